@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_container_cluster` resource.
 ///
@@ -16,6379 +16,5678 @@ use super::super::required;
 pub struct ContainerCluster(rt::Node);
 rt::root!(ContainerCluster, ContainerClusterConfig, R0 = required::name);
 
-impl rt::Element for ContainerCluster {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_container_cluster";
+impl Element for ContainerCluster {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_container_cluster";
 }
 
 impl ContainerCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("addons_config").list().block::<ContainerClusterAddonsConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["addons_config.dns_cache_config", "enable_autopilot"]), ]),
-        rt::optional("allow_net_admin"),
-        rt::optional("anonymous_authentication_config").list().block::<ContainerClusterAnonymousAuthenticationConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Within("mode", &[rt::Rule::Values(&["ENABLED", "LIMITED"])])]),
-        rt::optional("authenticator_groups_config").list().block::<ContainerClusterAuthenticatorGroupsConfigOutputReference>().items(0, 1),
-        rt::optional("autopilot_cluster_policy_config").list().block::<ContainerClusterAutopilotClusterPolicyConfigOutputReference>().items(0, 1),
-        rt::optional("autopilot_privileged_admission").list(),
-        rt::optional("binary_authorization").list().block::<ContainerClusterBinaryAuthorizationOutputReference>().items(0, 1),
-        rt::optional("cluster_autoscaling").list().block::<ContainerClusterClusterAutoscalingOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["cluster_autoscaling.enabled", "enable_autopilot"]), rt::Rule::Within("auto_provisioning_defaults", &[ rt::Rule::Within("shielded_instance_config", &[ rt::Rule::Within("enable_integrity_monitoring", &[ rt::Rule::Needs("", &["enable_integrity_monitoring", "enable_secure_boot"]), ]), ]), rt::Rule::Within("upgrade_settings", &[ rt::Rule::Within("blue_green_settings", &[ rt::Rule::Within("standard_rollout_policy", &[ rt::Rule::Within("batch_node_count", &[ rt::Rule::AtMostOne(&["batch_node_count", "batch_percentage"]), rt::Rule::Needs("", &["batch_node_count", "batch_percentage"]), ]), ]), ]), ]), ]), ]),
-        rt::optional("cluster_ipv4_cidr").rules(&[ rt::Rule::Is(rt::Format::Network), rt::Rule::AtMostOne(&["cluster_ipv4_cidr", "ip_allocation_policy"]), rt::Rule::MayBeEmpty, ]),
-        rt::optional("confidential_nodes").list().block::<ContainerClusterConfidentialNodesOutputReference>().items(0, 1),
-        rt::optional("control_plane_endpoints_config").list().block::<ContainerClusterControlPlaneEndpointsConfigOutputReference>().items(0, 1),
-        rt::optional("cost_management_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("database_encryption").list().block::<ContainerClusterDatabaseEncryptionOutputReference>().items(0, 1),
-        rt::optional("datapath_provider").rules(&[rt::Rule::Values(ContainerClusterDatapathProvider::VALUES)]),
-        rt::optional("default_max_pods_per_node").rules(&[ rt::Rule::AtMostOne(&["default_max_pods_per_node", "enable_autopilot"]), ]),
-        rt::optional("default_snat_status").list().block::<ContainerClusterDefaultSnatStatusOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::optional("description"),
-        rt::optional("disable_l4_lb_firewall_reconciliation"),
-        rt::optional("dns_config").list().block::<ContainerClusterDnsConfigOutputReference>().items(0, 1),
-        rt::computed("effective_labels").map(),
-        rt::optional("enable_autopilot").rules(&[ rt::Rule::AtMostOne(&["enable_autopilot", "enable_intranode_visibility"]), rt::Rule::AtMostOne(&["enable_autopilot", "enable_shielded_nodes"]), rt::Rule::AtMostOne(&["enable_autopilot", "network_policy"]), rt::Rule::AtMostOne(&["enable_autopilot", "node_pool"]), rt::Rule::AtMostOne(&["enable_autopilot", "remove_default_node_pool"]), ]),
-        rt::optional("enable_cilium_clusterwide_network_policy"),
-        rt::optional("enable_fqdn_network_policy"),
-        rt::optional("enable_intranode_visibility"),
-        rt::optional("enable_k8s_beta_apis").list().block::<ContainerClusterEnableK8sBetaApisOutputReference>().items(0, 1),
-        rt::optional("enable_kubernetes_alpha"),
-        rt::optional("enable_l4_ilb_subsetting"),
-        rt::optional("enable_legacy_abac"),
-        rt::optional("enable_multi_networking"),
-        rt::optional("enable_shielded_nodes"),
-        rt::optional("enable_tpu"),
-        rt::computed("endpoint"),
-        rt::optional("enterprise_config").list().block::<ContainerClusterEnterpriseConfigOutputReference>().items(0, 1),
-        rt::optional("fleet").list().block::<ContainerClusterFleetOutputReference>().items(0, 1),
-        rt::optional("gateway_api_config").list().block::<ContainerClusterGatewayApiConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("channel", &[ rt::Rule::Values(&[ "CHANNEL_DISABLED", "CHANNEL_EXPERIMENTAL", "CHANNEL_STANDARD", ]), ]), ]),
-        rt::optional("gke_auto_upgrade_config").list().block::<ContainerClusterGkeAutoUpgradeConfigOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("identity_service_config").list().block::<ContainerClusterIdentityServiceConfigOutputReference>().items(0, 1),
-        rt::optional("in_transit_encryption_config").rules(&[rt::Rule::Values(ContainerClusterInTransitEncryptionConfig::VALUES)]),
-        rt::optional("initial_node_count"),
-        rt::optional("ip_allocation_policy").list().block::<ContainerClusterIpAllocationPolicyOutputReference>().items(0, 1),
-        rt::computed("label_fingerprint"),
-        rt::optional("location"),
-        rt::optional("logging_config").list().block::<ContainerClusterLoggingConfigOutputReference>().items(0, 1),
-        rt::optional("logging_service").rules(&[rt::Rule::Values(ContainerClusterLoggingService::VALUES)]),
-        rt::optional("maintenance_policy").list().block::<ContainerClusterMaintenancePolicyOutputReference>().items(0, 1),
-        rt::optional("master_auth").list().block::<ContainerClusterMasterAuthOutputReference>().items(0, 1),
-        rt::optional("master_authorized_networks_config").list().block::<ContainerClusterMasterAuthorizedNetworksConfigOutputReference>().items(0, 1),
-        rt::computed("master_version"),
-        rt::optional("mesh_certificates").list().block::<ContainerClusterMeshCertificatesOutputReference>().items(0, 1),
-        rt::optional("min_master_version"),
-        rt::optional("monitoring_config").list().block::<ContainerClusterMonitoringConfigOutputReference>().items(0, 1),
-        rt::optional("monitoring_service").rules(&[rt::Rule::Values(ContainerClusterMonitoringService::VALUES)]),
-        rt::required("name").rules(&[ rt::Rule::Without(" !.ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), rt::Rule::Length(0, 40), rt::Rule::Length(1, 0), ]),
-        rt::optional("network"),
-        rt::optional("network_performance_config").list().block::<ContainerClusterNetworkPerformanceConfigOutputReference>().items(0, 1),
-        rt::optional("network_policy").list().block::<ContainerClusterNetworkPolicyOutputReference>().items(0, 1),
-        rt::optional("networking_mode").rules(&[rt::Rule::Values(ContainerClusterNetworkingMode::VALUES)]),
-        rt::optional("node_config").list().block::<ContainerClusterNodeConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("kubelet_config", &[ rt::Rule::Within("memory_manager", &[ rt::Rule::Within("policy", &[ rt::Rule::Values(&["None", "Static"]), rt::Rule::MayBeEmpty, ]), ]), ]), rt::Rule::Within("linux_node_config", &[ rt::Rule::Within("node_kernel_module_loading", &[ rt::Rule::Within("policy", &[ rt::Rule::Values(&[ "DO_NOT_ENFORCE_SIGNED_MODULES", "ENFORCE_SIGNED_MODULES", "POLICY_UNSPECIFIED", ]), ]), ]), ]), rt::Rule::Within("taint", &[ rt::Rule::Within("effect", &[ rt::Rule::Values(&["NO_EXECUTE", "NO_SCHEDULE", "PREFER_NO_SCHEDULE"]), ]), ]), rt::Rule::Within("workload_metadata_config", &[ rt::Rule::Within("mode", &[ rt::Rule::Values(&["GCE_METADATA", "GKE_METADATA", "MODE_UNSPECIFIED"]), ]), ]), ]),
-        rt::optional("node_locations").set(),
-        rt::optional("node_pool").list().block::<ContainerClusterNodePoolOutputReference>().rules(&[ rt::Rule::Within("node_config", &[ rt::Rule::Within("kubelet_config", &[ rt::Rule::Within("memory_manager", &[ rt::Rule::Within("policy", &[ rt::Rule::Values(&["None", "Static"]), rt::Rule::MayBeEmpty, ]), ]), ]), rt::Rule::Within("linux_node_config", &[ rt::Rule::Within("node_kernel_module_loading", &[ rt::Rule::Within("policy", &[ rt::Rule::Values(&[ "DO_NOT_ENFORCE_SIGNED_MODULES", "ENFORCE_SIGNED_MODULES", "POLICY_UNSPECIFIED", ]), ]), ]), ]), rt::Rule::Within("taint", &[ rt::Rule::Within("effect", &[ rt::Rule::Values(&["NO_EXECUTE", "NO_SCHEDULE", "PREFER_NO_SCHEDULE"]), ]), ]), rt::Rule::Within("workload_metadata_config", &[ rt::Rule::Within("mode", &[ rt::Rule::Values(&["GCE_METADATA", "GKE_METADATA", "MODE_UNSPECIFIED"]), ]), ]), ]), ]),
-        rt::optional("node_pool_auto_config").list().block::<ContainerClusterNodePoolAutoConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("linux_node_config", &[ rt::Rule::Within("node_kernel_module_loading", &[ rt::Rule::Within("policy", &[ rt::Rule::Values(&[ "DO_NOT_ENFORCE_SIGNED_MODULES", "ENFORCE_SIGNED_MODULES", "POLICY_UNSPECIFIED", ]), ]), ]), ]), ]),
-        rt::optional("node_pool_defaults").list().block::<ContainerClusterNodePoolDefaultsOutputReference>().items(0, 1),
-        rt::optional("node_version"),
-        rt::optional("notification_config").list().block::<ContainerClusterNotificationConfigOutputReference>().items(0, 1),
-        rt::computed("operation"),
-        rt::optional("pod_autoscaling").list().block::<ContainerClusterPodAutoscalingOutputReference>().items(0, 1),
-        rt::optional("private_cluster_config").list().block::<ContainerClusterPrivateClusterConfigOutputReference>().items(0, 1),
-        rt::optional("private_ipv6_google_access"),
-        rt::optional("project"),
-        rt::optional("rbac_binding_config").list().block::<ContainerClusterRbacBindingConfigOutputReference>().items(0, 1),
-        rt::optional("release_channel").list().block::<ContainerClusterGatewayApiConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("channel", &[ rt::Rule::Values(&["EXTENDED", "RAPID", "REGULAR", "STABLE", "UNSPECIFIED"]), ]), ]),
-        rt::optional("remove_default_node_pool"),
-        rt::optional("resource_labels").map(),
-        rt::optional("resource_usage_export_config").list().block::<ContainerClusterResourceUsageExportConfigOutputReference>().items(0, 1),
-        rt::optional("secret_manager_config").list().block::<ContainerClusterSecretManagerConfigOutputReference>().items(0, 1),
-        rt::optional("secret_sync_config").list().block::<ContainerClusterSecretManagerConfigOutputReference>().items(0, 1),
-        rt::optional("security_posture_config").list().block::<ContainerClusterSecurityPostureConfigOutputReference>().items(0, 1),
-        rt::computed("self_link"),
-        rt::optional("service_external_ips_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::computed("services_ipv4_cidr"),
-        rt::optional("subnetwork"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ContainerClusterTimeoutsOutputReference>(),
-        rt::computed("tpu_ipv4_cidr_block"),
-        rt::optional("user_managed_keys_config").list().block::<ContainerClusterUserManagedKeysConfigOutputReference>().items(0, 1),
-        rt::optional("vertical_pod_autoscaling").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("workload_identity_config").list().block::<ContainerClusterWorkloadIdentityConfigOutputReference>().items(0, 1),
-    ];
-
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContainerClusterConfig>) -> Self { rt::declare(stack, id, build) }
-
-    /// The configuration for addons supported by GKE.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn addons_config(&self) -> ContainerClusterAddonsConfigOutputReference { rt::get(self, "addons_config") }
-
-    /// Enable NET_ADMIN for this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_net_admin(&self) -> rt::Token<bool> { rt::get(self, "allow_net_admin") }
-
-    /// AnonymousAuthenticationConfig allows users to restrict or enable anonymous access to the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn anonymous_authentication_config(&self) -> ContainerClusterAnonymousAuthenticationConfigOutputReference { rt::get(self, "anonymous_authentication_config") }
-
-    /// Configuration for the Google Groups for GKE feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authenticator_groups_config(&self) -> ContainerClusterAuthenticatorGroupsConfigOutputReference { rt::get(self, "authenticator_groups_config") }
-
-    /// Configuration for the cluster policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autopilot_cluster_policy_config(&self) -> ContainerClusterAutopilotClusterPolicyConfigOutputReference { rt::get(self, "autopilot_cluster_policy_config") }
-
-    /// The customer allowlist Cloud Storage paths for the cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn autopilot_privileged_admission(&self) -> rt::List<rt::Token<String>> { rt::get(self, "autopilot_privileged_admission") }
-
-    /// Configuration options for the Binary Authorization feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn binary_authorization(&self) -> ContainerClusterBinaryAuthorizationOutputReference { rt::get(self, "binary_authorization") }
-
-    /// Per-cluster configuration of Node Auto-Provisioning with Cluster Autoscaler to automatically adjust the size
-    /// of the cluster and create/delete node pools based on the current needs of the cluster's workload.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cluster_autoscaling(&self) -> ContainerClusterClusterAutoscalingOutputReference { rt::get(self, "cluster_autoscaling") }
-
-    /// The IP address range of the Kubernetes pods in this cluster in CIDR notation (e.g. 10.96.0.0/14).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cluster_ipv4_cidr(&self) -> rt::Token<String> { rt::get(self, "cluster_ipv4_cidr") }
-
-    /// Configuration for the confidential nodes feature, which makes nodes run on confidential VMs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn confidential_nodes(&self) -> ContainerClusterConfidentialNodesOutputReference { rt::get(self, "confidential_nodes") }
-
-    /// Configuration for all of the cluster's control plane endpoints.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn control_plane_endpoints_config(&self) -> ContainerClusterControlPlaneEndpointsConfigOutputReference { rt::get(self, "control_plane_endpoints_config") }
-
-    /// Cost management configuration for the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cost_management_config(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "cost_management_config") }
-
-    /// Application-layer Secrets Encryption settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database_encryption(&self) -> ContainerClusterDatabaseEncryptionOutputReference { rt::get(self, "database_encryption") }
-
-    /// The desired datapath provider for this cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn datapath_provider(&self) -> rt::Token<String> { rt::get(self, "datapath_provider") }
-
-    /// The default maximum number of pods per node in this cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn default_max_pods_per_node(&self) -> rt::Token<rt::Number> { rt::get(self, "default_max_pods_per_node") }
-
-    /// Whether the cluster disables default in-node sNAT rules.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_snat_status(&self) -> ContainerClusterDefaultSnatStatusOutputReference { rt::get(self, "default_snat_status") }
-
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
-
-    /// When the field is set to true or unset in Terraform state, a terraform apply or terraform destroy that would
-    /// delete the cluster will fail.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
-
-    /// Description of the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
-
-    /// Disable L4 load balancer VPC firewalls to enable firewall policies.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_l4_lb_firewall_reconciliation(&self) -> rt::Token<bool> { rt::get(self, "disable_l4_lb_firewall_reconciliation") }
-
-    /// Configuration for Cloud DNS for Kubernetes Engine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dns_config(&self) -> ContainerClusterDnsConfigOutputReference { rt::get(self, "dns_config") }
-
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
-
-    /// Enable Autopilot for this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_autopilot(&self) -> rt::Token<bool> { rt::get(self, "enable_autopilot") }
-
-    /// Whether Cilium cluster-wide network policy is enabled on this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_cilium_clusterwide_network_policy(&self) -> rt::Token<bool> { rt::get(self, "enable_cilium_clusterwide_network_policy") }
-
-    /// Whether FQDN Network Policy is enabled on this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_fqdn_network_policy(&self) -> rt::Token<bool> { rt::get(self, "enable_fqdn_network_policy") }
-
-    /// Whether Intra-node visibility is enabled for this cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enable_intranode_visibility(&self) -> rt::Token<bool> { rt::get(self, "enable_intranode_visibility") }
-
-    /// Configuration for Kubernetes Beta APIs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_k8s_beta_apis(&self) -> ContainerClusterEnableK8sBetaApisOutputReference { rt::get(self, "enable_k8s_beta_apis") }
-
-    /// Whether to enable Kubernetes Alpha features for this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_kubernetes_alpha(&self) -> rt::Token<bool> { rt::get(self, "enable_kubernetes_alpha") }
-
-    /// Whether L4ILB Subsetting is enabled for this cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enable_l4_ilb_subsetting(&self) -> rt::Token<bool> { rt::get(self, "enable_l4_ilb_subsetting") }
-
-    /// Whether the ABAC authorizer is enabled for this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_legacy_abac(&self) -> rt::Token<bool> { rt::get(self, "enable_legacy_abac") }
-
-    /// Whether multi-networking is enabled for this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_multi_networking(&self) -> rt::Token<bool> { rt::get(self, "enable_multi_networking") }
-
-    /// Enable Shielded Nodes features on all nodes in this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_shielded_nodes(&self) -> rt::Token<bool> { rt::get(self, "enable_shielded_nodes") }
-
-    /// Whether to enable Cloud TPU resources in this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_tpu(&self) -> rt::Token<bool> { rt::get(self, "enable_tpu") }
-
-    /// The IP address of this cluster's Kubernetes master.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoint(&self) -> rt::Token<String> { rt::get(self, "endpoint") }
-
-    /// Defines the config needed to enable/disable GKE Enterprise
-    ///
-    /// Optional.
-    #[deprecated = "GKE Enterprise features are now available without an Enterprise tier. This field is deprecated and will be removed in a future major release"]
-    #[inline]
-    pub fn enterprise_config(&self) -> ContainerClusterEnterpriseConfigOutputReference { rt::get(self, "enterprise_config") }
-
-    /// Fleet configuration of the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fleet(&self) -> ContainerClusterFleetOutputReference { rt::get(self, "fleet") }
-
-    /// Configuration for GKE Gateway API controller.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gateway_api_config(&self) -> ContainerClusterGatewayApiConfigOutputReference { rt::get(self, "gateway_api_config") }
-
-    /// Configuration options for the auto-upgrade patch type feature, which provide more control over the speed of
-    /// automatic upgrades of your GKE clusters.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gke_auto_upgrade_config(&self) -> ContainerClusterGkeAutoUpgradeConfigOutputReference { rt::get(self, "gke_auto_upgrade_config") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Configuration for Identity Service which allows customers to use external identity providers with the K8S
-    /// API.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn identity_service_config(&self) -> ContainerClusterIdentityServiceConfigOutputReference { rt::get(self, "identity_service_config") }
-
-    /// Defines the config of in-transit encryption
-    ///
-    /// Optional.
-    #[inline]
-    pub fn in_transit_encryption_config(&self) -> rt::Token<String> { rt::get(self, "in_transit_encryption_config") }
-
-    /// The number of nodes to create in this cluster's default node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn initial_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "initial_node_count") }
-
-    /// Configuration of cluster IP allocation for VPC-native clusters.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_allocation_policy(&self) -> ContainerClusterIpAllocationPolicyOutputReference { rt::get(self, "ip_allocation_policy") }
-
-    /// The fingerprint of the set of labels for this cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn label_fingerprint(&self) -> rt::Token<String> { rt::get(self, "label_fingerprint") }
-
-    /// The location (region or zone) in which the cluster master will be created, as well as the default node
-    /// location.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Logging configuration for the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_config(&self) -> ContainerClusterLoggingConfigOutputReference { rt::get(self, "logging_config") }
-
-    /// The logging service that the cluster should write logs to.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn logging_service(&self) -> rt::Token<String> { rt::get(self, "logging_service") }
-
-    /// The maintenance policy to use for the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maintenance_policy(&self) -> ContainerClusterMaintenancePolicyOutputReference { rt::get(self, "maintenance_policy") }
-
-    /// The authentication information for accessing the Kubernetes master.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn master_auth(&self) -> ContainerClusterMasterAuthOutputReference { rt::get(self, "master_auth") }
-
-    /// The desired configuration options for master authorized networks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn master_authorized_networks_config(&self) -> ContainerClusterMasterAuthorizedNetworksConfigOutputReference { rt::get(self, "master_authorized_networks_config") }
-
-    /// The current version of the master in the cluster. This may be different than the min_master_version set in
-    /// the config if the master has been updated by GKE.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn master_version(&self) -> rt::Token<String> { rt::get(self, "master_version") }
-
-    /// If set, and enable_certificates=true, the GKE Workload Identity Certificates controller and node agent will
-    /// be deployed in the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mesh_certificates(&self) -> ContainerClusterMeshCertificatesOutputReference { rt::get(self, "mesh_certificates") }
-
-    /// The minimum version of the master.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_master_version(&self) -> rt::Token<String> { rt::get(self, "min_master_version") }
-
-    /// Monitoring configuration for the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn monitoring_config(&self) -> ContainerClusterMonitoringConfigOutputReference { rt::get(self, "monitoring_config") }
-
-    /// The monitoring service that the cluster should write metrics to.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn monitoring_service(&self) -> rt::Token<String> { rt::get(self, "monitoring_service") }
-
-    /// The name of the cluster, unique within the project and location.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// The name or self_link of the Google Compute Engine network to which the cluster is connected.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
-
-    /// Network bandwidth tier configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_performance_config(&self) -> ContainerClusterNetworkPerformanceConfigOutputReference { rt::get(self, "network_performance_config") }
-
-    /// Configuration options for the NetworkPolicy feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_policy(&self) -> ContainerClusterNetworkPolicyOutputReference { rt::get(self, "network_policy") }
-
-    /// Determines whether alias IPs or routes will be used for pod IPs in the cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn networking_mode(&self) -> rt::Token<String> { rt::get(self, "networking_mode") }
-
-    /// The configuration of the nodepool
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_config(&self) -> ContainerClusterNodeConfigOutputReference { rt::get(self, "node_config") }
-
-    /// The list of zones in which the cluster's nodes are located.
-    ///
-    /// Optional, computed, unordered.
-    #[inline]
-    pub fn node_locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "node_locations") }
-
-    /// List of node pools associated with this cluster.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_pool(&self) -> rt::List<ContainerClusterNodePoolOutputReference> { rt::get(self, "node_pool") }
-
-    /// Node pool configs that apply to all auto-provisioned node pools in autopilot clusters and node
-    /// auto-provisioning enabled clusters.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_pool_auto_config(&self) -> ContainerClusterNodePoolAutoConfigOutputReference { rt::get(self, "node_pool_auto_config") }
-
-    /// The default nodel pool settings for the entire cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_pool_defaults(&self) -> ContainerClusterNodePoolDefaultsOutputReference { rt::get(self, "node_pool_defaults") }
-
-    /// The Kubernetes version on the nodes.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn node_version(&self) -> rt::Token<String> { rt::get(self, "node_version") }
-
-    /// The notification config for sending cluster upgrade notifications
-    ///
-    /// Optional.
-    #[inline]
-    pub fn notification_config(&self) -> ContainerClusterNotificationConfigOutputReference { rt::get(self, "notification_config") }
-
-    /// Computed.
-    #[inline]
-    pub fn operation(&self) -> rt::Token<String> { rt::get(self, "operation") }
-
-    /// PodAutoscaling is used for configuration of parameters for workload autoscaling
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pod_autoscaling(&self) -> ContainerClusterPodAutoscalingOutputReference { rt::get(self, "pod_autoscaling") }
-
-    /// Configuration for private clusters, clusters with private nodes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_cluster_config(&self) -> ContainerClusterPrivateClusterConfigOutputReference { rt::get(self, "private_cluster_config") }
-
-    /// The desired state of IPv6 connectivity to Google Services.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn private_ipv6_google_access(&self) -> rt::Token<String> { rt::get(self, "private_ipv6_google_access") }
-
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// RBACBindingConfig allows user to restrict ClusterRoleBindings an RoleBindings that can be created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rbac_binding_config(&self) -> ContainerClusterRbacBindingConfigOutputReference { rt::get(self, "rbac_binding_config") }
-
-    /// Configuration options for the Release channel feature, which provide more control over automatic upgrades of
-    /// your GKE clusters.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn release_channel(&self) -> ContainerClusterGatewayApiConfigOutputReference { rt::get(self, "release_channel") }
-
-    /// If true, deletes the default node pool upon cluster creation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn remove_default_node_pool(&self) -> rt::Token<bool> { rt::get(self, "remove_default_node_pool") }
-
-    /// The GCE resource labels (a map of key/value pairs) to be applied to the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_labels") }
-
-    /// Configuration for the ResourceUsageExportConfig feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_usage_export_config(&self) -> ContainerClusterResourceUsageExportConfigOutputReference { rt::get(self, "resource_usage_export_config") }
-
-    /// Configuration for the Secret Manager feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_manager_config(&self) -> ContainerClusterSecretManagerConfigOutputReference { rt::get(self, "secret_manager_config") }
-
-    /// Configuration for the Sync as k8s secrets feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_sync_config(&self) -> ContainerClusterSecretManagerConfigOutputReference { rt::get(self, "secret_sync_config") }
-
-    /// Defines the config needed to enable/disable features for the Security Posture API
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_posture_config(&self) -> ContainerClusterSecurityPostureConfigOutputReference { rt::get(self, "security_posture_config") }
-
-    /// Server-defined URL for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// If set, and enabled=true, services with external ips field will not be blocked
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_external_ips_config(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "service_external_ips_config") }
-
-    /// The IP address range of the Kubernetes services in this cluster, in CIDR notation (e.g. 1.2.3.4/29). Service
-    /// addresses are typically put in the last /16 from the container CIDR.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn services_ipv4_cidr(&self) -> rt::Token<String> { rt::get(self, "services_ipv4_cidr") }
-
-    /// The name or self_link of the Google Compute Engine subnetwork in which the cluster's instances are launched.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ContainerClusterTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The IP address range of the Cloud TPUs in this cluster, in CIDR notation (e.g. 1.2.3.4/29).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tpu_ipv4_cidr_block(&self) -> rt::Token<String> { rt::get(self, "tpu_ipv4_cidr_block") }
-
-    /// The custom keys configuration of the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_managed_keys_config(&self) -> ContainerClusterUserManagedKeysConfigOutputReference { rt::get(self, "user_managed_keys_config") }
-
-    /// Vertical Pod Autoscaling automatically adjusts the resources of pods controlled by it.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vertical_pod_autoscaling(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "vertical_pod_autoscaling") }
-
-    /// Configuration for the use of Kubernetes Service Accounts in GCP IAM policies.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn workload_identity_config(&self) -> ContainerClusterWorkloadIdentityConfigOutputReference { rt::get(self, "workload_identity_config") }
+	const TABLE: &[rt::Member] = &[
+		optional("addons_config").list().block::<ContainerClusterAddonsConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["addons_config.dns_cache_config", "enable_autopilot"])]),
+		optional("allow_net_admin"),
+		optional("anonymous_authentication_config").list().block::<ContainerClusterAnonymousAuthenticationConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Within("mode", &[rt::Rule::Values(&["ENABLED", "LIMITED"])])]),
+		optional("authenticator_groups_config").list().block::<ContainerClusterAuthenticatorGroupsConfigOutputReference>().items(0, 1),
+		optional("autopilot_cluster_policy_config").list().block::<ContainerClusterAutopilotClusterPolicyConfigOutputReference>().items(0, 1),
+		optional("autopilot_privileged_admission").list(),
+		optional("binary_authorization").list().block::<ContainerClusterBinaryAuthorizationOutputReference>().items(0, 1),
+		optional("cluster_autoscaling").list().block::<ContainerClusterClusterAutoscalingOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["cluster_autoscaling.enabled", "enable_autopilot"]), rt::Rule::Within("auto_provisioning_defaults", &[rt::Rule::Within("shielded_instance_config", &[rt::Rule::Within("enable_integrity_monitoring", &[rt::Rule::Needs("", &["enable_integrity_monitoring", "enable_secure_boot"])])]), rt::Rule::Within("upgrade_settings", &[rt::Rule::Within("blue_green_settings", &[rt::Rule::Within("standard_rollout_policy", &[rt::Rule::Within("batch_node_count", &[rt::Rule::AtMostOne(&["batch_node_count", "batch_percentage"]), rt::Rule::Needs("", &["batch_node_count", "batch_percentage"])])])])])])]),
+		optional("cluster_ipv4_cidr").rules(&[rt::Rule::Is(rt::Format::Network), rt::Rule::AtMostOne(&["cluster_ipv4_cidr", "ip_allocation_policy"]), rt::Rule::MayBeEmpty]),
+		optional("confidential_nodes").list().block::<ContainerClusterConfidentialNodesOutputReference>().items(0, 1),
+		optional("control_plane_endpoints_config").list().block::<ContainerClusterControlPlaneEndpointsConfigOutputReference>().items(0, 1),
+		optional("cost_management_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+		optional("database_encryption").list().block::<ContainerClusterDatabaseEncryptionOutputReference>().items(0, 1),
+		optional("datapath_provider").rules(&[rt::Rule::Values(ContainerClusterDatapathProvider::VALUES)]),
+		optional("default_max_pods_per_node").rules(&[rt::Rule::AtMostOne(&["default_max_pods_per_node", "enable_autopilot"])]),
+		optional("default_snat_status").list().block::<ContainerClusterDefaultSnatStatusOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		optional("description"),
+		optional("disable_l4_lb_firewall_reconciliation"),
+		optional("dns_config").list().block::<ContainerClusterDnsConfigOutputReference>().items(0, 1),
+		computed("effective_labels").map(),
+		optional("enable_autopilot").rules(&[rt::Rule::AtMostOne(&["enable_autopilot", "enable_intranode_visibility"]), rt::Rule::AtMostOne(&["enable_autopilot", "enable_shielded_nodes"]), rt::Rule::AtMostOne(&["enable_autopilot", "network_policy"]), rt::Rule::AtMostOne(&["enable_autopilot", "node_pool"]), rt::Rule::AtMostOne(&["enable_autopilot", "remove_default_node_pool"])]),
+		optional("enable_cilium_clusterwide_network_policy"),
+		optional("enable_fqdn_network_policy"),
+		optional("enable_intranode_visibility"),
+		optional("enable_k8s_beta_apis").list().block::<ContainerClusterEnableK8sBetaApisOutputReference>().items(0, 1),
+		optional("enable_kubernetes_alpha"),
+		optional("enable_l4_ilb_subsetting"),
+		optional("enable_legacy_abac"),
+		optional("enable_multi_networking"),
+		optional("enable_shielded_nodes"),
+		optional("enable_tpu"),
+		computed("endpoint"),
+		optional("enterprise_config").list().block::<ContainerClusterEnterpriseConfigOutputReference>().items(0, 1),
+		optional("fleet").list().block::<ContainerClusterFleetOutputReference>().items(0, 1),
+		optional("gateway_api_config").list().block::<ContainerClusterGatewayApiConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Within("channel", &[rt::Rule::Values(&["CHANNEL_DISABLED", "CHANNEL_EXPERIMENTAL", "CHANNEL_STANDARD"])])]),
+		optional("gke_auto_upgrade_config").list().block::<ContainerClusterGkeAutoUpgradeConfigOutputReference>().items(0, 1),
+		computed("id"),
+		optional("identity_service_config").list().block::<ContainerClusterIdentityServiceConfigOutputReference>().items(0, 1),
+		optional("in_transit_encryption_config").rules(&[rt::Rule::Values(ContainerClusterInTransitEncryptionConfig::VALUES)]),
+		optional("initial_node_count"),
+		optional("ip_allocation_policy").list().block::<ContainerClusterIpAllocationPolicyOutputReference>().items(0, 1),
+		computed("label_fingerprint"),
+		optional("location"),
+		optional("logging_config").list().block::<ContainerClusterLoggingConfigOutputReference>().items(0, 1),
+		optional("logging_service").rules(&[rt::Rule::Values(ContainerClusterLoggingService::VALUES)]),
+		optional("maintenance_policy").list().block::<ContainerClusterMaintenancePolicyOutputReference>().items(0, 1),
+		optional("master_auth").list().block::<ContainerClusterMasterAuthOutputReference>().items(0, 1),
+		optional("master_authorized_networks_config").list().block::<ContainerClusterMasterAuthorizedNetworksConfigOutputReference>().items(0, 1),
+		computed("master_version"),
+		optional("mesh_certificates").list().block::<ContainerClusterMeshCertificatesOutputReference>().items(0, 1),
+		optional("min_master_version"),
+		optional("monitoring_config").list().block::<ContainerClusterMonitoringConfigOutputReference>().items(0, 1),
+		optional("monitoring_service").rules(&[rt::Rule::Values(ContainerClusterMonitoringService::VALUES)]),
+		required("name").rules(&[rt::Rule::Without(" !.ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), rt::Rule::Length(0, 40), rt::Rule::Length(1, 0)]),
+		optional("network"),
+		optional("network_performance_config").list().block::<ContainerClusterNetworkPerformanceConfigOutputReference>().items(0, 1),
+		optional("network_policy").list().block::<ContainerClusterNetworkPolicyOutputReference>().items(0, 1),
+		optional("networking_mode").rules(&[rt::Rule::Values(ContainerClusterNetworkingMode::VALUES)]),
+		optional("node_config").list().block::<ContainerClusterNodeConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Within("kubelet_config", &[rt::Rule::Within("memory_manager", &[rt::Rule::Within("policy", &[rt::Rule::Values(&["None", "Static"]), rt::Rule::MayBeEmpty])])]), rt::Rule::Within("linux_node_config", &[rt::Rule::Within("node_kernel_module_loading", &[rt::Rule::Within("policy", &[rt::Rule::Values(&["DO_NOT_ENFORCE_SIGNED_MODULES", "ENFORCE_SIGNED_MODULES", "POLICY_UNSPECIFIED"])])])]), rt::Rule::Within("taint", &[rt::Rule::Within("effect", &[rt::Rule::Values(&["NO_EXECUTE", "NO_SCHEDULE", "PREFER_NO_SCHEDULE"])])]), rt::Rule::Within("workload_metadata_config", &[rt::Rule::Within("mode", &[rt::Rule::Values(&["GCE_METADATA", "GKE_METADATA", "MODE_UNSPECIFIED"])])])]),
+		optional("node_locations").set(),
+		optional("node_pool").list().block::<ContainerClusterNodePoolOutputReference>().rules(&[rt::Rule::Within("node_config", &[rt::Rule::Within("kubelet_config", &[rt::Rule::Within("memory_manager", &[rt::Rule::Within("policy", &[rt::Rule::Values(&["None", "Static"]), rt::Rule::MayBeEmpty])])]), rt::Rule::Within("linux_node_config", &[rt::Rule::Within("node_kernel_module_loading", &[rt::Rule::Within("policy", &[rt::Rule::Values(&["DO_NOT_ENFORCE_SIGNED_MODULES", "ENFORCE_SIGNED_MODULES", "POLICY_UNSPECIFIED"])])])]), rt::Rule::Within("taint", &[rt::Rule::Within("effect", &[rt::Rule::Values(&["NO_EXECUTE", "NO_SCHEDULE", "PREFER_NO_SCHEDULE"])])]), rt::Rule::Within("workload_metadata_config", &[rt::Rule::Within("mode", &[rt::Rule::Values(&["GCE_METADATA", "GKE_METADATA", "MODE_UNSPECIFIED"])])])])]),
+		optional("node_pool_auto_config").list().block::<ContainerClusterNodePoolAutoConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Within("linux_node_config", &[rt::Rule::Within("node_kernel_module_loading", &[rt::Rule::Within("policy", &[rt::Rule::Values(&["DO_NOT_ENFORCE_SIGNED_MODULES", "ENFORCE_SIGNED_MODULES", "POLICY_UNSPECIFIED"])])])])]),
+		optional("node_pool_defaults").list().block::<ContainerClusterNodePoolDefaultsOutputReference>().items(0, 1),
+		optional("node_version"),
+		optional("notification_config").list().block::<ContainerClusterNotificationConfigOutputReference>().items(0, 1),
+		computed("operation"),
+		optional("pod_autoscaling").list().block::<ContainerClusterPodAutoscalingOutputReference>().items(0, 1),
+		optional("private_cluster_config").list().block::<ContainerClusterPrivateClusterConfigOutputReference>().items(0, 1),
+		optional("private_ipv6_google_access"),
+		optional("project"),
+		optional("rbac_binding_config").list().block::<ContainerClusterRbacBindingConfigOutputReference>().items(0, 1),
+		optional("release_channel").list().block::<ContainerClusterGatewayApiConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Within("channel", &[rt::Rule::Values(&["EXTENDED", "RAPID", "REGULAR", "STABLE", "UNSPECIFIED"])])]),
+		optional("remove_default_node_pool"),
+		optional("resource_labels").map(),
+		optional("resource_usage_export_config").list().block::<ContainerClusterResourceUsageExportConfigOutputReference>().items(0, 1),
+		optional("secret_manager_config").list().block::<ContainerClusterSecretManagerConfigOutputReference>().items(0, 1),
+		optional("secret_sync_config").list().block::<ContainerClusterSecretManagerConfigOutputReference>().items(0, 1),
+		optional("security_posture_config").list().block::<ContainerClusterSecurityPostureConfigOutputReference>().items(0, 1),
+		computed("self_link"),
+		optional("service_external_ips_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+		computed("services_ipv4_cidr"),
+		optional("subnetwork"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ContainerClusterTimeoutsOutputReference>(),
+		computed("tpu_ipv4_cidr_block"),
+		optional("user_managed_keys_config").list().block::<ContainerClusterUserManagedKeysConfigOutputReference>().items(0, 1),
+		optional("vertical_pod_autoscaling").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+		optional("workload_identity_config").list().block::<ContainerClusterWorkloadIdentityConfigOutputReference>().items(0, 1),
+	];
+
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContainerClusterConfig>) -> Self { declare(stack, id, build) }
+
+	/// The configuration for addons supported by GKE.
+	#[inline]
+	pub fn addons_config(&self) -> ContainerClusterAddonsConfigOutputReference { get(self, "addons_config") }
+
+	/// Enable NET_ADMIN for this cluster.
+	#[inline]
+	pub fn allow_net_admin(&self) -> Token<bool> { get(self, "allow_net_admin") }
+
+	/// AnonymousAuthenticationConfig allows users to restrict or enable anonymous access to the cluster.
+	#[inline]
+	pub fn anonymous_authentication_config(&self) -> ContainerClusterAnonymousAuthenticationConfigOutputReference { get(self, "anonymous_authentication_config") }
+
+	/// Configuration for the Google Groups for GKE feature.
+	#[inline]
+	pub fn authenticator_groups_config(&self) -> ContainerClusterAuthenticatorGroupsConfigOutputReference { get(self, "authenticator_groups_config") }
+
+	/// Configuration for the cluster policy.
+	#[inline]
+	pub fn autopilot_cluster_policy_config(&self) -> ContainerClusterAutopilotClusterPolicyConfigOutputReference { get(self, "autopilot_cluster_policy_config") }
+
+	/// The customer allowlist Cloud Storage paths for the cluster.
+	#[inline]
+	pub fn autopilot_privileged_admission(&self) -> List<Token<String>> { get(self, "autopilot_privileged_admission") }
+
+	/// Configuration options for the Binary Authorization feature.
+	#[inline]
+	pub fn binary_authorization(&self) -> ContainerClusterBinaryAuthorizationOutputReference { get(self, "binary_authorization") }
+
+	/// Per-cluster configuration of Node Auto-Provisioning with Cluster Autoscaler to automatically adjust the size
+	/// of the cluster and create/delete node pools based on the current needs of the cluster's workload.
+	#[inline]
+	pub fn cluster_autoscaling(&self) -> ContainerClusterClusterAutoscalingOutputReference { get(self, "cluster_autoscaling") }
+
+	/// The IP address range of the Kubernetes pods in this cluster in CIDR notation (e.g. 10.96.0.0/14).
+	#[inline]
+	pub fn cluster_ipv4_cidr(&self) -> Token<String> { get(self, "cluster_ipv4_cidr") }
+
+	/// Configuration for the confidential nodes feature, which makes nodes run on confidential VMs.
+	#[inline]
+	pub fn confidential_nodes(&self) -> ContainerClusterConfidentialNodesOutputReference { get(self, "confidential_nodes") }
+
+	/// Configuration for all of the cluster's control plane endpoints.
+	#[inline]
+	pub fn control_plane_endpoints_config(&self) -> ContainerClusterControlPlaneEndpointsConfigOutputReference { get(self, "control_plane_endpoints_config") }
+
+	/// Cost management configuration for the cluster.
+	#[inline]
+	pub fn cost_management_config(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "cost_management_config") }
+
+	/// Application-layer Secrets Encryption settings.
+	#[inline]
+	pub fn database_encryption(&self) -> ContainerClusterDatabaseEncryptionOutputReference { get(self, "database_encryption") }
+
+	/// The desired datapath provider for this cluster.
+	#[inline]
+	pub fn datapath_provider(&self) -> Token<String> { get(self, "datapath_provider") }
+
+	/// The default maximum number of pods per node in this cluster.
+	#[inline]
+	pub fn default_max_pods_per_node(&self) -> Token<Number> { get(self, "default_max_pods_per_node") }
+
+	/// Whether the cluster disables default in-node sNAT rules.
+	#[inline]
+	pub fn default_snat_status(&self) -> ContainerClusterDefaultSnatStatusOutputReference { get(self, "default_snat_status") }
+
+	common::get_deletion_policy!();
+
+	/// When the field is set to true or unset in Terraform state, a terraform apply or terraform destroy that would
+	/// delete the cluster will fail.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
+
+	/// Description of the cluster.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
+
+	/// Disable L4 load balancer VPC firewalls to enable firewall policies.
+	#[inline]
+	pub fn disable_l4_lb_firewall_reconciliation(&self) -> Token<bool> { get(self, "disable_l4_lb_firewall_reconciliation") }
+
+	/// Configuration for Cloud DNS for Kubernetes Engine.
+	#[inline]
+	pub fn dns_config(&self) -> ContainerClusterDnsConfigOutputReference { get(self, "dns_config") }
+
+	common::get_effective_labels!();
+
+	/// Enable Autopilot for this cluster.
+	#[inline]
+	pub fn enable_autopilot(&self) -> Token<bool> { get(self, "enable_autopilot") }
+
+	/// Whether Cilium cluster-wide network policy is enabled on this cluster.
+	#[inline]
+	pub fn enable_cilium_clusterwide_network_policy(&self) -> Token<bool> { get(self, "enable_cilium_clusterwide_network_policy") }
+
+	/// Whether FQDN Network Policy is enabled on this cluster.
+	#[inline]
+	pub fn enable_fqdn_network_policy(&self) -> Token<bool> { get(self, "enable_fqdn_network_policy") }
+
+	/// Whether Intra-node visibility is enabled for this cluster.
+	#[inline]
+	pub fn enable_intranode_visibility(&self) -> Token<bool> { get(self, "enable_intranode_visibility") }
+
+	/// Configuration for Kubernetes Beta APIs.
+	#[inline]
+	pub fn enable_k8s_beta_apis(&self) -> ContainerClusterEnableK8sBetaApisOutputReference { get(self, "enable_k8s_beta_apis") }
+
+	/// Whether to enable Kubernetes Alpha features for this cluster.
+	#[inline]
+	pub fn enable_kubernetes_alpha(&self) -> Token<bool> { get(self, "enable_kubernetes_alpha") }
+
+	/// Whether L4ILB Subsetting is enabled for this cluster.
+	#[inline]
+	pub fn enable_l4_ilb_subsetting(&self) -> Token<bool> { get(self, "enable_l4_ilb_subsetting") }
+
+	/// Whether the ABAC authorizer is enabled for this cluster.
+	#[inline]
+	pub fn enable_legacy_abac(&self) -> Token<bool> { get(self, "enable_legacy_abac") }
+
+	/// Whether multi-networking is enabled for this cluster.
+	#[inline]
+	pub fn enable_multi_networking(&self) -> Token<bool> { get(self, "enable_multi_networking") }
+
+	/// Enable Shielded Nodes features on all nodes in this cluster.
+	#[inline]
+	pub fn enable_shielded_nodes(&self) -> Token<bool> { get(self, "enable_shielded_nodes") }
+
+	/// Whether to enable Cloud TPU resources in this cluster.
+	#[inline]
+	pub fn enable_tpu(&self) -> Token<bool> { get(self, "enable_tpu") }
+
+	/// The IP address of this cluster's Kubernetes master.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoint(&self) -> Token<String> { get(self, "endpoint") }
+
+	/// Defines the config needed to enable/disable GKE Enterprise
+	#[deprecated = "GKE Enterprise features are now available without an Enterprise tier. This field is deprecated and will be removed in a future major release"]
+	#[inline]
+	pub fn enterprise_config(&self) -> ContainerClusterEnterpriseConfigOutputReference { get(self, "enterprise_config") }
+
+	/// Fleet configuration of the cluster.
+	#[inline]
+	pub fn fleet(&self) -> ContainerClusterFleetOutputReference { get(self, "fleet") }
+
+	/// Configuration for GKE Gateway API controller.
+	#[inline]
+	pub fn gateway_api_config(&self) -> ContainerClusterGatewayApiConfigOutputReference { get(self, "gateway_api_config") }
+
+	/// Configuration options for the auto-upgrade patch type feature, which provide more control over the speed of
+	/// automatic upgrades of your GKE clusters.
+	#[inline]
+	pub fn gke_auto_upgrade_config(&self) -> ContainerClusterGkeAutoUpgradeConfigOutputReference { get(self, "gke_auto_upgrade_config") }
+
+	common::get_id!();
+
+	/// Configuration for Identity Service which allows customers to use external identity providers with the K8S
+	/// API.
+	#[inline]
+	pub fn identity_service_config(&self) -> ContainerClusterIdentityServiceConfigOutputReference { get(self, "identity_service_config") }
+
+	/// Defines the config of in-transit encryption
+	#[inline]
+	pub fn in_transit_encryption_config(&self) -> Token<String> { get(self, "in_transit_encryption_config") }
+
+	/// The number of nodes to create in this cluster's default node pool.
+	#[inline]
+	pub fn initial_node_count(&self) -> Token<Number> { get(self, "initial_node_count") }
+
+	/// Configuration of cluster IP allocation for VPC-native clusters.
+	#[inline]
+	pub fn ip_allocation_policy(&self) -> ContainerClusterIpAllocationPolicyOutputReference { get(self, "ip_allocation_policy") }
+
+	/// The fingerprint of the set of labels for this cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn label_fingerprint(&self) -> Token<String> { get(self, "label_fingerprint") }
+
+	/// The location (region or zone) in which the cluster master will be created, as well as the default node
+	/// location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
+
+	/// Logging configuration for the cluster.
+	#[inline]
+	pub fn logging_config(&self) -> ContainerClusterLoggingConfigOutputReference { get(self, "logging_config") }
+
+	/// The logging service that the cluster should write logs to.
+	#[inline]
+	pub fn logging_service(&self) -> Token<String> { get(self, "logging_service") }
+
+	/// The maintenance policy to use for the cluster.
+	#[inline]
+	pub fn maintenance_policy(&self) -> ContainerClusterMaintenancePolicyOutputReference { get(self, "maintenance_policy") }
+
+	/// The authentication information for accessing the Kubernetes master.
+	#[inline]
+	pub fn master_auth(&self) -> ContainerClusterMasterAuthOutputReference { get(self, "master_auth") }
+
+	/// The desired configuration options for master authorized networks.
+	#[inline]
+	pub fn master_authorized_networks_config(&self) -> ContainerClusterMasterAuthorizedNetworksConfigOutputReference { get(self, "master_authorized_networks_config") }
+
+	/// The current version of the master in the cluster. This may be different than the min_master_version set in
+	/// the config if the master has been updated by GKE.
+	///
+	/// Computed.
+	#[inline]
+	pub fn master_version(&self) -> Token<String> { get(self, "master_version") }
+
+	/// If set, and enable_certificates=true, the GKE Workload Identity Certificates controller and node agent will
+	/// be deployed in the cluster.
+	#[inline]
+	pub fn mesh_certificates(&self) -> ContainerClusterMeshCertificatesOutputReference { get(self, "mesh_certificates") }
+
+	/// The minimum version of the master.
+	#[inline]
+	pub fn min_master_version(&self) -> Token<String> { get(self, "min_master_version") }
+
+	/// Monitoring configuration for the cluster.
+	#[inline]
+	pub fn monitoring_config(&self) -> ContainerClusterMonitoringConfigOutputReference { get(self, "monitoring_config") }
+
+	/// The monitoring service that the cluster should write metrics to.
+	#[inline]
+	pub fn monitoring_service(&self) -> Token<String> { get(self, "monitoring_service") }
+
+	/// The name of the cluster, unique within the project and location.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
+
+	/// The name or self_link of the Google Compute Engine network to which the cluster is connected.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
+
+	/// Network bandwidth tier configuration.
+	#[inline]
+	pub fn network_performance_config(&self) -> ContainerClusterNetworkPerformanceConfigOutputReference { get(self, "network_performance_config") }
+
+	/// Configuration options for the NetworkPolicy feature.
+	#[inline]
+	pub fn network_policy(&self) -> ContainerClusterNetworkPolicyOutputReference { get(self, "network_policy") }
+
+	/// Determines whether alias IPs or routes will be used for pod IPs in the cluster.
+	#[inline]
+	pub fn networking_mode(&self) -> Token<String> { get(self, "networking_mode") }
+
+	/// The configuration of the nodepool
+	#[inline]
+	pub fn node_config(&self) -> ContainerClusterNodeConfigOutputReference { get(self, "node_config") }
+
+	/// The list of zones in which the cluster's nodes are located.
+	///
+	/// Optional, computed, unordered.
+	#[inline]
+	pub fn node_locations(&self) -> List<Token<String>> { get(self, "node_locations") }
+
+	/// List of node pools associated with this cluster.
+	#[inline]
+	pub fn node_pool(&self) -> List<ContainerClusterNodePoolOutputReference> { get(self, "node_pool") }
+
+	/// Node pool configs that apply to all auto-provisioned node pools in autopilot clusters and node
+	/// auto-provisioning enabled clusters.
+	#[inline]
+	pub fn node_pool_auto_config(&self) -> ContainerClusterNodePoolAutoConfigOutputReference { get(self, "node_pool_auto_config") }
+
+	/// The default nodel pool settings for the entire cluster.
+	#[inline]
+	pub fn node_pool_defaults(&self) -> ContainerClusterNodePoolDefaultsOutputReference { get(self, "node_pool_defaults") }
+
+	/// The Kubernetes version on the nodes.
+	#[inline]
+	pub fn node_version(&self) -> Token<String> { get(self, "node_version") }
+
+	/// The notification config for sending cluster upgrade notifications
+	#[inline]
+	pub fn notification_config(&self) -> ContainerClusterNotificationConfigOutputReference { get(self, "notification_config") }
+
+	/// Computed.
+	#[inline]
+	pub fn operation(&self) -> Token<String> { get(self, "operation") }
+
+	/// PodAutoscaling is used for configuration of parameters for workload autoscaling
+	#[inline]
+	pub fn pod_autoscaling(&self) -> ContainerClusterPodAutoscalingOutputReference { get(self, "pod_autoscaling") }
+
+	/// Configuration for private clusters, clusters with private nodes.
+	#[inline]
+	pub fn private_cluster_config(&self) -> ContainerClusterPrivateClusterConfigOutputReference { get(self, "private_cluster_config") }
+
+	/// The desired state of IPv6 connectivity to Google Services.
+	#[inline]
+	pub fn private_ipv6_google_access(&self) -> Token<String> { get(self, "private_ipv6_google_access") }
+
+	common::get2_project!();
+
+	/// RBACBindingConfig allows user to restrict ClusterRoleBindings an RoleBindings that can be created.
+	#[inline]
+	pub fn rbac_binding_config(&self) -> ContainerClusterRbacBindingConfigOutputReference { get(self, "rbac_binding_config") }
+
+	/// Configuration options for the Release channel feature, which provide more control over automatic upgrades of
+	/// your GKE clusters.
+	#[inline]
+	pub fn release_channel(&self) -> ContainerClusterGatewayApiConfigOutputReference { get(self, "release_channel") }
+
+	/// If true, deletes the default node pool upon cluster creation.
+	#[inline]
+	pub fn remove_default_node_pool(&self) -> Token<bool> { get(self, "remove_default_node_pool") }
+
+	/// The GCE resource labels (a map of key/value pairs) to be applied to the cluster.
+	#[inline]
+	pub fn resource_labels(&self) -> Map<Token<String>> { get(self, "resource_labels") }
+
+	/// Configuration for the ResourceUsageExportConfig feature.
+	#[inline]
+	pub fn resource_usage_export_config(&self) -> ContainerClusterResourceUsageExportConfigOutputReference { get(self, "resource_usage_export_config") }
+
+	/// Configuration for the Secret Manager feature.
+	#[inline]
+	pub fn secret_manager_config(&self) -> ContainerClusterSecretManagerConfigOutputReference { get(self, "secret_manager_config") }
+
+	/// Configuration for the Sync as k8s secrets feature.
+	#[inline]
+	pub fn secret_sync_config(&self) -> ContainerClusterSecretManagerConfigOutputReference { get(self, "secret_sync_config") }
+
+	/// Defines the config needed to enable/disable features for the Security Posture API
+	#[inline]
+	pub fn security_posture_config(&self) -> ContainerClusterSecurityPostureConfigOutputReference { get(self, "security_posture_config") }
+
+	common::get3_self_link!();
+
+	/// If set, and enabled=true, services with external ips field will not be blocked
+	#[inline]
+	pub fn service_external_ips_config(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "service_external_ips_config") }
+
+	/// The IP address range of the Kubernetes services in this cluster, in CIDR notation (e.g. 1.2.3.4/29). Service
+	/// addresses are typically put in the last /16 from the container CIDR.
+	///
+	/// Computed.
+	#[inline]
+	pub fn services_ipv4_cidr(&self) -> Token<String> { get(self, "services_ipv4_cidr") }
+
+	/// The name or self_link of the Google Compute Engine subnetwork in which the cluster's instances are launched.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
+
+	common::get_terraform_labels!();
+
+	#[inline]
+	pub fn timeouts(&self) -> ContainerClusterTimeoutsOutputReference { get(self, "timeouts") }
+
+	/// The IP address range of the Cloud TPUs in this cluster, in CIDR notation (e.g. 1.2.3.4/29).
+	///
+	/// Computed.
+	#[inline]
+	pub fn tpu_ipv4_cidr_block(&self) -> Token<String> { get(self, "tpu_ipv4_cidr_block") }
+
+	/// The custom keys configuration of the cluster.
+	#[inline]
+	pub fn user_managed_keys_config(&self) -> ContainerClusterUserManagedKeysConfigOutputReference { get(self, "user_managed_keys_config") }
+
+	/// Vertical Pod Autoscaling automatically adjusts the resources of pods controlled by it.
+	#[inline]
+	pub fn vertical_pod_autoscaling(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "vertical_pod_autoscaling") }
+
+	/// Configuration for the use of Kubernetes Service Accounts in GCP IAM policies.
+	#[inline]
+	pub fn workload_identity_config(&self) -> ContainerClusterWorkloadIdentityConfigOutputReference { get(self, "workload_identity_config") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ContainerClusterConfig<(R0,)> {
-    /// The name of the cluster, unique within the project and location.
-    ///
-    /// Takes no space or `!.A-Z_`; at most 40 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the cluster, unique within the project and location.
+	///
+	/// Takes no space or `!.A-Z_`; at most 40 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ContainerClusterConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ContainerClusterConfig<S> {
-    /// The configuration for addons supported by GKE.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn addons_config(self, build: impl rt::Build<ContainerClusterAddonsConfig>) -> Self { rt::nest(self, "addons_config", build) }
-
-    /// Enable NET_ADMIN for this cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_net_admin(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_net_admin", value) }
-
-    /// AnonymousAuthenticationConfig allows users to restrict or enable anonymous access to the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn anonymous_authentication_config(self, build: impl rt::Build<ContainerClusterAnonymousAuthenticationConfig>) -> Self { rt::nest(self, "anonymous_authentication_config", build) }
-
-    /// Configuration for the Google Groups for GKE feature.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authenticator_groups_config(self, build: impl rt::Build<ContainerClusterAuthenticatorGroupsConfig>) -> Self { rt::nest(self, "authenticator_groups_config", build) }
-
-    /// Configuration for the cluster policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autopilot_cluster_policy_config(self, build: impl rt::Build<ContainerClusterAutopilotClusterPolicyConfig>) -> Self { rt::nest(self, "autopilot_cluster_policy_config", build) }
-
-    /// The customer allowlist Cloud Storage paths for the cluster. These paths are used with the `--autopilot-privileged-admission`
-    /// flag to authorize privileged workloads in Autopilot clusters. To allow default partner allowlists, set to \[\].
-    /// To allow no allowlists, set to \[""\].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn autopilot_privileged_admission(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "autopilot_privileged_admission", value) }
-
-    /// Configuration options for the Binary Authorization feature.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn binary_authorization(self, build: impl rt::Build<ContainerClusterBinaryAuthorization>) -> Self { rt::nest(self, "binary_authorization", build) }
-
-    /// Per-cluster configuration of Node Auto-Provisioning with Cluster Autoscaler to automatically adjust the size
-    /// of the cluster and create/delete node pools based on the current needs of the cluster's workload. See the
-    /// guide to using Node Auto-Provisioning for more details.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cluster_autoscaling(self, build: impl rt::Build<ContainerClusterClusterAutoscaling>) -> Self { rt::nest(self, "cluster_autoscaling", build) }
-
-    /// The IP address range of the Kubernetes pods in this cluster in CIDR notation (e.g. 10.96.0.0/14). Leave
-    /// blank to have one automatically chosen or specify a /14 block in 10.0.0.0/8. This field will only work for
-    /// routes-based clusters, where ip_allocation_policy is not defined.
-    ///
-    /// Takes a CIDR block with no bit set after its prefix. Rule: at most one of `cluster_ipv4_cidr`, `ip_allocation_policy`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cluster_ipv4_cidr(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_ipv4_cidr", value) }
-
-    /// Configuration for the confidential nodes feature, which makes nodes run on confidential VMs. Warning: This
-    /// configuration can't be changed (or added/removed) after cluster creation without deleting and recreating the
-    /// entire cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn confidential_nodes(self, build: impl rt::Build<ContainerClusterConfidentialNodes>) -> Self { rt::nest(self, "confidential_nodes", build) }
-
-    /// Configuration for all of the cluster's control plane endpoints. Currently supports only DNS endpoint
-    /// configuration and disable IP endpoint. Other IP endpoint configurations are available in
-    /// private_cluster_config.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn control_plane_endpoints_config(self, build: impl rt::Build<ContainerClusterControlPlaneEndpointsConfig>) -> Self { rt::nest(self, "control_plane_endpoints_config", build) }
-
-    /// Cost management configuration for the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cost_management_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "cost_management_config", build) }
-
-    /// Application-layer Secrets Encryption settings. The object format is {state = string, key_name = string}.
-    /// Valid values of state are: "ENCRYPTED"; "DECRYPTED". key_name is the name of a CloudKMS key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database_encryption(self, build: impl rt::Build<ContainerClusterDatabaseEncryption>) -> Self { rt::nest(self, "database_encryption", build) }
-
-    /// The desired datapath provider for this cluster. By default, uses the IPTables-based kube-proxy
-    /// implementation.
-    ///
-    /// Takes a [`ContainerClusterDatapathProvider`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn datapath_provider(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "datapath_provider", value) }
-
-    /// The default maximum number of pods per node in this cluster. This doesn't work on "routes-based" clusters,
-    /// clusters that don't have IP Aliasing enabled.
-    ///
-    /// Rule: at most one of `default_max_pods_per_node`, `enable_autopilot`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn default_max_pods_per_node(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "default_max_pods_per_node", value) }
-
-    /// Whether the cluster disables default in-node sNAT rules. In-node sNAT rules will be disabled when
-    /// defaultSnatStatus is disabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_snat_status(self, build: impl rt::Build<ContainerClusterDefaultSnatStatus>) -> Self { rt::nest(self, "default_snat_status", build) }
-
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
-
-    /// When the field is set to true or unset in Terraform state, a terraform apply or terraform destroy that would
-    /// delete the cluster will fail. When the field is set to false, deleting the cluster is allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
-
-    /// Description of the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
-
-    /// Disable L4 load balancer VPC firewalls to enable firewall policies.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_l4_lb_firewall_reconciliation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_l4_lb_firewall_reconciliation", value) }
-
-    /// Configuration for Cloud DNS for Kubernetes Engine.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dns_config(self, build: impl rt::Build<ContainerClusterDnsConfig>) -> Self { rt::nest(self, "dns_config", build) }
-
-    /// Enable Autopilot for this cluster.
-    ///
-    /// Rule: at most one of `addons_config.dns_cache_config`, `enable_autopilot`. Rule: at most one of `cluster_autoscaling.enabled`, `enable_autopilot`. Rule: at most one of `default_max_pods_per_node`, `enable_autopilot`. Rule: at most one of `enable_autopilot`, `enable_intranode_visibility`. Rule: at most one of `enable_autopilot`, `enable_shielded_nodes`. Rule: at most one of `enable_autopilot`, `network_policy`. Rule: at most one of `enable_autopilot`, `node_pool`. Rule: at most one of `enable_autopilot`, `remove_default_node_pool`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_autopilot(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_autopilot", value) }
-
-    /// Whether Cilium cluster-wide network policy is enabled on this cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_cilium_clusterwide_network_policy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_cilium_clusterwide_network_policy", value) }
-
-    /// Whether FQDN Network Policy is enabled on this cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_fqdn_network_policy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_fqdn_network_policy", value) }
-
-    /// Whether Intra-node visibility is enabled for this cluster. This makes same node pod to pod traffic visible
-    /// for VPC network.
-    ///
-    /// Rule: at most one of `enable_autopilot`, `enable_intranode_visibility`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enable_intranode_visibility(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_intranode_visibility", value) }
-
-    /// Configuration for Kubernetes Beta APIs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_k8s_beta_apis(self, build: impl rt::Build<ContainerClusterEnableK8sBetaApis>) -> Self { rt::nest(self, "enable_k8s_beta_apis", build) }
-
-    /// Whether to enable Kubernetes Alpha features for this cluster. Note that when this option is enabled, the
-    /// cluster cannot be upgraded and will be automatically deleted after 30 days.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_kubernetes_alpha(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_kubernetes_alpha", value) }
-
-    /// Whether L4ILB Subsetting is enabled for this cluster.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enable_l4_ilb_subsetting(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_l4_ilb_subsetting", value) }
-
-    /// Whether the ABAC authorizer is enabled for this cluster. When enabled, identities in the system, including
-    /// service accounts, nodes, and controllers, will have statically granted permissions beyond those provided by
-    /// the RBAC configuration or IAM. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_legacy_abac(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_legacy_abac", value) }
-
-    /// Whether multi-networking is enabled for this cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_multi_networking(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_multi_networking", value) }
-
-    /// Enable Shielded Nodes features on all nodes in this cluster. Defaults to true.
-    ///
-    /// Rule: at most one of `enable_autopilot`, `enable_shielded_nodes`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_shielded_nodes(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_shielded_nodes", value) }
-
-    /// Whether to enable Cloud TPU resources in this cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_tpu(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_tpu", value) }
-
-    /// Defines the config needed to enable/disable GKE Enterprise
-    ///
-    /// Optional.
-    #[deprecated = "GKE Enterprise features are now available without an Enterprise tier. This field is deprecated and will be removed in a future major release"]
-    #[track_caller]
-    pub fn enterprise_config(self, build: impl rt::Build<ContainerClusterEnterpriseConfig>) -> Self { rt::nest(self, "enterprise_config", build) }
-
-    /// Fleet configuration of the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fleet(self, build: impl rt::Build<ContainerClusterFleet>) -> Self { rt::nest(self, "fleet", build) }
-
-    /// Configuration for GKE Gateway API controller.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gateway_api_config(self, build: impl rt::Build<ContainerClusterGatewayApiConfig>) -> Self { rt::nest(self, "gateway_api_config", build) }
-
-    /// Configuration options for the auto-upgrade patch type feature, which provide more control over the speed of
-    /// automatic upgrades of your GKE clusters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gke_auto_upgrade_config(self, build: impl rt::Build<ContainerClusterGkeAutoUpgradeConfig>) -> Self { rt::nest(self, "gke_auto_upgrade_config", build) }
-
-    /// Configuration for Identity Service which allows customers to use external identity providers with the K8S
-    /// API.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn identity_service_config(self, build: impl rt::Build<ContainerClusterIdentityServiceConfig>) -> Self { rt::nest(self, "identity_service_config", build) }
-
-    /// Defines the config of in-transit encryption
-    ///
-    /// Takes a [`ContainerClusterInTransitEncryptionConfig`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn in_transit_encryption_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "in_transit_encryption_config", value) }
-
-    /// The number of nodes to create in this cluster's default node pool. In regional or multi-zonal clusters, this
-    /// is the number of nodes per zone. Must be set if node_pool is not set. If you're using
-    /// google_container_node_pool objects with no default node pool, you'll need to set this to a value of at least 1,
-    /// alongside setting remove_default_node_pool to true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn initial_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "initial_node_count", value) }
-
-    /// Configuration of cluster IP allocation for VPC-native clusters. Adding this block enables IP aliasing,
-    /// making the cluster VPC-native instead of routes-based.
-    ///
-    /// Rule: at most one of `cluster_ipv4_cidr`, `ip_allocation_policy`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_allocation_policy(self, build: impl rt::Build<ContainerClusterIpAllocationPolicy>) -> Self { rt::nest(self, "ip_allocation_policy", build) }
-
-    /// The location (region or zone) in which the cluster master will be created, as well as the default node
-    /// location. If you specify a zone (such as us-central1-a), the cluster will be a zonal cluster with a single
-    /// cluster master. If you specify a region (such as us-west1), the cluster will be a regional cluster with
-    /// multiple masters spread across zones in the region, and with default node locations in those zones as well.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Logging configuration for the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_config(self, build: impl rt::Build<ContainerClusterLoggingConfig>) -> Self { rt::nest(self, "logging_config", build) }
-
-    /// The logging service that the cluster should write logs to. Available options include
-    /// logging.googleapis.com(Legacy Stackdriver), logging.googleapis.com/kubernetes(Stackdriver Kubernetes Engine
-    /// Logging), and none. Defaults to logging.googleapis.com/kubernetes.
-    ///
-    /// Takes a [`ContainerClusterLoggingService`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn logging_service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "logging_service", value) }
-
-    /// The maintenance policy to use for the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maintenance_policy(self, build: impl rt::Build<ContainerClusterMaintenancePolicy>) -> Self { rt::nest(self, "maintenance_policy", build) }
-
-    /// The authentication information for accessing the Kubernetes master. Some values in this block are only
-    /// returned by the API if your service account has permission to get credentials for your GKE cluster. If you
-    /// see an unexpected diff unsetting your client cert, ensure you have the container.clusters.getCredentials
-    /// permission.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn master_auth(self, build: impl rt::Build<ContainerClusterMasterAuth>) -> Self { rt::nest(self, "master_auth", build) }
-
-    /// The desired configuration options for master authorized networks. Omit the nested cidr_blocks attribute to
-    /// disallow external access (except the cluster node IPs, which GKE automatically whitelists).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn master_authorized_networks_config(self, build: impl rt::Build<ContainerClusterMasterAuthorizedNetworksConfig>) -> Self { rt::nest(self, "master_authorized_networks_config", build) }
-
-    /// If set, and enable_certificates=true, the GKE Workload Identity Certificates controller and node agent will
-    /// be deployed in the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mesh_certificates(self, build: impl rt::Build<ContainerClusterMeshCertificates>) -> Self { rt::nest(self, "mesh_certificates", build) }
-
-    /// The minimum version of the master. GKE will auto-update the master to new versions, so this does not
-    /// guarantee the current master version--use the read-only master_version field to obtain that. If unset, the
-    /// cluster's version will be set by GKE to the version of the most recent official release (which is not
-    /// necessarily the latest version).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_master_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_master_version", value) }
-
-    /// Monitoring configuration for the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn monitoring_config(self, build: impl rt::Build<ContainerClusterMonitoringConfig>) -> Self { rt::nest(self, "monitoring_config", build) }
-
-    /// The monitoring service that the cluster should write metrics to. Automatically send metrics from pods in the
-    /// cluster to the Google Cloud Monitoring API. VM metrics will be collected by Google Compute Engine regardless
-    /// of this setting Available options include monitoring.googleapis.com(Legacy Stackdriver),
-    /// monitoring.googleapis.com/kubernetes(Stackdriver Kubernetes Engine Monitoring), and none. Defaults to
-    /// monitoring.googleapis.com/kubernetes.
-    ///
-    /// Takes a [`ContainerClusterMonitoringService`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn monitoring_service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "monitoring_service", value) }
-
-    /// The name or self_link of the Google Compute Engine network to which the cluster is connected. For Shared
-    /// VPC, set this to the self link of the shared network.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
-
-    /// Network bandwidth tier configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_performance_config(self, build: impl rt::Build<ContainerClusterNetworkPerformanceConfig>) -> Self { rt::nest(self, "network_performance_config", build) }
-
-    /// Configuration options for the NetworkPolicy feature.
-    ///
-    /// Rule: at most one of `enable_autopilot`, `network_policy`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_policy(self, build: impl rt::Build<ContainerClusterNetworkPolicy>) -> Self { rt::nest(self, "network_policy", build) }
-
-    /// Determines whether alias IPs or routes will be used for pod IPs in the cluster. Defaults to VPC_NATIVE for
-    /// new clusters.
-    ///
-    /// Takes a [`ContainerClusterNetworkingMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn networking_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "networking_mode", value) }
-
-    /// The configuration of the nodepool
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_config(self, build: impl rt::Build<ContainerClusterNodeConfig>) -> Self { rt::nest(self, "node_config", build) }
-
-    /// The list of zones in which the cluster's nodes are located. Nodes must be in the region of their regional
-    /// cluster or in the same region as their cluster's zone for zonal clusters. If this is specified for a zonal
-    /// cluster, omit the cluster's zone.
-    ///
-    /// Optional, computed, unordered.
-    #[track_caller]
-    pub fn node_locations(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "node_locations", value) }
-
-    /// List of node pools associated with this cluster. See google_container_node_pool for schema. Warning: node
-    /// pools defined inside a cluster can't be changed (or added/removed) after cluster creation without deleting
-    /// and recreating the entire cluster. Unless you absolutely need the ability to say "these are the only node
-    /// pools associated with this cluster", use the google_container_node_pool resource instead of this property.
-    ///
-    /// Rule: at most one of `enable_autopilot`, `node_pool`.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn node_pool(self, build: impl rt::Build<ContainerClusterNodePool>) -> Self { rt::nest(self, "node_pool", build) }
-
-    /// Adds one `node_pool` for each of `items`.
-    #[track_caller]
-    pub fn node_pool_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodePool, I>) -> Self { rt::nest_each(self, "node_pool", items, build) }
-
-    /// Node pool configs that apply to all auto-provisioned node pools in autopilot clusters and node
-    /// auto-provisioning enabled clusters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_pool_auto_config(self, build: impl rt::Build<ContainerClusterNodePoolAutoConfig>) -> Self { rt::nest(self, "node_pool_auto_config", build) }
-
-    /// The default nodel pool settings for the entire cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_pool_defaults(self, build: impl rt::Build<ContainerClusterNodePoolDefaults>) -> Self { rt::nest(self, "node_pool_defaults", build) }
-
-    /// The Kubernetes version on the nodes. Must either be unset or set to the same value as min_master_version on
-    /// create. Defaults to the default version set by GKE which is not necessarily the latest version. This only
-    /// affects nodes in the default node pool. While a fuzzy version can be specified, it's recommended that you
-    /// specify explicit versions as Terraform will see spurious diffs when fuzzy versions are used. See the
-    /// google_container_engine_versions data source's version_prefix field to approximate fuzzy versions in a
-    /// Terraform-compatible way. To update nodes in other node pools, use the version attribute on the node pool.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn node_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_version", value) }
-
-    /// The notification config for sending cluster upgrade notifications
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn notification_config(self, build: impl rt::Build<ContainerClusterNotificationConfig>) -> Self { rt::nest(self, "notification_config", build) }
-
-    /// PodAutoscaling is used for configuration of parameters for workload autoscaling
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pod_autoscaling(self, build: impl rt::Build<ContainerClusterPodAutoscaling>) -> Self { rt::nest(self, "pod_autoscaling", build) }
-
-    /// Configuration for private clusters, clusters with private nodes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_cluster_config(self, build: impl rt::Build<ContainerClusterPrivateClusterConfig>) -> Self { rt::nest(self, "private_cluster_config", build) }
-
-    /// The desired state of IPv6 connectivity to Google Services. By default, no private IPv6 access to or from
-    /// Google Services (all access will be via IPv4).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn private_ipv6_google_access(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_ipv6_google_access", value) }
-
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// RBACBindingConfig allows user to restrict ClusterRoleBindings an RoleBindings that can be created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rbac_binding_config(self, build: impl rt::Build<ContainerClusterRbacBindingConfig>) -> Self { rt::nest(self, "rbac_binding_config", build) }
-
-    /// Configuration options for the Release channel feature, which provide more control over automatic upgrades of
-    /// your GKE clusters. Note that removing this field from your config will not unenroll it. Instead, use the "UNSPECIFIED"
-    /// channel.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn release_channel(self, build: impl rt::Build<ContainerClusterGatewayApiConfig>) -> Self { rt::nest(self, "release_channel", build) }
-
-    /// If true, deletes the default node pool upon cluster creation. If you're using google_container_node_pool
-    /// resources with no default node pool, this should be set to true, alongside setting initial_node_count to at
-    /// least 1.
-    ///
-    /// Rule: at most one of `enable_autopilot`, `remove_default_node_pool`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn remove_default_node_pool(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "remove_default_node_pool", value) }
-
-    /// The GCE resource labels (a map of key/value pairs) to be applied to the cluster.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_labels", value) }
-
-    /// Configuration for the ResourceUsageExportConfig feature.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_usage_export_config(self, build: impl rt::Build<ContainerClusterResourceUsageExportConfig>) -> Self { rt::nest(self, "resource_usage_export_config", build) }
-
-    /// Configuration for the Secret Manager feature.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_manager_config(self, build: impl rt::Build<ContainerClusterSecretManagerConfig>) -> Self { rt::nest(self, "secret_manager_config", build) }
-
-    /// Configuration for the Sync as k8s secrets feature.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_sync_config(self, build: impl rt::Build<ContainerClusterSecretManagerConfig>) -> Self { rt::nest(self, "secret_sync_config", build) }
-
-    /// Defines the config needed to enable/disable features for the Security Posture API
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_posture_config(self, build: impl rt::Build<ContainerClusterSecurityPostureConfig>) -> Self { rt::nest(self, "security_posture_config", build) }
-
-    /// If set, and enabled=true, services with external ips field will not be blocked
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_external_ips_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "service_external_ips_config", build) }
-
-    /// The name or self_link of the Google Compute Engine subnetwork in which the cluster's instances are launched.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ContainerClusterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// The custom keys configuration of the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_managed_keys_config(self, build: impl rt::Build<ContainerClusterUserManagedKeysConfig>) -> Self { rt::nest(self, "user_managed_keys_config", build) }
-
-    /// Vertical Pod Autoscaling automatically adjusts the resources of pods controlled by it.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vertical_pod_autoscaling(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "vertical_pod_autoscaling", build) }
-
-    /// Configuration for the use of Kubernetes Service Accounts in GCP IAM policies.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn workload_identity_config(self, build: impl rt::Build<ContainerClusterWorkloadIdentityConfig>) -> Self { rt::nest(self, "workload_identity_config", build) }
+	/// The configuration for addons supported by GKE.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn addons_config(self, build: impl Build<ContainerClusterAddonsConfig>) -> Self { nest(self, "addons_config", build) }
+
+	/// Enable NET_ADMIN for this cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_net_admin(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_net_admin", value) }
+
+	/// AnonymousAuthenticationConfig allows users to restrict or enable anonymous access to the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn anonymous_authentication_config(self, build: impl Build<ContainerClusterAnonymousAuthenticationConfig>) -> Self { nest(self, "anonymous_authentication_config", build) }
+
+	/// Configuration for the Google Groups for GKE feature.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authenticator_groups_config(self, build: impl Build<ContainerClusterAuthenticatorGroupsConfig>) -> Self { nest(self, "authenticator_groups_config", build) }
+
+	/// Configuration for the cluster policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autopilot_cluster_policy_config(self, build: impl Build<ContainerClusterAutopilotClusterPolicyConfig>) -> Self { nest(self, "autopilot_cluster_policy_config", build) }
+
+	/// The customer allowlist Cloud Storage paths for the cluster. These paths are used with the `--autopilot-privileged-admission`
+	/// flag to authorize privileged workloads in Autopilot clusters. To allow default partner allowlists, set to \[\].
+	/// To allow no allowlists, set to \[""\].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn autopilot_privileged_admission(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "autopilot_privileged_admission", value) }
+
+	/// Configuration options for the Binary Authorization feature.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn binary_authorization(self, build: impl Build<ContainerClusterBinaryAuthorization>) -> Self { nest(self, "binary_authorization", build) }
+
+	/// Per-cluster configuration of Node Auto-Provisioning with Cluster Autoscaler to automatically adjust the size
+	/// of the cluster and create/delete node pools based on the current needs of the cluster's workload. See the
+	/// guide to using Node Auto-Provisioning for more details.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cluster_autoscaling(self, build: impl Build<ContainerClusterClusterAutoscaling>) -> Self { nest(self, "cluster_autoscaling", build) }
+
+	/// The IP address range of the Kubernetes pods in this cluster in CIDR notation (e.g. 10.96.0.0/14). Leave
+	/// blank to have one automatically chosen or specify a /14 block in 10.0.0.0/8. This field will only work for
+	/// routes-based clusters, where ip_allocation_policy is not defined.
+	///
+	/// Takes a CIDR block with no bit set after its prefix. Rule: at most one of `cluster_ipv4_cidr`, `ip_allocation_policy`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cluster_ipv4_cidr(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster_ipv4_cidr", value) }
+
+	/// Configuration for the confidential nodes feature, which makes nodes run on confidential VMs. Warning: This
+	/// configuration can't be changed (or added/removed) after cluster creation without deleting and recreating the
+	/// entire cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn confidential_nodes(self, build: impl Build<ContainerClusterConfidentialNodes>) -> Self { nest(self, "confidential_nodes", build) }
+
+	/// Configuration for all of the cluster's control plane endpoints. Currently supports only DNS endpoint
+	/// configuration and disable IP endpoint. Other IP endpoint configurations are available in
+	/// private_cluster_config.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn control_plane_endpoints_config(self, build: impl Build<ContainerClusterControlPlaneEndpointsConfig>) -> Self { nest(self, "control_plane_endpoints_config", build) }
+
+	/// Cost management configuration for the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cost_management_config(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "cost_management_config", build) }
+
+	/// Application-layer Secrets Encryption settings. The object format is {state = string, key_name = string}.
+	/// Valid values of state are: "ENCRYPTED"; "DECRYPTED". key_name is the name of a CloudKMS key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database_encryption(self, build: impl Build<ContainerClusterDatabaseEncryption>) -> Self { nest(self, "database_encryption", build) }
+
+	/// The desired datapath provider for this cluster. By default, uses the IPTables-based kube-proxy
+	/// implementation.
+	///
+	/// Takes a [`ContainerClusterDatapathProvider`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn datapath_provider(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "datapath_provider", value) }
+
+	/// The default maximum number of pods per node in this cluster. This doesn't work on "routes-based" clusters,
+	/// clusters that don't have IP Aliasing enabled.
+	///
+	/// Rule: at most one of `default_max_pods_per_node`, `enable_autopilot`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn default_max_pods_per_node(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "default_max_pods_per_node", value) }
+
+	/// Whether the cluster disables default in-node sNAT rules. In-node sNAT rules will be disabled when
+	/// defaultSnatStatus is disabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_snat_status(self, build: impl Build<ContainerClusterDefaultSnatStatus>) -> Self { nest(self, "default_snat_status", build) }
+
+	common::set_deletion_policy!();
+
+	/// When the field is set to true or unset in Terraform state, a terraform apply or terraform destroy that would
+	/// delete the cluster will fail. When the field is set to false, deleting the cluster is allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
+
+	/// Description of the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
+
+	/// Disable L4 load balancer VPC firewalls to enable firewall policies.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_l4_lb_firewall_reconciliation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_l4_lb_firewall_reconciliation", value) }
+
+	/// Configuration for Cloud DNS for Kubernetes Engine.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dns_config(self, build: impl Build<ContainerClusterDnsConfig>) -> Self { nest(self, "dns_config", build) }
+
+	/// Enable Autopilot for this cluster.
+	///
+	/// Rule: at most one of `addons_config.dns_cache_config`, `enable_autopilot`. Rule: at most one of `cluster_autoscaling.enabled`, `enable_autopilot`. Rule: at most one of `default_max_pods_per_node`, `enable_autopilot`. Rule: at most one of `enable_autopilot`, `enable_intranode_visibility`. Rule: at most one of `enable_autopilot`, `enable_shielded_nodes`. Rule: at most one of `enable_autopilot`, `network_policy`. Rule: at most one of `enable_autopilot`, `node_pool`. Rule: at most one of `enable_autopilot`, `remove_default_node_pool`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_autopilot(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_autopilot", value) }
+
+	/// Whether Cilium cluster-wide network policy is enabled on this cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_cilium_clusterwide_network_policy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_cilium_clusterwide_network_policy", value) }
+
+	/// Whether FQDN Network Policy is enabled on this cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_fqdn_network_policy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_fqdn_network_policy", value) }
+
+	/// Whether Intra-node visibility is enabled for this cluster. This makes same node pod to pod traffic visible
+	/// for VPC network.
+	///
+	/// Rule: at most one of `enable_autopilot`, `enable_intranode_visibility`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enable_intranode_visibility(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_intranode_visibility", value) }
+
+	/// Configuration for Kubernetes Beta APIs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_k8s_beta_apis(self, build: impl Build<ContainerClusterEnableK8sBetaApis>) -> Self { nest(self, "enable_k8s_beta_apis", build) }
+
+	/// Whether to enable Kubernetes Alpha features for this cluster. Note that when this option is enabled, the
+	/// cluster cannot be upgraded and will be automatically deleted after 30 days.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_kubernetes_alpha(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_kubernetes_alpha", value) }
+
+	/// Whether L4ILB Subsetting is enabled for this cluster.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enable_l4_ilb_subsetting(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_l4_ilb_subsetting", value) }
+
+	/// Whether the ABAC authorizer is enabled for this cluster. When enabled, identities in the system, including
+	/// service accounts, nodes, and controllers, will have statically granted permissions beyond those provided by
+	/// the RBAC configuration or IAM. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_legacy_abac(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_legacy_abac", value) }
+
+	/// Whether multi-networking is enabled for this cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_multi_networking(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_multi_networking", value) }
+
+	/// Enable Shielded Nodes features on all nodes in this cluster. Defaults to true.
+	///
+	/// Rule: at most one of `enable_autopilot`, `enable_shielded_nodes`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_shielded_nodes(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_shielded_nodes", value) }
+
+	/// Whether to enable Cloud TPU resources in this cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_tpu(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_tpu", value) }
+
+	/// Defines the config needed to enable/disable GKE Enterprise
+	///
+	/// Optional.
+	#[deprecated = "GKE Enterprise features are now available without an Enterprise tier. This field is deprecated and will be removed in a future major release"]
+	#[track_caller]
+	pub fn enterprise_config(self, build: impl Build<ContainerClusterEnterpriseConfig>) -> Self { nest(self, "enterprise_config", build) }
+
+	/// Fleet configuration of the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fleet(self, build: impl Build<ContainerClusterFleet>) -> Self { nest(self, "fleet", build) }
+
+	/// Configuration for GKE Gateway API controller.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gateway_api_config(self, build: impl Build<ContainerClusterGatewayApiConfig>) -> Self { nest(self, "gateway_api_config", build) }
+
+	/// Configuration options for the auto-upgrade patch type feature, which provide more control over the speed of
+	/// automatic upgrades of your GKE clusters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gke_auto_upgrade_config(self, build: impl Build<ContainerClusterGkeAutoUpgradeConfig>) -> Self { nest(self, "gke_auto_upgrade_config", build) }
+
+	/// Configuration for Identity Service which allows customers to use external identity providers with the K8S
+	/// API.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn identity_service_config(self, build: impl Build<ContainerClusterIdentityServiceConfig>) -> Self { nest(self, "identity_service_config", build) }
+
+	/// Defines the config of in-transit encryption
+	///
+	/// Takes a [`ContainerClusterInTransitEncryptionConfig`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn in_transit_encryption_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "in_transit_encryption_config", value) }
+
+	/// The number of nodes to create in this cluster's default node pool. In regional or multi-zonal clusters, this
+	/// is the number of nodes per zone. Must be set if node_pool is not set. If you're using
+	/// google_container_node_pool objects with no default node pool, you'll need to set this to a value of at least 1,
+	/// alongside setting remove_default_node_pool to true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn initial_node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "initial_node_count", value) }
+
+	/// Configuration of cluster IP allocation for VPC-native clusters. Adding this block enables IP aliasing,
+	/// making the cluster VPC-native instead of routes-based.
+	///
+	/// Rule: at most one of `cluster_ipv4_cidr`, `ip_allocation_policy`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_allocation_policy(self, build: impl Build<ContainerClusterIpAllocationPolicy>) -> Self { nest(self, "ip_allocation_policy", build) }
+
+	/// The location (region or zone) in which the cluster master will be created, as well as the default node
+	/// location. If you specify a zone (such as us-central1-a), the cluster will be a zonal cluster with a single
+	/// cluster master. If you specify a region (such as us-west1), the cluster will be a regional cluster with
+	/// multiple masters spread across zones in the region, and with default node locations in those zones as well.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
+
+	/// Logging configuration for the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_config(self, build: impl Build<ContainerClusterLoggingConfig>) -> Self { nest(self, "logging_config", build) }
+
+	/// The logging service that the cluster should write logs to. Available options include
+	/// logging.googleapis.com(Legacy Stackdriver), logging.googleapis.com/kubernetes(Stackdriver Kubernetes Engine
+	/// Logging), and none. Defaults to logging.googleapis.com/kubernetes.
+	///
+	/// Takes a [`ContainerClusterLoggingService`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn logging_service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "logging_service", value) }
+
+	/// The maintenance policy to use for the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maintenance_policy(self, build: impl Build<ContainerClusterMaintenancePolicy>) -> Self { nest(self, "maintenance_policy", build) }
+
+	/// The authentication information for accessing the Kubernetes master. Some values in this block are only
+	/// returned by the API if your service account has permission to get credentials for your GKE cluster. If you
+	/// see an unexpected diff unsetting your client cert, ensure you have the container.clusters.getCredentials
+	/// permission.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn master_auth(self, build: impl Build<ContainerClusterMasterAuth>) -> Self { nest(self, "master_auth", build) }
+
+	/// The desired configuration options for master authorized networks. Omit the nested cidr_blocks attribute to
+	/// disallow external access (except the cluster node IPs, which GKE automatically whitelists).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn master_authorized_networks_config(self, build: impl Build<ContainerClusterMasterAuthorizedNetworksConfig>) -> Self { nest(self, "master_authorized_networks_config", build) }
+
+	/// If set, and enable_certificates=true, the GKE Workload Identity Certificates controller and node agent will
+	/// be deployed in the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mesh_certificates(self, build: impl Build<ContainerClusterMeshCertificates>) -> Self { nest(self, "mesh_certificates", build) }
+
+	/// The minimum version of the master. GKE will auto-update the master to new versions, so this does not
+	/// guarantee the current master version--use the read-only master_version field to obtain that. If unset, the
+	/// cluster's version will be set by GKE to the version of the most recent official release (which is not
+	/// necessarily the latest version).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_master_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_master_version", value) }
+
+	/// Monitoring configuration for the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn monitoring_config(self, build: impl Build<ContainerClusterMonitoringConfig>) -> Self { nest(self, "monitoring_config", build) }
+
+	/// The monitoring service that the cluster should write metrics to. Automatically send metrics from pods in the
+	/// cluster to the Google Cloud Monitoring API. VM metrics will be collected by Google Compute Engine regardless
+	/// of this setting Available options include monitoring.googleapis.com(Legacy Stackdriver),
+	/// monitoring.googleapis.com/kubernetes(Stackdriver Kubernetes Engine Monitoring), and none. Defaults to
+	/// monitoring.googleapis.com/kubernetes.
+	///
+	/// Takes a [`ContainerClusterMonitoringService`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn monitoring_service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "monitoring_service", value) }
+
+	/// The name or self_link of the Google Compute Engine network to which the cluster is connected. For Shared
+	/// VPC, set this to the self link of the shared network.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
+
+	/// Network bandwidth tier configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_performance_config(self, build: impl Build<ContainerClusterNetworkPerformanceConfig>) -> Self { nest(self, "network_performance_config", build) }
+
+	/// Configuration options for the NetworkPolicy feature.
+	///
+	/// Rule: at most one of `enable_autopilot`, `network_policy`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_policy(self, build: impl Build<ContainerClusterNetworkPolicy>) -> Self { nest(self, "network_policy", build) }
+
+	/// Determines whether alias IPs or routes will be used for pod IPs in the cluster. Defaults to VPC_NATIVE for
+	/// new clusters.
+	///
+	/// Takes a [`ContainerClusterNetworkingMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn networking_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "networking_mode", value) }
+
+	/// The configuration of the nodepool
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_config(self, build: impl Build<ContainerClusterNodeConfig>) -> Self { nest(self, "node_config", build) }
+
+	/// The list of zones in which the cluster's nodes are located. Nodes must be in the region of their regional
+	/// cluster or in the same region as their cluster's zone for zonal clusters. If this is specified for a zonal
+	/// cluster, omit the cluster's zone.
+	///
+	/// Optional, computed, unordered.
+	#[track_caller]
+	pub fn node_locations(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "node_locations", value) }
+
+	/// List of node pools associated with this cluster. See google_container_node_pool for schema. Warning: node
+	/// pools defined inside a cluster can't be changed (or added/removed) after cluster creation without deleting
+	/// and recreating the entire cluster. Unless you absolutely need the ability to say "these are the only node
+	/// pools associated with this cluster", use the google_container_node_pool resource instead of this property.
+	///
+	/// Rule: at most one of `enable_autopilot`, `node_pool`.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn node_pool(self, build: impl Build<ContainerClusterNodePool>) -> Self { nest(self, "node_pool", build) }
+
+	/// Adds one `node_pool` for each of `items`.
+	#[track_caller]
+	pub fn node_pool_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodePool, I>) -> Self { nest_each(self, "node_pool", items, build) }
+
+	/// Node pool configs that apply to all auto-provisioned node pools in autopilot clusters and node
+	/// auto-provisioning enabled clusters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_pool_auto_config(self, build: impl Build<ContainerClusterNodePoolAutoConfig>) -> Self { nest(self, "node_pool_auto_config", build) }
+
+	/// The default nodel pool settings for the entire cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_pool_defaults(self, build: impl Build<ContainerClusterNodePoolDefaults>) -> Self { nest(self, "node_pool_defaults", build) }
+
+	/// The Kubernetes version on the nodes. Must either be unset or set to the same value as min_master_version on
+	/// create. Defaults to the default version set by GKE which is not necessarily the latest version. This only
+	/// affects nodes in the default node pool. While a fuzzy version can be specified, it's recommended that you
+	/// specify explicit versions as Terraform will see spurious diffs when fuzzy versions are used. See the
+	/// google_container_engine_versions data source's version_prefix field to approximate fuzzy versions in a
+	/// Terraform-compatible way. To update nodes in other node pools, use the version attribute on the node pool.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn node_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "node_version", value) }
+
+	/// The notification config for sending cluster upgrade notifications
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn notification_config(self, build: impl Build<ContainerClusterNotificationConfig>) -> Self { nest(self, "notification_config", build) }
+
+	/// PodAutoscaling is used for configuration of parameters for workload autoscaling
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pod_autoscaling(self, build: impl Build<ContainerClusterPodAutoscaling>) -> Self { nest(self, "pod_autoscaling", build) }
+
+	/// Configuration for private clusters, clusters with private nodes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_cluster_config(self, build: impl Build<ContainerClusterPrivateClusterConfig>) -> Self { nest(self, "private_cluster_config", build) }
+
+	/// The desired state of IPv6 connectivity to Google Services. By default, no private IPv6 access to or from
+	/// Google Services (all access will be via IPv4).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn private_ipv6_google_access(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_ipv6_google_access", value) }
+
+	common::set3_project!();
+
+	/// RBACBindingConfig allows user to restrict ClusterRoleBindings an RoleBindings that can be created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rbac_binding_config(self, build: impl Build<ContainerClusterRbacBindingConfig>) -> Self { nest(self, "rbac_binding_config", build) }
+
+	/// Configuration options for the Release channel feature, which provide more control over automatic upgrades of
+	/// your GKE clusters. Note that removing this field from your config will not unenroll it. Instead, use the "UNSPECIFIED"
+	/// channel.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn release_channel(self, build: impl Build<ContainerClusterGatewayApiConfig>) -> Self { nest(self, "release_channel", build) }
+
+	/// If true, deletes the default node pool upon cluster creation. If you're using google_container_node_pool
+	/// resources with no default node pool, this should be set to true, alongside setting initial_node_count to at
+	/// least 1.
+	///
+	/// Rule: at most one of `enable_autopilot`, `remove_default_node_pool`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn remove_default_node_pool(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "remove_default_node_pool", value) }
+
+	/// The GCE resource labels (a map of key/value pairs) to be applied to the cluster.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "resource_labels", value) }
+
+	/// Configuration for the ResourceUsageExportConfig feature.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_usage_export_config(self, build: impl Build<ContainerClusterResourceUsageExportConfig>) -> Self { nest(self, "resource_usage_export_config", build) }
+
+	/// Configuration for the Secret Manager feature.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_manager_config(self, build: impl Build<ContainerClusterSecretManagerConfig>) -> Self { nest(self, "secret_manager_config", build) }
+
+	/// Configuration for the Sync as k8s secrets feature.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_sync_config(self, build: impl Build<ContainerClusterSecretManagerConfig>) -> Self { nest(self, "secret_sync_config", build) }
+
+	/// Defines the config needed to enable/disable features for the Security Posture API
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_posture_config(self, build: impl Build<ContainerClusterSecurityPostureConfig>) -> Self { nest(self, "security_posture_config", build) }
+
+	/// If set, and enabled=true, services with external ips field will not be blocked
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_external_ips_config(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "service_external_ips_config", build) }
+
+	/// The name or self_link of the Google Compute Engine subnetwork in which the cluster's instances are launched.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
+
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ContainerClusterTimeouts>) -> Self { nest(self, "timeouts", build) }
+
+	/// The custom keys configuration of the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_managed_keys_config(self, build: impl Build<ContainerClusterUserManagedKeysConfig>) -> Self { nest(self, "user_managed_keys_config", build) }
+
+	/// Vertical Pod Autoscaling automatically adjusts the resources of pods controlled by it.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vertical_pod_autoscaling(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "vertical_pod_autoscaling", build) }
+
+	/// Configuration for the use of Kubernetes Service Accounts in GCP IAM policies.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn workload_identity_config(self, build: impl Build<ContainerClusterWorkloadIdentityConfig>) -> Self { nest(self, "workload_identity_config", build) }
 }
 
 /// The values of `datapath_provider`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterDatapathProvider {
-    /// `ADVANCED_DATAPATH`
-    AdvancedDatapath,
-    /// `DATAPATH_PROVIDER_UNSPECIFIED`
-    DatapathProviderUnspecified,
-    /// `LEGACY_DATAPATH`
-    LegacyDatapath,
+	/// `ADVANCED_DATAPATH`
+	AdvancedDatapath,
+	/// `DATAPATH_PROVIDER_UNSPECIFIED`
+	DatapathProviderUnspecified,
+	/// `LEGACY_DATAPATH`
+	LegacyDatapath,
 }
 rt::values!(ContainerClusterDatapathProvider, ["ADVANCED_DATAPATH", "DATAPATH_PROVIDER_UNSPECIFIED", "LEGACY_DATAPATH"]);
 
 /// The values of `in_transit_encryption_config`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterInTransitEncryptionConfig {
-    /// `IN_TRANSIT_ENCRYPTION_CONFIG_UNSPECIFIED`
-    InTransitEncryptionConfigUnspecified,
-    /// `IN_TRANSIT_ENCRYPTION_DISABLED`
-    InTransitEncryptionDisabled,
-    /// `IN_TRANSIT_ENCRYPTION_INTER_NODE_TRANSPARENT`
-    InTransitEncryptionInterNodeTransparent,
+	/// `IN_TRANSIT_ENCRYPTION_CONFIG_UNSPECIFIED`
+	InTransitEncryptionConfigUnspecified,
+	/// `IN_TRANSIT_ENCRYPTION_DISABLED`
+	InTransitEncryptionDisabled,
+	/// `IN_TRANSIT_ENCRYPTION_INTER_NODE_TRANSPARENT`
+	InTransitEncryptionInterNodeTransparent,
 }
 rt::values!(ContainerClusterInTransitEncryptionConfig, ["IN_TRANSIT_ENCRYPTION_CONFIG_UNSPECIFIED", "IN_TRANSIT_ENCRYPTION_DISABLED", "IN_TRANSIT_ENCRYPTION_INTER_NODE_TRANSPARENT"]);
 
 /// The values of `logging_service`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterLoggingService {
-    /// `logging.googleapis.com`
-    LoggingGoogleapisCom,
-    /// `logging.googleapis.com/kubernetes`
-    LoggingGoogleapisComKubernetes,
-    /// `none`
-    None,
+	/// `logging.googleapis.com`
+	LoggingGoogleapisCom,
+	/// `logging.googleapis.com/kubernetes`
+	LoggingGoogleapisComKubernetes,
+	/// `none`
+	None,
 }
 rt::values!(ContainerClusterLoggingService, ["logging.googleapis.com", "logging.googleapis.com/kubernetes", "none"]);
 
 /// The values of `monitoring_service`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterMonitoringService {
-    /// `monitoring.googleapis.com`
-    MonitoringGoogleapisCom,
-    /// `monitoring.googleapis.com/kubernetes`
-    MonitoringGoogleapisComKubernetes,
-    /// `none`
-    None,
+	/// `monitoring.googleapis.com`
+	MonitoringGoogleapisCom,
+	/// `monitoring.googleapis.com/kubernetes`
+	MonitoringGoogleapisComKubernetes,
+	/// `none`
+	None,
 }
 rt::values!(ContainerClusterMonitoringService, ["monitoring.googleapis.com", "monitoring.googleapis.com/kubernetes", "none"]);
 
 /// The values of `networking_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterNetworkingMode {
-    /// `ROUTES`
-    Routes,
-    /// `VPC_NATIVE`
-    VpcNative,
+	/// `ROUTES`
+	Routes,
+	/// `VPC_NATIVE`
+	VpcNative,
 }
 rt::values!(ContainerClusterNetworkingMode, ["ROUTES", "VPC_NATIVE"]);
 
 rt::shape!(ContainerClusterAddonsConfigOutputReference, ContainerClusterAddonsConfig);
 
 impl<S> ContainerClusterAddonsConfig<S> {
-    /// The status of the CloudRun addon. It is disabled by default. Set disabled = false to enable.
-    ///
-    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloudrun_config(self, build: impl rt::Build<ContainerClusterAddonsConfigCloudrunConfig>) -> Self { rt::nest(self, "cloudrun_config", build) }
+	/// The status of the CloudRun addon. It is disabled by default. Set disabled = false to enable.
+	///
+	/// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloudrun_config(self, build: impl Build<ContainerClusterAddonsConfigCloudrunConfig>) -> Self { nest(self, "cloudrun_config", build) }
 
-    /// The of the Config Connector addon.
-    ///
-    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config_connector_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "config_connector_config", build) }
+	/// The of the Config Connector addon.
+	///
+	/// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config_connector_config(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "config_connector_config", build) }
 
-    /// The status of the NodeLocal DNSCache addon. It is disabled by default. Set enabled = true to enable.
-    ///
-    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dns_cache_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "dns_cache_config", build) }
+	/// The status of the NodeLocal DNSCache addon. It is disabled by default. Set enabled = true to enable.
+	///
+	/// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dns_cache_config(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "dns_cache_config", build) }
 
-    /// Whether this cluster should enable the Google Compute Engine Persistent Disk Container Storage Interface (CSI)
-    /// Driver. Set enabled = true to enable. The Compute Engine persistent disk CSI Driver is enabled by default on
-    /// newly created clusters for the following versions: Linux clusters: GKE version 1.18.10-gke.2100 or later, or 1.19.3-gke.2100
-    /// or later.
-    ///
-    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gce_persistent_disk_csi_driver_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "gce_persistent_disk_csi_driver_config", build) }
+	/// Whether this cluster should enable the Google Compute Engine Persistent Disk Container Storage Interface (CSI)
+	/// Driver. Set enabled = true to enable. The Compute Engine persistent disk CSI Driver is enabled by default on
+	/// newly created clusters for the following versions: Linux clusters: GKE version 1.18.10-gke.2100 or later, or 1.19.3-gke.2100
+	/// or later.
+	///
+	/// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gce_persistent_disk_csi_driver_config(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "gce_persistent_disk_csi_driver_config", build) }
 
-    /// The status of the Filestore CSI driver addon, which allows the usage of filestore instance as volumes.
-    /// Defaults to disabled for Standard clusters; set enabled = true to enable. It is enabled by default for
-    /// Autopilot clusters; set enabled = true to enable it explicitly.
-    ///
-    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcp_filestore_csi_driver_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "gcp_filestore_csi_driver_config", build) }
+	/// The status of the Filestore CSI driver addon, which allows the usage of filestore instance as volumes.
+	/// Defaults to disabled for Standard clusters; set enabled = true to enable. It is enabled by default for
+	/// Autopilot clusters; set enabled = true to enable it explicitly.
+	///
+	/// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcp_filestore_csi_driver_config(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "gcp_filestore_csi_driver_config", build) }
 
-    /// The status of the GCS Fuse CSI driver addon, which allows the usage of gcs bucket as volumes. Defaults to
-    /// disabled; set enabled = true to enable.
-    ///
-    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcs_fuse_csi_driver_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "gcs_fuse_csi_driver_config", build) }
+	/// The status of the GCS Fuse CSI driver addon, which allows the usage of gcs bucket as volumes. Defaults to
+	/// disabled; set enabled = true to enable.
+	///
+	/// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcs_fuse_csi_driver_config(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "gcs_fuse_csi_driver_config", build) }
 
-    /// The status of the Backup for GKE Agent addon. It is disabled by default. Set enabled = true to enable.
-    ///
-    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gke_backup_agent_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "gke_backup_agent_config", build) }
+	/// The status of the Backup for GKE Agent addon. It is disabled by default. Set enabled = true to enable.
+	///
+	/// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gke_backup_agent_config(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "gke_backup_agent_config", build) }
 
-    /// The status of the Horizontal Pod Autoscaling addon, which increases or decreases the number of replica pods
-    /// a replication controller has based on the resource usage of the existing pods. It ensures that a Heapster
-    /// pod is running in the cluster, which is also used by the Cloud Monitoring service. It is enabled by default;
-    /// set disabled = true to disable.
-    ///
-    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn horizontal_pod_autoscaling(self, build: impl rt::Build<ContainerClusterDefaultSnatStatus>) -> Self { rt::nest(self, "horizontal_pod_autoscaling", build) }
+	/// The status of the Horizontal Pod Autoscaling addon, which increases or decreases the number of replica pods
+	/// a replication controller has based on the resource usage of the existing pods. It ensures that a Heapster
+	/// pod is running in the cluster, which is also used by the Cloud Monitoring service. It is enabled by default;
+	/// set disabled = true to disable.
+	///
+	/// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn horizontal_pod_autoscaling(self, build: impl Build<ContainerClusterDefaultSnatStatus>) -> Self { nest(self, "horizontal_pod_autoscaling", build) }
 
-    /// The status of the HTTP (L7) load balancing controller addon, which makes it easy to set up HTTP load
-    /// balancers for services in a cluster. It is enabled by default; set disabled = true to disable.
-    ///
-    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_load_balancing(self, build: impl rt::Build<ContainerClusterDefaultSnatStatus>) -> Self { rt::nest(self, "http_load_balancing", build) }
+	/// The status of the HTTP (L7) load balancing controller addon, which makes it easy to set up HTTP load
+	/// balancers for services in a cluster. It is enabled by default; set disabled = true to disable.
+	///
+	/// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_load_balancing(self, build: impl Build<ContainerClusterDefaultSnatStatus>) -> Self { nest(self, "http_load_balancing", build) }
 
-    /// Configuration for the Lustre CSI driver. Defaults to disabled; set enabled = true to enable.
-    ///
-    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn lustre_csi_driver_config(self, build: impl rt::Build<ContainerClusterAddonsConfigLustreCsiDriverConfig>) -> Self { rt::nest(self, "lustre_csi_driver_config", build) }
+	/// Configuration for the Lustre CSI driver. Defaults to disabled; set enabled = true to enable.
+	///
+	/// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn lustre_csi_driver_config(self, build: impl Build<ContainerClusterAddonsConfigLustreCsiDriverConfig>) -> Self { nest(self, "lustre_csi_driver_config", build) }
 
-    /// Whether we should enable the network policy addon for the master. This must be enabled in order to enable
-    /// network policy for the nodes. To enable this, you must also define a network_policy block, otherwise nothing
-    /// will happen. It can only be disabled if the nodes already do not have network policies enabled. Defaults to
-    /// disabled; set disabled = false to enable.
-    ///
-    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_policy_config(self, build: impl rt::Build<ContainerClusterDefaultSnatStatus>) -> Self { rt::nest(self, "network_policy_config", build) }
+	/// Whether we should enable the network policy addon for the master. This must be enabled in order to enable
+	/// network policy for the nodes. To enable this, you must also define a network_policy block, otherwise nothing
+	/// will happen. It can only be disabled if the nodes already do not have network policies enabled. Defaults to
+	/// disabled; set disabled = false to enable.
+	///
+	/// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_policy_config(self, build: impl Build<ContainerClusterDefaultSnatStatus>) -> Self { nest(self, "network_policy_config", build) }
 
-    /// The status of the Parallelstore CSI driver addon, which allows the usage of Parallelstore instances as
-    /// volumes. Defaults to disabled; set enabled = true to enable.
-    ///
-    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parallelstore_csi_driver_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "parallelstore_csi_driver_config", build) }
+	/// The status of the Parallelstore CSI driver addon, which allows the usage of Parallelstore instances as
+	/// volumes. Defaults to disabled; set enabled = true to enable.
+	///
+	/// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parallelstore_csi_driver_config(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "parallelstore_csi_driver_config", build) }
 
-    /// Configuration for the Pod Snapshot feature.
-    ///
-    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pod_snapshot_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "pod_snapshot_config", build) }
+	/// Configuration for the Pod Snapshot feature.
+	///
+	/// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pod_snapshot_config(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "pod_snapshot_config", build) }
 
-    /// The status of the Ray Operator addon, which enabled management of Ray AI/ML jobs on GKE. Defaults to
-    /// disabled; set enabled = true to enable.
-    ///
-    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
-    ///
-    /// Optional, repeatable, at most 3.
-    #[track_caller]
-    pub fn ray_operator_config(self, build: impl rt::Build<ContainerClusterAddonsConfigRayOperatorConfig>) -> Self { rt::nest(self, "ray_operator_config", build) }
+	/// The status of the Ray Operator addon, which enabled management of Ray AI/ML jobs on GKE. Defaults to
+	/// disabled; set enabled = true to enable.
+	///
+	/// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+	///
+	/// Optional, repeatable, at most 3.
+	#[track_caller]
+	pub fn ray_operator_config(self, build: impl Build<ContainerClusterAddonsConfigRayOperatorConfig>) -> Self { nest(self, "ray_operator_config", build) }
 
-    /// Adds one `ray_operator_config` for each of `items`.
-    #[track_caller]
-    pub fn ray_operator_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterAddonsConfigRayOperatorConfig, I>) -> Self { rt::nest_each(self, "ray_operator_config", items, build) }
+	/// Adds one `ray_operator_config` for each of `items`.
+	#[track_caller]
+	pub fn ray_operator_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterAddonsConfigRayOperatorConfig, I>) -> Self { nest_each(self, "ray_operator_config", items, build) }
 
-    /// The status of the Slice Controller addon. It is disabled by default; set enabled = true to enable.
-    ///
-    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn slice_controller_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "slice_controller_config", build) }
+	/// The status of the Slice Controller addon. It is disabled by default; set enabled = true to enable.
+	///
+	/// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn slice_controller_config(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "slice_controller_config", build) }
 
-    /// The status of the Stateful HA addon, which provides automatic configurable failover for stateful
-    /// applications. Defaults to disabled; set enabled = true to enable.
-    ///
-    /// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn stateful_ha_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "stateful_ha_config", build) }
+	/// The status of the Stateful HA addon, which provides automatic configurable failover for stateful
+	/// applications. Defaults to disabled; set enabled = true to enable.
+	///
+	/// Rule: `cloudrun_config` or `config_connector_config` or `dns_cache_config` or `gce_persistent_disk_csi_driver_config` or `gcp_filestore_csi_driver_config` or `gcs_fuse_csi_driver_config` or `gke_backup_agent_config` or `horizontal_pod_autoscaling` or `http_load_balancing` or `lustre_csi_driver_config` or `network_policy_config` or `parallelstore_csi_driver_config` or `pod_snapshot_config` or `ray_operator_config` or `slice_controller_config` or `stateful_ha_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn stateful_ha_config(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "stateful_ha_config", build) }
 }
 
 impl ContainerClusterAddonsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloudrun_config").list().block::<ContainerClusterAddonsConfigCloudrunConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &[ "cloudrun_config", "config_connector_config", "dns_cache_config", "gce_persistent_disk_csi_driver_config", "gcp_filestore_csi_driver_config", "gcs_fuse_csi_driver_config", "gke_backup_agent_config", "horizontal_pod_autoscaling", "http_load_balancing", "lustre_csi_driver_config", "network_policy_config", "parallelstore_csi_driver_config", "pod_snapshot_config", "ray_operator_config", "slice_controller_config", "stateful_ha_config", ]), ]),
-        rt::optional("config_connector_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("dns_cache_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("gce_persistent_disk_csi_driver_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("gcp_filestore_csi_driver_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("gcs_fuse_csi_driver_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("gke_backup_agent_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("horizontal_pod_autoscaling").list().block::<ContainerClusterDefaultSnatStatusOutputReference>().items(0, 1),
-        rt::optional("http_load_balancing").list().block::<ContainerClusterDefaultSnatStatusOutputReference>().items(0, 1),
-        rt::optional("lustre_csi_driver_config").list().block::<ContainerClusterAddonsConfigLustreCsiDriverConfigOutputReference>().items(0, 1),
-        rt::optional("network_policy_config").list().block::<ContainerClusterDefaultSnatStatusOutputReference>().items(0, 1),
-        rt::optional("parallelstore_csi_driver_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("pod_snapshot_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("ray_operator_config").list().block::<ContainerClusterAddonsConfigRayOperatorConfigOutputReference>().items(0, 3),
-        rt::optional("slice_controller_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("stateful_ha_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cloudrun_config").list().block::<ContainerClusterAddonsConfigCloudrunConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["cloudrun_config", "config_connector_config", "dns_cache_config", "gce_persistent_disk_csi_driver_config", "gcp_filestore_csi_driver_config", "gcs_fuse_csi_driver_config", "gke_backup_agent_config", "horizontal_pod_autoscaling", "http_load_balancing", "lustre_csi_driver_config", "network_policy_config", "parallelstore_csi_driver_config", "pod_snapshot_config", "ray_operator_config", "slice_controller_config", "stateful_ha_config"])]),
+		optional("config_connector_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+		optional("dns_cache_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+		optional("gce_persistent_disk_csi_driver_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+		optional("gcp_filestore_csi_driver_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+		optional("gcs_fuse_csi_driver_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+		optional("gke_backup_agent_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+		optional("horizontal_pod_autoscaling").list().block::<ContainerClusterDefaultSnatStatusOutputReference>().items(0, 1),
+		optional("http_load_balancing").list().block::<ContainerClusterDefaultSnatStatusOutputReference>().items(0, 1),
+		optional("lustre_csi_driver_config").list().block::<ContainerClusterAddonsConfigLustreCsiDriverConfigOutputReference>().items(0, 1),
+		optional("network_policy_config").list().block::<ContainerClusterDefaultSnatStatusOutputReference>().items(0, 1),
+		optional("parallelstore_csi_driver_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+		optional("pod_snapshot_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+		optional("ray_operator_config").list().block::<ContainerClusterAddonsConfigRayOperatorConfigOutputReference>().items(0, 3),
+		optional("slice_controller_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+		optional("stateful_ha_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+	];
 
-    /// The status of the CloudRun addon.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloudrun_config(&self) -> ContainerClusterAddonsConfigCloudrunConfigOutputReference { rt::get(self, "cloudrun_config") }
+	/// The status of the CloudRun addon.
+	#[inline]
+	pub fn cloudrun_config(&self) -> ContainerClusterAddonsConfigCloudrunConfigOutputReference { get(self, "cloudrun_config") }
 
-    /// The of the Config Connector addon.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config_connector_config(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "config_connector_config") }
+	/// The of the Config Connector addon.
+	#[inline]
+	pub fn config_connector_config(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "config_connector_config") }
 
-    /// The status of the NodeLocal DNSCache addon.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dns_cache_config(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "dns_cache_config") }
+	/// The status of the NodeLocal DNSCache addon.
+	#[inline]
+	pub fn dns_cache_config(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "dns_cache_config") }
 
-    /// Whether this cluster should enable the Google Compute Engine Persistent Disk Container Storage Interface (CSI)
-    /// Driver.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gce_persistent_disk_csi_driver_config(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "gce_persistent_disk_csi_driver_config") }
+	/// Whether this cluster should enable the Google Compute Engine Persistent Disk Container Storage Interface (CSI)
+	/// Driver.
+	#[inline]
+	pub fn gce_persistent_disk_csi_driver_config(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "gce_persistent_disk_csi_driver_config") }
 
-    /// The status of the Filestore CSI driver addon, which allows the usage of filestore instance as volumes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcp_filestore_csi_driver_config(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "gcp_filestore_csi_driver_config") }
+	/// The status of the Filestore CSI driver addon, which allows the usage of filestore instance as volumes.
+	#[inline]
+	pub fn gcp_filestore_csi_driver_config(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "gcp_filestore_csi_driver_config") }
 
-    /// The status of the GCS Fuse CSI driver addon, which allows the usage of gcs bucket as volumes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcs_fuse_csi_driver_config(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "gcs_fuse_csi_driver_config") }
+	/// The status of the GCS Fuse CSI driver addon, which allows the usage of gcs bucket as volumes.
+	#[inline]
+	pub fn gcs_fuse_csi_driver_config(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "gcs_fuse_csi_driver_config") }
 
-    /// The status of the Backup for GKE Agent addon.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gke_backup_agent_config(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "gke_backup_agent_config") }
+	/// The status of the Backup for GKE Agent addon.
+	#[inline]
+	pub fn gke_backup_agent_config(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "gke_backup_agent_config") }
 
-    /// The status of the Horizontal Pod Autoscaling addon, which increases or decreases the number of replica pods
-    /// a replication controller has based on the resource usage of the existing pods.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn horizontal_pod_autoscaling(&self) -> ContainerClusterDefaultSnatStatusOutputReference { rt::get(self, "horizontal_pod_autoscaling") }
+	/// The status of the Horizontal Pod Autoscaling addon, which increases or decreases the number of replica pods
+	/// a replication controller has based on the resource usage of the existing pods.
+	#[inline]
+	pub fn horizontal_pod_autoscaling(&self) -> ContainerClusterDefaultSnatStatusOutputReference { get(self, "horizontal_pod_autoscaling") }
 
-    /// The status of the HTTP (L7) load balancing controller addon, which makes it easy to set up HTTP load
-    /// balancers for services in a cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_load_balancing(&self) -> ContainerClusterDefaultSnatStatusOutputReference { rt::get(self, "http_load_balancing") }
+	/// The status of the HTTP (L7) load balancing controller addon, which makes it easy to set up HTTP load
+	/// balancers for services in a cluster.
+	#[inline]
+	pub fn http_load_balancing(&self) -> ContainerClusterDefaultSnatStatusOutputReference { get(self, "http_load_balancing") }
 
-    /// Configuration for the Lustre CSI driver.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn lustre_csi_driver_config(&self) -> ContainerClusterAddonsConfigLustreCsiDriverConfigOutputReference { rt::get(self, "lustre_csi_driver_config") }
+	/// Configuration for the Lustre CSI driver.
+	#[inline]
+	pub fn lustre_csi_driver_config(&self) -> ContainerClusterAddonsConfigLustreCsiDriverConfigOutputReference { get(self, "lustre_csi_driver_config") }
 
-    /// Whether we should enable the network policy addon for the master.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_policy_config(&self) -> ContainerClusterDefaultSnatStatusOutputReference { rt::get(self, "network_policy_config") }
+	/// Whether we should enable the network policy addon for the master.
+	#[inline]
+	pub fn network_policy_config(&self) -> ContainerClusterDefaultSnatStatusOutputReference { get(self, "network_policy_config") }
 
-    /// The status of the Parallelstore CSI driver addon, which allows the usage of Parallelstore instances as
-    /// volumes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parallelstore_csi_driver_config(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "parallelstore_csi_driver_config") }
+	/// The status of the Parallelstore CSI driver addon, which allows the usage of Parallelstore instances as
+	/// volumes.
+	#[inline]
+	pub fn parallelstore_csi_driver_config(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "parallelstore_csi_driver_config") }
 
-    /// Configuration for the Pod Snapshot feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pod_snapshot_config(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "pod_snapshot_config") }
+	/// Configuration for the Pod Snapshot feature.
+	#[inline]
+	pub fn pod_snapshot_config(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "pod_snapshot_config") }
 
-    /// The status of the Ray Operator addon, which enabled management of Ray AI/ML jobs on GKE.
-    ///
-    /// Optional, repeatable, at most 3.
-    #[inline]
-    pub fn ray_operator_config(&self) -> rt::List<ContainerClusterAddonsConfigRayOperatorConfigOutputReference> { rt::get(self, "ray_operator_config") }
+	/// The status of the Ray Operator addon, which enabled management of Ray AI/ML jobs on GKE.
+	///
+	/// Optional, repeatable, at most 3.
+	#[inline]
+	pub fn ray_operator_config(&self) -> List<ContainerClusterAddonsConfigRayOperatorConfigOutputReference> { get(self, "ray_operator_config") }
 
-    /// The status of the Slice Controller addon.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn slice_controller_config(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "slice_controller_config") }
+	/// The status of the Slice Controller addon.
+	#[inline]
+	pub fn slice_controller_config(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "slice_controller_config") }
 
-    /// The status of the Stateful HA addon, which provides automatic configurable failover for stateful
-    /// applications.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn stateful_ha_config(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "stateful_ha_config") }
+	/// The status of the Stateful HA addon, which provides automatic configurable failover for stateful
+	/// applications.
+	#[inline]
+	pub fn stateful_ha_config(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "stateful_ha_config") }
 }
 
 rt::shape!(ContainerClusterAnonymousAuthenticationConfigOutputReference, ContainerClusterAnonymousAuthenticationConfig, R0 = required::mode);
 
 impl<R0> ContainerClusterAnonymousAuthenticationConfig<(R0,)> {
-    /// Setting this to LIMITED will restrict authentication of anonymous users to health check endpoints only.
-    /// Accepted values are:
-    ///
-    /// - ENABLED: Authentication of anonymous users is enabled for all endpoints.
-    /// - LIMITED: Anonymous access is only allowed for health check endpoints.
-    ///
-    /// Takes a [`ContainerClusterAnonymousAuthenticationConfigMode`].
-    ///
-    /// Required. The description is that of `google_container_cluster.anonymous_authentication_config`.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterAnonymousAuthenticationConfig<(rt::Given,)> { rt::set(self, "mode", value) }
+	/// Setting this to LIMITED will restrict authentication of anonymous users to health check endpoints only.
+	/// Accepted values are:
+	///
+	/// - ENABLED: Authentication of anonymous users is enabled for all endpoints.
+	/// - LIMITED: Anonymous access is only allowed for health check endpoints.
+	///
+	/// Takes a [`ContainerClusterAnonymousAuthenticationConfigMode`].
+	///
+	/// Required. The description is that of `google_container_cluster.anonymous_authentication_config`.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>>) -> ContainerClusterAnonymousAuthenticationConfig<(rt::Given,)> { set(self, "mode", value) }
 }
 
 impl ContainerClusterAnonymousAuthenticationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("mode").rules(&[ rt::Rule::Values(ContainerClusterAnonymousAuthenticationConfigMode::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("mode").rules(&[rt::Rule::Values(ContainerClusterAnonymousAuthenticationConfigMode::VALUES)])];
 
-    /// Setting this to LIMITED will restrict authentication of anonymous users to health check endpoints only.
-    ///
-    /// Required. The description is that of `google_container_cluster.anonymous_authentication_config`.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Setting this to LIMITED will restrict authentication of anonymous users to health check endpoints only.
+	///
+	/// The description is that of `google_container_cluster.anonymous_authentication_config`.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterAnonymousAuthenticationConfigMode {
-    /// `ENABLED`
-    Enabled,
-    /// `GCE_METADATA`
-    GceMetadata,
-    /// `GKE_METADATA`
-    GkeMetadata,
-    /// `LIMITED`
-    Limited,
-    /// `MODE_UNSPECIFIED`
-    ModeUnspecified,
+	/// `ENABLED`
+	Enabled,
+	/// `GCE_METADATA`
+	GceMetadata,
+	/// `GKE_METADATA`
+	GkeMetadata,
+	/// `LIMITED`
+	Limited,
+	/// `MODE_UNSPECIFIED`
+	ModeUnspecified,
 }
 rt::values!(ContainerClusterAnonymousAuthenticationConfigMode, ["ENABLED", "GCE_METADATA", "GKE_METADATA", "LIMITED", "MODE_UNSPECIFIED"]);
 
 rt::shape!(ContainerClusterAuthenticatorGroupsConfigOutputReference, ContainerClusterAuthenticatorGroupsConfig, R0 = required::security_group);
 
 impl<R0> ContainerClusterAuthenticatorGroupsConfig<(R0,)> {
-    /// The name of the RBAC security group for use with Google security groups in Kubernetes RBAC. Group name must
-    /// be in format gke-security-groups@yourdomain.com.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn security_group(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterAuthenticatorGroupsConfig<(rt::Given,)> { rt::set(self, "security_group", value) }
+	/// The name of the RBAC security group for use with Google security groups in Kubernetes RBAC. Group name must
+	/// be in format gke-security-groups@yourdomain.com.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn security_group(self, value: impl Arg<Token<String>>) -> ContainerClusterAuthenticatorGroupsConfig<(rt::Given,)> { set(self, "security_group", value) }
 }
 
 impl ContainerClusterAuthenticatorGroupsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("security_group")];
+	const TABLE: &[rt::Member] = &[required("security_group")];
 
-    /// The name of the RBAC security group for use with Google security groups in Kubernetes RBAC.
-    ///
-    /// Required.
-    #[inline]
-    pub fn security_group(&self) -> rt::Token<String> { rt::get(self, "security_group") }
+	/// The name of the RBAC security group for use with Google security groups in Kubernetes RBAC.
+	#[inline]
+	pub fn security_group(&self) -> Token<String> { get(self, "security_group") }
 }
 
 rt::shape!(ContainerClusterAutopilotClusterPolicyConfigOutputReference, ContainerClusterAutopilotClusterPolicyConfig);
 
 impl<S> ContainerClusterAutopilotClusterPolicyConfig<S> {
-    /// If true, prevents standard node pools and requires only autopilot node pools.
-    ///
-    /// Optional. The description is that of `google_container_cluster.autopilot_cluster_policy_config`.
-    #[track_caller]
-    pub fn no_standard_node_pools(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "no_standard_node_pools", value) }
+	/// If true, prevents standard node pools and requires only autopilot node pools.
+	///
+	/// Optional. The description is that of `google_container_cluster.autopilot_cluster_policy_config`.
+	#[track_caller]
+	pub fn no_standard_node_pools(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "no_standard_node_pools", value) }
 
-    /// If true, prevents impersonation and CSRs for GKE System users.
-    ///
-    /// Optional. The description is that of `google_container_cluster.autopilot_cluster_policy_config`.
-    #[track_caller]
-    pub fn no_system_impersonation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "no_system_impersonation", value) }
+	/// If true, prevents impersonation and CSRs for GKE System users.
+	///
+	/// Optional. The description is that of `google_container_cluster.autopilot_cluster_policy_config`.
+	#[track_caller]
+	pub fn no_system_impersonation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "no_system_impersonation", value) }
 
-    /// If true, prevents creation and mutation of resources in GKE managed namespaces and cluster-scoped GKE
-    /// managed resources.
-    ///
-    /// Optional. The description is that of `google_container_cluster.autopilot_cluster_policy_config`.
-    #[track_caller]
-    pub fn no_system_mutation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "no_system_mutation", value) }
+	/// If true, prevents creation and mutation of resources in GKE managed namespaces and cluster-scoped GKE
+	/// managed resources.
+	///
+	/// Optional. The description is that of `google_container_cluster.autopilot_cluster_policy_config`.
+	#[track_caller]
+	pub fn no_system_mutation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "no_system_mutation", value) }
 
-    /// If true, unsafe webhooks are not allowed.
-    ///
-    /// Optional. The description is that of `google_container_cluster.autopilot_cluster_policy_config`.
-    #[track_caller]
-    pub fn no_unsafe_webhooks(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "no_unsafe_webhooks", value) }
+	/// If true, unsafe webhooks are not allowed.
+	///
+	/// Optional. The description is that of `google_container_cluster.autopilot_cluster_policy_config`.
+	#[track_caller]
+	pub fn no_unsafe_webhooks(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "no_unsafe_webhooks", value) }
 }
 
 impl ContainerClusterAutopilotClusterPolicyConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("no_standard_node_pools"),
-        rt::optional("no_system_impersonation"),
-        rt::optional("no_system_mutation"),
-        rt::optional("no_unsafe_webhooks"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("no_standard_node_pools"),
+		optional("no_system_impersonation"),
+		optional("no_system_mutation"),
+		optional("no_unsafe_webhooks"),
+	];
 
-    /// If true, prevents standard node pools and requires only autopilot node pools.
-    ///
-    /// Optional. The description is that of `google_container_cluster.autopilot_cluster_policy_config`.
-    #[inline]
-    pub fn no_standard_node_pools(&self) -> rt::Token<bool> { rt::get(self, "no_standard_node_pools") }
+	/// If true, prevents standard node pools and requires only autopilot node pools.
+	///
+	/// The description is that of `google_container_cluster.autopilot_cluster_policy_config`.
+	#[inline]
+	pub fn no_standard_node_pools(&self) -> Token<bool> { get(self, "no_standard_node_pools") }
 
-    /// If true, prevents impersonation and CSRs for GKE System users.
-    ///
-    /// Optional. The description is that of `google_container_cluster.autopilot_cluster_policy_config`.
-    #[inline]
-    pub fn no_system_impersonation(&self) -> rt::Token<bool> { rt::get(self, "no_system_impersonation") }
+	/// If true, prevents impersonation and CSRs for GKE System users.
+	///
+	/// The description is that of `google_container_cluster.autopilot_cluster_policy_config`.
+	#[inline]
+	pub fn no_system_impersonation(&self) -> Token<bool> { get(self, "no_system_impersonation") }
 
-    /// If true, prevents creation and mutation of resources in GKE managed namespaces and cluster-scoped GKE
-    /// managed resources.
-    ///
-    /// Optional. The description is that of `google_container_cluster.autopilot_cluster_policy_config`.
-    #[inline]
-    pub fn no_system_mutation(&self) -> rt::Token<bool> { rt::get(self, "no_system_mutation") }
+	/// If true, prevents creation and mutation of resources in GKE managed namespaces and cluster-scoped GKE
+	/// managed resources.
+	///
+	/// The description is that of `google_container_cluster.autopilot_cluster_policy_config`.
+	#[inline]
+	pub fn no_system_mutation(&self) -> Token<bool> { get(self, "no_system_mutation") }
 
-    /// If true, unsafe webhooks are not allowed.
-    ///
-    /// Optional. The description is that of `google_container_cluster.autopilot_cluster_policy_config`.
-    #[inline]
-    pub fn no_unsafe_webhooks(&self) -> rt::Token<bool> { rt::get(self, "no_unsafe_webhooks") }
+	/// If true, unsafe webhooks are not allowed.
+	///
+	/// The description is that of `google_container_cluster.autopilot_cluster_policy_config`.
+	#[inline]
+	pub fn no_unsafe_webhooks(&self) -> Token<bool> { get(self, "no_unsafe_webhooks") }
 }
 
 rt::shape!(ContainerClusterBinaryAuthorizationOutputReference, ContainerClusterBinaryAuthorization);
 
 impl<S> ContainerClusterBinaryAuthorization<S> {
-    /// Enable Binary Authorization for this cluster.
-    ///
-    /// Rule: at most one of `enabled`, `evaluation_mode`.
-    ///
-    /// Optional.
-    #[deprecated = "Deprecated in favor of evaluation_mode."]
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Enable Binary Authorization for this cluster.
+	///
+	/// Rule: at most one of `enabled`, `evaluation_mode`.
+	///
+	/// Optional.
+	#[deprecated = "Deprecated in favor of evaluation_mode."]
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// Mode of operation for Binary Authorization policy evaluation.
-    ///
-    /// Takes a [`ContainerClusterBinaryAuthorizationEvaluationMode`]. Rule: at most one of `enabled`, `evaluation_mode`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn evaluation_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "evaluation_mode", value) }
+	/// Mode of operation for Binary Authorization policy evaluation.
+	///
+	/// Takes a [`ContainerClusterBinaryAuthorizationEvaluationMode`]. Rule: at most one of `enabled`, `evaluation_mode`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn evaluation_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "evaluation_mode", value) }
 }
 
 impl ContainerClusterBinaryAuthorizationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enabled").rules(&[rt::Rule::AtMostOne(&["enabled", "evaluation_mode"])]),
-        rt::optional("evaluation_mode").rules(&[ rt::Rule::Values(ContainerClusterBinaryAuthorizationEvaluationMode::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enabled").rules(&[rt::Rule::AtMostOne(&["enabled", "evaluation_mode"])]),
+		optional("evaluation_mode").rules(&[rt::Rule::Values(ContainerClusterBinaryAuthorizationEvaluationMode::VALUES)]),
+	];
 
-    /// Enable Binary Authorization for this cluster.
-    ///
-    /// Optional.
-    #[deprecated = "Deprecated in favor of evaluation_mode."]
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Enable Binary Authorization for this cluster.
+	#[deprecated = "Deprecated in favor of evaluation_mode."]
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Mode of operation for Binary Authorization policy evaluation.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn evaluation_mode(&self) -> rt::Token<String> { rt::get(self, "evaluation_mode") }
+	/// Mode of operation for Binary Authorization policy evaluation.
+	#[inline]
+	pub fn evaluation_mode(&self) -> Token<String> { get(self, "evaluation_mode") }
 }
 
 /// The values of `evaluation_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterBinaryAuthorizationEvaluationMode {
-    /// `DISABLED`
-    Disabled,
-    /// `PROJECT_SINGLETON_POLICY_ENFORCE`
-    ProjectSingletonPolicyEnforce,
+	/// `DISABLED`
+	Disabled,
+	/// `PROJECT_SINGLETON_POLICY_ENFORCE`
+	ProjectSingletonPolicyEnforce,
 }
 rt::values!(ContainerClusterBinaryAuthorizationEvaluationMode, ["DISABLED", "PROJECT_SINGLETON_POLICY_ENFORCE"]);
 
 rt::shape!(ContainerClusterClusterAutoscalingOutputReference, ContainerClusterClusterAutoscaling);
 
 impl<S> ContainerClusterClusterAutoscaling<S> {
-    /// Contains defaults for a node pool created by NAP.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_provisioning_defaults(self, build: impl rt::Build<ContainerClusterClusterAutoscalingAutoProvisioningDefaults>) -> Self { rt::nest(self, "auto_provisioning_defaults", build) }
+	/// Contains defaults for a node pool created by NAP.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_provisioning_defaults(self, build: impl Build<ContainerClusterClusterAutoscalingAutoProvisioningDefaults>) -> Self { nest(self, "auto_provisioning_defaults", build) }
 
-    /// The list of Google Compute Engine zones in which the NodePool's nodes can be created by NAP.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn auto_provisioning_locations(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "auto_provisioning_locations", value) }
+	/// The list of Google Compute Engine zones in which the NodePool's nodes can be created by NAP.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn auto_provisioning_locations(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "auto_provisioning_locations", value) }
 
-    /// Configuration options for the Autoscaling profile feature, which lets you choose whether the cluster
-    /// autoscaler should optimize for resource utilization or resource availability when deciding to remove nodes
-    /// from a cluster. Can be BALANCED or OPTIMIZE_UTILIZATION. Defaults to BALANCED.
-    ///
-    /// Takes a [`ContainerClusterClusterAutoscalingAutoscalingProfile`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling_profile(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "autoscaling_profile", value) }
+	/// Configuration options for the Autoscaling profile feature, which lets you choose whether the cluster
+	/// autoscaler should optimize for resource utilization or resource availability when deciding to remove nodes
+	/// from a cluster. Can be BALANCED or OPTIMIZE_UTILIZATION. Defaults to BALANCED.
+	///
+	/// Takes a [`ContainerClusterClusterAutoscalingAutoscalingProfile`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling_profile(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "autoscaling_profile", value) }
 
-    /// Specifies whether default compute class behaviour is enabled. If enabled, cluster autoscaler will use
-    /// Compute Class with name default for all the workloads, if not overriden.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_compute_class_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "default_compute_class_enabled", value) }
+	/// Specifies whether default compute class behaviour is enabled. If enabled, cluster autoscaler will use
+	/// Compute Class with name default for all the workloads, if not overriden.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_compute_class_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "default_compute_class_enabled", value) }
 
-    /// Whether node auto-provisioning is enabled. Resource limits for cpu and memory must be defined to enable node
-    /// auto-provisioning.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Whether node auto-provisioning is enabled. Resource limits for cpu and memory must be defined to enable node
+	/// auto-provisioning.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// Global constraints for machine resources in the cluster. Configuring the cpu and memory types is required if
-    /// node auto-provisioning is enabled. These limits will apply to node pool autoscaling in addition to node
-    /// auto-provisioning.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn resource_limits(self, build: impl rt::Build<ContainerClusterClusterAutoscalingResourceLimits>) -> Self { rt::nest(self, "resource_limits", build) }
+	/// Global constraints for machine resources in the cluster. Configuring the cpu and memory types is required if
+	/// node auto-provisioning is enabled. These limits will apply to node pool autoscaling in addition to node
+	/// auto-provisioning.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn resource_limits(self, build: impl Build<ContainerClusterClusterAutoscalingResourceLimits>) -> Self { nest(self, "resource_limits", build) }
 
-    /// Adds one `resource_limits` for each of `items`.
-    #[track_caller]
-    pub fn resource_limits_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterClusterAutoscalingResourceLimits, I>) -> Self { rt::nest_each(self, "resource_limits", items, build) }
+	/// Adds one `resource_limits` for each of `items`.
+	#[track_caller]
+	pub fn resource_limits_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterClusterAutoscalingResourceLimits, I>) -> Self { nest_each(self, "resource_limits", items, build) }
 }
 
 impl ContainerClusterClusterAutoscalingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_provisioning_defaults").list().block::<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsOutputReference>().items(0, 1),
-        rt::optional("auto_provisioning_locations").list(),
-        rt::optional("autoscaling_profile").rules(&[ rt::Rule::Values(ContainerClusterClusterAutoscalingAutoscalingProfile::VALUES), ]),
-        rt::optional("default_compute_class_enabled"),
-        rt::optional("enabled"),
-        rt::optional("resource_limits").list().block::<ContainerClusterClusterAutoscalingResourceLimitsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_provisioning_defaults").list().block::<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsOutputReference>().items(0, 1),
+		optional("auto_provisioning_locations").list(),
+		optional("autoscaling_profile").rules(&[rt::Rule::Values(ContainerClusterClusterAutoscalingAutoscalingProfile::VALUES)]),
+		optional("default_compute_class_enabled"),
+		optional("enabled"),
+		optional("resource_limits").list().block::<ContainerClusterClusterAutoscalingResourceLimitsOutputReference>(),
+	];
 
-    /// Contains defaults for a node pool created by NAP.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_provisioning_defaults(&self) -> ContainerClusterClusterAutoscalingAutoProvisioningDefaultsOutputReference { rt::get(self, "auto_provisioning_defaults") }
+	/// Contains defaults for a node pool created by NAP.
+	#[inline]
+	pub fn auto_provisioning_defaults(&self) -> ContainerClusterClusterAutoscalingAutoProvisioningDefaultsOutputReference { get(self, "auto_provisioning_defaults") }
 
-    /// The list of Google Compute Engine zones in which the NodePool's nodes can be created by NAP.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn auto_provisioning_locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "auto_provisioning_locations") }
+	/// The list of Google Compute Engine zones in which the NodePool's nodes can be created by NAP.
+	#[inline]
+	pub fn auto_provisioning_locations(&self) -> List<Token<String>> { get(self, "auto_provisioning_locations") }
 
-    /// Configuration options for the Autoscaling profile feature, which lets you choose whether the cluster
-    /// autoscaler should optimize for resource utilization or resource availability when deciding to remove nodes
-    /// from a cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_profile(&self) -> rt::Token<String> { rt::get(self, "autoscaling_profile") }
+	/// Configuration options for the Autoscaling profile feature, which lets you choose whether the cluster
+	/// autoscaler should optimize for resource utilization or resource availability when deciding to remove nodes
+	/// from a cluster.
+	#[inline]
+	pub fn autoscaling_profile(&self) -> Token<String> { get(self, "autoscaling_profile") }
 
-    /// Specifies whether default compute class behaviour is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_compute_class_enabled(&self) -> rt::Token<bool> { rt::get(self, "default_compute_class_enabled") }
+	/// Specifies whether default compute class behaviour is enabled.
+	#[inline]
+	pub fn default_compute_class_enabled(&self) -> Token<bool> { get(self, "default_compute_class_enabled") }
 
-    /// Whether node auto-provisioning is enabled.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether node auto-provisioning is enabled.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Global constraints for machine resources in the cluster.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn resource_limits(&self) -> rt::List<ContainerClusterClusterAutoscalingResourceLimitsOutputReference> { rt::get(self, "resource_limits") }
+	/// Global constraints for machine resources in the cluster.
+	#[inline]
+	pub fn resource_limits(&self) -> List<ContainerClusterClusterAutoscalingResourceLimitsOutputReference> { get(self, "resource_limits") }
 }
 
 /// The values of `autoscaling_profile`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterClusterAutoscalingAutoscalingProfile {
-    /// `BALANCED`
-    Balanced,
-    /// `OPTIMIZE_UTILIZATION`
-    OptimizeUtilization,
+	/// `BALANCED`
+	Balanced,
+	/// `OPTIMIZE_UTILIZATION`
+	OptimizeUtilization,
 }
 rt::values!(ContainerClusterClusterAutoscalingAutoscalingProfile, ["BALANCED", "OPTIMIZE_UTILIZATION"]);
 
 rt::shape!(ContainerClusterConfidentialNodesOutputReference, ContainerClusterConfidentialNodes, R0 = required::enabled);
 
 impl<R0> ContainerClusterConfidentialNodes<(R0,)> {
-    /// Whether Confidential Nodes feature is enabled for all nodes in this cluster.
-    ///
-    /// Required. The description is that of `google_container_cluster.confidential_nodes`.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ContainerClusterConfidentialNodes<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Whether Confidential Nodes feature is enabled for all nodes in this cluster.
+	///
+	/// Required. The description is that of `google_container_cluster.confidential_nodes`.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> ContainerClusterConfidentialNodes<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl<S> ContainerClusterConfidentialNodes<S> {
-    /// Defines the type of technology used by the confidential node.
-    ///
-    /// Takes a [`ContainerClusterConfidentialNodesConfidentialInstanceType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn confidential_instance_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "confidential_instance_type", value) }
+	/// Defines the type of technology used by the confidential node.
+	///
+	/// Takes a [`ContainerClusterConfidentialNodesConfidentialInstanceType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn confidential_instance_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "confidential_instance_type", value) }
 }
 
 impl ContainerClusterConfidentialNodesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("confidential_instance_type").rules(&[ rt::Rule::Values(ContainerClusterConfidentialNodesConfidentialInstanceType::VALUES), ]),
-        rt::required("enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("confidential_instance_type").rules(&[rt::Rule::Values(ContainerClusterConfidentialNodesConfidentialInstanceType::VALUES)]),
+		required("enabled"),
+	];
 
-    /// Defines the type of technology used by the confidential node.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn confidential_instance_type(&self) -> rt::Token<String> { rt::get(self, "confidential_instance_type") }
+	/// Defines the type of technology used by the confidential node.
+	#[inline]
+	pub fn confidential_instance_type(&self) -> Token<String> { get(self, "confidential_instance_type") }
 
-    /// Whether Confidential Nodes feature is enabled for all nodes in this cluster.
-    ///
-    /// Required. The description is that of `google_container_cluster.confidential_nodes`.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether Confidential Nodes feature is enabled for all nodes in this cluster.
+	///
+	/// The description is that of `google_container_cluster.confidential_nodes`.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 /// The values of `confidential_instance_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterConfidentialNodesConfidentialInstanceType {
-    /// `SEV`
-    Sev,
-    /// `SEV_SNP`
-    SevSnp,
-    /// `TDX`
-    Tdx,
+	/// `SEV`
+	Sev,
+	/// `SEV_SNP`
+	SevSnp,
+	/// `TDX`
+	Tdx,
 }
 rt::values!(ContainerClusterConfidentialNodesConfidentialInstanceType, ["SEV", "SEV_SNP", "TDX"]);
 
 rt::shape!(ContainerClusterControlPlaneEndpointsConfigOutputReference, ContainerClusterControlPlaneEndpointsConfig);
 
 impl<S> ContainerClusterControlPlaneEndpointsConfig<S> {
-    /// DNS endpoint configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dns_endpoint_config(self, build: impl rt::Build<ContainerClusterControlPlaneEndpointsConfigDnsEndpointConfig>) -> Self { rt::nest(self, "dns_endpoint_config", build) }
+	/// DNS endpoint configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dns_endpoint_config(self, build: impl Build<ContainerClusterControlPlaneEndpointsConfigDnsEndpointConfig>) -> Self { nest(self, "dns_endpoint_config", build) }
 
-    /// IP endpoint configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_endpoints_config(self, build: impl rt::Build<ContainerClusterIdentityServiceConfig>) -> Self { rt::nest(self, "ip_endpoints_config", build) }
+	/// IP endpoint configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_endpoints_config(self, build: impl Build<ContainerClusterIdentityServiceConfig>) -> Self { nest(self, "ip_endpoints_config", build) }
 }
 
 impl ContainerClusterControlPlaneEndpointsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dns_endpoint_config").list().block::<ContainerClusterControlPlaneEndpointsConfigDnsEndpointConfigOutputReference>().items(0, 1),
-        rt::optional("ip_endpoints_config").list().block::<ContainerClusterIdentityServiceConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dns_endpoint_config").list().block::<ContainerClusterControlPlaneEndpointsConfigDnsEndpointConfigOutputReference>().items(0, 1),
+		optional("ip_endpoints_config").list().block::<ContainerClusterIdentityServiceConfigOutputReference>().items(0, 1),
+	];
 
-    /// DNS endpoint configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dns_endpoint_config(&self) -> ContainerClusterControlPlaneEndpointsConfigDnsEndpointConfigOutputReference { rt::get(self, "dns_endpoint_config") }
+	/// DNS endpoint configuration.
+	#[inline]
+	pub fn dns_endpoint_config(&self) -> ContainerClusterControlPlaneEndpointsConfigDnsEndpointConfigOutputReference { get(self, "dns_endpoint_config") }
 
-    /// IP endpoint configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_endpoints_config(&self) -> ContainerClusterIdentityServiceConfigOutputReference { rt::get(self, "ip_endpoints_config") }
+	/// IP endpoint configuration.
+	#[inline]
+	pub fn ip_endpoints_config(&self) -> ContainerClusterIdentityServiceConfigOutputReference { get(self, "ip_endpoints_config") }
 }
 
 rt::shape!(ContainerClusterCostManagementConfigOutputReference, ContainerClusterCostManagementConfig, R0 = required::enabled);
 
 impl<R0> ContainerClusterCostManagementConfig<(R0,)> {
-    /// Whether to enable GKE cost allocation. When you enable GKE cost allocation, the cluster name and namespace
-    /// of your GKE workloads appear in the labels field of the billing export to BigQuery. Defaults to false.
-    ///
-    /// Required. The description is that of `google_container_cluster.cost_management_config`.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ContainerClusterCostManagementConfig<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Whether to enable GKE cost allocation. When you enable GKE cost allocation, the cluster name and namespace
+	/// of your GKE workloads appear in the labels field of the billing export to BigQuery. Defaults to false.
+	///
+	/// Required. The description is that of `google_container_cluster.cost_management_config`.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> ContainerClusterCostManagementConfig<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl ContainerClusterCostManagementConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enabled")];
+	const TABLE: &[rt::Member] = &[required("enabled")];
 
-    /// Whether to enable GKE cost allocation.
-    ///
-    /// Required. The description is that of `google_container_cluster.cost_management_config`.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether to enable GKE cost allocation.
+	///
+	/// The description is that of `google_container_cluster.cost_management_config`.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(ContainerClusterDatabaseEncryptionOutputReference, ContainerClusterDatabaseEncryption, R0 = required::state);
 
 impl<R0> ContainerClusterDatabaseEncryption<(R0,)> {
-    /// ENCRYPTED, ALL_OBJECTS_ENCRYPTION_ENABLED or DECRYPTED.
-    ///
-    /// Takes a [`ContainerClusterDatabaseEncryptionState`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn state(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterDatabaseEncryption<(rt::Given,)> { rt::set(self, "state", value) }
+	/// ENCRYPTED, ALL_OBJECTS_ENCRYPTION_ENABLED or DECRYPTED.
+	///
+	/// Takes a [`ContainerClusterDatabaseEncryptionState`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn state(self, value: impl Arg<Token<String>>) -> ContainerClusterDatabaseEncryption<(rt::Given,)> { set(self, "state", value) }
 }
 
 impl<S> ContainerClusterDatabaseEncryption<S> {
-    /// The key to use to encrypt/decrypt secrets.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_name", value) }
+	/// The key to use to encrypt/decrypt secrets.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_name", value) }
 }
 
 impl ContainerClusterDatabaseEncryptionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("key_name"),
-        rt::required("state").rules(&[rt::Rule::Values(ContainerClusterDatabaseEncryptionState::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("key_name"),
+		required("state").rules(&[rt::Rule::Values(ContainerClusterDatabaseEncryptionState::VALUES)]),
+	];
 
-    /// The key to use to encrypt/decrypt secrets.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_name(&self) -> rt::Token<String> { rt::get(self, "key_name") }
+	/// The key to use to encrypt/decrypt secrets.
+	#[inline]
+	pub fn key_name(&self) -> Token<String> { get(self, "key_name") }
 
-    /// ENCRYPTED, ALL_OBJECTS_ENCRYPTION_ENABLED or DECRYPTED.
-    ///
-    /// Required.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// ENCRYPTED, ALL_OBJECTS_ENCRYPTION_ENABLED or DECRYPTED.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 /// The values of `state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterDatabaseEncryptionState {
-    /// `ALL_OBJECTS_ENCRYPTION_ENABLED`
-    AllObjectsEncryptionEnabled,
-    /// `DECRYPTED`
-    Decrypted,
-    /// `ENCRYPTED`
-    Encrypted,
+	/// `ALL_OBJECTS_ENCRYPTION_ENABLED`
+	AllObjectsEncryptionEnabled,
+	/// `DECRYPTED`
+	Decrypted,
+	/// `ENCRYPTED`
+	Encrypted,
 }
 rt::values!(ContainerClusterDatabaseEncryptionState, ["ALL_OBJECTS_ENCRYPTION_ENABLED", "DECRYPTED", "ENCRYPTED"]);
 
 rt::shape!(ContainerClusterDefaultSnatStatusOutputReference, ContainerClusterDefaultSnatStatus, R0 = required::disabled);
 
 impl<R0> ContainerClusterDefaultSnatStatus<(R0,)> {
-    /// When disabled is set to false, default IP masquerade rules will be applied to the nodes to prevent sNAT on
-    /// cluster internal traffic.
-    ///
-    /// Required. The description is that of `google_container_cluster.default_snat_status`.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ContainerClusterDefaultSnatStatus<(rt::Given,)> { rt::set(self, "disabled", value) }
+	/// When disabled is set to false, default IP masquerade rules will be applied to the nodes to prevent sNAT on
+	/// cluster internal traffic.
+	///
+	/// Required. The description is that of `google_container_cluster.default_snat_status`.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>>) -> ContainerClusterDefaultSnatStatus<(rt::Given,)> { set(self, "disabled", value) }
 }
 
 impl ContainerClusterDefaultSnatStatusOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("disabled")];
+	const TABLE: &[rt::Member] = &[required("disabled")];
 
-    /// When disabled is set to false, default IP masquerade rules will be applied to the nodes to prevent sNAT on
-    /// cluster internal traffic.
-    ///
-    /// Required. The description is that of `google_container_cluster.default_snat_status`.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// When disabled is set to false, default IP masquerade rules will be applied to the nodes to prevent sNAT on
+	/// cluster internal traffic.
+	///
+	/// The description is that of `google_container_cluster.default_snat_status`.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 }
 
 rt::shape!(ContainerClusterDnsConfigOutputReference, ContainerClusterDnsConfig);
 
 impl<S> ContainerClusterDnsConfig<S> {
-    /// Enable additive VPC scope DNS in a GKE cluster.
-    ///
-    /// Optional. The description is that of `google_container_cluster.dns_config`.
-    #[track_caller]
-    pub fn additive_vpc_scope_dns_domain(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "additive_vpc_scope_dns_domain", value) }
+	/// Enable additive VPC scope DNS in a GKE cluster.
+	///
+	/// Optional. The description is that of `google_container_cluster.dns_config`.
+	#[track_caller]
+	pub fn additive_vpc_scope_dns_domain(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "additive_vpc_scope_dns_domain", value) }
 
-    /// Which in-cluster DNS provider should be used.
-    ///
-    /// Takes a [`ContainerClusterDnsConfigClusterDns`].
-    ///
-    /// Optional. The description is that of `google_container_cluster.dns_config`.
-    #[track_caller]
-    pub fn cluster_dns(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_dns", value) }
+	/// Which in-cluster DNS provider should be used.
+	///
+	/// Takes a [`ContainerClusterDnsConfigClusterDns`].
+	///
+	/// Optional. The description is that of `google_container_cluster.dns_config`.
+	#[track_caller]
+	pub fn cluster_dns(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster_dns", value) }
 
-    /// The suffix used for all cluster service records.
-    ///
-    /// Optional. The description is that of `google_container_cluster.dns_config`.
-    #[track_caller]
-    pub fn cluster_dns_domain(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_dns_domain", value) }
+	/// The suffix used for all cluster service records.
+	///
+	/// Optional. The description is that of `google_container_cluster.dns_config`.
+	#[track_caller]
+	pub fn cluster_dns_domain(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster_dns_domain", value) }
 
-    /// The scope of access to cluster DNS records.
-    ///
-    /// Takes a [`ContainerClusterDnsConfigClusterDnsScope`].
-    ///
-    /// Optional. The description is that of `google_container_cluster.dns_config`.
-    #[track_caller]
-    pub fn cluster_dns_scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_dns_scope", value) }
+	/// The scope of access to cluster DNS records.
+	///
+	/// Takes a [`ContainerClusterDnsConfigClusterDnsScope`].
+	///
+	/// Optional. The description is that of `google_container_cluster.dns_config`.
+	#[track_caller]
+	pub fn cluster_dns_scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster_dns_scope", value) }
 }
 
 impl ContainerClusterDnsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additive_vpc_scope_dns_domain"),
-        rt::optional("cluster_dns").rules(&[rt::Rule::Values(ContainerClusterDnsConfigClusterDns::VALUES)]),
-        rt::optional("cluster_dns_domain"),
-        rt::optional("cluster_dns_scope").rules(&[rt::Rule::Values(ContainerClusterDnsConfigClusterDnsScope::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additive_vpc_scope_dns_domain"),
+		optional("cluster_dns").rules(&[rt::Rule::Values(ContainerClusterDnsConfigClusterDns::VALUES)]),
+		optional("cluster_dns_domain"),
+		optional("cluster_dns_scope").rules(&[rt::Rule::Values(ContainerClusterDnsConfigClusterDnsScope::VALUES)]),
+	];
 
-    /// Enable additive VPC scope DNS in a GKE cluster.
-    ///
-    /// Optional. The description is that of `google_container_cluster.dns_config`.
-    #[inline]
-    pub fn additive_vpc_scope_dns_domain(&self) -> rt::Token<String> { rt::get(self, "additive_vpc_scope_dns_domain") }
+	/// Enable additive VPC scope DNS in a GKE cluster.
+	///
+	/// The description is that of `google_container_cluster.dns_config`.
+	#[inline]
+	pub fn additive_vpc_scope_dns_domain(&self) -> Token<String> { get(self, "additive_vpc_scope_dns_domain") }
 
-    /// Which in-cluster DNS provider should be used.
-    ///
-    /// Optional. The description is that of `google_container_cluster.dns_config`.
-    #[inline]
-    pub fn cluster_dns(&self) -> rt::Token<String> { rt::get(self, "cluster_dns") }
+	/// Which in-cluster DNS provider should be used.
+	///
+	/// The description is that of `google_container_cluster.dns_config`.
+	#[inline]
+	pub fn cluster_dns(&self) -> Token<String> { get(self, "cluster_dns") }
 
-    /// The suffix used for all cluster service records.
-    ///
-    /// Optional. The description is that of `google_container_cluster.dns_config`.
-    #[inline]
-    pub fn cluster_dns_domain(&self) -> rt::Token<String> { rt::get(self, "cluster_dns_domain") }
+	/// The suffix used for all cluster service records.
+	///
+	/// The description is that of `google_container_cluster.dns_config`.
+	#[inline]
+	pub fn cluster_dns_domain(&self) -> Token<String> { get(self, "cluster_dns_domain") }
 
-    /// The scope of access to cluster DNS records.
-    ///
-    /// Optional. The description is that of `google_container_cluster.dns_config`.
-    #[inline]
-    pub fn cluster_dns_scope(&self) -> rt::Token<String> { rt::get(self, "cluster_dns_scope") }
+	/// The scope of access to cluster DNS records.
+	///
+	/// The description is that of `google_container_cluster.dns_config`.
+	#[inline]
+	pub fn cluster_dns_scope(&self) -> Token<String> { get(self, "cluster_dns_scope") }
 }
 
 /// The values of `cluster_dns`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterDnsConfigClusterDns {
-    /// `CLOUD_DNS`
-    CloudDns,
-    /// `KUBE_DNS`
-    KubeDns,
-    /// `PLATFORM_DEFAULT`
-    PlatformDefault,
-    /// `PROVIDER_UNSPECIFIED`
-    ProviderUnspecified,
+	/// `CLOUD_DNS`
+	CloudDns,
+	/// `KUBE_DNS`
+	KubeDns,
+	/// `PLATFORM_DEFAULT`
+	PlatformDefault,
+	/// `PROVIDER_UNSPECIFIED`
+	ProviderUnspecified,
 }
 rt::values!(ContainerClusterDnsConfigClusterDns, ["CLOUD_DNS", "KUBE_DNS", "PLATFORM_DEFAULT", "PROVIDER_UNSPECIFIED"]);
 
 /// The values of `cluster_dns_scope`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterDnsConfigClusterDnsScope {
-    /// `CLUSTER_SCOPE`
-    ClusterScope,
-    /// `DNS_SCOPE_UNSPECIFIED`
-    DnsScopeUnspecified,
-    /// `VPC_SCOPE`
-    VpcScope,
+	/// `CLUSTER_SCOPE`
+	ClusterScope,
+	/// `DNS_SCOPE_UNSPECIFIED`
+	DnsScopeUnspecified,
+	/// `VPC_SCOPE`
+	VpcScope,
 }
 rt::values!(ContainerClusterDnsConfigClusterDnsScope, ["CLUSTER_SCOPE", "DNS_SCOPE_UNSPECIFIED", "VPC_SCOPE"]);
 
 rt::shape!(ContainerClusterEnableK8sBetaApisOutputReference, ContainerClusterEnableK8sBetaApis, R0 = required::enabled_apis);
 
 impl<R0> ContainerClusterEnableK8sBetaApis<(R0,)> {
-    /// Enabled Kubernetes Beta APIs.
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn enabled_apis(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ContainerClusterEnableK8sBetaApis<(rt::Given,)> { rt::set(self, "enabled_apis", value) }
+	/// Enabled Kubernetes Beta APIs.
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn enabled_apis(self, value: impl Arg<List<Token<String>>>) -> ContainerClusterEnableK8sBetaApis<(rt::Given,)> { set(self, "enabled_apis", value) }
 }
 
 impl ContainerClusterEnableK8sBetaApisOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enabled_apis").set()];
+	const TABLE: &[rt::Member] = &[required("enabled_apis").set()];
 
-    /// Enabled Kubernetes Beta APIs.
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn enabled_apis(&self) -> rt::List<rt::Token<String>> { rt::get(self, "enabled_apis") }
+	/// Enabled Kubernetes Beta APIs.
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn enabled_apis(&self) -> List<Token<String>> { get(self, "enabled_apis") }
 }
 
 rt::shape!(ContainerClusterEnterpriseConfigOutputReference, ContainerClusterEnterpriseConfig);
 
 impl<S> ContainerClusterEnterpriseConfig<S> {
-    /// Indicates the desired cluster tier. Available options include STANDARD and ENTERPRISE.
-    ///
-    /// Takes a [`ContainerClusterEnterpriseConfigDesiredTier`].
-    ///
-    /// Optional, computed.
-    #[deprecated = "GKE Enterprise features are now available without an Enterprise tier. This field is deprecated and will be removed in a future major release"]
-    #[track_caller]
-    pub fn desired_tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "desired_tier", value) }
+	/// Indicates the desired cluster tier. Available options include STANDARD and ENTERPRISE.
+	///
+	/// Takes a [`ContainerClusterEnterpriseConfigDesiredTier`].
+	///
+	/// Optional, computed.
+	#[deprecated = "GKE Enterprise features are now available without an Enterprise tier. This field is deprecated and will be removed in a future major release"]
+	#[track_caller]
+	pub fn desired_tier(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "desired_tier", value) }
 }
 
 impl ContainerClusterEnterpriseConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("cluster_tier"),
-        rt::optional("desired_tier").rules(&[rt::Rule::Values(ContainerClusterEnterpriseConfigDesiredTier::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("cluster_tier"),
+		optional("desired_tier").rules(&[rt::Rule::Values(ContainerClusterEnterpriseConfigDesiredTier::VALUES)]),
+	];
 
-    /// Indicates the effective cluster tier. Available options include STANDARD and ENTERPRISE.
-    ///
-    /// Computed.
-    #[deprecated = "GKE Enterprise features are now available without an Enterprise tier. This field is deprecated and will be removed in a future major release"]
-    #[inline]
-    pub fn cluster_tier(&self) -> rt::Token<String> { rt::get(self, "cluster_tier") }
+	/// Indicates the effective cluster tier. Available options include STANDARD and ENTERPRISE.
+	///
+	/// Computed.
+	#[deprecated = "GKE Enterprise features are now available without an Enterprise tier. This field is deprecated and will be removed in a future major release"]
+	#[inline]
+	pub fn cluster_tier(&self) -> Token<String> { get(self, "cluster_tier") }
 
-    /// Indicates the desired cluster tier.
-    ///
-    /// Optional, computed.
-    #[deprecated = "GKE Enterprise features are now available without an Enterprise tier. This field is deprecated and will be removed in a future major release"]
-    #[inline]
-    pub fn desired_tier(&self) -> rt::Token<String> { rt::get(self, "desired_tier") }
+	/// Indicates the desired cluster tier.
+	#[deprecated = "GKE Enterprise features are now available without an Enterprise tier. This field is deprecated and will be removed in a future major release"]
+	#[inline]
+	pub fn desired_tier(&self) -> Token<String> { get(self, "desired_tier") }
 }
 
 /// The values of `desired_tier`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterEnterpriseConfigDesiredTier {
-    /// `ENTERPRISE`
-    Enterprise,
-    /// `STANDARD`
-    Standard,
+	/// `ENTERPRISE`
+	Enterprise,
+	/// `STANDARD`
+	Standard,
 }
 rt::values!(ContainerClusterEnterpriseConfigDesiredTier, ["ENTERPRISE", "STANDARD"]);
 
 rt::shape!(ContainerClusterFleetOutputReference, ContainerClusterFleet);
 
 impl<S> ContainerClusterFleet<S> {
-    /// The type of the cluster's fleet membership.
-    ///
-    /// Takes a [`ContainerClusterFleetMembershipType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn membership_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "membership_type", value) }
+	/// The type of the cluster's fleet membership.
+	///
+	/// Takes a [`ContainerClusterFleetMembershipType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn membership_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "membership_type", value) }
 
-    /// The Fleet host project of the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The Fleet host project of the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 impl ContainerClusterFleetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("membership"),
-        rt::computed("membership_id"),
-        rt::computed("membership_location"),
-        rt::optional("membership_type").rules(&[rt::Rule::Values(ContainerClusterFleetMembershipType::VALUES)]),
-        rt::computed("pre_registered"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("membership"),
+		computed("membership_id"),
+		computed("membership_location"),
+		optional("membership_type").rules(&[rt::Rule::Values(ContainerClusterFleetMembershipType::VALUES)]),
+		computed("pre_registered"),
+		optional("project"),
+	];
 
-    /// Full resource name of the registered fleet membership of the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn membership(&self) -> rt::Token<String> { rt::get(self, "membership") }
+	/// Full resource name of the registered fleet membership of the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn membership(&self) -> Token<String> { get(self, "membership") }
 
-    /// Short name of the fleet membership, for example "member-1".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn membership_id(&self) -> rt::Token<String> { rt::get(self, "membership_id") }
+	/// Short name of the fleet membership, for example "member-1".
+	///
+	/// Computed.
+	#[inline]
+	pub fn membership_id(&self) -> Token<String> { get(self, "membership_id") }
 
-    /// Location of the fleet membership, for example "us-central1".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn membership_location(&self) -> rt::Token<String> { rt::get(self, "membership_location") }
+	/// Location of the fleet membership, for example "us-central1".
+	///
+	/// Computed.
+	#[inline]
+	pub fn membership_location(&self) -> Token<String> { get(self, "membership_location") }
 
-    /// The type of the cluster's fleet membership.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn membership_type(&self) -> rt::Token<String> { rt::get(self, "membership_type") }
+	/// The type of the cluster's fleet membership.
+	#[inline]
+	pub fn membership_type(&self) -> Token<String> { get(self, "membership_type") }
 
-    /// Whether the cluster has been registered via the fleet API.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn pre_registered(&self) -> rt::Token<bool> { rt::get(self, "pre_registered") }
+	/// Whether the cluster has been registered via the fleet API.
+	///
+	/// Computed.
+	#[inline]
+	pub fn pre_registered(&self) -> Token<bool> { get(self, "pre_registered") }
 
-    /// The Fleet host project of the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The Fleet host project of the cluster.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }
 
 /// The values of `membership_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterFleetMembershipType {
-    /// `LIGHTWEIGHT`
-    Lightweight,
+	/// `LIGHTWEIGHT`
+	Lightweight,
 }
 rt::values!(ContainerClusterFleetMembershipType, ["LIGHTWEIGHT"]);
 
 rt::shape!(ContainerClusterGatewayApiConfigOutputReference, ContainerClusterGatewayApiConfig, R0 = required::channel);
 
 impl<R0> ContainerClusterGatewayApiConfig<(R0,)> {
-    /// The Gateway API release channel to use for Gateway API.
-    ///
-    /// Takes a [`ContainerClusterGatewayApiConfigChannel`].
-    ///
-    /// Required. The description is that of `google_container_cluster.gateway_api_config`.
-    #[track_caller]
-    pub fn channel(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterGatewayApiConfig<(rt::Given,)> { rt::set(self, "channel", value) }
+	/// The Gateway API release channel to use for Gateway API.
+	///
+	/// Takes a [`ContainerClusterGatewayApiConfigChannel`].
+	///
+	/// Required. The description is that of `google_container_cluster.gateway_api_config`.
+	#[track_caller]
+	pub fn channel(self, value: impl Arg<Token<String>>) -> ContainerClusterGatewayApiConfig<(rt::Given,)> { set(self, "channel", value) }
 }
 
 impl ContainerClusterGatewayApiConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("channel").rules(&[rt::Rule::Values(ContainerClusterGatewayApiConfigChannel::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[required("channel").rules(&[rt::Rule::Values(ContainerClusterGatewayApiConfigChannel::VALUES)])];
 
-    /// The Gateway API release channel to use for Gateway API.
-    ///
-    /// Required. The description is that of `google_container_cluster.gateway_api_config`.
-    #[inline]
-    pub fn channel(&self) -> rt::Token<String> { rt::get(self, "channel") }
+	/// The Gateway API release channel to use for Gateway API.
+	///
+	/// The description is that of `google_container_cluster.gateway_api_config`.
+	#[inline]
+	pub fn channel(&self) -> Token<String> { get(self, "channel") }
 }
 
 /// The values of `channel`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterGatewayApiConfigChannel {
-    /// `CHANNEL_DISABLED`
-    ChannelDisabled,
-    /// `CHANNEL_EXPERIMENTAL`
-    ChannelExperimental,
-    /// `CHANNEL_STANDARD`
-    ChannelStandard,
-    /// `EXTENDED`
-    Extended,
-    /// `RAPID`
-    Rapid,
-    /// `REGULAR`
-    Regular,
-    /// `STABLE`
-    Stable,
-    /// `UNSPECIFIED`
-    Unspecified,
+	/// `CHANNEL_DISABLED`
+	ChannelDisabled,
+	/// `CHANNEL_EXPERIMENTAL`
+	ChannelExperimental,
+	/// `CHANNEL_STANDARD`
+	ChannelStandard,
+	/// `EXTENDED`
+	Extended,
+	/// `RAPID`
+	Rapid,
+	/// `REGULAR`
+	Regular,
+	/// `STABLE`
+	Stable,
+	/// `UNSPECIFIED`
+	Unspecified,
 }
 rt::values!(ContainerClusterGatewayApiConfigChannel, ["CHANNEL_DISABLED", "CHANNEL_EXPERIMENTAL", "CHANNEL_STANDARD", "EXTENDED", "RAPID", "REGULAR", "STABLE", "UNSPECIFIED"]);
 
 rt::shape!(ContainerClusterGkeAutoUpgradeConfigOutputReference, ContainerClusterGkeAutoUpgradeConfig, R0 = required::patch_mode);
 
 impl<R0> ContainerClusterGkeAutoUpgradeConfig<(R0,)> {
-    /// The selected auto-upgrade patch type. Accepted values are:
-    ///
-    /// - ACCELERATED: Upgrades to the latest available patch version in a given minor and release channel.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn patch_mode(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterGkeAutoUpgradeConfig<(rt::Given,)> { rt::set(self, "patch_mode", value) }
+	/// The selected auto-upgrade patch type. Accepted values are:
+	///
+	/// - ACCELERATED: Upgrades to the latest available patch version in a given minor and release channel.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn patch_mode(self, value: impl Arg<Token<String>>) -> ContainerClusterGkeAutoUpgradeConfig<(rt::Given,)> { set(self, "patch_mode", value) }
 }
 
 impl ContainerClusterGkeAutoUpgradeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("patch_mode")];
+	const TABLE: &[rt::Member] = &[required("patch_mode")];
 
-    /// The selected auto-upgrade patch type.
-    ///
-    /// Required.
-    #[inline]
-    pub fn patch_mode(&self) -> rt::Token<String> { rt::get(self, "patch_mode") }
+	/// The selected auto-upgrade patch type.
+	#[inline]
+	pub fn patch_mode(&self) -> Token<String> { get(self, "patch_mode") }
 }
 
 rt::shape!(ContainerClusterIdentityServiceConfigOutputReference, ContainerClusterIdentityServiceConfig);
 
 impl<S> ContainerClusterIdentityServiceConfig<S> {
-    /// Whether to enable the Identity Service component.
-    ///
-    /// Optional. The description is that of `google_container_cluster.identity_service_config`.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Whether to enable the Identity Service component.
+	///
+	/// Optional. The description is that of `google_container_cluster.identity_service_config`.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 }
 
 impl ContainerClusterIdentityServiceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enabled")];
+	const TABLE: &[rt::Member] = &[optional("enabled")];
 
-    /// Whether to enable the Identity Service component.
-    ///
-    /// Optional. The description is that of `google_container_cluster.identity_service_config`.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether to enable the Identity Service component.
+	///
+	/// The description is that of `google_container_cluster.identity_service_config`.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(ContainerClusterIpAllocationPolicyOutputReference, ContainerClusterIpAllocationPolicy);
 
 impl<S> ContainerClusterIpAllocationPolicy<S> {
-    /// AdditionalIPRangesConfig is the configuration for individual additional subnetworks attached to the cluster
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn additional_ip_ranges_config(self, build: impl rt::Build<ContainerClusterIpAllocationPolicyAdditionalIpRangesConfig>) -> Self { rt::nest(self, "additional_ip_ranges_config", build) }
+	/// AdditionalIPRangesConfig is the configuration for individual additional subnetworks attached to the cluster
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn additional_ip_ranges_config(self, build: impl Build<ContainerClusterIpAllocationPolicyAdditionalIpRangesConfig>) -> Self { nest(self, "additional_ip_ranges_config", build) }
 
-    /// Adds one `additional_ip_ranges_config` for each of `items`.
-    #[track_caller]
-    pub fn additional_ip_ranges_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterIpAllocationPolicyAdditionalIpRangesConfig, I>) -> Self { rt::nest_each(self, "additional_ip_ranges_config", items, build) }
+	/// Adds one `additional_ip_ranges_config` for each of `items`.
+	#[track_caller]
+	pub fn additional_ip_ranges_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterIpAllocationPolicyAdditionalIpRangesConfig, I>) -> Self { nest_each(self, "additional_ip_ranges_config", items, build) }
 
-    /// AdditionalPodRangesConfig is the configuration for additional pod secondary ranges supporting the
-    /// ClusterUpdate message.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn additional_pod_ranges_config(self, build: impl rt::Build<ContainerClusterIpAllocationPolicyAdditionalPodRangesConfig>) -> Self { rt::nest(self, "additional_pod_ranges_config", build) }
+	/// AdditionalPodRangesConfig is the configuration for additional pod secondary ranges supporting the
+	/// ClusterUpdate message.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn additional_pod_ranges_config(self, build: impl Build<ContainerClusterIpAllocationPolicyAdditionalPodRangesConfig>) -> Self { nest(self, "additional_pod_ranges_config", build) }
 
-    /// AutoIpamConfig contains all information related to Auto IPAM.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_ipam_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "auto_ipam_config", build) }
+	/// AutoIpamConfig contains all information related to Auto IPAM.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_ipam_config(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "auto_ipam_config", build) }
 
-    /// The IP address range for the cluster pod IPs. Set to blank to have a range chosen with the default size. Set
-    /// to /netmask (e.g. /14) to have a range chosen with a specific netmask. Set to a CIDR notation (e.g. 10.96.0.0/14)
-    /// from the RFC-1918 private networks (e.g. 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16) to pick a specific range
-    /// to use.
-    ///
-    /// Rule: at most one of `cluster_ipv4_cidr_block`, `cluster_secondary_range_name`. Rule: at most one of `cluster_ipv4_cidr_block`, `services_secondary_range_name`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cluster_ipv4_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_ipv4_cidr_block", value) }
+	/// The IP address range for the cluster pod IPs. Set to blank to have a range chosen with the default size. Set
+	/// to /netmask (e.g. /14) to have a range chosen with a specific netmask. Set to a CIDR notation (e.g. 10.96.0.0/14)
+	/// from the RFC-1918 private networks (e.g. 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16) to pick a specific range
+	/// to use.
+	///
+	/// Rule: at most one of `cluster_ipv4_cidr_block`, `cluster_secondary_range_name`. Rule: at most one of `cluster_ipv4_cidr_block`, `services_secondary_range_name`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cluster_ipv4_cidr_block(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster_ipv4_cidr_block", value) }
 
-    /// The name of the existing secondary range in the cluster's subnetwork to use for pod IP addresses.
-    /// Alternatively, cluster_ipv4_cidr_block can be used to automatically create a GKE-managed one.
-    ///
-    /// Rule: at most one of `cluster_ipv4_cidr_block`, `cluster_secondary_range_name`. Rule: at most one of `cluster_secondary_range_name`, `services_ipv4_cidr_block`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cluster_secondary_range_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_secondary_range_name", value) }
+	/// The name of the existing secondary range in the cluster's subnetwork to use for pod IP addresses.
+	/// Alternatively, cluster_ipv4_cidr_block can be used to automatically create a GKE-managed one.
+	///
+	/// Rule: at most one of `cluster_ipv4_cidr_block`, `cluster_secondary_range_name`. Rule: at most one of `cluster_secondary_range_name`, `services_ipv4_cidr_block`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cluster_secondary_range_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster_secondary_range_name", value) }
 
-    /// Used to determine the default network tier for external IP addresses on cluster resources, such as node
-    /// pools and load balancers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_tier_config(self, build: impl rt::Build<ContainerClusterIpAllocationPolicyNetworkTierConfig>) -> Self { rt::nest(self, "network_tier_config", build) }
+	/// Used to determine the default network tier for external IP addresses on cluster resources, such as node
+	/// pools and load balancers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_tier_config(self, build: impl Build<ContainerClusterIpAllocationPolicyNetworkTierConfig>) -> Self { nest(self, "network_tier_config", build) }
 
-    /// Configuration for cluster level pod cidr overprovision. Default is disabled=false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pod_cidr_overprovision_config(self, build: impl rt::Build<ContainerClusterDefaultSnatStatus>) -> Self { rt::nest(self, "pod_cidr_overprovision_config", build) }
+	/// Configuration for cluster level pod cidr overprovision. Default is disabled=false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pod_cidr_overprovision_config(self, build: impl Build<ContainerClusterDefaultSnatStatus>) -> Self { nest(self, "pod_cidr_overprovision_config", build) }
 
-    /// The IP address range of the services IPs in this cluster. Set to blank to have a range chosen with the
-    /// default size. Set to /netmask (e.g. /14) to have a range chosen with a specific netmask. Set to a CIDR
-    /// notation (e.g. 10.96.0.0/14) from the RFC-1918 private networks (e.g. 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16)
-    /// to pick a specific range to use.
-    ///
-    /// Rule: at most one of `cluster_secondary_range_name`, `services_ipv4_cidr_block`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn services_ipv4_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "services_ipv4_cidr_block", value) }
+	/// The IP address range of the services IPs in this cluster. Set to blank to have a range chosen with the
+	/// default size. Set to /netmask (e.g. /14) to have a range chosen with a specific netmask. Set to a CIDR
+	/// notation (e.g. 10.96.0.0/14) from the RFC-1918 private networks (e.g. 10.0.0.0/8, 172.16.0.0/12, 192.168.0.0/16)
+	/// to pick a specific range to use.
+	///
+	/// Rule: at most one of `cluster_secondary_range_name`, `services_ipv4_cidr_block`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn services_ipv4_cidr_block(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "services_ipv4_cidr_block", value) }
 
-    /// The name of the existing secondary range in the cluster's subnetwork to use for service ClusterIPs.
-    /// Alternatively, services_ipv4_cidr_block can be used to automatically create a GKE-managed one.
-    ///
-    /// Rule: at most one of `cluster_ipv4_cidr_block`, `services_secondary_range_name`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn services_secondary_range_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "services_secondary_range_name", value) }
+	/// The name of the existing secondary range in the cluster's subnetwork to use for service ClusterIPs.
+	/// Alternatively, services_ipv4_cidr_block can be used to automatically create a GKE-managed one.
+	///
+	/// Rule: at most one of `cluster_ipv4_cidr_block`, `services_secondary_range_name`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn services_secondary_range_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "services_secondary_range_name", value) }
 
-    /// The IP Stack type of the cluster. Choose between IPV4 and IPV4_IPV6. Default type is IPV4 Only if not set
-    ///
-    /// Takes a [`ContainerClusterIpAllocationPolicyStackType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn stack_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "stack_type", value) }
+	/// The IP Stack type of the cluster. Choose between IPV4 and IPV4_IPV6. Default type is IPV4 Only if not set
+	///
+	/// Takes a [`ContainerClusterIpAllocationPolicyStackType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn stack_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "stack_type", value) }
 }
 
 impl ContainerClusterIpAllocationPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_ip_ranges_config").list().block::<ContainerClusterIpAllocationPolicyAdditionalIpRangesConfigOutputReference>(),
-        rt::optional("additional_pod_ranges_config").list().block::<ContainerClusterIpAllocationPolicyAdditionalPodRangesConfigOutputReference>().items(0, 1),
-        rt::optional("auto_ipam_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("cluster_ipv4_cidr_block").rules(&[ rt::Rule::AtMostOne(&["cluster_ipv4_cidr_block", "cluster_secondary_range_name"]), rt::Rule::AtMostOne(&["cluster_ipv4_cidr_block", "services_secondary_range_name"]), ]),
-        rt::optional("cluster_secondary_range_name").rules(&[ rt::Rule::AtMostOne(&["cluster_secondary_range_name", "services_ipv4_cidr_block"]), ]),
-        rt::optional("network_tier_config").list().block::<ContainerClusterIpAllocationPolicyNetworkTierConfigOutputReference>().items(0, 1),
-        rt::optional("pod_cidr_overprovision_config").list().block::<ContainerClusterDefaultSnatStatusOutputReference>().items(0, 1),
-        rt::optional("services_ipv4_cidr_block"),
-        rt::optional("services_secondary_range_name"),
-        rt::optional("stack_type").rules(&[rt::Rule::Values(ContainerClusterIpAllocationPolicyStackType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_ip_ranges_config").list().block::<ContainerClusterIpAllocationPolicyAdditionalIpRangesConfigOutputReference>(),
+		optional("additional_pod_ranges_config").list().block::<ContainerClusterIpAllocationPolicyAdditionalPodRangesConfigOutputReference>().items(0, 1),
+		optional("auto_ipam_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+		optional("cluster_ipv4_cidr_block").rules(&[rt::Rule::AtMostOne(&["cluster_ipv4_cidr_block", "cluster_secondary_range_name"]), rt::Rule::AtMostOne(&["cluster_ipv4_cidr_block", "services_secondary_range_name"])]),
+		optional("cluster_secondary_range_name").rules(&[rt::Rule::AtMostOne(&["cluster_secondary_range_name", "services_ipv4_cidr_block"])]),
+		optional("network_tier_config").list().block::<ContainerClusterIpAllocationPolicyNetworkTierConfigOutputReference>().items(0, 1),
+		optional("pod_cidr_overprovision_config").list().block::<ContainerClusterDefaultSnatStatusOutputReference>().items(0, 1),
+		optional("services_ipv4_cidr_block"),
+		optional("services_secondary_range_name"),
+		optional("stack_type").rules(&[rt::Rule::Values(ContainerClusterIpAllocationPolicyStackType::VALUES)]),
+	];
 
-    /// AdditionalIPRangesConfig is the configuration for individual additional subnetworks attached to the cluster
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn additional_ip_ranges_config(&self) -> rt::List<ContainerClusterIpAllocationPolicyAdditionalIpRangesConfigOutputReference> { rt::get(self, "additional_ip_ranges_config") }
+	/// AdditionalIPRangesConfig is the configuration for individual additional subnetworks attached to the cluster
+	#[inline]
+	pub fn additional_ip_ranges_config(&self) -> List<ContainerClusterIpAllocationPolicyAdditionalIpRangesConfigOutputReference> { get(self, "additional_ip_ranges_config") }
 
-    /// AdditionalPodRangesConfig is the configuration for additional pod secondary ranges supporting the
-    /// ClusterUpdate message.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn additional_pod_ranges_config(&self) -> ContainerClusterIpAllocationPolicyAdditionalPodRangesConfigOutputReference { rt::get(self, "additional_pod_ranges_config") }
+	/// AdditionalPodRangesConfig is the configuration for additional pod secondary ranges supporting the
+	/// ClusterUpdate message.
+	#[inline]
+	pub fn additional_pod_ranges_config(&self) -> ContainerClusterIpAllocationPolicyAdditionalPodRangesConfigOutputReference { get(self, "additional_pod_ranges_config") }
 
-    /// AutoIpamConfig contains all information related to Auto IPAM.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_ipam_config(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "auto_ipam_config") }
+	/// AutoIpamConfig contains all information related to Auto IPAM.
+	#[inline]
+	pub fn auto_ipam_config(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "auto_ipam_config") }
 
-    /// The IP address range for the cluster pod IPs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cluster_ipv4_cidr_block(&self) -> rt::Token<String> { rt::get(self, "cluster_ipv4_cidr_block") }
+	/// The IP address range for the cluster pod IPs.
+	#[inline]
+	pub fn cluster_ipv4_cidr_block(&self) -> Token<String> { get(self, "cluster_ipv4_cidr_block") }
 
-    /// The name of the existing secondary range in the cluster's subnetwork to use for pod IP addresses.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cluster_secondary_range_name(&self) -> rt::Token<String> { rt::get(self, "cluster_secondary_range_name") }
+	/// The name of the existing secondary range in the cluster's subnetwork to use for pod IP addresses.
+	#[inline]
+	pub fn cluster_secondary_range_name(&self) -> Token<String> { get(self, "cluster_secondary_range_name") }
 
-    /// Used to determine the default network tier for external IP addresses on cluster resources, such as node
-    /// pools and load balancers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_tier_config(&self) -> ContainerClusterIpAllocationPolicyNetworkTierConfigOutputReference { rt::get(self, "network_tier_config") }
+	/// Used to determine the default network tier for external IP addresses on cluster resources, such as node
+	/// pools and load balancers.
+	#[inline]
+	pub fn network_tier_config(&self) -> ContainerClusterIpAllocationPolicyNetworkTierConfigOutputReference { get(self, "network_tier_config") }
 
-    /// Configuration for cluster level pod cidr overprovision.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pod_cidr_overprovision_config(&self) -> ContainerClusterDefaultSnatStatusOutputReference { rt::get(self, "pod_cidr_overprovision_config") }
+	/// Configuration for cluster level pod cidr overprovision.
+	#[inline]
+	pub fn pod_cidr_overprovision_config(&self) -> ContainerClusterDefaultSnatStatusOutputReference { get(self, "pod_cidr_overprovision_config") }
 
-    /// The IP address range of the services IPs in this cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn services_ipv4_cidr_block(&self) -> rt::Token<String> { rt::get(self, "services_ipv4_cidr_block") }
+	/// The IP address range of the services IPs in this cluster.
+	#[inline]
+	pub fn services_ipv4_cidr_block(&self) -> Token<String> { get(self, "services_ipv4_cidr_block") }
 
-    /// The name of the existing secondary range in the cluster's subnetwork to use for service ClusterIPs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn services_secondary_range_name(&self) -> rt::Token<String> { rt::get(self, "services_secondary_range_name") }
+	/// The name of the existing secondary range in the cluster's subnetwork to use for service ClusterIPs.
+	#[inline]
+	pub fn services_secondary_range_name(&self) -> Token<String> { get(self, "services_secondary_range_name") }
 
-    /// The IP Stack type of the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn stack_type(&self) -> rt::Token<String> { rt::get(self, "stack_type") }
+	/// The IP Stack type of the cluster.
+	#[inline]
+	pub fn stack_type(&self) -> Token<String> { get(self, "stack_type") }
 }
 
 /// The values of `stack_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterIpAllocationPolicyStackType {
-    /// `IPV4`
-    Ipv4,
-    /// `IPV4_IPV6`
-    Ipv4Ipv6,
+	/// `IPV4`
+	Ipv4,
+	/// `IPV4_IPV6`
+	Ipv4Ipv6,
 }
 rt::values!(ContainerClusterIpAllocationPolicyStackType, ["IPV4", "IPV4_IPV6"]);
 
 rt::shape!(ContainerClusterLoggingConfigOutputReference, ContainerClusterLoggingConfig, R0 = required::enable_components);
 
 impl<R0> ContainerClusterLoggingConfig<(R0,)> {
-    /// GKE components exposing logs. Valid values include SYSTEM_COMPONENTS, APISERVER, CONTROLLER_MANAGER,
-    /// KCP_CONNECTION, KCP_SSHD, KCP_HPA, SCHEDULER, and WORKLOADS.
-    ///
-    /// Takes a [`ContainerClusterLoggingConfigEnableComponents`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enable_components(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ContainerClusterLoggingConfig<(rt::Given,)> { rt::set(self, "enable_components", value) }
+	/// GKE components exposing logs. Valid values include SYSTEM_COMPONENTS, APISERVER, CONTROLLER_MANAGER,
+	/// KCP_CONNECTION, KCP_SSHD, KCP_HPA, SCHEDULER, and WORKLOADS.
+	///
+	/// Takes a [`ContainerClusterLoggingConfigEnableComponents`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enable_components(self, value: impl Arg<List<Token<String>>>) -> ContainerClusterLoggingConfig<(rt::Given,)> { set(self, "enable_components", value) }
 }
 
 impl ContainerClusterLoggingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enable_components").list().rules(&[ rt::Rule::Values(ContainerClusterLoggingConfigEnableComponents::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("enable_components").list().rules(&[rt::Rule::Values(ContainerClusterLoggingConfigEnableComponents::VALUES)])];
 
-    /// GKE components exposing logs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enable_components(&self) -> rt::List<rt::Token<String>> { rt::get(self, "enable_components") }
+	/// GKE components exposing logs.
+	#[inline]
+	pub fn enable_components(&self) -> List<Token<String>> { get(self, "enable_components") }
 }
 
 /// The values of `enable_components`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterLoggingConfigEnableComponents {
-    /// `APISERVER`
-    Apiserver,
-    /// `CONTROLLER_MANAGER`
-    ControllerManager,
-    /// `KCP_CONNECTION`
-    KcpConnection,
-    /// `KCP_HPA`
-    KcpHpa,
-    /// `KCP_SSHD`
-    KcpSshd,
-    /// `SCHEDULER`
-    Scheduler,
-    /// `SYSTEM_COMPONENTS`
-    SystemComponents,
-    /// `WORKLOADS`
-    Workloads,
+	/// `APISERVER`
+	Apiserver,
+	/// `CONTROLLER_MANAGER`
+	ControllerManager,
+	/// `KCP_CONNECTION`
+	KcpConnection,
+	/// `KCP_HPA`
+	KcpHpa,
+	/// `KCP_SSHD`
+	KcpSshd,
+	/// `SCHEDULER`
+	Scheduler,
+	/// `SYSTEM_COMPONENTS`
+	SystemComponents,
+	/// `WORKLOADS`
+	Workloads,
 }
 rt::values!(ContainerClusterLoggingConfigEnableComponents, ["APISERVER", "CONTROLLER_MANAGER", "KCP_CONNECTION", "KCP_HPA", "KCP_SSHD", "SCHEDULER", "SYSTEM_COMPONENTS", "WORKLOADS"]);
 
 rt::shape!(ContainerClusterMaintenancePolicyOutputReference, ContainerClusterMaintenancePolicy);
 
 impl<S> ContainerClusterMaintenancePolicy<S> {
-    /// Time window specified for daily maintenance operations. Specify start_time in RFC3339 format "HH:MM”,
-    /// where HH : \[00-23\] and MM : \[00-59\] GMT.
-    ///
-    /// Rule: at most one of `daily_maintenance_window`, `recurring_window`. Rule: `daily_maintenance_window` or `recurring_window` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn daily_maintenance_window(self, build: impl rt::Build<ContainerClusterMaintenancePolicyDailyMaintenanceWindow>) -> Self { rt::nest(self, "daily_maintenance_window", build) }
+	/// Time window specified for daily maintenance operations. Specify start_time in RFC3339 format "HH:MM”,
+	/// where HH : \[00-23\] and MM : \[00-59\] GMT.
+	///
+	/// Rule: at most one of `daily_maintenance_window`, `recurring_window`. Rule: `daily_maintenance_window` or `recurring_window` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn daily_maintenance_window(self, build: impl Build<ContainerClusterMaintenancePolicyDailyMaintenanceWindow>) -> Self { nest(self, "daily_maintenance_window", build) }
 
-    /// Cluster disruption intervals for minor version and patch version upgrade
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disruption_budget(self, build: impl rt::Build<ContainerClusterMaintenancePolicyDisruptionBudget>) -> Self { rt::nest(self, "disruption_budget", build) }
+	/// Cluster disruption intervals for minor version and patch version upgrade
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disruption_budget(self, build: impl Build<ContainerClusterMaintenancePolicyDisruptionBudget>) -> Self { nest(self, "disruption_budget", build) }
 
-    /// Exceptions to maintenance window. Non-emergency maintenance should not occur in these windows.
-    ///
-    /// Optional, repeatable, unordered, at most 20.
-    #[track_caller]
-    pub fn maintenance_exclusion(self, build: impl rt::Build<ContainerClusterMaintenancePolicyMaintenanceExclusion>) -> Self { rt::nest(self, "maintenance_exclusion", build) }
+	/// Exceptions to maintenance window. Non-emergency maintenance should not occur in these windows.
+	///
+	/// Optional, repeatable, unordered, at most 20.
+	#[track_caller]
+	pub fn maintenance_exclusion(self, build: impl Build<ContainerClusterMaintenancePolicyMaintenanceExclusion>) -> Self { nest(self, "maintenance_exclusion", build) }
 
-    /// Adds one `maintenance_exclusion` for each of `items`.
-    #[track_caller]
-    pub fn maintenance_exclusion_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterMaintenancePolicyMaintenanceExclusion, I>) -> Self { rt::nest_each(self, "maintenance_exclusion", items, build) }
+	/// Adds one `maintenance_exclusion` for each of `items`.
+	#[track_caller]
+	pub fn maintenance_exclusion_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterMaintenancePolicyMaintenanceExclusion, I>) -> Self { nest_each(self, "maintenance_exclusion", items, build) }
 
-    /// Time window for recurring maintenance operations.
-    ///
-    /// Rule: at most one of `daily_maintenance_window`, `recurring_window`. Rule: `daily_maintenance_window` or `recurring_window` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn recurring_window(self, build: impl rt::Build<ContainerClusterMaintenancePolicyRecurringWindow>) -> Self { rt::nest(self, "recurring_window", build) }
+	/// Time window for recurring maintenance operations.
+	///
+	/// Rule: at most one of `daily_maintenance_window`, `recurring_window`. Rule: `daily_maintenance_window` or `recurring_window` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn recurring_window(self, build: impl Build<ContainerClusterMaintenancePolicyRecurringWindow>) -> Self { nest(self, "recurring_window", build) }
 }
 
 impl ContainerClusterMaintenancePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("daily_maintenance_window").list().block::<ContainerClusterMaintenancePolicyDailyMaintenanceWindowOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["daily_maintenance_window", "recurring_window"]), rt::Rule::Needs("", &["daily_maintenance_window", "recurring_window"]), ]),
-        rt::optional("disruption_budget").list().block::<ContainerClusterMaintenancePolicyDisruptionBudgetOutputReference>().items(0, 1),
-        rt::optional("maintenance_exclusion").set().block::<ContainerClusterMaintenancePolicyMaintenanceExclusionOutputReference>().items(0, 20),
-        rt::optional("recurring_window").list().block::<ContainerClusterMaintenancePolicyRecurringWindowOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("daily_maintenance_window").list().block::<ContainerClusterMaintenancePolicyDailyMaintenanceWindowOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["daily_maintenance_window", "recurring_window"]), rt::Rule::Needs("", &["daily_maintenance_window", "recurring_window"])]),
+		optional("disruption_budget").list().block::<ContainerClusterMaintenancePolicyDisruptionBudgetOutputReference>().items(0, 1),
+		optional("maintenance_exclusion").set().block::<ContainerClusterMaintenancePolicyMaintenanceExclusionOutputReference>().items(0, 20),
+		optional("recurring_window").list().block::<ContainerClusterMaintenancePolicyRecurringWindowOutputReference>().items(0, 1),
+	];
 
-    /// Time window specified for daily maintenance operations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn daily_maintenance_window(&self) -> ContainerClusterMaintenancePolicyDailyMaintenanceWindowOutputReference { rt::get(self, "daily_maintenance_window") }
+	/// Time window specified for daily maintenance operations.
+	#[inline]
+	pub fn daily_maintenance_window(&self) -> ContainerClusterMaintenancePolicyDailyMaintenanceWindowOutputReference { get(self, "daily_maintenance_window") }
 
-    /// Cluster disruption intervals for minor version and patch version upgrade
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disruption_budget(&self) -> ContainerClusterMaintenancePolicyDisruptionBudgetOutputReference { rt::get(self, "disruption_budget") }
+	/// Cluster disruption intervals for minor version and patch version upgrade
+	#[inline]
+	pub fn disruption_budget(&self) -> ContainerClusterMaintenancePolicyDisruptionBudgetOutputReference { get(self, "disruption_budget") }
 
-    /// Exceptions to maintenance window.
-    ///
-    /// Optional, repeatable, unordered, at most 20.
-    #[inline]
-    pub fn maintenance_exclusion(&self) -> rt::List<ContainerClusterMaintenancePolicyMaintenanceExclusionOutputReference> { rt::get(self, "maintenance_exclusion") }
+	/// Exceptions to maintenance window.
+	///
+	/// Optional, repeatable, unordered, at most 20.
+	#[inline]
+	pub fn maintenance_exclusion(&self) -> List<ContainerClusterMaintenancePolicyMaintenanceExclusionOutputReference> { get(self, "maintenance_exclusion") }
 
-    /// Time window for recurring maintenance operations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn recurring_window(&self) -> ContainerClusterMaintenancePolicyRecurringWindowOutputReference { rt::get(self, "recurring_window") }
+	/// Time window for recurring maintenance operations.
+	#[inline]
+	pub fn recurring_window(&self) -> ContainerClusterMaintenancePolicyRecurringWindowOutputReference { get(self, "recurring_window") }
 }
 
 rt::shape!(ContainerClusterMasterAuthOutputReference, ContainerClusterMasterAuth, R0 = required::client_certificate_config);
 
 impl<R0> ContainerClusterMasterAuth<(R0,)> {
-    /// Whether client certificate authorization is enabled for this cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn client_certificate_config(self, build: impl rt::Build<ContainerClusterMasterAuthClientCertificateConfig>) -> ContainerClusterMasterAuth<(rt::Given,)> { rt::nest(self, "client_certificate_config", build) }
+	/// Whether client certificate authorization is enabled for this cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn client_certificate_config(self, build: impl Build<ContainerClusterMasterAuthClientCertificateConfig>) -> ContainerClusterMasterAuth<(rt::Given,)> { nest(self, "client_certificate_config", build) }
 }
 
 impl ContainerClusterMasterAuthOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("client_certificate"),
-        rt::required("client_certificate_config").list().block::<ContainerClusterMasterAuthClientCertificateConfigOutputReference>().items(1, 1),
-        rt::computed("client_key").sensitive(),
-        rt::computed("cluster_ca_certificate"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("client_certificate"),
+		required("client_certificate_config").list().block::<ContainerClusterMasterAuthClientCertificateConfigOutputReference>().items(1, 1),
+		computed("client_key").sensitive(),
+		computed("cluster_ca_certificate"),
+	];
 
-    /// Base64 encoded public certificate used by clients to authenticate to the cluster endpoint.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn client_certificate(&self) -> rt::Token<String> { rt::get(self, "client_certificate") }
+	/// Base64 encoded public certificate used by clients to authenticate to the cluster endpoint.
+	///
+	/// Computed.
+	#[inline]
+	pub fn client_certificate(&self) -> Token<String> { get(self, "client_certificate") }
 
-    /// Whether client certificate authorization is enabled for this cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn client_certificate_config(&self) -> ContainerClusterMasterAuthClientCertificateConfigOutputReference { rt::get(self, "client_certificate_config") }
+	/// Whether client certificate authorization is enabled for this cluster.
+	#[inline]
+	pub fn client_certificate_config(&self) -> ContainerClusterMasterAuthClientCertificateConfigOutputReference { get(self, "client_certificate_config") }
 
-    /// Base64 encoded private key used by clients to authenticate to the cluster endpoint.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn client_key(&self) -> rt::Token<String> { rt::get(self, "client_key") }
+	/// Base64 encoded private key used by clients to authenticate to the cluster endpoint.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn client_key(&self) -> Token<String> { get(self, "client_key") }
 
-    /// Base64 encoded public certificate that is the root of trust for the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cluster_ca_certificate(&self) -> rt::Token<String> { rt::get(self, "cluster_ca_certificate") }
+	/// Base64 encoded public certificate that is the root of trust for the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cluster_ca_certificate(&self) -> Token<String> { get(self, "cluster_ca_certificate") }
 }
 
 rt::shape!(ContainerClusterMasterAuthorizedNetworksConfigOutputReference, ContainerClusterMasterAuthorizedNetworksConfig);
 
 impl<S> ContainerClusterMasterAuthorizedNetworksConfig<S> {
-    /// External networks that can access the Kubernetes cluster master through HTTPS.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn cidr_blocks(self, build: impl rt::Build<ContainerClusterMasterAuthorizedNetworksConfigCidrBlocks>) -> Self { rt::nest(self, "cidr_blocks", build) }
+	/// External networks that can access the Kubernetes cluster master through HTTPS.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn cidr_blocks(self, build: impl Build<ContainerClusterMasterAuthorizedNetworksConfigCidrBlocks>) -> Self { nest(self, "cidr_blocks", build) }
 
-    /// Adds one `cidr_blocks` for each of `items`.
-    #[track_caller]
-    pub fn cidr_blocks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterMasterAuthorizedNetworksConfigCidrBlocks, I>) -> Self { rt::nest_each(self, "cidr_blocks", items, build) }
+	/// Adds one `cidr_blocks` for each of `items`.
+	#[track_caller]
+	pub fn cidr_blocks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterMasterAuthorizedNetworksConfigCidrBlocks, I>) -> Self { nest_each(self, "cidr_blocks", items, build) }
 
-    /// Whether Kubernetes master is accessible via Google Compute Engine Public IPs.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn gcp_public_cidrs_access_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "gcp_public_cidrs_access_enabled", value) }
+	/// Whether Kubernetes master is accessible via Google Compute Engine Public IPs.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn gcp_public_cidrs_access_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "gcp_public_cidrs_access_enabled", value) }
 
-    /// Whether authorized networks is enforced on the private endpoint or not. Defaults to false.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn private_endpoint_enforcement_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "private_endpoint_enforcement_enabled", value) }
+	/// Whether authorized networks is enforced on the private endpoint or not. Defaults to false.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn private_endpoint_enforcement_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "private_endpoint_enforcement_enabled", value) }
 }
 
 impl ContainerClusterMasterAuthorizedNetworksConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cidr_blocks").set().block::<ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksOutputReference>(),
-        rt::optional("gcp_public_cidrs_access_enabled"),
-        rt::optional("private_endpoint_enforcement_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cidr_blocks").set().block::<ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksOutputReference>(),
+		optional("gcp_public_cidrs_access_enabled"),
+		optional("private_endpoint_enforcement_enabled"),
+	];
 
-    /// External networks that can access the Kubernetes cluster master through HTTPS.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn cidr_blocks(&self) -> rt::List<ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksOutputReference> { rt::get(self, "cidr_blocks") }
+	/// External networks that can access the Kubernetes cluster master through HTTPS.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn cidr_blocks(&self) -> List<ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksOutputReference> { get(self, "cidr_blocks") }
 
-    /// Whether Kubernetes master is accessible via Google Compute Engine Public IPs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn gcp_public_cidrs_access_enabled(&self) -> rt::Token<bool> { rt::get(self, "gcp_public_cidrs_access_enabled") }
+	/// Whether Kubernetes master is accessible via Google Compute Engine Public IPs.
+	#[inline]
+	pub fn gcp_public_cidrs_access_enabled(&self) -> Token<bool> { get(self, "gcp_public_cidrs_access_enabled") }
 
-    /// Whether authorized networks is enforced on the private endpoint or not.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn private_endpoint_enforcement_enabled(&self) -> rt::Token<bool> { rt::get(self, "private_endpoint_enforcement_enabled") }
+	/// Whether authorized networks is enforced on the private endpoint or not.
+	#[inline]
+	pub fn private_endpoint_enforcement_enabled(&self) -> Token<bool> { get(self, "private_endpoint_enforcement_enabled") }
 }
 
 rt::shape!(ContainerClusterMeshCertificatesOutputReference, ContainerClusterMeshCertificates, R0 = required::enable_certificates);
 
 impl<R0> ContainerClusterMeshCertificates<(R0,)> {
-    /// When enabled the GKE Workload Identity Certificates controller and node agent will be deployed in the
-    /// cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enable_certificates(self, value: impl rt::Arg<rt::Token<bool>>) -> ContainerClusterMeshCertificates<(rt::Given,)> { rt::set(self, "enable_certificates", value) }
+	/// When enabled the GKE Workload Identity Certificates controller and node agent will be deployed in the
+	/// cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enable_certificates(self, value: impl Arg<Token<bool>>) -> ContainerClusterMeshCertificates<(rt::Given,)> { set(self, "enable_certificates", value) }
 }
 
 impl ContainerClusterMeshCertificatesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enable_certificates")];
+	const TABLE: &[rt::Member] = &[required("enable_certificates")];
 
-    /// When enabled the GKE Workload Identity Certificates controller and node agent will be deployed in the
-    /// cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enable_certificates(&self) -> rt::Token<bool> { rt::get(self, "enable_certificates") }
+	/// When enabled the GKE Workload Identity Certificates controller and node agent will be deployed in the
+	/// cluster.
+	#[inline]
+	pub fn enable_certificates(&self) -> Token<bool> { get(self, "enable_certificates") }
 }
 
 rt::shape!(ContainerClusterMonitoringConfigOutputReference, ContainerClusterMonitoringConfig);
 
 impl<S> ContainerClusterMonitoringConfig<S> {
-    /// Configuration of Advanced Datapath Observability features.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_datapath_observability_config(self, build: impl rt::Build<ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfig>) -> Self { rt::nest(self, "advanced_datapath_observability_config", build) }
+	/// Configuration of Advanced Datapath Observability features.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_datapath_observability_config(self, build: impl Build<ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfig>) -> Self { nest(self, "advanced_datapath_observability_config", build) }
 
-    /// GKE components exposing metrics. Valid values include SYSTEM_COMPONENTS, APISERVER, SCHEDULER,
-    /// CONTROLLER_MANAGER, STORAGE, HPA, POD, DAEMONSET, DEPLOYMENT, STATEFULSET, KUBELET, CADVISOR, DCGM and
-    /// JOBSET.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enable_components(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "enable_components", value) }
+	/// GKE components exposing metrics. Valid values include SYSTEM_COMPONENTS, APISERVER, SCHEDULER,
+	/// CONTROLLER_MANAGER, STORAGE, HPA, POD, DAEMONSET, DEPLOYMENT, STATEFULSET, KUBELET, CADVISOR, DCGM and
+	/// JOBSET.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enable_components(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "enable_components", value) }
 
-    /// Configuration for Google Cloud Managed Services for Prometheus.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn managed_prometheus(self, build: impl rt::Build<ContainerClusterMonitoringConfigManagedPrometheus>) -> Self { rt::nest(self, "managed_prometheus", build) }
+	/// Configuration for Google Cloud Managed Services for Prometheus.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn managed_prometheus(self, build: impl Build<ContainerClusterMonitoringConfigManagedPrometheus>) -> Self { nest(self, "managed_prometheus", build) }
 }
 
 impl ContainerClusterMonitoringConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_datapath_observability_config").list().block::<ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfigOutputReference>().items(0, 1),
-        rt::optional("enable_components").list(),
-        rt::optional("managed_prometheus").list().block::<ContainerClusterMonitoringConfigManagedPrometheusOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_datapath_observability_config").list().block::<ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfigOutputReference>().items(0, 1),
+		optional("enable_components").list(),
+		optional("managed_prometheus").list().block::<ContainerClusterMonitoringConfigManagedPrometheusOutputReference>().items(0, 1),
+	];
 
-    /// Configuration of Advanced Datapath Observability features.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advanced_datapath_observability_config(&self) -> ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfigOutputReference { rt::get(self, "advanced_datapath_observability_config") }
+	/// Configuration of Advanced Datapath Observability features.
+	#[inline]
+	pub fn advanced_datapath_observability_config(&self) -> ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfigOutputReference { get(self, "advanced_datapath_observability_config") }
 
-    /// GKE components exposing metrics.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enable_components(&self) -> rt::List<rt::Token<String>> { rt::get(self, "enable_components") }
+	/// GKE components exposing metrics.
+	#[inline]
+	pub fn enable_components(&self) -> List<Token<String>> { get(self, "enable_components") }
 
-    /// Configuration for Google Cloud Managed Services for Prometheus.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn managed_prometheus(&self) -> ContainerClusterMonitoringConfigManagedPrometheusOutputReference { rt::get(self, "managed_prometheus") }
+	/// Configuration for Google Cloud Managed Services for Prometheus.
+	#[inline]
+	pub fn managed_prometheus(&self) -> ContainerClusterMonitoringConfigManagedPrometheusOutputReference { get(self, "managed_prometheus") }
 }
 
 rt::shape!(ContainerClusterNetworkPerformanceConfigOutputReference, ContainerClusterNetworkPerformanceConfig, R0 = required::total_egress_bandwidth_tier);
 
 impl<R0> ContainerClusterNetworkPerformanceConfig<(R0,)> {
-    /// Specifies the total network bandwidth tier for NodePools in the cluster.
-    ///
-    /// Required. The description is that of `google_container_cluster.network_performance_config`.
-    #[track_caller]
-    pub fn total_egress_bandwidth_tier(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterNetworkPerformanceConfig<(rt::Given,)> { rt::set(self, "total_egress_bandwidth_tier", value) }
+	/// Specifies the total network bandwidth tier for NodePools in the cluster.
+	///
+	/// Required. The description is that of `google_container_cluster.network_performance_config`.
+	#[track_caller]
+	pub fn total_egress_bandwidth_tier(self, value: impl Arg<Token<String>>) -> ContainerClusterNetworkPerformanceConfig<(rt::Given,)> { set(self, "total_egress_bandwidth_tier", value) }
 }
 
 impl ContainerClusterNetworkPerformanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("total_egress_bandwidth_tier")];
+	const TABLE: &[rt::Member] = &[required("total_egress_bandwidth_tier")];
 
-    /// Specifies the total network bandwidth tier for NodePools in the cluster.
-    ///
-    /// Required. The description is that of `google_container_cluster.network_performance_config`.
-    #[inline]
-    pub fn total_egress_bandwidth_tier(&self) -> rt::Token<String> { rt::get(self, "total_egress_bandwidth_tier") }
+	/// Specifies the total network bandwidth tier for NodePools in the cluster.
+	///
+	/// The description is that of `google_container_cluster.network_performance_config`.
+	#[inline]
+	pub fn total_egress_bandwidth_tier(&self) -> Token<String> { get(self, "total_egress_bandwidth_tier") }
 }
 
 rt::shape!(ContainerClusterNetworkPolicyOutputReference, ContainerClusterNetworkPolicy, R0 = required::enabled);
 
 impl<R0> ContainerClusterNetworkPolicy<(R0,)> {
-    /// Whether network policy is enabled on the cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ContainerClusterNetworkPolicy<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Whether network policy is enabled on the cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> ContainerClusterNetworkPolicy<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl<S> ContainerClusterNetworkPolicy<S> {
-    /// The selected network policy provider.
-    ///
-    /// Takes a [`ContainerClusterNetworkPolicyProvider`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn provider(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "provider", value) }
+	/// The selected network policy provider.
+	///
+	/// Takes a [`ContainerClusterNetworkPolicyProvider`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn provider(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "provider", value) }
 }
 
 impl ContainerClusterNetworkPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enabled"),
-        rt::optional("provider").rules(&[rt::Rule::Values(ContainerClusterNetworkPolicyProvider::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("enabled"),
+		optional("provider").rules(&[rt::Rule::Values(ContainerClusterNetworkPolicyProvider::VALUES)]),
+	];
 
-    /// Whether network policy is enabled on the cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether network policy is enabled on the cluster.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// The selected network policy provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn provider(&self) -> rt::Token<String> { rt::get(self, "provider") }
+	/// The selected network policy provider.
+	#[inline]
+	pub fn provider(&self) -> Token<String> { get(self, "provider") }
 }
 
 /// The values of `provider`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterNetworkPolicyProvider {
-    /// `CALICO`
-    Calico,
-    /// `PROVIDER_UNSPECIFIED`
-    ProviderUnspecified,
+	/// `CALICO`
+	Calico,
+	/// `PROVIDER_UNSPECIFIED`
+	ProviderUnspecified,
 }
 rt::values!(ContainerClusterNetworkPolicyProvider, ["CALICO", "PROVIDER_UNSPECIFIED"]);
 
 rt::shape!(ContainerClusterNodeConfigOutputReference, ContainerClusterNodeConfig);
 
 impl<S> ContainerClusterNodeConfig<S> {
-    /// Specifies options for controlling advanced machine features.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_machine_features(self, build: impl rt::Build<ContainerClusterNodeConfigAdvancedMachineFeatures>) -> Self { rt::nest(self, "advanced_machine_features", build) }
+	/// Specifies options for controlling advanced machine features.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_machine_features(self, build: impl Build<ContainerClusterNodeConfigAdvancedMachineFeatures>) -> Self { nest(self, "advanced_machine_features", build) }
 
-    /// Boot disk configuration for node pools nodes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boot_disk(self, build: impl rt::Build<ContainerClusterNodeConfigBootDisk>) -> Self { rt::nest(self, "boot_disk", build) }
+	/// Boot disk configuration for node pools nodes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boot_disk(self, build: impl Build<ContainerClusterNodeConfigBootDisk>) -> Self { nest(self, "boot_disk", build) }
 
-    /// The Customer Managed Encryption Key used to encrypt the boot disk attached to each node in the node pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boot_disk_kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "boot_disk_kms_key", value) }
+	/// The Customer Managed Encryption Key used to encrypt the boot disk attached to each node in the node pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boot_disk_kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "boot_disk_kms_key", value) }
 
-    /// Configuration for the confidential nodes feature, which makes nodes run on confidential VMs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn confidential_nodes(self, build: impl rt::Build<ContainerClusterConfidentialNodes>) -> Self { rt::nest(self, "confidential_nodes", build) }
+	/// Configuration for the confidential nodes feature, which makes nodes run on confidential VMs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn confidential_nodes(self, build: impl Build<ContainerClusterConfidentialNodes>) -> Self { nest(self, "confidential_nodes", build) }
 
-    /// Parameters for containerd configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn containerd_config(self, build: impl rt::Build<ContainerClusterNodeConfigContainerdConfig>) -> Self { rt::nest(self, "containerd_config", build) }
+	/// Parameters for containerd configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn containerd_config(self, build: impl Build<ContainerClusterNodeConfigContainerdConfig>) -> Self { nest(self, "containerd_config", build) }
 
-    /// Size of the disk attached to each node, specified in GB. The smallest allowed disk size is 10GB.
-    ///
-    /// Takes at least 10.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn disk_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "disk_size_gb", value) }
+	/// Size of the disk attached to each node, specified in GB. The smallest allowed disk size is 10GB.
+	///
+	/// Takes at least 10.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn disk_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "disk_size_gb", value) }
 
-    /// Type of the disk attached to each node. Such as pd-standard, pd-balanced or pd-ssd
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_type", value) }
+	/// Type of the disk attached to each node. Such as pd-standard, pd-balanced or pd-ssd
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn disk_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_type", value) }
 
-    /// If enabled boot disks are configured with confidential mode.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_confidential_storage(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_confidential_storage", value) }
+	/// If enabled boot disks are configured with confidential mode.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_confidential_storage(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_confidential_storage", value) }
 
-    /// Parameters for the ephemeral storage filesystem. If unspecified, ephemeral storage is backed by the boot
-    /// disk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ephemeral_storage_local_ssd_config(self, build: impl rt::Build<ContainerClusterNodeConfigEphemeralStorageLocalSsdConfig>) -> Self { rt::nest(self, "ephemeral_storage_local_ssd_config", build) }
+	/// Parameters for the ephemeral storage filesystem. If unspecified, ephemeral storage is backed by the boot
+	/// disk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ephemeral_storage_local_ssd_config(self, build: impl Build<ContainerClusterNodeConfigEphemeralStorageLocalSsdConfig>) -> Self { nest(self, "ephemeral_storage_local_ssd_config", build) }
 
-    /// Enable or disable NCCL Fast Socket in the node pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fast_socket(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "fast_socket", build) }
+	/// Enable or disable NCCL Fast Socket in the node pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fast_socket(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "fast_socket", build) }
 
-    /// Enables Flex Start provisioning model for the node pool
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn flex_start(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "flex_start", value) }
+	/// Enables Flex Start provisioning model for the node pool
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn flex_start(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "flex_start", value) }
 
-    /// GCFS configuration for this node.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcfs_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "gcfs_config", build) }
+	/// GCFS configuration for this node.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcfs_config(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "gcfs_config", build) }
 
-    /// List of the type and count of accelerator cards attached to the instance.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn guest_accelerator(self, build: impl rt::Build<ContainerClusterNodeConfigGuestAccelerator>) -> Self { rt::nest(self, "guest_accelerator", build) }
+	/// List of the type and count of accelerator cards attached to the instance.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn guest_accelerator(self, build: impl Build<ContainerClusterNodeConfigGuestAccelerator>) -> Self { nest(self, "guest_accelerator", build) }
 
-    /// Adds one `guest_accelerator` for each of `items`.
-    #[track_caller]
-    pub fn guest_accelerator_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodeConfigGuestAccelerator, I>) -> Self { rt::nest_each(self, "guest_accelerator", items, build) }
+	/// Adds one `guest_accelerator` for each of `items`.
+	#[track_caller]
+	pub fn guest_accelerator_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodeConfigGuestAccelerator, I>) -> Self { nest_each(self, "guest_accelerator", items, build) }
 
-    /// Enable or disable gvnic in the node pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gvnic(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "gvnic", build) }
+	/// Enable or disable gvnic in the node pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gvnic(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "gvnic", build) }
 
-    /// The maintenance policy for the hosts on which the GKE VMs run on.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host_maintenance_policy(self, build: impl rt::Build<ContainerClusterNodeConfigHostMaintenancePolicy>) -> Self { rt::nest(self, "host_maintenance_policy", build) }
+	/// The maintenance policy for the hosts on which the GKE VMs run on.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host_maintenance_policy(self, build: impl Build<ContainerClusterNodeConfigHostMaintenancePolicy>) -> Self { nest(self, "host_maintenance_policy", build) }
 
-    /// The image type to use for this node. Note that for a given image type, the latest version of it will be
-    /// used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn image_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_type", value) }
+	/// The image type to use for this node. Note that for a given image type, the latest version of it will be
+	/// used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn image_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image_type", value) }
 
-    /// Node kubelet configs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kubelet_config(self, build: impl rt::Build<ContainerClusterNodeConfigKubeletConfig>) -> Self { rt::nest(self, "kubelet_config", build) }
+	/// Node kubelet configs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kubelet_config(self, build: impl Build<ContainerClusterNodeConfigKubeletConfig>) -> Self { nest(self, "kubelet_config", build) }
 
-    /// The map of Kubernetes labels (key/value pairs) to be applied to each node. These will added in addition to
-    /// any default label(s) that Kubernetes may apply to the node.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The map of Kubernetes labels (key/value pairs) to be applied to each node. These will added in addition to
+	/// any default label(s) that Kubernetes may apply to the node.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Parameters that can be configured on Linux nodes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn linux_node_config(self, build: impl rt::Build<ContainerClusterNodeConfigLinuxNodeConfig>) -> Self { rt::nest(self, "linux_node_config", build) }
+	/// Parameters that can be configured on Linux nodes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn linux_node_config(self, build: impl Build<ContainerClusterNodeConfigLinuxNodeConfig>) -> Self { nest(self, "linux_node_config", build) }
 
-    /// Parameters for raw-block local NVMe SSDs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn local_nvme_ssd_block_config(self, build: impl rt::Build<ContainerClusterNodeConfigLocalNvmeSsdBlockConfig>) -> Self { rt::nest(self, "local_nvme_ssd_block_config", build) }
+	/// Parameters for raw-block local NVMe SSDs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn local_nvme_ssd_block_config(self, build: impl Build<ContainerClusterNodeConfigLocalNvmeSsdBlockConfig>) -> Self { nest(self, "local_nvme_ssd_block_config", build) }
 
-    /// The number of local SSD disks to be attached to the node.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn local_ssd_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "local_ssd_count", value) }
+	/// The number of local SSD disks to be attached to the node.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn local_ssd_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "local_ssd_count", value) }
 
-    /// LocalSsdEncryptionMode specified the method used for encrypting the local SSDs attached to the node.
-    ///
-    /// Takes a [`ContainerClusterNodeConfigLocalSsdEncryptionMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn local_ssd_encryption_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "local_ssd_encryption_mode", value) }
+	/// LocalSsdEncryptionMode specified the method used for encrypting the local SSDs attached to the node.
+	///
+	/// Takes a [`ContainerClusterNodeConfigLocalSsdEncryptionMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn local_ssd_encryption_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "local_ssd_encryption_mode", value) }
 
-    /// Type of logging agent that is used as the default value for node pools in the cluster. Valid values include
-    /// DEFAULT and MAX_THROUGHPUT.
-    ///
-    /// Takes a [`ContainerClusterNodeConfigLoggingVariant`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn logging_variant(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "logging_variant", value) }
+	/// Type of logging agent that is used as the default value for node pools in the cluster. Valid values include
+	/// DEFAULT and MAX_THROUGHPUT.
+	///
+	/// Takes a [`ContainerClusterNodeConfigLoggingVariant`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn logging_variant(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "logging_variant", value) }
 
-    /// The name of a Google Compute Engine machine type.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// The name of a Google Compute Engine machine type.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 
-    /// The runtime of each node in the node pool in seconds, terminated by 's'. Example: "3600s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_run_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_run_duration", value) }
+	/// The runtime of each node in the node pool in seconds, terminated by 's'. Example: "3600s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_run_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_run_duration", value) }
 
-    /// The metadata key/value pairs assigned to instances in the cluster.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
+	/// The metadata key/value pairs assigned to instances in the cluster.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "metadata", value) }
 
-    /// Minimum CPU platform to be used by this instance. The instance may be scheduled on the specified or newer
-    /// CPU platform.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_cpu_platform(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_cpu_platform", value) }
+	/// Minimum CPU platform to be used by this instance. The instance may be scheduled on the specified or newer
+	/// CPU platform.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_cpu_platform(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_cpu_platform", value) }
 
-    /// Setting this field will assign instances of this pool to run on the specified node group. This is useful for
-    /// running workloads on sole tenant nodes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_group", value) }
+	/// Setting this field will assign instances of this pool to run on the specified node group. This is useful for
+	/// running workloads on sole tenant nodes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "node_group", value) }
 
-    /// The set of Google API scopes to be made available on all of the node VMs.
-    ///
-    /// Optional, computed, unordered.
-    #[track_caller]
-    pub fn oauth_scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "oauth_scopes", value) }
+	/// The set of Google API scopes to be made available on all of the node VMs.
+	///
+	/// Optional, computed, unordered.
+	#[track_caller]
+	pub fn oauth_scopes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "oauth_scopes", value) }
 
-    /// Whether the nodes are created as preemptible VM instances.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preemptible(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "preemptible", value) }
+	/// Whether the nodes are created as preemptible VM instances.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preemptible(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "preemptible", value) }
 
-    /// The reservation affinity configuration for the node pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reservation_affinity(self, build: impl rt::Build<ContainerClusterNodeConfigReservationAffinity>) -> Self { rt::nest(self, "reservation_affinity", build) }
+	/// The reservation affinity configuration for the node pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reservation_affinity(self, build: impl Build<ContainerClusterNodeConfigReservationAffinity>) -> Self { nest(self, "reservation_affinity", build) }
 
-    /// The GCE resource labels (a map of key/value pairs) to be applied to the node pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_labels", value) }
+	/// The GCE resource labels (a map of key/value pairs) to be applied to the node pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "resource_labels", value) }
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
-    /// The field is ignored (both PUT & PATCH) when empty.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_manager_tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_manager_tags", value) }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
+	/// The field is ignored (both PUT & PATCH) when empty.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_manager_tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "resource_manager_tags", value) }
 
-    /// Sandbox configuration for this node.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sandbox_config(self, build: impl rt::Build<ContainerClusterNodeConfigSandboxConfig>) -> Self { rt::nest(self, "sandbox_config", build) }
+	/// Sandbox configuration for this node.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sandbox_config(self, build: impl Build<ContainerClusterNodeConfigSandboxConfig>) -> Self { nest(self, "sandbox_config", build) }
 
-    /// Secondary boot disks for preloading data or container images.
-    ///
-    /// Optional, repeatable, at most 127.
-    #[track_caller]
-    pub fn secondary_boot_disks(self, build: impl rt::Build<ContainerClusterNodeConfigSecondaryBootDisks>) -> Self { rt::nest(self, "secondary_boot_disks", build) }
+	/// Secondary boot disks for preloading data or container images.
+	///
+	/// Optional, repeatable, at most 127.
+	#[track_caller]
+	pub fn secondary_boot_disks(self, build: impl Build<ContainerClusterNodeConfigSecondaryBootDisks>) -> Self { nest(self, "secondary_boot_disks", build) }
 
-    /// Adds one `secondary_boot_disks` for each of `items`.
-    #[track_caller]
-    pub fn secondary_boot_disks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodeConfigSecondaryBootDisks, I>) -> Self { rt::nest_each(self, "secondary_boot_disks", items, build) }
+	/// Adds one `secondary_boot_disks` for each of `items`.
+	#[track_caller]
+	pub fn secondary_boot_disks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodeConfigSecondaryBootDisks, I>) -> Self { nest_each(self, "secondary_boot_disks", items, build) }
 
-    /// The Google Cloud Platform Service Account to be used by the node VMs.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// The Google Cloud Platform Service Account to be used by the node VMs.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// Shielded Instance options.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn shielded_instance_config(self, build: impl rt::Build<ContainerClusterNodeConfigShieldedInstanceConfig>) -> Self { rt::nest(self, "shielded_instance_config", build) }
+	/// Shielded Instance options.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn shielded_instance_config(self, build: impl Build<ContainerClusterNodeConfigShieldedInstanceConfig>) -> Self { nest(self, "shielded_instance_config", build) }
 
-    /// Node affinity options for sole tenant node pools.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sole_tenant_config(self, build: impl rt::Build<ContainerClusterNodeConfigSoleTenantConfig>) -> Self { rt::nest(self, "sole_tenant_config", build) }
+	/// Node affinity options for sole tenant node pools.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sole_tenant_config(self, build: impl Build<ContainerClusterNodeConfigSoleTenantConfig>) -> Self { nest(self, "sole_tenant_config", build) }
 
-    /// Whether the nodes are created as spot VM instances.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spot(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "spot", value) }
+	/// Whether the nodes are created as spot VM instances.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spot(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "spot", value) }
 
-    /// The list of Storage Pools where boot disks are provisioned.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_pools(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "storage_pools", value) }
+	/// The list of Storage Pools where boot disks are provisioned.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_pools(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "storage_pools", value) }
 
-    /// The list of instance tags applied to all nodes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// The list of instance tags applied to all nodes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// List of Kubernetes taints to be applied to each node.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn taint(self, build: impl rt::Build<ContainerClusterNodeConfigTaint>) -> Self { rt::nest(self, "taint", build) }
+	/// List of Kubernetes taints to be applied to each node.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn taint(self, build: impl Build<ContainerClusterNodeConfigTaint>) -> Self { nest(self, "taint", build) }
 
-    /// Adds one `taint` for each of `items`.
-    #[track_caller]
-    pub fn taint_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodeConfigTaint, I>) -> Self { rt::nest_each(self, "taint", items, build) }
+	/// Adds one `taint` for each of `items`.
+	#[track_caller]
+	pub fn taint_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodeConfigTaint, I>) -> Self { nest_each(self, "taint", items, build) }
 
-    /// Parameters that can be configured on Windows nodes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn windows_node_config(self, build: impl rt::Build<ContainerClusterNodeConfigWindowsNodeConfig>) -> Self { rt::nest(self, "windows_node_config", build) }
+	/// Parameters that can be configured on Windows nodes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn windows_node_config(self, build: impl Build<ContainerClusterNodeConfigWindowsNodeConfig>) -> Self { nest(self, "windows_node_config", build) }
 
-    /// The workload metadata configuration for this node.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn workload_metadata_config(self, build: impl rt::Build<ContainerClusterAnonymousAuthenticationConfig>) -> Self { rt::nest(self, "workload_metadata_config", build) }
+	/// The workload metadata configuration for this node.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn workload_metadata_config(self, build: impl Build<ContainerClusterAnonymousAuthenticationConfig>) -> Self { nest(self, "workload_metadata_config", build) }
 }
 
 impl ContainerClusterNodeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_machine_features").list().block::<ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference>().items(0, 1),
-        rt::optional("boot_disk").list().block::<ContainerClusterNodeConfigBootDiskOutputReference>().items(0, 1),
-        rt::optional("boot_disk_kms_key"),
-        rt::optional("confidential_nodes").list().block::<ContainerClusterConfidentialNodesOutputReference>().items(0, 1),
-        rt::optional("containerd_config").list().block::<ContainerClusterNodeConfigContainerdConfigOutputReference>().items(0, 1),
-        rt::optional("disk_size_gb").rules(&[rt::Rule::Range(10.0, f64::INFINITY)]),
-        rt::optional("disk_type"),
-        rt::computed("effective_taints").list().object::<ContainerClusterNodeConfigEffectiveTaintsOutputReference>(),
-        rt::optional("enable_confidential_storage"),
-        rt::optional("ephemeral_storage_local_ssd_config").list().block::<ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference>().items(0, 1),
-        rt::optional("fast_socket").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("flex_start"),
-        rt::optional("gcfs_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("guest_accelerator").list().block::<ContainerClusterNodeConfigGuestAcceleratorOutputReference>(),
-        rt::optional("gvnic").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("host_maintenance_policy").list().block::<ContainerClusterNodeConfigHostMaintenancePolicyOutputReference>().items(0, 1),
-        rt::optional("image_type"),
-        rt::optional("kubelet_config").list().block::<ContainerClusterNodeConfigKubeletConfigOutputReference>().items(0, 1),
-        rt::optional("labels").map(),
-        rt::optional("linux_node_config").list().block::<ContainerClusterNodeConfigLinuxNodeConfigOutputReference>().items(0, 1),
-        rt::optional("local_nvme_ssd_block_config").list().block::<ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference>().items(0, 1),
-        rt::optional("local_ssd_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("local_ssd_encryption_mode").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigLocalSsdEncryptionMode::VALUES), ]),
-        rt::optional("logging_variant").rules(&[rt::Rule::Values(ContainerClusterNodeConfigLoggingVariant::VALUES)]),
-        rt::optional("machine_type"),
-        rt::optional("max_run_duration"),
-        rt::optional("metadata").map(),
-        rt::optional("min_cpu_platform"),
-        rt::optional("node_group"),
-        rt::optional("oauth_scopes").set(),
-        rt::optional("preemptible"),
-        rt::optional("reservation_affinity").list().block::<ContainerClusterNodeConfigReservationAffinityOutputReference>().items(0, 1),
-        rt::optional("resource_labels").map(),
-        rt::optional("resource_manager_tags").map(),
-        rt::optional("sandbox_config").list().block::<ContainerClusterNodeConfigSandboxConfigOutputReference>().items(0, 1),
-        rt::optional("secondary_boot_disks").list().block::<ContainerClusterNodeConfigSecondaryBootDisksOutputReference>().items(0, 127),
-        rt::optional("service_account"),
-        rt::optional("shielded_instance_config").list().block::<ContainerClusterNodeConfigShieldedInstanceConfigOutputReference>().items(0, 1),
-        rt::optional("sole_tenant_config").list().block::<ContainerClusterNodeConfigSoleTenantConfigOutputReference>().items(0, 1),
-        rt::optional("spot"),
-        rt::optional("storage_pools").list(),
-        rt::optional("tags").list(),
-        rt::optional("taint").list().block::<ContainerClusterNodeConfigTaintOutputReference>(),
-        rt::optional("windows_node_config").list().block::<ContainerClusterNodeConfigWindowsNodeConfigOutputReference>().items(0, 1),
-        rt::optional("workload_metadata_config").list().block::<ContainerClusterAnonymousAuthenticationConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_machine_features").list().block::<ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference>().items(0, 1),
+		optional("boot_disk").list().block::<ContainerClusterNodeConfigBootDiskOutputReference>().items(0, 1),
+		optional("boot_disk_kms_key"),
+		optional("confidential_nodes").list().block::<ContainerClusterConfidentialNodesOutputReference>().items(0, 1),
+		optional("containerd_config").list().block::<ContainerClusterNodeConfigContainerdConfigOutputReference>().items(0, 1),
+		optional("disk_size_gb").rules(&[rt::Rule::Range(10.0, f64::INFINITY)]),
+		optional("disk_type"),
+		computed("effective_taints").list().object::<ContainerClusterNodeConfigEffectiveTaintsOutputReference>(),
+		optional("enable_confidential_storage"),
+		optional("ephemeral_storage_local_ssd_config").list().block::<ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference>().items(0, 1),
+		optional("fast_socket").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+		optional("flex_start"),
+		optional("gcfs_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+		optional("guest_accelerator").list().block::<ContainerClusterNodeConfigGuestAcceleratorOutputReference>(),
+		optional("gvnic").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+		optional("host_maintenance_policy").list().block::<ContainerClusterNodeConfigHostMaintenancePolicyOutputReference>().items(0, 1),
+		optional("image_type"),
+		optional("kubelet_config").list().block::<ContainerClusterNodeConfigKubeletConfigOutputReference>().items(0, 1),
+		optional("labels").map(),
+		optional("linux_node_config").list().block::<ContainerClusterNodeConfigLinuxNodeConfigOutputReference>().items(0, 1),
+		optional("local_nvme_ssd_block_config").list().block::<ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference>().items(0, 1),
+		optional("local_ssd_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("local_ssd_encryption_mode").rules(&[rt::Rule::Values(ContainerClusterNodeConfigLocalSsdEncryptionMode::VALUES)]),
+		optional("logging_variant").rules(&[rt::Rule::Values(ContainerClusterNodeConfigLoggingVariant::VALUES)]),
+		optional("machine_type"),
+		optional("max_run_duration"),
+		optional("metadata").map(),
+		optional("min_cpu_platform"),
+		optional("node_group"),
+		optional("oauth_scopes").set(),
+		optional("preemptible"),
+		optional("reservation_affinity").list().block::<ContainerClusterNodeConfigReservationAffinityOutputReference>().items(0, 1),
+		optional("resource_labels").map(),
+		optional("resource_manager_tags").map(),
+		optional("sandbox_config").list().block::<ContainerClusterNodeConfigSandboxConfigOutputReference>().items(0, 1),
+		optional("secondary_boot_disks").list().block::<ContainerClusterNodeConfigSecondaryBootDisksOutputReference>().items(0, 127),
+		optional("service_account"),
+		optional("shielded_instance_config").list().block::<ContainerClusterNodeConfigShieldedInstanceConfigOutputReference>().items(0, 1),
+		optional("sole_tenant_config").list().block::<ContainerClusterNodeConfigSoleTenantConfigOutputReference>().items(0, 1),
+		optional("spot"),
+		optional("storage_pools").list(),
+		optional("tags").list(),
+		optional("taint").list().block::<ContainerClusterNodeConfigTaintOutputReference>(),
+		optional("windows_node_config").list().block::<ContainerClusterNodeConfigWindowsNodeConfigOutputReference>().items(0, 1),
+		optional("workload_metadata_config").list().block::<ContainerClusterAnonymousAuthenticationConfigOutputReference>().items(0, 1),
+	];
 
-    /// Specifies options for controlling advanced machine features.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advanced_machine_features(&self) -> ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference { rt::get(self, "advanced_machine_features") }
+	/// Specifies options for controlling advanced machine features.
+	#[inline]
+	pub fn advanced_machine_features(&self) -> ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference { get(self, "advanced_machine_features") }
 
-    /// Boot disk configuration for node pools nodes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boot_disk(&self) -> ContainerClusterNodeConfigBootDiskOutputReference { rt::get(self, "boot_disk") }
+	/// Boot disk configuration for node pools nodes.
+	#[inline]
+	pub fn boot_disk(&self) -> ContainerClusterNodeConfigBootDiskOutputReference { get(self, "boot_disk") }
 
-    /// The Customer Managed Encryption Key used to encrypt the boot disk attached to each node in the node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boot_disk_kms_key(&self) -> rt::Token<String> { rt::get(self, "boot_disk_kms_key") }
+	/// The Customer Managed Encryption Key used to encrypt the boot disk attached to each node in the node pool.
+	#[inline]
+	pub fn boot_disk_kms_key(&self) -> Token<String> { get(self, "boot_disk_kms_key") }
 
-    /// Configuration for the confidential nodes feature, which makes nodes run on confidential VMs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn confidential_nodes(&self) -> ContainerClusterConfidentialNodesOutputReference { rt::get(self, "confidential_nodes") }
+	/// Configuration for the confidential nodes feature, which makes nodes run on confidential VMs.
+	#[inline]
+	pub fn confidential_nodes(&self) -> ContainerClusterConfidentialNodesOutputReference { get(self, "confidential_nodes") }
 
-    /// Parameters for containerd configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn containerd_config(&self) -> ContainerClusterNodeConfigContainerdConfigOutputReference { rt::get(self, "containerd_config") }
+	/// Parameters for containerd configuration.
+	#[inline]
+	pub fn containerd_config(&self) -> ContainerClusterNodeConfigContainerdConfigOutputReference { get(self, "containerd_config") }
 
-    /// Size of the disk attached to each node, specified in GB.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size_gb") }
+	/// Size of the disk attached to each node, specified in GB.
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<Number> { get(self, "disk_size_gb") }
 
-    /// Type of the disk attached to each node.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn disk_type(&self) -> rt::Token<String> { rt::get(self, "disk_type") }
+	/// Type of the disk attached to each node.
+	#[inline]
+	pub fn disk_type(&self) -> Token<String> { get(self, "disk_type") }
 
-    /// List of kubernetes taints applied to each node.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_taints(&self) -> rt::List<ContainerClusterNodeConfigEffectiveTaintsOutputReference> { rt::get(self, "effective_taints") }
+	/// List of kubernetes taints applied to each node.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_taints(&self) -> List<ContainerClusterNodeConfigEffectiveTaintsOutputReference> { get(self, "effective_taints") }
 
-    /// If enabled boot disks are configured with confidential mode.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_confidential_storage(&self) -> rt::Token<bool> { rt::get(self, "enable_confidential_storage") }
+	/// If enabled boot disks are configured with confidential mode.
+	#[inline]
+	pub fn enable_confidential_storage(&self) -> Token<bool> { get(self, "enable_confidential_storage") }
 
-    /// Parameters for the ephemeral storage filesystem.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ephemeral_storage_local_ssd_config(&self) -> ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference { rt::get(self, "ephemeral_storage_local_ssd_config") }
+	/// Parameters for the ephemeral storage filesystem.
+	#[inline]
+	pub fn ephemeral_storage_local_ssd_config(&self) -> ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference { get(self, "ephemeral_storage_local_ssd_config") }
 
-    /// Enable or disable NCCL Fast Socket in the node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fast_socket(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "fast_socket") }
+	/// Enable or disable NCCL Fast Socket in the node pool.
+	#[inline]
+	pub fn fast_socket(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "fast_socket") }
 
-    /// Enables Flex Start provisioning model for the node pool
-    ///
-    /// Optional.
-    #[inline]
-    pub fn flex_start(&self) -> rt::Token<bool> { rt::get(self, "flex_start") }
+	/// Enables Flex Start provisioning model for the node pool
+	#[inline]
+	pub fn flex_start(&self) -> Token<bool> { get(self, "flex_start") }
 
-    /// GCFS configuration for this node.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcfs_config(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "gcfs_config") }
+	/// GCFS configuration for this node.
+	#[inline]
+	pub fn gcfs_config(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "gcfs_config") }
 
-    /// List of the type and count of accelerator cards attached to the instance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn guest_accelerator(&self) -> rt::List<ContainerClusterNodeConfigGuestAcceleratorOutputReference> { rt::get(self, "guest_accelerator") }
+	/// List of the type and count of accelerator cards attached to the instance.
+	#[inline]
+	pub fn guest_accelerator(&self) -> List<ContainerClusterNodeConfigGuestAcceleratorOutputReference> { get(self, "guest_accelerator") }
 
-    /// Enable or disable gvnic in the node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gvnic(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "gvnic") }
+	/// Enable or disable gvnic in the node pool.
+	#[inline]
+	pub fn gvnic(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "gvnic") }
 
-    /// The maintenance policy for the hosts on which the GKE VMs run on.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host_maintenance_policy(&self) -> ContainerClusterNodeConfigHostMaintenancePolicyOutputReference { rt::get(self, "host_maintenance_policy") }
+	/// The maintenance policy for the hosts on which the GKE VMs run on.
+	#[inline]
+	pub fn host_maintenance_policy(&self) -> ContainerClusterNodeConfigHostMaintenancePolicyOutputReference { get(self, "host_maintenance_policy") }
 
-    /// The image type to use for this node.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn image_type(&self) -> rt::Token<String> { rt::get(self, "image_type") }
+	/// The image type to use for this node.
+	#[inline]
+	pub fn image_type(&self) -> Token<String> { get(self, "image_type") }
 
-    /// Node kubelet configs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kubelet_config(&self) -> ContainerClusterNodeConfigKubeletConfigOutputReference { rt::get(self, "kubelet_config") }
+	/// Node kubelet configs.
+	#[inline]
+	pub fn kubelet_config(&self) -> ContainerClusterNodeConfigKubeletConfigOutputReference { get(self, "kubelet_config") }
 
-    /// The map of Kubernetes labels (key/value pairs) to be applied to each node.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The map of Kubernetes labels (key/value pairs) to be applied to each node.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Parameters that can be configured on Linux nodes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn linux_node_config(&self) -> ContainerClusterNodeConfigLinuxNodeConfigOutputReference { rt::get(self, "linux_node_config") }
+	/// Parameters that can be configured on Linux nodes.
+	#[inline]
+	pub fn linux_node_config(&self) -> ContainerClusterNodeConfigLinuxNodeConfigOutputReference { get(self, "linux_node_config") }
 
-    /// Parameters for raw-block local NVMe SSDs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn local_nvme_ssd_block_config(&self) -> ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference { rt::get(self, "local_nvme_ssd_block_config") }
+	/// Parameters for raw-block local NVMe SSDs.
+	#[inline]
+	pub fn local_nvme_ssd_block_config(&self) -> ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference { get(self, "local_nvme_ssd_block_config") }
 
-    /// The number of local SSD disks to be attached to the node.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn local_ssd_count(&self) -> rt::Token<rt::Number> { rt::get(self, "local_ssd_count") }
+	/// The number of local SSD disks to be attached to the node.
+	#[inline]
+	pub fn local_ssd_count(&self) -> Token<Number> { get(self, "local_ssd_count") }
 
-    /// LocalSsdEncryptionMode specified the method used for encrypting the local SSDs attached to the node.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn local_ssd_encryption_mode(&self) -> rt::Token<String> { rt::get(self, "local_ssd_encryption_mode") }
+	/// LocalSsdEncryptionMode specified the method used for encrypting the local SSDs attached to the node.
+	#[inline]
+	pub fn local_ssd_encryption_mode(&self) -> Token<String> { get(self, "local_ssd_encryption_mode") }
 
-    /// Type of logging agent that is used as the default value for node pools in the cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn logging_variant(&self) -> rt::Token<String> { rt::get(self, "logging_variant") }
+	/// Type of logging agent that is used as the default value for node pools in the cluster.
+	#[inline]
+	pub fn logging_variant(&self) -> Token<String> { get(self, "logging_variant") }
 
-    /// The name of a Google Compute Engine machine type.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The name of a Google Compute Engine machine type.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// The runtime of each node in the node pool in seconds, terminated by 's'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_run_duration(&self) -> rt::Token<String> { rt::get(self, "max_run_duration") }
+	/// The runtime of each node in the node pool in seconds, terminated by 's'.
+	#[inline]
+	pub fn max_run_duration(&self) -> Token<String> { get(self, "max_run_duration") }
 
-    /// The metadata key/value pairs assigned to instances in the cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// The metadata key/value pairs assigned to instances in the cluster.
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// Minimum CPU platform to be used by this instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_cpu_platform(&self) -> rt::Token<String> { rt::get(self, "min_cpu_platform") }
+	/// Minimum CPU platform to be used by this instance.
+	#[inline]
+	pub fn min_cpu_platform(&self) -> Token<String> { get(self, "min_cpu_platform") }
 
-    /// Setting this field will assign instances of this pool to run on the specified node group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_group(&self) -> rt::Token<String> { rt::get(self, "node_group") }
+	/// Setting this field will assign instances of this pool to run on the specified node group.
+	#[inline]
+	pub fn node_group(&self) -> Token<String> { get(self, "node_group") }
 
-    /// The set of Google API scopes to be made available on all of the node VMs.
-    ///
-    /// Optional, computed, unordered.
-    #[inline]
-    pub fn oauth_scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "oauth_scopes") }
+	/// The set of Google API scopes to be made available on all of the node VMs.
+	///
+	/// Optional, computed, unordered.
+	#[inline]
+	pub fn oauth_scopes(&self) -> List<Token<String>> { get(self, "oauth_scopes") }
 
-    /// Whether the nodes are created as preemptible VM instances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preemptible(&self) -> rt::Token<bool> { rt::get(self, "preemptible") }
+	/// Whether the nodes are created as preemptible VM instances.
+	#[inline]
+	pub fn preemptible(&self) -> Token<bool> { get(self, "preemptible") }
 
-    /// The reservation affinity configuration for the node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reservation_affinity(&self) -> ContainerClusterNodeConfigReservationAffinityOutputReference { rt::get(self, "reservation_affinity") }
+	/// The reservation affinity configuration for the node pool.
+	#[inline]
+	pub fn reservation_affinity(&self) -> ContainerClusterNodeConfigReservationAffinityOutputReference { get(self, "reservation_affinity") }
 
-    /// The GCE resource labels (a map of key/value pairs) to be applied to the node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_labels") }
+	/// The GCE resource labels (a map of key/value pairs) to be applied to the node pool.
+	#[inline]
+	pub fn resource_labels(&self) -> Map<Token<String>> { get(self, "resource_labels") }
 
-    /// A map of resource manager tags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_manager_tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_manager_tags") }
+	/// A map of resource manager tags.
+	#[inline]
+	pub fn resource_manager_tags(&self) -> Map<Token<String>> { get(self, "resource_manager_tags") }
 
-    /// Sandbox configuration for this node.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sandbox_config(&self) -> ContainerClusterNodeConfigSandboxConfigOutputReference { rt::get(self, "sandbox_config") }
+	/// Sandbox configuration for this node.
+	#[inline]
+	pub fn sandbox_config(&self) -> ContainerClusterNodeConfigSandboxConfigOutputReference { get(self, "sandbox_config") }
 
-    /// Secondary boot disks for preloading data or container images.
-    ///
-    /// Optional, repeatable, at most 127.
-    #[inline]
-    pub fn secondary_boot_disks(&self) -> rt::List<ContainerClusterNodeConfigSecondaryBootDisksOutputReference> { rt::get(self, "secondary_boot_disks") }
+	/// Secondary boot disks for preloading data or container images.
+	///
+	/// Optional, repeatable, at most 127.
+	#[inline]
+	pub fn secondary_boot_disks(&self) -> List<ContainerClusterNodeConfigSecondaryBootDisksOutputReference> { get(self, "secondary_boot_disks") }
 
-    /// The Google Cloud Platform Service Account to be used by the node VMs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// The Google Cloud Platform Service Account to be used by the node VMs.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Shielded Instance options.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn shielded_instance_config(&self) -> ContainerClusterNodeConfigShieldedInstanceConfigOutputReference { rt::get(self, "shielded_instance_config") }
+	/// Shielded Instance options.
+	#[inline]
+	pub fn shielded_instance_config(&self) -> ContainerClusterNodeConfigShieldedInstanceConfigOutputReference { get(self, "shielded_instance_config") }
 
-    /// Node affinity options for sole tenant node pools.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sole_tenant_config(&self) -> ContainerClusterNodeConfigSoleTenantConfigOutputReference { rt::get(self, "sole_tenant_config") }
+	/// Node affinity options for sole tenant node pools.
+	#[inline]
+	pub fn sole_tenant_config(&self) -> ContainerClusterNodeConfigSoleTenantConfigOutputReference { get(self, "sole_tenant_config") }
 
-    /// Whether the nodes are created as spot VM instances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spot(&self) -> rt::Token<bool> { rt::get(self, "spot") }
+	/// Whether the nodes are created as spot VM instances.
+	#[inline]
+	pub fn spot(&self) -> Token<bool> { get(self, "spot") }
 
-    /// The list of Storage Pools where boot disks are provisioned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_pools(&self) -> rt::List<rt::Token<String>> { rt::get(self, "storage_pools") }
+	/// The list of Storage Pools where boot disks are provisioned.
+	#[inline]
+	pub fn storage_pools(&self) -> List<Token<String>> { get(self, "storage_pools") }
 
-    /// The list of instance tags applied to all nodes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// The list of instance tags applied to all nodes.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// List of Kubernetes taints to be applied to each node.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn taint(&self) -> rt::List<ContainerClusterNodeConfigTaintOutputReference> { rt::get(self, "taint") }
+	/// List of Kubernetes taints to be applied to each node.
+	#[inline]
+	pub fn taint(&self) -> List<ContainerClusterNodeConfigTaintOutputReference> { get(self, "taint") }
 
-    /// Parameters that can be configured on Windows nodes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn windows_node_config(&self) -> ContainerClusterNodeConfigWindowsNodeConfigOutputReference { rt::get(self, "windows_node_config") }
+	/// Parameters that can be configured on Windows nodes.
+	#[inline]
+	pub fn windows_node_config(&self) -> ContainerClusterNodeConfigWindowsNodeConfigOutputReference { get(self, "windows_node_config") }
 
-    /// The workload metadata configuration for this node.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn workload_metadata_config(&self) -> ContainerClusterAnonymousAuthenticationConfigOutputReference { rt::get(self, "workload_metadata_config") }
+	/// The workload metadata configuration for this node.
+	#[inline]
+	pub fn workload_metadata_config(&self) -> ContainerClusterAnonymousAuthenticationConfigOutputReference { get(self, "workload_metadata_config") }
 }
 
 /// The values of `local_ssd_encryption_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigLocalSsdEncryptionMode {
-    /// `EPHEMERAL_KEY_ENCRYPTION`
-    EphemeralKeyEncryption,
-    /// `STANDARD_ENCRYPTION`
-    StandardEncryption,
+	/// `EPHEMERAL_KEY_ENCRYPTION`
+	EphemeralKeyEncryption,
+	/// `STANDARD_ENCRYPTION`
+	StandardEncryption,
 }
 rt::values!(ContainerClusterNodeConfigLocalSsdEncryptionMode, ["EPHEMERAL_KEY_ENCRYPTION", "STANDARD_ENCRYPTION"]);
 
 /// The values of `logging_variant`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigLoggingVariant {
-    /// `DEFAULT`
-    Default,
-    /// `MAX_THROUGHPUT`
-    MaxThroughput,
+	/// `DEFAULT`
+	Default,
+	/// `MAX_THROUGHPUT`
+	MaxThroughput,
 }
 rt::values!(ContainerClusterNodeConfigLoggingVariant, ["DEFAULT", "MAX_THROUGHPUT"]);
 
 rt::shape!(ContainerClusterNodePoolOutputReference, ContainerClusterNodePool);
 
 impl<S> ContainerClusterNodePool<S> {
-    /// Configuration required by cluster autoscaler to adjust the size of the node pool to the current cluster
-    /// usage.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling(self, build: impl rt::Build<ContainerClusterNodePoolAutoscaling>) -> Self { rt::nest(self, "autoscaling", build) }
+	/// Configuration required by cluster autoscaler to adjust the size of the node pool to the current cluster
+	/// usage.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling(self, build: impl Build<ContainerClusterNodePoolAutoscaling>) -> Self { nest(self, "autoscaling", build) }
 
-    /// The initial number of nodes for the pool. In regional or multi-zonal clusters, this is the number of nodes
-    /// per zone. Changing this will force recreation of the resource.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn initial_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "initial_node_count", value) }
+	/// The initial number of nodes for the pool. In regional or multi-zonal clusters, this is the number of nodes
+	/// per zone. Changing this will force recreation of the resource.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn initial_node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "initial_node_count", value) }
 
-    /// Node management configuration, wherein auto-repair and auto-upgrade is configured.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn management(self, build: impl rt::Build<ContainerClusterNodePoolManagement>) -> Self { rt::nest(self, "management", build) }
+	/// Node management configuration, wherein auto-repair and auto-upgrade is configured.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn management(self, build: impl Build<ContainerClusterNodePoolManagement>) -> Self { nest(self, "management", build) }
 
-    /// The maximum number of pods per node in this node pool. Note that this does not work on node pools which are "route-based" -
-    /// that is, node pools belonging to clusters that do not have IP Aliasing enabled.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_pods_per_node(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_pods_per_node", value) }
+	/// The maximum number of pods per node in this node pool. Note that this does not work on node pools which are "route-based" -
+	/// that is, node pools belonging to clusters that do not have IP Aliasing enabled.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_pods_per_node(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_pods_per_node", value) }
 
-    /// The name of the node pool. If left blank, Terraform will auto-generate a unique name.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the node pool. If left blank, Terraform will auto-generate a unique name.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Creates a unique name for the node pool beginning with the specified prefix. Conflicts with name.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name_prefix", value) }
+	/// Creates a unique name for the node pool beginning with the specified prefix. Conflicts with name.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name_prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name_prefix", value) }
 
-    /// Networking configuration for this NodePool. If specified, it overrides the cluster-level defaults.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_config(self, build: impl rt::Build<ContainerClusterNodePoolNetworkConfig>) -> Self { rt::nest(self, "network_config", build) }
+	/// Networking configuration for this NodePool. If specified, it overrides the cluster-level defaults.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_config(self, build: impl Build<ContainerClusterNodePoolNetworkConfig>) -> Self { nest(self, "network_config", build) }
 
-    /// The configuration of the nodepool
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_config(self, build: impl rt::Build<ContainerClusterNodeConfig>) -> Self { rt::nest(self, "node_config", build) }
+	/// The configuration of the nodepool
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_config(self, build: impl Build<ContainerClusterNodeConfig>) -> Self { nest(self, "node_config", build) }
 
-    /// The number of nodes per instance group. This field can be used to update the number of nodes per instance
-    /// group but should not be used alongside autoscaling.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "node_count", value) }
+	/// The number of nodes per instance group. This field can be used to update the number of nodes per instance
+	/// group but should not be used alongside autoscaling.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "node_count", value) }
 
-    /// Node drain configuration for this NodePool.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn node_drain_config(self, build: impl rt::Build<ContainerClusterNodePoolNodeDrainConfig>) -> Self { rt::nest(self, "node_drain_config", build) }
+	/// Node drain configuration for this NodePool.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn node_drain_config(self, build: impl Build<ContainerClusterNodePoolNodeDrainConfig>) -> Self { nest(self, "node_drain_config", build) }
 
-    /// Adds one `node_drain_config` for each of `items`.
-    #[track_caller]
-    pub fn node_drain_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodePoolNodeDrainConfig, I>) -> Self { rt::nest_each(self, "node_drain_config", items, build) }
+	/// Adds one `node_drain_config` for each of `items`.
+	#[track_caller]
+	pub fn node_drain_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodePoolNodeDrainConfig, I>) -> Self { nest_each(self, "node_drain_config", items, build) }
 
-    /// The list of zones in which the node pool's nodes should be located. Nodes must be in the region of their
-    /// regional cluster or in the same region as their cluster's zone for zonal clusters. If unspecified, the
-    /// cluster-level node_locations will be used.
-    ///
-    /// Optional, computed, unordered.
-    #[track_caller]
-    pub fn node_locations(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "node_locations", value) }
+	/// The list of zones in which the node pool's nodes should be located. Nodes must be in the region of their
+	/// regional cluster or in the same region as their cluster's zone for zonal clusters. If unspecified, the
+	/// cluster-level node_locations will be used.
+	///
+	/// Optional, computed, unordered.
+	#[track_caller]
+	pub fn node_locations(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "node_locations", value) }
 
-    /// Specifies the node placement policy
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn placement_policy(self, build: impl rt::Build<ContainerClusterNodePoolPlacementPolicy>) -> Self { rt::nest(self, "placement_policy", build) }
+	/// Specifies the node placement policy
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn placement_policy(self, build: impl Build<ContainerClusterNodePoolPlacementPolicy>) -> Self { nest(self, "placement_policy", build) }
 
-    /// Specifies the configuration of queued provisioning
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn queued_provisioning(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "queued_provisioning", build) }
+	/// Specifies the configuration of queued provisioning
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn queued_provisioning(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "queued_provisioning", build) }
 
-    /// Specify node upgrade settings to change how many nodes GKE attempts to upgrade at once. The number of nodes
-    /// upgraded simultaneously is the sum of max_surge and max_unavailable. The maximum number of nodes upgraded
-    /// simultaneously is limited to 20.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn upgrade_settings(self, build: impl rt::Build<ContainerClusterNodePoolUpgradeSettings>) -> Self { rt::nest(self, "upgrade_settings", build) }
+	/// Specify node upgrade settings to change how many nodes GKE attempts to upgrade at once. The number of nodes
+	/// upgraded simultaneously is the sum of max_surge and max_unavailable. The maximum number of nodes upgraded
+	/// simultaneously is limited to 20.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn upgrade_settings(self, build: impl Build<ContainerClusterNodePoolUpgradeSettings>) -> Self { nest(self, "upgrade_settings", build) }
 
-    /// The Kubernetes version for the nodes in this pool. Note that if this field and auto_upgrade are both
-    /// specified, they will fight each other for what the node version should be, so setting both is highly
-    /// discouraged. While a fuzzy version can be specified, it's recommended that you specify explicit versions as
-    /// Terraform will see spurious diffs when fuzzy versions are used. See the google_container_engine_versions
-    /// data source's version_prefix field to approximate fuzzy versions in a Terraform-compatible way.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// The Kubernetes version for the nodes in this pool. Note that if this field and auto_upgrade are both
+	/// specified, they will fight each other for what the node version should be, so setting both is highly
+	/// discouraged. While a fuzzy version can be specified, it's recommended that you specify explicit versions as
+	/// Terraform will see spurious diffs when fuzzy versions are used. See the google_container_engine_versions
+	/// data source's version_prefix field to approximate fuzzy versions in a Terraform-compatible way.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl ContainerClusterNodePoolOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling").list().block::<ContainerClusterNodePoolAutoscalingOutputReference>().items(0, 1),
-        rt::optional("initial_node_count"),
-        rt::computed("instance_group_urls").list(),
-        rt::computed("managed_instance_group_urls").list(),
-        rt::optional("management").list().block::<ContainerClusterNodePoolManagementOutputReference>().items(0, 1),
-        rt::optional("max_pods_per_node"),
-        rt::optional("name"),
-        rt::optional("name_prefix"),
-        rt::optional("network_config").list().block::<ContainerClusterNodePoolNetworkConfigOutputReference>().items(0, 1),
-        rt::optional("node_config").list().block::<ContainerClusterNodeConfigOutputReference>().items(0, 1),
-        rt::optional("node_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("node_drain_config").list().block::<ContainerClusterNodePoolNodeDrainConfigOutputReference>(),
-        rt::optional("node_locations").set(),
-        rt::optional("placement_policy").list().block::<ContainerClusterNodePoolPlacementPolicyOutputReference>().items(0, 1),
-        rt::optional("queued_provisioning").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("upgrade_settings").list().block::<ContainerClusterNodePoolUpgradeSettingsOutputReference>().items(0, 1),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling").list().block::<ContainerClusterNodePoolAutoscalingOutputReference>().items(0, 1),
+		optional("initial_node_count"),
+		computed("instance_group_urls").list(),
+		computed("managed_instance_group_urls").list(),
+		optional("management").list().block::<ContainerClusterNodePoolManagementOutputReference>().items(0, 1),
+		optional("max_pods_per_node"),
+		optional("name"),
+		optional("name_prefix"),
+		optional("network_config").list().block::<ContainerClusterNodePoolNetworkConfigOutputReference>().items(0, 1),
+		optional("node_config").list().block::<ContainerClusterNodeConfigOutputReference>().items(0, 1),
+		optional("node_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("node_drain_config").list().block::<ContainerClusterNodePoolNodeDrainConfigOutputReference>(),
+		optional("node_locations").set(),
+		optional("placement_policy").list().block::<ContainerClusterNodePoolPlacementPolicyOutputReference>().items(0, 1),
+		optional("queued_provisioning").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+		optional("upgrade_settings").list().block::<ContainerClusterNodePoolUpgradeSettingsOutputReference>().items(0, 1),
+		optional("version"),
+	];
 
-    /// Configuration required by cluster autoscaler to adjust the size of the node pool to the current cluster
-    /// usage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling(&self) -> ContainerClusterNodePoolAutoscalingOutputReference { rt::get(self, "autoscaling") }
+	/// Configuration required by cluster autoscaler to adjust the size of the node pool to the current cluster
+	/// usage.
+	#[inline]
+	pub fn autoscaling(&self) -> ContainerClusterNodePoolAutoscalingOutputReference { get(self, "autoscaling") }
 
-    /// The initial number of nodes for the pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn initial_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "initial_node_count") }
+	/// The initial number of nodes for the pool.
+	#[inline]
+	pub fn initial_node_count(&self) -> Token<Number> { get(self, "initial_node_count") }
 
-    /// The resource URLs of the managed instance groups associated with this node pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_group_urls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "instance_group_urls") }
+	/// The resource URLs of the managed instance groups associated with this node pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_group_urls(&self) -> List<Token<String>> { get(self, "instance_group_urls") }
 
-    /// List of instance group URLs which have been assigned to this node pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn managed_instance_group_urls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "managed_instance_group_urls") }
+	/// List of instance group URLs which have been assigned to this node pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn managed_instance_group_urls(&self) -> List<Token<String>> { get(self, "managed_instance_group_urls") }
 
-    /// Node management configuration, wherein auto-repair and auto-upgrade is configured.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn management(&self) -> ContainerClusterNodePoolManagementOutputReference { rt::get(self, "management") }
+	/// Node management configuration, wherein auto-repair and auto-upgrade is configured.
+	#[inline]
+	pub fn management(&self) -> ContainerClusterNodePoolManagementOutputReference { get(self, "management") }
 
-    /// The maximum number of pods per node in this node pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_pods_per_node(&self) -> rt::Token<rt::Number> { rt::get(self, "max_pods_per_node") }
+	/// The maximum number of pods per node in this node pool.
+	#[inline]
+	pub fn max_pods_per_node(&self) -> Token<Number> { get(self, "max_pods_per_node") }
 
-    /// The name of the node pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the node pool.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Creates a unique name for the node pool beginning with the specified prefix.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name_prefix(&self) -> rt::Token<String> { rt::get(self, "name_prefix") }
+	/// Creates a unique name for the node pool beginning with the specified prefix.
+	#[inline]
+	pub fn name_prefix(&self) -> Token<String> { get(self, "name_prefix") }
 
-    /// Networking configuration for this NodePool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_config(&self) -> ContainerClusterNodePoolNetworkConfigOutputReference { rt::get(self, "network_config") }
+	/// Networking configuration for this NodePool.
+	#[inline]
+	pub fn network_config(&self) -> ContainerClusterNodePoolNetworkConfigOutputReference { get(self, "network_config") }
 
-    /// The configuration of the nodepool
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_config(&self) -> ContainerClusterNodeConfigOutputReference { rt::get(self, "node_config") }
+	/// The configuration of the nodepool
+	#[inline]
+	pub fn node_config(&self) -> ContainerClusterNodeConfigOutputReference { get(self, "node_config") }
 
-    /// The number of nodes per instance group.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "node_count") }
+	/// The number of nodes per instance group.
+	#[inline]
+	pub fn node_count(&self) -> Token<Number> { get(self, "node_count") }
 
-    /// Node drain configuration for this NodePool.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_drain_config(&self) -> rt::List<ContainerClusterNodePoolNodeDrainConfigOutputReference> { rt::get(self, "node_drain_config") }
+	/// Node drain configuration for this NodePool.
+	#[inline]
+	pub fn node_drain_config(&self) -> List<ContainerClusterNodePoolNodeDrainConfigOutputReference> { get(self, "node_drain_config") }
 
-    /// The list of zones in which the node pool's nodes should be located.
-    ///
-    /// Optional, computed, unordered.
-    #[inline]
-    pub fn node_locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "node_locations") }
+	/// The list of zones in which the node pool's nodes should be located.
+	///
+	/// Optional, computed, unordered.
+	#[inline]
+	pub fn node_locations(&self) -> List<Token<String>> { get(self, "node_locations") }
 
-    /// Specifies the node placement policy
-    ///
-    /// Optional.
-    #[inline]
-    pub fn placement_policy(&self) -> ContainerClusterNodePoolPlacementPolicyOutputReference { rt::get(self, "placement_policy") }
+	/// Specifies the node placement policy
+	#[inline]
+	pub fn placement_policy(&self) -> ContainerClusterNodePoolPlacementPolicyOutputReference { get(self, "placement_policy") }
 
-    /// Specifies the configuration of queued provisioning
-    ///
-    /// Optional.
-    #[inline]
-    pub fn queued_provisioning(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "queued_provisioning") }
+	/// Specifies the configuration of queued provisioning
+	#[inline]
+	pub fn queued_provisioning(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "queued_provisioning") }
 
-    /// Specify node upgrade settings to change how many nodes GKE attempts to upgrade at once.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn upgrade_settings(&self) -> ContainerClusterNodePoolUpgradeSettingsOutputReference { rt::get(self, "upgrade_settings") }
+	/// Specify node upgrade settings to change how many nodes GKE attempts to upgrade at once.
+	#[inline]
+	pub fn upgrade_settings(&self) -> ContainerClusterNodePoolUpgradeSettingsOutputReference { get(self, "upgrade_settings") }
 
-    /// The Kubernetes version for the nodes in this pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The Kubernetes version for the nodes in this pool.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(ContainerClusterNodePoolAutoConfigOutputReference, ContainerClusterNodePoolAutoConfig);
 
 impl<S> ContainerClusterNodePoolAutoConfig<S> {
-    /// Linux node configuration options.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn linux_node_config(self, build: impl rt::Build<ContainerClusterNodePoolAutoConfigLinuxNodeConfig>) -> Self { rt::nest(self, "linux_node_config", build) }
+	/// Linux node configuration options.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn linux_node_config(self, build: impl Build<ContainerClusterNodePoolAutoConfigLinuxNodeConfig>) -> Self { nest(self, "linux_node_config", build) }
 
-    /// Collection of Compute Engine network tags that can be applied to a node's underlying VM instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_tags(self, build: impl rt::Build<ContainerClusterNodePoolAutoConfigNetworkTags>) -> Self { rt::nest(self, "network_tags", build) }
+	/// Collection of Compute Engine network tags that can be applied to a node's underlying VM instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_tags(self, build: impl Build<ContainerClusterNodePoolAutoConfigNetworkTags>) -> Self { nest(self, "network_tags", build) }
 
-    /// Node kubelet configs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_kubelet_config(self, build: impl rt::Build<ContainerClusterNodePoolAutoConfigNodeKubeletConfig>) -> Self { rt::nest(self, "node_kubelet_config", build) }
+	/// Node kubelet configs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_kubelet_config(self, build: impl Build<ContainerClusterNodePoolAutoConfigNodeKubeletConfig>) -> Self { nest(self, "node_kubelet_config", build) }
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
-    /// The field is ignored (both PUT & PATCH) when empty.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_manager_tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_manager_tags", value) }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
+	/// The field is ignored (both PUT & PATCH) when empty.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_manager_tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "resource_manager_tags", value) }
 }
 
 impl ContainerClusterNodePoolAutoConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("linux_node_config").list().block::<ContainerClusterNodePoolAutoConfigLinuxNodeConfigOutputReference>().items(0, 1),
-        rt::optional("network_tags").list().block::<ContainerClusterNodePoolAutoConfigNetworkTagsOutputReference>().items(0, 1),
-        rt::optional("node_kubelet_config").list().block::<ContainerClusterNodePoolAutoConfigNodeKubeletConfigOutputReference>().items(0, 1),
-        rt::optional("resource_manager_tags").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("linux_node_config").list().block::<ContainerClusterNodePoolAutoConfigLinuxNodeConfigOutputReference>().items(0, 1),
+		optional("network_tags").list().block::<ContainerClusterNodePoolAutoConfigNetworkTagsOutputReference>().items(0, 1),
+		optional("node_kubelet_config").list().block::<ContainerClusterNodePoolAutoConfigNodeKubeletConfigOutputReference>().items(0, 1),
+		optional("resource_manager_tags").map(),
+	];
 
-    /// Linux node configuration options.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn linux_node_config(&self) -> ContainerClusterNodePoolAutoConfigLinuxNodeConfigOutputReference { rt::get(self, "linux_node_config") }
+	/// Linux node configuration options.
+	#[inline]
+	pub fn linux_node_config(&self) -> ContainerClusterNodePoolAutoConfigLinuxNodeConfigOutputReference { get(self, "linux_node_config") }
 
-    /// Collection of Compute Engine network tags that can be applied to a node's underlying VM instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_tags(&self) -> ContainerClusterNodePoolAutoConfigNetworkTagsOutputReference { rt::get(self, "network_tags") }
+	/// Collection of Compute Engine network tags that can be applied to a node's underlying VM instance.
+	#[inline]
+	pub fn network_tags(&self) -> ContainerClusterNodePoolAutoConfigNetworkTagsOutputReference { get(self, "network_tags") }
 
-    /// Node kubelet configs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_kubelet_config(&self) -> ContainerClusterNodePoolAutoConfigNodeKubeletConfigOutputReference { rt::get(self, "node_kubelet_config") }
+	/// Node kubelet configs.
+	#[inline]
+	pub fn node_kubelet_config(&self) -> ContainerClusterNodePoolAutoConfigNodeKubeletConfigOutputReference { get(self, "node_kubelet_config") }
 
-    /// A map of resource manager tags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_manager_tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_manager_tags") }
+	/// A map of resource manager tags.
+	#[inline]
+	pub fn resource_manager_tags(&self) -> Map<Token<String>> { get(self, "resource_manager_tags") }
 }
 
 rt::shape!(ContainerClusterNodePoolDefaultsOutputReference, ContainerClusterNodePoolDefaults);
 
 impl<S> ContainerClusterNodePoolDefaults<S> {
-    /// Subset of NodeConfig message that has defaults.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_config_defaults(self, build: impl rt::Build<ContainerClusterNodePoolDefaultsNodeConfigDefaults>) -> Self { rt::nest(self, "node_config_defaults", build) }
+	/// Subset of NodeConfig message that has defaults.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_config_defaults(self, build: impl Build<ContainerClusterNodePoolDefaultsNodeConfigDefaults>) -> Self { nest(self, "node_config_defaults", build) }
 }
 
 impl ContainerClusterNodePoolDefaultsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("node_config_defaults").list().block::<ContainerClusterNodePoolDefaultsNodeConfigDefaultsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("node_config_defaults").list().block::<ContainerClusterNodePoolDefaultsNodeConfigDefaultsOutputReference>().items(0, 1)];
 
-    /// Subset of NodeConfig message that has defaults.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_config_defaults(&self) -> ContainerClusterNodePoolDefaultsNodeConfigDefaultsOutputReference { rt::get(self, "node_config_defaults") }
+	/// Subset of NodeConfig message that has defaults.
+	#[inline]
+	pub fn node_config_defaults(&self) -> ContainerClusterNodePoolDefaultsNodeConfigDefaultsOutputReference { get(self, "node_config_defaults") }
 }
 
 rt::shape!(ContainerClusterNotificationConfigOutputReference, ContainerClusterNotificationConfig, R0 = required::pubsub);
 
 impl<R0> ContainerClusterNotificationConfig<(R0,)> {
-    /// Notification config for Cloud Pub/Sub
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pubsub(self, build: impl rt::Build<ContainerClusterNotificationConfigPubsub>) -> ContainerClusterNotificationConfig<(rt::Given,)> { rt::nest(self, "pubsub", build) }
+	/// Notification config for Cloud Pub/Sub
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pubsub(self, build: impl Build<ContainerClusterNotificationConfigPubsub>) -> ContainerClusterNotificationConfig<(rt::Given,)> { nest(self, "pubsub", build) }
 }
 
 impl ContainerClusterNotificationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("pubsub").list().block::<ContainerClusterNotificationConfigPubsubOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("pubsub").list().block::<ContainerClusterNotificationConfigPubsubOutputReference>().items(1, 1)];
 
-    /// Notification config for Cloud Pub/Sub
-    ///
-    /// Required.
-    #[inline]
-    pub fn pubsub(&self) -> ContainerClusterNotificationConfigPubsubOutputReference { rt::get(self, "pubsub") }
+	/// Notification config for Cloud Pub/Sub
+	#[inline]
+	pub fn pubsub(&self) -> ContainerClusterNotificationConfigPubsubOutputReference { get(self, "pubsub") }
 }
 
 rt::shape!(ContainerClusterPodAutoscalingOutputReference, ContainerClusterPodAutoscaling, R0 = required::hpa_profile);
 
 impl<R0> ContainerClusterPodAutoscaling<(R0,)> {
-    /// HPA Profile is used to configure the Horizontal Pod Autoscaler (HPA) profile for the cluster. Available
-    /// options include:
-    ///
-    /// - NONE: Customers explicitly opt-out of HPA profiles.
-    /// - PERFORMANCE: PERFORMANCE is used when customers opt-in to the performance HPA profile. In this profile we
-    ///   support a higher number of HPAs per cluster and faster metrics collection for workload autoscaling.
-    ///
-    /// Takes a [`ContainerClusterPodAutoscalingHpaProfile`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hpa_profile(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterPodAutoscaling<(rt::Given,)> { rt::set(self, "hpa_profile", value) }
+	/// HPA Profile is used to configure the Horizontal Pod Autoscaler (HPA) profile for the cluster. Available
+	/// options include:
+	///
+	/// - NONE: Customers explicitly opt-out of HPA profiles.
+	/// - PERFORMANCE: PERFORMANCE is used when customers opt-in to the performance HPA profile. In this profile we
+	///   support a higher number of HPAs per cluster and faster metrics collection for workload autoscaling.
+	///
+	/// Takes a [`ContainerClusterPodAutoscalingHpaProfile`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hpa_profile(self, value: impl Arg<Token<String>>) -> ContainerClusterPodAutoscaling<(rt::Given,)> { set(self, "hpa_profile", value) }
 }
 
 impl ContainerClusterPodAutoscalingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("hpa_profile").rules(&[rt::Rule::Values(ContainerClusterPodAutoscalingHpaProfile::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[required("hpa_profile").rules(&[rt::Rule::Values(ContainerClusterPodAutoscalingHpaProfile::VALUES)])];
 
-    /// HPA Profile is used to configure the Horizontal Pod Autoscaler (HPA) profile for the cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hpa_profile(&self) -> rt::Token<String> { rt::get(self, "hpa_profile") }
+	/// HPA Profile is used to configure the Horizontal Pod Autoscaler (HPA) profile for the cluster.
+	#[inline]
+	pub fn hpa_profile(&self) -> Token<String> { get(self, "hpa_profile") }
 }
 
 /// The values of `hpa_profile`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterPodAutoscalingHpaProfile {
-    /// `NONE`
-    None,
-    /// `PERFORMANCE`
-    Performance,
+	/// `NONE`
+	None,
+	/// `PERFORMANCE`
+	Performance,
 }
 rt::values!(ContainerClusterPodAutoscalingHpaProfile, ["NONE", "PERFORMANCE"]);
 
 rt::shape!(ContainerClusterPrivateClusterConfigOutputReference, ContainerClusterPrivateClusterConfig);
 
 impl<S> ContainerClusterPrivateClusterConfig<S> {
-    /// When true, the cluster's private endpoint is used as the cluster endpoint and access through the public
-    /// endpoint is disabled. When false, either endpoint can be used.
-    ///
-    /// Rule: `enable_private_endpoint` or `enable_private_nodes` or `master_global_access_config` or `master_ipv4_cidr_block` or `private_endpoint_subnetwork` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_private_endpoint(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_private_endpoint", value) }
+	/// When true, the cluster's private endpoint is used as the cluster endpoint and access through the public
+	/// endpoint is disabled. When false, either endpoint can be used.
+	///
+	/// Rule: `enable_private_endpoint` or `enable_private_nodes` or `master_global_access_config` or `master_ipv4_cidr_block` or `private_endpoint_subnetwork` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_private_endpoint(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_private_endpoint", value) }
 
-    /// Enables the private cluster feature, creating a private endpoint on the cluster. In a private cluster, nodes
-    /// only have RFC 1918 private addresses and communicate with the master's private endpoint via private
-    /// networking.
-    ///
-    /// Rule: `enable_private_endpoint` or `enable_private_nodes` or `master_global_access_config` or `master_ipv4_cidr_block` or `private_endpoint_subnetwork` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_private_nodes(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_private_nodes", value) }
+	/// Enables the private cluster feature, creating a private endpoint on the cluster. In a private cluster, nodes
+	/// only have RFC 1918 private addresses and communicate with the master's private endpoint via private
+	/// networking.
+	///
+	/// Rule: `enable_private_endpoint` or `enable_private_nodes` or `master_global_access_config` or `master_ipv4_cidr_block` or `private_endpoint_subnetwork` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_private_nodes(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_private_nodes", value) }
 
-    /// Controls cluster master global access settings.
-    ///
-    /// Rule: `enable_private_endpoint` or `enable_private_nodes` or `master_global_access_config` or `master_ipv4_cidr_block` or `private_endpoint_subnetwork` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn master_global_access_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "master_global_access_config", build) }
+	/// Controls cluster master global access settings.
+	///
+	/// Rule: `enable_private_endpoint` or `enable_private_nodes` or `master_global_access_config` or `master_ipv4_cidr_block` or `private_endpoint_subnetwork` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn master_global_access_config(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "master_global_access_config", build) }
 
-    /// The IP range in CIDR notation to use for the hosted master network. This range will be used for assigning
-    /// private IP addresses to the cluster master(s) and the ILB VIP. This range must not overlap with any other
-    /// ranges in use within the cluster's network, and it must be a /28 subnet. See Private Cluster Limitations for
-    /// more details. This field only applies to private clusters, when enable_private_nodes is true.
-    ///
-    /// Takes a CIDR block. Rule: `enable_private_endpoint` or `enable_private_nodes` or `master_global_access_config` or `master_ipv4_cidr_block` or `private_endpoint_subnetwork` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn master_ipv4_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "master_ipv4_cidr_block", value) }
+	/// The IP range in CIDR notation to use for the hosted master network. This range will be used for assigning
+	/// private IP addresses to the cluster master(s) and the ILB VIP. This range must not overlap with any other
+	/// ranges in use within the cluster's network, and it must be a /28 subnet. See Private Cluster Limitations for
+	/// more details. This field only applies to private clusters, when enable_private_nodes is true.
+	///
+	/// Takes a CIDR block. Rule: `enable_private_endpoint` or `enable_private_nodes` or `master_global_access_config` or `master_ipv4_cidr_block` or `private_endpoint_subnetwork` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn master_ipv4_cidr_block(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "master_ipv4_cidr_block", value) }
 
-    /// Subnetwork in cluster's network where master's endpoint will be provisioned.
-    ///
-    /// Rule: `enable_private_endpoint` or `enable_private_nodes` or `master_global_access_config` or `master_ipv4_cidr_block` or `private_endpoint_subnetwork` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_endpoint_subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_endpoint_subnetwork", value) }
+	/// Subnetwork in cluster's network where master's endpoint will be provisioned.
+	///
+	/// Rule: `enable_private_endpoint` or `enable_private_nodes` or `master_global_access_config` or `master_ipv4_cidr_block` or `private_endpoint_subnetwork` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_endpoint_subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_endpoint_subnetwork", value) }
 }
 
 impl ContainerClusterPrivateClusterConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_private_endpoint").rules(&[ rt::Rule::Needs("", &[ "enable_private_endpoint", "enable_private_nodes", "master_global_access_config", "master_ipv4_cidr_block", "private_endpoint_subnetwork", ]), ]),
-        rt::optional("enable_private_nodes"),
-        rt::optional("master_global_access_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("master_ipv4_cidr_block").rules(&[rt::Rule::Is(rt::Format::Cidr), rt::Rule::MayBeEmpty]),
-        rt::computed("peering_name"),
-        rt::computed("private_endpoint"),
-        rt::optional("private_endpoint_subnetwork"),
-        rt::computed("public_endpoint"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_private_endpoint").rules(&[rt::Rule::Needs("", &["enable_private_endpoint", "enable_private_nodes", "master_global_access_config", "master_ipv4_cidr_block", "private_endpoint_subnetwork"])]),
+		optional("enable_private_nodes"),
+		optional("master_global_access_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+		optional("master_ipv4_cidr_block").rules(&[rt::Rule::Is(rt::Format::Cidr), rt::Rule::MayBeEmpty]),
+		computed("peering_name"),
+		computed("private_endpoint"),
+		optional("private_endpoint_subnetwork"),
+		computed("public_endpoint"),
+	];
 
-    /// When true, the cluster's private endpoint is used as the cluster endpoint and access through the public
-    /// endpoint is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_private_endpoint(&self) -> rt::Token<bool> { rt::get(self, "enable_private_endpoint") }
+	/// When true, the cluster's private endpoint is used as the cluster endpoint and access through the public
+	/// endpoint is disabled.
+	#[inline]
+	pub fn enable_private_endpoint(&self) -> Token<bool> { get(self, "enable_private_endpoint") }
 
-    /// Enables the private cluster feature, creating a private endpoint on the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_private_nodes(&self) -> rt::Token<bool> { rt::get(self, "enable_private_nodes") }
+	/// Enables the private cluster feature, creating a private endpoint on the cluster.
+	#[inline]
+	pub fn enable_private_nodes(&self) -> Token<bool> { get(self, "enable_private_nodes") }
 
-    /// Controls cluster master global access settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn master_global_access_config(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "master_global_access_config") }
+	/// Controls cluster master global access settings.
+	#[inline]
+	pub fn master_global_access_config(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "master_global_access_config") }
 
-    /// The IP range in CIDR notation to use for the hosted master network.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn master_ipv4_cidr_block(&self) -> rt::Token<String> { rt::get(self, "master_ipv4_cidr_block") }
+	/// The IP range in CIDR notation to use for the hosted master network.
+	#[inline]
+	pub fn master_ipv4_cidr_block(&self) -> Token<String> { get(self, "master_ipv4_cidr_block") }
 
-    /// The name of the peering between this cluster and the Google owned VPC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn peering_name(&self) -> rt::Token<String> { rt::get(self, "peering_name") }
+	/// The name of the peering between this cluster and the Google owned VPC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn peering_name(&self) -> Token<String> { get(self, "peering_name") }
 
-    /// The internal IP address of this cluster's master endpoint.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn private_endpoint(&self) -> rt::Token<String> { rt::get(self, "private_endpoint") }
+	/// The internal IP address of this cluster's master endpoint.
+	///
+	/// Computed.
+	#[inline]
+	pub fn private_endpoint(&self) -> Token<String> { get(self, "private_endpoint") }
 
-    /// Subnetwork in cluster's network where master's endpoint will be provisioned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_endpoint_subnetwork(&self) -> rt::Token<String> { rt::get(self, "private_endpoint_subnetwork") }
+	/// Subnetwork in cluster's network where master's endpoint will be provisioned.
+	#[inline]
+	pub fn private_endpoint_subnetwork(&self) -> Token<String> { get(self, "private_endpoint_subnetwork") }
 
-    /// The external IP address of this cluster's master endpoint.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_endpoint(&self) -> rt::Token<String> { rt::get(self, "public_endpoint") }
+	/// The external IP address of this cluster's master endpoint.
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_endpoint(&self) -> Token<String> { get(self, "public_endpoint") }
 }
 
 rt::shape!(ContainerClusterRbacBindingConfigOutputReference, ContainerClusterRbacBindingConfig);
 
 impl<S> ContainerClusterRbacBindingConfig<S> {
-    /// Setting this to true will allow any ClusterRoleBinding and RoleBinding with subjects system:authenticated.
-    ///
-    /// Optional. The description is that of `google_container_cluster.rbac_binding_config`.
-    #[track_caller]
-    pub fn enable_insecure_binding_system_authenticated(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_insecure_binding_system_authenticated", value) }
+	/// Setting this to true will allow any ClusterRoleBinding and RoleBinding with subjects system:authenticated.
+	///
+	/// Optional. The description is that of `google_container_cluster.rbac_binding_config`.
+	#[track_caller]
+	pub fn enable_insecure_binding_system_authenticated(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_insecure_binding_system_authenticated", value) }
 
-    /// Setting this to true will allow any ClusterRoleBinding and RoleBinding with subjects system:anonymous or
-    /// system:unauthenticated.
-    ///
-    /// Optional. The description is that of `google_container_cluster.rbac_binding_config`.
-    #[track_caller]
-    pub fn enable_insecure_binding_system_unauthenticated(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_insecure_binding_system_unauthenticated", value) }
+	/// Setting this to true will allow any ClusterRoleBinding and RoleBinding with subjects system:anonymous or
+	/// system:unauthenticated.
+	///
+	/// Optional. The description is that of `google_container_cluster.rbac_binding_config`.
+	#[track_caller]
+	pub fn enable_insecure_binding_system_unauthenticated(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_insecure_binding_system_unauthenticated", value) }
 }
 
 impl ContainerClusterRbacBindingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_insecure_binding_system_authenticated"),
-        rt::optional("enable_insecure_binding_system_unauthenticated"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_insecure_binding_system_authenticated"),
+		optional("enable_insecure_binding_system_unauthenticated"),
+	];
 
-    /// Setting this to true will allow any ClusterRoleBinding and RoleBinding with subjects system:authenticated.
-    ///
-    /// Optional. The description is that of `google_container_cluster.rbac_binding_config`.
-    #[inline]
-    pub fn enable_insecure_binding_system_authenticated(&self) -> rt::Token<bool> { rt::get(self, "enable_insecure_binding_system_authenticated") }
+	/// Setting this to true will allow any ClusterRoleBinding and RoleBinding with subjects system:authenticated.
+	///
+	/// The description is that of `google_container_cluster.rbac_binding_config`.
+	#[inline]
+	pub fn enable_insecure_binding_system_authenticated(&self) -> Token<bool> { get(self, "enable_insecure_binding_system_authenticated") }
 
-    /// Setting this to true will allow any ClusterRoleBinding and RoleBinding with subjects system:anonymous or
-    /// system:unauthenticated.
-    ///
-    /// Optional. The description is that of `google_container_cluster.rbac_binding_config`.
-    #[inline]
-    pub fn enable_insecure_binding_system_unauthenticated(&self) -> rt::Token<bool> { rt::get(self, "enable_insecure_binding_system_unauthenticated") }
+	/// Setting this to true will allow any ClusterRoleBinding and RoleBinding with subjects system:anonymous or
+	/// system:unauthenticated.
+	///
+	/// The description is that of `google_container_cluster.rbac_binding_config`.
+	#[inline]
+	pub fn enable_insecure_binding_system_unauthenticated(&self) -> Token<bool> { get(self, "enable_insecure_binding_system_unauthenticated") }
 }
 
 rt::shape!(ContainerClusterResourceUsageExportConfigOutputReference, ContainerClusterResourceUsageExportConfig, R0 = required::bigquery_destination);
 
 impl<R0> ContainerClusterResourceUsageExportConfig<(R0,)> {
-    /// Parameters for using BigQuery as the destination of resource usage export.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bigquery_destination(self, build: impl rt::Build<ContainerClusterResourceUsageExportConfigBigqueryDestination>) -> ContainerClusterResourceUsageExportConfig<(rt::Given,)> { rt::nest(self, "bigquery_destination", build) }
+	/// Parameters for using BigQuery as the destination of resource usage export.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bigquery_destination(self, build: impl Build<ContainerClusterResourceUsageExportConfigBigqueryDestination>) -> ContainerClusterResourceUsageExportConfig<(rt::Given,)> { nest(self, "bigquery_destination", build) }
 }
 
 impl<S> ContainerClusterResourceUsageExportConfig<S> {
-    /// Whether to enable network egress metering for this cluster. If enabled, a daemonset will be created in the
-    /// cluster to meter network egress traffic.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_network_egress_metering(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_network_egress_metering", value) }
+	/// Whether to enable network egress metering for this cluster. If enabled, a daemonset will be created in the
+	/// cluster to meter network egress traffic.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_network_egress_metering(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_network_egress_metering", value) }
 
-    /// Whether to enable resource consumption metering on this cluster. When enabled, a table will be created in
-    /// the resource export BigQuery dataset to store resource consumption data. The resulting table can be joined
-    /// with the resource usage table or with BigQuery billing export. Defaults to true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_resource_consumption_metering(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_resource_consumption_metering", value) }
+	/// Whether to enable resource consumption metering on this cluster. When enabled, a table will be created in
+	/// the resource export BigQuery dataset to store resource consumption data. The resulting table can be joined
+	/// with the resource usage table or with BigQuery billing export. Defaults to true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_resource_consumption_metering(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_resource_consumption_metering", value) }
 }
 
 impl ContainerClusterResourceUsageExportConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bigquery_destination").list().block::<ContainerClusterResourceUsageExportConfigBigqueryDestinationOutputReference>().items(1, 1),
-        rt::optional("enable_network_egress_metering"),
-        rt::optional("enable_resource_consumption_metering"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bigquery_destination").list().block::<ContainerClusterResourceUsageExportConfigBigqueryDestinationOutputReference>().items(1, 1),
+		optional("enable_network_egress_metering"),
+		optional("enable_resource_consumption_metering"),
+	];
 
-    /// Parameters for using BigQuery as the destination of resource usage export.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bigquery_destination(&self) -> ContainerClusterResourceUsageExportConfigBigqueryDestinationOutputReference { rt::get(self, "bigquery_destination") }
+	/// Parameters for using BigQuery as the destination of resource usage export.
+	#[inline]
+	pub fn bigquery_destination(&self) -> ContainerClusterResourceUsageExportConfigBigqueryDestinationOutputReference { get(self, "bigquery_destination") }
 
-    /// Whether to enable network egress metering for this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_network_egress_metering(&self) -> rt::Token<bool> { rt::get(self, "enable_network_egress_metering") }
+	/// Whether to enable network egress metering for this cluster.
+	#[inline]
+	pub fn enable_network_egress_metering(&self) -> Token<bool> { get(self, "enable_network_egress_metering") }
 
-    /// Whether to enable resource consumption metering on this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_resource_consumption_metering(&self) -> rt::Token<bool> { rt::get(self, "enable_resource_consumption_metering") }
+	/// Whether to enable resource consumption metering on this cluster.
+	#[inline]
+	pub fn enable_resource_consumption_metering(&self) -> Token<bool> { get(self, "enable_resource_consumption_metering") }
 }
 
 rt::shape!(ContainerClusterSecretManagerConfigOutputReference, ContainerClusterSecretManagerConfig, R0 = required::enabled);
 
 impl<R0> ContainerClusterSecretManagerConfig<(R0,)> {
-    /// Enable the Secret manager csi component.
-    ///
-    /// Required. The description is that of `google_container_cluster.secret_manager_config`.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ContainerClusterSecretManagerConfig<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Enable the Secret manager csi component.
+	///
+	/// Required. The description is that of `google_container_cluster.secret_manager_config`.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> ContainerClusterSecretManagerConfig<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl<S> ContainerClusterSecretManagerConfig<S> {
-    /// Configuration for Secret Manager auto rotation.
-    ///
-    /// Optional. The description is that of `google_container_cluster.secret_manager_config`.
-    #[track_caller]
-    pub fn rotation_config(self, build: impl rt::Build<ContainerClusterSecretManagerConfigRotationConfig>) -> Self { rt::nest(self, "rotation_config", build) }
+	/// Configuration for Secret Manager auto rotation.
+	///
+	/// Optional. The description is that of `google_container_cluster.secret_manager_config`.
+	#[track_caller]
+	pub fn rotation_config(self, build: impl Build<ContainerClusterSecretManagerConfigRotationConfig>) -> Self { nest(self, "rotation_config", build) }
 }
 
 impl ContainerClusterSecretManagerConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enabled"),
-        rt::optional("rotation_config").list().block::<ContainerClusterSecretManagerConfigRotationConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("enabled"),
+		optional("rotation_config").list().block::<ContainerClusterSecretManagerConfigRotationConfigOutputReference>().items(0, 1),
+	];
 
-    /// Enable the Secret manager csi component.
-    ///
-    /// Required. The description is that of `google_container_cluster.secret_manager_config`.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Enable the Secret manager csi component.
+	///
+	/// The description is that of `google_container_cluster.secret_manager_config`.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Configuration for Secret Manager auto rotation.
-    ///
-    /// Optional. The description is that of `google_container_cluster.secret_manager_config`.
-    #[inline]
-    pub fn rotation_config(&self) -> ContainerClusterSecretManagerConfigRotationConfigOutputReference { rt::get(self, "rotation_config") }
+	/// Configuration for Secret Manager auto rotation.
+	///
+	/// The description is that of `google_container_cluster.secret_manager_config`.
+	#[inline]
+	pub fn rotation_config(&self) -> ContainerClusterSecretManagerConfigRotationConfigOutputReference { get(self, "rotation_config") }
 }
 
 rt::shape!(ContainerClusterSecurityPostureConfigOutputReference, ContainerClusterSecurityPostureConfig);
 
 impl<S> ContainerClusterSecurityPostureConfig<S> {
-    /// Sets the mode of the Kubernetes security posture API's off-cluster features. Available options include
-    /// DISABLED, BASIC, and ENTERPRISE.
-    ///
-    /// Takes a [`ContainerClusterSecurityPostureConfigMode`].
-    ///
-    /// Optional. The description is that of `google_container_cluster.security_posture_config`.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// Sets the mode of the Kubernetes security posture API's off-cluster features. Available options include
+	/// DISABLED, BASIC, and ENTERPRISE.
+	///
+	/// Takes a [`ContainerClusterSecurityPostureConfigMode`].
+	///
+	/// Optional. The description is that of `google_container_cluster.security_posture_config`.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// Sets the mode of the Kubernetes security posture API's workload vulnerability scanning. Available options
-    /// include VULNERABILITY_DISABLED, VULNERABILITY_BASIC and VULNERABILITY_ENTERPRISE.
-    ///
-    /// Takes a [`ContainerClusterSecurityPostureConfigVulnerabilityMode`].
-    ///
-    /// Optional. The description is that of `google_container_cluster.security_posture_config`.
-    #[track_caller]
-    pub fn vulnerability_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vulnerability_mode", value) }
+	/// Sets the mode of the Kubernetes security posture API's workload vulnerability scanning. Available options
+	/// include VULNERABILITY_DISABLED, VULNERABILITY_BASIC and VULNERABILITY_ENTERPRISE.
+	///
+	/// Takes a [`ContainerClusterSecurityPostureConfigVulnerabilityMode`].
+	///
+	/// Optional. The description is that of `google_container_cluster.security_posture_config`.
+	#[track_caller]
+	pub fn vulnerability_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vulnerability_mode", value) }
 }
 
 impl ContainerClusterSecurityPostureConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("mode").rules(&[rt::Rule::Values(ContainerClusterSecurityPostureConfigMode::VALUES)]),
-        rt::optional("vulnerability_mode").rules(&[ rt::Rule::Values(ContainerClusterSecurityPostureConfigVulnerabilityMode::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("mode").rules(&[rt::Rule::Values(ContainerClusterSecurityPostureConfigMode::VALUES)]),
+		optional("vulnerability_mode").rules(&[rt::Rule::Values(ContainerClusterSecurityPostureConfigVulnerabilityMode::VALUES)]),
+	];
 
-    /// Sets the mode of the Kubernetes security posture API's off-cluster features.
-    ///
-    /// Optional. The description is that of `google_container_cluster.security_posture_config`.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Sets the mode of the Kubernetes security posture API's off-cluster features.
+	///
+	/// The description is that of `google_container_cluster.security_posture_config`.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Sets the mode of the Kubernetes security posture API's workload vulnerability scanning.
-    ///
-    /// Optional. The description is that of `google_container_cluster.security_posture_config`.
-    #[inline]
-    pub fn vulnerability_mode(&self) -> rt::Token<String> { rt::get(self, "vulnerability_mode") }
+	/// Sets the mode of the Kubernetes security posture API's workload vulnerability scanning.
+	///
+	/// The description is that of `google_container_cluster.security_posture_config`.
+	#[inline]
+	pub fn vulnerability_mode(&self) -> Token<String> { get(self, "vulnerability_mode") }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterSecurityPostureConfigMode {
-    /// `BASIC`
-    Basic,
-    /// `DISABLED`
-    Disabled,
-    /// `ENTERPRISE`
-    Enterprise,
-    /// `MODE_UNSPECIFIED`
-    ModeUnspecified,
+	/// `BASIC`
+	Basic,
+	/// `DISABLED`
+	Disabled,
+	/// `ENTERPRISE`
+	Enterprise,
+	/// `MODE_UNSPECIFIED`
+	ModeUnspecified,
 }
 rt::values!(ContainerClusterSecurityPostureConfigMode, ["BASIC", "DISABLED", "ENTERPRISE", "MODE_UNSPECIFIED"]);
 
 /// The values of `vulnerability_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterSecurityPostureConfigVulnerabilityMode {
-    /// `VULNERABILITY_BASIC`
-    VulnerabilityBasic,
-    /// `VULNERABILITY_DISABLED`
-    VulnerabilityDisabled,
-    /// `VULNERABILITY_ENTERPRISE`
-    VulnerabilityEnterprise,
-    /// `VULNERABILITY_MODE_UNSPECIFIED`
-    VulnerabilityModeUnspecified,
+	/// `VULNERABILITY_BASIC`
+	VulnerabilityBasic,
+	/// `VULNERABILITY_DISABLED`
+	VulnerabilityDisabled,
+	/// `VULNERABILITY_ENTERPRISE`
+	VulnerabilityEnterprise,
+	/// `VULNERABILITY_MODE_UNSPECIFIED`
+	VulnerabilityModeUnspecified,
 }
 rt::values!(ContainerClusterSecurityPostureConfigVulnerabilityMode, ["VULNERABILITY_BASIC", "VULNERABILITY_DISABLED", "VULNERABILITY_ENTERPRISE", "VULNERABILITY_MODE_UNSPECIFIED"]);
 
 rt::shape!(ContainerClusterTimeoutsOutputReference, ContainerClusterTimeouts);
 
 impl<S> ContainerClusterTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
+	common::set_delete!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn read(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "read", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn read(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "read", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_update!();
 }
 
 impl ContainerClusterTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("read"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("read"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
+	common::get_delete!();
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn read(&self) -> Token<String> { get(self, "read") }
 
-    /// Optional.
-    #[inline]
-    pub fn read(&self) -> rt::Token<String> { rt::get(self, "read") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_update!();
 }
 
 rt::shape!(ContainerClusterUserManagedKeysConfigOutputReference, ContainerClusterUserManagedKeysConfig);
 
 impl<S> ContainerClusterUserManagedKeysConfig<S> {
-    /// The Certificate Authority Service caPool to use for the aggreation CA in this cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aggregation_ca(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "aggregation_ca", value) }
+	/// The Certificate Authority Service caPool to use for the aggreation CA in this cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aggregation_ca(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "aggregation_ca", value) }
 
-    /// The Certificate Authority Service caPool to use for the cluster CA in this cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cluster_ca(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_ca", value) }
+	/// The Certificate Authority Service caPool to use for the cluster CA in this cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cluster_ca(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster_ca", value) }
 
-    /// The Cloud KMS cryptoKey to use for Confidential Hyperdisk on the control plane nodes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn control_plane_disk_encryption_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "control_plane_disk_encryption_key", value) }
+	/// The Cloud KMS cryptoKey to use for Confidential Hyperdisk on the control plane nodes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn control_plane_disk_encryption_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "control_plane_disk_encryption_key", value) }
 
-    /// The Certificate Authority Service caPool to use for the etcd API CA in this cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn etcd_api_ca(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "etcd_api_ca", value) }
+	/// The Certificate Authority Service caPool to use for the etcd API CA in this cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn etcd_api_ca(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "etcd_api_ca", value) }
 
-    /// The Certificate Authority Service caPool to use for the etcd peer CA in this cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn etcd_peer_ca(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "etcd_peer_ca", value) }
+	/// The Certificate Authority Service caPool to use for the etcd peer CA in this cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn etcd_peer_ca(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "etcd_peer_ca", value) }
 
-    /// Resource path of the Cloud KMS cryptoKey to use for encryption of internal etcd backups.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gkeops_etcd_backup_encryption_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gkeops_etcd_backup_encryption_key", value) }
+	/// Resource path of the Cloud KMS cryptoKey to use for encryption of internal etcd backups.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gkeops_etcd_backup_encryption_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gkeops_etcd_backup_encryption_key", value) }
 
-    /// The Cloud KMS cryptoKeyVersions to use for signing service account JWTs issued by this cluster.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn service_account_signing_keys(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "service_account_signing_keys", value) }
+	/// The Cloud KMS cryptoKeyVersions to use for signing service account JWTs issued by this cluster.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn service_account_signing_keys(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "service_account_signing_keys", value) }
 
-    /// The Cloud KMS cryptoKeyVersions to use for verifying service account JWTs issued by this cluster.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn service_account_verification_keys(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "service_account_verification_keys", value) }
+	/// The Cloud KMS cryptoKeyVersions to use for verifying service account JWTs issued by this cluster.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn service_account_verification_keys(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "service_account_verification_keys", value) }
 }
 
 impl ContainerClusterUserManagedKeysConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aggregation_ca"),
-        rt::optional("cluster_ca"),
-        rt::optional("control_plane_disk_encryption_key"),
-        rt::computed("control_plane_disk_encryption_key_versions").set(),
-        rt::optional("etcd_api_ca"),
-        rt::optional("etcd_peer_ca"),
-        rt::optional("gkeops_etcd_backup_encryption_key"),
-        rt::optional("service_account_signing_keys").set(),
-        rt::optional("service_account_verification_keys").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aggregation_ca"),
+		optional("cluster_ca"),
+		optional("control_plane_disk_encryption_key"),
+		computed("control_plane_disk_encryption_key_versions").set(),
+		optional("etcd_api_ca"),
+		optional("etcd_peer_ca"),
+		optional("gkeops_etcd_backup_encryption_key"),
+		optional("service_account_signing_keys").set(),
+		optional("service_account_verification_keys").set(),
+	];
 
-    /// The Certificate Authority Service caPool to use for the aggreation CA in this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aggregation_ca(&self) -> rt::Token<String> { rt::get(self, "aggregation_ca") }
+	/// The Certificate Authority Service caPool to use for the aggreation CA in this cluster.
+	#[inline]
+	pub fn aggregation_ca(&self) -> Token<String> { get(self, "aggregation_ca") }
 
-    /// The Certificate Authority Service caPool to use for the cluster CA in this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cluster_ca(&self) -> rt::Token<String> { rt::get(self, "cluster_ca") }
+	/// The Certificate Authority Service caPool to use for the cluster CA in this cluster.
+	#[inline]
+	pub fn cluster_ca(&self) -> Token<String> { get(self, "cluster_ca") }
 
-    /// The Cloud KMS cryptoKey to use for Confidential Hyperdisk on the control plane nodes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn control_plane_disk_encryption_key(&self) -> rt::Token<String> { rt::get(self, "control_plane_disk_encryption_key") }
+	/// The Cloud KMS cryptoKey to use for Confidential Hyperdisk on the control plane nodes.
+	#[inline]
+	pub fn control_plane_disk_encryption_key(&self) -> Token<String> { get(self, "control_plane_disk_encryption_key") }
 
-    /// The Cloud KMS cryptoKey versions to use for Confidential Hyperdisk on the control plane nodes.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn control_plane_disk_encryption_key_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "control_plane_disk_encryption_key_versions") }
+	/// The Cloud KMS cryptoKey versions to use for Confidential Hyperdisk on the control plane nodes.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn control_plane_disk_encryption_key_versions(&self) -> List<Token<String>> { get(self, "control_plane_disk_encryption_key_versions") }
 
-    /// The Certificate Authority Service caPool to use for the etcd API CA in this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn etcd_api_ca(&self) -> rt::Token<String> { rt::get(self, "etcd_api_ca") }
+	/// The Certificate Authority Service caPool to use for the etcd API CA in this cluster.
+	#[inline]
+	pub fn etcd_api_ca(&self) -> Token<String> { get(self, "etcd_api_ca") }
 
-    /// The Certificate Authority Service caPool to use for the etcd peer CA in this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn etcd_peer_ca(&self) -> rt::Token<String> { rt::get(self, "etcd_peer_ca") }
+	/// The Certificate Authority Service caPool to use for the etcd peer CA in this cluster.
+	#[inline]
+	pub fn etcd_peer_ca(&self) -> Token<String> { get(self, "etcd_peer_ca") }
 
-    /// Resource path of the Cloud KMS cryptoKey to use for encryption of internal etcd backups.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gkeops_etcd_backup_encryption_key(&self) -> rt::Token<String> { rt::get(self, "gkeops_etcd_backup_encryption_key") }
+	/// Resource path of the Cloud KMS cryptoKey to use for encryption of internal etcd backups.
+	#[inline]
+	pub fn gkeops_etcd_backup_encryption_key(&self) -> Token<String> { get(self, "gkeops_etcd_backup_encryption_key") }
 
-    /// The Cloud KMS cryptoKeyVersions to use for signing service account JWTs issued by this cluster.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn service_account_signing_keys(&self) -> rt::List<rt::Token<String>> { rt::get(self, "service_account_signing_keys") }
+	/// The Cloud KMS cryptoKeyVersions to use for signing service account JWTs issued by this cluster.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn service_account_signing_keys(&self) -> List<Token<String>> { get(self, "service_account_signing_keys") }
 
-    /// The Cloud KMS cryptoKeyVersions to use for verifying service account JWTs issued by this cluster.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn service_account_verification_keys(&self) -> rt::List<rt::Token<String>> { rt::get(self, "service_account_verification_keys") }
+	/// The Cloud KMS cryptoKeyVersions to use for verifying service account JWTs issued by this cluster.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn service_account_verification_keys(&self) -> List<Token<String>> { get(self, "service_account_verification_keys") }
 }
 
 rt::shape!(ContainerClusterWorkloadIdentityConfigOutputReference, ContainerClusterWorkloadIdentityConfig);
 
 impl<S> ContainerClusterWorkloadIdentityConfig<S> {
-    /// The workload pool to attach all Kubernetes service accounts to.
-    ///
-    /// Optional. The description is that of `google_container_cluster.workload_identity_config`.
-    #[track_caller]
-    pub fn workload_pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "workload_pool", value) }
+	/// The workload pool to attach all Kubernetes service accounts to.
+	///
+	/// Optional. The description is that of `google_container_cluster.workload_identity_config`.
+	#[track_caller]
+	pub fn workload_pool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "workload_pool", value) }
 }
 
 impl ContainerClusterWorkloadIdentityConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("workload_pool")];
+	const TABLE: &[rt::Member] = &[optional("workload_pool")];
 
-    /// The workload pool to attach all Kubernetes service accounts to.
-    ///
-    /// Optional. The description is that of `google_container_cluster.workload_identity_config`.
-    #[inline]
-    pub fn workload_pool(&self) -> rt::Token<String> { rt::get(self, "workload_pool") }
+	/// The workload pool to attach all Kubernetes service accounts to.
+	///
+	/// The description is that of `google_container_cluster.workload_identity_config`.
+	#[inline]
+	pub fn workload_pool(&self) -> Token<String> { get(self, "workload_pool") }
 }
 
 rt::shape!(ContainerClusterAddonsConfigCloudrunConfigOutputReference, ContainerClusterAddonsConfigCloudrunConfig, R0 = required::disabled);
 
 impl<R0> ContainerClusterAddonsConfigCloudrunConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ContainerClusterAddonsConfigCloudrunConfig<(rt::Given,)> { rt::set(self, "disabled", value) }
+	/// Required.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>>) -> ContainerClusterAddonsConfigCloudrunConfig<(rt::Given,)> { set(self, "disabled", value) }
 }
 
 impl<S> ContainerClusterAddonsConfigCloudrunConfig<S> {
-    /// Takes a [`ContainerClusterAddonsConfigCloudrunConfigLoadBalancerType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn load_balancer_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "load_balancer_type", value) }
+	/// Takes a [`ContainerClusterAddonsConfigCloudrunConfigLoadBalancerType`].
+	#[track_caller]
+	pub fn load_balancer_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "load_balancer_type", value) }
 }
 
 impl ContainerClusterAddonsConfigCloudrunConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("disabled"),
-        rt::optional("load_balancer_type").rules(&[ rt::Rule::Values(ContainerClusterAddonsConfigCloudrunConfigLoadBalancerType::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("disabled"),
+		optional("load_balancer_type").rules(&[rt::Rule::Values(ContainerClusterAddonsConfigCloudrunConfigLoadBalancerType::VALUES)]),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn load_balancer_type(&self) -> rt::Token<String> { rt::get(self, "load_balancer_type") }
+	#[inline]
+	pub fn load_balancer_type(&self) -> Token<String> { get(self, "load_balancer_type") }
 }
 
 /// The values of `load_balancer_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterAddonsConfigCloudrunConfigLoadBalancerType {
-    /// `LOAD_BALANCER_TYPE_INTERNAL`
-    LoadBalancerTypeInternal,
+	/// `LOAD_BALANCER_TYPE_INTERNAL`
+	LoadBalancerTypeInternal,
 }
 rt::values!(ContainerClusterAddonsConfigCloudrunConfigLoadBalancerType, ["LOAD_BALANCER_TYPE_INTERNAL"]);
 
 rt::shape!(ContainerClusterAddonsConfigLustreCsiDriverConfigOutputReference, ContainerClusterAddonsConfigLustreCsiDriverConfig, R0 = required::enabled);
 
 impl<R0> ContainerClusterAddonsConfigLustreCsiDriverConfig<(R0,)> {
-    /// Whether the Lustre CSI driver is enabled for this cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ContainerClusterAddonsConfigLustreCsiDriverConfig<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Whether the Lustre CSI driver is enabled for this cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> ContainerClusterAddonsConfigLustreCsiDriverConfig<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl<S> ContainerClusterAddonsConfigLustreCsiDriverConfig<S> {
-    /// When set to true, this disables multi-NIC support for the Lustre CSI driver. By default, GKE enables
-    /// multi-NIC support, which allows the Lustre CSI driver to automatically detect and configure all suitable
-    /// network interfaces on a node to maximize I/O performance for demanding workloads.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_multi_nic(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_multi_nic", value) }
+	/// When set to true, this disables multi-NIC support for the Lustre CSI driver. By default, GKE enables
+	/// multi-NIC support, which allows the Lustre CSI driver to automatically detect and configure all suitable
+	/// network interfaces on a node to maximize I/O performance for demanding workloads.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_multi_nic(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_multi_nic", value) }
 
-    /// If set to true, the Lustre CSI driver will initialize LNet (the virtual network layer for Lustre kernel
-    /// module) using port 6988. This flag is required to workaround a port conflict with the gke-metadata-server on
-    /// GKE nodes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_legacy_lustre_port(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_legacy_lustre_port", value) }
+	/// If set to true, the Lustre CSI driver will initialize LNet (the virtual network layer for Lustre kernel
+	/// module) using port 6988. This flag is required to workaround a port conflict with the gke-metadata-server on
+	/// GKE nodes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_legacy_lustre_port(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_legacy_lustre_port", value) }
 }
 
 impl ContainerClusterAddonsConfigLustreCsiDriverConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disable_multi_nic"),
-        rt::optional("enable_legacy_lustre_port"),
-        rt::required("enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disable_multi_nic"),
+		optional("enable_legacy_lustre_port"),
+		required("enabled"),
+	];
 
-    /// When set to true, this disables multi-NIC support for the Lustre CSI driver.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_multi_nic(&self) -> rt::Token<bool> { rt::get(self, "disable_multi_nic") }
+	/// When set to true, this disables multi-NIC support for the Lustre CSI driver.
+	#[inline]
+	pub fn disable_multi_nic(&self) -> Token<bool> { get(self, "disable_multi_nic") }
 
-    /// If set to true, the Lustre CSI driver will initialize LNet (the virtual network layer for Lustre kernel
-    /// module) using port 6988.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_legacy_lustre_port(&self) -> rt::Token<bool> { rt::get(self, "enable_legacy_lustre_port") }
+	/// If set to true, the Lustre CSI driver will initialize LNet (the virtual network layer for Lustre kernel
+	/// module) using port 6988.
+	#[inline]
+	pub fn enable_legacy_lustre_port(&self) -> Token<bool> { get(self, "enable_legacy_lustre_port") }
 
-    /// Whether the Lustre CSI driver is enabled for this cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether the Lustre CSI driver is enabled for this cluster.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(ContainerClusterAddonsConfigRayOperatorConfigOutputReference, ContainerClusterAddonsConfigRayOperatorConfig, R0 = required::enabled);
 
 impl<R0> ContainerClusterAddonsConfigRayOperatorConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ContainerClusterAddonsConfigRayOperatorConfig<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> ContainerClusterAddonsConfigRayOperatorConfig<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl<S> ContainerClusterAddonsConfigRayOperatorConfig<S> {
-    /// The status of Ray Logging, which scrapes Ray cluster logs to Cloud Logging. Defaults to disabled; set
-    /// enabled = true to enable.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ray_cluster_logging_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "ray_cluster_logging_config", build) }
+	/// The status of Ray Logging, which scrapes Ray cluster logs to Cloud Logging. Defaults to disabled; set
+	/// enabled = true to enable.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ray_cluster_logging_config(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "ray_cluster_logging_config", build) }
 
-    /// The status of Ray Cluster monitoring, which shows Ray cluster metrics in Cloud Console. Defaults to
-    /// disabled; set enabled = true to enable.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ray_cluster_monitoring_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "ray_cluster_monitoring_config", build) }
+	/// The status of Ray Cluster monitoring, which shows Ray cluster metrics in Cloud Console. Defaults to
+	/// disabled; set enabled = true to enable.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ray_cluster_monitoring_config(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "ray_cluster_monitoring_config", build) }
 }
 
 impl ContainerClusterAddonsConfigRayOperatorConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enabled"),
-        rt::optional("ray_cluster_logging_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("ray_cluster_monitoring_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("enabled"),
+		optional("ray_cluster_logging_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+		optional("ray_cluster_monitoring_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	common::get_enabled!();
 
-    /// The status of Ray Logging, which scrapes Ray cluster logs to Cloud Logging.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ray_cluster_logging_config(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "ray_cluster_logging_config") }
+	/// The status of Ray Logging, which scrapes Ray cluster logs to Cloud Logging.
+	#[inline]
+	pub fn ray_cluster_logging_config(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "ray_cluster_logging_config") }
 
-    /// The status of Ray Cluster monitoring, which shows Ray cluster metrics in Cloud Console.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ray_cluster_monitoring_config(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "ray_cluster_monitoring_config") }
+	/// The status of Ray Cluster monitoring, which shows Ray cluster metrics in Cloud Console.
+	#[inline]
+	pub fn ray_cluster_monitoring_config(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "ray_cluster_monitoring_config") }
 }
 
 rt::shape!(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsOutputReference, ContainerClusterClusterAutoscalingAutoProvisioningDefaults);
 
 impl<S> ContainerClusterClusterAutoscalingAutoProvisioningDefaults<S> {
-    /// The Customer Managed Encryption Key used to encrypt the boot disk attached to each node in the node pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boot_disk_kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "boot_disk_kms_key", value) }
+	/// The Customer Managed Encryption Key used to encrypt the boot disk attached to each node in the node pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boot_disk_kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "boot_disk_kms_key", value) }
 
-    /// Size of the disk attached to each node, specified in GB. The smallest allowed disk size is 10GB.
-    ///
-    /// Takes at least 10.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "disk_size", value) }
+	/// Size of the disk attached to each node, specified in GB. The smallest allowed disk size is 10GB.
+	///
+	/// Takes at least 10.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "disk_size", value) }
 
-    /// Type of the disk attached to each node.
-    ///
-    /// Takes a [`ContainerClusterClusterAutoscalingAutoProvisioningDefaultsDiskType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_type", value) }
+	/// Type of the disk attached to each node.
+	///
+	/// Takes a [`ContainerClusterClusterAutoscalingAutoProvisioningDefaultsDiskType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_type", value) }
 
-    /// The default image type used by NAP once a new node pool is being created.
-    ///
-    /// Takes a [`ContainerClusterClusterAutoscalingAutoProvisioningDefaultsImageType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_type", value) }
+	/// The default image type used by NAP once a new node pool is being created.
+	///
+	/// Takes a [`ContainerClusterClusterAutoscalingAutoProvisioningDefaultsImageType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image_type", value) }
 
-    /// NodeManagement configuration for this NodePool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn management(self, build: impl rt::Build<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagement>) -> Self { rt::nest(self, "management", build) }
+	/// NodeManagement configuration for this NodePool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn management(self, build: impl Build<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagement>) -> Self { nest(self, "management", build) }
 
-    /// Minimum CPU platform to be used by this instance. The instance may be scheduled on the specified or newer
-    /// CPU platform. Applicable values are the friendly names of CPU platforms, such as Intel Haswell.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_cpu_platform(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_cpu_platform", value) }
+	/// Minimum CPU platform to be used by this instance. The instance may be scheduled on the specified or newer
+	/// CPU platform. Applicable values are the friendly names of CPU platforms, such as Intel Haswell.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_cpu_platform(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_cpu_platform", value) }
 
-    /// Scopes that are used by NAP when creating node pools.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn oauth_scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "oauth_scopes", value) }
+	/// Scopes that are used by NAP when creating node pools.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn oauth_scopes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "oauth_scopes", value) }
 
-    /// The Google Cloud Platform Service Account to be used by the node VMs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// The Google Cloud Platform Service Account to be used by the node VMs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// Shielded Instance options.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn shielded_instance_config(self, build: impl rt::Build<ContainerClusterNodeConfigShieldedInstanceConfig>) -> Self { rt::nest(self, "shielded_instance_config", build) }
+	/// Shielded Instance options.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn shielded_instance_config(self, build: impl Build<ContainerClusterNodeConfigShieldedInstanceConfig>) -> Self { nest(self, "shielded_instance_config", build) }
 
-    /// Specifies the upgrade settings for NAP created node pools
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn upgrade_settings(self, build: impl rt::Build<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettings>) -> Self { rt::nest(self, "upgrade_settings", build) }
+	/// Specifies the upgrade settings for NAP created node pools
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn upgrade_settings(self, build: impl Build<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettings>) -> Self { nest(self, "upgrade_settings", build) }
 }
 
 impl ContainerClusterClusterAutoscalingAutoProvisioningDefaultsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("boot_disk_kms_key"),
-        rt::optional("disk_size").rules(&[rt::Rule::Range(10.0, f64::INFINITY)]),
-        rt::optional("disk_type").rules(&[ rt::Rule::Values(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsDiskType::VALUES), ]),
-        rt::optional("image_type").rules(&[ rt::Rule::Values(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsImageType::VALUES), ]),
-        rt::optional("management").list().block::<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementOutputReference>().items(0, 1),
-        rt::optional("min_cpu_platform"),
-        rt::optional("oauth_scopes").list(),
-        rt::optional("service_account"),
-        rt::optional("shielded_instance_config").list().block::<ContainerClusterNodeConfigShieldedInstanceConfigOutputReference>().items(0, 1),
-        rt::optional("upgrade_settings").list().block::<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("boot_disk_kms_key"),
+		optional("disk_size").rules(&[rt::Rule::Range(10.0, f64::INFINITY)]),
+		optional("disk_type").rules(&[rt::Rule::Values(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsDiskType::VALUES)]),
+		optional("image_type").rules(&[rt::Rule::Values(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsImageType::VALUES)]),
+		optional("management").list().block::<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementOutputReference>().items(0, 1),
+		optional("min_cpu_platform"),
+		optional("oauth_scopes").list(),
+		optional("service_account"),
+		optional("shielded_instance_config").list().block::<ContainerClusterNodeConfigShieldedInstanceConfigOutputReference>().items(0, 1),
+		optional("upgrade_settings").list().block::<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsOutputReference>().items(0, 1),
+	];
 
-    /// The Customer Managed Encryption Key used to encrypt the boot disk attached to each node in the node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boot_disk_kms_key(&self) -> rt::Token<String> { rt::get(self, "boot_disk_kms_key") }
+	/// The Customer Managed Encryption Key used to encrypt the boot disk attached to each node in the node pool.
+	#[inline]
+	pub fn boot_disk_kms_key(&self) -> Token<String> { get(self, "boot_disk_kms_key") }
 
-    /// Size of the disk attached to each node, specified in GB.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_size(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size") }
+	/// Size of the disk attached to each node, specified in GB.
+	#[inline]
+	pub fn disk_size(&self) -> Token<Number> { get(self, "disk_size") }
 
-    /// Type of the disk attached to each node.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_type(&self) -> rt::Token<String> { rt::get(self, "disk_type") }
+	/// Type of the disk attached to each node.
+	#[inline]
+	pub fn disk_type(&self) -> Token<String> { get(self, "disk_type") }
 
-    /// The default image type used by NAP once a new node pool is being created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image_type(&self) -> rt::Token<String> { rt::get(self, "image_type") }
+	/// The default image type used by NAP once a new node pool is being created.
+	#[inline]
+	pub fn image_type(&self) -> Token<String> { get(self, "image_type") }
 
-    /// NodeManagement configuration for this NodePool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn management(&self) -> ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementOutputReference { rt::get(self, "management") }
+	/// NodeManagement configuration for this NodePool.
+	#[inline]
+	pub fn management(&self) -> ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementOutputReference { get(self, "management") }
 
-    /// Minimum CPU platform to be used by this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_cpu_platform(&self) -> rt::Token<String> { rt::get(self, "min_cpu_platform") }
+	/// Minimum CPU platform to be used by this instance.
+	#[inline]
+	pub fn min_cpu_platform(&self) -> Token<String> { get(self, "min_cpu_platform") }
 
-    /// Scopes that are used by NAP when creating node pools.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn oauth_scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "oauth_scopes") }
+	/// Scopes that are used by NAP when creating node pools.
+	#[inline]
+	pub fn oauth_scopes(&self) -> List<Token<String>> { get(self, "oauth_scopes") }
 
-    /// The Google Cloud Platform Service Account to be used by the node VMs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// The Google Cloud Platform Service Account to be used by the node VMs.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Shielded Instance options.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn shielded_instance_config(&self) -> ContainerClusterNodeConfigShieldedInstanceConfigOutputReference { rt::get(self, "shielded_instance_config") }
+	/// Shielded Instance options.
+	#[inline]
+	pub fn shielded_instance_config(&self) -> ContainerClusterNodeConfigShieldedInstanceConfigOutputReference { get(self, "shielded_instance_config") }
 
-    /// Specifies the upgrade settings for NAP created node pools
-    ///
-    /// Optional.
-    #[inline]
-    pub fn upgrade_settings(&self) -> ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsOutputReference { rt::get(self, "upgrade_settings") }
+	/// Specifies the upgrade settings for NAP created node pools
+	#[inline]
+	pub fn upgrade_settings(&self) -> ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsOutputReference { get(self, "upgrade_settings") }
 }
 
 /// The values of `disk_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterClusterAutoscalingAutoProvisioningDefaultsDiskType {
-    /// `hyperdisk-balanced`
-    HyperdiskBalanced,
-    /// `pd-balanced`
-    PdBalanced,
-    /// `pd-ssd`
-    PdSsd,
-    /// `pd-standard`
-    PdStandard,
+	/// `hyperdisk-balanced`
+	HyperdiskBalanced,
+	/// `pd-balanced`
+	PdBalanced,
+	/// `pd-ssd`
+	PdSsd,
+	/// `pd-standard`
+	PdStandard,
 }
 rt::values!(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsDiskType, ["hyperdisk-balanced", "pd-balanced", "pd-ssd", "pd-standard"]);
 
 /// The values of `image_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterClusterAutoscalingAutoProvisioningDefaultsImageType {
-    /// `COS`
-    Cos,
-    /// `COS_CONTAINERD`
-    CosContainerd,
-    /// `UBUNTU`
-    Ubuntu,
-    /// `UBUNTU_CONTAINERD`
-    UbuntuContainerd,
+	/// `COS`
+	Cos,
+	/// `COS_CONTAINERD`
+	CosContainerd,
+	/// `UBUNTU`
+	Ubuntu,
+	/// `UBUNTU_CONTAINERD`
+	UbuntuContainerd,
 }
 rt::values!(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsImageType, ["COS", "COS_CONTAINERD", "UBUNTU", "UBUNTU_CONTAINERD"]);
 
 rt::shape!(ContainerClusterClusterAutoscalingResourceLimitsOutputReference, ContainerClusterClusterAutoscalingResourceLimits, R0 = required::maximum, R1 = required::resource_type);
 
 impl<R0, R1> ContainerClusterClusterAutoscalingResourceLimits<(R0, R1)> {
-    /// Maximum amount of the resource in the cluster.
-    ///
-    /// Takes at least 1.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn maximum(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ContainerClusterClusterAutoscalingResourceLimits<(rt::Given, R1)> { rt::set(self, "maximum", value) }
+	/// Maximum amount of the resource in the cluster.
+	///
+	/// Takes at least 1.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn maximum(self, value: impl Arg<Token<Number>>) -> ContainerClusterClusterAutoscalingResourceLimits<(rt::Given, R1)> { set(self, "maximum", value) }
 
-    /// The type of the resource. For example, cpu and memory. See the guide to using Node Auto-Provisioning for a
-    /// list of types.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource_type(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterClusterAutoscalingResourceLimits<(R0, rt::Given)> { rt::set(self, "resource_type", value) }
+	/// The type of the resource. For example, cpu and memory. See the guide to using Node Auto-Provisioning for a
+	/// list of types.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource_type(self, value: impl Arg<Token<String>>) -> ContainerClusterClusterAutoscalingResourceLimits<(R0, rt::Given)> { set(self, "resource_type", value) }
 }
 
 impl<S> ContainerClusterClusterAutoscalingResourceLimits<S> {
-    /// Minimum amount of the resource in the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minimum(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minimum", value) }
+	/// Minimum amount of the resource in the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minimum(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minimum", value) }
 }
 
 impl ContainerClusterClusterAutoscalingResourceLimitsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("maximum").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-        rt::optional("minimum"),
-        rt::required("resource_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("maximum").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+		optional("minimum"),
+		required("resource_type"),
+	];
 
-    /// Maximum amount of the resource in the cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn maximum(&self) -> rt::Token<rt::Number> { rt::get(self, "maximum") }
+	/// Maximum amount of the resource in the cluster.
+	#[inline]
+	pub fn maximum(&self) -> Token<Number> { get(self, "maximum") }
 
-    /// Minimum amount of the resource in the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minimum(&self) -> rt::Token<rt::Number> { rt::get(self, "minimum") }
+	/// Minimum amount of the resource in the cluster.
+	#[inline]
+	pub fn minimum(&self) -> Token<Number> { get(self, "minimum") }
 
-    /// The type of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource_type(&self) -> rt::Token<String> { rt::get(self, "resource_type") }
+	/// The type of the resource.
+	#[inline]
+	pub fn resource_type(&self) -> Token<String> { get(self, "resource_type") }
 }
 
 rt::shape!(ContainerClusterControlPlaneEndpointsConfigDnsEndpointConfigOutputReference, ContainerClusterControlPlaneEndpointsConfigDnsEndpointConfig);
 
 impl<S> ContainerClusterControlPlaneEndpointsConfigDnsEndpointConfig<S> {
-    /// Controls whether user traffic is allowed over this endpoint. Note that GCP-managed services may still use
-    /// the endpoint even if this is false.
-    ///
-    /// Optional. The description is that of `google_container_cluster.control_plane_endpoints_config.dns_endpoint_config`.
-    #[track_caller]
-    pub fn allow_external_traffic(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_external_traffic", value) }
+	/// Controls whether user traffic is allowed over this endpoint. Note that GCP-managed services may still use
+	/// the endpoint even if this is false.
+	///
+	/// Optional. The description is that of `google_container_cluster.control_plane_endpoints_config.dns_endpoint_config`.
+	#[track_caller]
+	pub fn allow_external_traffic(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_external_traffic", value) }
 
-    /// Controls whether the k8s certs auth is allowed via dns.
-    ///
-    /// Optional. The description is that of `google_container_cluster.control_plane_endpoints_config.dns_endpoint_config`.
-    #[track_caller]
-    pub fn enable_k8s_certs_via_dns(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_k8s_certs_via_dns", value) }
+	/// Controls whether the k8s certs auth is allowed via dns.
+	///
+	/// Optional. The description is that of `google_container_cluster.control_plane_endpoints_config.dns_endpoint_config`.
+	#[track_caller]
+	pub fn enable_k8s_certs_via_dns(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_k8s_certs_via_dns", value) }
 
-    /// Controls whether the k8s token auth is allowed via dns.
-    ///
-    /// Optional. The description is that of `google_container_cluster.control_plane_endpoints_config.dns_endpoint_config`.
-    #[track_caller]
-    pub fn enable_k8s_tokens_via_dns(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_k8s_tokens_via_dns", value) }
+	/// Controls whether the k8s token auth is allowed via dns.
+	///
+	/// Optional. The description is that of `google_container_cluster.control_plane_endpoints_config.dns_endpoint_config`.
+	#[track_caller]
+	pub fn enable_k8s_tokens_via_dns(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_k8s_tokens_via_dns", value) }
 
-    /// The cluster's DNS endpoint.
-    ///
-    /// Optional. The description is that of `google_container_cluster.control_plane_endpoints_config.dns_endpoint_config`.
-    #[track_caller]
-    pub fn endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "endpoint", value) }
+	/// The cluster's DNS endpoint.
+	///
+	/// Optional. The description is that of `google_container_cluster.control_plane_endpoints_config.dns_endpoint_config`.
+	#[track_caller]
+	pub fn endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "endpoint", value) }
 }
 
 impl ContainerClusterControlPlaneEndpointsConfigDnsEndpointConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_external_traffic"),
-        rt::optional("enable_k8s_certs_via_dns"),
-        rt::optional("enable_k8s_tokens_via_dns"),
-        rt::optional("endpoint"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_external_traffic"),
+		optional("enable_k8s_certs_via_dns"),
+		optional("enable_k8s_tokens_via_dns"),
+		optional("endpoint"),
+	];
 
-    /// Controls whether user traffic is allowed over this endpoint.
-    ///
-    /// Optional. The description is that of `google_container_cluster.control_plane_endpoints_config.dns_endpoint_config`.
-    #[inline]
-    pub fn allow_external_traffic(&self) -> rt::Token<bool> { rt::get(self, "allow_external_traffic") }
+	/// Controls whether user traffic is allowed over this endpoint.
+	///
+	/// The description is that of `google_container_cluster.control_plane_endpoints_config.dns_endpoint_config`.
+	#[inline]
+	pub fn allow_external_traffic(&self) -> Token<bool> { get(self, "allow_external_traffic") }
 
-    /// Controls whether the k8s certs auth is allowed via dns.
-    ///
-    /// Optional. The description is that of `google_container_cluster.control_plane_endpoints_config.dns_endpoint_config`.
-    #[inline]
-    pub fn enable_k8s_certs_via_dns(&self) -> rt::Token<bool> { rt::get(self, "enable_k8s_certs_via_dns") }
+	/// Controls whether the k8s certs auth is allowed via dns.
+	///
+	/// The description is that of `google_container_cluster.control_plane_endpoints_config.dns_endpoint_config`.
+	#[inline]
+	pub fn enable_k8s_certs_via_dns(&self) -> Token<bool> { get(self, "enable_k8s_certs_via_dns") }
 
-    /// Controls whether the k8s token auth is allowed via dns.
-    ///
-    /// Optional. The description is that of `google_container_cluster.control_plane_endpoints_config.dns_endpoint_config`.
-    #[inline]
-    pub fn enable_k8s_tokens_via_dns(&self) -> rt::Token<bool> { rt::get(self, "enable_k8s_tokens_via_dns") }
+	/// Controls whether the k8s token auth is allowed via dns.
+	///
+	/// The description is that of `google_container_cluster.control_plane_endpoints_config.dns_endpoint_config`.
+	#[inline]
+	pub fn enable_k8s_tokens_via_dns(&self) -> Token<bool> { get(self, "enable_k8s_tokens_via_dns") }
 
-    /// The cluster's DNS endpoint.
-    ///
-    /// Optional. The description is that of `google_container_cluster.control_plane_endpoints_config.dns_endpoint_config`.
-    #[inline]
-    pub fn endpoint(&self) -> rt::Token<String> { rt::get(self, "endpoint") }
+	/// The cluster's DNS endpoint.
+	///
+	/// The description is that of `google_container_cluster.control_plane_endpoints_config.dns_endpoint_config`.
+	#[inline]
+	pub fn endpoint(&self) -> Token<String> { get(self, "endpoint") }
 }
 
 rt::shape!(ContainerClusterIpAllocationPolicyAdditionalIpRangesConfigOutputReference, ContainerClusterIpAllocationPolicyAdditionalIpRangesConfig, R0 = required::subnetwork);
 
 impl<R0> ContainerClusterIpAllocationPolicyAdditionalIpRangesConfig<(R0,)> {
-    /// Name of the subnetwork. This can be the full path of the subnetwork or just the name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterIpAllocationPolicyAdditionalIpRangesConfig<(rt::Given,)> { rt::set(self, "subnetwork", value) }
+	/// Name of the subnetwork. This can be the full path of the subnetwork or just the name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>>) -> ContainerClusterIpAllocationPolicyAdditionalIpRangesConfig<(rt::Given,)> { set(self, "subnetwork", value) }
 }
 
 impl<S> ContainerClusterIpAllocationPolicyAdditionalIpRangesConfig<S> {
-    /// List of secondary ranges names within this subnetwork that can be used for pod IPs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pod_ipv4_range_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "pod_ipv4_range_names", value) }
+	/// List of secondary ranges names within this subnetwork that can be used for pod IPs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pod_ipv4_range_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "pod_ipv4_range_names", value) }
 
-    /// Status of the subnetwork, If in draining status, subnet will not be selected for new node pools.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "status", value) }
+	/// Status of the subnetwork, If in draining status, subnet will not be selected for new node pools.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn status(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "status", value) }
 }
 
 impl ContainerClusterIpAllocationPolicyAdditionalIpRangesConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("pod_ipv4_range_names").list(),
-        rt::optional("status"),
-        rt::required("subnetwork"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("pod_ipv4_range_names").list(),
+		optional("status"),
+		required("subnetwork"),
+	];
 
-    /// List of secondary ranges names within this subnetwork that can be used for pod IPs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pod_ipv4_range_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "pod_ipv4_range_names") }
+	/// List of secondary ranges names within this subnetwork that can be used for pod IPs.
+	#[inline]
+	pub fn pod_ipv4_range_names(&self) -> List<Token<String>> { get(self, "pod_ipv4_range_names") }
 
-    /// Status of the subnetwork, If in draining status, subnet will not be selected for new node pools.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// Status of the subnetwork, If in draining status, subnet will not be selected for new node pools.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// Name of the subnetwork.
-    ///
-    /// Required.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// Name of the subnetwork.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 }
 
 rt::shape!(ContainerClusterIpAllocationPolicyAdditionalPodRangesConfigOutputReference, ContainerClusterIpAllocationPolicyAdditionalPodRangesConfig, R0 = required::pod_range_names);
 
 impl<R0> ContainerClusterIpAllocationPolicyAdditionalPodRangesConfig<(R0,)> {
-    /// Name for pod secondary ipv4 range which has the actual range defined ahead.
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn pod_range_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ContainerClusterIpAllocationPolicyAdditionalPodRangesConfig<(rt::Given,)> { rt::set(self, "pod_range_names", value) }
+	/// Name for pod secondary ipv4 range which has the actual range defined ahead.
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn pod_range_names(self, value: impl Arg<List<Token<String>>>) -> ContainerClusterIpAllocationPolicyAdditionalPodRangesConfig<(rt::Given,)> { set(self, "pod_range_names", value) }
 }
 
 impl ContainerClusterIpAllocationPolicyAdditionalPodRangesConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("pod_range_names").set()];
+	const TABLE: &[rt::Member] = &[required("pod_range_names").set()];
 
-    /// Name for pod secondary ipv4 range which has the actual range defined ahead.
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn pod_range_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "pod_range_names") }
+	/// Name for pod secondary ipv4 range which has the actual range defined ahead.
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn pod_range_names(&self) -> List<Token<String>> { get(self, "pod_range_names") }
 }
 
 rt::shape!(ContainerClusterIpAllocationPolicyNetworkTierConfigOutputReference, ContainerClusterIpAllocationPolicyNetworkTierConfig, R0 = required::network_tier);
 
 impl<R0> ContainerClusterIpAllocationPolicyNetworkTierConfig<(R0,)> {
-    /// Network tier configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network_tier(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterIpAllocationPolicyNetworkTierConfig<(rt::Given,)> { rt::set(self, "network_tier", value) }
+	/// Network tier configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network_tier(self, value: impl Arg<Token<String>>) -> ContainerClusterIpAllocationPolicyNetworkTierConfig<(rt::Given,)> { set(self, "network_tier", value) }
 }
 
 impl ContainerClusterIpAllocationPolicyNetworkTierConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("network_tier")];
+	const TABLE: &[rt::Member] = &[required("network_tier")];
 
-    /// Network tier configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network_tier(&self) -> rt::Token<String> { rt::get(self, "network_tier") }
+	/// Network tier configuration.
+	#[inline]
+	pub fn network_tier(&self) -> Token<String> { get(self, "network_tier") }
 }
 
 rt::shape!(ContainerClusterMaintenancePolicyDailyMaintenanceWindowOutputReference, ContainerClusterMaintenancePolicyDailyMaintenanceWindow, R0 = required::start_time);
 
 impl<R0> ContainerClusterMaintenancePolicyDailyMaintenanceWindow<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterMaintenancePolicyDailyMaintenanceWindow<(rt::Given,)> { rt::set(self, "start_time", value) }
+	/// Required.
+	#[track_caller]
+	pub fn start_time(self, value: impl Arg<Token<String>>) -> ContainerClusterMaintenancePolicyDailyMaintenanceWindow<(rt::Given,)> { set(self, "start_time", value) }
 }
 
 impl ContainerClusterMaintenancePolicyDailyMaintenanceWindowOutputReference {
-    const TABLE: &[rt::Member] = &[rt::computed("duration"), rt::required("start_time")];
+	const TABLE: &[rt::Member] = &[computed("duration"), required("start_time")];
 
-    /// Computed.
-    #[inline]
-    pub fn duration(&self) -> rt::Token<String> { rt::get(self, "duration") }
+	/// Computed.
+	#[inline]
+	pub fn duration(&self) -> Token<String> { get(self, "duration") }
 
-    /// Required.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	common::get_start_time!();
 }
 
 rt::shape!(ContainerClusterMaintenancePolicyDisruptionBudgetOutputReference, ContainerClusterMaintenancePolicyDisruptionBudget);
 
 impl<S> ContainerClusterMaintenancePolicyDisruptionBudget<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn minor_version_disruption_interval(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "minor_version_disruption_interval", value) }
+	#[track_caller]
+	pub fn minor_version_disruption_interval(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "minor_version_disruption_interval", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn patch_version_disruption_interval(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "patch_version_disruption_interval", value) }
+	#[track_caller]
+	pub fn patch_version_disruption_interval(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "patch_version_disruption_interval", value) }
 }
 
 impl ContainerClusterMaintenancePolicyDisruptionBudgetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("last_disruption_time"),
-        rt::computed("last_minor_version_disruption_time"),
-        rt::optional("minor_version_disruption_interval"),
-        rt::optional("patch_version_disruption_interval"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("last_disruption_time"),
+		computed("last_minor_version_disruption_time"),
+		optional("minor_version_disruption_interval"),
+		optional("patch_version_disruption_interval"),
+	];
 
-    /// Computed.
-    #[inline]
-    pub fn last_disruption_time(&self) -> rt::Token<String> { rt::get(self, "last_disruption_time") }
+	/// Computed.
+	#[inline]
+	pub fn last_disruption_time(&self) -> Token<String> { get(self, "last_disruption_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn last_minor_version_disruption_time(&self) -> rt::Token<String> { rt::get(self, "last_minor_version_disruption_time") }
+	/// Computed.
+	#[inline]
+	pub fn last_minor_version_disruption_time(&self) -> Token<String> { get(self, "last_minor_version_disruption_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn minor_version_disruption_interval(&self) -> rt::Token<String> { rt::get(self, "minor_version_disruption_interval") }
+	#[inline]
+	pub fn minor_version_disruption_interval(&self) -> Token<String> { get(self, "minor_version_disruption_interval") }
 
-    /// Optional.
-    #[inline]
-    pub fn patch_version_disruption_interval(&self) -> rt::Token<String> { rt::get(self, "patch_version_disruption_interval") }
+	#[inline]
+	pub fn patch_version_disruption_interval(&self) -> Token<String> { get(self, "patch_version_disruption_interval") }
 }
 
 rt::shape!(ContainerClusterMaintenancePolicyMaintenanceExclusionOutputReference, ContainerClusterMaintenancePolicyMaintenanceExclusion, R0 = required::exclusion_name, R1 = required::start_time);
 
 impl<R0, R1> ContainerClusterMaintenancePolicyMaintenanceExclusion<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn exclusion_name(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterMaintenancePolicyMaintenanceExclusion<(rt::Given, R1)> { rt::set(self, "exclusion_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn exclusion_name(self, value: impl Arg<Token<String>>) -> ContainerClusterMaintenancePolicyMaintenanceExclusion<(rt::Given, R1)> { set(self, "exclusion_name", value) }
 
-    /// Takes no empty text.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterMaintenancePolicyMaintenanceExclusion<(R0, rt::Given)> { rt::set(self, "start_time", value) }
+	/// Takes no empty text.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_time(self, value: impl Arg<Token<String>>) -> ContainerClusterMaintenancePolicyMaintenanceExclusion<(R0, rt::Given)> { set(self, "start_time", value) }
 }
 
 impl<S> ContainerClusterMaintenancePolicyMaintenanceExclusion<S> {
-    /// Takes a time as in RFC 3339.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn end_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "end_time", value) }
+	/// Takes a time as in RFC 3339.
+	#[track_caller]
+	pub fn end_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "end_time", value) }
 
-    /// Maintenance exclusion related options.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclusion_options(self, build: impl rt::Build<ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptions>) -> Self { rt::nest(self, "exclusion_options", build) }
+	/// Maintenance exclusion related options.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclusion_options(self, build: impl Build<ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptions>) -> Self { nest(self, "exclusion_options", build) }
 }
 
 impl ContainerClusterMaintenancePolicyMaintenanceExclusionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_time").rules(&[rt::Rule::Is(rt::Format::Timestamp), rt::Rule::MayBeEmpty]),
-        rt::required("exclusion_name"),
-        rt::optional("exclusion_options").list().block::<ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsOutputReference>().items(0, 1),
-        rt::required("start_time").rules(&[rt::Rule::Length(1, 0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("end_time").rules(&[rt::Rule::Is(rt::Format::Timestamp), rt::Rule::MayBeEmpty]),
+		required("exclusion_name"),
+		optional("exclusion_options").list().block::<ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsOutputReference>().items(0, 1),
+		required("start_time").rules(&[rt::Rule::Length(1, 0)]),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	common::get_end_time!();
 
-    /// Required.
-    #[inline]
-    pub fn exclusion_name(&self) -> rt::Token<String> { rt::get(self, "exclusion_name") }
+	#[inline]
+	pub fn exclusion_name(&self) -> Token<String> { get(self, "exclusion_name") }
 
-    /// Maintenance exclusion related options.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclusion_options(&self) -> ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsOutputReference { rt::get(self, "exclusion_options") }
+	/// Maintenance exclusion related options.
+	#[inline]
+	pub fn exclusion_options(&self) -> ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsOutputReference { get(self, "exclusion_options") }
 
-    /// Required.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	common::get_start_time!();
 }
 
 rt::shape!(ContainerClusterMaintenancePolicyRecurringWindowOutputReference, ContainerClusterMaintenancePolicyRecurringWindow, R0 = required::end_time, R1 = required::recurrence, R2 = required::start_time);
 
 impl<R0, R1, R2> ContainerClusterMaintenancePolicyRecurringWindow<(R0, R1, R2)> {
-    /// Takes a time as in RFC 3339.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn end_time(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterMaintenancePolicyRecurringWindow<(rt::Given, R1, R2)> { rt::set(self, "end_time", value) }
+	/// Takes a time as in RFC 3339.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn end_time(self, value: impl Arg<Token<String>>) -> ContainerClusterMaintenancePolicyRecurringWindow<(rt::Given, R1, R2)> { set(self, "end_time", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn recurrence(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterMaintenancePolicyRecurringWindow<(R0, rt::Given, R2)> { rt::set(self, "recurrence", value) }
+	/// Required.
+	#[track_caller]
+	pub fn recurrence(self, value: impl Arg<Token<String>>) -> ContainerClusterMaintenancePolicyRecurringWindow<(R0, rt::Given, R2)> { set(self, "recurrence", value) }
 
-    /// Takes a time as in RFC 3339.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterMaintenancePolicyRecurringWindow<(R0, R1, rt::Given)> { rt::set(self, "start_time", value) }
+	/// Takes a time as in RFC 3339.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_time(self, value: impl Arg<Token<String>>) -> ContainerClusterMaintenancePolicyRecurringWindow<(R0, R1, rt::Given)> { set(self, "start_time", value) }
 }
 
 impl ContainerClusterMaintenancePolicyRecurringWindowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("end_time").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
-        rt::required("recurrence"),
-        rt::required("start_time").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("end_time").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
+		required("recurrence"),
+		required("start_time").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	common::get_end_time!();
 
-    /// Required.
-    #[inline]
-    pub fn recurrence(&self) -> rt::Token<String> { rt::get(self, "recurrence") }
+	#[inline]
+	pub fn recurrence(&self) -> Token<String> { get(self, "recurrence") }
 
-    /// Required.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	common::get_start_time!();
 }
 
 rt::shape!(ContainerClusterMasterAuthClientCertificateConfigOutputReference, ContainerClusterMasterAuthClientCertificateConfig, R0 = required::issue_client_certificate);
 
 impl<R0> ContainerClusterMasterAuthClientCertificateConfig<(R0,)> {
-    /// Whether client certificate authorization is enabled for this cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn issue_client_certificate(self, value: impl rt::Arg<rt::Token<bool>>) -> ContainerClusterMasterAuthClientCertificateConfig<(rt::Given,)> { rt::set(self, "issue_client_certificate", value) }
+	/// Whether client certificate authorization is enabled for this cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn issue_client_certificate(self, value: impl Arg<Token<bool>>) -> ContainerClusterMasterAuthClientCertificateConfig<(rt::Given,)> { set(self, "issue_client_certificate", value) }
 }
 
 impl ContainerClusterMasterAuthClientCertificateConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("issue_client_certificate")];
+	const TABLE: &[rt::Member] = &[required("issue_client_certificate")];
 
-    /// Whether client certificate authorization is enabled for this cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn issue_client_certificate(&self) -> rt::Token<bool> { rt::get(self, "issue_client_certificate") }
+	/// Whether client certificate authorization is enabled for this cluster.
+	#[inline]
+	pub fn issue_client_certificate(&self) -> Token<bool> { get(self, "issue_client_certificate") }
 }
 
 rt::shape!(ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksOutputReference, ContainerClusterMasterAuthorizedNetworksConfigCidrBlocks, R0 = required::cidr_block);
 
 impl<R0> ContainerClusterMasterAuthorizedNetworksConfigCidrBlocks<(R0,)> {
-    /// External network that can access Kubernetes master through HTTPS. Must be specified in CIDR notation.
-    ///
-    /// Takes a CIDR block with no bit set after its prefix.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cidr_block(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterMasterAuthorizedNetworksConfigCidrBlocks<(rt::Given,)> { rt::set(self, "cidr_block", value) }
+	/// External network that can access Kubernetes master through HTTPS. Must be specified in CIDR notation.
+	///
+	/// Takes a CIDR block with no bit set after its prefix.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cidr_block(self, value: impl Arg<Token<String>>) -> ContainerClusterMasterAuthorizedNetworksConfigCidrBlocks<(rt::Given,)> { set(self, "cidr_block", value) }
 }
 
 impl<S> ContainerClusterMasterAuthorizedNetworksConfigCidrBlocks<S> {
-    /// Field for users to identify CIDR blocks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Field for users to identify CIDR blocks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 }
 
 impl ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cidr_block").rules(&[rt::Rule::Is(rt::Format::Network)]),
-        rt::optional("display_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cidr_block").rules(&[rt::Rule::Is(rt::Format::Network)]),
+		optional("display_name"),
+	];
 
-    /// External network that can access Kubernetes master through HTTPS.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cidr_block(&self) -> rt::Token<String> { rt::get(self, "cidr_block") }
+	/// External network that can access Kubernetes master through HTTPS.
+	#[inline]
+	pub fn cidr_block(&self) -> Token<String> { get(self, "cidr_block") }
 
-    /// Field for users to identify CIDR blocks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Field for users to identify CIDR blocks.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 }
 
 rt::shape!(ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfigOutputReference, ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfig, R0 = required::enable_metrics, R1 = required::enable_relay);
 
 impl<R0, R1> ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfig<(R0, R1)> {
-    /// Whether or not the advanced datapath metrics are enabled.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enable_metrics(self, value: impl rt::Arg<rt::Token<bool>>) -> ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfig<(rt::Given, R1)> { rt::set(self, "enable_metrics", value) }
+	/// Whether or not the advanced datapath metrics are enabled.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enable_metrics(self, value: impl Arg<Token<bool>>) -> ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfig<(rt::Given, R1)> { set(self, "enable_metrics", value) }
 
-    /// Whether or not Relay is enabled.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enable_relay(self, value: impl rt::Arg<rt::Token<bool>>) -> ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfig<(R0, rt::Given)> { rt::set(self, "enable_relay", value) }
+	/// Whether or not Relay is enabled.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enable_relay(self, value: impl Arg<Token<bool>>) -> ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfig<(R0, rt::Given)> { set(self, "enable_relay", value) }
 }
 
 impl ContainerClusterMonitoringConfigAdvancedDatapathObservabilityConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enable_metrics"),
-        rt::required("enable_relay"),
-    ];
+	const TABLE: &[rt::Member] = &[required("enable_metrics"), required("enable_relay")];
 
-    /// Whether or not the advanced datapath metrics are enabled.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enable_metrics(&self) -> rt::Token<bool> { rt::get(self, "enable_metrics") }
+	/// Whether or not the advanced datapath metrics are enabled.
+	#[inline]
+	pub fn enable_metrics(&self) -> Token<bool> { get(self, "enable_metrics") }
 
-    /// Whether or not Relay is enabled.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enable_relay(&self) -> rt::Token<bool> { rt::get(self, "enable_relay") }
+	/// Whether or not Relay is enabled.
+	#[inline]
+	pub fn enable_relay(&self) -> Token<bool> { get(self, "enable_relay") }
 }
 
 rt::shape!(ContainerClusterMonitoringConfigManagedPrometheusOutputReference, ContainerClusterMonitoringConfigManagedPrometheus, R0 = required::enabled);
 
 impl<R0> ContainerClusterMonitoringConfigManagedPrometheus<(R0,)> {
-    /// Whether or not the managed collection is enabled.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ContainerClusterMonitoringConfigManagedPrometheus<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Whether or not the managed collection is enabled.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> ContainerClusterMonitoringConfigManagedPrometheus<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl<S> ContainerClusterMonitoringConfigManagedPrometheus<S> {
-    /// Configuration for GKE Workload Auto-Monitoring.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_monitoring_config(self, build: impl rt::Build<ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfig>) -> Self { rt::nest(self, "auto_monitoring_config", build) }
+	/// Configuration for GKE Workload Auto-Monitoring.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_monitoring_config(self, build: impl Build<ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfig>) -> Self { nest(self, "auto_monitoring_config", build) }
 }
 
 impl ContainerClusterMonitoringConfigManagedPrometheusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_monitoring_config").list().block::<ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigOutputReference>().items(0, 1),
-        rt::required("enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_monitoring_config").list().block::<ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigOutputReference>().items(0, 1),
+		required("enabled"),
+	];
 
-    /// Configuration for GKE Workload Auto-Monitoring.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_monitoring_config(&self) -> ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigOutputReference { rt::get(self, "auto_monitoring_config") }
+	/// Configuration for GKE Workload Auto-Monitoring.
+	#[inline]
+	pub fn auto_monitoring_config(&self) -> ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigOutputReference { get(self, "auto_monitoring_config") }
 
-    /// Whether or not the managed collection is enabled.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether or not the managed collection is enabled.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference, ContainerClusterNodeConfigAdvancedMachineFeatures, R0 = required::threads_per_core);
 
 impl<R0> ContainerClusterNodeConfigAdvancedMachineFeatures<(R0,)> {
-    /// The number of threads per physical core. To disable simultaneous multithreading (SMT) set this to 1. If
-    /// unset, the maximum number of threads supported per core by the underlying processor is assumed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn threads_per_core(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ContainerClusterNodeConfigAdvancedMachineFeatures<(rt::Given,)> { rt::set(self, "threads_per_core", value) }
+	/// The number of threads per physical core. To disable simultaneous multithreading (SMT) set this to 1. If
+	/// unset, the maximum number of threads supported per core by the underlying processor is assumed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn threads_per_core(self, value: impl Arg<Token<Number>>) -> ContainerClusterNodeConfigAdvancedMachineFeatures<(rt::Given,)> { set(self, "threads_per_core", value) }
 }
 
 impl<S> ContainerClusterNodeConfigAdvancedMachineFeatures<S> {
-    /// Whether the node should have nested virtualization enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_nested_virtualization(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_nested_virtualization", value) }
+	/// Whether the node should have nested virtualization enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_nested_virtualization(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_nested_virtualization", value) }
 
-    /// Level of Performance Monitoring Unit (PMU) requested. If unset, no access to the PMU is assumed.
-    ///
-    /// Takes a [`ContainerClusterNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn performance_monitoring_unit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "performance_monitoring_unit", value) }
+	/// Level of Performance Monitoring Unit (PMU) requested. If unset, no access to the PMU is assumed.
+	///
+	/// Takes a [`ContainerClusterNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn performance_monitoring_unit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "performance_monitoring_unit", value) }
 }
 
 impl ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_nested_virtualization"),
-        rt::optional("performance_monitoring_unit").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit::VALUES), ]),
-        rt::required("threads_per_core"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_nested_virtualization"),
+		optional("performance_monitoring_unit").rules(&[rt::Rule::Values(ContainerClusterNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit::VALUES)]),
+		required("threads_per_core"),
+	];
 
-    /// Whether the node should have nested virtualization enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_nested_virtualization(&self) -> rt::Token<bool> { rt::get(self, "enable_nested_virtualization") }
+	/// Whether the node should have nested virtualization enabled.
+	#[inline]
+	pub fn enable_nested_virtualization(&self) -> Token<bool> { get(self, "enable_nested_virtualization") }
 
-    /// Level of Performance Monitoring Unit (PMU) requested.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn performance_monitoring_unit(&self) -> rt::Token<String> { rt::get(self, "performance_monitoring_unit") }
+	/// Level of Performance Monitoring Unit (PMU) requested.
+	#[inline]
+	pub fn performance_monitoring_unit(&self) -> Token<String> { get(self, "performance_monitoring_unit") }
 
-    /// The number of threads per physical core.
-    ///
-    /// Required.
-    #[inline]
-    pub fn threads_per_core(&self) -> rt::Token<rt::Number> { rt::get(self, "threads_per_core") }
+	/// The number of threads per physical core.
+	#[inline]
+	pub fn threads_per_core(&self) -> Token<Number> { get(self, "threads_per_core") }
 }
 
 /// The values of `performance_monitoring_unit`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit {
-    /// `ARCHITECTURAL`
-    Architectural,
-    /// `ENHANCED`
-    Enhanced,
-    /// `STANDARD`
-    Standard,
+	/// `ARCHITECTURAL`
+	Architectural,
+	/// `ENHANCED`
+	Enhanced,
+	/// `STANDARD`
+	Standard,
 }
 rt::values!(ContainerClusterNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit, ["ARCHITECTURAL", "ENHANCED", "STANDARD"]);
 
 rt::shape!(ContainerClusterNodeConfigBootDiskOutputReference, ContainerClusterNodeConfigBootDisk);
 
 impl<S> ContainerClusterNodeConfigBootDisk<S> {
-    /// Type of the disk attached to each node. Such as pd-standard, pd-balanced or pd-ssd
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.boot_disk`.
-    #[track_caller]
-    pub fn disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_type", value) }
+	/// Type of the disk attached to each node. Such as pd-standard, pd-balanced or pd-ssd
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.boot_disk`.
+	#[track_caller]
+	pub fn disk_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_type", value) }
 
-    /// Configured IOPs provisioning. Only valid with disk type hyperdisk-balanced.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.boot_disk`.
-    #[track_caller]
-    pub fn provisioned_iops(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "provisioned_iops", value) }
+	/// Configured IOPs provisioning. Only valid with disk type hyperdisk-balanced.
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.boot_disk`.
+	#[track_caller]
+	pub fn provisioned_iops(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "provisioned_iops", value) }
 
-    /// Configured throughput provisioning. Only valid with disk type hyperdisk-balanced.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.boot_disk`.
-    #[track_caller]
-    pub fn provisioned_throughput(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "provisioned_throughput", value) }
+	/// Configured throughput provisioning. Only valid with disk type hyperdisk-balanced.
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.boot_disk`.
+	#[track_caller]
+	pub fn provisioned_throughput(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "provisioned_throughput", value) }
 
-    /// Size of the disk attached to each node, specified in GB. The smallest allowed disk size is 10GB.
-    ///
-    /// Takes at least 10.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.boot_disk`.
-    #[track_caller]
-    pub fn size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "size_gb", value) }
+	/// Size of the disk attached to each node, specified in GB. The smallest allowed disk size is 10GB.
+	///
+	/// Takes at least 10.
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.boot_disk`.
+	#[track_caller]
+	pub fn size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "size_gb", value) }
 }
 
 impl ContainerClusterNodeConfigBootDiskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disk_type"),
-        rt::optional("provisioned_iops"),
-        rt::optional("provisioned_throughput"),
-        rt::optional("size_gb").rules(&[rt::Rule::Range(10.0, f64::INFINITY)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disk_type"),
+		optional("provisioned_iops"),
+		optional("provisioned_throughput"),
+		optional("size_gb").rules(&[rt::Rule::Range(10.0, f64::INFINITY)]),
+	];
 
-    /// Type of the disk attached to each node.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.boot_disk`.
-    #[inline]
-    pub fn disk_type(&self) -> rt::Token<String> { rt::get(self, "disk_type") }
+	/// Type of the disk attached to each node.
+	///
+	/// The description is that of `google_container_cluster.node_config.boot_disk`.
+	#[inline]
+	pub fn disk_type(&self) -> Token<String> { get(self, "disk_type") }
 
-    /// Configured IOPs provisioning.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.boot_disk`.
-    #[inline]
-    pub fn provisioned_iops(&self) -> rt::Token<rt::Number> { rt::get(self, "provisioned_iops") }
+	/// Configured IOPs provisioning.
+	///
+	/// The description is that of `google_container_cluster.node_config.boot_disk`.
+	#[inline]
+	pub fn provisioned_iops(&self) -> Token<Number> { get(self, "provisioned_iops") }
 
-    /// Configured throughput provisioning.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.boot_disk`.
-    #[inline]
-    pub fn provisioned_throughput(&self) -> rt::Token<rt::Number> { rt::get(self, "provisioned_throughput") }
+	/// Configured throughput provisioning.
+	///
+	/// The description is that of `google_container_cluster.node_config.boot_disk`.
+	#[inline]
+	pub fn provisioned_throughput(&self) -> Token<Number> { get(self, "provisioned_throughput") }
 
-    /// Size of the disk attached to each node, specified in GB.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.boot_disk`.
-    #[inline]
-    pub fn size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "size_gb") }
+	/// Size of the disk attached to each node, specified in GB.
+	///
+	/// The description is that of `google_container_cluster.node_config.boot_disk`.
+	#[inline]
+	pub fn size_gb(&self) -> Token<Number> { get(self, "size_gb") }
 }
 
 rt::shape!(ContainerClusterNodeConfigContainerdConfigOutputReference, ContainerClusterNodeConfigContainerdConfig);
 
 impl<S> ContainerClusterNodeConfigContainerdConfig<S> {
-    /// Parameters for private container registries configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_registry_access_config(self, build: impl rt::Build<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfig>) -> Self { rt::nest(self, "private_registry_access_config", build) }
+	/// Parameters for private container registries configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_registry_access_config(self, build: impl Build<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfig>) -> Self { nest(self, "private_registry_access_config", build) }
 
-    /// Configures containerd registry host configuration. Each registry_hosts entry represents a hosts.toml file.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn registry_hosts(self, build: impl rt::Build<ContainerClusterNodeConfigContainerdConfigRegistryHosts>) -> Self { rt::nest(self, "registry_hosts", build) }
+	/// Configures containerd registry host configuration. Each registry_hosts entry represents a hosts.toml file.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn registry_hosts(self, build: impl Build<ContainerClusterNodeConfigContainerdConfigRegistryHosts>) -> Self { nest(self, "registry_hosts", build) }
 
-    /// Adds one `registry_hosts` for each of `items`.
-    #[track_caller]
-    pub fn registry_hosts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodeConfigContainerdConfigRegistryHosts, I>) -> Self { rt::nest_each(self, "registry_hosts", items, build) }
+	/// Adds one `registry_hosts` for each of `items`.
+	#[track_caller]
+	pub fn registry_hosts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodeConfigContainerdConfigRegistryHosts, I>) -> Self { nest_each(self, "registry_hosts", items, build) }
 
-    /// Parameters for writable cgroups configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn writable_cgroups(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "writable_cgroups", build) }
+	/// Parameters for writable cgroups configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn writable_cgroups(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "writable_cgroups", build) }
 }
 
 impl ContainerClusterNodeConfigContainerdConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("private_registry_access_config").list().block::<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference>().items(0, 1),
-        rt::optional("registry_hosts").list().block::<ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference>(),
-        rt::optional("writable_cgroups").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("private_registry_access_config").list().block::<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference>().items(0, 1),
+		optional("registry_hosts").list().block::<ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference>(),
+		optional("writable_cgroups").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+	];
 
-    /// Parameters for private container registries configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_registry_access_config(&self) -> ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference { rt::get(self, "private_registry_access_config") }
+	/// Parameters for private container registries configuration.
+	#[inline]
+	pub fn private_registry_access_config(&self) -> ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference { get(self, "private_registry_access_config") }
 
-    /// Configures containerd registry host configuration.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn registry_hosts(&self) -> rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference> { rt::get(self, "registry_hosts") }
+	/// Configures containerd registry host configuration.
+	#[inline]
+	pub fn registry_hosts(&self) -> List<ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference> { get(self, "registry_hosts") }
 
-    /// Parameters for writable cgroups configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn writable_cgroups(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "writable_cgroups") }
+	/// Parameters for writable cgroups configuration.
+	#[inline]
+	pub fn writable_cgroups(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "writable_cgroups") }
 }
 
 rt::shape!(ContainerClusterNodeConfigEffectiveTaintsOutputReference);
 
 impl ContainerClusterNodeConfigEffectiveTaintsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("effect"),
-        rt::optional("key"),
-        rt::optional("value"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("effect"), optional("key"), optional("value")];
 
-    /// Optional.
-    #[inline]
-    pub fn effect(&self) -> rt::Token<String> { rt::get(self, "effect") }
+	#[inline]
+	pub fn effect(&self) -> Token<String> { get(self, "effect") }
 
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
-
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	common::get_key!();
+	common::get_value!();
 }
 
 rt::shape!(ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference, ContainerClusterNodeConfigEphemeralStorageLocalSsdConfig, R0 = required::local_ssd_count);
 
 impl<R0> ContainerClusterNodeConfigEphemeralStorageLocalSsdConfig<(R0,)> {
-    /// Number of local SSDs to use to back ephemeral storage. Uses NVMe interfaces. Each local SSD must be 375 or 3000
-    /// GB in size, and all local SSDs must share the same size.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn local_ssd_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ContainerClusterNodeConfigEphemeralStorageLocalSsdConfig<(rt::Given,)> { rt::set(self, "local_ssd_count", value) }
+	/// Number of local SSDs to use to back ephemeral storage. Uses NVMe interfaces. Each local SSD must be 375 or 3000
+	/// GB in size, and all local SSDs must share the same size.
+	///
+	/// Takes at least 0.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn local_ssd_count(self, value: impl Arg<Token<Number>>) -> ContainerClusterNodeConfigEphemeralStorageLocalSsdConfig<(rt::Given,)> { set(self, "local_ssd_count", value) }
 }
 
 impl<S> ContainerClusterNodeConfigEphemeralStorageLocalSsdConfig<S> {
-    /// Number of local SSDs to be utilized for GKE Data Cache. Uses NVMe interfaces.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_cache_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "data_cache_count", value) }
+	/// Number of local SSDs to be utilized for GKE Data Cache. Uses NVMe interfaces.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_cache_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "data_cache_count", value) }
 }
 
 impl ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_cache_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::required("local_ssd_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("data_cache_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		required("local_ssd_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+	];
 
-    /// Number of local SSDs to be utilized for GKE Data Cache.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_cache_count(&self) -> rt::Token<rt::Number> { rt::get(self, "data_cache_count") }
+	/// Number of local SSDs to be utilized for GKE Data Cache.
+	#[inline]
+	pub fn data_cache_count(&self) -> Token<Number> { get(self, "data_cache_count") }
 
-    /// Number of local SSDs to use to back ephemeral storage.
-    ///
-    /// Required.
-    #[inline]
-    pub fn local_ssd_count(&self) -> rt::Token<rt::Number> { rt::get(self, "local_ssd_count") }
+	/// Number of local SSDs to use to back ephemeral storage.
+	#[inline]
+	pub fn local_ssd_count(&self) -> Token<Number> { get(self, "local_ssd_count") }
 }
 
 rt::shape!(ContainerClusterNodeConfigGuestAcceleratorOutputReference, ContainerClusterNodeConfigGuestAccelerator, R0 = required::count, R1 = required::type_);
 
 impl<R0, R1> ContainerClusterNodeConfigGuestAccelerator<(R0, R1)> {
-    /// The number of the accelerator cards exposed to an instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ContainerClusterNodeConfigGuestAccelerator<(rt::Given, R1)> { rt::set(self, "count", value) }
+	/// The number of the accelerator cards exposed to an instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn count(self, value: impl Arg<Token<Number>>) -> ContainerClusterNodeConfigGuestAccelerator<(rt::Given, R1)> { set(self, "count", value) }
 
-    /// The accelerator type resource name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterNodeConfigGuestAccelerator<(R0, rt::Given)> { rt::set(self, "type", value) }
+	/// The accelerator type resource name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> ContainerClusterNodeConfigGuestAccelerator<(R0, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> ContainerClusterNodeConfigGuestAccelerator<S> {
-    /// Configuration for auto installation of GPU driver.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gpu_driver_installation_config(self, build: impl rt::Build<ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfig>) -> Self { rt::nest(self, "gpu_driver_installation_config", build) }
+	/// Configuration for auto installation of GPU driver.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gpu_driver_installation_config(self, build: impl Build<ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfig>) -> Self { nest(self, "gpu_driver_installation_config", build) }
 
-    /// Size of partitions to create on the GPU. Valid values are described in the NVIDIA mig user guide (<https://docs.nvidia.com/datacenter/tesla/mig-user-guide/#partitioning>)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gpu_partition_size(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gpu_partition_size", value) }
+	/// Size of partitions to create on the GPU. Valid values are described in the NVIDIA mig user guide (<https://docs.nvidia.com/datacenter/tesla/mig-user-guide/#partitioning>)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gpu_partition_size(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gpu_partition_size", value) }
 
-    /// Configuration for GPU sharing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gpu_sharing_config(self, build: impl rt::Build<ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfig>) -> Self { rt::nest(self, "gpu_sharing_config", build) }
+	/// Configuration for GPU sharing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gpu_sharing_config(self, build: impl Build<ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfig>) -> Self { nest(self, "gpu_sharing_config", build) }
 }
 
 impl ContainerClusterNodeConfigGuestAcceleratorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("count"),
-        rt::optional("gpu_driver_installation_config").list().block::<ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference>().items(0, 1),
-        rt::optional("gpu_partition_size"),
-        rt::optional("gpu_sharing_config").list().block::<ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference>().items(0, 1),
-        rt::required("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("count"),
+		optional("gpu_driver_installation_config").list().block::<ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference>().items(0, 1),
+		optional("gpu_partition_size"),
+		optional("gpu_sharing_config").list().block::<ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference>().items(0, 1),
+		required("type"),
+	];
 
-    /// The number of the accelerator cards exposed to an instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn count(&self) -> rt::Token<rt::Number> { rt::get(self, "count") }
+	/// The number of the accelerator cards exposed to an instance.
+	#[inline]
+	pub fn count(&self) -> Token<Number> { get(self, "count") }
 
-    /// Configuration for auto installation of GPU driver.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gpu_driver_installation_config(&self) -> ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference { rt::get(self, "gpu_driver_installation_config") }
+	/// Configuration for auto installation of GPU driver.
+	#[inline]
+	pub fn gpu_driver_installation_config(&self) -> ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference { get(self, "gpu_driver_installation_config") }
 
-    /// Size of partitions to create on the GPU.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gpu_partition_size(&self) -> rt::Token<String> { rt::get(self, "gpu_partition_size") }
+	/// Size of partitions to create on the GPU.
+	#[inline]
+	pub fn gpu_partition_size(&self) -> Token<String> { get(self, "gpu_partition_size") }
 
-    /// Configuration for GPU sharing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gpu_sharing_config(&self) -> ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference { rt::get(self, "gpu_sharing_config") }
+	/// Configuration for GPU sharing.
+	#[inline]
+	pub fn gpu_sharing_config(&self) -> ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference { get(self, "gpu_sharing_config") }
 
-    /// The accelerator type resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The accelerator type resource name.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(ContainerClusterNodeConfigHostMaintenancePolicyOutputReference, ContainerClusterNodeConfigHostMaintenancePolicy, R0 = required::maintenance_interval);
 
 impl<R0> ContainerClusterNodeConfigHostMaintenancePolicy<(R0,)> {
-    /// .
-    ///
-    /// Takes a [`ContainerClusterNodeConfigHostMaintenancePolicyMaintenanceInterval`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn maintenance_interval(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterNodeConfigHostMaintenancePolicy<(rt::Given,)> { rt::set(self, "maintenance_interval", value) }
+	/// .
+	///
+	/// Takes a [`ContainerClusterNodeConfigHostMaintenancePolicyMaintenanceInterval`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn maintenance_interval(self, value: impl Arg<Token<String>>) -> ContainerClusterNodeConfigHostMaintenancePolicy<(rt::Given,)> { set(self, "maintenance_interval", value) }
 }
 
 impl ContainerClusterNodeConfigHostMaintenancePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("maintenance_interval").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigHostMaintenancePolicyMaintenanceInterval::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("maintenance_interval").rules(&[rt::Rule::Values(ContainerClusterNodeConfigHostMaintenancePolicyMaintenanceInterval::VALUES)])];
 
-    /// .
-    ///
-    /// Required.
-    #[inline]
-    pub fn maintenance_interval(&self) -> rt::Token<String> { rt::get(self, "maintenance_interval") }
+	/// .
+	#[inline]
+	pub fn maintenance_interval(&self) -> Token<String> { get(self, "maintenance_interval") }
 }
 
 /// The values of `maintenance_interval`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigHostMaintenancePolicyMaintenanceInterval {
-    /// `AS_NEEDED`
-    AsNeeded,
-    /// `MAINTENANCE_INTERVAL_UNSPECIFIED`
-    MaintenanceIntervalUnspecified,
-    /// `PERIODIC`
-    Periodic,
+	/// `AS_NEEDED`
+	AsNeeded,
+	/// `MAINTENANCE_INTERVAL_UNSPECIFIED`
+	MaintenanceIntervalUnspecified,
+	/// `PERIODIC`
+	Periodic,
 }
 rt::values!(ContainerClusterNodeConfigHostMaintenancePolicyMaintenanceInterval, ["AS_NEEDED", "MAINTENANCE_INTERVAL_UNSPECIFIED", "PERIODIC"]);
 
 rt::shape!(ContainerClusterNodeConfigKubeletConfigOutputReference, ContainerClusterNodeConfigKubeletConfig);
 
 impl<S> ContainerClusterNodeConfigKubeletConfig<S> {
-    /// Defines a comma-separated allowlist of unsafe sysctls or sysctl patterns which can be set on the Pods.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_unsafe_sysctls(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_unsafe_sysctls", value) }
+	/// Defines a comma-separated allowlist of unsafe sysctls or sysctl patterns which can be set on the Pods.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_unsafe_sysctls(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_unsafe_sysctls", value) }
 
-    /// Defines the maximum number of container log files that can be present for a container.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn container_log_max_files(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "container_log_max_files", value) }
+	/// Defines the maximum number of container log files that can be present for a container.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn container_log_max_files(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "container_log_max_files", value) }
 
-    /// Defines the maximum size of the container log file before it is rotated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn container_log_max_size(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "container_log_max_size", value) }
+	/// Defines the maximum size of the container log file before it is rotated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn container_log_max_size(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "container_log_max_size", value) }
 
-    /// Enable CPU CFS quota enforcement for containers that specify CPU limits.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cpu_cfs_quota(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "cpu_cfs_quota", value) }
+	/// Enable CPU CFS quota enforcement for containers that specify CPU limits.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cpu_cfs_quota(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "cpu_cfs_quota", value) }
 
-    /// Set the CPU CFS quota period value 'cpu.cfs_period_us'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cpu_cfs_quota_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cpu_cfs_quota_period", value) }
+	/// Set the CPU CFS quota period value 'cpu.cfs_period_us'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cpu_cfs_quota_period(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cpu_cfs_quota_period", value) }
 
-    /// Control the CPU management policy on the node.
-    ///
-    /// Takes a [`ContainerClusterNodeConfigKubeletConfigCpuManagerPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cpu_manager_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cpu_manager_policy", value) }
+	/// Control the CPU management policy on the node.
+	///
+	/// Takes a [`ContainerClusterNodeConfigKubeletConfigCpuManagerPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cpu_manager_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cpu_manager_policy", value) }
 
-    /// Defines the maximum allowed grace period (in seconds) to use when terminating pods in response to a soft
-    /// eviction threshold being met.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn eviction_max_pod_grace_period_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "eviction_max_pod_grace_period_seconds", value) }
+	/// Defines the maximum allowed grace period (in seconds) to use when terminating pods in response to a soft
+	/// eviction threshold being met.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn eviction_max_pod_grace_period_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "eviction_max_pod_grace_period_seconds", value) }
 
-    /// Defines a map of signal names to percentage that defines minimum reclaims. It describes the minimum amount
-    /// of a given resource the kubelet will reclaim when performing a pod eviction.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn eviction_minimum_reclaim(self, build: impl rt::Build<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim>) -> Self { rt::nest(self, "eviction_minimum_reclaim", build) }
+	/// Defines a map of signal names to percentage that defines minimum reclaims. It describes the minimum amount
+	/// of a given resource the kubelet will reclaim when performing a pod eviction.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn eviction_minimum_reclaim(self, build: impl Build<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim>) -> Self { nest(self, "eviction_minimum_reclaim", build) }
 
-    /// Defines a map of signal names to quantities or percentage that defines soft eviction thresholds.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn eviction_soft(self, build: impl rt::Build<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim>) -> Self { rt::nest(self, "eviction_soft", build) }
+	/// Defines a map of signal names to quantities or percentage that defines soft eviction thresholds.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn eviction_soft(self, build: impl Build<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim>) -> Self { nest(self, "eviction_soft", build) }
 
-    /// Defines a map of signal names to durations that defines grace periods for soft eviction thresholds. Each
-    /// soft eviction threshold must have a corresponding grace period.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn eviction_soft_grace_period(self, build: impl rt::Build<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim>) -> Self { rt::nest(self, "eviction_soft_grace_period", build) }
+	/// Defines a map of signal names to durations that defines grace periods for soft eviction thresholds. Each
+	/// soft eviction threshold must have a corresponding grace period.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn eviction_soft_grace_period(self, build: impl Build<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim>) -> Self { nest(self, "eviction_soft_grace_period", build) }
 
-    /// Defines the percent of disk usage after which image garbage collection is always run.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image_gc_high_threshold_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "image_gc_high_threshold_percent", value) }
+	/// Defines the percent of disk usage after which image garbage collection is always run.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image_gc_high_threshold_percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "image_gc_high_threshold_percent", value) }
 
-    /// Defines the percent of disk usage before which image garbage collection is never run. Lowest disk usage to
-    /// garbage collect to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image_gc_low_threshold_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "image_gc_low_threshold_percent", value) }
+	/// Defines the percent of disk usage before which image garbage collection is never run. Lowest disk usage to
+	/// garbage collect to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image_gc_low_threshold_percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "image_gc_low_threshold_percent", value) }
 
-    /// Defines the maximum age an image can be unused before it is garbage collected.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image_maximum_gc_age(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_maximum_gc_age", value) }
+	/// Defines the maximum age an image can be unused before it is garbage collected.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image_maximum_gc_age(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image_maximum_gc_age", value) }
 
-    /// Defines the minimum age for an unused image before it is garbage collected.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image_minimum_gc_age(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_minimum_gc_age", value) }
+	/// Defines the minimum age for an unused image before it is garbage collected.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image_minimum_gc_age(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image_minimum_gc_age", value) }
 
-    /// Controls whether the kubelet read-only port is enabled. It is strongly recommended to set this to `FALSE`.
-    /// Possible values: `TRUE`, `FALSE`.
-    ///
-    /// Takes a [`ContainerClusterNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn insecure_kubelet_readonly_port_enabled(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "insecure_kubelet_readonly_port_enabled", value) }
+	/// Controls whether the kubelet read-only port is enabled. It is strongly recommended to set this to `FALSE`.
+	/// Possible values: `TRUE`, `FALSE`.
+	///
+	/// Takes a [`ContainerClusterNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn insecure_kubelet_readonly_port_enabled(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "insecure_kubelet_readonly_port_enabled", value) }
 
-    /// Set the maximum number of image pulls in parallel.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_parallel_image_pulls(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_parallel_image_pulls", value) }
+	/// Set the maximum number of image pulls in parallel.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_parallel_image_pulls(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_parallel_image_pulls", value) }
 
-    /// Configuration for the Memory Manager on the node. The memory manager optimizes memory and hugepages
-    /// allocation for pods, especially those in the Guaranteed QoS class, by influencing NUMA affinity.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn memory_manager(self, build: impl rt::Build<ContainerClusterNodeConfigKubeletConfigMemoryManager>) -> Self { rt::nest(self, "memory_manager", build) }
+	/// Configuration for the Memory Manager on the node. The memory manager optimizes memory and hugepages
+	/// allocation for pods, especially those in the Guaranteed QoS class, by influencing NUMA affinity.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn memory_manager(self, build: impl Build<ContainerClusterNodeConfigKubeletConfigMemoryManager>) -> Self { nest(self, "memory_manager", build) }
 
-    /// Controls the maximum number of processes allowed to run in a pod.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pod_pids_limit(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "pod_pids_limit", value) }
+	/// Controls the maximum number of processes allowed to run in a pod.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pod_pids_limit(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "pod_pids_limit", value) }
 
-    /// Defines whether to enable single process OOM killer.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn single_process_oom_kill(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "single_process_oom_kill", value) }
+	/// Defines whether to enable single process OOM killer.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn single_process_oom_kill(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "single_process_oom_kill", value) }
 
-    /// Configuration for the Topology Manager on the node. The Topology Manager aligns CPU, memory, and device
-    /// resources on a node to optimize performance, especially for NUMA-aware workloads, by ensuring resource
-    /// co-location.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn topology_manager(self, build: impl rt::Build<ContainerClusterNodeConfigKubeletConfigTopologyManager>) -> Self { rt::nest(self, "topology_manager", build) }
+	/// Configuration for the Topology Manager on the node. The Topology Manager aligns CPU, memory, and device
+	/// resources on a node to optimize performance, especially for NUMA-aware workloads, by ensuring resource
+	/// co-location.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn topology_manager(self, build: impl Build<ContainerClusterNodeConfigKubeletConfigTopologyManager>) -> Self { nest(self, "topology_manager", build) }
 }
 
 impl ContainerClusterNodeConfigKubeletConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_unsafe_sysctls").list(),
-        rt::optional("container_log_max_files"),
-        rt::optional("container_log_max_size"),
-        rt::optional("cpu_cfs_quota"),
-        rt::optional("cpu_cfs_quota_period"),
-        rt::optional("cpu_manager_policy").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigKubeletConfigCpuManagerPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("eviction_max_pod_grace_period_seconds"),
-        rt::optional("eviction_minimum_reclaim").list().block::<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference>().items(0, 1),
-        rt::optional("eviction_soft").list().block::<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference>().items(0, 1),
-        rt::optional("eviction_soft_grace_period").list().block::<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference>().items(0, 1),
-        rt::optional("image_gc_high_threshold_percent"),
-        rt::optional("image_gc_low_threshold_percent"),
-        rt::optional("image_maximum_gc_age"),
-        rt::optional("image_minimum_gc_age"),
-        rt::optional("insecure_kubelet_readonly_port_enabled").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled::VALUES), ]),
-        rt::optional("max_parallel_image_pulls"),
-        rt::optional("memory_manager").list().block::<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference>().items(0, 1),
-        rt::optional("pod_pids_limit"),
-        rt::optional("single_process_oom_kill"),
-        rt::optional("topology_manager").list().block::<ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_unsafe_sysctls").list(),
+		optional("container_log_max_files"),
+		optional("container_log_max_size"),
+		optional("cpu_cfs_quota"),
+		optional("cpu_cfs_quota_period"),
+		optional("cpu_manager_policy").rules(&[rt::Rule::Values(ContainerClusterNodeConfigKubeletConfigCpuManagerPolicy::VALUES), rt::Rule::MayBeEmpty]),
+		optional("eviction_max_pod_grace_period_seconds"),
+		optional("eviction_minimum_reclaim").list().block::<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference>().items(0, 1),
+		optional("eviction_soft").list().block::<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference>().items(0, 1),
+		optional("eviction_soft_grace_period").list().block::<ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference>().items(0, 1),
+		optional("image_gc_high_threshold_percent"),
+		optional("image_gc_low_threshold_percent"),
+		optional("image_maximum_gc_age"),
+		optional("image_minimum_gc_age"),
+		optional("insecure_kubelet_readonly_port_enabled").rules(&[rt::Rule::Values(ContainerClusterNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled::VALUES)]),
+		optional("max_parallel_image_pulls"),
+		optional("memory_manager").list().block::<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference>().items(0, 1),
+		optional("pod_pids_limit"),
+		optional("single_process_oom_kill"),
+		optional("topology_manager").list().block::<ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference>().items(0, 1),
+	];
 
-    /// Defines a comma-separated allowlist of unsafe sysctls or sysctl patterns which can be set on the Pods.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_unsafe_sysctls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_unsafe_sysctls") }
+	/// Defines a comma-separated allowlist of unsafe sysctls or sysctl patterns which can be set on the Pods.
+	#[inline]
+	pub fn allowed_unsafe_sysctls(&self) -> List<Token<String>> { get(self, "allowed_unsafe_sysctls") }
 
-    /// Defines the maximum number of container log files that can be present for a container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn container_log_max_files(&self) -> rt::Token<rt::Number> { rt::get(self, "container_log_max_files") }
+	/// Defines the maximum number of container log files that can be present for a container.
+	#[inline]
+	pub fn container_log_max_files(&self) -> Token<Number> { get(self, "container_log_max_files") }
 
-    /// Defines the maximum size of the container log file before it is rotated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn container_log_max_size(&self) -> rt::Token<String> { rt::get(self, "container_log_max_size") }
+	/// Defines the maximum size of the container log file before it is rotated.
+	#[inline]
+	pub fn container_log_max_size(&self) -> Token<String> { get(self, "container_log_max_size") }
 
-    /// Enable CPU CFS quota enforcement for containers that specify CPU limits.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cpu_cfs_quota(&self) -> rt::Token<bool> { rt::get(self, "cpu_cfs_quota") }
+	/// Enable CPU CFS quota enforcement for containers that specify CPU limits.
+	#[inline]
+	pub fn cpu_cfs_quota(&self) -> Token<bool> { get(self, "cpu_cfs_quota") }
 
-    /// Set the CPU CFS quota period value 'cpu.cfs_period_us'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cpu_cfs_quota_period(&self) -> rt::Token<String> { rt::get(self, "cpu_cfs_quota_period") }
+	/// Set the CPU CFS quota period value 'cpu.cfs_period_us'.
+	#[inline]
+	pub fn cpu_cfs_quota_period(&self) -> Token<String> { get(self, "cpu_cfs_quota_period") }
 
-    /// Control the CPU management policy on the node.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cpu_manager_policy(&self) -> rt::Token<String> { rt::get(self, "cpu_manager_policy") }
+	/// Control the CPU management policy on the node.
+	#[inline]
+	pub fn cpu_manager_policy(&self) -> Token<String> { get(self, "cpu_manager_policy") }
 
-    /// Defines the maximum allowed grace period (in seconds) to use when terminating pods in response to a soft
-    /// eviction threshold being met.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn eviction_max_pod_grace_period_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "eviction_max_pod_grace_period_seconds") }
+	/// Defines the maximum allowed grace period (in seconds) to use when terminating pods in response to a soft
+	/// eviction threshold being met.
+	#[inline]
+	pub fn eviction_max_pod_grace_period_seconds(&self) -> Token<Number> { get(self, "eviction_max_pod_grace_period_seconds") }
 
-    /// Defines a map of signal names to percentage that defines minimum reclaims.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn eviction_minimum_reclaim(&self) -> ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference { rt::get(self, "eviction_minimum_reclaim") }
+	/// Defines a map of signal names to percentage that defines minimum reclaims.
+	#[inline]
+	pub fn eviction_minimum_reclaim(&self) -> ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference { get(self, "eviction_minimum_reclaim") }
 
-    /// Defines a map of signal names to quantities or percentage that defines soft eviction thresholds.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn eviction_soft(&self) -> ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference { rt::get(self, "eviction_soft") }
+	/// Defines a map of signal names to quantities or percentage that defines soft eviction thresholds.
+	#[inline]
+	pub fn eviction_soft(&self) -> ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference { get(self, "eviction_soft") }
 
-    /// Defines a map of signal names to durations that defines grace periods for soft eviction thresholds.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn eviction_soft_grace_period(&self) -> ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference { rt::get(self, "eviction_soft_grace_period") }
+	/// Defines a map of signal names to durations that defines grace periods for soft eviction thresholds.
+	#[inline]
+	pub fn eviction_soft_grace_period(&self) -> ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference { get(self, "eviction_soft_grace_period") }
 
-    /// Defines the percent of disk usage after which image garbage collection is always run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image_gc_high_threshold_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "image_gc_high_threshold_percent") }
+	/// Defines the percent of disk usage after which image garbage collection is always run.
+	#[inline]
+	pub fn image_gc_high_threshold_percent(&self) -> Token<Number> { get(self, "image_gc_high_threshold_percent") }
 
-    /// Defines the percent of disk usage before which image garbage collection is never run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image_gc_low_threshold_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "image_gc_low_threshold_percent") }
+	/// Defines the percent of disk usage before which image garbage collection is never run.
+	#[inline]
+	pub fn image_gc_low_threshold_percent(&self) -> Token<Number> { get(self, "image_gc_low_threshold_percent") }
 
-    /// Defines the maximum age an image can be unused before it is garbage collected.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image_maximum_gc_age(&self) -> rt::Token<String> { rt::get(self, "image_maximum_gc_age") }
+	/// Defines the maximum age an image can be unused before it is garbage collected.
+	#[inline]
+	pub fn image_maximum_gc_age(&self) -> Token<String> { get(self, "image_maximum_gc_age") }
 
-    /// Defines the minimum age for an unused image before it is garbage collected.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image_minimum_gc_age(&self) -> rt::Token<String> { rt::get(self, "image_minimum_gc_age") }
+	/// Defines the minimum age for an unused image before it is garbage collected.
+	#[inline]
+	pub fn image_minimum_gc_age(&self) -> Token<String> { get(self, "image_minimum_gc_age") }
 
-    /// Controls whether the kubelet read-only port is enabled.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn insecure_kubelet_readonly_port_enabled(&self) -> rt::Token<String> { rt::get(self, "insecure_kubelet_readonly_port_enabled") }
+	/// Controls whether the kubelet read-only port is enabled.
+	#[inline]
+	pub fn insecure_kubelet_readonly_port_enabled(&self) -> Token<String> { get(self, "insecure_kubelet_readonly_port_enabled") }
 
-    /// Set the maximum number of image pulls in parallel.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_parallel_image_pulls(&self) -> rt::Token<rt::Number> { rt::get(self, "max_parallel_image_pulls") }
+	/// Set the maximum number of image pulls in parallel.
+	#[inline]
+	pub fn max_parallel_image_pulls(&self) -> Token<Number> { get(self, "max_parallel_image_pulls") }
 
-    /// Configuration for the Memory Manager on the node.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn memory_manager(&self) -> ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference { rt::get(self, "memory_manager") }
+	/// Configuration for the Memory Manager on the node.
+	#[inline]
+	pub fn memory_manager(&self) -> ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference { get(self, "memory_manager") }
 
-    /// Controls the maximum number of processes allowed to run in a pod.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pod_pids_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "pod_pids_limit") }
+	/// Controls the maximum number of processes allowed to run in a pod.
+	#[inline]
+	pub fn pod_pids_limit(&self) -> Token<Number> { get(self, "pod_pids_limit") }
 
-    /// Defines whether to enable single process OOM killer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn single_process_oom_kill(&self) -> rt::Token<bool> { rt::get(self, "single_process_oom_kill") }
+	/// Defines whether to enable single process OOM killer.
+	#[inline]
+	pub fn single_process_oom_kill(&self) -> Token<bool> { get(self, "single_process_oom_kill") }
 
-    /// Configuration for the Topology Manager on the node.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn topology_manager(&self) -> ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference { rt::get(self, "topology_manager") }
+	/// Configuration for the Topology Manager on the node.
+	#[inline]
+	pub fn topology_manager(&self) -> ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference { get(self, "topology_manager") }
 }
 
 /// The values of `cpu_manager_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigKubeletConfigCpuManagerPolicy {
-    /// `none`
-    None,
-    /// `static`
-    Static,
+	/// `none`
+	None,
+	/// `static`
+	Static,
 }
 rt::values!(ContainerClusterNodeConfigKubeletConfigCpuManagerPolicy, ["none", "static"]);
 
 /// The values of `insecure_kubelet_readonly_port_enabled`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled {
-    /// `FALSE`
-    False,
-    /// `TRUE`
-    True,
+	/// `FALSE`
+	False,
+	/// `TRUE`
+	True,
 }
 rt::values!(ContainerClusterNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled, ["FALSE", "TRUE"]);
 
 rt::shape!(ContainerClusterNodeConfigLinuxNodeConfigOutputReference, ContainerClusterNodeConfigLinuxNodeConfig);
 
 impl<S> ContainerClusterNodeConfigLinuxNodeConfig<S> {
-    /// The settings for the accurate time configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn accurate_time_config(self, build: impl rt::Build<ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfig>) -> Self { rt::nest(self, "accurate_time_config", build) }
+	/// The settings for the accurate time configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn accurate_time_config(self, build: impl Build<ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfig>) -> Self { nest(self, "accurate_time_config", build) }
 
-    /// cgroupMode specifies the cgroup mode to be used on the node.
-    ///
-    /// Takes a [`ContainerClusterNodeConfigLinuxNodeConfigCgroupMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cgroup_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cgroup_mode", value) }
+	/// cgroupMode specifies the cgroup mode to be used on the node.
+	///
+	/// Takes a [`ContainerClusterNodeConfigLinuxNodeConfigCgroupMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cgroup_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cgroup_mode", value) }
 
-    /// Amounts for 2M and 1G hugepages.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hugepages_config(self, build: impl rt::Build<ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfig>) -> Self { rt::nest(self, "hugepages_config", build) }
+	/// Amounts for 2M and 1G hugepages.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hugepages_config(self, build: impl Build<ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfig>) -> Self { nest(self, "hugepages_config", build) }
 
-    /// The settings for kernel module loading.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_kernel_module_loading(self, build: impl rt::Build<ContainerClusterNodeConfigKubeletConfigMemoryManager>) -> Self { rt::nest(self, "node_kernel_module_loading", build) }
+	/// The settings for kernel module loading.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_kernel_module_loading(self, build: impl Build<ContainerClusterNodeConfigKubeletConfigMemoryManager>) -> Self { nest(self, "node_kernel_module_loading", build) }
 
-    /// Swap configuration for the node.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn swap_config(self, build: impl rt::Build<ContainerClusterNodeConfigLinuxNodeConfigSwapConfig>) -> Self { rt::nest(self, "swap_config", build) }
+	/// Swap configuration for the node.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn swap_config(self, build: impl Build<ContainerClusterNodeConfigLinuxNodeConfigSwapConfig>) -> Self { nest(self, "swap_config", build) }
 
-    /// The Linux kernel parameters to be applied to the nodes and all pods running on the nodes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sysctls(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "sysctls", value) }
+	/// The Linux kernel parameters to be applied to the nodes and all pods running on the nodes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sysctls(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "sysctls", value) }
 
-    /// The Linux kernel transparent hugepage defrag setting.
-    ///
-    /// Takes a [`ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageDefrag`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn transparent_hugepage_defrag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "transparent_hugepage_defrag", value) }
+	/// The Linux kernel transparent hugepage defrag setting.
+	///
+	/// Takes a [`ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageDefrag`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn transparent_hugepage_defrag(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "transparent_hugepage_defrag", value) }
 
-    /// The Linux kernel transparent hugepage setting.
-    ///
-    /// Takes a [`ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageEnabled`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn transparent_hugepage_enabled(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "transparent_hugepage_enabled", value) }
+	/// The Linux kernel transparent hugepage setting.
+	///
+	/// Takes a [`ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageEnabled`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn transparent_hugepage_enabled(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "transparent_hugepage_enabled", value) }
 }
 
 impl ContainerClusterNodeConfigLinuxNodeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accurate_time_config").list().block::<ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference>().items(0, 1),
-        rt::optional("cgroup_mode").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigLinuxNodeConfigCgroupMode::VALUES), ]),
-        rt::optional("hugepages_config").list().block::<ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference>().items(0, 1),
-        rt::optional("node_kernel_module_loading").list().block::<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference>().items(0, 1),
-        rt::optional("swap_config").list().block::<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference>().items(0, 1),
-        rt::optional("sysctls").map(),
-        rt::optional("transparent_hugepage_defrag").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageDefrag::VALUES), ]),
-        rt::optional("transparent_hugepage_enabled").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageEnabled::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accurate_time_config").list().block::<ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference>().items(0, 1),
+		optional("cgroup_mode").rules(&[rt::Rule::Values(ContainerClusterNodeConfigLinuxNodeConfigCgroupMode::VALUES)]),
+		optional("hugepages_config").list().block::<ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference>().items(0, 1),
+		optional("node_kernel_module_loading").list().block::<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference>().items(0, 1),
+		optional("swap_config").list().block::<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference>().items(0, 1),
+		optional("sysctls").map(),
+		optional("transparent_hugepage_defrag").rules(&[rt::Rule::Values(ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageDefrag::VALUES)]),
+		optional("transparent_hugepage_enabled").rules(&[rt::Rule::Values(ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageEnabled::VALUES)]),
+	];
 
-    /// The settings for the accurate time configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn accurate_time_config(&self) -> ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference { rt::get(self, "accurate_time_config") }
+	/// The settings for the accurate time configuration.
+	#[inline]
+	pub fn accurate_time_config(&self) -> ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference { get(self, "accurate_time_config") }
 
-    /// cgroupMode specifies the cgroup mode to be used on the node.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cgroup_mode(&self) -> rt::Token<String> { rt::get(self, "cgroup_mode") }
+	/// cgroupMode specifies the cgroup mode to be used on the node.
+	#[inline]
+	pub fn cgroup_mode(&self) -> Token<String> { get(self, "cgroup_mode") }
 
-    /// Amounts for 2M and 1G hugepages.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hugepages_config(&self) -> ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference { rt::get(self, "hugepages_config") }
+	/// Amounts for 2M and 1G hugepages.
+	#[inline]
+	pub fn hugepages_config(&self) -> ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference { get(self, "hugepages_config") }
 
-    /// The settings for kernel module loading.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_kernel_module_loading(&self) -> ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference { rt::get(self, "node_kernel_module_loading") }
+	/// The settings for kernel module loading.
+	#[inline]
+	pub fn node_kernel_module_loading(&self) -> ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference { get(self, "node_kernel_module_loading") }
 
-    /// Swap configuration for the node.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn swap_config(&self) -> ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference { rt::get(self, "swap_config") }
+	/// Swap configuration for the node.
+	#[inline]
+	pub fn swap_config(&self) -> ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference { get(self, "swap_config") }
 
-    /// The Linux kernel parameters to be applied to the nodes and all pods running on the nodes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sysctls(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "sysctls") }
+	/// The Linux kernel parameters to be applied to the nodes and all pods running on the nodes.
+	#[inline]
+	pub fn sysctls(&self) -> Map<Token<String>> { get(self, "sysctls") }
 
-    /// The Linux kernel transparent hugepage defrag setting.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn transparent_hugepage_defrag(&self) -> rt::Token<String> { rt::get(self, "transparent_hugepage_defrag") }
+	/// The Linux kernel transparent hugepage defrag setting.
+	#[inline]
+	pub fn transparent_hugepage_defrag(&self) -> Token<String> { get(self, "transparent_hugepage_defrag") }
 
-    /// The Linux kernel transparent hugepage setting.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn transparent_hugepage_enabled(&self) -> rt::Token<String> { rt::get(self, "transparent_hugepage_enabled") }
+	/// The Linux kernel transparent hugepage setting.
+	#[inline]
+	pub fn transparent_hugepage_enabled(&self) -> Token<String> { get(self, "transparent_hugepage_enabled") }
 }
 
 /// The values of `cgroup_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigLinuxNodeConfigCgroupMode {
-    /// `CGROUP_MODE_UNSPECIFIED`
-    CgroupModeUnspecified,
-    /// `CGROUP_MODE_V1`
-    CgroupModeV1,
-    /// `CGROUP_MODE_V2`
-    CgroupModeV2,
+	/// `CGROUP_MODE_UNSPECIFIED`
+	CgroupModeUnspecified,
+	/// `CGROUP_MODE_V1`
+	CgroupModeV1,
+	/// `CGROUP_MODE_V2`
+	CgroupModeV2,
 }
 rt::values!(ContainerClusterNodeConfigLinuxNodeConfigCgroupMode, ["CGROUP_MODE_UNSPECIFIED", "CGROUP_MODE_V1", "CGROUP_MODE_V2"]);
 
 /// The values of `transparent_hugepage_defrag`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageDefrag {
-    /// `TRANSPARENT_HUGEPAGE_DEFRAG_ALWAYS`
-    TransparentHugepageDefragAlways,
-    /// `TRANSPARENT_HUGEPAGE_DEFRAG_DEFER`
-    TransparentHugepageDefragDefer,
-    /// `TRANSPARENT_HUGEPAGE_DEFRAG_DEFER_WITH_MADVISE`
-    TransparentHugepageDefragDeferWithMadvise,
-    /// `TRANSPARENT_HUGEPAGE_DEFRAG_MADVISE`
-    TransparentHugepageDefragMadvise,
-    /// `TRANSPARENT_HUGEPAGE_DEFRAG_NEVER`
-    TransparentHugepageDefragNever,
-    /// `TRANSPARENT_HUGEPAGE_DEFRAG_UNSPECIFIED`
-    TransparentHugepageDefragUnspecified,
+	/// `TRANSPARENT_HUGEPAGE_DEFRAG_ALWAYS`
+	TransparentHugepageDefragAlways,
+	/// `TRANSPARENT_HUGEPAGE_DEFRAG_DEFER`
+	TransparentHugepageDefragDefer,
+	/// `TRANSPARENT_HUGEPAGE_DEFRAG_DEFER_WITH_MADVISE`
+	TransparentHugepageDefragDeferWithMadvise,
+	/// `TRANSPARENT_HUGEPAGE_DEFRAG_MADVISE`
+	TransparentHugepageDefragMadvise,
+	/// `TRANSPARENT_HUGEPAGE_DEFRAG_NEVER`
+	TransparentHugepageDefragNever,
+	/// `TRANSPARENT_HUGEPAGE_DEFRAG_UNSPECIFIED`
+	TransparentHugepageDefragUnspecified,
 }
 rt::values!(ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageDefrag, ["TRANSPARENT_HUGEPAGE_DEFRAG_ALWAYS", "TRANSPARENT_HUGEPAGE_DEFRAG_DEFER", "TRANSPARENT_HUGEPAGE_DEFRAG_DEFER_WITH_MADVISE", "TRANSPARENT_HUGEPAGE_DEFRAG_MADVISE", "TRANSPARENT_HUGEPAGE_DEFRAG_NEVER", "TRANSPARENT_HUGEPAGE_DEFRAG_UNSPECIFIED"]);
 
 /// The values of `transparent_hugepage_enabled`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageEnabled {
-    /// `TRANSPARENT_HUGEPAGE_ENABLED_ALWAYS`
-    TransparentHugepageEnabledAlways,
-    /// `TRANSPARENT_HUGEPAGE_ENABLED_MADVISE`
-    TransparentHugepageEnabledMadvise,
-    /// `TRANSPARENT_HUGEPAGE_ENABLED_NEVER`
-    TransparentHugepageEnabledNever,
-    /// `TRANSPARENT_HUGEPAGE_ENABLED_UNSPECIFIED`
-    TransparentHugepageEnabledUnspecified,
+	/// `TRANSPARENT_HUGEPAGE_ENABLED_ALWAYS`
+	TransparentHugepageEnabledAlways,
+	/// `TRANSPARENT_HUGEPAGE_ENABLED_MADVISE`
+	TransparentHugepageEnabledMadvise,
+	/// `TRANSPARENT_HUGEPAGE_ENABLED_NEVER`
+	TransparentHugepageEnabledNever,
+	/// `TRANSPARENT_HUGEPAGE_ENABLED_UNSPECIFIED`
+	TransparentHugepageEnabledUnspecified,
 }
 rt::values!(ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageEnabled, ["TRANSPARENT_HUGEPAGE_ENABLED_ALWAYS", "TRANSPARENT_HUGEPAGE_ENABLED_MADVISE", "TRANSPARENT_HUGEPAGE_ENABLED_NEVER", "TRANSPARENT_HUGEPAGE_ENABLED_UNSPECIFIED"]);
 
 rt::shape!(ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference, ContainerClusterNodeConfigLocalNvmeSsdBlockConfig, R0 = required::local_ssd_count);
 
 impl<R0> ContainerClusterNodeConfigLocalNvmeSsdBlockConfig<(R0,)> {
-    /// Number of raw-block local NVMe SSD disks to be attached to the node. Each local SSD is 375 GB in size.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn local_ssd_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ContainerClusterNodeConfigLocalNvmeSsdBlockConfig<(rt::Given,)> { rt::set(self, "local_ssd_count", value) }
+	/// Number of raw-block local NVMe SSD disks to be attached to the node. Each local SSD is 375 GB in size.
+	///
+	/// Takes at least 0.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn local_ssd_count(self, value: impl Arg<Token<Number>>) -> ContainerClusterNodeConfigLocalNvmeSsdBlockConfig<(rt::Given,)> { set(self, "local_ssd_count", value) }
 }
 
 impl ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("local_ssd_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-    ];
+	const TABLE: &[rt::Member] = &[required("local_ssd_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)])];
 
-    /// Number of raw-block local NVMe SSD disks to be attached to the node.
-    ///
-    /// Required.
-    #[inline]
-    pub fn local_ssd_count(&self) -> rt::Token<rt::Number> { rt::get(self, "local_ssd_count") }
+	/// Number of raw-block local NVMe SSD disks to be attached to the node.
+	#[inline]
+	pub fn local_ssd_count(&self) -> Token<Number> { get(self, "local_ssd_count") }
 }
 
 rt::shape!(ContainerClusterNodeConfigReservationAffinityOutputReference, ContainerClusterNodeConfigReservationAffinity, R0 = required::consume_reservation_type);
 
 impl<R0> ContainerClusterNodeConfigReservationAffinity<(R0,)> {
-    /// Corresponds to the type of reservation consumption.
-    ///
-    /// Takes a [`ContainerClusterNodeConfigReservationAffinityConsumeReservationType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn consume_reservation_type(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterNodeConfigReservationAffinity<(rt::Given,)> { rt::set(self, "consume_reservation_type", value) }
+	/// Corresponds to the type of reservation consumption.
+	///
+	/// Takes a [`ContainerClusterNodeConfigReservationAffinityConsumeReservationType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn consume_reservation_type(self, value: impl Arg<Token<String>>) -> ContainerClusterNodeConfigReservationAffinity<(rt::Given,)> { set(self, "consume_reservation_type", value) }
 }
 
 impl<S> ContainerClusterNodeConfigReservationAffinity<S> {
-    /// The label key of a reservation resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// The label key of a reservation resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// The label values of the reservation resource.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "values", value) }
+	/// The label values of the reservation resource.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "values", value) }
 }
 
 impl ContainerClusterNodeConfigReservationAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("consume_reservation_type").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigReservationAffinityConsumeReservationType::VALUES), ]),
-        rt::optional("key"),
-        rt::optional("values").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("consume_reservation_type").rules(&[rt::Rule::Values(ContainerClusterNodeConfigReservationAffinityConsumeReservationType::VALUES)]),
+		optional("key"),
+		optional("values").set(),
+	];
 
-    /// Corresponds to the type of reservation consumption.
-    ///
-    /// Required.
-    #[inline]
-    pub fn consume_reservation_type(&self) -> rt::Token<String> { rt::get(self, "consume_reservation_type") }
+	/// Corresponds to the type of reservation consumption.
+	#[inline]
+	pub fn consume_reservation_type(&self) -> Token<String> { get(self, "consume_reservation_type") }
 
-    /// The label key of a reservation resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// The label key of a reservation resource.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// The label values of the reservation resource.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// The label values of the reservation resource.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
 /// The values of `consume_reservation_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigReservationAffinityConsumeReservationType {
-    /// `ANY_RESERVATION`
-    AnyReservation,
-    /// `NO_RESERVATION`
-    NoReservation,
-    /// `SPECIFIC_RESERVATION`
-    SpecificReservation,
-    /// `UNSPECIFIED`
-    Unspecified,
+	/// `ANY_RESERVATION`
+	AnyReservation,
+	/// `NO_RESERVATION`
+	NoReservation,
+	/// `SPECIFIC_RESERVATION`
+	SpecificReservation,
+	/// `UNSPECIFIED`
+	Unspecified,
 }
 rt::values!(ContainerClusterNodeConfigReservationAffinityConsumeReservationType, ["ANY_RESERVATION", "NO_RESERVATION", "SPECIFIC_RESERVATION", "UNSPECIFIED"]);
 
 rt::shape!(ContainerClusterNodeConfigSandboxConfigOutputReference, ContainerClusterNodeConfigSandboxConfig, R0 = required::type_);
 
 impl<R0> ContainerClusterNodeConfigSandboxConfig<(R0,)> {
-    /// Type of the sandbox to use for the node (e.g. 'GVISOR').
-    ///
-    /// Takes a [`ContainerClusterNodeConfigSandboxConfigType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterNodeConfigSandboxConfig<(rt::Given,)> { rt::set(self, "type", value) }
+	/// Type of the sandbox to use for the node (e.g. 'GVISOR').
+	///
+	/// Takes a [`ContainerClusterNodeConfigSandboxConfigType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> ContainerClusterNodeConfigSandboxConfig<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl ContainerClusterNodeConfigSandboxConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("type").rules(&[rt::Rule::Values(ContainerClusterNodeConfigSandboxConfigType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[required("type").rules(&[rt::Rule::Values(ContainerClusterNodeConfigSandboxConfigType::VALUES)])];
 
-    /// Type of the sandbox to use for the node (e.g. 'GVISOR').
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type of the sandbox to use for the node (e.g. 'GVISOR').
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigSandboxConfigType {
-    /// `GVISOR`
-    Gvisor,
+	/// `GVISOR`
+	Gvisor,
 }
 rt::values!(ContainerClusterNodeConfigSandboxConfigType, ["GVISOR"]);
 
 rt::shape!(ContainerClusterNodeConfigSecondaryBootDisksOutputReference, ContainerClusterNodeConfigSecondaryBootDisks, R0 = required::disk_image);
 
 impl<R0> ContainerClusterNodeConfigSecondaryBootDisks<(R0,)> {
-    /// Disk image to create the secondary boot disk from
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn disk_image(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterNodeConfigSecondaryBootDisks<(rt::Given,)> { rt::set(self, "disk_image", value) }
+	/// Disk image to create the secondary boot disk from
+	///
+	/// Required.
+	#[track_caller]
+	pub fn disk_image(self, value: impl Arg<Token<String>>) -> ContainerClusterNodeConfigSecondaryBootDisks<(rt::Given,)> { set(self, "disk_image", value) }
 }
 
 impl<S> ContainerClusterNodeConfigSecondaryBootDisks<S> {
-    /// Mode for how the secondary boot disk is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// Mode for how the secondary boot disk is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 }
 
 impl ContainerClusterNodeConfigSecondaryBootDisksOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("disk_image"), rt::optional("mode")];
+	const TABLE: &[rt::Member] = &[required("disk_image"), optional("mode")];
 
-    /// Disk image to create the secondary boot disk from
-    ///
-    /// Required.
-    #[inline]
-    pub fn disk_image(&self) -> rt::Token<String> { rt::get(self, "disk_image") }
+	/// Disk image to create the secondary boot disk from
+	#[inline]
+	pub fn disk_image(&self) -> Token<String> { get(self, "disk_image") }
 
-    /// Mode for how the secondary boot disk is used.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Mode for how the secondary boot disk is used.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 }
 
 rt::shape!(ContainerClusterNodeConfigShieldedInstanceConfigOutputReference, ContainerClusterNodeConfigShieldedInstanceConfig);
 
 impl<S> ContainerClusterNodeConfigShieldedInstanceConfig<S> {
-    /// Defines whether the instance has integrity monitoring enabled.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.shielded_instance_config`.
-    #[track_caller]
-    pub fn enable_integrity_monitoring(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_integrity_monitoring", value) }
+	/// Defines whether the instance has integrity monitoring enabled.
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.shielded_instance_config`.
+	#[track_caller]
+	pub fn enable_integrity_monitoring(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_integrity_monitoring", value) }
 
-    /// Defines whether the instance has Secure Boot enabled.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.shielded_instance_config`.
-    #[track_caller]
-    pub fn enable_secure_boot(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_secure_boot", value) }
+	/// Defines whether the instance has Secure Boot enabled.
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.shielded_instance_config`.
+	#[track_caller]
+	pub fn enable_secure_boot(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_secure_boot", value) }
 }
 
 impl ContainerClusterNodeConfigShieldedInstanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_integrity_monitoring"),
-        rt::optional("enable_secure_boot"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("enable_integrity_monitoring"), optional("enable_secure_boot")];
 
-    /// Defines whether the instance has integrity monitoring enabled.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.shielded_instance_config`.
-    #[inline]
-    pub fn enable_integrity_monitoring(&self) -> rt::Token<bool> { rt::get(self, "enable_integrity_monitoring") }
+	/// Defines whether the instance has integrity monitoring enabled.
+	///
+	/// The description is that of `google_container_cluster.node_config.shielded_instance_config`.
+	#[inline]
+	pub fn enable_integrity_monitoring(&self) -> Token<bool> { get(self, "enable_integrity_monitoring") }
 
-    /// Defines whether the instance has Secure Boot enabled.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.shielded_instance_config`.
-    #[inline]
-    pub fn enable_secure_boot(&self) -> rt::Token<bool> { rt::get(self, "enable_secure_boot") }
+	/// Defines whether the instance has Secure Boot enabled.
+	///
+	/// The description is that of `google_container_cluster.node_config.shielded_instance_config`.
+	#[inline]
+	pub fn enable_secure_boot(&self) -> Token<bool> { get(self, "enable_secure_boot") }
 }
 
 rt::shape!(ContainerClusterNodeConfigSoleTenantConfigOutputReference, ContainerClusterNodeConfigSoleTenantConfig, R0 = required::node_affinity);
 
 impl<R0> ContainerClusterNodeConfigSoleTenantConfig<(R0,)> {
-    /// .
-    ///
-    /// Required, repeatable, unordered.
-    #[track_caller]
-    pub fn node_affinity(self, build: impl rt::Build<ContainerClusterNodeConfigSoleTenantConfigNodeAffinity>) -> ContainerClusterNodeConfigSoleTenantConfig<(rt::Given,)> { rt::nest(self, "node_affinity", build) }
+	/// .
+	///
+	/// Required, repeatable, unordered.
+	#[track_caller]
+	pub fn node_affinity(self, build: impl Build<ContainerClusterNodeConfigSoleTenantConfigNodeAffinity>) -> ContainerClusterNodeConfigSoleTenantConfig<(rt::Given,)> { nest(self, "node_affinity", build) }
 
-    /// Adds one `node_affinity` for each of `items`.
-    #[track_caller]
-    pub fn node_affinity_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodeConfigSoleTenantConfigNodeAffinity, I>) -> ContainerClusterNodeConfigSoleTenantConfig<(rt::Given,)> { rt::nest_each(self, "node_affinity", items, build) }
+	/// Adds one `node_affinity` for each of `items`.
+	#[track_caller]
+	pub fn node_affinity_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodeConfigSoleTenantConfigNodeAffinity, I>) -> ContainerClusterNodeConfigSoleTenantConfig<(rt::Given,)> { nest_each(self, "node_affinity", items, build) }
 }
 
 impl<S> ContainerClusterNodeConfigSoleTenantConfig<S> {
-    /// Specifies the minimum number of vCPUs that each sole tenant node must have to use CPU overcommit. If not
-    /// specified, the CPU overcommit feature is disabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_node_cpus(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_node_cpus", value) }
+	/// Specifies the minimum number of vCPUs that each sole tenant node must have to use CPU overcommit. If not
+	/// specified, the CPU overcommit feature is disabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_node_cpus(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_node_cpus", value) }
 }
 
 impl ContainerClusterNodeConfigSoleTenantConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("min_node_cpus"),
-        rt::required("node_affinity").set().block::<ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("min_node_cpus"),
+		required("node_affinity").set().block::<ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference>().items(1, 0),
+	];
 
-    /// Specifies the minimum number of vCPUs that each sole tenant node must have to use CPU overcommit.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_node_cpus(&self) -> rt::Token<rt::Number> { rt::get(self, "min_node_cpus") }
+	/// Specifies the minimum number of vCPUs that each sole tenant node must have to use CPU overcommit.
+	#[inline]
+	pub fn min_node_cpus(&self) -> Token<Number> { get(self, "min_node_cpus") }
 
-    /// .
-    ///
-    /// Required, repeatable, unordered.
-    #[inline]
-    pub fn node_affinity(&self) -> rt::List<ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference> { rt::get(self, "node_affinity") }
+	/// .
+	///
+	/// Required, repeatable, unordered.
+	#[inline]
+	pub fn node_affinity(&self) -> List<ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference> { get(self, "node_affinity") }
 }
 
 rt::shape!(ContainerClusterNodeConfigTaintOutputReference, ContainerClusterNodeConfigTaint, R0 = required::effect, R1 = required::key, R2 = required::value);
 
 impl<R0, R1, R2> ContainerClusterNodeConfigTaint<(R0, R1, R2)> {
-    /// Effect for taint.
-    ///
-    /// Required. The description is that of `google_container_cluster.node_config.taint`.
-    #[track_caller]
-    pub fn effect(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterNodeConfigTaint<(rt::Given, R1, R2)> { rt::set(self, "effect", value) }
+	/// Effect for taint.
+	///
+	/// Required. The description is that of `google_container_cluster.node_config.taint`.
+	#[track_caller]
+	pub fn effect(self, value: impl Arg<Token<String>>) -> ContainerClusterNodeConfigTaint<(rt::Given, R1, R2)> { set(self, "effect", value) }
 
-    /// Key for taint.
-    ///
-    /// Required. The description is that of `google_container_cluster.node_config.taint`.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterNodeConfigTaint<(R0, rt::Given, R2)> { rt::set(self, "key", value) }
+	/// Key for taint.
+	///
+	/// Required. The description is that of `google_container_cluster.node_config.taint`.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> ContainerClusterNodeConfigTaint<(R0, rt::Given, R2)> { set(self, "key", value) }
 
-    /// Value for taint.
-    ///
-    /// Required. The description is that of `google_container_cluster.node_config.taint`.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterNodeConfigTaint<(R0, R1, rt::Given)> { rt::set(self, "value", value) }
+	/// Value for taint.
+	///
+	/// Required. The description is that of `google_container_cluster.node_config.taint`.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> ContainerClusterNodeConfigTaint<(R0, R1, rt::Given)> { set(self, "value", value) }
 }
 
 impl ContainerClusterNodeConfigTaintOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("effect"),
-        rt::required("key"),
-        rt::required("value"),
-    ];
+	const TABLE: &[rt::Member] = &[required("effect"), required("key"), required("value")];
 
-    /// Effect for taint.
-    ///
-    /// Required. The description is that of `google_container_cluster.node_config.taint`.
-    #[inline]
-    pub fn effect(&self) -> rt::Token<String> { rt::get(self, "effect") }
+	/// Effect for taint.
+	///
+	/// The description is that of `google_container_cluster.node_config.taint`.
+	#[inline]
+	pub fn effect(&self) -> Token<String> { get(self, "effect") }
 
-    /// Key for taint.
-    ///
-    /// Required. The description is that of `google_container_cluster.node_config.taint`.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Key for taint.
+	///
+	/// The description is that of `google_container_cluster.node_config.taint`.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Value for taint.
-    ///
-    /// Required. The description is that of `google_container_cluster.node_config.taint`.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Value for taint.
+	///
+	/// The description is that of `google_container_cluster.node_config.taint`.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(ContainerClusterNodeConfigWindowsNodeConfigOutputReference, ContainerClusterNodeConfigWindowsNodeConfig);
 
 impl<S> ContainerClusterNodeConfigWindowsNodeConfig<S> {
-    /// The OS Version of the windows nodepool.Values are OS_VERSION_UNSPECIFIED,OS_VERSION_LTSC2019 and
-    /// OS_VERSION_LTSC2022
-    ///
-    /// Takes a [`ContainerClusterNodeConfigWindowsNodeConfigOsversion`].
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.windows_node_config`.
-    #[track_caller]
-    pub fn osversion(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "osversion", value) }
+	/// The OS Version of the windows nodepool.Values are OS_VERSION_UNSPECIFIED,OS_VERSION_LTSC2019 and
+	/// OS_VERSION_LTSC2022
+	///
+	/// Takes a [`ContainerClusterNodeConfigWindowsNodeConfigOsversion`].
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.windows_node_config`.
+	#[track_caller]
+	pub fn osversion(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "osversion", value) }
 }
 
 impl ContainerClusterNodeConfigWindowsNodeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("osversion").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigWindowsNodeConfigOsversion::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("osversion").rules(&[rt::Rule::Values(ContainerClusterNodeConfigWindowsNodeConfigOsversion::VALUES)])];
 
-    /// The OS Version of the windows nodepool.Values are OS_VERSION_UNSPECIFIED,OS_VERSION_LTSC2019 and
-    /// OS_VERSION_LTSC2022
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.windows_node_config`.
-    #[inline]
-    pub fn osversion(&self) -> rt::Token<String> { rt::get(self, "osversion") }
+	/// The OS Version of the windows nodepool.Values are OS_VERSION_UNSPECIFIED,OS_VERSION_LTSC2019 and
+	/// OS_VERSION_LTSC2022
+	///
+	/// The description is that of `google_container_cluster.node_config.windows_node_config`.
+	#[inline]
+	pub fn osversion(&self) -> Token<String> { get(self, "osversion") }
 }
 
 /// The values of `osversion`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigWindowsNodeConfigOsversion {
-    /// `OS_VERSION_LTSC2019`
-    OsVersionLtsc2019,
-    /// `OS_VERSION_LTSC2022`
-    OsVersionLtsc2022,
-    /// `OS_VERSION_UNSPECIFIED`
-    OsVersionUnspecified,
+	/// `OS_VERSION_LTSC2019`
+	OsVersionLtsc2019,
+	/// `OS_VERSION_LTSC2022`
+	OsVersionLtsc2022,
+	/// `OS_VERSION_UNSPECIFIED`
+	OsVersionUnspecified,
 }
 rt::values!(ContainerClusterNodeConfigWindowsNodeConfigOsversion, ["OS_VERSION_LTSC2019", "OS_VERSION_LTSC2022", "OS_VERSION_UNSPECIFIED"]);
 
 rt::shape!(ContainerClusterNodePoolAutoConfigLinuxNodeConfigOutputReference, ContainerClusterNodePoolAutoConfigLinuxNodeConfig);
 
 impl<S> ContainerClusterNodePoolAutoConfigLinuxNodeConfig<S> {
-    /// cgroupMode specifies the cgroup mode to be used on the node.
-    ///
-    /// Takes a [`ContainerClusterNodePoolAutoConfigLinuxNodeConfigCgroupMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cgroup_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cgroup_mode", value) }
+	/// cgroupMode specifies the cgroup mode to be used on the node.
+	///
+	/// Takes a [`ContainerClusterNodePoolAutoConfigLinuxNodeConfigCgroupMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cgroup_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cgroup_mode", value) }
 
-    /// The settings for kernel module loading.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_kernel_module_loading(self, build: impl rt::Build<ContainerClusterNodeConfigKubeletConfigMemoryManager>) -> Self { rt::nest(self, "node_kernel_module_loading", build) }
+	/// The settings for kernel module loading.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_kernel_module_loading(self, build: impl Build<ContainerClusterNodeConfigKubeletConfigMemoryManager>) -> Self { nest(self, "node_kernel_module_loading", build) }
 }
 
 impl ContainerClusterNodePoolAutoConfigLinuxNodeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cgroup_mode").rules(&[ rt::Rule::Values(ContainerClusterNodePoolAutoConfigLinuxNodeConfigCgroupMode::VALUES), ]),
-        rt::optional("node_kernel_module_loading").list().block::<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cgroup_mode").rules(&[rt::Rule::Values(ContainerClusterNodePoolAutoConfigLinuxNodeConfigCgroupMode::VALUES)]),
+		optional("node_kernel_module_loading").list().block::<ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference>().items(0, 1),
+	];
 
-    /// cgroupMode specifies the cgroup mode to be used on the node.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cgroup_mode(&self) -> rt::Token<String> { rt::get(self, "cgroup_mode") }
+	/// cgroupMode specifies the cgroup mode to be used on the node.
+	#[inline]
+	pub fn cgroup_mode(&self) -> Token<String> { get(self, "cgroup_mode") }
 
-    /// The settings for kernel module loading.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_kernel_module_loading(&self) -> ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference { rt::get(self, "node_kernel_module_loading") }
+	/// The settings for kernel module loading.
+	#[inline]
+	pub fn node_kernel_module_loading(&self) -> ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference { get(self, "node_kernel_module_loading") }
 }
 
 /// The values of `cgroup_mode`. Text and tokens fit there too.
@@ -6397,46 +5696,44 @@ pub use self::ContainerClusterNodeConfigLinuxNodeConfigCgroupMode as ContainerCl
 rt::shape!(ContainerClusterNodePoolAutoConfigNetworkTagsOutputReference, ContainerClusterNodePoolAutoConfigNetworkTags);
 
 impl<S> ContainerClusterNodePoolAutoConfigNetworkTags<S> {
-    /// List of network tags applied to auto-provisioned node pools.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_pool_auto_config.network_tags`.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// List of network tags applied to auto-provisioned node pools.
+	///
+	/// Optional. The description is that of `google_container_cluster.node_pool_auto_config.network_tags`.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 }
 
 impl ContainerClusterNodePoolAutoConfigNetworkTagsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("tags").list()];
+	const TABLE: &[rt::Member] = &[optional("tags").list()];
 
-    /// List of network tags applied to auto-provisioned node pools.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_pool_auto_config.network_tags`.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// List of network tags applied to auto-provisioned node pools.
+	///
+	/// The description is that of `google_container_cluster.node_pool_auto_config.network_tags`.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 }
 
 rt::shape!(ContainerClusterNodePoolAutoConfigNodeKubeletConfigOutputReference, ContainerClusterNodePoolAutoConfigNodeKubeletConfig);
 
 impl<S> ContainerClusterNodePoolAutoConfigNodeKubeletConfig<S> {
-    /// Controls whether the kubelet read-only port is enabled. It is strongly recommended to set this to `FALSE`.
-    /// Possible values: `TRUE`, `FALSE`.
-    ///
-    /// Takes a [`ContainerClusterNodePoolAutoConfigNodeKubeletConfigInsecureKubeletReadonlyPortEnabled`].
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_pool_auto_config.node_kubelet_config`.
-    #[track_caller]
-    pub fn insecure_kubelet_readonly_port_enabled(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "insecure_kubelet_readonly_port_enabled", value) }
+	/// Controls whether the kubelet read-only port is enabled. It is strongly recommended to set this to `FALSE`.
+	/// Possible values: `TRUE`, `FALSE`.
+	///
+	/// Takes a [`ContainerClusterNodePoolAutoConfigNodeKubeletConfigInsecureKubeletReadonlyPortEnabled`].
+	///
+	/// Optional. The description is that of `google_container_cluster.node_pool_auto_config.node_kubelet_config`.
+	#[track_caller]
+	pub fn insecure_kubelet_readonly_port_enabled(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "insecure_kubelet_readonly_port_enabled", value) }
 }
 
 impl ContainerClusterNodePoolAutoConfigNodeKubeletConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("insecure_kubelet_readonly_port_enabled").rules(&[ rt::Rule::Values(ContainerClusterNodePoolAutoConfigNodeKubeletConfigInsecureKubeletReadonlyPortEnabled::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("insecure_kubelet_readonly_port_enabled").rules(&[rt::Rule::Values(ContainerClusterNodePoolAutoConfigNodeKubeletConfigInsecureKubeletReadonlyPortEnabled::VALUES)])];
 
-    /// Controls whether the kubelet read-only port is enabled.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_pool_auto_config.node_kubelet_config`.
-    #[inline]
-    pub fn insecure_kubelet_readonly_port_enabled(&self) -> rt::Token<String> { rt::get(self, "insecure_kubelet_readonly_port_enabled") }
+	/// Controls whether the kubelet read-only port is enabled.
+	///
+	/// The description is that of `google_container_cluster.node_pool_auto_config.node_kubelet_config`.
+	#[inline]
+	pub fn insecure_kubelet_readonly_port_enabled(&self) -> Token<String> { get(self, "insecure_kubelet_readonly_port_enabled") }
 }
 
 /// The values of `insecure_kubelet_readonly_port_enabled`. Text and tokens fit there too.
@@ -6445,68 +5742,60 @@ pub use self::ContainerClusterNodeConfigKubeletConfigInsecureKubeletReadonlyPort
 rt::shape!(ContainerClusterNodePoolDefaultsNodeConfigDefaultsOutputReference, ContainerClusterNodePoolDefaultsNodeConfigDefaults);
 
 impl<S> ContainerClusterNodePoolDefaultsNodeConfigDefaults<S> {
-    /// Parameters for containerd configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn containerd_config(self, build: impl rt::Build<ContainerClusterNodeConfigContainerdConfig>) -> Self { rt::nest(self, "containerd_config", build) }
+	/// Parameters for containerd configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn containerd_config(self, build: impl Build<ContainerClusterNodeConfigContainerdConfig>) -> Self { nest(self, "containerd_config", build) }
 
-    /// GCFS configuration for this node.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcfs_config(self, build: impl rt::Build<ContainerClusterCostManagementConfig>) -> Self { rt::nest(self, "gcfs_config", build) }
+	/// GCFS configuration for this node.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcfs_config(self, build: impl Build<ContainerClusterCostManagementConfig>) -> Self { nest(self, "gcfs_config", build) }
 
-    /// Controls whether the kubelet read-only port is enabled. It is strongly recommended to set this to `FALSE`.
-    /// Possible values: `TRUE`, `FALSE`.
-    ///
-    /// Takes a [`ContainerClusterNodePoolDefaultsNodeConfigDefaultsInsecureKubeletReadonlyPortEnabled`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn insecure_kubelet_readonly_port_enabled(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "insecure_kubelet_readonly_port_enabled", value) }
+	/// Controls whether the kubelet read-only port is enabled. It is strongly recommended to set this to `FALSE`.
+	/// Possible values: `TRUE`, `FALSE`.
+	///
+	/// Takes a [`ContainerClusterNodePoolDefaultsNodeConfigDefaultsInsecureKubeletReadonlyPortEnabled`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn insecure_kubelet_readonly_port_enabled(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "insecure_kubelet_readonly_port_enabled", value) }
 
-    /// Type of logging agent that is used as the default value for node pools in the cluster. Valid values include
-    /// DEFAULT and MAX_THROUGHPUT.
-    ///
-    /// Takes a [`ContainerClusterNodePoolDefaultsNodeConfigDefaultsLoggingVariant`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn logging_variant(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "logging_variant", value) }
+	/// Type of logging agent that is used as the default value for node pools in the cluster. Valid values include
+	/// DEFAULT and MAX_THROUGHPUT.
+	///
+	/// Takes a [`ContainerClusterNodePoolDefaultsNodeConfigDefaultsLoggingVariant`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn logging_variant(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "logging_variant", value) }
 }
 
 impl ContainerClusterNodePoolDefaultsNodeConfigDefaultsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("containerd_config").list().block::<ContainerClusterNodeConfigContainerdConfigOutputReference>().items(0, 1),
-        rt::optional("gcfs_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
-        rt::optional("insecure_kubelet_readonly_port_enabled").rules(&[ rt::Rule::Values(ContainerClusterNodePoolDefaultsNodeConfigDefaultsInsecureKubeletReadonlyPortEnabled::VALUES), ]),
-        rt::optional("logging_variant").rules(&[ rt::Rule::Values(ContainerClusterNodePoolDefaultsNodeConfigDefaultsLoggingVariant::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("containerd_config").list().block::<ContainerClusterNodeConfigContainerdConfigOutputReference>().items(0, 1),
+		optional("gcfs_config").list().block::<ContainerClusterCostManagementConfigOutputReference>().items(0, 1),
+		optional("insecure_kubelet_readonly_port_enabled").rules(&[rt::Rule::Values(ContainerClusterNodePoolDefaultsNodeConfigDefaultsInsecureKubeletReadonlyPortEnabled::VALUES)]),
+		optional("logging_variant").rules(&[rt::Rule::Values(ContainerClusterNodePoolDefaultsNodeConfigDefaultsLoggingVariant::VALUES)]),
+	];
 
-    /// Parameters for containerd configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn containerd_config(&self) -> ContainerClusterNodeConfigContainerdConfigOutputReference { rt::get(self, "containerd_config") }
+	/// Parameters for containerd configuration.
+	#[inline]
+	pub fn containerd_config(&self) -> ContainerClusterNodeConfigContainerdConfigOutputReference { get(self, "containerd_config") }
 
-    /// GCFS configuration for this node.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcfs_config(&self) -> ContainerClusterCostManagementConfigOutputReference { rt::get(self, "gcfs_config") }
+	/// GCFS configuration for this node.
+	#[inline]
+	pub fn gcfs_config(&self) -> ContainerClusterCostManagementConfigOutputReference { get(self, "gcfs_config") }
 
-    /// Controls whether the kubelet read-only port is enabled.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn insecure_kubelet_readonly_port_enabled(&self) -> rt::Token<String> { rt::get(self, "insecure_kubelet_readonly_port_enabled") }
+	/// Controls whether the kubelet read-only port is enabled.
+	#[inline]
+	pub fn insecure_kubelet_readonly_port_enabled(&self) -> Token<String> { get(self, "insecure_kubelet_readonly_port_enabled") }
 
-    /// Type of logging agent that is used as the default value for node pools in the cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn logging_variant(&self) -> rt::Token<String> { rt::get(self, "logging_variant") }
+	/// Type of logging agent that is used as the default value for node pools in the cluster.
+	#[inline]
+	pub fn logging_variant(&self) -> Token<String> { get(self, "logging_variant") }
 }
 
 /// The values of `insecure_kubelet_readonly_port_enabled`. Text and tokens fit there too.
@@ -6518,1590 +5807,1471 @@ pub use self::ContainerClusterNodeConfigLoggingVariant as ContainerClusterNodePo
 rt::shape!(ContainerClusterNotificationConfigPubsubOutputReference, ContainerClusterNotificationConfigPubsub, R0 = required::enabled);
 
 impl<R0> ContainerClusterNotificationConfigPubsub<(R0,)> {
-    /// Whether or not the notification config is enabled
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ContainerClusterNotificationConfigPubsub<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Whether or not the notification config is enabled
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> ContainerClusterNotificationConfigPubsub<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl<S> ContainerClusterNotificationConfigPubsub<S> {
-    /// Allows filtering to one or more specific event types. If event types are present, those and only those event
-    /// types will be transmitted to the cluster. Other types will be skipped. If no filter is specified, or no
-    /// event types are present, all event types will be sent
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, build: impl rt::Build<ContainerClusterNotificationConfigPubsubFilter>) -> Self { rt::nest(self, "filter", build) }
+	/// Allows filtering to one or more specific event types. If event types are present, those and only those event
+	/// types will be transmitted to the cluster. Other types will be skipped. If no filter is specified, or no
+	/// event types are present, all event types will be sent
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, build: impl Build<ContainerClusterNotificationConfigPubsubFilter>) -> Self { nest(self, "filter", build) }
 
-    /// The pubsub topic to push upgrade notifications to. Must be in the same project as the cluster. Must be in
-    /// the format: projects/{project}/topics/{topic}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn topic(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "topic", value) }
+	/// The pubsub topic to push upgrade notifications to. Must be in the same project as the cluster. Must be in
+	/// the format: projects/{project}/topics/{topic}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn topic(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "topic", value) }
 }
 
 impl ContainerClusterNotificationConfigPubsubOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enabled"),
-        rt::optional("filter").list().block::<ContainerClusterNotificationConfigPubsubFilterOutputReference>().items(0, 1),
-        rt::optional("topic"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("enabled"),
+		optional("filter").list().block::<ContainerClusterNotificationConfigPubsubFilterOutputReference>().items(0, 1),
+		optional("topic"),
+	];
 
-    /// Whether or not the notification config is enabled
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether or not the notification config is enabled
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Allows filtering to one or more specific event types.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> ContainerClusterNotificationConfigPubsubFilterOutputReference { rt::get(self, "filter") }
+	/// Allows filtering to one or more specific event types.
+	#[inline]
+	pub fn filter(&self) -> ContainerClusterNotificationConfigPubsubFilterOutputReference { get(self, "filter") }
 
-    /// The pubsub topic to push upgrade notifications to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	/// The pubsub topic to push upgrade notifications to.
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 }
 
 rt::shape!(ContainerClusterResourceUsageExportConfigBigqueryDestinationOutputReference, ContainerClusterResourceUsageExportConfigBigqueryDestination, R0 = required::dataset_id);
 
 impl<R0> ContainerClusterResourceUsageExportConfigBigqueryDestination<(R0,)> {
-    /// The ID of a BigQuery Dataset.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterResourceUsageExportConfigBigqueryDestination<(rt::Given,)> { rt::set(self, "dataset_id", value) }
+	/// The ID of a BigQuery Dataset.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> ContainerClusterResourceUsageExportConfigBigqueryDestination<(rt::Given,)> { set(self, "dataset_id", value) }
 }
 
 impl ContainerClusterResourceUsageExportConfigBigqueryDestinationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("dataset_id")];
+	const TABLE: &[rt::Member] = &[required("dataset_id")];
 
-    /// The ID of a BigQuery Dataset.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// The ID of a BigQuery Dataset.
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 }
 
 rt::shape!(ContainerClusterSecretManagerConfigRotationConfigOutputReference, ContainerClusterSecretManagerConfigRotationConfig, R0 = required::enabled);
 
 impl<R0> ContainerClusterSecretManagerConfigRotationConfig<(R0,)> {
-    /// Enable the Secret manager auto rotation.
-    ///
-    /// Required. The description is that of `google_container_cluster.secret_manager_config.rotation_config`.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ContainerClusterSecretManagerConfigRotationConfig<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Enable the Secret manager auto rotation.
+	///
+	/// Required. The description is that of `google_container_cluster.secret_manager_config.rotation_config`.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> ContainerClusterSecretManagerConfigRotationConfig<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl<S> ContainerClusterSecretManagerConfigRotationConfig<S> {
-    /// The interval between two consecutive rotations. Default rotation interval is 2 minutes
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn rotation_interval(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rotation_interval", value) }
+	/// The interval between two consecutive rotations. Default rotation interval is 2 minutes
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn rotation_interval(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rotation_interval", value) }
 }
 
 impl ContainerClusterSecretManagerConfigRotationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enabled"),
-        rt::optional("rotation_interval"),
-    ];
+	const TABLE: &[rt::Member] = &[required("enabled"), optional("rotation_interval")];
 
-    /// Enable the Secret manager auto rotation.
-    ///
-    /// Required. The description is that of `google_container_cluster.secret_manager_config.rotation_config`.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Enable the Secret manager auto rotation.
+	///
+	/// The description is that of `google_container_cluster.secret_manager_config.rotation_config`.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// The interval between two consecutive rotations.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn rotation_interval(&self) -> rt::Token<String> { rt::get(self, "rotation_interval") }
+	/// The interval between two consecutive rotations.
+	#[inline]
+	pub fn rotation_interval(&self) -> Token<String> { get(self, "rotation_interval") }
 }
 
 rt::shape!(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementOutputReference, ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagement);
 
 impl<S> ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagement<S> {
-    /// Specifies whether the node auto-repair is enabled for the node pool. If enabled, the nodes in this node pool
-    /// will be monitored and, if they fail health checks too many times, an automatic repair action will be
-    /// triggered.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn auto_repair(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "auto_repair", value) }
+	/// Specifies whether the node auto-repair is enabled for the node pool. If enabled, the nodes in this node pool
+	/// will be monitored and, if they fail health checks too many times, an automatic repair action will be
+	/// triggered.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn auto_repair(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "auto_repair", value) }
 
-    /// Specifies whether node auto-upgrade is enabled for the node pool. If enabled, node auto-upgrade helps keep
-    /// the nodes in your node pool up to date with the latest release version of Kubernetes.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn auto_upgrade(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "auto_upgrade", value) }
+	/// Specifies whether node auto-upgrade is enabled for the node pool. If enabled, node auto-upgrade helps keep
+	/// the nodes in your node pool up to date with the latest release version of Kubernetes.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn auto_upgrade(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "auto_upgrade", value) }
 }
 
 impl ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_repair"),
-        rt::optional("auto_upgrade"),
-        rt::computed("upgrade_options").list().object::<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementUpgradeOptionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_repair"),
+		optional("auto_upgrade"),
+		computed("upgrade_options").list().object::<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementUpgradeOptionsOutputReference>(),
+	];
 
-    /// Specifies whether the node auto-repair is enabled for the node pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn auto_repair(&self) -> rt::Token<bool> { rt::get(self, "auto_repair") }
+	/// Specifies whether the node auto-repair is enabled for the node pool.
+	#[inline]
+	pub fn auto_repair(&self) -> Token<bool> { get(self, "auto_repair") }
 
-    /// Specifies whether node auto-upgrade is enabled for the node pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn auto_upgrade(&self) -> rt::Token<bool> { rt::get(self, "auto_upgrade") }
+	/// Specifies whether node auto-upgrade is enabled for the node pool.
+	#[inline]
+	pub fn auto_upgrade(&self) -> Token<bool> { get(self, "auto_upgrade") }
 
-    /// Specifies the Auto Upgrade knobs for the node pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn upgrade_options(&self) -> rt::List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementUpgradeOptionsOutputReference> { rt::get(self, "upgrade_options") }
+	/// Specifies the Auto Upgrade knobs for the node pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn upgrade_options(&self) -> List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementUpgradeOptionsOutputReference> { get(self, "upgrade_options") }
 }
 
 rt::shape!(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsOutputReference, ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettings);
 
 impl<S> ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettings<S> {
-    /// Settings for blue-green upgrade strategy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn blue_green_settings(self, build: impl rt::Build<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettings>) -> Self { rt::nest(self, "blue_green_settings", build) }
+	/// Settings for blue-green upgrade strategy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn blue_green_settings(self, build: impl Build<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettings>) -> Self { nest(self, "blue_green_settings", build) }
 
-    /// The maximum number of nodes that can be created beyond the current size of the node pool during the upgrade
-    /// process.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_surge(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_surge", value) }
+	/// The maximum number of nodes that can be created beyond the current size of the node pool during the upgrade
+	/// process.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_surge(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_surge", value) }
 
-    /// The maximum number of nodes that can be simultaneously unavailable during the upgrade process.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_unavailable(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_unavailable", value) }
+	/// The maximum number of nodes that can be simultaneously unavailable during the upgrade process.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_unavailable(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_unavailable", value) }
 
-    /// Update strategy of the node pool.
-    ///
-    /// Takes a [`ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsStrategy`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn strategy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "strategy", value) }
+	/// Update strategy of the node pool.
+	///
+	/// Takes a [`ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsStrategy`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn strategy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "strategy", value) }
 }
 
 impl ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("blue_green_settings").list().block::<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsOutputReference>().items(0, 1),
-        rt::optional("max_surge"),
-        rt::optional("max_unavailable"),
-        rt::optional("strategy").rules(&[ rt::Rule::Values(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsStrategy::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("blue_green_settings").list().block::<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsOutputReference>().items(0, 1),
+		optional("max_surge"),
+		optional("max_unavailable"),
+		optional("strategy").rules(&[rt::Rule::Values(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsStrategy::VALUES)]),
+	];
 
-    /// Settings for blue-green upgrade strategy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn blue_green_settings(&self) -> ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsOutputReference { rt::get(self, "blue_green_settings") }
+	/// Settings for blue-green upgrade strategy.
+	#[inline]
+	pub fn blue_green_settings(&self) -> ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsOutputReference { get(self, "blue_green_settings") }
 
-    /// The maximum number of nodes that can be created beyond the current size of the node pool during the upgrade
-    /// process.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_surge(&self) -> rt::Token<rt::Number> { rt::get(self, "max_surge") }
+	/// The maximum number of nodes that can be created beyond the current size of the node pool during the upgrade
+	/// process.
+	#[inline]
+	pub fn max_surge(&self) -> Token<Number> { get(self, "max_surge") }
 
-    /// The maximum number of nodes that can be simultaneously unavailable during the upgrade process.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_unavailable(&self) -> rt::Token<rt::Number> { rt::get(self, "max_unavailable") }
+	/// The maximum number of nodes that can be simultaneously unavailable during the upgrade process.
+	#[inline]
+	pub fn max_unavailable(&self) -> Token<Number> { get(self, "max_unavailable") }
 
-    /// Update strategy of the node pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn strategy(&self) -> rt::Token<String> { rt::get(self, "strategy") }
+	/// Update strategy of the node pool.
+	#[inline]
+	pub fn strategy(&self) -> Token<String> { get(self, "strategy") }
 }
 
 /// The values of `strategy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsStrategy {
-    /// `BLUE_GREEN`
-    BlueGreen,
-    /// `NODE_POOL_UPDATE_STRATEGY_UNSPECIFIED`
-    NodePoolUpdateStrategyUnspecified,
-    /// `SURGE`
-    Surge,
+	/// `BLUE_GREEN`
+	BlueGreen,
+	/// `NODE_POOL_UPDATE_STRATEGY_UNSPECIFIED`
+	NodePoolUpdateStrategyUnspecified,
+	/// `SURGE`
+	Surge,
 }
 rt::values!(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsStrategy, ["BLUE_GREEN", "NODE_POOL_UPDATE_STRATEGY_UNSPECIFIED", "SURGE"]);
 
 rt::shape!(ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsOutputReference, ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptions, R0 = required::scope);
 
 impl<R0> ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptions<(R0,)> {
-    /// The scope of automatic upgrades to restrict in the exclusion window.
-    ///
-    /// Takes a [`ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsScope`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scope(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptions<(rt::Given,)> { rt::set(self, "scope", value) }
+	/// The scope of automatic upgrades to restrict in the exclusion window.
+	///
+	/// Takes a [`ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsScope`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scope(self, value: impl Arg<Token<String>>) -> ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptions<(rt::Given,)> { set(self, "scope", value) }
 }
 
 impl<S> ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptions<S> {
-    /// The behavior of the exclusion end time.
-    ///
-    /// Takes a [`ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsEndTimeBehavior`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn end_time_behavior(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "end_time_behavior", value) }
+	/// The behavior of the exclusion end time.
+	///
+	/// Takes a [`ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsEndTimeBehavior`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn end_time_behavior(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "end_time_behavior", value) }
 }
 
 impl ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_time_behavior").rules(&[ rt::Rule::Values(ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsEndTimeBehavior::VALUES), ]),
-        rt::required("scope").rules(&[ rt::Rule::Values(ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsScope::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("end_time_behavior").rules(&[rt::Rule::Values(ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsEndTimeBehavior::VALUES)]),
+		required("scope").rules(&[rt::Rule::Values(ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsScope::VALUES)]),
+	];
 
-    /// The behavior of the exclusion end time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn end_time_behavior(&self) -> rt::Token<String> { rt::get(self, "end_time_behavior") }
+	/// The behavior of the exclusion end time.
+	#[inline]
+	pub fn end_time_behavior(&self) -> Token<String> { get(self, "end_time_behavior") }
 
-    /// The scope of automatic upgrades to restrict in the exclusion window.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
+	/// The scope of automatic upgrades to restrict in the exclusion window.
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 }
 
 /// The values of `end_time_behavior`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsEndTimeBehavior {
-    /// `UNTIL_END_OF_SUPPORT`
-    UntilEndOfSupport,
+	/// `UNTIL_END_OF_SUPPORT`
+	UntilEndOfSupport,
 }
 rt::values!(ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsEndTimeBehavior, ["UNTIL_END_OF_SUPPORT"]);
 
 /// The values of `scope`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsScope {
-    /// `NO_MINOR_OR_NODE_UPGRADES`
-    NoMinorOrNodeUpgrades,
-    /// `NO_MINOR_UPGRADES`
-    NoMinorUpgrades,
-    /// `NO_UPGRADES`
-    NoUpgrades,
+	/// `NO_MINOR_OR_NODE_UPGRADES`
+	NoMinorOrNodeUpgrades,
+	/// `NO_MINOR_UPGRADES`
+	NoMinorUpgrades,
+	/// `NO_UPGRADES`
+	NoUpgrades,
 }
 rt::values!(ContainerClusterMaintenancePolicyMaintenanceExclusionExclusionOptionsScope, ["NO_MINOR_OR_NODE_UPGRADES", "NO_MINOR_UPGRADES", "NO_UPGRADES"]);
 
 rt::shape!(ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigOutputReference, ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfig, R0 = required::scope);
 
 impl<R0> ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfig<(R0,)> {
-    /// The scope of auto-monitoring.
-    ///
-    /// Takes a [`ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigScope`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scope(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfig<(rt::Given,)> { rt::set(self, "scope", value) }
+	/// The scope of auto-monitoring.
+	///
+	/// Takes a [`ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigScope`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scope(self, value: impl Arg<Token<String>>) -> ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfig<(rt::Given,)> { set(self, "scope", value) }
 }
 
 impl ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("scope").rules(&[ rt::Rule::Values(ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigScope::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("scope").rules(&[rt::Rule::Values(ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigScope::VALUES)])];
 
-    /// The scope of auto-monitoring.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
+	/// The scope of auto-monitoring.
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 }
 
 /// The values of `scope`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigScope {
-    /// `ALL`
-    All,
-    /// `NONE`
-    None,
+	/// `ALL`
+	All,
+	/// `NONE`
+	None,
 }
 rt::values!(ContainerClusterMonitoringConfigManagedPrometheusAutoMonitoringConfigScope, ["ALL", "NONE"]);
 
 rt::shape!(ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference, ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfig, R0 = required::enabled);
 
 impl<R0> ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfig<(R0,)> {
-    /// Whether or not private registries are configured.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfig<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Whether or not private registries are configured.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfig<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl<S> ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfig<S> {
-    /// Parameters for configuring CA certificate and domains.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn certificate_authority_domain_config(self, build: impl rt::Build<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig>) -> Self { rt::nest(self, "certificate_authority_domain_config", build) }
+	/// Parameters for configuring CA certificate and domains.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn certificate_authority_domain_config(self, build: impl Build<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig>) -> Self { nest(self, "certificate_authority_domain_config", build) }
 
-    /// Adds one `certificate_authority_domain_config` for each of `items`.
-    #[track_caller]
-    pub fn certificate_authority_domain_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig, I>) -> Self { rt::nest_each(self, "certificate_authority_domain_config", items, build) }
+	/// Adds one `certificate_authority_domain_config` for each of `items`.
+	#[track_caller]
+	pub fn certificate_authority_domain_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig, I>) -> Self { nest_each(self, "certificate_authority_domain_config", items, build) }
 }
 
 impl ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("certificate_authority_domain_config").list().block::<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference>(),
-        rt::required("enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("certificate_authority_domain_config").list().block::<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference>(),
+		required("enabled"),
+	];
 
-    /// Parameters for configuring CA certificate and domains.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn certificate_authority_domain_config(&self) -> rt::List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference> { rt::get(self, "certificate_authority_domain_config") }
+	/// Parameters for configuring CA certificate and domains.
+	#[inline]
+	pub fn certificate_authority_domain_config(&self) -> List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference> { get(self, "certificate_authority_domain_config") }
 
-    /// Whether or not private registries are configured.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether or not private registries are configured.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference, ContainerClusterNodeConfigContainerdConfigRegistryHosts, R0 = required::server);
 
 impl<R0> ContainerClusterNodeConfigContainerdConfigRegistryHosts<(R0,)> {
-    /// Defines the host name of the registry server.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn server(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterNodeConfigContainerdConfigRegistryHosts<(rt::Given,)> { rt::set(self, "server", value) }
+	/// Defines the host name of the registry server.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn server(self, value: impl Arg<Token<String>>) -> ContainerClusterNodeConfigContainerdConfigRegistryHosts<(rt::Given,)> { set(self, "server", value) }
 }
 
 impl<S> ContainerClusterNodeConfigContainerdConfigRegistryHosts<S> {
-    /// Configures a list of host-specific configurations for the server.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn hosts(self, build: impl rt::Build<ContainerClusterNodeConfigContainerdConfigRegistryHostsHosts>) -> Self { rt::nest(self, "hosts", build) }
+	/// Configures a list of host-specific configurations for the server.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn hosts(self, build: impl Build<ContainerClusterNodeConfigContainerdConfigRegistryHostsHosts>) -> Self { nest(self, "hosts", build) }
 
-    /// Adds one `hosts` for each of `items`.
-    #[track_caller]
-    pub fn hosts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodeConfigContainerdConfigRegistryHostsHosts, I>) -> Self { rt::nest_each(self, "hosts", items, build) }
+	/// Adds one `hosts` for each of `items`.
+	#[track_caller]
+	pub fn hosts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodeConfigContainerdConfigRegistryHostsHosts, I>) -> Self { nest_each(self, "hosts", items, build) }
 }
 
 impl ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hosts").list().block::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference>(),
-        rt::required("server"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("hosts").list().block::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference>(),
+		required("server"),
+	];
 
-    /// Configures a list of host-specific configurations for the server.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn hosts(&self) -> rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference> { rt::get(self, "hosts") }
+	/// Configures a list of host-specific configurations for the server.
+	#[inline]
+	pub fn hosts(&self) -> List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference> { get(self, "hosts") }
 
-    /// Defines the host name of the registry server.
-    ///
-    /// Required.
-    #[inline]
-    pub fn server(&self) -> rt::Token<String> { rt::get(self, "server") }
+	/// Defines the host name of the registry server.
+	#[inline]
+	pub fn server(&self) -> Token<String> { get(self, "server") }
 }
 
 rt::shape!(ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference, ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfig, R0 = required::gpu_driver_version);
 
 impl<R0> ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfig<(R0,)> {
-    /// Mode for how the GPU driver is installed.
-    ///
-    /// Takes a [`ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn gpu_driver_version(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfig<(rt::Given,)> { rt::set(self, "gpu_driver_version", value) }
+	/// Mode for how the GPU driver is installed.
+	///
+	/// Takes a [`ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn gpu_driver_version(self, value: impl Arg<Token<String>>) -> ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfig<(rt::Given,)> { set(self, "gpu_driver_version", value) }
 }
 
 impl ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("gpu_driver_version").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("gpu_driver_version").rules(&[rt::Rule::Values(ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion::VALUES)])];
 
-    /// Mode for how the GPU driver is installed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn gpu_driver_version(&self) -> rt::Token<String> { rt::get(self, "gpu_driver_version") }
+	/// Mode for how the GPU driver is installed.
+	#[inline]
+	pub fn gpu_driver_version(&self) -> Token<String> { get(self, "gpu_driver_version") }
 }
 
 /// The values of `gpu_driver_version`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion {
-    /// `DEFAULT`
-    Default,
-    /// `GPU_DRIVER_VERSION_UNSPECIFIED`
-    GpuDriverVersionUnspecified,
-    /// `INSTALLATION_DISABLED`
-    InstallationDisabled,
-    /// `LATEST`
-    Latest,
+	/// `DEFAULT`
+	Default,
+	/// `GPU_DRIVER_VERSION_UNSPECIFIED`
+	GpuDriverVersionUnspecified,
+	/// `INSTALLATION_DISABLED`
+	InstallationDisabled,
+	/// `LATEST`
+	Latest,
 }
 rt::values!(ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion, ["DEFAULT", "GPU_DRIVER_VERSION_UNSPECIFIED", "INSTALLATION_DISABLED", "LATEST"]);
 
 rt::shape!(ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference, ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfig, R0 = required::gpu_sharing_strategy, R1 = required::max_shared_clients_per_gpu);
 
 impl<R0, R1> ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfig<(R0, R1)> {
-    /// The type of GPU sharing strategy to enable on the GPU node. Possible values are described in the API package (<https://pkg.go.dev/google.golang.org/api/container/v1#GPUSharingConfig>)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn gpu_sharing_strategy(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfig<(rt::Given, R1)> { rt::set(self, "gpu_sharing_strategy", value) }
+	/// The type of GPU sharing strategy to enable on the GPU node. Possible values are described in the API package (<https://pkg.go.dev/google.golang.org/api/container/v1#GPUSharingConfig>)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn gpu_sharing_strategy(self, value: impl Arg<Token<String>>) -> ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfig<(rt::Given, R1)> { set(self, "gpu_sharing_strategy", value) }
 
-    /// The maximum number of containers that can share a GPU.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_shared_clients_per_gpu(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfig<(R0, rt::Given)> { rt::set(self, "max_shared_clients_per_gpu", value) }
+	/// The maximum number of containers that can share a GPU.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_shared_clients_per_gpu(self, value: impl Arg<Token<Number>>) -> ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfig<(R0, rt::Given)> { set(self, "max_shared_clients_per_gpu", value) }
 }
 
 impl ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("gpu_sharing_strategy"),
-        rt::required("max_shared_clients_per_gpu"),
-    ];
+	const TABLE: &[rt::Member] = &[required("gpu_sharing_strategy"), required("max_shared_clients_per_gpu")];
 
-    /// The type of GPU sharing strategy to enable on the GPU node.
-    ///
-    /// Required.
-    #[inline]
-    pub fn gpu_sharing_strategy(&self) -> rt::Token<String> { rt::get(self, "gpu_sharing_strategy") }
+	/// The type of GPU sharing strategy to enable on the GPU node.
+	#[inline]
+	pub fn gpu_sharing_strategy(&self) -> Token<String> { get(self, "gpu_sharing_strategy") }
 
-    /// The maximum number of containers that can share a GPU.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_shared_clients_per_gpu(&self) -> rt::Token<rt::Number> { rt::get(self, "max_shared_clients_per_gpu") }
+	/// The maximum number of containers that can share a GPU.
+	#[inline]
+	pub fn max_shared_clients_per_gpu(&self) -> Token<Number> { get(self, "max_shared_clients_per_gpu") }
 }
 
 rt::shape!(ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference, ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim);
 
 impl<S> ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim<S> {
-    /// Defines percentage of minimum reclaim for imagefs.available.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
-    #[track_caller]
-    pub fn imagefs_available(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "imagefs_available", value) }
+	/// Defines percentage of minimum reclaim for imagefs.available.
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
+	#[track_caller]
+	pub fn imagefs_available(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "imagefs_available", value) }
 
-    /// Defines percentage of minimum reclaim for imagefs.inodesFree.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
-    #[track_caller]
-    pub fn imagefs_inodes_free(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "imagefs_inodes_free", value) }
+	/// Defines percentage of minimum reclaim for imagefs.inodesFree.
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
+	#[track_caller]
+	pub fn imagefs_inodes_free(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "imagefs_inodes_free", value) }
 
-    /// Defines percentage of minimum reclaim for memory.available.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
-    #[track_caller]
-    pub fn memory_available(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "memory_available", value) }
+	/// Defines percentage of minimum reclaim for memory.available.
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
+	#[track_caller]
+	pub fn memory_available(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "memory_available", value) }
 
-    /// Defines percentage of minimum reclaim for nodefs.available.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
-    #[track_caller]
-    pub fn nodefs_available(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "nodefs_available", value) }
+	/// Defines percentage of minimum reclaim for nodefs.available.
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
+	#[track_caller]
+	pub fn nodefs_available(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "nodefs_available", value) }
 
-    /// Defines percentage of minimum reclaim for nodefs.inodesFree.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
-    #[track_caller]
-    pub fn nodefs_inodes_free(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "nodefs_inodes_free", value) }
+	/// Defines percentage of minimum reclaim for nodefs.inodesFree.
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
+	#[track_caller]
+	pub fn nodefs_inodes_free(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "nodefs_inodes_free", value) }
 
-    /// Defines percentage of minimum reclaim for pid.available.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
-    #[track_caller]
-    pub fn pid_available(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pid_available", value) }
+	/// Defines percentage of minimum reclaim for pid.available.
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
+	#[track_caller]
+	pub fn pid_available(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pid_available", value) }
 }
 
 impl ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("imagefs_available"),
-        rt::optional("imagefs_inodes_free"),
-        rt::optional("memory_available"),
-        rt::optional("nodefs_available"),
-        rt::optional("nodefs_inodes_free"),
-        rt::optional("pid_available"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("imagefs_available"),
+		optional("imagefs_inodes_free"),
+		optional("memory_available"),
+		optional("nodefs_available"),
+		optional("nodefs_inodes_free"),
+		optional("pid_available"),
+	];
 
-    /// Defines percentage of minimum reclaim for imagefs.available.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
-    #[inline]
-    pub fn imagefs_available(&self) -> rt::Token<String> { rt::get(self, "imagefs_available") }
+	/// Defines percentage of minimum reclaim for imagefs.available.
+	///
+	/// The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
+	#[inline]
+	pub fn imagefs_available(&self) -> Token<String> { get(self, "imagefs_available") }
 
-    /// Defines percentage of minimum reclaim for imagefs.inodesFree.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
-    #[inline]
-    pub fn imagefs_inodes_free(&self) -> rt::Token<String> { rt::get(self, "imagefs_inodes_free") }
+	/// Defines percentage of minimum reclaim for imagefs.inodesFree.
+	///
+	/// The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
+	#[inline]
+	pub fn imagefs_inodes_free(&self) -> Token<String> { get(self, "imagefs_inodes_free") }
 
-    /// Defines percentage of minimum reclaim for memory.available.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
-    #[inline]
-    pub fn memory_available(&self) -> rt::Token<String> { rt::get(self, "memory_available") }
+	/// Defines percentage of minimum reclaim for memory.available.
+	///
+	/// The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
+	#[inline]
+	pub fn memory_available(&self) -> Token<String> { get(self, "memory_available") }
 
-    /// Defines percentage of minimum reclaim for nodefs.available.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
-    #[inline]
-    pub fn nodefs_available(&self) -> rt::Token<String> { rt::get(self, "nodefs_available") }
+	/// Defines percentage of minimum reclaim for nodefs.available.
+	///
+	/// The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
+	#[inline]
+	pub fn nodefs_available(&self) -> Token<String> { get(self, "nodefs_available") }
 
-    /// Defines percentage of minimum reclaim for nodefs.inodesFree.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
-    #[inline]
-    pub fn nodefs_inodes_free(&self) -> rt::Token<String> { rt::get(self, "nodefs_inodes_free") }
+	/// Defines percentage of minimum reclaim for nodefs.inodesFree.
+	///
+	/// The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
+	#[inline]
+	pub fn nodefs_inodes_free(&self) -> Token<String> { get(self, "nodefs_inodes_free") }
 
-    /// Defines percentage of minimum reclaim for pid.available.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
-    #[inline]
-    pub fn pid_available(&self) -> rt::Token<String> { rt::get(self, "pid_available") }
+	/// Defines percentage of minimum reclaim for pid.available.
+	///
+	/// The description is that of `google_container_cluster.node_config.kubelet_config.eviction_minimum_reclaim`.
+	#[inline]
+	pub fn pid_available(&self) -> Token<String> { get(self, "pid_available") }
 }
 
 rt::shape!(ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference, ContainerClusterNodeConfigKubeletConfigMemoryManager);
 
 impl<S> ContainerClusterNodeConfigKubeletConfigMemoryManager<S> {
-    /// The Memory Manager policy to use. This policy guides how memory and hugepages are allocated and managed for
-    /// pods on the node, influencing NUMA affinity.
-    ///
-    /// Takes a [`ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy`].
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.memory_manager`.
-    #[track_caller]
-    pub fn policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy", value) }
+	/// The Memory Manager policy to use. This policy guides how memory and hugepages are allocated and managed for
+	/// pods on the node, influencing NUMA affinity.
+	///
+	/// Takes a [`ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy`].
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.memory_manager`.
+	#[track_caller]
+	pub fn policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "policy", value) }
 }
 
 impl ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("policy").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("policy").rules(&[rt::Rule::Values(ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// The Memory Manager policy to use.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.memory_manager`.
-    #[inline]
-    pub fn policy(&self) -> rt::Token<String> { rt::get(self, "policy") }
+	/// The Memory Manager policy to use.
+	///
+	/// The description is that of `google_container_cluster.node_config.kubelet_config.memory_manager`.
+	#[inline]
+	pub fn policy(&self) -> Token<String> { get(self, "policy") }
 }
 
 /// The values of `policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy {
-    /// `DO_NOT_ENFORCE_SIGNED_MODULES`
-    DoNotEnforceSignedModules,
-    /// `ENFORCE_SIGNED_MODULES`
-    EnforceSignedModules,
-    /// `None`
-    None,
-    /// `POLICY_UNSPECIFIED`
-    PolicyUnspecified,
-    /// `Static`
-    Static,
+	/// `DO_NOT_ENFORCE_SIGNED_MODULES`
+	DoNotEnforceSignedModules,
+	/// `ENFORCE_SIGNED_MODULES`
+	EnforceSignedModules,
+	/// `None`
+	None,
+	/// `POLICY_UNSPECIFIED`
+	PolicyUnspecified,
+	/// `Static`
+	Static,
 }
 rt::values!(ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy, ["DO_NOT_ENFORCE_SIGNED_MODULES", "ENFORCE_SIGNED_MODULES", "None", "POLICY_UNSPECIFIED", "Static"]);
 
 rt::shape!(ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference, ContainerClusterNodeConfigKubeletConfigTopologyManager);
 
 impl<S> ContainerClusterNodeConfigKubeletConfigTopologyManager<S> {
-    /// The Topology Manager policy to use. This policy dictates how resource alignment is handled on the node.
-    ///
-    /// Takes a [`ContainerClusterNodeConfigKubeletConfigTopologyManagerPolicy`].
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.topology_manager`.
-    #[track_caller]
-    pub fn policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy", value) }
+	/// The Topology Manager policy to use. This policy dictates how resource alignment is handled on the node.
+	///
+	/// Takes a [`ContainerClusterNodeConfigKubeletConfigTopologyManagerPolicy`].
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.topology_manager`.
+	#[track_caller]
+	pub fn policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "policy", value) }
 
-    /// The Topology Manager scope, defining the granularity at which policy decisions are applied. Valid values are "container" (resources
-    /// are aligned per container within a pod) or "pod" (resources are aligned for the entire pod).
-    ///
-    /// Takes a [`ContainerClusterNodeConfigKubeletConfigTopologyManagerScope`].
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.topology_manager`.
-    #[track_caller]
-    pub fn scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scope", value) }
+	/// The Topology Manager scope, defining the granularity at which policy decisions are applied. Valid values are "container" (resources
+	/// are aligned per container within a pod) or "pod" (resources are aligned for the entire pod).
+	///
+	/// Takes a [`ContainerClusterNodeConfigKubeletConfigTopologyManagerScope`].
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.topology_manager`.
+	#[track_caller]
+	pub fn scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "scope", value) }
 }
 
 impl ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("policy").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigKubeletConfigTopologyManagerPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("scope").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigKubeletConfigTopologyManagerScope::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("policy").rules(&[rt::Rule::Values(ContainerClusterNodeConfigKubeletConfigTopologyManagerPolicy::VALUES), rt::Rule::MayBeEmpty]),
+		optional("scope").rules(&[rt::Rule::Values(ContainerClusterNodeConfigKubeletConfigTopologyManagerScope::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The Topology Manager policy to use.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.topology_manager`.
-    #[inline]
-    pub fn policy(&self) -> rt::Token<String> { rt::get(self, "policy") }
+	/// The Topology Manager policy to use.
+	///
+	/// The description is that of `google_container_cluster.node_config.kubelet_config.topology_manager`.
+	#[inline]
+	pub fn policy(&self) -> Token<String> { get(self, "policy") }
 
-    /// The Topology Manager scope, defining the granularity at which policy decisions are applied.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.kubelet_config.topology_manager`.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
+	/// The Topology Manager scope, defining the granularity at which policy decisions are applied.
+	///
+	/// The description is that of `google_container_cluster.node_config.kubelet_config.topology_manager`.
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 }
 
 /// The values of `policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigKubeletConfigTopologyManagerPolicy {
-    /// `best-effort`
-    BestEffort,
-    /// `none`
-    None,
-    /// `restricted`
-    Restricted,
-    /// `single-numa-node`
-    SingleNumaNode,
+	/// `best-effort`
+	BestEffort,
+	/// `none`
+	None,
+	/// `restricted`
+	Restricted,
+	/// `single-numa-node`
+	SingleNumaNode,
 }
 rt::values!(ContainerClusterNodeConfigKubeletConfigTopologyManagerPolicy, ["best-effort", "none", "restricted", "single-numa-node"]);
 
 /// The values of `scope`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigKubeletConfigTopologyManagerScope {
-    /// `container`
-    Container,
-    /// `pod`
-    Pod,
+	/// `container`
+	Container,
+	/// `pod`
+	Pod,
 }
 rt::values!(ContainerClusterNodeConfigKubeletConfigTopologyManagerScope, ["container", "pod"]);
 
 rt::shape!(ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference, ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfig);
 
 impl<S> ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfig<S> {
-    /// Whether to enable accurate time synchronization with PTP-KVM.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.linux_node_config.accurate_time_config`.
-    #[track_caller]
-    pub fn enable_ptp_kvm_time_sync(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_ptp_kvm_time_sync", value) }
+	/// Whether to enable accurate time synchronization with PTP-KVM.
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.linux_node_config.accurate_time_config`.
+	#[track_caller]
+	pub fn enable_ptp_kvm_time_sync(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_ptp_kvm_time_sync", value) }
 }
 
 impl ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enable_ptp_kvm_time_sync")];
+	const TABLE: &[rt::Member] = &[optional("enable_ptp_kvm_time_sync")];
 
-    /// Whether to enable accurate time synchronization with PTP-KVM.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.linux_node_config.accurate_time_config`.
-    #[inline]
-    pub fn enable_ptp_kvm_time_sync(&self) -> rt::Token<bool> { rt::get(self, "enable_ptp_kvm_time_sync") }
+	/// Whether to enable accurate time synchronization with PTP-KVM.
+	///
+	/// The description is that of `google_container_cluster.node_config.linux_node_config.accurate_time_config`.
+	#[inline]
+	pub fn enable_ptp_kvm_time_sync(&self) -> Token<bool> { get(self, "enable_ptp_kvm_time_sync") }
 }
 
 rt::shape!(ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference, ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfig);
 
 impl<S> ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfig<S> {
-    /// Amount of 1G hugepages.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.linux_node_config.hugepages_config`.
-    #[track_caller]
-    pub fn hugepage_size_1g(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hugepage_size_1g", value) }
+	/// Amount of 1G hugepages.
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.linux_node_config.hugepages_config`.
+	#[track_caller]
+	pub fn hugepage_size_1g(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "hugepage_size_1g", value) }
 
-    /// Amount of 2M hugepages.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.linux_node_config.hugepages_config`.
-    #[track_caller]
-    pub fn hugepage_size_2m(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hugepage_size_2m", value) }
+	/// Amount of 2M hugepages.
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.linux_node_config.hugepages_config`.
+	#[track_caller]
+	pub fn hugepage_size_2m(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "hugepage_size_2m", value) }
 }
 
 impl ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hugepage_size_1g"),
-        rt::optional("hugepage_size_2m"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("hugepage_size_1g"), optional("hugepage_size_2m")];
 
-    /// Amount of 1G hugepages.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.linux_node_config.hugepages_config`.
-    #[inline]
-    pub fn hugepage_size_1g(&self) -> rt::Token<rt::Number> { rt::get(self, "hugepage_size_1g") }
+	/// Amount of 1G hugepages.
+	///
+	/// The description is that of `google_container_cluster.node_config.linux_node_config.hugepages_config`.
+	#[inline]
+	pub fn hugepage_size_1g(&self) -> Token<Number> { get(self, "hugepage_size_1g") }
 
-    /// Amount of 2M hugepages.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.linux_node_config.hugepages_config`.
-    #[inline]
-    pub fn hugepage_size_2m(&self) -> rt::Token<rt::Number> { rt::get(self, "hugepage_size_2m") }
+	/// Amount of 2M hugepages.
+	///
+	/// The description is that of `google_container_cluster.node_config.linux_node_config.hugepages_config`.
+	#[inline]
+	pub fn hugepage_size_2m(&self) -> Token<Number> { get(self, "hugepage_size_2m") }
 }
 
 rt::shape!(ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference, ContainerClusterNodeConfigLinuxNodeConfigSwapConfig);
 
 impl<S> ContainerClusterNodeConfigLinuxNodeConfigSwapConfig<S> {
-    /// Swap on the node's boot disk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boot_disk_profile(self, build: impl rt::Build<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfile>) -> Self { rt::nest(self, "boot_disk_profile", build) }
+	/// Swap on the node's boot disk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boot_disk_profile(self, build: impl Build<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfile>) -> Self { nest(self, "boot_disk_profile", build) }
 
-    /// Provisions a new, separate local NVMe SSD exclusively for swap.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dedicated_local_ssd_profile(self, build: impl rt::Build<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfile>) -> Self { rt::nest(self, "dedicated_local_ssd_profile", build) }
+	/// Provisions a new, separate local NVMe SSD exclusively for swap.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dedicated_local_ssd_profile(self, build: impl Build<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfile>) -> Self { nest(self, "dedicated_local_ssd_profile", build) }
 
-    /// Enables or disables swap for the node pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Enables or disables swap for the node pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// If omitted, swap space is encrypted by default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_config(self, build: impl rt::Build<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfig>) -> Self { rt::nest(self, "encryption_config", build) }
+	/// If omitted, swap space is encrypted by default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_config(self, build: impl Build<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfig>) -> Self { nest(self, "encryption_config", build) }
 
-    /// Swap on the local SSD shared with pod ephemeral storage.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ephemeral_local_ssd_profile(self, build: impl rt::Build<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfile>) -> Self { rt::nest(self, "ephemeral_local_ssd_profile", build) }
+	/// Swap on the local SSD shared with pod ephemeral storage.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ephemeral_local_ssd_profile(self, build: impl Build<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfile>) -> Self { nest(self, "ephemeral_local_ssd_profile", build) }
 }
 
 impl ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("boot_disk_profile").list().block::<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference>().items(0, 1),
-        rt::optional("dedicated_local_ssd_profile").list().block::<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference>().items(0, 1),
-        rt::optional("enabled"),
-        rt::optional("encryption_config").list().block::<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference>().items(0, 1),
-        rt::optional("ephemeral_local_ssd_profile").list().block::<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("boot_disk_profile").list().block::<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference>().items(0, 1),
+		optional("dedicated_local_ssd_profile").list().block::<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference>().items(0, 1),
+		optional("enabled"),
+		optional("encryption_config").list().block::<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference>().items(0, 1),
+		optional("ephemeral_local_ssd_profile").list().block::<ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference>().items(0, 1),
+	];
 
-    /// Swap on the node's boot disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boot_disk_profile(&self) -> ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference { rt::get(self, "boot_disk_profile") }
+	/// Swap on the node's boot disk.
+	#[inline]
+	pub fn boot_disk_profile(&self) -> ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference { get(self, "boot_disk_profile") }
 
-    /// Provisions a new, separate local NVMe SSD exclusively for swap.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dedicated_local_ssd_profile(&self) -> ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference { rt::get(self, "dedicated_local_ssd_profile") }
+	/// Provisions a new, separate local NVMe SSD exclusively for swap.
+	#[inline]
+	pub fn dedicated_local_ssd_profile(&self) -> ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference { get(self, "dedicated_local_ssd_profile") }
 
-    /// Enables or disables swap for the node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Enables or disables swap for the node pool.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// If omitted, swap space is encrypted by default.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_config(&self) -> ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference { rt::get(self, "encryption_config") }
+	/// If omitted, swap space is encrypted by default.
+	#[inline]
+	pub fn encryption_config(&self) -> ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference { get(self, "encryption_config") }
 
-    /// Swap on the local SSD shared with pod ephemeral storage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ephemeral_local_ssd_profile(&self) -> ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference { rt::get(self, "ephemeral_local_ssd_profile") }
+	/// Swap on the local SSD shared with pod ephemeral storage.
+	#[inline]
+	pub fn ephemeral_local_ssd_profile(&self) -> ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference { get(self, "ephemeral_local_ssd_profile") }
 }
 
 rt::shape!(ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference, ContainerClusterNodeConfigSoleTenantConfigNodeAffinity, R0 = required::key, R1 = required::operator, R2 = required::values);
 
 impl<R0, R1, R2> ContainerClusterNodeConfigSoleTenantConfigNodeAffinity<(R0, R1, R2)> {
-    /// .
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterNodeConfigSoleTenantConfigNodeAffinity<(rt::Given, R1, R2)> { rt::set(self, "key", value) }
+	/// .
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> ContainerClusterNodeConfigSoleTenantConfigNodeAffinity<(rt::Given, R1, R2)> { set(self, "key", value) }
 
-    /// .
-    ///
-    /// Takes a [`ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOperator`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn operator(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterNodeConfigSoleTenantConfigNodeAffinity<(R0, rt::Given, R2)> { rt::set(self, "operator", value) }
+	/// .
+	///
+	/// Takes a [`ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOperator`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn operator(self, value: impl Arg<Token<String>>) -> ContainerClusterNodeConfigSoleTenantConfigNodeAffinity<(R0, rt::Given, R2)> { set(self, "operator", value) }
 
-    /// .
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ContainerClusterNodeConfigSoleTenantConfigNodeAffinity<(R0, R1, rt::Given)> { rt::set(self, "values", value) }
+	/// .
+	///
+	/// Required.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>>) -> ContainerClusterNodeConfigSoleTenantConfigNodeAffinity<(R0, R1, rt::Given)> { set(self, "values", value) }
 }
 
 impl ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("key"),
-        rt::required("operator").rules(&[ rt::Rule::Values(ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOperator::VALUES), ]),
-        rt::required("values").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("key"),
+		required("operator").rules(&[rt::Rule::Values(ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOperator::VALUES)]),
+		required("values").list(),
+	];
 
-    /// .
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// .
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// .
-    ///
-    /// Required.
-    #[inline]
-    pub fn operator(&self) -> rt::Token<String> { rt::get(self, "operator") }
+	/// .
+	#[inline]
+	pub fn operator(&self) -> Token<String> { get(self, "operator") }
 
-    /// .
-    ///
-    /// Required.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// .
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
 /// The values of `operator`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOperator {
-    /// `IN`
-    In,
-    /// `NOT_IN`
-    NotIn,
+	/// `IN`
+	In,
+	/// `NOT_IN`
+	NotIn,
 }
 rt::values!(ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOperator, ["IN", "NOT_IN"]);
 
 rt::shape!(ContainerClusterNotificationConfigPubsubFilterOutputReference, ContainerClusterNotificationConfigPubsubFilter, R0 = required::event_type);
 
 impl<R0> ContainerClusterNotificationConfigPubsubFilter<(R0,)> {
-    /// Can be used to filter what notifications are sent. Valid values include include UPGRADE_AVAILABLE_EVENT,
-    /// UPGRADE_EVENT, SECURITY_BULLETIN_EVENT, and UPGRADE_INFO_EVENT
-    ///
-    /// Takes a [`ContainerClusterNotificationConfigPubsubFilterEventType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn event_type(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ContainerClusterNotificationConfigPubsubFilter<(rt::Given,)> { rt::set(self, "event_type", value) }
+	/// Can be used to filter what notifications are sent. Valid values include include UPGRADE_AVAILABLE_EVENT,
+	/// UPGRADE_EVENT, SECURITY_BULLETIN_EVENT, and UPGRADE_INFO_EVENT
+	///
+	/// Takes a [`ContainerClusterNotificationConfigPubsubFilterEventType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn event_type(self, value: impl Arg<List<Token<String>>>) -> ContainerClusterNotificationConfigPubsubFilter<(rt::Given,)> { set(self, "event_type", value) }
 }
 
 impl ContainerClusterNotificationConfigPubsubFilterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("event_type").list().rules(&[ rt::Rule::Values(ContainerClusterNotificationConfigPubsubFilterEventType::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("event_type").list().rules(&[rt::Rule::Values(ContainerClusterNotificationConfigPubsubFilterEventType::VALUES)])];
 
-    /// Can be used to filter what notifications are sent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn event_type(&self) -> rt::List<rt::Token<String>> { rt::get(self, "event_type") }
+	/// Can be used to filter what notifications are sent.
+	#[inline]
+	pub fn event_type(&self) -> List<Token<String>> { get(self, "event_type") }
 }
 
 /// The values of `event_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerClusterNotificationConfigPubsubFilterEventType {
-    /// `SECURITY_BULLETIN_EVENT`
-    SecurityBulletinEvent,
-    /// `UPGRADE_AVAILABLE_EVENT`
-    UpgradeAvailableEvent,
-    /// `UPGRADE_EVENT`
-    UpgradeEvent,
-    /// `UPGRADE_INFO_EVENT`
-    UpgradeInfoEvent,
+	/// `SECURITY_BULLETIN_EVENT`
+	SecurityBulletinEvent,
+	/// `UPGRADE_AVAILABLE_EVENT`
+	UpgradeAvailableEvent,
+	/// `UPGRADE_EVENT`
+	UpgradeEvent,
+	/// `UPGRADE_INFO_EVENT`
+	UpgradeInfoEvent,
 }
 rt::values!(ContainerClusterNotificationConfigPubsubFilterEventType, ["SECURITY_BULLETIN_EVENT", "UPGRADE_AVAILABLE_EVENT", "UPGRADE_EVENT", "UPGRADE_INFO_EVENT"]);
 
 rt::shape!(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementUpgradeOptionsOutputReference);
 
 impl ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementUpgradeOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_upgrade_start_time"),
-        rt::optional("description"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("auto_upgrade_start_time"), optional("description")];
 
-    /// Optional.
-    #[inline]
-    pub fn auto_upgrade_start_time(&self) -> rt::Token<String> { rt::get(self, "auto_upgrade_start_time") }
+	#[inline]
+	pub fn auto_upgrade_start_time(&self) -> Token<String> { get(self, "auto_upgrade_start_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 }
 
 rt::shape!(ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsOutputReference, ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettings);
 
 impl<S> ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettings<S> {
-    /// Time needed after draining entire blue pool. After this period, blue pool will be cleaned up.
-    ///
-    /// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn node_pool_soak_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_pool_soak_duration", value) }
+	/// Time needed after draining entire blue pool. After this period, blue pool will be cleaned up.
+	///
+	/// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn node_pool_soak_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "node_pool_soak_duration", value) }
 
-    /// Standard policy for the blue-green upgrade.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn standard_rollout_policy(self, build: impl rt::Build<ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicy>) -> Self { rt::nest(self, "standard_rollout_policy", build) }
+	/// Standard policy for the blue-green upgrade.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn standard_rollout_policy(self, build: impl Build<ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicy>) -> Self { nest(self, "standard_rollout_policy", build) }
 }
 
 impl ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("node_pool_soak_duration"),
-        rt::optional("standard_rollout_policy").list().block::<ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("node_pool_soak_duration"),
+		optional("standard_rollout_policy").list().block::<ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference>().items(0, 1),
+	];
 
-    /// Time needed after draining entire blue pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn node_pool_soak_duration(&self) -> rt::Token<String> { rt::get(self, "node_pool_soak_duration") }
+	/// Time needed after draining entire blue pool.
+	#[inline]
+	pub fn node_pool_soak_duration(&self) -> Token<String> { get(self, "node_pool_soak_duration") }
 
-    /// Standard policy for the blue-green upgrade.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn standard_rollout_policy(&self) -> ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference { rt::get(self, "standard_rollout_policy") }
+	/// Standard policy for the blue-green upgrade.
+	#[inline]
+	pub fn standard_rollout_policy(&self) -> ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference { get(self, "standard_rollout_policy") }
 }
 
 rt::shape!(ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference, ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig, R0 = required::fqdns, R1 = required::gcp_secret_manager_certificate_config);
 
 impl<R0, R1> ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig<(R0, R1)> {
-    /// List of fully-qualified-domain-names. IPv4s and port specification are supported.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn fqdns(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig<(rt::Given, R1)> { rt::set(self, "fqdns", value) }
+	/// List of fully-qualified-domain-names. IPv4s and port specification are supported.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn fqdns(self, value: impl Arg<List<Token<String>>>) -> ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig<(rt::Given, R1)> { set(self, "fqdns", value) }
 
-    /// Parameters for configuring a certificate hosted in GCP SecretManager.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn gcp_secret_manager_certificate_config(self, build: impl rt::Build<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfig>) -> ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig<(R0, rt::Given)> { rt::nest(self, "gcp_secret_manager_certificate_config", build) }
+	/// Parameters for configuring a certificate hosted in GCP SecretManager.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn gcp_secret_manager_certificate_config(self, build: impl Build<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfig>) -> ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig<(R0, rt::Given)> { nest(self, "gcp_secret_manager_certificate_config", build) }
 }
 
 impl ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("fqdns").list(),
-        rt::required("gcp_secret_manager_certificate_config").list().block::<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("fqdns").list(),
+		required("gcp_secret_manager_certificate_config").list().block::<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference>().items(1, 1),
+	];
 
-    /// List of fully-qualified-domain-names.
-    ///
-    /// Required.
-    #[inline]
-    pub fn fqdns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "fqdns") }
+	/// List of fully-qualified-domain-names.
+	#[inline]
+	pub fn fqdns(&self) -> List<Token<String>> { get(self, "fqdns") }
 
-    /// Parameters for configuring a certificate hosted in GCP SecretManager.
-    ///
-    /// Required.
-    #[inline]
-    pub fn gcp_secret_manager_certificate_config(&self) -> ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference { rt::get(self, "gcp_secret_manager_certificate_config") }
+	/// Parameters for configuring a certificate hosted in GCP SecretManager.
+	#[inline]
+	pub fn gcp_secret_manager_certificate_config(&self) -> ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference { get(self, "gcp_secret_manager_certificate_config") }
 }
 
 rt::shape!(ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference, ContainerClusterNodeConfigContainerdConfigRegistryHostsHosts, R0 = required::host);
 
 impl<R0> ContainerClusterNodeConfigContainerdConfigRegistryHostsHosts<(R0,)> {
-    /// Configures the registry host/mirror.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterNodeConfigContainerdConfigRegistryHostsHosts<(rt::Given,)> { rt::set(self, "host", value) }
+	/// Configures the registry host/mirror.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>>) -> ContainerClusterNodeConfigContainerdConfigRegistryHostsHosts<(rt::Given,)> { set(self, "host", value) }
 }
 
 impl<S> ContainerClusterNodeConfigContainerdConfigRegistryHostsHosts<S> {
-    /// Configures the registry host certificate.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn ca(self, build: impl rt::Build<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa>) -> Self { rt::nest(self, "ca", build) }
+	/// Configures the registry host certificate.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn ca(self, build: impl Build<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa>) -> Self { nest(self, "ca", build) }
 
-    /// Adds one `ca` for each of `items`.
-    #[track_caller]
-    pub fn ca_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa, I>) -> Self { rt::nest_each(self, "ca", items, build) }
+	/// Adds one `ca` for each of `items`.
+	#[track_caller]
+	pub fn ca_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa, I>) -> Self { nest_each(self, "ca", items, build) }
 
-    /// Represent the capabilities of the registry host, specifying what operations a host is capable of performing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn capabilities(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "capabilities", value) }
+	/// Represent the capabilities of the registry host, specifying what operations a host is capable of performing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn capabilities(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "capabilities", value) }
 
-    /// Configures the registry host client certificate and key.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn client(self, build: impl rt::Build<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClient>) -> Self { rt::nest(self, "client", build) }
+	/// Configures the registry host client certificate and key.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn client(self, build: impl Build<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClient>) -> Self { nest(self, "client", build) }
 
-    /// Adds one `client` for each of `items`.
-    #[track_caller]
-    pub fn client_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClient, I>) -> Self { rt::nest_each(self, "client", items, build) }
+	/// Adds one `client` for each of `items`.
+	#[track_caller]
+	pub fn client_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClient, I>) -> Self { nest_each(self, "client", items, build) }
 
-    /// Specifies the maximum duration allowed for a connection attempt to complete.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dial_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dial_timeout", value) }
+	/// Specifies the maximum duration allowed for a connection attempt to complete.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dial_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dial_timeout", value) }
 
-    /// Configures the registry host headers.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn header(self, build: impl rt::Build<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeader>) -> Self { rt::nest(self, "header", build) }
+	/// Configures the registry host headers.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn header(self, build: impl Build<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeader>) -> Self { nest(self, "header", build) }
 
-    /// Adds one `header` for each of `items`.
-    #[track_caller]
-    pub fn header_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeader, I>) -> Self { rt::nest_each(self, "header", items, build) }
+	/// Adds one `header` for each of `items`.
+	#[track_caller]
+	pub fn header_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeader, I>) -> Self { nest_each(self, "header", items, build) }
 
-    /// Indicate the host's API root endpoint is defined in the URL path rather than by the API specification.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn override_path(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "override_path", value) }
+	/// Indicate the host's API root endpoint is defined in the URL path rather than by the API specification.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn override_path(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "override_path", value) }
 }
 
 impl ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ca").list().block::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>(),
-        rt::optional("capabilities").list(),
-        rt::optional("client").list().block::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference>(),
-        rt::optional("dial_timeout"),
-        rt::optional("header").list().block::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference>(),
-        rt::required("host"),
-        rt::optional("override_path"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ca").list().block::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>(),
+		optional("capabilities").list(),
+		optional("client").list().block::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference>(),
+		optional("dial_timeout"),
+		optional("header").list().block::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference>(),
+		required("host"),
+		optional("override_path"),
+	];
 
-    /// Configures the registry host certificate.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ca(&self) -> rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference> { rt::get(self, "ca") }
+	/// Configures the registry host certificate.
+	#[inline]
+	pub fn ca(&self) -> List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference> { get(self, "ca") }
 
-    /// Represent the capabilities of the registry host, specifying what operations a host is capable of performing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn capabilities(&self) -> rt::List<rt::Token<String>> { rt::get(self, "capabilities") }
+	/// Represent the capabilities of the registry host, specifying what operations a host is capable of performing.
+	#[inline]
+	pub fn capabilities(&self) -> List<Token<String>> { get(self, "capabilities") }
 
-    /// Configures the registry host client certificate and key.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn client(&self) -> rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference> { rt::get(self, "client") }
+	/// Configures the registry host client certificate and key.
+	#[inline]
+	pub fn client(&self) -> List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference> { get(self, "client") }
 
-    /// Specifies the maximum duration allowed for a connection attempt to complete.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dial_timeout(&self) -> rt::Token<String> { rt::get(self, "dial_timeout") }
+	/// Specifies the maximum duration allowed for a connection attempt to complete.
+	#[inline]
+	pub fn dial_timeout(&self) -> Token<String> { get(self, "dial_timeout") }
 
-    /// Configures the registry host headers.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn header(&self) -> rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference> { rt::get(self, "header") }
+	/// Configures the registry host headers.
+	#[inline]
+	pub fn header(&self) -> List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference> { get(self, "header") }
 
-    /// Configures the registry host/mirror.
-    ///
-    /// Required.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// Configures the registry host/mirror.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Indicate the host's API root endpoint is defined in the URL path rather than by the API specification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn override_path(&self) -> rt::Token<bool> { rt::get(self, "override_path") }
+	/// Indicate the host's API root endpoint is defined in the URL path rather than by the API specification.
+	#[inline]
+	pub fn override_path(&self) -> Token<bool> { get(self, "override_path") }
 }
 
 rt::shape!(ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference, ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfile);
 
 impl<S> ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfile<S> {
-    /// Specifies the size of the swap space in gibibytes (GiB).
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.linux_node_config.swap_config.boot_disk_profile`.
-    #[track_caller]
-    pub fn swap_size_gib(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "swap_size_gib", value) }
+	/// Specifies the size of the swap space in gibibytes (GiB).
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.linux_node_config.swap_config.boot_disk_profile`.
+	#[track_caller]
+	pub fn swap_size_gib(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "swap_size_gib", value) }
 
-    /// Specifies the size of the swap space as a percentage of the boot disk size.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.linux_node_config.swap_config.boot_disk_profile`.
-    #[track_caller]
-    pub fn swap_size_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "swap_size_percent", value) }
+	/// Specifies the size of the swap space as a percentage of the boot disk size.
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.linux_node_config.swap_config.boot_disk_profile`.
+	#[track_caller]
+	pub fn swap_size_percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "swap_size_percent", value) }
 }
 
 impl ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("swap_size_gib"),
-        rt::optional("swap_size_percent"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("swap_size_gib"), optional("swap_size_percent")];
 
-    /// Specifies the size of the swap space in gibibytes (GiB).
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.linux_node_config.swap_config.boot_disk_profile`.
-    #[inline]
-    pub fn swap_size_gib(&self) -> rt::Token<rt::Number> { rt::get(self, "swap_size_gib") }
+	/// Specifies the size of the swap space in gibibytes (GiB).
+	///
+	/// The description is that of `google_container_cluster.node_config.linux_node_config.swap_config.boot_disk_profile`.
+	#[inline]
+	pub fn swap_size_gib(&self) -> Token<Number> { get(self, "swap_size_gib") }
 
-    /// Specifies the size of the swap space as a percentage of the boot disk size.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.linux_node_config.swap_config.boot_disk_profile`.
-    #[inline]
-    pub fn swap_size_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "swap_size_percent") }
+	/// Specifies the size of the swap space as a percentage of the boot disk size.
+	///
+	/// The description is that of `google_container_cluster.node_config.linux_node_config.swap_config.boot_disk_profile`.
+	#[inline]
+	pub fn swap_size_percent(&self) -> Token<Number> { get(self, "swap_size_percent") }
 }
 
 rt::shape!(ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference, ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfile);
 
 impl<S> ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfile<S> {
-    /// The number of physical local NVMe SSD disks to attach.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.linux_node_config.swap_config.dedicated_local_ssd_profile`.
-    #[track_caller]
-    pub fn disk_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "disk_count", value) }
+	/// The number of physical local NVMe SSD disks to attach.
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.linux_node_config.swap_config.dedicated_local_ssd_profile`.
+	#[track_caller]
+	pub fn disk_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "disk_count", value) }
 }
 
 impl ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("disk_count")];
+	const TABLE: &[rt::Member] = &[optional("disk_count")];
 
-    /// The number of physical local NVMe SSD disks to attach.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.linux_node_config.swap_config.dedicated_local_ssd_profile`.
-    #[inline]
-    pub fn disk_count(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_count") }
+	/// The number of physical local NVMe SSD disks to attach.
+	///
+	/// The description is that of `google_container_cluster.node_config.linux_node_config.swap_config.dedicated_local_ssd_profile`.
+	#[inline]
+	pub fn disk_count(&self) -> Token<Number> { get(self, "disk_count") }
 }
 
 rt::shape!(ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference, ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfig);
 
 impl<S> ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfig<S> {
-    /// If true, swap space will not be encrypted. Defaults to false (encrypted).
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.linux_node_config.swap_config.encryption_config`.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// If true, swap space will not be encrypted. Defaults to false (encrypted).
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.linux_node_config.swap_config.encryption_config`.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 }
 
 impl ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("disabled")];
+	const TABLE: &[rt::Member] = &[optional("disabled")];
 
-    /// If true, swap space will not be encrypted.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.linux_node_config.swap_config.encryption_config`.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// If true, swap space will not be encrypted.
+	///
+	/// The description is that of `google_container_cluster.node_config.linux_node_config.swap_config.encryption_config`.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 }
 
 rt::shape!(ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference, ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfig, R0 = required::secret_uri);
 
 impl<R0> ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfig<(R0,)> {
-    /// URI for the secret that hosts a certificate. Must be in the format 'projects/PROJECT_NUM/secrets/SECRET_NAME/versions/VERSION_OR_LATEST'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret_uri(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfig<(rt::Given,)> { rt::set(self, "secret_uri", value) }
+	/// URI for the secret that hosts a certificate. Must be in the format 'projects/PROJECT_NUM/secrets/SECRET_NAME/versions/VERSION_OR_LATEST'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret_uri(self, value: impl Arg<Token<String>>) -> ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfig<(rt::Given,)> { set(self, "secret_uri", value) }
 }
 
 impl ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("secret_uri")];
+	const TABLE: &[rt::Member] = &[required("secret_uri")];
 
-    /// URI for the secret that hosts a certificate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret_uri(&self) -> rt::Token<String> { rt::get(self, "secret_uri") }
+	/// URI for the secret that hosts a certificate.
+	#[inline]
+	pub fn secret_uri(&self) -> Token<String> { get(self, "secret_uri") }
 }
 
 rt::shape!(ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference, ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa);
 
 impl<S> ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa<S> {
-    /// URI for the Secret Manager secret that hosts the certificate.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.containerd_config.registry_hosts.hosts.ca`.
-    #[track_caller]
-    pub fn gcp_secret_manager_secret_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gcp_secret_manager_secret_uri", value) }
+	/// URI for the Secret Manager secret that hosts the certificate.
+	///
+	/// Optional. The description is that of `google_container_cluster.node_config.containerd_config.registry_hosts.hosts.ca`.
+	#[track_caller]
+	pub fn gcp_secret_manager_secret_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gcp_secret_manager_secret_uri", value) }
 }
 
 impl ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("gcp_secret_manager_secret_uri")];
+	const TABLE: &[rt::Member] = &[optional("gcp_secret_manager_secret_uri")];
 
-    /// URI for the Secret Manager secret that hosts the certificate.
-    ///
-    /// Optional. The description is that of `google_container_cluster.node_config.containerd_config.registry_hosts.hosts.ca`.
-    #[inline]
-    pub fn gcp_secret_manager_secret_uri(&self) -> rt::Token<String> { rt::get(self, "gcp_secret_manager_secret_uri") }
+	/// URI for the Secret Manager secret that hosts the certificate.
+	///
+	/// The description is that of `google_container_cluster.node_config.containerd_config.registry_hosts.hosts.ca`.
+	#[inline]
+	pub fn gcp_secret_manager_secret_uri(&self) -> Token<String> { get(self, "gcp_secret_manager_secret_uri") }
 }
 
 rt::shape!(ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference, ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClient, R0 = required::cert);
 
 impl<R0> ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClient<(R0,)> {
-    /// Configures the client certificate.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cert(self, build: impl rt::Build<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa>) -> ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClient<(rt::Given,)> { rt::nest(self, "cert", build) }
+	/// Configures the client certificate.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cert(self, build: impl Build<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa>) -> ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClient<(rt::Given,)> { nest(self, "cert", build) }
 }
 
 impl<S> ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClient<S> {
-    /// Configures the client private key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key(self, build: impl rt::Build<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa>) -> Self { rt::nest(self, "key", build) }
+	/// Configures the client private key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key(self, build: impl Build<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa>) -> Self { nest(self, "key", build) }
 }
 
 impl ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cert").list().block::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>().items(1, 1),
-        rt::optional("key").list().block::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cert").list().block::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>().items(1, 1),
+		optional("key").list().block::<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>().items(0, 1),
+	];
 
-    /// Configures the client certificate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cert(&self) -> ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference { rt::get(self, "cert") }
+	/// Configures the client certificate.
+	#[inline]
+	pub fn cert(&self) -> ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference { get(self, "cert") }
 
-    /// Configures the client private key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference { rt::get(self, "key") }
+	/// Configures the client private key.
+	#[inline]
+	pub fn key(&self) -> ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference { get(self, "key") }
 }
 
 rt::shape!(ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference, ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeader, R0 = required::key, R1 = required::value);
 
 impl<R0, R1> ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeader<(R0, R1)> {
-    /// Configures the header key.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeader<(rt::Given, R1)> { rt::set(self, "key", value) }
+	/// Configures the header key.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeader<(rt::Given, R1)> { set(self, "key", value) }
 
-    /// Configures the header value.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeader<(R0, rt::Given)> { rt::set(self, "value", value) }
+	/// Configures the header value.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<List<Token<String>>>) -> ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeader<(R0, rt::Given)> { set(self, "value", value) }
 }
 
 impl ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("key"), rt::required("value").list()];
+	const TABLE: &[rt::Member] = &[required("key"), required("value").list()];
 
-    /// Configures the header key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Configures the header key.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Configures the header value.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::List<rt::Token<String>> { rt::get(self, "value") }
+	/// Configures the header value.
+	#[inline]
+	pub fn value(&self) -> List<Token<String>> { get(self, "value") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ContainerClusterNodePoolList = rt::List<ContainerClusterNodePoolOutputReference>;
-pub type ContainerClusterAddonsConfigRayOperatorConfigList = rt::List<ContainerClusterAddonsConfigRayOperatorConfigOutputReference>;
-pub type ContainerClusterClusterAutoscalingResourceLimitsList = rt::List<ContainerClusterClusterAutoscalingResourceLimitsOutputReference>;
-pub type ContainerClusterIpAllocationPolicyAdditionalIpRangesConfigList = rt::List<ContainerClusterIpAllocationPolicyAdditionalIpRangesConfigOutputReference>;
-pub type ContainerClusterMaintenancePolicyMaintenanceExclusionList = rt::List<ContainerClusterMaintenancePolicyMaintenanceExclusionOutputReference>;
-pub type ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksList = rt::List<ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksOutputReference>;
-pub type ContainerClusterNodeConfigEffectiveTaintsList = rt::List<ContainerClusterNodeConfigEffectiveTaintsOutputReference>;
-pub type ContainerClusterNodeConfigGuestAcceleratorList = rt::List<ContainerClusterNodeConfigGuestAcceleratorOutputReference>;
-pub type ContainerClusterNodeConfigSecondaryBootDisksList = rt::List<ContainerClusterNodeConfigSecondaryBootDisksOutputReference>;
-pub type ContainerClusterNodeConfigTaintList = rt::List<ContainerClusterNodeConfigTaintOutputReference>;
-pub type ContainerClusterNodePoolNodeDrainConfigList = rt::List<ContainerClusterNodePoolNodeDrainConfigOutputReference>;
-pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsList = rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference>;
-pub type ContainerClusterNodeConfigSoleTenantConfigNodeAffinityList = rt::List<ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference>;
-pub type ContainerClusterNodePoolNetworkConfigAdditionalNodeNetworkConfigsList = rt::List<ContainerClusterNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference>;
-pub type ContainerClusterNodePoolNetworkConfigAdditionalPodNetworkConfigsList = rt::List<ContainerClusterNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigEffectiveTaintsList = rt::List<ContainerClusterNodePoolNodeConfigEffectiveTaintsOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigGuestAcceleratorList = rt::List<ContainerClusterNodePoolNodeConfigGuestAcceleratorOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigSecondaryBootDisksList = rt::List<ContainerClusterNodePoolNodeConfigSecondaryBootDisksOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigTaintList = rt::List<ContainerClusterNodePoolNodeConfigTaintOutputReference>;
-pub type ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementUpgradeOptionsList = rt::List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementUpgradeOptionsOutputReference>;
-pub type ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigList = rt::List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference>;
-pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsList = rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsList = rt::List<ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigSoleTenantConfigNodeAffinityList = rt::List<ContainerClusterNodePoolNodeConfigSoleTenantConfigNodeAffinityOutputReference>;
-pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsList = rt::List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsOutputReference>;
-pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaList = rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>;
-pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientList = rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference>;
-pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderList = rt::List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigList = rt::List<ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsList = rt::List<ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsOutputReference>;
-pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigList = rt::List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference>;
-pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsList = rt::List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsCaList = rt::List<ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientList = rt::List<ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference>;
-pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsHeaderList = rt::List<ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference>;
-pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsCaList = rt::List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsCaOutputReference>;
-pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientList = rt::List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientOutputReference>;
-pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsHeaderList = rt::List<ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsHeaderOutputReference>;
+pub type ContainerClusterNodePoolList = List<ContainerClusterNodePoolOutputReference>;
+pub type ContainerClusterAddonsConfigRayOperatorConfigList = List<ContainerClusterAddonsConfigRayOperatorConfigOutputReference>;
+pub type ContainerClusterClusterAutoscalingResourceLimitsList = List<ContainerClusterClusterAutoscalingResourceLimitsOutputReference>;
+pub type ContainerClusterIpAllocationPolicyAdditionalIpRangesConfigList = List<ContainerClusterIpAllocationPolicyAdditionalIpRangesConfigOutputReference>;
+pub type ContainerClusterMaintenancePolicyMaintenanceExclusionList = List<ContainerClusterMaintenancePolicyMaintenanceExclusionOutputReference>;
+pub type ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksList = List<ContainerClusterMasterAuthorizedNetworksConfigCidrBlocksOutputReference>;
+pub type ContainerClusterNodeConfigEffectiveTaintsList = List<ContainerClusterNodeConfigEffectiveTaintsOutputReference>;
+pub type ContainerClusterNodeConfigGuestAcceleratorList = List<ContainerClusterNodeConfigGuestAcceleratorOutputReference>;
+pub type ContainerClusterNodeConfigSecondaryBootDisksList = List<ContainerClusterNodeConfigSecondaryBootDisksOutputReference>;
+pub type ContainerClusterNodeConfigTaintList = List<ContainerClusterNodeConfigTaintOutputReference>;
+pub type ContainerClusterNodePoolNodeDrainConfigList = List<ContainerClusterNodePoolNodeDrainConfigOutputReference>;
+pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference>;
+pub type ContainerClusterNodeConfigSoleTenantConfigNodeAffinityList = List<ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference>;
+pub type ContainerClusterNodePoolNetworkConfigAdditionalNodeNetworkConfigsList = List<ContainerClusterNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference>;
+pub type ContainerClusterNodePoolNetworkConfigAdditionalPodNetworkConfigsList = List<ContainerClusterNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigEffectiveTaintsList = List<ContainerClusterNodeConfigEffectiveTaintsOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigGuestAcceleratorList = List<ContainerClusterNodeConfigGuestAcceleratorOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigSecondaryBootDisksList = List<ContainerClusterNodeConfigSecondaryBootDisksOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigTaintList = List<ContainerClusterNodeConfigTaintOutputReference>;
+pub type ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementUpgradeOptionsList = List<ContainerClusterClusterAutoscalingAutoProvisioningDefaultsManagementUpgradeOptionsOutputReference>;
+pub type ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigList = List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference>;
+pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigSoleTenantConfigNodeAffinityList = List<ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference>;
+pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference>;
+pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>;
+pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference>;
+pub type ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigList = List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference>;
+pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigList = List<ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference>;
+pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsCaList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference>;
+pub type ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsHeaderList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference>;
+pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsCaList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>;
+pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference>;
+pub type ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsHeaderList = List<ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    ContainerClusterGatewayApiConfig as ContainerClusterReleaseChannel,
-    ContainerClusterGatewayApiConfigOutputReference as ContainerClusterReleaseChannelOutputReference,
-    ContainerClusterGatewayApiConfigChannel as ContainerClusterReleaseChannelChannel,
-    ContainerClusterSecretManagerConfig as ContainerClusterSecretSyncConfig,
-    ContainerClusterSecretManagerConfigOutputReference as ContainerClusterSecretSyncConfigOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterServiceExternalIpsConfig,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterServiceExternalIpsConfigOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterVerticalPodAutoscaling,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterVerticalPodAutoscalingOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigConfigConnectorConfig,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigConfigConnectorConfigOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigDnsCacheConfig,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigDnsCacheConfigOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigGcePersistentDiskCsiDriverConfig,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigGcePersistentDiskCsiDriverConfigOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigGcpFilestoreCsiDriverConfig,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigGcpFilestoreCsiDriverConfigOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigGcsFuseCsiDriverConfig,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigGcsFuseCsiDriverConfigOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigGkeBackupAgentConfig,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigGkeBackupAgentConfigOutputReference,
-    ContainerClusterDefaultSnatStatus as ContainerClusterAddonsConfigHorizontalPodAutoscaling,
-    ContainerClusterDefaultSnatStatusOutputReference as ContainerClusterAddonsConfigHorizontalPodAutoscalingOutputReference,
-    ContainerClusterDefaultSnatStatus as ContainerClusterAddonsConfigHttpLoadBalancing,
-    ContainerClusterDefaultSnatStatusOutputReference as ContainerClusterAddonsConfigHttpLoadBalancingOutputReference,
-    ContainerClusterDefaultSnatStatus as ContainerClusterAddonsConfigNetworkPolicyConfig,
-    ContainerClusterDefaultSnatStatusOutputReference as ContainerClusterAddonsConfigNetworkPolicyConfigOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigParallelstoreCsiDriverConfig,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigParallelstoreCsiDriverConfigOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigPodSnapshotConfig,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigPodSnapshotConfigOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigSliceControllerConfig,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigSliceControllerConfigOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigStatefulHaConfig,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigStatefulHaConfigOutputReference,
-    ContainerClusterIdentityServiceConfig as ContainerClusterControlPlaneEndpointsConfigIpEndpointsConfig,
-    ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterControlPlaneEndpointsConfigIpEndpointsConfigOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterIpAllocationPolicyAutoIpamConfig,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterIpAllocationPolicyAutoIpamConfigOutputReference,
-    ContainerClusterDefaultSnatStatus as ContainerClusterIpAllocationPolicyPodCidrOverprovisionConfig,
-    ContainerClusterDefaultSnatStatusOutputReference as ContainerClusterIpAllocationPolicyPodCidrOverprovisionConfigOutputReference,
-    ContainerClusterConfidentialNodes as ContainerClusterNodeConfigConfidentialNodes,
-    ContainerClusterConfidentialNodesOutputReference as ContainerClusterNodeConfigConfidentialNodesOutputReference,
-    ContainerClusterConfidentialNodesConfidentialInstanceType as ContainerClusterNodeConfigConfidentialNodesConfidentialInstanceType,
-    ContainerClusterCostManagementConfig as ContainerClusterNodeConfigFastSocket,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodeConfigFastSocketOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterNodeConfigGcfsConfig,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodeConfigGcfsConfigOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterNodeConfigGvnic,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodeConfigGvnicOutputReference,
-    ContainerClusterAnonymousAuthenticationConfig as ContainerClusterNodeConfigWorkloadMetadataConfig,
-    ContainerClusterAnonymousAuthenticationConfigOutputReference as ContainerClusterNodeConfigWorkloadMetadataConfigOutputReference,
-    ContainerClusterAnonymousAuthenticationConfigMode as ContainerClusterNodeConfigWorkloadMetadataConfigMode,
-    ContainerClusterNodeConfig as ContainerClusterNodePoolNodeConfig,
-    ContainerClusterNodeConfigOutputReference as ContainerClusterNodePoolNodeConfigOutputReference,
-    ContainerClusterNodeConfigLocalSsdEncryptionMode as ContainerClusterNodePoolNodeConfigLocalSsdEncryptionMode,
-    ContainerClusterNodeConfigLoggingVariant as ContainerClusterNodePoolNodeConfigLoggingVariant,
-    ContainerClusterCostManagementConfig as ContainerClusterNodePoolQueuedProvisioning,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodePoolQueuedProvisioningOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterPrivateClusterConfigMasterGlobalAccessConfig,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterPrivateClusterConfigMasterGlobalAccessConfigOutputReference,
-    ContainerClusterSecretManagerConfigRotationConfig as ContainerClusterSecretSyncConfigRotationConfig,
-    ContainerClusterSecretManagerConfigRotationConfigOutputReference as ContainerClusterSecretSyncConfigRotationConfigOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigRayOperatorConfigRayClusterLoggingConfig,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigRayOperatorConfigRayClusterLoggingConfigOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigRayOperatorConfigRayClusterMonitoringConfig,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigRayOperatorConfigRayClusterMonitoringConfigOutputReference,
-    ContainerClusterNodeConfigShieldedInstanceConfig as ContainerClusterClusterAutoscalingAutoProvisioningDefaultsShieldedInstanceConfig,
-    ContainerClusterNodeConfigShieldedInstanceConfigOutputReference as ContainerClusterClusterAutoscalingAutoProvisioningDefaultsShieldedInstanceConfigOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterNodeConfigContainerdConfigWritableCgroups,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodeConfigContainerdConfigWritableCgroupsOutputReference,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim as ContainerClusterNodeConfigKubeletConfigEvictionSoft,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodeConfigKubeletConfigEvictionSoftOutputReference,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim as ContainerClusterNodeConfigKubeletConfigEvictionSoftGracePeriod,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodeConfigKubeletConfigEvictionSoftGracePeriodOutputReference,
-    ContainerClusterNodeConfigKubeletConfigMemoryManager as ContainerClusterNodeConfigLinuxNodeConfigNodeKernelModuleLoading,
-    ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerClusterNodeConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference,
-    ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy as ContainerClusterNodeConfigLinuxNodeConfigNodeKernelModuleLoadingPolicy,
-    ContainerClusterNetworkPerformanceConfig as ContainerClusterNodePoolNetworkConfigNetworkPerformanceConfig,
-    ContainerClusterNetworkPerformanceConfigOutputReference as ContainerClusterNodePoolNetworkConfigNetworkPerformanceConfigOutputReference,
-    ContainerClusterDefaultSnatStatus as ContainerClusterNodePoolNetworkConfigPodCidrOverprovisionConfig,
-    ContainerClusterDefaultSnatStatusOutputReference as ContainerClusterNodePoolNetworkConfigPodCidrOverprovisionConfigOutputReference,
-    ContainerClusterNodeConfigAdvancedMachineFeatures as ContainerClusterNodePoolNodeConfigAdvancedMachineFeatures,
-    ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference as ContainerClusterNodePoolNodeConfigAdvancedMachineFeaturesOutputReference,
-    ContainerClusterNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit as ContainerClusterNodePoolNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit,
-    ContainerClusterNodeConfigBootDisk as ContainerClusterNodePoolNodeConfigBootDisk,
-    ContainerClusterNodeConfigBootDiskOutputReference as ContainerClusterNodePoolNodeConfigBootDiskOutputReference,
-    ContainerClusterConfidentialNodes as ContainerClusterNodePoolNodeConfigConfidentialNodes,
-    ContainerClusterConfidentialNodesOutputReference as ContainerClusterNodePoolNodeConfigConfidentialNodesOutputReference,
-    ContainerClusterConfidentialNodesConfidentialInstanceType as ContainerClusterNodePoolNodeConfigConfidentialNodesConfidentialInstanceType,
-    ContainerClusterNodeConfigContainerdConfig as ContainerClusterNodePoolNodeConfigContainerdConfig,
-    ContainerClusterNodeConfigContainerdConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigOutputReference,
-    ContainerClusterNodeConfigEffectiveTaintsOutputReference as ContainerClusterNodePoolNodeConfigEffectiveTaintsOutputReference,
-    ContainerClusterNodeConfigEphemeralStorageLocalSsdConfig as ContainerClusterNodePoolNodeConfigEphemeralStorageLocalSsdConfig,
-    ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference as ContainerClusterNodePoolNodeConfigEphemeralStorageLocalSsdConfigOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterNodePoolNodeConfigFastSocket,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodePoolNodeConfigFastSocketOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterNodePoolNodeConfigGcfsConfig,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodePoolNodeConfigGcfsConfigOutputReference,
-    ContainerClusterNodeConfigGuestAccelerator as ContainerClusterNodePoolNodeConfigGuestAccelerator,
-    ContainerClusterNodeConfigGuestAcceleratorOutputReference as ContainerClusterNodePoolNodeConfigGuestAcceleratorOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterNodePoolNodeConfigGvnic,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodePoolNodeConfigGvnicOutputReference,
-    ContainerClusterNodeConfigHostMaintenancePolicy as ContainerClusterNodePoolNodeConfigHostMaintenancePolicy,
-    ContainerClusterNodeConfigHostMaintenancePolicyOutputReference as ContainerClusterNodePoolNodeConfigHostMaintenancePolicyOutputReference,
-    ContainerClusterNodeConfigHostMaintenancePolicyMaintenanceInterval as ContainerClusterNodePoolNodeConfigHostMaintenancePolicyMaintenanceInterval,
-    ContainerClusterNodeConfigKubeletConfig as ContainerClusterNodePoolNodeConfigKubeletConfig,
-    ContainerClusterNodeConfigKubeletConfigOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigOutputReference,
-    ContainerClusterNodeConfigKubeletConfigCpuManagerPolicy as ContainerClusterNodePoolNodeConfigKubeletConfigCpuManagerPolicy,
-    ContainerClusterNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled as ContainerClusterNodePoolNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled,
-    ContainerClusterNodeConfigLinuxNodeConfig as ContainerClusterNodePoolNodeConfigLinuxNodeConfig,
-    ContainerClusterNodeConfigLinuxNodeConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigCgroupMode as ContainerClusterNodePoolNodeConfigLinuxNodeConfigCgroupMode,
-    ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageDefrag as ContainerClusterNodePoolNodeConfigLinuxNodeConfigTransparentHugepageDefrag,
-    ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageEnabled as ContainerClusterNodePoolNodeConfigLinuxNodeConfigTransparentHugepageEnabled,
-    ContainerClusterNodeConfigLocalNvmeSsdBlockConfig as ContainerClusterNodePoolNodeConfigLocalNvmeSsdBlockConfig,
-    ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference as ContainerClusterNodePoolNodeConfigLocalNvmeSsdBlockConfigOutputReference,
-    ContainerClusterNodeConfigReservationAffinity as ContainerClusterNodePoolNodeConfigReservationAffinity,
-    ContainerClusterNodeConfigReservationAffinityOutputReference as ContainerClusterNodePoolNodeConfigReservationAffinityOutputReference,
-    ContainerClusterNodeConfigReservationAffinityConsumeReservationType as ContainerClusterNodePoolNodeConfigReservationAffinityConsumeReservationType,
-    ContainerClusterNodeConfigSandboxConfig as ContainerClusterNodePoolNodeConfigSandboxConfig,
-    ContainerClusterNodeConfigSandboxConfigOutputReference as ContainerClusterNodePoolNodeConfigSandboxConfigOutputReference,
-    ContainerClusterNodeConfigSandboxConfigType as ContainerClusterNodePoolNodeConfigSandboxConfigType,
-    ContainerClusterNodeConfigSecondaryBootDisks as ContainerClusterNodePoolNodeConfigSecondaryBootDisks,
-    ContainerClusterNodeConfigSecondaryBootDisksOutputReference as ContainerClusterNodePoolNodeConfigSecondaryBootDisksOutputReference,
-    ContainerClusterNodeConfigShieldedInstanceConfig as ContainerClusterNodePoolNodeConfigShieldedInstanceConfig,
-    ContainerClusterNodeConfigShieldedInstanceConfigOutputReference as ContainerClusterNodePoolNodeConfigShieldedInstanceConfigOutputReference,
-    ContainerClusterNodeConfigSoleTenantConfig as ContainerClusterNodePoolNodeConfigSoleTenantConfig,
-    ContainerClusterNodeConfigSoleTenantConfigOutputReference as ContainerClusterNodePoolNodeConfigSoleTenantConfigOutputReference,
-    ContainerClusterNodeConfigTaint as ContainerClusterNodePoolNodeConfigTaint,
-    ContainerClusterNodeConfigTaintOutputReference as ContainerClusterNodePoolNodeConfigTaintOutputReference,
-    ContainerClusterNodeConfigWindowsNodeConfig as ContainerClusterNodePoolNodeConfigWindowsNodeConfig,
-    ContainerClusterNodeConfigWindowsNodeConfigOutputReference as ContainerClusterNodePoolNodeConfigWindowsNodeConfigOutputReference,
-    ContainerClusterNodeConfigWindowsNodeConfigOsversion as ContainerClusterNodePoolNodeConfigWindowsNodeConfigOsversion,
-    ContainerClusterAnonymousAuthenticationConfig as ContainerClusterNodePoolNodeConfigWorkloadMetadataConfig,
-    ContainerClusterAnonymousAuthenticationConfigOutputReference as ContainerClusterNodePoolNodeConfigWorkloadMetadataConfigOutputReference,
-    ContainerClusterAnonymousAuthenticationConfigMode as ContainerClusterNodePoolNodeConfigWorkloadMetadataConfigMode,
-    ContainerClusterNodeConfigKubeletConfigMemoryManager as ContainerClusterNodePoolAutoConfigLinuxNodeConfigNodeKernelModuleLoading,
-    ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerClusterNodePoolAutoConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference,
-    ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy as ContainerClusterNodePoolAutoConfigLinuxNodeConfigNodeKernelModuleLoadingPolicy,
-    ContainerClusterNodeConfigContainerdConfig as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfig,
-    ContainerClusterNodeConfigContainerdConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterNodePoolDefaultsNodeConfigDefaultsGcfsConfig,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsGcfsConfigOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfile as ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfile,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference as ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfileOutputReference,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfig as ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfig,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHosts as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHosts,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterNodePoolNodeConfigContainerdConfigWritableCgroups,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigWritableCgroupsOutputReference,
-    ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfig as ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfig,
-    ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference as ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference,
-    ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion as ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion,
-    ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfig as ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuSharingConfig,
-    ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference as ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuSharingConfigOutputReference,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim as ContainerClusterNodePoolNodeConfigKubeletConfigEvictionMinimumReclaim,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim as ContainerClusterNodePoolNodeConfigKubeletConfigEvictionSoft,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigEvictionSoftOutputReference,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim as ContainerClusterNodePoolNodeConfigKubeletConfigEvictionSoftGracePeriod,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigEvictionSoftGracePeriodOutputReference,
-    ContainerClusterNodeConfigKubeletConfigMemoryManager as ContainerClusterNodePoolNodeConfigKubeletConfigMemoryManager,
-    ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigMemoryManagerOutputReference,
-    ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy as ContainerClusterNodePoolNodeConfigKubeletConfigMemoryManagerPolicy,
-    ContainerClusterNodeConfigKubeletConfigTopologyManager as ContainerClusterNodePoolNodeConfigKubeletConfigTopologyManager,
-    ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigTopologyManagerOutputReference,
-    ContainerClusterNodeConfigKubeletConfigTopologyManagerPolicy as ContainerClusterNodePoolNodeConfigKubeletConfigTopologyManagerPolicy,
-    ContainerClusterNodeConfigKubeletConfigTopologyManagerScope as ContainerClusterNodePoolNodeConfigKubeletConfigTopologyManagerScope,
-    ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfig as ContainerClusterNodePoolNodeConfigLinuxNodeConfigAccurateTimeConfig,
-    ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfig as ContainerClusterNodePoolNodeConfigLinuxNodeConfigHugepagesConfig,
-    ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigHugepagesConfigOutputReference,
-    ContainerClusterNodeConfigKubeletConfigMemoryManager as ContainerClusterNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoading,
-    ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference,
-    ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy as ContainerClusterNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoadingPolicy,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfig as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfig,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigOutputReference,
-    ContainerClusterNodeConfigSoleTenantConfigNodeAffinity as ContainerClusterNodePoolNodeConfigSoleTenantConfigNodeAffinity,
-    ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference as ContainerClusterNodePoolNodeConfigSoleTenantConfigNodeAffinityOutputReference,
-    ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOperator as ContainerClusterNodePoolNodeConfigSoleTenantConfigNodeAffinityOperator,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfig as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfig,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHosts as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHosts,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsOutputReference,
-    ContainerClusterCostManagementConfig as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigWritableCgroups,
-    ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigWritableCgroupsOutputReference,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig as ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHosts as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHosts,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfile as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigBootDiskProfile,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfile as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfile,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfig as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigEncryptionConfig,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfile as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfile,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfileOutputReference,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHosts as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHosts,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientCert,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientCertOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientKey,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientKeyOutputReference,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfig as ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfig,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsCa,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClient as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClient,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeader as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsHeader,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfig as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfig,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsCa,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsCaOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClient as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClient,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeader as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsHeader,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsHeaderOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientCert,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientCertOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientKey,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientKeyOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientCert,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientCertOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientKey,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientKeyOutputReference,
+	ContainerClusterGatewayApiConfig as ContainerClusterReleaseChannel,
+	ContainerClusterGatewayApiConfigOutputReference as ContainerClusterReleaseChannelOutputReference,
+	ContainerClusterGatewayApiConfigChannel as ContainerClusterReleaseChannelChannel,
+	ContainerClusterSecretManagerConfig as ContainerClusterSecretSyncConfig,
+	ContainerClusterSecretManagerConfigOutputReference as ContainerClusterSecretSyncConfigOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterServiceExternalIpsConfig,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterServiceExternalIpsConfigOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterVerticalPodAutoscaling,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterVerticalPodAutoscalingOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigConfigConnectorConfig,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigConfigConnectorConfigOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigDnsCacheConfig,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigDnsCacheConfigOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigGcePersistentDiskCsiDriverConfig,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigGcePersistentDiskCsiDriverConfigOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigGcpFilestoreCsiDriverConfig,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigGcpFilestoreCsiDriverConfigOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigGcsFuseCsiDriverConfig,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigGcsFuseCsiDriverConfigOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigGkeBackupAgentConfig,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigGkeBackupAgentConfigOutputReference,
+	ContainerClusterDefaultSnatStatus as ContainerClusterAddonsConfigHorizontalPodAutoscaling,
+	ContainerClusterDefaultSnatStatusOutputReference as ContainerClusterAddonsConfigHorizontalPodAutoscalingOutputReference,
+	ContainerClusterDefaultSnatStatus as ContainerClusterAddonsConfigHttpLoadBalancing,
+	ContainerClusterDefaultSnatStatusOutputReference as ContainerClusterAddonsConfigHttpLoadBalancingOutputReference,
+	ContainerClusterDefaultSnatStatus as ContainerClusterAddonsConfigNetworkPolicyConfig,
+	ContainerClusterDefaultSnatStatusOutputReference as ContainerClusterAddonsConfigNetworkPolicyConfigOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigParallelstoreCsiDriverConfig,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigParallelstoreCsiDriverConfigOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigPodSnapshotConfig,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigPodSnapshotConfigOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigSliceControllerConfig,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigSliceControllerConfigOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigStatefulHaConfig,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigStatefulHaConfigOutputReference,
+	ContainerClusterIdentityServiceConfig as ContainerClusterControlPlaneEndpointsConfigIpEndpointsConfig,
+	ContainerClusterIdentityServiceConfigOutputReference as ContainerClusterControlPlaneEndpointsConfigIpEndpointsConfigOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterIpAllocationPolicyAutoIpamConfig,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterIpAllocationPolicyAutoIpamConfigOutputReference,
+	ContainerClusterDefaultSnatStatus as ContainerClusterIpAllocationPolicyPodCidrOverprovisionConfig,
+	ContainerClusterDefaultSnatStatusOutputReference as ContainerClusterIpAllocationPolicyPodCidrOverprovisionConfigOutputReference,
+	ContainerClusterConfidentialNodes as ContainerClusterNodeConfigConfidentialNodes,
+	ContainerClusterConfidentialNodesOutputReference as ContainerClusterNodeConfigConfidentialNodesOutputReference,
+	ContainerClusterConfidentialNodesConfidentialInstanceType as ContainerClusterNodeConfigConfidentialNodesConfidentialInstanceType,
+	ContainerClusterCostManagementConfig as ContainerClusterNodeConfigFastSocket,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodeConfigFastSocketOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterNodeConfigGcfsConfig,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodeConfigGcfsConfigOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterNodeConfigGvnic,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodeConfigGvnicOutputReference,
+	ContainerClusterAnonymousAuthenticationConfig as ContainerClusterNodeConfigWorkloadMetadataConfig,
+	ContainerClusterAnonymousAuthenticationConfigOutputReference as ContainerClusterNodeConfigWorkloadMetadataConfigOutputReference,
+	ContainerClusterAnonymousAuthenticationConfigMode as ContainerClusterNodeConfigWorkloadMetadataConfigMode,
+	ContainerClusterNodeConfig as ContainerClusterNodePoolNodeConfig,
+	ContainerClusterNodeConfigOutputReference as ContainerClusterNodePoolNodeConfigOutputReference,
+	ContainerClusterNodeConfigLocalSsdEncryptionMode as ContainerClusterNodePoolNodeConfigLocalSsdEncryptionMode,
+	ContainerClusterNodeConfigLoggingVariant as ContainerClusterNodePoolNodeConfigLoggingVariant,
+	ContainerClusterCostManagementConfig as ContainerClusterNodePoolQueuedProvisioning,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodePoolQueuedProvisioningOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterPrivateClusterConfigMasterGlobalAccessConfig,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterPrivateClusterConfigMasterGlobalAccessConfigOutputReference,
+	ContainerClusterSecretManagerConfigRotationConfig as ContainerClusterSecretSyncConfigRotationConfig,
+	ContainerClusterSecretManagerConfigRotationConfigOutputReference as ContainerClusterSecretSyncConfigRotationConfigOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigRayOperatorConfigRayClusterLoggingConfig,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigRayOperatorConfigRayClusterLoggingConfigOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterAddonsConfigRayOperatorConfigRayClusterMonitoringConfig,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterAddonsConfigRayOperatorConfigRayClusterMonitoringConfigOutputReference,
+	ContainerClusterNodeConfigShieldedInstanceConfig as ContainerClusterClusterAutoscalingAutoProvisioningDefaultsShieldedInstanceConfig,
+	ContainerClusterNodeConfigShieldedInstanceConfigOutputReference as ContainerClusterClusterAutoscalingAutoProvisioningDefaultsShieldedInstanceConfigOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterNodeConfigContainerdConfigWritableCgroups,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodeConfigContainerdConfigWritableCgroupsOutputReference,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim as ContainerClusterNodeConfigKubeletConfigEvictionSoft,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodeConfigKubeletConfigEvictionSoftOutputReference,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim as ContainerClusterNodeConfigKubeletConfigEvictionSoftGracePeriod,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodeConfigKubeletConfigEvictionSoftGracePeriodOutputReference,
+	ContainerClusterNodeConfigKubeletConfigMemoryManager as ContainerClusterNodeConfigLinuxNodeConfigNodeKernelModuleLoading,
+	ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerClusterNodeConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference,
+	ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy as ContainerClusterNodeConfigLinuxNodeConfigNodeKernelModuleLoadingPolicy,
+	ContainerClusterNetworkPerformanceConfig as ContainerClusterNodePoolNetworkConfigNetworkPerformanceConfig,
+	ContainerClusterNetworkPerformanceConfigOutputReference as ContainerClusterNodePoolNetworkConfigNetworkPerformanceConfigOutputReference,
+	ContainerClusterDefaultSnatStatus as ContainerClusterNodePoolNetworkConfigPodCidrOverprovisionConfig,
+	ContainerClusterDefaultSnatStatusOutputReference as ContainerClusterNodePoolNetworkConfigPodCidrOverprovisionConfigOutputReference,
+	ContainerClusterNodeConfigAdvancedMachineFeatures as ContainerClusterNodePoolNodeConfigAdvancedMachineFeatures,
+	ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference as ContainerClusterNodePoolNodeConfigAdvancedMachineFeaturesOutputReference,
+	ContainerClusterNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit as ContainerClusterNodePoolNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit,
+	ContainerClusterNodeConfigBootDisk as ContainerClusterNodePoolNodeConfigBootDisk,
+	ContainerClusterNodeConfigBootDiskOutputReference as ContainerClusterNodePoolNodeConfigBootDiskOutputReference,
+	ContainerClusterConfidentialNodes as ContainerClusterNodePoolNodeConfigConfidentialNodes,
+	ContainerClusterConfidentialNodesOutputReference as ContainerClusterNodePoolNodeConfigConfidentialNodesOutputReference,
+	ContainerClusterConfidentialNodesConfidentialInstanceType as ContainerClusterNodePoolNodeConfigConfidentialNodesConfidentialInstanceType,
+	ContainerClusterNodeConfigContainerdConfig as ContainerClusterNodePoolNodeConfigContainerdConfig,
+	ContainerClusterNodeConfigContainerdConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigOutputReference,
+	ContainerClusterNodeConfigEffectiveTaintsOutputReference as ContainerClusterNodePoolNodeConfigEffectiveTaintsOutputReference,
+	ContainerClusterNodeConfigEphemeralStorageLocalSsdConfig as ContainerClusterNodePoolNodeConfigEphemeralStorageLocalSsdConfig,
+	ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference as ContainerClusterNodePoolNodeConfigEphemeralStorageLocalSsdConfigOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterNodePoolNodeConfigFastSocket,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodePoolNodeConfigFastSocketOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterNodePoolNodeConfigGcfsConfig,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodePoolNodeConfigGcfsConfigOutputReference,
+	ContainerClusterNodeConfigGuestAccelerator as ContainerClusterNodePoolNodeConfigGuestAccelerator,
+	ContainerClusterNodeConfigGuestAcceleratorOutputReference as ContainerClusterNodePoolNodeConfigGuestAcceleratorOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterNodePoolNodeConfigGvnic,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodePoolNodeConfigGvnicOutputReference,
+	ContainerClusterNodeConfigHostMaintenancePolicy as ContainerClusterNodePoolNodeConfigHostMaintenancePolicy,
+	ContainerClusterNodeConfigHostMaintenancePolicyOutputReference as ContainerClusterNodePoolNodeConfigHostMaintenancePolicyOutputReference,
+	ContainerClusterNodeConfigHostMaintenancePolicyMaintenanceInterval as ContainerClusterNodePoolNodeConfigHostMaintenancePolicyMaintenanceInterval,
+	ContainerClusterNodeConfigKubeletConfig as ContainerClusterNodePoolNodeConfigKubeletConfig,
+	ContainerClusterNodeConfigKubeletConfigOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigOutputReference,
+	ContainerClusterNodeConfigKubeletConfigCpuManagerPolicy as ContainerClusterNodePoolNodeConfigKubeletConfigCpuManagerPolicy,
+	ContainerClusterNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled as ContainerClusterNodePoolNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled,
+	ContainerClusterNodeConfigLinuxNodeConfig as ContainerClusterNodePoolNodeConfigLinuxNodeConfig,
+	ContainerClusterNodeConfigLinuxNodeConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigCgroupMode as ContainerClusterNodePoolNodeConfigLinuxNodeConfigCgroupMode,
+	ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageDefrag as ContainerClusterNodePoolNodeConfigLinuxNodeConfigTransparentHugepageDefrag,
+	ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageEnabled as ContainerClusterNodePoolNodeConfigLinuxNodeConfigTransparentHugepageEnabled,
+	ContainerClusterNodeConfigLocalNvmeSsdBlockConfig as ContainerClusterNodePoolNodeConfigLocalNvmeSsdBlockConfig,
+	ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference as ContainerClusterNodePoolNodeConfigLocalNvmeSsdBlockConfigOutputReference,
+	ContainerClusterNodeConfigReservationAffinity as ContainerClusterNodePoolNodeConfigReservationAffinity,
+	ContainerClusterNodeConfigReservationAffinityOutputReference as ContainerClusterNodePoolNodeConfigReservationAffinityOutputReference,
+	ContainerClusterNodeConfigReservationAffinityConsumeReservationType as ContainerClusterNodePoolNodeConfigReservationAffinityConsumeReservationType,
+	ContainerClusterNodeConfigSandboxConfig as ContainerClusterNodePoolNodeConfigSandboxConfig,
+	ContainerClusterNodeConfigSandboxConfigOutputReference as ContainerClusterNodePoolNodeConfigSandboxConfigOutputReference,
+	ContainerClusterNodeConfigSandboxConfigType as ContainerClusterNodePoolNodeConfigSandboxConfigType,
+	ContainerClusterNodeConfigSecondaryBootDisks as ContainerClusterNodePoolNodeConfigSecondaryBootDisks,
+	ContainerClusterNodeConfigSecondaryBootDisksOutputReference as ContainerClusterNodePoolNodeConfigSecondaryBootDisksOutputReference,
+	ContainerClusterNodeConfigShieldedInstanceConfig as ContainerClusterNodePoolNodeConfigShieldedInstanceConfig,
+	ContainerClusterNodeConfigShieldedInstanceConfigOutputReference as ContainerClusterNodePoolNodeConfigShieldedInstanceConfigOutputReference,
+	ContainerClusterNodeConfigSoleTenantConfig as ContainerClusterNodePoolNodeConfigSoleTenantConfig,
+	ContainerClusterNodeConfigSoleTenantConfigOutputReference as ContainerClusterNodePoolNodeConfigSoleTenantConfigOutputReference,
+	ContainerClusterNodeConfigTaint as ContainerClusterNodePoolNodeConfigTaint,
+	ContainerClusterNodeConfigTaintOutputReference as ContainerClusterNodePoolNodeConfigTaintOutputReference,
+	ContainerClusterNodeConfigWindowsNodeConfig as ContainerClusterNodePoolNodeConfigWindowsNodeConfig,
+	ContainerClusterNodeConfigWindowsNodeConfigOutputReference as ContainerClusterNodePoolNodeConfigWindowsNodeConfigOutputReference,
+	ContainerClusterNodeConfigWindowsNodeConfigOsversion as ContainerClusterNodePoolNodeConfigWindowsNodeConfigOsversion,
+	ContainerClusterAnonymousAuthenticationConfig as ContainerClusterNodePoolNodeConfigWorkloadMetadataConfig,
+	ContainerClusterAnonymousAuthenticationConfigOutputReference as ContainerClusterNodePoolNodeConfigWorkloadMetadataConfigOutputReference,
+	ContainerClusterAnonymousAuthenticationConfigMode as ContainerClusterNodePoolNodeConfigWorkloadMetadataConfigMode,
+	ContainerClusterNodeConfigKubeletConfigMemoryManager as ContainerClusterNodePoolAutoConfigLinuxNodeConfigNodeKernelModuleLoading,
+	ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerClusterNodePoolAutoConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference,
+	ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy as ContainerClusterNodePoolAutoConfigLinuxNodeConfigNodeKernelModuleLoadingPolicy,
+	ContainerClusterNodeConfigContainerdConfig as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfig,
+	ContainerClusterNodeConfigContainerdConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterNodePoolDefaultsNodeConfigDefaultsGcfsConfig,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsGcfsConfigOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfile as ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfile,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference as ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfileOutputReference,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfig as ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfig,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHosts as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHosts,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterNodePoolNodeConfigContainerdConfigWritableCgroups,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigWritableCgroupsOutputReference,
+	ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfig as ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfig,
+	ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference as ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference,
+	ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion as ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion,
+	ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfig as ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuSharingConfig,
+	ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference as ContainerClusterNodePoolNodeConfigGuestAcceleratorGpuSharingConfigOutputReference,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim as ContainerClusterNodePoolNodeConfigKubeletConfigEvictionMinimumReclaim,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim as ContainerClusterNodePoolNodeConfigKubeletConfigEvictionSoft,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigEvictionSoftOutputReference,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim as ContainerClusterNodePoolNodeConfigKubeletConfigEvictionSoftGracePeriod,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigEvictionSoftGracePeriodOutputReference,
+	ContainerClusterNodeConfigKubeletConfigMemoryManager as ContainerClusterNodePoolNodeConfigKubeletConfigMemoryManager,
+	ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigMemoryManagerOutputReference,
+	ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy as ContainerClusterNodePoolNodeConfigKubeletConfigMemoryManagerPolicy,
+	ContainerClusterNodeConfigKubeletConfigTopologyManager as ContainerClusterNodePoolNodeConfigKubeletConfigTopologyManager,
+	ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference as ContainerClusterNodePoolNodeConfigKubeletConfigTopologyManagerOutputReference,
+	ContainerClusterNodeConfigKubeletConfigTopologyManagerPolicy as ContainerClusterNodePoolNodeConfigKubeletConfigTopologyManagerPolicy,
+	ContainerClusterNodeConfigKubeletConfigTopologyManagerScope as ContainerClusterNodePoolNodeConfigKubeletConfigTopologyManagerScope,
+	ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfig as ContainerClusterNodePoolNodeConfigLinuxNodeConfigAccurateTimeConfig,
+	ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfig as ContainerClusterNodePoolNodeConfigLinuxNodeConfigHugepagesConfig,
+	ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigHugepagesConfigOutputReference,
+	ContainerClusterNodeConfigKubeletConfigMemoryManager as ContainerClusterNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoading,
+	ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference,
+	ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy as ContainerClusterNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoadingPolicy,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfig as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfig,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigOutputReference,
+	ContainerClusterNodeConfigSoleTenantConfigNodeAffinity as ContainerClusterNodePoolNodeConfigSoleTenantConfigNodeAffinity,
+	ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference as ContainerClusterNodePoolNodeConfigSoleTenantConfigNodeAffinityOutputReference,
+	ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOperator as ContainerClusterNodePoolNodeConfigSoleTenantConfigNodeAffinityOperator,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfig as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfig,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHosts as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHosts,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsOutputReference,
+	ContainerClusterCostManagementConfig as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigWritableCgroups,
+	ContainerClusterCostManagementConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigWritableCgroupsOutputReference,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig as ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHosts as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHosts,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfile as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigBootDiskProfile,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfile as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfile,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfig as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigEncryptionConfig,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfile as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfile,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference as ContainerClusterNodePoolNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfileOutputReference,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHosts as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHosts,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientCert,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientCertOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientKey,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientKeyOutputReference,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfig as ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfig,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsCa,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClient as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClient,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeader as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsHeader,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfig as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfig,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsCa,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsCaOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClient as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClient,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeader as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsHeader,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsHeaderOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientCert,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientCertOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientKey,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientKeyOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientCert,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientCertOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientKey,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerClusterNodePoolDefaultsNodeConfigDefaultsContainerdConfigRegistryHostsHostsClientKeyOutputReference,
 };
 pub use super::container_node_pool::{
-    ContainerNodePoolAutoscaling as ContainerClusterNodePoolAutoscaling,
-    ContainerNodePoolAutoscalingOutputReference as ContainerClusterNodePoolAutoscalingOutputReference,
-    ContainerNodePoolAutoscalingLocationPolicy as ContainerClusterNodePoolAutoscalingLocationPolicy,
-    ContainerNodePoolManagement as ContainerClusterNodePoolManagement,
-    ContainerNodePoolManagementOutputReference as ContainerClusterNodePoolManagementOutputReference,
-    ContainerNodePoolNetworkConfig as ContainerClusterNodePoolNetworkConfig,
-    ContainerNodePoolNetworkConfigOutputReference as ContainerClusterNodePoolNetworkConfigOutputReference,
-    ContainerNodePoolNodeDrainConfig as ContainerClusterNodePoolNodeDrainConfig,
-    ContainerNodePoolNodeDrainConfigOutputReference as ContainerClusterNodePoolNodeDrainConfigOutputReference,
-    ContainerNodePoolPlacementPolicy as ContainerClusterNodePoolPlacementPolicy,
-    ContainerNodePoolPlacementPolicyOutputReference as ContainerClusterNodePoolPlacementPolicyOutputReference,
-    ContainerNodePoolUpgradeSettings as ContainerClusterNodePoolUpgradeSettings,
-    ContainerNodePoolUpgradeSettingsOutputReference as ContainerClusterNodePoolUpgradeSettingsOutputReference,
-    ContainerNodePoolUpgradeSettingsStrategy as ContainerClusterNodePoolUpgradeSettingsStrategy,
-    ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigs as ContainerClusterNodePoolNetworkConfigAdditionalNodeNetworkConfigs,
-    ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference as ContainerClusterNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference,
-    ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigs as ContainerClusterNodePoolNetworkConfigAdditionalPodNetworkConfigs,
-    ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference as ContainerClusterNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference,
-    ContainerNodePoolUpgradeSettingsBlueGreenSettings as ContainerClusterNodePoolUpgradeSettingsBlueGreenSettings,
-    ContainerNodePoolUpgradeSettingsBlueGreenSettingsOutputReference as ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsOutputReference,
-    ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicy as ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicy,
-    ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference as ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference,
-    ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicy as ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsStandardRolloutPolicy,
-    ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference as ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference,
+	ContainerNodePoolAutoscaling as ContainerClusterNodePoolAutoscaling,
+	ContainerNodePoolAutoscalingOutputReference as ContainerClusterNodePoolAutoscalingOutputReference,
+	ContainerNodePoolAutoscalingLocationPolicy as ContainerClusterNodePoolAutoscalingLocationPolicy,
+	ContainerNodePoolManagement as ContainerClusterNodePoolManagement,
+	ContainerNodePoolManagementOutputReference as ContainerClusterNodePoolManagementOutputReference,
+	ContainerNodePoolNetworkConfig as ContainerClusterNodePoolNetworkConfig,
+	ContainerNodePoolNetworkConfigOutputReference as ContainerClusterNodePoolNetworkConfigOutputReference,
+	ContainerNodePoolNodeDrainConfig as ContainerClusterNodePoolNodeDrainConfig,
+	ContainerNodePoolNodeDrainConfigOutputReference as ContainerClusterNodePoolNodeDrainConfigOutputReference,
+	ContainerNodePoolPlacementPolicy as ContainerClusterNodePoolPlacementPolicy,
+	ContainerNodePoolPlacementPolicyOutputReference as ContainerClusterNodePoolPlacementPolicyOutputReference,
+	ContainerNodePoolUpgradeSettings as ContainerClusterNodePoolUpgradeSettings,
+	ContainerNodePoolUpgradeSettingsOutputReference as ContainerClusterNodePoolUpgradeSettingsOutputReference,
+	ContainerNodePoolUpgradeSettingsStrategy as ContainerClusterNodePoolUpgradeSettingsStrategy,
+	ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigs as ContainerClusterNodePoolNetworkConfigAdditionalNodeNetworkConfigs,
+	ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference as ContainerClusterNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference,
+	ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigs as ContainerClusterNodePoolNetworkConfigAdditionalPodNetworkConfigs,
+	ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference as ContainerClusterNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference,
+	ContainerNodePoolUpgradeSettingsBlueGreenSettings as ContainerClusterNodePoolUpgradeSettingsBlueGreenSettings,
+	ContainerNodePoolUpgradeSettingsBlueGreenSettingsOutputReference as ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsOutputReference,
+	ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicy as ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicy,
+	ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference as ContainerClusterNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference,
+	ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicy as ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsStandardRolloutPolicy,
+	ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference as ContainerClusterClusterAutoscalingAutoProvisioningDefaultsUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_container_node_pool` resource.
 ///
@@ -16,1121 +16,1003 @@ use super::super::required;
 pub struct ContainerNodePool(rt::Node);
 rt::root!(ContainerNodePool, ContainerNodePoolConfig, R0 = required::cluster);
 
-impl rt::Element for ContainerNodePool {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_container_node_pool";
+impl Element for ContainerNodePool {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_container_node_pool";
 }
 
 impl ContainerNodePool {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling").list().block::<ContainerNodePoolAutoscalingOutputReference>().items(0, 1),
-        rt::required("cluster"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("initial_node_count"),
-        rt::computed("instance_group_urls").list(),
-        rt::optional("location"),
-        rt::computed("managed_instance_group_urls").list(),
-        rt::optional("management").list().block::<ContainerNodePoolManagementOutputReference>().items(0, 1),
-        rt::optional("max_pods_per_node"),
-        rt::optional("name"),
-        rt::optional("name_prefix"),
-        rt::optional("network_config").list().block::<ContainerNodePoolNetworkConfigOutputReference>().items(0, 1),
-        rt::optional("node_config").list().block::<ContainerNodePoolNodeConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("kubelet_config", &[ rt::Rule::Within("memory_manager", &[ rt::Rule::Within("policy", &[ rt::Rule::Values(&["None", "Static"]), rt::Rule::MayBeEmpty, ]), ]), ]), rt::Rule::Within("linux_node_config", &[ rt::Rule::Within("node_kernel_module_loading", &[ rt::Rule::Within("policy", &[ rt::Rule::Values(&[ "DO_NOT_ENFORCE_SIGNED_MODULES", "ENFORCE_SIGNED_MODULES", "POLICY_UNSPECIFIED", ]), ]), ]), ]), rt::Rule::Within("taint", &[ rt::Rule::Within("effect", &[ rt::Rule::Values(&["NO_EXECUTE", "NO_SCHEDULE", "PREFER_NO_SCHEDULE"]), ]), ]), rt::Rule::Within("workload_metadata_config", &[ rt::Rule::Within("mode", &[ rt::Rule::Values(&["GCE_METADATA", "GKE_METADATA", "MODE_UNSPECIFIED"]), ]), ]), ]),
-        rt::optional("node_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("node_drain_config").list().block::<ContainerNodePoolNodeDrainConfigOutputReference>(),
-        rt::optional("node_locations").set(),
-        rt::computed("operation"),
-        rt::optional("placement_policy").list().block::<ContainerNodePoolPlacementPolicyOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("queued_provisioning").list().block::<ContainerNodePoolQueuedProvisioningOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<ContainerNodePoolTimeoutsOutputReference>(),
-        rt::optional("upgrade_settings").list().block::<ContainerNodePoolUpgradeSettingsOutputReference>().items(0, 1),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling").list().block::<ContainerNodePoolAutoscalingOutputReference>().items(0, 1),
+		required("cluster"),
+		optional("deletion_policy"),
+		computed("id"),
+		optional("initial_node_count"),
+		computed("instance_group_urls").list(),
+		optional("location"),
+		computed("managed_instance_group_urls").list(),
+		optional("management").list().block::<ContainerNodePoolManagementOutputReference>().items(0, 1),
+		optional("max_pods_per_node"),
+		optional("name"),
+		optional("name_prefix"),
+		optional("network_config").list().block::<ContainerNodePoolNetworkConfigOutputReference>().items(0, 1),
+		optional("node_config").list().block::<ContainerNodePoolNodeConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Within("kubelet_config", &[rt::Rule::Within("memory_manager", &[rt::Rule::Within("policy", &[rt::Rule::Values(&["None", "Static"]), rt::Rule::MayBeEmpty])])]), rt::Rule::Within("linux_node_config", &[rt::Rule::Within("node_kernel_module_loading", &[rt::Rule::Within("policy", &[rt::Rule::Values(&["DO_NOT_ENFORCE_SIGNED_MODULES", "ENFORCE_SIGNED_MODULES", "POLICY_UNSPECIFIED"])])])]), rt::Rule::Within("taint", &[rt::Rule::Within("effect", &[rt::Rule::Values(&["NO_EXECUTE", "NO_SCHEDULE", "PREFER_NO_SCHEDULE"])])]), rt::Rule::Within("workload_metadata_config", &[rt::Rule::Within("mode", &[rt::Rule::Values(&["GCE_METADATA", "GKE_METADATA", "MODE_UNSPECIFIED"])])])]),
+		optional("node_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("node_drain_config").list().block::<ContainerNodePoolNodeDrainConfigOutputReference>(),
+		optional("node_locations").set(),
+		computed("operation"),
+		optional("placement_policy").list().block::<ContainerNodePoolPlacementPolicyOutputReference>().items(0, 1),
+		optional("project"),
+		optional("queued_provisioning").list().block::<ContainerNodePoolQueuedProvisioningOutputReference>().items(0, 1),
+		optional("timeouts").block::<ContainerNodePoolTimeoutsOutputReference>(),
+		optional("upgrade_settings").list().block::<ContainerNodePoolUpgradeSettingsOutputReference>().items(0, 1),
+		optional("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ContainerNodePoolConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ContainerNodePoolConfig>) -> Self { declare(stack, id, build) }
 
-    /// Configuration required by cluster autoscaler to adjust the size of the node pool to the current cluster
-    /// usage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling(&self) -> ContainerNodePoolAutoscalingOutputReference { rt::get(self, "autoscaling") }
+	/// Configuration required by cluster autoscaler to adjust the size of the node pool to the current cluster
+	/// usage.
+	#[inline]
+	pub fn autoscaling(&self) -> ContainerNodePoolAutoscalingOutputReference { get(self, "autoscaling") }
 
-    /// The cluster to create the node pool for.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	/// The cluster to create the node pool for.
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The initial number of nodes for the pool.
+	#[inline]
+	pub fn initial_node_count(&self) -> Token<Number> { get(self, "initial_node_count") }
 
-    /// The initial number of nodes for the pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn initial_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "initial_node_count") }
+	/// The resource URLs of the managed instance groups associated with this node pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_group_urls(&self) -> List<Token<String>> { get(self, "instance_group_urls") }
 
-    /// The resource URLs of the managed instance groups associated with this node pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_group_urls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "instance_group_urls") }
+	/// The location (region or zone) of the cluster.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location (region or zone) of the cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// List of instance group URLs which have been assigned to this node pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn managed_instance_group_urls(&self) -> List<Token<String>> { get(self, "managed_instance_group_urls") }
 
-    /// List of instance group URLs which have been assigned to this node pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn managed_instance_group_urls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "managed_instance_group_urls") }
+	/// Node management configuration, wherein auto-repair and auto-upgrade is configured.
+	#[inline]
+	pub fn management(&self) -> ContainerNodePoolManagementOutputReference { get(self, "management") }
 
-    /// Node management configuration, wherein auto-repair and auto-upgrade is configured.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn management(&self) -> ContainerNodePoolManagementOutputReference { rt::get(self, "management") }
+	/// The maximum number of pods per node in this node pool.
+	#[inline]
+	pub fn max_pods_per_node(&self) -> Token<Number> { get(self, "max_pods_per_node") }
 
-    /// The maximum number of pods per node in this node pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_pods_per_node(&self) -> rt::Token<rt::Number> { rt::get(self, "max_pods_per_node") }
+	/// The name of the node pool.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the node pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Creates a unique name for the node pool beginning with the specified prefix.
+	#[inline]
+	pub fn name_prefix(&self) -> Token<String> { get(self, "name_prefix") }
 
-    /// Creates a unique name for the node pool beginning with the specified prefix.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name_prefix(&self) -> rt::Token<String> { rt::get(self, "name_prefix") }
+	/// Networking configuration for this NodePool.
+	#[inline]
+	pub fn network_config(&self) -> ContainerNodePoolNetworkConfigOutputReference { get(self, "network_config") }
 
-    /// Networking configuration for this NodePool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_config(&self) -> ContainerNodePoolNetworkConfigOutputReference { rt::get(self, "network_config") }
+	/// The configuration of the nodepool
+	#[inline]
+	pub fn node_config(&self) -> ContainerNodePoolNodeConfigOutputReference { get(self, "node_config") }
 
-    /// The configuration of the nodepool
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_config(&self) -> ContainerNodePoolNodeConfigOutputReference { rt::get(self, "node_config") }
+	/// The number of nodes per instance group.
+	#[inline]
+	pub fn node_count(&self) -> Token<Number> { get(self, "node_count") }
 
-    /// The number of nodes per instance group.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "node_count") }
+	/// Node drain configuration for this NodePool.
+	#[inline]
+	pub fn node_drain_config(&self) -> List<ContainerNodePoolNodeDrainConfigOutputReference> { get(self, "node_drain_config") }
 
-    /// Node drain configuration for this NodePool.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_drain_config(&self) -> rt::List<ContainerNodePoolNodeDrainConfigOutputReference> { rt::get(self, "node_drain_config") }
+	/// The list of zones in which the node pool's nodes should be located.
+	///
+	/// Optional, computed, unordered.
+	#[inline]
+	pub fn node_locations(&self) -> List<Token<String>> { get(self, "node_locations") }
 
-    /// The list of zones in which the node pool's nodes should be located.
-    ///
-    /// Optional, computed, unordered.
-    #[inline]
-    pub fn node_locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "node_locations") }
+	/// Computed.
+	#[inline]
+	pub fn operation(&self) -> Token<String> { get(self, "operation") }
 
-    /// Computed.
-    #[inline]
-    pub fn operation(&self) -> rt::Token<String> { rt::get(self, "operation") }
+	/// Specifies the node placement policy
+	#[inline]
+	pub fn placement_policy(&self) -> ContainerNodePoolPlacementPolicyOutputReference { get(self, "placement_policy") }
 
-    /// Specifies the node placement policy
-    ///
-    /// Optional.
-    #[inline]
-    pub fn placement_policy(&self) -> ContainerNodePoolPlacementPolicyOutputReference { rt::get(self, "placement_policy") }
+	/// The ID of the project in which to create the node pool.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The ID of the project in which to create the node pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Specifies the configuration of queued provisioning
+	#[inline]
+	pub fn queued_provisioning(&self) -> ContainerNodePoolQueuedProvisioningOutputReference { get(self, "queued_provisioning") }
 
-    /// Specifies the configuration of queued provisioning
-    ///
-    /// Optional.
-    #[inline]
-    pub fn queued_provisioning(&self) -> ContainerNodePoolQueuedProvisioningOutputReference { rt::get(self, "queued_provisioning") }
+	#[inline]
+	pub fn timeouts(&self) -> ContainerNodePoolTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ContainerNodePoolTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Specify node upgrade settings to change how many nodes GKE attempts to upgrade at once.
+	#[inline]
+	pub fn upgrade_settings(&self) -> ContainerNodePoolUpgradeSettingsOutputReference { get(self, "upgrade_settings") }
 
-    /// Specify node upgrade settings to change how many nodes GKE attempts to upgrade at once.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn upgrade_settings(&self) -> ContainerNodePoolUpgradeSettingsOutputReference { rt::get(self, "upgrade_settings") }
-
-    /// The Kubernetes version for the nodes in this pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The Kubernetes version for the nodes in this pool.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ContainerNodePoolConfig<(R0,)> {
-    /// The cluster to create the node pool for. Cluster must be present in location provided for zonal clusters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerNodePoolConfig<(rt::Given,)> { rt::set(self, "cluster", value) }
+	/// The cluster to create the node pool for. Cluster must be present in location provided for zonal clusters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>>) -> ContainerNodePoolConfig<(rt::Given,)> { set(self, "cluster", value) }
 }
 
 impl<S> ContainerNodePoolConfig<S> {
-    /// Configuration required by cluster autoscaler to adjust the size of the node pool to the current cluster
-    /// usage.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling(self, build: impl rt::Build<ContainerNodePoolAutoscaling>) -> Self { rt::nest(self, "autoscaling", build) }
+	/// Configuration required by cluster autoscaler to adjust the size of the node pool to the current cluster
+	/// usage.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling(self, build: impl Build<ContainerNodePoolAutoscaling>) -> Self { nest(self, "autoscaling", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The initial number of nodes for the pool. In regional or multi-zonal clusters, this is the number of nodes
-    /// per zone. Changing this will force recreation of the resource.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn initial_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "initial_node_count", value) }
+	/// The initial number of nodes for the pool. In regional or multi-zonal clusters, this is the number of nodes
+	/// per zone. Changing this will force recreation of the resource.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn initial_node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "initial_node_count", value) }
 
-    /// The location (region or zone) of the cluster.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location (region or zone) of the cluster.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Node management configuration, wherein auto-repair and auto-upgrade is configured.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn management(self, build: impl rt::Build<ContainerNodePoolManagement>) -> Self { rt::nest(self, "management", build) }
+	/// Node management configuration, wherein auto-repair and auto-upgrade is configured.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn management(self, build: impl Build<ContainerNodePoolManagement>) -> Self { nest(self, "management", build) }
 
-    /// The maximum number of pods per node in this node pool. Note that this does not work on node pools which are "route-based" -
-    /// that is, node pools belonging to clusters that do not have IP Aliasing enabled.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_pods_per_node(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_pods_per_node", value) }
+	/// The maximum number of pods per node in this node pool. Note that this does not work on node pools which are "route-based" -
+	/// that is, node pools belonging to clusters that do not have IP Aliasing enabled.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_pods_per_node(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_pods_per_node", value) }
 
-    /// The name of the node pool. If left blank, Terraform will auto-generate a unique name.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the node pool. If left blank, Terraform will auto-generate a unique name.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Creates a unique name for the node pool beginning with the specified prefix. Conflicts with name.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name_prefix", value) }
+	/// Creates a unique name for the node pool beginning with the specified prefix. Conflicts with name.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name_prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name_prefix", value) }
 
-    /// Networking configuration for this NodePool. If specified, it overrides the cluster-level defaults.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_config(self, build: impl rt::Build<ContainerNodePoolNetworkConfig>) -> Self { rt::nest(self, "network_config", build) }
+	/// Networking configuration for this NodePool. If specified, it overrides the cluster-level defaults.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_config(self, build: impl Build<ContainerNodePoolNetworkConfig>) -> Self { nest(self, "network_config", build) }
 
-    /// The configuration of the nodepool
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_config(self, build: impl rt::Build<ContainerNodePoolNodeConfig>) -> Self { rt::nest(self, "node_config", build) }
+	/// The configuration of the nodepool
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_config(self, build: impl Build<ContainerNodePoolNodeConfig>) -> Self { nest(self, "node_config", build) }
 
-    /// The number of nodes per instance group. This field can be used to update the number of nodes per instance
-    /// group but should not be used alongside autoscaling.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "node_count", value) }
+	/// The number of nodes per instance group. This field can be used to update the number of nodes per instance
+	/// group but should not be used alongside autoscaling.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "node_count", value) }
 
-    /// Node drain configuration for this NodePool.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn node_drain_config(self, build: impl rt::Build<ContainerNodePoolNodeDrainConfig>) -> Self { rt::nest(self, "node_drain_config", build) }
+	/// Node drain configuration for this NodePool.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn node_drain_config(self, build: impl Build<ContainerNodePoolNodeDrainConfig>) -> Self { nest(self, "node_drain_config", build) }
 
-    /// Adds one `node_drain_config` for each of `items`.
-    #[track_caller]
-    pub fn node_drain_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerNodePoolNodeDrainConfig, I>) -> Self { rt::nest_each(self, "node_drain_config", items, build) }
+	/// Adds one `node_drain_config` for each of `items`.
+	#[track_caller]
+	pub fn node_drain_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerNodePoolNodeDrainConfig, I>) -> Self { nest_each(self, "node_drain_config", items, build) }
 
-    /// The list of zones in which the node pool's nodes should be located. Nodes must be in the region of their
-    /// regional cluster or in the same region as their cluster's zone for zonal clusters. If unspecified, the
-    /// cluster-level node_locations will be used.
-    ///
-    /// Optional, computed, unordered.
-    #[track_caller]
-    pub fn node_locations(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "node_locations", value) }
+	/// The list of zones in which the node pool's nodes should be located. Nodes must be in the region of their
+	/// regional cluster or in the same region as their cluster's zone for zonal clusters. If unspecified, the
+	/// cluster-level node_locations will be used.
+	///
+	/// Optional, computed, unordered.
+	#[track_caller]
+	pub fn node_locations(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "node_locations", value) }
 
-    /// Specifies the node placement policy
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn placement_policy(self, build: impl rt::Build<ContainerNodePoolPlacementPolicy>) -> Self { rt::nest(self, "placement_policy", build) }
+	/// Specifies the node placement policy
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn placement_policy(self, build: impl Build<ContainerNodePoolPlacementPolicy>) -> Self { nest(self, "placement_policy", build) }
 
-    /// The ID of the project in which to create the node pool. If blank, the provider-configured project will be
-    /// used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which to create the node pool. If blank, the provider-configured project will be
+	/// used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Specifies the configuration of queued provisioning
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn queued_provisioning(self, build: impl rt::Build<ContainerNodePoolQueuedProvisioning>) -> Self { rt::nest(self, "queued_provisioning", build) }
+	/// Specifies the configuration of queued provisioning
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn queued_provisioning(self, build: impl Build<ContainerNodePoolQueuedProvisioning>) -> Self { nest(self, "queued_provisioning", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ContainerNodePoolTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ContainerNodePoolTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Specify node upgrade settings to change how many nodes GKE attempts to upgrade at once. The number of nodes
-    /// upgraded simultaneously is the sum of max_surge and max_unavailable. The maximum number of nodes upgraded
-    /// simultaneously is limited to 20.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn upgrade_settings(self, build: impl rt::Build<ContainerNodePoolUpgradeSettings>) -> Self { rt::nest(self, "upgrade_settings", build) }
+	/// Specify node upgrade settings to change how many nodes GKE attempts to upgrade at once. The number of nodes
+	/// upgraded simultaneously is the sum of max_surge and max_unavailable. The maximum number of nodes upgraded
+	/// simultaneously is limited to 20.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn upgrade_settings(self, build: impl Build<ContainerNodePoolUpgradeSettings>) -> Self { nest(self, "upgrade_settings", build) }
 
-    /// The Kubernetes version for the nodes in this pool. Note that if this field and auto_upgrade are both
-    /// specified, they will fight each other for what the node version should be, so setting both is highly
-    /// discouraged. While a fuzzy version can be specified, it's recommended that you specify explicit versions as
-    /// Terraform will see spurious diffs when fuzzy versions are used. See the google_container_engine_versions
-    /// data source's version_prefix field to approximate fuzzy versions in a Terraform-compatible way.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// The Kubernetes version for the nodes in this pool. Note that if this field and auto_upgrade are both
+	/// specified, they will fight each other for what the node version should be, so setting both is highly
+	/// discouraged. While a fuzzy version can be specified, it's recommended that you specify explicit versions as
+	/// Terraform will see spurious diffs when fuzzy versions are used. See the google_container_engine_versions
+	/// data source's version_prefix field to approximate fuzzy versions in a Terraform-compatible way.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 rt::shape!(ContainerNodePoolAutoscalingOutputReference, ContainerNodePoolAutoscaling);
 
 impl<S> ContainerNodePoolAutoscaling<S> {
-    /// Location policy specifies the algorithm used when scaling-up the node pool. "BALANCED" - Is a best effort
-    /// policy that aims to balance the sizes of available zones. "ANY" - Instructs the cluster autoscaler to
-    /// prioritize utilization of unused reservations, and reduces preemption risk for Spot VMs.
-    ///
-    /// Takes a [`ContainerNodePoolAutoscalingLocationPolicy`].
-    ///
-    /// Optional. The description is that of `google_container_node_pool.autoscaling`.
-    #[track_caller]
-    pub fn location_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location_policy", value) }
+	/// Location policy specifies the algorithm used when scaling-up the node pool. "BALANCED" - Is a best effort
+	/// policy that aims to balance the sizes of available zones. "ANY" - Instructs the cluster autoscaler to
+	/// prioritize utilization of unused reservations, and reduces preemption risk for Spot VMs.
+	///
+	/// Takes a [`ContainerNodePoolAutoscalingLocationPolicy`].
+	///
+	/// Optional. The description is that of `google_container_node_pool.autoscaling`.
+	#[track_caller]
+	pub fn location_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location_policy", value) }
 
-    /// Maximum number of nodes per zone in the node pool. Must be >= min_node_count. Cannot be used with total
-    /// limits.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.autoscaling`.
-    #[track_caller]
-    pub fn max_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_node_count", value) }
+	/// Maximum number of nodes per zone in the node pool. Must be >= min_node_count. Cannot be used with total
+	/// limits.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional. The description is that of `google_container_node_pool.autoscaling`.
+	#[track_caller]
+	pub fn max_node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_node_count", value) }
 
-    /// Minimum number of nodes per zone in the node pool. Must be >=0 and \<= max_node_count. Cannot be used with
-    /// total limits.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.autoscaling`.
-    #[track_caller]
-    pub fn min_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_node_count", value) }
+	/// Minimum number of nodes per zone in the node pool. Must be >=0 and \<= max_node_count. Cannot be used with
+	/// total limits.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional. The description is that of `google_container_node_pool.autoscaling`.
+	#[track_caller]
+	pub fn min_node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_node_count", value) }
 
-    /// Maximum number of all nodes in the node pool. Must be >= total_min_node_count. Cannot be used with per zone
-    /// limits.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.autoscaling`.
-    #[track_caller]
-    pub fn total_max_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "total_max_node_count", value) }
+	/// Maximum number of all nodes in the node pool. Must be >= total_min_node_count. Cannot be used with per zone
+	/// limits.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional. The description is that of `google_container_node_pool.autoscaling`.
+	#[track_caller]
+	pub fn total_max_node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "total_max_node_count", value) }
 
-    /// Minimum number of all nodes in the node pool. Must be >=0 and \<= total_max_node_count. Cannot be used with
-    /// per zone limits.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.autoscaling`.
-    #[track_caller]
-    pub fn total_min_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "total_min_node_count", value) }
+	/// Minimum number of all nodes in the node pool. Must be >=0 and \<= total_max_node_count. Cannot be used with
+	/// per zone limits.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional. The description is that of `google_container_node_pool.autoscaling`.
+	#[track_caller]
+	pub fn total_min_node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "total_min_node_count", value) }
 }
 
 impl ContainerNodePoolAutoscalingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location_policy").rules(&[rt::Rule::Values(ContainerNodePoolAutoscalingLocationPolicy::VALUES)]),
-        rt::optional("max_node_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("min_node_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("total_max_node_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("total_min_node_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("location_policy").rules(&[rt::Rule::Values(ContainerNodePoolAutoscalingLocationPolicy::VALUES)]),
+		optional("max_node_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("min_node_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("total_max_node_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("total_min_node_count").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+	];
 
-    /// Location policy specifies the algorithm used when scaling-up the node pool. "BALANCED" - Is a best effort
-    /// policy that aims to balance the sizes of available zones. "ANY" - Instructs the cluster autoscaler to
-    /// prioritize utilization of unused reservations, and reduces preemption risk for Spot VMs.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.autoscaling`.
-    #[inline]
-    pub fn location_policy(&self) -> rt::Token<String> { rt::get(self, "location_policy") }
+	/// Location policy specifies the algorithm used when scaling-up the node pool. "BALANCED" - Is a best effort
+	/// policy that aims to balance the sizes of available zones. "ANY" - Instructs the cluster autoscaler to
+	/// prioritize utilization of unused reservations, and reduces preemption risk for Spot VMs.
+	///
+	/// The description is that of `google_container_node_pool.autoscaling`.
+	#[inline]
+	pub fn location_policy(&self) -> Token<String> { get(self, "location_policy") }
 
-    /// Maximum number of nodes per zone in the node pool.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.autoscaling`.
-    #[inline]
-    pub fn max_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_node_count") }
+	/// Maximum number of nodes per zone in the node pool.
+	///
+	/// The description is that of `google_container_node_pool.autoscaling`.
+	#[inline]
+	pub fn max_node_count(&self) -> Token<Number> { get(self, "max_node_count") }
 
-    /// Minimum number of nodes per zone in the node pool.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.autoscaling`.
-    #[inline]
-    pub fn min_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "min_node_count") }
+	/// Minimum number of nodes per zone in the node pool.
+	///
+	/// The description is that of `google_container_node_pool.autoscaling`.
+	#[inline]
+	pub fn min_node_count(&self) -> Token<Number> { get(self, "min_node_count") }
 
-    /// Maximum number of all nodes in the node pool.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.autoscaling`.
-    #[inline]
-    pub fn total_max_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "total_max_node_count") }
+	/// Maximum number of all nodes in the node pool.
+	///
+	/// The description is that of `google_container_node_pool.autoscaling`.
+	#[inline]
+	pub fn total_max_node_count(&self) -> Token<Number> { get(self, "total_max_node_count") }
 
-    /// Minimum number of all nodes in the node pool.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.autoscaling`.
-    #[inline]
-    pub fn total_min_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "total_min_node_count") }
+	/// Minimum number of all nodes in the node pool.
+	///
+	/// The description is that of `google_container_node_pool.autoscaling`.
+	#[inline]
+	pub fn total_min_node_count(&self) -> Token<Number> { get(self, "total_min_node_count") }
 }
 
 /// The values of `location_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerNodePoolAutoscalingLocationPolicy {
-    /// `ANY`
-    Any,
-    /// `BALANCED`
-    Balanced,
+	/// `ANY`
+	Any,
+	/// `BALANCED`
+	Balanced,
 }
 rt::values!(ContainerNodePoolAutoscalingLocationPolicy, ["ANY", "BALANCED"]);
 
 rt::shape!(ContainerNodePoolManagementOutputReference, ContainerNodePoolManagement);
 
 impl<S> ContainerNodePoolManagement<S> {
-    /// Whether the nodes will be automatically repaired. Enabled by default.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.management`.
-    #[track_caller]
-    pub fn auto_repair(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "auto_repair", value) }
+	/// Whether the nodes will be automatically repaired. Enabled by default.
+	///
+	/// Optional. The description is that of `google_container_node_pool.management`.
+	#[track_caller]
+	pub fn auto_repair(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "auto_repair", value) }
 
-    /// Whether the nodes will be automatically upgraded. Enabled by default.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.management`.
-    #[track_caller]
-    pub fn auto_upgrade(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "auto_upgrade", value) }
+	/// Whether the nodes will be automatically upgraded. Enabled by default.
+	///
+	/// Optional. The description is that of `google_container_node_pool.management`.
+	#[track_caller]
+	pub fn auto_upgrade(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "auto_upgrade", value) }
 }
 
 impl ContainerNodePoolManagementOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_repair"),
-        rt::optional("auto_upgrade"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("auto_repair"), optional("auto_upgrade")];
 
-    /// Whether the nodes will be automatically repaired.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.management`.
-    #[inline]
-    pub fn auto_repair(&self) -> rt::Token<bool> { rt::get(self, "auto_repair") }
+	/// Whether the nodes will be automatically repaired.
+	///
+	/// The description is that of `google_container_node_pool.management`.
+	#[inline]
+	pub fn auto_repair(&self) -> Token<bool> { get(self, "auto_repair") }
 
-    /// Whether the nodes will be automatically upgraded.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.management`.
-    #[inline]
-    pub fn auto_upgrade(&self) -> rt::Token<bool> { rt::get(self, "auto_upgrade") }
+	/// Whether the nodes will be automatically upgraded.
+	///
+	/// The description is that of `google_container_node_pool.management`.
+	#[inline]
+	pub fn auto_upgrade(&self) -> Token<bool> { get(self, "auto_upgrade") }
 }
 
 rt::shape!(ContainerNodePoolNetworkConfigOutputReference, ContainerNodePoolNetworkConfig);
 
 impl<S> ContainerNodePoolNetworkConfig<S> {
-    /// The accelerator network profile to use for this node pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn accelerator_network_profile(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "accelerator_network_profile", value) }
+	/// The accelerator network profile to use for this node pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn accelerator_network_profile(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "accelerator_network_profile", value) }
 
-    /// We specify the additional node networks for this node pool using this list. Each node network corresponds to
-    /// an additional interface
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn additional_node_network_configs(self, build: impl rt::Build<ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigs>) -> Self { rt::nest(self, "additional_node_network_configs", build) }
+	/// We specify the additional node networks for this node pool using this list. Each node network corresponds to
+	/// an additional interface
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn additional_node_network_configs(self, build: impl Build<ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigs>) -> Self { nest(self, "additional_node_network_configs", build) }
 
-    /// Adds one `additional_node_network_configs` for each of `items`.
-    #[track_caller]
-    pub fn additional_node_network_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigs, I>) -> Self { rt::nest_each(self, "additional_node_network_configs", items, build) }
+	/// Adds one `additional_node_network_configs` for each of `items`.
+	#[track_caller]
+	pub fn additional_node_network_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigs, I>) -> Self { nest_each(self, "additional_node_network_configs", items, build) }
 
-    /// We specify the additional pod networks for this node pool using this list. Each pod network corresponds to
-    /// an additional alias IP range for the node
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn additional_pod_network_configs(self, build: impl rt::Build<ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigs>) -> Self { rt::nest(self, "additional_pod_network_configs", build) }
+	/// We specify the additional pod networks for this node pool using this list. Each pod network corresponds to
+	/// an additional alias IP range for the node
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn additional_pod_network_configs(self, build: impl Build<ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigs>) -> Self { nest(self, "additional_pod_network_configs", build) }
 
-    /// Adds one `additional_pod_network_configs` for each of `items`.
-    #[track_caller]
-    pub fn additional_pod_network_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigs, I>) -> Self { rt::nest_each(self, "additional_pod_network_configs", items, build) }
+	/// Adds one `additional_pod_network_configs` for each of `items`.
+	#[track_caller]
+	pub fn additional_pod_network_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigs, I>) -> Self { nest_each(self, "additional_pod_network_configs", items, build) }
 
-    /// Whether to create a new range for pod IPs in this node pool. Defaults are provided for pod_range and
-    /// pod_ipv4_cidr_block if they are not specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_pod_range(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "create_pod_range", value) }
+	/// Whether to create a new range for pod IPs in this node pool. Defaults are provided for pod_range and
+	/// pod_ipv4_cidr_block if they are not specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_pod_range(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "create_pod_range", value) }
 
-    /// Whether nodes have internal IP addresses only.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enable_private_nodes(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_private_nodes", value) }
+	/// Whether nodes have internal IP addresses only.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enable_private_nodes(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_private_nodes", value) }
 
-    /// Network bandwidth tier configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_performance_config(self, build: impl rt::Build<ContainerNodePoolNetworkConfigNetworkPerformanceConfig>) -> Self { rt::nest(self, "network_performance_config", build) }
+	/// Network bandwidth tier configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_performance_config(self, build: impl Build<ContainerNodePoolNetworkConfigNetworkPerformanceConfig>) -> Self { nest(self, "network_performance_config", build) }
 
-    /// Configuration for node-pool level pod cidr overprovision. If not set, the cluster level setting will be
-    /// inherited
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pod_cidr_overprovision_config(self, build: impl rt::Build<ContainerNodePoolNetworkConfigPodCidrOverprovisionConfig>) -> Self { rt::nest(self, "pod_cidr_overprovision_config", build) }
+	/// Configuration for node-pool level pod cidr overprovision. If not set, the cluster level setting will be
+	/// inherited
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pod_cidr_overprovision_config(self, build: impl Build<ContainerNodePoolNetworkConfigPodCidrOverprovisionConfig>) -> Self { nest(self, "pod_cidr_overprovision_config", build) }
 
-    /// The IP address range for pod IPs in this node pool. Only applicable if create_pod_range is true. Set to
-    /// blank to have a range chosen with the default size. Set to /netmask (e.g. /14) to have a range chosen with a
-    /// specific netmask. Set to a CIDR notation (e.g. 10.96.0.0/14) to pick a specific range to use.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn pod_ipv4_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pod_ipv4_cidr_block", value) }
+	/// The IP address range for pod IPs in this node pool. Only applicable if create_pod_range is true. Set to
+	/// blank to have a range chosen with the default size. Set to /netmask (e.g. /14) to have a range chosen with a
+	/// specific netmask. Set to a CIDR notation (e.g. 10.96.0.0/14) to pick a specific range to use.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn pod_ipv4_cidr_block(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pod_ipv4_cidr_block", value) }
 
-    /// The ID of the secondary range for pod IPs. If create_pod_range is true, this ID is used for the new range.
-    /// If create_pod_range is false, uses an existing secondary range with this ID.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn pod_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pod_range", value) }
+	/// The ID of the secondary range for pod IPs. If create_pod_range is true, this ID is used for the new range.
+	/// If create_pod_range is false, uses an existing secondary range with this ID.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn pod_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pod_range", value) }
 
-    /// The subnetwork name/path for the node pool. Format: subnetwork or
-    /// projects/{project}/regions/{region}/subnetworks/{subnetwork}. This value may be specified via the nested
-    /// network_config block (setting this attribute directly is supported for backward compatibility). Once created
-    /// the node pool's subnetwork is immutable. If not set, the provider/API will choose the subnetwork (e.g. based
-    /// on IP utilization) and report it here.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
+	/// The subnetwork name/path for the node pool. Format: subnetwork or
+	/// projects/{project}/regions/{region}/subnetworks/{subnetwork}. This value may be specified via the nested
+	/// network_config block (setting this attribute directly is supported for backward compatibility). Once created
+	/// the node pool's subnetwork is immutable. If not set, the provider/API will choose the subnetwork (e.g. based
+	/// on IP utilization) and report it here.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 }
 
 impl ContainerNodePoolNetworkConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerator_network_profile"),
-        rt::optional("additional_node_network_configs").list().block::<ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference>(),
-        rt::optional("additional_pod_network_configs").list().block::<ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference>(),
-        rt::optional("create_pod_range"),
-        rt::optional("enable_private_nodes"),
-        rt::optional("network_performance_config").list().block::<ContainerNodePoolNetworkConfigNetworkPerformanceConfigOutputReference>().items(0, 1),
-        rt::optional("pod_cidr_overprovision_config").list().block::<ContainerNodePoolNetworkConfigPodCidrOverprovisionConfigOutputReference>().items(0, 1),
-        rt::optional("pod_ipv4_cidr_block"),
-        rt::optional("pod_range"),
-        rt::optional("subnetwork"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accelerator_network_profile"),
+		optional("additional_node_network_configs").list().block::<ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference>(),
+		optional("additional_pod_network_configs").list().block::<ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference>(),
+		optional("create_pod_range"),
+		optional("enable_private_nodes"),
+		optional("network_performance_config").list().block::<ContainerNodePoolNetworkConfigNetworkPerformanceConfigOutputReference>().items(0, 1),
+		optional("pod_cidr_overprovision_config").list().block::<ContainerNodePoolNetworkConfigPodCidrOverprovisionConfigOutputReference>().items(0, 1),
+		optional("pod_ipv4_cidr_block"),
+		optional("pod_range"),
+		optional("subnetwork"),
+	];
 
-    /// The accelerator network profile to use for this node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn accelerator_network_profile(&self) -> rt::Token<String> { rt::get(self, "accelerator_network_profile") }
+	/// The accelerator network profile to use for this node pool.
+	#[inline]
+	pub fn accelerator_network_profile(&self) -> Token<String> { get(self, "accelerator_network_profile") }
 
-    /// We specify the additional node networks for this node pool using this list.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn additional_node_network_configs(&self) -> rt::List<ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference> { rt::get(self, "additional_node_network_configs") }
+	/// We specify the additional node networks for this node pool using this list.
+	#[inline]
+	pub fn additional_node_network_configs(&self) -> List<ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference> { get(self, "additional_node_network_configs") }
 
-    /// We specify the additional pod networks for this node pool using this list.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn additional_pod_network_configs(&self) -> rt::List<ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference> { rt::get(self, "additional_pod_network_configs") }
+	/// We specify the additional pod networks for this node pool using this list.
+	#[inline]
+	pub fn additional_pod_network_configs(&self) -> List<ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference> { get(self, "additional_pod_network_configs") }
 
-    /// Whether to create a new range for pod IPs in this node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_pod_range(&self) -> rt::Token<bool> { rt::get(self, "create_pod_range") }
+	/// Whether to create a new range for pod IPs in this node pool.
+	#[inline]
+	pub fn create_pod_range(&self) -> Token<bool> { get(self, "create_pod_range") }
 
-    /// Whether nodes have internal IP addresses only.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enable_private_nodes(&self) -> rt::Token<bool> { rt::get(self, "enable_private_nodes") }
+	/// Whether nodes have internal IP addresses only.
+	#[inline]
+	pub fn enable_private_nodes(&self) -> Token<bool> { get(self, "enable_private_nodes") }
 
-    /// Network bandwidth tier configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_performance_config(&self) -> ContainerNodePoolNetworkConfigNetworkPerformanceConfigOutputReference { rt::get(self, "network_performance_config") }
+	/// Network bandwidth tier configuration.
+	#[inline]
+	pub fn network_performance_config(&self) -> ContainerNodePoolNetworkConfigNetworkPerformanceConfigOutputReference { get(self, "network_performance_config") }
 
-    /// Configuration for node-pool level pod cidr overprovision.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pod_cidr_overprovision_config(&self) -> ContainerNodePoolNetworkConfigPodCidrOverprovisionConfigOutputReference { rt::get(self, "pod_cidr_overprovision_config") }
+	/// Configuration for node-pool level pod cidr overprovision.
+	#[inline]
+	pub fn pod_cidr_overprovision_config(&self) -> ContainerNodePoolNetworkConfigPodCidrOverprovisionConfigOutputReference { get(self, "pod_cidr_overprovision_config") }
 
-    /// The IP address range for pod IPs in this node pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn pod_ipv4_cidr_block(&self) -> rt::Token<String> { rt::get(self, "pod_ipv4_cidr_block") }
+	/// The IP address range for pod IPs in this node pool.
+	#[inline]
+	pub fn pod_ipv4_cidr_block(&self) -> Token<String> { get(self, "pod_ipv4_cidr_block") }
 
-    /// The ID of the secondary range for pod IPs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn pod_range(&self) -> rt::Token<String> { rt::get(self, "pod_range") }
+	/// The ID of the secondary range for pod IPs.
+	#[inline]
+	pub fn pod_range(&self) -> Token<String> { get(self, "pod_range") }
 
-    /// The subnetwork name/path for the node pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// The subnetwork name/path for the node pool.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 }
 
 rt::shape!(ContainerNodePoolNodeDrainConfigOutputReference, ContainerNodePoolNodeDrainConfig);
 
 impl<S> ContainerNodePoolNodeDrainConfig<S> {
-    /// Whether to respect PodDisruptionBudget policy during node pool deletion.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.node_drain_config`.
-    #[track_caller]
-    pub fn respect_pdb_during_node_pool_deletion(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "respect_pdb_during_node_pool_deletion", value) }
+	/// Whether to respect PodDisruptionBudget policy during node pool deletion.
+	///
+	/// Optional. The description is that of `google_container_node_pool.node_drain_config`.
+	#[track_caller]
+	pub fn respect_pdb_during_node_pool_deletion(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "respect_pdb_during_node_pool_deletion", value) }
 }
 
 impl ContainerNodePoolNodeDrainConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("respect_pdb_during_node_pool_deletion"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("respect_pdb_during_node_pool_deletion")];
 
-    /// Whether to respect PodDisruptionBudget policy during node pool deletion.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.node_drain_config`.
-    #[inline]
-    pub fn respect_pdb_during_node_pool_deletion(&self) -> rt::Token<bool> { rt::get(self, "respect_pdb_during_node_pool_deletion") }
+	/// Whether to respect PodDisruptionBudget policy during node pool deletion.
+	///
+	/// The description is that of `google_container_node_pool.node_drain_config`.
+	#[inline]
+	pub fn respect_pdb_during_node_pool_deletion(&self) -> Token<bool> { get(self, "respect_pdb_during_node_pool_deletion") }
 }
 
 rt::shape!(ContainerNodePoolPlacementPolicyOutputReference, ContainerNodePoolPlacementPolicy, R0 = required::type_);
 
 impl<R0> ContainerNodePoolPlacementPolicy<(R0,)> {
-    /// Type defines the type of placement policy
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> ContainerNodePoolPlacementPolicy<(rt::Given,)> { rt::set(self, "type", value) }
+	/// Type defines the type of placement policy
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> ContainerNodePoolPlacementPolicy<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl<S> ContainerNodePoolPlacementPolicy<S> {
-    /// If set, refers to the name of a custom resource policy supplied by the user. The resource policy must be in
-    /// the same project and region as the node pool. If not found, InvalidArgument error is returned.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn policy_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_name", value) }
+	/// If set, refers to the name of a custom resource policy supplied by the user. The resource policy must be in
+	/// the same project and region as the node pool. If not found, InvalidArgument error is returned.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn policy_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "policy_name", value) }
 
-    /// The TPU topology like "2x4" or "2x2x2". <https://cloud.google.com/kubernetes-engine/docs/concepts/plan-tpus#topology>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tpu_topology(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tpu_topology", value) }
+	/// The TPU topology like "2x4" or "2x2x2". <https://cloud.google.com/kubernetes-engine/docs/concepts/plan-tpus#topology>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tpu_topology(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tpu_topology", value) }
 }
 
 impl ContainerNodePoolPlacementPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("policy_name"),
-        rt::optional("tpu_topology"),
-        rt::required("type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("policy_name"), optional("tpu_topology"), required("type")];
 
-    /// If set, refers to the name of a custom resource policy supplied by the user.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn policy_name(&self) -> rt::Token<String> { rt::get(self, "policy_name") }
+	/// If set, refers to the name of a custom resource policy supplied by the user.
+	#[inline]
+	pub fn policy_name(&self) -> Token<String> { get(self, "policy_name") }
 
-    /// The TPU topology like "2x4" or "2x2x2". <https://cloud.google.com/kubernetes-engine/docs/concepts/plan-tpus#topology>
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tpu_topology(&self) -> rt::Token<String> { rt::get(self, "tpu_topology") }
+	/// The TPU topology like "2x4" or "2x2x2". <https://cloud.google.com/kubernetes-engine/docs/concepts/plan-tpus#topology>
+	#[inline]
+	pub fn tpu_topology(&self) -> Token<String> { get(self, "tpu_topology") }
 
-    /// Type defines the type of placement policy
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type defines the type of placement policy
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(ContainerNodePoolTimeoutsOutputReference, ContainerNodePoolTimeouts);
 
 impl<S> ContainerNodePoolTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl ContainerNodePoolTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(ContainerNodePoolUpgradeSettingsOutputReference, ContainerNodePoolUpgradeSettings);
 
 impl<S> ContainerNodePoolUpgradeSettings<S> {
-    /// Settings for BlueGreen node pool upgrade.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn blue_green_settings(self, build: impl rt::Build<ContainerNodePoolUpgradeSettingsBlueGreenSettings>) -> Self { rt::nest(self, "blue_green_settings", build) }
+	/// Settings for BlueGreen node pool upgrade.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn blue_green_settings(self, build: impl Build<ContainerNodePoolUpgradeSettingsBlueGreenSettings>) -> Self { nest(self, "blue_green_settings", build) }
 
-    /// The number of additional nodes that can be added to the node pool during an upgrade. Increasing max_surge
-    /// raises the number of nodes that can be upgraded simultaneously. Can be set to 0 or greater.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_surge(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_surge", value) }
+	/// The number of additional nodes that can be added to the node pool during an upgrade. Increasing max_surge
+	/// raises the number of nodes that can be upgraded simultaneously. Can be set to 0 or greater.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_surge(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_surge", value) }
 
-    /// The number of nodes that can be simultaneously unavailable during an upgrade. Increasing max_unavailable
-    /// raises the number of nodes that can be upgraded in parallel. Can be set to 0 or greater.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_unavailable(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_unavailable", value) }
+	/// The number of nodes that can be simultaneously unavailable during an upgrade. Increasing max_unavailable
+	/// raises the number of nodes that can be upgraded in parallel. Can be set to 0 or greater.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_unavailable(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_unavailable", value) }
 
-    /// Update strategy for the given nodepool.
-    ///
-    /// Takes a [`ContainerNodePoolUpgradeSettingsStrategy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn strategy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "strategy", value) }
+	/// Update strategy for the given nodepool.
+	///
+	/// Takes a [`ContainerNodePoolUpgradeSettingsStrategy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn strategy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "strategy", value) }
 }
 
 impl ContainerNodePoolUpgradeSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("blue_green_settings").list().block::<ContainerNodePoolUpgradeSettingsBlueGreenSettingsOutputReference>().items(0, 1),
-        rt::optional("max_surge").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("max_unavailable").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("strategy").rules(&[rt::Rule::Values(ContainerNodePoolUpgradeSettingsStrategy::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("blue_green_settings").list().block::<ContainerNodePoolUpgradeSettingsBlueGreenSettingsOutputReference>().items(0, 1),
+		optional("max_surge").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("max_unavailable").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("strategy").rules(&[rt::Rule::Values(ContainerNodePoolUpgradeSettingsStrategy::VALUES)]),
+	];
 
-    /// Settings for BlueGreen node pool upgrade.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn blue_green_settings(&self) -> ContainerNodePoolUpgradeSettingsBlueGreenSettingsOutputReference { rt::get(self, "blue_green_settings") }
+	/// Settings for BlueGreen node pool upgrade.
+	#[inline]
+	pub fn blue_green_settings(&self) -> ContainerNodePoolUpgradeSettingsBlueGreenSettingsOutputReference { get(self, "blue_green_settings") }
 
-    /// The number of additional nodes that can be added to the node pool during an upgrade.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_surge(&self) -> rt::Token<rt::Number> { rt::get(self, "max_surge") }
+	/// The number of additional nodes that can be added to the node pool during an upgrade.
+	#[inline]
+	pub fn max_surge(&self) -> Token<Number> { get(self, "max_surge") }
 
-    /// The number of nodes that can be simultaneously unavailable during an upgrade.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_unavailable(&self) -> rt::Token<rt::Number> { rt::get(self, "max_unavailable") }
+	/// The number of nodes that can be simultaneously unavailable during an upgrade.
+	#[inline]
+	pub fn max_unavailable(&self) -> Token<Number> { get(self, "max_unavailable") }
 
-    /// Update strategy for the given nodepool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn strategy(&self) -> rt::Token<String> { rt::get(self, "strategy") }
+	/// Update strategy for the given nodepool.
+	#[inline]
+	pub fn strategy(&self) -> Token<String> { get(self, "strategy") }
 }
 
 /// The values of `strategy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ContainerNodePoolUpgradeSettingsStrategy {
-    /// `BLUE_GREEN`
-    BlueGreen,
-    /// `SURGE`
-    Surge,
+	/// `BLUE_GREEN`
+	BlueGreen,
+	/// `SURGE`
+	Surge,
 }
 rt::values!(ContainerNodePoolUpgradeSettingsStrategy, ["BLUE_GREEN", "SURGE"]);
 
 rt::shape!(ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference, ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigs);
 
 impl<S> ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigs<S> {
-    /// Name of the VPC where the additional interface belongs.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.network_config.additional_node_network_configs`.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// Name of the VPC where the additional interface belongs.
+	///
+	/// Optional. The description is that of `google_container_node_pool.network_config.additional_node_network_configs`.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// Name of the subnetwork where the additional interface belongs.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.network_config.additional_node_network_configs`.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
+	/// Name of the subnetwork where the additional interface belongs.
+	///
+	/// Optional. The description is that of `google_container_node_pool.network_config.additional_node_network_configs`.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 }
 
 impl ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("network"), rt::optional("subnetwork")];
+	const TABLE: &[rt::Member] = &[optional("network"), optional("subnetwork")];
 
-    /// Name of the VPC where the additional interface belongs.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.network_config.additional_node_network_configs`.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Name of the VPC where the additional interface belongs.
+	///
+	/// The description is that of `google_container_node_pool.network_config.additional_node_network_configs`.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Name of the subnetwork where the additional interface belongs.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.network_config.additional_node_network_configs`.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// Name of the subnetwork where the additional interface belongs.
+	///
+	/// The description is that of `google_container_node_pool.network_config.additional_node_network_configs`.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 }
 
 rt::shape!(ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference, ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigs);
 
 impl<S> ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigs<S> {
-    /// The maximum number of pods per node which use this pod network.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.network_config.additional_pod_network_configs`.
-    #[track_caller]
-    pub fn max_pods_per_node(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_pods_per_node", value) }
+	/// The maximum number of pods per node which use this pod network.
+	///
+	/// Optional. The description is that of `google_container_node_pool.network_config.additional_pod_network_configs`.
+	#[track_caller]
+	pub fn max_pods_per_node(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_pods_per_node", value) }
 
-    /// The name of the secondary range on the subnet which provides IP address for this pod range.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.network_config.additional_pod_network_configs`.
-    #[track_caller]
-    pub fn secondary_pod_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secondary_pod_range", value) }
+	/// The name of the secondary range on the subnet which provides IP address for this pod range.
+	///
+	/// Optional. The description is that of `google_container_node_pool.network_config.additional_pod_network_configs`.
+	#[track_caller]
+	pub fn secondary_pod_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secondary_pod_range", value) }
 
-    /// Name of the subnetwork where the additional pod network belongs.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.network_config.additional_pod_network_configs`.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
+	/// Name of the subnetwork where the additional pod network belongs.
+	///
+	/// Optional. The description is that of `google_container_node_pool.network_config.additional_pod_network_configs`.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 }
 
 impl ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_pods_per_node"),
-        rt::optional("secondary_pod_range"),
-        rt::optional("subnetwork"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_pods_per_node"),
+		optional("secondary_pod_range"),
+		optional("subnetwork"),
+	];
 
-    /// The maximum number of pods per node which use this pod network.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.network_config.additional_pod_network_configs`.
-    #[inline]
-    pub fn max_pods_per_node(&self) -> rt::Token<rt::Number> { rt::get(self, "max_pods_per_node") }
+	/// The maximum number of pods per node which use this pod network.
+	///
+	/// The description is that of `google_container_node_pool.network_config.additional_pod_network_configs`.
+	#[inline]
+	pub fn max_pods_per_node(&self) -> Token<Number> { get(self, "max_pods_per_node") }
 
-    /// The name of the secondary range on the subnet which provides IP address for this pod range.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.network_config.additional_pod_network_configs`.
-    #[inline]
-    pub fn secondary_pod_range(&self) -> rt::Token<String> { rt::get(self, "secondary_pod_range") }
+	/// The name of the secondary range on the subnet which provides IP address for this pod range.
+	///
+	/// The description is that of `google_container_node_pool.network_config.additional_pod_network_configs`.
+	#[inline]
+	pub fn secondary_pod_range(&self) -> Token<String> { get(self, "secondary_pod_range") }
 
-    /// Name of the subnetwork where the additional pod network belongs.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.network_config.additional_pod_network_configs`.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// Name of the subnetwork where the additional pod network belongs.
+	///
+	/// The description is that of `google_container_node_pool.network_config.additional_pod_network_configs`.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 }
 
 rt::shape!(ContainerNodePoolUpgradeSettingsBlueGreenSettingsOutputReference, ContainerNodePoolUpgradeSettingsBlueGreenSettings, R0 = required::standard_rollout_policy);
 
 impl<R0> ContainerNodePoolUpgradeSettingsBlueGreenSettings<(R0,)> {
-    /// Standard rollout policy is the default policy for blue-green.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn standard_rollout_policy(self, build: impl rt::Build<ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicy>) -> ContainerNodePoolUpgradeSettingsBlueGreenSettings<(rt::Given,)> { rt::nest(self, "standard_rollout_policy", build) }
+	/// Standard rollout policy is the default policy for blue-green.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn standard_rollout_policy(self, build: impl Build<ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicy>) -> ContainerNodePoolUpgradeSettingsBlueGreenSettings<(rt::Given,)> { nest(self, "standard_rollout_policy", build) }
 }
 
 impl<S> ContainerNodePoolUpgradeSettingsBlueGreenSettings<S> {
-    /// Time needed after draining entire blue pool. After this period, blue pool will be cleaned up.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn node_pool_soak_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_pool_soak_duration", value) }
+	/// Time needed after draining entire blue pool. After this period, blue pool will be cleaned up.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn node_pool_soak_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "node_pool_soak_duration", value) }
 }
 
 impl ContainerNodePoolUpgradeSettingsBlueGreenSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("node_pool_soak_duration"),
-        rt::required("standard_rollout_policy").list().block::<ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("node_pool_soak_duration"),
+		required("standard_rollout_policy").list().block::<ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference>().items(1, 1),
+	];
 
-    /// Time needed after draining entire blue pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn node_pool_soak_duration(&self) -> rt::Token<String> { rt::get(self, "node_pool_soak_duration") }
+	/// Time needed after draining entire blue pool.
+	#[inline]
+	pub fn node_pool_soak_duration(&self) -> Token<String> { get(self, "node_pool_soak_duration") }
 
-    /// Standard rollout policy is the default policy for blue-green.
-    ///
-    /// Required.
-    #[inline]
-    pub fn standard_rollout_policy(&self) -> ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference { rt::get(self, "standard_rollout_policy") }
+	/// Standard rollout policy is the default policy for blue-green.
+	#[inline]
+	pub fn standard_rollout_policy(&self) -> ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference { get(self, "standard_rollout_policy") }
 }
 
 rt::shape!(ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference, ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicy);
 
 impl<S> ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicy<S> {
-    /// Number of blue nodes to drain in a batch.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.upgrade_settings.blue_green_settings.standard_rollout_policy`.
-    #[track_caller]
-    pub fn batch_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "batch_node_count", value) }
+	/// Number of blue nodes to drain in a batch.
+	///
+	/// Optional. The description is that of `google_container_node_pool.upgrade_settings.blue_green_settings.standard_rollout_policy`.
+	#[track_caller]
+	pub fn batch_node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "batch_node_count", value) }
 
-    /// Percentage of the blue pool nodes to drain in a batch.
-    ///
-    /// Takes 0 to 1.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.upgrade_settings.blue_green_settings.standard_rollout_policy`.
-    #[track_caller]
-    pub fn batch_percentage(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "batch_percentage", value) }
+	/// Percentage of the blue pool nodes to drain in a batch.
+	///
+	/// Takes 0 to 1.
+	///
+	/// Optional. The description is that of `google_container_node_pool.upgrade_settings.blue_green_settings.standard_rollout_policy`.
+	#[track_caller]
+	pub fn batch_percentage(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "batch_percentage", value) }
 
-    /// Soak time after each batch gets drained.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.upgrade_settings.blue_green_settings.standard_rollout_policy`.
-    #[track_caller]
-    pub fn batch_soak_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "batch_soak_duration", value) }
+	/// Soak time after each batch gets drained.
+	///
+	/// Optional. The description is that of `google_container_node_pool.upgrade_settings.blue_green_settings.standard_rollout_policy`.
+	#[track_caller]
+	pub fn batch_soak_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "batch_soak_duration", value) }
 }
 
 impl ContainerNodePoolUpgradeSettingsBlueGreenSettingsStandardRolloutPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("batch_node_count"),
-        rt::optional("batch_percentage").rules(&[rt::Rule::Range(0.0, 1.0)]),
-        rt::optional("batch_soak_duration"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("batch_node_count"),
+		optional("batch_percentage").rules(&[rt::Rule::Range(0.0, 1.0)]),
+		optional("batch_soak_duration"),
+	];
 
-    /// Number of blue nodes to drain in a batch.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.upgrade_settings.blue_green_settings.standard_rollout_policy`.
-    #[inline]
-    pub fn batch_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "batch_node_count") }
+	/// Number of blue nodes to drain in a batch.
+	///
+	/// The description is that of `google_container_node_pool.upgrade_settings.blue_green_settings.standard_rollout_policy`.
+	#[inline]
+	pub fn batch_node_count(&self) -> Token<Number> { get(self, "batch_node_count") }
 
-    /// Percentage of the blue pool nodes to drain in a batch.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.upgrade_settings.blue_green_settings.standard_rollout_policy`.
-    #[inline]
-    pub fn batch_percentage(&self) -> rt::Token<rt::Number> { rt::get(self, "batch_percentage") }
+	/// Percentage of the blue pool nodes to drain in a batch.
+	///
+	/// The description is that of `google_container_node_pool.upgrade_settings.blue_green_settings.standard_rollout_policy`.
+	#[inline]
+	pub fn batch_percentage(&self) -> Token<Number> { get(self, "batch_percentage") }
 
-    /// Soak time after each batch gets drained.
-    ///
-    /// Optional. The description is that of `google_container_node_pool.upgrade_settings.blue_green_settings.standard_rollout_policy`.
-    #[inline]
-    pub fn batch_soak_duration(&self) -> rt::Token<String> { rt::get(self, "batch_soak_duration") }
+	/// Soak time after each batch gets drained.
+	///
+	/// The description is that of `google_container_node_pool.upgrade_settings.blue_green_settings.standard_rollout_policy`.
+	#[inline]
+	pub fn batch_soak_duration(&self) -> Token<String> { get(self, "batch_soak_duration") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ContainerNodePoolNodeDrainConfigList = rt::List<ContainerNodePoolNodeDrainConfigOutputReference>;
-pub type ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigsList = rt::List<ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference>;
-pub type ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigsList = rt::List<ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference>;
-pub type ContainerNodePoolNodeConfigEffectiveTaintsList = rt::List<ContainerNodePoolNodeConfigEffectiveTaintsOutputReference>;
-pub type ContainerNodePoolNodeConfigGuestAcceleratorList = rt::List<ContainerNodePoolNodeConfigGuestAcceleratorOutputReference>;
-pub type ContainerNodePoolNodeConfigSecondaryBootDisksList = rt::List<ContainerNodePoolNodeConfigSecondaryBootDisksOutputReference>;
-pub type ContainerNodePoolNodeConfigTaintList = rt::List<ContainerNodePoolNodeConfigTaintOutputReference>;
-pub type ContainerNodePoolNodeConfigContainerdConfigRegistryHostsList = rt::List<ContainerNodePoolNodeConfigContainerdConfigRegistryHostsOutputReference>;
-pub type ContainerNodePoolNodeConfigSoleTenantConfigNodeAffinityList = rt::List<ContainerNodePoolNodeConfigSoleTenantConfigNodeAffinityOutputReference>;
-pub type ContainerNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigList = rt::List<ContainerNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference>;
-pub type ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsList = rt::List<ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsOutputReference>;
-pub type ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsCaList = rt::List<ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>;
-pub type ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientList = rt::List<ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference>;
-pub type ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsHeaderList = rt::List<ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference>;
+pub type ContainerNodePoolNodeDrainConfigList = List<ContainerNodePoolNodeDrainConfigOutputReference>;
+pub type ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigsList = List<ContainerNodePoolNetworkConfigAdditionalNodeNetworkConfigsOutputReference>;
+pub type ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigsList = List<ContainerNodePoolNetworkConfigAdditionalPodNetworkConfigsOutputReference>;
+pub type ContainerNodePoolNodeConfigEffectiveTaintsList = List<ContainerNodePoolNodeConfigEffectiveTaintsOutputReference>;
+pub type ContainerNodePoolNodeConfigGuestAcceleratorList = List<ContainerNodePoolNodeConfigGuestAcceleratorOutputReference>;
+pub type ContainerNodePoolNodeConfigSecondaryBootDisksList = List<ContainerNodePoolNodeConfigSecondaryBootDisksOutputReference>;
+pub type ContainerNodePoolNodeConfigTaintList = List<ContainerNodePoolNodeConfigTaintOutputReference>;
+pub type ContainerNodePoolNodeConfigContainerdConfigRegistryHostsList = List<ContainerNodePoolNodeConfigContainerdConfigRegistryHostsOutputReference>;
+pub type ContainerNodePoolNodeConfigSoleTenantConfigNodeAffinityList = List<ContainerNodePoolNodeConfigSoleTenantConfigNodeAffinityOutputReference>;
+pub type ContainerNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigList = List<ContainerNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference>;
+pub type ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsList = List<ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsOutputReference>;
+pub type ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsCaList = List<ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference>;
+pub type ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientList = List<ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference>;
+pub type ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsHeaderList = List<ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::container_cluster::{
-    ContainerClusterNodeConfig as ContainerNodePoolNodeConfig,
-    ContainerClusterNodeConfigOutputReference as ContainerNodePoolNodeConfigOutputReference,
-    ContainerClusterNodeConfigLocalSsdEncryptionMode as ContainerNodePoolNodeConfigLocalSsdEncryptionMode,
-    ContainerClusterNodeConfigLoggingVariant as ContainerNodePoolNodeConfigLoggingVariant,
-    ContainerClusterCostManagementConfig as ContainerNodePoolQueuedProvisioning,
-    ContainerClusterCostManagementConfigOutputReference as ContainerNodePoolQueuedProvisioningOutputReference,
-    ContainerClusterNetworkPerformanceConfig as ContainerNodePoolNetworkConfigNetworkPerformanceConfig,
-    ContainerClusterNetworkPerformanceConfigOutputReference as ContainerNodePoolNetworkConfigNetworkPerformanceConfigOutputReference,
-    ContainerClusterDefaultSnatStatus as ContainerNodePoolNetworkConfigPodCidrOverprovisionConfig,
-    ContainerClusterDefaultSnatStatusOutputReference as ContainerNodePoolNetworkConfigPodCidrOverprovisionConfigOutputReference,
-    ContainerClusterNodeConfigAdvancedMachineFeatures as ContainerNodePoolNodeConfigAdvancedMachineFeatures,
-    ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference as ContainerNodePoolNodeConfigAdvancedMachineFeaturesOutputReference,
-    ContainerClusterNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit as ContainerNodePoolNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit,
-    ContainerClusterNodeConfigBootDisk as ContainerNodePoolNodeConfigBootDisk,
-    ContainerClusterNodeConfigBootDiskOutputReference as ContainerNodePoolNodeConfigBootDiskOutputReference,
-    ContainerClusterConfidentialNodes as ContainerNodePoolNodeConfigConfidentialNodes,
-    ContainerClusterConfidentialNodesOutputReference as ContainerNodePoolNodeConfigConfidentialNodesOutputReference,
-    ContainerClusterConfidentialNodesConfidentialInstanceType as ContainerNodePoolNodeConfigConfidentialNodesConfidentialInstanceType,
-    ContainerClusterNodeConfigContainerdConfig as ContainerNodePoolNodeConfigContainerdConfig,
-    ContainerClusterNodeConfigContainerdConfigOutputReference as ContainerNodePoolNodeConfigContainerdConfigOutputReference,
-    ContainerClusterNodeConfigEffectiveTaintsOutputReference as ContainerNodePoolNodeConfigEffectiveTaintsOutputReference,
-    ContainerClusterNodeConfigEphemeralStorageLocalSsdConfig as ContainerNodePoolNodeConfigEphemeralStorageLocalSsdConfig,
-    ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference as ContainerNodePoolNodeConfigEphemeralStorageLocalSsdConfigOutputReference,
-    ContainerClusterCostManagementConfig as ContainerNodePoolNodeConfigFastSocket,
-    ContainerClusterCostManagementConfigOutputReference as ContainerNodePoolNodeConfigFastSocketOutputReference,
-    ContainerClusterCostManagementConfig as ContainerNodePoolNodeConfigGcfsConfig,
-    ContainerClusterCostManagementConfigOutputReference as ContainerNodePoolNodeConfigGcfsConfigOutputReference,
-    ContainerClusterNodeConfigGuestAccelerator as ContainerNodePoolNodeConfigGuestAccelerator,
-    ContainerClusterNodeConfigGuestAcceleratorOutputReference as ContainerNodePoolNodeConfigGuestAcceleratorOutputReference,
-    ContainerClusterCostManagementConfig as ContainerNodePoolNodeConfigGvnic,
-    ContainerClusterCostManagementConfigOutputReference as ContainerNodePoolNodeConfigGvnicOutputReference,
-    ContainerClusterNodeConfigHostMaintenancePolicy as ContainerNodePoolNodeConfigHostMaintenancePolicy,
-    ContainerClusterNodeConfigHostMaintenancePolicyOutputReference as ContainerNodePoolNodeConfigHostMaintenancePolicyOutputReference,
-    ContainerClusterNodeConfigHostMaintenancePolicyMaintenanceInterval as ContainerNodePoolNodeConfigHostMaintenancePolicyMaintenanceInterval,
-    ContainerClusterNodeConfigKubeletConfig as ContainerNodePoolNodeConfigKubeletConfig,
-    ContainerClusterNodeConfigKubeletConfigOutputReference as ContainerNodePoolNodeConfigKubeletConfigOutputReference,
-    ContainerClusterNodeConfigKubeletConfigCpuManagerPolicy as ContainerNodePoolNodeConfigKubeletConfigCpuManagerPolicy,
-    ContainerClusterNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled as ContainerNodePoolNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled,
-    ContainerClusterNodeConfigLinuxNodeConfig as ContainerNodePoolNodeConfigLinuxNodeConfig,
-    ContainerClusterNodeConfigLinuxNodeConfigOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigCgroupMode as ContainerNodePoolNodeConfigLinuxNodeConfigCgroupMode,
-    ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageDefrag as ContainerNodePoolNodeConfigLinuxNodeConfigTransparentHugepageDefrag,
-    ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageEnabled as ContainerNodePoolNodeConfigLinuxNodeConfigTransparentHugepageEnabled,
-    ContainerClusterNodeConfigLocalNvmeSsdBlockConfig as ContainerNodePoolNodeConfigLocalNvmeSsdBlockConfig,
-    ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference as ContainerNodePoolNodeConfigLocalNvmeSsdBlockConfigOutputReference,
-    ContainerClusterNodeConfigReservationAffinity as ContainerNodePoolNodeConfigReservationAffinity,
-    ContainerClusterNodeConfigReservationAffinityOutputReference as ContainerNodePoolNodeConfigReservationAffinityOutputReference,
-    ContainerClusterNodeConfigReservationAffinityConsumeReservationType as ContainerNodePoolNodeConfigReservationAffinityConsumeReservationType,
-    ContainerClusterNodeConfigSandboxConfig as ContainerNodePoolNodeConfigSandboxConfig,
-    ContainerClusterNodeConfigSandboxConfigOutputReference as ContainerNodePoolNodeConfigSandboxConfigOutputReference,
-    ContainerClusterNodeConfigSandboxConfigType as ContainerNodePoolNodeConfigSandboxConfigType,
-    ContainerClusterNodeConfigSecondaryBootDisks as ContainerNodePoolNodeConfigSecondaryBootDisks,
-    ContainerClusterNodeConfigSecondaryBootDisksOutputReference as ContainerNodePoolNodeConfigSecondaryBootDisksOutputReference,
-    ContainerClusterNodeConfigShieldedInstanceConfig as ContainerNodePoolNodeConfigShieldedInstanceConfig,
-    ContainerClusterNodeConfigShieldedInstanceConfigOutputReference as ContainerNodePoolNodeConfigShieldedInstanceConfigOutputReference,
-    ContainerClusterNodeConfigSoleTenantConfig as ContainerNodePoolNodeConfigSoleTenantConfig,
-    ContainerClusterNodeConfigSoleTenantConfigOutputReference as ContainerNodePoolNodeConfigSoleTenantConfigOutputReference,
-    ContainerClusterNodeConfigTaint as ContainerNodePoolNodeConfigTaint,
-    ContainerClusterNodeConfigTaintOutputReference as ContainerNodePoolNodeConfigTaintOutputReference,
-    ContainerClusterNodeConfigWindowsNodeConfig as ContainerNodePoolNodeConfigWindowsNodeConfig,
-    ContainerClusterNodeConfigWindowsNodeConfigOutputReference as ContainerNodePoolNodeConfigWindowsNodeConfigOutputReference,
-    ContainerClusterNodeConfigWindowsNodeConfigOsversion as ContainerNodePoolNodeConfigWindowsNodeConfigOsversion,
-    ContainerClusterAnonymousAuthenticationConfig as ContainerNodePoolNodeConfigWorkloadMetadataConfig,
-    ContainerClusterAnonymousAuthenticationConfigOutputReference as ContainerNodePoolNodeConfigWorkloadMetadataConfigOutputReference,
-    ContainerClusterAnonymousAuthenticationConfigMode as ContainerNodePoolNodeConfigWorkloadMetadataConfigMode,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfig as ContainerNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfig,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference as ContainerNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHosts as ContainerNodePoolNodeConfigContainerdConfigRegistryHosts,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsOutputReference,
-    ContainerClusterCostManagementConfig as ContainerNodePoolNodeConfigContainerdConfigWritableCgroups,
-    ContainerClusterCostManagementConfigOutputReference as ContainerNodePoolNodeConfigContainerdConfigWritableCgroupsOutputReference,
-    ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfig as ContainerNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfig,
-    ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference as ContainerNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference,
-    ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion as ContainerNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion,
-    ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfig as ContainerNodePoolNodeConfigGuestAcceleratorGpuSharingConfig,
-    ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference as ContainerNodePoolNodeConfigGuestAcceleratorGpuSharingConfigOutputReference,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim as ContainerNodePoolNodeConfigKubeletConfigEvictionMinimumReclaim,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerNodePoolNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim as ContainerNodePoolNodeConfigKubeletConfigEvictionSoft,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerNodePoolNodeConfigKubeletConfigEvictionSoftOutputReference,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim as ContainerNodePoolNodeConfigKubeletConfigEvictionSoftGracePeriod,
-    ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerNodePoolNodeConfigKubeletConfigEvictionSoftGracePeriodOutputReference,
-    ContainerClusterNodeConfigKubeletConfigMemoryManager as ContainerNodePoolNodeConfigKubeletConfigMemoryManager,
-    ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerNodePoolNodeConfigKubeletConfigMemoryManagerOutputReference,
-    ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy as ContainerNodePoolNodeConfigKubeletConfigMemoryManagerPolicy,
-    ContainerClusterNodeConfigKubeletConfigTopologyManager as ContainerNodePoolNodeConfigKubeletConfigTopologyManager,
-    ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference as ContainerNodePoolNodeConfigKubeletConfigTopologyManagerOutputReference,
-    ContainerClusterNodeConfigKubeletConfigTopologyManagerPolicy as ContainerNodePoolNodeConfigKubeletConfigTopologyManagerPolicy,
-    ContainerClusterNodeConfigKubeletConfigTopologyManagerScope as ContainerNodePoolNodeConfigKubeletConfigTopologyManagerScope,
-    ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfig as ContainerNodePoolNodeConfigLinuxNodeConfigAccurateTimeConfig,
-    ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfig as ContainerNodePoolNodeConfigLinuxNodeConfigHugepagesConfig,
-    ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigHugepagesConfigOutputReference,
-    ContainerClusterNodeConfigKubeletConfigMemoryManager as ContainerNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoading,
-    ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference,
-    ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy as ContainerNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoadingPolicy,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfig as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfig,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfigOutputReference,
-    ContainerClusterNodeConfigSoleTenantConfigNodeAffinity as ContainerNodePoolNodeConfigSoleTenantConfigNodeAffinity,
-    ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference as ContainerNodePoolNodeConfigSoleTenantConfigNodeAffinityOutputReference,
-    ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOperator as ContainerNodePoolNodeConfigSoleTenantConfigNodeAffinityOperator,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig as ContainerNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference as ContainerNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHosts as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHosts,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfile as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfigBootDiskProfile,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfile as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfile,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfig as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfigEncryptionConfig,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfile as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfile,
-    ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfileOutputReference,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfig as ContainerNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfig,
-    ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference as ContainerNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsCa,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClient as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsClient,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeader as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsHeader,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientCert,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientCertOutputReference,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientKey,
-    ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientKeyOutputReference,
+	ContainerClusterNodeConfig as ContainerNodePoolNodeConfig,
+	ContainerClusterNodeConfigOutputReference as ContainerNodePoolNodeConfigOutputReference,
+	ContainerClusterNodeConfigLocalSsdEncryptionMode as ContainerNodePoolNodeConfigLocalSsdEncryptionMode,
+	ContainerClusterNodeConfigLoggingVariant as ContainerNodePoolNodeConfigLoggingVariant,
+	ContainerClusterCostManagementConfig as ContainerNodePoolQueuedProvisioning,
+	ContainerClusterCostManagementConfigOutputReference as ContainerNodePoolQueuedProvisioningOutputReference,
+	ContainerClusterNetworkPerformanceConfig as ContainerNodePoolNetworkConfigNetworkPerformanceConfig,
+	ContainerClusterNetworkPerformanceConfigOutputReference as ContainerNodePoolNetworkConfigNetworkPerformanceConfigOutputReference,
+	ContainerClusterDefaultSnatStatus as ContainerNodePoolNetworkConfigPodCidrOverprovisionConfig,
+	ContainerClusterDefaultSnatStatusOutputReference as ContainerNodePoolNetworkConfigPodCidrOverprovisionConfigOutputReference,
+	ContainerClusterNodeConfigAdvancedMachineFeatures as ContainerNodePoolNodeConfigAdvancedMachineFeatures,
+	ContainerClusterNodeConfigAdvancedMachineFeaturesOutputReference as ContainerNodePoolNodeConfigAdvancedMachineFeaturesOutputReference,
+	ContainerClusterNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit as ContainerNodePoolNodeConfigAdvancedMachineFeaturesPerformanceMonitoringUnit,
+	ContainerClusterNodeConfigBootDisk as ContainerNodePoolNodeConfigBootDisk,
+	ContainerClusterNodeConfigBootDiskOutputReference as ContainerNodePoolNodeConfigBootDiskOutputReference,
+	ContainerClusterConfidentialNodes as ContainerNodePoolNodeConfigConfidentialNodes,
+	ContainerClusterConfidentialNodesOutputReference as ContainerNodePoolNodeConfigConfidentialNodesOutputReference,
+	ContainerClusterConfidentialNodesConfidentialInstanceType as ContainerNodePoolNodeConfigConfidentialNodesConfidentialInstanceType,
+	ContainerClusterNodeConfigContainerdConfig as ContainerNodePoolNodeConfigContainerdConfig,
+	ContainerClusterNodeConfigContainerdConfigOutputReference as ContainerNodePoolNodeConfigContainerdConfigOutputReference,
+	ContainerClusterNodeConfigEffectiveTaintsOutputReference as ContainerNodePoolNodeConfigEffectiveTaintsOutputReference,
+	ContainerClusterNodeConfigEphemeralStorageLocalSsdConfig as ContainerNodePoolNodeConfigEphemeralStorageLocalSsdConfig,
+	ContainerClusterNodeConfigEphemeralStorageLocalSsdConfigOutputReference as ContainerNodePoolNodeConfigEphemeralStorageLocalSsdConfigOutputReference,
+	ContainerClusterCostManagementConfig as ContainerNodePoolNodeConfigFastSocket,
+	ContainerClusterCostManagementConfigOutputReference as ContainerNodePoolNodeConfigFastSocketOutputReference,
+	ContainerClusterCostManagementConfig as ContainerNodePoolNodeConfigGcfsConfig,
+	ContainerClusterCostManagementConfigOutputReference as ContainerNodePoolNodeConfigGcfsConfigOutputReference,
+	ContainerClusterNodeConfigGuestAccelerator as ContainerNodePoolNodeConfigGuestAccelerator,
+	ContainerClusterNodeConfigGuestAcceleratorOutputReference as ContainerNodePoolNodeConfigGuestAcceleratorOutputReference,
+	ContainerClusterCostManagementConfig as ContainerNodePoolNodeConfigGvnic,
+	ContainerClusterCostManagementConfigOutputReference as ContainerNodePoolNodeConfigGvnicOutputReference,
+	ContainerClusterNodeConfigHostMaintenancePolicy as ContainerNodePoolNodeConfigHostMaintenancePolicy,
+	ContainerClusterNodeConfigHostMaintenancePolicyOutputReference as ContainerNodePoolNodeConfigHostMaintenancePolicyOutputReference,
+	ContainerClusterNodeConfigHostMaintenancePolicyMaintenanceInterval as ContainerNodePoolNodeConfigHostMaintenancePolicyMaintenanceInterval,
+	ContainerClusterNodeConfigKubeletConfig as ContainerNodePoolNodeConfigKubeletConfig,
+	ContainerClusterNodeConfigKubeletConfigOutputReference as ContainerNodePoolNodeConfigKubeletConfigOutputReference,
+	ContainerClusterNodeConfigKubeletConfigCpuManagerPolicy as ContainerNodePoolNodeConfigKubeletConfigCpuManagerPolicy,
+	ContainerClusterNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled as ContainerNodePoolNodeConfigKubeletConfigInsecureKubeletReadonlyPortEnabled,
+	ContainerClusterNodeConfigLinuxNodeConfig as ContainerNodePoolNodeConfigLinuxNodeConfig,
+	ContainerClusterNodeConfigLinuxNodeConfigOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigCgroupMode as ContainerNodePoolNodeConfigLinuxNodeConfigCgroupMode,
+	ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageDefrag as ContainerNodePoolNodeConfigLinuxNodeConfigTransparentHugepageDefrag,
+	ContainerClusterNodeConfigLinuxNodeConfigTransparentHugepageEnabled as ContainerNodePoolNodeConfigLinuxNodeConfigTransparentHugepageEnabled,
+	ContainerClusterNodeConfigLocalNvmeSsdBlockConfig as ContainerNodePoolNodeConfigLocalNvmeSsdBlockConfig,
+	ContainerClusterNodeConfigLocalNvmeSsdBlockConfigOutputReference as ContainerNodePoolNodeConfigLocalNvmeSsdBlockConfigOutputReference,
+	ContainerClusterNodeConfigReservationAffinity as ContainerNodePoolNodeConfigReservationAffinity,
+	ContainerClusterNodeConfigReservationAffinityOutputReference as ContainerNodePoolNodeConfigReservationAffinityOutputReference,
+	ContainerClusterNodeConfigReservationAffinityConsumeReservationType as ContainerNodePoolNodeConfigReservationAffinityConsumeReservationType,
+	ContainerClusterNodeConfigSandboxConfig as ContainerNodePoolNodeConfigSandboxConfig,
+	ContainerClusterNodeConfigSandboxConfigOutputReference as ContainerNodePoolNodeConfigSandboxConfigOutputReference,
+	ContainerClusterNodeConfigSandboxConfigType as ContainerNodePoolNodeConfigSandboxConfigType,
+	ContainerClusterNodeConfigSecondaryBootDisks as ContainerNodePoolNodeConfigSecondaryBootDisks,
+	ContainerClusterNodeConfigSecondaryBootDisksOutputReference as ContainerNodePoolNodeConfigSecondaryBootDisksOutputReference,
+	ContainerClusterNodeConfigShieldedInstanceConfig as ContainerNodePoolNodeConfigShieldedInstanceConfig,
+	ContainerClusterNodeConfigShieldedInstanceConfigOutputReference as ContainerNodePoolNodeConfigShieldedInstanceConfigOutputReference,
+	ContainerClusterNodeConfigSoleTenantConfig as ContainerNodePoolNodeConfigSoleTenantConfig,
+	ContainerClusterNodeConfigSoleTenantConfigOutputReference as ContainerNodePoolNodeConfigSoleTenantConfigOutputReference,
+	ContainerClusterNodeConfigTaint as ContainerNodePoolNodeConfigTaint,
+	ContainerClusterNodeConfigTaintOutputReference as ContainerNodePoolNodeConfigTaintOutputReference,
+	ContainerClusterNodeConfigWindowsNodeConfig as ContainerNodePoolNodeConfigWindowsNodeConfig,
+	ContainerClusterNodeConfigWindowsNodeConfigOutputReference as ContainerNodePoolNodeConfigWindowsNodeConfigOutputReference,
+	ContainerClusterNodeConfigWindowsNodeConfigOsversion as ContainerNodePoolNodeConfigWindowsNodeConfigOsversion,
+	ContainerClusterAnonymousAuthenticationConfig as ContainerNodePoolNodeConfigWorkloadMetadataConfig,
+	ContainerClusterAnonymousAuthenticationConfigOutputReference as ContainerNodePoolNodeConfigWorkloadMetadataConfigOutputReference,
+	ContainerClusterAnonymousAuthenticationConfigMode as ContainerNodePoolNodeConfigWorkloadMetadataConfigMode,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfig as ContainerNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfig,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference as ContainerNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHosts as ContainerNodePoolNodeConfigContainerdConfigRegistryHosts,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsOutputReference as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsOutputReference,
+	ContainerClusterCostManagementConfig as ContainerNodePoolNodeConfigContainerdConfigWritableCgroups,
+	ContainerClusterCostManagementConfigOutputReference as ContainerNodePoolNodeConfigContainerdConfigWritableCgroupsOutputReference,
+	ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfig as ContainerNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfig,
+	ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference as ContainerNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfigOutputReference,
+	ContainerClusterNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion as ContainerNodePoolNodeConfigGuestAcceleratorGpuDriverInstallationConfigGpuDriverVersion,
+	ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfig as ContainerNodePoolNodeConfigGuestAcceleratorGpuSharingConfig,
+	ContainerClusterNodeConfigGuestAcceleratorGpuSharingConfigOutputReference as ContainerNodePoolNodeConfigGuestAcceleratorGpuSharingConfigOutputReference,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim as ContainerNodePoolNodeConfigKubeletConfigEvictionMinimumReclaim,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerNodePoolNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim as ContainerNodePoolNodeConfigKubeletConfigEvictionSoft,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerNodePoolNodeConfigKubeletConfigEvictionSoftOutputReference,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaim as ContainerNodePoolNodeConfigKubeletConfigEvictionSoftGracePeriod,
+	ContainerClusterNodeConfigKubeletConfigEvictionMinimumReclaimOutputReference as ContainerNodePoolNodeConfigKubeletConfigEvictionSoftGracePeriodOutputReference,
+	ContainerClusterNodeConfigKubeletConfigMemoryManager as ContainerNodePoolNodeConfigKubeletConfigMemoryManager,
+	ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerNodePoolNodeConfigKubeletConfigMemoryManagerOutputReference,
+	ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy as ContainerNodePoolNodeConfigKubeletConfigMemoryManagerPolicy,
+	ContainerClusterNodeConfigKubeletConfigTopologyManager as ContainerNodePoolNodeConfigKubeletConfigTopologyManager,
+	ContainerClusterNodeConfigKubeletConfigTopologyManagerOutputReference as ContainerNodePoolNodeConfigKubeletConfigTopologyManagerOutputReference,
+	ContainerClusterNodeConfigKubeletConfigTopologyManagerPolicy as ContainerNodePoolNodeConfigKubeletConfigTopologyManagerPolicy,
+	ContainerClusterNodeConfigKubeletConfigTopologyManagerScope as ContainerNodePoolNodeConfigKubeletConfigTopologyManagerScope,
+	ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfig as ContainerNodePoolNodeConfigLinuxNodeConfigAccurateTimeConfig,
+	ContainerClusterNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigAccurateTimeConfigOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfig as ContainerNodePoolNodeConfigLinuxNodeConfigHugepagesConfig,
+	ContainerClusterNodeConfigLinuxNodeConfigHugepagesConfigOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigHugepagesConfigOutputReference,
+	ContainerClusterNodeConfigKubeletConfigMemoryManager as ContainerNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoading,
+	ContainerClusterNodeConfigKubeletConfigMemoryManagerOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoadingOutputReference,
+	ContainerClusterNodeConfigKubeletConfigMemoryManagerPolicy as ContainerNodePoolNodeConfigLinuxNodeConfigNodeKernelModuleLoadingPolicy,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfig as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfig,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfigOutputReference,
+	ContainerClusterNodeConfigSoleTenantConfigNodeAffinity as ContainerNodePoolNodeConfigSoleTenantConfigNodeAffinity,
+	ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOutputReference as ContainerNodePoolNodeConfigSoleTenantConfigNodeAffinityOutputReference,
+	ContainerClusterNodeConfigSoleTenantConfigNodeAffinityOperator as ContainerNodePoolNodeConfigSoleTenantConfigNodeAffinityOperator,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig as ContainerNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfig,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference as ContainerNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHosts as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHosts,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsOutputReference as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfile as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfigBootDiskProfile,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfile as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfile,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfigDedicatedLocalSsdProfileOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfig as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfigEncryptionConfig,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfigEncryptionConfigOutputReference,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfile as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfile,
+	ContainerClusterNodeConfigLinuxNodeConfigSwapConfigBootDiskProfileOutputReference as ContainerNodePoolNodeConfigLinuxNodeConfigSwapConfigEphemeralLocalSsdProfileOutputReference,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfig as ContainerNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfig,
+	ContainerClusterNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference as ContainerNodePoolNodeConfigContainerdConfigPrivateRegistryAccessConfigCertificateAuthorityDomainConfigGcpSecretManagerCertificateConfigOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsCa,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClient as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsClient,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeader as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsHeader,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsHeaderOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientCert,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientCertOutputReference,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCa as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientKey,
+	ContainerClusterNodeConfigContainerdConfigRegistryHostsHostsCaOutputReference as ContainerNodePoolNodeConfigContainerdConfigRegistryHostsHostsClientKeyOutputReference,
 };

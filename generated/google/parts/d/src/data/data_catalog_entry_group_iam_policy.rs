@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_catalog_entry_group_iam_policy` data source.
 ///
@@ -17,68 +17,45 @@ use super::super::required;
 pub struct DataCatalogEntryGroupIamPolicy(rt::Node);
 rt::root!(DataCatalogEntryGroupIamPolicy, DataCatalogEntryGroupIamPolicyConfig, R0 = required::entry_group);
 
-impl rt::Element for DataCatalogEntryGroupIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_catalog_entry_group_iam_policy";
+impl Element for DataCatalogEntryGroupIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_catalog_entry_group_iam_policy";
 }
 
 impl DataCatalogEntryGroupIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("entry_group"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("entry_group"),
+		computed("etag"),
+		optional("id"),
+		computed("policy_data"),
+		optional("project"),
+		optional("region"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataCatalogEntryGroupIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataCatalogEntryGroupIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn entry_group(&self) -> rt::Token<String> { rt::get(self, "entry_group") }
+	#[inline]
+	pub fn entry_group(&self) -> Token<String> { get(self, "entry_group") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_etag!();
+	common::get2_id!();
+	common::get2_policy_data!();
+	common::get_project!();
+	common::get_region!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DataCatalogEntryGroupIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn entry_group(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogEntryGroupIamPolicyConfig<(rt::Given,)> { rt::set(self, "entry_group", value) }
+	/// Required.
+	#[track_caller]
+	pub fn entry_group(self, value: impl Arg<Token<String>>) -> DataCatalogEntryGroupIamPolicyConfig<(rt::Given,)> { set(self, "entry_group", value) }
 }
 
 impl<S> DataCatalogEntryGroupIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set_id!();
+	common::set_project!();
+	common::set_region!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_catalog_policy_tag_iam_policy` data source.
 ///
@@ -16,50 +16,39 @@ use super::super::required;
 pub struct DataCatalogPolicyTagIamPolicy(rt::Node);
 rt::root!(DataCatalogPolicyTagIamPolicy, DataCatalogPolicyTagIamPolicyConfig, R0 = required::policy_tag);
 
-impl rt::Element for DataCatalogPolicyTagIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_catalog_policy_tag_iam_policy";
+impl Element for DataCatalogPolicyTagIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_catalog_policy_tag_iam_policy";
 }
 
 impl DataCatalogPolicyTagIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-        rt::required("policy_tag"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		optional("id"),
+		computed("policy_data"),
+		required("policy_tag"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataCatalogPolicyTagIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataCatalogPolicyTagIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get2_id!();
+	common::get2_policy_data!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_tag(&self) -> rt::Token<String> { rt::get(self, "policy_tag") }
+	#[inline]
+	pub fn policy_tag(&self) -> Token<String> { get(self, "policy_tag") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DataCatalogPolicyTagIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn policy_tag(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogPolicyTagIamPolicyConfig<(rt::Given,)> { rt::set(self, "policy_tag", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_tag(self, value: impl Arg<Token<String>>) -> DataCatalogPolicyTagIamPolicyConfig<(rt::Given,)> { set(self, "policy_tag", value) }
 }
 
 impl<S> DataCatalogPolicyTagIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }

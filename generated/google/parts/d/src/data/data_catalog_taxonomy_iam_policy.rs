@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_catalog_taxonomy_iam_policy` data source.
 ///
@@ -16,68 +16,45 @@ use super::super::required;
 pub struct DataCatalogTaxonomyIamPolicy(rt::Node);
 rt::root!(DataCatalogTaxonomyIamPolicy, DataCatalogTaxonomyIamPolicyConfig, R0 = required::taxonomy);
 
-impl rt::Element for DataCatalogTaxonomyIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_catalog_taxonomy_iam_policy";
+impl Element for DataCatalogTaxonomyIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_catalog_taxonomy_iam_policy";
 }
 
 impl DataCatalogTaxonomyIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("taxonomy"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		optional("id"),
+		computed("policy_data"),
+		optional("project"),
+		optional("region"),
+		required("taxonomy"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataCatalogTaxonomyIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataCatalogTaxonomyIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get2_id!();
+	common::get2_policy_data!();
+	common::get_project!();
+	common::get_region!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Required.
-    #[inline]
-    pub fn taxonomy(&self) -> rt::Token<String> { rt::get(self, "taxonomy") }
+	#[inline]
+	pub fn taxonomy(&self) -> Token<String> { get(self, "taxonomy") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DataCatalogTaxonomyIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn taxonomy(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogTaxonomyIamPolicyConfig<(rt::Given,)> { rt::set(self, "taxonomy", value) }
+	/// Required.
+	#[track_caller]
+	pub fn taxonomy(self, value: impl Arg<Token<String>>) -> DataCatalogTaxonomyIamPolicyConfig<(rt::Given,)> { set(self, "taxonomy", value) }
 }
 
 impl<S> DataCatalogTaxonomyIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set_id!();
+	common::set_project!();
+	common::set_region!();
 }

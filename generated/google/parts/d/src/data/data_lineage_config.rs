@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_lineage_config` data source.
 ///
@@ -16,148 +16,132 @@ use super::super::required;
 pub struct DataLineageConfig(rt::Node);
 rt::root!(DataLineageConfig, DataLineageConfigConfig, R0 = required::location, R1 = required::parent);
 
-impl rt::Element for DataLineageConfig {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_lineage_config";
+impl Element for DataLineageConfig {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_lineage_config";
 }
 
 impl DataLineageConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("deletion_policy"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("ingestion").list().object::<DataLineageConfigIngestionOutputReference>(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("parent"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("deletion_policy"),
+		computed("etag"),
+		optional("id"),
+		computed("ingestion").list().object::<DataLineageConfigIngestionOutputReference>(),
+		required("location"),
+		computed("name"),
+		required("parent"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataLineageConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataLineageConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Used for optimistic concurrency control when patching config.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Used for optimistic concurrency control when patching config.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Defines how Lineage should be ingested for this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ingestion(&self) -> rt::List<DataLineageConfigIngestionOutputReference> { rt::get(self, "ingestion") }
+	/// Defines how Lineage should be ingested for this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ingestion(&self) -> List<DataLineageConfigIngestionOutputReference> { get(self, "ingestion") }
 
-    /// The region of the data lineage configuration for integration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The region of the data lineage configuration for integration.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name of the config. Format:
-    /// organizations/{organization_id}/locations/{location}/config,
-    /// folders/{folder_id}/locations/{location}/config, projects/{project_id}/locations/{location}/config, or
-    /// projects/{project_number}/locations/{location}/config.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of the config. Format:
+	/// organizations/{organization_id}/locations/{location}/config,
+	/// folders/{folder_id}/locations/{location}/config, projects/{project_id}/locations/{location}/config, or
+	/// projects/{project_number}/locations/{location}/config.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Parent scope for the config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// Parent scope for the config.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataLineageConfigConfig<(R0, R1)> {
-    /// The region of the data lineage configuration for integration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataLineageConfigConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The region of the data lineage configuration for integration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataLineageConfigConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Parent scope for the config. Format: projects/{project-id|project-number} or folders/{folder-number} or
-    /// organizations/{organization-number}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> DataLineageConfigConfig<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// Parent scope for the config. Format: projects/{project-id|project-number} or folders/{folder-number} or
+	/// organizations/{organization-number}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> DataLineageConfigConfig<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl<S> DataLineageConfigConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(DataLineageConfigIngestionOutputReference);
 
 impl DataLineageConfigIngestionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("rule").list().object::<DataLineageConfigIngestionRuleOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("rule").list().object::<DataLineageConfigIngestionRuleOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rule(&self) -> rt::List<DataLineageConfigIngestionRuleOutputReference> { rt::get(self, "rule") }
+	#[inline]
+	pub fn rule(&self) -> List<DataLineageConfigIngestionRuleOutputReference> { get(self, "rule") }
 }
 
 rt::shape!(DataLineageConfigIngestionRuleOutputReference);
 
 impl DataLineageConfigIngestionRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("integration_selector").list().object::<DataLineageConfigIngestionRuleIntegrationSelectorOutputReference>(),
-        rt::optional("lineage_enablement").list().object::<DataLineageConfigIngestionRuleLineageEnablementOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("integration_selector").list().object::<DataLineageConfigIngestionRuleIntegrationSelectorOutputReference>(),
+		optional("lineage_enablement").list().object::<DataLineageConfigIngestionRuleLineageEnablementOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn integration_selector(&self) -> rt::List<DataLineageConfigIngestionRuleIntegrationSelectorOutputReference> { rt::get(self, "integration_selector") }
+	#[inline]
+	pub fn integration_selector(&self) -> List<DataLineageConfigIngestionRuleIntegrationSelectorOutputReference> { get(self, "integration_selector") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn lineage_enablement(&self) -> rt::List<DataLineageConfigIngestionRuleLineageEnablementOutputReference> { rt::get(self, "lineage_enablement") }
+	#[inline]
+	pub fn lineage_enablement(&self) -> List<DataLineageConfigIngestionRuleLineageEnablementOutputReference> { get(self, "lineage_enablement") }
 }
 
 rt::shape!(DataLineageConfigIngestionRuleIntegrationSelectorOutputReference);
 
 impl DataLineageConfigIngestionRuleIntegrationSelectorOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("integration")];
+	const TABLE: &[rt::Member] = &[optional("integration")];
 
-    /// Optional.
-    #[inline]
-    pub fn integration(&self) -> rt::Token<String> { rt::get(self, "integration") }
+	#[inline]
+	pub fn integration(&self) -> Token<String> { get(self, "integration") }
 }
 
 rt::shape!(DataLineageConfigIngestionRuleLineageEnablementOutputReference);
 
 impl DataLineageConfigIngestionRuleLineageEnablementOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enabled")];
+	const TABLE: &[rt::Member] = &[optional("enabled")];
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataLineageConfigIngestionList = rt::List<DataLineageConfigIngestionOutputReference>;
-pub type DataLineageConfigIngestionRuleList = rt::List<DataLineageConfigIngestionRuleOutputReference>;
-pub type DataLineageConfigIngestionRuleIntegrationSelectorList = rt::List<DataLineageConfigIngestionRuleIntegrationSelectorOutputReference>;
-pub type DataLineageConfigIngestionRuleLineageEnablementList = rt::List<DataLineageConfigIngestionRuleLineageEnablementOutputReference>;
+pub type DataLineageConfigIngestionList = List<DataLineageConfigIngestionOutputReference>;
+pub type DataLineageConfigIngestionRuleList = List<DataLineageConfigIngestionRuleOutputReference>;
+pub type DataLineageConfigIngestionRuleIntegrationSelectorList = List<DataLineageConfigIngestionRuleIntegrationSelectorOutputReference>;
+pub type DataLineageConfigIngestionRuleLineageEnablementList = List<DataLineageConfigIngestionRuleLineageEnablementOutputReference>;

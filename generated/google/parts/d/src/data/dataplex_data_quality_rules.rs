@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataplex_data_quality_rules` data source.
 ///
@@ -16,242 +16,199 @@ use super::super::required;
 pub struct DataplexDataQualityRules(rt::Node);
 rt::root!(DataplexDataQualityRules, DataplexDataQualityRulesConfig, R0 = required::data_scan_id);
 
-impl rt::Element for DataplexDataQualityRules {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataplex_data_quality_rules";
+impl Element for DataplexDataQualityRules {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataplex_data_quality_rules";
 }
 
 impl DataplexDataQualityRules {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_scan_id"),
-        rt::optional("id"),
-        rt::optional("location"),
-        rt::optional("project"),
-        rt::computed("rules").list().object::<DataplexDataQualityRulesRulesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("data_scan_id"),
+		optional("id"),
+		optional("location"),
+		optional("project"),
+		computed("rules").list().object::<DataplexDataQualityRulesRulesOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataplexDataQualityRulesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataplexDataQualityRulesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn data_scan_id(&self) -> rt::Token<String> { rt::get(self, "data_scan_id") }
+	#[inline]
+	pub fn data_scan_id(&self) -> Token<String> { get(self, "data_scan_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Computed.
-    #[inline]
-    pub fn rules(&self) -> rt::List<DataplexDataQualityRulesRulesOutputReference> { rt::get(self, "rules") }
+	/// Computed.
+	#[inline]
+	pub fn rules(&self) -> List<DataplexDataQualityRulesRulesOutputReference> { get(self, "rules") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DataplexDataQualityRulesConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn data_scan_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexDataQualityRulesConfig<(rt::Given,)> { rt::set(self, "data_scan_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn data_scan_id(self, value: impl Arg<Token<String>>) -> DataplexDataQualityRulesConfig<(rt::Given,)> { set(self, "data_scan_id", value) }
 }
 
 impl<S> DataplexDataQualityRulesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_location!();
+	common::set2_project!();
 }
 
 rt::shape!(DataplexDataQualityRulesRulesOutputReference);
 
 impl DataplexDataQualityRulesRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("column"),
-        rt::optional("description"),
-        rt::optional("dimension"),
-        rt::optional("ignore_null"),
-        rt::optional("name"),
-        rt::optional("non_null_expectation").list().object::<DataplexDataQualityRulesRulesNonNullExpectationOutputReference>(),
-        rt::optional("range_expectation").list().object::<DataplexDataQualityRulesRulesRangeExpectationOutputReference>(),
-        rt::optional("regex_expectation").list().object::<DataplexDataQualityRulesRulesRegexExpectationOutputReference>(),
-        rt::optional("row_condition_expectation").list().object::<DataplexDataQualityRulesRulesRowConditionExpectationOutputReference>(),
-        rt::optional("set_expectation").list().object::<DataplexDataQualityRulesRulesSetExpectationOutputReference>(),
-        rt::optional("sql_assertion").list().object::<DataplexDataQualityRulesRulesSqlAssertionOutputReference>(),
-        rt::optional("statistic_range_expectation").list().object::<DataplexDataQualityRulesRulesStatisticRangeExpectationOutputReference>(),
-        rt::optional("suspended"),
-        rt::optional("table_condition_expectation").list().object::<DataplexDataQualityRulesRulesRowConditionExpectationOutputReference>(),
-        rt::optional("threshold"),
-        rt::optional("uniqueness_expectation").list().object::<DataplexDataQualityRulesRulesNonNullExpectationOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("column"),
+		optional("description"),
+		optional("dimension"),
+		optional("ignore_null"),
+		optional("name"),
+		optional("non_null_expectation").list().object::<DataplexDataQualityRulesRulesNonNullExpectationOutputReference>(),
+		optional("range_expectation").list().object::<DataplexDataQualityRulesRulesRangeExpectationOutputReference>(),
+		optional("regex_expectation").list().object::<DataplexDataQualityRulesRulesRegexExpectationOutputReference>(),
+		optional("row_condition_expectation").list().object::<DataplexDataQualityRulesRulesRowConditionExpectationOutputReference>(),
+		optional("set_expectation").list().object::<DataplexDataQualityRulesRulesSetExpectationOutputReference>(),
+		optional("sql_assertion").list().object::<DataplexDataQualityRulesRulesSqlAssertionOutputReference>(),
+		optional("statistic_range_expectation").list().object::<DataplexDataQualityRulesRulesStatisticRangeExpectationOutputReference>(),
+		optional("suspended"),
+		optional("table_condition_expectation").list().object::<DataplexDataQualityRulesRulesRowConditionExpectationOutputReference>(),
+		optional("threshold"),
+		optional("uniqueness_expectation").list().object::<DataplexDataQualityRulesRulesNonNullExpectationOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn column(&self) -> rt::Token<String> { rt::get(self, "column") }
+	#[inline]
+	pub fn column(&self) -> Token<String> { get(self, "column") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn dimension(&self) -> rt::Token<String> { rt::get(self, "dimension") }
+	#[inline]
+	pub fn dimension(&self) -> Token<String> { get(self, "dimension") }
 
-    /// Optional.
-    #[inline]
-    pub fn ignore_null(&self) -> rt::Token<bool> { rt::get(self, "ignore_null") }
+	#[inline]
+	pub fn ignore_null(&self) -> Token<bool> { get(self, "ignore_null") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn non_null_expectation(&self) -> rt::List<DataplexDataQualityRulesRulesNonNullExpectationOutputReference> { rt::get(self, "non_null_expectation") }
+	#[inline]
+	pub fn non_null_expectation(&self) -> List<DataplexDataQualityRulesRulesNonNullExpectationOutputReference> { get(self, "non_null_expectation") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn range_expectation(&self) -> rt::List<DataplexDataQualityRulesRulesRangeExpectationOutputReference> { rt::get(self, "range_expectation") }
+	#[inline]
+	pub fn range_expectation(&self) -> List<DataplexDataQualityRulesRulesRangeExpectationOutputReference> { get(self, "range_expectation") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn regex_expectation(&self) -> rt::List<DataplexDataQualityRulesRulesRegexExpectationOutputReference> { rt::get(self, "regex_expectation") }
+	#[inline]
+	pub fn regex_expectation(&self) -> List<DataplexDataQualityRulesRulesRegexExpectationOutputReference> { get(self, "regex_expectation") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn row_condition_expectation(&self) -> rt::List<DataplexDataQualityRulesRulesRowConditionExpectationOutputReference> { rt::get(self, "row_condition_expectation") }
+	#[inline]
+	pub fn row_condition_expectation(&self) -> List<DataplexDataQualityRulesRulesRowConditionExpectationOutputReference> { get(self, "row_condition_expectation") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn set_expectation(&self) -> rt::List<DataplexDataQualityRulesRulesSetExpectationOutputReference> { rt::get(self, "set_expectation") }
+	#[inline]
+	pub fn set_expectation(&self) -> List<DataplexDataQualityRulesRulesSetExpectationOutputReference> { get(self, "set_expectation") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn sql_assertion(&self) -> rt::List<DataplexDataQualityRulesRulesSqlAssertionOutputReference> { rt::get(self, "sql_assertion") }
+	#[inline]
+	pub fn sql_assertion(&self) -> List<DataplexDataQualityRulesRulesSqlAssertionOutputReference> { get(self, "sql_assertion") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn statistic_range_expectation(&self) -> rt::List<DataplexDataQualityRulesRulesStatisticRangeExpectationOutputReference> { rt::get(self, "statistic_range_expectation") }
+	#[inline]
+	pub fn statistic_range_expectation(&self) -> List<DataplexDataQualityRulesRulesStatisticRangeExpectationOutputReference> { get(self, "statistic_range_expectation") }
 
-    /// Optional.
-    #[inline]
-    pub fn suspended(&self) -> rt::Token<bool> { rt::get(self, "suspended") }
+	#[inline]
+	pub fn suspended(&self) -> Token<bool> { get(self, "suspended") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn table_condition_expectation(&self) -> rt::List<DataplexDataQualityRulesRulesRowConditionExpectationOutputReference> { rt::get(self, "table_condition_expectation") }
+	#[inline]
+	pub fn table_condition_expectation(&self) -> List<DataplexDataQualityRulesRulesRowConditionExpectationOutputReference> { get(self, "table_condition_expectation") }
 
-    /// Optional.
-    #[inline]
-    pub fn threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "threshold") }
+	#[inline]
+	pub fn threshold(&self) -> Token<Number> { get(self, "threshold") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn uniqueness_expectation(&self) -> rt::List<DataplexDataQualityRulesRulesNonNullExpectationOutputReference> { rt::get(self, "uniqueness_expectation") }
+	#[inline]
+	pub fn uniqueness_expectation(&self) -> List<DataplexDataQualityRulesRulesNonNullExpectationOutputReference> { get(self, "uniqueness_expectation") }
 }
 
 rt::shape!(DataplexDataQualityRulesRulesRegexExpectationOutputReference);
 
 impl DataplexDataQualityRulesRulesRegexExpectationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("regex")];
+	const TABLE: &[rt::Member] = &[optional("regex")];
 
-    /// Optional.
-    #[inline]
-    pub fn regex(&self) -> rt::Token<String> { rt::get(self, "regex") }
+	#[inline]
+	pub fn regex(&self) -> Token<String> { get(self, "regex") }
 }
 
 rt::shape!(DataplexDataQualityRulesRulesRowConditionExpectationOutputReference);
 
 impl DataplexDataQualityRulesRulesRowConditionExpectationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("sql_expression")];
+	const TABLE: &[rt::Member] = &[optional("sql_expression")];
 
-    /// Optional.
-    #[inline]
-    pub fn sql_expression(&self) -> rt::Token<String> { rt::get(self, "sql_expression") }
+	#[inline]
+	pub fn sql_expression(&self) -> Token<String> { get(self, "sql_expression") }
 }
 
 rt::shape!(DataplexDataQualityRulesRulesSetExpectationOutputReference);
 
 impl DataplexDataQualityRulesRulesSetExpectationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("values").list()];
+	const TABLE: &[rt::Member] = &[optional("values").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
 rt::shape!(DataplexDataQualityRulesRulesSqlAssertionOutputReference);
 
 impl DataplexDataQualityRulesRulesSqlAssertionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("sql_statement")];
+	const TABLE: &[rt::Member] = &[optional("sql_statement")];
 
-    /// Optional.
-    #[inline]
-    pub fn sql_statement(&self) -> rt::Token<String> { rt::get(self, "sql_statement") }
+	#[inline]
+	pub fn sql_statement(&self) -> Token<String> { get(self, "sql_statement") }
 }
 
 rt::shape!(DataplexDataQualityRulesRulesStatisticRangeExpectationOutputReference);
 
 impl DataplexDataQualityRulesRulesStatisticRangeExpectationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_value"),
-        rt::optional("min_value"),
-        rt::optional("statistic"),
-        rt::optional("strict_max_enabled"),
-        rt::optional("strict_min_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_value"),
+		optional("min_value"),
+		optional("statistic"),
+		optional("strict_max_enabled"),
+		optional("strict_min_enabled"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn max_value(&self) -> rt::Token<String> { rt::get(self, "max_value") }
+	#[inline]
+	pub fn max_value(&self) -> Token<String> { get(self, "max_value") }
 
-    /// Optional.
-    #[inline]
-    pub fn min_value(&self) -> rt::Token<String> { rt::get(self, "min_value") }
+	#[inline]
+	pub fn min_value(&self) -> Token<String> { get(self, "min_value") }
 
-    /// Optional.
-    #[inline]
-    pub fn statistic(&self) -> rt::Token<String> { rt::get(self, "statistic") }
+	#[inline]
+	pub fn statistic(&self) -> Token<String> { get(self, "statistic") }
 
-    /// Optional.
-    #[inline]
-    pub fn strict_max_enabled(&self) -> rt::Token<bool> { rt::get(self, "strict_max_enabled") }
+	#[inline]
+	pub fn strict_max_enabled(&self) -> Token<bool> { get(self, "strict_max_enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn strict_min_enabled(&self) -> rt::Token<bool> { rt::get(self, "strict_min_enabled") }
+	#[inline]
+	pub fn strict_min_enabled(&self) -> Token<bool> { get(self, "strict_min_enabled") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataplexDataQualityRulesRulesList = rt::List<DataplexDataQualityRulesRulesOutputReference>;
-pub type DataplexDataQualityRulesRulesNonNullExpectationList = rt::List<DataplexDataQualityRulesRulesNonNullExpectationOutputReference>;
-pub type DataplexDataQualityRulesRulesRangeExpectationList = rt::List<DataplexDataQualityRulesRulesRangeExpectationOutputReference>;
-pub type DataplexDataQualityRulesRulesRegexExpectationList = rt::List<DataplexDataQualityRulesRulesRegexExpectationOutputReference>;
-pub type DataplexDataQualityRulesRulesRowConditionExpectationList = rt::List<DataplexDataQualityRulesRulesRowConditionExpectationOutputReference>;
-pub type DataplexDataQualityRulesRulesSetExpectationList = rt::List<DataplexDataQualityRulesRulesSetExpectationOutputReference>;
-pub type DataplexDataQualityRulesRulesSqlAssertionList = rt::List<DataplexDataQualityRulesRulesSqlAssertionOutputReference>;
-pub type DataplexDataQualityRulesRulesStatisticRangeExpectationList = rt::List<DataplexDataQualityRulesRulesStatisticRangeExpectationOutputReference>;
-pub type DataplexDataQualityRulesRulesTableConditionExpectationList = rt::List<DataplexDataQualityRulesRulesTableConditionExpectationOutputReference>;
-pub type DataplexDataQualityRulesRulesUniquenessExpectationList = rt::List<DataplexDataQualityRulesRulesUniquenessExpectationOutputReference>;
+pub type DataplexDataQualityRulesRulesList = List<DataplexDataQualityRulesRulesOutputReference>;
+pub type DataplexDataQualityRulesRulesNonNullExpectationList = List<DataplexDataQualityRulesRulesNonNullExpectationOutputReference>;
+pub type DataplexDataQualityRulesRulesRangeExpectationList = List<DataplexDataQualityRulesRulesRangeExpectationOutputReference>;
+pub type DataplexDataQualityRulesRulesRegexExpectationList = List<DataplexDataQualityRulesRulesRegexExpectationOutputReference>;
+pub type DataplexDataQualityRulesRulesRowConditionExpectationList = List<DataplexDataQualityRulesRulesRowConditionExpectationOutputReference>;
+pub type DataplexDataQualityRulesRulesSetExpectationList = List<DataplexDataQualityRulesRulesSetExpectationOutputReference>;
+pub type DataplexDataQualityRulesRulesSqlAssertionList = List<DataplexDataQualityRulesRulesSqlAssertionOutputReference>;
+pub type DataplexDataQualityRulesRulesStatisticRangeExpectationList = List<DataplexDataQualityRulesRulesStatisticRangeExpectationOutputReference>;
+pub type DataplexDataQualityRulesRulesTableConditionExpectationList = List<DataplexDataQualityRulesRulesRowConditionExpectationOutputReference>;
+pub type DataplexDataQualityRulesRulesUniquenessExpectationList = List<DataplexDataQualityRulesRulesUniquenessExpectationOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::dataplex_datascan::{
-    DataplexDatascanDataDocumentationSpecOutputReference as DataplexDataQualityRulesRulesNonNullExpectationOutputReference,
-    DataplexDatascanDataQualitySpecRulesRangeExpectationOutputReference as DataplexDataQualityRulesRulesRangeExpectationOutputReference,
-    DataplexDatascanDataDocumentationSpecOutputReference as DataplexDataQualityRulesRulesUniquenessExpectationOutputReference,
+	DataplexDatascanDataDocumentationSpecOutputReference as DataplexDataQualityRulesRulesNonNullExpectationOutputReference,
+	DataplexDatascanDataQualitySpecRulesRangeExpectationOutputReference as DataplexDataQualityRulesRulesRangeExpectationOutputReference,
+	DataplexDatascanDataDocumentationSpecOutputReference as DataplexDataQualityRulesRulesUniquenessExpectationOutputReference,
 };
-pub use self::DataplexDataQualityRulesRulesRowConditionExpectationOutputReference as DataplexDataQualityRulesRulesTableConditionExpectationOutputReference;
+pub use self::{
+	DataplexDataQualityRulesRulesRowConditionExpectationOutputReference as DataplexDataQualityRulesRulesTableConditionExpectationOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataplex_zone_iam_policy` data source.
 ///
@@ -16,77 +16,49 @@ use super::super::required;
 pub struct DataplexZoneIamPolicy(rt::Node);
 rt::root!(DataplexZoneIamPolicy, DataplexZoneIamPolicyConfig, R0 = required::dataplex_zone, R1 = required::lake);
 
-impl rt::Element for DataplexZoneIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataplex_zone_iam_policy";
+impl Element for DataplexZoneIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataplex_zone_iam_policy";
 }
 
 impl DataplexZoneIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataplex_zone"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::required("lake"),
-        rt::optional("location"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("dataplex_zone"),
+		computed("etag"),
+		optional("id"),
+		required("lake"),
+		optional("location"),
+		computed("policy_data"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataplexZoneIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataplexZoneIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn dataplex_zone(&self) -> rt::Token<String> { rt::get(self, "dataplex_zone") }
-
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn lake(&self) -> rt::Token<String> { rt::get(self, "lake") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_dataplex_zone!();
+	common::get_etag!();
+	common::get2_id!();
+	common::get_lake!();
+	common::get_location!();
+	common::get2_policy_data!();
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataplexZoneIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn dataplex_zone(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexZoneIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "dataplex_zone", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dataplex_zone(self, value: impl Arg<Token<String>>) -> DataplexZoneIamPolicyConfig<(rt::Given, R1)> { set(self, "dataplex_zone", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn lake(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexZoneIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "lake", value) }
+	/// Required.
+	#[track_caller]
+	pub fn lake(self, value: impl Arg<Token<String>>) -> DataplexZoneIamPolicyConfig<(R0, rt::Given)> { set(self, "lake", value) }
 }
 
 impl<S> DataplexZoneIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_location!();
+	common::set_project!();
 }

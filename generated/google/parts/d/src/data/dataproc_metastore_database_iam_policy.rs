@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataproc_metastore_database_iam_policy` data source.
 ///
@@ -16,77 +16,51 @@ use super::super::required;
 pub struct DataprocMetastoreDatabaseIamPolicy(rt::Node);
 rt::root!(DataprocMetastoreDatabaseIamPolicy, DataprocMetastoreDatabaseIamPolicyConfig, R0 = required::database, R1 = required::service_id);
 
-impl rt::Element for DataprocMetastoreDatabaseIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataproc_metastore_database_iam_policy";
+impl Element for DataprocMetastoreDatabaseIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataproc_metastore_database_iam_policy";
 }
 
 impl DataprocMetastoreDatabaseIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("database"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::optional("location"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-        rt::required("service_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("database"),
+		computed("etag"),
+		optional("id"),
+		optional("location"),
+		computed("policy_data"),
+		optional("project"),
+		required("service_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataprocMetastoreDatabaseIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataprocMetastoreDatabaseIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
+	common::get_etag!();
+	common::get2_id!();
+	common::get_location!();
+	common::get2_policy_data!();
+	common::get_project!();
+	common::get_service_id!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataprocMetastoreDatabaseIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreDatabaseIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "database", value) }
+	/// Required.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>>) -> DataprocMetastoreDatabaseIamPolicyConfig<(rt::Given, R1)> { set(self, "database", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn service_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreDatabaseIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "service_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service_id(self, value: impl Arg<Token<String>>) -> DataprocMetastoreDatabaseIamPolicyConfig<(R0, rt::Given)> { set(self, "service_id", value) }
 }
 
 impl<S> DataprocMetastoreDatabaseIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_location!();
+	common::set_project!();
 }

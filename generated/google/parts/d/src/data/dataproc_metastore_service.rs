@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataproc_metastore_service` data source.
 ///
@@ -16,523 +16,460 @@ use super::super::required;
 pub struct DataprocMetastoreService(rt::Node);
 rt::root!(DataprocMetastoreService, DataprocMetastoreServiceConfig, R0 = required::location, R1 = required::service_id);
 
-impl rt::Element for DataprocMetastoreService {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataproc_metastore_service";
+impl Element for DataprocMetastoreService {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataproc_metastore_service";
 }
 
 impl DataprocMetastoreService {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("artifact_gcs_uri"),
-        rt::computed("create_time"),
-        rt::computed("database_type"),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection"),
-        rt::computed("effective_labels").map(),
-        rt::computed("encryption_config").list().object::<DataprocMetastoreServiceEncryptionConfigOutputReference>(),
-        rt::computed("endpoint_uri"),
-        rt::computed("hive_metastore_config").list().object::<DataprocMetastoreServiceHiveMetastoreConfigOutputReference>(),
-        rt::optional("id"),
-        rt::computed("labels").map(),
-        rt::required("location"),
-        rt::computed("maintenance_window").list().object::<DataprocMetastoreServiceMaintenanceWindowOutputReference>(),
-        rt::computed("metadata_integration").list().object::<DataprocMetastoreServiceMetadataIntegrationOutputReference>(),
-        rt::computed("name"),
-        rt::computed("network"),
-        rt::computed("network_config").list().object::<DataprocMetastoreServiceNetworkConfigOutputReference>(),
-        rt::computed("port"),
-        rt::optional("project"),
-        rt::computed("release_channel"),
-        rt::computed("scaling_config").list().object::<DataprocMetastoreServiceScalingConfigOutputReference>(),
-        rt::computed("scheduled_backup").list().object::<DataprocMetastoreServiceScheduledBackupOutputReference>(),
-        rt::required("service_id"),
-        rt::computed("state"),
-        rt::computed("state_message"),
-        rt::computed("tags").map(),
-        rt::computed("telemetry_config").list().object::<DataprocMetastoreServiceTelemetryConfigOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::computed("tier"),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("artifact_gcs_uri"),
+		computed("create_time"),
+		computed("database_type"),
+		computed("deletion_policy"),
+		computed("deletion_protection"),
+		computed("effective_labels").map(),
+		computed("encryption_config").list().object::<DataprocMetastoreServiceEncryptionConfigOutputReference>(),
+		computed("endpoint_uri"),
+		computed("hive_metastore_config").list().object::<DataprocMetastoreServiceHiveMetastoreConfigOutputReference>(),
+		optional("id"),
+		computed("labels").map(),
+		required("location"),
+		computed("maintenance_window").list().object::<DataprocMetastoreServiceMaintenanceWindowOutputReference>(),
+		computed("metadata_integration").list().object::<DataprocMetastoreServiceMetadataIntegrationOutputReference>(),
+		computed("name"),
+		computed("network"),
+		computed("network_config").list().object::<DataprocMetastoreServiceNetworkConfigOutputReference>(),
+		computed("port"),
+		optional("project"),
+		computed("release_channel"),
+		computed("scaling_config").list().object::<DataprocMetastoreServiceScalingConfigOutputReference>(),
+		computed("scheduled_backup").list().object::<DataprocMetastoreServiceScheduledBackupOutputReference>(),
+		required("service_id"),
+		computed("state"),
+		computed("state_message"),
+		computed("tags").map(),
+		computed("telemetry_config").list().object::<DataprocMetastoreServiceTelemetryConfigOutputReference>(),
+		computed("terraform_labels").map(),
+		computed("tier"),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataprocMetastoreServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataprocMetastoreServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// A Cloud Storage URI (starting with gs://) that specifies where artifacts related to the metastore service
-    /// are stored.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn artifact_gcs_uri(&self) -> rt::Token<String> { rt::get(self, "artifact_gcs_uri") }
+	/// A Cloud Storage URI (starting with gs://) that specifies where artifacts related to the metastore service
+	/// are stored.
+	///
+	/// Computed.
+	#[inline]
+	pub fn artifact_gcs_uri(&self) -> Token<String> { get(self, "artifact_gcs_uri") }
 
-    /// Output only. The time when the metastore service was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time when the metastore service was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The database type that the Metastore service stores its data. Default value: "MYSQL" Possible values: \["MYSQL", "SPANNER"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn database_type(&self) -> rt::Token<String> { rt::get(self, "database_type") }
+	/// The database type that the Metastore service stores its data. Default value: "MYSQL" Possible values: \["MYSQL", "SPANNER"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn database_type(&self) -> Token<String> { get(self, "database_type") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Indicates if the dataproc metastore should be protected against accidental deletions.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Indicates if the dataproc metastore should be protected against accidental deletions.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Information used to configure the Dataproc Metastore service to encrypt customer data at rest.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn encryption_config(&self) -> rt::List<DataprocMetastoreServiceEncryptionConfigOutputReference> { rt::get(self, "encryption_config") }
+	/// Information used to configure the Dataproc Metastore service to encrypt customer data at rest.
+	///
+	/// Computed.
+	#[inline]
+	pub fn encryption_config(&self) -> List<DataprocMetastoreServiceEncryptionConfigOutputReference> { get(self, "encryption_config") }
 
-    /// The URI of the endpoint used to access the metastore service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoint_uri(&self) -> rt::Token<String> { rt::get(self, "endpoint_uri") }
+	/// The URI of the endpoint used to access the metastore service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoint_uri(&self) -> Token<String> { get(self, "endpoint_uri") }
 
-    /// Configuration information specific to running Hive metastore software as the metastore service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn hive_metastore_config(&self) -> rt::List<DataprocMetastoreServiceHiveMetastoreConfigOutputReference> { rt::get(self, "hive_metastore_config") }
+	/// Configuration information specific to running Hive metastore software as the metastore service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn hive_metastore_config(&self) -> List<DataprocMetastoreServiceHiveMetastoreConfigOutputReference> { get(self, "hive_metastore_config") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// User-defined labels for the metastore service.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-defined labels for the metastore service.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location where the metastore service should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location where the metastore service should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The one hour maintenance window of the metastore service. This specifies when the service can be restarted
-    /// for maintenance purposes in UTC time. Maintenance window is not needed for services with the 'SPANNER'
-    /// database type.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_window(&self) -> rt::List<DataprocMetastoreServiceMaintenanceWindowOutputReference> { rt::get(self, "maintenance_window") }
+	/// The one hour maintenance window of the metastore service. This specifies when the service can be restarted
+	/// for maintenance purposes in UTC time. Maintenance window is not needed for services with the 'SPANNER'
+	/// database type.
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_window(&self) -> List<DataprocMetastoreServiceMaintenanceWindowOutputReference> { get(self, "maintenance_window") }
 
-    /// The setting that defines how metastore metadata should be integrated with external services and systems.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata_integration(&self) -> rt::List<DataprocMetastoreServiceMetadataIntegrationOutputReference> { rt::get(self, "metadata_integration") }
+	/// The setting that defines how metastore metadata should be integrated with external services and systems.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata_integration(&self) -> List<DataprocMetastoreServiceMetadataIntegrationOutputReference> { get(self, "metadata_integration") }
 
-    /// The relative resource name of the metastore service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The relative resource name of the metastore service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The relative resource name of the VPC network on which the instance can be accessed. It is specified in the
-    /// following form:
-    ///
-    /// "projects/{projectNumber}/global/networks/{network_id}".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The relative resource name of the VPC network on which the instance can be accessed. It is specified in the
+	/// following form:
+	///
+	/// "projects/{projectNumber}/global/networks/{network_id}".
+	///
+	/// Computed.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The configuration specifying the network settings for the Dataproc Metastore service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_config(&self) -> rt::List<DataprocMetastoreServiceNetworkConfigOutputReference> { rt::get(self, "network_config") }
+	/// The configuration specifying the network settings for the Dataproc Metastore service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_config(&self) -> List<DataprocMetastoreServiceNetworkConfigOutputReference> { get(self, "network_config") }
 
-    /// The TCP port at which the metastore service is reached. Default: 9083.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The TCP port at which the metastore service is reached. Default: 9083.
+	///
+	/// Computed.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The release channel of the service. If unspecified, defaults to 'STABLE'. Default value: "STABLE" Possible
-    /// values: \["CANARY", "STABLE"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn release_channel(&self) -> rt::Token<String> { rt::get(self, "release_channel") }
+	/// The release channel of the service. If unspecified, defaults to 'STABLE'. Default value: "STABLE" Possible
+	/// values: \["CANARY", "STABLE"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn release_channel(&self) -> Token<String> { get(self, "release_channel") }
 
-    /// Represents the scaling configuration of a metastore service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn scaling_config(&self) -> rt::List<DataprocMetastoreServiceScalingConfigOutputReference> { rt::get(self, "scaling_config") }
+	/// Represents the scaling configuration of a metastore service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn scaling_config(&self) -> List<DataprocMetastoreServiceScalingConfigOutputReference> { get(self, "scaling_config") }
 
-    /// The configuration of scheduled backup for the metastore service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn scheduled_backup(&self) -> rt::List<DataprocMetastoreServiceScheduledBackupOutputReference> { rt::get(self, "scheduled_backup") }
+	/// The configuration of scheduled backup for the metastore service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn scheduled_backup(&self) -> List<DataprocMetastoreServiceScheduledBackupOutputReference> { get(self, "scheduled_backup") }
 
-    /// The ID of the metastore service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
+	/// The ID of the metastore service.
+	#[inline]
+	pub fn service_id(&self) -> Token<String> { get(self, "service_id") }
 
-    /// The current state of the metastore service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of the metastore service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Additional information about the current state of the metastore service, if available.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_message(&self) -> rt::Token<String> { rt::get(self, "state_message") }
+	/// Additional information about the current state of the metastore service, if available.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_message(&self) -> Token<String> { get(self, "state_message") }
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
-    /// tagValues/{tag_value_id}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
+	/// tagValues/{tag_value_id}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// The configuration specifying telemetry settings for the Dataproc Metastore service. If unspecified defaults
-    /// to JSON.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn telemetry_config(&self) -> rt::List<DataprocMetastoreServiceTelemetryConfigOutputReference> { rt::get(self, "telemetry_config") }
+	/// The configuration specifying telemetry settings for the Dataproc Metastore service. If unspecified defaults
+	/// to JSON.
+	///
+	/// Computed.
+	#[inline]
+	pub fn telemetry_config(&self) -> List<DataprocMetastoreServiceTelemetryConfigOutputReference> { get(self, "telemetry_config") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// The tier of the service. Possible values: \["DEVELOPER", "ENTERPRISE"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tier(&self) -> rt::Token<String> { rt::get(self, "tier") }
+	/// The tier of the service. Possible values: \["DEVELOPER", "ENTERPRISE"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn tier(&self) -> Token<String> { get(self, "tier") }
 
-    /// The globally unique resource identifier of the metastore service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The globally unique resource identifier of the metastore service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. The time when the metastore service was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time when the metastore service was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataprocMetastoreServiceConfig<(R0, R1)> {
-    /// The location where the metastore service should reside. The default value is 'global'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreServiceConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location where the metastore service should reside. The default value is 'global'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataprocMetastoreServiceConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The ID of the metastore service. The id must contain only letters (a-z, A-Z), numbers (0-9), underscores (\_),
-    /// and hyphens (-). Cannot begin or end with underscore or hyphen. Must consist of between 3 and 63 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreServiceConfig<(R0, rt::Given)> { rt::set(self, "service_id", value) }
+	/// The ID of the metastore service. The id must contain only letters (a-z, A-Z), numbers (0-9), underscores (\_),
+	/// and hyphens (-). Cannot begin or end with underscore or hyphen. Must consist of between 3 and 63 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_id(self, value: impl Arg<Token<String>>) -> DataprocMetastoreServiceConfig<(R0, rt::Given)> { set(self, "service_id", value) }
 }
 
 impl<S> DataprocMetastoreServiceConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(DataprocMetastoreServiceHiveMetastoreConfigOutputReference);
 
 impl DataprocMetastoreServiceHiveMetastoreConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auxiliary_versions").set().object::<DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsOutputReference>(),
-        rt::optional("config_overrides").map(),
-        rt::optional("endpoint_protocol"),
-        rt::optional("kerberos_config").list().object::<DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigOutputReference>(),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auxiliary_versions").set().object::<DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsOutputReference>(),
+		optional("config_overrides").map(),
+		optional("endpoint_protocol"),
+		optional("kerberos_config").list().object::<DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigOutputReference>(),
+		optional("version"),
+	];
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn auxiliary_versions(&self) -> rt::List<DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsOutputReference> { rt::get(self, "auxiliary_versions") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn auxiliary_versions(&self) -> List<DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsOutputReference> { get(self, "auxiliary_versions") }
 
-    /// Optional.
-    #[inline]
-    pub fn config_overrides(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "config_overrides") }
+	#[inline]
+	pub fn config_overrides(&self) -> Map<Token<String>> { get(self, "config_overrides") }
 
-    /// Optional.
-    #[inline]
-    pub fn endpoint_protocol(&self) -> rt::Token<String> { rt::get(self, "endpoint_protocol") }
+	#[inline]
+	pub fn endpoint_protocol(&self) -> Token<String> { get(self, "endpoint_protocol") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn kerberos_config(&self) -> rt::List<DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigOutputReference> { rt::get(self, "kerberos_config") }
+	#[inline]
+	pub fn kerberos_config(&self) -> List<DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigOutputReference> { get(self, "kerberos_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(DataprocMetastoreServiceMaintenanceWindowOutputReference);
 
 impl DataprocMetastoreServiceMaintenanceWindowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("day_of_week"),
-        rt::optional("hour_of_day"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("day_of_week"), optional("hour_of_day")];
 
-    /// Optional.
-    #[inline]
-    pub fn day_of_week(&self) -> rt::Token<String> { rt::get(self, "day_of_week") }
+	#[inline]
+	pub fn day_of_week(&self) -> Token<String> { get(self, "day_of_week") }
 
-    /// Optional.
-    #[inline]
-    pub fn hour_of_day(&self) -> rt::Token<rt::Number> { rt::get(self, "hour_of_day") }
+	#[inline]
+	pub fn hour_of_day(&self) -> Token<Number> { get(self, "hour_of_day") }
 }
 
 rt::shape!(DataprocMetastoreServiceMetadataIntegrationOutputReference);
 
 impl DataprocMetastoreServiceMetadataIntegrationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_catalog_config").list().object::<DataprocMetastoreServiceMetadataIntegrationDataCatalogConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("data_catalog_config").list().object::<DataprocMetastoreServiceMetadataIntegrationDataCatalogConfigOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn data_catalog_config(&self) -> rt::List<DataprocMetastoreServiceMetadataIntegrationDataCatalogConfigOutputReference> { rt::get(self, "data_catalog_config") }
+	#[inline]
+	pub fn data_catalog_config(&self) -> List<DataprocMetastoreServiceMetadataIntegrationDataCatalogConfigOutputReference> { get(self, "data_catalog_config") }
 }
 
 rt::shape!(DataprocMetastoreServiceNetworkConfigOutputReference);
 
 impl DataprocMetastoreServiceNetworkConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("consumers").list().object::<DataprocMetastoreServiceNetworkConfigConsumersOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("consumers").list().object::<DataprocMetastoreServiceNetworkConfigConsumersOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn consumers(&self) -> rt::List<DataprocMetastoreServiceNetworkConfigConsumersOutputReference> { rt::get(self, "consumers") }
+	#[inline]
+	pub fn consumers(&self) -> List<DataprocMetastoreServiceNetworkConfigConsumersOutputReference> { get(self, "consumers") }
 }
 
 rt::shape!(DataprocMetastoreServiceScalingConfigOutputReference);
 
 impl DataprocMetastoreServiceScalingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_config").list().object::<DataprocMetastoreServiceScalingConfigAutoscalingConfigOutputReference>(),
-        rt::optional("instance_size"),
-        rt::optional("scaling_factor"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling_config").list().object::<DataprocMetastoreServiceScalingConfigAutoscalingConfigOutputReference>(),
+		optional("instance_size"),
+		optional("scaling_factor"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn autoscaling_config(&self) -> rt::List<DataprocMetastoreServiceScalingConfigAutoscalingConfigOutputReference> { rt::get(self, "autoscaling_config") }
+	#[inline]
+	pub fn autoscaling_config(&self) -> List<DataprocMetastoreServiceScalingConfigAutoscalingConfigOutputReference> { get(self, "autoscaling_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn instance_size(&self) -> rt::Token<String> { rt::get(self, "instance_size") }
+	#[inline]
+	pub fn instance_size(&self) -> Token<String> { get(self, "instance_size") }
 
-    /// Optional.
-    #[inline]
-    pub fn scaling_factor(&self) -> rt::Token<rt::Number> { rt::get(self, "scaling_factor") }
+	#[inline]
+	pub fn scaling_factor(&self) -> Token<Number> { get(self, "scaling_factor") }
 }
 
 rt::shape!(DataprocMetastoreServiceScheduledBackupOutputReference);
 
 impl DataprocMetastoreServiceScheduledBackupOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backup_location"),
-        rt::optional("cron_schedule"),
-        rt::optional("enabled"),
-        rt::optional("time_zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backup_location"),
+		optional("cron_schedule"),
+		optional("enabled"),
+		optional("time_zone"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn backup_location(&self) -> rt::Token<String> { rt::get(self, "backup_location") }
+	#[inline]
+	pub fn backup_location(&self) -> Token<String> { get(self, "backup_location") }
 
-    /// Optional.
-    #[inline]
-    pub fn cron_schedule(&self) -> rt::Token<String> { rt::get(self, "cron_schedule") }
+	#[inline]
+	pub fn cron_schedule(&self) -> Token<String> { get(self, "cron_schedule") }
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn time_zone(&self) -> rt::Token<String> { rt::get(self, "time_zone") }
+	#[inline]
+	pub fn time_zone(&self) -> Token<String> { get(self, "time_zone") }
 }
 
 rt::shape!(DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsOutputReference);
 
 impl DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config_overrides").map(),
-        rt::optional("key"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("config_overrides").map(), optional("key"), optional("version")];
 
-    /// Optional.
-    #[inline]
-    pub fn config_overrides(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "config_overrides") }
+	#[inline]
+	pub fn config_overrides(&self) -> Map<Token<String>> { get(self, "config_overrides") }
 
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigOutputReference);
 
 impl DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("keytab").list().object::<DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytabOutputReference>(),
-        rt::optional("krb5_config_gcs_uri"),
-        rt::optional("principal"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("keytab").list().object::<DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytabOutputReference>(),
+		optional("krb5_config_gcs_uri"),
+		optional("principal"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn keytab(&self) -> rt::List<DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytabOutputReference> { rt::get(self, "keytab") }
+	#[inline]
+	pub fn keytab(&self) -> List<DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytabOutputReference> { get(self, "keytab") }
 
-    /// Optional.
-    #[inline]
-    pub fn krb5_config_gcs_uri(&self) -> rt::Token<String> { rt::get(self, "krb5_config_gcs_uri") }
+	#[inline]
+	pub fn krb5_config_gcs_uri(&self) -> Token<String> { get(self, "krb5_config_gcs_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn principal(&self) -> rt::Token<String> { rt::get(self, "principal") }
+	#[inline]
+	pub fn principal(&self) -> Token<String> { get(self, "principal") }
 }
 
 rt::shape!(DataprocMetastoreServiceMetadataIntegrationDataCatalogConfigOutputReference);
 
 impl DataprocMetastoreServiceMetadataIntegrationDataCatalogConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enabled")];
+	const TABLE: &[rt::Member] = &[optional("enabled")];
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(DataprocMetastoreServiceNetworkConfigConsumersOutputReference);
 
 impl DataprocMetastoreServiceNetworkConfigConsumersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("endpoint_uri"),
-        rt::optional("subnetwork"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("endpoint_uri"), optional("subnetwork")];
 
-    /// Optional.
-    #[inline]
-    pub fn endpoint_uri(&self) -> rt::Token<String> { rt::get(self, "endpoint_uri") }
+	#[inline]
+	pub fn endpoint_uri(&self) -> Token<String> { get(self, "endpoint_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 }
 
 rt::shape!(DataprocMetastoreServiceScalingConfigAutoscalingConfigOutputReference);
 
 impl DataprocMetastoreServiceScalingConfigAutoscalingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_enabled"),
-        rt::optional("autoscaling_factor"),
-        rt::optional("limit_config").list().object::<DataprocMetastoreServiceScalingConfigAutoscalingConfigLimitConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling_enabled"),
+		optional("autoscaling_factor"),
+		optional("limit_config").list().object::<DataprocMetastoreServiceScalingConfigAutoscalingConfigLimitConfigOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_enabled(&self) -> rt::Token<bool> { rt::get(self, "autoscaling_enabled") }
+	#[inline]
+	pub fn autoscaling_enabled(&self) -> Token<bool> { get(self, "autoscaling_enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_factor(&self) -> rt::Token<rt::Number> { rt::get(self, "autoscaling_factor") }
+	#[inline]
+	pub fn autoscaling_factor(&self) -> Token<Number> { get(self, "autoscaling_factor") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn limit_config(&self) -> rt::List<DataprocMetastoreServiceScalingConfigAutoscalingConfigLimitConfigOutputReference> { rt::get(self, "limit_config") }
+	#[inline]
+	pub fn limit_config(&self) -> List<DataprocMetastoreServiceScalingConfigAutoscalingConfigLimitConfigOutputReference> { get(self, "limit_config") }
 }
 
 rt::shape!(DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytabOutputReference);
 
 impl DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytabOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("cloud_secret")];
+	const TABLE: &[rt::Member] = &[optional("cloud_secret")];
 
-    /// Optional.
-    #[inline]
-    pub fn cloud_secret(&self) -> rt::Token<String> { rt::get(self, "cloud_secret") }
+	#[inline]
+	pub fn cloud_secret(&self) -> Token<String> { get(self, "cloud_secret") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataprocMetastoreServiceEncryptionConfigList = rt::List<DataprocMetastoreServiceEncryptionConfigOutputReference>;
-pub type DataprocMetastoreServiceHiveMetastoreConfigList = rt::List<DataprocMetastoreServiceHiveMetastoreConfigOutputReference>;
-pub type DataprocMetastoreServiceMaintenanceWindowList = rt::List<DataprocMetastoreServiceMaintenanceWindowOutputReference>;
-pub type DataprocMetastoreServiceMetadataIntegrationList = rt::List<DataprocMetastoreServiceMetadataIntegrationOutputReference>;
-pub type DataprocMetastoreServiceNetworkConfigList = rt::List<DataprocMetastoreServiceNetworkConfigOutputReference>;
-pub type DataprocMetastoreServiceScalingConfigList = rt::List<DataprocMetastoreServiceScalingConfigOutputReference>;
-pub type DataprocMetastoreServiceScheduledBackupList = rt::List<DataprocMetastoreServiceScheduledBackupOutputReference>;
-pub type DataprocMetastoreServiceTelemetryConfigList = rt::List<DataprocMetastoreServiceTelemetryConfigOutputReference>;
-pub type DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsList = rt::List<DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsOutputReference>;
-pub type DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigList = rt::List<DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigOutputReference>;
-pub type DataprocMetastoreServiceMetadataIntegrationDataCatalogConfigList = rt::List<DataprocMetastoreServiceMetadataIntegrationDataCatalogConfigOutputReference>;
-pub type DataprocMetastoreServiceNetworkConfigConsumersList = rt::List<DataprocMetastoreServiceNetworkConfigConsumersOutputReference>;
-pub type DataprocMetastoreServiceScalingConfigAutoscalingConfigList = rt::List<DataprocMetastoreServiceScalingConfigAutoscalingConfigOutputReference>;
-pub type DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytabList = rt::List<DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytabOutputReference>;
-pub type DataprocMetastoreServiceScalingConfigAutoscalingConfigLimitConfigList = rt::List<DataprocMetastoreServiceScalingConfigAutoscalingConfigLimitConfigOutputReference>;
+pub type DataprocMetastoreServiceEncryptionConfigList = List<DataprocMetastoreServiceEncryptionConfigOutputReference>;
+pub type DataprocMetastoreServiceHiveMetastoreConfigList = List<DataprocMetastoreServiceHiveMetastoreConfigOutputReference>;
+pub type DataprocMetastoreServiceMaintenanceWindowList = List<DataprocMetastoreServiceMaintenanceWindowOutputReference>;
+pub type DataprocMetastoreServiceMetadataIntegrationList = List<DataprocMetastoreServiceMetadataIntegrationOutputReference>;
+pub type DataprocMetastoreServiceNetworkConfigList = List<DataprocMetastoreServiceNetworkConfigOutputReference>;
+pub type DataprocMetastoreServiceScalingConfigList = List<DataprocMetastoreServiceScalingConfigOutputReference>;
+pub type DataprocMetastoreServiceScheduledBackupList = List<DataprocMetastoreServiceScheduledBackupOutputReference>;
+pub type DataprocMetastoreServiceTelemetryConfigList = List<DataprocMetastoreServiceTelemetryConfigOutputReference>;
+pub type DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsList = List<DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsOutputReference>;
+pub type DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigList = List<DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigOutputReference>;
+pub type DataprocMetastoreServiceMetadataIntegrationDataCatalogConfigList = List<DataprocMetastoreServiceMetadataIntegrationDataCatalogConfigOutputReference>;
+pub type DataprocMetastoreServiceNetworkConfigConsumersList = List<DataprocMetastoreServiceNetworkConfigConsumersOutputReference>;
+pub type DataprocMetastoreServiceScalingConfigAutoscalingConfigList = List<DataprocMetastoreServiceScalingConfigAutoscalingConfigOutputReference>;
+pub type DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytabList = List<DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytabOutputReference>;
+pub type DataprocMetastoreServiceScalingConfigAutoscalingConfigLimitConfigList = List<DataprocMetastoreServiceScalingConfigAutoscalingConfigLimitConfigOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::dataproc_metastore_service::{
-    DataprocMetastoreServiceTelemetryConfigOutputReference,
-    DataprocMetastoreServiceScalingConfigAutoscalingConfigLimitConfigOutputReference,
+	DataprocMetastoreServiceTelemetryConfigOutputReference,
+	DataprocMetastoreServiceScalingConfigAutoscalingConfigLimitConfigOutputReference,
 };
-pub use super::super::resource::dataproc_workflow_template::DataprocWorkflowTemplateEncryptionConfigOutputReference as DataprocMetastoreServiceEncryptionConfigOutputReference;
+pub use super::super::resource::dataproc_workflow_template::{
+	DataprocWorkflowTemplateEncryptionConfigOutputReference as DataprocMetastoreServiceEncryptionConfigOutputReference,
+};

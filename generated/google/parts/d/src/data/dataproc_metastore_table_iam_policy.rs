@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataproc_metastore_table_iam_policy` data source.
 ///
@@ -16,86 +16,59 @@ use super::super::required;
 pub struct DataprocMetastoreTableIamPolicy(rt::Node);
 rt::root!(DataprocMetastoreTableIamPolicy, DataprocMetastoreTableIamPolicyConfig, R0 = required::database_id, R1 = required::service_id, R2 = required::table);
 
-impl rt::Element for DataprocMetastoreTableIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataproc_metastore_table_iam_policy";
+impl Element for DataprocMetastoreTableIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataproc_metastore_table_iam_policy";
 }
 
 impl DataprocMetastoreTableIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("database_id"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::optional("location"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-        rt::required("service_id"),
-        rt::required("table"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("database_id"),
+		computed("etag"),
+		optional("id"),
+		optional("location"),
+		computed("policy_data"),
+		optional("project"),
+		required("service_id"),
+		required("table"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataprocMetastoreTableIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataprocMetastoreTableIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn database_id(&self) -> rt::Token<String> { rt::get(self, "database_id") }
+	#[inline]
+	pub fn database_id(&self) -> Token<String> { get(self, "database_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get2_id!();
+	common::get_location!();
+	common::get2_policy_data!();
+	common::get_project!();
+	common::get_service_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
-
-    /// Required.
-    #[inline]
-    pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
+	#[inline]
+	pub fn table(&self) -> Token<String> { get(self, "table") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataprocMetastoreTableIamPolicyConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn database_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreTableIamPolicyConfig<(rt::Given, R1, R2)> { rt::set(self, "database_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn database_id(self, value: impl Arg<Token<String>>) -> DataprocMetastoreTableIamPolicyConfig<(rt::Given, R1, R2)> { set(self, "database_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn service_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreTableIamPolicyConfig<(R0, rt::Given, R2)> { rt::set(self, "service_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service_id(self, value: impl Arg<Token<String>>) -> DataprocMetastoreTableIamPolicyConfig<(R0, rt::Given, R2)> { set(self, "service_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn table(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreTableIamPolicyConfig<(R0, R1, rt::Given)> { rt::set(self, "table", value) }
+	/// Required.
+	#[track_caller]
+	pub fn table(self, value: impl Arg<Token<String>>) -> DataprocMetastoreTableIamPolicyConfig<(R0, R1, rt::Given)> { set(self, "table", value) }
 }
 
 impl<S> DataprocMetastoreTableIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_location!();
+	common::set_project!();
 }

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_discovery_engine_data_store` data source.
 ///
@@ -15,292 +16,261 @@ use ::terrabind::__v1 as rt;
 pub struct DiscoveryEngineDataStore(rt::Node);
 rt::root!(DiscoveryEngineDataStore, DiscoveryEngineDataStoreConfig);
 
-impl rt::Element for DiscoveryEngineDataStore {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_discovery_engine_data_store";
+impl Element for DiscoveryEngineDataStore {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_discovery_engine_data_store";
 }
 
 impl DiscoveryEngineDataStore {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("advanced_site_search_config").list().object::<DiscoveryEngineDataStoreAdvancedSiteSearchConfigOutputReference>(),
-        rt::computed("content_config"),
-        rt::computed("create_advanced_site_search"),
-        rt::computed("create_time"),
-        rt::optional("data_store_id").rules(&[ rt::Rule::AtMostOne(&["data_store_id", "display_name"]), rt::Rule::Needs("", &["data_store_id", "display_name"]), ]),
-        rt::computed("default_schema_id"),
-        rt::computed("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("document_processing_config").list().object::<DiscoveryEngineDataStoreDocumentProcessingConfigOutputReference>(),
-        rt::optional("id"),
-        rt::computed("industry_vertical"),
-        rt::computed("kms_key_name"),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("skip_default_schema_creation"),
-        rt::computed("solution_types").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("advanced_site_search_config").list().object::<DiscoveryEngineDataStoreAdvancedSiteSearchConfigOutputReference>(),
+		computed("content_config"),
+		computed("create_advanced_site_search"),
+		computed("create_time"),
+		optional("data_store_id").rules(&[rt::Rule::AtMostOne(&["data_store_id", "display_name"]), rt::Rule::Needs("", &["data_store_id", "display_name"])]),
+		computed("default_schema_id"),
+		computed("deletion_policy"),
+		optional("display_name"),
+		computed("document_processing_config").list().object::<DiscoveryEngineDataStoreDocumentProcessingConfigOutputReference>(),
+		optional("id"),
+		computed("industry_vertical"),
+		computed("kms_key_name"),
+		optional("location"),
+		computed("name"),
+		optional("project"),
+		computed("skip_default_schema_creation"),
+		computed("solution_types").list(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DiscoveryEngineDataStoreConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DiscoveryEngineDataStoreConfig>) -> Self { declare(stack, id, build) }
 
-    /// Configuration data for advance site search.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn advanced_site_search_config(&self) -> rt::List<DiscoveryEngineDataStoreAdvancedSiteSearchConfigOutputReference> { rt::get(self, "advanced_site_search_config") }
+	/// Configuration data for advance site search.
+	///
+	/// Computed.
+	#[inline]
+	pub fn advanced_site_search_config(&self) -> List<DiscoveryEngineDataStoreAdvancedSiteSearchConfigOutputReference> { get(self, "advanced_site_search_config") }
 
-    /// The content config of the data store. Possible values: \["NO_CONTENT", "CONTENT_REQUIRED", "PUBLIC_WEBSITE"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn content_config(&self) -> rt::Token<String> { rt::get(self, "content_config") }
+	/// The content config of the data store. Possible values: \["NO_CONTENT", "CONTENT_REQUIRED", "PUBLIC_WEBSITE"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn content_config(&self) -> Token<String> { get(self, "content_config") }
 
-    /// If true, an advanced data store for site search will be created. If the data store is not configured as site
-    /// search (GENERIC vertical and PUBLIC_WEBSITE contentConfig), this flag will be ignored.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_advanced_site_search(&self) -> rt::Token<bool> { rt::get(self, "create_advanced_site_search") }
+	/// If true, an advanced data store for site search will be created. If the data store is not configured as site
+	/// search (GENERIC vertical and PUBLIC_WEBSITE contentConfig), this flag will be ignored.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_advanced_site_search(&self) -> Token<bool> { get(self, "create_advanced_site_search") }
 
-    /// Timestamp when the DataStore was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp when the DataStore was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The unique id of the data store.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_store_id(&self) -> rt::Token<String> { rt::get(self, "data_store_id") }
+	/// The unique id of the data store.
+	#[inline]
+	pub fn data_store_id(&self) -> Token<String> { get(self, "data_store_id") }
 
-    /// The id of the default Schema associated with this data store.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn default_schema_id(&self) -> rt::Token<String> { rt::get(self, "default_schema_id") }
+	/// The id of the default Schema associated with this data store.
+	///
+	/// Computed.
+	#[inline]
+	pub fn default_schema_id(&self) -> Token<String> { get(self, "default_schema_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// The display name of the data store.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the data store.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Configuration for Document understanding and enrichment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn document_processing_config(&self) -> rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigOutputReference> { rt::get(self, "document_processing_config") }
+	/// Configuration for Document understanding and enrichment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn document_processing_config(&self) -> List<DiscoveryEngineDataStoreDocumentProcessingConfigOutputReference> { get(self, "document_processing_config") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The industry vertical that the data store registers. Possible values: \["GENERIC", "MEDIA", "HEALTHCARE_FHIR"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn industry_vertical(&self) -> rt::Token<String> { rt::get(self, "industry_vertical") }
+	/// The industry vertical that the data store registers. Possible values: \["GENERIC", "MEDIA", "HEALTHCARE_FHIR"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn industry_vertical(&self) -> Token<String> { get(self, "industry_vertical") }
 
-    /// KMS key resource name which will be used to encrypt resources: '/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{keyId}'
-    /// The KMS key to be used to protect this DataStore at creation time. Must be set for requests that need to
-    /// comply with CMEK Org Policy protections. If this field is set and processed successfully, the DataStore will
-    /// be protected by the KMS key, as indicated in the cmek_config field.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// KMS key resource name which will be used to encrypt resources: '/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{keyId}'
+	/// The KMS key to be used to protect this DataStore at creation time. Must be set for requests that need to
+	/// comply with CMEK Org Policy protections. If this field is set and processed successfully, the DataStore will
+	/// be protected by the KMS key, as indicated in the cmek_config field.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// The geographic location where the data store should reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get2_location!();
 
-    /// The unique full resource name of the data store. Values are of the format 'projects/{project}/locations/{location}/collections/{collection_id}/dataStores/{data_store_id}'.
-    /// This field must be a UTF-8 encoded string with a length limit of 1024 characters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique full resource name of the data store. Values are of the format 'projects/{project}/locations/{location}/collections/{collection_id}/dataStores/{data_store_id}'.
+	/// This field must be a UTF-8 encoded string with a length limit of 1024 characters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// A boolean flag indicating whether to skip the default schema creation for the data store. Only enable this
-    /// flag if you are certain that the default schema is incompatible with your use case. If set to true, you must
-    /// manually create a schema for the data store before any documents can be ingested. This flag cannot be
-    /// specified if 'data_store.starting_schema' is specified.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn skip_default_schema_creation(&self) -> rt::Token<bool> { rt::get(self, "skip_default_schema_creation") }
+	/// A boolean flag indicating whether to skip the default schema creation for the data store. Only enable this
+	/// flag if you are certain that the default schema is incompatible with your use case. If set to true, you must
+	/// manually create a schema for the data store before any documents can be ingested. This flag cannot be
+	/// specified if 'data_store.starting_schema' is specified.
+	///
+	/// Computed.
+	#[inline]
+	pub fn skip_default_schema_creation(&self) -> Token<bool> { get(self, "skip_default_schema_creation") }
 
-    /// The solutions that the data store enrolls. Possible values: \["SOLUTION_TYPE_RECOMMENDATION", "SOLUTION_TYPE_SEARCH", "SOLUTION_TYPE_CHAT", "SOLUTION_TYPE_GENERATIVE_CHAT"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn solution_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "solution_types") }
+	/// The solutions that the data store enrolls. Possible values: \["SOLUTION_TYPE_RECOMMENDATION", "SOLUTION_TYPE_SEARCH", "SOLUTION_TYPE_CHAT", "SOLUTION_TYPE_GENERATIVE_CHAT"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn solution_types(&self) -> List<Token<String>> { get(self, "solution_types") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> DiscoveryEngineDataStoreConfig<S> {
-    /// The unique id of the data store.
-    ///
-    /// Rule: at most one of `data_store_id`, `display_name`. Rule: `data_store_id` or `display_name` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_store_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_store_id", value) }
+	/// The unique id of the data store.
+	///
+	/// Rule: at most one of `data_store_id`, `display_name`. Rule: `data_store_id` or `display_name` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_store_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_store_id", value) }
 
-    /// The display name of the data store. This field must be a UTF-8 encoded string with a length limit of 128
-    /// characters.
-    ///
-    /// Rule: at most one of `data_store_id`, `display_name`. Rule: `data_store_id` or `display_name` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name of the data store. This field must be a UTF-8 encoded string with a length limit of 128
+	/// characters.
+	///
+	/// Rule: at most one of `data_store_id`, `display_name`. Rule: `data_store_id` or `display_name` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 rt::shape!(DiscoveryEngineDataStoreDocumentProcessingConfigOutputReference);
 
 impl DiscoveryEngineDataStoreDocumentProcessingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("chunking_config").list().object::<DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigOutputReference>(),
-        rt::optional("default_parsing_config").list().object::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOutputReference>(),
-        rt::optional("name"),
-        rt::optional("parsing_config_overrides").set().object::<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("chunking_config").list().object::<DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigOutputReference>(),
+		optional("default_parsing_config").list().object::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOutputReference>(),
+		optional("name"),
+		optional("parsing_config_overrides").set().object::<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn chunking_config(&self) -> rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigOutputReference> { rt::get(self, "chunking_config") }
+	#[inline]
+	pub fn chunking_config(&self) -> List<DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigOutputReference> { get(self, "chunking_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn default_parsing_config(&self) -> rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOutputReference> { rt::get(self, "default_parsing_config") }
+	#[inline]
+	pub fn default_parsing_config(&self) -> List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOutputReference> { get(self, "default_parsing_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn parsing_config_overrides(&self) -> rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOutputReference> { rt::get(self, "parsing_config_overrides") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn parsing_config_overrides(&self) -> List<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOutputReference> { get(self, "parsing_config_overrides") }
 }
 
 rt::shape!(DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigOutputReference);
 
 impl DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("layout_based_chunking_config").list().object::<DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigLayoutBasedChunkingConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("layout_based_chunking_config").list().object::<DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigLayoutBasedChunkingConfigOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn layout_based_chunking_config(&self) -> rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigLayoutBasedChunkingConfigOutputReference> { rt::get(self, "layout_based_chunking_config") }
+	#[inline]
+	pub fn layout_based_chunking_config(&self) -> List<DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigLayoutBasedChunkingConfigOutputReference> { get(self, "layout_based_chunking_config") }
 }
 
 rt::shape!(DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOutputReference);
 
 impl DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("digital_parsing_config").list().object::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference>(),
-        rt::optional("layout_parsing_config").list().object::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference>(),
-        rt::optional("ocr_parsing_config").list().object::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("digital_parsing_config").list().object::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference>(),
+		optional("layout_parsing_config").list().object::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference>(),
+		optional("ocr_parsing_config").list().object::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn digital_parsing_config(&self) -> rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference> { rt::get(self, "digital_parsing_config") }
+	#[inline]
+	pub fn digital_parsing_config(&self) -> List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference> { get(self, "digital_parsing_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn layout_parsing_config(&self) -> rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference> { rt::get(self, "layout_parsing_config") }
+	#[inline]
+	pub fn layout_parsing_config(&self) -> List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference> { get(self, "layout_parsing_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ocr_parsing_config(&self) -> rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference> { rt::get(self, "ocr_parsing_config") }
+	#[inline]
+	pub fn ocr_parsing_config(&self) -> List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference> { get(self, "ocr_parsing_config") }
 }
 
 rt::shape!(DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOutputReference);
 
 impl DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("digital_parsing_config").list().object::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference>(),
-        rt::optional("file_type"),
-        rt::optional("layout_parsing_config").list().object::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference>(),
-        rt::optional("ocr_parsing_config").list().object::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("digital_parsing_config").list().object::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference>(),
+		optional("file_type"),
+		optional("layout_parsing_config").list().object::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference>(),
+		optional("ocr_parsing_config").list().object::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn digital_parsing_config(&self) -> rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference> { rt::get(self, "digital_parsing_config") }
+	#[inline]
+	pub fn digital_parsing_config(&self) -> List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference> { get(self, "digital_parsing_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn file_type(&self) -> rt::Token<String> { rt::get(self, "file_type") }
+	#[inline]
+	pub fn file_type(&self) -> Token<String> { get(self, "file_type") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn layout_parsing_config(&self) -> rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference> { rt::get(self, "layout_parsing_config") }
+	#[inline]
+	pub fn layout_parsing_config(&self) -> List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference> { get(self, "layout_parsing_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ocr_parsing_config(&self) -> rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference> { rt::get(self, "ocr_parsing_config") }
+	#[inline]
+	pub fn ocr_parsing_config(&self) -> List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference> { get(self, "ocr_parsing_config") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DiscoveryEngineDataStoreAdvancedSiteSearchConfigList = rt::List<DiscoveryEngineDataStoreAdvancedSiteSearchConfigOutputReference>;
-pub type DiscoveryEngineDataStoreDocumentProcessingConfigList = rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigOutputReference>;
-pub type DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigList = rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigOutputReference>;
-pub type DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigList = rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOutputReference>;
-pub type DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesList = rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOutputReference>;
-pub type DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigLayoutBasedChunkingConfigList = rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigLayoutBasedChunkingConfigOutputReference>;
-pub type DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigList = rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference>;
-pub type DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigList = rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference>;
-pub type DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigList = rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference>;
-pub type DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesDigitalParsingConfigList = rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesDigitalParsingConfigOutputReference>;
-pub type DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesLayoutParsingConfigList = rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesLayoutParsingConfigOutputReference>;
-pub type DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOcrParsingConfigList = rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOcrParsingConfigOutputReference>;
+pub type DiscoveryEngineDataStoreAdvancedSiteSearchConfigList = List<DiscoveryEngineDataStoreAdvancedSiteSearchConfigOutputReference>;
+pub type DiscoveryEngineDataStoreDocumentProcessingConfigList = List<DiscoveryEngineDataStoreDocumentProcessingConfigOutputReference>;
+pub type DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigList = List<DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigOutputReference>;
+pub type DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigList = List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOutputReference>;
+pub type DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesList = List<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOutputReference>;
+pub type DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigLayoutBasedChunkingConfigList = List<DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigLayoutBasedChunkingConfigOutputReference>;
+pub type DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigList = List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference>;
+pub type DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigList = List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference>;
+pub type DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigList = List<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference>;
+pub type DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesDigitalParsingConfigList = List<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesDigitalParsingConfigOutputReference>;
+pub type DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesLayoutParsingConfigList = List<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesLayoutParsingConfigOutputReference>;
+pub type DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOcrParsingConfigList = List<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOcrParsingConfigOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::discovery_engine_data_store::{
-    DiscoveryEngineDataStoreAdvancedSiteSearchConfigOutputReference,
-    DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigLayoutBasedChunkingConfigOutputReference,
-    DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference,
-    DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference,
-    DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference,
-    DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference as DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesDigitalParsingConfigOutputReference,
-    DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference as DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesLayoutParsingConfigOutputReference,
-    DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference as DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOcrParsingConfigOutputReference,
+	DiscoveryEngineDataStoreAdvancedSiteSearchConfigOutputReference,
+	DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigLayoutBasedChunkingConfigOutputReference,
+	DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference,
+	DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference,
+	DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference,
+	DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference as DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesDigitalParsingConfigOutputReference,
+	DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference as DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesLayoutParsingConfigOutputReference,
+	DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference as DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOcrParsingConfigOutputReference,
 };

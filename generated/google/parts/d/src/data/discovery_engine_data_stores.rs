@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_discovery_engine_data_stores` data source.
 ///
@@ -15,110 +16,92 @@ use ::terrabind::__v1 as rt;
 pub struct DiscoveryEngineDataStores(rt::Node);
 rt::root!(DiscoveryEngineDataStores, DiscoveryEngineDataStoresConfig);
 
-impl rt::Element for DiscoveryEngineDataStores {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_discovery_engine_data_stores";
+impl Element for DiscoveryEngineDataStores {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_discovery_engine_data_stores";
 }
 
 impl DiscoveryEngineDataStores {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("data_stores").list().object::<DiscoveryEngineDataStoresDataStoresOutputReference>(),
-        rt::optional("id"),
-        rt::optional("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("data_stores").list().object::<DiscoveryEngineDataStoresDataStoresOutputReference>(),
+		optional("id"),
+		optional("location"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DiscoveryEngineDataStoresConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DiscoveryEngineDataStoresConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn data_stores(&self) -> rt::List<DiscoveryEngineDataStoresDataStoresOutputReference> { rt::get(self, "data_stores") }
+	/// Computed.
+	#[inline]
+	pub fn data_stores(&self) -> List<DiscoveryEngineDataStoresDataStoresOutputReference> { get(self, "data_stores") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The geographic location where the data stores reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The geographic location where the data stores reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The ID of the project in which the resource belongs.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> DiscoveryEngineDataStoresConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The geographic location where the data stores reside. The value can only be one of "global", "us" and "eu".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The geographic location where the data stores reside. The value can only be one of "global", "us" and "eu".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 rt::shape!(DiscoveryEngineDataStoresDataStoresOutputReference);
 
 impl DiscoveryEngineDataStoresDataStoresOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("content_config"),
-        rt::optional("create_time"),
-        rt::optional("data_store_id"),
-        rt::optional("default_schema_id"),
-        rt::optional("display_name"),
-        rt::optional("industry_vertical"),
-        rt::optional("name"),
-        rt::optional("solution_types").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("content_config"),
+		optional("create_time"),
+		optional("data_store_id"),
+		optional("default_schema_id"),
+		optional("display_name"),
+		optional("industry_vertical"),
+		optional("name"),
+		optional("solution_types").list(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn content_config(&self) -> rt::Token<String> { rt::get(self, "content_config") }
+	#[inline]
+	pub fn content_config(&self) -> Token<String> { get(self, "content_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn data_store_id(&self) -> rt::Token<String> { rt::get(self, "data_store_id") }
+	#[inline]
+	pub fn data_store_id(&self) -> Token<String> { get(self, "data_store_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn default_schema_id(&self) -> rt::Token<String> { rt::get(self, "default_schema_id") }
+	#[inline]
+	pub fn default_schema_id(&self) -> Token<String> { get(self, "default_schema_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn industry_vertical(&self) -> rt::Token<String> { rt::get(self, "industry_vertical") }
+	#[inline]
+	pub fn industry_vertical(&self) -> Token<String> { get(self, "industry_vertical") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn solution_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "solution_types") }
+	#[inline]
+	pub fn solution_types(&self) -> List<Token<String>> { get(self, "solution_types") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DiscoveryEngineDataStoresDataStoresList = rt::List<DiscoveryEngineDataStoresDataStoresOutputReference>;
+pub type DiscoveryEngineDataStoresDataStoresList = List<DiscoveryEngineDataStoresDataStoresOutputReference>;

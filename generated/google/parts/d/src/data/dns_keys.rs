@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dns_keys` data source.
 ///
@@ -16,191 +16,157 @@ use super::super::required;
 pub struct DnsKeys(rt::Node);
 rt::root!(DnsKeys, DnsKeysConfig, R0 = required::managed_zone);
 
-impl rt::Element for DnsKeys {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dns_keys";
+impl Element for DnsKeys {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dns_keys";
 }
 
 impl DnsKeys {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::computed("key_signing_keys").list().object::<DnsKeysKeySigningKeysOutputReference>(),
-        rt::required("managed_zone"),
-        rt::optional("project"),
-        rt::computed("zone_signing_keys").list().object::<DnsKeysZoneSigningKeysOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		computed("key_signing_keys").list().object::<DnsKeysKeySigningKeysOutputReference>(),
+		required("managed_zone"),
+		optional("project"),
+		computed("zone_signing_keys").list().object::<DnsKeysZoneSigningKeysOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DnsKeysConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DnsKeysConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn key_signing_keys(&self) -> rt::List<DnsKeysKeySigningKeysOutputReference> { rt::get(self, "key_signing_keys") }
+	/// Computed.
+	#[inline]
+	pub fn key_signing_keys(&self) -> List<DnsKeysKeySigningKeysOutputReference> { get(self, "key_signing_keys") }
 
-    /// Required.
-    #[inline]
-    pub fn managed_zone(&self) -> rt::Token<String> { rt::get(self, "managed_zone") }
+	#[inline]
+	pub fn managed_zone(&self) -> Token<String> { get(self, "managed_zone") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Computed.
-    #[inline]
-    pub fn zone_signing_keys(&self) -> rt::List<DnsKeysZoneSigningKeysOutputReference> { rt::get(self, "zone_signing_keys") }
+	/// Computed.
+	#[inline]
+	pub fn zone_signing_keys(&self) -> List<DnsKeysZoneSigningKeysOutputReference> { get(self, "zone_signing_keys") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DnsKeysConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn managed_zone(self, value: impl rt::Arg<rt::Token<String>>) -> DnsKeysConfig<(rt::Given,)> { rt::set(self, "managed_zone", value) }
+	/// Required.
+	#[track_caller]
+	pub fn managed_zone(self, value: impl Arg<Token<String>>) -> DnsKeysConfig<(rt::Given,)> { set(self, "managed_zone", value) }
 }
 
 impl<S> DnsKeysConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
 rt::shape!(DnsKeysKeySigningKeysOutputReference);
 
 impl DnsKeysKeySigningKeysOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("algorithm"),
-        rt::optional("creation_time"),
-        rt::optional("description"),
-        rt::optional("digests").list().object::<DnsKeysKeySigningKeysDigestsOutputReference>(),
-        rt::optional("ds_record"),
-        rt::optional("id"),
-        rt::optional("is_active"),
-        rt::optional("key_length"),
-        rt::optional("key_tag"),
-        rt::optional("public_key"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("algorithm"),
+		optional("creation_time"),
+		optional("description"),
+		optional("digests").list().object::<DnsKeysKeySigningKeysDigestsOutputReference>(),
+		optional("ds_record"),
+		optional("id"),
+		optional("is_active"),
+		optional("key_length"),
+		optional("key_tag"),
+		optional("public_key"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn algorithm(&self) -> rt::Token<String> { rt::get(self, "algorithm") }
+	#[inline]
+	pub fn algorithm(&self) -> Token<String> { get(self, "algorithm") }
 
-    /// Optional.
-    #[inline]
-    pub fn creation_time(&self) -> rt::Token<String> { rt::get(self, "creation_time") }
+	#[inline]
+	pub fn creation_time(&self) -> Token<String> { get(self, "creation_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_description!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn digests(&self) -> rt::List<DnsKeysKeySigningKeysDigestsOutputReference> { rt::get(self, "digests") }
+	#[inline]
+	pub fn digests(&self) -> List<DnsKeysKeySigningKeysDigestsOutputReference> { get(self, "digests") }
 
-    /// Optional.
-    #[inline]
-    pub fn ds_record(&self) -> rt::Token<String> { rt::get(self, "ds_record") }
+	#[inline]
+	pub fn ds_record(&self) -> Token<String> { get(self, "ds_record") }
 
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn is_active(&self) -> rt::Token<bool> { rt::get(self, "is_active") }
+	#[inline]
+	pub fn is_active(&self) -> Token<bool> { get(self, "is_active") }
 
-    /// Optional.
-    #[inline]
-    pub fn key_length(&self) -> rt::Token<rt::Number> { rt::get(self, "key_length") }
+	#[inline]
+	pub fn key_length(&self) -> Token<Number> { get(self, "key_length") }
 
-    /// Optional.
-    #[inline]
-    pub fn key_tag(&self) -> rt::Token<rt::Number> { rt::get(self, "key_tag") }
+	#[inline]
+	pub fn key_tag(&self) -> Token<Number> { get(self, "key_tag") }
 
-    /// Optional.
-    #[inline]
-    pub fn public_key(&self) -> rt::Token<String> { rt::get(self, "public_key") }
+	#[inline]
+	pub fn public_key(&self) -> Token<String> { get(self, "public_key") }
 }
 
 rt::shape!(DnsKeysZoneSigningKeysOutputReference);
 
 impl DnsKeysZoneSigningKeysOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("algorithm"),
-        rt::optional("creation_time"),
-        rt::optional("description"),
-        rt::optional("digests").list().object::<DnsKeysKeySigningKeysDigestsOutputReference>(),
-        rt::optional("id"),
-        rt::optional("is_active"),
-        rt::optional("key_length"),
-        rt::optional("key_tag"),
-        rt::optional("public_key"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("algorithm"),
+		optional("creation_time"),
+		optional("description"),
+		optional("digests").list().object::<DnsKeysKeySigningKeysDigestsOutputReference>(),
+		optional("id"),
+		optional("is_active"),
+		optional("key_length"),
+		optional("key_tag"),
+		optional("public_key"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn algorithm(&self) -> rt::Token<String> { rt::get(self, "algorithm") }
+	#[inline]
+	pub fn algorithm(&self) -> Token<String> { get(self, "algorithm") }
 
-    /// Optional.
-    #[inline]
-    pub fn creation_time(&self) -> rt::Token<String> { rt::get(self, "creation_time") }
+	#[inline]
+	pub fn creation_time(&self) -> Token<String> { get(self, "creation_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_description!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn digests(&self) -> rt::List<DnsKeysKeySigningKeysDigestsOutputReference> { rt::get(self, "digests") }
+	#[inline]
+	pub fn digests(&self) -> List<DnsKeysKeySigningKeysDigestsOutputReference> { get(self, "digests") }
 
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn is_active(&self) -> rt::Token<bool> { rt::get(self, "is_active") }
+	#[inline]
+	pub fn is_active(&self) -> Token<bool> { get(self, "is_active") }
 
-    /// Optional.
-    #[inline]
-    pub fn key_length(&self) -> rt::Token<rt::Number> { rt::get(self, "key_length") }
+	#[inline]
+	pub fn key_length(&self) -> Token<Number> { get(self, "key_length") }
 
-    /// Optional.
-    #[inline]
-    pub fn key_tag(&self) -> rt::Token<rt::Number> { rt::get(self, "key_tag") }
+	#[inline]
+	pub fn key_tag(&self) -> Token<Number> { get(self, "key_tag") }
 
-    /// Optional.
-    #[inline]
-    pub fn public_key(&self) -> rt::Token<String> { rt::get(self, "public_key") }
+	#[inline]
+	pub fn public_key(&self) -> Token<String> { get(self, "public_key") }
 }
 
 rt::shape!(DnsKeysKeySigningKeysDigestsOutputReference);
 
 impl DnsKeysKeySigningKeysDigestsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("digest"), rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("digest"), optional("type")];
 
-    /// Optional.
-    #[inline]
-    pub fn digest(&self) -> rt::Token<String> { rt::get(self, "digest") }
+	#[inline]
+	pub fn digest(&self) -> Token<String> { get(self, "digest") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DnsKeysKeySigningKeysList = rt::List<DnsKeysKeySigningKeysOutputReference>;
-pub type DnsKeysZoneSigningKeysList = rt::List<DnsKeysZoneSigningKeysOutputReference>;
-pub type DnsKeysKeySigningKeysDigestsList = rt::List<DnsKeysKeySigningKeysDigestsOutputReference>;
-pub type DnsKeysZoneSigningKeysDigestsList = rt::List<DnsKeysZoneSigningKeysDigestsOutputReference>;
+pub type DnsKeysKeySigningKeysList = List<DnsKeysKeySigningKeysOutputReference>;
+pub type DnsKeysZoneSigningKeysList = List<DnsKeysZoneSigningKeysOutputReference>;
+pub type DnsKeysKeySigningKeysDigestsList = List<DnsKeysKeySigningKeysDigestsOutputReference>;
+pub type DnsKeysZoneSigningKeysDigestsList = List<DnsKeysKeySigningKeysDigestsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use self::DnsKeysKeySigningKeysDigestsOutputReference as DnsKeysZoneSigningKeysDigestsOutputReference;
+// Equal shapes are one type.
+pub use self::{
+	DnsKeysKeySigningKeysDigestsOutputReference as DnsKeysZoneSigningKeysDigestsOutputReference,
+};

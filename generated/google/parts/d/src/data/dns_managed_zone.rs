@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dns_managed_zone` data source.
 ///
@@ -16,70 +16,62 @@ use super::super::required;
 pub struct DnsManagedZone(rt::Node);
 rt::root!(DnsManagedZone, DnsManagedZoneConfig, R0 = required::name);
 
-impl rt::Element for DnsManagedZone {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dns_managed_zone";
+impl Element for DnsManagedZone {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dns_managed_zone";
 }
 
 impl DnsManagedZone {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("description"),
-        rt::computed("dns_name"),
-        rt::computed("id"),
-        rt::computed("managed_zone_id"),
-        rt::required("name"),
-        rt::computed("name_servers").list(),
-        rt::optional("project"),
-        rt::computed("visibility"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("description"),
+		computed("dns_name"),
+		computed("id"),
+		computed("managed_zone_id"),
+		required("name"),
+		computed("name_servers").list(),
+		optional("project"),
+		computed("visibility"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DnsManagedZoneConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DnsManagedZoneConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn dns_name(&self) -> rt::Token<String> { rt::get(self, "dns_name") }
+	/// Computed.
+	#[inline]
+	pub fn dns_name(&self) -> Token<String> { get(self, "dns_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn managed_zone_id(&self) -> rt::Token<rt::Number> { rt::get(self, "managed_zone_id") }
+	/// Computed.
+	#[inline]
+	pub fn managed_zone_id(&self) -> Token<Number> { get(self, "managed_zone_id") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Computed.
-    #[inline]
-    pub fn name_servers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "name_servers") }
+	/// Computed.
+	#[inline]
+	pub fn name_servers(&self) -> List<Token<String>> { get(self, "name_servers") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Computed.
-    #[inline]
-    pub fn visibility(&self) -> rt::Token<String> { rt::get(self, "visibility") }
+	/// Computed.
+	#[inline]
+	pub fn visibility(&self) -> Token<String> { get(self, "visibility") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DnsManagedZoneConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DnsManagedZoneConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DnsManagedZoneConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> DnsManagedZoneConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dns_managed_zone_iam_policy` data source.
 ///
@@ -16,59 +16,43 @@ use super::super::required;
 pub struct DnsManagedZoneIamPolicy(rt::Node);
 rt::root!(DnsManagedZoneIamPolicy, DnsManagedZoneIamPolicyConfig, R0 = required::managed_zone);
 
-impl rt::Element for DnsManagedZoneIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dns_managed_zone_iam_policy";
+impl Element for DnsManagedZoneIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dns_managed_zone_iam_policy";
 }
 
 impl DnsManagedZoneIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::required("managed_zone"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		optional("id"),
+		required("managed_zone"),
+		computed("policy_data"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DnsManagedZoneIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DnsManagedZoneIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn managed_zone(&self) -> Token<String> { get(self, "managed_zone") }
 
-    /// Required.
-    #[inline]
-    pub fn managed_zone(&self) -> rt::Token<String> { rt::get(self, "managed_zone") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_policy_data!();
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DnsManagedZoneIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn managed_zone(self, value: impl rt::Arg<rt::Token<String>>) -> DnsManagedZoneIamPolicyConfig<(rt::Given,)> { rt::set(self, "managed_zone", value) }
+	/// Required.
+	#[track_caller]
+	pub fn managed_zone(self, value: impl Arg<Token<String>>) -> DnsManagedZoneIamPolicyConfig<(rt::Given,)> { set(self, "managed_zone", value) }
 }
 
 impl<S> DnsManagedZoneIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

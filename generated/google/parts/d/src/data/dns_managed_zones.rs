@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_dns_managed_zones` data source.
 ///
@@ -15,89 +16,70 @@ use ::terrabind::__v1 as rt;
 pub struct DnsManagedZones(rt::Node);
 rt::root!(DnsManagedZones, DnsManagedZonesConfig);
 
-impl rt::Element for DnsManagedZones {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dns_managed_zones";
+impl Element for DnsManagedZones {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dns_managed_zones";
 }
 
 impl DnsManagedZones {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::computed("managed_zones").list().object::<DnsManagedZonesManagedZonesOutputReference>(),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		computed("managed_zones").list().object::<DnsManagedZonesManagedZonesOutputReference>(),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DnsManagedZonesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DnsManagedZonesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn managed_zones(&self) -> rt::List<DnsManagedZonesManagedZonesOutputReference> { rt::get(self, "managed_zones") }
+	/// Computed.
+	#[inline]
+	pub fn managed_zones(&self) -> List<DnsManagedZonesManagedZonesOutputReference> { get(self, "managed_zones") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> DnsManagedZonesConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 rt::shape!(DnsManagedZonesManagedZonesOutputReference);
 
 impl DnsManagedZonesManagedZonesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("dns_name"),
-        rt::optional("id"),
-        rt::optional("managed_zone_id"),
-        rt::optional("name"),
-        rt::optional("name_servers").list(),
-        rt::optional("project"),
-        rt::optional("visibility"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("dns_name"),
+		optional("id"),
+		optional("managed_zone_id"),
+		optional("name"),
+		optional("name_servers").list(),
+		optional("project"),
+		optional("visibility"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn dns_name(&self) -> rt::Token<String> { rt::get(self, "dns_name") }
+	#[inline]
+	pub fn dns_name(&self) -> Token<String> { get(self, "dns_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn managed_zone_id(&self) -> rt::Token<rt::Number> { rt::get(self, "managed_zone_id") }
+	#[inline]
+	pub fn managed_zone_id(&self) -> Token<Number> { get(self, "managed_zone_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn name_servers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "name_servers") }
+	#[inline]
+	pub fn name_servers(&self) -> List<Token<String>> { get(self, "name_servers") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn visibility(&self) -> rt::Token<String> { rt::get(self, "visibility") }
+	#[inline]
+	pub fn visibility(&self) -> Token<String> { get(self, "visibility") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DnsManagedZonesManagedZonesList = rt::List<DnsManagedZonesManagedZonesOutputReference>;
+pub type DnsManagedZonesManagedZonesList = List<DnsManagedZonesManagedZonesOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dns_record_set` data source.
 ///
@@ -16,77 +16,63 @@ use super::super::required;
 pub struct DnsRecordSet(rt::Node);
 rt::root!(DnsRecordSet, DnsRecordSetConfig, R0 = required::managed_zone, R1 = required::name, R2 = required::type_);
 
-impl rt::Element for DnsRecordSet {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dns_record_set";
+impl Element for DnsRecordSet {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dns_record_set";
 }
 
 impl DnsRecordSet {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("managed_zone"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("rrdatas").list(),
-        rt::computed("ttl"),
-        rt::required("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("managed_zone"),
+		required("name"),
+		optional("project"),
+		computed("rrdatas").list(),
+		computed("ttl"),
+		required("type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DnsRecordSetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DnsRecordSetConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Required.
-    #[inline]
-    pub fn managed_zone(&self) -> rt::Token<String> { rt::get(self, "managed_zone") }
+	#[inline]
+	pub fn managed_zone(&self) -> Token<String> { get(self, "managed_zone") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Computed.
+	#[inline]
+	pub fn rrdatas(&self) -> List<Token<String>> { get(self, "rrdatas") }
 
-    /// Computed.
-    #[inline]
-    pub fn rrdatas(&self) -> rt::List<rt::Token<String>> { rt::get(self, "rrdatas") }
+	/// Computed.
+	#[inline]
+	pub fn ttl(&self) -> Token<Number> { get(self, "ttl") }
 
-    /// Computed.
-    #[inline]
-    pub fn ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "ttl") }
-
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DnsRecordSetConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn managed_zone(self, value: impl rt::Arg<rt::Token<String>>) -> DnsRecordSetConfig<(rt::Given, R1, R2)> { rt::set(self, "managed_zone", value) }
+	/// Required.
+	#[track_caller]
+	pub fn managed_zone(self, value: impl Arg<Token<String>>) -> DnsRecordSetConfig<(rt::Given, R1, R2)> { set(self, "managed_zone", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DnsRecordSetConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DnsRecordSetConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> DnsRecordSetConfig<(R0, R1, rt::Given)> { rt::set(self, "type", value) }
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> DnsRecordSetConfig<(R0, R1, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> DnsRecordSetConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dns_record_sets` data source.
 ///
@@ -16,102 +16,78 @@ use super::super::required;
 pub struct DnsRecordSets(rt::Node);
 rt::root!(DnsRecordSets, DnsRecordSetsConfig, R0 = required::managed_zone);
 
-impl rt::Element for DnsRecordSets {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dns_record_sets";
+impl Element for DnsRecordSets {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dns_record_sets";
 }
 
 impl DnsRecordSets {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("managed_zone"),
-        rt::optional("name"),
-        rt::optional("project"),
-        rt::computed("rrsets").list().object::<DnsRecordSetsRrsetsOutputReference>(),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("managed_zone"),
+		optional("name"),
+		optional("project"),
+		computed("rrsets").list().object::<DnsRecordSetsRrsetsOutputReference>(),
+		optional("type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DnsRecordSetsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DnsRecordSetsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Required.
-    #[inline]
-    pub fn managed_zone(&self) -> rt::Token<String> { rt::get(self, "managed_zone") }
+	#[inline]
+	pub fn managed_zone(&self) -> Token<String> { get(self, "managed_zone") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Computed.
+	#[inline]
+	pub fn rrsets(&self) -> List<DnsRecordSetsRrsetsOutputReference> { get(self, "rrsets") }
 
-    /// Computed.
-    #[inline]
-    pub fn rrsets(&self) -> rt::List<DnsRecordSetsRrsetsOutputReference> { rt::get(self, "rrsets") }
-
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DnsRecordSetsConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn managed_zone(self, value: impl rt::Arg<rt::Token<String>>) -> DnsRecordSetsConfig<(rt::Given,)> { rt::set(self, "managed_zone", value) }
+	/// Required.
+	#[track_caller]
+	pub fn managed_zone(self, value: impl Arg<Token<String>>) -> DnsRecordSetsConfig<(rt::Given,)> { set(self, "managed_zone", value) }
 }
 
 impl<S> DnsRecordSetsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set_name!();
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 rt::shape!(DnsRecordSetsRrsetsOutputReference);
 
 impl DnsRecordSetsRrsetsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::optional("rrdatas").list(),
-        rt::optional("ttl"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("name"),
+		optional("rrdatas").list(),
+		optional("ttl"),
+		optional("type"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn rrdatas(&self) -> rt::List<rt::Token<String>> { rt::get(self, "rrdatas") }
+	#[inline]
+	pub fn rrdatas(&self) -> List<Token<String>> { get(self, "rrdatas") }
 
-    /// Optional.
-    #[inline]
-    pub fn ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "ttl") }
+	#[inline]
+	pub fn ttl(&self) -> Token<Number> { get(self, "ttl") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DnsRecordSetsRrsetsList = rt::List<DnsRecordSetsRrsetsOutputReference>;
+pub type DnsRecordSetsRrsetsList = List<DnsRecordSetsRrsetsOutputReference>;

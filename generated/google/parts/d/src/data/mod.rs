@@ -19,12 +19,12 @@ pub mod data_fusion_instance_iam_policy;
 pub mod data_lineage_config;
 #[cfg(feature = "data")]
 pub use self::{
-    data_catalog_entry_group_iam_policy::DataCatalogEntryGroupIamPolicy,
-    data_catalog_policy_tag_iam_policy::DataCatalogPolicyTagIamPolicy,
-    data_catalog_tag_template_iam_policy::DataCatalogTagTemplateIamPolicy,
-    data_catalog_taxonomy_iam_policy::DataCatalogTaxonomyIamPolicy,
-    data_fusion_instance_iam_policy::DataFusionInstanceIamPolicy,
-    data_lineage_config::DataLineageConfig,
+	data_catalog_entry_group_iam_policy::DataCatalogEntryGroupIamPolicy,
+	data_catalog_policy_tag_iam_policy::DataCatalogPolicyTagIamPolicy,
+	data_catalog_tag_template_iam_policy::DataCatalogTagTemplateIamPolicy,
+	data_catalog_taxonomy_iam_policy::DataCatalogTaxonomyIamPolicy,
+	data_fusion_instance_iam_policy::DataFusionInstanceIamPolicy,
+	data_lineage_config::DataLineageConfig,
 };
 
 // dataplex
@@ -50,16 +50,16 @@ pub mod dataplex_task_iam_policy;
 pub mod dataplex_zone_iam_policy;
 #[cfg(feature = "dataplex")]
 pub use self::{
-    dataplex_aspect_type_iam_policy::DataplexAspectTypeIamPolicy,
-    dataplex_asset_iam_policy::DataplexAssetIamPolicy,
-    dataplex_data_quality_rules::DataplexDataQualityRules,
-    dataplex_datascan_iam_policy::DataplexDatascanIamPolicy,
-    dataplex_entry_group_iam_policy::DataplexEntryGroupIamPolicy,
-    dataplex_entry_type_iam_policy::DataplexEntryTypeIamPolicy,
-    dataplex_glossary_iam_policy::DataplexGlossaryIamPolicy,
-    dataplex_lake_iam_policy::DataplexLakeIamPolicy,
-    dataplex_task_iam_policy::DataplexTaskIamPolicy,
-    dataplex_zone_iam_policy::DataplexZoneIamPolicy,
+	dataplex_aspect_type_iam_policy::DataplexAspectTypeIamPolicy,
+	dataplex_asset_iam_policy::DataplexAssetIamPolicy,
+	dataplex_data_quality_rules::DataplexDataQualityRules,
+	dataplex_datascan_iam_policy::DataplexDatascanIamPolicy,
+	dataplex_entry_group_iam_policy::DataplexEntryGroupIamPolicy,
+	dataplex_entry_type_iam_policy::DataplexEntryTypeIamPolicy,
+	dataplex_glossary_iam_policy::DataplexGlossaryIamPolicy,
+	dataplex_lake_iam_policy::DataplexLakeIamPolicy,
+	dataplex_task_iam_policy::DataplexTaskIamPolicy,
+	dataplex_zone_iam_policy::DataplexZoneIamPolicy,
 };
 
 // dataproc
@@ -81,14 +81,14 @@ pub mod dataproc_metastore_service_iam_policy;
 pub mod dataproc_metastore_table_iam_policy;
 #[cfg(feature = "dataproc")]
 pub use self::{
-    dataproc_autoscaling_policy_iam_policy::DataprocAutoscalingPolicyIamPolicy,
-    dataproc_cluster_iam_policy::DataprocClusterIamPolicy,
-    dataproc_job_iam_policy::DataprocJobIamPolicy,
-    dataproc_metastore_database_iam_policy::DataprocMetastoreDatabaseIamPolicy,
-    dataproc_metastore_federation_iam_policy::DataprocMetastoreFederationIamPolicy,
-    dataproc_metastore_service::DataprocMetastoreService,
-    dataproc_metastore_service_iam_policy::DataprocMetastoreServiceIamPolicy,
-    dataproc_metastore_table_iam_policy::DataprocMetastoreTableIamPolicy,
+	dataproc_autoscaling_policy_iam_policy::DataprocAutoscalingPolicyIamPolicy,
+	dataproc_cluster_iam_policy::DataprocClusterIamPolicy,
+	dataproc_job_iam_policy::DataprocJobIamPolicy,
+	dataproc_metastore_database_iam_policy::DataprocMetastoreDatabaseIamPolicy,
+	dataproc_metastore_federation_iam_policy::DataprocMetastoreFederationIamPolicy,
+	dataproc_metastore_service::DataprocMetastoreService,
+	dataproc_metastore_service_iam_policy::DataprocMetastoreServiceIamPolicy,
+	dataproc_metastore_table_iam_policy::DataprocMetastoreTableIamPolicy,
 };
 
 // datastream
@@ -104,8 +104,8 @@ pub mod discovery_engine_data_store;
 pub mod discovery_engine_data_stores;
 #[cfg(feature = "discovery")]
 pub use self::{
-    discovery_engine_data_store::DiscoveryEngineDataStore,
-    discovery_engine_data_stores::DiscoveryEngineDataStores,
+	discovery_engine_data_store::DiscoveryEngineDataStore,
+	discovery_engine_data_stores::DiscoveryEngineDataStores,
 };
 
 // dns
@@ -123,8 +123,8 @@ pub mod dns_record_set;
 pub mod dns_record_sets;
 #[cfg(feature = "dns")]
 pub use self::{
-    dns_keys::DnsKeys, dns_managed_zone::DnsManagedZone,
-    dns_managed_zone_iam_policy::DnsManagedZoneIamPolicy,
-    dns_managed_zones::DnsManagedZones, dns_record_set::DnsRecordSet,
-    dns_record_sets::DnsRecordSets,
+	dns_keys::DnsKeys, dns_managed_zone::DnsManagedZone,
+	dns_managed_zone_iam_policy::DnsManagedZoneIamPolicy,
+	dns_managed_zones::DnsManagedZones, dns_record_set::DnsRecordSet,
+	dns_record_sets::DnsRecordSets,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_catalog_entry` resource.
 ///
@@ -17,389 +17,334 @@ use super::super::required;
 pub struct DataCatalogEntry(rt::Node);
 rt::root!(DataCatalogEntry, DataCatalogEntryConfig, R0 = required::entry_group, R1 = required::entry_id);
 
-impl rt::Element for DataCatalogEntry {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_catalog_entry";
+impl Element for DataCatalogEntry {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_catalog_entry";
 }
 
 impl rt::Identified for DataCatalogEntry {
-    type Identity = DataCatalogEntryIdentity;
+	type Identity = DataCatalogEntryIdentity;
 }
 
 impl DataCatalogEntry {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("bigquery_date_sharded_spec").list().object::<DataCatalogEntryBigqueryDateShardedSpecOutputReference>(),
-        rt::computed("bigquery_table_spec").list().object::<DataCatalogEntryBigqueryTableSpecOutputReference>(),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::required("entry_group"),
-        rt::required("entry_id"),
-        rt::optional("gcs_fileset_spec").list().block::<DataCatalogEntryGcsFilesetSpecOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::computed("integrated_system"),
-        rt::optional("linked_resource"),
-        rt::computed("name"),
-        rt::optional("schema").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("timeouts").block::<DataCatalogEntryTimeoutsOutputReference>(),
-        rt::optional("type").rules(&[ rt::Rule::Values(DataCatalogEntryType::VALUES), rt::Rule::AtMostOne(&["type", "user_specified_type"]), rt::Rule::Needs("", &["type", "user_specified_type"]), rt::Rule::MayBeEmpty, ]),
-        rt::optional("user_specified_system").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@{|}~"), rt::Rule::Length(0, 64), rt::Rule::Length(1, 0), ]),
-        rt::optional("user_specified_type").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@{|}~"), rt::Rule::Length(0, 64), rt::Rule::Length(1, 0), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("bigquery_date_sharded_spec").list().object::<DataCatalogEntryBigqueryDateShardedSpecOutputReference>(),
+		computed("bigquery_table_spec").list().object::<DataCatalogEntryBigqueryTableSpecOutputReference>(),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		required("entry_group"),
+		required("entry_id"),
+		optional("gcs_fileset_spec").list().block::<DataCatalogEntryGcsFilesetSpecOutputReference>().items(0, 1),
+		computed("id"),
+		computed("integrated_system"),
+		optional("linked_resource"),
+		computed("name"),
+		optional("schema").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("timeouts").block::<DataCatalogEntryTimeoutsOutputReference>(),
+		optional("type").rules(&[rt::Rule::Values(DataCatalogEntryType::VALUES), rt::Rule::AtMostOne(&["type", "user_specified_type"]), rt::Rule::Needs("", &["type", "user_specified_type"]), rt::Rule::MayBeEmpty]),
+		optional("user_specified_system").rules(&[rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@{|}~"), rt::Rule::Length(0, 64), rt::Rule::Length(1, 0)]),
+		optional("user_specified_type").rules(&[rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@{|}~"), rt::Rule::Length(0, 64), rt::Rule::Length(1, 0)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataCatalogEntryConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataCatalogEntryConfig>) -> Self { declare(stack, id, build) }
 
-    /// Specification for a group of BigQuery tables with name pattern \[prefix\]YYYYMMDD. Context: <https://cloud.google.com/bigquery/docs/partitioned-tables#partitioning_versus_sharding>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn bigquery_date_sharded_spec(&self) -> rt::List<DataCatalogEntryBigqueryDateShardedSpecOutputReference> { rt::get(self, "bigquery_date_sharded_spec") }
+	/// Specification for a group of BigQuery tables with name pattern \[prefix\]YYYYMMDD. Context: <https://cloud.google.com/bigquery/docs/partitioned-tables#partitioning_versus_sharding>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn bigquery_date_sharded_spec(&self) -> List<DataCatalogEntryBigqueryDateShardedSpecOutputReference> { get(self, "bigquery_date_sharded_spec") }
 
-    /// Specification that applies to a BigQuery table. This is only valid on entries of type TABLE.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn bigquery_table_spec(&self) -> rt::List<DataCatalogEntryBigqueryTableSpecOutputReference> { rt::get(self, "bigquery_table_spec") }
+	/// Specification that applies to a BigQuery table. This is only valid on entries of type TABLE.
+	///
+	/// Computed.
+	#[inline]
+	pub fn bigquery_table_spec(&self) -> List<DataCatalogEntryBigqueryTableSpecOutputReference> { get(self, "bigquery_table_spec") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Entry description, which can consist of several sentences or paragraphs that describe entry contents.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Entry description, which can consist of several sentences or paragraphs that describe entry contents.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Display information such as title and description.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display information such as title and description.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The name of the entry group this entry is in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn entry_group(&self) -> rt::Token<String> { rt::get(self, "entry_group") }
+	/// The name of the entry group this entry is in.
+	#[inline]
+	pub fn entry_group(&self) -> Token<String> { get(self, "entry_group") }
 
-    /// The id of the entry to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn entry_id(&self) -> rt::Token<String> { rt::get(self, "entry_id") }
+	/// The id of the entry to create.
+	#[inline]
+	pub fn entry_id(&self) -> Token<String> { get(self, "entry_id") }
 
-    /// Specification that applies to a Cloud Storage fileset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcs_fileset_spec(&self) -> DataCatalogEntryGcsFilesetSpecOutputReference { rt::get(self, "gcs_fileset_spec") }
+	/// Specification that applies to a Cloud Storage fileset.
+	#[inline]
+	pub fn gcs_fileset_spec(&self) -> DataCatalogEntryGcsFilesetSpecOutputReference { get(self, "gcs_fileset_spec") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// This field indicates the entry's source system that Data Catalog integrates with, such as BigQuery or
-    /// Pub/Sub.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn integrated_system(&self) -> rt::Token<String> { rt::get(self, "integrated_system") }
+	/// This field indicates the entry's source system that Data Catalog integrates with, such as BigQuery or
+	/// Pub/Sub.
+	///
+	/// Computed.
+	#[inline]
+	pub fn integrated_system(&self) -> Token<String> { get(self, "integrated_system") }
 
-    /// The resource this metadata entry refers to.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn linked_resource(&self) -> rt::Token<String> { rt::get(self, "linked_resource") }
+	/// The resource this metadata entry refers to.
+	#[inline]
+	pub fn linked_resource(&self) -> Token<String> { get(self, "linked_resource") }
 
-    /// The Data Catalog resource name of the entry in URL format. Example:
-    /// projects/{project_id}/locations/{location}/entryGroups/{entryGroupId}/entries/{entryId}. Note that this
-    /// Entry and its child resources may not actually be stored in the location in this name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The Data Catalog resource name of the entry in URL format. Example:
+	/// projects/{project_id}/locations/{location}/entryGroups/{entryGroupId}/entries/{entryId}. Note that this
+	/// Entry and its child resources may not actually be stored in the location in this name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Schema of the entry (e.g. BigQuery, GoogleSQL, Avro schema), as a json string.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schema(&self) -> rt::Token<String> { rt::get(self, "schema") }
+	/// Schema of the entry (e.g. BigQuery, GoogleSQL, Avro schema), as a json string.
+	#[inline]
+	pub fn schema(&self) -> Token<String> { get(self, "schema") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataCatalogEntryTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataCatalogEntryTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The type of the entry.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the entry.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// This field indicates the entry's source system that Data Catalog does not integrate with.
-    /// userSpecifiedSystem strings must begin with a letter or underscore and can only contain letters, numbers,
-    /// and underscores; are case insensitive; must be at least 1 character and at most 64 characters long.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_specified_system(&self) -> rt::Token<String> { rt::get(self, "user_specified_system") }
+	/// This field indicates the entry's source system that Data Catalog does not integrate with.
+	/// userSpecifiedSystem strings must begin with a letter or underscore and can only contain letters, numbers,
+	/// and underscores; are case insensitive; must be at least 1 character and at most 64 characters long.
+	#[inline]
+	pub fn user_specified_system(&self) -> Token<String> { get(self, "user_specified_system") }
 
-    /// Entry type if it does not fit any of the input-allowed values listed in EntryType enum above.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_specified_type(&self) -> rt::Token<String> { rt::get(self, "user_specified_type") }
+	/// Entry type if it does not fit any of the input-allowed values listed in EntryType enum above.
+	#[inline]
+	pub fn user_specified_type(&self) -> Token<String> { get(self, "user_specified_type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataCatalogEntryConfig<(R0, R1)> {
-    /// The name of the entry group this entry is in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn entry_group(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogEntryConfig<(rt::Given, R1)> { rt::set(self, "entry_group", value) }
+	/// The name of the entry group this entry is in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn entry_group(self, value: impl Arg<Token<String>>) -> DataCatalogEntryConfig<(rt::Given, R1)> { set(self, "entry_group", value) }
 
-    /// The id of the entry to create.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn entry_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogEntryConfig<(R0, rt::Given)> { rt::set(self, "entry_id", value) }
+	/// The id of the entry to create.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn entry_id(self, value: impl Arg<Token<String>>) -> DataCatalogEntryConfig<(R0, rt::Given)> { set(self, "entry_id", value) }
 }
 
 impl<S> DataCatalogEntryConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Entry description, which can consist of several sentences or paragraphs that describe entry contents.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Entry description, which can consist of several sentences or paragraphs that describe entry contents.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Display information such as title and description. A short name to identify the entry, for example, "Analytics
-    /// Data - Jan 2011".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Display information such as title and description. A short name to identify the entry, for example, "Analytics
+	/// Data - Jan 2011".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Specification that applies to a Cloud Storage fileset. This is only valid on entries of type FILESET.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcs_fileset_spec(self, build: impl rt::Build<DataCatalogEntryGcsFilesetSpec>) -> Self { rt::nest(self, "gcs_fileset_spec", build) }
+	/// Specification that applies to a Cloud Storage fileset. This is only valid on entries of type FILESET.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcs_fileset_spec(self, build: impl Build<DataCatalogEntryGcsFilesetSpec>) -> Self { nest(self, "gcs_fileset_spec", build) }
 
-    /// The resource this metadata entry refers to. For Google Cloud Platform resources, linkedResource is the full
-    /// name of the resource. For example, the linkedResource for a table resource from BigQuery is: //bigquery.googleapis.com/projects/projectId/datasets/datasetId/tables/tableId
-    /// Output only when Entry is of type in the EntryType enum. For entries with userSpecifiedType, this field is
-    /// optional and defaults to an empty string.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn linked_resource(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "linked_resource", value) }
+	/// The resource this metadata entry refers to. For Google Cloud Platform resources, linkedResource is the full
+	/// name of the resource. For example, the linkedResource for a table resource from BigQuery is: //bigquery.googleapis.com/projects/projectId/datasets/datasetId/tables/tableId
+	/// Output only when Entry is of type in the EntryType enum. For entries with userSpecifiedType, this field is
+	/// optional and defaults to an empty string.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn linked_resource(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "linked_resource", value) }
 
-    /// Schema of the entry (e.g. BigQuery, GoogleSQL, Avro schema), as a json string. An entry might not have any
-    /// schema attached to it. See <https://cloud.google.com/data-catalog/docs/reference/rest/v1/projects.locations.entryGroups.entries#schema>
-    /// for what fields this schema can contain.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schema(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schema", value) }
+	/// Schema of the entry (e.g. BigQuery, GoogleSQL, Avro schema), as a json string. An entry might not have any
+	/// schema attached to it. See <https://cloud.google.com/data-catalog/docs/reference/rest/v1/projects.locations.entryGroups.entries#schema>
+	/// for what fields this schema can contain.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schema(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "schema", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataCatalogEntryTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataCatalogEntryTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The type of the entry. Only used for Entries with types in the EntryType enum. Currently, only FILESET enum
-    /// value is allowed. All other entries created through Data Catalog must use userSpecifiedType. Possible
-    /// values: \["FILESET"\]
-    ///
-    /// Takes a [`DataCatalogEntryType`]. Rule: at most one of `type`, `user_specified_type`. Rule: `type` or `user_specified_type` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type of the entry. Only used for Entries with types in the EntryType enum. Currently, only FILESET enum
+	/// value is allowed. All other entries created through Data Catalog must use userSpecifiedType. Possible
+	/// values: \["FILESET"\]
+	///
+	/// Takes a [`DataCatalogEntryType`]. Rule: at most one of `type`, `user_specified_type`. Rule: `type` or `user_specified_type` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 
-    /// This field indicates the entry's source system that Data Catalog does not integrate with.
-    /// userSpecifiedSystem strings must begin with a letter or underscore and can only contain letters, numbers,
-    /// and underscores; are case insensitive; must be at least 1 character and at most 64 characters long.
-    ///
-    /// Takes at most 64 characters; a match of `^[A-z_][A-z0-9_]{0,63}$`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_specified_system(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "user_specified_system", value) }
+	/// This field indicates the entry's source system that Data Catalog does not integrate with.
+	/// userSpecifiedSystem strings must begin with a letter or underscore and can only contain letters, numbers,
+	/// and underscores; are case insensitive; must be at least 1 character and at most 64 characters long.
+	///
+	/// Takes at most 64 characters; a match of `^[A-z_][A-z0-9_]{0,63}$`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_specified_system(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "user_specified_system", value) }
 
-    /// Entry type if it does not fit any of the input-allowed values listed in EntryType enum above. When creating
-    /// an entry, users should check the enum values first, if nothing matches the entry to be created, then provide
-    /// a custom value, for example "my_special_type". userSpecifiedType strings must begin with a letter or
-    /// underscore and can only contain letters, numbers, and underscores; are case insensitive; must be at least 1
-    /// character and at most 64 characters long.
-    ///
-    /// Takes at most 64 characters; a match of `^[A-z_][A-z0-9_]{0,63}$`. Rule: at most one of `type`, `user_specified_type`. Rule: `type` or `user_specified_type` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_specified_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "user_specified_type", value) }
+	/// Entry type if it does not fit any of the input-allowed values listed in EntryType enum above. When creating
+	/// an entry, users should check the enum values first, if nothing matches the entry to be created, then provide
+	/// a custom value, for example "my_special_type". userSpecifiedType strings must begin with a letter or
+	/// underscore and can only contain letters, numbers, and underscores; are case insensitive; must be at least 1
+	/// character and at most 64 characters long.
+	///
+	/// Takes at most 64 characters; a match of `^[A-z_][A-z0-9_]{0,63}$`. Rule: at most one of `type`, `user_specified_type`. Rule: `type` or `user_specified_type` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_specified_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "user_specified_type", value) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataCatalogEntryType {
-    /// `FILESET`
-    Fileset,
+	/// `FILESET`
+	Fileset,
 }
 rt::values!(DataCatalogEntryType, ["FILESET"]);
 
 rt::shape!(DataCatalogEntryBigqueryDateShardedSpecOutputReference);
 
 impl DataCatalogEntryBigqueryDateShardedSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dataset"),
-        rt::optional("shard_count"),
-        rt::optional("table_prefix"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("dataset"), optional("shard_count"), optional("table_prefix")];
 
-    /// Optional.
-    #[inline]
-    pub fn dataset(&self) -> rt::Token<String> { rt::get(self, "dataset") }
+	#[inline]
+	pub fn dataset(&self) -> Token<String> { get(self, "dataset") }
 
-    /// Optional.
-    #[inline]
-    pub fn shard_count(&self) -> rt::Token<rt::Number> { rt::get(self, "shard_count") }
+	#[inline]
+	pub fn shard_count(&self) -> Token<Number> { get(self, "shard_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn table_prefix(&self) -> rt::Token<String> { rt::get(self, "table_prefix") }
+	#[inline]
+	pub fn table_prefix(&self) -> Token<String> { get(self, "table_prefix") }
 }
 
 rt::shape!(DataCatalogEntryBigqueryTableSpecOutputReference);
 
 impl DataCatalogEntryBigqueryTableSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("table_source_type"),
-        rt::optional("table_spec").list().object::<DataCatalogEntryBigqueryTableSpecTableSpecOutputReference>(),
-        rt::optional("view_spec").list().object::<DataCatalogEntryBigqueryTableSpecViewSpecOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("table_source_type"),
+		optional("table_spec").list().object::<DataCatalogEntryBigqueryTableSpecTableSpecOutputReference>(),
+		optional("view_spec").list().object::<DataCatalogEntryBigqueryTableSpecViewSpecOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn table_source_type(&self) -> rt::Token<String> { rt::get(self, "table_source_type") }
+	#[inline]
+	pub fn table_source_type(&self) -> Token<String> { get(self, "table_source_type") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn table_spec(&self) -> rt::List<DataCatalogEntryBigqueryTableSpecTableSpecOutputReference> { rt::get(self, "table_spec") }
+	#[inline]
+	pub fn table_spec(&self) -> List<DataCatalogEntryBigqueryTableSpecTableSpecOutputReference> { get(self, "table_spec") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn view_spec(&self) -> rt::List<DataCatalogEntryBigqueryTableSpecViewSpecOutputReference> { rt::get(self, "view_spec") }
+	#[inline]
+	pub fn view_spec(&self) -> List<DataCatalogEntryBigqueryTableSpecViewSpecOutputReference> { get(self, "view_spec") }
 }
 
 rt::shape!(DataCatalogEntryGcsFilesetSpecOutputReference, DataCatalogEntryGcsFilesetSpec, R0 = required::file_patterns);
 
 impl<R0> DataCatalogEntryGcsFilesetSpec<(R0,)> {
-    /// Patterns to identify a set of files in Google Cloud Storage. See [Cloud Storage
-    /// documentation](https://cloud.google.com/storage/docs/gsutil/addlhelp/WildcardNames) for more information.
-    /// Note that bucket wildcards are currently not supported. Examples of valid filePatterns:
-    ///
-    /// - gs://bucket_name/dir/\*: matches all files within bucket_name/dir directory.
-    /// - gs://bucket_name/dir/\*\*: matches all files in bucket_name/dir spanning all subdirectories.
-    /// - gs://bucket_name/file\*: matches files prefixed by file in bucket_name
-    /// - gs://bucket_name/??.txt: matches files with two characters followed by .txt in bucket_name
-    /// - gs://bucket_name/\[aeiou\].txt: matches files that contain a single vowel character followed by .txt in
-    ///   bucket_name
-    /// - gs://bucket_name/\[a-m\].txt: matches files that contain a, b, ... or m followed by .txt in bucket_name
-    /// - gs://bucket_name/a/\*/b: matches all files in bucket_name that match a/\*/b pattern, such as a/c/b, a/d/b
-    /// - gs://another_bucket/a.txt: matches gs://another_bucket/a.txt
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn file_patterns(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DataCatalogEntryGcsFilesetSpec<(rt::Given,)> { rt::set(self, "file_patterns", value) }
+	/// Patterns to identify a set of files in Google Cloud Storage. See [Cloud Storage
+	/// documentation](https://cloud.google.com/storage/docs/gsutil/addlhelp/WildcardNames) for more information.
+	/// Note that bucket wildcards are currently not supported. Examples of valid filePatterns:
+	///
+	/// - gs://bucket_name/dir/\*: matches all files within bucket_name/dir directory.
+	/// - gs://bucket_name/dir/\*\*: matches all files in bucket_name/dir spanning all subdirectories.
+	/// - gs://bucket_name/file\*: matches files prefixed by file in bucket_name
+	/// - gs://bucket_name/??.txt: matches files with two characters followed by .txt in bucket_name
+	/// - gs://bucket_name/\[aeiou\].txt: matches files that contain a single vowel character followed by .txt in
+	///   bucket_name
+	/// - gs://bucket_name/\[a-m\].txt: matches files that contain a, b, ... or m followed by .txt in bucket_name
+	/// - gs://bucket_name/a/\*/b: matches all files in bucket_name that match a/\*/b pattern, such as a/c/b, a/d/b
+	/// - gs://another_bucket/a.txt: matches gs://another_bucket/a.txt
+	///
+	/// Required.
+	#[track_caller]
+	pub fn file_patterns(self, value: impl Arg<List<Token<String>>>) -> DataCatalogEntryGcsFilesetSpec<(rt::Given,)> { set(self, "file_patterns", value) }
 }
 
 impl DataCatalogEntryGcsFilesetSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("file_patterns").list(),
-        rt::computed("sample_gcs_file_specs").list().object::<DataCatalogEntryGcsFilesetSpecSampleGcsFileSpecsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("file_patterns").list(),
+		computed("sample_gcs_file_specs").list().object::<DataCatalogEntryGcsFilesetSpecSampleGcsFileSpecsOutputReference>(),
+	];
 
-    /// Patterns to identify a set of files in Google Cloud Storage.
-    ///
-    /// Required.
-    #[inline]
-    pub fn file_patterns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "file_patterns") }
+	/// Patterns to identify a set of files in Google Cloud Storage.
+	#[inline]
+	pub fn file_patterns(&self) -> List<Token<String>> { get(self, "file_patterns") }
 
-    /// Sample files contained in this fileset, not all files contained in this fileset are represented here.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn sample_gcs_file_specs(&self) -> rt::List<DataCatalogEntryGcsFilesetSpecSampleGcsFileSpecsOutputReference> { rt::get(self, "sample_gcs_file_specs") }
+	/// Sample files contained in this fileset, not all files contained in this fileset are represented here.
+	///
+	/// Computed.
+	#[inline]
+	pub fn sample_gcs_file_specs(&self) -> List<DataCatalogEntryGcsFilesetSpecSampleGcsFileSpecsOutputReference> { get(self, "sample_gcs_file_specs") }
 }
 
 rt::shape!(DataCatalogEntryBigqueryTableSpecTableSpecOutputReference);
 
 impl DataCatalogEntryBigqueryTableSpecTableSpecOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("grouped_entry")];
+	const TABLE: &[rt::Member] = &[optional("grouped_entry")];
 
-    /// Optional.
-    #[inline]
-    pub fn grouped_entry(&self) -> rt::Token<String> { rt::get(self, "grouped_entry") }
+	#[inline]
+	pub fn grouped_entry(&self) -> Token<String> { get(self, "grouped_entry") }
 }
 
 rt::shape!(DataCatalogEntryBigqueryTableSpecViewSpecOutputReference);
 
 impl DataCatalogEntryBigqueryTableSpecViewSpecOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("view_query")];
+	const TABLE: &[rt::Member] = &[optional("view_query")];
 
-    /// Optional.
-    #[inline]
-    pub fn view_query(&self) -> rt::Token<String> { rt::get(self, "view_query") }
+	#[inline]
+	pub fn view_query(&self) -> Token<String> { get(self, "view_query") }
 }
 
 rt::shape!(DataCatalogEntryGcsFilesetSpecSampleGcsFileSpecsOutputReference);
 
 impl DataCatalogEntryGcsFilesetSpecSampleGcsFileSpecsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("file_path"),
-        rt::optional("size_bytes"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("file_path"), optional("size_bytes")];
 
-    /// Optional.
-    #[inline]
-    pub fn file_path(&self) -> rt::Token<String> { rt::get(self, "file_path") }
+	#[inline]
+	pub fn file_path(&self) -> Token<String> { get(self, "file_path") }
 
-    /// Optional.
-    #[inline]
-    pub fn size_bytes(&self) -> rt::Token<rt::Number> { rt::get(self, "size_bytes") }
+	#[inline]
+	pub fn size_bytes(&self) -> Token<Number> { get(self, "size_bytes") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataCatalogEntryBigqueryDateShardedSpecList = rt::List<DataCatalogEntryBigqueryDateShardedSpecOutputReference>;
-pub type DataCatalogEntryBigqueryTableSpecList = rt::List<DataCatalogEntryBigqueryTableSpecOutputReference>;
-pub type DataCatalogEntryBigqueryTableSpecTableSpecList = rt::List<DataCatalogEntryBigqueryTableSpecTableSpecOutputReference>;
-pub type DataCatalogEntryBigqueryTableSpecViewSpecList = rt::List<DataCatalogEntryBigqueryTableSpecViewSpecOutputReference>;
-pub type DataCatalogEntryGcsFilesetSpecSampleGcsFileSpecsList = rt::List<DataCatalogEntryGcsFilesetSpecSampleGcsFileSpecsOutputReference>;
+pub type DataCatalogEntryBigqueryDateShardedSpecList = List<DataCatalogEntryBigqueryDateShardedSpecOutputReference>;
+pub type DataCatalogEntryBigqueryTableSpecList = List<DataCatalogEntryBigqueryTableSpecOutputReference>;
+pub type DataCatalogEntryBigqueryTableSpecTableSpecList = List<DataCatalogEntryBigqueryTableSpecTableSpecOutputReference>;
+pub type DataCatalogEntryBigqueryTableSpecViewSpecList = List<DataCatalogEntryBigqueryTableSpecViewSpecOutputReference>;
+pub type DataCatalogEntryGcsFilesetSpecSampleGcsFileSpecsList = List<DataCatalogEntryGcsFilesetSpecSampleGcsFileSpecsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::data_catalog_taxonomy::{
-    DataCatalogTaxonomyIdentity as DataCatalogEntryIdentity,
-    DataCatalogTaxonomyIdentityOutputReference as DataCatalogEntryIdentityOutputReference,
+	DataCatalogTaxonomyIdentity as DataCatalogEntryIdentity,
+	DataCatalogTaxonomyIdentityOutputReference as DataCatalogEntryIdentityOutputReference,
 };
 pub use super::data_lineage_config::{
-    DataLineageConfigTimeouts as DataCatalogEntryTimeouts,
-    DataLineageConfigTimeoutsOutputReference as DataCatalogEntryTimeoutsOutputReference,
+	DataLineageConfigTimeouts as DataCatalogEntryTimeouts,
+	DataLineageConfigTimeoutsOutputReference as DataCatalogEntryTimeoutsOutputReference,
 };

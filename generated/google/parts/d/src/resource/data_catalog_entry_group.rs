@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_catalog_entry_group` resource.
 ///
@@ -17,141 +17,114 @@ use super::super::required;
 pub struct DataCatalogEntryGroup(rt::Node);
 rt::root!(DataCatalogEntryGroup, DataCatalogEntryGroupConfig, R0 = required::entry_group_id);
 
-impl rt::Element for DataCatalogEntryGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_catalog_entry_group";
+impl Element for DataCatalogEntryGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_catalog_entry_group";
 }
 
 impl rt::Identified for DataCatalogEntryGroup {
-    type Identity = DataCatalogEntryGroupIdentity;
+	type Identity = DataCatalogEntryGroupIdentity;
 }
 
 impl DataCatalogEntryGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::required("entry_group_id").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@{|}~"), rt::Rule::Length(0, 64), rt::Rule::Length(1, 0), ]),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("timeouts").block::<DataCatalogEntryGroupTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		required("entry_group_id").rules(&[rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@{|}~"), rt::Rule::Length(0, 64), rt::Rule::Length(1, 0)]),
+		computed("id"),
+		computed("name"),
+		optional("project"),
+		optional("region"),
+		optional("timeouts").block::<DataCatalogEntryGroupTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataCatalogEntryGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataCatalogEntryGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Entry group description, which can consist of several sentences or paragraphs that describe entry group
-    /// contents.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Entry group description, which can consist of several sentences or paragraphs that describe entry group
+	/// contents.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// A short name to identify the entry group, for example, "analytics data - jan 2011".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A short name to identify the entry group, for example, "analytics data - jan 2011".
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The id of the entry group to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn entry_group_id(&self) -> rt::Token<String> { rt::get(self, "entry_group_id") }
+	/// The id of the entry group to create.
+	#[inline]
+	pub fn entry_group_id(&self) -> Token<String> { get(self, "entry_group_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The resource name of the entry group in URL format. Example:
-    /// projects/{project}/locations/{location}/entryGroups/{entryGroupId}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the entry group in URL format. Example:
+	/// projects/{project}/locations/{location}/entryGroups/{entryGroupId}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// EntryGroup location region.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// EntryGroup location region.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataCatalogEntryGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataCatalogEntryGroupTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DataCatalogEntryGroupConfig<(R0,)> {
-    /// The id of the entry group to create. The id must begin with a letter or underscore, contain only English
-    /// letters, numbers and underscores, and be at most 64 characters.
-    ///
-    /// Takes at most 64 characters; a match of `^[A-z_][A-z0-9_]{0,63}$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn entry_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogEntryGroupConfig<(rt::Given,)> { rt::set(self, "entry_group_id", value) }
+	/// The id of the entry group to create. The id must begin with a letter or underscore, contain only English
+	/// letters, numbers and underscores, and be at most 64 characters.
+	///
+	/// Takes at most 64 characters; a match of `^[A-z_][A-z0-9_]{0,63}$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn entry_group_id(self, value: impl Arg<Token<String>>) -> DataCatalogEntryGroupConfig<(rt::Given,)> { set(self, "entry_group_id", value) }
 }
 
 impl<S> DataCatalogEntryGroupConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Entry group description, which can consist of several sentences or paragraphs that describe entry group
-    /// contents.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Entry group description, which can consist of several sentences or paragraphs that describe entry group
+	/// contents.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// A short name to identify the entry group, for example, "analytics data - jan 2011".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// A short name to identify the entry group, for example, "analytics data - jan 2011".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// EntryGroup location region.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// EntryGroup location region.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataCatalogEntryGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataCatalogEntryGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::data_catalog_taxonomy::{
-    DataCatalogTaxonomyIdentity as DataCatalogEntryGroupIdentity,
-    DataCatalogTaxonomyIdentityOutputReference as DataCatalogEntryGroupIdentityOutputReference,
+	DataCatalogTaxonomyIdentity as DataCatalogEntryGroupIdentity,
+	DataCatalogTaxonomyIdentityOutputReference as DataCatalogEntryGroupIdentityOutputReference,
 };
 pub use super::data_lineage_config::{
-    DataLineageConfigTimeouts as DataCatalogEntryGroupTimeouts,
-    DataLineageConfigTimeoutsOutputReference as DataCatalogEntryGroupTimeoutsOutputReference,
+	DataLineageConfigTimeouts as DataCatalogEntryGroupTimeouts,
+	DataLineageConfigTimeoutsOutputReference as DataCatalogEntryGroupTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_catalog_entry_group_iam_member` resource.
 ///
@@ -17,92 +17,68 @@ use super::super::required;
 pub struct DataCatalogEntryGroupIamMember(rt::Node);
 rt::root!(DataCatalogEntryGroupIamMember, DataCatalogEntryGroupIamMemberConfig, R0 = required::entry_group, R1 = required::member, R2 = required::role);
 
-impl rt::Element for DataCatalogEntryGroupIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_catalog_entry_group_iam_member";
+impl Element for DataCatalogEntryGroupIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_catalog_entry_group_iam_member";
 }
 
 impl DataCatalogEntryGroupIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<DataCatalogEntryGroupIamMemberConditionOutputReference>().items(0, 1),
-        rt::required("entry_group"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("member"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<DataCatalogEntryGroupIamMemberConditionOutputReference>().items(0, 1),
+		required("entry_group"),
+		computed("etag"),
+		computed("id"),
+		required("member"),
+		optional("project"),
+		optional("region"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataCatalogEntryGroupIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataCatalogEntryGroupIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> DataCatalogEntryGroupIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> DataCatalogEntryGroupIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Required.
-    #[inline]
-    pub fn entry_group(&self) -> rt::Token<String> { rt::get(self, "entry_group") }
+	#[inline]
+	pub fn entry_group(&self) -> Token<String> { get(self, "entry_group") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_member!();
+	common::get_project!();
+	common::get_region!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataCatalogEntryGroupIamMemberConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn entry_group(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogEntryGroupIamMemberConfig<(rt::Given, R1, R2)> { rt::set(self, "entry_group", value) }
+	/// Required.
+	#[track_caller]
+	pub fn entry_group(self, value: impl Arg<Token<String>>) -> DataCatalogEntryGroupIamMemberConfig<(rt::Given, R1, R2)> { set(self, "entry_group", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogEntryGroupIamMemberConfig<(R0, rt::Given, R2)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> DataCatalogEntryGroupIamMemberConfig<(R0, rt::Given, R2)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogEntryGroupIamMemberConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> DataCatalogEntryGroupIamMemberConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> DataCatalogEntryGroupIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<DataCatalogEntryGroupIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<DataCatalogEntryGroupIamMemberCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set_project!();
+	common::set_region!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::data_fusion_instance_iam_member::{
-    DataFusionInstanceIamMemberCondition as DataCatalogEntryGroupIamMemberCondition,
-    DataFusionInstanceIamMemberConditionOutputReference as DataCatalogEntryGroupIamMemberConditionOutputReference,
+	DataFusionInstanceIamMemberCondition as DataCatalogEntryGroupIamMemberCondition,
+	DataFusionInstanceIamMemberConditionOutputReference as DataCatalogEntryGroupIamMemberConditionOutputReference,
 };

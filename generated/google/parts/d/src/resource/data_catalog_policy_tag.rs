@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_catalog_policy_tag` resource.
 ///
@@ -16,130 +16,107 @@ use super::super::required;
 pub struct DataCatalogPolicyTag(rt::Node);
 rt::root!(DataCatalogPolicyTag, DataCatalogPolicyTagConfig, R0 = required::display_name, R1 = required::taxonomy);
 
-impl rt::Element for DataCatalogPolicyTag {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_catalog_policy_tag";
+impl Element for DataCatalogPolicyTag {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_catalog_policy_tag";
 }
 
 impl DataCatalogPolicyTag {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("child_policy_tags").list(),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("parent_policy_tag"),
-        rt::required("taxonomy"),
-        rt::optional("timeouts").block::<DataCatalogPolicyTagTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("child_policy_tags").list(),
+		optional("deletion_policy"),
+		optional("description"),
+		required("display_name"),
+		computed("id"),
+		computed("name"),
+		optional("parent_policy_tag"),
+		required("taxonomy"),
+		optional("timeouts").block::<DataCatalogPolicyTagTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataCatalogPolicyTagConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataCatalogPolicyTagConfig>) -> Self { declare(stack, id, build) }
 
-    /// Resource names of child policy tags of this policy tag.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn child_policy_tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "child_policy_tags") }
+	/// Resource names of child policy tags of this policy tag.
+	///
+	/// Computed.
+	#[inline]
+	pub fn child_policy_tags(&self) -> List<Token<String>> { get(self, "child_policy_tags") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of this policy tag.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of this policy tag.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User defined name of this policy tag.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User defined name of this policy tag.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource name of this policy tag, whose format is: "projects/{project}/locations/{region}/taxonomies/{taxonomy}/policyTags/{policytag}"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource name of this policy tag, whose format is: "projects/{project}/locations/{region}/taxonomies/{taxonomy}/policyTags/{policytag}"
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Resource name of this policy tag's parent policy tag.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent_policy_tag(&self) -> rt::Token<String> { rt::get(self, "parent_policy_tag") }
+	/// Resource name of this policy tag's parent policy tag.
+	#[inline]
+	pub fn parent_policy_tag(&self) -> Token<String> { get(self, "parent_policy_tag") }
 
-    /// Taxonomy the policy tag is associated with
-    ///
-    /// Required.
-    #[inline]
-    pub fn taxonomy(&self) -> rt::Token<String> { rt::get(self, "taxonomy") }
+	/// Taxonomy the policy tag is associated with
+	#[inline]
+	pub fn taxonomy(&self) -> Token<String> { get(self, "taxonomy") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataCatalogPolicyTagTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataCatalogPolicyTagTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataCatalogPolicyTagConfig<(R0, R1)> {
-    /// User defined name of this policy tag. It must: be unique within the parent taxonomy; contain only unicode
-    /// letters, numbers, underscores, dashes and spaces; not start or end with spaces; and be at most 200 bytes
-    /// long when encoded in UTF-8.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogPolicyTagConfig<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// User defined name of this policy tag. It must: be unique within the parent taxonomy; contain only unicode
+	/// letters, numbers, underscores, dashes and spaces; not start or end with spaces; and be at most 200 bytes
+	/// long when encoded in UTF-8.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DataCatalogPolicyTagConfig<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// Taxonomy the policy tag is associated with
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn taxonomy(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogPolicyTagConfig<(R0, rt::Given)> { rt::set(self, "taxonomy", value) }
+	/// Taxonomy the policy tag is associated with
+	///
+	/// Required.
+	#[track_caller]
+	pub fn taxonomy(self, value: impl Arg<Token<String>>) -> DataCatalogPolicyTagConfig<(R0, rt::Given)> { set(self, "taxonomy", value) }
 }
 
 impl<S> DataCatalogPolicyTagConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of this policy tag. It must: contain only unicode characters, tabs, newlines, carriage returns
-    /// and page breaks; and be at most 2000 bytes long when encoded in UTF-8. If not set, defaults to an empty
-    /// description. If not set, defaults to an empty description.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of this policy tag. It must: contain only unicode characters, tabs, newlines, carriage returns
+	/// and page breaks; and be at most 2000 bytes long when encoded in UTF-8. If not set, defaults to an empty
+	/// description. If not set, defaults to an empty description.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Resource name of this policy tag's parent policy tag. If empty, it means this policy tag is a top level
-    /// policy tag. If not set, defaults to an empty string.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent_policy_tag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent_policy_tag", value) }
+	/// Resource name of this policy tag's parent policy tag. If empty, it means this policy tag is a top level
+	/// policy tag. If not set, defaults to an empty string.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent_policy_tag(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent_policy_tag", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataCatalogPolicyTagTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataCatalogPolicyTagTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::data_lineage_config::{
-    DataLineageConfigTimeouts as DataCatalogPolicyTagTimeouts,
-    DataLineageConfigTimeoutsOutputReference as DataCatalogPolicyTagTimeoutsOutputReference,
+	DataLineageConfigTimeouts as DataCatalogPolicyTagTimeouts,
+	DataLineageConfigTimeoutsOutputReference as DataCatalogPolicyTagTimeoutsOutputReference,
 };

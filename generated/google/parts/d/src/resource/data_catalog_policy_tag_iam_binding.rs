@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_catalog_policy_tag_iam_binding` resource.
 ///
@@ -16,74 +16,62 @@ use super::super::required;
 pub struct DataCatalogPolicyTagIamBinding(rt::Node);
 rt::root!(DataCatalogPolicyTagIamBinding, DataCatalogPolicyTagIamBindingConfig, R0 = required::members, R1 = required::policy_tag, R2 = required::role);
 
-impl rt::Element for DataCatalogPolicyTagIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_catalog_policy_tag_iam_binding";
+impl Element for DataCatalogPolicyTagIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_catalog_policy_tag_iam_binding";
 }
 
 impl DataCatalogPolicyTagIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<DataCatalogPolicyTagIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::required("policy_tag"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<DataCatalogPolicyTagIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		required("policy_tag"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataCatalogPolicyTagIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataCatalogPolicyTagIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> DataCatalogPolicyTagIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> DataCatalogPolicyTagIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_members!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn policy_tag(&self) -> Token<String> { get(self, "policy_tag") }
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_tag(&self) -> rt::Token<String> { rt::get(self, "policy_tag") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataCatalogPolicyTagIamBindingConfig<(R0, R1, R2)> {
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DataCatalogPolicyTagIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> DataCatalogPolicyTagIamBindingConfig<(rt::Given, R1, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_tag(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogPolicyTagIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "policy_tag", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_tag(self, value: impl Arg<Token<String>>) -> DataCatalogPolicyTagIamBindingConfig<(R0, rt::Given, R2)> { set(self, "policy_tag", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogPolicyTagIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> DataCatalogPolicyTagIamBindingConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> DataCatalogPolicyTagIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<DataCatalogPolicyTagIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<DataCatalogPolicyTagIamBindingCondition>) -> Self { nest(self, "condition", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::data_fusion_instance_iam_member::{
-    DataFusionInstanceIamMemberCondition as DataCatalogPolicyTagIamBindingCondition,
-    DataFusionInstanceIamMemberConditionOutputReference as DataCatalogPolicyTagIamBindingConditionOutputReference,
+	DataFusionInstanceIamMemberCondition as DataCatalogPolicyTagIamBindingCondition,
+	DataFusionInstanceIamMemberConditionOutputReference as DataCatalogPolicyTagIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_catalog_policy_tag_iam_policy` resource.
 ///
@@ -16,48 +16,39 @@ use super::super::required;
 pub struct DataCatalogPolicyTagIamPolicy(rt::Node);
 rt::root!(DataCatalogPolicyTagIamPolicy, DataCatalogPolicyTagIamPolicyConfig, R0 = required::policy_data, R1 = required::policy_tag);
 
-impl rt::Element for DataCatalogPolicyTagIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_catalog_policy_tag_iam_policy";
+impl Element for DataCatalogPolicyTagIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_catalog_policy_tag_iam_policy";
 }
 
 impl DataCatalogPolicyTagIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("policy_data"),
-        rt::required("policy_tag"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		computed("id"),
+		required("policy_data"),
+		required("policy_tag"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataCatalogPolicyTagIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataCatalogPolicyTagIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_policy_data!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_tag(&self) -> rt::Token<String> { rt::get(self, "policy_tag") }
+	#[inline]
+	pub fn policy_tag(&self) -> Token<String> { get(self, "policy_tag") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataCatalogPolicyTagIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogPolicyTagIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> DataCatalogPolicyTagIamPolicyConfig<(rt::Given, R1)> { set(self, "policy_data", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_tag(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogPolicyTagIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "policy_tag", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_tag(self, value: impl Arg<Token<String>>) -> DataCatalogPolicyTagIamPolicyConfig<(R0, rt::Given)> { set(self, "policy_tag", value) }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_catalog_tag` resource.
 ///
@@ -17,251 +17,218 @@ use super::super::required;
 pub struct DataCatalogTag(rt::Node);
 rt::root!(DataCatalogTag, DataCatalogTagConfig, R0 = required::fields, R1 = required::template);
 
-impl rt::Element for DataCatalogTag {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_catalog_tag";
+impl Element for DataCatalogTag {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_catalog_tag";
 }
 
 impl rt::Identified for DataCatalogTag {
-    type Identity = DataCatalogTagIdentity;
+	type Identity = DataCatalogTagIdentity;
 }
 
 impl DataCatalogTag {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("column"),
-        rt::optional("deletion_policy"),
-        rt::required("fields").set().block::<DataCatalogTagFieldsOutputReference>().items(1, 0),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("parent"),
-        rt::required("template"),
-        rt::computed("template_displayname"),
-        rt::optional("timeouts").block::<DataCatalogTagTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("column"),
+		optional("deletion_policy"),
+		required("fields").set().block::<DataCatalogTagFieldsOutputReference>().items(1, 0),
+		computed("id"),
+		computed("name"),
+		optional("parent"),
+		required("template"),
+		computed("template_displayname"),
+		optional("timeouts").block::<DataCatalogTagTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataCatalogTagConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataCatalogTagConfig>) -> Self { declare(stack, id, build) }
 
-    /// Resources like Entry can have schemas associated with them.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn column(&self) -> rt::Token<String> { rt::get(self, "column") }
+	/// Resources like Entry can have schemas associated with them.
+	#[inline]
+	pub fn column(&self) -> Token<String> { get(self, "column") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// This maps the ID of a tag field to the value of and additional information about that field.
-    ///
-    /// Required, repeatable, unordered.
-    #[inline]
-    pub fn fields(&self) -> rt::List<DataCatalogTagFieldsOutputReference> { rt::get(self, "fields") }
+	/// This maps the ID of a tag field to the value of and additional information about that field.
+	///
+	/// Required, repeatable, unordered.
+	#[inline]
+	pub fn fields(&self) -> List<DataCatalogTagFieldsOutputReference> { get(self, "fields") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The resource name of the tag in URL format. Example:
-    /// projects/{project_id}/locations/{location}/entrygroups/{entryGroupId}/entries/{entryId}/tags/{tag_id} or
-    /// projects/{project_id}/locations/{location}/entrygroups/{entryGroupId}/tags/{tag_id} where tag_id is a
-    /// system-generated identifier. Note that this Tag may not actually be stored in the location in this name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the tag in URL format. Example:
+	/// projects/{project_id}/locations/{location}/entrygroups/{entryGroupId}/entries/{entryId}/tags/{tag_id} or
+	/// projects/{project_id}/locations/{location}/entrygroups/{entryGroupId}/tags/{tag_id} where tag_id is a
+	/// system-generated identifier. Note that this Tag may not actually be stored in the location in this name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the parent this tag is attached to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The name of the parent this tag is attached to.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// The resource name of the tag template that this tag uses.
-    ///
-    /// Required.
-    #[inline]
-    pub fn template(&self) -> rt::Token<String> { rt::get(self, "template") }
+	/// The resource name of the tag template that this tag uses.
+	#[inline]
+	pub fn template(&self) -> Token<String> { get(self, "template") }
 
-    /// The display name of the tag template.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn template_displayname(&self) -> rt::Token<String> { rt::get(self, "template_displayname") }
+	/// The display name of the tag template.
+	///
+	/// Computed.
+	#[inline]
+	pub fn template_displayname(&self) -> Token<String> { get(self, "template_displayname") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataCatalogTagTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataCatalogTagTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataCatalogTagConfig<(R0, R1)> {
-    /// This maps the ID of a tag field to the value of and additional information about that field. Valid field IDs
-    /// are defined by the tag's template. A tag must have at least 1 field and at most 500 fields.
-    ///
-    /// Required, repeatable, unordered.
-    #[track_caller]
-    pub fn fields(self, build: impl rt::Build<DataCatalogTagFields>) -> DataCatalogTagConfig<(rt::Given, R1)> { rt::nest(self, "fields", build) }
+	/// This maps the ID of a tag field to the value of and additional information about that field. Valid field IDs
+	/// are defined by the tag's template. A tag must have at least 1 field and at most 500 fields.
+	///
+	/// Required, repeatable, unordered.
+	#[track_caller]
+	pub fn fields(self, build: impl Build<DataCatalogTagFields>) -> DataCatalogTagConfig<(rt::Given, R1)> { nest(self, "fields", build) }
 
-    /// Adds one `fields` for each of `items`.
-    #[track_caller]
-    pub fn fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataCatalogTagFields, I>) -> DataCatalogTagConfig<(rt::Given, R1)> { rt::nest_each(self, "fields", items, build) }
+	/// Adds one `fields` for each of `items`.
+	#[track_caller]
+	pub fn fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataCatalogTagFields, I>) -> DataCatalogTagConfig<(rt::Given, R1)> { nest_each(self, "fields", items, build) }
 
-    /// The resource name of the tag template that this tag uses. Example:
-    /// projects/{project_id}/locations/{location}/tagTemplates/{tagTemplateId} This field cannot be modified after
-    /// creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn template(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogTagConfig<(R0, rt::Given)> { rt::set(self, "template", value) }
+	/// The resource name of the tag template that this tag uses. Example:
+	/// projects/{project_id}/locations/{location}/tagTemplates/{tagTemplateId} This field cannot be modified after
+	/// creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn template(self, value: impl Arg<Token<String>>) -> DataCatalogTagConfig<(R0, rt::Given)> { set(self, "template", value) }
 }
 
 impl<S> DataCatalogTagConfig<S> {
-    /// Resources like Entry can have schemas associated with them. This scope allows users to attach tags to an
-    /// individual column based on that schema.
-    ///
-    /// For attaching a tag to a nested column, use '.' to separate the column names. Example: 'outer_column.inner_column'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn column(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "column", value) }
+	/// Resources like Entry can have schemas associated with them. This scope allows users to attach tags to an
+	/// individual column based on that schema.
+	///
+	/// For attaching a tag to a nested column, use '.' to separate the column names. Example: 'outer_column.inner_column'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn column(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "column", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The name of the parent this tag is attached to. This can be the name of an entry or an entry group. If an
-    /// entry group, the tag will be attached to all entries in that group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The name of the parent this tag is attached to. This can be the name of an entry or an entry group. If an
+	/// entry group, the tag will be attached to all entries in that group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataCatalogTagTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataCatalogTagTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataCatalogTagFieldsOutputReference, DataCatalogTagFields, R0 = required::field_name);
 
 impl<R0> DataCatalogTagFields<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn field_name(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogTagFields<(rt::Given,)> { rt::set(self, "field_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn field_name(self, value: impl Arg<Token<String>>) -> DataCatalogTagFields<(rt::Given,)> { set(self, "field_name", value) }
 }
 
 impl<S> DataCatalogTagFields<S> {
-    /// Holds the value for a tag field with boolean type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bool_value(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "bool_value", value) }
+	/// Holds the value for a tag field with boolean type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bool_value(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "bool_value", value) }
 
-    /// Holds the value for a tag field with double type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn double_value(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "double_value", value) }
+	/// Holds the value for a tag field with double type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn double_value(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "double_value", value) }
 
-    /// The display name of the enum value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enum_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enum_value", value) }
+	/// The display name of the enum value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enum_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enum_value", value) }
 
-    /// Holds the value for a tag field with string type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn string_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "string_value", value) }
+	/// Holds the value for a tag field with string type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn string_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "string_value", value) }
 
-    /// Holds the value for a tag field with timestamp type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timestamp_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "timestamp_value", value) }
+	/// Holds the value for a tag field with timestamp type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timestamp_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "timestamp_value", value) }
 }
 
 impl DataCatalogTagFieldsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bool_value"),
-        rt::computed("display_name"),
-        rt::optional("double_value"),
-        rt::optional("enum_value"),
-        rt::required("field_name"),
-        rt::computed("order"),
-        rt::optional("string_value"),
-        rt::optional("timestamp_value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bool_value"),
+		computed("display_name"),
+		optional("double_value"),
+		optional("enum_value"),
+		required("field_name"),
+		computed("order"),
+		optional("string_value"),
+		optional("timestamp_value"),
+	];
 
-    /// Holds the value for a tag field with boolean type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bool_value(&self) -> rt::Token<bool> { rt::get(self, "bool_value") }
+	/// Holds the value for a tag field with boolean type.
+	#[inline]
+	pub fn bool_value(&self) -> Token<bool> { get(self, "bool_value") }
 
-    /// The display name of this field
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of this field
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Holds the value for a tag field with double type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn double_value(&self) -> rt::Token<rt::Number> { rt::get(self, "double_value") }
+	/// Holds the value for a tag field with double type.
+	#[inline]
+	pub fn double_value(&self) -> Token<Number> { get(self, "double_value") }
 
-    /// The display name of the enum value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enum_value(&self) -> rt::Token<String> { rt::get(self, "enum_value") }
+	/// The display name of the enum value.
+	#[inline]
+	pub fn enum_value(&self) -> Token<String> { get(self, "enum_value") }
 
-    /// Required.
-    #[inline]
-    pub fn field_name(&self) -> rt::Token<String> { rt::get(self, "field_name") }
+	#[inline]
+	pub fn field_name(&self) -> Token<String> { get(self, "field_name") }
 
-    /// The order of this field with respect to other fields in this tag. For example, a higher value can indicate a
-    /// more important field. The value can be negative. Multiple fields can have the same order, and field orders
-    /// within a tag do not have to be sequential.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn order(&self) -> rt::Token<rt::Number> { rt::get(self, "order") }
+	/// The order of this field with respect to other fields in this tag. For example, a higher value can indicate a
+	/// more important field. The value can be negative. Multiple fields can have the same order, and field orders
+	/// within a tag do not have to be sequential.
+	///
+	/// Computed.
+	#[inline]
+	pub fn order(&self) -> Token<Number> { get(self, "order") }
 
-    /// Holds the value for a tag field with string type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn string_value(&self) -> rt::Token<String> { rt::get(self, "string_value") }
+	/// Holds the value for a tag field with string type.
+	#[inline]
+	pub fn string_value(&self) -> Token<String> { get(self, "string_value") }
 
-    /// Holds the value for a tag field with timestamp type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timestamp_value(&self) -> rt::Token<String> { rt::get(self, "timestamp_value") }
+	/// Holds the value for a tag field with timestamp type.
+	#[inline]
+	pub fn timestamp_value(&self) -> Token<String> { get(self, "timestamp_value") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataCatalogTagFieldsList = rt::List<DataCatalogTagFieldsOutputReference>;
+pub type DataCatalogTagFieldsList = List<DataCatalogTagFieldsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::data_catalog_taxonomy::{
-    DataCatalogTaxonomyIdentity as DataCatalogTagIdentity,
-    DataCatalogTaxonomyIdentityOutputReference as DataCatalogTagIdentityOutputReference,
+	DataCatalogTaxonomyIdentity as DataCatalogTagIdentity,
+	DataCatalogTaxonomyIdentityOutputReference as DataCatalogTagIdentityOutputReference,
 };
 pub use super::data_lineage_config::{
-    DataLineageConfigTimeouts as DataCatalogTagTimeouts,
-    DataLineageConfigTimeoutsOutputReference as DataCatalogTagTimeoutsOutputReference,
+	DataLineageConfigTimeouts as DataCatalogTagTimeouts,
+	DataLineageConfigTimeoutsOutputReference as DataCatalogTagTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_catalog_tag_template` resource.
 ///
@@ -17,358 +17,311 @@ use super::super::required;
 pub struct DataCatalogTagTemplate(rt::Node);
 rt::root!(DataCatalogTagTemplate, DataCatalogTagTemplateConfig, R0 = required::fields, R1 = required::tag_template_id);
 
-impl rt::Element for DataCatalogTagTemplate {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_catalog_tag_template";
+impl Element for DataCatalogTagTemplate {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_catalog_tag_template";
 }
 
 impl rt::Identified for DataCatalogTagTemplate {
-    type Identity = DataCatalogTagTemplateIdentity;
+	type Identity = DataCatalogTagTemplateIdentity;
 }
 
 impl DataCatalogTagTemplate {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::required("fields").set().block::<DataCatalogTagTemplateFieldsOutputReference>().items(1, 0),
-        rt::optional("force_delete"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("tag_template_id").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^`{|}~"), rt::Rule::Length(0, 64), rt::Rule::Length(1, 0), ]),
-        rt::optional("timeouts").block::<DataCatalogTagTemplateTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("display_name"),
+		required("fields").set().block::<DataCatalogTagTemplateFieldsOutputReference>().items(1, 0),
+		optional("force_delete"),
+		computed("id"),
+		computed("name"),
+		optional("project"),
+		optional("region"),
+		required("tag_template_id").rules(&[rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^`{|}~"), rt::Rule::Length(0, 64), rt::Rule::Length(1, 0)]),
+		optional("timeouts").block::<DataCatalogTagTemplateTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataCatalogTagTemplateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataCatalogTagTemplateConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The display name for this template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name for this template.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Set of tag template field IDs and the settings for the field.
-    ///
-    /// Required, repeatable, unordered.
-    #[inline]
-    pub fn fields(&self) -> rt::List<DataCatalogTagTemplateFieldsOutputReference> { rt::get(self, "fields") }
+	/// Set of tag template field IDs and the settings for the field.
+	///
+	/// Required, repeatable, unordered.
+	#[inline]
+	pub fn fields(&self) -> List<DataCatalogTagTemplateFieldsOutputReference> { get(self, "fields") }
 
-    /// This confirms the deletion of any possible tags using this template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force_delete(&self) -> rt::Token<bool> { rt::get(self, "force_delete") }
+	/// This confirms the deletion of any possible tags using this template.
+	#[inline]
+	pub fn force_delete(&self) -> Token<bool> { get(self, "force_delete") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The resource name of the tag template in URL format. Example:
-    /// projects/{project_id}/locations/{location}/tagTemplates/{tagTemplateId}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the tag template in URL format. Example:
+	/// projects/{project_id}/locations/{location}/tagTemplates/{tagTemplateId}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Template location region.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Template location region.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The id of the tag template to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn tag_template_id(&self) -> rt::Token<String> { rt::get(self, "tag_template_id") }
+	/// The id of the tag template to create.
+	#[inline]
+	pub fn tag_template_id(&self) -> Token<String> { get(self, "tag_template_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataCatalogTagTemplateTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataCatalogTagTemplateTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataCatalogTagTemplateConfig<(R0, R1)> {
-    /// Set of tag template field IDs and the settings for the field. This set is an exhaustive list of the allowed
-    /// fields. This set must contain at least one field and at most 500 fields. The change of field_id will be
-    /// resulting in re-creating of field. The change of primitive_type will be resulting in re-creating of field,
-    /// however if the field is a required, you cannot update it.
-    ///
-    /// Required, repeatable, unordered.
-    #[track_caller]
-    pub fn fields(self, build: impl rt::Build<DataCatalogTagTemplateFields>) -> DataCatalogTagTemplateConfig<(rt::Given, R1)> { rt::nest(self, "fields", build) }
+	/// Set of tag template field IDs and the settings for the field. This set is an exhaustive list of the allowed
+	/// fields. This set must contain at least one field and at most 500 fields. The change of field_id will be
+	/// resulting in re-creating of field. The change of primitive_type will be resulting in re-creating of field,
+	/// however if the field is a required, you cannot update it.
+	///
+	/// Required, repeatable, unordered.
+	#[track_caller]
+	pub fn fields(self, build: impl Build<DataCatalogTagTemplateFields>) -> DataCatalogTagTemplateConfig<(rt::Given, R1)> { nest(self, "fields", build) }
 
-    /// Adds one `fields` for each of `items`.
-    #[track_caller]
-    pub fn fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataCatalogTagTemplateFields, I>) -> DataCatalogTagTemplateConfig<(rt::Given, R1)> { rt::nest_each(self, "fields", items, build) }
+	/// Adds one `fields` for each of `items`.
+	#[track_caller]
+	pub fn fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataCatalogTagTemplateFields, I>) -> DataCatalogTagTemplateConfig<(rt::Given, R1)> { nest_each(self, "fields", items, build) }
 
-    /// The id of the tag template to create.
-    ///
-    /// Takes at most 64 characters; a match of `^[a-z_][a-z0-9_]{0,63}$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn tag_template_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogTagTemplateConfig<(R0, rt::Given)> { rt::set(self, "tag_template_id", value) }
+	/// The id of the tag template to create.
+	///
+	/// Takes at most 64 characters; a match of `^[a-z_][a-z0-9_]{0,63}$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn tag_template_id(self, value: impl Arg<Token<String>>) -> DataCatalogTagTemplateConfig<(R0, rt::Given)> { set(self, "tag_template_id", value) }
 }
 
 impl<S> DataCatalogTagTemplateConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The display name for this template.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name for this template.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// This confirms the deletion of any possible tags using this template. Must be set to true in order to delete
-    /// the tag template.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force_delete(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_delete", value) }
+	/// This confirms the deletion of any possible tags using this template. Must be set to true in order to delete
+	/// the tag template.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force_delete(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force_delete", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Template location region.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Template location region.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataCatalogTagTemplateTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataCatalogTagTemplateTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataCatalogTagTemplateFieldsOutputReference, DataCatalogTagTemplateFields, R0 = required::field_id, R1 = required::type_);
 
 impl<R0, R1> DataCatalogTagTemplateFields<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn field_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogTagTemplateFields<(rt::Given, R1)> { rt::set(self, "field_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn field_id(self, value: impl Arg<Token<String>>) -> DataCatalogTagTemplateFields<(rt::Given, R1)> { set(self, "field_id", value) }
 
-    /// The type of value this tag field can contain.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, build: impl rt::Build<DataCatalogTagTemplateFieldsType>) -> DataCatalogTagTemplateFields<(R0, rt::Given)> { rt::nest(self, "type", build) }
+	/// The type of value this tag field can contain.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, build: impl Build<DataCatalogTagTemplateFieldsType>) -> DataCatalogTagTemplateFields<(R0, rt::Given)> { nest(self, "type", build) }
 }
 
 impl<S> DataCatalogTagTemplateFields<S> {
-    /// A description for this field.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description for this field.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The display name for this field.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name for this field.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Whether this is a required field. Defaults to false.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn is_required(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_required", value) }
+	/// Whether this is a required field. Defaults to false.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn is_required(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_required", value) }
 
-    /// The order of this field with respect to other fields in this tag template. A higher value indicates a more
-    /// important field. The value can be negative. Multiple fields can have the same order, and field orders within
-    /// a tag do not have to be sequential.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn order(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "order", value) }
+	/// The order of this field with respect to other fields in this tag template. A higher value indicates a more
+	/// important field. The value can be negative. Multiple fields can have the same order, and field orders within
+	/// a tag do not have to be sequential.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn order(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "order", value) }
 }
 
 impl DataCatalogTagTemplateFieldsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::required("field_id"),
-        rt::optional("is_required"),
-        rt::computed("name"),
-        rt::optional("order"),
-        rt::required("type").list().block::<DataCatalogTagTemplateFieldsTypeOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("display_name"),
+		required("field_id"),
+		optional("is_required"),
+		computed("name"),
+		optional("order"),
+		required("type").list().block::<DataCatalogTagTemplateFieldsTypeOutputReference>().items(1, 1),
+	];
 
-    /// A description for this field.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description for this field.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The display name for this field.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name for this field.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Required.
-    #[inline]
-    pub fn field_id(&self) -> rt::Token<String> { rt::get(self, "field_id") }
+	#[inline]
+	pub fn field_id(&self) -> Token<String> { get(self, "field_id") }
 
-    /// Whether this is a required field.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn is_required(&self) -> rt::Token<bool> { rt::get(self, "is_required") }
+	/// Whether this is a required field.
+	#[inline]
+	pub fn is_required(&self) -> Token<bool> { get(self, "is_required") }
 
-    /// The resource name of the tag template field in URL format. Example:
-    /// projects/{project_id}/locations/{location}/tagTemplates/{tagTemplateId}/fields/{field}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the tag template field in URL format. Example:
+	/// projects/{project_id}/locations/{location}/tagTemplates/{tagTemplateId}/fields/{field}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The order of this field with respect to other fields in this tag template.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn order(&self) -> rt::Token<rt::Number> { rt::get(self, "order") }
+	/// The order of this field with respect to other fields in this tag template.
+	#[inline]
+	pub fn order(&self) -> Token<Number> { get(self, "order") }
 
-    /// The type of value this tag field can contain.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> DataCatalogTagTemplateFieldsTypeOutputReference { rt::get(self, "type") }
+	/// The type of value this tag field can contain.
+	#[inline]
+	pub fn type_(&self) -> DataCatalogTagTemplateFieldsTypeOutputReference { get(self, "type") }
 }
 
 rt::shape!(DataCatalogTagTemplateFieldsTypeOutputReference, DataCatalogTagTemplateFieldsType);
 
 impl<S> DataCatalogTagTemplateFieldsType<S> {
-    /// Represents an enum type. Exactly one of 'primitive_type' or 'enum_type' must be set
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enum_type(self, build: impl rt::Build<DataCatalogTagTemplateFieldsTypeEnumType>) -> Self { rt::nest(self, "enum_type", build) }
+	/// Represents an enum type. Exactly one of 'primitive_type' or 'enum_type' must be set
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enum_type(self, build: impl Build<DataCatalogTagTemplateFieldsTypeEnumType>) -> Self { nest(self, "enum_type", build) }
 
-    /// Represents primitive types - string, bool etc. Exactly one of 'primitive_type' or 'enum_type' must be set
-    /// Possible values: \["DOUBLE", "STRING", "BOOL", "TIMESTAMP"\]
-    ///
-    /// Takes a [`DataCatalogTagTemplateFieldsTypePrimitiveType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn primitive_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "primitive_type", value) }
+	/// Represents primitive types - string, bool etc. Exactly one of 'primitive_type' or 'enum_type' must be set
+	/// Possible values: \["DOUBLE", "STRING", "BOOL", "TIMESTAMP"\]
+	///
+	/// Takes a [`DataCatalogTagTemplateFieldsTypePrimitiveType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn primitive_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "primitive_type", value) }
 }
 
 impl DataCatalogTagTemplateFieldsTypeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enum_type").list().block::<DataCatalogTagTemplateFieldsTypeEnumTypeOutputReference>().items(0, 1),
-        rt::optional("primitive_type").rules(&[ rt::Rule::Values(DataCatalogTagTemplateFieldsTypePrimitiveType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enum_type").list().block::<DataCatalogTagTemplateFieldsTypeEnumTypeOutputReference>().items(0, 1),
+		optional("primitive_type").rules(&[rt::Rule::Values(DataCatalogTagTemplateFieldsTypePrimitiveType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Represents an enum type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enum_type(&self) -> DataCatalogTagTemplateFieldsTypeEnumTypeOutputReference { rt::get(self, "enum_type") }
+	/// Represents an enum type.
+	#[inline]
+	pub fn enum_type(&self) -> DataCatalogTagTemplateFieldsTypeEnumTypeOutputReference { get(self, "enum_type") }
 
-    /// Represents primitive types - string, bool etc.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn primitive_type(&self) -> rt::Token<String> { rt::get(self, "primitive_type") }
+	/// Represents primitive types - string, bool etc.
+	#[inline]
+	pub fn primitive_type(&self) -> Token<String> { get(self, "primitive_type") }
 }
 
 /// The values of `primitive_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataCatalogTagTemplateFieldsTypePrimitiveType {
-    /// `BOOL`
-    Bool,
-    /// `DOUBLE`
-    Double,
-    /// `STRING`
-    String,
-    /// `TIMESTAMP`
-    Timestamp,
+	/// `BOOL`
+	Bool,
+	/// `DOUBLE`
+	Double,
+	/// `STRING`
+	String,
+	/// `TIMESTAMP`
+	Timestamp,
 }
 rt::values!(DataCatalogTagTemplateFieldsTypePrimitiveType, ["BOOL", "DOUBLE", "STRING", "TIMESTAMP"]);
 
 rt::shape!(DataCatalogTagTemplateFieldsTypeEnumTypeOutputReference, DataCatalogTagTemplateFieldsTypeEnumType, R0 = required::allowed_values);
 
 impl<R0> DataCatalogTagTemplateFieldsTypeEnumType<(R0,)> {
-    /// The set of allowed values for this enum. The display names of the values must be case-insensitively unique
-    /// within this set. Currently, enum values can only be added to the list of allowed values. Deletion and
-    /// renaming of enum values are not supported. Can have up to 500 allowed values.
-    ///
-    /// Required, repeatable, unordered.
-    #[track_caller]
-    pub fn allowed_values(self, build: impl rt::Build<DataCatalogTagTemplateFieldsTypeEnumTypeAllowedValues>) -> DataCatalogTagTemplateFieldsTypeEnumType<(rt::Given,)> { rt::nest(self, "allowed_values", build) }
+	/// The set of allowed values for this enum. The display names of the values must be case-insensitively unique
+	/// within this set. Currently, enum values can only be added to the list of allowed values. Deletion and
+	/// renaming of enum values are not supported. Can have up to 500 allowed values.
+	///
+	/// Required, repeatable, unordered.
+	#[track_caller]
+	pub fn allowed_values(self, build: impl Build<DataCatalogTagTemplateFieldsTypeEnumTypeAllowedValues>) -> DataCatalogTagTemplateFieldsTypeEnumType<(rt::Given,)> { nest(self, "allowed_values", build) }
 
-    /// Adds one `allowed_values` for each of `items`.
-    #[track_caller]
-    pub fn allowed_values_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataCatalogTagTemplateFieldsTypeEnumTypeAllowedValues, I>) -> DataCatalogTagTemplateFieldsTypeEnumType<(rt::Given,)> { rt::nest_each(self, "allowed_values", items, build) }
+	/// Adds one `allowed_values` for each of `items`.
+	#[track_caller]
+	pub fn allowed_values_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataCatalogTagTemplateFieldsTypeEnumTypeAllowedValues, I>) -> DataCatalogTagTemplateFieldsTypeEnumType<(rt::Given,)> { nest_each(self, "allowed_values", items, build) }
 }
 
 impl DataCatalogTagTemplateFieldsTypeEnumTypeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("allowed_values").set().block::<DataCatalogTagTemplateFieldsTypeEnumTypeAllowedValuesOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("allowed_values").set().block::<DataCatalogTagTemplateFieldsTypeEnumTypeAllowedValuesOutputReference>().items(1, 0)];
 
-    /// The set of allowed values for this enum.
-    ///
-    /// Required, repeatable, unordered.
-    #[inline]
-    pub fn allowed_values(&self) -> rt::List<DataCatalogTagTemplateFieldsTypeEnumTypeAllowedValuesOutputReference> { rt::get(self, "allowed_values") }
+	/// The set of allowed values for this enum.
+	///
+	/// Required, repeatable, unordered.
+	#[inline]
+	pub fn allowed_values(&self) -> List<DataCatalogTagTemplateFieldsTypeEnumTypeAllowedValuesOutputReference> { get(self, "allowed_values") }
 }
 
 rt::shape!(DataCatalogTagTemplateFieldsTypeEnumTypeAllowedValuesOutputReference, DataCatalogTagTemplateFieldsTypeEnumTypeAllowedValues, R0 = required::display_name);
 
 impl<R0> DataCatalogTagTemplateFieldsTypeEnumTypeAllowedValues<(R0,)> {
-    /// The display name of the enum value.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogTagTemplateFieldsTypeEnumTypeAllowedValues<(rt::Given,)> { rt::set(self, "display_name", value) }
+	/// The display name of the enum value.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DataCatalogTagTemplateFieldsTypeEnumTypeAllowedValues<(rt::Given,)> { set(self, "display_name", value) }
 }
 
 impl DataCatalogTagTemplateFieldsTypeEnumTypeAllowedValuesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("display_name")];
+	const TABLE: &[rt::Member] = &[required("display_name")];
 
-    /// The display name of the enum value.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the enum value.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataCatalogTagTemplateFieldsList = rt::List<DataCatalogTagTemplateFieldsOutputReference>;
-pub type DataCatalogTagTemplateFieldsTypeEnumTypeAllowedValuesList = rt::List<DataCatalogTagTemplateFieldsTypeEnumTypeAllowedValuesOutputReference>;
+pub type DataCatalogTagTemplateFieldsList = List<DataCatalogTagTemplateFieldsOutputReference>;
+pub type DataCatalogTagTemplateFieldsTypeEnumTypeAllowedValuesList = List<DataCatalogTagTemplateFieldsTypeEnumTypeAllowedValuesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::data_catalog_taxonomy::{
-    DataCatalogTaxonomyIdentity as DataCatalogTagTemplateIdentity,
-    DataCatalogTaxonomyIdentityOutputReference as DataCatalogTagTemplateIdentityOutputReference,
+	DataCatalogTaxonomyIdentity as DataCatalogTagTemplateIdentity,
+	DataCatalogTaxonomyIdentityOutputReference as DataCatalogTagTemplateIdentityOutputReference,
 };
 pub use super::data_lineage_config::{
-    DataLineageConfigTimeouts as DataCatalogTagTemplateTimeouts,
-    DataLineageConfigTimeoutsOutputReference as DataCatalogTagTemplateTimeoutsOutputReference,
+	DataLineageConfigTimeouts as DataCatalogTagTemplateTimeouts,
+	DataLineageConfigTimeoutsOutputReference as DataCatalogTagTemplateTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_catalog_tag_template_iam_binding` resource.
 ///
@@ -17,92 +17,68 @@ use super::super::required;
 pub struct DataCatalogTagTemplateIamBinding(rt::Node);
 rt::root!(DataCatalogTagTemplateIamBinding, DataCatalogTagTemplateIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::tag_template);
 
-impl rt::Element for DataCatalogTagTemplateIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_catalog_tag_template_iam_binding";
+impl Element for DataCatalogTagTemplateIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_catalog_tag_template_iam_binding";
 }
 
 impl DataCatalogTagTemplateIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<DataCatalogTagTemplateIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("role"),
-        rt::required("tag_template"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<DataCatalogTagTemplateIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		optional("project"),
+		optional("region"),
+		required("role"),
+		required("tag_template"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataCatalogTagTemplateIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataCatalogTagTemplateIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> DataCatalogTagTemplateIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> DataCatalogTagTemplateIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_members!();
+	common::get_project!();
+	common::get_region!();
+	common::get_role!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn tag_template(&self) -> rt::Token<String> { rt::get(self, "tag_template") }
+	#[inline]
+	pub fn tag_template(&self) -> Token<String> { get(self, "tag_template") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataCatalogTagTemplateIamBindingConfig<(R0, R1, R2)> {
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DataCatalogTagTemplateIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> DataCatalogTagTemplateIamBindingConfig<(rt::Given, R1, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogTagTemplateIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> DataCatalogTagTemplateIamBindingConfig<(R0, rt::Given, R2)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn tag_template(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogTagTemplateIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "tag_template", value) }
+	/// Required.
+	#[track_caller]
+	pub fn tag_template(self, value: impl Arg<Token<String>>) -> DataCatalogTagTemplateIamBindingConfig<(R0, R1, rt::Given)> { set(self, "tag_template", value) }
 }
 
 impl<S> DataCatalogTagTemplateIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<DataCatalogTagTemplateIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<DataCatalogTagTemplateIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set_project!();
+	common::set_region!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::data_fusion_instance_iam_member::{
-    DataFusionInstanceIamMemberCondition as DataCatalogTagTemplateIamBindingCondition,
-    DataFusionInstanceIamMemberConditionOutputReference as DataCatalogTagTemplateIamBindingConditionOutputReference,
+	DataFusionInstanceIamMemberCondition as DataCatalogTagTemplateIamBindingCondition,
+	DataFusionInstanceIamMemberConditionOutputReference as DataCatalogTagTemplateIamBindingConditionOutputReference,
 };

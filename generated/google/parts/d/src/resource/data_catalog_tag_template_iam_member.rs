@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_catalog_tag_template_iam_member` resource.
 ///
@@ -17,92 +17,68 @@ use super::super::required;
 pub struct DataCatalogTagTemplateIamMember(rt::Node);
 rt::root!(DataCatalogTagTemplateIamMember, DataCatalogTagTemplateIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::tag_template);
 
-impl rt::Element for DataCatalogTagTemplateIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_catalog_tag_template_iam_member";
+impl Element for DataCatalogTagTemplateIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_catalog_tag_template_iam_member";
 }
 
 impl DataCatalogTagTemplateIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<DataCatalogTagTemplateIamMemberConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("member"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("role"),
-        rt::required("tag_template"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<DataCatalogTagTemplateIamMemberConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("member"),
+		optional("project"),
+		optional("region"),
+		required("role"),
+		required("tag_template"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataCatalogTagTemplateIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataCatalogTagTemplateIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> DataCatalogTagTemplateIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> DataCatalogTagTemplateIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_member!();
+	common::get_project!();
+	common::get_region!();
+	common::get_role!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn tag_template(&self) -> rt::Token<String> { rt::get(self, "tag_template") }
+	#[inline]
+	pub fn tag_template(&self) -> Token<String> { get(self, "tag_template") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataCatalogTagTemplateIamMemberConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogTagTemplateIamMemberConfig<(rt::Given, R1, R2)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> DataCatalogTagTemplateIamMemberConfig<(rt::Given, R1, R2)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogTagTemplateIamMemberConfig<(R0, rt::Given, R2)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> DataCatalogTagTemplateIamMemberConfig<(R0, rt::Given, R2)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn tag_template(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogTagTemplateIamMemberConfig<(R0, R1, rt::Given)> { rt::set(self, "tag_template", value) }
+	/// Required.
+	#[track_caller]
+	pub fn tag_template(self, value: impl Arg<Token<String>>) -> DataCatalogTagTemplateIamMemberConfig<(R0, R1, rt::Given)> { set(self, "tag_template", value) }
 }
 
 impl<S> DataCatalogTagTemplateIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<DataCatalogTagTemplateIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<DataCatalogTagTemplateIamMemberCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set_project!();
+	common::set_region!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::data_fusion_instance_iam_member::{
-    DataFusionInstanceIamMemberCondition as DataCatalogTagTemplateIamMemberCondition,
-    DataFusionInstanceIamMemberConditionOutputReference as DataCatalogTagTemplateIamMemberConditionOutputReference,
+	DataFusionInstanceIamMemberCondition as DataCatalogTagTemplateIamMemberCondition,
+	DataFusionInstanceIamMemberConditionOutputReference as DataCatalogTagTemplateIamMemberConditionOutputReference,
 };

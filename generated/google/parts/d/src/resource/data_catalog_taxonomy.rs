@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_catalog_taxonomy` resource.
 ///
@@ -16,164 +16,135 @@ use super::super::required;
 pub struct DataCatalogTaxonomy(rt::Node);
 rt::root!(DataCatalogTaxonomy, DataCatalogTaxonomyConfig, R0 = required::display_name);
 
-impl rt::Element for DataCatalogTaxonomy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_catalog_taxonomy";
+impl Element for DataCatalogTaxonomy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_catalog_taxonomy";
 }
 
 impl rt::Identified for DataCatalogTaxonomy {
-    type Identity = DataCatalogTaxonomyIdentity;
+	type Identity = DataCatalogTaxonomyIdentity;
 }
 
 impl DataCatalogTaxonomy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("activated_policy_types").list().rules(&[rt::Rule::Values(DataCatalogTaxonomyActivatedPolicyTypes::VALUES)]),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("timeouts").block::<DataCatalogTaxonomyTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("activated_policy_types").list().rules(&[rt::Rule::Values(DataCatalogTaxonomyActivatedPolicyTypes::VALUES)]),
+		optional("deletion_policy"),
+		optional("description"),
+		required("display_name"),
+		computed("id"),
+		computed("name"),
+		optional("project"),
+		optional("region"),
+		optional("timeouts").block::<DataCatalogTaxonomyTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataCatalogTaxonomyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataCatalogTaxonomyConfig>) -> Self { declare(stack, id, build) }
 
-    /// A list of policy types that are activated for this taxonomy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn activated_policy_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "activated_policy_types") }
+	/// A list of policy types that are activated for this taxonomy.
+	#[inline]
+	pub fn activated_policy_types(&self) -> List<Token<String>> { get(self, "activated_policy_types") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of this taxonomy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of this taxonomy.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User defined name of this taxonomy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User defined name of this taxonomy.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource name of this taxonomy, whose format is: "projects/{project}/locations/{region}/taxonomies/{taxonomy}".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource name of this taxonomy, whose format is: "projects/{project}/locations/{region}/taxonomies/{taxonomy}".
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Taxonomy location region.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Taxonomy location region.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataCatalogTaxonomyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataCatalogTaxonomyTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DataCatalogTaxonomyConfig<(R0,)> {
-    /// User defined name of this taxonomy. The taxonomy display name must be unique within an organization. It
-    /// must: contain only unicode letters, numbers, underscores, dashes and spaces; not start or end with spaces;
-    /// and be at most 200 bytes long when encoded in UTF-8.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogTaxonomyConfig<(rt::Given,)> { rt::set(self, "display_name", value) }
+	/// User defined name of this taxonomy. The taxonomy display name must be unique within an organization. It
+	/// must: contain only unicode letters, numbers, underscores, dashes and spaces; not start or end with spaces;
+	/// and be at most 200 bytes long when encoded in UTF-8.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DataCatalogTaxonomyConfig<(rt::Given,)> { set(self, "display_name", value) }
 }
 
 impl<S> DataCatalogTaxonomyConfig<S> {
-    /// A list of policy types that are activated for this taxonomy. If not set, defaults to an empty list. Possible
-    /// values: \["POLICY_TYPE_UNSPECIFIED", "FINE_GRAINED_ACCESS_CONTROL"\]
-    ///
-    /// Takes a [`DataCatalogTaxonomyActivatedPolicyTypes`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn activated_policy_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "activated_policy_types", value) }
+	/// A list of policy types that are activated for this taxonomy. If not set, defaults to an empty list. Possible
+	/// values: \["POLICY_TYPE_UNSPECIFIED", "FINE_GRAINED_ACCESS_CONTROL"\]
+	///
+	/// Takes a [`DataCatalogTaxonomyActivatedPolicyTypes`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn activated_policy_types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "activated_policy_types", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of this taxonomy. It must: contain only unicode characters, tabs, newlines, carriage returns and
-    /// page breaks; and be at most 2000 bytes long when encoded in UTF-8. If not set, defaults to an empty
-    /// description.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of this taxonomy. It must: contain only unicode characters, tabs, newlines, carriage returns and
+	/// page breaks; and be at most 2000 bytes long when encoded in UTF-8. If not set, defaults to an empty
+	/// description.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Taxonomy location region.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Taxonomy location region.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataCatalogTaxonomyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataCatalogTaxonomyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `activated_policy_types`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataCatalogTaxonomyActivatedPolicyTypes {
-    /// `FINE_GRAINED_ACCESS_CONTROL`
-    FineGrainedAccessControl,
-    /// `POLICY_TYPE_UNSPECIFIED`
-    PolicyTypeUnspecified,
+	/// `FINE_GRAINED_ACCESS_CONTROL`
+	FineGrainedAccessControl,
+	/// `POLICY_TYPE_UNSPECIFIED`
+	PolicyTypeUnspecified,
 }
 rt::values!(DataCatalogTaxonomyActivatedPolicyTypes, ["FINE_GRAINED_ACCESS_CONTROL", "POLICY_TYPE_UNSPECIFIED"]);
 
 rt::shape!(DataCatalogTaxonomyIdentityOutputReference, DataCatalogTaxonomyIdentity, R0 = required::name);
 
 impl<R0> DataCatalogTaxonomyIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DataCatalogTaxonomyIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DataCatalogTaxonomyIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl DataCatalogTaxonomyIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::data_lineage_config::{
-    DataLineageConfigTimeouts as DataCatalogTaxonomyTimeouts,
-    DataLineageConfigTimeoutsOutputReference as DataCatalogTaxonomyTimeoutsOutputReference,
+	DataLineageConfigTimeouts as DataCatalogTaxonomyTimeouts,
+	DataLineageConfigTimeoutsOutputReference as DataCatalogTaxonomyTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_fusion_instance` resource.
 ///
@@ -16,744 +16,638 @@ use super::super::required;
 pub struct DataFusionInstance(rt::Node);
 rt::root!(DataFusionInstance, DataFusionInstanceConfig, R0 = required::name, R1 = required::type_);
 
-impl rt::Element for DataFusionInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_fusion_instance";
+impl Element for DataFusionInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_fusion_instance";
 }
 
 impl rt::Identified for DataFusionInstance {
-    type Identity = DataFusionInstanceIdentity;
+	type Identity = DataFusionInstanceIdentity;
 }
 
 impl DataFusionInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerators").list().block::<DataFusionInstanceAcceleratorsOutputReference>(),
-        rt::computed("api_endpoint"),
-        rt::computed("create_time"),
-        rt::optional("crypto_key_config").list().block::<DataFusionInstanceCryptoKeyConfigOutputReference>().items(0, 1),
-        rt::optional("dataproc_service_account"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::optional("enable_rbac"),
-        rt::optional("enable_stackdriver_logging"),
-        rt::optional("enable_stackdriver_monitoring"),
-        rt::optional("event_publish_config").list().block::<DataFusionInstanceEventPublishConfigOutputReference>().items(0, 1),
-        rt::computed("gcs_bucket"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::optional("network_config").list().block::<DataFusionInstanceNetworkConfigOutputReference>().items(0, 1),
-        rt::optional("options").map(),
-        rt::computed("p4_service_account"),
-        rt::optional("patch_revision"),
-        rt::optional("private_instance"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("service_endpoint"),
-        rt::computed("state"),
-        rt::computed("state_message"),
-        rt::optional("tags").map(),
-        rt::computed("tenant_project_id"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DataFusionInstanceTimeoutsOutputReference>(),
-        rt::required("type").rules(&[rt::Rule::Values(DataFusionInstanceType::VALUES)]),
-        rt::computed("update_time"),
-        rt::optional("version"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accelerators").list().block::<DataFusionInstanceAcceleratorsOutputReference>(),
+		computed("api_endpoint"),
+		computed("create_time"),
+		optional("crypto_key_config").list().block::<DataFusionInstanceCryptoKeyConfigOutputReference>().items(0, 1),
+		optional("dataproc_service_account"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		optional("enable_rbac"),
+		optional("enable_stackdriver_logging"),
+		optional("enable_stackdriver_monitoring"),
+		optional("event_publish_config").list().block::<DataFusionInstanceEventPublishConfigOutputReference>().items(0, 1),
+		computed("gcs_bucket"),
+		computed("id"),
+		optional("labels").map(),
+		required("name"),
+		optional("network_config").list().block::<DataFusionInstanceNetworkConfigOutputReference>().items(0, 1),
+		optional("options").map(),
+		computed("p4_service_account"),
+		optional("patch_revision"),
+		optional("private_instance"),
+		optional("project"),
+		optional("region"),
+		computed("service_endpoint"),
+		computed("state"),
+		computed("state_message"),
+		optional("tags").map(),
+		computed("tenant_project_id"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DataFusionInstanceTimeoutsOutputReference>(),
+		required("type").rules(&[rt::Rule::Values(DataFusionInstanceType::VALUES)]),
+		computed("update_time"),
+		optional("version"),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataFusionInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataFusionInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// List of accelerators enabled for this CDF instance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn accelerators(&self) -> rt::List<DataFusionInstanceAcceleratorsOutputReference> { rt::get(self, "accelerators") }
+	/// List of accelerators enabled for this CDF instance.
+	#[inline]
+	pub fn accelerators(&self) -> List<DataFusionInstanceAcceleratorsOutputReference> { get(self, "accelerators") }
 
-    /// Endpoint on which the REST APIs is accessible.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn api_endpoint(&self) -> rt::Token<String> { rt::get(self, "api_endpoint") }
+	/// Endpoint on which the REST APIs is accessible.
+	///
+	/// Computed.
+	#[inline]
+	pub fn api_endpoint(&self) -> Token<String> { get(self, "api_endpoint") }
 
-    /// The time the instance was created in RFC3339 UTC "Zulu" format, accurate to nanoseconds.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time the instance was created in RFC3339 UTC "Zulu" format, accurate to nanoseconds.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The crypto key configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crypto_key_config(&self) -> DataFusionInstanceCryptoKeyConfigOutputReference { rt::get(self, "crypto_key_config") }
+	/// The crypto key configuration.
+	#[inline]
+	pub fn crypto_key_config(&self) -> DataFusionInstanceCryptoKeyConfigOutputReference { get(self, "crypto_key_config") }
 
-    /// User-managed service account to set on Dataproc when Cloud Data Fusion creates Dataproc to run data
-    /// processing pipelines.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dataproc_service_account(&self) -> rt::Token<String> { rt::get(self, "dataproc_service_account") }
+	/// User-managed service account to set on Dataproc when Cloud Data Fusion creates Dataproc to run data
+	/// processing pipelines.
+	#[inline]
+	pub fn dataproc_service_account(&self) -> Token<String> { get(self, "dataproc_service_account") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional description of the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional description of the instance.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Display name for an instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display name for an instance.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Option to enable granular role-based access control.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_rbac(&self) -> rt::Token<bool> { rt::get(self, "enable_rbac") }
+	/// Option to enable granular role-based access control.
+	#[inline]
+	pub fn enable_rbac(&self) -> Token<bool> { get(self, "enable_rbac") }
 
-    /// Option to enable Stackdriver Logging.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_stackdriver_logging(&self) -> rt::Token<bool> { rt::get(self, "enable_stackdriver_logging") }
+	/// Option to enable Stackdriver Logging.
+	#[inline]
+	pub fn enable_stackdriver_logging(&self) -> Token<bool> { get(self, "enable_stackdriver_logging") }
 
-    /// Option to enable Stackdriver Monitoring.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_stackdriver_monitoring(&self) -> rt::Token<bool> { rt::get(self, "enable_stackdriver_monitoring") }
+	/// Option to enable Stackdriver Monitoring.
+	#[inline]
+	pub fn enable_stackdriver_monitoring(&self) -> Token<bool> { get(self, "enable_stackdriver_monitoring") }
 
-    /// Option to enable and pass metadata for event publishing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn event_publish_config(&self) -> DataFusionInstanceEventPublishConfigOutputReference { rt::get(self, "event_publish_config") }
+	/// Option to enable and pass metadata for event publishing.
+	#[inline]
+	pub fn event_publish_config(&self) -> DataFusionInstanceEventPublishConfigOutputReference { get(self, "event_publish_config") }
 
-    /// Cloud Storage bucket generated by Data Fusion in the customer project.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gcs_bucket(&self) -> rt::Token<String> { rt::get(self, "gcs_bucket") }
+	/// Cloud Storage bucket generated by Data Fusion in the customer project.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gcs_bucket(&self) -> Token<String> { get(self, "gcs_bucket") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The resource labels for instance to use to annotate any related underlying resources, such as Compute Engine
-    /// VMs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The resource labels for instance to use to annotate any related underlying resources, such as Compute Engine
+	/// VMs.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The ID of the instance or a fully qualified identifier for the instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The ID of the instance or a fully qualified identifier for the instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Network configuration options.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_config(&self) -> DataFusionInstanceNetworkConfigOutputReference { rt::get(self, "network_config") }
+	/// Network configuration options.
+	#[inline]
+	pub fn network_config(&self) -> DataFusionInstanceNetworkConfigOutputReference { get(self, "network_config") }
 
-    /// Map of additional options used to configure the behavior of Data Fusion instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn options(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "options") }
+	/// Map of additional options used to configure the behavior of Data Fusion instance.
+	#[inline]
+	pub fn options(&self) -> Map<Token<String>> { get(self, "options") }
 
-    /// P4 service account for the customer project.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn p4_service_account(&self) -> rt::Token<String> { rt::get(self, "p4_service_account") }
+	/// P4 service account for the customer project.
+	///
+	/// Computed.
+	#[inline]
+	pub fn p4_service_account(&self) -> Token<String> { get(self, "p4_service_account") }
 
-    /// Current patch revision of the Data Fusion.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn patch_revision(&self) -> rt::Token<String> { rt::get(self, "patch_revision") }
+	/// Current patch revision of the Data Fusion.
+	#[inline]
+	pub fn patch_revision(&self) -> Token<String> { get(self, "patch_revision") }
 
-    /// Specifies whether the Data Fusion instance should be private.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_instance(&self) -> rt::Token<bool> { rt::get(self, "private_instance") }
+	/// Specifies whether the Data Fusion instance should be private.
+	#[inline]
+	pub fn private_instance(&self) -> Token<bool> { get(self, "private_instance") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The region of the Data Fusion instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The region of the Data Fusion instance.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Endpoint on which the Data Fusion UI and REST APIs are accessible.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_endpoint(&self) -> rt::Token<String> { rt::get(self, "service_endpoint") }
+	/// Endpoint on which the Data Fusion UI and REST APIs are accessible.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_endpoint(&self) -> Token<String> { get(self, "service_endpoint") }
 
-    /// The current state of this Data Fusion instance.
-    ///
-    /// - CREATING: Instance is being created
-    /// - RUNNING: Instance is running and ready for requests
-    /// - FAILED: Instance creation failed
-    /// - DELETING: Instance is being deleted
-    /// - UPGRADING: Instance is being upgraded
-    /// - RESTARTING: Instance is being restarted
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of this Data Fusion instance.
+	///
+	/// - CREATING: Instance is being created
+	/// - RUNNING: Instance is running and ready for requests
+	/// - FAILED: Instance creation failed
+	/// - DELETING: Instance is being deleted
+	/// - UPGRADING: Instance is being upgraded
+	/// - RESTARTING: Instance is being restarted
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Additional information about the current state of this Data Fusion instance if available.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_message(&self) -> rt::Token<String> { rt::get(self, "state_message") }
+	/// Additional information about the current state of this Data Fusion instance if available.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_message(&self) -> Token<String> { get(self, "state_message") }
 
-    /// A map of resource manager tags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	/// A map of resource manager tags.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// The name of the tenant project.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tenant_project_id(&self) -> rt::Token<String> { rt::get(self, "tenant_project_id") }
+	/// The name of the tenant project.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tenant_project_id(&self) -> Token<String> { get(self, "tenant_project_id") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataFusionInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataFusionInstanceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Represents the type of Data Fusion instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Represents the type of Data Fusion instance.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// The time the instance was last updated in RFC3339 UTC "Zulu" format, accurate to nanoseconds.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time the instance was last updated in RFC3339 UTC "Zulu" format, accurate to nanoseconds.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Current version of the Data Fusion.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Current version of the Data Fusion.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 
-    /// Name of the zone in which the Data Fusion instance will be created.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// Name of the zone in which the Data Fusion instance will be created.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataFusionInstanceConfig<(R0, R1)> {
-    /// The ID of the instance or a fully qualified identifier for the instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DataFusionInstanceConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The ID of the instance or a fully qualified identifier for the instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DataFusionInstanceConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Represents the type of Data Fusion instance. Each type is configured with the default settings for
-    /// processing and memory.
-    ///
-    /// - BASIC: Basic Data Fusion instance. In Basic type, the user will be able to create data pipelines using point
-    ///   and click UI. However, there are certain limitations, such as fewer number of concurrent pipelines, no
-    ///   support for streaming pipelines, etc.
-    /// - ENTERPRISE: Enterprise Data Fusion instance. In Enterprise type, the user will have more features available,
-    ///   such as support for streaming pipelines, higher number of concurrent pipelines, etc.
-    /// - DEVELOPER: Developer Data Fusion instance. In Developer type, the user will have all features available but
-    ///   with restrictive capabilities. This is to help enterprises design and develop their data ingestion and
-    ///   integration pipelines at low cost. Possible values: \["BASIC", "ENTERPRISE", "DEVELOPER"\]
-    ///
-    /// Takes a [`DataFusionInstanceType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> DataFusionInstanceConfig<(R0, rt::Given)> { rt::set(self, "type", value) }
+	/// Represents the type of Data Fusion instance. Each type is configured with the default settings for
+	/// processing and memory.
+	///
+	/// - BASIC: Basic Data Fusion instance. In Basic type, the user will be able to create data pipelines using point
+	///   and click UI. However, there are certain limitations, such as fewer number of concurrent pipelines, no
+	///   support for streaming pipelines, etc.
+	/// - ENTERPRISE: Enterprise Data Fusion instance. In Enterprise type, the user will have more features available,
+	///   such as support for streaming pipelines, higher number of concurrent pipelines, etc.
+	/// - DEVELOPER: Developer Data Fusion instance. In Developer type, the user will have all features available but
+	///   with restrictive capabilities. This is to help enterprises design and develop their data ingestion and
+	///   integration pipelines at low cost. Possible values: \["BASIC", "ENTERPRISE", "DEVELOPER"\]
+	///
+	/// Takes a [`DataFusionInstanceType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> DataFusionInstanceConfig<(R0, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> DataFusionInstanceConfig<S> {
-    /// List of accelerators enabled for this CDF instance.
-    ///
-    /// If accelerators are enabled it is possible a permadiff will be created with the Options field. Users will
-    /// need to either manually update their state file to include these diffed options, or include the field in a [lifecycle
-    /// ignore changes
-    /// block](https://developer.hashicorp.com/terraform/language/meta-arguments/lifecycle#ignore_changes).
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn accelerators(self, build: impl rt::Build<DataFusionInstanceAccelerators>) -> Self { rt::nest(self, "accelerators", build) }
+	/// List of accelerators enabled for this CDF instance.
+	///
+	/// If accelerators are enabled it is possible a permadiff will be created with the Options field. Users will
+	/// need to either manually update their state file to include these diffed options, or include the field in a [lifecycle
+	/// ignore changes
+	/// block](https://developer.hashicorp.com/terraform/language/meta-arguments/lifecycle#ignore_changes).
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn accelerators(self, build: impl Build<DataFusionInstanceAccelerators>) -> Self { nest(self, "accelerators", build) }
 
-    /// Adds one `accelerators` for each of `items`.
-    #[track_caller]
-    pub fn accelerators_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataFusionInstanceAccelerators, I>) -> Self { rt::nest_each(self, "accelerators", items, build) }
+	/// Adds one `accelerators` for each of `items`.
+	#[track_caller]
+	pub fn accelerators_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataFusionInstanceAccelerators, I>) -> Self { nest_each(self, "accelerators", items, build) }
 
-    /// The crypto key configuration. This field is used by the Customer-Managed Encryption Keys (CMEK) feature.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crypto_key_config(self, build: impl rt::Build<DataFusionInstanceCryptoKeyConfig>) -> Self { rt::nest(self, "crypto_key_config", build) }
+	/// The crypto key configuration. This field is used by the Customer-Managed Encryption Keys (CMEK) feature.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crypto_key_config(self, build: impl Build<DataFusionInstanceCryptoKeyConfig>) -> Self { nest(self, "crypto_key_config", build) }
 
-    /// User-managed service account to set on Dataproc when Cloud Data Fusion creates Dataproc to run data
-    /// processing pipelines.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dataproc_service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dataproc_service_account", value) }
+	/// User-managed service account to set on Dataproc when Cloud Data Fusion creates Dataproc to run data
+	/// processing pipelines.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dataproc_service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dataproc_service_account", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional description of the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional description of the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Display name for an instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Display name for an instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Option to enable granular role-based access control.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_rbac(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_rbac", value) }
+	/// Option to enable granular role-based access control.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_rbac(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_rbac", value) }
 
-    /// Option to enable Stackdriver Logging.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_stackdriver_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_stackdriver_logging", value) }
+	/// Option to enable Stackdriver Logging.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_stackdriver_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_stackdriver_logging", value) }
 
-    /// Option to enable Stackdriver Monitoring.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_stackdriver_monitoring(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_stackdriver_monitoring", value) }
+	/// Option to enable Stackdriver Monitoring.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_stackdriver_monitoring(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_stackdriver_monitoring", value) }
 
-    /// Option to enable and pass metadata for event publishing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn event_publish_config(self, build: impl rt::Build<DataFusionInstanceEventPublishConfig>) -> Self { rt::nest(self, "event_publish_config", build) }
+	/// Option to enable and pass metadata for event publishing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn event_publish_config(self, build: impl Build<DataFusionInstanceEventPublishConfig>) -> Self { nest(self, "event_publish_config", build) }
 
-    /// The resource labels for instance to use to annotate any related underlying resources, such as Compute Engine
-    /// VMs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The resource labels for instance to use to annotate any related underlying resources, such as Compute Engine
+	/// VMs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Network configuration options. These are required when a private Data Fusion instance is to be created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_config(self, build: impl rt::Build<DataFusionInstanceNetworkConfig>) -> Self { rt::nest(self, "network_config", build) }
+	/// Network configuration options. These are required when a private Data Fusion instance is to be created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_config(self, build: impl Build<DataFusionInstanceNetworkConfig>) -> Self { nest(self, "network_config", build) }
 
-    /// Map of additional options used to configure the behavior of Data Fusion instance.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn options(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "options", value) }
+	/// Map of additional options used to configure the behavior of Data Fusion instance.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn options(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "options", value) }
 
-    /// Current patch revision of the Data Fusion.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn patch_revision(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "patch_revision", value) }
+	/// Current patch revision of the Data Fusion.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn patch_revision(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "patch_revision", value) }
 
-    /// Specifies whether the Data Fusion instance should be private. If set to true, all Data Fusion nodes will
-    /// have private IP addresses and will not be able to access the public internet.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_instance(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "private_instance", value) }
+	/// Specifies whether the Data Fusion instance should be private. If set to true, all Data Fusion nodes will
+	/// have private IP addresses and will not be able to access the public internet.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_instance(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "private_instance", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The region of the Data Fusion instance.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the Data Fusion instance.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
-    /// tagValues/{tag_value_id}. The field is ignored (both PUT & PATCH) when empty.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
+	/// tagValues/{tag_value_id}. The field is ignored (both PUT & PATCH) when empty.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataFusionInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataFusionInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Current version of the Data Fusion.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// Current version of the Data Fusion.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 
-    /// Name of the zone in which the Data Fusion instance will be created. Only DEVELOPER instances use this field.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// Name of the zone in which the Data Fusion instance will be created. Only DEVELOPER instances use this field.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataFusionInstanceType {
-    /// `BASIC`
-    Basic,
-    /// `DEVELOPER`
-    Developer,
-    /// `ENTERPRISE`
-    Enterprise,
+	/// `BASIC`
+	Basic,
+	/// `DEVELOPER`
+	Developer,
+	/// `ENTERPRISE`
+	Enterprise,
 }
 rt::values!(DataFusionInstanceType, ["BASIC", "DEVELOPER", "ENTERPRISE"]);
 
 rt::shape!(DataFusionInstanceAcceleratorsOutputReference, DataFusionInstanceAccelerators, R0 = required::accelerator_type, R1 = required::state);
 
 impl<R0, R1> DataFusionInstanceAccelerators<(R0, R1)> {
-    /// The type of an accelator for a CDF instance. Possible values: \["CDC", "HEALTHCARE", "CCAI_INSIGHTS"\]
-    ///
-    /// Takes a [`DataFusionInstanceAcceleratorsAcceleratorType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn accelerator_type(self, value: impl rt::Arg<rt::Token<String>>) -> DataFusionInstanceAccelerators<(rt::Given, R1)> { rt::set(self, "accelerator_type", value) }
+	/// The type of an accelator for a CDF instance. Possible values: \["CDC", "HEALTHCARE", "CCAI_INSIGHTS"\]
+	///
+	/// Takes a [`DataFusionInstanceAcceleratorsAcceleratorType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn accelerator_type(self, value: impl Arg<Token<String>>) -> DataFusionInstanceAccelerators<(rt::Given, R1)> { set(self, "accelerator_type", value) }
 
-    /// The type of an accelator for a CDF instance. Possible values: \["ENABLED", "DISABLED"\]
-    ///
-    /// Takes a [`DataFusionInstanceAcceleratorsState`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn state(self, value: impl rt::Arg<rt::Token<String>>) -> DataFusionInstanceAccelerators<(R0, rt::Given)> { rt::set(self, "state", value) }
+	/// The type of an accelator for a CDF instance. Possible values: \["ENABLED", "DISABLED"\]
+	///
+	/// Takes a [`DataFusionInstanceAcceleratorsState`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn state(self, value: impl Arg<Token<String>>) -> DataFusionInstanceAccelerators<(R0, rt::Given)> { set(self, "state", value) }
 }
 
 impl DataFusionInstanceAcceleratorsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("accelerator_type").rules(&[ rt::Rule::Values(DataFusionInstanceAcceleratorsAcceleratorType::VALUES), ]),
-        rt::required("state").rules(&[rt::Rule::Values(DataFusionInstanceAcceleratorsState::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("accelerator_type").rules(&[rt::Rule::Values(DataFusionInstanceAcceleratorsAcceleratorType::VALUES)]),
+		required("state").rules(&[rt::Rule::Values(DataFusionInstanceAcceleratorsState::VALUES)]),
+	];
 
-    /// The type of an accelator for a CDF instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn accelerator_type(&self) -> rt::Token<String> { rt::get(self, "accelerator_type") }
+	/// The type of an accelator for a CDF instance.
+	#[inline]
+	pub fn accelerator_type(&self) -> Token<String> { get(self, "accelerator_type") }
 
-    /// The type of an accelator for a CDF instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The type of an accelator for a CDF instance.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 /// The values of `accelerator_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataFusionInstanceAcceleratorsAcceleratorType {
-    /// `CCAI_INSIGHTS`
-    CcaiInsights,
-    /// `CDC`
-    Cdc,
-    /// `HEALTHCARE`
-    Healthcare,
+	/// `CCAI_INSIGHTS`
+	CcaiInsights,
+	/// `CDC`
+	Cdc,
+	/// `HEALTHCARE`
+	Healthcare,
 }
 rt::values!(DataFusionInstanceAcceleratorsAcceleratorType, ["CCAI_INSIGHTS", "CDC", "HEALTHCARE"]);
 
 /// The values of `state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataFusionInstanceAcceleratorsState {
-    /// `DISABLED`
-    Disabled,
-    /// `ENABLED`
-    Enabled,
+	/// `DISABLED`
+	Disabled,
+	/// `ENABLED`
+	Enabled,
 }
 rt::values!(DataFusionInstanceAcceleratorsState, ["DISABLED", "ENABLED"]);
 
 rt::shape!(DataFusionInstanceCryptoKeyConfigOutputReference, DataFusionInstanceCryptoKeyConfig, R0 = required::key_reference);
 
 impl<R0> DataFusionInstanceCryptoKeyConfig<(R0,)> {
-    /// The name of the key which is used to encrypt/decrypt customer data. For key in Cloud KMS, the key should be
-    /// in the format of projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key_reference(self, value: impl rt::Arg<rt::Token<String>>) -> DataFusionInstanceCryptoKeyConfig<(rt::Given,)> { rt::set(self, "key_reference", value) }
+	/// The name of the key which is used to encrypt/decrypt customer data. For key in Cloud KMS, the key should be
+	/// in the format of projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key_reference(self, value: impl Arg<Token<String>>) -> DataFusionInstanceCryptoKeyConfig<(rt::Given,)> { set(self, "key_reference", value) }
 }
 
 impl DataFusionInstanceCryptoKeyConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("key_reference")];
+	const TABLE: &[rt::Member] = &[required("key_reference")];
 
-    /// The name of the key which is used to encrypt/decrypt customer data.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key_reference(&self) -> rt::Token<String> { rt::get(self, "key_reference") }
+	/// The name of the key which is used to encrypt/decrypt customer data.
+	#[inline]
+	pub fn key_reference(&self) -> Token<String> { get(self, "key_reference") }
 }
 
 rt::shape!(DataFusionInstanceEventPublishConfigOutputReference, DataFusionInstanceEventPublishConfig, R0 = required::enabled, R1 = required::topic);
 
 impl<R0, R1> DataFusionInstanceEventPublishConfig<(R0, R1)> {
-    /// Option to enable Event Publishing.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> DataFusionInstanceEventPublishConfig<(rt::Given, R1)> { rt::set(self, "enabled", value) }
+	/// Option to enable Event Publishing.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> DataFusionInstanceEventPublishConfig<(rt::Given, R1)> { set(self, "enabled", value) }
 
-    /// The resource name of the Pub/Sub topic. Format: projects/{projectId}/topics/{topic_id}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn topic(self, value: impl rt::Arg<rt::Token<String>>) -> DataFusionInstanceEventPublishConfig<(R0, rt::Given)> { rt::set(self, "topic", value) }
+	/// The resource name of the Pub/Sub topic. Format: projects/{projectId}/topics/{topic_id}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn topic(self, value: impl Arg<Token<String>>) -> DataFusionInstanceEventPublishConfig<(R0, rt::Given)> { set(self, "topic", value) }
 }
 
 impl DataFusionInstanceEventPublishConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enabled"), rt::required("topic")];
+	const TABLE: &[rt::Member] = &[required("enabled"), required("topic")];
 
-    /// Option to enable Event Publishing.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Option to enable Event Publishing.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// The resource name of the Pub/Sub topic.
-    ///
-    /// Required.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	/// The resource name of the Pub/Sub topic.
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 }
 
 rt::shape!(DataFusionInstanceNetworkConfigOutputReference, DataFusionInstanceNetworkConfig);
 
 impl<S> DataFusionInstanceNetworkConfig<S> {
-    /// Optional. Type of connection for establishing private IP connectivity between the Data Fusion customer
-    /// project VPC and the corresponding tenant project from a predefined list of available connection modes. If
-    /// this field is unspecified for a private instance, VPC peering is used. Possible values: \["VPC_PEERING", "PRIVATE_SERVICE_CONNECT_INTERFACES"\]
-    ///
-    /// Takes a [`DataFusionInstanceNetworkConfigConnectionType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn connection_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "connection_type", value) }
+	/// Optional. Type of connection for establishing private IP connectivity between the Data Fusion customer
+	/// project VPC and the corresponding tenant project from a predefined list of available connection modes. If
+	/// this field is unspecified for a private instance, VPC peering is used. Possible values: \["VPC_PEERING", "PRIVATE_SERVICE_CONNECT_INTERFACES"\]
+	///
+	/// Takes a [`DataFusionInstanceNetworkConfigConnectionType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn connection_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "connection_type", value) }
 
-    /// The IP range in CIDR notation to use for the managed Data Fusion instance nodes. This range must not overlap
-    /// with any other ranges used in the Data Fusion instance network.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_allocation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_allocation", value) }
+	/// The IP range in CIDR notation to use for the managed Data Fusion instance nodes. This range must not overlap
+	/// with any other ranges used in the Data Fusion instance network.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_allocation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_allocation", value) }
 
-    /// Name of the network in the project with which the tenant project will be peered for executing pipelines. In
-    /// case of shared VPC where the network resides in another host project the network should specified in the
-    /// form of projects/{host-project-id}/global/networks/{network}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// Name of the network in the project with which the tenant project will be peered for executing pipelines. In
+	/// case of shared VPC where the network resides in another host project the network should specified in the
+	/// form of projects/{host-project-id}/global/networks/{network}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// Optional. Configuration for Private Service Connect. This is required only when using connection type
-    /// PRIVATE_SERVICE_CONNECT_INTERFACES.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_service_connect_config(self, build: impl rt::Build<DataFusionInstanceNetworkConfigPrivateServiceConnectConfig>) -> Self { rt::nest(self, "private_service_connect_config", build) }
+	/// Optional. Configuration for Private Service Connect. This is required only when using connection type
+	/// PRIVATE_SERVICE_CONNECT_INTERFACES.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_service_connect_config(self, build: impl Build<DataFusionInstanceNetworkConfigPrivateServiceConnectConfig>) -> Self { nest(self, "private_service_connect_config", build) }
 }
 
 impl DataFusionInstanceNetworkConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connection_type").rules(&[ rt::Rule::Values(DataFusionInstanceNetworkConfigConnectionType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("ip_allocation"),
-        rt::optional("network"),
-        rt::optional("private_service_connect_config").list().block::<DataFusionInstanceNetworkConfigPrivateServiceConnectConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("connection_type").rules(&[rt::Rule::Values(DataFusionInstanceNetworkConfigConnectionType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("ip_allocation"),
+		optional("network"),
+		optional("private_service_connect_config").list().block::<DataFusionInstanceNetworkConfigPrivateServiceConnectConfigOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn connection_type(&self) -> rt::Token<String> { rt::get(self, "connection_type") }
+	/// Optional.
+	#[inline]
+	pub fn connection_type(&self) -> Token<String> { get(self, "connection_type") }
 
-    /// The IP range in CIDR notation to use for the managed Data Fusion instance nodes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_allocation(&self) -> rt::Token<String> { rt::get(self, "ip_allocation") }
+	/// The IP range in CIDR notation to use for the managed Data Fusion instance nodes.
+	#[inline]
+	pub fn ip_allocation(&self) -> Token<String> { get(self, "ip_allocation") }
 
-    /// Name of the network in the project with which the tenant project will be peered for executing pipelines.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Name of the network in the project with which the tenant project will be peered for executing pipelines.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_service_connect_config(&self) -> DataFusionInstanceNetworkConfigPrivateServiceConnectConfigOutputReference { rt::get(self, "private_service_connect_config") }
+	/// Optional.
+	#[inline]
+	pub fn private_service_connect_config(&self) -> DataFusionInstanceNetworkConfigPrivateServiceConnectConfigOutputReference { get(self, "private_service_connect_config") }
 }
 
 /// The values of `connection_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataFusionInstanceNetworkConfigConnectionType {
-    /// `PRIVATE_SERVICE_CONNECT_INTERFACES`
-    PrivateServiceConnectInterfaces,
-    /// `VPC_PEERING`
-    VpcPeering,
+	/// `PRIVATE_SERVICE_CONNECT_INTERFACES`
+	PrivateServiceConnectInterfaces,
+	/// `VPC_PEERING`
+	VpcPeering,
 }
 rt::values!(DataFusionInstanceNetworkConfigConnectionType, ["PRIVATE_SERVICE_CONNECT_INTERFACES", "VPC_PEERING"]);
 
 rt::shape!(DataFusionInstanceNetworkConfigPrivateServiceConnectConfigOutputReference, DataFusionInstanceNetworkConfigPrivateServiceConnectConfig);
 
 impl<S> DataFusionInstanceNetworkConfigPrivateServiceConnectConfig<S> {
-    /// Optional. The reference to the network attachment used to establish private connectivity. It will be of the
-    /// form projects/{project-id}/regions/{region}/networkAttachments/{network-attachment-id}. This is required
-    /// only when using connection type PRIVATE_SERVICE_CONNECT_INTERFACES.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_attachment(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_attachment", value) }
+	/// Optional. The reference to the network attachment used to establish private connectivity. It will be of the
+	/// form projects/{project-id}/regions/{region}/networkAttachments/{network-attachment-id}. This is required
+	/// only when using connection type PRIVATE_SERVICE_CONNECT_INTERFACES.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_attachment(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_attachment", value) }
 
-    /// Optional. Input only. The CIDR block to which the CDF instance can't route traffic to in the consumer
-    /// project VPC. The size of this block should be at least /25. This range should not overlap with the primary
-    /// address range of any subnetwork used by the network attachment. This range can be used for other purposes in
-    /// the consumer VPC as long as there is no requirement for CDF to reach destinations using these addresses. If
-    /// this value is not provided, the server chooses a non RFC 1918 address range. The format of this field is
-    /// governed by RFC 4632.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn unreachable_cidr_block(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "unreachable_cidr_block", value) }
+	/// Optional. Input only. The CIDR block to which the CDF instance can't route traffic to in the consumer
+	/// project VPC. The size of this block should be at least /25. This range should not overlap with the primary
+	/// address range of any subnetwork used by the network attachment. This range can be used for other purposes in
+	/// the consumer VPC as long as there is no requirement for CDF to reach destinations using these addresses. If
+	/// this value is not provided, the server chooses a non RFC 1918 address range. The format of this field is
+	/// governed by RFC 4632.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn unreachable_cidr_block(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "unreachable_cidr_block", value) }
 }
 
 impl DataFusionInstanceNetworkConfigPrivateServiceConnectConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("effective_unreachable_cidr_block"),
-        rt::optional("network_attachment"),
-        rt::optional("unreachable_cidr_block"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("effective_unreachable_cidr_block"),
+		optional("network_attachment"),
+		optional("unreachable_cidr_block"),
+	];
 
-    /// Output only. The CIDR block to which the CDF instance can't route traffic to in the consumer project VPC.
-    /// The size of this block is /25. The format of this field is governed by RFC 4632.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_unreachable_cidr_block(&self) -> rt::Token<String> { rt::get(self, "effective_unreachable_cidr_block") }
+	/// Output only. The CIDR block to which the CDF instance can't route traffic to in the consumer project VPC.
+	/// The size of this block is /25. The format of this field is governed by RFC 4632.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_unreachable_cidr_block(&self) -> Token<String> { get(self, "effective_unreachable_cidr_block") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_attachment(&self) -> rt::Token<String> { rt::get(self, "network_attachment") }
+	/// Optional.
+	#[inline]
+	pub fn network_attachment(&self) -> Token<String> { get(self, "network_attachment") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn unreachable_cidr_block(&self) -> rt::Token<String> { rt::get(self, "unreachable_cidr_block") }
+	/// Optional.
+	#[inline]
+	pub fn unreachable_cidr_block(&self) -> Token<String> { get(self, "unreachable_cidr_block") }
 }
 
 rt::shape!(DataFusionInstanceIdentityOutputReference, DataFusionInstanceIdentity, R0 = required::name);
 
 impl<R0> DataFusionInstanceIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DataFusionInstanceIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DataFusionInstanceIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> DataFusionInstanceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 impl DataFusionInstanceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project"), optional("region")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_name!();
+	common::get_project!();
+	common::get_region!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataFusionInstanceAcceleratorsList = rt::List<DataFusionInstanceAcceleratorsOutputReference>;
+pub type DataFusionInstanceAcceleratorsList = List<DataFusionInstanceAcceleratorsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::data_lineage_config::{
-    DataLineageConfigTimeouts as DataFusionInstanceTimeouts,
-    DataLineageConfigTimeoutsOutputReference as DataFusionInstanceTimeoutsOutputReference,
+	DataLineageConfigTimeouts as DataFusionInstanceTimeouts,
+	DataLineageConfigTimeoutsOutputReference as DataFusionInstanceTimeoutsOutputReference,
 };

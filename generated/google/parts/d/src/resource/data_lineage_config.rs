@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_lineage_config` resource.
 ///
@@ -16,292 +16,233 @@ use super::super::required;
 pub struct DataLineageConfig(rt::Node);
 rt::root!(DataLineageConfig, DataLineageConfigConfig, R0 = required::ingestion, R1 = required::location, R2 = required::parent);
 
-impl rt::Element for DataLineageConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_lineage_config";
+impl Element for DataLineageConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_lineage_config";
 }
 
 impl rt::Identified for DataLineageConfig {
-    type Identity = DataLineageConfigIdentity;
+	type Identity = DataLineageConfigIdentity;
 }
 
 impl DataLineageConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("ingestion").list().block::<DataLineageConfigIngestionOutputReference>().items(1, 1),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("parent"),
-        rt::optional("timeouts").block::<DataLineageConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("etag"),
+		computed("id"),
+		required("ingestion").list().block::<DataLineageConfigIngestionOutputReference>().items(1, 1),
+		required("location"),
+		computed("name"),
+		required("parent"),
+		optional("timeouts").block::<DataLineageConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataLineageConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataLineageConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Used for optimistic concurrency control when patching config.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Used for optimistic concurrency control when patching config.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Defines how Lineage should be ingested for this resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ingestion(&self) -> DataLineageConfigIngestionOutputReference { rt::get(self, "ingestion") }
+	/// Defines how Lineage should be ingested for this resource.
+	#[inline]
+	pub fn ingestion(&self) -> DataLineageConfigIngestionOutputReference { get(self, "ingestion") }
 
-    /// The region of the data lineage configuration for integration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The region of the data lineage configuration for integration.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name of the config. Format:
-    /// organizations/{organization_id}/locations/{location}/config,
-    /// folders/{folder_id}/locations/{location}/config, projects/{project_id}/locations/{location}/config, or
-    /// projects/{project_number}/locations/{location}/config.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of the config. Format:
+	/// organizations/{organization_id}/locations/{location}/config,
+	/// folders/{folder_id}/locations/{location}/config, projects/{project_id}/locations/{location}/config, or
+	/// projects/{project_number}/locations/{location}/config.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Parent scope for the config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// Parent scope for the config.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataLineageConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataLineageConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataLineageConfigConfig<(R0, R1, R2)> {
-    /// Defines how Lineage should be ingested for this resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ingestion(self, build: impl rt::Build<DataLineageConfigIngestion>) -> DataLineageConfigConfig<(rt::Given, R1, R2)> { rt::nest(self, "ingestion", build) }
+	/// Defines how Lineage should be ingested for this resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ingestion(self, build: impl Build<DataLineageConfigIngestion>) -> DataLineageConfigConfig<(rt::Given, R1, R2)> { nest(self, "ingestion", build) }
 
-    /// The region of the data lineage configuration for integration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataLineageConfigConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// The region of the data lineage configuration for integration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataLineageConfigConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Parent scope for the config. Format: projects/{project-id|project-number} or folders/{folder-number} or
-    /// organizations/{organization-number}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> DataLineageConfigConfig<(R0, R1, rt::Given)> { rt::set(self, "parent", value) }
+	/// Parent scope for the config. Format: projects/{project-id|project-number} or folders/{folder-number} or
+	/// organizations/{organization-number}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> DataLineageConfigConfig<(R0, R1, rt::Given)> { set(self, "parent", value) }
 }
 
 impl<S> DataLineageConfigConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataLineageConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataLineageConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataLineageConfigIngestionOutputReference, DataLineageConfigIngestion, R0 = required::rule);
 
 impl<R0> DataLineageConfigIngestion<(R0,)> {
-    /// List of ingestion rules for Data Lineage ingestion.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn rule(self, build: impl rt::Build<DataLineageConfigIngestionRule>) -> DataLineageConfigIngestion<(rt::Given,)> { rt::nest(self, "rule", build) }
+	/// List of ingestion rules for Data Lineage ingestion.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn rule(self, build: impl Build<DataLineageConfigIngestionRule>) -> DataLineageConfigIngestion<(rt::Given,)> { nest(self, "rule", build) }
 
-    /// Adds one `rule` for each of `items`.
-    #[track_caller]
-    pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLineageConfigIngestionRule, I>) -> DataLineageConfigIngestion<(rt::Given,)> { rt::nest_each(self, "rule", items, build) }
+	/// Adds one `rule` for each of `items`.
+	#[track_caller]
+	pub fn rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLineageConfigIngestionRule, I>) -> DataLineageConfigIngestion<(rt::Given,)> { nest_each(self, "rule", items, build) }
 }
 
 impl DataLineageConfigIngestionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("rule").list().block::<DataLineageConfigIngestionRuleOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("rule").list().block::<DataLineageConfigIngestionRuleOutputReference>().items(1, 0)];
 
-    /// List of ingestion rules for Data Lineage ingestion.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn rule(&self) -> rt::List<DataLineageConfigIngestionRuleOutputReference> { rt::get(self, "rule") }
+	/// List of ingestion rules for Data Lineage ingestion.
+	#[inline]
+	pub fn rule(&self) -> List<DataLineageConfigIngestionRuleOutputReference> { get(self, "rule") }
 }
 
 rt::shape!(DataLineageConfigTimeoutsOutputReference, DataLineageConfigTimeouts);
 
 impl<S> DataLineageConfigTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl DataLineageConfigTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(DataLineageConfigIngestionRuleOutputReference, DataLineageConfigIngestionRule, R0 = required::integration_selector, R1 = required::lineage_enablement);
 
 impl<R0, R1> DataLineageConfigIngestionRule<(R0, R1)> {
-    /// Selects which integration this rule applies to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn integration_selector(self, build: impl rt::Build<DataLineageConfigIngestionRuleIntegrationSelector>) -> DataLineageConfigIngestionRule<(rt::Given, R1)> { rt::nest(self, "integration_selector", build) }
+	/// Selects which integration this rule applies to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn integration_selector(self, build: impl Build<DataLineageConfigIngestionRuleIntegrationSelector>) -> DataLineageConfigIngestionRule<(rt::Given, R1)> { nest(self, "integration_selector", build) }
 
-    /// Configures lineage ingestion enablement for this scope.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn lineage_enablement(self, build: impl rt::Build<DataLineageConfigIngestionRuleLineageEnablement>) -> DataLineageConfigIngestionRule<(R0, rt::Given)> { rt::nest(self, "lineage_enablement", build) }
+	/// Configures lineage ingestion enablement for this scope.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn lineage_enablement(self, build: impl Build<DataLineageConfigIngestionRuleLineageEnablement>) -> DataLineageConfigIngestionRule<(R0, rt::Given)> { nest(self, "lineage_enablement", build) }
 }
 
 impl DataLineageConfigIngestionRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("integration_selector").list().block::<DataLineageConfigIngestionRuleIntegrationSelectorOutputReference>().items(1, 1),
-        rt::required("lineage_enablement").list().block::<DataLineageConfigIngestionRuleLineageEnablementOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("integration_selector").list().block::<DataLineageConfigIngestionRuleIntegrationSelectorOutputReference>().items(1, 1),
+		required("lineage_enablement").list().block::<DataLineageConfigIngestionRuleLineageEnablementOutputReference>().items(1, 1),
+	];
 
-    /// Selects which integration this rule applies to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn integration_selector(&self) -> DataLineageConfigIngestionRuleIntegrationSelectorOutputReference { rt::get(self, "integration_selector") }
+	/// Selects which integration this rule applies to.
+	#[inline]
+	pub fn integration_selector(&self) -> DataLineageConfigIngestionRuleIntegrationSelectorOutputReference { get(self, "integration_selector") }
 
-    /// Configures lineage ingestion enablement for this scope.
-    ///
-    /// Required.
-    #[inline]
-    pub fn lineage_enablement(&self) -> DataLineageConfigIngestionRuleLineageEnablementOutputReference { rt::get(self, "lineage_enablement") }
+	/// Configures lineage ingestion enablement for this scope.
+	#[inline]
+	pub fn lineage_enablement(&self) -> DataLineageConfigIngestionRuleLineageEnablementOutputReference { get(self, "lineage_enablement") }
 }
 
 rt::shape!(DataLineageConfigIngestionRuleIntegrationSelectorOutputReference, DataLineageConfigIngestionRuleIntegrationSelector, R0 = required::integration);
 
 impl<R0> DataLineageConfigIngestionRuleIntegrationSelector<(R0,)> {
-    /// Integration to which the rule applies. Possible values: \["DATAPROC", "LOOKER_CORE"\]
-    ///
-    /// Takes a [`DataLineageConfigIngestionRuleIntegrationSelectorIntegration`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn integration(self, value: impl rt::Arg<rt::Token<String>>) -> DataLineageConfigIngestionRuleIntegrationSelector<(rt::Given,)> { rt::set(self, "integration", value) }
+	/// Integration to which the rule applies. Possible values: \["DATAPROC", "LOOKER_CORE"\]
+	///
+	/// Takes a [`DataLineageConfigIngestionRuleIntegrationSelectorIntegration`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn integration(self, value: impl Arg<Token<String>>) -> DataLineageConfigIngestionRuleIntegrationSelector<(rt::Given,)> { set(self, "integration", value) }
 }
 
 impl DataLineageConfigIngestionRuleIntegrationSelectorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("integration").rules(&[ rt::Rule::Values(DataLineageConfigIngestionRuleIntegrationSelectorIntegration::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("integration").rules(&[rt::Rule::Values(DataLineageConfigIngestionRuleIntegrationSelectorIntegration::VALUES)])];
 
-    /// Integration to which the rule applies.
-    ///
-    /// Required.
-    #[inline]
-    pub fn integration(&self) -> rt::Token<String> { rt::get(self, "integration") }
+	/// Integration to which the rule applies.
+	#[inline]
+	pub fn integration(&self) -> Token<String> { get(self, "integration") }
 }
 
 /// The values of `integration`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLineageConfigIngestionRuleIntegrationSelectorIntegration {
-    /// `DATAPROC`
-    Dataproc,
-    /// `LOOKER_CORE`
-    LookerCore,
+	/// `DATAPROC`
+	Dataproc,
+	/// `LOOKER_CORE`
+	LookerCore,
 }
 rt::values!(DataLineageConfigIngestionRuleIntegrationSelectorIntegration, ["DATAPROC", "LOOKER_CORE"]);
 
 rt::shape!(DataLineageConfigIngestionRuleLineageEnablementOutputReference, DataLineageConfigIngestionRuleLineageEnablement, R0 = required::enabled);
 
 impl<R0> DataLineageConfigIngestionRuleLineageEnablement<(R0,)> {
-    /// Whether ingestion of lineage should be enabled.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> DataLineageConfigIngestionRuleLineageEnablement<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Whether ingestion of lineage should be enabled.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> DataLineageConfigIngestionRuleLineageEnablement<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl DataLineageConfigIngestionRuleLineageEnablementOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enabled")];
+	const TABLE: &[rt::Member] = &[required("enabled")];
 
-    /// Whether ingestion of lineage should be enabled.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether ingestion of lineage should be enabled.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(DataLineageConfigIdentityOutputReference, DataLineageConfigIdentity, R0 = required::location, R1 = required::parent);
 
 impl<R0, R1> DataLineageConfigIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataLineageConfigIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataLineageConfigIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> DataLineageConfigIdentity<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> DataLineageConfigIdentity<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl DataLineageConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("location"), rt::required("parent")];
+	const TABLE: &[rt::Member] = &[required("location"), required("parent")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataLineageConfigIngestionRuleList = rt::List<DataLineageConfigIngestionRuleOutputReference>;
+pub type DataLineageConfigIngestionRuleList = List<DataLineageConfigIngestionRuleOutputReference>;

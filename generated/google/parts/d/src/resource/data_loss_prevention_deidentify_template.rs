@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_loss_prevention_deidentify_template` resource.
 ///
@@ -16,2664 +16,2356 @@ use super::super::required;
 pub struct DataLossPreventionDeidentifyTemplate(rt::Node);
 rt::root!(DataLossPreventionDeidentifyTemplate, DataLossPreventionDeidentifyTemplateConfig, R0 = required::deidentify_config, R1 = required::parent);
 
-impl rt::Element for DataLossPreventionDeidentifyTemplate {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_loss_prevention_deidentify_template";
+impl Element for DataLossPreventionDeidentifyTemplate {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_loss_prevention_deidentify_template";
 }
 
 impl rt::Identified for DataLossPreventionDeidentifyTemplate {
-    type Identity = DataLossPreventionDeidentifyTemplateIdentity;
+	type Identity = DataLossPreventionDeidentifyTemplateIdentity;
 }
 
 impl DataLossPreventionDeidentifyTemplate {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::required("deidentify_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("image_transformations", &[ rt::Rule::Within("transforms", &[ rt::Rule::Within("selected_info_types", &[ rt::Rule::Within("info_types", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("info_type_transformations", &[ rt::Rule::Within("transformations", &[ rt::Rule::Within("info_types", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), rt::Rule::Within("primitive_transformation", &[ rt::Rule::Within("crypto_deterministic_config", &[ rt::Rule::Within("surrogate_info_type", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), ]), rt::Rule::Within("crypto_replace_ffx_fpe_config", &[ rt::Rule::Within("surrogate_info_type", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), ]), ]), ]), ]), rt::Rule::Within("record_transformations", &[ rt::Rule::Within("field_transformations", &[ rt::Rule::Within("condition", &[ rt::Rule::Within("expressions", &[ rt::Rule::Within("conditions", &[ rt::Rule::Within("conditions", &[ rt::Rule::Within("value", &[ rt::Rule::Within("date_value", &[ rt::Rule::Within("day", &[rt::Rule::Range(0.0, 31.0)]), rt::Rule::Within("month", &[rt::Rule::Range(0.0, 12.0)]), rt::Rule::Within("year", &[rt::Rule::Range(1.0, 9999.0)]), ]), rt::Rule::Within("time_value", &[ rt::Rule::Within("hours", &[rt::Rule::Range(0.0, 24.0)]), rt::Rule::Within("minutes", &[rt::Rule::Range(0.0, 59.0)]), rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 999999999.0)]), rt::Rule::Within("seconds", &[rt::Rule::Range(0.0, 60.0)]), ]), rt::Rule::Within("timestamp_value", &[rt::Rule::Length(1, 0)]), ]), ]), ]), ]), ]), rt::Rule::Within("info_type_transformations", &[ rt::Rule::Within("transformations", &[ rt::Rule::Within("info_types", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), rt::Rule::Within("primitive_transformation", &[ rt::Rule::Within("crypto_deterministic_config", &[ rt::Rule::Within("surrogate_info_type", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), ]), rt::Rule::Within("crypto_replace_ffx_fpe_config", &[ rt::Rule::Within("surrogate_info_type", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), ]), rt::Rule::Within("replace_config", &[ rt::Rule::Within("new_value", &[ rt::Rule::Within("date_value", &[ rt::Rule::Within("day", &[rt::Rule::Range(0.0, 31.0)]), rt::Rule::Within("month", &[rt::Rule::Range(0.0, 12.0)]), rt::Rule::Within("year", &[rt::Rule::Range(1.0, 9999.0)]), ]), rt::Rule::Within("time_value", &[ rt::Rule::Within("hours", &[rt::Rule::Range(0.0, 24.0)]), rt::Rule::Within("minutes", &[rt::Rule::Range(0.0, 59.0)]), rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 999999999.0)]), rt::Rule::Within("seconds", &[rt::Rule::Range(0.0, 60.0)]), ]), rt::Rule::Within("timestamp_value", &[rt::Rule::Length(1, 0)]), ]), ]), ]), ]), ]), rt::Rule::Within("primitive_transformation", &[ rt::Rule::Within("crypto_deterministic_config", &[ rt::Rule::Within("surrogate_info_type", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), ]), rt::Rule::Within("crypto_replace_ffx_fpe_config", &[ rt::Rule::Within("surrogate_info_type", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), ]), rt::Rule::Within("replace_config", &[ rt::Rule::Within("new_value", &[ rt::Rule::Within("date_value", &[ rt::Rule::Within("day", &[rt::Rule::Range(0.0, 31.0)]), rt::Rule::Within("month", &[rt::Rule::Range(0.0, 12.0)]), rt::Rule::Within("year", &[rt::Rule::Range(1.0, 9999.0)]), ]), rt::Rule::Within("time_value", &[ rt::Rule::Within("hours", &[rt::Rule::Range(0.0, 24.0)]), rt::Rule::Within("minutes", &[rt::Rule::Range(0.0, 59.0)]), rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 999999999.0)]), rt::Rule::Within("seconds", &[rt::Rule::Range(0.0, 60.0)]), ]), rt::Rule::Within("timestamp_value", &[rt::Rule::Length(1, 0)]), ]), ]), ]), ]), ]), ]),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::required("parent"),
-        rt::optional("template_id"),
-        rt::optional("timeouts").block::<DataLossPreventionDeidentifyTemplateTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		required("deidentify_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigOutputReference>().items(1, 1).rules(&[rt::Rule::Within("image_transformations", &[rt::Rule::Within("transforms", &[rt::Rule::Within("selected_info_types", &[rt::Rule::Within("info_types", &[rt::Rule::Within("sensitivity_score", &[rt::Rule::Within("score", &[rt::Rule::Values(&["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE"])])])])])])]), rt::Rule::Within("info_type_transformations", &[rt::Rule::Within("transformations", &[rt::Rule::Within("info_types", &[rt::Rule::Within("sensitivity_score", &[rt::Rule::Within("score", &[rt::Rule::Values(&["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE"])])])]), rt::Rule::Within("primitive_transformation", &[rt::Rule::Within("crypto_deterministic_config", &[rt::Rule::Within("surrogate_info_type", &[rt::Rule::Within("sensitivity_score", &[rt::Rule::Within("score", &[rt::Rule::Values(&["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE"])])])])]), rt::Rule::Within("crypto_replace_ffx_fpe_config", &[rt::Rule::Within("surrogate_info_type", &[rt::Rule::Within("sensitivity_score", &[rt::Rule::Within("score", &[rt::Rule::Values(&["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE"])])])])])])])]), rt::Rule::Within("record_transformations", &[rt::Rule::Within("field_transformations", &[rt::Rule::Within("condition", &[rt::Rule::Within("expressions", &[rt::Rule::Within("conditions", &[rt::Rule::Within("conditions", &[rt::Rule::Within("value", &[rt::Rule::Within("date_value", &[rt::Rule::Within("day", &[rt::Rule::Range(0.0, 31.0)]), rt::Rule::Within("month", &[rt::Rule::Range(0.0, 12.0)]), rt::Rule::Within("year", &[rt::Rule::Range(1.0, 9999.0)])]), rt::Rule::Within("time_value", &[rt::Rule::Within("hours", &[rt::Rule::Range(0.0, 24.0)]), rt::Rule::Within("minutes", &[rt::Rule::Range(0.0, 59.0)]), rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 999999999.0)]), rt::Rule::Within("seconds", &[rt::Rule::Range(0.0, 60.0)])]), rt::Rule::Within("timestamp_value", &[rt::Rule::Length(1, 0)])])])])])]), rt::Rule::Within("info_type_transformations", &[rt::Rule::Within("transformations", &[rt::Rule::Within("info_types", &[rt::Rule::Within("sensitivity_score", &[rt::Rule::Within("score", &[rt::Rule::Values(&["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE"])])])]), rt::Rule::Within("primitive_transformation", &[rt::Rule::Within("crypto_deterministic_config", &[rt::Rule::Within("surrogate_info_type", &[rt::Rule::Within("sensitivity_score", &[rt::Rule::Within("score", &[rt::Rule::Values(&["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE"])])])])]), rt::Rule::Within("crypto_replace_ffx_fpe_config", &[rt::Rule::Within("surrogate_info_type", &[rt::Rule::Within("sensitivity_score", &[rt::Rule::Within("score", &[rt::Rule::Values(&["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE"])])])])]), rt::Rule::Within("replace_config", &[rt::Rule::Within("new_value", &[rt::Rule::Within("date_value", &[rt::Rule::Within("day", &[rt::Rule::Range(0.0, 31.0)]), rt::Rule::Within("month", &[rt::Rule::Range(0.0, 12.0)]), rt::Rule::Within("year", &[rt::Rule::Range(1.0, 9999.0)])]), rt::Rule::Within("time_value", &[rt::Rule::Within("hours", &[rt::Rule::Range(0.0, 24.0)]), rt::Rule::Within("minutes", &[rt::Rule::Range(0.0, 59.0)]), rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 999999999.0)]), rt::Rule::Within("seconds", &[rt::Rule::Range(0.0, 60.0)])]), rt::Rule::Within("timestamp_value", &[rt::Rule::Length(1, 0)])])])])])]), rt::Rule::Within("primitive_transformation", &[rt::Rule::Within("crypto_deterministic_config", &[rt::Rule::Within("surrogate_info_type", &[rt::Rule::Within("sensitivity_score", &[rt::Rule::Within("score", &[rt::Rule::Values(&["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE"])])])])]), rt::Rule::Within("crypto_replace_ffx_fpe_config", &[rt::Rule::Within("surrogate_info_type", &[rt::Rule::Within("sensitivity_score", &[rt::Rule::Within("score", &[rt::Rule::Values(&["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE"])])])])]), rt::Rule::Within("replace_config", &[rt::Rule::Within("new_value", &[rt::Rule::Within("date_value", &[rt::Rule::Within("day", &[rt::Rule::Range(0.0, 31.0)]), rt::Rule::Within("month", &[rt::Rule::Range(0.0, 12.0)]), rt::Rule::Within("year", &[rt::Rule::Range(1.0, 9999.0)])]), rt::Rule::Within("time_value", &[rt::Rule::Within("hours", &[rt::Rule::Range(0.0, 24.0)]), rt::Rule::Within("minutes", &[rt::Rule::Range(0.0, 59.0)]), rt::Rule::Within("nanos", &[rt::Rule::Range(0.0, 999999999.0)]), rt::Rule::Within("seconds", &[rt::Rule::Range(0.0, 60.0)])]), rt::Rule::Within("timestamp_value", &[rt::Rule::Length(1, 0)])])])])])])]),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("id"),
+		computed("name"),
+		required("parent"),
+		optional("template_id"),
+		optional("timeouts").block::<DataLossPreventionDeidentifyTemplateTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataLossPreventionDeidentifyTemplateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataLossPreventionDeidentifyTemplateConfig>) -> Self { declare(stack, id, build) }
 
-    /// The creation timestamp of an deidentifyTemplate. Set by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The creation timestamp of an deidentifyTemplate. Set by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Configuration of the deidentify template
-    ///
-    /// Required.
-    #[inline]
-    pub fn deidentify_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigOutputReference { rt::get(self, "deidentify_config") }
+	/// Configuration of the deidentify template
+	#[inline]
+	pub fn deidentify_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigOutputReference { get(self, "deidentify_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of the template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the template.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User set display name of the template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User set display name of the template.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The resource name of the template. Set by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the template. Set by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The parent of the template in any of the following formats:
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The parent of the template in any of the following formats:
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// The template id can contain uppercase and lowercase letters, numbers, and hyphens; that is, it must match
-    /// the regular expression: \[a-zA-Z\d-\_\]+.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn template_id(&self) -> rt::Token<String> { rt::get(self, "template_id") }
+	/// The template id can contain uppercase and lowercase letters, numbers, and hyphens; that is, it must match
+	/// the regular expression: \[a-zA-Z\d-\_\]+.
+	#[inline]
+	pub fn template_id(&self) -> Token<String> { get(self, "template_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataLossPreventionDeidentifyTemplateTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataLossPreventionDeidentifyTemplateTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The last update timestamp of an deidentifyTemplate. Set by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The last update timestamp of an deidentifyTemplate. Set by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataLossPreventionDeidentifyTemplateConfig<(R0, R1)> {
-    /// Configuration of the deidentify template
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn deidentify_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfig>) -> DataLossPreventionDeidentifyTemplateConfig<(rt::Given, R1)> { rt::nest(self, "deidentify_config", build) }
+	/// Configuration of the deidentify template
+	///
+	/// Required.
+	#[track_caller]
+	pub fn deidentify_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfig>) -> DataLossPreventionDeidentifyTemplateConfig<(rt::Given, R1)> { nest(self, "deidentify_config", build) }
 
-    /// The parent of the template in any of the following formats:
-    ///
-    /// - 'projects/{{project}}'
-    /// - 'projects/{{project}}/locations/{{location}}'
-    /// - 'organizations/{{organization_id}}'
-    /// - 'organizations/{{organization_id}}/locations/{{location}}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionDeidentifyTemplateConfig<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// The parent of the template in any of the following formats:
+	///
+	/// - 'projects/{{project}}'
+	/// - 'projects/{{project}}/locations/{{location}}'
+	/// - 'organizations/{{organization_id}}'
+	/// - 'organizations/{{organization_id}}/locations/{{location}}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> DataLossPreventionDeidentifyTemplateConfig<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl<S> DataLossPreventionDeidentifyTemplateConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of the template.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the template.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User set display name of the template.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User set display name of the template.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The template id can contain uppercase and lowercase letters, numbers, and hyphens; that is, it must match
-    /// the regular expression: \[a-zA-Z\d-\_\]+. The maximum length is 100 characters. Can be empty to allow the
-    /// system to generate one.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn template_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "template_id", value) }
+	/// The template id can contain uppercase and lowercase letters, numbers, and hyphens; that is, it must match
+	/// the regular expression: \[a-zA-Z\d-\_\]+. The maximum length is 100 characters. Can be empty to allow the
+	/// system to generate one.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn template_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "template_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataLossPreventionDeidentifyTemplateTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfig);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfig<S> {
-    /// Treat the dataset as an image and redact.
-    ///
-    /// Rule: at most one of `image_transformations`, `info_type_transformations`, `record_transformations`. Rule: `image_transformations` or `info_type_transformations` or `record_transformations` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image_transformations(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformations>) -> Self { rt::nest(self, "image_transformations", build) }
+	/// Treat the dataset as an image and redact.
+	///
+	/// Rule: at most one of `image_transformations`, `info_type_transformations`, `record_transformations`. Rule: `image_transformations` or `info_type_transformations` or `record_transformations` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image_transformations(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformations>) -> Self { nest(self, "image_transformations", build) }
 
-    /// Treat the dataset as free-form text and apply the same free text transformation everywhere
-    ///
-    /// Rule: at most one of `image_transformations`, `info_type_transformations`, `record_transformations`. Rule: `image_transformations` or `info_type_transformations` or `record_transformations` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn info_type_transformations(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformations>) -> Self { rt::nest(self, "info_type_transformations", build) }
+	/// Treat the dataset as free-form text and apply the same free text transformation everywhere
+	///
+	/// Rule: at most one of `image_transformations`, `info_type_transformations`, `record_transformations`. Rule: `image_transformations` or `info_type_transformations` or `record_transformations` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn info_type_transformations(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformations>) -> Self { nest(self, "info_type_transformations", build) }
 
-    /// Treat the dataset as structured. Transformations can be applied to specific locations within structured
-    /// datasets, such as transforming a column within a table.
-    ///
-    /// Rule: at most one of `image_transformations`, `info_type_transformations`, `record_transformations`. Rule: `image_transformations` or `info_type_transformations` or `record_transformations` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn record_transformations(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformations>) -> Self { rt::nest(self, "record_transformations", build) }
+	/// Treat the dataset as structured. Transformations can be applied to specific locations within structured
+	/// datasets, such as transforming a column within a table.
+	///
+	/// Rule: at most one of `image_transformations`, `info_type_transformations`, `record_transformations`. Rule: `image_transformations` or `info_type_transformations` or `record_transformations` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn record_transformations(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformations>) -> Self { nest(self, "record_transformations", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("image_transformations").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "image_transformations", "info_type_transformations", "record_transformations", ]), rt::Rule::Needs("", &[ "image_transformations", "info_type_transformations", "record_transformations", ]), ]),
-        rt::optional("info_type_transformations").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsOutputReference>().items(0, 1),
-        rt::optional("record_transformations").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("image_transformations").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["image_transformations", "info_type_transformations", "record_transformations"]), rt::Rule::Needs("", &["image_transformations", "info_type_transformations", "record_transformations"])]),
+		optional("info_type_transformations").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsOutputReference>().items(0, 1),
+		optional("record_transformations").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsOutputReference>().items(0, 1),
+	];
 
-    /// Treat the dataset as an image and redact.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image_transformations(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsOutputReference { rt::get(self, "image_transformations") }
+	/// Treat the dataset as an image and redact.
+	#[inline]
+	pub fn image_transformations(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsOutputReference { get(self, "image_transformations") }
 
-    /// Treat the dataset as free-form text and apply the same free text transformation everywhere
-    ///
-    /// Optional.
-    #[inline]
-    pub fn info_type_transformations(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsOutputReference { rt::get(self, "info_type_transformations") }
+	/// Treat the dataset as free-form text and apply the same free text transformation everywhere
+	#[inline]
+	pub fn info_type_transformations(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsOutputReference { get(self, "info_type_transformations") }
 
-    /// Treat the dataset as structured.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn record_transformations(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsOutputReference { rt::get(self, "record_transformations") }
+	/// Treat the dataset as structured.
+	#[inline]
+	pub fn record_transformations(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsOutputReference { get(self, "record_transformations") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformations, R0 = required::transforms);
 
 impl<R0> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformations<(R0,)> {
-    /// For determination of how redaction of images should occur.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn transforms(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransforms>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformations<(rt::Given,)> { rt::nest(self, "transforms", build) }
+	/// For determination of how redaction of images should occur.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn transforms(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransforms>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformations<(rt::Given,)> { nest(self, "transforms", build) }
 
-    /// Adds one `transforms` for each of `items`.
-    #[track_caller]
-    pub fn transforms_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransforms, I>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformations<(rt::Given,)> { rt::nest_each(self, "transforms", items, build) }
+	/// Adds one `transforms` for each of `items`.
+	#[track_caller]
+	pub fn transforms_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransforms, I>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformations<(rt::Given,)> { nest_each(self, "transforms", items, build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("transforms").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("transforms").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsOutputReference>().items(1, 0)];
 
-    /// For determination of how redaction of images should occur.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn transforms(&self) -> rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsOutputReference> { rt::get(self, "transforms") }
+	/// For determination of how redaction of images should occur.
+	#[inline]
+	pub fn transforms(&self) -> List<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsOutputReference> { get(self, "transforms") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformations, R0 = required::transformations);
 
 impl<R0> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformations<(R0,)> {
-    /// Transformation for each infoType. Cannot specify more than one for a given infoType.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn transformations(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformations>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformations<(rt::Given,)> { rt::nest(self, "transformations", build) }
+	/// Transformation for each infoType. Cannot specify more than one for a given infoType.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn transformations(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformations>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformations<(rt::Given,)> { nest(self, "transformations", build) }
 
-    /// Adds one `transformations` for each of `items`.
-    #[track_caller]
-    pub fn transformations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformations, I>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformations<(rt::Given,)> { rt::nest_each(self, "transformations", items, build) }
+	/// Adds one `transformations` for each of `items`.
+	#[track_caller]
+	pub fn transformations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformations, I>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformations<(rt::Given,)> { nest_each(self, "transformations", items, build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("transformations").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("transformations").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsOutputReference>().items(1, 0)];
 
-    /// Transformation for each infoType.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn transformations(&self) -> rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsOutputReference> { rt::get(self, "transformations") }
+	/// Transformation for each infoType.
+	#[inline]
+	pub fn transformations(&self) -> List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsOutputReference> { get(self, "transformations") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformations);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformations<S> {
-    /// Transform the record by applying various field transformations.
-    ///
-    /// Rule: `field_transformations` or `record_suppressions` must be set.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn field_transformations(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformations>) -> Self { rt::nest(self, "field_transformations", build) }
+	/// Transform the record by applying various field transformations.
+	///
+	/// Rule: `field_transformations` or `record_suppressions` must be set.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn field_transformations(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformations>) -> Self { nest(self, "field_transformations", build) }
 
-    /// Adds one `field_transformations` for each of `items`.
-    #[track_caller]
-    pub fn field_transformations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformations, I>) -> Self { rt::nest_each(self, "field_transformations", items, build) }
+	/// Adds one `field_transformations` for each of `items`.
+	#[track_caller]
+	pub fn field_transformations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformations, I>) -> Self { nest_each(self, "field_transformations", items, build) }
 
-    /// Configuration defining which records get suppressed entirely. Records that match any suppression rule are
-    /// omitted from the output.
-    ///
-    /// Rule: `field_transformations` or `record_suppressions` must be set.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn record_suppressions(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressions>) -> Self { rt::nest(self, "record_suppressions", build) }
+	/// Configuration defining which records get suppressed entirely. Records that match any suppression rule are
+	/// omitted from the output.
+	///
+	/// Rule: `field_transformations` or `record_suppressions` must be set.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn record_suppressions(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressions>) -> Self { nest(self, "record_suppressions", build) }
 
-    /// Adds one `record_suppressions` for each of `items`.
-    #[track_caller]
-    pub fn record_suppressions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressions, I>) -> Self { rt::nest_each(self, "record_suppressions", items, build) }
+	/// Adds one `record_suppressions` for each of `items`.
+	#[track_caller]
+	pub fn record_suppressions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressions, I>) -> Self { nest_each(self, "record_suppressions", items, build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("field_transformations").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsOutputReference>().rules(&[rt::Rule::Needs("", &["field_transformations", "record_suppressions"])]),
-        rt::optional("record_suppressions").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("field_transformations").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsOutputReference>().rules(&[rt::Rule::Needs("", &["field_transformations", "record_suppressions"])]),
+		optional("record_suppressions").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsOutputReference>(),
+	];
 
-    /// Transform the record by applying various field transformations.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn field_transformations(&self) -> rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsOutputReference> { rt::get(self, "field_transformations") }
+	/// Transform the record by applying various field transformations.
+	#[inline]
+	pub fn field_transformations(&self) -> List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsOutputReference> { get(self, "field_transformations") }
 
-    /// Configuration defining which records get suppressed entirely.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn record_suppressions(&self) -> rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsOutputReference> { rt::get(self, "record_suppressions") }
+	/// Configuration defining which records get suppressed entirely.
+	#[inline]
+	pub fn record_suppressions(&self) -> List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsOutputReference> { get(self, "record_suppressions") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransforms);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransforms<S> {
-    /// Apply transformation to all findings not specified in other ImageTransformation's selectedInfoTypes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn all_info_types(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypes>) -> Self { rt::nest(self, "all_info_types", build) }
+	/// Apply transformation to all findings not specified in other ImageTransformation's selectedInfoTypes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn all_info_types(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypes>) -> Self { nest(self, "all_info_types", build) }
 
-    /// Apply transformation to all text that doesn't match an infoType.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn all_text(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypes>) -> Self { rt::nest(self, "all_text", build) }
+	/// Apply transformation to all text that doesn't match an infoType.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn all_text(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypes>) -> Self { nest(self, "all_text", build) }
 
-    /// The color to use when redacting content from an image. If not specified, the default is black.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redaction_color(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsRedactionColor>) -> Self { rt::nest(self, "redaction_color", build) }
+	/// The color to use when redacting content from an image. If not specified, the default is black.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redaction_color(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsRedactionColor>) -> Self { nest(self, "redaction_color", build) }
 
-    /// Apply transformation to the selected infoTypes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn selected_info_types(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypes>) -> Self { rt::nest(self, "selected_info_types", build) }
+	/// Apply transformation to the selected infoTypes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn selected_info_types(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypes>) -> Self { nest(self, "selected_info_types", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("all_info_types").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference>().items(0, 1),
-        rt::optional("all_text").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference>().items(0, 1),
-        rt::optional("redaction_color").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsRedactionColorOutputReference>().items(0, 1),
-        rt::optional("selected_info_types").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("all_info_types").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference>().items(0, 1),
+		optional("all_text").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference>().items(0, 1),
+		optional("redaction_color").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsRedactionColorOutputReference>().items(0, 1),
+		optional("selected_info_types").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesOutputReference>().items(0, 1),
+	];
 
-    /// Apply transformation to all findings not specified in other ImageTransformation's selectedInfoTypes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn all_info_types(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference { rt::get(self, "all_info_types") }
+	/// Apply transformation to all findings not specified in other ImageTransformation's selectedInfoTypes.
+	#[inline]
+	pub fn all_info_types(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference { get(self, "all_info_types") }
 
-    /// Apply transformation to all text that doesn't match an infoType.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn all_text(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference { rt::get(self, "all_text") }
+	/// Apply transformation to all text that doesn't match an infoType.
+	#[inline]
+	pub fn all_text(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference { get(self, "all_text") }
 
-    /// The color to use when redacting content from an image.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redaction_color(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsRedactionColorOutputReference { rt::get(self, "redaction_color") }
+	/// The color to use when redacting content from an image.
+	#[inline]
+	pub fn redaction_color(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsRedactionColorOutputReference { get(self, "redaction_color") }
 
-    /// Apply transformation to the selected infoTypes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn selected_info_types(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesOutputReference { rt::get(self, "selected_info_types") }
+	/// Apply transformation to the selected infoTypes.
+	#[inline]
+	pub fn selected_info_types(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesOutputReference { get(self, "selected_info_types") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformations, R0 = required::primitive_transformation);
 
 impl<R0> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformations<(R0,)> {
-    /// Primitive transformation to apply to the infoType. The 'primitive_transformation' block must only contain
-    /// one argument, corresponding to the type of transformation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn primitive_transformation(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformation>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformations<(rt::Given,)> { rt::nest(self, "primitive_transformation", build) }
+	/// Primitive transformation to apply to the infoType. The 'primitive_transformation' block must only contain
+	/// one argument, corresponding to the type of transformation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn primitive_transformation(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformation>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformations<(rt::Given,)> { nest(self, "primitive_transformation", build) }
 }
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformations<S> {
-    /// InfoTypes to apply the transformation to. Leaving this empty will apply the transformation to apply to all
-    /// findings that correspond to infoTypes that were requested in InspectConfig.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn info_types(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypes>) -> Self { rt::nest(self, "info_types", build) }
+	/// InfoTypes to apply the transformation to. Leaving this empty will apply the transformation to apply to all
+	/// findings that correspond to infoTypes that were requested in InspectConfig.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn info_types(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypes>) -> Self { nest(self, "info_types", build) }
 
-    /// Adds one `info_types` for each of `items`.
-    #[track_caller]
-    pub fn info_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypes, I>) -> Self { rt::nest_each(self, "info_types", items, build) }
+	/// Adds one `info_types` for each of `items`.
+	#[track_caller]
+	pub fn info_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypes, I>) -> Self { nest_each(self, "info_types", items, build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("info_types").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference>(),
-        rt::required("primitive_transformation").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("info_types").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference>(),
+		required("primitive_transformation").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationOutputReference>().items(1, 1),
+	];
 
-    /// InfoTypes to apply the transformation to.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn info_types(&self) -> rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference> { rt::get(self, "info_types") }
+	/// InfoTypes to apply the transformation to.
+	#[inline]
+	pub fn info_types(&self) -> List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference> { get(self, "info_types") }
 
-    /// Primitive transformation to apply to the infoType.
-    ///
-    /// Required.
-    #[inline]
-    pub fn primitive_transformation(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationOutputReference { rt::get(self, "primitive_transformation") }
+	/// Primitive transformation to apply to the infoType.
+	#[inline]
+	pub fn primitive_transformation(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationOutputReference { get(self, "primitive_transformation") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformations, R0 = required::fields);
 
 impl<R0> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformations<(R0,)> {
-    /// Input field(s) to apply the transformation to. When you have columns that reference their position within a
-    /// list, omit the index from the FieldId. FieldId name matching ignores the index. For example, instead of "contact.nums\[0\].type",
-    /// use "contact.nums.type".
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn fields(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformations<(rt::Given,)> { rt::nest(self, "fields", build) }
+	/// Input field(s) to apply the transformation to. When you have columns that reference their position within a
+	/// list, omit the index from the FieldId. FieldId name matching ignores the index. For example, instead of "contact.nums\[0\].type",
+	/// use "contact.nums.type".
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn fields(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformations<(rt::Given,)> { nest(self, "fields", build) }
 
-    /// Adds one `fields` for each of `items`.
-    #[track_caller]
-    pub fn fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields, I>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformations<(rt::Given,)> { rt::nest_each(self, "fields", items, build) }
+	/// Adds one `fields` for each of `items`.
+	#[track_caller]
+	pub fn fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields, I>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformations<(rt::Given,)> { nest_each(self, "fields", items, build) }
 }
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformations<S> {
-    /// Only apply the transformation if the condition evaluates to true for the given RecordCondition. The
-    /// conditions are allowed to reference fields that are not used in the actual transformation. Example Use
-    /// Cases:
-    ///
-    /// - Apply a different bucket transformation to an age column if the zip code column for the same record is
-    ///   within a specific range.
-    /// - Redact a field if the date of birth field is greater than 85.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Only apply the transformation if the condition evaluates to true for the given RecordCondition. The
+	/// conditions are allowed to reference fields that are not used in the actual transformation. Example Use
+	/// Cases:
+	///
+	/// - Apply a different bucket transformation to an age column if the zip code column for the same record is
+	///   within a specific range.
+	/// - Redact a field if the date of birth field is greater than 85.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Treat the contents of the field as free text, and selectively transform content that matches an InfoType.
-    /// Only one of 'primitive_transformation' or 'info_type_transformations' must be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn info_type_transformations(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformations>) -> Self { rt::nest(self, "info_type_transformations", build) }
+	/// Treat the contents of the field as free text, and selectively transform content that matches an InfoType.
+	/// Only one of 'primitive_transformation' or 'info_type_transformations' must be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn info_type_transformations(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformations>) -> Self { nest(self, "info_type_transformations", build) }
 
-    /// Apply the transformation to the entire field. The 'primitive_transformation' block must only contain one
-    /// argument, corresponding to the type of transformation. Only one of 'primitive_transformation' or 'info_type_transformations'
-    /// must be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn primitive_transformation(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformation>) -> Self { rt::nest(self, "primitive_transformation", build) }
+	/// Apply the transformation to the entire field. The 'primitive_transformation' block must only contain one
+	/// argument, corresponding to the type of transformation. Only one of 'primitive_transformation' or 'info_type_transformations'
+	/// must be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn primitive_transformation(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformation>) -> Self { nest(self, "primitive_transformation", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionOutputReference>().items(0, 1),
-        rt::required("fields").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference>().items(1, 0),
-        rt::optional("info_type_transformations").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsOutputReference>().items(0, 1),
-        rt::optional("primitive_transformation").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionOutputReference>().items(0, 1),
+		required("fields").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference>().items(1, 0),
+		optional("info_type_transformations").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsOutputReference>().items(0, 1),
+		optional("primitive_transformation").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationOutputReference>().items(0, 1),
+	];
 
-    /// Only apply the transformation if the condition evaluates to true for the given RecordCondition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionOutputReference { rt::get(self, "condition") }
+	/// Only apply the transformation if the condition evaluates to true for the given RecordCondition.
+	#[inline]
+	pub fn condition(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionOutputReference { get(self, "condition") }
 
-    /// Input field(s) to apply the transformation to.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn fields(&self) -> rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference> { rt::get(self, "fields") }
+	/// Input field(s) to apply the transformation to.
+	#[inline]
+	pub fn fields(&self) -> List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference> { get(self, "fields") }
 
-    /// Treat the contents of the field as free text, and selectively transform content that matches an InfoType.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn info_type_transformations(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsOutputReference { rt::get(self, "info_type_transformations") }
+	/// Treat the contents of the field as free text, and selectively transform content that matches an InfoType.
+	#[inline]
+	pub fn info_type_transformations(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsOutputReference { get(self, "info_type_transformations") }
 
-    /// Apply the transformation to the entire field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn primitive_transformation(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationOutputReference { rt::get(self, "primitive_transformation") }
+	/// Apply the transformation to the entire field.
+	#[inline]
+	pub fn primitive_transformation(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationOutputReference { get(self, "primitive_transformation") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressions);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressions<S> {
-    /// A condition that when it evaluates to true will result in the record being evaluated to be suppressed from
-    /// the transformed content.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// A condition that when it evaluates to true will result in the record being evaluated to be suppressed from
+	/// the transformed content.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsCondition>) -> Self { nest(self, "condition", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("condition").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionOutputReference>().items(0, 1)];
 
-    /// A condition that when it evaluates to true will result in the record being evaluated to be suppressed from
-    /// the transformed content.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionOutputReference { rt::get(self, "condition") }
+	/// A condition that when it evaluates to true will result in the record being evaluated to be suppressed from
+	/// the transformed content.
+	#[inline]
+	pub fn condition(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionOutputReference { get(self, "condition") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsRedactionColorOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsRedactionColor);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsRedactionColor<S> {
-    /// The amount of blue in the color as a value in the interval \[0, 1\].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn blue(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "blue", value) }
+	/// The amount of blue in the color as a value in the interval \[0, 1\].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn blue(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "blue", value) }
 
-    /// The amount of green in the color as a value in the interval \[0, 1\].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn green(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "green", value) }
+	/// The amount of green in the color as a value in the interval \[0, 1\].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn green(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "green", value) }
 
-    /// The amount of red in the color as a value in the interval \[0, 1\].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn red(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "red", value) }
+	/// The amount of red in the color as a value in the interval \[0, 1\].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn red(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "red", value) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsRedactionColorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("blue"),
-        rt::optional("green"),
-        rt::optional("red"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("blue"), optional("green"), optional("red")];
 
-    /// The amount of blue in the color as a value in the interval \[0, 1\].
-    ///
-    /// Optional.
-    #[inline]
-    pub fn blue(&self) -> rt::Token<rt::Number> { rt::get(self, "blue") }
+	/// The amount of blue in the color as a value in the interval \[0, 1\].
+	#[inline]
+	pub fn blue(&self) -> Token<Number> { get(self, "blue") }
 
-    /// The amount of green in the color as a value in the interval \[0, 1\].
-    ///
-    /// Optional.
-    #[inline]
-    pub fn green(&self) -> rt::Token<rt::Number> { rt::get(self, "green") }
+	/// The amount of green in the color as a value in the interval \[0, 1\].
+	#[inline]
+	pub fn green(&self) -> Token<Number> { get(self, "green") }
 
-    /// The amount of red in the color as a value in the interval \[0, 1\].
-    ///
-    /// Optional.
-    #[inline]
-    pub fn red(&self) -> rt::Token<rt::Number> { rt::get(self, "red") }
+	/// The amount of red in the color as a value in the interval \[0, 1\].
+	#[inline]
+	pub fn red(&self) -> Token<Number> { get(self, "red") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypes, R0 = required::info_types);
 
 impl<R0> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypes<(R0,)> {
-    /// InfoTypes to apply the transformation to. Leaving this empty will apply the transformation to apply to all
-    /// findings that correspond to infoTypes that were requested in InspectConfig.
-    ///
-    /// Required, repeatable. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.image_transformations.transforms.selected_info_types`.
-    #[track_caller]
-    pub fn info_types(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypes>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypes<(rt::Given,)> { rt::nest(self, "info_types", build) }
+	/// InfoTypes to apply the transformation to. Leaving this empty will apply the transformation to apply to all
+	/// findings that correspond to infoTypes that were requested in InspectConfig.
+	///
+	/// Required, repeatable. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.image_transformations.transforms.selected_info_types`.
+	#[track_caller]
+	pub fn info_types(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypes>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypes<(rt::Given,)> { nest(self, "info_types", build) }
 
-    /// Adds one `info_types` for each of `items`.
-    #[track_caller]
-    pub fn info_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypes, I>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypes<(rt::Given,)> { rt::nest_each(self, "info_types", items, build) }
+	/// Adds one `info_types` for each of `items`.
+	#[track_caller]
+	pub fn info_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypes, I>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypes<(rt::Given,)> { nest_each(self, "info_types", items, build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("info_types").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("info_types").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference>().items(1, 0)];
 
-    /// InfoTypes to apply the transformation to.
-    ///
-    /// Required, repeatable. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.image_transformations.transforms.selected_info_types`.
-    #[inline]
-    pub fn info_types(&self) -> rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference> { rt::get(self, "info_types") }
+	/// InfoTypes to apply the transformation to.
+	///
+	/// The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.image_transformations.transforms.selected_info_types`.
+	#[inline]
+	pub fn info_types(&self) -> List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference> { get(self, "info_types") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformation);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformation<S> {
-    /// Generalization function that buckets values based on ranges. The ranges and replacement values are
-    /// dynamically provided by the user for custom behavior, such as 1-30 -> LOW 31-65 -> MEDIUM 66-100 -> HIGH
-    /// This can be used on data of type: number, long, string, timestamp. If the provided value type differs from
-    /// the type of data being transformed, we will first attempt converting the type of the data to be transformed
-    /// to match the type of the bound before comparing. See <https://cloud.google.com/dlp/docs/concepts-bucketing>
-    /// to learn more.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bucketing_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfig>) -> Self { rt::nest(self, "bucketing_config", build) }
+	/// Generalization function that buckets values based on ranges. The ranges and replacement values are
+	/// dynamically provided by the user for custom behavior, such as 1-30 -> LOW 31-65 -> MEDIUM 66-100 -> HIGH
+	/// This can be used on data of type: number, long, string, timestamp. If the provided value type differs from
+	/// the type of data being transformed, we will first attempt converting the type of the data to be transformed
+	/// to match the type of the bound before comparing. See <https://cloud.google.com/dlp/docs/concepts-bucketing>
+	/// to learn more.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bucketing_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfig>) -> Self { nest(self, "bucketing_config", build) }
 
-    /// Partially mask a string by replacing a given number of characters with a fixed character. Masking can start
-    /// from the beginning or end of the string.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn character_mask_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfig>) -> Self { rt::nest(self, "character_mask_config", build) }
+	/// Partially mask a string by replacing a given number of characters with a fixed character. Masking can start
+	/// from the beginning or end of the string.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn character_mask_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfig>) -> Self { nest(self, "character_mask_config", build) }
 
-    /// Pseudonymization method that generates deterministic encryption for the given input. Outputs a base64
-    /// encoded representation of the encrypted output. Uses AES-SIV based on the RFC <https://tools.ietf.org/html/rfc5297>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crypto_deterministic_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfig>) -> Self { rt::nest(self, "crypto_deterministic_config", build) }
+	/// Pseudonymization method that generates deterministic encryption for the given input. Outputs a base64
+	/// encoded representation of the encrypted output. Uses AES-SIV based on the RFC <https://tools.ietf.org/html/rfc5297>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crypto_deterministic_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfig>) -> Self { nest(self, "crypto_deterministic_config", build) }
 
-    /// Pseudonymization method that generates surrogates via cryptographic hashing. Uses SHA-256. The key size must
-    /// be either 32 or 64 bytes. Outputs a base64 encoded representation of the hashed output (for example,
-    /// L7k0BHmF1ha5U3NfGykjro4xWi1MPVQPjhMAZbSV9mM=). Currently, only string and integer values can be hashed. See <https://cloud.google.com/dlp/docs/pseudonymization>
-    /// to learn more.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crypto_hash_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfig>) -> Self { rt::nest(self, "crypto_hash_config", build) }
+	/// Pseudonymization method that generates surrogates via cryptographic hashing. Uses SHA-256. The key size must
+	/// be either 32 or 64 bytes. Outputs a base64 encoded representation of the hashed output (for example,
+	/// L7k0BHmF1ha5U3NfGykjro4xWi1MPVQPjhMAZbSV9mM=). Currently, only string and integer values can be hashed. See <https://cloud.google.com/dlp/docs/pseudonymization>
+	/// to learn more.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crypto_hash_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfig>) -> Self { nest(self, "crypto_hash_config", build) }
 
-    /// Replaces an identifier with a surrogate using Format Preserving Encryption (FPE) with the FFX mode of
-    /// operation; however when used in the 'content.reidentify' API method, it serves the opposite function by
-    /// reversing the surrogate back into the original identifier. The identifier must be encoded as ASCII. For a
-    /// given crypto key and context, the same identifier will be replaced with the same surrogate. Identifiers must
-    /// be at least two characters long. In the case that the identifier is the empty string, it will be skipped.
-    /// See <https://cloud.google.com/dlp/docs/pseudonymization> to learn more.
-    ///
-    /// Note: We recommend using CryptoDeterministicConfig for all use cases which do not require preserving the
-    /// input alphabet space and size, plus warrant referential integrity.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crypto_replace_ffx_fpe_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfig>) -> Self { rt::nest(self, "crypto_replace_ffx_fpe_config", build) }
+	/// Replaces an identifier with a surrogate using Format Preserving Encryption (FPE) with the FFX mode of
+	/// operation; however when used in the 'content.reidentify' API method, it serves the opposite function by
+	/// reversing the surrogate back into the original identifier. The identifier must be encoded as ASCII. For a
+	/// given crypto key and context, the same identifier will be replaced with the same surrogate. Identifiers must
+	/// be at least two characters long. In the case that the identifier is the empty string, it will be skipped.
+	/// See <https://cloud.google.com/dlp/docs/pseudonymization> to learn more.
+	///
+	/// Note: We recommend using CryptoDeterministicConfig for all use cases which do not require preserving the
+	/// input alphabet space and size, plus warrant referential integrity.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crypto_replace_ffx_fpe_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfig>) -> Self { nest(self, "crypto_replace_ffx_fpe_config", build) }
 
-    /// Shifts dates by random number of days, with option to be consistent for the same context.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn date_shift_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfig>) -> Self { rt::nest(self, "date_shift_config", build) }
+	/// Shifts dates by random number of days, with option to be consistent for the same context.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn date_shift_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfig>) -> Self { nest(self, "date_shift_config", build) }
 
-    /// Buckets values based on fixed size ranges. The Bucketing transformation can provide all of this
-    /// functionality, but requires more configuration. This message is provided as a convenience to the user for
-    /// simple bucketing strategies.
-    ///
-    /// The transformed value will be a hyphenated string of {lower_bound}-{upper_bound}. For example, if
-    /// lower_bound = 10 and upper_bound = 20, all values that are within this bucket will be replaced with "10-20".
-    ///
-    /// This can be used on data of type: double, long.
-    ///
-    /// If the bound Value type differs from the type of data being transformed, we will first attempt converting
-    /// the type of the data to be transformed to match the type of the bound before comparing.
-    ///
-    /// See <https://cloud.google.com/dlp/docs/concepts-bucketing> to learn more.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fixed_size_bucketing_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfig>) -> Self { rt::nest(self, "fixed_size_bucketing_config", build) }
+	/// Buckets values based on fixed size ranges. The Bucketing transformation can provide all of this
+	/// functionality, but requires more configuration. This message is provided as a convenience to the user for
+	/// simple bucketing strategies.
+	///
+	/// The transformed value will be a hyphenated string of {lower_bound}-{upper_bound}. For example, if
+	/// lower_bound = 10 and upper_bound = 20, all values that are within this bucket will be replaced with "10-20".
+	///
+	/// This can be used on data of type: double, long.
+	///
+	/// If the bound Value type differs from the type of data being transformed, we will first attempt converting
+	/// the type of the data to be transformed to match the type of the bound before comparing.
+	///
+	/// See <https://cloud.google.com/dlp/docs/concepts-bucketing> to learn more.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fixed_size_bucketing_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfig>) -> Self { nest(self, "fixed_size_bucketing_config", build) }
 
-    /// Redact a given value. For example, if used with an InfoTypeTransformation transforming PHONE_NUMBER, and
-    /// input 'My phone number is 206-555-0123', the output would be 'My phone number is '.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redact_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypes>) -> Self { rt::nest(self, "redact_config", build) }
+	/// Redact a given value. For example, if used with an InfoTypeTransformation transforming PHONE_NUMBER, and
+	/// input 'My phone number is 206-555-0123', the output would be 'My phone number is '.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redact_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypes>) -> Self { nest(self, "redact_config", build) }
 
-    /// Replace each input value with a given value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replace_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfig>) -> Self { rt::nest(self, "replace_config", build) }
+	/// Replace each input value with a given value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replace_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfig>) -> Self { nest(self, "replace_config", build) }
 
-    /// Replace with a value randomly drawn (with replacement) from a dictionary.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replace_dictionary_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfig>) -> Self { rt::nest(self, "replace_dictionary_config", build) }
+	/// Replace with a value randomly drawn (with replacement) from a dictionary.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replace_dictionary_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfig>) -> Self { nest(self, "replace_dictionary_config", build) }
 
-    /// Replace each matching finding with the name of the info type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replace_with_info_type_config(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "replace_with_info_type_config", value) }
+	/// Replace each matching finding with the name of the info type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replace_with_info_type_config(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "replace_with_info_type_config", value) }
 
-    /// For use with Date, Timestamp, and TimeOfDay, extract or preserve a portion of the value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_part_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfig>) -> Self { rt::nest(self, "time_part_config", build) }
+	/// For use with Date, Timestamp, and TimeOfDay, extract or preserve a portion of the value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_part_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfig>) -> Self { nest(self, "time_part_config", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bucketing_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigOutputReference>().items(0, 1),
-        rt::optional("character_mask_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference>().items(0, 1),
-        rt::optional("crypto_deterministic_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigOutputReference>().items(0, 1),
-        rt::optional("crypto_hash_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigOutputReference>().items(0, 1),
-        rt::optional("crypto_replace_ffx_fpe_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigOutputReference>().items(0, 1),
-        rt::optional("date_shift_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigOutputReference>().items(0, 1),
-        rt::optional("fixed_size_bucketing_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigOutputReference>().items(0, 1),
-        rt::optional("redact_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference>().items(0, 1),
-        rt::optional("replace_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigOutputReference>().items(0, 1),
-        rt::optional("replace_dictionary_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference>().items(0, 1),
-        rt::optional("replace_with_info_type_config"),
-        rt::optional("time_part_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bucketing_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigOutputReference>().items(0, 1),
+		optional("character_mask_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference>().items(0, 1),
+		optional("crypto_deterministic_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigOutputReference>().items(0, 1),
+		optional("crypto_hash_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigOutputReference>().items(0, 1),
+		optional("crypto_replace_ffx_fpe_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigOutputReference>().items(0, 1),
+		optional("date_shift_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigOutputReference>().items(0, 1),
+		optional("fixed_size_bucketing_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigOutputReference>().items(0, 1),
+		optional("redact_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference>().items(0, 1),
+		optional("replace_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigOutputReference>().items(0, 1),
+		optional("replace_dictionary_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference>().items(0, 1),
+		optional("replace_with_info_type_config"),
+		optional("time_part_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigOutputReference>().items(0, 1),
+	];
 
-    /// Generalization function that buckets values based on ranges.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bucketing_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigOutputReference { rt::get(self, "bucketing_config") }
+	/// Generalization function that buckets values based on ranges.
+	#[inline]
+	pub fn bucketing_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigOutputReference { get(self, "bucketing_config") }
 
-    /// Partially mask a string by replacing a given number of characters with a fixed character.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn character_mask_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference { rt::get(self, "character_mask_config") }
+	/// Partially mask a string by replacing a given number of characters with a fixed character.
+	#[inline]
+	pub fn character_mask_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference { get(self, "character_mask_config") }
 
-    /// Pseudonymization method that generates deterministic encryption for the given input.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crypto_deterministic_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigOutputReference { rt::get(self, "crypto_deterministic_config") }
+	/// Pseudonymization method that generates deterministic encryption for the given input.
+	#[inline]
+	pub fn crypto_deterministic_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigOutputReference { get(self, "crypto_deterministic_config") }
 
-    /// Pseudonymization method that generates surrogates via cryptographic hashing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crypto_hash_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigOutputReference { rt::get(self, "crypto_hash_config") }
+	/// Pseudonymization method that generates surrogates via cryptographic hashing.
+	#[inline]
+	pub fn crypto_hash_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigOutputReference { get(self, "crypto_hash_config") }
 
-    /// Replaces an identifier with a surrogate using Format Preserving Encryption (FPE) with the FFX mode of
-    /// operation; however when used in the 'content.reidentify' API method, it serves the opposite function by
-    /// reversing the surrogate back into the original identifier.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crypto_replace_ffx_fpe_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigOutputReference { rt::get(self, "crypto_replace_ffx_fpe_config") }
+	/// Replaces an identifier with a surrogate using Format Preserving Encryption (FPE) with the FFX mode of
+	/// operation; however when used in the 'content.reidentify' API method, it serves the opposite function by
+	/// reversing the surrogate back into the original identifier.
+	#[inline]
+	pub fn crypto_replace_ffx_fpe_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigOutputReference { get(self, "crypto_replace_ffx_fpe_config") }
 
-    /// Shifts dates by random number of days, with option to be consistent for the same context.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn date_shift_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigOutputReference { rt::get(self, "date_shift_config") }
+	/// Shifts dates by random number of days, with option to be consistent for the same context.
+	#[inline]
+	pub fn date_shift_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigOutputReference { get(self, "date_shift_config") }
 
-    /// Buckets values based on fixed size ranges.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fixed_size_bucketing_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigOutputReference { rt::get(self, "fixed_size_bucketing_config") }
+	/// Buckets values based on fixed size ranges.
+	#[inline]
+	pub fn fixed_size_bucketing_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigOutputReference { get(self, "fixed_size_bucketing_config") }
 
-    /// Redact a given value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redact_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference { rt::get(self, "redact_config") }
+	/// Redact a given value.
+	#[inline]
+	pub fn redact_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference { get(self, "redact_config") }
 
-    /// Replace each input value with a given value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replace_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigOutputReference { rt::get(self, "replace_config") }
+	/// Replace each input value with a given value.
+	#[inline]
+	pub fn replace_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigOutputReference { get(self, "replace_config") }
 
-    /// Replace with a value randomly drawn (with replacement) from a dictionary.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replace_dictionary_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference { rt::get(self, "replace_dictionary_config") }
+	/// Replace with a value randomly drawn (with replacement) from a dictionary.
+	#[inline]
+	pub fn replace_dictionary_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference { get(self, "replace_dictionary_config") }
 
-    /// Replace each matching finding with the name of the info type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replace_with_info_type_config(&self) -> rt::Token<bool> { rt::get(self, "replace_with_info_type_config") }
+	/// Replace each matching finding with the name of the info type.
+	#[inline]
+	pub fn replace_with_info_type_config(&self) -> Token<bool> { get(self, "replace_with_info_type_config") }
 
-    /// For use with Date, Timestamp, and TimeOfDay, extract or preserve a portion of the value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_part_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigOutputReference { rt::get(self, "time_part_config") }
+	/// For use with Date, Timestamp, and TimeOfDay, extract or preserve a portion of the value.
+	#[inline]
+	pub fn time_part_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigOutputReference { get(self, "time_part_config") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsCondition);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsCondition<S> {
-    /// An expression.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.record_transformations.field_transformations.condition`.
-    #[track_caller]
-    pub fn expressions(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressions>) -> Self { rt::nest(self, "expressions", build) }
+	/// An expression.
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.record_transformations.field_transformations.condition`.
+	#[track_caller]
+	pub fn expressions(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressions>) -> Self { nest(self, "expressions", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("expressions").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("expressions").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsOutputReference>().items(0, 1)];
 
-    /// An expression.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.record_transformations.field_transformations.condition`.
-    #[inline]
-    pub fn expressions(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsOutputReference { rt::get(self, "expressions") }
+	/// An expression.
+	///
+	/// The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.record_transformations.field_transformations.condition`.
+	#[inline]
+	pub fn expressions(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsOutputReference { get(self, "expressions") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields<S> {
-    /// Name describing the field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name describing the field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name")];
+	const TABLE: &[rt::Member] = &[optional("name")];
 
-    /// Name describing the field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name describing the field.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformations, R0 = required::transformations);
 
 impl<R0> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformations<(R0,)> {
-    /// Transformation for each infoType. Cannot specify more than one for a given infoType.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn transformations(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformations>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformations<(rt::Given,)> { rt::nest(self, "transformations", build) }
+	/// Transformation for each infoType. Cannot specify more than one for a given infoType.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn transformations(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformations>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformations<(rt::Given,)> { nest(self, "transformations", build) }
 
-    /// Adds one `transformations` for each of `items`.
-    #[track_caller]
-    pub fn transformations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformations, I>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformations<(rt::Given,)> { rt::nest_each(self, "transformations", items, build) }
+	/// Adds one `transformations` for each of `items`.
+	#[track_caller]
+	pub fn transformations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformations, I>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformations<(rt::Given,)> { nest_each(self, "transformations", items, build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("transformations").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("transformations").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsOutputReference>().items(1, 0)];
 
-    /// Transformation for each infoType.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn transformations(&self) -> rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsOutputReference> { rt::get(self, "transformations") }
+	/// Transformation for each infoType.
+	#[inline]
+	pub fn transformations(&self) -> List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsOutputReference> { get(self, "transformations") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformation);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformation<S> {
-    /// Generalization function that buckets values based on ranges. The ranges and replacement values are
-    /// dynamically provided by the user for custom behavior, such as 1-30 -> LOW 31-65 -> MEDIUM 66-100 -> HIGH
-    /// This can be used on data of type: number, long, string, timestamp. If the provided value type differs from
-    /// the type of data being transformed, we will first attempt converting the type of the data to be transformed
-    /// to match the type of the bound before comparing. See <https://cloud.google.com/dlp/docs/concepts-bucketing>
-    /// to learn more.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bucketing_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfig>) -> Self { rt::nest(self, "bucketing_config", build) }
+	/// Generalization function that buckets values based on ranges. The ranges and replacement values are
+	/// dynamically provided by the user for custom behavior, such as 1-30 -> LOW 31-65 -> MEDIUM 66-100 -> HIGH
+	/// This can be used on data of type: number, long, string, timestamp. If the provided value type differs from
+	/// the type of data being transformed, we will first attempt converting the type of the data to be transformed
+	/// to match the type of the bound before comparing. See <https://cloud.google.com/dlp/docs/concepts-bucketing>
+	/// to learn more.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bucketing_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfig>) -> Self { nest(self, "bucketing_config", build) }
 
-    /// Partially mask a string by replacing a given number of characters with a fixed character. Masking can start
-    /// from the beginning or end of the string. This can be used on data of any type (numbers, longs, and so on)
-    /// and when de-identifying structured data we'll attempt to preserve the original data's type. (This allows you
-    /// to take a long like 123 and modify it to a string like \*\*3).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn character_mask_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfig>) -> Self { rt::nest(self, "character_mask_config", build) }
+	/// Partially mask a string by replacing a given number of characters with a fixed character. Masking can start
+	/// from the beginning or end of the string. This can be used on data of any type (numbers, longs, and so on)
+	/// and when de-identifying structured data we'll attempt to preserve the original data's type. (This allows you
+	/// to take a long like 123 and modify it to a string like \*\*3).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn character_mask_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfig>) -> Self { nest(self, "character_mask_config", build) }
 
-    /// Pseudonymization method that generates deterministic encryption for the given input. Outputs a base64
-    /// encoded representation of the encrypted output. Uses AES-SIV based on the RFC <https://tools.ietf.org/html/rfc5297>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crypto_deterministic_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfig>) -> Self { rt::nest(self, "crypto_deterministic_config", build) }
+	/// Pseudonymization method that generates deterministic encryption for the given input. Outputs a base64
+	/// encoded representation of the encrypted output. Uses AES-SIV based on the RFC <https://tools.ietf.org/html/rfc5297>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crypto_deterministic_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfig>) -> Self { nest(self, "crypto_deterministic_config", build) }
 
-    /// Pseudonymization method that generates surrogates via cryptographic hashing. Uses SHA-256. The key size must
-    /// be either 32 or 64 bytes. Outputs a base64 encoded representation of the hashed output (for example,
-    /// L7k0BHmF1ha5U3NfGykjro4xWi1MPVQPjhMAZbSV9mM=). Currently, only string and integer values can be hashed. See <https://cloud.google.com/dlp/docs/pseudonymization>
-    /// to learn more.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crypto_hash_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfig>) -> Self { rt::nest(self, "crypto_hash_config", build) }
+	/// Pseudonymization method that generates surrogates via cryptographic hashing. Uses SHA-256. The key size must
+	/// be either 32 or 64 bytes. Outputs a base64 encoded representation of the hashed output (for example,
+	/// L7k0BHmF1ha5U3NfGykjro4xWi1MPVQPjhMAZbSV9mM=). Currently, only string and integer values can be hashed. See <https://cloud.google.com/dlp/docs/pseudonymization>
+	/// to learn more.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crypto_hash_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfig>) -> Self { nest(self, "crypto_hash_config", build) }
 
-    /// Replaces an identifier with a surrogate using Format Preserving Encryption (FPE) with the FFX mode of
-    /// operation; however when used in the 'content.reidentify' API method, it serves the opposite function by
-    /// reversing the surrogate back into the original identifier. The identifier must be encoded as ASCII. For a
-    /// given crypto key and context, the same identifier will be replaced with the same surrogate. Identifiers must
-    /// be at least two characters long. In the case that the identifier is the empty string, it will be skipped.
-    /// See <https://cloud.google.com/dlp/docs/pseudonymization> to learn more.
-    ///
-    /// Note: We recommend using CryptoDeterministicConfig for all use cases which do not require preserving the
-    /// input alphabet space and size, plus warrant referential integrity.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crypto_replace_ffx_fpe_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfig>) -> Self { rt::nest(self, "crypto_replace_ffx_fpe_config", build) }
+	/// Replaces an identifier with a surrogate using Format Preserving Encryption (FPE) with the FFX mode of
+	/// operation; however when used in the 'content.reidentify' API method, it serves the opposite function by
+	/// reversing the surrogate back into the original identifier. The identifier must be encoded as ASCII. For a
+	/// given crypto key and context, the same identifier will be replaced with the same surrogate. Identifiers must
+	/// be at least two characters long. In the case that the identifier is the empty string, it will be skipped.
+	/// See <https://cloud.google.com/dlp/docs/pseudonymization> to learn more.
+	///
+	/// Note: We recommend using CryptoDeterministicConfig for all use cases which do not require preserving the
+	/// input alphabet space and size, plus warrant referential integrity.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crypto_replace_ffx_fpe_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfig>) -> Self { nest(self, "crypto_replace_ffx_fpe_config", build) }
 
-    /// Shifts dates by random number of days, with option to be consistent for the same context. See <https://cloud.google.com/dlp/docs/concepts-date-shifting>
-    /// to learn more.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn date_shift_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfig>) -> Self { rt::nest(self, "date_shift_config", build) }
+	/// Shifts dates by random number of days, with option to be consistent for the same context. See <https://cloud.google.com/dlp/docs/concepts-date-shifting>
+	/// to learn more.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn date_shift_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfig>) -> Self { nest(self, "date_shift_config", build) }
 
-    /// Buckets values based on fixed size ranges. The Bucketing transformation can provide all of this
-    /// functionality, but requires more configuration. This message is provided as a convenience to the user for
-    /// simple bucketing strategies.
-    ///
-    /// The transformed value will be a hyphenated string of {lower_bound}-{upper_bound}. For example, if
-    /// lower_bound = 10 and upper_bound = 20, all values that are within this bucket will be replaced with "10-20".
-    ///
-    /// This can be used on data of type: double, long.
-    ///
-    /// If the bound Value type differs from the type of data being transformed, we will first attempt converting
-    /// the type of the data to be transformed to match the type of the bound before comparing.
-    ///
-    /// See <https://cloud.google.com/dlp/docs/concepts-bucketing> to learn more.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fixed_size_bucketing_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfig>) -> Self { rt::nest(self, "fixed_size_bucketing_config", build) }
+	/// Buckets values based on fixed size ranges. The Bucketing transformation can provide all of this
+	/// functionality, but requires more configuration. This message is provided as a convenience to the user for
+	/// simple bucketing strategies.
+	///
+	/// The transformed value will be a hyphenated string of {lower_bound}-{upper_bound}. For example, if
+	/// lower_bound = 10 and upper_bound = 20, all values that are within this bucket will be replaced with "10-20".
+	///
+	/// This can be used on data of type: double, long.
+	///
+	/// If the bound Value type differs from the type of data being transformed, we will first attempt converting
+	/// the type of the data to be transformed to match the type of the bound before comparing.
+	///
+	/// See <https://cloud.google.com/dlp/docs/concepts-bucketing> to learn more.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fixed_size_bucketing_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfig>) -> Self { nest(self, "fixed_size_bucketing_config", build) }
 
-    /// Redact a given value. For example, if used with an InfoTypeTransformation transforming PHONE_NUMBER, and
-    /// input 'My phone number is 206-555-0123', the output would be 'My phone number is '.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redact_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypes>) -> Self { rt::nest(self, "redact_config", build) }
+	/// Redact a given value. For example, if used with an InfoTypeTransformation transforming PHONE_NUMBER, and
+	/// input 'My phone number is 206-555-0123', the output would be 'My phone number is '.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redact_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypes>) -> Self { nest(self, "redact_config", build) }
 
-    /// Replace with a specified value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replace_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfig>) -> Self { rt::nest(self, "replace_config", build) }
+	/// Replace with a specified value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replace_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfig>) -> Self { nest(self, "replace_config", build) }
 
-    /// Replace with a value randomly drawn (with replacement) from a dictionary.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replace_dictionary_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceDictionaryConfig>) -> Self { rt::nest(self, "replace_dictionary_config", build) }
+	/// Replace with a value randomly drawn (with replacement) from a dictionary.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replace_dictionary_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceDictionaryConfig>) -> Self { nest(self, "replace_dictionary_config", build) }
 
-    /// For use with Date, Timestamp, and TimeOfDay, extract or preserve a portion of the value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_part_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfig>) -> Self { rt::nest(self, "time_part_config", build) }
+	/// For use with Date, Timestamp, and TimeOfDay, extract or preserve a portion of the value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_part_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfig>) -> Self { nest(self, "time_part_config", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bucketing_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigOutputReference>().items(0, 1),
-        rt::optional("character_mask_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference>().items(0, 1),
-        rt::optional("crypto_deterministic_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigOutputReference>().items(0, 1),
-        rt::optional("crypto_hash_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigOutputReference>().items(0, 1),
-        rt::optional("crypto_replace_ffx_fpe_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigOutputReference>().items(0, 1),
-        rt::optional("date_shift_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigOutputReference>().items(0, 1),
-        rt::optional("fixed_size_bucketing_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigOutputReference>().items(0, 1),
-        rt::optional("redact_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference>().items(0, 1),
-        rt::optional("replace_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigOutputReference>().items(0, 1),
-        rt::optional("replace_dictionary_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference>().items(0, 1),
-        rt::optional("time_part_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bucketing_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigOutputReference>().items(0, 1),
+		optional("character_mask_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference>().items(0, 1),
+		optional("crypto_deterministic_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigOutputReference>().items(0, 1),
+		optional("crypto_hash_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigOutputReference>().items(0, 1),
+		optional("crypto_replace_ffx_fpe_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigOutputReference>().items(0, 1),
+		optional("date_shift_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigOutputReference>().items(0, 1),
+		optional("fixed_size_bucketing_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigOutputReference>().items(0, 1),
+		optional("redact_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference>().items(0, 1),
+		optional("replace_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigOutputReference>().items(0, 1),
+		optional("replace_dictionary_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference>().items(0, 1),
+		optional("time_part_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigOutputReference>().items(0, 1),
+	];
 
-    /// Generalization function that buckets values based on ranges.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bucketing_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigOutputReference { rt::get(self, "bucketing_config") }
+	/// Generalization function that buckets values based on ranges.
+	#[inline]
+	pub fn bucketing_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigOutputReference { get(self, "bucketing_config") }
 
-    /// Partially mask a string by replacing a given number of characters with a fixed character.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn character_mask_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference { rt::get(self, "character_mask_config") }
+	/// Partially mask a string by replacing a given number of characters with a fixed character.
+	#[inline]
+	pub fn character_mask_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference { get(self, "character_mask_config") }
 
-    /// Pseudonymization method that generates deterministic encryption for the given input.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crypto_deterministic_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigOutputReference { rt::get(self, "crypto_deterministic_config") }
+	/// Pseudonymization method that generates deterministic encryption for the given input.
+	#[inline]
+	pub fn crypto_deterministic_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigOutputReference { get(self, "crypto_deterministic_config") }
 
-    /// Pseudonymization method that generates surrogates via cryptographic hashing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crypto_hash_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigOutputReference { rt::get(self, "crypto_hash_config") }
+	/// Pseudonymization method that generates surrogates via cryptographic hashing.
+	#[inline]
+	pub fn crypto_hash_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigOutputReference { get(self, "crypto_hash_config") }
 
-    /// Replaces an identifier with a surrogate using Format Preserving Encryption (FPE) with the FFX mode of
-    /// operation; however when used in the 'content.reidentify' API method, it serves the opposite function by
-    /// reversing the surrogate back into the original identifier.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crypto_replace_ffx_fpe_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigOutputReference { rt::get(self, "crypto_replace_ffx_fpe_config") }
+	/// Replaces an identifier with a surrogate using Format Preserving Encryption (FPE) with the FFX mode of
+	/// operation; however when used in the 'content.reidentify' API method, it serves the opposite function by
+	/// reversing the surrogate back into the original identifier.
+	#[inline]
+	pub fn crypto_replace_ffx_fpe_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigOutputReference { get(self, "crypto_replace_ffx_fpe_config") }
 
-    /// Shifts dates by random number of days, with option to be consistent for the same context.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn date_shift_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigOutputReference { rt::get(self, "date_shift_config") }
+	/// Shifts dates by random number of days, with option to be consistent for the same context.
+	#[inline]
+	pub fn date_shift_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigOutputReference { get(self, "date_shift_config") }
 
-    /// Buckets values based on fixed size ranges.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fixed_size_bucketing_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigOutputReference { rt::get(self, "fixed_size_bucketing_config") }
+	/// Buckets values based on fixed size ranges.
+	#[inline]
+	pub fn fixed_size_bucketing_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigOutputReference { get(self, "fixed_size_bucketing_config") }
 
-    /// Redact a given value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redact_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference { rt::get(self, "redact_config") }
+	/// Redact a given value.
+	#[inline]
+	pub fn redact_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference { get(self, "redact_config") }
 
-    /// Replace with a specified value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replace_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigOutputReference { rt::get(self, "replace_config") }
+	/// Replace with a specified value.
+	#[inline]
+	pub fn replace_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigOutputReference { get(self, "replace_config") }
 
-    /// Replace with a value randomly drawn (with replacement) from a dictionary.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replace_dictionary_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference { rt::get(self, "replace_dictionary_config") }
+	/// Replace with a value randomly drawn (with replacement) from a dictionary.
+	#[inline]
+	pub fn replace_dictionary_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference { get(self, "replace_dictionary_config") }
 
-    /// For use with Date, Timestamp, and TimeOfDay, extract or preserve a portion of the value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_part_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigOutputReference { rt::get(self, "time_part_config") }
+	/// For use with Date, Timestamp, and TimeOfDay, extract or preserve a portion of the value.
+	#[inline]
+	pub fn time_part_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigOutputReference { get(self, "time_part_config") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfig);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfig<S> {
-    /// Set of buckets. Ranges must be non-overlapping. Bucket is represented as a range, along with replacement
-    /// values.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn buckets(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBuckets>) -> Self { rt::nest(self, "buckets", build) }
+	/// Set of buckets. Ranges must be non-overlapping. Bucket is represented as a range, along with replacement
+	/// values.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn buckets(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBuckets>) -> Self { nest(self, "buckets", build) }
 
-    /// Adds one `buckets` for each of `items`.
-    #[track_caller]
-    pub fn buckets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBuckets, I>) -> Self { rt::nest_each(self, "buckets", items, build) }
+	/// Adds one `buckets` for each of `items`.
+	#[track_caller]
+	pub fn buckets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBuckets, I>) -> Self { nest_each(self, "buckets", items, build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("buckets").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("buckets").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference>()];
 
-    /// Set of buckets.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn buckets(&self) -> rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference> { rt::get(self, "buckets") }
+	/// Set of buckets.
+	#[inline]
+	pub fn buckets(&self) -> List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference> { get(self, "buckets") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfig);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfig<S> {
-    /// Characters to skip when doing de-identification of a value. These will be left alone and skipped.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn characters_to_ignore(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnore>) -> Self { rt::nest(self, "characters_to_ignore", build) }
+	/// Characters to skip when doing de-identification of a value. These will be left alone and skipped.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn characters_to_ignore(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnore>) -> Self { nest(self, "characters_to_ignore", build) }
 
-    /// Adds one `characters_to_ignore` for each of `items`.
-    #[track_caller]
-    pub fn characters_to_ignore_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnore, I>) -> Self { rt::nest_each(self, "characters_to_ignore", items, build) }
+	/// Adds one `characters_to_ignore` for each of `items`.
+	#[track_caller]
+	pub fn characters_to_ignore_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnore, I>) -> Self { nest_each(self, "characters_to_ignore", items, build) }
 
-    /// Character to use to mask the sensitive values—for example, \* for an alphabetic string such as a name, or 0
-    /// for a numeric string such as ZIP code or credit card number. This string must have a length of 1. If not
-    /// supplied, this value defaults to \* for strings, and 0 for digits.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn masking_character(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "masking_character", value) }
+	/// Character to use to mask the sensitive values—for example, \* for an alphabetic string such as a name, or 0
+	/// for a numeric string such as ZIP code or credit card number. This string must have a length of 1. If not
+	/// supplied, this value defaults to \* for strings, and 0 for digits.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn masking_character(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "masking_character", value) }
 
-    /// Number of characters to mask. If not set, all matching chars will be masked. Skipped characters do not count
-    /// towards this tally.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.character_mask_config`.
-    #[track_caller]
-    pub fn number_to_mask(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "number_to_mask", value) }
+	/// Number of characters to mask. If not set, all matching chars will be masked. Skipped characters do not count
+	/// towards this tally.
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.character_mask_config`.
+	#[track_caller]
+	pub fn number_to_mask(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "number_to_mask", value) }
 
-    /// Mask characters in reverse order. For example, if masking_character is 0, number_to_mask is 14, and
-    /// reverse_order is 'false', then the input string '1234-5678-9012-3456' is masked as '00000000000000-3456'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reverse_order(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "reverse_order", value) }
+	/// Mask characters in reverse order. For example, if masking_character is 0, number_to_mask is 14, and
+	/// reverse_order is 'false', then the input string '1234-5678-9012-3456' is masked as '00000000000000-3456'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reverse_order(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "reverse_order", value) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("characters_to_ignore").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreOutputReference>(),
-        rt::optional("masking_character"),
-        rt::optional("number_to_mask"),
-        rt::optional("reverse_order"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("characters_to_ignore").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreOutputReference>(),
+		optional("masking_character"),
+		optional("number_to_mask"),
+		optional("reverse_order"),
+	];
 
-    /// Characters to skip when doing de-identification of a value.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn characters_to_ignore(&self) -> rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreOutputReference> { rt::get(self, "characters_to_ignore") }
+	/// Characters to skip when doing de-identification of a value.
+	#[inline]
+	pub fn characters_to_ignore(&self) -> List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreOutputReference> { get(self, "characters_to_ignore") }
 
-    /// Character to use to mask the sensitive values—for example, \* for an alphabetic string such as a name, or 0
-    /// for a numeric string such as ZIP code or credit card number.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn masking_character(&self) -> rt::Token<String> { rt::get(self, "masking_character") }
+	/// Character to use to mask the sensitive values—for example, \* for an alphabetic string such as a name, or 0
+	/// for a numeric string such as ZIP code or credit card number.
+	#[inline]
+	pub fn masking_character(&self) -> Token<String> { get(self, "masking_character") }
 
-    /// Number of characters to mask.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.character_mask_config`.
-    #[inline]
-    pub fn number_to_mask(&self) -> rt::Token<rt::Number> { rt::get(self, "number_to_mask") }
+	/// Number of characters to mask.
+	///
+	/// The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.character_mask_config`.
+	#[inline]
+	pub fn number_to_mask(&self) -> Token<Number> { get(self, "number_to_mask") }
 
-    /// Mask characters in reverse order.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reverse_order(&self) -> rt::Token<bool> { rt::get(self, "reverse_order") }
+	/// Mask characters in reverse order.
+	#[inline]
+	pub fn reverse_order(&self) -> Token<bool> { get(self, "reverse_order") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfig);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfig<S> {
-    /// A context may be used for higher security and maintaining referential integrity such that the same
-    /// identifier in two different contexts will be given a distinct surrogate. The context is appended to
-    /// plaintext value being encrypted. On decryption the provided context is validated against the value used
-    /// during encryption. If a context was provided during encryption, same context must be provided during
-    /// decryption as well.
-    ///
-    /// If the context is not set, plaintext would be used as is for encryption. If the context is set but:
-    ///
-    /// 1. there is no record present when transforming a given value or
-    /// 2. the field is not present when transforming a given value,
-    ///
-    /// plaintext would be used as is for encryption.
-    ///
-    /// Note that case (1) is expected when an 'InfoTypeTransformation' is applied to both structured and
-    /// non-structured 'ContentItem's.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.crypto_deterministic_config`.
-    #[track_caller]
-    pub fn context(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields>) -> Self { rt::nest(self, "context", build) }
+	/// A context may be used for higher security and maintaining referential integrity such that the same
+	/// identifier in two different contexts will be given a distinct surrogate. The context is appended to
+	/// plaintext value being encrypted. On decryption the provided context is validated against the value used
+	/// during encryption. If a context was provided during encryption, same context must be provided during
+	/// decryption as well.
+	///
+	/// If the context is not set, plaintext would be used as is for encryption. If the context is set but:
+	///
+	/// 1. there is no record present when transforming a given value or
+	/// 2. the field is not present when transforming a given value,
+	///
+	/// plaintext would be used as is for encryption.
+	///
+	/// Note that case (1) is expected when an 'InfoTypeTransformation' is applied to both structured and
+	/// non-structured 'ContentItem's.
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.crypto_deterministic_config`.
+	#[track_caller]
+	pub fn context(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields>) -> Self { nest(self, "context", build) }
 
-    /// The key used by the encryption function.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.crypto_deterministic_config`.
-    #[track_caller]
-    pub fn crypto_key(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey>) -> Self { rt::nest(self, "crypto_key", build) }
+	/// The key used by the encryption function.
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.crypto_deterministic_config`.
+	#[track_caller]
+	pub fn crypto_key(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey>) -> Self { nest(self, "crypto_key", build) }
 
-    /// The custom info type to annotate the surrogate with. This annotation will be applied to the surrogate by
-    /// prefixing it with the name of the custom info type followed by the number of characters comprising the
-    /// surrogate. The following scheme defines the format: {info type name}({surrogate character
-    /// count}):{surrogate}
-    ///
-    /// For example, if the name of custom info type is 'MY\\\_TOKEN\\\_INFO\\\_TYPE' and the surrogate is 'abc',
-    /// the full replacement value will be: 'MY\\\_TOKEN\\\_INFO\\\_TYPE(3):abc'
-    ///
-    /// This annotation identifies the surrogate when inspecting content using the custom info type 'Surrogate'.
-    /// This facilitates reversal of the surrogate when it occurs in free text.
-    ///
-    /// Note: For record transformations where the entire cell in a table is being transformed, surrogates are not
-    /// mandatory. Surrogates are used to denote the location of the token and are necessary for re-identification
-    /// in free form text.
-    ///
-    /// In order for inspection to work properly, the name of this info type must not occur naturally anywhere in
-    /// your data; otherwise, inspection may either
-    ///
-    /// - reverse a surrogate that does not correspond to an actual identifier
-    /// - be unable to parse the surrogate and result in an error
-    ///
-    /// Therefore, choose your custom info type name carefully after considering what your data looks like. One way
-    /// to select a name that has a high chance of yielding reliable detection is to include one or more unicode
-    /// characters that are highly improbable to exist in your data. For example, assuming your data is entered from
-    /// a regular ASCII keyboard, the symbol with the hex code point 29DD might be used like so: ⧝MY\\\_TOKEN\\\_TYPE.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn surrogate_info_type(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoType>) -> Self { rt::nest(self, "surrogate_info_type", build) }
+	/// The custom info type to annotate the surrogate with. This annotation will be applied to the surrogate by
+	/// prefixing it with the name of the custom info type followed by the number of characters comprising the
+	/// surrogate. The following scheme defines the format: {info type name}({surrogate character
+	/// count}):{surrogate}
+	///
+	/// For example, if the name of custom info type is 'MY\\\_TOKEN\\\_INFO\\\_TYPE' and the surrogate is 'abc',
+	/// the full replacement value will be: 'MY\\\_TOKEN\\\_INFO\\\_TYPE(3):abc'
+	///
+	/// This annotation identifies the surrogate when inspecting content using the custom info type 'Surrogate'.
+	/// This facilitates reversal of the surrogate when it occurs in free text.
+	///
+	/// Note: For record transformations where the entire cell in a table is being transformed, surrogates are not
+	/// mandatory. Surrogates are used to denote the location of the token and are necessary for re-identification
+	/// in free form text.
+	///
+	/// In order for inspection to work properly, the name of this info type must not occur naturally anywhere in
+	/// your data; otherwise, inspection may either
+	///
+	/// - reverse a surrogate that does not correspond to an actual identifier
+	/// - be unable to parse the surrogate and result in an error
+	///
+	/// Therefore, choose your custom info type name carefully after considering what your data looks like. One way
+	/// to select a name that has a high chance of yielding reliable detection is to include one or more unicode
+	/// characters that are highly improbable to exist in your data. For example, assuming your data is entered from
+	/// a regular ASCII keyboard, the symbol with the hex code point 29DD might be used like so: ⧝MY\\\_TOKEN\\\_TYPE.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn surrogate_info_type(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoType>) -> Self { nest(self, "surrogate_info_type", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("context").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference>().items(0, 1),
-        rt::optional("crypto_key").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference>().items(0, 1),
-        rt::optional("surrogate_info_type").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("context").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference>().items(0, 1),
+		optional("crypto_key").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference>().items(0, 1),
+		optional("surrogate_info_type").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeOutputReference>().items(0, 1),
+	];
 
-    /// A context may be used for higher security and maintaining referential integrity such that the same
-    /// identifier in two different contexts will be given a distinct surrogate.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.crypto_deterministic_config`.
-    #[inline]
-    pub fn context(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference { rt::get(self, "context") }
+	/// A context may be used for higher security and maintaining referential integrity such that the same
+	/// identifier in two different contexts will be given a distinct surrogate.
+	///
+	/// The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.crypto_deterministic_config`.
+	#[inline]
+	pub fn context(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference { get(self, "context") }
 
-    /// The key used by the encryption function.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.crypto_deterministic_config`.
-    #[inline]
-    pub fn crypto_key(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference { rt::get(self, "crypto_key") }
+	/// The key used by the encryption function.
+	///
+	/// The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.crypto_deterministic_config`.
+	#[inline]
+	pub fn crypto_key(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference { get(self, "crypto_key") }
 
-    /// The custom info type to annotate the surrogate with.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn surrogate_info_type(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeOutputReference { rt::get(self, "surrogate_info_type") }
+	/// The custom info type to annotate the surrogate with.
+	#[inline]
+	pub fn surrogate_info_type(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeOutputReference { get(self, "surrogate_info_type") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfig);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfig<S> {
-    /// The key used by the encryption function.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crypto_key(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey>) -> Self { rt::nest(self, "crypto_key", build) }
+	/// The key used by the encryption function.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crypto_key(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey>) -> Self { nest(self, "crypto_key", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("crypto_key").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("crypto_key").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference>().items(0, 1)];
 
-    /// The key used by the encryption function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crypto_key(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference { rt::get(self, "crypto_key") }
+	/// The key used by the encryption function.
+	#[inline]
+	pub fn crypto_key(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference { get(self, "crypto_key") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfig);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfig<S> {
-    /// Common alphabets. Possible values: \["FFX_COMMON_NATIVE_ALPHABET_UNSPECIFIED", "NUMERIC", "HEXADECIMAL", "UPPER_CASE_ALPHA_NUMERIC", "ALPHA_NUMERIC"\]
-    ///
-    /// Takes a [`DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCommonAlphabet`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn common_alphabet(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "common_alphabet", value) }
+	/// Common alphabets. Possible values: \["FFX_COMMON_NATIVE_ALPHABET_UNSPECIFIED", "NUMERIC", "HEXADECIMAL", "UPPER_CASE_ALPHA_NUMERIC", "ALPHA_NUMERIC"\]
+	///
+	/// Takes a [`DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCommonAlphabet`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn common_alphabet(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "common_alphabet", value) }
 
-    /// The 'tweak', a context may be used for higher security since the same identifier in two different contexts
-    /// won't be given the same surrogate. If the context is not set, a default tweak will be used.
-    ///
-    /// If the context is set but:
-    ///
-    /// 1. there is no record present when transforming a given value or
-    /// 2. the field is not present when transforming a given value,
-    ///
-    /// a default tweak will be used.
-    ///
-    /// Note that case (1) is expected when an 'InfoTypeTransformation' is applied to both structured and
-    /// non-structured 'ContentItem's. Currently, the referenced field may be of value type integer or string.
-    ///
-    /// The tweak is constructed as a sequence of bytes in big endian byte order such that:
-    ///
-    /// - a 64 bit integer is encoded followed by a single byte of value 1
-    /// - a string is encoded in UTF-8 format followed by a single byte of value 2
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn context(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields>) -> Self { rt::nest(self, "context", build) }
+	/// The 'tweak', a context may be used for higher security since the same identifier in two different contexts
+	/// won't be given the same surrogate. If the context is not set, a default tweak will be used.
+	///
+	/// If the context is set but:
+	///
+	/// 1. there is no record present when transforming a given value or
+	/// 2. the field is not present when transforming a given value,
+	///
+	/// a default tweak will be used.
+	///
+	/// Note that case (1) is expected when an 'InfoTypeTransformation' is applied to both structured and
+	/// non-structured 'ContentItem's. Currently, the referenced field may be of value type integer or string.
+	///
+	/// The tweak is constructed as a sequence of bytes in big endian byte order such that:
+	///
+	/// - a 64 bit integer is encoded followed by a single byte of value 1
+	/// - a string is encoded in UTF-8 format followed by a single byte of value 2
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn context(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields>) -> Self { nest(self, "context", build) }
 
-    /// The key used by the encryption algorithm.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crypto_key(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey>) -> Self { rt::nest(self, "crypto_key", build) }
+	/// The key used by the encryption algorithm.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crypto_key(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey>) -> Self { nest(self, "crypto_key", build) }
 
-    /// This is supported by mapping these to the alphanumeric characters that the FFX mode natively supports. This
-    /// happens before/after encryption/decryption. Each character listed must appear only once. Number of
-    /// characters must be in the range \\\[2, 95\\\]. This must be encoded as ASCII. The order of characters does
-    /// not matter. The full list of allowed characters is:
-    ///
-    /// ''0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz \~'!@#$%^&\*()\_-+={\[}\]|:;"'\<,>.?/''
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_alphabet(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "custom_alphabet", value) }
+	/// This is supported by mapping these to the alphanumeric characters that the FFX mode natively supports. This
+	/// happens before/after encryption/decryption. Each character listed must appear only once. Number of
+	/// characters must be in the range \\\[2, 95\\\]. This must be encoded as ASCII. The order of characters does
+	/// not matter. The full list of allowed characters is:
+	///
+	/// ''0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz \~'!@#$%^&\*()\_-+={\[}\]|:;"'\<,>.?/''
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_alphabet(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "custom_alphabet", value) }
 
-    /// The native way to select the alphabet. Must be in the range \\\[2, 95\\\].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn radix(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "radix", value) }
+	/// The native way to select the alphabet. Must be in the range \\\[2, 95\\\].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn radix(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "radix", value) }
 
-    /// The custom infoType to annotate the surrogate with. This annotation will be applied to the surrogate by
-    /// prefixing it with the name of the custom infoType followed by the number of characters comprising the
-    /// surrogate. The following scheme defines the format:
-    /// info\\\_type\\\_name(surrogate\\\_character\\\_count):surrogate
-    ///
-    /// For example, if the name of custom infoType is 'MY\\\_TOKEN\\\_INFO\\\_TYPE' and the surrogate is 'abc', the
-    /// full replacement value will be: 'MY\\\_TOKEN\\\_INFO\\\_TYPE(3):abc'
-    ///
-    /// This annotation identifies the surrogate when inspecting content using the custom infoType ['SurrogateType'](https://cloud.google.com/dlp/docs/reference/rest/v2/InspectConfig#surrogatetype).
-    /// This facilitates reversal of the surrogate when it occurs in free text.
-    ///
-    /// In order for inspection to work properly, the name of this infoType must not occur naturally anywhere in
-    /// your data; otherwise, inspection may find a surrogate that does not correspond to an actual identifier.
-    /// Therefore, choose your custom infoType name carefully after considering what your data looks like. One way
-    /// to select a name that has a high chance of yielding reliable detection is to include one or more unicode
-    /// characters that are highly improbable to exist in your data. For example, assuming your data is entered from
-    /// a regular ASCII keyboard, the symbol with the hex code point 29DD might be used like so: ⧝MY\\\_TOKEN\\\_TYPE
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn surrogate_info_type(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoType>) -> Self { rt::nest(self, "surrogate_info_type", build) }
+	/// The custom infoType to annotate the surrogate with. This annotation will be applied to the surrogate by
+	/// prefixing it with the name of the custom infoType followed by the number of characters comprising the
+	/// surrogate. The following scheme defines the format:
+	/// info\\\_type\\\_name(surrogate\\\_character\\\_count):surrogate
+	///
+	/// For example, if the name of custom infoType is 'MY\\\_TOKEN\\\_INFO\\\_TYPE' and the surrogate is 'abc', the
+	/// full replacement value will be: 'MY\\\_TOKEN\\\_INFO\\\_TYPE(3):abc'
+	///
+	/// This annotation identifies the surrogate when inspecting content using the custom infoType ['SurrogateType'](https://cloud.google.com/dlp/docs/reference/rest/v2/InspectConfig#surrogatetype).
+	/// This facilitates reversal of the surrogate when it occurs in free text.
+	///
+	/// In order for inspection to work properly, the name of this infoType must not occur naturally anywhere in
+	/// your data; otherwise, inspection may find a surrogate that does not correspond to an actual identifier.
+	/// Therefore, choose your custom infoType name carefully after considering what your data looks like. One way
+	/// to select a name that has a high chance of yielding reliable detection is to include one or more unicode
+	/// characters that are highly improbable to exist in your data. For example, assuming your data is entered from
+	/// a regular ASCII keyboard, the symbol with the hex code point 29DD might be used like so: ⧝MY\\\_TOKEN\\\_TYPE
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn surrogate_info_type(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoType>) -> Self { nest(self, "surrogate_info_type", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("common_alphabet").rules(&[ rt::Rule::Values(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCommonAlphabet::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("context").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference>().items(0, 1),
-        rt::optional("crypto_key").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference>().items(0, 1),
-        rt::optional("custom_alphabet"),
-        rt::optional("radix"),
-        rt::optional("surrogate_info_type").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("common_alphabet").rules(&[rt::Rule::Values(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCommonAlphabet::VALUES), rt::Rule::MayBeEmpty]),
+		optional("context").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference>().items(0, 1),
+		optional("crypto_key").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference>().items(0, 1),
+		optional("custom_alphabet"),
+		optional("radix"),
+		optional("surrogate_info_type").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeOutputReference>().items(0, 1),
+	];
 
-    /// Common alphabets.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn common_alphabet(&self) -> rt::Token<String> { rt::get(self, "common_alphabet") }
+	/// Common alphabets.
+	#[inline]
+	pub fn common_alphabet(&self) -> Token<String> { get(self, "common_alphabet") }
 
-    /// The 'tweak', a context may be used for higher security since the same identifier in two different contexts
-    /// won't be given the same surrogate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn context(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference { rt::get(self, "context") }
+	/// The 'tweak', a context may be used for higher security since the same identifier in two different contexts
+	/// won't be given the same surrogate.
+	#[inline]
+	pub fn context(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference { get(self, "context") }
 
-    /// The key used by the encryption algorithm.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crypto_key(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference { rt::get(self, "crypto_key") }
+	/// The key used by the encryption algorithm.
+	#[inline]
+	pub fn crypto_key(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference { get(self, "crypto_key") }
 
-    /// This is supported by mapping these to the alphanumeric characters that the FFX mode natively supports.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_alphabet(&self) -> rt::Token<String> { rt::get(self, "custom_alphabet") }
+	/// This is supported by mapping these to the alphanumeric characters that the FFX mode natively supports.
+	#[inline]
+	pub fn custom_alphabet(&self) -> Token<String> { get(self, "custom_alphabet") }
 
-    /// The native way to select the alphabet.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn radix(&self) -> rt::Token<rt::Number> { rt::get(self, "radix") }
+	/// The native way to select the alphabet.
+	#[inline]
+	pub fn radix(&self) -> Token<Number> { get(self, "radix") }
 
-    /// The custom infoType to annotate the surrogate with.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn surrogate_info_type(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeOutputReference { rt::get(self, "surrogate_info_type") }
+	/// The custom infoType to annotate the surrogate with.
+	#[inline]
+	pub fn surrogate_info_type(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeOutputReference { get(self, "surrogate_info_type") }
 }
 
 /// The values of `common_alphabet`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCommonAlphabet {
-    /// `ALPHA_NUMERIC`
-    AlphaNumeric,
-    /// `FFX_COMMON_NATIVE_ALPHABET_UNSPECIFIED`
-    FfxCommonNativeAlphabetUnspecified,
-    /// `HEXADECIMAL`
-    Hexadecimal,
-    /// `NUMERIC`
-    Numeric,
-    /// `UPPER_CASE_ALPHA_NUMERIC`
-    UpperCaseAlphaNumeric,
+	/// `ALPHA_NUMERIC`
+	AlphaNumeric,
+	/// `FFX_COMMON_NATIVE_ALPHABET_UNSPECIFIED`
+	FfxCommonNativeAlphabetUnspecified,
+	/// `HEXADECIMAL`
+	Hexadecimal,
+	/// `NUMERIC`
+	Numeric,
+	/// `UPPER_CASE_ALPHA_NUMERIC`
+	UpperCaseAlphaNumeric,
 }
 rt::values!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCommonAlphabet, ["ALPHA_NUMERIC", "FFX_COMMON_NATIVE_ALPHABET_UNSPECIFIED", "HEXADECIMAL", "NUMERIC", "UPPER_CASE_ALPHA_NUMERIC"]);
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfig, R0 = required::lower_bound_days, R1 = required::upper_bound_days);
 
 impl<R0, R1> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfig<(R0, R1)> {
-    /// Range of shift in days. Negative means shift to earlier in time.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn lower_bound_days(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfig<(rt::Given, R1)> { rt::set(self, "lower_bound_days", value) }
+	/// Range of shift in days. Negative means shift to earlier in time.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn lower_bound_days(self, value: impl Arg<Token<Number>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfig<(rt::Given, R1)> { set(self, "lower_bound_days", value) }
 
-    /// Range of shift in days. Actual shift will be selected at random within this range (inclusive ends). Negative
-    /// means shift to earlier in time. Must not be more than 365250 days (1000 years) each direction.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn upper_bound_days(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfig<(R0, rt::Given)> { rt::set(self, "upper_bound_days", value) }
+	/// Range of shift in days. Actual shift will be selected at random within this range (inclusive ends). Negative
+	/// means shift to earlier in time. Must not be more than 365250 days (1000 years) each direction.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn upper_bound_days(self, value: impl Arg<Token<Number>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfig<(R0, rt::Given)> { set(self, "upper_bound_days", value) }
 }
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfig<S> {
-    /// Points to the field that contains the context, for example, an entity id. If set, must also set cryptoKey.
-    /// If set, shift will be consistent for the given context.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn context(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContext>) -> Self { rt::nest(self, "context", build) }
+	/// Points to the field that contains the context, for example, an entity id. If set, must also set cryptoKey.
+	/// If set, shift will be consistent for the given context.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn context(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContext>) -> Self { nest(self, "context", build) }
 
-    /// The key used by the encryption function.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crypto_key(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey>) -> Self { rt::nest(self, "crypto_key", build) }
+	/// The key used by the encryption function.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crypto_key(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey>) -> Self { nest(self, "crypto_key", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("context").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference>().items(0, 1),
-        rt::optional("crypto_key").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference>().items(0, 1),
-        rt::required("lower_bound_days"),
-        rt::required("upper_bound_days"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("context").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference>().items(0, 1),
+		optional("crypto_key").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference>().items(0, 1),
+		required("lower_bound_days"),
+		required("upper_bound_days"),
+	];
 
-    /// Points to the field that contains the context, for example, an entity id.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn context(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference { rt::get(self, "context") }
+	/// Points to the field that contains the context, for example, an entity id.
+	#[inline]
+	pub fn context(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference { get(self, "context") }
 
-    /// The key used by the encryption function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crypto_key(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference { rt::get(self, "crypto_key") }
+	/// The key used by the encryption function.
+	#[inline]
+	pub fn crypto_key(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference { get(self, "crypto_key") }
 
-    /// Range of shift in days.
-    ///
-    /// Required.
-    #[inline]
-    pub fn lower_bound_days(&self) -> rt::Token<rt::Number> { rt::get(self, "lower_bound_days") }
+	/// Range of shift in days.
+	#[inline]
+	pub fn lower_bound_days(&self) -> Token<Number> { get(self, "lower_bound_days") }
 
-    /// Range of shift in days.
-    ///
-    /// Required.
-    #[inline]
-    pub fn upper_bound_days(&self) -> rt::Token<rt::Number> { rt::get(self, "upper_bound_days") }
+	/// Range of shift in days.
+	#[inline]
+	pub fn upper_bound_days(&self) -> Token<Number> { get(self, "upper_bound_days") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfig, R0 = required::bucket_size, R1 = required::lower_bound, R2 = required::upper_bound);
 
 impl<R0, R1, R2> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfig<(R0, R1, R2)> {
-    /// Size of each bucket (except for minimum and maximum buckets). So if lower_bound = 10, upper_bound = 89, and
-    /// bucketSize = 10, then the following buckets would be used: -10, 10-20, 20-30, 30-40, 40-50, 50-60, 60-70, 70-80, 80-89, 89+.
-    /// Precision up to 2 decimals works.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket_size(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfig<(rt::Given, R1, R2)> { rt::set(self, "bucket_size", value) }
+	/// Size of each bucket (except for minimum and maximum buckets). So if lower_bound = 10, upper_bound = 89, and
+	/// bucketSize = 10, then the following buckets would be used: -10, 10-20, 20-30, 30-40, 40-50, 50-60, 60-70, 70-80, 80-89, 89+.
+	/// Precision up to 2 decimals works.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket_size(self, value: impl Arg<Token<Number>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfig<(rt::Given, R1, R2)> { set(self, "bucket_size", value) }
 
-    /// Lower bound value of buckets. All values less than lower_bound are grouped together into a single bucket;
-    /// for example if lower_bound = 10, then all values less than 10 are replaced with the value "-10". The 'lower_bound'
-    /// block must only contain one argument. See the 'fixed_size_bucketing_config' block description for more
-    /// information about choosing a data type.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn lower_bound(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfig<(R0, rt::Given, R2)> { rt::nest(self, "lower_bound", build) }
+	/// Lower bound value of buckets. All values less than lower_bound are grouped together into a single bucket;
+	/// for example if lower_bound = 10, then all values less than 10 are replaced with the value "-10". The 'lower_bound'
+	/// block must only contain one argument. See the 'fixed_size_bucketing_config' block description for more
+	/// information about choosing a data type.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn lower_bound(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfig<(R0, rt::Given, R2)> { nest(self, "lower_bound", build) }
 
-    /// Upper bound value of buckets. All values greater than upper_bound are grouped together into a single bucket;
-    /// for example if upper_bound = 89, then all values greater than 89 are replaced with the value "89+". The 'upper_bound'
-    /// block must only contain one argument. See the 'fixed_size_bucketing_config' block description for more
-    /// information about choosing a data type.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn upper_bound(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfig<(R0, R1, rt::Given)> { rt::nest(self, "upper_bound", build) }
+	/// Upper bound value of buckets. All values greater than upper_bound are grouped together into a single bucket;
+	/// for example if upper_bound = 89, then all values greater than 89 are replaced with the value "89+". The 'upper_bound'
+	/// block must only contain one argument. See the 'fixed_size_bucketing_config' block description for more
+	/// information about choosing a data type.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn upper_bound(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfig<(R0, R1, rt::Given)> { nest(self, "upper_bound", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket_size"),
-        rt::required("lower_bound").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference>().items(1, 1),
-        rt::required("upper_bound").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket_size"),
+		required("lower_bound").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference>().items(1, 1),
+		required("upper_bound").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference>().items(1, 1),
+	];
 
-    /// Size of each bucket (except for minimum and maximum buckets).
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket_size(&self) -> rt::Token<rt::Number> { rt::get(self, "bucket_size") }
+	/// Size of each bucket (except for minimum and maximum buckets).
+	#[inline]
+	pub fn bucket_size(&self) -> Token<Number> { get(self, "bucket_size") }
 
-    /// Lower bound value of buckets.
-    ///
-    /// Required.
-    #[inline]
-    pub fn lower_bound(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference { rt::get(self, "lower_bound") }
+	/// Lower bound value of buckets.
+	#[inline]
+	pub fn lower_bound(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference { get(self, "lower_bound") }
 
-    /// Upper bound value of buckets.
-    ///
-    /// Required.
-    #[inline]
-    pub fn upper_bound(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference { rt::get(self, "upper_bound") }
+	/// Upper bound value of buckets.
+	#[inline]
+	pub fn upper_bound(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference { get(self, "upper_bound") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfig, R0 = required::new_value);
 
 impl<R0> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfig<(R0,)> {
-    /// Replace each input value with a given value. The 'new_value' block must only contain one argument. For
-    /// example when replacing the contents of a string-type field, only 'string_value' should be set.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn new_value(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValue>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfig<(rt::Given,)> { rt::nest(self, "new_value", build) }
+	/// Replace each input value with a given value. The 'new_value' block must only contain one argument. For
+	/// example when replacing the contents of a string-type field, only 'string_value' should be set.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn new_value(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValue>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfig<(rt::Given,)> { nest(self, "new_value", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("new_value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("new_value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueOutputReference>().items(1, 1)];
 
-    /// Replace each input value with a given value.
-    ///
-    /// Required.
-    #[inline]
-    pub fn new_value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueOutputReference { rt::get(self, "new_value") }
+	/// Replace each input value with a given value.
+	#[inline]
+	pub fn new_value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueOutputReference { get(self, "new_value") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfig, R0 = required::word_list);
 
 impl<R0> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfig<(R0,)> {
-    /// A list of words to select from for random replacement. The [limits](https://cloud.google.com/dlp/limits)
-    /// page contains details about the size limits of dictionaries.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn word_list(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigWordList>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfig<(rt::Given,)> { rt::nest(self, "word_list", build) }
+	/// A list of words to select from for random replacement. The [limits](https://cloud.google.com/dlp/limits)
+	/// page contains details about the size limits of dictionaries.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn word_list(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigWordList>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfig<(rt::Given,)> { nest(self, "word_list", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("word_list").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigWordListOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("word_list").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigWordListOutputReference>().items(1, 1)];
 
-    /// A list of words to select from for random replacement.
-    ///
-    /// Required.
-    #[inline]
-    pub fn word_list(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigWordListOutputReference { rt::get(self, "word_list") }
+	/// A list of words to select from for random replacement.
+	#[inline]
+	pub fn word_list(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigWordListOutputReference { get(self, "word_list") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfig);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfig<S> {
-    /// The part of the time to keep. Possible values: \["YEAR", "MONTH", "DAY_OF_MONTH", "DAY_OF_WEEK", "WEEK_OF_YEAR", "HOUR_OF_DAY"\]
-    ///
-    /// Takes a [`DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigPartToExtract`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn part_to_extract(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "part_to_extract", value) }
+	/// The part of the time to keep. Possible values: \["YEAR", "MONTH", "DAY_OF_MONTH", "DAY_OF_WEEK", "WEEK_OF_YEAR", "HOUR_OF_DAY"\]
+	///
+	/// Takes a [`DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigPartToExtract`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn part_to_extract(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "part_to_extract", value) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("part_to_extract").rules(&[ rt::Rule::Values(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigPartToExtract::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("part_to_extract").rules(&[rt::Rule::Values(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigPartToExtract::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// The part of the time to keep.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn part_to_extract(&self) -> rt::Token<String> { rt::get(self, "part_to_extract") }
+	/// The part of the time to keep.
+	#[inline]
+	pub fn part_to_extract(&self) -> Token<String> { get(self, "part_to_extract") }
 }
 
 /// The values of `part_to_extract`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigPartToExtract {
-    /// `DAY_OF_MONTH`
-    DayOfMonth,
-    /// `DAY_OF_WEEK`
-    DayOfWeek,
-    /// `HOUR_OF_DAY`
-    HourOfDay,
-    /// `MONTH`
-    Month,
-    /// `WEEK_OF_YEAR`
-    WeekOfYear,
-    /// `YEAR`
-    Year,
+	/// `DAY_OF_MONTH`
+	DayOfMonth,
+	/// `DAY_OF_WEEK`
+	DayOfWeek,
+	/// `HOUR_OF_DAY`
+	HourOfDay,
+	/// `MONTH`
+	Month,
+	/// `WEEK_OF_YEAR`
+	WeekOfYear,
+	/// `YEAR`
+	Year,
 }
 rt::values!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigPartToExtract, ["DAY_OF_MONTH", "DAY_OF_WEEK", "HOUR_OF_DAY", "MONTH", "WEEK_OF_YEAR", "YEAR"]);
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressions);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressions<S> {
-    /// Conditions to apply to the expression.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn conditions(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditions>) -> Self { rt::nest(self, "conditions", build) }
+	/// Conditions to apply to the expression.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn conditions(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditions>) -> Self { nest(self, "conditions", build) }
 
-    /// The operator to apply to the result of conditions. Default and currently only supported value is AND Default
-    /// value: "AND" Possible values: \["AND"\]
-    ///
-    /// Takes a [`DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsLogicalOperator`].
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.record_transformations.field_transformations.condition.expressions`.
-    #[track_caller]
-    pub fn logical_operator(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "logical_operator", value) }
+	/// The operator to apply to the result of conditions. Default and currently only supported value is AND Default
+	/// value: "AND" Possible values: \["AND"\]
+	///
+	/// Takes a [`DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsLogicalOperator`].
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.record_transformations.field_transformations.condition.expressions`.
+	#[track_caller]
+	pub fn logical_operator(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "logical_operator", value) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("conditions").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsOutputReference>().items(0, 1),
-        rt::optional("logical_operator").rules(&[ rt::Rule::Values(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsLogicalOperator::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("conditions").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsOutputReference>().items(0, 1),
+		optional("logical_operator").rules(&[rt::Rule::Values(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsLogicalOperator::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Conditions to apply to the expression.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn conditions(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsOutputReference { rt::get(self, "conditions") }
+	/// Conditions to apply to the expression.
+	#[inline]
+	pub fn conditions(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsOutputReference { get(self, "conditions") }
 
-    /// The operator to apply to the result of conditions.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.record_transformations.field_transformations.condition.expressions`.
-    #[inline]
-    pub fn logical_operator(&self) -> rt::Token<String> { rt::get(self, "logical_operator") }
+	/// The operator to apply to the result of conditions.
+	///
+	/// The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.record_transformations.field_transformations.condition.expressions`.
+	#[inline]
+	pub fn logical_operator(&self) -> Token<String> { get(self, "logical_operator") }
 }
 
 /// The values of `logical_operator`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsLogicalOperator {
-    /// `AND`
-    And,
+	/// `AND`
+	And,
 }
 rt::values!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsLogicalOperator, ["AND"]);
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformations, R0 = required::primitive_transformation);
 
 impl<R0> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformations<(R0,)> {
-    /// Apply the transformation to the entire field. The 'primitive_transformation' block must only contain one
-    /// argument, corresponding to the type of transformation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn primitive_transformation(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformation>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformations<(rt::Given,)> { rt::nest(self, "primitive_transformation", build) }
+	/// Apply the transformation to the entire field. The 'primitive_transformation' block must only contain one
+	/// argument, corresponding to the type of transformation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn primitive_transformation(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformation>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformations<(rt::Given,)> { nest(self, "primitive_transformation", build) }
 }
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformations<S> {
-    /// InfoTypes to apply the transformation to. Leaving this empty will apply the transformation to apply to all
-    /// findings that correspond to infoTypes that were requested in InspectConfig.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn info_types(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypes>) -> Self { rt::nest(self, "info_types", build) }
+	/// InfoTypes to apply the transformation to. Leaving this empty will apply the transformation to apply to all
+	/// findings that correspond to infoTypes that were requested in InspectConfig.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn info_types(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypes>) -> Self { nest(self, "info_types", build) }
 
-    /// Adds one `info_types` for each of `items`.
-    #[track_caller]
-    pub fn info_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypes, I>) -> Self { rt::nest_each(self, "info_types", items, build) }
+	/// Adds one `info_types` for each of `items`.
+	#[track_caller]
+	pub fn info_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypes, I>) -> Self { nest_each(self, "info_types", items, build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("info_types").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference>(),
-        rt::required("primitive_transformation").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("info_types").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference>(),
+		required("primitive_transformation").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationOutputReference>().items(1, 1),
+	];
 
-    /// InfoTypes to apply the transformation to.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn info_types(&self) -> rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference> { rt::get(self, "info_types") }
+	/// InfoTypes to apply the transformation to.
+	#[inline]
+	pub fn info_types(&self) -> List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference> { get(self, "info_types") }
 
-    /// Apply the transformation to the entire field.
-    ///
-    /// Required.
-    #[inline]
-    pub fn primitive_transformation(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationOutputReference { rt::get(self, "primitive_transformation") }
+	/// Apply the transformation to the entire field.
+	#[inline]
+	pub fn primitive_transformation(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationOutputReference { get(self, "primitive_transformation") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfig);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfig<S> {
-    /// Set of buckets. Ranges must be non-overlapping. Bucket is represented as a range, along with replacement
-    /// values.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn buckets(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBuckets>) -> Self { rt::nest(self, "buckets", build) }
+	/// Set of buckets. Ranges must be non-overlapping. Bucket is represented as a range, along with replacement
+	/// values.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn buckets(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBuckets>) -> Self { nest(self, "buckets", build) }
 
-    /// Adds one `buckets` for each of `items`.
-    #[track_caller]
-    pub fn buckets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBuckets, I>) -> Self { rt::nest_each(self, "buckets", items, build) }
+	/// Adds one `buckets` for each of `items`.
+	#[track_caller]
+	pub fn buckets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBuckets, I>) -> Self { nest_each(self, "buckets", items, build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("buckets").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("buckets").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference>()];
 
-    /// Set of buckets.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn buckets(&self) -> rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference> { rt::get(self, "buckets") }
+	/// Set of buckets.
+	#[inline]
+	pub fn buckets(&self) -> List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference> { get(self, "buckets") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfig, R0 = required::lower_bound_days, R1 = required::upper_bound_days);
 
 impl<R0, R1> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfig<(R0, R1)> {
-    /// For example, -5 means shift date to at most 5 days back in the past.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn lower_bound_days(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfig<(rt::Given, R1)> { rt::set(self, "lower_bound_days", value) }
+	/// For example, -5 means shift date to at most 5 days back in the past.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn lower_bound_days(self, value: impl Arg<Token<Number>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfig<(rt::Given, R1)> { set(self, "lower_bound_days", value) }
 
-    /// Range of shift in days. Actual shift will be selected at random within this range (inclusive ends). Negative
-    /// means shift to earlier in time. Must not be more than 365250 days (1000 years) each direction.
-    ///
-    /// For example, 3 means shift date to at most 3 days into the future.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn upper_bound_days(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfig<(R0, rt::Given)> { rt::set(self, "upper_bound_days", value) }
+	/// Range of shift in days. Actual shift will be selected at random within this range (inclusive ends). Negative
+	/// means shift to earlier in time. Must not be more than 365250 days (1000 years) each direction.
+	///
+	/// For example, 3 means shift date to at most 3 days into the future.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn upper_bound_days(self, value: impl Arg<Token<Number>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfig<(R0, rt::Given)> { set(self, "upper_bound_days", value) }
 }
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfig<S> {
-    /// Points to the field that contains the context, for example, an entity id. If set, must also set cryptoKey.
-    /// If set, shift will be consistent for the given context.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn context(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields>) -> Self { rt::nest(self, "context", build) }
+	/// Points to the field that contains the context, for example, an entity id. If set, must also set cryptoKey.
+	/// If set, shift will be consistent for the given context.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn context(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields>) -> Self { nest(self, "context", build) }
 
-    /// Causes the shift to be computed based on this key and the context. This results in the same shift for the
-    /// same context and cryptoKey. If set, must also set context. Can only be applied to table items.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crypto_key(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey>) -> Self { rt::nest(self, "crypto_key", build) }
+	/// Causes the shift to be computed based on this key and the context. This results in the same shift for the
+	/// same context and cryptoKey. If set, must also set context. Can only be applied to table items.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crypto_key(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey>) -> Self { nest(self, "crypto_key", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("context").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference>().items(0, 1),
-        rt::optional("crypto_key").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference>().items(0, 1),
-        rt::required("lower_bound_days"),
-        rt::required("upper_bound_days"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("context").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference>().items(0, 1),
+		optional("crypto_key").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference>().items(0, 1),
+		required("lower_bound_days"),
+		required("upper_bound_days"),
+	];
 
-    /// Points to the field that contains the context, for example, an entity id.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn context(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference { rt::get(self, "context") }
+	/// Points to the field that contains the context, for example, an entity id.
+	#[inline]
+	pub fn context(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference { get(self, "context") }
 
-    /// Causes the shift to be computed based on this key and the context.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crypto_key(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference { rt::get(self, "crypto_key") }
+	/// Causes the shift to be computed based on this key and the context.
+	#[inline]
+	pub fn crypto_key(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference { get(self, "crypto_key") }
 
-    /// For example, -5 means shift date to at most 5 days back in the past.
-    ///
-    /// Required.
-    #[inline]
-    pub fn lower_bound_days(&self) -> rt::Token<rt::Number> { rt::get(self, "lower_bound_days") }
+	/// For example, -5 means shift date to at most 5 days back in the past.
+	#[inline]
+	pub fn lower_bound_days(&self) -> Token<Number> { get(self, "lower_bound_days") }
 
-    /// Range of shift in days.
-    ///
-    /// Required.
-    #[inline]
-    pub fn upper_bound_days(&self) -> rt::Token<rt::Number> { rt::get(self, "upper_bound_days") }
+	/// Range of shift in days.
+	#[inline]
+	pub fn upper_bound_days(&self) -> Token<Number> { get(self, "upper_bound_days") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfig, R0 = required::bucket_size, R1 = required::lower_bound, R2 = required::upper_bound);
 
 impl<R0, R1, R2> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfig<(R0, R1, R2)> {
-    /// Size of each bucket (except for minimum and maximum buckets). So if lower_bound = 10, upper_bound = 89, and
-    /// bucketSize = 10, then the following buckets would be used: -10, 10-20, 20-30, 30-40, 40-50, 50-60, 60-70, 70-80, 80-89, 89+.
-    /// Precision up to 2 decimals works.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket_size(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfig<(rt::Given, R1, R2)> { rt::set(self, "bucket_size", value) }
+	/// Size of each bucket (except for minimum and maximum buckets). So if lower_bound = 10, upper_bound = 89, and
+	/// bucketSize = 10, then the following buckets would be used: -10, 10-20, 20-30, 30-40, 40-50, 50-60, 60-70, 70-80, 80-89, 89+.
+	/// Precision up to 2 decimals works.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket_size(self, value: impl Arg<Token<Number>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfig<(rt::Given, R1, R2)> { set(self, "bucket_size", value) }
 
-    /// Lower bound value of buckets. All values less than lower_bound are grouped together into a single bucket;
-    /// for example if lower_bound = 10, then all values less than 10 are replaced with the value "-10". The 'lower_bound'
-    /// block must only contain one argument. See the 'fixed_size_bucketing_config' block description for more
-    /// information about choosing a data type.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn lower_bound(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfig<(R0, rt::Given, R2)> { rt::nest(self, "lower_bound", build) }
+	/// Lower bound value of buckets. All values less than lower_bound are grouped together into a single bucket;
+	/// for example if lower_bound = 10, then all values less than 10 are replaced with the value "-10". The 'lower_bound'
+	/// block must only contain one argument. See the 'fixed_size_bucketing_config' block description for more
+	/// information about choosing a data type.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn lower_bound(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfig<(R0, rt::Given, R2)> { nest(self, "lower_bound", build) }
 
-    /// Upper bound value of buckets. All values greater than upper_bound are grouped together into a single bucket;
-    /// for example if upper_bound = 89, then all values greater than 89 are replaced with the value "89+". The 'upper_bound'
-    /// block must only contain one argument. See the 'fixed_size_bucketing_config' block description for more
-    /// information about choosing a data type.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn upper_bound(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfig<(R0, R1, rt::Given)> { rt::nest(self, "upper_bound", build) }
+	/// Upper bound value of buckets. All values greater than upper_bound are grouped together into a single bucket;
+	/// for example if upper_bound = 89, then all values greater than 89 are replaced with the value "89+". The 'upper_bound'
+	/// block must only contain one argument. See the 'fixed_size_bucketing_config' block description for more
+	/// information about choosing a data type.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn upper_bound(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfig<(R0, R1, rt::Given)> { nest(self, "upper_bound", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket_size"),
-        rt::required("lower_bound").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference>().items(1, 1),
-        rt::required("upper_bound").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket_size"),
+		required("lower_bound").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference>().items(1, 1),
+		required("upper_bound").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference>().items(1, 1),
+	];
 
-    /// Size of each bucket (except for minimum and maximum buckets).
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket_size(&self) -> rt::Token<rt::Number> { rt::get(self, "bucket_size") }
+	/// Size of each bucket (except for minimum and maximum buckets).
+	#[inline]
+	pub fn bucket_size(&self) -> Token<Number> { get(self, "bucket_size") }
 
-    /// Lower bound value of buckets.
-    ///
-    /// Required.
-    #[inline]
-    pub fn lower_bound(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference { rt::get(self, "lower_bound") }
+	/// Lower bound value of buckets.
+	#[inline]
+	pub fn lower_bound(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference { get(self, "lower_bound") }
 
-    /// Upper bound value of buckets.
-    ///
-    /// Required.
-    #[inline]
-    pub fn upper_bound(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference { rt::get(self, "upper_bound") }
+	/// Upper bound value of buckets.
+	#[inline]
+	pub fn upper_bound(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference { get(self, "upper_bound") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfig, R0 = required::new_value);
 
 impl<R0> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfig<(R0,)> {
-    /// Replace each input value with a given value. The 'new_value' block must only contain one argument. For
-    /// example when replacing the contents of a string-type field, only 'string_value' should be set.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn new_value(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfig<(rt::Given,)> { rt::nest(self, "new_value", build) }
+	/// Replace each input value with a given value. The 'new_value' block must only contain one argument. For
+	/// example when replacing the contents of a string-type field, only 'string_value' should be set.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn new_value(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfig<(rt::Given,)> { nest(self, "new_value", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("new_value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("new_value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference>().items(1, 1)];
 
-    /// Replace each input value with a given value.
-    ///
-    /// Required.
-    #[inline]
-    pub fn new_value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference { rt::get(self, "new_value") }
+	/// Replace each input value with a given value.
+	#[inline]
+	pub fn new_value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference { get(self, "new_value") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceDictionaryConfig);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceDictionaryConfig<S> {
-    /// A list of words to select from for random replacement. The [limits](https://cloud.google.com/dlp/limits)
-    /// page contains details about the size limits of dictionaries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn word_list(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigWordList>) -> Self { rt::nest(self, "word_list", build) }
+	/// A list of words to select from for random replacement. The [limits](https://cloud.google.com/dlp/limits)
+	/// page contains details about the size limits of dictionaries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn word_list(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigWordList>) -> Self { nest(self, "word_list", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("word_list").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigWordListOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("word_list").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigWordListOutputReference>().items(0, 1)];
 
-    /// A list of words to select from for random replacement.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn word_list(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigWordListOutputReference { rt::get(self, "word_list") }
+	/// A list of words to select from for random replacement.
+	#[inline]
+	pub fn word_list(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigWordListOutputReference { get(self, "word_list") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBuckets, R0 = required::replacement_value);
 
 impl<R0> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBuckets<(R0,)> {
-    /// Replacement value for this bucket. The 'replacement_value' block must only contain one argument.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn replacement_value(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMax>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBuckets<(rt::Given,)> { rt::nest(self, "replacement_value", build) }
+	/// Replacement value for this bucket. The 'replacement_value' block must only contain one argument.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn replacement_value(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMax>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBuckets<(rt::Given,)> { nest(self, "replacement_value", build) }
 }
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBuckets<S> {
-    /// Upper bound of the range, exclusive; type must match min. The 'max' block must only contain one argument.
-    /// See the 'bucketing_config' block description for more information about choosing a data type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMax>) -> Self { rt::nest(self, "max", build) }
+	/// Upper bound of the range, exclusive; type must match min. The 'max' block must only contain one argument.
+	/// See the 'bucketing_config' block description for more information about choosing a data type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMax>) -> Self { nest(self, "max", build) }
 
-    /// Lower bound of the range, inclusive. Type should be the same as max if used. The 'min' block must only
-    /// contain one argument. See the 'bucketing_config' block description for more information about choosing a
-    /// data type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMax>) -> Self { rt::nest(self, "min", build) }
+	/// Lower bound of the range, inclusive. Type should be the same as max if used. The 'min' block must only
+	/// contain one argument. See the 'bucketing_config' block description for more information about choosing a
+	/// data type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMax>) -> Self { nest(self, "min", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference>().items(0, 1),
-        rt::optional("min").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference>().items(0, 1),
-        rt::required("replacement_value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference>().items(0, 1),
+		optional("min").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference>().items(0, 1),
+		required("replacement_value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference>().items(1, 1),
+	];
 
-    /// Upper bound of the range, exclusive; type must match min.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference { rt::get(self, "max") }
+	/// Upper bound of the range, exclusive; type must match min.
+	#[inline]
+	pub fn max(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference { get(self, "max") }
 
-    /// Lower bound of the range, inclusive.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference { rt::get(self, "min") }
+	/// Lower bound of the range, inclusive.
+	#[inline]
+	pub fn min(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference { get(self, "min") }
 
-    /// Replacement value for this bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn replacement_value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference { rt::get(self, "replacement_value") }
+	/// Replacement value for this bucket.
+	#[inline]
+	pub fn replacement_value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference { get(self, "replacement_value") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnore);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnore<S> {
-    /// Characters to not transform when masking.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.character_mask_config.characters_to_ignore`.
-    #[track_caller]
-    pub fn characters_to_skip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "characters_to_skip", value) }
+	/// Characters to not transform when masking.
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.character_mask_config.characters_to_ignore`.
+	#[track_caller]
+	pub fn characters_to_skip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "characters_to_skip", value) }
 
-    /// Common characters to not transform when masking. Useful to avoid removing punctuation. Possible values: \["NUMERIC", "ALPHA_UPPER_CASE", "ALPHA_LOWER_CASE", "PUNCTUATION", "WHITESPACE"\]
-    ///
-    /// Takes a [`DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreCommonCharactersToIgnore`].
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.character_mask_config.characters_to_ignore`.
-    #[track_caller]
-    pub fn common_characters_to_ignore(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "common_characters_to_ignore", value) }
+	/// Common characters to not transform when masking. Useful to avoid removing punctuation. Possible values: \["NUMERIC", "ALPHA_UPPER_CASE", "ALPHA_LOWER_CASE", "PUNCTUATION", "WHITESPACE"\]
+	///
+	/// Takes a [`DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreCommonCharactersToIgnore`].
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.character_mask_config.characters_to_ignore`.
+	#[track_caller]
+	pub fn common_characters_to_ignore(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "common_characters_to_ignore", value) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("characters_to_skip"),
-        rt::optional("common_characters_to_ignore").rules(&[ rt::Rule::Values(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreCommonCharactersToIgnore::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("characters_to_skip"),
+		optional("common_characters_to_ignore").rules(&[rt::Rule::Values(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreCommonCharactersToIgnore::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Characters to not transform when masking.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.character_mask_config.characters_to_ignore`.
-    #[inline]
-    pub fn characters_to_skip(&self) -> rt::Token<String> { rt::get(self, "characters_to_skip") }
+	/// Characters to not transform when masking.
+	///
+	/// The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.character_mask_config.characters_to_ignore`.
+	#[inline]
+	pub fn characters_to_skip(&self) -> Token<String> { get(self, "characters_to_skip") }
 
-    /// Common characters to not transform when masking.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.character_mask_config.characters_to_ignore`.
-    #[inline]
-    pub fn common_characters_to_ignore(&self) -> rt::Token<String> { rt::get(self, "common_characters_to_ignore") }
+	/// Common characters to not transform when masking.
+	///
+	/// The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.character_mask_config.characters_to_ignore`.
+	#[inline]
+	pub fn common_characters_to_ignore(&self) -> Token<String> { get(self, "common_characters_to_ignore") }
 }
 
 /// The values of `common_characters_to_ignore`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreCommonCharactersToIgnore {
-    /// `ALPHA_LOWER_CASE`
-    AlphaLowerCase,
-    /// `ALPHA_UPPER_CASE`
-    AlphaUpperCase,
-    /// `NUMERIC`
-    Numeric,
-    /// `PUNCTUATION`
-    Punctuation,
-    /// `WHITESPACE`
-    Whitespace,
+	/// `ALPHA_LOWER_CASE`
+	AlphaLowerCase,
+	/// `ALPHA_UPPER_CASE`
+	AlphaUpperCase,
+	/// `NUMERIC`
+	Numeric,
+	/// `PUNCTUATION`
+	Punctuation,
+	/// `WHITESPACE`
+	Whitespace,
 }
 rt::values!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreCommonCharactersToIgnore, ["ALPHA_LOWER_CASE", "ALPHA_UPPER_CASE", "NUMERIC", "PUNCTUATION", "WHITESPACE"]);
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey<S> {
-    /// KMS wrapped key. Include to use an existing data crypto key wrapped by KMS. The wrapped key must be a 128-, 192-,
-    /// or 256-bit key. Authorization requires the following IAM permissions when sending a request to perform a
-    /// crypto transformation using a KMS-wrapped crypto key: dlp.kms.encrypt For more information, see [Creating a
-    /// wrapped key](https://cloud.google.com/dlp/docs/create-wrapped-key). Note: When you use Cloud KMS for
-    /// cryptographic operations, [charges apply](https://cloud.google.com/kms/pricing).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_wrapped(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped>) -> Self { rt::nest(self, "kms_wrapped", build) }
+	/// KMS wrapped key. Include to use an existing data crypto key wrapped by KMS. The wrapped key must be a 128-, 192-,
+	/// or 256-bit key. Authorization requires the following IAM permissions when sending a request to perform a
+	/// crypto transformation using a KMS-wrapped crypto key: dlp.kms.encrypt For more information, see [Creating a
+	/// wrapped key](https://cloud.google.com/dlp/docs/create-wrapped-key). Note: When you use Cloud KMS for
+	/// cryptographic operations, [charges apply](https://cloud.google.com/kms/pricing).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_wrapped(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped>) -> Self { nest(self, "kms_wrapped", build) }
 
-    /// Transient crypto key. Use this to have a random data crypto key generated. It will be discarded after the
-    /// request finishes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn transient(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContext>) -> Self { rt::nest(self, "transient", build) }
+	/// Transient crypto key. Use this to have a random data crypto key generated. It will be discarded after the
+	/// request finishes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn transient(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContext>) -> Self { nest(self, "transient", build) }
 
-    /// Unwrapped crypto key. Using raw keys is prone to security risks due to accidentally leaking the key. Choose
-    /// another type of key if possible.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn unwrapped(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped>) -> Self { rt::nest(self, "unwrapped", build) }
+	/// Unwrapped crypto key. Using raw keys is prone to security risks due to accidentally leaking the key. Choose
+	/// another type of key if possible.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn unwrapped(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped>) -> Self { nest(self, "unwrapped", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_wrapped").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference>().items(0, 1),
-        rt::optional("transient").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference>().items(0, 1),
-        rt::optional("unwrapped").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("kms_wrapped").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference>().items(0, 1),
+		optional("transient").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference>().items(0, 1),
+		optional("unwrapped").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference>().items(0, 1),
+	];
 
-    /// KMS wrapped key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_wrapped(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference { rt::get(self, "kms_wrapped") }
+	/// KMS wrapped key.
+	#[inline]
+	pub fn kms_wrapped(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference { get(self, "kms_wrapped") }
 
-    /// Transient crypto key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn transient(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference { rt::get(self, "transient") }
+	/// Transient crypto key.
+	#[inline]
+	pub fn transient(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference { get(self, "transient") }
 
-    /// Unwrapped crypto key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn unwrapped(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference { rt::get(self, "unwrapped") }
+	/// Unwrapped crypto key.
+	#[inline]
+	pub fn unwrapped(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference { get(self, "unwrapped") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoType);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoType<S> {
-    /// Name of the information type. Either a name of your choosing when creating a CustomInfoType, or one of the
-    /// names listed at <https://cloud.google.com/dlp/docs/infotypes-reference> when specifying a built-in type.
-    /// When sending Cloud DLP results to Data Catalog, infoType names should conform to the pattern '\[A-Za-z0-9$-\_\]{1,64}'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the information type. Either a name of your choosing when creating a CustomInfoType, or one of the
+	/// names listed at <https://cloud.google.com/dlp/docs/infotypes-reference> when specifying a built-in type.
+	/// When sending Cloud DLP results to Data Catalog, infoType names should conform to the pattern '\[A-Za-z0-9$-\_\]{1,64}'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional custom sensitivity for this InfoType. This only applies to data profiling.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sensitivity_score(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesSensitivityScore>) -> Self { rt::nest(self, "sensitivity_score", build) }
+	/// Optional custom sensitivity for this InfoType. This only applies to data profiling.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sensitivity_score(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesSensitivityScore>) -> Self { nest(self, "sensitivity_score", build) }
 
-    /// Optional version name for this InfoType.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// Optional version name for this InfoType.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::optional("sensitivity_score").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesSensitivityScoreOutputReference>().items(0, 1),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("name"),
+		optional("sensitivity_score").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesSensitivityScoreOutputReference>().items(0, 1),
+		optional("version"),
+	];
 
-    /// Name of the information type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the information type.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional custom sensitivity for this InfoType.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sensitivity_score(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesSensitivityScoreOutputReference { rt::get(self, "sensitivity_score") }
+	/// Optional custom sensitivity for this InfoType.
+	#[inline]
+	pub fn sensitivity_score(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesSensitivityScoreOutputReference { get(self, "sensitivity_score") }
 
-    /// Optional version name for this InfoType.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Optional version name for this InfoType.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound<S> {
-    /// A float value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn float_value(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "float_value", value) }
+	/// A float value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn float_value(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "float_value", value) }
 
-    /// An integer value (int64 format)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn integer_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "integer_value", value) }
+	/// An integer value (int64 format)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn integer_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "integer_value", value) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("float_value"),
-        rt::optional("integer_value"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("float_value"), optional("integer_value")];
 
-    /// A float value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn float_value(&self) -> rt::Token<rt::Number> { rt::get(self, "float_value") }
+	/// A float value.
+	#[inline]
+	pub fn float_value(&self) -> Token<Number> { get(self, "float_value") }
 
-    /// An integer value (int64 format)
-    ///
-    /// Optional.
-    #[inline]
-    pub fn integer_value(&self) -> rt::Token<String> { rt::get(self, "integer_value") }
+	/// An integer value (int64 format)
+	#[inline]
+	pub fn integer_value(&self) -> Token<String> { get(self, "integer_value") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValue);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValue<S> {
-    /// A boolean value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boolean_value(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "boolean_value", value) }
+	/// A boolean value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boolean_value(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "boolean_value", value) }
 
-    /// Represents a whole or partial calendar date.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn date_value(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue>) -> Self { rt::nest(self, "date_value", build) }
+	/// Represents a whole or partial calendar date.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn date_value(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue>) -> Self { nest(self, "date_value", build) }
 
-    /// Represents a day of the week. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
-    ///
-    /// Takes a [`DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDayOfWeekValue`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn day_of_week_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "day_of_week_value", value) }
+	/// Represents a day of the week. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+	///
+	/// Takes a [`DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDayOfWeekValue`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn day_of_week_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "day_of_week_value", value) }
 
-    /// A float value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn float_value(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "float_value", value) }
+	/// A float value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn float_value(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "float_value", value) }
 
-    /// An integer value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn integer_value(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "integer_value", value) }
+	/// An integer value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn integer_value(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "integer_value", value) }
 
-    /// A string value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn string_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "string_value", value) }
+	/// A string value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn string_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "string_value", value) }
 
-    /// Represents a time of day.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_value(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue>) -> Self { rt::nest(self, "time_value", build) }
+	/// Represents a time of day.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_value(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue>) -> Self { nest(self, "time_value", build) }
 
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timestamp_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "timestamp_value", value) }
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timestamp_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "timestamp_value", value) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("boolean_value"),
-        rt::optional("date_value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference>().items(0, 1),
-        rt::optional("day_of_week_value").rules(&[ rt::Rule::Values(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDayOfWeekValue::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("float_value"),
-        rt::optional("integer_value"),
-        rt::optional("string_value"),
-        rt::optional("time_value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference>().items(0, 1),
-        rt::optional("timestamp_value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("boolean_value"),
+		optional("date_value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference>().items(0, 1),
+		optional("day_of_week_value").rules(&[rt::Rule::Values(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDayOfWeekValue::VALUES), rt::Rule::MayBeEmpty]),
+		optional("float_value"),
+		optional("integer_value"),
+		optional("string_value"),
+		optional("time_value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference>().items(0, 1),
+		optional("timestamp_value"),
+	];
 
-    /// A boolean value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boolean_value(&self) -> rt::Token<bool> { rt::get(self, "boolean_value") }
+	/// A boolean value.
+	#[inline]
+	pub fn boolean_value(&self) -> Token<bool> { get(self, "boolean_value") }
 
-    /// Represents a whole or partial calendar date.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn date_value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference { rt::get(self, "date_value") }
+	/// Represents a whole or partial calendar date.
+	#[inline]
+	pub fn date_value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference { get(self, "date_value") }
 
-    /// Represents a day of the week.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn day_of_week_value(&self) -> rt::Token<String> { rt::get(self, "day_of_week_value") }
+	/// Represents a day of the week.
+	#[inline]
+	pub fn day_of_week_value(&self) -> Token<String> { get(self, "day_of_week_value") }
 
-    /// A float value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn float_value(&self) -> rt::Token<rt::Number> { rt::get(self, "float_value") }
+	/// A float value.
+	#[inline]
+	pub fn float_value(&self) -> Token<Number> { get(self, "float_value") }
 
-    /// An integer value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn integer_value(&self) -> rt::Token<rt::Number> { rt::get(self, "integer_value") }
+	/// An integer value.
+	#[inline]
+	pub fn integer_value(&self) -> Token<Number> { get(self, "integer_value") }
 
-    /// A string value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn string_value(&self) -> rt::Token<String> { rt::get(self, "string_value") }
+	/// A string value.
+	#[inline]
+	pub fn string_value(&self) -> Token<String> { get(self, "string_value") }
 
-    /// Represents a time of day.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference { rt::get(self, "time_value") }
+	/// Represents a time of day.
+	#[inline]
+	pub fn time_value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference { get(self, "time_value") }
 
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timestamp_value(&self) -> rt::Token<String> { rt::get(self, "timestamp_value") }
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	#[inline]
+	pub fn timestamp_value(&self) -> Token<String> { get(self, "timestamp_value") }
 }
 
 /// The values of `day_of_week_value`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDayOfWeekValue {
-    /// `FRIDAY`
-    Friday,
-    /// `MONDAY`
-    Monday,
-    /// `SATURDAY`
-    Saturday,
-    /// `SUNDAY`
-    Sunday,
-    /// `THURSDAY`
-    Thursday,
-    /// `TUESDAY`
-    Tuesday,
-    /// `WEDNESDAY`
-    Wednesday,
+	/// `FRIDAY`
+	Friday,
+	/// `MONDAY`
+	Monday,
+	/// `SATURDAY`
+	Saturday,
+	/// `SUNDAY`
+	Sunday,
+	/// `THURSDAY`
+	Thursday,
+	/// `TUESDAY`
+	Tuesday,
+	/// `WEDNESDAY`
+	Wednesday,
 }
 rt::values!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDayOfWeekValue, ["FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditions);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditions<S> {
-    /// A collection of conditions.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn conditions(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditions>) -> Self { rt::nest(self, "conditions", build) }
+	/// A collection of conditions.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn conditions(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditions>) -> Self { nest(self, "conditions", build) }
 
-    /// Adds one `conditions` for each of `items`.
-    #[track_caller]
-    pub fn conditions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditions, I>) -> Self { rt::nest_each(self, "conditions", items, build) }
+	/// Adds one `conditions` for each of `items`.
+	#[track_caller]
+	pub fn conditions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditions, I>) -> Self { nest_each(self, "conditions", items, build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("conditions").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("conditions").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsOutputReference>()];
 
-    /// A collection of conditions.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn conditions(&self) -> rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsOutputReference> { rt::get(self, "conditions") }
+	/// A collection of conditions.
+	#[inline]
+	pub fn conditions(&self) -> List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsOutputReference> { get(self, "conditions") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformation);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformation<S> {
-    /// Generalization function that buckets values based on ranges. The ranges and replacement values are
-    /// dynamically provided by the user for custom behavior, such as 1-30 -> LOW 31-65 -> MEDIUM 66-100 -> HIGH
-    /// This can be used on data of type: number, long, string, timestamp. If the provided value type differs from
-    /// the type of data being transformed, we will first attempt converting the type of the data to be transformed
-    /// to match the type of the bound before comparing. See <https://cloud.google.com/dlp/docs/concepts-bucketing>
-    /// to learn more.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bucketing_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfig>) -> Self { rt::nest(self, "bucketing_config", build) }
+	/// Generalization function that buckets values based on ranges. The ranges and replacement values are
+	/// dynamically provided by the user for custom behavior, such as 1-30 -> LOW 31-65 -> MEDIUM 66-100 -> HIGH
+	/// This can be used on data of type: number, long, string, timestamp. If the provided value type differs from
+	/// the type of data being transformed, we will first attempt converting the type of the data to be transformed
+	/// to match the type of the bound before comparing. See <https://cloud.google.com/dlp/docs/concepts-bucketing>
+	/// to learn more.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bucketing_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfig>) -> Self { nest(self, "bucketing_config", build) }
 
-    /// Partially mask a string by replacing a given number of characters with a fixed character. Masking can start
-    /// from the beginning or end of the string. This can be used on data of any type (numbers, longs, and so on)
-    /// and when de-identifying structured data we'll attempt to preserve the original data's type. (This allows you
-    /// to take a long like 123 and modify it to a string like \*\*3).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn character_mask_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfig>) -> Self { rt::nest(self, "character_mask_config", build) }
+	/// Partially mask a string by replacing a given number of characters with a fixed character. Masking can start
+	/// from the beginning or end of the string. This can be used on data of any type (numbers, longs, and so on)
+	/// and when de-identifying structured data we'll attempt to preserve the original data's type. (This allows you
+	/// to take a long like 123 and modify it to a string like \*\*3).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn character_mask_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfig>) -> Self { nest(self, "character_mask_config", build) }
 
-    /// Pseudonymization method that generates deterministic encryption for the given input. Outputs a base64
-    /// encoded representation of the encrypted output. Uses AES-SIV based on the RFC <https://tools.ietf.org/html/rfc5297>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crypto_deterministic_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfig>) -> Self { rt::nest(self, "crypto_deterministic_config", build) }
+	/// Pseudonymization method that generates deterministic encryption for the given input. Outputs a base64
+	/// encoded representation of the encrypted output. Uses AES-SIV based on the RFC <https://tools.ietf.org/html/rfc5297>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crypto_deterministic_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfig>) -> Self { nest(self, "crypto_deterministic_config", build) }
 
-    /// Pseudonymization method that generates surrogates via cryptographic hashing. Uses SHA-256. The key size must
-    /// be either 32 or 64 bytes. Outputs a base64 encoded representation of the hashed output (for example,
-    /// L7k0BHmF1ha5U3NfGykjro4xWi1MPVQPjhMAZbSV9mM=). Currently, only string and integer values can be hashed. See <https://cloud.google.com/dlp/docs/pseudonymization>
-    /// to learn more.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crypto_hash_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfig>) -> Self { rt::nest(self, "crypto_hash_config", build) }
+	/// Pseudonymization method that generates surrogates via cryptographic hashing. Uses SHA-256. The key size must
+	/// be either 32 or 64 bytes. Outputs a base64 encoded representation of the hashed output (for example,
+	/// L7k0BHmF1ha5U3NfGykjro4xWi1MPVQPjhMAZbSV9mM=). Currently, only string and integer values can be hashed. See <https://cloud.google.com/dlp/docs/pseudonymization>
+	/// to learn more.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crypto_hash_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfig>) -> Self { nest(self, "crypto_hash_config", build) }
 
-    /// Replaces an identifier with a surrogate using Format Preserving Encryption (FPE) with the FFX mode of
-    /// operation; however when used in the 'content.reidentify' API method, it serves the opposite function by
-    /// reversing the surrogate back into the original identifier. The identifier must be encoded as ASCII. For a
-    /// given crypto key and context, the same identifier will be replaced with the same surrogate. Identifiers must
-    /// be at least two characters long. In the case that the identifier is the empty string, it will be skipped.
-    /// See <https://cloud.google.com/dlp/docs/pseudonymization> to learn more.
-    ///
-    /// Note: We recommend using CryptoDeterministicConfig for all use cases which do not require preserving the
-    /// input alphabet space and size, plus warrant referential integrity.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crypto_replace_ffx_fpe_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfig>) -> Self { rt::nest(self, "crypto_replace_ffx_fpe_config", build) }
+	/// Replaces an identifier with a surrogate using Format Preserving Encryption (FPE) with the FFX mode of
+	/// operation; however when used in the 'content.reidentify' API method, it serves the opposite function by
+	/// reversing the surrogate back into the original identifier. The identifier must be encoded as ASCII. For a
+	/// given crypto key and context, the same identifier will be replaced with the same surrogate. Identifiers must
+	/// be at least two characters long. In the case that the identifier is the empty string, it will be skipped.
+	/// See <https://cloud.google.com/dlp/docs/pseudonymization> to learn more.
+	///
+	/// Note: We recommend using CryptoDeterministicConfig for all use cases which do not require preserving the
+	/// input alphabet space and size, plus warrant referential integrity.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crypto_replace_ffx_fpe_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfig>) -> Self { nest(self, "crypto_replace_ffx_fpe_config", build) }
 
-    /// Shifts dates by random number of days, with option to be consistent for the same context. See <https://cloud.google.com/dlp/docs/concepts-date-shifting>
-    /// to learn more.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn date_shift_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfig>) -> Self { rt::nest(self, "date_shift_config", build) }
+	/// Shifts dates by random number of days, with option to be consistent for the same context. See <https://cloud.google.com/dlp/docs/concepts-date-shifting>
+	/// to learn more.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn date_shift_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfig>) -> Self { nest(self, "date_shift_config", build) }
 
-    /// Buckets values based on fixed size ranges. The Bucketing transformation can provide all of this
-    /// functionality, but requires more configuration. This message is provided as a convenience to the user for
-    /// simple bucketing strategies.
-    ///
-    /// The transformed value will be a hyphenated string of {lower_bound}-{upper_bound}. For example, if
-    /// lower_bound = 10 and upper_bound = 20, all values that are within this bucket will be replaced with "10-20".
-    ///
-    /// This can be used on data of type: double, long.
-    ///
-    /// If the bound Value type differs from the type of data being transformed, we will first attempt converting
-    /// the type of the data to be transformed to match the type of the bound before comparing.
-    ///
-    /// See <https://cloud.google.com/dlp/docs/concepts-bucketing> to learn more.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fixed_size_bucketing_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfig>) -> Self { rt::nest(self, "fixed_size_bucketing_config", build) }
+	/// Buckets values based on fixed size ranges. The Bucketing transformation can provide all of this
+	/// functionality, but requires more configuration. This message is provided as a convenience to the user for
+	/// simple bucketing strategies.
+	///
+	/// The transformed value will be a hyphenated string of {lower_bound}-{upper_bound}. For example, if
+	/// lower_bound = 10 and upper_bound = 20, all values that are within this bucket will be replaced with "10-20".
+	///
+	/// This can be used on data of type: double, long.
+	///
+	/// If the bound Value type differs from the type of data being transformed, we will first attempt converting
+	/// the type of the data to be transformed to match the type of the bound before comparing.
+	///
+	/// See <https://cloud.google.com/dlp/docs/concepts-bucketing> to learn more.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fixed_size_bucketing_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfig>) -> Self { nest(self, "fixed_size_bucketing_config", build) }
 
-    /// Redact a given value. For example, if used with an InfoTypeTransformation transforming PHONE_NUMBER, and
-    /// input 'My phone number is 206-555-0123', the output would be 'My phone number is '.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redact_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypes>) -> Self { rt::nest(self, "redact_config", build) }
+	/// Redact a given value. For example, if used with an InfoTypeTransformation transforming PHONE_NUMBER, and
+	/// input 'My phone number is 206-555-0123', the output would be 'My phone number is '.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redact_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypes>) -> Self { nest(self, "redact_config", build) }
 
-    /// Replace each input value with a given value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replace_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfig>) -> Self { rt::nest(self, "replace_config", build) }
+	/// Replace each input value with a given value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replace_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfig>) -> Self { nest(self, "replace_config", build) }
 
-    /// Replace with a value randomly drawn (with replacement) from a dictionary.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replace_dictionary_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfig>) -> Self { rt::nest(self, "replace_dictionary_config", build) }
+	/// Replace with a value randomly drawn (with replacement) from a dictionary.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replace_dictionary_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfig>) -> Self { nest(self, "replace_dictionary_config", build) }
 
-    /// Replace each matching finding with the name of the info type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replace_with_info_type_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypes>) -> Self { rt::nest(self, "replace_with_info_type_config", build) }
+	/// Replace each matching finding with the name of the info type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replace_with_info_type_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypes>) -> Self { nest(self, "replace_with_info_type_config", build) }
 
-    /// For use with Date, Timestamp, and TimeOfDay, extract or preserve a portion of the value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_part_config(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfig>) -> Self { rt::nest(self, "time_part_config", build) }
+	/// For use with Date, Timestamp, and TimeOfDay, extract or preserve a portion of the value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_part_config(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfig>) -> Self { nest(self, "time_part_config", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bucketing_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigOutputReference>().items(0, 1),
-        rt::optional("character_mask_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference>().items(0, 1),
-        rt::optional("crypto_deterministic_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference>().items(0, 1),
-        rt::optional("crypto_hash_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigOutputReference>().items(0, 1),
-        rt::optional("crypto_replace_ffx_fpe_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfOutputReference>().items(0, 1),
-        rt::optional("date_shift_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigOutputReference>().items(0, 1),
-        rt::optional("fixed_size_bucketing_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigOutputReference>().items(0, 1),
-        rt::optional("redact_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference>().items(0, 1),
-        rt::optional("replace_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigOutputReference>().items(0, 1),
-        rt::optional("replace_dictionary_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference>().items(0, 1),
-        rt::optional("replace_with_info_type_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference>().items(0, 1),
-        rt::optional("time_part_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bucketing_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigOutputReference>().items(0, 1),
+		optional("character_mask_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference>().items(0, 1),
+		optional("crypto_deterministic_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference>().items(0, 1),
+		optional("crypto_hash_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigOutputReference>().items(0, 1),
+		optional("crypto_replace_ffx_fpe_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfOutputReference>().items(0, 1),
+		optional("date_shift_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigOutputReference>().items(0, 1),
+		optional("fixed_size_bucketing_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigOutputReference>().items(0, 1),
+		optional("redact_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference>().items(0, 1),
+		optional("replace_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigOutputReference>().items(0, 1),
+		optional("replace_dictionary_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference>().items(0, 1),
+		optional("replace_with_info_type_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference>().items(0, 1),
+		optional("time_part_config").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigOutputReference>().items(0, 1),
+	];
 
-    /// Generalization function that buckets values based on ranges.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bucketing_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigOutputReference { rt::get(self, "bucketing_config") }
+	/// Generalization function that buckets values based on ranges.
+	#[inline]
+	pub fn bucketing_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigOutputReference { get(self, "bucketing_config") }
 
-    /// Partially mask a string by replacing a given number of characters with a fixed character.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn character_mask_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference { rt::get(self, "character_mask_config") }
+	/// Partially mask a string by replacing a given number of characters with a fixed character.
+	#[inline]
+	pub fn character_mask_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference { get(self, "character_mask_config") }
 
-    /// Pseudonymization method that generates deterministic encryption for the given input.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crypto_deterministic_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference { rt::get(self, "crypto_deterministic_config") }
+	/// Pseudonymization method that generates deterministic encryption for the given input.
+	#[inline]
+	pub fn crypto_deterministic_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference { get(self, "crypto_deterministic_config") }
 
-    /// Pseudonymization method that generates surrogates via cryptographic hashing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crypto_hash_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigOutputReference { rt::get(self, "crypto_hash_config") }
+	/// Pseudonymization method that generates surrogates via cryptographic hashing.
+	#[inline]
+	pub fn crypto_hash_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigOutputReference { get(self, "crypto_hash_config") }
 
-    /// Replaces an identifier with a surrogate using Format Preserving Encryption (FPE) with the FFX mode of
-    /// operation; however when used in the 'content.reidentify' API method, it serves the opposite function by
-    /// reversing the surrogate back into the original identifier.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crypto_replace_ffx_fpe_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfOutputReference { rt::get(self, "crypto_replace_ffx_fpe_config") }
+	/// Replaces an identifier with a surrogate using Format Preserving Encryption (FPE) with the FFX mode of
+	/// operation; however when used in the 'content.reidentify' API method, it serves the opposite function by
+	/// reversing the surrogate back into the original identifier.
+	#[inline]
+	pub fn crypto_replace_ffx_fpe_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfOutputReference { get(self, "crypto_replace_ffx_fpe_config") }
 
-    /// Shifts dates by random number of days, with option to be consistent for the same context.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn date_shift_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigOutputReference { rt::get(self, "date_shift_config") }
+	/// Shifts dates by random number of days, with option to be consistent for the same context.
+	#[inline]
+	pub fn date_shift_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigOutputReference { get(self, "date_shift_config") }
 
-    /// Buckets values based on fixed size ranges.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fixed_size_bucketing_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigOutputReference { rt::get(self, "fixed_size_bucketing_config") }
+	/// Buckets values based on fixed size ranges.
+	#[inline]
+	pub fn fixed_size_bucketing_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigOutputReference { get(self, "fixed_size_bucketing_config") }
 
-    /// Redact a given value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redact_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference { rt::get(self, "redact_config") }
+	/// Redact a given value.
+	#[inline]
+	pub fn redact_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference { get(self, "redact_config") }
 
-    /// Replace each input value with a given value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replace_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigOutputReference { rt::get(self, "replace_config") }
+	/// Replace each input value with a given value.
+	#[inline]
+	pub fn replace_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigOutputReference { get(self, "replace_config") }
 
-    /// Replace with a value randomly drawn (with replacement) from a dictionary.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replace_dictionary_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference { rt::get(self, "replace_dictionary_config") }
+	/// Replace with a value randomly drawn (with replacement) from a dictionary.
+	#[inline]
+	pub fn replace_dictionary_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference { get(self, "replace_dictionary_config") }
 
-    /// Replace each matching finding with the name of the info type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replace_with_info_type_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference { rt::get(self, "replace_with_info_type_config") }
+	/// Replace each matching finding with the name of the info type.
+	#[inline]
+	pub fn replace_with_info_type_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference { get(self, "replace_with_info_type_config") }
 
-    /// For use with Date, Timestamp, and TimeOfDay, extract or preserve a portion of the value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_part_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigOutputReference { rt::get(self, "time_part_config") }
+	/// For use with Date, Timestamp, and TimeOfDay, extract or preserve a portion of the value.
+	#[inline]
+	pub fn time_part_config(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigOutputReference { get(self, "time_part_config") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBuckets, R0 = required::replacement_value);
 
 impl<R0> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBuckets<(R0,)> {
-    /// Replacement value for this bucket. The 'replacement_value' block must only contain one argument.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn replacement_value(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBuckets<(rt::Given,)> { rt::nest(self, "replacement_value", build) }
+	/// Replacement value for this bucket. The 'replacement_value' block must only contain one argument.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn replacement_value(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBuckets<(rt::Given,)> { nest(self, "replacement_value", build) }
 }
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBuckets<S> {
-    /// Upper bound of the range, exclusive; type must match min. The 'max' block must only contain one argument.
-    /// See the 'bucketing_config' block description for more information about choosing a data type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound>) -> Self { rt::nest(self, "max", build) }
+	/// Upper bound of the range, exclusive; type must match min. The 'max' block must only contain one argument.
+	/// See the 'bucketing_config' block description for more information about choosing a data type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound>) -> Self { nest(self, "max", build) }
 
-    /// Lower bound of the range, inclusive. Type should be the same as max if used. The 'min' block must only
-    /// contain one argument. See the 'bucketing_config' block description for more information about choosing a
-    /// data type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound>) -> Self { rt::nest(self, "min", build) }
+	/// Lower bound of the range, inclusive. Type should be the same as max if used. The 'min' block must only
+	/// contain one argument. See the 'bucketing_config' block description for more information about choosing a
+	/// data type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound>) -> Self { nest(self, "min", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference>().items(0, 1),
-        rt::optional("min").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference>().items(0, 1),
-        rt::required("replacement_value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference>().items(0, 1),
+		optional("min").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference>().items(0, 1),
+		required("replacement_value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference>().items(1, 1),
+	];
 
-    /// Upper bound of the range, exclusive; type must match min.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference { rt::get(self, "max") }
+	/// Upper bound of the range, exclusive; type must match min.
+	#[inline]
+	pub fn max(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference { get(self, "max") }
 
-    /// Lower bound of the range, inclusive.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference { rt::get(self, "min") }
+	/// Lower bound of the range, inclusive.
+	#[inline]
+	pub fn min(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference { get(self, "min") }
 
-    /// Replacement value for this bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn replacement_value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference { rt::get(self, "replacement_value") }
+	/// Replacement value for this bucket.
+	#[inline]
+	pub fn replacement_value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference { get(self, "replacement_value") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound<S> {
-    /// A boolean value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boolean_value(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "boolean_value", value) }
+	/// A boolean value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boolean_value(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "boolean_value", value) }
 
-    /// Represents a whole or partial calendar date.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn date_value(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue>) -> Self { rt::nest(self, "date_value", build) }
+	/// Represents a whole or partial calendar date.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn date_value(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue>) -> Self { nest(self, "date_value", build) }
 
-    /// Represents a day of the week. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
-    ///
-    /// Takes a [`DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn day_of_week_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "day_of_week_value", value) }
+	/// Represents a day of the week. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+	///
+	/// Takes a [`DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn day_of_week_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "day_of_week_value", value) }
 
-    /// A float value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn float_value(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "float_value", value) }
+	/// A float value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn float_value(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "float_value", value) }
 
-    /// An integer value (int64 format)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn integer_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "integer_value", value) }
+	/// An integer value (int64 format)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn integer_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "integer_value", value) }
 
-    /// A string value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn string_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "string_value", value) }
+	/// A string value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn string_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "string_value", value) }
 
-    /// Represents a time of day.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_value(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue>) -> Self { rt::nest(self, "time_value", build) }
+	/// Represents a time of day.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_value(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue>) -> Self { nest(self, "time_value", build) }
 
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.record_transformations.field_transformations.primitive_transformation.fixed_size_bucketing_config.lower_bound`.
-    #[track_caller]
-    pub fn timestamp_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "timestamp_value", value) }
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.record_transformations.field_transformations.primitive_transformation.fixed_size_bucketing_config.lower_bound`.
+	#[track_caller]
+	pub fn timestamp_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "timestamp_value", value) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("boolean_value"),
-        rt::optional("date_value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference>().items(0, 1),
-        rt::optional("day_of_week_value").rules(&[ rt::Rule::Values(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("float_value"),
-        rt::optional("integer_value"),
-        rt::optional("string_value"),
-        rt::optional("time_value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference>().items(0, 1),
-        rt::optional("timestamp_value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("boolean_value"),
+		optional("date_value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference>().items(0, 1),
+		optional("day_of_week_value").rules(&[rt::Rule::Values(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue::VALUES), rt::Rule::MayBeEmpty]),
+		optional("float_value"),
+		optional("integer_value"),
+		optional("string_value"),
+		optional("time_value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference>().items(0, 1),
+		optional("timestamp_value"),
+	];
 
-    /// A boolean value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boolean_value(&self) -> rt::Token<bool> { rt::get(self, "boolean_value") }
+	/// A boolean value.
+	#[inline]
+	pub fn boolean_value(&self) -> Token<bool> { get(self, "boolean_value") }
 
-    /// Represents a whole or partial calendar date.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn date_value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference { rt::get(self, "date_value") }
+	/// Represents a whole or partial calendar date.
+	#[inline]
+	pub fn date_value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference { get(self, "date_value") }
 
-    /// Represents a day of the week.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn day_of_week_value(&self) -> rt::Token<String> { rt::get(self, "day_of_week_value") }
+	/// Represents a day of the week.
+	#[inline]
+	pub fn day_of_week_value(&self) -> Token<String> { get(self, "day_of_week_value") }
 
-    /// A float value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn float_value(&self) -> rt::Token<rt::Number> { rt::get(self, "float_value") }
+	/// A float value.
+	#[inline]
+	pub fn float_value(&self) -> Token<Number> { get(self, "float_value") }
 
-    /// An integer value (int64 format)
-    ///
-    /// Optional.
-    #[inline]
-    pub fn integer_value(&self) -> rt::Token<String> { rt::get(self, "integer_value") }
+	/// An integer value (int64 format)
+	#[inline]
+	pub fn integer_value(&self) -> Token<String> { get(self, "integer_value") }
 
-    /// A string value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn string_value(&self) -> rt::Token<String> { rt::get(self, "string_value") }
+	/// A string value.
+	#[inline]
+	pub fn string_value(&self) -> Token<String> { get(self, "string_value") }
 
-    /// Represents a time of day.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference { rt::get(self, "time_value") }
+	/// Represents a time of day.
+	#[inline]
+	pub fn time_value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference { get(self, "time_value") }
 
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.record_transformations.field_transformations.primitive_transformation.fixed_size_bucketing_config.lower_bound`.
-    #[inline]
-    pub fn timestamp_value(&self) -> rt::Token<String> { rt::get(self, "timestamp_value") }
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	///
+	/// The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.record_transformations.field_transformations.primitive_transformation.fixed_size_bucketing_config.lower_bound`.
+	#[inline]
+	pub fn timestamp_value(&self) -> Token<String> { get(self, "timestamp_value") }
 }
 
 /// The values of `day_of_week_value`. Text and tokens fit there too.
@@ -2682,104 +2374,90 @@ pub use self::DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransf
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMax);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMax<S> {
-    /// Represents a whole or partial calendar date.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn date_value(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue>) -> Self { rt::nest(self, "date_value", build) }
+	/// Represents a whole or partial calendar date.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn date_value(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue>) -> Self { nest(self, "date_value", build) }
 
-    /// Represents a day of the week. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
-    ///
-    /// Takes a [`DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDayOfWeekValue`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn day_of_week_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "day_of_week_value", value) }
+	/// Represents a day of the week. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+	///
+	/// Takes a [`DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDayOfWeekValue`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn day_of_week_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "day_of_week_value", value) }
 
-    /// A float value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn float_value(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "float_value", value) }
+	/// A float value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn float_value(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "float_value", value) }
 
-    /// An integer value (int64 format)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn integer_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "integer_value", value) }
+	/// An integer value (int64 format)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn integer_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "integer_value", value) }
 
-    /// A string value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn string_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "string_value", value) }
+	/// A string value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn string_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "string_value", value) }
 
-    /// Represents a time of day.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_value(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue>) -> Self { rt::nest(self, "time_value", build) }
+	/// Represents a time of day.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_value(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue>) -> Self { nest(self, "time_value", build) }
 
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timestamp_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "timestamp_value", value) }
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timestamp_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "timestamp_value", value) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("date_value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference>().items(0, 1),
-        rt::optional("day_of_week_value").rules(&[ rt::Rule::Values(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDayOfWeekValue::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("float_value"),
-        rt::optional("integer_value"),
-        rt::optional("string_value"),
-        rt::optional("time_value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference>().items(0, 1),
-        rt::optional("timestamp_value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("date_value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference>().items(0, 1),
+		optional("day_of_week_value").rules(&[rt::Rule::Values(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDayOfWeekValue::VALUES), rt::Rule::MayBeEmpty]),
+		optional("float_value"),
+		optional("integer_value"),
+		optional("string_value"),
+		optional("time_value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference>().items(0, 1),
+		optional("timestamp_value"),
+	];
 
-    /// Represents a whole or partial calendar date.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn date_value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference { rt::get(self, "date_value") }
+	/// Represents a whole or partial calendar date.
+	#[inline]
+	pub fn date_value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference { get(self, "date_value") }
 
-    /// Represents a day of the week.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn day_of_week_value(&self) -> rt::Token<String> { rt::get(self, "day_of_week_value") }
+	/// Represents a day of the week.
+	#[inline]
+	pub fn day_of_week_value(&self) -> Token<String> { get(self, "day_of_week_value") }
 
-    /// A float value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn float_value(&self) -> rt::Token<rt::Number> { rt::get(self, "float_value") }
+	/// A float value.
+	#[inline]
+	pub fn float_value(&self) -> Token<Number> { get(self, "float_value") }
 
-    /// An integer value (int64 format)
-    ///
-    /// Optional.
-    #[inline]
-    pub fn integer_value(&self) -> rt::Token<String> { rt::get(self, "integer_value") }
+	/// An integer value (int64 format)
+	#[inline]
+	pub fn integer_value(&self) -> Token<String> { get(self, "integer_value") }
 
-    /// A string value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn string_value(&self) -> rt::Token<String> { rt::get(self, "string_value") }
+	/// A string value.
+	#[inline]
+	pub fn string_value(&self) -> Token<String> { get(self, "string_value") }
 
-    /// Represents a time of day.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference { rt::get(self, "time_value") }
+	/// Represents a time of day.
+	#[inline]
+	pub fn time_value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference { get(self, "time_value") }
 
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timestamp_value(&self) -> rt::Token<String> { rt::get(self, "timestamp_value") }
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	#[inline]
+	pub fn timestamp_value(&self) -> Token<String> { get(self, "timestamp_value") }
 }
 
 /// The values of `day_of_week_value`. Text and tokens fit there too.
@@ -2788,620 +2466,560 @@ pub use self::DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransf
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped, R0 = required::crypto_key_name, R1 = required::wrapped_key);
 
 impl<R0, R1> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped<(R0, R1)> {
-    /// The resource name of the KMS CryptoKey to use for unwrapping.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn crypto_key_name(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped<(rt::Given, R1)> { rt::set(self, "crypto_key_name", value) }
+	/// The resource name of the KMS CryptoKey to use for unwrapping.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn crypto_key_name(self, value: impl Arg<Token<String>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped<(rt::Given, R1)> { set(self, "crypto_key_name", value) }
 
-    /// The wrapped data crypto key.
-    ///
-    /// A base64-encoded string.
-    ///
-    /// Required. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.crypto_deterministic_config.crypto_key.kms_wrapped`.
-    #[track_caller]
-    pub fn wrapped_key(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped<(R0, rt::Given)> { rt::set(self, "wrapped_key", value) }
+	/// The wrapped data crypto key.
+	///
+	/// A base64-encoded string.
+	///
+	/// Required. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.crypto_deterministic_config.crypto_key.kms_wrapped`.
+	#[track_caller]
+	pub fn wrapped_key(self, value: impl Arg<Token<String>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped<(R0, rt::Given)> { set(self, "wrapped_key", value) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("crypto_key_name"),
-        rt::required("wrapped_key"),
-    ];
+	const TABLE: &[rt::Member] = &[required("crypto_key_name"), required("wrapped_key")];
 
-    /// The resource name of the KMS CryptoKey to use for unwrapping.
-    ///
-    /// Required.
-    #[inline]
-    pub fn crypto_key_name(&self) -> rt::Token<String> { rt::get(self, "crypto_key_name") }
+	/// The resource name of the KMS CryptoKey to use for unwrapping.
+	#[inline]
+	pub fn crypto_key_name(&self) -> Token<String> { get(self, "crypto_key_name") }
 
-    /// The wrapped data crypto key.
-    ///
-    /// Required. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.crypto_deterministic_config.crypto_key.kms_wrapped`.
-    #[inline]
-    pub fn wrapped_key(&self) -> rt::Token<String> { rt::get(self, "wrapped_key") }
+	/// The wrapped data crypto key.
+	///
+	/// The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.crypto_deterministic_config.crypto_key.kms_wrapped`.
+	#[inline]
+	pub fn wrapped_key(&self) -> Token<String> { get(self, "wrapped_key") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped, R0 = required::key);
 
 impl<R0> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped<(R0,)> {
-    /// A 128/192/256 bit key.
-    ///
-    /// A base64-encoded string.
-    ///
-    /// Required. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.crypto_deterministic_config.crypto_key.unwrapped`.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped<(rt::Given,)> { rt::set(self, "key", value) }
+	/// A 128/192/256 bit key.
+	///
+	/// A base64-encoded string.
+	///
+	/// Required. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.crypto_deterministic_config.crypto_key.unwrapped`.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped<(rt::Given,)> { set(self, "key", value) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("key")];
+	const TABLE: &[rt::Member] = &[required("key")];
 
-    /// A 128/192/256 bit key.
-    ///
-    /// Required. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.crypto_deterministic_config.crypto_key.unwrapped`.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// A 128/192/256 bit key.
+	///
+	/// The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.crypto_deterministic_config.crypto_key.unwrapped`.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue<S> {
-    /// Day of month. Must be from 1 to 31 and valid for the year and month, or 0 if specifying a year by itself or
-    /// a year and month where the day is not significant.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.replace_config.new_value.date_value`.
-    #[track_caller]
-    pub fn day(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "day", value) }
+	/// Day of month. Must be from 1 to 31 and valid for the year and month, or 0 if specifying a year by itself or
+	/// a year and month where the day is not significant.
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.replace_config.new_value.date_value`.
+	#[track_caller]
+	pub fn day(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "day", value) }
 
-    /// Month of year. Must be from 1 to 12, or 0 if specifying a year without a month and day.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.replace_config.new_value.date_value`.
-    #[track_caller]
-    pub fn month(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "month", value) }
+	/// Month of year. Must be from 1 to 12, or 0 if specifying a year without a month and day.
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.replace_config.new_value.date_value`.
+	#[track_caller]
+	pub fn month(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "month", value) }
 
-    /// Year of date. Must be from 1 to 9999, or 0 if specifying a date without a year.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.replace_config.new_value.date_value`.
-    #[track_caller]
-    pub fn year(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "year", value) }
+	/// Year of date. Must be from 1 to 9999, or 0 if specifying a date without a year.
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.replace_config.new_value.date_value`.
+	#[track_caller]
+	pub fn year(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "year", value) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("day"),
-        rt::optional("month"),
-        rt::optional("year"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("day"), optional("month"), optional("year")];
 
-    /// Day of month.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.replace_config.new_value.date_value`.
-    #[inline]
-    pub fn day(&self) -> rt::Token<rt::Number> { rt::get(self, "day") }
+	/// Day of month.
+	///
+	/// The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.replace_config.new_value.date_value`.
+	#[inline]
+	pub fn day(&self) -> Token<Number> { get(self, "day") }
 
-    /// Month of year.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.replace_config.new_value.date_value`.
-    #[inline]
-    pub fn month(&self) -> rt::Token<rt::Number> { rt::get(self, "month") }
+	/// Month of year.
+	///
+	/// The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.replace_config.new_value.date_value`.
+	#[inline]
+	pub fn month(&self) -> Token<Number> { get(self, "month") }
 
-    /// Year of date.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.replace_config.new_value.date_value`.
-    #[inline]
-    pub fn year(&self) -> rt::Token<rt::Number> { rt::get(self, "year") }
+	/// Year of date.
+	///
+	/// The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.replace_config.new_value.date_value`.
+	#[inline]
+	pub fn year(&self) -> Token<Number> { get(self, "year") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue<S> {
-    /// Hours of day in 24 hour format. Should be from 0 to 23.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.replace_config.new_value.time_value`.
-    #[track_caller]
-    pub fn hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hours", value) }
+	/// Hours of day in 24 hour format. Should be from 0 to 23.
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.replace_config.new_value.time_value`.
+	#[track_caller]
+	pub fn hours(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "hours", value) }
 
-    /// Minutes of hour of day. Must be from 0 to 59.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minutes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minutes", value) }
+	/// Minutes of hour of day. Must be from 0 to 59.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minutes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minutes", value) }
 
-    /// Fractions of seconds in nanoseconds. Must be from 0 to 999,999,999.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nanos(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "nanos", value) }
+	/// Fractions of seconds in nanoseconds. Must be from 0 to 999,999,999.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nanos(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "nanos", value) }
 
-    /// Seconds of minutes of the time. Must normally be from 0 to 59.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.replace_config.new_value.time_value`.
-    #[track_caller]
-    pub fn seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "seconds", value) }
+	/// Seconds of minutes of the time. Must normally be from 0 to 59.
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.replace_config.new_value.time_value`.
+	#[track_caller]
+	pub fn seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "seconds", value) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hours"),
-        rt::optional("minutes"),
-        rt::optional("nanos"),
-        rt::optional("seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("hours"), optional("minutes"), optional("nanos"), optional("seconds")];
 
-    /// Hours of day in 24 hour format.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.replace_config.new_value.time_value`.
-    #[inline]
-    pub fn hours(&self) -> rt::Token<rt::Number> { rt::get(self, "hours") }
+	/// Hours of day in 24 hour format.
+	///
+	/// The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.replace_config.new_value.time_value`.
+	#[inline]
+	pub fn hours(&self) -> Token<Number> { get(self, "hours") }
 
-    /// Minutes of hour of day.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minutes(&self) -> rt::Token<rt::Number> { rt::get(self, "minutes") }
+	/// Minutes of hour of day.
+	#[inline]
+	pub fn minutes(&self) -> Token<Number> { get(self, "minutes") }
 
-    /// Fractions of seconds in nanoseconds.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nanos(&self) -> rt::Token<rt::Number> { rt::get(self, "nanos") }
+	/// Fractions of seconds in nanoseconds.
+	#[inline]
+	pub fn nanos(&self) -> Token<Number> { get(self, "nanos") }
 
-    /// Seconds of minutes of the time.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.replace_config.new_value.time_value`.
-    #[inline]
-    pub fn seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "seconds") }
+	/// Seconds of minutes of the time.
+	///
+	/// The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.info_type_transformations.transformations.primitive_transformation.replace_config.new_value.time_value`.
+	#[inline]
+	pub fn seconds(&self) -> Token<Number> { get(self, "seconds") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditions, R0 = required::field, R1 = required::operator);
 
 impl<R0, R1> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditions<(R0, R1)> {
-    /// Field within the record this condition is evaluated against.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn field(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditions<(rt::Given, R1)> { rt::nest(self, "field", build) }
+	/// Field within the record this condition is evaluated against.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn field(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditions<(rt::Given, R1)> { nest(self, "field", build) }
 
-    /// Operator used to compare the field or infoType to the value. Possible values: \["EQUAL_TO", "NOT_EQUAL_TO", "GREATER_THAN", "LESS_THAN", "GREATER_THAN_OR_EQUALS", "LESS_THAN_OR_EQUALS", "EXISTS"\]
-    ///
-    /// Takes a [`DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsOperator`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn operator(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditions<(R0, rt::Given)> { rt::set(self, "operator", value) }
+	/// Operator used to compare the field or infoType to the value. Possible values: \["EQUAL_TO", "NOT_EQUAL_TO", "GREATER_THAN", "LESS_THAN", "GREATER_THAN_OR_EQUALS", "LESS_THAN_OR_EQUALS", "EXISTS"\]
+	///
+	/// Takes a [`DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsOperator`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn operator(self, value: impl Arg<Token<String>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditions<(R0, rt::Given)> { set(self, "operator", value) }
 }
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditions<S> {
-    /// Value to compare against. The 'value' block must only contain one argument. For example when a condition is
-    /// evaluated against a string-type field, only 'string_value' should be set. This argument is mandatory, except
-    /// for conditions using the 'EXISTS' operator.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.record_transformations.field_transformations.condition.expressions.conditions.conditions`.
-    #[track_caller]
-    pub fn value(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound>) -> Self { rt::nest(self, "value", build) }
+	/// Value to compare against. The 'value' block must only contain one argument. For example when a condition is
+	/// evaluated against a string-type field, only 'string_value' should be set. This argument is mandatory, except
+	/// for conditions using the 'EXISTS' operator.
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.record_transformations.field_transformations.condition.expressions.conditions.conditions`.
+	#[track_caller]
+	pub fn value(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound>) -> Self { nest(self, "value", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("field").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference>().items(1, 1),
-        rt::required("operator").rules(&[ rt::Rule::Values(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsOperator::VALUES), ]),
-        rt::optional("value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("field").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference>().items(1, 1),
+		required("operator").rules(&[rt::Rule::Values(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsOperator::VALUES)]),
+		optional("value").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference>().items(0, 1),
+	];
 
-    /// Field within the record this condition is evaluated against.
-    ///
-    /// Required.
-    #[inline]
-    pub fn field(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference { rt::get(self, "field") }
+	/// Field within the record this condition is evaluated against.
+	#[inline]
+	pub fn field(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference { get(self, "field") }
 
-    /// Operator used to compare the field or infoType to the value.
-    ///
-    /// Required.
-    #[inline]
-    pub fn operator(&self) -> rt::Token<String> { rt::get(self, "operator") }
+	/// Operator used to compare the field or infoType to the value.
+	#[inline]
+	pub fn operator(&self) -> Token<String> { get(self, "operator") }
 
-    /// Value to compare against.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.record_transformations.field_transformations.condition.expressions.conditions.conditions`.
-    #[inline]
-    pub fn value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference { rt::get(self, "value") }
+	/// Value to compare against.
+	///
+	/// The description is that of `google_data_loss_prevention_deidentify_template.deidentify_config.record_transformations.field_transformations.condition.expressions.conditions.conditions`.
+	#[inline]
+	pub fn value(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference { get(self, "value") }
 }
 
 /// The values of `operator`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsOperator {
-    /// `EQUAL_TO`
-    EqualTo,
-    /// `EXISTS`
-    Exists,
-    /// `GREATER_THAN`
-    GreaterThan,
-    /// `GREATER_THAN_OR_EQUALS`
-    GreaterThanOrEquals,
-    /// `LESS_THAN`
-    LessThan,
-    /// `LESS_THAN_OR_EQUALS`
-    LessThanOrEquals,
-    /// `NOT_EQUAL_TO`
-    NotEqualTo,
+	/// `EQUAL_TO`
+	EqualTo,
+	/// `EXISTS`
+	Exists,
+	/// `GREATER_THAN`
+	GreaterThan,
+	/// `GREATER_THAN_OR_EQUALS`
+	GreaterThanOrEquals,
+	/// `LESS_THAN`
+	LessThan,
+	/// `LESS_THAN_OR_EQUALS`
+	LessThanOrEquals,
+	/// `NOT_EQUAL_TO`
+	NotEqualTo,
 }
 rt::values!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsOperator, ["EQUAL_TO", "EXISTS", "GREATER_THAN", "GREATER_THAN_OR_EQUALS", "LESS_THAN", "LESS_THAN_OR_EQUALS", "NOT_EQUAL_TO"]);
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfig, R0 = required::buckets);
 
 impl<R0> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfig<(R0,)> {
-    /// Set of buckets. Ranges must be non-overlapping. Bucket is represented as a range, along with replacement
-    /// values.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn buckets(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBuckets>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfig<(rt::Given,)> { rt::nest(self, "buckets", build) }
+	/// Set of buckets. Ranges must be non-overlapping. Bucket is represented as a range, along with replacement
+	/// values.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn buckets(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBuckets>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfig<(rt::Given,)> { nest(self, "buckets", build) }
 
-    /// Adds one `buckets` for each of `items`.
-    #[track_caller]
-    pub fn buckets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBuckets, I>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfig<(rt::Given,)> { rt::nest_each(self, "buckets", items, build) }
+	/// Adds one `buckets` for each of `items`.
+	#[track_caller]
+	pub fn buckets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBuckets, I>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfig<(rt::Given,)> { nest_each(self, "buckets", items, build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("buckets").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("buckets").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference>().items(1, 0)];
 
-    /// Set of buckets.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn buckets(&self) -> rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference> { rt::get(self, "buckets") }
+	/// Set of buckets.
+	#[inline]
+	pub fn buckets(&self) -> List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference> { get(self, "buckets") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfig, R0 = required::crypto_key, R1 = required::surrogate_info_type);
 
 impl<R0, R1> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfig<(R0, R1)> {
-    /// The key used by the encryption function. For deterministic encryption using AES-SIV, the provided key is
-    /// internally expanded to 64 bytes prior to use.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn crypto_key(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfig<(rt::Given, R1)> { rt::nest(self, "crypto_key", build) }
+	/// The key used by the encryption function. For deterministic encryption using AES-SIV, the provided key is
+	/// internally expanded to 64 bytes prior to use.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn crypto_key(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfig<(rt::Given, R1)> { nest(self, "crypto_key", build) }
 
-    /// The custom info type to annotate the surrogate with. This annotation will be applied to the surrogate by
-    /// prefixing it with the name of the custom info type followed by the number of characters comprising the
-    /// surrogate. The following scheme defines the format: {info type name}({surrogate character
-    /// count}):{surrogate}
-    ///
-    /// For example, if the name of custom info type is 'MY\\\_TOKEN\\\_INFO\\\_TYPE' and the surrogate is 'abc',
-    /// the full replacement value will be: 'MY\\\_TOKEN\\\_INFO\\\_TYPE(3):abc'
-    ///
-    /// This annotation identifies the surrogate when inspecting content using the custom info type 'Surrogate'.
-    /// This facilitates reversal of the surrogate when it occurs in free text.
-    ///
-    /// Note: For record transformations where the entire cell in a table is being transformed, surrogates are not
-    /// mandatory. Surrogates are used to denote the location of the token and are necessary for re-identification
-    /// in free form text.
-    ///
-    /// In order for inspection to work properly, the name of this info type must not occur naturally anywhere in
-    /// your data; otherwise, inspection may either
-    ///
-    /// - reverse a surrogate that does not correspond to an actual identifier
-    /// - be unable to parse the surrogate and result in an error
-    ///
-    /// Therefore, choose your custom info type name carefully after considering what your data looks like. One way
-    /// to select a name that has a high chance of yielding reliable detection is to include one or more unicode
-    /// characters that are highly improbable to exist in your data. For example, assuming your data is entered from
-    /// a regular ASCII keyboard, the symbol with the hex code point 29DD might be used like so: ⧝MY\\\_TOKEN\\\_TYPE.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn surrogate_info_type(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypes>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfig<(R0, rt::Given)> { rt::nest(self, "surrogate_info_type", build) }
+	/// The custom info type to annotate the surrogate with. This annotation will be applied to the surrogate by
+	/// prefixing it with the name of the custom info type followed by the number of characters comprising the
+	/// surrogate. The following scheme defines the format: {info type name}({surrogate character
+	/// count}):{surrogate}
+	///
+	/// For example, if the name of custom info type is 'MY\\\_TOKEN\\\_INFO\\\_TYPE' and the surrogate is 'abc',
+	/// the full replacement value will be: 'MY\\\_TOKEN\\\_INFO\\\_TYPE(3):abc'
+	///
+	/// This annotation identifies the surrogate when inspecting content using the custom info type 'Surrogate'.
+	/// This facilitates reversal of the surrogate when it occurs in free text.
+	///
+	/// Note: For record transformations where the entire cell in a table is being transformed, surrogates are not
+	/// mandatory. Surrogates are used to denote the location of the token and are necessary for re-identification
+	/// in free form text.
+	///
+	/// In order for inspection to work properly, the name of this info type must not occur naturally anywhere in
+	/// your data; otherwise, inspection may either
+	///
+	/// - reverse a surrogate that does not correspond to an actual identifier
+	/// - be unable to parse the surrogate and result in an error
+	///
+	/// Therefore, choose your custom info type name carefully after considering what your data looks like. One way
+	/// to select a name that has a high chance of yielding reliable detection is to include one or more unicode
+	/// characters that are highly improbable to exist in your data. For example, assuming your data is entered from
+	/// a regular ASCII keyboard, the symbol with the hex code point 29DD might be used like so: ⧝MY\\\_TOKEN\\\_TYPE.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn surrogate_info_type(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypes>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfig<(R0, rt::Given)> { nest(self, "surrogate_info_type", build) }
 }
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfig<S> {
-    /// A context may be used for higher security and maintaining referential integrity such that the same
-    /// identifier in two different contexts will be given a distinct surrogate. The context is appended to
-    /// plaintext value being encrypted. On decryption the provided context is validated against the value used
-    /// during encryption. If a context was provided during encryption, same context must be provided during
-    /// decryption as well.
-    ///
-    /// If the context is not set, plaintext would be used as is for encryption. If the context is set but:
-    ///
-    /// 1. there is no record present when transforming a given value or
-    /// 2. the field is not present when transforming a given value,
-    ///
-    /// plaintext would be used as is for encryption.
-    ///
-    /// Note that case (1) is expected when an InfoTypeTransformation is applied to both structured and unstructured
-    /// ContentItems.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn context(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContext>) -> Self { rt::nest(self, "context", build) }
+	/// A context may be used for higher security and maintaining referential integrity such that the same
+	/// identifier in two different contexts will be given a distinct surrogate. The context is appended to
+	/// plaintext value being encrypted. On decryption the provided context is validated against the value used
+	/// during encryption. If a context was provided during encryption, same context must be provided during
+	/// decryption as well.
+	///
+	/// If the context is not set, plaintext would be used as is for encryption. If the context is set but:
+	///
+	/// 1. there is no record present when transforming a given value or
+	/// 2. the field is not present when transforming a given value,
+	///
+	/// plaintext would be used as is for encryption.
+	///
+	/// Note that case (1) is expected when an InfoTypeTransformation is applied to both structured and unstructured
+	/// ContentItems.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn context(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContext>) -> Self { nest(self, "context", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("context").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference>().items(0, 1),
-        rt::required("crypto_key").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3>().items(1, 1),
-        rt::required("surrogate_info_type").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("context").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference>().items(0, 1),
+		required("crypto_key").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3>().items(1, 1),
+		required("surrogate_info_type").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference>().items(1, 1),
+	];
 
-    /// A context may be used for higher security and maintaining referential integrity such that the same
-    /// identifier in two different contexts will be given a distinct surrogate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn context(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference { rt::get(self, "context") }
+	/// A context may be used for higher security and maintaining referential integrity such that the same
+	/// identifier in two different contexts will be given a distinct surrogate.
+	#[inline]
+	pub fn context(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference { get(self, "context") }
 
-    /// The key used by the encryption function.
-    ///
-    /// Required.
-    #[inline]
-    pub fn crypto_key(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3 { rt::get(self, "crypto_key") }
+	/// The key used by the encryption function.
+	#[inline]
+	pub fn crypto_key(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3 { get(self, "crypto_key") }
 
-    /// The custom info type to annotate the surrogate with.
-    ///
-    /// Required.
-    #[inline]
-    pub fn surrogate_info_type(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference { rt::get(self, "surrogate_info_type") }
+	/// The custom info type to annotate the surrogate with.
+	#[inline]
+	pub fn surrogate_info_type(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference { get(self, "surrogate_info_type") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfig, R0 = required::crypto_key);
 
 impl<R0> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfig<(R0,)> {
-    /// The key used by the encryption function.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn crypto_key(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfig<(rt::Given,)> { rt::nest(self, "crypto_key", build) }
+	/// The key used by the encryption function.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn crypto_key(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfig<(rt::Given,)> { nest(self, "crypto_key", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("crypto_key").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("crypto_key").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3>().items(1, 1)];
 
-    /// The key used by the encryption function.
-    ///
-    /// Required.
-    #[inline]
-    pub fn crypto_key(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3 { rt::get(self, "crypto_key") }
+	/// The key used by the encryption function.
+	#[inline]
+	pub fn crypto_key(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3 { get(self, "crypto_key") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfig, R0 = required::crypto_key);
 
 impl<R0> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfig<(R0,)> {
-    /// The key used by the encryption algorithm.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn crypto_key(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfig<(rt::Given,)> { rt::nest(self, "crypto_key", build) }
+	/// The key used by the encryption algorithm.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn crypto_key(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfig<(rt::Given,)> { nest(self, "crypto_key", build) }
 }
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfig<S> {
-    /// Common alphabets. Only one of this, 'custom_alphabet' or 'radix' must be specified. Possible values: \["NUMERIC", "HEXADECIMAL", "UPPER_CASE_ALPHA_NUMERIC", "ALPHA_NUMERIC"\]
-    ///
-    /// Takes a [`DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCommonAlphabe`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn common_alphabet(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "common_alphabet", value) }
+	/// Common alphabets. Only one of this, 'custom_alphabet' or 'radix' must be specified. Possible values: \["NUMERIC", "HEXADECIMAL", "UPPER_CASE_ALPHA_NUMERIC", "ALPHA_NUMERIC"\]
+	///
+	/// Takes a [`DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCommonAlphabe`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn common_alphabet(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "common_alphabet", value) }
 
-    /// The 'tweak', a context may be used for higher security since the same identifier in two different contexts
-    /// won't be given the same surrogate. If the context is not set, a default tweak will be used.
-    ///
-    /// If the context is set but:
-    ///
-    /// 1. there is no record present when transforming a given value or
-    /// 2. the field is not present when transforming a given value,
-    ///
-    /// a default tweak will be used.
-    ///
-    /// Note that case (1) is expected when an 'InfoTypeTransformation' is applied to both structured and
-    /// non-structured 'ContentItem's. Currently, the referenced field may be of value type integer or string.
-    ///
-    /// The tweak is constructed as a sequence of bytes in big endian byte order such that:
-    ///
-    /// - a 64 bit integer is encoded followed by a single byte of value 1
-    /// - a string is encoded in UTF-8 format followed by a single byte of value 2
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn context(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContext>) -> Self { rt::nest(self, "context", build) }
+	/// The 'tweak', a context may be used for higher security since the same identifier in two different contexts
+	/// won't be given the same surrogate. If the context is not set, a default tweak will be used.
+	///
+	/// If the context is set but:
+	///
+	/// 1. there is no record present when transforming a given value or
+	/// 2. the field is not present when transforming a given value,
+	///
+	/// a default tweak will be used.
+	///
+	/// Note that case (1) is expected when an 'InfoTypeTransformation' is applied to both structured and
+	/// non-structured 'ContentItem's. Currently, the referenced field may be of value type integer or string.
+	///
+	/// The tweak is constructed as a sequence of bytes in big endian byte order such that:
+	///
+	/// - a 64 bit integer is encoded followed by a single byte of value 1
+	/// - a string is encoded in UTF-8 format followed by a single byte of value 2
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn context(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContext>) -> Self { nest(self, "context", build) }
 
-    /// This is supported by mapping these to the alphanumeric characters that the FFX mode natively supports. This
-    /// happens before/after encryption/decryption. Each character listed must appear only once. Number of
-    /// characters must be in the range \\\[2, 95\\\]. This must be encoded as ASCII. The order of characters does
-    /// not matter. The full list of allowed characters is:
-    ///
-    /// ''0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz \~'!@#$%^&\*()\_-+={\[}\]|:;"'\<,>.?/''.
-    /// Only one of this, 'common_alphabet' or 'radix' must be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_alphabet(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "custom_alphabet", value) }
+	/// This is supported by mapping these to the alphanumeric characters that the FFX mode natively supports. This
+	/// happens before/after encryption/decryption. Each character listed must appear only once. Number of
+	/// characters must be in the range \\\[2, 95\\\]. This must be encoded as ASCII. The order of characters does
+	/// not matter. The full list of allowed characters is:
+	///
+	/// ''0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz \~'!@#$%^&\*()\_-+={\[}\]|:;"'\<,>.?/''.
+	/// Only one of this, 'common_alphabet' or 'radix' must be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_alphabet(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "custom_alphabet", value) }
 
-    /// The native way to select the alphabet. Must be in the range \\\[2, 95\\\]. Only one of this, 'custom_alphabet'
-    /// or 'common_alphabet' must be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn radix(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "radix", value) }
+	/// The native way to select the alphabet. Must be in the range \\\[2, 95\\\]. Only one of this, 'custom_alphabet'
+	/// or 'common_alphabet' must be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn radix(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "radix", value) }
 
-    /// The custom infoType to annotate the surrogate with. This annotation will be applied to the surrogate by
-    /// prefixing it with the name of the custom infoType followed by the number of characters comprising the
-    /// surrogate. The following scheme defines the format:
-    /// info\\\_type\\\_name(surrogate\\\_character\\\_count):surrogate
-    ///
-    /// For example, if the name of custom infoType is 'MY\\\_TOKEN\\\_INFO\\\_TYPE' and the surrogate is 'abc', the
-    /// full replacement value will be: 'MY\\\_TOKEN\\\_INFO\\\_TYPE(3):abc'
-    ///
-    /// This annotation identifies the surrogate when inspecting content using the custom infoType ['SurrogateType'](https://cloud.google.com/dlp/docs/reference/rest/v2/InspectConfig#surrogatetype).
-    /// This facilitates reversal of the surrogate when it occurs in free text.
-    ///
-    /// In order for inspection to work properly, the name of this infoType must not occur naturally anywhere in
-    /// your data; otherwise, inspection may find a surrogate that does not correspond to an actual identifier.
-    /// Therefore, choose your custom infoType name carefully after considering what your data looks like. One way
-    /// to select a name that has a high chance of yielding reliable detection is to include one or more unicode
-    /// characters that are highly improbable to exist in your data. For example, assuming your data is entered from
-    /// a regular ASCII keyboard, the symbol with the hex code point 29DD might be used like so: ⧝MY\\\_TOKEN\\\_TYPE
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn surrogate_info_type(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypes>) -> Self { rt::nest(self, "surrogate_info_type", build) }
+	/// The custom infoType to annotate the surrogate with. This annotation will be applied to the surrogate by
+	/// prefixing it with the name of the custom infoType followed by the number of characters comprising the
+	/// surrogate. The following scheme defines the format:
+	/// info\\\_type\\\_name(surrogate\\\_character\\\_count):surrogate
+	///
+	/// For example, if the name of custom infoType is 'MY\\\_TOKEN\\\_INFO\\\_TYPE' and the surrogate is 'abc', the
+	/// full replacement value will be: 'MY\\\_TOKEN\\\_INFO\\\_TYPE(3):abc'
+	///
+	/// This annotation identifies the surrogate when inspecting content using the custom infoType ['SurrogateType'](https://cloud.google.com/dlp/docs/reference/rest/v2/InspectConfig#surrogatetype).
+	/// This facilitates reversal of the surrogate when it occurs in free text.
+	///
+	/// In order for inspection to work properly, the name of this infoType must not occur naturally anywhere in
+	/// your data; otherwise, inspection may find a surrogate that does not correspond to an actual identifier.
+	/// Therefore, choose your custom infoType name carefully after considering what your data looks like. One way
+	/// to select a name that has a high chance of yielding reliable detection is to include one or more unicode
+	/// characters that are highly improbable to exist in your data. For example, assuming your data is entered from
+	/// a regular ASCII keyboard, the symbol with the hex code point 29DD might be used like so: ⧝MY\\\_TOKEN\\\_TYPE
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn surrogate_info_type(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypes>) -> Self { nest(self, "surrogate_info_type", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("common_alphabet").rules(&[ rt::Rule::Values(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCommonAlphabe::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("context").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference>().items(0, 1),
-        rt::required("crypto_key").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3>().items(1, 1),
-        rt::optional("custom_alphabet"),
-        rt::optional("radix"),
-        rt::optional("surrogate_info_type").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("common_alphabet").rules(&[rt::Rule::Values(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCommonAlphabe::VALUES), rt::Rule::MayBeEmpty]),
+		optional("context").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference>().items(0, 1),
+		required("crypto_key").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3>().items(1, 1),
+		optional("custom_alphabet"),
+		optional("radix"),
+		optional("surrogate_info_type").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference>().items(0, 1),
+	];
 
-    /// Common alphabets.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn common_alphabet(&self) -> rt::Token<String> { rt::get(self, "common_alphabet") }
+	/// Common alphabets.
+	#[inline]
+	pub fn common_alphabet(&self) -> Token<String> { get(self, "common_alphabet") }
 
-    /// The 'tweak', a context may be used for higher security since the same identifier in two different contexts
-    /// won't be given the same surrogate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn context(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference { rt::get(self, "context") }
+	/// The 'tweak', a context may be used for higher security since the same identifier in two different contexts
+	/// won't be given the same surrogate.
+	#[inline]
+	pub fn context(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference { get(self, "context") }
 
-    /// The key used by the encryption algorithm.
-    ///
-    /// Required.
-    #[inline]
-    pub fn crypto_key(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3 { rt::get(self, "crypto_key") }
+	/// The key used by the encryption algorithm.
+	#[inline]
+	pub fn crypto_key(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3 { get(self, "crypto_key") }
 
-    /// This is supported by mapping these to the alphanumeric characters that the FFX mode natively supports.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_alphabet(&self) -> rt::Token<String> { rt::get(self, "custom_alphabet") }
+	/// This is supported by mapping these to the alphanumeric characters that the FFX mode natively supports.
+	#[inline]
+	pub fn custom_alphabet(&self) -> Token<String> { get(self, "custom_alphabet") }
 
-    /// The native way to select the alphabet.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn radix(&self) -> rt::Token<rt::Number> { rt::get(self, "radix") }
+	/// The native way to select the alphabet.
+	#[inline]
+	pub fn radix(&self) -> Token<Number> { get(self, "radix") }
 
-    /// The custom infoType to annotate the surrogate with.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn surrogate_info_type(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference { rt::get(self, "surrogate_info_type") }
+	/// The custom infoType to annotate the surrogate with.
+	#[inline]
+	pub fn surrogate_info_type(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference { get(self, "surrogate_info_type") }
 }
 
 /// The values of `common_alphabet`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCommonAlphabe {
-    /// `ALPHA_NUMERIC`
-    AlphaNumeric,
-    /// `HEXADECIMAL`
-    Hexadecimal,
-    /// `NUMERIC`
-    Numeric,
-    /// `UPPER_CASE_ALPHA_NUMERIC`
-    UpperCaseAlphaNumeric,
+	/// `ALPHA_NUMERIC`
+	AlphaNumeric,
+	/// `HEXADECIMAL`
+	Hexadecimal,
+	/// `NUMERIC`
+	Numeric,
+	/// `UPPER_CASE_ALPHA_NUMERIC`
+	UpperCaseAlphaNumeric,
 }
 rt::values!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCommonAlphabe, ["ALPHA_NUMERIC", "HEXADECIMAL", "NUMERIC", "UPPER_CASE_ALPHA_NUMERIC"]);
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfig, R0 = required::lower_bound_days, R1 = required::upper_bound_days);
 
 impl<R0, R1> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfig<(R0, R1)> {
-    /// For example, -5 means shift date to at most 5 days back in the past.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn lower_bound_days(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfig<(rt::Given, R1)> { rt::set(self, "lower_bound_days", value) }
+	/// For example, -5 means shift date to at most 5 days back in the past.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn lower_bound_days(self, value: impl Arg<Token<Number>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfig<(rt::Given, R1)> { set(self, "lower_bound_days", value) }
 
-    /// Range of shift in days. Actual shift will be selected at random within this range (inclusive ends). Negative
-    /// means shift to earlier in time. Must not be more than 365250 days (1000 years) each direction.
-    ///
-    /// For example, 3 means shift date to at most 3 days into the future.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn upper_bound_days(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfig<(R0, rt::Given)> { rt::set(self, "upper_bound_days", value) }
+	/// Range of shift in days. Actual shift will be selected at random within this range (inclusive ends). Negative
+	/// means shift to earlier in time. Must not be more than 365250 days (1000 years) each direction.
+	///
+	/// For example, 3 means shift date to at most 3 days into the future.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn upper_bound_days(self, value: impl Arg<Token<Number>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfig<(R0, rt::Given)> { set(self, "upper_bound_days", value) }
 }
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfig<S> {
-    /// Points to the field that contains the context, for example, an entity id. If set, must also set cryptoKey.
-    /// If set, shift will be consistent for the given context.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn context(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContext>) -> Self { rt::nest(self, "context", build) }
+	/// Points to the field that contains the context, for example, an entity id. If set, must also set cryptoKey.
+	/// If set, shift will be consistent for the given context.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn context(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContext>) -> Self { nest(self, "context", build) }
 
-    /// Causes the shift to be computed based on this key and the context. This results in the same shift for the
-    /// same context and cryptoKey. If set, must also set context. Can only be applied to table items.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crypto_key(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey>) -> Self { rt::nest(self, "crypto_key", build) }
+	/// Causes the shift to be computed based on this key and the context. This results in the same shift for the
+	/// same context and cryptoKey. If set, must also set context. Can only be applied to table items.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crypto_key(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey>) -> Self { nest(self, "crypto_key", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("context").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference>().items(0, 1),
-        rt::optional("crypto_key").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3>().items(0, 1),
-        rt::required("lower_bound_days"),
-        rt::required("upper_bound_days"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("context").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference>().items(0, 1),
+		optional("crypto_key").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3>().items(0, 1),
+		required("lower_bound_days"),
+		required("upper_bound_days"),
+	];
 
-    /// Points to the field that contains the context, for example, an entity id.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn context(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference { rt::get(self, "context") }
+	/// Points to the field that contains the context, for example, an entity id.
+	#[inline]
+	pub fn context(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference { get(self, "context") }
 
-    /// Causes the shift to be computed based on this key and the context.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crypto_key(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3 { rt::get(self, "crypto_key") }
+	/// Causes the shift to be computed based on this key and the context.
+	#[inline]
+	pub fn crypto_key(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3 { get(self, "crypto_key") }
 
-    /// For example, -5 means shift date to at most 5 days back in the past.
-    ///
-    /// Required.
-    #[inline]
-    pub fn lower_bound_days(&self) -> rt::Token<rt::Number> { rt::get(self, "lower_bound_days") }
+	/// For example, -5 means shift date to at most 5 days back in the past.
+	#[inline]
+	pub fn lower_bound_days(&self) -> Token<Number> { get(self, "lower_bound_days") }
 
-    /// Range of shift in days.
-    ///
-    /// Required.
-    #[inline]
-    pub fn upper_bound_days(&self) -> rt::Token<rt::Number> { rt::get(self, "upper_bound_days") }
+	/// Range of shift in days.
+	#[inline]
+	pub fn upper_bound_days(&self) -> Token<Number> { get(self, "upper_bound_days") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigOutputReference, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfig, R0 = required::part_to_extract);
 
 impl<R0> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfig<(R0,)> {
-    /// The part of the time to keep. Possible values: \["YEAR", "MONTH", "DAY_OF_MONTH", "DAY_OF_WEEK", "WEEK_OF_YEAR", "HOUR_OF_DAY"\]
-    ///
-    /// Takes a [`DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigPartToExtract`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn part_to_extract(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfig<(rt::Given,)> { rt::set(self, "part_to_extract", value) }
+	/// The part of the time to keep. Possible values: \["YEAR", "MONTH", "DAY_OF_MONTH", "DAY_OF_WEEK", "WEEK_OF_YEAR", "HOUR_OF_DAY"\]
+	///
+	/// Takes a [`DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigPartToExtract`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn part_to_extract(self, value: impl Arg<Token<String>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfig<(rt::Given,)> { set(self, "part_to_extract", value) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("part_to_extract").rules(&[ rt::Rule::Values(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigPartToExtract::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("part_to_extract").rules(&[rt::Rule::Values(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigPartToExtract::VALUES)])];
 
-    /// The part of the time to keep.
-    ///
-    /// Required.
-    #[inline]
-    pub fn part_to_extract(&self) -> rt::Token<String> { rt::get(self, "part_to_extract") }
+	/// The part of the time to keep.
+	#[inline]
+	pub fn part_to_extract(&self) -> Token<String> { get(self, "part_to_extract") }
 }
 
 /// The values of `part_to_extract`. Text and tokens fit there too.
@@ -3410,423 +3028,416 @@ pub use self::DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransf
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey);
 
 impl<S> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey<S> {
-    /// KMS wrapped key. Include to use an existing data crypto key wrapped by KMS. The wrapped key must be a 128-, 192-,
-    /// or 256-bit key. Authorization requires the following IAM permissions when sending a request to perform a
-    /// crypto transformation using a KMS-wrapped crypto key: dlp.kms.encrypt For more information, see [Creating a
-    /// wrapped key](https://cloud.google.com/dlp/docs/create-wrapped-key). Only one of this, 'transient' or 'unwrapped'
-    /// must be specified. Note: When you use Cloud KMS for cryptographic operations, [charges
-    /// apply](https://cloud.google.com/kms/pricing).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_wrapped(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped>) -> Self { rt::nest(self, "kms_wrapped", build) }
+	/// KMS wrapped key. Include to use an existing data crypto key wrapped by KMS. The wrapped key must be a 128-, 192-,
+	/// or 256-bit key. Authorization requires the following IAM permissions when sending a request to perform a
+	/// crypto transformation using a KMS-wrapped crypto key: dlp.kms.encrypt For more information, see [Creating a
+	/// wrapped key](https://cloud.google.com/dlp/docs/create-wrapped-key). Only one of this, 'transient' or 'unwrapped'
+	/// must be specified. Note: When you use Cloud KMS for cryptographic operations, [charges
+	/// apply](https://cloud.google.com/kms/pricing).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_wrapped(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped>) -> Self { nest(self, "kms_wrapped", build) }
 
-    /// Transient crypto key. Use this to have a random data crypto key generated. It will be discarded after the
-    /// request finishes. Only one of this, 'unwrapped' or 'kms_wrapped' must be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn transient(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContext>) -> Self { rt::nest(self, "transient", build) }
+	/// Transient crypto key. Use this to have a random data crypto key generated. It will be discarded after the
+	/// request finishes. Only one of this, 'unwrapped' or 'kms_wrapped' must be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn transient(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContext>) -> Self { nest(self, "transient", build) }
 
-    /// Unwrapped crypto key. Using raw keys is prone to security risks due to accidentally leaking the key. Choose
-    /// another type of key if possible. Only one of this, 'transient' or 'kms_wrapped' must be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn unwrapped(self, build: impl rt::Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwr>) -> Self { rt::nest(self, "unwrapped", build) }
+	/// Unwrapped crypto key. Using raw keys is prone to security risks due to accidentally leaking the key. Choose
+	/// another type of key if possible. Only one of this, 'transient' or 'kms_wrapped' must be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn unwrapped(self, build: impl Build<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwr>) -> Self { nest(self, "unwrapped", build) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3 {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_wrapped").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference>().items(0, 1),
-        rt::optional("transient").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference>().items(0, 1),
-        rt::optional("unwrapped").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference7>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("kms_wrapped").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference>().items(0, 1),
+		optional("transient").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference>().items(0, 1),
+		optional("unwrapped").list().block::<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference7>().items(0, 1),
+	];
 
-    /// KMS wrapped key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_wrapped(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference { rt::get(self, "kms_wrapped") }
+	/// KMS wrapped key.
+	#[inline]
+	pub fn kms_wrapped(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference { get(self, "kms_wrapped") }
 
-    /// Transient crypto key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn transient(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference { rt::get(self, "transient") }
+	/// Transient crypto key.
+	#[inline]
+	pub fn transient(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference { get(self, "transient") }
 
-    /// Unwrapped crypto key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn unwrapped(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference7 { rt::get(self, "unwrapped") }
+	/// Unwrapped crypto key.
+	#[inline]
+	pub fn unwrapped(&self) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference7 { get(self, "unwrapped") }
 }
 
 rt::shape!(DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference7, DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwr, R0 = required::key);
 
 impl<R0> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwr<(R0,)> {
-    /// A 128/192/256 bit key.
-    ///
-    /// A base64-encoded string.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwr<(rt::Given,)> { rt::set(self, "key", value) }
+	/// A 128/192/256 bit key.
+	///
+	/// A base64-encoded string.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwr<(rt::Given,)> { set(self, "key", value) }
 }
 
 impl DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference7 {
-    const TABLE: &[rt::Member] = &[rt::required("key").sensitive()];
+	const TABLE: &[rt::Member] = &[required("key").sensitive()];
 
-    /// A 128/192/256 bit key.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// A 128/192/256 bit key.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsList = rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsOutputReference>;
-pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsList = rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsOutputReference>;
-pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsList = rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsOutputReference>;
-pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsList = rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsOutputReference>;
-pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesList = rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference>;
-pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsList = rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference>;
-pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesInfoTypesList = rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesInfoTypesOutputReference>;
-pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsList = rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsOutputReference>;
-pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsList = rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference>;
-pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreList = rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreOutputReference>;
-pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsInfoTypesList = rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsInfoTypesOutputReference>;
-pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsList = rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference>;
-pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreList = rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreOutputReference>;
-pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsList = rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsOutputReference>;
-pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsList = rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsOutputReference>;
-pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsList = rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference>;
-pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnList = rt::List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharOutputReference>;
+pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsList = List<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsOutputReference>;
+pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsList = List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsOutputReference>;
+pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsList = List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsOutputReference>;
+pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsList = List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsOutputReference>;
+pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesList = List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference>;
+pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsList = List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference>;
+pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesInfoTypesList = List<DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesInfoTypesOutputReference>;
+pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsList = List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsOutputReference>;
+pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsList = List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference>;
+pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreList = List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreOutputReference>;
+pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsInfoTypesList = List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsInfoTypesOutputReference>;
+pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsList = List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference>;
+pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreList = List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreOutputReference>;
+pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsList = List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsOutputReference>;
+pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsList = List<DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsOutputReference>;
+pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsList = List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference>;
+pub type DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnList = List<DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::data_lineage_config::{
-    DataLineageConfigTimeouts as DataLossPreventionDeidentifyTemplateTimeouts,
-    DataLineageConfigTimeoutsOutputReference as DataLossPreventionDeidentifyTemplateTimeoutsOutputReference,
+	DataLineageConfigTimeouts as DataLossPreventionDeidentifyTemplateTimeouts,
+	DataLineageConfigTimeoutsOutputReference as DataLossPreventionDeidentifyTemplateTimeoutsOutputReference,
 };
 pub use self::{
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsCondition as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsCondition,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfig as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCharacterMaskConfig,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfig as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfig,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfig as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoHashConfig,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoHashConfigOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfig as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfig,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCommonAlphabet as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCommonAlphabet,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfig as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationTimePartConfig,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationTimePartConfigOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigPartToExtract as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationTimePartConfigPartToExtract,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressions as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressions,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsLogicalOperator as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsLogicalOperator,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigContext,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigContextOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKey,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigContext,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigContextOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKey,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoType as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfoType,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfoTypeOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKey,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigUpperBound,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigUpperBoundOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnore,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreCommonCharactersToIgnore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreCommonCharactersToIgnore,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigContext,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigContextOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoType,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoHashConfigCryptoKey,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigContext,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigContextOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKey,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfoType,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfoTypeOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigContext,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigCryptoKey,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigUpperBound,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigUpperBoundOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigUpperBoundDayOfWeekValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigNewValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigNewValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigNewValueDayOfWeekValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditions as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditions,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMax as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMin,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMinOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMinDayOfWeekValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMax as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueDayOfWeekValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyKmsWrapped,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyKmsWrappedOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyUnwrapped,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyUnwrappedOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyKmsWrapped,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyKmsWrappedOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyUnwrapped,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyUnwrappedOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyKmsWrapped,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyKmsWrappedOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyUnwrapped,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyUnwrappedOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfig as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfig,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfig as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfig,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfiOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfig as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfig,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfig as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfig,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMax,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDayOfWeekValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMin,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMinOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMinDayOfWeekValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueDayOfWeekValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyKmsWrapped,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyKmsWrappedOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyUnwrapped,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyUnwrappedOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyKmsWrapped,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyKmsWrappedOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyUnwrapped,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyUnwrappedOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyKmsWrapped,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyKmsWrappedOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyUnwrapped,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyUnwrappedOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDateValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDateValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundTimeValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundTimeValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigUpperBoundDateValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigUpperBoundDateValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigUpperBoundTimeValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigUpperBoundTimeValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditions as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditions,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsOperator as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsOperator,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDateValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDateValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxTimeValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxTimeValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMinDateValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMinDateValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMinTimeValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMinTimeValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueDateValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueDateValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueTimeValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueTimeValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsField,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsFieldOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsValueDayOfWeekValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBuckets as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBuckets,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnore,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreCommonCharactersToIgnore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreC,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKey,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3 as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKey,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3 as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfOutputReference3,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKey,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3 as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfiOutputReference2,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigUpperBound,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfiOutputReference3,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDayOfWeekValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDateValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDateValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMaxTimeValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMaxTimeValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMinDateValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMinDateValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMinTimeValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMinTimeValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueDateValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueDateValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueTimeValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueTimeValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsField,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsFieldOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsValueDayOfWeekValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsValueDateValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsValueDateValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsValueTimeValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsValueTimeValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMax as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMax,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDayOfWeekValu,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMax as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMin,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMOutputReference2,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMinDayOfWeekValu,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMax as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsROutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValue4,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsW,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference5,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyKmsWrapped,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKOutputReference2,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwr as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyUnwrapped,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference7 as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKOutputReference4,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyKmsW,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfOutputReference5,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwr as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyUnwr,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference7 as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfOutputReference7,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyKmsWrapped,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeOutputReference2,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwr as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyUnwrapped,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference7 as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeOutputReference4,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDaOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTiOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsValueDateValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsValueDateValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsValueTimeValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsValueTimeValueOutputReference,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDateValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMOutputReference3,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxTimeValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMOutputReference4,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMinDateValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMOutputReference5,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMinTimeValue,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMOutputReference6,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValue2,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsROutputReference2,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValue3,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsROutputReference3,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsCondition as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsCondition,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfig as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCharacterMaskConfig,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfig as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfig,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfig as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoHashConfig,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoHashConfigOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfig as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfig,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCommonAlphabet as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCommonAlphabet,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfig as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationTimePartConfig,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationTimePartConfigOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationTimePartConfigPartToExtract as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationTimePartConfigPartToExtract,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressions as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressions,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsLogicalOperator as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsLogicalOperator,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigContext,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigContextOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKey,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigContext,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigContextOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKey,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoType as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfoType,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfoTypeOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKey,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigUpperBound,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigUpperBoundOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnore,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreCommonCharactersToIgnore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreCommonCharactersToIgnore,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigContext,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigContextOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoType,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoHashConfigCryptoKey,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigContext,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigContextOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKey,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfoType,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfoTypeOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigContext,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigCryptoKey,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigUpperBound,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigUpperBoundOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigUpperBoundDayOfWeekValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigNewValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigNewValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigNewValueDayOfWeekValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditions as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditions,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMax as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMin,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMinOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMinDayOfWeekValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMax as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueDayOfWeekValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyKmsWrapped,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyKmsWrappedOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyUnwrapped,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyUnwrappedOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyKmsWrapped,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyKmsWrappedOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyUnwrapped,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyUnwrappedOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyKmsWrapped,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyKmsWrappedOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyUnwrapped,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyUnwrappedOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfig as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfig,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfig as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfig,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfiOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfig as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfig,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfig as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfig,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMax,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDayOfWeekValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMin,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMinOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMinDayOfWeekValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueDayOfWeekValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyKmsWrapped,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyKmsWrappedOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyUnwrapped,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyUnwrappedOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyKmsWrapped,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyKmsWrappedOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyUnwrapped,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyUnwrappedOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyKmsWrapped,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyKmsWrappedOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyUnwrapped,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyUnwrappedOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDateValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDateValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundTimeValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundTimeValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigUpperBoundDateValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigUpperBoundDateValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigUpperBoundTimeValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigUpperBoundTimeValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditions as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditions,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsOperator as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsOperator,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDateValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDateValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxTimeValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxTimeValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMinDateValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMinDateValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMinTimeValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMinTimeValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueDateValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueDateValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueTimeValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueTimeValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsField,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsFieldOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsValueDayOfWeekValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBuckets as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBuckets,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnore,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreCommonCharactersToIgnore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCharacterMaskConfigCharactersToIgnoreC,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKey,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3 as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKey,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3 as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfOutputReference3,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKey as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKey,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference3 as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfiOutputReference2,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigUpperBound,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationFixedSizeBucketingConfiOutputReference3,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDayOfWeekValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDateValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDateValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMaxTimeValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMaxTimeValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMinDateValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMinDateValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMinTimeValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsMinTimeValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueDateValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueDateValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueTimeValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValueTimeValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFields as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsField,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsFieldsOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsFieldOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBound as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationFixedSizeBucketingConfigLowerBoundDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsValueDayOfWeekValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsValueDateValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsValueDateValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsValueTimeValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsConditionExpressionsConditionsConditionsValueTimeValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMax as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMax,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDayOfWeekValu,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMax as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMin,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMOutputReference2,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMinDayOfWeekValu,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMax as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsROutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDayOfWeekValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValue4,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsW,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference5,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyKmsWrapped,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKOutputReference2,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwr as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyUnwrapped,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference7 as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKOutputReference4,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyKmsW,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfOutputReference5,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwr as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyUnwr,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference7 as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfOutputReference7,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrapped as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyKmsWrapped,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyKmsWrappedOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeOutputReference2,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyUnwr as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyUnwrapped,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference7 as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeOutputReference4,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDaOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTiOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsValueDateValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsValueDateValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsValueTimeValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsRecordSuppressionsConditionExpressionsConditionsConditionsValueTimeValueOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxDateValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMOutputReference3,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMaxTimeValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMOutputReference4,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMinDateValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMOutputReference5,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMinTimeValue,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsMOutputReference6,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValue2,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueDateValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsROutputReference2,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValue as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsReplacementValue3,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceConfigNewValueTimeValueOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationBucketingConfigBucketsROutputReference3,
 };
 pub use super::data_loss_prevention_inspect_template::{
-    DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypes,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesInfoTypes,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesInfoTypesOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesSensitivityScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesSensitivityScoreOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesSensitivityScoreScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesInfoTypesSensitivityScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesInfoTypesSensitivityScoreOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesInfoTypesSensitivityScoreScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContext,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsInfoTypes,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsInfoTypesOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyTransient,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyTransientOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeSensitivityScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeSensitivityScoreOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeSensitivityScoreScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyTransient,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyTransientOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyTransient,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyTransientOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfoTypeSensitivityScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfoTypeSensitivityScoreOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfoTypeSensitivityScoreScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyTransient,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyTransientOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsInfoTypesSensitivityScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsInfoTypesSensitivityScoreOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsInfoTypesSensitivityScoreScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyTransient,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyTransientOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeSensitivityScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeSensitivityScoreOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeSensitivityScoreScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyTransient,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyTransientOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyTransient,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyTransientOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfoTypeSensitivityScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfoTypeSensitivityScoreOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfoTypeSensitivityScoreScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyTransient,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyTransientOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigContext,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference2,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfo,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference4,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigContext,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfOutputReference2,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfo,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfOutputReference4,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContext,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyTran,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference6,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfo2,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference8,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogatValue,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyTransient,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKOutputReference3,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyTran,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfOutputReference6,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfo2,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfOutputReference8,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogatValue,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyTransient,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeOutputReference3,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypes,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesInfoTypes,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesInfoTypesOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesSensitivityScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesSensitivityScoreOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsInfoTypesSensitivityScoreScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesInfoTypesSensitivityScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesInfoTypesSensitivityScoreOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesInfoTypesSensitivityScoreScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContext,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsInfoTypes,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsInfoTypesOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyTransient,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyTransientOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeSensitivityScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeSensitivityScoreOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeSensitivityScoreScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyTransient,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyTransientOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyTransient,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyTransientOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfoTypeSensitivityScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfoTypeSensitivityScoreOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfoTypeSensitivityScoreScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyTransient,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyTransientOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsInfoTypesSensitivityScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsInfoTypesSensitivityScoreOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsInfoTypesSensitivityScoreScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyTransient,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyTransientOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeSensitivityScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeSensitivityScoreOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfoTypeSensitivityScoreScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyTransient,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyTransientOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyTransient,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyTransientOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfoTypeSensitivityScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfoTypeSensitivityScoreOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfoTypeSensitivityScoreScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyTransient,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyTransientOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigContext,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference2,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfo,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference4,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigContext,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfOutputReference2,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfo,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfOutputReference4,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContext,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigContextOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigCryptoKeyTran,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference6,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogateInfo2,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfOutputReference8,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoDeterministicConfigSurrogatValue,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKeyTransient,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoHashConfigCryptoKOutputReference3,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigCryptoKeyTran,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfOutputReference6,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogateInfo2,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfOutputReference8,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationCryptoReplaceFfxFpeConfigSurrogatValue,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeyTransient,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationDateShiftConfigCryptoKeOutputReference3,
 };
 pub use super::data_loss_prevention_job_trigger::{
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypes,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference,
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllText,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllTextOutputReference,
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationRedactConfig,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationRedactConfigOutputReference,
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationRedactConfig,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationRedactConfigOutputReference,
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationRedactConfig,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationRedactConfigOutputReference,
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceWithInfoTypeConfig,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceWithInfoTypeConfOutputReference,
-    DataLossPreventionJobTriggerIdentity as DataLossPreventionDeidentifyTemplateIdentity,
-    DataLossPreventionJobTriggerIdentityOutputReference as DataLossPreventionDeidentifyTemplateIdentityOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypes,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllInfoTypesOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllText,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsAllTextOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationRedactConfig,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationRedactConfigOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationRedactConfig,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationRedactConfigOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationRedactConfig,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationRedactConfigOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceWithInfoTypeConfig,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceWithInfoTypeConfOutputReference,
+	DataLossPreventionJobTriggerIdentity as DataLossPreventionDeidentifyTemplateIdentity,
+	DataLossPreventionJobTriggerIdentityOutputReference as DataLossPreventionDeidentifyTemplateIdentityOutputReference,
 };
 pub use super::data_loss_prevention_stored_info_type::{
-    DataLossPreventionStoredInfoTypeDictionaryWordList as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigWordList,
-    DataLossPreventionStoredInfoTypeDictionaryWordListOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigWordListOutputReference,
-    DataLossPreventionStoredInfoTypeDictionaryWordList as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceDictionaryConfigWordList,
-    DataLossPreventionStoredInfoTypeDictionaryWordListOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceDictionaryConfigWordListOutputReference,
-    DataLossPreventionStoredInfoTypeDictionaryWordList as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigWordList,
-    DataLossPreventionStoredInfoTypeDictionaryWordListOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference2,
+	DataLossPreventionStoredInfoTypeDictionaryWordList as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigWordList,
+	DataLossPreventionStoredInfoTypeDictionaryWordListOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigWordListOutputReference,
+	DataLossPreventionStoredInfoTypeDictionaryWordList as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceDictionaryConfigWordList,
+	DataLossPreventionStoredInfoTypeDictionaryWordListOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsPrimitiveTransformationReplaceDictionaryConfigWordListOutputReference,
+	DataLossPreventionStoredInfoTypeDictionaryWordList as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigWordList,
+	DataLossPreventionStoredInfoTypeDictionaryWordListOutputReference as DataLossPreventionDeidentifyTemplateDeidentifyConfigRecordTransformationsFieldTransformationsInfoTypeTransformationsTransformationsPrimitiveTransformationReplaceDictionaryConfigOutputReference2,
 };

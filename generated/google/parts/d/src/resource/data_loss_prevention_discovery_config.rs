@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_loss_prevention_discovery_config` resource.
 ///
@@ -16,1641 +16,1434 @@ use super::super::required;
 pub struct DataLossPreventionDiscoveryConfig(rt::Node);
 rt::root!(DataLossPreventionDiscoveryConfig, DataLossPreventionDiscoveryConfigConfig, R0 = required::location, R1 = required::parent);
 
-impl rt::Element for DataLossPreventionDiscoveryConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_loss_prevention_discovery_config";
+impl Element for DataLossPreventionDiscoveryConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_loss_prevention_discovery_config";
 }
 
 impl rt::Identified for DataLossPreventionDiscoveryConfig {
-    type Identity = DataLossPreventionDiscoveryConfigIdentity;
+	type Identity = DataLossPreventionDiscoveryConfigIdentity;
 }
 
 impl DataLossPreventionDiscoveryConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("actions").list().block::<DataLossPreventionDiscoveryConfigActionsOutputReference>(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("errors").list().object::<DataLossPreventionDiscoveryConfigErrorsOutputReference>(),
-        rt::computed("id"),
-        rt::optional("inspect_templates").list(),
-        rt::computed("last_run_time"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("org_config").list().block::<DataLossPreventionDiscoveryConfigOrgConfigOutputReference>().items(0, 1),
-        rt::optional("other_cloud_starting_location").list().block::<DataLossPreventionDiscoveryConfigOtherCloudStartingLocationOutputReference>().items(0, 1),
-        rt::required("parent"),
-        rt::optional("status").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigStatus::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("targets").list().block::<DataLossPreventionDiscoveryConfigTargetsOutputReference>().rules(&[ rt::Rule::Within("big_query_target", &[ rt::Rule::Within("cadence", &[ rt::Rule::Within("schema_modified_cadence", &[ rt::Rule::Within("types", &[ rt::Rule::Values(&["SCHEMA_NEW_COLUMNS", "SCHEMA_REMOVED_COLUMNS"]), ]), ]), rt::Rule::Within("table_modified_cadence", &[ rt::Rule::Within("types", &[rt::Rule::Values(&["TABLE_MODIFIED_TIMESTAMP"])]), ]), ]), ]), rt::Rule::Within("cloud_sql_target", &[ rt::Rule::Within("generation_cadence", &[ rt::Rule::Within("schema_modified_cadence", &[ rt::Rule::Within("types", &[rt::Rule::Values(&["NEW_COLUMNS", "REMOVED_COLUMNS"])]), ]), ]), ]), ]),
-        rt::optional("timeouts").block::<DataLossPreventionDiscoveryConfigTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("actions").list().block::<DataLossPreventionDiscoveryConfigActionsOutputReference>(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("errors").list().object::<DataLossPreventionDiscoveryConfigErrorsOutputReference>(),
+		computed("id"),
+		optional("inspect_templates").list(),
+		computed("last_run_time"),
+		required("location"),
+		computed("name"),
+		optional("org_config").list().block::<DataLossPreventionDiscoveryConfigOrgConfigOutputReference>().items(0, 1),
+		optional("other_cloud_starting_location").list().block::<DataLossPreventionDiscoveryConfigOtherCloudStartingLocationOutputReference>().items(0, 1),
+		required("parent"),
+		optional("status").rules(&[rt::Rule::Values(DataLossPreventionDiscoveryConfigStatus::VALUES), rt::Rule::MayBeEmpty]),
+		optional("targets").list().block::<DataLossPreventionDiscoveryConfigTargetsOutputReference>().rules(&[rt::Rule::Within("big_query_target", &[rt::Rule::Within("cadence", &[rt::Rule::Within("schema_modified_cadence", &[rt::Rule::Within("types", &[rt::Rule::Values(&["SCHEMA_NEW_COLUMNS", "SCHEMA_REMOVED_COLUMNS"])])]), rt::Rule::Within("table_modified_cadence", &[rt::Rule::Within("types", &[rt::Rule::Values(&["TABLE_MODIFIED_TIMESTAMP"])])])])]), rt::Rule::Within("cloud_sql_target", &[rt::Rule::Within("generation_cadence", &[rt::Rule::Within("schema_modified_cadence", &[rt::Rule::Within("types", &[rt::Rule::Values(&["NEW_COLUMNS", "REMOVED_COLUMNS"])])])])])]),
+		optional("timeouts").block::<DataLossPreventionDiscoveryConfigTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataLossPreventionDiscoveryConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataLossPreventionDiscoveryConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Actions to execute at the completion of scanning
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn actions(&self) -> rt::List<DataLossPreventionDiscoveryConfigActionsOutputReference> { rt::get(self, "actions") }
+	/// Actions to execute at the completion of scanning
+	#[inline]
+	pub fn actions(&self) -> List<DataLossPreventionDiscoveryConfigActionsOutputReference> { get(self, "actions") }
 
-    /// Output only. The creation timestamp of a DiscoveryConfig.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The creation timestamp of a DiscoveryConfig.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Display Name (max 1000 Chars)
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display Name (max 1000 Chars)
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Output only. A stream of errors encountered when the config was activated. Repeated errors may result in the
-    /// config automatically being paused. Output only field. Will return the last 100 errors. Whenever the config
-    /// is modified this list will be cleared.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn errors(&self) -> rt::List<DataLossPreventionDiscoveryConfigErrorsOutputReference> { rt::get(self, "errors") }
+	/// Output only. A stream of errors encountered when the config was activated. Repeated errors may result in the
+	/// config automatically being paused. Output only field. Will return the last 100 errors. Whenever the config
+	/// is modified this list will be cleared.
+	///
+	/// Computed.
+	#[inline]
+	pub fn errors(&self) -> List<DataLossPreventionDiscoveryConfigErrorsOutputReference> { get(self, "errors") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Detection logic for profile generation
-    ///
-    /// Optional.
-    #[inline]
-    pub fn inspect_templates(&self) -> rt::List<rt::Token<String>> { rt::get(self, "inspect_templates") }
+	/// Detection logic for profile generation
+	#[inline]
+	pub fn inspect_templates(&self) -> List<Token<String>> { get(self, "inspect_templates") }
 
-    /// Output only. The timestamp of the last time this config was executed
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_run_time(&self) -> rt::Token<String> { rt::get(self, "last_run_time") }
+	/// Output only. The timestamp of the last time this config was executed
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_run_time(&self) -> Token<String> { get(self, "last_run_time") }
 
-    /// Location to create the discovery config in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location to create the discovery config in.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Unique resource name for the DiscoveryConfig, assigned by the service when the DiscoveryConfig is created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Unique resource name for the DiscoveryConfig, assigned by the service when the DiscoveryConfig is created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn org_config(&self) -> DataLossPreventionDiscoveryConfigOrgConfigOutputReference { rt::get(self, "org_config") }
+	/// A nested object resource.
+	#[inline]
+	pub fn org_config(&self) -> DataLossPreventionDiscoveryConfigOrgConfigOutputReference { get(self, "org_config") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn other_cloud_starting_location(&self) -> DataLossPreventionDiscoveryConfigOtherCloudStartingLocationOutputReference { rt::get(self, "other_cloud_starting_location") }
+	/// A nested object resource.
+	#[inline]
+	pub fn other_cloud_starting_location(&self) -> DataLossPreventionDiscoveryConfigOtherCloudStartingLocationOutputReference { get(self, "other_cloud_starting_location") }
 
-    /// The parent of the discovery config in any of the following formats:
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The parent of the discovery config in any of the following formats:
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// Required.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// Target to match against for determining what to scan and how frequently
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn targets(&self) -> rt::List<DataLossPreventionDiscoveryConfigTargetsOutputReference> { rt::get(self, "targets") }
+	/// Target to match against for determining what to scan and how frequently
+	#[inline]
+	pub fn targets(&self) -> List<DataLossPreventionDiscoveryConfigTargetsOutputReference> { get(self, "targets") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataLossPreventionDiscoveryConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataLossPreventionDiscoveryConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. The last update timestamp of a DiscoveryConfig.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The last update timestamp of a DiscoveryConfig.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataLossPreventionDiscoveryConfigConfig<(R0, R1)> {
-    /// Location to create the discovery config in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionDiscoveryConfigConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Location to create the discovery config in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataLossPreventionDiscoveryConfigConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The parent of the discovery config in any of the following formats:
-    ///
-    /// - 'projects/{{project}}/locations/{{location}}'
-    /// - 'organizations/{{organization_id}}/locations/{{location}}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionDiscoveryConfigConfig<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// The parent of the discovery config in any of the following formats:
+	///
+	/// - 'projects/{{project}}/locations/{{location}}'
+	/// - 'organizations/{{organization_id}}/locations/{{location}}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> DataLossPreventionDiscoveryConfigConfig<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl<S> DataLossPreventionDiscoveryConfigConfig<S> {
-    /// Actions to execute at the completion of scanning
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn actions(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActions>) -> Self { rt::nest(self, "actions", build) }
+	/// Actions to execute at the completion of scanning
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn actions(self, build: impl Build<DataLossPreventionDiscoveryConfigActions>) -> Self { nest(self, "actions", build) }
 
-    /// Adds one `actions` for each of `items`.
-    #[track_caller]
-    pub fn actions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDiscoveryConfigActions, I>) -> Self { rt::nest_each(self, "actions", items, build) }
+	/// Adds one `actions` for each of `items`.
+	#[track_caller]
+	pub fn actions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDiscoveryConfigActions, I>) -> Self { nest_each(self, "actions", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Display Name (max 1000 Chars)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Display Name (max 1000 Chars)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Detection logic for profile generation
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn inspect_templates(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "inspect_templates", value) }
+	/// Detection logic for profile generation
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn inspect_templates(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "inspect_templates", value) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn org_config(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigOrgConfig>) -> Self { rt::nest(self, "org_config", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn org_config(self, build: impl Build<DataLossPreventionDiscoveryConfigOrgConfig>) -> Self { nest(self, "org_config", build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn other_cloud_starting_location(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigOtherCloudStartingLocation>) -> Self { rt::nest(self, "other_cloud_starting_location", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn other_cloud_starting_location(self, build: impl Build<DataLossPreventionDiscoveryConfigOtherCloudStartingLocation>) -> Self { nest(self, "other_cloud_starting_location", build) }
 
-    /// Required. A status for this configuration Possible values: \["RUNNING", "PAUSED"\]
-    ///
-    /// Takes a [`DataLossPreventionDiscoveryConfigStatus`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "status", value) }
+	/// Required. A status for this configuration Possible values: \["RUNNING", "PAUSED"\]
+	///
+	/// Takes a [`DataLossPreventionDiscoveryConfigStatus`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn status(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "status", value) }
 
-    /// Target to match against for determining what to scan and how frequently
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn targets(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargets>) -> Self { rt::nest(self, "targets", build) }
+	/// Target to match against for determining what to scan and how frequently
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn targets(self, build: impl Build<DataLossPreventionDiscoveryConfigTargets>) -> Self { nest(self, "targets", build) }
 
-    /// Adds one `targets` for each of `items`.
-    #[track_caller]
-    pub fn targets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDiscoveryConfigTargets, I>) -> Self { rt::nest_each(self, "targets", items, build) }
+	/// Adds one `targets` for each of `items`.
+	#[track_caller]
+	pub fn targets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDiscoveryConfigTargets, I>) -> Self { nest_each(self, "targets", items, build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataLossPreventionDiscoveryConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `status`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigStatus {
-    /// `PAUSED`
-    Paused,
-    /// `RUNNING`
-    Running,
+	/// `PAUSED`
+	Paused,
+	/// `RUNNING`
+	Running,
 }
 rt::values!(DataLossPreventionDiscoveryConfigStatus, ["PAUSED", "RUNNING"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigActionsOutputReference, DataLossPreventionDiscoveryConfigActions);
 
 impl<S> DataLossPreventionDiscoveryConfigActions<S> {
-    /// Export data profiles into a provided location
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn export_data(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsExportData>) -> Self { rt::nest(self, "export_data", build) }
+	/// Export data profiles into a provided location
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn export_data(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsExportData>) -> Self { nest(self, "export_data", build) }
 
-    /// Publish a message into the Pub/Sub topic.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pub_sub_notification(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsPubSubNotification>) -> Self { rt::nest(self, "pub_sub_notification", build) }
+	/// Publish a message into the Pub/Sub topic.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pub_sub_notification(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsPubSubNotification>) -> Self { nest(self, "pub_sub_notification", build) }
 
-    /// Publishes generated data profiles to Google Security Operations. For more information, see [Use Sensitive
-    /// Data Protection data in context-aware
-    /// analytics](https://cloud.google.com/chronicle/docs/detection/usecase-dlp-high-risk-user-download).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn publish_to_chronicle(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { rt::nest(self, "publish_to_chronicle", build) }
+	/// Publishes generated data profiles to Google Security Operations. For more information, see [Use Sensitive
+	/// Data Protection data in context-aware
+	/// analytics](https://cloud.google.com/chronicle/docs/detection/usecase-dlp-high-risk-user-download).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn publish_to_chronicle(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { nest(self, "publish_to_chronicle", build) }
 
-    /// Publish a portion of each profile to Dataplex Universal Catalog with the aspect type Sensitive Data
-    /// Protection Profile.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn publish_to_dataplex_catalog(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { rt::nest(self, "publish_to_dataplex_catalog", build) }
+	/// Publish a portion of each profile to Dataplex Universal Catalog with the aspect type Sensitive Data
+	/// Protection Profile.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn publish_to_dataplex_catalog(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { nest(self, "publish_to_dataplex_catalog", build) }
 
-    /// Publishes findings to Security Command Center for each data profile.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn publish_to_scc(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { rt::nest(self, "publish_to_scc", build) }
+	/// Publishes findings to Security Command Center for each data profile.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn publish_to_scc(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { nest(self, "publish_to_scc", build) }
 
-    /// Tag the profiled resources with the specified tag values.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tag_resources(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsTagResources>) -> Self { rt::nest(self, "tag_resources", build) }
+	/// Tag the profiled resources with the specified tag values.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tag_resources(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsTagResources>) -> Self { nest(self, "tag_resources", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigActionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("export_data").list().block::<DataLossPreventionDiscoveryConfigActionsExportDataOutputReference>().items(0, 1),
-        rt::optional("pub_sub_notification").list().block::<DataLossPreventionDiscoveryConfigActionsPubSubNotificationOutputReference>().items(0, 1),
-        rt::optional("publish_to_chronicle").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
-        rt::optional("publish_to_dataplex_catalog").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
-        rt::optional("publish_to_scc").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
-        rt::optional("tag_resources").list().block::<DataLossPreventionDiscoveryConfigActionsTagResourcesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("export_data").list().block::<DataLossPreventionDiscoveryConfigActionsExportDataOutputReference>().items(0, 1),
+		optional("pub_sub_notification").list().block::<DataLossPreventionDiscoveryConfigActionsPubSubNotificationOutputReference>().items(0, 1),
+		optional("publish_to_chronicle").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
+		optional("publish_to_dataplex_catalog").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
+		optional("publish_to_scc").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
+		optional("tag_resources").list().block::<DataLossPreventionDiscoveryConfigActionsTagResourcesOutputReference>().items(0, 1),
+	];
 
-    /// Export data profiles into a provided location
-    ///
-    /// Optional.
-    #[inline]
-    pub fn export_data(&self) -> DataLossPreventionDiscoveryConfigActionsExportDataOutputReference { rt::get(self, "export_data") }
+	/// Export data profiles into a provided location
+	#[inline]
+	pub fn export_data(&self) -> DataLossPreventionDiscoveryConfigActionsExportDataOutputReference { get(self, "export_data") }
 
-    /// Publish a message into the Pub/Sub topic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pub_sub_notification(&self) -> DataLossPreventionDiscoveryConfigActionsPubSubNotificationOutputReference { rt::get(self, "pub_sub_notification") }
+	/// Publish a message into the Pub/Sub topic.
+	#[inline]
+	pub fn pub_sub_notification(&self) -> DataLossPreventionDiscoveryConfigActionsPubSubNotificationOutputReference { get(self, "pub_sub_notification") }
 
-    /// Publishes generated data profiles to Google Security Operations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn publish_to_chronicle(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { rt::get(self, "publish_to_chronicle") }
+	/// Publishes generated data profiles to Google Security Operations.
+	#[inline]
+	pub fn publish_to_chronicle(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { get(self, "publish_to_chronicle") }
 
-    /// Publish a portion of each profile to Dataplex Universal Catalog with the aspect type Sensitive Data
-    /// Protection Profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn publish_to_dataplex_catalog(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { rt::get(self, "publish_to_dataplex_catalog") }
+	/// Publish a portion of each profile to Dataplex Universal Catalog with the aspect type Sensitive Data
+	/// Protection Profile.
+	#[inline]
+	pub fn publish_to_dataplex_catalog(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { get(self, "publish_to_dataplex_catalog") }
 
-    /// Publishes findings to Security Command Center for each data profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn publish_to_scc(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { rt::get(self, "publish_to_scc") }
+	/// Publishes findings to Security Command Center for each data profile.
+	#[inline]
+	pub fn publish_to_scc(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { get(self, "publish_to_scc") }
 
-    /// Tag the profiled resources with the specified tag values.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tag_resources(&self) -> DataLossPreventionDiscoveryConfigActionsTagResourcesOutputReference { rt::get(self, "tag_resources") }
+	/// Tag the profiled resources with the specified tag values.
+	#[inline]
+	pub fn tag_resources(&self) -> DataLossPreventionDiscoveryConfigActionsTagResourcesOutputReference { get(self, "tag_resources") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigErrorsOutputReference);
 
 impl DataLossPreventionDiscoveryConfigErrorsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("details").list().object::<DataLossPreventionDiscoveryConfigErrorsDetailsOutputReference>(),
-        rt::optional("timestamp"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("details").list().object::<DataLossPreventionDiscoveryConfigErrorsDetailsOutputReference>(),
+		optional("timestamp"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn details(&self) -> rt::List<DataLossPreventionDiscoveryConfigErrorsDetailsOutputReference> { rt::get(self, "details") }
+	#[inline]
+	pub fn details(&self) -> List<DataLossPreventionDiscoveryConfigErrorsDetailsOutputReference> { get(self, "details") }
 
-    /// Optional.
-    #[inline]
-    pub fn timestamp(&self) -> rt::Token<String> { rt::get(self, "timestamp") }
+	#[inline]
+	pub fn timestamp(&self) -> Token<String> { get(self, "timestamp") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigOrgConfigOutputReference, DataLossPreventionDiscoveryConfigOrgConfig);
 
 impl<S> DataLossPreventionDiscoveryConfigOrgConfig<S> {
-    /// The data to scan folder org or project
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigOrgConfigLocation>) -> Self { rt::nest(self, "location", build) }
+	/// The data to scan folder org or project
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, build: impl Build<DataLossPreventionDiscoveryConfigOrgConfigLocation>) -> Self { nest(self, "location", build) }
 
-    /// The project that will run the scan. The DLP service account that exists within this project must have access
-    /// to all resources that are profiled, and the cloud DLP API must be enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id", value) }
+	/// The project that will run the scan. The DLP service account that exists within this project must have access
+	/// to all resources that are profiled, and the cloud DLP API must be enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigOrgConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location").list().block::<DataLossPreventionDiscoveryConfigOrgConfigLocationOutputReference>().items(0, 1),
-        rt::optional("project_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("location").list().block::<DataLossPreventionDiscoveryConfigOrgConfigLocationOutputReference>().items(0, 1),
+		optional("project_id"),
+	];
 
-    /// The data to scan folder org or project
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> DataLossPreventionDiscoveryConfigOrgConfigLocationOutputReference { rt::get(self, "location") }
+	/// The data to scan folder org or project
+	#[inline]
+	pub fn location(&self) -> DataLossPreventionDiscoveryConfigOrgConfigLocationOutputReference { get(self, "location") }
 
-    /// The project that will run the scan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The project that will run the scan.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigOtherCloudStartingLocationOutputReference, DataLossPreventionDiscoveryConfigOtherCloudStartingLocation);
 
 impl<S> DataLossPreventionDiscoveryConfigOtherCloudStartingLocation<S> {
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aws_location(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigOtherCloudStartingLocationAwsLocation>) -> Self { rt::nest(self, "aws_location", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aws_location(self, build: impl Build<DataLossPreventionDiscoveryConfigOtherCloudStartingLocationAwsLocation>) -> Self { nest(self, "aws_location", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigOtherCloudStartingLocationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aws_location").list().block::<DataLossPreventionDiscoveryConfigOtherCloudStartingLocationAwsLocationOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("aws_location").list().block::<DataLossPreventionDiscoveryConfigOtherCloudStartingLocationAwsLocationOutputReference>().items(0, 1)];
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aws_location(&self) -> DataLossPreventionDiscoveryConfigOtherCloudStartingLocationAwsLocationOutputReference { rt::get(self, "aws_location") }
+	/// A nested object resource.
+	#[inline]
+	pub fn aws_location(&self) -> DataLossPreventionDiscoveryConfigOtherCloudStartingLocationAwsLocationOutputReference { get(self, "aws_location") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsOutputReference, DataLossPreventionDiscoveryConfigTargets);
 
 impl<S> DataLossPreventionDiscoveryConfigTargets<S> {
-    /// BigQuery target for Discovery. The first target to match a table will be the one applied.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn big_query_target(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTarget>) -> Self { rt::nest(self, "big_query_target", build) }
+	/// BigQuery target for Discovery. The first target to match a table will be the one applied.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn big_query_target(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTarget>) -> Self { nest(self, "big_query_target", build) }
 
-    /// Cloud SQL target for Discovery. The first target to match a table will be the one applied.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_sql_target(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudSqlTarget>) -> Self { rt::nest(self, "cloud_sql_target", build) }
+	/// Cloud SQL target for Discovery. The first target to match a table will be the one applied.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_sql_target(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudSqlTarget>) -> Self { nest(self, "cloud_sql_target", build) }
 
-    /// Cloud Storage target for Discovery. The first target to match a bucket will be the one applied.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_storage_target(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTarget>) -> Self { rt::nest(self, "cloud_storage_target", build) }
+	/// Cloud Storage target for Discovery. The first target to match a bucket will be the one applied.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_storage_target(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTarget>) -> Self { nest(self, "cloud_storage_target", build) }
 
-    /// Other clouds target for discovery. The first target to match a resource will be the one applied.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn other_cloud_target(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTarget>) -> Self { rt::nest(self, "other_cloud_target", build) }
+	/// Other clouds target for discovery. The first target to match a resource will be the one applied.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn other_cloud_target(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTarget>) -> Self { nest(self, "other_cloud_target", build) }
 
-    /// Discovery target that looks for credentials and secrets stored in cloud resource metadata and reports them
-    /// as vulnerabilities to Security Command Center. Only one target of this type is allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secrets_target(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { rt::nest(self, "secrets_target", build) }
+	/// Discovery target that looks for credentials and secrets stored in cloud resource metadata and reports them
+	/// as vulnerabilities to Security Command Center. Only one target of this type is allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secrets_target(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { nest(self, "secrets_target", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("big_query_target").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetOutputReference>().items(0, 1),
-        rt::optional("cloud_sql_target").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetOutputReference>().items(0, 1),
-        rt::optional("cloud_storage_target").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetOutputReference>().items(0, 1),
-        rt::optional("other_cloud_target").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetOutputReference>().items(0, 1),
-        rt::optional("secrets_target").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("big_query_target").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetOutputReference>().items(0, 1),
+		optional("cloud_sql_target").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetOutputReference>().items(0, 1),
+		optional("cloud_storage_target").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetOutputReference>().items(0, 1),
+		optional("other_cloud_target").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetOutputReference>().items(0, 1),
+		optional("secrets_target").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
+	];
 
-    /// BigQuery target for Discovery.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn big_query_target(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetOutputReference { rt::get(self, "big_query_target") }
+	/// BigQuery target for Discovery.
+	#[inline]
+	pub fn big_query_target(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetOutputReference { get(self, "big_query_target") }
 
-    /// Cloud SQL target for Discovery.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_sql_target(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetOutputReference { rt::get(self, "cloud_sql_target") }
+	/// Cloud SQL target for Discovery.
+	#[inline]
+	pub fn cloud_sql_target(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetOutputReference { get(self, "cloud_sql_target") }
 
-    /// Cloud Storage target for Discovery.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_storage_target(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetOutputReference { rt::get(self, "cloud_storage_target") }
+	/// Cloud Storage target for Discovery.
+	#[inline]
+	pub fn cloud_storage_target(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetOutputReference { get(self, "cloud_storage_target") }
 
-    /// Other clouds target for discovery.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn other_cloud_target(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetOutputReference { rt::get(self, "other_cloud_target") }
+	/// Other clouds target for discovery.
+	#[inline]
+	pub fn other_cloud_target(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetOutputReference { get(self, "other_cloud_target") }
 
-    /// Discovery target that looks for credentials and secrets stored in cloud resource metadata and reports them
-    /// as vulnerabilities to Security Command Center.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secrets_target(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { rt::get(self, "secrets_target") }
+	/// Discovery target that looks for credentials and secrets stored in cloud resource metadata and reports them
+	/// as vulnerabilities to Security Command Center.
+	#[inline]
+	pub fn secrets_target(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { get(self, "secrets_target") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigActionsExportDataOutputReference, DataLossPreventionDiscoveryConfigActionsExportData);
 
 impl<S> DataLossPreventionDiscoveryConfigActionsExportData<S> {
-    /// Store all table and column profiles in an existing table or a new table in an existing dataset. Each
-    /// re-generation will result in a new row in BigQuery. The system will create a new dataset and table for you
-    /// if none are are provided. The dataset will be named 'sensitive_data_protection_discovery' and table will be
-    /// named 'discovery_profiles'. This table will be placed in the same project as the container project running
-    /// the scan.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn profile_table(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsExportDataProfileTable>) -> Self { rt::nest(self, "profile_table", build) }
+	/// Store all table and column profiles in an existing table or a new table in an existing dataset. Each
+	/// re-generation will result in a new row in BigQuery. The system will create a new dataset and table for you
+	/// if none are are provided. The dataset will be named 'sensitive_data_protection_discovery' and table will be
+	/// named 'discovery_profiles'. This table will be placed in the same project as the container project running
+	/// the scan.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn profile_table(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsExportDataProfileTable>) -> Self { nest(self, "profile_table", build) }
 
-    /// Store sample findings in an existing table or a new table in an existing dataset. Each re-generation will
-    /// result in a new row in BigQuery
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sample_findings_table(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsExportDataProfileTable>) -> Self { rt::nest(self, "sample_findings_table", build) }
+	/// Store sample findings in an existing table or a new table in an existing dataset. Each re-generation will
+	/// result in a new row in BigQuery
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sample_findings_table(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsExportDataProfileTable>) -> Self { nest(self, "sample_findings_table", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigActionsExportDataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("profile_table").list().block::<DataLossPreventionDiscoveryConfigActionsExportDataProfileTableOutputReference>().items(0, 1),
-        rt::optional("sample_findings_table").list().block::<DataLossPreventionDiscoveryConfigActionsExportDataProfileTableOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("profile_table").list().block::<DataLossPreventionDiscoveryConfigActionsExportDataProfileTableOutputReference>().items(0, 1),
+		optional("sample_findings_table").list().block::<DataLossPreventionDiscoveryConfigActionsExportDataProfileTableOutputReference>().items(0, 1),
+	];
 
-    /// Store all table and column profiles in an existing table or a new table in an existing dataset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn profile_table(&self) -> DataLossPreventionDiscoveryConfigActionsExportDataProfileTableOutputReference { rt::get(self, "profile_table") }
+	/// Store all table and column profiles in an existing table or a new table in an existing dataset.
+	#[inline]
+	pub fn profile_table(&self) -> DataLossPreventionDiscoveryConfigActionsExportDataProfileTableOutputReference { get(self, "profile_table") }
 
-    /// Store sample findings in an existing table or a new table in an existing dataset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sample_findings_table(&self) -> DataLossPreventionDiscoveryConfigActionsExportDataProfileTableOutputReference { rt::get(self, "sample_findings_table") }
+	/// Store sample findings in an existing table or a new table in an existing dataset.
+	#[inline]
+	pub fn sample_findings_table(&self) -> DataLossPreventionDiscoveryConfigActionsExportDataProfileTableOutputReference { get(self, "sample_findings_table") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigActionsPubSubNotificationOutputReference, DataLossPreventionDiscoveryConfigActionsPubSubNotification);
 
 impl<S> DataLossPreventionDiscoveryConfigActionsPubSubNotification<S> {
-    /// How much data to include in the pub/sub message. Possible values: \["TABLE_PROFILE", "RESOURCE_NAME"\]
-    ///
-    /// Takes a [`DataLossPreventionDiscoveryConfigActionsPubSubNotificationDetailOfMessage`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn detail_of_message(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "detail_of_message", value) }
+	/// How much data to include in the pub/sub message. Possible values: \["TABLE_PROFILE", "RESOURCE_NAME"\]
+	///
+	/// Takes a [`DataLossPreventionDiscoveryConfigActionsPubSubNotificationDetailOfMessage`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn detail_of_message(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "detail_of_message", value) }
 
-    /// The type of event that triggers a Pub/Sub. At most one PubSubNotification per EventType is permitted.
-    /// Possible values: \["NEW_PROFILE", "CHANGED_PROFILE", "SCORE_INCREASED", "ERROR_CHANGED"\]
-    ///
-    /// Takes a [`DataLossPreventionDiscoveryConfigActionsPubSubNotificationEvent`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn event(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "event", value) }
+	/// The type of event that triggers a Pub/Sub. At most one PubSubNotification per EventType is permitted.
+	/// Possible values: \["NEW_PROFILE", "CHANGED_PROFILE", "SCORE_INCREASED", "ERROR_CHANGED"\]
+	///
+	/// Takes a [`DataLossPreventionDiscoveryConfigActionsPubSubNotificationEvent`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn event(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "event", value) }
 
-    /// Conditions for triggering pubsub
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pubsub_condition(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubCondition>) -> Self { rt::nest(self, "pubsub_condition", build) }
+	/// Conditions for triggering pubsub
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pubsub_condition(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubCondition>) -> Self { nest(self, "pubsub_condition", build) }
 
-    /// Cloud Pub/Sub topic to send notifications to. Format is projects/{project}/topics/{topic}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn topic(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "topic", value) }
+	/// Cloud Pub/Sub topic to send notifications to. Format is projects/{project}/topics/{topic}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn topic(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "topic", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigActionsPubSubNotificationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("detail_of_message").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigActionsPubSubNotificationDetailOfMessage::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("event").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigActionsPubSubNotificationEvent::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("pubsub_condition").list().block::<DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionOutputReference>().items(0, 1),
-        rt::optional("topic"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("detail_of_message").rules(&[rt::Rule::Values(DataLossPreventionDiscoveryConfigActionsPubSubNotificationDetailOfMessage::VALUES), rt::Rule::MayBeEmpty]),
+		optional("event").rules(&[rt::Rule::Values(DataLossPreventionDiscoveryConfigActionsPubSubNotificationEvent::VALUES), rt::Rule::MayBeEmpty]),
+		optional("pubsub_condition").list().block::<DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionOutputReference>().items(0, 1),
+		optional("topic"),
+	];
 
-    /// How much data to include in the pub/sub message.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn detail_of_message(&self) -> rt::Token<String> { rt::get(self, "detail_of_message") }
+	/// How much data to include in the pub/sub message.
+	#[inline]
+	pub fn detail_of_message(&self) -> Token<String> { get(self, "detail_of_message") }
 
-    /// The type of event that triggers a Pub/Sub.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn event(&self) -> rt::Token<String> { rt::get(self, "event") }
+	/// The type of event that triggers a Pub/Sub.
+	#[inline]
+	pub fn event(&self) -> Token<String> { get(self, "event") }
 
-    /// Conditions for triggering pubsub
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pubsub_condition(&self) -> DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionOutputReference { rt::get(self, "pubsub_condition") }
+	/// Conditions for triggering pubsub
+	#[inline]
+	pub fn pubsub_condition(&self) -> DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionOutputReference { get(self, "pubsub_condition") }
 
-    /// Cloud Pub/Sub topic to send notifications to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	/// Cloud Pub/Sub topic to send notifications to.
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 }
 
 /// The values of `detail_of_message`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigActionsPubSubNotificationDetailOfMessage {
-    /// `RESOURCE_NAME`
-    ResourceName,
-    /// `TABLE_PROFILE`
-    TableProfile,
+	/// `RESOURCE_NAME`
+	ResourceName,
+	/// `TABLE_PROFILE`
+	TableProfile,
 }
 rt::values!(DataLossPreventionDiscoveryConfigActionsPubSubNotificationDetailOfMessage, ["RESOURCE_NAME", "TABLE_PROFILE"]);
 
 /// The values of `event`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigActionsPubSubNotificationEvent {
-    /// `CHANGED_PROFILE`
-    ChangedProfile,
-    /// `ERROR_CHANGED`
-    ErrorChanged,
-    /// `NEW_PROFILE`
-    NewProfile,
-    /// `SCORE_INCREASED`
-    ScoreIncreased,
+	/// `CHANGED_PROFILE`
+	ChangedProfile,
+	/// `ERROR_CHANGED`
+	ErrorChanged,
+	/// `NEW_PROFILE`
+	NewProfile,
+	/// `SCORE_INCREASED`
+	ScoreIncreased,
 }
 rt::values!(DataLossPreventionDiscoveryConfigActionsPubSubNotificationEvent, ["CHANGED_PROFILE", "ERROR_CHANGED", "NEW_PROFILE", "SCORE_INCREASED"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigActionsTagResourcesOutputReference, DataLossPreventionDiscoveryConfigActionsTagResources);
 
 impl<S> DataLossPreventionDiscoveryConfigActionsTagResources<S> {
-    /// Whether applying a tag to a resource should lower the risk of the profile for that resource. For example, in
-    /// conjunction with an [IAM deny policy](https://cloud.google.com/iam/docs/deny-overview), you can deny all
-    /// principals a permission if a tag value is present, mitigating the risk of the resource. This also lowers the
-    /// data risk of resources at the lower levels of the resource hierarchy. For example, reducing the data risk of
-    /// a table data profile also reduces the data risk of the constituent column data profiles.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn lower_data_risk_to_low(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "lower_data_risk_to_low", value) }
+	/// Whether applying a tag to a resource should lower the risk of the profile for that resource. For example, in
+	/// conjunction with an [IAM deny policy](https://cloud.google.com/iam/docs/deny-overview), you can deny all
+	/// principals a permission if a tag value is present, mitigating the risk of the resource. This also lowers the
+	/// data risk of resources at the lower levels of the resource hierarchy. For example, reducing the data risk of
+	/// a table data profile also reduces the data risk of the constituent column data profiles.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn lower_data_risk_to_low(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "lower_data_risk_to_low", value) }
 
-    /// The profile generations for which the tag should be attached to resources. If you attach a tag to only new
-    /// profiles, then if the sensitivity score of a profile subsequently changes, its tag doesn't change. By
-    /// default, this field includes only new profiles. To include both new and updated profiles for tagging, this
-    /// field should explicitly include both 'PROFILE_GENERATION_NEW' and 'PROFILE_GENERATION_UPDATE'. Possible
-    /// values: \["PROFILE_GENERATION_NEW", "PROFILE_GENERATION_UPDATE"\]
-    ///
-    /// Takes a [`DataLossPreventionDiscoveryConfigActionsTagResourcesProfileGenerationsToTag`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn profile_generations_to_tag(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "profile_generations_to_tag", value) }
+	/// The profile generations for which the tag should be attached to resources. If you attach a tag to only new
+	/// profiles, then if the sensitivity score of a profile subsequently changes, its tag doesn't change. By
+	/// default, this field includes only new profiles. To include both new and updated profiles for tagging, this
+	/// field should explicitly include both 'PROFILE_GENERATION_NEW' and 'PROFILE_GENERATION_UPDATE'. Possible
+	/// values: \["PROFILE_GENERATION_NEW", "PROFILE_GENERATION_UPDATE"\]
+	///
+	/// Takes a [`DataLossPreventionDiscoveryConfigActionsTagResourcesProfileGenerationsToTag`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn profile_generations_to_tag(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "profile_generations_to_tag", value) }
 
-    /// The tags to associate with different conditions.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn tag_conditions(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditions>) -> Self { rt::nest(self, "tag_conditions", build) }
+	/// The tags to associate with different conditions.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn tag_conditions(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditions>) -> Self { nest(self, "tag_conditions", build) }
 
-    /// Adds one `tag_conditions` for each of `items`.
-    #[track_caller]
-    pub fn tag_conditions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditions, I>) -> Self { rt::nest_each(self, "tag_conditions", items, build) }
+	/// Adds one `tag_conditions` for each of `items`.
+	#[track_caller]
+	pub fn tag_conditions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditions, I>) -> Self { nest_each(self, "tag_conditions", items, build) }
 }
 
 impl DataLossPreventionDiscoveryConfigActionsTagResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("lower_data_risk_to_low"),
-        rt::optional("profile_generations_to_tag").list().rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigActionsTagResourcesProfileGenerationsToTag::VALUES), ]),
-        rt::optional("tag_conditions").list().block::<DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("lower_data_risk_to_low"),
+		optional("profile_generations_to_tag").list().rules(&[rt::Rule::Values(DataLossPreventionDiscoveryConfigActionsTagResourcesProfileGenerationsToTag::VALUES)]),
+		optional("tag_conditions").list().block::<DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsOutputReference>(),
+	];
 
-    /// Whether applying a tag to a resource should lower the risk of the profile for that resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn lower_data_risk_to_low(&self) -> rt::Token<bool> { rt::get(self, "lower_data_risk_to_low") }
+	/// Whether applying a tag to a resource should lower the risk of the profile for that resource.
+	#[inline]
+	pub fn lower_data_risk_to_low(&self) -> Token<bool> { get(self, "lower_data_risk_to_low") }
 
-    /// The profile generations for which the tag should be attached to resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn profile_generations_to_tag(&self) -> rt::List<rt::Token<String>> { rt::get(self, "profile_generations_to_tag") }
+	/// The profile generations for which the tag should be attached to resources.
+	#[inline]
+	pub fn profile_generations_to_tag(&self) -> List<Token<String>> { get(self, "profile_generations_to_tag") }
 
-    /// The tags to associate with different conditions.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tag_conditions(&self) -> rt::List<DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsOutputReference> { rt::get(self, "tag_conditions") }
+	/// The tags to associate with different conditions.
+	#[inline]
+	pub fn tag_conditions(&self) -> List<DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsOutputReference> { get(self, "tag_conditions") }
 }
 
 /// The values of `profile_generations_to_tag`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigActionsTagResourcesProfileGenerationsToTag {
-    /// `PROFILE_GENERATION_NEW`
-    ProfileGenerationNew,
-    /// `PROFILE_GENERATION_UPDATE`
-    ProfileGenerationUpdate,
+	/// `PROFILE_GENERATION_NEW`
+	ProfileGenerationNew,
+	/// `PROFILE_GENERATION_UPDATE`
+	ProfileGenerationUpdate,
 }
 rt::values!(DataLossPreventionDiscoveryConfigActionsTagResourcesProfileGenerationsToTag, ["PROFILE_GENERATION_NEW", "PROFILE_GENERATION_UPDATE"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigErrorsDetailsOutputReference);
 
 impl DataLossPreventionDiscoveryConfigErrorsDetailsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("code"),
-        rt::optional("details").list().map(),
-        rt::optional("message"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("code"), optional("details").list().map(), optional("message")];
 
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<rt::Number> { rt::get(self, "code") }
+	#[inline]
+	pub fn code(&self) -> Token<Number> { get(self, "code") }
 
-    /// Optional.
-    #[inline]
-    pub fn details(&self) -> rt::List<rt::Map<rt::Token<String>>> { rt::get(self, "details") }
+	#[inline]
+	pub fn details(&self) -> List<Map<Token<String>>> { get(self, "details") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	common::get_message!();
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigOrgConfigLocationOutputReference, DataLossPreventionDiscoveryConfigOrgConfigLocation);
 
 impl<S> DataLossPreventionDiscoveryConfigOrgConfigLocation<S> {
-    /// The ID for the folder within an organization to scan
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn folder_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "folder_id", value) }
+	/// The ID for the folder within an organization to scan
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn folder_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "folder_id", value) }
 
-    /// The ID of an organization to scan
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn organization_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "organization_id", value) }
+	/// The ID of an organization to scan
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn organization_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "organization_id", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigOrgConfigLocationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("folder_id"),
-        rt::optional("organization_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("folder_id"), optional("organization_id")];
 
-    /// The ID for the folder within an organization to scan
-    ///
-    /// Optional.
-    #[inline]
-    pub fn folder_id(&self) -> rt::Token<String> { rt::get(self, "folder_id") }
+	/// The ID for the folder within an organization to scan
+	#[inline]
+	pub fn folder_id(&self) -> Token<String> { get(self, "folder_id") }
 
-    /// The ID of an organization to scan
-    ///
-    /// Optional.
-    #[inline]
-    pub fn organization_id(&self) -> rt::Token<String> { rt::get(self, "organization_id") }
+	/// The ID of an organization to scan
+	#[inline]
+	pub fn organization_id(&self) -> Token<String> { get(self, "organization_id") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigOtherCloudStartingLocationAwsLocationOutputReference, DataLossPreventionDiscoveryConfigOtherCloudStartingLocationAwsLocation);
 
 impl<S> DataLossPreventionDiscoveryConfigOtherCloudStartingLocationAwsLocation<S> {
-    /// The AWS account ID that this discovery config applies to. Within an organization, you can find the AWS
-    /// account ID inside an AWS account ARN. Example:
-    /// arn:\<partition>:organizations::\<management-account-id>:account/\<organization-id>/\<account-id>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn account_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "account_id", value) }
+	/// The AWS account ID that this discovery config applies to. Within an organization, you can find the AWS
+	/// account ID inside an AWS account ARN. Example:
+	/// arn:\<partition>:organizations::\<management-account-id>:account/\<organization-id>/\<account-id>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn account_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "account_id", value) }
 
-    /// All AWS assets stored in Asset Inventory that didn't match other AWS discovery configs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn all_asset_inventory_assets(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "all_asset_inventory_assets", value) }
+	/// All AWS assets stored in Asset Inventory that didn't match other AWS discovery configs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn all_asset_inventory_assets(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "all_asset_inventory_assets", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigOtherCloudStartingLocationAwsLocationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("account_id"),
-        rt::optional("all_asset_inventory_assets"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("account_id"), optional("all_asset_inventory_assets")];
 
-    /// The AWS account ID that this discovery config applies to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn account_id(&self) -> rt::Token<String> { rt::get(self, "account_id") }
+	/// The AWS account ID that this discovery config applies to.
+	#[inline]
+	pub fn account_id(&self) -> Token<String> { get(self, "account_id") }
 
-    /// All AWS assets stored in Asset Inventory that didn't match other AWS discovery configs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn all_asset_inventory_assets(&self) -> rt::Token<bool> { rt::get(self, "all_asset_inventory_assets") }
+	/// All AWS assets stored in Asset Inventory that didn't match other AWS discovery configs.
+	#[inline]
+	pub fn all_asset_inventory_assets(&self) -> Token<bool> { get(self, "all_asset_inventory_assets") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetOutputReference, DataLossPreventionDiscoveryConfigTargetsBigQueryTarget);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsBigQueryTarget<S> {
-    /// How often and when to update profiles. New tables that match both the fiter and conditions are scanned as
-    /// quickly as possible depending on system capacity.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cadence(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadence>) -> Self { rt::nest(self, "cadence", build) }
+	/// How often and when to update profiles. New tables that match both the fiter and conditions are scanned as
+	/// quickly as possible depending on system capacity.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cadence(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadence>) -> Self { nest(self, "cadence", build) }
 
-    /// In addition to matching the filter, these conditions must be true before a profile is generated
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn conditions(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditions>) -> Self { rt::nest(self, "conditions", build) }
+	/// In addition to matching the filter, these conditions must be true before a profile is generated
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn conditions(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditions>) -> Self { nest(self, "conditions", build) }
 
-    /// Tables that match this filter will not have profiles created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { rt::nest(self, "disabled", build) }
+	/// Tables that match this filter will not have profiles created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { nest(self, "disabled", build) }
 
-    /// Required. The tables the discovery cadence applies to. The first target with a matching filter will be the
-    /// one to apply to a table
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilter>) -> Self { rt::nest(self, "filter", build) }
+	/// Required. The tables the discovery cadence applies to. The first target with a matching filter will be the
+	/// one to apply to a table
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilter>) -> Self { nest(self, "filter", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceOutputReference>().items(0, 1),
-        rt::optional("conditions").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOutputReference>().items(0, 1),
-        rt::optional("disabled").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
-        rt::optional("filter").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceOutputReference>().items(0, 1),
+		optional("conditions").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOutputReference>().items(0, 1),
+		optional("disabled").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
+		optional("filter").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterOutputReference>().items(0, 1),
+	];
 
-    /// How often and when to update profiles.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cadence(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceOutputReference { rt::get(self, "cadence") }
+	/// How often and when to update profiles.
+	#[inline]
+	pub fn cadence(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceOutputReference { get(self, "cadence") }
 
-    /// In addition to matching the filter, these conditions must be true before a profile is generated
-    ///
-    /// Optional.
-    #[inline]
-    pub fn conditions(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOutputReference { rt::get(self, "conditions") }
+	/// In addition to matching the filter, these conditions must be true before a profile is generated
+	#[inline]
+	pub fn conditions(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOutputReference { get(self, "conditions") }
 
-    /// Tables that match this filter will not have profiles created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { rt::get(self, "disabled") }
+	/// Tables that match this filter will not have profiles created.
+	#[inline]
+	pub fn disabled(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { get(self, "disabled") }
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterOutputReference { rt::get(self, "filter") }
+	/// Required.
+	#[inline]
+	pub fn filter(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterOutputReference { get(self, "filter") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudSqlTarget, R0 = required::filter);
 
 impl<R0> DataLossPreventionDiscoveryConfigTargetsCloudSqlTarget<(R0,)> {
-    /// Required. The tables the discovery cadence applies to. The first target with a matching filter will be the
-    /// one to apply to a table.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filter(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilter>) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTarget<(rt::Given,)> { rt::nest(self, "filter", build) }
+	/// Required. The tables the discovery cadence applies to. The first target with a matching filter will be the
+	/// one to apply to a table.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filter(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilter>) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTarget<(rt::Given,)> { nest(self, "filter", build) }
 }
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsCloudSqlTarget<S> {
-    /// In addition to matching the filter, these conditions must be true before a profile is generated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn conditions(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditions>) -> Self { rt::nest(self, "conditions", build) }
+	/// In addition to matching the filter, these conditions must be true before a profile is generated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn conditions(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditions>) -> Self { nest(self, "conditions", build) }
 
-    /// Disable profiling for database resources that match this filter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { rt::nest(self, "disabled", build) }
+	/// Disable profiling for database resources that match this filter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { nest(self, "disabled", build) }
 
-    /// How often and when to update profiles. New tables that match both the filter and conditions are scanned as
-    /// quickly as possible depending on system capacity.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn generation_cadence(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadence>) -> Self { rt::nest(self, "generation_cadence", build) }
+	/// How often and when to update profiles. New tables that match both the filter and conditions are scanned as
+	/// quickly as possible depending on system capacity.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn generation_cadence(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadence>) -> Self { nest(self, "generation_cadence", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("conditions").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsOutputReference>().items(0, 1),
-        rt::optional("disabled").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
-        rt::required("filter").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterOutputReference>().items(1, 1),
-        rt::optional("generation_cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("conditions").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsOutputReference>().items(0, 1),
+		optional("disabled").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
+		required("filter").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterOutputReference>().items(1, 1),
+		optional("generation_cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceOutputReference>().items(0, 1),
+	];
 
-    /// In addition to matching the filter, these conditions must be true before a profile is generated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn conditions(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsOutputReference { rt::get(self, "conditions") }
+	/// In addition to matching the filter, these conditions must be true before a profile is generated.
+	#[inline]
+	pub fn conditions(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsOutputReference { get(self, "conditions") }
 
-    /// Disable profiling for database resources that match this filter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { rt::get(self, "disabled") }
+	/// Disable profiling for database resources that match this filter.
+	#[inline]
+	pub fn disabled(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { get(self, "disabled") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filter(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterOutputReference { rt::get(self, "filter") }
+	/// Required.
+	#[inline]
+	pub fn filter(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterOutputReference { get(self, "filter") }
 
-    /// How often and when to update profiles.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn generation_cadence(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceOutputReference { rt::get(self, "generation_cadence") }
+	/// How often and when to update profiles.
+	#[inline]
+	pub fn generation_cadence(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceOutputReference { get(self, "generation_cadence") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudStorageTarget, R0 = required::filter);
 
 impl<R0> DataLossPreventionDiscoveryConfigTargetsCloudStorageTarget<(R0,)> {
-    /// The buckets the generation_cadence applies to. The first target with a matching filter will be the one to
-    /// apply to a bucket.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filter(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilter>) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTarget<(rt::Given,)> { rt::nest(self, "filter", build) }
+	/// The buckets the generation_cadence applies to. The first target with a matching filter will be the one to
+	/// apply to a bucket.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filter(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilter>) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTarget<(rt::Given,)> { nest(self, "filter", build) }
 }
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsCloudStorageTarget<S> {
-    /// In addition to matching the filter, these conditions must be true before a profile is generated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn conditions(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditions>) -> Self { rt::nest(self, "conditions", build) }
+	/// In addition to matching the filter, these conditions must be true before a profile is generated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn conditions(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditions>) -> Self { nest(self, "conditions", build) }
 
-    /// Disable profiling for buckets that match this filter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { rt::nest(self, "disabled", build) }
+	/// Disable profiling for buckets that match this filter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { nest(self, "disabled", build) }
 
-    /// How often and when to update profiles. New buckets that match both the filter and conditions are scanned as
-    /// quickly as possible depending on system capacity.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn generation_cadence(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadence>) -> Self { rt::nest(self, "generation_cadence", build) }
+	/// How often and when to update profiles. New buckets that match both the filter and conditions are scanned as
+	/// quickly as possible depending on system capacity.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn generation_cadence(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadence>) -> Self { nest(self, "generation_cadence", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("conditions").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsOutputReference>().items(0, 1),
-        rt::optional("disabled").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
-        rt::required("filter").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterOutputReference>().items(1, 1),
-        rt::optional("generation_cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("conditions").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsOutputReference>().items(0, 1),
+		optional("disabled").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
+		required("filter").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterOutputReference>().items(1, 1),
+		optional("generation_cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceOutputReference>().items(0, 1),
+	];
 
-    /// In addition to matching the filter, these conditions must be true before a profile is generated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn conditions(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsOutputReference { rt::get(self, "conditions") }
+	/// In addition to matching the filter, these conditions must be true before a profile is generated.
+	#[inline]
+	pub fn conditions(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsOutputReference { get(self, "conditions") }
 
-    /// Disable profiling for buckets that match this filter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { rt::get(self, "disabled") }
+	/// Disable profiling for buckets that match this filter.
+	#[inline]
+	pub fn disabled(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { get(self, "disabled") }
 
-    /// The buckets the generation_cadence applies to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filter(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterOutputReference { rt::get(self, "filter") }
+	/// The buckets the generation_cadence applies to.
+	#[inline]
+	pub fn filter(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterOutputReference { get(self, "filter") }
 
-    /// How often and when to update profiles.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn generation_cadence(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceOutputReference { rt::get(self, "generation_cadence") }
+	/// How often and when to update profiles.
+	#[inline]
+	pub fn generation_cadence(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceOutputReference { get(self, "generation_cadence") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetOutputReference, DataLossPreventionDiscoveryConfigTargetsOtherCloudTarget, R0 = required::filter);
 
 impl<R0> DataLossPreventionDiscoveryConfigTargetsOtherCloudTarget<(R0,)> {
-    /// Required. The resources that the discovery cadence applies to. The first target with a matching filter will
-    /// be the one to apply to a resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filter(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilter>) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTarget<(rt::Given,)> { rt::nest(self, "filter", build) }
+	/// Required. The resources that the discovery cadence applies to. The first target with a matching filter will
+	/// be the one to apply to a resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filter(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilter>) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTarget<(rt::Given,)> { nest(self, "filter", build) }
 }
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsOtherCloudTarget<S> {
-    /// In addition to matching the filter, these conditions must be true before a profile is generated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn conditions(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditions>) -> Self { rt::nest(self, "conditions", build) }
+	/// In addition to matching the filter, these conditions must be true before a profile is generated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn conditions(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditions>) -> Self { nest(self, "conditions", build) }
 
-    /// Required. The type of data profiles generated by this discovery target. Supported values are: aws/s3/bucket
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_source_type(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetDataSourceType>) -> Self { rt::nest(self, "data_source_type", build) }
+	/// Required. The type of data profiles generated by this discovery target. Supported values are: aws/s3/bucket
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_source_type(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetDataSourceType>) -> Self { nest(self, "data_source_type", build) }
 
-    /// Disable profiling for resources that match this filter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { rt::nest(self, "disabled", build) }
+	/// Disable profiling for resources that match this filter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { nest(self, "disabled", build) }
 
-    /// How often and when to update profiles. New resources that match both the filter and conditions are scanned
-    /// as quickly as possible depending on system capacity.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn generation_cadence(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadence>) -> Self { rt::nest(self, "generation_cadence", build) }
+	/// How often and when to update profiles. New resources that match both the filter and conditions are scanned
+	/// as quickly as possible depending on system capacity.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn generation_cadence(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadence>) -> Self { nest(self, "generation_cadence", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("conditions").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsOutputReference>().items(0, 1),
-        rt::optional("data_source_type").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetDataSourceTypeOutputReference>().items(0, 1),
-        rt::optional("disabled").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
-        rt::required("filter").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterOutputReference>().items(1, 1),
-        rt::optional("generation_cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("conditions").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsOutputReference>().items(0, 1),
+		optional("data_source_type").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetDataSourceTypeOutputReference>().items(0, 1),
+		optional("disabled").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
+		required("filter").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterOutputReference>().items(1, 1),
+		optional("generation_cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceOutputReference>().items(0, 1),
+	];
 
-    /// In addition to matching the filter, these conditions must be true before a profile is generated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn conditions(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsOutputReference { rt::get(self, "conditions") }
+	/// In addition to matching the filter, these conditions must be true before a profile is generated.
+	#[inline]
+	pub fn conditions(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsOutputReference { get(self, "conditions") }
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_source_type(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetDataSourceTypeOutputReference { rt::get(self, "data_source_type") }
+	/// Required.
+	#[inline]
+	pub fn data_source_type(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetDataSourceTypeOutputReference { get(self, "data_source_type") }
 
-    /// Disable profiling for resources that match this filter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { rt::get(self, "disabled") }
+	/// Disable profiling for resources that match this filter.
+	#[inline]
+	pub fn disabled(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { get(self, "disabled") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filter(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterOutputReference { rt::get(self, "filter") }
+	/// Required.
+	#[inline]
+	pub fn filter(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterOutputReference { get(self, "filter") }
 
-    /// How often and when to update profiles.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn generation_cadence(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceOutputReference { rt::get(self, "generation_cadence") }
+	/// How often and when to update profiles.
+	#[inline]
+	pub fn generation_cadence(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceOutputReference { get(self, "generation_cadence") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigActionsExportDataProfileTableOutputReference, DataLossPreventionDiscoveryConfigActionsExportDataProfileTable);
 
 impl<S> DataLossPreventionDiscoveryConfigActionsExportDataProfileTable<S> {
-    /// Dataset Id of the table
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dataset_id", value) }
+	/// Dataset Id of the table
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dataset_id", value) }
 
-    /// The Google Cloud Platform project ID of the project containing the table. If omitted, the project ID is
-    /// inferred from the API call.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id", value) }
+	/// The Google Cloud Platform project ID of the project containing the table. If omitted, the project ID is
+	/// inferred from the API call.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id", value) }
 
-    /// Name of the table
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn table_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "table_id", value) }
+	/// Name of the table
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn table_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "table_id", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigActionsExportDataProfileTableOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dataset_id"),
-        rt::optional("project_id"),
-        rt::optional("table_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("dataset_id"), optional("project_id"), optional("table_id")];
 
-    /// Dataset Id of the table
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// Dataset Id of the table
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 
-    /// The Google Cloud Platform project ID of the project containing the table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The Google Cloud Platform project ID of the project containing the table.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// Name of the table
-    ///
-    /// Optional.
-    #[inline]
-    pub fn table_id(&self) -> rt::Token<String> { rt::get(self, "table_id") }
+	/// Name of the table
+	#[inline]
+	pub fn table_id(&self) -> Token<String> { get(self, "table_id") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionOutputReference, DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubCondition);
 
 impl<S> DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubCondition<S> {
-    /// An expression
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expressions(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressions>) -> Self { rt::nest(self, "expressions", build) }
+	/// An expression
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expressions(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressions>) -> Self { nest(self, "expressions", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("expressions").list().block::<DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("expressions").list().block::<DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsOutputReference>().items(0, 1)];
 
-    /// An expression
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expressions(&self) -> DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsOutputReference { rt::get(self, "expressions") }
+	/// An expression
+	#[inline]
+	pub fn expressions(&self) -> DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsOutputReference { get(self, "expressions") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsOutputReference, DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditions);
 
 impl<S> DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditions<S> {
-    /// Conditions attaching the tag to a resource on its profile having this sensitivity score.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sensitivity_score(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsSensitivityScore>) -> Self { rt::nest(self, "sensitivity_score", build) }
+	/// Conditions attaching the tag to a resource on its profile having this sensitivity score.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sensitivity_score(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsSensitivityScore>) -> Self { nest(self, "sensitivity_score", build) }
 
-    /// The tag value to attach to resources.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tag(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsTag>) -> Self { rt::nest(self, "tag", build) }
+	/// The tag value to attach to resources.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tag(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsTag>) -> Self { nest(self, "tag", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("sensitivity_score").list().block::<DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsSensitivityScoreOutputReference>().items(0, 1),
-        rt::optional("tag").list().block::<DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsTagOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("sensitivity_score").list().block::<DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsSensitivityScoreOutputReference>().items(0, 1),
+		optional("tag").list().block::<DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsTagOutputReference>().items(0, 1),
+	];
 
-    /// Conditions attaching the tag to a resource on its profile having this sensitivity score.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sensitivity_score(&self) -> DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsSensitivityScoreOutputReference { rt::get(self, "sensitivity_score") }
+	/// Conditions attaching the tag to a resource on its profile having this sensitivity score.
+	#[inline]
+	pub fn sensitivity_score(&self) -> DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsSensitivityScoreOutputReference { get(self, "sensitivity_score") }
 
-    /// The tag value to attach to resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tag(&self) -> DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsTagOutputReference { rt::get(self, "tag") }
+	/// The tag value to attach to resources.
+	#[inline]
+	pub fn tag(&self) -> DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsTagOutputReference { get(self, "tag") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceOutputReference, DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadence);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadence<S> {
-    /// Governs when to update data profiles when the inspection rules defined by the 'InspectTemplate' change. If
-    /// not set, changing the template will not cause a data profile to update.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn inspect_template_modified_cadence(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadence>) -> Self { rt::nest(self, "inspect_template_modified_cadence", build) }
+	/// Governs when to update data profiles when the inspection rules defined by the 'InspectTemplate' change. If
+	/// not set, changing the template will not cause a data profile to update.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn inspect_template_modified_cadence(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadence>) -> Self { nest(self, "inspect_template_modified_cadence", build) }
 
-    /// Governs when to update data profiles when a schema is modified
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schema_modified_cadence(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadence>) -> Self { rt::nest(self, "schema_modified_cadence", build) }
+	/// Governs when to update data profiles when a schema is modified
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schema_modified_cadence(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadence>) -> Self { nest(self, "schema_modified_cadence", build) }
 
-    /// Governs when to update profile when a table is modified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn table_modified_cadence(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadence>) -> Self { rt::nest(self, "table_modified_cadence", build) }
+	/// Governs when to update profile when a table is modified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn table_modified_cadence(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadence>) -> Self { nest(self, "table_modified_cadence", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("inspect_template_modified_cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceOutputReference>().items(0, 1),
-        rt::optional("schema_modified_cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference>().items(0, 1),
-        rt::optional("table_modified_cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("inspect_template_modified_cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceOutputReference>().items(0, 1),
+		optional("schema_modified_cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference>().items(0, 1),
+		optional("table_modified_cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference>().items(0, 1),
+	];
 
-    /// Governs when to update data profiles when the inspection rules defined by the 'InspectTemplate' change.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn inspect_template_modified_cadence(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceOutputReference { rt::get(self, "inspect_template_modified_cadence") }
+	/// Governs when to update data profiles when the inspection rules defined by the 'InspectTemplate' change.
+	#[inline]
+	pub fn inspect_template_modified_cadence(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceOutputReference { get(self, "inspect_template_modified_cadence") }
 
-    /// Governs when to update data profiles when a schema is modified
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schema_modified_cadence(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference { rt::get(self, "schema_modified_cadence") }
+	/// Governs when to update data profiles when a schema is modified
+	#[inline]
+	pub fn schema_modified_cadence(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference { get(self, "schema_modified_cadence") }
 
-    /// Governs when to update profile when a table is modified.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn table_modified_cadence(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference { rt::get(self, "table_modified_cadence") }
+	/// Governs when to update profile when a table is modified.
+	#[inline]
+	pub fn table_modified_cadence(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference { get(self, "table_modified_cadence") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOutputReference, DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditions);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditions<S> {
-    /// A timestamp in RFC3339 UTC "Zulu" format with nanosecond resolution and upto nine fractional digits.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn created_after(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "created_after", value) }
+	/// A timestamp in RFC3339 UTC "Zulu" format with nanosecond resolution and upto nine fractional digits.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn created_after(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "created_after", value) }
 
-    /// At least one of the conditions must be true for a table to be scanned.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn or_conditions(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOrConditions>) -> Self { rt::nest(self, "or_conditions", build) }
+	/// At least one of the conditions must be true for a table to be scanned.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn or_conditions(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOrConditions>) -> Self { nest(self, "or_conditions", build) }
 
-    /// Restrict discovery to categories of table types. Currently view, materialized view, snapshot and non-biglake
-    /// external tables are supported. Possible values: \["BIG_QUERY_COLLECTION_ALL_TYPES", "BIG_QUERY_COLLECTION_ONLY_SUPPORTED_TYPES"\]
-    ///
-    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypeCollection`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_collection(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type_collection", value) }
+	/// Restrict discovery to categories of table types. Currently view, materialized view, snapshot and non-biglake
+	/// external tables are supported. Possible values: \["BIG_QUERY_COLLECTION_ALL_TYPES", "BIG_QUERY_COLLECTION_ONLY_SUPPORTED_TYPES"\]
+	///
+	/// Takes a [`DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypeCollection`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_collection(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type_collection", value) }
 
-    /// Restrict discovery to specific table type
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn types(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypes>) -> Self { rt::nest(self, "types", build) }
+	/// Restrict discovery to specific table type
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn types(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypes>) -> Self { nest(self, "types", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("created_after"),
-        rt::optional("or_conditions").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOrConditionsOutputReference>().items(0, 1),
-        rt::optional("type_collection").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypeCollection::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("types").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("created_after"),
+		optional("or_conditions").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOrConditionsOutputReference>().items(0, 1),
+		optional("type_collection").rules(&[rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypeCollection::VALUES), rt::Rule::MayBeEmpty]),
+		optional("types").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesOutputReference>().items(0, 1),
+	];
 
-    /// A timestamp in RFC3339 UTC "Zulu" format with nanosecond resolution and upto nine fractional digits.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn created_after(&self) -> rt::Token<String> { rt::get(self, "created_after") }
+	/// A timestamp in RFC3339 UTC "Zulu" format with nanosecond resolution and upto nine fractional digits.
+	#[inline]
+	pub fn created_after(&self) -> Token<String> { get(self, "created_after") }
 
-    /// At least one of the conditions must be true for a table to be scanned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn or_conditions(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOrConditionsOutputReference { rt::get(self, "or_conditions") }
+	/// At least one of the conditions must be true for a table to be scanned.
+	#[inline]
+	pub fn or_conditions(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOrConditionsOutputReference { get(self, "or_conditions") }
 
-    /// Restrict discovery to categories of table types.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_collection(&self) -> rt::Token<String> { rt::get(self, "type_collection") }
+	/// Restrict discovery to categories of table types.
+	#[inline]
+	pub fn type_collection(&self) -> Token<String> { get(self, "type_collection") }
 
-    /// Restrict discovery to specific table type
-    ///
-    /// Optional.
-    #[inline]
-    pub fn types(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesOutputReference { rt::get(self, "types") }
+	/// Restrict discovery to specific table type
+	#[inline]
+	pub fn types(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesOutputReference { get(self, "types") }
 }
 
 /// The values of `type_collection`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypeCollection {
-    /// `BIG_QUERY_COLLECTION_ALL_TYPES`
-    BigQueryCollectionAllTypes,
-    /// `BIG_QUERY_COLLECTION_ONLY_SUPPORTED_TYPES`
-    BigQueryCollectionOnlySupportedTypes,
+	/// `BIG_QUERY_COLLECTION_ALL_TYPES`
+	BigQueryCollectionAllTypes,
+	/// `BIG_QUERY_COLLECTION_ONLY_SUPPORTED_TYPES`
+	BigQueryCollectionOnlySupportedTypes,
 }
 rt::values!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypeCollection, ["BIG_QUERY_COLLECTION_ALL_TYPES", "BIG_QUERY_COLLECTION_ONLY_SUPPORTED_TYPES"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterOutputReference, DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilter);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilter<S> {
-    /// Catch-all. This should always be the last filter in the list because anything above it will apply first.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn other_tables(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { rt::nest(self, "other_tables", build) }
+	/// Catch-all. This should always be the last filter in the list because anything above it will apply first.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn other_tables(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { nest(self, "other_tables", build) }
 
-    /// The table to scan. Discovery configurations including this can only include one DiscoveryTarget (the
-    /// DiscoveryTarget with this TableReference).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn table_reference(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTableReference>) -> Self { rt::nest(self, "table_reference", build) }
+	/// The table to scan. Discovery configurations including this can only include one DiscoveryTarget (the
+	/// DiscoveryTarget with this TableReference).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn table_reference(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTableReference>) -> Self { nest(self, "table_reference", build) }
 
-    /// A specific set of tables for this filter to apply to. A table collection must be specified in only one
-    /// filter per config.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tables(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTables>) -> Self { rt::nest(self, "tables", build) }
+	/// A specific set of tables for this filter to apply to. A table collection must be specified in only one
+	/// filter per config.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tables(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTables>) -> Self { nest(self, "tables", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("other_tables").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
-        rt::optional("table_reference").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTableReferenceOutputReference>().items(0, 1),
-        rt::optional("tables").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("other_tables").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
+		optional("table_reference").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTableReferenceOutputReference>().items(0, 1),
+		optional("tables").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesOutputReference>().items(0, 1),
+	];
 
-    /// Catch-all.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn other_tables(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { rt::get(self, "other_tables") }
+	/// Catch-all.
+	#[inline]
+	pub fn other_tables(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { get(self, "other_tables") }
 
-    /// The table to scan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn table_reference(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTableReferenceOutputReference { rt::get(self, "table_reference") }
+	/// The table to scan.
+	#[inline]
+	pub fn table_reference(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTableReferenceOutputReference { get(self, "table_reference") }
 
-    /// A specific set of tables for this filter to apply to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tables(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesOutputReference { rt::get(self, "tables") }
+	/// A specific set of tables for this filter to apply to.
+	#[inline]
+	pub fn tables(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesOutputReference { get(self, "tables") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditions);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditions<S> {
-    /// Database engines that should be profiled. Optional. Defaults to ALL_SUPPORTED_DATABASE_ENGINES if
-    /// unspecified. Possible values: \["ALL_SUPPORTED_DATABASE_ENGINES", "MYSQL", "POSTGRES"\]
-    ///
-    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsDatabaseEngines`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database_engines(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "database_engines", value) }
+	/// Database engines that should be profiled. Optional. Defaults to ALL_SUPPORTED_DATABASE_ENGINES if
+	/// unspecified. Possible values: \["ALL_SUPPORTED_DATABASE_ENGINES", "MYSQL", "POSTGRES"\]
+	///
+	/// Takes a [`DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsDatabaseEngines`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database_engines(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "database_engines", value) }
 
-    /// Data profiles will only be generated for the database resource types specified in this field. If not
-    /// specified, defaults to \[DATABASE_RESOURCE_TYPE_ALL_SUPPORTED_TYPES\]. Possible values: \["DATABASE_RESOURCE_TYPE_ALL_SUPPORTED_TYPES", "DATABASE_RESOURCE_TYPE_TABLE"\]
-    ///
-    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsTypes`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "types", value) }
+	/// Data profiles will only be generated for the database resource types specified in this field. If not
+	/// specified, defaults to \[DATABASE_RESOURCE_TYPE_ALL_SUPPORTED_TYPES\]. Possible values: \["DATABASE_RESOURCE_TYPE_ALL_SUPPORTED_TYPES", "DATABASE_RESOURCE_TYPE_TABLE"\]
+	///
+	/// Takes a [`DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsTypes`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "types", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("database_engines").list().rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsDatabaseEngines::VALUES), ]),
-        rt::optional("types").list().rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsTypes::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("database_engines").list().rules(&[rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsDatabaseEngines::VALUES)]),
+		optional("types").list().rules(&[rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsTypes::VALUES)]),
+	];
 
-    /// Database engines that should be profiled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database_engines(&self) -> rt::List<rt::Token<String>> { rt::get(self, "database_engines") }
+	/// Database engines that should be profiled.
+	#[inline]
+	pub fn database_engines(&self) -> List<Token<String>> { get(self, "database_engines") }
 
-    /// Data profiles will only be generated for the database resource types specified in this field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "types") }
+	/// Data profiles will only be generated for the database resource types specified in this field.
+	#[inline]
+	pub fn types(&self) -> List<Token<String>> { get(self, "types") }
 }
 
 /// The values of `database_engines`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsDatabaseEngines {
-    /// `ALL_SUPPORTED_DATABASE_ENGINES`
-    AllSupportedDatabaseEngines,
-    /// `MYSQL`
-    Mysql,
-    /// `POSTGRES`
-    Postgres,
+	/// `ALL_SUPPORTED_DATABASE_ENGINES`
+	AllSupportedDatabaseEngines,
+	/// `MYSQL`
+	Mysql,
+	/// `POSTGRES`
+	Postgres,
 }
 rt::values!(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsDatabaseEngines, ["ALL_SUPPORTED_DATABASE_ENGINES", "MYSQL", "POSTGRES"]);
 
 /// The values of `types`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsTypes {
-    /// `DATABASE_RESOURCE_TYPE_ALL_SUPPORTED_TYPES`
-    DatabaseResourceTypeAllSupportedTypes,
-    /// `DATABASE_RESOURCE_TYPE_TABLE`
-    DatabaseResourceTypeTable,
+	/// `DATABASE_RESOURCE_TYPE_ALL_SUPPORTED_TYPES`
+	DatabaseResourceTypeAllSupportedTypes,
+	/// `DATABASE_RESOURCE_TYPE_TABLE`
+	DatabaseResourceTypeTable,
 }
 rt::values!(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetConditionsTypes, ["DATABASE_RESOURCE_TYPE_ALL_SUPPORTED_TYPES", "DATABASE_RESOURCE_TYPE_TABLE"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilter);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilter<S> {
-    /// A specific set of database resources for this filter to apply to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn collection(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollection>) -> Self { rt::nest(self, "collection", build) }
+	/// A specific set of database resources for this filter to apply to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn collection(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollection>) -> Self { nest(self, "collection", build) }
 
-    /// The database resource to scan. Targets including this can only include one target (the target with this
-    /// database resource reference).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database_resource_reference(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterDatabaseResourceReference>) -> Self { rt::nest(self, "database_resource_reference", build) }
+	/// The database resource to scan. Targets including this can only include one target (the target with this
+	/// database resource reference).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database_resource_reference(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterDatabaseResourceReference>) -> Self { nest(self, "database_resource_reference", build) }
 
-    /// Catch-all. This should always be the last target in the list because anything above it will apply first.
-    /// Should only appear once in a configuration. If none is specified, a default one will be added automatically.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn others(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { rt::nest(self, "others", build) }
+	/// Catch-all. This should always be the last target in the list because anything above it will apply first.
+	/// Should only appear once in a configuration. If none is specified, a default one will be added automatically.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn others(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { nest(self, "others", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("collection").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionOutputReference>().items(0, 1),
-        rt::optional("database_resource_reference").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterDatabaseResourceReferenceOutputReference>().items(0, 1),
-        rt::optional("others").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("collection").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionOutputReference>().items(0, 1),
+		optional("database_resource_reference").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterDatabaseResourceReferenceOutputReference>().items(0, 1),
+		optional("others").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
+	];
 
-    /// A specific set of database resources for this filter to apply to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn collection(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionOutputReference { rt::get(self, "collection") }
+	/// A specific set of database resources for this filter to apply to.
+	#[inline]
+	pub fn collection(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionOutputReference { get(self, "collection") }
 
-    /// The database resource to scan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database_resource_reference(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterDatabaseResourceReferenceOutputReference { rt::get(self, "database_resource_reference") }
+	/// The database resource to scan.
+	#[inline]
+	pub fn database_resource_reference(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterDatabaseResourceReferenceOutputReference { get(self, "database_resource_reference") }
 
-    /// Catch-all.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn others(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { rt::get(self, "others") }
+	/// Catch-all.
+	#[inline]
+	pub fn others(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { get(self, "others") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadence);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadence<S> {
-    /// Governs when to update data profiles when the inspection rules defined by the 'InspectTemplate' change. If
-    /// not set, changing the template will not cause a data profile to update.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn inspect_template_modified_cadence(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadence>) -> Self { rt::nest(self, "inspect_template_modified_cadence", build) }
+	/// Governs when to update data profiles when the inspection rules defined by the 'InspectTemplate' change. If
+	/// not set, changing the template will not cause a data profile to update.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn inspect_template_modified_cadence(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadence>) -> Self { nest(self, "inspect_template_modified_cadence", build) }
 
-    /// Data changes (non-schema changes) in Cloud SQL tables can't trigger reprofiling. If you set this field,
-    /// profiles are refreshed at this frequency regardless of whether the underlying tables have changes. Defaults
-    /// to never. Possible values: \["UPDATE_FREQUENCY_NEVER", "UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY"\]
-    ///
-    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceRefreshFrequency`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn refresh_frequency(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "refresh_frequency", value) }
+	/// Data changes (non-schema changes) in Cloud SQL tables can't trigger reprofiling. If you set this field,
+	/// profiles are refreshed at this frequency regardless of whether the underlying tables have changes. Defaults
+	/// to never. Possible values: \["UPDATE_FREQUENCY_NEVER", "UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY"\]
+	///
+	/// Takes a [`DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceRefreshFrequency`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn refresh_frequency(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "refresh_frequency", value) }
 
-    /// Governs when to update data profiles when a schema is modified
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schema_modified_cadence(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadence>) -> Self { rt::nest(self, "schema_modified_cadence", build) }
+	/// Governs when to update data profiles when a schema is modified
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schema_modified_cadence(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadence>) -> Self { nest(self, "schema_modified_cadence", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("inspect_template_modified_cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadenceOutputReference>().items(0, 1),
-        rt::optional("refresh_frequency").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceRefreshFrequency::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("schema_modified_cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("inspect_template_modified_cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadenceOutputReference>().items(0, 1),
+		optional("refresh_frequency").rules(&[rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceRefreshFrequency::VALUES), rt::Rule::MayBeEmpty]),
+		optional("schema_modified_cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference>().items(0, 1),
+	];
 
-    /// Governs when to update data profiles when the inspection rules defined by the 'InspectTemplate' change.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn inspect_template_modified_cadence(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadenceOutputReference { rt::get(self, "inspect_template_modified_cadence") }
+	/// Governs when to update data profiles when the inspection rules defined by the 'InspectTemplate' change.
+	#[inline]
+	pub fn inspect_template_modified_cadence(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadenceOutputReference { get(self, "inspect_template_modified_cadence") }
 
-    /// Data changes (non-schema changes) in Cloud SQL tables can't trigger reprofiling.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn refresh_frequency(&self) -> rt::Token<String> { rt::get(self, "refresh_frequency") }
+	/// Data changes (non-schema changes) in Cloud SQL tables can't trigger reprofiling.
+	#[inline]
+	pub fn refresh_frequency(&self) -> Token<String> { get(self, "refresh_frequency") }
 
-    /// Governs when to update data profiles when a schema is modified
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schema_modified_cadence(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference { rt::get(self, "schema_modified_cadence") }
+	/// Governs when to update data profiles when a schema is modified
+	#[inline]
+	pub fn schema_modified_cadence(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference { get(self, "schema_modified_cadence") }
 }
 
 /// The values of `refresh_frequency`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceRefreshFrequency {
-    /// `UPDATE_FREQUENCY_DAILY`
-    UpdateFrequencyDaily,
-    /// `UPDATE_FREQUENCY_MONTHLY`
-    UpdateFrequencyMonthly,
-    /// `UPDATE_FREQUENCY_NEVER`
-    UpdateFrequencyNever,
+	/// `UPDATE_FREQUENCY_DAILY`
+	UpdateFrequencyDaily,
+	/// `UPDATE_FREQUENCY_MONTHLY`
+	UpdateFrequencyMonthly,
+	/// `UPDATE_FREQUENCY_NEVER`
+	UpdateFrequencyNever,
 }
 rt::values!(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceRefreshFrequency, ["UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY", "UPDATE_FREQUENCY_NEVER"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditions);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditions<S> {
-    /// Cloud Storage conditions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_storage_conditions(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditions>) -> Self { rt::nest(self, "cloud_storage_conditions", build) }
+	/// Cloud Storage conditions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_storage_conditions(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditions>) -> Self { nest(self, "cloud_storage_conditions", build) }
 
-    /// File store must have been created after this date. Used to avoid backfilling. A timestamp in RFC3339 UTC "Zulu"
-    /// format with nanosecond resolution and upto nine fractional digits.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn created_after(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "created_after", value) }
+	/// File store must have been created after this date. Used to avoid backfilling. A timestamp in RFC3339 UTC "Zulu"
+	/// format with nanosecond resolution and upto nine fractional digits.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn created_after(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "created_after", value) }
 
-    /// Duration format. Minimum age a file store must have. If set, the value must be 1 hour or greater.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_age(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_age", value) }
+	/// Duration format. Minimum age a file store must have. If set, the value must be 1 hour or greater.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_age(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_age", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_storage_conditions").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsOutputReference>().items(0, 1),
-        rt::optional("created_after"),
-        rt::optional("min_age"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cloud_storage_conditions").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsOutputReference>().items(0, 1),
+		optional("created_after"),
+		optional("min_age"),
+	];
 
-    /// Cloud Storage conditions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_storage_conditions(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsOutputReference { rt::get(self, "cloud_storage_conditions") }
+	/// Cloud Storage conditions.
+	#[inline]
+	pub fn cloud_storage_conditions(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsOutputReference { get(self, "cloud_storage_conditions") }
 
-    /// File store must have been created after this date.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn created_after(&self) -> rt::Token<String> { rt::get(self, "created_after") }
+	/// File store must have been created after this date.
+	#[inline]
+	pub fn created_after(&self) -> Token<String> { get(self, "created_after") }
 
-    /// Duration format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_age(&self) -> rt::Token<String> { rt::get(self, "min_age") }
+	/// Duration format.
+	#[inline]
+	pub fn min_age(&self) -> Token<String> { get(self, "min_age") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilter);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilter<S> {
-    /// The bucket to scan. Targets including this can only include one target (the target with this bucket). This
-    /// enables profiling the contents of a single bucket, while the other options allow for easy profiling of many
-    /// buckets within a project or an organization.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_storage_resource_reference(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCloudStorageResourceReference>) -> Self { rt::nest(self, "cloud_storage_resource_reference", build) }
+	/// The bucket to scan. Targets including this can only include one target (the target with this bucket). This
+	/// enables profiling the contents of a single bucket, while the other options allow for easy profiling of many
+	/// buckets within a project or an organization.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_storage_resource_reference(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCloudStorageResourceReference>) -> Self { nest(self, "cloud_storage_resource_reference", build) }
 
-    /// A specific set of buckets for this filter to apply to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn collection(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollection>) -> Self { rt::nest(self, "collection", build) }
+	/// A specific set of buckets for this filter to apply to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn collection(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollection>) -> Self { nest(self, "collection", build) }
 
-    /// Match discovery resources not covered by any other filter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn others(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { rt::nest(self, "others", build) }
+	/// Match discovery resources not covered by any other filter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn others(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { nest(self, "others", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_storage_resource_reference").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCloudStorageResourceReferenceOutputReference>().items(0, 1),
-        rt::optional("collection").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionOutputReference>().items(0, 1),
-        rt::optional("others").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cloud_storage_resource_reference").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCloudStorageResourceReferenceOutputReference>().items(0, 1),
+		optional("collection").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionOutputReference>().items(0, 1),
+		optional("others").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
+	];
 
-    /// The bucket to scan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_storage_resource_reference(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCloudStorageResourceReferenceOutputReference { rt::get(self, "cloud_storage_resource_reference") }
+	/// The bucket to scan.
+	#[inline]
+	pub fn cloud_storage_resource_reference(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCloudStorageResourceReferenceOutputReference { get(self, "cloud_storage_resource_reference") }
 
-    /// A specific set of buckets for this filter to apply to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn collection(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionOutputReference { rt::get(self, "collection") }
+	/// A specific set of buckets for this filter to apply to.
+	#[inline]
+	pub fn collection(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionOutputReference { get(self, "collection") }
 
-    /// Match discovery resources not covered by any other filter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn others(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { rt::get(self, "others") }
+	/// Match discovery resources not covered by any other filter.
+	#[inline]
+	pub fn others(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { get(self, "others") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadence);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadence<S> {
-    /// Governs when to update data profiles when the inspection rules defined by the 'InspectTemplate' change. If
-    /// not set, changing the template will not cause a data profile to update.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn inspect_template_modified_cadence(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadence>) -> Self { rt::nest(self, "inspect_template_modified_cadence", build) }
+	/// Governs when to update data profiles when the inspection rules defined by the 'InspectTemplate' change. If
+	/// not set, changing the template will not cause a data profile to update.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn inspect_template_modified_cadence(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadence>) -> Self { nest(self, "inspect_template_modified_cadence", build) }
 
-    /// Data changes in Cloud Storage can't trigger reprofiling. If you set this field, profiles are refreshed at
-    /// this frequency regardless of whether the underlying buckets have changes. Defaults to never. Possible
-    /// values: \["UPDATE_FREQUENCY_NEVER", "UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY"\]
-    ///
-    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceRefreshFrequency`].
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_discovery_config.targets.cloud_storage_target.generation_cadence`.
-    #[track_caller]
-    pub fn refresh_frequency(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "refresh_frequency", value) }
+	/// Data changes in Cloud Storage can't trigger reprofiling. If you set this field, profiles are refreshed at
+	/// this frequency regardless of whether the underlying buckets have changes. Defaults to never. Possible
+	/// values: \["UPDATE_FREQUENCY_NEVER", "UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY"\]
+	///
+	/// Takes a [`DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceRefreshFrequency`].
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_discovery_config.targets.cloud_storage_target.generation_cadence`.
+	#[track_caller]
+	pub fn refresh_frequency(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "refresh_frequency", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("inspect_template_modified_cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceOutputReference>().items(0, 1),
-        rt::optional("refresh_frequency").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceRefreshFrequency::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("inspect_template_modified_cadence").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceOutputReference>().items(0, 1),
+		optional("refresh_frequency").rules(&[rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceRefreshFrequency::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Governs when to update data profiles when the inspection rules defined by the 'InspectTemplate' change.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn inspect_template_modified_cadence(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceOutputReference { rt::get(self, "inspect_template_modified_cadence") }
+	/// Governs when to update data profiles when the inspection rules defined by the 'InspectTemplate' change.
+	#[inline]
+	pub fn inspect_template_modified_cadence(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceOutputReference { get(self, "inspect_template_modified_cadence") }
 
-    /// Data changes in Cloud Storage can't trigger reprofiling.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_discovery_config.targets.cloud_storage_target.generation_cadence`.
-    #[inline]
-    pub fn refresh_frequency(&self) -> rt::Token<String> { rt::get(self, "refresh_frequency") }
+	/// Data changes in Cloud Storage can't trigger reprofiling.
+	///
+	/// The description is that of `google_data_loss_prevention_discovery_config.targets.cloud_storage_target.generation_cadence`.
+	#[inline]
+	pub fn refresh_frequency(&self) -> Token<String> { get(self, "refresh_frequency") }
 }
 
 /// The values of `refresh_frequency`. Text and tokens fit there too.
@@ -1659,199 +1452,177 @@ pub use self::DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCa
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsOutputReference, DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditions);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditions<S> {
-    /// Amazon S3 bucket conditions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn amazon_s3_bucket_conditions(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditions>) -> Self { rt::nest(self, "amazon_s3_bucket_conditions", build) }
+	/// Amazon S3 bucket conditions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn amazon_s3_bucket_conditions(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditions>) -> Self { nest(self, "amazon_s3_bucket_conditions", build) }
 
-    /// Duration format. Minimum age a resource must be before a profile can be generated. Value must be 1 hour or
-    /// greater. Minimum age is not supported for Azure Blob Storage containers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_age(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_age", value) }
+	/// Duration format. Minimum age a resource must be before a profile can be generated. Value must be 1 hour or
+	/// greater. Minimum age is not supported for Azure Blob Storage containers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_age(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_age", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("amazon_s3_bucket_conditions").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsOutputReference>().items(0, 1),
-        rt::optional("min_age"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("amazon_s3_bucket_conditions").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsOutputReference>().items(0, 1),
+		optional("min_age"),
+	];
 
-    /// Amazon S3 bucket conditions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn amazon_s3_bucket_conditions(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsOutputReference { rt::get(self, "amazon_s3_bucket_conditions") }
+	/// Amazon S3 bucket conditions.
+	#[inline]
+	pub fn amazon_s3_bucket_conditions(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsOutputReference { get(self, "amazon_s3_bucket_conditions") }
 
-    /// Duration format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_age(&self) -> rt::Token<String> { rt::get(self, "min_age") }
+	/// Duration format.
+	#[inline]
+	pub fn min_age(&self) -> Token<String> { get(self, "min_age") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetDataSourceTypeOutputReference, DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetDataSourceType);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetDataSourceType<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn data_source(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_source", value) }
+	#[track_caller]
+	pub fn data_source(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_source", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetDataSourceTypeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("data_source")];
+	const TABLE: &[rt::Member] = &[optional("data_source")];
 
-    /// Optional.
-    #[inline]
-    pub fn data_source(&self) -> rt::Token<String> { rt::get(self, "data_source") }
+	#[inline]
+	pub fn data_source(&self) -> Token<String> { get(self, "data_source") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterOutputReference, DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilter);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilter<S> {
-    /// A collection of resources for this filter to apply to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn collection(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollection>) -> Self { rt::nest(self, "collection", build) }
+	/// A collection of resources for this filter to apply to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn collection(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollection>) -> Self { nest(self, "collection", build) }
 
-    /// Match discovery resources not covered by any other filter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn others(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { rt::nest(self, "others", build) }
+	/// Match discovery resources not covered by any other filter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn others(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsPublishToChronicle>) -> Self { nest(self, "others", build) }
 
-    /// The resource to scan. Configs using this filter can only have one target (the target with this single
-    /// resource reference).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn single_resource(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResource>) -> Self { rt::nest(self, "single_resource", build) }
+	/// The resource to scan. Configs using this filter can only have one target (the target with this single
+	/// resource reference).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn single_resource(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResource>) -> Self { nest(self, "single_resource", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("collection").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionOutputReference>().items(0, 1),
-        rt::optional("others").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
-        rt::optional("single_resource").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("collection").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionOutputReference>().items(0, 1),
+		optional("others").list().block::<DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference>().items(0, 1),
+		optional("single_resource").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceOutputReference>().items(0, 1),
+	];
 
-    /// A collection of resources for this filter to apply to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn collection(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionOutputReference { rt::get(self, "collection") }
+	/// A collection of resources for this filter to apply to.
+	#[inline]
+	pub fn collection(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionOutputReference { get(self, "collection") }
 
-    /// Match discovery resources not covered by any other filter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn others(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { rt::get(self, "others") }
+	/// Match discovery resources not covered by any other filter.
+	#[inline]
+	pub fn others(&self) -> DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference { get(self, "others") }
 
-    /// The resource to scan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn single_resource(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceOutputReference { rt::get(self, "single_resource") }
+	/// The resource to scan.
+	#[inline]
+	pub fn single_resource(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceOutputReference { get(self, "single_resource") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsOutputReference, DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressions);
 
 impl<S> DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressions<S> {
-    /// Conditions to apply to the expression
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn conditions(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditions>) -> Self { rt::nest(self, "conditions", build) }
+	/// Conditions to apply to the expression
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn conditions(self, build: impl Build<DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditions>) -> Self { nest(self, "conditions", build) }
 
-    /// Adds one `conditions` for each of `items`.
-    #[track_caller]
-    pub fn conditions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditions, I>) -> Self { rt::nest_each(self, "conditions", items, build) }
+	/// Adds one `conditions` for each of `items`.
+	#[track_caller]
+	pub fn conditions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditions, I>) -> Self { nest_each(self, "conditions", items, build) }
 
-    /// The operator to apply to the collection of conditions Possible values: \["OR", "AND"\]
-    ///
-    /// Takes a [`DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsLogicalOperator`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logical_operator(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "logical_operator", value) }
+	/// The operator to apply to the collection of conditions Possible values: \["OR", "AND"\]
+	///
+	/// Takes a [`DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsLogicalOperator`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logical_operator(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "logical_operator", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("conditions").list().block::<DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsOutputReference>(),
-        rt::optional("logical_operator").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsLogicalOperator::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("conditions").list().block::<DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsOutputReference>(),
+		optional("logical_operator").rules(&[rt::Rule::Values(DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsLogicalOperator::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Conditions to apply to the expression
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn conditions(&self) -> rt::List<DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsOutputReference> { rt::get(self, "conditions") }
+	/// Conditions to apply to the expression
+	#[inline]
+	pub fn conditions(&self) -> List<DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsOutputReference> { get(self, "conditions") }
 
-    /// The operator to apply to the collection of conditions Possible values: \["OR", "AND"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logical_operator(&self) -> rt::Token<String> { rt::get(self, "logical_operator") }
+	/// The operator to apply to the collection of conditions Possible values: \["OR", "AND"\]
+	#[inline]
+	pub fn logical_operator(&self) -> Token<String> { get(self, "logical_operator") }
 }
 
 /// The values of `logical_operator`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsLogicalOperator {
-    /// `AND`
-    And,
-    /// `OR`
-    Or,
+	/// `AND`
+	And,
+	/// `OR`
+	Or,
 }
 rt::values!(DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsLogicalOperator, ["AND", "OR"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsTagOutputReference, DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsTag);
 
 impl<S> DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsTag<S> {
-    /// The namespaced name for the tag value to attach to resources. Must be in the format '{parent_id}/{tag_key_short_name}/{short_name}',
-    /// for example, "123456/environment/prod".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn namespaced_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespaced_value", value) }
+	/// The namespaced name for the tag value to attach to resources. Must be in the format '{parent_id}/{tag_key_short_name}/{short_name}',
+	/// for example, "123456/environment/prod".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn namespaced_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "namespaced_value", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsTagOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("namespaced_value")];
+	const TABLE: &[rt::Member] = &[optional("namespaced_value")];
 
-    /// The namespaced name for the tag value to attach to resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn namespaced_value(&self) -> rt::Token<String> { rt::get(self, "namespaced_value") }
+	/// The namespaced name for the tag value to attach to resources.
+	#[inline]
+	pub fn namespaced_value(&self) -> Token<String> { get(self, "namespaced_value") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceOutputReference, DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadence);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadence<S> {
-    /// How frequently data profiles can be updated when the template is modified. Defaults to never. Possible
-    /// values: \["UPDATE_FREQUENCY_NEVER", "UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY"\]
-    ///
-    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceFrequency`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn frequency(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "frequency", value) }
+	/// How frequently data profiles can be updated when the template is modified. Defaults to never. Possible
+	/// values: \["UPDATE_FREQUENCY_NEVER", "UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY"\]
+	///
+	/// Takes a [`DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceFrequency`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn frequency(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "frequency", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("frequency").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceFrequency::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("frequency").rules(&[rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceFrequency::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// How frequently data profiles can be updated when the template is modified.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn frequency(&self) -> rt::Token<String> { rt::get(self, "frequency") }
+	/// How frequently data profiles can be updated when the template is modified.
+	#[inline]
+	pub fn frequency(&self) -> Token<String> { get(self, "frequency") }
 }
 
 /// The values of `frequency`. Text and tokens fit there too.
@@ -1860,42 +1631,42 @@ pub use self::DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCa
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference, DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadence);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadence<S> {
-    /// How frequently profiles may be updated when schemas are modified. Default to monthly Possible values: \["UPDATE_FREQUENCY_NEVER", "UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY"\]
-    ///
-    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceFrequency`].
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_discovery_config.targets.big_query_target.cadence.schema_modified_cadence`.
-    #[track_caller]
-    pub fn frequency(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "frequency", value) }
+	/// How frequently profiles may be updated when schemas are modified. Default to monthly Possible values: \["UPDATE_FREQUENCY_NEVER", "UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY"\]
+	///
+	/// Takes a [`DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceFrequency`].
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_discovery_config.targets.big_query_target.cadence.schema_modified_cadence`.
+	#[track_caller]
+	pub fn frequency(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "frequency", value) }
 
-    /// The type of events to consider when deciding if the table's schema has been modified and should have the
-    /// profile updated. Defaults to NEW_COLUMN. Possible values: \["SCHEMA_NEW_COLUMNS", "SCHEMA_REMOVED_COLUMNS"\]
-    ///
-    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceTypes`].
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_discovery_config.targets.big_query_target.cadence.schema_modified_cadence`.
-    #[track_caller]
-    pub fn types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "types", value) }
+	/// The type of events to consider when deciding if the table's schema has been modified and should have the
+	/// profile updated. Defaults to NEW_COLUMN. Possible values: \["SCHEMA_NEW_COLUMNS", "SCHEMA_REMOVED_COLUMNS"\]
+	///
+	/// Takes a [`DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceTypes`].
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_discovery_config.targets.big_query_target.cadence.schema_modified_cadence`.
+	#[track_caller]
+	pub fn types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "types", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("frequency").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceFrequency::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("types").list().rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceTypes::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("frequency").rules(&[rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceFrequency::VALUES), rt::Rule::MayBeEmpty]),
+		optional("types").list().rules(&[rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceTypes::VALUES)]),
+	];
 
-    /// How frequently profiles may be updated when schemas are modified.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_discovery_config.targets.big_query_target.cadence.schema_modified_cadence`.
-    #[inline]
-    pub fn frequency(&self) -> rt::Token<String> { rt::get(self, "frequency") }
+	/// How frequently profiles may be updated when schemas are modified.
+	///
+	/// The description is that of `google_data_loss_prevention_discovery_config.targets.big_query_target.cadence.schema_modified_cadence`.
+	#[inline]
+	pub fn frequency(&self) -> Token<String> { get(self, "frequency") }
 
-    /// The type of events to consider when deciding if the table's schema has been modified and should have the
-    /// profile updated.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_discovery_config.targets.big_query_target.cadence.schema_modified_cadence`.
-    #[inline]
-    pub fn types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "types") }
+	/// The type of events to consider when deciding if the table's schema has been modified and should have the
+	/// profile updated.
+	///
+	/// The description is that of `google_data_loss_prevention_discovery_config.targets.big_query_target.cadence.schema_modified_cadence`.
+	#[inline]
+	pub fn types(&self) -> List<Token<String>> { get(self, "types") }
 }
 
 /// The values of `frequency`. Text and tokens fit there too.
@@ -1904,267 +1675,226 @@ pub use self::DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCa
 /// The values of `types`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceTypes {
-    /// `NEW_COLUMNS`
-    NewColumns,
-    /// `REMOVED_COLUMNS`
-    RemovedColumns,
-    /// `SCHEMA_NEW_COLUMNS`
-    SchemaNewColumns,
-    /// `SCHEMA_REMOVED_COLUMNS`
-    SchemaRemovedColumns,
-    /// `TABLE_MODIFIED_TIMESTAMP`
-    TableModifiedTimestamp,
+	/// `NEW_COLUMNS`
+	NewColumns,
+	/// `REMOVED_COLUMNS`
+	RemovedColumns,
+	/// `SCHEMA_NEW_COLUMNS`
+	SchemaNewColumns,
+	/// `SCHEMA_REMOVED_COLUMNS`
+	SchemaRemovedColumns,
+	/// `TABLE_MODIFIED_TIMESTAMP`
+	TableModifiedTimestamp,
 }
 rt::values!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceTypes, ["NEW_COLUMNS", "REMOVED_COLUMNS", "SCHEMA_NEW_COLUMNS", "SCHEMA_REMOVED_COLUMNS", "TABLE_MODIFIED_TIMESTAMP"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOrConditionsOutputReference, DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOrConditions);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOrConditions<S> {
-    /// Duration format. The minimum age a table must have before Cloud DLP can profile it. Value greater than 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_age(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_age", value) }
+	/// Duration format. The minimum age a table must have before Cloud DLP can profile it. Value greater than 1.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_age(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_age", value) }
 
-    /// Minimum number of rows that should be present before Cloud DLP profiles as a table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_row_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_row_count", value) }
+	/// Minimum number of rows that should be present before Cloud DLP profiles as a table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_row_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_row_count", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsOrConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("min_age"),
-        rt::optional("min_row_count"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("min_age"), optional("min_row_count")];
 
-    /// Duration format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_age(&self) -> rt::Token<String> { rt::get(self, "min_age") }
+	/// Duration format.
+	#[inline]
+	pub fn min_age(&self) -> Token<String> { get(self, "min_age") }
 
-    /// Minimum number of rows that should be present before Cloud DLP profiles as a table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_row_count(&self) -> rt::Token<rt::Number> { rt::get(self, "min_row_count") }
+	/// Minimum number of rows that should be present before Cloud DLP profiles as a table.
+	#[inline]
+	pub fn min_row_count(&self) -> Token<Number> { get(self, "min_row_count") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesOutputReference, DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypes);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypes<S> {
-    /// A set of BiqQuery table types Possible values: \["BIG_QUERY_TABLE_TYPE_TABLE", "BIG_QUERY_TABLE_TYPE_EXTERNAL_BIG_LAKE"\]
-    ///
-    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesTypes`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "types", value) }
+	/// A set of BiqQuery table types Possible values: \["BIG_QUERY_TABLE_TYPE_TABLE", "BIG_QUERY_TABLE_TYPE_EXTERNAL_BIG_LAKE"\]
+	///
+	/// Takes a [`DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesTypes`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "types", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("types").list().rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesTypes::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("types").list().rules(&[rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesTypes::VALUES)])];
 
-    /// A set of BiqQuery table types Possible values: \["BIG_QUERY_TABLE_TYPE_TABLE", "BIG_QUERY_TABLE_TYPE_EXTERNAL_BIG_LAKE"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "types") }
+	/// A set of BiqQuery table types Possible values: \["BIG_QUERY_TABLE_TYPE_TABLE", "BIG_QUERY_TABLE_TYPE_EXTERNAL_BIG_LAKE"\]
+	#[inline]
+	pub fn types(&self) -> List<Token<String>> { get(self, "types") }
 }
 
 /// The values of `types`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesTypes {
-    /// `BIG_QUERY_TABLE_TYPE_EXTERNAL_BIG_LAKE`
-    BigQueryTableTypeExternalBigLake,
-    /// `BIG_QUERY_TABLE_TYPE_TABLE`
-    BigQueryTableTypeTable,
+	/// `BIG_QUERY_TABLE_TYPE_EXTERNAL_BIG_LAKE`
+	BigQueryTableTypeExternalBigLake,
+	/// `BIG_QUERY_TABLE_TYPE_TABLE`
+	BigQueryTableTypeTable,
 }
 rt::values!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetConditionsTypesTypes, ["BIG_QUERY_TABLE_TYPE_EXTERNAL_BIG_LAKE", "BIG_QUERY_TABLE_TYPE_TABLE"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTableReferenceOutputReference, DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTableReference, R0 = required::dataset_id, R1 = required::table_id);
 
 impl<R0, R1> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTableReference<(R0, R1)> {
-    /// Dataset ID of the table.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTableReference<(rt::Given, R1)> { rt::set(self, "dataset_id", value) }
+	/// Dataset ID of the table.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTableReference<(rt::Given, R1)> { set(self, "dataset_id", value) }
 
-    /// Name of the table.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTableReference<(R0, rt::Given)> { rt::set(self, "table_id", value) }
+	/// Name of the table.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table_id(self, value: impl Arg<Token<String>>) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTableReference<(R0, rt::Given)> { set(self, "table_id", value) }
 }
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTableReference<S> {
-    /// The Google Cloud project ID of the project containing the table. If omitted, the project ID is inferred from
-    /// the parent project. This field is required if the parent resource is an organization.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id", value) }
+	/// The Google Cloud project ID of the project containing the table. If omitted, the project ID is inferred from
+	/// the parent project. This field is required if the parent resource is an organization.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTableReferenceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset_id"),
-        rt::optional("project_id"),
-        rt::required("table_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("dataset_id"), optional("project_id"), required("table_id")];
 
-    /// Dataset ID of the table.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// Dataset ID of the table.
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 
-    /// The Google Cloud project ID of the project containing the table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The Google Cloud project ID of the project containing the table.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// Name of the table.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table_id(&self) -> rt::Token<String> { rt::get(self, "table_id") }
+	/// Name of the table.
+	#[inline]
+	pub fn table_id(&self) -> Token<String> { get(self, "table_id") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesOutputReference, DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTables);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTables<S> {
-    /// A collection of regular expressions to match a BQ table against.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_regexes(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexes>) -> Self { rt::nest(self, "include_regexes", build) }
+	/// A collection of regular expressions to match a BQ table against.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_regexes(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexes>) -> Self { nest(self, "include_regexes", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("include_regexes").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("include_regexes").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesOutputReference>().items(0, 1)];
 
-    /// A collection of regular expressions to match a BQ table against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_regexes(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesOutputReference { rt::get(self, "include_regexes") }
+	/// A collection of regular expressions to match a BQ table against.
+	#[inline]
+	pub fn include_regexes(&self) -> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesOutputReference { get(self, "include_regexes") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollection);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollection<S> {
-    /// A collection of regular expressions to match a database resource against.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_regexes(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexes>) -> Self { rt::nest(self, "include_regexes", build) }
+	/// A collection of regular expressions to match a database resource against.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_regexes(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexes>) -> Self { nest(self, "include_regexes", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("include_regexes").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("include_regexes").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesOutputReference>().items(0, 1)];
 
-    /// A collection of regular expressions to match a database resource against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_regexes(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesOutputReference { rt::get(self, "include_regexes") }
+	/// A collection of regular expressions to match a database resource against.
+	#[inline]
+	pub fn include_regexes(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesOutputReference { get(self, "include_regexes") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterDatabaseResourceReferenceOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterDatabaseResourceReference, R0 = required::database, R1 = required::database_resource, R2 = required::instance, R3 = required::project_id);
 
 impl<R0, R1, R2, R3> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterDatabaseResourceReference<(R0, R1, R2, R3)> {
-    /// Required. Name of a database within the instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterDatabaseResourceReference<(rt::Given, R1, R2, R3)> { rt::set(self, "database", value) }
+	/// Required. Name of a database within the instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>>) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterDatabaseResourceReference<(rt::Given, R1, R2, R3)> { set(self, "database", value) }
 
-    /// Required. Name of a database resource, for example, a table within the database.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn database_resource(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterDatabaseResourceReference<(R0, rt::Given, R2, R3)> { rt::set(self, "database_resource", value) }
+	/// Required. Name of a database resource, for example, a table within the database.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn database_resource(self, value: impl Arg<Token<String>>) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterDatabaseResourceReference<(R0, rt::Given, R2, R3)> { set(self, "database_resource", value) }
 
-    /// Required. The instance where this resource is located. For example: Cloud SQL instance ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterDatabaseResourceReference<(R0, R1, rt::Given, R3)> { rt::set(self, "instance", value) }
+	/// Required. The instance where this resource is located. For example: Cloud SQL instance ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterDatabaseResourceReference<(R0, R1, rt::Given, R3)> { set(self, "instance", value) }
 
-    /// Required. If within a project-level config, then this must match the config's project ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterDatabaseResourceReference<(R0, R1, R2, rt::Given)> { rt::set(self, "project_id", value) }
+	/// Required. If within a project-level config, then this must match the config's project ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>>) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterDatabaseResourceReference<(R0, R1, R2, rt::Given)> { set(self, "project_id", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterDatabaseResourceReferenceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("database"),
-        rt::required("database_resource"),
-        rt::required("instance"),
-        rt::required("project_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("database"),
+		required("database_resource"),
+		required("instance"),
+		required("project_id"),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// Required.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn database_resource(&self) -> rt::Token<String> { rt::get(self, "database_resource") }
+	/// Required.
+	#[inline]
+	pub fn database_resource(&self) -> Token<String> { get(self, "database_resource") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// Required.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// Required.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadenceOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadence, R0 = required::frequency);
 
 impl<R0> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadence<(R0,)> {
-    /// How frequently data profiles can be updated when the template is modified. Defaults to never. Possible
-    /// values: \["UPDATE_FREQUENCY_NEVER", "UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY"\]
-    ///
-    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadenceFrequency`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn frequency(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadence<(rt::Given,)> { rt::set(self, "frequency", value) }
+	/// How frequently data profiles can be updated when the template is modified. Defaults to never. Possible
+	/// values: \["UPDATE_FREQUENCY_NEVER", "UPDATE_FREQUENCY_DAILY", "UPDATE_FREQUENCY_MONTHLY"\]
+	///
+	/// Takes a [`DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadenceFrequency`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn frequency(self, value: impl Arg<Token<String>>) -> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadence<(rt::Given,)> { set(self, "frequency", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadenceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("frequency").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadenceFrequency::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("frequency").rules(&[rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceInspectTemplateModifiedCadenceFrequency::VALUES)])];
 
-    /// How frequently data profiles can be updated when the template is modified.
-    ///
-    /// Required.
-    #[inline]
-    pub fn frequency(&self) -> rt::Token<String> { rt::get(self, "frequency") }
+	/// How frequently data profiles can be updated when the template is modified.
+	#[inline]
+	pub fn frequency(&self) -> Token<String> { get(self, "frequency") }
 }
 
 /// The values of `frequency`. Text and tokens fit there too.
@@ -2173,307 +1903,276 @@ pub use self::DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCa
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditions);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditions<S> {
-    /// Only objects with the specified attributes will be scanned. Defaults to \[ALL_SUPPORTED_BUCKETS\] if unset.
-    /// Possible values: \["ALL_SUPPORTED_BUCKETS", "AUTOCLASS_DISABLED", "AUTOCLASS_ENABLED"\]
-    ///
-    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedBucketAttributes`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn included_bucket_attributes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "included_bucket_attributes", value) }
+	/// Only objects with the specified attributes will be scanned. Defaults to \[ALL_SUPPORTED_BUCKETS\] if unset.
+	/// Possible values: \["ALL_SUPPORTED_BUCKETS", "AUTOCLASS_DISABLED", "AUTOCLASS_ENABLED"\]
+	///
+	/// Takes a [`DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedBucketAttributes`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn included_bucket_attributes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "included_bucket_attributes", value) }
 
-    /// Only objects with the specified attributes will be scanned. If an object has one of the specified attributes
-    /// but is inside an excluded bucket, it will not be scanned. Defaults to \[ALL_SUPPORTED_OBJECTS\]. A profile
-    /// will be created even if no objects match the included_object_attributes. Possible values: \["ALL_SUPPORTED_OBJECTS", "STANDARD", "NEARLINE", "COLDLINE", "ARCHIVE", "REGIONAL", "MULTI_REGIONAL", "DURABLE_REDUCED_AVAILABILITY"\]
-    ///
-    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedObjectAttributes`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn included_object_attributes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "included_object_attributes", value) }
+	/// Only objects with the specified attributes will be scanned. If an object has one of the specified attributes
+	/// but is inside an excluded bucket, it will not be scanned. Defaults to \[ALL_SUPPORTED_OBJECTS\]. A profile
+	/// will be created even if no objects match the included_object_attributes. Possible values: \["ALL_SUPPORTED_OBJECTS", "STANDARD", "NEARLINE", "COLDLINE", "ARCHIVE", "REGIONAL", "MULTI_REGIONAL", "DURABLE_REDUCED_AVAILABILITY"\]
+	///
+	/// Takes a [`DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedObjectAttributes`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn included_object_attributes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "included_object_attributes", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("included_bucket_attributes").list().rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedBucketAttributes::VALUES), ]),
-        rt::optional("included_object_attributes").list().rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedObjectAttributes::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("included_bucket_attributes").list().rules(&[rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedBucketAttributes::VALUES)]),
+		optional("included_object_attributes").list().rules(&[rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedObjectAttributes::VALUES)]),
+	];
 
-    /// Only objects with the specified attributes will be scanned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn included_bucket_attributes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "included_bucket_attributes") }
+	/// Only objects with the specified attributes will be scanned.
+	#[inline]
+	pub fn included_bucket_attributes(&self) -> List<Token<String>> { get(self, "included_bucket_attributes") }
 
-    /// Only objects with the specified attributes will be scanned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn included_object_attributes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "included_object_attributes") }
+	/// Only objects with the specified attributes will be scanned.
+	#[inline]
+	pub fn included_object_attributes(&self) -> List<Token<String>> { get(self, "included_object_attributes") }
 }
 
 /// The values of `included_bucket_attributes`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedBucketAttributes {
-    /// `ALL_SUPPORTED_BUCKETS`
-    AllSupportedBuckets,
-    /// `AUTOCLASS_DISABLED`
-    AutoclassDisabled,
-    /// `AUTOCLASS_ENABLED`
-    AutoclassEnabled,
+	/// `ALL_SUPPORTED_BUCKETS`
+	AllSupportedBuckets,
+	/// `AUTOCLASS_DISABLED`
+	AutoclassDisabled,
+	/// `AUTOCLASS_ENABLED`
+	AutoclassEnabled,
 }
 rt::values!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedBucketAttributes, ["ALL_SUPPORTED_BUCKETS", "AUTOCLASS_DISABLED", "AUTOCLASS_ENABLED"]);
 
 /// The values of `included_object_attributes`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedObjectAttributes {
-    /// `ALL_SUPPORTED_OBJECTS`
-    AllSupportedObjects,
-    /// `ARCHIVE`
-    Archive,
-    /// `COLDLINE`
-    Coldline,
-    /// `DURABLE_REDUCED_AVAILABILITY`
-    DurableReducedAvailability,
-    /// `MULTI_REGIONAL`
-    MultiRegional,
-    /// `NEARLINE`
-    Nearline,
-    /// `REGIONAL`
-    Regional,
-    /// `STANDARD`
-    Standard,
+	/// `ALL_SUPPORTED_OBJECTS`
+	AllSupportedObjects,
+	/// `ARCHIVE`
+	Archive,
+	/// `COLDLINE`
+	Coldline,
+	/// `DURABLE_REDUCED_AVAILABILITY`
+	DurableReducedAvailability,
+	/// `MULTI_REGIONAL`
+	MultiRegional,
+	/// `NEARLINE`
+	Nearline,
+	/// `REGIONAL`
+	Regional,
+	/// `STANDARD`
+	Standard,
 }
 rt::values!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetConditionsCloudStorageConditionsIncludedObjectAttributes, ["ALL_SUPPORTED_OBJECTS", "ARCHIVE", "COLDLINE", "DURABLE_REDUCED_AVAILABILITY", "MULTI_REGIONAL", "NEARLINE", "REGIONAL", "STANDARD"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCloudStorageResourceReferenceOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCloudStorageResourceReference);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCloudStorageResourceReference<S> {
-    /// The bucket to scan.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bucket_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bucket_name", value) }
+	/// The bucket to scan.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bucket_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bucket_name", value) }
 
-    /// If within a project-level config, then this must match the config's project id.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id", value) }
+	/// If within a project-level config, then this must match the config's project id.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCloudStorageResourceReferenceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bucket_name"),
-        rt::optional("project_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("bucket_name"), optional("project_id")];
 
-    /// The bucket to scan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bucket_name(&self) -> rt::Token<String> { rt::get(self, "bucket_name") }
+	/// The bucket to scan.
+	#[inline]
+	pub fn bucket_name(&self) -> Token<String> { get(self, "bucket_name") }
 
-    /// If within a project-level config, then this must match the config's project id.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// If within a project-level config, then this must match the config's project id.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollection);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollection<S> {
-    /// A collection of regular expressions to match a file store against.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_regexes(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexes>) -> Self { rt::nest(self, "include_regexes", build) }
+	/// A collection of regular expressions to match a file store against.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_regexes(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexes>) -> Self { nest(self, "include_regexes", build) }
 
-    /// For a resource to match the tag filters, the resource must have all of the provided tags attached. Tags
-    /// refer to Resource Manager tags bound to the resource or its ancestors.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_tags(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTags>) -> Self { rt::nest(self, "include_tags", build) }
+	/// For a resource to match the tag filters, the resource must have all of the provided tags attached. Tags
+	/// refer to Resource Manager tags bound to the resource or its ancestors.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_tags(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTags>) -> Self { nest(self, "include_tags", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("include_regexes").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesOutputReference>().items(0, 1),
-        rt::optional("include_tags").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("include_regexes").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesOutputReference>().items(0, 1),
+		optional("include_tags").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsOutputReference>().items(0, 1),
+	];
 
-    /// A collection of regular expressions to match a file store against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_regexes(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesOutputReference { rt::get(self, "include_regexes") }
+	/// A collection of regular expressions to match a file store against.
+	#[inline]
+	pub fn include_regexes(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesOutputReference { get(self, "include_regexes") }
 
-    /// For a resource to match the tag filters, the resource must have all of the provided tags attached.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_tags(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsOutputReference { rt::get(self, "include_tags") }
+	/// For a resource to match the tag filters, the resource must have all of the provided tags attached.
+	#[inline]
+	pub fn include_tags(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsOutputReference { get(self, "include_tags") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsOutputReference, DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditions);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditions<S> {
-    /// Bucket types that should be profiled. Optional. Defaults to TYPE_ALL_SUPPORTED if unspecified. Possible
-    /// values: \["TYPE_ALL_SUPPORTED", "TYPE_GENERAL_PURPOSE"\]
-    ///
-    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsBucketTypes`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bucket_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "bucket_types", value) }
+	/// Bucket types that should be profiled. Optional. Defaults to TYPE_ALL_SUPPORTED if unspecified. Possible
+	/// values: \["TYPE_ALL_SUPPORTED", "TYPE_GENERAL_PURPOSE"\]
+	///
+	/// Takes a [`DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsBucketTypes`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bucket_types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "bucket_types", value) }
 
-    /// Object classes that should be profiled. Optional. Defaults to ALL_SUPPORTED_CLASSES if unspecified. Possible
-    /// values: \["ALL_SUPPORTED_CLASSES", "STANDARD", "STANDARD_INFREQUENT_ACCESS", "GLACIER_INSTANT_RETRIEVAL", "INTELLIGENT_TIERING"\]
-    ///
-    /// Takes a [`DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsObjectStorageClasses`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn object_storage_classes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "object_storage_classes", value) }
+	/// Object classes that should be profiled. Optional. Defaults to ALL_SUPPORTED_CLASSES if unspecified. Possible
+	/// values: \["ALL_SUPPORTED_CLASSES", "STANDARD", "STANDARD_INFREQUENT_ACCESS", "GLACIER_INSTANT_RETRIEVAL", "INTELLIGENT_TIERING"\]
+	///
+	/// Takes a [`DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsObjectStorageClasses`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn object_storage_classes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "object_storage_classes", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bucket_types").list().rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsBucketTypes::VALUES), ]),
-        rt::optional("object_storage_classes").list().rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsObjectStorageClasses::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bucket_types").list().rules(&[rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsBucketTypes::VALUES)]),
+		optional("object_storage_classes").list().rules(&[rt::Rule::Values(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsObjectStorageClasses::VALUES)]),
+	];
 
-    /// Bucket types that should be profiled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bucket_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "bucket_types") }
+	/// Bucket types that should be profiled.
+	#[inline]
+	pub fn bucket_types(&self) -> List<Token<String>> { get(self, "bucket_types") }
 
-    /// Object classes that should be profiled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn object_storage_classes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "object_storage_classes") }
+	/// Object classes that should be profiled.
+	#[inline]
+	pub fn object_storage_classes(&self) -> List<Token<String>> { get(self, "object_storage_classes") }
 }
 
 /// The values of `bucket_types`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsBucketTypes {
-    /// `TYPE_ALL_SUPPORTED`
-    TypeAllSupported,
-    /// `TYPE_GENERAL_PURPOSE`
-    TypeGeneralPurpose,
+	/// `TYPE_ALL_SUPPORTED`
+	TypeAllSupported,
+	/// `TYPE_GENERAL_PURPOSE`
+	TypeGeneralPurpose,
 }
 rt::values!(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsBucketTypes, ["TYPE_ALL_SUPPORTED", "TYPE_GENERAL_PURPOSE"]);
 
 /// The values of `object_storage_classes`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsObjectStorageClasses {
-    /// `ALL_SUPPORTED_CLASSES`
-    AllSupportedClasses,
-    /// `GLACIER_INSTANT_RETRIEVAL`
-    GlacierInstantRetrieval,
-    /// `INTELLIGENT_TIERING`
-    IntelligentTiering,
-    /// `STANDARD`
-    Standard,
-    /// `STANDARD_INFREQUENT_ACCESS`
-    StandardInfrequentAccess,
+	/// `ALL_SUPPORTED_CLASSES`
+	AllSupportedClasses,
+	/// `GLACIER_INSTANT_RETRIEVAL`
+	GlacierInstantRetrieval,
+	/// `INTELLIGENT_TIERING`
+	IntelligentTiering,
+	/// `STANDARD`
+	Standard,
+	/// `STANDARD_INFREQUENT_ACCESS`
+	StandardInfrequentAccess,
 }
 rt::values!(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetConditionsAmazonS3BucketConditionsObjectStorageClasses, ["ALL_SUPPORTED_CLASSES", "GLACIER_INSTANT_RETRIEVAL", "INTELLIGENT_TIERING", "STANDARD", "STANDARD_INFREQUENT_ACCESS"]);
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionOutputReference, DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollection);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollection<S> {
-    /// A collection of regular expressions to match a resource against.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_regexes(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexes>) -> Self { rt::nest(self, "include_regexes", build) }
+	/// A collection of regular expressions to match a resource against.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_regexes(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexes>) -> Self { nest(self, "include_regexes", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("include_regexes").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("include_regexes").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesOutputReference>().items(0, 1)];
 
-    /// A collection of regular expressions to match a resource against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_regexes(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesOutputReference { rt::get(self, "include_regexes") }
+	/// A collection of regular expressions to match a resource against.
+	#[inline]
+	pub fn include_regexes(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesOutputReference { get(self, "include_regexes") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceOutputReference, DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResource);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResource<S> {
-    /// Amazon S3 bucket.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn amazon_s3_bucket(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceAmazonS3Bucket>) -> Self { rt::nest(self, "amazon_s3_bucket", build) }
+	/// Amazon S3 bucket.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn amazon_s3_bucket(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceAmazonS3Bucket>) -> Self { nest(self, "amazon_s3_bucket", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("amazon_s3_bucket").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceAmazonS3BucketOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("amazon_s3_bucket").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceAmazonS3BucketOutputReference>().items(0, 1)];
 
-    /// Amazon S3 bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn amazon_s3_bucket(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceAmazonS3BucketOutputReference { rt::get(self, "amazon_s3_bucket") }
+	/// Amazon S3 bucket.
+	#[inline]
+	pub fn amazon_s3_bucket(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceAmazonS3BucketOutputReference { get(self, "amazon_s3_bucket") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsOutputReference, DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditions);
 
 impl<S> DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditions<S> {
-    /// The minimum data risk score that triggers the condition. Possible values: \["HIGH", "MEDIUM_OR_HIGH"\]
-    ///
-    /// Takes a [`DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumRiskScore`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minimum_risk_score(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "minimum_risk_score", value) }
+	/// The minimum data risk score that triggers the condition. Possible values: \["HIGH", "MEDIUM_OR_HIGH"\]
+	///
+	/// Takes a [`DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumRiskScore`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minimum_risk_score(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "minimum_risk_score", value) }
 
-    /// The minimum sensitivity level that triggers the condition. Possible values: \["HIGH", "MEDIUM_OR_HIGH"\]
-    ///
-    /// Takes a [`DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumSensitivityScore`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minimum_sensitivity_score(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "minimum_sensitivity_score", value) }
+	/// The minimum sensitivity level that triggers the condition. Possible values: \["HIGH", "MEDIUM_OR_HIGH"\]
+	///
+	/// Takes a [`DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumSensitivityScore`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minimum_sensitivity_score(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "minimum_sensitivity_score", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("minimum_risk_score").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumRiskScore::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("minimum_sensitivity_score").rules(&[ rt::Rule::Values(DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumSensitivityScore::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("minimum_risk_score").rules(&[rt::Rule::Values(DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumRiskScore::VALUES), rt::Rule::MayBeEmpty]),
+		optional("minimum_sensitivity_score").rules(&[rt::Rule::Values(DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumSensitivityScore::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The minimum data risk score that triggers the condition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minimum_risk_score(&self) -> rt::Token<String> { rt::get(self, "minimum_risk_score") }
+	/// The minimum data risk score that triggers the condition.
+	#[inline]
+	pub fn minimum_risk_score(&self) -> Token<String> { get(self, "minimum_risk_score") }
 
-    /// The minimum sensitivity level that triggers the condition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minimum_sensitivity_score(&self) -> rt::Token<String> { rt::get(self, "minimum_sensitivity_score") }
+	/// The minimum sensitivity level that triggers the condition.
+	#[inline]
+	pub fn minimum_sensitivity_score(&self) -> Token<String> { get(self, "minimum_sensitivity_score") }
 }
 
 /// The values of `minimum_risk_score`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumRiskScore {
-    /// `HIGH`
-    High,
-    /// `MEDIUM_OR_HIGH`
-    MediumOrHigh,
+	/// `HIGH`
+	High,
+	/// `MEDIUM_OR_HIGH`
+	MediumOrHigh,
 }
 rt::values!(DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsMinimumRiskScore, ["HIGH", "MEDIUM_OR_HIGH"]);
 
@@ -2483,549 +2182,480 @@ pub use self::DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubCo
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesOutputReference, DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexes);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexes<S> {
-    /// A single BigQuery regular expression pattern to match against one or more tables, datasets, or projects that
-    /// contain BigQuery tables.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn patterns(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesPatterns>) -> Self { rt::nest(self, "patterns", build) }
+	/// A single BigQuery regular expression pattern to match against one or more tables, datasets, or projects that
+	/// contain BigQuery tables.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn patterns(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesPatterns>) -> Self { nest(self, "patterns", build) }
 
-    /// Adds one `patterns` for each of `items`.
-    #[track_caller]
-    pub fn patterns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesPatterns, I>) -> Self { rt::nest_each(self, "patterns", items, build) }
+	/// Adds one `patterns` for each of `items`.
+	#[track_caller]
+	pub fn patterns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesPatterns, I>) -> Self { nest_each(self, "patterns", items, build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("patterns").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesPatternsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("patterns").list().block::<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesPatternsOutputReference>()];
 
-    /// A single BigQuery regular expression pattern to match against one or more tables, datasets, or projects that
-    /// contain BigQuery tables.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn patterns(&self) -> rt::List<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesPatternsOutputReference> { rt::get(self, "patterns") }
+	/// A single BigQuery regular expression pattern to match against one or more tables, datasets, or projects that
+	/// contain BigQuery tables.
+	#[inline]
+	pub fn patterns(&self) -> List<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesPatternsOutputReference> { get(self, "patterns") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexes);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexes<S> {
-    /// A group of regular expression patterns to match against one or more database resources. Maximum of 100
-    /// entries. The sum of all regular expressions' length can't exceed 10 KiB.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn patterns(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesPatterns>) -> Self { rt::nest(self, "patterns", build) }
+	/// A group of regular expression patterns to match against one or more database resources. Maximum of 100
+	/// entries. The sum of all regular expressions' length can't exceed 10 KiB.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn patterns(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesPatterns>) -> Self { nest(self, "patterns", build) }
 
-    /// Adds one `patterns` for each of `items`.
-    #[track_caller]
-    pub fn patterns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesPatterns, I>) -> Self { rt::nest_each(self, "patterns", items, build) }
+	/// Adds one `patterns` for each of `items`.
+	#[track_caller]
+	pub fn patterns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesPatterns, I>) -> Self { nest_each(self, "patterns", items, build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("patterns").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesPatternsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("patterns").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesPatternsOutputReference>()];
 
-    /// A group of regular expression patterns to match against one or more database resources.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn patterns(&self) -> rt::List<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesPatternsOutputReference> { rt::get(self, "patterns") }
+	/// A group of regular expression patterns to match against one or more database resources.
+	#[inline]
+	pub fn patterns(&self) -> List<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesPatternsOutputReference> { get(self, "patterns") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexes);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexes<S> {
-    /// The group of regular expression patterns to match against one or more file stores. Maximum of 100 entries.
-    /// The sum of all lengths of regular expressions can't exceed 10 KiB.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn patterns(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatterns>) -> Self { rt::nest(self, "patterns", build) }
+	/// The group of regular expression patterns to match against one or more file stores. Maximum of 100 entries.
+	/// The sum of all lengths of regular expressions can't exceed 10 KiB.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn patterns(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatterns>) -> Self { nest(self, "patterns", build) }
 
-    /// Adds one `patterns` for each of `items`.
-    #[track_caller]
-    pub fn patterns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatterns, I>) -> Self { rt::nest_each(self, "patterns", items, build) }
+	/// Adds one `patterns` for each of `items`.
+	#[track_caller]
+	pub fn patterns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatterns, I>) -> Self { nest_each(self, "patterns", items, build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("patterns").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatternsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("patterns").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatternsOutputReference>()];
 
-    /// The group of regular expression patterns to match against one or more file stores.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn patterns(&self) -> rt::List<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatternsOutputReference> { rt::get(self, "patterns") }
+	/// The group of regular expression patterns to match against one or more file stores.
+	#[inline]
+	pub fn patterns(&self) -> List<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatternsOutputReference> { get(self, "patterns") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTags);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTags<S> {
-    /// A resource must match ALL of the specified tag filters to be included in the collection.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn tag_filters(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsTagFilters>) -> Self { rt::nest(self, "tag_filters", build) }
+	/// A resource must match ALL of the specified tag filters to be included in the collection.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn tag_filters(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsTagFilters>) -> Self { nest(self, "tag_filters", build) }
 
-    /// Adds one `tag_filters` for each of `items`.
-    #[track_caller]
-    pub fn tag_filters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsTagFilters, I>) -> Self { rt::nest_each(self, "tag_filters", items, build) }
+	/// Adds one `tag_filters` for each of `items`.
+	#[track_caller]
+	pub fn tag_filters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsTagFilters, I>) -> Self { nest_each(self, "tag_filters", items, build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("tag_filters").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsTagFiltersOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("tag_filters").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsTagFiltersOutputReference>()];
 
-    /// A resource must match ALL of the specified tag filters to be included in the collection.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tag_filters(&self) -> rt::List<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsTagFiltersOutputReference> { rt::get(self, "tag_filters") }
+	/// A resource must match ALL of the specified tag filters to be included in the collection.
+	#[inline]
+	pub fn tag_filters(&self) -> List<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsTagFiltersOutputReference> { get(self, "tag_filters") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesOutputReference, DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexes);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexes<S> {
-    /// The group of regular expression patterns to match against one or more resources. Maximum of 100 entries. The
-    /// sum of all lengths of regular expressions can't exceed 10 KiB.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn patterns(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatterns>) -> Self { rt::nest(self, "patterns", build) }
+	/// The group of regular expression patterns to match against one or more resources. Maximum of 100 entries. The
+	/// sum of all lengths of regular expressions can't exceed 10 KiB.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn patterns(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatterns>) -> Self { nest(self, "patterns", build) }
 
-    /// Adds one `patterns` for each of `items`.
-    #[track_caller]
-    pub fn patterns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatterns, I>) -> Self { rt::nest_each(self, "patterns", items, build) }
+	/// Adds one `patterns` for each of `items`.
+	#[track_caller]
+	pub fn patterns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatterns, I>) -> Self { nest_each(self, "patterns", items, build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("patterns").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("patterns").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsOutputReference>()];
 
-    /// The group of regular expression patterns to match against one or more resources.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn patterns(&self) -> rt::List<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsOutputReference> { rt::get(self, "patterns") }
+	/// The group of regular expression patterns to match against one or more resources.
+	#[inline]
+	pub fn patterns(&self) -> List<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsOutputReference> { get(self, "patterns") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceAmazonS3BucketOutputReference, DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceAmazonS3Bucket);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceAmazonS3Bucket<S> {
-    /// The AWS account.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aws_account(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceAmazonS3BucketAwsAccount>) -> Self { rt::nest(self, "aws_account", build) }
+	/// The AWS account.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aws_account(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceAmazonS3BucketAwsAccount>) -> Self { nest(self, "aws_account", build) }
 
-    /// The bucket name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bucket_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bucket_name", value) }
+	/// The bucket name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bucket_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bucket_name", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceAmazonS3BucketOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aws_account").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceAmazonS3BucketAwsAccountOutputReference>().items(0, 1),
-        rt::optional("bucket_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aws_account").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceAmazonS3BucketAwsAccountOutputReference>().items(0, 1),
+		optional("bucket_name"),
+	];
 
-    /// The AWS account.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aws_account(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceAmazonS3BucketAwsAccountOutputReference { rt::get(self, "aws_account") }
+	/// The AWS account.
+	#[inline]
+	pub fn aws_account(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceAmazonS3BucketAwsAccountOutputReference { get(self, "aws_account") }
 
-    /// The bucket name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bucket_name(&self) -> rt::Token<String> { rt::get(self, "bucket_name") }
+	/// The bucket name.
+	#[inline]
+	pub fn bucket_name(&self) -> Token<String> { get(self, "bucket_name") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesPatternsOutputReference, DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesPatterns);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesPatterns<S> {
-    /// if unset, this property matches all datasets
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dataset_id_regex(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dataset_id_regex", value) }
+	/// if unset, this property matches all datasets
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dataset_id_regex(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dataset_id_regex", value) }
 
-    /// For organizations, if unset, will match all projects. Has no effect for data profile configurations created
-    /// within a project.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project_id_regex(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id_regex", value) }
+	/// For organizations, if unset, will match all projects. Has no effect for data profile configurations created
+	/// within a project.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project_id_regex(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id_regex", value) }
 
-    /// if unset, this property matches all tables
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn table_id_regex(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "table_id_regex", value) }
+	/// if unset, this property matches all tables
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn table_id_regex(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "table_id_regex", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesPatternsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dataset_id_regex"),
-        rt::optional("project_id_regex"),
-        rt::optional("table_id_regex"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dataset_id_regex"),
+		optional("project_id_regex"),
+		optional("table_id_regex"),
+	];
 
-    /// if unset, this property matches all datasets
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dataset_id_regex(&self) -> rt::Token<String> { rt::get(self, "dataset_id_regex") }
+	/// if unset, this property matches all datasets
+	#[inline]
+	pub fn dataset_id_regex(&self) -> Token<String> { get(self, "dataset_id_regex") }
 
-    /// For organizations, if unset, will match all projects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project_id_regex(&self) -> rt::Token<String> { rt::get(self, "project_id_regex") }
+	/// For organizations, if unset, will match all projects.
+	#[inline]
+	pub fn project_id_regex(&self) -> Token<String> { get(self, "project_id_regex") }
 
-    /// if unset, this property matches all tables
-    ///
-    /// Optional.
-    #[inline]
-    pub fn table_id_regex(&self) -> rt::Token<String> { rt::get(self, "table_id_regex") }
+	/// if unset, this property matches all tables
+	#[inline]
+	pub fn table_id_regex(&self) -> Token<String> { get(self, "table_id_regex") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesPatternsOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesPatterns);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesPatterns<S> {
-    /// Regex to test the database name against. If empty, all databases match.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database_regex(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database_regex", value) }
+	/// Regex to test the database name against. If empty, all databases match.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database_regex(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database_regex", value) }
 
-    /// Regex to test the database resource's name against. An example of a database resource name is a table's
-    /// name. Other database resource names like view names could be included in the future. If empty, all database
-    /// resources match.'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database_resource_name_regex(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database_resource_name_regex", value) }
+	/// Regex to test the database resource's name against. An example of a database resource name is a table's
+	/// name. Other database resource names like view names could be included in the future. If empty, all database
+	/// resources match.'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database_resource_name_regex(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database_resource_name_regex", value) }
 
-    /// Regex to test the instance name against. If empty, all instances match.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_regex(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_regex", value) }
+	/// Regex to test the instance name against. If empty, all instances match.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_regex(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance_regex", value) }
 
-    /// For organizations, if unset, will match all projects. Has no effect for data profile configurations created
-    /// within a project.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project_id_regex(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id_regex", value) }
+	/// For organizations, if unset, will match all projects. Has no effect for data profile configurations created
+	/// within a project.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project_id_regex(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id_regex", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesPatternsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("database_regex"),
-        rt::optional("database_resource_name_regex"),
-        rt::optional("instance_regex"),
-        rt::optional("project_id_regex"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("database_regex"),
+		optional("database_resource_name_regex"),
+		optional("instance_regex"),
+		optional("project_id_regex"),
+	];
 
-    /// Regex to test the database name against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database_regex(&self) -> rt::Token<String> { rt::get(self, "database_regex") }
+	/// Regex to test the database name against.
+	#[inline]
+	pub fn database_regex(&self) -> Token<String> { get(self, "database_regex") }
 
-    /// Regex to test the database resource's name against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database_resource_name_regex(&self) -> rt::Token<String> { rt::get(self, "database_resource_name_regex") }
+	/// Regex to test the database resource's name against.
+	#[inline]
+	pub fn database_resource_name_regex(&self) -> Token<String> { get(self, "database_resource_name_regex") }
 
-    /// Regex to test the instance name against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_regex(&self) -> rt::Token<String> { rt::get(self, "instance_regex") }
+	/// Regex to test the instance name against.
+	#[inline]
+	pub fn instance_regex(&self) -> Token<String> { get(self, "instance_regex") }
 
-    /// For organizations, if unset, will match all projects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project_id_regex(&self) -> rt::Token<String> { rt::get(self, "project_id_regex") }
+	/// For organizations, if unset, will match all projects.
+	#[inline]
+	pub fn project_id_regex(&self) -> Token<String> { get(self, "project_id_regex") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatternsOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatterns);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatterns<S> {
-    /// Regex for Cloud Storage.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_storage_regex(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatternsCloudStorageRegex>) -> Self { rt::nest(self, "cloud_storage_regex", build) }
+	/// Regex for Cloud Storage.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_storage_regex(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatternsCloudStorageRegex>) -> Self { nest(self, "cloud_storage_regex", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatternsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_storage_regex").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatternsCloudStorageRegexOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("cloud_storage_regex").list().block::<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatternsCloudStorageRegexOutputReference>().items(0, 1)];
 
-    /// Regex for Cloud Storage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_storage_regex(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatternsCloudStorageRegexOutputReference { rt::get(self, "cloud_storage_regex") }
+	/// Regex for Cloud Storage.
+	#[inline]
+	pub fn cloud_storage_regex(&self) -> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatternsCloudStorageRegexOutputReference { get(self, "cloud_storage_regex") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsTagFiltersOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsTagFilters);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsTagFilters<S> {
-    /// The namespaced name for the tag key. Must be in the format '{parent_id}/{tag_key_short_name}', for example, "123456/sensitive"
-    /// for an organization parent, or "my-project/sensitive" for a project parent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn namespaced_tag_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespaced_tag_key", value) }
+	/// The namespaced name for the tag key. Must be in the format '{parent_id}/{tag_key_short_name}', for example, "123456/sensitive"
+	/// for an organization parent, or "my-project/sensitive" for a project parent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn namespaced_tag_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "namespaced_tag_key", value) }
 
-    /// The namespaced name for the tag value. Must be in the format '{parent_id}/{tag_key_short_name}/{short_name}',
-    /// for example, "123456/environment/prod" for an organization parent, or "my-project/environment/prod" for a
-    /// project parent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn namespaced_tag_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespaced_tag_value", value) }
+	/// The namespaced name for the tag value. Must be in the format '{parent_id}/{tag_key_short_name}/{short_name}',
+	/// for example, "123456/environment/prod" for an organization parent, or "my-project/environment/prod" for a
+	/// project parent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn namespaced_tag_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "namespaced_tag_value", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsTagFiltersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("namespaced_tag_key"),
-        rt::optional("namespaced_tag_value"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("namespaced_tag_key"), optional("namespaced_tag_value")];
 
-    /// The namespaced name for the tag key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn namespaced_tag_key(&self) -> rt::Token<String> { rt::get(self, "namespaced_tag_key") }
+	/// The namespaced name for the tag key.
+	#[inline]
+	pub fn namespaced_tag_key(&self) -> Token<String> { get(self, "namespaced_tag_key") }
 
-    /// The namespaced name for the tag value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn namespaced_tag_value(&self) -> rt::Token<String> { rt::get(self, "namespaced_tag_value") }
+	/// The namespaced name for the tag value.
+	#[inline]
+	pub fn namespaced_tag_value(&self) -> Token<String> { get(self, "namespaced_tag_value") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsOutputReference, DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatterns);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatterns<S> {
-    /// Regex for Cloud Storage.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn amazon_s3_bucket_regex(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsAmazonS3BucketRegex>) -> Self { rt::nest(self, "amazon_s3_bucket_regex", build) }
+	/// Regex for Cloud Storage.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn amazon_s3_bucket_regex(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsAmazonS3BucketRegex>) -> Self { nest(self, "amazon_s3_bucket_regex", build) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("amazon_s3_bucket_regex").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsAmazonS3BucketRegexOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("amazon_s3_bucket_regex").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsAmazonS3BucketRegexOutputReference>().items(0, 1)];
 
-    /// Regex for Cloud Storage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn amazon_s3_bucket_regex(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsAmazonS3BucketRegexOutputReference { rt::get(self, "amazon_s3_bucket_regex") }
+	/// Regex for Cloud Storage.
+	#[inline]
+	pub fn amazon_s3_bucket_regex(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsAmazonS3BucketRegexOutputReference { get(self, "amazon_s3_bucket_regex") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceAmazonS3BucketAwsAccountOutputReference, DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceAmazonS3BucketAwsAccount);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceAmazonS3BucketAwsAccount<S> {
-    /// AWS account ID.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn account_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "account_id", value) }
+	/// AWS account ID.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn account_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "account_id", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterSingleResourceAmazonS3BucketAwsAccountOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("account_id")];
+	const TABLE: &[rt::Member] = &[optional("account_id")];
 
-    /// AWS account ID.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn account_id(&self) -> rt::Token<String> { rt::get(self, "account_id") }
+	/// AWS account ID.
+	#[inline]
+	pub fn account_id(&self) -> Token<String> { get(self, "account_id") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatternsCloudStorageRegexOutputReference, DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatternsCloudStorageRegex);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatternsCloudStorageRegex<S> {
-    /// Regex to test the bucket name against. If empty, all buckets match. Example: "marketing2021" or "(marketing)\d{4}"
-    /// will both match the bucket gs://marketing2021
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bucket_name_regex(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bucket_name_regex", value) }
+	/// Regex to test the bucket name against. If empty, all buckets match. Example: "marketing2021" or "(marketing)\d{4}"
+	/// will both match the bucket gs://marketing2021
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bucket_name_regex(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bucket_name_regex", value) }
 
-    /// For organizations, if unset, will match all projects.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project_id_regex(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id_regex", value) }
+	/// For organizations, if unset, will match all projects.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project_id_regex(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id_regex", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatternsCloudStorageRegexOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bucket_name_regex"),
-        rt::optional("project_id_regex"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("bucket_name_regex"), optional("project_id_regex")];
 
-    /// Regex to test the bucket name against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bucket_name_regex(&self) -> rt::Token<String> { rt::get(self, "bucket_name_regex") }
+	/// Regex to test the bucket name against.
+	#[inline]
+	pub fn bucket_name_regex(&self) -> Token<String> { get(self, "bucket_name_regex") }
 
-    /// For organizations, if unset, will match all projects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project_id_regex(&self) -> rt::Token<String> { rt::get(self, "project_id_regex") }
+	/// For organizations, if unset, will match all projects.
+	#[inline]
+	pub fn project_id_regex(&self) -> Token<String> { get(self, "project_id_regex") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsAmazonS3BucketRegexOutputReference, DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsAmazonS3BucketRegex);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsAmazonS3BucketRegex<S> {
-    /// The AWS account regex
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aws_account_regex(self, build: impl rt::Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsAmazonS3BucketRegexAwsAccountRegex>) -> Self { rt::nest(self, "aws_account_regex", build) }
+	/// The AWS account regex
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aws_account_regex(self, build: impl Build<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsAmazonS3BucketRegexAwsAccountRegex>) -> Self { nest(self, "aws_account_regex", build) }
 
-    /// Regex to test the bucket name against. If empty, all buckets match.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bucket_name_regex(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bucket_name_regex", value) }
+	/// Regex to test the bucket name against. If empty, all buckets match.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bucket_name_regex(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bucket_name_regex", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsAmazonS3BucketRegexOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aws_account_regex").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsAmazonS3BucketRegexAwsAccountRegexOutputReference>().items(0, 1),
-        rt::optional("bucket_name_regex"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aws_account_regex").list().block::<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsAmazonS3BucketRegexAwsAccountRegexOutputReference>().items(0, 1),
+		optional("bucket_name_regex"),
+	];
 
-    /// The AWS account regex
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aws_account_regex(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsAmazonS3BucketRegexAwsAccountRegexOutputReference { rt::get(self, "aws_account_regex") }
+	/// The AWS account regex
+	#[inline]
+	pub fn aws_account_regex(&self) -> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsAmazonS3BucketRegexAwsAccountRegexOutputReference { get(self, "aws_account_regex") }
 
-    /// Regex to test the bucket name against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bucket_name_regex(&self) -> rt::Token<String> { rt::get(self, "bucket_name_regex") }
+	/// Regex to test the bucket name against.
+	#[inline]
+	pub fn bucket_name_regex(&self) -> Token<String> { get(self, "bucket_name_regex") }
 }
 
 rt::shape!(DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsAmazonS3BucketRegexAwsAccountRegexOutputReference, DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsAmazonS3BucketRegexAwsAccountRegex);
 
 impl<S> DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsAmazonS3BucketRegexAwsAccountRegex<S> {
-    /// Regex to test the AWS account ID against. If empty, all accounts match. Example:
-    /// arn:aws:organizations::123:account/o-b2c3d4/345
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn account_id_regex(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "account_id_regex", value) }
+	/// Regex to test the AWS account ID against. If empty, all accounts match. Example:
+	/// arn:aws:organizations::123:account/o-b2c3d4/345
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn account_id_regex(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "account_id_regex", value) }
 }
 
 impl DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsAmazonS3BucketRegexAwsAccountRegexOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("account_id_regex")];
+	const TABLE: &[rt::Member] = &[optional("account_id_regex")];
 
-    /// Regex to test the AWS account ID against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn account_id_regex(&self) -> rt::Token<String> { rt::get(self, "account_id_regex") }
+	/// Regex to test the AWS account ID against.
+	#[inline]
+	pub fn account_id_regex(&self) -> Token<String> { get(self, "account_id_regex") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataLossPreventionDiscoveryConfigActionsList = rt::List<DataLossPreventionDiscoveryConfigActionsOutputReference>;
-pub type DataLossPreventionDiscoveryConfigErrorsList = rt::List<DataLossPreventionDiscoveryConfigErrorsOutputReference>;
-pub type DataLossPreventionDiscoveryConfigTargetsList = rt::List<DataLossPreventionDiscoveryConfigTargetsOutputReference>;
-pub type DataLossPreventionDiscoveryConfigErrorsDetailsList = rt::List<DataLossPreventionDiscoveryConfigErrorsDetailsOutputReference>;
-pub type DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsList = rt::List<DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsOutputReference>;
-pub type DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsList = rt::List<DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsOutputReference>;
-pub type DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesPatternsList = rt::List<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesPatternsOutputReference>;
-pub type DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesPatternsList = rt::List<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesPatternsOutputReference>;
-pub type DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatternsList = rt::List<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatternsOutputReference>;
-pub type DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsTagFiltersList = rt::List<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsTagFiltersOutputReference>;
-pub type DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsList = rt::List<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsOutputReference>;
+pub type DataLossPreventionDiscoveryConfigActionsList = List<DataLossPreventionDiscoveryConfigActionsOutputReference>;
+pub type DataLossPreventionDiscoveryConfigErrorsList = List<DataLossPreventionDiscoveryConfigErrorsOutputReference>;
+pub type DataLossPreventionDiscoveryConfigTargetsList = List<DataLossPreventionDiscoveryConfigTargetsOutputReference>;
+pub type DataLossPreventionDiscoveryConfigErrorsDetailsList = List<DataLossPreventionDiscoveryConfigErrorsDetailsOutputReference>;
+pub type DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsList = List<DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsOutputReference>;
+pub type DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsList = List<DataLossPreventionDiscoveryConfigActionsPubSubNotificationPubsubConditionExpressionsConditionsOutputReference>;
+pub type DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesPatternsList = List<DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterTablesIncludeRegexesPatternsOutputReference>;
+pub type DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesPatternsList = List<DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterCollectionIncludeRegexesPatternsOutputReference>;
+pub type DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatternsList = List<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeRegexesPatternsOutputReference>;
+pub type DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsTagFiltersList = List<DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterCollectionIncludeTagsTagFiltersOutputReference>;
+pub type DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsList = List<DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterCollectionIncludeRegexesPatternsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::data_lineage_config::{
-    DataLineageConfigTimeouts as DataLossPreventionDiscoveryConfigTimeouts,
-    DataLineageConfigTimeoutsOutputReference as DataLossPreventionDiscoveryConfigTimeoutsOutputReference,
+	DataLineageConfigTimeouts as DataLossPreventionDiscoveryConfigTimeouts,
+	DataLineageConfigTimeoutsOutputReference as DataLossPreventionDiscoveryConfigTimeoutsOutputReference,
 };
 pub use self::{
-    DataLossPreventionDiscoveryConfigActionsExportDataProfileTable as DataLossPreventionDiscoveryConfigActionsExportDataSampleFindingsTable,
-    DataLossPreventionDiscoveryConfigActionsExportDataProfileTableOutputReference as DataLossPreventionDiscoveryConfigActionsExportDataSampleFindingsTableOutputReference,
-    DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadence as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetGenerationCadence,
-    DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceOutputReference as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetGenerationCadenceOutputReference,
-    DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceRefreshFrequency as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetGenerationCadenceRefreshFrequency,
-    DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadence as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceTableModifiedCadence,
-    DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceTableModifiedCadenceOutputReference,
-    DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceFrequency as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceTableModifiedCadenceFrequency,
-    DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceTypes as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceTableModifiedCadenceTypes,
-    DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadence as DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceSchemaModifiedCadence,
-    DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference as DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceSchemaModifiedCadenceOutputReference,
-    DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceFrequency as DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceSchemaModifiedCadenceFrequency,
-    DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceTypes as DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceSchemaModifiedCadenceTypes,
-    DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadence as DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceInspectTemplateModifiedCadence,
-    DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceOutputReference as DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceInspectTemplateModifiedCadenceOutputReference,
-    DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceFrequency as DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceInspectTemplateModifiedCadenceFrequency,
-    DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadence as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetGenerationCadenceInspectTemplateModifiedCadence,
-    DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceOutputReference as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetGenerationCadenceInspectTemplateModifiedCadenceOutputReference,
-    DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceFrequency as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetGenerationCadenceInspectTemplateModifiedCadenceFrequency,
+	DataLossPreventionDiscoveryConfigActionsExportDataProfileTable as DataLossPreventionDiscoveryConfigActionsExportDataSampleFindingsTable,
+	DataLossPreventionDiscoveryConfigActionsExportDataProfileTableOutputReference as DataLossPreventionDiscoveryConfigActionsExportDataSampleFindingsTableOutputReference,
+	DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadence as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetGenerationCadence,
+	DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceOutputReference as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetGenerationCadenceOutputReference,
+	DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceRefreshFrequency as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetGenerationCadenceRefreshFrequency,
+	DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadence as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceTableModifiedCadence,
+	DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceTableModifiedCadenceOutputReference,
+	DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceFrequency as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceTableModifiedCadenceFrequency,
+	DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceTypes as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceTableModifiedCadenceTypes,
+	DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadence as DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceSchemaModifiedCadence,
+	DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceOutputReference as DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceSchemaModifiedCadenceOutputReference,
+	DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceFrequency as DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceSchemaModifiedCadenceFrequency,
+	DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceSchemaModifiedCadenceTypes as DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetGenerationCadenceSchemaModifiedCadenceTypes,
+	DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadence as DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceInspectTemplateModifiedCadence,
+	DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceOutputReference as DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceInspectTemplateModifiedCadenceOutputReference,
+	DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceFrequency as DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetGenerationCadenceInspectTemplateModifiedCadenceFrequency,
+	DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadence as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetGenerationCadenceInspectTemplateModifiedCadence,
+	DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceOutputReference as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetGenerationCadenceInspectTemplateModifiedCadenceOutputReference,
+	DataLossPreventionDiscoveryConfigTargetsBigQueryTargetCadenceInspectTemplateModifiedCadenceFrequency as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetGenerationCadenceInspectTemplateModifiedCadenceFrequency,
 };
 pub use super::data_loss_prevention_inspect_template::{
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsSensitivityScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsSensitivityScoreOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsSensitivityScoreScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsSensitivityScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsSensitivityScoreOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionDiscoveryConfigActionsTagResourcesTagConditionsSensitivityScoreScore,
 };
 pub use super::data_loss_prevention_job_trigger::{
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigActionsPublishToChronicle,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference,
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigActionsPublishToDataplexCatalog,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigActionsPublishToDataplexCatalogOutputReference,
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigActionsPublishToScc,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigActionsPublishToSccOutputReference,
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigTargetsSecretsTarget,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigTargetsSecretsTargetOutputReference,
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetDisabled,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetDisabledOutputReference,
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetDisabled,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetDisabledOutputReference,
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetDisabled,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetDisabledOutputReference,
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetDisabled,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetDisabledOutputReference,
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterOtherTables,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterOtherTablesOutputReference,
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterOthers,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterOthersOutputReference,
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterOthers,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterOthersOutputReference,
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterOthers,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterOthersOutputReference,
-    DataLossPreventionJobTriggerIdentity as DataLossPreventionDiscoveryConfigIdentity,
-    DataLossPreventionJobTriggerIdentityOutputReference as DataLossPreventionDiscoveryConfigIdentityOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigActionsPublishToChronicle,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigActionsPublishToChronicleOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigActionsPublishToDataplexCatalog,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigActionsPublishToDataplexCatalogOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigActionsPublishToScc,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigActionsPublishToSccOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigTargetsSecretsTarget,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigTargetsSecretsTargetOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetDisabled,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetDisabledOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetDisabled,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetDisabledOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetDisabled,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetDisabledOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetDisabled,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetDisabledOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterOtherTables,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigTargetsBigQueryTargetFilterOtherTablesOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterOthers,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigTargetsCloudSqlTargetFilterOthersOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterOthers,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigTargetsCloudStorageTargetFilterOthersOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterOthers,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionDiscoveryConfigTargetsOtherCloudTargetFilterOthersOutputReference,
+	DataLossPreventionJobTriggerIdentity as DataLossPreventionDiscoveryConfigIdentity,
+	DataLossPreventionJobTriggerIdentityOutputReference as DataLossPreventionDiscoveryConfigIdentityOutputReference,
 };

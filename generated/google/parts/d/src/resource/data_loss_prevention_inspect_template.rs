@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_loss_prevention_inspect_template` resource.
 ///
@@ -16,434 +16,377 @@ use super::super::required;
 pub struct DataLossPreventionInspectTemplate(rt::Node);
 rt::root!(DataLossPreventionInspectTemplate, DataLossPreventionInspectTemplateConfig, R0 = required::parent);
 
-impl rt::Element for DataLossPreventionInspectTemplate {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_loss_prevention_inspect_template";
+impl Element for DataLossPreventionInspectTemplate {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_loss_prevention_inspect_template";
 }
 
 impl rt::Identified for DataLossPreventionInspectTemplate {
-    type Identity = DataLossPreventionInspectTemplateIdentity;
+	type Identity = DataLossPreventionInspectTemplateIdentity;
 }
 
 impl DataLossPreventionInspectTemplate {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::optional("inspect_config").list().block::<DataLossPreventionInspectTemplateInspectConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("custom_info_types", &[ rt::Rule::Within("info_type", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), rt::Rule::Within("info_types", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), rt::Rule::Within("limits", &[ rt::Rule::Within("max_findings_per_info_type", &[ rt::Rule::Within("info_type", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), ]), ]), rt::Rule::Within("rule_set", &[ rt::Rule::Within("info_types", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), rt::Rule::Within("rules", &[ rt::Rule::Within("exclusion_rule", &[ rt::Rule::Within("exclude_info_types", &[ rt::Rule::Within("info_types", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), ]), ]), ]), ]), ]),
-        rt::computed("name"),
-        rt::required("parent"),
-        rt::optional("template_id"),
-        rt::optional("timeouts").block::<DataLossPreventionInspectTemplateTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("id"),
+		optional("inspect_config").list().block::<DataLossPreventionInspectTemplateInspectConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Within("custom_info_types", &[rt::Rule::Within("info_type", &[rt::Rule::Within("sensitivity_score", &[rt::Rule::Within("score", &[rt::Rule::Values(&["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE"])])])]), rt::Rule::Within("sensitivity_score", &[rt::Rule::Within("score", &[rt::Rule::Values(&["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE"])])])]), rt::Rule::Within("info_types", &[rt::Rule::Within("sensitivity_score", &[rt::Rule::Within("score", &[rt::Rule::Values(&["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE"])])])]), rt::Rule::Within("limits", &[rt::Rule::Within("max_findings_per_info_type", &[rt::Rule::Within("info_type", &[rt::Rule::Within("sensitivity_score", &[rt::Rule::Within("score", &[rt::Rule::Values(&["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE"])])])])])]), rt::Rule::Within("rule_set", &[rt::Rule::Within("info_types", &[rt::Rule::Within("sensitivity_score", &[rt::Rule::Within("score", &[rt::Rule::Values(&["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE"])])])]), rt::Rule::Within("rules", &[rt::Rule::Within("exclusion_rule", &[rt::Rule::Within("exclude_info_types", &[rt::Rule::Within("info_types", &[rt::Rule::Within("sensitivity_score", &[rt::Rule::Within("score", &[rt::Rule::Values(&["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE"])])])])])])])])]),
+		computed("name"),
+		required("parent"),
+		optional("template_id"),
+		optional("timeouts").block::<DataLossPreventionInspectTemplateTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataLossPreventionInspectTemplateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataLossPreventionInspectTemplateConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of the inspect template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the inspect template.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User set display name of the inspect template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User set display name of the inspect template.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The core content of the template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn inspect_config(&self) -> DataLossPreventionInspectTemplateInspectConfigOutputReference { rt::get(self, "inspect_config") }
+	/// The core content of the template.
+	#[inline]
+	pub fn inspect_config(&self) -> DataLossPreventionInspectTemplateInspectConfigOutputReference { get(self, "inspect_config") }
 
-    /// The resource name of the inspect template. Set by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the inspect template. Set by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The parent of the inspect template in any of the following formats:
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The parent of the inspect template in any of the following formats:
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// The template id can contain uppercase and lowercase letters, numbers, and hyphens; that is, it must match
-    /// the regular expression: \[a-zA-Z\d-\_\]+.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn template_id(&self) -> rt::Token<String> { rt::get(self, "template_id") }
+	/// The template id can contain uppercase and lowercase letters, numbers, and hyphens; that is, it must match
+	/// the regular expression: \[a-zA-Z\d-\_\]+.
+	#[inline]
+	pub fn template_id(&self) -> Token<String> { get(self, "template_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataLossPreventionInspectTemplateTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataLossPreventionInspectTemplateTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DataLossPreventionInspectTemplateConfig<(R0,)> {
-    /// The parent of the inspect template in any of the following formats:
-    ///
-    /// - 'projects/{{project}}'
-    /// - 'projects/{{project}}/locations/{{location}}'
-    /// - 'organizations/{{organization_id}}'
-    /// - 'organizations/{{organization_id}}/locations/{{location}}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionInspectTemplateConfig<(rt::Given,)> { rt::set(self, "parent", value) }
+	/// The parent of the inspect template in any of the following formats:
+	///
+	/// - 'projects/{{project}}'
+	/// - 'projects/{{project}}/locations/{{location}}'
+	/// - 'organizations/{{organization_id}}'
+	/// - 'organizations/{{organization_id}}/locations/{{location}}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> DataLossPreventionInspectTemplateConfig<(rt::Given,)> { set(self, "parent", value) }
 }
 
 impl<S> DataLossPreventionInspectTemplateConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of the inspect template.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the inspect template.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User set display name of the inspect template.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User set display name of the inspect template.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The core content of the template.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn inspect_config(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfig>) -> Self { rt::nest(self, "inspect_config", build) }
+	/// The core content of the template.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn inspect_config(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfig>) -> Self { nest(self, "inspect_config", build) }
 
-    /// The template id can contain uppercase and lowercase letters, numbers, and hyphens; that is, it must match
-    /// the regular expression: \[a-zA-Z\d-\_\]+. The maximum length is 100 characters. Can be empty to allow the
-    /// system to generate one.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn template_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "template_id", value) }
+	/// The template id can contain uppercase and lowercase letters, numbers, and hyphens; that is, it must match
+	/// the regular expression: \[a-zA-Z\d-\_\]+. The maximum length is 100 characters. Can be empty to allow the
+	/// system to generate one.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn template_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "template_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataLossPreventionInspectTemplateTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataLossPreventionInspectTemplateTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataLossPreventionInspectTemplateInspectConfigOutputReference, DataLossPreventionInspectTemplateInspectConfig);
 
 impl<S> DataLossPreventionInspectTemplateInspectConfig<S> {
-    /// List of options defining data content to scan. If empty, text, images, and other content will be included.
-    /// Possible values: \["CONTENT_TEXT", "CONTENT_IMAGE"\]
-    ///
-    /// Takes a [`DataLossPreventionInspectTemplateInspectConfigContentOptions`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn content_options(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "content_options", value) }
+	/// List of options defining data content to scan. If empty, text, images, and other content will be included.
+	/// Possible values: \["CONTENT_TEXT", "CONTENT_IMAGE"\]
+	///
+	/// Takes a [`DataLossPreventionInspectTemplateInspectConfigContentOptions`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn content_options(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "content_options", value) }
 
-    /// Custom info types to be used. See <https://cloud.google.com/dlp/docs/creating-custom-infotypes> to learn
-    /// more.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn custom_info_types(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypes>) -> Self { rt::nest(self, "custom_info_types", build) }
+	/// Custom info types to be used. See <https://cloud.google.com/dlp/docs/creating-custom-infotypes> to learn
+	/// more.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn custom_info_types(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypes>) -> Self { nest(self, "custom_info_types", build) }
 
-    /// Adds one `custom_info_types` for each of `items`.
-    #[track_caller]
-    pub fn custom_info_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypes, I>) -> Self { rt::nest_each(self, "custom_info_types", items, build) }
+	/// Adds one `custom_info_types` for each of `items`.
+	#[track_caller]
+	pub fn custom_info_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypes, I>) -> Self { nest_each(self, "custom_info_types", items, build) }
 
-    /// When true, excludes type information of the findings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_info_types(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "exclude_info_types", value) }
+	/// When true, excludes type information of the findings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_info_types(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "exclude_info_types", value) }
 
-    /// When true, a contextual quote from the data that triggered a finding is included in the response.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_quote(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_quote", value) }
+	/// When true, a contextual quote from the data that triggered a finding is included in the response.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_quote(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "include_quote", value) }
 
-    /// Restricts what infoTypes to look for. The values must correspond to InfoType values returned by
-    /// infoTypes.list or listed at <https://cloud.google.com/dlp/docs/infotypes-reference>.
-    ///
-    /// When no InfoTypes or CustomInfoTypes are specified in a request, the system may automatically choose what
-    /// detectors to run. By default this may be all types, but may change over time as detectors are updated.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn info_types(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigInfoTypes>) -> Self { rt::nest(self, "info_types", build) }
+	/// Restricts what infoTypes to look for. The values must correspond to InfoType values returned by
+	/// infoTypes.list or listed at <https://cloud.google.com/dlp/docs/infotypes-reference>.
+	///
+	/// When no InfoTypes or CustomInfoTypes are specified in a request, the system may automatically choose what
+	/// detectors to run. By default this may be all types, but may change over time as detectors are updated.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn info_types(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigInfoTypes>) -> Self { nest(self, "info_types", build) }
 
-    /// Adds one `info_types` for each of `items`.
-    #[track_caller]
-    pub fn info_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionInspectTemplateInspectConfigInfoTypes, I>) -> Self { rt::nest_each(self, "info_types", items, build) }
+	/// Adds one `info_types` for each of `items`.
+	#[track_caller]
+	pub fn info_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionInspectTemplateInspectConfigInfoTypes, I>) -> Self { nest_each(self, "info_types", items, build) }
 
-    /// Configuration to control the number of findings returned.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn limits(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigLimits>) -> Self { rt::nest(self, "limits", build) }
+	/// Configuration to control the number of findings returned.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn limits(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigLimits>) -> Self { nest(self, "limits", build) }
 
-    /// Only returns findings equal or above this threshold. See <https://cloud.google.com/dlp/docs/likelihood> for
-    /// more info Default value: "POSSIBLE" Possible values: \["VERY_UNLIKELY", "UNLIKELY", "POSSIBLE", "LIKELY", "VERY_LIKELY"\]
-    ///
-    /// Takes a [`DataLossPreventionInspectTemplateInspectConfigMinLikelihood`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_likelihood(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_likelihood", value) }
+	/// Only returns findings equal or above this threshold. See <https://cloud.google.com/dlp/docs/likelihood> for
+	/// more info Default value: "POSSIBLE" Possible values: \["VERY_UNLIKELY", "UNLIKELY", "POSSIBLE", "LIKELY", "VERY_LIKELY"\]
+	///
+	/// Takes a [`DataLossPreventionInspectTemplateInspectConfigMinLikelihood`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_likelihood(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_likelihood", value) }
 
-    /// Set of rules to apply to the findings for this InspectConfig. Exclusion rules, contained in the set are
-    /// executed in the end, other rules are executed in the order they are specified for each info type.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn rule_set(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigRuleSet>) -> Self { rt::nest(self, "rule_set", build) }
+	/// Set of rules to apply to the findings for this InspectConfig. Exclusion rules, contained in the set are
+	/// executed in the end, other rules are executed in the order they are specified for each info type.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn rule_set(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigRuleSet>) -> Self { nest(self, "rule_set", build) }
 
-    /// Adds one `rule_set` for each of `items`.
-    #[track_caller]
-    pub fn rule_set_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionInspectTemplateInspectConfigRuleSet, I>) -> Self { rt::nest_each(self, "rule_set", items, build) }
+	/// Adds one `rule_set` for each of `items`.
+	#[track_caller]
+	pub fn rule_set_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionInspectTemplateInspectConfigRuleSet, I>) -> Self { nest_each(self, "rule_set", items, build) }
 }
 
 impl DataLossPreventionInspectTemplateInspectConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("content_options").list().rules(&[ rt::Rule::Values(DataLossPreventionInspectTemplateInspectConfigContentOptions::VALUES), ]),
-        rt::optional("custom_info_types").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesOutputReference>(),
-        rt::optional("exclude_info_types"),
-        rt::optional("include_quote"),
-        rt::optional("info_types").list().block::<DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference>(),
-        rt::optional("limits").list().block::<DataLossPreventionInspectTemplateInspectConfigLimitsOutputReference>().items(0, 1),
-        rt::optional("min_likelihood").rules(&[ rt::Rule::Values(DataLossPreventionInspectTemplateInspectConfigMinLikelihood::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("rule_set").list().block::<DataLossPreventionInspectTemplateInspectConfigRuleSetOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("content_options").list().rules(&[rt::Rule::Values(DataLossPreventionInspectTemplateInspectConfigContentOptions::VALUES)]),
+		optional("custom_info_types").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesOutputReference>(),
+		optional("exclude_info_types"),
+		optional("include_quote"),
+		optional("info_types").list().block::<DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference>(),
+		optional("limits").list().block::<DataLossPreventionInspectTemplateInspectConfigLimitsOutputReference>().items(0, 1),
+		optional("min_likelihood").rules(&[rt::Rule::Values(DataLossPreventionInspectTemplateInspectConfigMinLikelihood::VALUES), rt::Rule::MayBeEmpty]),
+		optional("rule_set").list().block::<DataLossPreventionInspectTemplateInspectConfigRuleSetOutputReference>(),
+	];
 
-    /// List of options defining data content to scan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn content_options(&self) -> rt::List<rt::Token<String>> { rt::get(self, "content_options") }
+	/// List of options defining data content to scan.
+	#[inline]
+	pub fn content_options(&self) -> List<Token<String>> { get(self, "content_options") }
 
-    /// Custom info types to be used.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn custom_info_types(&self) -> rt::List<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesOutputReference> { rt::get(self, "custom_info_types") }
+	/// Custom info types to be used.
+	#[inline]
+	pub fn custom_info_types(&self) -> List<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesOutputReference> { get(self, "custom_info_types") }
 
-    /// When true, excludes type information of the findings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_info_types(&self) -> rt::Token<bool> { rt::get(self, "exclude_info_types") }
+	/// When true, excludes type information of the findings.
+	#[inline]
+	pub fn exclude_info_types(&self) -> Token<bool> { get(self, "exclude_info_types") }
 
-    /// When true, a contextual quote from the data that triggered a finding is included in the response.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_quote(&self) -> rt::Token<bool> { rt::get(self, "include_quote") }
+	/// When true, a contextual quote from the data that triggered a finding is included in the response.
+	#[inline]
+	pub fn include_quote(&self) -> Token<bool> { get(self, "include_quote") }
 
-    /// Restricts what infoTypes to look for.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn info_types(&self) -> rt::List<DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference> { rt::get(self, "info_types") }
+	/// Restricts what infoTypes to look for.
+	#[inline]
+	pub fn info_types(&self) -> List<DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference> { get(self, "info_types") }
 
-    /// Configuration to control the number of findings returned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn limits(&self) -> DataLossPreventionInspectTemplateInspectConfigLimitsOutputReference { rt::get(self, "limits") }
+	/// Configuration to control the number of findings returned.
+	#[inline]
+	pub fn limits(&self) -> DataLossPreventionInspectTemplateInspectConfigLimitsOutputReference { get(self, "limits") }
 
-    /// Only returns findings equal or above this threshold.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_likelihood(&self) -> rt::Token<String> { rt::get(self, "min_likelihood") }
+	/// Only returns findings equal or above this threshold.
+	#[inline]
+	pub fn min_likelihood(&self) -> Token<String> { get(self, "min_likelihood") }
 
-    /// Set of rules to apply to the findings for this InspectConfig.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rule_set(&self) -> rt::List<DataLossPreventionInspectTemplateInspectConfigRuleSetOutputReference> { rt::get(self, "rule_set") }
+	/// Set of rules to apply to the findings for this InspectConfig.
+	#[inline]
+	pub fn rule_set(&self) -> List<DataLossPreventionInspectTemplateInspectConfigRuleSetOutputReference> { get(self, "rule_set") }
 }
 
 /// The values of `content_options`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionInspectTemplateInspectConfigContentOptions {
-    /// `CONTENT_IMAGE`
-    ContentImage,
-    /// `CONTENT_TEXT`
-    ContentText,
+	/// `CONTENT_IMAGE`
+	ContentImage,
+	/// `CONTENT_TEXT`
+	ContentText,
 }
 rt::values!(DataLossPreventionInspectTemplateInspectConfigContentOptions, ["CONTENT_IMAGE", "CONTENT_TEXT"]);
 
 /// The values of `min_likelihood`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionInspectTemplateInspectConfigMinLikelihood {
-    /// `LIKELY`
-    Likely,
-    /// `POSSIBLE`
-    Possible,
-    /// `UNLIKELY`
-    Unlikely,
-    /// `VERY_LIKELY`
-    VeryLikely,
-    /// `VERY_UNLIKELY`
-    VeryUnlikely,
+	/// `LIKELY`
+	Likely,
+	/// `POSSIBLE`
+	Possible,
+	/// `UNLIKELY`
+	Unlikely,
+	/// `VERY_LIKELY`
+	VeryLikely,
+	/// `VERY_UNLIKELY`
+	VeryUnlikely,
 }
 rt::values!(DataLossPreventionInspectTemplateInspectConfigMinLikelihood, ["LIKELY", "POSSIBLE", "UNLIKELY", "VERY_LIKELY", "VERY_UNLIKELY"]);
 
 rt::shape!(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesOutputReference, DataLossPreventionInspectTemplateInspectConfigCustomInfoTypes, R0 = required::info_type);
 
 impl<R0> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypes<(R0,)> {
-    /// CustomInfoType can either be a new infoType, or an extension of built-in infoType, when the name matches one
-    /// of existing infoTypes and that infoType is specified in 'info_types' field. Specifying the latter adds
-    /// findings to the one detected by the system. If built-in info type is not specified in 'info_types' list then
-    /// the name is treated as a custom info type.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn info_type(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigInfoTypes>) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypes<(rt::Given,)> { rt::nest(self, "info_type", build) }
+	/// CustomInfoType can either be a new infoType, or an extension of built-in infoType, when the name matches one
+	/// of existing infoTypes and that infoType is specified in 'info_types' field. Specifying the latter adds
+	/// findings to the one detected by the system. If built-in info type is not specified in 'info_types' list then
+	/// the name is treated as a custom info type.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn info_type(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigInfoTypes>) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypes<(rt::Given,)> { nest(self, "info_type", build) }
 }
 
 impl<S> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypes<S> {
-    /// Dictionary which defines the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dictionary(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionary>) -> Self { rt::nest(self, "dictionary", build) }
+	/// Dictionary which defines the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dictionary(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionary>) -> Self { nest(self, "dictionary", build) }
 
-    /// If set to EXCLUSION_TYPE_EXCLUDE this infoType will not cause a finding to be returned. It still can be used
-    /// for rules matching. Possible values: \["EXCLUSION_TYPE_EXCLUDE"\]
-    ///
-    /// Takes a [`DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesExclusionType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclusion_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "exclusion_type", value) }
+	/// If set to EXCLUSION_TYPE_EXCLUDE this infoType will not cause a finding to be returned. It still can be used
+	/// for rules matching. Possible values: \["EXCLUSION_TYPE_EXCLUDE"\]
+	///
+	/// Takes a [`DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesExclusionType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclusion_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "exclusion_type", value) }
 
-    /// Likelihood to return for this CustomInfoType. This base value can be altered by a detection rule if the
-    /// finding meets the criteria specified by the rule. Default value: "VERY_LIKELY" Possible values: \["VERY_UNLIKELY", "UNLIKELY", "POSSIBLE", "LIKELY", "VERY_LIKELY"\]
-    ///
-    /// Takes a [`DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesLikelihood`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn likelihood(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "likelihood", value) }
+	/// Likelihood to return for this CustomInfoType. This base value can be altered by a detection rule if the
+	/// finding meets the criteria specified by the rule. Default value: "VERY_LIKELY" Possible values: \["VERY_UNLIKELY", "UNLIKELY", "POSSIBLE", "LIKELY", "VERY_LIKELY"\]
+	///
+	/// Takes a [`DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesLikelihood`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn likelihood(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "likelihood", value) }
 
-    /// Regular expression which defines the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn regex(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegex>) -> Self { rt::nest(self, "regex", build) }
+	/// Regular expression which defines the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn regex(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegex>) -> Self { nest(self, "regex", build) }
 
-    /// Optional custom sensitivity for this InfoType. This only applies to data profiling.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sensitivity_score(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore>) -> Self { rt::nest(self, "sensitivity_score", build) }
+	/// Optional custom sensitivity for this InfoType. This only applies to data profiling.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sensitivity_score(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore>) -> Self { nest(self, "sensitivity_score", build) }
 
-    /// A reference to a StoredInfoType to use with scanning.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn stored_type(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType>) -> Self { rt::nest(self, "stored_type", build) }
+	/// A reference to a StoredInfoType to use with scanning.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn stored_type(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType>) -> Self { nest(self, "stored_type", build) }
 
-    /// Message for detecting output from deidentification transformations that support reversing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn surrogate_type(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSurrogateType>) -> Self { rt::nest(self, "surrogate_type", build) }
+	/// Message for detecting output from deidentification transformations that support reversing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn surrogate_type(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSurrogateType>) -> Self { nest(self, "surrogate_type", build) }
 }
 
 impl DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dictionary").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionaryOutputReference>().items(0, 1),
-        rt::optional("exclusion_type").rules(&[ rt::Rule::Values(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesExclusionType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("info_type").list().block::<DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference>().items(1, 1),
-        rt::optional("likelihood").rules(&[ rt::Rule::Values(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesLikelihood::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("regex").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegexOutputReference>().items(0, 1),
-        rt::optional("sensitivity_score").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference>().items(0, 1),
-        rt::optional("stored_type").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference>().items(0, 1),
-        rt::optional("surrogate_type").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSurrogateTypeOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dictionary").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionaryOutputReference>().items(0, 1),
+		optional("exclusion_type").rules(&[rt::Rule::Values(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesExclusionType::VALUES), rt::Rule::MayBeEmpty]),
+		required("info_type").list().block::<DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference>().items(1, 1),
+		optional("likelihood").rules(&[rt::Rule::Values(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesLikelihood::VALUES), rt::Rule::MayBeEmpty]),
+		optional("regex").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegexOutputReference>().items(0, 1),
+		optional("sensitivity_score").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference>().items(0, 1),
+		optional("stored_type").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference>().items(0, 1),
+		optional("surrogate_type").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSurrogateTypeOutputReference>().items(0, 1),
+	];
 
-    /// Dictionary which defines the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dictionary(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionaryOutputReference { rt::get(self, "dictionary") }
+	/// Dictionary which defines the rule.
+	#[inline]
+	pub fn dictionary(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionaryOutputReference { get(self, "dictionary") }
 
-    /// If set to EXCLUSION_TYPE_EXCLUDE this infoType will not cause a finding to be returned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclusion_type(&self) -> rt::Token<String> { rt::get(self, "exclusion_type") }
+	/// If set to EXCLUSION_TYPE_EXCLUDE this infoType will not cause a finding to be returned.
+	#[inline]
+	pub fn exclusion_type(&self) -> Token<String> { get(self, "exclusion_type") }
 
-    /// CustomInfoType can either be a new infoType, or an extension of built-in infoType, when the name matches one
-    /// of existing infoTypes and that infoType is specified in 'info_types' field.
-    ///
-    /// Required.
-    #[inline]
-    pub fn info_type(&self) -> DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference { rt::get(self, "info_type") }
+	/// CustomInfoType can either be a new infoType, or an extension of built-in infoType, when the name matches one
+	/// of existing infoTypes and that infoType is specified in 'info_types' field.
+	#[inline]
+	pub fn info_type(&self) -> DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference { get(self, "info_type") }
 
-    /// Likelihood to return for this CustomInfoType.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn likelihood(&self) -> rt::Token<String> { rt::get(self, "likelihood") }
+	/// Likelihood to return for this CustomInfoType.
+	#[inline]
+	pub fn likelihood(&self) -> Token<String> { get(self, "likelihood") }
 
-    /// Regular expression which defines the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn regex(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegexOutputReference { rt::get(self, "regex") }
+	/// Regular expression which defines the rule.
+	#[inline]
+	pub fn regex(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegexOutputReference { get(self, "regex") }
 
-    /// Optional custom sensitivity for this InfoType.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sensitivity_score(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference { rt::get(self, "sensitivity_score") }
+	/// Optional custom sensitivity for this InfoType.
+	#[inline]
+	pub fn sensitivity_score(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference { get(self, "sensitivity_score") }
 
-    /// A reference to a StoredInfoType to use with scanning.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn stored_type(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference { rt::get(self, "stored_type") }
+	/// A reference to a StoredInfoType to use with scanning.
+	#[inline]
+	pub fn stored_type(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference { get(self, "stored_type") }
 
-    /// Message for detecting output from deidentification transformations that support reversing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn surrogate_type(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSurrogateTypeOutputReference { rt::get(self, "surrogate_type") }
+	/// Message for detecting output from deidentification transformations that support reversing.
+	#[inline]
+	pub fn surrogate_type(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSurrogateTypeOutputReference { get(self, "surrogate_type") }
 }
 
 /// The values of `exclusion_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesExclusionType {
-    /// `EXCLUSION_TYPE_EXCLUDE`
-    ExclusionTypeExclude,
+	/// `EXCLUSION_TYPE_EXCLUDE`
+	ExclusionTypeExclude,
 }
 rt::values!(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesExclusionType, ["EXCLUSION_TYPE_EXCLUDE"]);
 
@@ -453,510 +396,464 @@ pub use self::DataLossPreventionInspectTemplateInspectConfigMinLikelihood as Dat
 rt::shape!(DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference, DataLossPreventionInspectTemplateInspectConfigInfoTypes, R0 = required::name);
 
 impl<R0> DataLossPreventionInspectTemplateInspectConfigInfoTypes<(R0,)> {
-    /// Name of the information type. Either a name of your choosing when creating a CustomInfoType, or one of the
-    /// names listed at <https://cloud.google.com/dlp/docs/infotypes-reference> when specifying a built-in type.
-    ///
-    /// Required. The description is that of `google_data_loss_prevention_inspect_template.inspect_config.info_types`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionInspectTemplateInspectConfigInfoTypes<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the information type. Either a name of your choosing when creating a CustomInfoType, or one of the
+	/// names listed at <https://cloud.google.com/dlp/docs/infotypes-reference> when specifying a built-in type.
+	///
+	/// Required. The description is that of `google_data_loss_prevention_inspect_template.inspect_config.info_types`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DataLossPreventionInspectTemplateInspectConfigInfoTypes<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> DataLossPreventionInspectTemplateInspectConfigInfoTypes<S> {
-    /// Optional custom sensitivity for this InfoType. This only applies to data profiling.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sensitivity_score(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore>) -> Self { rt::nest(self, "sensitivity_score", build) }
+	/// Optional custom sensitivity for this InfoType. This only applies to data profiling.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sensitivity_score(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore>) -> Self { nest(self, "sensitivity_score", build) }
 
-    /// Version of the information type to use. By default, the version is set to stable
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_inspect_template.inspect_config.info_types`.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// Version of the information type to use. By default, the version is set to stable
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_inspect_template.inspect_config.info_types`.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("sensitivity_score").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference>().items(0, 1),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("name"),
+		optional("sensitivity_score").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference>().items(0, 1),
+		optional("version"),
+	];
 
-    /// Name of the information type.
-    ///
-    /// Required. The description is that of `google_data_loss_prevention_inspect_template.inspect_config.info_types`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the information type.
+	///
+	/// The description is that of `google_data_loss_prevention_inspect_template.inspect_config.info_types`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional custom sensitivity for this InfoType.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sensitivity_score(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference { rt::get(self, "sensitivity_score") }
+	/// Optional custom sensitivity for this InfoType.
+	#[inline]
+	pub fn sensitivity_score(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference { get(self, "sensitivity_score") }
 
-    /// Version of the information type to use.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_inspect_template.inspect_config.info_types`.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Version of the information type to use.
+	///
+	/// The description is that of `google_data_loss_prevention_inspect_template.inspect_config.info_types`.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(DataLossPreventionInspectTemplateInspectConfigLimitsOutputReference, DataLossPreventionInspectTemplateInspectConfigLimits, R0 = required::max_findings_per_item, R1 = required::max_findings_per_request);
 
 impl<R0, R1> DataLossPreventionInspectTemplateInspectConfigLimits<(R0, R1)> {
-    /// Max number of findings that will be returned for each item scanned. The maximum returned is 2000.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_findings_per_item(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DataLossPreventionInspectTemplateInspectConfigLimits<(rt::Given, R1)> { rt::set(self, "max_findings_per_item", value) }
+	/// Max number of findings that will be returned for each item scanned. The maximum returned is 2000.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_findings_per_item(self, value: impl Arg<Token<Number>>) -> DataLossPreventionInspectTemplateInspectConfigLimits<(rt::Given, R1)> { set(self, "max_findings_per_item", value) }
 
-    /// Max number of findings that will be returned per request/job. The maximum returned is 2000.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_findings_per_request(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DataLossPreventionInspectTemplateInspectConfigLimits<(R0, rt::Given)> { rt::set(self, "max_findings_per_request", value) }
+	/// Max number of findings that will be returned per request/job. The maximum returned is 2000.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_findings_per_request(self, value: impl Arg<Token<Number>>) -> DataLossPreventionInspectTemplateInspectConfigLimits<(R0, rt::Given)> { set(self, "max_findings_per_request", value) }
 }
 
 impl<S> DataLossPreventionInspectTemplateInspectConfigLimits<S> {
-    /// Configuration of findings limit given for specified infoTypes.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn max_findings_per_info_type(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoType>) -> Self { rt::nest(self, "max_findings_per_info_type", build) }
+	/// Configuration of findings limit given for specified infoTypes.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn max_findings_per_info_type(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoType>) -> Self { nest(self, "max_findings_per_info_type", build) }
 
-    /// Adds one `max_findings_per_info_type` for each of `items`.
-    #[track_caller]
-    pub fn max_findings_per_info_type_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoType, I>) -> Self { rt::nest_each(self, "max_findings_per_info_type", items, build) }
+	/// Adds one `max_findings_per_info_type` for each of `items`.
+	#[track_caller]
+	pub fn max_findings_per_info_type_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoType, I>) -> Self { nest_each(self, "max_findings_per_info_type", items, build) }
 }
 
 impl DataLossPreventionInspectTemplateInspectConfigLimitsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_findings_per_info_type").list().block::<DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeOutputReference>(),
-        rt::required("max_findings_per_item"),
-        rt::required("max_findings_per_request"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_findings_per_info_type").list().block::<DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeOutputReference>(),
+		required("max_findings_per_item"),
+		required("max_findings_per_request"),
+	];
 
-    /// Configuration of findings limit given for specified infoTypes.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn max_findings_per_info_type(&self) -> rt::List<DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeOutputReference> { rt::get(self, "max_findings_per_info_type") }
+	/// Configuration of findings limit given for specified infoTypes.
+	#[inline]
+	pub fn max_findings_per_info_type(&self) -> List<DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeOutputReference> { get(self, "max_findings_per_info_type") }
 
-    /// Max number of findings that will be returned for each item scanned.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_findings_per_item(&self) -> rt::Token<rt::Number> { rt::get(self, "max_findings_per_item") }
+	/// Max number of findings that will be returned for each item scanned.
+	#[inline]
+	pub fn max_findings_per_item(&self) -> Token<Number> { get(self, "max_findings_per_item") }
 
-    /// Max number of findings that will be returned per request/job.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_findings_per_request(&self) -> rt::Token<rt::Number> { rt::get(self, "max_findings_per_request") }
+	/// Max number of findings that will be returned per request/job.
+	#[inline]
+	pub fn max_findings_per_request(&self) -> Token<Number> { get(self, "max_findings_per_request") }
 }
 
 rt::shape!(DataLossPreventionInspectTemplateInspectConfigRuleSetOutputReference, DataLossPreventionInspectTemplateInspectConfigRuleSet, R0 = required::info_types, R1 = required::rules);
 
 impl<R0, R1> DataLossPreventionInspectTemplateInspectConfigRuleSet<(R0, R1)> {
-    /// List of infoTypes this rule set is applied to.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn info_types(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigInfoTypes>) -> DataLossPreventionInspectTemplateInspectConfigRuleSet<(rt::Given, R1)> { rt::nest(self, "info_types", build) }
+	/// List of infoTypes this rule set is applied to.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn info_types(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigInfoTypes>) -> DataLossPreventionInspectTemplateInspectConfigRuleSet<(rt::Given, R1)> { nest(self, "info_types", build) }
 
-    /// Adds one `info_types` for each of `items`.
-    #[track_caller]
-    pub fn info_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionInspectTemplateInspectConfigInfoTypes, I>) -> DataLossPreventionInspectTemplateInspectConfigRuleSet<(rt::Given, R1)> { rt::nest_each(self, "info_types", items, build) }
+	/// Adds one `info_types` for each of `items`.
+	#[track_caller]
+	pub fn info_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionInspectTemplateInspectConfigInfoTypes, I>) -> DataLossPreventionInspectTemplateInspectConfigRuleSet<(rt::Given, R1)> { nest_each(self, "info_types", items, build) }
 
-    /// Set of rules to be applied to infoTypes. The rules are applied in order.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn rules(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigRuleSetRules>) -> DataLossPreventionInspectTemplateInspectConfigRuleSet<(R0, rt::Given)> { rt::nest(self, "rules", build) }
+	/// Set of rules to be applied to infoTypes. The rules are applied in order.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn rules(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigRuleSetRules>) -> DataLossPreventionInspectTemplateInspectConfigRuleSet<(R0, rt::Given)> { nest(self, "rules", build) }
 
-    /// Adds one `rules` for each of `items`.
-    #[track_caller]
-    pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionInspectTemplateInspectConfigRuleSetRules, I>) -> DataLossPreventionInspectTemplateInspectConfigRuleSet<(R0, rt::Given)> { rt::nest_each(self, "rules", items, build) }
+	/// Adds one `rules` for each of `items`.
+	#[track_caller]
+	pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionInspectTemplateInspectConfigRuleSetRules, I>) -> DataLossPreventionInspectTemplateInspectConfigRuleSet<(R0, rt::Given)> { nest_each(self, "rules", items, build) }
 }
 
 impl DataLossPreventionInspectTemplateInspectConfigRuleSetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("info_types").list().block::<DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference>().items(1, 0),
-        rt::required("rules").list().block::<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("info_types").list().block::<DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference>().items(1, 0),
+		required("rules").list().block::<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesOutputReference>().items(1, 0),
+	];
 
-    /// List of infoTypes this rule set is applied to.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn info_types(&self) -> rt::List<DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference> { rt::get(self, "info_types") }
+	/// List of infoTypes this rule set is applied to.
+	#[inline]
+	pub fn info_types(&self) -> List<DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference> { get(self, "info_types") }
 
-    /// Set of rules to be applied to infoTypes.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn rules(&self) -> rt::List<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesOutputReference> { rt::get(self, "rules") }
+	/// Set of rules to be applied to infoTypes.
+	#[inline]
+	pub fn rules(&self) -> List<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesOutputReference> { get(self, "rules") }
 }
 
 rt::shape!(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference, DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore, R0 = required::score);
 
 impl<R0> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore<(R0,)> {
-    /// The sensitivity score applied to the resource. Possible values: \["SENSITIVITY_LOW", "SENSITIVITY_MODERATE", "SENSITIVITY_HIGH"\]
-    ///
-    /// Takes a [`DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore`].
-    ///
-    /// Required. The description is that of `google_data_loss_prevention_inspect_template.inspect_config.custom_info_types.sensitivity_score`.
-    #[track_caller]
-    pub fn score(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore<(rt::Given,)> { rt::set(self, "score", value) }
+	/// The sensitivity score applied to the resource. Possible values: \["SENSITIVITY_LOW", "SENSITIVITY_MODERATE", "SENSITIVITY_HIGH"\]
+	///
+	/// Takes a [`DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore`].
+	///
+	/// Required. The description is that of `google_data_loss_prevention_inspect_template.inspect_config.custom_info_types.sensitivity_score`.
+	#[track_caller]
+	pub fn score(self, value: impl Arg<Token<String>>) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore<(rt::Given,)> { set(self, "score", value) }
 }
 
 impl DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("score").rules(&[ rt::Rule::Values(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("score").rules(&[rt::Rule::Values(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore::VALUES)])];
 
-    /// The sensitivity score applied to the resource.
-    ///
-    /// Required. The description is that of `google_data_loss_prevention_inspect_template.inspect_config.custom_info_types.sensitivity_score`.
-    #[inline]
-    pub fn score(&self) -> rt::Token<String> { rt::get(self, "score") }
+	/// The sensitivity score applied to the resource.
+	///
+	/// The description is that of `google_data_loss_prevention_inspect_template.inspect_config.custom_info_types.sensitivity_score`.
+	#[inline]
+	pub fn score(&self) -> Token<String> { get(self, "score") }
 }
 
 /// The values of `score`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore {
-    /// `SENSITIVITY_HIGH`
-    SensitivityHigh,
-    /// `SENSITIVITY_LOW`
-    SensitivityLow,
-    /// `SENSITIVITY_MODERATE`
-    SensitivityModerate,
-    /// `SENSITIVITY_UNKNOWN`
-    SensitivityUnknown,
+	/// `SENSITIVITY_HIGH`
+	SensitivityHigh,
+	/// `SENSITIVITY_LOW`
+	SensitivityLow,
+	/// `SENSITIVITY_MODERATE`
+	SensitivityModerate,
+	/// `SENSITIVITY_UNKNOWN`
+	SensitivityUnknown,
 }
 rt::values!(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore, ["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", "SENSITIVITY_UNKNOWN"]);
 
 rt::shape!(DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference, DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType, R0 = required::name);
 
 impl<R0> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType<(R0,)> {
-    /// Resource name of the requested StoredInfoType, for example 'organizations/433245324/storedInfoTypes/432452342'
-    /// or 'projects/project-id/storedInfoTypes/432452342'.
-    ///
-    /// Required. The description is that of `google_data_loss_prevention_inspect_template.inspect_config.custom_info_types.stored_type`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Resource name of the requested StoredInfoType, for example 'organizations/433245324/storedInfoTypes/432452342'
+	/// or 'projects/project-id/storedInfoTypes/432452342'.
+	///
+	/// Required. The description is that of `google_data_loss_prevention_inspect_template.inspect_config.custom_info_types.stored_type`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Resource name of the requested StoredInfoType, for example 'organizations/433245324/storedInfoTypes/432452342'
-    /// or 'projects/project-id/storedInfoTypes/432452342'.
-    ///
-    /// Required. The description is that of `google_data_loss_prevention_inspect_template.inspect_config.custom_info_types.stored_type`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource name of the requested StoredInfoType, for example 'organizations/433245324/storedInfoTypes/432452342'
+	/// or 'projects/project-id/storedInfoTypes/432452342'.
+	///
+	/// The description is that of `google_data_loss_prevention_inspect_template.inspect_config.custom_info_types.stored_type`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeOutputReference, DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoType, R0 = required::max_findings);
 
 impl<R0> DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoType<(R0,)> {
-    /// Max findings limit for the given infoType.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_findings(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoType<(rt::Given,)> { rt::set(self, "max_findings", value) }
+	/// Max findings limit for the given infoType.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_findings(self, value: impl Arg<Token<Number>>) -> DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoType<(rt::Given,)> { set(self, "max_findings", value) }
 }
 
 impl<S> DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoType<S> {
-    /// Type of information the findings limit applies to. Only one limit per infoType should be provided. If
-    /// InfoTypeLimit does not have an infoType, the DLP API applies the limit against all infoTypes that are found
-    /// but not specified in another InfoTypeLimit.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn info_type(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigInfoTypes>) -> Self { rt::nest(self, "info_type", build) }
+	/// Type of information the findings limit applies to. Only one limit per infoType should be provided. If
+	/// InfoTypeLimit does not have an infoType, the DLP API applies the limit against all infoTypes that are found
+	/// but not specified in another InfoTypeLimit.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn info_type(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigInfoTypes>) -> Self { nest(self, "info_type", build) }
 }
 
 impl DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("info_type").list().block::<DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference>().items(0, 1),
-        rt::required("max_findings"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("info_type").list().block::<DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference>().items(0, 1),
+		required("max_findings"),
+	];
 
-    /// Type of information the findings limit applies to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn info_type(&self) -> DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference { rt::get(self, "info_type") }
+	/// Type of information the findings limit applies to.
+	#[inline]
+	pub fn info_type(&self) -> DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference { get(self, "info_type") }
 
-    /// Max findings limit for the given infoType.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_findings(&self) -> rt::Token<rt::Number> { rt::get(self, "max_findings") }
+	/// Max findings limit for the given infoType.
+	#[inline]
+	pub fn max_findings(&self) -> Token<Number> { get(self, "max_findings") }
 }
 
 rt::shape!(DataLossPreventionInspectTemplateInspectConfigRuleSetRulesOutputReference, DataLossPreventionInspectTemplateInspectConfigRuleSetRules);
 
 impl<S> DataLossPreventionInspectTemplateInspectConfigRuleSetRules<S> {
-    /// The rule that specifies conditions when findings of infoTypes specified in InspectionRuleSet are removed
-    /// from results.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclusion_rule(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRule>) -> Self { rt::nest(self, "exclusion_rule", build) }
+	/// The rule that specifies conditions when findings of infoTypes specified in InspectionRuleSet are removed
+	/// from results.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclusion_rule(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRule>) -> Self { nest(self, "exclusion_rule", build) }
 
-    /// Hotword-based detection rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hotword_rule(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRule>) -> Self { rt::nest(self, "hotword_rule", build) }
+	/// Hotword-based detection rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hotword_rule(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRule>) -> Self { nest(self, "hotword_rule", build) }
 }
 
 impl DataLossPreventionInspectTemplateInspectConfigRuleSetRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exclusion_rule").list().block::<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleOutputReference>().items(0, 1),
-        rt::optional("hotword_rule").list().block::<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exclusion_rule").list().block::<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleOutputReference>().items(0, 1),
+		optional("hotword_rule").list().block::<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleOutputReference>().items(0, 1),
+	];
 
-    /// The rule that specifies conditions when findings of infoTypes specified in InspectionRuleSet are removed
-    /// from results.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclusion_rule(&self) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleOutputReference { rt::get(self, "exclusion_rule") }
+	/// The rule that specifies conditions when findings of infoTypes specified in InspectionRuleSet are removed
+	/// from results.
+	#[inline]
+	pub fn exclusion_rule(&self) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleOutputReference { get(self, "exclusion_rule") }
 
-    /// Hotword-based detection rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hotword_rule(&self) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleOutputReference { rt::get(self, "hotword_rule") }
+	/// Hotword-based detection rule.
+	#[inline]
+	pub fn hotword_rule(&self) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleOutputReference { get(self, "hotword_rule") }
 }
 
 rt::shape!(DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleOutputReference, DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRule, R0 = required::matching_type);
 
 impl<R0> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRule<(R0,)> {
-    /// How the rule is applied. See the documentation for more information: <https://cloud.google.com/dlp/docs/reference/rest/v2/InspectConfig#MatchingType>
-    /// Possible values: \["MATCHING_TYPE_FULL_MATCH", "MATCHING_TYPE_PARTIAL_MATCH", "MATCHING_TYPE_INVERSE_MATCH"\]
-    ///
-    /// Takes a [`DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleMatchingType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn matching_type(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRule<(rt::Given,)> { rt::set(self, "matching_type", value) }
+	/// How the rule is applied. See the documentation for more information: <https://cloud.google.com/dlp/docs/reference/rest/v2/InspectConfig#MatchingType>
+	/// Possible values: \["MATCHING_TYPE_FULL_MATCH", "MATCHING_TYPE_PARTIAL_MATCH", "MATCHING_TYPE_INVERSE_MATCH"\]
+	///
+	/// Takes a [`DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleMatchingType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn matching_type(self, value: impl Arg<Token<String>>) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRule<(rt::Given,)> { set(self, "matching_type", value) }
 }
 
 impl<S> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRule<S> {
-    /// Dictionary which defines the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dictionary(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionary>) -> Self { rt::nest(self, "dictionary", build) }
+	/// Dictionary which defines the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dictionary(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionary>) -> Self { nest(self, "dictionary", build) }
 
-    /// Drop if the hotword rule is contained in the proximate context. For tabular data, the context includes the
-    /// column name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_by_hotword(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotword>) -> Self { rt::nest(self, "exclude_by_hotword", build) }
+	/// Drop if the hotword rule is contained in the proximate context. For tabular data, the context includes the
+	/// column name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_by_hotword(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotword>) -> Self { nest(self, "exclude_by_hotword", build) }
 
-    /// Set of infoTypes for which findings would affect this rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_info_types(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypes>) -> Self { rt::nest(self, "exclude_info_types", build) }
+	/// Set of infoTypes for which findings would affect this rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_info_types(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypes>) -> Self { nest(self, "exclude_info_types", build) }
 
-    /// Regular expression which defines the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn regex(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegex>) -> Self { rt::nest(self, "regex", build) }
+	/// Regular expression which defines the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn regex(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegex>) -> Self { nest(self, "regex", build) }
 }
 
 impl DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dictionary").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionaryOutputReference>().items(0, 1),
-        rt::optional("exclude_by_hotword").list().block::<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordOutputReference>().items(0, 1),
-        rt::optional("exclude_info_types").list().block::<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesOutputReference>().items(0, 1),
-        rt::required("matching_type").rules(&[ rt::Rule::Values(DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleMatchingType::VALUES), ]),
-        rt::optional("regex").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegexOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dictionary").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionaryOutputReference>().items(0, 1),
+		optional("exclude_by_hotword").list().block::<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordOutputReference>().items(0, 1),
+		optional("exclude_info_types").list().block::<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesOutputReference>().items(0, 1),
+		required("matching_type").rules(&[rt::Rule::Values(DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleMatchingType::VALUES)]),
+		optional("regex").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegexOutputReference>().items(0, 1),
+	];
 
-    /// Dictionary which defines the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dictionary(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionaryOutputReference { rt::get(self, "dictionary") }
+	/// Dictionary which defines the rule.
+	#[inline]
+	pub fn dictionary(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionaryOutputReference { get(self, "dictionary") }
 
-    /// Drop if the hotword rule is contained in the proximate context.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_by_hotword(&self) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordOutputReference { rt::get(self, "exclude_by_hotword") }
+	/// Drop if the hotword rule is contained in the proximate context.
+	#[inline]
+	pub fn exclude_by_hotword(&self) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordOutputReference { get(self, "exclude_by_hotword") }
 
-    /// Set of infoTypes for which findings would affect this rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_info_types(&self) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesOutputReference { rt::get(self, "exclude_info_types") }
+	/// Set of infoTypes for which findings would affect this rule.
+	#[inline]
+	pub fn exclude_info_types(&self) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesOutputReference { get(self, "exclude_info_types") }
 
-    /// How the rule is applied.
-    ///
-    /// Required.
-    #[inline]
-    pub fn matching_type(&self) -> rt::Token<String> { rt::get(self, "matching_type") }
+	/// How the rule is applied.
+	#[inline]
+	pub fn matching_type(&self) -> Token<String> { get(self, "matching_type") }
 
-    /// Regular expression which defines the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn regex(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegexOutputReference { rt::get(self, "regex") }
+	/// Regular expression which defines the rule.
+	#[inline]
+	pub fn regex(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegexOutputReference { get(self, "regex") }
 }
 
 /// The values of `matching_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleMatchingType {
-    /// `MATCHING_TYPE_FULL_MATCH`
-    MatchingTypeFullMatch,
-    /// `MATCHING_TYPE_INVERSE_MATCH`
-    MatchingTypeInverseMatch,
-    /// `MATCHING_TYPE_PARTIAL_MATCH`
-    MatchingTypePartialMatch,
+	/// `MATCHING_TYPE_FULL_MATCH`
+	MatchingTypeFullMatch,
+	/// `MATCHING_TYPE_INVERSE_MATCH`
+	MatchingTypeInverseMatch,
+	/// `MATCHING_TYPE_PARTIAL_MATCH`
+	MatchingTypePartialMatch,
 }
 rt::values!(DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleMatchingType, ["MATCHING_TYPE_FULL_MATCH", "MATCHING_TYPE_INVERSE_MATCH", "MATCHING_TYPE_PARTIAL_MATCH"]);
 
 rt::shape!(DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleOutputReference, DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRule, R0 = required::hotword_regex, R1 = required::likelihood_adjustment, R2 = required::proximity);
 
 impl<R0, R1, R2> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRule<(R0, R1, R2)> {
-    /// Regular expression pattern defining what qualifies as a hotword.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hotword_regex(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegex>) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRule<(rt::Given, R1, R2)> { rt::nest(self, "hotword_regex", build) }
+	/// Regular expression pattern defining what qualifies as a hotword.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hotword_regex(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegex>) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRule<(rt::Given, R1, R2)> { nest(self, "hotword_regex", build) }
 
-    /// Likelihood adjustment to apply to all matching findings.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn likelihood_adjustment(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustment>) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRule<(R0, rt::Given, R2)> { rt::nest(self, "likelihood_adjustment", build) }
+	/// Likelihood adjustment to apply to all matching findings.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn likelihood_adjustment(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustment>) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRule<(R0, rt::Given, R2)> { nest(self, "likelihood_adjustment", build) }
 
-    /// Proximity of the finding within which the entire hotword must reside. The total length of the window cannot
-    /// exceed 1000 characters. Note that the finding itself will be included in the window, so that hotwords may be
-    /// used to match substrings of the finding itself. For example, the certainty of a phone number regex '(\d{3}) \d{3}-\d{4}'
-    /// could be adjusted upwards if the area code is known to be the local area code of a company office using the
-    /// hotword regex '(xxx)', where 'xxx' is the area code in question.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn proximity(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximity>) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRule<(R0, R1, rt::Given)> { rt::nest(self, "proximity", build) }
+	/// Proximity of the finding within which the entire hotword must reside. The total length of the window cannot
+	/// exceed 1000 characters. Note that the finding itself will be included in the window, so that hotwords may be
+	/// used to match substrings of the finding itself. For example, the certainty of a phone number regex '(\d{3}) \d{3}-\d{4}'
+	/// could be adjusted upwards if the area code is known to be the local area code of a company office using the
+	/// hotword regex '(xxx)', where 'xxx' is the area code in question.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn proximity(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximity>) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRule<(R0, R1, rt::Given)> { nest(self, "proximity", build) }
 }
 
 impl DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("hotword_regex").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegexOutputReference>().items(1, 1),
-        rt::required("likelihood_adjustment").list().block::<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentOutputReference>().items(1, 1),
-        rt::required("proximity").list().block::<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximityOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("hotword_regex").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegexOutputReference>().items(1, 1),
+		required("likelihood_adjustment").list().block::<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentOutputReference>().items(1, 1),
+		required("proximity").list().block::<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximityOutputReference>().items(1, 1),
+	];
 
-    /// Regular expression pattern defining what qualifies as a hotword.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hotword_regex(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegexOutputReference { rt::get(self, "hotword_regex") }
+	/// Regular expression pattern defining what qualifies as a hotword.
+	#[inline]
+	pub fn hotword_regex(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegexOutputReference { get(self, "hotword_regex") }
 
-    /// Likelihood adjustment to apply to all matching findings.
-    ///
-    /// Required.
-    #[inline]
-    pub fn likelihood_adjustment(&self) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentOutputReference { rt::get(self, "likelihood_adjustment") }
+	/// Likelihood adjustment to apply to all matching findings.
+	#[inline]
+	pub fn likelihood_adjustment(&self) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentOutputReference { get(self, "likelihood_adjustment") }
 
-    /// Proximity of the finding within which the entire hotword must reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn proximity(&self) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximityOutputReference { rt::get(self, "proximity") }
+	/// Proximity of the finding within which the entire hotword must reside.
+	#[inline]
+	pub fn proximity(&self) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximityOutputReference { get(self, "proximity") }
 }
 
 rt::shape!(DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordOutputReference, DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotword, R0 = required::hotword_regex, R1 = required::proximity);
 
 impl<R0, R1> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotword<(R0, R1)> {
-    /// Regular expression pattern defining what qualifies as a hotword.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hotword_regex(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegex>) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotword<(rt::Given, R1)> { rt::nest(self, "hotword_regex", build) }
+	/// Regular expression pattern defining what qualifies as a hotword.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hotword_regex(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegex>) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotword<(rt::Given, R1)> { nest(self, "hotword_regex", build) }
 
-    /// Proximity of the finding within which the entire hotword must reside. The total length of the window cannot
-    /// exceed 1000 characters. Note that the finding itself will be included in the window, so that hotwords may be
-    /// used to match substrings of the finding itself. For example, the certainty of a phone number regex '(\d{3}) \d{3}-\d{4}'
-    /// could be adjusted upwards if the area code is known to be the local area code of a company office using the
-    /// hotword regex '(xxx)', where 'xxx' is the area code in question.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn proximity(self, build: impl rt::Build<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximity>) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotword<(R0, rt::Given)> { rt::nest(self, "proximity", build) }
+	/// Proximity of the finding within which the entire hotword must reside. The total length of the window cannot
+	/// exceed 1000 characters. Note that the finding itself will be included in the window, so that hotwords may be
+	/// used to match substrings of the finding itself. For example, the certainty of a phone number regex '(\d{3}) \d{3}-\d{4}'
+	/// could be adjusted upwards if the area code is known to be the local area code of a company office using the
+	/// hotword regex '(xxx)', where 'xxx' is the area code in question.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn proximity(self, build: impl Build<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximity>) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotword<(R0, rt::Given)> { nest(self, "proximity", build) }
 }
 
 impl DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("hotword_regex").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegexOutputReference>().items(1, 1),
-        rt::required("proximity").list().block::<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximityOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("hotword_regex").list().block::<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegexOutputReference>().items(1, 1),
+		required("proximity").list().block::<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximityOutputReference>().items(1, 1),
+	];
 
-    /// Regular expression pattern defining what qualifies as a hotword.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hotword_regex(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegexOutputReference { rt::get(self, "hotword_regex") }
+	/// Regular expression pattern defining what qualifies as a hotword.
+	#[inline]
+	pub fn hotword_regex(&self) -> DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegexOutputReference { get(self, "hotword_regex") }
 
-    /// Proximity of the finding within which the entire hotword must reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn proximity(&self) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximityOutputReference { rt::get(self, "proximity") }
+	/// Proximity of the finding within which the entire hotword must reside.
+	#[inline]
+	pub fn proximity(&self) -> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximityOutputReference { get(self, "proximity") }
 }
 
 rt::shape!(DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentOutputReference, DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustment);
 
 impl<S> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustment<S> {
-    /// Set the likelihood of a finding to a fixed value. Either this or relative_likelihood can be set. Possible
-    /// values: \["VERY_UNLIKELY", "UNLIKELY", "POSSIBLE", "LIKELY", "VERY_LIKELY"\]
-    ///
-    /// Takes a [`DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentFixedLikelihood`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fixed_likelihood(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fixed_likelihood", value) }
+	/// Set the likelihood of a finding to a fixed value. Either this or relative_likelihood can be set. Possible
+	/// values: \["VERY_UNLIKELY", "UNLIKELY", "POSSIBLE", "LIKELY", "VERY_LIKELY"\]
+	///
+	/// Takes a [`DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentFixedLikelihood`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fixed_likelihood(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fixed_likelihood", value) }
 
-    /// Increase or decrease the likelihood by the specified number of levels. For example, if a finding would be
-    /// POSSIBLE without the detection rule and relativeLikelihood is 1, then it is upgraded to LIKELY, while a
-    /// value of -1 would downgrade it to UNLIKELY. Likelihood may never drop below VERY_UNLIKELY or exceed
-    /// VERY_LIKELY, so applying an adjustment of 1 followed by an adjustment of -1 when base likelihood is
-    /// VERY_LIKELY will result in a final likelihood of LIKELY. Either this or fixed_likelihood can be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn relative_likelihood(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "relative_likelihood", value) }
+	/// Increase or decrease the likelihood by the specified number of levels. For example, if a finding would be
+	/// POSSIBLE without the detection rule and relativeLikelihood is 1, then it is upgraded to LIKELY, while a
+	/// value of -1 would downgrade it to UNLIKELY. Likelihood may never drop below VERY_UNLIKELY or exceed
+	/// VERY_LIKELY, so applying an adjustment of 1 followed by an adjustment of -1 when base likelihood is
+	/// VERY_LIKELY will result in a final likelihood of LIKELY. Either this or fixed_likelihood can be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn relative_likelihood(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "relative_likelihood", value) }
 }
 
 impl DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fixed_likelihood").rules(&[ rt::Rule::Values(DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentFixedLikelihood::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("relative_likelihood"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fixed_likelihood").rules(&[rt::Rule::Values(DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentFixedLikelihood::VALUES), rt::Rule::MayBeEmpty]),
+		optional("relative_likelihood"),
+	];
 
-    /// Set the likelihood of a finding to a fixed value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fixed_likelihood(&self) -> rt::Token<String> { rt::get(self, "fixed_likelihood") }
+	/// Set the likelihood of a finding to a fixed value.
+	#[inline]
+	pub fn fixed_likelihood(&self) -> Token<String> { get(self, "fixed_likelihood") }
 
-    /// Increase or decrease the likelihood by the specified number of levels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn relative_likelihood(&self) -> rt::Token<rt::Number> { rt::get(self, "relative_likelihood") }
+	/// Increase or decrease the likelihood by the specified number of levels.
+	#[inline]
+	pub fn relative_likelihood(&self) -> Token<Number> { get(self, "relative_likelihood") }
 }
 
 /// The values of `fixed_likelihood`. Text and tokens fit there too.
@@ -965,108 +862,104 @@ pub use self::DataLossPreventionInspectTemplateInspectConfigMinLikelihood as Dat
 rt::shape!(DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximityOutputReference, DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximity);
 
 impl<S> DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximity<S> {
-    /// Number of characters after the finding to consider. Either this or window_before must be specified
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_inspect_template.inspect_config.rule_set.rules.hotword_rule.proximity`.
-    #[track_caller]
-    pub fn window_after(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "window_after", value) }
+	/// Number of characters after the finding to consider. Either this or window_before must be specified
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_inspect_template.inspect_config.rule_set.rules.hotword_rule.proximity`.
+	#[track_caller]
+	pub fn window_after(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "window_after", value) }
 
-    /// Number of characters before the finding to consider. Either this or window_after must be specified
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_inspect_template.inspect_config.rule_set.rules.hotword_rule.proximity`.
-    #[track_caller]
-    pub fn window_before(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "window_before", value) }
+	/// Number of characters before the finding to consider. Either this or window_after must be specified
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_inspect_template.inspect_config.rule_set.rules.hotword_rule.proximity`.
+	#[track_caller]
+	pub fn window_before(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "window_before", value) }
 }
 
 impl DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("window_after"),
-        rt::optional("window_before"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("window_after"), optional("window_before")];
 
-    /// Number of characters after the finding to consider.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_inspect_template.inspect_config.rule_set.rules.hotword_rule.proximity`.
-    #[inline]
-    pub fn window_after(&self) -> rt::Token<rt::Number> { rt::get(self, "window_after") }
+	/// Number of characters after the finding to consider.
+	///
+	/// The description is that of `google_data_loss_prevention_inspect_template.inspect_config.rule_set.rules.hotword_rule.proximity`.
+	#[inline]
+	pub fn window_after(&self) -> Token<Number> { get(self, "window_after") }
 
-    /// Number of characters before the finding to consider.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_inspect_template.inspect_config.rule_set.rules.hotword_rule.proximity`.
-    #[inline]
-    pub fn window_before(&self) -> rt::Token<rt::Number> { rt::get(self, "window_before") }
+	/// Number of characters before the finding to consider.
+	///
+	/// The description is that of `google_data_loss_prevention_inspect_template.inspect_config.rule_set.rules.hotword_rule.proximity`.
+	#[inline]
+	pub fn window_before(&self) -> Token<Number> { get(self, "window_before") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesList = rt::List<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesOutputReference>;
-pub type DataLossPreventionInspectTemplateInspectConfigInfoTypesList = rt::List<DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference>;
-pub type DataLossPreventionInspectTemplateInspectConfigRuleSetList = rt::List<DataLossPreventionInspectTemplateInspectConfigRuleSetOutputReference>;
-pub type DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeList = rt::List<DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeOutputReference>;
-pub type DataLossPreventionInspectTemplateInspectConfigRuleSetInfoTypesList = rt::List<DataLossPreventionInspectTemplateInspectConfigRuleSetInfoTypesOutputReference>;
-pub type DataLossPreventionInspectTemplateInspectConfigRuleSetRulesList = rt::List<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesOutputReference>;
-pub type DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesList = rt::List<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesOutputReference>;
+pub type DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesList = List<DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesOutputReference>;
+pub type DataLossPreventionInspectTemplateInspectConfigInfoTypesList = List<DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference>;
+pub type DataLossPreventionInspectTemplateInspectConfigRuleSetList = List<DataLossPreventionInspectTemplateInspectConfigRuleSetOutputReference>;
+pub type DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeList = List<DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeOutputReference>;
+pub type DataLossPreventionInspectTemplateInspectConfigRuleSetInfoTypesList = List<DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference>;
+pub type DataLossPreventionInspectTemplateInspectConfigRuleSetRulesList = List<DataLossPreventionInspectTemplateInspectConfigRuleSetRulesOutputReference>;
+pub type DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesList = List<DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::data_lineage_config::{
-    DataLineageConfigTimeouts as DataLossPreventionInspectTemplateTimeouts,
-    DataLineageConfigTimeoutsOutputReference as DataLossPreventionInspectTemplateTimeoutsOutputReference,
+	DataLineageConfigTimeouts as DataLossPreventionInspectTemplateTimeouts,
+	DataLineageConfigTimeoutsOutputReference as DataLossPreventionInspectTemplateTimeoutsOutputReference,
 };
 pub use super::data_loss_prevention_deidentify_template::{
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypes as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypes,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypes as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypes,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesOutputReference,
 };
 pub use self::{
-    DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesInfoType,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesInfoTypeOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionInspectTemplateInspectConfigInfoTypesSensitivityScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionInspectTemplateInspectConfigInfoTypesSensitivityScoreOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionInspectTemplateInspectConfigInfoTypesSensitivityScoreScore,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionInspectTemplateInspectConfigRuleSetInfoTypes,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetInfoTypesOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesInfoTypeSensitivityScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesInfoTypeSensitivityScoreOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesInfoTypeSensitivityScoreScore,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeInfoType,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionInspectTemplateInspectConfigRuleSetInfoTypesSensitivityScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetInfoTypesSensitivityScoreOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionInspectTemplateInspectConfigRuleSetInfoTypesSensitivityScoreScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeSensitivityScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeSensitivityScoreOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeSensitivityScoreScore,
-    DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximity as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordProximity,
-    DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximityOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordProximityOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypes,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesSensitivityScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesSensitivityScoreOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesSensitivityScoreScore,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesInfoType,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesInfoTypeOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionInspectTemplateInspectConfigInfoTypesSensitivityScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionInspectTemplateInspectConfigInfoTypesSensitivityScoreOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionInspectTemplateInspectConfigInfoTypesSensitivityScoreScore,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionInspectTemplateInspectConfigRuleSetInfoTypes,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetInfoTypesOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesInfoTypeSensitivityScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesInfoTypeSensitivityScoreOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesInfoTypeSensitivityScoreScore,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeInfoType,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionInspectTemplateInspectConfigRuleSetInfoTypesSensitivityScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetInfoTypesSensitivityScoreOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionInspectTemplateInspectConfigRuleSetInfoTypesSensitivityScoreScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeSensitivityScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeSensitivityScoreOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionInspectTemplateInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeSensitivityScoreScore,
+	DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximity as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordProximity,
+	DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximityOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordProximityOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypes,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesSensitivityScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesSensitivityScoreOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesSensitivityScoreScore,
 };
 pub use super::data_loss_prevention_job_trigger::{
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSurrogateType,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSurrogateTypeOutputReference,
-    DataLossPreventionJobTriggerIdentity as DataLossPreventionInspectTemplateIdentity,
-    DataLossPreventionJobTriggerIdentityOutputReference as DataLossPreventionInspectTemplateIdentityOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSurrogateType,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSurrogateTypeOutputReference,
+	DataLossPreventionJobTriggerIdentity as DataLossPreventionInspectTemplateIdentity,
+	DataLossPreventionJobTriggerIdentityOutputReference as DataLossPreventionInspectTemplateIdentityOutputReference,
 };
 pub use super::data_loss_prevention_stored_info_type::{
-    DataLossPreventionStoredInfoTypeDictionary as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionary,
-    DataLossPreventionStoredInfoTypeDictionaryOutputReference as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionaryOutputReference,
-    DataLossPreventionStoredInfoTypeRegex as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegex,
-    DataLossPreventionStoredInfoTypeRegexOutputReference as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegexOutputReference,
-    DataLossPreventionStoredInfoTypeDictionaryCloudStoragePath as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionaryCloudStoragePath,
-    DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionaryCloudStoragePathOutputReference,
-    DataLossPreventionStoredInfoTypeDictionaryWordList as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionaryWordList,
-    DataLossPreventionStoredInfoTypeDictionaryWordListOutputReference as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionaryWordListOutputReference,
-    DataLossPreventionStoredInfoTypeDictionary as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleDictionary,
-    DataLossPreventionStoredInfoTypeDictionaryOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleDictionaryOutputReference,
-    DataLossPreventionStoredInfoTypeRegex as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleRegex,
-    DataLossPreventionStoredInfoTypeRegexOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleRegexOutputReference,
-    DataLossPreventionStoredInfoTypeRegex as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleHotwordRegex,
-    DataLossPreventionStoredInfoTypeRegexOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleHotwordRegexOutputReference,
-    DataLossPreventionStoredInfoTypeDictionaryCloudStoragePath as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleDictionaryCloudStoragePath,
-    DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleDictionaryCloudStoragePathOutputReference,
-    DataLossPreventionStoredInfoTypeDictionaryWordList as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleDictionaryWordList,
-    DataLossPreventionStoredInfoTypeDictionaryWordListOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleDictionaryWordListOutputReference,
-    DataLossPreventionStoredInfoTypeRegex as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordHotwordRegex,
-    DataLossPreventionStoredInfoTypeRegexOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordHotwordRegexOutputReference,
+	DataLossPreventionStoredInfoTypeDictionary as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionary,
+	DataLossPreventionStoredInfoTypeDictionaryOutputReference as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionaryOutputReference,
+	DataLossPreventionStoredInfoTypeRegex as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegex,
+	DataLossPreventionStoredInfoTypeRegexOutputReference as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesRegexOutputReference,
+	DataLossPreventionStoredInfoTypeDictionaryCloudStoragePath as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionaryCloudStoragePath,
+	DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionaryCloudStoragePathOutputReference,
+	DataLossPreventionStoredInfoTypeDictionaryWordList as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionaryWordList,
+	DataLossPreventionStoredInfoTypeDictionaryWordListOutputReference as DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesDictionaryWordListOutputReference,
+	DataLossPreventionStoredInfoTypeDictionary as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleDictionary,
+	DataLossPreventionStoredInfoTypeDictionaryOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleDictionaryOutputReference,
+	DataLossPreventionStoredInfoTypeRegex as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleRegex,
+	DataLossPreventionStoredInfoTypeRegexOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleRegexOutputReference,
+	DataLossPreventionStoredInfoTypeRegex as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleHotwordRegex,
+	DataLossPreventionStoredInfoTypeRegexOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleHotwordRegexOutputReference,
+	DataLossPreventionStoredInfoTypeDictionaryCloudStoragePath as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleDictionaryCloudStoragePath,
+	DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleDictionaryCloudStoragePathOutputReference,
+	DataLossPreventionStoredInfoTypeDictionaryWordList as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleDictionaryWordList,
+	DataLossPreventionStoredInfoTypeDictionaryWordListOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleDictionaryWordListOutputReference,
+	DataLossPreventionStoredInfoTypeRegex as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordHotwordRegex,
+	DataLossPreventionStoredInfoTypeRegexOutputReference as DataLossPreventionInspectTemplateInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordHotwordRegexOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_loss_prevention_job_trigger` resource.
 ///
@@ -16,541 +16,470 @@ use super::super::required;
 pub struct DataLossPreventionJobTrigger(rt::Node);
 rt::root!(DataLossPreventionJobTrigger, DataLossPreventionJobTriggerConfig, R0 = required::parent, R1 = required::triggers);
 
-impl rt::Element for DataLossPreventionJobTrigger {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_loss_prevention_job_trigger";
+impl Element for DataLossPreventionJobTrigger {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_loss_prevention_job_trigger";
 }
 
 impl rt::Identified for DataLossPreventionJobTrigger {
-    type Identity = DataLossPreventionJobTriggerIdentity;
+	type Identity = DataLossPreventionJobTriggerIdentity;
 }
 
 impl DataLossPreventionJobTrigger {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::optional("inspect_job").list().block::<DataLossPreventionJobTriggerInspectJobOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("inspect_config", &[ rt::Rule::Within("custom_info_types", &[ rt::Rule::Within("info_type", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), rt::Rule::Within("info_types", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), rt::Rule::Within("limits", &[ rt::Rule::Within("max_findings_per_info_type", &[ rt::Rule::Within("info_type", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), ]), ]), rt::Rule::Within("rule_set", &[ rt::Rule::Within("info_types", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), rt::Rule::Within("rules", &[ rt::Rule::Within("exclusion_rule", &[ rt::Rule::Within("exclude_info_types", &[ rt::Rule::Within("info_types", &[ rt::Rule::Within("sensitivity_score", &[ rt::Rule::Within("score", &[ rt::Rule::Values(&[ "SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE", ]), ]), ]), ]), ]), ]), ]), ]), ]), ]),
-        rt::computed("last_run_time"),
-        rt::computed("name"),
-        rt::required("parent"),
-        rt::optional("status").rules(&[ rt::Rule::Values(DataLossPreventionJobTriggerStatus::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("timeouts").block::<DataLossPreventionJobTriggerTimeoutsOutputReference>(),
-        rt::optional("trigger_id"),
-        rt::required("triggers").list().block::<DataLossPreventionJobTriggerTriggersOutputReference>().items(1, 0),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("id"),
+		optional("inspect_job").list().block::<DataLossPreventionJobTriggerInspectJobOutputReference>().items(0, 1).rules(&[rt::Rule::Within("inspect_config", &[rt::Rule::Within("custom_info_types", &[rt::Rule::Within("info_type", &[rt::Rule::Within("sensitivity_score", &[rt::Rule::Within("score", &[rt::Rule::Values(&["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE"])])])]), rt::Rule::Within("sensitivity_score", &[rt::Rule::Within("score", &[rt::Rule::Values(&["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE"])])])]), rt::Rule::Within("info_types", &[rt::Rule::Within("sensitivity_score", &[rt::Rule::Within("score", &[rt::Rule::Values(&["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE"])])])]), rt::Rule::Within("limits", &[rt::Rule::Within("max_findings_per_info_type", &[rt::Rule::Within("info_type", &[rt::Rule::Within("sensitivity_score", &[rt::Rule::Within("score", &[rt::Rule::Values(&["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE"])])])])])]), rt::Rule::Within("rule_set", &[rt::Rule::Within("info_types", &[rt::Rule::Within("sensitivity_score", &[rt::Rule::Within("score", &[rt::Rule::Values(&["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE"])])])]), rt::Rule::Within("rules", &[rt::Rule::Within("exclusion_rule", &[rt::Rule::Within("exclude_info_types", &[rt::Rule::Within("info_types", &[rt::Rule::Within("sensitivity_score", &[rt::Rule::Within("score", &[rt::Rule::Values(&["SENSITIVITY_HIGH", "SENSITIVITY_LOW", "SENSITIVITY_MODERATE"])])])])])])])])])]),
+		computed("last_run_time"),
+		computed("name"),
+		required("parent"),
+		optional("status").rules(&[rt::Rule::Values(DataLossPreventionJobTriggerStatus::VALUES), rt::Rule::MayBeEmpty]),
+		optional("timeouts").block::<DataLossPreventionJobTriggerTimeoutsOutputReference>(),
+		optional("trigger_id"),
+		required("triggers").list().block::<DataLossPreventionJobTriggerTriggersOutputReference>().items(1, 0),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataLossPreventionJobTriggerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataLossPreventionJobTriggerConfig>) -> Self { declare(stack, id, build) }
 
-    /// The creation timestamp of an inspectTemplate. Set by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The creation timestamp of an inspectTemplate. Set by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of the job trigger.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the job trigger.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User set display name of the job trigger.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User set display name of the job trigger.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Controls what and how to inspect for findings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn inspect_job(&self) -> DataLossPreventionJobTriggerInspectJobOutputReference { rt::get(self, "inspect_job") }
+	/// Controls what and how to inspect for findings.
+	#[inline]
+	pub fn inspect_job(&self) -> DataLossPreventionJobTriggerInspectJobOutputReference { get(self, "inspect_job") }
 
-    /// The timestamp of the last time this trigger executed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_run_time(&self) -> rt::Token<String> { rt::get(self, "last_run_time") }
+	/// The timestamp of the last time this trigger executed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_run_time(&self) -> Token<String> { get(self, "last_run_time") }
 
-    /// The resource name of the job trigger. Set by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the job trigger. Set by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The parent of the trigger, either in the format 'projects/{{project}}' or 'projects/{{project}}/locations/{{location}}'
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The parent of the trigger, either in the format 'projects/{{project}}' or 'projects/{{project}}/locations/{{location}}'
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Whether the trigger is currently active.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// Whether the trigger is currently active.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataLossPreventionJobTriggerTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataLossPreventionJobTriggerTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The trigger id can contain uppercase and lowercase letters, numbers, and hyphens; that is, it must match the
-    /// regular expression: \[a-zA-Z\d-\_\]+.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn trigger_id(&self) -> rt::Token<String> { rt::get(self, "trigger_id") }
+	/// The trigger id can contain uppercase and lowercase letters, numbers, and hyphens; that is, it must match the
+	/// regular expression: \[a-zA-Z\d-\_\]+.
+	#[inline]
+	pub fn trigger_id(&self) -> Token<String> { get(self, "trigger_id") }
 
-    /// What event needs to occur for a new job to be started.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn triggers(&self) -> rt::List<DataLossPreventionJobTriggerTriggersOutputReference> { rt::get(self, "triggers") }
+	/// What event needs to occur for a new job to be started.
+	#[inline]
+	pub fn triggers(&self) -> List<DataLossPreventionJobTriggerTriggersOutputReference> { get(self, "triggers") }
 
-    /// The last update timestamp of an inspectTemplate. Set by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The last update timestamp of an inspectTemplate. Set by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataLossPreventionJobTriggerConfig<(R0, R1)> {
-    /// The parent of the trigger, either in the format 'projects/{{project}}' or 'projects/{{project}}/locations/{{location}}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionJobTriggerConfig<(rt::Given, R1)> { rt::set(self, "parent", value) }
+	/// The parent of the trigger, either in the format 'projects/{{project}}' or 'projects/{{project}}/locations/{{location}}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> DataLossPreventionJobTriggerConfig<(rt::Given, R1)> { set(self, "parent", value) }
 
-    /// What event needs to occur for a new job to be started.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn triggers(self, build: impl rt::Build<DataLossPreventionJobTriggerTriggers>) -> DataLossPreventionJobTriggerConfig<(R0, rt::Given)> { rt::nest(self, "triggers", build) }
+	/// What event needs to occur for a new job to be started.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn triggers(self, build: impl Build<DataLossPreventionJobTriggerTriggers>) -> DataLossPreventionJobTriggerConfig<(R0, rt::Given)> { nest(self, "triggers", build) }
 
-    /// Adds one `triggers` for each of `items`.
-    #[track_caller]
-    pub fn triggers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerTriggers, I>) -> DataLossPreventionJobTriggerConfig<(R0, rt::Given)> { rt::nest_each(self, "triggers", items, build) }
+	/// Adds one `triggers` for each of `items`.
+	#[track_caller]
+	pub fn triggers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerTriggers, I>) -> DataLossPreventionJobTriggerConfig<(R0, rt::Given)> { nest_each(self, "triggers", items, build) }
 }
 
 impl<S> DataLossPreventionJobTriggerConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of the job trigger.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the job trigger.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User set display name of the job trigger.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User set display name of the job trigger.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Controls what and how to inspect for findings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn inspect_job(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJob>) -> Self { rt::nest(self, "inspect_job", build) }
+	/// Controls what and how to inspect for findings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn inspect_job(self, build: impl Build<DataLossPreventionJobTriggerInspectJob>) -> Self { nest(self, "inspect_job", build) }
 
-    /// Whether the trigger is currently active. Default value: "HEALTHY" Possible values: \["PAUSED", "HEALTHY", "CANCELLED"\]
-    ///
-    /// Takes a [`DataLossPreventionJobTriggerStatus`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "status", value) }
+	/// Whether the trigger is currently active. Default value: "HEALTHY" Possible values: \["PAUSED", "HEALTHY", "CANCELLED"\]
+	///
+	/// Takes a [`DataLossPreventionJobTriggerStatus`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn status(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "status", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataLossPreventionJobTriggerTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataLossPreventionJobTriggerTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The trigger id can contain uppercase and lowercase letters, numbers, and hyphens; that is, it must match the
-    /// regular expression: \[a-zA-Z\d-\_\]+. The maximum length is 100 characters. Can be empty to allow the system
-    /// to generate one.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn trigger_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "trigger_id", value) }
+	/// The trigger id can contain uppercase and lowercase letters, numbers, and hyphens; that is, it must match the
+	/// regular expression: \[a-zA-Z\d-\_\]+. The maximum length is 100 characters. Can be empty to allow the system
+	/// to generate one.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn trigger_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "trigger_id", value) }
 }
 
 /// The values of `status`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionJobTriggerStatus {
-    /// `CANCELLED`
-    Cancelled,
-    /// `HEALTHY`
-    Healthy,
-    /// `PAUSED`
-    Paused,
+	/// `CANCELLED`
+	Cancelled,
+	/// `HEALTHY`
+	Healthy,
+	/// `PAUSED`
+	Paused,
 }
 rt::values!(DataLossPreventionJobTriggerStatus, ["CANCELLED", "HEALTHY", "PAUSED"]);
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobOutputReference, DataLossPreventionJobTriggerInspectJob, R0 = required::storage_config);
 
 impl<R0> DataLossPreventionJobTriggerInspectJob<(R0,)> {
-    /// Information on where to inspect
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn storage_config(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobStorageConfig>) -> DataLossPreventionJobTriggerInspectJob<(rt::Given,)> { rt::nest(self, "storage_config", build) }
+	/// Information on where to inspect
+	///
+	/// Required.
+	#[track_caller]
+	pub fn storage_config(self, build: impl Build<DataLossPreventionJobTriggerInspectJobStorageConfig>) -> DataLossPreventionJobTriggerInspectJob<(rt::Given,)> { nest(self, "storage_config", build) }
 }
 
 impl<S> DataLossPreventionJobTriggerInspectJob<S> {
-    /// Configuration block for the actions to execute on the completion of a job. Can be specified multiple times,
-    /// but only one for each type. Each action block supports fields documented below. This argument is processed
-    /// in [attribute-as-blocks mode](https://developer.hashicorp.com/terraform/language/attr-as-blocks).
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn actions(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobActions>) -> Self { rt::nest(self, "actions", build) }
+	/// Configuration block for the actions to execute on the completion of a job. Can be specified multiple times,
+	/// but only one for each type. Each action block supports fields documented below. This argument is processed
+	/// in [attribute-as-blocks mode](https://developer.hashicorp.com/terraform/language/attr-as-blocks).
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn actions(self, build: impl Build<DataLossPreventionJobTriggerInspectJobActions>) -> Self { nest(self, "actions", build) }
 
-    /// Adds one `actions` for each of `items`.
-    #[track_caller]
-    pub fn actions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobActions, I>) -> Self { rt::nest_each(self, "actions", items, build) }
+	/// Adds one `actions` for each of `items`.
+	#[track_caller]
+	pub fn actions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobActions, I>) -> Self { nest_each(self, "actions", items, build) }
 
-    /// The core content of the template.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn inspect_config(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfig>) -> Self { rt::nest(self, "inspect_config", build) }
+	/// The core content of the template.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn inspect_config(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfig>) -> Self { nest(self, "inspect_config", build) }
 
-    /// The name of the template to run when this job is triggered.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn inspect_template_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "inspect_template_name", value) }
+	/// The name of the template to run when this job is triggered.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn inspect_template_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "inspect_template_name", value) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("actions").list().block::<DataLossPreventionJobTriggerInspectJobActionsOutputReference>(),
-        rt::optional("inspect_config").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigOutputReference>().items(0, 1),
-        rt::optional("inspect_template_name"),
-        rt::required("storage_config").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("actions").list().block::<DataLossPreventionJobTriggerInspectJobActionsOutputReference>(),
+		optional("inspect_config").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigOutputReference>().items(0, 1),
+		optional("inspect_template_name"),
+		required("storage_config").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigOutputReference>().items(1, 1),
+	];
 
-    /// Configuration block for the actions to execute on the completion of a job.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn actions(&self) -> rt::List<DataLossPreventionJobTriggerInspectJobActionsOutputReference> { rt::get(self, "actions") }
+	/// Configuration block for the actions to execute on the completion of a job.
+	#[inline]
+	pub fn actions(&self) -> List<DataLossPreventionJobTriggerInspectJobActionsOutputReference> { get(self, "actions") }
 
-    /// The core content of the template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn inspect_config(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigOutputReference { rt::get(self, "inspect_config") }
+	/// The core content of the template.
+	#[inline]
+	pub fn inspect_config(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigOutputReference { get(self, "inspect_config") }
 
-    /// The name of the template to run when this job is triggered.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn inspect_template_name(&self) -> rt::Token<String> { rt::get(self, "inspect_template_name") }
+	/// The name of the template to run when this job is triggered.
+	#[inline]
+	pub fn inspect_template_name(&self) -> Token<String> { get(self, "inspect_template_name") }
 
-    /// Information on where to inspect
-    ///
-    /// Required.
-    #[inline]
-    pub fn storage_config(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigOutputReference { rt::get(self, "storage_config") }
+	/// Information on where to inspect
+	#[inline]
+	pub fn storage_config(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigOutputReference { get(self, "storage_config") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerTriggersOutputReference, DataLossPreventionJobTriggerTriggers);
 
 impl<S> DataLossPreventionJobTriggerTriggers<S> {
-    /// For use with hybrid jobs. Jobs must be manually created and finished.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn manual(self, build: impl rt::Build<DataLossPreventionJobTriggerTriggersManual>) -> Self { rt::nest(self, "manual", build) }
+	/// For use with hybrid jobs. Jobs must be manually created and finished.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn manual(self, build: impl Build<DataLossPreventionJobTriggerTriggersManual>) -> Self { nest(self, "manual", build) }
 
-    /// Schedule for triggered jobs
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schedule(self, build: impl rt::Build<DataLossPreventionJobTriggerTriggersSchedule>) -> Self { rt::nest(self, "schedule", build) }
+	/// Schedule for triggered jobs
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schedule(self, build: impl Build<DataLossPreventionJobTriggerTriggersSchedule>) -> Self { nest(self, "schedule", build) }
 }
 
 impl DataLossPreventionJobTriggerTriggersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("manual").list().block::<DataLossPreventionJobTriggerTriggersManualOutputReference>().items(0, 1),
-        rt::optional("schedule").list().block::<DataLossPreventionJobTriggerTriggersScheduleOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("manual").list().block::<DataLossPreventionJobTriggerTriggersManualOutputReference>().items(0, 1),
+		optional("schedule").list().block::<DataLossPreventionJobTriggerTriggersScheduleOutputReference>().items(0, 1),
+	];
 
-    /// For use with hybrid jobs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn manual(&self) -> DataLossPreventionJobTriggerTriggersManualOutputReference { rt::get(self, "manual") }
+	/// For use with hybrid jobs.
+	#[inline]
+	pub fn manual(&self) -> DataLossPreventionJobTriggerTriggersManualOutputReference { get(self, "manual") }
 
-    /// Schedule for triggered jobs
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schedule(&self) -> DataLossPreventionJobTriggerTriggersScheduleOutputReference { rt::get(self, "schedule") }
+	/// Schedule for triggered jobs
+	#[inline]
+	pub fn schedule(&self) -> DataLossPreventionJobTriggerTriggersScheduleOutputReference { get(self, "schedule") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobActionsOutputReference, DataLossPreventionJobTriggerInspectJobActions);
 
 impl<S> DataLossPreventionJobTriggerInspectJobActions<S> {
-    /// Create a de-identified copy of the requested table or files.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deidentify(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobActionsDeidentify>) -> Self { rt::nest(self, "deidentify", build) }
+	/// Create a de-identified copy of the requested table or files.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deidentify(self, build: impl Build<DataLossPreventionJobTriggerInspectJobActionsDeidentify>) -> Self { nest(self, "deidentify", build) }
 
-    /// Sends an email when the job completes. The email goes to IAM project owners and technical Essential
-    /// Contacts.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn job_notification_emails(self, build: impl rt::Build<DataLossPreventionJobTriggerTriggersManual>) -> Self { rt::nest(self, "job_notification_emails", build) }
+	/// Sends an email when the job completes. The email goes to IAM project owners and technical Essential
+	/// Contacts.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn job_notification_emails(self, build: impl Build<DataLossPreventionJobTriggerTriggersManual>) -> Self { nest(self, "job_notification_emails", build) }
 
-    /// Publish a message into a given Pub/Sub topic when the job completes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pub_sub(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobActionsPubSub>) -> Self { rt::nest(self, "pub_sub", build) }
+	/// Publish a message into a given Pub/Sub topic when the job completes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pub_sub(self, build: impl Build<DataLossPreventionJobTriggerInspectJobActionsPubSub>) -> Self { nest(self, "pub_sub", build) }
 
-    /// Publish findings of a DlpJob to Data Catalog.
-    ///
-    /// Optional.
-    #[deprecated = "`publish_findings_to_cloud_data_catalog` is deprecated and will be removed in a future major release. To publish findings to Dataplex Catalog, use `publish_findings_to_dataplex_catalog` instead."]
-    #[track_caller]
-    pub fn publish_findings_to_cloud_data_catalog(self, build: impl rt::Build<DataLossPreventionJobTriggerTriggersManual>) -> Self { rt::nest(self, "publish_findings_to_cloud_data_catalog", build) }
+	/// Publish findings of a DlpJob to Data Catalog.
+	///
+	/// Optional.
+	#[deprecated = "`publish_findings_to_cloud_data_catalog` is deprecated and will be removed in a future major release. To publish findings to Dataplex Catalog, use `publish_findings_to_dataplex_catalog` instead."]
+	#[track_caller]
+	pub fn publish_findings_to_cloud_data_catalog(self, build: impl Build<DataLossPreventionJobTriggerTriggersManual>) -> Self { nest(self, "publish_findings_to_cloud_data_catalog", build) }
 
-    /// Publish findings of a DlpJob as an aspect to Dataplex Universal Catalog.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn publish_findings_to_dataplex_catalog(self, build: impl rt::Build<DataLossPreventionJobTriggerTriggersManual>) -> Self { rt::nest(self, "publish_findings_to_dataplex_catalog", build) }
+	/// Publish findings of a DlpJob as an aspect to Dataplex Universal Catalog.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn publish_findings_to_dataplex_catalog(self, build: impl Build<DataLossPreventionJobTriggerTriggersManual>) -> Self { nest(self, "publish_findings_to_dataplex_catalog", build) }
 
-    /// Publish the result summary of a DlpJob to the Cloud Security Command Center.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn publish_summary_to_cscc(self, build: impl rt::Build<DataLossPreventionJobTriggerTriggersManual>) -> Self { rt::nest(self, "publish_summary_to_cscc", build) }
+	/// Publish the result summary of a DlpJob to the Cloud Security Command Center.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn publish_summary_to_cscc(self, build: impl Build<DataLossPreventionJobTriggerTriggersManual>) -> Self { nest(self, "publish_summary_to_cscc", build) }
 
-    /// Enable Stackdriver metric dlp.googleapis.com/findingCount.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn publish_to_stackdriver(self, build: impl rt::Build<DataLossPreventionJobTriggerTriggersManual>) -> Self { rt::nest(self, "publish_to_stackdriver", build) }
+	/// Enable Stackdriver metric dlp.googleapis.com/findingCount.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn publish_to_stackdriver(self, build: impl Build<DataLossPreventionJobTriggerTriggersManual>) -> Self { nest(self, "publish_to_stackdriver", build) }
 
-    /// If set, the detailed findings will be persisted to the specified OutputStorageConfig. Only a single instance
-    /// of this action can be specified. Compatible with: Inspect, Risk
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn save_findings(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobActionsSaveFindings>) -> Self { rt::nest(self, "save_findings", build) }
+	/// If set, the detailed findings will be persisted to the specified OutputStorageConfig. Only a single instance
+	/// of this action can be specified. Compatible with: Inspect, Risk
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn save_findings(self, build: impl Build<DataLossPreventionJobTriggerInspectJobActionsSaveFindings>) -> Self { nest(self, "save_findings", build) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobActionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deidentify").list().block::<DataLossPreventionJobTriggerInspectJobActionsDeidentifyOutputReference>().items(0, 1),
-        rt::optional("job_notification_emails").list().block::<DataLossPreventionJobTriggerTriggersManualOutputReference>().items(0, 1),
-        rt::optional("pub_sub").list().block::<DataLossPreventionJobTriggerInspectJobActionsPubSubOutputReference>().items(0, 1),
-        rt::optional("publish_findings_to_cloud_data_catalog").list().block::<DataLossPreventionJobTriggerTriggersManualOutputReference>().items(0, 1),
-        rt::optional("publish_findings_to_dataplex_catalog").list().block::<DataLossPreventionJobTriggerTriggersManualOutputReference>().items(0, 1),
-        rt::optional("publish_summary_to_cscc").list().block::<DataLossPreventionJobTriggerTriggersManualOutputReference>().items(0, 1),
-        rt::optional("publish_to_stackdriver").list().block::<DataLossPreventionJobTriggerTriggersManualOutputReference>().items(0, 1),
-        rt::optional("save_findings").list().block::<DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deidentify").list().block::<DataLossPreventionJobTriggerInspectJobActionsDeidentifyOutputReference>().items(0, 1),
+		optional("job_notification_emails").list().block::<DataLossPreventionJobTriggerTriggersManualOutputReference>().items(0, 1),
+		optional("pub_sub").list().block::<DataLossPreventionJobTriggerInspectJobActionsPubSubOutputReference>().items(0, 1),
+		optional("publish_findings_to_cloud_data_catalog").list().block::<DataLossPreventionJobTriggerTriggersManualOutputReference>().items(0, 1),
+		optional("publish_findings_to_dataplex_catalog").list().block::<DataLossPreventionJobTriggerTriggersManualOutputReference>().items(0, 1),
+		optional("publish_summary_to_cscc").list().block::<DataLossPreventionJobTriggerTriggersManualOutputReference>().items(0, 1),
+		optional("publish_to_stackdriver").list().block::<DataLossPreventionJobTriggerTriggersManualOutputReference>().items(0, 1),
+		optional("save_findings").list().block::<DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputReference>().items(0, 1),
+	];
 
-    /// Create a de-identified copy of the requested table or files.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deidentify(&self) -> DataLossPreventionJobTriggerInspectJobActionsDeidentifyOutputReference { rt::get(self, "deidentify") }
+	/// Create a de-identified copy of the requested table or files.
+	#[inline]
+	pub fn deidentify(&self) -> DataLossPreventionJobTriggerInspectJobActionsDeidentifyOutputReference { get(self, "deidentify") }
 
-    /// Sends an email when the job completes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn job_notification_emails(&self) -> DataLossPreventionJobTriggerTriggersManualOutputReference { rt::get(self, "job_notification_emails") }
+	/// Sends an email when the job completes.
+	#[inline]
+	pub fn job_notification_emails(&self) -> DataLossPreventionJobTriggerTriggersManualOutputReference { get(self, "job_notification_emails") }
 
-    /// Publish a message into a given Pub/Sub topic when the job completes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pub_sub(&self) -> DataLossPreventionJobTriggerInspectJobActionsPubSubOutputReference { rt::get(self, "pub_sub") }
+	/// Publish a message into a given Pub/Sub topic when the job completes.
+	#[inline]
+	pub fn pub_sub(&self) -> DataLossPreventionJobTriggerInspectJobActionsPubSubOutputReference { get(self, "pub_sub") }
 
-    /// Publish findings of a DlpJob to Data Catalog.
-    ///
-    /// Optional.
-    #[deprecated = "`publish_findings_to_cloud_data_catalog` is deprecated and will be removed in a future major release. To publish findings to Dataplex Catalog, use `publish_findings_to_dataplex_catalog` instead."]
-    #[inline]
-    pub fn publish_findings_to_cloud_data_catalog(&self) -> DataLossPreventionJobTriggerTriggersManualOutputReference { rt::get(self, "publish_findings_to_cloud_data_catalog") }
+	/// Publish findings of a DlpJob to Data Catalog.
+	#[deprecated = "`publish_findings_to_cloud_data_catalog` is deprecated and will be removed in a future major release. To publish findings to Dataplex Catalog, use `publish_findings_to_dataplex_catalog` instead."]
+	#[inline]
+	pub fn publish_findings_to_cloud_data_catalog(&self) -> DataLossPreventionJobTriggerTriggersManualOutputReference { get(self, "publish_findings_to_cloud_data_catalog") }
 
-    /// Publish findings of a DlpJob as an aspect to Dataplex Universal Catalog.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn publish_findings_to_dataplex_catalog(&self) -> DataLossPreventionJobTriggerTriggersManualOutputReference { rt::get(self, "publish_findings_to_dataplex_catalog") }
+	/// Publish findings of a DlpJob as an aspect to Dataplex Universal Catalog.
+	#[inline]
+	pub fn publish_findings_to_dataplex_catalog(&self) -> DataLossPreventionJobTriggerTriggersManualOutputReference { get(self, "publish_findings_to_dataplex_catalog") }
 
-    /// Publish the result summary of a DlpJob to the Cloud Security Command Center.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn publish_summary_to_cscc(&self) -> DataLossPreventionJobTriggerTriggersManualOutputReference { rt::get(self, "publish_summary_to_cscc") }
+	/// Publish the result summary of a DlpJob to the Cloud Security Command Center.
+	#[inline]
+	pub fn publish_summary_to_cscc(&self) -> DataLossPreventionJobTriggerTriggersManualOutputReference { get(self, "publish_summary_to_cscc") }
 
-    /// Enable Stackdriver metric dlp.googleapis.com/findingCount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn publish_to_stackdriver(&self) -> DataLossPreventionJobTriggerTriggersManualOutputReference { rt::get(self, "publish_to_stackdriver") }
+	/// Enable Stackdriver metric dlp.googleapis.com/findingCount.
+	#[inline]
+	pub fn publish_to_stackdriver(&self) -> DataLossPreventionJobTriggerTriggersManualOutputReference { get(self, "publish_to_stackdriver") }
 
-    /// If set, the detailed findings will be persisted to the specified OutputStorageConfig.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn save_findings(&self) -> DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputReference { rt::get(self, "save_findings") }
+	/// If set, the detailed findings will be persisted to the specified OutputStorageConfig.
+	#[inline]
+	pub fn save_findings(&self) -> DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputReference { get(self, "save_findings") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobInspectConfigOutputReference, DataLossPreventionJobTriggerInspectJobInspectConfig);
 
 impl<S> DataLossPreventionJobTriggerInspectJobInspectConfig<S> {
-    /// Custom info types to be used. See <https://cloud.google.com/dlp/docs/creating-custom-infotypes> to learn
-    /// more.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn custom_info_types(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypes>) -> Self { rt::nest(self, "custom_info_types", build) }
+	/// Custom info types to be used. See <https://cloud.google.com/dlp/docs/creating-custom-infotypes> to learn
+	/// more.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn custom_info_types(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypes>) -> Self { nest(self, "custom_info_types", build) }
 
-    /// Adds one `custom_info_types` for each of `items`.
-    #[track_caller]
-    pub fn custom_info_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypes, I>) -> Self { rt::nest_each(self, "custom_info_types", items, build) }
+	/// Adds one `custom_info_types` for each of `items`.
+	#[track_caller]
+	pub fn custom_info_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypes, I>) -> Self { nest_each(self, "custom_info_types", items, build) }
 
-    /// When true, excludes type information of the findings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_info_types(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "exclude_info_types", value) }
+	/// When true, excludes type information of the findings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_info_types(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "exclude_info_types", value) }
 
-    /// When true, a contextual quote from the data that triggered a finding is included in the response.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_quote(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_quote", value) }
+	/// When true, a contextual quote from the data that triggered a finding is included in the response.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_quote(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "include_quote", value) }
 
-    /// Restricts what infoTypes to look for. The values must correspond to InfoType values returned by
-    /// infoTypes.list or listed at <https://cloud.google.com/dlp/docs/infotypes-reference>.
-    ///
-    /// When no InfoTypes or CustomInfoTypes are specified in a request, the system may automatically choose what
-    /// detectors to run. By default this may be all types, but may change over time as detectors are updated.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn info_types(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypes>) -> Self { rt::nest(self, "info_types", build) }
+	/// Restricts what infoTypes to look for. The values must correspond to InfoType values returned by
+	/// infoTypes.list or listed at <https://cloud.google.com/dlp/docs/infotypes-reference>.
+	///
+	/// When no InfoTypes or CustomInfoTypes are specified in a request, the system may automatically choose what
+	/// detectors to run. By default this may be all types, but may change over time as detectors are updated.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn info_types(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypes>) -> Self { nest(self, "info_types", build) }
 
-    /// Adds one `info_types` for each of `items`.
-    #[track_caller]
-    pub fn info_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypes, I>) -> Self { rt::nest_each(self, "info_types", items, build) }
+	/// Adds one `info_types` for each of `items`.
+	#[track_caller]
+	pub fn info_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypes, I>) -> Self { nest_each(self, "info_types", items, build) }
 
-    /// Configuration to control the number of findings returned.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn limits(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigLimits>) -> Self { rt::nest(self, "limits", build) }
+	/// Configuration to control the number of findings returned.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn limits(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigLimits>) -> Self { nest(self, "limits", build) }
 
-    /// Only returns findings equal or above this threshold. See <https://cloud.google.com/dlp/docs/likelihood> for
-    /// more info Default value: "POSSIBLE" Possible values: \["VERY_UNLIKELY", "UNLIKELY", "POSSIBLE", "LIKELY", "VERY_LIKELY"\]
-    ///
-    /// Takes a [`DataLossPreventionJobTriggerInspectJobInspectConfigMinLikelihood`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_likelihood(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_likelihood", value) }
+	/// Only returns findings equal or above this threshold. See <https://cloud.google.com/dlp/docs/likelihood> for
+	/// more info Default value: "POSSIBLE" Possible values: \["VERY_UNLIKELY", "UNLIKELY", "POSSIBLE", "LIKELY", "VERY_LIKELY"\]
+	///
+	/// Takes a [`DataLossPreventionJobTriggerInspectJobInspectConfigMinLikelihood`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_likelihood(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_likelihood", value) }
 
-    /// Set of rules to apply to the findings for this InspectConfig. Exclusion rules, contained in the set are
-    /// executed in the end, other rules are executed in the order they are specified for each info type.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn rule_set(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSet>) -> Self { rt::nest(self, "rule_set", build) }
+	/// Set of rules to apply to the findings for this InspectConfig. Exclusion rules, contained in the set are
+	/// executed in the end, other rules are executed in the order they are specified for each info type.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn rule_set(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSet>) -> Self { nest(self, "rule_set", build) }
 
-    /// Adds one `rule_set` for each of `items`.
-    #[track_caller]
-    pub fn rule_set_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSet, I>) -> Self { rt::nest_each(self, "rule_set", items, build) }
+	/// Adds one `rule_set` for each of `items`.
+	#[track_caller]
+	pub fn rule_set_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSet, I>) -> Self { nest_each(self, "rule_set", items, build) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobInspectConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_info_types").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesOutputReference>(),
-        rt::optional("exclude_info_types"),
-        rt::optional("include_quote"),
-        rt::optional("info_types").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference>(),
-        rt::optional("limits").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigLimitsOutputReference>().items(0, 1),
-        rt::optional("min_likelihood").rules(&[ rt::Rule::Values(DataLossPreventionJobTriggerInspectJobInspectConfigMinLikelihood::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("rule_set").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_info_types").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesOutputReference>(),
+		optional("exclude_info_types"),
+		optional("include_quote"),
+		optional("info_types").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference>(),
+		optional("limits").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigLimitsOutputReference>().items(0, 1),
+		optional("min_likelihood").rules(&[rt::Rule::Values(DataLossPreventionJobTriggerInspectJobInspectConfigMinLikelihood::VALUES), rt::Rule::MayBeEmpty]),
+		optional("rule_set").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetOutputReference>(),
+	];
 
-    /// Custom info types to be used.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn custom_info_types(&self) -> rt::List<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesOutputReference> { rt::get(self, "custom_info_types") }
+	/// Custom info types to be used.
+	#[inline]
+	pub fn custom_info_types(&self) -> List<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesOutputReference> { get(self, "custom_info_types") }
 
-    /// When true, excludes type information of the findings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_info_types(&self) -> rt::Token<bool> { rt::get(self, "exclude_info_types") }
+	/// When true, excludes type information of the findings.
+	#[inline]
+	pub fn exclude_info_types(&self) -> Token<bool> { get(self, "exclude_info_types") }
 
-    /// When true, a contextual quote from the data that triggered a finding is included in the response.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_quote(&self) -> rt::Token<bool> { rt::get(self, "include_quote") }
+	/// When true, a contextual quote from the data that triggered a finding is included in the response.
+	#[inline]
+	pub fn include_quote(&self) -> Token<bool> { get(self, "include_quote") }
 
-    /// Restricts what infoTypes to look for.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn info_types(&self) -> rt::List<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference> { rt::get(self, "info_types") }
+	/// Restricts what infoTypes to look for.
+	#[inline]
+	pub fn info_types(&self) -> List<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference> { get(self, "info_types") }
 
-    /// Configuration to control the number of findings returned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn limits(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigLimitsOutputReference { rt::get(self, "limits") }
+	/// Configuration to control the number of findings returned.
+	#[inline]
+	pub fn limits(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigLimitsOutputReference { get(self, "limits") }
 
-    /// Only returns findings equal or above this threshold.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_likelihood(&self) -> rt::Token<String> { rt::get(self, "min_likelihood") }
+	/// Only returns findings equal or above this threshold.
+	#[inline]
+	pub fn min_likelihood(&self) -> Token<String> { get(self, "min_likelihood") }
 
-    /// Set of rules to apply to the findings for this InspectConfig.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rule_set(&self) -> rt::List<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetOutputReference> { rt::get(self, "rule_set") }
+	/// Set of rules to apply to the findings for this InspectConfig.
+	#[inline]
+	pub fn rule_set(&self) -> List<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetOutputReference> { get(self, "rule_set") }
 }
 
 /// The values of `min_likelihood`. Text and tokens fit there too.
@@ -559,368 +488,326 @@ pub use super::data_loss_prevention_inspect_template::DataLossPreventionInspectT
 rt::shape!(DataLossPreventionJobTriggerInspectJobStorageConfigOutputReference, DataLossPreventionJobTriggerInspectJobStorageConfig);
 
 impl<S> DataLossPreventionJobTriggerInspectJobStorageConfig<S> {
-    /// Options defining BigQuery table and row identifiers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn big_query_options(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptions>) -> Self { rt::nest(self, "big_query_options", build) }
+	/// Options defining BigQuery table and row identifiers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn big_query_options(self, build: impl Build<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptions>) -> Self { nest(self, "big_query_options", build) }
 
-    /// Options defining a file or a set of files within a Google Cloud Storage bucket.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_storage_options(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptions>) -> Self { rt::nest(self, "cloud_storage_options", build) }
+	/// Options defining a file or a set of files within a Google Cloud Storage bucket.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_storage_options(self, build: impl Build<DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptions>) -> Self { nest(self, "cloud_storage_options", build) }
 
-    /// Options defining a data set within Google Cloud Datastore.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn datastore_options(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptions>) -> Self { rt::nest(self, "datastore_options", build) }
+	/// Options defining a data set within Google Cloud Datastore.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn datastore_options(self, build: impl Build<DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptions>) -> Self { nest(self, "datastore_options", build) }
 
-    /// Configuration to control jobs where the content being inspected is outside of Google Cloud Platform.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hybrid_options(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptions>) -> Self { rt::nest(self, "hybrid_options", build) }
+	/// Configuration to control jobs where the content being inspected is outside of Google Cloud Platform.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hybrid_options(self, build: impl Build<DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptions>) -> Self { nest(self, "hybrid_options", build) }
 
-    /// Configuration of the timespan of the items to include in scanning
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timespan_config(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobStorageConfigTimespanConfig>) -> Self { rt::nest(self, "timespan_config", build) }
+	/// Configuration of the timespan of the items to include in scanning
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timespan_config(self, build: impl Build<DataLossPreventionJobTriggerInspectJobStorageConfigTimespanConfig>) -> Self { nest(self, "timespan_config", build) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobStorageConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("big_query_options").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsOutputReference>().items(0, 1),
-        rt::optional("cloud_storage_options").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsOutputReference>().items(0, 1),
-        rt::optional("datastore_options").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsOutputReference>().items(0, 1),
-        rt::optional("hybrid_options").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsOutputReference>().items(0, 1),
-        rt::optional("timespan_config").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigTimespanConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("big_query_options").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsOutputReference>().items(0, 1),
+		optional("cloud_storage_options").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsOutputReference>().items(0, 1),
+		optional("datastore_options").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsOutputReference>().items(0, 1),
+		optional("hybrid_options").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsOutputReference>().items(0, 1),
+		optional("timespan_config").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigTimespanConfigOutputReference>().items(0, 1),
+	];
 
-    /// Options defining BigQuery table and row identifiers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn big_query_options(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsOutputReference { rt::get(self, "big_query_options") }
+	/// Options defining BigQuery table and row identifiers.
+	#[inline]
+	pub fn big_query_options(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsOutputReference { get(self, "big_query_options") }
 
-    /// Options defining a file or a set of files within a Google Cloud Storage bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_storage_options(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsOutputReference { rt::get(self, "cloud_storage_options") }
+	/// Options defining a file or a set of files within a Google Cloud Storage bucket.
+	#[inline]
+	pub fn cloud_storage_options(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsOutputReference { get(self, "cloud_storage_options") }
 
-    /// Options defining a data set within Google Cloud Datastore.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn datastore_options(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsOutputReference { rt::get(self, "datastore_options") }
+	/// Options defining a data set within Google Cloud Datastore.
+	#[inline]
+	pub fn datastore_options(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsOutputReference { get(self, "datastore_options") }
 
-    /// Configuration to control jobs where the content being inspected is outside of Google Cloud Platform.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hybrid_options(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsOutputReference { rt::get(self, "hybrid_options") }
+	/// Configuration to control jobs where the content being inspected is outside of Google Cloud Platform.
+	#[inline]
+	pub fn hybrid_options(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsOutputReference { get(self, "hybrid_options") }
 
-    /// Configuration of the timespan of the items to include in scanning
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timespan_config(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigTimespanConfigOutputReference { rt::get(self, "timespan_config") }
+	/// Configuration of the timespan of the items to include in scanning
+	#[inline]
+	pub fn timespan_config(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigTimespanConfigOutputReference { get(self, "timespan_config") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerTriggersManualOutputReference, DataLossPreventionJobTriggerTriggersManual);
 
 impl DataLossPreventionJobTriggerTriggersManualOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(DataLossPreventionJobTriggerTriggersScheduleOutputReference, DataLossPreventionJobTriggerTriggersSchedule);
 
 impl<S> DataLossPreventionJobTriggerTriggersSchedule<S> {
-    /// With this option a job is started a regular periodic basis. For example: every day (86400 seconds).
-    ///
-    /// A scheduled start time will be skipped if the previous execution has not ended when its scheduled time
-    /// occurs.
-    ///
-    /// This value must be set to a time duration greater than or equal to 1 day and can be no longer than 60 days.
-    ///
-    /// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn recurrence_period_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "recurrence_period_duration", value) }
+	/// With this option a job is started a regular periodic basis. For example: every day (86400 seconds).
+	///
+	/// A scheduled start time will be skipped if the previous execution has not ended when its scheduled time
+	/// occurs.
+	///
+	/// This value must be set to a time duration greater than or equal to 1 day and can be no longer than 60 days.
+	///
+	/// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn recurrence_period_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "recurrence_period_duration", value) }
 }
 
 impl DataLossPreventionJobTriggerTriggersScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("recurrence_period_duration")];
+	const TABLE: &[rt::Member] = &[optional("recurrence_period_duration")];
 
-    /// With this option a job is started a regular periodic basis.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn recurrence_period_duration(&self) -> rt::Token<String> { rt::get(self, "recurrence_period_duration") }
+	/// With this option a job is started a regular periodic basis.
+	#[inline]
+	pub fn recurrence_period_duration(&self) -> Token<String> { get(self, "recurrence_period_duration") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobActionsDeidentifyOutputReference, DataLossPreventionJobTriggerInspectJobActionsDeidentify, R0 = required::cloud_storage_output);
 
 impl<R0> DataLossPreventionJobTriggerInspectJobActionsDeidentify<(R0,)> {
-    /// User settable Cloud Storage bucket and folders to store de-identified files.
-    ///
-    /// This field must be set for cloud storage deidentification.
-    ///
-    /// The output Cloud Storage bucket must be different from the input bucket.
-    ///
-    /// De-identified files will overwrite files in the output path.
-    ///
-    /// Form of: gs://bucket/folder/ or gs://bucket
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cloud_storage_output(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionJobTriggerInspectJobActionsDeidentify<(rt::Given,)> { rt::set(self, "cloud_storage_output", value) }
+	/// User settable Cloud Storage bucket and folders to store de-identified files.
+	///
+	/// This field must be set for cloud storage deidentification.
+	///
+	/// The output Cloud Storage bucket must be different from the input bucket.
+	///
+	/// De-identified files will overwrite files in the output path.
+	///
+	/// Form of: gs://bucket/folder/ or gs://bucket
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cloud_storage_output(self, value: impl Arg<Token<String>>) -> DataLossPreventionJobTriggerInspectJobActionsDeidentify<(rt::Given,)> { set(self, "cloud_storage_output", value) }
 }
 
 impl<S> DataLossPreventionJobTriggerInspectJobActionsDeidentify<S> {
-    /// List of user-specified file type groups to transform. If specified, only the files with these filetypes will
-    /// be transformed.
-    ///
-    /// If empty, all supported files will be transformed. Supported types may be automatically added over time.
-    ///
-    /// If a file type is set in this field that isn't supported by the Deidentify action then the job will fail and
-    /// will not be successfully created/started. Possible values: \["IMAGE", "TEXT_FILE", "CSV", "TSV"\]
-    ///
-    /// Takes a [`DataLossPreventionJobTriggerInspectJobActionsDeidentifyFileTypesToTransform`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file_types_to_transform(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "file_types_to_transform", value) }
+	/// List of user-specified file type groups to transform. If specified, only the files with these filetypes will
+	/// be transformed.
+	///
+	/// If empty, all supported files will be transformed. Supported types may be automatically added over time.
+	///
+	/// If a file type is set in this field that isn't supported by the Deidentify action then the job will fail and
+	/// will not be successfully created/started. Possible values: \["IMAGE", "TEXT_FILE", "CSV", "TSV"\]
+	///
+	/// Takes a [`DataLossPreventionJobTriggerInspectJobActionsDeidentifyFileTypesToTransform`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file_types_to_transform(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "file_types_to_transform", value) }
 
-    /// User specified deidentify templates and configs for structured, unstructured, and image files.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn transformation_config(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationConfig>) -> Self { rt::nest(self, "transformation_config", build) }
+	/// User specified deidentify templates and configs for structured, unstructured, and image files.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn transformation_config(self, build: impl Build<DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationConfig>) -> Self { nest(self, "transformation_config", build) }
 
-    /// Config for storing transformation details.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn transformation_details_storage_config(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfig>) -> Self { rt::nest(self, "transformation_details_storage_config", build) }
+	/// Config for storing transformation details.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn transformation_details_storage_config(self, build: impl Build<DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfig>) -> Self { nest(self, "transformation_details_storage_config", build) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobActionsDeidentifyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cloud_storage_output"),
-        rt::optional("file_types_to_transform").list().rules(&[ rt::Rule::Values(DataLossPreventionJobTriggerInspectJobActionsDeidentifyFileTypesToTransform::VALUES), ]),
-        rt::optional("transformation_config").list().block::<DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationConfigOutputReference>().items(0, 1),
-        rt::optional("transformation_details_storage_config").list().block::<DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cloud_storage_output"),
+		optional("file_types_to_transform").list().rules(&[rt::Rule::Values(DataLossPreventionJobTriggerInspectJobActionsDeidentifyFileTypesToTransform::VALUES)]),
+		optional("transformation_config").list().block::<DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationConfigOutputReference>().items(0, 1),
+		optional("transformation_details_storage_config").list().block::<DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigOutputReference>().items(0, 1),
+	];
 
-    /// User settable Cloud Storage bucket and folders to store de-identified files.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cloud_storage_output(&self) -> rt::Token<String> { rt::get(self, "cloud_storage_output") }
+	/// User settable Cloud Storage bucket and folders to store de-identified files.
+	#[inline]
+	pub fn cloud_storage_output(&self) -> Token<String> { get(self, "cloud_storage_output") }
 
-    /// List of user-specified file type groups to transform.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file_types_to_transform(&self) -> rt::List<rt::Token<String>> { rt::get(self, "file_types_to_transform") }
+	/// List of user-specified file type groups to transform.
+	#[inline]
+	pub fn file_types_to_transform(&self) -> List<Token<String>> { get(self, "file_types_to_transform") }
 
-    /// User specified deidentify templates and configs for structured, unstructured, and image files.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn transformation_config(&self) -> DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationConfigOutputReference { rt::get(self, "transformation_config") }
+	/// User specified deidentify templates and configs for structured, unstructured, and image files.
+	#[inline]
+	pub fn transformation_config(&self) -> DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationConfigOutputReference { get(self, "transformation_config") }
 
-    /// Config for storing transformation details.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn transformation_details_storage_config(&self) -> DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigOutputReference { rt::get(self, "transformation_details_storage_config") }
+	/// Config for storing transformation details.
+	#[inline]
+	pub fn transformation_details_storage_config(&self) -> DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigOutputReference { get(self, "transformation_details_storage_config") }
 }
 
 /// The values of `file_types_to_transform`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionJobTriggerInspectJobActionsDeidentifyFileTypesToTransform {
-    /// `CSV`
-    Csv,
-    /// `IMAGE`
-    Image,
-    /// `TEXT_FILE`
-    TextFile,
-    /// `TSV`
-    Tsv,
+	/// `CSV`
+	Csv,
+	/// `IMAGE`
+	Image,
+	/// `TEXT_FILE`
+	TextFile,
+	/// `TSV`
+	Tsv,
 }
 rt::values!(DataLossPreventionJobTriggerInspectJobActionsDeidentifyFileTypesToTransform, ["CSV", "IMAGE", "TEXT_FILE", "TSV"]);
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobActionsPubSubOutputReference, DataLossPreventionJobTriggerInspectJobActionsPubSub, R0 = required::topic);
 
 impl<R0> DataLossPreventionJobTriggerInspectJobActionsPubSub<(R0,)> {
-    /// Cloud Pub/Sub topic to send notifications to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn topic(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionJobTriggerInspectJobActionsPubSub<(rt::Given,)> { rt::set(self, "topic", value) }
+	/// Cloud Pub/Sub topic to send notifications to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn topic(self, value: impl Arg<Token<String>>) -> DataLossPreventionJobTriggerInspectJobActionsPubSub<(rt::Given,)> { set(self, "topic", value) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobActionsPubSubOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("topic")];
+	const TABLE: &[rt::Member] = &[required("topic")];
 
-    /// Cloud Pub/Sub topic to send notifications to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	/// Cloud Pub/Sub topic to send notifications to.
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputReference, DataLossPreventionJobTriggerInspectJobActionsSaveFindings, R0 = required::output_config);
 
 impl<R0> DataLossPreventionJobTriggerInspectJobActionsSaveFindings<(R0,)> {
-    /// Information on where to store output
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn output_config(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfig>) -> DataLossPreventionJobTriggerInspectJobActionsSaveFindings<(rt::Given,)> { rt::nest(self, "output_config", build) }
+	/// Information on where to store output
+	///
+	/// Required.
+	#[track_caller]
+	pub fn output_config(self, build: impl Build<DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfig>) -> DataLossPreventionJobTriggerInspectJobActionsSaveFindings<(rt::Given,)> { nest(self, "output_config", build) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("output_config").list().block::<DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("output_config").list().block::<DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigOutputReference>().items(1, 1)];
 
-    /// Information on where to store output
-    ///
-    /// Required.
-    #[inline]
-    pub fn output_config(&self) -> DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigOutputReference { rt::get(self, "output_config") }
+	/// Information on where to store output
+	#[inline]
+	pub fn output_config(&self) -> DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigOutputReference { get(self, "output_config") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesOutputReference, DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypes, R0 = required::info_type);
 
 impl<R0> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypes<(R0,)> {
-    /// CustomInfoType can either be a new infoType, or an extension of built-in infoType, when the name matches one
-    /// of existing infoTypes and that infoType is specified in 'info_types' field. Specifying the latter adds
-    /// findings to the one detected by the system. If built-in info type is not specified in 'info_types' list then
-    /// the name is treated as a custom info type.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn info_type(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypes>) -> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypes<(rt::Given,)> { rt::nest(self, "info_type", build) }
+	/// CustomInfoType can either be a new infoType, or an extension of built-in infoType, when the name matches one
+	/// of existing infoTypes and that infoType is specified in 'info_types' field. Specifying the latter adds
+	/// findings to the one detected by the system. If built-in info type is not specified in 'info_types' list then
+	/// the name is treated as a custom info type.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn info_type(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypes>) -> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypes<(rt::Given,)> { nest(self, "info_type", build) }
 }
 
 impl<S> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypes<S> {
-    /// Dictionary which defines the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dictionary(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionary>) -> Self { rt::nest(self, "dictionary", build) }
+	/// Dictionary which defines the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dictionary(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionary>) -> Self { nest(self, "dictionary", build) }
 
-    /// If set to EXCLUSION_TYPE_EXCLUDE this infoType will not cause a finding to be returned. It still can be used
-    /// for rules matching. Possible values: \["EXCLUSION_TYPE_EXCLUDE"\]
-    ///
-    /// Takes a [`DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesExclusionType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclusion_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "exclusion_type", value) }
+	/// If set to EXCLUSION_TYPE_EXCLUDE this infoType will not cause a finding to be returned. It still can be used
+	/// for rules matching. Possible values: \["EXCLUSION_TYPE_EXCLUDE"\]
+	///
+	/// Takes a [`DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesExclusionType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclusion_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "exclusion_type", value) }
 
-    /// Likelihood to return for this CustomInfoType. This base value can be altered by a detection rule if the
-    /// finding meets the criteria specified by the rule. Default value: "VERY_LIKELY" Possible values: \["VERY_UNLIKELY", "UNLIKELY", "POSSIBLE", "LIKELY", "VERY_LIKELY"\]
-    ///
-    /// Takes a [`DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesLikelihood`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn likelihood(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "likelihood", value) }
+	/// Likelihood to return for this CustomInfoType. This base value can be altered by a detection rule if the
+	/// finding meets the criteria specified by the rule. Default value: "VERY_LIKELY" Possible values: \["VERY_UNLIKELY", "UNLIKELY", "POSSIBLE", "LIKELY", "VERY_LIKELY"\]
+	///
+	/// Takes a [`DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesLikelihood`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn likelihood(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "likelihood", value) }
 
-    /// Regular expression which defines the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn regex(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesRegex>) -> Self { rt::nest(self, "regex", build) }
+	/// Regular expression which defines the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn regex(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesRegex>) -> Self { nest(self, "regex", build) }
 
-    /// Optional custom sensitivity for this InfoType. This only applies to data profiling.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sensitivity_score(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesSensitivityScore>) -> Self { rt::nest(self, "sensitivity_score", build) }
+	/// Optional custom sensitivity for this InfoType. This only applies to data profiling.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sensitivity_score(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesSensitivityScore>) -> Self { nest(self, "sensitivity_score", build) }
 
-    /// A reference to a StoredInfoType to use with scanning.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn stored_type(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesStoredType>) -> Self { rt::nest(self, "stored_type", build) }
+	/// A reference to a StoredInfoType to use with scanning.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn stored_type(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesStoredType>) -> Self { nest(self, "stored_type", build) }
 
-    /// Message for detecting output from deidentification transformations that support reversing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn surrogate_type(self, build: impl rt::Build<DataLossPreventionJobTriggerTriggersManual>) -> Self { rt::nest(self, "surrogate_type", build) }
+	/// Message for detecting output from deidentification transformations that support reversing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn surrogate_type(self, build: impl Build<DataLossPreventionJobTriggerTriggersManual>) -> Self { nest(self, "surrogate_type", build) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dictionary").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionaryOutputReference>().items(0, 1),
-        rt::optional("exclusion_type").rules(&[ rt::Rule::Values(DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesExclusionType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("info_type").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference>().items(1, 1),
-        rt::optional("likelihood").rules(&[ rt::Rule::Values(DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesLikelihood::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("regex").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesRegexOutputReference>().items(0, 1),
-        rt::optional("sensitivity_score").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesSensitivityScoreOutputReference>().items(0, 1),
-        rt::optional("stored_type").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesStoredTypeOutputReference>().items(0, 1),
-        rt::optional("surrogate_type").list().block::<DataLossPreventionJobTriggerTriggersManualOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dictionary").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionaryOutputReference>().items(0, 1),
+		optional("exclusion_type").rules(&[rt::Rule::Values(DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesExclusionType::VALUES), rt::Rule::MayBeEmpty]),
+		required("info_type").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference>().items(1, 1),
+		optional("likelihood").rules(&[rt::Rule::Values(DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesLikelihood::VALUES), rt::Rule::MayBeEmpty]),
+		optional("regex").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesRegexOutputReference>().items(0, 1),
+		optional("sensitivity_score").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesSensitivityScoreOutputReference>().items(0, 1),
+		optional("stored_type").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesStoredTypeOutputReference>().items(0, 1),
+		optional("surrogate_type").list().block::<DataLossPreventionJobTriggerTriggersManualOutputReference>().items(0, 1),
+	];
 
-    /// Dictionary which defines the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dictionary(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionaryOutputReference { rt::get(self, "dictionary") }
+	/// Dictionary which defines the rule.
+	#[inline]
+	pub fn dictionary(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionaryOutputReference { get(self, "dictionary") }
 
-    /// If set to EXCLUSION_TYPE_EXCLUDE this infoType will not cause a finding to be returned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclusion_type(&self) -> rt::Token<String> { rt::get(self, "exclusion_type") }
+	/// If set to EXCLUSION_TYPE_EXCLUDE this infoType will not cause a finding to be returned.
+	#[inline]
+	pub fn exclusion_type(&self) -> Token<String> { get(self, "exclusion_type") }
 
-    /// CustomInfoType can either be a new infoType, or an extension of built-in infoType, when the name matches one
-    /// of existing infoTypes and that infoType is specified in 'info_types' field.
-    ///
-    /// Required.
-    #[inline]
-    pub fn info_type(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference { rt::get(self, "info_type") }
+	/// CustomInfoType can either be a new infoType, or an extension of built-in infoType, when the name matches one
+	/// of existing infoTypes and that infoType is specified in 'info_types' field.
+	#[inline]
+	pub fn info_type(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference { get(self, "info_type") }
 
-    /// Likelihood to return for this CustomInfoType.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn likelihood(&self) -> rt::Token<String> { rt::get(self, "likelihood") }
+	/// Likelihood to return for this CustomInfoType.
+	#[inline]
+	pub fn likelihood(&self) -> Token<String> { get(self, "likelihood") }
 
-    /// Regular expression which defines the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn regex(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesRegexOutputReference { rt::get(self, "regex") }
+	/// Regular expression which defines the rule.
+	#[inline]
+	pub fn regex(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesRegexOutputReference { get(self, "regex") }
 
-    /// Optional custom sensitivity for this InfoType.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sensitivity_score(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesSensitivityScoreOutputReference { rt::get(self, "sensitivity_score") }
+	/// Optional custom sensitivity for this InfoType.
+	#[inline]
+	pub fn sensitivity_score(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesSensitivityScoreOutputReference { get(self, "sensitivity_score") }
 
-    /// A reference to a StoredInfoType to use with scanning.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn stored_type(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesStoredTypeOutputReference { rt::get(self, "stored_type") }
+	/// A reference to a StoredInfoType to use with scanning.
+	#[inline]
+	pub fn stored_type(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesStoredTypeOutputReference { get(self, "stored_type") }
 
-    /// Message for detecting output from deidentification transformations that support reversing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn surrogate_type(&self) -> DataLossPreventionJobTriggerTriggersManualOutputReference { rt::get(self, "surrogate_type") }
+	/// Message for detecting output from deidentification transformations that support reversing.
+	#[inline]
+	pub fn surrogate_type(&self) -> DataLossPreventionJobTriggerTriggersManualOutputReference { get(self, "surrogate_type") }
 }
 
 /// The values of `exclusion_type`. Text and tokens fit there too.
@@ -932,364 +819,328 @@ pub use super::data_loss_prevention_inspect_template::DataLossPreventionInspectT
 rt::shape!(DataLossPreventionJobTriggerInspectJobInspectConfigLimitsOutputReference, DataLossPreventionJobTriggerInspectJobInspectConfigLimits);
 
 impl<S> DataLossPreventionJobTriggerInspectJobInspectConfigLimits<S> {
-    /// Configuration of findings limit given for specified infoTypes.
-    ///
-    /// Rule: `max_findings_per_info_type` or `max_findings_per_item` or `max_findings_per_request` must be set.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn max_findings_per_info_type(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoType>) -> Self { rt::nest(self, "max_findings_per_info_type", build) }
+	/// Configuration of findings limit given for specified infoTypes.
+	///
+	/// Rule: `max_findings_per_info_type` or `max_findings_per_item` or `max_findings_per_request` must be set.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn max_findings_per_info_type(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoType>) -> Self { nest(self, "max_findings_per_info_type", build) }
 
-    /// Adds one `max_findings_per_info_type` for each of `items`.
-    #[track_caller]
-    pub fn max_findings_per_info_type_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoType, I>) -> Self { rt::nest_each(self, "max_findings_per_info_type", items, build) }
+	/// Adds one `max_findings_per_info_type` for each of `items`.
+	#[track_caller]
+	pub fn max_findings_per_info_type_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoType, I>) -> Self { nest_each(self, "max_findings_per_info_type", items, build) }
 
-    /// Max number of findings that will be returned for each item scanned. The maximum returned is 2000.
-    ///
-    /// Rule: `max_findings_per_info_type` or `max_findings_per_item` or `max_findings_per_request` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_findings_per_item(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_findings_per_item", value) }
+	/// Max number of findings that will be returned for each item scanned. The maximum returned is 2000.
+	///
+	/// Rule: `max_findings_per_info_type` or `max_findings_per_item` or `max_findings_per_request` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_findings_per_item(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_findings_per_item", value) }
 
-    /// Max number of findings that will be returned per request/job. The maximum returned is 2000.
-    ///
-    /// Rule: `max_findings_per_info_type` or `max_findings_per_item` or `max_findings_per_request` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_findings_per_request(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_findings_per_request", value) }
+	/// Max number of findings that will be returned per request/job. The maximum returned is 2000.
+	///
+	/// Rule: `max_findings_per_info_type` or `max_findings_per_item` or `max_findings_per_request` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_findings_per_request(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_findings_per_request", value) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobInspectConfigLimitsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_findings_per_info_type").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeOutputReference>().rules(&[ rt::Rule::Needs("", &[ "max_findings_per_info_type", "max_findings_per_item", "max_findings_per_request", ]), ]),
-        rt::optional("max_findings_per_item"),
-        rt::optional("max_findings_per_request"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_findings_per_info_type").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeOutputReference>().rules(&[rt::Rule::Needs("", &["max_findings_per_info_type", "max_findings_per_item", "max_findings_per_request"])]),
+		optional("max_findings_per_item"),
+		optional("max_findings_per_request"),
+	];
 
-    /// Configuration of findings limit given for specified infoTypes.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn max_findings_per_info_type(&self) -> rt::List<DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeOutputReference> { rt::get(self, "max_findings_per_info_type") }
+	/// Configuration of findings limit given for specified infoTypes.
+	#[inline]
+	pub fn max_findings_per_info_type(&self) -> List<DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeOutputReference> { get(self, "max_findings_per_info_type") }
 
-    /// Max number of findings that will be returned for each item scanned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_findings_per_item(&self) -> rt::Token<rt::Number> { rt::get(self, "max_findings_per_item") }
+	/// Max number of findings that will be returned for each item scanned.
+	#[inline]
+	pub fn max_findings_per_item(&self) -> Token<Number> { get(self, "max_findings_per_item") }
 
-    /// Max number of findings that will be returned per request/job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_findings_per_request(&self) -> rt::Token<rt::Number> { rt::get(self, "max_findings_per_request") }
+	/// Max number of findings that will be returned per request/job.
+	#[inline]
+	pub fn max_findings_per_request(&self) -> Token<Number> { get(self, "max_findings_per_request") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetOutputReference, DataLossPreventionJobTriggerInspectJobInspectConfigRuleSet, R0 = required::rules);
 
 impl<R0> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSet<(R0,)> {
-    /// Set of rules to be applied to infoTypes. The rules are applied in order.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn rules(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRules>) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSet<(rt::Given,)> { rt::nest(self, "rules", build) }
+	/// Set of rules to be applied to infoTypes. The rules are applied in order.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn rules(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRules>) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSet<(rt::Given,)> { nest(self, "rules", build) }
 
-    /// Adds one `rules` for each of `items`.
-    #[track_caller]
-    pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRules, I>) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSet<(rt::Given,)> { rt::nest_each(self, "rules", items, build) }
+	/// Adds one `rules` for each of `items`.
+	#[track_caller]
+	pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRules, I>) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSet<(rt::Given,)> { nest_each(self, "rules", items, build) }
 }
 
 impl<S> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSet<S> {
-    /// List of infoTypes this rule set is applied to.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn info_types(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypes>) -> Self { rt::nest(self, "info_types", build) }
+	/// List of infoTypes this rule set is applied to.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn info_types(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypes>) -> Self { nest(self, "info_types", build) }
 
-    /// Adds one `info_types` for each of `items`.
-    #[track_caller]
-    pub fn info_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypes, I>) -> Self { rt::nest_each(self, "info_types", items, build) }
+	/// Adds one `info_types` for each of `items`.
+	#[track_caller]
+	pub fn info_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypes, I>) -> Self { nest_each(self, "info_types", items, build) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("info_types").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference>(),
-        rt::required("rules").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("info_types").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference>(),
+		required("rules").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesOutputReference>().items(1, 0),
+	];
 
-    /// List of infoTypes this rule set is applied to.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn info_types(&self) -> rt::List<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference> { rt::get(self, "info_types") }
+	/// List of infoTypes this rule set is applied to.
+	#[inline]
+	pub fn info_types(&self) -> List<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference> { get(self, "info_types") }
 
-    /// Set of rules to be applied to infoTypes.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn rules(&self) -> rt::List<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesOutputReference> { rt::get(self, "rules") }
+	/// Set of rules to be applied to infoTypes.
+	#[inline]
+	pub fn rules(&self) -> List<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesOutputReference> { get(self, "rules") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsOutputReference, DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptions, R0 = required::table_reference);
 
 impl<R0> DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptions<(R0,)> {
-    /// Set of files to scan.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table_reference(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsTableReference>) -> DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptions<(rt::Given,)> { rt::nest(self, "table_reference", build) }
+	/// Set of files to scan.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table_reference(self, build: impl Build<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsTableReference>) -> DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptions<(rt::Given,)> { nest(self, "table_reference", build) }
 }
 
 impl<S> DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptions<S> {
-    /// References to fields excluded from scanning. This allows you to skip inspection of entire columns which you
-    /// know have no findings.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn excluded_fields(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields>) -> Self { rt::nest(self, "excluded_fields", build) }
+	/// References to fields excluded from scanning. This allows you to skip inspection of entire columns which you
+	/// know have no findings.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn excluded_fields(self, build: impl Build<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields>) -> Self { nest(self, "excluded_fields", build) }
 
-    /// Adds one `excluded_fields` for each of `items`.
-    #[track_caller]
-    pub fn excluded_fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields, I>) -> Self { rt::nest_each(self, "excluded_fields", items, build) }
+	/// Adds one `excluded_fields` for each of `items`.
+	#[track_caller]
+	pub fn excluded_fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields, I>) -> Self { nest_each(self, "excluded_fields", items, build) }
 
-    /// Specifies the BigQuery fields that will be returned with findings. If not specified, no identifying fields
-    /// will be returned for findings.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn identifying_fields(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields>) -> Self { rt::nest(self, "identifying_fields", build) }
+	/// Specifies the BigQuery fields that will be returned with findings. If not specified, no identifying fields
+	/// will be returned for findings.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn identifying_fields(self, build: impl Build<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields>) -> Self { nest(self, "identifying_fields", build) }
 
-    /// Adds one `identifying_fields` for each of `items`.
-    #[track_caller]
-    pub fn identifying_fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields, I>) -> Self { rt::nest_each(self, "identifying_fields", items, build) }
+	/// Adds one `identifying_fields` for each of `items`.
+	#[track_caller]
+	pub fn identifying_fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields, I>) -> Self { nest_each(self, "identifying_fields", items, build) }
 
-    /// Limit scanning only to these fields.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn included_fields(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields>) -> Self { rt::nest(self, "included_fields", build) }
+	/// Limit scanning only to these fields.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn included_fields(self, build: impl Build<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields>) -> Self { nest(self, "included_fields", build) }
 
-    /// Adds one `included_fields` for each of `items`.
-    #[track_caller]
-    pub fn included_fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields, I>) -> Self { rt::nest_each(self, "included_fields", items, build) }
+	/// Adds one `included_fields` for each of `items`.
+	#[track_caller]
+	pub fn included_fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields, I>) -> Self { nest_each(self, "included_fields", items, build) }
 
-    /// Max number of rows to scan. If the table has more rows than this value, the rest of the rows are omitted. If
-    /// not set, or if set to 0, all rows will be scanned. Only one of rowsLimit and rowsLimitPercent can be
-    /// specified. Cannot be used in conjunction with TimespanConfig.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rows_limit(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "rows_limit", value) }
+	/// Max number of rows to scan. If the table has more rows than this value, the rest of the rows are omitted. If
+	/// not set, or if set to 0, all rows will be scanned. Only one of rowsLimit and rowsLimitPercent can be
+	/// specified. Cannot be used in conjunction with TimespanConfig.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rows_limit(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "rows_limit", value) }
 
-    /// Max percentage of rows to scan. The rest are omitted. The number of rows scanned is rounded down. Must be
-    /// between 0 and 100, inclusively. Both 0 and 100 means no limit. Defaults to 0. Only one of rowsLimit and
-    /// rowsLimitPercent can be specified. Cannot be used in conjunction with TimespanConfig.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rows_limit_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "rows_limit_percent", value) }
+	/// Max percentage of rows to scan. The rest are omitted. The number of rows scanned is rounded down. Must be
+	/// between 0 and 100, inclusively. Both 0 and 100 means no limit. Defaults to 0. Only one of rowsLimit and
+	/// rowsLimitPercent can be specified. Cannot be used in conjunction with TimespanConfig.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rows_limit_percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "rows_limit_percent", value) }
 
-    /// How to sample rows if not all rows are scanned. Meaningful only when used in conjunction with either
-    /// rowsLimit or rowsLimitPercent. If not specified, rows are scanned in the order BigQuery reads them. If
-    /// TimespanConfig is set, set this to an empty string to avoid using the default value. Default value: "TOP"
-    /// Possible values: \["TOP", "RANDOM_START"\]
-    ///
-    /// Takes a [`DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsSampleMethod`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sample_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sample_method", value) }
+	/// How to sample rows if not all rows are scanned. Meaningful only when used in conjunction with either
+	/// rowsLimit or rowsLimitPercent. If not specified, rows are scanned in the order BigQuery reads them. If
+	/// TimespanConfig is set, set this to an empty string to avoid using the default value. Default value: "TOP"
+	/// Possible values: \["TOP", "RANDOM_START"\]
+	///
+	/// Takes a [`DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsSampleMethod`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sample_method(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sample_method", value) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("excluded_fields").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference>(),
-        rt::optional("identifying_fields").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference>(),
-        rt::optional("included_fields").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference>(),
-        rt::optional("rows_limit"),
-        rt::optional("rows_limit_percent"),
-        rt::optional("sample_method").rules(&[ rt::Rule::Values(DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsSampleMethod::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("table_reference").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsTableReferenceOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("excluded_fields").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference>(),
+		optional("identifying_fields").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference>(),
+		optional("included_fields").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference>(),
+		optional("rows_limit"),
+		optional("rows_limit_percent"),
+		optional("sample_method").rules(&[rt::Rule::Values(DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsSampleMethod::VALUES), rt::Rule::MayBeEmpty]),
+		required("table_reference").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsTableReferenceOutputReference>().items(1, 1),
+	];
 
-    /// References to fields excluded from scanning.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn excluded_fields(&self) -> rt::List<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference> { rt::get(self, "excluded_fields") }
+	/// References to fields excluded from scanning.
+	#[inline]
+	pub fn excluded_fields(&self) -> List<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference> { get(self, "excluded_fields") }
 
-    /// Specifies the BigQuery fields that will be returned with findings.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn identifying_fields(&self) -> rt::List<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference> { rt::get(self, "identifying_fields") }
+	/// Specifies the BigQuery fields that will be returned with findings.
+	#[inline]
+	pub fn identifying_fields(&self) -> List<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference> { get(self, "identifying_fields") }
 
-    /// Limit scanning only to these fields.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn included_fields(&self) -> rt::List<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference> { rt::get(self, "included_fields") }
+	/// Limit scanning only to these fields.
+	#[inline]
+	pub fn included_fields(&self) -> List<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference> { get(self, "included_fields") }
 
-    /// Max number of rows to scan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rows_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "rows_limit") }
+	/// Max number of rows to scan.
+	#[inline]
+	pub fn rows_limit(&self) -> Token<Number> { get(self, "rows_limit") }
 
-    /// Max percentage of rows to scan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rows_limit_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "rows_limit_percent") }
+	/// Max percentage of rows to scan.
+	#[inline]
+	pub fn rows_limit_percent(&self) -> Token<Number> { get(self, "rows_limit_percent") }
 
-    /// How to sample rows if not all rows are scanned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sample_method(&self) -> rt::Token<String> { rt::get(self, "sample_method") }
+	/// How to sample rows if not all rows are scanned.
+	#[inline]
+	pub fn sample_method(&self) -> Token<String> { get(self, "sample_method") }
 
-    /// Set of files to scan.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table_reference(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsTableReferenceOutputReference { rt::get(self, "table_reference") }
+	/// Set of files to scan.
+	#[inline]
+	pub fn table_reference(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsTableReferenceOutputReference { get(self, "table_reference") }
 }
 
 /// The values of `sample_method`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsSampleMethod {
-    /// `RANDOM_START`
-    RandomStart,
-    /// `TOP`
-    Top,
+	/// `RANDOM_START`
+	RandomStart,
+	/// `TOP`
+	Top,
 }
 rt::values!(DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsSampleMethod, ["RANDOM_START", "TOP"]);
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsOutputReference, DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptions, R0 = required::file_set);
 
 impl<R0> DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptions<(R0,)> {
-    /// Set of files to scan.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn file_set(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSet>) -> DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptions<(rt::Given,)> { rt::nest(self, "file_set", build) }
+	/// Set of files to scan.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn file_set(self, build: impl Build<DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSet>) -> DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptions<(rt::Given,)> { nest(self, "file_set", build) }
 }
 
 impl<S> DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptions<S> {
-    /// Max number of bytes to scan from a file. If a scanned file's size is bigger than this value then the rest of
-    /// the bytes are omitted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bytes_limit_per_file(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "bytes_limit_per_file", value) }
+	/// Max number of bytes to scan from a file. If a scanned file's size is bigger than this value then the rest of
+	/// the bytes are omitted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bytes_limit_per_file(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "bytes_limit_per_file", value) }
 
-    /// Max percentage of bytes to scan from a file. The rest are omitted. The number of bytes scanned is rounded
-    /// down. Must be between 0 and 100, inclusively. Both 0 and 100 means no limit.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bytes_limit_per_file_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "bytes_limit_per_file_percent", value) }
+	/// Max percentage of bytes to scan from a file. The rest are omitted. The number of bytes scanned is rounded
+	/// down. Must be between 0 and 100, inclusively. Both 0 and 100 means no limit.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bytes_limit_per_file_percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "bytes_limit_per_file_percent", value) }
 
-    /// List of file type groups to include in the scan. If empty, all files are scanned and available data format
-    /// processors are applied. In addition, the binary content of the selected files is always scanned as well.
-    /// Images are scanned only as binary if the specified region does not support image inspection and no fileTypes
-    /// were specified. Possible values: \["BINARY_FILE", "TEXT_FILE", "IMAGE", "WORD", "PDF", "AVRO", "CSV", "TSV", "POWERPOINT", "EXCEL"\]
-    ///
-    /// Takes a [`DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileTypes`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "file_types", value) }
+	/// List of file type groups to include in the scan. If empty, all files are scanned and available data format
+	/// processors are applied. In addition, the binary content of the selected files is always scanned as well.
+	/// Images are scanned only as binary if the specified region does not support image inspection and no fileTypes
+	/// were specified. Possible values: \["BINARY_FILE", "TEXT_FILE", "IMAGE", "WORD", "PDF", "AVRO", "CSV", "TSV", "POWERPOINT", "EXCEL"\]
+	///
+	/// Takes a [`DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileTypes`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file_types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "file_types", value) }
 
-    /// Limits the number of files to scan to this percentage of the input FileSet. Number of files scanned is
-    /// rounded down. Must be between 0 and 100, inclusively. Both 0 and 100 means no limit.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn files_limit_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "files_limit_percent", value) }
+	/// Limits the number of files to scan to this percentage of the input FileSet. Number of files scanned is
+	/// rounded down. Must be between 0 and 100, inclusively. Both 0 and 100 means no limit.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn files_limit_percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "files_limit_percent", value) }
 
-    /// How to sample bytes if not all bytes are scanned. Meaningful only when used in conjunction with
-    /// bytesLimitPerFile. If not specified, scanning would start from the top. Possible values: \["TOP", "RANDOM_START"\]
-    ///
-    /// Takes a [`DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsSampleMethod`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sample_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sample_method", value) }
+	/// How to sample bytes if not all bytes are scanned. Meaningful only when used in conjunction with
+	/// bytesLimitPerFile. If not specified, scanning would start from the top. Possible values: \["TOP", "RANDOM_START"\]
+	///
+	/// Takes a [`DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsSampleMethod`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sample_method(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sample_method", value) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bytes_limit_per_file"),
-        rt::optional("bytes_limit_per_file_percent"),
-        rt::required("file_set").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetOutputReference>().items(1, 1),
-        rt::optional("file_types").list().rules(&[ rt::Rule::Values(DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileTypes::VALUES), ]),
-        rt::optional("files_limit_percent"),
-        rt::optional("sample_method").rules(&[ rt::Rule::Values(DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsSampleMethod::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bytes_limit_per_file"),
+		optional("bytes_limit_per_file_percent"),
+		required("file_set").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetOutputReference>().items(1, 1),
+		optional("file_types").list().rules(&[rt::Rule::Values(DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileTypes::VALUES)]),
+		optional("files_limit_percent"),
+		optional("sample_method").rules(&[rt::Rule::Values(DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsSampleMethod::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Max number of bytes to scan from a file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bytes_limit_per_file(&self) -> rt::Token<rt::Number> { rt::get(self, "bytes_limit_per_file") }
+	/// Max number of bytes to scan from a file.
+	#[inline]
+	pub fn bytes_limit_per_file(&self) -> Token<Number> { get(self, "bytes_limit_per_file") }
 
-    /// Max percentage of bytes to scan from a file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bytes_limit_per_file_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "bytes_limit_per_file_percent") }
+	/// Max percentage of bytes to scan from a file.
+	#[inline]
+	pub fn bytes_limit_per_file_percent(&self) -> Token<Number> { get(self, "bytes_limit_per_file_percent") }
 
-    /// Set of files to scan.
-    ///
-    /// Required.
-    #[inline]
-    pub fn file_set(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetOutputReference { rt::get(self, "file_set") }
+	/// Set of files to scan.
+	#[inline]
+	pub fn file_set(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetOutputReference { get(self, "file_set") }
 
-    /// List of file type groups to include in the scan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "file_types") }
+	/// List of file type groups to include in the scan.
+	#[inline]
+	pub fn file_types(&self) -> List<Token<String>> { get(self, "file_types") }
 
-    /// Limits the number of files to scan to this percentage of the input FileSet.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn files_limit_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "files_limit_percent") }
+	/// Limits the number of files to scan to this percentage of the input FileSet.
+	#[inline]
+	pub fn files_limit_percent(&self) -> Token<Number> { get(self, "files_limit_percent") }
 
-    /// How to sample bytes if not all bytes are scanned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sample_method(&self) -> rt::Token<String> { rt::get(self, "sample_method") }
+	/// How to sample bytes if not all bytes are scanned.
+	#[inline]
+	pub fn sample_method(&self) -> Token<String> { get(self, "sample_method") }
 }
 
 /// The values of `file_types`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileTypes {
-    /// `AVRO`
-    Avro,
-    /// `BINARY_FILE`
-    BinaryFile,
-    /// `CSV`
-    Csv,
-    /// `EXCEL`
-    Excel,
-    /// `IMAGE`
-    Image,
-    /// `PDF`
-    Pdf,
-    /// `POWERPOINT`
-    Powerpoint,
-    /// `TEXT_FILE`
-    TextFile,
-    /// `TSV`
-    Tsv,
-    /// `WORD`
-    Word,
+	/// `AVRO`
+	Avro,
+	/// `BINARY_FILE`
+	BinaryFile,
+	/// `CSV`
+	Csv,
+	/// `EXCEL`
+	Excel,
+	/// `IMAGE`
+	Image,
+	/// `PDF`
+	Pdf,
+	/// `POWERPOINT`
+	Powerpoint,
+	/// `TEXT_FILE`
+	TextFile,
+	/// `TSV`
+	Tsv,
+	/// `WORD`
+	Word,
 }
 rt::values!(DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileTypes, ["AVRO", "BINARY_FILE", "CSV", "EXCEL", "IMAGE", "PDF", "POWERPOINT", "TEXT_FILE", "TSV", "WORD"]);
 
@@ -1299,678 +1150,603 @@ pub use self::DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptions
 rt::shape!(DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsOutputReference, DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptions, R0 = required::kind, R1 = required::partition_id);
 
 impl<R0, R1> DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptions<(R0, R1)> {
-    /// A representation of a Datastore kind.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kind(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields>) -> DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptions<(rt::Given, R1)> { rt::nest(self, "kind", build) }
+	/// A representation of a Datastore kind.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kind(self, build: impl Build<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields>) -> DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptions<(rt::Given, R1)> { nest(self, "kind", build) }
 
-    /// Datastore partition ID. A partition ID identifies a grouping of entities. The grouping is always by project
-    /// and namespace, however the namespace ID may be empty.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn partition_id(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsPartitionId>) -> DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptions<(R0, rt::Given)> { rt::nest(self, "partition_id", build) }
+	/// Datastore partition ID. A partition ID identifies a grouping of entities. The grouping is always by project
+	/// and namespace, however the namespace ID may be empty.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn partition_id(self, build: impl Build<DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsPartitionId>) -> DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptions<(R0, rt::Given)> { nest(self, "partition_id", build) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("kind").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference>().items(1, 1),
-        rt::required("partition_id").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsPartitionIdOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("kind").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference>().items(1, 1),
+		required("partition_id").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsPartitionIdOutputReference>().items(1, 1),
+	];
 
-    /// A representation of a Datastore kind.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kind(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference { rt::get(self, "kind") }
+	/// A representation of a Datastore kind.
+	#[inline]
+	pub fn kind(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference { get(self, "kind") }
 
-    /// Datastore partition ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn partition_id(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsPartitionIdOutputReference { rt::get(self, "partition_id") }
+	/// Datastore partition ID.
+	#[inline]
+	pub fn partition_id(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsPartitionIdOutputReference { get(self, "partition_id") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsOutputReference, DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptions);
 
 impl<S> DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptions<S> {
-    /// A short description of where the data is coming from. Will be stored once in the job. 256 max length.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A short description of where the data is coming from. Will be stored once in the job. 256 max length.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// To organize findings, these labels will be added to each finding.
-    ///
-    /// Label keys must be between 1 and 63 characters long and must conform to the following regular expression: '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?'.
-    ///
-    /// Label values must be between 0 and 63 characters long and must conform to the regular expression '(\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?)?'.
-    ///
-    /// No more than 10 labels can be associated with a given finding.
-    ///
-    /// Examples:
-    ///
-    /// - '"environment" : "production"'
-    /// - '"pipeline" : "etl"'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// To organize findings, these labels will be added to each finding.
+	///
+	/// Label keys must be between 1 and 63 characters long and must conform to the following regular expression: '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?'.
+	///
+	/// Label values must be between 0 and 63 characters long and must conform to the regular expression '(\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?)?'.
+	///
+	/// No more than 10 labels can be associated with a given finding.
+	///
+	/// Examples:
+	///
+	/// - '"environment" : "production"'
+	/// - '"pipeline" : "etl"'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// These are labels that each inspection request must include within their 'finding_labels' map. Request may
-    /// contain others, but any missing one of these will be rejected.
-    ///
-    /// Label keys must be between 1 and 63 characters long and must conform to the following regular expression: '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?'.
-    ///
-    /// No more than 10 keys can be required.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn required_finding_label_keys(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "required_finding_label_keys", value) }
+	/// These are labels that each inspection request must include within their 'finding_labels' map. Request may
+	/// contain others, but any missing one of these will be rejected.
+	///
+	/// Label keys must be between 1 and 63 characters long and must conform to the following regular expression: '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?'.
+	///
+	/// No more than 10 keys can be required.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn required_finding_label_keys(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "required_finding_label_keys", value) }
 
-    /// If the container is a table, additional information to make findings meaningful such as the columns that are
-    /// primary keys.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn table_options(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsTableOptions>) -> Self { rt::nest(self, "table_options", build) }
+	/// If the container is a table, additional information to make findings meaningful such as the columns that are
+	/// primary keys.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn table_options(self, build: impl Build<DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsTableOptions>) -> Self { nest(self, "table_options", build) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("labels").map(),
-        rt::optional("required_finding_label_keys").list(),
-        rt::optional("table_options").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsTableOptionsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("labels").map(),
+		optional("required_finding_label_keys").list(),
+		optional("table_options").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsTableOptionsOutputReference>().items(0, 1),
+	];
 
-    /// A short description of where the data is coming from.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A short description of where the data is coming from.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// To organize findings, these labels will be added to each finding.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// To organize findings, these labels will be added to each finding.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// These are labels that each inspection request must include within their 'finding_labels' map.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn required_finding_label_keys(&self) -> rt::List<rt::Token<String>> { rt::get(self, "required_finding_label_keys") }
+	/// These are labels that each inspection request must include within their 'finding_labels' map.
+	#[inline]
+	pub fn required_finding_label_keys(&self) -> List<Token<String>> { get(self, "required_finding_label_keys") }
 
-    /// If the container is a table, additional information to make findings meaningful such as the columns that are
-    /// primary keys.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn table_options(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsTableOptionsOutputReference { rt::get(self, "table_options") }
+	/// If the container is a table, additional information to make findings meaningful such as the columns that are
+	/// primary keys.
+	#[inline]
+	pub fn table_options(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsTableOptionsOutputReference { get(self, "table_options") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobStorageConfigTimespanConfigOutputReference, DataLossPreventionJobTriggerInspectJobStorageConfigTimespanConfig);
 
 impl<S> DataLossPreventionJobTriggerInspectJobStorageConfigTimespanConfig<S> {
-    /// When the job is started by a JobTrigger we will automatically figure out a valid startTime to avoid scanning
-    /// files that have not been modified since the last time the JobTrigger executed. This will be based on the
-    /// time of the execution of the last run of the JobTrigger or the timespan endTime used in the last run of the
-    /// JobTrigger.
-    ///
-    /// Rule: at most one of `enable_auto_population_of_timespan_config`, `start_time`. Rule: `enable_auto_population_of_timespan_config` or `end_time` or `start_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_auto_population_of_timespan_config(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_auto_population_of_timespan_config", value) }
+	/// When the job is started by a JobTrigger we will automatically figure out a valid startTime to avoid scanning
+	/// files that have not been modified since the last time the JobTrigger executed. This will be based on the
+	/// time of the execution of the last run of the JobTrigger or the timespan endTime used in the last run of the
+	/// JobTrigger.
+	///
+	/// Rule: at most one of `enable_auto_population_of_timespan_config`, `start_time`. Rule: `enable_auto_population_of_timespan_config` or `end_time` or `start_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_auto_population_of_timespan_config(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_auto_population_of_timespan_config", value) }
 
-    /// Exclude files, tables, or rows newer than this value. If not set, no upper time limit is applied.
-    ///
-    /// Rule: `enable_auto_population_of_timespan_config` or `end_time` or `start_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn end_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "end_time", value) }
+	/// Exclude files, tables, or rows newer than this value. If not set, no upper time limit is applied.
+	///
+	/// Rule: `enable_auto_population_of_timespan_config` or `end_time` or `start_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn end_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "end_time", value) }
 
-    /// Exclude files, tables, or rows older than this value. If not set, no lower time limit is applied.
-    ///
-    /// Rule: at most one of `enable_auto_population_of_timespan_config`, `start_time`. Rule: `enable_auto_population_of_timespan_config` or `end_time` or `start_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "start_time", value) }
+	/// Exclude files, tables, or rows older than this value. If not set, no lower time limit is applied.
+	///
+	/// Rule: at most one of `enable_auto_population_of_timespan_config`, `start_time`. Rule: `enable_auto_population_of_timespan_config` or `end_time` or `start_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn start_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "start_time", value) }
 
-    /// Specification of the field containing the timestamp of scanned items.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timestamp_field(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields>) -> Self { rt::nest(self, "timestamp_field", build) }
+	/// Specification of the field containing the timestamp of scanned items.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timestamp_field(self, build: impl Build<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields>) -> Self { nest(self, "timestamp_field", build) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobStorageConfigTimespanConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_auto_population_of_timespan_config").rules(&[ rt::Rule::AtMostOne(&["enable_auto_population_of_timespan_config", "start_time"]), rt::Rule::Needs("", &[ "enable_auto_population_of_timespan_config", "end_time", "start_time", ]), ]),
-        rt::optional("end_time"),
-        rt::optional("start_time"),
-        rt::optional("timestamp_field").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_auto_population_of_timespan_config").rules(&[rt::Rule::AtMostOne(&["enable_auto_population_of_timespan_config", "start_time"]), rt::Rule::Needs("", &["enable_auto_population_of_timespan_config", "end_time", "start_time"])]),
+		optional("end_time"),
+		optional("start_time"),
+		optional("timestamp_field").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference>().items(0, 1),
+	];
 
-    /// When the job is started by a JobTrigger we will automatically figure out a valid startTime to avoid scanning
-    /// files that have not been modified since the last time the JobTrigger executed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_auto_population_of_timespan_config(&self) -> rt::Token<bool> { rt::get(self, "enable_auto_population_of_timespan_config") }
+	/// When the job is started by a JobTrigger we will automatically figure out a valid startTime to avoid scanning
+	/// files that have not been modified since the last time the JobTrigger executed.
+	#[inline]
+	pub fn enable_auto_population_of_timespan_config(&self) -> Token<bool> { get(self, "enable_auto_population_of_timespan_config") }
 
-    /// Exclude files, tables, or rows newer than this value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	/// Exclude files, tables, or rows newer than this value.
+	#[inline]
+	pub fn end_time(&self) -> Token<String> { get(self, "end_time") }
 
-    /// Exclude files, tables, or rows older than this value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	/// Exclude files, tables, or rows older than this value.
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 
-    /// Specification of the field containing the timestamp of scanned items.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timestamp_field(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference { rt::get(self, "timestamp_field") }
+	/// Specification of the field containing the timestamp of scanned items.
+	#[inline]
+	pub fn timestamp_field(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference { get(self, "timestamp_field") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationConfigOutputReference, DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationConfig);
 
 impl<S> DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationConfig<S> {
-    /// If this template is specified, it will serve as the default de-identify template.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deidentify_template(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deidentify_template", value) }
+	/// If this template is specified, it will serve as the default de-identify template.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deidentify_template(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deidentify_template", value) }
 
-    /// If this template is specified, it will serve as the de-identify template for images.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image_redact_template(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_redact_template", value) }
+	/// If this template is specified, it will serve as the de-identify template for images.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image_redact_template(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image_redact_template", value) }
 
-    /// If this template is specified, it will serve as the de-identify template for structured content such as
-    /// delimited files and tables.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn structured_deidentify_template(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "structured_deidentify_template", value) }
+	/// If this template is specified, it will serve as the de-identify template for structured content such as
+	/// delimited files and tables.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn structured_deidentify_template(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "structured_deidentify_template", value) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deidentify_template"),
-        rt::optional("image_redact_template"),
-        rt::optional("structured_deidentify_template"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deidentify_template"),
+		optional("image_redact_template"),
+		optional("structured_deidentify_template"),
+	];
 
-    /// If this template is specified, it will serve as the default de-identify template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deidentify_template(&self) -> rt::Token<String> { rt::get(self, "deidentify_template") }
+	/// If this template is specified, it will serve as the default de-identify template.
+	#[inline]
+	pub fn deidentify_template(&self) -> Token<String> { get(self, "deidentify_template") }
 
-    /// If this template is specified, it will serve as the de-identify template for images.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image_redact_template(&self) -> rt::Token<String> { rt::get(self, "image_redact_template") }
+	/// If this template is specified, it will serve as the de-identify template for images.
+	#[inline]
+	pub fn image_redact_template(&self) -> Token<String> { get(self, "image_redact_template") }
 
-    /// If this template is specified, it will serve as the de-identify template for structured content such as
-    /// delimited files and tables.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn structured_deidentify_template(&self) -> rt::Token<String> { rt::get(self, "structured_deidentify_template") }
+	/// If this template is specified, it will serve as the de-identify template for structured content such as
+	/// delimited files and tables.
+	#[inline]
+	pub fn structured_deidentify_template(&self) -> Token<String> { get(self, "structured_deidentify_template") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigOutputReference, DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfig, R0 = required::table);
 
 impl<R0> DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfig<(R0,)> {
-    /// The BigQuery table in which to store the output.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTable>) -> DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfig<(rt::Given,)> { rt::nest(self, "table", build) }
+	/// The BigQuery table in which to store the output.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table(self, build: impl Build<DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTable>) -> DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfig<(rt::Given,)> { nest(self, "table", build) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("table").list().block::<DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTableOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("table").list().block::<DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTableOutputReference>().items(1, 1)];
 
-    /// The BigQuery table in which to store the output.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table(&self) -> DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTableOutputReference { rt::get(self, "table") }
+	/// The BigQuery table in which to store the output.
+	#[inline]
+	pub fn table(&self) -> DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTableOutputReference { get(self, "table") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigOutputReference, DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfig);
 
 impl<S> DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfig<S> {
-    /// Schema used for writing the findings for Inspect jobs. This field is only used for Inspect and must be
-    /// unspecified for Risk jobs. Columns are derived from the Finding object. If appending to an existing table,
-    /// any columns from the predefined schema that are missing will be added. No columns in the existing table will
-    /// be deleted.
-    ///
-    /// If unspecified, then all available columns will be used for a new table or an (existing) table with no
-    /// schema, and no changes will be made to an existing table that has a schema. Only for use with external
-    /// storage. Possible values: \["BASIC_COLUMNS", "GCS_COLUMNS", "DATASTORE_COLUMNS", "BIG_QUERY_COLUMNS", "ALL_COLUMNS"\]
-    ///
-    /// Takes a [`DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigOutputSchema`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn output_schema(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "output_schema", value) }
+	/// Schema used for writing the findings for Inspect jobs. This field is only used for Inspect and must be
+	/// unspecified for Risk jobs. Columns are derived from the Finding object. If appending to an existing table,
+	/// any columns from the predefined schema that are missing will be added. No columns in the existing table will
+	/// be deleted.
+	///
+	/// If unspecified, then all available columns will be used for a new table or an (existing) table with no
+	/// schema, and no changes will be made to an existing table that has a schema. Only for use with external
+	/// storage. Possible values: \["BASIC_COLUMNS", "GCS_COLUMNS", "DATASTORE_COLUMNS", "BIG_QUERY_COLUMNS", "ALL_COLUMNS"\]
+	///
+	/// Takes a [`DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigOutputSchema`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn output_schema(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "output_schema", value) }
 
-    /// Store findings in an existing Cloud Storage bucket. Files will be generated with the job ID and file part
-    /// number as the filename, and will contain findings in textproto format as SaveToGcsFindingsOutput. The file
-    /// name will use the naming convention \<job_id>-\<shard_number>, for example: my-job-id-2.
-    ///
-    /// Supported for InspectJobs. The bucket must not be the same as the bucket being inspected. If storing
-    /// findings to Cloud Storage, the output schema field should not be set. If set, it will be ignored.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_path(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigStoragePath>) -> Self { rt::nest(self, "storage_path", build) }
+	/// Store findings in an existing Cloud Storage bucket. Files will be generated with the job ID and file part
+	/// number as the filename, and will contain findings in textproto format as SaveToGcsFindingsOutput. The file
+	/// name will use the naming convention \<job_id>-\<shard_number>, for example: my-job-id-2.
+	///
+	/// Supported for InspectJobs. The bucket must not be the same as the bucket being inspected. If storing
+	/// findings to Cloud Storage, the output schema field should not be set. If set, it will be ignored.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_path(self, build: impl Build<DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigStoragePath>) -> Self { nest(self, "storage_path", build) }
 
-    /// Information on the location of the target BigQuery Table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn table(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTable>) -> Self { rt::nest(self, "table", build) }
+	/// Information on the location of the target BigQuery Table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn table(self, build: impl Build<DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTable>) -> Self { nest(self, "table", build) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("output_schema").rules(&[ rt::Rule::Values(DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigOutputSchema::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("storage_path").list().block::<DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigStoragePathOutputReference>().items(0, 1),
-        rt::optional("table").list().block::<DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTableOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("output_schema").rules(&[rt::Rule::Values(DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigOutputSchema::VALUES), rt::Rule::MayBeEmpty]),
+		optional("storage_path").list().block::<DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigStoragePathOutputReference>().items(0, 1),
+		optional("table").list().block::<DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTableOutputReference>().items(0, 1),
+	];
 
-    /// Schema used for writing the findings for Inspect jobs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn output_schema(&self) -> rt::Token<String> { rt::get(self, "output_schema") }
+	/// Schema used for writing the findings for Inspect jobs.
+	#[inline]
+	pub fn output_schema(&self) -> Token<String> { get(self, "output_schema") }
 
-    /// Store findings in an existing Cloud Storage bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_path(&self) -> DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigStoragePathOutputReference { rt::get(self, "storage_path") }
+	/// Store findings in an existing Cloud Storage bucket.
+	#[inline]
+	pub fn storage_path(&self) -> DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigStoragePathOutputReference { get(self, "storage_path") }
 
-    /// Information on the location of the target BigQuery Table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn table(&self) -> DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTableOutputReference { rt::get(self, "table") }
+	/// Information on the location of the target BigQuery Table.
+	#[inline]
+	pub fn table(&self) -> DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTableOutputReference { get(self, "table") }
 }
 
 /// The values of `output_schema`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigOutputSchema {
-    /// `ALL_COLUMNS`
-    AllColumns,
-    /// `BASIC_COLUMNS`
-    BasicColumns,
-    /// `BIG_QUERY_COLUMNS`
-    BigQueryColumns,
-    /// `DATASTORE_COLUMNS`
-    DatastoreColumns,
-    /// `GCS_COLUMNS`
-    GcsColumns,
+	/// `ALL_COLUMNS`
+	AllColumns,
+	/// `BASIC_COLUMNS`
+	BasicColumns,
+	/// `BIG_QUERY_COLUMNS`
+	BigQueryColumns,
+	/// `DATASTORE_COLUMNS`
+	DatastoreColumns,
+	/// `GCS_COLUMNS`
+	GcsColumns,
 }
 rt::values!(DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigOutputSchema, ["ALL_COLUMNS", "BASIC_COLUMNS", "BIG_QUERY_COLUMNS", "DATASTORE_COLUMNS", "GCS_COLUMNS"]);
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesStoredTypeOutputReference, DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesStoredType, R0 = required::name);
 
 impl<R0> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesStoredType<(R0,)> {
-    /// Resource name of the requested StoredInfoType, for example 'organizations/433245324/storedInfoTypes/432452342'
-    /// or 'projects/project-id/storedInfoTypes/432452342'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesStoredType<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Resource name of the requested StoredInfoType, for example 'organizations/433245324/storedInfoTypes/432452342'
+	/// or 'projects/project-id/storedInfoTypes/432452342'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesStoredType<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesStoredTypeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::computed("create_time"), rt::required("name")];
+	const TABLE: &[rt::Member] = &[computed("create_time"), required("name")];
 
-    /// The creation timestamp of an inspectTemplate. Set by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The creation timestamp of an inspectTemplate. Set by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Resource name of the requested StoredInfoType, for example 'organizations/433245324/storedInfoTypes/432452342'
-    /// or 'projects/project-id/storedInfoTypes/432452342'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource name of the requested StoredInfoType, for example 'organizations/433245324/storedInfoTypes/432452342'
+	/// or 'projects/project-id/storedInfoTypes/432452342'.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeOutputReference, DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoType);
 
 impl<S> DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoType<S> {
-    /// Type of information the findings limit applies to. Only one limit per infoType should be provided. If
-    /// InfoTypeLimit does not have an infoType, the DLP API applies the limit against all infoTypes that are found
-    /// but not specified in another InfoTypeLimit.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn info_type(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypes>) -> Self { rt::nest(self, "info_type", build) }
+	/// Type of information the findings limit applies to. Only one limit per infoType should be provided. If
+	/// InfoTypeLimit does not have an infoType, the DLP API applies the limit against all infoTypes that are found
+	/// but not specified in another InfoTypeLimit.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn info_type(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypes>) -> Self { nest(self, "info_type", build) }
 
-    /// Max findings limit for the given infoType.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_findings(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_findings", value) }
+	/// Max findings limit for the given infoType.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_findings(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_findings", value) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("info_type").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference>().items(0, 1),
-        rt::optional("max_findings"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("info_type").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference>().items(0, 1),
+		optional("max_findings"),
+	];
 
-    /// Type of information the findings limit applies to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn info_type(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference { rt::get(self, "info_type") }
+	/// Type of information the findings limit applies to.
+	#[inline]
+	pub fn info_type(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference { get(self, "info_type") }
 
-    /// Max findings limit for the given infoType.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_findings(&self) -> rt::Token<rt::Number> { rt::get(self, "max_findings") }
+	/// Max findings limit for the given infoType.
+	#[inline]
+	pub fn max_findings(&self) -> Token<Number> { get(self, "max_findings") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesOutputReference, DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRules);
 
 impl<S> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRules<S> {
-    /// The rule that specifies conditions when findings of infoTypes specified in InspectionRuleSet are removed
-    /// from results.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclusion_rule(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRule>) -> Self { rt::nest(self, "exclusion_rule", build) }
+	/// The rule that specifies conditions when findings of infoTypes specified in InspectionRuleSet are removed
+	/// from results.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclusion_rule(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRule>) -> Self { nest(self, "exclusion_rule", build) }
 
-    /// Hotword-based detection rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hotword_rule(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRule>) -> Self { rt::nest(self, "hotword_rule", build) }
+	/// Hotword-based detection rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hotword_rule(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRule>) -> Self { nest(self, "hotword_rule", build) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exclusion_rule").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleOutputReference>().items(0, 1),
-        rt::optional("hotword_rule").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exclusion_rule").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleOutputReference>().items(0, 1),
+		optional("hotword_rule").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleOutputReference>().items(0, 1),
+	];
 
-    /// The rule that specifies conditions when findings of infoTypes specified in InspectionRuleSet are removed
-    /// from results.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclusion_rule(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleOutputReference { rt::get(self, "exclusion_rule") }
+	/// The rule that specifies conditions when findings of infoTypes specified in InspectionRuleSet are removed
+	/// from results.
+	#[inline]
+	pub fn exclusion_rule(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleOutputReference { get(self, "exclusion_rule") }
 
-    /// Hotword-based detection rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hotword_rule(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleOutputReference { rt::get(self, "hotword_rule") }
+	/// Hotword-based detection rule.
+	#[inline]
+	pub fn hotword_rule(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleOutputReference { get(self, "hotword_rule") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetOutputReference, DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSet);
 
 impl<S> DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSet<S> {
-    /// The regex-filtered set of files to scan.
-    ///
-    /// Rule: at most one of `regex_file_set`, `url`. Rule: `regex_file_set` or `url` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn regex_file_set(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetRegexFileSet>) -> Self { rt::nest(self, "regex_file_set", build) }
+	/// The regex-filtered set of files to scan.
+	///
+	/// Rule: at most one of `regex_file_set`, `url`. Rule: `regex_file_set` or `url` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn regex_file_set(self, build: impl Build<DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetRegexFileSet>) -> Self { nest(self, "regex_file_set", build) }
 
-    /// The Cloud Storage url of the file(s) to scan, in the format 'gs://\<bucket>/\<path>'. Trailing wildcard in
-    /// the path is allowed.
-    ///
-    /// If the url ends in a trailing slash, the bucket or directory represented by the url will be scanned
-    /// non-recursively (content in sub-directories will not be scanned). This means that 'gs://mybucket/' is
-    /// equivalent to 'gs://mybucket/\*', and 'gs://mybucket/directory/' is equivalent to 'gs://mybucket/directory/\*'.
-    ///
-    /// Rule: at most one of `regex_file_set`, `url`. Rule: `regex_file_set` or `url` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "url", value) }
+	/// The Cloud Storage url of the file(s) to scan, in the format 'gs://\<bucket>/\<path>'. Trailing wildcard in
+	/// the path is allowed.
+	///
+	/// If the url ends in a trailing slash, the bucket or directory represented by the url will be scanned
+	/// non-recursively (content in sub-directories will not be scanned). This means that 'gs://mybucket/' is
+	/// equivalent to 'gs://mybucket/\*', and 'gs://mybucket/directory/' is equivalent to 'gs://mybucket/directory/\*'.
+	///
+	/// Rule: at most one of `regex_file_set`, `url`. Rule: `regex_file_set` or `url` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "url", value) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("regex_file_set").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetRegexFileSetOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["regex_file_set", "url"]), rt::Rule::Needs("", &["regex_file_set", "url"]), ]),
-        rt::optional("url"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("regex_file_set").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetRegexFileSetOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["regex_file_set", "url"]), rt::Rule::Needs("", &["regex_file_set", "url"])]),
+		optional("url"),
+	];
 
-    /// The regex-filtered set of files to scan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn regex_file_set(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetRegexFileSetOutputReference { rt::get(self, "regex_file_set") }
+	/// The regex-filtered set of files to scan.
+	#[inline]
+	pub fn regex_file_set(&self) -> DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetRegexFileSetOutputReference { get(self, "regex_file_set") }
 
-    /// The Cloud Storage url of the file(s) to scan, in the format 'gs://\<bucket>/\<path>'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	/// The Cloud Storage url of the file(s) to scan, in the format 'gs://\<bucket>/\<path>'.
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsPartitionIdOutputReference, DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsPartitionId, R0 = required::project_id);
 
 impl<R0> DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsPartitionId<(R0,)> {
-    /// The ID of the project to which the entities belong.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsPartitionId<(rt::Given,)> { rt::set(self, "project_id", value) }
+	/// The ID of the project to which the entities belong.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>>) -> DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsPartitionId<(rt::Given,)> { set(self, "project_id", value) }
 }
 
 impl<S> DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsPartitionId<S> {
-    /// If not empty, the ID of the namespace to which the entities belong.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn namespace_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespace_id", value) }
+	/// If not empty, the ID of the namespace to which the entities belong.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn namespace_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "namespace_id", value) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsPartitionIdOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("namespace_id"),
-        rt::required("project_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("namespace_id"), required("project_id")];
 
-    /// If not empty, the ID of the namespace to which the entities belong.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn namespace_id(&self) -> rt::Token<String> { rt::get(self, "namespace_id") }
+	/// If not empty, the ID of the namespace to which the entities belong.
+	#[inline]
+	pub fn namespace_id(&self) -> Token<String> { get(self, "namespace_id") }
 
-    /// The ID of the project to which the entities belong.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The ID of the project to which the entities belong.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsTableOptionsOutputReference, DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsTableOptions);
 
 impl<S> DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsTableOptions<S> {
-    /// The columns that are the primary keys for table objects included in ContentItem. A copy of this cell's value
-    /// will stored alongside alongside each finding so that the finding can be traced to the specific row it came
-    /// from. No more than 3 may be provided.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn identifying_fields(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields>) -> Self { rt::nest(self, "identifying_fields", build) }
+	/// The columns that are the primary keys for table objects included in ContentItem. A copy of this cell's value
+	/// will stored alongside alongside each finding so that the finding can be traced to the specific row it came
+	/// from. No more than 3 may be provided.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn identifying_fields(self, build: impl Build<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields>) -> Self { nest(self, "identifying_fields", build) }
 
-    /// Adds one `identifying_fields` for each of `items`.
-    #[track_caller]
-    pub fn identifying_fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields, I>) -> Self { rt::nest_each(self, "identifying_fields", items, build) }
+	/// Adds one `identifying_fields` for each of `items`.
+	#[track_caller]
+	pub fn identifying_fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields, I>) -> Self { nest_each(self, "identifying_fields", items, build) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsTableOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("identifying_fields").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("identifying_fields").list().block::<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference>()];
 
-    /// The columns that are the primary keys for table objects included in ContentItem.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn identifying_fields(&self) -> rt::List<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference> { rt::get(self, "identifying_fields") }
+	/// The columns that are the primary keys for table objects included in ContentItem.
+	#[inline]
+	pub fn identifying_fields(&self) -> List<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference> { get(self, "identifying_fields") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTableOutputReference, DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTable, R0 = required::dataset_id, R1 = required::project_id);
 
 impl<R0, R1> DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTable<(R0, R1)> {
-    /// The ID of the dataset containing this table.
-    ///
-    /// Required. The description is that of `google_data_loss_prevention_job_trigger.inspect_job.actions.deidentify.transformation_details_storage_config.table`.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTable<(rt::Given, R1)> { rt::set(self, "dataset_id", value) }
+	/// The ID of the dataset containing this table.
+	///
+	/// Required. The description is that of `google_data_loss_prevention_job_trigger.inspect_job.actions.deidentify.transformation_details_storage_config.table`.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTable<(rt::Given, R1)> { set(self, "dataset_id", value) }
 
-    /// The ID of the project containing this table.
-    ///
-    /// Required. The description is that of `google_data_loss_prevention_job_trigger.inspect_job.actions.deidentify.transformation_details_storage_config.table`.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTable<(R0, rt::Given)> { rt::set(self, "project_id", value) }
+	/// The ID of the project containing this table.
+	///
+	/// Required. The description is that of `google_data_loss_prevention_job_trigger.inspect_job.actions.deidentify.transformation_details_storage_config.table`.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>>) -> DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTable<(R0, rt::Given)> { set(self, "project_id", value) }
 }
 
 impl<S> DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTable<S> {
-    /// The ID of the table. The ID must contain only letters (a-z, A-Z), numbers (0-9), or underscores (\_). The
-    /// maximum length is 1,024 characters.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_job_trigger.inspect_job.actions.deidentify.transformation_details_storage_config.table`.
-    #[track_caller]
-    pub fn table_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "table_id", value) }
+	/// The ID of the table. The ID must contain only letters (a-z, A-Z), numbers (0-9), or underscores (\_). The
+	/// maximum length is 1,024 characters.
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_job_trigger.inspect_job.actions.deidentify.transformation_details_storage_config.table`.
+	#[track_caller]
+	pub fn table_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "table_id", value) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTableOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset_id"),
-        rt::required("project_id"),
-        rt::optional("table_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("dataset_id"), required("project_id"), optional("table_id")];
 
-    /// The ID of the dataset containing this table.
-    ///
-    /// Required. The description is that of `google_data_loss_prevention_job_trigger.inspect_job.actions.deidentify.transformation_details_storage_config.table`.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// The ID of the dataset containing this table.
+	///
+	/// The description is that of `google_data_loss_prevention_job_trigger.inspect_job.actions.deidentify.transformation_details_storage_config.table`.
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 
-    /// The ID of the project containing this table.
-    ///
-    /// Required. The description is that of `google_data_loss_prevention_job_trigger.inspect_job.actions.deidentify.transformation_details_storage_config.table`.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The ID of the project containing this table.
+	///
+	/// The description is that of `google_data_loss_prevention_job_trigger.inspect_job.actions.deidentify.transformation_details_storage_config.table`.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// The ID of the table.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_job_trigger.inspect_job.actions.deidentify.transformation_details_storage_config.table`.
-    #[inline]
-    pub fn table_id(&self) -> rt::Token<String> { rt::get(self, "table_id") }
+	/// The ID of the table.
+	///
+	/// The description is that of `google_data_loss_prevention_job_trigger.inspect_job.actions.deidentify.transformation_details_storage_config.table`.
+	#[inline]
+	pub fn table_id(&self) -> Token<String> { get(self, "table_id") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleOutputReference, DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRule, R0 = required::matching_type);
 
 impl<R0> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRule<(R0,)> {
-    /// How the rule is applied. See the documentation for more information: <https://cloud.google.com/dlp/docs/reference/rest/v2/InspectConfig#MatchingType>
-    /// Possible values: \["MATCHING_TYPE_FULL_MATCH", "MATCHING_TYPE_PARTIAL_MATCH", "MATCHING_TYPE_INVERSE_MATCH"\]
-    ///
-    /// Takes a [`DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleMatchingType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn matching_type(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRule<(rt::Given,)> { rt::set(self, "matching_type", value) }
+	/// How the rule is applied. See the documentation for more information: <https://cloud.google.com/dlp/docs/reference/rest/v2/InspectConfig#MatchingType>
+	/// Possible values: \["MATCHING_TYPE_FULL_MATCH", "MATCHING_TYPE_PARTIAL_MATCH", "MATCHING_TYPE_INVERSE_MATCH"\]
+	///
+	/// Takes a [`DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleMatchingType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn matching_type(self, value: impl Arg<Token<String>>) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRule<(rt::Given,)> { set(self, "matching_type", value) }
 }
 
 impl<S> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRule<S> {
-    /// Dictionary which defines the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dictionary(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionary>) -> Self { rt::nest(self, "dictionary", build) }
+	/// Dictionary which defines the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dictionary(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionary>) -> Self { nest(self, "dictionary", build) }
 
-    /// Drop if the hotword rule is contained in the proximate context.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_by_hotword(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeByHotword>) -> Self { rt::nest(self, "exclude_by_hotword", build) }
+	/// Drop if the hotword rule is contained in the proximate context.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_by_hotword(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeByHotword>) -> Self { nest(self, "exclude_by_hotword", build) }
 
-    /// Set of infoTypes for which findings would affect this rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_info_types(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypes>) -> Self { rt::nest(self, "exclude_info_types", build) }
+	/// Set of infoTypes for which findings would affect this rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_info_types(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypes>) -> Self { nest(self, "exclude_info_types", build) }
 
-    /// Regular expression which defines the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn regex(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesRegex>) -> Self { rt::nest(self, "regex", build) }
+	/// Regular expression which defines the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn regex(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesRegex>) -> Self { nest(self, "regex", build) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dictionary").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionaryOutputReference>().items(0, 1),
-        rt::optional("exclude_by_hotword").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordOutputReference>().items(0, 1),
-        rt::optional("exclude_info_types").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesOutputReference>().items(0, 1),
-        rt::required("matching_type").rules(&[ rt::Rule::Values(DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleMatchingType::VALUES), ]),
-        rt::optional("regex").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesRegexOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dictionary").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionaryOutputReference>().items(0, 1),
+		optional("exclude_by_hotword").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordOutputReference>().items(0, 1),
+		optional("exclude_info_types").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesOutputReference>().items(0, 1),
+		required("matching_type").rules(&[rt::Rule::Values(DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleMatchingType::VALUES)]),
+		optional("regex").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesRegexOutputReference>().items(0, 1),
+	];
 
-    /// Dictionary which defines the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dictionary(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionaryOutputReference { rt::get(self, "dictionary") }
+	/// Dictionary which defines the rule.
+	#[inline]
+	pub fn dictionary(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionaryOutputReference { get(self, "dictionary") }
 
-    /// Drop if the hotword rule is contained in the proximate context.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_by_hotword(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordOutputReference { rt::get(self, "exclude_by_hotword") }
+	/// Drop if the hotword rule is contained in the proximate context.
+	#[inline]
+	pub fn exclude_by_hotword(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordOutputReference { get(self, "exclude_by_hotword") }
 
-    /// Set of infoTypes for which findings would affect this rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_info_types(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesOutputReference { rt::get(self, "exclude_info_types") }
+	/// Set of infoTypes for which findings would affect this rule.
+	#[inline]
+	pub fn exclude_info_types(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesOutputReference { get(self, "exclude_info_types") }
 
-    /// How the rule is applied.
-    ///
-    /// Required.
-    #[inline]
-    pub fn matching_type(&self) -> rt::Token<String> { rt::get(self, "matching_type") }
+	/// How the rule is applied.
+	#[inline]
+	pub fn matching_type(&self) -> Token<String> { get(self, "matching_type") }
 
-    /// Regular expression which defines the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn regex(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesRegexOutputReference { rt::get(self, "regex") }
+	/// Regular expression which defines the rule.
+	#[inline]
+	pub fn regex(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesRegexOutputReference { get(self, "regex") }
 }
 
 /// The values of `matching_type`. Text and tokens fit there too.
@@ -1979,319 +1755,292 @@ pub use super::data_loss_prevention_inspect_template::DataLossPreventionInspectT
 rt::shape!(DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleOutputReference, DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRule);
 
 impl<S> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRule<S> {
-    /// Regular expression pattern defining what qualifies as a hotword.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hotword_regex(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleHotwordRegex>) -> Self { rt::nest(self, "hotword_regex", build) }
+	/// Regular expression pattern defining what qualifies as a hotword.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hotword_regex(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleHotwordRegex>) -> Self { nest(self, "hotword_regex", build) }
 
-    /// Likelihood adjustment to apply to all matching findings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn likelihood_adjustment(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustment>) -> Self { rt::nest(self, "likelihood_adjustment", build) }
+	/// Likelihood adjustment to apply to all matching findings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn likelihood_adjustment(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustment>) -> Self { nest(self, "likelihood_adjustment", build) }
 
-    /// Proximity of the finding within which the entire hotword must reside. The total length of the window cannot
-    /// exceed 1000 characters. Note that the finding itself will be included in the window, so that hotwords may be
-    /// used to match substrings of the finding itself. For example, the certainty of a phone number regex '(\d{3}) \d{3}-\d{4}'
-    /// could be adjusted upwards if the area code is known to be the local area code of a company office using the
-    /// hotword regex '(xxx)', where 'xxx' is the area code in question.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn proximity(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleProximity>) -> Self { rt::nest(self, "proximity", build) }
+	/// Proximity of the finding within which the entire hotword must reside. The total length of the window cannot
+	/// exceed 1000 characters. Note that the finding itself will be included in the window, so that hotwords may be
+	/// used to match substrings of the finding itself. For example, the certainty of a phone number regex '(\d{3}) \d{3}-\d{4}'
+	/// could be adjusted upwards if the area code is known to be the local area code of a company office using the
+	/// hotword regex '(xxx)', where 'xxx' is the area code in question.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn proximity(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleProximity>) -> Self { nest(self, "proximity", build) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hotword_regex").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleHotwordRegexOutputReference>().items(0, 1),
-        rt::optional("likelihood_adjustment").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentOutputReference>().items(0, 1),
-        rt::optional("proximity").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleProximityOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("hotword_regex").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleHotwordRegexOutputReference>().items(0, 1),
+		optional("likelihood_adjustment").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentOutputReference>().items(0, 1),
+		optional("proximity").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleProximityOutputReference>().items(0, 1),
+	];
 
-    /// Regular expression pattern defining what qualifies as a hotword.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hotword_regex(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleHotwordRegexOutputReference { rt::get(self, "hotword_regex") }
+	/// Regular expression pattern defining what qualifies as a hotword.
+	#[inline]
+	pub fn hotword_regex(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleHotwordRegexOutputReference { get(self, "hotword_regex") }
 
-    /// Likelihood adjustment to apply to all matching findings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn likelihood_adjustment(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentOutputReference { rt::get(self, "likelihood_adjustment") }
+	/// Likelihood adjustment to apply to all matching findings.
+	#[inline]
+	pub fn likelihood_adjustment(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentOutputReference { get(self, "likelihood_adjustment") }
 
-    /// Proximity of the finding within which the entire hotword must reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn proximity(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleProximityOutputReference { rt::get(self, "proximity") }
+	/// Proximity of the finding within which the entire hotword must reside.
+	#[inline]
+	pub fn proximity(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleProximityOutputReference { get(self, "proximity") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetRegexFileSetOutputReference, DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetRegexFileSet, R0 = required::bucket_name);
 
 impl<R0> DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetRegexFileSet<(R0,)> {
-    /// The name of a Cloud Storage bucket.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket_name(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetRegexFileSet<(rt::Given,)> { rt::set(self, "bucket_name", value) }
+	/// The name of a Cloud Storage bucket.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket_name(self, value: impl Arg<Token<String>>) -> DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetRegexFileSet<(rt::Given,)> { set(self, "bucket_name", value) }
 }
 
 impl<S> DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetRegexFileSet<S> {
-    /// A list of regular expressions matching file paths to exclude. All files in the bucket that match at least
-    /// one of these regular expressions will be excluded from the scan.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_regex(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclude_regex", value) }
+	/// A list of regular expressions matching file paths to exclude. All files in the bucket that match at least
+	/// one of these regular expressions will be excluded from the scan.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_regex(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exclude_regex", value) }
 
-    /// A list of regular expressions matching file paths to include. All files in the bucket that match at least
-    /// one of these regular expressions will be included in the set of files, except for those that also match an
-    /// item in excludeRegex. Leaving this field empty will match all files by default (this is equivalent to
-    /// including .\* in the list)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_regex(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "include_regex", value) }
+	/// A list of regular expressions matching file paths to include. All files in the bucket that match at least
+	/// one of these regular expressions will be included in the set of files, except for those that also match an
+	/// item in excludeRegex. Leaving this field empty will match all files by default (this is equivalent to
+	/// including .\* in the list)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_regex(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "include_regex", value) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobStorageConfigCloudStorageOptionsFileSetRegexFileSetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket_name"),
-        rt::optional("exclude_regex").list(),
-        rt::optional("include_regex").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket_name"),
+		optional("exclude_regex").list(),
+		optional("include_regex").list(),
+	];
 
-    /// The name of a Cloud Storage bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket_name(&self) -> rt::Token<String> { rt::get(self, "bucket_name") }
+	/// The name of a Cloud Storage bucket.
+	#[inline]
+	pub fn bucket_name(&self) -> Token<String> { get(self, "bucket_name") }
 
-    /// A list of regular expressions matching file paths to exclude.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_regex(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exclude_regex") }
+	/// A list of regular expressions matching file paths to exclude.
+	#[inline]
+	pub fn exclude_regex(&self) -> List<Token<String>> { get(self, "exclude_regex") }
 
-    /// A list of regular expressions matching file paths to include.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_regex(&self) -> rt::List<rt::Token<String>> { rt::get(self, "include_regex") }
+	/// A list of regular expressions matching file paths to include.
+	#[inline]
+	pub fn include_regex(&self) -> List<Token<String>> { get(self, "include_regex") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordOutputReference, DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeByHotword);
 
 impl<S> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeByHotword<S> {
-    /// Regular expression pattern defining what qualifies as a hotword.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hotword_regex(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleHotwordRegex>) -> Self { rt::nest(self, "hotword_regex", build) }
+	/// Regular expression pattern defining what qualifies as a hotword.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hotword_regex(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleHotwordRegex>) -> Self { nest(self, "hotword_regex", build) }
 
-    /// Proximity of the finding within which the entire hotword must reside. The total length of the window cannot
-    /// exceed 1000 characters. Note that the finding itself will be included in the window, so that hotwords may be
-    /// used to match substrings of the finding itself. For example, the certainty of a phone number regex '(\d{3}) \d{3}-\d{4}'
-    /// could be adjusted upwards if the area code is known to be the local area code of a company office using the
-    /// hotword regex '(xxx)', where 'xxx' is the area code in question.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn proximity(self, build: impl rt::Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleProximity>) -> Self { rt::nest(self, "proximity", build) }
+	/// Proximity of the finding within which the entire hotword must reside. The total length of the window cannot
+	/// exceed 1000 characters. Note that the finding itself will be included in the window, so that hotwords may be
+	/// used to match substrings of the finding itself. For example, the certainty of a phone number regex '(\d{3}) \d{3}-\d{4}'
+	/// could be adjusted upwards if the area code is known to be the local area code of a company office using the
+	/// hotword regex '(xxx)', where 'xxx' is the area code in question.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn proximity(self, build: impl Build<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleProximity>) -> Self { nest(self, "proximity", build) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hotword_regex").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleHotwordRegexOutputReference>().items(0, 1),
-        rt::optional("proximity").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleProximityOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("hotword_regex").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleHotwordRegexOutputReference>().items(0, 1),
+		optional("proximity").list().block::<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleProximityOutputReference>().items(0, 1),
+	];
 
-    /// Regular expression pattern defining what qualifies as a hotword.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hotword_regex(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleHotwordRegexOutputReference { rt::get(self, "hotword_regex") }
+	/// Regular expression pattern defining what qualifies as a hotword.
+	#[inline]
+	pub fn hotword_regex(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleHotwordRegexOutputReference { get(self, "hotword_regex") }
 
-    /// Proximity of the finding within which the entire hotword must reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn proximity(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleProximityOutputReference { rt::get(self, "proximity") }
+	/// Proximity of the finding within which the entire hotword must reside.
+	#[inline]
+	pub fn proximity(&self) -> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleProximityOutputReference { get(self, "proximity") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleHotwordRegexOutputReference, DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleHotwordRegex);
 
 impl<S> DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleHotwordRegex<S> {
-    /// The index of the submatch to extract as findings. When not specified, the entire match is returned. No more
-    /// than 3 may be included.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn group_indexes(self, value: impl rt::Arg<rt::List<rt::Token<rt::Number>>, rt::Optional>) -> Self { rt::set(self, "group_indexes", value) }
+	/// The index of the submatch to extract as findings. When not specified, the entire match is returned. No more
+	/// than 3 may be included.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn group_indexes(self, value: impl Arg<List<Token<Number>>, Optional>) -> Self { set(self, "group_indexes", value) }
 
-    /// Pattern defining the regular expression. Its syntax (<https://github.com/google/re2/wiki/Syntax>) can be
-    /// found under the google/re2 repository on GitHub.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pattern(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pattern", value) }
+	/// Pattern defining the regular expression. Its syntax (<https://github.com/google/re2/wiki/Syntax>) can be
+	/// found under the google/re2 repository on GitHub.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pattern(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pattern", value) }
 }
 
 impl DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleHotwordRegexOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("group_indexes").list(),
-        rt::optional("pattern"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("group_indexes").list(), optional("pattern")];
 
-    /// The index of the submatch to extract as findings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn group_indexes(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "group_indexes") }
+	/// The index of the submatch to extract as findings.
+	#[inline]
+	pub fn group_indexes(&self) -> List<Token<Number>> { get(self, "group_indexes") }
 
-    /// Pattern defining the regular expression.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pattern(&self) -> rt::Token<String> { rt::get(self, "pattern") }
+	/// Pattern defining the regular expression.
+	#[inline]
+	pub fn pattern(&self) -> Token<String> { get(self, "pattern") }
 }
 
 rt::shape!(DataLossPreventionJobTriggerIdentityOutputReference, DataLossPreventionJobTriggerIdentity, R0 = required::name, R1 = required::parent);
 
 impl<R0, R1> DataLossPreventionJobTriggerIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionJobTriggerIdentity<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DataLossPreventionJobTriggerIdentity<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionJobTriggerIdentity<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> DataLossPreventionJobTriggerIdentity<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl DataLossPreventionJobTriggerIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("parent")];
+	const TABLE: &[rt::Member] = &[required("name"), required("parent")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataLossPreventionJobTriggerTriggersList = rt::List<DataLossPreventionJobTriggerTriggersOutputReference>;
-pub type DataLossPreventionJobTriggerInspectJobActionsList = rt::List<DataLossPreventionJobTriggerInspectJobActionsOutputReference>;
-pub type DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesList = rt::List<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesOutputReference>;
-pub type DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesList = rt::List<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference>;
-pub type DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetList = rt::List<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetOutputReference>;
-pub type DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeList = rt::List<DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeOutputReference>;
-pub type DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetInfoTypesList = rt::List<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetInfoTypesOutputReference>;
-pub type DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesList = rt::List<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesOutputReference>;
-pub type DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsList = rt::List<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference>;
-pub type DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsIdentifyingFieldsList = rt::List<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsIdentifyingFieldsOutputReference>;
-pub type DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsIncludedFieldsList = rt::List<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsIncludedFieldsOutputReference>;
-pub type DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsTableOptionsIdentifyingFieldsList = rt::List<DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsTableOptionsIdentifyingFieldsOutputReference>;
-pub type DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesList = rt::List<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesOutputReference>;
+pub type DataLossPreventionJobTriggerTriggersList = List<DataLossPreventionJobTriggerTriggersOutputReference>;
+pub type DataLossPreventionJobTriggerInspectJobActionsList = List<DataLossPreventionJobTriggerInspectJobActionsOutputReference>;
+pub type DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesList = List<DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesOutputReference>;
+pub type DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesList = List<DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference>;
+pub type DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetList = List<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetOutputReference>;
+pub type DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeList = List<DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeOutputReference>;
+pub type DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetInfoTypesList = List<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetInfoTypesOutputReference>;
+pub type DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesList = List<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesOutputReference>;
+pub type DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsList = List<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference>;
+pub type DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsIdentifyingFieldsList = List<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsIdentifyingFieldsOutputReference>;
+pub type DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsIncludedFieldsList = List<DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsIncludedFieldsOutputReference>;
+pub type DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsTableOptionsIdentifyingFieldsList = List<DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsTableOptionsIdentifyingFieldsOutputReference>;
+pub type DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesList = List<DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::data_lineage_config::{
-    DataLineageConfigTimeouts as DataLossPreventionJobTriggerTimeouts,
-    DataLineageConfigTimeoutsOutputReference as DataLossPreventionJobTriggerTimeoutsOutputReference,
+	DataLineageConfigTimeouts as DataLossPreventionJobTriggerTimeouts,
+	DataLineageConfigTimeoutsOutputReference as DataLossPreventionJobTriggerTimeoutsOutputReference,
 };
 pub use super::data_loss_prevention_deidentify_template::{
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypes as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypes,
-    DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesOutputReference,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypes as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypes,
+	DataLossPreventionDeidentifyTemplateDeidentifyConfigImageTransformationsTransformsSelectedInfoTypesOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesOutputReference,
 };
 pub use super::data_loss_prevention_inspect_template::{
-    DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypes,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesInfoType,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesInfoTypeOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesSensitivityScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesSensitivityScoreOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesSensitivityScoreScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesSensitivityScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesSensitivityScoreOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesSensitivityScoreScore,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetInfoTypes,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetInfoTypesOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsIdentifyingFields,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsIdentifyingFieldsOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsIncludedFields,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsIncludedFieldsOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsKind,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsKindOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionJobTriggerInspectJobStorageConfigTimespanConfigTimestampField,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionJobTriggerInspectJobStorageConfigTimespanConfigTimestampFieldOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesInfoTypeSensitivityScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesInfoTypeSensitivityScoreOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesInfoTypeSensitivityScoreScore,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeInfoType,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetInfoTypesSensitivityScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetInfoTypesSensitivityScoreOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetInfoTypesSensitivityScoreScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsTableOptionsIdentifyingFields,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsTableOptionsIdentifyingFieldsOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeSensitivityScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeSensitivityScoreOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeSensitivityScoreScore,
-    DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustment as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustment,
-    DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentFixedLikelihood as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentFixedLikelihood,
-    DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximity as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleProximity,
-    DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximityOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleProximityOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximity as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordProximity,
-    DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximityOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordProximityOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypes,
-    DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesSensitivityScore,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesSensitivityScoreOutputReference,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesSensitivityScoreScore,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypes,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesInfoType,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesInfoTypeOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesSensitivityScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesSensitivityScoreOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesSensitivityScoreScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesSensitivityScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesSensitivityScoreOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionJobTriggerInspectJobInspectConfigInfoTypesSensitivityScoreScore,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetInfoTypes,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetInfoTypesOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFields,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsExcludedFieldsOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsIdentifyingFields,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsIdentifyingFieldsOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsIncludedFields,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsIncludedFieldsOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsKind,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionJobTriggerInspectJobStorageConfigDatastoreOptionsKindOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionJobTriggerInspectJobStorageConfigTimespanConfigTimestampField,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionJobTriggerInspectJobStorageConfigTimespanConfigTimestampFieldOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesInfoTypeSensitivityScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesInfoTypeSensitivityScoreOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesInfoTypeSensitivityScoreScore,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeInfoType,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetInfoTypesSensitivityScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetInfoTypesSensitivityScoreOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetInfoTypesSensitivityScoreScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsTableOptionsIdentifyingFields,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionJobTriggerInspectJobStorageConfigHybridOptionsTableOptionsIdentifyingFieldsOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeSensitivityScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeSensitivityScoreOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionJobTriggerInspectJobInspectConfigLimitsMaxFindingsPerInfoTypeInfoTypeSensitivityScoreScore,
+	DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustment as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustment,
+	DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentFixedLikelihood as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleLikelihoodAdjustmentFixedLikelihood,
+	DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximity as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleProximity,
+	DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximityOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleProximityOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximity as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordProximity,
+	DataLossPreventionInspectTemplateInspectConfigRuleSetRulesHotwordRuleProximityOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordProximityOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypes as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypes,
+	DataLossPreventionInspectTemplateInspectConfigInfoTypesOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScore as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesSensitivityScore,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesSensitivityScoreOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesSensitivityScoreScore as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeInfoTypesInfoTypesSensitivityScoreScore,
 };
 pub use self::{
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionJobTriggerInspectJobActionsJobNotificationEmails,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionJobTriggerInspectJobActionsJobNotificationEmailsOutputReference,
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionJobTriggerInspectJobActionsPublishFindingsToCloudDataCatalog,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionJobTriggerInspectJobActionsPublishFindingsToCloudDataCatalogOutputReference,
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionJobTriggerInspectJobActionsPublishFindingsToDataplexCatalog,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionJobTriggerInspectJobActionsPublishFindingsToDataplexCatalogOutputReference,
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionJobTriggerInspectJobActionsPublishSummaryToCscc,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionJobTriggerInspectJobActionsPublishSummaryToCsccOutputReference,
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionJobTriggerInspectJobActionsPublishToStackdriver,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionJobTriggerInspectJobActionsPublishToStackdriverOutputReference,
-    DataLossPreventionJobTriggerTriggersManual as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesSurrogateType,
-    DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesSurrogateTypeOutputReference,
-    DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTable as DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigTable,
-    DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTableOutputReference as DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigTableOutputReference,
-    DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleHotwordRegex as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordHotwordRegex,
-    DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleHotwordRegexOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordHotwordRegexOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionJobTriggerInspectJobActionsJobNotificationEmails,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionJobTriggerInspectJobActionsJobNotificationEmailsOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionJobTriggerInspectJobActionsPublishFindingsToCloudDataCatalog,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionJobTriggerInspectJobActionsPublishFindingsToCloudDataCatalogOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionJobTriggerInspectJobActionsPublishFindingsToDataplexCatalog,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionJobTriggerInspectJobActionsPublishFindingsToDataplexCatalogOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionJobTriggerInspectJobActionsPublishSummaryToCscc,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionJobTriggerInspectJobActionsPublishSummaryToCsccOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionJobTriggerInspectJobActionsPublishToStackdriver,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionJobTriggerInspectJobActionsPublishToStackdriverOutputReference,
+	DataLossPreventionJobTriggerTriggersManual as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesSurrogateType,
+	DataLossPreventionJobTriggerTriggersManualOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesSurrogateTypeOutputReference,
+	DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTable as DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigTable,
+	DataLossPreventionJobTriggerInspectJobActionsDeidentifyTransformationDetailsStorageConfigTableOutputReference as DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigTableOutputReference,
+	DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleHotwordRegex as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordHotwordRegex,
+	DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesHotwordRuleHotwordRegexOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleExcludeByHotwordHotwordRegexOutputReference,
 };
 pub use super::data_loss_prevention_stored_info_type::{
-    DataLossPreventionStoredInfoTypeDictionary as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionary,
-    DataLossPreventionStoredInfoTypeDictionaryOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionaryOutputReference,
-    DataLossPreventionStoredInfoTypeRegex as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesRegex,
-    DataLossPreventionStoredInfoTypeRegexOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesRegexOutputReference,
-    DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldTable as DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsTableReference,
-    DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldTableOutputReference as DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsTableReferenceOutputReference,
-    DataLossPreventionStoredInfoTypeDictionaryCloudStoragePath as DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigStoragePath,
-    DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference as DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigStoragePathOutputReference,
-    DataLossPreventionStoredInfoTypeDictionaryCloudStoragePath as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionaryCloudStoragePath,
-    DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionaryCloudStoragePathOutputReference,
-    DataLossPreventionStoredInfoTypeDictionaryWordList as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionaryWordList,
-    DataLossPreventionStoredInfoTypeDictionaryWordListOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionaryWordListOutputReference,
-    DataLossPreventionStoredInfoTypeDictionary as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleDictionary,
-    DataLossPreventionStoredInfoTypeDictionaryOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleDictionaryOutputReference,
-    DataLossPreventionStoredInfoTypeRegex as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleRegex,
-    DataLossPreventionStoredInfoTypeRegexOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleRegexOutputReference,
-    DataLossPreventionStoredInfoTypeDictionaryCloudStoragePath as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleDictionaryCloudStoragePath,
-    DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleDictionaryCloudStoragePathOutputReference,
-    DataLossPreventionStoredInfoTypeDictionaryWordList as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleDictionaryWordList,
-    DataLossPreventionStoredInfoTypeDictionaryWordListOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleDictionaryWordListOutputReference,
+	DataLossPreventionStoredInfoTypeDictionary as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionary,
+	DataLossPreventionStoredInfoTypeDictionaryOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionaryOutputReference,
+	DataLossPreventionStoredInfoTypeRegex as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesRegex,
+	DataLossPreventionStoredInfoTypeRegexOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesRegexOutputReference,
+	DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldTable as DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsTableReference,
+	DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldTableOutputReference as DataLossPreventionJobTriggerInspectJobStorageConfigBigQueryOptionsTableReferenceOutputReference,
+	DataLossPreventionStoredInfoTypeDictionaryCloudStoragePath as DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigStoragePath,
+	DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference as DataLossPreventionJobTriggerInspectJobActionsSaveFindingsOutputConfigStoragePathOutputReference,
+	DataLossPreventionStoredInfoTypeDictionaryCloudStoragePath as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionaryCloudStoragePath,
+	DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionaryCloudStoragePathOutputReference,
+	DataLossPreventionStoredInfoTypeDictionaryWordList as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionaryWordList,
+	DataLossPreventionStoredInfoTypeDictionaryWordListOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigCustomInfoTypesDictionaryWordListOutputReference,
+	DataLossPreventionStoredInfoTypeDictionary as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleDictionary,
+	DataLossPreventionStoredInfoTypeDictionaryOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleDictionaryOutputReference,
+	DataLossPreventionStoredInfoTypeRegex as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleRegex,
+	DataLossPreventionStoredInfoTypeRegexOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleRegexOutputReference,
+	DataLossPreventionStoredInfoTypeDictionaryCloudStoragePath as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleDictionaryCloudStoragePath,
+	DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleDictionaryCloudStoragePathOutputReference,
+	DataLossPreventionStoredInfoTypeDictionaryWordList as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleDictionaryWordList,
+	DataLossPreventionStoredInfoTypeDictionaryWordListOutputReference as DataLossPreventionJobTriggerInspectJobInspectConfigRuleSetRulesExclusionRuleDictionaryWordListOutputReference,
 };

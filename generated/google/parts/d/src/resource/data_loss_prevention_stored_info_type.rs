@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_loss_prevention_stored_info_type` resource.
 ///
@@ -16,461 +16,403 @@ use super::super::required;
 pub struct DataLossPreventionStoredInfoType(rt::Node);
 rt::root!(DataLossPreventionStoredInfoType, DataLossPreventionStoredInfoTypeConfig, R0 = required::parent);
 
-impl rt::Element for DataLossPreventionStoredInfoType {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_loss_prevention_stored_info_type";
+impl Element for DataLossPreventionStoredInfoType {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_loss_prevention_stored_info_type";
 }
 
 impl rt::Identified for DataLossPreventionStoredInfoType {
-    type Identity = DataLossPreventionStoredInfoTypeIdentity;
+	type Identity = DataLossPreventionStoredInfoTypeIdentity;
 }
 
 impl DataLossPreventionStoredInfoType {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("dictionary").list().block::<DataLossPreventionStoredInfoTypeDictionaryOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["dictionary", "large_custom_dictionary", "regex"]), rt::Rule::Needs("", &["dictionary", "large_custom_dictionary", "regex"]), rt::Rule::Within("cloud_storage_path", &[ rt::Rule::AtMostOne(&["cloud_storage_path", "word_list"]), rt::Rule::Needs("", &["cloud_storage_path", "word_list"]), ]), ]),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::optional("large_custom_dictionary").list().block::<DataLossPreventionStoredInfoTypeLargeCustomDictionaryOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::required("parent"),
-        rt::optional("regex").list().block::<DataLossPreventionStoredInfoTypeRegexOutputReference>().items(0, 1),
-        rt::optional("stored_info_type_id"),
-        rt::optional("timeouts").block::<DataLossPreventionStoredInfoTypeTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		optional("dictionary").list().block::<DataLossPreventionStoredInfoTypeDictionaryOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["dictionary", "large_custom_dictionary", "regex"]), rt::Rule::Needs("", &["dictionary", "large_custom_dictionary", "regex"]), rt::Rule::Within("cloud_storage_path", &[rt::Rule::AtMostOne(&["cloud_storage_path", "word_list"]), rt::Rule::Needs("", &["cloud_storage_path", "word_list"])])]),
+		optional("display_name"),
+		computed("id"),
+		optional("large_custom_dictionary").list().block::<DataLossPreventionStoredInfoTypeLargeCustomDictionaryOutputReference>().items(0, 1),
+		computed("name"),
+		required("parent"),
+		optional("regex").list().block::<DataLossPreventionStoredInfoTypeRegexOutputReference>().items(0, 1),
+		optional("stored_info_type_id"),
+		optional("timeouts").block::<DataLossPreventionStoredInfoTypeTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataLossPreventionStoredInfoTypeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataLossPreventionStoredInfoTypeConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of the info type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the info type.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Dictionary which defines the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dictionary(&self) -> DataLossPreventionStoredInfoTypeDictionaryOutputReference { rt::get(self, "dictionary") }
+	/// Dictionary which defines the rule.
+	#[inline]
+	pub fn dictionary(&self) -> DataLossPreventionStoredInfoTypeDictionaryOutputReference { get(self, "dictionary") }
 
-    /// User set display name of the info type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User set display name of the info type.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Dictionary which defines the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn large_custom_dictionary(&self) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryOutputReference { rt::get(self, "large_custom_dictionary") }
+	/// Dictionary which defines the rule.
+	#[inline]
+	pub fn large_custom_dictionary(&self) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryOutputReference { get(self, "large_custom_dictionary") }
 
-    /// The resource name of the info type. Set by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the info type. Set by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The parent of the info type in any of the following formats:
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The parent of the info type in any of the following formats:
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Regular expression which defines the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn regex(&self) -> DataLossPreventionStoredInfoTypeRegexOutputReference { rt::get(self, "regex") }
+	/// Regular expression which defines the rule.
+	#[inline]
+	pub fn regex(&self) -> DataLossPreventionStoredInfoTypeRegexOutputReference { get(self, "regex") }
 
-    /// The storedInfoType ID can contain uppercase and lowercase letters, numbers, and hyphens; that is, it must
-    /// match the regular expression: \[a-zA-Z\d-\_\]+.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn stored_info_type_id(&self) -> rt::Token<String> { rt::get(self, "stored_info_type_id") }
+	/// The storedInfoType ID can contain uppercase and lowercase letters, numbers, and hyphens; that is, it must
+	/// match the regular expression: \[a-zA-Z\d-\_\]+.
+	#[inline]
+	pub fn stored_info_type_id(&self) -> Token<String> { get(self, "stored_info_type_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataLossPreventionStoredInfoTypeTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataLossPreventionStoredInfoTypeTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DataLossPreventionStoredInfoTypeConfig<(R0,)> {
-    /// The parent of the info type in any of the following formats:
-    ///
-    /// - 'projects/{{project}}'
-    /// - 'projects/{{project}}/locations/{{location}}'
-    /// - 'organizations/{{organization_id}}'
-    /// - 'organizations/{{organization_id}}/locations/{{location}}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionStoredInfoTypeConfig<(rt::Given,)> { rt::set(self, "parent", value) }
+	/// The parent of the info type in any of the following formats:
+	///
+	/// - 'projects/{{project}}'
+	/// - 'projects/{{project}}/locations/{{location}}'
+	/// - 'organizations/{{organization_id}}'
+	/// - 'organizations/{{organization_id}}/locations/{{location}}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> DataLossPreventionStoredInfoTypeConfig<(rt::Given,)> { set(self, "parent", value) }
 }
 
 impl<S> DataLossPreventionStoredInfoTypeConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of the info type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the info type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Dictionary which defines the rule.
-    ///
-    /// Rule: at most one of `dictionary`, `large_custom_dictionary`, `regex`. Rule: `dictionary` or `large_custom_dictionary` or `regex` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dictionary(self, build: impl rt::Build<DataLossPreventionStoredInfoTypeDictionary>) -> Self { rt::nest(self, "dictionary", build) }
+	/// Dictionary which defines the rule.
+	///
+	/// Rule: at most one of `dictionary`, `large_custom_dictionary`, `regex`. Rule: `dictionary` or `large_custom_dictionary` or `regex` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dictionary(self, build: impl Build<DataLossPreventionStoredInfoTypeDictionary>) -> Self { nest(self, "dictionary", build) }
 
-    /// User set display name of the info type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User set display name of the info type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Dictionary which defines the rule.
-    ///
-    /// Rule: at most one of `dictionary`, `large_custom_dictionary`, `regex`. Rule: `dictionary` or `large_custom_dictionary` or `regex` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn large_custom_dictionary(self, build: impl rt::Build<DataLossPreventionStoredInfoTypeLargeCustomDictionary>) -> Self { rt::nest(self, "large_custom_dictionary", build) }
+	/// Dictionary which defines the rule.
+	///
+	/// Rule: at most one of `dictionary`, `large_custom_dictionary`, `regex`. Rule: `dictionary` or `large_custom_dictionary` or `regex` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn large_custom_dictionary(self, build: impl Build<DataLossPreventionStoredInfoTypeLargeCustomDictionary>) -> Self { nest(self, "large_custom_dictionary", build) }
 
-    /// Regular expression which defines the rule.
-    ///
-    /// Rule: at most one of `dictionary`, `large_custom_dictionary`, `regex`. Rule: `dictionary` or `large_custom_dictionary` or `regex` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn regex(self, build: impl rt::Build<DataLossPreventionStoredInfoTypeRegex>) -> Self { rt::nest(self, "regex", build) }
+	/// Regular expression which defines the rule.
+	///
+	/// Rule: at most one of `dictionary`, `large_custom_dictionary`, `regex`. Rule: `dictionary` or `large_custom_dictionary` or `regex` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn regex(self, build: impl Build<DataLossPreventionStoredInfoTypeRegex>) -> Self { nest(self, "regex", build) }
 
-    /// The storedInfoType ID can contain uppercase and lowercase letters, numbers, and hyphens; that is, it must
-    /// match the regular expression: \[a-zA-Z\d-\_\]+. The maximum length is 100 characters. Can be empty to allow
-    /// the system to generate one.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn stored_info_type_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "stored_info_type_id", value) }
+	/// The storedInfoType ID can contain uppercase and lowercase letters, numbers, and hyphens; that is, it must
+	/// match the regular expression: \[a-zA-Z\d-\_\]+. The maximum length is 100 characters. Can be empty to allow
+	/// the system to generate one.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn stored_info_type_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "stored_info_type_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataLossPreventionStoredInfoTypeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataLossPreventionStoredInfoTypeTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataLossPreventionStoredInfoTypeDictionaryOutputReference, DataLossPreventionStoredInfoTypeDictionary);
 
 impl<S> DataLossPreventionStoredInfoTypeDictionary<S> {
-    /// Newline-delimited file of words in Cloud Storage. Only a single file is accepted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_storage_path(self, build: impl rt::Build<DataLossPreventionStoredInfoTypeDictionaryCloudStoragePath>) -> Self { rt::nest(self, "cloud_storage_path", build) }
+	/// Newline-delimited file of words in Cloud Storage. Only a single file is accepted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_storage_path(self, build: impl Build<DataLossPreventionStoredInfoTypeDictionaryCloudStoragePath>) -> Self { nest(self, "cloud_storage_path", build) }
 
-    /// List of words or phrases to search for.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn word_list(self, build: impl rt::Build<DataLossPreventionStoredInfoTypeDictionaryWordList>) -> Self { rt::nest(self, "word_list", build) }
+	/// List of words or phrases to search for.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn word_list(self, build: impl Build<DataLossPreventionStoredInfoTypeDictionaryWordList>) -> Self { nest(self, "word_list", build) }
 }
 
 impl DataLossPreventionStoredInfoTypeDictionaryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_storage_path").list().block::<DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference>().items(0, 1),
-        rt::optional("word_list").list().block::<DataLossPreventionStoredInfoTypeDictionaryWordListOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cloud_storage_path").list().block::<DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference>().items(0, 1),
+		optional("word_list").list().block::<DataLossPreventionStoredInfoTypeDictionaryWordListOutputReference>().items(0, 1),
+	];
 
-    /// Newline-delimited file of words in Cloud Storage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_storage_path(&self) -> DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference { rt::get(self, "cloud_storage_path") }
+	/// Newline-delimited file of words in Cloud Storage.
+	#[inline]
+	pub fn cloud_storage_path(&self) -> DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference { get(self, "cloud_storage_path") }
 
-    /// List of words or phrases to search for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn word_list(&self) -> DataLossPreventionStoredInfoTypeDictionaryWordListOutputReference { rt::get(self, "word_list") }
+	/// List of words or phrases to search for.
+	#[inline]
+	pub fn word_list(&self) -> DataLossPreventionStoredInfoTypeDictionaryWordListOutputReference { get(self, "word_list") }
 }
 
 rt::shape!(DataLossPreventionStoredInfoTypeLargeCustomDictionaryOutputReference, DataLossPreventionStoredInfoTypeLargeCustomDictionary, R0 = required::output_path);
 
 impl<R0> DataLossPreventionStoredInfoTypeLargeCustomDictionary<(R0,)> {
-    /// Location to store dictionary artifacts in Google Cloud Storage. These files will only be accessible by
-    /// project owners and the DLP API. If any of these artifacts are modified, the dictionary is considered invalid
-    /// and can no longer be used.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn output_path(self, build: impl rt::Build<DataLossPreventionStoredInfoTypeDictionaryCloudStoragePath>) -> DataLossPreventionStoredInfoTypeLargeCustomDictionary<(rt::Given,)> { rt::nest(self, "output_path", build) }
+	/// Location to store dictionary artifacts in Google Cloud Storage. These files will only be accessible by
+	/// project owners and the DLP API. If any of these artifacts are modified, the dictionary is considered invalid
+	/// and can no longer be used.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn output_path(self, build: impl Build<DataLossPreventionStoredInfoTypeDictionaryCloudStoragePath>) -> DataLossPreventionStoredInfoTypeLargeCustomDictionary<(rt::Given,)> { nest(self, "output_path", build) }
 }
 
 impl<S> DataLossPreventionStoredInfoTypeLargeCustomDictionary<S> {
-    /// Field in a BigQuery table where each cell represents a dictionary phrase.
-    ///
-    /// Rule: at most one of `big_query_field`, `cloud_storage_file_set`. Rule: `big_query_field` or `cloud_storage_file_set` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn big_query_field(self, build: impl rt::Build<DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryField>) -> Self { rt::nest(self, "big_query_field", build) }
+	/// Field in a BigQuery table where each cell represents a dictionary phrase.
+	///
+	/// Rule: at most one of `big_query_field`, `cloud_storage_file_set`. Rule: `big_query_field` or `cloud_storage_file_set` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn big_query_field(self, build: impl Build<DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryField>) -> Self { nest(self, "big_query_field", build) }
 
-    /// Set of files containing newline-delimited lists of dictionary phrases.
-    ///
-    /// Rule: at most one of `big_query_field`, `cloud_storage_file_set`. Rule: `big_query_field` or `cloud_storage_file_set` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_storage_file_set(self, build: impl rt::Build<DataLossPreventionStoredInfoTypeLargeCustomDictionaryCloudStorageFileSet>) -> Self { rt::nest(self, "cloud_storage_file_set", build) }
+	/// Set of files containing newline-delimited lists of dictionary phrases.
+	///
+	/// Rule: at most one of `big_query_field`, `cloud_storage_file_set`. Rule: `big_query_field` or `cloud_storage_file_set` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_storage_file_set(self, build: impl Build<DataLossPreventionStoredInfoTypeLargeCustomDictionaryCloudStorageFileSet>) -> Self { nest(self, "cloud_storage_file_set", build) }
 }
 
 impl DataLossPreventionStoredInfoTypeLargeCustomDictionaryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("big_query_field").list().block::<DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["big_query_field", "cloud_storage_file_set"]), rt::Rule::Needs("", &["big_query_field", "cloud_storage_file_set"]), ]),
-        rt::optional("cloud_storage_file_set").list().block::<DataLossPreventionStoredInfoTypeLargeCustomDictionaryCloudStorageFileSetOutputReference>().items(0, 1),
-        rt::required("output_path").list().block::<DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("big_query_field").list().block::<DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["big_query_field", "cloud_storage_file_set"]), rt::Rule::Needs("", &["big_query_field", "cloud_storage_file_set"])]),
+		optional("cloud_storage_file_set").list().block::<DataLossPreventionStoredInfoTypeLargeCustomDictionaryCloudStorageFileSetOutputReference>().items(0, 1),
+		required("output_path").list().block::<DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference>().items(1, 1),
+	];
 
-    /// Field in a BigQuery table where each cell represents a dictionary phrase.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn big_query_field(&self) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldOutputReference { rt::get(self, "big_query_field") }
+	/// Field in a BigQuery table where each cell represents a dictionary phrase.
+	#[inline]
+	pub fn big_query_field(&self) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldOutputReference { get(self, "big_query_field") }
 
-    /// Set of files containing newline-delimited lists of dictionary phrases.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_storage_file_set(&self) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryCloudStorageFileSetOutputReference { rt::get(self, "cloud_storage_file_set") }
+	/// Set of files containing newline-delimited lists of dictionary phrases.
+	#[inline]
+	pub fn cloud_storage_file_set(&self) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryCloudStorageFileSetOutputReference { get(self, "cloud_storage_file_set") }
 
-    /// Location to store dictionary artifacts in Google Cloud Storage.
-    ///
-    /// Required.
-    #[inline]
-    pub fn output_path(&self) -> DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference { rt::get(self, "output_path") }
+	/// Location to store dictionary artifacts in Google Cloud Storage.
+	#[inline]
+	pub fn output_path(&self) -> DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference { get(self, "output_path") }
 }
 
 rt::shape!(DataLossPreventionStoredInfoTypeRegexOutputReference, DataLossPreventionStoredInfoTypeRegex, R0 = required::pattern);
 
 impl<R0> DataLossPreventionStoredInfoTypeRegex<(R0,)> {
-    /// Pattern defining the regular expression. Its syntax (<https://github.com/google/re2/wiki/Syntax>) can be
-    /// found under the google/re2 repository on GitHub.
-    ///
-    /// Required. The description is that of `google_data_loss_prevention_stored_info_type.regex`.
-    #[track_caller]
-    pub fn pattern(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionStoredInfoTypeRegex<(rt::Given,)> { rt::set(self, "pattern", value) }
+	/// Pattern defining the regular expression. Its syntax (<https://github.com/google/re2/wiki/Syntax>) can be
+	/// found under the google/re2 repository on GitHub.
+	///
+	/// Required. The description is that of `google_data_loss_prevention_stored_info_type.regex`.
+	#[track_caller]
+	pub fn pattern(self, value: impl Arg<Token<String>>) -> DataLossPreventionStoredInfoTypeRegex<(rt::Given,)> { set(self, "pattern", value) }
 }
 
 impl<S> DataLossPreventionStoredInfoTypeRegex<S> {
-    /// The index of the submatch to extract as findings. When not specified, the entire match is returned. No more
-    /// than 3 may be included.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_stored_info_type.regex`.
-    #[track_caller]
-    pub fn group_indexes(self, value: impl rt::Arg<rt::List<rt::Token<rt::Number>>, rt::Optional>) -> Self { rt::set(self, "group_indexes", value) }
+	/// The index of the submatch to extract as findings. When not specified, the entire match is returned. No more
+	/// than 3 may be included.
+	///
+	/// Optional. The description is that of `google_data_loss_prevention_stored_info_type.regex`.
+	#[track_caller]
+	pub fn group_indexes(self, value: impl Arg<List<Token<Number>>, Optional>) -> Self { set(self, "group_indexes", value) }
 }
 
 impl DataLossPreventionStoredInfoTypeRegexOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("group_indexes").list(),
-        rt::required("pattern"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("group_indexes").list(), required("pattern")];
 
-    /// The index of the submatch to extract as findings.
-    ///
-    /// Optional. The description is that of `google_data_loss_prevention_stored_info_type.regex`.
-    #[inline]
-    pub fn group_indexes(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "group_indexes") }
+	/// The index of the submatch to extract as findings.
+	///
+	/// The description is that of `google_data_loss_prevention_stored_info_type.regex`.
+	#[inline]
+	pub fn group_indexes(&self) -> List<Token<Number>> { get(self, "group_indexes") }
 
-    /// Pattern defining the regular expression.
-    ///
-    /// Required. The description is that of `google_data_loss_prevention_stored_info_type.regex`.
-    #[inline]
-    pub fn pattern(&self) -> rt::Token<String> { rt::get(self, "pattern") }
+	/// Pattern defining the regular expression.
+	///
+	/// The description is that of `google_data_loss_prevention_stored_info_type.regex`.
+	#[inline]
+	pub fn pattern(&self) -> Token<String> { get(self, "pattern") }
 }
 
 rt::shape!(DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference, DataLossPreventionStoredInfoTypeDictionaryCloudStoragePath, R0 = required::path);
 
 impl<R0> DataLossPreventionStoredInfoTypeDictionaryCloudStoragePath<(R0,)> {
-    /// A url representing a file or path (no wildcards) in Cloud Storage. Example: 'gs://\[BUCKET_NAME\]/dictionary.txt'
-    ///
-    /// Required. The description is that of `google_data_loss_prevention_stored_info_type.dictionary.cloud_storage_path`.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionStoredInfoTypeDictionaryCloudStoragePath<(rt::Given,)> { rt::set(self, "path", value) }
+	/// A url representing a file or path (no wildcards) in Cloud Storage. Example: 'gs://\[BUCKET_NAME\]/dictionary.txt'
+	///
+	/// Required. The description is that of `google_data_loss_prevention_stored_info_type.dictionary.cloud_storage_path`.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> DataLossPreventionStoredInfoTypeDictionaryCloudStoragePath<(rt::Given,)> { set(self, "path", value) }
 }
 
 impl DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("path")];
+	const TABLE: &[rt::Member] = &[required("path")];
 
-    /// A url representing a file or path (no wildcards) in Cloud Storage.
-    ///
-    /// Required. The description is that of `google_data_loss_prevention_stored_info_type.dictionary.cloud_storage_path`.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// A url representing a file or path (no wildcards) in Cloud Storage.
+	///
+	/// The description is that of `google_data_loss_prevention_stored_info_type.dictionary.cloud_storage_path`.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 }
 
 rt::shape!(DataLossPreventionStoredInfoTypeDictionaryWordListOutputReference, DataLossPreventionStoredInfoTypeDictionaryWordList, R0 = required::words);
 
 impl<R0> DataLossPreventionStoredInfoTypeDictionaryWordList<(R0,)> {
-    /// Words or phrases defining the dictionary. The dictionary must contain at least one phrase and every phrase
-    /// must contain at least 2 characters that are letters or digits.
-    ///
-    /// Required. The description is that of `google_data_loss_prevention_stored_info_type.dictionary.word_list`.
-    #[track_caller]
-    pub fn words(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DataLossPreventionStoredInfoTypeDictionaryWordList<(rt::Given,)> { rt::set(self, "words", value) }
+	/// Words or phrases defining the dictionary. The dictionary must contain at least one phrase and every phrase
+	/// must contain at least 2 characters that are letters or digits.
+	///
+	/// Required. The description is that of `google_data_loss_prevention_stored_info_type.dictionary.word_list`.
+	#[track_caller]
+	pub fn words(self, value: impl Arg<List<Token<String>>>) -> DataLossPreventionStoredInfoTypeDictionaryWordList<(rt::Given,)> { set(self, "words", value) }
 }
 
 impl DataLossPreventionStoredInfoTypeDictionaryWordListOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("words").list()];
+	const TABLE: &[rt::Member] = &[required("words").list()];
 
-    /// Words or phrases defining the dictionary.
-    ///
-    /// Required. The description is that of `google_data_loss_prevention_stored_info_type.dictionary.word_list`.
-    #[inline]
-    pub fn words(&self) -> rt::List<rt::Token<String>> { rt::get(self, "words") }
+	/// Words or phrases defining the dictionary.
+	///
+	/// The description is that of `google_data_loss_prevention_stored_info_type.dictionary.word_list`.
+	#[inline]
+	pub fn words(&self) -> List<Token<String>> { get(self, "words") }
 }
 
 rt::shape!(DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldOutputReference, DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryField, R0 = required::field, R1 = required::table);
 
 impl<R0, R1> DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryField<(R0, R1)> {
-    /// Designated field in the BigQuery table.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn field(self, build: impl rt::Build<DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldField>) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryField<(rt::Given, R1)> { rt::nest(self, "field", build) }
+	/// Designated field in the BigQuery table.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn field(self, build: impl Build<DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldField>) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryField<(rt::Given, R1)> { nest(self, "field", build) }
 
-    /// Field in a BigQuery table where each cell represents a dictionary phrase.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table(self, build: impl rt::Build<DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldTable>) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryField<(R0, rt::Given)> { rt::nest(self, "table", build) }
+	/// Field in a BigQuery table where each cell represents a dictionary phrase.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table(self, build: impl Build<DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldTable>) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryField<(R0, rt::Given)> { nest(self, "table", build) }
 }
 
 impl DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("field").list().block::<DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldFieldOutputReference>().items(1, 1),
-        rt::required("table").list().block::<DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldTableOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("field").list().block::<DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldFieldOutputReference>().items(1, 1),
+		required("table").list().block::<DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldTableOutputReference>().items(1, 1),
+	];
 
-    /// Designated field in the BigQuery table.
-    ///
-    /// Required.
-    #[inline]
-    pub fn field(&self) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldFieldOutputReference { rt::get(self, "field") }
+	/// Designated field in the BigQuery table.
+	#[inline]
+	pub fn field(&self) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldFieldOutputReference { get(self, "field") }
 
-    /// Field in a BigQuery table where each cell represents a dictionary phrase.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table(&self) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldTableOutputReference { rt::get(self, "table") }
+	/// Field in a BigQuery table where each cell represents a dictionary phrase.
+	#[inline]
+	pub fn table(&self) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldTableOutputReference { get(self, "table") }
 }
 
 rt::shape!(DataLossPreventionStoredInfoTypeLargeCustomDictionaryCloudStorageFileSetOutputReference, DataLossPreventionStoredInfoTypeLargeCustomDictionaryCloudStorageFileSet, R0 = required::url);
 
 impl<R0> DataLossPreventionStoredInfoTypeLargeCustomDictionaryCloudStorageFileSet<(R0,)> {
-    /// The url, in the format 'gs://\<bucket>/\<path>'. Trailing wildcard in the path is allowed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn url(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryCloudStorageFileSet<(rt::Given,)> { rt::set(self, "url", value) }
+	/// The url, in the format 'gs://\<bucket>/\<path>'. Trailing wildcard in the path is allowed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn url(self, value: impl Arg<Token<String>>) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryCloudStorageFileSet<(rt::Given,)> { set(self, "url", value) }
 }
 
 impl DataLossPreventionStoredInfoTypeLargeCustomDictionaryCloudStorageFileSetOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("url")];
+	const TABLE: &[rt::Member] = &[required("url")];
 
-    /// The url, in the format 'gs://\<bucket>/\<path>'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	/// The url, in the format 'gs://\<bucket>/\<path>'.
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
 rt::shape!(DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldTableOutputReference, DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldTable, R0 = required::dataset_id, R1 = required::project_id, R2 = required::table_id);
 
 impl<R0, R1, R2> DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldTable<(R0, R1, R2)> {
-    /// The dataset ID of the table.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldTable<(rt::Given, R1, R2)> { rt::set(self, "dataset_id", value) }
+	/// The dataset ID of the table.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldTable<(rt::Given, R1, R2)> { set(self, "dataset_id", value) }
 
-    /// The Google Cloud Platform project ID of the project containing the table.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldTable<(R0, rt::Given, R2)> { rt::set(self, "project_id", value) }
+	/// The Google Cloud Platform project ID of the project containing the table.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>>) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldTable<(R0, rt::Given, R2)> { set(self, "project_id", value) }
 
-    /// The name of the table.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldTable<(R0, R1, rt::Given)> { rt::set(self, "table_id", value) }
+	/// The name of the table.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table_id(self, value: impl Arg<Token<String>>) -> DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldTable<(R0, R1, rt::Given)> { set(self, "table_id", value) }
 }
 
 impl DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldTableOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset_id"),
-        rt::required("project_id"),
-        rt::required("table_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("dataset_id"), required("project_id"), required("table_id")];
 
-    /// The dataset ID of the table.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// The dataset ID of the table.
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 
-    /// The Google Cloud Platform project ID of the project containing the table.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The Google Cloud Platform project ID of the project containing the table.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// The name of the table.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table_id(&self) -> rt::Token<String> { rt::get(self, "table_id") }
+	/// The name of the table.
+	#[inline]
+	pub fn table_id(&self) -> Token<String> { get(self, "table_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::data_lineage_config::{
-    DataLineageConfigTimeouts as DataLossPreventionStoredInfoTypeTimeouts,
-    DataLineageConfigTimeoutsOutputReference as DataLossPreventionStoredInfoTypeTimeoutsOutputReference,
+	DataLineageConfigTimeouts as DataLossPreventionStoredInfoTypeTimeouts,
+	DataLineageConfigTimeoutsOutputReference as DataLossPreventionStoredInfoTypeTimeoutsOutputReference,
 };
 pub use super::data_loss_prevention_inspect_template::{
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldField,
-    DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldFieldOutputReference,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredType as DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldField,
+	DataLossPreventionInspectTemplateInspectConfigCustomInfoTypesStoredTypeOutputReference as DataLossPreventionStoredInfoTypeLargeCustomDictionaryBigQueryFieldFieldOutputReference,
 };
 pub use super::data_loss_prevention_job_trigger::{
-    DataLossPreventionJobTriggerIdentity as DataLossPreventionStoredInfoTypeIdentity,
-    DataLossPreventionJobTriggerIdentityOutputReference as DataLossPreventionStoredInfoTypeIdentityOutputReference,
+	DataLossPreventionJobTriggerIdentity as DataLossPreventionStoredInfoTypeIdentity,
+	DataLossPreventionJobTriggerIdentityOutputReference as DataLossPreventionStoredInfoTypeIdentityOutputReference,
 };
 pub use self::{
-    DataLossPreventionStoredInfoTypeDictionaryCloudStoragePath as DataLossPreventionStoredInfoTypeLargeCustomDictionaryOutputPath,
-    DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference as DataLossPreventionStoredInfoTypeLargeCustomDictionaryOutputPathOutputReference,
+	DataLossPreventionStoredInfoTypeDictionaryCloudStoragePath as DataLossPreventionStoredInfoTypeLargeCustomDictionaryOutputPath,
+	DataLossPreventionStoredInfoTypeDictionaryCloudStoragePathOutputReference as DataLossPreventionStoredInfoTypeLargeCustomDictionaryOutputPathOutputReference,
 };

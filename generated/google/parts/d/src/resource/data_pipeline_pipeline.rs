@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_data_pipeline_pipeline` resource.
 ///
@@ -16,1172 +16,1017 @@ use super::super::required;
 pub struct DataPipelinePipeline(rt::Node);
 rt::root!(DataPipelinePipeline, DataPipelinePipelineConfig, R0 = required::name, R1 = required::state, R2 = required::type_);
 
-impl rt::Element for DataPipelinePipeline {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_data_pipeline_pipeline";
+impl Element for DataPipelinePipeline {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_data_pipeline_pipeline";
 }
 
 impl rt::Identified for DataPipelinePipeline {
-    type Identity = DataPipelinePipelineIdentity;
+	type Identity = DataPipelinePipelineIdentity;
 }
 
 impl DataPipelinePipeline {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::computed("job_count"),
-        rt::computed("last_update_time"),
-        rt::required("name"),
-        rt::optional("pipeline_sources").map(),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("schedule_info").list().block::<DataPipelinePipelineScheduleInfoOutputReference>().items(0, 1),
-        rt::optional("scheduler_service_account_email"),
-        rt::required("state").rules(&[rt::Rule::Values(DataPipelinePipelineState::VALUES)]),
-        rt::optional("timeouts").block::<DataPipelinePipelineTimeoutsOutputReference>(),
-        rt::required("type").rules(&[rt::Rule::Values(DataPipelinePipelineType::VALUES)]),
-        rt::optional("workload").list().block::<DataPipelinePipelineWorkloadOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("id"),
+		computed("job_count"),
+		computed("last_update_time"),
+		required("name"),
+		optional("pipeline_sources").map(),
+		optional("project"),
+		optional("region"),
+		optional("schedule_info").list().block::<DataPipelinePipelineScheduleInfoOutputReference>().items(0, 1),
+		optional("scheduler_service_account_email"),
+		required("state").rules(&[rt::Rule::Values(DataPipelinePipelineState::VALUES)]),
+		optional("timeouts").block::<DataPipelinePipelineTimeoutsOutputReference>(),
+		required("type").rules(&[rt::Rule::Values(DataPipelinePipelineType::VALUES)]),
+		optional("workload").list().block::<DataPipelinePipelineWorkloadOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataPipelinePipelineConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataPipelinePipelineConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp when the pipeline was initially created. Set by the Data Pipelines service. A timestamp in
-    /// RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z"
-    /// and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp when the pipeline was initially created. Set by the Data Pipelines service. A timestamp in
+	/// RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z"
+	/// and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The display name of the pipeline.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the pipeline.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Number of jobs.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn job_count(&self) -> rt::Token<rt::Number> { rt::get(self, "job_count") }
+	/// Number of jobs.
+	///
+	/// Computed.
+	#[inline]
+	pub fn job_count(&self) -> Token<Number> { get(self, "job_count") }
 
-    /// The timestamp when the pipeline was last modified. Set by the Data Pipelines service. A timestamp in RFC3339
-    /// UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z"
-    /// and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_update_time(&self) -> rt::Token<String> { rt::get(self, "last_update_time") }
+	/// The timestamp when the pipeline was last modified. Set by the Data Pipelines service. A timestamp in RFC3339
+	/// UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z"
+	/// and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_update_time(&self) -> Token<String> { get(self, "last_update_time") }
 
-    /// "The pipeline name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// "The pipeline name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The sources of the pipeline (for example, Dataplex).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pipeline_sources(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "pipeline_sources") }
+	/// The sources of the pipeline (for example, Dataplex).
+	#[inline]
+	pub fn pipeline_sources(&self) -> Map<Token<String>> { get(self, "pipeline_sources") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// A reference to the region
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// A reference to the region
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Internal scheduling information for a pipeline.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schedule_info(&self) -> DataPipelinePipelineScheduleInfoOutputReference { rt::get(self, "schedule_info") }
+	/// Internal scheduling information for a pipeline.
+	#[inline]
+	pub fn schedule_info(&self) -> DataPipelinePipelineScheduleInfoOutputReference { get(self, "schedule_info") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn scheduler_service_account_email(&self) -> rt::Token<String> { rt::get(self, "scheduler_service_account_email") }
+	/// Optional.
+	#[inline]
+	pub fn scheduler_service_account_email(&self) -> Token<String> { get(self, "scheduler_service_account_email") }
 
-    /// The state of the pipeline.
-    ///
-    /// Required.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The state of the pipeline.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataPipelinePipelineTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataPipelinePipelineTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The type of the pipeline.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the pipeline.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Workload information for creating new jobs. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#workload>
-    ///
-    /// Optional.
-    #[inline]
-    pub fn workload(&self) -> DataPipelinePipelineWorkloadOutputReference { rt::get(self, "workload") }
+	/// Workload information for creating new jobs. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#workload>
+	#[inline]
+	pub fn workload(&self) -> DataPipelinePipelineWorkloadOutputReference { get(self, "workload") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataPipelinePipelineConfig<(R0, R1, R2)> {
-    /// "The pipeline name. For example': 'projects/PROJECT_ID/locations/LOCATION_ID/pipelines/PIPELINE_ID." "-
-    /// PROJECT_ID can contain letters (\[A-Za-z\]), numbers (\[0-9\]), hyphens (-), colons (:), and periods (.).
-    /// For more information, see Identifying projects." "LOCATION_ID is the canonical ID for the pipeline's
-    /// location. The list of available locations can be obtained by calling
-    /// google.cloud.location.Locations.ListLocations. Note that the Data Pipelines service is not available in all
-    /// regions. It depends on Cloud Scheduler, an App Engine application, so it's only available in App Engine
-    /// regions." "PIPELINE_ID is the ID of the pipeline. Must be unique for the selected project and location."
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DataPipelinePipelineConfig<(rt::Given, R1, R2)> { rt::set(self, "name", value) }
+	/// "The pipeline name. For example': 'projects/PROJECT_ID/locations/LOCATION_ID/pipelines/PIPELINE_ID." "-
+	/// PROJECT_ID can contain letters (\[A-Za-z\]), numbers (\[0-9\]), hyphens (-), colons (:), and periods (.).
+	/// For more information, see Identifying projects." "LOCATION_ID is the canonical ID for the pipeline's
+	/// location. The list of available locations can be obtained by calling
+	/// google.cloud.location.Locations.ListLocations. Note that the Data Pipelines service is not available in all
+	/// regions. It depends on Cloud Scheduler, an App Engine application, so it's only available in App Engine
+	/// regions." "PIPELINE_ID is the ID of the pipeline. Must be unique for the selected project and location."
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DataPipelinePipelineConfig<(rt::Given, R1, R2)> { set(self, "name", value) }
 
-    /// The state of the pipeline. When the pipeline is created, the state is set to 'PIPELINE_STATE_ACTIVE' by
-    /// default. State changes can be requested by setting the state to stopping, paused, or resuming. State cannot
-    /// be changed through pipelines.patch requests. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#state>
-    /// Possible values: \["STATE_UNSPECIFIED", "STATE_RESUMING", "STATE_ACTIVE", "STATE_STOPPING", "STATE_ARCHIVED", "STATE_PAUSED"\]
-    ///
-    /// Takes a [`DataPipelinePipelineState`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn state(self, value: impl rt::Arg<rt::Token<String>>) -> DataPipelinePipelineConfig<(R0, rt::Given, R2)> { rt::set(self, "state", value) }
+	/// The state of the pipeline. When the pipeline is created, the state is set to 'PIPELINE_STATE_ACTIVE' by
+	/// default. State changes can be requested by setting the state to stopping, paused, or resuming. State cannot
+	/// be changed through pipelines.patch requests. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#state>
+	/// Possible values: \["STATE_UNSPECIFIED", "STATE_RESUMING", "STATE_ACTIVE", "STATE_STOPPING", "STATE_ARCHIVED", "STATE_PAUSED"\]
+	///
+	/// Takes a [`DataPipelinePipelineState`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn state(self, value: impl Arg<Token<String>>) -> DataPipelinePipelineConfig<(R0, rt::Given, R2)> { set(self, "state", value) }
 
-    /// The type of the pipeline. This field affects the scheduling of the pipeline and the type of metrics to show
-    /// for the pipeline. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#pipelinetype>
-    /// Possible values: \["PIPELINE_TYPE_UNSPECIFIED", "PIPELINE_TYPE_BATCH", "PIPELINE_TYPE_STREAMING"\]
-    ///
-    /// Takes a [`DataPipelinePipelineType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> DataPipelinePipelineConfig<(R0, R1, rt::Given)> { rt::set(self, "type", value) }
+	/// The type of the pipeline. This field affects the scheduling of the pipeline and the type of metrics to show
+	/// for the pipeline. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#pipelinetype>
+	/// Possible values: \["PIPELINE_TYPE_UNSPECIFIED", "PIPELINE_TYPE_BATCH", "PIPELINE_TYPE_STREAMING"\]
+	///
+	/// Takes a [`DataPipelinePipelineType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> DataPipelinePipelineConfig<(R0, R1, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> DataPipelinePipelineConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The display name of the pipeline. It can contain only letters (\[A-Za-z\]), numbers (\[0-9\]), hyphens (-),
-    /// and underscores (\_).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name of the pipeline. It can contain only letters (\[A-Za-z\]), numbers (\[0-9\]), hyphens (-),
+	/// and underscores (\_).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The sources of the pipeline (for example, Dataplex). The keys and values are set by the corresponding
-    /// sources during pipeline creation. An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pipeline_sources(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "pipeline_sources", value) }
+	/// The sources of the pipeline (for example, Dataplex). The keys and values are set by the corresponding
+	/// sources during pipeline creation. An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pipeline_sources(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "pipeline_sources", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// A reference to the region
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// A reference to the region
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Internal scheduling information for a pipeline. If this information is provided, periodic jobs will be
-    /// created per the schedule. If not, users are responsible for creating jobs externally. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#schedulespec>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schedule_info(self, build: impl rt::Build<DataPipelinePipelineScheduleInfo>) -> Self { rt::nest(self, "schedule_info", build) }
+	/// Internal scheduling information for a pipeline. If this information is provided, periodic jobs will be
+	/// created per the schedule. If not, users are responsible for creating jobs externally. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#schedulespec>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schedule_info(self, build: impl Build<DataPipelinePipelineScheduleInfo>) -> Self { nest(self, "schedule_info", build) }
 
-    /// Optional. A service account email to be used with the Cloud Scheduler job. If not specified, the default
-    /// compute engine service account will be used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn scheduler_service_account_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scheduler_service_account_email", value) }
+	/// Optional. A service account email to be used with the Cloud Scheduler job. If not specified, the default
+	/// compute engine service account will be used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn scheduler_service_account_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "scheduler_service_account_email", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataPipelinePipelineTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataPipelinePipelineTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Workload information for creating new jobs. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#workload>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn workload(self, build: impl rt::Build<DataPipelinePipelineWorkload>) -> Self { rt::nest(self, "workload", build) }
+	/// Workload information for creating new jobs. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#workload>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn workload(self, build: impl Build<DataPipelinePipelineWorkload>) -> Self { nest(self, "workload", build) }
 }
 
 /// The values of `state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataPipelinePipelineState {
-    /// `STATE_ACTIVE`
-    StateActive,
-    /// `STATE_ARCHIVED`
-    StateArchived,
-    /// `STATE_PAUSED`
-    StatePaused,
-    /// `STATE_RESUMING`
-    StateResuming,
-    /// `STATE_STOPPING`
-    StateStopping,
-    /// `STATE_UNSPECIFIED`
-    StateUnspecified,
+	/// `STATE_ACTIVE`
+	StateActive,
+	/// `STATE_ARCHIVED`
+	StateArchived,
+	/// `STATE_PAUSED`
+	StatePaused,
+	/// `STATE_RESUMING`
+	StateResuming,
+	/// `STATE_STOPPING`
+	StateStopping,
+	/// `STATE_UNSPECIFIED`
+	StateUnspecified,
 }
 rt::values!(DataPipelinePipelineState, ["STATE_ACTIVE", "STATE_ARCHIVED", "STATE_PAUSED", "STATE_RESUMING", "STATE_STOPPING", "STATE_UNSPECIFIED"]);
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataPipelinePipelineType {
-    /// `PIPELINE_TYPE_BATCH`
-    PipelineTypeBatch,
-    /// `PIPELINE_TYPE_STREAMING`
-    PipelineTypeStreaming,
-    /// `PIPELINE_TYPE_UNSPECIFIED`
-    PipelineTypeUnspecified,
+	/// `PIPELINE_TYPE_BATCH`
+	PipelineTypeBatch,
+	/// `PIPELINE_TYPE_STREAMING`
+	PipelineTypeStreaming,
+	/// `PIPELINE_TYPE_UNSPECIFIED`
+	PipelineTypeUnspecified,
 }
 rt::values!(DataPipelinePipelineType, ["PIPELINE_TYPE_BATCH", "PIPELINE_TYPE_STREAMING", "PIPELINE_TYPE_UNSPECIFIED"]);
 
 rt::shape!(DataPipelinePipelineScheduleInfoOutputReference, DataPipelinePipelineScheduleInfo);
 
 impl<S> DataPipelinePipelineScheduleInfo<S> {
-    /// Unix-cron format of the schedule. This information is retrieved from the linked Cloud Scheduler.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schedule(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schedule", value) }
+	/// Unix-cron format of the schedule. This information is retrieved from the linked Cloud Scheduler.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schedule(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "schedule", value) }
 
-    /// Timezone ID. This matches the timezone IDs used by the Cloud Scheduler API. If empty, UTC time is assumed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "time_zone", value) }
+	/// Timezone ID. This matches the timezone IDs used by the Cloud Scheduler API. If empty, UTC time is assumed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "time_zone", value) }
 }
 
 impl DataPipelinePipelineScheduleInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("next_job_time"),
-        rt::optional("schedule"),
-        rt::optional("time_zone"),
-    ];
+	const TABLE: &[rt::Member] = &[computed("next_job_time"), optional("schedule"), optional("time_zone")];
 
-    /// When the next Scheduler job is going to run. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn next_job_time(&self) -> rt::Token<String> { rt::get(self, "next_job_time") }
+	/// When the next Scheduler job is going to run. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn next_job_time(&self) -> Token<String> { get(self, "next_job_time") }
 
-    /// Unix-cron format of the schedule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schedule(&self) -> rt::Token<String> { rt::get(self, "schedule") }
+	/// Unix-cron format of the schedule.
+	#[inline]
+	pub fn schedule(&self) -> Token<String> { get(self, "schedule") }
 
-    /// Timezone ID.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_zone(&self) -> rt::Token<String> { rt::get(self, "time_zone") }
+	/// Timezone ID.
+	#[inline]
+	pub fn time_zone(&self) -> Token<String> { get(self, "time_zone") }
 }
 
 rt::shape!(DataPipelinePipelineWorkloadOutputReference, DataPipelinePipelineWorkload);
 
 impl<S> DataPipelinePipelineWorkload<S> {
-    /// Template information and additional parameters needed to launch a Dataflow job using the flex launch API. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#launchflextemplaterequest>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dataflow_flex_template_request(self, build: impl rt::Build<DataPipelinePipelineWorkloadDataflowFlexTemplateRequest>) -> Self { rt::nest(self, "dataflow_flex_template_request", build) }
+	/// Template information and additional parameters needed to launch a Dataflow job using the flex launch API. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#launchflextemplaterequest>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dataflow_flex_template_request(self, build: impl Build<DataPipelinePipelineWorkloadDataflowFlexTemplateRequest>) -> Self { nest(self, "dataflow_flex_template_request", build) }
 
-    /// Template information and additional parameters needed to launch a Dataflow job using the standard launch
-    /// API. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#launchtemplaterequest>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dataflow_launch_template_request(self, build: impl rt::Build<DataPipelinePipelineWorkloadDataflowLaunchTemplateRequest>) -> Self { rt::nest(self, "dataflow_launch_template_request", build) }
+	/// Template information and additional parameters needed to launch a Dataflow job using the standard launch
+	/// API. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#launchtemplaterequest>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dataflow_launch_template_request(self, build: impl Build<DataPipelinePipelineWorkloadDataflowLaunchTemplateRequest>) -> Self { nest(self, "dataflow_launch_template_request", build) }
 }
 
 impl DataPipelinePipelineWorkloadOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dataflow_flex_template_request").list().block::<DataPipelinePipelineWorkloadDataflowFlexTemplateRequestOutputReference>().items(0, 1),
-        rt::optional("dataflow_launch_template_request").list().block::<DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dataflow_flex_template_request").list().block::<DataPipelinePipelineWorkloadDataflowFlexTemplateRequestOutputReference>().items(0, 1),
+		optional("dataflow_launch_template_request").list().block::<DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestOutputReference>().items(0, 1),
+	];
 
-    /// Template information and additional parameters needed to launch a Dataflow job using the flex launch API. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#launchflextemplaterequest>
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dataflow_flex_template_request(&self) -> DataPipelinePipelineWorkloadDataflowFlexTemplateRequestOutputReference { rt::get(self, "dataflow_flex_template_request") }
+	/// Template information and additional parameters needed to launch a Dataflow job using the flex launch API. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#launchflextemplaterequest>
+	#[inline]
+	pub fn dataflow_flex_template_request(&self) -> DataPipelinePipelineWorkloadDataflowFlexTemplateRequestOutputReference { get(self, "dataflow_flex_template_request") }
 
-    /// Template information and additional parameters needed to launch a Dataflow job using the standard launch
-    /// API. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#launchtemplaterequest>
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dataflow_launch_template_request(&self) -> DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestOutputReference { rt::get(self, "dataflow_launch_template_request") }
+	/// Template information and additional parameters needed to launch a Dataflow job using the standard launch
+	/// API. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#launchtemplaterequest>
+	#[inline]
+	pub fn dataflow_launch_template_request(&self) -> DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestOutputReference { get(self, "dataflow_launch_template_request") }
 }
 
 rt::shape!(DataPipelinePipelineWorkloadDataflowFlexTemplateRequestOutputReference, DataPipelinePipelineWorkloadDataflowFlexTemplateRequest, R0 = required::launch_parameter, R1 = required::location, R2 = required::project_id);
 
 impl<R0, R1, R2> DataPipelinePipelineWorkloadDataflowFlexTemplateRequest<(R0, R1, R2)> {
-    /// Parameter to launch a job from a Flex Template. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#launchflextemplateparameter>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn launch_parameter(self, build: impl rt::Build<DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameter>) -> DataPipelinePipelineWorkloadDataflowFlexTemplateRequest<(rt::Given, R1, R2)> { rt::nest(self, "launch_parameter", build) }
+	/// Parameter to launch a job from a Flex Template. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#launchflextemplateparameter>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn launch_parameter(self, build: impl Build<DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameter>) -> DataPipelinePipelineWorkloadDataflowFlexTemplateRequest<(rt::Given, R1, R2)> { nest(self, "launch_parameter", build) }
 
-    /// The regional endpoint to which to direct the request. For example, us-central1, us-west1.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataPipelinePipelineWorkloadDataflowFlexTemplateRequest<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// The regional endpoint to which to direct the request. For example, us-central1, us-west1.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataPipelinePipelineWorkloadDataflowFlexTemplateRequest<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// The ID of the Cloud Platform project that the job belongs to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataPipelinePipelineWorkloadDataflowFlexTemplateRequest<(R0, R1, rt::Given)> { rt::set(self, "project_id", value) }
+	/// The ID of the Cloud Platform project that the job belongs to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>>) -> DataPipelinePipelineWorkloadDataflowFlexTemplateRequest<(R0, R1, rt::Given)> { set(self, "project_id", value) }
 }
 
 impl<S> DataPipelinePipelineWorkloadDataflowFlexTemplateRequest<S> {
-    /// If true, the request is validated but not actually executed. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn validate_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "validate_only", value) }
+	/// If true, the request is validated but not actually executed. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn validate_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "validate_only", value) }
 }
 
 impl DataPipelinePipelineWorkloadDataflowFlexTemplateRequestOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("launch_parameter").list().block::<DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterOutputReference>().items(1, 1),
-        rt::required("location"),
-        rt::required("project_id"),
-        rt::optional("validate_only"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("launch_parameter").list().block::<DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterOutputReference>().items(1, 1),
+		required("location"),
+		required("project_id"),
+		optional("validate_only"),
+	];
 
-    /// Parameter to launch a job from a Flex Template. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#launchflextemplateparameter>
-    ///
-    /// Required.
-    #[inline]
-    pub fn launch_parameter(&self) -> DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterOutputReference { rt::get(self, "launch_parameter") }
+	/// Parameter to launch a job from a Flex Template. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#launchflextemplateparameter>
+	#[inline]
+	pub fn launch_parameter(&self) -> DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterOutputReference { get(self, "launch_parameter") }
 
-    /// The regional endpoint to which to direct the request.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The regional endpoint to which to direct the request.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The ID of the Cloud Platform project that the job belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The ID of the Cloud Platform project that the job belongs to.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// If true, the request is validated but not actually executed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn validate_only(&self) -> rt::Token<bool> { rt::get(self, "validate_only") }
+	/// If true, the request is validated but not actually executed.
+	#[inline]
+	pub fn validate_only(&self) -> Token<bool> { get(self, "validate_only") }
 }
 
 rt::shape!(DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestOutputReference, DataPipelinePipelineWorkloadDataflowLaunchTemplateRequest, R0 = required::project_id);
 
 impl<R0> DataPipelinePipelineWorkloadDataflowLaunchTemplateRequest<(R0,)> {
-    /// The ID of the Cloud Platform project that the job belongs to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataPipelinePipelineWorkloadDataflowLaunchTemplateRequest<(rt::Given,)> { rt::set(self, "project_id", value) }
+	/// The ID of the Cloud Platform project that the job belongs to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>>) -> DataPipelinePipelineWorkloadDataflowLaunchTemplateRequest<(rt::Given,)> { set(self, "project_id", value) }
 }
 
 impl<S> DataPipelinePipelineWorkloadDataflowLaunchTemplateRequest<S> {
-    /// A Cloud Storage path to the template from which to create the job. Must be a valid Cloud Storage URL,
-    /// beginning with 'gs://'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcs_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gcs_path", value) }
+	/// A Cloud Storage path to the template from which to create the job. Must be a valid Cloud Storage URL,
+	/// beginning with 'gs://'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcs_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gcs_path", value) }
 
-    /// The parameters of the template to launch. This should be part of the body of the POST request. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#launchtemplateparameters>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn launch_parameters(self, build: impl rt::Build<DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParameters>) -> Self { rt::nest(self, "launch_parameters", build) }
+	/// The parameters of the template to launch. This should be part of the body of the POST request. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#launchtemplateparameters>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn launch_parameters(self, build: impl Build<DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParameters>) -> Self { nest(self, "launch_parameters", build) }
 
-    /// The regional endpoint to which to direct the request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The regional endpoint to which to direct the request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn validate_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "validate_only", value) }
+	#[track_caller]
+	pub fn validate_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "validate_only", value) }
 }
 
 impl DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gcs_path"),
-        rt::optional("launch_parameters").list().block::<DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersOutputReference>().items(0, 1),
-        rt::optional("location"),
-        rt::required("project_id"),
-        rt::optional("validate_only"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("gcs_path"),
+		optional("launch_parameters").list().block::<DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersOutputReference>().items(0, 1),
+		optional("location"),
+		required("project_id"),
+		optional("validate_only"),
+	];
 
-    /// A Cloud Storage path to the template from which to create the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcs_path(&self) -> rt::Token<String> { rt::get(self, "gcs_path") }
+	/// A Cloud Storage path to the template from which to create the job.
+	#[inline]
+	pub fn gcs_path(&self) -> Token<String> { get(self, "gcs_path") }
 
-    /// The parameters of the template to launch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn launch_parameters(&self) -> DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersOutputReference { rt::get(self, "launch_parameters") }
+	/// The parameters of the template to launch.
+	#[inline]
+	pub fn launch_parameters(&self) -> DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersOutputReference { get(self, "launch_parameters") }
 
-    /// The regional endpoint to which to direct the request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The regional endpoint to which to direct the request.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The ID of the Cloud Platform project that the job belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The ID of the Cloud Platform project that the job belongs to.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn validate_only(&self) -> rt::Token<bool> { rt::get(self, "validate_only") }
+	#[inline]
+	pub fn validate_only(&self) -> Token<bool> { get(self, "validate_only") }
 }
 
 rt::shape!(DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterOutputReference, DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameter, R0 = required::job_name);
 
 impl<R0> DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameter<(R0,)> {
-    /// The job name to use for the created job. For an update job request, the job name should be the same as the
-    /// existing running job.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn job_name(self, value: impl rt::Arg<rt::Token<String>>) -> DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameter<(rt::Given,)> { rt::set(self, "job_name", value) }
+	/// The job name to use for the created job. For an update job request, the job name should be the same as the
+	/// existing running job.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn job_name(self, value: impl Arg<Token<String>>) -> DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameter<(rt::Given,)> { set(self, "job_name", value) }
 }
 
 impl<S> DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameter<S> {
-    /// Cloud Storage path to a file with a JSON-serialized ContainerSpec as content.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn container_spec_gcs_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "container_spec_gcs_path", value) }
+	/// Cloud Storage path to a file with a JSON-serialized ContainerSpec as content.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn container_spec_gcs_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "container_spec_gcs_path", value) }
 
-    /// The runtime environment for the Flex Template job. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#FlexTemplateRuntimeEnvironment>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn environment(self, build: impl rt::Build<DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironment>) -> Self { rt::nest(self, "environment", build) }
+	/// The runtime environment for the Flex Template job. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#FlexTemplateRuntimeEnvironment>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn environment(self, build: impl Build<DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironment>) -> Self { nest(self, "environment", build) }
 
-    /// Launch options for this Flex Template job. This is a common set of options across languages and templates.
-    /// This should not be used to pass job parameters. 'An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn launch_options(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "launch_options", value) }
+	/// Launch options for this Flex Template job. This is a common set of options across languages and templates.
+	/// This should not be used to pass job parameters. 'An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn launch_options(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "launch_options", value) }
 
-    /// 'The parameters for the Flex Template. Example: {"numWorkers":"5"}' 'An object containing a list of "key":
-    /// value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parameters(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "parameters", value) }
+	/// 'The parameters for the Flex Template. Example: {"numWorkers":"5"}' 'An object containing a list of "key":
+	/// value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parameters(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "parameters", value) }
 
-    /// 'Use this to pass transform name mappings for streaming update jobs. Example: {"oldTransformName":"newTransformName",...}' 'An
-    /// object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn transform_name_mappings(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "transform_name_mappings", value) }
+	/// 'Use this to pass transform name mappings for streaming update jobs. Example: {"oldTransformName":"newTransformName",...}' 'An
+	/// object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn transform_name_mappings(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "transform_name_mappings", value) }
 
-    /// Set this to true if you are sending a request to update a running streaming job. When set, the job name
-    /// should be the same as the running job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	/// Set this to true if you are sending a request to update a running streaming job. When set, the job name
+	/// should be the same as the running job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("container_spec_gcs_path"),
-        rt::optional("environment").list().block::<DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentOutputReference>().items(0, 1),
-        rt::required("job_name"),
-        rt::optional("launch_options").map(),
-        rt::optional("parameters").map(),
-        rt::optional("transform_name_mappings").map(),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("container_spec_gcs_path"),
+		optional("environment").list().block::<DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentOutputReference>().items(0, 1),
+		required("job_name"),
+		optional("launch_options").map(),
+		optional("parameters").map(),
+		optional("transform_name_mappings").map(),
+		optional("update"),
+	];
 
-    /// Cloud Storage path to a file with a JSON-serialized ContainerSpec as content.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn container_spec_gcs_path(&self) -> rt::Token<String> { rt::get(self, "container_spec_gcs_path") }
+	/// Cloud Storage path to a file with a JSON-serialized ContainerSpec as content.
+	#[inline]
+	pub fn container_spec_gcs_path(&self) -> Token<String> { get(self, "container_spec_gcs_path") }
 
-    /// The runtime environment for the Flex Template job. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#FlexTemplateRuntimeEnvironment>
-    ///
-    /// Optional.
-    #[inline]
-    pub fn environment(&self) -> DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentOutputReference { rt::get(self, "environment") }
+	/// The runtime environment for the Flex Template job. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#FlexTemplateRuntimeEnvironment>
+	#[inline]
+	pub fn environment(&self) -> DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentOutputReference { get(self, "environment") }
 
-    /// The job name to use for the created job.
-    ///
-    /// Required.
-    #[inline]
-    pub fn job_name(&self) -> rt::Token<String> { rt::get(self, "job_name") }
+	/// The job name to use for the created job.
+	#[inline]
+	pub fn job_name(&self) -> Token<String> { get(self, "job_name") }
 
-    /// Launch options for this Flex Template job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn launch_options(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "launch_options") }
+	/// Launch options for this Flex Template job.
+	#[inline]
+	pub fn launch_options(&self) -> Map<Token<String>> { get(self, "launch_options") }
 
-    /// 'The parameters for the Flex Template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parameters(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "parameters") }
+	/// 'The parameters for the Flex Template.
+	#[inline]
+	pub fn parameters(&self) -> Map<Token<String>> { get(self, "parameters") }
 
-    /// 'Use this to pass transform name mappings for streaming update jobs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn transform_name_mappings(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "transform_name_mappings") }
+	/// 'Use this to pass transform name mappings for streaming update jobs.
+	#[inline]
+	pub fn transform_name_mappings(&self) -> Map<Token<String>> { get(self, "transform_name_mappings") }
 
-    /// Set this to true if you are sending a request to update a running streaming job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<bool> { rt::get(self, "update") }
+	/// Set this to true if you are sending a request to update a running streaming job.
+	#[inline]
+	pub fn update(&self) -> Token<bool> { get(self, "update") }
 }
 
 rt::shape!(DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersOutputReference, DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParameters, R0 = required::job_name);
 
 impl<R0> DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParameters<(R0,)> {
-    /// The job name to use for the created job.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn job_name(self, value: impl rt::Arg<rt::Token<String>>) -> DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParameters<(rt::Given,)> { rt::set(self, "job_name", value) }
+	/// The job name to use for the created job.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn job_name(self, value: impl Arg<Token<String>>) -> DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParameters<(rt::Given,)> { set(self, "job_name", value) }
 }
 
 impl<S> DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParameters<S> {
-    /// The runtime environment for the job. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#RuntimeEnvironment>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn environment(self, build: impl rt::Build<DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironment>) -> Self { rt::nest(self, "environment", build) }
+	/// The runtime environment for the job. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#RuntimeEnvironment>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn environment(self, build: impl Build<DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironment>) -> Self { nest(self, "environment", build) }
 
-    /// The runtime parameters to pass to the job. 'An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parameters(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "parameters", value) }
+	/// The runtime parameters to pass to the job. 'An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parameters(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "parameters", value) }
 
-    /// Map of transform name prefixes of the job to be replaced to the corresponding name prefixes of the new job.
-    /// Only applicable when updating a pipeline. 'An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn transform_name_mapping(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "transform_name_mapping", value) }
+	/// Map of transform name prefixes of the job to be replaced to the corresponding name prefixes of the new job.
+	/// Only applicable when updating a pipeline. 'An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn transform_name_mapping(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "transform_name_mapping", value) }
 
-    /// If set, replace the existing pipeline with the name specified by jobName with this pipeline, preserving
-    /// state.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	/// If set, replace the existing pipeline with the name specified by jobName with this pipeline, preserving
+	/// state.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("environment").list().block::<DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironmentOutputReference>().items(0, 1),
-        rt::required("job_name"),
-        rt::optional("parameters").map(),
-        rt::optional("transform_name_mapping").map(),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("environment").list().block::<DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironmentOutputReference>().items(0, 1),
+		required("job_name"),
+		optional("parameters").map(),
+		optional("transform_name_mapping").map(),
+		optional("update"),
+	];
 
-    /// The runtime environment for the job. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#RuntimeEnvironment>
-    ///
-    /// Optional.
-    #[inline]
-    pub fn environment(&self) -> DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironmentOutputReference { rt::get(self, "environment") }
+	/// The runtime environment for the job. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#RuntimeEnvironment>
+	#[inline]
+	pub fn environment(&self) -> DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironmentOutputReference { get(self, "environment") }
 
-    /// The job name to use for the created job.
-    ///
-    /// Required.
-    #[inline]
-    pub fn job_name(&self) -> rt::Token<String> { rt::get(self, "job_name") }
+	/// The job name to use for the created job.
+	#[inline]
+	pub fn job_name(&self) -> Token<String> { get(self, "job_name") }
 
-    /// The runtime parameters to pass to the job. 'An object containing a list of "key": value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parameters(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "parameters") }
+	/// The runtime parameters to pass to the job. 'An object containing a list of "key": value pairs.
+	#[inline]
+	pub fn parameters(&self) -> Map<Token<String>> { get(self, "parameters") }
 
-    /// Map of transform name prefixes of the job to be replaced to the corresponding name prefixes of the new job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn transform_name_mapping(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "transform_name_mapping") }
+	/// Map of transform name prefixes of the job to be replaced to the corresponding name prefixes of the new job.
+	#[inline]
+	pub fn transform_name_mapping(&self) -> Map<Token<String>> { get(self, "transform_name_mapping") }
 
-    /// If set, replace the existing pipeline with the name specified by jobName with this pipeline, preserving
-    /// state.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<bool> { rt::get(self, "update") }
+	/// If set, replace the existing pipeline with the name specified by jobName with this pipeline, preserving
+	/// state.
+	#[inline]
+	pub fn update(&self) -> Token<bool> { get(self, "update") }
 }
 
 rt::shape!(DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentOutputReference, DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironment);
 
 impl<S> DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironment<S> {
-    /// Additional experiment flags for the job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn additional_experiments(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "additional_experiments", value) }
+	/// Additional experiment flags for the job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn additional_experiments(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "additional_experiments", value) }
 
-    /// Additional user labels to be specified for the job. Keys and values should follow the restrictions specified
-    /// in the labeling restrictions page. An object containing a list of key/value pairs. 'Example: { "name": "wrench", "mass": "1kg", "count": "3" }.' 'An
-    /// object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn additional_user_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "additional_user_labels", value) }
+	/// Additional user labels to be specified for the job. Keys and values should follow the restrictions specified
+	/// in the labeling restrictions page. An object containing a list of key/value pairs. 'Example: { "name": "wrench", "mass": "1kg", "count": "3" }.' 'An
+	/// object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn additional_user_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "additional_user_labels", value) }
 
-    /// Whether to enable Streaming Engine for the job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_streaming_engine(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_streaming_engine", value) }
+	/// Whether to enable Streaming Engine for the job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_streaming_engine(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_streaming_engine", value) }
 
-    /// Set FlexRS goal for the job. <https://cloud.google.com/dataflow/docs/guides/flexrs> <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#FlexResourceSchedulingGoal>
-    /// Possible values: \["FLEXRS_UNSPECIFIED", "FLEXRS_SPEED_OPTIMIZED", "FLEXRS_COST_OPTIMIZED"\]
-    ///
-    /// Takes a [`DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentFlexrsGoal`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn flexrs_goal(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "flexrs_goal", value) }
+	/// Set FlexRS goal for the job. <https://cloud.google.com/dataflow/docs/guides/flexrs> <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#FlexResourceSchedulingGoal>
+	/// Possible values: \["FLEXRS_UNSPECIFIED", "FLEXRS_SPEED_OPTIMIZED", "FLEXRS_COST_OPTIMIZED"\]
+	///
+	/// Takes a [`DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentFlexrsGoal`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn flexrs_goal(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "flexrs_goal", value) }
 
-    /// Configuration for VM IPs. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#WorkerIPAddressConfiguration>
-    /// Possible values: \["WORKER_IP_UNSPECIFIED", "WORKER_IP_PUBLIC", "WORKER_IP_PRIVATE"\]
-    ///
-    /// Takes a [`DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentIpConfiguration`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_configuration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_configuration", value) }
+	/// Configuration for VM IPs. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#WorkerIPAddressConfiguration>
+	/// Possible values: \["WORKER_IP_UNSPECIFIED", "WORKER_IP_PUBLIC", "WORKER_IP_PRIVATE"\]
+	///
+	/// Takes a [`DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentIpConfiguration`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_configuration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_configuration", value) }
 
-    /// 'Name for the Cloud KMS key for the job. The key format is: projects//locations//keyRings//cryptoKeys/'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// 'Name for the Cloud KMS key for the job. The key format is: projects//locations//keyRings//cryptoKeys/'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// The machine type to use for the job. Defaults to the value from the template if not specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// The machine type to use for the job. Defaults to the value from the template if not specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 
-    /// The maximum number of Compute Engine instances to be made available to your pipeline during execution, from 1
-    /// to 1000.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_workers(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_workers", value) }
+	/// The maximum number of Compute Engine instances to be made available to your pipeline during execution, from 1
+	/// to 1000.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_workers(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_workers", value) }
 
-    /// Network to which VMs will be assigned. If empty or unspecified, the service will use the network "default".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// Network to which VMs will be assigned. If empty or unspecified, the service will use the network "default".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// The initial number of Compute Engine instances for the job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn num_workers(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_workers", value) }
+	/// The initial number of Compute Engine instances for the job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn num_workers(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "num_workers", value) }
 
-    /// The email address of the service account to run the job as.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account_email", value) }
+	/// The email address of the service account to run the job as.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account_email", value) }
 
-    /// Subnetwork to which VMs will be assigned, if desired. You can specify a subnetwork using either a complete
-    /// URL or an abbreviated path. Expected to be of the form "<https://www.googleapis.com/compute/v1/projects/HOST_PROJECT_ID/regions/REGION/subnetworks/SUBNETWORK>"
-    /// or "regions/REGION/subnetworks/SUBNETWORK". If the subnetwork is located in a Shared VPC network, you must
-    /// use the complete URL.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
+	/// Subnetwork to which VMs will be assigned, if desired. You can specify a subnetwork using either a complete
+	/// URL or an abbreviated path. Expected to be of the form "<https://www.googleapis.com/compute/v1/projects/HOST_PROJECT_ID/regions/REGION/subnetworks/SUBNETWORK>"
+	/// or "regions/REGION/subnetworks/SUBNETWORK". If the subnetwork is located in a Shared VPC network, you must
+	/// use the complete URL.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 
-    /// The Cloud Storage path to use for temporary files. Must be a valid Cloud Storage URL, beginning with gs://.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn temp_location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "temp_location", value) }
+	/// The Cloud Storage path to use for temporary files. Must be a valid Cloud Storage URL, beginning with gs://.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn temp_location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "temp_location", value) }
 
-    /// The Compute Engine region (<https://cloud.google.com/compute/docs/regions-zones/regions-zones>) in which
-    /// worker processing should occur, e.g. "us-west1". Mutually exclusive with workerZone. If neither workerRegion
-    /// nor workerZone is specified, default to the control plane's region.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn worker_region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "worker_region", value) }
+	/// The Compute Engine region (<https://cloud.google.com/compute/docs/regions-zones/regions-zones>) in which
+	/// worker processing should occur, e.g. "us-west1". Mutually exclusive with workerZone. If neither workerRegion
+	/// nor workerZone is specified, default to the control plane's region.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn worker_region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "worker_region", value) }
 
-    /// The Compute Engine zone (<https://cloud.google.com/compute/docs/regions-zones/regions-zones>) in which
-    /// worker processing should occur, e.g. "us-west1-a". Mutually exclusive with workerRegion. If neither
-    /// workerRegion nor workerZone is specified, a zone in the control plane's region is chosen based on available
-    /// capacity. If both workerZone and zone are set, workerZone takes precedence.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn worker_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "worker_zone", value) }
+	/// The Compute Engine zone (<https://cloud.google.com/compute/docs/regions-zones/regions-zones>) in which
+	/// worker processing should occur, e.g. "us-west1-a". Mutually exclusive with workerRegion. If neither
+	/// workerRegion nor workerZone is specified, a zone in the control plane's region is chosen based on available
+	/// capacity. If both workerZone and zone are set, workerZone takes precedence.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn worker_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "worker_zone", value) }
 
-    /// The Compute Engine availability zone for launching worker instances to run your pipeline. In the future,
-    /// workerZone will take precedence.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The Compute Engine availability zone for launching worker instances to run your pipeline. In the future,
+	/// workerZone will take precedence.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 impl DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_experiments").list(),
-        rt::optional("additional_user_labels").map(),
-        rt::optional("enable_streaming_engine"),
-        rt::optional("flexrs_goal").rules(&[ rt::Rule::Values(DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentFlexrsGoal::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("ip_configuration").rules(&[ rt::Rule::Values(DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentIpConfiguration::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("kms_key_name"),
-        rt::optional("machine_type"),
-        rt::optional("max_workers"),
-        rt::optional("network"),
-        rt::optional("num_workers"),
-        rt::optional("service_account_email"),
-        rt::optional("subnetwork"),
-        rt::optional("temp_location"),
-        rt::optional("worker_region"),
-        rt::optional("worker_zone"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_experiments").list(),
+		optional("additional_user_labels").map(),
+		optional("enable_streaming_engine"),
+		optional("flexrs_goal").rules(&[rt::Rule::Values(DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentFlexrsGoal::VALUES), rt::Rule::MayBeEmpty]),
+		optional("ip_configuration").rules(&[rt::Rule::Values(DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentIpConfiguration::VALUES), rt::Rule::MayBeEmpty]),
+		optional("kms_key_name"),
+		optional("machine_type"),
+		optional("max_workers"),
+		optional("network"),
+		optional("num_workers"),
+		optional("service_account_email"),
+		optional("subnetwork"),
+		optional("temp_location"),
+		optional("worker_region"),
+		optional("worker_zone"),
+		optional("zone"),
+	];
 
-    /// Additional experiment flags for the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn additional_experiments(&self) -> rt::List<rt::Token<String>> { rt::get(self, "additional_experiments") }
+	/// Additional experiment flags for the job.
+	#[inline]
+	pub fn additional_experiments(&self) -> List<Token<String>> { get(self, "additional_experiments") }
 
-    /// Additional user labels to be specified for the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn additional_user_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "additional_user_labels") }
+	/// Additional user labels to be specified for the job.
+	#[inline]
+	pub fn additional_user_labels(&self) -> Map<Token<String>> { get(self, "additional_user_labels") }
 
-    /// Whether to enable Streaming Engine for the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_streaming_engine(&self) -> rt::Token<bool> { rt::get(self, "enable_streaming_engine") }
+	/// Whether to enable Streaming Engine for the job.
+	#[inline]
+	pub fn enable_streaming_engine(&self) -> Token<bool> { get(self, "enable_streaming_engine") }
 
-    /// Set FlexRS goal for the job. <https://cloud.google.com/dataflow/docs/guides/flexrs> <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#FlexResourceSchedulingGoal>
-    /// Possible values: \["FLEXRS_UNSPECIFIED", "FLEXRS_SPEED_OPTIMIZED", "FLEXRS_COST_OPTIMIZED"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn flexrs_goal(&self) -> rt::Token<String> { rt::get(self, "flexrs_goal") }
+	/// Set FlexRS goal for the job. <https://cloud.google.com/dataflow/docs/guides/flexrs> <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#FlexResourceSchedulingGoal>
+	/// Possible values: \["FLEXRS_UNSPECIFIED", "FLEXRS_SPEED_OPTIMIZED", "FLEXRS_COST_OPTIMIZED"\]
+	#[inline]
+	pub fn flexrs_goal(&self) -> Token<String> { get(self, "flexrs_goal") }
 
-    /// Configuration for VM IPs. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#WorkerIPAddressConfiguration>
-    /// Possible values: \["WORKER_IP_UNSPECIFIED", "WORKER_IP_PUBLIC", "WORKER_IP_PRIVATE"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_configuration(&self) -> rt::Token<String> { rt::get(self, "ip_configuration") }
+	/// Configuration for VM IPs. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#WorkerIPAddressConfiguration>
+	/// Possible values: \["WORKER_IP_UNSPECIFIED", "WORKER_IP_PUBLIC", "WORKER_IP_PRIVATE"\]
+	#[inline]
+	pub fn ip_configuration(&self) -> Token<String> { get(self, "ip_configuration") }
 
-    /// 'Name for the Cloud KMS key for the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// 'Name for the Cloud KMS key for the job.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// The machine type to use for the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The machine type to use for the job.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// The maximum number of Compute Engine instances to be made available to your pipeline during execution, from 1
-    /// to 1000.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_workers(&self) -> rt::Token<rt::Number> { rt::get(self, "max_workers") }
+	/// The maximum number of Compute Engine instances to be made available to your pipeline during execution, from 1
+	/// to 1000.
+	#[inline]
+	pub fn max_workers(&self) -> Token<Number> { get(self, "max_workers") }
 
-    /// Network to which VMs will be assigned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Network to which VMs will be assigned.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The initial number of Compute Engine instances for the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn num_workers(&self) -> rt::Token<rt::Number> { rt::get(self, "num_workers") }
+	/// The initial number of Compute Engine instances for the job.
+	#[inline]
+	pub fn num_workers(&self) -> Token<Number> { get(self, "num_workers") }
 
-    /// The email address of the service account to run the job as.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	/// The email address of the service account to run the job as.
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// Subnetwork to which VMs will be assigned, if desired.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// Subnetwork to which VMs will be assigned, if desired.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// The Cloud Storage path to use for temporary files.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn temp_location(&self) -> rt::Token<String> { rt::get(self, "temp_location") }
+	/// The Cloud Storage path to use for temporary files.
+	#[inline]
+	pub fn temp_location(&self) -> Token<String> { get(self, "temp_location") }
 
-    /// The Compute Engine region (<https://cloud.google.com/compute/docs/regions-zones/regions-zones>) in which
-    /// worker processing should occur, e.g. "us-west1".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn worker_region(&self) -> rt::Token<String> { rt::get(self, "worker_region") }
+	/// The Compute Engine region (<https://cloud.google.com/compute/docs/regions-zones/regions-zones>) in which
+	/// worker processing should occur, e.g. "us-west1".
+	#[inline]
+	pub fn worker_region(&self) -> Token<String> { get(self, "worker_region") }
 
-    /// The Compute Engine zone (<https://cloud.google.com/compute/docs/regions-zones/regions-zones>) in which
-    /// worker processing should occur, e.g. "us-west1-a".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn worker_zone(&self) -> rt::Token<String> { rt::get(self, "worker_zone") }
+	/// The Compute Engine zone (<https://cloud.google.com/compute/docs/regions-zones/regions-zones>) in which
+	/// worker processing should occur, e.g. "us-west1-a".
+	#[inline]
+	pub fn worker_zone(&self) -> Token<String> { get(self, "worker_zone") }
 
-    /// The Compute Engine availability zone for launching worker instances to run your pipeline.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The Compute Engine availability zone for launching worker instances to run your pipeline.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 /// The values of `flexrs_goal`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentFlexrsGoal {
-    /// `FLEXRS_COST_OPTIMIZED`
-    FlexrsCostOptimized,
-    /// `FLEXRS_SPEED_OPTIMIZED`
-    FlexrsSpeedOptimized,
-    /// `FLEXRS_UNSPECIFIED`
-    FlexrsUnspecified,
+	/// `FLEXRS_COST_OPTIMIZED`
+	FlexrsCostOptimized,
+	/// `FLEXRS_SPEED_OPTIMIZED`
+	FlexrsSpeedOptimized,
+	/// `FLEXRS_UNSPECIFIED`
+	FlexrsUnspecified,
 }
 rt::values!(DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentFlexrsGoal, ["FLEXRS_COST_OPTIMIZED", "FLEXRS_SPEED_OPTIMIZED", "FLEXRS_UNSPECIFIED"]);
 
 /// The values of `ip_configuration`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentIpConfiguration {
-    /// `WORKER_IP_PRIVATE`
-    WorkerIpPrivate,
-    /// `WORKER_IP_PUBLIC`
-    WorkerIpPublic,
-    /// `WORKER_IP_UNSPECIFIED`
-    WorkerIpUnspecified,
+	/// `WORKER_IP_PRIVATE`
+	WorkerIpPrivate,
+	/// `WORKER_IP_PUBLIC`
+	WorkerIpPublic,
+	/// `WORKER_IP_UNSPECIFIED`
+	WorkerIpUnspecified,
 }
 rt::values!(DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentIpConfiguration, ["WORKER_IP_PRIVATE", "WORKER_IP_PUBLIC", "WORKER_IP_UNSPECIFIED"]);
 
 rt::shape!(DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironmentOutputReference, DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironment);
 
 impl<S> DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironment<S> {
-    /// Additional experiment flags for the job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn additional_experiments(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "additional_experiments", value) }
+	/// Additional experiment flags for the job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn additional_experiments(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "additional_experiments", value) }
 
-    /// Additional user labels to be specified for the job. Keys and values should follow the restrictions specified
-    /// in the labeling restrictions page. An object containing a list of key/value pairs. 'Example: { "name": "wrench", "mass": "1kg", "count": "3" }.' 'An
-    /// object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn additional_user_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "additional_user_labels", value) }
+	/// Additional user labels to be specified for the job. Keys and values should follow the restrictions specified
+	/// in the labeling restrictions page. An object containing a list of key/value pairs. 'Example: { "name": "wrench", "mass": "1kg", "count": "3" }.' 'An
+	/// object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn additional_user_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "additional_user_labels", value) }
 
-    /// Whether to bypass the safety checks for the job's temporary directory. Use with caution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bypass_temp_dir_validation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "bypass_temp_dir_validation", value) }
+	/// Whether to bypass the safety checks for the job's temporary directory. Use with caution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bypass_temp_dir_validation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "bypass_temp_dir_validation", value) }
 
-    /// Whether to enable Streaming Engine for the job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_streaming_engine(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_streaming_engine", value) }
+	/// Whether to enable Streaming Engine for the job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_streaming_engine(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_streaming_engine", value) }
 
-    /// Configuration for VM IPs. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#WorkerIPAddressConfiguration>
-    /// Possible values: \["WORKER_IP_UNSPECIFIED", "WORKER_IP_PUBLIC", "WORKER_IP_PRIVATE"\]
-    ///
-    /// Takes a [`DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironmentIpConfiguration`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_configuration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_configuration", value) }
+	/// Configuration for VM IPs. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#WorkerIPAddressConfiguration>
+	/// Possible values: \["WORKER_IP_UNSPECIFIED", "WORKER_IP_PUBLIC", "WORKER_IP_PRIVATE"\]
+	///
+	/// Takes a [`DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironmentIpConfiguration`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_configuration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_configuration", value) }
 
-    /// 'Name for the Cloud KMS key for the job. The key format is: projects//locations//keyRings//cryptoKeys/'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// 'Name for the Cloud KMS key for the job. The key format is: projects//locations//keyRings//cryptoKeys/'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// The machine type to use for the job. Defaults to the value from the template if not specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// The machine type to use for the job. Defaults to the value from the template if not specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 
-    /// The maximum number of Compute Engine instances to be made available to your pipeline during execution, from 1
-    /// to 1000.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_workers(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_workers", value) }
+	/// The maximum number of Compute Engine instances to be made available to your pipeline during execution, from 1
+	/// to 1000.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_workers(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_workers", value) }
 
-    /// Network to which VMs will be assigned. If empty or unspecified, the service will use the network "default".
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// Network to which VMs will be assigned. If empty or unspecified, the service will use the network "default".
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// The initial number of Compute Engine instances for the job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn num_workers(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_workers", value) }
+	/// The initial number of Compute Engine instances for the job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn num_workers(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "num_workers", value) }
 
-    /// The email address of the service account to run the job as.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account_email", value) }
+	/// The email address of the service account to run the job as.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account_email", value) }
 
-    /// Subnetwork to which VMs will be assigned, if desired. You can specify a subnetwork using either a complete
-    /// URL or an abbreviated path. Expected to be of the form "<https://www.googleapis.com/compute/v1/projects/HOST_PROJECT_ID/regions/REGION/subnetworks/SUBNETWORK>"
-    /// or "regions/REGION/subnetworks/SUBNETWORK". If the subnetwork is located in a Shared VPC network, you must
-    /// use the complete URL.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
+	/// Subnetwork to which VMs will be assigned, if desired. You can specify a subnetwork using either a complete
+	/// URL or an abbreviated path. Expected to be of the form "<https://www.googleapis.com/compute/v1/projects/HOST_PROJECT_ID/regions/REGION/subnetworks/SUBNETWORK>"
+	/// or "regions/REGION/subnetworks/SUBNETWORK". If the subnetwork is located in a Shared VPC network, you must
+	/// use the complete URL.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 
-    /// The Cloud Storage path to use for temporary files. Must be a valid Cloud Storage URL, beginning with gs://.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn temp_location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "temp_location", value) }
+	/// The Cloud Storage path to use for temporary files. Must be a valid Cloud Storage URL, beginning with gs://.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn temp_location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "temp_location", value) }
 
-    /// The Compute Engine region (<https://cloud.google.com/compute/docs/regions-zones/regions-zones>) in which
-    /// worker processing should occur, e.g. "us-west1". Mutually exclusive with workerZone. If neither workerRegion
-    /// nor workerZone is specified, default to the control plane's region.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn worker_region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "worker_region", value) }
+	/// The Compute Engine region (<https://cloud.google.com/compute/docs/regions-zones/regions-zones>) in which
+	/// worker processing should occur, e.g. "us-west1". Mutually exclusive with workerZone. If neither workerRegion
+	/// nor workerZone is specified, default to the control plane's region.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn worker_region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "worker_region", value) }
 
-    /// The Compute Engine zone (<https://cloud.google.com/compute/docs/regions-zones/regions-zones>) in which
-    /// worker processing should occur, e.g. "us-west1-a". Mutually exclusive with workerRegion. If neither
-    /// workerRegion nor workerZone is specified, a zone in the control plane's region is chosen based on available
-    /// capacity. If both workerZone and zone are set, workerZone takes precedence.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn worker_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "worker_zone", value) }
+	/// The Compute Engine zone (<https://cloud.google.com/compute/docs/regions-zones/regions-zones>) in which
+	/// worker processing should occur, e.g. "us-west1-a". Mutually exclusive with workerRegion. If neither
+	/// workerRegion nor workerZone is specified, a zone in the control plane's region is chosen based on available
+	/// capacity. If both workerZone and zone are set, workerZone takes precedence.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn worker_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "worker_zone", value) }
 
-    /// The Compute Engine availability zone for launching worker instances to run your pipeline. In the future,
-    /// workerZone will take precedence.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The Compute Engine availability zone for launching worker instances to run your pipeline. In the future,
+	/// workerZone will take precedence.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 impl DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironmentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_experiments").list(),
-        rt::optional("additional_user_labels").map(),
-        rt::optional("bypass_temp_dir_validation"),
-        rt::optional("enable_streaming_engine"),
-        rt::optional("ip_configuration").rules(&[ rt::Rule::Values(DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironmentIpConfiguration::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("kms_key_name"),
-        rt::optional("machine_type"),
-        rt::optional("max_workers"),
-        rt::optional("network"),
-        rt::optional("num_workers"),
-        rt::optional("service_account_email"),
-        rt::optional("subnetwork"),
-        rt::optional("temp_location"),
-        rt::optional("worker_region"),
-        rt::optional("worker_zone"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_experiments").list(),
+		optional("additional_user_labels").map(),
+		optional("bypass_temp_dir_validation"),
+		optional("enable_streaming_engine"),
+		optional("ip_configuration").rules(&[rt::Rule::Values(DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironmentIpConfiguration::VALUES), rt::Rule::MayBeEmpty]),
+		optional("kms_key_name"),
+		optional("machine_type"),
+		optional("max_workers"),
+		optional("network"),
+		optional("num_workers"),
+		optional("service_account_email"),
+		optional("subnetwork"),
+		optional("temp_location"),
+		optional("worker_region"),
+		optional("worker_zone"),
+		optional("zone"),
+	];
 
-    /// Additional experiment flags for the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn additional_experiments(&self) -> rt::List<rt::Token<String>> { rt::get(self, "additional_experiments") }
+	/// Additional experiment flags for the job.
+	#[inline]
+	pub fn additional_experiments(&self) -> List<Token<String>> { get(self, "additional_experiments") }
 
-    /// Additional user labels to be specified for the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn additional_user_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "additional_user_labels") }
+	/// Additional user labels to be specified for the job.
+	#[inline]
+	pub fn additional_user_labels(&self) -> Map<Token<String>> { get(self, "additional_user_labels") }
 
-    /// Whether to bypass the safety checks for the job's temporary directory.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bypass_temp_dir_validation(&self) -> rt::Token<bool> { rt::get(self, "bypass_temp_dir_validation") }
+	/// Whether to bypass the safety checks for the job's temporary directory.
+	#[inline]
+	pub fn bypass_temp_dir_validation(&self) -> Token<bool> { get(self, "bypass_temp_dir_validation") }
 
-    /// Whether to enable Streaming Engine for the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_streaming_engine(&self) -> rt::Token<bool> { rt::get(self, "enable_streaming_engine") }
+	/// Whether to enable Streaming Engine for the job.
+	#[inline]
+	pub fn enable_streaming_engine(&self) -> Token<bool> { get(self, "enable_streaming_engine") }
 
-    /// Configuration for VM IPs. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#WorkerIPAddressConfiguration>
-    /// Possible values: \["WORKER_IP_UNSPECIFIED", "WORKER_IP_PUBLIC", "WORKER_IP_PRIVATE"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_configuration(&self) -> rt::Token<String> { rt::get(self, "ip_configuration") }
+	/// Configuration for VM IPs. <https://cloud.google.com/dataflow/docs/reference/data-pipelines/rest/v1/projects.locations.pipelines#WorkerIPAddressConfiguration>
+	/// Possible values: \["WORKER_IP_UNSPECIFIED", "WORKER_IP_PUBLIC", "WORKER_IP_PRIVATE"\]
+	#[inline]
+	pub fn ip_configuration(&self) -> Token<String> { get(self, "ip_configuration") }
 
-    /// 'Name for the Cloud KMS key for the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// 'Name for the Cloud KMS key for the job.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// The machine type to use for the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The machine type to use for the job.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// The maximum number of Compute Engine instances to be made available to your pipeline during execution, from 1
-    /// to 1000.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_workers(&self) -> rt::Token<rt::Number> { rt::get(self, "max_workers") }
+	/// The maximum number of Compute Engine instances to be made available to your pipeline during execution, from 1
+	/// to 1000.
+	#[inline]
+	pub fn max_workers(&self) -> Token<Number> { get(self, "max_workers") }
 
-    /// Network to which VMs will be assigned.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Network to which VMs will be assigned.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The initial number of Compute Engine instances for the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn num_workers(&self) -> rt::Token<rt::Number> { rt::get(self, "num_workers") }
+	/// The initial number of Compute Engine instances for the job.
+	#[inline]
+	pub fn num_workers(&self) -> Token<Number> { get(self, "num_workers") }
 
-    /// The email address of the service account to run the job as.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	/// The email address of the service account to run the job as.
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// Subnetwork to which VMs will be assigned, if desired.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// Subnetwork to which VMs will be assigned, if desired.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// The Cloud Storage path to use for temporary files.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn temp_location(&self) -> rt::Token<String> { rt::get(self, "temp_location") }
+	/// The Cloud Storage path to use for temporary files.
+	#[inline]
+	pub fn temp_location(&self) -> Token<String> { get(self, "temp_location") }
 
-    /// The Compute Engine region (<https://cloud.google.com/compute/docs/regions-zones/regions-zones>) in which
-    /// worker processing should occur, e.g. "us-west1".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn worker_region(&self) -> rt::Token<String> { rt::get(self, "worker_region") }
+	/// The Compute Engine region (<https://cloud.google.com/compute/docs/regions-zones/regions-zones>) in which
+	/// worker processing should occur, e.g. "us-west1".
+	#[inline]
+	pub fn worker_region(&self) -> Token<String> { get(self, "worker_region") }
 
-    /// The Compute Engine zone (<https://cloud.google.com/compute/docs/regions-zones/regions-zones>) in which
-    /// worker processing should occur, e.g. "us-west1-a".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn worker_zone(&self) -> rt::Token<String> { rt::get(self, "worker_zone") }
+	/// The Compute Engine zone (<https://cloud.google.com/compute/docs/regions-zones/regions-zones>) in which
+	/// worker processing should occur, e.g. "us-west1-a".
+	#[inline]
+	pub fn worker_zone(&self) -> Token<String> { get(self, "worker_zone") }
 
-    /// The Compute Engine availability zone for launching worker instances to run your pipeline.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The Compute Engine availability zone for launching worker instances to run your pipeline.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 /// The values of `ip_configuration`. Text and tokens fit there too.
 pub use self::DataPipelinePipelineWorkloadDataflowFlexTemplateRequestLaunchParameterEnvironmentIpConfiguration as DataPipelinePipelineWorkloadDataflowLaunchTemplateRequestLaunchParametersEnvironmentIpConfiguration;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::data_fusion_instance::{
-    DataFusionInstanceIdentity as DataPipelinePipelineIdentity,
-    DataFusionInstanceIdentityOutputReference as DataPipelinePipelineIdentityOutputReference,
+	DataFusionInstanceIdentity as DataPipelinePipelineIdentity,
+	DataFusionInstanceIdentityOutputReference as DataPipelinePipelineIdentityOutputReference,
 };
 pub use super::data_lineage_config::{
-    DataLineageConfigTimeouts as DataPipelinePipelineTimeouts,
-    DataLineageConfigTimeoutsOutputReference as DataPipelinePipelineTimeoutsOutputReference,
+	DataLineageConfigTimeouts as DataPipelinePipelineTimeouts,
+	DataLineageConfigTimeoutsOutputReference as DataPipelinePipelineTimeoutsOutputReference,
 };

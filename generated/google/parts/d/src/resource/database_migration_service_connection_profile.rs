@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_database_migration_service_connection_profile` resource.
 ///
@@ -16,1660 +16,1463 @@ use super::super::required;
 pub struct DatabaseMigrationServiceConnectionProfile(rt::Node);
 rt::root!(DatabaseMigrationServiceConnectionProfile, DatabaseMigrationServiceConnectionProfileConfig, R0 = required::connection_profile_id);
 
-impl rt::Element for DatabaseMigrationServiceConnectionProfile {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_database_migration_service_connection_profile";
+impl Element for DatabaseMigrationServiceConnectionProfile {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_database_migration_service_connection_profile";
 }
 
 impl rt::Identified for DatabaseMigrationServiceConnectionProfile {
-    type Identity = DatabaseMigrationServiceConnectionProfileIdentity;
+	type Identity = DatabaseMigrationServiceConnectionProfileIdentity;
 }
 
 impl DatabaseMigrationServiceConnectionProfile {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("alloydb").list().block::<DatabaseMigrationServiceConnectionProfileAlloydbOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["alloydb", "cloudsql", "mysql", "oracle", "postgresql"]), rt::Rule::Needs("", &["alloydb", "cloudsql", "mysql", "oracle", "postgresql"]), ]),
-        rt::optional("cloudsql").list().block::<DatabaseMigrationServiceConnectionProfileCloudsqlOutputReference>().items(0, 1),
-        rt::required("connection_profile_id"),
-        rt::computed("create_time"),
-        rt::computed("dbprovider"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("error").list().object::<DatabaseMigrationServiceConnectionProfileErrorOutputReference>(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::optional("mysql").list().block::<DatabaseMigrationServiceConnectionProfileMysqlOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("oracle").list().block::<DatabaseMigrationServiceConnectionProfileOracleOutputReference>().items(0, 1),
-        rt::optional("postgresql").list().block::<DatabaseMigrationServiceConnectionProfilePostgresqlOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("role").rules(&[ rt::Rule::Values(DatabaseMigrationServiceConnectionProfileRole::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DatabaseMigrationServiceConnectionProfileTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("alloydb").list().block::<DatabaseMigrationServiceConnectionProfileAlloydbOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["alloydb", "cloudsql", "mysql", "oracle", "postgresql"]), rt::Rule::Needs("", &["alloydb", "cloudsql", "mysql", "oracle", "postgresql"])]),
+		optional("cloudsql").list().block::<DatabaseMigrationServiceConnectionProfileCloudsqlOutputReference>().items(0, 1),
+		required("connection_profile_id"),
+		computed("create_time"),
+		computed("dbprovider"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		computed("error").list().object::<DatabaseMigrationServiceConnectionProfileErrorOutputReference>(),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		optional("mysql").list().block::<DatabaseMigrationServiceConnectionProfileMysqlOutputReference>().items(0, 1),
+		computed("name"),
+		optional("oracle").list().block::<DatabaseMigrationServiceConnectionProfileOracleOutputReference>().items(0, 1),
+		optional("postgresql").list().block::<DatabaseMigrationServiceConnectionProfilePostgresqlOutputReference>().items(0, 1),
+		optional("project"),
+		optional("role").rules(&[rt::Rule::Values(DatabaseMigrationServiceConnectionProfileRole::VALUES), rt::Rule::MayBeEmpty]),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DatabaseMigrationServiceConnectionProfileTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DatabaseMigrationServiceConnectionProfileConfig>) -> Self { declare(stack, id, build) }
 
-    /// Specifies required connection parameters, and the parameters required to create an AlloyDB destination
-    /// cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn alloydb(&self) -> DatabaseMigrationServiceConnectionProfileAlloydbOutputReference { rt::get(self, "alloydb") }
+	/// Specifies required connection parameters, and the parameters required to create an AlloyDB destination
+	/// cluster.
+	#[inline]
+	pub fn alloydb(&self) -> DatabaseMigrationServiceConnectionProfileAlloydbOutputReference { get(self, "alloydb") }
 
-    /// Specifies required connection parameters, and, optionally, the parameters required to create a Cloud SQL
-    /// destination database instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloudsql(&self) -> DatabaseMigrationServiceConnectionProfileCloudsqlOutputReference { rt::get(self, "cloudsql") }
+	/// Specifies required connection parameters, and, optionally, the parameters required to create a Cloud SQL
+	/// destination database instance.
+	#[inline]
+	pub fn cloudsql(&self) -> DatabaseMigrationServiceConnectionProfileCloudsqlOutputReference { get(self, "cloudsql") }
 
-    /// The ID of the connection profile.
-    ///
-    /// Required.
-    #[inline]
-    pub fn connection_profile_id(&self) -> rt::Token<String> { rt::get(self, "connection_profile_id") }
+	/// The ID of the connection profile.
+	#[inline]
+	pub fn connection_profile_id(&self) -> Token<String> { get(self, "connection_profile_id") }
 
-    /// Output only. The timestamp when the resource was created. A timestamp in RFC3339 UTC 'Zulu' format, accurate
-    /// to nanoseconds. Example: '2014-10-02T15:01:23.045123456Z'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The timestamp when the resource was created. A timestamp in RFC3339 UTC 'Zulu' format, accurate
+	/// to nanoseconds. Example: '2014-10-02T15:01:23.045123456Z'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The database provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dbprovider(&self) -> rt::Token<String> { rt::get(self, "dbprovider") }
+	/// The database provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dbprovider(&self) -> Token<String> { get(self, "dbprovider") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The connection profile display name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The connection profile display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Output only. The error details in case of state FAILED.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn error(&self) -> rt::List<DatabaseMigrationServiceConnectionProfileErrorOutputReference> { rt::get(self, "error") }
+	/// Output only. The error details in case of state FAILED.
+	///
+	/// Computed.
+	#[inline]
+	pub fn error(&self) -> List<DatabaseMigrationServiceConnectionProfileErrorOutputReference> { get(self, "error") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The resource labels for connection profile to use to annotate any related underlying resources such as
-    /// Compute Engine VMs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The resource labels for connection profile to use to annotate any related underlying resources such as
+	/// Compute Engine VMs.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location where the connection profile should reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location where the connection profile should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Specifies connection parameters required specifically for MySQL databases.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mysql(&self) -> DatabaseMigrationServiceConnectionProfileMysqlOutputReference { rt::get(self, "mysql") }
+	/// Specifies connection parameters required specifically for MySQL databases.
+	#[inline]
+	pub fn mysql(&self) -> DatabaseMigrationServiceConnectionProfileMysqlOutputReference { get(self, "mysql") }
 
-    /// The name of this connection profile resource in the form of
-    /// projects/{project}/locations/{location}/connectionProfiles/{connectionProfile}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of this connection profile resource in the form of
+	/// projects/{project}/locations/{location}/connectionProfiles/{connectionProfile}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Specifies connection parameters required specifically for Oracle databases.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oracle(&self) -> DatabaseMigrationServiceConnectionProfileOracleOutputReference { rt::get(self, "oracle") }
+	/// Specifies connection parameters required specifically for Oracle databases.
+	#[inline]
+	pub fn oracle(&self) -> DatabaseMigrationServiceConnectionProfileOracleOutputReference { get(self, "oracle") }
 
-    /// Specifies connection parameters required specifically for PostgreSQL databases.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn postgresql(&self) -> DatabaseMigrationServiceConnectionProfilePostgresqlOutputReference { rt::get(self, "postgresql") }
+	/// Specifies connection parameters required specifically for PostgreSQL databases.
+	#[inline]
+	pub fn postgresql(&self) -> DatabaseMigrationServiceConnectionProfilePostgresqlOutputReference { get(self, "postgresql") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The connection profile role.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	/// The connection profile role.
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 
-    /// The current connection profile state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current connection profile state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DatabaseMigrationServiceConnectionProfileTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DatabaseMigrationServiceConnectionProfileTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DatabaseMigrationServiceConnectionProfileConfig<(R0,)> {
-    /// The ID of the connection profile.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn connection_profile_id(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceConnectionProfileConfig<(rt::Given,)> { rt::set(self, "connection_profile_id", value) }
+	/// The ID of the connection profile.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn connection_profile_id(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceConnectionProfileConfig<(rt::Given,)> { set(self, "connection_profile_id", value) }
 }
 
 impl<S> DatabaseMigrationServiceConnectionProfileConfig<S> {
-    /// Specifies required connection parameters, and the parameters required to create an AlloyDB destination
-    /// cluster.
-    ///
-    /// Rule: at most one of `alloydb`, `cloudsql`, `mysql`, `oracle`, `postgresql`. Rule: `alloydb` or `cloudsql` or `mysql` or `oracle` or `postgresql` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn alloydb(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileAlloydb>) -> Self { rt::nest(self, "alloydb", build) }
+	/// Specifies required connection parameters, and the parameters required to create an AlloyDB destination
+	/// cluster.
+	///
+	/// Rule: at most one of `alloydb`, `cloudsql`, `mysql`, `oracle`, `postgresql`. Rule: `alloydb` or `cloudsql` or `mysql` or `oracle` or `postgresql` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn alloydb(self, build: impl Build<DatabaseMigrationServiceConnectionProfileAlloydb>) -> Self { nest(self, "alloydb", build) }
 
-    /// Specifies required connection parameters, and, optionally, the parameters required to create a Cloud SQL
-    /// destination database instance.
-    ///
-    /// Rule: at most one of `alloydb`, `cloudsql`, `mysql`, `oracle`, `postgresql`. Rule: `alloydb` or `cloudsql` or `mysql` or `oracle` or `postgresql` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloudsql(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileCloudsql>) -> Self { rt::nest(self, "cloudsql", build) }
+	/// Specifies required connection parameters, and, optionally, the parameters required to create a Cloud SQL
+	/// destination database instance.
+	///
+	/// Rule: at most one of `alloydb`, `cloudsql`, `mysql`, `oracle`, `postgresql`. Rule: `alloydb` or `cloudsql` or `mysql` or `oracle` or `postgresql` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloudsql(self, build: impl Build<DatabaseMigrationServiceConnectionProfileCloudsql>) -> Self { nest(self, "cloudsql", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The connection profile display name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The connection profile display name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The resource labels for connection profile to use to annotate any related underlying resources such as
-    /// Compute Engine VMs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The resource labels for connection profile to use to annotate any related underlying resources such as
+	/// Compute Engine VMs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The location where the connection profile should reside.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location where the connection profile should reside.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Specifies connection parameters required specifically for MySQL databases.
-    ///
-    /// Rule: at most one of `alloydb`, `cloudsql`, `mysql`, `oracle`, `postgresql`. Rule: `alloydb` or `cloudsql` or `mysql` or `oracle` or `postgresql` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mysql(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileMysql>) -> Self { rt::nest(self, "mysql", build) }
+	/// Specifies connection parameters required specifically for MySQL databases.
+	///
+	/// Rule: at most one of `alloydb`, `cloudsql`, `mysql`, `oracle`, `postgresql`. Rule: `alloydb` or `cloudsql` or `mysql` or `oracle` or `postgresql` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mysql(self, build: impl Build<DatabaseMigrationServiceConnectionProfileMysql>) -> Self { nest(self, "mysql", build) }
 
-    /// Specifies connection parameters required specifically for Oracle databases.
-    ///
-    /// Rule: at most one of `alloydb`, `cloudsql`, `mysql`, `oracle`, `postgresql`. Rule: `alloydb` or `cloudsql` or `mysql` or `oracle` or `postgresql` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oracle(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileOracle>) -> Self { rt::nest(self, "oracle", build) }
+	/// Specifies connection parameters required specifically for Oracle databases.
+	///
+	/// Rule: at most one of `alloydb`, `cloudsql`, `mysql`, `oracle`, `postgresql`. Rule: `alloydb` or `cloudsql` or `mysql` or `oracle` or `postgresql` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oracle(self, build: impl Build<DatabaseMigrationServiceConnectionProfileOracle>) -> Self { nest(self, "oracle", build) }
 
-    /// Specifies connection parameters required specifically for PostgreSQL databases.
-    ///
-    /// Rule: at most one of `alloydb`, `cloudsql`, `mysql`, `oracle`, `postgresql`. Rule: `alloydb` or `cloudsql` or `mysql` or `oracle` or `postgresql` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn postgresql(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfilePostgresql>) -> Self { rt::nest(self, "postgresql", build) }
+	/// Specifies connection parameters required specifically for PostgreSQL databases.
+	///
+	/// Rule: at most one of `alloydb`, `cloudsql`, `mysql`, `oracle`, `postgresql`. Rule: `alloydb` or `cloudsql` or `mysql` or `oracle` or `postgresql` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn postgresql(self, build: impl Build<DatabaseMigrationServiceConnectionProfilePostgresql>) -> Self { nest(self, "postgresql", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The connection profile role. Possible values: \["SOURCE", "DESTINATION"\]
-    ///
-    /// Takes a [`DatabaseMigrationServiceConnectionProfileRole`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "role", value) }
+	/// The connection profile role. Possible values: \["SOURCE", "DESTINATION"\]
+	///
+	/// Takes a [`DatabaseMigrationServiceConnectionProfileRole`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "role", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DatabaseMigrationServiceConnectionProfileTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `role`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DatabaseMigrationServiceConnectionProfileRole {
-    /// `DESTINATION`
-    Destination,
-    /// `SOURCE`
-    Source,
+	/// `DESTINATION`
+	Destination,
+	/// `SOURCE`
+	Source,
 }
 rt::values!(DatabaseMigrationServiceConnectionProfileRole, ["DESTINATION", "SOURCE"]);
 
 rt::shape!(DatabaseMigrationServiceConnectionProfileAlloydbOutputReference, DatabaseMigrationServiceConnectionProfileAlloydb, R0 = required::cluster_id);
 
 impl<R0> DatabaseMigrationServiceConnectionProfileAlloydb<(R0,)> {
-    /// Required. The AlloyDB cluster ID that this connection profile is associated with.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceConnectionProfileAlloydb<(rt::Given,)> { rt::set(self, "cluster_id", value) }
+	/// Required. The AlloyDB cluster ID that this connection profile is associated with.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster_id(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceConnectionProfileAlloydb<(rt::Given,)> { set(self, "cluster_id", value) }
 }
 
 impl<S> DatabaseMigrationServiceConnectionProfileAlloydb<S> {
-    /// Immutable. Metadata used to create the destination AlloyDB cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn settings(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileAlloydbSettings>) -> Self { rt::nest(self, "settings", build) }
+	/// Immutable. Metadata used to create the destination AlloyDB cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn settings(self, build: impl Build<DatabaseMigrationServiceConnectionProfileAlloydbSettings>) -> Self { nest(self, "settings", build) }
 }
 
 impl DatabaseMigrationServiceConnectionProfileAlloydbOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cluster_id"),
-        rt::optional("settings").list().block::<DatabaseMigrationServiceConnectionProfileAlloydbSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cluster_id"),
+		optional("settings").list().block::<DatabaseMigrationServiceConnectionProfileAlloydbSettingsOutputReference>().items(0, 1),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster_id(&self) -> rt::Token<String> { rt::get(self, "cluster_id") }
+	/// Required.
+	#[inline]
+	pub fn cluster_id(&self) -> Token<String> { get(self, "cluster_id") }
 
-    /// Immutable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn settings(&self) -> DatabaseMigrationServiceConnectionProfileAlloydbSettingsOutputReference { rt::get(self, "settings") }
+	/// Immutable.
+	#[inline]
+	pub fn settings(&self) -> DatabaseMigrationServiceConnectionProfileAlloydbSettingsOutputReference { get(self, "settings") }
 }
 
 rt::shape!(DatabaseMigrationServiceConnectionProfileCloudsqlOutputReference, DatabaseMigrationServiceConnectionProfileCloudsql);
 
 impl<S> DatabaseMigrationServiceConnectionProfileCloudsql<S> {
-    /// Immutable. Metadata used to create the destination Cloud SQL database.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn settings(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileCloudsqlSettings>) -> Self { rt::nest(self, "settings", build) }
+	/// Immutable. Metadata used to create the destination Cloud SQL database.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn settings(self, build: impl Build<DatabaseMigrationServiceConnectionProfileCloudsqlSettings>) -> Self { nest(self, "settings", build) }
 }
 
 impl DatabaseMigrationServiceConnectionProfileCloudsqlOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("cloud_sql_id"),
-        rt::computed("private_ip"),
-        rt::computed("public_ip"),
-        rt::optional("settings").list().block::<DatabaseMigrationServiceConnectionProfileCloudsqlSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("cloud_sql_id"),
+		computed("private_ip"),
+		computed("public_ip"),
+		optional("settings").list().block::<DatabaseMigrationServiceConnectionProfileCloudsqlSettingsOutputReference>().items(0, 1),
+	];
 
-    /// Output only. The Cloud SQL instance ID that this connection profile is associated with.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cloud_sql_id(&self) -> rt::Token<String> { rt::get(self, "cloud_sql_id") }
+	/// Output only. The Cloud SQL instance ID that this connection profile is associated with.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cloud_sql_id(&self) -> Token<String> { get(self, "cloud_sql_id") }
 
-    /// Output only. The Cloud SQL database instance's private IP.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn private_ip(&self) -> rt::Token<String> { rt::get(self, "private_ip") }
+	/// Output only. The Cloud SQL database instance's private IP.
+	///
+	/// Computed.
+	#[inline]
+	pub fn private_ip(&self) -> Token<String> { get(self, "private_ip") }
 
-    /// Output only. The Cloud SQL database instance's public IP.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_ip(&self) -> rt::Token<String> { rt::get(self, "public_ip") }
+	/// Output only. The Cloud SQL database instance's public IP.
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_ip(&self) -> Token<String> { get(self, "public_ip") }
 
-    /// Immutable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn settings(&self) -> DatabaseMigrationServiceConnectionProfileCloudsqlSettingsOutputReference { rt::get(self, "settings") }
+	/// Immutable.
+	#[inline]
+	pub fn settings(&self) -> DatabaseMigrationServiceConnectionProfileCloudsqlSettingsOutputReference { get(self, "settings") }
 }
 
 rt::shape!(DatabaseMigrationServiceConnectionProfileMysqlOutputReference, DatabaseMigrationServiceConnectionProfileMysql);
 
 impl<S> DatabaseMigrationServiceConnectionProfileMysql<S> {
-    /// If the connection profile is a Cloud SQL database, use this field to provide the Cloud SQL instance ID.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_sql_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_sql_id", value) }
+	/// If the connection profile is a Cloud SQL database, use this field to provide the Cloud SQL instance ID.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_sql_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_sql_id", value) }
 
-    /// The IP or hostname of the source MySQL database.
-    ///
-    /// Rule: `host` needs `port`. Rule: `host` needs `username`. Rule: `port` needs `host`. Rule: `username` needs `host`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host", value) }
+	/// The IP or hostname of the source MySQL database.
+	///
+	/// Rule: `host` needs `port`. Rule: `host` needs `username`. Rule: `port` needs `host`. Rule: `username` needs `host`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host", value) }
 
-    /// Input only. The password for the user that Database Migration Service will be using to connect to the
-    /// database. This field is not returned on request, and the value is encrypted when stored in Database
-    /// Migration Service.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// Input only. The password for the user that Database Migration Service will be using to connect to the
+	/// database. This field is not returned on request, and the value is encrypted when stored in Database
+	/// Migration Service.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// The network port of the source MySQL database.
-    ///
-    /// Rule: `host` needs `port`. Rule: `port` needs `host`. Rule: `port` needs `username`. Rule: `username` needs `port`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// The network port of the source MySQL database.
+	///
+	/// Rule: `host` needs `port`. Rule: `port` needs `host`. Rule: `port` needs `username`. Rule: `username` needs `port`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// SSL configuration for the destination to connect to the source database.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileMysqlSsl>) -> Self { rt::nest(self, "ssl", build) }
+	/// SSL configuration for the destination to connect to the source database.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl(self, build: impl Build<DatabaseMigrationServiceConnectionProfileMysqlSsl>) -> Self { nest(self, "ssl", build) }
 
-    /// The username that Database Migration Service will use to connect to the database. The value is encrypted
-    /// when stored in Database Migration Service.
-    ///
-    /// Rule: `host` needs `username`. Rule: `port` needs `username`. Rule: `username` needs `host`. Rule: `username` needs `port`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "username", value) }
+	/// The username that Database Migration Service will use to connect to the database. The value is encrypted
+	/// when stored in Database Migration Service.
+	///
+	/// Rule: `host` needs `username`. Rule: `port` needs `username`. Rule: `username` needs `host`. Rule: `username` needs `port`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "username", value) }
 }
 
 impl DatabaseMigrationServiceConnectionProfileMysqlOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_sql_id"),
-        rt::optional("host").rules(&[ rt::Rule::Needs("host", &["port"]), rt::Rule::Needs("host", &["username"]), ]),
-        rt::optional("password").sensitive(),
-        rt::computed("password_set"),
-        rt::optional("port").rules(&[ rt::Rule::Needs("port", &["host"]), rt::Rule::Needs("port", &["username"]), ]),
-        rt::optional("ssl").list().block::<DatabaseMigrationServiceConnectionProfileMysqlSslOutputReference>().items(0, 1),
-        rt::optional("username").rules(&[ rt::Rule::Needs("username", &["host"]), rt::Rule::Needs("username", &["port"]), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cloud_sql_id"),
+		optional("host").rules(&[rt::Rule::Needs("host", &["port"]), rt::Rule::Needs("host", &["username"])]),
+		optional("password").sensitive(),
+		computed("password_set"),
+		optional("port").rules(&[rt::Rule::Needs("port", &["host"]), rt::Rule::Needs("port", &["username"])]),
+		optional("ssl").list().block::<DatabaseMigrationServiceConnectionProfileMysqlSslOutputReference>().items(0, 1),
+		optional("username").rules(&[rt::Rule::Needs("username", &["host"]), rt::Rule::Needs("username", &["port"])]),
+	];
 
-    /// If the connection profile is a Cloud SQL database, use this field to provide the Cloud SQL instance ID.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_sql_id(&self) -> rt::Token<String> { rt::get(self, "cloud_sql_id") }
+	/// If the connection profile is a Cloud SQL database, use this field to provide the Cloud SQL instance ID.
+	#[inline]
+	pub fn cloud_sql_id(&self) -> Token<String> { get(self, "cloud_sql_id") }
 
-    /// The IP or hostname of the source MySQL database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// The IP or hostname of the source MySQL database.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Input only.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// Input only.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Output only. Indicates If this connection profile password is stored.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn password_set(&self) -> rt::Token<bool> { rt::get(self, "password_set") }
+	/// Output only. Indicates If this connection profile password is stored.
+	///
+	/// Computed.
+	#[inline]
+	pub fn password_set(&self) -> Token<bool> { get(self, "password_set") }
 
-    /// The network port of the source MySQL database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The network port of the source MySQL database.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// SSL configuration for the destination to connect to the source database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl(&self) -> DatabaseMigrationServiceConnectionProfileMysqlSslOutputReference { rt::get(self, "ssl") }
+	/// SSL configuration for the destination to connect to the source database.
+	#[inline]
+	pub fn ssl(&self) -> DatabaseMigrationServiceConnectionProfileMysqlSslOutputReference { get(self, "ssl") }
 
-    /// The username that Database Migration Service will use to connect to the database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// The username that Database Migration Service will use to connect to the database.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(DatabaseMigrationServiceConnectionProfileOracleOutputReference, DatabaseMigrationServiceConnectionProfileOracle, R0 = required::database_service, R1 = required::host, R2 = required::password, R3 = required::port, R4 = required::username);
 
 impl<R0, R1, R2, R3, R4> DatabaseMigrationServiceConnectionProfileOracle<(R0, R1, R2, R3, R4)> {
-    /// Required. Database service for the Oracle connection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn database_service(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceConnectionProfileOracle<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "database_service", value) }
+	/// Required. Database service for the Oracle connection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn database_service(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceConnectionProfileOracle<(rt::Given, R1, R2, R3, R4)> { set(self, "database_service", value) }
 
-    /// Required. The IP or hostname of the source Oracle database.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceConnectionProfileOracle<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "host", value) }
+	/// Required. The IP or hostname of the source Oracle database.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceConnectionProfileOracle<(R0, rt::Given, R2, R3, R4)> { set(self, "host", value) }
 
-    /// Required. Input only. The password for the user that Database Migration Service will be using to connect to
-    /// the database. This field is not returned on request, and the value is encrypted when stored in Database
-    /// Migration Service.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceConnectionProfileOracle<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "password", value) }
+	/// Required. Input only. The password for the user that Database Migration Service will be using to connect to
+	/// the database. This field is not returned on request, and the value is encrypted when stored in Database
+	/// Migration Service.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceConnectionProfileOracle<(R0, R1, rt::Given, R3, R4)> { set(self, "password", value) }
 
-    /// Required. The network port of the source Oracle database.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DatabaseMigrationServiceConnectionProfileOracle<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "port", value) }
+	/// Required. The network port of the source Oracle database.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>>) -> DatabaseMigrationServiceConnectionProfileOracle<(R0, R1, R2, rt::Given, R4)> { set(self, "port", value) }
 
-    /// Required. The username that Database Migration Service will use to connect to the database. The value is
-    /// encrypted when stored in Database Migration Service.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceConnectionProfileOracle<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "username", value) }
+	/// Required. The username that Database Migration Service will use to connect to the database. The value is
+	/// encrypted when stored in Database Migration Service.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceConnectionProfileOracle<(R0, R1, R2, R3, rt::Given)> { set(self, "username", value) }
 }
 
 impl<S> DatabaseMigrationServiceConnectionProfileOracle<S> {
-    /// SSL configuration for the destination to connect to the source database.
-    ///
-    /// Rule: at most one of `forward_ssh_connectivity`, `private_connectivity`, `static_service_ip_connectivity`. Rule: `forward_ssh_connectivity` or `private_connectivity` or `static_service_ip_connectivity` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn forward_ssh_connectivity(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivity>) -> Self { rt::nest(self, "forward_ssh_connectivity", build) }
+	/// SSL configuration for the destination to connect to the source database.
+	///
+	/// Rule: at most one of `forward_ssh_connectivity`, `private_connectivity`, `static_service_ip_connectivity`. Rule: `forward_ssh_connectivity` or `private_connectivity` or `static_service_ip_connectivity` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn forward_ssh_connectivity(self, build: impl Build<DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivity>) -> Self { nest(self, "forward_ssh_connectivity", build) }
 
-    /// Configuration for using a private network to communicate with the source database
-    ///
-    /// Rule: at most one of `forward_ssh_connectivity`, `private_connectivity`, `static_service_ip_connectivity`. Rule: `forward_ssh_connectivity` or `private_connectivity` or `static_service_ip_connectivity` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_connectivity(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivity>) -> Self { rt::nest(self, "private_connectivity", build) }
+	/// Configuration for using a private network to communicate with the source database
+	///
+	/// Rule: at most one of `forward_ssh_connectivity`, `private_connectivity`, `static_service_ip_connectivity`. Rule: `forward_ssh_connectivity` or `private_connectivity` or `static_service_ip_connectivity` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_connectivity(self, build: impl Build<DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivity>) -> Self { nest(self, "private_connectivity", build) }
 
-    /// SSL configuration for the destination to connect to the source database.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileOracleSsl>) -> Self { rt::nest(self, "ssl", build) }
+	/// SSL configuration for the destination to connect to the source database.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl(self, build: impl Build<DatabaseMigrationServiceConnectionProfileOracleSsl>) -> Self { nest(self, "ssl", build) }
 
-    /// This object has no nested fields.
-    ///
-    /// Static IP address connectivity configured on service project.
-    ///
-    /// Rule: at most one of `forward_ssh_connectivity`, `private_connectivity`, `static_service_ip_connectivity`. Rule: `forward_ssh_connectivity` or `private_connectivity` or `static_service_ip_connectivity` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn static_service_ip_connectivity(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileOracleStaticServiceIpConnectivity>) -> Self { rt::nest(self, "static_service_ip_connectivity", build) }
+	/// This object has no nested fields.
+	///
+	/// Static IP address connectivity configured on service project.
+	///
+	/// Rule: at most one of `forward_ssh_connectivity`, `private_connectivity`, `static_service_ip_connectivity`. Rule: `forward_ssh_connectivity` or `private_connectivity` or `static_service_ip_connectivity` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn static_service_ip_connectivity(self, build: impl Build<DatabaseMigrationServiceConnectionProfileOracleStaticServiceIpConnectivity>) -> Self { nest(self, "static_service_ip_connectivity", build) }
 }
 
 impl DatabaseMigrationServiceConnectionProfileOracleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("database_service"),
-        rt::optional("forward_ssh_connectivity").list().block::<DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivityOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "forward_ssh_connectivity", "private_connectivity", "static_service_ip_connectivity", ]), rt::Rule::Needs("", &[ "forward_ssh_connectivity", "private_connectivity", "static_service_ip_connectivity", ]), ]),
-        rt::required("host"),
-        rt::required("password").sensitive(),
-        rt::computed("password_set"),
-        rt::required("port"),
-        rt::optional("private_connectivity").list().block::<DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivityOutputReference>().items(0, 1),
-        rt::optional("ssl").list().block::<DatabaseMigrationServiceConnectionProfileOracleSslOutputReference>().items(0, 1),
-        rt::optional("static_service_ip_connectivity").list().block::<DatabaseMigrationServiceConnectionProfileOracleStaticServiceIpConnectivityOutputReference>().items(0, 1),
-        rt::required("username"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("database_service"),
+		optional("forward_ssh_connectivity").list().block::<DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivityOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["forward_ssh_connectivity", "private_connectivity", "static_service_ip_connectivity"]), rt::Rule::Needs("", &["forward_ssh_connectivity", "private_connectivity", "static_service_ip_connectivity"])]),
+		required("host"),
+		required("password").sensitive(),
+		computed("password_set"),
+		required("port"),
+		optional("private_connectivity").list().block::<DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivityOutputReference>().items(0, 1),
+		optional("ssl").list().block::<DatabaseMigrationServiceConnectionProfileOracleSslOutputReference>().items(0, 1),
+		optional("static_service_ip_connectivity").list().block::<DatabaseMigrationServiceConnectionProfileOracleStaticServiceIpConnectivityOutputReference>().items(0, 1),
+		required("username"),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn database_service(&self) -> rt::Token<String> { rt::get(self, "database_service") }
+	/// Required.
+	#[inline]
+	pub fn database_service(&self) -> Token<String> { get(self, "database_service") }
 
-    /// SSL configuration for the destination to connect to the source database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn forward_ssh_connectivity(&self) -> DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivityOutputReference { rt::get(self, "forward_ssh_connectivity") }
+	/// SSL configuration for the destination to connect to the source database.
+	#[inline]
+	pub fn forward_ssh_connectivity(&self) -> DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivityOutputReference { get(self, "forward_ssh_connectivity") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// Required.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Required.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// Required.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Output only. Indicates If this connection profile password is stored.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn password_set(&self) -> rt::Token<bool> { rt::get(self, "password_set") }
+	/// Output only. Indicates If this connection profile password is stored.
+	///
+	/// Computed.
+	#[inline]
+	pub fn password_set(&self) -> Token<bool> { get(self, "password_set") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Required.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Configuration for using a private network to communicate with the source database
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_connectivity(&self) -> DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivityOutputReference { rt::get(self, "private_connectivity") }
+	/// Configuration for using a private network to communicate with the source database
+	#[inline]
+	pub fn private_connectivity(&self) -> DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivityOutputReference { get(self, "private_connectivity") }
 
-    /// SSL configuration for the destination to connect to the source database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl(&self) -> DatabaseMigrationServiceConnectionProfileOracleSslOutputReference { rt::get(self, "ssl") }
+	/// SSL configuration for the destination to connect to the source database.
+	#[inline]
+	pub fn ssl(&self) -> DatabaseMigrationServiceConnectionProfileOracleSslOutputReference { get(self, "ssl") }
 
-    /// This object has no nested fields.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn static_service_ip_connectivity(&self) -> DatabaseMigrationServiceConnectionProfileOracleStaticServiceIpConnectivityOutputReference { rt::get(self, "static_service_ip_connectivity") }
+	/// This object has no nested fields.
+	#[inline]
+	pub fn static_service_ip_connectivity(&self) -> DatabaseMigrationServiceConnectionProfileOracleStaticServiceIpConnectivityOutputReference { get(self, "static_service_ip_connectivity") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Required.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(DatabaseMigrationServiceConnectionProfilePostgresqlOutputReference, DatabaseMigrationServiceConnectionProfilePostgresql);
 
 impl<S> DatabaseMigrationServiceConnectionProfilePostgresql<S> {
-    /// If the connection profile is an AlloyDB instance, use this field to provide the AlloyDB cluster ID.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn alloydb_cluster_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "alloydb_cluster_id", value) }
+	/// If the connection profile is an AlloyDB instance, use this field to provide the AlloyDB cluster ID.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn alloydb_cluster_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "alloydb_cluster_id", value) }
 
-    /// If the connection profile is a Cloud SQL database, use this field to provide the Cloud SQL instance ID.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_sql_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_sql_id", value) }
+	/// If the connection profile is a Cloud SQL database, use this field to provide the Cloud SQL instance ID.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_sql_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_sql_id", value) }
 
-    /// The name of the specific database within the host.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database", value) }
+	/// The name of the specific database within the host.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database", value) }
 
-    /// The IP or hostname of the source MySQL database.
-    ///
-    /// Rule: `host` needs `port`. Rule: `port` needs `host`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host", value) }
+	/// The IP or hostname of the source MySQL database.
+	///
+	/// Rule: `host` needs `port`. Rule: `port` needs `host`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host", value) }
 
-    /// Input only. The password for the user that Database Migration Service will be using to connect to the
-    /// database. This field is not returned on request, and the value is encrypted when stored in Database
-    /// Migration Service.
-    ///
-    /// Rule: `password` needs `username`. Rule: `username` needs `password`.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// Input only. The password for the user that Database Migration Service will be using to connect to the
+	/// database. This field is not returned on request, and the value is encrypted when stored in Database
+	/// Migration Service.
+	///
+	/// Rule: `password` needs `username`. Rule: `username` needs `password`.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// The network port of the source MySQL database.
-    ///
-    /// Rule: `host` needs `port`. Rule: `port` needs `host`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// The network port of the source MySQL database.
+	///
+	/// Rule: `host` needs `port`. Rule: `port` needs `host`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// Private connectivity.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_connectivity(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivity>) -> Self { rt::nest(self, "private_connectivity", build) }
+	/// Private connectivity.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_connectivity(self, build: impl Build<DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivity>) -> Self { nest(self, "private_connectivity", build) }
 
-    /// SSL configuration for the destination to connect to the source database.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileMysqlSsl>) -> Self { rt::nest(self, "ssl", build) }
+	/// SSL configuration for the destination to connect to the source database.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl(self, build: impl Build<DatabaseMigrationServiceConnectionProfileMysqlSsl>) -> Self { nest(self, "ssl", build) }
 
-    /// The username that Database Migration Service will use to connect to the database. The value is encrypted
-    /// when stored in Database Migration Service.
-    ///
-    /// Rule: `password` needs `username`. Rule: `username` needs `password`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "username", value) }
+	/// The username that Database Migration Service will use to connect to the database. The value is encrypted
+	/// when stored in Database Migration Service.
+	///
+	/// Rule: `password` needs `username`. Rule: `username` needs `password`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "username", value) }
 }
 
 impl DatabaseMigrationServiceConnectionProfilePostgresqlOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("alloydb_cluster_id"),
-        rt::optional("cloud_sql_id"),
-        rt::optional("database"),
-        rt::optional("host").rules(&[rt::Rule::Needs("host", &["port"])]),
-        rt::computed("network_architecture"),
-        rt::optional("password").sensitive().rules(&[rt::Rule::Needs("password", &["username"])]),
-        rt::computed("password_set"),
-        rt::optional("port").rules(&[rt::Rule::Needs("port", &["host"])]),
-        rt::optional("private_connectivity").list().block::<DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivityOutputReference>().items(0, 1),
-        rt::optional("ssl").list().block::<DatabaseMigrationServiceConnectionProfileMysqlSslOutputReference>().items(0, 1),
-        rt::optional("username").rules(&[rt::Rule::Needs("username", &["password"])]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("alloydb_cluster_id"),
+		optional("cloud_sql_id"),
+		optional("database"),
+		optional("host").rules(&[rt::Rule::Needs("host", &["port"])]),
+		computed("network_architecture"),
+		optional("password").sensitive().rules(&[rt::Rule::Needs("password", &["username"])]),
+		computed("password_set"),
+		optional("port").rules(&[rt::Rule::Needs("port", &["host"])]),
+		optional("private_connectivity").list().block::<DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivityOutputReference>().items(0, 1),
+		optional("ssl").list().block::<DatabaseMigrationServiceConnectionProfileMysqlSslOutputReference>().items(0, 1),
+		optional("username").rules(&[rt::Rule::Needs("username", &["password"])]),
+	];
 
-    /// If the connection profile is an AlloyDB instance, use this field to provide the AlloyDB cluster ID.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn alloydb_cluster_id(&self) -> rt::Token<String> { rt::get(self, "alloydb_cluster_id") }
+	/// If the connection profile is an AlloyDB instance, use this field to provide the AlloyDB cluster ID.
+	#[inline]
+	pub fn alloydb_cluster_id(&self) -> Token<String> { get(self, "alloydb_cluster_id") }
 
-    /// If the connection profile is a Cloud SQL database, use this field to provide the Cloud SQL instance ID.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_sql_id(&self) -> rt::Token<String> { rt::get(self, "cloud_sql_id") }
+	/// If the connection profile is a Cloud SQL database, use this field to provide the Cloud SQL instance ID.
+	#[inline]
+	pub fn cloud_sql_id(&self) -> Token<String> { get(self, "cloud_sql_id") }
 
-    /// The name of the specific database within the host.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// The name of the specific database within the host.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// The IP or hostname of the source MySQL database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// The IP or hostname of the source MySQL database.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Output only. If the source is a Cloud SQL database, this field indicates the network architecture it's
-    /// associated with.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_architecture(&self) -> rt::Token<String> { rt::get(self, "network_architecture") }
+	/// Output only. If the source is a Cloud SQL database, this field indicates the network architecture it's
+	/// associated with.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_architecture(&self) -> Token<String> { get(self, "network_architecture") }
 
-    /// Input only.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// Input only.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Output only. Indicates If this connection profile password is stored.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn password_set(&self) -> rt::Token<bool> { rt::get(self, "password_set") }
+	/// Output only. Indicates If this connection profile password is stored.
+	///
+	/// Computed.
+	#[inline]
+	pub fn password_set(&self) -> Token<bool> { get(self, "password_set") }
 
-    /// The network port of the source MySQL database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The network port of the source MySQL database.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Private connectivity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_connectivity(&self) -> DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivityOutputReference { rt::get(self, "private_connectivity") }
+	/// Private connectivity.
+	#[inline]
+	pub fn private_connectivity(&self) -> DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivityOutputReference { get(self, "private_connectivity") }
 
-    /// SSL configuration for the destination to connect to the source database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl(&self) -> DatabaseMigrationServiceConnectionProfileMysqlSslOutputReference { rt::get(self, "ssl") }
+	/// SSL configuration for the destination to connect to the source database.
+	#[inline]
+	pub fn ssl(&self) -> DatabaseMigrationServiceConnectionProfileMysqlSslOutputReference { get(self, "ssl") }
 
-    /// The username that Database Migration Service will use to connect to the database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// The username that Database Migration Service will use to connect to the database.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(DatabaseMigrationServiceConnectionProfileAlloydbSettingsOutputReference, DatabaseMigrationServiceConnectionProfileAlloydbSettings, R0 = required::initial_user, R1 = required::vpc_network);
 
 impl<R0, R1> DatabaseMigrationServiceConnectionProfileAlloydbSettings<(R0, R1)> {
-    /// Required. Input only. Initial user to setup during cluster creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn initial_user(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileAlloydbSettingsInitialUser>) -> DatabaseMigrationServiceConnectionProfileAlloydbSettings<(rt::Given, R1)> { rt::nest(self, "initial_user", build) }
+	/// Required. Input only. Initial user to setup during cluster creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn initial_user(self, build: impl Build<DatabaseMigrationServiceConnectionProfileAlloydbSettingsInitialUser>) -> DatabaseMigrationServiceConnectionProfileAlloydbSettings<(rt::Given, R1)> { nest(self, "initial_user", build) }
 
-    /// Required. The resource link for the VPC network in which cluster resources are created and from which they
-    /// are accessible via Private IP. The network must belong to the same project as the cluster. It is specified
-    /// in the form: 'projects/{project_number}/global/networks/{network_id}'. This is required to create a cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn vpc_network(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceConnectionProfileAlloydbSettings<(R0, rt::Given)> { rt::set(self, "vpc_network", value) }
+	/// Required. The resource link for the VPC network in which cluster resources are created and from which they
+	/// are accessible via Private IP. The network must belong to the same project as the cluster. It is specified
+	/// in the form: 'projects/{project_number}/global/networks/{network_id}'. This is required to create a cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn vpc_network(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceConnectionProfileAlloydbSettings<(R0, rt::Given)> { set(self, "vpc_network", value) }
 }
 
 impl<S> DatabaseMigrationServiceConnectionProfileAlloydbSettings<S> {
-    /// Labels for the AlloyDB cluster created by DMS.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels for the AlloyDB cluster created by DMS.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Settings for the cluster's primary instance
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn primary_instance_settings(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettings>) -> Self { rt::nest(self, "primary_instance_settings", build) }
+	/// Settings for the cluster's primary instance
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn primary_instance_settings(self, build: impl Build<DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettings>) -> Self { nest(self, "primary_instance_settings", build) }
 }
 
 impl DatabaseMigrationServiceConnectionProfileAlloydbSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("initial_user").list().block::<DatabaseMigrationServiceConnectionProfileAlloydbSettingsInitialUserOutputReference>().items(1, 1),
-        rt::optional("labels").map(),
-        rt::optional("primary_instance_settings").list().block::<DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettingsOutputReference>().items(0, 1),
-        rt::required("vpc_network"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("initial_user").list().block::<DatabaseMigrationServiceConnectionProfileAlloydbSettingsInitialUserOutputReference>().items(1, 1),
+		optional("labels").map(),
+		optional("primary_instance_settings").list().block::<DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettingsOutputReference>().items(0, 1),
+		required("vpc_network"),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn initial_user(&self) -> DatabaseMigrationServiceConnectionProfileAlloydbSettingsInitialUserOutputReference { rt::get(self, "initial_user") }
+	/// Required.
+	#[inline]
+	pub fn initial_user(&self) -> DatabaseMigrationServiceConnectionProfileAlloydbSettingsInitialUserOutputReference { get(self, "initial_user") }
 
-    /// Labels for the AlloyDB cluster created by DMS.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels for the AlloyDB cluster created by DMS.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Settings for the cluster's primary instance
-    ///
-    /// Optional.
-    #[inline]
-    pub fn primary_instance_settings(&self) -> DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettingsOutputReference { rt::get(self, "primary_instance_settings") }
+	/// Settings for the cluster's primary instance
+	#[inline]
+	pub fn primary_instance_settings(&self) -> DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettingsOutputReference { get(self, "primary_instance_settings") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn vpc_network(&self) -> rt::Token<String> { rt::get(self, "vpc_network") }
+	/// Required.
+	#[inline]
+	pub fn vpc_network(&self) -> Token<String> { get(self, "vpc_network") }
 }
 
 rt::shape!(DatabaseMigrationServiceConnectionProfileCloudsqlSettingsOutputReference, DatabaseMigrationServiceConnectionProfileCloudsqlSettings, R0 = required::source_id);
 
 impl<R0> DatabaseMigrationServiceConnectionProfileCloudsqlSettings<(R0,)> {
-    /// The Database Migration Service source connection profile ID, in the format:
-    /// projects/my_project_name/locations/us-central1/connectionProfiles/connection_profile_ID
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source_id(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceConnectionProfileCloudsqlSettings<(rt::Given,)> { rt::set(self, "source_id", value) }
+	/// The Database Migration Service source connection profile ID, in the format:
+	/// projects/my_project_name/locations/us-central1/connectionProfiles/connection_profile_ID
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source_id(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceConnectionProfileCloudsqlSettings<(rt::Given,)> { set(self, "source_id", value) }
 }
 
 impl<S> DatabaseMigrationServiceConnectionProfileCloudsqlSettings<S> {
-    /// The activation policy specifies when the instance is activated; it is applicable only when the instance
-    /// state is 'RUNNABLE'. Possible values: \["ALWAYS", "NEVER"\]
-    ///
-    /// Takes a [`DatabaseMigrationServiceConnectionProfileCloudsqlSettingsActivationPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn activation_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "activation_policy", value) }
+	/// The activation policy specifies when the instance is activated; it is applicable only when the instance
+	/// state is 'RUNNABLE'. Possible values: \["ALWAYS", "NEVER"\]
+	///
+	/// Takes a [`DatabaseMigrationServiceConnectionProfileCloudsqlSettingsActivationPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn activation_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "activation_policy", value) }
 
-    /// If you enable this setting, Cloud SQL checks your available storage every 30 seconds. If the available
-    /// storage falls below a threshold size, Cloud SQL automatically adds additional storage capacity. If the
-    /// available storage repeatedly falls below the threshold size, Cloud SQL continues to add storage until it
-    /// reaches the maximum of 30 TB.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_storage_increase(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "auto_storage_increase", value) }
+	/// If you enable this setting, Cloud SQL checks your available storage every 30 seconds. If the available
+	/// storage falls below a threshold size, Cloud SQL automatically adds additional storage capacity. If the
+	/// available storage repeatedly falls below the threshold size, Cloud SQL continues to add storage until it
+	/// reaches the maximum of 30 TB.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_storage_increase(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "auto_storage_increase", value) }
 
-    /// The KMS key name used for the csql instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cmek_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cmek_key_name", value) }
+	/// The KMS key name used for the csql instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cmek_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cmek_key_name", value) }
 
-    /// The Cloud SQL default instance level collation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn collation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "collation", value) }
+	/// The Cloud SQL default instance level collation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn collation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "collation", value) }
 
-    /// The storage capacity available to the database, in GB. The minimum (and default) size is 10GB.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_disk_size_gb(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_disk_size_gb", value) }
+	/// The storage capacity available to the database, in GB. The minimum (and default) size is 10GB.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_disk_size_gb(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_disk_size_gb", value) }
 
-    /// The type of storage. Possible values: \["PD_SSD", "PD_HDD"\]
-    ///
-    /// Takes a [`DatabaseMigrationServiceConnectionProfileCloudsqlSettingsDataDiskType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_disk_type", value) }
+	/// The type of storage. Possible values: \["PD_SSD", "PD_HDD"\]
+	///
+	/// Takes a [`DatabaseMigrationServiceConnectionProfileCloudsqlSettingsDataDiskType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_disk_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_disk_type", value) }
 
-    /// The database flags passed to the Cloud SQL instance at startup.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database_flags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "database_flags", value) }
+	/// The database flags passed to the Cloud SQL instance at startup.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database_flags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "database_flags", value) }
 
-    /// The database engine type and version. Currently supported values located at <https://cloud.google.com/database-migration/docs/reference/rest/v1/projects.locations.connectionProfiles#sqldatabaseversion>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database_version", value) }
+	/// The database engine type and version. Currently supported values located at <https://cloud.google.com/database-migration/docs/reference/rest/v1/projects.locations.connectionProfiles#sqldatabaseversion>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database_version", value) }
 
-    /// The edition of the given Cloud SQL instance. Possible values: \["ENTERPRISE", "ENTERPRISE_PLUS"\]
-    ///
-    /// Takes a [`DatabaseMigrationServiceConnectionProfileCloudsqlSettingsEdition`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn edition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "edition", value) }
+	/// The edition of the given Cloud SQL instance. Possible values: \["ENTERPRISE", "ENTERPRISE_PLUS"\]
+	///
+	/// Takes a [`DatabaseMigrationServiceConnectionProfileCloudsqlSettingsEdition`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn edition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "edition", value) }
 
-    /// The settings for IP Management. This allows to enable or disable the instance IP and manage which external
-    /// networks can connect to the instance. The IPv4 address cannot be disabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_config(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfig>) -> Self { rt::nest(self, "ip_config", build) }
+	/// The settings for IP Management. This allows to enable or disable the instance IP and manage which external
+	/// networks can connect to the instance. The IPv4 address cannot be disabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_config(self, build: impl Build<DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfig>) -> Self { nest(self, "ip_config", build) }
 
-    /// Input only. Initial root password.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn root_password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "root_password", value) }
+	/// Input only. Initial root password.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn root_password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "root_password", value) }
 
-    /// The maximum size to which storage capacity can be automatically increased. The default value is 0, which
-    /// specifies that there is no limit.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_auto_resize_limit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_auto_resize_limit", value) }
+	/// The maximum size to which storage capacity can be automatically increased. The default value is 0, which
+	/// specifies that there is no limit.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_auto_resize_limit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_auto_resize_limit", value) }
 
-    /// The tier (or machine type) for this instance, for example: db-n1-standard-1 (MySQL instances) or
-    /// db-custom-1-3840 (PostgreSQL instances). For more information, see <https://cloud.google.com/sql/docs/mysql/instance-settings>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tier", value) }
+	/// The tier (or machine type) for this instance, for example: db-n1-standard-1 (MySQL instances) or
+	/// db-custom-1-3840 (PostgreSQL instances). For more information, see <https://cloud.google.com/sql/docs/mysql/instance-settings>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tier(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tier", value) }
 
-    /// The resource labels for a Cloud SQL instance to use to annotate any related underlying resources such as
-    /// Compute Engine VMs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "user_labels", value) }
+	/// The resource labels for a Cloud SQL instance to use to annotate any related underlying resources such as
+	/// Compute Engine VMs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "user_labels", value) }
 
-    /// The Google Cloud Platform zone where your Cloud SQL datdabse instance is located.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The Google Cloud Platform zone where your Cloud SQL datdabse instance is located.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 impl DatabaseMigrationServiceConnectionProfileCloudsqlSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("activation_policy").rules(&[ rt::Rule::Values(DatabaseMigrationServiceConnectionProfileCloudsqlSettingsActivationPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("auto_storage_increase"),
-        rt::optional("cmek_key_name"),
-        rt::optional("collation"),
-        rt::optional("data_disk_size_gb"),
-        rt::optional("data_disk_type").rules(&[ rt::Rule::Values(DatabaseMigrationServiceConnectionProfileCloudsqlSettingsDataDiskType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("database_flags").map(),
-        rt::optional("database_version"),
-        rt::optional("edition").rules(&[ rt::Rule::Values(DatabaseMigrationServiceConnectionProfileCloudsqlSettingsEdition::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("ip_config").list().block::<DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigOutputReference>().items(0, 1),
-        rt::optional("root_password").sensitive(),
-        rt::computed("root_password_set"),
-        rt::required("source_id"),
-        rt::optional("storage_auto_resize_limit"),
-        rt::optional("tier"),
-        rt::optional("user_labels").map(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("activation_policy").rules(&[rt::Rule::Values(DatabaseMigrationServiceConnectionProfileCloudsqlSettingsActivationPolicy::VALUES), rt::Rule::MayBeEmpty]),
+		optional("auto_storage_increase"),
+		optional("cmek_key_name"),
+		optional("collation"),
+		optional("data_disk_size_gb"),
+		optional("data_disk_type").rules(&[rt::Rule::Values(DatabaseMigrationServiceConnectionProfileCloudsqlSettingsDataDiskType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("database_flags").map(),
+		optional("database_version"),
+		optional("edition").rules(&[rt::Rule::Values(DatabaseMigrationServiceConnectionProfileCloudsqlSettingsEdition::VALUES), rt::Rule::MayBeEmpty]),
+		optional("ip_config").list().block::<DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigOutputReference>().items(0, 1),
+		optional("root_password").sensitive(),
+		computed("root_password_set"),
+		required("source_id"),
+		optional("storage_auto_resize_limit"),
+		optional("tier"),
+		optional("user_labels").map(),
+		optional("zone"),
+	];
 
-    /// The activation policy specifies when the instance is activated; it is applicable only when the instance
-    /// state is 'RUNNABLE'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn activation_policy(&self) -> rt::Token<String> { rt::get(self, "activation_policy") }
+	/// The activation policy specifies when the instance is activated; it is applicable only when the instance
+	/// state is 'RUNNABLE'.
+	#[inline]
+	pub fn activation_policy(&self) -> Token<String> { get(self, "activation_policy") }
 
-    /// If you enable this setting, Cloud SQL checks your available storage every 30 seconds.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_storage_increase(&self) -> rt::Token<bool> { rt::get(self, "auto_storage_increase") }
+	/// If you enable this setting, Cloud SQL checks your available storage every 30 seconds.
+	#[inline]
+	pub fn auto_storage_increase(&self) -> Token<bool> { get(self, "auto_storage_increase") }
 
-    /// The KMS key name used for the csql instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cmek_key_name(&self) -> rt::Token<String> { rt::get(self, "cmek_key_name") }
+	/// The KMS key name used for the csql instance.
+	#[inline]
+	pub fn cmek_key_name(&self) -> Token<String> { get(self, "cmek_key_name") }
 
-    /// The Cloud SQL default instance level collation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn collation(&self) -> rt::Token<String> { rt::get(self, "collation") }
+	/// The Cloud SQL default instance level collation.
+	#[inline]
+	pub fn collation(&self) -> Token<String> { get(self, "collation") }
 
-    /// The storage capacity available to the database, in GB.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_disk_size_gb(&self) -> rt::Token<String> { rt::get(self, "data_disk_size_gb") }
+	/// The storage capacity available to the database, in GB.
+	#[inline]
+	pub fn data_disk_size_gb(&self) -> Token<String> { get(self, "data_disk_size_gb") }
 
-    /// The type of storage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_disk_type(&self) -> rt::Token<String> { rt::get(self, "data_disk_type") }
+	/// The type of storage.
+	#[inline]
+	pub fn data_disk_type(&self) -> Token<String> { get(self, "data_disk_type") }
 
-    /// The database flags passed to the Cloud SQL instance at startup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database_flags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "database_flags") }
+	/// The database flags passed to the Cloud SQL instance at startup.
+	#[inline]
+	pub fn database_flags(&self) -> Map<Token<String>> { get(self, "database_flags") }
 
-    /// The database engine type and version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database_version(&self) -> rt::Token<String> { rt::get(self, "database_version") }
+	/// The database engine type and version.
+	#[inline]
+	pub fn database_version(&self) -> Token<String> { get(self, "database_version") }
 
-    /// The edition of the given Cloud SQL instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn edition(&self) -> rt::Token<String> { rt::get(self, "edition") }
+	/// The edition of the given Cloud SQL instance.
+	#[inline]
+	pub fn edition(&self) -> Token<String> { get(self, "edition") }
 
-    /// The settings for IP Management.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_config(&self) -> DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigOutputReference { rt::get(self, "ip_config") }
+	/// The settings for IP Management.
+	#[inline]
+	pub fn ip_config(&self) -> DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigOutputReference { get(self, "ip_config") }
 
-    /// Input only.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn root_password(&self) -> rt::Token<String> { rt::get(self, "root_password") }
+	/// Input only.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn root_password(&self) -> Token<String> { get(self, "root_password") }
 
-    /// Output only. Indicates If this connection profile root password is stored.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn root_password_set(&self) -> rt::Token<bool> { rt::get(self, "root_password_set") }
+	/// Output only. Indicates If this connection profile root password is stored.
+	///
+	/// Computed.
+	#[inline]
+	pub fn root_password_set(&self) -> Token<bool> { get(self, "root_password_set") }
 
-    /// The Database Migration Service source connection profile ID, in the format:
-    /// projects/my_project_name/locations/us-central1/connectionProfiles/connection_profile_ID
-    ///
-    /// Required.
-    #[inline]
-    pub fn source_id(&self) -> rt::Token<String> { rt::get(self, "source_id") }
+	/// The Database Migration Service source connection profile ID, in the format:
+	/// projects/my_project_name/locations/us-central1/connectionProfiles/connection_profile_ID
+	#[inline]
+	pub fn source_id(&self) -> Token<String> { get(self, "source_id") }
 
-    /// The maximum size to which storage capacity can be automatically increased.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_auto_resize_limit(&self) -> rt::Token<String> { rt::get(self, "storage_auto_resize_limit") }
+	/// The maximum size to which storage capacity can be automatically increased.
+	#[inline]
+	pub fn storage_auto_resize_limit(&self) -> Token<String> { get(self, "storage_auto_resize_limit") }
 
-    /// The tier (or machine type) for this instance, for example: db-n1-standard-1 (MySQL instances) or
-    /// db-custom-1-3840 (PostgreSQL instances).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tier(&self) -> rt::Token<String> { rt::get(self, "tier") }
+	/// The tier (or machine type) for this instance, for example: db-n1-standard-1 (MySQL instances) or
+	/// db-custom-1-3840 (PostgreSQL instances).
+	#[inline]
+	pub fn tier(&self) -> Token<String> { get(self, "tier") }
 
-    /// The resource labels for a Cloud SQL instance to use to annotate any related underlying resources such as
-    /// Compute Engine VMs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_labels") }
+	/// The resource labels for a Cloud SQL instance to use to annotate any related underlying resources such as
+	/// Compute Engine VMs.
+	#[inline]
+	pub fn user_labels(&self) -> Map<Token<String>> { get(self, "user_labels") }
 
-    /// The Google Cloud Platform zone where your Cloud SQL datdabse instance is located.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The Google Cloud Platform zone where your Cloud SQL datdabse instance is located.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 /// The values of `activation_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DatabaseMigrationServiceConnectionProfileCloudsqlSettingsActivationPolicy {
-    /// `ALWAYS`
-    Always,
-    /// `NEVER`
-    Never,
+	/// `ALWAYS`
+	Always,
+	/// `NEVER`
+	Never,
 }
 rt::values!(DatabaseMigrationServiceConnectionProfileCloudsqlSettingsActivationPolicy, ["ALWAYS", "NEVER"]);
 
 /// The values of `data_disk_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DatabaseMigrationServiceConnectionProfileCloudsqlSettingsDataDiskType {
-    /// `PD_HDD`
-    PdHdd,
-    /// `PD_SSD`
-    PdSsd,
+	/// `PD_HDD`
+	PdHdd,
+	/// `PD_SSD`
+	PdSsd,
 }
 rt::values!(DatabaseMigrationServiceConnectionProfileCloudsqlSettingsDataDiskType, ["PD_HDD", "PD_SSD"]);
 
 /// The values of `edition`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DatabaseMigrationServiceConnectionProfileCloudsqlSettingsEdition {
-    /// `ENTERPRISE`
-    Enterprise,
-    /// `ENTERPRISE_PLUS`
-    EnterprisePlus,
+	/// `ENTERPRISE`
+	Enterprise,
+	/// `ENTERPRISE_PLUS`
+	EnterprisePlus,
 }
 rt::values!(DatabaseMigrationServiceConnectionProfileCloudsqlSettingsEdition, ["ENTERPRISE", "ENTERPRISE_PLUS"]);
 
 rt::shape!(DatabaseMigrationServiceConnectionProfileMysqlSslOutputReference, DatabaseMigrationServiceConnectionProfileMysqlSsl);
 
 impl<S> DatabaseMigrationServiceConnectionProfileMysqlSsl<S> {
-    /// Input only. The x509 PEM-encoded certificate of the CA that signed the source database server's certificate.
-    /// The replica will use this certificate to verify it's connecting to the right host.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn ca_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ca_certificate", value) }
+	/// Input only. The x509 PEM-encoded certificate of the CA that signed the source database server's certificate.
+	/// The replica will use this certificate to verify it's connecting to the right host.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn ca_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ca_certificate", value) }
 
-    /// Input only. The x509 PEM-encoded certificate that will be used by the replica to authenticate against the
-    /// source database server. If this field is used then the 'clientKey' field is mandatory
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn client_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_certificate", value) }
+	/// Input only. The x509 PEM-encoded certificate that will be used by the replica to authenticate against the
+	/// source database server. If this field is used then the 'clientKey' field is mandatory
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn client_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_certificate", value) }
 
-    /// Input only. The unencrypted PKCS#1 or PKCS#8 PEM-encoded private key associated with the Client Certificate.
-    /// If this field is used then the 'clientCertificate' field is mandatory.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn client_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_key", value) }
+	/// Input only. The unencrypted PKCS#1 or PKCS#8 PEM-encoded private key associated with the Client Certificate.
+	/// If this field is used then the 'clientCertificate' field is mandatory.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn client_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_key", value) }
 
-    /// The current connection profile state. Possible values: \["SERVER_ONLY", "SERVER_CLIENT", "REQUIRED", "NONE"\]
-    ///
-    /// Takes a [`DatabaseMigrationServiceConnectionProfileMysqlSslType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The current connection profile state. Possible values: \["SERVER_ONLY", "SERVER_CLIENT", "REQUIRED", "NONE"\]
+	///
+	/// Takes a [`DatabaseMigrationServiceConnectionProfileMysqlSslType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl DatabaseMigrationServiceConnectionProfileMysqlSslOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ca_certificate").sensitive(),
-        rt::optional("client_certificate").sensitive(),
-        rt::optional("client_key").sensitive(),
-        rt::optional("type").rules(&[ rt::Rule::Values(DatabaseMigrationServiceConnectionProfileMysqlSslType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ca_certificate").sensitive(),
+		optional("client_certificate").sensitive(),
+		optional("client_key").sensitive(),
+		optional("type").rules(&[rt::Rule::Values(DatabaseMigrationServiceConnectionProfileMysqlSslType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Input only.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn ca_certificate(&self) -> rt::Token<String> { rt::get(self, "ca_certificate") }
+	/// Input only.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn ca_certificate(&self) -> Token<String> { get(self, "ca_certificate") }
 
-    /// Input only.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn client_certificate(&self) -> rt::Token<String> { rt::get(self, "client_certificate") }
+	/// Input only.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn client_certificate(&self) -> Token<String> { get(self, "client_certificate") }
 
-    /// Input only.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn client_key(&self) -> rt::Token<String> { rt::get(self, "client_key") }
+	/// Input only.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn client_key(&self) -> Token<String> { get(self, "client_key") }
 
-    /// The current connection profile state.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The current connection profile state.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DatabaseMigrationServiceConnectionProfileMysqlSslType {
-    /// `NONE`
-    None,
-    /// `REQUIRED`
-    Required,
-    /// `SERVER_CLIENT`
-    ServerClient,
-    /// `SERVER_ONLY`
-    ServerOnly,
+	/// `NONE`
+	None,
+	/// `REQUIRED`
+	Required,
+	/// `SERVER_CLIENT`
+	ServerClient,
+	/// `SERVER_ONLY`
+	ServerOnly,
 }
 rt::values!(DatabaseMigrationServiceConnectionProfileMysqlSslType, ["NONE", "REQUIRED", "SERVER_CLIENT", "SERVER_ONLY"]);
 
 rt::shape!(DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivityOutputReference, DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivity, R0 = required::hostname, R1 = required::port, R2 = required::username);
 
 impl<R0, R1, R2> DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivity<(R0, R1, R2)> {
-    /// Required. Hostname for the SSH tunnel.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hostname(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivity<(rt::Given, R1, R2)> { rt::set(self, "hostname", value) }
+	/// Required. Hostname for the SSH tunnel.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hostname(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivity<(rt::Given, R1, R2)> { set(self, "hostname", value) }
 
-    /// Port for the SSH tunnel, default value is 22.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivity<(R0, rt::Given, R2)> { rt::set(self, "port", value) }
+	/// Port for the SSH tunnel, default value is 22.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>>) -> DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivity<(R0, rt::Given, R2)> { set(self, "port", value) }
 
-    /// Required. Username for the SSH tunnel.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivity<(R0, R1, rt::Given)> { rt::set(self, "username", value) }
+	/// Required. Username for the SSH tunnel.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivity<(R0, R1, rt::Given)> { set(self, "username", value) }
 }
 
 impl<S> DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivity<S> {
-    /// Input only. SSH password. Only one of 'password' and 'private_key' can be configured.
-    ///
-    /// Rule: at most one of `password`, `private_key`. Rule: `password` or `private_key` must be set.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// Input only. SSH password. Only one of 'password' and 'private_key' can be configured.
+	///
+	/// Rule: at most one of `password`, `private_key`. Rule: `password` or `private_key` must be set.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// Input only. SSH private key. Only one of 'password' and 'private_key' can be configured.
-    ///
-    /// Rule: at most one of `password`, `private_key`. Rule: `password` or `private_key` must be set.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn private_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_key", value) }
+	/// Input only. SSH private key. Only one of 'password' and 'private_key' can be configured.
+	///
+	/// Rule: at most one of `password`, `private_key`. Rule: `password` or `private_key` must be set.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn private_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_key", value) }
 }
 
 impl DatabaseMigrationServiceConnectionProfileOracleForwardSshConnectivityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("hostname"),
-        rt::optional("password").sensitive().rules(&[ rt::Rule::AtMostOne(&["password", "private_key"]), rt::Rule::Needs("", &["password", "private_key"]), ]),
-        rt::required("port"),
-        rt::optional("private_key").sensitive(),
-        rt::required("username"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("hostname"),
+		optional("password").sensitive().rules(&[rt::Rule::AtMostOne(&["password", "private_key"]), rt::Rule::Needs("", &["password", "private_key"])]),
+		required("port"),
+		optional("private_key").sensitive(),
+		required("username"),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// Required.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Input only.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// Input only.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Port for the SSH tunnel, default value is 22.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Port for the SSH tunnel, default value is 22.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Input only.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn private_key(&self) -> rt::Token<String> { rt::get(self, "private_key") }
+	/// Input only.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn private_key(&self) -> Token<String> { get(self, "private_key") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Required.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivityOutputReference, DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivity, R0 = required::private_connection);
 
 impl<R0> DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivity<(R0,)> {
-    /// Required. The resource name (URI) of the private connection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn private_connection(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivity<(rt::Given,)> { rt::set(self, "private_connection", value) }
+	/// Required. The resource name (URI) of the private connection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn private_connection(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivity<(rt::Given,)> { set(self, "private_connection", value) }
 }
 
 impl DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("private_connection")];
+	const TABLE: &[rt::Member] = &[required("private_connection")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn private_connection(&self) -> rt::Token<String> { rt::get(self, "private_connection") }
+	/// Required.
+	#[inline]
+	pub fn private_connection(&self) -> Token<String> { get(self, "private_connection") }
 }
 
 rt::shape!(DatabaseMigrationServiceConnectionProfileOracleSslOutputReference, DatabaseMigrationServiceConnectionProfileOracleSsl);
 
 impl<S> DatabaseMigrationServiceConnectionProfileOracleSsl<S> {
-    /// Input only. The x509 PEM-encoded certificate of the CA that signed the source database server's certificate.
-    /// The replica will use this certificate to verify it's connecting to the right host.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn ca_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ca_certificate", value) }
+	/// Input only. The x509 PEM-encoded certificate of the CA that signed the source database server's certificate.
+	/// The replica will use this certificate to verify it's connecting to the right host.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn ca_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ca_certificate", value) }
 
-    /// Input only. The x509 PEM-encoded certificate that will be used by the replica to authenticate against the
-    /// source database server. If this field is used then the 'clientKey' field is mandatory
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn client_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_certificate", value) }
+	/// Input only. The x509 PEM-encoded certificate that will be used by the replica to authenticate against the
+	/// source database server. If this field is used then the 'clientKey' field is mandatory
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn client_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_certificate", value) }
 
-    /// Input only. The unencrypted PKCS#1 or PKCS#8 PEM-encoded private key associated with the Client Certificate.
-    /// If this field is used then the 'clientCertificate' field is mandatory.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn client_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_key", value) }
+	/// Input only. The unencrypted PKCS#1 or PKCS#8 PEM-encoded private key associated with the Client Certificate.
+	/// If this field is used then the 'clientCertificate' field is mandatory.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn client_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_key", value) }
 }
 
 impl DatabaseMigrationServiceConnectionProfileOracleSslOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ca_certificate").sensitive(),
-        rt::optional("client_certificate").sensitive(),
-        rt::optional("client_key").sensitive(),
-        rt::computed("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ca_certificate").sensitive(),
+		optional("client_certificate").sensitive(),
+		optional("client_key").sensitive(),
+		computed("type"),
+	];
 
-    /// Input only.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn ca_certificate(&self) -> rt::Token<String> { rt::get(self, "ca_certificate") }
+	/// Input only.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn ca_certificate(&self) -> Token<String> { get(self, "ca_certificate") }
 
-    /// Input only.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn client_certificate(&self) -> rt::Token<String> { rt::get(self, "client_certificate") }
+	/// Input only.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn client_certificate(&self) -> Token<String> { get(self, "client_certificate") }
 
-    /// Input only.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn client_key(&self) -> rt::Token<String> { rt::get(self, "client_key") }
+	/// Input only.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn client_key(&self) -> Token<String> { get(self, "client_key") }
 
-    /// The current connection profile state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The current connection profile state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(DatabaseMigrationServiceConnectionProfileAlloydbSettingsInitialUserOutputReference, DatabaseMigrationServiceConnectionProfileAlloydbSettingsInitialUser, R0 = required::password, R1 = required::user);
 
 impl<R0, R1> DatabaseMigrationServiceConnectionProfileAlloydbSettingsInitialUser<(R0, R1)> {
-    /// The initial password for the user.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceConnectionProfileAlloydbSettingsInitialUser<(rt::Given, R1)> { rt::set(self, "password", value) }
+	/// The initial password for the user.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceConnectionProfileAlloydbSettingsInitialUser<(rt::Given, R1)> { set(self, "password", value) }
 
-    /// The database username.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn user(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceConnectionProfileAlloydbSettingsInitialUser<(R0, rt::Given)> { rt::set(self, "user", value) }
+	/// The database username.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn user(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceConnectionProfileAlloydbSettingsInitialUser<(R0, rt::Given)> { set(self, "user", value) }
 }
 
 impl DatabaseMigrationServiceConnectionProfileAlloydbSettingsInitialUserOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("password").sensitive(),
-        rt::computed("password_set"),
-        rt::required("user"),
-    ];
+	const TABLE: &[rt::Member] = &[required("password").sensitive(), computed("password_set"), required("user")];
 
-    /// The initial password for the user.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// The initial password for the user.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Output only. Indicates if the initialUser.password field has been set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn password_set(&self) -> rt::Token<bool> { rt::get(self, "password_set") }
+	/// Output only. Indicates if the initialUser.password field has been set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn password_set(&self) -> Token<bool> { get(self, "password_set") }
 
-    /// The database username.
-    ///
-    /// Required.
-    #[inline]
-    pub fn user(&self) -> rt::Token<String> { rt::get(self, "user") }
+	/// The database username.
+	#[inline]
+	pub fn user(&self) -> Token<String> { get(self, "user") }
 }
 
 rt::shape!(DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettingsOutputReference, DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettings, R0 = required::id, R1 = required::machine_config);
 
 impl<R0, R1> DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettings<(R0, R1)> {
-    /// The database username.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettings<(rt::Given, R1)> { rt::set(self, "id", value) }
+	/// The database username.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettings<(rt::Given, R1)> { set(self, "id", value) }
 
-    /// Configuration for the machines that host the underlying database engine.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn machine_config(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettingsMachineConfig>) -> DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettings<(R0, rt::Given)> { rt::nest(self, "machine_config", build) }
+	/// Configuration for the machines that host the underlying database engine.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn machine_config(self, build: impl Build<DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettingsMachineConfig>) -> DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettings<(R0, rt::Given)> { nest(self, "machine_config", build) }
 }
 
 impl<S> DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettings<S> {
-    /// Database flags to pass to AlloyDB when DMS is creating the AlloyDB cluster and instances. See the AlloyDB
-    /// documentation for how these can be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database_flags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "database_flags", value) }
+	/// Database flags to pass to AlloyDB when DMS is creating the AlloyDB cluster and instances. See the AlloyDB
+	/// documentation for how these can be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database_flags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "database_flags", value) }
 
-    /// Labels for the AlloyDB primary instance created by DMS.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels for the AlloyDB primary instance created by DMS.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 }
 
 impl DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("database_flags").map(),
-        rt::required("id"),
-        rt::optional("labels").map(),
-        rt::required("machine_config").list().block::<DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettingsMachineConfigOutputReference>().items(1, 1),
-        rt::computed("private_ip"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("database_flags").map(),
+		required("id"),
+		optional("labels").map(),
+		required("machine_config").list().block::<DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettingsMachineConfigOutputReference>().items(1, 1),
+		computed("private_ip"),
+	];
 
-    /// Database flags to pass to AlloyDB when DMS is creating the AlloyDB cluster and instances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database_flags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "database_flags") }
+	/// Database flags to pass to AlloyDB when DMS is creating the AlloyDB cluster and instances.
+	#[inline]
+	pub fn database_flags(&self) -> Map<Token<String>> { get(self, "database_flags") }
 
-    /// The database username.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The database username.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Labels for the AlloyDB primary instance created by DMS.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels for the AlloyDB primary instance created by DMS.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Configuration for the machines that host the underlying database engine.
-    ///
-    /// Required.
-    #[inline]
-    pub fn machine_config(&self) -> DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettingsMachineConfigOutputReference { rt::get(self, "machine_config") }
+	/// Configuration for the machines that host the underlying database engine.
+	#[inline]
+	pub fn machine_config(&self) -> DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettingsMachineConfigOutputReference { get(self, "machine_config") }
 
-    /// Output only. The private IP address for the Instance. This is the connection endpoint for an end-user
-    /// application.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn private_ip(&self) -> rt::Token<String> { rt::get(self, "private_ip") }
+	/// Output only. The private IP address for the Instance. This is the connection endpoint for an end-user
+	/// application.
+	///
+	/// Computed.
+	#[inline]
+	pub fn private_ip(&self) -> Token<String> { get(self, "private_ip") }
 }
 
 rt::shape!(DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigOutputReference, DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfig);
 
 impl<S> DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfig<S> {
-    /// The list of external networks that are allowed to connect to the instance using the IP.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn authorized_networks(self, build: impl rt::Build<DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigAuthorizedNetworks>) -> Self { rt::nest(self, "authorized_networks", build) }
+	/// The list of external networks that are allowed to connect to the instance using the IP.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn authorized_networks(self, build: impl Build<DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigAuthorizedNetworks>) -> Self { nest(self, "authorized_networks", build) }
 
-    /// Adds one `authorized_networks` for each of `items`.
-    #[track_caller]
-    pub fn authorized_networks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigAuthorizedNetworks, I>) -> Self { rt::nest_each(self, "authorized_networks", items, build) }
+	/// Adds one `authorized_networks` for each of `items`.
+	#[track_caller]
+	pub fn authorized_networks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigAuthorizedNetworks, I>) -> Self { nest_each(self, "authorized_networks", items, build) }
 
-    /// Whether the instance should be assigned an IPv4 address or not.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_ipv4(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_ipv4", value) }
+	/// Whether the instance should be assigned an IPv4 address or not.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_ipv4(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_ipv4", value) }
 
-    /// The resource link for the VPC network from which the Cloud SQL instance is accessible for private IP. For
-    /// example, projects/myProject/global/networks/default. This setting can be updated, but it cannot be removed
-    /// after it is set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_network", value) }
+	/// The resource link for the VPC network from which the Cloud SQL instance is accessible for private IP. For
+	/// example, projects/myProject/global/networks/default. This setting can be updated, but it cannot be removed
+	/// after it is set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_network", value) }
 
-    /// Whether SSL connections over IP should be enforced or not.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn require_ssl(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_ssl", value) }
+	/// Whether SSL connections over IP should be enforced or not.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn require_ssl(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "require_ssl", value) }
 }
 
 impl DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("authorized_networks").list().block::<DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigAuthorizedNetworksOutputReference>(),
-        rt::optional("enable_ipv4"),
-        rt::optional("private_network"),
-        rt::optional("require_ssl"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("authorized_networks").list().block::<DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigAuthorizedNetworksOutputReference>(),
+		optional("enable_ipv4"),
+		optional("private_network"),
+		optional("require_ssl"),
+	];
 
-    /// The list of external networks that are allowed to connect to the instance using the IP.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn authorized_networks(&self) -> rt::List<DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigAuthorizedNetworksOutputReference> { rt::get(self, "authorized_networks") }
+	/// The list of external networks that are allowed to connect to the instance using the IP.
+	#[inline]
+	pub fn authorized_networks(&self) -> List<DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigAuthorizedNetworksOutputReference> { get(self, "authorized_networks") }
 
-    /// Whether the instance should be assigned an IPv4 address or not.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_ipv4(&self) -> rt::Token<bool> { rt::get(self, "enable_ipv4") }
+	/// Whether the instance should be assigned an IPv4 address or not.
+	#[inline]
+	pub fn enable_ipv4(&self) -> Token<bool> { get(self, "enable_ipv4") }
 
-    /// The resource link for the VPC network from which the Cloud SQL instance is accessible for private IP.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_network(&self) -> rt::Token<String> { rt::get(self, "private_network") }
+	/// The resource link for the VPC network from which the Cloud SQL instance is accessible for private IP.
+	#[inline]
+	pub fn private_network(&self) -> Token<String> { get(self, "private_network") }
 
-    /// Whether SSL connections over IP should be enforced or not.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn require_ssl(&self) -> rt::Token<bool> { rt::get(self, "require_ssl") }
+	/// Whether SSL connections over IP should be enforced or not.
+	#[inline]
+	pub fn require_ssl(&self) -> Token<bool> { get(self, "require_ssl") }
 }
 
 rt::shape!(DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettingsMachineConfigOutputReference, DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettingsMachineConfig, R0 = required::cpu_count);
 
 impl<R0> DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettingsMachineConfig<(R0,)> {
-    /// The number of CPU's in the VM instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cpu_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettingsMachineConfig<(rt::Given,)> { rt::set(self, "cpu_count", value) }
+	/// The number of CPU's in the VM instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cpu_count(self, value: impl Arg<Token<Number>>) -> DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettingsMachineConfig<(rt::Given,)> { set(self, "cpu_count", value) }
 }
 
 impl DatabaseMigrationServiceConnectionProfileAlloydbSettingsPrimaryInstanceSettingsMachineConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("cpu_count")];
+	const TABLE: &[rt::Member] = &[required("cpu_count")];
 
-    /// The number of CPU's in the VM instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cpu_count(&self) -> rt::Token<rt::Number> { rt::get(self, "cpu_count") }
+	/// The number of CPU's in the VM instance.
+	#[inline]
+	pub fn cpu_count(&self) -> Token<Number> { get(self, "cpu_count") }
 }
 
 rt::shape!(DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigAuthorizedNetworksOutputReference, DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigAuthorizedNetworks, R0 = required::value);
 
 impl<R0> DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigAuthorizedNetworks<(R0,)> {
-    /// The allowlisted value for the access control list.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigAuthorizedNetworks<(rt::Given,)> { rt::set(self, "value", value) }
+	/// The allowlisted value for the access control list.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigAuthorizedNetworks<(rt::Given,)> { set(self, "value", value) }
 }
 
 impl<S> DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigAuthorizedNetworks<S> {
-    /// The time when this access control entry expires in RFC 3339 format.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expire_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "expire_time", value) }
+	/// The time when this access control entry expires in RFC 3339 format.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expire_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "expire_time", value) }
 
-    /// A label to identify this entry.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn label(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "label", value) }
+	/// A label to identify this entry.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn label(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "label", value) }
 
-    /// Input only. The time-to-leave of this access control entry.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ttl", value) }
+	/// Input only. The time-to-leave of this access control entry.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ttl", value) }
 }
 
 impl DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigAuthorizedNetworksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("expire_time"),
-        rt::optional("label"),
-        rt::optional("ttl"),
-        rt::required("value"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("expire_time"), optional("label"), optional("ttl"), required("value")];
 
-    /// The time when this access control entry expires in RFC 3339 format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// The time when this access control entry expires in RFC 3339 format.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// A label to identify this entry.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn label(&self) -> rt::Token<String> { rt::get(self, "label") }
+	/// A label to identify this entry.
+	#[inline]
+	pub fn label(&self) -> Token<String> { get(self, "label") }
 
-    /// Input only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ttl(&self) -> rt::Token<String> { rt::get(self, "ttl") }
+	/// Input only.
+	#[inline]
+	pub fn ttl(&self) -> Token<String> { get(self, "ttl") }
 
-    /// The allowlisted value for the access control list.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The allowlisted value for the access control list.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(DatabaseMigrationServiceConnectionProfileIdentityOutputReference, DatabaseMigrationServiceConnectionProfileIdentity, R0 = required::connection_profile_id);
 
 impl<R0> DatabaseMigrationServiceConnectionProfileIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn connection_profile_id(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceConnectionProfileIdentity<(rt::Given,)> { rt::set(self, "connection_profile_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn connection_profile_id(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceConnectionProfileIdentity<(rt::Given,)> { set(self, "connection_profile_id", value) }
 }
 
 impl<S> DatabaseMigrationServiceConnectionProfileIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl DatabaseMigrationServiceConnectionProfileIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("connection_profile_id"),
-        rt::optional("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("connection_profile_id"), optional("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn connection_profile_id(&self) -> rt::Token<String> { rt::get(self, "connection_profile_id") }
+	#[inline]
+	pub fn connection_profile_id(&self) -> Token<String> { get(self, "connection_profile_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DatabaseMigrationServiceConnectionProfileErrorList = rt::List<DatabaseMigrationServiceConnectionProfileErrorOutputReference>;
-pub type DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigAuthorizedNetworksList = rt::List<DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigAuthorizedNetworksOutputReference>;
+pub type DatabaseMigrationServiceConnectionProfileErrorList = List<DatabaseMigrationServiceConnectionProfileErrorOutputReference>;
+pub type DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigAuthorizedNetworksList = List<DatabaseMigrationServiceConnectionProfileCloudsqlSettingsIpConfigAuthorizedNetworksOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivity as DatabaseMigrationServiceConnectionProfilePostgresqlPrivateConnectivity,
-    DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivityOutputReference as DatabaseMigrationServiceConnectionProfilePostgresqlPrivateConnectivityOutputReference,
-    DatabaseMigrationServiceConnectionProfileMysqlSsl as DatabaseMigrationServiceConnectionProfilePostgresqlSsl,
-    DatabaseMigrationServiceConnectionProfileMysqlSslOutputReference as DatabaseMigrationServiceConnectionProfilePostgresqlSslOutputReference,
-    DatabaseMigrationServiceConnectionProfileMysqlSslType as DatabaseMigrationServiceConnectionProfilePostgresqlSslType,
+	DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivity as DatabaseMigrationServiceConnectionProfilePostgresqlPrivateConnectivity,
+	DatabaseMigrationServiceConnectionProfileOraclePrivateConnectivityOutputReference as DatabaseMigrationServiceConnectionProfilePostgresqlPrivateConnectivityOutputReference,
+	DatabaseMigrationServiceConnectionProfileMysqlSsl as DatabaseMigrationServiceConnectionProfilePostgresqlSsl,
+	DatabaseMigrationServiceConnectionProfileMysqlSslOutputReference as DatabaseMigrationServiceConnectionProfilePostgresqlSslOutputReference,
+	DatabaseMigrationServiceConnectionProfileMysqlSslType as DatabaseMigrationServiceConnectionProfilePostgresqlSslType,
 };
 pub use super::database_migration_service_migration_job::{
-    DatabaseMigrationServiceMigrationJobErrorOutputReference as DatabaseMigrationServiceConnectionProfileErrorOutputReference,
-    DatabaseMigrationServiceMigrationJobTimeouts as DatabaseMigrationServiceConnectionProfileTimeouts,
-    DatabaseMigrationServiceMigrationJobTimeoutsOutputReference as DatabaseMigrationServiceConnectionProfileTimeoutsOutputReference,
-    DatabaseMigrationServiceMigrationJobStaticIpConnectivity as DatabaseMigrationServiceConnectionProfileOracleStaticServiceIpConnectivity,
-    DatabaseMigrationServiceMigrationJobStaticIpConnectivityOutputReference as DatabaseMigrationServiceConnectionProfileOracleStaticServiceIpConnectivityOutputReference,
+	DatabaseMigrationServiceMigrationJobErrorOutputReference as DatabaseMigrationServiceConnectionProfileErrorOutputReference,
+	DatabaseMigrationServiceMigrationJobTimeouts as DatabaseMigrationServiceConnectionProfileTimeouts,
+	DatabaseMigrationServiceMigrationJobTimeoutsOutputReference as DatabaseMigrationServiceConnectionProfileTimeoutsOutputReference,
+	DatabaseMigrationServiceMigrationJobStaticIpConnectivity as DatabaseMigrationServiceConnectionProfileOracleStaticServiceIpConnectivity,
+	DatabaseMigrationServiceMigrationJobStaticIpConnectivityOutputReference as DatabaseMigrationServiceConnectionProfileOracleStaticServiceIpConnectivityOutputReference,
 };

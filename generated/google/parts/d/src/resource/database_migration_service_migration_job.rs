@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_database_migration_service_migration_job` resource.
 ///
@@ -16,862 +16,705 @@ use super::super::required;
 pub struct DatabaseMigrationServiceMigrationJob(rt::Node);
 rt::root!(DatabaseMigrationServiceMigrationJob, DatabaseMigrationServiceMigrationJobConfig, R0 = required::destination, R1 = required::migration_job_id, R2 = required::source, R3 = required::type_);
 
-impl rt::Element for DatabaseMigrationServiceMigrationJob {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_database_migration_service_migration_job";
+impl Element for DatabaseMigrationServiceMigrationJob {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_database_migration_service_migration_job";
 }
 
 impl rt::Identified for DatabaseMigrationServiceMigrationJob {
-    type Identity = DatabaseMigrationServiceMigrationJobIdentity;
+	type Identity = DatabaseMigrationServiceMigrationJobIdentity;
 }
 
 impl DatabaseMigrationServiceMigrationJob {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::required("destination"),
-        rt::optional("display_name"),
-        rt::optional("dump_flags").list().block::<DatabaseMigrationServiceMigrationJobDumpFlagsOutputReference>().items(0, 1),
-        rt::optional("dump_path"),
-        rt::optional("dump_type").rules(&[ rt::Rule::Values(DatabaseMigrationServiceMigrationJobDumpType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("effective_labels").map(),
-        rt::computed("error").list().object::<DatabaseMigrationServiceMigrationJobErrorOutputReference>(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::required("migration_job_id"),
-        rt::computed("name"),
-        rt::optional("objects_config").list().block::<DatabaseMigrationServiceMigrationJobObjectsConfigOutputReference>().items(0, 1),
-        rt::optional("performance_config").list().block::<DatabaseMigrationServiceMigrationJobPerformanceConfigOutputReference>().items(0, 1),
-        rt::computed("phase"),
-        rt::optional("postgres_homogeneous_config").list().block::<DatabaseMigrationServiceMigrationJobPostgresHomogeneousConfigOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("reverse_ssh_connectivity").list().block::<DatabaseMigrationServiceMigrationJobReverseSshConnectivityOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["reverse_ssh_connectivity", "static_ip_connectivity"]), rt::Rule::AtMostOne(&["reverse_ssh_connectivity", "vpc_peering_connectivity"]), ]),
-        rt::required("source"),
-        rt::computed("state"),
-        rt::optional("static_ip_connectivity").list().block::<DatabaseMigrationServiceMigrationJobStaticIpConnectivityOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["static_ip_connectivity", "vpc_peering_connectivity"]), ]),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DatabaseMigrationServiceMigrationJobTimeoutsOutputReference>(),
-        rt::required("type").rules(&[rt::Rule::Values(DatabaseMigrationServiceMigrationJobType::VALUES)]),
-        rt::optional("vpc_peering_connectivity").list().block::<DatabaseMigrationServiceMigrationJobVpcPeeringConnectivityOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		required("destination"),
+		optional("display_name"),
+		optional("dump_flags").list().block::<DatabaseMigrationServiceMigrationJobDumpFlagsOutputReference>().items(0, 1),
+		optional("dump_path"),
+		optional("dump_type").rules(&[rt::Rule::Values(DatabaseMigrationServiceMigrationJobDumpType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("effective_labels").map(),
+		computed("error").list().object::<DatabaseMigrationServiceMigrationJobErrorOutputReference>(),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		required("migration_job_id"),
+		computed("name"),
+		optional("objects_config").list().block::<DatabaseMigrationServiceMigrationJobObjectsConfigOutputReference>().items(0, 1),
+		optional("performance_config").list().block::<DatabaseMigrationServiceMigrationJobPerformanceConfigOutputReference>().items(0, 1),
+		computed("phase"),
+		optional("postgres_homogeneous_config").list().block::<DatabaseMigrationServiceMigrationJobPostgresHomogeneousConfigOutputReference>().items(0, 1),
+		optional("project"),
+		optional("reverse_ssh_connectivity").list().block::<DatabaseMigrationServiceMigrationJobReverseSshConnectivityOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["reverse_ssh_connectivity", "static_ip_connectivity"]), rt::Rule::AtMostOne(&["reverse_ssh_connectivity", "vpc_peering_connectivity"])]),
+		required("source"),
+		computed("state"),
+		optional("static_ip_connectivity").list().block::<DatabaseMigrationServiceMigrationJobStaticIpConnectivityOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["static_ip_connectivity", "vpc_peering_connectivity"])]),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DatabaseMigrationServiceMigrationJobTimeoutsOutputReference>(),
+		required("type").rules(&[rt::Rule::Values(DatabaseMigrationServiceMigrationJobType::VALUES)]),
+		optional("vpc_peering_connectivity").list().block::<DatabaseMigrationServiceMigrationJobVpcPeeringConnectivityOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DatabaseMigrationServiceMigrationJobConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DatabaseMigrationServiceMigrationJobConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. The timestamp when the resource was created. A timestamp in RFC3339 UTC 'Zulu' format, accurate
-    /// to nanoseconds. Example: '2014-10-02T15:01:23.045123456Z'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The timestamp when the resource was created. A timestamp in RFC3339 UTC 'Zulu' format, accurate
+	/// to nanoseconds. Example: '2014-10-02T15:01:23.045123456Z'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The name of the destination connection profile resource in the form of
-    /// projects/{project}/locations/{location}/connectionProfiles/{destinationConnectionProfile}.
-    ///
-    /// Required.
-    #[inline]
-    pub fn destination(&self) -> rt::Token<String> { rt::get(self, "destination") }
+	/// The name of the destination connection profile resource in the form of
+	/// projects/{project}/locations/{location}/connectionProfiles/{destinationConnectionProfile}.
+	#[inline]
+	pub fn destination(&self) -> Token<String> { get(self, "destination") }
 
-    /// The migration job display name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The migration job display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The initial dump flags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dump_flags(&self) -> DatabaseMigrationServiceMigrationJobDumpFlagsOutputReference { rt::get(self, "dump_flags") }
+	/// The initial dump flags.
+	#[inline]
+	pub fn dump_flags(&self) -> DatabaseMigrationServiceMigrationJobDumpFlagsOutputReference { get(self, "dump_flags") }
 
-    /// The path to the dump file in Google Cloud Storage, in the format: (gs://\[BUCKET_NAME\]/\[OBJECT_NAME\]).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dump_path(&self) -> rt::Token<String> { rt::get(self, "dump_path") }
+	/// The path to the dump file in Google Cloud Storage, in the format: (gs://\[BUCKET_NAME\]/\[OBJECT_NAME\]).
+	#[inline]
+	pub fn dump_path(&self) -> Token<String> { get(self, "dump_path") }
 
-    /// The type of the data dump.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dump_type(&self) -> rt::Token<String> { rt::get(self, "dump_type") }
+	/// The type of the data dump.
+	#[inline]
+	pub fn dump_type(&self) -> Token<String> { get(self, "dump_type") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Output only. The error details in case of state FAILED.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn error(&self) -> rt::List<DatabaseMigrationServiceMigrationJobErrorOutputReference> { rt::get(self, "error") }
+	/// Output only. The error details in case of state FAILED.
+	///
+	/// Computed.
+	#[inline]
+	pub fn error(&self) -> List<DatabaseMigrationServiceMigrationJobErrorOutputReference> { get(self, "error") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The resource labels for migration job to use to annotate any related underlying resources such as Compute
-    /// Engine VMs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The resource labels for migration job to use to annotate any related underlying resources such as Compute
+	/// Engine VMs.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location where the migration job should reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location where the migration job should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The ID of the migration job.
-    ///
-    /// Required.
-    #[inline]
-    pub fn migration_job_id(&self) -> rt::Token<String> { rt::get(self, "migration_job_id") }
+	/// The ID of the migration job.
+	#[inline]
+	pub fn migration_job_id(&self) -> Token<String> { get(self, "migration_job_id") }
 
-    /// The name of this migration job resource in the form of
-    /// projects/{project}/locations/{location}/migrationJobs/{migrationJob}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of this migration job resource in the form of
+	/// projects/{project}/locations/{location}/migrationJobs/{migrationJob}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The objects that need to be migrated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn objects_config(&self) -> DatabaseMigrationServiceMigrationJobObjectsConfigOutputReference { rt::get(self, "objects_config") }
+	/// The objects that need to be migrated.
+	#[inline]
+	pub fn objects_config(&self) -> DatabaseMigrationServiceMigrationJobObjectsConfigOutputReference { get(self, "objects_config") }
 
-    /// Data dump parallelism settings used by the migration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn performance_config(&self) -> DatabaseMigrationServiceMigrationJobPerformanceConfigOutputReference { rt::get(self, "performance_config") }
+	/// Data dump parallelism settings used by the migration.
+	#[inline]
+	pub fn performance_config(&self) -> DatabaseMigrationServiceMigrationJobPerformanceConfigOutputReference { get(self, "performance_config") }
 
-    /// The current migration job phase.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn phase(&self) -> rt::Token<String> { rt::get(self, "phase") }
+	/// The current migration job phase.
+	///
+	/// Computed.
+	#[inline]
+	pub fn phase(&self) -> Token<String> { get(self, "phase") }
 
-    /// PostgreSQL to PostgreSQL configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn postgres_homogeneous_config(&self) -> DatabaseMigrationServiceMigrationJobPostgresHomogeneousConfigOutputReference { rt::get(self, "postgres_homogeneous_config") }
+	/// PostgreSQL to PostgreSQL configuration.
+	#[inline]
+	pub fn postgres_homogeneous_config(&self) -> DatabaseMigrationServiceMigrationJobPostgresHomogeneousConfigOutputReference { get(self, "postgres_homogeneous_config") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The details of the VPC network that the source database is located in.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reverse_ssh_connectivity(&self) -> DatabaseMigrationServiceMigrationJobReverseSshConnectivityOutputReference { rt::get(self, "reverse_ssh_connectivity") }
+	/// The details of the VPC network that the source database is located in.
+	#[inline]
+	pub fn reverse_ssh_connectivity(&self) -> DatabaseMigrationServiceMigrationJobReverseSshConnectivityOutputReference { get(self, "reverse_ssh_connectivity") }
 
-    /// The name of the source connection profile resource in the form of
-    /// projects/{project}/locations/{location}/connectionProfiles/{sourceConnectionProfile}.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
+	/// The name of the source connection profile resource in the form of
+	/// projects/{project}/locations/{location}/connectionProfiles/{sourceConnectionProfile}.
+	#[inline]
+	pub fn source(&self) -> Token<String> { get(self, "source") }
 
-    /// The current migration job state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current migration job state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// If set to an empty object ('{}'), the source database will allow incoming connections from the public IP of
-    /// the destination database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn static_ip_connectivity(&self) -> DatabaseMigrationServiceMigrationJobStaticIpConnectivityOutputReference { rt::get(self, "static_ip_connectivity") }
+	/// If set to an empty object ('{}'), the source database will allow incoming connections from the public IP of
+	/// the destination database.
+	#[inline]
+	pub fn static_ip_connectivity(&self) -> DatabaseMigrationServiceMigrationJobStaticIpConnectivityOutputReference { get(self, "static_ip_connectivity") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DatabaseMigrationServiceMigrationJobTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DatabaseMigrationServiceMigrationJobTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The type of the migration job.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the migration job.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// The details of the VPC network that the source database is located in.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpc_peering_connectivity(&self) -> DatabaseMigrationServiceMigrationJobVpcPeeringConnectivityOutputReference { rt::get(self, "vpc_peering_connectivity") }
+	/// The details of the VPC network that the source database is located in.
+	#[inline]
+	pub fn vpc_peering_connectivity(&self) -> DatabaseMigrationServiceMigrationJobVpcPeeringConnectivityOutputReference { get(self, "vpc_peering_connectivity") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DatabaseMigrationServiceMigrationJobConfig<(R0, R1, R2, R3)> {
-    /// The name of the destination connection profile resource in the form of
-    /// projects/{project}/locations/{location}/connectionProfiles/{destinationConnectionProfile}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn destination(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceMigrationJobConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "destination", value) }
+	/// The name of the destination connection profile resource in the form of
+	/// projects/{project}/locations/{location}/connectionProfiles/{destinationConnectionProfile}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn destination(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceMigrationJobConfig<(rt::Given, R1, R2, R3)> { set(self, "destination", value) }
 
-    /// The ID of the migration job.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn migration_job_id(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceMigrationJobConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "migration_job_id", value) }
+	/// The ID of the migration job.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn migration_job_id(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceMigrationJobConfig<(R0, rt::Given, R2, R3)> { set(self, "migration_job_id", value) }
 
-    /// The name of the source connection profile resource in the form of
-    /// projects/{project}/locations/{location}/connectionProfiles/{sourceConnectionProfile}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceMigrationJobConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "source", value) }
+	/// The name of the source connection profile resource in the form of
+	/// projects/{project}/locations/{location}/connectionProfiles/{sourceConnectionProfile}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceMigrationJobConfig<(R0, R1, rt::Given, R3)> { set(self, "source", value) }
 
-    /// The type of the migration job. Possible values: \["ONE_TIME", "CONTINUOUS"\]
-    ///
-    /// Takes a [`DatabaseMigrationServiceMigrationJobType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceMigrationJobConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "type", value) }
+	/// The type of the migration job. Possible values: \["ONE_TIME", "CONTINUOUS"\]
+	///
+	/// Takes a [`DatabaseMigrationServiceMigrationJobType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceMigrationJobConfig<(R0, R1, R2, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> DatabaseMigrationServiceMigrationJobConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The migration job display name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The migration job display name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The initial dump flags.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dump_flags(self, build: impl rt::Build<DatabaseMigrationServiceMigrationJobDumpFlags>) -> Self { rt::nest(self, "dump_flags", build) }
+	/// The initial dump flags.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dump_flags(self, build: impl Build<DatabaseMigrationServiceMigrationJobDumpFlags>) -> Self { nest(self, "dump_flags", build) }
 
-    /// The path to the dump file in Google Cloud Storage, in the format: (gs://\[BUCKET_NAME\]/\[OBJECT_NAME\]).
-    /// This field and the "dump_flags" field are mutually exclusive.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dump_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dump_path", value) }
+	/// The path to the dump file in Google Cloud Storage, in the format: (gs://\[BUCKET_NAME\]/\[OBJECT_NAME\]).
+	/// This field and the "dump_flags" field are mutually exclusive.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dump_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dump_path", value) }
 
-    /// The type of the data dump. Supported for MySQL to CloudSQL for MySQL migrations only. Possible values: \["LOGICAL", "PHYSICAL"\]
-    ///
-    /// Takes a [`DatabaseMigrationServiceMigrationJobDumpType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dump_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dump_type", value) }
+	/// The type of the data dump. Supported for MySQL to CloudSQL for MySQL migrations only. Possible values: \["LOGICAL", "PHYSICAL"\]
+	///
+	/// Takes a [`DatabaseMigrationServiceMigrationJobDumpType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dump_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dump_type", value) }
 
-    /// The resource labels for migration job to use to annotate any related underlying resources such as Compute
-    /// Engine VMs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The resource labels for migration job to use to annotate any related underlying resources such as Compute
+	/// Engine VMs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The location where the migration job should reside.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location where the migration job should reside.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// The objects that need to be migrated. If unset, the default is to migrate all objects available on the
-    /// source.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn objects_config(self, build: impl rt::Build<DatabaseMigrationServiceMigrationJobObjectsConfig>) -> Self { rt::nest(self, "objects_config", build) }
+	/// The objects that need to be migrated. If unset, the default is to migrate all objects available on the
+	/// source.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn objects_config(self, build: impl Build<DatabaseMigrationServiceMigrationJobObjectsConfig>) -> Self { nest(self, "objects_config", build) }
 
-    /// Data dump parallelism settings used by the migration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn performance_config(self, build: impl rt::Build<DatabaseMigrationServiceMigrationJobPerformanceConfig>) -> Self { rt::nest(self, "performance_config", build) }
+	/// Data dump parallelism settings used by the migration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn performance_config(self, build: impl Build<DatabaseMigrationServiceMigrationJobPerformanceConfig>) -> Self { nest(self, "performance_config", build) }
 
-    /// PostgreSQL to PostgreSQL configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn postgres_homogeneous_config(self, build: impl rt::Build<DatabaseMigrationServiceMigrationJobPostgresHomogeneousConfig>) -> Self { rt::nest(self, "postgres_homogeneous_config", build) }
+	/// PostgreSQL to PostgreSQL configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn postgres_homogeneous_config(self, build: impl Build<DatabaseMigrationServiceMigrationJobPostgresHomogeneousConfig>) -> Self { nest(self, "postgres_homogeneous_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The details of the VPC network that the source database is located in.
-    ///
-    /// Rule: at most one of `reverse_ssh_connectivity`, `static_ip_connectivity`. Rule: at most one of `reverse_ssh_connectivity`, `vpc_peering_connectivity`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reverse_ssh_connectivity(self, build: impl rt::Build<DatabaseMigrationServiceMigrationJobReverseSshConnectivity>) -> Self { rt::nest(self, "reverse_ssh_connectivity", build) }
+	/// The details of the VPC network that the source database is located in.
+	///
+	/// Rule: at most one of `reverse_ssh_connectivity`, `static_ip_connectivity`. Rule: at most one of `reverse_ssh_connectivity`, `vpc_peering_connectivity`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reverse_ssh_connectivity(self, build: impl Build<DatabaseMigrationServiceMigrationJobReverseSshConnectivity>) -> Self { nest(self, "reverse_ssh_connectivity", build) }
 
-    /// If set to an empty object ('{}'), the source database will allow incoming connections from the public IP of
-    /// the destination database. You can retrieve the public IP of the Cloud SQL instance from the Cloud SQL
-    /// console or using Cloud SQL APIs.
-    ///
-    /// Rule: at most one of `reverse_ssh_connectivity`, `static_ip_connectivity`. Rule: at most one of `static_ip_connectivity`, `vpc_peering_connectivity`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn static_ip_connectivity(self, build: impl rt::Build<DatabaseMigrationServiceMigrationJobStaticIpConnectivity>) -> Self { rt::nest(self, "static_ip_connectivity", build) }
+	/// If set to an empty object ('{}'), the source database will allow incoming connections from the public IP of
+	/// the destination database. You can retrieve the public IP of the Cloud SQL instance from the Cloud SQL
+	/// console or using Cloud SQL APIs.
+	///
+	/// Rule: at most one of `reverse_ssh_connectivity`, `static_ip_connectivity`. Rule: at most one of `static_ip_connectivity`, `vpc_peering_connectivity`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn static_ip_connectivity(self, build: impl Build<DatabaseMigrationServiceMigrationJobStaticIpConnectivity>) -> Self { nest(self, "static_ip_connectivity", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DatabaseMigrationServiceMigrationJobTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DatabaseMigrationServiceMigrationJobTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The details of the VPC network that the source database is located in.
-    ///
-    /// Rule: at most one of `reverse_ssh_connectivity`, `vpc_peering_connectivity`. Rule: at most one of `static_ip_connectivity`, `vpc_peering_connectivity`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpc_peering_connectivity(self, build: impl rt::Build<DatabaseMigrationServiceMigrationJobVpcPeeringConnectivity>) -> Self { rt::nest(self, "vpc_peering_connectivity", build) }
+	/// The details of the VPC network that the source database is located in.
+	///
+	/// Rule: at most one of `reverse_ssh_connectivity`, `vpc_peering_connectivity`. Rule: at most one of `static_ip_connectivity`, `vpc_peering_connectivity`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpc_peering_connectivity(self, build: impl Build<DatabaseMigrationServiceMigrationJobVpcPeeringConnectivity>) -> Self { nest(self, "vpc_peering_connectivity", build) }
 }
 
 /// The values of `dump_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DatabaseMigrationServiceMigrationJobDumpType {
-    /// `LOGICAL`
-    Logical,
-    /// `PHYSICAL`
-    Physical,
+	/// `LOGICAL`
+	Logical,
+	/// `PHYSICAL`
+	Physical,
 }
 rt::values!(DatabaseMigrationServiceMigrationJobDumpType, ["LOGICAL", "PHYSICAL"]);
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DatabaseMigrationServiceMigrationJobType {
-    /// `CONTINUOUS`
-    Continuous,
-    /// `ONE_TIME`
-    OneTime,
+	/// `CONTINUOUS`
+	Continuous,
+	/// `ONE_TIME`
+	OneTime,
 }
 rt::values!(DatabaseMigrationServiceMigrationJobType, ["CONTINUOUS", "ONE_TIME"]);
 
 rt::shape!(DatabaseMigrationServiceMigrationJobDumpFlagsOutputReference, DatabaseMigrationServiceMigrationJobDumpFlags);
 
 impl<S> DatabaseMigrationServiceMigrationJobDumpFlags<S> {
-    /// A list of dump flags
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn dump_flags(self, build: impl rt::Build<DatabaseMigrationServiceMigrationJobDumpFlagsDumpFlags>) -> Self { rt::nest(self, "dump_flags", build) }
+	/// A list of dump flags
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn dump_flags(self, build: impl Build<DatabaseMigrationServiceMigrationJobDumpFlagsDumpFlags>) -> Self { nest(self, "dump_flags", build) }
 
-    /// Adds one `dump_flags` for each of `items`.
-    #[track_caller]
-    pub fn dump_flags_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatabaseMigrationServiceMigrationJobDumpFlagsDumpFlags, I>) -> Self { rt::nest_each(self, "dump_flags", items, build) }
+	/// Adds one `dump_flags` for each of `items`.
+	#[track_caller]
+	pub fn dump_flags_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatabaseMigrationServiceMigrationJobDumpFlagsDumpFlags, I>) -> Self { nest_each(self, "dump_flags", items, build) }
 }
 
 impl DatabaseMigrationServiceMigrationJobDumpFlagsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dump_flags").list().block::<DatabaseMigrationServiceMigrationJobDumpFlagsDumpFlagsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("dump_flags").list().block::<DatabaseMigrationServiceMigrationJobDumpFlagsDumpFlagsOutputReference>()];
 
-    /// A list of dump flags
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn dump_flags(&self) -> rt::List<DatabaseMigrationServiceMigrationJobDumpFlagsDumpFlagsOutputReference> { rt::get(self, "dump_flags") }
+	/// A list of dump flags
+	#[inline]
+	pub fn dump_flags(&self) -> List<DatabaseMigrationServiceMigrationJobDumpFlagsDumpFlagsOutputReference> { get(self, "dump_flags") }
 }
 
 rt::shape!(DatabaseMigrationServiceMigrationJobErrorOutputReference);
 
 impl DatabaseMigrationServiceMigrationJobErrorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("code"),
-        rt::optional("details").list().map(),
-        rt::optional("message"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("code"), optional("details").list().map(), optional("message")];
 
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<rt::Number> { rt::get(self, "code") }
+	#[inline]
+	pub fn code(&self) -> Token<Number> { get(self, "code") }
 
-    /// Optional.
-    #[inline]
-    pub fn details(&self) -> rt::List<rt::Map<rt::Token<String>>> { rt::get(self, "details") }
+	#[inline]
+	pub fn details(&self) -> List<Map<Token<String>>> { get(self, "details") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	common::get_message!();
 }
 
 rt::shape!(DatabaseMigrationServiceMigrationJobObjectsConfigOutputReference, DatabaseMigrationServiceMigrationJobObjectsConfig);
 
 impl<S> DatabaseMigrationServiceMigrationJobObjectsConfig<S> {
-    /// Configuration for the source objects to be migrated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_objects_config(self, build: impl rt::Build<DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfig>) -> Self { rt::nest(self, "source_objects_config", build) }
+	/// Configuration for the source objects to be migrated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_objects_config(self, build: impl Build<DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfig>) -> Self { nest(self, "source_objects_config", build) }
 }
 
 impl DatabaseMigrationServiceMigrationJobObjectsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("source_objects_config").list().block::<DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("source_objects_config").list().block::<DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigOutputReference>().items(0, 1)];
 
-    /// Configuration for the source objects to be migrated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_objects_config(&self) -> DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigOutputReference { rt::get(self, "source_objects_config") }
+	/// Configuration for the source objects to be migrated.
+	#[inline]
+	pub fn source_objects_config(&self) -> DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigOutputReference { get(self, "source_objects_config") }
 }
 
 rt::shape!(DatabaseMigrationServiceMigrationJobPerformanceConfigOutputReference, DatabaseMigrationServiceMigrationJobPerformanceConfig);
 
 impl<S> DatabaseMigrationServiceMigrationJobPerformanceConfig<S> {
-    /// Initial dump parallelism level. Possible values: \["MIN", "OPTIMAL", "MAX"\]
-    ///
-    /// Takes a [`DatabaseMigrationServiceMigrationJobPerformanceConfigDumpParallelLevel`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dump_parallel_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dump_parallel_level", value) }
+	/// Initial dump parallelism level. Possible values: \["MIN", "OPTIMAL", "MAX"\]
+	///
+	/// Takes a [`DatabaseMigrationServiceMigrationJobPerformanceConfigDumpParallelLevel`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dump_parallel_level(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dump_parallel_level", value) }
 }
 
 impl DatabaseMigrationServiceMigrationJobPerformanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dump_parallel_level").rules(&[ rt::Rule::Values(DatabaseMigrationServiceMigrationJobPerformanceConfigDumpParallelLevel::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("dump_parallel_level").rules(&[rt::Rule::Values(DatabaseMigrationServiceMigrationJobPerformanceConfigDumpParallelLevel::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// Initial dump parallelism level.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dump_parallel_level(&self) -> rt::Token<String> { rt::get(self, "dump_parallel_level") }
+	/// Initial dump parallelism level.
+	#[inline]
+	pub fn dump_parallel_level(&self) -> Token<String> { get(self, "dump_parallel_level") }
 }
 
 /// The values of `dump_parallel_level`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DatabaseMigrationServiceMigrationJobPerformanceConfigDumpParallelLevel {
-    /// `MAX`
-    Max,
-    /// `MIN`
-    Min,
-    /// `OPTIMAL`
-    Optimal,
+	/// `MAX`
+	Max,
+	/// `MIN`
+	Min,
+	/// `OPTIMAL`
+	Optimal,
 }
 rt::values!(DatabaseMigrationServiceMigrationJobPerformanceConfigDumpParallelLevel, ["MAX", "MIN", "OPTIMAL"]);
 
 rt::shape!(DatabaseMigrationServiceMigrationJobPostgresHomogeneousConfigOutputReference, DatabaseMigrationServiceMigrationJobPostgresHomogeneousConfig, R0 = required::is_native_logical);
 
 impl<R0> DatabaseMigrationServiceMigrationJobPostgresHomogeneousConfig<(R0,)> {
-    /// Whether the migration uses native logical replication.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn is_native_logical(self, value: impl rt::Arg<rt::Token<bool>>) -> DatabaseMigrationServiceMigrationJobPostgresHomogeneousConfig<(rt::Given,)> { rt::set(self, "is_native_logical", value) }
+	/// Whether the migration uses native logical replication.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn is_native_logical(self, value: impl Arg<Token<bool>>) -> DatabaseMigrationServiceMigrationJobPostgresHomogeneousConfig<(rt::Given,)> { set(self, "is_native_logical", value) }
 }
 
 impl<S> DatabaseMigrationServiceMigrationJobPostgresHomogeneousConfig<S> {
-    /// Maximum number of additional subscriptions to use for the migration job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_additional_subscriptions(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_additional_subscriptions", value) }
+	/// Maximum number of additional subscriptions to use for the migration job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_additional_subscriptions(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_additional_subscriptions", value) }
 }
 
 impl DatabaseMigrationServiceMigrationJobPostgresHomogeneousConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("is_native_logical"),
-        rt::optional("max_additional_subscriptions"),
-    ];
+	const TABLE: &[rt::Member] = &[required("is_native_logical"), optional("max_additional_subscriptions")];
 
-    /// Whether the migration uses native logical replication.
-    ///
-    /// Required.
-    #[inline]
-    pub fn is_native_logical(&self) -> rt::Token<bool> { rt::get(self, "is_native_logical") }
+	/// Whether the migration uses native logical replication.
+	#[inline]
+	pub fn is_native_logical(&self) -> Token<bool> { get(self, "is_native_logical") }
 
-    /// Maximum number of additional subscriptions to use for the migration job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_additional_subscriptions(&self) -> rt::Token<rt::Number> { rt::get(self, "max_additional_subscriptions") }
+	/// Maximum number of additional subscriptions to use for the migration job.
+	#[inline]
+	pub fn max_additional_subscriptions(&self) -> Token<Number> { get(self, "max_additional_subscriptions") }
 }
 
 rt::shape!(DatabaseMigrationServiceMigrationJobReverseSshConnectivityOutputReference, DatabaseMigrationServiceMigrationJobReverseSshConnectivity);
 
 impl<S> DatabaseMigrationServiceMigrationJobReverseSshConnectivity<S> {
-    /// The name of the virtual machine (Compute Engine) used as the bastion server for the SSH tunnel.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vm(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vm", value) }
+	/// The name of the virtual machine (Compute Engine) used as the bastion server for the SSH tunnel.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vm(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vm", value) }
 
-    /// The IP of the virtual machine (Compute Engine) used as the bastion server for the SSH tunnel.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vm_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vm_ip", value) }
+	/// The IP of the virtual machine (Compute Engine) used as the bastion server for the SSH tunnel.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vm_ip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vm_ip", value) }
 
-    /// The forwarding port of the virtual machine (Compute Engine) used as the bastion server for the SSH tunnel.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vm_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "vm_port", value) }
+	/// The forwarding port of the virtual machine (Compute Engine) used as the bastion server for the SSH tunnel.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vm_port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "vm_port", value) }
 
-    /// The name of the VPC to peer with the Cloud SQL private network.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpc(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vpc", value) }
+	/// The name of the VPC to peer with the Cloud SQL private network.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpc(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vpc", value) }
 }
 
 impl DatabaseMigrationServiceMigrationJobReverseSshConnectivityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("vm"),
-        rt::optional("vm_ip"),
-        rt::optional("vm_port"),
-        rt::optional("vpc"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("vm"), optional("vm_ip"), optional("vm_port"), optional("vpc")];
 
-    /// The name of the virtual machine (Compute Engine) used as the bastion server for the SSH tunnel.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vm(&self) -> rt::Token<String> { rt::get(self, "vm") }
+	/// The name of the virtual machine (Compute Engine) used as the bastion server for the SSH tunnel.
+	#[inline]
+	pub fn vm(&self) -> Token<String> { get(self, "vm") }
 
-    /// The IP of the virtual machine (Compute Engine) used as the bastion server for the SSH tunnel.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vm_ip(&self) -> rt::Token<String> { rt::get(self, "vm_ip") }
+	/// The IP of the virtual machine (Compute Engine) used as the bastion server for the SSH tunnel.
+	#[inline]
+	pub fn vm_ip(&self) -> Token<String> { get(self, "vm_ip") }
 
-    /// The forwarding port of the virtual machine (Compute Engine) used as the bastion server for the SSH tunnel.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vm_port(&self) -> rt::Token<rt::Number> { rt::get(self, "vm_port") }
+	/// The forwarding port of the virtual machine (Compute Engine) used as the bastion server for the SSH tunnel.
+	#[inline]
+	pub fn vm_port(&self) -> Token<Number> { get(self, "vm_port") }
 
-    /// The name of the VPC to peer with the Cloud SQL private network.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpc(&self) -> rt::Token<String> { rt::get(self, "vpc") }
+	/// The name of the VPC to peer with the Cloud SQL private network.
+	#[inline]
+	pub fn vpc(&self) -> Token<String> { get(self, "vpc") }
 }
 
 rt::shape!(DatabaseMigrationServiceMigrationJobStaticIpConnectivityOutputReference, DatabaseMigrationServiceMigrationJobStaticIpConnectivity);
 
 impl DatabaseMigrationServiceMigrationJobStaticIpConnectivityOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(DatabaseMigrationServiceMigrationJobTimeoutsOutputReference, DatabaseMigrationServiceMigrationJobTimeouts);
 
 impl<S> DatabaseMigrationServiceMigrationJobTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl DatabaseMigrationServiceMigrationJobTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(DatabaseMigrationServiceMigrationJobVpcPeeringConnectivityOutputReference, DatabaseMigrationServiceMigrationJobVpcPeeringConnectivity);
 
 impl<S> DatabaseMigrationServiceMigrationJobVpcPeeringConnectivity<S> {
-    /// The name of the VPC network to peer with the Cloud SQL private network.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpc(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vpc", value) }
+	/// The name of the VPC network to peer with the Cloud SQL private network.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpc(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vpc", value) }
 }
 
 impl DatabaseMigrationServiceMigrationJobVpcPeeringConnectivityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("vpc")];
+	const TABLE: &[rt::Member] = &[optional("vpc")];
 
-    /// The name of the VPC network to peer with the Cloud SQL private network.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpc(&self) -> rt::Token<String> { rt::get(self, "vpc") }
+	/// The name of the VPC network to peer with the Cloud SQL private network.
+	#[inline]
+	pub fn vpc(&self) -> Token<String> { get(self, "vpc") }
 }
 
 rt::shape!(DatabaseMigrationServiceMigrationJobDumpFlagsDumpFlagsOutputReference, DatabaseMigrationServiceMigrationJobDumpFlagsDumpFlags);
 
 impl<S> DatabaseMigrationServiceMigrationJobDumpFlagsDumpFlags<S> {
-    /// The name of the flag
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the flag
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The vale of the flag
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// The vale of the flag
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl DatabaseMigrationServiceMigrationJobDumpFlagsDumpFlagsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("value")];
 
-    /// The name of the flag
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the flag
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The vale of the flag
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The vale of the flag
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigOutputReference, DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfig);
 
 impl<S> DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfig<S> {
-    /// The list of objects to migrate. Should only be set when 'objectsSelectionType' is 'SPECIFIED_OBJECTS'.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn object_configs(self, build: impl rt::Build<DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigs>) -> Self { rt::nest(self, "object_configs", build) }
+	/// The list of objects to migrate. Should only be set when 'objectsSelectionType' is 'SPECIFIED_OBJECTS'.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn object_configs(self, build: impl Build<DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigs>) -> Self { nest(self, "object_configs", build) }
 
-    /// Adds one `object_configs` for each of `items`.
-    #[track_caller]
-    pub fn object_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigs, I>) -> Self { rt::nest_each(self, "object_configs", items, build) }
+	/// Adds one `object_configs` for each of `items`.
+	#[track_caller]
+	pub fn object_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigs, I>) -> Self { nest_each(self, "object_configs", items, build) }
 
-    /// The objects selection type of the migration job. When set to 'SPECIFIED_OBJECTS', only the objects listed in 'objectConfigs'
-    /// are migrated. When set to 'ALL_OBJECTS', all objects available on the source are migrated. Possible values: \["ALL_OBJECTS", "SPECIFIED_OBJECTS"\]
-    ///
-    /// Takes a [`DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectsSelectionType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn objects_selection_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "objects_selection_type", value) }
+	/// The objects selection type of the migration job. When set to 'SPECIFIED_OBJECTS', only the objects listed in 'objectConfigs'
+	/// are migrated. When set to 'ALL_OBJECTS', all objects available on the source are migrated. Possible values: \["ALL_OBJECTS", "SPECIFIED_OBJECTS"\]
+	///
+	/// Takes a [`DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectsSelectionType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn objects_selection_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "objects_selection_type", value) }
 }
 
 impl DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("object_configs").list().block::<DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsOutputReference>(),
-        rt::optional("objects_selection_type").rules(&[ rt::Rule::Values(DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectsSelectionType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("object_configs").list().block::<DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsOutputReference>(),
+		optional("objects_selection_type").rules(&[rt::Rule::Values(DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectsSelectionType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The list of objects to migrate.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn object_configs(&self) -> rt::List<DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsOutputReference> { rt::get(self, "object_configs") }
+	/// The list of objects to migrate.
+	#[inline]
+	pub fn object_configs(&self) -> List<DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsOutputReference> { get(self, "object_configs") }
 
-    /// The objects selection type of the migration job.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn objects_selection_type(&self) -> rt::Token<String> { rt::get(self, "objects_selection_type") }
+	/// The objects selection type of the migration job.
+	#[inline]
+	pub fn objects_selection_type(&self) -> Token<String> { get(self, "objects_selection_type") }
 }
 
 /// The values of `objects_selection_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectsSelectionType {
-    /// `ALL_OBJECTS`
-    AllObjects,
-    /// `SPECIFIED_OBJECTS`
-    SpecifiedObjects,
+	/// `ALL_OBJECTS`
+	AllObjects,
+	/// `SPECIFIED_OBJECTS`
+	SpecifiedObjects,
 }
 rt::values!(DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectsSelectionType, ["ALL_OBJECTS", "SPECIFIED_OBJECTS"]);
 
 rt::shape!(DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsOutputReference, DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigs);
 
 impl<S> DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigs<S> {
-    /// The identifier of the migration job object.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn object_identifier(self, build: impl rt::Build<DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifier>) -> Self { rt::nest(self, "object_identifier", build) }
+	/// The identifier of the migration job object.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn object_identifier(self, build: impl Build<DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifier>) -> Self { nest(self, "object_identifier", build) }
 }
 
 impl DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("object_identifier").list().block::<DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifierOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("object_identifier").list().block::<DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifierOutputReference>().items(0, 1)];
 
-    /// The identifier of the migration job object.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn object_identifier(&self) -> DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifierOutputReference { rt::get(self, "object_identifier") }
+	/// The identifier of the migration job object.
+	#[inline]
+	pub fn object_identifier(&self) -> DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifierOutputReference { get(self, "object_identifier") }
 }
 
 rt::shape!(DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifierOutputReference, DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifier, R0 = required::type_);
 
 impl<R0> DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifier<(R0,)> {
-    /// The category of the migration job object: 'DATABASE', 'SCHEMA', or 'TABLE'. Possible values: \["DATABASE", "SCHEMA", "TABLE"\]
-    ///
-    /// Takes a [`DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifierType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifier<(rt::Given,)> { rt::set(self, "type", value) }
+	/// The category of the migration job object: 'DATABASE', 'SCHEMA', or 'TABLE'. Possible values: \["DATABASE", "SCHEMA", "TABLE"\]
+	///
+	/// Takes a [`DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifierType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifier<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl<S> DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifier<S> {
-    /// The database name. Required only if the object uses a database name as part of its unique identifier.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database", value) }
+	/// The database name. Required only if the object uses a database name as part of its unique identifier.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database", value) }
 
-    /// The schema name. Required only if the object uses a schema name as part of its unique identifier.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schema(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schema", value) }
+	/// The schema name. Required only if the object uses a schema name as part of its unique identifier.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schema(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "schema", value) }
 
-    /// The table name. Required only if the object is a level below database or schema.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn table(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "table", value) }
+	/// The table name. Required only if the object is a level below database or schema.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn table(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "table", value) }
 }
 
 impl DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifierOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("database"),
-        rt::optional("schema"),
-        rt::optional("table"),
-        rt::required("type").rules(&[ rt::Rule::Values(DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifierType::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("database"),
+		optional("schema"),
+		optional("table"),
+		required("type").rules(&[rt::Rule::Values(DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifierType::VALUES)]),
+	];
 
-    /// The database name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// The database name.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// The schema name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schema(&self) -> rt::Token<String> { rt::get(self, "schema") }
+	/// The schema name.
+	#[inline]
+	pub fn schema(&self) -> Token<String> { get(self, "schema") }
 
-    /// The table name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
+	/// The table name.
+	#[inline]
+	pub fn table(&self) -> Token<String> { get(self, "table") }
 
-    /// The category of the migration job object: 'DATABASE', 'SCHEMA', or 'TABLE'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The category of the migration job object: 'DATABASE', 'SCHEMA', or 'TABLE'.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifierType {
-    /// `DATABASE`
-    Database,
-    /// `SCHEMA`
-    Schema,
-    /// `TABLE`
-    Table,
+	/// `DATABASE`
+	Database,
+	/// `SCHEMA`
+	Schema,
+	/// `TABLE`
+	Table,
 }
 rt::values!(DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsObjectIdentifierType, ["DATABASE", "SCHEMA", "TABLE"]);
 
 rt::shape!(DatabaseMigrationServiceMigrationJobIdentityOutputReference, DatabaseMigrationServiceMigrationJobIdentity, R0 = required::migration_job_id);
 
 impl<R0> DatabaseMigrationServiceMigrationJobIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn migration_job_id(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServiceMigrationJobIdentity<(rt::Given,)> { rt::set(self, "migration_job_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn migration_job_id(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServiceMigrationJobIdentity<(rt::Given,)> { set(self, "migration_job_id", value) }
 }
 
 impl<S> DatabaseMigrationServiceMigrationJobIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl DatabaseMigrationServiceMigrationJobIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::required("migration_job_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("location"), required("migration_job_id"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn migration_job_id(&self) -> rt::Token<String> { rt::get(self, "migration_job_id") }
+	#[inline]
+	pub fn migration_job_id(&self) -> Token<String> { get(self, "migration_job_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DatabaseMigrationServiceMigrationJobErrorList = rt::List<DatabaseMigrationServiceMigrationJobErrorOutputReference>;
-pub type DatabaseMigrationServiceMigrationJobDumpFlagsDumpFlagsList = rt::List<DatabaseMigrationServiceMigrationJobDumpFlagsDumpFlagsOutputReference>;
-pub type DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsList = rt::List<DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsOutputReference>;
+pub type DatabaseMigrationServiceMigrationJobErrorList = List<DatabaseMigrationServiceMigrationJobErrorOutputReference>;
+pub type DatabaseMigrationServiceMigrationJobDumpFlagsDumpFlagsList = List<DatabaseMigrationServiceMigrationJobDumpFlagsDumpFlagsOutputReference>;
+pub type DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsList = List<DatabaseMigrationServiceMigrationJobObjectsConfigSourceObjectsConfigObjectConfigsOutputReference>;

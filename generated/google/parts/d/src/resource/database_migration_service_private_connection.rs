@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_database_migration_service_private_connection` resource.
 ///
@@ -16,322 +16,256 @@ use super::super::required;
 pub struct DatabaseMigrationServicePrivateConnection(rt::Node);
 rt::root!(DatabaseMigrationServicePrivateConnection, DatabaseMigrationServicePrivateConnectionConfig, R0 = required::location, R1 = required::private_connection_id);
 
-impl rt::Element for DatabaseMigrationServicePrivateConnection {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_database_migration_service_private_connection";
+impl Element for DatabaseMigrationServicePrivateConnection {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_database_migration_service_private_connection";
 }
 
 impl rt::Identified for DatabaseMigrationServicePrivateConnection {
-    type Identity = DatabaseMigrationServicePrivateConnectionIdentity;
+	type Identity = DatabaseMigrationServicePrivateConnectionIdentity;
 }
 
 impl DatabaseMigrationServicePrivateConnection {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_without_validation"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("error").list().object::<DatabaseMigrationServicePrivateConnectionErrorOutputReference>(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("private_connection_id"),
-        rt::optional("project"),
-        rt::optional("psc_interface_config").list().block::<DatabaseMigrationServicePrivateConnectionPscInterfaceConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["psc_interface_config", "vpc_peering_config"]), rt::Rule::Needs("", &["psc_interface_config", "vpc_peering_config"]), ]),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DatabaseMigrationServicePrivateConnectionTimeoutsOutputReference>(),
-        rt::optional("vpc_peering_config").list().block::<DatabaseMigrationServicePrivateConnectionVpcPeeringConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_without_validation"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		computed("error").list().object::<DatabaseMigrationServicePrivateConnectionErrorOutputReference>(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		required("private_connection_id"),
+		optional("project"),
+		optional("psc_interface_config").list().block::<DatabaseMigrationServicePrivateConnectionPscInterfaceConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["psc_interface_config", "vpc_peering_config"]), rt::Rule::Needs("", &["psc_interface_config", "vpc_peering_config"])]),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DatabaseMigrationServicePrivateConnectionTimeoutsOutputReference>(),
+		optional("vpc_peering_config").list().block::<DatabaseMigrationServicePrivateConnectionVpcPeeringConfigOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DatabaseMigrationServicePrivateConnectionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DatabaseMigrationServicePrivateConnectionConfig>) -> Self { declare(stack, id, build) }
 
-    /// If set to true, will skip validations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_without_validation(&self) -> rt::Token<bool> { rt::get(self, "create_without_validation") }
+	/// If set to true, will skip validations.
+	#[inline]
+	pub fn create_without_validation(&self) -> Token<bool> { get(self, "create_without_validation") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Display name.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The PrivateConnection error in case of failure.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn error(&self) -> rt::List<DatabaseMigrationServicePrivateConnectionErrorOutputReference> { rt::get(self, "error") }
+	/// The PrivateConnection error in case of failure.
+	///
+	/// Computed.
+	#[inline]
+	pub fn error(&self) -> List<DatabaseMigrationServicePrivateConnectionErrorOutputReference> { get(self, "error") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The name of the location this private connection is located in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of the location this private connection is located in.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource's name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource's name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The private connectivity identifier.
-    ///
-    /// Required.
-    #[inline]
-    pub fn private_connection_id(&self) -> rt::Token<String> { rt::get(self, "private_connection_id") }
+	/// The private connectivity identifier.
+	#[inline]
+	pub fn private_connection_id(&self) -> Token<String> { get(self, "private_connection_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The PSC Interface configuration is used to create PSC Interface between DMS's internal VPC and the
-    /// consumer's PSC.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn psc_interface_config(&self) -> DatabaseMigrationServicePrivateConnectionPscInterfaceConfigOutputReference { rt::get(self, "psc_interface_config") }
+	/// The PSC Interface configuration is used to create PSC Interface between DMS's internal VPC and the
+	/// consumer's PSC.
+	#[inline]
+	pub fn psc_interface_config(&self) -> DatabaseMigrationServicePrivateConnectionPscInterfaceConfigOutputReference { get(self, "psc_interface_config") }
 
-    /// State of the PrivateConnection.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State of the PrivateConnection.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DatabaseMigrationServicePrivateConnectionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DatabaseMigrationServicePrivateConnectionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The VPC Peering configuration is used to create VPC peering between databasemigrationservice and the
-    /// consumer's VPC.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpc_peering_config(&self) -> DatabaseMigrationServicePrivateConnectionVpcPeeringConfigOutputReference { rt::get(self, "vpc_peering_config") }
+	/// The VPC Peering configuration is used to create VPC peering between databasemigrationservice and the
+	/// consumer's VPC.
+	#[inline]
+	pub fn vpc_peering_config(&self) -> DatabaseMigrationServicePrivateConnectionVpcPeeringConfigOutputReference { get(self, "vpc_peering_config") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DatabaseMigrationServicePrivateConnectionConfig<(R0, R1)> {
-    /// The name of the location this private connection is located in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServicePrivateConnectionConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The name of the location this private connection is located in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServicePrivateConnectionConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The private connectivity identifier.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn private_connection_id(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServicePrivateConnectionConfig<(R0, rt::Given)> { rt::set(self, "private_connection_id", value) }
+	/// The private connectivity identifier.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn private_connection_id(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServicePrivateConnectionConfig<(R0, rt::Given)> { set(self, "private_connection_id", value) }
 }
 
 impl<S> DatabaseMigrationServicePrivateConnectionConfig<S> {
-    /// If set to true, will skip validations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_without_validation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "create_without_validation", value) }
+	/// If set to true, will skip validations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_without_validation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "create_without_validation", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Display name.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Display name.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Labels.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The PSC Interface configuration is used to create PSC Interface between DMS's internal VPC and the
-    /// consumer's PSC.
-    ///
-    /// Rule: at most one of `psc_interface_config`, `vpc_peering_config`. Rule: `psc_interface_config` or `vpc_peering_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn psc_interface_config(self, build: impl rt::Build<DatabaseMigrationServicePrivateConnectionPscInterfaceConfig>) -> Self { rt::nest(self, "psc_interface_config", build) }
+	/// The PSC Interface configuration is used to create PSC Interface between DMS's internal VPC and the
+	/// consumer's PSC.
+	///
+	/// Rule: at most one of `psc_interface_config`, `vpc_peering_config`. Rule: `psc_interface_config` or `vpc_peering_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn psc_interface_config(self, build: impl Build<DatabaseMigrationServicePrivateConnectionPscInterfaceConfig>) -> Self { nest(self, "psc_interface_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DatabaseMigrationServicePrivateConnectionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DatabaseMigrationServicePrivateConnectionTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The VPC Peering configuration is used to create VPC peering between databasemigrationservice and the
-    /// consumer's VPC.
-    ///
-    /// Rule: at most one of `psc_interface_config`, `vpc_peering_config`. Rule: `psc_interface_config` or `vpc_peering_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpc_peering_config(self, build: impl rt::Build<DatabaseMigrationServicePrivateConnectionVpcPeeringConfig>) -> Self { rt::nest(self, "vpc_peering_config", build) }
+	/// The VPC Peering configuration is used to create VPC peering between databasemigrationservice and the
+	/// consumer's VPC.
+	///
+	/// Rule: at most one of `psc_interface_config`, `vpc_peering_config`. Rule: `psc_interface_config` or `vpc_peering_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpc_peering_config(self, build: impl Build<DatabaseMigrationServicePrivateConnectionVpcPeeringConfig>) -> Self { nest(self, "vpc_peering_config", build) }
 }
 
 rt::shape!(DatabaseMigrationServicePrivateConnectionErrorOutputReference);
 
 impl DatabaseMigrationServicePrivateConnectionErrorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("details").map(),
-        rt::optional("message"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("details").map(), optional("message")];
 
-    /// Optional.
-    #[inline]
-    pub fn details(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "details") }
+	#[inline]
+	pub fn details(&self) -> Map<Token<String>> { get(self, "details") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	common::get_message!();
 }
 
 rt::shape!(DatabaseMigrationServicePrivateConnectionPscInterfaceConfigOutputReference, DatabaseMigrationServicePrivateConnectionPscInterfaceConfig, R0 = required::network_attachment);
 
 impl<R0> DatabaseMigrationServicePrivateConnectionPscInterfaceConfig<(R0,)> {
-    /// Fully qualified name of the Network Attachment that DMS will connect to. Format:
-    /// projects/{project}/regions/{region}/networkAttachments/{name}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network_attachment(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServicePrivateConnectionPscInterfaceConfig<(rt::Given,)> { rt::set(self, "network_attachment", value) }
+	/// Fully qualified name of the Network Attachment that DMS will connect to. Format:
+	/// projects/{project}/regions/{region}/networkAttachments/{name}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network_attachment(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServicePrivateConnectionPscInterfaceConfig<(rt::Given,)> { set(self, "network_attachment", value) }
 }
 
 impl DatabaseMigrationServicePrivateConnectionPscInterfaceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("network_attachment")];
+	const TABLE: &[rt::Member] = &[required("network_attachment")];
 
-    /// Fully qualified name of the Network Attachment that DMS will connect to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network_attachment(&self) -> rt::Token<String> { rt::get(self, "network_attachment") }
+	/// Fully qualified name of the Network Attachment that DMS will connect to.
+	#[inline]
+	pub fn network_attachment(&self) -> Token<String> { get(self, "network_attachment") }
 }
 
 rt::shape!(DatabaseMigrationServicePrivateConnectionVpcPeeringConfigOutputReference, DatabaseMigrationServicePrivateConnectionVpcPeeringConfig, R0 = required::subnet, R1 = required::vpc_name);
 
 impl<R0, R1> DatabaseMigrationServicePrivateConnectionVpcPeeringConfig<(R0, R1)> {
-    /// A free subnet for peering. (CIDR of /29)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subnet(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServicePrivateConnectionVpcPeeringConfig<(rt::Given, R1)> { rt::set(self, "subnet", value) }
+	/// A free subnet for peering. (CIDR of /29)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subnet(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServicePrivateConnectionVpcPeeringConfig<(rt::Given, R1)> { set(self, "subnet", value) }
 
-    /// Fully qualified name of the VPC that Database Migration Service will peer to. Format:
-    /// projects/{project}/global/{networks}/{name}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn vpc_name(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServicePrivateConnectionVpcPeeringConfig<(R0, rt::Given)> { rt::set(self, "vpc_name", value) }
+	/// Fully qualified name of the VPC that Database Migration Service will peer to. Format:
+	/// projects/{project}/global/{networks}/{name}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn vpc_name(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServicePrivateConnectionVpcPeeringConfig<(R0, rt::Given)> { set(self, "vpc_name", value) }
 }
 
 impl DatabaseMigrationServicePrivateConnectionVpcPeeringConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("subnet"), rt::required("vpc_name")];
+	const TABLE: &[rt::Member] = &[required("subnet"), required("vpc_name")];
 
-    /// A free subnet for peering. (CIDR of /29)
-    ///
-    /// Required.
-    #[inline]
-    pub fn subnet(&self) -> rt::Token<String> { rt::get(self, "subnet") }
+	/// A free subnet for peering. (CIDR of /29)
+	#[inline]
+	pub fn subnet(&self) -> Token<String> { get(self, "subnet") }
 
-    /// Fully qualified name of the VPC that Database Migration Service will peer to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn vpc_name(&self) -> rt::Token<String> { rt::get(self, "vpc_name") }
+	/// Fully qualified name of the VPC that Database Migration Service will peer to.
+	#[inline]
+	pub fn vpc_name(&self) -> Token<String> { get(self, "vpc_name") }
 }
 
 rt::shape!(DatabaseMigrationServicePrivateConnectionIdentityOutputReference, DatabaseMigrationServicePrivateConnectionIdentity, R0 = required::location, R1 = required::private_connection_id);
 
 impl<R0, R1> DatabaseMigrationServicePrivateConnectionIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServicePrivateConnectionIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServicePrivateConnectionIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn private_connection_id(self, value: impl rt::Arg<rt::Token<String>>) -> DatabaseMigrationServicePrivateConnectionIdentity<(R0, rt::Given)> { rt::set(self, "private_connection_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn private_connection_id(self, value: impl Arg<Token<String>>) -> DatabaseMigrationServicePrivateConnectionIdentity<(R0, rt::Given)> { set(self, "private_connection_id", value) }
 }
 
 impl<S> DatabaseMigrationServicePrivateConnectionIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DatabaseMigrationServicePrivateConnectionIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("private_connection_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("private_connection_id"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn private_connection_id(&self) -> rt::Token<String> { rt::get(self, "private_connection_id") }
+	#[inline]
+	pub fn private_connection_id(&self) -> Token<String> { get(self, "private_connection_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DatabaseMigrationServicePrivateConnectionErrorList = rt::List<DatabaseMigrationServicePrivateConnectionErrorOutputReference>;
+pub type DatabaseMigrationServicePrivateConnectionErrorList = List<DatabaseMigrationServicePrivateConnectionErrorOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::database_migration_service_migration_job::{
-    DatabaseMigrationServiceMigrationJobTimeouts as DatabaseMigrationServicePrivateConnectionTimeouts,
-    DatabaseMigrationServiceMigrationJobTimeoutsOutputReference as DatabaseMigrationServicePrivateConnectionTimeoutsOutputReference,
+	DatabaseMigrationServiceMigrationJobTimeouts as DatabaseMigrationServicePrivateConnectionTimeouts,
+	DatabaseMigrationServiceMigrationJobTimeoutsOutputReference as DatabaseMigrationServicePrivateConnectionTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataflow_job` resource.
 ///
@@ -16,398 +16,331 @@ use super::super::required;
 pub struct DataflowJob(rt::Node);
 rt::root!(DataflowJob, DataflowJobConfig, R0 = required::name, R1 = required::temp_gcs_location, R2 = required::template_gcs_path);
 
-impl rt::Element for DataflowJob {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataflow_job";
+impl Element for DataflowJob {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataflow_job";
 }
 
 impl DataflowJob {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_experiments").set(),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("enable_streaming_engine"),
-        rt::computed("id"),
-        rt::optional("ip_configuration").rules(&[ rt::Rule::Values(DataflowJobIpConfiguration::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("job_id"),
-        rt::optional("kms_key_name"),
-        rt::optional("labels").map(),
-        rt::optional("machine_type"),
-        rt::optional("max_workers"),
-        rt::required("name"),
-        rt::optional("network"),
-        rt::optional("on_delete").rules(&[rt::Rule::Values(DataflowJobOnDelete::VALUES)]),
-        rt::optional("parameters").map(),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("service_account_email"),
-        rt::optional("skip_wait_on_job_termination"),
-        rt::computed("state"),
-        rt::optional("subnetwork"),
-        rt::required("temp_gcs_location"),
-        rt::required("template_gcs_path"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DataflowJobTimeoutsOutputReference>(),
-        rt::optional("transform_name_mapping").map(),
-        rt::computed("type"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_experiments").set(),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("enable_streaming_engine"),
+		computed("id"),
+		optional("ip_configuration").rules(&[rt::Rule::Values(DataflowJobIpConfiguration::VALUES), rt::Rule::MayBeEmpty]),
+		computed("job_id"),
+		optional("kms_key_name"),
+		optional("labels").map(),
+		optional("machine_type"),
+		optional("max_workers"),
+		required("name"),
+		optional("network"),
+		optional("on_delete").rules(&[rt::Rule::Values(DataflowJobOnDelete::VALUES)]),
+		optional("parameters").map(),
+		optional("project"),
+		optional("region"),
+		optional("service_account_email"),
+		optional("skip_wait_on_job_termination"),
+		computed("state"),
+		optional("subnetwork"),
+		required("temp_gcs_location"),
+		required("template_gcs_path"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DataflowJobTimeoutsOutputReference>(),
+		optional("transform_name_mapping").map(),
+		computed("type"),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataflowJobConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataflowJobConfig>) -> Self { declare(stack, id, build) }
 
-    /// List of experiments that should be used by the job.
-    ///
-    /// Optional, computed, unordered.
-    #[inline]
-    pub fn additional_experiments(&self) -> rt::List<rt::Token<String>> { rt::get(self, "additional_experiments") }
+	/// List of experiments that should be used by the job.
+	///
+	/// Optional, computed, unordered.
+	#[inline]
+	pub fn additional_experiments(&self) -> List<Token<String>> { get(self, "additional_experiments") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Indicates if the job should use the streaming engine feature.
+	#[inline]
+	pub fn enable_streaming_engine(&self) -> Token<bool> { get(self, "enable_streaming_engine") }
 
-    /// Indicates if the job should use the streaming engine feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_streaming_engine(&self) -> rt::Token<bool> { rt::get(self, "enable_streaming_engine") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The configuration for VM IPs.
+	#[inline]
+	pub fn ip_configuration(&self) -> Token<String> { get(self, "ip_configuration") }
 
-    /// The configuration for VM IPs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_configuration(&self) -> rt::Token<String> { rt::get(self, "ip_configuration") }
+	/// The unique ID of this job.
+	///
+	/// Computed.
+	#[inline]
+	pub fn job_id(&self) -> Token<String> { get(self, "job_id") }
 
-    /// The unique ID of this job.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn job_id(&self) -> rt::Token<String> { rt::get(self, "job_id") }
+	/// The name for the Cloud KMS key for the job.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// The name for the Cloud KMS key for the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// User labels to be specified for the job.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// User labels to be specified for the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The machine type to use for the job.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// The machine type to use for the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The number of workers permitted to work on the job.
+	#[inline]
+	pub fn max_workers(&self) -> Token<Number> { get(self, "max_workers") }
 
-    /// The number of workers permitted to work on the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_workers(&self) -> rt::Token<rt::Number> { rt::get(self, "max_workers") }
+	/// A unique name for the resource, required by Dataflow.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// A unique name for the resource, required by Dataflow.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The network to which VMs will be assigned.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The network to which VMs will be assigned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// One of "drain" or "cancel".
+	#[inline]
+	pub fn on_delete(&self) -> Token<String> { get(self, "on_delete") }
 
-    /// One of "drain" or "cancel".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn on_delete(&self) -> rt::Token<String> { rt::get(self, "on_delete") }
+	/// Key/Value pairs to be passed to the Dataflow job (as used in the template).
+	#[inline]
+	pub fn parameters(&self) -> Map<Token<String>> { get(self, "parameters") }
 
-    /// Key/Value pairs to be passed to the Dataflow job (as used in the template).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parameters(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "parameters") }
+	/// The project in which the resource belongs.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The region in which the created job should run.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region in which the created job should run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The Service Account email used to create the job.
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// The Service Account email used to create the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	/// If true, treat DRAINING and CANCELLING as terminal job states and do not wait for further changes before
+	/// removing from terraform state and moving on.
+	#[inline]
+	pub fn skip_wait_on_job_termination(&self) -> Token<bool> { get(self, "skip_wait_on_job_termination") }
 
-    /// If true, treat DRAINING and CANCELLING as terminal job states and do not wait for further changes before
-    /// removing from terraform state and moving on.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn skip_wait_on_job_termination(&self) -> rt::Token<bool> { rt::get(self, "skip_wait_on_job_termination") }
+	/// The current state of the resource, selected from the JobState enum.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The current state of the resource, selected from the JobState enum.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The subnetwork to which VMs will be assigned.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// The subnetwork to which VMs will be assigned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// A writeable location on Google Cloud Storage for the Dataflow job to dump its temporary data.
+	#[inline]
+	pub fn temp_gcs_location(&self) -> Token<String> { get(self, "temp_gcs_location") }
 
-    /// A writeable location on Google Cloud Storage for the Dataflow job to dump its temporary data.
-    ///
-    /// Required.
-    #[inline]
-    pub fn temp_gcs_location(&self) -> rt::Token<String> { rt::get(self, "temp_gcs_location") }
+	/// The Google Cloud Storage path to the Dataflow job template.
+	#[inline]
+	pub fn template_gcs_path(&self) -> Token<String> { get(self, "template_gcs_path") }
 
-    /// The Google Cloud Storage path to the Dataflow job template.
-    ///
-    /// Required.
-    #[inline]
-    pub fn template_gcs_path(&self) -> rt::Token<String> { rt::get(self, "template_gcs_path") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> DataflowJobTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataflowJobTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Only applicable when updating a pipeline.
+	#[inline]
+	pub fn transform_name_mapping(&self) -> Map<Token<String>> { get(self, "transform_name_mapping") }
 
-    /// Only applicable when updating a pipeline.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn transform_name_mapping(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "transform_name_mapping") }
+	/// The type of this job, selected from the JobType enum.
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// The type of this job, selected from the JobType enum.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
-
-    /// The zone in which the created job should run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The zone in which the created job should run.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataflowJobConfig<(R0, R1, R2)> {
-    /// A unique name for the resource, required by Dataflow.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DataflowJobConfig<(rt::Given, R1, R2)> { rt::set(self, "name", value) }
+	/// A unique name for the resource, required by Dataflow.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DataflowJobConfig<(rt::Given, R1, R2)> { set(self, "name", value) }
 
-    /// A writeable location on Google Cloud Storage for the Dataflow job to dump its temporary data.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn temp_gcs_location(self, value: impl rt::Arg<rt::Token<String>>) -> DataflowJobConfig<(R0, rt::Given, R2)> { rt::set(self, "temp_gcs_location", value) }
+	/// A writeable location on Google Cloud Storage for the Dataflow job to dump its temporary data.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn temp_gcs_location(self, value: impl Arg<Token<String>>) -> DataflowJobConfig<(R0, rt::Given, R2)> { set(self, "temp_gcs_location", value) }
 
-    /// The Google Cloud Storage path to the Dataflow job template.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn template_gcs_path(self, value: impl rt::Arg<rt::Token<String>>) -> DataflowJobConfig<(R0, R1, rt::Given)> { rt::set(self, "template_gcs_path", value) }
+	/// The Google Cloud Storage path to the Dataflow job template.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn template_gcs_path(self, value: impl Arg<Token<String>>) -> DataflowJobConfig<(R0, R1, rt::Given)> { set(self, "template_gcs_path", value) }
 }
 
 impl<S> DataflowJobConfig<S> {
-    /// List of experiments that should be used by the job. An example value is \["enable_stackdriver_agent_metrics"\].
-    ///
-    /// Optional, computed, unordered.
-    #[track_caller]
-    pub fn additional_experiments(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "additional_experiments", value) }
+	/// List of experiments that should be used by the job. An example value is \["enable_stackdriver_agent_metrics"\].
+	///
+	/// Optional, computed, unordered.
+	#[track_caller]
+	pub fn additional_experiments(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "additional_experiments", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Indicates if the job should use the streaming engine feature.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_streaming_engine(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_streaming_engine", value) }
+	/// Indicates if the job should use the streaming engine feature.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_streaming_engine(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_streaming_engine", value) }
 
-    /// The configuration for VM IPs. Options are "WORKER_IP_PUBLIC" or "WORKER_IP_PRIVATE".
-    ///
-    /// Takes a [`DataflowJobIpConfiguration`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_configuration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_configuration", value) }
+	/// The configuration for VM IPs. Options are "WORKER_IP_PUBLIC" or "WORKER_IP_PRIVATE".
+	///
+	/// Takes a [`DataflowJobIpConfiguration`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_configuration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_configuration", value) }
 
-    /// The name for the Cloud KMS key for the job. Key format is:
-    /// projects/PROJECT_ID/locations/LOCATION/keyRings/KEY_RING/cryptoKeys/KEY
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// The name for the Cloud KMS key for the job. Key format is:
+	/// projects/PROJECT_ID/locations/LOCATION/keyRings/KEY_RING/cryptoKeys/KEY
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// User labels to be specified for the job. Keys and values should follow the restrictions specified in the
-    /// labeling restrictions page. NOTE: This field is non-authoritative, and will only manage the labels present
-    /// in your configuration. Please refer to the field 'effective_labels' for all of the labels present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User labels to be specified for the job. Keys and values should follow the restrictions specified in the
+	/// labeling restrictions page. NOTE: This field is non-authoritative, and will only manage the labels present
+	/// in your configuration. Please refer to the field 'effective_labels' for all of the labels present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The machine type to use for the job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// The machine type to use for the job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 
-    /// The number of workers permitted to work on the job. More workers may improve processing speed at additional
-    /// cost.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_workers(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_workers", value) }
+	/// The number of workers permitted to work on the job. More workers may improve processing speed at additional
+	/// cost.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_workers(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_workers", value) }
 
-    /// The network to which VMs will be assigned. If it is not provided, "default" will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The network to which VMs will be assigned. If it is not provided, "default" will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// One of "drain" or "cancel". Specifies behavior of deletion during terraform destroy.
-    ///
-    /// Takes a [`DataflowJobOnDelete`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn on_delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "on_delete", value) }
+	/// One of "drain" or "cancel". Specifies behavior of deletion during terraform destroy.
+	///
+	/// Takes a [`DataflowJobOnDelete`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn on_delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "on_delete", value) }
 
-    /// Key/Value pairs to be passed to the Dataflow job (as used in the template).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parameters(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "parameters", value) }
+	/// Key/Value pairs to be passed to the Dataflow job (as used in the template).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parameters(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "parameters", value) }
 
-    /// The project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project in which the resource belongs.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The region in which the created job should run.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region in which the created job should run.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The Service Account email used to create the job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account_email", value) }
+	/// The Service Account email used to create the job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account_email", value) }
 
-    /// If true, treat DRAINING and CANCELLING as terminal job states and do not wait for further changes before
-    /// removing from terraform state and moving on. WARNING: this will lead to job name conflicts if you do not
-    /// ensure that the job names are different, e.g. by embedding a release ID or by using a random_id.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn skip_wait_on_job_termination(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "skip_wait_on_job_termination", value) }
+	/// If true, treat DRAINING and CANCELLING as terminal job states and do not wait for further changes before
+	/// removing from terraform state and moving on. WARNING: this will lead to job name conflicts if you do not
+	/// ensure that the job names are different, e.g. by embedding a release ID or by using a random_id.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn skip_wait_on_job_termination(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "skip_wait_on_job_termination", value) }
 
-    /// The subnetwork to which VMs will be assigned. Should be of the form "regions/REGION/subnetworks/SUBNETWORK".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
+	/// The subnetwork to which VMs will be assigned. Should be of the form "regions/REGION/subnetworks/SUBNETWORK".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataflowJobTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataflowJobTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Only applicable when updating a pipeline. Map of transform name prefixes of the job to be replaced with the
-    /// corresponding name prefixes of the new job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn transform_name_mapping(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "transform_name_mapping", value) }
+	/// Only applicable when updating a pipeline. Map of transform name prefixes of the job to be replaced with the
+	/// corresponding name prefixes of the new job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn transform_name_mapping(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "transform_name_mapping", value) }
 
-    /// The zone in which the created job should run. If it is not provided, the provider zone is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The zone in which the created job should run. If it is not provided, the provider zone is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 /// The values of `ip_configuration`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataflowJobIpConfiguration {
-    /// `WORKER_IP_PRIVATE`
-    WorkerIpPrivate,
-    /// `WORKER_IP_PUBLIC`
-    WorkerIpPublic,
+	/// `WORKER_IP_PRIVATE`
+	WorkerIpPrivate,
+	/// `WORKER_IP_PUBLIC`
+	WorkerIpPublic,
 }
 rt::values!(DataflowJobIpConfiguration, ["WORKER_IP_PRIVATE", "WORKER_IP_PUBLIC"]);
 
 /// The values of `on_delete`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataflowJobOnDelete {
-    /// `cancel`
-    Cancel,
-    /// `drain`
-    Drain,
+	/// `cancel`
+	Cancel,
+	/// `drain`
+	Drain,
 }
 rt::values!(DataflowJobOnDelete, ["cancel", "drain"]);
 
 rt::shape!(DataflowJobTimeoutsOutputReference, DataflowJobTimeouts);
 
 impl<S> DataflowJobTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_update!();
 }
 
 impl DataflowJobTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("update")];
+	const TABLE: &[rt::Member] = &[optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_update!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataform_folder` resource.
 ///
@@ -16,193 +16,135 @@ use super::super::required;
 pub struct DataformFolder(rt::Node);
 rt::root!(DataformFolder, DataformFolderConfig, R0 = required::display_name, R1 = required::region);
 
-impl rt::Element for DataformFolder {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataform_folder";
+impl Element for DataformFolder {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataform_folder";
 }
 
 impl rt::Identified for DataformFolder {
-    type Identity = DataformFolderIdentity;
+	type Identity = DataformFolderIdentity;
 }
 
 impl DataformFolder {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("containing_folder"),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::computed("folder_id"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("region"),
-        rt::optional("timeouts").block::<DataformFolderTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("containing_folder"),
+		optional("deletion_policy"),
+		required("display_name"),
+		computed("folder_id"),
+		computed("id"),
+		computed("name"),
+		optional("project"),
+		required("region"),
+		optional("timeouts").block::<DataformFolderTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataformFolderConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataformFolderConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn containing_folder(&self) -> rt::Token<String> { rt::get(self, "containing_folder") }
+	/// Optional.
+	#[inline]
+	pub fn containing_folder(&self) -> Token<String> { get(self, "containing_folder") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Required.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The unique identifier for the Folder.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn folder_id(&self) -> rt::Token<String> { rt::get(self, "folder_id") }
+	/// The unique identifier for the Folder.
+	///
+	/// Computed.
+	#[inline]
+	pub fn folder_id(&self) -> Token<String> { get(self, "folder_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The Folder's name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The Folder's name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// A reference to the region
-    ///
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// A reference to the region
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataformFolderTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataformFolderTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataformFolderConfig<(R0, R1)> {
-    /// Required. The Folder's user-friendly name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DataformFolderConfig<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// Required. The Folder's user-friendly name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DataformFolderConfig<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// A reference to the region
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> DataformFolderConfig<(R0, rt::Given)> { rt::set(self, "region", value) }
+	/// A reference to the region
+	///
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> DataformFolderConfig<(R0, rt::Given)> { set(self, "region", value) }
 }
 
 impl<S> DataformFolderConfig<S> {
-    /// Optional. The containing Folder resource name. Format: 'projects/\*/locations/\*/folders/\*' or 'projects/\*/locations/\*/teamFolders/\*'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn containing_folder(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "containing_folder", value) }
+	/// Optional. The containing Folder resource name. Format: 'projects/\*/locations/\*/folders/\*' or 'projects/\*/locations/\*/teamFolders/\*'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn containing_folder(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "containing_folder", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataformFolderTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataformFolderTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataformFolderTimeoutsOutputReference, DataformFolderTimeouts);
 
 impl<S> DataformFolderTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl DataformFolderTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(DataformFolderIdentityOutputReference, DataformFolderIdentity, R0 = required::folder_id, R1 = required::region);
 
 impl<R0, R1> DataformFolderIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn folder_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataformFolderIdentity<(rt::Given, R1)> { rt::set(self, "folder_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn folder_id(self, value: impl Arg<Token<String>>) -> DataformFolderIdentity<(rt::Given, R1)> { set(self, "folder_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> DataformFolderIdentity<(R0, rt::Given)> { rt::set(self, "region", value) }
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> DataformFolderIdentity<(R0, rt::Given)> { set(self, "region", value) }
 }
 
 impl<S> DataformFolderIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DataformFolderIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("folder_id"),
-        rt::optional("project"),
-        rt::required("region"),
-    ];
+	const TABLE: &[rt::Member] = &[required("folder_id"), optional("project"), required("region")];
 
-    /// Required.
-    #[inline]
-    pub fn folder_id(&self) -> rt::Token<String> { rt::get(self, "folder_id") }
+	#[inline]
+	pub fn folder_id(&self) -> Token<String> { get(self, "folder_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_project!();
+	common::get_region!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataform_team_folder` resource.
 ///
@@ -16,150 +16,114 @@ use super::super::required;
 pub struct DataformTeamFolder(rt::Node);
 rt::root!(DataformTeamFolder, DataformTeamFolderConfig, R0 = required::display_name, R1 = required::region);
 
-impl rt::Element for DataformTeamFolder {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataform_team_folder";
+impl Element for DataformTeamFolder {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataform_team_folder";
 }
 
 impl rt::Identified for DataformTeamFolder {
-    type Identity = DataformTeamFolderIdentity;
+	type Identity = DataformTeamFolderIdentity;
 }
 
 impl DataformTeamFolder {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("region"),
-        rt::computed("teamfolder_id"),
-        rt::optional("timeouts").block::<DataformTeamFolderTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("display_name"),
+		computed("id"),
+		computed("name"),
+		optional("project"),
+		required("region"),
+		computed("teamfolder_id"),
+		optional("timeouts").block::<DataformTeamFolderTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataformTeamFolderConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataformTeamFolderConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Required.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The TeamFolder's name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The TeamFolder's name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// A reference to the region
-    ///
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// A reference to the region
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The unique identifier for the TeamFolder.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn teamfolder_id(&self) -> rt::Token<String> { rt::get(self, "teamfolder_id") }
+	/// The unique identifier for the TeamFolder.
+	///
+	/// Computed.
+	#[inline]
+	pub fn teamfolder_id(&self) -> Token<String> { get(self, "teamfolder_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataformTeamFolderTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataformTeamFolderTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataformTeamFolderConfig<(R0, R1)> {
-    /// Required. The TeamFolder's user-friendly name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DataformTeamFolderConfig<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// Required. The TeamFolder's user-friendly name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DataformTeamFolderConfig<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// A reference to the region
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> DataformTeamFolderConfig<(R0, rt::Given)> { rt::set(self, "region", value) }
+	/// A reference to the region
+	///
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> DataformTeamFolderConfig<(R0, rt::Given)> { set(self, "region", value) }
 }
 
 impl<S> DataformTeamFolderConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataformTeamFolderTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataformTeamFolderTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataformTeamFolderIdentityOutputReference, DataformTeamFolderIdentity, R0 = required::region, R1 = required::teamfolder_id);
 
 impl<R0, R1> DataformTeamFolderIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> DataformTeamFolderIdentity<(rt::Given, R1)> { rt::set(self, "region", value) }
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> DataformTeamFolderIdentity<(rt::Given, R1)> { set(self, "region", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn teamfolder_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataformTeamFolderIdentity<(R0, rt::Given)> { rt::set(self, "teamfolder_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn teamfolder_id(self, value: impl Arg<Token<String>>) -> DataformTeamFolderIdentity<(R0, rt::Given)> { set(self, "teamfolder_id", value) }
 }
 
 impl<S> DataformTeamFolderIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DataformTeamFolderIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("project"),
-        rt::required("region"),
-        rt::required("teamfolder_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("project"), required("region"), required("teamfolder_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get_region!();
 
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Required.
-    #[inline]
-    pub fn teamfolder_id(&self) -> rt::Token<String> { rt::get(self, "teamfolder_id") }
+	#[inline]
+	pub fn teamfolder_id(&self) -> Token<String> { get(self, "teamfolder_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataform_folder::{
-    DataformFolderTimeouts as DataformTeamFolderTimeouts,
-    DataformFolderTimeoutsOutputReference as DataformTeamFolderTimeoutsOutputReference,
+	DataformFolderTimeouts as DataformTeamFolderTimeouts,
+	DataformFolderTimeoutsOutputReference as DataformTeamFolderTimeoutsOutputReference,
 };

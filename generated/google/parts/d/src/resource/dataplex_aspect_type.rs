@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_dataplex_aspect_type` resource.
 ///
@@ -15,268 +16,208 @@ use ::terrabind::__v1 as rt;
 pub struct DataplexAspectType(rt::Node);
 rt::root!(DataplexAspectType, DataplexAspectTypeConfig);
 
-impl rt::Element for DataplexAspectType {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataplex_aspect_type";
+impl Element for DataplexAspectType {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataplex_aspect_type";
 }
 
 impl rt::Identified for DataplexAspectType {
-    type Identity = DataplexAspectTypeIdentity;
+	type Identity = DataplexAspectTypeIdentity;
 }
 
 impl DataplexAspectType {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aspect_type_id"),
-        rt::computed("create_time"),
-        rt::optional("data_classification").rules(&[ rt::Rule::Values(DataplexAspectTypeDataClassification::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::optional("metadata_template").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DataplexAspectTypeTimeoutsOutputReference>(),
-        rt::computed("transfer_status"),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aspect_type_id"),
+		computed("create_time"),
+		optional("data_classification").rules(&[rt::Rule::Values(DataplexAspectTypeDataClassification::VALUES), rt::Rule::MayBeEmpty]),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		optional("metadata_template").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		computed("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DataplexAspectTypeTimeoutsOutputReference>(),
+		computed("transfer_status"),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataplexAspectTypeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataplexAspectTypeConfig>) -> Self { declare(stack, id, build) }
 
-    /// The aspect type id of the aspect type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aspect_type_id(&self) -> rt::Token<String> { rt::get(self, "aspect_type_id") }
+	/// The aspect type id of the aspect type.
+	#[inline]
+	pub fn aspect_type_id(&self) -> Token<String> { get(self, "aspect_type_id") }
 
-    /// The time when the AspectType was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the AspectType was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Classifies the data stored by the aspect. 'DATA_CLASSIFICATION_UNSPECIFIED' denotes that the aspect contains
-    /// only metadata while 'METADATA_AND_DATA' indicates data derived content. \<br>\<br> Possible values: \["DATA_CLASSIFICATION_UNSPECIFIED", "METADATA_AND_DATA"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_classification(&self) -> rt::Token<String> { rt::get(self, "data_classification") }
+	/// Classifies the data stored by the aspect. 'DATA_CLASSIFICATION_UNSPECIFIED' denotes that the aspect contains
+	/// only metadata while 'METADATA_AND_DATA' indicates data derived content. \<br>\<br> Possible values: \["DATA_CLASSIFICATION_UNSPECIFIED", "METADATA_AND_DATA"\]
+	#[inline]
+	pub fn data_classification(&self) -> Token<String> { get(self, "data_classification") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the AspectType.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the AspectType.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User friendly display name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User friendly display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// User-defined labels for the AspectType.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// User-defined labels for the AspectType.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location where aspect type will be created in.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location where aspect type will be created in.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// MetadataTemplate of the Aspect.
+	#[inline]
+	pub fn metadata_template(&self) -> Token<String> { get(self, "metadata_template") }
 
-    /// MetadataTemplate of the Aspect.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata_template(&self) -> rt::Token<String> { rt::get(self, "metadata_template") }
+	/// The relative resource name of the AspectType, of the form:
+	/// projects/{project_number}/locations/{location_id}/aspectTypes/{aspect_type_id}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The relative resource name of the AspectType, of the form:
-    /// projects/{project_number}/locations/{location_id}/aspectTypes/{aspect_type_id}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> DataplexAspectTypeTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// Denotes the transfer status of the Aspect Type. It is unspecified for Aspect Type created from Dataplex API.
+	///
+	/// Computed.
+	#[inline]
+	pub fn transfer_status(&self) -> Token<String> { get(self, "transfer_status") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataplexAspectTypeTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// System generated globally unique ID for the AspectType. This ID will be different if the AspectType is
+	/// deleted and re-created with the same name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Denotes the transfer status of the Aspect Type. It is unspecified for Aspect Type created from Dataplex API.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn transfer_status(&self) -> rt::Token<String> { rt::get(self, "transfer_status") }
-
-    /// System generated globally unique ID for the AspectType. This ID will be different if the AspectType is
-    /// deleted and re-created with the same name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// The time when the AspectType was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the AspectType was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> DataplexAspectTypeConfig<S> {
-    /// The aspect type id of the aspect type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aspect_type_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "aspect_type_id", value) }
+	/// The aspect type id of the aspect type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aspect_type_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "aspect_type_id", value) }
 
-    /// Classifies the data stored by the aspect. 'DATA_CLASSIFICATION_UNSPECIFIED' denotes that the aspect contains
-    /// only metadata while 'METADATA_AND_DATA' indicates data derived content. \<br>\<br> Possible values: \["DATA_CLASSIFICATION_UNSPECIFIED", "METADATA_AND_DATA"\]
-    ///
-    /// Takes a [`DataplexAspectTypeDataClassification`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_classification(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_classification", value) }
+	/// Classifies the data stored by the aspect. 'DATA_CLASSIFICATION_UNSPECIFIED' denotes that the aspect contains
+	/// only metadata while 'METADATA_AND_DATA' indicates data derived content. \<br>\<br> Possible values: \["DATA_CLASSIFICATION_UNSPECIFIED", "METADATA_AND_DATA"\]
+	///
+	/// Takes a [`DataplexAspectTypeDataClassification`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_classification(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_classification", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the AspectType.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the AspectType.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User friendly display name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User friendly display name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// User-defined labels for the AspectType.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-defined labels for the AspectType.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The location where aspect type will be created in.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location where aspect type will be created in.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// MetadataTemplate of the Aspect.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata_template(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metadata_template", value) }
+	/// MetadataTemplate of the Aspect.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata_template(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "metadata_template", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataplexAspectTypeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataplexAspectTypeTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `data_classification`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataplexAspectTypeDataClassification {
-    /// `DATA_CLASSIFICATION_UNSPECIFIED`
-    DataClassificationUnspecified,
-    /// `METADATA_AND_DATA`
-    MetadataAndData,
+	/// `DATA_CLASSIFICATION_UNSPECIFIED`
+	DataClassificationUnspecified,
+	/// `METADATA_AND_DATA`
+	MetadataAndData,
 }
 rt::values!(DataplexAspectTypeDataClassification, ["DATA_CLASSIFICATION_UNSPECIFIED", "METADATA_AND_DATA"]);
 
 rt::shape!(DataplexAspectTypeIdentityOutputReference, DataplexAspectTypeIdentity);
 
 impl<S> DataplexAspectTypeIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn aspect_type_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "aspect_type_id", value) }
+	#[track_caller]
+	pub fn aspect_type_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "aspect_type_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl DataplexAspectTypeIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aspect_type_id"),
-        rt::optional("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("aspect_type_id"), optional("location"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn aspect_type_id(&self) -> rt::Token<String> { rt::get(self, "aspect_type_id") }
+	#[inline]
+	pub fn aspect_type_id(&self) -> Token<String> { get(self, "aspect_type_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataplex_lake::{
-    DataplexLakeTimeouts as DataplexAspectTypeTimeouts,
-    DataplexLakeTimeoutsOutputReference as DataplexAspectTypeTimeoutsOutputReference,
+	DataplexLakeTimeouts as DataplexAspectTypeTimeouts,
+	DataplexLakeTimeoutsOutputReference as DataplexAspectTypeTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataplex_asset` resource.
 ///
@@ -16,412 +16,336 @@ use super::super::required;
 pub struct DataplexAsset(rt::Node);
 rt::root!(DataplexAsset, DataplexAssetConfig, R0 = required::dataplex_zone, R1 = required::discovery_spec, R2 = required::lake, R3 = required::location, R4 = required::name, R5 = required::resource_spec);
 
-impl rt::Element for DataplexAsset {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataplex_asset";
+impl Element for DataplexAsset {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataplex_asset";
 }
 
 impl DataplexAsset {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::required("dataplex_zone"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("discovery_spec").list().block::<DataplexAssetDiscoverySpecOutputReference>().items(1, 1),
-        rt::computed("discovery_status").list().object::<DataplexAssetDiscoveryStatusOutputReference>(),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("lake"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("resource_spec").list().block::<DataplexAssetResourceSpecOutputReference>().items(1, 1),
-        rt::computed("resource_status").list().object::<DataplexAssetResourceStatusOutputReference>(),
-        rt::computed("security_status").list().object::<DataplexAssetResourceStatusOutputReference>(),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DataplexAssetTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		required("dataplex_zone"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("discovery_spec").list().block::<DataplexAssetDiscoverySpecOutputReference>().items(1, 1),
+		computed("discovery_status").list().object::<DataplexAssetDiscoveryStatusOutputReference>(),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("lake"),
+		required("location"),
+		required("name"),
+		optional("project"),
+		required("resource_spec").list().block::<DataplexAssetResourceSpecOutputReference>().items(1, 1),
+		computed("resource_status").list().object::<DataplexAssetResourceStatusOutputReference>(),
+		computed("security_status").list().object::<DataplexAssetResourceStatusOutputReference>(),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DataplexAssetTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataplexAssetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataplexAssetConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. The time when the asset was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time when the asset was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The zone for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataplex_zone(&self) -> rt::Token<String> { rt::get(self, "dataplex_zone") }
+	/// The zone for the resource
+	#[inline]
+	pub fn dataplex_zone(&self) -> Token<String> { get(self, "dataplex_zone") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn discovery_spec(&self) -> DataplexAssetDiscoverySpecOutputReference { rt::get(self, "discovery_spec") }
+	/// Required.
+	#[inline]
+	pub fn discovery_spec(&self) -> DataplexAssetDiscoverySpecOutputReference { get(self, "discovery_spec") }
 
-    /// Output only. Status of the discovery feature applied to data referenced by this asset.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn discovery_status(&self) -> rt::List<DataplexAssetDiscoveryStatusOutputReference> { rt::get(self, "discovery_status") }
+	/// Output only. Status of the discovery feature applied to data referenced by this asset.
+	///
+	/// Computed.
+	#[inline]
+	pub fn discovery_status(&self) -> List<DataplexAssetDiscoveryStatusOutputReference> { get(self, "discovery_status") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Optional.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
+	common::get_labels!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The lake for the resource
+	#[inline]
+	pub fn lake(&self) -> Token<String> { get(self, "lake") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location for the resource
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The lake for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn lake(&self) -> rt::Token<String> { rt::get(self, "lake") }
+	/// The name of the asset.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The project for the resource
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The name of the asset.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Required.
+	#[inline]
+	pub fn resource_spec(&self) -> DataplexAssetResourceSpecOutputReference { get(self, "resource_spec") }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Output only. Status of the resource referenced by this asset.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_status(&self) -> List<DataplexAssetResourceStatusOutputReference> { get(self, "resource_status") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource_spec(&self) -> DataplexAssetResourceSpecOutputReference { rt::get(self, "resource_spec") }
+	/// Output only. Status of the security policy applied to resource referenced by this asset.
+	///
+	/// Computed.
+	#[inline]
+	pub fn security_status(&self) -> List<DataplexAssetResourceStatusOutputReference> { get(self, "security_status") }
 
-    /// Output only. Status of the resource referenced by this asset.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_status(&self) -> rt::List<DataplexAssetResourceStatusOutputReference> { rt::get(self, "resource_status") }
+	/// Output only. Current state of the asset. Possible values: STATE_UNSPECIFIED, ACTIVE, CREATING, DELETING,
+	/// ACTION_REQUIRED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Output only. Status of the security policy applied to resource referenced by this asset.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn security_status(&self) -> rt::List<DataplexAssetResourceStatusOutputReference> { rt::get(self, "security_status") }
+	common::get_terraform_labels!();
 
-    /// Output only. Current state of the asset. Possible values: STATE_UNSPECIFIED, ACTIVE, CREATING, DELETING,
-    /// ACTION_REQUIRED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn timeouts(&self) -> DataplexAssetTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// Output only. System generated globally unique ID for the asset. This ID will be different if the asset is
+	/// deleted and re-created with the same name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataplexAssetTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Output only. System generated globally unique ID for the asset. This ID will be different if the asset is
-    /// deleted and re-created with the same name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// Output only. The time when the asset was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time when the asset was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> DataplexAssetConfig<(R0, R1, R2, R3, R4, R5)> {
-    /// The zone for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataplex_zone(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexAssetConfig<(rt::Given, R1, R2, R3, R4, R5)> { rt::set(self, "dataplex_zone", value) }
+	/// The zone for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataplex_zone(self, value: impl Arg<Token<String>>) -> DataplexAssetConfig<(rt::Given, R1, R2, R3, R4, R5)> { set(self, "dataplex_zone", value) }
 
-    /// Required. Specification of the discovery feature applied to data referenced by this asset. When this spec is
-    /// left unset, the asset will use the spec set on the parent zone.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn discovery_spec(self, build: impl rt::Build<DataplexAssetDiscoverySpec>) -> DataplexAssetConfig<(R0, rt::Given, R2, R3, R4, R5)> { rt::nest(self, "discovery_spec", build) }
+	/// Required. Specification of the discovery feature applied to data referenced by this asset. When this spec is
+	/// left unset, the asset will use the spec set on the parent zone.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn discovery_spec(self, build: impl Build<DataplexAssetDiscoverySpec>) -> DataplexAssetConfig<(R0, rt::Given, R2, R3, R4, R5)> { nest(self, "discovery_spec", build) }
 
-    /// The lake for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn lake(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexAssetConfig<(R0, R1, rt::Given, R3, R4, R5)> { rt::set(self, "lake", value) }
+	/// The lake for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn lake(self, value: impl Arg<Token<String>>) -> DataplexAssetConfig<(R0, R1, rt::Given, R3, R4, R5)> { set(self, "lake", value) }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexAssetConfig<(R0, R1, R2, rt::Given, R4, R5)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataplexAssetConfig<(R0, R1, R2, rt::Given, R4, R5)> { set(self, "location", value) }
 
-    /// The name of the asset.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexAssetConfig<(R0, R1, R2, R3, rt::Given, R5)> { rt::set(self, "name", value) }
+	/// The name of the asset.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DataplexAssetConfig<(R0, R1, R2, R3, rt::Given, R5)> { set(self, "name", value) }
 
-    /// Required. Immutable. Specification of the resource that is referenced by this asset.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource_spec(self, build: impl rt::Build<DataplexAssetResourceSpec>) -> DataplexAssetConfig<(R0, R1, R2, R3, R4, rt::Given)> { rt::nest(self, "resource_spec", build) }
+	/// Required. Immutable. Specification of the resource that is referenced by this asset.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource_spec(self, build: impl Build<DataplexAssetResourceSpec>) -> DataplexAssetConfig<(R0, R1, R2, R3, R4, rt::Given)> { nest(self, "resource_spec", build) }
 }
 
 impl<S> DataplexAssetConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. Description of the asset.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. Description of the asset.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. User friendly display name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Optional. User friendly display name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional. User defined labels for the asset.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field `effective_labels` for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. User defined labels for the asset.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field `effective_labels` for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project for the resource
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataplexAssetTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataplexAssetTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataplexAssetDiscoveryStatusOutputReference);
 
 impl DataplexAssetDiscoveryStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("last_run_duration"),
-        rt::optional("last_run_time"),
-        rt::optional("message"),
-        rt::optional("state"),
-        rt::optional("stats").list().object::<DataplexAssetDiscoveryStatusStatsOutputReference>(),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("last_run_duration"),
+		optional("last_run_time"),
+		optional("message"),
+		optional("state"),
+		optional("stats").list().object::<DataplexAssetDiscoveryStatusStatsOutputReference>(),
+		optional("update_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn last_run_duration(&self) -> rt::Token<String> { rt::get(self, "last_run_duration") }
+	#[inline]
+	pub fn last_run_duration(&self) -> Token<String> { get(self, "last_run_duration") }
 
-    /// Optional.
-    #[inline]
-    pub fn last_run_time(&self) -> rt::Token<String> { rt::get(self, "last_run_time") }
+	#[inline]
+	pub fn last_run_time(&self) -> Token<String> { get(self, "last_run_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	common::get_message!();
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn stats(&self) -> rt::List<DataplexAssetDiscoveryStatusStatsOutputReference> { rt::get(self, "stats") }
+	#[inline]
+	pub fn stats(&self) -> List<DataplexAssetDiscoveryStatusStatsOutputReference> { get(self, "stats") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
 rt::shape!(DataplexAssetResourceSpecOutputReference, DataplexAssetResourceSpec, R0 = required::type_);
 
 impl<R0> DataplexAssetResourceSpec<(R0,)> {
-    /// Required. Immutable. Type of resource. Possible values: STORAGE_BUCKET, BIGQUERY_DATASET
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexAssetResourceSpec<(rt::Given,)> { rt::set(self, "type", value) }
+	/// Required. Immutable. Type of resource. Possible values: STORAGE_BUCKET, BIGQUERY_DATASET
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> DataplexAssetResourceSpec<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl<S> DataplexAssetResourceSpec<S> {
-    /// Immutable. Relative name of the cloud resource that contains the data that is being managed within a lake.
-    /// For example: `projects/{project_number}/buckets/{bucket_id}` `projects/{project_number}/datasets/{dataset_id}`
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Immutable. Relative name of the cloud resource that contains the data that is being managed within a lake.
+	/// For example: `projects/{project_number}/buckets/{bucket_id}` `projects/{project_number}/datasets/{dataset_id}`
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional. Determines how read permissions are handled for each asset and their associated tables. Only
-    /// available to storage buckets assets. Possible values: DIRECT, MANAGED
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn read_access_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "read_access_mode", value) }
+	/// Optional. Determines how read permissions are handled for each asset and their associated tables. Only
+	/// available to storage buckets assets. Possible values: DIRECT, MANAGED
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn read_access_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "read_access_mode", value) }
 }
 
 impl DataplexAssetResourceSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::optional("read_access_mode"),
-        rt::required("type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("read_access_mode"), required("type")];
 
-    /// Immutable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Immutable.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn read_access_mode(&self) -> rt::Token<String> { rt::get(self, "read_access_mode") }
+	/// Optional.
+	#[inline]
+	pub fn read_access_mode(&self) -> Token<String> { get(self, "read_access_mode") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Required.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(DataplexAssetResourceStatusOutputReference);
 
 impl DataplexAssetResourceStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("message"),
-        rt::optional("state"),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("message"), optional("state"), optional("update_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	common::get_message!();
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
 rt::shape!(DataplexAssetDiscoveryStatusStatsOutputReference);
 
 impl DataplexAssetDiscoveryStatusStatsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_items"),
-        rt::optional("data_size"),
-        rt::optional("filesets"),
-        rt::optional("tables"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("data_items"),
+		optional("data_size"),
+		optional("filesets"),
+		optional("tables"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn data_items(&self) -> rt::Token<rt::Number> { rt::get(self, "data_items") }
+	#[inline]
+	pub fn data_items(&self) -> Token<Number> { get(self, "data_items") }
 
-    /// Optional.
-    #[inline]
-    pub fn data_size(&self) -> rt::Token<rt::Number> { rt::get(self, "data_size") }
+	#[inline]
+	pub fn data_size(&self) -> Token<Number> { get(self, "data_size") }
 
-    /// Optional.
-    #[inline]
-    pub fn filesets(&self) -> rt::Token<rt::Number> { rt::get(self, "filesets") }
+	#[inline]
+	pub fn filesets(&self) -> Token<Number> { get(self, "filesets") }
 
-    /// Optional.
-    #[inline]
-    pub fn tables(&self) -> rt::Token<rt::Number> { rt::get(self, "tables") }
+	#[inline]
+	pub fn tables(&self) -> Token<Number> { get(self, "tables") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataplexAssetDiscoveryStatusList = rt::List<DataplexAssetDiscoveryStatusOutputReference>;
-pub type DataplexAssetResourceStatusList = rt::List<DataplexAssetResourceStatusOutputReference>;
-pub type DataplexAssetSecurityStatusList = rt::List<DataplexAssetSecurityStatusOutputReference>;
-pub type DataplexAssetDiscoveryStatusStatsList = rt::List<DataplexAssetDiscoveryStatusStatsOutputReference>;
+pub type DataplexAssetDiscoveryStatusList = List<DataplexAssetDiscoveryStatusOutputReference>;
+pub type DataplexAssetResourceStatusList = List<DataplexAssetResourceStatusOutputReference>;
+pub type DataplexAssetSecurityStatusList = List<DataplexAssetResourceStatusOutputReference>;
+pub type DataplexAssetDiscoveryStatusStatsList = List<DataplexAssetDiscoveryStatusStatsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use self::DataplexAssetResourceStatusOutputReference as DataplexAssetSecurityStatusOutputReference;
+// Equal shapes are one type.
+pub use self::{
+	DataplexAssetResourceStatusOutputReference as DataplexAssetSecurityStatusOutputReference,
+};
 pub use super::dataplex_lake::{
-    DataplexLakeTimeouts as DataplexAssetTimeouts,
-    DataplexLakeTimeoutsOutputReference as DataplexAssetTimeoutsOutputReference,
+	DataplexLakeTimeouts as DataplexAssetTimeouts,
+	DataplexLakeTimeoutsOutputReference as DataplexAssetTimeoutsOutputReference,
 };
 pub use super::dataplex_zone::{
-    DataplexZoneDiscoverySpec as DataplexAssetDiscoverySpec,
-    DataplexZoneDiscoverySpecOutputReference as DataplexAssetDiscoverySpecOutputReference,
-    DataplexZoneDiscoverySpecCsvOptions as DataplexAssetDiscoverySpecCsvOptions,
-    DataplexZoneDiscoverySpecCsvOptionsOutputReference as DataplexAssetDiscoverySpecCsvOptionsOutputReference,
-    DataplexZoneDiscoverySpecJsonOptions as DataplexAssetDiscoverySpecJsonOptions,
-    DataplexZoneDiscoverySpecJsonOptionsOutputReference as DataplexAssetDiscoverySpecJsonOptionsOutputReference,
+	DataplexZoneDiscoverySpec as DataplexAssetDiscoverySpec,
+	DataplexZoneDiscoverySpecOutputReference as DataplexAssetDiscoverySpecOutputReference,
+	DataplexZoneDiscoverySpecCsvOptions as DataplexAssetDiscoverySpecCsvOptions,
+	DataplexZoneDiscoverySpecCsvOptionsOutputReference as DataplexAssetDiscoverySpecCsvOptionsOutputReference,
+	DataplexZoneDiscoverySpecJsonOptions as DataplexAssetDiscoverySpecJsonOptions,
+	DataplexZoneDiscoverySpecJsonOptionsOutputReference as DataplexAssetDiscoverySpecJsonOptionsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataplex_asset_iam_binding` resource.
 ///
@@ -16,110 +16,80 @@ use super::super::required;
 pub struct DataplexAssetIamBinding(rt::Node);
 rt::root!(DataplexAssetIamBinding, DataplexAssetIamBindingConfig, R0 = required::asset, R1 = required::dataplex_zone, R2 = required::lake, R3 = required::members, R4 = required::role);
 
-impl rt::Element for DataplexAssetIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataplex_asset_iam_binding";
+impl Element for DataplexAssetIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataplex_asset_iam_binding";
 }
 
 impl DataplexAssetIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::required("asset"),
-        rt::optional("condition").list().block::<DataplexAssetIamBindingConditionOutputReference>().items(0, 1),
-        rt::required("dataplex_zone"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("lake"),
-        rt::optional("location"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("asset"),
+		optional("condition").list().block::<DataplexAssetIamBindingConditionOutputReference>().items(0, 1),
+		required("dataplex_zone"),
+		computed("etag"),
+		computed("id"),
+		required("lake"),
+		optional("location"),
+		required("members").set(),
+		optional("project"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataplexAssetIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataplexAssetIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn asset(&self) -> rt::Token<String> { rt::get(self, "asset") }
+	#[inline]
+	pub fn asset(&self) -> Token<String> { get(self, "asset") }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> DataplexAssetIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> DataplexAssetIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Required.
-    #[inline]
-    pub fn dataplex_zone(&self) -> rt::Token<String> { rt::get(self, "dataplex_zone") }
-
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn lake(&self) -> rt::Token<String> { rt::get(self, "lake") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_dataplex_zone!();
+	common::get_etag!();
+	common::get_id!();
+	common::get_lake!();
+	common::get_location!();
+	common::get_members!();
+	common::get_project!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> DataplexAssetIamBindingConfig<(R0, R1, R2, R3, R4)> {
-    /// Required.
-    #[track_caller]
-    pub fn asset(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexAssetIamBindingConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "asset", value) }
+	/// Required.
+	#[track_caller]
+	pub fn asset(self, value: impl Arg<Token<String>>) -> DataplexAssetIamBindingConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "asset", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn dataplex_zone(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexAssetIamBindingConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "dataplex_zone", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dataplex_zone(self, value: impl Arg<Token<String>>) -> DataplexAssetIamBindingConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "dataplex_zone", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn lake(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexAssetIamBindingConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "lake", value) }
+	/// Required.
+	#[track_caller]
+	pub fn lake(self, value: impl Arg<Token<String>>) -> DataplexAssetIamBindingConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "lake", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DataplexAssetIamBindingConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> DataplexAssetIamBindingConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexAssetIamBindingConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> DataplexAssetIamBindingConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> DataplexAssetIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<DataplexAssetIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<DataplexAssetIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataplex_lake_iam_member::{
-    DataplexLakeIamMemberCondition as DataplexAssetIamBindingCondition,
-    DataplexLakeIamMemberConditionOutputReference as DataplexAssetIamBindingConditionOutputReference,
+	DataplexLakeIamMemberCondition as DataplexAssetIamBindingCondition,
+	DataplexLakeIamMemberConditionOutputReference as DataplexAssetIamBindingConditionOutputReference,
 };

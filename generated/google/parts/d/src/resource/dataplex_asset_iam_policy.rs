@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataplex_asset_iam_policy` resource.
 ///
@@ -16,86 +16,60 @@ use super::super::required;
 pub struct DataplexAssetIamPolicy(rt::Node);
 rt::root!(DataplexAssetIamPolicy, DataplexAssetIamPolicyConfig, R0 = required::asset, R1 = required::dataplex_zone, R2 = required::lake, R3 = required::policy_data);
 
-impl rt::Element for DataplexAssetIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataplex_asset_iam_policy";
+impl Element for DataplexAssetIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataplex_asset_iam_policy";
 }
 
 impl DataplexAssetIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("asset"),
-        rt::required("dataplex_zone"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("lake"),
-        rt::optional("location"),
-        rt::required("policy_data"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("asset"),
+		required("dataplex_zone"),
+		computed("etag"),
+		computed("id"),
+		required("lake"),
+		optional("location"),
+		required("policy_data"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataplexAssetIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataplexAssetIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn asset(&self) -> rt::Token<String> { rt::get(self, "asset") }
+	#[inline]
+	pub fn asset(&self) -> Token<String> { get(self, "asset") }
 
-    /// Required.
-    #[inline]
-    pub fn dataplex_zone(&self) -> rt::Token<String> { rt::get(self, "dataplex_zone") }
-
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn lake(&self) -> rt::Token<String> { rt::get(self, "lake") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_dataplex_zone!();
+	common::get_etag!();
+	common::get_id!();
+	common::get_lake!();
+	common::get_location!();
+	common::get_policy_data!();
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DataplexAssetIamPolicyConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn asset(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexAssetIamPolicyConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "asset", value) }
+	/// Required.
+	#[track_caller]
+	pub fn asset(self, value: impl Arg<Token<String>>) -> DataplexAssetIamPolicyConfig<(rt::Given, R1, R2, R3)> { set(self, "asset", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn dataplex_zone(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexAssetIamPolicyConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "dataplex_zone", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dataplex_zone(self, value: impl Arg<Token<String>>) -> DataplexAssetIamPolicyConfig<(R0, rt::Given, R2, R3)> { set(self, "dataplex_zone", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn lake(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexAssetIamPolicyConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "lake", value) }
+	/// Required.
+	#[track_caller]
+	pub fn lake(self, value: impl Arg<Token<String>>) -> DataplexAssetIamPolicyConfig<(R0, R1, rt::Given, R3)> { set(self, "lake", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexAssetIamPolicyConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> DataplexAssetIamPolicyConfig<(R0, R1, R2, rt::Given)> { set(self, "policy_data", value) }
 }
 
 impl<S> DataplexAssetIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataplex_datascan` resource.
 ///
@@ -16,1897 +16,1656 @@ use super::super::required;
 pub struct DataplexDatascan(rt::Node);
 rt::root!(DataplexDatascan, DataplexDatascanConfig, R0 = required::data, R1 = required::data_scan_id, R2 = required::execution_spec, R3 = required::location);
 
-impl rt::Element for DataplexDatascan {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataplex_datascan";
+impl Element for DataplexDatascan {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataplex_datascan";
 }
 
 impl rt::Identified for DataplexDatascan {
-    type Identity = DataplexDatascanIdentity;
+	type Identity = DataplexDatascanIdentity;
 }
 
 impl DataplexDatascan {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::required("data").list().block::<DataplexDatascanDataOutputReference>().items(1, 1),
-        rt::optional("data_discovery_spec").list().block::<DataplexDatascanDataDiscoverySpecOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "data_discovery_spec", "data_documentation_spec", "data_profile_spec", "data_quality_spec", ]), rt::Rule::Needs("", &[ "data_discovery_spec", "data_documentation_spec", "data_profile_spec", "data_quality_spec", ]), ]),
-        rt::optional("data_documentation_spec").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1),
-        rt::optional("data_profile_spec").list().block::<DataplexDatascanDataProfileSpecOutputReference>().items(0, 1),
-        rt::optional("data_quality_spec").list().block::<DataplexDatascanDataQualitySpecOutputReference>().items(0, 1),
-        rt::required("data_scan_id"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::optional("execution_identity").list().block::<DataplexDatascanExecutionIdentityOutputReference>().items(0, 1),
-        rt::required("execution_spec").list().block::<DataplexDatascanExecutionSpecOutputReference>().items(1, 1),
-        rt::computed("execution_status").list().object::<DataplexDatascanExecutionStatusOutputReference>(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DataplexDatascanTimeoutsOutputReference>(),
-        rt::computed("type"),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		required("data").list().block::<DataplexDatascanDataOutputReference>().items(1, 1),
+		optional("data_discovery_spec").list().block::<DataplexDatascanDataDiscoverySpecOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["data_discovery_spec", "data_documentation_spec", "data_profile_spec", "data_quality_spec"]), rt::Rule::Needs("", &["data_discovery_spec", "data_documentation_spec", "data_profile_spec", "data_quality_spec"])]),
+		optional("data_documentation_spec").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1),
+		optional("data_profile_spec").list().block::<DataplexDatascanDataProfileSpecOutputReference>().items(0, 1),
+		optional("data_quality_spec").list().block::<DataplexDatascanDataQualitySpecOutputReference>().items(0, 1),
+		required("data_scan_id"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		optional("execution_identity").list().block::<DataplexDatascanExecutionIdentityOutputReference>().items(0, 1),
+		required("execution_spec").list().block::<DataplexDatascanExecutionSpecOutputReference>().items(1, 1),
+		computed("execution_status").list().object::<DataplexDatascanExecutionStatusOutputReference>(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DataplexDatascanTimeoutsOutputReference>(),
+		computed("type"),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataplexDatascanConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataplexDatascanConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time when the scan was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the scan was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The data source for DataScan.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data(&self) -> DataplexDatascanDataOutputReference { rt::get(self, "data") }
+	/// The data source for DataScan.
+	#[inline]
+	pub fn data(&self) -> DataplexDatascanDataOutputReference { get(self, "data") }
 
-    /// DataDiscoveryScan related setting.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_discovery_spec(&self) -> DataplexDatascanDataDiscoverySpecOutputReference { rt::get(self, "data_discovery_spec") }
+	/// DataDiscoveryScan related setting.
+	#[inline]
+	pub fn data_discovery_spec(&self) -> DataplexDatascanDataDiscoverySpecOutputReference { get(self, "data_discovery_spec") }
 
-    /// DataDocumentationScan related setting.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_documentation_spec(&self) -> DataplexDatascanDataDocumentationSpecOutputReference { rt::get(self, "data_documentation_spec") }
+	/// DataDocumentationScan related setting.
+	#[inline]
+	pub fn data_documentation_spec(&self) -> DataplexDatascanDataDocumentationSpecOutputReference { get(self, "data_documentation_spec") }
 
-    /// DataProfileScan related setting.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_profile_spec(&self) -> DataplexDatascanDataProfileSpecOutputReference { rt::get(self, "data_profile_spec") }
+	/// DataProfileScan related setting.
+	#[inline]
+	pub fn data_profile_spec(&self) -> DataplexDatascanDataProfileSpecOutputReference { get(self, "data_profile_spec") }
 
-    /// DataQualityScan related setting.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_quality_spec(&self) -> DataplexDatascanDataQualitySpecOutputReference { rt::get(self, "data_quality_spec") }
+	/// DataQualityScan related setting.
+	#[inline]
+	pub fn data_quality_spec(&self) -> DataplexDatascanDataQualitySpecOutputReference { get(self, "data_quality_spec") }
 
-    /// DataScan identifier.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_scan_id(&self) -> rt::Token<String> { rt::get(self, "data_scan_id") }
+	/// DataScan identifier.
+	#[inline]
+	pub fn data_scan_id(&self) -> Token<String> { get(self, "data_scan_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the scan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the scan.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User friendly display name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User friendly display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The identity to run the datascan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn execution_identity(&self) -> DataplexDatascanExecutionIdentityOutputReference { rt::get(self, "execution_identity") }
+	/// The identity to run the datascan.
+	#[inline]
+	pub fn execution_identity(&self) -> DataplexDatascanExecutionIdentityOutputReference { get(self, "execution_identity") }
 
-    /// DataScan execution settings.
-    ///
-    /// Required.
-    #[inline]
-    pub fn execution_spec(&self) -> DataplexDatascanExecutionSpecOutputReference { rt::get(self, "execution_spec") }
+	/// DataScan execution settings.
+	#[inline]
+	pub fn execution_spec(&self) -> DataplexDatascanExecutionSpecOutputReference { get(self, "execution_spec") }
 
-    /// Status of the data scan execution.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn execution_status(&self) -> rt::List<DataplexDatascanExecutionStatusOutputReference> { rt::get(self, "execution_status") }
+	/// Status of the data scan execution.
+	///
+	/// Computed.
+	#[inline]
+	pub fn execution_status(&self) -> List<DataplexDatascanExecutionStatusOutputReference> { get(self, "execution_status") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// User-defined labels for the scan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-defined labels for the scan.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location where the data scan should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location where the data scan should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The relative resource name of the scan, of the form:
-    /// projects/{project}/locations/{locationId}/dataScans/{datascan_id}, where project refers to a project_id or
-    /// project_number and locationId refers to a GCP region.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The relative resource name of the scan, of the form:
+	/// projects/{project}/locations/{locationId}/dataScans/{datascan_id}, where project refers to a project_id or
+	/// project_number and locationId refers to a GCP region.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Current state of the DataScan.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Current state of the DataScan.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataplexDatascanTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataplexDatascanTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The type of DataScan.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of DataScan.
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// System generated globally unique ID for the scan. This ID will be different if the scan is deleted and
-    /// re-created with the same name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// System generated globally unique ID for the scan. This ID will be different if the scan is deleted and
+	/// re-created with the same name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// The time when the scan was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the scan was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DataplexDatascanConfig<(R0, R1, R2, R3)> {
-    /// The data source for DataScan.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data(self, build: impl rt::Build<DataplexDatascanData>) -> DataplexDatascanConfig<(rt::Given, R1, R2, R3)> { rt::nest(self, "data", build) }
+	/// The data source for DataScan.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data(self, build: impl Build<DataplexDatascanData>) -> DataplexDatascanConfig<(rt::Given, R1, R2, R3)> { nest(self, "data", build) }
 
-    /// DataScan identifier. Must contain only lowercase letters, numbers and hyphens. Must start with a letter.
-    /// Must end with a number or a letter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_scan_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexDatascanConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "data_scan_id", value) }
+	/// DataScan identifier. Must contain only lowercase letters, numbers and hyphens. Must start with a letter.
+	/// Must end with a number or a letter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_scan_id(self, value: impl Arg<Token<String>>) -> DataplexDatascanConfig<(R0, rt::Given, R2, R3)> { set(self, "data_scan_id", value) }
 
-    /// DataScan execution settings.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn execution_spec(self, build: impl rt::Build<DataplexDatascanExecutionSpec>) -> DataplexDatascanConfig<(R0, R1, rt::Given, R3)> { rt::nest(self, "execution_spec", build) }
+	/// DataScan execution settings.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn execution_spec(self, build: impl Build<DataplexDatascanExecutionSpec>) -> DataplexDatascanConfig<(R0, R1, rt::Given, R3)> { nest(self, "execution_spec", build) }
 
-    /// The location where the data scan should reside.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexDatascanConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "location", value) }
+	/// The location where the data scan should reside.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataplexDatascanConfig<(R0, R1, R2, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DataplexDatascanConfig<S> {
-    /// DataDiscoveryScan related setting.
-    ///
-    /// Rule: at most one of `data_discovery_spec`, `data_documentation_spec`, `data_profile_spec`, `data_quality_spec`. Rule: `data_discovery_spec` or `data_documentation_spec` or `data_profile_spec` or `data_quality_spec` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_discovery_spec(self, build: impl rt::Build<DataplexDatascanDataDiscoverySpec>) -> Self { rt::nest(self, "data_discovery_spec", build) }
+	/// DataDiscoveryScan related setting.
+	///
+	/// Rule: at most one of `data_discovery_spec`, `data_documentation_spec`, `data_profile_spec`, `data_quality_spec`. Rule: `data_discovery_spec` or `data_documentation_spec` or `data_profile_spec` or `data_quality_spec` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_discovery_spec(self, build: impl Build<DataplexDatascanDataDiscoverySpec>) -> Self { nest(self, "data_discovery_spec", build) }
 
-    /// DataDocumentationScan related setting.
-    ///
-    /// Rule: at most one of `data_discovery_spec`, `data_documentation_spec`, `data_profile_spec`, `data_quality_spec`. Rule: `data_discovery_spec` or `data_documentation_spec` or `data_profile_spec` or `data_quality_spec` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_documentation_spec(self, build: impl rt::Build<DataplexDatascanDataDocumentationSpec>) -> Self { rt::nest(self, "data_documentation_spec", build) }
+	/// DataDocumentationScan related setting.
+	///
+	/// Rule: at most one of `data_discovery_spec`, `data_documentation_spec`, `data_profile_spec`, `data_quality_spec`. Rule: `data_discovery_spec` or `data_documentation_spec` or `data_profile_spec` or `data_quality_spec` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_documentation_spec(self, build: impl Build<DataplexDatascanDataDocumentationSpec>) -> Self { nest(self, "data_documentation_spec", build) }
 
-    /// DataProfileScan related setting.
-    ///
-    /// Rule: at most one of `data_discovery_spec`, `data_documentation_spec`, `data_profile_spec`, `data_quality_spec`. Rule: `data_discovery_spec` or `data_documentation_spec` or `data_profile_spec` or `data_quality_spec` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_profile_spec(self, build: impl rt::Build<DataplexDatascanDataProfileSpec>) -> Self { rt::nest(self, "data_profile_spec", build) }
+	/// DataProfileScan related setting.
+	///
+	/// Rule: at most one of `data_discovery_spec`, `data_documentation_spec`, `data_profile_spec`, `data_quality_spec`. Rule: `data_discovery_spec` or `data_documentation_spec` or `data_profile_spec` or `data_quality_spec` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_profile_spec(self, build: impl Build<DataplexDatascanDataProfileSpec>) -> Self { nest(self, "data_profile_spec", build) }
 
-    /// DataQualityScan related setting.
-    ///
-    /// Rule: at most one of `data_discovery_spec`, `data_documentation_spec`, `data_profile_spec`, `data_quality_spec`. Rule: `data_discovery_spec` or `data_documentation_spec` or `data_profile_spec` or `data_quality_spec` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_quality_spec(self, build: impl rt::Build<DataplexDatascanDataQualitySpec>) -> Self { rt::nest(self, "data_quality_spec", build) }
+	/// DataQualityScan related setting.
+	///
+	/// Rule: at most one of `data_discovery_spec`, `data_documentation_spec`, `data_profile_spec`, `data_quality_spec`. Rule: `data_discovery_spec` or `data_documentation_spec` or `data_profile_spec` or `data_quality_spec` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_quality_spec(self, build: impl Build<DataplexDatascanDataQualitySpec>) -> Self { nest(self, "data_quality_spec", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the scan.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the scan.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User friendly display name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User friendly display name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The identity to run the datascan. If not specified, defaults to the Dataplex Service Agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn execution_identity(self, build: impl rt::Build<DataplexDatascanExecutionIdentity>) -> Self { rt::nest(self, "execution_identity", build) }
+	/// The identity to run the datascan. If not specified, defaults to the Dataplex Service Agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn execution_identity(self, build: impl Build<DataplexDatascanExecutionIdentity>) -> Self { nest(self, "execution_identity", build) }
 
-    /// User-defined labels for the scan. A list of key->value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-defined labels for the scan. A list of key->value pairs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataplexDatascanTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataplexDatascanTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataplexDatascanDataOutputReference, DataplexDatascanData);
 
 impl<S> DataplexDatascanData<S> {
-    /// The Dataplex entity that represents the data source(e.g. BigQuery table) for Datascan.
-    ///
-    /// Rule: at most one of `entity`, `resource`. Rule: `entity` or `resource` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn entity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "entity", value) }
+	/// The Dataplex entity that represents the data source(e.g. BigQuery table) for Datascan.
+	///
+	/// Rule: at most one of `entity`, `resource`. Rule: `entity` or `resource` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn entity(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "entity", value) }
 
-    /// The service-qualified full resource name of the cloud resource for a DataScan job to scan against. The field
-    /// could be: Cloud Storage bucket (//storage.googleapis.com/projects/PROJECT_ID/buckets/BUCKET_ID) for
-    /// DataDiscoveryScan OR BigQuery table of type "TABLE" (/bigquery.googleapis.com/projects/PROJECT_ID/datasets/DATASET_ID/tables/TABLE_ID)
-    /// for DataProfileScan/DataQualityScan.
-    ///
-    /// Rule: at most one of `entity`, `resource`. Rule: `entity` or `resource` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource", value) }
+	/// The service-qualified full resource name of the cloud resource for a DataScan job to scan against. The field
+	/// could be: Cloud Storage bucket (//storage.googleapis.com/projects/PROJECT_ID/buckets/BUCKET_ID) for
+	/// DataDiscoveryScan OR BigQuery table of type "TABLE" (/bigquery.googleapis.com/projects/PROJECT_ID/datasets/DATASET_ID/tables/TABLE_ID)
+	/// for DataProfileScan/DataQualityScan.
+	///
+	/// Rule: at most one of `entity`, `resource`. Rule: `entity` or `resource` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resource", value) }
 }
 
 impl DataplexDatascanDataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("entity").rules(&[ rt::Rule::AtMostOne(&["entity", "resource"]), rt::Rule::Needs("", &["entity", "resource"]), ]),
-        rt::optional("resource"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("entity").rules(&[rt::Rule::AtMostOne(&["entity", "resource"]), rt::Rule::Needs("", &["entity", "resource"])]),
+		optional("resource"),
+	];
 
-    /// The Dataplex entity that represents the data source(e.g. BigQuery table) for Datascan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn entity(&self) -> rt::Token<String> { rt::get(self, "entity") }
+	/// The Dataplex entity that represents the data source(e.g. BigQuery table) for Datascan.
+	#[inline]
+	pub fn entity(&self) -> Token<String> { get(self, "entity") }
 
-    /// The service-qualified full resource name of the cloud resource for a DataScan job to scan against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource(&self) -> rt::Token<String> { rt::get(self, "resource") }
+	/// The service-qualified full resource name of the cloud resource for a DataScan job to scan against.
+	#[inline]
+	pub fn resource(&self) -> Token<String> { get(self, "resource") }
 }
 
 rt::shape!(DataplexDatascanDataDiscoverySpecOutputReference, DataplexDatascanDataDiscoverySpec);
 
 impl<S> DataplexDatascanDataDiscoverySpec<S> {
-    /// Configuration for metadata publishing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bigquery_publishing_config(self, build: impl rt::Build<DataplexDatascanDataDiscoverySpecBigqueryPublishingConfig>) -> Self { rt::nest(self, "bigquery_publishing_config", build) }
+	/// Configuration for metadata publishing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bigquery_publishing_config(self, build: impl Build<DataplexDatascanDataDiscoverySpecBigqueryPublishingConfig>) -> Self { nest(self, "bigquery_publishing_config", build) }
 
-    /// Configurations related to Cloud Storage as the data source.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_config(self, build: impl rt::Build<DataplexDatascanDataDiscoverySpecStorageConfig>) -> Self { rt::nest(self, "storage_config", build) }
+	/// Configurations related to Cloud Storage as the data source.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_config(self, build: impl Build<DataplexDatascanDataDiscoverySpecStorageConfig>) -> Self { nest(self, "storage_config", build) }
 }
 
 impl DataplexDatascanDataDiscoverySpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bigquery_publishing_config").list().block::<DataplexDatascanDataDiscoverySpecBigqueryPublishingConfigOutputReference>().items(0, 1),
-        rt::optional("storage_config").list().block::<DataplexDatascanDataDiscoverySpecStorageConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bigquery_publishing_config").list().block::<DataplexDatascanDataDiscoverySpecBigqueryPublishingConfigOutputReference>().items(0, 1),
+		optional("storage_config").list().block::<DataplexDatascanDataDiscoverySpecStorageConfigOutputReference>().items(0, 1),
+	];
 
-    /// Configuration for metadata publishing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bigquery_publishing_config(&self) -> DataplexDatascanDataDiscoverySpecBigqueryPublishingConfigOutputReference { rt::get(self, "bigquery_publishing_config") }
+	/// Configuration for metadata publishing.
+	#[inline]
+	pub fn bigquery_publishing_config(&self) -> DataplexDatascanDataDiscoverySpecBigqueryPublishingConfigOutputReference { get(self, "bigquery_publishing_config") }
 
-    /// Configurations related to Cloud Storage as the data source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_config(&self) -> DataplexDatascanDataDiscoverySpecStorageConfigOutputReference { rt::get(self, "storage_config") }
+	/// Configurations related to Cloud Storage as the data source.
+	#[inline]
+	pub fn storage_config(&self) -> DataplexDatascanDataDiscoverySpecStorageConfigOutputReference { get(self, "storage_config") }
 }
 
 rt::shape!(DataplexDatascanDataDocumentationSpecOutputReference, DataplexDatascanDataDocumentationSpec);
 
 impl DataplexDatascanDataDocumentationSpecOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(DataplexDatascanDataProfileSpecOutputReference, DataplexDatascanDataProfileSpec);
 
 impl<S> DataplexDatascanDataProfileSpec<S> {
-    /// If set, the latest DataScan job result will be published to Dataplex Catalog.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn catalog_publishing_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "catalog_publishing_enabled", value) }
+	/// If set, the latest DataScan job result will be published to Dataplex Catalog.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn catalog_publishing_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "catalog_publishing_enabled", value) }
 
-    /// The fields to exclude from data profile. If specified, the fields will be excluded from data profile,
-    /// regardless of 'include_fields' value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_fields(self, build: impl rt::Build<DataplexDatascanDataProfileSpecExcludeFields>) -> Self { rt::nest(self, "exclude_fields", build) }
+	/// The fields to exclude from data profile. If specified, the fields will be excluded from data profile,
+	/// regardless of 'include_fields' value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_fields(self, build: impl Build<DataplexDatascanDataProfileSpecExcludeFields>) -> Self { nest(self, "exclude_fields", build) }
 
-    /// The fields to include in data profile. If not specified, all fields at the time of profile scan job
-    /// execution are included, except for ones listed in 'exclude_fields'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_fields(self, build: impl rt::Build<DataplexDatascanDataProfileSpecExcludeFields>) -> Self { rt::nest(self, "include_fields", build) }
+	/// The fields to include in data profile. If not specified, all fields at the time of profile scan job
+	/// execution are included, except for ones listed in 'exclude_fields'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_fields(self, build: impl Build<DataplexDatascanDataProfileSpecExcludeFields>) -> Self { nest(self, "include_fields", build) }
 
-    /// Actions to take upon job completion.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn post_scan_actions(self, build: impl rt::Build<DataplexDatascanDataProfileSpecPostScanActions>) -> Self { rt::nest(self, "post_scan_actions", build) }
+	/// Actions to take upon job completion.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn post_scan_actions(self, build: impl Build<DataplexDatascanDataProfileSpecPostScanActions>) -> Self { nest(self, "post_scan_actions", build) }
 
-    /// A filter applied to all rows in a single DataScan job. The filter needs to be a valid SQL expression for a
-    /// WHERE clause in BigQuery standard SQL syntax. Example: col1 >= 0 AND col2 \< 10
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn row_filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "row_filter", value) }
+	/// A filter applied to all rows in a single DataScan job. The filter needs to be a valid SQL expression for a
+	/// WHERE clause in BigQuery standard SQL syntax. Example: col1 >= 0 AND col2 \< 10
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn row_filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "row_filter", value) }
 
-    /// The percentage of the records to be selected from the dataset for DataScan. Value can range between 0.0 and 100.0
-    /// with up to 3 significant decimal digits. Sampling is not applied if 'sampling_percent' is not specified, 0
-    /// or 100.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sampling_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "sampling_percent", value) }
+	/// The percentage of the records to be selected from the dataset for DataScan. Value can range between 0.0 and 100.0
+	/// with up to 3 significant decimal digits. Sampling is not applied if 'sampling_percent' is not specified, 0
+	/// or 100.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sampling_percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "sampling_percent", value) }
 }
 
 impl DataplexDatascanDataProfileSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("catalog_publishing_enabled"),
-        rt::optional("exclude_fields").list().block::<DataplexDatascanDataProfileSpecExcludeFieldsOutputReference>().items(0, 1),
-        rt::optional("include_fields").list().block::<DataplexDatascanDataProfileSpecExcludeFieldsOutputReference>().items(0, 1),
-        rt::optional("post_scan_actions").list().block::<DataplexDatascanDataProfileSpecPostScanActionsOutputReference>().items(0, 1),
-        rt::optional("row_filter"),
-        rt::optional("sampling_percent"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("catalog_publishing_enabled"),
+		optional("exclude_fields").list().block::<DataplexDatascanDataProfileSpecExcludeFieldsOutputReference>().items(0, 1),
+		optional("include_fields").list().block::<DataplexDatascanDataProfileSpecExcludeFieldsOutputReference>().items(0, 1),
+		optional("post_scan_actions").list().block::<DataplexDatascanDataProfileSpecPostScanActionsOutputReference>().items(0, 1),
+		optional("row_filter"),
+		optional("sampling_percent"),
+	];
 
-    /// If set, the latest DataScan job result will be published to Dataplex Catalog.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn catalog_publishing_enabled(&self) -> rt::Token<bool> { rt::get(self, "catalog_publishing_enabled") }
+	/// If set, the latest DataScan job result will be published to Dataplex Catalog.
+	#[inline]
+	pub fn catalog_publishing_enabled(&self) -> Token<bool> { get(self, "catalog_publishing_enabled") }
 
-    /// The fields to exclude from data profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_fields(&self) -> DataplexDatascanDataProfileSpecExcludeFieldsOutputReference { rt::get(self, "exclude_fields") }
+	/// The fields to exclude from data profile.
+	#[inline]
+	pub fn exclude_fields(&self) -> DataplexDatascanDataProfileSpecExcludeFieldsOutputReference { get(self, "exclude_fields") }
 
-    /// The fields to include in data profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_fields(&self) -> DataplexDatascanDataProfileSpecExcludeFieldsOutputReference { rt::get(self, "include_fields") }
+	/// The fields to include in data profile.
+	#[inline]
+	pub fn include_fields(&self) -> DataplexDatascanDataProfileSpecExcludeFieldsOutputReference { get(self, "include_fields") }
 
-    /// Actions to take upon job completion.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn post_scan_actions(&self) -> DataplexDatascanDataProfileSpecPostScanActionsOutputReference { rt::get(self, "post_scan_actions") }
+	/// Actions to take upon job completion.
+	#[inline]
+	pub fn post_scan_actions(&self) -> DataplexDatascanDataProfileSpecPostScanActionsOutputReference { get(self, "post_scan_actions") }
 
-    /// A filter applied to all rows in a single DataScan job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn row_filter(&self) -> rt::Token<String> { rt::get(self, "row_filter") }
+	/// A filter applied to all rows in a single DataScan job.
+	#[inline]
+	pub fn row_filter(&self) -> Token<String> { get(self, "row_filter") }
 
-    /// The percentage of the records to be selected from the dataset for DataScan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sampling_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "sampling_percent") }
+	/// The percentage of the records to be selected from the dataset for DataScan.
+	#[inline]
+	pub fn sampling_percent(&self) -> Token<Number> { get(self, "sampling_percent") }
 }
 
 rt::shape!(DataplexDatascanDataQualitySpecOutputReference, DataplexDatascanDataQualitySpec);
 
 impl<S> DataplexDatascanDataQualitySpec<S> {
-    /// If set, the latest DataScan job result will be published to Dataplex Catalog.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn catalog_publishing_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "catalog_publishing_enabled", value) }
+	/// If set, the latest DataScan job result will be published to Dataplex Catalog.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn catalog_publishing_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "catalog_publishing_enabled", value) }
 
-    /// If set to true, the scan will retrieve rules defined in Data Catalog for the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_catalog_based_rules(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_catalog_based_rules", value) }
+	/// If set to true, the scan will retrieve rules defined in Data Catalog for the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_catalog_based_rules(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_catalog_based_rules", value) }
 
-    /// A filter to selectively run a subset of rules.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// A filter to selectively run a subset of rules.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Actions to take upon job completion.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn post_scan_actions(self, build: impl rt::Build<DataplexDatascanDataQualitySpecPostScanActions>) -> Self { rt::nest(self, "post_scan_actions", build) }
+	/// Actions to take upon job completion.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn post_scan_actions(self, build: impl Build<DataplexDatascanDataQualitySpecPostScanActions>) -> Self { nest(self, "post_scan_actions", build) }
 
-    /// A filter applied to all rows in a single DataScan job. The filter needs to be a valid SQL expression for a
-    /// WHERE clause in BigQuery standard SQL syntax. Example: col1 >= 0 AND col2 \< 10
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn row_filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "row_filter", value) }
+	/// A filter applied to all rows in a single DataScan job. The filter needs to be a valid SQL expression for a
+	/// WHERE clause in BigQuery standard SQL syntax. Example: col1 >= 0 AND col2 \< 10
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn row_filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "row_filter", value) }
 
-    /// The list of rules to evaluate against a data source. At least one rule is required.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn rules(self, build: impl rt::Build<DataplexDatascanDataQualitySpecRules>) -> Self { rt::nest(self, "rules", build) }
+	/// The list of rules to evaluate against a data source. At least one rule is required.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn rules(self, build: impl Build<DataplexDatascanDataQualitySpecRules>) -> Self { nest(self, "rules", build) }
 
-    /// Adds one `rules` for each of `items`.
-    #[track_caller]
-    pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataplexDatascanDataQualitySpecRules, I>) -> Self { rt::nest_each(self, "rules", items, build) }
+	/// Adds one `rules` for each of `items`.
+	#[track_caller]
+	pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataplexDatascanDataQualitySpecRules, I>) -> Self { nest_each(self, "rules", items, build) }
 
-    /// The percentage of the records to be selected from the dataset for DataScan. Value can range between 0.0 and 100.0
-    /// with up to 3 significant decimal digits. Sampling is not applied if 'sampling_percent' is not specified, 0
-    /// or 100.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sampling_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "sampling_percent", value) }
+	/// The percentage of the records to be selected from the dataset for DataScan. Value can range between 0.0 and 100.0
+	/// with up to 3 significant decimal digits. Sampling is not applied if 'sampling_percent' is not specified, 0
+	/// or 100.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sampling_percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "sampling_percent", value) }
 }
 
 impl DataplexDatascanDataQualitySpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("catalog_publishing_enabled"),
-        rt::optional("enable_catalog_based_rules"),
-        rt::optional("filter"),
-        rt::optional("post_scan_actions").list().block::<DataplexDatascanDataQualitySpecPostScanActionsOutputReference>().items(0, 1),
-        rt::optional("row_filter"),
-        rt::optional("rules").list().block::<DataplexDatascanDataQualitySpecRulesOutputReference>(),
-        rt::optional("sampling_percent"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("catalog_publishing_enabled"),
+		optional("enable_catalog_based_rules"),
+		optional("filter"),
+		optional("post_scan_actions").list().block::<DataplexDatascanDataQualitySpecPostScanActionsOutputReference>().items(0, 1),
+		optional("row_filter"),
+		optional("rules").list().block::<DataplexDatascanDataQualitySpecRulesOutputReference>(),
+		optional("sampling_percent"),
+	];
 
-    /// If set, the latest DataScan job result will be published to Dataplex Catalog.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn catalog_publishing_enabled(&self) -> rt::Token<bool> { rt::get(self, "catalog_publishing_enabled") }
+	/// If set, the latest DataScan job result will be published to Dataplex Catalog.
+	#[inline]
+	pub fn catalog_publishing_enabled(&self) -> Token<bool> { get(self, "catalog_publishing_enabled") }
 
-    /// If set to true, the scan will retrieve rules defined in Data Catalog for the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_catalog_based_rules(&self) -> rt::Token<bool> { rt::get(self, "enable_catalog_based_rules") }
+	/// If set to true, the scan will retrieve rules defined in Data Catalog for the resource.
+	#[inline]
+	pub fn enable_catalog_based_rules(&self) -> Token<bool> { get(self, "enable_catalog_based_rules") }
 
-    /// A filter to selectively run a subset of rules.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// A filter to selectively run a subset of rules.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Actions to take upon job completion.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn post_scan_actions(&self) -> DataplexDatascanDataQualitySpecPostScanActionsOutputReference { rt::get(self, "post_scan_actions") }
+	/// Actions to take upon job completion.
+	#[inline]
+	pub fn post_scan_actions(&self) -> DataplexDatascanDataQualitySpecPostScanActionsOutputReference { get(self, "post_scan_actions") }
 
-    /// A filter applied to all rows in a single DataScan job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn row_filter(&self) -> rt::Token<String> { rt::get(self, "row_filter") }
+	/// A filter applied to all rows in a single DataScan job.
+	#[inline]
+	pub fn row_filter(&self) -> Token<String> { get(self, "row_filter") }
 
-    /// The list of rules to evaluate against a data source.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rules(&self) -> rt::List<DataplexDatascanDataQualitySpecRulesOutputReference> { rt::get(self, "rules") }
+	/// The list of rules to evaluate against a data source.
+	#[inline]
+	pub fn rules(&self) -> List<DataplexDatascanDataQualitySpecRulesOutputReference> { get(self, "rules") }
 
-    /// The percentage of the records to be selected from the dataset for DataScan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sampling_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "sampling_percent") }
+	/// The percentage of the records to be selected from the dataset for DataScan.
+	#[inline]
+	pub fn sampling_percent(&self) -> Token<Number> { get(self, "sampling_percent") }
 }
 
 rt::shape!(DataplexDatascanExecutionIdentityOutputReference, DataplexDatascanExecutionIdentity);
 
 impl<S> DataplexDatascanExecutionIdentity<S> {
-    /// The Dataplex service agent associated with the user's project.
-    ///
-    /// Rule: at most one of `dataplex_service_agent`, `service_account`, `user_credential`. Rule: `dataplex_service_agent` or `service_account` or `user_credential` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dataplex_service_agent(self, build: impl rt::Build<DataplexDatascanDataDocumentationSpec>) -> Self { rt::nest(self, "dataplex_service_agent", build) }
+	/// The Dataplex service agent associated with the user's project.
+	///
+	/// Rule: at most one of `dataplex_service_agent`, `service_account`, `user_credential`. Rule: `dataplex_service_agent` or `service_account` or `user_credential` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dataplex_service_agent(self, build: impl Build<DataplexDatascanDataDocumentationSpec>) -> Self { nest(self, "dataplex_service_agent", build) }
 
-    /// Service account to use to execute a datascan.
-    ///
-    /// Rule: at most one of `dataplex_service_agent`, `service_account`, `user_credential`. Rule: `dataplex_service_agent` or `service_account` or `user_credential` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account(self, build: impl rt::Build<DataplexDatascanExecutionIdentityServiceAccount>) -> Self { rt::nest(self, "service_account", build) }
+	/// Service account to use to execute a datascan.
+	///
+	/// Rule: at most one of `dataplex_service_agent`, `service_account`, `user_credential`. Rule: `dataplex_service_agent` or `service_account` or `user_credential` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account(self, build: impl Build<DataplexDatascanExecutionIdentityServiceAccount>) -> Self { nest(self, "service_account", build) }
 
-    /// The credential of the calling user. Supports only ONE_TIME trigger type.
-    ///
-    /// Rule: at most one of `dataplex_service_agent`, `service_account`, `user_credential`. Rule: `dataplex_service_agent` or `service_account` or `user_credential` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_credential(self, build: impl rt::Build<DataplexDatascanDataDocumentationSpec>) -> Self { rt::nest(self, "user_credential", build) }
+	/// The credential of the calling user. Supports only ONE_TIME trigger type.
+	///
+	/// Rule: at most one of `dataplex_service_agent`, `service_account`, `user_credential`. Rule: `dataplex_service_agent` or `service_account` or `user_credential` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_credential(self, build: impl Build<DataplexDatascanDataDocumentationSpec>) -> Self { nest(self, "user_credential", build) }
 }
 
 impl DataplexDatascanExecutionIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dataplex_service_agent").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["dataplex_service_agent", "service_account", "user_credential"]), rt::Rule::Needs("", &["dataplex_service_agent", "service_account", "user_credential"]), ]),
-        rt::optional("service_account").list().block::<DataplexDatascanExecutionIdentityServiceAccountOutputReference>().items(0, 1),
-        rt::optional("user_credential").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dataplex_service_agent").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["dataplex_service_agent", "service_account", "user_credential"]), rt::Rule::Needs("", &["dataplex_service_agent", "service_account", "user_credential"])]),
+		optional("service_account").list().block::<DataplexDatascanExecutionIdentityServiceAccountOutputReference>().items(0, 1),
+		optional("user_credential").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1),
+	];
 
-    /// The Dataplex service agent associated with the user's project.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dataplex_service_agent(&self) -> DataplexDatascanDataDocumentationSpecOutputReference { rt::get(self, "dataplex_service_agent") }
+	/// The Dataplex service agent associated with the user's project.
+	#[inline]
+	pub fn dataplex_service_agent(&self) -> DataplexDatascanDataDocumentationSpecOutputReference { get(self, "dataplex_service_agent") }
 
-    /// Service account to use to execute a datascan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> DataplexDatascanExecutionIdentityServiceAccountOutputReference { rt::get(self, "service_account") }
+	/// Service account to use to execute a datascan.
+	#[inline]
+	pub fn service_account(&self) -> DataplexDatascanExecutionIdentityServiceAccountOutputReference { get(self, "service_account") }
 
-    /// The credential of the calling user.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_credential(&self) -> DataplexDatascanDataDocumentationSpecOutputReference { rt::get(self, "user_credential") }
+	/// The credential of the calling user.
+	#[inline]
+	pub fn user_credential(&self) -> DataplexDatascanDataDocumentationSpecOutputReference { get(self, "user_credential") }
 }
 
 rt::shape!(DataplexDatascanExecutionSpecOutputReference, DataplexDatascanExecutionSpec, R0 = required::trigger);
 
 impl<R0> DataplexDatascanExecutionSpec<(R0,)> {
-    /// Spec related to how often and when a scan should be triggered.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn trigger(self, build: impl rt::Build<DataplexDatascanExecutionSpecTrigger>) -> DataplexDatascanExecutionSpec<(rt::Given,)> { rt::nest(self, "trigger", build) }
+	/// Spec related to how often and when a scan should be triggered.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn trigger(self, build: impl Build<DataplexDatascanExecutionSpecTrigger>) -> DataplexDatascanExecutionSpec<(rt::Given,)> { nest(self, "trigger", build) }
 }
 
 impl<S> DataplexDatascanExecutionSpec<S> {
-    /// The unnested field (of type Date or Timestamp) that contains values which monotonically increase over time.
-    /// If not specified, a data scan will run for all data in the table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field", value) }
+	/// The unnested field (of type Date or Timestamp) that contains values which monotonically increase over time.
+	/// If not specified, a data scan will run for all data in the table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field", value) }
 }
 
 impl DataplexDatascanExecutionSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("field"),
-        rt::required("trigger").list().block::<DataplexDatascanExecutionSpecTriggerOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("field"),
+		required("trigger").list().block::<DataplexDatascanExecutionSpecTriggerOutputReference>().items(1, 1),
+	];
 
-    /// The unnested field (of type Date or Timestamp) that contains values which monotonically increase over time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field(&self) -> rt::Token<String> { rt::get(self, "field") }
+	/// The unnested field (of type Date or Timestamp) that contains values which monotonically increase over time.
+	#[inline]
+	pub fn field(&self) -> Token<String> { get(self, "field") }
 
-    /// Spec related to how often and when a scan should be triggered.
-    ///
-    /// Required.
-    #[inline]
-    pub fn trigger(&self) -> DataplexDatascanExecutionSpecTriggerOutputReference { rt::get(self, "trigger") }
+	/// Spec related to how often and when a scan should be triggered.
+	#[inline]
+	pub fn trigger(&self) -> DataplexDatascanExecutionSpecTriggerOutputReference { get(self, "trigger") }
 }
 
 rt::shape!(DataplexDatascanExecutionStatusOutputReference);
 
 impl DataplexDatascanExecutionStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("latest_job_end_time"),
-        rt::optional("latest_job_start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("latest_job_end_time"), optional("latest_job_start_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn latest_job_end_time(&self) -> rt::Token<String> { rt::get(self, "latest_job_end_time") }
+	#[inline]
+	pub fn latest_job_end_time(&self) -> Token<String> { get(self, "latest_job_end_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn latest_job_start_time(&self) -> rt::Token<String> { rt::get(self, "latest_job_start_time") }
+	#[inline]
+	pub fn latest_job_start_time(&self) -> Token<String> { get(self, "latest_job_start_time") }
 }
 
 rt::shape!(DataplexDatascanDataDiscoverySpecBigqueryPublishingConfigOutputReference, DataplexDatascanDataDiscoverySpecBigqueryPublishingConfig);
 
 impl<S> DataplexDatascanDataDiscoverySpecBigqueryPublishingConfig<S> {
-    /// The BigQuery connection used to create BigLake tables. Must be in the form 'projects/{projectId}/locations/{locationId}/connections/{connection_id}'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn connection(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "connection", value) }
+	/// The BigQuery connection used to create BigLake tables. Must be in the form 'projects/{projectId}/locations/{locationId}/connections/{connection_id}'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn connection(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "connection", value) }
 
-    /// The location of the BigQuery dataset to publish BigLake external or non-BigLake external tables to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location of the BigQuery dataset to publish BigLake external or non-BigLake external tables to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// The project of the BigQuery dataset to publish BigLake external or non-BigLake external tables to. If not
-    /// specified, the project of the Cloud Storage bucket will be used. The format is "projects/{project_id_or_number}".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project of the BigQuery dataset to publish BigLake external or non-BigLake external tables to. If not
+	/// specified, the project of the Cloud Storage bucket will be used. The format is "projects/{project_id_or_number}".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Determines whether to publish discovered tables as BigLake external tables or non-BigLake external tables.
-    /// Possible values: \["TABLE_TYPE_UNSPECIFIED", "EXTERNAL", "BIGLAKE"\]
-    ///
-    /// Takes a [`DataplexDatascanDataDiscoverySpecBigqueryPublishingConfigTableType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn table_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "table_type", value) }
+	/// Determines whether to publish discovered tables as BigLake external tables or non-BigLake external tables.
+	/// Possible values: \["TABLE_TYPE_UNSPECIFIED", "EXTERNAL", "BIGLAKE"\]
+	///
+	/// Takes a [`DataplexDatascanDataDiscoverySpecBigqueryPublishingConfigTableType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn table_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "table_type", value) }
 }
 
 impl DataplexDatascanDataDiscoverySpecBigqueryPublishingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connection"),
-        rt::optional("location"),
-        rt::optional("project"),
-        rt::optional("table_type").rules(&[ rt::Rule::Values(DataplexDatascanDataDiscoverySpecBigqueryPublishingConfigTableType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("connection"),
+		optional("location"),
+		optional("project"),
+		optional("table_type").rules(&[rt::Rule::Values(DataplexDatascanDataDiscoverySpecBigqueryPublishingConfigTableType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The BigQuery connection used to create BigLake tables.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn connection(&self) -> rt::Token<String> { rt::get(self, "connection") }
+	/// The BigQuery connection used to create BigLake tables.
+	#[inline]
+	pub fn connection(&self) -> Token<String> { get(self, "connection") }
 
-    /// The location of the BigQuery dataset to publish BigLake external or non-BigLake external tables to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the BigQuery dataset to publish BigLake external or non-BigLake external tables to.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The project of the BigQuery dataset to publish BigLake external or non-BigLake external tables to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project of the BigQuery dataset to publish BigLake external or non-BigLake external tables to.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Determines whether to publish discovered tables as BigLake external tables or non-BigLake external tables.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn table_type(&self) -> rt::Token<String> { rt::get(self, "table_type") }
+	/// Determines whether to publish discovered tables as BigLake external tables or non-BigLake external tables.
+	#[inline]
+	pub fn table_type(&self) -> Token<String> { get(self, "table_type") }
 }
 
 /// The values of `table_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataplexDatascanDataDiscoverySpecBigqueryPublishingConfigTableType {
-    /// `BIGLAKE`
-    Biglake,
-    /// `EXTERNAL`
-    External,
-    /// `TABLE_TYPE_UNSPECIFIED`
-    TableTypeUnspecified,
+	/// `BIGLAKE`
+	Biglake,
+	/// `EXTERNAL`
+	External,
+	/// `TABLE_TYPE_UNSPECIFIED`
+	TableTypeUnspecified,
 }
 rt::values!(DataplexDatascanDataDiscoverySpecBigqueryPublishingConfigTableType, ["BIGLAKE", "EXTERNAL", "TABLE_TYPE_UNSPECIFIED"]);
 
 rt::shape!(DataplexDatascanDataDiscoverySpecStorageConfigOutputReference, DataplexDatascanDataDiscoverySpecStorageConfig);
 
 impl<S> DataplexDatascanDataDiscoverySpecStorageConfig<S> {
-    /// Configuration for CSV data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn csv_options(self, build: impl rt::Build<DataplexDatascanDataDiscoverySpecStorageConfigCsvOptions>) -> Self { rt::nest(self, "csv_options", build) }
+	/// Configuration for CSV data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn csv_options(self, build: impl Build<DataplexDatascanDataDiscoverySpecStorageConfigCsvOptions>) -> Self { nest(self, "csv_options", build) }
 
-    /// Defines the data to exclude during discovery. Provide a list of patterns that identify the data to exclude.
-    /// For Cloud Storage bucket assets, these patterns are interpreted as glob patterns used to match object names.
-    /// For BigQuery dataset assets, these patterns are interpreted as patterns to match table names.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_patterns(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclude_patterns", value) }
+	/// Defines the data to exclude during discovery. Provide a list of patterns that identify the data to exclude.
+	/// For Cloud Storage bucket assets, these patterns are interpreted as glob patterns used to match object names.
+	/// For BigQuery dataset assets, these patterns are interpreted as patterns to match table names.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_patterns(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exclude_patterns", value) }
 
-    /// Defines the data to include during discovery when only a subset of the data should be considered. Provide a
-    /// list of patterns that identify the data to include. For Cloud Storage bucket assets, these patterns are
-    /// interpreted as glob patterns used to match object names. For BigQuery dataset assets, these patterns are
-    /// interpreted as patterns to match table names.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_patterns(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "include_patterns", value) }
+	/// Defines the data to include during discovery when only a subset of the data should be considered. Provide a
+	/// list of patterns that identify the data to include. For Cloud Storage bucket assets, these patterns are
+	/// interpreted as glob patterns used to match object names. For BigQuery dataset assets, these patterns are
+	/// interpreted as patterns to match table names.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_patterns(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "include_patterns", value) }
 
-    /// Configuration for JSON data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn json_options(self, build: impl rt::Build<DataplexDatascanDataDiscoverySpecStorageConfigJsonOptions>) -> Self { rt::nest(self, "json_options", build) }
+	/// Configuration for JSON data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn json_options(self, build: impl Build<DataplexDatascanDataDiscoverySpecStorageConfigJsonOptions>) -> Self { nest(self, "json_options", build) }
 }
 
 impl DataplexDatascanDataDiscoverySpecStorageConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("csv_options").list().block::<DataplexDatascanDataDiscoverySpecStorageConfigCsvOptionsOutputReference>().items(0, 1),
-        rt::optional("exclude_patterns").list(),
-        rt::optional("include_patterns").list(),
-        rt::optional("json_options").list().block::<DataplexDatascanDataDiscoverySpecStorageConfigJsonOptionsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("csv_options").list().block::<DataplexDatascanDataDiscoverySpecStorageConfigCsvOptionsOutputReference>().items(0, 1),
+		optional("exclude_patterns").list(),
+		optional("include_patterns").list(),
+		optional("json_options").list().block::<DataplexDatascanDataDiscoverySpecStorageConfigJsonOptionsOutputReference>().items(0, 1),
+	];
 
-    /// Configuration for CSV data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn csv_options(&self) -> DataplexDatascanDataDiscoverySpecStorageConfigCsvOptionsOutputReference { rt::get(self, "csv_options") }
+	/// Configuration for CSV data.
+	#[inline]
+	pub fn csv_options(&self) -> DataplexDatascanDataDiscoverySpecStorageConfigCsvOptionsOutputReference { get(self, "csv_options") }
 
-    /// Defines the data to exclude during discovery.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_patterns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exclude_patterns") }
+	/// Defines the data to exclude during discovery.
+	#[inline]
+	pub fn exclude_patterns(&self) -> List<Token<String>> { get(self, "exclude_patterns") }
 
-    /// Defines the data to include during discovery when only a subset of the data should be considered.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_patterns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "include_patterns") }
+	/// Defines the data to include during discovery when only a subset of the data should be considered.
+	#[inline]
+	pub fn include_patterns(&self) -> List<Token<String>> { get(self, "include_patterns") }
 
-    /// Configuration for JSON data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn json_options(&self) -> DataplexDatascanDataDiscoverySpecStorageConfigJsonOptionsOutputReference { rt::get(self, "json_options") }
+	/// Configuration for JSON data.
+	#[inline]
+	pub fn json_options(&self) -> DataplexDatascanDataDiscoverySpecStorageConfigJsonOptionsOutputReference { get(self, "json_options") }
 }
 
 rt::shape!(DataplexDatascanDataProfileSpecExcludeFieldsOutputReference, DataplexDatascanDataProfileSpecExcludeFields);
 
 impl<S> DataplexDatascanDataProfileSpecExcludeFields<S> {
-    /// Expected input is a list of fully qualified names of fields as in the schema. Only top-level field names for
-    /// nested fields are supported. For instance, if 'x' is of nested field type, listing 'x' is supported but 'x.y.z'
-    /// is not supported. Here 'y' and 'y.z' are nested fields of 'x'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "field_names", value) }
+	/// Expected input is a list of fully qualified names of fields as in the schema. Only top-level field names for
+	/// nested fields are supported. For instance, if 'x' is of nested field type, listing 'x' is supported but 'x.y.z'
+	/// is not supported. Here 'y' and 'y.z' are nested fields of 'x'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "field_names", value) }
 }
 
 impl DataplexDatascanDataProfileSpecExcludeFieldsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("field_names").list()];
+	const TABLE: &[rt::Member] = &[optional("field_names").list()];
 
-    /// Expected input is a list of fully qualified names of fields as in the schema.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "field_names") }
+	/// Expected input is a list of fully qualified names of fields as in the schema.
+	#[inline]
+	pub fn field_names(&self) -> List<Token<String>> { get(self, "field_names") }
 }
 
 rt::shape!(DataplexDatascanDataProfileSpecPostScanActionsOutputReference, DataplexDatascanDataProfileSpecPostScanActions);
 
 impl<S> DataplexDatascanDataProfileSpecPostScanActions<S> {
-    /// If set, results will be exported to the provided BigQuery table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bigquery_export(self, build: impl rt::Build<DataplexDatascanDataProfileSpecPostScanActionsBigqueryExport>) -> Self { rt::nest(self, "bigquery_export", build) }
+	/// If set, results will be exported to the provided BigQuery table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bigquery_export(self, build: impl Build<DataplexDatascanDataProfileSpecPostScanActionsBigqueryExport>) -> Self { nest(self, "bigquery_export", build) }
 }
 
 impl DataplexDatascanDataProfileSpecPostScanActionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bigquery_export").list().block::<DataplexDatascanDataProfileSpecPostScanActionsBigqueryExportOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("bigquery_export").list().block::<DataplexDatascanDataProfileSpecPostScanActionsBigqueryExportOutputReference>().items(0, 1)];
 
-    /// If set, results will be exported to the provided BigQuery table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bigquery_export(&self) -> DataplexDatascanDataProfileSpecPostScanActionsBigqueryExportOutputReference { rt::get(self, "bigquery_export") }
+	/// If set, results will be exported to the provided BigQuery table.
+	#[inline]
+	pub fn bigquery_export(&self) -> DataplexDatascanDataProfileSpecPostScanActionsBigqueryExportOutputReference { get(self, "bigquery_export") }
 }
 
 rt::shape!(DataplexDatascanDataQualitySpecPostScanActionsOutputReference, DataplexDatascanDataQualitySpecPostScanActions);
 
 impl<S> DataplexDatascanDataQualitySpecPostScanActions<S> {
-    /// If set, results will be exported to the provided BigQuery table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bigquery_export(self, build: impl rt::Build<DataplexDatascanDataProfileSpecPostScanActionsBigqueryExport>) -> Self { rt::nest(self, "bigquery_export", build) }
+	/// If set, results will be exported to the provided BigQuery table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bigquery_export(self, build: impl Build<DataplexDatascanDataProfileSpecPostScanActionsBigqueryExport>) -> Self { nest(self, "bigquery_export", build) }
 
-    /// The configuration of notification report post scan action.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn notification_report(self, build: impl rt::Build<DataplexDatascanDataQualitySpecPostScanActionsNotificationReport>) -> Self { rt::nest(self, "notification_report", build) }
+	/// The configuration of notification report post scan action.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn notification_report(self, build: impl Build<DataplexDatascanDataQualitySpecPostScanActionsNotificationReport>) -> Self { nest(self, "notification_report", build) }
 }
 
 impl DataplexDatascanDataQualitySpecPostScanActionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bigquery_export").list().block::<DataplexDatascanDataProfileSpecPostScanActionsBigqueryExportOutputReference>().items(0, 1),
-        rt::optional("notification_report").list().block::<DataplexDatascanDataQualitySpecPostScanActionsNotificationReportOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bigquery_export").list().block::<DataplexDatascanDataProfileSpecPostScanActionsBigqueryExportOutputReference>().items(0, 1),
+		optional("notification_report").list().block::<DataplexDatascanDataQualitySpecPostScanActionsNotificationReportOutputReference>().items(0, 1),
+	];
 
-    /// If set, results will be exported to the provided BigQuery table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bigquery_export(&self) -> DataplexDatascanDataProfileSpecPostScanActionsBigqueryExportOutputReference { rt::get(self, "bigquery_export") }
+	/// If set, results will be exported to the provided BigQuery table.
+	#[inline]
+	pub fn bigquery_export(&self) -> DataplexDatascanDataProfileSpecPostScanActionsBigqueryExportOutputReference { get(self, "bigquery_export") }
 
-    /// The configuration of notification report post scan action.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn notification_report(&self) -> DataplexDatascanDataQualitySpecPostScanActionsNotificationReportOutputReference { rt::get(self, "notification_report") }
+	/// The configuration of notification report post scan action.
+	#[inline]
+	pub fn notification_report(&self) -> DataplexDatascanDataQualitySpecPostScanActionsNotificationReportOutputReference { get(self, "notification_report") }
 }
 
 rt::shape!(DataplexDatascanDataQualitySpecRulesOutputReference, DataplexDatascanDataQualitySpecRules, R0 = required::dimension);
 
 impl<R0> DataplexDatascanDataQualitySpecRules<(R0,)> {
-    /// The dimension name a rule belongs to. Custom dimension name is supported with all uppercase letters and
-    /// maximum length of 30 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dimension(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexDatascanDataQualitySpecRules<(rt::Given,)> { rt::set(self, "dimension", value) }
+	/// The dimension name a rule belongs to. Custom dimension name is supported with all uppercase letters and
+	/// maximum length of 30 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dimension(self, value: impl Arg<Token<String>>) -> DataplexDatascanDataQualitySpecRules<(rt::Given,)> { set(self, "dimension", value) }
 }
 
 impl<S> DataplexDatascanDataQualitySpecRules<S> {
-    /// Map of attribute name and value linked to the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn attributes(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "attributes", value) }
+	/// Map of attribute name and value linked to the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn attributes(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "attributes", value) }
 
-    /// The unnested column which this rule is evaluated against.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn column(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "column", value) }
+	/// The unnested column which this rule is evaluated against.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn column(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "column", value) }
 
-    /// Description of the rule. The maximum length is 1,024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the rule. The maximum length is 1,024 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Rows with null values will automatically fail a rule, unless ignoreNull is true. In that case, such null
-    /// rows are trivially considered passing. Only applicable to ColumnMap rules.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_null(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_null", value) }
+	/// Rows with null values will automatically fail a rule, unless ignoreNull is true. In that case, such null
+	/// rows are trivially considered passing. Only applicable to ColumnMap rules.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_null(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_null", value) }
 
-    /// A mutable name for the rule. The name must contain only letters (a-z, A-Z), numbers (0-9), or hyphens (-).
-    /// The maximum length is 63 characters. Must start with a letter. Must end with a number or a letter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// A mutable name for the rule. The name must contain only letters (a-z, A-Z), numbers (0-9), or hyphens (-).
+	/// The maximum length is 63 characters. Must start with a letter. Must end with a number or a letter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// ColumnMap rule which evaluates whether each column value is null.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn non_null_expectation(self, build: impl rt::Build<DataplexDatascanDataDocumentationSpec>) -> Self { rt::nest(self, "non_null_expectation", build) }
+	/// ColumnMap rule which evaluates whether each column value is null.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn non_null_expectation(self, build: impl Build<DataplexDatascanDataDocumentationSpec>) -> Self { nest(self, "non_null_expectation", build) }
 
-    /// ColumnMap rule which evaluates whether each column value lies between a specified range.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn range_expectation(self, build: impl rt::Build<DataplexDatascanDataQualitySpecRulesRangeExpectation>) -> Self { rt::nest(self, "range_expectation", build) }
+	/// ColumnMap rule which evaluates whether each column value lies between a specified range.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn range_expectation(self, build: impl Build<DataplexDatascanDataQualitySpecRulesRangeExpectation>) -> Self { nest(self, "range_expectation", build) }
 
-    /// ColumnMap rule which evaluates whether each column value matches a specified regex.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn regex_expectation(self, build: impl rt::Build<DataplexDatascanDataQualitySpecRulesRegexExpectation>) -> Self { rt::nest(self, "regex_expectation", build) }
+	/// ColumnMap rule which evaluates whether each column value matches a specified regex.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn regex_expectation(self, build: impl Build<DataplexDatascanDataQualitySpecRulesRegexExpectation>) -> Self { nest(self, "regex_expectation", build) }
 
-    /// Table rule which evaluates whether each row passes the specified condition.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn row_condition_expectation(self, build: impl rt::Build<DataplexDatascanDataQualitySpecRulesRowConditionExpectation>) -> Self { rt::nest(self, "row_condition_expectation", build) }
+	/// Table rule which evaluates whether each row passes the specified condition.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn row_condition_expectation(self, build: impl Build<DataplexDatascanDataQualitySpecRulesRowConditionExpectation>) -> Self { nest(self, "row_condition_expectation", build) }
 
-    /// ColumnMap rule which evaluates whether each column value is contained by a specified set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn set_expectation(self, build: impl rt::Build<DataplexDatascanDataQualitySpecRulesSetExpectation>) -> Self { rt::nest(self, "set_expectation", build) }
+	/// ColumnMap rule which evaluates whether each column value is contained by a specified set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn set_expectation(self, build: impl Build<DataplexDatascanDataQualitySpecRulesSetExpectation>) -> Self { nest(self, "set_expectation", build) }
 
-    /// Table rule which evaluates whether any row matches invalid state.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sql_assertion(self, build: impl rt::Build<DataplexDatascanDataQualitySpecRulesSqlAssertion>) -> Self { rt::nest(self, "sql_assertion", build) }
+	/// Table rule which evaluates whether any row matches invalid state.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sql_assertion(self, build: impl Build<DataplexDatascanDataQualitySpecRulesSqlAssertion>) -> Self { nest(self, "sql_assertion", build) }
 
-    /// ColumnAggregate rule which evaluates whether the column aggregate statistic lies between a specified range.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn statistic_range_expectation(self, build: impl rt::Build<DataplexDatascanDataQualitySpecRulesStatisticRangeExpectation>) -> Self { rt::nest(self, "statistic_range_expectation", build) }
+	/// ColumnAggregate rule which evaluates whether the column aggregate statistic lies between a specified range.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn statistic_range_expectation(self, build: impl Build<DataplexDatascanDataQualitySpecRulesStatisticRangeExpectation>) -> Self { nest(self, "statistic_range_expectation", build) }
 
-    /// Whether the Rule is active or suspended. Default = false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn suspended(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "suspended", value) }
+	/// Whether the Rule is active or suspended. Default = false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn suspended(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "suspended", value) }
 
-    /// Table rule which evaluates whether the provided expression is true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn table_condition_expectation(self, build: impl rt::Build<DataplexDatascanDataQualitySpecRulesRowConditionExpectation>) -> Self { rt::nest(self, "table_condition_expectation", build) }
+	/// Table rule which evaluates whether the provided expression is true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn table_condition_expectation(self, build: impl Build<DataplexDatascanDataQualitySpecRulesRowConditionExpectation>) -> Self { nest(self, "table_condition_expectation", build) }
 
-    /// Aggregate rule which references a rule template and provides the parameters to be substituted in the
-    /// template.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn template_reference(self, build: impl rt::Build<DataplexDatascanDataQualitySpecRulesTemplateReference>) -> Self { rt::nest(self, "template_reference", build) }
+	/// Aggregate rule which references a rule template and provides the parameters to be substituted in the
+	/// template.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn template_reference(self, build: impl Build<DataplexDatascanDataQualitySpecRulesTemplateReference>) -> Self { nest(self, "template_reference", build) }
 
-    /// The minimum ratio of passing_rows / total_rows required to pass this rule, with a range of \[0.0, 1.0\]. 0
-    /// indicates default value (i.e. 1.0).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "threshold", value) }
+	/// The minimum ratio of passing_rows / total_rows required to pass this rule, with a range of \[0.0, 1.0\]. 0
+	/// indicates default value (i.e. 1.0).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "threshold", value) }
 
-    /// Row-level rule which evaluates whether each column value is unique.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn uniqueness_expectation(self, build: impl rt::Build<DataplexDatascanDataDocumentationSpec>) -> Self { rt::nest(self, "uniqueness_expectation", build) }
+	/// Row-level rule which evaluates whether each column value is unique.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn uniqueness_expectation(self, build: impl Build<DataplexDatascanDataDocumentationSpec>) -> Self { nest(self, "uniqueness_expectation", build) }
 }
 
 impl DataplexDatascanDataQualitySpecRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("attributes").map(),
-        rt::optional("column"),
-        rt::optional("description"),
-        rt::required("dimension"),
-        rt::optional("ignore_null"),
-        rt::optional("name"),
-        rt::optional("non_null_expectation").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1),
-        rt::optional("range_expectation").list().block::<DataplexDatascanDataQualitySpecRulesRangeExpectationOutputReference>().items(0, 1),
-        rt::optional("regex_expectation").list().block::<DataplexDatascanDataQualitySpecRulesRegexExpectationOutputReference>().items(0, 1),
-        rt::optional("row_condition_expectation").list().block::<DataplexDatascanDataQualitySpecRulesRowConditionExpectationOutputReference>().items(0, 1),
-        rt::optional("set_expectation").list().block::<DataplexDatascanDataQualitySpecRulesSetExpectationOutputReference>().items(0, 1),
-        rt::optional("sql_assertion").list().block::<DataplexDatascanDataQualitySpecRulesSqlAssertionOutputReference>().items(0, 1),
-        rt::optional("statistic_range_expectation").list().block::<DataplexDatascanDataQualitySpecRulesStatisticRangeExpectationOutputReference>().items(0, 1),
-        rt::optional("suspended"),
-        rt::optional("table_condition_expectation").list().block::<DataplexDatascanDataQualitySpecRulesRowConditionExpectationOutputReference>().items(0, 1),
-        rt::optional("template_reference").list().block::<DataplexDatascanDataQualitySpecRulesTemplateReferenceOutputReference>().items(0, 1),
-        rt::optional("threshold"),
-        rt::optional("uniqueness_expectation").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("attributes").map(),
+		optional("column"),
+		optional("description"),
+		required("dimension"),
+		optional("ignore_null"),
+		optional("name"),
+		optional("non_null_expectation").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1),
+		optional("range_expectation").list().block::<DataplexDatascanDataQualitySpecRulesRangeExpectationOutputReference>().items(0, 1),
+		optional("regex_expectation").list().block::<DataplexDatascanDataQualitySpecRulesRegexExpectationOutputReference>().items(0, 1),
+		optional("row_condition_expectation").list().block::<DataplexDatascanDataQualitySpecRulesRowConditionExpectationOutputReference>().items(0, 1),
+		optional("set_expectation").list().block::<DataplexDatascanDataQualitySpecRulesSetExpectationOutputReference>().items(0, 1),
+		optional("sql_assertion").list().block::<DataplexDatascanDataQualitySpecRulesSqlAssertionOutputReference>().items(0, 1),
+		optional("statistic_range_expectation").list().block::<DataplexDatascanDataQualitySpecRulesStatisticRangeExpectationOutputReference>().items(0, 1),
+		optional("suspended"),
+		optional("table_condition_expectation").list().block::<DataplexDatascanDataQualitySpecRulesRowConditionExpectationOutputReference>().items(0, 1),
+		optional("template_reference").list().block::<DataplexDatascanDataQualitySpecRulesTemplateReferenceOutputReference>().items(0, 1),
+		optional("threshold"),
+		optional("uniqueness_expectation").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1),
+	];
 
-    /// Map of attribute name and value linked to the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn attributes(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "attributes") }
+	/// Map of attribute name and value linked to the rule.
+	#[inline]
+	pub fn attributes(&self) -> Map<Token<String>> { get(self, "attributes") }
 
-    /// The unnested column which this rule is evaluated against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn column(&self) -> rt::Token<String> { rt::get(self, "column") }
+	/// The unnested column which this rule is evaluated against.
+	#[inline]
+	pub fn column(&self) -> Token<String> { get(self, "column") }
 
-    /// Description of the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the rule.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The dimension name a rule belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dimension(&self) -> rt::Token<String> { rt::get(self, "dimension") }
+	/// The dimension name a rule belongs to.
+	#[inline]
+	pub fn dimension(&self) -> Token<String> { get(self, "dimension") }
 
-    /// Rows with null values will automatically fail a rule, unless ignoreNull is true.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_null(&self) -> rt::Token<bool> { rt::get(self, "ignore_null") }
+	/// Rows with null values will automatically fail a rule, unless ignoreNull is true.
+	#[inline]
+	pub fn ignore_null(&self) -> Token<bool> { get(self, "ignore_null") }
 
-    /// A mutable name for the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A mutable name for the rule.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// ColumnMap rule which evaluates whether each column value is null.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn non_null_expectation(&self) -> DataplexDatascanDataDocumentationSpecOutputReference { rt::get(self, "non_null_expectation") }
+	/// ColumnMap rule which evaluates whether each column value is null.
+	#[inline]
+	pub fn non_null_expectation(&self) -> DataplexDatascanDataDocumentationSpecOutputReference { get(self, "non_null_expectation") }
 
-    /// ColumnMap rule which evaluates whether each column value lies between a specified range.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn range_expectation(&self) -> DataplexDatascanDataQualitySpecRulesRangeExpectationOutputReference { rt::get(self, "range_expectation") }
+	/// ColumnMap rule which evaluates whether each column value lies between a specified range.
+	#[inline]
+	pub fn range_expectation(&self) -> DataplexDatascanDataQualitySpecRulesRangeExpectationOutputReference { get(self, "range_expectation") }
 
-    /// ColumnMap rule which evaluates whether each column value matches a specified regex.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn regex_expectation(&self) -> DataplexDatascanDataQualitySpecRulesRegexExpectationOutputReference { rt::get(self, "regex_expectation") }
+	/// ColumnMap rule which evaluates whether each column value matches a specified regex.
+	#[inline]
+	pub fn regex_expectation(&self) -> DataplexDatascanDataQualitySpecRulesRegexExpectationOutputReference { get(self, "regex_expectation") }
 
-    /// Table rule which evaluates whether each row passes the specified condition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn row_condition_expectation(&self) -> DataplexDatascanDataQualitySpecRulesRowConditionExpectationOutputReference { rt::get(self, "row_condition_expectation") }
+	/// Table rule which evaluates whether each row passes the specified condition.
+	#[inline]
+	pub fn row_condition_expectation(&self) -> DataplexDatascanDataQualitySpecRulesRowConditionExpectationOutputReference { get(self, "row_condition_expectation") }
 
-    /// ColumnMap rule which evaluates whether each column value is contained by a specified set.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn set_expectation(&self) -> DataplexDatascanDataQualitySpecRulesSetExpectationOutputReference { rt::get(self, "set_expectation") }
+	/// ColumnMap rule which evaluates whether each column value is contained by a specified set.
+	#[inline]
+	pub fn set_expectation(&self) -> DataplexDatascanDataQualitySpecRulesSetExpectationOutputReference { get(self, "set_expectation") }
 
-    /// Table rule which evaluates whether any row matches invalid state.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sql_assertion(&self) -> DataplexDatascanDataQualitySpecRulesSqlAssertionOutputReference { rt::get(self, "sql_assertion") }
+	/// Table rule which evaluates whether any row matches invalid state.
+	#[inline]
+	pub fn sql_assertion(&self) -> DataplexDatascanDataQualitySpecRulesSqlAssertionOutputReference { get(self, "sql_assertion") }
 
-    /// ColumnAggregate rule which evaluates whether the column aggregate statistic lies between a specified range.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn statistic_range_expectation(&self) -> DataplexDatascanDataQualitySpecRulesStatisticRangeExpectationOutputReference { rt::get(self, "statistic_range_expectation") }
+	/// ColumnAggregate rule which evaluates whether the column aggregate statistic lies between a specified range.
+	#[inline]
+	pub fn statistic_range_expectation(&self) -> DataplexDatascanDataQualitySpecRulesStatisticRangeExpectationOutputReference { get(self, "statistic_range_expectation") }
 
-    /// Whether the Rule is active or suspended.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn suspended(&self) -> rt::Token<bool> { rt::get(self, "suspended") }
+	/// Whether the Rule is active or suspended.
+	#[inline]
+	pub fn suspended(&self) -> Token<bool> { get(self, "suspended") }
 
-    /// Table rule which evaluates whether the provided expression is true.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn table_condition_expectation(&self) -> DataplexDatascanDataQualitySpecRulesRowConditionExpectationOutputReference { rt::get(self, "table_condition_expectation") }
+	/// Table rule which evaluates whether the provided expression is true.
+	#[inline]
+	pub fn table_condition_expectation(&self) -> DataplexDatascanDataQualitySpecRulesRowConditionExpectationOutputReference { get(self, "table_condition_expectation") }
 
-    /// Aggregate rule which references a rule template and provides the parameters to be substituted in the
-    /// template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn template_reference(&self) -> DataplexDatascanDataQualitySpecRulesTemplateReferenceOutputReference { rt::get(self, "template_reference") }
+	/// Aggregate rule which references a rule template and provides the parameters to be substituted in the
+	/// template.
+	#[inline]
+	pub fn template_reference(&self) -> DataplexDatascanDataQualitySpecRulesTemplateReferenceOutputReference { get(self, "template_reference") }
 
-    /// The minimum ratio of passing_rows / total_rows required to pass this rule, with a range of \[0.0, 1.0\]. 0
-    /// indicates default value (i.e. 1.0).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "threshold") }
+	/// The minimum ratio of passing_rows / total_rows required to pass this rule, with a range of \[0.0, 1.0\]. 0
+	/// indicates default value (i.e. 1.0).
+	#[inline]
+	pub fn threshold(&self) -> Token<Number> { get(self, "threshold") }
 
-    /// Row-level rule which evaluates whether each column value is unique.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn uniqueness_expectation(&self) -> DataplexDatascanDataDocumentationSpecOutputReference { rt::get(self, "uniqueness_expectation") }
+	/// Row-level rule which evaluates whether each column value is unique.
+	#[inline]
+	pub fn uniqueness_expectation(&self) -> DataplexDatascanDataDocumentationSpecOutputReference { get(self, "uniqueness_expectation") }
 }
 
 rt::shape!(DataplexDatascanExecutionIdentityServiceAccountOutputReference, DataplexDatascanExecutionIdentityServiceAccount, R0 = required::email);
 
 impl<R0> DataplexDatascanExecutionIdentityServiceAccount<(R0,)> {
-    /// Service account email.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn email(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexDatascanExecutionIdentityServiceAccount<(rt::Given,)> { rt::set(self, "email", value) }
+	/// Service account email.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn email(self, value: impl Arg<Token<String>>) -> DataplexDatascanExecutionIdentityServiceAccount<(rt::Given,)> { set(self, "email", value) }
 }
 
 impl DataplexDatascanExecutionIdentityServiceAccountOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("email")];
+	const TABLE: &[rt::Member] = &[required("email")];
 
-    /// Service account email.
-    ///
-    /// Required.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	/// Service account email.
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 }
 
 rt::shape!(DataplexDatascanExecutionSpecTriggerOutputReference, DataplexDatascanExecutionSpecTrigger);
 
 impl<S> DataplexDatascanExecutionSpecTrigger<S> {
-    /// The scan runs once via dataScans.run API.
-    ///
-    /// Rule: at most one of `on_demand`, `one_time`, `schedule`. Rule: `on_demand` or `one_time` or `schedule` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn on_demand(self, build: impl rt::Build<DataplexDatascanDataDocumentationSpec>) -> Self { rt::nest(self, "on_demand", build) }
+	/// The scan runs once via dataScans.run API.
+	///
+	/// Rule: at most one of `on_demand`, `one_time`, `schedule`. Rule: `on_demand` or `one_time` or `schedule` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn on_demand(self, build: impl Build<DataplexDatascanDataDocumentationSpec>) -> Self { nest(self, "on_demand", build) }
 
-    /// The scan runs once upon DataScan creation.
-    ///
-    /// Rule: at most one of `on_demand`, `one_time`, `schedule`. Rule: `on_demand` or `one_time` or `schedule` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn one_time(self, build: impl rt::Build<DataplexDatascanExecutionSpecTriggerOneTime>) -> Self { rt::nest(self, "one_time", build) }
+	/// The scan runs once upon DataScan creation.
+	///
+	/// Rule: at most one of `on_demand`, `one_time`, `schedule`. Rule: `on_demand` or `one_time` or `schedule` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn one_time(self, build: impl Build<DataplexDatascanExecutionSpecTriggerOneTime>) -> Self { nest(self, "one_time", build) }
 
-    /// The scan is scheduled to run periodically.
-    ///
-    /// Rule: at most one of `on_demand`, `one_time`, `schedule`. Rule: `on_demand` or `one_time` or `schedule` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schedule(self, build: impl rt::Build<DataplexDatascanExecutionSpecTriggerSchedule>) -> Self { rt::nest(self, "schedule", build) }
+	/// The scan is scheduled to run periodically.
+	///
+	/// Rule: at most one of `on_demand`, `one_time`, `schedule`. Rule: `on_demand` or `one_time` or `schedule` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schedule(self, build: impl Build<DataplexDatascanExecutionSpecTriggerSchedule>) -> Self { nest(self, "schedule", build) }
 }
 
 impl DataplexDatascanExecutionSpecTriggerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("on_demand").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["on_demand", "one_time", "schedule"]), rt::Rule::Needs("", &["on_demand", "one_time", "schedule"]), ]),
-        rt::optional("one_time").list().block::<DataplexDatascanExecutionSpecTriggerOneTimeOutputReference>().items(0, 1),
-        rt::optional("schedule").list().block::<DataplexDatascanExecutionSpecTriggerScheduleOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("on_demand").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["on_demand", "one_time", "schedule"]), rt::Rule::Needs("", &["on_demand", "one_time", "schedule"])]),
+		optional("one_time").list().block::<DataplexDatascanExecutionSpecTriggerOneTimeOutputReference>().items(0, 1),
+		optional("schedule").list().block::<DataplexDatascanExecutionSpecTriggerScheduleOutputReference>().items(0, 1),
+	];
 
-    /// The scan runs once via dataScans.run API.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn on_demand(&self) -> DataplexDatascanDataDocumentationSpecOutputReference { rt::get(self, "on_demand") }
+	/// The scan runs once via dataScans.run API.
+	#[inline]
+	pub fn on_demand(&self) -> DataplexDatascanDataDocumentationSpecOutputReference { get(self, "on_demand") }
 
-    /// The scan runs once upon DataScan creation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn one_time(&self) -> DataplexDatascanExecutionSpecTriggerOneTimeOutputReference { rt::get(self, "one_time") }
+	/// The scan runs once upon DataScan creation.
+	#[inline]
+	pub fn one_time(&self) -> DataplexDatascanExecutionSpecTriggerOneTimeOutputReference { get(self, "one_time") }
 
-    /// The scan is scheduled to run periodically.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schedule(&self) -> DataplexDatascanExecutionSpecTriggerScheduleOutputReference { rt::get(self, "schedule") }
+	/// The scan is scheduled to run periodically.
+	#[inline]
+	pub fn schedule(&self) -> DataplexDatascanExecutionSpecTriggerScheduleOutputReference { get(self, "schedule") }
 }
 
 rt::shape!(DataplexDatascanDataDiscoverySpecStorageConfigCsvOptionsOutputReference, DataplexDatascanDataDiscoverySpecStorageConfigCsvOptions);
 
 impl<S> DataplexDatascanDataDiscoverySpecStorageConfigCsvOptions<S> {
-    /// The delimiter that is used to separate values. The default is ',' (comma).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delimiter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delimiter", value) }
+	/// The delimiter that is used to separate values. The default is ',' (comma).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delimiter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delimiter", value) }
 
-    /// The character encoding of the data. The default is UTF-8.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encoding(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encoding", value) }
+	/// The character encoding of the data. The default is UTF-8.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encoding(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "encoding", value) }
 
-    /// The number of rows to interpret as header rows that should be skipped when reading data rows.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn header_rows(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "header_rows", value) }
+	/// The number of rows to interpret as header rows that should be skipped when reading data rows.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn header_rows(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "header_rows", value) }
 
-    /// The character used to quote column values. Accepts '"' (double quotation mark) or ''' (single quotation
-    /// mark). If unspecified, defaults to '"' (double quotation mark).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn quote(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "quote", value) }
+	/// The character used to quote column values. Accepts '"' (double quotation mark) or ''' (single quotation
+	/// mark). If unspecified, defaults to '"' (double quotation mark).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn quote(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "quote", value) }
 
-    /// Whether to disable the inference of data types for CSV data. If true, all columns are registered as strings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_inference_disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "type_inference_disabled", value) }
+	/// Whether to disable the inference of data types for CSV data. If true, all columns are registered as strings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_inference_disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "type_inference_disabled", value) }
 }
 
 impl DataplexDatascanDataDiscoverySpecStorageConfigCsvOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("delimiter"),
-        rt::optional("encoding"),
-        rt::optional("header_rows"),
-        rt::optional("quote"),
-        rt::optional("type_inference_disabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("delimiter"),
+		optional("encoding"),
+		optional("header_rows"),
+		optional("quote"),
+		optional("type_inference_disabled"),
+	];
 
-    /// The delimiter that is used to separate values.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delimiter(&self) -> rt::Token<String> { rt::get(self, "delimiter") }
+	/// The delimiter that is used to separate values.
+	#[inline]
+	pub fn delimiter(&self) -> Token<String> { get(self, "delimiter") }
 
-    /// The character encoding of the data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encoding(&self) -> rt::Token<String> { rt::get(self, "encoding") }
+	/// The character encoding of the data.
+	#[inline]
+	pub fn encoding(&self) -> Token<String> { get(self, "encoding") }
 
-    /// The number of rows to interpret as header rows that should be skipped when reading data rows.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn header_rows(&self) -> rt::Token<rt::Number> { rt::get(self, "header_rows") }
+	/// The number of rows to interpret as header rows that should be skipped when reading data rows.
+	#[inline]
+	pub fn header_rows(&self) -> Token<Number> { get(self, "header_rows") }
 
-    /// The character used to quote column values.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn quote(&self) -> rt::Token<String> { rt::get(self, "quote") }
+	/// The character used to quote column values.
+	#[inline]
+	pub fn quote(&self) -> Token<String> { get(self, "quote") }
 
-    /// Whether to disable the inference of data types for CSV data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_inference_disabled(&self) -> rt::Token<bool> { rt::get(self, "type_inference_disabled") }
+	/// Whether to disable the inference of data types for CSV data.
+	#[inline]
+	pub fn type_inference_disabled(&self) -> Token<bool> { get(self, "type_inference_disabled") }
 }
 
 rt::shape!(DataplexDatascanDataDiscoverySpecStorageConfigJsonOptionsOutputReference, DataplexDatascanDataDiscoverySpecStorageConfigJsonOptions);
 
 impl<S> DataplexDatascanDataDiscoverySpecStorageConfigJsonOptions<S> {
-    /// The character encoding of the data. The default is UTF-8.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encoding(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encoding", value) }
+	/// The character encoding of the data. The default is UTF-8.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encoding(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "encoding", value) }
 
-    /// Whether to disable the inference of data types for JSON data. If true, all columns are registered as their
-    /// primitive types (strings, number, or boolean).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_inference_disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "type_inference_disabled", value) }
+	/// Whether to disable the inference of data types for JSON data. If true, all columns are registered as their
+	/// primitive types (strings, number, or boolean).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_inference_disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "type_inference_disabled", value) }
 }
 
 impl DataplexDatascanDataDiscoverySpecStorageConfigJsonOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("encoding"),
-        rt::optional("type_inference_disabled"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("encoding"), optional("type_inference_disabled")];
 
-    /// The character encoding of the data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encoding(&self) -> rt::Token<String> { rt::get(self, "encoding") }
+	/// The character encoding of the data.
+	#[inline]
+	pub fn encoding(&self) -> Token<String> { get(self, "encoding") }
 
-    /// Whether to disable the inference of data types for JSON data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_inference_disabled(&self) -> rt::Token<bool> { rt::get(self, "type_inference_disabled") }
+	/// Whether to disable the inference of data types for JSON data.
+	#[inline]
+	pub fn type_inference_disabled(&self) -> Token<bool> { get(self, "type_inference_disabled") }
 }
 
 rt::shape!(DataplexDatascanDataProfileSpecPostScanActionsBigqueryExportOutputReference, DataplexDatascanDataProfileSpecPostScanActionsBigqueryExport);
 
 impl<S> DataplexDatascanDataProfileSpecPostScanActionsBigqueryExport<S> {
-    /// The BigQuery table to export DataProfileScan results to.
-    /// Format://bigquery.googleapis.com/projects/PROJECT_ID/datasets/DATASET_ID/tables/TABLE_ID
-    ///
-    /// Optional. The description is that of `google_dataplex_datascan.data_profile_spec.post_scan_actions.bigquery_export`.
-    #[track_caller]
-    pub fn results_table(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "results_table", value) }
+	/// The BigQuery table to export DataProfileScan results to.
+	/// Format://bigquery.googleapis.com/projects/PROJECT_ID/datasets/DATASET_ID/tables/TABLE_ID
+	///
+	/// Optional. The description is that of `google_dataplex_datascan.data_profile_spec.post_scan_actions.bigquery_export`.
+	#[track_caller]
+	pub fn results_table(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "results_table", value) }
 }
 
 impl DataplexDatascanDataProfileSpecPostScanActionsBigqueryExportOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("results_table")];
+	const TABLE: &[rt::Member] = &[optional("results_table")];
 
-    /// The BigQuery table to export DataProfileScan results to.
-    ///
-    /// Optional. The description is that of `google_dataplex_datascan.data_profile_spec.post_scan_actions.bigquery_export`.
-    #[inline]
-    pub fn results_table(&self) -> rt::Token<String> { rt::get(self, "results_table") }
+	/// The BigQuery table to export DataProfileScan results to.
+	///
+	/// The description is that of `google_dataplex_datascan.data_profile_spec.post_scan_actions.bigquery_export`.
+	#[inline]
+	pub fn results_table(&self) -> Token<String> { get(self, "results_table") }
 }
 
 rt::shape!(DataplexDatascanDataQualitySpecPostScanActionsNotificationReportOutputReference, DataplexDatascanDataQualitySpecPostScanActionsNotificationReport, R0 = required::recipients);
 
 impl<R0> DataplexDatascanDataQualitySpecPostScanActionsNotificationReport<(R0,)> {
-    /// The individuals or groups who are designated to receive notifications upon triggers.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn recipients(self, build: impl rt::Build<DataplexDatascanDataQualitySpecPostScanActionsNotificationReportRecipients>) -> DataplexDatascanDataQualitySpecPostScanActionsNotificationReport<(rt::Given,)> { rt::nest(self, "recipients", build) }
+	/// The individuals or groups who are designated to receive notifications upon triggers.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn recipients(self, build: impl Build<DataplexDatascanDataQualitySpecPostScanActionsNotificationReportRecipients>) -> DataplexDatascanDataQualitySpecPostScanActionsNotificationReport<(rt::Given,)> { nest(self, "recipients", build) }
 }
 
 impl<S> DataplexDatascanDataQualitySpecPostScanActionsNotificationReport<S> {
-    /// This trigger is triggered whenever a scan job run ends, regardless of the result.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn job_end_trigger(self, build: impl rt::Build<DataplexDatascanDataDocumentationSpec>) -> Self { rt::nest(self, "job_end_trigger", build) }
+	/// This trigger is triggered whenever a scan job run ends, regardless of the result.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn job_end_trigger(self, build: impl Build<DataplexDatascanDataDocumentationSpec>) -> Self { nest(self, "job_end_trigger", build) }
 
-    /// This trigger is triggered when the scan job itself fails, regardless of the result.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn job_failure_trigger(self, build: impl rt::Build<DataplexDatascanDataDocumentationSpec>) -> Self { rt::nest(self, "job_failure_trigger", build) }
+	/// This trigger is triggered when the scan job itself fails, regardless of the result.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn job_failure_trigger(self, build: impl Build<DataplexDatascanDataDocumentationSpec>) -> Self { nest(self, "job_failure_trigger", build) }
 
-    /// This trigger is triggered when the DQ score in the job result is less than a specified input score.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn score_threshold_trigger(self, build: impl rt::Build<DataplexDatascanDataQualitySpecPostScanActionsNotificationReportScoreThresholdTrigger>) -> Self { rt::nest(self, "score_threshold_trigger", build) }
+	/// This trigger is triggered when the DQ score in the job result is less than a specified input score.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn score_threshold_trigger(self, build: impl Build<DataplexDatascanDataQualitySpecPostScanActionsNotificationReportScoreThresholdTrigger>) -> Self { nest(self, "score_threshold_trigger", build) }
 }
 
 impl DataplexDatascanDataQualitySpecPostScanActionsNotificationReportOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("job_end_trigger").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1),
-        rt::optional("job_failure_trigger").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1),
-        rt::required("recipients").list().block::<DataplexDatascanDataQualitySpecPostScanActionsNotificationReportRecipientsOutputReference>().items(1, 1),
-        rt::optional("score_threshold_trigger").list().block::<DataplexDatascanDataQualitySpecPostScanActionsNotificationReportScoreThresholdTriggerOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("job_end_trigger").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1),
+		optional("job_failure_trigger").list().block::<DataplexDatascanDataDocumentationSpecOutputReference>().items(0, 1),
+		required("recipients").list().block::<DataplexDatascanDataQualitySpecPostScanActionsNotificationReportRecipientsOutputReference>().items(1, 1),
+		optional("score_threshold_trigger").list().block::<DataplexDatascanDataQualitySpecPostScanActionsNotificationReportScoreThresholdTriggerOutputReference>().items(0, 1),
+	];
 
-    /// This trigger is triggered whenever a scan job run ends, regardless of the result.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn job_end_trigger(&self) -> DataplexDatascanDataDocumentationSpecOutputReference { rt::get(self, "job_end_trigger") }
+	/// This trigger is triggered whenever a scan job run ends, regardless of the result.
+	#[inline]
+	pub fn job_end_trigger(&self) -> DataplexDatascanDataDocumentationSpecOutputReference { get(self, "job_end_trigger") }
 
-    /// This trigger is triggered when the scan job itself fails, regardless of the result.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn job_failure_trigger(&self) -> DataplexDatascanDataDocumentationSpecOutputReference { rt::get(self, "job_failure_trigger") }
+	/// This trigger is triggered when the scan job itself fails, regardless of the result.
+	#[inline]
+	pub fn job_failure_trigger(&self) -> DataplexDatascanDataDocumentationSpecOutputReference { get(self, "job_failure_trigger") }
 
-    /// The individuals or groups who are designated to receive notifications upon triggers.
-    ///
-    /// Required.
-    #[inline]
-    pub fn recipients(&self) -> DataplexDatascanDataQualitySpecPostScanActionsNotificationReportRecipientsOutputReference { rt::get(self, "recipients") }
+	/// The individuals or groups who are designated to receive notifications upon triggers.
+	#[inline]
+	pub fn recipients(&self) -> DataplexDatascanDataQualitySpecPostScanActionsNotificationReportRecipientsOutputReference { get(self, "recipients") }
 
-    /// This trigger is triggered when the DQ score in the job result is less than a specified input score.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn score_threshold_trigger(&self) -> DataplexDatascanDataQualitySpecPostScanActionsNotificationReportScoreThresholdTriggerOutputReference { rt::get(self, "score_threshold_trigger") }
+	/// This trigger is triggered when the DQ score in the job result is less than a specified input score.
+	#[inline]
+	pub fn score_threshold_trigger(&self) -> DataplexDatascanDataQualitySpecPostScanActionsNotificationReportScoreThresholdTriggerOutputReference { get(self, "score_threshold_trigger") }
 }
 
 rt::shape!(DataplexDatascanDataQualitySpecRulesRangeExpectationOutputReference, DataplexDatascanDataQualitySpecRulesRangeExpectation);
 
 impl<S> DataplexDatascanDataQualitySpecRulesRangeExpectation<S> {
-    /// The maximum column value allowed for a row to pass this validation. At least one of minValue and maxValue
-    /// need to be provided.
-    ///
-    /// Optional. The description is that of `google_dataplex_datascan.data_quality_spec.rules.range_expectation`.
-    #[track_caller]
-    pub fn max_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_value", value) }
+	/// The maximum column value allowed for a row to pass this validation. At least one of minValue and maxValue
+	/// need to be provided.
+	///
+	/// Optional. The description is that of `google_dataplex_datascan.data_quality_spec.rules.range_expectation`.
+	#[track_caller]
+	pub fn max_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_value", value) }
 
-    /// The minimum column value allowed for a row to pass this validation. At least one of minValue and maxValue
-    /// need to be provided.
-    ///
-    /// Optional. The description is that of `google_dataplex_datascan.data_quality_spec.rules.range_expectation`.
-    #[track_caller]
-    pub fn min_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_value", value) }
+	/// The minimum column value allowed for a row to pass this validation. At least one of minValue and maxValue
+	/// need to be provided.
+	///
+	/// Optional. The description is that of `google_dataplex_datascan.data_quality_spec.rules.range_expectation`.
+	#[track_caller]
+	pub fn min_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_value", value) }
 
-    /// Whether each value needs to be strictly lesser than ('\<') the maximum, or if equality is allowed. Only
-    /// relevant if a maxValue has been defined. Default = false.
-    ///
-    /// Optional. The description is that of `google_dataplex_datascan.data_quality_spec.rules.range_expectation`.
-    #[track_caller]
-    pub fn strict_max_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "strict_max_enabled", value) }
+	/// Whether each value needs to be strictly lesser than ('\<') the maximum, or if equality is allowed. Only
+	/// relevant if a maxValue has been defined. Default = false.
+	///
+	/// Optional. The description is that of `google_dataplex_datascan.data_quality_spec.rules.range_expectation`.
+	#[track_caller]
+	pub fn strict_max_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "strict_max_enabled", value) }
 
-    /// Whether each value needs to be strictly greater than ('>') the minimum, or if equality is allowed. Only
-    /// relevant if a minValue has been defined. Default = false.
-    ///
-    /// Optional. The description is that of `google_dataplex_datascan.data_quality_spec.rules.range_expectation`.
-    #[track_caller]
-    pub fn strict_min_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "strict_min_enabled", value) }
+	/// Whether each value needs to be strictly greater than ('>') the minimum, or if equality is allowed. Only
+	/// relevant if a minValue has been defined. Default = false.
+	///
+	/// Optional. The description is that of `google_dataplex_datascan.data_quality_spec.rules.range_expectation`.
+	#[track_caller]
+	pub fn strict_min_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "strict_min_enabled", value) }
 }
 
 impl DataplexDatascanDataQualitySpecRulesRangeExpectationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_value"),
-        rt::optional("min_value"),
-        rt::optional("strict_max_enabled"),
-        rt::optional("strict_min_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_value"),
+		optional("min_value"),
+		optional("strict_max_enabled"),
+		optional("strict_min_enabled"),
+	];
 
-    /// The maximum column value allowed for a row to pass this validation.
-    ///
-    /// Optional. The description is that of `google_dataplex_datascan.data_quality_spec.rules.range_expectation`.
-    #[inline]
-    pub fn max_value(&self) -> rt::Token<String> { rt::get(self, "max_value") }
+	/// The maximum column value allowed for a row to pass this validation.
+	///
+	/// The description is that of `google_dataplex_datascan.data_quality_spec.rules.range_expectation`.
+	#[inline]
+	pub fn max_value(&self) -> Token<String> { get(self, "max_value") }
 
-    /// The minimum column value allowed for a row to pass this validation.
-    ///
-    /// Optional. The description is that of `google_dataplex_datascan.data_quality_spec.rules.range_expectation`.
-    #[inline]
-    pub fn min_value(&self) -> rt::Token<String> { rt::get(self, "min_value") }
+	/// The minimum column value allowed for a row to pass this validation.
+	///
+	/// The description is that of `google_dataplex_datascan.data_quality_spec.rules.range_expectation`.
+	#[inline]
+	pub fn min_value(&self) -> Token<String> { get(self, "min_value") }
 
-    /// Whether each value needs to be strictly lesser than ('\<') the maximum, or if equality is allowed.
-    ///
-    /// Optional. The description is that of `google_dataplex_datascan.data_quality_spec.rules.range_expectation`.
-    #[inline]
-    pub fn strict_max_enabled(&self) -> rt::Token<bool> { rt::get(self, "strict_max_enabled") }
+	/// Whether each value needs to be strictly lesser than ('\<') the maximum, or if equality is allowed.
+	///
+	/// The description is that of `google_dataplex_datascan.data_quality_spec.rules.range_expectation`.
+	#[inline]
+	pub fn strict_max_enabled(&self) -> Token<bool> { get(self, "strict_max_enabled") }
 
-    /// Whether each value needs to be strictly greater than ('>') the minimum, or if equality is allowed.
-    ///
-    /// Optional. The description is that of `google_dataplex_datascan.data_quality_spec.rules.range_expectation`.
-    #[inline]
-    pub fn strict_min_enabled(&self) -> rt::Token<bool> { rt::get(self, "strict_min_enabled") }
+	/// Whether each value needs to be strictly greater than ('>') the minimum, or if equality is allowed.
+	///
+	/// The description is that of `google_dataplex_datascan.data_quality_spec.rules.range_expectation`.
+	#[inline]
+	pub fn strict_min_enabled(&self) -> Token<bool> { get(self, "strict_min_enabled") }
 }
 
 rt::shape!(DataplexDatascanDataQualitySpecRulesRegexExpectationOutputReference, DataplexDatascanDataQualitySpecRulesRegexExpectation, R0 = required::regex);
 
 impl<R0> DataplexDatascanDataQualitySpecRulesRegexExpectation<(R0,)> {
-    /// A regular expression the column value is expected to match.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn regex(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexDatascanDataQualitySpecRulesRegexExpectation<(rt::Given,)> { rt::set(self, "regex", value) }
+	/// A regular expression the column value is expected to match.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn regex(self, value: impl Arg<Token<String>>) -> DataplexDatascanDataQualitySpecRulesRegexExpectation<(rt::Given,)> { set(self, "regex", value) }
 }
 
 impl DataplexDatascanDataQualitySpecRulesRegexExpectationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("regex")];
+	const TABLE: &[rt::Member] = &[required("regex")];
 
-    /// A regular expression the column value is expected to match.
-    ///
-    /// Required.
-    #[inline]
-    pub fn regex(&self) -> rt::Token<String> { rt::get(self, "regex") }
+	/// A regular expression the column value is expected to match.
+	#[inline]
+	pub fn regex(&self) -> Token<String> { get(self, "regex") }
 }
 
 rt::shape!(DataplexDatascanDataQualitySpecRulesRowConditionExpectationOutputReference, DataplexDatascanDataQualitySpecRulesRowConditionExpectation, R0 = required::sql_expression);
 
 impl<R0> DataplexDatascanDataQualitySpecRulesRowConditionExpectation<(R0,)> {
-    /// The SQL expression.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn sql_expression(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexDatascanDataQualitySpecRulesRowConditionExpectation<(rt::Given,)> { rt::set(self, "sql_expression", value) }
+	/// The SQL expression.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn sql_expression(self, value: impl Arg<Token<String>>) -> DataplexDatascanDataQualitySpecRulesRowConditionExpectation<(rt::Given,)> { set(self, "sql_expression", value) }
 }
 
 impl DataplexDatascanDataQualitySpecRulesRowConditionExpectationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("sql_expression")];
+	const TABLE: &[rt::Member] = &[required("sql_expression")];
 
-    /// The SQL expression.
-    ///
-    /// Required.
-    #[inline]
-    pub fn sql_expression(&self) -> rt::Token<String> { rt::get(self, "sql_expression") }
+	/// The SQL expression.
+	#[inline]
+	pub fn sql_expression(&self) -> Token<String> { get(self, "sql_expression") }
 }
 
 rt::shape!(DataplexDatascanDataQualitySpecRulesSetExpectationOutputReference, DataplexDatascanDataQualitySpecRulesSetExpectation, R0 = required::values);
 
 impl<R0> DataplexDatascanDataQualitySpecRulesSetExpectation<(R0,)> {
-    /// Expected values for the column value.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DataplexDatascanDataQualitySpecRulesSetExpectation<(rt::Given,)> { rt::set(self, "values", value) }
+	/// Expected values for the column value.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>>) -> DataplexDatascanDataQualitySpecRulesSetExpectation<(rt::Given,)> { set(self, "values", value) }
 }
 
 impl DataplexDatascanDataQualitySpecRulesSetExpectationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("values").list()];
+	const TABLE: &[rt::Member] = &[required("values").list()];
 
-    /// Expected values for the column value.
-    ///
-    /// Required.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// Expected values for the column value.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
 rt::shape!(DataplexDatascanDataQualitySpecRulesSqlAssertionOutputReference, DataplexDatascanDataQualitySpecRulesSqlAssertion, R0 = required::sql_statement);
 
 impl<R0> DataplexDatascanDataQualitySpecRulesSqlAssertion<(R0,)> {
-    /// The SQL statement.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn sql_statement(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexDatascanDataQualitySpecRulesSqlAssertion<(rt::Given,)> { rt::set(self, "sql_statement", value) }
+	/// The SQL statement.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn sql_statement(self, value: impl Arg<Token<String>>) -> DataplexDatascanDataQualitySpecRulesSqlAssertion<(rt::Given,)> { set(self, "sql_statement", value) }
 }
 
 impl DataplexDatascanDataQualitySpecRulesSqlAssertionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("sql_statement")];
+	const TABLE: &[rt::Member] = &[required("sql_statement")];
 
-    /// The SQL statement.
-    ///
-    /// Required.
-    #[inline]
-    pub fn sql_statement(&self) -> rt::Token<String> { rt::get(self, "sql_statement") }
+	/// The SQL statement.
+	#[inline]
+	pub fn sql_statement(&self) -> Token<String> { get(self, "sql_statement") }
 }
 
 rt::shape!(DataplexDatascanDataQualitySpecRulesStatisticRangeExpectationOutputReference, DataplexDatascanDataQualitySpecRulesStatisticRangeExpectation, R0 = required::statistic);
 
 impl<R0> DataplexDatascanDataQualitySpecRulesStatisticRangeExpectation<(R0,)> {
-    /// column statistics. Possible values: \["STATISTIC_UNDEFINED", "MEAN", "MIN", "MAX"\]
-    ///
-    /// Takes a [`DataplexDatascanDataQualitySpecRulesStatisticRangeExpectationStatistic`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn statistic(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexDatascanDataQualitySpecRulesStatisticRangeExpectation<(rt::Given,)> { rt::set(self, "statistic", value) }
+	/// column statistics. Possible values: \["STATISTIC_UNDEFINED", "MEAN", "MIN", "MAX"\]
+	///
+	/// Takes a [`DataplexDatascanDataQualitySpecRulesStatisticRangeExpectationStatistic`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn statistic(self, value: impl Arg<Token<String>>) -> DataplexDatascanDataQualitySpecRulesStatisticRangeExpectation<(rt::Given,)> { set(self, "statistic", value) }
 }
 
 impl<S> DataplexDatascanDataQualitySpecRulesStatisticRangeExpectation<S> {
-    /// The maximum column statistic value allowed for a row to pass this validation. At least one of minValue and
-    /// maxValue need to be provided.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_value", value) }
+	/// The maximum column statistic value allowed for a row to pass this validation. At least one of minValue and
+	/// maxValue need to be provided.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_value", value) }
 
-    /// The minimum column statistic value allowed for a row to pass this validation. At least one of minValue and
-    /// maxValue need to be provided.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_value", value) }
+	/// The minimum column statistic value allowed for a row to pass this validation. At least one of minValue and
+	/// maxValue need to be provided.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_value", value) }
 
-    /// Whether column statistic needs to be strictly lesser than ('\<') the maximum, or if equality is allowed.
-    /// Only relevant if a maxValue has been defined. Default = false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn strict_max_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "strict_max_enabled", value) }
+	/// Whether column statistic needs to be strictly lesser than ('\<') the maximum, or if equality is allowed.
+	/// Only relevant if a maxValue has been defined. Default = false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn strict_max_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "strict_max_enabled", value) }
 
-    /// Whether column statistic needs to be strictly greater than ('>') the minimum, or if equality is allowed.
-    /// Only relevant if a minValue has been defined. Default = false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn strict_min_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "strict_min_enabled", value) }
+	/// Whether column statistic needs to be strictly greater than ('>') the minimum, or if equality is allowed.
+	/// Only relevant if a minValue has been defined. Default = false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn strict_min_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "strict_min_enabled", value) }
 }
 
 impl DataplexDatascanDataQualitySpecRulesStatisticRangeExpectationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_value"),
-        rt::optional("min_value"),
-        rt::required("statistic").rules(&[ rt::Rule::Values(DataplexDatascanDataQualitySpecRulesStatisticRangeExpectationStatistic::VALUES), ]),
-        rt::optional("strict_max_enabled"),
-        rt::optional("strict_min_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_value"),
+		optional("min_value"),
+		required("statistic").rules(&[rt::Rule::Values(DataplexDatascanDataQualitySpecRulesStatisticRangeExpectationStatistic::VALUES)]),
+		optional("strict_max_enabled"),
+		optional("strict_min_enabled"),
+	];
 
-    /// The maximum column statistic value allowed for a row to pass this validation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_value(&self) -> rt::Token<String> { rt::get(self, "max_value") }
+	/// The maximum column statistic value allowed for a row to pass this validation.
+	#[inline]
+	pub fn max_value(&self) -> Token<String> { get(self, "max_value") }
 
-    /// The minimum column statistic value allowed for a row to pass this validation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_value(&self) -> rt::Token<String> { rt::get(self, "min_value") }
+	/// The minimum column statistic value allowed for a row to pass this validation.
+	#[inline]
+	pub fn min_value(&self) -> Token<String> { get(self, "min_value") }
 
-    /// column statistics.
-    ///
-    /// Required.
-    #[inline]
-    pub fn statistic(&self) -> rt::Token<String> { rt::get(self, "statistic") }
+	/// column statistics.
+	#[inline]
+	pub fn statistic(&self) -> Token<String> { get(self, "statistic") }
 
-    /// Whether column statistic needs to be strictly lesser than ('\<') the maximum, or if equality is allowed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn strict_max_enabled(&self) -> rt::Token<bool> { rt::get(self, "strict_max_enabled") }
+	/// Whether column statistic needs to be strictly lesser than ('\<') the maximum, or if equality is allowed.
+	#[inline]
+	pub fn strict_max_enabled(&self) -> Token<bool> { get(self, "strict_max_enabled") }
 
-    /// Whether column statistic needs to be strictly greater than ('>') the minimum, or if equality is allowed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn strict_min_enabled(&self) -> rt::Token<bool> { rt::get(self, "strict_min_enabled") }
+	/// Whether column statistic needs to be strictly greater than ('>') the minimum, or if equality is allowed.
+	#[inline]
+	pub fn strict_min_enabled(&self) -> Token<bool> { get(self, "strict_min_enabled") }
 }
 
 /// The values of `statistic`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataplexDatascanDataQualitySpecRulesStatisticRangeExpectationStatistic {
-    /// `MAX`
-    Max,
-    /// `MEAN`
-    Mean,
-    /// `MIN`
-    Min,
-    /// `STATISTIC_UNDEFINED`
-    StatisticUndefined,
+	/// `MAX`
+	Max,
+	/// `MEAN`
+	Mean,
+	/// `MIN`
+	Min,
+	/// `STATISTIC_UNDEFINED`
+	StatisticUndefined,
 }
 rt::values!(DataplexDatascanDataQualitySpecRulesStatisticRangeExpectationStatistic, ["MAX", "MEAN", "MIN", "STATISTIC_UNDEFINED"]);
 
 rt::shape!(DataplexDatascanDataQualitySpecRulesTemplateReferenceOutputReference, DataplexDatascanDataQualitySpecRulesTemplateReference, R0 = required::name);
 
 impl<R0> DataplexDatascanDataQualitySpecRulesTemplateReference<(R0,)> {
-    /// The resource name of the template entry.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexDatascanDataQualitySpecRulesTemplateReference<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The resource name of the template entry.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DataplexDatascanDataQualitySpecRulesTemplateReference<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> DataplexDatascanDataQualitySpecRulesTemplateReference<S> {
-    /// The map of parameter name and value.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn values(self, build: impl rt::Build<DataplexDatascanDataQualitySpecRulesTemplateReferenceValues>) -> Self { rt::nest(self, "values", build) }
+	/// The map of parameter name and value.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn values(self, build: impl Build<DataplexDatascanDataQualitySpecRulesTemplateReferenceValues>) -> Self { nest(self, "values", build) }
 
-    /// Adds one `values` for each of `items`.
-    #[track_caller]
-    pub fn values_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataplexDatascanDataQualitySpecRulesTemplateReferenceValues, I>) -> Self { rt::nest_each(self, "values", items, build) }
+	/// Adds one `values` for each of `items`.
+	#[track_caller]
+	pub fn values_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataplexDatascanDataQualitySpecRulesTemplateReferenceValues, I>) -> Self { nest_each(self, "values", items, build) }
 }
 
 impl DataplexDatascanDataQualitySpecRulesTemplateReferenceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("values").set().block::<DataplexDatascanDataQualitySpecRulesTemplateReferenceValuesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("name"),
+		optional("values").set().block::<DataplexDatascanDataQualitySpecRulesTemplateReferenceValuesOutputReference>(),
+	];
 
-    /// The resource name of the template entry.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the template entry.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The map of parameter name and value.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn values(&self) -> rt::List<DataplexDatascanDataQualitySpecRulesTemplateReferenceValuesOutputReference> { rt::get(self, "values") }
+	/// The map of parameter name and value.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn values(&self) -> List<DataplexDatascanDataQualitySpecRulesTemplateReferenceValuesOutputReference> { get(self, "values") }
 }
 
 rt::shape!(DataplexDatascanExecutionSpecTriggerOneTimeOutputReference, DataplexDatascanExecutionSpecTriggerOneTime);
 
 impl<S> DataplexDatascanExecutionSpecTriggerOneTime<S> {
-    /// Time to live for the DataScan and its results after the one-time run completes. Accepts a string with a unit
-    /// suffix 's' (e.g., '7200s'). Default is 24 hours. Ranges between 0 and 31536000 seconds (1 year).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ttl_after_scan_completion(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ttl_after_scan_completion", value) }
+	/// Time to live for the DataScan and its results after the one-time run completes. Accepts a string with a unit
+	/// suffix 's' (e.g., '7200s'). Default is 24 hours. Ranges between 0 and 31536000 seconds (1 year).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ttl_after_scan_completion(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ttl_after_scan_completion", value) }
 }
 
 impl DataplexDatascanExecutionSpecTriggerOneTimeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("ttl_after_scan_completion")];
+	const TABLE: &[rt::Member] = &[optional("ttl_after_scan_completion")];
 
-    /// Time to live for the DataScan and its results after the one-time run completes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ttl_after_scan_completion(&self) -> rt::Token<String> { rt::get(self, "ttl_after_scan_completion") }
+	/// Time to live for the DataScan and its results after the one-time run completes.
+	#[inline]
+	pub fn ttl_after_scan_completion(&self) -> Token<String> { get(self, "ttl_after_scan_completion") }
 }
 
 rt::shape!(DataplexDatascanExecutionSpecTriggerScheduleOutputReference, DataplexDatascanExecutionSpecTriggerSchedule, R0 = required::cron);
 
 impl<R0> DataplexDatascanExecutionSpecTriggerSchedule<(R0,)> {
-    /// Cron schedule for running scans periodically. This field is required for Schedule scans.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cron(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexDatascanExecutionSpecTriggerSchedule<(rt::Given,)> { rt::set(self, "cron", value) }
+	/// Cron schedule for running scans periodically. This field is required for Schedule scans.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cron(self, value: impl Arg<Token<String>>) -> DataplexDatascanExecutionSpecTriggerSchedule<(rt::Given,)> { set(self, "cron", value) }
 }
 
 impl DataplexDatascanExecutionSpecTriggerScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("cron")];
+	const TABLE: &[rt::Member] = &[required("cron")];
 
-    /// Cron schedule for running scans periodically.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cron(&self) -> rt::Token<String> { rt::get(self, "cron") }
+	/// Cron schedule for running scans periodically.
+	#[inline]
+	pub fn cron(&self) -> Token<String> { get(self, "cron") }
 }
 
 rt::shape!(DataplexDatascanDataQualitySpecPostScanActionsNotificationReportRecipientsOutputReference, DataplexDatascanDataQualitySpecPostScanActionsNotificationReportRecipients);
 
 impl<S> DataplexDatascanDataQualitySpecPostScanActionsNotificationReportRecipients<S> {
-    /// The email recipients who will receive the DataQualityScan results report.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn emails(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "emails", value) }
+	/// The email recipients who will receive the DataQualityScan results report.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn emails(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "emails", value) }
 }
 
 impl DataplexDatascanDataQualitySpecPostScanActionsNotificationReportRecipientsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("emails").list()];
+	const TABLE: &[rt::Member] = &[optional("emails").list()];
 
-    /// The email recipients who will receive the DataQualityScan results report.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn emails(&self) -> rt::List<rt::Token<String>> { rt::get(self, "emails") }
+	/// The email recipients who will receive the DataQualityScan results report.
+	#[inline]
+	pub fn emails(&self) -> List<Token<String>> { get(self, "emails") }
 }
 
 rt::shape!(DataplexDatascanDataQualitySpecPostScanActionsNotificationReportScoreThresholdTriggerOutputReference, DataplexDatascanDataQualitySpecPostScanActionsNotificationReportScoreThresholdTrigger);
 
 impl<S> DataplexDatascanDataQualitySpecPostScanActionsNotificationReportScoreThresholdTrigger<S> {
-    /// The score range is in \[0,100\].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn score_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "score_threshold", value) }
+	/// The score range is in \[0,100\].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn score_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "score_threshold", value) }
 }
 
 impl DataplexDatascanDataQualitySpecPostScanActionsNotificationReportScoreThresholdTriggerOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("score_threshold")];
+	const TABLE: &[rt::Member] = &[optional("score_threshold")];
 
-    /// The score range is in \[0,100\].
-    ///
-    /// Optional.
-    #[inline]
-    pub fn score_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "score_threshold") }
+	/// The score range is in \[0,100\].
+	#[inline]
+	pub fn score_threshold(&self) -> Token<Number> { get(self, "score_threshold") }
 }
 
 rt::shape!(DataplexDatascanDataQualitySpecRulesTemplateReferenceValuesOutputReference, DataplexDatascanDataQualitySpecRulesTemplateReferenceValues, R0 = required::name, R1 = required::value);
 
 impl<R0, R1> DataplexDatascanDataQualitySpecRulesTemplateReferenceValues<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexDatascanDataQualitySpecRulesTemplateReferenceValues<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DataplexDatascanDataQualitySpecRulesTemplateReferenceValues<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The string representation of the parameter value.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexDatascanDataQualitySpecRulesTemplateReferenceValues<(R0, rt::Given)> { rt::set(self, "value", value) }
+	/// The string representation of the parameter value.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> DataplexDatascanDataQualitySpecRulesTemplateReferenceValues<(R0, rt::Given)> { set(self, "value", value) }
 }
 
 impl DataplexDatascanDataQualitySpecRulesTemplateReferenceValuesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("value")];
+	const TABLE: &[rt::Member] = &[required("name"), required("value")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// The string representation of the parameter value.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The string representation of the parameter value.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(DataplexDatascanIdentityOutputReference, DataplexDatascanIdentity, R0 = required::data_scan_id, R1 = required::location);
 
 impl<R0, R1> DataplexDatascanIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn data_scan_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexDatascanIdentity<(rt::Given, R1)> { rt::set(self, "data_scan_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn data_scan_id(self, value: impl Arg<Token<String>>) -> DataplexDatascanIdentity<(rt::Given, R1)> { set(self, "data_scan_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexDatascanIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataplexDatascanIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DataplexDatascanIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DataplexDatascanIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_scan_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("data_scan_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn data_scan_id(&self) -> rt::Token<String> { rt::get(self, "data_scan_id") }
+	#[inline]
+	pub fn data_scan_id(&self) -> Token<String> { get(self, "data_scan_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataplexDatascanExecutionStatusList = rt::List<DataplexDatascanExecutionStatusOutputReference>;
-pub type DataplexDatascanDataQualitySpecRulesList = rt::List<DataplexDatascanDataQualitySpecRulesOutputReference>;
-pub type DataplexDatascanDataQualitySpecRulesTemplateReferenceValuesList = rt::List<DataplexDatascanDataQualitySpecRulesTemplateReferenceValuesOutputReference>;
+pub type DataplexDatascanExecutionStatusList = List<DataplexDatascanExecutionStatusOutputReference>;
+pub type DataplexDatascanDataQualitySpecRulesList = List<DataplexDatascanDataQualitySpecRulesOutputReference>;
+pub type DataplexDatascanDataQualitySpecRulesTemplateReferenceValuesList = List<DataplexDatascanDataQualitySpecRulesTemplateReferenceValuesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    DataplexDatascanDataProfileSpecExcludeFields as DataplexDatascanDataProfileSpecIncludeFields,
-    DataplexDatascanDataProfileSpecExcludeFieldsOutputReference as DataplexDatascanDataProfileSpecIncludeFieldsOutputReference,
-    DataplexDatascanDataDocumentationSpec as DataplexDatascanExecutionIdentityDataplexServiceAgent,
-    DataplexDatascanDataDocumentationSpecOutputReference as DataplexDatascanExecutionIdentityDataplexServiceAgentOutputReference,
-    DataplexDatascanDataDocumentationSpec as DataplexDatascanExecutionIdentityUserCredential,
-    DataplexDatascanDataDocumentationSpecOutputReference as DataplexDatascanExecutionIdentityUserCredentialOutputReference,
-    DataplexDatascanDataProfileSpecPostScanActionsBigqueryExport as DataplexDatascanDataQualitySpecPostScanActionsBigqueryExport,
-    DataplexDatascanDataProfileSpecPostScanActionsBigqueryExportOutputReference as DataplexDatascanDataQualitySpecPostScanActionsBigqueryExportOutputReference,
-    DataplexDatascanDataDocumentationSpec as DataplexDatascanDataQualitySpecRulesNonNullExpectation,
-    DataplexDatascanDataDocumentationSpecOutputReference as DataplexDatascanDataQualitySpecRulesNonNullExpectationOutputReference,
-    DataplexDatascanDataQualitySpecRulesRowConditionExpectation as DataplexDatascanDataQualitySpecRulesTableConditionExpectation,
-    DataplexDatascanDataQualitySpecRulesRowConditionExpectationOutputReference as DataplexDatascanDataQualitySpecRulesTableConditionExpectationOutputReference,
-    DataplexDatascanDataDocumentationSpec as DataplexDatascanDataQualitySpecRulesUniquenessExpectation,
-    DataplexDatascanDataDocumentationSpecOutputReference as DataplexDatascanDataQualitySpecRulesUniquenessExpectationOutputReference,
-    DataplexDatascanDataDocumentationSpec as DataplexDatascanExecutionSpecTriggerOnDemand,
-    DataplexDatascanDataDocumentationSpecOutputReference as DataplexDatascanExecutionSpecTriggerOnDemandOutputReference,
-    DataplexDatascanDataDocumentationSpec as DataplexDatascanDataQualitySpecPostScanActionsNotificationReportJobEndTrigger,
-    DataplexDatascanDataDocumentationSpecOutputReference as DataplexDatascanDataQualitySpecPostScanActionsNotificationReportJobEndTriggerOutputReference,
-    DataplexDatascanDataDocumentationSpec as DataplexDatascanDataQualitySpecPostScanActionsNotificationReportJobFailureTrigger,
-    DataplexDatascanDataDocumentationSpecOutputReference as DataplexDatascanDataQualitySpecPostScanActionsNotificationReportJobFailureTriggerOutputReference,
+	DataplexDatascanDataProfileSpecExcludeFields as DataplexDatascanDataProfileSpecIncludeFields,
+	DataplexDatascanDataProfileSpecExcludeFieldsOutputReference as DataplexDatascanDataProfileSpecIncludeFieldsOutputReference,
+	DataplexDatascanDataDocumentationSpec as DataplexDatascanExecutionIdentityDataplexServiceAgent,
+	DataplexDatascanDataDocumentationSpecOutputReference as DataplexDatascanExecutionIdentityDataplexServiceAgentOutputReference,
+	DataplexDatascanDataDocumentationSpec as DataplexDatascanExecutionIdentityUserCredential,
+	DataplexDatascanDataDocumentationSpecOutputReference as DataplexDatascanExecutionIdentityUserCredentialOutputReference,
+	DataplexDatascanDataProfileSpecPostScanActionsBigqueryExport as DataplexDatascanDataQualitySpecPostScanActionsBigqueryExport,
+	DataplexDatascanDataProfileSpecPostScanActionsBigqueryExportOutputReference as DataplexDatascanDataQualitySpecPostScanActionsBigqueryExportOutputReference,
+	DataplexDatascanDataDocumentationSpec as DataplexDatascanDataQualitySpecRulesNonNullExpectation,
+	DataplexDatascanDataDocumentationSpecOutputReference as DataplexDatascanDataQualitySpecRulesNonNullExpectationOutputReference,
+	DataplexDatascanDataQualitySpecRulesRowConditionExpectation as DataplexDatascanDataQualitySpecRulesTableConditionExpectation,
+	DataplexDatascanDataQualitySpecRulesRowConditionExpectationOutputReference as DataplexDatascanDataQualitySpecRulesTableConditionExpectationOutputReference,
+	DataplexDatascanDataDocumentationSpec as DataplexDatascanDataQualitySpecRulesUniquenessExpectation,
+	DataplexDatascanDataDocumentationSpecOutputReference as DataplexDatascanDataQualitySpecRulesUniquenessExpectationOutputReference,
+	DataplexDatascanDataDocumentationSpec as DataplexDatascanExecutionSpecTriggerOnDemand,
+	DataplexDatascanDataDocumentationSpecOutputReference as DataplexDatascanExecutionSpecTriggerOnDemandOutputReference,
+	DataplexDatascanDataDocumentationSpec as DataplexDatascanDataQualitySpecPostScanActionsNotificationReportJobEndTrigger,
+	DataplexDatascanDataDocumentationSpecOutputReference as DataplexDatascanDataQualitySpecPostScanActionsNotificationReportJobEndTriggerOutputReference,
+	DataplexDatascanDataDocumentationSpec as DataplexDatascanDataQualitySpecPostScanActionsNotificationReportJobFailureTrigger,
+	DataplexDatascanDataDocumentationSpecOutputReference as DataplexDatascanDataQualitySpecPostScanActionsNotificationReportJobFailureTriggerOutputReference,
 };
 pub use super::dataplex_lake::{
-    DataplexLakeTimeouts as DataplexDatascanTimeouts,
-    DataplexLakeTimeoutsOutputReference as DataplexDatascanTimeoutsOutputReference,
+	DataplexLakeTimeouts as DataplexDatascanTimeouts,
+	DataplexLakeTimeoutsOutputReference as DataplexDatascanTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataplex_entry` resource.
 ///
@@ -16,523 +16,448 @@ use super::super::required;
 pub struct DataplexEntry(rt::Node);
 rt::root!(DataplexEntry, DataplexEntryConfig, R0 = required::entry_type);
 
-impl rt::Element for DataplexEntry {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataplex_entry";
+impl Element for DataplexEntry {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataplex_entry";
 }
 
 impl rt::Identified for DataplexEntry {
-    type Identity = DataplexEntryIdentity;
+	type Identity = DataplexEntryIdentity;
 }
 
 impl DataplexEntry {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aspects").list().block::<DataplexEntryAspectsOutputReference>(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("entry_group_id"),
-        rt::optional("entry_id"),
-        rt::optional("entry_source").list().block::<DataplexEntryEntrySourceOutputReference>().items(0, 1),
-        rt::required("entry_type"),
-        rt::optional("fully_qualified_name"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::optional("parent_entry"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<DataplexEntryTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aspects").list().block::<DataplexEntryAspectsOutputReference>(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("entry_group_id"),
+		optional("entry_id"),
+		optional("entry_source").list().block::<DataplexEntryEntrySourceOutputReference>().items(0, 1),
+		required("entry_type"),
+		optional("fully_qualified_name"),
+		computed("id"),
+		optional("location"),
+		computed("name"),
+		optional("parent_entry"),
+		optional("project"),
+		optional("timeouts").block::<DataplexEntryTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataplexEntryConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataplexEntryConfig>) -> Self { declare(stack, id, build) }
 
-    /// The aspects that are attached to the entry.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn aspects(&self) -> rt::List<DataplexEntryAspectsOutputReference> { rt::get(self, "aspects") }
+	/// The aspects that are attached to the entry.
+	#[inline]
+	pub fn aspects(&self) -> List<DataplexEntryAspectsOutputReference> { get(self, "aspects") }
 
-    /// The time when the Entry was created in Dataplex.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the Entry was created in Dataplex.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The entry group id of the entry group the entry will be created in.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn entry_group_id(&self) -> rt::Token<String> { rt::get(self, "entry_group_id") }
+	/// The entry group id of the entry group the entry will be created in.
+	#[inline]
+	pub fn entry_group_id(&self) -> Token<String> { get(self, "entry_group_id") }
 
-    /// The entry id of the entry.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn entry_id(&self) -> rt::Token<String> { rt::get(self, "entry_id") }
+	/// The entry id of the entry.
+	#[inline]
+	pub fn entry_id(&self) -> Token<String> { get(self, "entry_id") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn entry_source(&self) -> DataplexEntryEntrySourceOutputReference { rt::get(self, "entry_source") }
+	/// A nested object resource.
+	#[inline]
+	pub fn entry_source(&self) -> DataplexEntryEntrySourceOutputReference { get(self, "entry_source") }
 
-    /// The relative resource name of the entry type that was used to create this entry, in the format
-    /// projects/{project_number}/locations/{locationId}/entryTypes/{entryTypeId}.
-    ///
-    /// Required.
-    #[inline]
-    pub fn entry_type(&self) -> rt::Token<String> { rt::get(self, "entry_type") }
+	/// The relative resource name of the entry type that was used to create this entry, in the format
+	/// projects/{project_number}/locations/{locationId}/entryTypes/{entryTypeId}.
+	#[inline]
+	pub fn entry_type(&self) -> Token<String> { get(self, "entry_type") }
 
-    /// A name for the entry that can be referenced by an external system.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fully_qualified_name(&self) -> rt::Token<String> { rt::get(self, "fully_qualified_name") }
+	/// A name for the entry that can be referenced by an external system.
+	#[inline]
+	pub fn fully_qualified_name(&self) -> Token<String> { get(self, "fully_qualified_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location where entry will be created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location where entry will be created.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The relative resource name of the entry, in the format
-    /// projects/{project_number}/locations/{locationId}/entryGroups/{entryGroupId}/entries/{entryId}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The relative resource name of the entry, in the format
+	/// projects/{project_number}/locations/{locationId}/entryGroups/{entryGroupId}/entries/{entryId}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the parent entry, in the format
-    /// projects/{project_number}/locations/{locationId}/entryGroups/{entryGroupId}/entries/{entryId}.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent_entry(&self) -> rt::Token<String> { rt::get(self, "parent_entry") }
+	/// The resource name of the parent entry, in the format
+	/// projects/{project_number}/locations/{locationId}/entryGroups/{entryGroupId}/entries/{entryId}.
+	#[inline]
+	pub fn parent_entry(&self) -> Token<String> { get(self, "parent_entry") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataplexEntryTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataplexEntryTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The time when the entry was last updated in Dataplex.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the entry was last updated in Dataplex.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DataplexEntryConfig<(R0,)> {
-    /// The relative resource name of the entry type that was used to create this entry, in the format
-    /// projects/{project_number}/locations/{locationId}/entryTypes/{entryTypeId}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn entry_type(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexEntryConfig<(rt::Given,)> { rt::set(self, "entry_type", value) }
+	/// The relative resource name of the entry type that was used to create this entry, in the format
+	/// projects/{project_number}/locations/{locationId}/entryTypes/{entryTypeId}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn entry_type(self, value: impl Arg<Token<String>>) -> DataplexEntryConfig<(rt::Given,)> { set(self, "entry_type", value) }
 }
 
 impl<S> DataplexEntryConfig<S> {
-    /// The aspects that are attached to the entry.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn aspects(self, build: impl rt::Build<DataplexEntryAspects>) -> Self { rt::nest(self, "aspects", build) }
+	/// The aspects that are attached to the entry.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn aspects(self, build: impl Build<DataplexEntryAspects>) -> Self { nest(self, "aspects", build) }
 
-    /// Adds one `aspects` for each of `items`.
-    #[track_caller]
-    pub fn aspects_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataplexEntryAspects, I>) -> Self { rt::nest_each(self, "aspects", items, build) }
+	/// Adds one `aspects` for each of `items`.
+	#[track_caller]
+	pub fn aspects_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataplexEntryAspects, I>) -> Self { nest_each(self, "aspects", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The entry group id of the entry group the entry will be created in.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn entry_group_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "entry_group_id", value) }
+	/// The entry group id of the entry group the entry will be created in.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn entry_group_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "entry_group_id", value) }
 
-    /// The entry id of the entry.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn entry_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "entry_id", value) }
+	/// The entry id of the entry.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn entry_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "entry_id", value) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn entry_source(self, build: impl rt::Build<DataplexEntryEntrySource>) -> Self { rt::nest(self, "entry_source", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn entry_source(self, build: impl Build<DataplexEntryEntrySource>) -> Self { nest(self, "entry_source", build) }
 
-    /// A name for the entry that can be referenced by an external system. For more information, see <https://cloud.google.com/dataplex/docs/fully-qualified-names>.
-    /// The maximum size of the field is 4000 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fully_qualified_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fully_qualified_name", value) }
+	/// A name for the entry that can be referenced by an external system. For more information, see <https://cloud.google.com/dataplex/docs/fully-qualified-names>.
+	/// The maximum size of the field is 4000 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fully_qualified_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fully_qualified_name", value) }
 
-    /// The location where entry will be created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location where entry will be created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// The resource name of the parent entry, in the format
-    /// projects/{project_number}/locations/{locationId}/entryGroups/{entryGroupId}/entries/{entryId}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent_entry(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent_entry", value) }
+	/// The resource name of the parent entry, in the format
+	/// projects/{project_number}/locations/{locationId}/entryGroups/{entryGroupId}/entries/{entryId}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent_entry(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent_entry", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataplexEntryTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataplexEntryTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataplexEntryAspectsOutputReference, DataplexEntryAspects, R0 = required::aspect, R1 = required::aspect_key);
 
 impl<R0, R1> DataplexEntryAspects<(R0, R1)> {
-    /// A nested object resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn aspect(self, build: impl rt::Build<DataplexEntryAspectsAspect>) -> DataplexEntryAspects<(rt::Given, R1)> { rt::nest(self, "aspect", build) }
+	/// A nested object resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn aspect(self, build: impl Build<DataplexEntryAspectsAspect>) -> DataplexEntryAspects<(rt::Given, R1)> { nest(self, "aspect", build) }
 
-    /// Depending on how the aspect is attached to the entry, the format of the aspect key can be one of the
-    /// following:
-    ///
-    /// If the aspect is attached directly to the entry: {project_number}.{locationId}.{aspectTypeId} If the aspect
-    /// is attached to an entry's path: {project_number}.{locationId}.{aspectTypeId}@{path}
-    ///
-    /// Required. The description is that of `google_dataplex_entry.aspects`.
-    #[track_caller]
-    pub fn aspect_key(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexEntryAspects<(R0, rt::Given)> { rt::set(self, "aspect_key", value) }
+	/// Depending on how the aspect is attached to the entry, the format of the aspect key can be one of the
+	/// following:
+	///
+	/// If the aspect is attached directly to the entry: {project_number}.{locationId}.{aspectTypeId} If the aspect
+	/// is attached to an entry's path: {project_number}.{locationId}.{aspectTypeId}@{path}
+	///
+	/// Required. The description is that of `google_dataplex_entry.aspects`.
+	#[track_caller]
+	pub fn aspect_key(self, value: impl Arg<Token<String>>) -> DataplexEntryAspects<(R0, rt::Given)> { set(self, "aspect_key", value) }
 }
 
 impl DataplexEntryAspectsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("aspect").list().block::<DataplexEntryAspectsAspectOutputReference>().items(1, 1),
-        rt::required("aspect_key"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("aspect").list().block::<DataplexEntryAspectsAspectOutputReference>().items(1, 1),
+		required("aspect_key"),
+	];
 
-    /// A nested object resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn aspect(&self) -> DataplexEntryAspectsAspectOutputReference { rt::get(self, "aspect") }
+	/// A nested object resource.
+	#[inline]
+	pub fn aspect(&self) -> DataplexEntryAspectsAspectOutputReference { get(self, "aspect") }
 
-    /// Depending on how the aspect is attached to the entry, the format of the aspect key can be one of the
-    /// following:
-    ///
-    /// Required. The description is that of `google_dataplex_entry.aspects`.
-    #[inline]
-    pub fn aspect_key(&self) -> rt::Token<String> { rt::get(self, "aspect_key") }
+	/// Depending on how the aspect is attached to the entry, the format of the aspect key can be one of the
+	/// following:
+	///
+	/// The description is that of `google_dataplex_entry.aspects`.
+	#[inline]
+	pub fn aspect_key(&self) -> Token<String> { get(self, "aspect_key") }
 }
 
 rt::shape!(DataplexEntryEntrySourceOutputReference, DataplexEntryEntrySource);
 
 impl<S> DataplexEntryEntrySource<S> {
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn ancestors(self, build: impl rt::Build<DataplexEntryEntrySourceAncestors>) -> Self { rt::nest(self, "ancestors", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn ancestors(self, build: impl Build<DataplexEntryEntrySourceAncestors>) -> Self { nest(self, "ancestors", build) }
 
-    /// Adds one `ancestors` for each of `items`.
-    #[track_caller]
-    pub fn ancestors_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataplexEntryEntrySourceAncestors, I>) -> Self { rt::nest_each(self, "ancestors", items, build) }
+	/// Adds one `ancestors` for each of `items`.
+	#[track_caller]
+	pub fn ancestors_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataplexEntryEntrySourceAncestors, I>) -> Self { nest_each(self, "ancestors", items, build) }
 
-    /// The time when the resource was created in the source system.
-    ///
-    /// Takes a time as in RFC 3339.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create_time", value) }
+	/// The time when the resource was created in the source system.
+	///
+	/// Takes a time as in RFC 3339.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create_time", value) }
 
-    /// A description of the data resource. Maximum length is 2,000 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the data resource. Maximum length is 2,000 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// A user-friendly display name. Maximum length is 500 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// A user-friendly display name. Maximum length is 500 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// User-defined labels. The maximum size of keys and values is 128 characters each. An object containing a list
-    /// of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-defined labels. The maximum size of keys and values is 128 characters each. An object containing a list
+	/// of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The platform containing the source system. Maximum length is 64 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn platform(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "platform", value) }
+	/// The platform containing the source system. Maximum length is 64 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn platform(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "platform", value) }
 
-    /// The name of the resource in the source system. Maximum length is 4,000 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource", value) }
+	/// The name of the resource in the source system. Maximum length is 4,000 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resource", value) }
 
-    /// The name of the source system. Maximum length is 64 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn system(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "system", value) }
+	/// The name of the source system. Maximum length is 64 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn system(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "system", value) }
 
-    /// The time when the resource was last updated in the source system. If the entry exists in the system and its
-    /// EntrySource has updateTime populated, further updates to the EntrySource of the entry must provide
-    /// incremental updates to its updateTime.
-    ///
-    /// Takes a time as in RFC 3339.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn update_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update_time", value) }
+	/// The time when the resource was last updated in the source system. If the entry exists in the system and its
+	/// EntrySource has updateTime populated, further updates to the EntrySource of the entry must provide
+	/// incremental updates to its updateTime.
+	///
+	/// Takes a time as in RFC 3339.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn update_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update_time", value) }
 }
 
 impl DataplexEntryEntrySourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ancestors").list().block::<DataplexEntryEntrySourceAncestorsOutputReference>(),
-        rt::optional("create_time").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::optional("labels").map(),
-        rt::computed("location"),
-        rt::optional("platform"),
-        rt::optional("resource"),
-        rt::optional("system"),
-        rt::optional("update_time").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ancestors").list().block::<DataplexEntryEntrySourceAncestorsOutputReference>(),
+		optional("create_time").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
+		optional("description"),
+		optional("display_name"),
+		optional("labels").map(),
+		computed("location"),
+		optional("platform"),
+		optional("resource"),
+		optional("system"),
+		optional("update_time").rules(&[rt::Rule::Is(rt::Format::Timestamp)]),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ancestors(&self) -> rt::List<DataplexEntryEntrySourceAncestorsOutputReference> { rt::get(self, "ancestors") }
+	#[inline]
+	pub fn ancestors(&self) -> List<DataplexEntryEntrySourceAncestorsOutputReference> { get(self, "ancestors") }
 
-    /// The time when the resource was created in the source system.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the resource was created in the source system.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// A description of the data resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the data resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// A user-friendly display name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A user-friendly display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// User-defined labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-defined labels.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Location of the resource in the source system. You can search the entry by this location. By default, this
-    /// should match the location of the entry group containing this entry. A different value allows capturing the
-    /// source location for data external to Google Cloud.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location of the resource in the source system. You can search the entry by this location. By default, this
+	/// should match the location of the entry group containing this entry. A different value allows capturing the
+	/// source location for data external to Google Cloud.
+	///
+	/// Computed.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The platform containing the source system.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn platform(&self) -> rt::Token<String> { rt::get(self, "platform") }
+	/// The platform containing the source system.
+	#[inline]
+	pub fn platform(&self) -> Token<String> { get(self, "platform") }
 
-    /// The name of the resource in the source system.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource(&self) -> rt::Token<String> { rt::get(self, "resource") }
+	/// The name of the resource in the source system.
+	#[inline]
+	pub fn resource(&self) -> Token<String> { get(self, "resource") }
 
-    /// The name of the source system.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn system(&self) -> rt::Token<String> { rt::get(self, "system") }
+	/// The name of the source system.
+	#[inline]
+	pub fn system(&self) -> Token<String> { get(self, "system") }
 
-    /// The time when the resource was last updated in the source system.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the resource was last updated in the source system.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
 rt::shape!(DataplexEntryAspectsAspectOutputReference, DataplexEntryAspectsAspect, R0 = required::data);
 
 impl<R0> DataplexEntryAspectsAspect<(R0,)> {
-    /// The content of the aspect in JSON form, according to its aspect type schema. The maximum size of the field
-    /// is 120KB (encoded as UTF-8).
-    ///
-    /// Takes JSON.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexEntryAspectsAspect<(rt::Given,)> { rt::set(self, "data", value) }
+	/// The content of the aspect in JSON form, according to its aspect type schema. The maximum size of the field
+	/// is 120KB (encoded as UTF-8).
+	///
+	/// Takes JSON.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data(self, value: impl Arg<Token<String>>) -> DataplexEntryAspectsAspect<(rt::Given,)> { set(self, "data", value) }
 }
 
 impl DataplexEntryAspectsAspectOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("aspect_type"),
-        rt::computed("create_time"),
-        rt::required("data").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::computed("path"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("aspect_type"),
+		computed("create_time"),
+		required("data").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		computed("path"),
+		computed("update_time"),
+	];
 
-    /// The resource name of the type used to create this Aspect.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn aspect_type(&self) -> rt::Token<String> { rt::get(self, "aspect_type") }
+	/// The resource name of the type used to create this Aspect.
+	///
+	/// Computed.
+	#[inline]
+	pub fn aspect_type(&self) -> Token<String> { get(self, "aspect_type") }
 
-    /// The time when the Aspect was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the Aspect was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The content of the aspect in JSON form, according to its aspect type schema.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data(&self) -> rt::Token<String> { rt::get(self, "data") }
+	/// The content of the aspect in JSON form, according to its aspect type schema.
+	#[inline]
+	pub fn data(&self) -> Token<String> { get(self, "data") }
 
-    /// The path in the entry under which the aspect is attached.
-    ///
-    /// Computed. The description is that of `google_dataplex_entry.aspects.aspect`.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// The path in the entry under which the aspect is attached.
+	///
+	/// Computed. The description is that of `google_dataplex_entry.aspects.aspect`.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// The time when the Aspect was last modified.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the Aspect was last modified.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
 rt::shape!(DataplexEntryEntrySourceAncestorsOutputReference, DataplexEntryEntrySourceAncestors);
 
 impl<S> DataplexEntryEntrySourceAncestors<S> {
-    /// The name of the ancestor resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the ancestor resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The type of the ancestor resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type of the ancestor resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl DataplexEntryEntrySourceAncestorsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("type")];
 
-    /// The name of the ancestor resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the ancestor resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The type of the ancestor resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the ancestor resource.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(DataplexEntryIdentityOutputReference, DataplexEntryIdentity);
 
 impl<S> DataplexEntryIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn entry_group_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "entry_group_id", value) }
+	#[track_caller]
+	pub fn entry_group_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "entry_group_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn entry_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "entry_id", value) }
+	#[track_caller]
+	pub fn entry_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "entry_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl DataplexEntryIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("entry_group_id"),
-        rt::optional("entry_id"),
-        rt::optional("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("entry_group_id"),
+		optional("entry_id"),
+		optional("location"),
+		optional("project"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn entry_group_id(&self) -> rt::Token<String> { rt::get(self, "entry_group_id") }
+	#[inline]
+	pub fn entry_group_id(&self) -> Token<String> { get(self, "entry_group_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn entry_id(&self) -> rt::Token<String> { rt::get(self, "entry_id") }
+	#[inline]
+	pub fn entry_id(&self) -> Token<String> { get(self, "entry_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataplexEntryAspectsList = rt::List<DataplexEntryAspectsOutputReference>;
-pub type DataplexEntryEntrySourceAncestorsList = rt::List<DataplexEntryEntrySourceAncestorsOutputReference>;
+pub type DataplexEntryAspectsList = List<DataplexEntryAspectsOutputReference>;
+pub type DataplexEntryEntrySourceAncestorsList = List<DataplexEntryEntrySourceAncestorsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataplex_lake::{
-    DataplexLakeTimeouts as DataplexEntryTimeouts,
-    DataplexLakeTimeoutsOutputReference as DataplexEntryTimeoutsOutputReference,
+	DataplexLakeTimeouts as DataplexEntryTimeouts,
+	DataplexLakeTimeoutsOutputReference as DataplexEntryTimeoutsOutputReference,
 };

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_dataplex_entry_group` resource.
 ///
@@ -15,226 +16,171 @@ use ::terrabind::__v1 as rt;
 pub struct DataplexEntryGroup(rt::Node);
 rt::root!(DataplexEntryGroup, DataplexEntryGroupConfig);
 
-impl rt::Element for DataplexEntryGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataplex_entry_group";
+impl Element for DataplexEntryGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataplex_entry_group";
 }
 
 impl rt::Identified for DataplexEntryGroup {
-    type Identity = DataplexEntryGroupIdentity;
+	type Identity = DataplexEntryGroupIdentity;
 }
 
 impl DataplexEntryGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::optional("entry_group_id"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DataplexEntryGroupTimeoutsOutputReference>(),
-        rt::computed("transfer_status"),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		optional("entry_group_id"),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		computed("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DataplexEntryGroupTimeoutsOutputReference>(),
+		computed("transfer_status"),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataplexEntryGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataplexEntryGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time when the EntryGroup was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the EntryGroup was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the EntryGroup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the EntryGroup.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User friendly display name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User friendly display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The entry group id of the entry group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn entry_group_id(&self) -> rt::Token<String> { rt::get(self, "entry_group_id") }
+	/// The entry group id of the entry group.
+	#[inline]
+	pub fn entry_group_id(&self) -> Token<String> { get(self, "entry_group_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// User-defined labels for the EntryGroup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-defined labels for the EntryGroup.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location where entry group will be created in.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location where entry group will be created in.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The relative resource name of the EntryGroup, of the form:
-    /// projects/{project_number}/locations/{location_id}/entryGroups/{entry_group_id}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The relative resource name of the EntryGroup, of the form:
+	/// projects/{project_number}/locations/{location_id}/entryGroups/{entry_group_id}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> DataplexEntryGroupTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataplexEntryGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Denotes the transfer status of the Entry Group. It is unspecified for Entry Group created from Dataplex API.
+	///
+	/// Computed.
+	#[inline]
+	pub fn transfer_status(&self) -> Token<String> { get(self, "transfer_status") }
 
-    /// Denotes the transfer status of the Entry Group. It is unspecified for Entry Group created from Dataplex API.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn transfer_status(&self) -> rt::Token<String> { rt::get(self, "transfer_status") }
+	/// System generated globally unique ID for the EntryGroup. This ID will be different if the EntryGroup is
+	/// deleted and re-created with the same name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// System generated globally unique ID for the EntryGroup. This ID will be different if the EntryGroup is
-    /// deleted and re-created with the same name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// The time when the EntryGroup was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the EntryGroup was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> DataplexEntryGroupConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the EntryGroup.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the EntryGroup.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User friendly display name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User friendly display name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The entry group id of the entry group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn entry_group_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "entry_group_id", value) }
+	/// The entry group id of the entry group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn entry_group_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "entry_group_id", value) }
 
-    /// User-defined labels for the EntryGroup.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-defined labels for the EntryGroup.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The location where entry group will be created in.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location where entry group will be created in.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataplexEntryGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataplexEntryGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataplexEntryGroupIdentityOutputReference, DataplexEntryGroupIdentity);
 
 impl<S> DataplexEntryGroupIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn entry_group_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "entry_group_id", value) }
+	#[track_caller]
+	pub fn entry_group_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "entry_group_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl DataplexEntryGroupIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("entry_group_id"),
-        rt::optional("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("entry_group_id"), optional("location"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn entry_group_id(&self) -> rt::Token<String> { rt::get(self, "entry_group_id") }
+	#[inline]
+	pub fn entry_group_id(&self) -> Token<String> { get(self, "entry_group_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataplex_lake::{
-    DataplexLakeTimeouts as DataplexEntryGroupTimeouts,
-    DataplexLakeTimeoutsOutputReference as DataplexEntryGroupTimeoutsOutputReference,
+	DataplexLakeTimeouts as DataplexEntryGroupTimeouts,
+	DataplexLakeTimeoutsOutputReference as DataplexEntryGroupTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataplex_entry_link` resource.
 ///
@@ -16,303 +16,255 @@ use super::super::required;
 pub struct DataplexEntryLink(rt::Node);
 rt::root!(DataplexEntryLink, DataplexEntryLinkConfig, R0 = required::entry_group_id, R1 = required::entry_link_id, R2 = required::entry_link_type, R3 = required::entry_references, R4 = required::location);
 
-impl rt::Element for DataplexEntryLink {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataplex_entry_link";
+impl Element for DataplexEntryLink {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataplex_entry_link";
 }
 
 impl rt::Identified for DataplexEntryLink {
-    type Identity = DataplexEntryLinkIdentity;
+	type Identity = DataplexEntryLinkIdentity;
 }
 
 impl DataplexEntryLink {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aspects").list().block::<DataplexEntryLinkAspectsOutputReference>(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::required("entry_group_id"),
-        rt::required("entry_link_id"),
-        rt::required("entry_link_type"),
-        rt::required("entry_references").list().block::<DataplexEntryLinkEntryReferencesOutputReference>().items(1, 0),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<DataplexEntryLinkTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aspects").list().block::<DataplexEntryLinkAspectsOutputReference>(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		required("entry_group_id"),
+		required("entry_link_id"),
+		required("entry_link_type"),
+		required("entry_references").list().block::<DataplexEntryLinkEntryReferencesOutputReference>().items(1, 0),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<DataplexEntryLinkTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataplexEntryLinkConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataplexEntryLinkConfig>) -> Self { declare(stack, id, build) }
 
-    /// The Aspects attached to the Entry Link.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn aspects(&self) -> rt::List<DataplexEntryLinkAspectsOutputReference> { rt::get(self, "aspects") }
+	/// The Aspects attached to the Entry Link.
+	#[inline]
+	pub fn aspects(&self) -> List<DataplexEntryLinkAspectsOutputReference> { get(self, "aspects") }
 
-    /// The time when the Entry Link was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the Entry Link was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The id of the entry group this entry link is in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn entry_group_id(&self) -> rt::Token<String> { rt::get(self, "entry_group_id") }
+	/// The id of the entry group this entry link is in.
+	#[inline]
+	pub fn entry_group_id(&self) -> Token<String> { get(self, "entry_group_id") }
 
-    /// The id of the entry link to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn entry_link_id(&self) -> rt::Token<String> { rt::get(self, "entry_link_id") }
+	/// The id of the entry link to create.
+	#[inline]
+	pub fn entry_link_id(&self) -> Token<String> { get(self, "entry_link_id") }
 
-    /// Relative resource name of the Entry Link Type used to create this Entry Link.
-    ///
-    /// Required.
-    #[inline]
-    pub fn entry_link_type(&self) -> rt::Token<String> { rt::get(self, "entry_link_type") }
+	/// Relative resource name of the Entry Link Type used to create this Entry Link.
+	#[inline]
+	pub fn entry_link_type(&self) -> Token<String> { get(self, "entry_link_type") }
 
-    /// Specifies the Entries referenced in the Entry Link.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn entry_references(&self) -> rt::List<DataplexEntryLinkEntryReferencesOutputReference> { rt::get(self, "entry_references") }
+	/// Specifies the Entries referenced in the Entry Link.
+	#[inline]
+	pub fn entry_references(&self) -> List<DataplexEntryLinkEntryReferencesOutputReference> { get(self, "entry_references") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location for the entry.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the entry.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The relative resource name of the Entry Link, of the form:
-    /// projects/{project_id_or_number}/locations/{location_id}/entryGroups/{entry_group_id}/entryLinks/{entry_link_id}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The relative resource name of the Entry Link, of the form:
+	/// projects/{project_id_or_number}/locations/{location_id}/entryGroups/{entry_group_id}/entryLinks/{entry_link_id}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataplexEntryLinkTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataplexEntryLinkTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The time when the Entry Link was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the Entry Link was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> DataplexEntryLinkConfig<(R0, R1, R2, R3, R4)> {
-    /// The id of the entry group this entry link is in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn entry_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexEntryLinkConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "entry_group_id", value) }
+	/// The id of the entry group this entry link is in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn entry_group_id(self, value: impl Arg<Token<String>>) -> DataplexEntryLinkConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "entry_group_id", value) }
 
-    /// The id of the entry link to create.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn entry_link_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexEntryLinkConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "entry_link_id", value) }
+	/// The id of the entry link to create.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn entry_link_id(self, value: impl Arg<Token<String>>) -> DataplexEntryLinkConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "entry_link_id", value) }
 
-    /// Relative resource name of the Entry Link Type used to create this Entry Link. For example:
-    /// projects/dataplex-types/locations/global/entryLinkTypes/definition
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn entry_link_type(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexEntryLinkConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "entry_link_type", value) }
+	/// Relative resource name of the Entry Link Type used to create this Entry Link. For example:
+	/// projects/dataplex-types/locations/global/entryLinkTypes/definition
+	///
+	/// Required.
+	#[track_caller]
+	pub fn entry_link_type(self, value: impl Arg<Token<String>>) -> DataplexEntryLinkConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "entry_link_type", value) }
 
-    /// Specifies the Entries referenced in the Entry Link. There should be exactly two entry references.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn entry_references(self, build: impl rt::Build<DataplexEntryLinkEntryReferences>) -> DataplexEntryLinkConfig<(R0, R1, R2, rt::Given, R4)> { rt::nest(self, "entry_references", build) }
+	/// Specifies the Entries referenced in the Entry Link. There should be exactly two entry references.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn entry_references(self, build: impl Build<DataplexEntryLinkEntryReferences>) -> DataplexEntryLinkConfig<(R0, R1, R2, rt::Given, R4)> { nest(self, "entry_references", build) }
 
-    /// Adds one `entry_references` for each of `items`.
-    #[track_caller]
-    pub fn entry_references_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataplexEntryLinkEntryReferences, I>) -> DataplexEntryLinkConfig<(R0, R1, R2, rt::Given, R4)> { rt::nest_each(self, "entry_references", items, build) }
+	/// Adds one `entry_references` for each of `items`.
+	#[track_caller]
+	pub fn entry_references_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataplexEntryLinkEntryReferences, I>) -> DataplexEntryLinkConfig<(R0, R1, R2, rt::Given, R4)> { nest_each(self, "entry_references", items, build) }
 
-    /// The location for the entry.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexEntryLinkConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "location", value) }
+	/// The location for the entry.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataplexEntryLinkConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DataplexEntryLinkConfig<S> {
-    /// The Aspects attached to the Entry Link.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn aspects(self, build: impl rt::Build<DataplexEntryLinkAspects>) -> Self { rt::nest(self, "aspects", build) }
+	/// The Aspects attached to the Entry Link.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn aspects(self, build: impl Build<DataplexEntryLinkAspects>) -> Self { nest(self, "aspects", build) }
 
-    /// Adds one `aspects` for each of `items`.
-    #[track_caller]
-    pub fn aspects_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataplexEntryLinkAspects, I>) -> Self { rt::nest_each(self, "aspects", items, build) }
+	/// Adds one `aspects` for each of `items`.
+	#[track_caller]
+	pub fn aspects_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataplexEntryLinkAspects, I>) -> Self { nest_each(self, "aspects", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataplexEntryLinkTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataplexEntryLinkTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataplexEntryLinkEntryReferencesOutputReference, DataplexEntryLinkEntryReferences, R0 = required::name);
 
 impl<R0> DataplexEntryLinkEntryReferences<(R0,)> {
-    /// The relative resource name of the referenced Entry, of the form:
-    /// projects/{project_id_or_number}/locations/{location_id}/entryGroups/{entry_group_id}/entries/{entry_id}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexEntryLinkEntryReferences<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The relative resource name of the referenced Entry, of the form:
+	/// projects/{project_id_or_number}/locations/{location_id}/entryGroups/{entry_group_id}/entries/{entry_id}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DataplexEntryLinkEntryReferences<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> DataplexEntryLinkEntryReferences<S> {
-    /// The path in the Entry that is referenced in the Entry Link. Empty path denotes that the Entry itself is
-    /// referenced in the Entry Link.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// The path in the Entry that is referenced in the Entry Link. Empty path denotes that the Entry itself is
+	/// referenced in the Entry Link.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 
-    /// The reference type of the Entry. Possible values: \["SOURCE", "TARGET"\]
-    ///
-    /// Takes a [`DataplexEntryLinkEntryReferencesType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The reference type of the Entry. Possible values: \["SOURCE", "TARGET"\]
+	///
+	/// Takes a [`DataplexEntryLinkEntryReferencesType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl DataplexEntryLinkEntryReferencesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("path"),
-        rt::optional("type").rules(&[ rt::Rule::Values(DataplexEntryLinkEntryReferencesType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("name"),
+		optional("path"),
+		optional("type").rules(&[rt::Rule::Values(DataplexEntryLinkEntryReferencesType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The relative resource name of the referenced Entry, of the form:
-    /// projects/{project_id_or_number}/locations/{location_id}/entryGroups/{entry_group_id}/entries/{entry_id}
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The relative resource name of the referenced Entry, of the form:
+	/// projects/{project_id_or_number}/locations/{location_id}/entryGroups/{entry_group_id}/entries/{entry_id}
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The path in the Entry that is referenced in the Entry Link.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// The path in the Entry that is referenced in the Entry Link.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// The reference type of the Entry.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The reference type of the Entry.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataplexEntryLinkEntryReferencesType {
-    /// `SOURCE`
-    Source,
-    /// `TARGET`
-    Target,
+	/// `SOURCE`
+	Source,
+	/// `TARGET`
+	Target,
 }
 rt::values!(DataplexEntryLinkEntryReferencesType, ["SOURCE", "TARGET"]);
 
 rt::shape!(DataplexEntryLinkIdentityOutputReference, DataplexEntryLinkIdentity, R0 = required::entry_group_id, R1 = required::entry_link_id, R2 = required::location);
 
 impl<R0, R1, R2> DataplexEntryLinkIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn entry_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexEntryLinkIdentity<(rt::Given, R1, R2)> { rt::set(self, "entry_group_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn entry_group_id(self, value: impl Arg<Token<String>>) -> DataplexEntryLinkIdentity<(rt::Given, R1, R2)> { set(self, "entry_group_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn entry_link_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexEntryLinkIdentity<(R0, rt::Given, R2)> { rt::set(self, "entry_link_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn entry_link_id(self, value: impl Arg<Token<String>>) -> DataplexEntryLinkIdentity<(R0, rt::Given, R2)> { set(self, "entry_link_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexEntryLinkIdentity<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataplexEntryLinkIdentity<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DataplexEntryLinkIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DataplexEntryLinkIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("entry_group_id"),
-        rt::required("entry_link_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("entry_group_id"),
+		required("entry_link_id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn entry_group_id(&self) -> rt::Token<String> { rt::get(self, "entry_group_id") }
+	#[inline]
+	pub fn entry_group_id(&self) -> Token<String> { get(self, "entry_group_id") }
 
-    /// Required.
-    #[inline]
-    pub fn entry_link_id(&self) -> rt::Token<String> { rt::get(self, "entry_link_id") }
+	#[inline]
+	pub fn entry_link_id(&self) -> Token<String> { get(self, "entry_link_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataplexEntryLinkAspectsList = rt::List<DataplexEntryLinkAspectsOutputReference>;
-pub type DataplexEntryLinkEntryReferencesList = rt::List<DataplexEntryLinkEntryReferencesOutputReference>;
+pub type DataplexEntryLinkAspectsList = List<DataplexEntryLinkAspectsOutputReference>;
+pub type DataplexEntryLinkEntryReferencesList = List<DataplexEntryLinkEntryReferencesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataplex_entry::{
-    DataplexEntryAspects as DataplexEntryLinkAspects,
-    DataplexEntryAspectsOutputReference as DataplexEntryLinkAspectsOutputReference,
-    DataplexEntryAspectsAspect as DataplexEntryLinkAspectsAspect,
-    DataplexEntryAspectsAspectOutputReference as DataplexEntryLinkAspectsAspectOutputReference,
+	DataplexEntryAspects as DataplexEntryLinkAspects,
+	DataplexEntryAspectsOutputReference as DataplexEntryLinkAspectsOutputReference,
+	DataplexEntryAspectsAspect as DataplexEntryLinkAspectsAspect,
+	DataplexEntryAspectsAspectOutputReference as DataplexEntryLinkAspectsAspectOutputReference,
 };
 pub use super::dataplex_lake::{
-    DataplexLakeTimeouts as DataplexEntryLinkTimeouts,
-    DataplexLakeTimeoutsOutputReference as DataplexEntryLinkTimeoutsOutputReference,
+	DataplexLakeTimeouts as DataplexEntryLinkTimeouts,
+	DataplexLakeTimeoutsOutputReference as DataplexEntryLinkTimeoutsOutputReference,
 };

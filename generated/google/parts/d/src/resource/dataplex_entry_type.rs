@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_dataplex_entry_type` resource.
 ///
@@ -15,298 +16,233 @@ use ::terrabind::__v1 as rt;
 pub struct DataplexEntryType(rt::Node);
 rt::root!(DataplexEntryType, DataplexEntryTypeConfig);
 
-impl rt::Element for DataplexEntryType {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataplex_entry_type";
+impl Element for DataplexEntryType {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataplex_entry_type";
 }
 
 impl rt::Identified for DataplexEntryType {
-    type Identity = DataplexEntryTypeIdentity;
+	type Identity = DataplexEntryTypeIdentity;
 }
 
 impl DataplexEntryType {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::optional("entry_type_id"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::optional("platform"),
-        rt::optional("project"),
-        rt::optional("required_aspects").list().block::<DataplexEntryTypeRequiredAspectsOutputReference>(),
-        rt::optional("system"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DataplexEntryTypeTimeoutsOutputReference>(),
-        rt::optional("type_aliases").list(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		optional("entry_type_id"),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		computed("name"),
+		optional("platform"),
+		optional("project"),
+		optional("required_aspects").list().block::<DataplexEntryTypeRequiredAspectsOutputReference>(),
+		optional("system"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DataplexEntryTypeTimeoutsOutputReference>(),
+		optional("type_aliases").list(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataplexEntryTypeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataplexEntryTypeConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time when the EntryType was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the EntryType was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the EntryType.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the EntryType.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User friendly display name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User friendly display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The entry type id of the entry type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn entry_type_id(&self) -> rt::Token<String> { rt::get(self, "entry_type_id") }
+	/// The entry type id of the entry type.
+	#[inline]
+	pub fn entry_type_id(&self) -> Token<String> { get(self, "entry_type_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// User-defined labels for the EntryType.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-defined labels for the EntryType.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location where entry type will be created in.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location where entry type will be created in.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The relative resource name of the EntryType, of the form:
-    /// projects/{project_number}/locations/{location_id}/entryTypes/{entry_type_id}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The relative resource name of the EntryType, of the form:
+	/// projects/{project_number}/locations/{location_id}/entryTypes/{entry_type_id}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The platform that Entries of this type belongs to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn platform(&self) -> rt::Token<String> { rt::get(self, "platform") }
+	/// The platform that Entries of this type belongs to.
+	#[inline]
+	pub fn platform(&self) -> Token<String> { get(self, "platform") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// AspectInfo for the entry type.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn required_aspects(&self) -> rt::List<DataplexEntryTypeRequiredAspectsOutputReference> { rt::get(self, "required_aspects") }
+	/// AspectInfo for the entry type.
+	#[inline]
+	pub fn required_aspects(&self) -> List<DataplexEntryTypeRequiredAspectsOutputReference> { get(self, "required_aspects") }
 
-    /// The system that Entries of this type belongs to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn system(&self) -> rt::Token<String> { rt::get(self, "system") }
+	/// The system that Entries of this type belongs to.
+	#[inline]
+	pub fn system(&self) -> Token<String> { get(self, "system") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataplexEntryTypeTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataplexEntryTypeTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Indicates the class this Entry Type belongs to, for example, TABLE, DATABASE, MODEL.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_aliases(&self) -> rt::List<rt::Token<String>> { rt::get(self, "type_aliases") }
+	/// Indicates the class this Entry Type belongs to, for example, TABLE, DATABASE, MODEL.
+	#[inline]
+	pub fn type_aliases(&self) -> List<Token<String>> { get(self, "type_aliases") }
 
-    /// System generated globally unique ID for the EntryType. This ID will be different if the EntryType is deleted
-    /// and re-created with the same name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// System generated globally unique ID for the EntryType. This ID will be different if the EntryType is deleted
+	/// and re-created with the same name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// The time when the EntryType was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the EntryType was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> DataplexEntryTypeConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the EntryType.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the EntryType.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User friendly display name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User friendly display name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The entry type id of the entry type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn entry_type_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "entry_type_id", value) }
+	/// The entry type id of the entry type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn entry_type_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "entry_type_id", value) }
 
-    /// User-defined labels for the EntryType.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-defined labels for the EntryType.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The location where entry type will be created in.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location where entry type will be created in.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// The platform that Entries of this type belongs to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn platform(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "platform", value) }
+	/// The platform that Entries of this type belongs to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn platform(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "platform", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// AspectInfo for the entry type.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn required_aspects(self, build: impl rt::Build<DataplexEntryTypeRequiredAspects>) -> Self { rt::nest(self, "required_aspects", build) }
+	/// AspectInfo for the entry type.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn required_aspects(self, build: impl Build<DataplexEntryTypeRequiredAspects>) -> Self { nest(self, "required_aspects", build) }
 
-    /// Adds one `required_aspects` for each of `items`.
-    #[track_caller]
-    pub fn required_aspects_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataplexEntryTypeRequiredAspects, I>) -> Self { rt::nest_each(self, "required_aspects", items, build) }
+	/// Adds one `required_aspects` for each of `items`.
+	#[track_caller]
+	pub fn required_aspects_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataplexEntryTypeRequiredAspects, I>) -> Self { nest_each(self, "required_aspects", items, build) }
 
-    /// The system that Entries of this type belongs to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn system(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "system", value) }
+	/// The system that Entries of this type belongs to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn system(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "system", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataplexEntryTypeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataplexEntryTypeTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Indicates the class this Entry Type belongs to, for example, TABLE, DATABASE, MODEL.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_aliases(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "type_aliases", value) }
+	/// Indicates the class this Entry Type belongs to, for example, TABLE, DATABASE, MODEL.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_aliases(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "type_aliases", value) }
 }
 
 rt::shape!(DataplexEntryTypeRequiredAspectsOutputReference, DataplexEntryTypeRequiredAspects);
 
 impl<S> DataplexEntryTypeRequiredAspects<S> {
-    /// Required aspect type for the entry type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Required aspect type for the entry type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl DataplexEntryTypeRequiredAspectsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("type")];
 
-    /// Required aspect type for the entry type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Required aspect type for the entry type.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(DataplexEntryTypeIdentityOutputReference, DataplexEntryTypeIdentity);
 
 impl<S> DataplexEntryTypeIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn entry_type_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "entry_type_id", value) }
+	#[track_caller]
+	pub fn entry_type_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "entry_type_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl DataplexEntryTypeIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("entry_type_id"),
-        rt::optional("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("entry_type_id"), optional("location"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn entry_type_id(&self) -> rt::Token<String> { rt::get(self, "entry_type_id") }
+	#[inline]
+	pub fn entry_type_id(&self) -> Token<String> { get(self, "entry_type_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataplexEntryTypeRequiredAspectsList = rt::List<DataplexEntryTypeRequiredAspectsOutputReference>;
+pub type DataplexEntryTypeRequiredAspectsList = List<DataplexEntryTypeRequiredAspectsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataplex_lake::{
-    DataplexLakeTimeouts as DataplexEntryTypeTimeouts,
-    DataplexLakeTimeoutsOutputReference as DataplexEntryTypeTimeoutsOutputReference,
+	DataplexLakeTimeouts as DataplexEntryTypeTimeouts,
+	DataplexLakeTimeoutsOutputReference as DataplexEntryTypeTimeoutsOutputReference,
 };

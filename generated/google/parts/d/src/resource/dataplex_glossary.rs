@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataplex_glossary` resource.
 ///
@@ -16,238 +16,188 @@ use super::super::required;
 pub struct DataplexGlossary(rt::Node);
 rt::root!(DataplexGlossary, DataplexGlossaryConfig, R0 = required::glossary_id, R1 = required::location);
 
-impl rt::Element for DataplexGlossary {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataplex_glossary";
+impl Element for DataplexGlossary {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataplex_glossary";
 }
 
 impl rt::Identified for DataplexGlossary {
-    type Identity = DataplexGlossaryIdentity;
+	type Identity = DataplexGlossaryIdentity;
 }
 
 impl DataplexGlossary {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("category_count"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::required("glossary_id"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("term_count"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DataplexGlossaryTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("category_count"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		required("glossary_id"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("term_count"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DataplexGlossaryTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataplexGlossaryConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataplexGlossaryConfig>) -> Self { declare(stack, id, build) }
 
-    /// The number of categories in the glossary.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn category_count(&self) -> rt::Token<rt::Number> { rt::get(self, "category_count") }
+	/// The number of categories in the glossary.
+	///
+	/// Computed.
+	#[inline]
+	pub fn category_count(&self) -> Token<Number> { get(self, "category_count") }
 
-    /// The time at which the glossary was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which the glossary was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The user-mutable description of the glossary.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The user-mutable description of the glossary.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User friendly display name of the glossary.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User friendly display name of the glossary.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The glossary id for creation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn glossary_id(&self) -> rt::Token<String> { rt::get(self, "glossary_id") }
+	/// The glossary id for creation.
+	#[inline]
+	pub fn glossary_id(&self) -> Token<String> { get(self, "glossary_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// User-defined labels for the Glossary.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-defined labels for the Glossary.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location where the glossary should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location where the glossary should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the Glossary. Format:
-    /// projects/{projectId}/locations/{locationId}/glossaries/{glossaryId}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the Glossary. Format:
+	/// projects/{projectId}/locations/{locationId}/glossaries/{glossaryId}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The number of terms in the glossary.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn term_count(&self) -> rt::Token<rt::Number> { rt::get(self, "term_count") }
+	/// The number of terms in the glossary.
+	///
+	/// Computed.
+	#[inline]
+	pub fn term_count(&self) -> Token<Number> { get(self, "term_count") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataplexGlossaryTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataplexGlossaryTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// System generated unique id for the Glossary. This ID will be different if the Glossary is deleted and
-    /// re-created with the same name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// System generated unique id for the Glossary. This ID will be different if the Glossary is deleted and
+	/// re-created with the same name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// The time at which the glossary was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time at which the glossary was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataplexGlossaryConfig<(R0, R1)> {
-    /// The glossary id for creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn glossary_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexGlossaryConfig<(rt::Given, R1)> { rt::set(self, "glossary_id", value) }
+	/// The glossary id for creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn glossary_id(self, value: impl Arg<Token<String>>) -> DataplexGlossaryConfig<(rt::Given, R1)> { set(self, "glossary_id", value) }
 
-    /// The location where the glossary should reside.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexGlossaryConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// The location where the glossary should reside.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataplexGlossaryConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DataplexGlossaryConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The user-mutable description of the glossary.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The user-mutable description of the glossary.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User friendly display name of the glossary. This is user-mutable. This will be same as the glossaryId, if
-    /// not specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User friendly display name of the glossary. This is user-mutable. This will be same as the glossaryId, if
+	/// not specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// User-defined labels for the Glossary.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-defined labels for the Glossary.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataplexGlossaryTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataplexGlossaryTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataplexGlossaryIdentityOutputReference, DataplexGlossaryIdentity, R0 = required::glossary_id, R1 = required::location);
 
 impl<R0, R1> DataplexGlossaryIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn glossary_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexGlossaryIdentity<(rt::Given, R1)> { rt::set(self, "glossary_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn glossary_id(self, value: impl Arg<Token<String>>) -> DataplexGlossaryIdentity<(rt::Given, R1)> { set(self, "glossary_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexGlossaryIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataplexGlossaryIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DataplexGlossaryIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DataplexGlossaryIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("glossary_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("glossary_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn glossary_id(&self) -> rt::Token<String> { rt::get(self, "glossary_id") }
+	#[inline]
+	pub fn glossary_id(&self) -> Token<String> { get(self, "glossary_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataplex_lake::{
-    DataplexLakeTimeouts as DataplexGlossaryTimeouts,
-    DataplexLakeTimeoutsOutputReference as DataplexGlossaryTimeoutsOutputReference,
+	DataplexLakeTimeouts as DataplexGlossaryTimeouts,
+	DataplexLakeTimeoutsOutputReference as DataplexGlossaryTimeoutsOutputReference,
 };

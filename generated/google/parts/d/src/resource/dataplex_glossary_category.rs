@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataplex_glossary_category` resource.
 ///
@@ -16,261 +16,207 @@ use super::super::required;
 pub struct DataplexGlossaryCategory(rt::Node);
 rt::root!(DataplexGlossaryCategory, DataplexGlossaryCategoryConfig, R0 = required::location, R1 = required::parent);
 
-impl rt::Element for DataplexGlossaryCategory {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataplex_glossary_category";
+impl Element for DataplexGlossaryCategory {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataplex_glossary_category";
 }
 
 impl rt::Identified for DataplexGlossaryCategory {
-    type Identity = DataplexGlossaryCategoryIdentity;
+	type Identity = DataplexGlossaryCategoryIdentity;
 }
 
 impl DataplexGlossaryCategory {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("category_id"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::optional("glossary_id"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("parent"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DataplexGlossaryCategoryTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("category_id"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		optional("glossary_id"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		required("parent"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DataplexGlossaryCategoryTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataplexGlossaryCategoryConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataplexGlossaryCategoryConfig>) -> Self { declare(stack, id, build) }
 
-    /// The category id for creation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn category_id(&self) -> rt::Token<String> { rt::get(self, "category_id") }
+	/// The category id for creation.
+	#[inline]
+	pub fn category_id(&self) -> Token<String> { get(self, "category_id") }
 
-    /// The time at which the GlossaryCategory was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which the GlossaryCategory was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The user-mutable description of the GlossaryCategory.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The user-mutable description of the GlossaryCategory.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User friendly display name of the GlossaryCategory.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User friendly display name of the GlossaryCategory.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The glossary id for creation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn glossary_id(&self) -> rt::Token<String> { rt::get(self, "glossary_id") }
+	/// The glossary id for creation.
+	#[inline]
+	pub fn glossary_id(&self) -> Token<String> { get(self, "glossary_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// User-defined labels for the GlossaryCategory.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-defined labels for the GlossaryCategory.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location where the glossary category should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location where the glossary category should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the GlossaryCategory. Format:
-    /// projects/{projectId}/locations/{locationId}/glossaries/{glossaryId}/categories/{categoryId}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the GlossaryCategory. Format:
+	/// projects/{projectId}/locations/{locationId}/glossaries/{glossaryId}/categories/{categoryId}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The immediate parent of the GlossaryCategory in the resource-hierarchy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The immediate parent of the GlossaryCategory in the resource-hierarchy.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> DataplexGlossaryCategoryTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataplexGlossaryCategoryTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// System generated unique id for the GlossaryCategory. This ID will be different if the GlossaryCategory is
+	/// deleted and re-created with the same name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// System generated unique id for the GlossaryCategory. This ID will be different if the GlossaryCategory is
-    /// deleted and re-created with the same name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// The time at which the GlossaryCategory was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time at which the GlossaryCategory was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataplexGlossaryCategoryConfig<(R0, R1)> {
-    /// The location where the glossary category should reside.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexGlossaryCategoryConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location where the glossary category should reside.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataplexGlossaryCategoryConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The immediate parent of the GlossaryCategory in the resource-hierarchy. It can either be a Glossary or a
-    /// Category. Format: projects/{projectId}/locations/{locationId}/glossaries/{glossaryId} OR
-    /// projects/{projectId}/locations/{locationId}/glossaries/{glossaryId}/categories/{categoryId}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexGlossaryCategoryConfig<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// The immediate parent of the GlossaryCategory in the resource-hierarchy. It can either be a Glossary or a
+	/// Category. Format: projects/{projectId}/locations/{locationId}/glossaries/{glossaryId} OR
+	/// projects/{projectId}/locations/{locationId}/glossaries/{glossaryId}/categories/{categoryId}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> DataplexGlossaryCategoryConfig<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl<S> DataplexGlossaryCategoryConfig<S> {
-    /// The category id for creation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn category_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "category_id", value) }
+	/// The category id for creation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn category_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "category_id", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The user-mutable description of the GlossaryCategory.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The user-mutable description of the GlossaryCategory.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User friendly display name of the GlossaryCategory. This is user-mutable. This will be same as the
-    /// categoryId, if not specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User friendly display name of the GlossaryCategory. This is user-mutable. This will be same as the
+	/// categoryId, if not specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The glossary id for creation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn glossary_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "glossary_id", value) }
+	/// The glossary id for creation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn glossary_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "glossary_id", value) }
 
-    /// User-defined labels for the GlossaryCategory.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-defined labels for the GlossaryCategory.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataplexGlossaryCategoryTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataplexGlossaryCategoryTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataplexGlossaryCategoryIdentityOutputReference, DataplexGlossaryCategoryIdentity, R0 = required::location);
 
 impl<R0> DataplexGlossaryCategoryIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexGlossaryCategoryIdentity<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataplexGlossaryCategoryIdentity<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> DataplexGlossaryCategoryIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn category_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "category_id", value) }
+	#[track_caller]
+	pub fn category_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "category_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn glossary_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "glossary_id", value) }
+	#[track_caller]
+	pub fn glossary_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "glossary_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DataplexGlossaryCategoryIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("category_id"),
-        rt::optional("glossary_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("category_id"),
+		optional("glossary_id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn category_id(&self) -> rt::Token<String> { rt::get(self, "category_id") }
+	#[inline]
+	pub fn category_id(&self) -> Token<String> { get(self, "category_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn glossary_id(&self) -> rt::Token<String> { rt::get(self, "glossary_id") }
+	#[inline]
+	pub fn glossary_id(&self) -> Token<String> { get(self, "glossary_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataplex_lake::{
-    DataplexLakeTimeouts as DataplexGlossaryCategoryTimeouts,
-    DataplexLakeTimeoutsOutputReference as DataplexGlossaryCategoryTimeoutsOutputReference,
+	DataplexLakeTimeouts as DataplexGlossaryCategoryTimeouts,
+	DataplexLakeTimeoutsOutputReference as DataplexGlossaryCategoryTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataplex_glossary_iam_binding` resource.
 ///
@@ -16,92 +16,69 @@ use super::super::required;
 pub struct DataplexGlossaryIamBinding(rt::Node);
 rt::root!(DataplexGlossaryIamBinding, DataplexGlossaryIamBindingConfig, R0 = required::glossary_id, R1 = required::members, R2 = required::role);
 
-impl rt::Element for DataplexGlossaryIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataplex_glossary_iam_binding";
+impl Element for DataplexGlossaryIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataplex_glossary_iam_binding";
 }
 
 impl DataplexGlossaryIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<DataplexGlossaryIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::required("glossary_id"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<DataplexGlossaryIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		required("glossary_id"),
+		computed("id"),
+		optional("location"),
+		required("members").set(),
+		optional("project"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataplexGlossaryIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataplexGlossaryIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> DataplexGlossaryIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> DataplexGlossaryIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
 
-    /// Required.
-    #[inline]
-    pub fn glossary_id(&self) -> rt::Token<String> { rt::get(self, "glossary_id") }
+	#[inline]
+	pub fn glossary_id(&self) -> Token<String> { get(self, "glossary_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_id!();
+	common::get_location!();
+	common::get_members!();
+	common::get_project!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataplexGlossaryIamBindingConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn glossary_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexGlossaryIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "glossary_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn glossary_id(self, value: impl Arg<Token<String>>) -> DataplexGlossaryIamBindingConfig<(rt::Given, R1, R2)> { set(self, "glossary_id", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DataplexGlossaryIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> DataplexGlossaryIamBindingConfig<(R0, rt::Given, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexGlossaryIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> DataplexGlossaryIamBindingConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> DataplexGlossaryIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<DataplexGlossaryIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<DataplexGlossaryIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataplex_lake_iam_member::{
-    DataplexLakeIamMemberCondition as DataplexGlossaryIamBindingCondition,
-    DataplexLakeIamMemberConditionOutputReference as DataplexGlossaryIamBindingConditionOutputReference,
+	DataplexLakeIamMemberCondition as DataplexGlossaryIamBindingCondition,
+	DataplexLakeIamMemberConditionOutputReference as DataplexGlossaryIamBindingConditionOutputReference,
 };

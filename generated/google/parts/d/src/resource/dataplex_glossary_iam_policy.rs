@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataplex_glossary_iam_policy` resource.
 ///
@@ -16,68 +16,49 @@ use super::super::required;
 pub struct DataplexGlossaryIamPolicy(rt::Node);
 rt::root!(DataplexGlossaryIamPolicy, DataplexGlossaryIamPolicyConfig, R0 = required::glossary_id, R1 = required::policy_data);
 
-impl rt::Element for DataplexGlossaryIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataplex_glossary_iam_policy";
+impl Element for DataplexGlossaryIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataplex_glossary_iam_policy";
 }
 
 impl DataplexGlossaryIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::required("glossary_id"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("policy_data"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		required("glossary_id"),
+		computed("id"),
+		optional("location"),
+		required("policy_data"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataplexGlossaryIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataplexGlossaryIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
 
-    /// Required.
-    #[inline]
-    pub fn glossary_id(&self) -> rt::Token<String> { rt::get(self, "glossary_id") }
+	#[inline]
+	pub fn glossary_id(&self) -> Token<String> { get(self, "glossary_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_id!();
+	common::get_location!();
+	common::get_policy_data!();
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataplexGlossaryIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn glossary_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexGlossaryIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "glossary_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn glossary_id(self, value: impl Arg<Token<String>>) -> DataplexGlossaryIamPolicyConfig<(rt::Given, R1)> { set(self, "glossary_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexGlossaryIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> DataplexGlossaryIamPolicyConfig<(R0, rt::Given)> { set(self, "policy_data", value) }
 }
 
 impl<S> DataplexGlossaryIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataplex_lake` resource.
 ///
@@ -16,324 +16,251 @@ use super::super::required;
 pub struct DataplexLake(rt::Node);
 rt::root!(DataplexLake, DataplexLakeConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for DataplexLake {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataplex_lake";
+impl Element for DataplexLake {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataplex_lake";
 }
 
 impl DataplexLake {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("asset_status").list().object::<DataplexLakeAssetStatusOutputReference>(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("metastore").list().block::<DataplexLakeMetastoreOutputReference>().items(0, 1),
-        rt::computed("metastore_status").list().object::<DataplexLakeMetastoreStatusOutputReference>(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("service_account"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DataplexLakeTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("asset_status").list().object::<DataplexLakeAssetStatusOutputReference>(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		optional("metastore").list().block::<DataplexLakeMetastoreOutputReference>().items(0, 1),
+		computed("metastore_status").list().object::<DataplexLakeMetastoreStatusOutputReference>(),
+		required("name"),
+		optional("project"),
+		computed("service_account"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DataplexLakeTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataplexLakeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataplexLakeConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. Aggregated status of the underlying assets of the lake.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn asset_status(&self) -> rt::List<DataplexLakeAssetStatusOutputReference> { rt::get(self, "asset_status") }
+	/// Output only. Aggregated status of the underlying assets of the lake.
+	///
+	/// Computed.
+	#[inline]
+	pub fn asset_status(&self) -> List<DataplexLakeAssetStatusOutputReference> { get(self, "asset_status") }
 
-    /// Output only. The time when the lake was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time when the lake was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Optional.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
+	common::get_labels!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The location for the resource
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Optional.
+	#[inline]
+	pub fn metastore(&self) -> DataplexLakeMetastoreOutputReference { get(self, "metastore") }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Output only. Metastore status of the lake.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metastore_status(&self) -> List<DataplexLakeMetastoreStatusOutputReference> { get(self, "metastore_status") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metastore(&self) -> DataplexLakeMetastoreOutputReference { rt::get(self, "metastore") }
+	/// The name of the lake.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Output only. Metastore status of the lake.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metastore_status(&self) -> rt::List<DataplexLakeMetastoreStatusOutputReference> { rt::get(self, "metastore_status") }
+	/// The project for the resource
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The name of the lake.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Output only. Service account associated with this lake. This service account must be authorized to access or
+	/// operate on resources managed by the lake.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Output only. Current state of the lake. Possible values: STATE_UNSPECIFIED, ACTIVE, CREATING, DELETING,
+	/// ACTION_REQUIRED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Output only. Service account associated with this lake. This service account must be authorized to access or
-    /// operate on resources managed by the lake.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	common::get_terraform_labels!();
 
-    /// Output only. Current state of the lake. Possible values: STATE_UNSPECIFIED, ACTIVE, CREATING, DELETING,
-    /// ACTION_REQUIRED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn timeouts(&self) -> DataplexLakeTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// Output only. System generated globally unique ID for the lake. This ID will be different if the lake is
+	/// deleted and re-created with the same name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataplexLakeTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Output only. System generated globally unique ID for the lake. This ID will be different if the lake is
-    /// deleted and re-created with the same name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// Output only. The time when the lake was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time when the lake was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataplexLakeConfig<(R0, R1)> {
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexLakeConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataplexLakeConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The name of the lake.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexLakeConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the lake.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DataplexLakeConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> DataplexLakeConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. Description of the lake.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. Description of the lake.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. User friendly display name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Optional. User friendly display name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional. User-defined labels for the lake.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field `effective_labels` for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. User-defined labels for the lake.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field `effective_labels` for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional. Settings to manage lake and Dataproc Metastore service instance association.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metastore(self, build: impl rt::Build<DataplexLakeMetastore>) -> Self { rt::nest(self, "metastore", build) }
+	/// Optional. Settings to manage lake and Dataproc Metastore service instance association.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metastore(self, build: impl Build<DataplexLakeMetastore>) -> Self { nest(self, "metastore", build) }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project for the resource
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataplexLakeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataplexLakeTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataplexLakeAssetStatusOutputReference);
 
 impl DataplexLakeAssetStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("active_assets"),
-        rt::optional("security_policy_applying_assets"),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("active_assets"),
+		optional("security_policy_applying_assets"),
+		optional("update_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn active_assets(&self) -> rt::Token<rt::Number> { rt::get(self, "active_assets") }
+	#[inline]
+	pub fn active_assets(&self) -> Token<Number> { get(self, "active_assets") }
 
-    /// Optional.
-    #[inline]
-    pub fn security_policy_applying_assets(&self) -> rt::Token<rt::Number> { rt::get(self, "security_policy_applying_assets") }
+	#[inline]
+	pub fn security_policy_applying_assets(&self) -> Token<Number> { get(self, "security_policy_applying_assets") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
 rt::shape!(DataplexLakeMetastoreOutputReference, DataplexLakeMetastore);
 
 impl<S> DataplexLakeMetastore<S> {
-    /// Optional. A relative reference to the Dataproc Metastore (<https://cloud.google.com/dataproc-metastore/docs>)
-    /// service associated with the lake: `projects/{project_id}/locations/{location_id}/services/{service_id}`
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service", value) }
+	/// Optional. A relative reference to the Dataproc Metastore (<https://cloud.google.com/dataproc-metastore/docs>)
+	/// service associated with the lake: `projects/{project_id}/locations/{location_id}/services/{service_id}`
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service", value) }
 }
 
 impl DataplexLakeMetastoreOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("service")];
+	const TABLE: &[rt::Member] = &[optional("service")];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// Optional.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
 rt::shape!(DataplexLakeMetastoreStatusOutputReference);
 
 impl DataplexLakeMetastoreStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("endpoint"),
-        rt::optional("message"),
-        rt::optional("state"),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("endpoint"),
+		optional("message"),
+		optional("state"),
+		optional("update_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn endpoint(&self) -> rt::Token<String> { rt::get(self, "endpoint") }
+	#[inline]
+	pub fn endpoint(&self) -> Token<String> { get(self, "endpoint") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	common::get_message!();
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
 rt::shape!(DataplexLakeTimeoutsOutputReference, DataplexLakeTimeouts);
 
 impl<S> DataplexLakeTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl DataplexLakeTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataplexLakeAssetStatusList = rt::List<DataplexLakeAssetStatusOutputReference>;
-pub type DataplexLakeMetastoreStatusList = rt::List<DataplexLakeMetastoreStatusOutputReference>;
+pub type DataplexLakeAssetStatusList = List<DataplexLakeAssetStatusOutputReference>;
+pub type DataplexLakeMetastoreStatusList = List<DataplexLakeMetastoreStatusOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataplex_task` resource.
 ///
@@ -16,961 +16,807 @@ use super::super::required;
 pub struct DataplexTask(rt::Node);
 rt::root!(DataplexTask, DataplexTaskConfig, R0 = required::execution_spec, R1 = required::trigger_spec);
 
-impl rt::Element for DataplexTask {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataplex_task";
+impl Element for DataplexTask {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataplex_task";
 }
 
 impl rt::Identified for DataplexTask {
-    type Identity = DataplexTaskIdentity;
+	type Identity = DataplexTaskIdentity;
 }
 
 impl DataplexTask {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::required("execution_spec").list().block::<DataplexTaskExecutionSpecOutputReference>().items(1, 1),
-        rt::computed("execution_status").list().object::<DataplexTaskExecutionStatusOutputReference>(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("lake"),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::optional("notebook").list().block::<DataplexTaskNotebookOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["notebook", "spark"]), rt::Rule::Needs("", &["notebook", "spark"]), ]),
-        rt::optional("project"),
-        rt::optional("spark").list().block::<DataplexTaskSparkOutputReference>().items(0, 1),
-        rt::computed("state"),
-        rt::optional("task_id"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DataplexTaskTimeoutsOutputReference>(),
-        rt::required("trigger_spec").list().block::<DataplexTaskTriggerSpecOutputReference>().items(1, 1),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		required("execution_spec").list().block::<DataplexTaskExecutionSpecOutputReference>().items(1, 1),
+		computed("execution_status").list().object::<DataplexTaskExecutionStatusOutputReference>(),
+		computed("id"),
+		optional("labels").map(),
+		optional("lake"),
+		optional("location"),
+		computed("name"),
+		optional("notebook").list().block::<DataplexTaskNotebookOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["notebook", "spark"]), rt::Rule::Needs("", &["notebook", "spark"])]),
+		optional("project"),
+		optional("spark").list().block::<DataplexTaskSparkOutputReference>().items(0, 1),
+		computed("state"),
+		optional("task_id"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DataplexTaskTimeoutsOutputReference>(),
+		required("trigger_spec").list().block::<DataplexTaskTriggerSpecOutputReference>().items(1, 1),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataplexTaskConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataplexTaskConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time when the task was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the task was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// User-provided description of the task.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User-provided description of the task.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User friendly display name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User friendly display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Configuration for the cluster
-    ///
-    /// Required.
-    #[inline]
-    pub fn execution_spec(&self) -> DataplexTaskExecutionSpecOutputReference { rt::get(self, "execution_spec") }
+	/// Configuration for the cluster
+	#[inline]
+	pub fn execution_spec(&self) -> DataplexTaskExecutionSpecOutputReference { get(self, "execution_spec") }
 
-    /// Configuration for the cluster
-    ///
-    /// Computed.
-    #[inline]
-    pub fn execution_status(&self) -> rt::List<DataplexTaskExecutionStatusOutputReference> { rt::get(self, "execution_status") }
+	/// Configuration for the cluster
+	///
+	/// Computed.
+	#[inline]
+	pub fn execution_status(&self) -> List<DataplexTaskExecutionStatusOutputReference> { get(self, "execution_status") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// User-defined labels for the task.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-defined labels for the task.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The lake in which the task will be created in.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn lake(&self) -> rt::Token<String> { rt::get(self, "lake") }
+	/// The lake in which the task will be created in.
+	#[inline]
+	pub fn lake(&self) -> Token<String> { get(self, "lake") }
 
-    /// The location in which the task will be created in.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location in which the task will be created in.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The relative resource name of the task, of the form:
-    /// projects/{project_number}/locations/{locationId}/lakes/{lakeId}/ tasks/{name}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The relative resource name of the task, of the form:
+	/// projects/{project_number}/locations/{locationId}/lakes/{lakeId}/ tasks/{name}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// A service with manual scaling runs continuously, allowing you to perform complex initialization and rely on
-    /// the state of its memory over time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn notebook(&self) -> DataplexTaskNotebookOutputReference { rt::get(self, "notebook") }
+	/// A service with manual scaling runs continuously, allowing you to perform complex initialization and rely on
+	/// the state of its memory over time.
+	#[inline]
+	pub fn notebook(&self) -> DataplexTaskNotebookOutputReference { get(self, "notebook") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// A service with manual scaling runs continuously, allowing you to perform complex initialization and rely on
-    /// the state of its memory over time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spark(&self) -> DataplexTaskSparkOutputReference { rt::get(self, "spark") }
+	/// A service with manual scaling runs continuously, allowing you to perform complex initialization and rely on
+	/// the state of its memory over time.
+	#[inline]
+	pub fn spark(&self) -> DataplexTaskSparkOutputReference { get(self, "spark") }
 
-    /// Current state of the task.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Current state of the task.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The task Id of the task.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn task_id(&self) -> rt::Token<String> { rt::get(self, "task_id") }
+	/// The task Id of the task.
+	#[inline]
+	pub fn task_id(&self) -> Token<String> { get(self, "task_id") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataplexTaskTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataplexTaskTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Configuration for the cluster
-    ///
-    /// Required.
-    #[inline]
-    pub fn trigger_spec(&self) -> DataplexTaskTriggerSpecOutputReference { rt::get(self, "trigger_spec") }
+	/// Configuration for the cluster
+	#[inline]
+	pub fn trigger_spec(&self) -> DataplexTaskTriggerSpecOutputReference { get(self, "trigger_spec") }
 
-    /// System generated globally unique ID for the task. This ID will be different if the task is deleted and
-    /// re-created with the same name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// System generated globally unique ID for the task. This ID will be different if the task is deleted and
+	/// re-created with the same name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// The time when the task was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the task was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataplexTaskConfig<(R0, R1)> {
-    /// Configuration for the cluster
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn execution_spec(self, build: impl rt::Build<DataplexTaskExecutionSpec>) -> DataplexTaskConfig<(rt::Given, R1)> { rt::nest(self, "execution_spec", build) }
+	/// Configuration for the cluster
+	///
+	/// Required.
+	#[track_caller]
+	pub fn execution_spec(self, build: impl Build<DataplexTaskExecutionSpec>) -> DataplexTaskConfig<(rt::Given, R1)> { nest(self, "execution_spec", build) }
 
-    /// Configuration for the cluster
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn trigger_spec(self, build: impl rt::Build<DataplexTaskTriggerSpec>) -> DataplexTaskConfig<(R0, rt::Given)> { rt::nest(self, "trigger_spec", build) }
+	/// Configuration for the cluster
+	///
+	/// Required.
+	#[track_caller]
+	pub fn trigger_spec(self, build: impl Build<DataplexTaskTriggerSpec>) -> DataplexTaskConfig<(R0, rt::Given)> { nest(self, "trigger_spec", build) }
 }
 
 impl<S> DataplexTaskConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-provided description of the task.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-provided description of the task.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User friendly display name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User friendly display name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// User-defined labels for the task.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-defined labels for the task.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The lake in which the task will be created in.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn lake(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "lake", value) }
+	/// The lake in which the task will be created in.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn lake(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "lake", value) }
 
-    /// The location in which the task will be created in.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location in which the task will be created in.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// A service with manual scaling runs continuously, allowing you to perform complex initialization and rely on
-    /// the state of its memory over time.
-    ///
-    /// Rule: at most one of `notebook`, `spark`. Rule: `notebook` or `spark` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn notebook(self, build: impl rt::Build<DataplexTaskNotebook>) -> Self { rt::nest(self, "notebook", build) }
+	/// A service with manual scaling runs continuously, allowing you to perform complex initialization and rely on
+	/// the state of its memory over time.
+	///
+	/// Rule: at most one of `notebook`, `spark`. Rule: `notebook` or `spark` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn notebook(self, build: impl Build<DataplexTaskNotebook>) -> Self { nest(self, "notebook", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// A service with manual scaling runs continuously, allowing you to perform complex initialization and rely on
-    /// the state of its memory over time.
-    ///
-    /// Rule: at most one of `notebook`, `spark`. Rule: `notebook` or `spark` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spark(self, build: impl rt::Build<DataplexTaskSpark>) -> Self { rt::nest(self, "spark", build) }
+	/// A service with manual scaling runs continuously, allowing you to perform complex initialization and rely on
+	/// the state of its memory over time.
+	///
+	/// Rule: at most one of `notebook`, `spark`. Rule: `notebook` or `spark` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spark(self, build: impl Build<DataplexTaskSpark>) -> Self { nest(self, "spark", build) }
 
-    /// The task Id of the task.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn task_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "task_id", value) }
+	/// The task Id of the task.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn task_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "task_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataplexTaskTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataplexTaskTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataplexTaskExecutionSpecOutputReference, DataplexTaskExecutionSpec, R0 = required::service_account);
 
 impl<R0> DataplexTaskExecutionSpec<(R0,)> {
-    /// Service account to use to execute a task. If not provided, the default Compute service account for the
-    /// project is used.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexTaskExecutionSpec<(rt::Given,)> { rt::set(self, "service_account", value) }
+	/// Service account to use to execute a task. If not provided, the default Compute service account for the
+	/// project is used.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>>) -> DataplexTaskExecutionSpec<(rt::Given,)> { set(self, "service_account", value) }
 }
 
 impl<S> DataplexTaskExecutionSpec<S> {
-    /// The arguments to pass to the task. The args can use placeholders of the format ${placeholder} as part of
-    /// key/value string. These will be interpolated before passing the args to the driver. Currently supported
-    /// placeholders: - ${taskId} - ${job_time} To pass positional args, set the key as TASK_ARGS. The value should
-    /// be a comma-separated string of all the positional arguments. To use a delimiter other than comma, refer to <https://cloud.google.com/sdk/gcloud/reference/topic/escaping>.
-    /// In case of other keys being present in the args, then TASK_ARGS will be passed as the last argument. An
-    /// object containing a list of 'key': value pairs. Example: { 'name': 'wrench', 'mass': '1.3kg', 'count': '3' }.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// The arguments to pass to the task. The args can use placeholders of the format ${placeholder} as part of
+	/// key/value string. These will be interpolated before passing the args to the driver. Currently supported
+	/// placeholders: - ${taskId} - ${job_time} To pass positional args, set the key as TASK_ARGS. The value should
+	/// be a comma-separated string of all the positional arguments. To use a delimiter other than comma, refer to <https://cloud.google.com/sdk/gcloud/reference/topic/escaping>.
+	/// In case of other keys being present in the args, then TASK_ARGS will be passed as the last argument. An
+	/// object containing a list of 'key': value pairs. Example: { 'name': 'wrench', 'mass': '1.3kg', 'count': '3' }.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// The Cloud KMS key to use for encryption, of the form:
-    /// projects/{project_number}/locations/{locationId}/keyRings/{key-ring-name}/cryptoKeys/{key-name}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key", value) }
+	/// The Cloud KMS key to use for encryption, of the form:
+	/// projects/{project_number}/locations/{locationId}/keyRings/{key-ring-name}/cryptoKeys/{key-name}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key", value) }
 
-    /// The maximum duration after which the job execution is expired. A duration in seconds with up to nine
-    /// fractional digits, ending with 's'. Example: '3.5s'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_job_execution_lifetime(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_job_execution_lifetime", value) }
+	/// The maximum duration after which the job execution is expired. A duration in seconds with up to nine
+	/// fractional digits, ending with 's'. Example: '3.5s'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_job_execution_lifetime(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_job_execution_lifetime", value) }
 
-    /// The project in which jobs are run. By default, the project containing the Lake is used. If a project is
-    /// provided, the ExecutionSpec.service_account must belong to this project.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project in which jobs are run. By default, the project containing the Lake is used. If a project is
+	/// provided, the ExecutionSpec.service_account must belong to this project.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 impl DataplexTaskExecutionSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("args").map(),
-        rt::optional("kms_key"),
-        rt::optional("max_job_execution_lifetime"),
-        rt::optional("project"),
-        rt::required("service_account"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("args").map(),
+		optional("kms_key"),
+		optional("max_job_execution_lifetime"),
+		optional("project"),
+		required("service_account"),
+	];
 
-    /// The arguments to pass to the task.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "args") }
+	/// The arguments to pass to the task.
+	#[inline]
+	pub fn args(&self) -> Map<Token<String>> { get(self, "args") }
 
-    /// The Cloud KMS key to use for encryption, of the form:
-    /// projects/{project_number}/locations/{locationId}/keyRings/{key-ring-name}/cryptoKeys/{key-name}.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// The Cloud KMS key to use for encryption, of the form:
+	/// projects/{project_number}/locations/{locationId}/keyRings/{key-ring-name}/cryptoKeys/{key-name}.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// The maximum duration after which the job execution is expired.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_job_execution_lifetime(&self) -> rt::Token<String> { rt::get(self, "max_job_execution_lifetime") }
+	/// The maximum duration after which the job execution is expired.
+	#[inline]
+	pub fn max_job_execution_lifetime(&self) -> Token<String> { get(self, "max_job_execution_lifetime") }
 
-    /// The project in which jobs are run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project in which jobs are run.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Service account to use to execute a task.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Service account to use to execute a task.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 }
 
 rt::shape!(DataplexTaskExecutionStatusOutputReference);
 
 impl DataplexTaskExecutionStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("latest_job").list().object::<DataplexTaskExecutionStatusLatestJobOutputReference>(),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("latest_job").list().object::<DataplexTaskExecutionStatusLatestJobOutputReference>(),
+		optional("update_time"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn latest_job(&self) -> rt::List<DataplexTaskExecutionStatusLatestJobOutputReference> { rt::get(self, "latest_job") }
+	#[inline]
+	pub fn latest_job(&self) -> List<DataplexTaskExecutionStatusLatestJobOutputReference> { get(self, "latest_job") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
 rt::shape!(DataplexTaskNotebookOutputReference, DataplexTaskNotebook, R0 = required::notebook);
 
 impl<R0> DataplexTaskNotebook<(R0,)> {
-    /// Path to input notebook. This can be the Cloud Storage URI of the notebook file or the path to a Notebook
-    /// Content. The execution args are accessible as environment variables (TASK_key=value).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn notebook(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexTaskNotebook<(rt::Given,)> { rt::set(self, "notebook", value) }
+	/// Path to input notebook. This can be the Cloud Storage URI of the notebook file or the path to a Notebook
+	/// Content. The execution args are accessible as environment variables (TASK_key=value).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn notebook(self, value: impl Arg<Token<String>>) -> DataplexTaskNotebook<(rt::Given,)> { set(self, "notebook", value) }
 }
 
 impl<S> DataplexTaskNotebook<S> {
-    /// Cloud Storage URIs of archives to be extracted into the working directory of each executor. Supported file
-    /// types: .jar, .tar, .tar.gz, .tgz, and .zip.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn archive_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "archive_uris", value) }
+	/// Cloud Storage URIs of archives to be extracted into the working directory of each executor. Supported file
+	/// types: .jar, .tar, .tar.gz, .tgz, and .zip.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn archive_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "archive_uris", value) }
 
-    /// Cloud Storage URIs of files to be placed in the working directory of each executor.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "file_uris", value) }
+	/// Cloud Storage URIs of files to be placed in the working directory of each executor.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "file_uris", value) }
 
-    /// Infrastructure specification for the execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn infrastructure_spec(self, build: impl rt::Build<DataplexTaskNotebookInfrastructureSpec>) -> Self { rt::nest(self, "infrastructure_spec", build) }
+	/// Infrastructure specification for the execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn infrastructure_spec(self, build: impl Build<DataplexTaskNotebookInfrastructureSpec>) -> Self { nest(self, "infrastructure_spec", build) }
 }
 
 impl DataplexTaskNotebookOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("archive_uris").list(),
-        rt::optional("file_uris").list(),
-        rt::optional("infrastructure_spec").list().block::<DataplexTaskNotebookInfrastructureSpecOutputReference>().items(0, 1),
-        rt::required("notebook"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("archive_uris").list(),
+		optional("file_uris").list(),
+		optional("infrastructure_spec").list().block::<DataplexTaskNotebookInfrastructureSpecOutputReference>().items(0, 1),
+		required("notebook"),
+	];
 
-    /// Cloud Storage URIs of archives to be extracted into the working directory of each executor.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn archive_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "archive_uris") }
+	/// Cloud Storage URIs of archives to be extracted into the working directory of each executor.
+	#[inline]
+	pub fn archive_uris(&self) -> List<Token<String>> { get(self, "archive_uris") }
 
-    /// Cloud Storage URIs of files to be placed in the working directory of each executor.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "file_uris") }
+	/// Cloud Storage URIs of files to be placed in the working directory of each executor.
+	#[inline]
+	pub fn file_uris(&self) -> List<Token<String>> { get(self, "file_uris") }
 
-    /// Infrastructure specification for the execution.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn infrastructure_spec(&self) -> DataplexTaskNotebookInfrastructureSpecOutputReference { rt::get(self, "infrastructure_spec") }
+	/// Infrastructure specification for the execution.
+	#[inline]
+	pub fn infrastructure_spec(&self) -> DataplexTaskNotebookInfrastructureSpecOutputReference { get(self, "infrastructure_spec") }
 
-    /// Path to input notebook.
-    ///
-    /// Required.
-    #[inline]
-    pub fn notebook(&self) -> rt::Token<String> { rt::get(self, "notebook") }
+	/// Path to input notebook.
+	#[inline]
+	pub fn notebook(&self) -> Token<String> { get(self, "notebook") }
 }
 
 rt::shape!(DataplexTaskSparkOutputReference, DataplexTaskSpark);
 
 impl<S> DataplexTaskSpark<S> {
-    /// Cloud Storage URIs of archives to be extracted into the working directory of each executor. Supported file
-    /// types: .jar, .tar, .tar.gz, .tgz, and .zip.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn archive_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "archive_uris", value) }
+	/// Cloud Storage URIs of archives to be extracted into the working directory of each executor. Supported file
+	/// types: .jar, .tar, .tar.gz, .tgz, and .zip.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn archive_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "archive_uris", value) }
 
-    /// Cloud Storage URIs of files to be placed in the working directory of each executor.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "file_uris", value) }
+	/// Cloud Storage URIs of files to be placed in the working directory of each executor.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "file_uris", value) }
 
-    /// Infrastructure specification for the execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn infrastructure_spec(self, build: impl rt::Build<DataplexTaskNotebookInfrastructureSpec>) -> Self { rt::nest(self, "infrastructure_spec", build) }
+	/// Infrastructure specification for the execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn infrastructure_spec(self, build: impl Build<DataplexTaskNotebookInfrastructureSpec>) -> Self { nest(self, "infrastructure_spec", build) }
 
-    /// The name of the driver's main class. The jar file that contains the class must be in the default CLASSPATH
-    /// or specified in jar_file_uris. The execution args are passed in as a sequence of named process arguments (--key=value).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn main_class(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "main_class", value) }
+	/// The name of the driver's main class. The jar file that contains the class must be in the default CLASSPATH
+	/// or specified in jar_file_uris. The execution args are passed in as a sequence of named process arguments (--key=value).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn main_class(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "main_class", value) }
 
-    /// The Cloud Storage URI of the jar file that contains the main class. The execution args are passed in as a
-    /// sequence of named process arguments (--key=value).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn main_jar_file_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "main_jar_file_uri", value) }
+	/// The Cloud Storage URI of the jar file that contains the main class. The execution args are passed in as a
+	/// sequence of named process arguments (--key=value).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn main_jar_file_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "main_jar_file_uri", value) }
 
-    /// The Gcloud Storage URI of the main Python file to use as the driver. Must be a .py file. The execution args
-    /// are passed in as a sequence of named process arguments (--key=value).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn python_script_file(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "python_script_file", value) }
+	/// The Gcloud Storage URI of the main Python file to use as the driver. Must be a .py file. The execution args
+	/// are passed in as a sequence of named process arguments (--key=value).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn python_script_file(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "python_script_file", value) }
 
-    /// The query text. The execution args are used to declare a set of script variables (set key='value';).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sql_script(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sql_script", value) }
+	/// The query text. The execution args are used to declare a set of script variables (set key='value';).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sql_script(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sql_script", value) }
 
-    /// A reference to a query file. This can be the Cloud Storage URI of the query file or it can the path to a
-    /// SqlScript Content. The execution args are used to declare a set of script variables (set key='value';).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sql_script_file(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sql_script_file", value) }
+	/// A reference to a query file. This can be the Cloud Storage URI of the query file or it can the path to a
+	/// SqlScript Content. The execution args are used to declare a set of script variables (set key='value';).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sql_script_file(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sql_script_file", value) }
 }
 
 impl DataplexTaskSparkOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("archive_uris").list(),
-        rt::optional("file_uris").list(),
-        rt::optional("infrastructure_spec").list().block::<DataplexTaskNotebookInfrastructureSpecOutputReference>().items(0, 1),
-        rt::optional("main_class"),
-        rt::optional("main_jar_file_uri"),
-        rt::optional("python_script_file"),
-        rt::optional("sql_script"),
-        rt::optional("sql_script_file"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("archive_uris").list(),
+		optional("file_uris").list(),
+		optional("infrastructure_spec").list().block::<DataplexTaskNotebookInfrastructureSpecOutputReference>().items(0, 1),
+		optional("main_class"),
+		optional("main_jar_file_uri"),
+		optional("python_script_file"),
+		optional("sql_script"),
+		optional("sql_script_file"),
+	];
 
-    /// Cloud Storage URIs of archives to be extracted into the working directory of each executor.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn archive_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "archive_uris") }
+	/// Cloud Storage URIs of archives to be extracted into the working directory of each executor.
+	#[inline]
+	pub fn archive_uris(&self) -> List<Token<String>> { get(self, "archive_uris") }
 
-    /// Cloud Storage URIs of files to be placed in the working directory of each executor.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "file_uris") }
+	/// Cloud Storage URIs of files to be placed in the working directory of each executor.
+	#[inline]
+	pub fn file_uris(&self) -> List<Token<String>> { get(self, "file_uris") }
 
-    /// Infrastructure specification for the execution.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn infrastructure_spec(&self) -> DataplexTaskNotebookInfrastructureSpecOutputReference { rt::get(self, "infrastructure_spec") }
+	/// Infrastructure specification for the execution.
+	#[inline]
+	pub fn infrastructure_spec(&self) -> DataplexTaskNotebookInfrastructureSpecOutputReference { get(self, "infrastructure_spec") }
 
-    /// The name of the driver's main class.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn main_class(&self) -> rt::Token<String> { rt::get(self, "main_class") }
+	/// The name of the driver's main class.
+	#[inline]
+	pub fn main_class(&self) -> Token<String> { get(self, "main_class") }
 
-    /// The Cloud Storage URI of the jar file that contains the main class.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn main_jar_file_uri(&self) -> rt::Token<String> { rt::get(self, "main_jar_file_uri") }
+	/// The Cloud Storage URI of the jar file that contains the main class.
+	#[inline]
+	pub fn main_jar_file_uri(&self) -> Token<String> { get(self, "main_jar_file_uri") }
 
-    /// The Gcloud Storage URI of the main Python file to use as the driver.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn python_script_file(&self) -> rt::Token<String> { rt::get(self, "python_script_file") }
+	/// The Gcloud Storage URI of the main Python file to use as the driver.
+	#[inline]
+	pub fn python_script_file(&self) -> Token<String> { get(self, "python_script_file") }
 
-    /// The query text.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sql_script(&self) -> rt::Token<String> { rt::get(self, "sql_script") }
+	/// The query text.
+	#[inline]
+	pub fn sql_script(&self) -> Token<String> { get(self, "sql_script") }
 
-    /// A reference to a query file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sql_script_file(&self) -> rt::Token<String> { rt::get(self, "sql_script_file") }
+	/// A reference to a query file.
+	#[inline]
+	pub fn sql_script_file(&self) -> Token<String> { get(self, "sql_script_file") }
 }
 
 rt::shape!(DataplexTaskTriggerSpecOutputReference, DataplexTaskTriggerSpec, R0 = required::type_);
 
 impl<R0> DataplexTaskTriggerSpec<(R0,)> {
-    /// Trigger type of the user-specified Task Possible values: \["ON_DEMAND", "RECURRING"\]
-    ///
-    /// Takes a [`DataplexTaskTriggerSpecType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexTaskTriggerSpec<(rt::Given,)> { rt::set(self, "type", value) }
+	/// Trigger type of the user-specified Task Possible values: \["ON_DEMAND", "RECURRING"\]
+	///
+	/// Takes a [`DataplexTaskTriggerSpecType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> DataplexTaskTriggerSpec<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl<S> DataplexTaskTriggerSpec<S> {
-    /// Prevent the task from executing. This does not cancel already running tasks. It is intended to temporarily
-    /// disable RECURRING tasks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Prevent the task from executing. This does not cancel already running tasks. It is intended to temporarily
+	/// disable RECURRING tasks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Number of retry attempts before aborting. Set to zero to never attempt to retry a failed task.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_retries(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_retries", value) }
+	/// Number of retry attempts before aborting. Set to zero to never attempt to retry a failed task.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_retries(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_retries", value) }
 
-    /// Cron schedule (<https://en.wikipedia.org/wiki/Cron>) for running tasks periodically. To explicitly set a
-    /// timezone to the cron tab, apply a prefix in the cron tab: 'CRON_TZ=${IANA_TIME_ZONE}' or 'TZ=${IANA_TIME_ZONE}'.
-    /// The ${IANA_TIME_ZONE} may only be a valid string from IANA time zone database. For example,
-    /// CRON_TZ=America/New_York 1 \* \* \* \*, or TZ=America/New_York 1 \* \* \* \*. This field is required for
-    /// RECURRING tasks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schedule(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schedule", value) }
+	/// Cron schedule (<https://en.wikipedia.org/wiki/Cron>) for running tasks periodically. To explicitly set a
+	/// timezone to the cron tab, apply a prefix in the cron tab: 'CRON_TZ=${IANA_TIME_ZONE}' or 'TZ=${IANA_TIME_ZONE}'.
+	/// The ${IANA_TIME_ZONE} may only be a valid string from IANA time zone database. For example,
+	/// CRON_TZ=America/New_York 1 \* \* \* \*, or TZ=America/New_York 1 \* \* \* \*. This field is required for
+	/// RECURRING tasks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schedule(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "schedule", value) }
 
-    /// The first run of the task will be after this time. If not specified, the task will run shortly after being
-    /// submitted if ON_DEMAND and based on the schedule if RECURRING.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "start_time", value) }
+	/// The first run of the task will be after this time. If not specified, the task will run shortly after being
+	/// submitted if ON_DEMAND and based on the schedule if RECURRING.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn start_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "start_time", value) }
 }
 
 impl DataplexTaskTriggerSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disabled"),
-        rt::optional("max_retries"),
-        rt::optional("schedule"),
-        rt::optional("start_time"),
-        rt::required("type").rules(&[rt::Rule::Values(DataplexTaskTriggerSpecType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disabled"),
+		optional("max_retries"),
+		optional("schedule"),
+		optional("start_time"),
+		required("type").rules(&[rt::Rule::Values(DataplexTaskTriggerSpecType::VALUES)]),
+	];
 
-    /// Prevent the task from executing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Prevent the task from executing.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Number of retry attempts before aborting.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_retries(&self) -> rt::Token<rt::Number> { rt::get(self, "max_retries") }
+	/// Number of retry attempts before aborting.
+	#[inline]
+	pub fn max_retries(&self) -> Token<Number> { get(self, "max_retries") }
 
-    /// Cron schedule (<https://en.wikipedia.org/wiki/Cron>) for running tasks periodically.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schedule(&self) -> rt::Token<String> { rt::get(self, "schedule") }
+	/// Cron schedule (<https://en.wikipedia.org/wiki/Cron>) for running tasks periodically.
+	#[inline]
+	pub fn schedule(&self) -> Token<String> { get(self, "schedule") }
 
-    /// The first run of the task will be after this time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	/// The first run of the task will be after this time.
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 
-    /// Trigger type of the user-specified Task Possible values: \["ON_DEMAND", "RECURRING"\]
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Trigger type of the user-specified Task Possible values: \["ON_DEMAND", "RECURRING"\]
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataplexTaskTriggerSpecType {
-    /// `ON_DEMAND`
-    OnDemand,
-    /// `RECURRING`
-    Recurring,
+	/// `ON_DEMAND`
+	OnDemand,
+	/// `RECURRING`
+	Recurring,
 }
 rt::values!(DataplexTaskTriggerSpecType, ["ON_DEMAND", "RECURRING"]);
 
 rt::shape!(DataplexTaskExecutionStatusLatestJobOutputReference);
 
 impl DataplexTaskExecutionStatusLatestJobOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_time"),
-        rt::optional("message"),
-        rt::optional("name"),
-        rt::optional("retry_count"),
-        rt::optional("service"),
-        rt::optional("service_job"),
-        rt::optional("start_time"),
-        rt::optional("state"),
-        rt::optional("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("end_time"),
+		optional("message"),
+		optional("name"),
+		optional("retry_count"),
+		optional("service"),
+		optional("service_job"),
+		optional("start_time"),
+		optional("state"),
+		optional("uid"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	#[inline]
+	pub fn end_time(&self) -> Token<String> { get(self, "end_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	common::get_message!();
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn retry_count(&self) -> Token<Number> { get(self, "retry_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn retry_count(&self) -> rt::Token<rt::Number> { rt::get(self, "retry_count") }
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	#[inline]
+	pub fn service_job(&self) -> Token<String> { get(self, "service_job") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_job(&self) -> rt::Token<String> { rt::get(self, "service_job") }
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
-
-    /// Optional.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
 rt::shape!(DataplexTaskNotebookInfrastructureSpecOutputReference, DataplexTaskNotebookInfrastructureSpec);
 
 impl<S> DataplexTaskNotebookInfrastructureSpec<S> {
-    /// Compute resources needed for a Task when using Dataproc Serverless.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn batch(self, build: impl rt::Build<DataplexTaskNotebookInfrastructureSpecBatch>) -> Self { rt::nest(self, "batch", build) }
+	/// Compute resources needed for a Task when using Dataproc Serverless.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn batch(self, build: impl Build<DataplexTaskNotebookInfrastructureSpecBatch>) -> Self { nest(self, "batch", build) }
 
-    /// Container Image Runtime Configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn container_image(self, build: impl rt::Build<DataplexTaskNotebookInfrastructureSpecContainerImage>) -> Self { rt::nest(self, "container_image", build) }
+	/// Container Image Runtime Configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn container_image(self, build: impl Build<DataplexTaskNotebookInfrastructureSpecContainerImage>) -> Self { nest(self, "container_image", build) }
 
-    /// Vpc network.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpc_network(self, build: impl rt::Build<DataplexTaskNotebookInfrastructureSpecVpcNetwork>) -> Self { rt::nest(self, "vpc_network", build) }
+	/// Vpc network.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpc_network(self, build: impl Build<DataplexTaskNotebookInfrastructureSpecVpcNetwork>) -> Self { nest(self, "vpc_network", build) }
 }
 
 impl DataplexTaskNotebookInfrastructureSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("batch").list().block::<DataplexTaskNotebookInfrastructureSpecBatchOutputReference>().items(0, 1),
-        rt::optional("container_image").list().block::<DataplexTaskNotebookInfrastructureSpecContainerImageOutputReference>().items(0, 1),
-        rt::optional("vpc_network").list().block::<DataplexTaskNotebookInfrastructureSpecVpcNetworkOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("batch").list().block::<DataplexTaskNotebookInfrastructureSpecBatchOutputReference>().items(0, 1),
+		optional("container_image").list().block::<DataplexTaskNotebookInfrastructureSpecContainerImageOutputReference>().items(0, 1),
+		optional("vpc_network").list().block::<DataplexTaskNotebookInfrastructureSpecVpcNetworkOutputReference>().items(0, 1),
+	];
 
-    /// Compute resources needed for a Task when using Dataproc Serverless.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn batch(&self) -> DataplexTaskNotebookInfrastructureSpecBatchOutputReference { rt::get(self, "batch") }
+	/// Compute resources needed for a Task when using Dataproc Serverless.
+	#[inline]
+	pub fn batch(&self) -> DataplexTaskNotebookInfrastructureSpecBatchOutputReference { get(self, "batch") }
 
-    /// Container Image Runtime Configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn container_image(&self) -> DataplexTaskNotebookInfrastructureSpecContainerImageOutputReference { rt::get(self, "container_image") }
+	/// Container Image Runtime Configuration.
+	#[inline]
+	pub fn container_image(&self) -> DataplexTaskNotebookInfrastructureSpecContainerImageOutputReference { get(self, "container_image") }
 
-    /// Vpc network.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpc_network(&self) -> DataplexTaskNotebookInfrastructureSpecVpcNetworkOutputReference { rt::get(self, "vpc_network") }
+	/// Vpc network.
+	#[inline]
+	pub fn vpc_network(&self) -> DataplexTaskNotebookInfrastructureSpecVpcNetworkOutputReference { get(self, "vpc_network") }
 }
 
 rt::shape!(DataplexTaskNotebookInfrastructureSpecBatchOutputReference, DataplexTaskNotebookInfrastructureSpecBatch);
 
 impl<S> DataplexTaskNotebookInfrastructureSpecBatch<S> {
-    /// Total number of job executors. Executor Count should be between 2 and 100. \[Default=2\]
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn executors_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "executors_count", value) }
+	/// Total number of job executors. Executor Count should be between 2 and 100. \[Default=2\]
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn executors_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "executors_count", value) }
 
-    /// Max configurable executors. If maxExecutorsCount > executorsCount, then auto-scaling is enabled. Max
-    /// Executor Count should be between 2 and 1000. \[Default=1000\]
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_executors_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_executors_count", value) }
+	/// Max configurable executors. If maxExecutorsCount > executorsCount, then auto-scaling is enabled. Max
+	/// Executor Count should be between 2 and 1000. \[Default=1000\]
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_executors_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_executors_count", value) }
 }
 
 impl DataplexTaskNotebookInfrastructureSpecBatchOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("executors_count"),
-        rt::optional("max_executors_count"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("executors_count"), optional("max_executors_count")];
 
-    /// Total number of job executors.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn executors_count(&self) -> rt::Token<rt::Number> { rt::get(self, "executors_count") }
+	/// Total number of job executors.
+	#[inline]
+	pub fn executors_count(&self) -> Token<Number> { get(self, "executors_count") }
 
-    /// Max configurable executors.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_executors_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_executors_count") }
+	/// Max configurable executors.
+	#[inline]
+	pub fn max_executors_count(&self) -> Token<Number> { get(self, "max_executors_count") }
 }
 
 rt::shape!(DataplexTaskNotebookInfrastructureSpecContainerImageOutputReference, DataplexTaskNotebookInfrastructureSpecContainerImage);
 
 impl<S> DataplexTaskNotebookInfrastructureSpecContainerImage<S> {
-    /// Container image to use.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image", value) }
+	/// Container image to use.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image", value) }
 
-    /// A list of Java JARS to add to the classpath. Valid input includes Cloud Storage URIs to Jar binaries. For
-    /// example, gs://bucket-name/my/path/to/file.jar
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn java_jars(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "java_jars", value) }
+	/// A list of Java JARS to add to the classpath. Valid input includes Cloud Storage URIs to Jar binaries. For
+	/// example, gs://bucket-name/my/path/to/file.jar
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn java_jars(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "java_jars", value) }
 
-    /// Override to common configuration of open source components installed on the Dataproc cluster. The properties
-    /// to set on daemon config files. Property keys are specified in prefix:property format, for example
-    /// core:hadoop.tmp.dir. For more information, see Cluster properties.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// Override to common configuration of open source components installed on the Dataproc cluster. The properties
+	/// to set on daemon config files. Property keys are specified in prefix:property format, for example
+	/// core:hadoop.tmp.dir. For more information, see Cluster properties.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 
-    /// A list of python packages to be installed. Valid formats include Cloud Storage URI to a PIP installable
-    /// library. For example, gs://bucket-name/my/path/to/lib.tar.gz
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn python_packages(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "python_packages", value) }
+	/// A list of python packages to be installed. Valid formats include Cloud Storage URI to a PIP installable
+	/// library. For example, gs://bucket-name/my/path/to/lib.tar.gz
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn python_packages(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "python_packages", value) }
 }
 
 impl DataplexTaskNotebookInfrastructureSpecContainerImageOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("image"),
-        rt::optional("java_jars").list(),
-        rt::optional("properties").map(),
-        rt::optional("python_packages").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("image"),
+		optional("java_jars").list(),
+		optional("properties").map(),
+		optional("python_packages").list(),
+	];
 
-    /// Container image to use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	/// Container image to use.
+	#[inline]
+	pub fn image(&self) -> Token<String> { get(self, "image") }
 
-    /// A list of Java JARS to add to the classpath.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn java_jars(&self) -> rt::List<rt::Token<String>> { rt::get(self, "java_jars") }
+	/// A list of Java JARS to add to the classpath.
+	#[inline]
+	pub fn java_jars(&self) -> List<Token<String>> { get(self, "java_jars") }
 
-    /// Override to common configuration of open source components installed on the Dataproc cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	/// Override to common configuration of open source components installed on the Dataproc cluster.
+	#[inline]
+	pub fn properties(&self) -> Map<Token<String>> { get(self, "properties") }
 
-    /// A list of python packages to be installed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn python_packages(&self) -> rt::List<rt::Token<String>> { rt::get(self, "python_packages") }
+	/// A list of python packages to be installed.
+	#[inline]
+	pub fn python_packages(&self) -> List<Token<String>> { get(self, "python_packages") }
 }
 
 rt::shape!(DataplexTaskNotebookInfrastructureSpecVpcNetworkOutputReference, DataplexTaskNotebookInfrastructureSpecVpcNetwork);
 
 impl<S> DataplexTaskNotebookInfrastructureSpecVpcNetwork<S> {
-    /// The Cloud VPC network in which the job is run. By default, the Cloud VPC network named Default within the
-    /// project is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The Cloud VPC network in which the job is run. By default, the Cloud VPC network named Default within the
+	/// project is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// List of network tags to apply to the job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "network_tags", value) }
+	/// List of network tags to apply to the job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "network_tags", value) }
 
-    /// The Cloud VPC sub-network in which the job is run.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sub_network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sub_network", value) }
+	/// The Cloud VPC sub-network in which the job is run.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sub_network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sub_network", value) }
 }
 
 impl DataplexTaskNotebookInfrastructureSpecVpcNetworkOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("network"),
-        rt::optional("network_tags").list(),
-        rt::optional("sub_network"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("network"), optional("network_tags").list(), optional("sub_network")];
 
-    /// The Cloud VPC network in which the job is run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The Cloud VPC network in which the job is run.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// List of network tags to apply to the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "network_tags") }
+	/// List of network tags to apply to the job.
+	#[inline]
+	pub fn network_tags(&self) -> List<Token<String>> { get(self, "network_tags") }
 
-    /// The Cloud VPC sub-network in which the job is run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sub_network(&self) -> rt::Token<String> { rt::get(self, "sub_network") }
+	/// The Cloud VPC sub-network in which the job is run.
+	#[inline]
+	pub fn sub_network(&self) -> Token<String> { get(self, "sub_network") }
 }
 
 rt::shape!(DataplexTaskIdentityOutputReference, DataplexTaskIdentity);
 
 impl<S> DataplexTaskIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn lake(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "lake", value) }
+	#[track_caller]
+	pub fn lake(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "lake", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	common::set2_location!();
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn task_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "task_id", value) }
+	#[track_caller]
+	pub fn task_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "task_id", value) }
 }
 
 impl DataplexTaskIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("lake"),
-        rt::optional("location"),
-        rt::optional("project"),
-        rt::optional("task_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("lake"),
+		optional("location"),
+		optional("project"),
+		optional("task_id"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn lake(&self) -> rt::Token<String> { rt::get(self, "lake") }
+	common::get_lake!();
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn task_id(&self) -> rt::Token<String> { rt::get(self, "task_id") }
+	#[inline]
+	pub fn task_id(&self) -> Token<String> { get(self, "task_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataplexTaskExecutionStatusList = rt::List<DataplexTaskExecutionStatusOutputReference>;
-pub type DataplexTaskExecutionStatusLatestJobList = rt::List<DataplexTaskExecutionStatusLatestJobOutputReference>;
+pub type DataplexTaskExecutionStatusList = List<DataplexTaskExecutionStatusOutputReference>;
+pub type DataplexTaskExecutionStatusLatestJobList = List<DataplexTaskExecutionStatusLatestJobOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataplex_lake::{
-    DataplexLakeTimeouts as DataplexTaskTimeouts,
-    DataplexLakeTimeoutsOutputReference as DataplexTaskTimeoutsOutputReference,
+	DataplexLakeTimeouts as DataplexTaskTimeouts,
+	DataplexLakeTimeoutsOutputReference as DataplexTaskTimeoutsOutputReference,
 };
 pub use self::{
-    DataplexTaskNotebookInfrastructureSpec as DataplexTaskSparkInfrastructureSpec,
-    DataplexTaskNotebookInfrastructureSpecOutputReference as DataplexTaskSparkInfrastructureSpecOutputReference,
-    DataplexTaskNotebookInfrastructureSpecBatch as DataplexTaskSparkInfrastructureSpecBatch,
-    DataplexTaskNotebookInfrastructureSpecBatchOutputReference as DataplexTaskSparkInfrastructureSpecBatchOutputReference,
-    DataplexTaskNotebookInfrastructureSpecContainerImage as DataplexTaskSparkInfrastructureSpecContainerImage,
-    DataplexTaskNotebookInfrastructureSpecContainerImageOutputReference as DataplexTaskSparkInfrastructureSpecContainerImageOutputReference,
-    DataplexTaskNotebookInfrastructureSpecVpcNetwork as DataplexTaskSparkInfrastructureSpecVpcNetwork,
-    DataplexTaskNotebookInfrastructureSpecVpcNetworkOutputReference as DataplexTaskSparkInfrastructureSpecVpcNetworkOutputReference,
+	DataplexTaskNotebookInfrastructureSpec as DataplexTaskSparkInfrastructureSpec,
+	DataplexTaskNotebookInfrastructureSpecOutputReference as DataplexTaskSparkInfrastructureSpecOutputReference,
+	DataplexTaskNotebookInfrastructureSpecBatch as DataplexTaskSparkInfrastructureSpecBatch,
+	DataplexTaskNotebookInfrastructureSpecBatchOutputReference as DataplexTaskSparkInfrastructureSpecBatchOutputReference,
+	DataplexTaskNotebookInfrastructureSpecContainerImage as DataplexTaskSparkInfrastructureSpecContainerImage,
+	DataplexTaskNotebookInfrastructureSpecContainerImageOutputReference as DataplexTaskSparkInfrastructureSpecContainerImageOutputReference,
+	DataplexTaskNotebookInfrastructureSpecVpcNetwork as DataplexTaskSparkInfrastructureSpecVpcNetwork,
+	DataplexTaskNotebookInfrastructureSpecVpcNetworkOutputReference as DataplexTaskSparkInfrastructureSpecVpcNetworkOutputReference,
 };

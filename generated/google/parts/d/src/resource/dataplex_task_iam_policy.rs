@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataplex_task_iam_policy` resource.
 ///
@@ -16,77 +16,54 @@ use super::super::required;
 pub struct DataplexTaskIamPolicy(rt::Node);
 rt::root!(DataplexTaskIamPolicy, DataplexTaskIamPolicyConfig, R0 = required::lake, R1 = required::policy_data, R2 = required::task_id);
 
-impl rt::Element for DataplexTaskIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataplex_task_iam_policy";
+impl Element for DataplexTaskIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataplex_task_iam_policy";
 }
 
 impl DataplexTaskIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("lake"),
-        rt::optional("location"),
-        rt::required("policy_data"),
-        rt::optional("project"),
-        rt::required("task_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		computed("id"),
+		required("lake"),
+		optional("location"),
+		required("policy_data"),
+		optional("project"),
+		required("task_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataplexTaskIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataplexTaskIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_lake!();
+	common::get_location!();
+	common::get_policy_data!();
+	common::get_project!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn lake(&self) -> rt::Token<String> { rt::get(self, "lake") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn task_id(&self) -> rt::Token<String> { rt::get(self, "task_id") }
+	#[inline]
+	pub fn task_id(&self) -> Token<String> { get(self, "task_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataplexTaskIamPolicyConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn lake(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexTaskIamPolicyConfig<(rt::Given, R1, R2)> { rt::set(self, "lake", value) }
+	/// Required.
+	#[track_caller]
+	pub fn lake(self, value: impl Arg<Token<String>>) -> DataplexTaskIamPolicyConfig<(rt::Given, R1, R2)> { set(self, "lake", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexTaskIamPolicyConfig<(R0, rt::Given, R2)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> DataplexTaskIamPolicyConfig<(R0, rt::Given, R2)> { set(self, "policy_data", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn task_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexTaskIamPolicyConfig<(R0, R1, rt::Given)> { rt::set(self, "task_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn task_id(self, value: impl Arg<Token<String>>) -> DataplexTaskIamPolicyConfig<(R0, R1, rt::Given)> { set(self, "task_id", value) }
 }
 
 impl<S> DataplexTaskIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataplex_zone` resource.
 ///
@@ -16,464 +16,386 @@ use super::super::required;
 pub struct DataplexZone(rt::Node);
 rt::root!(DataplexZone, DataplexZoneConfig, R0 = required::discovery_spec, R1 = required::lake, R2 = required::location, R3 = required::name, R4 = required::resource_spec, R5 = required::type_);
 
-impl rt::Element for DataplexZone {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataplex_zone";
+impl Element for DataplexZone {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataplex_zone";
 }
 
 impl DataplexZone {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("asset_status").list().object::<DataplexZoneAssetStatusOutputReference>(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("discovery_spec").list().block::<DataplexZoneDiscoverySpecOutputReference>().items(1, 1),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("lake"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("resource_spec").list().block::<DataplexZoneResourceSpecOutputReference>().items(1, 1),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DataplexZoneTimeoutsOutputReference>(),
-        rt::required("type"),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("asset_status").list().object::<DataplexZoneAssetStatusOutputReference>(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("discovery_spec").list().block::<DataplexZoneDiscoverySpecOutputReference>().items(1, 1),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("lake"),
+		required("location"),
+		required("name"),
+		optional("project"),
+		required("resource_spec").list().block::<DataplexZoneResourceSpecOutputReference>().items(1, 1),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DataplexZoneTimeoutsOutputReference>(),
+		required("type"),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataplexZoneConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataplexZoneConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. Aggregated status of the underlying assets of the zone.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn asset_status(&self) -> rt::List<DataplexZoneAssetStatusOutputReference> { rt::get(self, "asset_status") }
+	/// Output only. Aggregated status of the underlying assets of the zone.
+	///
+	/// Computed.
+	#[inline]
+	pub fn asset_status(&self) -> List<DataplexZoneAssetStatusOutputReference> { get(self, "asset_status") }
 
-    /// Output only. The time when the zone was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time when the zone was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn discovery_spec(&self) -> DataplexZoneDiscoverySpecOutputReference { rt::get(self, "discovery_spec") }
+	/// Required.
+	#[inline]
+	pub fn discovery_spec(&self) -> DataplexZoneDiscoverySpecOutputReference { get(self, "discovery_spec") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Optional.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
+	common::get_labels!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The lake for the resource
+	#[inline]
+	pub fn lake(&self) -> Token<String> { get(self, "lake") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location for the resource
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The lake for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn lake(&self) -> rt::Token<String> { rt::get(self, "lake") }
+	/// The name of the zone.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The project for the resource
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The name of the zone.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Required.
+	#[inline]
+	pub fn resource_spec(&self) -> DataplexZoneResourceSpecOutputReference { get(self, "resource_spec") }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Output only. Current state of the zone. Possible values: STATE_UNSPECIFIED, ACTIVE, CREATING, DELETING,
+	/// ACTION_REQUIRED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource_spec(&self) -> DataplexZoneResourceSpecOutputReference { rt::get(self, "resource_spec") }
+	common::get_terraform_labels!();
 
-    /// Output only. Current state of the zone. Possible values: STATE_UNSPECIFIED, ACTIVE, CREATING, DELETING,
-    /// ACTION_REQUIRED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn timeouts(&self) -> DataplexZoneTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// Required.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataplexZoneTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Output only. System generated globally unique ID for the zone. This ID will be different if the zone is
+	/// deleted and re-created with the same name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
-
-    /// Output only. System generated globally unique ID for the zone. This ID will be different if the zone is
-    /// deleted and re-created with the same name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// Output only. The time when the zone was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time when the zone was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> DataplexZoneConfig<(R0, R1, R2, R3, R4, R5)> {
-    /// Required. Specification of the discovery feature applied to data in this zone.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn discovery_spec(self, build: impl rt::Build<DataplexZoneDiscoverySpec>) -> DataplexZoneConfig<(rt::Given, R1, R2, R3, R4, R5)> { rt::nest(self, "discovery_spec", build) }
+	/// Required. Specification of the discovery feature applied to data in this zone.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn discovery_spec(self, build: impl Build<DataplexZoneDiscoverySpec>) -> DataplexZoneConfig<(rt::Given, R1, R2, R3, R4, R5)> { nest(self, "discovery_spec", build) }
 
-    /// The lake for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn lake(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexZoneConfig<(R0, rt::Given, R2, R3, R4, R5)> { rt::set(self, "lake", value) }
+	/// The lake for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn lake(self, value: impl Arg<Token<String>>) -> DataplexZoneConfig<(R0, rt::Given, R2, R3, R4, R5)> { set(self, "lake", value) }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexZoneConfig<(R0, R1, rt::Given, R3, R4, R5)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataplexZoneConfig<(R0, R1, rt::Given, R3, R4, R5)> { set(self, "location", value) }
 
-    /// The name of the zone.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexZoneConfig<(R0, R1, R2, rt::Given, R4, R5)> { rt::set(self, "name", value) }
+	/// The name of the zone.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DataplexZoneConfig<(R0, R1, R2, rt::Given, R4, R5)> { set(self, "name", value) }
 
-    /// Required. Immutable. Specification of the resources that are referenced by the assets within this zone.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource_spec(self, build: impl rt::Build<DataplexZoneResourceSpec>) -> DataplexZoneConfig<(R0, R1, R2, R3, rt::Given, R5)> { rt::nest(self, "resource_spec", build) }
+	/// Required. Immutable. Specification of the resources that are referenced by the assets within this zone.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource_spec(self, build: impl Build<DataplexZoneResourceSpec>) -> DataplexZoneConfig<(R0, R1, R2, R3, rt::Given, R5)> { nest(self, "resource_spec", build) }
 
-    /// Required. Immutable. The type of the zone. Possible values: TYPE_UNSPECIFIED, RAW, CURATED
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexZoneConfig<(R0, R1, R2, R3, R4, rt::Given)> { rt::set(self, "type", value) }
+	/// Required. Immutable. The type of the zone. Possible values: TYPE_UNSPECIFIED, RAW, CURATED
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> DataplexZoneConfig<(R0, R1, R2, R3, R4, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> DataplexZoneConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. Description of the zone.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. Description of the zone.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. User friendly display name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Optional. User friendly display name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional. User defined labels for the zone.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field `effective_labels` for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. User defined labels for the zone.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field `effective_labels` for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project for the resource
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataplexZoneTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataplexZoneTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataplexZoneDiscoverySpecOutputReference, DataplexZoneDiscoverySpec, R0 = required::enabled);
 
 impl<R0> DataplexZoneDiscoverySpec<(R0,)> {
-    /// Required. Whether discovery is enabled.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> DataplexZoneDiscoverySpec<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Required. Whether discovery is enabled.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> DataplexZoneDiscoverySpec<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl<S> DataplexZoneDiscoverySpec<S> {
-    /// Optional. Configuration for CSV data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn csv_options(self, build: impl rt::Build<DataplexZoneDiscoverySpecCsvOptions>) -> Self { rt::nest(self, "csv_options", build) }
+	/// Optional. Configuration for CSV data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn csv_options(self, build: impl Build<DataplexZoneDiscoverySpecCsvOptions>) -> Self { nest(self, "csv_options", build) }
 
-    /// Optional. The list of patterns to apply for selecting data to exclude during discovery. For Cloud Storage
-    /// bucket assets, these are interpreted as glob patterns used to match object names. For BigQuery dataset
-    /// assets, these are interpreted as patterns to match table names.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_patterns(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclude_patterns", value) }
+	/// Optional. The list of patterns to apply for selecting data to exclude during discovery. For Cloud Storage
+	/// bucket assets, these are interpreted as glob patterns used to match object names. For BigQuery dataset
+	/// assets, these are interpreted as patterns to match table names.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_patterns(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exclude_patterns", value) }
 
-    /// Optional. The list of patterns to apply for selecting data to include during discovery if only a subset of
-    /// the data should considered. For Cloud Storage bucket assets, these are interpreted as glob patterns used to
-    /// match object names. For BigQuery dataset assets, these are interpreted as patterns to match table names.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_patterns(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "include_patterns", value) }
+	/// Optional. The list of patterns to apply for selecting data to include during discovery if only a subset of
+	/// the data should considered. For Cloud Storage bucket assets, these are interpreted as glob patterns used to
+	/// match object names. For BigQuery dataset assets, these are interpreted as patterns to match table names.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_patterns(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "include_patterns", value) }
 
-    /// Optional. Configuration for Json data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn json_options(self, build: impl rt::Build<DataplexZoneDiscoverySpecJsonOptions>) -> Self { rt::nest(self, "json_options", build) }
+	/// Optional. Configuration for Json data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn json_options(self, build: impl Build<DataplexZoneDiscoverySpecJsonOptions>) -> Self { nest(self, "json_options", build) }
 
-    /// Optional. Cron schedule (<https://en.wikipedia.org/wiki/Cron>) for running discovery periodically.
-    /// Successive discovery runs must be scheduled at least 60 minutes apart. The default value is to run discovery
-    /// every 60 minutes. To explicitly set a timezone to the cron tab, apply a prefix in the cron tab: "CRON_TZ=${IANA_TIME_ZONE}"
-    /// or TZ=${IANA_TIME_ZONE}". The ${IANA_TIME_ZONE} may only be a valid string from IANA time zone database. For
-    /// example, "CRON_TZ=America/New_York 1 \* \* \* \*", or "TZ=America/New_York 1 \* \* \* \*".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schedule(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schedule", value) }
+	/// Optional. Cron schedule (<https://en.wikipedia.org/wiki/Cron>) for running discovery periodically.
+	/// Successive discovery runs must be scheduled at least 60 minutes apart. The default value is to run discovery
+	/// every 60 minutes. To explicitly set a timezone to the cron tab, apply a prefix in the cron tab: "CRON_TZ=${IANA_TIME_ZONE}"
+	/// or TZ=${IANA_TIME_ZONE}". The ${IANA_TIME_ZONE} may only be a valid string from IANA time zone database. For
+	/// example, "CRON_TZ=America/New_York 1 \* \* \* \*", or "TZ=America/New_York 1 \* \* \* \*".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schedule(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "schedule", value) }
 }
 
 impl DataplexZoneDiscoverySpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("csv_options").list().block::<DataplexZoneDiscoverySpecCsvOptionsOutputReference>().items(0, 1),
-        rt::required("enabled"),
-        rt::optional("exclude_patterns").list(),
-        rt::optional("include_patterns").list(),
-        rt::optional("json_options").list().block::<DataplexZoneDiscoverySpecJsonOptionsOutputReference>().items(0, 1),
-        rt::optional("schedule"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("csv_options").list().block::<DataplexZoneDiscoverySpecCsvOptionsOutputReference>().items(0, 1),
+		required("enabled"),
+		optional("exclude_patterns").list(),
+		optional("include_patterns").list(),
+		optional("json_options").list().block::<DataplexZoneDiscoverySpecJsonOptionsOutputReference>().items(0, 1),
+		optional("schedule"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn csv_options(&self) -> DataplexZoneDiscoverySpecCsvOptionsOutputReference { rt::get(self, "csv_options") }
+	/// Optional.
+	#[inline]
+	pub fn csv_options(&self) -> DataplexZoneDiscoverySpecCsvOptionsOutputReference { get(self, "csv_options") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Required.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_patterns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exclude_patterns") }
+	/// Optional.
+	#[inline]
+	pub fn exclude_patterns(&self) -> List<Token<String>> { get(self, "exclude_patterns") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_patterns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "include_patterns") }
+	/// Optional.
+	#[inline]
+	pub fn include_patterns(&self) -> List<Token<String>> { get(self, "include_patterns") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn json_options(&self) -> DataplexZoneDiscoverySpecJsonOptionsOutputReference { rt::get(self, "json_options") }
+	/// Optional.
+	#[inline]
+	pub fn json_options(&self) -> DataplexZoneDiscoverySpecJsonOptionsOutputReference { get(self, "json_options") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schedule(&self) -> rt::Token<String> { rt::get(self, "schedule") }
+	/// Optional.
+	#[inline]
+	pub fn schedule(&self) -> Token<String> { get(self, "schedule") }
 }
 
 rt::shape!(DataplexZoneResourceSpecOutputReference, DataplexZoneResourceSpec, R0 = required::location_type);
 
 impl<R0> DataplexZoneResourceSpec<(R0,)> {
-    /// Required. Immutable. The location type of the resources that are allowed to be attached to the assets within
-    /// this zone. Possible values: LOCATION_TYPE_UNSPECIFIED, SINGLE_REGION, MULTI_REGION
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location_type(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexZoneResourceSpec<(rt::Given,)> { rt::set(self, "location_type", value) }
+	/// Required. Immutable. The location type of the resources that are allowed to be attached to the assets within
+	/// this zone. Possible values: LOCATION_TYPE_UNSPECIFIED, SINGLE_REGION, MULTI_REGION
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location_type(self, value: impl Arg<Token<String>>) -> DataplexZoneResourceSpec<(rt::Given,)> { set(self, "location_type", value) }
 }
 
 impl DataplexZoneResourceSpecOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("location_type")];
+	const TABLE: &[rt::Member] = &[required("location_type")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location_type(&self) -> rt::Token<String> { rt::get(self, "location_type") }
+	/// Required.
+	#[inline]
+	pub fn location_type(&self) -> Token<String> { get(self, "location_type") }
 }
 
 rt::shape!(DataplexZoneDiscoverySpecCsvOptionsOutputReference, DataplexZoneDiscoverySpecCsvOptions);
 
 impl<S> DataplexZoneDiscoverySpecCsvOptions<S> {
-    /// Optional. The delimiter being used to separate values. This defaults to ','.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delimiter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delimiter", value) }
+	/// Optional. The delimiter being used to separate values. This defaults to ','.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delimiter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delimiter", value) }
 
-    /// Optional. Whether to disable the inference of data type for CSV data. If true, all columns will be
-    /// registered as strings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_type_inference(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_type_inference", value) }
+	/// Optional. Whether to disable the inference of data type for CSV data. If true, all columns will be
+	/// registered as strings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_type_inference(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_type_inference", value) }
 
-    /// Optional. The character encoding of the data. The default is UTF-8.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encoding(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encoding", value) }
+	/// Optional. The character encoding of the data. The default is UTF-8.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encoding(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "encoding", value) }
 
-    /// Optional. The number of rows to interpret as header rows that should be skipped when reading data rows.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn header_rows(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "header_rows", value) }
+	/// Optional. The number of rows to interpret as header rows that should be skipped when reading data rows.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn header_rows(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "header_rows", value) }
 }
 
 impl DataplexZoneDiscoverySpecCsvOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("delimiter"),
-        rt::optional("disable_type_inference"),
-        rt::optional("encoding"),
-        rt::optional("header_rows"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("delimiter"),
+		optional("disable_type_inference"),
+		optional("encoding"),
+		optional("header_rows"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delimiter(&self) -> rt::Token<String> { rt::get(self, "delimiter") }
+	/// Optional.
+	#[inline]
+	pub fn delimiter(&self) -> Token<String> { get(self, "delimiter") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_type_inference(&self) -> rt::Token<bool> { rt::get(self, "disable_type_inference") }
+	/// Optional.
+	#[inline]
+	pub fn disable_type_inference(&self) -> Token<bool> { get(self, "disable_type_inference") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encoding(&self) -> rt::Token<String> { rt::get(self, "encoding") }
+	/// Optional.
+	#[inline]
+	pub fn encoding(&self) -> Token<String> { get(self, "encoding") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn header_rows(&self) -> rt::Token<rt::Number> { rt::get(self, "header_rows") }
+	/// Optional.
+	#[inline]
+	pub fn header_rows(&self) -> Token<Number> { get(self, "header_rows") }
 }
 
 rt::shape!(DataplexZoneDiscoverySpecJsonOptionsOutputReference, DataplexZoneDiscoverySpecJsonOptions);
 
 impl<S> DataplexZoneDiscoverySpecJsonOptions<S> {
-    /// Optional. Whether to disable the inference of data type for Json data. If true, all columns will be
-    /// registered as their primitive types (strings, number or boolean).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_type_inference(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_type_inference", value) }
+	/// Optional. Whether to disable the inference of data type for Json data. If true, all columns will be
+	/// registered as their primitive types (strings, number or boolean).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_type_inference(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_type_inference", value) }
 
-    /// Optional. The character encoding of the data. The default is UTF-8.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encoding(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encoding", value) }
+	/// Optional. The character encoding of the data. The default is UTF-8.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encoding(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "encoding", value) }
 }
 
 impl DataplexZoneDiscoverySpecJsonOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disable_type_inference"),
-        rt::optional("encoding"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("disable_type_inference"), optional("encoding")];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_type_inference(&self) -> rt::Token<bool> { rt::get(self, "disable_type_inference") }
+	/// Optional.
+	#[inline]
+	pub fn disable_type_inference(&self) -> Token<bool> { get(self, "disable_type_inference") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encoding(&self) -> rt::Token<String> { rt::get(self, "encoding") }
+	/// Optional.
+	#[inline]
+	pub fn encoding(&self) -> Token<String> { get(self, "encoding") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataplexZoneAssetStatusList = rt::List<DataplexZoneAssetStatusOutputReference>;
+pub type DataplexZoneAssetStatusList = List<DataplexZoneAssetStatusOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataplex_lake::{
-    DataplexLakeAssetStatusOutputReference as DataplexZoneAssetStatusOutputReference,
-    DataplexLakeTimeouts as DataplexZoneTimeouts,
-    DataplexLakeTimeoutsOutputReference as DataplexZoneTimeoutsOutputReference,
+	DataplexLakeAssetStatusOutputReference as DataplexZoneAssetStatusOutputReference,
+	DataplexLakeTimeouts as DataplexZoneTimeouts,
+	DataplexLakeTimeoutsOutputReference as DataplexZoneTimeoutsOutputReference,
 };

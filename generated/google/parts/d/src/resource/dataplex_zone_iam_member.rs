@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataplex_zone_iam_member` resource.
 ///
@@ -16,101 +16,72 @@ use super::super::required;
 pub struct DataplexZoneIamMember(rt::Node);
 rt::root!(DataplexZoneIamMember, DataplexZoneIamMemberConfig, R0 = required::dataplex_zone, R1 = required::lake, R2 = required::member, R3 = required::role);
 
-impl rt::Element for DataplexZoneIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataplex_zone_iam_member";
+impl Element for DataplexZoneIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataplex_zone_iam_member";
 }
 
 impl DataplexZoneIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<DataplexZoneIamMemberConditionOutputReference>().items(0, 1),
-        rt::required("dataplex_zone"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("lake"),
-        rt::optional("location"),
-        rt::required("member"),
-        rt::optional("project"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<DataplexZoneIamMemberConditionOutputReference>().items(0, 1),
+		required("dataplex_zone"),
+		computed("etag"),
+		computed("id"),
+		required("lake"),
+		optional("location"),
+		required("member"),
+		optional("project"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataplexZoneIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataplexZoneIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> DataplexZoneIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> DataplexZoneIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Required.
-    #[inline]
-    pub fn dataplex_zone(&self) -> rt::Token<String> { rt::get(self, "dataplex_zone") }
-
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn lake(&self) -> rt::Token<String> { rt::get(self, "lake") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_dataplex_zone!();
+	common::get_etag!();
+	common::get_id!();
+	common::get_lake!();
+	common::get_location!();
+	common::get_member!();
+	common::get_project!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DataplexZoneIamMemberConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn dataplex_zone(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexZoneIamMemberConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "dataplex_zone", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dataplex_zone(self, value: impl Arg<Token<String>>) -> DataplexZoneIamMemberConfig<(rt::Given, R1, R2, R3)> { set(self, "dataplex_zone", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn lake(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexZoneIamMemberConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "lake", value) }
+	/// Required.
+	#[track_caller]
+	pub fn lake(self, value: impl Arg<Token<String>>) -> DataplexZoneIamMemberConfig<(R0, rt::Given, R2, R3)> { set(self, "lake", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexZoneIamMemberConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> DataplexZoneIamMemberConfig<(R0, R1, rt::Given, R3)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> DataplexZoneIamMemberConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> DataplexZoneIamMemberConfig<(R0, R1, R2, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> DataplexZoneIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<DataplexZoneIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<DataplexZoneIamMemberCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataplex_lake_iam_member::{
-    DataplexLakeIamMemberCondition as DataplexZoneIamMemberCondition,
-    DataplexLakeIamMemberConditionOutputReference as DataplexZoneIamMemberConditionOutputReference,
+	DataplexLakeIamMemberCondition as DataplexZoneIamMemberCondition,
+	DataplexLakeIamMemberConditionOutputReference as DataplexZoneIamMemberConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataproc_autoscaling_policy` resource.
 ///
@@ -16,453 +16,379 @@ use super::super::required;
 pub struct DataprocAutoscalingPolicy(rt::Node);
 rt::root!(DataprocAutoscalingPolicy, DataprocAutoscalingPolicyConfig, R0 = required::policy_id);
 
-impl rt::Element for DataprocAutoscalingPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataproc_autoscaling_policy";
+impl Element for DataprocAutoscalingPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataproc_autoscaling_policy";
 }
 
 impl rt::Identified for DataprocAutoscalingPolicy {
-    type Identity = DataprocAutoscalingPolicyIdentity;
+	type Identity = DataprocAutoscalingPolicyIdentity;
 }
 
 impl DataprocAutoscalingPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("basic_algorithm").list().block::<DataprocAutoscalingPolicyBasicAlgorithmOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::required("policy_id"),
-        rt::optional("project"),
-        rt::optional("secondary_worker_config").list().block::<DataprocAutoscalingPolicySecondaryWorkerConfigOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<DataprocAutoscalingPolicyTimeoutsOutputReference>(),
-        rt::optional("worker_config").list().block::<DataprocAutoscalingPolicyWorkerConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("basic_algorithm").list().block::<DataprocAutoscalingPolicyBasicAlgorithmOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		computed("id"),
+		optional("location"),
+		computed("name"),
+		required("policy_id"),
+		optional("project"),
+		optional("secondary_worker_config").list().block::<DataprocAutoscalingPolicySecondaryWorkerConfigOutputReference>().items(0, 1),
+		optional("timeouts").block::<DataprocAutoscalingPolicyTimeoutsOutputReference>(),
+		optional("worker_config").list().block::<DataprocAutoscalingPolicyWorkerConfigOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataprocAutoscalingPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataprocAutoscalingPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Basic algorithm for autoscaling.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn basic_algorithm(&self) -> DataprocAutoscalingPolicyBasicAlgorithmOutputReference { rt::get(self, "basic_algorithm") }
+	/// Basic algorithm for autoscaling.
+	#[inline]
+	pub fn basic_algorithm(&self) -> DataprocAutoscalingPolicyBasicAlgorithmOutputReference { get(self, "basic_algorithm") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The location where the autoscaling policy should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location where the autoscaling policy should reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The "resource name" of the autoscaling policy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The "resource name" of the autoscaling policy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The policy id.
+	#[inline]
+	pub fn policy_id(&self) -> Token<String> { get(self, "policy_id") }
 
-    /// The policy id.
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy_id(&self) -> rt::Token<String> { rt::get(self, "policy_id") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Describes how the autoscaler will operate for secondary workers.
+	#[inline]
+	pub fn secondary_worker_config(&self) -> DataprocAutoscalingPolicySecondaryWorkerConfigOutputReference { get(self, "secondary_worker_config") }
 
-    /// Describes how the autoscaler will operate for secondary workers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secondary_worker_config(&self) -> DataprocAutoscalingPolicySecondaryWorkerConfigOutputReference { rt::get(self, "secondary_worker_config") }
+	#[inline]
+	pub fn timeouts(&self) -> DataprocAutoscalingPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataprocAutoscalingPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Describes how the autoscaler will operate for primary workers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn worker_config(&self) -> DataprocAutoscalingPolicyWorkerConfigOutputReference { rt::get(self, "worker_config") }
+	/// Describes how the autoscaler will operate for primary workers.
+	#[inline]
+	pub fn worker_config(&self) -> DataprocAutoscalingPolicyWorkerConfigOutputReference { get(self, "worker_config") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DataprocAutoscalingPolicyConfig<(R0,)> {
-    /// The policy id. The id must contain only letters (a-z, A-Z), numbers (0-9), underscores (\_), and hyphens (-).
-    /// Cannot begin or end with underscore or hyphen. Must consist of between 3 and 50 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocAutoscalingPolicyConfig<(rt::Given,)> { rt::set(self, "policy_id", value) }
+	/// The policy id. The id must contain only letters (a-z, A-Z), numbers (0-9), underscores (\_), and hyphens (-).
+	/// Cannot begin or end with underscore or hyphen. Must consist of between 3 and 50 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy_id(self, value: impl Arg<Token<String>>) -> DataprocAutoscalingPolicyConfig<(rt::Given,)> { set(self, "policy_id", value) }
 }
 
 impl<S> DataprocAutoscalingPolicyConfig<S> {
-    /// Basic algorithm for autoscaling.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn basic_algorithm(self, build: impl rt::Build<DataprocAutoscalingPolicyBasicAlgorithm>) -> Self { rt::nest(self, "basic_algorithm", build) }
+	/// Basic algorithm for autoscaling.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn basic_algorithm(self, build: impl Build<DataprocAutoscalingPolicyBasicAlgorithm>) -> Self { nest(self, "basic_algorithm", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The location where the autoscaling policy should reside. The default value is 'global'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location where the autoscaling policy should reside. The default value is 'global'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Describes how the autoscaler will operate for secondary workers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secondary_worker_config(self, build: impl rt::Build<DataprocAutoscalingPolicySecondaryWorkerConfig>) -> Self { rt::nest(self, "secondary_worker_config", build) }
+	/// Describes how the autoscaler will operate for secondary workers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secondary_worker_config(self, build: impl Build<DataprocAutoscalingPolicySecondaryWorkerConfig>) -> Self { nest(self, "secondary_worker_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataprocAutoscalingPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataprocAutoscalingPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Describes how the autoscaler will operate for primary workers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn worker_config(self, build: impl rt::Build<DataprocAutoscalingPolicyWorkerConfig>) -> Self { rt::nest(self, "worker_config", build) }
+	/// Describes how the autoscaler will operate for primary workers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn worker_config(self, build: impl Build<DataprocAutoscalingPolicyWorkerConfig>) -> Self { nest(self, "worker_config", build) }
 }
 
 rt::shape!(DataprocAutoscalingPolicyBasicAlgorithmOutputReference, DataprocAutoscalingPolicyBasicAlgorithm, R0 = required::yarn_config);
 
 impl<R0> DataprocAutoscalingPolicyBasicAlgorithm<(R0,)> {
-    /// YARN autoscaling configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn yarn_config(self, build: impl rt::Build<DataprocAutoscalingPolicyBasicAlgorithmYarnConfig>) -> DataprocAutoscalingPolicyBasicAlgorithm<(rt::Given,)> { rt::nest(self, "yarn_config", build) }
+	/// YARN autoscaling configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn yarn_config(self, build: impl Build<DataprocAutoscalingPolicyBasicAlgorithmYarnConfig>) -> DataprocAutoscalingPolicyBasicAlgorithm<(rt::Given,)> { nest(self, "yarn_config", build) }
 }
 
 impl<S> DataprocAutoscalingPolicyBasicAlgorithm<S> {
-    /// Duration between scaling events. A scaling period starts after the update operation from the previous event
-    /// has completed.
-    ///
-    /// Bounds: \[2m, 1d\]. Default: 2m.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cooldown_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cooldown_period", value) }
+	/// Duration between scaling events. A scaling period starts after the update operation from the previous event
+	/// has completed.
+	///
+	/// Bounds: \[2m, 1d\]. Default: 2m.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cooldown_period(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cooldown_period", value) }
 }
 
 impl DataprocAutoscalingPolicyBasicAlgorithmOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cooldown_period"),
-        rt::required("yarn_config").list().block::<DataprocAutoscalingPolicyBasicAlgorithmYarnConfigOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cooldown_period"),
+		required("yarn_config").list().block::<DataprocAutoscalingPolicyBasicAlgorithmYarnConfigOutputReference>().items(1, 1),
+	];
 
-    /// Duration between scaling events.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cooldown_period(&self) -> rt::Token<String> { rt::get(self, "cooldown_period") }
+	/// Duration between scaling events.
+	#[inline]
+	pub fn cooldown_period(&self) -> Token<String> { get(self, "cooldown_period") }
 
-    /// YARN autoscaling configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn yarn_config(&self) -> DataprocAutoscalingPolicyBasicAlgorithmYarnConfigOutputReference { rt::get(self, "yarn_config") }
+	/// YARN autoscaling configuration.
+	#[inline]
+	pub fn yarn_config(&self) -> DataprocAutoscalingPolicyBasicAlgorithmYarnConfigOutputReference { get(self, "yarn_config") }
 }
 
 rt::shape!(DataprocAutoscalingPolicySecondaryWorkerConfigOutputReference, DataprocAutoscalingPolicySecondaryWorkerConfig);
 
 impl<S> DataprocAutoscalingPolicySecondaryWorkerConfig<S> {
-    /// Maximum number of instances for this group. Note that by default, clusters will not use secondary workers.
-    /// Required for secondary workers if the minimum secondary instances is set. Bounds: \[minInstances, ).
-    /// Defaults to 0.
-    ///
-    /// Rule: `max_instances` or `min_instances` or `weight` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_instances", value) }
+	/// Maximum number of instances for this group. Note that by default, clusters will not use secondary workers.
+	/// Required for secondary workers if the minimum secondary instances is set. Bounds: \[minInstances, ).
+	/// Defaults to 0.
+	///
+	/// Rule: `max_instances` or `min_instances` or `weight` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_instances", value) }
 
-    /// Minimum number of instances for this group. Bounds: \[0, maxInstances\]. Defaults to 0.
-    ///
-    /// Rule: `max_instances` or `min_instances` or `weight` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_instances", value) }
+	/// Minimum number of instances for this group. Bounds: \[0, maxInstances\]. Defaults to 0.
+	///
+	/// Rule: `max_instances` or `min_instances` or `weight` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_instances", value) }
 
-    /// Weight for the instance group, which is used to determine the fraction of total workers in the cluster from
-    /// this instance group. For example, if primary workers have weight 2, and secondary workers have weight 1, the
-    /// cluster will have approximately 2 primary workers for each secondary worker.
-    ///
-    /// The cluster may not reach the specified balance if constrained by min/max bounds or other autoscaling
-    /// settings. For example, if maxInstances for secondary workers is 0, then only primary workers will be added.
-    /// The cluster can also be out of balance when created.
-    ///
-    /// If weight is not set on any instance group, the cluster will default to equal weight for all groups: the
-    /// cluster will attempt to maintain an equal number of workers in each group within the configured size bounds
-    /// for each group. If weight is set for one group only, the cluster will default to zero weight on the unset
-    /// group. For example if weight is set only on primary workers, the cluster will use primary workers only and
-    /// no secondary workers.
-    ///
-    /// Rule: `max_instances` or `min_instances` or `weight` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn weight(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "weight", value) }
+	/// Weight for the instance group, which is used to determine the fraction of total workers in the cluster from
+	/// this instance group. For example, if primary workers have weight 2, and secondary workers have weight 1, the
+	/// cluster will have approximately 2 primary workers for each secondary worker.
+	///
+	/// The cluster may not reach the specified balance if constrained by min/max bounds or other autoscaling
+	/// settings. For example, if maxInstances for secondary workers is 0, then only primary workers will be added.
+	/// The cluster can also be out of balance when created.
+	///
+	/// If weight is not set on any instance group, the cluster will default to equal weight for all groups: the
+	/// cluster will attempt to maintain an equal number of workers in each group within the configured size bounds
+	/// for each group. If weight is set for one group only, the cluster will default to zero weight on the unset
+	/// group. For example if weight is set only on primary workers, the cluster will use primary workers only and
+	/// no secondary workers.
+	///
+	/// Rule: `max_instances` or `min_instances` or `weight` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn weight(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "weight", value) }
 }
 
 impl DataprocAutoscalingPolicySecondaryWorkerConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_instances").rules(&[rt::Rule::Needs("", &["max_instances", "min_instances", "weight"])]),
-        rt::optional("min_instances"),
-        rt::optional("weight"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_instances").rules(&[rt::Rule::Needs("", &["max_instances", "min_instances", "weight"])]),
+		optional("min_instances"),
+		optional("weight"),
+	];
 
-    /// Maximum number of instances for this group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "max_instances") }
+	/// Maximum number of instances for this group.
+	#[inline]
+	pub fn max_instances(&self) -> Token<Number> { get(self, "max_instances") }
 
-    /// Minimum number of instances for this group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "min_instances") }
+	/// Minimum number of instances for this group.
+	#[inline]
+	pub fn min_instances(&self) -> Token<Number> { get(self, "min_instances") }
 
-    /// Weight for the instance group, which is used to determine the fraction of total workers in the cluster from
-    /// this instance group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn weight(&self) -> rt::Token<rt::Number> { rt::get(self, "weight") }
+	/// Weight for the instance group, which is used to determine the fraction of total workers in the cluster from
+	/// this instance group.
+	#[inline]
+	pub fn weight(&self) -> Token<Number> { get(self, "weight") }
 }
 
 rt::shape!(DataprocAutoscalingPolicyWorkerConfigOutputReference, DataprocAutoscalingPolicyWorkerConfig, R0 = required::max_instances);
 
 impl<R0> DataprocAutoscalingPolicyWorkerConfig<(R0,)> {
-    /// Maximum number of instances for this group.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_instances(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DataprocAutoscalingPolicyWorkerConfig<(rt::Given,)> { rt::set(self, "max_instances", value) }
+	/// Maximum number of instances for this group.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_instances(self, value: impl Arg<Token<Number>>) -> DataprocAutoscalingPolicyWorkerConfig<(rt::Given,)> { set(self, "max_instances", value) }
 }
 
 impl<S> DataprocAutoscalingPolicyWorkerConfig<S> {
-    /// Minimum number of instances for this group. Bounds: \[2, maxInstances\]. Defaults to 2.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_instances", value) }
+	/// Minimum number of instances for this group. Bounds: \[2, maxInstances\]. Defaults to 2.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_instances", value) }
 
-    /// Weight for the instance group, which is used to determine the fraction of total workers in the cluster from
-    /// this instance group. For example, if primary workers have weight 2, and secondary workers have weight 1, the
-    /// cluster will have approximately 2 primary workers for each secondary worker.
-    ///
-    /// The cluster may not reach the specified balance if constrained by min/max bounds or other autoscaling
-    /// settings. For example, if maxInstances for secondary workers is 0, then only primary workers will be added.
-    /// The cluster can also be out of balance when created.
-    ///
-    /// If weight is not set on any instance group, the cluster will default to equal weight for all groups: the
-    /// cluster will attempt to maintain an equal number of workers in each group within the configured size bounds
-    /// for each group. If weight is set for one group only, the cluster will default to zero weight on the unset
-    /// group. For example if weight is set only on primary workers, the cluster will use primary workers only and
-    /// no secondary workers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn weight(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "weight", value) }
+	/// Weight for the instance group, which is used to determine the fraction of total workers in the cluster from
+	/// this instance group. For example, if primary workers have weight 2, and secondary workers have weight 1, the
+	/// cluster will have approximately 2 primary workers for each secondary worker.
+	///
+	/// The cluster may not reach the specified balance if constrained by min/max bounds or other autoscaling
+	/// settings. For example, if maxInstances for secondary workers is 0, then only primary workers will be added.
+	/// The cluster can also be out of balance when created.
+	///
+	/// If weight is not set on any instance group, the cluster will default to equal weight for all groups: the
+	/// cluster will attempt to maintain an equal number of workers in each group within the configured size bounds
+	/// for each group. If weight is set for one group only, the cluster will default to zero weight on the unset
+	/// group. For example if weight is set only on primary workers, the cluster will use primary workers only and
+	/// no secondary workers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn weight(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "weight", value) }
 }
 
 impl DataprocAutoscalingPolicyWorkerConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("max_instances"),
-        rt::optional("min_instances"),
-        rt::optional("weight"),
-    ];
+	const TABLE: &[rt::Member] = &[required("max_instances"), optional("min_instances"), optional("weight")];
 
-    /// Maximum number of instances for this group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "max_instances") }
+	/// Maximum number of instances for this group.
+	#[inline]
+	pub fn max_instances(&self) -> Token<Number> { get(self, "max_instances") }
 
-    /// Minimum number of instances for this group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "min_instances") }
+	/// Minimum number of instances for this group.
+	#[inline]
+	pub fn min_instances(&self) -> Token<Number> { get(self, "min_instances") }
 
-    /// Weight for the instance group, which is used to determine the fraction of total workers in the cluster from
-    /// this instance group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn weight(&self) -> rt::Token<rt::Number> { rt::get(self, "weight") }
+	/// Weight for the instance group, which is used to determine the fraction of total workers in the cluster from
+	/// this instance group.
+	#[inline]
+	pub fn weight(&self) -> Token<Number> { get(self, "weight") }
 }
 
 rt::shape!(DataprocAutoscalingPolicyBasicAlgorithmYarnConfigOutputReference, DataprocAutoscalingPolicyBasicAlgorithmYarnConfig, R0 = required::graceful_decommission_timeout, R1 = required::scale_down_factor, R2 = required::scale_up_factor);
 
 impl<R0, R1, R2> DataprocAutoscalingPolicyBasicAlgorithmYarnConfig<(R0, R1, R2)> {
-    /// Timeout for YARN graceful decommissioning of Node Managers. Specifies the duration to wait for jobs to
-    /// complete before forcefully removing workers (and potentially interrupting jobs). Only applicable to
-    /// downscaling operations.
-    ///
-    /// Bounds: \[0s, 1d\].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn graceful_decommission_timeout(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocAutoscalingPolicyBasicAlgorithmYarnConfig<(rt::Given, R1, R2)> { rt::set(self, "graceful_decommission_timeout", value) }
+	/// Timeout for YARN graceful decommissioning of Node Managers. Specifies the duration to wait for jobs to
+	/// complete before forcefully removing workers (and potentially interrupting jobs). Only applicable to
+	/// downscaling operations.
+	///
+	/// Bounds: \[0s, 1d\].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn graceful_decommission_timeout(self, value: impl Arg<Token<String>>) -> DataprocAutoscalingPolicyBasicAlgorithmYarnConfig<(rt::Given, R1, R2)> { set(self, "graceful_decommission_timeout", value) }
 
-    /// Fraction of average pending memory in the last cooldown period for which to remove workers. A scale-down
-    /// factor of 1 will result in scaling down so that there is no available memory remaining after the update (more
-    /// aggressive scaling). A scale-down factor of 0 disables removing workers, which can be beneficial for
-    /// autoscaling a single job.
-    ///
-    /// Bounds: \[0.0, 1.0\].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scale_down_factor(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DataprocAutoscalingPolicyBasicAlgorithmYarnConfig<(R0, rt::Given, R2)> { rt::set(self, "scale_down_factor", value) }
+	/// Fraction of average pending memory in the last cooldown period for which to remove workers. A scale-down
+	/// factor of 1 will result in scaling down so that there is no available memory remaining after the update (more
+	/// aggressive scaling). A scale-down factor of 0 disables removing workers, which can be beneficial for
+	/// autoscaling a single job.
+	///
+	/// Bounds: \[0.0, 1.0\].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scale_down_factor(self, value: impl Arg<Token<Number>>) -> DataprocAutoscalingPolicyBasicAlgorithmYarnConfig<(R0, rt::Given, R2)> { set(self, "scale_down_factor", value) }
 
-    /// Fraction of average pending memory in the last cooldown period for which to add workers. A scale-up factor
-    /// of 1.0 will result in scaling up so that there is no pending memory remaining after the update (more
-    /// aggressive scaling). A scale-up factor closer to 0 will result in a smaller magnitude of scaling up (less
-    /// aggressive scaling).
-    ///
-    /// Bounds: \[0.0, 1.0\].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scale_up_factor(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DataprocAutoscalingPolicyBasicAlgorithmYarnConfig<(R0, R1, rt::Given)> { rt::set(self, "scale_up_factor", value) }
+	/// Fraction of average pending memory in the last cooldown period for which to add workers. A scale-up factor
+	/// of 1.0 will result in scaling up so that there is no pending memory remaining after the update (more
+	/// aggressive scaling). A scale-up factor closer to 0 will result in a smaller magnitude of scaling up (less
+	/// aggressive scaling).
+	///
+	/// Bounds: \[0.0, 1.0\].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scale_up_factor(self, value: impl Arg<Token<Number>>) -> DataprocAutoscalingPolicyBasicAlgorithmYarnConfig<(R0, R1, rt::Given)> { set(self, "scale_up_factor", value) }
 }
 
 impl<S> DataprocAutoscalingPolicyBasicAlgorithmYarnConfig<S> {
-    /// Minimum scale-down threshold as a fraction of total cluster size before scaling occurs. For example, in a 20-worker
-    /// cluster, a threshold of 0.1 means the autoscaler must recommend at least a 2 worker scale-down for the
-    /// cluster to scale. A threshold of 0 means the autoscaler will scale down on any recommended change.
-    ///
-    /// Bounds: \[0.0, 1.0\]. Default: 0.0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scale_down_min_worker_fraction(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "scale_down_min_worker_fraction", value) }
+	/// Minimum scale-down threshold as a fraction of total cluster size before scaling occurs. For example, in a 20-worker
+	/// cluster, a threshold of 0.1 means the autoscaler must recommend at least a 2 worker scale-down for the
+	/// cluster to scale. A threshold of 0 means the autoscaler will scale down on any recommended change.
+	///
+	/// Bounds: \[0.0, 1.0\]. Default: 0.0.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scale_down_min_worker_fraction(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "scale_down_min_worker_fraction", value) }
 
-    /// Minimum scale-up threshold as a fraction of total cluster size before scaling occurs. For example, in a 20-worker
-    /// cluster, a threshold of 0.1 means the autoscaler must recommend at least a 2-worker scale-up for the cluster
-    /// to scale. A threshold of 0 means the autoscaler will scale up on any recommended change.
-    ///
-    /// Bounds: \[0.0, 1.0\]. Default: 0.0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scale_up_min_worker_fraction(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "scale_up_min_worker_fraction", value) }
+	/// Minimum scale-up threshold as a fraction of total cluster size before scaling occurs. For example, in a 20-worker
+	/// cluster, a threshold of 0.1 means the autoscaler must recommend at least a 2-worker scale-up for the cluster
+	/// to scale. A threshold of 0 means the autoscaler will scale up on any recommended change.
+	///
+	/// Bounds: \[0.0, 1.0\]. Default: 0.0.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scale_up_min_worker_fraction(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "scale_up_min_worker_fraction", value) }
 }
 
 impl DataprocAutoscalingPolicyBasicAlgorithmYarnConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("graceful_decommission_timeout"),
-        rt::required("scale_down_factor"),
-        rt::optional("scale_down_min_worker_fraction"),
-        rt::required("scale_up_factor"),
-        rt::optional("scale_up_min_worker_fraction"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("graceful_decommission_timeout"),
+		required("scale_down_factor"),
+		optional("scale_down_min_worker_fraction"),
+		required("scale_up_factor"),
+		optional("scale_up_min_worker_fraction"),
+	];
 
-    /// Timeout for YARN graceful decommissioning of Node Managers.
-    ///
-    /// Required.
-    #[inline]
-    pub fn graceful_decommission_timeout(&self) -> rt::Token<String> { rt::get(self, "graceful_decommission_timeout") }
+	/// Timeout for YARN graceful decommissioning of Node Managers.
+	#[inline]
+	pub fn graceful_decommission_timeout(&self) -> Token<String> { get(self, "graceful_decommission_timeout") }
 
-    /// Fraction of average pending memory in the last cooldown period for which to remove workers.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scale_down_factor(&self) -> rt::Token<rt::Number> { rt::get(self, "scale_down_factor") }
+	/// Fraction of average pending memory in the last cooldown period for which to remove workers.
+	#[inline]
+	pub fn scale_down_factor(&self) -> Token<Number> { get(self, "scale_down_factor") }
 
-    /// Minimum scale-down threshold as a fraction of total cluster size before scaling occurs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scale_down_min_worker_fraction(&self) -> rt::Token<rt::Number> { rt::get(self, "scale_down_min_worker_fraction") }
+	/// Minimum scale-down threshold as a fraction of total cluster size before scaling occurs.
+	#[inline]
+	pub fn scale_down_min_worker_fraction(&self) -> Token<Number> { get(self, "scale_down_min_worker_fraction") }
 
-    /// Fraction of average pending memory in the last cooldown period for which to add workers.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scale_up_factor(&self) -> rt::Token<rt::Number> { rt::get(self, "scale_up_factor") }
+	/// Fraction of average pending memory in the last cooldown period for which to add workers.
+	#[inline]
+	pub fn scale_up_factor(&self) -> Token<Number> { get(self, "scale_up_factor") }
 
-    /// Minimum scale-up threshold as a fraction of total cluster size before scaling occurs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scale_up_min_worker_fraction(&self) -> rt::Token<rt::Number> { rt::get(self, "scale_up_min_worker_fraction") }
+	/// Minimum scale-up threshold as a fraction of total cluster size before scaling occurs.
+	#[inline]
+	pub fn scale_up_min_worker_fraction(&self) -> Token<Number> { get(self, "scale_up_min_worker_fraction") }
 }
 
 rt::shape!(DataprocAutoscalingPolicyIdentityOutputReference, DataprocAutoscalingPolicyIdentity, R0 = required::policy_id);
 
 impl<R0> DataprocAutoscalingPolicyIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn policy_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocAutoscalingPolicyIdentity<(rt::Given,)> { rt::set(self, "policy_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_id(self, value: impl Arg<Token<String>>) -> DataprocAutoscalingPolicyIdentity<(rt::Given,)> { set(self, "policy_id", value) }
 }
 
 impl<S> DataprocAutoscalingPolicyIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl DataprocAutoscalingPolicyIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::required("policy_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("location"), required("policy_id"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn policy_id(&self) -> rt::Token<String> { rt::get(self, "policy_id") }
+	#[inline]
+	pub fn policy_id(&self) -> Token<String> { get(self, "policy_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataproc_batch::{
-    DataprocBatchTimeouts as DataprocAutoscalingPolicyTimeouts,
-    DataprocBatchTimeoutsOutputReference as DataprocAutoscalingPolicyTimeoutsOutputReference,
+	DataprocBatchTimeouts as DataprocAutoscalingPolicyTimeouts,
+	DataprocBatchTimeoutsOutputReference as DataprocAutoscalingPolicyTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataproc_autoscaling_policy_iam_binding` resource.
 ///
@@ -16,92 +16,69 @@ use super::super::required;
 pub struct DataprocAutoscalingPolicyIamBinding(rt::Node);
 rt::root!(DataprocAutoscalingPolicyIamBinding, DataprocAutoscalingPolicyIamBindingConfig, R0 = required::members, R1 = required::policy_id, R2 = required::role);
 
-impl rt::Element for DataprocAutoscalingPolicyIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataproc_autoscaling_policy_iam_binding";
+impl Element for DataprocAutoscalingPolicyIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataproc_autoscaling_policy_iam_binding";
 }
 
 impl DataprocAutoscalingPolicyIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<DataprocAutoscalingPolicyIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("members").set(),
-        rt::required("policy_id"),
-        rt::optional("project"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<DataprocAutoscalingPolicyIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("members").set(),
+		required("policy_id"),
+		optional("project"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataprocAutoscalingPolicyIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataprocAutoscalingPolicyIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> DataprocAutoscalingPolicyIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> DataprocAutoscalingPolicyIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_location!();
+	common::get_members!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn policy_id(&self) -> Token<String> { get(self, "policy_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_id(&self) -> rt::Token<String> { rt::get(self, "policy_id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_project!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataprocAutoscalingPolicyIamBindingConfig<(R0, R1, R2)> {
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DataprocAutoscalingPolicyIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> DataprocAutoscalingPolicyIamBindingConfig<(rt::Given, R1, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocAutoscalingPolicyIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "policy_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_id(self, value: impl Arg<Token<String>>) -> DataprocAutoscalingPolicyIamBindingConfig<(R0, rt::Given, R2)> { set(self, "policy_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocAutoscalingPolicyIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> DataprocAutoscalingPolicyIamBindingConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> DataprocAutoscalingPolicyIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<DataprocAutoscalingPolicyIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<DataprocAutoscalingPolicyIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataproc_job_iam_member::{
-    DataprocJobIamMemberCondition as DataprocAutoscalingPolicyIamBindingCondition,
-    DataprocJobIamMemberConditionOutputReference as DataprocAutoscalingPolicyIamBindingConditionOutputReference,
+	DataprocJobIamMemberCondition as DataprocAutoscalingPolicyIamBindingCondition,
+	DataprocJobIamMemberConditionOutputReference as DataprocAutoscalingPolicyIamBindingConditionOutputReference,
 };

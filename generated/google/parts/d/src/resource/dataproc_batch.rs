@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_dataproc_batch` resource.
 ///
@@ -15,1146 +16,963 @@ use ::terrabind::__v1 as rt;
 pub struct DataprocBatch(rt::Node);
 rt::root!(DataprocBatch, DataprocBatchConfig);
 
-impl rt::Element for DataprocBatch {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataproc_batch";
+impl Element for DataprocBatch {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataproc_batch";
 }
 
 impl rt::Identified for DataprocBatch {
-    type Identity = DataprocBatchIdentity;
+	type Identity = DataprocBatchIdentity;
 }
 
 impl DataprocBatch {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("batch_id"),
-        rt::computed("create_time"),
-        rt::computed("creator"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("environment_config").list().block::<DataprocBatchEnvironmentConfigOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::computed("operation"),
-        rt::optional("project"),
-        rt::optional("pyspark_batch").list().block::<DataprocBatchPysparkBatchOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "pyspark_batch", "spark_batch", "spark_r_batch", "spark_sql_batch", ]), rt::Rule::Needs("", &[ "pyspark_batch", "spark_batch", "spark_r_batch", "spark_sql_batch", ]), ]),
-        rt::optional("runtime_config").list().block::<DataprocBatchRuntimeConfigOutputReference>().items(0, 1),
-        rt::computed("runtime_info").list().object::<DataprocBatchRuntimeInfoOutputReference>(),
-        rt::optional("spark_batch").list().block::<DataprocBatchSparkBatchOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("main_class", &[ rt::Rule::AtMostOne(&["main_class", "main_jar_file_uri"]), rt::Rule::Needs("", &["main_class", "main_jar_file_uri"]), ]), ]),
-        rt::optional("spark_r_batch").list().block::<DataprocBatchSparkRBatchOutputReference>().items(0, 1),
-        rt::optional("spark_sql_batch").list().block::<DataprocBatchSparkSqlBatchOutputReference>().items(0, 1),
-        rt::computed("state"),
-        rt::computed("state_history").list().object::<DataprocBatchStateHistoryOutputReference>(),
-        rt::computed("state_message"),
-        rt::computed("state_time"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DataprocBatchTimeoutsOutputReference>(),
-        rt::computed("uuid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("batch_id"),
+		computed("create_time"),
+		computed("creator"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("environment_config").list().block::<DataprocBatchEnvironmentConfigOutputReference>().items(0, 1),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		computed("name"),
+		computed("operation"),
+		optional("project"),
+		optional("pyspark_batch").list().block::<DataprocBatchPysparkBatchOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["pyspark_batch", "spark_batch", "spark_r_batch", "spark_sql_batch"]), rt::Rule::Needs("", &["pyspark_batch", "spark_batch", "spark_r_batch", "spark_sql_batch"])]),
+		optional("runtime_config").list().block::<DataprocBatchRuntimeConfigOutputReference>().items(0, 1),
+		computed("runtime_info").list().object::<DataprocBatchRuntimeInfoOutputReference>(),
+		optional("spark_batch").list().block::<DataprocBatchSparkBatchOutputReference>().items(0, 1).rules(&[rt::Rule::Within("main_class", &[rt::Rule::AtMostOne(&["main_class", "main_jar_file_uri"]), rt::Rule::Needs("", &["main_class", "main_jar_file_uri"])])]),
+		optional("spark_r_batch").list().block::<DataprocBatchSparkRBatchOutputReference>().items(0, 1),
+		optional("spark_sql_batch").list().block::<DataprocBatchSparkSqlBatchOutputReference>().items(0, 1),
+		computed("state"),
+		computed("state_history").list().object::<DataprocBatchStateHistoryOutputReference>(),
+		computed("state_message"),
+		computed("state_time"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DataprocBatchTimeoutsOutputReference>(),
+		computed("uuid"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataprocBatchConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataprocBatchConfig>) -> Self { declare(stack, id, build) }
 
-    /// The ID to use for the batch, which will become the final component of the batch's resource name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn batch_id(&self) -> rt::Token<String> { rt::get(self, "batch_id") }
+	/// The ID to use for the batch, which will become the final component of the batch's resource name.
+	#[inline]
+	pub fn batch_id(&self) -> Token<String> { get(self, "batch_id") }
 
-    /// The time when the batch was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the batch was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The email address of the user who created the batch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creator(&self) -> rt::Token<String> { rt::get(self, "creator") }
+	/// The email address of the user who created the batch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creator(&self) -> Token<String> { get(self, "creator") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Environment configuration for the batch execution.
+	#[inline]
+	pub fn environment_config(&self) -> DataprocBatchEnvironmentConfigOutputReference { get(self, "environment_config") }
 
-    /// Environment configuration for the batch execution.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn environment_config(&self) -> DataprocBatchEnvironmentConfigOutputReference { rt::get(self, "environment_config") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The labels to associate with this batch.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The labels to associate with this batch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location in which the batch will be created in.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location in which the batch will be created in.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The resource name of the batch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the batch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the operation associated with this batch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn operation(&self) -> Token<String> { get(self, "operation") }
 
-    /// The resource name of the operation associated with this batch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn operation(&self) -> rt::Token<String> { rt::get(self, "operation") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// PySpark batch config.
+	#[inline]
+	pub fn pyspark_batch(&self) -> DataprocBatchPysparkBatchOutputReference { get(self, "pyspark_batch") }
 
-    /// PySpark batch config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pyspark_batch(&self) -> DataprocBatchPysparkBatchOutputReference { rt::get(self, "pyspark_batch") }
+	/// Runtime configuration for the batch execution.
+	#[inline]
+	pub fn runtime_config(&self) -> DataprocBatchRuntimeConfigOutputReference { get(self, "runtime_config") }
 
-    /// Runtime configuration for the batch execution.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn runtime_config(&self) -> DataprocBatchRuntimeConfigOutputReference { rt::get(self, "runtime_config") }
+	/// Runtime information about batch execution.
+	///
+	/// Computed.
+	#[inline]
+	pub fn runtime_info(&self) -> List<DataprocBatchRuntimeInfoOutputReference> { get(self, "runtime_info") }
 
-    /// Runtime information about batch execution.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn runtime_info(&self) -> rt::List<DataprocBatchRuntimeInfoOutputReference> { rt::get(self, "runtime_info") }
+	/// Spark batch config.
+	#[inline]
+	pub fn spark_batch(&self) -> DataprocBatchSparkBatchOutputReference { get(self, "spark_batch") }
 
-    /// Spark batch config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spark_batch(&self) -> DataprocBatchSparkBatchOutputReference { rt::get(self, "spark_batch") }
+	/// SparkR batch config.
+	#[inline]
+	pub fn spark_r_batch(&self) -> DataprocBatchSparkRBatchOutputReference { get(self, "spark_r_batch") }
 
-    /// SparkR batch config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spark_r_batch(&self) -> DataprocBatchSparkRBatchOutputReference { rt::get(self, "spark_r_batch") }
+	/// Spark SQL batch config.
+	#[inline]
+	pub fn spark_sql_batch(&self) -> DataprocBatchSparkSqlBatchOutputReference { get(self, "spark_sql_batch") }
 
-    /// Spark SQL batch config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spark_sql_batch(&self) -> DataprocBatchSparkSqlBatchOutputReference { rt::get(self, "spark_sql_batch") }
+	/// The state of the batch. For possible values, see the [API
+	/// documentation](https://cloud.google.com/dataproc-serverless/docs/reference/rest/v1/projects.locations.batches#State).
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The state of the batch. For possible values, see the [API
-    /// documentation](https://cloud.google.com/dataproc-serverless/docs/reference/rest/v1/projects.locations.batches#State).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Historical state information for the batch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_history(&self) -> List<DataprocBatchStateHistoryOutputReference> { get(self, "state_history") }
 
-    /// Historical state information for the batch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_history(&self) -> rt::List<DataprocBatchStateHistoryOutputReference> { rt::get(self, "state_history") }
+	/// Batch state details, such as a failure description if the state is FAILED.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_message(&self) -> Token<String> { get(self, "state_message") }
 
-    /// Batch state details, such as a failure description if the state is FAILED.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_message(&self) -> rt::Token<String> { rt::get(self, "state_message") }
+	/// Batch state details, such as a failure description if the state is FAILED.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_time(&self) -> Token<String> { get(self, "state_time") }
 
-    /// Batch state details, such as a failure description if the state is FAILED.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_time(&self) -> rt::Token<String> { rt::get(self, "state_time") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> DataprocBatchTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataprocBatchTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// A batch UUID (Unique Universal Identifier). The service generates this value when it creates the batch.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uuid(&self) -> rt::Token<String> { rt::get(self, "uuid") }
+	/// A batch UUID (Unique Universal Identifier). The service generates this value when it creates the batch.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uuid(&self) -> Token<String> { get(self, "uuid") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> DataprocBatchConfig<S> {
-    /// The ID to use for the batch, which will become the final component of the batch's resource name. This value
-    /// must be 4-63 characters. Valid characters are /\[a-z\]\[0-9\]-/.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn batch_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "batch_id", value) }
+	/// The ID to use for the batch, which will become the final component of the batch's resource name. This value
+	/// must be 4-63 characters. Valid characters are /\[a-z\]\[0-9\]-/.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn batch_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "batch_id", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Environment configuration for the batch execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn environment_config(self, build: impl rt::Build<DataprocBatchEnvironmentConfig>) -> Self { rt::nest(self, "environment_config", build) }
+	/// Environment configuration for the batch execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn environment_config(self, build: impl Build<DataprocBatchEnvironmentConfig>) -> Self { nest(self, "environment_config", build) }
 
-    /// The labels to associate with this batch.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels to associate with this batch.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The location in which the batch will be created in.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location in which the batch will be created in.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// PySpark batch config.
-    ///
-    /// Rule: at most one of `pyspark_batch`, `spark_batch`, `spark_r_batch`, `spark_sql_batch`. Rule: `pyspark_batch` or `spark_batch` or `spark_r_batch` or `spark_sql_batch` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pyspark_batch(self, build: impl rt::Build<DataprocBatchPysparkBatch>) -> Self { rt::nest(self, "pyspark_batch", build) }
+	/// PySpark batch config.
+	///
+	/// Rule: at most one of `pyspark_batch`, `spark_batch`, `spark_r_batch`, `spark_sql_batch`. Rule: `pyspark_batch` or `spark_batch` or `spark_r_batch` or `spark_sql_batch` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pyspark_batch(self, build: impl Build<DataprocBatchPysparkBatch>) -> Self { nest(self, "pyspark_batch", build) }
 
-    /// Runtime configuration for the batch execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn runtime_config(self, build: impl rt::Build<DataprocBatchRuntimeConfig>) -> Self { rt::nest(self, "runtime_config", build) }
+	/// Runtime configuration for the batch execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn runtime_config(self, build: impl Build<DataprocBatchRuntimeConfig>) -> Self { nest(self, "runtime_config", build) }
 
-    /// Spark batch config.
-    ///
-    /// Rule: at most one of `pyspark_batch`, `spark_batch`, `spark_r_batch`, `spark_sql_batch`. Rule: `pyspark_batch` or `spark_batch` or `spark_r_batch` or `spark_sql_batch` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spark_batch(self, build: impl rt::Build<DataprocBatchSparkBatch>) -> Self { rt::nest(self, "spark_batch", build) }
+	/// Spark batch config.
+	///
+	/// Rule: at most one of `pyspark_batch`, `spark_batch`, `spark_r_batch`, `spark_sql_batch`. Rule: `pyspark_batch` or `spark_batch` or `spark_r_batch` or `spark_sql_batch` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spark_batch(self, build: impl Build<DataprocBatchSparkBatch>) -> Self { nest(self, "spark_batch", build) }
 
-    /// SparkR batch config.
-    ///
-    /// Rule: at most one of `pyspark_batch`, `spark_batch`, `spark_r_batch`, `spark_sql_batch`. Rule: `pyspark_batch` or `spark_batch` or `spark_r_batch` or `spark_sql_batch` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spark_r_batch(self, build: impl rt::Build<DataprocBatchSparkRBatch>) -> Self { rt::nest(self, "spark_r_batch", build) }
+	/// SparkR batch config.
+	///
+	/// Rule: at most one of `pyspark_batch`, `spark_batch`, `spark_r_batch`, `spark_sql_batch`. Rule: `pyspark_batch` or `spark_batch` or `spark_r_batch` or `spark_sql_batch` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spark_r_batch(self, build: impl Build<DataprocBatchSparkRBatch>) -> Self { nest(self, "spark_r_batch", build) }
 
-    /// Spark SQL batch config.
-    ///
-    /// Rule: at most one of `pyspark_batch`, `spark_batch`, `spark_r_batch`, `spark_sql_batch`. Rule: `pyspark_batch` or `spark_batch` or `spark_r_batch` or `spark_sql_batch` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spark_sql_batch(self, build: impl rt::Build<DataprocBatchSparkSqlBatch>) -> Self { rt::nest(self, "spark_sql_batch", build) }
+	/// Spark SQL batch config.
+	///
+	/// Rule: at most one of `pyspark_batch`, `spark_batch`, `spark_r_batch`, `spark_sql_batch`. Rule: `pyspark_batch` or `spark_batch` or `spark_r_batch` or `spark_sql_batch` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spark_sql_batch(self, build: impl Build<DataprocBatchSparkSqlBatch>) -> Self { nest(self, "spark_sql_batch", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataprocBatchTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataprocBatchTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataprocBatchEnvironmentConfigOutputReference, DataprocBatchEnvironmentConfig);
 
 impl<S> DataprocBatchEnvironmentConfig<S> {
-    /// Execution configuration for a workload.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn execution_config(self, build: impl rt::Build<DataprocBatchEnvironmentConfigExecutionConfig>) -> Self { rt::nest(self, "execution_config", build) }
+	/// Execution configuration for a workload.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn execution_config(self, build: impl Build<DataprocBatchEnvironmentConfigExecutionConfig>) -> Self { nest(self, "execution_config", build) }
 
-    /// Peripherals configuration that workload has access to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn peripherals_config(self, build: impl rt::Build<DataprocBatchEnvironmentConfigPeripheralsConfig>) -> Self { rt::nest(self, "peripherals_config", build) }
+	/// Peripherals configuration that workload has access to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn peripherals_config(self, build: impl Build<DataprocBatchEnvironmentConfigPeripheralsConfig>) -> Self { nest(self, "peripherals_config", build) }
 }
 
 impl DataprocBatchEnvironmentConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("execution_config").list().block::<DataprocBatchEnvironmentConfigExecutionConfigOutputReference>().items(0, 1),
-        rt::optional("peripherals_config").list().block::<DataprocBatchEnvironmentConfigPeripheralsConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("execution_config").list().block::<DataprocBatchEnvironmentConfigExecutionConfigOutputReference>().items(0, 1),
+		optional("peripherals_config").list().block::<DataprocBatchEnvironmentConfigPeripheralsConfigOutputReference>().items(0, 1),
+	];
 
-    /// Execution configuration for a workload.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn execution_config(&self) -> DataprocBatchEnvironmentConfigExecutionConfigOutputReference { rt::get(self, "execution_config") }
+	/// Execution configuration for a workload.
+	#[inline]
+	pub fn execution_config(&self) -> DataprocBatchEnvironmentConfigExecutionConfigOutputReference { get(self, "execution_config") }
 
-    /// Peripherals configuration that workload has access to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn peripherals_config(&self) -> DataprocBatchEnvironmentConfigPeripheralsConfigOutputReference { rt::get(self, "peripherals_config") }
+	/// Peripherals configuration that workload has access to.
+	#[inline]
+	pub fn peripherals_config(&self) -> DataprocBatchEnvironmentConfigPeripheralsConfigOutputReference { get(self, "peripherals_config") }
 }
 
 rt::shape!(DataprocBatchPysparkBatchOutputReference, DataprocBatchPysparkBatch);
 
 impl<S> DataprocBatchPysparkBatch<S> {
-    /// HCFS URIs of archives to be extracted into the working directory of each executor. Supported file types: .jar, .tar, .tar.gz, .tgz,
-    /// and .zip.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn archive_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "archive_uris", value) }
+	/// HCFS URIs of archives to be extracted into the working directory of each executor. Supported file types: .jar, .tar, .tar.gz, .tgz,
+	/// and .zip.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn archive_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "archive_uris", value) }
 
-    /// The arguments to pass to the driver. Do not include arguments that can be set as batch properties, such as --conf,
-    /// since a collision can occur that causes an incorrect batch submission.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// The arguments to pass to the driver. Do not include arguments that can be set as batch properties, such as --conf,
+	/// since a collision can occur that causes an incorrect batch submission.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// HCFS URIs of files to be placed in the working directory of each executor.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "file_uris", value) }
+	/// HCFS URIs of files to be placed in the working directory of each executor.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "file_uris", value) }
 
-    /// HCFS URIs of jar files to add to the classpath of the Spark driver and tasks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jar_file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "jar_file_uris", value) }
+	/// HCFS URIs of jar files to add to the classpath of the Spark driver and tasks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jar_file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "jar_file_uris", value) }
 
-    /// The HCFS URI of the main Python file to use as the Spark driver. Must be a .py file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn main_python_file_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "main_python_file_uri", value) }
+	/// The HCFS URI of the main Python file to use as the Spark driver. Must be a .py file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn main_python_file_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "main_python_file_uri", value) }
 
-    /// HCFS file URIs of Python files to pass to the PySpark framework. Supported file types: .py, .egg, and .zip.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn python_file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "python_file_uris", value) }
+	/// HCFS file URIs of Python files to pass to the PySpark framework. Supported file types: .py, .egg, and .zip.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn python_file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "python_file_uris", value) }
 }
 
 impl DataprocBatchPysparkBatchOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("archive_uris").list(),
-        rt::optional("args").list(),
-        rt::optional("file_uris").list(),
-        rt::optional("jar_file_uris").list(),
-        rt::optional("main_python_file_uri"),
-        rt::optional("python_file_uris").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("archive_uris").list(),
+		optional("args").list(),
+		optional("file_uris").list(),
+		optional("jar_file_uris").list(),
+		optional("main_python_file_uri"),
+		optional("python_file_uris").list(),
+	];
 
-    /// HCFS URIs of archives to be extracted into the working directory of each executor.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn archive_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "archive_uris") }
+	/// HCFS URIs of archives to be extracted into the working directory of each executor.
+	#[inline]
+	pub fn archive_uris(&self) -> List<Token<String>> { get(self, "archive_uris") }
 
-    /// The arguments to pass to the driver.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	/// The arguments to pass to the driver.
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// HCFS URIs of files to be placed in the working directory of each executor.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "file_uris") }
+	/// HCFS URIs of files to be placed in the working directory of each executor.
+	#[inline]
+	pub fn file_uris(&self) -> List<Token<String>> { get(self, "file_uris") }
 
-    /// HCFS URIs of jar files to add to the classpath of the Spark driver and tasks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jar_file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "jar_file_uris") }
+	/// HCFS URIs of jar files to add to the classpath of the Spark driver and tasks.
+	#[inline]
+	pub fn jar_file_uris(&self) -> List<Token<String>> { get(self, "jar_file_uris") }
 
-    /// The HCFS URI of the main Python file to use as the Spark driver.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn main_python_file_uri(&self) -> rt::Token<String> { rt::get(self, "main_python_file_uri") }
+	/// The HCFS URI of the main Python file to use as the Spark driver.
+	#[inline]
+	pub fn main_python_file_uri(&self) -> Token<String> { get(self, "main_python_file_uri") }
 
-    /// HCFS file URIs of Python files to pass to the PySpark framework.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn python_file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "python_file_uris") }
+	/// HCFS file URIs of Python files to pass to the PySpark framework.
+	#[inline]
+	pub fn python_file_uris(&self) -> List<Token<String>> { get(self, "python_file_uris") }
 }
 
 rt::shape!(DataprocBatchRuntimeConfigOutputReference, DataprocBatchRuntimeConfig);
 
 impl<S> DataprocBatchRuntimeConfig<S> {
-    /// Optional. Autotuning configuration of the workload.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autotuning_config(self, build: impl rt::Build<DataprocBatchRuntimeConfigAutotuningConfig>) -> Self { rt::nest(self, "autotuning_config", build) }
+	/// Optional. Autotuning configuration of the workload.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autotuning_config(self, build: impl Build<DataprocBatchRuntimeConfigAutotuningConfig>) -> Self { nest(self, "autotuning_config", build) }
 
-    /// Optional. Cohort identifier. Identifies families of the workloads having the same shape, e.g. daily ETL
-    /// jobs.
-    ///
-    /// Rule: `autotuning_config.scenarios` needs `cohort`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cohort(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cohort", value) }
+	/// Optional. Cohort identifier. Identifies families of the workloads having the same shape, e.g. daily ETL
+	/// jobs.
+	///
+	/// Rule: `autotuning_config.scenarios` needs `cohort`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cohort(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cohort", value) }
 
-    /// Optional custom container image for the job runtime environment. If not specified, a default container image
-    /// will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn container_image(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "container_image", value) }
+	/// Optional custom container image for the job runtime environment. If not specified, a default container image
+	/// will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn container_image(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "container_image", value) }
 
-    /// A mapping of property names to values, which are used to configure workload execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// A mapping of property names to values, which are used to configure workload execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 
-    /// Version of the batch runtime.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// Version of the batch runtime.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl DataprocBatchRuntimeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autotuning_config").list().block::<DataprocBatchRuntimeConfigAutotuningConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("autotuning_config.scenarios", &["cohort"])]),
-        rt::optional("cohort"),
-        rt::optional("container_image"),
-        rt::computed("effective_properties").map(),
-        rt::optional("properties").map(),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autotuning_config").list().block::<DataprocBatchRuntimeConfigAutotuningConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("autotuning_config.scenarios", &["cohort"])]),
+		optional("cohort"),
+		optional("container_image"),
+		computed("effective_properties").map(),
+		optional("properties").map(),
+		optional("version"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autotuning_config(&self) -> DataprocBatchRuntimeConfigAutotuningConfigOutputReference { rt::get(self, "autotuning_config") }
+	/// Optional.
+	#[inline]
+	pub fn autotuning_config(&self) -> DataprocBatchRuntimeConfigAutotuningConfigOutputReference { get(self, "autotuning_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cohort(&self) -> rt::Token<String> { rt::get(self, "cohort") }
+	/// Optional.
+	#[inline]
+	pub fn cohort(&self) -> Token<String> { get(self, "cohort") }
 
-    /// Optional custom container image for the job runtime environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn container_image(&self) -> rt::Token<String> { rt::get(self, "container_image") }
+	/// Optional custom container image for the job runtime environment.
+	#[inline]
+	pub fn container_image(&self) -> Token<String> { get(self, "container_image") }
 
-    /// A mapping of property names to values, which are used to configure workload execution.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_properties") }
+	/// A mapping of property names to values, which are used to configure workload execution.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_properties(&self) -> Map<Token<String>> { get(self, "effective_properties") }
 
-    /// A mapping of property names to values, which are used to configure workload execution.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	/// A mapping of property names to values, which are used to configure workload execution.
+	#[inline]
+	pub fn properties(&self) -> Map<Token<String>> { get(self, "properties") }
 
-    /// Version of the batch runtime.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Version of the batch runtime.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(DataprocBatchRuntimeInfoOutputReference);
 
 impl DataprocBatchRuntimeInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("approximate_usage").list().object::<DataprocBatchRuntimeInfoApproximateUsageOutputReference>(),
-        rt::optional("current_usage").list().object::<DataprocBatchRuntimeInfoCurrentUsageOutputReference>(),
-        rt::optional("diagnostic_output_uri"),
-        rt::optional("endpoints").map(),
-        rt::optional("output_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("approximate_usage").list().object::<DataprocBatchRuntimeInfoApproximateUsageOutputReference>(),
+		optional("current_usage").list().object::<DataprocBatchRuntimeInfoCurrentUsageOutputReference>(),
+		optional("diagnostic_output_uri"),
+		optional("endpoints").map(),
+		optional("output_uri"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn approximate_usage(&self) -> rt::List<DataprocBatchRuntimeInfoApproximateUsageOutputReference> { rt::get(self, "approximate_usage") }
+	#[inline]
+	pub fn approximate_usage(&self) -> List<DataprocBatchRuntimeInfoApproximateUsageOutputReference> { get(self, "approximate_usage") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn current_usage(&self) -> rt::List<DataprocBatchRuntimeInfoCurrentUsageOutputReference> { rt::get(self, "current_usage") }
+	#[inline]
+	pub fn current_usage(&self) -> List<DataprocBatchRuntimeInfoCurrentUsageOutputReference> { get(self, "current_usage") }
 
-    /// Optional.
-    #[inline]
-    pub fn diagnostic_output_uri(&self) -> rt::Token<String> { rt::get(self, "diagnostic_output_uri") }
+	#[inline]
+	pub fn diagnostic_output_uri(&self) -> Token<String> { get(self, "diagnostic_output_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn endpoints(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "endpoints") }
+	#[inline]
+	pub fn endpoints(&self) -> Map<Token<String>> { get(self, "endpoints") }
 
-    /// Optional.
-    #[inline]
-    pub fn output_uri(&self) -> rt::Token<String> { rt::get(self, "output_uri") }
+	#[inline]
+	pub fn output_uri(&self) -> Token<String> { get(self, "output_uri") }
 }
 
 rt::shape!(DataprocBatchSparkBatchOutputReference, DataprocBatchSparkBatch);
 
 impl<S> DataprocBatchSparkBatch<S> {
-    /// HCFS URIs of archives to be extracted into the working directory of each executor. Supported file types: .jar, .tar, .tar.gz, .tgz,
-    /// and .zip.
-    ///
-    /// Optional. The description is that of `google_dataproc_batch.spark_batch`.
-    #[track_caller]
-    pub fn archive_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "archive_uris", value) }
+	/// HCFS URIs of archives to be extracted into the working directory of each executor. Supported file types: .jar, .tar, .tar.gz, .tgz,
+	/// and .zip.
+	///
+	/// Optional. The description is that of `google_dataproc_batch.spark_batch`.
+	#[track_caller]
+	pub fn archive_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "archive_uris", value) }
 
-    /// The arguments to pass to the driver. Do not include arguments that can be set as batch properties, such as --conf,
-    /// since a collision can occur that causes an incorrect batch submission.
-    ///
-    /// Optional. The description is that of `google_dataproc_batch.spark_batch`.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// The arguments to pass to the driver. Do not include arguments that can be set as batch properties, such as --conf,
+	/// since a collision can occur that causes an incorrect batch submission.
+	///
+	/// Optional. The description is that of `google_dataproc_batch.spark_batch`.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// HCFS URIs of files to be placed in the working directory of each executor.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "file_uris", value) }
+	/// HCFS URIs of files to be placed in the working directory of each executor.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "file_uris", value) }
 
-    /// HCFS URIs of jar files to add to the classpath of the Spark driver and tasks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jar_file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "jar_file_uris", value) }
+	/// HCFS URIs of jar files to add to the classpath of the Spark driver and tasks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jar_file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "jar_file_uris", value) }
 
-    /// The name of the driver main class. The jar file that contains the class must be in the classpath or
-    /// specified in jarFileUris.
-    ///
-    /// Optional. The description is that of `google_dataproc_batch.spark_batch`.
-    #[track_caller]
-    pub fn main_class(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "main_class", value) }
+	/// The name of the driver main class. The jar file that contains the class must be in the classpath or
+	/// specified in jarFileUris.
+	///
+	/// Optional. The description is that of `google_dataproc_batch.spark_batch`.
+	#[track_caller]
+	pub fn main_class(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "main_class", value) }
 
-    /// The HCFS URI of the jar file that contains the main class.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn main_jar_file_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "main_jar_file_uri", value) }
+	/// The HCFS URI of the jar file that contains the main class.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn main_jar_file_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "main_jar_file_uri", value) }
 }
 
 impl DataprocBatchSparkBatchOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("archive_uris").list(),
-        rt::optional("args").list(),
-        rt::optional("file_uris").list(),
-        rt::optional("jar_file_uris").list(),
-        rt::optional("main_class"),
-        rt::optional("main_jar_file_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("archive_uris").list(),
+		optional("args").list(),
+		optional("file_uris").list(),
+		optional("jar_file_uris").list(),
+		optional("main_class"),
+		optional("main_jar_file_uri"),
+	];
 
-    /// HCFS URIs of archives to be extracted into the working directory of each executor.
-    ///
-    /// Optional. The description is that of `google_dataproc_batch.spark_batch`.
-    #[inline]
-    pub fn archive_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "archive_uris") }
+	/// HCFS URIs of archives to be extracted into the working directory of each executor.
+	///
+	/// The description is that of `google_dataproc_batch.spark_batch`.
+	#[inline]
+	pub fn archive_uris(&self) -> List<Token<String>> { get(self, "archive_uris") }
 
-    /// The arguments to pass to the driver.
-    ///
-    /// Optional. The description is that of `google_dataproc_batch.spark_batch`.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	/// The arguments to pass to the driver.
+	///
+	/// The description is that of `google_dataproc_batch.spark_batch`.
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// HCFS URIs of files to be placed in the working directory of each executor.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "file_uris") }
+	/// HCFS URIs of files to be placed in the working directory of each executor.
+	#[inline]
+	pub fn file_uris(&self) -> List<Token<String>> { get(self, "file_uris") }
 
-    /// HCFS URIs of jar files to add to the classpath of the Spark driver and tasks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jar_file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "jar_file_uris") }
+	/// HCFS URIs of jar files to add to the classpath of the Spark driver and tasks.
+	#[inline]
+	pub fn jar_file_uris(&self) -> List<Token<String>> { get(self, "jar_file_uris") }
 
-    /// The name of the driver main class.
-    ///
-    /// Optional. The description is that of `google_dataproc_batch.spark_batch`.
-    #[inline]
-    pub fn main_class(&self) -> rt::Token<String> { rt::get(self, "main_class") }
+	/// The name of the driver main class.
+	///
+	/// The description is that of `google_dataproc_batch.spark_batch`.
+	#[inline]
+	pub fn main_class(&self) -> Token<String> { get(self, "main_class") }
 
-    /// The HCFS URI of the jar file that contains the main class.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn main_jar_file_uri(&self) -> rt::Token<String> { rt::get(self, "main_jar_file_uri") }
+	/// The HCFS URI of the jar file that contains the main class.
+	#[inline]
+	pub fn main_jar_file_uri(&self) -> Token<String> { get(self, "main_jar_file_uri") }
 }
 
 rt::shape!(DataprocBatchSparkRBatchOutputReference, DataprocBatchSparkRBatch);
 
 impl<S> DataprocBatchSparkRBatch<S> {
-    /// HCFS URIs of archives to be extracted into the working directory of each executor. Supported file types: .jar, .tar, .tar.gz, .tgz,
-    /// and .zip.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn archive_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "archive_uris", value) }
+	/// HCFS URIs of archives to be extracted into the working directory of each executor. Supported file types: .jar, .tar, .tar.gz, .tgz,
+	/// and .zip.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn archive_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "archive_uris", value) }
 
-    /// The arguments to pass to the driver. Do not include arguments that can be set as batch properties, such as --conf,
-    /// since a collision can occur that causes an incorrect batch submission.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// The arguments to pass to the driver. Do not include arguments that can be set as batch properties, such as --conf,
+	/// since a collision can occur that causes an incorrect batch submission.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// HCFS URIs of files to be placed in the working directory of each executor.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "file_uris", value) }
+	/// HCFS URIs of files to be placed in the working directory of each executor.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "file_uris", value) }
 
-    /// The HCFS URI of the main R file to use as the driver. Must be a .R or .r file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn main_r_file_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "main_r_file_uri", value) }
+	/// The HCFS URI of the main R file to use as the driver. Must be a .R or .r file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn main_r_file_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "main_r_file_uri", value) }
 }
 
 impl DataprocBatchSparkRBatchOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("archive_uris").list(),
-        rt::optional("args").list(),
-        rt::optional("file_uris").list(),
-        rt::optional("main_r_file_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("archive_uris").list(),
+		optional("args").list(),
+		optional("file_uris").list(),
+		optional("main_r_file_uri"),
+	];
 
-    /// HCFS URIs of archives to be extracted into the working directory of each executor.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn archive_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "archive_uris") }
+	/// HCFS URIs of archives to be extracted into the working directory of each executor.
+	#[inline]
+	pub fn archive_uris(&self) -> List<Token<String>> { get(self, "archive_uris") }
 
-    /// The arguments to pass to the driver.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	/// The arguments to pass to the driver.
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// HCFS URIs of files to be placed in the working directory of each executor.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "file_uris") }
+	/// HCFS URIs of files to be placed in the working directory of each executor.
+	#[inline]
+	pub fn file_uris(&self) -> List<Token<String>> { get(self, "file_uris") }
 
-    /// The HCFS URI of the main R file to use as the driver.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn main_r_file_uri(&self) -> rt::Token<String> { rt::get(self, "main_r_file_uri") }
+	/// The HCFS URI of the main R file to use as the driver.
+	#[inline]
+	pub fn main_r_file_uri(&self) -> Token<String> { get(self, "main_r_file_uri") }
 }
 
 rt::shape!(DataprocBatchSparkSqlBatchOutputReference, DataprocBatchSparkSqlBatch);
 
 impl<S> DataprocBatchSparkSqlBatch<S> {
-    /// HCFS URIs of jar files to be added to the Spark CLASSPATH.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jar_file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "jar_file_uris", value) }
+	/// HCFS URIs of jar files to be added to the Spark CLASSPATH.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jar_file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "jar_file_uris", value) }
 
-    /// The HCFS URI of the script that contains Spark SQL queries to execute.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_file_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_file_uri", value) }
+	/// The HCFS URI of the script that contains Spark SQL queries to execute.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_file_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "query_file_uri", value) }
 
-    /// Mapping of query variable names to values (equivalent to the Spark SQL command: SET name="value";).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_variables(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "query_variables", value) }
+	/// Mapping of query variable names to values (equivalent to the Spark SQL command: SET name="value";).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_variables(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "query_variables", value) }
 }
 
 impl DataprocBatchSparkSqlBatchOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("jar_file_uris").list(),
-        rt::optional("query_file_uri"),
-        rt::optional("query_variables").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("jar_file_uris").list(),
+		optional("query_file_uri"),
+		optional("query_variables").map(),
+	];
 
-    /// HCFS URIs of jar files to be added to the Spark CLASSPATH.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jar_file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "jar_file_uris") }
+	/// HCFS URIs of jar files to be added to the Spark CLASSPATH.
+	#[inline]
+	pub fn jar_file_uris(&self) -> List<Token<String>> { get(self, "jar_file_uris") }
 
-    /// The HCFS URI of the script that contains Spark SQL queries to execute.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_file_uri(&self) -> rt::Token<String> { rt::get(self, "query_file_uri") }
+	/// The HCFS URI of the script that contains Spark SQL queries to execute.
+	#[inline]
+	pub fn query_file_uri(&self) -> Token<String> { get(self, "query_file_uri") }
 
-    /// Mapping of query variable names to values (equivalent to the Spark SQL command: SET name="value";).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "query_variables") }
+	/// Mapping of query variable names to values (equivalent to the Spark SQL command: SET name="value";).
+	#[inline]
+	pub fn query_variables(&self) -> Map<Token<String>> { get(self, "query_variables") }
 }
 
 rt::shape!(DataprocBatchStateHistoryOutputReference);
 
 impl DataprocBatchStateHistoryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("state"),
-        rt::optional("state_message"),
-        rt::optional("state_start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("state"), optional("state_message"), optional("state_start_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn state_message(&self) -> rt::Token<String> { rt::get(self, "state_message") }
+	#[inline]
+	pub fn state_message(&self) -> Token<String> { get(self, "state_message") }
 
-    /// Optional.
-    #[inline]
-    pub fn state_start_time(&self) -> rt::Token<String> { rt::get(self, "state_start_time") }
+	#[inline]
+	pub fn state_start_time(&self) -> Token<String> { get(self, "state_start_time") }
 }
 
 rt::shape!(DataprocBatchTimeoutsOutputReference, DataprocBatchTimeouts);
 
 impl<S> DataprocBatchTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl DataprocBatchTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(DataprocBatchEnvironmentConfigExecutionConfigOutputReference, DataprocBatchEnvironmentConfigExecutionConfig);
 
 impl<S> DataprocBatchEnvironmentConfigExecutionConfig<S> {
-    /// Authentication configuration for a workload is used to set the default identity for the workload execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authentication_config(self, build: impl rt::Build<DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfig>) -> Self { rt::nest(self, "authentication_config", build) }
+	/// Authentication configuration for a workload is used to set the default identity for the workload execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authentication_config(self, build: impl Build<DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfig>) -> Self { nest(self, "authentication_config", build) }
 
-    /// The Cloud KMS key to use for encryption.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key", value) }
+	/// The Cloud KMS key to use for encryption.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key", value) }
 
-    /// Tags used for network traffic control.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "network_tags", value) }
+	/// Tags used for network traffic control.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "network_tags", value) }
 
-    /// Network configuration for workload execution.
-    ///
-    /// Rule: at most one of `network_uri`, `subnetwork_uri`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_uri", value) }
+	/// Network configuration for workload execution.
+	///
+	/// Rule: at most one of `network_uri`, `subnetwork_uri`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_uri", value) }
 
-    /// Service account that used to execute workload.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// Service account that used to execute workload.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// A Cloud Storage bucket used to stage workload dependencies, config files, and store workload output and
-    /// other ephemeral data, such as Spark history files. If you do not specify a staging bucket, Cloud Dataproc
-    /// will determine a Cloud Storage location according to the region where your workload is running, and then
-    /// create and manage project-level, per-location staging and temporary buckets. This field requires a Cloud
-    /// Storage bucket name, not a gs://... URI to a Cloud Storage bucket.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn staging_bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "staging_bucket", value) }
+	/// A Cloud Storage bucket used to stage workload dependencies, config files, and store workload output and
+	/// other ephemeral data, such as Spark history files. If you do not specify a staging bucket, Cloud Dataproc
+	/// will determine a Cloud Storage location according to the region where your workload is running, and then
+	/// create and manage project-level, per-location staging and temporary buckets. This field requires a Cloud
+	/// Storage bucket name, not a gs://... URI to a Cloud Storage bucket.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn staging_bucket(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "staging_bucket", value) }
 
-    /// Subnetwork configuration for workload execution.
-    ///
-    /// Rule: at most one of `network_uri`, `subnetwork_uri`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subnetwork_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork_uri", value) }
+	/// Subnetwork configuration for workload execution.
+	///
+	/// Rule: at most one of `network_uri`, `subnetwork_uri`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subnetwork_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork_uri", value) }
 
-    /// The duration after which the workload will be terminated. When the workload exceeds this duration, it will
-    /// be unconditionally terminated without waiting for ongoing work to finish. If ttl is not specified for a
-    /// batch workload, the workload will be allowed to run until it exits naturally (or run forever without
-    /// exiting). If ttl is not specified for an interactive session, it defaults to 24 hours. If ttl is not
-    /// specified for a batch that uses 2.1+ runtime version, it defaults to 4 hours. Minimum value is 10 minutes;
-    /// maximum value is 14 days. If both ttl and idleTtl are specified (for an interactive session), the conditions
-    /// are treated as OR conditions: the workload will be terminated when it has been idle for idleTtl or when ttl
-    /// has been exceeded, whichever occurs first.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ttl", value) }
+	/// The duration after which the workload will be terminated. When the workload exceeds this duration, it will
+	/// be unconditionally terminated without waiting for ongoing work to finish. If ttl is not specified for a
+	/// batch workload, the workload will be allowed to run until it exits naturally (or run forever without
+	/// exiting). If ttl is not specified for an interactive session, it defaults to 24 hours. If ttl is not
+	/// specified for a batch that uses 2.1+ runtime version, it defaults to 4 hours. Minimum value is 10 minutes;
+	/// maximum value is 14 days. If both ttl and idleTtl are specified (for an interactive session), the conditions
+	/// are treated as OR conditions: the workload will be terminated when it has been idle for idleTtl or when ttl
+	/// has been exceeded, whichever occurs first.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ttl", value) }
 }
 
 impl DataprocBatchEnvironmentConfigExecutionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("authentication_config").list().block::<DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigOutputReference>().items(0, 1),
-        rt::optional("kms_key"),
-        rt::optional("network_tags").list(),
-        rt::optional("network_uri").rules(&[rt::Rule::AtMostOne(&["network_uri", "subnetwork_uri"])]),
-        rt::optional("service_account"),
-        rt::optional("staging_bucket"),
-        rt::optional("subnetwork_uri"),
-        rt::optional("ttl"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("authentication_config").list().block::<DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigOutputReference>().items(0, 1),
+		optional("kms_key"),
+		optional("network_tags").list(),
+		optional("network_uri").rules(&[rt::Rule::AtMostOne(&["network_uri", "subnetwork_uri"])]),
+		optional("service_account"),
+		optional("staging_bucket"),
+		optional("subnetwork_uri"),
+		optional("ttl"),
+	];
 
-    /// Authentication configuration for a workload is used to set the default identity for the workload execution.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authentication_config(&self) -> DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigOutputReference { rt::get(self, "authentication_config") }
+	/// Authentication configuration for a workload is used to set the default identity for the workload execution.
+	#[inline]
+	pub fn authentication_config(&self) -> DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigOutputReference { get(self, "authentication_config") }
 
-    /// The Cloud KMS key to use for encryption.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// The Cloud KMS key to use for encryption.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// Tags used for network traffic control.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "network_tags") }
+	/// Tags used for network traffic control.
+	#[inline]
+	pub fn network_tags(&self) -> List<Token<String>> { get(self, "network_tags") }
 
-    /// Network configuration for workload execution.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_uri(&self) -> rt::Token<String> { rt::get(self, "network_uri") }
+	/// Network configuration for workload execution.
+	#[inline]
+	pub fn network_uri(&self) -> Token<String> { get(self, "network_uri") }
 
-    /// Service account that used to execute workload.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Service account that used to execute workload.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// A Cloud Storage bucket used to stage workload dependencies, config files, and store workload output and
-    /// other ephemeral data, such as Spark history files.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn staging_bucket(&self) -> rt::Token<String> { rt::get(self, "staging_bucket") }
+	/// A Cloud Storage bucket used to stage workload dependencies, config files, and store workload output and
+	/// other ephemeral data, such as Spark history files.
+	#[inline]
+	pub fn staging_bucket(&self) -> Token<String> { get(self, "staging_bucket") }
 
-    /// Subnetwork configuration for workload execution.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subnetwork_uri(&self) -> rt::Token<String> { rt::get(self, "subnetwork_uri") }
+	/// Subnetwork configuration for workload execution.
+	#[inline]
+	pub fn subnetwork_uri(&self) -> Token<String> { get(self, "subnetwork_uri") }
 
-    /// The duration after which the workload will be terminated.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ttl(&self) -> rt::Token<String> { rt::get(self, "ttl") }
+	/// The duration after which the workload will be terminated.
+	#[inline]
+	pub fn ttl(&self) -> Token<String> { get(self, "ttl") }
 }
 
 rt::shape!(DataprocBatchEnvironmentConfigPeripheralsConfigOutputReference, DataprocBatchEnvironmentConfigPeripheralsConfig);
 
 impl<S> DataprocBatchEnvironmentConfigPeripheralsConfig<S> {
-    /// Resource name of an existing Dataproc Metastore service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metastore_service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metastore_service", value) }
+	/// Resource name of an existing Dataproc Metastore service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metastore_service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "metastore_service", value) }
 
-    /// The Spark History Server configuration for the workload.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spark_history_server_config(self, build: impl rt::Build<DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfig>) -> Self { rt::nest(self, "spark_history_server_config", build) }
+	/// The Spark History Server configuration for the workload.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spark_history_server_config(self, build: impl Build<DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfig>) -> Self { nest(self, "spark_history_server_config", build) }
 }
 
 impl DataprocBatchEnvironmentConfigPeripheralsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("metastore_service"),
-        rt::optional("spark_history_server_config").list().block::<DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("metastore_service"),
+		optional("spark_history_server_config").list().block::<DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfigOutputReference>().items(0, 1),
+	];
 
-    /// Resource name of an existing Dataproc Metastore service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metastore_service(&self) -> rt::Token<String> { rt::get(self, "metastore_service") }
+	/// Resource name of an existing Dataproc Metastore service.
+	#[inline]
+	pub fn metastore_service(&self) -> Token<String> { get(self, "metastore_service") }
 
-    /// The Spark History Server configuration for the workload.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spark_history_server_config(&self) -> DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfigOutputReference { rt::get(self, "spark_history_server_config") }
+	/// The Spark History Server configuration for the workload.
+	#[inline]
+	pub fn spark_history_server_config(&self) -> DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfigOutputReference { get(self, "spark_history_server_config") }
 }
 
 rt::shape!(DataprocBatchRuntimeConfigAutotuningConfigOutputReference, DataprocBatchRuntimeConfigAutotuningConfig);
 
 impl<S> DataprocBatchRuntimeConfigAutotuningConfig<S> {
-    /// Optional. Scenarios for which tunings are applied. Possible values: \["AUTO", "SCALING", "BROADCAST_HASH_JOIN", "MEMORY"\]
-    ///
-    /// Takes a [`DataprocBatchRuntimeConfigAutotuningConfigScenarios`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scenarios(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "scenarios", value) }
+	/// Optional. Scenarios for which tunings are applied. Possible values: \["AUTO", "SCALING", "BROADCAST_HASH_JOIN", "MEMORY"\]
+	///
+	/// Takes a [`DataprocBatchRuntimeConfigAutotuningConfigScenarios`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scenarios(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "scenarios", value) }
 }
 
 impl DataprocBatchRuntimeConfigAutotuningConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("scenarios").list().rules(&[ rt::Rule::Values(DataprocBatchRuntimeConfigAutotuningConfigScenarios::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("scenarios").list().rules(&[rt::Rule::Values(DataprocBatchRuntimeConfigAutotuningConfigScenarios::VALUES)])];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scenarios(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scenarios") }
+	/// Optional.
+	#[inline]
+	pub fn scenarios(&self) -> List<Token<String>> { get(self, "scenarios") }
 }
 
 /// The values of `scenarios`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataprocBatchRuntimeConfigAutotuningConfigScenarios {
-    /// `AUTO`
-    Auto,
-    /// `BROADCAST_HASH_JOIN`
-    BroadcastHashJoin,
-    /// `MEMORY`
-    Memory,
-    /// `SCALING`
-    Scaling,
+	/// `AUTO`
+	Auto,
+	/// `BROADCAST_HASH_JOIN`
+	BroadcastHashJoin,
+	/// `MEMORY`
+	Memory,
+	/// `SCALING`
+	Scaling,
 }
 rt::values!(DataprocBatchRuntimeConfigAutotuningConfigScenarios, ["AUTO", "BROADCAST_HASH_JOIN", "MEMORY", "SCALING"]);
 
 rt::shape!(DataprocBatchRuntimeInfoApproximateUsageOutputReference);
 
 impl DataprocBatchRuntimeInfoApproximateUsageOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerator_type"),
-        rt::optional("milli_accelerator_seconds"),
-        rt::optional("milli_dcu_seconds"),
-        rt::optional("shuffle_storage_gb_seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accelerator_type"),
+		optional("milli_accelerator_seconds"),
+		optional("milli_dcu_seconds"),
+		optional("shuffle_storage_gb_seconds"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn accelerator_type(&self) -> rt::Token<String> { rt::get(self, "accelerator_type") }
+	#[inline]
+	pub fn accelerator_type(&self) -> Token<String> { get(self, "accelerator_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn milli_accelerator_seconds(&self) -> rt::Token<String> { rt::get(self, "milli_accelerator_seconds") }
+	#[inline]
+	pub fn milli_accelerator_seconds(&self) -> Token<String> { get(self, "milli_accelerator_seconds") }
 
-    /// Optional.
-    #[inline]
-    pub fn milli_dcu_seconds(&self) -> rt::Token<String> { rt::get(self, "milli_dcu_seconds") }
+	#[inline]
+	pub fn milli_dcu_seconds(&self) -> Token<String> { get(self, "milli_dcu_seconds") }
 
-    /// Optional.
-    #[inline]
-    pub fn shuffle_storage_gb_seconds(&self) -> rt::Token<String> { rt::get(self, "shuffle_storage_gb_seconds") }
+	#[inline]
+	pub fn shuffle_storage_gb_seconds(&self) -> Token<String> { get(self, "shuffle_storage_gb_seconds") }
 }
 
 rt::shape!(DataprocBatchRuntimeInfoCurrentUsageOutputReference);
 
 impl DataprocBatchRuntimeInfoCurrentUsageOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerator_type"),
-        rt::optional("milli_accelerator"),
-        rt::optional("milli_dcu"),
-        rt::optional("milli_dcu_premium"),
-        rt::optional("shuffle_storage_gb"),
-        rt::optional("shuffle_storage_gb_premium"),
-        rt::optional("snapshot_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accelerator_type"),
+		optional("milli_accelerator"),
+		optional("milli_dcu"),
+		optional("milli_dcu_premium"),
+		optional("shuffle_storage_gb"),
+		optional("shuffle_storage_gb_premium"),
+		optional("snapshot_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn accelerator_type(&self) -> rt::Token<String> { rt::get(self, "accelerator_type") }
+	#[inline]
+	pub fn accelerator_type(&self) -> Token<String> { get(self, "accelerator_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn milli_accelerator(&self) -> rt::Token<String> { rt::get(self, "milli_accelerator") }
+	#[inline]
+	pub fn milli_accelerator(&self) -> Token<String> { get(self, "milli_accelerator") }
 
-    /// Optional.
-    #[inline]
-    pub fn milli_dcu(&self) -> rt::Token<String> { rt::get(self, "milli_dcu") }
+	#[inline]
+	pub fn milli_dcu(&self) -> Token<String> { get(self, "milli_dcu") }
 
-    /// Optional.
-    #[inline]
-    pub fn milli_dcu_premium(&self) -> rt::Token<String> { rt::get(self, "milli_dcu_premium") }
+	#[inline]
+	pub fn milli_dcu_premium(&self) -> Token<String> { get(self, "milli_dcu_premium") }
 
-    /// Optional.
-    #[inline]
-    pub fn shuffle_storage_gb(&self) -> rt::Token<String> { rt::get(self, "shuffle_storage_gb") }
+	#[inline]
+	pub fn shuffle_storage_gb(&self) -> Token<String> { get(self, "shuffle_storage_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn shuffle_storage_gb_premium(&self) -> rt::Token<String> { rt::get(self, "shuffle_storage_gb_premium") }
+	#[inline]
+	pub fn shuffle_storage_gb_premium(&self) -> Token<String> { get(self, "shuffle_storage_gb_premium") }
 
-    /// Optional.
-    #[inline]
-    pub fn snapshot_time(&self) -> rt::Token<String> { rt::get(self, "snapshot_time") }
+	#[inline]
+	pub fn snapshot_time(&self) -> Token<String> { get(self, "snapshot_time") }
 }
 
 rt::shape!(DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigOutputReference, DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfig);
 
 impl<S> DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfig<S> {
-    /// Authentication type for the user workload running in containers. Possible values: \["SERVICE_ACCOUNT", "END_USER_CREDENTIALS"\]
-    ///
-    /// Takes a [`DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigUserWorkloadAuthenticationType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_workload_authentication_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "user_workload_authentication_type", value) }
+	/// Authentication type for the user workload running in containers. Possible values: \["SERVICE_ACCOUNT", "END_USER_CREDENTIALS"\]
+	///
+	/// Takes a [`DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigUserWorkloadAuthenticationType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_workload_authentication_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "user_workload_authentication_type", value) }
 }
 
 impl DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("user_workload_authentication_type").rules(&[ rt::Rule::Values(DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigUserWorkloadAuthenticationType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("user_workload_authentication_type").rules(&[rt::Rule::Values(DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigUserWorkloadAuthenticationType::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// Authentication type for the user workload running in containers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_workload_authentication_type(&self) -> rt::Token<String> { rt::get(self, "user_workload_authentication_type") }
+	/// Authentication type for the user workload running in containers.
+	#[inline]
+	pub fn user_workload_authentication_type(&self) -> Token<String> { get(self, "user_workload_authentication_type") }
 }
 
 /// The values of `user_workload_authentication_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigUserWorkloadAuthenticationType {
-    /// `END_USER_CREDENTIALS`
-    EndUserCredentials,
-    /// `SERVICE_ACCOUNT`
-    ServiceAccount,
+	/// `END_USER_CREDENTIALS`
+	EndUserCredentials,
+	/// `SERVICE_ACCOUNT`
+	ServiceAccount,
 }
 rt::values!(DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigUserWorkloadAuthenticationType, ["END_USER_CREDENTIALS", "SERVICE_ACCOUNT"]);
 
 rt::shape!(DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfigOutputReference, DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfig);
 
 impl<S> DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfig<S> {
-    /// Resource name of an existing Dataproc Cluster to act as a Spark History Server for the workload.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dataproc_cluster(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dataproc_cluster", value) }
+	/// Resource name of an existing Dataproc Cluster to act as a Spark History Server for the workload.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dataproc_cluster(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dataproc_cluster", value) }
 }
 
 impl DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("dataproc_cluster")];
+	const TABLE: &[rt::Member] = &[optional("dataproc_cluster")];
 
-    /// Resource name of an existing Dataproc Cluster to act as a Spark History Server for the workload.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dataproc_cluster(&self) -> rt::Token<String> { rt::get(self, "dataproc_cluster") }
+	/// Resource name of an existing Dataproc Cluster to act as a Spark History Server for the workload.
+	#[inline]
+	pub fn dataproc_cluster(&self) -> Token<String> { get(self, "dataproc_cluster") }
 }
 
 rt::shape!(DataprocBatchIdentityOutputReference, DataprocBatchIdentity);
 
 impl<S> DataprocBatchIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn batch_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "batch_id", value) }
+	#[track_caller]
+	pub fn batch_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "batch_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl DataprocBatchIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("batch_id"),
-        rt::optional("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("batch_id"), optional("location"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn batch_id(&self) -> rt::Token<String> { rt::get(self, "batch_id") }
+	#[inline]
+	pub fn batch_id(&self) -> Token<String> { get(self, "batch_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataprocBatchRuntimeInfoList = rt::List<DataprocBatchRuntimeInfoOutputReference>;
-pub type DataprocBatchStateHistoryList = rt::List<DataprocBatchStateHistoryOutputReference>;
-pub type DataprocBatchRuntimeInfoApproximateUsageList = rt::List<DataprocBatchRuntimeInfoApproximateUsageOutputReference>;
-pub type DataprocBatchRuntimeInfoCurrentUsageList = rt::List<DataprocBatchRuntimeInfoCurrentUsageOutputReference>;
+pub type DataprocBatchRuntimeInfoList = List<DataprocBatchRuntimeInfoOutputReference>;
+pub type DataprocBatchStateHistoryList = List<DataprocBatchStateHistoryOutputReference>;
+pub type DataprocBatchRuntimeInfoApproximateUsageList = List<DataprocBatchRuntimeInfoApproximateUsageOutputReference>;
+pub type DataprocBatchRuntimeInfoCurrentUsageList = List<DataprocBatchRuntimeInfoCurrentUsageOutputReference>;

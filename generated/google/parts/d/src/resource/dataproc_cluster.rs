@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataproc_cluster` resource.
 ///
@@ -16,2898 +16,2578 @@ use super::super::required;
 pub struct DataprocCluster(rt::Node);
 rt::root!(DataprocCluster, DataprocClusterConfig, R0 = required::name);
 
-impl rt::Element for DataprocCluster {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataproc_cluster";
+impl Element for DataprocCluster {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataproc_cluster";
 }
 
 impl DataprocCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cluster_config").list().block::<DataprocClusterClusterConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("gce_cluster_config", &[ rt::Rule::Within("shielded_instance_config", &[ rt::Rule::Within("enable_integrity_monitoring", &[ rt::Rule::Needs("", &[ "enable_integrity_monitoring", "enable_secure_boot", "enable_vtpm", ]), ]), ]), ]), rt::Rule::Within("master_config", &[ rt::Rule::Within("disk_config", &[ rt::Rule::Within("boot_disk_provisioned_iops", &[ rt::Rule::Needs("", &[ "boot_disk_provisioned_iops", "boot_disk_provisioned_throughput", "boot_disk_size_gb", "boot_disk_type", "local_ssd_interface", "num_local_ssds", ]), ]), ]), ]), rt::Rule::Within("preemptible_worker_config", &[ rt::Rule::Within("disk_config", &[ rt::Rule::Within("boot_disk_provisioned_iops", &[ rt::Rule::Needs("", &[ "boot_disk_provisioned_iops", "boot_disk_provisioned_throughput", "boot_disk_size_gb", "boot_disk_type", "local_ssd_interface", "num_local_ssds", ]), ]), ]), ]), rt::Rule::Within("worker_config", &[ rt::Rule::Within("disk_config", &[ rt::Rule::Within("boot_disk_provisioned_iops", &[ rt::Rule::Needs("", &[ "boot_disk_provisioned_iops", "boot_disk_provisioned_throughput", "boot_disk_size_gb", "boot_disk_type", "local_ssd_interface", "num_local_ssds", ]), ]), ]), ]), ]),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("graceful_decommission_timeout"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("name").rules(&[ rt::Rule::Without(" !.ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), rt::Rule::Length(0, 55), rt::Rule::Length(1, 0), ]),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DataprocClusterTimeoutsOutputReference>(),
-        rt::optional("virtual_cluster_config").list().block::<DataprocClusterVirtualClusterConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("auxiliary_services_config", &[ rt::Rule::Within("spark_history_server_config", &[ rt::Rule::Within("dataproc_cluster", &[rt::Rule::Needs("", &["dataproc_cluster"])]), ]), ]), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cluster_config").list().block::<DataprocClusterClusterConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Within("gce_cluster_config", &[rt::Rule::Within("shielded_instance_config", &[rt::Rule::Within("enable_integrity_monitoring", &[rt::Rule::Needs("", &["enable_integrity_monitoring", "enable_secure_boot", "enable_vtpm"])])])]), rt::Rule::Within("master_config", &[rt::Rule::Within("disk_config", &[rt::Rule::Within("boot_disk_provisioned_iops", &[rt::Rule::Needs("", &["boot_disk_provisioned_iops", "boot_disk_provisioned_throughput", "boot_disk_size_gb", "boot_disk_type", "local_ssd_interface", "num_local_ssds"])])])]), rt::Rule::Within("preemptible_worker_config", &[rt::Rule::Within("disk_config", &[rt::Rule::Within("boot_disk_provisioned_iops", &[rt::Rule::Needs("", &["boot_disk_provisioned_iops", "boot_disk_provisioned_throughput", "boot_disk_size_gb", "boot_disk_type", "local_ssd_interface", "num_local_ssds"])])])]), rt::Rule::Within("worker_config", &[rt::Rule::Within("disk_config", &[rt::Rule::Within("boot_disk_provisioned_iops", &[rt::Rule::Needs("", &["boot_disk_provisioned_iops", "boot_disk_provisioned_throughput", "boot_disk_size_gb", "boot_disk_type", "local_ssd_interface", "num_local_ssds"])])])])]),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("graceful_decommission_timeout"),
+		computed("id"),
+		optional("labels").map(),
+		required("name").rules(&[rt::Rule::Without(" !.ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), rt::Rule::Length(0, 55), rt::Rule::Length(1, 0)]),
+		optional("project"),
+		optional("region"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DataprocClusterTimeoutsOutputReference>(),
+		optional("virtual_cluster_config").list().block::<DataprocClusterVirtualClusterConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Within("auxiliary_services_config", &[rt::Rule::Within("spark_history_server_config", &[rt::Rule::Within("dataproc_cluster", &[rt::Rule::Needs("", &["dataproc_cluster"])])])])]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataprocClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataprocClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// Allows you to configure various aspects of the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cluster_config(&self) -> DataprocClusterClusterConfigOutputReference { rt::get(self, "cluster_config") }
+	/// Allows you to configure various aspects of the cluster.
+	#[inline]
+	pub fn cluster_config(&self) -> DataprocClusterClusterConfigOutputReference { get(self, "cluster_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The timeout duration which allows graceful decomissioning when you change the number of worker nodes
+	/// directly through a terraform apply
+	#[inline]
+	pub fn graceful_decommission_timeout(&self) -> Token<String> { get(self, "graceful_decommission_timeout") }
 
-    /// The timeout duration which allows graceful decomissioning when you change the number of worker nodes
-    /// directly through a terraform apply
-    ///
-    /// Optional.
-    #[inline]
-    pub fn graceful_decommission_timeout(&self) -> rt::Token<String> { rt::get(self, "graceful_decommission_timeout") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The list of the labels (key/value pairs) configured on the resource and to be applied to instances in the
+	/// cluster.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The list of the labels (key/value pairs) configured on the resource and to be applied to instances in the
-    /// cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The name of the cluster, unique within the project and zone.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the cluster, unique within the project and zone.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The ID of the project in which the cluster will exist.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The ID of the project in which the cluster will exist.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The region in which the cluster and associated nodes will be created in.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region in which the cluster and associated nodes will be created in.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> DataprocClusterTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataprocClusterTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The virtual cluster config is used when creating a Dataproc cluster that does not directly control the
-    /// underlying compute resources, for example, when creating a Dataproc-on-GKE cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn virtual_cluster_config(&self) -> DataprocClusterVirtualClusterConfigOutputReference { rt::get(self, "virtual_cluster_config") }
+	/// The virtual cluster config is used when creating a Dataproc cluster that does not directly control the
+	/// underlying compute resources, for example, when creating a Dataproc-on-GKE cluster.
+	#[inline]
+	pub fn virtual_cluster_config(&self) -> DataprocClusterVirtualClusterConfigOutputReference { get(self, "virtual_cluster_config") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DataprocClusterConfig<(R0,)> {
-    /// The name of the cluster, unique within the project and zone.
-    ///
-    /// Takes no space or `!.A-Z_`; at most 55 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocClusterConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the cluster, unique within the project and zone.
+	///
+	/// Takes no space or `!.A-Z_`; at most 55 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DataprocClusterConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> DataprocClusterConfig<S> {
-    /// Allows you to configure various aspects of the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cluster_config(self, build: impl rt::Build<DataprocClusterClusterConfig>) -> Self { rt::nest(self, "cluster_config", build) }
+	/// Allows you to configure various aspects of the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cluster_config(self, build: impl Build<DataprocClusterClusterConfig>) -> Self { nest(self, "cluster_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The timeout duration which allows graceful decomissioning when you change the number of worker nodes
-    /// directly through a terraform apply
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn graceful_decommission_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "graceful_decommission_timeout", value) }
+	/// The timeout duration which allows graceful decomissioning when you change the number of worker nodes
+	/// directly through a terraform apply
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn graceful_decommission_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "graceful_decommission_timeout", value) }
 
-    /// The list of the labels (key/value pairs) configured on the resource and to be applied to instances in the
-    /// cluster.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The list of the labels (key/value pairs) configured on the resource and to be applied to instances in the
+	/// cluster.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The ID of the project in which the cluster will exist. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the cluster will exist. If it is not provided, the provider project is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The region in which the cluster and associated nodes will be created in. Defaults to global.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region in which the cluster and associated nodes will be created in. Defaults to global.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataprocClusterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataprocClusterTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The virtual cluster config is used when creating a Dataproc cluster that does not directly control the
-    /// underlying compute resources, for example, when creating a Dataproc-on-GKE cluster. Dataproc may set default
-    /// values, and values may change when clusters are updated. Exactly one of config or virtualClusterConfig must
-    /// be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn virtual_cluster_config(self, build: impl rt::Build<DataprocClusterVirtualClusterConfig>) -> Self { rt::nest(self, "virtual_cluster_config", build) }
+	/// The virtual cluster config is used when creating a Dataproc cluster that does not directly control the
+	/// underlying compute resources, for example, when creating a Dataproc-on-GKE cluster. Dataproc may set default
+	/// values, and values may change when clusters are updated. Exactly one of config or virtualClusterConfig must
+	/// be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn virtual_cluster_config(self, build: impl Build<DataprocClusterVirtualClusterConfig>) -> Self { nest(self, "virtual_cluster_config", build) }
 }
 
 rt::shape!(DataprocClusterClusterConfigOutputReference, DataprocClusterClusterConfig);
 
 impl<S> DataprocClusterClusterConfig<S> {
-    /// The autoscaling policy config associated with the cluster.
-    ///
-    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling_config(self, build: impl rt::Build<DataprocClusterClusterConfigAutoscalingConfig>) -> Self { rt::nest(self, "autoscaling_config", build) }
+	/// The autoscaling policy config associated with the cluster.
+	///
+	/// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling_config(self, build: impl Build<DataprocClusterClusterConfigAutoscalingConfig>) -> Self { nest(self, "autoscaling_config", build) }
 
-    /// The node group settings.
-    ///
-    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn auxiliary_node_groups(self, build: impl rt::Build<DataprocClusterClusterConfigAuxiliaryNodeGroups>) -> Self { rt::nest(self, "auxiliary_node_groups", build) }
+	/// The node group settings.
+	///
+	/// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn auxiliary_node_groups(self, build: impl Build<DataprocClusterClusterConfigAuxiliaryNodeGroups>) -> Self { nest(self, "auxiliary_node_groups", build) }
 
-    /// Adds one `auxiliary_node_groups` for each of `items`.
-    #[track_caller]
-    pub fn auxiliary_node_groups_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocClusterClusterConfigAuxiliaryNodeGroups, I>) -> Self { rt::nest_each(self, "auxiliary_node_groups", items, build) }
+	/// Adds one `auxiliary_node_groups` for each of `items`.
+	#[track_caller]
+	pub fn auxiliary_node_groups_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocClusterClusterConfigAuxiliaryNodeGroups, I>) -> Self { nest_each(self, "auxiliary_node_groups", items, build) }
 
-    /// Specifies the tier of the cluster created.
-    ///
-    /// Takes a [`DataprocClusterClusterConfigClusterTier`]. Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cluster_tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_tier", value) }
+	/// Specifies the tier of the cluster created.
+	///
+	/// Takes a [`DataprocClusterClusterConfigClusterTier`]. Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cluster_tier(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster_tier", value) }
 
-    /// The type of the cluster.
-    ///
-    /// Takes a [`DataprocClusterClusterConfigClusterType`]. Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cluster_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_type", value) }
+	/// The type of the cluster.
+	///
+	/// Takes a [`DataprocClusterClusterConfigClusterType`]. Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cluster_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster_type", value) }
 
-    /// The config for Dataproc metrics.
-    ///
-    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dataproc_metric_config(self, build: impl rt::Build<DataprocClusterClusterConfigDataprocMetricConfig>) -> Self { rt::nest(self, "dataproc_metric_config", build) }
+	/// The config for Dataproc metrics.
+	///
+	/// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dataproc_metric_config(self, build: impl Build<DataprocClusterClusterConfigDataprocMetricConfig>) -> Self { nest(self, "dataproc_metric_config", build) }
 
-    /// The Customer managed encryption keys settings for the cluster.
-    ///
-    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_config(self, build: impl rt::Build<DataprocClusterClusterConfigEncryptionConfig>) -> Self { rt::nest(self, "encryption_config", build) }
+	/// The Customer managed encryption keys settings for the cluster.
+	///
+	/// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_config(self, build: impl Build<DataprocClusterClusterConfigEncryptionConfig>) -> Self { nest(self, "encryption_config", build) }
 
-    /// The config settings for port access on the cluster. Structure defined below.
-    ///
-    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn endpoint_config(self, build: impl rt::Build<DataprocClusterClusterConfigEndpointConfig>) -> Self { rt::nest(self, "endpoint_config", build) }
+	/// The config settings for port access on the cluster. Structure defined below.
+	///
+	/// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn endpoint_config(self, build: impl Build<DataprocClusterClusterConfigEndpointConfig>) -> Self { nest(self, "endpoint_config", build) }
 
-    /// Specifies the engine of the cluster created.
-    ///
-    /// Takes a [`DataprocClusterClusterConfigEngine`]. Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn engine(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "engine", value) }
+	/// Specifies the engine of the cluster created.
+	///
+	/// Takes a [`DataprocClusterClusterConfigEngine`]. Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn engine(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "engine", value) }
 
-    /// Common config settings for resources of Google Compute Engine cluster instances, applicable to all instances
-    /// in the cluster.
-    ///
-    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gce_cluster_config(self, build: impl rt::Build<DataprocClusterClusterConfigGceClusterConfig>) -> Self { rt::nest(self, "gce_cluster_config", build) }
+	/// Common config settings for resources of Google Compute Engine cluster instances, applicable to all instances
+	/// in the cluster.
+	///
+	/// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gce_cluster_config(self, build: impl Build<DataprocClusterClusterConfigGceClusterConfig>) -> Self { nest(self, "gce_cluster_config", build) }
 
-    /// Commands to execute on each node after config is completed. You can specify multiple versions of these.
-    ///
-    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn initialization_action(self, build: impl rt::Build<DataprocClusterClusterConfigInitializationAction>) -> Self { rt::nest(self, "initialization_action", build) }
+	/// Commands to execute on each node after config is completed. You can specify multiple versions of these.
+	///
+	/// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn initialization_action(self, build: impl Build<DataprocClusterClusterConfigInitializationAction>) -> Self { nest(self, "initialization_action", build) }
 
-    /// Adds one `initialization_action` for each of `items`.
-    #[track_caller]
-    pub fn initialization_action_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocClusterClusterConfigInitializationAction, I>) -> Self { rt::nest_each(self, "initialization_action", items, build) }
+	/// Adds one `initialization_action` for each of `items`.
+	#[track_caller]
+	pub fn initialization_action_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocClusterClusterConfigInitializationAction, I>) -> Self { nest_each(self, "initialization_action", items, build) }
 
-    /// The settings for auto stop and deletion cluster schedule.
-    ///
-    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn lifecycle_config(self, build: impl rt::Build<DataprocClusterClusterConfigLifecycleConfig>) -> Self { rt::nest(self, "lifecycle_config", build) }
+	/// The settings for auto stop and deletion cluster schedule.
+	///
+	/// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn lifecycle_config(self, build: impl Build<DataprocClusterClusterConfigLifecycleConfig>) -> Self { nest(self, "lifecycle_config", build) }
 
-    /// The Compute Engine config settings for the cluster's master instance.
-    ///
-    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn master_config(self, build: impl rt::Build<DataprocClusterClusterConfigMasterConfig>) -> Self { rt::nest(self, "master_config", build) }
+	/// The Compute Engine config settings for the cluster's master instance.
+	///
+	/// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn master_config(self, build: impl Build<DataprocClusterClusterConfigMasterConfig>) -> Self { nest(self, "master_config", build) }
 
-    /// Specifies a Metastore configuration.
-    ///
-    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metastore_config(self, build: impl rt::Build<DataprocClusterClusterConfigMetastoreConfig>) -> Self { rt::nest(self, "metastore_config", build) }
+	/// Specifies a Metastore configuration.
+	///
+	/// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metastore_config(self, build: impl Build<DataprocClusterClusterConfigMetastoreConfig>) -> Self { nest(self, "metastore_config", build) }
 
-    /// The Google Compute Engine config settings for the additional (aka preemptible) instances in a cluster.
-    ///
-    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preemptible_worker_config(self, build: impl rt::Build<DataprocClusterClusterConfigPreemptibleWorkerConfig>) -> Self { rt::nest(self, "preemptible_worker_config", build) }
+	/// The Google Compute Engine config settings for the additional (aka preemptible) instances in a cluster.
+	///
+	/// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preemptible_worker_config(self, build: impl Build<DataprocClusterClusterConfigPreemptibleWorkerConfig>) -> Self { nest(self, "preemptible_worker_config", build) }
 
-    /// Security related configuration.
-    ///
-    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_config(self, build: impl rt::Build<DataprocClusterClusterConfigSecurityConfig>) -> Self { rt::nest(self, "security_config", build) }
+	/// Security related configuration.
+	///
+	/// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_config(self, build: impl Build<DataprocClusterClusterConfigSecurityConfig>) -> Self { nest(self, "security_config", build) }
 
-    /// The config settings for software inside the cluster.
-    ///
-    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn software_config(self, build: impl rt::Build<DataprocClusterClusterConfigSoftwareConfig>) -> Self { rt::nest(self, "software_config", build) }
+	/// The config settings for software inside the cluster.
+	///
+	/// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn software_config(self, build: impl Build<DataprocClusterClusterConfigSoftwareConfig>) -> Self { nest(self, "software_config", build) }
 
-    /// The Cloud Storage staging bucket used to stage files, such as Hadoop jars, between client machines and the
-    /// cluster. Note: If you don't explicitly specify a staging_bucket then GCP will auto create / assign one for
-    /// you. However, you are not guaranteed an auto generated bucket which is solely dedicated to your cluster; it
-    /// may be shared with other clusters in the same region/zone also choosing to use the auto generation option.
-    ///
-    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn staging_bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "staging_bucket", value) }
+	/// The Cloud Storage staging bucket used to stage files, such as Hadoop jars, between client machines and the
+	/// cluster. Note: If you don't explicitly specify a staging_bucket then GCP will auto create / assign one for
+	/// you. However, you are not guaranteed an auto generated bucket which is solely dedicated to your cluster; it
+	/// may be shared with other clusters in the same region/zone also choosing to use the auto generation option.
+	///
+	/// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn staging_bucket(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "staging_bucket", value) }
 
-    /// The Cloud Storage temp bucket used to store ephemeral cluster and jobs data, such as Spark and MapReduce
-    /// history files. Note: If you don't explicitly specify a temp_bucket then GCP will auto create / assign one
-    /// for you.
-    ///
-    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn temp_bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "temp_bucket", value) }
+	/// The Cloud Storage temp bucket used to store ephemeral cluster and jobs data, such as Spark and MapReduce
+	/// history files. Note: If you don't explicitly specify a temp_bucket then GCP will auto create / assign one
+	/// for you.
+	///
+	/// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn temp_bucket(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "temp_bucket", value) }
 
-    /// The Compute Engine config settings for the cluster's worker instances.
-    ///
-    /// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn worker_config(self, build: impl rt::Build<DataprocClusterClusterConfigWorkerConfig>) -> Self { rt::nest(self, "worker_config", build) }
+	/// The Compute Engine config settings for the cluster's worker instances.
+	///
+	/// Rule: `autoscaling_config` or `auxiliary_node_groups` or `cluster_tier` or `cluster_type` or `dataproc_metric_config` or `encryption_config` or `endpoint_config` or `engine` or `gce_cluster_config` or `initialization_action` or `lifecycle_config` or `master_config` or `metastore_config` or `preemptible_worker_config` or `security_config` or `software_config` or `staging_bucket` or `temp_bucket` or `worker_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn worker_config(self, build: impl Build<DataprocClusterClusterConfigWorkerConfig>) -> Self { nest(self, "worker_config", build) }
 }
 
 impl DataprocClusterClusterConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_config").list().block::<DataprocClusterClusterConfigAutoscalingConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &[ "autoscaling_config", "auxiliary_node_groups", "cluster_tier", "cluster_type", "dataproc_metric_config", "encryption_config", "endpoint_config", "engine", "gce_cluster_config", "initialization_action", "lifecycle_config", "master_config", "metastore_config", "preemptible_worker_config", "security_config", "software_config", "staging_bucket", "temp_bucket", "worker_config", ]), ]),
-        rt::optional("auxiliary_node_groups").list().block::<DataprocClusterClusterConfigAuxiliaryNodeGroupsOutputReference>(),
-        rt::computed("bucket"),
-        rt::optional("cluster_tier").rules(&[rt::Rule::Values(DataprocClusterClusterConfigClusterTier::VALUES)]),
-        rt::optional("cluster_type").rules(&[rt::Rule::Values(DataprocClusterClusterConfigClusterType::VALUES)]),
-        rt::optional("dataproc_metric_config").list().block::<DataprocClusterClusterConfigDataprocMetricConfigOutputReference>().items(0, 1),
-        rt::optional("encryption_config").list().block::<DataprocClusterClusterConfigEncryptionConfigOutputReference>().items(0, 1),
-        rt::optional("endpoint_config").list().block::<DataprocClusterClusterConfigEndpointConfigOutputReference>().items(0, 1),
-        rt::optional("engine").rules(&[rt::Rule::Values(DataprocClusterClusterConfigEngine::VALUES)]),
-        rt::optional("gce_cluster_config").list().block::<DataprocClusterClusterConfigGceClusterConfigOutputReference>().items(0, 1),
-        rt::optional("initialization_action").list().block::<DataprocClusterClusterConfigInitializationActionOutputReference>(),
-        rt::optional("lifecycle_config").list().block::<DataprocClusterClusterConfigLifecycleConfigOutputReference>().items(0, 1),
-        rt::optional("master_config").list().block::<DataprocClusterClusterConfigMasterConfigOutputReference>().items(0, 1),
-        rt::optional("metastore_config").list().block::<DataprocClusterClusterConfigMetastoreConfigOutputReference>().items(0, 1),
-        rt::optional("preemptible_worker_config").list().block::<DataprocClusterClusterConfigPreemptibleWorkerConfigOutputReference>().items(0, 1),
-        rt::optional("security_config").list().block::<DataprocClusterClusterConfigSecurityConfigOutputReference>().items(0, 1),
-        rt::optional("software_config").list().block::<DataprocClusterClusterConfigSoftwareConfigOutputReference>().items(0, 1),
-        rt::optional("staging_bucket"),
-        rt::optional("temp_bucket"),
-        rt::optional("worker_config").list().block::<DataprocClusterClusterConfigWorkerConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling_config").list().block::<DataprocClusterClusterConfigAutoscalingConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["autoscaling_config", "auxiliary_node_groups", "cluster_tier", "cluster_type", "dataproc_metric_config", "encryption_config", "endpoint_config", "engine", "gce_cluster_config", "initialization_action", "lifecycle_config", "master_config", "metastore_config", "preemptible_worker_config", "security_config", "software_config", "staging_bucket", "temp_bucket", "worker_config"])]),
+		optional("auxiliary_node_groups").list().block::<DataprocClusterClusterConfigAuxiliaryNodeGroupsOutputReference>(),
+		computed("bucket"),
+		optional("cluster_tier").rules(&[rt::Rule::Values(DataprocClusterClusterConfigClusterTier::VALUES)]),
+		optional("cluster_type").rules(&[rt::Rule::Values(DataprocClusterClusterConfigClusterType::VALUES)]),
+		optional("dataproc_metric_config").list().block::<DataprocClusterClusterConfigDataprocMetricConfigOutputReference>().items(0, 1),
+		optional("encryption_config").list().block::<DataprocClusterClusterConfigEncryptionConfigOutputReference>().items(0, 1),
+		optional("endpoint_config").list().block::<DataprocClusterClusterConfigEndpointConfigOutputReference>().items(0, 1),
+		optional("engine").rules(&[rt::Rule::Values(DataprocClusterClusterConfigEngine::VALUES)]),
+		optional("gce_cluster_config").list().block::<DataprocClusterClusterConfigGceClusterConfigOutputReference>().items(0, 1),
+		optional("initialization_action").list().block::<DataprocClusterClusterConfigInitializationActionOutputReference>(),
+		optional("lifecycle_config").list().block::<DataprocClusterClusterConfigLifecycleConfigOutputReference>().items(0, 1),
+		optional("master_config").list().block::<DataprocClusterClusterConfigMasterConfigOutputReference>().items(0, 1),
+		optional("metastore_config").list().block::<DataprocClusterClusterConfigMetastoreConfigOutputReference>().items(0, 1),
+		optional("preemptible_worker_config").list().block::<DataprocClusterClusterConfigPreemptibleWorkerConfigOutputReference>().items(0, 1),
+		optional("security_config").list().block::<DataprocClusterClusterConfigSecurityConfigOutputReference>().items(0, 1),
+		optional("software_config").list().block::<DataprocClusterClusterConfigSoftwareConfigOutputReference>().items(0, 1),
+		optional("staging_bucket"),
+		optional("temp_bucket"),
+		optional("worker_config").list().block::<DataprocClusterClusterConfigWorkerConfigOutputReference>().items(0, 1),
+	];
 
-    /// The autoscaling policy config associated with the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_config(&self) -> DataprocClusterClusterConfigAutoscalingConfigOutputReference { rt::get(self, "autoscaling_config") }
+	/// The autoscaling policy config associated with the cluster.
+	#[inline]
+	pub fn autoscaling_config(&self) -> DataprocClusterClusterConfigAutoscalingConfigOutputReference { get(self, "autoscaling_config") }
 
-    /// The node group settings.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn auxiliary_node_groups(&self) -> rt::List<DataprocClusterClusterConfigAuxiliaryNodeGroupsOutputReference> { rt::get(self, "auxiliary_node_groups") }
+	/// The node group settings.
+	#[inline]
+	pub fn auxiliary_node_groups(&self) -> List<DataprocClusterClusterConfigAuxiliaryNodeGroupsOutputReference> { get(self, "auxiliary_node_groups") }
 
-    /// The name of the cloud storage bucket ultimately used to house the staging data for the cluster. If
-    /// staging_bucket is specified, it will contain this value, otherwise it will be the auto generated name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// The name of the cloud storage bucket ultimately used to house the staging data for the cluster. If
+	/// staging_bucket is specified, it will contain this value, otherwise it will be the auto generated name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Specifies the tier of the cluster created.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cluster_tier(&self) -> rt::Token<String> { rt::get(self, "cluster_tier") }
+	/// Specifies the tier of the cluster created.
+	#[inline]
+	pub fn cluster_tier(&self) -> Token<String> { get(self, "cluster_tier") }
 
-    /// The type of the cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cluster_type(&self) -> rt::Token<String> { rt::get(self, "cluster_type") }
+	/// The type of the cluster.
+	#[inline]
+	pub fn cluster_type(&self) -> Token<String> { get(self, "cluster_type") }
 
-    /// The config for Dataproc metrics.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dataproc_metric_config(&self) -> DataprocClusterClusterConfigDataprocMetricConfigOutputReference { rt::get(self, "dataproc_metric_config") }
+	/// The config for Dataproc metrics.
+	#[inline]
+	pub fn dataproc_metric_config(&self) -> DataprocClusterClusterConfigDataprocMetricConfigOutputReference { get(self, "dataproc_metric_config") }
 
-    /// The Customer managed encryption keys settings for the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_config(&self) -> DataprocClusterClusterConfigEncryptionConfigOutputReference { rt::get(self, "encryption_config") }
+	/// The Customer managed encryption keys settings for the cluster.
+	#[inline]
+	pub fn encryption_config(&self) -> DataprocClusterClusterConfigEncryptionConfigOutputReference { get(self, "encryption_config") }
 
-    /// The config settings for port access on the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn endpoint_config(&self) -> DataprocClusterClusterConfigEndpointConfigOutputReference { rt::get(self, "endpoint_config") }
+	/// The config settings for port access on the cluster.
+	#[inline]
+	pub fn endpoint_config(&self) -> DataprocClusterClusterConfigEndpointConfigOutputReference { get(self, "endpoint_config") }
 
-    /// Specifies the engine of the cluster created.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn engine(&self) -> rt::Token<String> { rt::get(self, "engine") }
+	/// Specifies the engine of the cluster created.
+	#[inline]
+	pub fn engine(&self) -> Token<String> { get(self, "engine") }
 
-    /// Common config settings for resources of Google Compute Engine cluster instances, applicable to all instances
-    /// in the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gce_cluster_config(&self) -> DataprocClusterClusterConfigGceClusterConfigOutputReference { rt::get(self, "gce_cluster_config") }
+	/// Common config settings for resources of Google Compute Engine cluster instances, applicable to all instances
+	/// in the cluster.
+	#[inline]
+	pub fn gce_cluster_config(&self) -> DataprocClusterClusterConfigGceClusterConfigOutputReference { get(self, "gce_cluster_config") }
 
-    /// Commands to execute on each node after config is completed.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn initialization_action(&self) -> rt::List<DataprocClusterClusterConfigInitializationActionOutputReference> { rt::get(self, "initialization_action") }
+	/// Commands to execute on each node after config is completed.
+	#[inline]
+	pub fn initialization_action(&self) -> List<DataprocClusterClusterConfigInitializationActionOutputReference> { get(self, "initialization_action") }
 
-    /// The settings for auto stop and deletion cluster schedule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn lifecycle_config(&self) -> DataprocClusterClusterConfigLifecycleConfigOutputReference { rt::get(self, "lifecycle_config") }
+	/// The settings for auto stop and deletion cluster schedule.
+	#[inline]
+	pub fn lifecycle_config(&self) -> DataprocClusterClusterConfigLifecycleConfigOutputReference { get(self, "lifecycle_config") }
 
-    /// The Compute Engine config settings for the cluster's master instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn master_config(&self) -> DataprocClusterClusterConfigMasterConfigOutputReference { rt::get(self, "master_config") }
+	/// The Compute Engine config settings for the cluster's master instance.
+	#[inline]
+	pub fn master_config(&self) -> DataprocClusterClusterConfigMasterConfigOutputReference { get(self, "master_config") }
 
-    /// Specifies a Metastore configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metastore_config(&self) -> DataprocClusterClusterConfigMetastoreConfigOutputReference { rt::get(self, "metastore_config") }
+	/// Specifies a Metastore configuration.
+	#[inline]
+	pub fn metastore_config(&self) -> DataprocClusterClusterConfigMetastoreConfigOutputReference { get(self, "metastore_config") }
 
-    /// The Google Compute Engine config settings for the additional (aka preemptible) instances in a cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preemptible_worker_config(&self) -> DataprocClusterClusterConfigPreemptibleWorkerConfigOutputReference { rt::get(self, "preemptible_worker_config") }
+	/// The Google Compute Engine config settings for the additional (aka preemptible) instances in a cluster.
+	#[inline]
+	pub fn preemptible_worker_config(&self) -> DataprocClusterClusterConfigPreemptibleWorkerConfigOutputReference { get(self, "preemptible_worker_config") }
 
-    /// Security related configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_config(&self) -> DataprocClusterClusterConfigSecurityConfigOutputReference { rt::get(self, "security_config") }
+	/// Security related configuration.
+	#[inline]
+	pub fn security_config(&self) -> DataprocClusterClusterConfigSecurityConfigOutputReference { get(self, "security_config") }
 
-    /// The config settings for software inside the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn software_config(&self) -> DataprocClusterClusterConfigSoftwareConfigOutputReference { rt::get(self, "software_config") }
+	/// The config settings for software inside the cluster.
+	#[inline]
+	pub fn software_config(&self) -> DataprocClusterClusterConfigSoftwareConfigOutputReference { get(self, "software_config") }
 
-    /// The Cloud Storage staging bucket used to stage files, such as Hadoop jars, between client machines and the
-    /// cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn staging_bucket(&self) -> rt::Token<String> { rt::get(self, "staging_bucket") }
+	/// The Cloud Storage staging bucket used to stage files, such as Hadoop jars, between client machines and the
+	/// cluster.
+	#[inline]
+	pub fn staging_bucket(&self) -> Token<String> { get(self, "staging_bucket") }
 
-    /// The Cloud Storage temp bucket used to store ephemeral cluster and jobs data, such as Spark and MapReduce
-    /// history files.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn temp_bucket(&self) -> rt::Token<String> { rt::get(self, "temp_bucket") }
+	/// The Cloud Storage temp bucket used to store ephemeral cluster and jobs data, such as Spark and MapReduce
+	/// history files.
+	#[inline]
+	pub fn temp_bucket(&self) -> Token<String> { get(self, "temp_bucket") }
 
-    /// The Compute Engine config settings for the cluster's worker instances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn worker_config(&self) -> DataprocClusterClusterConfigWorkerConfigOutputReference { rt::get(self, "worker_config") }
+	/// The Compute Engine config settings for the cluster's worker instances.
+	#[inline]
+	pub fn worker_config(&self) -> DataprocClusterClusterConfigWorkerConfigOutputReference { get(self, "worker_config") }
 }
 
 /// The values of `cluster_tier`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataprocClusterClusterConfigClusterTier {
-    /// `CLUSTER_TIER_PREMIUM`
-    ClusterTierPremium,
-    /// `CLUSTER_TIER_STANDARD`
-    ClusterTierStandard,
-    /// `CLUSTER_TIER_UNSPECIFIED`
-    ClusterTierUnspecified,
+	/// `CLUSTER_TIER_PREMIUM`
+	ClusterTierPremium,
+	/// `CLUSTER_TIER_STANDARD`
+	ClusterTierStandard,
+	/// `CLUSTER_TIER_UNSPECIFIED`
+	ClusterTierUnspecified,
 }
 rt::values!(DataprocClusterClusterConfigClusterTier, ["CLUSTER_TIER_PREMIUM", "CLUSTER_TIER_STANDARD", "CLUSTER_TIER_UNSPECIFIED"]);
 
 /// The values of `cluster_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataprocClusterClusterConfigClusterType {
-    /// `CLUSTER_TYPE_UNSPECIFIED`
-    ClusterTypeUnspecified,
-    /// `SINGLE_NODE`
-    SingleNode,
-    /// `STANDARD`
-    Standard,
-    /// `ZERO_SCALE`
-    ZeroScale,
+	/// `CLUSTER_TYPE_UNSPECIFIED`
+	ClusterTypeUnspecified,
+	/// `SINGLE_NODE`
+	SingleNode,
+	/// `STANDARD`
+	Standard,
+	/// `ZERO_SCALE`
+	ZeroScale,
 }
 rt::values!(DataprocClusterClusterConfigClusterType, ["CLUSTER_TYPE_UNSPECIFIED", "SINGLE_NODE", "STANDARD", "ZERO_SCALE"]);
 
 /// The values of `engine`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataprocClusterClusterConfigEngine {
-    /// `DEFAULT`
-    Default,
-    /// `ENGINE_UNSPECIFIED`
-    EngineUnspecified,
-    /// `LIGHTNING`
-    Lightning,
+	/// `DEFAULT`
+	Default,
+	/// `ENGINE_UNSPECIFIED`
+	EngineUnspecified,
+	/// `LIGHTNING`
+	Lightning,
 }
 rt::values!(DataprocClusterClusterConfigEngine, ["DEFAULT", "ENGINE_UNSPECIFIED", "LIGHTNING"]);
 
 rt::shape!(DataprocClusterVirtualClusterConfigOutputReference, DataprocClusterVirtualClusterConfig);
 
 impl<S> DataprocClusterVirtualClusterConfig<S> {
-    /// Auxiliary services configuration for a Cluster.
-    ///
-    /// Rule: `auxiliary_services_config` or `kubernetes_cluster_config` or `staging_bucket` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auxiliary_services_config(self, build: impl rt::Build<DataprocClusterVirtualClusterConfigAuxiliaryServicesConfig>) -> Self { rt::nest(self, "auxiliary_services_config", build) }
+	/// Auxiliary services configuration for a Cluster.
+	///
+	/// Rule: `auxiliary_services_config` or `kubernetes_cluster_config` or `staging_bucket` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auxiliary_services_config(self, build: impl Build<DataprocClusterVirtualClusterConfigAuxiliaryServicesConfig>) -> Self { nest(self, "auxiliary_services_config", build) }
 
-    /// The configuration for running the Dataproc cluster on Kubernetes.
-    ///
-    /// Rule: `auxiliary_services_config` or `kubernetes_cluster_config` or `staging_bucket` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kubernetes_cluster_config(self, build: impl rt::Build<DataprocClusterVirtualClusterConfigKubernetesClusterConfig>) -> Self { rt::nest(self, "kubernetes_cluster_config", build) }
+	/// The configuration for running the Dataproc cluster on Kubernetes.
+	///
+	/// Rule: `auxiliary_services_config` or `kubernetes_cluster_config` or `staging_bucket` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kubernetes_cluster_config(self, build: impl Build<DataprocClusterVirtualClusterConfigKubernetesClusterConfig>) -> Self { nest(self, "kubernetes_cluster_config", build) }
 
-    /// A Cloud Storage bucket used to stage job dependencies, config files, and job driver console output. If you
-    /// do not specify a staging bucket, Cloud Dataproc will determine a Cloud Storage location (US, ASIA, or EU)
-    /// for your cluster's staging bucket according to the Compute Engine zone where your cluster is deployed, and
-    /// then create and manage this project-level, per-location bucket.
-    ///
-    /// Rule: `auxiliary_services_config` or `kubernetes_cluster_config` or `staging_bucket` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn staging_bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "staging_bucket", value) }
+	/// A Cloud Storage bucket used to stage job dependencies, config files, and job driver console output. If you
+	/// do not specify a staging bucket, Cloud Dataproc will determine a Cloud Storage location (US, ASIA, or EU)
+	/// for your cluster's staging bucket according to the Compute Engine zone where your cluster is deployed, and
+	/// then create and manage this project-level, per-location bucket.
+	///
+	/// Rule: `auxiliary_services_config` or `kubernetes_cluster_config` or `staging_bucket` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn staging_bucket(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "staging_bucket", value) }
 }
 
 impl DataprocClusterVirtualClusterConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auxiliary_services_config").list().block::<DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &[ "auxiliary_services_config", "kubernetes_cluster_config", "staging_bucket", ]), ]),
-        rt::optional("kubernetes_cluster_config").list().block::<DataprocClusterVirtualClusterConfigKubernetesClusterConfigOutputReference>().items(0, 1),
-        rt::optional("staging_bucket"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auxiliary_services_config").list().block::<DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["auxiliary_services_config", "kubernetes_cluster_config", "staging_bucket"])]),
+		optional("kubernetes_cluster_config").list().block::<DataprocClusterVirtualClusterConfigKubernetesClusterConfigOutputReference>().items(0, 1),
+		optional("staging_bucket"),
+	];
 
-    /// Auxiliary services configuration for a Cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auxiliary_services_config(&self) -> DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigOutputReference { rt::get(self, "auxiliary_services_config") }
+	/// Auxiliary services configuration for a Cluster.
+	#[inline]
+	pub fn auxiliary_services_config(&self) -> DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigOutputReference { get(self, "auxiliary_services_config") }
 
-    /// The configuration for running the Dataproc cluster on Kubernetes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kubernetes_cluster_config(&self) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfigOutputReference { rt::get(self, "kubernetes_cluster_config") }
+	/// The configuration for running the Dataproc cluster on Kubernetes.
+	#[inline]
+	pub fn kubernetes_cluster_config(&self) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfigOutputReference { get(self, "kubernetes_cluster_config") }
 
-    /// A Cloud Storage bucket used to stage job dependencies, config files, and job driver console output.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn staging_bucket(&self) -> rt::Token<String> { rt::get(self, "staging_bucket") }
+	/// A Cloud Storage bucket used to stage job dependencies, config files, and job driver console output.
+	#[inline]
+	pub fn staging_bucket(&self) -> Token<String> { get(self, "staging_bucket") }
 }
 
 rt::shape!(DataprocClusterClusterConfigAutoscalingConfigOutputReference, DataprocClusterClusterConfigAutoscalingConfig, R0 = required::policy_uri);
 
 impl<R0> DataprocClusterClusterConfigAutoscalingConfig<(R0,)> {
-    /// The autoscaling policy used by the cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy_uri(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocClusterClusterConfigAutoscalingConfig<(rt::Given,)> { rt::set(self, "policy_uri", value) }
+	/// The autoscaling policy used by the cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy_uri(self, value: impl Arg<Token<String>>) -> DataprocClusterClusterConfigAutoscalingConfig<(rt::Given,)> { set(self, "policy_uri", value) }
 }
 
 impl DataprocClusterClusterConfigAutoscalingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("policy_uri")];
+	const TABLE: &[rt::Member] = &[required("policy_uri")];
 
-    /// The autoscaling policy used by the cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy_uri(&self) -> rt::Token<String> { rt::get(self, "policy_uri") }
+	/// The autoscaling policy used by the cluster.
+	#[inline]
+	pub fn policy_uri(&self) -> Token<String> { get(self, "policy_uri") }
 }
 
 rt::shape!(DataprocClusterClusterConfigAuxiliaryNodeGroupsOutputReference, DataprocClusterClusterConfigAuxiliaryNodeGroups, R0 = required::node_group);
 
 impl<R0> DataprocClusterClusterConfigAuxiliaryNodeGroups<(R0,)> {
-    /// Node group configuration.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn node_group(self, build: impl rt::Build<DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroup>) -> DataprocClusterClusterConfigAuxiliaryNodeGroups<(rt::Given,)> { rt::nest(self, "node_group", build) }
+	/// Node group configuration.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn node_group(self, build: impl Build<DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroup>) -> DataprocClusterClusterConfigAuxiliaryNodeGroups<(rt::Given,)> { nest(self, "node_group", build) }
 
-    /// Adds one `node_group` for each of `items`.
-    #[track_caller]
-    pub fn node_group_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroup, I>) -> DataprocClusterClusterConfigAuxiliaryNodeGroups<(rt::Given,)> { rt::nest_each(self, "node_group", items, build) }
+	/// Adds one `node_group` for each of `items`.
+	#[track_caller]
+	pub fn node_group_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroup, I>) -> DataprocClusterClusterConfigAuxiliaryNodeGroups<(rt::Given,)> { nest_each(self, "node_group", items, build) }
 }
 
 impl<S> DataprocClusterClusterConfigAuxiliaryNodeGroups<S> {
-    /// A node group ID. Generated if not specified. The ID must contain only letters (a-z, A-Z), numbers (0-9),
-    /// underscores (\_), and hyphens (-). Cannot begin or end with underscore or hyphen. Must consist of from 3 to 33
-    /// characters.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn node_group_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_group_id", value) }
+	/// A node group ID. Generated if not specified. The ID must contain only letters (a-z, A-Z), numbers (0-9),
+	/// underscores (\_), and hyphens (-). Cannot begin or end with underscore or hyphen. Must consist of from 3 to 33
+	/// characters.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn node_group_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "node_group_id", value) }
 }
 
 impl DataprocClusterClusterConfigAuxiliaryNodeGroupsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("node_group").list().block::<DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupOutputReference>().items(1, 0),
-        rt::optional("node_group_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("node_group").list().block::<DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupOutputReference>().items(1, 0),
+		optional("node_group_id"),
+	];
 
-    /// Node group configuration.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn node_group(&self) -> rt::List<DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupOutputReference> { rt::get(self, "node_group") }
+	/// Node group configuration.
+	#[inline]
+	pub fn node_group(&self) -> List<DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupOutputReference> { get(self, "node_group") }
 
-    /// A node group ID.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn node_group_id(&self) -> rt::Token<String> { rt::get(self, "node_group_id") }
+	/// A node group ID.
+	#[inline]
+	pub fn node_group_id(&self) -> Token<String> { get(self, "node_group_id") }
 }
 
 rt::shape!(DataprocClusterClusterConfigDataprocMetricConfigOutputReference, DataprocClusterClusterConfigDataprocMetricConfig, R0 = required::metrics);
 
 impl<R0> DataprocClusterClusterConfigDataprocMetricConfig<(R0,)> {
-    /// Metrics sources to enable.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn metrics(self, build: impl rt::Build<DataprocClusterClusterConfigDataprocMetricConfigMetrics>) -> DataprocClusterClusterConfigDataprocMetricConfig<(rt::Given,)> { rt::nest(self, "metrics", build) }
+	/// Metrics sources to enable.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn metrics(self, build: impl Build<DataprocClusterClusterConfigDataprocMetricConfigMetrics>) -> DataprocClusterClusterConfigDataprocMetricConfig<(rt::Given,)> { nest(self, "metrics", build) }
 
-    /// Adds one `metrics` for each of `items`.
-    #[track_caller]
-    pub fn metrics_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocClusterClusterConfigDataprocMetricConfigMetrics, I>) -> DataprocClusterClusterConfigDataprocMetricConfig<(rt::Given,)> { rt::nest_each(self, "metrics", items, build) }
+	/// Adds one `metrics` for each of `items`.
+	#[track_caller]
+	pub fn metrics_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocClusterClusterConfigDataprocMetricConfigMetrics, I>) -> DataprocClusterClusterConfigDataprocMetricConfig<(rt::Given,)> { nest_each(self, "metrics", items, build) }
 }
 
 impl DataprocClusterClusterConfigDataprocMetricConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("metrics").list().block::<DataprocClusterClusterConfigDataprocMetricConfigMetricsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("metrics").list().block::<DataprocClusterClusterConfigDataprocMetricConfigMetricsOutputReference>().items(1, 0)];
 
-    /// Metrics sources to enable.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn metrics(&self) -> rt::List<DataprocClusterClusterConfigDataprocMetricConfigMetricsOutputReference> { rt::get(self, "metrics") }
+	/// Metrics sources to enable.
+	#[inline]
+	pub fn metrics(&self) -> List<DataprocClusterClusterConfigDataprocMetricConfigMetricsOutputReference> { get(self, "metrics") }
 }
 
 rt::shape!(DataprocClusterClusterConfigEncryptionConfigOutputReference, DataprocClusterClusterConfigEncryptionConfig, R0 = required::kms_key_name);
 
 impl<R0> DataprocClusterClusterConfigEncryptionConfig<(R0,)> {
-    /// The Cloud KMS key name to use for PD disk encryption for all instances in the cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocClusterClusterConfigEncryptionConfig<(rt::Given,)> { rt::set(self, "kms_key_name", value) }
+	/// The Cloud KMS key name to use for PD disk encryption for all instances in the cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>>) -> DataprocClusterClusterConfigEncryptionConfig<(rt::Given,)> { set(self, "kms_key_name", value) }
 }
 
 impl DataprocClusterClusterConfigEncryptionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("kms_key_name")];
+	const TABLE: &[rt::Member] = &[required("kms_key_name")];
 
-    /// The Cloud KMS key name to use for PD disk encryption for all instances in the cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// The Cloud KMS key name to use for PD disk encryption for all instances in the cluster.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 }
 
 rt::shape!(DataprocClusterClusterConfigEndpointConfigOutputReference, DataprocClusterClusterConfigEndpointConfig, R0 = required::enable_http_port_access);
 
 impl<R0> DataprocClusterClusterConfigEndpointConfig<(R0,)> {
-    /// The flag to enable http access to specific ports on the cluster from external sources (aka Component
-    /// Gateway). Defaults to false.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enable_http_port_access(self, value: impl rt::Arg<rt::Token<bool>>) -> DataprocClusterClusterConfigEndpointConfig<(rt::Given,)> { rt::set(self, "enable_http_port_access", value) }
+	/// The flag to enable http access to specific ports on the cluster from external sources (aka Component
+	/// Gateway). Defaults to false.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enable_http_port_access(self, value: impl Arg<Token<bool>>) -> DataprocClusterClusterConfigEndpointConfig<(rt::Given,)> { set(self, "enable_http_port_access", value) }
 }
 
 impl DataprocClusterClusterConfigEndpointConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enable_http_port_access"),
-        rt::computed("http_ports").map(),
-    ];
+	const TABLE: &[rt::Member] = &[required("enable_http_port_access"), computed("http_ports").map()];
 
-    /// The flag to enable http access to specific ports on the cluster from external sources (aka Component
-    /// Gateway).
-    ///
-    /// Required.
-    #[inline]
-    pub fn enable_http_port_access(&self) -> rt::Token<bool> { rt::get(self, "enable_http_port_access") }
+	/// The flag to enable http access to specific ports on the cluster from external sources (aka Component
+	/// Gateway).
+	#[inline]
+	pub fn enable_http_port_access(&self) -> Token<bool> { get(self, "enable_http_port_access") }
 
-    /// The map of port descriptions to URLs. Will only be populated if enable_http_port_access is true.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn http_ports(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "http_ports") }
+	/// The map of port descriptions to URLs. Will only be populated if enable_http_port_access is true.
+	///
+	/// Computed.
+	#[inline]
+	pub fn http_ports(&self) -> Map<Token<String>> { get(self, "http_ports") }
 }
 
 rt::shape!(DataprocClusterClusterConfigGceClusterConfigOutputReference, DataprocClusterClusterConfigGceClusterConfig);
 
 impl<S> DataprocClusterClusterConfigGceClusterConfig<S> {
-    /// Confidential Instance Config for clusters using Compute Engine Confidential VMs.
-    ///
-    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn confidential_instance_config(self, build: impl rt::Build<DataprocClusterClusterConfigGceClusterConfigConfidentialInstanceConfig>) -> Self { rt::nest(self, "confidential_instance_config", build) }
+	/// Confidential Instance Config for clusters using Compute Engine Confidential VMs.
+	///
+	/// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn confidential_instance_config(self, build: impl Build<DataprocClusterClusterConfigGceClusterConfigConfidentialInstanceConfig>) -> Self { nest(self, "confidential_instance_config", build) }
 
-    /// By default, clusters are not restricted to internal IP addresses, and will have ephemeral external IP
-    /// addresses assigned to each instance. If set to true, all instances in the cluster will only have internal IP
-    /// addresses. Note: Private Google Access (also known as privateIpGoogleAccess) must be enabled on the
-    /// subnetwork that the cluster will be launched in.
-    ///
-    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn internal_ip_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "internal_ip_only", value) }
+	/// By default, clusters are not restricted to internal IP addresses, and will have ephemeral external IP
+	/// addresses assigned to each instance. If set to true, all instances in the cluster will only have internal IP
+	/// addresses. Note: Private Google Access (also known as privateIpGoogleAccess) must be enabled on the
+	/// subnetwork that the cluster will be launched in.
+	///
+	/// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn internal_ip_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "internal_ip_only", value) }
 
-    /// A map of the Compute Engine metadata entries to add to all instances
-    ///
-    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
+	/// A map of the Compute Engine metadata entries to add to all instances
+	///
+	/// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "metadata", value) }
 
-    /// The name or self_link of the Google Compute Engine network to the cluster will be part of. Conflicts with
-    /// subnetwork. If neither is specified, this defaults to the "default" network.
-    ///
-    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set. Rule: at most one of `network`, `subnetwork`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The name or self_link of the Google Compute Engine network to the cluster will be part of. Conflicts with
+	/// subnetwork. If neither is specified, this defaults to the "default" network.
+	///
+	/// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set. Rule: at most one of `network`, `subnetwork`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// Node Group Affinity for sole-tenant clusters.
-    ///
-    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_group_affinity(self, build: impl rt::Build<DataprocClusterClusterConfigGceClusterConfigNodeGroupAffinity>) -> Self { rt::nest(self, "node_group_affinity", build) }
+	/// Node Group Affinity for sole-tenant clusters.
+	///
+	/// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_group_affinity(self, build: impl Build<DataprocClusterClusterConfigGceClusterConfigNodeGroupAffinity>) -> Self { nest(self, "node_group_affinity", build) }
 
-    /// Reservation Affinity for consuming Zonal reservation.
-    ///
-    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reservation_affinity(self, build: impl rt::Build<DataprocClusterClusterConfigGceClusterConfigReservationAffinity>) -> Self { rt::nest(self, "reservation_affinity", build) }
+	/// Reservation Affinity for consuming Zonal reservation.
+	///
+	/// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reservation_affinity(self, build: impl Build<DataprocClusterClusterConfigGceClusterConfigReservationAffinity>) -> Self { nest(self, "reservation_affinity", build) }
 
-    /// A map of resource manager tags to add to all instances. Keys must be in the format tagKeys/{tag_key_id} and
-    /// values in the format tagValues/{tag_value_id}.
-    ///
-    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn resource_manager_tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_manager_tags", value) }
+	/// A map of resource manager tags to add to all instances. Keys must be in the format tagKeys/{tag_key_id} and
+	/// values in the format tagValues/{tag_value_id}.
+	///
+	/// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn resource_manager_tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "resource_manager_tags", value) }
 
-    /// The service account to be used by the Node VMs. If not specified, the "default" service account is used.
-    ///
-    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// The service account to be used by the Node VMs. If not specified, the "default" service account is used.
+	///
+	/// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// The set of Google API scopes to be made available on all of the node VMs under the service_account
-    /// specified. These can be either FQDNs, or scope aliases.
-    ///
-    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
-    ///
-    /// Optional, computed, unordered.
-    #[track_caller]
-    pub fn service_account_scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "service_account_scopes", value) }
+	/// The set of Google API scopes to be made available on all of the node VMs under the service_account
+	/// specified. These can be either FQDNs, or scope aliases.
+	///
+	/// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
+	///
+	/// Optional, computed, unordered.
+	#[track_caller]
+	pub fn service_account_scopes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "service_account_scopes", value) }
 
-    /// Shielded Instance Config for clusters using Compute Engine Shielded VMs.
-    ///
-    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn shielded_instance_config(self, build: impl rt::Build<DataprocClusterClusterConfigGceClusterConfigShieldedInstanceConfig>) -> Self { rt::nest(self, "shielded_instance_config", build) }
+	/// Shielded Instance Config for clusters using Compute Engine Shielded VMs.
+	///
+	/// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn shielded_instance_config(self, build: impl Build<DataprocClusterClusterConfigGceClusterConfigShieldedInstanceConfig>) -> Self { nest(self, "shielded_instance_config", build) }
 
-    /// The name or self_link of the Google Compute Engine subnetwork the cluster will be part of. Conflicts with
-    /// network.
-    ///
-    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set. Rule: at most one of `network`, `subnetwork`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
+	/// The name or self_link of the Google Compute Engine subnetwork the cluster will be part of. Conflicts with
+	/// network.
+	///
+	/// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set. Rule: at most one of `network`, `subnetwork`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 
-    /// The list of instance tags applied to instances in the cluster. Tags are used to identify valid sources or
-    /// targets for network firewalls.
-    ///
-    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// The list of instance tags applied to instances in the cluster. Tags are used to identify valid sources or
+	/// targets for network firewalls.
+	///
+	/// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// The GCP zone where your data is stored and used (i.e. where the master and the worker nodes will be created
-    /// in). If region is set to 'global' (default) then zone is mandatory, otherwise GCP is able to make use of
-    /// Auto Zone Placement to determine this automatically for you. Note: This setting additionally determines and
-    /// restricts which computing resources are available for use with other configs such as
-    /// cluster_config.master_config.machine_type and cluster_config.worker_config.machine_type.
-    ///
-    /// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The GCP zone where your data is stored and used (i.e. where the master and the worker nodes will be created
+	/// in). If region is set to 'global' (default) then zone is mandatory, otherwise GCP is able to make use of
+	/// Auto Zone Placement to determine this automatically for you. Note: This setting additionally determines and
+	/// restricts which computing resources are available for use with other configs such as
+	/// cluster_config.master_config.machine_type and cluster_config.worker_config.machine_type.
+	///
+	/// Rule: `confidential_instance_config` or `internal_ip_only` or `metadata` or `network` or `node_group_affinity` or `reservation_affinity` or `resource_manager_tags` or `service_account` or `service_account_scopes` or `shielded_instance_config` or `subnetwork` or `tags` or `zone` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 impl DataprocClusterClusterConfigGceClusterConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("confidential_instance_config").list().block::<DataprocClusterClusterConfigGceClusterConfigConfidentialInstanceConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &[ "confidential_instance_config", "internal_ip_only", "metadata", "network", "node_group_affinity", "reservation_affinity", "resource_manager_tags", "service_account", "service_account_scopes", "shielded_instance_config", "subnetwork", "tags", "zone", ]), ]),
-        rt::optional("internal_ip_only"),
-        rt::optional("metadata").map(),
-        rt::optional("network").rules(&[rt::Rule::AtMostOne(&["network", "subnetwork"])]),
-        rt::optional("node_group_affinity").list().block::<DataprocClusterClusterConfigGceClusterConfigNodeGroupAffinityOutputReference>().items(0, 1),
-        rt::optional("reservation_affinity").list().block::<DataprocClusterClusterConfigGceClusterConfigReservationAffinityOutputReference>().items(0, 1),
-        rt::optional("resource_manager_tags").map(),
-        rt::optional("service_account"),
-        rt::optional("service_account_scopes").set(),
-        rt::optional("shielded_instance_config").list().block::<DataprocClusterClusterConfigGceClusterConfigShieldedInstanceConfigOutputReference>().items(0, 1),
-        rt::optional("subnetwork"),
-        rt::optional("tags").set(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("confidential_instance_config").list().block::<DataprocClusterClusterConfigGceClusterConfigConfidentialInstanceConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["confidential_instance_config", "internal_ip_only", "metadata", "network", "node_group_affinity", "reservation_affinity", "resource_manager_tags", "service_account", "service_account_scopes", "shielded_instance_config", "subnetwork", "tags", "zone"])]),
+		optional("internal_ip_only"),
+		optional("metadata").map(),
+		optional("network").rules(&[rt::Rule::AtMostOne(&["network", "subnetwork"])]),
+		optional("node_group_affinity").list().block::<DataprocClusterClusterConfigGceClusterConfigNodeGroupAffinityOutputReference>().items(0, 1),
+		optional("reservation_affinity").list().block::<DataprocClusterClusterConfigGceClusterConfigReservationAffinityOutputReference>().items(0, 1),
+		optional("resource_manager_tags").map(),
+		optional("service_account"),
+		optional("service_account_scopes").set(),
+		optional("shielded_instance_config").list().block::<DataprocClusterClusterConfigGceClusterConfigShieldedInstanceConfigOutputReference>().items(0, 1),
+		optional("subnetwork"),
+		optional("tags").set(),
+		optional("zone"),
+	];
 
-    /// Confidential Instance Config for clusters using Compute Engine Confidential VMs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn confidential_instance_config(&self) -> DataprocClusterClusterConfigGceClusterConfigConfidentialInstanceConfigOutputReference { rt::get(self, "confidential_instance_config") }
+	/// Confidential Instance Config for clusters using Compute Engine Confidential VMs.
+	#[inline]
+	pub fn confidential_instance_config(&self) -> DataprocClusterClusterConfigGceClusterConfigConfidentialInstanceConfigOutputReference { get(self, "confidential_instance_config") }
 
-    /// By default, clusters are not restricted to internal IP addresses, and will have ephemeral external IP
-    /// addresses assigned to each instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn internal_ip_only(&self) -> rt::Token<bool> { rt::get(self, "internal_ip_only") }
+	/// By default, clusters are not restricted to internal IP addresses, and will have ephemeral external IP
+	/// addresses assigned to each instance.
+	#[inline]
+	pub fn internal_ip_only(&self) -> Token<bool> { get(self, "internal_ip_only") }
 
-    /// A map of the Compute Engine metadata entries to add to all instances
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// A map of the Compute Engine metadata entries to add to all instances
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// The name or self_link of the Google Compute Engine network to the cluster will be part of.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The name or self_link of the Google Compute Engine network to the cluster will be part of.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Node Group Affinity for sole-tenant clusters.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_group_affinity(&self) -> DataprocClusterClusterConfigGceClusterConfigNodeGroupAffinityOutputReference { rt::get(self, "node_group_affinity") }
+	/// Node Group Affinity for sole-tenant clusters.
+	#[inline]
+	pub fn node_group_affinity(&self) -> DataprocClusterClusterConfigGceClusterConfigNodeGroupAffinityOutputReference { get(self, "node_group_affinity") }
 
-    /// Reservation Affinity for consuming Zonal reservation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reservation_affinity(&self) -> DataprocClusterClusterConfigGceClusterConfigReservationAffinityOutputReference { rt::get(self, "reservation_affinity") }
+	/// Reservation Affinity for consuming Zonal reservation.
+	#[inline]
+	pub fn reservation_affinity(&self) -> DataprocClusterClusterConfigGceClusterConfigReservationAffinityOutputReference { get(self, "reservation_affinity") }
 
-    /// A map of resource manager tags to add to all instances.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn resource_manager_tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "resource_manager_tags") }
+	/// A map of resource manager tags to add to all instances.
+	#[inline]
+	pub fn resource_manager_tags(&self) -> Map<Token<String>> { get(self, "resource_manager_tags") }
 
-    /// The service account to be used by the Node VMs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// The service account to be used by the Node VMs.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// The set of Google API scopes to be made available on all of the node VMs under the service_account
-    /// specified.
-    ///
-    /// Optional, computed, unordered.
-    #[inline]
-    pub fn service_account_scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "service_account_scopes") }
+	/// The set of Google API scopes to be made available on all of the node VMs under the service_account
+	/// specified.
+	///
+	/// Optional, computed, unordered.
+	#[inline]
+	pub fn service_account_scopes(&self) -> List<Token<String>> { get(self, "service_account_scopes") }
 
-    /// Shielded Instance Config for clusters using Compute Engine Shielded VMs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn shielded_instance_config(&self) -> DataprocClusterClusterConfigGceClusterConfigShieldedInstanceConfigOutputReference { rt::get(self, "shielded_instance_config") }
+	/// Shielded Instance Config for clusters using Compute Engine Shielded VMs.
+	#[inline]
+	pub fn shielded_instance_config(&self) -> DataprocClusterClusterConfigGceClusterConfigShieldedInstanceConfigOutputReference { get(self, "shielded_instance_config") }
 
-    /// The name or self_link of the Google Compute Engine subnetwork the cluster will be part of.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// The name or self_link of the Google Compute Engine subnetwork the cluster will be part of.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// The list of instance tags applied to instances in the cluster.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// The list of instance tags applied to instances in the cluster.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// The GCP zone where your data is stored and used (i.e. where the master and the worker nodes will be created
-    /// in).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The GCP zone where your data is stored and used (i.e. where the master and the worker nodes will be created
+	/// in).
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 rt::shape!(DataprocClusterClusterConfigInitializationActionOutputReference, DataprocClusterClusterConfigInitializationAction, R0 = required::script);
 
 impl<R0> DataprocClusterClusterConfigInitializationAction<(R0,)> {
-    /// The script to be executed during initialization of the cluster. The script must be a GCS file with a gs://
-    /// prefix.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn script(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocClusterClusterConfigInitializationAction<(rt::Given,)> { rt::set(self, "script", value) }
+	/// The script to be executed during initialization of the cluster. The script must be a GCS file with a gs://
+	/// prefix.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn script(self, value: impl Arg<Token<String>>) -> DataprocClusterClusterConfigInitializationAction<(rt::Given,)> { set(self, "script", value) }
 }
 
 impl<S> DataprocClusterClusterConfigInitializationAction<S> {
-    /// The maximum duration (in seconds) which script is allowed to take to execute its action. GCP will default to
-    /// a predetermined computed value if not set (currently 300).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout_sec(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "timeout_sec", value) }
+	/// The maximum duration (in seconds) which script is allowed to take to execute its action. GCP will default to
+	/// a predetermined computed value if not set (currently 300).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout_sec(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "timeout_sec", value) }
 }
 
 impl DataprocClusterClusterConfigInitializationActionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("script"), rt::optional("timeout_sec")];
+	const TABLE: &[rt::Member] = &[required("script"), optional("timeout_sec")];
 
-    /// The script to be executed during initialization of the cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn script(&self) -> rt::Token<String> { rt::get(self, "script") }
+	/// The script to be executed during initialization of the cluster.
+	#[inline]
+	pub fn script(&self) -> Token<String> { get(self, "script") }
 
-    /// The maximum duration (in seconds) which script is allowed to take to execute its action.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "timeout_sec") }
+	/// The maximum duration (in seconds) which script is allowed to take to execute its action.
+	#[inline]
+	pub fn timeout_sec(&self) -> Token<Number> { get(self, "timeout_sec") }
 }
 
 rt::shape!(DataprocClusterClusterConfigLifecycleConfigOutputReference, DataprocClusterClusterConfigLifecycleConfig);
 
 impl<S> DataprocClusterClusterConfigLifecycleConfig<S> {
-    /// The time when cluster will be auto-deleted. A timestamp in RFC3339 UTC "Zulu" format, accurate to
-    /// nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Rule: `auto_delete_time` or `auto_stop_time` or `idle_delete_ttl` or `idle_stop_ttl` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_delete_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auto_delete_time", value) }
+	/// The time when cluster will be auto-deleted. A timestamp in RFC3339 UTC "Zulu" format, accurate to
+	/// nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Rule: `auto_delete_time` or `auto_stop_time` or `idle_delete_ttl` or `idle_stop_ttl` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_delete_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auto_delete_time", value) }
 
-    /// The time when cluster will be auto-stopped. A timestamp in RFC3339 UTC "Zulu" format, accurate to
-    /// nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Rule: `auto_delete_time` or `auto_stop_time` or `idle_delete_ttl` or `idle_stop_ttl` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_stop_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auto_stop_time", value) }
+	/// The time when cluster will be auto-stopped. A timestamp in RFC3339 UTC "Zulu" format, accurate to
+	/// nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Rule: `auto_delete_time` or `auto_stop_time` or `idle_delete_ttl` or `idle_stop_ttl` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_stop_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auto_stop_time", value) }
 
-    /// The duration to keep the cluster alive while idling (no jobs running). After this TTL, the cluster will be
-    /// deleted. Valid range: \[300s, 1209600s\].
-    ///
-    /// Rule: `auto_delete_time` or `auto_stop_time` or `idle_delete_ttl` or `idle_stop_ttl` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn idle_delete_ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "idle_delete_ttl", value) }
+	/// The duration to keep the cluster alive while idling (no jobs running). After this TTL, the cluster will be
+	/// deleted. Valid range: \[300s, 1209600s\].
+	///
+	/// Rule: `auto_delete_time` or `auto_stop_time` or `idle_delete_ttl` or `idle_stop_ttl` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn idle_delete_ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "idle_delete_ttl", value) }
 
-    /// The duration to keep the cluster started while idling (no jobs running). After this TTL, the cluster will be
-    /// stopped. Valid range: \[10m, 14d\].
-    ///
-    /// Rule: `auto_delete_time` or `auto_stop_time` or `idle_delete_ttl` or `idle_stop_ttl` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn idle_stop_ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "idle_stop_ttl", value) }
+	/// The duration to keep the cluster started while idling (no jobs running). After this TTL, the cluster will be
+	/// stopped. Valid range: \[10m, 14d\].
+	///
+	/// Rule: `auto_delete_time` or `auto_stop_time` or `idle_delete_ttl` or `idle_stop_ttl` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn idle_stop_ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "idle_stop_ttl", value) }
 }
 
 impl DataprocClusterClusterConfigLifecycleConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_delete_time").rules(&[ rt::Rule::Needs("", &[ "auto_delete_time", "auto_stop_time", "idle_delete_ttl", "idle_stop_ttl", ]), ]),
-        rt::optional("auto_stop_time"),
-        rt::optional("idle_delete_ttl"),
-        rt::computed("idle_start_time"),
-        rt::optional("idle_stop_ttl"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_delete_time").rules(&[rt::Rule::Needs("", &["auto_delete_time", "auto_stop_time", "idle_delete_ttl", "idle_stop_ttl"])]),
+		optional("auto_stop_time"),
+		optional("idle_delete_ttl"),
+		computed("idle_start_time"),
+		optional("idle_stop_ttl"),
+	];
 
-    /// The time when cluster will be auto-deleted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_delete_time(&self) -> rt::Token<String> { rt::get(self, "auto_delete_time") }
+	/// The time when cluster will be auto-deleted.
+	#[inline]
+	pub fn auto_delete_time(&self) -> Token<String> { get(self, "auto_delete_time") }
 
-    /// The time when cluster will be auto-stopped.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_stop_time(&self) -> rt::Token<String> { rt::get(self, "auto_stop_time") }
+	/// The time when cluster will be auto-stopped.
+	#[inline]
+	pub fn auto_stop_time(&self) -> Token<String> { get(self, "auto_stop_time") }
 
-    /// The duration to keep the cluster alive while idling (no jobs running).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn idle_delete_ttl(&self) -> rt::Token<String> { rt::get(self, "idle_delete_ttl") }
+	/// The duration to keep the cluster alive while idling (no jobs running).
+	#[inline]
+	pub fn idle_delete_ttl(&self) -> Token<String> { get(self, "idle_delete_ttl") }
 
-    /// Time when the cluster became idle (most recent job finished) and became eligible for deletion due to
-    /// idleness.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn idle_start_time(&self) -> rt::Token<String> { rt::get(self, "idle_start_time") }
+	/// Time when the cluster became idle (most recent job finished) and became eligible for deletion due to
+	/// idleness.
+	///
+	/// Computed.
+	#[inline]
+	pub fn idle_start_time(&self) -> Token<String> { get(self, "idle_start_time") }
 
-    /// The duration to keep the cluster started while idling (no jobs running).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn idle_stop_ttl(&self) -> rt::Token<String> { rt::get(self, "idle_stop_ttl") }
+	/// The duration to keep the cluster started while idling (no jobs running).
+	#[inline]
+	pub fn idle_stop_ttl(&self) -> Token<String> { get(self, "idle_stop_ttl") }
 }
 
 rt::shape!(DataprocClusterClusterConfigMasterConfigOutputReference, DataprocClusterClusterConfigMasterConfig);
 
 impl<S> DataprocClusterClusterConfigMasterConfig<S> {
-    /// The Compute Engine accelerator (GPU) configuration for these instances. Can be specified multiple times.
-    ///
-    /// Rule: `accelerators` or `image_uri` or `machine_type` or `num_instances` must be set.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn accelerators(self, build: impl rt::Build<DataprocClusterClusterConfigMasterConfigAccelerators>) -> Self { rt::nest(self, "accelerators", build) }
+	/// The Compute Engine accelerator (GPU) configuration for these instances. Can be specified multiple times.
+	///
+	/// Rule: `accelerators` or `image_uri` or `machine_type` or `num_instances` must be set.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn accelerators(self, build: impl Build<DataprocClusterClusterConfigMasterConfigAccelerators>) -> Self { nest(self, "accelerators", build) }
 
-    /// Adds one `accelerators` for each of `items`.
-    #[track_caller]
-    pub fn accelerators_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocClusterClusterConfigMasterConfigAccelerators, I>) -> Self { rt::nest_each(self, "accelerators", items, build) }
+	/// Adds one `accelerators` for each of `items`.
+	#[track_caller]
+	pub fn accelerators_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocClusterClusterConfigMasterConfigAccelerators, I>) -> Self { nest_each(self, "accelerators", items, build) }
 
-    /// Disk Config
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_config(self, build: impl rt::Build<DataprocClusterClusterConfigMasterConfigDiskConfig>) -> Self { rt::nest(self, "disk_config", build) }
+	/// Disk Config
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_config(self, build: impl Build<DataprocClusterClusterConfigMasterConfigDiskConfig>) -> Self { nest(self, "disk_config", build) }
 
-    /// The URI for the image to use for this master
-    ///
-    /// Rule: `accelerators` or `image_uri` or `machine_type` or `num_instances` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn image_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_uri", value) }
+	/// The URI for the image to use for this master
+	///
+	/// Rule: `accelerators` or `image_uri` or `machine_type` or `num_instances` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn image_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image_uri", value) }
 
-    /// Instance flexibility Policy allowing a mixture of VM shapes
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_flexibility_policy(self, build: impl rt::Build<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicy>) -> Self { rt::nest(self, "instance_flexibility_policy", build) }
+	/// Instance flexibility Policy allowing a mixture of VM shapes
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_flexibility_policy(self, build: impl Build<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicy>) -> Self { nest(self, "instance_flexibility_policy", build) }
 
-    /// The name of a Google Compute Engine machine type to create for the master
-    ///
-    /// Rule: `accelerators` or `image_uri` or `machine_type` or `num_instances` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// The name of a Google Compute Engine machine type to create for the master
+	///
+	/// Rule: `accelerators` or `image_uri` or `machine_type` or `num_instances` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 
-    /// The name of a minimum generation of CPU family for the master. If not specified, GCP will default to a
-    /// predetermined computed value for each zone.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_cpu_platform(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_cpu_platform", value) }
+	/// The name of a minimum generation of CPU family for the master. If not specified, GCP will default to a
+	/// predetermined computed value for each zone.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_cpu_platform(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_cpu_platform", value) }
 
-    /// Specifies the number of master nodes to create. If not specified, GCP will default to a predetermined
-    /// computed value.
-    ///
-    /// Rule: `accelerators` or `image_uri` or `machine_type` or `num_instances` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn num_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_instances", value) }
+	/// Specifies the number of master nodes to create. If not specified, GCP will default to a predetermined
+	/// computed value.
+	///
+	/// Rule: `accelerators` or `image_uri` or `machine_type` or `num_instances` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn num_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "num_instances", value) }
 }
 
 impl DataprocClusterClusterConfigMasterConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerators").set().block::<DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference>().rules(&[ rt::Rule::Needs("", &["accelerators", "image_uri", "machine_type", "num_instances"]), ]),
-        rt::optional("disk_config").list().block::<DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference>().items(0, 1),
-        rt::optional("image_uri"),
-        rt::optional("instance_flexibility_policy").list().block::<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyOutputReference>().items(0, 1),
-        rt::computed("instance_names").list(),
-        rt::optional("machine_type"),
-        rt::optional("min_cpu_platform"),
-        rt::optional("num_instances"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accelerators").set().block::<DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference>().rules(&[rt::Rule::Needs("", &["accelerators", "image_uri", "machine_type", "num_instances"])]),
+		optional("disk_config").list().block::<DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference>().items(0, 1),
+		optional("image_uri"),
+		optional("instance_flexibility_policy").list().block::<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyOutputReference>().items(0, 1),
+		computed("instance_names").list(),
+		optional("machine_type"),
+		optional("min_cpu_platform"),
+		optional("num_instances"),
+	];
 
-    /// The Compute Engine accelerator (GPU) configuration for these instances.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn accelerators(&self) -> rt::List<DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference> { rt::get(self, "accelerators") }
+	/// The Compute Engine accelerator (GPU) configuration for these instances.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn accelerators(&self) -> List<DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference> { get(self, "accelerators") }
 
-    /// Disk Config
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_config(&self) -> DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference { rt::get(self, "disk_config") }
+	/// Disk Config
+	#[inline]
+	pub fn disk_config(&self) -> DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference { get(self, "disk_config") }
 
-    /// The URI for the image to use for this master
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn image_uri(&self) -> rt::Token<String> { rt::get(self, "image_uri") }
+	/// The URI for the image to use for this master
+	#[inline]
+	pub fn image_uri(&self) -> Token<String> { get(self, "image_uri") }
 
-    /// Instance flexibility Policy allowing a mixture of VM shapes
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_flexibility_policy(&self) -> DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyOutputReference { rt::get(self, "instance_flexibility_policy") }
+	/// Instance flexibility Policy allowing a mixture of VM shapes
+	#[inline]
+	pub fn instance_flexibility_policy(&self) -> DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyOutputReference { get(self, "instance_flexibility_policy") }
 
-    /// List of master instance names which have been assigned to the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "instance_names") }
+	/// List of master instance names which have been assigned to the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_names(&self) -> List<Token<String>> { get(self, "instance_names") }
 
-    /// The name of a Google Compute Engine machine type to create for the master
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The name of a Google Compute Engine machine type to create for the master
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// The name of a minimum generation of CPU family for the master.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_cpu_platform(&self) -> rt::Token<String> { rt::get(self, "min_cpu_platform") }
+	/// The name of a minimum generation of CPU family for the master.
+	#[inline]
+	pub fn min_cpu_platform(&self) -> Token<String> { get(self, "min_cpu_platform") }
 
-    /// Specifies the number of master nodes to create.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn num_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "num_instances") }
+	/// Specifies the number of master nodes to create.
+	#[inline]
+	pub fn num_instances(&self) -> Token<Number> { get(self, "num_instances") }
 }
 
 rt::shape!(DataprocClusterClusterConfigMetastoreConfigOutputReference, DataprocClusterClusterConfigMetastoreConfig, R0 = required::dataproc_metastore_service);
 
 impl<R0> DataprocClusterClusterConfigMetastoreConfig<(R0,)> {
-    /// Resource name of an existing Dataproc Metastore service.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataproc_metastore_service(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocClusterClusterConfigMetastoreConfig<(rt::Given,)> { rt::set(self, "dataproc_metastore_service", value) }
+	/// Resource name of an existing Dataproc Metastore service.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataproc_metastore_service(self, value: impl Arg<Token<String>>) -> DataprocClusterClusterConfigMetastoreConfig<(rt::Given,)> { set(self, "dataproc_metastore_service", value) }
 }
 
 impl DataprocClusterClusterConfigMetastoreConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("dataproc_metastore_service")];
+	const TABLE: &[rt::Member] = &[required("dataproc_metastore_service")];
 
-    /// Resource name of an existing Dataproc Metastore service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataproc_metastore_service(&self) -> rt::Token<String> { rt::get(self, "dataproc_metastore_service") }
+	/// Resource name of an existing Dataproc Metastore service.
+	#[inline]
+	pub fn dataproc_metastore_service(&self) -> Token<String> { get(self, "dataproc_metastore_service") }
 }
 
 rt::shape!(DataprocClusterClusterConfigPreemptibleWorkerConfigOutputReference, DataprocClusterClusterConfigPreemptibleWorkerConfig);
 
 impl<S> DataprocClusterClusterConfigPreemptibleWorkerConfig<S> {
-    /// Disk Config
-    ///
-    /// Rule: `disk_config` or `num_instances` or `preemptibility` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_config(self, build: impl rt::Build<DataprocClusterClusterConfigMasterConfigDiskConfig>) -> Self { rt::nest(self, "disk_config", build) }
+	/// Disk Config
+	///
+	/// Rule: `disk_config` or `num_instances` or `preemptibility` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_config(self, build: impl Build<DataprocClusterClusterConfigMasterConfigDiskConfig>) -> Self { nest(self, "disk_config", build) }
 
-    /// Instance flexibility Policy allowing a mixture of VM shapes and provisioning models.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_flexibility_policy(self, build: impl rt::Build<DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicy>) -> Self { rt::nest(self, "instance_flexibility_policy", build) }
+	/// Instance flexibility Policy allowing a mixture of VM shapes and provisioning models.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_flexibility_policy(self, build: impl Build<DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicy>) -> Self { nest(self, "instance_flexibility_policy", build) }
 
-    /// Specifies the number of preemptible nodes to create. Defaults to 0.
-    ///
-    /// Rule: `disk_config` or `num_instances` or `preemptibility` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn num_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_instances", value) }
+	/// Specifies the number of preemptible nodes to create. Defaults to 0.
+	///
+	/// Rule: `disk_config` or `num_instances` or `preemptibility` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn num_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "num_instances", value) }
 
-    /// Specifies the preemptibility of the secondary nodes. Defaults to PREEMPTIBLE.
-    ///
-    /// Takes a [`DataprocClusterClusterConfigPreemptibleWorkerConfigPreemptibility`]. Rule: `disk_config` or `num_instances` or `preemptibility` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preemptibility(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "preemptibility", value) }
+	/// Specifies the preemptibility of the secondary nodes. Defaults to PREEMPTIBLE.
+	///
+	/// Takes a [`DataprocClusterClusterConfigPreemptibleWorkerConfigPreemptibility`]. Rule: `disk_config` or `num_instances` or `preemptibility` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preemptibility(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "preemptibility", value) }
 }
 
 impl DataprocClusterClusterConfigPreemptibleWorkerConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disk_config").list().block::<DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &["disk_config", "num_instances", "preemptibility"]), ]),
-        rt::optional("instance_flexibility_policy").list().block::<DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyOutputReference>().items(0, 1),
-        rt::computed("instance_names").list(),
-        rt::optional("num_instances"),
-        rt::optional("preemptibility").rules(&[ rt::Rule::Values(DataprocClusterClusterConfigPreemptibleWorkerConfigPreemptibility::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disk_config").list().block::<DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["disk_config", "num_instances", "preemptibility"])]),
+		optional("instance_flexibility_policy").list().block::<DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyOutputReference>().items(0, 1),
+		computed("instance_names").list(),
+		optional("num_instances"),
+		optional("preemptibility").rules(&[rt::Rule::Values(DataprocClusterClusterConfigPreemptibleWorkerConfigPreemptibility::VALUES)]),
+	];
 
-    /// Disk Config
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_config(&self) -> DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference { rt::get(self, "disk_config") }
+	/// Disk Config
+	#[inline]
+	pub fn disk_config(&self) -> DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference { get(self, "disk_config") }
 
-    /// Instance flexibility Policy allowing a mixture of VM shapes and provisioning models.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_flexibility_policy(&self) -> DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyOutputReference { rt::get(self, "instance_flexibility_policy") }
+	/// Instance flexibility Policy allowing a mixture of VM shapes and provisioning models.
+	#[inline]
+	pub fn instance_flexibility_policy(&self) -> DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyOutputReference { get(self, "instance_flexibility_policy") }
 
-    /// List of preemptible instance names which have been assigned to the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "instance_names") }
+	/// List of preemptible instance names which have been assigned to the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_names(&self) -> List<Token<String>> { get(self, "instance_names") }
 
-    /// Specifies the number of preemptible nodes to create.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn num_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "num_instances") }
+	/// Specifies the number of preemptible nodes to create.
+	#[inline]
+	pub fn num_instances(&self) -> Token<Number> { get(self, "num_instances") }
 
-    /// Specifies the preemptibility of the secondary nodes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preemptibility(&self) -> rt::Token<String> { rt::get(self, "preemptibility") }
+	/// Specifies the preemptibility of the secondary nodes.
+	#[inline]
+	pub fn preemptibility(&self) -> Token<String> { get(self, "preemptibility") }
 }
 
 /// The values of `preemptibility`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataprocClusterClusterConfigPreemptibleWorkerConfigPreemptibility {
-    /// `NON_PREEMPTIBLE`
-    NonPreemptible,
-    /// `PREEMPTIBILITY_UNSPECIFIED`
-    PreemptibilityUnspecified,
-    /// `PREEMPTIBLE`
-    Preemptible,
-    /// `SPOT`
-    Spot,
+	/// `NON_PREEMPTIBLE`
+	NonPreemptible,
+	/// `PREEMPTIBILITY_UNSPECIFIED`
+	PreemptibilityUnspecified,
+	/// `PREEMPTIBLE`
+	Preemptible,
+	/// `SPOT`
+	Spot,
 }
 rt::values!(DataprocClusterClusterConfigPreemptibleWorkerConfigPreemptibility, ["NON_PREEMPTIBLE", "PREEMPTIBILITY_UNSPECIFIED", "PREEMPTIBLE", "SPOT"]);
 
 rt::shape!(DataprocClusterClusterConfigSecurityConfigOutputReference, DataprocClusterClusterConfigSecurityConfig);
 
 impl<S> DataprocClusterClusterConfigSecurityConfig<S> {
-    /// Identity related configuration
-    ///
-    /// Rule: at most one of `identity_config`, `kerberos_config`. Rule: `identity_config` or `kerberos_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn identity_config(self, build: impl rt::Build<DataprocClusterClusterConfigSecurityConfigIdentityConfig>) -> Self { rt::nest(self, "identity_config", build) }
+	/// Identity related configuration
+	///
+	/// Rule: at most one of `identity_config`, `kerberos_config`. Rule: `identity_config` or `kerberos_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn identity_config(self, build: impl Build<DataprocClusterClusterConfigSecurityConfigIdentityConfig>) -> Self { nest(self, "identity_config", build) }
 
-    /// Kerberos related configuration
-    ///
-    /// Rule: at most one of `identity_config`, `kerberos_config`. Rule: `identity_config` or `kerberos_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kerberos_config(self, build: impl rt::Build<DataprocClusterClusterConfigSecurityConfigKerberosConfig>) -> Self { rt::nest(self, "kerberos_config", build) }
+	/// Kerberos related configuration
+	///
+	/// Rule: at most one of `identity_config`, `kerberos_config`. Rule: `identity_config` or `kerberos_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kerberos_config(self, build: impl Build<DataprocClusterClusterConfigSecurityConfigKerberosConfig>) -> Self { nest(self, "kerberos_config", build) }
 }
 
 impl DataprocClusterClusterConfigSecurityConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("identity_config").list().block::<DataprocClusterClusterConfigSecurityConfigIdentityConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["identity_config", "kerberos_config"]), rt::Rule::Needs("", &["identity_config", "kerberos_config"]), ]),
-        rt::optional("kerberos_config").list().block::<DataprocClusterClusterConfigSecurityConfigKerberosConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("identity_config").list().block::<DataprocClusterClusterConfigSecurityConfigIdentityConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["identity_config", "kerberos_config"]), rt::Rule::Needs("", &["identity_config", "kerberos_config"])]),
+		optional("kerberos_config").list().block::<DataprocClusterClusterConfigSecurityConfigKerberosConfigOutputReference>().items(0, 1),
+	];
 
-    /// Identity related configuration
-    ///
-    /// Optional.
-    #[inline]
-    pub fn identity_config(&self) -> DataprocClusterClusterConfigSecurityConfigIdentityConfigOutputReference { rt::get(self, "identity_config") }
+	/// Identity related configuration
+	#[inline]
+	pub fn identity_config(&self) -> DataprocClusterClusterConfigSecurityConfigIdentityConfigOutputReference { get(self, "identity_config") }
 
-    /// Kerberos related configuration
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kerberos_config(&self) -> DataprocClusterClusterConfigSecurityConfigKerberosConfigOutputReference { rt::get(self, "kerberos_config") }
+	/// Kerberos related configuration
+	#[inline]
+	pub fn kerberos_config(&self) -> DataprocClusterClusterConfigSecurityConfigKerberosConfigOutputReference { get(self, "kerberos_config") }
 }
 
 rt::shape!(DataprocClusterClusterConfigSoftwareConfigOutputReference, DataprocClusterClusterConfigSoftwareConfig);
 
 impl<S> DataprocClusterClusterConfigSoftwareConfig<S> {
-    /// The Cloud Dataproc image version to use for the cluster - this controls the sets of software versions
-    /// installed onto the nodes when you create clusters. If not specified, defaults to the latest version.
-    ///
-    /// Rule: `image_version` or `optional_components` or `override_properties` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn image_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_version", value) }
+	/// The Cloud Dataproc image version to use for the cluster - this controls the sets of software versions
+	/// installed onto the nodes when you create clusters. If not specified, defaults to the latest version.
+	///
+	/// Rule: `image_version` or `optional_components` or `override_properties` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn image_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image_version", value) }
 
-    /// The set of optional components to activate on the cluster.
-    ///
-    /// Rule: `image_version` or `optional_components` or `override_properties` must be set.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn optional_components(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "optional_components", value) }
+	/// The set of optional components to activate on the cluster.
+	///
+	/// Rule: `image_version` or `optional_components` or `override_properties` must be set.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn optional_components(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "optional_components", value) }
 
-    /// A list of override and additional properties (key/value pairs) used to modify various aspects of the common
-    /// configuration files used when creating a cluster.
-    ///
-    /// Rule: `image_version` or `optional_components` or `override_properties` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn override_properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "override_properties", value) }
+	/// A list of override and additional properties (key/value pairs) used to modify various aspects of the common
+	/// configuration files used when creating a cluster.
+	///
+	/// Rule: `image_version` or `optional_components` or `override_properties` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn override_properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "override_properties", value) }
 }
 
 impl DataprocClusterClusterConfigSoftwareConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("image_version").rules(&[ rt::Rule::Needs("", &["image_version", "optional_components", "override_properties"]), ]),
-        rt::optional("optional_components").set(),
-        rt::optional("override_properties").map(),
-        rt::computed("properties").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("image_version").rules(&[rt::Rule::Needs("", &["image_version", "optional_components", "override_properties"])]),
+		optional("optional_components").set(),
+		optional("override_properties").map(),
+		computed("properties").map(),
+	];
 
-    /// The Cloud Dataproc image version to use for the cluster - this controls the sets of software versions
-    /// installed onto the nodes when you create clusters.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn image_version(&self) -> rt::Token<String> { rt::get(self, "image_version") }
+	/// The Cloud Dataproc image version to use for the cluster - this controls the sets of software versions
+	/// installed onto the nodes when you create clusters.
+	#[inline]
+	pub fn image_version(&self) -> Token<String> { get(self, "image_version") }
 
-    /// The set of optional components to activate on the cluster.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn optional_components(&self) -> rt::List<rt::Token<String>> { rt::get(self, "optional_components") }
+	/// The set of optional components to activate on the cluster.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn optional_components(&self) -> List<Token<String>> { get(self, "optional_components") }
 
-    /// A list of override and additional properties (key/value pairs) used to modify various aspects of the common
-    /// configuration files used when creating a cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn override_properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "override_properties") }
+	/// A list of override and additional properties (key/value pairs) used to modify various aspects of the common
+	/// configuration files used when creating a cluster.
+	#[inline]
+	pub fn override_properties(&self) -> Map<Token<String>> { get(self, "override_properties") }
 
-    /// A list of the properties used to set the daemon config files. This will include any values supplied by the
-    /// user via cluster_config.software_config.override_properties
-    ///
-    /// Computed.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	/// A list of the properties used to set the daemon config files. This will include any values supplied by the
+	/// user via cluster_config.software_config.override_properties
+	///
+	/// Computed.
+	#[inline]
+	pub fn properties(&self) -> Map<Token<String>> { get(self, "properties") }
 }
 
 rt::shape!(DataprocClusterClusterConfigWorkerConfigOutputReference, DataprocClusterClusterConfigWorkerConfig);
 
 impl<S> DataprocClusterClusterConfigWorkerConfig<S> {
-    /// The Compute Engine accelerator (GPU) configuration for these instances. Can be specified multiple times.
-    ///
-    /// Rule: `accelerators` or `image_uri` or `machine_type` or `min_num_instances` or `num_instances` must be set.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn accelerators(self, build: impl rt::Build<DataprocClusterClusterConfigMasterConfigAccelerators>) -> Self { rt::nest(self, "accelerators", build) }
+	/// The Compute Engine accelerator (GPU) configuration for these instances. Can be specified multiple times.
+	///
+	/// Rule: `accelerators` or `image_uri` or `machine_type` or `min_num_instances` or `num_instances` must be set.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn accelerators(self, build: impl Build<DataprocClusterClusterConfigMasterConfigAccelerators>) -> Self { nest(self, "accelerators", build) }
 
-    /// Adds one `accelerators` for each of `items`.
-    #[track_caller]
-    pub fn accelerators_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocClusterClusterConfigMasterConfigAccelerators, I>) -> Self { rt::nest_each(self, "accelerators", items, build) }
+	/// Adds one `accelerators` for each of `items`.
+	#[track_caller]
+	pub fn accelerators_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocClusterClusterConfigMasterConfigAccelerators, I>) -> Self { nest_each(self, "accelerators", items, build) }
 
-    /// Disk Config
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_config(self, build: impl rt::Build<DataprocClusterClusterConfigMasterConfigDiskConfig>) -> Self { rt::nest(self, "disk_config", build) }
+	/// Disk Config
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_config(self, build: impl Build<DataprocClusterClusterConfigMasterConfigDiskConfig>) -> Self { nest(self, "disk_config", build) }
 
-    /// The URI for the image to use for this master/worker
-    ///
-    /// Rule: `accelerators` or `image_uri` or `machine_type` or `min_num_instances` or `num_instances` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn image_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_uri", value) }
+	/// The URI for the image to use for this master/worker
+	///
+	/// Rule: `accelerators` or `image_uri` or `machine_type` or `min_num_instances` or `num_instances` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn image_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image_uri", value) }
 
-    /// Instance flexibility Policy allowing a mixture of VM shapes
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_flexibility_policy(self, build: impl rt::Build<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicy>) -> Self { rt::nest(self, "instance_flexibility_policy", build) }
+	/// Instance flexibility Policy allowing a mixture of VM shapes
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_flexibility_policy(self, build: impl Build<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicy>) -> Self { nest(self, "instance_flexibility_policy", build) }
 
-    /// The name of a Google Compute Engine machine type to create for the master/worker
-    ///
-    /// Rule: `accelerators` or `image_uri` or `machine_type` or `min_num_instances` or `num_instances` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// The name of a Google Compute Engine machine type to create for the master/worker
+	///
+	/// Rule: `accelerators` or `image_uri` or `machine_type` or `min_num_instances` or `num_instances` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 
-    /// The name of a minimum generation of CPU family for the master/worker. If not specified, GCP will default to
-    /// a predetermined computed value for each zone.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_cpu_platform(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_cpu_platform", value) }
+	/// The name of a minimum generation of CPU family for the master/worker. If not specified, GCP will default to
+	/// a predetermined computed value for each zone.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_cpu_platform(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_cpu_platform", value) }
 
-    /// The minimum number of primary worker instances to create.
-    ///
-    /// Rule: `accelerators` or `image_uri` or `machine_type` or `min_num_instances` or `num_instances` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_num_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_num_instances", value) }
+	/// The minimum number of primary worker instances to create.
+	///
+	/// Rule: `accelerators` or `image_uri` or `machine_type` or `min_num_instances` or `num_instances` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_num_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_num_instances", value) }
 
-    /// Specifies the number of worker nodes to create. If not specified, GCP will default to a predetermined
-    /// computed value.
-    ///
-    /// Rule: `accelerators` or `image_uri` or `machine_type` or `min_num_instances` or `num_instances` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn num_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_instances", value) }
+	/// Specifies the number of worker nodes to create. If not specified, GCP will default to a predetermined
+	/// computed value.
+	///
+	/// Rule: `accelerators` or `image_uri` or `machine_type` or `min_num_instances` or `num_instances` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn num_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "num_instances", value) }
 }
 
 impl DataprocClusterClusterConfigWorkerConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerators").set().block::<DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference>().rules(&[ rt::Rule::Needs("", &[ "accelerators", "image_uri", "machine_type", "min_num_instances", "num_instances", ]), ]),
-        rt::optional("disk_config").list().block::<DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference>().items(0, 1),
-        rt::optional("image_uri"),
-        rt::optional("instance_flexibility_policy").list().block::<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyOutputReference>().items(0, 1),
-        rt::computed("instance_names").list(),
-        rt::optional("machine_type"),
-        rt::optional("min_cpu_platform"),
-        rt::optional("min_num_instances"),
-        rt::optional("num_instances"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accelerators").set().block::<DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference>().rules(&[rt::Rule::Needs("", &["accelerators", "image_uri", "machine_type", "min_num_instances", "num_instances"])]),
+		optional("disk_config").list().block::<DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference>().items(0, 1),
+		optional("image_uri"),
+		optional("instance_flexibility_policy").list().block::<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyOutputReference>().items(0, 1),
+		computed("instance_names").list(),
+		optional("machine_type"),
+		optional("min_cpu_platform"),
+		optional("min_num_instances"),
+		optional("num_instances"),
+	];
 
-    /// The Compute Engine accelerator (GPU) configuration for these instances.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn accelerators(&self) -> rt::List<DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference> { rt::get(self, "accelerators") }
+	/// The Compute Engine accelerator (GPU) configuration for these instances.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn accelerators(&self) -> List<DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference> { get(self, "accelerators") }
 
-    /// Disk Config
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_config(&self) -> DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference { rt::get(self, "disk_config") }
+	/// Disk Config
+	#[inline]
+	pub fn disk_config(&self) -> DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference { get(self, "disk_config") }
 
-    /// The URI for the image to use for this master/worker
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn image_uri(&self) -> rt::Token<String> { rt::get(self, "image_uri") }
+	/// The URI for the image to use for this master/worker
+	#[inline]
+	pub fn image_uri(&self) -> Token<String> { get(self, "image_uri") }
 
-    /// Instance flexibility Policy allowing a mixture of VM shapes
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_flexibility_policy(&self) -> DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyOutputReference { rt::get(self, "instance_flexibility_policy") }
+	/// Instance flexibility Policy allowing a mixture of VM shapes
+	#[inline]
+	pub fn instance_flexibility_policy(&self) -> DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyOutputReference { get(self, "instance_flexibility_policy") }
 
-    /// List of master/worker instance names which have been assigned to the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "instance_names") }
+	/// List of master/worker instance names which have been assigned to the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_names(&self) -> List<Token<String>> { get(self, "instance_names") }
 
-    /// The name of a Google Compute Engine machine type to create for the master/worker
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The name of a Google Compute Engine machine type to create for the master/worker
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// The name of a minimum generation of CPU family for the master/worker.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_cpu_platform(&self) -> rt::Token<String> { rt::get(self, "min_cpu_platform") }
+	/// The name of a minimum generation of CPU family for the master/worker.
+	#[inline]
+	pub fn min_cpu_platform(&self) -> Token<String> { get(self, "min_cpu_platform") }
 
-    /// The minimum number of primary worker instances to create.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_num_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "min_num_instances") }
+	/// The minimum number of primary worker instances to create.
+	#[inline]
+	pub fn min_num_instances(&self) -> Token<Number> { get(self, "min_num_instances") }
 
-    /// Specifies the number of worker nodes to create.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn num_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "num_instances") }
+	/// Specifies the number of worker nodes to create.
+	#[inline]
+	pub fn num_instances(&self) -> Token<Number> { get(self, "num_instances") }
 }
 
 rt::shape!(DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigOutputReference, DataprocClusterVirtualClusterConfigAuxiliaryServicesConfig);
 
 impl<S> DataprocClusterVirtualClusterConfigAuxiliaryServicesConfig<S> {
-    /// The Hive Metastore configuration for this workload.
-    ///
-    /// Rule: `metastore_config` or `spark_history_server_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metastore_config(self, build: impl rt::Build<DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigMetastoreConfig>) -> Self { rt::nest(self, "metastore_config", build) }
+	/// The Hive Metastore configuration for this workload.
+	///
+	/// Rule: `metastore_config` or `spark_history_server_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metastore_config(self, build: impl Build<DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigMetastoreConfig>) -> Self { nest(self, "metastore_config", build) }
 
-    /// The Spark History Server configuration for the workload.
-    ///
-    /// Rule: `metastore_config` or `spark_history_server_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spark_history_server_config(self, build: impl rt::Build<DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigSparkHistoryServerConfig>) -> Self { rt::nest(self, "spark_history_server_config", build) }
+	/// The Spark History Server configuration for the workload.
+	///
+	/// Rule: `metastore_config` or `spark_history_server_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spark_history_server_config(self, build: impl Build<DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigSparkHistoryServerConfig>) -> Self { nest(self, "spark_history_server_config", build) }
 }
 
 impl DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("metastore_config").list().block::<DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigMetastoreConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &["metastore_config", "spark_history_server_config"]), ]),
-        rt::optional("spark_history_server_config").list().block::<DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigSparkHistoryServerConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("metastore_config").list().block::<DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigMetastoreConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["metastore_config", "spark_history_server_config"])]),
+		optional("spark_history_server_config").list().block::<DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigSparkHistoryServerConfigOutputReference>().items(0, 1),
+	];
 
-    /// The Hive Metastore configuration for this workload.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metastore_config(&self) -> DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigMetastoreConfigOutputReference { rt::get(self, "metastore_config") }
+	/// The Hive Metastore configuration for this workload.
+	#[inline]
+	pub fn metastore_config(&self) -> DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigMetastoreConfigOutputReference { get(self, "metastore_config") }
 
-    /// The Spark History Server configuration for the workload.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spark_history_server_config(&self) -> DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigSparkHistoryServerConfigOutputReference { rt::get(self, "spark_history_server_config") }
+	/// The Spark History Server configuration for the workload.
+	#[inline]
+	pub fn spark_history_server_config(&self) -> DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigSparkHistoryServerConfigOutputReference { get(self, "spark_history_server_config") }
 }
 
 rt::shape!(DataprocClusterVirtualClusterConfigKubernetesClusterConfigOutputReference, DataprocClusterVirtualClusterConfigKubernetesClusterConfig, R0 = required::gke_cluster_config, R1 = required::kubernetes_software_config);
 
 impl<R0, R1> DataprocClusterVirtualClusterConfigKubernetesClusterConfig<(R0, R1)> {
-    /// The configuration for running the Dataproc cluster on GKE.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn gke_cluster_config(self, build: impl rt::Build<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfig>) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfig<(rt::Given, R1)> { rt::nest(self, "gke_cluster_config", build) }
+	/// The configuration for running the Dataproc cluster on GKE.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn gke_cluster_config(self, build: impl Build<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfig>) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfig<(rt::Given, R1)> { nest(self, "gke_cluster_config", build) }
 
-    /// The software configuration for this Dataproc cluster running on Kubernetes.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kubernetes_software_config(self, build: impl rt::Build<DataprocClusterVirtualClusterConfigKubernetesClusterConfigKubernetesSoftwareConfig>) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfig<(R0, rt::Given)> { rt::nest(self, "kubernetes_software_config", build) }
+	/// The software configuration for this Dataproc cluster running on Kubernetes.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kubernetes_software_config(self, build: impl Build<DataprocClusterVirtualClusterConfigKubernetesClusterConfigKubernetesSoftwareConfig>) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfig<(R0, rt::Given)> { nest(self, "kubernetes_software_config", build) }
 }
 
 impl<S> DataprocClusterVirtualClusterConfigKubernetesClusterConfig<S> {
-    /// A namespace within the Kubernetes cluster to deploy into. If this namespace does not exist, it is created.
-    /// If it exists, Dataproc verifies that another Dataproc VirtualCluster is not installed into it. If not
-    /// specified, the name of the Dataproc Cluster is used.
-    ///
-    /// Rule: `kubernetes_namespace` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kubernetes_namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kubernetes_namespace", value) }
+	/// A namespace within the Kubernetes cluster to deploy into. If this namespace does not exist, it is created.
+	/// If it exists, Dataproc verifies that another Dataproc VirtualCluster is not installed into it. If not
+	/// specified, the name of the Dataproc Cluster is used.
+	///
+	/// Rule: `kubernetes_namespace` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kubernetes_namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kubernetes_namespace", value) }
 }
 
 impl DataprocClusterVirtualClusterConfigKubernetesClusterConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("gke_cluster_config").list().block::<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigOutputReference>().items(1, 1),
-        rt::optional("kubernetes_namespace").rules(&[rt::Rule::Needs("", &["kubernetes_namespace"])]),
-        rt::required("kubernetes_software_config").list().block::<DataprocClusterVirtualClusterConfigKubernetesClusterConfigKubernetesSoftwareConfigOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("gke_cluster_config").list().block::<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigOutputReference>().items(1, 1),
+		optional("kubernetes_namespace").rules(&[rt::Rule::Needs("", &["kubernetes_namespace"])]),
+		required("kubernetes_software_config").list().block::<DataprocClusterVirtualClusterConfigKubernetesClusterConfigKubernetesSoftwareConfigOutputReference>().items(1, 1),
+	];
 
-    /// The configuration for running the Dataproc cluster on GKE.
-    ///
-    /// Required.
-    #[inline]
-    pub fn gke_cluster_config(&self) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigOutputReference { rt::get(self, "gke_cluster_config") }
+	/// The configuration for running the Dataproc cluster on GKE.
+	#[inline]
+	pub fn gke_cluster_config(&self) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigOutputReference { get(self, "gke_cluster_config") }
 
-    /// A namespace within the Kubernetes cluster to deploy into.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kubernetes_namespace(&self) -> rt::Token<String> { rt::get(self, "kubernetes_namespace") }
+	/// A namespace within the Kubernetes cluster to deploy into.
+	#[inline]
+	pub fn kubernetes_namespace(&self) -> Token<String> { get(self, "kubernetes_namespace") }
 
-    /// The software configuration for this Dataproc cluster running on Kubernetes.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kubernetes_software_config(&self) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfigKubernetesSoftwareConfigOutputReference { rt::get(self, "kubernetes_software_config") }
+	/// The software configuration for this Dataproc cluster running on Kubernetes.
+	#[inline]
+	pub fn kubernetes_software_config(&self) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfigKubernetesSoftwareConfigOutputReference { get(self, "kubernetes_software_config") }
 }
 
 rt::shape!(DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupOutputReference, DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroup, R0 = required::roles);
 
 impl<R0> DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroup<(R0,)> {
-    /// Node group roles.
-    ///
-    /// Takes a [`DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupRoles`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn roles(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroup<(rt::Given,)> { rt::set(self, "roles", value) }
+	/// Node group roles.
+	///
+	/// Takes a [`DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupRoles`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn roles(self, value: impl Arg<List<Token<String>>>) -> DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroup<(rt::Given,)> { set(self, "roles", value) }
 }
 
 impl<S> DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroup<S> {
-    /// The node group instance group configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_group_config(self, build: impl rt::Build<DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfig>) -> Self { rt::nest(self, "node_group_config", build) }
+	/// The node group instance group configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_group_config(self, build: impl Build<DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfig>) -> Self { nest(self, "node_group_config", build) }
 }
 
 impl DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("name"),
-        rt::optional("node_group_config").list().block::<DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfigOutputReference>().items(0, 1),
-        rt::required("roles").list().rules(&[ rt::Rule::Values(DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupRoles::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("name"),
+		optional("node_group_config").list().block::<DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfigOutputReference>().items(0, 1),
+		required("roles").list().rules(&[rt::Rule::Values(DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupRoles::VALUES)]),
+	];
 
-    /// The Node group resource name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The Node group resource name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The node group instance group configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_group_config(&self) -> DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfigOutputReference { rt::get(self, "node_group_config") }
+	/// The node group instance group configuration.
+	#[inline]
+	pub fn node_group_config(&self) -> DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfigOutputReference { get(self, "node_group_config") }
 
-    /// Node group roles.
-    ///
-    /// Required.
-    #[inline]
-    pub fn roles(&self) -> rt::List<rt::Token<String>> { rt::get(self, "roles") }
+	/// Node group roles.
+	#[inline]
+	pub fn roles(&self) -> List<Token<String>> { get(self, "roles") }
 }
 
 /// The values of `roles`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupRoles {
-    /// `DRIVER`
-    Driver,
-    /// `ROLE_UNSPECIFIED`
-    RoleUnspecified,
+	/// `DRIVER`
+	Driver,
+	/// `ROLE_UNSPECIFIED`
+	RoleUnspecified,
 }
 rt::values!(DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupRoles, ["DRIVER", "ROLE_UNSPECIFIED"]);
 
 rt::shape!(DataprocClusterClusterConfigDataprocMetricConfigMetricsOutputReference, DataprocClusterClusterConfigDataprocMetricConfigMetrics, R0 = required::metric_source);
 
 impl<R0> DataprocClusterClusterConfigDataprocMetricConfigMetrics<(R0,)> {
-    /// A source for the collection of Dataproc OSS metrics (see \[available OSS metrics\] (<https://cloud.google.com//dataproc/docs/guides/monitoring#available_oss_metrics>)).
-    ///
-    /// Takes a [`DataprocClusterClusterConfigDataprocMetricConfigMetricsMetricSource`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metric_source(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocClusterClusterConfigDataprocMetricConfigMetrics<(rt::Given,)> { rt::set(self, "metric_source", value) }
+	/// A source for the collection of Dataproc OSS metrics (see \[available OSS metrics\] (<https://cloud.google.com//dataproc/docs/guides/monitoring#available_oss_metrics>)).
+	///
+	/// Takes a [`DataprocClusterClusterConfigDataprocMetricConfigMetricsMetricSource`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metric_source(self, value: impl Arg<Token<String>>) -> DataprocClusterClusterConfigDataprocMetricConfigMetrics<(rt::Given,)> { set(self, "metric_source", value) }
 }
 
 impl<S> DataprocClusterClusterConfigDataprocMetricConfigMetrics<S> {
-    /// Specify one or more \[available OSS metrics\] (<https://cloud.google.com/dataproc/docs/guides/monitoring#available_oss_metrics>)
-    /// to collect.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn metric_overrides(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metric_overrides", value) }
+	/// Specify one or more \[available OSS metrics\] (<https://cloud.google.com/dataproc/docs/guides/monitoring#available_oss_metrics>)
+	/// to collect.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn metric_overrides(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "metric_overrides", value) }
 }
 
 impl DataprocClusterClusterConfigDataprocMetricConfigMetricsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("metric_overrides").set(),
-        rt::required("metric_source").rules(&[ rt::Rule::Values(DataprocClusterClusterConfigDataprocMetricConfigMetricsMetricSource::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("metric_overrides").set(),
+		required("metric_source").rules(&[rt::Rule::Values(DataprocClusterClusterConfigDataprocMetricConfigMetricsMetricSource::VALUES)]),
+	];
 
-    /// Specify one or more \[available OSS metrics\] (<https://cloud.google.com/dataproc/docs/guides/monitoring#available_oss_metrics>)
-    /// to collect.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn metric_overrides(&self) -> rt::List<rt::Token<String>> { rt::get(self, "metric_overrides") }
+	/// Specify one or more \[available OSS metrics\] (<https://cloud.google.com/dataproc/docs/guides/monitoring#available_oss_metrics>)
+	/// to collect.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn metric_overrides(&self) -> List<Token<String>> { get(self, "metric_overrides") }
 
-    /// A source for the collection of Dataproc OSS metrics (see \[available OSS metrics\] (<https://cloud.google.com//dataproc/docs/guides/monitoring#available_oss_metrics>)).
-    ///
-    /// Required.
-    #[inline]
-    pub fn metric_source(&self) -> rt::Token<String> { rt::get(self, "metric_source") }
+	/// A source for the collection of Dataproc OSS metrics (see \[available OSS metrics\] (<https://cloud.google.com//dataproc/docs/guides/monitoring#available_oss_metrics>)).
+	#[inline]
+	pub fn metric_source(&self) -> Token<String> { get(self, "metric_source") }
 }
 
 /// The values of `metric_source`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataprocClusterClusterConfigDataprocMetricConfigMetricsMetricSource {
-    /// `HDFS`
-    Hdfs,
-    /// `HIVESERVER2`
-    Hiveserver2,
-    /// `MONITORING_AGENT_DEFAULTS`
-    MonitoringAgentDefaults,
-    /// `SPARK`
-    Spark,
-    /// `SPARK_HISTORY_SERVER`
-    SparkHistoryServer,
-    /// `YARN`
-    Yarn,
+	/// `HDFS`
+	Hdfs,
+	/// `HIVESERVER2`
+	Hiveserver2,
+	/// `MONITORING_AGENT_DEFAULTS`
+	MonitoringAgentDefaults,
+	/// `SPARK`
+	Spark,
+	/// `SPARK_HISTORY_SERVER`
+	SparkHistoryServer,
+	/// `YARN`
+	Yarn,
 }
 rt::values!(DataprocClusterClusterConfigDataprocMetricConfigMetricsMetricSource, ["HDFS", "HIVESERVER2", "MONITORING_AGENT_DEFAULTS", "SPARK", "SPARK_HISTORY_SERVER", "YARN"]);
 
 rt::shape!(DataprocClusterClusterConfigGceClusterConfigConfidentialInstanceConfigOutputReference, DataprocClusterClusterConfigGceClusterConfigConfidentialInstanceConfig);
 
 impl<S> DataprocClusterClusterConfigGceClusterConfigConfidentialInstanceConfig<S> {
-    /// Defines whether the instance should have confidential compute enabled.
-    ///
-    /// Rule: `enable_confidential_compute` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_confidential_compute(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_confidential_compute", value) }
+	/// Defines whether the instance should have confidential compute enabled.
+	///
+	/// Rule: `enable_confidential_compute` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_confidential_compute(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_confidential_compute", value) }
 }
 
 impl DataprocClusterClusterConfigGceClusterConfigConfidentialInstanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_confidential_compute").rules(&[rt::Rule::Needs("", &["enable_confidential_compute"])]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("enable_confidential_compute").rules(&[rt::Rule::Needs("", &["enable_confidential_compute"])])];
 
-    /// Defines whether the instance should have confidential compute enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_confidential_compute(&self) -> rt::Token<bool> { rt::get(self, "enable_confidential_compute") }
+	/// Defines whether the instance should have confidential compute enabled.
+	#[inline]
+	pub fn enable_confidential_compute(&self) -> Token<bool> { get(self, "enable_confidential_compute") }
 }
 
 rt::shape!(DataprocClusterClusterConfigGceClusterConfigNodeGroupAffinityOutputReference, DataprocClusterClusterConfigGceClusterConfigNodeGroupAffinity, R0 = required::node_group_uri);
 
 impl<R0> DataprocClusterClusterConfigGceClusterConfigNodeGroupAffinity<(R0,)> {
-    /// The URI of a sole-tenant that the cluster will be created on.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn node_group_uri(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocClusterClusterConfigGceClusterConfigNodeGroupAffinity<(rt::Given,)> { rt::set(self, "node_group_uri", value) }
+	/// The URI of a sole-tenant that the cluster will be created on.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn node_group_uri(self, value: impl Arg<Token<String>>) -> DataprocClusterClusterConfigGceClusterConfigNodeGroupAffinity<(rt::Given,)> { set(self, "node_group_uri", value) }
 }
 
 impl DataprocClusterClusterConfigGceClusterConfigNodeGroupAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("node_group_uri")];
+	const TABLE: &[rt::Member] = &[required("node_group_uri")];
 
-    /// The URI of a sole-tenant that the cluster will be created on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn node_group_uri(&self) -> rt::Token<String> { rt::get(self, "node_group_uri") }
+	/// The URI of a sole-tenant that the cluster will be created on.
+	#[inline]
+	pub fn node_group_uri(&self) -> Token<String> { get(self, "node_group_uri") }
 }
 
 rt::shape!(DataprocClusterClusterConfigGceClusterConfigReservationAffinityOutputReference, DataprocClusterClusterConfigGceClusterConfigReservationAffinity);
 
 impl<S> DataprocClusterClusterConfigGceClusterConfigReservationAffinity<S> {
-    /// Type of reservation to consume.
-    ///
-    /// Takes a [`DataprocClusterClusterConfigGceClusterConfigReservationAffinityConsumeReservationType`]. Rule: `consume_reservation_type` or `key` or `values` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn consume_reservation_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "consume_reservation_type", value) }
+	/// Type of reservation to consume.
+	///
+	/// Takes a [`DataprocClusterClusterConfigGceClusterConfigReservationAffinityConsumeReservationType`]. Rule: `consume_reservation_type` or `key` or `values` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn consume_reservation_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "consume_reservation_type", value) }
 
-    /// Corresponds to the label key of reservation resource.
-    ///
-    /// Rule: `consume_reservation_type` or `key` or `values` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// Corresponds to the label key of reservation resource.
+	///
+	/// Rule: `consume_reservation_type` or `key` or `values` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// Corresponds to the label values of reservation resource.
-    ///
-    /// Rule: `consume_reservation_type` or `key` or `values` must be set.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "values", value) }
+	/// Corresponds to the label values of reservation resource.
+	///
+	/// Rule: `consume_reservation_type` or `key` or `values` must be set.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "values", value) }
 }
 
 impl DataprocClusterClusterConfigGceClusterConfigReservationAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("consume_reservation_type").rules(&[ rt::Rule::Values(DataprocClusterClusterConfigGceClusterConfigReservationAffinityConsumeReservationType::VALUES), rt::Rule::Needs("", &["consume_reservation_type", "key", "values"]), ]),
-        rt::optional("key"),
-        rt::optional("values").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("consume_reservation_type").rules(&[rt::Rule::Values(DataprocClusterClusterConfigGceClusterConfigReservationAffinityConsumeReservationType::VALUES), rt::Rule::Needs("", &["consume_reservation_type", "key", "values"])]),
+		optional("key"),
+		optional("values").set(),
+	];
 
-    /// Type of reservation to consume.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn consume_reservation_type(&self) -> rt::Token<String> { rt::get(self, "consume_reservation_type") }
+	/// Type of reservation to consume.
+	#[inline]
+	pub fn consume_reservation_type(&self) -> Token<String> { get(self, "consume_reservation_type") }
 
-    /// Corresponds to the label key of reservation resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Corresponds to the label key of reservation resource.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Corresponds to the label values of reservation resource.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// Corresponds to the label values of reservation resource.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
 /// The values of `consume_reservation_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataprocClusterClusterConfigGceClusterConfigReservationAffinityConsumeReservationType {
-    /// `ANY_RESERVATION`
-    AnyReservation,
-    /// `NO_RESERVATION`
-    NoReservation,
-    /// `SPECIFIC_RESERVATION`
-    SpecificReservation,
+	/// `ANY_RESERVATION`
+	AnyReservation,
+	/// `NO_RESERVATION`
+	NoReservation,
+	/// `SPECIFIC_RESERVATION`
+	SpecificReservation,
 }
 rt::values!(DataprocClusterClusterConfigGceClusterConfigReservationAffinityConsumeReservationType, ["ANY_RESERVATION", "NO_RESERVATION", "SPECIFIC_RESERVATION"]);
 
 rt::shape!(DataprocClusterClusterConfigGceClusterConfigShieldedInstanceConfigOutputReference, DataprocClusterClusterConfigGceClusterConfigShieldedInstanceConfig);
 
 impl<S> DataprocClusterClusterConfigGceClusterConfigShieldedInstanceConfig<S> {
-    /// Defines whether instances have integrity monitoring enabled.
-    ///
-    /// Optional. The description is that of `google_dataproc_cluster.cluster_config.gce_cluster_config.shielded_instance_config`.
-    #[track_caller]
-    pub fn enable_integrity_monitoring(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_integrity_monitoring", value) }
+	/// Defines whether instances have integrity monitoring enabled.
+	///
+	/// Optional. The description is that of `google_dataproc_cluster.cluster_config.gce_cluster_config.shielded_instance_config`.
+	#[track_caller]
+	pub fn enable_integrity_monitoring(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_integrity_monitoring", value) }
 
-    /// Defines whether instances have Secure Boot enabled.
-    ///
-    /// Optional. The description is that of `google_dataproc_cluster.cluster_config.gce_cluster_config.shielded_instance_config`.
-    #[track_caller]
-    pub fn enable_secure_boot(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_secure_boot", value) }
+	/// Defines whether instances have Secure Boot enabled.
+	///
+	/// Optional. The description is that of `google_dataproc_cluster.cluster_config.gce_cluster_config.shielded_instance_config`.
+	#[track_caller]
+	pub fn enable_secure_boot(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_secure_boot", value) }
 
-    /// Defines whether instances have the vTPM enabled.
-    ///
-    /// Optional. The description is that of `google_dataproc_cluster.cluster_config.gce_cluster_config.shielded_instance_config`.
-    #[track_caller]
-    pub fn enable_vtpm(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_vtpm", value) }
+	/// Defines whether instances have the vTPM enabled.
+	///
+	/// Optional. The description is that of `google_dataproc_cluster.cluster_config.gce_cluster_config.shielded_instance_config`.
+	#[track_caller]
+	pub fn enable_vtpm(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_vtpm", value) }
 }
 
 impl DataprocClusterClusterConfigGceClusterConfigShieldedInstanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_integrity_monitoring"),
-        rt::optional("enable_secure_boot"),
-        rt::optional("enable_vtpm"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_integrity_monitoring"),
+		optional("enable_secure_boot"),
+		optional("enable_vtpm"),
+	];
 
-    /// Defines whether instances have integrity monitoring enabled.
-    ///
-    /// Optional. The description is that of `google_dataproc_cluster.cluster_config.gce_cluster_config.shielded_instance_config`.
-    #[inline]
-    pub fn enable_integrity_monitoring(&self) -> rt::Token<bool> { rt::get(self, "enable_integrity_monitoring") }
+	/// Defines whether instances have integrity monitoring enabled.
+	///
+	/// The description is that of `google_dataproc_cluster.cluster_config.gce_cluster_config.shielded_instance_config`.
+	#[inline]
+	pub fn enable_integrity_monitoring(&self) -> Token<bool> { get(self, "enable_integrity_monitoring") }
 
-    /// Defines whether instances have Secure Boot enabled.
-    ///
-    /// Optional. The description is that of `google_dataproc_cluster.cluster_config.gce_cluster_config.shielded_instance_config`.
-    #[inline]
-    pub fn enable_secure_boot(&self) -> rt::Token<bool> { rt::get(self, "enable_secure_boot") }
+	/// Defines whether instances have Secure Boot enabled.
+	///
+	/// The description is that of `google_dataproc_cluster.cluster_config.gce_cluster_config.shielded_instance_config`.
+	#[inline]
+	pub fn enable_secure_boot(&self) -> Token<bool> { get(self, "enable_secure_boot") }
 
-    /// Defines whether instances have the vTPM enabled.
-    ///
-    /// Optional. The description is that of `google_dataproc_cluster.cluster_config.gce_cluster_config.shielded_instance_config`.
-    #[inline]
-    pub fn enable_vtpm(&self) -> rt::Token<bool> { rt::get(self, "enable_vtpm") }
+	/// Defines whether instances have the vTPM enabled.
+	///
+	/// The description is that of `google_dataproc_cluster.cluster_config.gce_cluster_config.shielded_instance_config`.
+	#[inline]
+	pub fn enable_vtpm(&self) -> Token<bool> { get(self, "enable_vtpm") }
 }
 
 rt::shape!(DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference, DataprocClusterClusterConfigMasterConfigAccelerators, R0 = required::accelerator_count, R1 = required::accelerator_type);
 
 impl<R0, R1> DataprocClusterClusterConfigMasterConfigAccelerators<(R0, R1)> {
-    /// The number of the accelerator cards of this type exposed to this instance. Often restricted to one of 1, 2, 4,
-    /// or 8.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn accelerator_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DataprocClusterClusterConfigMasterConfigAccelerators<(rt::Given, R1)> { rt::set(self, "accelerator_count", value) }
+	/// The number of the accelerator cards of this type exposed to this instance. Often restricted to one of 1, 2, 4,
+	/// or 8.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn accelerator_count(self, value: impl Arg<Token<Number>>) -> DataprocClusterClusterConfigMasterConfigAccelerators<(rt::Given, R1)> { set(self, "accelerator_count", value) }
 
-    /// The short name of the accelerator type to expose to this instance. For example, nvidia-tesla-k80.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn accelerator_type(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocClusterClusterConfigMasterConfigAccelerators<(R0, rt::Given)> { rt::set(self, "accelerator_type", value) }
+	/// The short name of the accelerator type to expose to this instance. For example, nvidia-tesla-k80.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn accelerator_type(self, value: impl Arg<Token<String>>) -> DataprocClusterClusterConfigMasterConfigAccelerators<(R0, rt::Given)> { set(self, "accelerator_type", value) }
 }
 
 impl DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("accelerator_count"),
-        rt::required("accelerator_type"),
-    ];
+	const TABLE: &[rt::Member] = &[required("accelerator_count"), required("accelerator_type")];
 
-    /// The number of the accelerator cards of this type exposed to this instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn accelerator_count(&self) -> rt::Token<rt::Number> { rt::get(self, "accelerator_count") }
+	/// The number of the accelerator cards of this type exposed to this instance.
+	#[inline]
+	pub fn accelerator_count(&self) -> Token<Number> { get(self, "accelerator_count") }
 
-    /// The short name of the accelerator type to expose to this instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn accelerator_type(&self) -> rt::Token<String> { rt::get(self, "accelerator_type") }
+	/// The short name of the accelerator type to expose to this instance.
+	#[inline]
+	pub fn accelerator_type(&self) -> Token<String> { get(self, "accelerator_type") }
 }
 
 rt::shape!(DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference, DataprocClusterClusterConfigMasterConfigDiskConfig);
 
 impl<S> DataprocClusterClusterConfigMasterConfigDiskConfig<S> {
-    /// Indicates how many IOPS to provision for the disk. This sets the number of I/O operations per second that
-    /// the disk can handle.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boot_disk_provisioned_iops(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "boot_disk_provisioned_iops", value) }
+	/// Indicates how many IOPS to provision for the disk. This sets the number of I/O operations per second that
+	/// the disk can handle.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boot_disk_provisioned_iops(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "boot_disk_provisioned_iops", value) }
 
-    /// Indicates how much throughput to provision for the disk. This sets the number of throughput mb per second
-    /// that the disk can handle.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boot_disk_provisioned_throughput(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "boot_disk_provisioned_throughput", value) }
+	/// Indicates how much throughput to provision for the disk. This sets the number of throughput mb per second
+	/// that the disk can handle.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boot_disk_provisioned_throughput(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "boot_disk_provisioned_throughput", value) }
 
-    /// Size of the primary disk attached to each node, specified in GB. The primary disk contains the boot volume
-    /// and system libraries, and the smallest allowed disk size is 10GB. GCP will default to a predetermined
-    /// computed value if not set (currently 500GB). Note: If SSDs are not attached, it also contains the HDFS data
-    /// blocks and Hadoop working directories.
-    ///
-    /// Takes at least 10.
-    ///
-    /// Optional, computed. The description is that of `google_dataproc_cluster.cluster_config.master_config.disk_config`.
-    #[track_caller]
-    pub fn boot_disk_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "boot_disk_size_gb", value) }
+	/// Size of the primary disk attached to each node, specified in GB. The primary disk contains the boot volume
+	/// and system libraries, and the smallest allowed disk size is 10GB. GCP will default to a predetermined
+	/// computed value if not set (currently 500GB). Note: If SSDs are not attached, it also contains the HDFS data
+	/// blocks and Hadoop working directories.
+	///
+	/// Takes at least 10.
+	///
+	/// Optional, computed. The description is that of `google_dataproc_cluster.cluster_config.master_config.disk_config`.
+	#[track_caller]
+	pub fn boot_disk_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "boot_disk_size_gb", value) }
 
-    /// The disk type of the primary disk attached to each node. Such as "pd-ssd" or "pd-standard". Defaults to "pd-standard".
-    ///
-    /// Optional. The description is that of `google_dataproc_cluster.cluster_config.master_config.disk_config`.
-    #[track_caller]
-    pub fn boot_disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "boot_disk_type", value) }
+	/// The disk type of the primary disk attached to each node. Such as "pd-ssd" or "pd-standard". Defaults to "pd-standard".
+	///
+	/// Optional. The description is that of `google_dataproc_cluster.cluster_config.master_config.disk_config`.
+	#[track_caller]
+	pub fn boot_disk_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "boot_disk_type", value) }
 
-    /// Interface type of local SSDs (default is "scsi"). Valid values: "scsi" (Small Computer System Interface), "nvme" (Non-Volatile
-    /// Memory Express).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn local_ssd_interface(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "local_ssd_interface", value) }
+	/// Interface type of local SSDs (default is "scsi"). Valid values: "scsi" (Small Computer System Interface), "nvme" (Non-Volatile
+	/// Memory Express).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn local_ssd_interface(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "local_ssd_interface", value) }
 
-    /// The amount of local SSD disks that will be attached to each master cluster node. Defaults to 0.
-    ///
-    /// Optional, computed. The description is that of `google_dataproc_cluster.cluster_config.master_config.disk_config`.
-    #[track_caller]
-    pub fn num_local_ssds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_local_ssds", value) }
+	/// The amount of local SSD disks that will be attached to each master cluster node. Defaults to 0.
+	///
+	/// Optional, computed. The description is that of `google_dataproc_cluster.cluster_config.master_config.disk_config`.
+	#[track_caller]
+	pub fn num_local_ssds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "num_local_ssds", value) }
 }
 
 impl DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("boot_disk_provisioned_iops"),
-        rt::optional("boot_disk_provisioned_throughput"),
-        rt::optional("boot_disk_size_gb").rules(&[rt::Rule::Range(10.0, f64::INFINITY)]),
-        rt::optional("boot_disk_type"),
-        rt::optional("local_ssd_interface"),
-        rt::optional("num_local_ssds"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("boot_disk_provisioned_iops"),
+		optional("boot_disk_provisioned_throughput"),
+		optional("boot_disk_size_gb").rules(&[rt::Rule::Range(10.0, f64::INFINITY)]),
+		optional("boot_disk_type"),
+		optional("local_ssd_interface"),
+		optional("num_local_ssds"),
+	];
 
-    /// Indicates how many IOPS to provision for the disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boot_disk_provisioned_iops(&self) -> rt::Token<rt::Number> { rt::get(self, "boot_disk_provisioned_iops") }
+	/// Indicates how many IOPS to provision for the disk.
+	#[inline]
+	pub fn boot_disk_provisioned_iops(&self) -> Token<Number> { get(self, "boot_disk_provisioned_iops") }
 
-    /// Indicates how much throughput to provision for the disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boot_disk_provisioned_throughput(&self) -> rt::Token<rt::Number> { rt::get(self, "boot_disk_provisioned_throughput") }
+	/// Indicates how much throughput to provision for the disk.
+	#[inline]
+	pub fn boot_disk_provisioned_throughput(&self) -> Token<Number> { get(self, "boot_disk_provisioned_throughput") }
 
-    /// Size of the primary disk attached to each node, specified in GB.
-    ///
-    /// Optional, computed. The description is that of `google_dataproc_cluster.cluster_config.master_config.disk_config`.
-    #[inline]
-    pub fn boot_disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "boot_disk_size_gb") }
+	/// Size of the primary disk attached to each node, specified in GB.
+	///
+	/// The description is that of `google_dataproc_cluster.cluster_config.master_config.disk_config`.
+	#[inline]
+	pub fn boot_disk_size_gb(&self) -> Token<Number> { get(self, "boot_disk_size_gb") }
 
-    /// The disk type of the primary disk attached to each node.
-    ///
-    /// Optional. The description is that of `google_dataproc_cluster.cluster_config.master_config.disk_config`.
-    #[inline]
-    pub fn boot_disk_type(&self) -> rt::Token<String> { rt::get(self, "boot_disk_type") }
+	/// The disk type of the primary disk attached to each node.
+	///
+	/// The description is that of `google_dataproc_cluster.cluster_config.master_config.disk_config`.
+	#[inline]
+	pub fn boot_disk_type(&self) -> Token<String> { get(self, "boot_disk_type") }
 
-    /// Interface type of local SSDs (default is "scsi").
-    ///
-    /// Optional.
-    #[inline]
-    pub fn local_ssd_interface(&self) -> rt::Token<String> { rt::get(self, "local_ssd_interface") }
+	/// Interface type of local SSDs (default is "scsi").
+	#[inline]
+	pub fn local_ssd_interface(&self) -> Token<String> { get(self, "local_ssd_interface") }
 
-    /// The amount of local SSD disks that will be attached to each master cluster node.
-    ///
-    /// Optional, computed. The description is that of `google_dataproc_cluster.cluster_config.master_config.disk_config`.
-    #[inline]
-    pub fn num_local_ssds(&self) -> rt::Token<rt::Number> { rt::get(self, "num_local_ssds") }
+	/// The amount of local SSD disks that will be attached to each master cluster node.
+	///
+	/// The description is that of `google_dataproc_cluster.cluster_config.master_config.disk_config`.
+	#[inline]
+	pub fn num_local_ssds(&self) -> Token<Number> { get(self, "num_local_ssds") }
 }
 
 rt::shape!(DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyOutputReference, DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicy);
 
 impl<S> DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicy<S> {
-    /// List of instance selection options that the group will use when creating new VMs.
-    ///
-    /// Rule: `instance_selection_list` must be set.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn instance_selection_list(self, build: impl rt::Build<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionList>) -> Self { rt::nest(self, "instance_selection_list", build) }
+	/// List of instance selection options that the group will use when creating new VMs.
+	///
+	/// Rule: `instance_selection_list` must be set.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn instance_selection_list(self, build: impl Build<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionList>) -> Self { nest(self, "instance_selection_list", build) }
 
-    /// Adds one `instance_selection_list` for each of `items`.
-    #[track_caller]
-    pub fn instance_selection_list_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionList, I>) -> Self { rt::nest_each(self, "instance_selection_list", items, build) }
+	/// Adds one `instance_selection_list` for each of `items`.
+	#[track_caller]
+	pub fn instance_selection_list_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionList, I>) -> Self { nest_each(self, "instance_selection_list", items, build) }
 }
 
 impl DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("instance_selection_list").list().block::<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference>().rules(&[rt::Rule::Needs("", &["instance_selection_list"])]),
-        rt::computed("instance_selection_results").list().object::<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("instance_selection_list").list().block::<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference>().rules(&[rt::Rule::Needs("", &["instance_selection_list"])]),
+		computed("instance_selection_results").list().object::<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference>(),
+	];
 
-    /// List of instance selection options that the group will use when creating new VMs.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn instance_selection_list(&self) -> rt::List<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference> { rt::get(self, "instance_selection_list") }
+	/// List of instance selection options that the group will use when creating new VMs.
+	#[inline]
+	pub fn instance_selection_list(&self) -> List<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference> { get(self, "instance_selection_list") }
 
-    /// A list of instance selection results in the group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_selection_results(&self) -> rt::List<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference> { rt::get(self, "instance_selection_results") }
+	/// A list of instance selection results in the group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_selection_results(&self) -> List<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference> { get(self, "instance_selection_results") }
 }
 
 rt::shape!(DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyOutputReference, DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicy);
 
 impl<S> DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicy<S> {
-    /// List of instance selection options that the group will use when creating new VMs.
-    ///
-    /// Rule: `instance_selection_list` or `provisioning_model_mix` must be set.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn instance_selection_list(self, build: impl rt::Build<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionList>) -> Self { rt::nest(self, "instance_selection_list", build) }
+	/// List of instance selection options that the group will use when creating new VMs.
+	///
+	/// Rule: `instance_selection_list` or `provisioning_model_mix` must be set.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn instance_selection_list(self, build: impl Build<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionList>) -> Self { nest(self, "instance_selection_list", build) }
 
-    /// Adds one `instance_selection_list` for each of `items`.
-    #[track_caller]
-    pub fn instance_selection_list_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionList, I>) -> Self { rt::nest_each(self, "instance_selection_list", items, build) }
+	/// Adds one `instance_selection_list` for each of `items`.
+	#[track_caller]
+	pub fn instance_selection_list_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionList, I>) -> Self { nest_each(self, "instance_selection_list", items, build) }
 
-    /// Defines how Dataproc should create VMs with a mixture of provisioning models.
-    ///
-    /// Rule: `instance_selection_list` or `provisioning_model_mix` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn provisioning_model_mix(self, build: impl rt::Build<DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyProvisioningModelMix>) -> Self { rt::nest(self, "provisioning_model_mix", build) }
+	/// Defines how Dataproc should create VMs with a mixture of provisioning models.
+	///
+	/// Rule: `instance_selection_list` or `provisioning_model_mix` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn provisioning_model_mix(self, build: impl Build<DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyProvisioningModelMix>) -> Self { nest(self, "provisioning_model_mix", build) }
 }
 
 impl DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("instance_selection_list").list().block::<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference>().rules(&[ rt::Rule::Needs("", &["instance_selection_list", "provisioning_model_mix"]), ]),
-        rt::computed("instance_selection_results").list().object::<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference>(),
-        rt::optional("provisioning_model_mix").list().block::<DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyProvisioningModelMixOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("instance_selection_list").list().block::<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference>().rules(&[rt::Rule::Needs("", &["instance_selection_list", "provisioning_model_mix"])]),
+		computed("instance_selection_results").list().object::<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference>(),
+		optional("provisioning_model_mix").list().block::<DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyProvisioningModelMixOutputReference>().items(0, 1),
+	];
 
-    /// List of instance selection options that the group will use when creating new VMs.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn instance_selection_list(&self) -> rt::List<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference> { rt::get(self, "instance_selection_list") }
+	/// List of instance selection options that the group will use when creating new VMs.
+	#[inline]
+	pub fn instance_selection_list(&self) -> List<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference> { get(self, "instance_selection_list") }
 
-    /// A list of instance selection results in the group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_selection_results(&self) -> rt::List<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference> { rt::get(self, "instance_selection_results") }
+	/// A list of instance selection results in the group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_selection_results(&self) -> List<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference> { get(self, "instance_selection_results") }
 
-    /// Defines how Dataproc should create VMs with a mixture of provisioning models.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn provisioning_model_mix(&self) -> DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyProvisioningModelMixOutputReference { rt::get(self, "provisioning_model_mix") }
+	/// Defines how Dataproc should create VMs with a mixture of provisioning models.
+	#[inline]
+	pub fn provisioning_model_mix(&self) -> DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyProvisioningModelMixOutputReference { get(self, "provisioning_model_mix") }
 }
 
 rt::shape!(DataprocClusterClusterConfigSecurityConfigIdentityConfigOutputReference, DataprocClusterClusterConfigSecurityConfigIdentityConfig, R0 = required::user_service_account_mapping);
 
 impl<R0> DataprocClusterClusterConfigSecurityConfigIdentityConfig<(R0,)> {
-    /// User to service account mappings for multi-tenancy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn user_service_account_mapping(self, value: impl rt::Arg<rt::Map<rt::Token<String>>>) -> DataprocClusterClusterConfigSecurityConfigIdentityConfig<(rt::Given,)> { rt::set(self, "user_service_account_mapping", value) }
+	/// User to service account mappings for multi-tenancy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn user_service_account_mapping(self, value: impl Arg<Map<Token<String>>>) -> DataprocClusterClusterConfigSecurityConfigIdentityConfig<(rt::Given,)> { set(self, "user_service_account_mapping", value) }
 }
 
 impl DataprocClusterClusterConfigSecurityConfigIdentityConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("user_service_account_mapping").map()];
+	const TABLE: &[rt::Member] = &[required("user_service_account_mapping").map()];
 
-    /// User to service account mappings for multi-tenancy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn user_service_account_mapping(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_service_account_mapping") }
+	/// User to service account mappings for multi-tenancy.
+	#[inline]
+	pub fn user_service_account_mapping(&self) -> Map<Token<String>> { get(self, "user_service_account_mapping") }
 }
 
 rt::shape!(DataprocClusterClusterConfigSecurityConfigKerberosConfigOutputReference, DataprocClusterClusterConfigSecurityConfigKerberosConfig, R0 = required::kms_key_uri, R1 = required::root_principal_password_uri);
 
 impl<R0, R1> DataprocClusterClusterConfigSecurityConfigKerberosConfig<(R0, R1)> {
-    /// The uri of the KMS key used to encrypt various sensitive files.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kms_key_uri(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocClusterClusterConfigSecurityConfigKerberosConfig<(rt::Given, R1)> { rt::set(self, "kms_key_uri", value) }
+	/// The uri of the KMS key used to encrypt various sensitive files.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kms_key_uri(self, value: impl Arg<Token<String>>) -> DataprocClusterClusterConfigSecurityConfigKerberosConfig<(rt::Given, R1)> { set(self, "kms_key_uri", value) }
 
-    /// The cloud Storage URI of a KMS encrypted file containing the root principal password.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn root_principal_password_uri(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocClusterClusterConfigSecurityConfigKerberosConfig<(R0, rt::Given)> { rt::set(self, "root_principal_password_uri", value) }
+	/// The cloud Storage URI of a KMS encrypted file containing the root principal password.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn root_principal_password_uri(self, value: impl Arg<Token<String>>) -> DataprocClusterClusterConfigSecurityConfigKerberosConfig<(R0, rt::Given)> { set(self, "root_principal_password_uri", value) }
 }
 
 impl<S> DataprocClusterClusterConfigSecurityConfigKerberosConfig<S> {
-    /// The admin server (IP or hostname) for the remote trusted realm in a cross realm trust relationship.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cross_realm_trust_admin_server(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cross_realm_trust_admin_server", value) }
+	/// The admin server (IP or hostname) for the remote trusted realm in a cross realm trust relationship.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cross_realm_trust_admin_server(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cross_realm_trust_admin_server", value) }
 
-    /// The KDC (IP or hostname) for the remote trusted realm in a cross realm trust relationship.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cross_realm_trust_kdc(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cross_realm_trust_kdc", value) }
+	/// The KDC (IP or hostname) for the remote trusted realm in a cross realm trust relationship.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cross_realm_trust_kdc(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cross_realm_trust_kdc", value) }
 
-    /// The remote realm the Dataproc on-cluster KDC will trust, should the user enable cross realm trust.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cross_realm_trust_realm(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cross_realm_trust_realm", value) }
+	/// The remote realm the Dataproc on-cluster KDC will trust, should the user enable cross realm trust.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cross_realm_trust_realm(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cross_realm_trust_realm", value) }
 
-    /// The Cloud Storage URI of a KMS encrypted file containing the shared password between the on-cluster Kerberos
-    /// realm and the remote trusted realm, in a cross realm trust relationship.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cross_realm_trust_shared_password_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cross_realm_trust_shared_password_uri", value) }
+	/// The Cloud Storage URI of a KMS encrypted file containing the shared password between the on-cluster Kerberos
+	/// realm and the remote trusted realm, in a cross realm trust relationship.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cross_realm_trust_shared_password_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cross_realm_trust_shared_password_uri", value) }
 
-    /// Flag to indicate whether to Kerberize the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_kerberos(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_kerberos", value) }
+	/// Flag to indicate whether to Kerberize the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_kerberos(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_kerberos", value) }
 
-    /// The Cloud Storage URI of a KMS encrypted file containing the master key of the KDC database.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kdc_db_key_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kdc_db_key_uri", value) }
+	/// The Cloud Storage URI of a KMS encrypted file containing the master key of the KDC database.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kdc_db_key_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kdc_db_key_uri", value) }
 
-    /// The Cloud Storage URI of a KMS encrypted file containing the password to the user provided key. For the
-    /// self-signed certificate, this password is generated by Dataproc.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_password_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_password_uri", value) }
+	/// The Cloud Storage URI of a KMS encrypted file containing the password to the user provided key. For the
+	/// self-signed certificate, this password is generated by Dataproc.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_password_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_password_uri", value) }
 
-    /// The Cloud Storage URI of a KMS encrypted file containing the password to the user provided keystore. For the
-    /// self-signed certificate, this password is generated by Dataproc
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn keystore_password_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "keystore_password_uri", value) }
+	/// The Cloud Storage URI of a KMS encrypted file containing the password to the user provided keystore. For the
+	/// self-signed certificate, this password is generated by Dataproc
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn keystore_password_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "keystore_password_uri", value) }
 
-    /// The Cloud Storage URI of the keystore file used for SSL encryption. If not provided, Dataproc will provide a
-    /// self-signed certificate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn keystore_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "keystore_uri", value) }
+	/// The Cloud Storage URI of the keystore file used for SSL encryption. If not provided, Dataproc will provide a
+	/// self-signed certificate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn keystore_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "keystore_uri", value) }
 
-    /// The name of the on-cluster Kerberos realm. If not specified, the uppercased domain of hostnames will be the
-    /// realm.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn realm(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "realm", value) }
+	/// The name of the on-cluster Kerberos realm. If not specified, the uppercased domain of hostnames will be the
+	/// realm.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn realm(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "realm", value) }
 
-    /// The lifetime of the ticket granting ticket, in hours.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tgt_lifetime_hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "tgt_lifetime_hours", value) }
+	/// The lifetime of the ticket granting ticket, in hours.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tgt_lifetime_hours(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "tgt_lifetime_hours", value) }
 
-    /// The Cloud Storage URI of a KMS encrypted file containing the password to the user provided truststore. For
-    /// the self-signed certificate, this password is generated by Dataproc.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn truststore_password_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "truststore_password_uri", value) }
+	/// The Cloud Storage URI of a KMS encrypted file containing the password to the user provided truststore. For
+	/// the self-signed certificate, this password is generated by Dataproc.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn truststore_password_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "truststore_password_uri", value) }
 
-    /// The Cloud Storage URI of the truststore file used for SSL encryption. If not provided, Dataproc will provide
-    /// a self-signed certificate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn truststore_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "truststore_uri", value) }
+	/// The Cloud Storage URI of the truststore file used for SSL encryption. If not provided, Dataproc will provide
+	/// a self-signed certificate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn truststore_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "truststore_uri", value) }
 }
 
 impl DataprocClusterClusterConfigSecurityConfigKerberosConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cross_realm_trust_admin_server"),
-        rt::optional("cross_realm_trust_kdc"),
-        rt::optional("cross_realm_trust_realm"),
-        rt::optional("cross_realm_trust_shared_password_uri"),
-        rt::optional("enable_kerberos"),
-        rt::optional("kdc_db_key_uri"),
-        rt::optional("key_password_uri"),
-        rt::optional("keystore_password_uri"),
-        rt::optional("keystore_uri"),
-        rt::required("kms_key_uri"),
-        rt::optional("realm"),
-        rt::required("root_principal_password_uri"),
-        rt::optional("tgt_lifetime_hours"),
-        rt::optional("truststore_password_uri"),
-        rt::optional("truststore_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cross_realm_trust_admin_server"),
+		optional("cross_realm_trust_kdc"),
+		optional("cross_realm_trust_realm"),
+		optional("cross_realm_trust_shared_password_uri"),
+		optional("enable_kerberos"),
+		optional("kdc_db_key_uri"),
+		optional("key_password_uri"),
+		optional("keystore_password_uri"),
+		optional("keystore_uri"),
+		required("kms_key_uri"),
+		optional("realm"),
+		required("root_principal_password_uri"),
+		optional("tgt_lifetime_hours"),
+		optional("truststore_password_uri"),
+		optional("truststore_uri"),
+	];
 
-    /// The admin server (IP or hostname) for the remote trusted realm in a cross realm trust relationship.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cross_realm_trust_admin_server(&self) -> rt::Token<String> { rt::get(self, "cross_realm_trust_admin_server") }
+	/// The admin server (IP or hostname) for the remote trusted realm in a cross realm trust relationship.
+	#[inline]
+	pub fn cross_realm_trust_admin_server(&self) -> Token<String> { get(self, "cross_realm_trust_admin_server") }
 
-    /// The KDC (IP or hostname) for the remote trusted realm in a cross realm trust relationship.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cross_realm_trust_kdc(&self) -> rt::Token<String> { rt::get(self, "cross_realm_trust_kdc") }
+	/// The KDC (IP or hostname) for the remote trusted realm in a cross realm trust relationship.
+	#[inline]
+	pub fn cross_realm_trust_kdc(&self) -> Token<String> { get(self, "cross_realm_trust_kdc") }
 
-    /// The remote realm the Dataproc on-cluster KDC will trust, should the user enable cross realm trust.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cross_realm_trust_realm(&self) -> rt::Token<String> { rt::get(self, "cross_realm_trust_realm") }
+	/// The remote realm the Dataproc on-cluster KDC will trust, should the user enable cross realm trust.
+	#[inline]
+	pub fn cross_realm_trust_realm(&self) -> Token<String> { get(self, "cross_realm_trust_realm") }
 
-    /// The Cloud Storage URI of a KMS encrypted file containing the shared password between the on-cluster Kerberos
-    /// realm and the remote trusted realm, in a cross realm trust relationship.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cross_realm_trust_shared_password_uri(&self) -> rt::Token<String> { rt::get(self, "cross_realm_trust_shared_password_uri") }
+	/// The Cloud Storage URI of a KMS encrypted file containing the shared password between the on-cluster Kerberos
+	/// realm and the remote trusted realm, in a cross realm trust relationship.
+	#[inline]
+	pub fn cross_realm_trust_shared_password_uri(&self) -> Token<String> { get(self, "cross_realm_trust_shared_password_uri") }
 
-    /// Flag to indicate whether to Kerberize the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_kerberos(&self) -> rt::Token<bool> { rt::get(self, "enable_kerberos") }
+	/// Flag to indicate whether to Kerberize the cluster.
+	#[inline]
+	pub fn enable_kerberos(&self) -> Token<bool> { get(self, "enable_kerberos") }
 
-    /// The Cloud Storage URI of a KMS encrypted file containing the master key of the KDC database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kdc_db_key_uri(&self) -> rt::Token<String> { rt::get(self, "kdc_db_key_uri") }
+	/// The Cloud Storage URI of a KMS encrypted file containing the master key of the KDC database.
+	#[inline]
+	pub fn kdc_db_key_uri(&self) -> Token<String> { get(self, "kdc_db_key_uri") }
 
-    /// The Cloud Storage URI of a KMS encrypted file containing the password to the user provided key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_password_uri(&self) -> rt::Token<String> { rt::get(self, "key_password_uri") }
+	/// The Cloud Storage URI of a KMS encrypted file containing the password to the user provided key.
+	#[inline]
+	pub fn key_password_uri(&self) -> Token<String> { get(self, "key_password_uri") }
 
-    /// The Cloud Storage URI of a KMS encrypted file containing the password to the user provided keystore.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn keystore_password_uri(&self) -> rt::Token<String> { rt::get(self, "keystore_password_uri") }
+	/// The Cloud Storage URI of a KMS encrypted file containing the password to the user provided keystore.
+	#[inline]
+	pub fn keystore_password_uri(&self) -> Token<String> { get(self, "keystore_password_uri") }
 
-    /// The Cloud Storage URI of the keystore file used for SSL encryption.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn keystore_uri(&self) -> rt::Token<String> { rt::get(self, "keystore_uri") }
+	/// The Cloud Storage URI of the keystore file used for SSL encryption.
+	#[inline]
+	pub fn keystore_uri(&self) -> Token<String> { get(self, "keystore_uri") }
 
-    /// The uri of the KMS key used to encrypt various sensitive files.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kms_key_uri(&self) -> rt::Token<String> { rt::get(self, "kms_key_uri") }
+	/// The uri of the KMS key used to encrypt various sensitive files.
+	#[inline]
+	pub fn kms_key_uri(&self) -> Token<String> { get(self, "kms_key_uri") }
 
-    /// The name of the on-cluster Kerberos realm.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn realm(&self) -> rt::Token<String> { rt::get(self, "realm") }
+	/// The name of the on-cluster Kerberos realm.
+	#[inline]
+	pub fn realm(&self) -> Token<String> { get(self, "realm") }
 
-    /// The cloud Storage URI of a KMS encrypted file containing the root principal password.
-    ///
-    /// Required.
-    #[inline]
-    pub fn root_principal_password_uri(&self) -> rt::Token<String> { rt::get(self, "root_principal_password_uri") }
+	/// The cloud Storage URI of a KMS encrypted file containing the root principal password.
+	#[inline]
+	pub fn root_principal_password_uri(&self) -> Token<String> { get(self, "root_principal_password_uri") }
 
-    /// The lifetime of the ticket granting ticket, in hours.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tgt_lifetime_hours(&self) -> rt::Token<rt::Number> { rt::get(self, "tgt_lifetime_hours") }
+	/// The lifetime of the ticket granting ticket, in hours.
+	#[inline]
+	pub fn tgt_lifetime_hours(&self) -> Token<Number> { get(self, "tgt_lifetime_hours") }
 
-    /// The Cloud Storage URI of a KMS encrypted file containing the password to the user provided truststore.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn truststore_password_uri(&self) -> rt::Token<String> { rt::get(self, "truststore_password_uri") }
+	/// The Cloud Storage URI of a KMS encrypted file containing the password to the user provided truststore.
+	#[inline]
+	pub fn truststore_password_uri(&self) -> Token<String> { get(self, "truststore_password_uri") }
 
-    /// The Cloud Storage URI of the truststore file used for SSL encryption.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn truststore_uri(&self) -> rt::Token<String> { rt::get(self, "truststore_uri") }
+	/// The Cloud Storage URI of the truststore file used for SSL encryption.
+	#[inline]
+	pub fn truststore_uri(&self) -> Token<String> { get(self, "truststore_uri") }
 }
 
 rt::shape!(DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigMetastoreConfigOutputReference, DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigMetastoreConfig);
 
 impl<S> DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigMetastoreConfig<S> {
-    /// The Hive Metastore configuration for this workload.
-    ///
-    /// Rule: `dataproc_metastore_service` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dataproc_metastore_service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dataproc_metastore_service", value) }
+	/// The Hive Metastore configuration for this workload.
+	///
+	/// Rule: `dataproc_metastore_service` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dataproc_metastore_service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dataproc_metastore_service", value) }
 }
 
 impl DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigMetastoreConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dataproc_metastore_service").rules(&[rt::Rule::Needs("", &["dataproc_metastore_service"])]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("dataproc_metastore_service").rules(&[rt::Rule::Needs("", &["dataproc_metastore_service"])])];
 
-    /// The Hive Metastore configuration for this workload.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dataproc_metastore_service(&self) -> rt::Token<String> { rt::get(self, "dataproc_metastore_service") }
+	/// The Hive Metastore configuration for this workload.
+	#[inline]
+	pub fn dataproc_metastore_service(&self) -> Token<String> { get(self, "dataproc_metastore_service") }
 }
 
 rt::shape!(DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigOutputReference, DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfig);
 
 impl<S> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfig<S> {
-    /// A target GKE cluster to deploy to. It must be in the same project and region as the Dataproc cluster (the
-    /// GKE cluster can be zonal or regional). Format: 'projects/{project}/locations/{location}/clusters/{cluster_id}'
-    ///
-    /// Rule: `gke_cluster_target` or `node_pool_target` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gke_cluster_target(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gke_cluster_target", value) }
+	/// A target GKE cluster to deploy to. It must be in the same project and region as the Dataproc cluster (the
+	/// GKE cluster can be zonal or regional). Format: 'projects/{project}/locations/{location}/clusters/{cluster_id}'
+	///
+	/// Rule: `gke_cluster_target` or `node_pool_target` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gke_cluster_target(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gke_cluster_target", value) }
 
-    /// GKE node pools where workloads will be scheduled. At least one node pool must be assigned the DEFAULT
-    /// GkeNodePoolTarget.Role. If a GkeNodePoolTarget is not specified, Dataproc constructs a DEFAULT
-    /// GkeNodePoolTarget.
-    ///
-    /// Rule: `gke_cluster_target` or `node_pool_target` must be set.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn node_pool_target(self, build: impl rt::Build<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTarget>) -> Self { rt::nest(self, "node_pool_target", build) }
+	/// GKE node pools where workloads will be scheduled. At least one node pool must be assigned the DEFAULT
+	/// GkeNodePoolTarget.Role. If a GkeNodePoolTarget is not specified, Dataproc constructs a DEFAULT
+	/// GkeNodePoolTarget.
+	///
+	/// Rule: `gke_cluster_target` or `node_pool_target` must be set.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn node_pool_target(self, build: impl Build<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTarget>) -> Self { nest(self, "node_pool_target", build) }
 
-    /// Adds one `node_pool_target` for each of `items`.
-    #[track_caller]
-    pub fn node_pool_target_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTarget, I>) -> Self { rt::nest_each(self, "node_pool_target", items, build) }
+	/// Adds one `node_pool_target` for each of `items`.
+	#[track_caller]
+	pub fn node_pool_target_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTarget, I>) -> Self { nest_each(self, "node_pool_target", items, build) }
 }
 
 impl DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gke_cluster_target").rules(&[rt::Rule::Needs("", &["gke_cluster_target", "node_pool_target"])]),
-        rt::optional("node_pool_target").list().block::<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("gke_cluster_target").rules(&[rt::Rule::Needs("", &["gke_cluster_target", "node_pool_target"])]),
+		optional("node_pool_target").list().block::<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetOutputReference>(),
+	];
 
-    /// A target GKE cluster to deploy to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gke_cluster_target(&self) -> rt::Token<String> { rt::get(self, "gke_cluster_target") }
+	/// A target GKE cluster to deploy to.
+	#[inline]
+	pub fn gke_cluster_target(&self) -> Token<String> { get(self, "gke_cluster_target") }
 
-    /// GKE node pools where workloads will be scheduled.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_pool_target(&self) -> rt::List<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetOutputReference> { rt::get(self, "node_pool_target") }
+	/// GKE node pools where workloads will be scheduled.
+	#[inline]
+	pub fn node_pool_target(&self) -> List<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetOutputReference> { get(self, "node_pool_target") }
 }
 
 rt::shape!(DataprocClusterVirtualClusterConfigKubernetesClusterConfigKubernetesSoftwareConfigOutputReference, DataprocClusterVirtualClusterConfigKubernetesClusterConfigKubernetesSoftwareConfig, R0 = required::component_version);
 
 impl<R0> DataprocClusterVirtualClusterConfigKubernetesClusterConfigKubernetesSoftwareConfig<(R0,)> {
-    /// The components that should be installed in this Dataproc cluster. The key must be a string from the
-    /// KubernetesComponent enumeration. The value is the version of the software to be installed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn component_version(self, value: impl rt::Arg<rt::Map<rt::Token<String>>>) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfigKubernetesSoftwareConfig<(rt::Given,)> { rt::set(self, "component_version", value) }
+	/// The components that should be installed in this Dataproc cluster. The key must be a string from the
+	/// KubernetesComponent enumeration. The value is the version of the software to be installed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn component_version(self, value: impl Arg<Map<Token<String>>>) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfigKubernetesSoftwareConfig<(rt::Given,)> { set(self, "component_version", value) }
 }
 
 impl<S> DataprocClusterVirtualClusterConfigKubernetesClusterConfigKubernetesSoftwareConfig<S> {
-    /// The properties to set on daemon config files. Property keys are specified in prefix:property format, for
-    /// example spark:spark.kubernetes.container.image.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// The properties to set on daemon config files. Property keys are specified in prefix:property format, for
+	/// example spark:spark.kubernetes.container.image.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 }
 
 impl DataprocClusterVirtualClusterConfigKubernetesClusterConfigKubernetesSoftwareConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("component_version").map(),
-        rt::optional("properties").map(),
-    ];
+	const TABLE: &[rt::Member] = &[required("component_version").map(), optional("properties").map()];
 
-    /// The components that should be installed in this Dataproc cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn component_version(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "component_version") }
+	/// The components that should be installed in this Dataproc cluster.
+	#[inline]
+	pub fn component_version(&self) -> Map<Token<String>> { get(self, "component_version") }
 
-    /// The properties to set on daemon config files.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	/// The properties to set on daemon config files.
+	#[inline]
+	pub fn properties(&self) -> Map<Token<String>> { get(self, "properties") }
 }
 
 rt::shape!(DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfigOutputReference, DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfig);
 
 impl<S> DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfig<S> {
-    /// The Compute Engine accelerator (GPU) configuration for these instances. Can be specified multiple times.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn accelerators(self, build: impl rt::Build<DataprocClusterClusterConfigMasterConfigAccelerators>) -> Self { rt::nest(self, "accelerators", build) }
+	/// The Compute Engine accelerator (GPU) configuration for these instances. Can be specified multiple times.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn accelerators(self, build: impl Build<DataprocClusterClusterConfigMasterConfigAccelerators>) -> Self { nest(self, "accelerators", build) }
 
-    /// Adds one `accelerators` for each of `items`.
-    #[track_caller]
-    pub fn accelerators_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocClusterClusterConfigMasterConfigAccelerators, I>) -> Self { rt::nest_each(self, "accelerators", items, build) }
+	/// Adds one `accelerators` for each of `items`.
+	#[track_caller]
+	pub fn accelerators_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocClusterClusterConfigMasterConfigAccelerators, I>) -> Self { nest_each(self, "accelerators", items, build) }
 
-    /// Disk Config
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_config(self, build: impl rt::Build<DataprocClusterClusterConfigMasterConfigDiskConfig>) -> Self { rt::nest(self, "disk_config", build) }
+	/// Disk Config
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_config(self, build: impl Build<DataprocClusterClusterConfigMasterConfigDiskConfig>) -> Self { nest(self, "disk_config", build) }
 
-    /// The name of a Google Compute Engine machine type to create for the master
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// The name of a Google Compute Engine machine type to create for the master
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 
-    /// The name of a minimum generation of CPU family for the auxiliary node group. If not specified, GCP will
-    /// default to a predetermined computed value for each zone.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_cpu_platform(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_cpu_platform", value) }
+	/// The name of a minimum generation of CPU family for the auxiliary node group. If not specified, GCP will
+	/// default to a predetermined computed value for each zone.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_cpu_platform(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_cpu_platform", value) }
 
-    /// Specifies the number of auxiliary nodes to create. If not specified, GCP will default to a predetermined
-    /// computed value.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn num_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_instances", value) }
+	/// Specifies the number of auxiliary nodes to create. If not specified, GCP will default to a predetermined
+	/// computed value.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn num_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "num_instances", value) }
 }
 
 impl DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerators").set().block::<DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference>(),
-        rt::optional("disk_config").list().block::<DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference>().items(0, 1),
-        rt::computed("instance_names").list(),
-        rt::optional("machine_type"),
-        rt::optional("min_cpu_platform"),
-        rt::optional("num_instances"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accelerators").set().block::<DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference>(),
+		optional("disk_config").list().block::<DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference>().items(0, 1),
+		computed("instance_names").list(),
+		optional("machine_type"),
+		optional("min_cpu_platform"),
+		optional("num_instances"),
+	];
 
-    /// The Compute Engine accelerator (GPU) configuration for these instances.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn accelerators(&self) -> rt::List<DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference> { rt::get(self, "accelerators") }
+	/// The Compute Engine accelerator (GPU) configuration for these instances.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn accelerators(&self) -> List<DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference> { get(self, "accelerators") }
 
-    /// Disk Config
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_config(&self) -> DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference { rt::get(self, "disk_config") }
+	/// Disk Config
+	#[inline]
+	pub fn disk_config(&self) -> DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference { get(self, "disk_config") }
 
-    /// List of auxiliary node group instance names which have been assigned to the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "instance_names") }
+	/// List of auxiliary node group instance names which have been assigned to the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_names(&self) -> List<Token<String>> { get(self, "instance_names") }
 
-    /// The name of a Google Compute Engine machine type to create for the master
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The name of a Google Compute Engine machine type to create for the master
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// The name of a minimum generation of CPU family for the auxiliary node group.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_cpu_platform(&self) -> rt::Token<String> { rt::get(self, "min_cpu_platform") }
+	/// The name of a minimum generation of CPU family for the auxiliary node group.
+	#[inline]
+	pub fn min_cpu_platform(&self) -> Token<String> { get(self, "min_cpu_platform") }
 
-    /// Specifies the number of auxiliary nodes to create.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn num_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "num_instances") }
+	/// Specifies the number of auxiliary nodes to create.
+	#[inline]
+	pub fn num_instances(&self) -> Token<Number> { get(self, "num_instances") }
 }
 
 rt::shape!(DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference, DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionList);
 
 impl<S> DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionList<S> {
-    /// Full machine-type names, e.g. "n1-standard-16".
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn machine_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "machine_types", value) }
+	/// Full machine-type names, e.g. "n1-standard-16".
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn machine_types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "machine_types", value) }
 
-    /// Preference of this instance selection. Lower number means higher preference. Dataproc will first try to
-    /// create a VM based on the machine-type with priority rank and fallback to next rank based on availability.
-    /// Machine types and instance selections with the same priority have the same preference.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn rank(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "rank", value) }
+	/// Preference of this instance selection. Lower number means higher preference. Dataproc will first try to
+	/// create a VM based on the machine-type with priority rank and fallback to next rank based on availability.
+	/// Machine types and instance selections with the same priority have the same preference.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn rank(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "rank", value) }
 }
 
 impl DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("machine_types").list(),
-        rt::optional("rank"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("machine_types").list(), optional("rank")];
 
-    /// Full machine-type names, e.g. "n1-standard-16".
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn machine_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "machine_types") }
+	/// Full machine-type names, e.g. "n1-standard-16".
+	#[inline]
+	pub fn machine_types(&self) -> List<Token<String>> { get(self, "machine_types") }
 
-    /// Preference of this instance selection.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn rank(&self) -> rt::Token<rt::Number> { rt::get(self, "rank") }
+	/// Preference of this instance selection.
+	#[inline]
+	pub fn rank(&self) -> Token<Number> { get(self, "rank") }
 }
 
 rt::shape!(DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference);
 
 impl DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("machine_type"),
-        rt::optional("vm_count"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("machine_type"), optional("vm_count")];
 
-    /// Optional.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn vm_count(&self) -> rt::Token<rt::Number> { rt::get(self, "vm_count") }
+	#[inline]
+	pub fn vm_count(&self) -> Token<Number> { get(self, "vm_count") }
 }
 
 rt::shape!(DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyProvisioningModelMixOutputReference, DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyProvisioningModelMix);
 
 impl<S> DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyProvisioningModelMix<S> {
-    /// The base capacity that will always use Standard VMs to avoid risk of more preemption than the minimum
-    /// capacity you need.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn standard_capacity_base(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "standard_capacity_base", value) }
+	/// The base capacity that will always use Standard VMs to avoid risk of more preemption than the minimum
+	/// capacity you need.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn standard_capacity_base(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "standard_capacity_base", value) }
 
-    /// The percentage of target capacity that should use Standard VM. The remaining percentage will use Spot VMs.
-    ///
-    /// Takes 0 to 100.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn standard_capacity_percent_above_base(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "standard_capacity_percent_above_base", value) }
+	/// The percentage of target capacity that should use Standard VM. The remaining percentage will use Spot VMs.
+	///
+	/// Takes 0 to 100.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn standard_capacity_percent_above_base(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "standard_capacity_percent_above_base", value) }
 }
 
 impl DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyProvisioningModelMixOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("standard_capacity_base").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("standard_capacity_percent_above_base").rules(&[rt::Rule::Range(0.0, 100.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("standard_capacity_base").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("standard_capacity_percent_above_base").rules(&[rt::Rule::Range(0.0, 100.0)]),
+	];
 
-    /// The base capacity that will always use Standard VMs to avoid risk of more preemption than the minimum
-    /// capacity you need.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn standard_capacity_base(&self) -> rt::Token<rt::Number> { rt::get(self, "standard_capacity_base") }
+	/// The base capacity that will always use Standard VMs to avoid risk of more preemption than the minimum
+	/// capacity you need.
+	#[inline]
+	pub fn standard_capacity_base(&self) -> Token<Number> { get(self, "standard_capacity_base") }
 
-    /// The percentage of target capacity that should use Standard VM.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn standard_capacity_percent_above_base(&self) -> rt::Token<rt::Number> { rt::get(self, "standard_capacity_percent_above_base") }
+	/// The percentage of target capacity that should use Standard VM.
+	#[inline]
+	pub fn standard_capacity_percent_above_base(&self) -> Token<Number> { get(self, "standard_capacity_percent_above_base") }
 }
 
 rt::shape!(DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetOutputReference, DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTarget, R0 = required::node_pool, R1 = required::roles);
 
 impl<R0, R1> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTarget<(R0, R1)> {
-    /// The target GKE node pool. Format: 'projects/{project}/locations/{location}/clusters/{cluster}/nodePools/{nodePool}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn node_pool(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTarget<(rt::Given, R1)> { rt::set(self, "node_pool", value) }
+	/// The target GKE node pool. Format: 'projects/{project}/locations/{location}/clusters/{cluster}/nodePools/{nodePool}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn node_pool(self, value: impl Arg<Token<String>>) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTarget<(rt::Given, R1)> { set(self, "node_pool", value) }
 
-    /// The roles associated with the GKE node pool.
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn roles(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTarget<(R0, rt::Given)> { rt::set(self, "roles", value) }
+	/// The roles associated with the GKE node pool.
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn roles(self, value: impl Arg<List<Token<String>>>) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTarget<(R0, rt::Given)> { set(self, "roles", value) }
 }
 
 impl<S> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTarget<S> {
-    /// Input only. The configuration for the GKE node pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_pool_config(self, build: impl rt::Build<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfig>) -> Self { rt::nest(self, "node_pool_config", build) }
+	/// Input only. The configuration for the GKE node pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_pool_config(self, build: impl Build<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfig>) -> Self { nest(self, "node_pool_config", build) }
 }
 
 impl DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("node_pool"),
-        rt::optional("node_pool_config").list().block::<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigOutputReference>().items(0, 1),
-        rt::required("roles").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("node_pool"),
+		optional("node_pool_config").list().block::<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigOutputReference>().items(0, 1),
+		required("roles").set(),
+	];
 
-    /// The target GKE node pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn node_pool(&self) -> rt::Token<String> { rt::get(self, "node_pool") }
+	/// The target GKE node pool.
+	#[inline]
+	pub fn node_pool(&self) -> Token<String> { get(self, "node_pool") }
 
-    /// Input only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_pool_config(&self) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigOutputReference { rt::get(self, "node_pool_config") }
+	/// Input only.
+	#[inline]
+	pub fn node_pool_config(&self) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigOutputReference { get(self, "node_pool_config") }
 
-    /// The roles associated with the GKE node pool.
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn roles(&self) -> rt::List<rt::Token<String>> { rt::get(self, "roles") }
+	/// The roles associated with the GKE node pool.
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn roles(&self) -> List<Token<String>> { get(self, "roles") }
 }
 
 rt::shape!(DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigOutputReference, DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfig, R0 = required::locations);
 
 impl<R0> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfig<(R0,)> {
-    /// The list of Compute Engine zones where node pool nodes associated with a Dataproc on GKE virtual cluster
-    /// will be located.
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn locations(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfig<(rt::Given,)> { rt::set(self, "locations", value) }
+	/// The list of Compute Engine zones where node pool nodes associated with a Dataproc on GKE virtual cluster
+	/// will be located.
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn locations(self, value: impl Arg<List<Token<String>>>) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfig<(rt::Given,)> { set(self, "locations", value) }
 }
 
 impl<S> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfig<S> {
-    /// The autoscaler configuration for this node pool. The autoscaler is enabled only when a valid configuration
-    /// is present.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling(self, build: impl rt::Build<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigAutoscaling>) -> Self { rt::nest(self, "autoscaling", build) }
+	/// The autoscaler configuration for this node pool. The autoscaler is enabled only when a valid configuration
+	/// is present.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling(self, build: impl Build<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigAutoscaling>) -> Self { nest(self, "autoscaling", build) }
 
-    /// The node pool configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigConfig>) -> Self { rt::nest(self, "config", build) }
+	/// The node pool configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config(self, build: impl Build<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigConfig>) -> Self { nest(self, "config", build) }
 }
 
 impl DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling").list().block::<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigAutoscalingOutputReference>().items(0, 1),
-        rt::optional("config").list().block::<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigConfigOutputReference>().items(0, 1),
-        rt::required("locations").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling").list().block::<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigAutoscalingOutputReference>().items(0, 1),
+		optional("config").list().block::<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigConfigOutputReference>().items(0, 1),
+		required("locations").set(),
+	];
 
-    /// The autoscaler configuration for this node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling(&self) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigAutoscalingOutputReference { rt::get(self, "autoscaling") }
+	/// The autoscaler configuration for this node pool.
+	#[inline]
+	pub fn autoscaling(&self) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigAutoscalingOutputReference { get(self, "autoscaling") }
 
-    /// The node pool configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config(&self) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigConfigOutputReference { rt::get(self, "config") }
+	/// The node pool configuration.
+	#[inline]
+	pub fn config(&self) -> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigConfigOutputReference { get(self, "config") }
 
-    /// The list of Compute Engine zones where node pool nodes associated with a Dataproc on GKE virtual cluster
-    /// will be located.
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "locations") }
+	/// The list of Compute Engine zones where node pool nodes associated with a Dataproc on GKE virtual cluster
+	/// will be located.
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn locations(&self) -> List<Token<String>> { get(self, "locations") }
 }
 
 rt::shape!(DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigAutoscalingOutputReference, DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigAutoscaling);
 
 impl<S> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigAutoscaling<S> {
-    /// The maximum number of nodes in the node pool. Must be >= minNodeCount, and must be > 0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_node_count", value) }
+	/// The maximum number of nodes in the node pool. Must be >= minNodeCount, and must be > 0.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_node_count", value) }
 
-    /// The minimum number of nodes in the node pool. Must be >= 0 and \<= maxNodeCount.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_node_count", value) }
+	/// The minimum number of nodes in the node pool. Must be >= 0 and \<= maxNodeCount.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_node_count", value) }
 }
 
 impl DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigAutoscalingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_node_count"),
-        rt::optional("min_node_count"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("max_node_count"), optional("min_node_count")];
 
-    /// The maximum number of nodes in the node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_node_count") }
+	/// The maximum number of nodes in the node pool.
+	#[inline]
+	pub fn max_node_count(&self) -> Token<Number> { get(self, "max_node_count") }
 
-    /// The minimum number of nodes in the node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "min_node_count") }
+	/// The minimum number of nodes in the node pool.
+	#[inline]
+	pub fn min_node_count(&self) -> Token<Number> { get(self, "min_node_count") }
 }
 
 rt::shape!(DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigConfigOutputReference, DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigConfig);
 
 impl<S> DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigConfig<S> {
-    /// The minimum number of nodes in the node pool. Must be >= 0 and \<= maxNodeCount.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn local_ssd_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "local_ssd_count", value) }
+	/// The minimum number of nodes in the node pool. Must be >= 0 and \<= maxNodeCount.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn local_ssd_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "local_ssd_count", value) }
 
-    /// The name of a Compute Engine machine type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// The name of a Compute Engine machine type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 
-    /// Minimum CPU platform to be used by this instance. The instance may be scheduled on the specified or a newer
-    /// CPU platform. Specify the friendly names of CPU platforms, such as "Intel Haswell" or "Intel Sandy Bridge".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_cpu_platform(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_cpu_platform", value) }
+	/// Minimum CPU platform to be used by this instance. The instance may be scheduled on the specified or a newer
+	/// CPU platform. Specify the friendly names of CPU platforms, such as "Intel Haswell" or "Intel Sandy Bridge".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_cpu_platform(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_cpu_platform", value) }
 
-    /// Whether the nodes are created as preemptible VM instances. Preemptible nodes cannot be used in a node pool
-    /// with the CONTROLLER role or in the DEFAULT node pool if the CONTROLLER role is not assigned (the DEFAULT
-    /// node pool will assume the CONTROLLER role).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preemptible(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "preemptible", value) }
+	/// Whether the nodes are created as preemptible VM instances. Preemptible nodes cannot be used in a node pool
+	/// with the CONTROLLER role or in the DEFAULT node pool if the CONTROLLER role is not assigned (the DEFAULT
+	/// node pool will assume the CONTROLLER role).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preemptible(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "preemptible", value) }
 
-    /// Spot flag for enabling Spot VM, which is a rebrand of the existing preemptible flag.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spot(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "spot", value) }
+	/// Spot flag for enabling Spot VM, which is a rebrand of the existing preemptible flag.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spot(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "spot", value) }
 }
 
 impl DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetNodePoolConfigConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("local_ssd_count"),
-        rt::optional("machine_type"),
-        rt::optional("min_cpu_platform"),
-        rt::optional("preemptible"),
-        rt::optional("spot"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("local_ssd_count"),
+		optional("machine_type"),
+		optional("min_cpu_platform"),
+		optional("preemptible"),
+		optional("spot"),
+	];
 
-    /// The minimum number of nodes in the node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn local_ssd_count(&self) -> rt::Token<rt::Number> { rt::get(self, "local_ssd_count") }
+	/// The minimum number of nodes in the node pool.
+	#[inline]
+	pub fn local_ssd_count(&self) -> Token<Number> { get(self, "local_ssd_count") }
 
-    /// The name of a Compute Engine machine type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The name of a Compute Engine machine type.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Minimum CPU platform to be used by this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_cpu_platform(&self) -> rt::Token<String> { rt::get(self, "min_cpu_platform") }
+	/// Minimum CPU platform to be used by this instance.
+	#[inline]
+	pub fn min_cpu_platform(&self) -> Token<String> { get(self, "min_cpu_platform") }
 
-    /// Whether the nodes are created as preemptible VM instances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preemptible(&self) -> rt::Token<bool> { rt::get(self, "preemptible") }
+	/// Whether the nodes are created as preemptible VM instances.
+	#[inline]
+	pub fn preemptible(&self) -> Token<bool> { get(self, "preemptible") }
 
-    /// Spot flag for enabling Spot VM, which is a rebrand of the existing preemptible flag.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spot(&self) -> rt::Token<bool> { rt::get(self, "spot") }
+	/// Spot flag for enabling Spot VM, which is a rebrand of the existing preemptible flag.
+	#[inline]
+	pub fn spot(&self) -> Token<bool> { get(self, "spot") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataprocClusterClusterConfigAuxiliaryNodeGroupsList = rt::List<DataprocClusterClusterConfigAuxiliaryNodeGroupsOutputReference>;
-pub type DataprocClusterClusterConfigInitializationActionList = rt::List<DataprocClusterClusterConfigInitializationActionOutputReference>;
-pub type DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupList = rt::List<DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupOutputReference>;
-pub type DataprocClusterClusterConfigDataprocMetricConfigMetricsList = rt::List<DataprocClusterClusterConfigDataprocMetricConfigMetricsOutputReference>;
-pub type DataprocClusterClusterConfigMasterConfigAcceleratorsList = rt::List<DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference>;
-pub type DataprocClusterClusterConfigWorkerConfigAcceleratorsList = rt::List<DataprocClusterClusterConfigWorkerConfigAcceleratorsOutputReference>;
-pub type DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListList = rt::List<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference>;
-pub type DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsList = rt::List<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference>;
-pub type DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyInstanceSelectionListList = rt::List<DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference>;
-pub type DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyInstanceSelectionResultsList = rt::List<DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference>;
-pub type DataprocClusterClusterConfigWorkerConfigInstanceFlexibilityPolicyInstanceSelectionListList = rt::List<DataprocClusterClusterConfigWorkerConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference>;
-pub type DataprocClusterClusterConfigWorkerConfigInstanceFlexibilityPolicyInstanceSelectionResultsList = rt::List<DataprocClusterClusterConfigWorkerConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference>;
-pub type DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetList = rt::List<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetOutputReference>;
-pub type DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfigAcceleratorsList = rt::List<DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfigAcceleratorsOutputReference>;
+pub type DataprocClusterClusterConfigAuxiliaryNodeGroupsList = List<DataprocClusterClusterConfigAuxiliaryNodeGroupsOutputReference>;
+pub type DataprocClusterClusterConfigInitializationActionList = List<DataprocClusterClusterConfigInitializationActionOutputReference>;
+pub type DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupList = List<DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupOutputReference>;
+pub type DataprocClusterClusterConfigDataprocMetricConfigMetricsList = List<DataprocClusterClusterConfigDataprocMetricConfigMetricsOutputReference>;
+pub type DataprocClusterClusterConfigMasterConfigAcceleratorsList = List<DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference>;
+pub type DataprocClusterClusterConfigWorkerConfigAcceleratorsList = List<DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference>;
+pub type DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListList = List<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference>;
+pub type DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsList = List<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference>;
+pub type DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyInstanceSelectionListList = List<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference>;
+pub type DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyInstanceSelectionResultsList = List<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference>;
+pub type DataprocClusterClusterConfigWorkerConfigInstanceFlexibilityPolicyInstanceSelectionListList = List<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference>;
+pub type DataprocClusterClusterConfigWorkerConfigInstanceFlexibilityPolicyInstanceSelectionResultsList = List<DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference>;
+pub type DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetList = List<DataprocClusterVirtualClusterConfigKubernetesClusterConfigGkeClusterConfigNodePoolTargetOutputReference>;
+pub type DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfigAcceleratorsList = List<DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataproc_batch::{
-    DataprocBatchTimeouts as DataprocClusterTimeouts,
-    DataprocBatchTimeoutsOutputReference as DataprocClusterTimeoutsOutputReference,
-    DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfig as DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigSparkHistoryServerConfig,
-    DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfigOutputReference as DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigSparkHistoryServerConfigOutputReference,
+	DataprocBatchTimeouts as DataprocClusterTimeouts,
+	DataprocBatchTimeoutsOutputReference as DataprocClusterTimeoutsOutputReference,
+	DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfig as DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigSparkHistoryServerConfig,
+	DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfigOutputReference as DataprocClusterVirtualClusterConfigAuxiliaryServicesConfigSparkHistoryServerConfigOutputReference,
 };
 pub use self::{
-    DataprocClusterClusterConfigMasterConfigDiskConfig as DataprocClusterClusterConfigPreemptibleWorkerConfigDiskConfig,
-    DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference as DataprocClusterClusterConfigPreemptibleWorkerConfigDiskConfigOutputReference,
-    DataprocClusterClusterConfigMasterConfigAccelerators as DataprocClusterClusterConfigWorkerConfigAccelerators,
-    DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference as DataprocClusterClusterConfigWorkerConfigAcceleratorsOutputReference,
-    DataprocClusterClusterConfigMasterConfigDiskConfig as DataprocClusterClusterConfigWorkerConfigDiskConfig,
-    DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference as DataprocClusterClusterConfigWorkerConfigDiskConfigOutputReference,
-    DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicy as DataprocClusterClusterConfigWorkerConfigInstanceFlexibilityPolicy,
-    DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyOutputReference as DataprocClusterClusterConfigWorkerConfigInstanceFlexibilityPolicyOutputReference,
-    DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionList as DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyInstanceSelectionList,
-    DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference as DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference,
-    DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference as DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference,
-    DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionList as DataprocClusterClusterConfigWorkerConfigInstanceFlexibilityPolicyInstanceSelectionList,
-    DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference as DataprocClusterClusterConfigWorkerConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference,
-    DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference as DataprocClusterClusterConfigWorkerConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference,
-    DataprocClusterClusterConfigMasterConfigAccelerators as DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfigAccelerators,
-    DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference as DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfigAcceleratorsOutputReference,
-    DataprocClusterClusterConfigMasterConfigDiskConfig as DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfigDiskConfig,
-    DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference as DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfigDiskConfigOutputReference,
+	DataprocClusterClusterConfigMasterConfigDiskConfig as DataprocClusterClusterConfigPreemptibleWorkerConfigDiskConfig,
+	DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference as DataprocClusterClusterConfigPreemptibleWorkerConfigDiskConfigOutputReference,
+	DataprocClusterClusterConfigMasterConfigAccelerators as DataprocClusterClusterConfigWorkerConfigAccelerators,
+	DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference as DataprocClusterClusterConfigWorkerConfigAcceleratorsOutputReference,
+	DataprocClusterClusterConfigMasterConfigDiskConfig as DataprocClusterClusterConfigWorkerConfigDiskConfig,
+	DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference as DataprocClusterClusterConfigWorkerConfigDiskConfigOutputReference,
+	DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicy as DataprocClusterClusterConfigWorkerConfigInstanceFlexibilityPolicy,
+	DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyOutputReference as DataprocClusterClusterConfigWorkerConfigInstanceFlexibilityPolicyOutputReference,
+	DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionList as DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyInstanceSelectionList,
+	DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference as DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference,
+	DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference as DataprocClusterClusterConfigPreemptibleWorkerConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference,
+	DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionList as DataprocClusterClusterConfigWorkerConfigInstanceFlexibilityPolicyInstanceSelectionList,
+	DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference as DataprocClusterClusterConfigWorkerConfigInstanceFlexibilityPolicyInstanceSelectionListOutputReference,
+	DataprocClusterClusterConfigMasterConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference as DataprocClusterClusterConfigWorkerConfigInstanceFlexibilityPolicyInstanceSelectionResultsOutputReference,
+	DataprocClusterClusterConfigMasterConfigAccelerators as DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfigAccelerators,
+	DataprocClusterClusterConfigMasterConfigAcceleratorsOutputReference as DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfigAcceleratorsOutputReference,
+	DataprocClusterClusterConfigMasterConfigDiskConfig as DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfigDiskConfig,
+	DataprocClusterClusterConfigMasterConfigDiskConfigOutputReference as DataprocClusterClusterConfigAuxiliaryNodeGroupsNodeGroupNodeGroupConfigDiskConfigOutputReference,
 };

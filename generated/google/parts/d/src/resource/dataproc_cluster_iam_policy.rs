@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataproc_cluster_iam_policy` resource.
 ///
@@ -16,68 +16,48 @@ use super::super::required;
 pub struct DataprocClusterIamPolicy(rt::Node);
 rt::root!(DataprocClusterIamPolicy, DataprocClusterIamPolicyConfig, R0 = required::cluster, R1 = required::policy_data);
 
-impl rt::Element for DataprocClusterIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataproc_cluster_iam_policy";
+impl Element for DataprocClusterIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataproc_cluster_iam_policy";
 }
 
 impl DataprocClusterIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cluster"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("policy_data"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cluster"),
+		computed("etag"),
+		computed("id"),
+		required("policy_data"),
+		optional("project"),
+		optional("region"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataprocClusterIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataprocClusterIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_policy_data!();
+	common::get_project!();
+	common::get_region!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataprocClusterIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocClusterIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "cluster", value) }
+	/// Required.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>>) -> DataprocClusterIamPolicyConfig<(rt::Given, R1)> { set(self, "cluster", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocClusterIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> DataprocClusterIamPolicyConfig<(R0, rt::Given)> { set(self, "policy_data", value) }
 }
 
 impl<S> DataprocClusterIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set_project!();
+	common::set_region!();
 }

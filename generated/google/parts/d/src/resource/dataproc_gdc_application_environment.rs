@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataproc_gdc_application_environment` resource.
 ///
@@ -16,321 +16,259 @@ use super::super::required;
 pub struct DataprocGdcApplicationEnvironment(rt::Node);
 rt::root!(DataprocGdcApplicationEnvironment, DataprocGdcApplicationEnvironmentConfig, R0 = required::location, R1 = required::serviceinstance);
 
-impl rt::Element for DataprocGdcApplicationEnvironment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataproc_gdc_application_environment";
+impl Element for DataprocGdcApplicationEnvironment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataproc_gdc_application_environment";
 }
 
 impl rt::Identified for DataprocGdcApplicationEnvironment {
-    type Identity = DataprocGdcApplicationEnvironmentIdentity;
+	type Identity = DataprocGdcApplicationEnvironmentIdentity;
 }
 
 impl DataprocGdcApplicationEnvironment {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("application_environment_id"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("namespace"),
-        rt::optional("project"),
-        rt::required("serviceinstance"),
-        rt::optional("spark_application_environment_config").list().block::<DataprocGdcApplicationEnvironmentSparkApplicationEnvironmentConfigOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DataprocGdcApplicationEnvironmentTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("application_environment_id"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("namespace"),
+		optional("project"),
+		required("serviceinstance"),
+		optional("spark_application_environment_config").list().block::<DataprocGdcApplicationEnvironmentSparkApplicationEnvironmentConfigOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DataprocGdcApplicationEnvironmentTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataprocGdcApplicationEnvironmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataprocGdcApplicationEnvironmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// The annotations to associate with this application environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// The annotations to associate with this application environment.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// The id of the application environment
-    ///
-    /// Optional.
-    #[inline]
-    pub fn application_environment_id(&self) -> rt::Token<String> { rt::get(self, "application_environment_id") }
+	/// The id of the application environment
+	#[inline]
+	pub fn application_environment_id(&self) -> Token<String> { get(self, "application_environment_id") }
 
-    /// The timestamp when the resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp when the resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// User-provided human-readable name to be used in user interfaces.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User-provided human-readable name to be used in user interfaces.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The labels to associate with this application environment.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The labels to associate with this application environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location of the application environment
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location of the application environment
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Identifier. The name of the application environment. Format:
+	/// projects/{project}/locations/{location}/serviceInstances/{service_instance}/applicationEnvironments/{application_environment_id}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier. The name of the application environment. Format:
-    /// projects/{project}/locations/{location}/serviceInstances/{service_instance}/applicationEnvironments/{application_environment_id}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the namespace in which to create this ApplicationEnvironment.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// The name of the namespace in which to create this ApplicationEnvironment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The id of the service instance to which this application environment belongs.
+	#[inline]
+	pub fn serviceinstance(&self) -> Token<String> { get(self, "serviceinstance") }
 
-    /// The id of the service instance to which this application environment belongs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn serviceinstance(&self) -> rt::Token<String> { rt::get(self, "serviceinstance") }
+	/// Represents the SparkApplicationEnvironmentConfig.
+	#[inline]
+	pub fn spark_application_environment_config(&self) -> DataprocGdcApplicationEnvironmentSparkApplicationEnvironmentConfigOutputReference { get(self, "spark_application_environment_config") }
 
-    /// Represents the SparkApplicationEnvironmentConfig.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spark_application_environment_config(&self) -> DataprocGdcApplicationEnvironmentSparkApplicationEnvironmentConfigOutputReference { rt::get(self, "spark_application_environment_config") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> DataprocGdcApplicationEnvironmentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataprocGdcApplicationEnvironmentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// System generated unique identifier for this application environment, formatted as UUID4.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// System generated unique identifier for this application environment, formatted as UUID4.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// The timestamp when the resource was most recently updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp when the resource was most recently updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataprocGdcApplicationEnvironmentConfig<(R0, R1)> {
-    /// The location of the application environment
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocGdcApplicationEnvironmentConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location of the application environment
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataprocGdcApplicationEnvironmentConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The id of the service instance to which this application environment belongs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn serviceinstance(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocGdcApplicationEnvironmentConfig<(R0, rt::Given)> { rt::set(self, "serviceinstance", value) }
+	/// The id of the service instance to which this application environment belongs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn serviceinstance(self, value: impl Arg<Token<String>>) -> DataprocGdcApplicationEnvironmentConfig<(R0, rt::Given)> { set(self, "serviceinstance", value) }
 }
 
 impl<S> DataprocGdcApplicationEnvironmentConfig<S> {
-    /// The annotations to associate with this application environment. Annotations may be used to store client
-    /// information, but are not used by the server.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// The annotations to associate with this application environment. Annotations may be used to store client
+	/// information, but are not used by the server.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// The id of the application environment
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn application_environment_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "application_environment_id", value) }
+	/// The id of the application environment
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn application_environment_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "application_environment_id", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-provided human-readable name to be used in user interfaces.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User-provided human-readable name to be used in user interfaces.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The labels to associate with this application environment. Labels may be used for filtering and billing
-    /// tracking.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels to associate with this application environment. Labels may be used for filtering and billing
+	/// tracking.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The name of the namespace in which to create this ApplicationEnvironment. This namespace must already exist
-    /// in the cluster
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespace", value) }
+	/// The name of the namespace in which to create this ApplicationEnvironment. This namespace must already exist
+	/// in the cluster
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "namespace", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Represents the SparkApplicationEnvironmentConfig.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spark_application_environment_config(self, build: impl rt::Build<DataprocGdcApplicationEnvironmentSparkApplicationEnvironmentConfig>) -> Self { rt::nest(self, "spark_application_environment_config", build) }
+	/// Represents the SparkApplicationEnvironmentConfig.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spark_application_environment_config(self, build: impl Build<DataprocGdcApplicationEnvironmentSparkApplicationEnvironmentConfig>) -> Self { nest(self, "spark_application_environment_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataprocGdcApplicationEnvironmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataprocGdcApplicationEnvironmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataprocGdcApplicationEnvironmentSparkApplicationEnvironmentConfigOutputReference, DataprocGdcApplicationEnvironmentSparkApplicationEnvironmentConfig);
 
 impl<S> DataprocGdcApplicationEnvironmentSparkApplicationEnvironmentConfig<S> {
-    /// A map of default Spark properties to apply to workloads in this application environment. These defaults may
-    /// be overridden by per-application properties.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "default_properties", value) }
+	/// A map of default Spark properties to apply to workloads in this application environment. These defaults may
+	/// be overridden by per-application properties.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "default_properties", value) }
 
-    /// The default Dataproc version to use for applications submitted to this application environment
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_version", value) }
+	/// The default Dataproc version to use for applications submitted to this application environment
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_version", value) }
 }
 
 impl DataprocGdcApplicationEnvironmentSparkApplicationEnvironmentConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_properties").map(),
-        rt::optional("default_version"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("default_properties").map(), optional("default_version")];
 
-    /// A map of default Spark properties to apply to workloads in this application environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "default_properties") }
+	/// A map of default Spark properties to apply to workloads in this application environment.
+	#[inline]
+	pub fn default_properties(&self) -> Map<Token<String>> { get(self, "default_properties") }
 
-    /// The default Dataproc version to use for applications submitted to this application environment
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_version(&self) -> rt::Token<String> { rt::get(self, "default_version") }
+	/// The default Dataproc version to use for applications submitted to this application environment
+	#[inline]
+	pub fn default_version(&self) -> Token<String> { get(self, "default_version") }
 }
 
 rt::shape!(DataprocGdcApplicationEnvironmentIdentityOutputReference, DataprocGdcApplicationEnvironmentIdentity, R0 = required::location, R1 = required::serviceinstance);
 
 impl<R0, R1> DataprocGdcApplicationEnvironmentIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocGdcApplicationEnvironmentIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataprocGdcApplicationEnvironmentIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn serviceinstance(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocGdcApplicationEnvironmentIdentity<(R0, rt::Given)> { rt::set(self, "serviceinstance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn serviceinstance(self, value: impl Arg<Token<String>>) -> DataprocGdcApplicationEnvironmentIdentity<(R0, rt::Given)> { set(self, "serviceinstance", value) }
 }
 
 impl<S> DataprocGdcApplicationEnvironmentIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn application_environment_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "application_environment_id", value) }
+	#[track_caller]
+	pub fn application_environment_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "application_environment_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DataprocGdcApplicationEnvironmentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("application_environment_id"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("serviceinstance"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("application_environment_id"),
+		required("location"),
+		optional("project"),
+		required("serviceinstance"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn application_environment_id(&self) -> rt::Token<String> { rt::get(self, "application_environment_id") }
+	#[inline]
+	pub fn application_environment_id(&self) -> Token<String> { get(self, "application_environment_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn serviceinstance(&self) -> rt::Token<String> { rt::get(self, "serviceinstance") }
+	#[inline]
+	pub fn serviceinstance(&self) -> Token<String> { get(self, "serviceinstance") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataproc_batch::{
-    DataprocBatchTimeouts as DataprocGdcApplicationEnvironmentTimeouts,
-    DataprocBatchTimeoutsOutputReference as DataprocGdcApplicationEnvironmentTimeoutsOutputReference,
+	DataprocBatchTimeouts as DataprocGdcApplicationEnvironmentTimeouts,
+	DataprocBatchTimeoutsOutputReference as DataprocGdcApplicationEnvironmentTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataproc_gdc_service_instance` resource.
 ///
@@ -16,330 +16,274 @@ use super::super::required;
 pub struct DataprocGdcServiceInstance(rt::Node);
 rt::root!(DataprocGdcServiceInstance, DataprocGdcServiceInstanceConfig, R0 = required::location, R1 = required::service_instance_id);
 
-impl rt::Element for DataprocGdcServiceInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataproc_gdc_service_instance";
+impl Element for DataprocGdcServiceInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataproc_gdc_service_instance";
 }
 
 impl rt::Identified for DataprocGdcServiceInstance {
-    type Identity = DataprocGdcServiceInstanceIdentity;
+	type Identity = DataprocGdcServiceInstanceIdentity;
 }
 
 impl DataprocGdcServiceInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("effective_service_account"),
-        rt::optional("gdce_cluster").list().block::<DataprocGdcServiceInstanceGdceClusterOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("requested_state"),
-        rt::optional("service_account"),
-        rt::required("service_instance_id"),
-        rt::optional("spark_service_instance_config").list().block::<DataprocGdcServiceInstanceSparkServiceInstanceConfigOutputReference>().items(0, 1),
-        rt::computed("state"),
-        rt::computed("state_message"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DataprocGdcServiceInstanceTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		computed("effective_service_account"),
+		optional("gdce_cluster").list().block::<DataprocGdcServiceInstanceGdceClusterOutputReference>().items(0, 1),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("reconciling"),
+		computed("requested_state"),
+		optional("service_account"),
+		required("service_instance_id"),
+		optional("spark_service_instance_config").list().block::<DataprocGdcServiceInstanceSparkServiceInstanceConfigOutputReference>().items(0, 1),
+		computed("state"),
+		computed("state_message"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DataprocGdcServiceInstanceTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataprocGdcServiceInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataprocGdcServiceInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp when the resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp when the resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// User-provided human-readable name to be used in user interfaces.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User-provided human-readable name to be used in user interfaces.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Effective service account associated with ServiceInstance. This will be the service_account if specified.
-    /// Otherwise, it will be an automatically created per-resource P4SA that also automatically has Fleet Workload.
-    /// Identity bindings applied.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_service_account(&self) -> rt::Token<String> { rt::get(self, "effective_service_account") }
+	/// Effective service account associated with ServiceInstance. This will be the service_account if specified.
+	/// Otherwise, it will be an automatically created per-resource P4SA that also automatically has Fleet Workload.
+	/// Identity bindings applied.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_service_account(&self) -> Token<String> { get(self, "effective_service_account") }
 
-    /// Gdce cluster information.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gdce_cluster(&self) -> DataprocGdcServiceInstanceGdceClusterOutputReference { rt::get(self, "gdce_cluster") }
+	/// Gdce cluster information.
+	#[inline]
+	pub fn gdce_cluster(&self) -> DataprocGdcServiceInstanceGdceClusterOutputReference { get(self, "gdce_cluster") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The labels to associate with this service instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The labels to associate with this service instance.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The name of the service instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The name of the service instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Whether the service instance is currently reconciling. True if the current state of the resource does not
-    /// match the intended state, and the system is working to reconcile them, whether or not the change was user
-    /// initiated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Whether the service instance is currently reconciling. True if the current state of the resource does not
+	/// match the intended state, and the system is working to reconcile them, whether or not the change was user
+	/// initiated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// The intended state to which the service instance is reconciling. Possible values:
-    ///
-    /// - 'CREATING'
-    /// - 'ACTIVE'
-    /// - 'DISCONNECTED'
-    /// - 'DELETING'
-    /// - 'STOPPING'
-    /// - 'STOPPED'
-    /// - 'STARTING'
-    /// - 'UPDATING'
-    /// - 'FAILED'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn requested_state(&self) -> rt::Token<String> { rt::get(self, "requested_state") }
+	/// The intended state to which the service instance is reconciling. Possible values:
+	///
+	/// - 'CREATING'
+	/// - 'ACTIVE'
+	/// - 'DISCONNECTED'
+	/// - 'DELETING'
+	/// - 'STOPPING'
+	/// - 'STOPPED'
+	/// - 'STARTING'
+	/// - 'UPDATING'
+	/// - 'FAILED'
+	///
+	/// Computed.
+	#[inline]
+	pub fn requested_state(&self) -> Token<String> { get(self, "requested_state") }
 
-    /// Requested service account to associate with ServiceInstance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Requested service account to associate with ServiceInstance.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Id of the service instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_instance_id(&self) -> rt::Token<String> { rt::get(self, "service_instance_id") }
+	/// Id of the service instance.
+	#[inline]
+	pub fn service_instance_id(&self) -> Token<String> { get(self, "service_instance_id") }
 
-    /// Spark-specific service instance configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spark_service_instance_config(&self) -> DataprocGdcServiceInstanceSparkServiceInstanceConfigOutputReference { rt::get(self, "spark_service_instance_config") }
+	/// Spark-specific service instance configuration.
+	#[inline]
+	pub fn spark_service_instance_config(&self) -> DataprocGdcServiceInstanceSparkServiceInstanceConfigOutputReference { get(self, "spark_service_instance_config") }
 
-    /// The current state. Possible values:
-    ///
-    /// - 'CREATING'
-    /// - 'ACTIVE'
-    /// - 'DISCONNECTED'
-    /// - 'DELETING'
-    /// - 'STOPPING'
-    /// - 'STOPPED'
-    /// - 'STARTING'
-    /// - 'UPDATING'
-    /// - 'FAILED'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state. Possible values:
+	///
+	/// - 'CREATING'
+	/// - 'ACTIVE'
+	/// - 'DISCONNECTED'
+	/// - 'DELETING'
+	/// - 'STOPPING'
+	/// - 'STOPPED'
+	/// - 'STARTING'
+	/// - 'UPDATING'
+	/// - 'FAILED'
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// A message explaining the current state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_message(&self) -> rt::Token<String> { rt::get(self, "state_message") }
+	/// A message explaining the current state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_message(&self) -> Token<String> { get(self, "state_message") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataprocGdcServiceInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataprocGdcServiceInstanceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// System generated unique identifier for this service instance, formatted as UUID4.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// System generated unique identifier for this service instance, formatted as UUID4.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// The timestamp when the resource was most recently updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp when the resource was most recently updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DataprocGdcServiceInstanceConfig<(R0, R1)> {
-    /// Location of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocGdcServiceInstanceConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Location of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataprocGdcServiceInstanceConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Id of the service instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_instance_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocGdcServiceInstanceConfig<(R0, rt::Given)> { rt::set(self, "service_instance_id", value) }
+	/// Id of the service instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_instance_id(self, value: impl Arg<Token<String>>) -> DataprocGdcServiceInstanceConfig<(R0, rt::Given)> { set(self, "service_instance_id", value) }
 }
 
 impl<S> DataprocGdcServiceInstanceConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-provided human-readable name to be used in user interfaces.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User-provided human-readable name to be used in user interfaces.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Gdce cluster information.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gdce_cluster(self, build: impl rt::Build<DataprocGdcServiceInstanceGdceCluster>) -> Self { rt::nest(self, "gdce_cluster", build) }
+	/// Gdce cluster information.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gdce_cluster(self, build: impl Build<DataprocGdcServiceInstanceGdceCluster>) -> Self { nest(self, "gdce_cluster", build) }
 
-    /// The labels to associate with this service instance. Labels may be used for filtering and billing tracking.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels to associate with this service instance. Labels may be used for filtering and billing tracking.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Requested service account to associate with ServiceInstance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// Requested service account to associate with ServiceInstance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// Spark-specific service instance configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spark_service_instance_config(self, build: impl rt::Build<DataprocGdcServiceInstanceSparkServiceInstanceConfig>) -> Self { rt::nest(self, "spark_service_instance_config", build) }
+	/// Spark-specific service instance configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spark_service_instance_config(self, build: impl Build<DataprocGdcServiceInstanceSparkServiceInstanceConfig>) -> Self { nest(self, "spark_service_instance_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataprocGdcServiceInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataprocGdcServiceInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataprocGdcServiceInstanceGdceClusterOutputReference, DataprocGdcServiceInstanceGdceCluster, R0 = required::gdce_cluster);
 
 impl<R0> DataprocGdcServiceInstanceGdceCluster<(R0,)> {
-    /// Gdce cluster resource id.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn gdce_cluster(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocGdcServiceInstanceGdceCluster<(rt::Given,)> { rt::set(self, "gdce_cluster", value) }
+	/// Gdce cluster resource id.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn gdce_cluster(self, value: impl Arg<Token<String>>) -> DataprocGdcServiceInstanceGdceCluster<(rt::Given,)> { set(self, "gdce_cluster", value) }
 }
 
 impl DataprocGdcServiceInstanceGdceClusterOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("gdce_cluster")];
+	const TABLE: &[rt::Member] = &[required("gdce_cluster")];
 
-    /// Gdce cluster resource id.
-    ///
-    /// Required.
-    #[inline]
-    pub fn gdce_cluster(&self) -> rt::Token<String> { rt::get(self, "gdce_cluster") }
+	/// Gdce cluster resource id.
+	#[inline]
+	pub fn gdce_cluster(&self) -> Token<String> { get(self, "gdce_cluster") }
 }
 
 rt::shape!(DataprocGdcServiceInstanceIdentityOutputReference, DataprocGdcServiceInstanceIdentity, R0 = required::location, R1 = required::service_instance_id);
 
 impl<R0, R1> DataprocGdcServiceInstanceIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocGdcServiceInstanceIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataprocGdcServiceInstanceIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn service_instance_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocGdcServiceInstanceIdentity<(R0, rt::Given)> { rt::set(self, "service_instance_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service_instance_id(self, value: impl Arg<Token<String>>) -> DataprocGdcServiceInstanceIdentity<(R0, rt::Given)> { set(self, "service_instance_id", value) }
 }
 
 impl<S> DataprocGdcServiceInstanceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DataprocGdcServiceInstanceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("service_instance_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), optional("project"), required("service_instance_id")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn service_instance_id(&self) -> rt::Token<String> { rt::get(self, "service_instance_id") }
+	#[inline]
+	pub fn service_instance_id(&self) -> Token<String> { get(self, "service_instance_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataproc_batch::{
-    DataprocBatchTimeouts as DataprocGdcServiceInstanceTimeouts,
-    DataprocBatchTimeoutsOutputReference as DataprocGdcServiceInstanceTimeoutsOutputReference,
+	DataprocBatchTimeouts as DataprocGdcServiceInstanceTimeouts,
+	DataprocBatchTimeoutsOutputReference as DataprocGdcServiceInstanceTimeoutsOutputReference,
 };
 pub use super::dataproc_session_template::{
-    DataprocSessionTemplateSparkConnectSession as DataprocGdcServiceInstanceSparkServiceInstanceConfig,
-    DataprocSessionTemplateSparkConnectSessionOutputReference as DataprocGdcServiceInstanceSparkServiceInstanceConfigOutputReference,
+	DataprocSessionTemplateSparkConnectSession as DataprocGdcServiceInstanceSparkServiceInstanceConfig,
+	DataprocSessionTemplateSparkConnectSessionOutputReference as DataprocGdcServiceInstanceSparkServiceInstanceConfigOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataproc_gdc_spark_application` resource.
 ///
@@ -16,671 +16,575 @@ use super::super::required;
 pub struct DataprocGdcSparkApplication(rt::Node);
 rt::root!(DataprocGdcSparkApplication, DataprocGdcSparkApplicationConfig, R0 = required::location, R1 = required::serviceinstance, R2 = required::spark_application_id);
 
-impl rt::Element for DataprocGdcSparkApplication {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataproc_gdc_spark_application";
+impl Element for DataprocGdcSparkApplication {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataproc_gdc_spark_application";
 }
 
 impl rt::Identified for DataprocGdcSparkApplication {
-    type Identity = DataprocGdcSparkApplicationIdentity;
+	type Identity = DataprocGdcSparkApplicationIdentity;
 }
 
 impl DataprocGdcSparkApplication {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("application_environment"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("dependency_images").list(),
-        rt::optional("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("monitoring_endpoint"),
-        rt::computed("name"),
-        rt::optional("namespace"),
-        rt::computed("output_uri"),
-        rt::optional("project"),
-        rt::optional("properties").map(),
-        rt::optional("pyspark_application_config").list().block::<DataprocGdcSparkApplicationPysparkApplicationConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "pyspark_application_config", "spark_application_config", "spark_r_application_config", "spark_sql_application_config", ]), rt::Rule::Needs("", &[ "pyspark_application_config", "spark_application_config", "spark_r_application_config", "spark_sql_application_config", ]), ]),
-        rt::computed("reconciling"),
-        rt::required("serviceinstance"),
-        rt::optional("spark_application_config").list().block::<DataprocGdcSparkApplicationSparkApplicationConfigOutputReference>().items(0, 1),
-        rt::required("spark_application_id"),
-        rt::optional("spark_r_application_config").list().block::<DataprocGdcSparkApplicationSparkRApplicationConfigOutputReference>().items(0, 1),
-        rt::optional("spark_sql_application_config").list().block::<DataprocGdcSparkApplicationSparkSqlApplicationConfigOutputReference>().items(0, 1),
-        rt::computed("state"),
-        rt::computed("state_message"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DataprocGdcSparkApplicationTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("application_environment"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("dependency_images").list(),
+		optional("display_name"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("monitoring_endpoint"),
+		computed("name"),
+		optional("namespace"),
+		computed("output_uri"),
+		optional("project"),
+		optional("properties").map(),
+		optional("pyspark_application_config").list().block::<DataprocGdcSparkApplicationPysparkApplicationConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["pyspark_application_config", "spark_application_config", "spark_r_application_config", "spark_sql_application_config"]), rt::Rule::Needs("", &["pyspark_application_config", "spark_application_config", "spark_r_application_config", "spark_sql_application_config"])]),
+		computed("reconciling"),
+		required("serviceinstance"),
+		optional("spark_application_config").list().block::<DataprocGdcSparkApplicationSparkApplicationConfigOutputReference>().items(0, 1),
+		required("spark_application_id"),
+		optional("spark_r_application_config").list().block::<DataprocGdcSparkApplicationSparkRApplicationConfigOutputReference>().items(0, 1),
+		optional("spark_sql_application_config").list().block::<DataprocGdcSparkApplicationSparkSqlApplicationConfigOutputReference>().items(0, 1),
+		computed("state"),
+		computed("state_message"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DataprocGdcSparkApplicationTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+		optional("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataprocGdcSparkApplicationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataprocGdcSparkApplicationConfig>) -> Self { declare(stack, id, build) }
 
-    /// The annotations to associate with this application.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// The annotations to associate with this application.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// An ApplicationEnvironment from which to inherit configuration properties.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn application_environment(&self) -> rt::Token<String> { rt::get(self, "application_environment") }
+	/// An ApplicationEnvironment from which to inherit configuration properties.
+	#[inline]
+	pub fn application_environment(&self) -> Token<String> { get(self, "application_environment") }
 
-    /// The timestamp when the resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp when the resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// List of container image uris for additional file dependencies.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dependency_images(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dependency_images") }
+	/// List of container image uris for additional file dependencies.
+	#[inline]
+	pub fn dependency_images(&self) -> List<Token<String>> { get(self, "dependency_images") }
 
-    /// User-provided human-readable name to be used in user interfaces.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User-provided human-readable name to be used in user interfaces.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The labels to associate with this application.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The labels to associate with this application.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location of the spark application.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location of the spark application.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// URL for a monitoring UI for this application (for eventual Spark PHS/UI support) Out of scope for private GA
+	///
+	/// Computed.
+	#[inline]
+	pub fn monitoring_endpoint(&self) -> Token<String> { get(self, "monitoring_endpoint") }
 
-    /// URL for a monitoring UI for this application (for eventual Spark PHS/UI support) Out of scope for private GA
-    ///
-    /// Computed.
-    #[inline]
-    pub fn monitoring_endpoint(&self) -> rt::Token<String> { rt::get(self, "monitoring_endpoint") }
+	/// Identifier. The name of the application. Format:
+	/// projects/{project}/locations/{location}/serviceInstances/{service_instance}/sparkApplications/{application}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier. The name of the application. Format:
-    /// projects/{project}/locations/{location}/serviceInstances/{service_instance}/sparkApplications/{application}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The Kubernetes namespace in which to create the application.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// The Kubernetes namespace in which to create the application.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// An HCFS URI pointing to the location of stdout and stdout of the application Mainly useful for Pantheon and
+	/// gcloud Not in scope for private GA
+	///
+	/// Computed.
+	#[inline]
+	pub fn output_uri(&self) -> Token<String> { get(self, "output_uri") }
 
-    /// An HCFS URI pointing to the location of stdout and stdout of the application Mainly useful for Pantheon and
-    /// gcloud Not in scope for private GA
-    ///
-    /// Computed.
-    #[inline]
-    pub fn output_uri(&self) -> rt::Token<String> { rt::get(self, "output_uri") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// application-specific properties.
+	#[inline]
+	pub fn properties(&self) -> Map<Token<String>> { get(self, "properties") }
 
-    /// application-specific properties.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	/// Represents the PySparkApplicationConfig.
+	#[inline]
+	pub fn pyspark_application_config(&self) -> DataprocGdcSparkApplicationPysparkApplicationConfigOutputReference { get(self, "pyspark_application_config") }
 
-    /// Represents the PySparkApplicationConfig.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pyspark_application_config(&self) -> DataprocGdcSparkApplicationPysparkApplicationConfigOutputReference { rt::get(self, "pyspark_application_config") }
+	/// Whether the application is currently reconciling. True if the current state of the resource does not match
+	/// the intended state, and the system is working to reconcile them, whether or not the change was user
+	/// initiated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Whether the application is currently reconciling. True if the current state of the resource does not match
-    /// the intended state, and the system is working to reconcile them, whether or not the change was user
-    /// initiated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// The id of the service instance to which this spark application belongs.
+	#[inline]
+	pub fn serviceinstance(&self) -> Token<String> { get(self, "serviceinstance") }
 
-    /// The id of the service instance to which this spark application belongs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn serviceinstance(&self) -> rt::Token<String> { rt::get(self, "serviceinstance") }
+	/// Represents the SparkApplicationConfig.
+	#[inline]
+	pub fn spark_application_config(&self) -> DataprocGdcSparkApplicationSparkApplicationConfigOutputReference { get(self, "spark_application_config") }
 
-    /// Represents the SparkApplicationConfig.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spark_application_config(&self) -> DataprocGdcSparkApplicationSparkApplicationConfigOutputReference { rt::get(self, "spark_application_config") }
+	/// The id of the application
+	#[inline]
+	pub fn spark_application_id(&self) -> Token<String> { get(self, "spark_application_id") }
 
-    /// The id of the application
-    ///
-    /// Required.
-    #[inline]
-    pub fn spark_application_id(&self) -> rt::Token<String> { rt::get(self, "spark_application_id") }
+	/// Represents the SparkRApplicationConfig.
+	#[inline]
+	pub fn spark_r_application_config(&self) -> DataprocGdcSparkApplicationSparkRApplicationConfigOutputReference { get(self, "spark_r_application_config") }
 
-    /// Represents the SparkRApplicationConfig.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spark_r_application_config(&self) -> DataprocGdcSparkApplicationSparkRApplicationConfigOutputReference { rt::get(self, "spark_r_application_config") }
+	/// Represents the SparkRApplicationConfig.
+	#[inline]
+	pub fn spark_sql_application_config(&self) -> DataprocGdcSparkApplicationSparkSqlApplicationConfigOutputReference { get(self, "spark_sql_application_config") }
 
-    /// Represents the SparkRApplicationConfig.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spark_sql_application_config(&self) -> DataprocGdcSparkApplicationSparkSqlApplicationConfigOutputReference { rt::get(self, "spark_sql_application_config") }
+	/// The current state. Possible values:
+	///
+	/// - 'STATE_UNSPECIFIED'
+	/// - 'PENDING'
+	/// - 'RUNNING'
+	/// - 'CANCELLING'
+	/// - 'CANCELLED'
+	/// - 'SUCCEEDED'
+	/// - 'FAILED'
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The current state. Possible values:
-    ///
-    /// - 'STATE_UNSPECIFIED'
-    /// - 'PENDING'
-    /// - 'RUNNING'
-    /// - 'CANCELLING'
-    /// - 'CANCELLED'
-    /// - 'SUCCEEDED'
-    /// - 'FAILED'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// A message explaining the current state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_message(&self) -> Token<String> { get(self, "state_message") }
 
-    /// A message explaining the current state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_message(&self) -> rt::Token<String> { rt::get(self, "state_message") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> DataprocGdcSparkApplicationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataprocGdcSparkApplicationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// System generated unique identifier for this application, formatted as UUID4.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// System generated unique identifier for this application, formatted as UUID4.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The timestamp when the resource was most recently updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The timestamp when the resource was most recently updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// The Dataproc version of this application.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The Dataproc version of this application.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataprocGdcSparkApplicationConfig<(R0, R1, R2)> {
-    /// The location of the spark application.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocGdcSparkApplicationConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// The location of the spark application.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataprocGdcSparkApplicationConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// The id of the service instance to which this spark application belongs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn serviceinstance(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocGdcSparkApplicationConfig<(R0, rt::Given, R2)> { rt::set(self, "serviceinstance", value) }
+	/// The id of the service instance to which this spark application belongs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn serviceinstance(self, value: impl Arg<Token<String>>) -> DataprocGdcSparkApplicationConfig<(R0, rt::Given, R2)> { set(self, "serviceinstance", value) }
 
-    /// The id of the application
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn spark_application_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocGdcSparkApplicationConfig<(R0, R1, rt::Given)> { rt::set(self, "spark_application_id", value) }
+	/// The id of the application
+	///
+	/// Required.
+	#[track_caller]
+	pub fn spark_application_id(self, value: impl Arg<Token<String>>) -> DataprocGdcSparkApplicationConfig<(R0, R1, rt::Given)> { set(self, "spark_application_id", value) }
 }
 
 impl<S> DataprocGdcSparkApplicationConfig<S> {
-    /// The annotations to associate with this application. Annotations may be used to store client information, but
-    /// are not used by the server.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// The annotations to associate with this application. Annotations may be used to store client information, but
+	/// are not used by the server.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// An ApplicationEnvironment from which to inherit configuration properties.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn application_environment(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "application_environment", value) }
+	/// An ApplicationEnvironment from which to inherit configuration properties.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn application_environment(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "application_environment", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// List of container image uris for additional file dependencies. Dependent files are sequentially copied from
-    /// each image. If a file with the same name exists in 2 images then the file from later image is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dependency_images(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dependency_images", value) }
+	/// List of container image uris for additional file dependencies. Dependent files are sequentially copied from
+	/// each image. If a file with the same name exists in 2 images then the file from later image is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dependency_images(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dependency_images", value) }
 
-    /// User-provided human-readable name to be used in user interfaces.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User-provided human-readable name to be used in user interfaces.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The labels to associate with this application. Labels may be used for filtering and billing tracking.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels to associate with this application. Labels may be used for filtering and billing tracking.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The Kubernetes namespace in which to create the application. This namespace must already exist on the
-    /// cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespace", value) }
+	/// The Kubernetes namespace in which to create the application. This namespace must already exist on the
+	/// cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "namespace", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// application-specific properties.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// application-specific properties.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 
-    /// Represents the PySparkApplicationConfig.
-    ///
-    /// Rule: at most one of `pyspark_application_config`, `spark_application_config`, `spark_r_application_config`, `spark_sql_application_config`. Rule: `pyspark_application_config` or `spark_application_config` or `spark_r_application_config` or `spark_sql_application_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pyspark_application_config(self, build: impl rt::Build<DataprocGdcSparkApplicationPysparkApplicationConfig>) -> Self { rt::nest(self, "pyspark_application_config", build) }
+	/// Represents the PySparkApplicationConfig.
+	///
+	/// Rule: at most one of `pyspark_application_config`, `spark_application_config`, `spark_r_application_config`, `spark_sql_application_config`. Rule: `pyspark_application_config` or `spark_application_config` or `spark_r_application_config` or `spark_sql_application_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pyspark_application_config(self, build: impl Build<DataprocGdcSparkApplicationPysparkApplicationConfig>) -> Self { nest(self, "pyspark_application_config", build) }
 
-    /// Represents the SparkApplicationConfig.
-    ///
-    /// Rule: at most one of `pyspark_application_config`, `spark_application_config`, `spark_r_application_config`, `spark_sql_application_config`. Rule: `pyspark_application_config` or `spark_application_config` or `spark_r_application_config` or `spark_sql_application_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spark_application_config(self, build: impl rt::Build<DataprocGdcSparkApplicationSparkApplicationConfig>) -> Self { rt::nest(self, "spark_application_config", build) }
+	/// Represents the SparkApplicationConfig.
+	///
+	/// Rule: at most one of `pyspark_application_config`, `spark_application_config`, `spark_r_application_config`, `spark_sql_application_config`. Rule: `pyspark_application_config` or `spark_application_config` or `spark_r_application_config` or `spark_sql_application_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spark_application_config(self, build: impl Build<DataprocGdcSparkApplicationSparkApplicationConfig>) -> Self { nest(self, "spark_application_config", build) }
 
-    /// Represents the SparkRApplicationConfig.
-    ///
-    /// Rule: at most one of `pyspark_application_config`, `spark_application_config`, `spark_r_application_config`, `spark_sql_application_config`. Rule: `pyspark_application_config` or `spark_application_config` or `spark_r_application_config` or `spark_sql_application_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spark_r_application_config(self, build: impl rt::Build<DataprocGdcSparkApplicationSparkRApplicationConfig>) -> Self { rt::nest(self, "spark_r_application_config", build) }
+	/// Represents the SparkRApplicationConfig.
+	///
+	/// Rule: at most one of `pyspark_application_config`, `spark_application_config`, `spark_r_application_config`, `spark_sql_application_config`. Rule: `pyspark_application_config` or `spark_application_config` or `spark_r_application_config` or `spark_sql_application_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spark_r_application_config(self, build: impl Build<DataprocGdcSparkApplicationSparkRApplicationConfig>) -> Self { nest(self, "spark_r_application_config", build) }
 
-    /// Represents the SparkRApplicationConfig.
-    ///
-    /// Rule: at most one of `pyspark_application_config`, `spark_application_config`, `spark_r_application_config`, `spark_sql_application_config`. Rule: `pyspark_application_config` or `spark_application_config` or `spark_r_application_config` or `spark_sql_application_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spark_sql_application_config(self, build: impl rt::Build<DataprocGdcSparkApplicationSparkSqlApplicationConfig>) -> Self { rt::nest(self, "spark_sql_application_config", build) }
+	/// Represents the SparkRApplicationConfig.
+	///
+	/// Rule: at most one of `pyspark_application_config`, `spark_application_config`, `spark_r_application_config`, `spark_sql_application_config`. Rule: `pyspark_application_config` or `spark_application_config` or `spark_r_application_config` or `spark_sql_application_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spark_sql_application_config(self, build: impl Build<DataprocGdcSparkApplicationSparkSqlApplicationConfig>) -> Self { nest(self, "spark_sql_application_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataprocGdcSparkApplicationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataprocGdcSparkApplicationTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The Dataproc version of this application.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// The Dataproc version of this application.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 rt::shape!(DataprocGdcSparkApplicationPysparkApplicationConfigOutputReference, DataprocGdcSparkApplicationPysparkApplicationConfig, R0 = required::main_python_file_uri);
 
 impl<R0> DataprocGdcSparkApplicationPysparkApplicationConfig<(R0,)> {
-    /// The HCFS URI of the main Python file to use as the driver. Must be a .py file.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn main_python_file_uri(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocGdcSparkApplicationPysparkApplicationConfig<(rt::Given,)> { rt::set(self, "main_python_file_uri", value) }
+	/// The HCFS URI of the main Python file to use as the driver. Must be a .py file.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn main_python_file_uri(self, value: impl Arg<Token<String>>) -> DataprocGdcSparkApplicationPysparkApplicationConfig<(rt::Given,)> { set(self, "main_python_file_uri", value) }
 }
 
 impl<S> DataprocGdcSparkApplicationPysparkApplicationConfig<S> {
-    /// HCFS URIs of archives to be extracted into the working directory of each executor. Supported file types: .jar, .tar, .tar.gz, .tgz,
-    /// and .zip.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn archive_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "archive_uris", value) }
+	/// HCFS URIs of archives to be extracted into the working directory of each executor. Supported file types: .jar, .tar, .tar.gz, .tgz,
+	/// and .zip.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn archive_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "archive_uris", value) }
 
-    /// The arguments to pass to the driver. Do not include arguments, such as '--conf', that can be set as job
-    /// properties, since a collision may occur that causes an incorrect job submission.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// The arguments to pass to the driver. Do not include arguments, such as '--conf', that can be set as job
+	/// properties, since a collision may occur that causes an incorrect job submission.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// HCFS URIs of files to be placed in the working directory of each executor. Useful for naively parallel
-    /// tasks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "file_uris", value) }
+	/// HCFS URIs of files to be placed in the working directory of each executor. Useful for naively parallel
+	/// tasks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "file_uris", value) }
 
-    /// HCFS URIs of jar files to add to the CLASSPATHs of the Python driver and tasks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jar_file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "jar_file_uris", value) }
+	/// HCFS URIs of jar files to add to the CLASSPATHs of the Python driver and tasks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jar_file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "jar_file_uris", value) }
 
-    /// HCFS file URIs of Python files to pass to the PySpark framework. Supported file types: .py, .egg, and .zip.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn python_file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "python_file_uris", value) }
+	/// HCFS file URIs of Python files to pass to the PySpark framework. Supported file types: .py, .egg, and .zip.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn python_file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "python_file_uris", value) }
 }
 
 impl DataprocGdcSparkApplicationPysparkApplicationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("archive_uris").list(),
-        rt::optional("args").list(),
-        rt::optional("file_uris").list(),
-        rt::optional("jar_file_uris").list(),
-        rt::required("main_python_file_uri"),
-        rt::optional("python_file_uris").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("archive_uris").list(),
+		optional("args").list(),
+		optional("file_uris").list(),
+		optional("jar_file_uris").list(),
+		required("main_python_file_uri"),
+		optional("python_file_uris").list(),
+	];
 
-    /// HCFS URIs of archives to be extracted into the working directory of each executor.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn archive_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "archive_uris") }
+	/// HCFS URIs of archives to be extracted into the working directory of each executor.
+	#[inline]
+	pub fn archive_uris(&self) -> List<Token<String>> { get(self, "archive_uris") }
 
-    /// The arguments to pass to the driver.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	/// The arguments to pass to the driver.
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// HCFS URIs of files to be placed in the working directory of each executor.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "file_uris") }
+	/// HCFS URIs of files to be placed in the working directory of each executor.
+	#[inline]
+	pub fn file_uris(&self) -> List<Token<String>> { get(self, "file_uris") }
 
-    /// HCFS URIs of jar files to add to the CLASSPATHs of the Python driver and tasks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jar_file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "jar_file_uris") }
+	/// HCFS URIs of jar files to add to the CLASSPATHs of the Python driver and tasks.
+	#[inline]
+	pub fn jar_file_uris(&self) -> List<Token<String>> { get(self, "jar_file_uris") }
 
-    /// The HCFS URI of the main Python file to use as the driver.
-    ///
-    /// Required.
-    #[inline]
-    pub fn main_python_file_uri(&self) -> rt::Token<String> { rt::get(self, "main_python_file_uri") }
+	/// The HCFS URI of the main Python file to use as the driver.
+	#[inline]
+	pub fn main_python_file_uri(&self) -> Token<String> { get(self, "main_python_file_uri") }
 
-    /// HCFS file URIs of Python files to pass to the PySpark framework.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn python_file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "python_file_uris") }
+	/// HCFS file URIs of Python files to pass to the PySpark framework.
+	#[inline]
+	pub fn python_file_uris(&self) -> List<Token<String>> { get(self, "python_file_uris") }
 }
 
 rt::shape!(DataprocGdcSparkApplicationSparkRApplicationConfigOutputReference, DataprocGdcSparkApplicationSparkRApplicationConfig, R0 = required::main_r_file_uri);
 
 impl<R0> DataprocGdcSparkApplicationSparkRApplicationConfig<(R0,)> {
-    /// The HCFS URI of the main R file to use as the driver. Must be a .R file.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn main_r_file_uri(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocGdcSparkApplicationSparkRApplicationConfig<(rt::Given,)> { rt::set(self, "main_r_file_uri", value) }
+	/// The HCFS URI of the main R file to use as the driver. Must be a .R file.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn main_r_file_uri(self, value: impl Arg<Token<String>>) -> DataprocGdcSparkApplicationSparkRApplicationConfig<(rt::Given,)> { set(self, "main_r_file_uri", value) }
 }
 
 impl<S> DataprocGdcSparkApplicationSparkRApplicationConfig<S> {
-    /// HCFS URIs of archives to be extracted into the working directory of each executor. Supported file types: .jar, .tar, .tar.gz, .tgz,
-    /// and .zip.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn archive_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "archive_uris", value) }
+	/// HCFS URIs of archives to be extracted into the working directory of each executor. Supported file types: .jar, .tar, .tar.gz, .tgz,
+	/// and .zip.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn archive_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "archive_uris", value) }
 
-    /// The arguments to pass to the driver. Do not include arguments, such as '--conf', that can be set as job
-    /// properties, since a collision may occur that causes an incorrect job submission.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// The arguments to pass to the driver. Do not include arguments, such as '--conf', that can be set as job
+	/// properties, since a collision may occur that causes an incorrect job submission.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// HCFS URIs of files to be placed in the working directory of each executor. Useful for naively parallel
-    /// tasks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "file_uris", value) }
+	/// HCFS URIs of files to be placed in the working directory of each executor. Useful for naively parallel
+	/// tasks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "file_uris", value) }
 }
 
 impl DataprocGdcSparkApplicationSparkRApplicationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("archive_uris").list(),
-        rt::optional("args").list(),
-        rt::optional("file_uris").list(),
-        rt::required("main_r_file_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("archive_uris").list(),
+		optional("args").list(),
+		optional("file_uris").list(),
+		required("main_r_file_uri"),
+	];
 
-    /// HCFS URIs of archives to be extracted into the working directory of each executor.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn archive_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "archive_uris") }
+	/// HCFS URIs of archives to be extracted into the working directory of each executor.
+	#[inline]
+	pub fn archive_uris(&self) -> List<Token<String>> { get(self, "archive_uris") }
 
-    /// The arguments to pass to the driver.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	/// The arguments to pass to the driver.
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// HCFS URIs of files to be placed in the working directory of each executor.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "file_uris") }
+	/// HCFS URIs of files to be placed in the working directory of each executor.
+	#[inline]
+	pub fn file_uris(&self) -> List<Token<String>> { get(self, "file_uris") }
 
-    /// The HCFS URI of the main R file to use as the driver.
-    ///
-    /// Required.
-    #[inline]
-    pub fn main_r_file_uri(&self) -> rt::Token<String> { rt::get(self, "main_r_file_uri") }
+	/// The HCFS URI of the main R file to use as the driver.
+	#[inline]
+	pub fn main_r_file_uri(&self) -> Token<String> { get(self, "main_r_file_uri") }
 }
 
 rt::shape!(DataprocGdcSparkApplicationSparkSqlApplicationConfigOutputReference, DataprocGdcSparkApplicationSparkSqlApplicationConfig);
 
 impl<S> DataprocGdcSparkApplicationSparkSqlApplicationConfig<S> {
-    /// HCFS URIs of jar files to be added to the Spark CLASSPATH.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jar_file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "jar_file_uris", value) }
+	/// HCFS URIs of jar files to be added to the Spark CLASSPATH.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jar_file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "jar_file_uris", value) }
 
-    /// The HCFS URI of the script that contains SQL queries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_file_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_file_uri", value) }
+	/// The HCFS URI of the script that contains SQL queries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_file_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "query_file_uri", value) }
 
-    /// Represents a list of queries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_list(self, build: impl rt::Build<DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryList>) -> Self { rt::nest(self, "query_list", build) }
+	/// Represents a list of queries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_list(self, build: impl Build<DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryList>) -> Self { nest(self, "query_list", build) }
 
-    /// Mapping of query variable names to values (equivalent to the Spark SQL command: SET 'name="value";').
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn script_variables(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "script_variables", value) }
+	/// Mapping of query variable names to values (equivalent to the Spark SQL command: SET 'name="value";').
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn script_variables(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "script_variables", value) }
 }
 
 impl DataprocGdcSparkApplicationSparkSqlApplicationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("jar_file_uris").list(),
-        rt::optional("query_file_uri"),
-        rt::optional("query_list").list().block::<DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryListOutputReference>().items(0, 1),
-        rt::optional("script_variables").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("jar_file_uris").list(),
+		optional("query_file_uri"),
+		optional("query_list").list().block::<DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryListOutputReference>().items(0, 1),
+		optional("script_variables").map(),
+	];
 
-    /// HCFS URIs of jar files to be added to the Spark CLASSPATH.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jar_file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "jar_file_uris") }
+	/// HCFS URIs of jar files to be added to the Spark CLASSPATH.
+	#[inline]
+	pub fn jar_file_uris(&self) -> List<Token<String>> { get(self, "jar_file_uris") }
 
-    /// The HCFS URI of the script that contains SQL queries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_file_uri(&self) -> rt::Token<String> { rt::get(self, "query_file_uri") }
+	/// The HCFS URI of the script that contains SQL queries.
+	#[inline]
+	pub fn query_file_uri(&self) -> Token<String> { get(self, "query_file_uri") }
 
-    /// Represents a list of queries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_list(&self) -> DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryListOutputReference { rt::get(self, "query_list") }
+	/// Represents a list of queries.
+	#[inline]
+	pub fn query_list(&self) -> DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryListOutputReference { get(self, "query_list") }
 
-    /// Mapping of query variable names to values (equivalent to the Spark SQL command: SET 'name="value";').
-    ///
-    /// Optional.
-    #[inline]
-    pub fn script_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "script_variables") }
+	/// Mapping of query variable names to values (equivalent to the Spark SQL command: SET 'name="value";').
+	#[inline]
+	pub fn script_variables(&self) -> Map<Token<String>> { get(self, "script_variables") }
 }
 
 rt::shape!(DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryListOutputReference, DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryList, R0 = required::queries);
 
 impl<R0> DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryList<(R0,)> {
-    /// The queries to run.
-    ///
-    /// Required. The description is that of `google_dataproc_gdc_spark_application.spark_sql_application_config.query_list`.
-    #[track_caller]
-    pub fn queries(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryList<(rt::Given,)> { rt::set(self, "queries", value) }
+	/// The queries to run.
+	///
+	/// Required. The description is that of `google_dataproc_gdc_spark_application.spark_sql_application_config.query_list`.
+	#[track_caller]
+	pub fn queries(self, value: impl Arg<List<Token<String>>>) -> DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryList<(rt::Given,)> { set(self, "queries", value) }
 }
 
 impl DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryListOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("queries").list()];
+	const TABLE: &[rt::Member] = &[required("queries").list()];
 
-    /// The queries to run.
-    ///
-    /// Required. The description is that of `google_dataproc_gdc_spark_application.spark_sql_application_config.query_list`.
-    #[inline]
-    pub fn queries(&self) -> rt::List<rt::Token<String>> { rt::get(self, "queries") }
+	/// The queries to run.
+	///
+	/// The description is that of `google_dataproc_gdc_spark_application.spark_sql_application_config.query_list`.
+	#[inline]
+	pub fn queries(&self) -> List<Token<String>> { get(self, "queries") }
 }
 
 rt::shape!(DataprocGdcSparkApplicationIdentityOutputReference, DataprocGdcSparkApplicationIdentity, R0 = required::location, R1 = required::serviceinstance, R2 = required::spark_application_id);
 
 impl<R0, R1, R2> DataprocGdcSparkApplicationIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocGdcSparkApplicationIdentity<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataprocGdcSparkApplicationIdentity<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn serviceinstance(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocGdcSparkApplicationIdentity<(R0, rt::Given, R2)> { rt::set(self, "serviceinstance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn serviceinstance(self, value: impl Arg<Token<String>>) -> DataprocGdcSparkApplicationIdentity<(R0, rt::Given, R2)> { set(self, "serviceinstance", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn spark_application_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocGdcSparkApplicationIdentity<(R0, R1, rt::Given)> { rt::set(self, "spark_application_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn spark_application_id(self, value: impl Arg<Token<String>>) -> DataprocGdcSparkApplicationIdentity<(R0, R1, rt::Given)> { set(self, "spark_application_id", value) }
 }
 
 impl<S> DataprocGdcSparkApplicationIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DataprocGdcSparkApplicationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("serviceinstance"),
-        rt::required("spark_application_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		optional("project"),
+		required("serviceinstance"),
+		required("spark_application_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn serviceinstance(&self) -> Token<String> { get(self, "serviceinstance") }
 
-    /// Required.
-    #[inline]
-    pub fn serviceinstance(&self) -> rt::Token<String> { rt::get(self, "serviceinstance") }
-
-    /// Required.
-    #[inline]
-    pub fn spark_application_id(&self) -> rt::Token<String> { rt::get(self, "spark_application_id") }
+	#[inline]
+	pub fn spark_application_id(&self) -> Token<String> { get(self, "spark_application_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataproc_batch::{
-    DataprocBatchSparkBatch as DataprocGdcSparkApplicationSparkApplicationConfig,
-    DataprocBatchSparkBatchOutputReference as DataprocGdcSparkApplicationSparkApplicationConfigOutputReference,
-    DataprocBatchTimeouts as DataprocGdcSparkApplicationTimeouts,
-    DataprocBatchTimeoutsOutputReference as DataprocGdcSparkApplicationTimeoutsOutputReference,
+	DataprocBatchSparkBatch as DataprocGdcSparkApplicationSparkApplicationConfig,
+	DataprocBatchSparkBatchOutputReference as DataprocGdcSparkApplicationSparkApplicationConfigOutputReference,
+	DataprocBatchTimeouts as DataprocGdcSparkApplicationTimeouts,
+	DataprocBatchTimeoutsOutputReference as DataprocGdcSparkApplicationTimeoutsOutputReference,
 };

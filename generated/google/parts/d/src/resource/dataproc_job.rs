@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataproc_job` resource.
 ///
@@ -16,1138 +16,965 @@ use super::super::required;
 pub struct DataprocJob(rt::Node);
 rt::root!(DataprocJob, DataprocJobConfig, R0 = required::placement);
 
-impl rt::Element for DataprocJob {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataproc_job";
+impl Element for DataprocJob {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataproc_job";
 }
 
 impl DataprocJob {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("driver_controls_files_uri"),
-        rt::computed("driver_output_resource_uri"),
-        rt::computed("effective_labels").map(),
-        rt::optional("force_delete"),
-        rt::optional("hadoop_config").list().block::<DataprocJobHadoopConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "hadoop_config", "hive_config", "pig_config", "presto_config", "pyspark_config", "spark_config", "sparksql_config", ]), rt::Rule::Needs("", &[ "hadoop_config", "hive_config", "pig_config", "presto_config", "pyspark_config", "spark_config", "sparksql_config", ]), ]),
-        rt::optional("hive_config").list().block::<DataprocJobHiveConfigOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("pig_config").list().block::<DataprocJobPigConfigOutputReference>().items(0, 1),
-        rt::required("placement").list().block::<DataprocJobPlacementOutputReference>().items(1, 1),
-        rt::optional("presto_config").list().block::<DataprocJobPrestoConfigOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("pyspark_config").list().block::<DataprocJobPysparkConfigOutputReference>().items(0, 1),
-        rt::optional("reference").list().block::<DataprocJobReferenceOutputReference>().items(0, 1),
-        rt::optional("region"),
-        rt::optional("scheduling").list().block::<DataprocJobSchedulingOutputReference>().items(0, 1),
-        rt::optional("spark_config").list().block::<DataprocJobHadoopConfigOutputReference>().items(0, 1),
-        rt::optional("sparksql_config").list().block::<DataprocJobSparksqlConfigOutputReference>().items(0, 1),
-        rt::computed("status").list().object::<DataprocJobStatusOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DataprocJobTimeoutsOutputReference>(),
-        rt::optional("wait_for_completion"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("driver_controls_files_uri"),
+		computed("driver_output_resource_uri"),
+		computed("effective_labels").map(),
+		optional("force_delete"),
+		optional("hadoop_config").list().block::<DataprocJobHadoopConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["hadoop_config", "hive_config", "pig_config", "presto_config", "pyspark_config", "spark_config", "sparksql_config"]), rt::Rule::Needs("", &["hadoop_config", "hive_config", "pig_config", "presto_config", "pyspark_config", "spark_config", "sparksql_config"])]),
+		optional("hive_config").list().block::<DataprocJobHiveConfigOutputReference>().items(0, 1),
+		computed("id"),
+		optional("labels").map(),
+		optional("pig_config").list().block::<DataprocJobPigConfigOutputReference>().items(0, 1),
+		required("placement").list().block::<DataprocJobPlacementOutputReference>().items(1, 1),
+		optional("presto_config").list().block::<DataprocJobPrestoConfigOutputReference>().items(0, 1),
+		optional("project"),
+		optional("pyspark_config").list().block::<DataprocJobPysparkConfigOutputReference>().items(0, 1),
+		optional("reference").list().block::<DataprocJobReferenceOutputReference>().items(0, 1),
+		optional("region"),
+		optional("scheduling").list().block::<DataprocJobSchedulingOutputReference>().items(0, 1),
+		optional("spark_config").list().block::<DataprocJobHadoopConfigOutputReference>().items(0, 1),
+		optional("sparksql_config").list().block::<DataprocJobSparksqlConfigOutputReference>().items(0, 1),
+		computed("status").list().object::<DataprocJobStatusOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DataprocJobTimeoutsOutputReference>(),
+		optional("wait_for_completion"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataprocJobConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataprocJobConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Output-only. If present, the location of miscellaneous control files which may be used as part of job setup
-    /// and handling. If not present, control files may be placed in the same location as driver_output_uri.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn driver_controls_files_uri(&self) -> rt::Token<String> { rt::get(self, "driver_controls_files_uri") }
+	/// Output-only. If present, the location of miscellaneous control files which may be used as part of job setup
+	/// and handling. If not present, control files may be placed in the same location as driver_output_uri.
+	///
+	/// Computed.
+	#[inline]
+	pub fn driver_controls_files_uri(&self) -> Token<String> { get(self, "driver_controls_files_uri") }
 
-    /// Output-only. A URI pointing to the location of the stdout of the job's driver program
-    ///
-    /// Computed.
-    #[inline]
-    pub fn driver_output_resource_uri(&self) -> rt::Token<String> { rt::get(self, "driver_output_resource_uri") }
+	/// Output-only. A URI pointing to the location of the stdout of the job's driver program
+	///
+	/// Computed.
+	#[inline]
+	pub fn driver_output_resource_uri(&self) -> Token<String> { get(self, "driver_output_resource_uri") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// By default, you can only delete inactive jobs within Dataproc.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force_delete(&self) -> rt::Token<bool> { rt::get(self, "force_delete") }
+	/// By default, you can only delete inactive jobs within Dataproc.
+	#[inline]
+	pub fn force_delete(&self) -> Token<bool> { get(self, "force_delete") }
 
-    /// The config of Hadoop job
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hadoop_config(&self) -> DataprocJobHadoopConfigOutputReference { rt::get(self, "hadoop_config") }
+	/// The config of Hadoop job
+	#[inline]
+	pub fn hadoop_config(&self) -> DataprocJobHadoopConfigOutputReference { get(self, "hadoop_config") }
 
-    /// The config of hive job
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hive_config(&self) -> DataprocJobHiveConfigOutputReference { rt::get(self, "hive_config") }
+	/// The config of hive job
+	#[inline]
+	pub fn hive_config(&self) -> DataprocJobHiveConfigOutputReference { get(self, "hive_config") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get_labels!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The config of pag job.
+	#[inline]
+	pub fn pig_config(&self) -> DataprocJobPigConfigOutputReference { get(self, "pig_config") }
 
-    /// The config of pag job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pig_config(&self) -> DataprocJobPigConfigOutputReference { rt::get(self, "pig_config") }
+	/// The config of job placement.
+	#[inline]
+	pub fn placement(&self) -> DataprocJobPlacementOutputReference { get(self, "placement") }
 
-    /// The config of job placement.
-    ///
-    /// Required.
-    #[inline]
-    pub fn placement(&self) -> DataprocJobPlacementOutputReference { rt::get(self, "placement") }
+	/// The config of presto job
+	#[inline]
+	pub fn presto_config(&self) -> DataprocJobPrestoConfigOutputReference { get(self, "presto_config") }
 
-    /// The config of presto job
-    ///
-    /// Optional.
-    #[inline]
-    pub fn presto_config(&self) -> DataprocJobPrestoConfigOutputReference { rt::get(self, "presto_config") }
+	/// The project in which the cluster can be found and jobs subsequently run against.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The project in which the cluster can be found and jobs subsequently run against.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The config of pySpark job.
+	#[inline]
+	pub fn pyspark_config(&self) -> DataprocJobPysparkConfigOutputReference { get(self, "pyspark_config") }
 
-    /// The config of pySpark job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pyspark_config(&self) -> DataprocJobPysparkConfigOutputReference { rt::get(self, "pyspark_config") }
+	/// The reference of the job
+	#[inline]
+	pub fn reference(&self) -> DataprocJobReferenceOutputReference { get(self, "reference") }
 
-    /// The reference of the job
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reference(&self) -> DataprocJobReferenceOutputReference { rt::get(self, "reference") }
+	/// The Cloud Dataproc region.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The Cloud Dataproc region.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Optional.
+	#[inline]
+	pub fn scheduling(&self) -> DataprocJobSchedulingOutputReference { get(self, "scheduling") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scheduling(&self) -> DataprocJobSchedulingOutputReference { rt::get(self, "scheduling") }
+	/// The config of the Spark job.
+	#[inline]
+	pub fn spark_config(&self) -> DataprocJobHadoopConfigOutputReference { get(self, "spark_config") }
 
-    /// The config of the Spark job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spark_config(&self) -> DataprocJobHadoopConfigOutputReference { rt::get(self, "spark_config") }
+	/// The config of SparkSql job
+	#[inline]
+	pub fn sparksql_config(&self) -> DataprocJobSparksqlConfigOutputReference { get(self, "sparksql_config") }
 
-    /// The config of SparkSql job
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sparksql_config(&self) -> DataprocJobSparksqlConfigOutputReference { rt::get(self, "sparksql_config") }
+	/// The status of the job.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<DataprocJobStatusOutputReference> { get(self, "status") }
 
-    /// The status of the job.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<DataprocJobStatusOutputReference> { rt::get(self, "status") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> DataprocJobTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataprocJobTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// If set to true, Terraform will wait for the job to reach a terminal state (DONE, ERROR, CANCELLED,
-    /// ATTEMPT_FAILURE).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait_for_completion(&self) -> rt::Token<bool> { rt::get(self, "wait_for_completion") }
+	/// If set to true, Terraform will wait for the job to reach a terminal state (DONE, ERROR, CANCELLED,
+	/// ATTEMPT_FAILURE).
+	#[inline]
+	pub fn wait_for_completion(&self) -> Token<bool> { get(self, "wait_for_completion") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DataprocJobConfig<(R0,)> {
-    /// The config of job placement.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn placement(self, build: impl rt::Build<DataprocJobPlacement>) -> DataprocJobConfig<(rt::Given,)> { rt::nest(self, "placement", build) }
+	/// The config of job placement.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn placement(self, build: impl Build<DataprocJobPlacement>) -> DataprocJobConfig<(rt::Given,)> { nest(self, "placement", build) }
 }
 
 impl<S> DataprocJobConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// By default, you can only delete inactive jobs within Dataproc. Setting this to true, and calling destroy,
-    /// will ensure that the job is first cancelled before issuing the delete.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force_delete(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_delete", value) }
+	/// By default, you can only delete inactive jobs within Dataproc. Setting this to true, and calling destroy,
+	/// will ensure that the job is first cancelled before issuing the delete.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force_delete(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force_delete", value) }
 
-    /// The config of Hadoop job
-    ///
-    /// Rule: at most one of `hadoop_config`, `hive_config`, `pig_config`, `presto_config`, `pyspark_config`, `spark_config`, `sparksql_config`. Rule: `hadoop_config` or `hive_config` or `pig_config` or `presto_config` or `pyspark_config` or `spark_config` or `sparksql_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hadoop_config(self, build: impl rt::Build<DataprocJobHadoopConfig>) -> Self { rt::nest(self, "hadoop_config", build) }
+	/// The config of Hadoop job
+	///
+	/// Rule: at most one of `hadoop_config`, `hive_config`, `pig_config`, `presto_config`, `pyspark_config`, `spark_config`, `sparksql_config`. Rule: `hadoop_config` or `hive_config` or `pig_config` or `presto_config` or `pyspark_config` or `spark_config` or `sparksql_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hadoop_config(self, build: impl Build<DataprocJobHadoopConfig>) -> Self { nest(self, "hadoop_config", build) }
 
-    /// The config of hive job
-    ///
-    /// Rule: at most one of `hadoop_config`, `hive_config`, `pig_config`, `presto_config`, `pyspark_config`, `spark_config`, `sparksql_config`. Rule: `hadoop_config` or `hive_config` or `pig_config` or `presto_config` or `pyspark_config` or `spark_config` or `sparksql_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hive_config(self, build: impl rt::Build<DataprocJobHiveConfig>) -> Self { rt::nest(self, "hive_config", build) }
+	/// The config of hive job
+	///
+	/// Rule: at most one of `hadoop_config`, `hive_config`, `pig_config`, `presto_config`, `pyspark_config`, `spark_config`, `sparksql_config`. Rule: `hadoop_config` or `hive_config` or `pig_config` or `presto_config` or `pyspark_config` or `spark_config` or `sparksql_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hive_config(self, build: impl Build<DataprocJobHiveConfig>) -> Self { nest(self, "hive_config", build) }
 
-    /// Optional. The labels to associate with this job.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. The labels to associate with this job.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The config of pag job.
-    ///
-    /// Rule: at most one of `hadoop_config`, `hive_config`, `pig_config`, `presto_config`, `pyspark_config`, `spark_config`, `sparksql_config`. Rule: `hadoop_config` or `hive_config` or `pig_config` or `presto_config` or `pyspark_config` or `spark_config` or `sparksql_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pig_config(self, build: impl rt::Build<DataprocJobPigConfig>) -> Self { rt::nest(self, "pig_config", build) }
+	/// The config of pag job.
+	///
+	/// Rule: at most one of `hadoop_config`, `hive_config`, `pig_config`, `presto_config`, `pyspark_config`, `spark_config`, `sparksql_config`. Rule: `hadoop_config` or `hive_config` or `pig_config` or `presto_config` or `pyspark_config` or `spark_config` or `sparksql_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pig_config(self, build: impl Build<DataprocJobPigConfig>) -> Self { nest(self, "pig_config", build) }
 
-    /// The config of presto job
-    ///
-    /// Rule: at most one of `hadoop_config`, `hive_config`, `pig_config`, `presto_config`, `pyspark_config`, `spark_config`, `sparksql_config`. Rule: `hadoop_config` or `hive_config` or `pig_config` or `presto_config` or `pyspark_config` or `spark_config` or `sparksql_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn presto_config(self, build: impl rt::Build<DataprocJobPrestoConfig>) -> Self { rt::nest(self, "presto_config", build) }
+	/// The config of presto job
+	///
+	/// Rule: at most one of `hadoop_config`, `hive_config`, `pig_config`, `presto_config`, `pyspark_config`, `spark_config`, `sparksql_config`. Rule: `hadoop_config` or `hive_config` or `pig_config` or `presto_config` or `pyspark_config` or `spark_config` or `sparksql_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn presto_config(self, build: impl Build<DataprocJobPrestoConfig>) -> Self { nest(self, "presto_config", build) }
 
-    /// The project in which the cluster can be found and jobs subsequently run against. If it is not provided, the
-    /// provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project in which the cluster can be found and jobs subsequently run against. If it is not provided, the
+	/// provider project is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The config of pySpark job.
-    ///
-    /// Rule: at most one of `hadoop_config`, `hive_config`, `pig_config`, `presto_config`, `pyspark_config`, `spark_config`, `sparksql_config`. Rule: `hadoop_config` or `hive_config` or `pig_config` or `presto_config` or `pyspark_config` or `spark_config` or `sparksql_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pyspark_config(self, build: impl rt::Build<DataprocJobPysparkConfig>) -> Self { rt::nest(self, "pyspark_config", build) }
+	/// The config of pySpark job.
+	///
+	/// Rule: at most one of `hadoop_config`, `hive_config`, `pig_config`, `presto_config`, `pyspark_config`, `spark_config`, `sparksql_config`. Rule: `hadoop_config` or `hive_config` or `pig_config` or `presto_config` or `pyspark_config` or `spark_config` or `sparksql_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pyspark_config(self, build: impl Build<DataprocJobPysparkConfig>) -> Self { nest(self, "pyspark_config", build) }
 
-    /// The reference of the job
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reference(self, build: impl rt::Build<DataprocJobReference>) -> Self { rt::nest(self, "reference", build) }
+	/// The reference of the job
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reference(self, build: impl Build<DataprocJobReference>) -> Self { nest(self, "reference", build) }
 
-    /// The Cloud Dataproc region. This essentially determines which clusters are available for this job to be
-    /// submitted to. If not specified, defaults to global.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The Cloud Dataproc region. This essentially determines which clusters are available for this job to be
+	/// submitted to. If not specified, defaults to global.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional. Job scheduling configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scheduling(self, build: impl rt::Build<DataprocJobScheduling>) -> Self { rt::nest(self, "scheduling", build) }
+	/// Optional. Job scheduling configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scheduling(self, build: impl Build<DataprocJobScheduling>) -> Self { nest(self, "scheduling", build) }
 
-    /// The config of the Spark job.
-    ///
-    /// Rule: at most one of `hadoop_config`, `hive_config`, `pig_config`, `presto_config`, `pyspark_config`, `spark_config`, `sparksql_config`. Rule: `hadoop_config` or `hive_config` or `pig_config` or `presto_config` or `pyspark_config` or `spark_config` or `sparksql_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spark_config(self, build: impl rt::Build<DataprocJobHadoopConfig>) -> Self { rt::nest(self, "spark_config", build) }
+	/// The config of the Spark job.
+	///
+	/// Rule: at most one of `hadoop_config`, `hive_config`, `pig_config`, `presto_config`, `pyspark_config`, `spark_config`, `sparksql_config`. Rule: `hadoop_config` or `hive_config` or `pig_config` or `presto_config` or `pyspark_config` or `spark_config` or `sparksql_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spark_config(self, build: impl Build<DataprocJobHadoopConfig>) -> Self { nest(self, "spark_config", build) }
 
-    /// The config of SparkSql job
-    ///
-    /// Rule: at most one of `hadoop_config`, `hive_config`, `pig_config`, `presto_config`, `pyspark_config`, `spark_config`, `sparksql_config`. Rule: `hadoop_config` or `hive_config` or `pig_config` or `presto_config` or `pyspark_config` or `spark_config` or `sparksql_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sparksql_config(self, build: impl rt::Build<DataprocJobSparksqlConfig>) -> Self { rt::nest(self, "sparksql_config", build) }
+	/// The config of SparkSql job
+	///
+	/// Rule: at most one of `hadoop_config`, `hive_config`, `pig_config`, `presto_config`, `pyspark_config`, `spark_config`, `sparksql_config`. Rule: `hadoop_config` or `hive_config` or `pig_config` or `presto_config` or `pyspark_config` or `spark_config` or `sparksql_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sparksql_config(self, build: impl Build<DataprocJobSparksqlConfig>) -> Self { nest(self, "sparksql_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataprocJobTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataprocJobTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// If set to true, Terraform will wait for the job to reach a terminal state (DONE, ERROR, CANCELLED,
-    /// ATTEMPT_FAILURE). Otherwise, Terraform will consider the job 'created' once it is in the RUNNING state.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait_for_completion(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "wait_for_completion", value) }
+	/// If set to true, Terraform will wait for the job to reach a terminal state (DONE, ERROR, CANCELLED,
+	/// ATTEMPT_FAILURE). Otherwise, Terraform will consider the job 'created' once it is in the RUNNING state.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait_for_completion(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "wait_for_completion", value) }
 }
 
 rt::shape!(DataprocJobHadoopConfigOutputReference, DataprocJobHadoopConfig);
 
 impl<S> DataprocJobHadoopConfig<S> {
-    /// HCFS URIs of archives to be extracted in the working directory of .jar, .tar, .tar.gz, .tgz, and .zip.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn archive_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "archive_uris", value) }
+	/// HCFS URIs of archives to be extracted in the working directory of .jar, .tar, .tar.gz, .tgz, and .zip.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn archive_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "archive_uris", value) }
 
-    /// The arguments to pass to the driver.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// The arguments to pass to the driver.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// HCFS URIs of files to be copied to the working directory of Spark drivers and distributed tasks. Useful for
-    /// naively parallel tasks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "file_uris", value) }
+	/// HCFS URIs of files to be copied to the working directory of Spark drivers and distributed tasks. Useful for
+	/// naively parallel tasks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "file_uris", value) }
 
-    /// HCFS URIs of jar files to add to the CLASSPATHs of the Spark driver and tasks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jar_file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "jar_file_uris", value) }
+	/// HCFS URIs of jar files to add to the CLASSPATHs of the Spark driver and tasks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jar_file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "jar_file_uris", value) }
 
-    /// The runtime logging config of the job
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_config(self, build: impl rt::Build<DataprocJobHadoopConfigLoggingConfig>) -> Self { rt::nest(self, "logging_config", build) }
+	/// The runtime logging config of the job
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_config(self, build: impl Build<DataprocJobHadoopConfigLoggingConfig>) -> Self { nest(self, "logging_config", build) }
 
-    /// The class containing the main method of the driver. Must be in a provided jar or jar that is already on the
-    /// classpath. Conflicts with main_jar_file_uri
-    ///
-    /// Rule: at most one of `main_class`, `main_jar_file_uri`. Rule: `main_class` or `main_jar_file_uri` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn main_class(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "main_class", value) }
+	/// The class containing the main method of the driver. Must be in a provided jar or jar that is already on the
+	/// classpath. Conflicts with main_jar_file_uri
+	///
+	/// Rule: at most one of `main_class`, `main_jar_file_uri`. Rule: `main_class` or `main_jar_file_uri` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn main_class(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "main_class", value) }
 
-    /// The HCFS URI of jar file containing the driver jar. Conflicts with main_class
-    ///
-    /// Rule: at most one of `main_class`, `main_jar_file_uri`. Rule: `main_class` or `main_jar_file_uri` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn main_jar_file_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "main_jar_file_uri", value) }
+	/// The HCFS URI of jar file containing the driver jar. Conflicts with main_class
+	///
+	/// Rule: at most one of `main_class`, `main_jar_file_uri`. Rule: `main_class` or `main_jar_file_uri` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn main_jar_file_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "main_jar_file_uri", value) }
 
-    /// A mapping of property names to values, used to configure Spark. Properties that conflict with values set by
-    /// the Cloud Dataproc API may be overwritten. Can include properties set in /etc/spark/conf/spark-defaults.conf
-    /// and classes in user code.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// A mapping of property names to values, used to configure Spark. Properties that conflict with values set by
+	/// the Cloud Dataproc API may be overwritten. Can include properties set in /etc/spark/conf/spark-defaults.conf
+	/// and classes in user code.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 }
 
 impl DataprocJobHadoopConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("archive_uris").list(),
-        rt::optional("args").list(),
-        rt::optional("file_uris").list(),
-        rt::optional("jar_file_uris").list(),
-        rt::optional("logging_config").list().block::<DataprocJobHadoopConfigLoggingConfigOutputReference>().items(0, 1),
-        rt::optional("main_class").rules(&[ rt::Rule::AtMostOne(&["main_class", "main_jar_file_uri"]), rt::Rule::Needs("", &["main_class", "main_jar_file_uri"]), ]),
-        rt::optional("main_jar_file_uri"),
-        rt::optional("properties").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("archive_uris").list(),
+		optional("args").list(),
+		optional("file_uris").list(),
+		optional("jar_file_uris").list(),
+		optional("logging_config").list().block::<DataprocJobHadoopConfigLoggingConfigOutputReference>().items(0, 1),
+		optional("main_class").rules(&[rt::Rule::AtMostOne(&["main_class", "main_jar_file_uri"]), rt::Rule::Needs("", &["main_class", "main_jar_file_uri"])]),
+		optional("main_jar_file_uri"),
+		optional("properties").map(),
+	];
 
-    /// HCFS URIs of archives to be extracted in the working directory of .jar, .tar, .tar.gz, .tgz, and .zip.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn archive_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "archive_uris") }
+	/// HCFS URIs of archives to be extracted in the working directory of .jar, .tar, .tar.gz, .tgz, and .zip.
+	#[inline]
+	pub fn archive_uris(&self) -> List<Token<String>> { get(self, "archive_uris") }
 
-    /// The arguments to pass to the driver.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	/// The arguments to pass to the driver.
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// HCFS URIs of files to be copied to the working directory of Spark drivers and distributed tasks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "file_uris") }
+	/// HCFS URIs of files to be copied to the working directory of Spark drivers and distributed tasks.
+	#[inline]
+	pub fn file_uris(&self) -> List<Token<String>> { get(self, "file_uris") }
 
-    /// HCFS URIs of jar files to add to the CLASSPATHs of the Spark driver and tasks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jar_file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "jar_file_uris") }
+	/// HCFS URIs of jar files to add to the CLASSPATHs of the Spark driver and tasks.
+	#[inline]
+	pub fn jar_file_uris(&self) -> List<Token<String>> { get(self, "jar_file_uris") }
 
-    /// The runtime logging config of the job
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_config(&self) -> DataprocJobHadoopConfigLoggingConfigOutputReference { rt::get(self, "logging_config") }
+	/// The runtime logging config of the job
+	#[inline]
+	pub fn logging_config(&self) -> DataprocJobHadoopConfigLoggingConfigOutputReference { get(self, "logging_config") }
 
-    /// The class containing the main method of the driver.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn main_class(&self) -> rt::Token<String> { rt::get(self, "main_class") }
+	/// The class containing the main method of the driver.
+	#[inline]
+	pub fn main_class(&self) -> Token<String> { get(self, "main_class") }
 
-    /// The HCFS URI of jar file containing the driver jar.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn main_jar_file_uri(&self) -> rt::Token<String> { rt::get(self, "main_jar_file_uri") }
+	/// The HCFS URI of jar file containing the driver jar.
+	#[inline]
+	pub fn main_jar_file_uri(&self) -> Token<String> { get(self, "main_jar_file_uri") }
 
-    /// A mapping of property names to values, used to configure Spark.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	/// A mapping of property names to values, used to configure Spark.
+	#[inline]
+	pub fn properties(&self) -> Map<Token<String>> { get(self, "properties") }
 }
 
 rt::shape!(DataprocJobHiveConfigOutputReference, DataprocJobHiveConfig);
 
 impl<S> DataprocJobHiveConfig<S> {
-    /// Whether to continue executing queries if a query fails. The default value is false. Setting to true can be
-    /// useful when executing independent parallel queries. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn continue_on_failure(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "continue_on_failure", value) }
+	/// Whether to continue executing queries if a query fails. The default value is false. Setting to true can be
+	/// useful when executing independent parallel queries. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn continue_on_failure(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "continue_on_failure", value) }
 
-    /// HCFS URIs of jar files to add to the CLASSPATH of the Hive server and Hadoop MapReduce (MR) tasks. Can
-    /// contain Hive SerDes and UDFs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jar_file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "jar_file_uris", value) }
+	/// HCFS URIs of jar files to add to the CLASSPATH of the Hive server and Hadoop MapReduce (MR) tasks. Can
+	/// contain Hive SerDes and UDFs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jar_file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "jar_file_uris", value) }
 
-    /// A mapping of property names and values, used to configure Hive. Properties that conflict with values set by
-    /// the Cloud Dataproc API may be overwritten. Can include properties set in /etc/hadoop/conf/\*-site.xml, /etc/hive/conf/hive-site.xml,
-    /// and classes in user code.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// A mapping of property names and values, used to configure Hive. Properties that conflict with values set by
+	/// the Cloud Dataproc API may be overwritten. Can include properties set in /etc/hadoop/conf/\*-site.xml, /etc/hive/conf/hive-site.xml,
+	/// and classes in user code.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 
-    /// HCFS URI of file containing Hive script to execute as the job. Conflicts with query_list
-    ///
-    /// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_file_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_file_uri", value) }
+	/// HCFS URI of file containing Hive script to execute as the job. Conflicts with query_list
+	///
+	/// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_file_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "query_file_uri", value) }
 
-    /// The list of Hive queries or statements to execute as part of the job. Conflicts with query_file_uri
-    ///
-    /// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_list(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "query_list", value) }
+	/// The list of Hive queries or statements to execute as part of the job. Conflicts with query_file_uri
+	///
+	/// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_list(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "query_list", value) }
 
-    /// Mapping of query variable names to values (equivalent to the Hive command: SET name="value";).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn script_variables(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "script_variables", value) }
+	/// Mapping of query variable names to values (equivalent to the Hive command: SET name="value";).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn script_variables(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "script_variables", value) }
 }
 
 impl DataprocJobHiveConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("continue_on_failure"),
-        rt::optional("jar_file_uris").list(),
-        rt::optional("properties").map(),
-        rt::optional("query_file_uri").rules(&[ rt::Rule::AtMostOne(&["query_file_uri", "query_list"]), rt::Rule::Needs("", &["query_file_uri", "query_list"]), ]),
-        rt::optional("query_list").list(),
-        rt::optional("script_variables").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("continue_on_failure"),
+		optional("jar_file_uris").list(),
+		optional("properties").map(),
+		optional("query_file_uri").rules(&[rt::Rule::AtMostOne(&["query_file_uri", "query_list"]), rt::Rule::Needs("", &["query_file_uri", "query_list"])]),
+		optional("query_list").list(),
+		optional("script_variables").map(),
+	];
 
-    /// Whether to continue executing queries if a query fails.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn continue_on_failure(&self) -> rt::Token<bool> { rt::get(self, "continue_on_failure") }
+	/// Whether to continue executing queries if a query fails.
+	#[inline]
+	pub fn continue_on_failure(&self) -> Token<bool> { get(self, "continue_on_failure") }
 
-    /// HCFS URIs of jar files to add to the CLASSPATH of the Hive server and Hadoop MapReduce (MR) tasks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jar_file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "jar_file_uris") }
+	/// HCFS URIs of jar files to add to the CLASSPATH of the Hive server and Hadoop MapReduce (MR) tasks.
+	#[inline]
+	pub fn jar_file_uris(&self) -> List<Token<String>> { get(self, "jar_file_uris") }
 
-    /// A mapping of property names and values, used to configure Hive.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	/// A mapping of property names and values, used to configure Hive.
+	#[inline]
+	pub fn properties(&self) -> Map<Token<String>> { get(self, "properties") }
 
-    /// HCFS URI of file containing Hive script to execute as the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_file_uri(&self) -> rt::Token<String> { rt::get(self, "query_file_uri") }
+	/// HCFS URI of file containing Hive script to execute as the job.
+	#[inline]
+	pub fn query_file_uri(&self) -> Token<String> { get(self, "query_file_uri") }
 
-    /// The list of Hive queries or statements to execute as part of the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_list(&self) -> rt::List<rt::Token<String>> { rt::get(self, "query_list") }
+	/// The list of Hive queries or statements to execute as part of the job.
+	#[inline]
+	pub fn query_list(&self) -> List<Token<String>> { get(self, "query_list") }
 
-    /// Mapping of query variable names to values (equivalent to the Hive command: SET name="value";).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn script_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "script_variables") }
+	/// Mapping of query variable names to values (equivalent to the Hive command: SET name="value";).
+	#[inline]
+	pub fn script_variables(&self) -> Map<Token<String>> { get(self, "script_variables") }
 }
 
 rt::shape!(DataprocJobPigConfigOutputReference, DataprocJobPigConfig);
 
 impl<S> DataprocJobPigConfig<S> {
-    /// Whether to continue executing queries if a query fails. The default value is false. Setting to true can be
-    /// useful when executing independent parallel queries. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn continue_on_failure(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "continue_on_failure", value) }
+	/// Whether to continue executing queries if a query fails. The default value is false. Setting to true can be
+	/// useful when executing independent parallel queries. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn continue_on_failure(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "continue_on_failure", value) }
 
-    /// HCFS URIs of jar files to add to the CLASSPATH of the Pig Client and Hadoop MapReduce (MR) tasks. Can
-    /// contain Pig UDFs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jar_file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "jar_file_uris", value) }
+	/// HCFS URIs of jar files to add to the CLASSPATH of the Pig Client and Hadoop MapReduce (MR) tasks. Can
+	/// contain Pig UDFs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jar_file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "jar_file_uris", value) }
 
-    /// The runtime logging config of the job
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_config(self, build: impl rt::Build<DataprocJobHadoopConfigLoggingConfig>) -> Self { rt::nest(self, "logging_config", build) }
+	/// The runtime logging config of the job
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_config(self, build: impl Build<DataprocJobHadoopConfigLoggingConfig>) -> Self { nest(self, "logging_config", build) }
 
-    /// A mapping of property names to values, used to configure Pig. Properties that conflict with values set by
-    /// the Cloud Dataproc API may be overwritten. Can include properties set in /etc/hadoop/conf/\*-site.xml, /etc/pig/conf/pig.properties,
-    /// and classes in user code.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// A mapping of property names to values, used to configure Pig. Properties that conflict with values set by
+	/// the Cloud Dataproc API may be overwritten. Can include properties set in /etc/hadoop/conf/\*-site.xml, /etc/pig/conf/pig.properties,
+	/// and classes in user code.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 
-    /// HCFS URI of file containing Hive script to execute as the job. Conflicts with query_list
-    ///
-    /// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_file_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_file_uri", value) }
+	/// HCFS URI of file containing Hive script to execute as the job. Conflicts with query_list
+	///
+	/// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_file_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "query_file_uri", value) }
 
-    /// The list of Hive queries or statements to execute as part of the job. Conflicts with query_file_uri
-    ///
-    /// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_list(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "query_list", value) }
+	/// The list of Hive queries or statements to execute as part of the job. Conflicts with query_file_uri
+	///
+	/// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_list(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "query_list", value) }
 
-    /// Mapping of query variable names to values (equivalent to the Pig command: name=\[value\]).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn script_variables(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "script_variables", value) }
+	/// Mapping of query variable names to values (equivalent to the Pig command: name=\[value\]).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn script_variables(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "script_variables", value) }
 }
 
 impl DataprocJobPigConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("continue_on_failure"),
-        rt::optional("jar_file_uris").list(),
-        rt::optional("logging_config").list().block::<DataprocJobHadoopConfigLoggingConfigOutputReference>().items(0, 1),
-        rt::optional("properties").map(),
-        rt::optional("query_file_uri").rules(&[ rt::Rule::AtMostOne(&["query_file_uri", "query_list"]), rt::Rule::Needs("", &["query_file_uri", "query_list"]), ]),
-        rt::optional("query_list").list(),
-        rt::optional("script_variables").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("continue_on_failure"),
+		optional("jar_file_uris").list(),
+		optional("logging_config").list().block::<DataprocJobHadoopConfigLoggingConfigOutputReference>().items(0, 1),
+		optional("properties").map(),
+		optional("query_file_uri").rules(&[rt::Rule::AtMostOne(&["query_file_uri", "query_list"]), rt::Rule::Needs("", &["query_file_uri", "query_list"])]),
+		optional("query_list").list(),
+		optional("script_variables").map(),
+	];
 
-    /// Whether to continue executing queries if a query fails.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn continue_on_failure(&self) -> rt::Token<bool> { rt::get(self, "continue_on_failure") }
+	/// Whether to continue executing queries if a query fails.
+	#[inline]
+	pub fn continue_on_failure(&self) -> Token<bool> { get(self, "continue_on_failure") }
 
-    /// HCFS URIs of jar files to add to the CLASSPATH of the Pig Client and Hadoop MapReduce (MR) tasks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jar_file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "jar_file_uris") }
+	/// HCFS URIs of jar files to add to the CLASSPATH of the Pig Client and Hadoop MapReduce (MR) tasks.
+	#[inline]
+	pub fn jar_file_uris(&self) -> List<Token<String>> { get(self, "jar_file_uris") }
 
-    /// The runtime logging config of the job
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_config(&self) -> DataprocJobHadoopConfigLoggingConfigOutputReference { rt::get(self, "logging_config") }
+	/// The runtime logging config of the job
+	#[inline]
+	pub fn logging_config(&self) -> DataprocJobHadoopConfigLoggingConfigOutputReference { get(self, "logging_config") }
 
-    /// A mapping of property names to values, used to configure Pig.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	/// A mapping of property names to values, used to configure Pig.
+	#[inline]
+	pub fn properties(&self) -> Map<Token<String>> { get(self, "properties") }
 
-    /// HCFS URI of file containing Hive script to execute as the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_file_uri(&self) -> rt::Token<String> { rt::get(self, "query_file_uri") }
+	/// HCFS URI of file containing Hive script to execute as the job.
+	#[inline]
+	pub fn query_file_uri(&self) -> Token<String> { get(self, "query_file_uri") }
 
-    /// The list of Hive queries or statements to execute as part of the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_list(&self) -> rt::List<rt::Token<String>> { rt::get(self, "query_list") }
+	/// The list of Hive queries or statements to execute as part of the job.
+	#[inline]
+	pub fn query_list(&self) -> List<Token<String>> { get(self, "query_list") }
 
-    /// Mapping of query variable names to values (equivalent to the Pig command: name=\[value\]).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn script_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "script_variables") }
+	/// Mapping of query variable names to values (equivalent to the Pig command: name=\[value\]).
+	#[inline]
+	pub fn script_variables(&self) -> Map<Token<String>> { get(self, "script_variables") }
 }
 
 rt::shape!(DataprocJobPlacementOutputReference, DataprocJobPlacement, R0 = required::cluster_name);
 
 impl<R0> DataprocJobPlacement<(R0,)> {
-    /// The name of the cluster where the job will be submitted
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster_name(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocJobPlacement<(rt::Given,)> { rt::set(self, "cluster_name", value) }
+	/// The name of the cluster where the job will be submitted
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster_name(self, value: impl Arg<Token<String>>) -> DataprocJobPlacement<(rt::Given,)> { set(self, "cluster_name", value) }
 }
 
 impl DataprocJobPlacementOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cluster_name"),
-        rt::computed("cluster_uuid"),
-    ];
+	const TABLE: &[rt::Member] = &[required("cluster_name"), computed("cluster_uuid")];
 
-    /// The name of the cluster where the job will be submitted
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster_name(&self) -> rt::Token<String> { rt::get(self, "cluster_name") }
+	/// The name of the cluster where the job will be submitted
+	#[inline]
+	pub fn cluster_name(&self) -> Token<String> { get(self, "cluster_name") }
 
-    /// Output-only. A cluster UUID generated by the Cloud Dataproc service when the job is submitted
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cluster_uuid(&self) -> rt::Token<String> { rt::get(self, "cluster_uuid") }
+	/// Output-only. A cluster UUID generated by the Cloud Dataproc service when the job is submitted
+	///
+	/// Computed.
+	#[inline]
+	pub fn cluster_uuid(&self) -> Token<String> { get(self, "cluster_uuid") }
 }
 
 rt::shape!(DataprocJobPrestoConfigOutputReference, DataprocJobPrestoConfig);
 
 impl<S> DataprocJobPrestoConfig<S> {
-    /// Presto client tags to attach to this query.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "client_tags", value) }
+	/// Presto client tags to attach to this query.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "client_tags", value) }
 
-    /// Whether to continue executing queries if a query fails. Setting to true can be useful when executing
-    /// independent parallel queries. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn continue_on_failure(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "continue_on_failure", value) }
+	/// Whether to continue executing queries if a query fails. Setting to true can be useful when executing
+	/// independent parallel queries. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn continue_on_failure(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "continue_on_failure", value) }
 
-    /// The runtime logging config of the job
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_config(self, build: impl rt::Build<DataprocJobHadoopConfigLoggingConfig>) -> Self { rt::nest(self, "logging_config", build) }
+	/// The runtime logging config of the job
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_config(self, build: impl Build<DataprocJobHadoopConfigLoggingConfig>) -> Self { nest(self, "logging_config", build) }
 
-    /// The format in which query output will be displayed. See the Presto documentation for supported output
-    /// formats.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn output_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "output_format", value) }
+	/// The format in which query output will be displayed. See the Presto documentation for supported output
+	/// formats.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn output_format(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "output_format", value) }
 
-    /// A mapping of property names to values. Used to set Presto session properties Equivalent to using the --session
-    /// flag in the Presto CLI.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// A mapping of property names to values. Used to set Presto session properties Equivalent to using the --session
+	/// flag in the Presto CLI.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 
-    /// The HCFS URI of the script that contains SQL queries. Conflicts with query_list
-    ///
-    /// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_file_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_file_uri", value) }
+	/// The HCFS URI of the script that contains SQL queries. Conflicts with query_list
+	///
+	/// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_file_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "query_file_uri", value) }
 
-    /// The list of SQL queries or statements to execute as part of the job. Conflicts with query_file_uri
-    ///
-    /// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_list(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "query_list", value) }
+	/// The list of SQL queries or statements to execute as part of the job. Conflicts with query_file_uri
+	///
+	/// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_list(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "query_list", value) }
 }
 
 impl DataprocJobPrestoConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("client_tags").list(),
-        rt::optional("continue_on_failure"),
-        rt::optional("logging_config").list().block::<DataprocJobHadoopConfigLoggingConfigOutputReference>().items(0, 1),
-        rt::optional("output_format"),
-        rt::optional("properties").map(),
-        rt::optional("query_file_uri").rules(&[ rt::Rule::AtMostOne(&["query_file_uri", "query_list"]), rt::Rule::Needs("", &["query_file_uri", "query_list"]), ]),
-        rt::optional("query_list").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("client_tags").list(),
+		optional("continue_on_failure"),
+		optional("logging_config").list().block::<DataprocJobHadoopConfigLoggingConfigOutputReference>().items(0, 1),
+		optional("output_format"),
+		optional("properties").map(),
+		optional("query_file_uri").rules(&[rt::Rule::AtMostOne(&["query_file_uri", "query_list"]), rt::Rule::Needs("", &["query_file_uri", "query_list"])]),
+		optional("query_list").list(),
+	];
 
-    /// Presto client tags to attach to this query.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "client_tags") }
+	/// Presto client tags to attach to this query.
+	#[inline]
+	pub fn client_tags(&self) -> List<Token<String>> { get(self, "client_tags") }
 
-    /// Whether to continue executing queries if a query fails.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn continue_on_failure(&self) -> rt::Token<bool> { rt::get(self, "continue_on_failure") }
+	/// Whether to continue executing queries if a query fails.
+	#[inline]
+	pub fn continue_on_failure(&self) -> Token<bool> { get(self, "continue_on_failure") }
 
-    /// The runtime logging config of the job
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_config(&self) -> DataprocJobHadoopConfigLoggingConfigOutputReference { rt::get(self, "logging_config") }
+	/// The runtime logging config of the job
+	#[inline]
+	pub fn logging_config(&self) -> DataprocJobHadoopConfigLoggingConfigOutputReference { get(self, "logging_config") }
 
-    /// The format in which query output will be displayed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn output_format(&self) -> rt::Token<String> { rt::get(self, "output_format") }
+	/// The format in which query output will be displayed.
+	#[inline]
+	pub fn output_format(&self) -> Token<String> { get(self, "output_format") }
 
-    /// A mapping of property names to values.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	/// A mapping of property names to values.
+	#[inline]
+	pub fn properties(&self) -> Map<Token<String>> { get(self, "properties") }
 
-    /// The HCFS URI of the script that contains SQL queries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_file_uri(&self) -> rt::Token<String> { rt::get(self, "query_file_uri") }
+	/// The HCFS URI of the script that contains SQL queries.
+	#[inline]
+	pub fn query_file_uri(&self) -> Token<String> { get(self, "query_file_uri") }
 
-    /// The list of SQL queries or statements to execute as part of the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_list(&self) -> rt::List<rt::Token<String>> { rt::get(self, "query_list") }
+	/// The list of SQL queries or statements to execute as part of the job.
+	#[inline]
+	pub fn query_list(&self) -> List<Token<String>> { get(self, "query_list") }
 }
 
 rt::shape!(DataprocJobPysparkConfigOutputReference, DataprocJobPysparkConfig, R0 = required::main_python_file_uri);
 
 impl<R0> DataprocJobPysparkConfig<(R0,)> {
-    /// Required. The HCFS URI of the main Python file to use as the driver. Must be a .py file
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn main_python_file_uri(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocJobPysparkConfig<(rt::Given,)> { rt::set(self, "main_python_file_uri", value) }
+	/// Required. The HCFS URI of the main Python file to use as the driver. Must be a .py file
+	///
+	/// Required.
+	#[track_caller]
+	pub fn main_python_file_uri(self, value: impl Arg<Token<String>>) -> DataprocJobPysparkConfig<(rt::Given,)> { set(self, "main_python_file_uri", value) }
 }
 
 impl<S> DataprocJobPysparkConfig<S> {
-    /// Optional. HCFS URIs of archives to be extracted in the working directory of .jar, .tar, .tar.gz, .tgz, and .zip
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn archive_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "archive_uris", value) }
+	/// Optional. HCFS URIs of archives to be extracted in the working directory of .jar, .tar, .tar.gz, .tgz, and .zip
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn archive_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "archive_uris", value) }
 
-    /// Optional. The arguments to pass to the driver. Do not include arguments, such as --conf, that can be set as
-    /// job properties, since a collision may occur that causes an incorrect job submission
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// Optional. The arguments to pass to the driver. Do not include arguments, such as --conf, that can be set as
+	/// job properties, since a collision may occur that causes an incorrect job submission
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// Optional. HCFS URIs of files to be copied to the working directory of Python drivers and distributed tasks.
-    /// Useful for naively parallel tasks
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "file_uris", value) }
+	/// Optional. HCFS URIs of files to be copied to the working directory of Python drivers and distributed tasks.
+	/// Useful for naively parallel tasks
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "file_uris", value) }
 
-    /// Optional. HCFS URIs of jar files to add to the CLASSPATHs of the Python driver and tasks
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jar_file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "jar_file_uris", value) }
+	/// Optional. HCFS URIs of jar files to add to the CLASSPATHs of the Python driver and tasks
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jar_file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "jar_file_uris", value) }
 
-    /// The runtime logging config of the job
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_config(self, build: impl rt::Build<DataprocJobHadoopConfigLoggingConfig>) -> Self { rt::nest(self, "logging_config", build) }
+	/// The runtime logging config of the job
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_config(self, build: impl Build<DataprocJobHadoopConfigLoggingConfig>) -> Self { nest(self, "logging_config", build) }
 
-    /// Optional. A mapping of property names to values, used to configure PySpark. Properties that conflict with
-    /// values set by the Cloud Dataproc API may be overwritten. Can include properties set in /etc/spark/conf/spark-defaults.conf
-    /// and classes in user code
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// Optional. A mapping of property names to values, used to configure PySpark. Properties that conflict with
+	/// values set by the Cloud Dataproc API may be overwritten. Can include properties set in /etc/spark/conf/spark-defaults.conf
+	/// and classes in user code
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 
-    /// Optional. HCFS file URIs of Python files to pass to the PySpark framework. Supported file types: .py, .egg,
-    /// and .zip
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn python_file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "python_file_uris", value) }
+	/// Optional. HCFS file URIs of Python files to pass to the PySpark framework. Supported file types: .py, .egg,
+	/// and .zip
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn python_file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "python_file_uris", value) }
 }
 
 impl DataprocJobPysparkConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("archive_uris").list(),
-        rt::optional("args").list(),
-        rt::optional("file_uris").list(),
-        rt::optional("jar_file_uris").list(),
-        rt::optional("logging_config").list().block::<DataprocJobHadoopConfigLoggingConfigOutputReference>().items(0, 1),
-        rt::required("main_python_file_uri"),
-        rt::optional("properties").map(),
-        rt::optional("python_file_uris").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("archive_uris").list(),
+		optional("args").list(),
+		optional("file_uris").list(),
+		optional("jar_file_uris").list(),
+		optional("logging_config").list().block::<DataprocJobHadoopConfigLoggingConfigOutputReference>().items(0, 1),
+		required("main_python_file_uri"),
+		optional("properties").map(),
+		optional("python_file_uris").list(),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn archive_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "archive_uris") }
+	/// Optional.
+	#[inline]
+	pub fn archive_uris(&self) -> List<Token<String>> { get(self, "archive_uris") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	/// Optional.
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "file_uris") }
+	/// Optional.
+	#[inline]
+	pub fn file_uris(&self) -> List<Token<String>> { get(self, "file_uris") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jar_file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "jar_file_uris") }
+	/// Optional.
+	#[inline]
+	pub fn jar_file_uris(&self) -> List<Token<String>> { get(self, "jar_file_uris") }
 
-    /// The runtime logging config of the job
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_config(&self) -> DataprocJobHadoopConfigLoggingConfigOutputReference { rt::get(self, "logging_config") }
+	/// The runtime logging config of the job
+	#[inline]
+	pub fn logging_config(&self) -> DataprocJobHadoopConfigLoggingConfigOutputReference { get(self, "logging_config") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn main_python_file_uri(&self) -> rt::Token<String> { rt::get(self, "main_python_file_uri") }
+	/// Required.
+	#[inline]
+	pub fn main_python_file_uri(&self) -> Token<String> { get(self, "main_python_file_uri") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	common::get_properties!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn python_file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "python_file_uris") }
+	/// Optional.
+	#[inline]
+	pub fn python_file_uris(&self) -> List<Token<String>> { get(self, "python_file_uris") }
 }
 
 rt::shape!(DataprocJobReferenceOutputReference, DataprocJobReference);
 
 impl<S> DataprocJobReference<S> {
-    /// The job ID, which must be unique within the project. The job ID is generated by the server upon job
-    /// submission or provided by the user as a means to perform retries without creating duplicate jobs
-    ///
-    /// Takes at most 100 characters; a match of `^[a-zA-Z0-9_-]{1,100}$`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn job_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "job_id", value) }
+	/// The job ID, which must be unique within the project. The job ID is generated by the server upon job
+	/// submission or provided by the user as a means to perform retries without creating duplicate jobs
+	///
+	/// Takes at most 100 characters; a match of `^[a-zA-Z0-9_-]{1,100}$`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn job_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "job_id", value) }
 }
 
 impl DataprocJobReferenceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("job_id").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 100), rt::Rule::Length(1, 0), ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("job_id").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 100), rt::Rule::Length(1, 0)])];
 
-    /// The job ID, which must be unique within the project.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn job_id(&self) -> rt::Token<String> { rt::get(self, "job_id") }
+	/// The job ID, which must be unique within the project.
+	#[inline]
+	pub fn job_id(&self) -> Token<String> { get(self, "job_id") }
 }
 
 rt::shape!(DataprocJobSchedulingOutputReference, DataprocJobScheduling, R0 = required::max_failures_per_hour, R1 = required::max_failures_total);
 
 impl<R0, R1> DataprocJobScheduling<(R0, R1)> {
-    /// Maximum number of times per hour a driver may be restarted as a result of driver exiting with non-zero code
-    /// before job is reported failed.
-    ///
-    /// Takes at most 10.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_failures_per_hour(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DataprocJobScheduling<(rt::Given, R1)> { rt::set(self, "max_failures_per_hour", value) }
+	/// Maximum number of times per hour a driver may be restarted as a result of driver exiting with non-zero code
+	/// before job is reported failed.
+	///
+	/// Takes at most 10.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_failures_per_hour(self, value: impl Arg<Token<Number>>) -> DataprocJobScheduling<(rt::Given, R1)> { set(self, "max_failures_per_hour", value) }
 
-    /// Maximum number of times in total a driver may be restarted as a result of driver exiting with non-zero code
-    /// before job is reported failed.
-    ///
-    /// Takes at most 240.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_failures_total(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DataprocJobScheduling<(R0, rt::Given)> { rt::set(self, "max_failures_total", value) }
+	/// Maximum number of times in total a driver may be restarted as a result of driver exiting with non-zero code
+	/// before job is reported failed.
+	///
+	/// Takes at most 240.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_failures_total(self, value: impl Arg<Token<Number>>) -> DataprocJobScheduling<(R0, rt::Given)> { set(self, "max_failures_total", value) }
 }
 
 impl DataprocJobSchedulingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("max_failures_per_hour").rules(&[rt::Rule::Range(f64::NEG_INFINITY, 10.0)]),
-        rt::required("max_failures_total").rules(&[rt::Rule::Range(f64::NEG_INFINITY, 240.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("max_failures_per_hour").rules(&[rt::Rule::Range(f64::NEG_INFINITY, 10.0)]),
+		required("max_failures_total").rules(&[rt::Rule::Range(f64::NEG_INFINITY, 240.0)]),
+	];
 
-    /// Maximum number of times per hour a driver may be restarted as a result of driver exiting with non-zero code
-    /// before job is reported failed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_failures_per_hour(&self) -> rt::Token<rt::Number> { rt::get(self, "max_failures_per_hour") }
+	/// Maximum number of times per hour a driver may be restarted as a result of driver exiting with non-zero code
+	/// before job is reported failed.
+	#[inline]
+	pub fn max_failures_per_hour(&self) -> Token<Number> { get(self, "max_failures_per_hour") }
 
-    /// Maximum number of times in total a driver may be restarted as a result of driver exiting with non-zero code
-    /// before job is reported failed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_failures_total(&self) -> rt::Token<rt::Number> { rt::get(self, "max_failures_total") }
+	/// Maximum number of times in total a driver may be restarted as a result of driver exiting with non-zero code
+	/// before job is reported failed.
+	#[inline]
+	pub fn max_failures_total(&self) -> Token<Number> { get(self, "max_failures_total") }
 }
 
 rt::shape!(DataprocJobSparksqlConfigOutputReference, DataprocJobSparksqlConfig);
 
 impl<S> DataprocJobSparksqlConfig<S> {
-    /// HCFS URIs of jar files to be added to the Spark CLASSPATH.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jar_file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "jar_file_uris", value) }
+	/// HCFS URIs of jar files to be added to the Spark CLASSPATH.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jar_file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "jar_file_uris", value) }
 
-    /// The runtime logging config of the job
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_config(self, build: impl rt::Build<DataprocJobHadoopConfigLoggingConfig>) -> Self { rt::nest(self, "logging_config", build) }
+	/// The runtime logging config of the job
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_config(self, build: impl Build<DataprocJobHadoopConfigLoggingConfig>) -> Self { nest(self, "logging_config", build) }
 
-    /// A mapping of property names to values, used to configure Spark SQL's SparkConf. Properties that conflict
-    /// with values set by the Cloud Dataproc API may be overwritten.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// A mapping of property names to values, used to configure Spark SQL's SparkConf. Properties that conflict
+	/// with values set by the Cloud Dataproc API may be overwritten.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 
-    /// The HCFS URI of the script that contains SQL queries. Conflicts with query_list
-    ///
-    /// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_file_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_file_uri", value) }
+	/// The HCFS URI of the script that contains SQL queries. Conflicts with query_list
+	///
+	/// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_file_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "query_file_uri", value) }
 
-    /// The list of SQL queries or statements to execute as part of the job. Conflicts with query_file_uri
-    ///
-    /// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_list(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "query_list", value) }
+	/// The list of SQL queries or statements to execute as part of the job. Conflicts with query_file_uri
+	///
+	/// Rule: at most one of `query_file_uri`, `query_list`. Rule: `query_file_uri` or `query_list` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_list(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "query_list", value) }
 
-    /// Mapping of query variable names to values (equivalent to the Spark SQL command: SET name="value";).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn script_variables(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "script_variables", value) }
+	/// Mapping of query variable names to values (equivalent to the Spark SQL command: SET name="value";).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn script_variables(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "script_variables", value) }
 }
 
 impl DataprocJobSparksqlConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("jar_file_uris").list(),
-        rt::optional("logging_config").list().block::<DataprocJobHadoopConfigLoggingConfigOutputReference>().items(0, 1),
-        rt::optional("properties").map(),
-        rt::optional("query_file_uri").rules(&[ rt::Rule::AtMostOne(&["query_file_uri", "query_list"]), rt::Rule::Needs("", &["query_file_uri", "query_list"]), ]),
-        rt::optional("query_list").list(),
-        rt::optional("script_variables").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("jar_file_uris").list(),
+		optional("logging_config").list().block::<DataprocJobHadoopConfigLoggingConfigOutputReference>().items(0, 1),
+		optional("properties").map(),
+		optional("query_file_uri").rules(&[rt::Rule::AtMostOne(&["query_file_uri", "query_list"]), rt::Rule::Needs("", &["query_file_uri", "query_list"])]),
+		optional("query_list").list(),
+		optional("script_variables").map(),
+	];
 
-    /// HCFS URIs of jar files to be added to the Spark CLASSPATH.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jar_file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "jar_file_uris") }
+	/// HCFS URIs of jar files to be added to the Spark CLASSPATH.
+	#[inline]
+	pub fn jar_file_uris(&self) -> List<Token<String>> { get(self, "jar_file_uris") }
 
-    /// The runtime logging config of the job
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_config(&self) -> DataprocJobHadoopConfigLoggingConfigOutputReference { rt::get(self, "logging_config") }
+	/// The runtime logging config of the job
+	#[inline]
+	pub fn logging_config(&self) -> DataprocJobHadoopConfigLoggingConfigOutputReference { get(self, "logging_config") }
 
-    /// A mapping of property names to values, used to configure Spark SQL's SparkConf.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	/// A mapping of property names to values, used to configure Spark SQL's SparkConf.
+	#[inline]
+	pub fn properties(&self) -> Map<Token<String>> { get(self, "properties") }
 
-    /// The HCFS URI of the script that contains SQL queries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_file_uri(&self) -> rt::Token<String> { rt::get(self, "query_file_uri") }
+	/// The HCFS URI of the script that contains SQL queries.
+	#[inline]
+	pub fn query_file_uri(&self) -> Token<String> { get(self, "query_file_uri") }
 
-    /// The list of SQL queries or statements to execute as part of the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_list(&self) -> rt::List<rt::Token<String>> { rt::get(self, "query_list") }
+	/// The list of SQL queries or statements to execute as part of the job.
+	#[inline]
+	pub fn query_list(&self) -> List<Token<String>> { get(self, "query_list") }
 
-    /// Mapping of query variable names to values (equivalent to the Spark SQL command: SET name="value";).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn script_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "script_variables") }
+	/// Mapping of query variable names to values (equivalent to the Spark SQL command: SET name="value";).
+	#[inline]
+	pub fn script_variables(&self) -> Map<Token<String>> { get(self, "script_variables") }
 }
 
 rt::shape!(DataprocJobStatusOutputReference);
 
 impl DataprocJobStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("details"),
-        rt::optional("state"),
-        rt::optional("state_start_time"),
-        rt::optional("substate"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("details"),
+		optional("state"),
+		optional("state_start_time"),
+		optional("substate"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn details(&self) -> rt::Token<String> { rt::get(self, "details") }
+	#[inline]
+	pub fn details(&self) -> Token<String> { get(self, "details") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn state_start_time(&self) -> rt::Token<String> { rt::get(self, "state_start_time") }
+	#[inline]
+	pub fn state_start_time(&self) -> Token<String> { get(self, "state_start_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn substate(&self) -> rt::Token<String> { rt::get(self, "substate") }
+	#[inline]
+	pub fn substate(&self) -> Token<String> { get(self, "substate") }
 }
 
 rt::shape!(DataprocJobTimeoutsOutputReference, DataprocJobTimeouts);
 
 impl<S> DataprocJobTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl DataprocJobTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }
 
 rt::shape!(DataprocJobHadoopConfigLoggingConfigOutputReference, DataprocJobHadoopConfigLoggingConfig, R0 = required::driver_log_levels);
 
 impl<R0> DataprocJobHadoopConfigLoggingConfig<(R0,)> {
-    /// Optional. The per-package log levels for the driver. This may include 'root' package name to configure
-    /// rootLogger. Examples: 'com.google = FATAL', 'root = INFO', 'org.apache = DEBUG'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn driver_log_levels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>>) -> DataprocJobHadoopConfigLoggingConfig<(rt::Given,)> { rt::set(self, "driver_log_levels", value) }
+	/// Optional. The per-package log levels for the driver. This may include 'root' package name to configure
+	/// rootLogger. Examples: 'com.google = FATAL', 'root = INFO', 'org.apache = DEBUG'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn driver_log_levels(self, value: impl Arg<Map<Token<String>>>) -> DataprocJobHadoopConfigLoggingConfig<(rt::Given,)> { set(self, "driver_log_levels", value) }
 }
 
 impl DataprocJobHadoopConfigLoggingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("driver_log_levels").map()];
+	const TABLE: &[rt::Member] = &[required("driver_log_levels").map()];
 
-    /// Optional.
-    ///
-    /// Required.
-    #[inline]
-    pub fn driver_log_levels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "driver_log_levels") }
+	/// Optional.
+	#[inline]
+	pub fn driver_log_levels(&self) -> Map<Token<String>> { get(self, "driver_log_levels") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataprocJobStatusList = rt::List<DataprocJobStatusOutputReference>;
+pub type DataprocJobStatusList = List<DataprocJobStatusOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    DataprocJobHadoopConfig as DataprocJobSparkConfig,
-    DataprocJobHadoopConfigOutputReference as DataprocJobSparkConfigOutputReference,
-    DataprocJobHadoopConfigLoggingConfig as DataprocJobPigConfigLoggingConfig,
-    DataprocJobHadoopConfigLoggingConfigOutputReference as DataprocJobPigConfigLoggingConfigOutputReference,
-    DataprocJobHadoopConfigLoggingConfig as DataprocJobPrestoConfigLoggingConfig,
-    DataprocJobHadoopConfigLoggingConfigOutputReference as DataprocJobPrestoConfigLoggingConfigOutputReference,
-    DataprocJobHadoopConfigLoggingConfig as DataprocJobPysparkConfigLoggingConfig,
-    DataprocJobHadoopConfigLoggingConfigOutputReference as DataprocJobPysparkConfigLoggingConfigOutputReference,
-    DataprocJobHadoopConfigLoggingConfig as DataprocJobSparkConfigLoggingConfig,
-    DataprocJobHadoopConfigLoggingConfigOutputReference as DataprocJobSparkConfigLoggingConfigOutputReference,
-    DataprocJobHadoopConfigLoggingConfig as DataprocJobSparksqlConfigLoggingConfig,
-    DataprocJobHadoopConfigLoggingConfigOutputReference as DataprocJobSparksqlConfigLoggingConfigOutputReference,
+	DataprocJobHadoopConfig as DataprocJobSparkConfig,
+	DataprocJobHadoopConfigOutputReference as DataprocJobSparkConfigOutputReference,
+	DataprocJobHadoopConfigLoggingConfig as DataprocJobPigConfigLoggingConfig,
+	DataprocJobHadoopConfigLoggingConfigOutputReference as DataprocJobPigConfigLoggingConfigOutputReference,
+	DataprocJobHadoopConfigLoggingConfig as DataprocJobPrestoConfigLoggingConfig,
+	DataprocJobHadoopConfigLoggingConfigOutputReference as DataprocJobPrestoConfigLoggingConfigOutputReference,
+	DataprocJobHadoopConfigLoggingConfig as DataprocJobPysparkConfigLoggingConfig,
+	DataprocJobHadoopConfigLoggingConfigOutputReference as DataprocJobPysparkConfigLoggingConfigOutputReference,
+	DataprocJobHadoopConfigLoggingConfig as DataprocJobSparkConfigLoggingConfig,
+	DataprocJobHadoopConfigLoggingConfigOutputReference as DataprocJobSparkConfigLoggingConfigOutputReference,
+	DataprocJobHadoopConfigLoggingConfig as DataprocJobSparksqlConfigLoggingConfig,
+	DataprocJobHadoopConfigLoggingConfigOutputReference as DataprocJobSparksqlConfigLoggingConfigOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataproc_metastore_database_iam_member` resource.
 ///
@@ -16,101 +16,74 @@ use super::super::required;
 pub struct DataprocMetastoreDatabaseIamMember(rt::Node);
 rt::root!(DataprocMetastoreDatabaseIamMember, DataprocMetastoreDatabaseIamMemberConfig, R0 = required::database, R1 = required::member, R2 = required::role, R3 = required::service_id);
 
-impl rt::Element for DataprocMetastoreDatabaseIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataproc_metastore_database_iam_member";
+impl Element for DataprocMetastoreDatabaseIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataproc_metastore_database_iam_member";
 }
 
 impl DataprocMetastoreDatabaseIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<DataprocMetastoreDatabaseIamMemberConditionOutputReference>().items(0, 1),
-        rt::required("database"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("member"),
-        rt::optional("project"),
-        rt::required("role"),
-        rt::required("service_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<DataprocMetastoreDatabaseIamMemberConditionOutputReference>().items(0, 1),
+		required("database"),
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("member"),
+		optional("project"),
+		required("role"),
+		required("service_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataprocMetastoreDatabaseIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataprocMetastoreDatabaseIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> DataprocMetastoreDatabaseIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> DataprocMetastoreDatabaseIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Required.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_location!();
+	common::get_member!();
+	common::get_project!();
+	common::get_role!();
+	common::get_service_id!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DataprocMetastoreDatabaseIamMemberConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreDatabaseIamMemberConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "database", value) }
+	/// Required.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>>) -> DataprocMetastoreDatabaseIamMemberConfig<(rt::Given, R1, R2, R3)> { set(self, "database", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreDatabaseIamMemberConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> DataprocMetastoreDatabaseIamMemberConfig<(R0, rt::Given, R2, R3)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreDatabaseIamMemberConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> DataprocMetastoreDatabaseIamMemberConfig<(R0, R1, rt::Given, R3)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn service_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreDatabaseIamMemberConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "service_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service_id(self, value: impl Arg<Token<String>>) -> DataprocMetastoreDatabaseIamMemberConfig<(R0, R1, R2, rt::Given)> { set(self, "service_id", value) }
 }
 
 impl<S> DataprocMetastoreDatabaseIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<DataprocMetastoreDatabaseIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<DataprocMetastoreDatabaseIamMemberCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataproc_job_iam_member::{
-    DataprocJobIamMemberCondition as DataprocMetastoreDatabaseIamMemberCondition,
-    DataprocJobIamMemberConditionOutputReference as DataprocMetastoreDatabaseIamMemberConditionOutputReference,
+	DataprocJobIamMemberCondition as DataprocMetastoreDatabaseIamMemberCondition,
+	DataprocJobIamMemberConditionOutputReference as DataprocMetastoreDatabaseIamMemberConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataproc_metastore_federation` resource.
 ///
@@ -16,346 +16,285 @@ use super::super::required;
 pub struct DataprocMetastoreFederation(rt::Node);
 rt::root!(DataprocMetastoreFederation, DataprocMetastoreFederationConfig, R0 = required::backend_metastores, R1 = required::federation_id, R2 = required::version);
 
-impl rt::Element for DataprocMetastoreFederation {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataproc_metastore_federation";
+impl Element for DataprocMetastoreFederation {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataproc_metastore_federation";
 }
 
 impl rt::Identified for DataprocMetastoreFederation {
-    type Identity = DataprocMetastoreFederationIdentity;
+	type Identity = DataprocMetastoreFederationIdentity;
 }
 
 impl DataprocMetastoreFederation {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backend_metastores").set().block::<DataprocMetastoreFederationBackendMetastoresOutputReference>().items(1, 0),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::computed("effective_labels").map(),
-        rt::computed("endpoint_uri"),
-        rt::required("federation_id"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("state_message"),
-        rt::optional("tags").map(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DataprocMetastoreFederationTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::required("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backend_metastores").set().block::<DataprocMetastoreFederationBackendMetastoresOutputReference>().items(1, 0),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		computed("effective_labels").map(),
+		computed("endpoint_uri"),
+		required("federation_id"),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		computed("name"),
+		optional("project"),
+		computed("state"),
+		computed("state_message"),
+		optional("tags").map(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DataprocMetastoreFederationTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+		required("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataprocMetastoreFederationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataprocMetastoreFederationConfig>) -> Self { declare(stack, id, build) }
 
-    /// A map from BackendMetastore rank to BackendMetastores from which the federation service serves metadata at
-    /// query time.
-    ///
-    /// Required, repeatable, unordered.
-    #[inline]
-    pub fn backend_metastores(&self) -> rt::List<DataprocMetastoreFederationBackendMetastoresOutputReference> { rt::get(self, "backend_metastores") }
+	/// A map from BackendMetastore rank to BackendMetastores from which the federation service serves metadata at
+	/// query time.
+	///
+	/// Required, repeatable, unordered.
+	#[inline]
+	pub fn backend_metastores(&self) -> List<DataprocMetastoreFederationBackendMetastoresOutputReference> { get(self, "backend_metastores") }
 
-    /// Output only. The time when the metastore federation was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time when the metastore federation was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the federation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the federation.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The URI of the endpoint used to access the metastore federation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoint_uri(&self) -> rt::Token<String> { rt::get(self, "endpoint_uri") }
+	/// The URI of the endpoint used to access the metastore federation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoint_uri(&self) -> Token<String> { get(self, "endpoint_uri") }
 
-    /// The ID of the metastore federation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn federation_id(&self) -> rt::Token<String> { rt::get(self, "federation_id") }
+	/// The ID of the metastore federation.
+	#[inline]
+	pub fn federation_id(&self) -> Token<String> { get(self, "federation_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// User-defined labels for the metastore federation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-defined labels for the metastore federation.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location where the metastore federation should reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location where the metastore federation should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The relative resource name of the metastore federation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The relative resource name of the metastore federation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The current state of the metastore federation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of the metastore federation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Additional information about the current state of the metastore federation, if available.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_message(&self) -> rt::Token<String> { rt::get(self, "state_message") }
+	/// Additional information about the current state of the metastore federation, if available.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_message(&self) -> Token<String> { get(self, "state_message") }
 
-    /// A map of resource manager tags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	/// A map of resource manager tags.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataprocMetastoreFederationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataprocMetastoreFederationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The globally unique resource identifier of the metastore federation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The globally unique resource identifier of the metastore federation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. The time when the metastore federation was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time when the metastore federation was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The Apache Hive metastore version of the federation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The Apache Hive metastore version of the federation.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataprocMetastoreFederationConfig<(R0, R1, R2)> {
-    /// A map from BackendMetastore rank to BackendMetastores from which the federation service serves metadata at
-    /// query time. The map key represents the order in which BackendMetastores should be evaluated to resolve
-    /// database names at query time and should be greater than or equal to zero. A BackendMetastore with a lower
-    /// number will be evaluated before a BackendMetastore with a higher number.
-    ///
-    /// Required, repeatable, unordered.
-    #[track_caller]
-    pub fn backend_metastores(self, build: impl rt::Build<DataprocMetastoreFederationBackendMetastores>) -> DataprocMetastoreFederationConfig<(rt::Given, R1, R2)> { rt::nest(self, "backend_metastores", build) }
+	/// A map from BackendMetastore rank to BackendMetastores from which the federation service serves metadata at
+	/// query time. The map key represents the order in which BackendMetastores should be evaluated to resolve
+	/// database names at query time and should be greater than or equal to zero. A BackendMetastore with a lower
+	/// number will be evaluated before a BackendMetastore with a higher number.
+	///
+	/// Required, repeatable, unordered.
+	#[track_caller]
+	pub fn backend_metastores(self, build: impl Build<DataprocMetastoreFederationBackendMetastores>) -> DataprocMetastoreFederationConfig<(rt::Given, R1, R2)> { nest(self, "backend_metastores", build) }
 
-    /// Adds one `backend_metastores` for each of `items`.
-    #[track_caller]
-    pub fn backend_metastores_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocMetastoreFederationBackendMetastores, I>) -> DataprocMetastoreFederationConfig<(rt::Given, R1, R2)> { rt::nest_each(self, "backend_metastores", items, build) }
+	/// Adds one `backend_metastores` for each of `items`.
+	#[track_caller]
+	pub fn backend_metastores_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocMetastoreFederationBackendMetastores, I>) -> DataprocMetastoreFederationConfig<(rt::Given, R1, R2)> { nest_each(self, "backend_metastores", items, build) }
 
-    /// The ID of the metastore federation. The id must contain only letters (a-z, A-Z), numbers (0-9), underscores (\_),
-    /// and hyphens (-). Cannot begin or end with underscore or hyphen. Must consist of between 3 and 63 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn federation_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreFederationConfig<(R0, rt::Given, R2)> { rt::set(self, "federation_id", value) }
+	/// The ID of the metastore federation. The id must contain only letters (a-z, A-Z), numbers (0-9), underscores (\_),
+	/// and hyphens (-). Cannot begin or end with underscore or hyphen. Must consist of between 3 and 63 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn federation_id(self, value: impl Arg<Token<String>>) -> DataprocMetastoreFederationConfig<(R0, rt::Given, R2)> { set(self, "federation_id", value) }
 
-    /// The Apache Hive metastore version of the federation. All backend metastore versions must be compatible with
-    /// the federation version.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreFederationConfig<(R0, R1, rt::Given)> { rt::set(self, "version", value) }
+	/// The Apache Hive metastore version of the federation. All backend metastore versions must be compatible with
+	/// the federation version.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>>) -> DataprocMetastoreFederationConfig<(R0, R1, rt::Given)> { set(self, "version", value) }
 }
 
 impl<S> DataprocMetastoreFederationConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the federation. Defaults to false. When the field is set
-    /// to true in Terraform state, a 'terraform apply' or 'terraform destroy' that would delete the federation will
-    /// fail.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether Terraform will be prevented from destroying the federation. Defaults to false. When the field is set
+	/// to true in Terraform state, a 'terraform apply' or 'terraform destroy' that would delete the federation will
+	/// fail.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// User-defined labels for the metastore federation.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-defined labels for the metastore federation.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The location where the metastore federation should reside.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location where the metastore federation should reside.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
-    /// tagValues/{tag_value_id}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
+	/// tagValues/{tag_value_id}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataprocMetastoreFederationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataprocMetastoreFederationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataprocMetastoreFederationBackendMetastoresOutputReference, DataprocMetastoreFederationBackendMetastores, R0 = required::metastore_type, R1 = required::name, R2 = required::rank);
 
 impl<R0, R1, R2> DataprocMetastoreFederationBackendMetastores<(R0, R1, R2)> {
-    /// The type of the backend metastore. Possible values: \["METASTORE_TYPE_UNSPECIFIED", "DATAPROC_METASTORE", "BIGQUERY"\]
-    ///
-    /// Takes a [`DataprocMetastoreFederationBackendMetastoresMetastoreType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metastore_type(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreFederationBackendMetastores<(rt::Given, R1, R2)> { rt::set(self, "metastore_type", value) }
+	/// The type of the backend metastore. Possible values: \["METASTORE_TYPE_UNSPECIFIED", "DATAPROC_METASTORE", "BIGQUERY"\]
+	///
+	/// Takes a [`DataprocMetastoreFederationBackendMetastoresMetastoreType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metastore_type(self, value: impl Arg<Token<String>>) -> DataprocMetastoreFederationBackendMetastores<(rt::Given, R1, R2)> { set(self, "metastore_type", value) }
 
-    /// The relative resource name of the metastore that is being federated. The formats of the relative resource
-    /// names for the currently supported metastores are listed below: Dataplex:
-    /// projects/{projectId}/locations/{location}/lakes/{lake_id} BigQuery: projects/{projectId} Dataproc Metastore:
-    /// projects/{projectId}/locations/{location}/services/{serviceId}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreFederationBackendMetastores<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The relative resource name of the metastore that is being federated. The formats of the relative resource
+	/// names for the currently supported metastores are listed below: Dataplex:
+	/// projects/{projectId}/locations/{location}/lakes/{lake_id} BigQuery: projects/{projectId} Dataproc Metastore:
+	/// projects/{projectId}/locations/{location}/services/{serviceId}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DataprocMetastoreFederationBackendMetastores<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn rank(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreFederationBackendMetastores<(R0, R1, rt::Given)> { rt::set(self, "rank", value) }
+	/// Required.
+	#[track_caller]
+	pub fn rank(self, value: impl Arg<Token<String>>) -> DataprocMetastoreFederationBackendMetastores<(R0, R1, rt::Given)> { set(self, "rank", value) }
 }
 
 impl DataprocMetastoreFederationBackendMetastoresOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("metastore_type").rules(&[ rt::Rule::Values(DataprocMetastoreFederationBackendMetastoresMetastoreType::VALUES), ]),
-        rt::required("name"),
-        rt::required("rank"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("metastore_type").rules(&[rt::Rule::Values(DataprocMetastoreFederationBackendMetastoresMetastoreType::VALUES)]),
+		required("name"),
+		required("rank"),
+	];
 
-    /// The type of the backend metastore.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metastore_type(&self) -> rt::Token<String> { rt::get(self, "metastore_type") }
+	/// The type of the backend metastore.
+	#[inline]
+	pub fn metastore_type(&self) -> Token<String> { get(self, "metastore_type") }
 
-    /// The relative resource name of the metastore that is being federated.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The relative resource name of the metastore that is being federated.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Required.
-    #[inline]
-    pub fn rank(&self) -> rt::Token<String> { rt::get(self, "rank") }
+	#[inline]
+	pub fn rank(&self) -> Token<String> { get(self, "rank") }
 }
 
 /// The values of `metastore_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataprocMetastoreFederationBackendMetastoresMetastoreType {
-    /// `BIGQUERY`
-    Bigquery,
-    /// `DATAPROC_METASTORE`
-    DataprocMetastore,
-    /// `METASTORE_TYPE_UNSPECIFIED`
-    MetastoreTypeUnspecified,
+	/// `BIGQUERY`
+	Bigquery,
+	/// `DATAPROC_METASTORE`
+	DataprocMetastore,
+	/// `METASTORE_TYPE_UNSPECIFIED`
+	MetastoreTypeUnspecified,
 }
 rt::values!(DataprocMetastoreFederationBackendMetastoresMetastoreType, ["BIGQUERY", "DATAPROC_METASTORE", "METASTORE_TYPE_UNSPECIFIED"]);
 
 rt::shape!(DataprocMetastoreFederationIdentityOutputReference, DataprocMetastoreFederationIdentity, R0 = required::federation_id);
 
 impl<R0> DataprocMetastoreFederationIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn federation_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreFederationIdentity<(rt::Given,)> { rt::set(self, "federation_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn federation_id(self, value: impl Arg<Token<String>>) -> DataprocMetastoreFederationIdentity<(rt::Given,)> { set(self, "federation_id", value) }
 }
 
 impl<S> DataprocMetastoreFederationIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl DataprocMetastoreFederationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("federation_id"),
-        rt::optional("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("federation_id"), optional("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn federation_id(&self) -> rt::Token<String> { rt::get(self, "federation_id") }
+	#[inline]
+	pub fn federation_id(&self) -> Token<String> { get(self, "federation_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataprocMetastoreFederationBackendMetastoresList = rt::List<DataprocMetastoreFederationBackendMetastoresOutputReference>;
+pub type DataprocMetastoreFederationBackendMetastoresList = List<DataprocMetastoreFederationBackendMetastoresOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataproc_batch::{
-    DataprocBatchTimeouts as DataprocMetastoreFederationTimeouts,
-    DataprocBatchTimeoutsOutputReference as DataprocMetastoreFederationTimeoutsOutputReference,
+	DataprocBatchTimeouts as DataprocMetastoreFederationTimeouts,
+	DataprocBatchTimeoutsOutputReference as DataprocMetastoreFederationTimeoutsOutputReference,
 };

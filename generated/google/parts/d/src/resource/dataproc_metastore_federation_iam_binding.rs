@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataproc_metastore_federation_iam_binding` resource.
 ///
@@ -16,92 +16,69 @@ use super::super::required;
 pub struct DataprocMetastoreFederationIamBinding(rt::Node);
 rt::root!(DataprocMetastoreFederationIamBinding, DataprocMetastoreFederationIamBindingConfig, R0 = required::federation_id, R1 = required::members, R2 = required::role);
 
-impl rt::Element for DataprocMetastoreFederationIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataproc_metastore_federation_iam_binding";
+impl Element for DataprocMetastoreFederationIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataproc_metastore_federation_iam_binding";
 }
 
 impl DataprocMetastoreFederationIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<DataprocMetastoreFederationIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::required("federation_id"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<DataprocMetastoreFederationIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		required("federation_id"),
+		computed("id"),
+		optional("location"),
+		required("members").set(),
+		optional("project"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataprocMetastoreFederationIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataprocMetastoreFederationIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> DataprocMetastoreFederationIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> DataprocMetastoreFederationIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
 
-    /// Required.
-    #[inline]
-    pub fn federation_id(&self) -> rt::Token<String> { rt::get(self, "federation_id") }
+	#[inline]
+	pub fn federation_id(&self) -> Token<String> { get(self, "federation_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_id!();
+	common::get_location!();
+	common::get_members!();
+	common::get_project!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataprocMetastoreFederationIamBindingConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn federation_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreFederationIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "federation_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn federation_id(self, value: impl Arg<Token<String>>) -> DataprocMetastoreFederationIamBindingConfig<(rt::Given, R1, R2)> { set(self, "federation_id", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DataprocMetastoreFederationIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> DataprocMetastoreFederationIamBindingConfig<(R0, rt::Given, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreFederationIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> DataprocMetastoreFederationIamBindingConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> DataprocMetastoreFederationIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<DataprocMetastoreFederationIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<DataprocMetastoreFederationIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataproc_job_iam_member::{
-    DataprocJobIamMemberCondition as DataprocMetastoreFederationIamBindingCondition,
-    DataprocJobIamMemberConditionOutputReference as DataprocMetastoreFederationIamBindingConditionOutputReference,
+	DataprocJobIamMemberCondition as DataprocMetastoreFederationIamBindingCondition,
+	DataprocJobIamMemberConditionOutputReference as DataprocMetastoreFederationIamBindingConditionOutputReference,
 };

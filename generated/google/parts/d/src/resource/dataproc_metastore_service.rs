@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataproc_metastore_service` resource.
 ///
@@ -16,1124 +16,973 @@ use super::super::required;
 pub struct DataprocMetastoreService(rt::Node);
 rt::root!(DataprocMetastoreService, DataprocMetastoreServiceConfig, R0 = required::service_id);
 
-impl rt::Element for DataprocMetastoreService {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataproc_metastore_service";
+impl Element for DataprocMetastoreService {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataproc_metastore_service";
 }
 
 impl rt::Identified for DataprocMetastoreService {
-    type Identity = DataprocMetastoreServiceIdentity;
+	type Identity = DataprocMetastoreServiceIdentity;
 }
 
 impl DataprocMetastoreService {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("artifact_gcs_uri"),
-        rt::computed("create_time"),
-        rt::optional("database_type").rules(&[ rt::Rule::Values(DataprocMetastoreServiceDatabaseType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::computed("effective_labels").map(),
-        rt::optional("encryption_config").list().block::<DataprocMetastoreServiceEncryptionConfigOutputReference>().items(0, 1),
-        rt::computed("endpoint_uri"),
-        rt::optional("hive_metastore_config").list().block::<DataprocMetastoreServiceHiveMetastoreConfigOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::optional("maintenance_window").list().block::<DataprocMetastoreServiceMaintenanceWindowOutputReference>().items(0, 1),
-        rt::optional("metadata_integration").list().block::<DataprocMetastoreServiceMetadataIntegrationOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("network"),
-        rt::optional("network_config").list().block::<DataprocMetastoreServiceNetworkConfigOutputReference>().items(0, 1),
-        rt::optional("port"),
-        rt::optional("project"),
-        rt::optional("release_channel").rules(&[ rt::Rule::Values(DataprocMetastoreServiceReleaseChannel::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("scaling_config").list().block::<DataprocMetastoreServiceScalingConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["scaling_config", "tier"])]),
-        rt::optional("scheduled_backup").list().block::<DataprocMetastoreServiceScheduledBackupOutputReference>().items(0, 1),
-        rt::required("service_id"),
-        rt::computed("state"),
-        rt::computed("state_message"),
-        rt::optional("tags").map(),
-        rt::optional("telemetry_config").list().block::<DataprocMetastoreServiceTelemetryConfigOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("tier").rules(&[ rt::Rule::Values(DataprocMetastoreServiceTier::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("timeouts").block::<DataprocMetastoreServiceTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("artifact_gcs_uri"),
+		computed("create_time"),
+		optional("database_type").rules(&[rt::Rule::Values(DataprocMetastoreServiceDatabaseType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		computed("effective_labels").map(),
+		optional("encryption_config").list().block::<DataprocMetastoreServiceEncryptionConfigOutputReference>().items(0, 1),
+		computed("endpoint_uri"),
+		optional("hive_metastore_config").list().block::<DataprocMetastoreServiceHiveMetastoreConfigOutputReference>().items(0, 1),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		optional("maintenance_window").list().block::<DataprocMetastoreServiceMaintenanceWindowOutputReference>().items(0, 1),
+		optional("metadata_integration").list().block::<DataprocMetastoreServiceMetadataIntegrationOutputReference>().items(0, 1),
+		computed("name"),
+		optional("network"),
+		optional("network_config").list().block::<DataprocMetastoreServiceNetworkConfigOutputReference>().items(0, 1),
+		optional("port"),
+		optional("project"),
+		optional("release_channel").rules(&[rt::Rule::Values(DataprocMetastoreServiceReleaseChannel::VALUES), rt::Rule::MayBeEmpty]),
+		optional("scaling_config").list().block::<DataprocMetastoreServiceScalingConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["scaling_config", "tier"])]),
+		optional("scheduled_backup").list().block::<DataprocMetastoreServiceScheduledBackupOutputReference>().items(0, 1),
+		required("service_id"),
+		computed("state"),
+		computed("state_message"),
+		optional("tags").map(),
+		optional("telemetry_config").list().block::<DataprocMetastoreServiceTelemetryConfigOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		optional("tier").rules(&[rt::Rule::Values(DataprocMetastoreServiceTier::VALUES), rt::Rule::MayBeEmpty]),
+		optional("timeouts").block::<DataprocMetastoreServiceTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataprocMetastoreServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataprocMetastoreServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// A Cloud Storage URI (starting with gs://) that specifies where artifacts related to the metastore service
-    /// are stored.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn artifact_gcs_uri(&self) -> rt::Token<String> { rt::get(self, "artifact_gcs_uri") }
+	/// A Cloud Storage URI (starting with gs://) that specifies where artifacts related to the metastore service
+	/// are stored.
+	///
+	/// Computed.
+	#[inline]
+	pub fn artifact_gcs_uri(&self) -> Token<String> { get(self, "artifact_gcs_uri") }
 
-    /// Output only. The time when the metastore service was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time when the metastore service was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The database type that the Metastore service stores its data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database_type(&self) -> rt::Token<String> { rt::get(self, "database_type") }
+	/// The database type that the Metastore service stores its data.
+	#[inline]
+	pub fn database_type(&self) -> Token<String> { get(self, "database_type") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Indicates if the dataproc metastore should be protected against accidental deletions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Indicates if the dataproc metastore should be protected against accidental deletions.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Information used to configure the Dataproc Metastore service to encrypt customer data at rest.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_config(&self) -> DataprocMetastoreServiceEncryptionConfigOutputReference { rt::get(self, "encryption_config") }
+	/// Information used to configure the Dataproc Metastore service to encrypt customer data at rest.
+	#[inline]
+	pub fn encryption_config(&self) -> DataprocMetastoreServiceEncryptionConfigOutputReference { get(self, "encryption_config") }
 
-    /// The URI of the endpoint used to access the metastore service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoint_uri(&self) -> rt::Token<String> { rt::get(self, "endpoint_uri") }
+	/// The URI of the endpoint used to access the metastore service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoint_uri(&self) -> Token<String> { get(self, "endpoint_uri") }
 
-    /// Configuration information specific to running Hive metastore software as the metastore service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hive_metastore_config(&self) -> DataprocMetastoreServiceHiveMetastoreConfigOutputReference { rt::get(self, "hive_metastore_config") }
+	/// Configuration information specific to running Hive metastore software as the metastore service.
+	#[inline]
+	pub fn hive_metastore_config(&self) -> DataprocMetastoreServiceHiveMetastoreConfigOutputReference { get(self, "hive_metastore_config") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// User-defined labels for the metastore service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-defined labels for the metastore service.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location where the metastore service should reside.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location where the metastore service should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The one hour maintenance window of the metastore service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maintenance_window(&self) -> DataprocMetastoreServiceMaintenanceWindowOutputReference { rt::get(self, "maintenance_window") }
+	/// The one hour maintenance window of the metastore service.
+	#[inline]
+	pub fn maintenance_window(&self) -> DataprocMetastoreServiceMaintenanceWindowOutputReference { get(self, "maintenance_window") }
 
-    /// The setting that defines how metastore metadata should be integrated with external services and systems.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata_integration(&self) -> DataprocMetastoreServiceMetadataIntegrationOutputReference { rt::get(self, "metadata_integration") }
+	/// The setting that defines how metastore metadata should be integrated with external services and systems.
+	#[inline]
+	pub fn metadata_integration(&self) -> DataprocMetastoreServiceMetadataIntegrationOutputReference { get(self, "metadata_integration") }
 
-    /// The relative resource name of the metastore service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The relative resource name of the metastore service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The relative resource name of the VPC network on which the instance can be accessed.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The relative resource name of the VPC network on which the instance can be accessed.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The configuration specifying the network settings for the Dataproc Metastore service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_config(&self) -> DataprocMetastoreServiceNetworkConfigOutputReference { rt::get(self, "network_config") }
+	/// The configuration specifying the network settings for the Dataproc Metastore service.
+	#[inline]
+	pub fn network_config(&self) -> DataprocMetastoreServiceNetworkConfigOutputReference { get(self, "network_config") }
 
-    /// The TCP port at which the metastore service is reached.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The TCP port at which the metastore service is reached.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The release channel of the service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn release_channel(&self) -> rt::Token<String> { rt::get(self, "release_channel") }
+	/// The release channel of the service.
+	#[inline]
+	pub fn release_channel(&self) -> Token<String> { get(self, "release_channel") }
 
-    /// Represents the scaling configuration of a metastore service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scaling_config(&self) -> DataprocMetastoreServiceScalingConfigOutputReference { rt::get(self, "scaling_config") }
+	/// Represents the scaling configuration of a metastore service.
+	#[inline]
+	pub fn scaling_config(&self) -> DataprocMetastoreServiceScalingConfigOutputReference { get(self, "scaling_config") }
 
-    /// The configuration of scheduled backup for the metastore service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scheduled_backup(&self) -> DataprocMetastoreServiceScheduledBackupOutputReference { rt::get(self, "scheduled_backup") }
+	/// The configuration of scheduled backup for the metastore service.
+	#[inline]
+	pub fn scheduled_backup(&self) -> DataprocMetastoreServiceScheduledBackupOutputReference { get(self, "scheduled_backup") }
 
-    /// The ID of the metastore service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
+	/// The ID of the metastore service.
+	#[inline]
+	pub fn service_id(&self) -> Token<String> { get(self, "service_id") }
 
-    /// The current state of the metastore service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of the metastore service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Additional information about the current state of the metastore service, if available.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_message(&self) -> rt::Token<String> { rt::get(self, "state_message") }
+	/// Additional information about the current state of the metastore service, if available.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_message(&self) -> Token<String> { get(self, "state_message") }
 
-    /// A map of resource manager tags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	/// A map of resource manager tags.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// The configuration specifying telemetry settings for the Dataproc Metastore service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn telemetry_config(&self) -> DataprocMetastoreServiceTelemetryConfigOutputReference { rt::get(self, "telemetry_config") }
+	/// The configuration specifying telemetry settings for the Dataproc Metastore service.
+	#[inline]
+	pub fn telemetry_config(&self) -> DataprocMetastoreServiceTelemetryConfigOutputReference { get(self, "telemetry_config") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// The tier of the service.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn tier(&self) -> rt::Token<String> { rt::get(self, "tier") }
+	/// The tier of the service.
+	#[inline]
+	pub fn tier(&self) -> Token<String> { get(self, "tier") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataprocMetastoreServiceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DataprocMetastoreServiceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The globally unique resource identifier of the metastore service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The globally unique resource identifier of the metastore service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. The time when the metastore service was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time when the metastore service was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DataprocMetastoreServiceConfig<(R0,)> {
-    /// The ID of the metastore service. The id must contain only letters (a-z, A-Z), numbers (0-9), underscores (\_),
-    /// and hyphens (-). Cannot begin or end with underscore or hyphen. Must consist of between 3 and 63 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreServiceConfig<(rt::Given,)> { rt::set(self, "service_id", value) }
+	/// The ID of the metastore service. The id must contain only letters (a-z, A-Z), numbers (0-9), underscores (\_),
+	/// and hyphens (-). Cannot begin or end with underscore or hyphen. Must consist of between 3 and 63 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_id(self, value: impl Arg<Token<String>>) -> DataprocMetastoreServiceConfig<(rt::Given,)> { set(self, "service_id", value) }
 }
 
 impl<S> DataprocMetastoreServiceConfig<S> {
-    /// The database type that the Metastore service stores its data. Default value: "MYSQL" Possible values: \["MYSQL", "SPANNER"\]
-    ///
-    /// Takes a [`DataprocMetastoreServiceDatabaseType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database_type", value) }
+	/// The database type that the Metastore service stores its data. Default value: "MYSQL" Possible values: \["MYSQL", "SPANNER"\]
+	///
+	/// Takes a [`DataprocMetastoreServiceDatabaseType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database_type", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Indicates if the dataproc metastore should be protected against accidental deletions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Indicates if the dataproc metastore should be protected against accidental deletions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// Information used to configure the Dataproc Metastore service to encrypt customer data at rest.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_config(self, build: impl rt::Build<DataprocMetastoreServiceEncryptionConfig>) -> Self { rt::nest(self, "encryption_config", build) }
+	/// Information used to configure the Dataproc Metastore service to encrypt customer data at rest.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_config(self, build: impl Build<DataprocMetastoreServiceEncryptionConfig>) -> Self { nest(self, "encryption_config", build) }
 
-    /// Configuration information specific to running Hive metastore software as the metastore service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hive_metastore_config(self, build: impl rt::Build<DataprocMetastoreServiceHiveMetastoreConfig>) -> Self { rt::nest(self, "hive_metastore_config", build) }
+	/// Configuration information specific to running Hive metastore software as the metastore service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hive_metastore_config(self, build: impl Build<DataprocMetastoreServiceHiveMetastoreConfig>) -> Self { nest(self, "hive_metastore_config", build) }
 
-    /// User-defined labels for the metastore service.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-defined labels for the metastore service.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The location where the metastore service should reside. The default value is 'global'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location where the metastore service should reside. The default value is 'global'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// The one hour maintenance window of the metastore service. This specifies when the service can be restarted
-    /// for maintenance purposes in UTC time. Maintenance window is not needed for services with the 'SPANNER'
-    /// database type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maintenance_window(self, build: impl rt::Build<DataprocMetastoreServiceMaintenanceWindow>) -> Self { rt::nest(self, "maintenance_window", build) }
+	/// The one hour maintenance window of the metastore service. This specifies when the service can be restarted
+	/// for maintenance purposes in UTC time. Maintenance window is not needed for services with the 'SPANNER'
+	/// database type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maintenance_window(self, build: impl Build<DataprocMetastoreServiceMaintenanceWindow>) -> Self { nest(self, "maintenance_window", build) }
 
-    /// The setting that defines how metastore metadata should be integrated with external services and systems.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata_integration(self, build: impl rt::Build<DataprocMetastoreServiceMetadataIntegration>) -> Self { rt::nest(self, "metadata_integration", build) }
+	/// The setting that defines how metastore metadata should be integrated with external services and systems.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata_integration(self, build: impl Build<DataprocMetastoreServiceMetadataIntegration>) -> Self { nest(self, "metadata_integration", build) }
 
-    /// The relative resource name of the VPC network on which the instance can be accessed. It is specified in the
-    /// following form:
-    ///
-    /// "projects/{projectNumber}/global/networks/{network_id}".
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The relative resource name of the VPC network on which the instance can be accessed. It is specified in the
+	/// following form:
+	///
+	/// "projects/{projectNumber}/global/networks/{network_id}".
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// The configuration specifying the network settings for the Dataproc Metastore service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_config(self, build: impl rt::Build<DataprocMetastoreServiceNetworkConfig>) -> Self { rt::nest(self, "network_config", build) }
+	/// The configuration specifying the network settings for the Dataproc Metastore service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_config(self, build: impl Build<DataprocMetastoreServiceNetworkConfig>) -> Self { nest(self, "network_config", build) }
 
-    /// The TCP port at which the metastore service is reached. Default: 9083.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// The TCP port at which the metastore service is reached. Default: 9083.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The release channel of the service. If unspecified, defaults to 'STABLE'. Default value: "STABLE" Possible
-    /// values: \["CANARY", "STABLE"\]
-    ///
-    /// Takes a [`DataprocMetastoreServiceReleaseChannel`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn release_channel(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "release_channel", value) }
+	/// The release channel of the service. If unspecified, defaults to 'STABLE'. Default value: "STABLE" Possible
+	/// values: \["CANARY", "STABLE"\]
+	///
+	/// Takes a [`DataprocMetastoreServiceReleaseChannel`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn release_channel(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "release_channel", value) }
 
-    /// Represents the scaling configuration of a metastore service.
-    ///
-    /// Rule: at most one of `scaling_config`, `tier`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scaling_config(self, build: impl rt::Build<DataprocMetastoreServiceScalingConfig>) -> Self { rt::nest(self, "scaling_config", build) }
+	/// Represents the scaling configuration of a metastore service.
+	///
+	/// Rule: at most one of `scaling_config`, `tier`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scaling_config(self, build: impl Build<DataprocMetastoreServiceScalingConfig>) -> Self { nest(self, "scaling_config", build) }
 
-    /// The configuration of scheduled backup for the metastore service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scheduled_backup(self, build: impl rt::Build<DataprocMetastoreServiceScheduledBackup>) -> Self { rt::nest(self, "scheduled_backup", build) }
+	/// The configuration of scheduled backup for the metastore service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scheduled_backup(self, build: impl Build<DataprocMetastoreServiceScheduledBackup>) -> Self { nest(self, "scheduled_backup", build) }
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
-    /// tagValues/{tag_value_id}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
+	/// tagValues/{tag_value_id}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// The configuration specifying telemetry settings for the Dataproc Metastore service. If unspecified defaults
-    /// to JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn telemetry_config(self, build: impl rt::Build<DataprocMetastoreServiceTelemetryConfig>) -> Self { rt::nest(self, "telemetry_config", build) }
+	/// The configuration specifying telemetry settings for the Dataproc Metastore service. If unspecified defaults
+	/// to JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn telemetry_config(self, build: impl Build<DataprocMetastoreServiceTelemetryConfig>) -> Self { nest(self, "telemetry_config", build) }
 
-    /// The tier of the service. Possible values: \["DEVELOPER", "ENTERPRISE"\]
-    ///
-    /// Takes a [`DataprocMetastoreServiceTier`]. Rule: at most one of `scaling_config`, `tier`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tier", value) }
+	/// The tier of the service. Possible values: \["DEVELOPER", "ENTERPRISE"\]
+	///
+	/// Takes a [`DataprocMetastoreServiceTier`]. Rule: at most one of `scaling_config`, `tier`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn tier(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tier", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataprocMetastoreServiceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataprocMetastoreServiceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `database_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataprocMetastoreServiceDatabaseType {
-    /// `MYSQL`
-    Mysql,
-    /// `SPANNER`
-    Spanner,
+	/// `MYSQL`
+	Mysql,
+	/// `SPANNER`
+	Spanner,
 }
 rt::values!(DataprocMetastoreServiceDatabaseType, ["MYSQL", "SPANNER"]);
 
 /// The values of `release_channel`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataprocMetastoreServiceReleaseChannel {
-    /// `CANARY`
-    Canary,
-    /// `STABLE`
-    Stable,
+	/// `CANARY`
+	Canary,
+	/// `STABLE`
+	Stable,
 }
 rt::values!(DataprocMetastoreServiceReleaseChannel, ["CANARY", "STABLE"]);
 
 /// The values of `tier`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataprocMetastoreServiceTier {
-    /// `DEVELOPER`
-    Developer,
-    /// `ENTERPRISE`
-    Enterprise,
+	/// `DEVELOPER`
+	Developer,
+	/// `ENTERPRISE`
+	Enterprise,
 }
 rt::values!(DataprocMetastoreServiceTier, ["DEVELOPER", "ENTERPRISE"]);
 
 rt::shape!(DataprocMetastoreServiceEncryptionConfigOutputReference, DataprocMetastoreServiceEncryptionConfig, R0 = required::kms_key);
 
 impl<R0> DataprocMetastoreServiceEncryptionConfig<(R0,)> {
-    /// The fully qualified customer provided Cloud KMS key name to use for customer data encryption. Use the
-    /// following format: 'projects/(\[^/\]+)/locations/(\[^/\]+)/keyRings/(\[^/\]+)/cryptoKeys/(\[^/\]+)'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreServiceEncryptionConfig<(rt::Given,)> { rt::set(self, "kms_key", value) }
+	/// The fully qualified customer provided Cloud KMS key name to use for customer data encryption. Use the
+	/// following format: 'projects/(\[^/\]+)/locations/(\[^/\]+)/keyRings/(\[^/\]+)/cryptoKeys/(\[^/\]+)'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>>) -> DataprocMetastoreServiceEncryptionConfig<(rt::Given,)> { set(self, "kms_key", value) }
 }
 
 impl DataprocMetastoreServiceEncryptionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("kms_key")];
+	const TABLE: &[rt::Member] = &[required("kms_key")];
 
-    /// The fully qualified customer provided Cloud KMS key name to use for customer data encryption.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// The fully qualified customer provided Cloud KMS key name to use for customer data encryption.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 }
 
 rt::shape!(DataprocMetastoreServiceHiveMetastoreConfigOutputReference, DataprocMetastoreServiceHiveMetastoreConfig, R0 = required::version);
 
 impl<R0> DataprocMetastoreServiceHiveMetastoreConfig<(R0,)> {
-    /// The Hive metastore schema version.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreServiceHiveMetastoreConfig<(rt::Given,)> { rt::set(self, "version", value) }
+	/// The Hive metastore schema version.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>>) -> DataprocMetastoreServiceHiveMetastoreConfig<(rt::Given,)> { set(self, "version", value) }
 }
 
 impl<S> DataprocMetastoreServiceHiveMetastoreConfig<S> {
-    /// A mapping of Hive metastore version to the auxiliary version configuration. When specified, a secondary Hive
-    /// metastore service is created along with the primary service. All auxiliary versions must be less than the
-    /// service's primary version. The key is the auxiliary service name and it must match the regular expression
-    /// a-z?. This means that the first character must be a lowercase letter, and all the following characters must
-    /// be hyphens, lowercase letters, or digits, except the last character, which cannot be a hyphen.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn auxiliary_versions(self, build: impl rt::Build<DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersions>) -> Self { rt::nest(self, "auxiliary_versions", build) }
+	/// A mapping of Hive metastore version to the auxiliary version configuration. When specified, a secondary Hive
+	/// metastore service is created along with the primary service. All auxiliary versions must be less than the
+	/// service's primary version. The key is the auxiliary service name and it must match the regular expression
+	/// a-z?. This means that the first character must be a lowercase letter, and all the following characters must
+	/// be hyphens, lowercase letters, or digits, except the last character, which cannot be a hyphen.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn auxiliary_versions(self, build: impl Build<DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersions>) -> Self { nest(self, "auxiliary_versions", build) }
 
-    /// Adds one `auxiliary_versions` for each of `items`.
-    #[track_caller]
-    pub fn auxiliary_versions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersions, I>) -> Self { rt::nest_each(self, "auxiliary_versions", items, build) }
+	/// Adds one `auxiliary_versions` for each of `items`.
+	#[track_caller]
+	pub fn auxiliary_versions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersions, I>) -> Self { nest_each(self, "auxiliary_versions", items, build) }
 
-    /// A mapping of Hive metastore configuration key-value pairs to apply to the Hive metastore (configured in
-    /// hive-site.xml). The mappings override system defaults (some keys cannot be overridden)
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn config_overrides(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "config_overrides", value) }
+	/// A mapping of Hive metastore configuration key-value pairs to apply to the Hive metastore (configured in
+	/// hive-site.xml). The mappings override system defaults (some keys cannot be overridden)
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn config_overrides(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "config_overrides", value) }
 
-    /// The protocol to use for the metastore service endpoint. If unspecified, defaults to 'THRIFT'. Default value: "THRIFT"
-    /// Possible values: \["THRIFT", "GRPC"\]
-    ///
-    /// Takes a [`DataprocMetastoreServiceHiveMetastoreConfigEndpointProtocol`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn endpoint_protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "endpoint_protocol", value) }
+	/// The protocol to use for the metastore service endpoint. If unspecified, defaults to 'THRIFT'. Default value: "THRIFT"
+	/// Possible values: \["THRIFT", "GRPC"\]
+	///
+	/// Takes a [`DataprocMetastoreServiceHiveMetastoreConfigEndpointProtocol`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn endpoint_protocol(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "endpoint_protocol", value) }
 
-    /// Information used to configure the Hive metastore service as a service principal in a Kerberos realm.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kerberos_config(self, build: impl rt::Build<DataprocMetastoreServiceHiveMetastoreConfigKerberosConfig>) -> Self { rt::nest(self, "kerberos_config", build) }
+	/// Information used to configure the Hive metastore service as a service principal in a Kerberos realm.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kerberos_config(self, build: impl Build<DataprocMetastoreServiceHiveMetastoreConfigKerberosConfig>) -> Self { nest(self, "kerberos_config", build) }
 }
 
 impl DataprocMetastoreServiceHiveMetastoreConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auxiliary_versions").set().block::<DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsOutputReference>(),
-        rt::optional("config_overrides").map(),
-        rt::optional("endpoint_protocol").rules(&[ rt::Rule::Values(DataprocMetastoreServiceHiveMetastoreConfigEndpointProtocol::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("kerberos_config").list().block::<DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigOutputReference>().items(0, 1),
-        rt::required("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auxiliary_versions").set().block::<DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsOutputReference>(),
+		optional("config_overrides").map(),
+		optional("endpoint_protocol").rules(&[rt::Rule::Values(DataprocMetastoreServiceHiveMetastoreConfigEndpointProtocol::VALUES), rt::Rule::MayBeEmpty]),
+		optional("kerberos_config").list().block::<DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigOutputReference>().items(0, 1),
+		required("version"),
+	];
 
-    /// A mapping of Hive metastore version to the auxiliary version configuration.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn auxiliary_versions(&self) -> rt::List<DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsOutputReference> { rt::get(self, "auxiliary_versions") }
+	/// A mapping of Hive metastore version to the auxiliary version configuration.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn auxiliary_versions(&self) -> List<DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsOutputReference> { get(self, "auxiliary_versions") }
 
-    /// A mapping of Hive metastore configuration key-value pairs to apply to the Hive metastore (configured in
-    /// hive-site.xml).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn config_overrides(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "config_overrides") }
+	/// A mapping of Hive metastore configuration key-value pairs to apply to the Hive metastore (configured in
+	/// hive-site.xml).
+	#[inline]
+	pub fn config_overrides(&self) -> Map<Token<String>> { get(self, "config_overrides") }
 
-    /// The protocol to use for the metastore service endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn endpoint_protocol(&self) -> rt::Token<String> { rt::get(self, "endpoint_protocol") }
+	/// The protocol to use for the metastore service endpoint.
+	#[inline]
+	pub fn endpoint_protocol(&self) -> Token<String> { get(self, "endpoint_protocol") }
 
-    /// Information used to configure the Hive metastore service as a service principal in a Kerberos realm.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kerberos_config(&self) -> DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigOutputReference { rt::get(self, "kerberos_config") }
+	/// Information used to configure the Hive metastore service as a service principal in a Kerberos realm.
+	#[inline]
+	pub fn kerberos_config(&self) -> DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigOutputReference { get(self, "kerberos_config") }
 
-    /// The Hive metastore schema version.
-    ///
-    /// Required.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The Hive metastore schema version.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 /// The values of `endpoint_protocol`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataprocMetastoreServiceHiveMetastoreConfigEndpointProtocol {
-    /// `GRPC`
-    Grpc,
-    /// `THRIFT`
-    Thrift,
+	/// `GRPC`
+	Grpc,
+	/// `THRIFT`
+	Thrift,
 }
 rt::values!(DataprocMetastoreServiceHiveMetastoreConfigEndpointProtocol, ["GRPC", "THRIFT"]);
 
 rt::shape!(DataprocMetastoreServiceMaintenanceWindowOutputReference, DataprocMetastoreServiceMaintenanceWindow, R0 = required::day_of_week, R1 = required::hour_of_day);
 
 impl<R0, R1> DataprocMetastoreServiceMaintenanceWindow<(R0, R1)> {
-    /// The day of week, when the window starts. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
-    ///
-    /// Takes a [`DataprocMetastoreServiceMaintenanceWindowDayOfWeek`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn day_of_week(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreServiceMaintenanceWindow<(rt::Given, R1)> { rt::set(self, "day_of_week", value) }
+	/// The day of week, when the window starts. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+	///
+	/// Takes a [`DataprocMetastoreServiceMaintenanceWindowDayOfWeek`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn day_of_week(self, value: impl Arg<Token<String>>) -> DataprocMetastoreServiceMaintenanceWindow<(rt::Given, R1)> { set(self, "day_of_week", value) }
 
-    /// The hour of day (0-23) when the window starts.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hour_of_day(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DataprocMetastoreServiceMaintenanceWindow<(R0, rt::Given)> { rt::set(self, "hour_of_day", value) }
+	/// The hour of day (0-23) when the window starts.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hour_of_day(self, value: impl Arg<Token<Number>>) -> DataprocMetastoreServiceMaintenanceWindow<(R0, rt::Given)> { set(self, "hour_of_day", value) }
 }
 
 impl DataprocMetastoreServiceMaintenanceWindowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("day_of_week").rules(&[ rt::Rule::Values(DataprocMetastoreServiceMaintenanceWindowDayOfWeek::VALUES), ]),
-        rt::required("hour_of_day"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("day_of_week").rules(&[rt::Rule::Values(DataprocMetastoreServiceMaintenanceWindowDayOfWeek::VALUES)]),
+		required("hour_of_day"),
+	];
 
-    /// The day of week, when the window starts.
-    ///
-    /// Required.
-    #[inline]
-    pub fn day_of_week(&self) -> rt::Token<String> { rt::get(self, "day_of_week") }
+	/// The day of week, when the window starts.
+	#[inline]
+	pub fn day_of_week(&self) -> Token<String> { get(self, "day_of_week") }
 
-    /// The hour of day (0-23) when the window starts.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hour_of_day(&self) -> rt::Token<rt::Number> { rt::get(self, "hour_of_day") }
+	/// The hour of day (0-23) when the window starts.
+	#[inline]
+	pub fn hour_of_day(&self) -> Token<Number> { get(self, "hour_of_day") }
 }
 
 /// The values of `day_of_week`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataprocMetastoreServiceMaintenanceWindowDayOfWeek {
-    /// `FRIDAY`
-    Friday,
-    /// `MONDAY`
-    Monday,
-    /// `SATURDAY`
-    Saturday,
-    /// `SUNDAY`
-    Sunday,
-    /// `THURSDAY`
-    Thursday,
-    /// `TUESDAY`
-    Tuesday,
-    /// `WEDNESDAY`
-    Wednesday,
+	/// `FRIDAY`
+	Friday,
+	/// `MONDAY`
+	Monday,
+	/// `SATURDAY`
+	Saturday,
+	/// `SUNDAY`
+	Sunday,
+	/// `THURSDAY`
+	Thursday,
+	/// `TUESDAY`
+	Tuesday,
+	/// `WEDNESDAY`
+	Wednesday,
 }
 rt::values!(DataprocMetastoreServiceMaintenanceWindowDayOfWeek, ["FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 rt::shape!(DataprocMetastoreServiceMetadataIntegrationOutputReference, DataprocMetastoreServiceMetadataIntegration, R0 = required::data_catalog_config);
 
 impl<R0> DataprocMetastoreServiceMetadataIntegration<(R0,)> {
-    /// The integration config for the Data Catalog service.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_catalog_config(self, build: impl rt::Build<DataprocMetastoreServiceMetadataIntegrationDataCatalogConfig>) -> DataprocMetastoreServiceMetadataIntegration<(rt::Given,)> { rt::nest(self, "data_catalog_config", build) }
+	/// The integration config for the Data Catalog service.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_catalog_config(self, build: impl Build<DataprocMetastoreServiceMetadataIntegrationDataCatalogConfig>) -> DataprocMetastoreServiceMetadataIntegration<(rt::Given,)> { nest(self, "data_catalog_config", build) }
 }
 
 impl DataprocMetastoreServiceMetadataIntegrationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_catalog_config").list().block::<DataprocMetastoreServiceMetadataIntegrationDataCatalogConfigOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("data_catalog_config").list().block::<DataprocMetastoreServiceMetadataIntegrationDataCatalogConfigOutputReference>().items(1, 1)];
 
-    /// The integration config for the Data Catalog service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_catalog_config(&self) -> DataprocMetastoreServiceMetadataIntegrationDataCatalogConfigOutputReference { rt::get(self, "data_catalog_config") }
+	/// The integration config for the Data Catalog service.
+	#[inline]
+	pub fn data_catalog_config(&self) -> DataprocMetastoreServiceMetadataIntegrationDataCatalogConfigOutputReference { get(self, "data_catalog_config") }
 }
 
 rt::shape!(DataprocMetastoreServiceNetworkConfigOutputReference, DataprocMetastoreServiceNetworkConfig, R0 = required::consumers);
 
 impl<R0> DataprocMetastoreServiceNetworkConfig<(R0,)> {
-    /// The consumer-side network configuration for the Dataproc Metastore instance.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn consumers(self, build: impl rt::Build<DataprocMetastoreServiceNetworkConfigConsumers>) -> DataprocMetastoreServiceNetworkConfig<(rt::Given,)> { rt::nest(self, "consumers", build) }
+	/// The consumer-side network configuration for the Dataproc Metastore instance.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn consumers(self, build: impl Build<DataprocMetastoreServiceNetworkConfigConsumers>) -> DataprocMetastoreServiceNetworkConfig<(rt::Given,)> { nest(self, "consumers", build) }
 
-    /// Adds one `consumers` for each of `items`.
-    #[track_caller]
-    pub fn consumers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocMetastoreServiceNetworkConfigConsumers, I>) -> DataprocMetastoreServiceNetworkConfig<(rt::Given,)> { rt::nest_each(self, "consumers", items, build) }
+	/// Adds one `consumers` for each of `items`.
+	#[track_caller]
+	pub fn consumers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocMetastoreServiceNetworkConfigConsumers, I>) -> DataprocMetastoreServiceNetworkConfig<(rt::Given,)> { nest_each(self, "consumers", items, build) }
 }
 
 impl DataprocMetastoreServiceNetworkConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("consumers").list().block::<DataprocMetastoreServiceNetworkConfigConsumersOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("consumers").list().block::<DataprocMetastoreServiceNetworkConfigConsumersOutputReference>().items(1, 0)];
 
-    /// The consumer-side network configuration for the Dataproc Metastore instance.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn consumers(&self) -> rt::List<DataprocMetastoreServiceNetworkConfigConsumersOutputReference> { rt::get(self, "consumers") }
+	/// The consumer-side network configuration for the Dataproc Metastore instance.
+	#[inline]
+	pub fn consumers(&self) -> List<DataprocMetastoreServiceNetworkConfigConsumersOutputReference> { get(self, "consumers") }
 }
 
 rt::shape!(DataprocMetastoreServiceScalingConfigOutputReference, DataprocMetastoreServiceScalingConfig);
 
 impl<S> DataprocMetastoreServiceScalingConfig<S> {
-    /// Represents the autoscaling configuration of a metastore service.
-    ///
-    /// Rule: at most one of `autoscaling_config`, `instance_size`, `scaling_factor`. Rule: `autoscaling_config` or `instance_size` or `scaling_factor` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling_config(self, build: impl rt::Build<DataprocMetastoreServiceScalingConfigAutoscalingConfig>) -> Self { rt::nest(self, "autoscaling_config", build) }
+	/// Represents the autoscaling configuration of a metastore service.
+	///
+	/// Rule: at most one of `autoscaling_config`, `instance_size`, `scaling_factor`. Rule: `autoscaling_config` or `instance_size` or `scaling_factor` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling_config(self, build: impl Build<DataprocMetastoreServiceScalingConfigAutoscalingConfig>) -> Self { nest(self, "autoscaling_config", build) }
 
-    /// Metastore instance sizes. Possible values: \["EXTRA_SMALL", "SMALL", "MEDIUM", "LARGE", "EXTRA_LARGE"\]
-    ///
-    /// Takes a [`DataprocMetastoreServiceScalingConfigInstanceSize`]. Rule: at most one of `autoscaling_config`, `instance_size`, `scaling_factor`. Rule: `autoscaling_config` or `instance_size` or `scaling_factor` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_size(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_size", value) }
+	/// Metastore instance sizes. Possible values: \["EXTRA_SMALL", "SMALL", "MEDIUM", "LARGE", "EXTRA_LARGE"\]
+	///
+	/// Takes a [`DataprocMetastoreServiceScalingConfigInstanceSize`]. Rule: at most one of `autoscaling_config`, `instance_size`, `scaling_factor`. Rule: `autoscaling_config` or `instance_size` or `scaling_factor` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_size(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance_size", value) }
 
-    /// Scaling factor, in increments of 0.1 for values less than 1.0, and increments of 1.0 for values greater than 1.0.
-    ///
-    /// Rule: at most one of `autoscaling_config`, `instance_size`, `scaling_factor`. Rule: `autoscaling_config` or `instance_size` or `scaling_factor` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scaling_factor(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "scaling_factor", value) }
+	/// Scaling factor, in increments of 0.1 for values less than 1.0, and increments of 1.0 for values greater than 1.0.
+	///
+	/// Rule: at most one of `autoscaling_config`, `instance_size`, `scaling_factor`. Rule: `autoscaling_config` or `instance_size` or `scaling_factor` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scaling_factor(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "scaling_factor", value) }
 }
 
 impl DataprocMetastoreServiceScalingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_config").list().block::<DataprocMetastoreServiceScalingConfigAutoscalingConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["autoscaling_config", "instance_size", "scaling_factor"]), rt::Rule::Needs("", &["autoscaling_config", "instance_size", "scaling_factor"]), ]),
-        rt::optional("instance_size").rules(&[ rt::Rule::Values(DataprocMetastoreServiceScalingConfigInstanceSize::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("scaling_factor"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling_config").list().block::<DataprocMetastoreServiceScalingConfigAutoscalingConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["autoscaling_config", "instance_size", "scaling_factor"]), rt::Rule::Needs("", &["autoscaling_config", "instance_size", "scaling_factor"])]),
+		optional("instance_size").rules(&[rt::Rule::Values(DataprocMetastoreServiceScalingConfigInstanceSize::VALUES), rt::Rule::MayBeEmpty]),
+		optional("scaling_factor"),
+	];
 
-    /// Represents the autoscaling configuration of a metastore service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_config(&self) -> DataprocMetastoreServiceScalingConfigAutoscalingConfigOutputReference { rt::get(self, "autoscaling_config") }
+	/// Represents the autoscaling configuration of a metastore service.
+	#[inline]
+	pub fn autoscaling_config(&self) -> DataprocMetastoreServiceScalingConfigAutoscalingConfigOutputReference { get(self, "autoscaling_config") }
 
-    /// Metastore instance sizes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_size(&self) -> rt::Token<String> { rt::get(self, "instance_size") }
+	/// Metastore instance sizes.
+	#[inline]
+	pub fn instance_size(&self) -> Token<String> { get(self, "instance_size") }
 
-    /// Scaling factor, in increments of 0.1 for values less than 1.0, and increments of 1.0 for values greater than 1.0.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scaling_factor(&self) -> rt::Token<rt::Number> { rt::get(self, "scaling_factor") }
+	/// Scaling factor, in increments of 0.1 for values less than 1.0, and increments of 1.0 for values greater than 1.0.
+	#[inline]
+	pub fn scaling_factor(&self) -> Token<Number> { get(self, "scaling_factor") }
 }
 
 /// The values of `instance_size`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataprocMetastoreServiceScalingConfigInstanceSize {
-    /// `EXTRA_LARGE`
-    ExtraLarge,
-    /// `EXTRA_SMALL`
-    ExtraSmall,
-    /// `LARGE`
-    Large,
-    /// `MEDIUM`
-    Medium,
-    /// `SMALL`
-    Small,
+	/// `EXTRA_LARGE`
+	ExtraLarge,
+	/// `EXTRA_SMALL`
+	ExtraSmall,
+	/// `LARGE`
+	Large,
+	/// `MEDIUM`
+	Medium,
+	/// `SMALL`
+	Small,
 }
 rt::values!(DataprocMetastoreServiceScalingConfigInstanceSize, ["EXTRA_LARGE", "EXTRA_SMALL", "LARGE", "MEDIUM", "SMALL"]);
 
 rt::shape!(DataprocMetastoreServiceScheduledBackupOutputReference, DataprocMetastoreServiceScheduledBackup, R0 = required::backup_location);
 
 impl<R0> DataprocMetastoreServiceScheduledBackup<(R0,)> {
-    /// A Cloud Storage URI of a folder, in the format gs://\<bucket_name>/\<path_inside_bucket>. A sub-folder \<backup_folder>
-    /// containing backup files will be stored below it.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backup_location(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreServiceScheduledBackup<(rt::Given,)> { rt::set(self, "backup_location", value) }
+	/// A Cloud Storage URI of a folder, in the format gs://\<bucket_name>/\<path_inside_bucket>. A sub-folder \<backup_folder>
+	/// containing backup files will be stored below it.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backup_location(self, value: impl Arg<Token<String>>) -> DataprocMetastoreServiceScheduledBackup<(rt::Given,)> { set(self, "backup_location", value) }
 }
 
 impl<S> DataprocMetastoreServiceScheduledBackup<S> {
-    /// The scheduled interval in Cron format, see <https://en.wikipedia.org/wiki/Cron> The default is empty:
-    /// scheduled backup is not enabled. Must be specified to enable scheduled backups.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cron_schedule(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cron_schedule", value) }
+	/// The scheduled interval in Cron format, see <https://en.wikipedia.org/wiki/Cron> The default is empty:
+	/// scheduled backup is not enabled. Must be specified to enable scheduled backups.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cron_schedule(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cron_schedule", value) }
 
-    /// Defines whether the scheduled backup is enabled. The default value is false.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Defines whether the scheduled backup is enabled. The default value is false.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// Specifies the time zone to be used when interpreting cronSchedule. Must be a time zone name from the time
-    /// zone database (<https://en.wikipedia.org/wiki/List_of_tz_database_time_zones>), e.g. America/Los_Angeles or
-    /// Africa/Abidjan. If left unspecified, the default is UTC.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn time_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "time_zone", value) }
+	/// Specifies the time zone to be used when interpreting cronSchedule. Must be a time zone name from the time
+	/// zone database (<https://en.wikipedia.org/wiki/List_of_tz_database_time_zones>), e.g. America/Los_Angeles or
+	/// Africa/Abidjan. If left unspecified, the default is UTC.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn time_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "time_zone", value) }
 }
 
 impl DataprocMetastoreServiceScheduledBackupOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backup_location"),
-        rt::optional("cron_schedule"),
-        rt::optional("enabled"),
-        rt::optional("time_zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backup_location"),
+		optional("cron_schedule"),
+		optional("enabled"),
+		optional("time_zone"),
+	];
 
-    /// A Cloud Storage URI of a folder, in the format gs://\<bucket_name>/\<path_inside_bucket>.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backup_location(&self) -> rt::Token<String> { rt::get(self, "backup_location") }
+	/// A Cloud Storage URI of a folder, in the format gs://\<bucket_name>/\<path_inside_bucket>.
+	#[inline]
+	pub fn backup_location(&self) -> Token<String> { get(self, "backup_location") }
 
-    /// The scheduled interval in Cron format, see <https://en.wikipedia.org/wiki/Cron> The default is empty:
-    /// scheduled backup is not enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cron_schedule(&self) -> rt::Token<String> { rt::get(self, "cron_schedule") }
+	/// The scheduled interval in Cron format, see <https://en.wikipedia.org/wiki/Cron> The default is empty:
+	/// scheduled backup is not enabled.
+	#[inline]
+	pub fn cron_schedule(&self) -> Token<String> { get(self, "cron_schedule") }
 
-    /// Defines whether the scheduled backup is enabled.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Defines whether the scheduled backup is enabled.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Specifies the time zone to be used when interpreting cronSchedule.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn time_zone(&self) -> rt::Token<String> { rt::get(self, "time_zone") }
+	/// Specifies the time zone to be used when interpreting cronSchedule.
+	#[inline]
+	pub fn time_zone(&self) -> Token<String> { get(self, "time_zone") }
 }
 
 rt::shape!(DataprocMetastoreServiceTelemetryConfigOutputReference, DataprocMetastoreServiceTelemetryConfig);
 
 impl<S> DataprocMetastoreServiceTelemetryConfig<S> {
-    /// The output format of the Dataproc Metastore service's logs. Default value: "JSON" Possible values: \["LEGACY", "JSON"\]
-    ///
-    /// Takes a [`DataprocMetastoreServiceTelemetryConfigLogFormat`].
-    ///
-    /// Optional. The description is that of `google_dataproc_metastore_service.telemetry_config`.
-    #[track_caller]
-    pub fn log_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "log_format", value) }
+	/// The output format of the Dataproc Metastore service's logs. Default value: "JSON" Possible values: \["LEGACY", "JSON"\]
+	///
+	/// Takes a [`DataprocMetastoreServiceTelemetryConfigLogFormat`].
+	///
+	/// Optional. The description is that of `google_dataproc_metastore_service.telemetry_config`.
+	#[track_caller]
+	pub fn log_format(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "log_format", value) }
 }
 
 impl DataprocMetastoreServiceTelemetryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("log_format").rules(&[ rt::Rule::Values(DataprocMetastoreServiceTelemetryConfigLogFormat::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("log_format").rules(&[rt::Rule::Values(DataprocMetastoreServiceTelemetryConfigLogFormat::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// The output format of the Dataproc Metastore service's logs.
-    ///
-    /// Optional. The description is that of `google_dataproc_metastore_service.telemetry_config`.
-    #[inline]
-    pub fn log_format(&self) -> rt::Token<String> { rt::get(self, "log_format") }
+	/// The output format of the Dataproc Metastore service's logs.
+	///
+	/// The description is that of `google_dataproc_metastore_service.telemetry_config`.
+	#[inline]
+	pub fn log_format(&self) -> Token<String> { get(self, "log_format") }
 }
 
 /// The values of `log_format`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataprocMetastoreServiceTelemetryConfigLogFormat {
-    /// `JSON`
-    Json,
-    /// `LEGACY`
-    Legacy,
+	/// `JSON`
+	Json,
+	/// `LEGACY`
+	Legacy,
 }
 rt::values!(DataprocMetastoreServiceTelemetryConfigLogFormat, ["JSON", "LEGACY"]);
 
 rt::shape!(DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsOutputReference, DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersions, R0 = required::key, R1 = required::version);
 
 impl<R0, R1> DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersions<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersions<(rt::Given, R1)> { rt::set(self, "key", value) }
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersions<(rt::Given, R1)> { set(self, "key", value) }
 
-    /// The Hive metastore version of the auxiliary service. It must be less than the primary Hive metastore
-    /// service's version.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersions<(R0, rt::Given)> { rt::set(self, "version", value) }
+	/// The Hive metastore version of the auxiliary service. It must be less than the primary Hive metastore
+	/// service's version.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>>) -> DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersions<(R0, rt::Given)> { set(self, "version", value) }
 }
 
 impl<S> DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersions<S> {
-    /// A mapping of Hive metastore configuration key-value pairs to apply to the auxiliary Hive metastore (configured
-    /// in hive-site.xml) in addition to the primary version's overrides. If keys are present in both the auxiliary
-    /// version's overrides and the primary version's overrides, the value from the auxiliary version's overrides
-    /// takes precedence.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config_overrides(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "config_overrides", value) }
+	/// A mapping of Hive metastore configuration key-value pairs to apply to the auxiliary Hive metastore (configured
+	/// in hive-site.xml) in addition to the primary version's overrides. If keys are present in both the auxiliary
+	/// version's overrides and the primary version's overrides, the value from the auxiliary version's overrides
+	/// takes precedence.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config_overrides(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "config_overrides", value) }
 }
 
 impl DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config_overrides").map(),
-        rt::required("key"),
-        rt::required("version"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("config_overrides").map(), required("key"), required("version")];
 
-    /// A mapping of Hive metastore configuration key-value pairs to apply to the auxiliary Hive metastore (configured
-    /// in hive-site.xml) in addition to the primary version's overrides.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config_overrides(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "config_overrides") }
+	/// A mapping of Hive metastore configuration key-value pairs to apply to the auxiliary Hive metastore (configured
+	/// in hive-site.xml) in addition to the primary version's overrides.
+	#[inline]
+	pub fn config_overrides(&self) -> Map<Token<String>> { get(self, "config_overrides") }
 
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// The Hive metastore version of the auxiliary service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The Hive metastore version of the auxiliary service.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigOutputReference, DataprocMetastoreServiceHiveMetastoreConfigKerberosConfig, R0 = required::keytab, R1 = required::krb5_config_gcs_uri, R2 = required::principal);
 
 impl<R0, R1, R2> DataprocMetastoreServiceHiveMetastoreConfigKerberosConfig<(R0, R1, R2)> {
-    /// A Kerberos keytab file that can be used to authenticate a service principal with a Kerberos Key Distribution
-    /// Center (KDC).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn keytab(self, build: impl rt::Build<DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytab>) -> DataprocMetastoreServiceHiveMetastoreConfigKerberosConfig<(rt::Given, R1, R2)> { rt::nest(self, "keytab", build) }
+	/// A Kerberos keytab file that can be used to authenticate a service principal with a Kerberos Key Distribution
+	/// Center (KDC).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn keytab(self, build: impl Build<DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytab>) -> DataprocMetastoreServiceHiveMetastoreConfigKerberosConfig<(rt::Given, R1, R2)> { nest(self, "keytab", build) }
 
-    /// A Cloud Storage URI that specifies the path to a krb5.conf file. It is of the form
-    /// gs://{bucket_name}/path/to/krb5.conf, although the file does not need to be named krb5.conf explicitly.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn krb5_config_gcs_uri(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreServiceHiveMetastoreConfigKerberosConfig<(R0, rt::Given, R2)> { rt::set(self, "krb5_config_gcs_uri", value) }
+	/// A Cloud Storage URI that specifies the path to a krb5.conf file. It is of the form
+	/// gs://{bucket_name}/path/to/krb5.conf, although the file does not need to be named krb5.conf explicitly.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn krb5_config_gcs_uri(self, value: impl Arg<Token<String>>) -> DataprocMetastoreServiceHiveMetastoreConfigKerberosConfig<(R0, rt::Given, R2)> { set(self, "krb5_config_gcs_uri", value) }
 
-    /// A Kerberos principal that exists in the both the keytab the KDC to authenticate as. A typical principal is
-    /// of the form "primary/instance@REALM", but there is no exact format.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn principal(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreServiceHiveMetastoreConfigKerberosConfig<(R0, R1, rt::Given)> { rt::set(self, "principal", value) }
+	/// A Kerberos principal that exists in the both the keytab the KDC to authenticate as. A typical principal is
+	/// of the form "primary/instance@REALM", but there is no exact format.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn principal(self, value: impl Arg<Token<String>>) -> DataprocMetastoreServiceHiveMetastoreConfigKerberosConfig<(R0, R1, rt::Given)> { set(self, "principal", value) }
 }
 
 impl DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("keytab").list().block::<DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytabOutputReference>().items(1, 1),
-        rt::required("krb5_config_gcs_uri"),
-        rt::required("principal"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("keytab").list().block::<DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytabOutputReference>().items(1, 1),
+		required("krb5_config_gcs_uri"),
+		required("principal"),
+	];
 
-    /// A Kerberos keytab file that can be used to authenticate a service principal with a Kerberos Key Distribution
-    /// Center (KDC).
-    ///
-    /// Required.
-    #[inline]
-    pub fn keytab(&self) -> DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytabOutputReference { rt::get(self, "keytab") }
+	/// A Kerberos keytab file that can be used to authenticate a service principal with a Kerberos Key Distribution
+	/// Center (KDC).
+	#[inline]
+	pub fn keytab(&self) -> DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytabOutputReference { get(self, "keytab") }
 
-    /// A Cloud Storage URI that specifies the path to a krb5.conf file.
-    ///
-    /// Required.
-    #[inline]
-    pub fn krb5_config_gcs_uri(&self) -> rt::Token<String> { rt::get(self, "krb5_config_gcs_uri") }
+	/// A Cloud Storage URI that specifies the path to a krb5.conf file.
+	#[inline]
+	pub fn krb5_config_gcs_uri(&self) -> Token<String> { get(self, "krb5_config_gcs_uri") }
 
-    /// A Kerberos principal that exists in the both the keytab the KDC to authenticate as.
-    ///
-    /// Required.
-    #[inline]
-    pub fn principal(&self) -> rt::Token<String> { rt::get(self, "principal") }
+	/// A Kerberos principal that exists in the both the keytab the KDC to authenticate as.
+	#[inline]
+	pub fn principal(&self) -> Token<String> { get(self, "principal") }
 }
 
 rt::shape!(DataprocMetastoreServiceMetadataIntegrationDataCatalogConfigOutputReference, DataprocMetastoreServiceMetadataIntegrationDataCatalogConfig, R0 = required::enabled);
 
 impl<R0> DataprocMetastoreServiceMetadataIntegrationDataCatalogConfig<(R0,)> {
-    /// Defines whether the metastore metadata should be synced to Data Catalog. The default value is to disable
-    /// syncing metastore metadata to Data Catalog.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> DataprocMetastoreServiceMetadataIntegrationDataCatalogConfig<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Defines whether the metastore metadata should be synced to Data Catalog. The default value is to disable
+	/// syncing metastore metadata to Data Catalog.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> DataprocMetastoreServiceMetadataIntegrationDataCatalogConfig<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl DataprocMetastoreServiceMetadataIntegrationDataCatalogConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enabled")];
+	const TABLE: &[rt::Member] = &[required("enabled")];
 
-    /// Defines whether the metastore metadata should be synced to Data Catalog.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Defines whether the metastore metadata should be synced to Data Catalog.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(DataprocMetastoreServiceNetworkConfigConsumersOutputReference, DataprocMetastoreServiceNetworkConfigConsumers, R0 = required::subnetwork);
 
 impl<R0> DataprocMetastoreServiceNetworkConfigConsumers<(R0,)> {
-    /// The subnetwork of the customer project from which an IP address is reserved and used as the Dataproc
-    /// Metastore service's endpoint. It is accessible to hosts in the subnet and to all hosts in a subnet in the
-    /// same region and same network. There must be at least one IP address available in the subnet's primary range.
-    /// The subnet is specified in the following form: 'projects/{projectNumber}/regions/{region_id}/subnetworks/{subnetwork_id}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreServiceNetworkConfigConsumers<(rt::Given,)> { rt::set(self, "subnetwork", value) }
+	/// The subnetwork of the customer project from which an IP address is reserved and used as the Dataproc
+	/// Metastore service's endpoint. It is accessible to hosts in the subnet and to all hosts in a subnet in the
+	/// same region and same network. There must be at least one IP address available in the subnet's primary range.
+	/// The subnet is specified in the following form: 'projects/{projectNumber}/regions/{region_id}/subnetworks/{subnetwork_id}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>>) -> DataprocMetastoreServiceNetworkConfigConsumers<(rt::Given,)> { set(self, "subnetwork", value) }
 }
 
 impl DataprocMetastoreServiceNetworkConfigConsumersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("endpoint_uri"),
-        rt::required("subnetwork"),
-    ];
+	const TABLE: &[rt::Member] = &[computed("endpoint_uri"), required("subnetwork")];
 
-    /// The URI of the endpoint used to access the metastore service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoint_uri(&self) -> rt::Token<String> { rt::get(self, "endpoint_uri") }
+	/// The URI of the endpoint used to access the metastore service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoint_uri(&self) -> Token<String> { get(self, "endpoint_uri") }
 
-    /// The subnetwork of the customer project from which an IP address is reserved and used as the Dataproc
-    /// Metastore service's endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// The subnetwork of the customer project from which an IP address is reserved and used as the Dataproc
+	/// Metastore service's endpoint.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 }
 
 rt::shape!(DataprocMetastoreServiceScalingConfigAutoscalingConfigOutputReference, DataprocMetastoreServiceScalingConfigAutoscalingConfig);
 
 impl<S> DataprocMetastoreServiceScalingConfigAutoscalingConfig<S> {
-    /// Defines whether autoscaling is enabled. The default value is false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "autoscaling_enabled", value) }
+	/// Defines whether autoscaling is enabled. The default value is false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "autoscaling_enabled", value) }
 
-    /// Represents the limit configuration of a metastore service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn limit_config(self, build: impl rt::Build<DataprocMetastoreServiceScalingConfigAutoscalingConfigLimitConfig>) -> Self { rt::nest(self, "limit_config", build) }
+	/// Represents the limit configuration of a metastore service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn limit_config(self, build: impl Build<DataprocMetastoreServiceScalingConfigAutoscalingConfigLimitConfig>) -> Self { nest(self, "limit_config", build) }
 }
 
 impl DataprocMetastoreServiceScalingConfigAutoscalingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_enabled"),
-        rt::computed("autoscaling_factor"),
-        rt::optional("limit_config").list().block::<DataprocMetastoreServiceScalingConfigAutoscalingConfigLimitConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling_enabled"),
+		computed("autoscaling_factor"),
+		optional("limit_config").list().block::<DataprocMetastoreServiceScalingConfigAutoscalingConfigLimitConfigOutputReference>().items(0, 1),
+	];
 
-    /// Defines whether autoscaling is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_enabled(&self) -> rt::Token<bool> { rt::get(self, "autoscaling_enabled") }
+	/// Defines whether autoscaling is enabled.
+	#[inline]
+	pub fn autoscaling_enabled(&self) -> Token<bool> { get(self, "autoscaling_enabled") }
 
-    /// Output only. The scaling factor of a service with autoscaling enabled.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn autoscaling_factor(&self) -> rt::Token<rt::Number> { rt::get(self, "autoscaling_factor") }
+	/// Output only. The scaling factor of a service with autoscaling enabled.
+	///
+	/// Computed.
+	#[inline]
+	pub fn autoscaling_factor(&self) -> Token<Number> { get(self, "autoscaling_factor") }
 
-    /// Represents the limit configuration of a metastore service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn limit_config(&self) -> DataprocMetastoreServiceScalingConfigAutoscalingConfigLimitConfigOutputReference { rt::get(self, "limit_config") }
+	/// Represents the limit configuration of a metastore service.
+	#[inline]
+	pub fn limit_config(&self) -> DataprocMetastoreServiceScalingConfigAutoscalingConfigLimitConfigOutputReference { get(self, "limit_config") }
 }
 
 rt::shape!(DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytabOutputReference, DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytab, R0 = required::cloud_secret);
 
 impl<R0> DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytab<(R0,)> {
-    /// The relative resource name of a Secret Manager secret version, in the following form:
-    ///
-    /// "projects/{projectNumber}/secrets/{secret_id}/versions/{version_id}".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cloud_secret(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytab<(rt::Given,)> { rt::set(self, "cloud_secret", value) }
+	/// The relative resource name of a Secret Manager secret version, in the following form:
+	///
+	/// "projects/{projectNumber}/secrets/{secret_id}/versions/{version_id}".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cloud_secret(self, value: impl Arg<Token<String>>) -> DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytab<(rt::Given,)> { set(self, "cloud_secret", value) }
 }
 
 impl DataprocMetastoreServiceHiveMetastoreConfigKerberosConfigKeytabOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("cloud_secret")];
+	const TABLE: &[rt::Member] = &[required("cloud_secret")];
 
-    /// The relative resource name of a Secret Manager secret version, in the following form:
-    ///
-    /// Required.
-    #[inline]
-    pub fn cloud_secret(&self) -> rt::Token<String> { rt::get(self, "cloud_secret") }
+	/// The relative resource name of a Secret Manager secret version, in the following form:
+	#[inline]
+	pub fn cloud_secret(&self) -> Token<String> { get(self, "cloud_secret") }
 }
 
 rt::shape!(DataprocMetastoreServiceScalingConfigAutoscalingConfigLimitConfigOutputReference, DataprocMetastoreServiceScalingConfigAutoscalingConfigLimitConfig);
 
 impl<S> DataprocMetastoreServiceScalingConfigAutoscalingConfigLimitConfig<S> {
-    /// The maximum scaling factor that the service will autoscale to. The default value is 6.0.
-    ///
-    /// Optional. The description is that of `google_dataproc_metastore_service.scaling_config.autoscaling_config.limit_config`.
-    #[track_caller]
-    pub fn max_scaling_factor(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_scaling_factor", value) }
+	/// The maximum scaling factor that the service will autoscale to. The default value is 6.0.
+	///
+	/// Optional. The description is that of `google_dataproc_metastore_service.scaling_config.autoscaling_config.limit_config`.
+	#[track_caller]
+	pub fn max_scaling_factor(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_scaling_factor", value) }
 
-    /// The minimum scaling factor that the service will autoscale to. The default value is 0.1.
-    ///
-    /// Optional. The description is that of `google_dataproc_metastore_service.scaling_config.autoscaling_config.limit_config`.
-    #[track_caller]
-    pub fn min_scaling_factor(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_scaling_factor", value) }
+	/// The minimum scaling factor that the service will autoscale to. The default value is 0.1.
+	///
+	/// Optional. The description is that of `google_dataproc_metastore_service.scaling_config.autoscaling_config.limit_config`.
+	#[track_caller]
+	pub fn min_scaling_factor(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_scaling_factor", value) }
 }
 
 impl DataprocMetastoreServiceScalingConfigAutoscalingConfigLimitConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_scaling_factor"),
-        rt::optional("min_scaling_factor"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("max_scaling_factor"), optional("min_scaling_factor")];
 
-    /// The maximum scaling factor that the service will autoscale to.
-    ///
-    /// Optional. The description is that of `google_dataproc_metastore_service.scaling_config.autoscaling_config.limit_config`.
-    #[inline]
-    pub fn max_scaling_factor(&self) -> rt::Token<rt::Number> { rt::get(self, "max_scaling_factor") }
+	/// The maximum scaling factor that the service will autoscale to.
+	///
+	/// The description is that of `google_dataproc_metastore_service.scaling_config.autoscaling_config.limit_config`.
+	#[inline]
+	pub fn max_scaling_factor(&self) -> Token<Number> { get(self, "max_scaling_factor") }
 
-    /// The minimum scaling factor that the service will autoscale to.
-    ///
-    /// Optional. The description is that of `google_dataproc_metastore_service.scaling_config.autoscaling_config.limit_config`.
-    #[inline]
-    pub fn min_scaling_factor(&self) -> rt::Token<rt::Number> { rt::get(self, "min_scaling_factor") }
+	/// The minimum scaling factor that the service will autoscale to.
+	///
+	/// The description is that of `google_dataproc_metastore_service.scaling_config.autoscaling_config.limit_config`.
+	#[inline]
+	pub fn min_scaling_factor(&self) -> Token<Number> { get(self, "min_scaling_factor") }
 }
 
 rt::shape!(DataprocMetastoreServiceIdentityOutputReference, DataprocMetastoreServiceIdentity, R0 = required::service_id);
 
 impl<R0> DataprocMetastoreServiceIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn service_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreServiceIdentity<(rt::Given,)> { rt::set(self, "service_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service_id(self, value: impl Arg<Token<String>>) -> DataprocMetastoreServiceIdentity<(rt::Given,)> { set(self, "service_id", value) }
 }
 
 impl<S> DataprocMetastoreServiceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl DataprocMetastoreServiceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::optional("project"),
-        rt::required("service_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("location"), optional("project"), required("service_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
+	common::get_location!();
+	common::get_project!();
+	common::get_service_id!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsList = rt::List<DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsOutputReference>;
-pub type DataprocMetastoreServiceNetworkConfigConsumersList = rt::List<DataprocMetastoreServiceNetworkConfigConsumersOutputReference>;
+pub type DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsList = List<DataprocMetastoreServiceHiveMetastoreConfigAuxiliaryVersionsOutputReference>;
+pub type DataprocMetastoreServiceNetworkConfigConsumersList = List<DataprocMetastoreServiceNetworkConfigConsumersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataproc_batch::{
-    DataprocBatchTimeouts as DataprocMetastoreServiceTimeouts,
-    DataprocBatchTimeoutsOutputReference as DataprocMetastoreServiceTimeoutsOutputReference,
+	DataprocBatchTimeouts as DataprocMetastoreServiceTimeouts,
+	DataprocBatchTimeoutsOutputReference as DataprocMetastoreServiceTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataproc_metastore_service_iam_member` resource.
 ///
@@ -16,92 +16,66 @@ use super::super::required;
 pub struct DataprocMetastoreServiceIamMember(rt::Node);
 rt::root!(DataprocMetastoreServiceIamMember, DataprocMetastoreServiceIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::service_id);
 
-impl rt::Element for DataprocMetastoreServiceIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataproc_metastore_service_iam_member";
+impl Element for DataprocMetastoreServiceIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataproc_metastore_service_iam_member";
 }
 
 impl DataprocMetastoreServiceIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<DataprocMetastoreServiceIamMemberConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("member"),
-        rt::optional("project"),
-        rt::required("role"),
-        rt::required("service_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<DataprocMetastoreServiceIamMemberConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("member"),
+		optional("project"),
+		required("role"),
+		required("service_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataprocMetastoreServiceIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataprocMetastoreServiceIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> DataprocMetastoreServiceIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> DataprocMetastoreServiceIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_location!();
+	common::get_member!();
+	common::get_project!();
+	common::get_role!();
+	common::get_service_id!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DataprocMetastoreServiceIamMemberConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreServiceIamMemberConfig<(rt::Given, R1, R2)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> DataprocMetastoreServiceIamMemberConfig<(rt::Given, R1, R2)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreServiceIamMemberConfig<(R0, rt::Given, R2)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> DataprocMetastoreServiceIamMemberConfig<(R0, rt::Given, R2)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn service_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreServiceIamMemberConfig<(R0, R1, rt::Given)> { rt::set(self, "service_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service_id(self, value: impl Arg<Token<String>>) -> DataprocMetastoreServiceIamMemberConfig<(R0, R1, rt::Given)> { set(self, "service_id", value) }
 }
 
 impl<S> DataprocMetastoreServiceIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<DataprocMetastoreServiceIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<DataprocMetastoreServiceIamMemberCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataproc_job_iam_member::{
-    DataprocJobIamMemberCondition as DataprocMetastoreServiceIamMemberCondition,
-    DataprocJobIamMemberConditionOutputReference as DataprocMetastoreServiceIamMemberConditionOutputReference,
+	DataprocJobIamMemberCondition as DataprocMetastoreServiceIamMemberCondition,
+	DataprocJobIamMemberConditionOutputReference as DataprocMetastoreServiceIamMemberConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataproc_metastore_table_iam_member` resource.
 ///
@@ -16,110 +16,82 @@ use super::super::required;
 pub struct DataprocMetastoreTableIamMember(rt::Node);
 rt::root!(DataprocMetastoreTableIamMember, DataprocMetastoreTableIamMemberConfig, R0 = required::database_id, R1 = required::member, R2 = required::role, R3 = required::service_id, R4 = required::table);
 
-impl rt::Element for DataprocMetastoreTableIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataproc_metastore_table_iam_member";
+impl Element for DataprocMetastoreTableIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataproc_metastore_table_iam_member";
 }
 
 impl DataprocMetastoreTableIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<DataprocMetastoreTableIamMemberConditionOutputReference>().items(0, 1),
-        rt::required("database_id"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("member"),
-        rt::optional("project"),
-        rt::required("role"),
-        rt::required("service_id"),
-        rt::required("table"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<DataprocMetastoreTableIamMemberConditionOutputReference>().items(0, 1),
+		required("database_id"),
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("member"),
+		optional("project"),
+		required("role"),
+		required("service_id"),
+		required("table"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataprocMetastoreTableIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataprocMetastoreTableIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> DataprocMetastoreTableIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> DataprocMetastoreTableIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Required.
-    #[inline]
-    pub fn database_id(&self) -> rt::Token<String> { rt::get(self, "database_id") }
+	#[inline]
+	pub fn database_id(&self) -> Token<String> { get(self, "database_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_location!();
+	common::get_member!();
+	common::get_project!();
+	common::get_role!();
+	common::get_service_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
-
-    /// Required.
-    #[inline]
-    pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
+	#[inline]
+	pub fn table(&self) -> Token<String> { get(self, "table") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> DataprocMetastoreTableIamMemberConfig<(R0, R1, R2, R3, R4)> {
-    /// Required.
-    #[track_caller]
-    pub fn database_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreTableIamMemberConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "database_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn database_id(self, value: impl Arg<Token<String>>) -> DataprocMetastoreTableIamMemberConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "database_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreTableIamMemberConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> DataprocMetastoreTableIamMemberConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreTableIamMemberConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> DataprocMetastoreTableIamMemberConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn service_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreTableIamMemberConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "service_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service_id(self, value: impl Arg<Token<String>>) -> DataprocMetastoreTableIamMemberConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "service_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn table(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocMetastoreTableIamMemberConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "table", value) }
+	/// Required.
+	#[track_caller]
+	pub fn table(self, value: impl Arg<Token<String>>) -> DataprocMetastoreTableIamMemberConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "table", value) }
 }
 
 impl<S> DataprocMetastoreTableIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<DataprocMetastoreTableIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<DataprocMetastoreTableIamMemberCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataproc_job_iam_member::{
-    DataprocJobIamMemberCondition as DataprocMetastoreTableIamMemberCondition,
-    DataprocJobIamMemberConditionOutputReference as DataprocMetastoreTableIamMemberConditionOutputReference,
+	DataprocJobIamMemberCondition as DataprocMetastoreTableIamMemberCondition,
+	DataprocJobIamMemberConditionOutputReference as DataprocMetastoreTableIamMemberConditionOutputReference,
 };

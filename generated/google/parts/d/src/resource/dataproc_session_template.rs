@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataproc_session_template` resource.
 ///
@@ -16,508 +16,433 @@ use super::super::required;
 pub struct DataprocSessionTemplate(rt::Node);
 rt::root!(DataprocSessionTemplate, DataprocSessionTemplateConfig, R0 = required::name);
 
-impl rt::Element for DataprocSessionTemplate {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataproc_session_template";
+impl Element for DataprocSessionTemplate {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataproc_session_template";
 }
 
 impl rt::Identified for DataprocSessionTemplate {
-    type Identity = DataprocSessionTemplateIdentity;
+	type Identity = DataprocSessionTemplateIdentity;
 }
 
 impl DataprocSessionTemplate {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("creator"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("environment_config").list().block::<DataprocSessionTemplateEnvironmentConfigOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("jupyter_session").list().block::<DataprocSessionTemplateJupyterSessionOutputReference>().items(0, 1),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("runtime_config").list().block::<DataprocSessionTemplateRuntimeConfigOutputReference>().items(0, 1),
-        rt::optional("spark_connect_session").list().block::<DataprocSessionTemplateSparkConnectSessionOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DataprocSessionTemplateTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::computed("uuid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("creator"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("environment_config").list().block::<DataprocSessionTemplateEnvironmentConfigOutputReference>().items(0, 1),
+		computed("id"),
+		optional("jupyter_session").list().block::<DataprocSessionTemplateJupyterSessionOutputReference>().items(0, 1),
+		optional("labels").map(),
+		optional("location"),
+		required("name"),
+		optional("project"),
+		optional("runtime_config").list().block::<DataprocSessionTemplateRuntimeConfigOutputReference>().items(0, 1),
+		optional("spark_connect_session").list().block::<DataprocSessionTemplateSparkConnectSessionOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DataprocSessionTemplateTimeoutsOutputReference>(),
+		computed("update_time"),
+		computed("uuid"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataprocSessionTemplateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataprocSessionTemplateConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time when the session template was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the session template was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The email address of the user who created the session template.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creator(&self) -> rt::Token<String> { rt::get(self, "creator") }
+	/// The email address of the user who created the session template.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creator(&self) -> Token<String> { get(self, "creator") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Environment configuration for the session execution.
+	#[inline]
+	pub fn environment_config(&self) -> DataprocSessionTemplateEnvironmentConfigOutputReference { get(self, "environment_config") }
 
-    /// Environment configuration for the session execution.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn environment_config(&self) -> DataprocSessionTemplateEnvironmentConfigOutputReference { rt::get(self, "environment_config") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Jupyter configuration for an interactive session.
+	#[inline]
+	pub fn jupyter_session(&self) -> DataprocSessionTemplateJupyterSessionOutputReference { get(self, "jupyter_session") }
 
-    /// Jupyter configuration for an interactive session.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jupyter_session(&self) -> DataprocSessionTemplateJupyterSessionOutputReference { rt::get(self, "jupyter_session") }
+	/// The labels to associate with this session template.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The labels to associate with this session template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location in which the session template will be created in.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location in which the session template will be created in.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The resource name of the session template in the following format:
+	/// projects/{project}/locations/{location}/sessionTemplates/{template_id}
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the session template in the following format:
-    /// projects/{project}/locations/{location}/sessionTemplates/{template_id}
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Runtime configuration for the session template.
+	#[inline]
+	pub fn runtime_config(&self) -> DataprocSessionTemplateRuntimeConfigOutputReference { get(self, "runtime_config") }
 
-    /// Runtime configuration for the session template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn runtime_config(&self) -> DataprocSessionTemplateRuntimeConfigOutputReference { rt::get(self, "runtime_config") }
+	/// Spark connect configuration for an interactive session.
+	#[inline]
+	pub fn spark_connect_session(&self) -> DataprocSessionTemplateSparkConnectSessionOutputReference { get(self, "spark_connect_session") }
 
-    /// Spark connect configuration for an interactive session.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spark_connect_session(&self) -> DataprocSessionTemplateSparkConnectSessionOutputReference { rt::get(self, "spark_connect_session") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> DataprocSessionTemplateTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataprocSessionTemplateTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// The time when the session template was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The time when the session template was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// A session template UUID (Unique Universal Identifier). The service generates this value when it creates the
-    /// session template.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uuid(&self) -> rt::Token<String> { rt::get(self, "uuid") }
+	/// A session template UUID (Unique Universal Identifier). The service generates this value when it creates the
+	/// session template.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uuid(&self) -> Token<String> { get(self, "uuid") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DataprocSessionTemplateConfig<(R0,)> {
-    /// The resource name of the session template in the following format:
-    /// projects/{project}/locations/{location}/sessionTemplates/{template_id}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocSessionTemplateConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The resource name of the session template in the following format:
+	/// projects/{project}/locations/{location}/sessionTemplates/{template_id}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DataprocSessionTemplateConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> DataprocSessionTemplateConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Environment configuration for the session execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn environment_config(self, build: impl rt::Build<DataprocSessionTemplateEnvironmentConfig>) -> Self { rt::nest(self, "environment_config", build) }
+	/// Environment configuration for the session execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn environment_config(self, build: impl Build<DataprocSessionTemplateEnvironmentConfig>) -> Self { nest(self, "environment_config", build) }
 
-    /// Jupyter configuration for an interactive session.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jupyter_session(self, build: impl rt::Build<DataprocSessionTemplateJupyterSession>) -> Self { rt::nest(self, "jupyter_session", build) }
+	/// Jupyter configuration for an interactive session.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jupyter_session(self, build: impl Build<DataprocSessionTemplateJupyterSession>) -> Self { nest(self, "jupyter_session", build) }
 
-    /// The labels to associate with this session template.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels to associate with this session template.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The location in which the session template will be created in.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location in which the session template will be created in.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Runtime configuration for the session template.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn runtime_config(self, build: impl rt::Build<DataprocSessionTemplateRuntimeConfig>) -> Self { rt::nest(self, "runtime_config", build) }
+	/// Runtime configuration for the session template.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn runtime_config(self, build: impl Build<DataprocSessionTemplateRuntimeConfig>) -> Self { nest(self, "runtime_config", build) }
 
-    /// Spark connect configuration for an interactive session.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spark_connect_session(self, build: impl rt::Build<DataprocSessionTemplateSparkConnectSession>) -> Self { rt::nest(self, "spark_connect_session", build) }
+	/// Spark connect configuration for an interactive session.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spark_connect_session(self, build: impl Build<DataprocSessionTemplateSparkConnectSession>) -> Self { nest(self, "spark_connect_session", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataprocSessionTemplateTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataprocSessionTemplateTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DataprocSessionTemplateEnvironmentConfigOutputReference, DataprocSessionTemplateEnvironmentConfig);
 
 impl<S> DataprocSessionTemplateEnvironmentConfig<S> {
-    /// Execution configuration for a workload.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn execution_config(self, build: impl rt::Build<DataprocSessionTemplateEnvironmentConfigExecutionConfig>) -> Self { rt::nest(self, "execution_config", build) }
+	/// Execution configuration for a workload.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn execution_config(self, build: impl Build<DataprocSessionTemplateEnvironmentConfigExecutionConfig>) -> Self { nest(self, "execution_config", build) }
 
-    /// Peripherals configuration that workload has access to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn peripherals_config(self, build: impl rt::Build<DataprocSessionTemplateEnvironmentConfigPeripheralsConfig>) -> Self { rt::nest(self, "peripherals_config", build) }
+	/// Peripherals configuration that workload has access to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn peripherals_config(self, build: impl Build<DataprocSessionTemplateEnvironmentConfigPeripheralsConfig>) -> Self { nest(self, "peripherals_config", build) }
 }
 
 impl DataprocSessionTemplateEnvironmentConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("execution_config").list().block::<DataprocSessionTemplateEnvironmentConfigExecutionConfigOutputReference>().items(0, 1),
-        rt::optional("peripherals_config").list().block::<DataprocSessionTemplateEnvironmentConfigPeripheralsConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("execution_config").list().block::<DataprocSessionTemplateEnvironmentConfigExecutionConfigOutputReference>().items(0, 1),
+		optional("peripherals_config").list().block::<DataprocSessionTemplateEnvironmentConfigPeripheralsConfigOutputReference>().items(0, 1),
+	];
 
-    /// Execution configuration for a workload.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn execution_config(&self) -> DataprocSessionTemplateEnvironmentConfigExecutionConfigOutputReference { rt::get(self, "execution_config") }
+	/// Execution configuration for a workload.
+	#[inline]
+	pub fn execution_config(&self) -> DataprocSessionTemplateEnvironmentConfigExecutionConfigOutputReference { get(self, "execution_config") }
 
-    /// Peripherals configuration that workload has access to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn peripherals_config(&self) -> DataprocSessionTemplateEnvironmentConfigPeripheralsConfigOutputReference { rt::get(self, "peripherals_config") }
+	/// Peripherals configuration that workload has access to.
+	#[inline]
+	pub fn peripherals_config(&self) -> DataprocSessionTemplateEnvironmentConfigPeripheralsConfigOutputReference { get(self, "peripherals_config") }
 }
 
 rt::shape!(DataprocSessionTemplateJupyterSessionOutputReference, DataprocSessionTemplateJupyterSession);
 
 impl<S> DataprocSessionTemplateJupyterSession<S> {
-    /// Display name, shown in the Jupyter kernelspec card.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Display name, shown in the Jupyter kernelspec card.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Kernel to be used with Jupyter interactive session. Possible values: \["PYTHON", "SCALA"\]
-    ///
-    /// Takes a [`DataprocSessionTemplateJupyterSessionKernel`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kernel(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kernel", value) }
+	/// Kernel to be used with Jupyter interactive session. Possible values: \["PYTHON", "SCALA"\]
+	///
+	/// Takes a [`DataprocSessionTemplateJupyterSessionKernel`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kernel(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kernel", value) }
 }
 
 impl DataprocSessionTemplateJupyterSessionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("display_name"),
-        rt::optional("kernel").rules(&[ rt::Rule::Values(DataprocSessionTemplateJupyterSessionKernel::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("display_name"),
+		optional("kernel").rules(&[rt::Rule::Values(DataprocSessionTemplateJupyterSessionKernel::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Display name, shown in the Jupyter kernelspec card.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display name, shown in the Jupyter kernelspec card.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Kernel to be used with Jupyter interactive session.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kernel(&self) -> rt::Token<String> { rt::get(self, "kernel") }
+	/// Kernel to be used with Jupyter interactive session.
+	#[inline]
+	pub fn kernel(&self) -> Token<String> { get(self, "kernel") }
 }
 
 /// The values of `kernel`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DataprocSessionTemplateJupyterSessionKernel {
-    /// `PYTHON`
-    Python,
-    /// `SCALA`
-    Scala,
+	/// `PYTHON`
+	Python,
+	/// `SCALA`
+	Scala,
 }
 rt::values!(DataprocSessionTemplateJupyterSessionKernel, ["PYTHON", "SCALA"]);
 
 rt::shape!(DataprocSessionTemplateRuntimeConfigOutputReference, DataprocSessionTemplateRuntimeConfig);
 
 impl<S> DataprocSessionTemplateRuntimeConfig<S> {
-    /// Optional custom container image for the job runtime environment. If not specified, a default container image
-    /// will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn container_image(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "container_image", value) }
+	/// Optional custom container image for the job runtime environment. If not specified, a default container image
+	/// will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn container_image(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "container_image", value) }
 
-    /// A mapping of property names to values, which are used to configure workload execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// A mapping of property names to values, which are used to configure workload execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 
-    /// Version of the session runtime.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// Version of the session runtime.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl DataprocSessionTemplateRuntimeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("container_image"),
-        rt::computed("effective_properties").map(),
-        rt::optional("properties").map(),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("container_image"),
+		computed("effective_properties").map(),
+		optional("properties").map(),
+		optional("version"),
+	];
 
-    /// Optional custom container image for the job runtime environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn container_image(&self) -> rt::Token<String> { rt::get(self, "container_image") }
+	/// Optional custom container image for the job runtime environment.
+	#[inline]
+	pub fn container_image(&self) -> Token<String> { get(self, "container_image") }
 
-    /// A mapping of property names to values, which are used to configure workload execution.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_properties") }
+	/// A mapping of property names to values, which are used to configure workload execution.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_properties(&self) -> Map<Token<String>> { get(self, "effective_properties") }
 
-    /// A mapping of property names to values, which are used to configure workload execution.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	/// A mapping of property names to values, which are used to configure workload execution.
+	#[inline]
+	pub fn properties(&self) -> Map<Token<String>> { get(self, "properties") }
 
-    /// Version of the session runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Version of the session runtime.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(DataprocSessionTemplateSparkConnectSessionOutputReference, DataprocSessionTemplateSparkConnectSession);
 
 impl DataprocSessionTemplateSparkConnectSessionOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(DataprocSessionTemplateEnvironmentConfigExecutionConfigOutputReference, DataprocSessionTemplateEnvironmentConfigExecutionConfig);
 
 impl<S> DataprocSessionTemplateEnvironmentConfigExecutionConfig<S> {
-    /// Authentication configuration for a workload is used to set the default identity for the workload execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authentication_config(self, build: impl rt::Build<DataprocSessionTemplateEnvironmentConfigExecutionConfigAuthenticationConfig>) -> Self { rt::nest(self, "authentication_config", build) }
+	/// Authentication configuration for a workload is used to set the default identity for the workload execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authentication_config(self, build: impl Build<DataprocSessionTemplateEnvironmentConfigExecutionConfigAuthenticationConfig>) -> Self { nest(self, "authentication_config", build) }
 
-    /// The duration to keep the session alive while it's idling. Exceeding this threshold causes the session to
-    /// terminate. Minimum value is 10 minutes; maximum value is 14 day. Defaults to 1 hour if not set. If both ttl
-    /// and idleTtl are specified for an interactive session, the conditions are treated as OR conditions: the
-    /// workload will be terminated when it has been idle for idleTtl or when ttl has been exceeded, whichever
-    /// occurs first.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn idle_ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "idle_ttl", value) }
+	/// The duration to keep the session alive while it's idling. Exceeding this threshold causes the session to
+	/// terminate. Minimum value is 10 minutes; maximum value is 14 day. Defaults to 1 hour if not set. If both ttl
+	/// and idleTtl are specified for an interactive session, the conditions are treated as OR conditions: the
+	/// workload will be terminated when it has been idle for idleTtl or when ttl has been exceeded, whichever
+	/// occurs first.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn idle_ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "idle_ttl", value) }
 
-    /// The Cloud KMS key to use for encryption.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key", value) }
+	/// The Cloud KMS key to use for encryption.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key", value) }
 
-    /// Tags used for network traffic control.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "network_tags", value) }
+	/// Tags used for network traffic control.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "network_tags", value) }
 
-    /// Service account that used to execute workload.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// Service account that used to execute workload.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// A Cloud Storage bucket used to stage workload dependencies, config files, and store workload output and
-    /// other ephemeral data, such as Spark history files. If you do not specify a staging bucket, Cloud Dataproc
-    /// will determine a Cloud Storage location according to the region where your workload is running, and then
-    /// create and manage project-level, per-location staging and temporary buckets. This field requires a Cloud
-    /// Storage bucket name, not a gs://... URI to a Cloud Storage bucket.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn staging_bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "staging_bucket", value) }
+	/// A Cloud Storage bucket used to stage workload dependencies, config files, and store workload output and
+	/// other ephemeral data, such as Spark history files. If you do not specify a staging bucket, Cloud Dataproc
+	/// will determine a Cloud Storage location according to the region where your workload is running, and then
+	/// create and manage project-level, per-location staging and temporary buckets. This field requires a Cloud
+	/// Storage bucket name, not a gs://... URI to a Cloud Storage bucket.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn staging_bucket(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "staging_bucket", value) }
 
-    /// Subnetwork configuration for workload execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subnetwork_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork_uri", value) }
+	/// Subnetwork configuration for workload execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subnetwork_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork_uri", value) }
 
-    /// The duration after which the workload will be terminated. When the workload exceeds this duration, it will
-    /// be unconditionally terminated without waiting for ongoing work to finish. If ttl is not specified for a
-    /// session workload, the workload will be allowed to run until it exits naturally (or run forever without
-    /// exiting). If ttl is not specified for an interactive session, it defaults to 24 hours. If ttl is not
-    /// specified for a batch that uses 2.1+ runtime version, it defaults to 4 hours. Minimum value is 10 minutes;
-    /// maximum value is 14 days. If both ttl and idleTtl are specified (for an interactive session), the conditions
-    /// are treated as OR conditions: the workload will be terminated when it has been idle for idleTtl or when ttl
-    /// has been exceeded, whichever occurs first.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ttl", value) }
+	/// The duration after which the workload will be terminated. When the workload exceeds this duration, it will
+	/// be unconditionally terminated without waiting for ongoing work to finish. If ttl is not specified for a
+	/// session workload, the workload will be allowed to run until it exits naturally (or run forever without
+	/// exiting). If ttl is not specified for an interactive session, it defaults to 24 hours. If ttl is not
+	/// specified for a batch that uses 2.1+ runtime version, it defaults to 4 hours. Minimum value is 10 minutes;
+	/// maximum value is 14 days. If both ttl and idleTtl are specified (for an interactive session), the conditions
+	/// are treated as OR conditions: the workload will be terminated when it has been idle for idleTtl or when ttl
+	/// has been exceeded, whichever occurs first.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ttl", value) }
 }
 
 impl DataprocSessionTemplateEnvironmentConfigExecutionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("authentication_config").list().block::<DataprocSessionTemplateEnvironmentConfigExecutionConfigAuthenticationConfigOutputReference>().items(0, 1),
-        rt::optional("idle_ttl"),
-        rt::optional("kms_key"),
-        rt::optional("network_tags").list(),
-        rt::optional("service_account"),
-        rt::optional("staging_bucket"),
-        rt::optional("subnetwork_uri"),
-        rt::optional("ttl"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("authentication_config").list().block::<DataprocSessionTemplateEnvironmentConfigExecutionConfigAuthenticationConfigOutputReference>().items(0, 1),
+		optional("idle_ttl"),
+		optional("kms_key"),
+		optional("network_tags").list(),
+		optional("service_account"),
+		optional("staging_bucket"),
+		optional("subnetwork_uri"),
+		optional("ttl"),
+	];
 
-    /// Authentication configuration for a workload is used to set the default identity for the workload execution.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authentication_config(&self) -> DataprocSessionTemplateEnvironmentConfigExecutionConfigAuthenticationConfigOutputReference { rt::get(self, "authentication_config") }
+	/// Authentication configuration for a workload is used to set the default identity for the workload execution.
+	#[inline]
+	pub fn authentication_config(&self) -> DataprocSessionTemplateEnvironmentConfigExecutionConfigAuthenticationConfigOutputReference { get(self, "authentication_config") }
 
-    /// The duration to keep the session alive while it's idling.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn idle_ttl(&self) -> rt::Token<String> { rt::get(self, "idle_ttl") }
+	/// The duration to keep the session alive while it's idling.
+	#[inline]
+	pub fn idle_ttl(&self) -> Token<String> { get(self, "idle_ttl") }
 
-    /// The Cloud KMS key to use for encryption.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// The Cloud KMS key to use for encryption.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// Tags used for network traffic control.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "network_tags") }
+	/// Tags used for network traffic control.
+	#[inline]
+	pub fn network_tags(&self) -> List<Token<String>> { get(self, "network_tags") }
 
-    /// Service account that used to execute workload.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Service account that used to execute workload.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// A Cloud Storage bucket used to stage workload dependencies, config files, and store workload output and
-    /// other ephemeral data, such as Spark history files.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn staging_bucket(&self) -> rt::Token<String> { rt::get(self, "staging_bucket") }
+	/// A Cloud Storage bucket used to stage workload dependencies, config files, and store workload output and
+	/// other ephemeral data, such as Spark history files.
+	#[inline]
+	pub fn staging_bucket(&self) -> Token<String> { get(self, "staging_bucket") }
 
-    /// Subnetwork configuration for workload execution.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subnetwork_uri(&self) -> rt::Token<String> { rt::get(self, "subnetwork_uri") }
+	/// Subnetwork configuration for workload execution.
+	#[inline]
+	pub fn subnetwork_uri(&self) -> Token<String> { get(self, "subnetwork_uri") }
 
-    /// The duration after which the workload will be terminated.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ttl(&self) -> rt::Token<String> { rt::get(self, "ttl") }
+	/// The duration after which the workload will be terminated.
+	#[inline]
+	pub fn ttl(&self) -> Token<String> { get(self, "ttl") }
 }
 
 rt::shape!(DataprocSessionTemplateIdentityOutputReference, DataprocSessionTemplateIdentity, R0 = required::name);
 
 impl<R0> DataprocSessionTemplateIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocSessionTemplateIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DataprocSessionTemplateIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl DataprocSessionTemplateIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataproc_batch::{
-    DataprocBatchTimeouts as DataprocSessionTemplateTimeouts,
-    DataprocBatchTimeoutsOutputReference as DataprocSessionTemplateTimeoutsOutputReference,
-    DataprocBatchEnvironmentConfigPeripheralsConfig as DataprocSessionTemplateEnvironmentConfigPeripheralsConfig,
-    DataprocBatchEnvironmentConfigPeripheralsConfigOutputReference as DataprocSessionTemplateEnvironmentConfigPeripheralsConfigOutputReference,
-    DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfig as DataprocSessionTemplateEnvironmentConfigExecutionConfigAuthenticationConfig,
-    DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigOutputReference as DataprocSessionTemplateEnvironmentConfigExecutionConfigAuthenticationConfigOutputReference,
-    DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigUserWorkloadAuthenticationType as DataprocSessionTemplateEnvironmentConfigExecutionConfigAuthenticationConfigUserWorkloadAuthenticationType,
-    DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfig as DataprocSessionTemplateEnvironmentConfigPeripheralsConfigSparkHistoryServerConfig,
-    DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfigOutputReference as DataprocSessionTemplateEnvironmentConfigPeripheralsConfigSparkHistoryServerConfigOutputReference,
+	DataprocBatchTimeouts as DataprocSessionTemplateTimeouts,
+	DataprocBatchTimeoutsOutputReference as DataprocSessionTemplateTimeoutsOutputReference,
+	DataprocBatchEnvironmentConfigPeripheralsConfig as DataprocSessionTemplateEnvironmentConfigPeripheralsConfig,
+	DataprocBatchEnvironmentConfigPeripheralsConfigOutputReference as DataprocSessionTemplateEnvironmentConfigPeripheralsConfigOutputReference,
+	DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfig as DataprocSessionTemplateEnvironmentConfigExecutionConfigAuthenticationConfig,
+	DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigOutputReference as DataprocSessionTemplateEnvironmentConfigExecutionConfigAuthenticationConfigOutputReference,
+	DataprocBatchEnvironmentConfigExecutionConfigAuthenticationConfigUserWorkloadAuthenticationType as DataprocSessionTemplateEnvironmentConfigExecutionConfigAuthenticationConfigUserWorkloadAuthenticationType,
+	DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfig as DataprocSessionTemplateEnvironmentConfigPeripheralsConfigSparkHistoryServerConfig,
+	DataprocBatchEnvironmentConfigPeripheralsConfigSparkHistoryServerConfigOutputReference as DataprocSessionTemplateEnvironmentConfigPeripheralsConfigSparkHistoryServerConfigOutputReference,
 };

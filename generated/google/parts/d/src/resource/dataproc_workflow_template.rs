@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dataproc_workflow_template` resource.
 ///
@@ -16,2728 +16,2362 @@ use super::super::required;
 pub struct DataprocWorkflowTemplate(rt::Node);
 rt::root!(DataprocWorkflowTemplate, DataprocWorkflowTemplateConfig, R0 = required::jobs, R1 = required::location, R2 = required::name, R3 = required::placement);
 
-impl rt::Element for DataprocWorkflowTemplate {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dataproc_workflow_template";
+impl Element for DataprocWorkflowTemplate {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dataproc_workflow_template";
 }
 
 impl DataprocWorkflowTemplate {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("dag_timeout"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("encryption_config").list().block::<DataprocWorkflowTemplateEncryptionConfigOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("jobs").list().block::<DataprocWorkflowTemplateJobsOutputReference>().items(1, 0),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("parameters").list().block::<DataprocWorkflowTemplateParametersOutputReference>(),
-        rt::required("placement").list().block::<DataprocWorkflowTemplatePlacementOutputReference>().items(1, 1),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DataprocWorkflowTemplateTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("dag_timeout"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("encryption_config").list().block::<DataprocWorkflowTemplateEncryptionConfigOutputReference>().items(0, 1),
+		computed("id"),
+		required("jobs").list().block::<DataprocWorkflowTemplateJobsOutputReference>().items(1, 0),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("parameters").list().block::<DataprocWorkflowTemplateParametersOutputReference>(),
+		required("placement").list().block::<DataprocWorkflowTemplatePlacementOutputReference>().items(1, 1),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DataprocWorkflowTemplateTimeoutsOutputReference>(),
+		computed("update_time"),
+		optional("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DataprocWorkflowTemplateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DataprocWorkflowTemplateConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. The time template was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time template was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dag_timeout(&self) -> rt::Token<String> { rt::get(self, "dag_timeout") }
+	/// Optional.
+	#[inline]
+	pub fn dag_timeout(&self) -> Token<String> { get(self, "dag_timeout") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Optional.
+	#[inline]
+	pub fn encryption_config(&self) -> DataprocWorkflowTemplateEncryptionConfigOutputReference { get(self, "encryption_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_config(&self) -> DataprocWorkflowTemplateEncryptionConfigOutputReference { rt::get(self, "encryption_config") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required.
+	#[inline]
+	pub fn jobs(&self) -> List<DataprocWorkflowTemplateJobsOutputReference> { get(self, "jobs") }
 
-    /// Required.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn jobs(&self) -> rt::List<DataprocWorkflowTemplateJobsOutputReference> { rt::get(self, "jobs") }
+	common::get_labels!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location for the resource
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Output only.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Output only.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Optional.
+	#[inline]
+	pub fn parameters(&self) -> List<DataprocWorkflowTemplateParametersOutputReference> { get(self, "parameters") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn parameters(&self) -> rt::List<DataprocWorkflowTemplateParametersOutputReference> { rt::get(self, "parameters") }
+	/// Required.
+	#[inline]
+	pub fn placement(&self) -> DataprocWorkflowTemplatePlacementOutputReference { get(self, "placement") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn placement(&self) -> DataprocWorkflowTemplatePlacementOutputReference { rt::get(self, "placement") }
+	/// The project for the resource
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> DataprocWorkflowTemplateTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DataprocWorkflowTemplateTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Output only. The time template was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Output only. The time template was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// Output only.
-    ///
-    /// Optional, computed.
-    #[deprecated = "version is not useful as a configurable field, and will be removed in the future."]
-    #[inline]
-    pub fn version(&self) -> rt::Token<rt::Number> { rt::get(self, "version") }
+	/// Output only.
+	#[deprecated = "version is not useful as a configurable field, and will be removed in the future."]
+	#[inline]
+	pub fn version(&self) -> Token<Number> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DataprocWorkflowTemplateConfig<(R0, R1, R2, R3)> {
-    /// Required. The Directed Acyclic Graph of Jobs to submit.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn jobs(self, build: impl rt::Build<DataprocWorkflowTemplateJobs>) -> DataprocWorkflowTemplateConfig<(rt::Given, R1, R2, R3)> { rt::nest(self, "jobs", build) }
+	/// Required. The Directed Acyclic Graph of Jobs to submit.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn jobs(self, build: impl Build<DataprocWorkflowTemplateJobs>) -> DataprocWorkflowTemplateConfig<(rt::Given, R1, R2, R3)> { nest(self, "jobs", build) }
 
-    /// Adds one `jobs` for each of `items`.
-    #[track_caller]
-    pub fn jobs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocWorkflowTemplateJobs, I>) -> DataprocWorkflowTemplateConfig<(rt::Given, R1, R2, R3)> { rt::nest_each(self, "jobs", items, build) }
+	/// Adds one `jobs` for each of `items`.
+	#[track_caller]
+	pub fn jobs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocWorkflowTemplateJobs, I>) -> DataprocWorkflowTemplateConfig<(rt::Given, R1, R2, R3)> { nest_each(self, "jobs", items, build) }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocWorkflowTemplateConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DataprocWorkflowTemplateConfig<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// Output only. The resource name of the workflow template, as described in <https://cloud.google.com/apis/design/resource_names>. \*
-    /// For `projects.regions.workflowTemplates`, the resource name of the template has the following format: `projects/{project_id}/regions/{region}/workflowTemplates/{template_id}` \*
-    /// For `projects.locations.workflowTemplates`, the resource name of the template has the following format: `projects/{project_id}/locations/{location}/workflowTemplates/{template_id}`
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocWorkflowTemplateConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "name", value) }
+	/// Output only. The resource name of the workflow template, as described in <https://cloud.google.com/apis/design/resource_names>. \*
+	/// For `projects.regions.workflowTemplates`, the resource name of the template has the following format: `projects/{project_id}/regions/{region}/workflowTemplates/{template_id}` \*
+	/// For `projects.locations.workflowTemplates`, the resource name of the template has the following format: `projects/{project_id}/locations/{location}/workflowTemplates/{template_id}`
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DataprocWorkflowTemplateConfig<(R0, R1, rt::Given, R3)> { set(self, "name", value) }
 
-    /// Required. WorkflowTemplate scheduling information.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn placement(self, build: impl rt::Build<DataprocWorkflowTemplatePlacement>) -> DataprocWorkflowTemplateConfig<(R0, R1, R2, rt::Given)> { rt::nest(self, "placement", build) }
+	/// Required. WorkflowTemplate scheduling information.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn placement(self, build: impl Build<DataprocWorkflowTemplatePlacement>) -> DataprocWorkflowTemplateConfig<(R0, R1, R2, rt::Given)> { nest(self, "placement", build) }
 }
 
 impl<S> DataprocWorkflowTemplateConfig<S> {
-    /// Optional. Timeout duration for the DAG of jobs, expressed in seconds (see [JSON representation of
-    /// duration](https://developers.google.com/protocol-buffers/docs/proto3#json)). The timeout duration must be
-    /// from 10 minutes ("600s") to 24 hours ("86400s"). The timer begins when the first job is submitted. If the
-    /// workflow is running at the end of the timeout period, any remaining jobs are cancelled, the workflow is
-    /// ended, and if the workflow was running on a \[managed
-    /// cluster\](/dataproc/docs/concepts/workflows/using-workflows#configuring_or_selecting_a_cluster), the cluster
-    /// is deleted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dag_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dag_timeout", value) }
+	/// Optional. Timeout duration for the DAG of jobs, expressed in seconds (see [JSON representation of
+	/// duration](https://developers.google.com/protocol-buffers/docs/proto3#json)). The timeout duration must be
+	/// from 10 minutes ("600s") to 24 hours ("86400s"). The timer begins when the first job is submitted. If the
+	/// workflow is running at the end of the timeout period, any remaining jobs are cancelled, the workflow is
+	/// ended, and if the workflow was running on a \[managed
+	/// cluster\](/dataproc/docs/concepts/workflows/using-workflows#configuring_or_selecting_a_cluster), the cluster
+	/// is deleted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dag_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dag_timeout", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. The encryption configuration for the workflow template.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_config(self, build: impl rt::Build<DataprocWorkflowTemplateEncryptionConfig>) -> Self { rt::nest(self, "encryption_config", build) }
+	/// Optional. The encryption configuration for the workflow template.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_config(self, build: impl Build<DataprocWorkflowTemplateEncryptionConfig>) -> Self { nest(self, "encryption_config", build) }
 
-    /// Optional. The labels to associate with this template. These labels will be propagated to all jobs and
-    /// clusters created by the workflow instance. Label **keys** must contain 1 to 63 characters, and must conform
-    /// to [RFC 1035](https://www.ietf.org/rfc/rfc1035.txt). Label **values** may be empty, but, if present, must
-    /// contain 1 to 63 characters, and must conform to [RFC 1035](https://www.ietf.org/rfc/rfc1035.txt). No more
-    /// than 32 labels can be associated with a template.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field `effective_labels` for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. The labels to associate with this template. These labels will be propagated to all jobs and
+	/// clusters created by the workflow instance. Label **keys** must contain 1 to 63 characters, and must conform
+	/// to [RFC 1035](https://www.ietf.org/rfc/rfc1035.txt). Label **values** may be empty, but, if present, must
+	/// contain 1 to 63 characters, and must conform to [RFC 1035](https://www.ietf.org/rfc/rfc1035.txt). No more
+	/// than 32 labels can be associated with a template.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field `effective_labels` for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional. Template parameters whose values are substituted into the template. Values for parameters must be
-    /// provided when the template is instantiated.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn parameters(self, build: impl rt::Build<DataprocWorkflowTemplateParameters>) -> Self { rt::nest(self, "parameters", build) }
+	/// Optional. Template parameters whose values are substituted into the template. Values for parameters must be
+	/// provided when the template is instantiated.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn parameters(self, build: impl Build<DataprocWorkflowTemplateParameters>) -> Self { nest(self, "parameters", build) }
 
-    /// Adds one `parameters` for each of `items`.
-    #[track_caller]
-    pub fn parameters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocWorkflowTemplateParameters, I>) -> Self { rt::nest_each(self, "parameters", items, build) }
+	/// Adds one `parameters` for each of `items`.
+	#[track_caller]
+	pub fn parameters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocWorkflowTemplateParameters, I>) -> Self { nest_each(self, "parameters", items, build) }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project for the resource
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DataprocWorkflowTemplateTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DataprocWorkflowTemplateTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Output only. The current version of this workflow template.
-    ///
-    /// Optional, computed.
-    #[deprecated = "version is not useful as a configurable field, and will be removed in the future."]
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// Output only. The current version of this workflow template.
+	///
+	/// Optional, computed.
+	#[deprecated = "version is not useful as a configurable field, and will be removed in the future."]
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "version", value) }
 }
 
 rt::shape!(DataprocWorkflowTemplateEncryptionConfigOutputReference, DataprocWorkflowTemplateEncryptionConfig);
 
 impl<S> DataprocWorkflowTemplateEncryptionConfig<S> {
-    /// Optional. The Cloud KMS key name to use for encryption.
-    ///
-    /// Optional. The description is that of `google_dataproc_workflow_template.encryption_config`.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key", value) }
+	/// Optional. The Cloud KMS key name to use for encryption.
+	///
+	/// Optional. The description is that of `google_dataproc_workflow_template.encryption_config`.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key", value) }
 }
 
 impl DataprocWorkflowTemplateEncryptionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("kms_key")];
+	const TABLE: &[rt::Member] = &[optional("kms_key")];
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_dataproc_workflow_template.encryption_config`.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// Optional.
+	///
+	/// The description is that of `google_dataproc_workflow_template.encryption_config`.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 }
 
 rt::shape!(DataprocWorkflowTemplateJobsOutputReference, DataprocWorkflowTemplateJobs, R0 = required::step_id);
 
 impl<R0> DataprocWorkflowTemplateJobs<(R0,)> {
-    /// Required. The step id. The id must be unique among all jobs within the template. The step id is used as
-    /// prefix for job id, as job `goog-dataproc-workflow-step-id` label, and in prerequisiteStepIds field from
-    /// other steps. The id must contain only letters (a-z, A-Z), numbers (0-9), underscores (\_), and hyphens (-).
-    /// Cannot begin or end with underscore or hyphen. Must consist of between 3 and 50 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn step_id(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocWorkflowTemplateJobs<(rt::Given,)> { rt::set(self, "step_id", value) }
+	/// Required. The step id. The id must be unique among all jobs within the template. The step id is used as
+	/// prefix for job id, as job `goog-dataproc-workflow-step-id` label, and in prerequisiteStepIds field from
+	/// other steps. The id must contain only letters (a-z, A-Z), numbers (0-9), underscores (\_), and hyphens (-).
+	/// Cannot begin or end with underscore or hyphen. Must consist of between 3 and 50 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn step_id(self, value: impl Arg<Token<String>>) -> DataprocWorkflowTemplateJobs<(rt::Given,)> { set(self, "step_id", value) }
 }
 
 impl<S> DataprocWorkflowTemplateJobs<S> {
-    /// Optional. Job is a Hadoop job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hadoop_job(self, build: impl rt::Build<DataprocWorkflowTemplateJobsHadoopJob>) -> Self { rt::nest(self, "hadoop_job", build) }
+	/// Optional. Job is a Hadoop job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hadoop_job(self, build: impl Build<DataprocWorkflowTemplateJobsHadoopJob>) -> Self { nest(self, "hadoop_job", build) }
 
-    /// Optional. Job is a Hive job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hive_job(self, build: impl rt::Build<DataprocWorkflowTemplateJobsHiveJob>) -> Self { rt::nest(self, "hive_job", build) }
+	/// Optional. Job is a Hive job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hive_job(self, build: impl Build<DataprocWorkflowTemplateJobsHiveJob>) -> Self { nest(self, "hive_job", build) }
 
-    /// Optional. The labels to associate with this job. Label keys must be between 1 and 63 characters long, and
-    /// must conform to the following regular expression: p{Ll}p{Lo}{0,62} Label values must be between 1 and 63
-    /// characters long, and must conform to the following regular expression: \[p{Ll}p{Lo}p{N}\_-\]{0,63} No more
-    /// than 32 labels can be associated with a given job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. The labels to associate with this job. Label keys must be between 1 and 63 characters long, and
+	/// must conform to the following regular expression: p{Ll}p{Lo}{0,62} Label values must be between 1 and 63
+	/// characters long, and must conform to the following regular expression: \[p{Ll}p{Lo}p{N}\_-\]{0,63} No more
+	/// than 32 labels can be associated with a given job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional. Job is a Pig job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pig_job(self, build: impl rt::Build<DataprocWorkflowTemplateJobsPigJob>) -> Self { rt::nest(self, "pig_job", build) }
+	/// Optional. Job is a Pig job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pig_job(self, build: impl Build<DataprocWorkflowTemplateJobsPigJob>) -> Self { nest(self, "pig_job", build) }
 
-    /// Optional. The optional list of prerequisite job step_ids. If not specified, the job will start at the
-    /// beginning of workflow.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prerequisite_step_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "prerequisite_step_ids", value) }
+	/// Optional. The optional list of prerequisite job step_ids. If not specified, the job will start at the
+	/// beginning of workflow.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prerequisite_step_ids(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "prerequisite_step_ids", value) }
 
-    /// Optional. Job is a Presto job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn presto_job(self, build: impl rt::Build<DataprocWorkflowTemplateJobsPrestoJob>) -> Self { rt::nest(self, "presto_job", build) }
+	/// Optional. Job is a Presto job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn presto_job(self, build: impl Build<DataprocWorkflowTemplateJobsPrestoJob>) -> Self { nest(self, "presto_job", build) }
 
-    /// Optional. Job is a PySpark job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pyspark_job(self, build: impl rt::Build<DataprocWorkflowTemplateJobsPysparkJob>) -> Self { rt::nest(self, "pyspark_job", build) }
+	/// Optional. Job is a PySpark job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pyspark_job(self, build: impl Build<DataprocWorkflowTemplateJobsPysparkJob>) -> Self { nest(self, "pyspark_job", build) }
 
-    /// Optional. Job scheduling configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scheduling(self, build: impl rt::Build<DataprocWorkflowTemplateJobsScheduling>) -> Self { rt::nest(self, "scheduling", build) }
+	/// Optional. Job scheduling configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scheduling(self, build: impl Build<DataprocWorkflowTemplateJobsScheduling>) -> Self { nest(self, "scheduling", build) }
 
-    /// Optional. Job is a Spark job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spark_job(self, build: impl rt::Build<DataprocWorkflowTemplateJobsHadoopJob>) -> Self { rt::nest(self, "spark_job", build) }
+	/// Optional. Job is a Spark job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spark_job(self, build: impl Build<DataprocWorkflowTemplateJobsHadoopJob>) -> Self { nest(self, "spark_job", build) }
 
-    /// Optional. Job is a SparkR job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spark_r_job(self, build: impl rt::Build<DataprocWorkflowTemplateJobsSparkRJob>) -> Self { rt::nest(self, "spark_r_job", build) }
+	/// Optional. Job is a SparkR job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spark_r_job(self, build: impl Build<DataprocWorkflowTemplateJobsSparkRJob>) -> Self { nest(self, "spark_r_job", build) }
 
-    /// Optional. Job is a SparkSql job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spark_sql_job(self, build: impl rt::Build<DataprocWorkflowTemplateJobsSparkSqlJob>) -> Self { rt::nest(self, "spark_sql_job", build) }
+	/// Optional. Job is a SparkSql job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spark_sql_job(self, build: impl Build<DataprocWorkflowTemplateJobsSparkSqlJob>) -> Self { nest(self, "spark_sql_job", build) }
 }
 
 impl DataprocWorkflowTemplateJobsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hadoop_job").list().block::<DataprocWorkflowTemplateJobsHadoopJobOutputReference>().items(0, 1),
-        rt::optional("hive_job").list().block::<DataprocWorkflowTemplateJobsHiveJobOutputReference>().items(0, 1),
-        rt::optional("labels").map(),
-        rt::optional("pig_job").list().block::<DataprocWorkflowTemplateJobsPigJobOutputReference>().items(0, 1),
-        rt::optional("prerequisite_step_ids").list(),
-        rt::optional("presto_job").list().block::<DataprocWorkflowTemplateJobsPrestoJobOutputReference>().items(0, 1),
-        rt::optional("pyspark_job").list().block::<DataprocWorkflowTemplateJobsPysparkJobOutputReference>().items(0, 1),
-        rt::optional("scheduling").list().block::<DataprocWorkflowTemplateJobsSchedulingOutputReference>().items(0, 1),
-        rt::optional("spark_job").list().block::<DataprocWorkflowTemplateJobsHadoopJobOutputReference>().items(0, 1),
-        rt::optional("spark_r_job").list().block::<DataprocWorkflowTemplateJobsSparkRJobOutputReference>().items(0, 1),
-        rt::optional("spark_sql_job").list().block::<DataprocWorkflowTemplateJobsSparkSqlJobOutputReference>().items(0, 1),
-        rt::required("step_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("hadoop_job").list().block::<DataprocWorkflowTemplateJobsHadoopJobOutputReference>().items(0, 1),
+		optional("hive_job").list().block::<DataprocWorkflowTemplateJobsHiveJobOutputReference>().items(0, 1),
+		optional("labels").map(),
+		optional("pig_job").list().block::<DataprocWorkflowTemplateJobsPigJobOutputReference>().items(0, 1),
+		optional("prerequisite_step_ids").list(),
+		optional("presto_job").list().block::<DataprocWorkflowTemplateJobsPrestoJobOutputReference>().items(0, 1),
+		optional("pyspark_job").list().block::<DataprocWorkflowTemplateJobsPysparkJobOutputReference>().items(0, 1),
+		optional("scheduling").list().block::<DataprocWorkflowTemplateJobsSchedulingOutputReference>().items(0, 1),
+		optional("spark_job").list().block::<DataprocWorkflowTemplateJobsHadoopJobOutputReference>().items(0, 1),
+		optional("spark_r_job").list().block::<DataprocWorkflowTemplateJobsSparkRJobOutputReference>().items(0, 1),
+		optional("spark_sql_job").list().block::<DataprocWorkflowTemplateJobsSparkSqlJobOutputReference>().items(0, 1),
+		required("step_id"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hadoop_job(&self) -> DataprocWorkflowTemplateJobsHadoopJobOutputReference { rt::get(self, "hadoop_job") }
+	/// Optional.
+	#[inline]
+	pub fn hadoop_job(&self) -> DataprocWorkflowTemplateJobsHadoopJobOutputReference { get(self, "hadoop_job") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hive_job(&self) -> DataprocWorkflowTemplateJobsHiveJobOutputReference { rt::get(self, "hive_job") }
+	/// Optional.
+	#[inline]
+	pub fn hive_job(&self) -> DataprocWorkflowTemplateJobsHiveJobOutputReference { get(self, "hive_job") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_labels!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pig_job(&self) -> DataprocWorkflowTemplateJobsPigJobOutputReference { rt::get(self, "pig_job") }
+	/// Optional.
+	#[inline]
+	pub fn pig_job(&self) -> DataprocWorkflowTemplateJobsPigJobOutputReference { get(self, "pig_job") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prerequisite_step_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "prerequisite_step_ids") }
+	/// Optional.
+	#[inline]
+	pub fn prerequisite_step_ids(&self) -> List<Token<String>> { get(self, "prerequisite_step_ids") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn presto_job(&self) -> DataprocWorkflowTemplateJobsPrestoJobOutputReference { rt::get(self, "presto_job") }
+	/// Optional.
+	#[inline]
+	pub fn presto_job(&self) -> DataprocWorkflowTemplateJobsPrestoJobOutputReference { get(self, "presto_job") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pyspark_job(&self) -> DataprocWorkflowTemplateJobsPysparkJobOutputReference { rt::get(self, "pyspark_job") }
+	/// Optional.
+	#[inline]
+	pub fn pyspark_job(&self) -> DataprocWorkflowTemplateJobsPysparkJobOutputReference { get(self, "pyspark_job") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scheduling(&self) -> DataprocWorkflowTemplateJobsSchedulingOutputReference { rt::get(self, "scheduling") }
+	/// Optional.
+	#[inline]
+	pub fn scheduling(&self) -> DataprocWorkflowTemplateJobsSchedulingOutputReference { get(self, "scheduling") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spark_job(&self) -> DataprocWorkflowTemplateJobsHadoopJobOutputReference { rt::get(self, "spark_job") }
+	/// Optional.
+	#[inline]
+	pub fn spark_job(&self) -> DataprocWorkflowTemplateJobsHadoopJobOutputReference { get(self, "spark_job") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spark_r_job(&self) -> DataprocWorkflowTemplateJobsSparkRJobOutputReference { rt::get(self, "spark_r_job") }
+	/// Optional.
+	#[inline]
+	pub fn spark_r_job(&self) -> DataprocWorkflowTemplateJobsSparkRJobOutputReference { get(self, "spark_r_job") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spark_sql_job(&self) -> DataprocWorkflowTemplateJobsSparkSqlJobOutputReference { rt::get(self, "spark_sql_job") }
+	/// Optional.
+	#[inline]
+	pub fn spark_sql_job(&self) -> DataprocWorkflowTemplateJobsSparkSqlJobOutputReference { get(self, "spark_sql_job") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn step_id(&self) -> rt::Token<String> { rt::get(self, "step_id") }
+	/// Required.
+	#[inline]
+	pub fn step_id(&self) -> Token<String> { get(self, "step_id") }
 }
 
 rt::shape!(DataprocWorkflowTemplateParametersOutputReference, DataprocWorkflowTemplateParameters, R0 = required::fields, R1 = required::name);
 
 impl<R0, R1> DataprocWorkflowTemplateParameters<(R0, R1)> {
-    /// Required. Paths to all fields that the parameter replaces. A field is allowed to appear in at most one
-    /// parameter's list of field paths. A field path is similar in syntax to a google.protobuf.FieldMask. For
-    /// example, a field path that references the zone field of a workflow template's cluster selector would be
-    /// specified as `placement.clusterSelector.zone`. Also, field paths can reference fields using the following
-    /// syntax: \* Values in maps can be referenced by key: \* labels\['key'\] \*
-    /// placement.clusterSelector.clusterLabels\['key'\] \* placement.managedCluster.labels\['key'\] \*
-    /// placement.clusterSelector.clusterLabels\['key'\] \* jobs\['step-id'\].labels\['key'\] \* Jobs in the jobs
-    /// list can be referenced by step-id: \* jobs\['step-id'\].hadoopJob.mainJarFileUri \*
-    /// jobs\['step-id'\].hiveJob.queryFileUri \* jobs\['step-id'\].pySparkJob.mainPythonFileUri \*
-    /// jobs\['step-id'\].hadoopJob.jarFileUris\[0\] \* jobs\['step-id'\].hadoopJob.archiveUris\[0\] \*
-    /// jobs\['step-id'\].hadoopJob.fileUris\[0\] \* jobs\['step-id'\].pySparkJob.pythonFileUris\[0\] \* Items in
-    /// repeated fields can be referenced by a zero-based index: \* jobs\['step-id'\].sparkJob.args\[0\] \* Other
-    /// examples: \* jobs\['step-id'\].hadoopJob.properties\['key'\] \* jobs\['step-id'\].hadoopJob.args\[0\] \*
-    /// jobs\['step-id'\].hiveJob.scriptVariables\['key'\] \* jobs\['step-id'\].hadoopJob.mainJarFileUri \*
-    /// placement.clusterSelector.zone It may not be possible to parameterize maps and repeated fields in their
-    /// entirety since only individual map values and individual items in repeated fields can be referenced. For
-    /// example, the following field paths are invalid: - placement.clusterSelector.clusterLabels -
-    /// jobs\['step-id'\].sparkJob.args
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn fields(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DataprocWorkflowTemplateParameters<(rt::Given, R1)> { rt::set(self, "fields", value) }
+	/// Required. Paths to all fields that the parameter replaces. A field is allowed to appear in at most one
+	/// parameter's list of field paths. A field path is similar in syntax to a google.protobuf.FieldMask. For
+	/// example, a field path that references the zone field of a workflow template's cluster selector would be
+	/// specified as `placement.clusterSelector.zone`. Also, field paths can reference fields using the following
+	/// syntax: \* Values in maps can be referenced by key: \* labels\['key'\] \*
+	/// placement.clusterSelector.clusterLabels\['key'\] \* placement.managedCluster.labels\['key'\] \*
+	/// placement.clusterSelector.clusterLabels\['key'\] \* jobs\['step-id'\].labels\['key'\] \* Jobs in the jobs
+	/// list can be referenced by step-id: \* jobs\['step-id'\].hadoopJob.mainJarFileUri \*
+	/// jobs\['step-id'\].hiveJob.queryFileUri \* jobs\['step-id'\].pySparkJob.mainPythonFileUri \*
+	/// jobs\['step-id'\].hadoopJob.jarFileUris\[0\] \* jobs\['step-id'\].hadoopJob.archiveUris\[0\] \*
+	/// jobs\['step-id'\].hadoopJob.fileUris\[0\] \* jobs\['step-id'\].pySparkJob.pythonFileUris\[0\] \* Items in
+	/// repeated fields can be referenced by a zero-based index: \* jobs\['step-id'\].sparkJob.args\[0\] \* Other
+	/// examples: \* jobs\['step-id'\].hadoopJob.properties\['key'\] \* jobs\['step-id'\].hadoopJob.args\[0\] \*
+	/// jobs\['step-id'\].hiveJob.scriptVariables\['key'\] \* jobs\['step-id'\].hadoopJob.mainJarFileUri \*
+	/// placement.clusterSelector.zone It may not be possible to parameterize maps and repeated fields in their
+	/// entirety since only individual map values and individual items in repeated fields can be referenced. For
+	/// example, the following field paths are invalid: - placement.clusterSelector.clusterLabels -
+	/// jobs\['step-id'\].sparkJob.args
+	///
+	/// Required.
+	#[track_caller]
+	pub fn fields(self, value: impl Arg<List<Token<String>>>) -> DataprocWorkflowTemplateParameters<(rt::Given, R1)> { set(self, "fields", value) }
 
-    /// Required. Parameter name. The parameter name is used as the key, and paired with the parameter value, which
-    /// are passed to the template when the template is instantiated. The name must contain only capital letters (A-Z),
-    /// numbers (0-9), and underscores (\_), and must not start with a number. The maximum length is 40 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocWorkflowTemplateParameters<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required. Parameter name. The parameter name is used as the key, and paired with the parameter value, which
+	/// are passed to the template when the template is instantiated. The name must contain only capital letters (A-Z),
+	/// numbers (0-9), and underscores (\_), and must not start with a number. The maximum length is 40 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DataprocWorkflowTemplateParameters<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> DataprocWorkflowTemplateParameters<S> {
-    /// Optional. Brief description of the parameter. Must not exceed 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. Brief description of the parameter. Must not exceed 1024 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. Validation rules to be applied to this parameter's value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn validation(self, build: impl rt::Build<DataprocWorkflowTemplateParametersValidation>) -> Self { rt::nest(self, "validation", build) }
+	/// Optional. Validation rules to be applied to this parameter's value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn validation(self, build: impl Build<DataprocWorkflowTemplateParametersValidation>) -> Self { nest(self, "validation", build) }
 }
 
 impl DataprocWorkflowTemplateParametersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("fields").list(),
-        rt::required("name"),
-        rt::optional("validation").list().block::<DataprocWorkflowTemplateParametersValidationOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		required("fields").list(),
+		required("name"),
+		optional("validation").list().block::<DataprocWorkflowTemplateParametersValidationOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn fields(&self) -> rt::List<rt::Token<String>> { rt::get(self, "fields") }
+	/// Required.
+	#[inline]
+	pub fn fields(&self) -> List<Token<String>> { get(self, "fields") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Required.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn validation(&self) -> DataprocWorkflowTemplateParametersValidationOutputReference { rt::get(self, "validation") }
+	/// Optional.
+	#[inline]
+	pub fn validation(&self) -> DataprocWorkflowTemplateParametersValidationOutputReference { get(self, "validation") }
 }
 
 rt::shape!(DataprocWorkflowTemplatePlacementOutputReference, DataprocWorkflowTemplatePlacement);
 
 impl<S> DataprocWorkflowTemplatePlacement<S> {
-    /// Optional. A selector that chooses target cluster for jobs based on metadata. The selector is evaluated at
-    /// the time each job is submitted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cluster_selector(self, build: impl rt::Build<DataprocWorkflowTemplatePlacementClusterSelector>) -> Self { rt::nest(self, "cluster_selector", build) }
+	/// Optional. A selector that chooses target cluster for jobs based on metadata. The selector is evaluated at
+	/// the time each job is submitted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cluster_selector(self, build: impl Build<DataprocWorkflowTemplatePlacementClusterSelector>) -> Self { nest(self, "cluster_selector", build) }
 
-    /// A cluster that is managed by the workflow.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn managed_cluster(self, build: impl rt::Build<DataprocWorkflowTemplatePlacementManagedCluster>) -> Self { rt::nest(self, "managed_cluster", build) }
+	/// A cluster that is managed by the workflow.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn managed_cluster(self, build: impl Build<DataprocWorkflowTemplatePlacementManagedCluster>) -> Self { nest(self, "managed_cluster", build) }
 }
 
 impl DataprocWorkflowTemplatePlacementOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cluster_selector").list().block::<DataprocWorkflowTemplatePlacementClusterSelectorOutputReference>().items(0, 1),
-        rt::optional("managed_cluster").list().block::<DataprocWorkflowTemplatePlacementManagedClusterOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cluster_selector").list().block::<DataprocWorkflowTemplatePlacementClusterSelectorOutputReference>().items(0, 1),
+		optional("managed_cluster").list().block::<DataprocWorkflowTemplatePlacementManagedClusterOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cluster_selector(&self) -> DataprocWorkflowTemplatePlacementClusterSelectorOutputReference { rt::get(self, "cluster_selector") }
+	/// Optional.
+	#[inline]
+	pub fn cluster_selector(&self) -> DataprocWorkflowTemplatePlacementClusterSelectorOutputReference { get(self, "cluster_selector") }
 
-    /// A cluster that is managed by the workflow.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn managed_cluster(&self) -> DataprocWorkflowTemplatePlacementManagedClusterOutputReference { rt::get(self, "managed_cluster") }
+	/// A cluster that is managed by the workflow.
+	#[inline]
+	pub fn managed_cluster(&self) -> DataprocWorkflowTemplatePlacementManagedClusterOutputReference { get(self, "managed_cluster") }
 }
 
 rt::shape!(DataprocWorkflowTemplateJobsHadoopJobOutputReference, DataprocWorkflowTemplateJobsHadoopJob);
 
 impl<S> DataprocWorkflowTemplateJobsHadoopJob<S> {
-    /// Optional. HCFS URIs of archives to be extracted in the working directory of Hadoop drivers and tasks.
-    /// Supported file types: .jar, .tar, .tar.gz, .tgz, or .zip.
-    ///
-    /// Optional. The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
-    #[track_caller]
-    pub fn archive_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "archive_uris", value) }
+	/// Optional. HCFS URIs of archives to be extracted in the working directory of Hadoop drivers and tasks.
+	/// Supported file types: .jar, .tar, .tar.gz, .tgz, or .zip.
+	///
+	/// Optional. The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
+	#[track_caller]
+	pub fn archive_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "archive_uris", value) }
 
-    /// Optional. The arguments to pass to the driver. Do not include arguments, such as `-libjars` or `-Dfoo=bar`,
-    /// that can be set as job properties, since a collision may occur that causes an incorrect job submission.
-    ///
-    /// Optional. The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// Optional. The arguments to pass to the driver. Do not include arguments, such as `-libjars` or `-Dfoo=bar`,
+	/// that can be set as job properties, since a collision may occur that causes an incorrect job submission.
+	///
+	/// Optional. The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// Optional. HCFS (Hadoop Compatible Filesystem) URIs of files to be copied to the working directory of Hadoop
-    /// drivers and distributed tasks. Useful for naively parallel tasks.
-    ///
-    /// Optional. The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
-    #[track_caller]
-    pub fn file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "file_uris", value) }
+	/// Optional. HCFS (Hadoop Compatible Filesystem) URIs of files to be copied to the working directory of Hadoop
+	/// drivers and distributed tasks. Useful for naively parallel tasks.
+	///
+	/// Optional. The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
+	#[track_caller]
+	pub fn file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "file_uris", value) }
 
-    /// Optional. Jar file URIs to add to the CLASSPATHs of the Hadoop driver and tasks.
-    ///
-    /// Optional. The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
-    #[track_caller]
-    pub fn jar_file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "jar_file_uris", value) }
+	/// Optional. Jar file URIs to add to the CLASSPATHs of the Hadoop driver and tasks.
+	///
+	/// Optional. The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
+	#[track_caller]
+	pub fn jar_file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "jar_file_uris", value) }
 
-    /// Optional. The runtime log config for job execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_config(self, build: impl rt::Build<DataprocWorkflowTemplateJobsHadoopJobLoggingConfig>) -> Self { rt::nest(self, "logging_config", build) }
+	/// Optional. The runtime log config for job execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_config(self, build: impl Build<DataprocWorkflowTemplateJobsHadoopJobLoggingConfig>) -> Self { nest(self, "logging_config", build) }
 
-    /// The name of the driver's main class. The jar file containing the class must be in the default CLASSPATH or
-    /// specified in `jar_file_uris`.
-    ///
-    /// Optional. The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
-    #[track_caller]
-    pub fn main_class(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "main_class", value) }
+	/// The name of the driver's main class. The jar file containing the class must be in the default CLASSPATH or
+	/// specified in `jar_file_uris`.
+	///
+	/// Optional. The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
+	#[track_caller]
+	pub fn main_class(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "main_class", value) }
 
-    /// The HCFS URI of the jar file containing the main class. Examples: 'gs://foo-bucket/analytics-binaries/extract-useful-metrics-mr.jar' 'hdfs:/tmp/test-samples/custom-wordcount.jar' 'file:///home/usr/lib/hadoop-mapreduce/hadoop-mapreduce-examples.jar'
-    ///
-    /// Optional. The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
-    #[track_caller]
-    pub fn main_jar_file_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "main_jar_file_uri", value) }
+	/// The HCFS URI of the jar file containing the main class. Examples: 'gs://foo-bucket/analytics-binaries/extract-useful-metrics-mr.jar' 'hdfs:/tmp/test-samples/custom-wordcount.jar' 'file:///home/usr/lib/hadoop-mapreduce/hadoop-mapreduce-examples.jar'
+	///
+	/// Optional. The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
+	#[track_caller]
+	pub fn main_jar_file_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "main_jar_file_uri", value) }
 
-    /// Optional. A mapping of property names to values, used to configure Hadoop. Properties that conflict with
-    /// values set by the Dataproc API may be overwritten. Can include properties set in /etc/hadoop/conf/\*-site
-    /// and classes in user code.
-    ///
-    /// Optional. The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// Optional. A mapping of property names to values, used to configure Hadoop. Properties that conflict with
+	/// values set by the Dataproc API may be overwritten. Can include properties set in /etc/hadoop/conf/\*-site
+	/// and classes in user code.
+	///
+	/// Optional. The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 }
 
 impl DataprocWorkflowTemplateJobsHadoopJobOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("archive_uris").list(),
-        rt::optional("args").list(),
-        rt::optional("file_uris").list(),
-        rt::optional("jar_file_uris").list(),
-        rt::optional("logging_config").list().block::<DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference>().items(0, 1),
-        rt::optional("main_class"),
-        rt::optional("main_jar_file_uri"),
-        rt::optional("properties").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("archive_uris").list(),
+		optional("args").list(),
+		optional("file_uris").list(),
+		optional("jar_file_uris").list(),
+		optional("logging_config").list().block::<DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference>().items(0, 1),
+		optional("main_class"),
+		optional("main_jar_file_uri"),
+		optional("properties").map(),
+	];
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
-    #[inline]
-    pub fn archive_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "archive_uris") }
+	/// Optional.
+	///
+	/// The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
+	#[inline]
+	pub fn archive_uris(&self) -> List<Token<String>> { get(self, "archive_uris") }
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	/// Optional.
+	///
+	/// The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
-    #[inline]
-    pub fn file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "file_uris") }
+	/// Optional.
+	///
+	/// The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
+	#[inline]
+	pub fn file_uris(&self) -> List<Token<String>> { get(self, "file_uris") }
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
-    #[inline]
-    pub fn jar_file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "jar_file_uris") }
+	/// Optional.
+	///
+	/// The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
+	#[inline]
+	pub fn jar_file_uris(&self) -> List<Token<String>> { get(self, "jar_file_uris") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_config(&self) -> DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference { rt::get(self, "logging_config") }
+	/// Optional.
+	#[inline]
+	pub fn logging_config(&self) -> DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference { get(self, "logging_config") }
 
-    /// The name of the driver's main class.
-    ///
-    /// Optional. The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
-    #[inline]
-    pub fn main_class(&self) -> rt::Token<String> { rt::get(self, "main_class") }
+	/// The name of the driver's main class.
+	///
+	/// The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
+	#[inline]
+	pub fn main_class(&self) -> Token<String> { get(self, "main_class") }
 
-    /// The HCFS URI of the jar file containing the main class.
-    ///
-    /// Optional. The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
-    #[inline]
-    pub fn main_jar_file_uri(&self) -> rt::Token<String> { rt::get(self, "main_jar_file_uri") }
+	/// The HCFS URI of the jar file containing the main class.
+	///
+	/// The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
+	#[inline]
+	pub fn main_jar_file_uri(&self) -> Token<String> { get(self, "main_jar_file_uri") }
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	/// Optional.
+	///
+	/// The description is that of `google_dataproc_workflow_template.jobs.hadoop_job`.
+	#[inline]
+	pub fn properties(&self) -> Map<Token<String>> { get(self, "properties") }
 }
 
 rt::shape!(DataprocWorkflowTemplateJobsHiveJobOutputReference, DataprocWorkflowTemplateJobsHiveJob);
 
 impl<S> DataprocWorkflowTemplateJobsHiveJob<S> {
-    /// Optional. Whether to continue executing queries if a query fails. The default value is `false`. Setting to `true`
-    /// can be useful when executing independent parallel queries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn continue_on_failure(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "continue_on_failure", value) }
+	/// Optional. Whether to continue executing queries if a query fails. The default value is `false`. Setting to `true`
+	/// can be useful when executing independent parallel queries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn continue_on_failure(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "continue_on_failure", value) }
 
-    /// Optional. HCFS URIs of jar files to add to the CLASSPATH of the Hive server and Hadoop MapReduce (MR) tasks.
-    /// Can contain Hive SerDes and UDFs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jar_file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "jar_file_uris", value) }
+	/// Optional. HCFS URIs of jar files to add to the CLASSPATH of the Hive server and Hadoop MapReduce (MR) tasks.
+	/// Can contain Hive SerDes and UDFs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jar_file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "jar_file_uris", value) }
 
-    /// Optional. A mapping of property names and values, used to configure Hive. Properties that conflict with
-    /// values set by the Dataproc API may be overwritten. Can include properties set in /etc/hadoop/conf/\*-site.xml, /etc/hive/conf/hive-site.xml,
-    /// and classes in user code.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// Optional. A mapping of property names and values, used to configure Hive. Properties that conflict with
+	/// values set by the Dataproc API may be overwritten. Can include properties set in /etc/hadoop/conf/\*-site.xml, /etc/hive/conf/hive-site.xml,
+	/// and classes in user code.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 
-    /// The HCFS URI of the script that contains Hive queries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_file_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_file_uri", value) }
+	/// The HCFS URI of the script that contains Hive queries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_file_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "query_file_uri", value) }
 
-    /// A list of queries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_list(self, build: impl rt::Build<DataprocWorkflowTemplateJobsHiveJobQueryList>) -> Self { rt::nest(self, "query_list", build) }
+	/// A list of queries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_list(self, build: impl Build<DataprocWorkflowTemplateJobsHiveJobQueryList>) -> Self { nest(self, "query_list", build) }
 
-    /// Optional. Mapping of query variable names to values (equivalent to the Hive command: `SET name="value";`).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn script_variables(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "script_variables", value) }
+	/// Optional. Mapping of query variable names to values (equivalent to the Hive command: `SET name="value";`).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn script_variables(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "script_variables", value) }
 }
 
 impl DataprocWorkflowTemplateJobsHiveJobOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("continue_on_failure"),
-        rt::optional("jar_file_uris").list(),
-        rt::optional("properties").map(),
-        rt::optional("query_file_uri"),
-        rt::optional("query_list").list().block::<DataprocWorkflowTemplateJobsHiveJobQueryListOutputReference>().items(0, 1),
-        rt::optional("script_variables").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("continue_on_failure"),
+		optional("jar_file_uris").list(),
+		optional("properties").map(),
+		optional("query_file_uri"),
+		optional("query_list").list().block::<DataprocWorkflowTemplateJobsHiveJobQueryListOutputReference>().items(0, 1),
+		optional("script_variables").map(),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn continue_on_failure(&self) -> rt::Token<bool> { rt::get(self, "continue_on_failure") }
+	/// Optional.
+	#[inline]
+	pub fn continue_on_failure(&self) -> Token<bool> { get(self, "continue_on_failure") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jar_file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "jar_file_uris") }
+	/// Optional.
+	#[inline]
+	pub fn jar_file_uris(&self) -> List<Token<String>> { get(self, "jar_file_uris") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	common::get_properties!();
 
-    /// The HCFS URI of the script that contains Hive queries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_file_uri(&self) -> rt::Token<String> { rt::get(self, "query_file_uri") }
+	/// The HCFS URI of the script that contains Hive queries.
+	#[inline]
+	pub fn query_file_uri(&self) -> Token<String> { get(self, "query_file_uri") }
 
-    /// A list of queries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_list(&self) -> DataprocWorkflowTemplateJobsHiveJobQueryListOutputReference { rt::get(self, "query_list") }
+	/// A list of queries.
+	#[inline]
+	pub fn query_list(&self) -> DataprocWorkflowTemplateJobsHiveJobQueryListOutputReference { get(self, "query_list") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn script_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "script_variables") }
+	/// Optional.
+	#[inline]
+	pub fn script_variables(&self) -> Map<Token<String>> { get(self, "script_variables") }
 }
 
 rt::shape!(DataprocWorkflowTemplateJobsPigJobOutputReference, DataprocWorkflowTemplateJobsPigJob);
 
 impl<S> DataprocWorkflowTemplateJobsPigJob<S> {
-    /// Optional. Whether to continue executing queries if a query fails. The default value is `false`. Setting to `true`
-    /// can be useful when executing independent parallel queries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn continue_on_failure(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "continue_on_failure", value) }
+	/// Optional. Whether to continue executing queries if a query fails. The default value is `false`. Setting to `true`
+	/// can be useful when executing independent parallel queries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn continue_on_failure(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "continue_on_failure", value) }
 
-    /// Optional. HCFS URIs of jar files to add to the CLASSPATH of the Pig Client and Hadoop MapReduce (MR) tasks.
-    /// Can contain Pig UDFs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jar_file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "jar_file_uris", value) }
+	/// Optional. HCFS URIs of jar files to add to the CLASSPATH of the Pig Client and Hadoop MapReduce (MR) tasks.
+	/// Can contain Pig UDFs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jar_file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "jar_file_uris", value) }
 
-    /// Optional. The runtime log config for job execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_config(self, build: impl rt::Build<DataprocWorkflowTemplateJobsHadoopJobLoggingConfig>) -> Self { rt::nest(self, "logging_config", build) }
+	/// Optional. The runtime log config for job execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_config(self, build: impl Build<DataprocWorkflowTemplateJobsHadoopJobLoggingConfig>) -> Self { nest(self, "logging_config", build) }
 
-    /// Optional. A mapping of property names to values, used to configure Pig. Properties that conflict with values
-    /// set by the Dataproc API may be overwritten. Can include properties set in /etc/hadoop/conf/\*-site.xml, /etc/pig/conf/pig.properties,
-    /// and classes in user code.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// Optional. A mapping of property names to values, used to configure Pig. Properties that conflict with values
+	/// set by the Dataproc API may be overwritten. Can include properties set in /etc/hadoop/conf/\*-site.xml, /etc/pig/conf/pig.properties,
+	/// and classes in user code.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 
-    /// The HCFS URI of the script that contains the Pig queries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_file_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_file_uri", value) }
+	/// The HCFS URI of the script that contains the Pig queries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_file_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "query_file_uri", value) }
 
-    /// A list of queries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_list(self, build: impl rt::Build<DataprocWorkflowTemplateJobsHiveJobQueryList>) -> Self { rt::nest(self, "query_list", build) }
+	/// A list of queries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_list(self, build: impl Build<DataprocWorkflowTemplateJobsHiveJobQueryList>) -> Self { nest(self, "query_list", build) }
 
-    /// Optional. Mapping of query variable names to values (equivalent to the Pig command: `name=[value]`).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn script_variables(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "script_variables", value) }
+	/// Optional. Mapping of query variable names to values (equivalent to the Pig command: `name=[value]`).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn script_variables(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "script_variables", value) }
 }
 
 impl DataprocWorkflowTemplateJobsPigJobOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("continue_on_failure"),
-        rt::optional("jar_file_uris").list(),
-        rt::optional("logging_config").list().block::<DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference>().items(0, 1),
-        rt::optional("properties").map(),
-        rt::optional("query_file_uri"),
-        rt::optional("query_list").list().block::<DataprocWorkflowTemplateJobsHiveJobQueryListOutputReference>().items(0, 1),
-        rt::optional("script_variables").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("continue_on_failure"),
+		optional("jar_file_uris").list(),
+		optional("logging_config").list().block::<DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference>().items(0, 1),
+		optional("properties").map(),
+		optional("query_file_uri"),
+		optional("query_list").list().block::<DataprocWorkflowTemplateJobsHiveJobQueryListOutputReference>().items(0, 1),
+		optional("script_variables").map(),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn continue_on_failure(&self) -> rt::Token<bool> { rt::get(self, "continue_on_failure") }
+	/// Optional.
+	#[inline]
+	pub fn continue_on_failure(&self) -> Token<bool> { get(self, "continue_on_failure") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jar_file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "jar_file_uris") }
+	/// Optional.
+	#[inline]
+	pub fn jar_file_uris(&self) -> List<Token<String>> { get(self, "jar_file_uris") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_config(&self) -> DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference { rt::get(self, "logging_config") }
+	/// Optional.
+	#[inline]
+	pub fn logging_config(&self) -> DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference { get(self, "logging_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	common::get_properties!();
 
-    /// The HCFS URI of the script that contains the Pig queries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_file_uri(&self) -> rt::Token<String> { rt::get(self, "query_file_uri") }
+	/// The HCFS URI of the script that contains the Pig queries.
+	#[inline]
+	pub fn query_file_uri(&self) -> Token<String> { get(self, "query_file_uri") }
 
-    /// A list of queries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_list(&self) -> DataprocWorkflowTemplateJobsHiveJobQueryListOutputReference { rt::get(self, "query_list") }
+	/// A list of queries.
+	#[inline]
+	pub fn query_list(&self) -> DataprocWorkflowTemplateJobsHiveJobQueryListOutputReference { get(self, "query_list") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn script_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "script_variables") }
+	/// Optional.
+	#[inline]
+	pub fn script_variables(&self) -> Map<Token<String>> { get(self, "script_variables") }
 }
 
 rt::shape!(DataprocWorkflowTemplateJobsPrestoJobOutputReference, DataprocWorkflowTemplateJobsPrestoJob);
 
 impl<S> DataprocWorkflowTemplateJobsPrestoJob<S> {
-    /// Optional. Presto client tags to attach to this query
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "client_tags", value) }
+	/// Optional. Presto client tags to attach to this query
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "client_tags", value) }
 
-    /// Optional. Whether to continue executing queries if a query fails. The default value is `false`. Setting to `true`
-    /// can be useful when executing independent parallel queries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn continue_on_failure(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "continue_on_failure", value) }
+	/// Optional. Whether to continue executing queries if a query fails. The default value is `false`. Setting to `true`
+	/// can be useful when executing independent parallel queries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn continue_on_failure(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "continue_on_failure", value) }
 
-    /// Optional. The runtime log config for job execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_config(self, build: impl rt::Build<DataprocWorkflowTemplateJobsHadoopJobLoggingConfig>) -> Self { rt::nest(self, "logging_config", build) }
+	/// Optional. The runtime log config for job execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_config(self, build: impl Build<DataprocWorkflowTemplateJobsHadoopJobLoggingConfig>) -> Self { nest(self, "logging_config", build) }
 
-    /// Optional. The format in which query output will be displayed. See the Presto documentation for supported
-    /// output formats
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn output_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "output_format", value) }
+	/// Optional. The format in which query output will be displayed. See the Presto documentation for supported
+	/// output formats
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn output_format(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "output_format", value) }
 
-    /// Optional. A mapping of property names to values. Used to set Presto [session
-    /// properties](https://prestodb.io/docs/current/sql/set-session.html) Equivalent to using the --session flag in
-    /// the Presto CLI
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// Optional. A mapping of property names to values. Used to set Presto [session
+	/// properties](https://prestodb.io/docs/current/sql/set-session.html) Equivalent to using the --session flag in
+	/// the Presto CLI
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 
-    /// The HCFS URI of the script that contains SQL queries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_file_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_file_uri", value) }
+	/// The HCFS URI of the script that contains SQL queries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_file_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "query_file_uri", value) }
 
-    /// A list of queries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_list(self, build: impl rt::Build<DataprocWorkflowTemplateJobsHiveJobQueryList>) -> Self { rt::nest(self, "query_list", build) }
+	/// A list of queries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_list(self, build: impl Build<DataprocWorkflowTemplateJobsHiveJobQueryList>) -> Self { nest(self, "query_list", build) }
 }
 
 impl DataprocWorkflowTemplateJobsPrestoJobOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("client_tags").list(),
-        rt::optional("continue_on_failure"),
-        rt::optional("logging_config").list().block::<DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference>().items(0, 1),
-        rt::optional("output_format"),
-        rt::optional("properties").map(),
-        rt::optional("query_file_uri"),
-        rt::optional("query_list").list().block::<DataprocWorkflowTemplateJobsHiveJobQueryListOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("client_tags").list(),
+		optional("continue_on_failure"),
+		optional("logging_config").list().block::<DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference>().items(0, 1),
+		optional("output_format"),
+		optional("properties").map(),
+		optional("query_file_uri"),
+		optional("query_list").list().block::<DataprocWorkflowTemplateJobsHiveJobQueryListOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "client_tags") }
+	/// Optional.
+	#[inline]
+	pub fn client_tags(&self) -> List<Token<String>> { get(self, "client_tags") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn continue_on_failure(&self) -> rt::Token<bool> { rt::get(self, "continue_on_failure") }
+	/// Optional.
+	#[inline]
+	pub fn continue_on_failure(&self) -> Token<bool> { get(self, "continue_on_failure") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_config(&self) -> DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference { rt::get(self, "logging_config") }
+	/// Optional.
+	#[inline]
+	pub fn logging_config(&self) -> DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference { get(self, "logging_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn output_format(&self) -> rt::Token<String> { rt::get(self, "output_format") }
+	/// Optional.
+	#[inline]
+	pub fn output_format(&self) -> Token<String> { get(self, "output_format") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	common::get_properties!();
 
-    /// The HCFS URI of the script that contains SQL queries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_file_uri(&self) -> rt::Token<String> { rt::get(self, "query_file_uri") }
+	/// The HCFS URI of the script that contains SQL queries.
+	#[inline]
+	pub fn query_file_uri(&self) -> Token<String> { get(self, "query_file_uri") }
 
-    /// A list of queries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_list(&self) -> DataprocWorkflowTemplateJobsHiveJobQueryListOutputReference { rt::get(self, "query_list") }
+	/// A list of queries.
+	#[inline]
+	pub fn query_list(&self) -> DataprocWorkflowTemplateJobsHiveJobQueryListOutputReference { get(self, "query_list") }
 }
 
 rt::shape!(DataprocWorkflowTemplateJobsPysparkJobOutputReference, DataprocWorkflowTemplateJobsPysparkJob, R0 = required::main_python_file_uri);
 
 impl<R0> DataprocWorkflowTemplateJobsPysparkJob<(R0,)> {
-    /// Required. The HCFS URI of the main Python file to use as the driver. Must be a .py file.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn main_python_file_uri(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocWorkflowTemplateJobsPysparkJob<(rt::Given,)> { rt::set(self, "main_python_file_uri", value) }
+	/// Required. The HCFS URI of the main Python file to use as the driver. Must be a .py file.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn main_python_file_uri(self, value: impl Arg<Token<String>>) -> DataprocWorkflowTemplateJobsPysparkJob<(rt::Given,)> { set(self, "main_python_file_uri", value) }
 }
 
 impl<S> DataprocWorkflowTemplateJobsPysparkJob<S> {
-    /// Optional. HCFS URIs of archives to be extracted into the working directory of each executor. Supported file
-    /// types: .jar, .tar, .tar.gz, .tgz, and .zip.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn archive_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "archive_uris", value) }
+	/// Optional. HCFS URIs of archives to be extracted into the working directory of each executor. Supported file
+	/// types: .jar, .tar, .tar.gz, .tgz, and .zip.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn archive_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "archive_uris", value) }
 
-    /// Optional. The arguments to pass to the driver. Do not include arguments, such as `--conf`, that can be set
-    /// as job properties, since a collision may occur that causes an incorrect job submission.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// Optional. The arguments to pass to the driver. Do not include arguments, such as `--conf`, that can be set
+	/// as job properties, since a collision may occur that causes an incorrect job submission.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// Optional. HCFS URIs of files to be placed in the working directory of each executor. Useful for naively
-    /// parallel tasks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "file_uris", value) }
+	/// Optional. HCFS URIs of files to be placed in the working directory of each executor. Useful for naively
+	/// parallel tasks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "file_uris", value) }
 
-    /// Optional. HCFS URIs of jar files to add to the CLASSPATHs of the Python driver and tasks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jar_file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "jar_file_uris", value) }
+	/// Optional. HCFS URIs of jar files to add to the CLASSPATHs of the Python driver and tasks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jar_file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "jar_file_uris", value) }
 
-    /// Optional. The runtime log config for job execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_config(self, build: impl rt::Build<DataprocWorkflowTemplateJobsHadoopJobLoggingConfig>) -> Self { rt::nest(self, "logging_config", build) }
+	/// Optional. The runtime log config for job execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_config(self, build: impl Build<DataprocWorkflowTemplateJobsHadoopJobLoggingConfig>) -> Self { nest(self, "logging_config", build) }
 
-    /// Optional. A mapping of property names to values, used to configure PySpark. Properties that conflict with
-    /// values set by the Dataproc API may be overwritten. Can include properties set in /etc/spark/conf/spark-defaults.conf
-    /// and classes in user code.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// Optional. A mapping of property names to values, used to configure PySpark. Properties that conflict with
+	/// values set by the Dataproc API may be overwritten. Can include properties set in /etc/spark/conf/spark-defaults.conf
+	/// and classes in user code.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 
-    /// Optional. HCFS file URIs of Python files to pass to the PySpark framework. Supported file types: .py, .egg,
-    /// and .zip.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn python_file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "python_file_uris", value) }
+	/// Optional. HCFS file URIs of Python files to pass to the PySpark framework. Supported file types: .py, .egg,
+	/// and .zip.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn python_file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "python_file_uris", value) }
 }
 
 impl DataprocWorkflowTemplateJobsPysparkJobOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("archive_uris").list(),
-        rt::optional("args").list(),
-        rt::optional("file_uris").list(),
-        rt::optional("jar_file_uris").list(),
-        rt::optional("logging_config").list().block::<DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference>().items(0, 1),
-        rt::required("main_python_file_uri"),
-        rt::optional("properties").map(),
-        rt::optional("python_file_uris").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("archive_uris").list(),
+		optional("args").list(),
+		optional("file_uris").list(),
+		optional("jar_file_uris").list(),
+		optional("logging_config").list().block::<DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference>().items(0, 1),
+		required("main_python_file_uri"),
+		optional("properties").map(),
+		optional("python_file_uris").list(),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn archive_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "archive_uris") }
+	/// Optional.
+	#[inline]
+	pub fn archive_uris(&self) -> List<Token<String>> { get(self, "archive_uris") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	/// Optional.
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "file_uris") }
+	/// Optional.
+	#[inline]
+	pub fn file_uris(&self) -> List<Token<String>> { get(self, "file_uris") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jar_file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "jar_file_uris") }
+	/// Optional.
+	#[inline]
+	pub fn jar_file_uris(&self) -> List<Token<String>> { get(self, "jar_file_uris") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_config(&self) -> DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference { rt::get(self, "logging_config") }
+	/// Optional.
+	#[inline]
+	pub fn logging_config(&self) -> DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference { get(self, "logging_config") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn main_python_file_uri(&self) -> rt::Token<String> { rt::get(self, "main_python_file_uri") }
+	/// Required.
+	#[inline]
+	pub fn main_python_file_uri(&self) -> Token<String> { get(self, "main_python_file_uri") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	common::get_properties!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn python_file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "python_file_uris") }
+	/// Optional.
+	#[inline]
+	pub fn python_file_uris(&self) -> List<Token<String>> { get(self, "python_file_uris") }
 }
 
 rt::shape!(DataprocWorkflowTemplateJobsSchedulingOutputReference, DataprocWorkflowTemplateJobsScheduling);
 
 impl<S> DataprocWorkflowTemplateJobsScheduling<S> {
-    /// Optional. Maximum number of times per hour a driver may be restarted as a result of driver exiting with
-    /// non-zero code before job is reported failed. A job may be reported as thrashing if driver exits with
-    /// non-zero code 4 times within 10 minute window. Maximum value is 10.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_failures_per_hour(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_failures_per_hour", value) }
+	/// Optional. Maximum number of times per hour a driver may be restarted as a result of driver exiting with
+	/// non-zero code before job is reported failed. A job may be reported as thrashing if driver exits with
+	/// non-zero code 4 times within 10 minute window. Maximum value is 10.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_failures_per_hour(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_failures_per_hour", value) }
 
-    /// Optional. Maximum number of times in total a driver may be restarted as a result of driver exiting with
-    /// non-zero code before job is reported failed. Maximum value is 240.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_failures_total(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_failures_total", value) }
+	/// Optional. Maximum number of times in total a driver may be restarted as a result of driver exiting with
+	/// non-zero code before job is reported failed. Maximum value is 240.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_failures_total(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_failures_total", value) }
 }
 
 impl DataprocWorkflowTemplateJobsSchedulingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_failures_per_hour"),
-        rt::optional("max_failures_total"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("max_failures_per_hour"), optional("max_failures_total")];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_failures_per_hour(&self) -> rt::Token<rt::Number> { rt::get(self, "max_failures_per_hour") }
+	/// Optional.
+	#[inline]
+	pub fn max_failures_per_hour(&self) -> Token<Number> { get(self, "max_failures_per_hour") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_failures_total(&self) -> rt::Token<rt::Number> { rt::get(self, "max_failures_total") }
+	/// Optional.
+	#[inline]
+	pub fn max_failures_total(&self) -> Token<Number> { get(self, "max_failures_total") }
 }
 
 rt::shape!(DataprocWorkflowTemplateJobsSparkRJobOutputReference, DataprocWorkflowTemplateJobsSparkRJob, R0 = required::main_r_file_uri);
 
 impl<R0> DataprocWorkflowTemplateJobsSparkRJob<(R0,)> {
-    /// Required. The HCFS URI of the main R file to use as the driver. Must be a .R file.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn main_r_file_uri(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocWorkflowTemplateJobsSparkRJob<(rt::Given,)> { rt::set(self, "main_r_file_uri", value) }
+	/// Required. The HCFS URI of the main R file to use as the driver. Must be a .R file.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn main_r_file_uri(self, value: impl Arg<Token<String>>) -> DataprocWorkflowTemplateJobsSparkRJob<(rt::Given,)> { set(self, "main_r_file_uri", value) }
 }
 
 impl<S> DataprocWorkflowTemplateJobsSparkRJob<S> {
-    /// Optional. HCFS URIs of archives to be extracted into the working directory of each executor. Supported file
-    /// types: .jar, .tar, .tar.gz, .tgz, and .zip.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn archive_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "archive_uris", value) }
+	/// Optional. HCFS URIs of archives to be extracted into the working directory of each executor. Supported file
+	/// types: .jar, .tar, .tar.gz, .tgz, and .zip.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn archive_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "archive_uris", value) }
 
-    /// Optional. The arguments to pass to the driver. Do not include arguments, such as `--conf`, that can be set
-    /// as job properties, since a collision may occur that causes an incorrect job submission.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// Optional. The arguments to pass to the driver. Do not include arguments, such as `--conf`, that can be set
+	/// as job properties, since a collision may occur that causes an incorrect job submission.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// Optional. HCFS URIs of files to be placed in the working directory of each executor. Useful for naively
-    /// parallel tasks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "file_uris", value) }
+	/// Optional. HCFS URIs of files to be placed in the working directory of each executor. Useful for naively
+	/// parallel tasks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "file_uris", value) }
 
-    /// Optional. The runtime log config for job execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_config(self, build: impl rt::Build<DataprocWorkflowTemplateJobsHadoopJobLoggingConfig>) -> Self { rt::nest(self, "logging_config", build) }
+	/// Optional. The runtime log config for job execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_config(self, build: impl Build<DataprocWorkflowTemplateJobsHadoopJobLoggingConfig>) -> Self { nest(self, "logging_config", build) }
 
-    /// Optional. A mapping of property names to values, used to configure SparkR. Properties that conflict with
-    /// values set by the Dataproc API may be overwritten. Can include properties set in /etc/spark/conf/spark-defaults.conf
-    /// and classes in user code.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// Optional. A mapping of property names to values, used to configure SparkR. Properties that conflict with
+	/// values set by the Dataproc API may be overwritten. Can include properties set in /etc/spark/conf/spark-defaults.conf
+	/// and classes in user code.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 }
 
 impl DataprocWorkflowTemplateJobsSparkRJobOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("archive_uris").list(),
-        rt::optional("args").list(),
-        rt::optional("file_uris").list(),
-        rt::optional("logging_config").list().block::<DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference>().items(0, 1),
-        rt::required("main_r_file_uri"),
-        rt::optional("properties").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("archive_uris").list(),
+		optional("args").list(),
+		optional("file_uris").list(),
+		optional("logging_config").list().block::<DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference>().items(0, 1),
+		required("main_r_file_uri"),
+		optional("properties").map(),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn archive_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "archive_uris") }
+	/// Optional.
+	#[inline]
+	pub fn archive_uris(&self) -> List<Token<String>> { get(self, "archive_uris") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	/// Optional.
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "file_uris") }
+	/// Optional.
+	#[inline]
+	pub fn file_uris(&self) -> List<Token<String>> { get(self, "file_uris") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_config(&self) -> DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference { rt::get(self, "logging_config") }
+	/// Optional.
+	#[inline]
+	pub fn logging_config(&self) -> DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference { get(self, "logging_config") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn main_r_file_uri(&self) -> rt::Token<String> { rt::get(self, "main_r_file_uri") }
+	/// Required.
+	#[inline]
+	pub fn main_r_file_uri(&self) -> Token<String> { get(self, "main_r_file_uri") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	common::get_properties!();
 }
 
 rt::shape!(DataprocWorkflowTemplateJobsSparkSqlJobOutputReference, DataprocWorkflowTemplateJobsSparkSqlJob);
 
 impl<S> DataprocWorkflowTemplateJobsSparkSqlJob<S> {
-    /// Optional. HCFS URIs of jar files to be added to the Spark CLASSPATH.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jar_file_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "jar_file_uris", value) }
+	/// Optional. HCFS URIs of jar files to be added to the Spark CLASSPATH.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jar_file_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "jar_file_uris", value) }
 
-    /// Optional. The runtime log config for job execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_config(self, build: impl rt::Build<DataprocWorkflowTemplateJobsHadoopJobLoggingConfig>) -> Self { rt::nest(self, "logging_config", build) }
+	/// Optional. The runtime log config for job execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_config(self, build: impl Build<DataprocWorkflowTemplateJobsHadoopJobLoggingConfig>) -> Self { nest(self, "logging_config", build) }
 
-    /// Optional. A mapping of property names to values, used to configure Spark SQL's SparkConf. Properties that
-    /// conflict with values set by the Dataproc API may be overwritten.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// Optional. A mapping of property names to values, used to configure Spark SQL's SparkConf. Properties that
+	/// conflict with values set by the Dataproc API may be overwritten.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 
-    /// The HCFS URI of the script that contains SQL queries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_file_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_file_uri", value) }
+	/// The HCFS URI of the script that contains SQL queries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_file_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "query_file_uri", value) }
 
-    /// A list of queries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_list(self, build: impl rt::Build<DataprocWorkflowTemplateJobsHiveJobQueryList>) -> Self { rt::nest(self, "query_list", build) }
+	/// A list of queries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_list(self, build: impl Build<DataprocWorkflowTemplateJobsHiveJobQueryList>) -> Self { nest(self, "query_list", build) }
 
-    /// Optional. Mapping of query variable names to values (equivalent to the Spark SQL command: SET `name="value";`).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn script_variables(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "script_variables", value) }
+	/// Optional. Mapping of query variable names to values (equivalent to the Spark SQL command: SET `name="value";`).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn script_variables(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "script_variables", value) }
 }
 
 impl DataprocWorkflowTemplateJobsSparkSqlJobOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("jar_file_uris").list(),
-        rt::optional("logging_config").list().block::<DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference>().items(0, 1),
-        rt::optional("properties").map(),
-        rt::optional("query_file_uri"),
-        rt::optional("query_list").list().block::<DataprocWorkflowTemplateJobsHiveJobQueryListOutputReference>().items(0, 1),
-        rt::optional("script_variables").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("jar_file_uris").list(),
+		optional("logging_config").list().block::<DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference>().items(0, 1),
+		optional("properties").map(),
+		optional("query_file_uri"),
+		optional("query_list").list().block::<DataprocWorkflowTemplateJobsHiveJobQueryListOutputReference>().items(0, 1),
+		optional("script_variables").map(),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jar_file_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "jar_file_uris") }
+	/// Optional.
+	#[inline]
+	pub fn jar_file_uris(&self) -> List<Token<String>> { get(self, "jar_file_uris") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_config(&self) -> DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference { rt::get(self, "logging_config") }
+	/// Optional.
+	#[inline]
+	pub fn logging_config(&self) -> DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference { get(self, "logging_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	common::get_properties!();
 
-    /// The HCFS URI of the script that contains SQL queries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_file_uri(&self) -> rt::Token<String> { rt::get(self, "query_file_uri") }
+	/// The HCFS URI of the script that contains SQL queries.
+	#[inline]
+	pub fn query_file_uri(&self) -> Token<String> { get(self, "query_file_uri") }
 
-    /// A list of queries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_list(&self) -> DataprocWorkflowTemplateJobsHiveJobQueryListOutputReference { rt::get(self, "query_list") }
+	/// A list of queries.
+	#[inline]
+	pub fn query_list(&self) -> DataprocWorkflowTemplateJobsHiveJobQueryListOutputReference { get(self, "query_list") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn script_variables(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "script_variables") }
+	/// Optional.
+	#[inline]
+	pub fn script_variables(&self) -> Map<Token<String>> { get(self, "script_variables") }
 }
 
 rt::shape!(DataprocWorkflowTemplateParametersValidationOutputReference, DataprocWorkflowTemplateParametersValidation);
 
 impl<S> DataprocWorkflowTemplateParametersValidation<S> {
-    /// Validation based on regular expressions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn regex(self, build: impl rt::Build<DataprocWorkflowTemplateParametersValidationRegex>) -> Self { rt::nest(self, "regex", build) }
+	/// Validation based on regular expressions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn regex(self, build: impl Build<DataprocWorkflowTemplateParametersValidationRegex>) -> Self { nest(self, "regex", build) }
 
-    /// Validation based on a list of allowed values.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn values(self, build: impl rt::Build<DataprocWorkflowTemplateParametersValidationValues>) -> Self { rt::nest(self, "values", build) }
+	/// Validation based on a list of allowed values.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn values(self, build: impl Build<DataprocWorkflowTemplateParametersValidationValues>) -> Self { nest(self, "values", build) }
 }
 
 impl DataprocWorkflowTemplateParametersValidationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("regex").list().block::<DataprocWorkflowTemplateParametersValidationRegexOutputReference>().items(0, 1),
-        rt::optional("values").list().block::<DataprocWorkflowTemplateParametersValidationValuesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("regex").list().block::<DataprocWorkflowTemplateParametersValidationRegexOutputReference>().items(0, 1),
+		optional("values").list().block::<DataprocWorkflowTemplateParametersValidationValuesOutputReference>().items(0, 1),
+	];
 
-    /// Validation based on regular expressions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn regex(&self) -> DataprocWorkflowTemplateParametersValidationRegexOutputReference { rt::get(self, "regex") }
+	/// Validation based on regular expressions.
+	#[inline]
+	pub fn regex(&self) -> DataprocWorkflowTemplateParametersValidationRegexOutputReference { get(self, "regex") }
 
-    /// Validation based on a list of allowed values.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn values(&self) -> DataprocWorkflowTemplateParametersValidationValuesOutputReference { rt::get(self, "values") }
+	/// Validation based on a list of allowed values.
+	#[inline]
+	pub fn values(&self) -> DataprocWorkflowTemplateParametersValidationValuesOutputReference { get(self, "values") }
 }
 
 rt::shape!(DataprocWorkflowTemplatePlacementClusterSelectorOutputReference, DataprocWorkflowTemplatePlacementClusterSelector, R0 = required::cluster_labels);
 
 impl<R0> DataprocWorkflowTemplatePlacementClusterSelector<(R0,)> {
-    /// Required. The cluster labels. Cluster must have all labels to match.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>>) -> DataprocWorkflowTemplatePlacementClusterSelector<(rt::Given,)> { rt::set(self, "cluster_labels", value) }
+	/// Required. The cluster labels. Cluster must have all labels to match.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster_labels(self, value: impl Arg<Map<Token<String>>>) -> DataprocWorkflowTemplatePlacementClusterSelector<(rt::Given,)> { set(self, "cluster_labels", value) }
 }
 
 impl<S> DataprocWorkflowTemplatePlacementClusterSelector<S> {
-    /// Optional. The zone where workflow process executes. This parameter does not affect the selection of the
-    /// cluster. If unspecified, the zone of the first cluster matching the selector is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// Optional. The zone where workflow process executes. This parameter does not affect the selection of the
+	/// cluster. If unspecified, the zone of the first cluster matching the selector is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 impl DataprocWorkflowTemplatePlacementClusterSelectorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cluster_labels").map(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[required("cluster_labels").map(), optional("zone")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "cluster_labels") }
+	/// Required.
+	#[inline]
+	pub fn cluster_labels(&self) -> Map<Token<String>> { get(self, "cluster_labels") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// Optional.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 rt::shape!(DataprocWorkflowTemplatePlacementManagedClusterOutputReference, DataprocWorkflowTemplatePlacementManagedCluster, R0 = required::cluster_name, R1 = required::config);
 
 impl<R0, R1> DataprocWorkflowTemplatePlacementManagedCluster<(R0, R1)> {
-    /// Required. The cluster name prefix. A unique cluster name will be formed by appending a random suffix. The
-    /// name must contain only lower-case letters (a-z), numbers (0-9), and hyphens (-). Must begin with a letter.
-    /// Cannot begin or end with hyphen. Must consist of between 2 and 35 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster_name(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocWorkflowTemplatePlacementManagedCluster<(rt::Given, R1)> { rt::set(self, "cluster_name", value) }
+	/// Required. The cluster name prefix. A unique cluster name will be formed by appending a random suffix. The
+	/// name must contain only lower-case letters (a-z), numbers (0-9), and hyphens (-). Must begin with a letter.
+	/// Cannot begin or end with hyphen. Must consist of between 2 and 35 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster_name(self, value: impl Arg<Token<String>>) -> DataprocWorkflowTemplatePlacementManagedCluster<(rt::Given, R1)> { set(self, "cluster_name", value) }
 
-    /// Required. The cluster configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<DataprocWorkflowTemplatePlacementManagedClusterConfig>) -> DataprocWorkflowTemplatePlacementManagedCluster<(R0, rt::Given)> { rt::nest(self, "config", build) }
+	/// Required. The cluster configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config(self, build: impl Build<DataprocWorkflowTemplatePlacementManagedClusterConfig>) -> DataprocWorkflowTemplatePlacementManagedCluster<(R0, rt::Given)> { nest(self, "config", build) }
 }
 
 impl<S> DataprocWorkflowTemplatePlacementManagedCluster<S> {
-    /// Optional. The labels to associate with this cluster. Label keys must be between 1 and 63 characters long,
-    /// and must conform to the following PCRE regular expression: p{Ll}p{Lo}{0,62} Label values must be between 1
-    /// and 63 characters long, and must conform to the following PCRE regular expression: \[p{Ll}p{Lo}p{N}\_-\]{0,63}
-    /// No more than 32 labels can be associated with a given cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. The labels to associate with this cluster. Label keys must be between 1 and 63 characters long,
+	/// and must conform to the following PCRE regular expression: p{Ll}p{Lo}{0,62} Label values must be between 1
+	/// and 63 characters long, and must conform to the following PCRE regular expression: \[p{Ll}p{Lo}p{N}\_-\]{0,63}
+	/// No more than 32 labels can be associated with a given cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 }
 
 impl DataprocWorkflowTemplatePlacementManagedClusterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cluster_name"),
-        rt::required("config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigOutputReference>().items(1, 1),
-        rt::optional("labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cluster_name"),
+		required("config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigOutputReference>().items(1, 1),
+		optional("labels").map(),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster_name(&self) -> rt::Token<String> { rt::get(self, "cluster_name") }
+	/// Required.
+	#[inline]
+	pub fn cluster_name(&self) -> Token<String> { get(self, "cluster_name") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigOutputReference { rt::get(self, "config") }
+	/// Required.
+	#[inline]
+	pub fn config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigOutputReference { get(self, "config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_labels!();
 }
 
 rt::shape!(DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference, DataprocWorkflowTemplateJobsHadoopJobLoggingConfig);
 
 impl<S> DataprocWorkflowTemplateJobsHadoopJobLoggingConfig<S> {
-    /// The per-package log levels for the driver. This may include "root" package name to configure rootLogger.
-    /// Examples: 'com.google = FATAL', 'root = INFO', 'org.apache = DEBUG'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn driver_log_levels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "driver_log_levels", value) }
+	/// The per-package log levels for the driver. This may include "root" package name to configure rootLogger.
+	/// Examples: 'com.google = FATAL', 'root = INFO', 'org.apache = DEBUG'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn driver_log_levels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "driver_log_levels", value) }
 }
 
 impl DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("driver_log_levels").map()];
+	const TABLE: &[rt::Member] = &[optional("driver_log_levels").map()];
 
-    /// The per-package log levels for the driver.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn driver_log_levels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "driver_log_levels") }
+	/// The per-package log levels for the driver.
+	#[inline]
+	pub fn driver_log_levels(&self) -> Map<Token<String>> { get(self, "driver_log_levels") }
 }
 
 rt::shape!(DataprocWorkflowTemplateParametersValidationRegexOutputReference, DataprocWorkflowTemplateParametersValidationRegex, R0 = required::regexes);
 
 impl<R0> DataprocWorkflowTemplateParametersValidationRegex<(R0,)> {
-    /// Required. RE2 regular expressions used to validate the parameter's value. The value must match the regex in
-    /// its entirety (substring matches are not sufficient).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn regexes(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DataprocWorkflowTemplateParametersValidationRegex<(rt::Given,)> { rt::set(self, "regexes", value) }
+	/// Required. RE2 regular expressions used to validate the parameter's value. The value must match the regex in
+	/// its entirety (substring matches are not sufficient).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn regexes(self, value: impl Arg<List<Token<String>>>) -> DataprocWorkflowTemplateParametersValidationRegex<(rt::Given,)> { set(self, "regexes", value) }
 }
 
 impl DataprocWorkflowTemplateParametersValidationRegexOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("regexes").list()];
+	const TABLE: &[rt::Member] = &[required("regexes").list()];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn regexes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "regexes") }
+	/// Required.
+	#[inline]
+	pub fn regexes(&self) -> List<Token<String>> { get(self, "regexes") }
 }
 
 rt::shape!(DataprocWorkflowTemplateParametersValidationValuesOutputReference, DataprocWorkflowTemplateParametersValidationValues, R0 = required::values);
 
 impl<R0> DataprocWorkflowTemplateParametersValidationValues<(R0,)> {
-    /// Required. List of allowed values for the parameter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DataprocWorkflowTemplateParametersValidationValues<(rt::Given,)> { rt::set(self, "values", value) }
+	/// Required. List of allowed values for the parameter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>>) -> DataprocWorkflowTemplateParametersValidationValues<(rt::Given,)> { set(self, "values", value) }
 }
 
 impl DataprocWorkflowTemplateParametersValidationValuesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("values").list()];
+	const TABLE: &[rt::Member] = &[required("values").list()];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// Required.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
 rt::shape!(DataprocWorkflowTemplatePlacementManagedClusterConfigOutputReference, DataprocWorkflowTemplatePlacementManagedClusterConfig);
 
 impl<S> DataprocWorkflowTemplatePlacementManagedClusterConfig<S> {
-    /// Optional. Autoscaling config for the policy associated with the cluster. Cluster does not autoscale if this
-    /// field is unset.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling_config(self, build: impl rt::Build<DataprocWorkflowTemplatePlacementManagedClusterConfigAutoscalingConfig>) -> Self { rt::nest(self, "autoscaling_config", build) }
+	/// Optional. Autoscaling config for the policy associated with the cluster. Cluster does not autoscale if this
+	/// field is unset.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling_config(self, build: impl Build<DataprocWorkflowTemplatePlacementManagedClusterConfigAutoscalingConfig>) -> Self { nest(self, "autoscaling_config", build) }
 
-    /// Optional. Encryption settings for the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_config(self, build: impl rt::Build<DataprocWorkflowTemplatePlacementManagedClusterConfigEncryptionConfig>) -> Self { rt::nest(self, "encryption_config", build) }
+	/// Optional. Encryption settings for the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_config(self, build: impl Build<DataprocWorkflowTemplatePlacementManagedClusterConfigEncryptionConfig>) -> Self { nest(self, "encryption_config", build) }
 
-    /// Optional. Port/endpoint configuration for this cluster
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn endpoint_config(self, build: impl rt::Build<DataprocWorkflowTemplatePlacementManagedClusterConfigEndpointConfig>) -> Self { rt::nest(self, "endpoint_config", build) }
+	/// Optional. Port/endpoint configuration for this cluster
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn endpoint_config(self, build: impl Build<DataprocWorkflowTemplatePlacementManagedClusterConfigEndpointConfig>) -> Self { nest(self, "endpoint_config", build) }
 
-    /// Optional. The shared Compute Engine config settings for all instances in a cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gce_cluster_config(self, build: impl rt::Build<DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfig>) -> Self { rt::nest(self, "gce_cluster_config", build) }
+	/// Optional. The shared Compute Engine config settings for all instances in a cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gce_cluster_config(self, build: impl Build<DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfig>) -> Self { nest(self, "gce_cluster_config", build) }
 
-    /// Optional. Commands to execute on each node after config is completed. By default, executables are run on
-    /// master and all worker nodes. You can test a node's `role` metadata to run an executable on a master or
-    /// worker node, as shown below using `curl` (you can also use `wget`): ROLE=$(curl -H Metadata-Flavor:Google <http://metadata/computeMetadata/v1/instance/attributes/dataproc-role>)
-    /// if \[\[ "${ROLE}" == 'Master' \]\]; then ... master specific actions ... else ... worker specific actions ...
-    /// fi
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn initialization_actions(self, build: impl rt::Build<DataprocWorkflowTemplatePlacementManagedClusterConfigInitializationActions>) -> Self { rt::nest(self, "initialization_actions", build) }
+	/// Optional. Commands to execute on each node after config is completed. By default, executables are run on
+	/// master and all worker nodes. You can test a node's `role` metadata to run an executable on a master or
+	/// worker node, as shown below using `curl` (you can also use `wget`): ROLE=$(curl -H Metadata-Flavor:Google <http://metadata/computeMetadata/v1/instance/attributes/dataproc-role>)
+	/// if \[\[ "${ROLE}" == 'Master' \]\]; then ... master specific actions ... else ... worker specific actions ...
+	/// fi
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn initialization_actions(self, build: impl Build<DataprocWorkflowTemplatePlacementManagedClusterConfigInitializationActions>) -> Self { nest(self, "initialization_actions", build) }
 
-    /// Adds one `initialization_actions` for each of `items`.
-    #[track_caller]
-    pub fn initialization_actions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocWorkflowTemplatePlacementManagedClusterConfigInitializationActions, I>) -> Self { rt::nest_each(self, "initialization_actions", items, build) }
+	/// Adds one `initialization_actions` for each of `items`.
+	#[track_caller]
+	pub fn initialization_actions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocWorkflowTemplatePlacementManagedClusterConfigInitializationActions, I>) -> Self { nest_each(self, "initialization_actions", items, build) }
 
-    /// Optional. Lifecycle setting for the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn lifecycle_config(self, build: impl rt::Build<DataprocWorkflowTemplatePlacementManagedClusterConfigLifecycleConfig>) -> Self { rt::nest(self, "lifecycle_config", build) }
+	/// Optional. Lifecycle setting for the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn lifecycle_config(self, build: impl Build<DataprocWorkflowTemplatePlacementManagedClusterConfigLifecycleConfig>) -> Self { nest(self, "lifecycle_config", build) }
 
-    /// Optional. The Compute Engine config settings for the master instance in a cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn master_config(self, build: impl rt::Build<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfig>) -> Self { rt::nest(self, "master_config", build) }
+	/// Optional. The Compute Engine config settings for the master instance in a cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn master_config(self, build: impl Build<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfig>) -> Self { nest(self, "master_config", build) }
 
-    /// Optional. The Compute Engine config settings for additional worker instances in a cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secondary_worker_config(self, build: impl rt::Build<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfig>) -> Self { rt::nest(self, "secondary_worker_config", build) }
+	/// Optional. The Compute Engine config settings for additional worker instances in a cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secondary_worker_config(self, build: impl Build<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfig>) -> Self { nest(self, "secondary_worker_config", build) }
 
-    /// Optional. Security settings for the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_config(self, build: impl rt::Build<DataprocWorkflowTemplatePlacementManagedClusterConfigSecurityConfig>) -> Self { rt::nest(self, "security_config", build) }
+	/// Optional. Security settings for the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_config(self, build: impl Build<DataprocWorkflowTemplatePlacementManagedClusterConfigSecurityConfig>) -> Self { nest(self, "security_config", build) }
 
-    /// Optional. The config settings for software inside the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn software_config(self, build: impl rt::Build<DataprocWorkflowTemplatePlacementManagedClusterConfigSoftwareConfig>) -> Self { rt::nest(self, "software_config", build) }
+	/// Optional. The config settings for software inside the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn software_config(self, build: impl Build<DataprocWorkflowTemplatePlacementManagedClusterConfigSoftwareConfig>) -> Self { nest(self, "software_config", build) }
 
-    /// Optional. A Cloud Storage bucket used to stage job dependencies, config files, and job driver console
-    /// output. If you do not specify a staging bucket, Cloud Dataproc will determine a Cloud Storage location (US,
-    /// ASIA, or EU) for your cluster's staging bucket according to the Compute Engine zone where your cluster is
-    /// deployed, and then create and manage this project-level, per-location bucket (see [Dataproc staging
-    /// bucket](https://cloud.google.com/dataproc/docs/concepts/configuring-clusters/staging-bucket)). **This field
-    /// requires a Cloud Storage bucket name, not a URI to a Cloud Storage bucket.**
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn staging_bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "staging_bucket", value) }
+	/// Optional. A Cloud Storage bucket used to stage job dependencies, config files, and job driver console
+	/// output. If you do not specify a staging bucket, Cloud Dataproc will determine a Cloud Storage location (US,
+	/// ASIA, or EU) for your cluster's staging bucket according to the Compute Engine zone where your cluster is
+	/// deployed, and then create and manage this project-level, per-location bucket (see [Dataproc staging
+	/// bucket](https://cloud.google.com/dataproc/docs/concepts/configuring-clusters/staging-bucket)). **This field
+	/// requires a Cloud Storage bucket name, not a URI to a Cloud Storage bucket.**
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn staging_bucket(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "staging_bucket", value) }
 
-    /// Optional. A Cloud Storage bucket used to store ephemeral cluster and jobs data, such as Spark and MapReduce
-    /// history files. If you do not specify a temp bucket, Dataproc will determine a Cloud Storage location (US,
-    /// ASIA, or EU) for your cluster's temp bucket according to the Compute Engine zone where your cluster is
-    /// deployed, and then create and manage this project-level, per-location bucket. The default bucket has a TTL
-    /// of 90 days, but you can use any TTL (or none) if you specify a bucket. **This field requires a Cloud Storage
-    /// bucket name, not a URI to a Cloud Storage bucket.**
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn temp_bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "temp_bucket", value) }
+	/// Optional. A Cloud Storage bucket used to store ephemeral cluster and jobs data, such as Spark and MapReduce
+	/// history files. If you do not specify a temp bucket, Dataproc will determine a Cloud Storage location (US,
+	/// ASIA, or EU) for your cluster's temp bucket according to the Compute Engine zone where your cluster is
+	/// deployed, and then create and manage this project-level, per-location bucket. The default bucket has a TTL
+	/// of 90 days, but you can use any TTL (or none) if you specify a bucket. **This field requires a Cloud Storage
+	/// bucket name, not a URI to a Cloud Storage bucket.**
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn temp_bucket(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "temp_bucket", value) }
 
-    /// Optional. The Compute Engine config settings for worker instances in a cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn worker_config(self, build: impl rt::Build<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfig>) -> Self { rt::nest(self, "worker_config", build) }
+	/// Optional. The Compute Engine config settings for worker instances in a cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn worker_config(self, build: impl Build<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfig>) -> Self { nest(self, "worker_config", build) }
 }
 
 impl DataprocWorkflowTemplatePlacementManagedClusterConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigAutoscalingConfigOutputReference>().items(0, 1),
-        rt::optional("encryption_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigEncryptionConfigOutputReference>().items(0, 1),
-        rt::optional("endpoint_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigEndpointConfigOutputReference>().items(0, 1),
-        rt::optional("gce_cluster_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigOutputReference>().items(0, 1),
-        rt::optional("initialization_actions").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigInitializationActionsOutputReference>(),
-        rt::optional("lifecycle_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigLifecycleConfigOutputReference>().items(0, 1),
-        rt::optional("master_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigOutputReference>().items(0, 1),
-        rt::optional("secondary_worker_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigOutputReference>().items(0, 1),
-        rt::optional("security_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigSecurityConfigOutputReference>().items(0, 1),
-        rt::optional("software_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigSoftwareConfigOutputReference>().items(0, 1),
-        rt::optional("staging_bucket"),
-        rt::optional("temp_bucket"),
-        rt::optional("worker_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigAutoscalingConfigOutputReference>().items(0, 1),
+		optional("encryption_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigEncryptionConfigOutputReference>().items(0, 1),
+		optional("endpoint_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigEndpointConfigOutputReference>().items(0, 1),
+		optional("gce_cluster_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigOutputReference>().items(0, 1),
+		optional("initialization_actions").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigInitializationActionsOutputReference>(),
+		optional("lifecycle_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigLifecycleConfigOutputReference>().items(0, 1),
+		optional("master_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigOutputReference>().items(0, 1),
+		optional("secondary_worker_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigOutputReference>().items(0, 1),
+		optional("security_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigSecurityConfigOutputReference>().items(0, 1),
+		optional("software_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigSoftwareConfigOutputReference>().items(0, 1),
+		optional("staging_bucket"),
+		optional("temp_bucket"),
+		optional("worker_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigAutoscalingConfigOutputReference { rt::get(self, "autoscaling_config") }
+	/// Optional.
+	#[inline]
+	pub fn autoscaling_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigAutoscalingConfigOutputReference { get(self, "autoscaling_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigEncryptionConfigOutputReference { rt::get(self, "encryption_config") }
+	/// Optional.
+	#[inline]
+	pub fn encryption_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigEncryptionConfigOutputReference { get(self, "encryption_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn endpoint_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigEndpointConfigOutputReference { rt::get(self, "endpoint_config") }
+	/// Optional.
+	#[inline]
+	pub fn endpoint_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigEndpointConfigOutputReference { get(self, "endpoint_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gce_cluster_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigOutputReference { rt::get(self, "gce_cluster_config") }
+	/// Optional.
+	#[inline]
+	pub fn gce_cluster_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigOutputReference { get(self, "gce_cluster_config") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn initialization_actions(&self) -> rt::List<DataprocWorkflowTemplatePlacementManagedClusterConfigInitializationActionsOutputReference> { rt::get(self, "initialization_actions") }
+	/// Optional.
+	#[inline]
+	pub fn initialization_actions(&self) -> List<DataprocWorkflowTemplatePlacementManagedClusterConfigInitializationActionsOutputReference> { get(self, "initialization_actions") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn lifecycle_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigLifecycleConfigOutputReference { rt::get(self, "lifecycle_config") }
+	/// Optional.
+	#[inline]
+	pub fn lifecycle_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigLifecycleConfigOutputReference { get(self, "lifecycle_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn master_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigOutputReference { rt::get(self, "master_config") }
+	/// Optional.
+	#[inline]
+	pub fn master_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigOutputReference { get(self, "master_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secondary_worker_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigOutputReference { rt::get(self, "secondary_worker_config") }
+	/// Optional.
+	#[inline]
+	pub fn secondary_worker_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigOutputReference { get(self, "secondary_worker_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigSecurityConfigOutputReference { rt::get(self, "security_config") }
+	/// Optional.
+	#[inline]
+	pub fn security_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigSecurityConfigOutputReference { get(self, "security_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn software_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigSoftwareConfigOutputReference { rt::get(self, "software_config") }
+	/// Optional.
+	#[inline]
+	pub fn software_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigSoftwareConfigOutputReference { get(self, "software_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn staging_bucket(&self) -> rt::Token<String> { rt::get(self, "staging_bucket") }
+	/// Optional.
+	#[inline]
+	pub fn staging_bucket(&self) -> Token<String> { get(self, "staging_bucket") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn temp_bucket(&self) -> rt::Token<String> { rt::get(self, "temp_bucket") }
+	/// Optional.
+	#[inline]
+	pub fn temp_bucket(&self) -> Token<String> { get(self, "temp_bucket") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn worker_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigOutputReference { rt::get(self, "worker_config") }
+	/// Optional.
+	#[inline]
+	pub fn worker_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigOutputReference { get(self, "worker_config") }
 }
 
 rt::shape!(DataprocWorkflowTemplatePlacementManagedClusterConfigAutoscalingConfigOutputReference, DataprocWorkflowTemplatePlacementManagedClusterConfigAutoscalingConfig);
 
 impl<S> DataprocWorkflowTemplatePlacementManagedClusterConfigAutoscalingConfig<S> {
-    /// Optional. The autoscaling policy used by the cluster. Only resource names including projectid and location (region)
-    /// are valid. Examples: \* `https://www.googleapis.com/compute/v1/projects/[project_id]/locations/[dataproc_region]/autoscalingPolicies/[policy_id]` \* `projects/[project_id]/locations/[dataproc_region]/autoscalingPolicies/[policy_id]`
-    /// Note that the policy must be in the same project and Dataproc region.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy", value) }
+	/// Optional. The autoscaling policy used by the cluster. Only resource names including projectid and location (region)
+	/// are valid. Examples: \* `https://www.googleapis.com/compute/v1/projects/[project_id]/locations/[dataproc_region]/autoscalingPolicies/[policy_id]` \* `projects/[project_id]/locations/[dataproc_region]/autoscalingPolicies/[policy_id]`
+	/// Note that the policy must be in the same project and Dataproc region.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "policy", value) }
 }
 
 impl DataprocWorkflowTemplatePlacementManagedClusterConfigAutoscalingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("policy")];
+	const TABLE: &[rt::Member] = &[optional("policy")];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn policy(&self) -> rt::Token<String> { rt::get(self, "policy") }
+	/// Optional.
+	#[inline]
+	pub fn policy(&self) -> Token<String> { get(self, "policy") }
 }
 
 rt::shape!(DataprocWorkflowTemplatePlacementManagedClusterConfigEncryptionConfigOutputReference, DataprocWorkflowTemplatePlacementManagedClusterConfigEncryptionConfig);
 
 impl<S> DataprocWorkflowTemplatePlacementManagedClusterConfigEncryptionConfig<S> {
-    /// Optional. The Cloud KMS key name to use for PD disk encryption for all instances in the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gce_pd_kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gce_pd_kms_key_name", value) }
+	/// Optional. The Cloud KMS key name to use for PD disk encryption for all instances in the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gce_pd_kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gce_pd_kms_key_name", value) }
 }
 
 impl DataprocWorkflowTemplatePlacementManagedClusterConfigEncryptionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("gce_pd_kms_key_name")];
+	const TABLE: &[rt::Member] = &[optional("gce_pd_kms_key_name")];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gce_pd_kms_key_name(&self) -> rt::Token<String> { rt::get(self, "gce_pd_kms_key_name") }
+	/// Optional.
+	#[inline]
+	pub fn gce_pd_kms_key_name(&self) -> Token<String> { get(self, "gce_pd_kms_key_name") }
 }
 
 rt::shape!(DataprocWorkflowTemplatePlacementManagedClusterConfigEndpointConfigOutputReference, DataprocWorkflowTemplatePlacementManagedClusterConfigEndpointConfig);
 
 impl<S> DataprocWorkflowTemplatePlacementManagedClusterConfigEndpointConfig<S> {
-    /// Optional. If true, enable http access to specific ports on the cluster from external sources. Defaults to
-    /// false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_http_port_access(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_http_port_access", value) }
+	/// Optional. If true, enable http access to specific ports on the cluster from external sources. Defaults to
+	/// false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_http_port_access(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_http_port_access", value) }
 }
 
 impl DataprocWorkflowTemplatePlacementManagedClusterConfigEndpointConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_http_port_access"),
-        rt::computed("http_ports").map(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("enable_http_port_access"), computed("http_ports").map()];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_http_port_access(&self) -> rt::Token<bool> { rt::get(self, "enable_http_port_access") }
+	/// Optional.
+	#[inline]
+	pub fn enable_http_port_access(&self) -> Token<bool> { get(self, "enable_http_port_access") }
 
-    /// Output only. The map of port descriptions to URLs. Will only be populated if enable_http_port_access is
-    /// true.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn http_ports(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "http_ports") }
+	/// Output only. The map of port descriptions to URLs. Will only be populated if enable_http_port_access is
+	/// true.
+	///
+	/// Computed.
+	#[inline]
+	pub fn http_ports(&self) -> Map<Token<String>> { get(self, "http_ports") }
 }
 
 rt::shape!(DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigOutputReference, DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfig);
 
 impl<S> DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfig<S> {
-    /// Optional. If true, all instances in the cluster will only have internal IP addresses. By default, clusters
-    /// are not restricted to internal IP addresses, and will have ephemeral external IP addresses assigned to each
-    /// instance. This `internal_ip_only` restriction can only be enabled for subnetwork enabled networks, and all
-    /// off-cluster dependencies must be configured to be accessible without external IP addresses.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn internal_ip_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "internal_ip_only", value) }
+	/// Optional. If true, all instances in the cluster will only have internal IP addresses. By default, clusters
+	/// are not restricted to internal IP addresses, and will have ephemeral external IP addresses assigned to each
+	/// instance. This `internal_ip_only` restriction can only be enabled for subnetwork enabled networks, and all
+	/// off-cluster dependencies must be configured to be accessible without external IP addresses.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn internal_ip_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "internal_ip_only", value) }
 
-    /// The Compute Engine metadata entries to add to all instances (see [Project and instance
-    /// metadata](https://cloud.google.com/compute/docs/storing-retrieving-metadata#project_and_instance_metadata)).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
+	/// The Compute Engine metadata entries to add to all instances (see [Project and instance
+	/// metadata](https://cloud.google.com/compute/docs/storing-retrieving-metadata#project_and_instance_metadata)).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "metadata", value) }
 
-    /// Optional. The Compute Engine network to be used for machine communications. Cannot be specified with
-    /// subnetwork_uri. If neither `network_uri` nor `subnetwork_uri` is specified, the "default" network of the
-    /// project is used, if it exists. Cannot be a "Custom Subnet Network" (see [Using
-    /// Subnetworks](https://cloud.google.com/compute/docs/subnetworks) for more information). A full URL, partial
-    /// URI, or short name are valid. Examples: \* `https://www.googleapis.com/compute/v1/projects/[project_id]/regions/global/default` \* `projects/[project_id]/regions/global/default` \* `default`
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// Optional. The Compute Engine network to be used for machine communications. Cannot be specified with
+	/// subnetwork_uri. If neither `network_uri` nor `subnetwork_uri` is specified, the "default" network of the
+	/// project is used, if it exists. Cannot be a "Custom Subnet Network" (see [Using
+	/// Subnetworks](https://cloud.google.com/compute/docs/subnetworks) for more information). A full URL, partial
+	/// URI, or short name are valid. Examples: \* `https://www.googleapis.com/compute/v1/projects/[project_id]/regions/global/default` \* `projects/[project_id]/regions/global/default` \* `default`
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// Optional. Node Group Affinity for sole-tenant clusters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_group_affinity(self, build: impl rt::Build<DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigNodeGroupAffinity>) -> Self { rt::nest(self, "node_group_affinity", build) }
+	/// Optional. Node Group Affinity for sole-tenant clusters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_group_affinity(self, build: impl Build<DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigNodeGroupAffinity>) -> Self { nest(self, "node_group_affinity", build) }
 
-    /// Optional. The type of IPv6 access for a cluster. Possible values: PRIVATE_IPV6_GOOGLE_ACCESS_UNSPECIFIED,
-    /// INHERIT_FROM_SUBNETWORK, OUTBOUND, BIDIRECTIONAL
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_ipv6_google_access(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_ipv6_google_access", value) }
+	/// Optional. The type of IPv6 access for a cluster. Possible values: PRIVATE_IPV6_GOOGLE_ACCESS_UNSPECIFIED,
+	/// INHERIT_FROM_SUBNETWORK, OUTBOUND, BIDIRECTIONAL
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_ipv6_google_access(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_ipv6_google_access", value) }
 
-    /// Optional. Reservation Affinity for consuming Zonal reservation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reservation_affinity(self, build: impl rt::Build<DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigReservationAffinity>) -> Self { rt::nest(self, "reservation_affinity", build) }
+	/// Optional. Reservation Affinity for consuming Zonal reservation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reservation_affinity(self, build: impl Build<DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigReservationAffinity>) -> Self { nest(self, "reservation_affinity", build) }
 
-    /// Optional. The [Dataproc service
-    /// account](https://cloud.google.com/dataproc/docs/concepts/configuring-clusters/service-accounts#service_accounts_in_dataproc) (also
-    /// see [VM Data Plane
-    /// identity](https://cloud.google.com/dataproc/docs/concepts/iam/dataproc-principals#vm_service_account_data_plane_identity))
-    /// used by Dataproc cluster VM instances to access Google Cloud Platform services. If not specified, the [Compute
-    /// Engine default service
-    /// account](https://cloud.google.com/compute/docs/access/service-accounts#default_service_account) is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// Optional. The [Dataproc service
+	/// account](https://cloud.google.com/dataproc/docs/concepts/configuring-clusters/service-accounts#service_accounts_in_dataproc) (also
+	/// see [VM Data Plane
+	/// identity](https://cloud.google.com/dataproc/docs/concepts/iam/dataproc-principals#vm_service_account_data_plane_identity))
+	/// used by Dataproc cluster VM instances to access Google Cloud Platform services. If not specified, the [Compute
+	/// Engine default service
+	/// account](https://cloud.google.com/compute/docs/access/service-accounts#default_service_account) is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// Optional. The URIs of service account scopes to be included in Compute Engine instances. The following base
-    /// set of scopes is always included: \* <https://www.googleapis.com/auth/cloud.useraccounts.readonly> \* <https://www.googleapis.com/auth/devstorage.read_write> \* <https://www.googleapis.com/auth/logging.write>
-    /// If no scopes are specified, the following defaults are also provided: \* <https://www.googleapis.com/auth/bigquery> \* <https://www.googleapis.com/auth/bigtable.admin.table> \* <https://www.googleapis.com/auth/bigtable.data> \* <https://www.googleapis.com/auth/devstorage.full_control>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account_scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "service_account_scopes", value) }
+	/// Optional. The URIs of service account scopes to be included in Compute Engine instances. The following base
+	/// set of scopes is always included: \* <https://www.googleapis.com/auth/cloud.useraccounts.readonly> \* <https://www.googleapis.com/auth/devstorage.read_write> \* <https://www.googleapis.com/auth/logging.write>
+	/// If no scopes are specified, the following defaults are also provided: \* <https://www.googleapis.com/auth/bigquery> \* <https://www.googleapis.com/auth/bigtable.admin.table> \* <https://www.googleapis.com/auth/bigtable.data> \* <https://www.googleapis.com/auth/devstorage.full_control>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account_scopes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "service_account_scopes", value) }
 
-    /// Optional. Shielded Instance Config for clusters using Compute Engine Shielded VMs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn shielded_instance_config(self, build: impl rt::Build<DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigShieldedInstanceConfig>) -> Self { rt::nest(self, "shielded_instance_config", build) }
+	/// Optional. Shielded Instance Config for clusters using Compute Engine Shielded VMs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn shielded_instance_config(self, build: impl Build<DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigShieldedInstanceConfig>) -> Self { nest(self, "shielded_instance_config", build) }
 
-    /// Optional. The Compute Engine subnetwork to be used for machine communications. Cannot be specified with
-    /// network_uri. A full URL, partial URI, or short name are valid. Examples: \* `https://www.googleapis.com/compute/v1/projects/[project_id]/regions/us-east1/subnetworks/sub0` \* `projects/[project_id]/regions/us-east1/subnetworks/sub0` \* `sub0`
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
+	/// Optional. The Compute Engine subnetwork to be used for machine communications. Cannot be specified with
+	/// network_uri. A full URL, partial URI, or short name are valid. Examples: \* `https://www.googleapis.com/compute/v1/projects/[project_id]/regions/us-east1/subnetworks/sub0` \* `projects/[project_id]/regions/us-east1/subnetworks/sub0` \* `sub0`
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 
-    /// The Compute Engine tags to add to all instances (see [Tagging
-    /// instances](https://cloud.google.com/compute/docs/label-or-tag-resources#tags)).
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// The Compute Engine tags to add to all instances (see [Tagging
+	/// instances](https://cloud.google.com/compute/docs/label-or-tag-resources#tags)).
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional. The zone where the Compute Engine cluster will be located. On a create request, it is required in
-    /// the "global" region. If omitted in a non-global Dataproc region, the service will pick a zone in the
-    /// corresponding Compute Engine region. On a get request, zone will always be present. A full URL, partial URI,
-    /// or short name are valid. Examples: \* `https://www.googleapis.com/compute/v1/projects/[project_id]/zones/[zone]` \* `projects/[project_id]/zones/[zone]` \* `us-central1-f`
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// Optional. The zone where the Compute Engine cluster will be located. On a create request, it is required in
+	/// the "global" region. If omitted in a non-global Dataproc region, the service will pick a zone in the
+	/// corresponding Compute Engine region. On a get request, zone will always be present. A full URL, partial URI,
+	/// or short name are valid. Examples: \* `https://www.googleapis.com/compute/v1/projects/[project_id]/zones/[zone]` \* `projects/[project_id]/zones/[zone]` \* `us-central1-f`
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 impl DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("internal_ip_only"),
-        rt::optional("metadata").map(),
-        rt::optional("network"),
-        rt::optional("node_group_affinity").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigNodeGroupAffinityOutputReference>().items(0, 1),
-        rt::optional("private_ipv6_google_access"),
-        rt::optional("reservation_affinity").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigReservationAffinityOutputReference>().items(0, 1),
-        rt::optional("service_account"),
-        rt::optional("service_account_scopes").list(),
-        rt::optional("shielded_instance_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigShieldedInstanceConfigOutputReference>().items(0, 1),
-        rt::optional("subnetwork"),
-        rt::optional("tags").set(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("internal_ip_only"),
+		optional("metadata").map(),
+		optional("network"),
+		optional("node_group_affinity").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigNodeGroupAffinityOutputReference>().items(0, 1),
+		optional("private_ipv6_google_access"),
+		optional("reservation_affinity").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigReservationAffinityOutputReference>().items(0, 1),
+		optional("service_account"),
+		optional("service_account_scopes").list(),
+		optional("shielded_instance_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigShieldedInstanceConfigOutputReference>().items(0, 1),
+		optional("subnetwork"),
+		optional("tags").set(),
+		optional("zone"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn internal_ip_only(&self) -> rt::Token<bool> { rt::get(self, "internal_ip_only") }
+	/// Optional.
+	#[inline]
+	pub fn internal_ip_only(&self) -> Token<bool> { get(self, "internal_ip_only") }
 
-    /// The Compute Engine metadata entries to add to all instances (see [Project and instance
-    /// metadata](https://cloud.google.com/compute/docs/storing-retrieving-metadata#project_and_instance_metadata)).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// The Compute Engine metadata entries to add to all instances (see Project and instance metadata).
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Optional.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_group_affinity(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigNodeGroupAffinityOutputReference { rt::get(self, "node_group_affinity") }
+	/// Optional.
+	#[inline]
+	pub fn node_group_affinity(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigNodeGroupAffinityOutputReference { get(self, "node_group_affinity") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_ipv6_google_access(&self) -> rt::Token<String> { rt::get(self, "private_ipv6_google_access") }
+	/// Optional.
+	#[inline]
+	pub fn private_ipv6_google_access(&self) -> Token<String> { get(self, "private_ipv6_google_access") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reservation_affinity(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigReservationAffinityOutputReference { rt::get(self, "reservation_affinity") }
+	/// Optional.
+	#[inline]
+	pub fn reservation_affinity(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigReservationAffinityOutputReference { get(self, "reservation_affinity") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Optional.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account_scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "service_account_scopes") }
+	/// Optional.
+	#[inline]
+	pub fn service_account_scopes(&self) -> List<Token<String>> { get(self, "service_account_scopes") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn shielded_instance_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigShieldedInstanceConfigOutputReference { rt::get(self, "shielded_instance_config") }
+	/// Optional.
+	#[inline]
+	pub fn shielded_instance_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigShieldedInstanceConfigOutputReference { get(self, "shielded_instance_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// Optional.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// The Compute Engine tags to add to all instances (see [Tagging
-    /// instances](https://cloud.google.com/compute/docs/label-or-tag-resources#tags)).
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// The Compute Engine tags to add to all instances (see Tagging instances).
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// Optional.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 rt::shape!(DataprocWorkflowTemplatePlacementManagedClusterConfigInitializationActionsOutputReference, DataprocWorkflowTemplatePlacementManagedClusterConfigInitializationActions);
 
 impl<S> DataprocWorkflowTemplatePlacementManagedClusterConfigInitializationActions<S> {
-    /// Required. Cloud Storage URI of executable file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn executable_file(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "executable_file", value) }
+	/// Required. Cloud Storage URI of executable file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn executable_file(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "executable_file", value) }
 
-    /// Optional. Amount of time executable has to complete. Default is 10 minutes (see JSON representation of [Duration](https://developers.google.com/protocol-buffers/docs/proto3#json)).
-    /// Cluster creation fails with an explanatory error message (the name of the executable that caused the error
-    /// and the exceeded timeout period) if the executable is not completed at end of the timeout period.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn execution_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "execution_timeout", value) }
+	/// Optional. Amount of time executable has to complete. Default is 10 minutes (see JSON representation of [Duration](https://developers.google.com/protocol-buffers/docs/proto3#json)).
+	/// Cluster creation fails with an explanatory error message (the name of the executable that caused the error
+	/// and the exceeded timeout period) if the executable is not completed at end of the timeout period.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn execution_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "execution_timeout", value) }
 }
 
 impl DataprocWorkflowTemplatePlacementManagedClusterConfigInitializationActionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("executable_file"),
-        rt::optional("execution_timeout"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("executable_file"), optional("execution_timeout")];
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn executable_file(&self) -> rt::Token<String> { rt::get(self, "executable_file") }
+	/// Required.
+	#[inline]
+	pub fn executable_file(&self) -> Token<String> { get(self, "executable_file") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn execution_timeout(&self) -> rt::Token<String> { rt::get(self, "execution_timeout") }
+	/// Optional.
+	#[inline]
+	pub fn execution_timeout(&self) -> Token<String> { get(self, "execution_timeout") }
 }
 
 rt::shape!(DataprocWorkflowTemplatePlacementManagedClusterConfigLifecycleConfigOutputReference, DataprocWorkflowTemplatePlacementManagedClusterConfigLifecycleConfig);
 
 impl<S> DataprocWorkflowTemplatePlacementManagedClusterConfigLifecycleConfig<S> {
-    /// Optional. The time when cluster will be auto-deleted (see JSON representation of [Timestamp](https://developers.google.com/protocol-buffers/docs/proto3#json)).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_delete_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auto_delete_time", value) }
+	/// Optional. The time when cluster will be auto-deleted (see JSON representation of [Timestamp](https://developers.google.com/protocol-buffers/docs/proto3#json)).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_delete_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auto_delete_time", value) }
 
-    /// Optional. The lifetime duration of cluster. The cluster will be auto-deleted at the end of this period.
-    /// Minimum value is 10 minutes; maximum value is 14 days (see JSON representation of [Duration](https://developers.google.com/protocol-buffers/docs/proto3#json)).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_delete_ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auto_delete_ttl", value) }
+	/// Optional. The lifetime duration of cluster. The cluster will be auto-deleted at the end of this period.
+	/// Minimum value is 10 minutes; maximum value is 14 days (see JSON representation of [Duration](https://developers.google.com/protocol-buffers/docs/proto3#json)).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_delete_ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auto_delete_ttl", value) }
 
-    /// Optional. The duration to keep the cluster alive while idling (when no jobs are running). Passing this
-    /// threshold will cause the cluster to be deleted. Minimum value is 5 minutes; maximum value is 14 days (see
-    /// JSON representation of [Duration](https://developers.google.com/protocol-buffers/docs/proto3#json)).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn idle_delete_ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "idle_delete_ttl", value) }
+	/// Optional. The duration to keep the cluster alive while idling (when no jobs are running). Passing this
+	/// threshold will cause the cluster to be deleted. Minimum value is 5 minutes; maximum value is 14 days (see
+	/// JSON representation of [Duration](https://developers.google.com/protocol-buffers/docs/proto3#json)).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn idle_delete_ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "idle_delete_ttl", value) }
 }
 
 impl DataprocWorkflowTemplatePlacementManagedClusterConfigLifecycleConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_delete_time"),
-        rt::optional("auto_delete_ttl"),
-        rt::optional("idle_delete_ttl"),
-        rt::computed("idle_start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_delete_time"),
+		optional("auto_delete_ttl"),
+		optional("idle_delete_ttl"),
+		computed("idle_start_time"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_delete_time(&self) -> rt::Token<String> { rt::get(self, "auto_delete_time") }
+	/// Optional.
+	#[inline]
+	pub fn auto_delete_time(&self) -> Token<String> { get(self, "auto_delete_time") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_delete_ttl(&self) -> rt::Token<String> { rt::get(self, "auto_delete_ttl") }
+	/// Optional.
+	#[inline]
+	pub fn auto_delete_ttl(&self) -> Token<String> { get(self, "auto_delete_ttl") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn idle_delete_ttl(&self) -> rt::Token<String> { rt::get(self, "idle_delete_ttl") }
+	/// Optional.
+	#[inline]
+	pub fn idle_delete_ttl(&self) -> Token<String> { get(self, "idle_delete_ttl") }
 
-    /// Output only. The time when cluster became idle (most recent job finished) and became eligible for deletion
-    /// due to idleness (see JSON representation of [Timestamp](https://developers.google.com/protocol-buffers/docs/proto3#json)).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn idle_start_time(&self) -> rt::Token<String> { rt::get(self, "idle_start_time") }
+	/// Output only. The time when cluster became idle (most recent job finished) and became eligible for deletion
+	/// due to idleness (see JSON representation of [Timestamp](https://developers.google.com/protocol-buffers/docs/proto3#json)).
+	///
+	/// Computed.
+	#[inline]
+	pub fn idle_start_time(&self) -> Token<String> { get(self, "idle_start_time") }
 }
 
 rt::shape!(DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigOutputReference, DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfig);
 
 impl<S> DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfig<S> {
-    /// Optional. The Compute Engine accelerator configuration for these instances.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn accelerators(self, build: impl rt::Build<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAccelerators>) -> Self { rt::nest(self, "accelerators", build) }
+	/// Optional. The Compute Engine accelerator configuration for these instances.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn accelerators(self, build: impl Build<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAccelerators>) -> Self { nest(self, "accelerators", build) }
 
-    /// Adds one `accelerators` for each of `items`.
-    #[track_caller]
-    pub fn accelerators_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAccelerators, I>) -> Self { rt::nest_each(self, "accelerators", items, build) }
+	/// Adds one `accelerators` for each of `items`.
+	#[track_caller]
+	pub fn accelerators_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAccelerators, I>) -> Self { nest_each(self, "accelerators", items, build) }
 
-    /// Optional. Disk option config settings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_config(self, build: impl rt::Build<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigDiskConfig>) -> Self { rt::nest(self, "disk_config", build) }
+	/// Optional. Disk option config settings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_config(self, build: impl Build<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigDiskConfig>) -> Self { nest(self, "disk_config", build) }
 
-    /// Optional. The Compute Engine image resource used for cluster instances. The URI can represent an image or
-    /// image family. Image examples: \* `https://www.googleapis.com/compute/beta/projects/[project_id]/global/images/[image-id]` \* `projects/[project_id]/global/images/[image-id]` \* `image-id`
-    /// Image family examples. Dataproc will use the most recent image from the family: \* `https://www.googleapis.com/compute/beta/projects/[project_id]/global/images/family/[custom-image-family-name]` \* `projects/[project_id]/global/images/family/[custom-image-family-name]`
-    /// If the URI is unspecified, it will be inferred from `SoftwareConfig.image_version` or the system default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image", value) }
+	/// Optional. The Compute Engine image resource used for cluster instances. The URI can represent an image or
+	/// image family. Image examples: \* `https://www.googleapis.com/compute/beta/projects/[project_id]/global/images/[image-id]` \* `projects/[project_id]/global/images/[image-id]` \* `image-id`
+	/// Image family examples. Dataproc will use the most recent image from the family: \* `https://www.googleapis.com/compute/beta/projects/[project_id]/global/images/family/[custom-image-family-name]` \* `projects/[project_id]/global/images/family/[custom-image-family-name]`
+	/// If the URI is unspecified, it will be inferred from `SoftwareConfig.image_version` or the system default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image", value) }
 
-    /// Optional. The Compute Engine machine type used for cluster instances. A full URL, partial URI, or short name
-    /// are valid. Examples: \* `https://www.googleapis.com/compute/v1/projects/[project_id]/zones/us-east1-a/machineTypes/n1-standard-2` \* `projects/[project_id]/zones/us-east1-a/machineTypes/n1-standard-2` \* `n1-standard-2` **Auto
-    /// Zone Exception**: If you are using the Dataproc [Auto Zone
-    /// Placement](https://cloud.google.com/dataproc/docs/concepts/configuring-clusters/auto-zone#using_auto_zone_placement)
-    /// feature, you must use the short name of the machine type resource, for example, `n1-standard-2`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_type", value) }
+	/// Optional. The Compute Engine machine type used for cluster instances. A full URL, partial URI, or short name
+	/// are valid. Examples: \* `https://www.googleapis.com/compute/v1/projects/[project_id]/zones/us-east1-a/machineTypes/n1-standard-2` \* `projects/[project_id]/zones/us-east1-a/machineTypes/n1-standard-2` \* `n1-standard-2` **Auto
+	/// Zone Exception**: If you are using the Dataproc [Auto Zone
+	/// Placement](https://cloud.google.com/dataproc/docs/concepts/configuring-clusters/auto-zone#using_auto_zone_placement)
+	/// feature, you must use the short name of the machine type resource, for example, `n1-standard-2`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_type", value) }
 
-    /// Optional. Specifies the minimum cpu platform for the Instance Group. See [Dataproc -> Minimum CPU
-    /// Platform](https://cloud.google.com/dataproc/docs/concepts/compute/dataproc-min-cpu).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_cpu_platform(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_cpu_platform", value) }
+	/// Optional. Specifies the minimum cpu platform for the Instance Group. See [Dataproc -> Minimum CPU
+	/// Platform](https://cloud.google.com/dataproc/docs/concepts/compute/dataproc-min-cpu).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_cpu_platform(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_cpu_platform", value) }
 
-    /// Optional. The number of VM instances in the instance group. For \[HA
-    /// cluster\](/dataproc/docs/concepts/configuring-clusters/high-availability) \[master_config\](#FIELDS.master_config)
-    /// groups, **must be set to 3**. For standard cluster \[master_config\](#FIELDS.master_config) groups, **must
-    /// be set to 1**.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn num_instances(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_instances", value) }
+	/// Optional. The number of VM instances in the instance group. For \[HA
+	/// cluster\](/dataproc/docs/concepts/configuring-clusters/high-availability) \[master_config\](#FIELDS.master_config)
+	/// groups, **must be set to 3**. For standard cluster \[master_config\](#FIELDS.master_config) groups, **must
+	/// be set to 1**.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn num_instances(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "num_instances", value) }
 
-    /// Optional. Specifies the preemptibility of the instance group. The default value for master and worker groups
-    /// is `NON_PREEMPTIBLE`. This default cannot be changed. The default value for secondary instances is `PREEMPTIBLE`.
-    /// Possible values: PREEMPTIBILITY_UNSPECIFIED, NON_PREEMPTIBLE, PREEMPTIBLE
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preemptibility(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "preemptibility", value) }
+	/// Optional. Specifies the preemptibility of the instance group. The default value for master and worker groups
+	/// is `NON_PREEMPTIBLE`. This default cannot be changed. The default value for secondary instances is `PREEMPTIBLE`.
+	/// Possible values: PREEMPTIBILITY_UNSPECIFIED, NON_PREEMPTIBLE, PREEMPTIBLE
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preemptibility(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "preemptibility", value) }
 }
 
 impl DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerators").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAcceleratorsOutputReference>(),
-        rt::optional("disk_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigDiskConfigOutputReference>().items(0, 1),
-        rt::optional("image"),
-        rt::computed("instance_names").list(),
-        rt::computed("is_preemptible"),
-        rt::optional("machine_type"),
-        rt::computed("managed_group_config").list().object::<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigManagedGroupConfigOutputReference>(),
-        rt::optional("min_cpu_platform"),
-        rt::optional("num_instances"),
-        rt::optional("preemptibility"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accelerators").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAcceleratorsOutputReference>(),
+		optional("disk_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigDiskConfigOutputReference>().items(0, 1),
+		optional("image"),
+		computed("instance_names").list(),
+		computed("is_preemptible"),
+		optional("machine_type"),
+		computed("managed_group_config").list().object::<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigManagedGroupConfigOutputReference>(),
+		optional("min_cpu_platform"),
+		optional("num_instances"),
+		optional("preemptibility"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn accelerators(&self) -> rt::List<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAcceleratorsOutputReference> { rt::get(self, "accelerators") }
+	/// Optional.
+	#[inline]
+	pub fn accelerators(&self) -> List<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAcceleratorsOutputReference> { get(self, "accelerators") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigDiskConfigOutputReference { rt::get(self, "disk_config") }
+	/// Optional.
+	#[inline]
+	pub fn disk_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigDiskConfigOutputReference { get(self, "disk_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	/// Optional.
+	#[inline]
+	pub fn image(&self) -> Token<String> { get(self, "image") }
 
-    /// Output only. The list of instance names. Dataproc derives the names from `cluster_name`, `num_instances`,
-    /// and the instance group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "instance_names") }
+	/// Output only. The list of instance names. Dataproc derives the names from `cluster_name`, `num_instances`,
+	/// and the instance group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_names(&self) -> List<Token<String>> { get(self, "instance_names") }
 
-    /// Output only. Specifies that this instance group contains preemptible instances.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn is_preemptible(&self) -> rt::Token<bool> { rt::get(self, "is_preemptible") }
+	/// Output only. Specifies that this instance group contains preemptible instances.
+	///
+	/// Computed.
+	#[inline]
+	pub fn is_preemptible(&self) -> Token<bool> { get(self, "is_preemptible") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// Optional.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Output only. The config for Compute Engine Instance Group Manager that manages this group. This is only used
-    /// for preemptible instance groups.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn managed_group_config(&self) -> rt::List<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigManagedGroupConfigOutputReference> { rt::get(self, "managed_group_config") }
+	/// Output only. The config for Compute Engine Instance Group Manager that manages this group. This is only used
+	/// for preemptible instance groups.
+	///
+	/// Computed.
+	#[inline]
+	pub fn managed_group_config(&self) -> List<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigManagedGroupConfigOutputReference> { get(self, "managed_group_config") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_cpu_platform(&self) -> rt::Token<String> { rt::get(self, "min_cpu_platform") }
+	/// Optional.
+	#[inline]
+	pub fn min_cpu_platform(&self) -> Token<String> { get(self, "min_cpu_platform") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn num_instances(&self) -> rt::Token<rt::Number> { rt::get(self, "num_instances") }
+	/// Optional.
+	#[inline]
+	pub fn num_instances(&self) -> Token<Number> { get(self, "num_instances") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preemptibility(&self) -> rt::Token<String> { rt::get(self, "preemptibility") }
+	/// Optional.
+	#[inline]
+	pub fn preemptibility(&self) -> Token<String> { get(self, "preemptibility") }
 }
 
 rt::shape!(DataprocWorkflowTemplatePlacementManagedClusterConfigSecurityConfigOutputReference, DataprocWorkflowTemplatePlacementManagedClusterConfigSecurityConfig);
 
 impl<S> DataprocWorkflowTemplatePlacementManagedClusterConfigSecurityConfig<S> {
-    /// Optional. Kerberos related configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kerberos_config(self, build: impl rt::Build<DataprocWorkflowTemplatePlacementManagedClusterConfigSecurityConfigKerberosConfig>) -> Self { rt::nest(self, "kerberos_config", build) }
+	/// Optional. Kerberos related configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kerberos_config(self, build: impl Build<DataprocWorkflowTemplatePlacementManagedClusterConfigSecurityConfigKerberosConfig>) -> Self { nest(self, "kerberos_config", build) }
 }
 
 impl DataprocWorkflowTemplatePlacementManagedClusterConfigSecurityConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kerberos_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigSecurityConfigKerberosConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("kerberos_config").list().block::<DataprocWorkflowTemplatePlacementManagedClusterConfigSecurityConfigKerberosConfigOutputReference>().items(0, 1)];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kerberos_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigSecurityConfigKerberosConfigOutputReference { rt::get(self, "kerberos_config") }
+	/// Optional.
+	#[inline]
+	pub fn kerberos_config(&self) -> DataprocWorkflowTemplatePlacementManagedClusterConfigSecurityConfigKerberosConfigOutputReference { get(self, "kerberos_config") }
 }
 
 rt::shape!(DataprocWorkflowTemplatePlacementManagedClusterConfigSoftwareConfigOutputReference, DataprocWorkflowTemplatePlacementManagedClusterConfigSoftwareConfig);
 
 impl<S> DataprocWorkflowTemplatePlacementManagedClusterConfigSoftwareConfig<S> {
-    /// Optional. The version of software inside the cluster. It must be one of the supported [Dataproc
-    /// Versions](https://cloud.google.com/dataproc/docs/concepts/versioning/dataproc-versions#supported_dataproc_versions),
-    /// such as "1.2" (including a subminor version, such as "1.2.29"), or the ["preview"
-    /// version](https://cloud.google.com/dataproc/docs/concepts/versioning/dataproc-versions#other_versions). If
-    /// unspecified, it defaults to the latest Debian version.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_version", value) }
+	/// Optional. The version of software inside the cluster. It must be one of the supported [Dataproc
+	/// Versions](https://cloud.google.com/dataproc/docs/concepts/versioning/dataproc-versions#supported_dataproc_versions),
+	/// such as "1.2" (including a subminor version, such as "1.2.29"), or the ["preview"
+	/// version](https://cloud.google.com/dataproc/docs/concepts/versioning/dataproc-versions#other_versions). If
+	/// unspecified, it defaults to the latest Debian version.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image_version", value) }
 
-    /// Optional. The set of components to activate on the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn optional_components(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "optional_components", value) }
+	/// Optional. The set of components to activate on the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn optional_components(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "optional_components", value) }
 
-    /// Optional. The properties to set on daemon config files. Property keys are specified in `prefix:property`
-    /// format, for example `core:hadoop.tmp.dir`. The following are supported prefixes and their mappings: \*
-    /// capacity-scheduler: `capacity-scheduler.xml` \* core: `core-site.xml` \* distcp: `distcp-default.xml` \*
-    /// hdfs: `hdfs-site.xml` \* hive: `hive-site.xml` \* mapred: `mapred-site.xml` \* pig: `pig.properties` \*
-    /// spark: `spark-defaults.conf` \* yarn: `yarn-site.xml` For more information, see [Cluster
-    /// properties](https://cloud.google.com/dataproc/docs/concepts/cluster-properties).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// Optional. The properties to set on daemon config files. Property keys are specified in `prefix:property`
+	/// format, for example `core:hadoop.tmp.dir`. The following are supported prefixes and their mappings: \*
+	/// capacity-scheduler: `capacity-scheduler.xml` \* core: `core-site.xml` \* distcp: `distcp-default.xml` \*
+	/// hdfs: `hdfs-site.xml` \* hive: `hive-site.xml` \* mapred: `mapred-site.xml` \* pig: `pig.properties` \*
+	/// spark: `spark-defaults.conf` \* yarn: `yarn-site.xml` For more information, see [Cluster
+	/// properties](https://cloud.google.com/dataproc/docs/concepts/cluster-properties).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 }
 
 impl DataprocWorkflowTemplatePlacementManagedClusterConfigSoftwareConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("image_version"),
-        rt::optional("optional_components").list(),
-        rt::optional("properties").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("image_version"),
+		optional("optional_components").list(),
+		optional("properties").map(),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image_version(&self) -> rt::Token<String> { rt::get(self, "image_version") }
+	/// Optional.
+	#[inline]
+	pub fn image_version(&self) -> Token<String> { get(self, "image_version") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn optional_components(&self) -> rt::List<rt::Token<String>> { rt::get(self, "optional_components") }
+	/// Optional.
+	#[inline]
+	pub fn optional_components(&self) -> List<Token<String>> { get(self, "optional_components") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "properties") }
+	common::get_properties!();
 }
 
 rt::shape!(DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigNodeGroupAffinityOutputReference, DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigNodeGroupAffinity, R0 = required::node_group);
 
 impl<R0> DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigNodeGroupAffinity<(R0,)> {
-    /// Required. The URI of a sole-tenant [node group
-    /// resource](https://cloud.google.com/compute/docs/reference/rest/v1/nodeGroups) that the cluster will be
-    /// created on. A full URL, partial URI, or node group name are valid. Examples: \* `https://www.googleapis.com/compute/v1/projects/[project_id]/zones/us-central1-a/nodeGroups/node-group-1` \* `projects/[project_id]/zones/us-central1-a/nodeGroups/node-group-1` \* `node-group-1`
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn node_group(self, value: impl rt::Arg<rt::Token<String>>) -> DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigNodeGroupAffinity<(rt::Given,)> { rt::set(self, "node_group", value) }
+	/// Required. The URI of a sole-tenant [node group
+	/// resource](https://cloud.google.com/compute/docs/reference/rest/v1/nodeGroups) that the cluster will be
+	/// created on. A full URL, partial URI, or node group name are valid. Examples: \* `https://www.googleapis.com/compute/v1/projects/[project_id]/zones/us-central1-a/nodeGroups/node-group-1` \* `projects/[project_id]/zones/us-central1-a/nodeGroups/node-group-1` \* `node-group-1`
+	///
+	/// Required.
+	#[track_caller]
+	pub fn node_group(self, value: impl Arg<Token<String>>) -> DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigNodeGroupAffinity<(rt::Given,)> { set(self, "node_group", value) }
 }
 
 impl DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigNodeGroupAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("node_group")];
+	const TABLE: &[rt::Member] = &[required("node_group")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn node_group(&self) -> rt::Token<String> { rt::get(self, "node_group") }
+	/// Required.
+	#[inline]
+	pub fn node_group(&self) -> Token<String> { get(self, "node_group") }
 }
 
 rt::shape!(DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigReservationAffinityOutputReference, DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigReservationAffinity);
 
 impl<S> DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigReservationAffinity<S> {
-    /// Optional. Type of reservation to consume Possible values: TYPE_UNSPECIFIED, NO_RESERVATION, ANY_RESERVATION,
-    /// SPECIFIC_RESERVATION
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn consume_reservation_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "consume_reservation_type", value) }
+	/// Optional. Type of reservation to consume Possible values: TYPE_UNSPECIFIED, NO_RESERVATION, ANY_RESERVATION,
+	/// SPECIFIC_RESERVATION
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn consume_reservation_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "consume_reservation_type", value) }
 
-    /// Optional. Corresponds to the label key of reservation resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// Optional. Corresponds to the label key of reservation resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// Optional. Corresponds to the label values of reservation resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "values", value) }
+	/// Optional. Corresponds to the label values of reservation resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "values", value) }
 }
 
 impl DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigReservationAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("consume_reservation_type"),
-        rt::optional("key"),
-        rt::optional("values").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("consume_reservation_type"),
+		optional("key"),
+		optional("values").list(),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn consume_reservation_type(&self) -> rt::Token<String> { rt::get(self, "consume_reservation_type") }
+	/// Optional.
+	#[inline]
+	pub fn consume_reservation_type(&self) -> Token<String> { get(self, "consume_reservation_type") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Optional.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// Optional.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
 rt::shape!(DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAcceleratorsOutputReference, DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAccelerators);
 
 impl<S> DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAccelerators<S> {
-    /// The number of the accelerator cards of this type exposed to this instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn accelerator_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "accelerator_count", value) }
+	/// The number of the accelerator cards of this type exposed to this instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn accelerator_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "accelerator_count", value) }
 
-    /// Full URL, partial URI, or short name of the accelerator type resource to expose to this instance. See [Compute
-    /// Engine AcceleratorTypes](https://cloud.google.com/compute/docs/reference/beta/acceleratorTypes). Examples: \* `https://www.googleapis.com/compute/beta/projects/[project_id]/zones/us-east1-a/acceleratorTypes/nvidia-tesla-k80` \* `projects/[project_id]/zones/us-east1-a/acceleratorTypes/nvidia-tesla-k80` \* `nvidia-tesla-k80` **Auto
-    /// Zone Exception**: If you are using the Dataproc [Auto Zone
-    /// Placement](https://cloud.google.com/dataproc/docs/concepts/configuring-clusters/auto-zone#using_auto_zone_placement)
-    /// feature, you must use the short name of the accelerator type resource, for example, `nvidia-tesla-k80`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn accelerator_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "accelerator_type", value) }
+	/// Full URL, partial URI, or short name of the accelerator type resource to expose to this instance. See [Compute
+	/// Engine AcceleratorTypes](https://cloud.google.com/compute/docs/reference/beta/acceleratorTypes). Examples: \* `https://www.googleapis.com/compute/beta/projects/[project_id]/zones/us-east1-a/acceleratorTypes/nvidia-tesla-k80` \* `projects/[project_id]/zones/us-east1-a/acceleratorTypes/nvidia-tesla-k80` \* `nvidia-tesla-k80` **Auto
+	/// Zone Exception**: If you are using the Dataproc [Auto Zone
+	/// Placement](https://cloud.google.com/dataproc/docs/concepts/configuring-clusters/auto-zone#using_auto_zone_placement)
+	/// feature, you must use the short name of the accelerator type resource, for example, `nvidia-tesla-k80`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn accelerator_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "accelerator_type", value) }
 }
 
 impl DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAcceleratorsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerator_count"),
-        rt::optional("accelerator_type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("accelerator_count"), optional("accelerator_type")];
 
-    /// The number of the accelerator cards of this type exposed to this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn accelerator_count(&self) -> rt::Token<rt::Number> { rt::get(self, "accelerator_count") }
+	/// The number of the accelerator cards of this type exposed to this instance.
+	#[inline]
+	pub fn accelerator_count(&self) -> Token<Number> { get(self, "accelerator_count") }
 
-    /// Full URL, partial URI, or short name of the accelerator type resource to expose to this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn accelerator_type(&self) -> rt::Token<String> { rt::get(self, "accelerator_type") }
+	/// Full URL, partial URI, or short name of the accelerator type resource to expose to this instance.
+	#[inline]
+	pub fn accelerator_type(&self) -> Token<String> { get(self, "accelerator_type") }
 }
 
 rt::shape!(DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigDiskConfigOutputReference, DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigDiskConfig);
 
 impl<S> DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigDiskConfig<S> {
-    /// Optional. Size in GB of the boot disk (default is 500GB).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boot_disk_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "boot_disk_size_gb", value) }
+	/// Optional. Size in GB of the boot disk (default is 500GB).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boot_disk_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "boot_disk_size_gb", value) }
 
-    /// Optional. Type of the boot disk (default is "pd-standard"). Valid values: "pd-balanced" (Persistent Disk
-    /// Balanced Solid State Drive), "pd-ssd" (Persistent Disk Solid State Drive), or "pd-standard" (Persistent Disk
-    /// Hard Disk Drive). See [Disk types](https://cloud.google.com/compute/docs/disks#disk-types).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boot_disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "boot_disk_type", value) }
+	/// Optional. Type of the boot disk (default is "pd-standard"). Valid values: "pd-balanced" (Persistent Disk
+	/// Balanced Solid State Drive), "pd-ssd" (Persistent Disk Solid State Drive), or "pd-standard" (Persistent Disk
+	/// Hard Disk Drive). See [Disk types](https://cloud.google.com/compute/docs/disks#disk-types).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boot_disk_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "boot_disk_type", value) }
 
-    /// Optional. Number of attached SSDs, from 0 to 4 (default is 0). If SSDs are not attached, the boot disk is
-    /// used to store runtime logs and [HDFS](https://hadoop.apache.org/docs/r1.2.1/hdfs_user_guide.html) data. If
-    /// one or more SSDs are attached, this runtime bulk data is spread across them, and the boot disk contains only
-    /// basic config and installed binaries.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn num_local_ssds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_local_ssds", value) }
+	/// Optional. Number of attached SSDs, from 0 to 4 (default is 0). If SSDs are not attached, the boot disk is
+	/// used to store runtime logs and [HDFS](https://hadoop.apache.org/docs/r1.2.1/hdfs_user_guide.html) data. If
+	/// one or more SSDs are attached, this runtime bulk data is spread across them, and the boot disk contains only
+	/// basic config and installed binaries.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn num_local_ssds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "num_local_ssds", value) }
 }
 
 impl DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigDiskConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("boot_disk_size_gb"),
-        rt::optional("boot_disk_type"),
-        rt::optional("num_local_ssds"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("boot_disk_size_gb"),
+		optional("boot_disk_type"),
+		optional("num_local_ssds"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boot_disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "boot_disk_size_gb") }
+	/// Optional.
+	#[inline]
+	pub fn boot_disk_size_gb(&self) -> Token<Number> { get(self, "boot_disk_size_gb") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boot_disk_type(&self) -> rt::Token<String> { rt::get(self, "boot_disk_type") }
+	/// Optional.
+	#[inline]
+	pub fn boot_disk_type(&self) -> Token<String> { get(self, "boot_disk_type") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn num_local_ssds(&self) -> rt::Token<rt::Number> { rt::get(self, "num_local_ssds") }
+	/// Optional.
+	#[inline]
+	pub fn num_local_ssds(&self) -> Token<Number> { get(self, "num_local_ssds") }
 }
 
 rt::shape!(DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigManagedGroupConfigOutputReference);
 
 impl DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigManagedGroupConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("instance_group_manager_name"),
-        rt::optional("instance_template_name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("instance_group_manager_name"), optional("instance_template_name")];
 
-    /// Optional.
-    #[inline]
-    pub fn instance_group_manager_name(&self) -> rt::Token<String> { rt::get(self, "instance_group_manager_name") }
+	#[inline]
+	pub fn instance_group_manager_name(&self) -> Token<String> { get(self, "instance_group_manager_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn instance_template_name(&self) -> rt::Token<String> { rt::get(self, "instance_template_name") }
+	#[inline]
+	pub fn instance_template_name(&self) -> Token<String> { get(self, "instance_template_name") }
 }
 
 rt::shape!(DataprocWorkflowTemplatePlacementManagedClusterConfigSecurityConfigKerberosConfigOutputReference, DataprocWorkflowTemplatePlacementManagedClusterConfigSecurityConfigKerberosConfig);
 
 impl<S> DataprocWorkflowTemplatePlacementManagedClusterConfigSecurityConfigKerberosConfig<S> {
-    /// Optional. The admin server (IP or hostname) for the remote trusted realm in a cross realm trust
-    /// relationship.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cross_realm_trust_admin_server(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cross_realm_trust_admin_server", value) }
+	/// Optional. The admin server (IP or hostname) for the remote trusted realm in a cross realm trust
+	/// relationship.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cross_realm_trust_admin_server(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cross_realm_trust_admin_server", value) }
 
-    /// Optional. The KDC (IP or hostname) for the remote trusted realm in a cross realm trust relationship.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cross_realm_trust_kdc(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cross_realm_trust_kdc", value) }
+	/// Optional. The KDC (IP or hostname) for the remote trusted realm in a cross realm trust relationship.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cross_realm_trust_kdc(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cross_realm_trust_kdc", value) }
 
-    /// Optional. The remote realm the Dataproc on-cluster KDC will trust, should the user enable cross realm trust.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cross_realm_trust_realm(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cross_realm_trust_realm", value) }
+	/// Optional. The remote realm the Dataproc on-cluster KDC will trust, should the user enable cross realm trust.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cross_realm_trust_realm(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cross_realm_trust_realm", value) }
 
-    /// Optional. The Cloud Storage URI of a KMS encrypted file containing the shared password between the
-    /// on-cluster Kerberos realm and the remote trusted realm, in a cross realm trust relationship.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cross_realm_trust_shared_password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cross_realm_trust_shared_password", value) }
+	/// Optional. The Cloud Storage URI of a KMS encrypted file containing the shared password between the
+	/// on-cluster Kerberos realm and the remote trusted realm, in a cross realm trust relationship.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cross_realm_trust_shared_password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cross_realm_trust_shared_password", value) }
 
-    /// Optional. Flag to indicate whether to Kerberize the cluster (default: false). Set this field to true to
-    /// enable Kerberos on a cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_kerberos(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_kerberos", value) }
+	/// Optional. Flag to indicate whether to Kerberize the cluster (default: false). Set this field to true to
+	/// enable Kerberos on a cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_kerberos(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_kerberos", value) }
 
-    /// Optional. The Cloud Storage URI of a KMS encrypted file containing the master key of the KDC database.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kdc_db_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kdc_db_key", value) }
+	/// Optional. The Cloud Storage URI of a KMS encrypted file containing the master key of the KDC database.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kdc_db_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kdc_db_key", value) }
 
-    /// Optional. The Cloud Storage URI of a KMS encrypted file containing the password to the user provided key.
-    /// For the self-signed certificate, this password is generated by Dataproc.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_password", value) }
+	/// Optional. The Cloud Storage URI of a KMS encrypted file containing the password to the user provided key.
+	/// For the self-signed certificate, this password is generated by Dataproc.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_password", value) }
 
-    /// Optional. The Cloud Storage URI of the keystore file used for SSL encryption. If not provided, Dataproc will
-    /// provide a self-signed certificate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn keystore(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "keystore", value) }
+	/// Optional. The Cloud Storage URI of the keystore file used for SSL encryption. If not provided, Dataproc will
+	/// provide a self-signed certificate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn keystore(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "keystore", value) }
 
-    /// Optional. The Cloud Storage URI of a KMS encrypted file containing the password to the user provided
-    /// keystore. For the self-signed certificate, this password is generated by Dataproc.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn keystore_password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "keystore_password", value) }
+	/// Optional. The Cloud Storage URI of a KMS encrypted file containing the password to the user provided
+	/// keystore. For the self-signed certificate, this password is generated by Dataproc.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn keystore_password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "keystore_password", value) }
 
-    /// Optional. The uri of the KMS key used to encrypt various sensitive files.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key", value) }
+	/// Optional. The uri of the KMS key used to encrypt various sensitive files.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key", value) }
 
-    /// Optional. The name of the on-cluster Kerberos realm. If not specified, the uppercased domain of hostnames
-    /// will be the realm.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn realm(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "realm", value) }
+	/// Optional. The name of the on-cluster Kerberos realm. If not specified, the uppercased domain of hostnames
+	/// will be the realm.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn realm(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "realm", value) }
 
-    /// Optional. The Cloud Storage URI of a KMS encrypted file containing the root principal password.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn root_principal_password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "root_principal_password", value) }
+	/// Optional. The Cloud Storage URI of a KMS encrypted file containing the root principal password.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn root_principal_password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "root_principal_password", value) }
 
-    /// Optional. The lifetime of the ticket granting ticket, in hours. If not specified, or user specifies 0, then
-    /// default value 10 will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tgt_lifetime_hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "tgt_lifetime_hours", value) }
+	/// Optional. The lifetime of the ticket granting ticket, in hours. If not specified, or user specifies 0, then
+	/// default value 10 will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tgt_lifetime_hours(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "tgt_lifetime_hours", value) }
 
-    /// Optional. The Cloud Storage URI of the truststore file used for SSL encryption. If not provided, Dataproc
-    /// will provide a self-signed certificate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn truststore(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "truststore", value) }
+	/// Optional. The Cloud Storage URI of the truststore file used for SSL encryption. If not provided, Dataproc
+	/// will provide a self-signed certificate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn truststore(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "truststore", value) }
 
-    /// Optional. The Cloud Storage URI of a KMS encrypted file containing the password to the user provided
-    /// truststore. For the self-signed certificate, this password is generated by Dataproc.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn truststore_password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "truststore_password", value) }
+	/// Optional. The Cloud Storage URI of a KMS encrypted file containing the password to the user provided
+	/// truststore. For the self-signed certificate, this password is generated by Dataproc.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn truststore_password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "truststore_password", value) }
 }
 
 impl DataprocWorkflowTemplatePlacementManagedClusterConfigSecurityConfigKerberosConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cross_realm_trust_admin_server"),
-        rt::optional("cross_realm_trust_kdc"),
-        rt::optional("cross_realm_trust_realm"),
-        rt::optional("cross_realm_trust_shared_password"),
-        rt::optional("enable_kerberos"),
-        rt::optional("kdc_db_key"),
-        rt::optional("key_password"),
-        rt::optional("keystore"),
-        rt::optional("keystore_password"),
-        rt::optional("kms_key"),
-        rt::optional("realm"),
-        rt::optional("root_principal_password"),
-        rt::optional("tgt_lifetime_hours"),
-        rt::optional("truststore"),
-        rt::optional("truststore_password"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cross_realm_trust_admin_server"),
+		optional("cross_realm_trust_kdc"),
+		optional("cross_realm_trust_realm"),
+		optional("cross_realm_trust_shared_password"),
+		optional("enable_kerberos"),
+		optional("kdc_db_key"),
+		optional("key_password"),
+		optional("keystore"),
+		optional("keystore_password"),
+		optional("kms_key"),
+		optional("realm"),
+		optional("root_principal_password"),
+		optional("tgt_lifetime_hours"),
+		optional("truststore"),
+		optional("truststore_password"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cross_realm_trust_admin_server(&self) -> rt::Token<String> { rt::get(self, "cross_realm_trust_admin_server") }
+	/// Optional.
+	#[inline]
+	pub fn cross_realm_trust_admin_server(&self) -> Token<String> { get(self, "cross_realm_trust_admin_server") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cross_realm_trust_kdc(&self) -> rt::Token<String> { rt::get(self, "cross_realm_trust_kdc") }
+	/// Optional.
+	#[inline]
+	pub fn cross_realm_trust_kdc(&self) -> Token<String> { get(self, "cross_realm_trust_kdc") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cross_realm_trust_realm(&self) -> rt::Token<String> { rt::get(self, "cross_realm_trust_realm") }
+	/// Optional.
+	#[inline]
+	pub fn cross_realm_trust_realm(&self) -> Token<String> { get(self, "cross_realm_trust_realm") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cross_realm_trust_shared_password(&self) -> rt::Token<String> { rt::get(self, "cross_realm_trust_shared_password") }
+	/// Optional.
+	#[inline]
+	pub fn cross_realm_trust_shared_password(&self) -> Token<String> { get(self, "cross_realm_trust_shared_password") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_kerberos(&self) -> rt::Token<bool> { rt::get(self, "enable_kerberos") }
+	/// Optional.
+	#[inline]
+	pub fn enable_kerberos(&self) -> Token<bool> { get(self, "enable_kerberos") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kdc_db_key(&self) -> rt::Token<String> { rt::get(self, "kdc_db_key") }
+	/// Optional.
+	#[inline]
+	pub fn kdc_db_key(&self) -> Token<String> { get(self, "kdc_db_key") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_password(&self) -> rt::Token<String> { rt::get(self, "key_password") }
+	/// Optional.
+	#[inline]
+	pub fn key_password(&self) -> Token<String> { get(self, "key_password") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn keystore(&self) -> rt::Token<String> { rt::get(self, "keystore") }
+	/// Optional.
+	#[inline]
+	pub fn keystore(&self) -> Token<String> { get(self, "keystore") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn keystore_password(&self) -> rt::Token<String> { rt::get(self, "keystore_password") }
+	/// Optional.
+	#[inline]
+	pub fn keystore_password(&self) -> Token<String> { get(self, "keystore_password") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// Optional.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn realm(&self) -> rt::Token<String> { rt::get(self, "realm") }
+	/// Optional.
+	#[inline]
+	pub fn realm(&self) -> Token<String> { get(self, "realm") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn root_principal_password(&self) -> rt::Token<String> { rt::get(self, "root_principal_password") }
+	/// Optional.
+	#[inline]
+	pub fn root_principal_password(&self) -> Token<String> { get(self, "root_principal_password") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tgt_lifetime_hours(&self) -> rt::Token<rt::Number> { rt::get(self, "tgt_lifetime_hours") }
+	/// Optional.
+	#[inline]
+	pub fn tgt_lifetime_hours(&self) -> Token<Number> { get(self, "tgt_lifetime_hours") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn truststore(&self) -> rt::Token<String> { rt::get(self, "truststore") }
+	/// Optional.
+	#[inline]
+	pub fn truststore(&self) -> Token<String> { get(self, "truststore") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn truststore_password(&self) -> rt::Token<String> { rt::get(self, "truststore_password") }
+	/// Optional.
+	#[inline]
+	pub fn truststore_password(&self) -> Token<String> { get(self, "truststore_password") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DataprocWorkflowTemplateJobsList = rt::List<DataprocWorkflowTemplateJobsOutputReference>;
-pub type DataprocWorkflowTemplateParametersList = rt::List<DataprocWorkflowTemplateParametersOutputReference>;
-pub type DataprocWorkflowTemplatePlacementManagedClusterConfigInitializationActionsList = rt::List<DataprocWorkflowTemplatePlacementManagedClusterConfigInitializationActionsOutputReference>;
-pub type DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAcceleratorsList = rt::List<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAcceleratorsOutputReference>;
-pub type DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigManagedGroupConfigList = rt::List<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigManagedGroupConfigOutputReference>;
-pub type DataprocWorkflowTemplatePlacementManagedClusterConfigSecondaryWorkerConfigAcceleratorsList = rt::List<DataprocWorkflowTemplatePlacementManagedClusterConfigSecondaryWorkerConfigAcceleratorsOutputReference>;
-pub type DataprocWorkflowTemplatePlacementManagedClusterConfigSecondaryWorkerConfigManagedGroupConfigList = rt::List<DataprocWorkflowTemplatePlacementManagedClusterConfigSecondaryWorkerConfigManagedGroupConfigOutputReference>;
-pub type DataprocWorkflowTemplatePlacementManagedClusterConfigWorkerConfigAcceleratorsList = rt::List<DataprocWorkflowTemplatePlacementManagedClusterConfigWorkerConfigAcceleratorsOutputReference>;
-pub type DataprocWorkflowTemplatePlacementManagedClusterConfigWorkerConfigManagedGroupConfigList = rt::List<DataprocWorkflowTemplatePlacementManagedClusterConfigWorkerConfigManagedGroupConfigOutputReference>;
+pub type DataprocWorkflowTemplateJobsList = List<DataprocWorkflowTemplateJobsOutputReference>;
+pub type DataprocWorkflowTemplateParametersList = List<DataprocWorkflowTemplateParametersOutputReference>;
+pub type DataprocWorkflowTemplatePlacementManagedClusterConfigInitializationActionsList = List<DataprocWorkflowTemplatePlacementManagedClusterConfigInitializationActionsOutputReference>;
+pub type DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAcceleratorsList = List<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAcceleratorsOutputReference>;
+pub type DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigManagedGroupConfigList = List<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigManagedGroupConfigOutputReference>;
+pub type DataprocWorkflowTemplatePlacementManagedClusterConfigSecondaryWorkerConfigAcceleratorsList = List<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAcceleratorsOutputReference>;
+pub type DataprocWorkflowTemplatePlacementManagedClusterConfigSecondaryWorkerConfigManagedGroupConfigList = List<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigManagedGroupConfigOutputReference>;
+pub type DataprocWorkflowTemplatePlacementManagedClusterConfigWorkerConfigAcceleratorsList = List<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAcceleratorsOutputReference>;
+pub type DataprocWorkflowTemplatePlacementManagedClusterConfigWorkerConfigManagedGroupConfigList = List<DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigManagedGroupConfigOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dataproc_batch::{
-    DataprocBatchTimeouts as DataprocWorkflowTemplateTimeouts,
-    DataprocBatchTimeoutsOutputReference as DataprocWorkflowTemplateTimeoutsOutputReference,
+	DataprocBatchTimeouts as DataprocWorkflowTemplateTimeouts,
+	DataprocBatchTimeoutsOutputReference as DataprocWorkflowTemplateTimeoutsOutputReference,
 };
 pub use super::dataproc_cluster::{
-    DataprocClusterClusterConfigGceClusterConfigShieldedInstanceConfig as DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigShieldedInstanceConfig,
-    DataprocClusterClusterConfigGceClusterConfigShieldedInstanceConfigOutputReference as DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigShieldedInstanceConfigOutputReference,
+	DataprocClusterClusterConfigGceClusterConfigShieldedInstanceConfig as DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigShieldedInstanceConfig,
+	DataprocClusterClusterConfigGceClusterConfigShieldedInstanceConfigOutputReference as DataprocWorkflowTemplatePlacementManagedClusterConfigGceClusterConfigShieldedInstanceConfigOutputReference,
 };
 pub use super::dataproc_gdc_spark_application::{
-    DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryList as DataprocWorkflowTemplateJobsHiveJobQueryList,
-    DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryListOutputReference as DataprocWorkflowTemplateJobsHiveJobQueryListOutputReference,
-    DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryList as DataprocWorkflowTemplateJobsPigJobQueryList,
-    DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryListOutputReference as DataprocWorkflowTemplateJobsPigJobQueryListOutputReference,
-    DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryList as DataprocWorkflowTemplateJobsPrestoJobQueryList,
-    DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryListOutputReference as DataprocWorkflowTemplateJobsPrestoJobQueryListOutputReference,
-    DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryList as DataprocWorkflowTemplateJobsSparkSqlJobQueryList,
-    DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryListOutputReference as DataprocWorkflowTemplateJobsSparkSqlJobQueryListOutputReference,
+	DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryList as DataprocWorkflowTemplateJobsHiveJobQueryList,
+	DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryListOutputReference as DataprocWorkflowTemplateJobsHiveJobQueryListOutputReference,
+	DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryList as DataprocWorkflowTemplateJobsPigJobQueryList,
+	DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryListOutputReference as DataprocWorkflowTemplateJobsPigJobQueryListOutputReference,
+	DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryList as DataprocWorkflowTemplateJobsPrestoJobQueryList,
+	DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryListOutputReference as DataprocWorkflowTemplateJobsPrestoJobQueryListOutputReference,
+	DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryList as DataprocWorkflowTemplateJobsSparkSqlJobQueryList,
+	DataprocGdcSparkApplicationSparkSqlApplicationConfigQueryListOutputReference as DataprocWorkflowTemplateJobsSparkSqlJobQueryListOutputReference,
 };
 pub use self::{
-    DataprocWorkflowTemplateJobsHadoopJob as DataprocWorkflowTemplateJobsSparkJob,
-    DataprocWorkflowTemplateJobsHadoopJobOutputReference as DataprocWorkflowTemplateJobsSparkJobOutputReference,
-    DataprocWorkflowTemplateJobsHadoopJobLoggingConfig as DataprocWorkflowTemplateJobsPigJobLoggingConfig,
-    DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference as DataprocWorkflowTemplateJobsPigJobLoggingConfigOutputReference,
-    DataprocWorkflowTemplateJobsHadoopJobLoggingConfig as DataprocWorkflowTemplateJobsPrestoJobLoggingConfig,
-    DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference as DataprocWorkflowTemplateJobsPrestoJobLoggingConfigOutputReference,
-    DataprocWorkflowTemplateJobsHadoopJobLoggingConfig as DataprocWorkflowTemplateJobsPysparkJobLoggingConfig,
-    DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference as DataprocWorkflowTemplateJobsPysparkJobLoggingConfigOutputReference,
-    DataprocWorkflowTemplateJobsHadoopJobLoggingConfig as DataprocWorkflowTemplateJobsSparkJobLoggingConfig,
-    DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference as DataprocWorkflowTemplateJobsSparkJobLoggingConfigOutputReference,
-    DataprocWorkflowTemplateJobsHadoopJobLoggingConfig as DataprocWorkflowTemplateJobsSparkRJobLoggingConfig,
-    DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference as DataprocWorkflowTemplateJobsSparkRJobLoggingConfigOutputReference,
-    DataprocWorkflowTemplateJobsHadoopJobLoggingConfig as DataprocWorkflowTemplateJobsSparkSqlJobLoggingConfig,
-    DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference as DataprocWorkflowTemplateJobsSparkSqlJobLoggingConfigOutputReference,
-    DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfig as DataprocWorkflowTemplatePlacementManagedClusterConfigSecondaryWorkerConfig,
-    DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigOutputReference as DataprocWorkflowTemplatePlacementManagedClusterConfigSecondaryWorkerConfigOutputReference,
-    DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfig as DataprocWorkflowTemplatePlacementManagedClusterConfigWorkerConfig,
-    DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigOutputReference as DataprocWorkflowTemplatePlacementManagedClusterConfigWorkerConfigOutputReference,
-    DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAccelerators as DataprocWorkflowTemplatePlacementManagedClusterConfigSecondaryWorkerConfigAccelerators,
-    DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAcceleratorsOutputReference as DataprocWorkflowTemplatePlacementManagedClusterConfigSecondaryWorkerConfigAcceleratorsOutputReference,
-    DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigDiskConfig as DataprocWorkflowTemplatePlacementManagedClusterConfigSecondaryWorkerConfigDiskConfig,
-    DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigDiskConfigOutputReference as DataprocWorkflowTemplatePlacementManagedClusterConfigSecondaryWorkerConfigDiskConfigOutputReference,
-    DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigManagedGroupConfigOutputReference as DataprocWorkflowTemplatePlacementManagedClusterConfigSecondaryWorkerConfigManagedGroupConfigOutputReference,
-    DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAccelerators as DataprocWorkflowTemplatePlacementManagedClusterConfigWorkerConfigAccelerators,
-    DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAcceleratorsOutputReference as DataprocWorkflowTemplatePlacementManagedClusterConfigWorkerConfigAcceleratorsOutputReference,
-    DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigDiskConfig as DataprocWorkflowTemplatePlacementManagedClusterConfigWorkerConfigDiskConfig,
-    DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigDiskConfigOutputReference as DataprocWorkflowTemplatePlacementManagedClusterConfigWorkerConfigDiskConfigOutputReference,
-    DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigManagedGroupConfigOutputReference as DataprocWorkflowTemplatePlacementManagedClusterConfigWorkerConfigManagedGroupConfigOutputReference,
+	DataprocWorkflowTemplateJobsHadoopJob as DataprocWorkflowTemplateJobsSparkJob,
+	DataprocWorkflowTemplateJobsHadoopJobOutputReference as DataprocWorkflowTemplateJobsSparkJobOutputReference,
+	DataprocWorkflowTemplateJobsHadoopJobLoggingConfig as DataprocWorkflowTemplateJobsPigJobLoggingConfig,
+	DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference as DataprocWorkflowTemplateJobsPigJobLoggingConfigOutputReference,
+	DataprocWorkflowTemplateJobsHadoopJobLoggingConfig as DataprocWorkflowTemplateJobsPrestoJobLoggingConfig,
+	DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference as DataprocWorkflowTemplateJobsPrestoJobLoggingConfigOutputReference,
+	DataprocWorkflowTemplateJobsHadoopJobLoggingConfig as DataprocWorkflowTemplateJobsPysparkJobLoggingConfig,
+	DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference as DataprocWorkflowTemplateJobsPysparkJobLoggingConfigOutputReference,
+	DataprocWorkflowTemplateJobsHadoopJobLoggingConfig as DataprocWorkflowTemplateJobsSparkJobLoggingConfig,
+	DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference as DataprocWorkflowTemplateJobsSparkJobLoggingConfigOutputReference,
+	DataprocWorkflowTemplateJobsHadoopJobLoggingConfig as DataprocWorkflowTemplateJobsSparkRJobLoggingConfig,
+	DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference as DataprocWorkflowTemplateJobsSparkRJobLoggingConfigOutputReference,
+	DataprocWorkflowTemplateJobsHadoopJobLoggingConfig as DataprocWorkflowTemplateJobsSparkSqlJobLoggingConfig,
+	DataprocWorkflowTemplateJobsHadoopJobLoggingConfigOutputReference as DataprocWorkflowTemplateJobsSparkSqlJobLoggingConfigOutputReference,
+	DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfig as DataprocWorkflowTemplatePlacementManagedClusterConfigSecondaryWorkerConfig,
+	DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigOutputReference as DataprocWorkflowTemplatePlacementManagedClusterConfigSecondaryWorkerConfigOutputReference,
+	DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfig as DataprocWorkflowTemplatePlacementManagedClusterConfigWorkerConfig,
+	DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigOutputReference as DataprocWorkflowTemplatePlacementManagedClusterConfigWorkerConfigOutputReference,
+	DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAccelerators as DataprocWorkflowTemplatePlacementManagedClusterConfigSecondaryWorkerConfigAccelerators,
+	DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAcceleratorsOutputReference as DataprocWorkflowTemplatePlacementManagedClusterConfigSecondaryWorkerConfigAcceleratorsOutputReference,
+	DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigDiskConfig as DataprocWorkflowTemplatePlacementManagedClusterConfigSecondaryWorkerConfigDiskConfig,
+	DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigDiskConfigOutputReference as DataprocWorkflowTemplatePlacementManagedClusterConfigSecondaryWorkerConfigDiskConfigOutputReference,
+	DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigManagedGroupConfigOutputReference as DataprocWorkflowTemplatePlacementManagedClusterConfigSecondaryWorkerConfigManagedGroupConfigOutputReference,
+	DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAccelerators as DataprocWorkflowTemplatePlacementManagedClusterConfigWorkerConfigAccelerators,
+	DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigAcceleratorsOutputReference as DataprocWorkflowTemplatePlacementManagedClusterConfigWorkerConfigAcceleratorsOutputReference,
+	DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigDiskConfig as DataprocWorkflowTemplatePlacementManagedClusterConfigWorkerConfigDiskConfig,
+	DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigDiskConfigOutputReference as DataprocWorkflowTemplatePlacementManagedClusterConfigWorkerConfigDiskConfigOutputReference,
+	DataprocWorkflowTemplatePlacementManagedClusterConfigMasterConfigManagedGroupConfigOutputReference as DataprocWorkflowTemplatePlacementManagedClusterConfigWorkerConfigManagedGroupConfigOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_datastream_connection_profile` resource.
 ///
@@ -16,1309 +16,1160 @@ use super::super::required;
 pub struct DatastreamConnectionProfile(rt::Node);
 rt::root!(DatastreamConnectionProfile, DatastreamConnectionProfileConfig, R0 = required::connection_profile_id, R1 = required::display_name, R2 = required::location);
 
-impl rt::Element for DatastreamConnectionProfile {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_datastream_connection_profile";
+impl Element for DatastreamConnectionProfile {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_datastream_connection_profile";
 }
 
 impl rt::Identified for DatastreamConnectionProfile {
-    type Identity = DatastreamConnectionProfileIdentity;
+	type Identity = DatastreamConnectionProfileIdentity;
 }
 
 impl DatastreamConnectionProfile {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bigquery_profile").list().block::<DatastreamConnectionProfileBigqueryProfileOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "bigquery_profile", "gcs_profile", "mongodb_profile", "mysql_profile", "oracle_profile", "postgresql_profile", "sql_server_profile", ]), rt::Rule::Needs("", &[ "bigquery_profile", "gcs_profile", "mongodb_profile", "mysql_profile", "oracle_profile", "postgresql_profile", "sql_server_profile", ]), ]),
-        rt::required("connection_profile_id"),
-        rt::optional("create_without_validation"),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::optional("forward_ssh_connectivity").list().block::<DatastreamConnectionProfileForwardSshConnectivityOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["forward_ssh_connectivity", "private_connectivity"]), ]),
-        rt::optional("gcs_profile").list().block::<DatastreamConnectionProfileGcsProfileOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("mongodb_profile").list().block::<DatastreamConnectionProfileMongodbProfileOutputReference>().items(0, 1),
-        rt::optional("mysql_profile").list().block::<DatastreamConnectionProfileMysqlProfileOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("oracle_profile").list().block::<DatastreamConnectionProfileOracleProfileOutputReference>().items(0, 1),
-        rt::optional("postgresql_profile").list().block::<DatastreamConnectionProfilePostgresqlProfileOutputReference>().items(0, 1),
-        rt::optional("private_connectivity").list().block::<DatastreamConnectionProfilePrivateConnectivityOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("sql_server_profile").list().block::<DatastreamConnectionProfileSqlServerProfileOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DatastreamConnectionProfileTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bigquery_profile").list().block::<DatastreamConnectionProfileBigqueryProfileOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["bigquery_profile", "gcs_profile", "mongodb_profile", "mysql_profile", "oracle_profile", "postgresql_profile", "sql_server_profile"]), rt::Rule::Needs("", &["bigquery_profile", "gcs_profile", "mongodb_profile", "mysql_profile", "oracle_profile", "postgresql_profile", "sql_server_profile"])]),
+		required("connection_profile_id"),
+		optional("create_without_validation"),
+		optional("deletion_policy"),
+		required("display_name"),
+		computed("effective_labels").map(),
+		optional("forward_ssh_connectivity").list().block::<DatastreamConnectionProfileForwardSshConnectivityOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["forward_ssh_connectivity", "private_connectivity"])]),
+		optional("gcs_profile").list().block::<DatastreamConnectionProfileGcsProfileOutputReference>().items(0, 1),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		optional("mongodb_profile").list().block::<DatastreamConnectionProfileMongodbProfileOutputReference>().items(0, 1),
+		optional("mysql_profile").list().block::<DatastreamConnectionProfileMysqlProfileOutputReference>().items(0, 1),
+		computed("name"),
+		optional("oracle_profile").list().block::<DatastreamConnectionProfileOracleProfileOutputReference>().items(0, 1),
+		optional("postgresql_profile").list().block::<DatastreamConnectionProfilePostgresqlProfileOutputReference>().items(0, 1),
+		optional("private_connectivity").list().block::<DatastreamConnectionProfilePrivateConnectivityOutputReference>().items(0, 1),
+		optional("project"),
+		optional("sql_server_profile").list().block::<DatastreamConnectionProfileSqlServerProfileOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DatastreamConnectionProfileTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DatastreamConnectionProfileConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DatastreamConnectionProfileConfig>) -> Self { declare(stack, id, build) }
 
-    /// BigQuery warehouse profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bigquery_profile(&self) -> DatastreamConnectionProfileBigqueryProfileOutputReference { rt::get(self, "bigquery_profile") }
+	/// BigQuery warehouse profile.
+	#[inline]
+	pub fn bigquery_profile(&self) -> DatastreamConnectionProfileBigqueryProfileOutputReference { get(self, "bigquery_profile") }
 
-    /// The connection profile identifier.
-    ///
-    /// Required.
-    #[inline]
-    pub fn connection_profile_id(&self) -> rt::Token<String> { rt::get(self, "connection_profile_id") }
+	/// The connection profile identifier.
+	#[inline]
+	pub fn connection_profile_id(&self) -> Token<String> { get(self, "connection_profile_id") }
 
-    /// Create the connection profile without validating it.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_without_validation(&self) -> rt::Token<bool> { rt::get(self, "create_without_validation") }
+	/// Create the connection profile without validating it.
+	#[inline]
+	pub fn create_without_validation(&self) -> Token<bool> { get(self, "create_without_validation") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Display name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Forward SSH tunnel connectivity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn forward_ssh_connectivity(&self) -> DatastreamConnectionProfileForwardSshConnectivityOutputReference { rt::get(self, "forward_ssh_connectivity") }
+	/// Forward SSH tunnel connectivity.
+	#[inline]
+	pub fn forward_ssh_connectivity(&self) -> DatastreamConnectionProfileForwardSshConnectivityOutputReference { get(self, "forward_ssh_connectivity") }
 
-    /// Cloud Storage bucket profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcs_profile(&self) -> DatastreamConnectionProfileGcsProfileOutputReference { rt::get(self, "gcs_profile") }
+	/// Cloud Storage bucket profile.
+	#[inline]
+	pub fn gcs_profile(&self) -> DatastreamConnectionProfileGcsProfileOutputReference { get(self, "gcs_profile") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The name of the location this connection profile is located in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of the location this connection profile is located in.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Configuration for connecting to a MongoDB database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mongodb_profile(&self) -> DatastreamConnectionProfileMongodbProfileOutputReference { rt::get(self, "mongodb_profile") }
+	/// Configuration for connecting to a MongoDB database.
+	#[inline]
+	pub fn mongodb_profile(&self) -> DatastreamConnectionProfileMongodbProfileOutputReference { get(self, "mongodb_profile") }
 
-    /// MySQL database profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mysql_profile(&self) -> DatastreamConnectionProfileMysqlProfileOutputReference { rt::get(self, "mysql_profile") }
+	/// MySQL database profile.
+	#[inline]
+	pub fn mysql_profile(&self) -> DatastreamConnectionProfileMysqlProfileOutputReference { get(self, "mysql_profile") }
 
-    /// The resource's name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource's name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Oracle database profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oracle_profile(&self) -> DatastreamConnectionProfileOracleProfileOutputReference { rt::get(self, "oracle_profile") }
+	/// Oracle database profile.
+	#[inline]
+	pub fn oracle_profile(&self) -> DatastreamConnectionProfileOracleProfileOutputReference { get(self, "oracle_profile") }
 
-    /// PostgreSQL database profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn postgresql_profile(&self) -> DatastreamConnectionProfilePostgresqlProfileOutputReference { rt::get(self, "postgresql_profile") }
+	/// PostgreSQL database profile.
+	#[inline]
+	pub fn postgresql_profile(&self) -> DatastreamConnectionProfilePostgresqlProfileOutputReference { get(self, "postgresql_profile") }
 
-    /// Private connectivity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_connectivity(&self) -> DatastreamConnectionProfilePrivateConnectivityOutputReference { rt::get(self, "private_connectivity") }
+	/// Private connectivity.
+	#[inline]
+	pub fn private_connectivity(&self) -> DatastreamConnectionProfilePrivateConnectivityOutputReference { get(self, "private_connectivity") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// SQL Server database profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sql_server_profile(&self) -> DatastreamConnectionProfileSqlServerProfileOutputReference { rt::get(self, "sql_server_profile") }
+	/// SQL Server database profile.
+	#[inline]
+	pub fn sql_server_profile(&self) -> DatastreamConnectionProfileSqlServerProfileOutputReference { get(self, "sql_server_profile") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DatastreamConnectionProfileTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DatastreamConnectionProfileTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DatastreamConnectionProfileConfig<(R0, R1, R2)> {
-    /// The connection profile identifier.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn connection_profile_id(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfileConfig<(rt::Given, R1, R2)> { rt::set(self, "connection_profile_id", value) }
+	/// The connection profile identifier.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn connection_profile_id(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfileConfig<(rt::Given, R1, R2)> { set(self, "connection_profile_id", value) }
 
-    /// Display name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfileConfig<(R0, rt::Given, R2)> { rt::set(self, "display_name", value) }
+	/// Display name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfileConfig<(R0, rt::Given, R2)> { set(self, "display_name", value) }
 
-    /// The name of the location this connection profile is located in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfileConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// The name of the location this connection profile is located in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfileConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DatastreamConnectionProfileConfig<S> {
-    /// BigQuery warehouse profile.
-    ///
-    /// Rule: at most one of `bigquery_profile`, `gcs_profile`, `mongodb_profile`, `mysql_profile`, `oracle_profile`, `postgresql_profile`, `sql_server_profile`. Rule: `bigquery_profile` or `gcs_profile` or `mongodb_profile` or `mysql_profile` or `oracle_profile` or `postgresql_profile` or `sql_server_profile` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bigquery_profile(self, build: impl rt::Build<DatastreamConnectionProfileBigqueryProfile>) -> Self { rt::nest(self, "bigquery_profile", build) }
+	/// BigQuery warehouse profile.
+	///
+	/// Rule: at most one of `bigquery_profile`, `gcs_profile`, `mongodb_profile`, `mysql_profile`, `oracle_profile`, `postgresql_profile`, `sql_server_profile`. Rule: `bigquery_profile` or `gcs_profile` or `mongodb_profile` or `mysql_profile` or `oracle_profile` or `postgresql_profile` or `sql_server_profile` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bigquery_profile(self, build: impl Build<DatastreamConnectionProfileBigqueryProfile>) -> Self { nest(self, "bigquery_profile", build) }
 
-    /// Create the connection profile without validating it.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_without_validation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "create_without_validation", value) }
+	/// Create the connection profile without validating it.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_without_validation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "create_without_validation", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Forward SSH tunnel connectivity.
-    ///
-    /// Rule: at most one of `forward_ssh_connectivity`, `private_connectivity`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn forward_ssh_connectivity(self, build: impl rt::Build<DatastreamConnectionProfileForwardSshConnectivity>) -> Self { rt::nest(self, "forward_ssh_connectivity", build) }
+	/// Forward SSH tunnel connectivity.
+	///
+	/// Rule: at most one of `forward_ssh_connectivity`, `private_connectivity`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn forward_ssh_connectivity(self, build: impl Build<DatastreamConnectionProfileForwardSshConnectivity>) -> Self { nest(self, "forward_ssh_connectivity", build) }
 
-    /// Cloud Storage bucket profile.
-    ///
-    /// Rule: at most one of `bigquery_profile`, `gcs_profile`, `mongodb_profile`, `mysql_profile`, `oracle_profile`, `postgresql_profile`, `sql_server_profile`. Rule: `bigquery_profile` or `gcs_profile` or `mongodb_profile` or `mysql_profile` or `oracle_profile` or `postgresql_profile` or `sql_server_profile` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcs_profile(self, build: impl rt::Build<DatastreamConnectionProfileGcsProfile>) -> Self { rt::nest(self, "gcs_profile", build) }
+	/// Cloud Storage bucket profile.
+	///
+	/// Rule: at most one of `bigquery_profile`, `gcs_profile`, `mongodb_profile`, `mysql_profile`, `oracle_profile`, `postgresql_profile`, `sql_server_profile`. Rule: `bigquery_profile` or `gcs_profile` or `mongodb_profile` or `mysql_profile` or `oracle_profile` or `postgresql_profile` or `sql_server_profile` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcs_profile(self, build: impl Build<DatastreamConnectionProfileGcsProfile>) -> Self { nest(self, "gcs_profile", build) }
 
-    /// Labels.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Configuration for connecting to a MongoDB database.
-    ///
-    /// Rule: at most one of `bigquery_profile`, `gcs_profile`, `mongodb_profile`, `mysql_profile`, `oracle_profile`, `postgresql_profile`, `sql_server_profile`. Rule: `bigquery_profile` or `gcs_profile` or `mongodb_profile` or `mysql_profile` or `oracle_profile` or `postgresql_profile` or `sql_server_profile` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mongodb_profile(self, build: impl rt::Build<DatastreamConnectionProfileMongodbProfile>) -> Self { rt::nest(self, "mongodb_profile", build) }
+	/// Configuration for connecting to a MongoDB database.
+	///
+	/// Rule: at most one of `bigquery_profile`, `gcs_profile`, `mongodb_profile`, `mysql_profile`, `oracle_profile`, `postgresql_profile`, `sql_server_profile`. Rule: `bigquery_profile` or `gcs_profile` or `mongodb_profile` or `mysql_profile` or `oracle_profile` or `postgresql_profile` or `sql_server_profile` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mongodb_profile(self, build: impl Build<DatastreamConnectionProfileMongodbProfile>) -> Self { nest(self, "mongodb_profile", build) }
 
-    /// MySQL database profile.
-    ///
-    /// Rule: at most one of `bigquery_profile`, `gcs_profile`, `mongodb_profile`, `mysql_profile`, `oracle_profile`, `postgresql_profile`, `sql_server_profile`. Rule: `bigquery_profile` or `gcs_profile` or `mongodb_profile` or `mysql_profile` or `oracle_profile` or `postgresql_profile` or `sql_server_profile` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mysql_profile(self, build: impl rt::Build<DatastreamConnectionProfileMysqlProfile>) -> Self { rt::nest(self, "mysql_profile", build) }
+	/// MySQL database profile.
+	///
+	/// Rule: at most one of `bigquery_profile`, `gcs_profile`, `mongodb_profile`, `mysql_profile`, `oracle_profile`, `postgresql_profile`, `sql_server_profile`. Rule: `bigquery_profile` or `gcs_profile` or `mongodb_profile` or `mysql_profile` or `oracle_profile` or `postgresql_profile` or `sql_server_profile` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mysql_profile(self, build: impl Build<DatastreamConnectionProfileMysqlProfile>) -> Self { nest(self, "mysql_profile", build) }
 
-    /// Oracle database profile.
-    ///
-    /// Rule: at most one of `bigquery_profile`, `gcs_profile`, `mongodb_profile`, `mysql_profile`, `oracle_profile`, `postgresql_profile`, `sql_server_profile`. Rule: `bigquery_profile` or `gcs_profile` or `mongodb_profile` or `mysql_profile` or `oracle_profile` or `postgresql_profile` or `sql_server_profile` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oracle_profile(self, build: impl rt::Build<DatastreamConnectionProfileOracleProfile>) -> Self { rt::nest(self, "oracle_profile", build) }
+	/// Oracle database profile.
+	///
+	/// Rule: at most one of `bigquery_profile`, `gcs_profile`, `mongodb_profile`, `mysql_profile`, `oracle_profile`, `postgresql_profile`, `sql_server_profile`. Rule: `bigquery_profile` or `gcs_profile` or `mongodb_profile` or `mysql_profile` or `oracle_profile` or `postgresql_profile` or `sql_server_profile` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oracle_profile(self, build: impl Build<DatastreamConnectionProfileOracleProfile>) -> Self { nest(self, "oracle_profile", build) }
 
-    /// PostgreSQL database profile.
-    ///
-    /// Rule: at most one of `bigquery_profile`, `gcs_profile`, `mongodb_profile`, `mysql_profile`, `oracle_profile`, `postgresql_profile`, `sql_server_profile`. Rule: `bigquery_profile` or `gcs_profile` or `mongodb_profile` or `mysql_profile` or `oracle_profile` or `postgresql_profile` or `sql_server_profile` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn postgresql_profile(self, build: impl rt::Build<DatastreamConnectionProfilePostgresqlProfile>) -> Self { rt::nest(self, "postgresql_profile", build) }
+	/// PostgreSQL database profile.
+	///
+	/// Rule: at most one of `bigquery_profile`, `gcs_profile`, `mongodb_profile`, `mysql_profile`, `oracle_profile`, `postgresql_profile`, `sql_server_profile`. Rule: `bigquery_profile` or `gcs_profile` or `mongodb_profile` or `mysql_profile` or `oracle_profile` or `postgresql_profile` or `sql_server_profile` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn postgresql_profile(self, build: impl Build<DatastreamConnectionProfilePostgresqlProfile>) -> Self { nest(self, "postgresql_profile", build) }
 
-    /// Private connectivity.
-    ///
-    /// Rule: at most one of `forward_ssh_connectivity`, `private_connectivity`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_connectivity(self, build: impl rt::Build<DatastreamConnectionProfilePrivateConnectivity>) -> Self { rt::nest(self, "private_connectivity", build) }
+	/// Private connectivity.
+	///
+	/// Rule: at most one of `forward_ssh_connectivity`, `private_connectivity`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_connectivity(self, build: impl Build<DatastreamConnectionProfilePrivateConnectivity>) -> Self { nest(self, "private_connectivity", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// SQL Server database profile.
-    ///
-    /// Rule: at most one of `bigquery_profile`, `gcs_profile`, `mongodb_profile`, `mysql_profile`, `oracle_profile`, `postgresql_profile`, `sql_server_profile`. Rule: `bigquery_profile` or `gcs_profile` or `mongodb_profile` or `mysql_profile` or `oracle_profile` or `postgresql_profile` or `sql_server_profile` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sql_server_profile(self, build: impl rt::Build<DatastreamConnectionProfileSqlServerProfile>) -> Self { rt::nest(self, "sql_server_profile", build) }
+	/// SQL Server database profile.
+	///
+	/// Rule: at most one of `bigquery_profile`, `gcs_profile`, `mongodb_profile`, `mysql_profile`, `oracle_profile`, `postgresql_profile`, `sql_server_profile`. Rule: `bigquery_profile` or `gcs_profile` or `mongodb_profile` or `mysql_profile` or `oracle_profile` or `postgresql_profile` or `sql_server_profile` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sql_server_profile(self, build: impl Build<DatastreamConnectionProfileSqlServerProfile>) -> Self { nest(self, "sql_server_profile", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DatastreamConnectionProfileTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DatastreamConnectionProfileTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DatastreamConnectionProfileForwardSshConnectivityOutputReference, DatastreamConnectionProfileForwardSshConnectivity, R0 = required::hostname, R1 = required::username);
 
 impl<R0, R1> DatastreamConnectionProfileForwardSshConnectivity<(R0, R1)> {
-    /// Hostname for the SSH tunnel.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hostname(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfileForwardSshConnectivity<(rt::Given, R1)> { rt::set(self, "hostname", value) }
+	/// Hostname for the SSH tunnel.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hostname(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfileForwardSshConnectivity<(rt::Given, R1)> { set(self, "hostname", value) }
 
-    /// Username for the SSH tunnel.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfileForwardSshConnectivity<(R0, rt::Given)> { rt::set(self, "username", value) }
+	/// Username for the SSH tunnel.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfileForwardSshConnectivity<(R0, rt::Given)> { set(self, "username", value) }
 }
 
 impl<S> DatastreamConnectionProfileForwardSshConnectivity<S> {
-    /// SSH password.
-    ///
-    /// Rule: at most one of `password`, `private_key`.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// SSH password.
+	///
+	/// Rule: at most one of `password`, `private_key`.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// Port for the SSH tunnel.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// Port for the SSH tunnel.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// SSH private key.
-    ///
-    /// Rule: at most one of `password`, `private_key`.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn private_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_key", value) }
+	/// SSH private key.
+	///
+	/// Rule: at most one of `password`, `private_key`.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn private_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_key", value) }
 }
 
 impl DatastreamConnectionProfileForwardSshConnectivityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("hostname"),
-        rt::optional("password").sensitive().rules(&[rt::Rule::AtMostOne(&["password", "private_key"])]),
-        rt::optional("port"),
-        rt::optional("private_key").sensitive(),
-        rt::required("username"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("hostname"),
+		optional("password").sensitive().rules(&[rt::Rule::AtMostOne(&["password", "private_key"])]),
+		optional("port"),
+		optional("private_key").sensitive(),
+		required("username"),
+	];
 
-    /// Hostname for the SSH tunnel.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// Hostname for the SSH tunnel.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// SSH password.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// SSH password.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Port for the SSH tunnel.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Port for the SSH tunnel.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// SSH private key.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn private_key(&self) -> rt::Token<String> { rt::get(self, "private_key") }
+	/// SSH private key.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn private_key(&self) -> Token<String> { get(self, "private_key") }
 
-    /// Username for the SSH tunnel.
-    ///
-    /// Required.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Username for the SSH tunnel.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(DatastreamConnectionProfileGcsProfileOutputReference, DatastreamConnectionProfileGcsProfile, R0 = required::bucket);
 
 impl<R0> DatastreamConnectionProfileGcsProfile<(R0,)> {
-    /// The Cloud Storage bucket name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfileGcsProfile<(rt::Given,)> { rt::set(self, "bucket", value) }
+	/// The Cloud Storage bucket name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfileGcsProfile<(rt::Given,)> { set(self, "bucket", value) }
 }
 
 impl<S> DatastreamConnectionProfileGcsProfile<S> {
-    /// The root path inside the Cloud Storage bucket.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn root_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "root_path", value) }
+	/// The root path inside the Cloud Storage bucket.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn root_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "root_path", value) }
 }
 
 impl DatastreamConnectionProfileGcsProfileOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("bucket"), rt::optional("root_path")];
+	const TABLE: &[rt::Member] = &[required("bucket"), optional("root_path")];
 
-    /// The Cloud Storage bucket name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// The Cloud Storage bucket name.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// The root path inside the Cloud Storage bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn root_path(&self) -> rt::Token<String> { rt::get(self, "root_path") }
+	/// The root path inside the Cloud Storage bucket.
+	#[inline]
+	pub fn root_path(&self) -> Token<String> { get(self, "root_path") }
 }
 
 rt::shape!(DatastreamConnectionProfileMongodbProfileOutputReference, DatastreamConnectionProfileMongodbProfile, R0 = required::host_addresses, R1 = required::username);
 
 impl<R0, R1> DatastreamConnectionProfileMongodbProfile<(R0, R1)> {
-    /// List of host addresses for a MongoDB cluster.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn host_addresses(self, build: impl rt::Build<DatastreamConnectionProfileMongodbProfileHostAddresses>) -> DatastreamConnectionProfileMongodbProfile<(rt::Given, R1)> { rt::nest(self, "host_addresses", build) }
+	/// List of host addresses for a MongoDB cluster.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn host_addresses(self, build: impl Build<DatastreamConnectionProfileMongodbProfileHostAddresses>) -> DatastreamConnectionProfileMongodbProfile<(rt::Given, R1)> { nest(self, "host_addresses", build) }
 
-    /// Adds one `host_addresses` for each of `items`.
-    #[track_caller]
-    pub fn host_addresses_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamConnectionProfileMongodbProfileHostAddresses, I>) -> DatastreamConnectionProfileMongodbProfile<(rt::Given, R1)> { rt::nest_each(self, "host_addresses", items, build) }
+	/// Adds one `host_addresses` for each of `items`.
+	#[track_caller]
+	pub fn host_addresses_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamConnectionProfileMongodbProfileHostAddresses, I>) -> DatastreamConnectionProfileMongodbProfile<(rt::Given, R1)> { nest_each(self, "host_addresses", items, build) }
 
-    /// Username for the MongoDB connection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfileMongodbProfile<(R0, rt::Given)> { rt::set(self, "username", value) }
+	/// Username for the MongoDB connection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfileMongodbProfile<(R0, rt::Given)> { set(self, "username", value) }
 }
 
 impl<S> DatastreamConnectionProfileMongodbProfile<S> {
-    /// Password for the MongoDB connection. Mutually exclusive with secretManagerStoredPassword.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// Password for the MongoDB connection. Mutually exclusive with secretManagerStoredPassword.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// Name of the replica set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replica_set(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "replica_set", value) }
+	/// Name of the replica set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replica_set(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "replica_set", value) }
 
-    /// A reference to a Secret Manager resource name storing the MongoDB connection password. Mutually exclusive
-    /// with password.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_manager_stored_password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_manager_stored_password", value) }
+	/// A reference to a Secret Manager resource name storing the MongoDB connection password. Mutually exclusive
+	/// with password.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_manager_stored_password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_manager_stored_password", value) }
 
-    /// Srv connection format. Mutually exclusive with standard_connection_Format.
-    ///
-    /// Rule: `srv_connection_format` or `standard_connection_format` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn srv_connection_format(self, build: impl rt::Build<DatastreamConnectionProfileBigqueryProfile>) -> Self { rt::nest(self, "srv_connection_format", build) }
+	/// Srv connection format. Mutually exclusive with standard_connection_Format.
+	///
+	/// Rule: `srv_connection_format` or `standard_connection_format` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn srv_connection_format(self, build: impl Build<DatastreamConnectionProfileBigqueryProfile>) -> Self { nest(self, "srv_connection_format", build) }
 
-    /// SSL configuration for the MongoDB connection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_config(self, build: impl rt::Build<DatastreamConnectionProfileMongodbProfileSslConfig>) -> Self { rt::nest(self, "ssl_config", build) }
+	/// SSL configuration for the MongoDB connection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_config(self, build: impl Build<DatastreamConnectionProfileMongodbProfileSslConfig>) -> Self { nest(self, "ssl_config", build) }
 
-    /// Standard connection format. Mutually exclusive with srv_connection_format.
-    ///
-    /// Rule: `srv_connection_format` or `standard_connection_format` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn standard_connection_format(self, build: impl rt::Build<DatastreamConnectionProfileMongodbProfileStandardConnectionFormat>) -> Self { rt::nest(self, "standard_connection_format", build) }
+	/// Standard connection format. Mutually exclusive with srv_connection_format.
+	///
+	/// Rule: `srv_connection_format` or `standard_connection_format` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn standard_connection_format(self, build: impl Build<DatastreamConnectionProfileMongodbProfileStandardConnectionFormat>) -> Self { nest(self, "standard_connection_format", build) }
 }
 
 impl DatastreamConnectionProfileMongodbProfileOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("host_addresses").list().block::<DatastreamConnectionProfileMongodbProfileHostAddressesOutputReference>().items(1, 0),
-        rt::optional("password").sensitive(),
-        rt::optional("replica_set"),
-        rt::optional("secret_manager_stored_password"),
-        rt::optional("srv_connection_format").list().block::<DatastreamConnectionProfileBigqueryProfileOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &["srv_connection_format", "standard_connection_format"]), ]),
-        rt::optional("ssl_config").list().block::<DatastreamConnectionProfileMongodbProfileSslConfigOutputReference>().items(0, 1),
-        rt::optional("standard_connection_format").list().block::<DatastreamConnectionProfileMongodbProfileStandardConnectionFormatOutputReference>().items(0, 1),
-        rt::required("username"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("host_addresses").list().block::<DatastreamConnectionProfileMongodbProfileHostAddressesOutputReference>().items(1, 0),
+		optional("password").sensitive(),
+		optional("replica_set"),
+		optional("secret_manager_stored_password"),
+		optional("srv_connection_format").list().block::<DatastreamConnectionProfileBigqueryProfileOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["srv_connection_format", "standard_connection_format"])]),
+		optional("ssl_config").list().block::<DatastreamConnectionProfileMongodbProfileSslConfigOutputReference>().items(0, 1),
+		optional("standard_connection_format").list().block::<DatastreamConnectionProfileMongodbProfileStandardConnectionFormatOutputReference>().items(0, 1),
+		required("username"),
+	];
 
-    /// List of host addresses for a MongoDB cluster.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn host_addresses(&self) -> rt::List<DatastreamConnectionProfileMongodbProfileHostAddressesOutputReference> { rt::get(self, "host_addresses") }
+	/// List of host addresses for a MongoDB cluster.
+	#[inline]
+	pub fn host_addresses(&self) -> List<DatastreamConnectionProfileMongodbProfileHostAddressesOutputReference> { get(self, "host_addresses") }
 
-    /// Password for the MongoDB connection.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// Password for the MongoDB connection.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Name of the replica set.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replica_set(&self) -> rt::Token<String> { rt::get(self, "replica_set") }
+	/// Name of the replica set.
+	#[inline]
+	pub fn replica_set(&self) -> Token<String> { get(self, "replica_set") }
 
-    /// A reference to a Secret Manager resource name storing the MongoDB connection password.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_manager_stored_password(&self) -> rt::Token<String> { rt::get(self, "secret_manager_stored_password") }
+	/// A reference to a Secret Manager resource name storing the MongoDB connection password.
+	#[inline]
+	pub fn secret_manager_stored_password(&self) -> Token<String> { get(self, "secret_manager_stored_password") }
 
-    /// Srv connection format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn srv_connection_format(&self) -> DatastreamConnectionProfileBigqueryProfileOutputReference { rt::get(self, "srv_connection_format") }
+	/// Srv connection format.
+	#[inline]
+	pub fn srv_connection_format(&self) -> DatastreamConnectionProfileBigqueryProfileOutputReference { get(self, "srv_connection_format") }
 
-    /// SSL configuration for the MongoDB connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_config(&self) -> DatastreamConnectionProfileMongodbProfileSslConfigOutputReference { rt::get(self, "ssl_config") }
+	/// SSL configuration for the MongoDB connection.
+	#[inline]
+	pub fn ssl_config(&self) -> DatastreamConnectionProfileMongodbProfileSslConfigOutputReference { get(self, "ssl_config") }
 
-    /// Standard connection format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn standard_connection_format(&self) -> DatastreamConnectionProfileMongodbProfileStandardConnectionFormatOutputReference { rt::get(self, "standard_connection_format") }
+	/// Standard connection format.
+	#[inline]
+	pub fn standard_connection_format(&self) -> DatastreamConnectionProfileMongodbProfileStandardConnectionFormatOutputReference { get(self, "standard_connection_format") }
 
-    /// Username for the MongoDB connection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Username for the MongoDB connection.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(DatastreamConnectionProfileMysqlProfileOutputReference, DatastreamConnectionProfileMysqlProfile, R0 = required::hostname, R1 = required::username);
 
 impl<R0, R1> DatastreamConnectionProfileMysqlProfile<(R0, R1)> {
-    /// Hostname for the MySQL connection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hostname(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfileMysqlProfile<(rt::Given, R1)> { rt::set(self, "hostname", value) }
+	/// Hostname for the MySQL connection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hostname(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfileMysqlProfile<(rt::Given, R1)> { set(self, "hostname", value) }
 
-    /// Username for the MySQL connection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfileMysqlProfile<(R0, rt::Given)> { rt::set(self, "username", value) }
+	/// Username for the MySQL connection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfileMysqlProfile<(R0, rt::Given)> { set(self, "username", value) }
 }
 
 impl<S> DatastreamConnectionProfileMysqlProfile<S> {
-    /// Password for the MySQL connection.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// Password for the MySQL connection.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// Port for the MySQL connection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// Port for the MySQL connection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// A reference to a Secret Manager resource name storing the user's password.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_manager_stored_password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_manager_stored_password", value) }
+	/// A reference to a Secret Manager resource name storing the user's password.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_manager_stored_password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_manager_stored_password", value) }
 
-    /// SSL configuration for the MySQL connection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_config(self, build: impl rt::Build<DatastreamConnectionProfileMysqlProfileSslConfig>) -> Self { rt::nest(self, "ssl_config", build) }
+	/// SSL configuration for the MySQL connection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_config(self, build: impl Build<DatastreamConnectionProfileMysqlProfileSslConfig>) -> Self { nest(self, "ssl_config", build) }
 }
 
 impl DatastreamConnectionProfileMysqlProfileOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("hostname"),
-        rt::optional("password").sensitive(),
-        rt::optional("port"),
-        rt::optional("secret_manager_stored_password"),
-        rt::optional("ssl_config").list().block::<DatastreamConnectionProfileMysqlProfileSslConfigOutputReference>().items(0, 1),
-        rt::required("username"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("hostname"),
+		optional("password").sensitive(),
+		optional("port"),
+		optional("secret_manager_stored_password"),
+		optional("ssl_config").list().block::<DatastreamConnectionProfileMysqlProfileSslConfigOutputReference>().items(0, 1),
+		required("username"),
+	];
 
-    /// Hostname for the MySQL connection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// Hostname for the MySQL connection.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Password for the MySQL connection.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// Password for the MySQL connection.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Port for the MySQL connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Port for the MySQL connection.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// A reference to a Secret Manager resource name storing the user's password.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_manager_stored_password(&self) -> rt::Token<String> { rt::get(self, "secret_manager_stored_password") }
+	/// A reference to a Secret Manager resource name storing the user's password.
+	#[inline]
+	pub fn secret_manager_stored_password(&self) -> Token<String> { get(self, "secret_manager_stored_password") }
 
-    /// SSL configuration for the MySQL connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_config(&self) -> DatastreamConnectionProfileMysqlProfileSslConfigOutputReference { rt::get(self, "ssl_config") }
+	/// SSL configuration for the MySQL connection.
+	#[inline]
+	pub fn ssl_config(&self) -> DatastreamConnectionProfileMysqlProfileSslConfigOutputReference { get(self, "ssl_config") }
 
-    /// Username for the MySQL connection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Username for the MySQL connection.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(DatastreamConnectionProfileOracleProfileOutputReference, DatastreamConnectionProfileOracleProfile, R0 = required::database_service, R1 = required::hostname, R2 = required::username);
 
 impl<R0, R1, R2> DatastreamConnectionProfileOracleProfile<(R0, R1, R2)> {
-    /// Database for the Oracle connection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn database_service(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfileOracleProfile<(rt::Given, R1, R2)> { rt::set(self, "database_service", value) }
+	/// Database for the Oracle connection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn database_service(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfileOracleProfile<(rt::Given, R1, R2)> { set(self, "database_service", value) }
 
-    /// Hostname for the Oracle connection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hostname(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfileOracleProfile<(R0, rt::Given, R2)> { rt::set(self, "hostname", value) }
+	/// Hostname for the Oracle connection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hostname(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfileOracleProfile<(R0, rt::Given, R2)> { set(self, "hostname", value) }
 
-    /// Username for the Oracle connection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfileOracleProfile<(R0, R1, rt::Given)> { rt::set(self, "username", value) }
+	/// Username for the Oracle connection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfileOracleProfile<(R0, R1, rt::Given)> { set(self, "username", value) }
 }
 
 impl<S> DatastreamConnectionProfileOracleProfile<S> {
-    /// Connection string attributes
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn connection_attributes(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "connection_attributes", value) }
+	/// Connection string attributes
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn connection_attributes(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "connection_attributes", value) }
 
-    /// Password for the Oracle connection.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// Password for the Oracle connection.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// Port for the Oracle connection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// Port for the Oracle connection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// A reference to a Secret Manager resource name storing the user's password.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_manager_stored_password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_manager_stored_password", value) }
+	/// A reference to a Secret Manager resource name storing the user's password.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_manager_stored_password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_manager_stored_password", value) }
 }
 
 impl DatastreamConnectionProfileOracleProfileOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connection_attributes").map(),
-        rt::required("database_service"),
-        rt::required("hostname"),
-        rt::optional("password").sensitive(),
-        rt::optional("port"),
-        rt::optional("secret_manager_stored_password"),
-        rt::required("username"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("connection_attributes").map(),
+		required("database_service"),
+		required("hostname"),
+		optional("password").sensitive(),
+		optional("port"),
+		optional("secret_manager_stored_password"),
+		required("username"),
+	];
 
-    /// Connection string attributes
-    ///
-    /// Optional.
-    #[inline]
-    pub fn connection_attributes(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "connection_attributes") }
+	/// Connection string attributes
+	#[inline]
+	pub fn connection_attributes(&self) -> Map<Token<String>> { get(self, "connection_attributes") }
 
-    /// Database for the Oracle connection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn database_service(&self) -> rt::Token<String> { rt::get(self, "database_service") }
+	/// Database for the Oracle connection.
+	#[inline]
+	pub fn database_service(&self) -> Token<String> { get(self, "database_service") }
 
-    /// Hostname for the Oracle connection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// Hostname for the Oracle connection.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Password for the Oracle connection.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// Password for the Oracle connection.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Port for the Oracle connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Port for the Oracle connection.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// A reference to a Secret Manager resource name storing the user's password.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_manager_stored_password(&self) -> rt::Token<String> { rt::get(self, "secret_manager_stored_password") }
+	/// A reference to a Secret Manager resource name storing the user's password.
+	#[inline]
+	pub fn secret_manager_stored_password(&self) -> Token<String> { get(self, "secret_manager_stored_password") }
 
-    /// Username for the Oracle connection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Username for the Oracle connection.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(DatastreamConnectionProfilePostgresqlProfileOutputReference, DatastreamConnectionProfilePostgresqlProfile, R0 = required::database, R1 = required::hostname, R2 = required::username);
 
 impl<R0, R1, R2> DatastreamConnectionProfilePostgresqlProfile<(R0, R1, R2)> {
-    /// Database for the PostgreSQL connection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfilePostgresqlProfile<(rt::Given, R1, R2)> { rt::set(self, "database", value) }
+	/// Database for the PostgreSQL connection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfilePostgresqlProfile<(rt::Given, R1, R2)> { set(self, "database", value) }
 
-    /// Hostname for the PostgreSQL connection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hostname(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfilePostgresqlProfile<(R0, rt::Given, R2)> { rt::set(self, "hostname", value) }
+	/// Hostname for the PostgreSQL connection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hostname(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfilePostgresqlProfile<(R0, rt::Given, R2)> { set(self, "hostname", value) }
 
-    /// Username for the PostgreSQL connection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfilePostgresqlProfile<(R0, R1, rt::Given)> { rt::set(self, "username", value) }
+	/// Username for the PostgreSQL connection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfilePostgresqlProfile<(R0, R1, rt::Given)> { set(self, "username", value) }
 }
 
 impl<S> DatastreamConnectionProfilePostgresqlProfile<S> {
-    /// Password for the PostgreSQL connection.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// Password for the PostgreSQL connection.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// Port for the PostgreSQL connection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// Port for the PostgreSQL connection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// A reference to a Secret Manager resource name storing the user's password.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_manager_stored_password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_manager_stored_password", value) }
+	/// A reference to a Secret Manager resource name storing the user's password.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_manager_stored_password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_manager_stored_password", value) }
 
-    /// SSL configuration for the PostgreSQL connection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_config(self, build: impl rt::Build<DatastreamConnectionProfilePostgresqlProfileSslConfig>) -> Self { rt::nest(self, "ssl_config", build) }
+	/// SSL configuration for the PostgreSQL connection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_config(self, build: impl Build<DatastreamConnectionProfilePostgresqlProfileSslConfig>) -> Self { nest(self, "ssl_config", build) }
 }
 
 impl DatastreamConnectionProfilePostgresqlProfileOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("database"),
-        rt::required("hostname"),
-        rt::optional("password").sensitive(),
-        rt::optional("port"),
-        rt::optional("secret_manager_stored_password"),
-        rt::optional("ssl_config").list().block::<DatastreamConnectionProfilePostgresqlProfileSslConfigOutputReference>().items(0, 1),
-        rt::required("username"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("database"),
+		required("hostname"),
+		optional("password").sensitive(),
+		optional("port"),
+		optional("secret_manager_stored_password"),
+		optional("ssl_config").list().block::<DatastreamConnectionProfilePostgresqlProfileSslConfigOutputReference>().items(0, 1),
+		required("username"),
+	];
 
-    /// Database for the PostgreSQL connection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// Database for the PostgreSQL connection.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Hostname for the PostgreSQL connection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// Hostname for the PostgreSQL connection.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Password for the PostgreSQL connection.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// Password for the PostgreSQL connection.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Port for the PostgreSQL connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Port for the PostgreSQL connection.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// A reference to a Secret Manager resource name storing the user's password.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_manager_stored_password(&self) -> rt::Token<String> { rt::get(self, "secret_manager_stored_password") }
+	/// A reference to a Secret Manager resource name storing the user's password.
+	#[inline]
+	pub fn secret_manager_stored_password(&self) -> Token<String> { get(self, "secret_manager_stored_password") }
 
-    /// SSL configuration for the PostgreSQL connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_config(&self) -> DatastreamConnectionProfilePostgresqlProfileSslConfigOutputReference { rt::get(self, "ssl_config") }
+	/// SSL configuration for the PostgreSQL connection.
+	#[inline]
+	pub fn ssl_config(&self) -> DatastreamConnectionProfilePostgresqlProfileSslConfigOutputReference { get(self, "ssl_config") }
 
-    /// Username for the PostgreSQL connection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Username for the PostgreSQL connection.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(DatastreamConnectionProfilePrivateConnectivityOutputReference, DatastreamConnectionProfilePrivateConnectivity, R0 = required::private_connection);
 
 impl<R0> DatastreamConnectionProfilePrivateConnectivity<(R0,)> {
-    /// A reference to a private connection resource. Format: 'projects/{project}/locations/{location}/privateConnections/{name}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn private_connection(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfilePrivateConnectivity<(rt::Given,)> { rt::set(self, "private_connection", value) }
+	/// A reference to a private connection resource. Format: 'projects/{project}/locations/{location}/privateConnections/{name}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn private_connection(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfilePrivateConnectivity<(rt::Given,)> { set(self, "private_connection", value) }
 }
 
 impl DatastreamConnectionProfilePrivateConnectivityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("private_connection")];
+	const TABLE: &[rt::Member] = &[required("private_connection")];
 
-    /// A reference to a private connection resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn private_connection(&self) -> rt::Token<String> { rt::get(self, "private_connection") }
+	/// A reference to a private connection resource.
+	#[inline]
+	pub fn private_connection(&self) -> Token<String> { get(self, "private_connection") }
 }
 
 rt::shape!(DatastreamConnectionProfileSqlServerProfileOutputReference, DatastreamConnectionProfileSqlServerProfile, R0 = required::database, R1 = required::hostname, R2 = required::username);
 
 impl<R0, R1, R2> DatastreamConnectionProfileSqlServerProfile<(R0, R1, R2)> {
-    /// Database for the SQL Server connection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfileSqlServerProfile<(rt::Given, R1, R2)> { rt::set(self, "database", value) }
+	/// Database for the SQL Server connection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfileSqlServerProfile<(rt::Given, R1, R2)> { set(self, "database", value) }
 
-    /// Hostname for the SQL Server connection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hostname(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfileSqlServerProfile<(R0, rt::Given, R2)> { rt::set(self, "hostname", value) }
+	/// Hostname for the SQL Server connection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hostname(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfileSqlServerProfile<(R0, rt::Given, R2)> { set(self, "hostname", value) }
 
-    /// Username for the SQL Server connection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfileSqlServerProfile<(R0, R1, rt::Given)> { rt::set(self, "username", value) }
+	/// Username for the SQL Server connection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfileSqlServerProfile<(R0, R1, rt::Given)> { set(self, "username", value) }
 }
 
 impl<S> DatastreamConnectionProfileSqlServerProfile<S> {
-    /// Password for the SQL Server connection.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// Password for the SQL Server connection.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// Port for the SQL Server connection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// Port for the SQL Server connection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// A reference to a Secret Manager resource name storing the user's password.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_manager_stored_password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_manager_stored_password", value) }
+	/// A reference to a Secret Manager resource name storing the user's password.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_manager_stored_password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_manager_stored_password", value) }
 }
 
 impl DatastreamConnectionProfileSqlServerProfileOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("database"),
-        rt::required("hostname"),
-        rt::optional("password").sensitive(),
-        rt::optional("port"),
-        rt::optional("secret_manager_stored_password"),
-        rt::required("username"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("database"),
+		required("hostname"),
+		optional("password").sensitive(),
+		optional("port"),
+		optional("secret_manager_stored_password"),
+		required("username"),
+	];
 
-    /// Database for the SQL Server connection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// Database for the SQL Server connection.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Hostname for the SQL Server connection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// Hostname for the SQL Server connection.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Password for the SQL Server connection.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// Password for the SQL Server connection.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Port for the SQL Server connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Port for the SQL Server connection.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// A reference to a Secret Manager resource name storing the user's password.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_manager_stored_password(&self) -> rt::Token<String> { rt::get(self, "secret_manager_stored_password") }
+	/// A reference to a Secret Manager resource name storing the user's password.
+	#[inline]
+	pub fn secret_manager_stored_password(&self) -> Token<String> { get(self, "secret_manager_stored_password") }
 
-    /// Username for the SQL Server connection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Username for the SQL Server connection.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(DatastreamConnectionProfileMongodbProfileHostAddressesOutputReference, DatastreamConnectionProfileMongodbProfileHostAddresses, R0 = required::hostname);
 
 impl<R0> DatastreamConnectionProfileMongodbProfileHostAddresses<(R0,)> {
-    /// Hostname for the connection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hostname(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfileMongodbProfileHostAddresses<(rt::Given,)> { rt::set(self, "hostname", value) }
+	/// Hostname for the connection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hostname(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfileMongodbProfileHostAddresses<(rt::Given,)> { set(self, "hostname", value) }
 }
 
 impl<S> DatastreamConnectionProfileMongodbProfileHostAddresses<S> {
-    /// Port for the connection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// Port for the connection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 }
 
 impl DatastreamConnectionProfileMongodbProfileHostAddressesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("hostname"), rt::optional("port")];
+	const TABLE: &[rt::Member] = &[required("hostname"), optional("port")];
 
-    /// Hostname for the connection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// Hostname for the connection.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Port for the connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Port for the connection.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 }
 
 rt::shape!(DatastreamConnectionProfileMongodbProfileSslConfigOutputReference, DatastreamConnectionProfileMongodbProfileSslConfig);
 
 impl<S> DatastreamConnectionProfileMongodbProfileSslConfig<S> {
-    /// PEM-encoded certificate of the CA that signed the source database server's certificate.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn ca_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ca_certificate", value) }
+	/// PEM-encoded certificate of the CA that signed the source database server's certificate.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn ca_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ca_certificate", value) }
 
-    /// PEM-encoded certificate that will be used by the replica to authenticate against the source database server.
-    /// If this field is used then the 'clientKey' and the 'caCertificate' fields are mandatory.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn client_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_certificate", value) }
+	/// PEM-encoded certificate that will be used by the replica to authenticate against the source database server.
+	/// If this field is used then the 'clientKey' and the 'caCertificate' fields are mandatory.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn client_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_certificate", value) }
 
-    /// PEM-encoded private key associated with the Client Certificate. If this field is used then the 'client_certificate'
-    /// and the 'ca_certificate' fields are mandatory.
-    ///
-    /// Rule: at most one of `client_key`, `secret_manager_stored_client_key`. Rule: `client_key` or `secret_manager_stored_client_key` must be set.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn client_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_key", value) }
+	/// PEM-encoded private key associated with the Client Certificate. If this field is used then the 'client_certificate'
+	/// and the 'ca_certificate' fields are mandatory.
+	///
+	/// Rule: at most one of `client_key`, `secret_manager_stored_client_key`. Rule: `client_key` or `secret_manager_stored_client_key` must be set.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn client_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_key", value) }
 
-    /// A reference to a Secret Manager resource name storing the PEM-encoded private key. Mutually exclusive with
-    /// clientKey.
-    ///
-    /// Rule: at most one of `client_key`, `secret_manager_stored_client_key`. Rule: `client_key` or `secret_manager_stored_client_key` must be set.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn secret_manager_stored_client_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_manager_stored_client_key", value) }
+	/// A reference to a Secret Manager resource name storing the PEM-encoded private key. Mutually exclusive with
+	/// clientKey.
+	///
+	/// Rule: at most one of `client_key`, `secret_manager_stored_client_key`. Rule: `client_key` or `secret_manager_stored_client_key` must be set.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn secret_manager_stored_client_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_manager_stored_client_key", value) }
 }
 
 impl DatastreamConnectionProfileMongodbProfileSslConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ca_certificate").sensitive(),
-        rt::computed("ca_certificate_set"),
-        rt::optional("client_certificate").sensitive(),
-        rt::computed("client_certificate_set"),
-        rt::optional("client_key").sensitive().rules(&[ rt::Rule::AtMostOne(&["client_key", "secret_manager_stored_client_key"]), rt::Rule::Needs("", &["client_key", "secret_manager_stored_client_key"]), ]),
-        rt::computed("client_key_set"),
-        rt::optional("secret_manager_stored_client_key").sensitive(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ca_certificate").sensitive(),
+		computed("ca_certificate_set"),
+		optional("client_certificate").sensitive(),
+		computed("client_certificate_set"),
+		optional("client_key").sensitive().rules(&[rt::Rule::AtMostOne(&["client_key", "secret_manager_stored_client_key"]), rt::Rule::Needs("", &["client_key", "secret_manager_stored_client_key"])]),
+		computed("client_key_set"),
+		optional("secret_manager_stored_client_key").sensitive(),
+	];
 
-    /// PEM-encoded certificate of the CA that signed the source database server's certificate.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn ca_certificate(&self) -> rt::Token<String> { rt::get(self, "ca_certificate") }
+	/// PEM-encoded certificate of the CA that signed the source database server's certificate.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn ca_certificate(&self) -> Token<String> { get(self, "ca_certificate") }
 
-    /// Indicates whether the clientKey field is set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ca_certificate_set(&self) -> rt::Token<bool> { rt::get(self, "ca_certificate_set") }
+	/// Indicates whether the clientKey field is set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ca_certificate_set(&self) -> Token<bool> { get(self, "ca_certificate_set") }
 
-    /// PEM-encoded certificate that will be used by the replica to authenticate against the source database server.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn client_certificate(&self) -> rt::Token<String> { rt::get(self, "client_certificate") }
+	/// PEM-encoded certificate that will be used by the replica to authenticate against the source database server.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn client_certificate(&self) -> Token<String> { get(self, "client_certificate") }
 
-    /// Indicates whether the clientCertificate field is set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn client_certificate_set(&self) -> rt::Token<bool> { rt::get(self, "client_certificate_set") }
+	/// Indicates whether the clientCertificate field is set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn client_certificate_set(&self) -> Token<bool> { get(self, "client_certificate_set") }
 
-    /// PEM-encoded private key associated with the Client Certificate.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn client_key(&self) -> rt::Token<String> { rt::get(self, "client_key") }
+	/// PEM-encoded private key associated with the Client Certificate.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn client_key(&self) -> Token<String> { get(self, "client_key") }
 
-    /// Indicates whether the clientKey field is set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn client_key_set(&self) -> rt::Token<bool> { rt::get(self, "client_key_set") }
+	/// Indicates whether the clientKey field is set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn client_key_set(&self) -> Token<bool> { get(self, "client_key_set") }
 
-    /// A reference to a Secret Manager resource name storing the PEM-encoded private key.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn secret_manager_stored_client_key(&self) -> rt::Token<String> { rt::get(self, "secret_manager_stored_client_key") }
+	/// A reference to a Secret Manager resource name storing the PEM-encoded private key.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn secret_manager_stored_client_key(&self) -> Token<String> { get(self, "secret_manager_stored_client_key") }
 }
 
 rt::shape!(DatastreamConnectionProfileMongodbProfileStandardConnectionFormatOutputReference, DatastreamConnectionProfileMongodbProfileStandardConnectionFormat);
 
 impl<S> DatastreamConnectionProfileMongodbProfileStandardConnectionFormat<S> {
-    /// Specifies whether the client connects directly to the host\[:port\] in the connection URI.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn direct_connection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "direct_connection", value) }
+	/// Specifies whether the client connects directly to the host\[:port\] in the connection URI.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn direct_connection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "direct_connection", value) }
 }
 
 impl DatastreamConnectionProfileMongodbProfileStandardConnectionFormatOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("direct_connection")];
+	const TABLE: &[rt::Member] = &[optional("direct_connection")];
 
-    /// Specifies whether the client connects directly to the host\[:port\] in the connection URI.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn direct_connection(&self) -> rt::Token<bool> { rt::get(self, "direct_connection") }
+	/// Specifies whether the client connects directly to the host\[:port\] in the connection URI.
+	#[inline]
+	pub fn direct_connection(&self) -> Token<bool> { get(self, "direct_connection") }
 }
 
 rt::shape!(DatastreamConnectionProfileMysqlProfileSslConfigOutputReference, DatastreamConnectionProfileMysqlProfileSslConfig);
 
 impl<S> DatastreamConnectionProfileMysqlProfileSslConfig<S> {
-    /// PEM-encoded certificate of the CA that signed the source database server's certificate.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn ca_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ca_certificate", value) }
+	/// PEM-encoded certificate of the CA that signed the source database server's certificate.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn ca_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ca_certificate", value) }
 
-    /// PEM-encoded certificate that will be used by the replica to authenticate against the source database server.
-    /// If this field is used then the 'clientKey' and the 'caCertificate' fields are mandatory.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn client_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_certificate", value) }
+	/// PEM-encoded certificate that will be used by the replica to authenticate against the source database server.
+	/// If this field is used then the 'clientKey' and the 'caCertificate' fields are mandatory.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn client_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_certificate", value) }
 
-    /// PEM-encoded private key associated with the Client Certificate. If this field is used then the 'client_certificate'
-    /// and the 'ca_certificate' fields are mandatory.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn client_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_key", value) }
+	/// PEM-encoded private key associated with the Client Certificate. If this field is used then the 'client_certificate'
+	/// and the 'ca_certificate' fields are mandatory.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn client_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_key", value) }
 }
 
 impl DatastreamConnectionProfileMysqlProfileSslConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ca_certificate").sensitive(),
-        rt::computed("ca_certificate_set"),
-        rt::optional("client_certificate").sensitive(),
-        rt::computed("client_certificate_set"),
-        rt::optional("client_key").sensitive(),
-        rt::computed("client_key_set"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ca_certificate").sensitive(),
+		computed("ca_certificate_set"),
+		optional("client_certificate").sensitive(),
+		computed("client_certificate_set"),
+		optional("client_key").sensitive(),
+		computed("client_key_set"),
+	];
 
-    /// PEM-encoded certificate of the CA that signed the source database server's certificate.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn ca_certificate(&self) -> rt::Token<String> { rt::get(self, "ca_certificate") }
+	/// PEM-encoded certificate of the CA that signed the source database server's certificate.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn ca_certificate(&self) -> Token<String> { get(self, "ca_certificate") }
 
-    /// Indicates whether the clientKey field is set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ca_certificate_set(&self) -> rt::Token<bool> { rt::get(self, "ca_certificate_set") }
+	/// Indicates whether the clientKey field is set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ca_certificate_set(&self) -> Token<bool> { get(self, "ca_certificate_set") }
 
-    /// PEM-encoded certificate that will be used by the replica to authenticate against the source database server.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn client_certificate(&self) -> rt::Token<String> { rt::get(self, "client_certificate") }
+	/// PEM-encoded certificate that will be used by the replica to authenticate against the source database server.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn client_certificate(&self) -> Token<String> { get(self, "client_certificate") }
 
-    /// Indicates whether the clientCertificate field is set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn client_certificate_set(&self) -> rt::Token<bool> { rt::get(self, "client_certificate_set") }
+	/// Indicates whether the clientCertificate field is set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn client_certificate_set(&self) -> Token<bool> { get(self, "client_certificate_set") }
 
-    /// PEM-encoded private key associated with the Client Certificate.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn client_key(&self) -> rt::Token<String> { rt::get(self, "client_key") }
+	/// PEM-encoded private key associated with the Client Certificate.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn client_key(&self) -> Token<String> { get(self, "client_key") }
 
-    /// Indicates whether the clientKey field is set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn client_key_set(&self) -> rt::Token<bool> { rt::get(self, "client_key_set") }
+	/// Indicates whether the clientKey field is set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn client_key_set(&self) -> Token<bool> { get(self, "client_key_set") }
 }
 
 rt::shape!(DatastreamConnectionProfilePostgresqlProfileSslConfigOutputReference, DatastreamConnectionProfilePostgresqlProfileSslConfig);
 
 impl<S> DatastreamConnectionProfilePostgresqlProfileSslConfig<S> {
-    /// If this field is set, the communication will be encrypted with TLS encryption and both the server identity
-    /// and the client identity will be authenticated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn server_and_client_verification(self, build: impl rt::Build<DatastreamConnectionProfilePostgresqlProfileSslConfigServerAndClientVerification>) -> Self { rt::nest(self, "server_and_client_verification", build) }
+	/// If this field is set, the communication will be encrypted with TLS encryption and both the server identity
+	/// and the client identity will be authenticated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn server_and_client_verification(self, build: impl Build<DatastreamConnectionProfilePostgresqlProfileSslConfigServerAndClientVerification>) -> Self { nest(self, "server_and_client_verification", build) }
 
-    /// If this field is set, the communication will be encrypted with TLS encryption and the server identity will
-    /// be authenticated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn server_verification(self, build: impl rt::Build<DatastreamConnectionProfilePostgresqlProfileSslConfigServerVerification>) -> Self { rt::nest(self, "server_verification", build) }
+	/// If this field is set, the communication will be encrypted with TLS encryption and the server identity will
+	/// be authenticated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn server_verification(self, build: impl Build<DatastreamConnectionProfilePostgresqlProfileSslConfigServerVerification>) -> Self { nest(self, "server_verification", build) }
 }
 
 impl DatastreamConnectionProfilePostgresqlProfileSslConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("server_and_client_verification").list().block::<DatastreamConnectionProfilePostgresqlProfileSslConfigServerAndClientVerificationOutputReference>().items(0, 1),
-        rt::optional("server_verification").list().block::<DatastreamConnectionProfilePostgresqlProfileSslConfigServerVerificationOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("server_and_client_verification").list().block::<DatastreamConnectionProfilePostgresqlProfileSslConfigServerAndClientVerificationOutputReference>().items(0, 1),
+		optional("server_verification").list().block::<DatastreamConnectionProfilePostgresqlProfileSslConfigServerVerificationOutputReference>().items(0, 1),
+	];
 
-    /// If this field is set, the communication will be encrypted with TLS encryption and both the server identity
-    /// and the client identity will be authenticated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn server_and_client_verification(&self) -> DatastreamConnectionProfilePostgresqlProfileSslConfigServerAndClientVerificationOutputReference { rt::get(self, "server_and_client_verification") }
+	/// If this field is set, the communication will be encrypted with TLS encryption and both the server identity
+	/// and the client identity will be authenticated.
+	#[inline]
+	pub fn server_and_client_verification(&self) -> DatastreamConnectionProfilePostgresqlProfileSslConfigServerAndClientVerificationOutputReference { get(self, "server_and_client_verification") }
 
-    /// If this field is set, the communication will be encrypted with TLS encryption and the server identity will
-    /// be authenticated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn server_verification(&self) -> DatastreamConnectionProfilePostgresqlProfileSslConfigServerVerificationOutputReference { rt::get(self, "server_verification") }
+	/// If this field is set, the communication will be encrypted with TLS encryption and the server identity will
+	/// be authenticated.
+	#[inline]
+	pub fn server_verification(&self) -> DatastreamConnectionProfilePostgresqlProfileSslConfigServerVerificationOutputReference { get(self, "server_verification") }
 }
 
 rt::shape!(DatastreamConnectionProfilePostgresqlProfileSslConfigServerAndClientVerificationOutputReference, DatastreamConnectionProfilePostgresqlProfileSslConfigServerAndClientVerification, R0 = required::ca_certificate, R1 = required::client_certificate, R2 = required::client_key);
 
 impl<R0, R1, R2> DatastreamConnectionProfilePostgresqlProfileSslConfigServerAndClientVerification<(R0, R1, R2)> {
-    /// PEM-encoded server root CA certificate.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn ca_certificate(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfilePostgresqlProfileSslConfigServerAndClientVerification<(rt::Given, R1, R2)> { rt::set(self, "ca_certificate", value) }
+	/// PEM-encoded server root CA certificate.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn ca_certificate(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfilePostgresqlProfileSslConfigServerAndClientVerification<(rt::Given, R1, R2)> { set(self, "ca_certificate", value) }
 
-    /// PEM-encoded certificate used by the source database to authenticate the client identity (i.e., the
-    /// Datastream's identity). This certificate is signed by either a root certificate trusted by the server or one
-    /// or more intermediate certificates (which is stored with the leaf certificate) to link to this certificate to
-    /// the trusted root certificate.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn client_certificate(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfilePostgresqlProfileSslConfigServerAndClientVerification<(R0, rt::Given, R2)> { rt::set(self, "client_certificate", value) }
+	/// PEM-encoded certificate used by the source database to authenticate the client identity (i.e., the
+	/// Datastream's identity). This certificate is signed by either a root certificate trusted by the server or one
+	/// or more intermediate certificates (which is stored with the leaf certificate) to link to this certificate to
+	/// the trusted root certificate.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn client_certificate(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfilePostgresqlProfileSslConfigServerAndClientVerification<(R0, rt::Given, R2)> { set(self, "client_certificate", value) }
 
-    /// PEM-encoded private key associated with the client certificate. This value will be used during the SSL/TLS
-    /// handshake, allowing the PostgreSQL server to authenticate the client's identity, i.e. identity of the
-    /// stream.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn client_key(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfilePostgresqlProfileSslConfigServerAndClientVerification<(R0, R1, rt::Given)> { rt::set(self, "client_key", value) }
+	/// PEM-encoded private key associated with the client certificate. This value will be used during the SSL/TLS
+	/// handshake, allowing the PostgreSQL server to authenticate the client's identity, i.e. identity of the
+	/// stream.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn client_key(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfilePostgresqlProfileSslConfigServerAndClientVerification<(R0, R1, rt::Given)> { set(self, "client_key", value) }
 }
 
 impl DatastreamConnectionProfilePostgresqlProfileSslConfigServerAndClientVerificationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("ca_certificate").sensitive(),
-        rt::required("client_certificate").sensitive(),
-        rt::required("client_key").sensitive(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("ca_certificate").sensitive(),
+		required("client_certificate").sensitive(),
+		required("client_key").sensitive(),
+	];
 
-    /// PEM-encoded server root CA certificate.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn ca_certificate(&self) -> rt::Token<String> { rt::get(self, "ca_certificate") }
+	/// PEM-encoded server root CA certificate.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn ca_certificate(&self) -> Token<String> { get(self, "ca_certificate") }
 
-    /// PEM-encoded certificate used by the source database to authenticate the client identity (i.e., the
-    /// Datastream's identity).
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn client_certificate(&self) -> rt::Token<String> { rt::get(self, "client_certificate") }
+	/// PEM-encoded certificate used by the source database to authenticate the client identity (i.e., the
+	/// Datastream's identity).
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn client_certificate(&self) -> Token<String> { get(self, "client_certificate") }
 
-    /// PEM-encoded private key associated with the client certificate.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn client_key(&self) -> rt::Token<String> { rt::get(self, "client_key") }
+	/// PEM-encoded private key associated with the client certificate.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn client_key(&self) -> Token<String> { get(self, "client_key") }
 }
 
 rt::shape!(DatastreamConnectionProfilePostgresqlProfileSslConfigServerVerificationOutputReference, DatastreamConnectionProfilePostgresqlProfileSslConfigServerVerification, R0 = required::ca_certificate);
 
 impl<R0> DatastreamConnectionProfilePostgresqlProfileSslConfigServerVerification<(R0,)> {
-    /// PEM-encoded server root CA certificate.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn ca_certificate(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfilePostgresqlProfileSslConfigServerVerification<(rt::Given,)> { rt::set(self, "ca_certificate", value) }
+	/// PEM-encoded server root CA certificate.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn ca_certificate(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfilePostgresqlProfileSslConfigServerVerification<(rt::Given,)> { set(self, "ca_certificate", value) }
 }
 
 impl DatastreamConnectionProfilePostgresqlProfileSslConfigServerVerificationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("ca_certificate").sensitive()];
+	const TABLE: &[rt::Member] = &[required("ca_certificate").sensitive()];
 
-    /// PEM-encoded server root CA certificate.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn ca_certificate(&self) -> rt::Token<String> { rt::get(self, "ca_certificate") }
+	/// PEM-encoded server root CA certificate.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn ca_certificate(&self) -> Token<String> { get(self, "ca_certificate") }
 }
 
 rt::shape!(DatastreamConnectionProfileIdentityOutputReference, DatastreamConnectionProfileIdentity, R0 = required::connection_profile_id, R1 = required::location);
 
 impl<R0, R1> DatastreamConnectionProfileIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn connection_profile_id(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfileIdentity<(rt::Given, R1)> { rt::set(self, "connection_profile_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn connection_profile_id(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfileIdentity<(rt::Given, R1)> { set(self, "connection_profile_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamConnectionProfileIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DatastreamConnectionProfileIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DatastreamConnectionProfileIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DatastreamConnectionProfileIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("connection_profile_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("connection_profile_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn connection_profile_id(&self) -> rt::Token<String> { rt::get(self, "connection_profile_id") }
+	#[inline]
+	pub fn connection_profile_id(&self) -> Token<String> { get(self, "connection_profile_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DatastreamConnectionProfileMongodbProfileHostAddressesList = rt::List<DatastreamConnectionProfileMongodbProfileHostAddressesOutputReference>;
+pub type DatastreamConnectionProfileMongodbProfileHostAddressesList = List<DatastreamConnectionProfileMongodbProfileHostAddressesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::datastream_stream::{
-    DatastreamStreamBackfillNone as DatastreamConnectionProfileBigqueryProfile,
-    DatastreamStreamBackfillNoneOutputReference as DatastreamConnectionProfileBigqueryProfileOutputReference,
-    DatastreamStreamTimeouts as DatastreamConnectionProfileTimeouts,
-    DatastreamStreamTimeoutsOutputReference as DatastreamConnectionProfileTimeoutsOutputReference,
-    DatastreamStreamBackfillNone as DatastreamConnectionProfileMongodbProfileSrvConnectionFormat,
-    DatastreamStreamBackfillNoneOutputReference as DatastreamConnectionProfileMongodbProfileSrvConnectionFormatOutputReference,
+	DatastreamStreamBackfillNone as DatastreamConnectionProfileBigqueryProfile,
+	DatastreamStreamBackfillNoneOutputReference as DatastreamConnectionProfileBigqueryProfileOutputReference,
+	DatastreamStreamTimeouts as DatastreamConnectionProfileTimeouts,
+	DatastreamStreamTimeoutsOutputReference as DatastreamConnectionProfileTimeoutsOutputReference,
+	DatastreamStreamBackfillNone as DatastreamConnectionProfileMongodbProfileSrvConnectionFormat,
+	DatastreamStreamBackfillNoneOutputReference as DatastreamConnectionProfileMongodbProfileSrvConnectionFormatOutputReference,
 };

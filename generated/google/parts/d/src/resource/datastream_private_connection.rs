@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_datastream_private_connection` resource.
 ///
@@ -16,321 +16,265 @@ use super::super::required;
 pub struct DatastreamPrivateConnection(rt::Node);
 rt::root!(DatastreamPrivateConnection, DatastreamPrivateConnectionConfig, R0 = required::display_name, R1 = required::location, R2 = required::private_connection_id);
 
-impl rt::Element for DatastreamPrivateConnection {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_datastream_private_connection";
+impl Element for DatastreamPrivateConnection {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_datastream_private_connection";
 }
 
 impl rt::Identified for DatastreamPrivateConnection {
-    type Identity = DatastreamPrivateConnectionIdentity;
+	type Identity = DatastreamPrivateConnectionIdentity;
 }
 
 impl DatastreamPrivateConnection {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_without_validation"),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("error").list().object::<DatastreamPrivateConnectionErrorOutputReference>(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("private_connection_id"),
-        rt::optional("project"),
-        rt::optional("psc_interface_config").list().block::<DatastreamPrivateConnectionPscInterfaceConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["psc_interface_config", "vpc_peering_config"]), rt::Rule::Needs("", &["psc_interface_config", "vpc_peering_config"]), ]),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DatastreamPrivateConnectionTimeoutsOutputReference>(),
-        rt::optional("vpc_peering_config").list().block::<DatastreamPrivateConnectionVpcPeeringConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_without_validation"),
+		optional("deletion_policy"),
+		required("display_name"),
+		computed("effective_labels").map(),
+		computed("error").list().object::<DatastreamPrivateConnectionErrorOutputReference>(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		required("private_connection_id"),
+		optional("project"),
+		optional("psc_interface_config").list().block::<DatastreamPrivateConnectionPscInterfaceConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["psc_interface_config", "vpc_peering_config"]), rt::Rule::Needs("", &["psc_interface_config", "vpc_peering_config"])]),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DatastreamPrivateConnectionTimeoutsOutputReference>(),
+		optional("vpc_peering_config").list().block::<DatastreamPrivateConnectionVpcPeeringConfigOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DatastreamPrivateConnectionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DatastreamPrivateConnectionConfig>) -> Self { declare(stack, id, build) }
 
-    /// If set to true, will skip validations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_without_validation(&self) -> rt::Token<bool> { rt::get(self, "create_without_validation") }
+	/// If set to true, will skip validations.
+	#[inline]
+	pub fn create_without_validation(&self) -> Token<bool> { get(self, "create_without_validation") }
 
-    /// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/datastream_private_connection.html.markdown
-    /// for specifics
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/datastream_private_connection.html.markdown
+	/// for specifics
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Display name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The PrivateConnection error in case of failure.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn error(&self) -> rt::List<DatastreamPrivateConnectionErrorOutputReference> { rt::get(self, "error") }
+	/// The PrivateConnection error in case of failure.
+	///
+	/// Computed.
+	#[inline]
+	pub fn error(&self) -> List<DatastreamPrivateConnectionErrorOutputReference> { get(self, "error") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The name of the location this private connection is located in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of the location this private connection is located in.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource's name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource's name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The private connectivity identifier.
-    ///
-    /// Required.
-    #[inline]
-    pub fn private_connection_id(&self) -> rt::Token<String> { rt::get(self, "private_connection_id") }
+	/// The private connectivity identifier.
+	#[inline]
+	pub fn private_connection_id(&self) -> Token<String> { get(self, "private_connection_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The PSC Interface configuration is used to create PSC Interface between Datastream and the consumer's PSC.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn psc_interface_config(&self) -> DatastreamPrivateConnectionPscInterfaceConfigOutputReference { rt::get(self, "psc_interface_config") }
+	/// The PSC Interface configuration is used to create PSC Interface between Datastream and the consumer's PSC.
+	#[inline]
+	pub fn psc_interface_config(&self) -> DatastreamPrivateConnectionPscInterfaceConfigOutputReference { get(self, "psc_interface_config") }
 
-    /// State of the PrivateConnection.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State of the PrivateConnection.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DatastreamPrivateConnectionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DatastreamPrivateConnectionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The VPC Peering configuration is used to create VPC peering between Datastream and the consumer's VPC.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpc_peering_config(&self) -> DatastreamPrivateConnectionVpcPeeringConfigOutputReference { rt::get(self, "vpc_peering_config") }
+	/// The VPC Peering configuration is used to create VPC peering between Datastream and the consumer's VPC.
+	#[inline]
+	pub fn vpc_peering_config(&self) -> DatastreamPrivateConnectionVpcPeeringConfigOutputReference { get(self, "vpc_peering_config") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DatastreamPrivateConnectionConfig<(R0, R1, R2)> {
-    /// Display name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamPrivateConnectionConfig<(rt::Given, R1, R2)> { rt::set(self, "display_name", value) }
+	/// Display name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DatastreamPrivateConnectionConfig<(rt::Given, R1, R2)> { set(self, "display_name", value) }
 
-    /// The name of the location this private connection is located in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamPrivateConnectionConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// The name of the location this private connection is located in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DatastreamPrivateConnectionConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// The private connectivity identifier.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn private_connection_id(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamPrivateConnectionConfig<(R0, R1, rt::Given)> { rt::set(self, "private_connection_id", value) }
+	/// The private connectivity identifier.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn private_connection_id(self, value: impl Arg<Token<String>>) -> DatastreamPrivateConnectionConfig<(R0, R1, rt::Given)> { set(self, "private_connection_id", value) }
 }
 
 impl<S> DatastreamPrivateConnectionConfig<S> {
-    /// If set to true, will skip validations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_without_validation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "create_without_validation", value) }
+	/// If set to true, will skip validations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_without_validation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "create_without_validation", value) }
 
-    /// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/datastream_private_connection.html.markdown
-    /// for specifics
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/datastream_private_connection.html.markdown
+	/// for specifics
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// Labels.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The PSC Interface configuration is used to create PSC Interface between Datastream and the consumer's PSC.
-    ///
-    /// Rule: at most one of `psc_interface_config`, `vpc_peering_config`. Rule: `psc_interface_config` or `vpc_peering_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn psc_interface_config(self, build: impl rt::Build<DatastreamPrivateConnectionPscInterfaceConfig>) -> Self { rt::nest(self, "psc_interface_config", build) }
+	/// The PSC Interface configuration is used to create PSC Interface between Datastream and the consumer's PSC.
+	///
+	/// Rule: at most one of `psc_interface_config`, `vpc_peering_config`. Rule: `psc_interface_config` or `vpc_peering_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn psc_interface_config(self, build: impl Build<DatastreamPrivateConnectionPscInterfaceConfig>) -> Self { nest(self, "psc_interface_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DatastreamPrivateConnectionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DatastreamPrivateConnectionTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The VPC Peering configuration is used to create VPC peering between Datastream and the consumer's VPC.
-    ///
-    /// Rule: at most one of `psc_interface_config`, `vpc_peering_config`. Rule: `psc_interface_config` or `vpc_peering_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpc_peering_config(self, build: impl rt::Build<DatastreamPrivateConnectionVpcPeeringConfig>) -> Self { rt::nest(self, "vpc_peering_config", build) }
+	/// The VPC Peering configuration is used to create VPC peering between Datastream and the consumer's VPC.
+	///
+	/// Rule: at most one of `psc_interface_config`, `vpc_peering_config`. Rule: `psc_interface_config` or `vpc_peering_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpc_peering_config(self, build: impl Build<DatastreamPrivateConnectionVpcPeeringConfig>) -> Self { nest(self, "vpc_peering_config", build) }
 }
 
 rt::shape!(DatastreamPrivateConnectionErrorOutputReference);
 
 impl DatastreamPrivateConnectionErrorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("details").map(),
-        rt::optional("message"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("details").map(), optional("message")];
 
-    /// Optional.
-    #[inline]
-    pub fn details(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "details") }
+	#[inline]
+	pub fn details(&self) -> Map<Token<String>> { get(self, "details") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	common::get_message!();
 }
 
 rt::shape!(DatastreamPrivateConnectionPscInterfaceConfigOutputReference, DatastreamPrivateConnectionPscInterfaceConfig, R0 = required::network_attachment);
 
 impl<R0> DatastreamPrivateConnectionPscInterfaceConfig<(R0,)> {
-    /// Fully qualified name of the network attachment that Datastream will connect to. Format:
-    /// projects/{project}/regions/{region}/networkAttachments/{name}
-    ///
-    /// To get Datastream project for the accepted list: 'gcloud datastream private-connections create \[PC ID\] --location=\[LOCATION\] --network-attachment=\[NA
-    /// URI\] --validate-only --display-name=\[ANY STRING\]' Add Datastream project to the attachment accepted list: 'gcloud
-    /// compute network-attachments update \[NA URI\] --region=\[NA region\] --producer-accept-list=\[TP from prev
-    /// command\]'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network_attachment(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamPrivateConnectionPscInterfaceConfig<(rt::Given,)> { rt::set(self, "network_attachment", value) }
+	/// Fully qualified name of the network attachment that Datastream will connect to. Format:
+	/// projects/{project}/regions/{region}/networkAttachments/{name}
+	///
+	/// To get Datastream project for the accepted list: 'gcloud datastream private-connections create \[PC ID\] --location=\[LOCATION\] --network-attachment=\[NA
+	/// URI\] --validate-only --display-name=\[ANY STRING\]' Add Datastream project to the attachment accepted list: 'gcloud
+	/// compute network-attachments update \[NA URI\] --region=\[NA region\] --producer-accept-list=\[TP from prev
+	/// command\]'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network_attachment(self, value: impl Arg<Token<String>>) -> DatastreamPrivateConnectionPscInterfaceConfig<(rt::Given,)> { set(self, "network_attachment", value) }
 }
 
 impl DatastreamPrivateConnectionPscInterfaceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("network_attachment")];
+	const TABLE: &[rt::Member] = &[required("network_attachment")];
 
-    /// Fully qualified name of the network attachment that Datastream will connect to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network_attachment(&self) -> rt::Token<String> { rt::get(self, "network_attachment") }
+	/// Fully qualified name of the network attachment that Datastream will connect to.
+	#[inline]
+	pub fn network_attachment(&self) -> Token<String> { get(self, "network_attachment") }
 }
 
 rt::shape!(DatastreamPrivateConnectionVpcPeeringConfigOutputReference, DatastreamPrivateConnectionVpcPeeringConfig, R0 = required::subnet, R1 = required::vpc);
 
 impl<R0, R1> DatastreamPrivateConnectionVpcPeeringConfig<(R0, R1)> {
-    /// A free subnet for peering. (CIDR of /29)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subnet(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamPrivateConnectionVpcPeeringConfig<(rt::Given, R1)> { rt::set(self, "subnet", value) }
+	/// A free subnet for peering. (CIDR of /29)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subnet(self, value: impl Arg<Token<String>>) -> DatastreamPrivateConnectionVpcPeeringConfig<(rt::Given, R1)> { set(self, "subnet", value) }
 
-    /// Fully qualified name of the VPC that Datastream will peer to. Format:
-    /// projects/{project}/global/{networks}/{name}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn vpc(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamPrivateConnectionVpcPeeringConfig<(R0, rt::Given)> { rt::set(self, "vpc", value) }
+	/// Fully qualified name of the VPC that Datastream will peer to. Format:
+	/// projects/{project}/global/{networks}/{name}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn vpc(self, value: impl Arg<Token<String>>) -> DatastreamPrivateConnectionVpcPeeringConfig<(R0, rt::Given)> { set(self, "vpc", value) }
 }
 
 impl DatastreamPrivateConnectionVpcPeeringConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("subnet"), rt::required("vpc")];
+	const TABLE: &[rt::Member] = &[required("subnet"), required("vpc")];
 
-    /// A free subnet for peering. (CIDR of /29)
-    ///
-    /// Required.
-    #[inline]
-    pub fn subnet(&self) -> rt::Token<String> { rt::get(self, "subnet") }
+	/// A free subnet for peering. (CIDR of /29)
+	#[inline]
+	pub fn subnet(&self) -> Token<String> { get(self, "subnet") }
 
-    /// Fully qualified name of the VPC that Datastream will peer to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn vpc(&self) -> rt::Token<String> { rt::get(self, "vpc") }
+	/// Fully qualified name of the VPC that Datastream will peer to.
+	#[inline]
+	pub fn vpc(&self) -> Token<String> { get(self, "vpc") }
 }
 
 rt::shape!(DatastreamPrivateConnectionIdentityOutputReference, DatastreamPrivateConnectionIdentity, R0 = required::location, R1 = required::private_connection_id);
 
 impl<R0, R1> DatastreamPrivateConnectionIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamPrivateConnectionIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DatastreamPrivateConnectionIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn private_connection_id(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamPrivateConnectionIdentity<(R0, rt::Given)> { rt::set(self, "private_connection_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn private_connection_id(self, value: impl Arg<Token<String>>) -> DatastreamPrivateConnectionIdentity<(R0, rt::Given)> { set(self, "private_connection_id", value) }
 }
 
 impl<S> DatastreamPrivateConnectionIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DatastreamPrivateConnectionIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("private_connection_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("private_connection_id"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn private_connection_id(&self) -> rt::Token<String> { rt::get(self, "private_connection_id") }
+	#[inline]
+	pub fn private_connection_id(&self) -> Token<String> { get(self, "private_connection_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DatastreamPrivateConnectionErrorList = rt::List<DatastreamPrivateConnectionErrorOutputReference>;
+pub type DatastreamPrivateConnectionErrorList = List<DatastreamPrivateConnectionErrorOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::datastream_stream::{
-    DatastreamStreamTimeouts as DatastreamPrivateConnectionTimeouts,
-    DatastreamStreamTimeoutsOutputReference as DatastreamPrivateConnectionTimeoutsOutputReference,
+	DatastreamStreamTimeouts as DatastreamPrivateConnectionTimeouts,
+	DatastreamStreamTimeoutsOutputReference as DatastreamPrivateConnectionTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_datastream_stream` resource.
 ///
@@ -16,2825 +16,2445 @@ use super::super::required;
 pub struct DatastreamStream(rt::Node);
 rt::root!(DatastreamStream, DatastreamStreamConfig, R0 = required::destination_config, R1 = required::display_name, R2 = required::location, R3 = required::source_config, R4 = required::stream_id);
 
-impl rt::Element for DatastreamStream {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_datastream_stream";
+impl Element for DatastreamStream {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_datastream_stream";
 }
 
 impl rt::Identified for DatastreamStream {
-    type Identity = DatastreamStreamIdentity;
+	type Identity = DatastreamStreamIdentity;
 }
 
 impl DatastreamStream {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backfill_all").list().block::<DatastreamStreamBackfillAllOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["backfill_all", "backfill_none"]), rt::Rule::Needs("", &["backfill_all", "backfill_none"]), ]),
-        rt::optional("backfill_none").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
-        rt::optional("create_without_validation"),
-        rt::optional("customer_managed_encryption_key"),
-        rt::optional("deletion_policy"),
-        rt::optional("desired_state"),
-        rt::required("destination_config").list().block::<DatastreamStreamDestinationConfigOutputReference>().items(1, 1),
-        rt::required("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("rule_sets").list().block::<DatastreamStreamRuleSetsOutputReference>(),
-        rt::required("source_config").list().block::<DatastreamStreamSourceConfigOutputReference>().items(1, 1),
-        rt::computed("state"),
-        rt::required("stream_id"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DatastreamStreamTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backfill_all").list().block::<DatastreamStreamBackfillAllOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["backfill_all", "backfill_none"]), rt::Rule::Needs("", &["backfill_all", "backfill_none"])]),
+		optional("backfill_none").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
+		optional("create_without_validation"),
+		optional("customer_managed_encryption_key"),
+		optional("deletion_policy"),
+		optional("desired_state"),
+		required("destination_config").list().block::<DatastreamStreamDestinationConfigOutputReference>().items(1, 1),
+		required("display_name"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("rule_sets").list().block::<DatastreamStreamRuleSetsOutputReference>(),
+		required("source_config").list().block::<DatastreamStreamSourceConfigOutputReference>().items(1, 1),
+		computed("state"),
+		required("stream_id"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DatastreamStreamTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DatastreamStreamConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DatastreamStreamConfig>) -> Self { declare(stack, id, build) }
 
-    /// Backfill strategy to automatically backfill the Stream's objects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backfill_all(&self) -> DatastreamStreamBackfillAllOutputReference { rt::get(self, "backfill_all") }
+	/// Backfill strategy to automatically backfill the Stream's objects.
+	#[inline]
+	pub fn backfill_all(&self) -> DatastreamStreamBackfillAllOutputReference { get(self, "backfill_all") }
 
-    /// Backfill strategy to disable automatic backfill for the Stream's objects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backfill_none(&self) -> DatastreamStreamBackfillNoneOutputReference { rt::get(self, "backfill_none") }
+	/// Backfill strategy to disable automatic backfill for the Stream's objects.
+	#[inline]
+	pub fn backfill_none(&self) -> DatastreamStreamBackfillNoneOutputReference { get(self, "backfill_none") }
 
-    /// Create the stream without validating it.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_without_validation(&self) -> rt::Token<bool> { rt::get(self, "create_without_validation") }
+	/// Create the stream without validating it.
+	#[inline]
+	pub fn create_without_validation(&self) -> Token<bool> { get(self, "create_without_validation") }
 
-    /// A reference to a KMS encryption key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn customer_managed_encryption_key(&self) -> rt::Token<String> { rt::get(self, "customer_managed_encryption_key") }
+	/// A reference to a KMS encryption key.
+	#[inline]
+	pub fn customer_managed_encryption_key(&self) -> Token<String> { get(self, "customer_managed_encryption_key") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Desired state of the Stream.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn desired_state(&self) -> rt::Token<String> { rt::get(self, "desired_state") }
+	/// Desired state of the Stream.
+	#[inline]
+	pub fn desired_state(&self) -> Token<String> { get(self, "desired_state") }
 
-    /// Destination connection profile configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn destination_config(&self) -> DatastreamStreamDestinationConfigOutputReference { rt::get(self, "destination_config") }
+	/// Destination connection profile configuration.
+	#[inline]
+	pub fn destination_config(&self) -> DatastreamStreamDestinationConfigOutputReference { get(self, "destination_config") }
 
-    /// Display name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Labels.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The name of the location this stream is located in.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The name of the location this stream is located in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The stream's name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The stream's name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Rule sets to apply to the stream.
+	#[inline]
+	pub fn rule_sets(&self) -> List<DatastreamStreamRuleSetsOutputReference> { get(self, "rule_sets") }
 
-    /// Rule sets to apply to the stream.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rule_sets(&self) -> rt::List<DatastreamStreamRuleSetsOutputReference> { rt::get(self, "rule_sets") }
+	/// Source connection profile configuration.
+	#[inline]
+	pub fn source_config(&self) -> DatastreamStreamSourceConfigOutputReference { get(self, "source_config") }
 
-    /// Source connection profile configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source_config(&self) -> DatastreamStreamSourceConfigOutputReference { rt::get(self, "source_config") }
+	/// The state of the stream.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The state of the stream.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The stream identifier.
+	#[inline]
+	pub fn stream_id(&self) -> Token<String> { get(self, "stream_id") }
 
-    /// The stream identifier.
-    ///
-    /// Required.
-    #[inline]
-    pub fn stream_id(&self) -> rt::Token<String> { rt::get(self, "stream_id") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DatastreamStreamTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DatastreamStreamTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> DatastreamStreamConfig<(R0, R1, R2, R3, R4)> {
-    /// Destination connection profile configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn destination_config(self, build: impl rt::Build<DatastreamStreamDestinationConfig>) -> DatastreamStreamConfig<(rt::Given, R1, R2, R3, R4)> { rt::nest(self, "destination_config", build) }
+	/// Destination connection profile configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn destination_config(self, build: impl Build<DatastreamStreamDestinationConfig>) -> DatastreamStreamConfig<(rt::Given, R1, R2, R3, R4)> { nest(self, "destination_config", build) }
 
-    /// Display name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "display_name", value) }
+	/// Display name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DatastreamStreamConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "display_name", value) }
 
-    /// The name of the location this stream is located in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "location", value) }
+	/// The name of the location this stream is located in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DatastreamStreamConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "location", value) }
 
-    /// Source connection profile configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source_config(self, build: impl rt::Build<DatastreamStreamSourceConfig>) -> DatastreamStreamConfig<(R0, R1, R2, rt::Given, R4)> { rt::nest(self, "source_config", build) }
+	/// Source connection profile configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source_config(self, build: impl Build<DatastreamStreamSourceConfig>) -> DatastreamStreamConfig<(R0, R1, R2, rt::Given, R4)> { nest(self, "source_config", build) }
 
-    /// The stream identifier.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn stream_id(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "stream_id", value) }
+	/// The stream identifier.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn stream_id(self, value: impl Arg<Token<String>>) -> DatastreamStreamConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "stream_id", value) }
 }
 
 impl<S> DatastreamStreamConfig<S> {
-    /// Backfill strategy to automatically backfill the Stream's objects. Specific objects can be excluded.
-    ///
-    /// Rule: at most one of `backfill_all`, `backfill_none`. Rule: `backfill_all` or `backfill_none` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backfill_all(self, build: impl rt::Build<DatastreamStreamBackfillAll>) -> Self { rt::nest(self, "backfill_all", build) }
+	/// Backfill strategy to automatically backfill the Stream's objects. Specific objects can be excluded.
+	///
+	/// Rule: at most one of `backfill_all`, `backfill_none`. Rule: `backfill_all` or `backfill_none` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backfill_all(self, build: impl Build<DatastreamStreamBackfillAll>) -> Self { nest(self, "backfill_all", build) }
 
-    /// Backfill strategy to disable automatic backfill for the Stream's objects.
-    ///
-    /// Rule: at most one of `backfill_all`, `backfill_none`. Rule: `backfill_all` or `backfill_none` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backfill_none(self, build: impl rt::Build<DatastreamStreamBackfillNone>) -> Self { rt::nest(self, "backfill_none", build) }
+	/// Backfill strategy to disable automatic backfill for the Stream's objects.
+	///
+	/// Rule: at most one of `backfill_all`, `backfill_none`. Rule: `backfill_all` or `backfill_none` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backfill_none(self, build: impl Build<DatastreamStreamBackfillNone>) -> Self { nest(self, "backfill_none", build) }
 
-    /// Create the stream without validating it.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_without_validation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "create_without_validation", value) }
+	/// Create the stream without validating it.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_without_validation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "create_without_validation", value) }
 
-    /// A reference to a KMS encryption key. If provided, it will be used to encrypt the data. If left blank, data
-    /// will be encrypted using an internal Stream-specific encryption key provisioned through KMS.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn customer_managed_encryption_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "customer_managed_encryption_key", value) }
+	/// A reference to a KMS encryption key. If provided, it will be used to encrypt the data. If left blank, data
+	/// will be encrypted using an internal Stream-specific encryption key provisioned through KMS.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn customer_managed_encryption_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "customer_managed_encryption_key", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Desired state of the Stream. Set this field to 'RUNNING' to start the stream, 'NOT_STARTED' to create the
-    /// stream without starting and 'PAUSED' to pause the stream from a 'RUNNING' state. Possible values:
-    /// NOT_STARTED, RUNNING, PAUSED. Default: NOT_STARTED
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn desired_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "desired_state", value) }
+	/// Desired state of the Stream. Set this field to 'RUNNING' to start the stream, 'NOT_STARTED' to create the
+	/// stream without starting and 'PAUSED' to pause the stream from a 'RUNNING' state. Possible values:
+	/// NOT_STARTED, RUNNING, PAUSED. Default: NOT_STARTED
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn desired_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "desired_state", value) }
 
-    /// Labels.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Rule sets to apply to the stream.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn rule_sets(self, build: impl rt::Build<DatastreamStreamRuleSets>) -> Self { rt::nest(self, "rule_sets", build) }
+	/// Rule sets to apply to the stream.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn rule_sets(self, build: impl Build<DatastreamStreamRuleSets>) -> Self { nest(self, "rule_sets", build) }
 
-    /// Adds one `rule_sets` for each of `items`.
-    #[track_caller]
-    pub fn rule_sets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamRuleSets, I>) -> Self { rt::nest_each(self, "rule_sets", items, build) }
+	/// Adds one `rule_sets` for each of `items`.
+	#[track_caller]
+	pub fn rule_sets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamRuleSets, I>) -> Self { nest_each(self, "rule_sets", items, build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DatastreamStreamTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DatastreamStreamTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DatastreamStreamBackfillAllOutputReference, DatastreamStreamBackfillAll);
 
 impl<S> DatastreamStreamBackfillAll<S> {
-    /// MongoDB data source objects to avoid backfilling.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mongodb_excluded_objects(self, build: impl rt::Build<DatastreamStreamBackfillAllMongodbExcludedObjects>) -> Self { rt::nest(self, "mongodb_excluded_objects", build) }
+	/// MongoDB data source objects to avoid backfilling.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mongodb_excluded_objects(self, build: impl Build<DatastreamStreamBackfillAllMongodbExcludedObjects>) -> Self { nest(self, "mongodb_excluded_objects", build) }
 
-    /// MySQL data source objects to avoid backfilling.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mysql_excluded_objects(self, build: impl rt::Build<DatastreamStreamBackfillAllMysqlExcludedObjects>) -> Self { rt::nest(self, "mysql_excluded_objects", build) }
+	/// MySQL data source objects to avoid backfilling.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mysql_excluded_objects(self, build: impl Build<DatastreamStreamBackfillAllMysqlExcludedObjects>) -> Self { nest(self, "mysql_excluded_objects", build) }
 
-    /// PostgreSQL data source objects to avoid backfilling.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oracle_excluded_objects(self, build: impl rt::Build<DatastreamStreamBackfillAllOracleExcludedObjects>) -> Self { rt::nest(self, "oracle_excluded_objects", build) }
+	/// PostgreSQL data source objects to avoid backfilling.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oracle_excluded_objects(self, build: impl Build<DatastreamStreamBackfillAllOracleExcludedObjects>) -> Self { nest(self, "oracle_excluded_objects", build) }
 
-    /// PostgreSQL data source objects to avoid backfilling.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn postgresql_excluded_objects(self, build: impl rt::Build<DatastreamStreamBackfillAllPostgresqlExcludedObjects>) -> Self { rt::nest(self, "postgresql_excluded_objects", build) }
+	/// PostgreSQL data source objects to avoid backfilling.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn postgresql_excluded_objects(self, build: impl Build<DatastreamStreamBackfillAllPostgresqlExcludedObjects>) -> Self { nest(self, "postgresql_excluded_objects", build) }
 
-    /// Salesforce objects to avoid backfilling.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn salesforce_excluded_objects(self, build: impl rt::Build<DatastreamStreamBackfillAllSalesforceExcludedObjects>) -> Self { rt::nest(self, "salesforce_excluded_objects", build) }
+	/// Salesforce objects to avoid backfilling.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn salesforce_excluded_objects(self, build: impl Build<DatastreamStreamBackfillAllSalesforceExcludedObjects>) -> Self { nest(self, "salesforce_excluded_objects", build) }
 
-    /// Spanner objects to avoid backfilling.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spanner_excluded_objects(self, build: impl rt::Build<DatastreamStreamBackfillAllSpannerExcludedObjects>) -> Self { rt::nest(self, "spanner_excluded_objects", build) }
+	/// Spanner objects to avoid backfilling.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spanner_excluded_objects(self, build: impl Build<DatastreamStreamBackfillAllSpannerExcludedObjects>) -> Self { nest(self, "spanner_excluded_objects", build) }
 
-    /// SQL Server data source objects to avoid backfilling.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sql_server_excluded_objects(self, build: impl rt::Build<DatastreamStreamBackfillAllSqlServerExcludedObjects>) -> Self { rt::nest(self, "sql_server_excluded_objects", build) }
+	/// SQL Server data source objects to avoid backfilling.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sql_server_excluded_objects(self, build: impl Build<DatastreamStreamBackfillAllSqlServerExcludedObjects>) -> Self { nest(self, "sql_server_excluded_objects", build) }
 }
 
 impl DatastreamStreamBackfillAllOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("mongodb_excluded_objects").list().block::<DatastreamStreamBackfillAllMongodbExcludedObjectsOutputReference>().items(0, 1),
-        rt::optional("mysql_excluded_objects").list().block::<DatastreamStreamBackfillAllMysqlExcludedObjectsOutputReference>().items(0, 1),
-        rt::optional("oracle_excluded_objects").list().block::<DatastreamStreamBackfillAllOracleExcludedObjectsOutputReference>().items(0, 1),
-        rt::optional("postgresql_excluded_objects").list().block::<DatastreamStreamBackfillAllPostgresqlExcludedObjectsOutputReference>().items(0, 1),
-        rt::optional("salesforce_excluded_objects").list().block::<DatastreamStreamBackfillAllSalesforceExcludedObjectsOutputReference>().items(0, 1),
-        rt::optional("spanner_excluded_objects").list().block::<DatastreamStreamBackfillAllSpannerExcludedObjectsOutputReference>().items(0, 1),
-        rt::optional("sql_server_excluded_objects").list().block::<DatastreamStreamBackfillAllSqlServerExcludedObjectsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("mongodb_excluded_objects").list().block::<DatastreamStreamBackfillAllMongodbExcludedObjectsOutputReference>().items(0, 1),
+		optional("mysql_excluded_objects").list().block::<DatastreamStreamBackfillAllMysqlExcludedObjectsOutputReference>().items(0, 1),
+		optional("oracle_excluded_objects").list().block::<DatastreamStreamBackfillAllOracleExcludedObjectsOutputReference>().items(0, 1),
+		optional("postgresql_excluded_objects").list().block::<DatastreamStreamBackfillAllPostgresqlExcludedObjectsOutputReference>().items(0, 1),
+		optional("salesforce_excluded_objects").list().block::<DatastreamStreamBackfillAllSalesforceExcludedObjectsOutputReference>().items(0, 1),
+		optional("spanner_excluded_objects").list().block::<DatastreamStreamBackfillAllSpannerExcludedObjectsOutputReference>().items(0, 1),
+		optional("sql_server_excluded_objects").list().block::<DatastreamStreamBackfillAllSqlServerExcludedObjectsOutputReference>().items(0, 1),
+	];
 
-    /// MongoDB data source objects to avoid backfilling.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mongodb_excluded_objects(&self) -> DatastreamStreamBackfillAllMongodbExcludedObjectsOutputReference { rt::get(self, "mongodb_excluded_objects") }
+	/// MongoDB data source objects to avoid backfilling.
+	#[inline]
+	pub fn mongodb_excluded_objects(&self) -> DatastreamStreamBackfillAllMongodbExcludedObjectsOutputReference { get(self, "mongodb_excluded_objects") }
 
-    /// MySQL data source objects to avoid backfilling.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mysql_excluded_objects(&self) -> DatastreamStreamBackfillAllMysqlExcludedObjectsOutputReference { rt::get(self, "mysql_excluded_objects") }
+	/// MySQL data source objects to avoid backfilling.
+	#[inline]
+	pub fn mysql_excluded_objects(&self) -> DatastreamStreamBackfillAllMysqlExcludedObjectsOutputReference { get(self, "mysql_excluded_objects") }
 
-    /// PostgreSQL data source objects to avoid backfilling.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oracle_excluded_objects(&self) -> DatastreamStreamBackfillAllOracleExcludedObjectsOutputReference { rt::get(self, "oracle_excluded_objects") }
+	/// PostgreSQL data source objects to avoid backfilling.
+	#[inline]
+	pub fn oracle_excluded_objects(&self) -> DatastreamStreamBackfillAllOracleExcludedObjectsOutputReference { get(self, "oracle_excluded_objects") }
 
-    /// PostgreSQL data source objects to avoid backfilling.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn postgresql_excluded_objects(&self) -> DatastreamStreamBackfillAllPostgresqlExcludedObjectsOutputReference { rt::get(self, "postgresql_excluded_objects") }
+	/// PostgreSQL data source objects to avoid backfilling.
+	#[inline]
+	pub fn postgresql_excluded_objects(&self) -> DatastreamStreamBackfillAllPostgresqlExcludedObjectsOutputReference { get(self, "postgresql_excluded_objects") }
 
-    /// Salesforce objects to avoid backfilling.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn salesforce_excluded_objects(&self) -> DatastreamStreamBackfillAllSalesforceExcludedObjectsOutputReference { rt::get(self, "salesforce_excluded_objects") }
+	/// Salesforce objects to avoid backfilling.
+	#[inline]
+	pub fn salesforce_excluded_objects(&self) -> DatastreamStreamBackfillAllSalesforceExcludedObjectsOutputReference { get(self, "salesforce_excluded_objects") }
 
-    /// Spanner objects to avoid backfilling.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spanner_excluded_objects(&self) -> DatastreamStreamBackfillAllSpannerExcludedObjectsOutputReference { rt::get(self, "spanner_excluded_objects") }
+	/// Spanner objects to avoid backfilling.
+	#[inline]
+	pub fn spanner_excluded_objects(&self) -> DatastreamStreamBackfillAllSpannerExcludedObjectsOutputReference { get(self, "spanner_excluded_objects") }
 
-    /// SQL Server data source objects to avoid backfilling.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sql_server_excluded_objects(&self) -> DatastreamStreamBackfillAllSqlServerExcludedObjectsOutputReference { rt::get(self, "sql_server_excluded_objects") }
+	/// SQL Server data source objects to avoid backfilling.
+	#[inline]
+	pub fn sql_server_excluded_objects(&self) -> DatastreamStreamBackfillAllSqlServerExcludedObjectsOutputReference { get(self, "sql_server_excluded_objects") }
 }
 
 rt::shape!(DatastreamStreamBackfillNoneOutputReference, DatastreamStreamBackfillNone);
 
 impl DatastreamStreamBackfillNoneOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(DatastreamStreamDestinationConfigOutputReference, DatastreamStreamDestinationConfig, R0 = required::destination_connection_profile);
 
 impl<R0> DatastreamStreamDestinationConfig<(R0,)> {
-    /// Destination connection profile resource. Format:
-    /// projects/{project}/locations/{location}/connectionProfiles/{name}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn destination_connection_profile(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamDestinationConfig<(rt::Given,)> { rt::set(self, "destination_connection_profile", value) }
+	/// Destination connection profile resource. Format:
+	/// projects/{project}/locations/{location}/connectionProfiles/{name}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn destination_connection_profile(self, value: impl Arg<Token<String>>) -> DatastreamStreamDestinationConfig<(rt::Given,)> { set(self, "destination_connection_profile", value) }
 }
 
 impl<S> DatastreamStreamDestinationConfig<S> {
-    /// A configuration for how data should be loaded to Google BigQuery.
-    ///
-    /// Rule: at most one of `bigquery_destination_config`, `gcs_destination_config`. Rule: `bigquery_destination_config` or `gcs_destination_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bigquery_destination_config(self, build: impl rt::Build<DatastreamStreamDestinationConfigBigqueryDestinationConfig>) -> Self { rt::nest(self, "bigquery_destination_config", build) }
+	/// A configuration for how data should be loaded to Google BigQuery.
+	///
+	/// Rule: at most one of `bigquery_destination_config`, `gcs_destination_config`. Rule: `bigquery_destination_config` or `gcs_destination_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bigquery_destination_config(self, build: impl Build<DatastreamStreamDestinationConfigBigqueryDestinationConfig>) -> Self { nest(self, "bigquery_destination_config", build) }
 
-    /// A configuration for how data should be loaded to Cloud Storage.
-    ///
-    /// Rule: at most one of `bigquery_destination_config`, `gcs_destination_config`. Rule: `bigquery_destination_config` or `gcs_destination_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcs_destination_config(self, build: impl rt::Build<DatastreamStreamDestinationConfigGcsDestinationConfig>) -> Self { rt::nest(self, "gcs_destination_config", build) }
+	/// A configuration for how data should be loaded to Cloud Storage.
+	///
+	/// Rule: at most one of `bigquery_destination_config`, `gcs_destination_config`. Rule: `bigquery_destination_config` or `gcs_destination_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcs_destination_config(self, build: impl Build<DatastreamStreamDestinationConfigGcsDestinationConfig>) -> Self { nest(self, "gcs_destination_config", build) }
 }
 
 impl DatastreamStreamDestinationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bigquery_destination_config").list().block::<DatastreamStreamDestinationConfigBigqueryDestinationConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["bigquery_destination_config", "gcs_destination_config"]), rt::Rule::Needs("", &["bigquery_destination_config", "gcs_destination_config"]), ]),
-        rt::required("destination_connection_profile"),
-        rt::optional("gcs_destination_config").list().block::<DatastreamStreamDestinationConfigGcsDestinationConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bigquery_destination_config").list().block::<DatastreamStreamDestinationConfigBigqueryDestinationConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["bigquery_destination_config", "gcs_destination_config"]), rt::Rule::Needs("", &["bigquery_destination_config", "gcs_destination_config"])]),
+		required("destination_connection_profile"),
+		optional("gcs_destination_config").list().block::<DatastreamStreamDestinationConfigGcsDestinationConfigOutputReference>().items(0, 1),
+	];
 
-    /// A configuration for how data should be loaded to Google BigQuery.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bigquery_destination_config(&self) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigOutputReference { rt::get(self, "bigquery_destination_config") }
+	/// A configuration for how data should be loaded to Google BigQuery.
+	#[inline]
+	pub fn bigquery_destination_config(&self) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigOutputReference { get(self, "bigquery_destination_config") }
 
-    /// Destination connection profile resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn destination_connection_profile(&self) -> rt::Token<String> { rt::get(self, "destination_connection_profile") }
+	/// Destination connection profile resource.
+	#[inline]
+	pub fn destination_connection_profile(&self) -> Token<String> { get(self, "destination_connection_profile") }
 
-    /// A configuration for how data should be loaded to Cloud Storage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcs_destination_config(&self) -> DatastreamStreamDestinationConfigGcsDestinationConfigOutputReference { rt::get(self, "gcs_destination_config") }
+	/// A configuration for how data should be loaded to Cloud Storage.
+	#[inline]
+	pub fn gcs_destination_config(&self) -> DatastreamStreamDestinationConfigGcsDestinationConfigOutputReference { get(self, "gcs_destination_config") }
 }
 
 rt::shape!(DatastreamStreamRuleSetsOutputReference, DatastreamStreamRuleSets, R0 = required::customization_rules, R1 = required::object_filter);
 
 impl<R0, R1> DatastreamStreamRuleSets<(R0, R1)> {
-    /// List of customization rules to apply.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn customization_rules(self, build: impl rt::Build<DatastreamStreamRuleSetsCustomizationRules>) -> DatastreamStreamRuleSets<(rt::Given, R1)> { rt::nest(self, "customization_rules", build) }
+	/// List of customization rules to apply.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn customization_rules(self, build: impl Build<DatastreamStreamRuleSetsCustomizationRules>) -> DatastreamStreamRuleSets<(rt::Given, R1)> { nest(self, "customization_rules", build) }
 
-    /// Adds one `customization_rules` for each of `items`.
-    #[track_caller]
-    pub fn customization_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamRuleSetsCustomizationRules, I>) -> DatastreamStreamRuleSets<(rt::Given, R1)> { rt::nest_each(self, "customization_rules", items, build) }
+	/// Adds one `customization_rules` for each of `items`.
+	#[track_caller]
+	pub fn customization_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamRuleSetsCustomizationRules, I>) -> DatastreamStreamRuleSets<(rt::Given, R1)> { nest_each(self, "customization_rules", items, build) }
 
-    /// Object filter to apply the customization rules to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn object_filter(self, build: impl rt::Build<DatastreamStreamRuleSetsObjectFilter>) -> DatastreamStreamRuleSets<(R0, rt::Given)> { rt::nest(self, "object_filter", build) }
+	/// Object filter to apply the customization rules to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn object_filter(self, build: impl Build<DatastreamStreamRuleSetsObjectFilter>) -> DatastreamStreamRuleSets<(R0, rt::Given)> { nest(self, "object_filter", build) }
 }
 
 impl DatastreamStreamRuleSetsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("customization_rules").list().block::<DatastreamStreamRuleSetsCustomizationRulesOutputReference>().items(1, 0),
-        rt::required("object_filter").list().block::<DatastreamStreamRuleSetsObjectFilterOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("customization_rules").list().block::<DatastreamStreamRuleSetsCustomizationRulesOutputReference>().items(1, 0),
+		required("object_filter").list().block::<DatastreamStreamRuleSetsObjectFilterOutputReference>().items(1, 1),
+	];
 
-    /// List of customization rules to apply.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn customization_rules(&self) -> rt::List<DatastreamStreamRuleSetsCustomizationRulesOutputReference> { rt::get(self, "customization_rules") }
+	/// List of customization rules to apply.
+	#[inline]
+	pub fn customization_rules(&self) -> List<DatastreamStreamRuleSetsCustomizationRulesOutputReference> { get(self, "customization_rules") }
 
-    /// Object filter to apply the customization rules to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn object_filter(&self) -> DatastreamStreamRuleSetsObjectFilterOutputReference { rt::get(self, "object_filter") }
+	/// Object filter to apply the customization rules to.
+	#[inline]
+	pub fn object_filter(&self) -> DatastreamStreamRuleSetsObjectFilterOutputReference { get(self, "object_filter") }
 }
 
 rt::shape!(DatastreamStreamSourceConfigOutputReference, DatastreamStreamSourceConfig, R0 = required::source_connection_profile);
 
 impl<R0> DatastreamStreamSourceConfig<(R0,)> {
-    /// Source connection profile resource. Format:
-    /// projects/{project}/locations/{location}/connectionProfiles/{name}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source_connection_profile(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamSourceConfig<(rt::Given,)> { rt::set(self, "source_connection_profile", value) }
+	/// Source connection profile resource. Format:
+	/// projects/{project}/locations/{location}/connectionProfiles/{name}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source_connection_profile(self, value: impl Arg<Token<String>>) -> DatastreamStreamSourceConfig<(rt::Given,)> { set(self, "source_connection_profile", value) }
 }
 
 impl<S> DatastreamStreamSourceConfig<S> {
-    /// MongoDB source configuration.
-    ///
-    /// Rule: at most one of `mongodb_source_config`, `mysql_source_config`, `oracle_source_config`, `postgresql_source_config`, `salesforce_source_config`, `spanner_source_config`, `sql_server_source_config`. Rule: `mongodb_source_config` or `mysql_source_config` or `oracle_source_config` or `postgresql_source_config` or `salesforce_source_config` or `spanner_source_config` or `sql_server_source_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mongodb_source_config(self, build: impl rt::Build<DatastreamStreamSourceConfigMongodbSourceConfig>) -> Self { rt::nest(self, "mongodb_source_config", build) }
+	/// MongoDB source configuration.
+	///
+	/// Rule: at most one of `mongodb_source_config`, `mysql_source_config`, `oracle_source_config`, `postgresql_source_config`, `salesforce_source_config`, `spanner_source_config`, `sql_server_source_config`. Rule: `mongodb_source_config` or `mysql_source_config` or `oracle_source_config` or `postgresql_source_config` or `salesforce_source_config` or `spanner_source_config` or `sql_server_source_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mongodb_source_config(self, build: impl Build<DatastreamStreamSourceConfigMongodbSourceConfig>) -> Self { nest(self, "mongodb_source_config", build) }
 
-    /// MySQL data source configuration.
-    ///
-    /// Rule: at most one of `mongodb_source_config`, `mysql_source_config`, `oracle_source_config`, `postgresql_source_config`, `salesforce_source_config`, `spanner_source_config`, `sql_server_source_config`. Rule: `mongodb_source_config` or `mysql_source_config` or `oracle_source_config` or `postgresql_source_config` or `salesforce_source_config` or `spanner_source_config` or `sql_server_source_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mysql_source_config(self, build: impl rt::Build<DatastreamStreamSourceConfigMysqlSourceConfig>) -> Self { rt::nest(self, "mysql_source_config", build) }
+	/// MySQL data source configuration.
+	///
+	/// Rule: at most one of `mongodb_source_config`, `mysql_source_config`, `oracle_source_config`, `postgresql_source_config`, `salesforce_source_config`, `spanner_source_config`, `sql_server_source_config`. Rule: `mongodb_source_config` or `mysql_source_config` or `oracle_source_config` or `postgresql_source_config` or `salesforce_source_config` or `spanner_source_config` or `sql_server_source_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mysql_source_config(self, build: impl Build<DatastreamStreamSourceConfigMysqlSourceConfig>) -> Self { nest(self, "mysql_source_config", build) }
 
-    /// MySQL data source configuration.
-    ///
-    /// Rule: at most one of `mongodb_source_config`, `mysql_source_config`, `oracle_source_config`, `postgresql_source_config`, `salesforce_source_config`, `spanner_source_config`, `sql_server_source_config`. Rule: `mongodb_source_config` or `mysql_source_config` or `oracle_source_config` or `postgresql_source_config` or `salesforce_source_config` or `spanner_source_config` or `sql_server_source_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oracle_source_config(self, build: impl rt::Build<DatastreamStreamSourceConfigOracleSourceConfig>) -> Self { rt::nest(self, "oracle_source_config", build) }
+	/// MySQL data source configuration.
+	///
+	/// Rule: at most one of `mongodb_source_config`, `mysql_source_config`, `oracle_source_config`, `postgresql_source_config`, `salesforce_source_config`, `spanner_source_config`, `sql_server_source_config`. Rule: `mongodb_source_config` or `mysql_source_config` or `oracle_source_config` or `postgresql_source_config` or `salesforce_source_config` or `spanner_source_config` or `sql_server_source_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oracle_source_config(self, build: impl Build<DatastreamStreamSourceConfigOracleSourceConfig>) -> Self { nest(self, "oracle_source_config", build) }
 
-    /// PostgreSQL data source configuration.
-    ///
-    /// Rule: at most one of `mongodb_source_config`, `mysql_source_config`, `oracle_source_config`, `postgresql_source_config`, `salesforce_source_config`, `spanner_source_config`, `sql_server_source_config`. Rule: `mongodb_source_config` or `mysql_source_config` or `oracle_source_config` or `postgresql_source_config` or `salesforce_source_config` or `spanner_source_config` or `sql_server_source_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn postgresql_source_config(self, build: impl rt::Build<DatastreamStreamSourceConfigPostgresqlSourceConfig>) -> Self { rt::nest(self, "postgresql_source_config", build) }
+	/// PostgreSQL data source configuration.
+	///
+	/// Rule: at most one of `mongodb_source_config`, `mysql_source_config`, `oracle_source_config`, `postgresql_source_config`, `salesforce_source_config`, `spanner_source_config`, `sql_server_source_config`. Rule: `mongodb_source_config` or `mysql_source_config` or `oracle_source_config` or `postgresql_source_config` or `salesforce_source_config` or `spanner_source_config` or `sql_server_source_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn postgresql_source_config(self, build: impl Build<DatastreamStreamSourceConfigPostgresqlSourceConfig>) -> Self { nest(self, "postgresql_source_config", build) }
 
-    /// Salesforce data source configuration.
-    ///
-    /// Rule: at most one of `mongodb_source_config`, `mysql_source_config`, `oracle_source_config`, `postgresql_source_config`, `salesforce_source_config`, `spanner_source_config`, `sql_server_source_config`. Rule: `mongodb_source_config` or `mysql_source_config` or `oracle_source_config` or `postgresql_source_config` or `salesforce_source_config` or `spanner_source_config` or `sql_server_source_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn salesforce_source_config(self, build: impl rt::Build<DatastreamStreamSourceConfigSalesforceSourceConfig>) -> Self { rt::nest(self, "salesforce_source_config", build) }
+	/// Salesforce data source configuration.
+	///
+	/// Rule: at most one of `mongodb_source_config`, `mysql_source_config`, `oracle_source_config`, `postgresql_source_config`, `salesforce_source_config`, `spanner_source_config`, `sql_server_source_config`. Rule: `mongodb_source_config` or `mysql_source_config` or `oracle_source_config` or `postgresql_source_config` or `salesforce_source_config` or `spanner_source_config` or `sql_server_source_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn salesforce_source_config(self, build: impl Build<DatastreamStreamSourceConfigSalesforceSourceConfig>) -> Self { nest(self, "salesforce_source_config", build) }
 
-    /// Spanner data source configuration.
-    ///
-    /// Rule: at most one of `mongodb_source_config`, `mysql_source_config`, `oracle_source_config`, `postgresql_source_config`, `salesforce_source_config`, `spanner_source_config`, `sql_server_source_config`. Rule: `mongodb_source_config` or `mysql_source_config` or `oracle_source_config` or `postgresql_source_config` or `salesforce_source_config` or `spanner_source_config` or `sql_server_source_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spanner_source_config(self, build: impl rt::Build<DatastreamStreamSourceConfigSpannerSourceConfig>) -> Self { rt::nest(self, "spanner_source_config", build) }
+	/// Spanner data source configuration.
+	///
+	/// Rule: at most one of `mongodb_source_config`, `mysql_source_config`, `oracle_source_config`, `postgresql_source_config`, `salesforce_source_config`, `spanner_source_config`, `sql_server_source_config`. Rule: `mongodb_source_config` or `mysql_source_config` or `oracle_source_config` or `postgresql_source_config` or `salesforce_source_config` or `spanner_source_config` or `sql_server_source_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spanner_source_config(self, build: impl Build<DatastreamStreamSourceConfigSpannerSourceConfig>) -> Self { nest(self, "spanner_source_config", build) }
 
-    /// SQL Server data source configuration.
-    ///
-    /// Rule: at most one of `mongodb_source_config`, `mysql_source_config`, `oracle_source_config`, `postgresql_source_config`, `salesforce_source_config`, `spanner_source_config`, `sql_server_source_config`. Rule: `mongodb_source_config` or `mysql_source_config` or `oracle_source_config` or `postgresql_source_config` or `salesforce_source_config` or `spanner_source_config` or `sql_server_source_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sql_server_source_config(self, build: impl rt::Build<DatastreamStreamSourceConfigSqlServerSourceConfig>) -> Self { rt::nest(self, "sql_server_source_config", build) }
+	/// SQL Server data source configuration.
+	///
+	/// Rule: at most one of `mongodb_source_config`, `mysql_source_config`, `oracle_source_config`, `postgresql_source_config`, `salesforce_source_config`, `spanner_source_config`, `sql_server_source_config`. Rule: `mongodb_source_config` or `mysql_source_config` or `oracle_source_config` or `postgresql_source_config` or `salesforce_source_config` or `spanner_source_config` or `sql_server_source_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sql_server_source_config(self, build: impl Build<DatastreamStreamSourceConfigSqlServerSourceConfig>) -> Self { nest(self, "sql_server_source_config", build) }
 }
 
 impl DatastreamStreamSourceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("mongodb_source_config").list().block::<DatastreamStreamSourceConfigMongodbSourceConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "mongodb_source_config", "mysql_source_config", "oracle_source_config", "postgresql_source_config", "salesforce_source_config", "spanner_source_config", "sql_server_source_config", ]), rt::Rule::Needs("", &[ "mongodb_source_config", "mysql_source_config", "oracle_source_config", "postgresql_source_config", "salesforce_source_config", "spanner_source_config", "sql_server_source_config", ]), ]),
-        rt::optional("mysql_source_config").list().block::<DatastreamStreamSourceConfigMysqlSourceConfigOutputReference>().items(0, 1),
-        rt::optional("oracle_source_config").list().block::<DatastreamStreamSourceConfigOracleSourceConfigOutputReference>().items(0, 1),
-        rt::optional("postgresql_source_config").list().block::<DatastreamStreamSourceConfigPostgresqlSourceConfigOutputReference>().items(0, 1),
-        rt::optional("salesforce_source_config").list().block::<DatastreamStreamSourceConfigSalesforceSourceConfigOutputReference>().items(0, 1),
-        rt::required("source_connection_profile"),
-        rt::optional("spanner_source_config").list().block::<DatastreamStreamSourceConfigSpannerSourceConfigOutputReference>().items(0, 1),
-        rt::optional("sql_server_source_config").list().block::<DatastreamStreamSourceConfigSqlServerSourceConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("mongodb_source_config").list().block::<DatastreamStreamSourceConfigMongodbSourceConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["mongodb_source_config", "mysql_source_config", "oracle_source_config", "postgresql_source_config", "salesforce_source_config", "spanner_source_config", "sql_server_source_config"]), rt::Rule::Needs("", &["mongodb_source_config", "mysql_source_config", "oracle_source_config", "postgresql_source_config", "salesforce_source_config", "spanner_source_config", "sql_server_source_config"])]),
+		optional("mysql_source_config").list().block::<DatastreamStreamSourceConfigMysqlSourceConfigOutputReference>().items(0, 1),
+		optional("oracle_source_config").list().block::<DatastreamStreamSourceConfigOracleSourceConfigOutputReference>().items(0, 1),
+		optional("postgresql_source_config").list().block::<DatastreamStreamSourceConfigPostgresqlSourceConfigOutputReference>().items(0, 1),
+		optional("salesforce_source_config").list().block::<DatastreamStreamSourceConfigSalesforceSourceConfigOutputReference>().items(0, 1),
+		required("source_connection_profile"),
+		optional("spanner_source_config").list().block::<DatastreamStreamSourceConfigSpannerSourceConfigOutputReference>().items(0, 1),
+		optional("sql_server_source_config").list().block::<DatastreamStreamSourceConfigSqlServerSourceConfigOutputReference>().items(0, 1),
+	];
 
-    /// MongoDB source configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mongodb_source_config(&self) -> DatastreamStreamSourceConfigMongodbSourceConfigOutputReference { rt::get(self, "mongodb_source_config") }
+	/// MongoDB source configuration.
+	#[inline]
+	pub fn mongodb_source_config(&self) -> DatastreamStreamSourceConfigMongodbSourceConfigOutputReference { get(self, "mongodb_source_config") }
 
-    /// MySQL data source configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mysql_source_config(&self) -> DatastreamStreamSourceConfigMysqlSourceConfigOutputReference { rt::get(self, "mysql_source_config") }
+	/// MySQL data source configuration.
+	#[inline]
+	pub fn mysql_source_config(&self) -> DatastreamStreamSourceConfigMysqlSourceConfigOutputReference { get(self, "mysql_source_config") }
 
-    /// MySQL data source configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oracle_source_config(&self) -> DatastreamStreamSourceConfigOracleSourceConfigOutputReference { rt::get(self, "oracle_source_config") }
+	/// MySQL data source configuration.
+	#[inline]
+	pub fn oracle_source_config(&self) -> DatastreamStreamSourceConfigOracleSourceConfigOutputReference { get(self, "oracle_source_config") }
 
-    /// PostgreSQL data source configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn postgresql_source_config(&self) -> DatastreamStreamSourceConfigPostgresqlSourceConfigOutputReference { rt::get(self, "postgresql_source_config") }
+	/// PostgreSQL data source configuration.
+	#[inline]
+	pub fn postgresql_source_config(&self) -> DatastreamStreamSourceConfigPostgresqlSourceConfigOutputReference { get(self, "postgresql_source_config") }
 
-    /// Salesforce data source configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn salesforce_source_config(&self) -> DatastreamStreamSourceConfigSalesforceSourceConfigOutputReference { rt::get(self, "salesforce_source_config") }
+	/// Salesforce data source configuration.
+	#[inline]
+	pub fn salesforce_source_config(&self) -> DatastreamStreamSourceConfigSalesforceSourceConfigOutputReference { get(self, "salesforce_source_config") }
 
-    /// Source connection profile resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source_connection_profile(&self) -> rt::Token<String> { rt::get(self, "source_connection_profile") }
+	/// Source connection profile resource.
+	#[inline]
+	pub fn source_connection_profile(&self) -> Token<String> { get(self, "source_connection_profile") }
 
-    /// Spanner data source configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spanner_source_config(&self) -> DatastreamStreamSourceConfigSpannerSourceConfigOutputReference { rt::get(self, "spanner_source_config") }
+	/// Spanner data source configuration.
+	#[inline]
+	pub fn spanner_source_config(&self) -> DatastreamStreamSourceConfigSpannerSourceConfigOutputReference { get(self, "spanner_source_config") }
 
-    /// SQL Server data source configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sql_server_source_config(&self) -> DatastreamStreamSourceConfigSqlServerSourceConfigOutputReference { rt::get(self, "sql_server_source_config") }
+	/// SQL Server data source configuration.
+	#[inline]
+	pub fn sql_server_source_config(&self) -> DatastreamStreamSourceConfigSqlServerSourceConfigOutputReference { get(self, "sql_server_source_config") }
 }
 
 rt::shape!(DatastreamStreamTimeoutsOutputReference, DatastreamStreamTimeouts);
 
 impl<S> DatastreamStreamTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl DatastreamStreamTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(DatastreamStreamBackfillAllMongodbExcludedObjectsOutputReference, DatastreamStreamBackfillAllMongodbExcludedObjects, R0 = required::databases);
 
 impl<R0> DatastreamStreamBackfillAllMongodbExcludedObjects<(R0,)> {
-    /// MongoDB databases in the cluster.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn databases(self, build: impl rt::Build<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabases>) -> DatastreamStreamBackfillAllMongodbExcludedObjects<(rt::Given,)> { rt::nest(self, "databases", build) }
+	/// MongoDB databases in the cluster.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn databases(self, build: impl Build<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabases>) -> DatastreamStreamBackfillAllMongodbExcludedObjects<(rt::Given,)> { nest(self, "databases", build) }
 
-    /// Adds one `databases` for each of `items`.
-    #[track_caller]
-    pub fn databases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabases, I>) -> DatastreamStreamBackfillAllMongodbExcludedObjects<(rt::Given,)> { rt::nest_each(self, "databases", items, build) }
+	/// Adds one `databases` for each of `items`.
+	#[track_caller]
+	pub fn databases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabases, I>) -> DatastreamStreamBackfillAllMongodbExcludedObjects<(rt::Given,)> { nest_each(self, "databases", items, build) }
 }
 
 impl DatastreamStreamBackfillAllMongodbExcludedObjectsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("databases").list().block::<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("databases").list().block::<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesOutputReference>().items(1, 0)];
 
-    /// MongoDB databases in the cluster.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn databases(&self) -> rt::List<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesOutputReference> { rt::get(self, "databases") }
+	/// MongoDB databases in the cluster.
+	#[inline]
+	pub fn databases(&self) -> List<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesOutputReference> { get(self, "databases") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllMysqlExcludedObjectsOutputReference, DatastreamStreamBackfillAllMysqlExcludedObjects, R0 = required::mysql_databases);
 
 impl<R0> DatastreamStreamBackfillAllMysqlExcludedObjects<(R0,)> {
-    /// MySQL databases on the server
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn mysql_databases(self, build: impl rt::Build<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabases>) -> DatastreamStreamBackfillAllMysqlExcludedObjects<(rt::Given,)> { rt::nest(self, "mysql_databases", build) }
+	/// MySQL databases on the server
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn mysql_databases(self, build: impl Build<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabases>) -> DatastreamStreamBackfillAllMysqlExcludedObjects<(rt::Given,)> { nest(self, "mysql_databases", build) }
 
-    /// Adds one `mysql_databases` for each of `items`.
-    #[track_caller]
-    pub fn mysql_databases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabases, I>) -> DatastreamStreamBackfillAllMysqlExcludedObjects<(rt::Given,)> { rt::nest_each(self, "mysql_databases", items, build) }
+	/// Adds one `mysql_databases` for each of `items`.
+	#[track_caller]
+	pub fn mysql_databases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabases, I>) -> DatastreamStreamBackfillAllMysqlExcludedObjects<(rt::Given,)> { nest_each(self, "mysql_databases", items, build) }
 }
 
 impl DatastreamStreamBackfillAllMysqlExcludedObjectsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("mysql_databases").list().block::<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("mysql_databases").list().block::<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesOutputReference>().items(1, 0)];
 
-    /// MySQL databases on the server
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn mysql_databases(&self) -> rt::List<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesOutputReference> { rt::get(self, "mysql_databases") }
+	/// MySQL databases on the server
+	#[inline]
+	pub fn mysql_databases(&self) -> List<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesOutputReference> { get(self, "mysql_databases") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllOracleExcludedObjectsOutputReference, DatastreamStreamBackfillAllOracleExcludedObjects, R0 = required::oracle_schemas);
 
 impl<R0> DatastreamStreamBackfillAllOracleExcludedObjects<(R0,)> {
-    /// Oracle schemas/databases in the database server
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn oracle_schemas(self, build: impl rt::Build<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemas>) -> DatastreamStreamBackfillAllOracleExcludedObjects<(rt::Given,)> { rt::nest(self, "oracle_schemas", build) }
+	/// Oracle schemas/databases in the database server
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn oracle_schemas(self, build: impl Build<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemas>) -> DatastreamStreamBackfillAllOracleExcludedObjects<(rt::Given,)> { nest(self, "oracle_schemas", build) }
 
-    /// Adds one `oracle_schemas` for each of `items`.
-    #[track_caller]
-    pub fn oracle_schemas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemas, I>) -> DatastreamStreamBackfillAllOracleExcludedObjects<(rt::Given,)> { rt::nest_each(self, "oracle_schemas", items, build) }
+	/// Adds one `oracle_schemas` for each of `items`.
+	#[track_caller]
+	pub fn oracle_schemas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemas, I>) -> DatastreamStreamBackfillAllOracleExcludedObjects<(rt::Given,)> { nest_each(self, "oracle_schemas", items, build) }
 }
 
 impl DatastreamStreamBackfillAllOracleExcludedObjectsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("oracle_schemas").list().block::<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("oracle_schemas").list().block::<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOutputReference>().items(1, 0)];
 
-    /// Oracle schemas/databases in the database server
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn oracle_schemas(&self) -> rt::List<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOutputReference> { rt::get(self, "oracle_schemas") }
+	/// Oracle schemas/databases in the database server
+	#[inline]
+	pub fn oracle_schemas(&self) -> List<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOutputReference> { get(self, "oracle_schemas") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllPostgresqlExcludedObjectsOutputReference, DatastreamStreamBackfillAllPostgresqlExcludedObjects, R0 = required::postgresql_schemas);
 
 impl<R0> DatastreamStreamBackfillAllPostgresqlExcludedObjects<(R0,)> {
-    /// PostgreSQL schemas on the server
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn postgresql_schemas(self, build: impl rt::Build<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemas>) -> DatastreamStreamBackfillAllPostgresqlExcludedObjects<(rt::Given,)> { rt::nest(self, "postgresql_schemas", build) }
+	/// PostgreSQL schemas on the server
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn postgresql_schemas(self, build: impl Build<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemas>) -> DatastreamStreamBackfillAllPostgresqlExcludedObjects<(rt::Given,)> { nest(self, "postgresql_schemas", build) }
 
-    /// Adds one `postgresql_schemas` for each of `items`.
-    #[track_caller]
-    pub fn postgresql_schemas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemas, I>) -> DatastreamStreamBackfillAllPostgresqlExcludedObjects<(rt::Given,)> { rt::nest_each(self, "postgresql_schemas", items, build) }
+	/// Adds one `postgresql_schemas` for each of `items`.
+	#[track_caller]
+	pub fn postgresql_schemas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemas, I>) -> DatastreamStreamBackfillAllPostgresqlExcludedObjects<(rt::Given,)> { nest_each(self, "postgresql_schemas", items, build) }
 }
 
 impl DatastreamStreamBackfillAllPostgresqlExcludedObjectsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("postgresql_schemas").list().block::<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("postgresql_schemas").list().block::<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasOutputReference>().items(1, 0)];
 
-    /// PostgreSQL schemas on the server
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn postgresql_schemas(&self) -> rt::List<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasOutputReference> { rt::get(self, "postgresql_schemas") }
+	/// PostgreSQL schemas on the server
+	#[inline]
+	pub fn postgresql_schemas(&self) -> List<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasOutputReference> { get(self, "postgresql_schemas") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllSalesforceExcludedObjectsOutputReference, DatastreamStreamBackfillAllSalesforceExcludedObjects, R0 = required::objects);
 
 impl<R0> DatastreamStreamBackfillAllSalesforceExcludedObjects<(R0,)> {
-    /// Salesforce objects in Salesforce Org.
-    ///
-    /// Required, repeatable. The description is that of `google_datastream_stream.backfill_all.salesforce_excluded_objects`.
-    #[track_caller]
-    pub fn objects(self, build: impl rt::Build<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjects>) -> DatastreamStreamBackfillAllSalesforceExcludedObjects<(rt::Given,)> { rt::nest(self, "objects", build) }
+	/// Salesforce objects in Salesforce Org.
+	///
+	/// Required, repeatable. The description is that of `google_datastream_stream.backfill_all.salesforce_excluded_objects`.
+	#[track_caller]
+	pub fn objects(self, build: impl Build<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjects>) -> DatastreamStreamBackfillAllSalesforceExcludedObjects<(rt::Given,)> { nest(self, "objects", build) }
 
-    /// Adds one `objects` for each of `items`.
-    #[track_caller]
-    pub fn objects_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjects, I>) -> DatastreamStreamBackfillAllSalesforceExcludedObjects<(rt::Given,)> { rt::nest_each(self, "objects", items, build) }
+	/// Adds one `objects` for each of `items`.
+	#[track_caller]
+	pub fn objects_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjects, I>) -> DatastreamStreamBackfillAllSalesforceExcludedObjects<(rt::Given,)> { nest_each(self, "objects", items, build) }
 }
 
 impl DatastreamStreamBackfillAllSalesforceExcludedObjectsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("objects").list().block::<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("objects").list().block::<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsOutputReference>().items(1, 0)];
 
-    /// Salesforce objects in Salesforce Org.
-    ///
-    /// Required, repeatable. The description is that of `google_datastream_stream.backfill_all.salesforce_excluded_objects`.
-    #[inline]
-    pub fn objects(&self) -> rt::List<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsOutputReference> { rt::get(self, "objects") }
+	/// Salesforce objects in Salesforce Org.
+	///
+	/// The description is that of `google_datastream_stream.backfill_all.salesforce_excluded_objects`.
+	#[inline]
+	pub fn objects(&self) -> List<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsOutputReference> { get(self, "objects") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllSpannerExcludedObjectsOutputReference, DatastreamStreamBackfillAllSpannerExcludedObjects, R0 = required::schemas);
 
 impl<R0> DatastreamStreamBackfillAllSpannerExcludedObjects<(R0,)> {
-    /// Spanner schemas in the database
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn schemas(self, build: impl rt::Build<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemas>) -> DatastreamStreamBackfillAllSpannerExcludedObjects<(rt::Given,)> { rt::nest(self, "schemas", build) }
+	/// Spanner schemas in the database
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn schemas(self, build: impl Build<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemas>) -> DatastreamStreamBackfillAllSpannerExcludedObjects<(rt::Given,)> { nest(self, "schemas", build) }
 
-    /// Adds one `schemas` for each of `items`.
-    #[track_caller]
-    pub fn schemas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemas, I>) -> DatastreamStreamBackfillAllSpannerExcludedObjects<(rt::Given,)> { rt::nest_each(self, "schemas", items, build) }
+	/// Adds one `schemas` for each of `items`.
+	#[track_caller]
+	pub fn schemas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemas, I>) -> DatastreamStreamBackfillAllSpannerExcludedObjects<(rt::Given,)> { nest_each(self, "schemas", items, build) }
 }
 
 impl DatastreamStreamBackfillAllSpannerExcludedObjectsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("schemas").list().block::<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("schemas").list().block::<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasOutputReference>().items(1, 0)];
 
-    /// Spanner schemas in the database
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn schemas(&self) -> rt::List<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasOutputReference> { rt::get(self, "schemas") }
+	/// Spanner schemas in the database
+	#[inline]
+	pub fn schemas(&self) -> List<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasOutputReference> { get(self, "schemas") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllSqlServerExcludedObjectsOutputReference, DatastreamStreamBackfillAllSqlServerExcludedObjects, R0 = required::schemas);
 
 impl<R0> DatastreamStreamBackfillAllSqlServerExcludedObjects<(R0,)> {
-    /// SQL Server schemas/databases in the database server
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn schemas(self, build: impl rt::Build<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemas>) -> DatastreamStreamBackfillAllSqlServerExcludedObjects<(rt::Given,)> { rt::nest(self, "schemas", build) }
+	/// SQL Server schemas/databases in the database server
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn schemas(self, build: impl Build<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemas>) -> DatastreamStreamBackfillAllSqlServerExcludedObjects<(rt::Given,)> { nest(self, "schemas", build) }
 
-    /// Adds one `schemas` for each of `items`.
-    #[track_caller]
-    pub fn schemas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemas, I>) -> DatastreamStreamBackfillAllSqlServerExcludedObjects<(rt::Given,)> { rt::nest_each(self, "schemas", items, build) }
+	/// Adds one `schemas` for each of `items`.
+	#[track_caller]
+	pub fn schemas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemas, I>) -> DatastreamStreamBackfillAllSqlServerExcludedObjects<(rt::Given,)> { nest_each(self, "schemas", items, build) }
 }
 
 impl DatastreamStreamBackfillAllSqlServerExcludedObjectsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("schemas").list().block::<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("schemas").list().block::<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasOutputReference>().items(1, 0)];
 
-    /// SQL Server schemas/databases in the database server
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn schemas(&self) -> rt::List<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasOutputReference> { rt::get(self, "schemas") }
+	/// SQL Server schemas/databases in the database server
+	#[inline]
+	pub fn schemas(&self) -> List<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasOutputReference> { get(self, "schemas") }
 }
 
 rt::shape!(DatastreamStreamDestinationConfigBigqueryDestinationConfigOutputReference, DatastreamStreamDestinationConfigBigqueryDestinationConfig);
 
 impl<S> DatastreamStreamDestinationConfigBigqueryDestinationConfig<S> {
-    /// AppendOnly mode defines that the stream of changes (INSERT, UPDATE-INSERT, UPDATE-DELETE and DELETE events)
-    /// to a source table will be written to the destination Google BigQuery table, retaining the historical state
-    /// of the data.
-    ///
-    /// Rule: at most one of `append_only`, `merge`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn append_only(self, build: impl rt::Build<DatastreamStreamBackfillNone>) -> Self { rt::nest(self, "append_only", build) }
+	/// AppendOnly mode defines that the stream of changes (INSERT, UPDATE-INSERT, UPDATE-DELETE and DELETE events)
+	/// to a source table will be written to the destination Google BigQuery table, retaining the historical state
+	/// of the data.
+	///
+	/// Rule: at most one of `append_only`, `merge`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn append_only(self, build: impl Build<DatastreamStreamBackfillNone>) -> Self { nest(self, "append_only", build) }
 
-    /// BigLake Managed Tables configuration for BigQuery streams.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn blmt_config(self, build: impl rt::Build<DatastreamStreamDestinationConfigBigqueryDestinationConfigBlmtConfig>) -> Self { rt::nest(self, "blmt_config", build) }
+	/// BigLake Managed Tables configuration for BigQuery streams.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn blmt_config(self, build: impl Build<DatastreamStreamDestinationConfigBigqueryDestinationConfigBlmtConfig>) -> Self { nest(self, "blmt_config", build) }
 
-    /// The guaranteed data freshness (in seconds) when querying tables created by the stream. Editing this field
-    /// will only affect new tables created in the future, but existing tables will not be impacted. Lower values
-    /// mean that queries will return fresher data, but may result in higher cost. A duration in seconds with up to
-    /// nine fractional digits, terminated by 's'. Example: "3.5s". Defaults to 900s.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_freshness(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_freshness", value) }
+	/// The guaranteed data freshness (in seconds) when querying tables created by the stream. Editing this field
+	/// will only affect new tables created in the future, but existing tables will not be impacted. Lower values
+	/// mean that queries will return fresher data, but may result in higher cost. A duration in seconds with up to
+	/// nine fractional digits, terminated by 's'. Example: "3.5s". Defaults to 900s.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_freshness(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_freshness", value) }
 
-    /// Merge mode defines that all changes to a table will be merged at the destination Google BigQuery table. This
-    /// is the default write mode. When selected, BigQuery reflects the way the data is stored in the source
-    /// database. With Merge mode, no historical record of the change events is kept.
-    ///
-    /// Rule: at most one of `append_only`, `merge`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn merge(self, build: impl rt::Build<DatastreamStreamBackfillNone>) -> Self { rt::nest(self, "merge", build) }
+	/// Merge mode defines that all changes to a table will be merged at the destination Google BigQuery table. This
+	/// is the default write mode. When selected, BigQuery reflects the way the data is stored in the source
+	/// database. With Merge mode, no historical record of the change events is kept.
+	///
+	/// Rule: at most one of `append_only`, `merge`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn merge(self, build: impl Build<DatastreamStreamBackfillNone>) -> Self { nest(self, "merge", build) }
 
-    /// A single target dataset to which all data will be streamed.
-    ///
-    /// Rule: at most one of `single_target_dataset`, `source_hierarchy_datasets`. Rule: `single_target_dataset` or `source_hierarchy_datasets` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn single_target_dataset(self, build: impl rt::Build<DatastreamStreamDestinationConfigBigqueryDestinationConfigSingleTargetDataset>) -> Self { rt::nest(self, "single_target_dataset", build) }
+	/// A single target dataset to which all data will be streamed.
+	///
+	/// Rule: at most one of `single_target_dataset`, `source_hierarchy_datasets`. Rule: `single_target_dataset` or `source_hierarchy_datasets` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn single_target_dataset(self, build: impl Build<DatastreamStreamDestinationConfigBigqueryDestinationConfigSingleTargetDataset>) -> Self { nest(self, "single_target_dataset", build) }
 
-    /// Destination datasets are created so that hierarchy of the destination data objects matches the source
-    /// hierarchy.
-    ///
-    /// Rule: at most one of `single_target_dataset`, `source_hierarchy_datasets`. Rule: `single_target_dataset` or `source_hierarchy_datasets` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_hierarchy_datasets(self, build: impl rt::Build<DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasets>) -> Self { rt::nest(self, "source_hierarchy_datasets", build) }
+	/// Destination datasets are created so that hierarchy of the destination data objects matches the source
+	/// hierarchy.
+	///
+	/// Rule: at most one of `single_target_dataset`, `source_hierarchy_datasets`. Rule: `single_target_dataset` or `source_hierarchy_datasets` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_hierarchy_datasets(self, build: impl Build<DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasets>) -> Self { nest(self, "source_hierarchy_datasets", build) }
 }
 
 impl DatastreamStreamDestinationConfigBigqueryDestinationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("append_only").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["append_only", "merge"])]),
-        rt::optional("blmt_config").list().block::<DatastreamStreamDestinationConfigBigqueryDestinationConfigBlmtConfigOutputReference>().items(0, 1),
-        rt::optional("data_freshness"),
-        rt::optional("merge").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
-        rt::optional("single_target_dataset").list().block::<DatastreamStreamDestinationConfigBigqueryDestinationConfigSingleTargetDatasetOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["single_target_dataset", "source_hierarchy_datasets"]), rt::Rule::Needs("", &["single_target_dataset", "source_hierarchy_datasets"]), ]),
-        rt::optional("source_hierarchy_datasets").list().block::<DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasetsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("append_only").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["append_only", "merge"])]),
+		optional("blmt_config").list().block::<DatastreamStreamDestinationConfigBigqueryDestinationConfigBlmtConfigOutputReference>().items(0, 1),
+		optional("data_freshness"),
+		optional("merge").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
+		optional("single_target_dataset").list().block::<DatastreamStreamDestinationConfigBigqueryDestinationConfigSingleTargetDatasetOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["single_target_dataset", "source_hierarchy_datasets"]), rt::Rule::Needs("", &["single_target_dataset", "source_hierarchy_datasets"])]),
+		optional("source_hierarchy_datasets").list().block::<DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasetsOutputReference>().items(0, 1),
+	];
 
-    /// AppendOnly mode defines that the stream of changes (INSERT, UPDATE-INSERT, UPDATE-DELETE and DELETE events)
-    /// to a source table will be written to the destination Google BigQuery table, retaining the historical state
-    /// of the data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn append_only(&self) -> DatastreamStreamBackfillNoneOutputReference { rt::get(self, "append_only") }
+	/// AppendOnly mode defines that the stream of changes (INSERT, UPDATE-INSERT, UPDATE-DELETE and DELETE events)
+	/// to a source table will be written to the destination Google BigQuery table, retaining the historical state
+	/// of the data.
+	#[inline]
+	pub fn append_only(&self) -> DatastreamStreamBackfillNoneOutputReference { get(self, "append_only") }
 
-    /// BigLake Managed Tables configuration for BigQuery streams.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn blmt_config(&self) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigBlmtConfigOutputReference { rt::get(self, "blmt_config") }
+	/// BigLake Managed Tables configuration for BigQuery streams.
+	#[inline]
+	pub fn blmt_config(&self) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigBlmtConfigOutputReference { get(self, "blmt_config") }
 
-    /// The guaranteed data freshness (in seconds) when querying tables created by the stream.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_freshness(&self) -> rt::Token<String> { rt::get(self, "data_freshness") }
+	/// The guaranteed data freshness (in seconds) when querying tables created by the stream.
+	#[inline]
+	pub fn data_freshness(&self) -> Token<String> { get(self, "data_freshness") }
 
-    /// Merge mode defines that all changes to a table will be merged at the destination Google BigQuery table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn merge(&self) -> DatastreamStreamBackfillNoneOutputReference { rt::get(self, "merge") }
+	/// Merge mode defines that all changes to a table will be merged at the destination Google BigQuery table.
+	#[inline]
+	pub fn merge(&self) -> DatastreamStreamBackfillNoneOutputReference { get(self, "merge") }
 
-    /// A single target dataset to which all data will be streamed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn single_target_dataset(&self) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigSingleTargetDatasetOutputReference { rt::get(self, "single_target_dataset") }
+	/// A single target dataset to which all data will be streamed.
+	#[inline]
+	pub fn single_target_dataset(&self) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigSingleTargetDatasetOutputReference { get(self, "single_target_dataset") }
 
-    /// Destination datasets are created so that hierarchy of the destination data objects matches the source
-    /// hierarchy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_hierarchy_datasets(&self) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasetsOutputReference { rt::get(self, "source_hierarchy_datasets") }
+	/// Destination datasets are created so that hierarchy of the destination data objects matches the source
+	/// hierarchy.
+	#[inline]
+	pub fn source_hierarchy_datasets(&self) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasetsOutputReference { get(self, "source_hierarchy_datasets") }
 }
 
 rt::shape!(DatastreamStreamDestinationConfigGcsDestinationConfigOutputReference, DatastreamStreamDestinationConfigGcsDestinationConfig);
 
 impl<S> DatastreamStreamDestinationConfigGcsDestinationConfig<S> {
-    /// AVRO file format configuration.
-    ///
-    /// Rule: at most one of `avro_file_format`, `json_file_format`. Rule: `avro_file_format` or `json_file_format` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn avro_file_format(self, build: impl rt::Build<DatastreamStreamBackfillNone>) -> Self { rt::nest(self, "avro_file_format", build) }
+	/// AVRO file format configuration.
+	///
+	/// Rule: at most one of `avro_file_format`, `json_file_format`. Rule: `avro_file_format` or `json_file_format` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn avro_file_format(self, build: impl Build<DatastreamStreamBackfillNone>) -> Self { nest(self, "avro_file_format", build) }
 
-    /// The maximum duration for which new events are added before a file is closed and a new file is created.
-    /// Values within the range of 15-60 seconds are allowed. A duration in seconds with up to nine fractional
-    /// digits, terminated by 's'. Example: "3.5s".
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn file_rotation_interval(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "file_rotation_interval", value) }
+	/// The maximum duration for which new events are added before a file is closed and a new file is created.
+	/// Values within the range of 15-60 seconds are allowed. A duration in seconds with up to nine fractional
+	/// digits, terminated by 's'. Example: "3.5s".
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn file_rotation_interval(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "file_rotation_interval", value) }
 
-    /// The maximum file size to be saved in the bucket.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn file_rotation_mb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "file_rotation_mb", value) }
+	/// The maximum file size to be saved in the bucket.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn file_rotation_mb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "file_rotation_mb", value) }
 
-    /// JSON file format configuration.
-    ///
-    /// Rule: at most one of `avro_file_format`, `json_file_format`. Rule: `avro_file_format` or `json_file_format` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn json_file_format(self, build: impl rt::Build<DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormat>) -> Self { rt::nest(self, "json_file_format", build) }
+	/// JSON file format configuration.
+	///
+	/// Rule: at most one of `avro_file_format`, `json_file_format`. Rule: `avro_file_format` or `json_file_format` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn json_file_format(self, build: impl Build<DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormat>) -> Self { nest(self, "json_file_format", build) }
 
-    /// Path inside the Cloud Storage bucket to write data to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Path inside the Cloud Storage bucket to write data to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 }
 
 impl DatastreamStreamDestinationConfigGcsDestinationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("avro_file_format").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["avro_file_format", "json_file_format"]), rt::Rule::Needs("", &["avro_file_format", "json_file_format"]), ]),
-        rt::optional("file_rotation_interval"),
-        rt::optional("file_rotation_mb"),
-        rt::optional("json_file_format").list().block::<DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatOutputReference>().items(0, 1),
-        rt::optional("path"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("avro_file_format").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["avro_file_format", "json_file_format"]), rt::Rule::Needs("", &["avro_file_format", "json_file_format"])]),
+		optional("file_rotation_interval"),
+		optional("file_rotation_mb"),
+		optional("json_file_format").list().block::<DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatOutputReference>().items(0, 1),
+		optional("path"),
+	];
 
-    /// AVRO file format configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn avro_file_format(&self) -> DatastreamStreamBackfillNoneOutputReference { rt::get(self, "avro_file_format") }
+	/// AVRO file format configuration.
+	#[inline]
+	pub fn avro_file_format(&self) -> DatastreamStreamBackfillNoneOutputReference { get(self, "avro_file_format") }
 
-    /// The maximum duration for which new events are added before a file is closed and a new file is created.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn file_rotation_interval(&self) -> rt::Token<String> { rt::get(self, "file_rotation_interval") }
+	/// The maximum duration for which new events are added before a file is closed and a new file is created.
+	#[inline]
+	pub fn file_rotation_interval(&self) -> Token<String> { get(self, "file_rotation_interval") }
 
-    /// The maximum file size to be saved in the bucket.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn file_rotation_mb(&self) -> rt::Token<rt::Number> { rt::get(self, "file_rotation_mb") }
+	/// The maximum file size to be saved in the bucket.
+	#[inline]
+	pub fn file_rotation_mb(&self) -> Token<Number> { get(self, "file_rotation_mb") }
 
-    /// JSON file format configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn json_file_format(&self) -> DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatOutputReference { rt::get(self, "json_file_format") }
+	/// JSON file format configuration.
+	#[inline]
+	pub fn json_file_format(&self) -> DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatOutputReference { get(self, "json_file_format") }
 
-    /// Path inside the Cloud Storage bucket to write data to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Path inside the Cloud Storage bucket to write data to.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 }
 
 rt::shape!(DatastreamStreamRuleSetsCustomizationRulesOutputReference, DatastreamStreamRuleSetsCustomizationRules);
 
 impl<S> DatastreamStreamRuleSetsCustomizationRules<S> {
-    /// BigQuery clustering rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bigquery_clustering(self, build: impl rt::Build<DatastreamStreamRuleSetsCustomizationRulesBigqueryClustering>) -> Self { rt::nest(self, "bigquery_clustering", build) }
+	/// BigQuery clustering rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bigquery_clustering(self, build: impl Build<DatastreamStreamRuleSetsCustomizationRulesBigqueryClustering>) -> Self { nest(self, "bigquery_clustering", build) }
 
-    /// BigQuery partitioning rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bigquery_partitioning(self, build: impl rt::Build<DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioning>) -> Self { rt::nest(self, "bigquery_partitioning", build) }
+	/// BigQuery partitioning rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bigquery_partitioning(self, build: impl Build<DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioning>) -> Self { nest(self, "bigquery_partitioning", build) }
 }
 
 impl DatastreamStreamRuleSetsCustomizationRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bigquery_clustering").list().block::<DatastreamStreamRuleSetsCustomizationRulesBigqueryClusteringOutputReference>().items(0, 1),
-        rt::optional("bigquery_partitioning").list().block::<DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bigquery_clustering").list().block::<DatastreamStreamRuleSetsCustomizationRulesBigqueryClusteringOutputReference>().items(0, 1),
+		optional("bigquery_partitioning").list().block::<DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningOutputReference>().items(0, 1),
+	];
 
-    /// BigQuery clustering rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bigquery_clustering(&self) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryClusteringOutputReference { rt::get(self, "bigquery_clustering") }
+	/// BigQuery clustering rule.
+	#[inline]
+	pub fn bigquery_clustering(&self) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryClusteringOutputReference { get(self, "bigquery_clustering") }
 
-    /// BigQuery partitioning rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bigquery_partitioning(&self) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningOutputReference { rt::get(self, "bigquery_partitioning") }
+	/// BigQuery partitioning rule.
+	#[inline]
+	pub fn bigquery_partitioning(&self) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningOutputReference { get(self, "bigquery_partitioning") }
 }
 
 rt::shape!(DatastreamStreamRuleSetsObjectFilterOutputReference, DatastreamStreamRuleSetsObjectFilter);
 
 impl<S> DatastreamStreamRuleSetsObjectFilter<S> {
-    /// Specific source object identifier.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_object_identifier(self, build: impl rt::Build<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifier>) -> Self { rt::nest(self, "source_object_identifier", build) }
+	/// Specific source object identifier.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_object_identifier(self, build: impl Build<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifier>) -> Self { nest(self, "source_object_identifier", build) }
 }
 
 impl DatastreamStreamRuleSetsObjectFilterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("source_object_identifier").list().block::<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("source_object_identifier").list().block::<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOutputReference>().items(0, 1)];
 
-    /// Specific source object identifier.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_object_identifier(&self) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOutputReference { rt::get(self, "source_object_identifier") }
+	/// Specific source object identifier.
+	#[inline]
+	pub fn source_object_identifier(&self) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOutputReference { get(self, "source_object_identifier") }
 }
 
 rt::shape!(DatastreamStreamSourceConfigMongodbSourceConfigOutputReference, DatastreamStreamSourceConfigMongodbSourceConfig);
 
 impl<S> DatastreamStreamSourceConfigMongodbSourceConfig<S> {
-    /// MongoDB collections to include in the stream.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_objects(self, build: impl rt::Build<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjects>) -> Self { rt::nest(self, "exclude_objects", build) }
+	/// MongoDB collections to include in the stream.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_objects(self, build: impl Build<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjects>) -> Self { nest(self, "exclude_objects", build) }
 
-    /// MongoDB collections to include in the stream.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_objects(self, build: impl rt::Build<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjects>) -> Self { rt::nest(self, "include_objects", build) }
+	/// MongoDB collections to include in the stream.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_objects(self, build: impl Build<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjects>) -> Self { nest(self, "include_objects", build) }
 
-    /// Optional. Maximum number of concurrent backfill tasks. The number should be non-negative and less than or
-    /// equal to 50. If not set (or set to 0), the system''s default value is used
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_concurrent_backfill_tasks(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_concurrent_backfill_tasks", value) }
+	/// Optional. Maximum number of concurrent backfill tasks. The number should be non-negative and less than or
+	/// equal to 50. If not set (or set to 0), the system''s default value is used
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_concurrent_backfill_tasks(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_concurrent_backfill_tasks", value) }
 }
 
 impl DatastreamStreamSourceConfigMongodbSourceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exclude_objects").list().block::<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsOutputReference>().items(0, 1),
-        rt::optional("include_objects").list().block::<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsOutputReference>().items(0, 1),
-        rt::optional("max_concurrent_backfill_tasks"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exclude_objects").list().block::<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsOutputReference>().items(0, 1),
+		optional("include_objects").list().block::<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsOutputReference>().items(0, 1),
+		optional("max_concurrent_backfill_tasks"),
+	];
 
-    /// MongoDB collections to include in the stream.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_objects(&self) -> DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsOutputReference { rt::get(self, "exclude_objects") }
+	/// MongoDB collections to include in the stream.
+	#[inline]
+	pub fn exclude_objects(&self) -> DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsOutputReference { get(self, "exclude_objects") }
 
-    /// MongoDB collections to include in the stream.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_objects(&self) -> DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsOutputReference { rt::get(self, "include_objects") }
+	/// MongoDB collections to include in the stream.
+	#[inline]
+	pub fn include_objects(&self) -> DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsOutputReference { get(self, "include_objects") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_concurrent_backfill_tasks(&self) -> rt::Token<rt::Number> { rt::get(self, "max_concurrent_backfill_tasks") }
+	/// Optional.
+	#[inline]
+	pub fn max_concurrent_backfill_tasks(&self) -> Token<Number> { get(self, "max_concurrent_backfill_tasks") }
 }
 
 rt::shape!(DatastreamStreamSourceConfigMysqlSourceConfigOutputReference, DatastreamStreamSourceConfigMysqlSourceConfig);
 
 impl<S> DatastreamStreamSourceConfigMysqlSourceConfig<S> {
-    /// CDC reader reads from binary logs replication cdc method.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn binary_log_position(self, build: impl rt::Build<DatastreamStreamBackfillNone>) -> Self { rt::nest(self, "binary_log_position", build) }
+	/// CDC reader reads from binary logs replication cdc method.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn binary_log_position(self, build: impl Build<DatastreamStreamBackfillNone>) -> Self { nest(self, "binary_log_position", build) }
 
-    /// MySQL objects to exclude from the stream.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_objects(self, build: impl rt::Build<DatastreamStreamBackfillAllMysqlExcludedObjects>) -> Self { rt::nest(self, "exclude_objects", build) }
+	/// MySQL objects to exclude from the stream.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_objects(self, build: impl Build<DatastreamStreamBackfillAllMysqlExcludedObjects>) -> Self { nest(self, "exclude_objects", build) }
 
-    /// CDC reader reads from gtid based replication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gtid(self, build: impl rt::Build<DatastreamStreamBackfillNone>) -> Self { rt::nest(self, "gtid", build) }
+	/// CDC reader reads from gtid based replication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gtid(self, build: impl Build<DatastreamStreamBackfillNone>) -> Self { nest(self, "gtid", build) }
 
-    /// MySQL objects to retrieve from the source.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_objects(self, build: impl rt::Build<DatastreamStreamBackfillAllMysqlExcludedObjects>) -> Self { rt::nest(self, "include_objects", build) }
+	/// MySQL objects to retrieve from the source.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_objects(self, build: impl Build<DatastreamStreamBackfillAllMysqlExcludedObjects>) -> Self { nest(self, "include_objects", build) }
 
-    /// Maximum number of concurrent backfill tasks. The number should be non negative. If not set (or set to 0),
-    /// the system's default value will be used.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_concurrent_backfill_tasks(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_concurrent_backfill_tasks", value) }
+	/// Maximum number of concurrent backfill tasks. The number should be non negative. If not set (or set to 0),
+	/// the system's default value will be used.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_concurrent_backfill_tasks(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_concurrent_backfill_tasks", value) }
 
-    /// Maximum number of concurrent CDC tasks. The number should be non negative. If not set (or set to 0), the
-    /// system's default value will be used.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_concurrent_cdc_tasks(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_concurrent_cdc_tasks", value) }
+	/// Maximum number of concurrent CDC tasks. The number should be non negative. If not set (or set to 0), the
+	/// system's default value will be used.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_concurrent_cdc_tasks(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_concurrent_cdc_tasks", value) }
 }
 
 impl DatastreamStreamSourceConfigMysqlSourceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("binary_log_position").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
-        rt::optional("exclude_objects").list().block::<DatastreamStreamBackfillAllMysqlExcludedObjectsOutputReference>().items(0, 1),
-        rt::optional("gtid").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
-        rt::optional("include_objects").list().block::<DatastreamStreamBackfillAllMysqlExcludedObjectsOutputReference>().items(0, 1),
-        rt::optional("max_concurrent_backfill_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("max_concurrent_cdc_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("binary_log_position").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
+		optional("exclude_objects").list().block::<DatastreamStreamBackfillAllMysqlExcludedObjectsOutputReference>().items(0, 1),
+		optional("gtid").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
+		optional("include_objects").list().block::<DatastreamStreamBackfillAllMysqlExcludedObjectsOutputReference>().items(0, 1),
+		optional("max_concurrent_backfill_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("max_concurrent_cdc_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+	];
 
-    /// CDC reader reads from binary logs replication cdc method.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn binary_log_position(&self) -> DatastreamStreamBackfillNoneOutputReference { rt::get(self, "binary_log_position") }
+	/// CDC reader reads from binary logs replication cdc method.
+	#[inline]
+	pub fn binary_log_position(&self) -> DatastreamStreamBackfillNoneOutputReference { get(self, "binary_log_position") }
 
-    /// MySQL objects to exclude from the stream.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_objects(&self) -> DatastreamStreamBackfillAllMysqlExcludedObjectsOutputReference { rt::get(self, "exclude_objects") }
+	/// MySQL objects to exclude from the stream.
+	#[inline]
+	pub fn exclude_objects(&self) -> DatastreamStreamBackfillAllMysqlExcludedObjectsOutputReference { get(self, "exclude_objects") }
 
-    /// CDC reader reads from gtid based replication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gtid(&self) -> DatastreamStreamBackfillNoneOutputReference { rt::get(self, "gtid") }
+	/// CDC reader reads from gtid based replication.
+	#[inline]
+	pub fn gtid(&self) -> DatastreamStreamBackfillNoneOutputReference { get(self, "gtid") }
 
-    /// MySQL objects to retrieve from the source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_objects(&self) -> DatastreamStreamBackfillAllMysqlExcludedObjectsOutputReference { rt::get(self, "include_objects") }
+	/// MySQL objects to retrieve from the source.
+	#[inline]
+	pub fn include_objects(&self) -> DatastreamStreamBackfillAllMysqlExcludedObjectsOutputReference { get(self, "include_objects") }
 
-    /// Maximum number of concurrent backfill tasks.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_concurrent_backfill_tasks(&self) -> rt::Token<rt::Number> { rt::get(self, "max_concurrent_backfill_tasks") }
+	/// Maximum number of concurrent backfill tasks.
+	#[inline]
+	pub fn max_concurrent_backfill_tasks(&self) -> Token<Number> { get(self, "max_concurrent_backfill_tasks") }
 
-    /// Maximum number of concurrent CDC tasks.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_concurrent_cdc_tasks(&self) -> rt::Token<rt::Number> { rt::get(self, "max_concurrent_cdc_tasks") }
+	/// Maximum number of concurrent CDC tasks.
+	#[inline]
+	pub fn max_concurrent_cdc_tasks(&self) -> Token<Number> { get(self, "max_concurrent_cdc_tasks") }
 }
 
 rt::shape!(DatastreamStreamSourceConfigOracleSourceConfigOutputReference, DatastreamStreamSourceConfigOracleSourceConfig);
 
 impl<S> DatastreamStreamSourceConfigOracleSourceConfig<S> {
-    /// Configuration to drop large object values.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn drop_large_objects(self, build: impl rt::Build<DatastreamStreamBackfillNone>) -> Self { rt::nest(self, "drop_large_objects", build) }
+	/// Configuration to drop large object values.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn drop_large_objects(self, build: impl Build<DatastreamStreamBackfillNone>) -> Self { nest(self, "drop_large_objects", build) }
 
-    /// Oracle objects to exclude from the stream.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_objects(self, build: impl rt::Build<DatastreamStreamBackfillAllOracleExcludedObjects>) -> Self { rt::nest(self, "exclude_objects", build) }
+	/// Oracle objects to exclude from the stream.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_objects(self, build: impl Build<DatastreamStreamBackfillAllOracleExcludedObjects>) -> Self { nest(self, "exclude_objects", build) }
 
-    /// Oracle objects to retrieve from the source.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_objects(self, build: impl rt::Build<DatastreamStreamBackfillAllOracleExcludedObjects>) -> Self { rt::nest(self, "include_objects", build) }
+	/// Oracle objects to retrieve from the source.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_objects(self, build: impl Build<DatastreamStreamBackfillAllOracleExcludedObjects>) -> Self { nest(self, "include_objects", build) }
 
-    /// Maximum number of concurrent backfill tasks. The number should be non negative. If not set (or set to 0),
-    /// the system's default value will be used.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_concurrent_backfill_tasks(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_concurrent_backfill_tasks", value) }
+	/// Maximum number of concurrent backfill tasks. The number should be non negative. If not set (or set to 0),
+	/// the system's default value will be used.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_concurrent_backfill_tasks(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_concurrent_backfill_tasks", value) }
 
-    /// Maximum number of concurrent CDC tasks. The number should be non negative. If not set (or set to 0), the
-    /// system's default value will be used.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_concurrent_cdc_tasks(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_concurrent_cdc_tasks", value) }
+	/// Maximum number of concurrent CDC tasks. The number should be non negative. If not set (or set to 0), the
+	/// system's default value will be used.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_concurrent_cdc_tasks(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_concurrent_cdc_tasks", value) }
 
-    /// Configuration to drop large object values.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn stream_large_objects(self, build: impl rt::Build<DatastreamStreamBackfillNone>) -> Self { rt::nest(self, "stream_large_objects", build) }
+	/// Configuration to drop large object values.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn stream_large_objects(self, build: impl Build<DatastreamStreamBackfillNone>) -> Self { nest(self, "stream_large_objects", build) }
 }
 
 impl DatastreamStreamSourceConfigOracleSourceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("drop_large_objects").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
-        rt::optional("exclude_objects").list().block::<DatastreamStreamBackfillAllOracleExcludedObjectsOutputReference>().items(0, 1),
-        rt::optional("include_objects").list().block::<DatastreamStreamBackfillAllOracleExcludedObjectsOutputReference>().items(0, 1),
-        rt::optional("max_concurrent_backfill_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("max_concurrent_cdc_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("stream_large_objects").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("drop_large_objects").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
+		optional("exclude_objects").list().block::<DatastreamStreamBackfillAllOracleExcludedObjectsOutputReference>().items(0, 1),
+		optional("include_objects").list().block::<DatastreamStreamBackfillAllOracleExcludedObjectsOutputReference>().items(0, 1),
+		optional("max_concurrent_backfill_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("max_concurrent_cdc_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("stream_large_objects").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
+	];
 
-    /// Configuration to drop large object values.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn drop_large_objects(&self) -> DatastreamStreamBackfillNoneOutputReference { rt::get(self, "drop_large_objects") }
+	/// Configuration to drop large object values.
+	#[inline]
+	pub fn drop_large_objects(&self) -> DatastreamStreamBackfillNoneOutputReference { get(self, "drop_large_objects") }
 
-    /// Oracle objects to exclude from the stream.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_objects(&self) -> DatastreamStreamBackfillAllOracleExcludedObjectsOutputReference { rt::get(self, "exclude_objects") }
+	/// Oracle objects to exclude from the stream.
+	#[inline]
+	pub fn exclude_objects(&self) -> DatastreamStreamBackfillAllOracleExcludedObjectsOutputReference { get(self, "exclude_objects") }
 
-    /// Oracle objects to retrieve from the source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_objects(&self) -> DatastreamStreamBackfillAllOracleExcludedObjectsOutputReference { rt::get(self, "include_objects") }
+	/// Oracle objects to retrieve from the source.
+	#[inline]
+	pub fn include_objects(&self) -> DatastreamStreamBackfillAllOracleExcludedObjectsOutputReference { get(self, "include_objects") }
 
-    /// Maximum number of concurrent backfill tasks.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_concurrent_backfill_tasks(&self) -> rt::Token<rt::Number> { rt::get(self, "max_concurrent_backfill_tasks") }
+	/// Maximum number of concurrent backfill tasks.
+	#[inline]
+	pub fn max_concurrent_backfill_tasks(&self) -> Token<Number> { get(self, "max_concurrent_backfill_tasks") }
 
-    /// Maximum number of concurrent CDC tasks.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_concurrent_cdc_tasks(&self) -> rt::Token<rt::Number> { rt::get(self, "max_concurrent_cdc_tasks") }
+	/// Maximum number of concurrent CDC tasks.
+	#[inline]
+	pub fn max_concurrent_cdc_tasks(&self) -> Token<Number> { get(self, "max_concurrent_cdc_tasks") }
 
-    /// Configuration to drop large object values.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn stream_large_objects(&self) -> DatastreamStreamBackfillNoneOutputReference { rt::get(self, "stream_large_objects") }
+	/// Configuration to drop large object values.
+	#[inline]
+	pub fn stream_large_objects(&self) -> DatastreamStreamBackfillNoneOutputReference { get(self, "stream_large_objects") }
 }
 
 rt::shape!(DatastreamStreamSourceConfigPostgresqlSourceConfigOutputReference, DatastreamStreamSourceConfigPostgresqlSourceConfig, R0 = required::publication, R1 = required::replication_slot);
 
 impl<R0, R1> DatastreamStreamSourceConfigPostgresqlSourceConfig<(R0, R1)> {
-    /// The name of the publication that includes the set of all tables that are defined in the stream's
-    /// include_objects.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn publication(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamSourceConfigPostgresqlSourceConfig<(rt::Given, R1)> { rt::set(self, "publication", value) }
+	/// The name of the publication that includes the set of all tables that are defined in the stream's
+	/// include_objects.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn publication(self, value: impl Arg<Token<String>>) -> DatastreamStreamSourceConfigPostgresqlSourceConfig<(rt::Given, R1)> { set(self, "publication", value) }
 
-    /// The name of the logical replication slot that's configured with the pgoutput plugin.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn replication_slot(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamSourceConfigPostgresqlSourceConfig<(R0, rt::Given)> { rt::set(self, "replication_slot", value) }
+	/// The name of the logical replication slot that's configured with the pgoutput plugin.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn replication_slot(self, value: impl Arg<Token<String>>) -> DatastreamStreamSourceConfigPostgresqlSourceConfig<(R0, rt::Given)> { set(self, "replication_slot", value) }
 }
 
 impl<S> DatastreamStreamSourceConfigPostgresqlSourceConfig<S> {
-    /// PostgreSQL objects to exclude from the stream.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_objects(self, build: impl rt::Build<DatastreamStreamBackfillAllPostgresqlExcludedObjects>) -> Self { rt::nest(self, "exclude_objects", build) }
+	/// PostgreSQL objects to exclude from the stream.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_objects(self, build: impl Build<DatastreamStreamBackfillAllPostgresqlExcludedObjects>) -> Self { nest(self, "exclude_objects", build) }
 
-    /// PostgreSQL objects to retrieve from the source.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_objects(self, build: impl rt::Build<DatastreamStreamBackfillAllPostgresqlExcludedObjects>) -> Self { rt::nest(self, "include_objects", build) }
+	/// PostgreSQL objects to retrieve from the source.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_objects(self, build: impl Build<DatastreamStreamBackfillAllPostgresqlExcludedObjects>) -> Self { nest(self, "include_objects", build) }
 
-    /// Maximum number of concurrent backfill tasks. The number should be non negative. If not set (or set to 0),
-    /// the system's default value will be used.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_concurrent_backfill_tasks(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_concurrent_backfill_tasks", value) }
+	/// Maximum number of concurrent backfill tasks. The number should be non negative. If not set (or set to 0),
+	/// the system's default value will be used.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_concurrent_backfill_tasks(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_concurrent_backfill_tasks", value) }
 }
 
 impl DatastreamStreamSourceConfigPostgresqlSourceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exclude_objects").list().block::<DatastreamStreamBackfillAllPostgresqlExcludedObjectsOutputReference>().items(0, 1),
-        rt::optional("include_objects").list().block::<DatastreamStreamBackfillAllPostgresqlExcludedObjectsOutputReference>().items(0, 1),
-        rt::optional("max_concurrent_backfill_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::required("publication"),
-        rt::required("replication_slot"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exclude_objects").list().block::<DatastreamStreamBackfillAllPostgresqlExcludedObjectsOutputReference>().items(0, 1),
+		optional("include_objects").list().block::<DatastreamStreamBackfillAllPostgresqlExcludedObjectsOutputReference>().items(0, 1),
+		optional("max_concurrent_backfill_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		required("publication"),
+		required("replication_slot"),
+	];
 
-    /// PostgreSQL objects to exclude from the stream.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_objects(&self) -> DatastreamStreamBackfillAllPostgresqlExcludedObjectsOutputReference { rt::get(self, "exclude_objects") }
+	/// PostgreSQL objects to exclude from the stream.
+	#[inline]
+	pub fn exclude_objects(&self) -> DatastreamStreamBackfillAllPostgresqlExcludedObjectsOutputReference { get(self, "exclude_objects") }
 
-    /// PostgreSQL objects to retrieve from the source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_objects(&self) -> DatastreamStreamBackfillAllPostgresqlExcludedObjectsOutputReference { rt::get(self, "include_objects") }
+	/// PostgreSQL objects to retrieve from the source.
+	#[inline]
+	pub fn include_objects(&self) -> DatastreamStreamBackfillAllPostgresqlExcludedObjectsOutputReference { get(self, "include_objects") }
 
-    /// Maximum number of concurrent backfill tasks.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_concurrent_backfill_tasks(&self) -> rt::Token<rt::Number> { rt::get(self, "max_concurrent_backfill_tasks") }
+	/// Maximum number of concurrent backfill tasks.
+	#[inline]
+	pub fn max_concurrent_backfill_tasks(&self) -> Token<Number> { get(self, "max_concurrent_backfill_tasks") }
 
-    /// The name of the publication that includes the set of all tables that are defined in the stream's
-    /// include_objects.
-    ///
-    /// Required.
-    #[inline]
-    pub fn publication(&self) -> rt::Token<String> { rt::get(self, "publication") }
+	/// The name of the publication that includes the set of all tables that are defined in the stream's
+	/// include_objects.
+	#[inline]
+	pub fn publication(&self) -> Token<String> { get(self, "publication") }
 
-    /// The name of the logical replication slot that's configured with the pgoutput plugin.
-    ///
-    /// Required.
-    #[inline]
-    pub fn replication_slot(&self) -> rt::Token<String> { rt::get(self, "replication_slot") }
+	/// The name of the logical replication slot that's configured with the pgoutput plugin.
+	#[inline]
+	pub fn replication_slot(&self) -> Token<String> { get(self, "replication_slot") }
 }
 
 rt::shape!(DatastreamStreamSourceConfigSalesforceSourceConfigOutputReference, DatastreamStreamSourceConfigSalesforceSourceConfig, R0 = required::polling_interval);
 
 impl<R0> DatastreamStreamSourceConfigSalesforceSourceConfig<(R0,)> {
-    /// Salesforce objects polling interval. The interval at which new changes will be polled for each object. The
-    /// duration must be between 5 minutes and 24 hours.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn polling_interval(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamSourceConfigSalesforceSourceConfig<(rt::Given,)> { rt::set(self, "polling_interval", value) }
+	/// Salesforce objects polling interval. The interval at which new changes will be polled for each object. The
+	/// duration must be between 5 minutes and 24 hours.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn polling_interval(self, value: impl Arg<Token<String>>) -> DatastreamStreamSourceConfigSalesforceSourceConfig<(rt::Given,)> { set(self, "polling_interval", value) }
 }
 
 impl<S> DatastreamStreamSourceConfigSalesforceSourceConfig<S> {
-    /// Salesforce objects to exclude from the stream.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_objects(self, build: impl rt::Build<DatastreamStreamBackfillAllSalesforceExcludedObjects>) -> Self { rt::nest(self, "exclude_objects", build) }
+	/// Salesforce objects to exclude from the stream.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_objects(self, build: impl Build<DatastreamStreamBackfillAllSalesforceExcludedObjects>) -> Self { nest(self, "exclude_objects", build) }
 
-    /// Salesforce objects to retrieve from the source.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_objects(self, build: impl rt::Build<DatastreamStreamBackfillAllSalesforceExcludedObjects>) -> Self { rt::nest(self, "include_objects", build) }
+	/// Salesforce objects to retrieve from the source.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_objects(self, build: impl Build<DatastreamStreamBackfillAllSalesforceExcludedObjects>) -> Self { nest(self, "include_objects", build) }
 }
 
 impl DatastreamStreamSourceConfigSalesforceSourceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exclude_objects").list().block::<DatastreamStreamBackfillAllSalesforceExcludedObjectsOutputReference>().items(0, 1),
-        rt::optional("include_objects").list().block::<DatastreamStreamBackfillAllSalesforceExcludedObjectsOutputReference>().items(0, 1),
-        rt::required("polling_interval"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exclude_objects").list().block::<DatastreamStreamBackfillAllSalesforceExcludedObjectsOutputReference>().items(0, 1),
+		optional("include_objects").list().block::<DatastreamStreamBackfillAllSalesforceExcludedObjectsOutputReference>().items(0, 1),
+		required("polling_interval"),
+	];
 
-    /// Salesforce objects to exclude from the stream.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_objects(&self) -> DatastreamStreamBackfillAllSalesforceExcludedObjectsOutputReference { rt::get(self, "exclude_objects") }
+	/// Salesforce objects to exclude from the stream.
+	#[inline]
+	pub fn exclude_objects(&self) -> DatastreamStreamBackfillAllSalesforceExcludedObjectsOutputReference { get(self, "exclude_objects") }
 
-    /// Salesforce objects to retrieve from the source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_objects(&self) -> DatastreamStreamBackfillAllSalesforceExcludedObjectsOutputReference { rt::get(self, "include_objects") }
+	/// Salesforce objects to retrieve from the source.
+	#[inline]
+	pub fn include_objects(&self) -> DatastreamStreamBackfillAllSalesforceExcludedObjectsOutputReference { get(self, "include_objects") }
 
-    /// Salesforce objects polling interval.
-    ///
-    /// Required.
-    #[inline]
-    pub fn polling_interval(&self) -> rt::Token<String> { rt::get(self, "polling_interval") }
+	/// Salesforce objects polling interval.
+	#[inline]
+	pub fn polling_interval(&self) -> Token<String> { get(self, "polling_interval") }
 }
 
 rt::shape!(DatastreamStreamSourceConfigSpannerSourceConfigOutputReference, DatastreamStreamSourceConfigSpannerSourceConfig);
 
 impl<S> DatastreamStreamSourceConfigSpannerSourceConfig<S> {
-    /// Whether to use DataBoost for backfill queries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backfill_data_boost_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "backfill_data_boost_enabled", value) }
+	/// Whether to use DataBoost for backfill queries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backfill_data_boost_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "backfill_data_boost_enabled", value) }
 
-    /// The Spanner change stream name to use.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn change_stream_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "change_stream_name", value) }
+	/// The Spanner change stream name to use.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn change_stream_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "change_stream_name", value) }
 
-    /// Spanner objects to retrieve from the source.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_objects(self, build: impl rt::Build<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjects>) -> Self { rt::nest(self, "exclude_objects", build) }
+	/// Spanner objects to retrieve from the source.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_objects(self, build: impl Build<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjects>) -> Self { nest(self, "exclude_objects", build) }
 
-    /// The FGAC role to use for Spanner queries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fgac_role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fgac_role", value) }
+	/// The FGAC role to use for Spanner queries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fgac_role(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fgac_role", value) }
 
-    /// Spanner objects to retrieve from the source.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_objects(self, build: impl rt::Build<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjects>) -> Self { rt::nest(self, "include_objects", build) }
+	/// Spanner objects to retrieve from the source.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_objects(self, build: impl Build<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjects>) -> Self { nest(self, "include_objects", build) }
 
-    /// Max concurrent backfill tasks.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_concurrent_backfill_tasks(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_concurrent_backfill_tasks", value) }
+	/// Max concurrent backfill tasks.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_concurrent_backfill_tasks(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_concurrent_backfill_tasks", value) }
 
-    /// Max concurrent CDC tasks.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_concurrent_cdc_tasks(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_concurrent_cdc_tasks", value) }
+	/// Max concurrent CDC tasks.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_concurrent_cdc_tasks(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_concurrent_cdc_tasks", value) }
 
-    /// The RPC priority to use for Spanner queries. Possible values: \["LOW", "MEDIUM", "HIGH"\]
-    ///
-    /// Takes a [`DatastreamStreamSourceConfigSpannerSourceConfigSpannerRpcPriority`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spanner_rpc_priority(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "spanner_rpc_priority", value) }
+	/// The RPC priority to use for Spanner queries. Possible values: \["LOW", "MEDIUM", "HIGH"\]
+	///
+	/// Takes a [`DatastreamStreamSourceConfigSpannerSourceConfigSpannerRpcPriority`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spanner_rpc_priority(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "spanner_rpc_priority", value) }
 }
 
 impl DatastreamStreamSourceConfigSpannerSourceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backfill_data_boost_enabled"),
-        rt::optional("change_stream_name"),
-        rt::optional("exclude_objects").list().block::<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsOutputReference>().items(0, 1),
-        rt::optional("fgac_role"),
-        rt::optional("include_objects").list().block::<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsOutputReference>().items(0, 1),
-        rt::optional("max_concurrent_backfill_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("max_concurrent_cdc_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("spanner_rpc_priority").rules(&[ rt::Rule::Values(DatastreamStreamSourceConfigSpannerSourceConfigSpannerRpcPriority::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backfill_data_boost_enabled"),
+		optional("change_stream_name"),
+		optional("exclude_objects").list().block::<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsOutputReference>().items(0, 1),
+		optional("fgac_role"),
+		optional("include_objects").list().block::<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsOutputReference>().items(0, 1),
+		optional("max_concurrent_backfill_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("max_concurrent_cdc_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("spanner_rpc_priority").rules(&[rt::Rule::Values(DatastreamStreamSourceConfigSpannerSourceConfigSpannerRpcPriority::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Whether to use DataBoost for backfill queries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backfill_data_boost_enabled(&self) -> rt::Token<bool> { rt::get(self, "backfill_data_boost_enabled") }
+	/// Whether to use DataBoost for backfill queries.
+	#[inline]
+	pub fn backfill_data_boost_enabled(&self) -> Token<bool> { get(self, "backfill_data_boost_enabled") }
 
-    /// The Spanner change stream name to use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn change_stream_name(&self) -> rt::Token<String> { rt::get(self, "change_stream_name") }
+	/// The Spanner change stream name to use.
+	#[inline]
+	pub fn change_stream_name(&self) -> Token<String> { get(self, "change_stream_name") }
 
-    /// Spanner objects to retrieve from the source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_objects(&self) -> DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsOutputReference { rt::get(self, "exclude_objects") }
+	/// Spanner objects to retrieve from the source.
+	#[inline]
+	pub fn exclude_objects(&self) -> DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsOutputReference { get(self, "exclude_objects") }
 
-    /// The FGAC role to use for Spanner queries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fgac_role(&self) -> rt::Token<String> { rt::get(self, "fgac_role") }
+	/// The FGAC role to use for Spanner queries.
+	#[inline]
+	pub fn fgac_role(&self) -> Token<String> { get(self, "fgac_role") }
 
-    /// Spanner objects to retrieve from the source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_objects(&self) -> DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsOutputReference { rt::get(self, "include_objects") }
+	/// Spanner objects to retrieve from the source.
+	#[inline]
+	pub fn include_objects(&self) -> DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsOutputReference { get(self, "include_objects") }
 
-    /// Max concurrent backfill tasks.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_concurrent_backfill_tasks(&self) -> rt::Token<rt::Number> { rt::get(self, "max_concurrent_backfill_tasks") }
+	/// Max concurrent backfill tasks.
+	#[inline]
+	pub fn max_concurrent_backfill_tasks(&self) -> Token<Number> { get(self, "max_concurrent_backfill_tasks") }
 
-    /// Max concurrent CDC tasks.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_concurrent_cdc_tasks(&self) -> rt::Token<rt::Number> { rt::get(self, "max_concurrent_cdc_tasks") }
+	/// Max concurrent CDC tasks.
+	#[inline]
+	pub fn max_concurrent_cdc_tasks(&self) -> Token<Number> { get(self, "max_concurrent_cdc_tasks") }
 
-    /// The RPC priority to use for Spanner queries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spanner_rpc_priority(&self) -> rt::Token<String> { rt::get(self, "spanner_rpc_priority") }
+	/// The RPC priority to use for Spanner queries.
+	#[inline]
+	pub fn spanner_rpc_priority(&self) -> Token<String> { get(self, "spanner_rpc_priority") }
 }
 
 /// The values of `spanner_rpc_priority`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DatastreamStreamSourceConfigSpannerSourceConfigSpannerRpcPriority {
-    /// `HIGH`
-    High,
-    /// `LOW`
-    Low,
-    /// `MEDIUM`
-    Medium,
+	/// `HIGH`
+	High,
+	/// `LOW`
+	Low,
+	/// `MEDIUM`
+	Medium,
 }
 rt::values!(DatastreamStreamSourceConfigSpannerSourceConfigSpannerRpcPriority, ["HIGH", "LOW", "MEDIUM"]);
 
 rt::shape!(DatastreamStreamSourceConfigSqlServerSourceConfigOutputReference, DatastreamStreamSourceConfigSqlServerSourceConfig);
 
 impl<S> DatastreamStreamSourceConfigSqlServerSourceConfig<S> {
-    /// CDC reader reads from change tables.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn change_tables(self, build: impl rt::Build<DatastreamStreamBackfillNone>) -> Self { rt::nest(self, "change_tables", build) }
+	/// CDC reader reads from change tables.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn change_tables(self, build: impl Build<DatastreamStreamBackfillNone>) -> Self { nest(self, "change_tables", build) }
 
-    /// SQL Server objects to exclude from the stream.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_objects(self, build: impl rt::Build<DatastreamStreamBackfillAllSqlServerExcludedObjects>) -> Self { rt::nest(self, "exclude_objects", build) }
+	/// SQL Server objects to exclude from the stream.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_objects(self, build: impl Build<DatastreamStreamBackfillAllSqlServerExcludedObjects>) -> Self { nest(self, "exclude_objects", build) }
 
-    /// SQL Server objects to retrieve from the source.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_objects(self, build: impl rt::Build<DatastreamStreamBackfillAllSqlServerExcludedObjects>) -> Self { rt::nest(self, "include_objects", build) }
+	/// SQL Server objects to retrieve from the source.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_objects(self, build: impl Build<DatastreamStreamBackfillAllSqlServerExcludedObjects>) -> Self { nest(self, "include_objects", build) }
 
-    /// Max concurrent backfill tasks.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_concurrent_backfill_tasks(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_concurrent_backfill_tasks", value) }
+	/// Max concurrent backfill tasks.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_concurrent_backfill_tasks(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_concurrent_backfill_tasks", value) }
 
-    /// Max concurrent CDC tasks.
-    ///
-    /// Takes at least 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_concurrent_cdc_tasks(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_concurrent_cdc_tasks", value) }
+	/// Max concurrent CDC tasks.
+	///
+	/// Takes at least 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_concurrent_cdc_tasks(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_concurrent_cdc_tasks", value) }
 
-    /// CDC reader reads from transaction logs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn transaction_logs(self, build: impl rt::Build<DatastreamStreamBackfillNone>) -> Self { rt::nest(self, "transaction_logs", build) }
+	/// CDC reader reads from transaction logs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn transaction_logs(self, build: impl Build<DatastreamStreamBackfillNone>) -> Self { nest(self, "transaction_logs", build) }
 }
 
 impl DatastreamStreamSourceConfigSqlServerSourceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("change_tables").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
-        rt::optional("exclude_objects").list().block::<DatastreamStreamBackfillAllSqlServerExcludedObjectsOutputReference>().items(0, 1),
-        rt::optional("include_objects").list().block::<DatastreamStreamBackfillAllSqlServerExcludedObjectsOutputReference>().items(0, 1),
-        rt::optional("max_concurrent_backfill_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("max_concurrent_cdc_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
-        rt::optional("transaction_logs").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("change_tables").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
+		optional("exclude_objects").list().block::<DatastreamStreamBackfillAllSqlServerExcludedObjectsOutputReference>().items(0, 1),
+		optional("include_objects").list().block::<DatastreamStreamBackfillAllSqlServerExcludedObjectsOutputReference>().items(0, 1),
+		optional("max_concurrent_backfill_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("max_concurrent_cdc_tasks").rules(&[rt::Rule::Range(0.0, f64::INFINITY)]),
+		optional("transaction_logs").list().block::<DatastreamStreamBackfillNoneOutputReference>().items(0, 1),
+	];
 
-    /// CDC reader reads from change tables.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn change_tables(&self) -> DatastreamStreamBackfillNoneOutputReference { rt::get(self, "change_tables") }
+	/// CDC reader reads from change tables.
+	#[inline]
+	pub fn change_tables(&self) -> DatastreamStreamBackfillNoneOutputReference { get(self, "change_tables") }
 
-    /// SQL Server objects to exclude from the stream.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_objects(&self) -> DatastreamStreamBackfillAllSqlServerExcludedObjectsOutputReference { rt::get(self, "exclude_objects") }
+	/// SQL Server objects to exclude from the stream.
+	#[inline]
+	pub fn exclude_objects(&self) -> DatastreamStreamBackfillAllSqlServerExcludedObjectsOutputReference { get(self, "exclude_objects") }
 
-    /// SQL Server objects to retrieve from the source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_objects(&self) -> DatastreamStreamBackfillAllSqlServerExcludedObjectsOutputReference { rt::get(self, "include_objects") }
+	/// SQL Server objects to retrieve from the source.
+	#[inline]
+	pub fn include_objects(&self) -> DatastreamStreamBackfillAllSqlServerExcludedObjectsOutputReference { get(self, "include_objects") }
 
-    /// Max concurrent backfill tasks.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_concurrent_backfill_tasks(&self) -> rt::Token<rt::Number> { rt::get(self, "max_concurrent_backfill_tasks") }
+	/// Max concurrent backfill tasks.
+	#[inline]
+	pub fn max_concurrent_backfill_tasks(&self) -> Token<Number> { get(self, "max_concurrent_backfill_tasks") }
 
-    /// Max concurrent CDC tasks.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_concurrent_cdc_tasks(&self) -> rt::Token<rt::Number> { rt::get(self, "max_concurrent_cdc_tasks") }
+	/// Max concurrent CDC tasks.
+	#[inline]
+	pub fn max_concurrent_cdc_tasks(&self) -> Token<Number> { get(self, "max_concurrent_cdc_tasks") }
 
-    /// CDC reader reads from transaction logs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn transaction_logs(&self) -> DatastreamStreamBackfillNoneOutputReference { rt::get(self, "transaction_logs") }
+	/// CDC reader reads from transaction logs.
+	#[inline]
+	pub fn transaction_logs(&self) -> DatastreamStreamBackfillNoneOutputReference { get(self, "transaction_logs") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesOutputReference, DatastreamStreamBackfillAllMongodbExcludedObjectsDatabases, R0 = required::database);
 
 impl<R0> DatastreamStreamBackfillAllMongodbExcludedObjectsDatabases<(R0,)> {
-    /// Database name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamBackfillAllMongodbExcludedObjectsDatabases<(rt::Given,)> { rt::set(self, "database", value) }
+	/// Database name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>>) -> DatastreamStreamBackfillAllMongodbExcludedObjectsDatabases<(rt::Given,)> { set(self, "database", value) }
 }
 
 impl<S> DatastreamStreamBackfillAllMongodbExcludedObjectsDatabases<S> {
-    /// Collections in the database.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn collections(self, build: impl rt::Build<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollections>) -> Self { rt::nest(self, "collections", build) }
+	/// Collections in the database.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn collections(self, build: impl Build<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollections>) -> Self { nest(self, "collections", build) }
 
-    /// Adds one `collections` for each of `items`.
-    #[track_caller]
-    pub fn collections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollections, I>) -> Self { rt::nest_each(self, "collections", items, build) }
+	/// Adds one `collections` for each of `items`.
+	#[track_caller]
+	pub fn collections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollections, I>) -> Self { nest_each(self, "collections", items, build) }
 }
 
 impl DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("collections").list().block::<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsOutputReference>(),
-        rt::required("database"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("collections").list().block::<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsOutputReference>(),
+		required("database"),
+	];
 
-    /// Collections in the database.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn collections(&self) -> rt::List<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsOutputReference> { rt::get(self, "collections") }
+	/// Collections in the database.
+	#[inline]
+	pub fn collections(&self) -> List<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsOutputReference> { get(self, "collections") }
 
-    /// Database name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// Database name.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesOutputReference, DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabases, R0 = required::database);
 
 impl<R0> DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabases<(R0,)> {
-    /// Database name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabases<(rt::Given,)> { rt::set(self, "database", value) }
+	/// Database name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>>) -> DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabases<(rt::Given,)> { set(self, "database", value) }
 }
 
 impl<S> DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabases<S> {
-    /// Tables in the database.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn mysql_tables(self, build: impl rt::Build<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTables>) -> Self { rt::nest(self, "mysql_tables", build) }
+	/// Tables in the database.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn mysql_tables(self, build: impl Build<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTables>) -> Self { nest(self, "mysql_tables", build) }
 
-    /// Adds one `mysql_tables` for each of `items`.
-    #[track_caller]
-    pub fn mysql_tables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTables, I>) -> Self { rt::nest_each(self, "mysql_tables", items, build) }
+	/// Adds one `mysql_tables` for each of `items`.
+	#[track_caller]
+	pub fn mysql_tables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTables, I>) -> Self { nest_each(self, "mysql_tables", items, build) }
 }
 
 impl DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("database"),
-        rt::optional("mysql_tables").list().block::<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("database"),
+		optional("mysql_tables").list().block::<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesOutputReference>(),
+	];
 
-    /// Database name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// Database name.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Tables in the database.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn mysql_tables(&self) -> rt::List<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesOutputReference> { rt::get(self, "mysql_tables") }
+	/// Tables in the database.
+	#[inline]
+	pub fn mysql_tables(&self) -> List<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesOutputReference> { get(self, "mysql_tables") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOutputReference, DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemas, R0 = required::schema);
 
 impl<R0> DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemas<(R0,)> {
-    /// Schema name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn schema(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemas<(rt::Given,)> { rt::set(self, "schema", value) }
+	/// Schema name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn schema(self, value: impl Arg<Token<String>>) -> DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemas<(rt::Given,)> { set(self, "schema", value) }
 }
 
 impl<S> DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemas<S> {
-    /// Tables in the database.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn oracle_tables(self, build: impl rt::Build<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTables>) -> Self { rt::nest(self, "oracle_tables", build) }
+	/// Tables in the database.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn oracle_tables(self, build: impl Build<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTables>) -> Self { nest(self, "oracle_tables", build) }
 
-    /// Adds one `oracle_tables` for each of `items`.
-    #[track_caller]
-    pub fn oracle_tables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTables, I>) -> Self { rt::nest_each(self, "oracle_tables", items, build) }
+	/// Adds one `oracle_tables` for each of `items`.
+	#[track_caller]
+	pub fn oracle_tables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTables, I>) -> Self { nest_each(self, "oracle_tables", items, build) }
 }
 
 impl DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("oracle_tables").list().block::<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOutputReference>(),
-        rt::required("schema"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("oracle_tables").list().block::<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOutputReference>(),
+		required("schema"),
+	];
 
-    /// Tables in the database.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn oracle_tables(&self) -> rt::List<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOutputReference> { rt::get(self, "oracle_tables") }
+	/// Tables in the database.
+	#[inline]
+	pub fn oracle_tables(&self) -> List<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOutputReference> { get(self, "oracle_tables") }
 
-    /// Schema name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn schema(&self) -> rt::Token<String> { rt::get(self, "schema") }
+	/// Schema name.
+	#[inline]
+	pub fn schema(&self) -> Token<String> { get(self, "schema") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasOutputReference, DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemas, R0 = required::schema);
 
 impl<R0> DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemas<(R0,)> {
-    /// Database name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn schema(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemas<(rt::Given,)> { rt::set(self, "schema", value) }
+	/// Database name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn schema(self, value: impl Arg<Token<String>>) -> DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemas<(rt::Given,)> { set(self, "schema", value) }
 }
 
 impl<S> DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemas<S> {
-    /// Tables in the schema.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn postgresql_tables(self, build: impl rt::Build<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTables>) -> Self { rt::nest(self, "postgresql_tables", build) }
+	/// Tables in the schema.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn postgresql_tables(self, build: impl Build<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTables>) -> Self { nest(self, "postgresql_tables", build) }
 
-    /// Adds one `postgresql_tables` for each of `items`.
-    #[track_caller]
-    pub fn postgresql_tables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTables, I>) -> Self { rt::nest_each(self, "postgresql_tables", items, build) }
+	/// Adds one `postgresql_tables` for each of `items`.
+	#[track_caller]
+	pub fn postgresql_tables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTables, I>) -> Self { nest_each(self, "postgresql_tables", items, build) }
 }
 
 impl DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("postgresql_tables").list().block::<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesOutputReference>(),
-        rt::required("schema"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("postgresql_tables").list().block::<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesOutputReference>(),
+		required("schema"),
+	];
 
-    /// Tables in the schema.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn postgresql_tables(&self) -> rt::List<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesOutputReference> { rt::get(self, "postgresql_tables") }
+	/// Tables in the schema.
+	#[inline]
+	pub fn postgresql_tables(&self) -> List<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesOutputReference> { get(self, "postgresql_tables") }
 
-    /// Database name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn schema(&self) -> rt::Token<String> { rt::get(self, "schema") }
+	/// Database name.
+	#[inline]
+	pub fn schema(&self) -> Token<String> { get(self, "schema") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsOutputReference, DatastreamStreamBackfillAllSalesforceExcludedObjectsObjects);
 
 impl<S> DatastreamStreamBackfillAllSalesforceExcludedObjectsObjects<S> {
-    /// Fields in the Salesforce object. When unspecified as part of include/exclude objects, includes/excludes
-    /// everything/nothing.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn fields(self, build: impl rt::Build<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFields>) -> Self { rt::nest(self, "fields", build) }
+	/// Fields in the Salesforce object. When unspecified as part of include/exclude objects, includes/excludes
+	/// everything/nothing.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn fields(self, build: impl Build<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFields>) -> Self { nest(self, "fields", build) }
 
-    /// Adds one `fields` for each of `items`.
-    #[track_caller]
-    pub fn fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFields, I>) -> Self { rt::nest_each(self, "fields", items, build) }
+	/// Adds one `fields` for each of `items`.
+	#[track_caller]
+	pub fn fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFields, I>) -> Self { nest_each(self, "fields", items, build) }
 
-    /// Name of object in Salesforce Org.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn object_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "object_name", value) }
+	/// Name of object in Salesforce Org.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn object_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "object_name", value) }
 }
 
 impl DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fields").list().block::<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFieldsOutputReference>(),
-        rt::optional("object_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fields").list().block::<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFieldsOutputReference>(),
+		optional("object_name"),
+	];
 
-    /// Fields in the Salesforce object.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn fields(&self) -> rt::List<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFieldsOutputReference> { rt::get(self, "fields") }
+	/// Fields in the Salesforce object.
+	#[inline]
+	pub fn fields(&self) -> List<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFieldsOutputReference> { get(self, "fields") }
 
-    /// Name of object in Salesforce Org.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn object_name(&self) -> rt::Token<String> { rt::get(self, "object_name") }
+	/// Name of object in Salesforce Org.
+	#[inline]
+	pub fn object_name(&self) -> Token<String> { get(self, "object_name") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasOutputReference, DatastreamStreamBackfillAllSpannerExcludedObjectsSchemas, R0 = required::schema);
 
 impl<R0> DatastreamStreamBackfillAllSpannerExcludedObjectsSchemas<(R0,)> {
-    /// Schema name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn schema(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamBackfillAllSpannerExcludedObjectsSchemas<(rt::Given,)> { rt::set(self, "schema", value) }
+	/// Schema name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn schema(self, value: impl Arg<Token<String>>) -> DatastreamStreamBackfillAllSpannerExcludedObjectsSchemas<(rt::Given,)> { set(self, "schema", value) }
 }
 
 impl<S> DatastreamStreamBackfillAllSpannerExcludedObjectsSchemas<S> {
-    /// Tables in the schema.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn tables(self, build: impl rt::Build<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTables>) -> Self { rt::nest(self, "tables", build) }
+	/// Tables in the schema.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn tables(self, build: impl Build<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTables>) -> Self { nest(self, "tables", build) }
 
-    /// Adds one `tables` for each of `items`.
-    #[track_caller]
-    pub fn tables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTables, I>) -> Self { rt::nest_each(self, "tables", items, build) }
+	/// Adds one `tables` for each of `items`.
+	#[track_caller]
+	pub fn tables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTables, I>) -> Self { nest_each(self, "tables", items, build) }
 }
 
 impl DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("schema"),
-        rt::optional("tables").list().block::<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("schema"),
+		optional("tables").list().block::<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesOutputReference>(),
+	];
 
-    /// Schema name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn schema(&self) -> rt::Token<String> { rt::get(self, "schema") }
+	/// Schema name.
+	#[inline]
+	pub fn schema(&self) -> Token<String> { get(self, "schema") }
 
-    /// Tables in the schema.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tables(&self) -> rt::List<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesOutputReference> { rt::get(self, "tables") }
+	/// Tables in the schema.
+	#[inline]
+	pub fn tables(&self) -> List<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesOutputReference> { get(self, "tables") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasOutputReference, DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemas, R0 = required::schema);
 
 impl<R0> DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemas<(R0,)> {
-    /// Schema name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn schema(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemas<(rt::Given,)> { rt::set(self, "schema", value) }
+	/// Schema name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn schema(self, value: impl Arg<Token<String>>) -> DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemas<(rt::Given,)> { set(self, "schema", value) }
 }
 
 impl<S> DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemas<S> {
-    /// Tables in the database.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn tables(self, build: impl rt::Build<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTables>) -> Self { rt::nest(self, "tables", build) }
+	/// Tables in the database.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn tables(self, build: impl Build<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTables>) -> Self { nest(self, "tables", build) }
 
-    /// Adds one `tables` for each of `items`.
-    #[track_caller]
-    pub fn tables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTables, I>) -> Self { rt::nest_each(self, "tables", items, build) }
+	/// Adds one `tables` for each of `items`.
+	#[track_caller]
+	pub fn tables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTables, I>) -> Self { nest_each(self, "tables", items, build) }
 }
 
 impl DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("schema"),
-        rt::optional("tables").list().block::<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("schema"),
+		optional("tables").list().block::<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesOutputReference>(),
+	];
 
-    /// Schema name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn schema(&self) -> rt::Token<String> { rt::get(self, "schema") }
+	/// Schema name.
+	#[inline]
+	pub fn schema(&self) -> Token<String> { get(self, "schema") }
 
-    /// Tables in the database.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tables(&self) -> rt::List<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesOutputReference> { rt::get(self, "tables") }
+	/// Tables in the database.
+	#[inline]
+	pub fn tables(&self) -> List<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesOutputReference> { get(self, "tables") }
 }
 
 rt::shape!(DatastreamStreamDestinationConfigBigqueryDestinationConfigBlmtConfigOutputReference, DatastreamStreamDestinationConfigBigqueryDestinationConfigBlmtConfig, R0 = required::bucket, R1 = required::connection_name, R2 = required::file_format, R3 = required::table_format);
 
 impl<R0, R1, R2, R3> DatastreamStreamDestinationConfigBigqueryDestinationConfigBlmtConfig<(R0, R1, R2, R3)> {
-    /// The Cloud Storage bucket name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigBlmtConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "bucket", value) }
+	/// The Cloud Storage bucket name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigBlmtConfig<(rt::Given, R1, R2, R3)> { set(self, "bucket", value) }
 
-    /// The bigquery connection. Format: '{project}.{location}.{name}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn connection_name(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigBlmtConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "connection_name", value) }
+	/// The bigquery connection. Format: '{project}.{location}.{name}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn connection_name(self, value: impl Arg<Token<String>>) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigBlmtConfig<(R0, rt::Given, R2, R3)> { set(self, "connection_name", value) }
 
-    /// The file format.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn file_format(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigBlmtConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "file_format", value) }
+	/// The file format.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn file_format(self, value: impl Arg<Token<String>>) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigBlmtConfig<(R0, R1, rt::Given, R3)> { set(self, "file_format", value) }
 
-    /// The table format.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table_format(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigBlmtConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "table_format", value) }
+	/// The table format.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table_format(self, value: impl Arg<Token<String>>) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigBlmtConfig<(R0, R1, R2, rt::Given)> { set(self, "table_format", value) }
 }
 
 impl<S> DatastreamStreamDestinationConfigBigqueryDestinationConfigBlmtConfig<S> {
-    /// The root path inside the Cloud Storage bucket.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn root_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "root_path", value) }
+	/// The root path inside the Cloud Storage bucket.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn root_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "root_path", value) }
 }
 
 impl DatastreamStreamDestinationConfigBigqueryDestinationConfigBlmtConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::required("connection_name"),
-        rt::required("file_format"),
-        rt::optional("root_path"),
-        rt::required("table_format"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket"),
+		required("connection_name"),
+		required("file_format"),
+		optional("root_path"),
+		required("table_format"),
+	];
 
-    /// The Cloud Storage bucket name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// The Cloud Storage bucket name.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// The bigquery connection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn connection_name(&self) -> rt::Token<String> { rt::get(self, "connection_name") }
+	/// The bigquery connection.
+	#[inline]
+	pub fn connection_name(&self) -> Token<String> { get(self, "connection_name") }
 
-    /// The file format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn file_format(&self) -> rt::Token<String> { rt::get(self, "file_format") }
+	/// The file format.
+	#[inline]
+	pub fn file_format(&self) -> Token<String> { get(self, "file_format") }
 
-    /// The root path inside the Cloud Storage bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn root_path(&self) -> rt::Token<String> { rt::get(self, "root_path") }
+	/// The root path inside the Cloud Storage bucket.
+	#[inline]
+	pub fn root_path(&self) -> Token<String> { get(self, "root_path") }
 
-    /// The table format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table_format(&self) -> rt::Token<String> { rt::get(self, "table_format") }
+	/// The table format.
+	#[inline]
+	pub fn table_format(&self) -> Token<String> { get(self, "table_format") }
 }
 
 rt::shape!(DatastreamStreamDestinationConfigBigqueryDestinationConfigSingleTargetDatasetOutputReference, DatastreamStreamDestinationConfigBigqueryDestinationConfigSingleTargetDataset, R0 = required::dataset_id);
 
 impl<R0> DatastreamStreamDestinationConfigBigqueryDestinationConfigSingleTargetDataset<(R0,)> {
-    /// Dataset ID in the format projects/{project}/datasets/{dataset_id} or {project}:{dataset_id}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigSingleTargetDataset<(rt::Given,)> { rt::set(self, "dataset_id", value) }
+	/// Dataset ID in the format projects/{project}/datasets/{dataset_id} or {project}:{dataset_id}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigSingleTargetDataset<(rt::Given,)> { set(self, "dataset_id", value) }
 }
 
 impl DatastreamStreamDestinationConfigBigqueryDestinationConfigSingleTargetDatasetOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("dataset_id")];
+	const TABLE: &[rt::Member] = &[required("dataset_id")];
 
-    /// Dataset ID in the format projects/{project}/datasets/{dataset_id} or {project}:{dataset_id}
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// Dataset ID in the format projects/{project}/datasets/{dataset_id} or {project}:{dataset_id}
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 }
 
 rt::shape!(DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasetsOutputReference, DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasets, R0 = required::dataset_template);
 
 impl<R0> DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasets<(R0,)> {
-    /// Dataset template used for dynamic dataset creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset_template(self, build: impl rt::Build<DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasetsDatasetTemplate>) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasets<(rt::Given,)> { rt::nest(self, "dataset_template", build) }
+	/// Dataset template used for dynamic dataset creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset_template(self, build: impl Build<DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasetsDatasetTemplate>) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasets<(rt::Given,)> { nest(self, "dataset_template", build) }
 }
 
 impl<S> DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasets<S> {
-    /// Optional. The project id of the BigQuery dataset. If not specified, the project will be inferred from the
-    /// stream resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id", value) }
+	/// Optional. The project id of the BigQuery dataset. If not specified, the project will be inferred from the
+	/// stream resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id", value) }
 }
 
 impl DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasetsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset_template").list().block::<DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasetsDatasetTemplateOutputReference>().items(1, 1),
-        rt::optional("project_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("dataset_template").list().block::<DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasetsDatasetTemplateOutputReference>().items(1, 1),
+		optional("project_id"),
+	];
 
-    /// Dataset template used for dynamic dataset creation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset_template(&self) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasetsDatasetTemplateOutputReference { rt::get(self, "dataset_template") }
+	/// Dataset template used for dynamic dataset creation.
+	#[inline]
+	pub fn dataset_template(&self) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasetsDatasetTemplateOutputReference { get(self, "dataset_template") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// Optional.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
 rt::shape!(DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatOutputReference, DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormat);
 
 impl<S> DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormat<S> {
-    /// Compression of the loaded JSON file. Possible values: \["NO_COMPRESSION", "GZIP"\]
-    ///
-    /// Takes a [`DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatCompression`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn compression(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "compression", value) }
+	/// Compression of the loaded JSON file. Possible values: \["NO_COMPRESSION", "GZIP"\]
+	///
+	/// Takes a [`DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatCompression`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn compression(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "compression", value) }
 
-    /// The schema file format along JSON data files. Possible values: \["NO_SCHEMA_FILE", "AVRO_SCHEMA_FILE"\]
-    ///
-    /// Takes a [`DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatSchemaFileFormat`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schema_file_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schema_file_format", value) }
+	/// The schema file format along JSON data files. Possible values: \["NO_SCHEMA_FILE", "AVRO_SCHEMA_FILE"\]
+	///
+	/// Takes a [`DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatSchemaFileFormat`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schema_file_format(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "schema_file_format", value) }
 }
 
 impl DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("compression").rules(&[ rt::Rule::Values(DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatCompression::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("schema_file_format").rules(&[ rt::Rule::Values(DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatSchemaFileFormat::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("compression").rules(&[rt::Rule::Values(DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatCompression::VALUES), rt::Rule::MayBeEmpty]),
+		optional("schema_file_format").rules(&[rt::Rule::Values(DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatSchemaFileFormat::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Compression of the loaded JSON file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn compression(&self) -> rt::Token<String> { rt::get(self, "compression") }
+	/// Compression of the loaded JSON file.
+	#[inline]
+	pub fn compression(&self) -> Token<String> { get(self, "compression") }
 
-    /// The schema file format along JSON data files.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schema_file_format(&self) -> rt::Token<String> { rt::get(self, "schema_file_format") }
+	/// The schema file format along JSON data files.
+	#[inline]
+	pub fn schema_file_format(&self) -> Token<String> { get(self, "schema_file_format") }
 }
 
 /// The values of `compression`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatCompression {
-    /// `GZIP`
-    Gzip,
-    /// `NO_COMPRESSION`
-    NoCompression,
+	/// `GZIP`
+	Gzip,
+	/// `NO_COMPRESSION`
+	NoCompression,
 }
 rt::values!(DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatCompression, ["GZIP", "NO_COMPRESSION"]);
 
 /// The values of `schema_file_format`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatSchemaFileFormat {
-    /// `AVRO_SCHEMA_FILE`
-    AvroSchemaFile,
-    /// `NO_SCHEMA_FILE`
-    NoSchemaFile,
+	/// `AVRO_SCHEMA_FILE`
+	AvroSchemaFile,
+	/// `NO_SCHEMA_FILE`
+	NoSchemaFile,
 }
 rt::values!(DatastreamStreamDestinationConfigGcsDestinationConfigJsonFileFormatSchemaFileFormat, ["AVRO_SCHEMA_FILE", "NO_SCHEMA_FILE"]);
 
 rt::shape!(DatastreamStreamRuleSetsCustomizationRulesBigqueryClusteringOutputReference, DatastreamStreamRuleSetsCustomizationRulesBigqueryClustering, R0 = required::columns);
 
 impl<R0> DatastreamStreamRuleSetsCustomizationRulesBigqueryClustering<(R0,)> {
-    /// Column names to set as clustering columns.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn columns(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryClustering<(rt::Given,)> { rt::set(self, "columns", value) }
+	/// Column names to set as clustering columns.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn columns(self, value: impl Arg<List<Token<String>>>) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryClustering<(rt::Given,)> { set(self, "columns", value) }
 }
 
 impl DatastreamStreamRuleSetsCustomizationRulesBigqueryClusteringOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("columns").list()];
+	const TABLE: &[rt::Member] = &[required("columns").list()];
 
-    /// Column names to set as clustering columns.
-    ///
-    /// Required.
-    #[inline]
-    pub fn columns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "columns") }
+	/// Column names to set as clustering columns.
+	#[inline]
+	pub fn columns(&self) -> List<Token<String>> { get(self, "columns") }
 }
 
 rt::shape!(DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningOutputReference, DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioning);
 
 impl<S> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioning<S> {
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ingestion_time_partition(self, build: impl rt::Build<DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartition>) -> Self { rt::nest(self, "ingestion_time_partition", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ingestion_time_partition(self, build: impl Build<DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartition>) -> Self { nest(self, "ingestion_time_partition", build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn integer_range_partition(self, build: impl rt::Build<DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIntegerRangePartition>) -> Self { rt::nest(self, "integer_range_partition", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn integer_range_partition(self, build: impl Build<DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIntegerRangePartition>) -> Self { nest(self, "integer_range_partition", build) }
 
-    /// If true, queries over the table require a partition filter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn require_partition_filter(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_partition_filter", value) }
+	/// If true, queries over the table require a partition filter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn require_partition_filter(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "require_partition_filter", value) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_unit_partition(self, build: impl rt::Build<DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartition>) -> Self { rt::nest(self, "time_unit_partition", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_unit_partition(self, build: impl Build<DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartition>) -> Self { nest(self, "time_unit_partition", build) }
 }
 
 impl DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ingestion_time_partition").list().block::<DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartitionOutputReference>().items(0, 1),
-        rt::optional("integer_range_partition").list().block::<DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIntegerRangePartitionOutputReference>().items(0, 1),
-        rt::optional("require_partition_filter"),
-        rt::optional("time_unit_partition").list().block::<DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartitionOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ingestion_time_partition").list().block::<DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartitionOutputReference>().items(0, 1),
+		optional("integer_range_partition").list().block::<DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIntegerRangePartitionOutputReference>().items(0, 1),
+		optional("require_partition_filter"),
+		optional("time_unit_partition").list().block::<DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartitionOutputReference>().items(0, 1),
+	];
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ingestion_time_partition(&self) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartitionOutputReference { rt::get(self, "ingestion_time_partition") }
+	/// A nested object resource.
+	#[inline]
+	pub fn ingestion_time_partition(&self) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartitionOutputReference { get(self, "ingestion_time_partition") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn integer_range_partition(&self) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIntegerRangePartitionOutputReference { rt::get(self, "integer_range_partition") }
+	/// A nested object resource.
+	#[inline]
+	pub fn integer_range_partition(&self) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIntegerRangePartitionOutputReference { get(self, "integer_range_partition") }
 
-    /// If true, queries over the table require a partition filter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn require_partition_filter(&self) -> rt::Token<bool> { rt::get(self, "require_partition_filter") }
+	/// If true, queries over the table require a partition filter.
+	#[inline]
+	pub fn require_partition_filter(&self) -> Token<bool> { get(self, "require_partition_filter") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_unit_partition(&self) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartitionOutputReference { rt::get(self, "time_unit_partition") }
+	/// A nested object resource.
+	#[inline]
+	pub fn time_unit_partition(&self) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartitionOutputReference { get(self, "time_unit_partition") }
 }
 
 rt::shape!(DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOutputReference, DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifier);
 
 impl<S> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifier<S> {
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mongodb_identifier(self, build: impl rt::Build<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMongodbIdentifier>) -> Self { rt::nest(self, "mongodb_identifier", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mongodb_identifier(self, build: impl Build<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMongodbIdentifier>) -> Self { nest(self, "mongodb_identifier", build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mysql_identifier(self, build: impl rt::Build<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMysqlIdentifier>) -> Self { rt::nest(self, "mysql_identifier", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mysql_identifier(self, build: impl Build<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMysqlIdentifier>) -> Self { nest(self, "mysql_identifier", build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oracle_identifier(self, build: impl rt::Build<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifier>) -> Self { rt::nest(self, "oracle_identifier", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oracle_identifier(self, build: impl Build<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifier>) -> Self { nest(self, "oracle_identifier", build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn postgresql_identifier(self, build: impl rt::Build<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifier>) -> Self { rt::nest(self, "postgresql_identifier", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn postgresql_identifier(self, build: impl Build<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifier>) -> Self { nest(self, "postgresql_identifier", build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn salesforce_identifier(self, build: impl rt::Build<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSalesforceIdentifier>) -> Self { rt::nest(self, "salesforce_identifier", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn salesforce_identifier(self, build: impl Build<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSalesforceIdentifier>) -> Self { nest(self, "salesforce_identifier", build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spanner_identifier(self, build: impl rt::Build<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSpannerIdentifier>) -> Self { rt::nest(self, "spanner_identifier", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spanner_identifier(self, build: impl Build<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSpannerIdentifier>) -> Self { nest(self, "spanner_identifier", build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sql_server_identifier(self, build: impl rt::Build<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifier>) -> Self { rt::nest(self, "sql_server_identifier", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sql_server_identifier(self, build: impl Build<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifier>) -> Self { nest(self, "sql_server_identifier", build) }
 }
 
 impl DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("mongodb_identifier").list().block::<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMongodbIdentifierOutputReference>().items(0, 1),
-        rt::optional("mysql_identifier").list().block::<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMysqlIdentifierOutputReference>().items(0, 1),
-        rt::optional("oracle_identifier").list().block::<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifierOutputReference>().items(0, 1),
-        rt::optional("postgresql_identifier").list().block::<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifierOutputReference>().items(0, 1),
-        rt::optional("salesforce_identifier").list().block::<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSalesforceIdentifierOutputReference>().items(0, 1),
-        rt::optional("spanner_identifier").list().block::<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSpannerIdentifierOutputReference>().items(0, 1),
-        rt::optional("sql_server_identifier").list().block::<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifierOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("mongodb_identifier").list().block::<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMongodbIdentifierOutputReference>().items(0, 1),
+		optional("mysql_identifier").list().block::<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMysqlIdentifierOutputReference>().items(0, 1),
+		optional("oracle_identifier").list().block::<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifierOutputReference>().items(0, 1),
+		optional("postgresql_identifier").list().block::<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifierOutputReference>().items(0, 1),
+		optional("salesforce_identifier").list().block::<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSalesforceIdentifierOutputReference>().items(0, 1),
+		optional("spanner_identifier").list().block::<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSpannerIdentifierOutputReference>().items(0, 1),
+		optional("sql_server_identifier").list().block::<DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifierOutputReference>().items(0, 1),
+	];
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mongodb_identifier(&self) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMongodbIdentifierOutputReference { rt::get(self, "mongodb_identifier") }
+	/// A nested object resource.
+	#[inline]
+	pub fn mongodb_identifier(&self) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMongodbIdentifierOutputReference { get(self, "mongodb_identifier") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mysql_identifier(&self) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMysqlIdentifierOutputReference { rt::get(self, "mysql_identifier") }
+	/// A nested object resource.
+	#[inline]
+	pub fn mysql_identifier(&self) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMysqlIdentifierOutputReference { get(self, "mysql_identifier") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oracle_identifier(&self) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifierOutputReference { rt::get(self, "oracle_identifier") }
+	/// A nested object resource.
+	#[inline]
+	pub fn oracle_identifier(&self) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifierOutputReference { get(self, "oracle_identifier") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn postgresql_identifier(&self) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifierOutputReference { rt::get(self, "postgresql_identifier") }
+	/// A nested object resource.
+	#[inline]
+	pub fn postgresql_identifier(&self) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifierOutputReference { get(self, "postgresql_identifier") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn salesforce_identifier(&self) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSalesforceIdentifierOutputReference { rt::get(self, "salesforce_identifier") }
+	/// A nested object resource.
+	#[inline]
+	pub fn salesforce_identifier(&self) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSalesforceIdentifierOutputReference { get(self, "salesforce_identifier") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spanner_identifier(&self) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSpannerIdentifierOutputReference { rt::get(self, "spanner_identifier") }
+	/// A nested object resource.
+	#[inline]
+	pub fn spanner_identifier(&self) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSpannerIdentifierOutputReference { get(self, "spanner_identifier") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sql_server_identifier(&self) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifierOutputReference { rt::get(self, "sql_server_identifier") }
+	/// A nested object resource.
+	#[inline]
+	pub fn sql_server_identifier(&self) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifierOutputReference { get(self, "sql_server_identifier") }
 }
 
 rt::shape!(DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsOutputReference, DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjects);
 
 impl<S> DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjects<S> {
-    /// MongoDB databases in the cluster.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn databases(self, build: impl rt::Build<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabases>) -> Self { rt::nest(self, "databases", build) }
+	/// MongoDB databases in the cluster.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn databases(self, build: impl Build<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabases>) -> Self { nest(self, "databases", build) }
 
-    /// Adds one `databases` for each of `items`.
-    #[track_caller]
-    pub fn databases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabases, I>) -> Self { rt::nest_each(self, "databases", items, build) }
+	/// Adds one `databases` for each of `items`.
+	#[track_caller]
+	pub fn databases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabases, I>) -> Self { nest_each(self, "databases", items, build) }
 }
 
 impl DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("databases").list().block::<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("databases").list().block::<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesOutputReference>()];
 
-    /// MongoDB databases in the cluster.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn databases(&self) -> rt::List<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesOutputReference> { rt::get(self, "databases") }
+	/// MongoDB databases in the cluster.
+	#[inline]
+	pub fn databases(&self) -> List<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesOutputReference> { get(self, "databases") }
 }
 
 rt::shape!(DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsOutputReference, DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjects, R0 = required::schemas);
 
 impl<R0> DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjects<(R0,)> {
-    /// Spanner schemas in the database
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn schemas(self, build: impl rt::Build<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemas>) -> DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjects<(rt::Given,)> { rt::nest(self, "schemas", build) }
+	/// Spanner schemas in the database
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn schemas(self, build: impl Build<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemas>) -> DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjects<(rt::Given,)> { nest(self, "schemas", build) }
 
-    /// Adds one `schemas` for each of `items`.
-    #[track_caller]
-    pub fn schemas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemas, I>) -> DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjects<(rt::Given,)> { rt::nest_each(self, "schemas", items, build) }
+	/// Adds one `schemas` for each of `items`.
+	#[track_caller]
+	pub fn schemas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemas, I>) -> DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjects<(rt::Given,)> { nest_each(self, "schemas", items, build) }
 }
 
 impl DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("schemas").list().block::<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("schemas").list().block::<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasOutputReference>().items(1, 0)];
 
-    /// Spanner schemas in the database
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn schemas(&self) -> rt::List<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasOutputReference> { rt::get(self, "schemas") }
+	/// Spanner schemas in the database
+	#[inline]
+	pub fn schemas(&self) -> List<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasOutputReference> { get(self, "schemas") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsOutputReference, DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollections, R0 = required::collection);
 
 impl<R0> DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollections<(R0,)> {
-    /// Collection name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn collection(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollections<(rt::Given,)> { rt::set(self, "collection", value) }
+	/// Collection name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn collection(self, value: impl Arg<Token<String>>) -> DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollections<(rt::Given,)> { set(self, "collection", value) }
 }
 
 impl<S> DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollections<S> {
-    /// Fields in the collection.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn fields(self, build: impl rt::Build<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFields>) -> Self { rt::nest(self, "fields", build) }
+	/// Fields in the collection.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn fields(self, build: impl Build<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFields>) -> Self { nest(self, "fields", build) }
 
-    /// Adds one `fields` for each of `items`.
-    #[track_caller]
-    pub fn fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFields, I>) -> Self { rt::nest_each(self, "fields", items, build) }
+	/// Adds one `fields` for each of `items`.
+	#[track_caller]
+	pub fn fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFields, I>) -> Self { nest_each(self, "fields", items, build) }
 }
 
 impl DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("collection"),
-        rt::optional("fields").list().block::<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFieldsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("collection"),
+		optional("fields").list().block::<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFieldsOutputReference>(),
+	];
 
-    /// Collection name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn collection(&self) -> rt::Token<String> { rt::get(self, "collection") }
+	/// Collection name.
+	#[inline]
+	pub fn collection(&self) -> Token<String> { get(self, "collection") }
 
-    /// Fields in the collection.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn fields(&self) -> rt::List<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFieldsOutputReference> { rt::get(self, "fields") }
+	/// Fields in the collection.
+	#[inline]
+	pub fn fields(&self) -> List<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFieldsOutputReference> { get(self, "fields") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesOutputReference, DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTables, R0 = required::table);
 
 impl<R0> DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTables<(R0,)> {
-    /// Table name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTables<(rt::Given,)> { rt::set(self, "table", value) }
+	/// Table name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table(self, value: impl Arg<Token<String>>) -> DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTables<(rt::Given,)> { set(self, "table", value) }
 }
 
 impl<S> DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTables<S> {
-    /// MySQL columns in the schema. When unspecified as part of include/exclude objects, includes/excludes
-    /// everything.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn mysql_columns(self, build: impl rt::Build<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumns>) -> Self { rt::nest(self, "mysql_columns", build) }
+	/// MySQL columns in the schema. When unspecified as part of include/exclude objects, includes/excludes
+	/// everything.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn mysql_columns(self, build: impl Build<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumns>) -> Self { nest(self, "mysql_columns", build) }
 
-    /// Adds one `mysql_columns` for each of `items`.
-    #[track_caller]
-    pub fn mysql_columns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumns, I>) -> Self { rt::nest_each(self, "mysql_columns", items, build) }
+	/// Adds one `mysql_columns` for each of `items`.
+	#[track_caller]
+	pub fn mysql_columns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumns, I>) -> Self { nest_each(self, "mysql_columns", items, build) }
 }
 
 impl DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("mysql_columns").list().block::<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumnsOutputReference>(),
-        rt::required("table"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("mysql_columns").list().block::<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumnsOutputReference>(),
+		required("table"),
+	];
 
-    /// MySQL columns in the schema.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn mysql_columns(&self) -> rt::List<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumnsOutputReference> { rt::get(self, "mysql_columns") }
+	/// MySQL columns in the schema.
+	#[inline]
+	pub fn mysql_columns(&self) -> List<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumnsOutputReference> { get(self, "mysql_columns") }
 
-    /// Table name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
+	/// Table name.
+	#[inline]
+	pub fn table(&self) -> Token<String> { get(self, "table") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOutputReference, DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTables, R0 = required::table);
 
 impl<R0> DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTables<(R0,)> {
-    /// Table name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTables<(rt::Given,)> { rt::set(self, "table", value) }
+	/// Table name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table(self, value: impl Arg<Token<String>>) -> DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTables<(rt::Given,)> { set(self, "table", value) }
 }
 
 impl<S> DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTables<S> {
-    /// Oracle columns in the schema. When unspecified as part of include/exclude objects, includes/excludes
-    /// everything.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn oracle_columns(self, build: impl rt::Build<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumns>) -> Self { rt::nest(self, "oracle_columns", build) }
+	/// Oracle columns in the schema. When unspecified as part of include/exclude objects, includes/excludes
+	/// everything.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn oracle_columns(self, build: impl Build<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumns>) -> Self { nest(self, "oracle_columns", build) }
 
-    /// Adds one `oracle_columns` for each of `items`.
-    #[track_caller]
-    pub fn oracle_columns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumns, I>) -> Self { rt::nest_each(self, "oracle_columns", items, build) }
+	/// Adds one `oracle_columns` for each of `items`.
+	#[track_caller]
+	pub fn oracle_columns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumns, I>) -> Self { nest_each(self, "oracle_columns", items, build) }
 }
 
 impl DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("oracle_columns").list().block::<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumnsOutputReference>(),
-        rt::required("table"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("oracle_columns").list().block::<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumnsOutputReference>(),
+		required("table"),
+	];
 
-    /// Oracle columns in the schema.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn oracle_columns(&self) -> rt::List<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumnsOutputReference> { rt::get(self, "oracle_columns") }
+	/// Oracle columns in the schema.
+	#[inline]
+	pub fn oracle_columns(&self) -> List<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumnsOutputReference> { get(self, "oracle_columns") }
 
-    /// Table name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
+	/// Table name.
+	#[inline]
+	pub fn table(&self) -> Token<String> { get(self, "table") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesOutputReference, DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTables, R0 = required::table);
 
 impl<R0> DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTables<(R0,)> {
-    /// Table name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTables<(rt::Given,)> { rt::set(self, "table", value) }
+	/// Table name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table(self, value: impl Arg<Token<String>>) -> DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTables<(rt::Given,)> { set(self, "table", value) }
 }
 
 impl<S> DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTables<S> {
-    /// PostgreSQL columns in the schema. When unspecified as part of include/exclude objects, includes/excludes
-    /// everything.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn postgresql_columns(self, build: impl rt::Build<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumns>) -> Self { rt::nest(self, "postgresql_columns", build) }
+	/// PostgreSQL columns in the schema. When unspecified as part of include/exclude objects, includes/excludes
+	/// everything.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn postgresql_columns(self, build: impl Build<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumns>) -> Self { nest(self, "postgresql_columns", build) }
 
-    /// Adds one `postgresql_columns` for each of `items`.
-    #[track_caller]
-    pub fn postgresql_columns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumns, I>) -> Self { rt::nest_each(self, "postgresql_columns", items, build) }
+	/// Adds one `postgresql_columns` for each of `items`.
+	#[track_caller]
+	pub fn postgresql_columns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumns, I>) -> Self { nest_each(self, "postgresql_columns", items, build) }
 }
 
 impl DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("postgresql_columns").list().block::<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsOutputReference>(),
-        rt::required("table"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("postgresql_columns").list().block::<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsOutputReference>(),
+		required("table"),
+	];
 
-    /// PostgreSQL columns in the schema.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn postgresql_columns(&self) -> rt::List<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsOutputReference> { rt::get(self, "postgresql_columns") }
+	/// PostgreSQL columns in the schema.
+	#[inline]
+	pub fn postgresql_columns(&self) -> List<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsOutputReference> { get(self, "postgresql_columns") }
 
-    /// Table name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
+	/// Table name.
+	#[inline]
+	pub fn table(&self) -> Token<String> { get(self, "table") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFieldsOutputReference, DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFields);
 
 impl<S> DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFields<S> {
-    /// Field name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Field name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFieldsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name")];
+	const TABLE: &[rt::Member] = &[optional("name")];
 
-    /// Field name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Field name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesOutputReference, DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTables, R0 = required::table);
 
 impl<R0> DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTables<(R0,)> {
-    /// Table name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTables<(rt::Given,)> { rt::set(self, "table", value) }
+	/// Table name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table(self, value: impl Arg<Token<String>>) -> DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTables<(rt::Given,)> { set(self, "table", value) }
 }
 
 impl<S> DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTables<S> {
-    /// Spanner columns in the table. When unspecified as part of include/exclude objects, includes/excludes
-    /// everything.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn columns(self, build: impl rt::Build<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesColumns>) -> Self { rt::nest(self, "columns", build) }
+	/// Spanner columns in the table. When unspecified as part of include/exclude objects, includes/excludes
+	/// everything.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn columns(self, build: impl Build<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesColumns>) -> Self { nest(self, "columns", build) }
 
-    /// Adds one `columns` for each of `items`.
-    #[track_caller]
-    pub fn columns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesColumns, I>) -> Self { rt::nest_each(self, "columns", items, build) }
+	/// Adds one `columns` for each of `items`.
+	#[track_caller]
+	pub fn columns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesColumns, I>) -> Self { nest_each(self, "columns", items, build) }
 }
 
 impl DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("columns").list().block::<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesColumnsOutputReference>(),
-        rt::required("table"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("columns").list().block::<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesColumnsOutputReference>(),
+		required("table"),
+	];
 
-    /// Spanner columns in the table.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn columns(&self) -> rt::List<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesColumnsOutputReference> { rt::get(self, "columns") }
+	/// Spanner columns in the table.
+	#[inline]
+	pub fn columns(&self) -> List<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesColumnsOutputReference> { get(self, "columns") }
 
-    /// Table name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
+	/// Table name.
+	#[inline]
+	pub fn table(&self) -> Token<String> { get(self, "table") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesOutputReference, DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTables, R0 = required::table);
 
 impl<R0> DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTables<(R0,)> {
-    /// Table name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTables<(rt::Given,)> { rt::set(self, "table", value) }
+	/// Table name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table(self, value: impl Arg<Token<String>>) -> DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTables<(rt::Given,)> { set(self, "table", value) }
 }
 
 impl<S> DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTables<S> {
-    /// SQL Server columns in the schema. When unspecified as part of include/exclude objects, includes/excludes
-    /// everything.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn columns(self, build: impl rt::Build<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumns>) -> Self { rt::nest(self, "columns", build) }
+	/// SQL Server columns in the schema. When unspecified as part of include/exclude objects, includes/excludes
+	/// everything.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn columns(self, build: impl Build<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumns>) -> Self { nest(self, "columns", build) }
 
-    /// Adds one `columns` for each of `items`.
-    #[track_caller]
-    pub fn columns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumns, I>) -> Self { rt::nest_each(self, "columns", items, build) }
+	/// Adds one `columns` for each of `items`.
+	#[track_caller]
+	pub fn columns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumns, I>) -> Self { nest_each(self, "columns", items, build) }
 }
 
 impl DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("columns").list().block::<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumnsOutputReference>(),
-        rt::required("table"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("columns").list().block::<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumnsOutputReference>(),
+		required("table"),
+	];
 
-    /// SQL Server columns in the schema.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn columns(&self) -> rt::List<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumnsOutputReference> { rt::get(self, "columns") }
+	/// SQL Server columns in the schema.
+	#[inline]
+	pub fn columns(&self) -> List<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumnsOutputReference> { get(self, "columns") }
 
-    /// Table name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
+	/// Table name.
+	#[inline]
+	pub fn table(&self) -> Token<String> { get(self, "table") }
 }
 
 rt::shape!(DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasetsDatasetTemplateOutputReference, DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasetsDatasetTemplate, R0 = required::location);
 
 impl<R0> DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasetsDatasetTemplate<(R0,)> {
-    /// The geographic location where the dataset should reside. See <https://cloud.google.com/bigquery/docs/locations>
-    /// for supported locations.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasetsDatasetTemplate<(rt::Given,)> { rt::set(self, "location", value) }
+	/// The geographic location where the dataset should reside. See <https://cloud.google.com/bigquery/docs/locations>
+	/// for supported locations.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasetsDatasetTemplate<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasetsDatasetTemplate<S> {
-    /// If supplied, every created dataset will have its name prefixed by the provided value. The prefix and name
-    /// will be separated by an underscore. i.e. \_.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dataset_id_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dataset_id_prefix", value) }
+	/// If supplied, every created dataset will have its name prefixed by the provided value. The prefix and name
+	/// will be separated by an underscore. i.e. \_.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dataset_id_prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dataset_id_prefix", value) }
 
-    /// Describes the Cloud KMS encryption key that will be used to protect destination BigQuery table. The BigQuery
-    /// Service Account associated with your project requires access to this encryption key. i.e.
-    /// projects/{project}/locations/{location}/keyRings/{key_ring}/cryptoKeys/{cryptoKey}. See <https://cloud.google.com/bigquery/docs/customer-managed-encryption>
-    /// for more information.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// Describes the Cloud KMS encryption key that will be used to protect destination BigQuery table. The BigQuery
+	/// Service Account associated with your project requires access to this encryption key. i.e.
+	/// projects/{project}/locations/{location}/keyRings/{key_ring}/cryptoKeys/{cryptoKey}. See <https://cloud.google.com/bigquery/docs/customer-managed-encryption>
+	/// for more information.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 }
 
 impl DatastreamStreamDestinationConfigBigqueryDestinationConfigSourceHierarchyDatasetsDatasetTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dataset_id_prefix"),
-        rt::optional("kms_key_name"),
-        rt::required("location"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("dataset_id_prefix"), optional("kms_key_name"), required("location")];
 
-    /// If supplied, every created dataset will have its name prefixed by the provided value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dataset_id_prefix(&self) -> rt::Token<String> { rt::get(self, "dataset_id_prefix") }
+	/// If supplied, every created dataset will have its name prefixed by the provided value.
+	#[inline]
+	pub fn dataset_id_prefix(&self) -> Token<String> { get(self, "dataset_id_prefix") }
 
-    /// Describes the Cloud KMS encryption key that will be used to protect destination BigQuery table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// Describes the Cloud KMS encryption key that will be used to protect destination BigQuery table.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// The geographic location where the dataset should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The geographic location where the dataset should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 }
 
 rt::shape!(DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartitionOutputReference, DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartition);
 
 impl<S> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartition<S> {
-    /// Partition granularity. Possible values: \["PARTITIONING_TIME_GRANULARITY_UNSPECIFIED", "PARTITIONING_TIME_GRANULARITY_HOUR", "PARTITIONING_TIME_GRANULARITY_DAY", "PARTITIONING_TIME_GRANULARITY_MONTH", "PARTITIONING_TIME_GRANULARITY_YEAR"\]
-    ///
-    /// Takes a [`DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartitionPartitioningTimeGranularity`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn partitioning_time_granularity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "partitioning_time_granularity", value) }
+	/// Partition granularity. Possible values: \["PARTITIONING_TIME_GRANULARITY_UNSPECIFIED", "PARTITIONING_TIME_GRANULARITY_HOUR", "PARTITIONING_TIME_GRANULARITY_DAY", "PARTITIONING_TIME_GRANULARITY_MONTH", "PARTITIONING_TIME_GRANULARITY_YEAR"\]
+	///
+	/// Takes a [`DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartitionPartitioningTimeGranularity`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn partitioning_time_granularity(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "partitioning_time_granularity", value) }
 }
 
 impl DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartitionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("partitioning_time_granularity").rules(&[ rt::Rule::Values(DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartitionPartitioningTimeGranularity::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("partitioning_time_granularity").rules(&[rt::Rule::Values(DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartitionPartitioningTimeGranularity::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// Partition granularity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn partitioning_time_granularity(&self) -> rt::Token<String> { rt::get(self, "partitioning_time_granularity") }
+	/// Partition granularity.
+	#[inline]
+	pub fn partitioning_time_granularity(&self) -> Token<String> { get(self, "partitioning_time_granularity") }
 }
 
 /// The values of `partitioning_time_granularity`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartitionPartitioningTimeGranularity {
-    /// `PARTITIONING_TIME_GRANULARITY_DAY`
-    PartitioningTimeGranularityDay,
-    /// `PARTITIONING_TIME_GRANULARITY_HOUR`
-    PartitioningTimeGranularityHour,
-    /// `PARTITIONING_TIME_GRANULARITY_MONTH`
-    PartitioningTimeGranularityMonth,
-    /// `PARTITIONING_TIME_GRANULARITY_UNSPECIFIED`
-    PartitioningTimeGranularityUnspecified,
-    /// `PARTITIONING_TIME_GRANULARITY_YEAR`
-    PartitioningTimeGranularityYear,
+	/// `PARTITIONING_TIME_GRANULARITY_DAY`
+	PartitioningTimeGranularityDay,
+	/// `PARTITIONING_TIME_GRANULARITY_HOUR`
+	PartitioningTimeGranularityHour,
+	/// `PARTITIONING_TIME_GRANULARITY_MONTH`
+	PartitioningTimeGranularityMonth,
+	/// `PARTITIONING_TIME_GRANULARITY_UNSPECIFIED`
+	PartitioningTimeGranularityUnspecified,
+	/// `PARTITIONING_TIME_GRANULARITY_YEAR`
+	PartitioningTimeGranularityYear,
 }
 rt::values!(DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIngestionTimePartitionPartitioningTimeGranularity, ["PARTITIONING_TIME_GRANULARITY_DAY", "PARTITIONING_TIME_GRANULARITY_HOUR", "PARTITIONING_TIME_GRANULARITY_MONTH", "PARTITIONING_TIME_GRANULARITY_UNSPECIFIED", "PARTITIONING_TIME_GRANULARITY_YEAR"]);
 
 rt::shape!(DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIntegerRangePartitionOutputReference, DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIntegerRangePartition, R0 = required::column, R1 = required::end, R2 = required::interval, R3 = required::start);
 
 impl<R0, R1, R2, R3> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIntegerRangePartition<(R0, R1, R2, R3)> {
-    /// The partitioning column.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn column(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIntegerRangePartition<(rt::Given, R1, R2, R3)> { rt::set(self, "column", value) }
+	/// The partitioning column.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn column(self, value: impl Arg<Token<String>>) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIntegerRangePartition<(rt::Given, R1, R2, R3)> { set(self, "column", value) }
 
-    /// The ending value for range partitioning (exclusive).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn end(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIntegerRangePartition<(R0, rt::Given, R2, R3)> { rt::set(self, "end", value) }
+	/// The ending value for range partitioning (exclusive).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn end(self, value: impl Arg<Token<Number>>) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIntegerRangePartition<(R0, rt::Given, R2, R3)> { set(self, "end", value) }
 
-    /// The interval of each range within the partition.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn interval(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIntegerRangePartition<(R0, R1, rt::Given, R3)> { rt::set(self, "interval", value) }
+	/// The interval of each range within the partition.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn interval(self, value: impl Arg<Token<Number>>) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIntegerRangePartition<(R0, R1, rt::Given, R3)> { set(self, "interval", value) }
 
-    /// The starting value for range partitioning (inclusive).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIntegerRangePartition<(R0, R1, R2, rt::Given)> { rt::set(self, "start", value) }
+	/// The starting value for range partitioning (inclusive).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start(self, value: impl Arg<Token<Number>>) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIntegerRangePartition<(R0, R1, R2, rt::Given)> { set(self, "start", value) }
 }
 
 impl DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningIntegerRangePartitionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("column"),
-        rt::required("end"),
-        rt::required("interval"),
-        rt::required("start"),
-    ];
+	const TABLE: &[rt::Member] = &[required("column"), required("end"), required("interval"), required("start")];
 
-    /// The partitioning column.
-    ///
-    /// Required.
-    #[inline]
-    pub fn column(&self) -> rt::Token<String> { rt::get(self, "column") }
+	/// The partitioning column.
+	#[inline]
+	pub fn column(&self) -> Token<String> { get(self, "column") }
 
-    /// The ending value for range partitioning (exclusive).
-    ///
-    /// Required.
-    #[inline]
-    pub fn end(&self) -> rt::Token<rt::Number> { rt::get(self, "end") }
+	/// The ending value for range partitioning (exclusive).
+	#[inline]
+	pub fn end(&self) -> Token<Number> { get(self, "end") }
 
-    /// The interval of each range within the partition.
-    ///
-    /// Required.
-    #[inline]
-    pub fn interval(&self) -> rt::Token<rt::Number> { rt::get(self, "interval") }
+	/// The interval of each range within the partition.
+	#[inline]
+	pub fn interval(&self) -> Token<Number> { get(self, "interval") }
 
-    /// The starting value for range partitioning (inclusive).
-    ///
-    /// Required.
-    #[inline]
-    pub fn start(&self) -> rt::Token<rt::Number> { rt::get(self, "start") }
+	/// The starting value for range partitioning (inclusive).
+	#[inline]
+	pub fn start(&self) -> Token<Number> { get(self, "start") }
 }
 
 rt::shape!(DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartitionOutputReference, DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartition, R0 = required::column);
 
 impl<R0> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartition<(R0,)> {
-    /// The partitioning column.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn column(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartition<(rt::Given,)> { rt::set(self, "column", value) }
+	/// The partitioning column.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn column(self, value: impl Arg<Token<String>>) -> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartition<(rt::Given,)> { set(self, "column", value) }
 }
 
 impl<S> DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartition<S> {
-    /// Partition granularity. Possible values: \["PARTITIONING_TIME_GRANULARITY_UNSPECIFIED", "PARTITIONING_TIME_GRANULARITY_HOUR", "PARTITIONING_TIME_GRANULARITY_DAY", "PARTITIONING_TIME_GRANULARITY_MONTH", "PARTITIONING_TIME_GRANULARITY_YEAR"\]
-    ///
-    /// Takes a [`DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartitionPartitioningTimeGranularity`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn partitioning_time_granularity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "partitioning_time_granularity", value) }
+	/// Partition granularity. Possible values: \["PARTITIONING_TIME_GRANULARITY_UNSPECIFIED", "PARTITIONING_TIME_GRANULARITY_HOUR", "PARTITIONING_TIME_GRANULARITY_DAY", "PARTITIONING_TIME_GRANULARITY_MONTH", "PARTITIONING_TIME_GRANULARITY_YEAR"\]
+	///
+	/// Takes a [`DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartitionPartitioningTimeGranularity`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn partitioning_time_granularity(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "partitioning_time_granularity", value) }
 }
 
 impl DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartitionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("column"),
-        rt::optional("partitioning_time_granularity").rules(&[ rt::Rule::Values(DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartitionPartitioningTimeGranularity::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("column"),
+		optional("partitioning_time_granularity").rules(&[rt::Rule::Values(DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningTimeUnitPartitionPartitioningTimeGranularity::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The partitioning column.
-    ///
-    /// Required.
-    #[inline]
-    pub fn column(&self) -> rt::Token<String> { rt::get(self, "column") }
+	/// The partitioning column.
+	#[inline]
+	pub fn column(&self) -> Token<String> { get(self, "column") }
 
-    /// Partition granularity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn partitioning_time_granularity(&self) -> rt::Token<String> { rt::get(self, "partitioning_time_granularity") }
+	/// Partition granularity.
+	#[inline]
+	pub fn partitioning_time_granularity(&self) -> Token<String> { get(self, "partitioning_time_granularity") }
 }
 
 /// The values of `partitioning_time_granularity`. Text and tokens fit there too.
@@ -2843,988 +2463,905 @@ pub use self::DatastreamStreamRuleSetsCustomizationRulesBigqueryPartitioningInge
 rt::shape!(DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMongodbIdentifierOutputReference, DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMongodbIdentifier, R0 = required::collection, R1 = required::database);
 
 impl<R0, R1> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMongodbIdentifier<(R0, R1)> {
-    /// The MongoDB collection name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn collection(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMongodbIdentifier<(rt::Given, R1)> { rt::set(self, "collection", value) }
+	/// The MongoDB collection name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn collection(self, value: impl Arg<Token<String>>) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMongodbIdentifier<(rt::Given, R1)> { set(self, "collection", value) }
 
-    /// The MongoDB database name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMongodbIdentifier<(R0, rt::Given)> { rt::set(self, "database", value) }
+	/// The MongoDB database name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>>) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMongodbIdentifier<(R0, rt::Given)> { set(self, "database", value) }
 }
 
 impl DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMongodbIdentifierOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("collection"), rt::required("database")];
+	const TABLE: &[rt::Member] = &[required("collection"), required("database")];
 
-    /// The MongoDB collection name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn collection(&self) -> rt::Token<String> { rt::get(self, "collection") }
+	/// The MongoDB collection name.
+	#[inline]
+	pub fn collection(&self) -> Token<String> { get(self, "collection") }
 
-    /// The MongoDB database name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// The MongoDB database name.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 }
 
 rt::shape!(DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMysqlIdentifierOutputReference, DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMysqlIdentifier, R0 = required::database, R1 = required::table);
 
 impl<R0, R1> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMysqlIdentifier<(R0, R1)> {
-    /// The database name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMysqlIdentifier<(rt::Given, R1)> { rt::set(self, "database", value) }
+	/// The database name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>>) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMysqlIdentifier<(rt::Given, R1)> { set(self, "database", value) }
 
-    /// The table name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMysqlIdentifier<(R0, rt::Given)> { rt::set(self, "table", value) }
+	/// The table name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table(self, value: impl Arg<Token<String>>) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMysqlIdentifier<(R0, rt::Given)> { set(self, "table", value) }
 }
 
 impl DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierMysqlIdentifierOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("database"), rt::required("table")];
+	const TABLE: &[rt::Member] = &[required("database"), required("table")];
 
-    /// The database name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// The database name.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// The table name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
+	/// The table name.
+	#[inline]
+	pub fn table(&self) -> Token<String> { get(self, "table") }
 }
 
 rt::shape!(DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifierOutputReference, DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifier, R0 = required::schema, R1 = required::table);
 
 impl<R0, R1> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifier<(R0, R1)> {
-    /// The schema name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn schema(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifier<(rt::Given, R1)> { rt::set(self, "schema", value) }
+	/// The schema name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn schema(self, value: impl Arg<Token<String>>) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifier<(rt::Given, R1)> { set(self, "schema", value) }
 
-    /// The table name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifier<(R0, rt::Given)> { rt::set(self, "table", value) }
+	/// The table name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table(self, value: impl Arg<Token<String>>) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifier<(R0, rt::Given)> { set(self, "table", value) }
 }
 
 impl DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifierOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("schema"), rt::required("table")];
+	const TABLE: &[rt::Member] = &[required("schema"), required("table")];
 
-    /// The schema name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn schema(&self) -> rt::Token<String> { rt::get(self, "schema") }
+	/// The schema name.
+	#[inline]
+	pub fn schema(&self) -> Token<String> { get(self, "schema") }
 
-    /// The table name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
+	/// The table name.
+	#[inline]
+	pub fn table(&self) -> Token<String> { get(self, "table") }
 }
 
 rt::shape!(DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSalesforceIdentifierOutputReference, DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSalesforceIdentifier, R0 = required::object_name);
 
 impl<R0> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSalesforceIdentifier<(R0,)> {
-    /// The Salesforce object name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn object_name(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSalesforceIdentifier<(rt::Given,)> { rt::set(self, "object_name", value) }
+	/// The Salesforce object name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn object_name(self, value: impl Arg<Token<String>>) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSalesforceIdentifier<(rt::Given,)> { set(self, "object_name", value) }
 }
 
 impl DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSalesforceIdentifierOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("object_name")];
+	const TABLE: &[rt::Member] = &[required("object_name")];
 
-    /// The Salesforce object name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn object_name(&self) -> rt::Token<String> { rt::get(self, "object_name") }
+	/// The Salesforce object name.
+	#[inline]
+	pub fn object_name(&self) -> Token<String> { get(self, "object_name") }
 }
 
 rt::shape!(DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSpannerIdentifierOutputReference, DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSpannerIdentifier, R0 = required::table);
 
 impl<R0> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSpannerIdentifier<(R0,)> {
-    /// The table name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSpannerIdentifier<(rt::Given,)> { rt::set(self, "table", value) }
+	/// The table name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table(self, value: impl Arg<Token<String>>) -> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSpannerIdentifier<(rt::Given,)> { set(self, "table", value) }
 }
 
 impl<S> DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSpannerIdentifier<S> {
-    /// The schema name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schema(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schema", value) }
+	/// The schema name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schema(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "schema", value) }
 }
 
 impl DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSpannerIdentifierOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("schema"), rt::required("table")];
+	const TABLE: &[rt::Member] = &[optional("schema"), required("table")];
 
-    /// The schema name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schema(&self) -> rt::Token<String> { rt::get(self, "schema") }
+	/// The schema name.
+	#[inline]
+	pub fn schema(&self) -> Token<String> { get(self, "schema") }
 
-    /// The table name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
+	/// The table name.
+	#[inline]
+	pub fn table(&self) -> Token<String> { get(self, "table") }
 }
 
 rt::shape!(DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesOutputReference, DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabases);
 
 impl<S> DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabases<S> {
-    /// Collections in the database.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn collections(self, build: impl rt::Build<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollections>) -> Self { rt::nest(self, "collections", build) }
+	/// Collections in the database.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn collections(self, build: impl Build<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollections>) -> Self { nest(self, "collections", build) }
 
-    /// Adds one `collections` for each of `items`.
-    #[track_caller]
-    pub fn collections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollections, I>) -> Self { rt::nest_each(self, "collections", items, build) }
+	/// Adds one `collections` for each of `items`.
+	#[track_caller]
+	pub fn collections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollections, I>) -> Self { nest_each(self, "collections", items, build) }
 
-    /// Database name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database", value) }
+	/// Database name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database", value) }
 }
 
 impl DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("collections").list().block::<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollectionsOutputReference>(),
-        rt::optional("database"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("collections").list().block::<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollectionsOutputReference>(),
+		optional("database"),
+	];
 
-    /// Collections in the database.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn collections(&self) -> rt::List<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollectionsOutputReference> { rt::get(self, "collections") }
+	/// Collections in the database.
+	#[inline]
+	pub fn collections(&self) -> List<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollectionsOutputReference> { get(self, "collections") }
 
-    /// Database name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// Database name.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 }
 
 rt::shape!(DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasOutputReference, DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemas, R0 = required::schema);
 
 impl<R0> DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemas<(R0,)> {
-    /// Schema name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn schema(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemas<(rt::Given,)> { rt::set(self, "schema", value) }
+	/// Schema name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn schema(self, value: impl Arg<Token<String>>) -> DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemas<(rt::Given,)> { set(self, "schema", value) }
 }
 
 impl<S> DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemas<S> {
-    /// Tables in the schema.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn tables(self, build: impl rt::Build<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTables>) -> Self { rt::nest(self, "tables", build) }
+	/// Tables in the schema.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn tables(self, build: impl Build<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTables>) -> Self { nest(self, "tables", build) }
 
-    /// Adds one `tables` for each of `items`.
-    #[track_caller]
-    pub fn tables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTables, I>) -> Self { rt::nest_each(self, "tables", items, build) }
+	/// Adds one `tables` for each of `items`.
+	#[track_caller]
+	pub fn tables_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTables, I>) -> Self { nest_each(self, "tables", items, build) }
 }
 
 impl DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("schema"),
-        rt::optional("tables").list().block::<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("schema"),
+		optional("tables").list().block::<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesOutputReference>(),
+	];
 
-    /// Schema name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn schema(&self) -> rt::Token<String> { rt::get(self, "schema") }
+	/// Schema name.
+	#[inline]
+	pub fn schema(&self) -> Token<String> { get(self, "schema") }
 
-    /// Tables in the schema.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tables(&self) -> rt::List<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesOutputReference> { rt::get(self, "tables") }
+	/// Tables in the schema.
+	#[inline]
+	pub fn tables(&self) -> List<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesOutputReference> { get(self, "tables") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFieldsOutputReference, DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFields);
 
 impl<S> DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFields<S> {
-    /// Field name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field", value) }
+	/// Field name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field", value) }
 }
 
 impl DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFieldsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("field")];
+	const TABLE: &[rt::Member] = &[optional("field")];
 
-    /// Field name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field(&self) -> rt::Token<String> { rt::get(self, "field") }
+	/// Field name.
+	#[inline]
+	pub fn field(&self) -> Token<String> { get(self, "field") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumnsOutputReference, DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumns);
 
 impl<S> DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumns<S> {
-    /// Column collation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn collation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "collation", value) }
+	/// Column collation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn collation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "collation", value) }
 
-    /// Column name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn column(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "column", value) }
+	/// Column name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn column(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "column", value) }
 
-    /// The MySQL data type. Full data types list can be found here: <https://dev.mysql.com/doc/refman/8.0/en/data-types.html>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_type", value) }
+	/// The MySQL data type. Full data types list can be found here: <https://dev.mysql.com/doc/refman/8.0/en/data-types.html>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_type", value) }
 
-    /// Whether or not the column can accept a null value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nullable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "nullable", value) }
+	/// Whether or not the column can accept a null value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nullable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "nullable", value) }
 
-    /// The ordinal position of the column in the table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ordinal_position(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "ordinal_position", value) }
+	/// The ordinal position of the column in the table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ordinal_position(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "ordinal_position", value) }
 
-    /// Whether or not the column represents a primary key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn primary_key(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "primary_key", value) }
+	/// Whether or not the column represents a primary key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn primary_key(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "primary_key", value) }
 }
 
 impl DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumnsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("collation"),
-        rt::optional("column"),
-        rt::optional("data_type"),
-        rt::computed("length"),
-        rt::optional("nullable"),
-        rt::optional("ordinal_position"),
-        rt::optional("primary_key"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("collation"),
+		optional("column"),
+		optional("data_type"),
+		computed("length"),
+		optional("nullable"),
+		optional("ordinal_position"),
+		optional("primary_key"),
+	];
 
-    /// Column collation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn collation(&self) -> rt::Token<String> { rt::get(self, "collation") }
+	/// Column collation.
+	#[inline]
+	pub fn collation(&self) -> Token<String> { get(self, "collation") }
 
-    /// Column name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn column(&self) -> rt::Token<String> { rt::get(self, "column") }
+	/// Column name.
+	#[inline]
+	pub fn column(&self) -> Token<String> { get(self, "column") }
 
-    /// The MySQL data type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_type(&self) -> rt::Token<String> { rt::get(self, "data_type") }
+	/// The MySQL data type.
+	#[inline]
+	pub fn data_type(&self) -> Token<String> { get(self, "data_type") }
 
-    /// Column length.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn length(&self) -> rt::Token<rt::Number> { rt::get(self, "length") }
+	/// Column length.
+	///
+	/// Computed.
+	#[inline]
+	pub fn length(&self) -> Token<Number> { get(self, "length") }
 
-    /// Whether or not the column can accept a null value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nullable(&self) -> rt::Token<bool> { rt::get(self, "nullable") }
+	/// Whether or not the column can accept a null value.
+	#[inline]
+	pub fn nullable(&self) -> Token<bool> { get(self, "nullable") }
 
-    /// The ordinal position of the column in the table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ordinal_position(&self) -> rt::Token<rt::Number> { rt::get(self, "ordinal_position") }
+	/// The ordinal position of the column in the table.
+	#[inline]
+	pub fn ordinal_position(&self) -> Token<Number> { get(self, "ordinal_position") }
 
-    /// Whether or not the column represents a primary key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn primary_key(&self) -> rt::Token<bool> { rt::get(self, "primary_key") }
+	/// Whether or not the column represents a primary key.
+	#[inline]
+	pub fn primary_key(&self) -> Token<bool> { get(self, "primary_key") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumnsOutputReference, DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumns);
 
 impl<S> DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumns<S> {
-    /// Column name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn column(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "column", value) }
+	/// Column name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn column(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "column", value) }
 
-    /// The Oracle data type. Full data types list can be found here: <https://docs.oracle.com/en/database/oracle/oracle-database/21/sqlrf/Data-Types.html>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_type", value) }
+	/// The Oracle data type. Full data types list can be found here: <https://docs.oracle.com/en/database/oracle/oracle-database/21/sqlrf/Data-Types.html>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_type", value) }
 }
 
 impl DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumnsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("column"),
-        rt::optional("data_type"),
-        rt::computed("encoding"),
-        rt::computed("length"),
-        rt::computed("nullable"),
-        rt::computed("ordinal_position"),
-        rt::computed("precision"),
-        rt::computed("primary_key"),
-        rt::computed("scale"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("column"),
+		optional("data_type"),
+		computed("encoding"),
+		computed("length"),
+		computed("nullable"),
+		computed("ordinal_position"),
+		computed("precision"),
+		computed("primary_key"),
+		computed("scale"),
+	];
 
-    /// Column name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn column(&self) -> rt::Token<String> { rt::get(self, "column") }
+	/// Column name.
+	#[inline]
+	pub fn column(&self) -> Token<String> { get(self, "column") }
 
-    /// The Oracle data type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_type(&self) -> rt::Token<String> { rt::get(self, "data_type") }
+	/// The Oracle data type.
+	#[inline]
+	pub fn data_type(&self) -> Token<String> { get(self, "data_type") }
 
-    /// Column encoding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn encoding(&self) -> rt::Token<String> { rt::get(self, "encoding") }
+	/// Column encoding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn encoding(&self) -> Token<String> { get(self, "encoding") }
 
-    /// Column length.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn length(&self) -> rt::Token<rt::Number> { rt::get(self, "length") }
+	/// Column length.
+	///
+	/// Computed.
+	#[inline]
+	pub fn length(&self) -> Token<Number> { get(self, "length") }
 
-    /// Whether or not the column can accept a null value.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn nullable(&self) -> rt::Token<bool> { rt::get(self, "nullable") }
+	/// Whether or not the column can accept a null value.
+	///
+	/// Computed.
+	#[inline]
+	pub fn nullable(&self) -> Token<bool> { get(self, "nullable") }
 
-    /// The ordinal position of the column in the table.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ordinal_position(&self) -> rt::Token<rt::Number> { rt::get(self, "ordinal_position") }
+	/// The ordinal position of the column in the table.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ordinal_position(&self) -> Token<Number> { get(self, "ordinal_position") }
 
-    /// Column precision.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn precision(&self) -> rt::Token<rt::Number> { rt::get(self, "precision") }
+	/// Column precision.
+	///
+	/// Computed.
+	#[inline]
+	pub fn precision(&self) -> Token<Number> { get(self, "precision") }
 
-    /// Whether or not the column represents a primary key.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn primary_key(&self) -> rt::Token<bool> { rt::get(self, "primary_key") }
+	/// Whether or not the column represents a primary key.
+	///
+	/// Computed.
+	#[inline]
+	pub fn primary_key(&self) -> Token<bool> { get(self, "primary_key") }
 
-    /// Column scale.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn scale(&self) -> rt::Token<rt::Number> { rt::get(self, "scale") }
+	/// Column scale.
+	///
+	/// Computed.
+	#[inline]
+	pub fn scale(&self) -> Token<Number> { get(self, "scale") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsOutputReference, DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumns);
 
 impl<S> DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumns<S> {
-    /// Column name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn column(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "column", value) }
+	/// Column name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn column(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "column", value) }
 
-    /// The PostgreSQL data type. Full data types list can be found here: <https://www.postgresql.org/docs/current/datatype.html>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_type", value) }
+	/// The PostgreSQL data type. Full data types list can be found here: <https://www.postgresql.org/docs/current/datatype.html>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_type", value) }
 
-    /// Whether or not the column can accept a null value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nullable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "nullable", value) }
+	/// Whether or not the column can accept a null value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nullable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "nullable", value) }
 
-    /// The ordinal position of the column in the table.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ordinal_position(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "ordinal_position", value) }
+	/// The ordinal position of the column in the table.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ordinal_position(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "ordinal_position", value) }
 
-    /// Whether or not the column represents a primary key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn primary_key(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "primary_key", value) }
+	/// Whether or not the column represents a primary key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn primary_key(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "primary_key", value) }
 }
 
 impl DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("column"),
-        rt::optional("data_type"),
-        rt::computed("length"),
-        rt::optional("nullable"),
-        rt::optional("ordinal_position"),
-        rt::computed("precision"),
-        rt::optional("primary_key"),
-        rt::computed("scale"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("column"),
+		optional("data_type"),
+		computed("length"),
+		optional("nullable"),
+		optional("ordinal_position"),
+		computed("precision"),
+		optional("primary_key"),
+		computed("scale"),
+	];
 
-    /// Column name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn column(&self) -> rt::Token<String> { rt::get(self, "column") }
+	/// Column name.
+	#[inline]
+	pub fn column(&self) -> Token<String> { get(self, "column") }
 
-    /// The PostgreSQL data type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_type(&self) -> rt::Token<String> { rt::get(self, "data_type") }
+	/// The PostgreSQL data type.
+	#[inline]
+	pub fn data_type(&self) -> Token<String> { get(self, "data_type") }
 
-    /// Column length.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn length(&self) -> rt::Token<rt::Number> { rt::get(self, "length") }
+	/// Column length.
+	///
+	/// Computed.
+	#[inline]
+	pub fn length(&self) -> Token<Number> { get(self, "length") }
 
-    /// Whether or not the column can accept a null value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nullable(&self) -> rt::Token<bool> { rt::get(self, "nullable") }
+	/// Whether or not the column can accept a null value.
+	#[inline]
+	pub fn nullable(&self) -> Token<bool> { get(self, "nullable") }
 
-    /// The ordinal position of the column in the table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ordinal_position(&self) -> rt::Token<rt::Number> { rt::get(self, "ordinal_position") }
+	/// The ordinal position of the column in the table.
+	#[inline]
+	pub fn ordinal_position(&self) -> Token<Number> { get(self, "ordinal_position") }
 
-    /// Column precision.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn precision(&self) -> rt::Token<rt::Number> { rt::get(self, "precision") }
+	/// Column precision.
+	///
+	/// Computed.
+	#[inline]
+	pub fn precision(&self) -> Token<Number> { get(self, "precision") }
 
-    /// Whether or not the column represents a primary key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn primary_key(&self) -> rt::Token<bool> { rt::get(self, "primary_key") }
+	/// Whether or not the column represents a primary key.
+	#[inline]
+	pub fn primary_key(&self) -> Token<bool> { get(self, "primary_key") }
 
-    /// Column scale.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn scale(&self) -> rt::Token<rt::Number> { rt::get(self, "scale") }
+	/// Column scale.
+	///
+	/// Computed.
+	#[inline]
+	pub fn scale(&self) -> Token<Number> { get(self, "scale") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesColumnsOutputReference, DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesColumns, R0 = required::column);
 
 impl<R0> DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesColumns<(R0,)> {
-    /// Column name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn column(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesColumns<(rt::Given,)> { rt::set(self, "column", value) }
+	/// Column name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn column(self, value: impl Arg<Token<String>>) -> DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesColumns<(rt::Given,)> { set(self, "column", value) }
 }
 
 impl DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesColumnsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("column"),
-        rt::computed("data_type"),
-        rt::computed("is_primary_key"),
-        rt::computed("ordinal_position"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("column"),
+		computed("data_type"),
+		computed("is_primary_key"),
+		computed("ordinal_position"),
+	];
 
-    /// Column name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn column(&self) -> rt::Token<String> { rt::get(self, "column") }
+	/// Column name.
+	#[inline]
+	pub fn column(&self) -> Token<String> { get(self, "column") }
 
-    /// The Spanner data type. Full data types list can be found here: <https://docs.cloud.google.com/spanner/docs/reference/standard-sql/data-types>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn data_type(&self) -> rt::Token<String> { rt::get(self, "data_type") }
+	/// The Spanner data type. Full data types list can be found here: <https://docs.cloud.google.com/spanner/docs/reference/standard-sql/data-types>
+	///
+	/// Computed.
+	#[inline]
+	pub fn data_type(&self) -> Token<String> { get(self, "data_type") }
 
-    /// Whether the column is a primary key.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn is_primary_key(&self) -> rt::Token<bool> { rt::get(self, "is_primary_key") }
+	/// Whether the column is a primary key.
+	///
+	/// Computed.
+	#[inline]
+	pub fn is_primary_key(&self) -> Token<bool> { get(self, "is_primary_key") }
 
-    /// The ordinal position of the column in the table.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ordinal_position(&self) -> rt::Token<rt::Number> { rt::get(self, "ordinal_position") }
+	/// The ordinal position of the column in the table.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ordinal_position(&self) -> Token<Number> { get(self, "ordinal_position") }
 }
 
 rt::shape!(DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumnsOutputReference, DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumns);
 
 impl<S> DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumns<S> {
-    /// Column name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn column(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "column", value) }
+	/// Column name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn column(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "column", value) }
 
-    /// The SQL Server data type. Full data types list can be found here: <https://learn.microsoft.com/en-us/sql/t-sql/data-types/data-types-transact-sql?view=sql-server-ver16>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_type", value) }
+	/// The SQL Server data type. Full data types list can be found here: <https://learn.microsoft.com/en-us/sql/t-sql/data-types/data-types-transact-sql?view=sql-server-ver16>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_type", value) }
 }
 
 impl DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumnsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("column"),
-        rt::optional("data_type"),
-        rt::computed("length"),
-        rt::computed("nullable"),
-        rt::computed("ordinal_position"),
-        rt::computed("precision"),
-        rt::computed("primary_key"),
-        rt::computed("scale"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("column"),
+		optional("data_type"),
+		computed("length"),
+		computed("nullable"),
+		computed("ordinal_position"),
+		computed("precision"),
+		computed("primary_key"),
+		computed("scale"),
+	];
 
-    /// Column name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn column(&self) -> rt::Token<String> { rt::get(self, "column") }
+	/// Column name.
+	#[inline]
+	pub fn column(&self) -> Token<String> { get(self, "column") }
 
-    /// The SQL Server data type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_type(&self) -> rt::Token<String> { rt::get(self, "data_type") }
+	/// The SQL Server data type.
+	#[inline]
+	pub fn data_type(&self) -> Token<String> { get(self, "data_type") }
 
-    /// Column length.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn length(&self) -> rt::Token<rt::Number> { rt::get(self, "length") }
+	/// Column length.
+	///
+	/// Computed.
+	#[inline]
+	pub fn length(&self) -> Token<Number> { get(self, "length") }
 
-    /// Whether or not the column can accept a null value.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn nullable(&self) -> rt::Token<bool> { rt::get(self, "nullable") }
+	/// Whether or not the column can accept a null value.
+	///
+	/// Computed.
+	#[inline]
+	pub fn nullable(&self) -> Token<bool> { get(self, "nullable") }
 
-    /// The ordinal position of the column in the table.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ordinal_position(&self) -> rt::Token<rt::Number> { rt::get(self, "ordinal_position") }
+	/// The ordinal position of the column in the table.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ordinal_position(&self) -> Token<Number> { get(self, "ordinal_position") }
 
-    /// Column precision.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn precision(&self) -> rt::Token<rt::Number> { rt::get(self, "precision") }
+	/// Column precision.
+	///
+	/// Computed.
+	#[inline]
+	pub fn precision(&self) -> Token<Number> { get(self, "precision") }
 
-    /// Whether or not the column represents a primary key.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn primary_key(&self) -> rt::Token<bool> { rt::get(self, "primary_key") }
+	/// Whether or not the column represents a primary key.
+	///
+	/// Computed.
+	#[inline]
+	pub fn primary_key(&self) -> Token<bool> { get(self, "primary_key") }
 
-    /// Column scale.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn scale(&self) -> rt::Token<rt::Number> { rt::get(self, "scale") }
+	/// Column scale.
+	///
+	/// Computed.
+	#[inline]
+	pub fn scale(&self) -> Token<Number> { get(self, "scale") }
 }
 
 rt::shape!(DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollectionsOutputReference, DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollections);
 
 impl<S> DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollections<S> {
-    /// Collection name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn collection(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "collection", value) }
+	/// Collection name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn collection(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "collection", value) }
 
-    /// Fields in the collection.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn fields(self, build: impl rt::Build<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFields>) -> Self { rt::nest(self, "fields", build) }
+	/// Fields in the collection.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn fields(self, build: impl Build<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFields>) -> Self { nest(self, "fields", build) }
 
-    /// Adds one `fields` for each of `items`.
-    #[track_caller]
-    pub fn fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFields, I>) -> Self { rt::nest_each(self, "fields", items, build) }
+	/// Adds one `fields` for each of `items`.
+	#[track_caller]
+	pub fn fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFields, I>) -> Self { nest_each(self, "fields", items, build) }
 }
 
 impl DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollectionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("collection"),
-        rt::optional("fields").list().block::<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFieldsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("collection"),
+		optional("fields").list().block::<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFieldsOutputReference>(),
+	];
 
-    /// Collection name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn collection(&self) -> rt::Token<String> { rt::get(self, "collection") }
+	/// Collection name.
+	#[inline]
+	pub fn collection(&self) -> Token<String> { get(self, "collection") }
 
-    /// Fields in the collection.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn fields(&self) -> rt::List<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFieldsOutputReference> { rt::get(self, "fields") }
+	/// Fields in the collection.
+	#[inline]
+	pub fn fields(&self) -> List<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFieldsOutputReference> { get(self, "fields") }
 }
 
 rt::shape!(DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesOutputReference, DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTables, R0 = required::table);
 
 impl<R0> DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTables<(R0,)> {
-    /// Table name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTables<(rt::Given,)> { rt::set(self, "table", value) }
+	/// Table name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table(self, value: impl Arg<Token<String>>) -> DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTables<(rt::Given,)> { set(self, "table", value) }
 }
 
 impl<S> DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTables<S> {
-    /// Spanner columns in the table. When unspecified as part of include/exclude objects, includes/excludes
-    /// everything.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn columns(self, build: impl rt::Build<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesColumns>) -> Self { rt::nest(self, "columns", build) }
+	/// Spanner columns in the table. When unspecified as part of include/exclude objects, includes/excludes
+	/// everything.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn columns(self, build: impl Build<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesColumns>) -> Self { nest(self, "columns", build) }
 
-    /// Adds one `columns` for each of `items`.
-    #[track_caller]
-    pub fn columns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesColumns, I>) -> Self { rt::nest_each(self, "columns", items, build) }
+	/// Adds one `columns` for each of `items`.
+	#[track_caller]
+	pub fn columns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesColumns, I>) -> Self { nest_each(self, "columns", items, build) }
 }
 
 impl DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("columns").list().block::<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesColumnsOutputReference>(),
-        rt::required("table"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("columns").list().block::<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesColumnsOutputReference>(),
+		required("table"),
+	];
 
-    /// Spanner columns in the table.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn columns(&self) -> rt::List<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesColumnsOutputReference> { rt::get(self, "columns") }
+	/// Spanner columns in the table.
+	#[inline]
+	pub fn columns(&self) -> List<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesColumnsOutputReference> { get(self, "columns") }
 
-    /// Table name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
+	/// Table name.
+	#[inline]
+	pub fn table(&self) -> Token<String> { get(self, "table") }
 }
 
 rt::shape!(DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesColumnsOutputReference, DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesColumns);
 
 impl<S> DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesColumns<S> {
-    /// Column name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn column(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "column", value) }
+	/// Column name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn column(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "column", value) }
 }
 
 impl DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesColumnsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("column"),
-        rt::computed("data_type"),
-        rt::computed("is_primary_key"),
-        rt::computed("ordinal_position"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("column"),
+		computed("data_type"),
+		computed("is_primary_key"),
+		computed("ordinal_position"),
+	];
 
-    /// Column name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn column(&self) -> rt::Token<String> { rt::get(self, "column") }
+	/// Column name.
+	#[inline]
+	pub fn column(&self) -> Token<String> { get(self, "column") }
 
-    /// The Spanner data type. Full data types list can be found here: <https://docs.cloud.google.com/spanner/docs/reference/standard-sql/data-types>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn data_type(&self) -> rt::Token<String> { rt::get(self, "data_type") }
+	/// The Spanner data type. Full data types list can be found here: <https://docs.cloud.google.com/spanner/docs/reference/standard-sql/data-types>
+	///
+	/// Computed.
+	#[inline]
+	pub fn data_type(&self) -> Token<String> { get(self, "data_type") }
 
-    /// Whether the column is a primary key.
-    ///
-    /// Computed. The description is that of `google_datastream_stream.source_config.spanner_source_config.exclude_objects.schemas.tables.columns`.
-    #[inline]
-    pub fn is_primary_key(&self) -> rt::Token<bool> { rt::get(self, "is_primary_key") }
+	/// Whether the column is a primary key.
+	///
+	/// Computed. The description is that of `google_datastream_stream.source_config.spanner_source_config.exclude_objects.schemas.tables.columns`.
+	#[inline]
+	pub fn is_primary_key(&self) -> Token<bool> { get(self, "is_primary_key") }
 
-    /// The ordinal position of the column in the table.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ordinal_position(&self) -> rt::Token<rt::Number> { rt::get(self, "ordinal_position") }
+	/// The ordinal position of the column in the table.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ordinal_position(&self) -> Token<Number> { get(self, "ordinal_position") }
 }
 
 rt::shape!(DatastreamStreamIdentityOutputReference, DatastreamStreamIdentity, R0 = required::location, R1 = required::stream_id);
 
 impl<R0, R1> DatastreamStreamIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DatastreamStreamIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn stream_id(self, value: impl rt::Arg<rt::Token<String>>) -> DatastreamStreamIdentity<(R0, rt::Given)> { rt::set(self, "stream_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn stream_id(self, value: impl Arg<Token<String>>) -> DatastreamStreamIdentity<(R0, rt::Given)> { set(self, "stream_id", value) }
 }
 
 impl<S> DatastreamStreamIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DatastreamStreamIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("stream_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), optional("project"), required("stream_id")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn stream_id(&self) -> rt::Token<String> { rt::get(self, "stream_id") }
+	#[inline]
+	pub fn stream_id(&self) -> Token<String> { get(self, "stream_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DatastreamStreamRuleSetsList = rt::List<DatastreamStreamRuleSetsOutputReference>;
-pub type DatastreamStreamRuleSetsCustomizationRulesList = rt::List<DatastreamStreamRuleSetsCustomizationRulesOutputReference>;
-pub type DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesList = rt::List<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesOutputReference>;
-pub type DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesList = rt::List<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesOutputReference>;
-pub type DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasList = rt::List<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOutputReference>;
-pub type DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasList = rt::List<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasOutputReference>;
-pub type DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsList = rt::List<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsOutputReference>;
-pub type DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasList = rt::List<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasOutputReference>;
-pub type DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasList = rt::List<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasOutputReference>;
-pub type DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsList = rt::List<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsOutputReference>;
-pub type DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesList = rt::List<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesOutputReference>;
-pub type DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesList = rt::List<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOutputReference>;
-pub type DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesList = rt::List<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesOutputReference>;
-pub type DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFieldsList = rt::List<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFieldsOutputReference>;
-pub type DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesList = rt::List<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesOutputReference>;
-pub type DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesList = rt::List<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesOutputReference>;
-pub type DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesList = rt::List<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesOutputReference>;
-pub type DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsDatabasesList = rt::List<DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsDatabasesOutputReference>;
-pub type DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsMysqlDatabasesList = rt::List<DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsMysqlDatabasesOutputReference>;
-pub type DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsMysqlDatabasesList = rt::List<DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsMysqlDatabasesOutputReference>;
-pub type DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOracleSchemasList = rt::List<DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOracleSchemasOutputReference>;
-pub type DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOracleSchemasList = rt::List<DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOracleSchemasOutputReference>;
-pub type DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsPostgresqlSchemasList = rt::List<DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsPostgresqlSchemasOutputReference>;
-pub type DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsPostgresqlSchemasList = rt::List<DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsPostgresqlSchemasOutputReference>;
-pub type DatastreamStreamSourceConfigSalesforceSourceConfigExcludeObjectsObjectsList = rt::List<DatastreamStreamSourceConfigSalesforceSourceConfigExcludeObjectsObjectsOutputReference>;
-pub type DatastreamStreamSourceConfigSalesforceSourceConfigIncludeObjectsObjectsList = rt::List<DatastreamStreamSourceConfigSalesforceSourceConfigIncludeObjectsObjectsOutputReference>;
-pub type DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasList = rt::List<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasOutputReference>;
-pub type DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsSchemasList = rt::List<DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsSchemasOutputReference>;
-pub type DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsSchemasList = rt::List<DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsSchemasOutputReference>;
-pub type DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsSchemasList = rt::List<DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsSchemasOutputReference>;
-pub type DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFieldsList = rt::List<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFieldsOutputReference>;
-pub type DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumnsList = rt::List<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumnsOutputReference>;
-pub type DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumnsList = rt::List<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumnsOutputReference>;
-pub type DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsList = rt::List<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsOutputReference>;
-pub type DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesColumnsList = rt::List<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesColumnsOutputReference>;
-pub type DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumnsList = rt::List<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumnsOutputReference>;
-pub type DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollectionsList = rt::List<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollectionsOutputReference>;
-pub type DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsDatabasesCollectionsList = rt::List<DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsDatabasesCollectionsOutputReference>;
-pub type DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsMysqlDatabasesMysqlTablesList = rt::List<DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsMysqlDatabasesMysqlTablesOutputReference>;
-pub type DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsMysqlDatabasesMysqlTablesList = rt::List<DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsMysqlDatabasesMysqlTablesOutputReference>;
-pub type DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOracleSchemasOracleTablesList = rt::List<DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOracleSchemasOracleTablesOutputReference>;
-pub type DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOracleSchemasOracleTablesList = rt::List<DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOracleSchemasOracleTablesOutputReference>;
-pub type DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsPostgresqlSchemasPostgresqlTablesList = rt::List<DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsPostgresqlSchemasPostgresqlTablesOutputReference>;
-pub type DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsPostgresqlSchemasPostgresqlTablesList = rt::List<DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsPostgresqlSchemasPostgresqlTablesOutputReference>;
-pub type DatastreamStreamSourceConfigSalesforceSourceConfigExcludeObjectsObjectsFieldsList = rt::List<DatastreamStreamSourceConfigSalesforceSourceConfigExcludeObjectsObjectsFieldsOutputReference>;
-pub type DatastreamStreamSourceConfigSalesforceSourceConfigIncludeObjectsObjectsFieldsList = rt::List<DatastreamStreamSourceConfigSalesforceSourceConfigIncludeObjectsObjectsFieldsOutputReference>;
-pub type DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesList = rt::List<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesOutputReference>;
-pub type DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsSchemasTablesList = rt::List<DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsSchemasTablesOutputReference>;
-pub type DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsSchemasTablesList = rt::List<DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsSchemasTablesOutputReference>;
-pub type DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsSchemasTablesList = rt::List<DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsSchemasTablesOutputReference>;
-pub type DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollectionsFieldsList = rt::List<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollectionsFieldsOutputReference>;
-pub type DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsDatabasesCollectionsFieldsList = rt::List<DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsDatabasesCollectionsFieldsOutputReference>;
-pub type DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsMysqlDatabasesMysqlTablesMysqlColumnsList = rt::List<DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsMysqlDatabasesMysqlTablesMysqlColumnsOutputReference>;
-pub type DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsMysqlDatabasesMysqlTablesMysqlColumnsList = rt::List<DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsMysqlDatabasesMysqlTablesMysqlColumnsOutputReference>;
-pub type DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOracleSchemasOracleTablesOracleColumnsList = rt::List<DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOracleSchemasOracleTablesOracleColumnsOutputReference>;
-pub type DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOracleSchemasOracleTablesOracleColumnsList = rt::List<DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOracleSchemasOracleTablesOracleColumnsOutputReference>;
-pub type DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsList = rt::List<DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsOutputReference>;
-pub type DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsList = rt::List<DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsOutputReference>;
-pub type DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesColumnsList = rt::List<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesColumnsOutputReference>;
-pub type DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsSchemasTablesColumnsList = rt::List<DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsSchemasTablesColumnsOutputReference>;
-pub type DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsSchemasTablesColumnsList = rt::List<DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsSchemasTablesColumnsOutputReference>;
-pub type DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsSchemasTablesColumnsList = rt::List<DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsSchemasTablesColumnsOutputReference>;
+pub type DatastreamStreamRuleSetsList = List<DatastreamStreamRuleSetsOutputReference>;
+pub type DatastreamStreamRuleSetsCustomizationRulesList = List<DatastreamStreamRuleSetsCustomizationRulesOutputReference>;
+pub type DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesList = List<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesOutputReference>;
+pub type DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesList = List<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesOutputReference>;
+pub type DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasList = List<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOutputReference>;
+pub type DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasList = List<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasOutputReference>;
+pub type DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsList = List<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsOutputReference>;
+pub type DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasList = List<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasOutputReference>;
+pub type DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasList = List<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasOutputReference>;
+pub type DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsList = List<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsOutputReference>;
+pub type DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesList = List<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesOutputReference>;
+pub type DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesList = List<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOutputReference>;
+pub type DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesList = List<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesOutputReference>;
+pub type DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFieldsList = List<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFieldsOutputReference>;
+pub type DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesList = List<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesOutputReference>;
+pub type DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesList = List<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesOutputReference>;
+pub type DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesList = List<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesOutputReference>;
+pub type DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsDatabasesList = List<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesOutputReference>;
+pub type DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsMysqlDatabasesList = List<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesOutputReference>;
+pub type DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsMysqlDatabasesList = List<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesOutputReference>;
+pub type DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOracleSchemasList = List<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOutputReference>;
+pub type DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOracleSchemasList = List<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOutputReference>;
+pub type DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsPostgresqlSchemasList = List<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasOutputReference>;
+pub type DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsPostgresqlSchemasList = List<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasOutputReference>;
+pub type DatastreamStreamSourceConfigSalesforceSourceConfigExcludeObjectsObjectsList = List<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsOutputReference>;
+pub type DatastreamStreamSourceConfigSalesforceSourceConfigIncludeObjectsObjectsList = List<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsOutputReference>;
+pub type DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasList = List<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasOutputReference>;
+pub type DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsSchemasList = List<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasOutputReference>;
+pub type DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsSchemasList = List<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasOutputReference>;
+pub type DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsSchemasList = List<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasOutputReference>;
+pub type DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFieldsList = List<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFieldsOutputReference>;
+pub type DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumnsList = List<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumnsOutputReference>;
+pub type DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumnsList = List<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumnsOutputReference>;
+pub type DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsList = List<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsOutputReference>;
+pub type DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesColumnsList = List<DatastreamStreamBackfillAllSpannerExcludedObjectsSchemasTablesColumnsOutputReference>;
+pub type DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumnsList = List<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumnsOutputReference>;
+pub type DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollectionsList = List<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollectionsOutputReference>;
+pub type DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsDatabasesCollectionsList = List<DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollectionsOutputReference>;
+pub type DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsMysqlDatabasesMysqlTablesList = List<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesOutputReference>;
+pub type DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsMysqlDatabasesMysqlTablesList = List<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesOutputReference>;
+pub type DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOracleSchemasOracleTablesList = List<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOutputReference>;
+pub type DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOracleSchemasOracleTablesList = List<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOutputReference>;
+pub type DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsPostgresqlSchemasPostgresqlTablesList = List<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesOutputReference>;
+pub type DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsPostgresqlSchemasPostgresqlTablesList = List<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesOutputReference>;
+pub type DatastreamStreamSourceConfigSalesforceSourceConfigExcludeObjectsObjectsFieldsList = List<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFieldsOutputReference>;
+pub type DatastreamStreamSourceConfigSalesforceSourceConfigIncludeObjectsObjectsFieldsList = List<DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFieldsOutputReference>;
+pub type DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesList = List<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesOutputReference>;
+pub type DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsSchemasTablesList = List<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesOutputReference>;
+pub type DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsSchemasTablesList = List<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesOutputReference>;
+pub type DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsSchemasTablesList = List<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesOutputReference>;
+pub type DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollectionsFieldsList = List<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFieldsOutputReference>;
+pub type DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsDatabasesCollectionsFieldsList = List<DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFieldsOutputReference>;
+pub type DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsMysqlDatabasesMysqlTablesMysqlColumnsList = List<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumnsOutputReference>;
+pub type DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsMysqlDatabasesMysqlTablesMysqlColumnsList = List<DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumnsOutputReference>;
+pub type DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOracleSchemasOracleTablesOracleColumnsList = List<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumnsOutputReference>;
+pub type DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOracleSchemasOracleTablesOracleColumnsList = List<DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumnsOutputReference>;
+pub type DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsList = List<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsOutputReference>;
+pub type DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsList = List<DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsOutputReference>;
+pub type DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesColumnsList = List<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesColumnsOutputReference>;
+pub type DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsSchemasTablesColumnsList = List<DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesColumnsOutputReference>;
+pub type DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsSchemasTablesColumnsList = List<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumnsOutputReference>;
+pub type DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsSchemasTablesColumnsList = List<DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumnsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    DatastreamStreamBackfillNone as DatastreamStreamDestinationConfigBigqueryDestinationConfigAppendOnly,
-    DatastreamStreamBackfillNoneOutputReference as DatastreamStreamDestinationConfigBigqueryDestinationConfigAppendOnlyOutputReference,
-    DatastreamStreamBackfillNone as DatastreamStreamDestinationConfigBigqueryDestinationConfigMerge,
-    DatastreamStreamBackfillNoneOutputReference as DatastreamStreamDestinationConfigBigqueryDestinationConfigMergeOutputReference,
-    DatastreamStreamBackfillNone as DatastreamStreamDestinationConfigGcsDestinationConfigAvroFileFormat,
-    DatastreamStreamBackfillNoneOutputReference as DatastreamStreamDestinationConfigGcsDestinationConfigAvroFileFormatOutputReference,
-    DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjects as DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjects,
-    DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsOutputReference as DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsOutputReference,
-    DatastreamStreamBackfillNone as DatastreamStreamSourceConfigMysqlSourceConfigBinaryLogPosition,
-    DatastreamStreamBackfillNoneOutputReference as DatastreamStreamSourceConfigMysqlSourceConfigBinaryLogPositionOutputReference,
-    DatastreamStreamBackfillAllMysqlExcludedObjects as DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjects,
-    DatastreamStreamBackfillAllMysqlExcludedObjectsOutputReference as DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsOutputReference,
-    DatastreamStreamBackfillNone as DatastreamStreamSourceConfigMysqlSourceConfigGtid,
-    DatastreamStreamBackfillNoneOutputReference as DatastreamStreamSourceConfigMysqlSourceConfigGtidOutputReference,
-    DatastreamStreamBackfillAllMysqlExcludedObjects as DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjects,
-    DatastreamStreamBackfillAllMysqlExcludedObjectsOutputReference as DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsOutputReference,
-    DatastreamStreamBackfillNone as DatastreamStreamSourceConfigOracleSourceConfigDropLargeObjects,
-    DatastreamStreamBackfillNoneOutputReference as DatastreamStreamSourceConfigOracleSourceConfigDropLargeObjectsOutputReference,
-    DatastreamStreamBackfillAllOracleExcludedObjects as DatastreamStreamSourceConfigOracleSourceConfigExcludeObjects,
-    DatastreamStreamBackfillAllOracleExcludedObjectsOutputReference as DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOutputReference,
-    DatastreamStreamBackfillAllOracleExcludedObjects as DatastreamStreamSourceConfigOracleSourceConfigIncludeObjects,
-    DatastreamStreamBackfillAllOracleExcludedObjectsOutputReference as DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOutputReference,
-    DatastreamStreamBackfillNone as DatastreamStreamSourceConfigOracleSourceConfigStreamLargeObjects,
-    DatastreamStreamBackfillNoneOutputReference as DatastreamStreamSourceConfigOracleSourceConfigStreamLargeObjectsOutputReference,
-    DatastreamStreamBackfillAllPostgresqlExcludedObjects as DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjects,
-    DatastreamStreamBackfillAllPostgresqlExcludedObjectsOutputReference as DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsOutputReference,
-    DatastreamStreamBackfillAllPostgresqlExcludedObjects as DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjects,
-    DatastreamStreamBackfillAllPostgresqlExcludedObjectsOutputReference as DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsOutputReference,
-    DatastreamStreamBackfillAllSalesforceExcludedObjects as DatastreamStreamSourceConfigSalesforceSourceConfigExcludeObjects,
-    DatastreamStreamBackfillAllSalesforceExcludedObjectsOutputReference as DatastreamStreamSourceConfigSalesforceSourceConfigExcludeObjectsOutputReference,
-    DatastreamStreamBackfillAllSalesforceExcludedObjects as DatastreamStreamSourceConfigSalesforceSourceConfigIncludeObjects,
-    DatastreamStreamBackfillAllSalesforceExcludedObjectsOutputReference as DatastreamStreamSourceConfigSalesforceSourceConfigIncludeObjectsOutputReference,
-    DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjects as DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjects,
-    DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsOutputReference as DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsOutputReference,
-    DatastreamStreamBackfillNone as DatastreamStreamSourceConfigSqlServerSourceConfigChangeTables,
-    DatastreamStreamBackfillNoneOutputReference as DatastreamStreamSourceConfigSqlServerSourceConfigChangeTablesOutputReference,
-    DatastreamStreamBackfillAllSqlServerExcludedObjects as DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjects,
-    DatastreamStreamBackfillAllSqlServerExcludedObjectsOutputReference as DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsOutputReference,
-    DatastreamStreamBackfillAllSqlServerExcludedObjects as DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjects,
-    DatastreamStreamBackfillAllSqlServerExcludedObjectsOutputReference as DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsOutputReference,
-    DatastreamStreamBackfillNone as DatastreamStreamSourceConfigSqlServerSourceConfigTransactionLogs,
-    DatastreamStreamBackfillNoneOutputReference as DatastreamStreamSourceConfigSqlServerSourceConfigTransactionLogsOutputReference,
-    DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifier as DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierPostgresqlIdentifier,
-    DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifierOutputReference as DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierPostgresqlIdentifierOutputReference,
-    DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifier as DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSqlServerIdentifier,
-    DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifierOutputReference as DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSqlServerIdentifierOutputReference,
-    DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabases as DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsDatabases,
-    DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesOutputReference as DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsDatabasesOutputReference,
-    DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabases as DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsMysqlDatabases,
-    DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesOutputReference as DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsMysqlDatabasesOutputReference,
-    DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabases as DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsMysqlDatabases,
-    DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesOutputReference as DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsMysqlDatabasesOutputReference,
-    DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemas as DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOracleSchemas,
-    DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOutputReference as DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOracleSchemasOutputReference,
-    DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemas as DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOracleSchemas,
-    DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOutputReference as DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOracleSchemasOutputReference,
-    DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemas as DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsPostgresqlSchemas,
-    DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasOutputReference as DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsPostgresqlSchemasOutputReference,
-    DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemas as DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsPostgresqlSchemas,
-    DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasOutputReference as DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsPostgresqlSchemasOutputReference,
-    DatastreamStreamBackfillAllSalesforceExcludedObjectsObjects as DatastreamStreamSourceConfigSalesforceSourceConfigExcludeObjectsObjects,
-    DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsOutputReference as DatastreamStreamSourceConfigSalesforceSourceConfigExcludeObjectsObjectsOutputReference,
-    DatastreamStreamBackfillAllSalesforceExcludedObjectsObjects as DatastreamStreamSourceConfigSalesforceSourceConfigIncludeObjectsObjects,
-    DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsOutputReference as DatastreamStreamSourceConfigSalesforceSourceConfigIncludeObjectsObjectsOutputReference,
-    DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemas as DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsSchemas,
-    DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasOutputReference as DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsSchemasOutputReference,
-    DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemas as DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsSchemas,
-    DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasOutputReference as DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsSchemasOutputReference,
-    DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemas as DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsSchemas,
-    DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasOutputReference as DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsSchemasOutputReference,
-    DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollections as DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsDatabasesCollections,
-    DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollectionsOutputReference as DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsDatabasesCollectionsOutputReference,
-    DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTables as DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsMysqlDatabasesMysqlTables,
-    DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesOutputReference as DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsMysqlDatabasesMysqlTablesOutputReference,
-    DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTables as DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsMysqlDatabasesMysqlTables,
-    DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesOutputReference as DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsMysqlDatabasesMysqlTablesOutputReference,
-    DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTables as DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOracleSchemasOracleTables,
-    DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOutputReference as DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOracleSchemasOracleTablesOutputReference,
-    DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTables as DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOracleSchemasOracleTables,
-    DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOutputReference as DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOracleSchemasOracleTablesOutputReference,
-    DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTables as DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsPostgresqlSchemasPostgresqlTables,
-    DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesOutputReference as DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsPostgresqlSchemasPostgresqlTablesOutputReference,
-    DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTables as DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsPostgresqlSchemasPostgresqlTables,
-    DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesOutputReference as DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsPostgresqlSchemasPostgresqlTablesOutputReference,
-    DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFields as DatastreamStreamSourceConfigSalesforceSourceConfigExcludeObjectsObjectsFields,
-    DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFieldsOutputReference as DatastreamStreamSourceConfigSalesforceSourceConfigExcludeObjectsObjectsFieldsOutputReference,
-    DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFields as DatastreamStreamSourceConfigSalesforceSourceConfigIncludeObjectsObjectsFields,
-    DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFieldsOutputReference as DatastreamStreamSourceConfigSalesforceSourceConfigIncludeObjectsObjectsFieldsOutputReference,
-    DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTables as DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsSchemasTables,
-    DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesOutputReference as DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsSchemasTablesOutputReference,
-    DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTables as DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsSchemasTables,
-    DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesOutputReference as DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsSchemasTablesOutputReference,
-    DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTables as DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsSchemasTables,
-    DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesOutputReference as DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsSchemasTablesOutputReference,
-    DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFields as DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollectionsFields,
-    DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFieldsOutputReference as DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollectionsFieldsOutputReference,
-    DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFields as DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsDatabasesCollectionsFields,
-    DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFieldsOutputReference as DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsDatabasesCollectionsFieldsOutputReference,
-    DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumns as DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsMysqlDatabasesMysqlTablesMysqlColumns,
-    DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumnsOutputReference as DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsMysqlDatabasesMysqlTablesMysqlColumnsOutputReference,
-    DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumns as DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsMysqlDatabasesMysqlTablesMysqlColumns,
-    DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumnsOutputReference as DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsMysqlDatabasesMysqlTablesMysqlColumnsOutputReference,
-    DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumns as DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOracleSchemasOracleTablesOracleColumns,
-    DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumnsOutputReference as DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOracleSchemasOracleTablesOracleColumnsOutputReference,
-    DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumns as DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOracleSchemasOracleTablesOracleColumns,
-    DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumnsOutputReference as DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOracleSchemasOracleTablesOracleColumnsOutputReference,
-    DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumns as DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumns,
-    DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsOutputReference as DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsOutputReference,
-    DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumns as DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumns,
-    DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsOutputReference as DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsOutputReference,
-    DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesColumns as DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsSchemasTablesColumns,
-    DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesColumnsOutputReference as DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsSchemasTablesColumnsOutputReference,
-    DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumns as DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsSchemasTablesColumns,
-    DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumnsOutputReference as DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsSchemasTablesColumnsOutputReference,
-    DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumns as DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsSchemasTablesColumns,
-    DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumnsOutputReference as DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsSchemasTablesColumnsOutputReference,
+	DatastreamStreamBackfillNone as DatastreamStreamDestinationConfigBigqueryDestinationConfigAppendOnly,
+	DatastreamStreamBackfillNoneOutputReference as DatastreamStreamDestinationConfigBigqueryDestinationConfigAppendOnlyOutputReference,
+	DatastreamStreamBackfillNone as DatastreamStreamDestinationConfigBigqueryDestinationConfigMerge,
+	DatastreamStreamBackfillNoneOutputReference as DatastreamStreamDestinationConfigBigqueryDestinationConfigMergeOutputReference,
+	DatastreamStreamBackfillNone as DatastreamStreamDestinationConfigGcsDestinationConfigAvroFileFormat,
+	DatastreamStreamBackfillNoneOutputReference as DatastreamStreamDestinationConfigGcsDestinationConfigAvroFileFormatOutputReference,
+	DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjects as DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjects,
+	DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsOutputReference as DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsOutputReference,
+	DatastreamStreamBackfillNone as DatastreamStreamSourceConfigMysqlSourceConfigBinaryLogPosition,
+	DatastreamStreamBackfillNoneOutputReference as DatastreamStreamSourceConfigMysqlSourceConfigBinaryLogPositionOutputReference,
+	DatastreamStreamBackfillAllMysqlExcludedObjects as DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjects,
+	DatastreamStreamBackfillAllMysqlExcludedObjectsOutputReference as DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsOutputReference,
+	DatastreamStreamBackfillNone as DatastreamStreamSourceConfigMysqlSourceConfigGtid,
+	DatastreamStreamBackfillNoneOutputReference as DatastreamStreamSourceConfigMysqlSourceConfigGtidOutputReference,
+	DatastreamStreamBackfillAllMysqlExcludedObjects as DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjects,
+	DatastreamStreamBackfillAllMysqlExcludedObjectsOutputReference as DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsOutputReference,
+	DatastreamStreamBackfillNone as DatastreamStreamSourceConfigOracleSourceConfigDropLargeObjects,
+	DatastreamStreamBackfillNoneOutputReference as DatastreamStreamSourceConfigOracleSourceConfigDropLargeObjectsOutputReference,
+	DatastreamStreamBackfillAllOracleExcludedObjects as DatastreamStreamSourceConfigOracleSourceConfigExcludeObjects,
+	DatastreamStreamBackfillAllOracleExcludedObjectsOutputReference as DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOutputReference,
+	DatastreamStreamBackfillAllOracleExcludedObjects as DatastreamStreamSourceConfigOracleSourceConfigIncludeObjects,
+	DatastreamStreamBackfillAllOracleExcludedObjectsOutputReference as DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOutputReference,
+	DatastreamStreamBackfillNone as DatastreamStreamSourceConfigOracleSourceConfigStreamLargeObjects,
+	DatastreamStreamBackfillNoneOutputReference as DatastreamStreamSourceConfigOracleSourceConfigStreamLargeObjectsOutputReference,
+	DatastreamStreamBackfillAllPostgresqlExcludedObjects as DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjects,
+	DatastreamStreamBackfillAllPostgresqlExcludedObjectsOutputReference as DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsOutputReference,
+	DatastreamStreamBackfillAllPostgresqlExcludedObjects as DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjects,
+	DatastreamStreamBackfillAllPostgresqlExcludedObjectsOutputReference as DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsOutputReference,
+	DatastreamStreamBackfillAllSalesforceExcludedObjects as DatastreamStreamSourceConfigSalesforceSourceConfigExcludeObjects,
+	DatastreamStreamBackfillAllSalesforceExcludedObjectsOutputReference as DatastreamStreamSourceConfigSalesforceSourceConfigExcludeObjectsOutputReference,
+	DatastreamStreamBackfillAllSalesforceExcludedObjects as DatastreamStreamSourceConfigSalesforceSourceConfigIncludeObjects,
+	DatastreamStreamBackfillAllSalesforceExcludedObjectsOutputReference as DatastreamStreamSourceConfigSalesforceSourceConfigIncludeObjectsOutputReference,
+	DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjects as DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjects,
+	DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsOutputReference as DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsOutputReference,
+	DatastreamStreamBackfillNone as DatastreamStreamSourceConfigSqlServerSourceConfigChangeTables,
+	DatastreamStreamBackfillNoneOutputReference as DatastreamStreamSourceConfigSqlServerSourceConfigChangeTablesOutputReference,
+	DatastreamStreamBackfillAllSqlServerExcludedObjects as DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjects,
+	DatastreamStreamBackfillAllSqlServerExcludedObjectsOutputReference as DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsOutputReference,
+	DatastreamStreamBackfillAllSqlServerExcludedObjects as DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjects,
+	DatastreamStreamBackfillAllSqlServerExcludedObjectsOutputReference as DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsOutputReference,
+	DatastreamStreamBackfillNone as DatastreamStreamSourceConfigSqlServerSourceConfigTransactionLogs,
+	DatastreamStreamBackfillNoneOutputReference as DatastreamStreamSourceConfigSqlServerSourceConfigTransactionLogsOutputReference,
+	DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifier as DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierPostgresqlIdentifier,
+	DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifierOutputReference as DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierPostgresqlIdentifierOutputReference,
+	DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifier as DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSqlServerIdentifier,
+	DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierOracleIdentifierOutputReference as DatastreamStreamRuleSetsObjectFilterSourceObjectIdentifierSqlServerIdentifierOutputReference,
+	DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabases as DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsDatabases,
+	DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesOutputReference as DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsDatabasesOutputReference,
+	DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabases as DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsMysqlDatabases,
+	DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesOutputReference as DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsMysqlDatabasesOutputReference,
+	DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabases as DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsMysqlDatabases,
+	DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesOutputReference as DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsMysqlDatabasesOutputReference,
+	DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemas as DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOracleSchemas,
+	DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOutputReference as DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOracleSchemasOutputReference,
+	DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemas as DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOracleSchemas,
+	DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOutputReference as DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOracleSchemasOutputReference,
+	DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemas as DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsPostgresqlSchemas,
+	DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasOutputReference as DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsPostgresqlSchemasOutputReference,
+	DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemas as DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsPostgresqlSchemas,
+	DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasOutputReference as DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsPostgresqlSchemasOutputReference,
+	DatastreamStreamBackfillAllSalesforceExcludedObjectsObjects as DatastreamStreamSourceConfigSalesforceSourceConfigExcludeObjectsObjects,
+	DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsOutputReference as DatastreamStreamSourceConfigSalesforceSourceConfigExcludeObjectsObjectsOutputReference,
+	DatastreamStreamBackfillAllSalesforceExcludedObjectsObjects as DatastreamStreamSourceConfigSalesforceSourceConfigIncludeObjectsObjects,
+	DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsOutputReference as DatastreamStreamSourceConfigSalesforceSourceConfigIncludeObjectsObjectsOutputReference,
+	DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemas as DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsSchemas,
+	DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasOutputReference as DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsSchemasOutputReference,
+	DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemas as DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsSchemas,
+	DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasOutputReference as DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsSchemasOutputReference,
+	DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemas as DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsSchemas,
+	DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasOutputReference as DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsSchemasOutputReference,
+	DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollections as DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsDatabasesCollections,
+	DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollectionsOutputReference as DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsDatabasesCollectionsOutputReference,
+	DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTables as DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsMysqlDatabasesMysqlTables,
+	DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesOutputReference as DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsMysqlDatabasesMysqlTablesOutputReference,
+	DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTables as DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsMysqlDatabasesMysqlTables,
+	DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesOutputReference as DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsMysqlDatabasesMysqlTablesOutputReference,
+	DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTables as DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOracleSchemasOracleTables,
+	DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOutputReference as DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOracleSchemasOracleTablesOutputReference,
+	DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTables as DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOracleSchemasOracleTables,
+	DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOutputReference as DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOracleSchemasOracleTablesOutputReference,
+	DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTables as DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsPostgresqlSchemasPostgresqlTables,
+	DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesOutputReference as DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsPostgresqlSchemasPostgresqlTablesOutputReference,
+	DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTables as DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsPostgresqlSchemasPostgresqlTables,
+	DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesOutputReference as DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsPostgresqlSchemasPostgresqlTablesOutputReference,
+	DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFields as DatastreamStreamSourceConfigSalesforceSourceConfigExcludeObjectsObjectsFields,
+	DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFieldsOutputReference as DatastreamStreamSourceConfigSalesforceSourceConfigExcludeObjectsObjectsFieldsOutputReference,
+	DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFields as DatastreamStreamSourceConfigSalesforceSourceConfigIncludeObjectsObjectsFields,
+	DatastreamStreamBackfillAllSalesforceExcludedObjectsObjectsFieldsOutputReference as DatastreamStreamSourceConfigSalesforceSourceConfigIncludeObjectsObjectsFieldsOutputReference,
+	DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTables as DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsSchemasTables,
+	DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesOutputReference as DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsSchemasTablesOutputReference,
+	DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTables as DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsSchemasTables,
+	DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesOutputReference as DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsSchemasTablesOutputReference,
+	DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTables as DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsSchemasTables,
+	DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesOutputReference as DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsSchemasTablesOutputReference,
+	DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFields as DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollectionsFields,
+	DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFieldsOutputReference as DatastreamStreamSourceConfigMongodbSourceConfigExcludeObjectsDatabasesCollectionsFieldsOutputReference,
+	DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFields as DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsDatabasesCollectionsFields,
+	DatastreamStreamBackfillAllMongodbExcludedObjectsDatabasesCollectionsFieldsOutputReference as DatastreamStreamSourceConfigMongodbSourceConfigIncludeObjectsDatabasesCollectionsFieldsOutputReference,
+	DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumns as DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsMysqlDatabasesMysqlTablesMysqlColumns,
+	DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumnsOutputReference as DatastreamStreamSourceConfigMysqlSourceConfigExcludeObjectsMysqlDatabasesMysqlTablesMysqlColumnsOutputReference,
+	DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumns as DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsMysqlDatabasesMysqlTablesMysqlColumns,
+	DatastreamStreamBackfillAllMysqlExcludedObjectsMysqlDatabasesMysqlTablesMysqlColumnsOutputReference as DatastreamStreamSourceConfigMysqlSourceConfigIncludeObjectsMysqlDatabasesMysqlTablesMysqlColumnsOutputReference,
+	DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumns as DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOracleSchemasOracleTablesOracleColumns,
+	DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumnsOutputReference as DatastreamStreamSourceConfigOracleSourceConfigExcludeObjectsOracleSchemasOracleTablesOracleColumnsOutputReference,
+	DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumns as DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOracleSchemasOracleTablesOracleColumns,
+	DatastreamStreamBackfillAllOracleExcludedObjectsOracleSchemasOracleTablesOracleColumnsOutputReference as DatastreamStreamSourceConfigOracleSourceConfigIncludeObjectsOracleSchemasOracleTablesOracleColumnsOutputReference,
+	DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumns as DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumns,
+	DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsOutputReference as DatastreamStreamSourceConfigPostgresqlSourceConfigExcludeObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsOutputReference,
+	DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumns as DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumns,
+	DatastreamStreamBackfillAllPostgresqlExcludedObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsOutputReference as DatastreamStreamSourceConfigPostgresqlSourceConfigIncludeObjectsPostgresqlSchemasPostgresqlTablesPostgresqlColumnsOutputReference,
+	DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesColumns as DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsSchemasTablesColumns,
+	DatastreamStreamSourceConfigSpannerSourceConfigExcludeObjectsSchemasTablesColumnsOutputReference as DatastreamStreamSourceConfigSpannerSourceConfigIncludeObjectsSchemasTablesColumnsOutputReference,
+	DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumns as DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsSchemasTablesColumns,
+	DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumnsOutputReference as DatastreamStreamSourceConfigSqlServerSourceConfigExcludeObjectsSchemasTablesColumnsOutputReference,
+	DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumns as DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsSchemasTablesColumns,
+	DatastreamStreamBackfillAllSqlServerExcludedObjectsSchemasTablesColumnsOutputReference as DatastreamStreamSourceConfigSqlServerSourceConfigIncludeObjectsSchemasTablesColumnsOutputReference,
 };

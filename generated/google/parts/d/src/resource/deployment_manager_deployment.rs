@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_deployment_manager_deployment` resource.
 ///
@@ -16,408 +16,335 @@ use super::super::required;
 pub struct DeploymentManagerDeployment(rt::Node);
 rt::root!(DeploymentManagerDeployment, DeploymentManagerDeploymentConfig, R0 = required::name, R1 = required::target);
 
-impl rt::Element for DeploymentManagerDeployment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_deployment_manager_deployment";
+impl Element for DeploymentManagerDeployment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_deployment_manager_deployment";
 }
 
 impl rt::Identified for DeploymentManagerDeployment {
-    type Identity = DeploymentManagerDeploymentIdentity;
+	type Identity = DeploymentManagerDeploymentIdentity;
 }
 
 impl DeploymentManagerDeployment {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_policy").rules(&[ rt::Rule::Values(DeploymentManagerDeploymentCreatePolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("delete_policy").rules(&[ rt::Rule::Values(DeploymentManagerDeploymentDeletePolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("deletion_policy"),
-        rt::computed("deployment_id"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::optional("labels").set().block::<DeploymentManagerDeploymentLabelsOutputReference>(),
-        rt::computed("manifest"),
-        rt::required("name"),
-        rt::optional("preview"),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::required("target").list().block::<DeploymentManagerDeploymentTargetOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<DeploymentManagerDeploymentTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_policy").rules(&[rt::Rule::Values(DeploymentManagerDeploymentCreatePolicy::VALUES), rt::Rule::MayBeEmpty]),
+		optional("delete_policy").rules(&[rt::Rule::Values(DeploymentManagerDeploymentDeletePolicy::VALUES), rt::Rule::MayBeEmpty]),
+		optional("deletion_policy"),
+		computed("deployment_id"),
+		optional("description"),
+		computed("id"),
+		optional("labels").set().block::<DeploymentManagerDeploymentLabelsOutputReference>(),
+		computed("manifest"),
+		required("name"),
+		optional("preview"),
+		optional("project"),
+		computed("self_link"),
+		required("target").list().block::<DeploymentManagerDeploymentTargetOutputReference>().items(1, 1),
+		optional("timeouts").block::<DeploymentManagerDeploymentTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DeploymentManagerDeploymentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DeploymentManagerDeploymentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Set the policy to use for creating new resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_policy(&self) -> rt::Token<String> { rt::get(self, "create_policy") }
+	/// Set the policy to use for creating new resources.
+	#[inline]
+	pub fn create_policy(&self) -> Token<String> { get(self, "create_policy") }
 
-    /// Set the policy to use for deleting new resources on update/delete.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delete_policy(&self) -> rt::Token<String> { rt::get(self, "delete_policy") }
+	/// Set the policy to use for deleting new resources on update/delete.
+	#[inline]
+	pub fn delete_policy(&self) -> Token<String> { get(self, "delete_policy") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Unique identifier for deployment. Output only.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deployment_id(&self) -> rt::Token<String> { rt::get(self, "deployment_id") }
+	/// Unique identifier for deployment. Output only.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deployment_id(&self) -> Token<String> { get(self, "deployment_id") }
 
-    /// Optional user-provided description of deployment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional user-provided description of deployment.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Key-value pairs to apply to this labels.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn labels(&self) -> rt::List<DeploymentManagerDeploymentLabelsOutputReference> { rt::get(self, "labels") }
+	/// Key-value pairs to apply to this labels.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn labels(&self) -> List<DeploymentManagerDeploymentLabelsOutputReference> { get(self, "labels") }
 
-    /// Output only. URL of the manifest representing the last manifest that was successfully deployed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn manifest(&self) -> rt::Token<String> { rt::get(self, "manifest") }
+	/// Output only. URL of the manifest representing the last manifest that was successfully deployed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn manifest(&self) -> Token<String> { get(self, "manifest") }
 
-    /// Unique name for the deployment
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Unique name for the deployment
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// If set to true, a deployment is created with "shell" resources that are not actually instantiated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preview(&self) -> rt::Token<bool> { rt::get(self, "preview") }
+	/// If set to true, a deployment is created with "shell" resources that are not actually instantiated.
+	#[inline]
+	pub fn preview(&self) -> Token<bool> { get(self, "preview") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Output only. Server defined URL for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// Output only. Server defined URL for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// Parameters that define your deployment, including the deployment configuration and relevant templates.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target(&self) -> DeploymentManagerDeploymentTargetOutputReference { rt::get(self, "target") }
+	/// Parameters that define your deployment, including the deployment configuration and relevant templates.
+	#[inline]
+	pub fn target(&self) -> DeploymentManagerDeploymentTargetOutputReference { get(self, "target") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DeploymentManagerDeploymentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DeploymentManagerDeploymentTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DeploymentManagerDeploymentConfig<(R0, R1)> {
-    /// Unique name for the deployment
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DeploymentManagerDeploymentConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Unique name for the deployment
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DeploymentManagerDeploymentConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Parameters that define your deployment, including the deployment configuration and relevant templates.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target(self, build: impl rt::Build<DeploymentManagerDeploymentTarget>) -> DeploymentManagerDeploymentConfig<(R0, rt::Given)> { rt::nest(self, "target", build) }
+	/// Parameters that define your deployment, including the deployment configuration and relevant templates.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target(self, build: impl Build<DeploymentManagerDeploymentTarget>) -> DeploymentManagerDeploymentConfig<(R0, rt::Given)> { nest(self, "target", build) }
 }
 
 impl<S> DeploymentManagerDeploymentConfig<S> {
-    /// Set the policy to use for creating new resources. Only used on create and update. Valid values are 'CREATE_OR_ACQUIRE' (default)
-    /// or 'ACQUIRE'. If set to 'ACQUIRE' and resources do not already exist, the deployment will fail. Note that
-    /// updating this field does not actually affect the deployment, just how it is updated. Default value: "CREATE_OR_ACQUIRE"
-    /// Possible values: \["ACQUIRE", "CREATE_OR_ACQUIRE"\]
-    ///
-    /// Takes a [`DeploymentManagerDeploymentCreatePolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create_policy", value) }
+	/// Set the policy to use for creating new resources. Only used on create and update. Valid values are 'CREATE_OR_ACQUIRE' (default)
+	/// or 'ACQUIRE'. If set to 'ACQUIRE' and resources do not already exist, the deployment will fail. Note that
+	/// updating this field does not actually affect the deployment, just how it is updated. Default value: "CREATE_OR_ACQUIRE"
+	/// Possible values: \["ACQUIRE", "CREATE_OR_ACQUIRE"\]
+	///
+	/// Takes a [`DeploymentManagerDeploymentCreatePolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create_policy", value) }
 
-    /// Set the policy to use for deleting new resources on update/delete. Valid values are 'DELETE' (default) or 'ABANDON'.
-    /// If 'DELETE', resource is deleted after removal from Deployment Manager. If 'ABANDON', the resource is only
-    /// removed from Deployment Manager and is not actually deleted. Note that updating this field does not actually
-    /// change the deployment, just how it is updated. Default value: "DELETE" Possible values: \["ABANDON", "DELETE"\]
-    ///
-    /// Takes a [`DeploymentManagerDeploymentDeletePolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delete_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete_policy", value) }
+	/// Set the policy to use for deleting new resources on update/delete. Valid values are 'DELETE' (default) or 'ABANDON'.
+	/// If 'DELETE', resource is deleted after removal from Deployment Manager. If 'ABANDON', the resource is only
+	/// removed from Deployment Manager and is not actually deleted. Note that updating this field does not actually
+	/// change the deployment, just how it is updated. Default value: "DELETE" Possible values: \["ABANDON", "DELETE"\]
+	///
+	/// Takes a [`DeploymentManagerDeploymentDeletePolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delete_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete_policy", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional user-provided description of deployment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional user-provided description of deployment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Key-value pairs to apply to this labels.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn labels(self, build: impl rt::Build<DeploymentManagerDeploymentLabels>) -> Self { rt::nest(self, "labels", build) }
+	/// Key-value pairs to apply to this labels.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn labels(self, build: impl Build<DeploymentManagerDeploymentLabels>) -> Self { nest(self, "labels", build) }
 
-    /// Adds one `labels` for each of `items`.
-    #[track_caller]
-    pub fn labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DeploymentManagerDeploymentLabels, I>) -> Self { rt::nest_each(self, "labels", items, build) }
+	/// Adds one `labels` for each of `items`.
+	#[track_caller]
+	pub fn labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DeploymentManagerDeploymentLabels, I>) -> Self { nest_each(self, "labels", items, build) }
 
-    /// If set to true, a deployment is created with "shell" resources that are not actually instantiated. This
-    /// allows you to preview a deployment. It can be updated to false to actually deploy with real resources. \~>**NOTE:**
-    /// Deployment Manager does not allow update of a deployment in preview (unless updating to preview=false).
-    /// Thus, Terraform will force-recreate deployments if either preview is updated to true or if other fields are
-    /// updated while preview is true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preview(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "preview", value) }
+	/// If set to true, a deployment is created with "shell" resources that are not actually instantiated. This
+	/// allows you to preview a deployment. It can be updated to false to actually deploy with real resources. \~>**NOTE:**
+	/// Deployment Manager does not allow update of a deployment in preview (unless updating to preview=false).
+	/// Thus, Terraform will force-recreate deployments if either preview is updated to true or if other fields are
+	/// updated while preview is true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preview(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "preview", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DeploymentManagerDeploymentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DeploymentManagerDeploymentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `create_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DeploymentManagerDeploymentCreatePolicy {
-    /// `ACQUIRE`
-    Acquire,
-    /// `CREATE_OR_ACQUIRE`
-    CreateOrAcquire,
+	/// `ACQUIRE`
+	Acquire,
+	/// `CREATE_OR_ACQUIRE`
+	CreateOrAcquire,
 }
 rt::values!(DeploymentManagerDeploymentCreatePolicy, ["ACQUIRE", "CREATE_OR_ACQUIRE"]);
 
 /// The values of `delete_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DeploymentManagerDeploymentDeletePolicy {
-    /// `ABANDON`
-    Abandon,
-    /// `DELETE`
-    Delete,
+	/// `ABANDON`
+	Abandon,
+	/// `DELETE`
+	Delete,
 }
 rt::values!(DeploymentManagerDeploymentDeletePolicy, ["ABANDON", "DELETE"]);
 
 rt::shape!(DeploymentManagerDeploymentLabelsOutputReference, DeploymentManagerDeploymentLabels);
 
 impl<S> DeploymentManagerDeploymentLabels<S> {
-    /// Key for label.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// Key for label.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// Value of label.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// Value of label.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl DeploymentManagerDeploymentLabelsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("key"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[optional("key"), optional("value")];
 
-    /// Key for label.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Key for label.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Value of label.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Value of label.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(DeploymentManagerDeploymentTargetOutputReference, DeploymentManagerDeploymentTarget, R0 = required::config);
 
 impl<R0> DeploymentManagerDeploymentTarget<(R0,)> {
-    /// The root configuration file to use for this deployment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<DeploymentManagerDeploymentTargetConfig>) -> DeploymentManagerDeploymentTarget<(rt::Given,)> { rt::nest(self, "config", build) }
+	/// The root configuration file to use for this deployment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config(self, build: impl Build<DeploymentManagerDeploymentTargetConfig>) -> DeploymentManagerDeploymentTarget<(rt::Given,)> { nest(self, "config", build) }
 }
 
 impl<S> DeploymentManagerDeploymentTarget<S> {
-    /// Specifies import files for this configuration. This can be used to import templates or other files. For
-    /// example, you might import a text file in order to use the file in a template.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn imports(self, build: impl rt::Build<DeploymentManagerDeploymentTargetImports>) -> Self { rt::nest(self, "imports", build) }
+	/// Specifies import files for this configuration. This can be used to import templates or other files. For
+	/// example, you might import a text file in order to use the file in a template.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn imports(self, build: impl Build<DeploymentManagerDeploymentTargetImports>) -> Self { nest(self, "imports", build) }
 
-    /// Adds one `imports` for each of `items`.
-    #[track_caller]
-    pub fn imports_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DeploymentManagerDeploymentTargetImports, I>) -> Self { rt::nest_each(self, "imports", items, build) }
+	/// Adds one `imports` for each of `items`.
+	#[track_caller]
+	pub fn imports_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DeploymentManagerDeploymentTargetImports, I>) -> Self { nest_each(self, "imports", items, build) }
 }
 
 impl DeploymentManagerDeploymentTargetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("config").list().block::<DeploymentManagerDeploymentTargetConfigOutputReference>().items(1, 1),
-        rt::optional("imports").list().block::<DeploymentManagerDeploymentTargetImportsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("config").list().block::<DeploymentManagerDeploymentTargetConfigOutputReference>().items(1, 1),
+		optional("imports").list().block::<DeploymentManagerDeploymentTargetImportsOutputReference>(),
+	];
 
-    /// The root configuration file to use for this deployment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config(&self) -> DeploymentManagerDeploymentTargetConfigOutputReference { rt::get(self, "config") }
+	/// The root configuration file to use for this deployment.
+	#[inline]
+	pub fn config(&self) -> DeploymentManagerDeploymentTargetConfigOutputReference { get(self, "config") }
 
-    /// Specifies import files for this configuration.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn imports(&self) -> rt::List<DeploymentManagerDeploymentTargetImportsOutputReference> { rt::get(self, "imports") }
+	/// Specifies import files for this configuration.
+	#[inline]
+	pub fn imports(&self) -> List<DeploymentManagerDeploymentTargetImportsOutputReference> { get(self, "imports") }
 }
 
 rt::shape!(DeploymentManagerDeploymentTimeoutsOutputReference, DeploymentManagerDeploymentTimeouts);
 
 impl<S> DeploymentManagerDeploymentTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl DeploymentManagerDeploymentTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(DeploymentManagerDeploymentTargetConfigOutputReference, DeploymentManagerDeploymentTargetConfig, R0 = required::content);
 
 impl<R0> DeploymentManagerDeploymentTargetConfig<(R0,)> {
-    /// The full YAML contents of your configuration file.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn content(self, value: impl rt::Arg<rt::Token<String>>) -> DeploymentManagerDeploymentTargetConfig<(rt::Given,)> { rt::set(self, "content", value) }
+	/// The full YAML contents of your configuration file.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn content(self, value: impl Arg<Token<String>>) -> DeploymentManagerDeploymentTargetConfig<(rt::Given,)> { set(self, "content", value) }
 }
 
 impl DeploymentManagerDeploymentTargetConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("content")];
+	const TABLE: &[rt::Member] = &[required("content")];
 
-    /// The full YAML contents of your configuration file.
-    ///
-    /// Required.
-    #[inline]
-    pub fn content(&self) -> rt::Token<String> { rt::get(self, "content") }
+	/// The full YAML contents of your configuration file.
+	#[inline]
+	pub fn content(&self) -> Token<String> { get(self, "content") }
 }
 
 rt::shape!(DeploymentManagerDeploymentTargetImportsOutputReference, DeploymentManagerDeploymentTargetImports);
 
 impl<S> DeploymentManagerDeploymentTargetImports<S> {
-    /// The full contents of the template that you want to import.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn content(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content", value) }
+	/// The full contents of the template that you want to import.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn content(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content", value) }
 
-    /// The name of the template to import, as declared in the YAML configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the template to import, as declared in the YAML configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl DeploymentManagerDeploymentTargetImportsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("content"), rt::optional("name")];
+	const TABLE: &[rt::Member] = &[optional("content"), optional("name")];
 
-    /// The full contents of the template that you want to import.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn content(&self) -> rt::Token<String> { rt::get(self, "content") }
+	/// The full contents of the template that you want to import.
+	#[inline]
+	pub fn content(&self) -> Token<String> { get(self, "content") }
 
-    /// The name of the template to import, as declared in the YAML configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the template to import, as declared in the YAML configuration.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(DeploymentManagerDeploymentIdentityOutputReference, DeploymentManagerDeploymentIdentity, R0 = required::name);
 
 impl<R0> DeploymentManagerDeploymentIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DeploymentManagerDeploymentIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DeploymentManagerDeploymentIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> DeploymentManagerDeploymentIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DeploymentManagerDeploymentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DeploymentManagerDeploymentLabelsList = rt::List<DeploymentManagerDeploymentLabelsOutputReference>;
-pub type DeploymentManagerDeploymentTargetImportsList = rt::List<DeploymentManagerDeploymentTargetImportsOutputReference>;
+pub type DeploymentManagerDeploymentLabelsList = List<DeploymentManagerDeploymentLabelsOutputReference>;
+pub type DeploymentManagerDeploymentTargetImportsList = List<DeploymentManagerDeploymentTargetImportsOutputReference>;

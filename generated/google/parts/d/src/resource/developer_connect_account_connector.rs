@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_developer_connect_account_connector` resource.
 ///
@@ -16,491 +16,406 @@ use super::super::required;
 pub struct DeveloperConnectAccountConnector(rt::Node);
 rt::root!(DeveloperConnectAccountConnector, DeveloperConnectAccountConnectorConfig, R0 = required::account_connector_id, R1 = required::location);
 
-impl rt::Element for DeveloperConnectAccountConnector {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_developer_connect_account_connector";
+impl Element for DeveloperConnectAccountConnector {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_developer_connect_account_connector";
 }
 
 impl rt::Identified for DeveloperConnectAccountConnector {
-    type Identity = DeveloperConnectAccountConnectorIdentity;
+	type Identity = DeveloperConnectAccountConnectorIdentity;
 }
 
 impl DeveloperConnectAccountConnector {
-    const TABLE: &[rt::Member] = &[
-        rt::required("account_connector_id"),
-        rt::optional("annotations").map(),
-        rt::computed("create_time"),
-        rt::optional("custom_oauth_config").list().block::<DeveloperConnectAccountConnectorCustomOauthConfigOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::optional("etag"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::computed("oauth_start_uri"),
-        rt::optional("project"),
-        rt::optional("provider_oauth_config").list().block::<DeveloperConnectAccountConnectorProviderOauthConfigOutputReference>().items(0, 1),
-        rt::optional("proxy_config").list().block::<DeveloperConnectAccountConnectorProxyConfigOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DeveloperConnectAccountConnectorTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("account_connector_id"),
+		optional("annotations").map(),
+		computed("create_time"),
+		optional("custom_oauth_config").list().block::<DeveloperConnectAccountConnectorCustomOauthConfigOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		optional("etag"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		computed("oauth_start_uri"),
+		optional("project"),
+		optional("provider_oauth_config").list().block::<DeveloperConnectAccountConnectorProviderOauthConfigOutputReference>().items(0, 1),
+		optional("proxy_config").list().block::<DeveloperConnectAccountConnectorProxyConfigOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DeveloperConnectAccountConnectorTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DeveloperConnectAccountConnectorConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DeveloperConnectAccountConnectorConfig>) -> Self { declare(stack, id, build) }
 
-    /// The ID to use for the AccountConnector, which will become the final component of the AccountConnector's
-    /// resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn account_connector_id(&self) -> rt::Token<String> { rt::get(self, "account_connector_id") }
+	/// The ID to use for the AccountConnector, which will become the final component of the AccountConnector's
+	/// resource name.
+	#[inline]
+	pub fn account_connector_id(&self) -> Token<String> { get(self, "account_connector_id") }
 
-    /// Allows users to store small amounts of arbitrary data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Allows users to store small amounts of arbitrary data.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// The timestamp when the accountConnector was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp when the accountConnector was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Message for a customized OAuth config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_oauth_config(&self) -> DeveloperConnectAccountConnectorCustomOauthConfigOutputReference { rt::get(self, "custom_oauth_config") }
+	/// Message for a customized OAuth config.
+	#[inline]
+	pub fn custom_oauth_config(&self) -> DeveloperConnectAccountConnectorCustomOauthConfigOutputReference { get(self, "custom_oauth_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// This checksum is computed by the server based on the value of other fields, and may be sent on update and
-    /// delete requests to ensure the client has an up-to-date value before proceeding.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// This checksum is computed by the server based on the value of other fields, and may be sent on update and
+	/// delete requests to ensure the client has an up-to-date value before proceeding.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Labels as key value pairs
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels as key value pairs
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name of the accountConnector, in the format 'projects/{project}/locations/{location}/accountConnectors/{account_connector_id}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of the accountConnector, in the format 'projects/{project}/locations/{location}/accountConnectors/{account_connector_id}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Start OAuth flow by clicking on this URL.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn oauth_start_uri(&self) -> rt::Token<String> { rt::get(self, "oauth_start_uri") }
+	/// Start OAuth flow by clicking on this URL.
+	///
+	/// Computed.
+	#[inline]
+	pub fn oauth_start_uri(&self) -> Token<String> { get(self, "oauth_start_uri") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// ProviderOAuthConfig is the OAuth config for a provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn provider_oauth_config(&self) -> DeveloperConnectAccountConnectorProviderOauthConfigOutputReference { rt::get(self, "provider_oauth_config") }
+	/// ProviderOAuthConfig is the OAuth config for a provider.
+	#[inline]
+	pub fn provider_oauth_config(&self) -> DeveloperConnectAccountConnectorProviderOauthConfigOutputReference { get(self, "provider_oauth_config") }
 
-    /// The proxy configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn proxy_config(&self) -> DeveloperConnectAccountConnectorProxyConfigOutputReference { rt::get(self, "proxy_config") }
+	/// The proxy configuration.
+	#[inline]
+	pub fn proxy_config(&self) -> DeveloperConnectAccountConnectorProxyConfigOutputReference { get(self, "proxy_config") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DeveloperConnectAccountConnectorTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DeveloperConnectAccountConnectorTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The timestamp when the accountConnector was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp when the accountConnector was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DeveloperConnectAccountConnectorConfig<(R0, R1)> {
-    /// The ID to use for the AccountConnector, which will become the final component of the AccountConnector's
-    /// resource name. Its format should adhere to <https://google.aip.dev/122#resource-id-segments> Names must be
-    /// unique per-project per-location.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn account_connector_id(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectAccountConnectorConfig<(rt::Given, R1)> { rt::set(self, "account_connector_id", value) }
+	/// The ID to use for the AccountConnector, which will become the final component of the AccountConnector's
+	/// resource name. Its format should adhere to <https://google.aip.dev/122#resource-id-segments> Names must be
+	/// unique per-project per-location.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn account_connector_id(self, value: impl Arg<Token<String>>) -> DeveloperConnectAccountConnectorConfig<(rt::Given, R1)> { set(self, "account_connector_id", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectAccountConnectorConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DeveloperConnectAccountConnectorConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DeveloperConnectAccountConnectorConfig<S> {
-    /// Allows users to store small amounts of arbitrary data.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Allows users to store small amounts of arbitrary data.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Message for a customized OAuth config.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_oauth_config(self, build: impl rt::Build<DeveloperConnectAccountConnectorCustomOauthConfig>) -> Self { rt::nest(self, "custom_oauth_config", build) }
+	/// Message for a customized OAuth config.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_oauth_config(self, build: impl Build<DeveloperConnectAccountConnectorCustomOauthConfig>) -> Self { nest(self, "custom_oauth_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// This checksum is computed by the server based on the value of other fields, and may be sent on update and
-    /// delete requests to ensure the client has an up-to-date value before proceeding.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn etag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "etag", value) }
+	/// This checksum is computed by the server based on the value of other fields, and may be sent on update and
+	/// delete requests to ensure the client has an up-to-date value before proceeding.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn etag(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "etag", value) }
 
-    /// Labels as key value pairs
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels as key value pairs
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// ProviderOAuthConfig is the OAuth config for a provider.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn provider_oauth_config(self, build: impl rt::Build<DeveloperConnectAccountConnectorProviderOauthConfig>) -> Self { rt::nest(self, "provider_oauth_config", build) }
+	/// ProviderOAuthConfig is the OAuth config for a provider.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn provider_oauth_config(self, build: impl Build<DeveloperConnectAccountConnectorProviderOauthConfig>) -> Self { nest(self, "provider_oauth_config", build) }
 
-    /// The proxy configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn proxy_config(self, build: impl rt::Build<DeveloperConnectAccountConnectorProxyConfig>) -> Self { rt::nest(self, "proxy_config", build) }
+	/// The proxy configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn proxy_config(self, build: impl Build<DeveloperConnectAccountConnectorProxyConfig>) -> Self { nest(self, "proxy_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DeveloperConnectAccountConnectorTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DeveloperConnectAccountConnectorTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DeveloperConnectAccountConnectorCustomOauthConfigOutputReference, DeveloperConnectAccountConnectorCustomOauthConfig, R0 = required::auth_uri, R1 = required::client_id, R2 = required::client_secret, R3 = required::host_uri, R4 = required::scm_provider, R5 = required::scopes, R6 = required::token_uri);
 
 impl<R0, R1, R2, R3, R4, R5, R6> DeveloperConnectAccountConnectorCustomOauthConfig<(R0, R1, R2, R3, R4, R5, R6)> {
-    /// The OAuth2 authrization server URL.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn auth_uri(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectAccountConnectorCustomOauthConfig<(rt::Given, R1, R2, R3, R4, R5, R6)> { rt::set(self, "auth_uri", value) }
+	/// The OAuth2 authrization server URL.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn auth_uri(self, value: impl Arg<Token<String>>) -> DeveloperConnectAccountConnectorCustomOauthConfig<(rt::Given, R1, R2, R3, R4, R5, R6)> { set(self, "auth_uri", value) }
 
-    /// The client ID of the OAuth application.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectAccountConnectorCustomOauthConfig<(R0, rt::Given, R2, R3, R4, R5, R6)> { rt::set(self, "client_id", value) }
+	/// The client ID of the OAuth application.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>>) -> DeveloperConnectAccountConnectorCustomOauthConfig<(R0, rt::Given, R2, R3, R4, R5, R6)> { set(self, "client_id", value) }
 
-    /// Input only. The client secret of the OAuth application. It will be provided as plain text, but encrypted and
-    /// stored in developer connect. As INPUT_ONLY field, it will not be included in the output.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn client_secret(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectAccountConnectorCustomOauthConfig<(R0, R1, rt::Given, R3, R4, R5, R6)> { rt::set(self, "client_secret", value) }
+	/// Input only. The client secret of the OAuth application. It will be provided as plain text, but encrypted and
+	/// stored in developer connect. As INPUT_ONLY field, it will not be included in the output.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn client_secret(self, value: impl Arg<Token<String>>) -> DeveloperConnectAccountConnectorCustomOauthConfig<(R0, R1, rt::Given, R3, R4, R5, R6)> { set(self, "client_secret", value) }
 
-    /// The host URI of the OAuth application.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn host_uri(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectAccountConnectorCustomOauthConfig<(R0, R1, R2, rt::Given, R4, R5, R6)> { rt::set(self, "host_uri", value) }
+	/// The host URI of the OAuth application.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn host_uri(self, value: impl Arg<Token<String>>) -> DeveloperConnectAccountConnectorCustomOauthConfig<(R0, R1, R2, rt::Given, R4, R5, R6)> { set(self, "host_uri", value) }
 
-    /// The type of the SCM provider. Possible values: SCM_PROVIDER_UNKNOWN GITHUB_ENTERPRISE GITLAB_ENTERPRISE
-    /// BITBUCKET_DATA_CENTER
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scm_provider(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectAccountConnectorCustomOauthConfig<(R0, R1, R2, R3, rt::Given, R5, R6)> { rt::set(self, "scm_provider", value) }
+	/// The type of the SCM provider. Possible values: SCM_PROVIDER_UNKNOWN GITHUB_ENTERPRISE GITLAB_ENTERPRISE
+	/// BITBUCKET_DATA_CENTER
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scm_provider(self, value: impl Arg<Token<String>>) -> DeveloperConnectAccountConnectorCustomOauthConfig<(R0, R1, R2, R3, rt::Given, R5, R6)> { set(self, "scm_provider", value) }
 
-    /// The scopes to be requested during OAuth.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DeveloperConnectAccountConnectorCustomOauthConfig<(R0, R1, R2, R3, R4, rt::Given, R6)> { rt::set(self, "scopes", value) }
+	/// The scopes to be requested during OAuth.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scopes(self, value: impl Arg<List<Token<String>>>) -> DeveloperConnectAccountConnectorCustomOauthConfig<(R0, R1, R2, R3, R4, rt::Given, R6)> { set(self, "scopes", value) }
 
-    /// The OAuth2 token request URL.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn token_uri(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectAccountConnectorCustomOauthConfig<(R0, R1, R2, R3, R4, R5, rt::Given)> { rt::set(self, "token_uri", value) }
+	/// The OAuth2 token request URL.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn token_uri(self, value: impl Arg<Token<String>>) -> DeveloperConnectAccountConnectorCustomOauthConfig<(R0, R1, R2, R3, R4, R5, rt::Given)> { set(self, "token_uri", value) }
 }
 
 impl<S> DeveloperConnectAccountConnectorCustomOauthConfig<S> {
-    /// Disable PKCE for this OAuth config. PKCE is enabled by default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pkce_disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "pkce_disabled", value) }
+	/// Disable PKCE for this OAuth config. PKCE is enabled by default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pkce_disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "pkce_disabled", value) }
 
-    /// ServiceDirectoryConfig represents Service Directory configuration for a connection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_directory_config(self, build: impl rt::Build<DeveloperConnectAccountConnectorCustomOauthConfigServiceDirectoryConfig>) -> Self { rt::nest(self, "service_directory_config", build) }
+	/// ServiceDirectoryConfig represents Service Directory configuration for a connection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_directory_config(self, build: impl Build<DeveloperConnectAccountConnectorCustomOauthConfigServiceDirectoryConfig>) -> Self { nest(self, "service_directory_config", build) }
 
-    /// SSL certificate to use for requests to a private service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_ca_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ssl_ca_certificate", value) }
+	/// SSL certificate to use for requests to a private service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_ca_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ssl_ca_certificate", value) }
 }
 
 impl DeveloperConnectAccountConnectorCustomOauthConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("auth_uri"),
-        rt::required("client_id"),
-        rt::required("client_secret"),
-        rt::required("host_uri"),
-        rt::optional("pkce_disabled"),
-        rt::required("scm_provider"),
-        rt::required("scopes").list(),
-        rt::computed("server_version"),
-        rt::optional("service_directory_config").list().block::<DeveloperConnectAccountConnectorCustomOauthConfigServiceDirectoryConfigOutputReference>().items(0, 1),
-        rt::optional("ssl_ca_certificate"),
-        rt::required("token_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("auth_uri"),
+		required("client_id"),
+		required("client_secret"),
+		required("host_uri"),
+		optional("pkce_disabled"),
+		required("scm_provider"),
+		required("scopes").list(),
+		computed("server_version"),
+		optional("service_directory_config").list().block::<DeveloperConnectAccountConnectorCustomOauthConfigServiceDirectoryConfigOutputReference>().items(0, 1),
+		optional("ssl_ca_certificate"),
+		required("token_uri"),
+	];
 
-    /// The OAuth2 authrization server URL.
-    ///
-    /// Required.
-    #[inline]
-    pub fn auth_uri(&self) -> rt::Token<String> { rt::get(self, "auth_uri") }
+	/// The OAuth2 authrization server URL.
+	#[inline]
+	pub fn auth_uri(&self) -> Token<String> { get(self, "auth_uri") }
 
-    /// The client ID of the OAuth application.
-    ///
-    /// Required.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// The client ID of the OAuth application.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// Input only.
-    ///
-    /// Required.
-    #[inline]
-    pub fn client_secret(&self) -> rt::Token<String> { rt::get(self, "client_secret") }
+	/// Input only.
+	#[inline]
+	pub fn client_secret(&self) -> Token<String> { get(self, "client_secret") }
 
-    /// The host URI of the OAuth application.
-    ///
-    /// Required.
-    #[inline]
-    pub fn host_uri(&self) -> rt::Token<String> { rt::get(self, "host_uri") }
+	/// The host URI of the OAuth application.
+	#[inline]
+	pub fn host_uri(&self) -> Token<String> { get(self, "host_uri") }
 
-    /// Disable PKCE for this OAuth config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pkce_disabled(&self) -> rt::Token<bool> { rt::get(self, "pkce_disabled") }
+	/// Disable PKCE for this OAuth config.
+	#[inline]
+	pub fn pkce_disabled(&self) -> Token<bool> { get(self, "pkce_disabled") }
 
-    /// The type of the SCM provider.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scm_provider(&self) -> rt::Token<String> { rt::get(self, "scm_provider") }
+	/// The type of the SCM provider.
+	#[inline]
+	pub fn scm_provider(&self) -> Token<String> { get(self, "scm_provider") }
 
-    /// The scopes to be requested during OAuth.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scopes") }
+	/// The scopes to be requested during OAuth.
+	#[inline]
+	pub fn scopes(&self) -> List<Token<String>> { get(self, "scopes") }
 
-    /// SCM server version installed at the host URI.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn server_version(&self) -> rt::Token<String> { rt::get(self, "server_version") }
+	/// SCM server version installed at the host URI.
+	///
+	/// Computed.
+	#[inline]
+	pub fn server_version(&self) -> Token<String> { get(self, "server_version") }
 
-    /// ServiceDirectoryConfig represents Service Directory configuration for a connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_directory_config(&self) -> DeveloperConnectAccountConnectorCustomOauthConfigServiceDirectoryConfigOutputReference { rt::get(self, "service_directory_config") }
+	/// ServiceDirectoryConfig represents Service Directory configuration for a connection.
+	#[inline]
+	pub fn service_directory_config(&self) -> DeveloperConnectAccountConnectorCustomOauthConfigServiceDirectoryConfigOutputReference { get(self, "service_directory_config") }
 
-    /// SSL certificate to use for requests to a private service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_ca_certificate(&self) -> rt::Token<String> { rt::get(self, "ssl_ca_certificate") }
+	/// SSL certificate to use for requests to a private service.
+	#[inline]
+	pub fn ssl_ca_certificate(&self) -> Token<String> { get(self, "ssl_ca_certificate") }
 
-    /// The OAuth2 token request URL.
-    ///
-    /// Required.
-    #[inline]
-    pub fn token_uri(&self) -> rt::Token<String> { rt::get(self, "token_uri") }
+	/// The OAuth2 token request URL.
+	#[inline]
+	pub fn token_uri(&self) -> Token<String> { get(self, "token_uri") }
 }
 
 rt::shape!(DeveloperConnectAccountConnectorProviderOauthConfigOutputReference, DeveloperConnectAccountConnectorProviderOauthConfig, R0 = required::scopes);
 
 impl<R0> DeveloperConnectAccountConnectorProviderOauthConfig<(R0,)> {
-    /// User selected scopes to apply to the Oauth config In the event of changing scopes, user records under
-    /// AccountConnector will be deleted and users will re-auth again.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DeveloperConnectAccountConnectorProviderOauthConfig<(rt::Given,)> { rt::set(self, "scopes", value) }
+	/// User selected scopes to apply to the Oauth config In the event of changing scopes, user records under
+	/// AccountConnector will be deleted and users will re-auth again.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scopes(self, value: impl Arg<List<Token<String>>>) -> DeveloperConnectAccountConnectorProviderOauthConfig<(rt::Given,)> { set(self, "scopes", value) }
 }
 
 impl<S> DeveloperConnectAccountConnectorProviderOauthConfig<S> {
-    /// Possible values: GITHUB GITLAB GOOGLE SENTRY ROVO NEW_RELIC DATASTAX DYNATRACE
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn system_provider_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "system_provider_id", value) }
+	/// Possible values: GITHUB GITLAB GOOGLE SENTRY ROVO NEW_RELIC DATASTAX DYNATRACE
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn system_provider_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "system_provider_id", value) }
 }
 
 impl DeveloperConnectAccountConnectorProviderOauthConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("scopes").list(),
-        rt::optional("system_provider_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("scopes").list(), optional("system_provider_id")];
 
-    /// User selected scopes to apply to the Oauth config In the event of changing scopes, user records under
-    /// AccountConnector will be deleted and users will re-auth again.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scopes") }
+	/// User selected scopes to apply to the Oauth config In the event of changing scopes, user records under
+	/// AccountConnector will be deleted and users will re-auth again.
+	#[inline]
+	pub fn scopes(&self) -> List<Token<String>> { get(self, "scopes") }
 
-    /// Possible values: GITHUB GITLAB GOOGLE SENTRY ROVO NEW_RELIC DATASTAX DYNATRACE
-    ///
-    /// Optional.
-    #[inline]
-    pub fn system_provider_id(&self) -> rt::Token<String> { rt::get(self, "system_provider_id") }
+	/// Possible values: GITHUB GITLAB GOOGLE SENTRY ROVO NEW_RELIC DATASTAX DYNATRACE
+	#[inline]
+	pub fn system_provider_id(&self) -> Token<String> { get(self, "system_provider_id") }
 }
 
 rt::shape!(DeveloperConnectAccountConnectorProxyConfigOutputReference, DeveloperConnectAccountConnectorProxyConfig);
 
 impl<S> DeveloperConnectAccountConnectorProxyConfig<S> {
-    /// Setting this to true allows the git and http proxies to perform actions on behalf of the user configured
-    /// under the account connector.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Setting this to true allows the git and http proxies to perform actions on behalf of the user configured
+	/// under the account connector.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 }
 
 impl DeveloperConnectAccountConnectorProxyConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enabled")];
+	const TABLE: &[rt::Member] = &[optional("enabled")];
 
-    /// Setting this to true allows the git and http proxies to perform actions on behalf of the user configured
-    /// under the account connector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Setting this to true allows the git and http proxies to perform actions on behalf of the user configured
+	/// under the account connector.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(DeveloperConnectAccountConnectorIdentityOutputReference, DeveloperConnectAccountConnectorIdentity, R0 = required::account_connector_id, R1 = required::location);
 
 impl<R0, R1> DeveloperConnectAccountConnectorIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn account_connector_id(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectAccountConnectorIdentity<(rt::Given, R1)> { rt::set(self, "account_connector_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn account_connector_id(self, value: impl Arg<Token<String>>) -> DeveloperConnectAccountConnectorIdentity<(rt::Given, R1)> { set(self, "account_connector_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectAccountConnectorIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DeveloperConnectAccountConnectorIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DeveloperConnectAccountConnectorIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DeveloperConnectAccountConnectorIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("account_connector_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("account_connector_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn account_connector_id(&self) -> rt::Token<String> { rt::get(self, "account_connector_id") }
+	#[inline]
+	pub fn account_connector_id(&self) -> Token<String> { get(self, "account_connector_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::developer_connect_connection::{
-    DeveloperConnectConnectionTimeouts as DeveloperConnectAccountConnectorTimeouts,
-    DeveloperConnectConnectionTimeoutsOutputReference as DeveloperConnectAccountConnectorTimeoutsOutputReference,
-    DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfig as DeveloperConnectAccountConnectorCustomOauthConfigServiceDirectoryConfig,
-    DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference as DeveloperConnectAccountConnectorCustomOauthConfigServiceDirectoryConfigOutputReference,
+	DeveloperConnectConnectionTimeouts as DeveloperConnectAccountConnectorTimeouts,
+	DeveloperConnectConnectionTimeoutsOutputReference as DeveloperConnectAccountConnectorTimeoutsOutputReference,
+	DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfig as DeveloperConnectAccountConnectorCustomOauthConfigServiceDirectoryConfig,
+	DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference as DeveloperConnectAccountConnectorCustomOauthConfigServiceDirectoryConfigOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_developer_connect_connection` resource.
 ///
@@ -16,1081 +16,911 @@ use super::super::required;
 pub struct DeveloperConnectConnection(rt::Node);
 rt::root!(DeveloperConnectConnection, DeveloperConnectConnectionConfig, R0 = required::connection_id, R1 = required::location);
 
-impl rt::Element for DeveloperConnectConnection {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_developer_connect_connection";
+impl Element for DeveloperConnectConnection {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_developer_connect_connection";
 }
 
 impl rt::Identified for DeveloperConnectConnection {
-    type Identity = DeveloperConnectConnectionIdentity;
+	type Identity = DeveloperConnectConnectionIdentity;
 }
 
 impl DeveloperConnectConnection {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("bitbucket_cloud_config").list().block::<DeveloperConnectConnectionBitbucketCloudConfigOutputReference>().items(0, 1),
-        rt::optional("bitbucket_data_center_config").list().block::<DeveloperConnectConnectionBitbucketDataCenterConfigOutputReference>().items(0, 1),
-        rt::required("connection_id"),
-        rt::computed("create_time"),
-        rt::optional("crypto_key_config").list().block::<DeveloperConnectConnectionCryptoKeyConfigOutputReference>().items(0, 1),
-        rt::computed("delete_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("disabled"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::optional("etag"),
-        rt::optional("github_config").list().block::<DeveloperConnectConnectionGithubConfigOutputReference>().items(0, 1),
-        rt::optional("github_enterprise_config").list().block::<DeveloperConnectConnectionGithubEnterpriseConfigOutputReference>().items(0, 1),
-        rt::optional("gitlab_config").list().block::<DeveloperConnectConnectionGitlabConfigOutputReference>().items(0, 1),
-        rt::optional("gitlab_enterprise_config").list().block::<DeveloperConnectConnectionBitbucketDataCenterConfigOutputReference>().items(0, 1),
-        rt::optional("http_config").list().block::<DeveloperConnectConnectionHttpConfigOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::computed("installation_state").list().object::<DeveloperConnectConnectionInstallationStateOutputReference>(),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DeveloperConnectConnectionTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("bitbucket_cloud_config").list().block::<DeveloperConnectConnectionBitbucketCloudConfigOutputReference>().items(0, 1),
+		optional("bitbucket_data_center_config").list().block::<DeveloperConnectConnectionBitbucketDataCenterConfigOutputReference>().items(0, 1),
+		required("connection_id"),
+		computed("create_time"),
+		optional("crypto_key_config").list().block::<DeveloperConnectConnectionCryptoKeyConfigOutputReference>().items(0, 1),
+		computed("delete_time"),
+		optional("deletion_policy"),
+		optional("disabled"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		optional("etag"),
+		optional("github_config").list().block::<DeveloperConnectConnectionGithubConfigOutputReference>().items(0, 1),
+		optional("github_enterprise_config").list().block::<DeveloperConnectConnectionGithubEnterpriseConfigOutputReference>().items(0, 1),
+		optional("gitlab_config").list().block::<DeveloperConnectConnectionGitlabConfigOutputReference>().items(0, 1),
+		optional("gitlab_enterprise_config").list().block::<DeveloperConnectConnectionBitbucketDataCenterConfigOutputReference>().items(0, 1),
+		optional("http_config").list().block::<DeveloperConnectConnectionHttpConfigOutputReference>().items(0, 1),
+		computed("id"),
+		computed("installation_state").list().object::<DeveloperConnectConnectionInstallationStateOutputReference>(),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("reconciling"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DeveloperConnectConnectionTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DeveloperConnectConnectionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DeveloperConnectConnectionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Optional.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Configuration for connections to an instance of Bitbucket Cloud.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bitbucket_cloud_config(&self) -> DeveloperConnectConnectionBitbucketCloudConfigOutputReference { rt::get(self, "bitbucket_cloud_config") }
+	/// Configuration for connections to an instance of Bitbucket Cloud.
+	#[inline]
+	pub fn bitbucket_cloud_config(&self) -> DeveloperConnectConnectionBitbucketCloudConfigOutputReference { get(self, "bitbucket_cloud_config") }
 
-    /// Configuration for connections to an instance of Bitbucket Data Center.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bitbucket_data_center_config(&self) -> DeveloperConnectConnectionBitbucketDataCenterConfigOutputReference { rt::get(self, "bitbucket_data_center_config") }
+	/// Configuration for connections to an instance of Bitbucket Data Center.
+	#[inline]
+	pub fn bitbucket_data_center_config(&self) -> DeveloperConnectConnectionBitbucketDataCenterConfigOutputReference { get(self, "bitbucket_data_center_config") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn connection_id(&self) -> rt::Token<String> { rt::get(self, "connection_id") }
+	/// Required.
+	#[inline]
+	pub fn connection_id(&self) -> Token<String> { get(self, "connection_id") }
 
-    /// Output only. \[Output only\] Create timestamp
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. \[Output only\] Create timestamp
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The crypto key configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crypto_key_config(&self) -> DeveloperConnectConnectionCryptoKeyConfigOutputReference { rt::get(self, "crypto_key_config") }
+	/// The crypto key configuration.
+	#[inline]
+	pub fn crypto_key_config(&self) -> DeveloperConnectConnectionCryptoKeyConfigOutputReference { get(self, "crypto_key_config") }
 
-    /// Output only. \[Output only\] Delete timestamp
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// Output only. \[Output only\] Delete timestamp
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Optional.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Optional.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Configuration for connections to github.com.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn github_config(&self) -> DeveloperConnectConnectionGithubConfigOutputReference { rt::get(self, "github_config") }
+	/// Configuration for connections to github.com.
+	#[inline]
+	pub fn github_config(&self) -> DeveloperConnectConnectionGithubConfigOutputReference { get(self, "github_config") }
 
-    /// Configuration for connections to an instance of GitHub Enterprise.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn github_enterprise_config(&self) -> DeveloperConnectConnectionGithubEnterpriseConfigOutputReference { rt::get(self, "github_enterprise_config") }
+	/// Configuration for connections to an instance of GitHub Enterprise.
+	#[inline]
+	pub fn github_enterprise_config(&self) -> DeveloperConnectConnectionGithubEnterpriseConfigOutputReference { get(self, "github_enterprise_config") }
 
-    /// Configuration for connections to gitlab.com.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gitlab_config(&self) -> DeveloperConnectConnectionGitlabConfigOutputReference { rt::get(self, "gitlab_config") }
+	/// Configuration for connections to gitlab.com.
+	#[inline]
+	pub fn gitlab_config(&self) -> DeveloperConnectConnectionGitlabConfigOutputReference { get(self, "gitlab_config") }
 
-    /// Configuration for connections to an instance of GitLab Enterprise.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gitlab_enterprise_config(&self) -> DeveloperConnectConnectionBitbucketDataCenterConfigOutputReference { rt::get(self, "gitlab_enterprise_config") }
+	/// Configuration for connections to an instance of GitLab Enterprise.
+	#[inline]
+	pub fn gitlab_enterprise_config(&self) -> DeveloperConnectConnectionBitbucketDataCenterConfigOutputReference { get(self, "gitlab_enterprise_config") }
 
-    /// Configuration for connections to an HTTP service provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_config(&self) -> DeveloperConnectConnectionHttpConfigOutputReference { rt::get(self, "http_config") }
+	/// Configuration for connections to an HTTP service provider.
+	#[inline]
+	pub fn http_config(&self) -> DeveloperConnectConnectionHttpConfigOutputReference { get(self, "http_config") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Describes stage and necessary actions to be taken by the user to complete the installation. Used for GitHub
-    /// and GitHub Enterprise based connections.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn installation_state(&self) -> rt::List<DeveloperConnectConnectionInstallationStateOutputReference> { rt::get(self, "installation_state") }
+	/// Describes stage and necessary actions to be taken by the user to complete the installation. Used for GitHub
+	/// and GitHub Enterprise based connections.
+	///
+	/// Computed.
+	#[inline]
+	pub fn installation_state(&self) -> List<DeveloperConnectConnectionInstallationStateOutputReference> { get(self, "installation_state") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_labels!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name of the connection, in the format 'projects/{project}/locations/{location}/connections/{connection_id}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of the connection, in the format 'projects/{project}/locations/{location}/connections/{connection_id}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Output only. Set to true when the connection is being set up or updated in the background.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Output only. Set to true when the connection is being set up or updated in the background.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DeveloperConnectConnectionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DeveloperConnectConnectionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. A system-assigned unique identifier for a the GitRepositoryLink.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. A system-assigned unique identifier for a the GitRepositoryLink.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. \[Output only\] Update timestamp
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. \[Output only\] Update timestamp
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DeveloperConnectConnectionConfig<(R0, R1)> {
-    /// Required. Id of the requesting object If auto-generating Id server-side, remove this field and connection_id
-    /// from the method_signature of Create RPC
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn connection_id(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectConnectionConfig<(rt::Given, R1)> { rt::set(self, "connection_id", value) }
+	/// Required. Id of the requesting object If auto-generating Id server-side, remove this field and connection_id
+	/// from the method_signature of Create RPC
+	///
+	/// Required.
+	#[track_caller]
+	pub fn connection_id(self, value: impl Arg<Token<String>>) -> DeveloperConnectConnectionConfig<(rt::Given, R1)> { set(self, "connection_id", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectConnectionConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DeveloperConnectConnectionConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DeveloperConnectConnectionConfig<S> {
-    /// Optional. Allows clients to store small amounts of arbitrary data.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Optional. Allows clients to store small amounts of arbitrary data.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Configuration for connections to an instance of Bitbucket Cloud.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bitbucket_cloud_config(self, build: impl rt::Build<DeveloperConnectConnectionBitbucketCloudConfig>) -> Self { rt::nest(self, "bitbucket_cloud_config", build) }
+	/// Configuration for connections to an instance of Bitbucket Cloud.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bitbucket_cloud_config(self, build: impl Build<DeveloperConnectConnectionBitbucketCloudConfig>) -> Self { nest(self, "bitbucket_cloud_config", build) }
 
-    /// Configuration for connections to an instance of Bitbucket Data Center.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bitbucket_data_center_config(self, build: impl rt::Build<DeveloperConnectConnectionBitbucketDataCenterConfig>) -> Self { rt::nest(self, "bitbucket_data_center_config", build) }
+	/// Configuration for connections to an instance of Bitbucket Data Center.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bitbucket_data_center_config(self, build: impl Build<DeveloperConnectConnectionBitbucketDataCenterConfig>) -> Self { nest(self, "bitbucket_data_center_config", build) }
 
-    /// The crypto key configuration. This field is used by the Customer-managed encryption keys (CMEK) feature.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crypto_key_config(self, build: impl rt::Build<DeveloperConnectConnectionCryptoKeyConfig>) -> Self { rt::nest(self, "crypto_key_config", build) }
+	/// The crypto key configuration. This field is used by the Customer-managed encryption keys (CMEK) feature.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crypto_key_config(self, build: impl Build<DeveloperConnectConnectionCryptoKeyConfig>) -> Self { nest(self, "crypto_key_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. If disabled is set to true, functionality is disabled for this connection. Repository based API
-    /// methods and webhooks processing for repositories in this connection will be disabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Optional. If disabled is set to true, functionality is disabled for this connection. Repository based API
+	/// methods and webhooks processing for repositories in this connection will be disabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Optional. This checksum is computed by the server based on the value of other fields, and may be sent on
-    /// update and delete requests to ensure the client has an up-to-date value before proceeding.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn etag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "etag", value) }
+	/// Optional. This checksum is computed by the server based on the value of other fields, and may be sent on
+	/// update and delete requests to ensure the client has an up-to-date value before proceeding.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn etag(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "etag", value) }
 
-    /// Configuration for connections to github.com.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn github_config(self, build: impl rt::Build<DeveloperConnectConnectionGithubConfig>) -> Self { rt::nest(self, "github_config", build) }
+	/// Configuration for connections to github.com.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn github_config(self, build: impl Build<DeveloperConnectConnectionGithubConfig>) -> Self { nest(self, "github_config", build) }
 
-    /// Configuration for connections to an instance of GitHub Enterprise.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn github_enterprise_config(self, build: impl rt::Build<DeveloperConnectConnectionGithubEnterpriseConfig>) -> Self { rt::nest(self, "github_enterprise_config", build) }
+	/// Configuration for connections to an instance of GitHub Enterprise.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn github_enterprise_config(self, build: impl Build<DeveloperConnectConnectionGithubEnterpriseConfig>) -> Self { nest(self, "github_enterprise_config", build) }
 
-    /// Configuration for connections to gitlab.com.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gitlab_config(self, build: impl rt::Build<DeveloperConnectConnectionGitlabConfig>) -> Self { rt::nest(self, "gitlab_config", build) }
+	/// Configuration for connections to gitlab.com.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gitlab_config(self, build: impl Build<DeveloperConnectConnectionGitlabConfig>) -> Self { nest(self, "gitlab_config", build) }
 
-    /// Configuration for connections to an instance of GitLab Enterprise.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gitlab_enterprise_config(self, build: impl rt::Build<DeveloperConnectConnectionBitbucketDataCenterConfig>) -> Self { rt::nest(self, "gitlab_enterprise_config", build) }
+	/// Configuration for connections to an instance of GitLab Enterprise.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gitlab_enterprise_config(self, build: impl Build<DeveloperConnectConnectionBitbucketDataCenterConfig>) -> Self { nest(self, "gitlab_enterprise_config", build) }
 
-    /// Configuration for connections to an HTTP service provider.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_config(self, build: impl rt::Build<DeveloperConnectConnectionHttpConfig>) -> Self { rt::nest(self, "http_config", build) }
+	/// Configuration for connections to an HTTP service provider.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_config(self, build: impl Build<DeveloperConnectConnectionHttpConfig>) -> Self { nest(self, "http_config", build) }
 
-    /// Optional. Labels as key value pairs
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. Labels as key value pairs
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DeveloperConnectConnectionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DeveloperConnectConnectionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DeveloperConnectConnectionBitbucketCloudConfigOutputReference, DeveloperConnectConnectionBitbucketCloudConfig, R0 = required::authorizer_credential, R1 = required::read_authorizer_credential, R2 = required::webhook_secret_secret_version, R3 = required::workspace);
 
 impl<R0, R1, R2, R3> DeveloperConnectConnectionBitbucketCloudConfig<(R0, R1, R2, R3)> {
-    /// Represents a personal access token that authorized the Connection, and associated metadata.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn authorizer_credential(self, build: impl rt::Build<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential>) -> DeveloperConnectConnectionBitbucketCloudConfig<(rt::Given, R1, R2, R3)> { rt::nest(self, "authorizer_credential", build) }
+	/// Represents a personal access token that authorized the Connection, and associated metadata.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn authorizer_credential(self, build: impl Build<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential>) -> DeveloperConnectConnectionBitbucketCloudConfig<(rt::Given, R1, R2, R3)> { nest(self, "authorizer_credential", build) }
 
-    /// Represents a personal access token that authorized the Connection, and associated metadata.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn read_authorizer_credential(self, build: impl rt::Build<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential>) -> DeveloperConnectConnectionBitbucketCloudConfig<(R0, rt::Given, R2, R3)> { rt::nest(self, "read_authorizer_credential", build) }
+	/// Represents a personal access token that authorized the Connection, and associated metadata.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn read_authorizer_credential(self, build: impl Build<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential>) -> DeveloperConnectConnectionBitbucketCloudConfig<(R0, rt::Given, R2, R3)> { nest(self, "read_authorizer_credential", build) }
 
-    /// Required. Immutable. SecretManager resource containing the webhook secret used to verify webhook events,
-    /// formatted as 'projects/\*/secrets/\*/versions/\*'. This is used to validate and create webhooks.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn webhook_secret_secret_version(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectConnectionBitbucketCloudConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "webhook_secret_secret_version", value) }
+	/// Required. Immutable. SecretManager resource containing the webhook secret used to verify webhook events,
+	/// formatted as 'projects/\*/secrets/\*/versions/\*'. This is used to validate and create webhooks.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn webhook_secret_secret_version(self, value: impl Arg<Token<String>>) -> DeveloperConnectConnectionBitbucketCloudConfig<(R0, R1, rt::Given, R3)> { set(self, "webhook_secret_secret_version", value) }
 
-    /// Required. The Bitbucket Cloud Workspace ID to be connected to Google Cloud Platform.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workspace(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectConnectionBitbucketCloudConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "workspace", value) }
+	/// Required. The Bitbucket Cloud Workspace ID to be connected to Google Cloud Platform.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workspace(self, value: impl Arg<Token<String>>) -> DeveloperConnectConnectionBitbucketCloudConfig<(R0, R1, R2, rt::Given)> { set(self, "workspace", value) }
 }
 
 impl DeveloperConnectConnectionBitbucketCloudConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("authorizer_credential").list().block::<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
-        rt::required("read_authorizer_credential").list().block::<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
-        rt::required("webhook_secret_secret_version"),
-        rt::required("workspace"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("authorizer_credential").list().block::<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
+		required("read_authorizer_credential").list().block::<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
+		required("webhook_secret_secret_version"),
+		required("workspace"),
+	];
 
-    /// Represents a personal access token that authorized the Connection, and associated metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn authorizer_credential(&self) -> DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { rt::get(self, "authorizer_credential") }
+	/// Represents a personal access token that authorized the Connection, and associated metadata.
+	#[inline]
+	pub fn authorizer_credential(&self) -> DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { get(self, "authorizer_credential") }
 
-    /// Represents a personal access token that authorized the Connection, and associated metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn read_authorizer_credential(&self) -> DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { rt::get(self, "read_authorizer_credential") }
+	/// Represents a personal access token that authorized the Connection, and associated metadata.
+	#[inline]
+	pub fn read_authorizer_credential(&self) -> DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { get(self, "read_authorizer_credential") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn webhook_secret_secret_version(&self) -> rt::Token<String> { rt::get(self, "webhook_secret_secret_version") }
+	/// Required.
+	#[inline]
+	pub fn webhook_secret_secret_version(&self) -> Token<String> { get(self, "webhook_secret_secret_version") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workspace(&self) -> rt::Token<String> { rt::get(self, "workspace") }
+	/// Required.
+	#[inline]
+	pub fn workspace(&self) -> Token<String> { get(self, "workspace") }
 }
 
 rt::shape!(DeveloperConnectConnectionBitbucketDataCenterConfigOutputReference, DeveloperConnectConnectionBitbucketDataCenterConfig, R0 = required::authorizer_credential, R1 = required::host_uri, R2 = required::read_authorizer_credential, R3 = required::webhook_secret_secret_version);
 
 impl<R0, R1, R2, R3> DeveloperConnectConnectionBitbucketDataCenterConfig<(R0, R1, R2, R3)> {
-    /// Represents a personal access token that authorized the Connection, and associated metadata.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn authorizer_credential(self, build: impl rt::Build<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential>) -> DeveloperConnectConnectionBitbucketDataCenterConfig<(rt::Given, R1, R2, R3)> { rt::nest(self, "authorizer_credential", build) }
+	/// Represents a personal access token that authorized the Connection, and associated metadata.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn authorizer_credential(self, build: impl Build<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential>) -> DeveloperConnectConnectionBitbucketDataCenterConfig<(rt::Given, R1, R2, R3)> { nest(self, "authorizer_credential", build) }
 
-    /// Required. The URI of the Bitbucket Data Center host this connection is for.
-    ///
-    /// Required. The description is that of `google_developer_connect_connection.bitbucket_data_center_config`.
-    #[track_caller]
-    pub fn host_uri(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectConnectionBitbucketDataCenterConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "host_uri", value) }
+	/// Required. The URI of the Bitbucket Data Center host this connection is for.
+	///
+	/// Required. The description is that of `google_developer_connect_connection.bitbucket_data_center_config`.
+	#[track_caller]
+	pub fn host_uri(self, value: impl Arg<Token<String>>) -> DeveloperConnectConnectionBitbucketDataCenterConfig<(R0, rt::Given, R2, R3)> { set(self, "host_uri", value) }
 
-    /// Represents a personal access token that authorized the Connection, and associated metadata.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn read_authorizer_credential(self, build: impl rt::Build<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential>) -> DeveloperConnectConnectionBitbucketDataCenterConfig<(R0, R1, rt::Given, R3)> { rt::nest(self, "read_authorizer_credential", build) }
+	/// Represents a personal access token that authorized the Connection, and associated metadata.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn read_authorizer_credential(self, build: impl Build<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential>) -> DeveloperConnectConnectionBitbucketDataCenterConfig<(R0, R1, rt::Given, R3)> { nest(self, "read_authorizer_credential", build) }
 
-    /// Required. Immutable. SecretManager resource containing the webhook secret used to verify webhook events,
-    /// formatted as 'projects/\*/secrets/\*/versions/\*'. This is used to validate webhooks.
-    ///
-    /// Required. The description is that of `google_developer_connect_connection.bitbucket_data_center_config`.
-    #[track_caller]
-    pub fn webhook_secret_secret_version(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectConnectionBitbucketDataCenterConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "webhook_secret_secret_version", value) }
+	/// Required. Immutable. SecretManager resource containing the webhook secret used to verify webhook events,
+	/// formatted as 'projects/\*/secrets/\*/versions/\*'. This is used to validate webhooks.
+	///
+	/// Required. The description is that of `google_developer_connect_connection.bitbucket_data_center_config`.
+	#[track_caller]
+	pub fn webhook_secret_secret_version(self, value: impl Arg<Token<String>>) -> DeveloperConnectConnectionBitbucketDataCenterConfig<(R0, R1, R2, rt::Given)> { set(self, "webhook_secret_secret_version", value) }
 }
 
 impl<S> DeveloperConnectConnectionBitbucketDataCenterConfig<S> {
-    /// ServiceDirectoryConfig represents Service Directory configuration for a connection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_directory_config(self, build: impl rt::Build<DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfig>) -> Self { rt::nest(self, "service_directory_config", build) }
+	/// ServiceDirectoryConfig represents Service Directory configuration for a connection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_directory_config(self, build: impl Build<DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfig>) -> Self { nest(self, "service_directory_config", build) }
 
-    /// Optional. SSL certificate authority to trust when making requests to Bitbucket Data Center.
-    ///
-    /// Optional. The description is that of `google_developer_connect_connection.bitbucket_data_center_config`.
-    #[track_caller]
-    pub fn ssl_ca_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ssl_ca_certificate", value) }
+	/// Optional. SSL certificate authority to trust when making requests to Bitbucket Data Center.
+	///
+	/// Optional. The description is that of `google_developer_connect_connection.bitbucket_data_center_config`.
+	#[track_caller]
+	pub fn ssl_ca_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ssl_ca_certificate", value) }
 }
 
 impl DeveloperConnectConnectionBitbucketDataCenterConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("authorizer_credential").list().block::<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
-        rt::required("host_uri"),
-        rt::required("read_authorizer_credential").list().block::<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
-        rt::computed("server_version"),
-        rt::optional("service_directory_config").list().block::<DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference>().items(0, 1),
-        rt::optional("ssl_ca_certificate"),
-        rt::required("webhook_secret_secret_version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("authorizer_credential").list().block::<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
+		required("host_uri"),
+		required("read_authorizer_credential").list().block::<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
+		computed("server_version"),
+		optional("service_directory_config").list().block::<DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference>().items(0, 1),
+		optional("ssl_ca_certificate"),
+		required("webhook_secret_secret_version"),
+	];
 
-    /// Represents a personal access token that authorized the Connection, and associated metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn authorizer_credential(&self) -> DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { rt::get(self, "authorizer_credential") }
+	/// Represents a personal access token that authorized the Connection, and associated metadata.
+	#[inline]
+	pub fn authorizer_credential(&self) -> DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { get(self, "authorizer_credential") }
 
-    /// Required.
-    ///
-    /// Required. The description is that of `google_developer_connect_connection.bitbucket_data_center_config`.
-    #[inline]
-    pub fn host_uri(&self) -> rt::Token<String> { rt::get(self, "host_uri") }
+	/// Required.
+	///
+	/// The description is that of `google_developer_connect_connection.bitbucket_data_center_config`.
+	#[inline]
+	pub fn host_uri(&self) -> Token<String> { get(self, "host_uri") }
 
-    /// Represents a personal access token that authorized the Connection, and associated metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn read_authorizer_credential(&self) -> DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { rt::get(self, "read_authorizer_credential") }
+	/// Represents a personal access token that authorized the Connection, and associated metadata.
+	#[inline]
+	pub fn read_authorizer_credential(&self) -> DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { get(self, "read_authorizer_credential") }
 
-    /// Output only. Version of the Bitbucket Data Center server running on the 'host_uri'.
-    ///
-    /// Computed. The description is that of `google_developer_connect_connection.bitbucket_data_center_config`.
-    #[inline]
-    pub fn server_version(&self) -> rt::Token<String> { rt::get(self, "server_version") }
+	/// Output only. Version of the Bitbucket Data Center server running on the 'host_uri'.
+	///
+	/// Computed. The description is that of `google_developer_connect_connection.bitbucket_data_center_config`.
+	#[inline]
+	pub fn server_version(&self) -> Token<String> { get(self, "server_version") }
 
-    /// ServiceDirectoryConfig represents Service Directory configuration for a connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_directory_config(&self) -> DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference { rt::get(self, "service_directory_config") }
+	/// ServiceDirectoryConfig represents Service Directory configuration for a connection.
+	#[inline]
+	pub fn service_directory_config(&self) -> DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference { get(self, "service_directory_config") }
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_developer_connect_connection.bitbucket_data_center_config`.
-    #[inline]
-    pub fn ssl_ca_certificate(&self) -> rt::Token<String> { rt::get(self, "ssl_ca_certificate") }
+	/// Optional.
+	///
+	/// The description is that of `google_developer_connect_connection.bitbucket_data_center_config`.
+	#[inline]
+	pub fn ssl_ca_certificate(&self) -> Token<String> { get(self, "ssl_ca_certificate") }
 
-    /// Required.
-    ///
-    /// Required. The description is that of `google_developer_connect_connection.bitbucket_data_center_config`.
-    #[inline]
-    pub fn webhook_secret_secret_version(&self) -> rt::Token<String> { rt::get(self, "webhook_secret_secret_version") }
+	/// Required.
+	///
+	/// The description is that of `google_developer_connect_connection.bitbucket_data_center_config`.
+	#[inline]
+	pub fn webhook_secret_secret_version(&self) -> Token<String> { get(self, "webhook_secret_secret_version") }
 }
 
 rt::shape!(DeveloperConnectConnectionCryptoKeyConfigOutputReference, DeveloperConnectConnectionCryptoKeyConfig, R0 = required::key_reference);
 
 impl<R0> DeveloperConnectConnectionCryptoKeyConfig<(R0,)> {
-    /// Required. The name of the key which is used to encrypt/decrypt customer data. For key in Cloud KMS, the key
-    /// should be in the format of 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key_reference(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectConnectionCryptoKeyConfig<(rt::Given,)> { rt::set(self, "key_reference", value) }
+	/// Required. The name of the key which is used to encrypt/decrypt customer data. For key in Cloud KMS, the key
+	/// should be in the format of 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key_reference(self, value: impl Arg<Token<String>>) -> DeveloperConnectConnectionCryptoKeyConfig<(rt::Given,)> { set(self, "key_reference", value) }
 }
 
 impl DeveloperConnectConnectionCryptoKeyConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("key_reference")];
+	const TABLE: &[rt::Member] = &[required("key_reference")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key_reference(&self) -> rt::Token<String> { rt::get(self, "key_reference") }
+	/// Required.
+	#[inline]
+	pub fn key_reference(&self) -> Token<String> { get(self, "key_reference") }
 }
 
 rt::shape!(DeveloperConnectConnectionGithubConfigOutputReference, DeveloperConnectConnectionGithubConfig, R0 = required::github_app);
 
 impl<R0> DeveloperConnectConnectionGithubConfig<(R0,)> {
-    /// Required. Immutable. The GitHub Application that was installed to the GitHub user or organization. Possible
-    /// values: GIT_HUB_APP_UNSPECIFIED DEVELOPER_CONNECT FIREBASE
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn github_app(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectConnectionGithubConfig<(rt::Given,)> { rt::set(self, "github_app", value) }
+	/// Required. Immutable. The GitHub Application that was installed to the GitHub user or organization. Possible
+	/// values: GIT_HUB_APP_UNSPECIFIED DEVELOPER_CONNECT FIREBASE
+	///
+	/// Required.
+	#[track_caller]
+	pub fn github_app(self, value: impl Arg<Token<String>>) -> DeveloperConnectConnectionGithubConfig<(rt::Given,)> { set(self, "github_app", value) }
 }
 
 impl<S> DeveloperConnectConnectionGithubConfig<S> {
-    /// Optional. GitHub App installation id.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn app_installation_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "app_installation_id", value) }
+	/// Optional. GitHub App installation id.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn app_installation_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "app_installation_id", value) }
 
-    /// Represents an OAuth token of the account that authorized the Connection, and associated metadata.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authorizer_credential(self, build: impl rt::Build<DeveloperConnectConnectionGithubConfigAuthorizerCredential>) -> Self { rt::nest(self, "authorizer_credential", build) }
+	/// Represents an OAuth token of the account that authorized the Connection, and associated metadata.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authorizer_credential(self, build: impl Build<DeveloperConnectConnectionGithubConfigAuthorizerCredential>) -> Self { nest(self, "authorizer_credential", build) }
 }
 
 impl DeveloperConnectConnectionGithubConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("app_installation_id"),
-        rt::optional("authorizer_credential").list().block::<DeveloperConnectConnectionGithubConfigAuthorizerCredentialOutputReference>().items(0, 1),
-        rt::required("github_app"),
-        rt::computed("installation_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("app_installation_id"),
+		optional("authorizer_credential").list().block::<DeveloperConnectConnectionGithubConfigAuthorizerCredentialOutputReference>().items(0, 1),
+		required("github_app"),
+		computed("installation_uri"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn app_installation_id(&self) -> rt::Token<String> { rt::get(self, "app_installation_id") }
+	/// Optional.
+	#[inline]
+	pub fn app_installation_id(&self) -> Token<String> { get(self, "app_installation_id") }
 
-    /// Represents an OAuth token of the account that authorized the Connection, and associated metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authorizer_credential(&self) -> DeveloperConnectConnectionGithubConfigAuthorizerCredentialOutputReference { rt::get(self, "authorizer_credential") }
+	/// Represents an OAuth token of the account that authorized the Connection, and associated metadata.
+	#[inline]
+	pub fn authorizer_credential(&self) -> DeveloperConnectConnectionGithubConfigAuthorizerCredentialOutputReference { get(self, "authorizer_credential") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn github_app(&self) -> rt::Token<String> { rt::get(self, "github_app") }
+	/// Required.
+	#[inline]
+	pub fn github_app(&self) -> Token<String> { get(self, "github_app") }
 
-    /// Output only. The URI to navigate to in order to manage the installation associated with this GitHubConfig.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn installation_uri(&self) -> rt::Token<String> { rt::get(self, "installation_uri") }
+	/// Output only. The URI to navigate to in order to manage the installation associated with this GitHubConfig.
+	///
+	/// Computed.
+	#[inline]
+	pub fn installation_uri(&self) -> Token<String> { get(self, "installation_uri") }
 }
 
 rt::shape!(DeveloperConnectConnectionGithubEnterpriseConfigOutputReference, DeveloperConnectConnectionGithubEnterpriseConfig, R0 = required::host_uri);
 
 impl<R0> DeveloperConnectConnectionGithubEnterpriseConfig<(R0,)> {
-    /// Required. The URI of the GitHub Enterprise host this connection is for.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn host_uri(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectConnectionGithubEnterpriseConfig<(rt::Given,)> { rt::set(self, "host_uri", value) }
+	/// Required. The URI of the GitHub Enterprise host this connection is for.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn host_uri(self, value: impl Arg<Token<String>>) -> DeveloperConnectConnectionGithubEnterpriseConfig<(rt::Given,)> { set(self, "host_uri", value) }
 }
 
 impl<S> DeveloperConnectConnectionGithubEnterpriseConfig<S> {
-    /// Optional. ID of the GitHub App created from the manifest.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn app_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "app_id", value) }
+	/// Optional. ID of the GitHub App created from the manifest.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn app_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "app_id", value) }
 
-    /// Optional. ID of the installation of the GitHub App.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn app_installation_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "app_installation_id", value) }
+	/// Optional. ID of the installation of the GitHub App.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn app_installation_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "app_installation_id", value) }
 
-    /// Optional. SecretManager resource containing the private key of the GitHub App, formatted as 'projects/\*/secrets/\*/versions/\*'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_key_secret_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_key_secret_version", value) }
+	/// Optional. SecretManager resource containing the private key of the GitHub App, formatted as 'projects/\*/secrets/\*/versions/\*'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_key_secret_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_key_secret_version", value) }
 
-    /// ServiceDirectoryConfig represents Service Directory configuration for a connection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_directory_config(self, build: impl rt::Build<DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfig>) -> Self { rt::nest(self, "service_directory_config", build) }
+	/// ServiceDirectoryConfig represents Service Directory configuration for a connection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_directory_config(self, build: impl Build<DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfig>) -> Self { nest(self, "service_directory_config", build) }
 
-    /// Optional. SSL certificate to use for requests to GitHub Enterprise.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_ca_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ssl_ca_certificate", value) }
+	/// Optional. SSL certificate to use for requests to GitHub Enterprise.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_ca_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ssl_ca_certificate", value) }
 
-    /// Optional. SecretManager resource containing the webhook secret of the GitHub App, formatted as 'projects/\*/secrets/\*/versions/\*'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn webhook_secret_secret_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "webhook_secret_secret_version", value) }
+	/// Optional. SecretManager resource containing the webhook secret of the GitHub App, formatted as 'projects/\*/secrets/\*/versions/\*'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn webhook_secret_secret_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "webhook_secret_secret_version", value) }
 }
 
 impl DeveloperConnectConnectionGithubEnterpriseConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("app_id"),
-        rt::optional("app_installation_id"),
-        rt::computed("app_slug"),
-        rt::required("host_uri"),
-        rt::computed("installation_uri"),
-        rt::optional("private_key_secret_version"),
-        rt::computed("server_version"),
-        rt::optional("service_directory_config").list().block::<DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference>().items(0, 1),
-        rt::optional("ssl_ca_certificate"),
-        rt::optional("webhook_secret_secret_version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("app_id"),
+		optional("app_installation_id"),
+		computed("app_slug"),
+		required("host_uri"),
+		computed("installation_uri"),
+		optional("private_key_secret_version"),
+		computed("server_version"),
+		optional("service_directory_config").list().block::<DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference>().items(0, 1),
+		optional("ssl_ca_certificate"),
+		optional("webhook_secret_secret_version"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn app_id(&self) -> rt::Token<String> { rt::get(self, "app_id") }
+	/// Optional.
+	#[inline]
+	pub fn app_id(&self) -> Token<String> { get(self, "app_id") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn app_installation_id(&self) -> rt::Token<String> { rt::get(self, "app_installation_id") }
+	/// Optional.
+	#[inline]
+	pub fn app_installation_id(&self) -> Token<String> { get(self, "app_installation_id") }
 
-    /// Output only. The URL-friendly name of the GitHub App.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn app_slug(&self) -> rt::Token<String> { rt::get(self, "app_slug") }
+	/// Output only. The URL-friendly name of the GitHub App.
+	///
+	/// Computed.
+	#[inline]
+	pub fn app_slug(&self) -> Token<String> { get(self, "app_slug") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn host_uri(&self) -> rt::Token<String> { rt::get(self, "host_uri") }
+	/// Required.
+	#[inline]
+	pub fn host_uri(&self) -> Token<String> { get(self, "host_uri") }
 
-    /// Output only. The URI to navigate to in order to manage the installation associated with this
-    /// GitHubEnterpriseConfig.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn installation_uri(&self) -> rt::Token<String> { rt::get(self, "installation_uri") }
+	/// Output only. The URI to navigate to in order to manage the installation associated with this
+	/// GitHubEnterpriseConfig.
+	///
+	/// Computed.
+	#[inline]
+	pub fn installation_uri(&self) -> Token<String> { get(self, "installation_uri") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_key_secret_version(&self) -> rt::Token<String> { rt::get(self, "private_key_secret_version") }
+	/// Optional.
+	#[inline]
+	pub fn private_key_secret_version(&self) -> Token<String> { get(self, "private_key_secret_version") }
 
-    /// Output only. GitHub Enterprise version installed at the host_uri.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn server_version(&self) -> rt::Token<String> { rt::get(self, "server_version") }
+	/// Output only. GitHub Enterprise version installed at the host_uri.
+	///
+	/// Computed.
+	#[inline]
+	pub fn server_version(&self) -> Token<String> { get(self, "server_version") }
 
-    /// ServiceDirectoryConfig represents Service Directory configuration for a connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_directory_config(&self) -> DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference { rt::get(self, "service_directory_config") }
+	/// ServiceDirectoryConfig represents Service Directory configuration for a connection.
+	#[inline]
+	pub fn service_directory_config(&self) -> DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference { get(self, "service_directory_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_ca_certificate(&self) -> rt::Token<String> { rt::get(self, "ssl_ca_certificate") }
+	/// Optional.
+	#[inline]
+	pub fn ssl_ca_certificate(&self) -> Token<String> { get(self, "ssl_ca_certificate") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn webhook_secret_secret_version(&self) -> rt::Token<String> { rt::get(self, "webhook_secret_secret_version") }
+	/// Optional.
+	#[inline]
+	pub fn webhook_secret_secret_version(&self) -> Token<String> { get(self, "webhook_secret_secret_version") }
 }
 
 rt::shape!(DeveloperConnectConnectionGitlabConfigOutputReference, DeveloperConnectConnectionGitlabConfig, R0 = required::authorizer_credential, R1 = required::read_authorizer_credential, R2 = required::webhook_secret_secret_version);
 
 impl<R0, R1, R2> DeveloperConnectConnectionGitlabConfig<(R0, R1, R2)> {
-    /// Represents a personal access token that authorized the Connection, and associated metadata.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn authorizer_credential(self, build: impl rt::Build<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential>) -> DeveloperConnectConnectionGitlabConfig<(rt::Given, R1, R2)> { rt::nest(self, "authorizer_credential", build) }
+	/// Represents a personal access token that authorized the Connection, and associated metadata.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn authorizer_credential(self, build: impl Build<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential>) -> DeveloperConnectConnectionGitlabConfig<(rt::Given, R1, R2)> { nest(self, "authorizer_credential", build) }
 
-    /// Represents a personal access token that authorized the Connection, and associated metadata.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn read_authorizer_credential(self, build: impl rt::Build<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential>) -> DeveloperConnectConnectionGitlabConfig<(R0, rt::Given, R2)> { rt::nest(self, "read_authorizer_credential", build) }
+	/// Represents a personal access token that authorized the Connection, and associated metadata.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn read_authorizer_credential(self, build: impl Build<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential>) -> DeveloperConnectConnectionGitlabConfig<(R0, rt::Given, R2)> { nest(self, "read_authorizer_credential", build) }
 
-    /// Required. Immutable. SecretManager resource containing the webhook secret of a GitLab project, formatted as 'projects/\*/secrets/\*/versions/\*'.
-    /// This is used to validate webhooks.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn webhook_secret_secret_version(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectConnectionGitlabConfig<(R0, R1, rt::Given)> { rt::set(self, "webhook_secret_secret_version", value) }
+	/// Required. Immutable. SecretManager resource containing the webhook secret of a GitLab project, formatted as 'projects/\*/secrets/\*/versions/\*'.
+	/// This is used to validate webhooks.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn webhook_secret_secret_version(self, value: impl Arg<Token<String>>) -> DeveloperConnectConnectionGitlabConfig<(R0, R1, rt::Given)> { set(self, "webhook_secret_secret_version", value) }
 }
 
 impl DeveloperConnectConnectionGitlabConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("authorizer_credential").list().block::<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
-        rt::required("read_authorizer_credential").list().block::<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
-        rt::required("webhook_secret_secret_version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("authorizer_credential").list().block::<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
+		required("read_authorizer_credential").list().block::<DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference>().items(1, 1),
+		required("webhook_secret_secret_version"),
+	];
 
-    /// Represents a personal access token that authorized the Connection, and associated metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn authorizer_credential(&self) -> DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { rt::get(self, "authorizer_credential") }
+	/// Represents a personal access token that authorized the Connection, and associated metadata.
+	#[inline]
+	pub fn authorizer_credential(&self) -> DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { get(self, "authorizer_credential") }
 
-    /// Represents a personal access token that authorized the Connection, and associated metadata.
-    ///
-    /// Required.
-    #[inline]
-    pub fn read_authorizer_credential(&self) -> DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { rt::get(self, "read_authorizer_credential") }
+	/// Represents a personal access token that authorized the Connection, and associated metadata.
+	#[inline]
+	pub fn read_authorizer_credential(&self) -> DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference { get(self, "read_authorizer_credential") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn webhook_secret_secret_version(&self) -> rt::Token<String> { rt::get(self, "webhook_secret_secret_version") }
+	/// Required.
+	#[inline]
+	pub fn webhook_secret_secret_version(&self) -> Token<String> { get(self, "webhook_secret_secret_version") }
 }
 
 rt::shape!(DeveloperConnectConnectionHttpConfigOutputReference, DeveloperConnectConnectionHttpConfig, R0 = required::host_uri);
 
 impl<R0> DeveloperConnectConnectionHttpConfig<(R0,)> {
-    /// The service provider's https endpoint.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn host_uri(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectConnectionHttpConfig<(rt::Given,)> { rt::set(self, "host_uri", value) }
+	/// The service provider's https endpoint.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn host_uri(self, value: impl Arg<Token<String>>) -> DeveloperConnectConnectionHttpConfig<(rt::Given,)> { set(self, "host_uri", value) }
 }
 
 impl<S> DeveloperConnectConnectionHttpConfig<S> {
-    /// Basic authentication with username and password.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn basic_authentication(self, build: impl rt::Build<DeveloperConnectConnectionHttpConfigBasicAuthentication>) -> Self { rt::nest(self, "basic_authentication", build) }
+	/// Basic authentication with username and password.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn basic_authentication(self, build: impl Build<DeveloperConnectConnectionHttpConfigBasicAuthentication>) -> Self { nest(self, "basic_authentication", build) }
 
-    /// Bearer token authentication with a token.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bearer_token_authentication(self, build: impl rt::Build<DeveloperConnectConnectionHttpConfigBearerTokenAuthentication>) -> Self { rt::nest(self, "bearer_token_authentication", build) }
+	/// Bearer token authentication with a token.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bearer_token_authentication(self, build: impl Build<DeveloperConnectConnectionHttpConfigBearerTokenAuthentication>) -> Self { nest(self, "bearer_token_authentication", build) }
 
-    /// ServiceDirectoryConfig represents Service Directory configuration for a connection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_directory_config(self, build: impl rt::Build<DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfig>) -> Self { rt::nest(self, "service_directory_config", build) }
+	/// ServiceDirectoryConfig represents Service Directory configuration for a connection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_directory_config(self, build: impl Build<DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfig>) -> Self { nest(self, "service_directory_config", build) }
 
-    /// The SSL certificate to use for requests to the HTTP service provider.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_ca_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ssl_ca_certificate", value) }
+	/// The SSL certificate to use for requests to the HTTP service provider.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_ca_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ssl_ca_certificate", value) }
 }
 
 impl DeveloperConnectConnectionHttpConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("basic_authentication").list().block::<DeveloperConnectConnectionHttpConfigBasicAuthenticationOutputReference>().items(0, 1),
-        rt::optional("bearer_token_authentication").list().block::<DeveloperConnectConnectionHttpConfigBearerTokenAuthenticationOutputReference>().items(0, 1),
-        rt::required("host_uri"),
-        rt::optional("service_directory_config").list().block::<DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference>().items(0, 1),
-        rt::optional("ssl_ca_certificate"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("basic_authentication").list().block::<DeveloperConnectConnectionHttpConfigBasicAuthenticationOutputReference>().items(0, 1),
+		optional("bearer_token_authentication").list().block::<DeveloperConnectConnectionHttpConfigBearerTokenAuthenticationOutputReference>().items(0, 1),
+		required("host_uri"),
+		optional("service_directory_config").list().block::<DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference>().items(0, 1),
+		optional("ssl_ca_certificate"),
+	];
 
-    /// Basic authentication with username and password.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn basic_authentication(&self) -> DeveloperConnectConnectionHttpConfigBasicAuthenticationOutputReference { rt::get(self, "basic_authentication") }
+	/// Basic authentication with username and password.
+	#[inline]
+	pub fn basic_authentication(&self) -> DeveloperConnectConnectionHttpConfigBasicAuthenticationOutputReference { get(self, "basic_authentication") }
 
-    /// Bearer token authentication with a token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bearer_token_authentication(&self) -> DeveloperConnectConnectionHttpConfigBearerTokenAuthenticationOutputReference { rt::get(self, "bearer_token_authentication") }
+	/// Bearer token authentication with a token.
+	#[inline]
+	pub fn bearer_token_authentication(&self) -> DeveloperConnectConnectionHttpConfigBearerTokenAuthenticationOutputReference { get(self, "bearer_token_authentication") }
 
-    /// The service provider's https endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn host_uri(&self) -> rt::Token<String> { rt::get(self, "host_uri") }
+	/// The service provider's https endpoint.
+	#[inline]
+	pub fn host_uri(&self) -> Token<String> { get(self, "host_uri") }
 
-    /// ServiceDirectoryConfig represents Service Directory configuration for a connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_directory_config(&self) -> DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference { rt::get(self, "service_directory_config") }
+	/// ServiceDirectoryConfig represents Service Directory configuration for a connection.
+	#[inline]
+	pub fn service_directory_config(&self) -> DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference { get(self, "service_directory_config") }
 
-    /// The SSL certificate to use for requests to the HTTP service provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_ca_certificate(&self) -> rt::Token<String> { rt::get(self, "ssl_ca_certificate") }
+	/// The SSL certificate to use for requests to the HTTP service provider.
+	#[inline]
+	pub fn ssl_ca_certificate(&self) -> Token<String> { get(self, "ssl_ca_certificate") }
 }
 
 rt::shape!(DeveloperConnectConnectionInstallationStateOutputReference);
 
 impl DeveloperConnectConnectionInstallationStateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action_uri"),
-        rt::optional("message"),
-        rt::optional("stage"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("action_uri"), optional("message"), optional("stage")];
 
-    /// Optional.
-    #[inline]
-    pub fn action_uri(&self) -> rt::Token<String> { rt::get(self, "action_uri") }
+	#[inline]
+	pub fn action_uri(&self) -> Token<String> { get(self, "action_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	common::get_message!();
 
-    /// Optional.
-    #[inline]
-    pub fn stage(&self) -> rt::Token<String> { rt::get(self, "stage") }
+	#[inline]
+	pub fn stage(&self) -> Token<String> { get(self, "stage") }
 }
 
 rt::shape!(DeveloperConnectConnectionTimeoutsOutputReference, DeveloperConnectConnectionTimeouts);
 
 impl<S> DeveloperConnectConnectionTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl DeveloperConnectConnectionTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference, DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential, R0 = required::user_token_secret_version);
 
 impl<R0> DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential<(R0,)> {
-    /// Required. A SecretManager resource containing the user token that authorizes the Developer Connect
-    /// connection. Format: 'projects/\*/secrets/\*/versions/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn user_token_secret_version(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential<(rt::Given,)> { rt::set(self, "user_token_secret_version", value) }
+	/// Required. A SecretManager resource containing the user token that authorizes the Developer Connect
+	/// connection. Format: 'projects/\*/secrets/\*/versions/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn user_token_secret_version(self, value: impl Arg<Token<String>>) -> DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential<(rt::Given,)> { set(self, "user_token_secret_version", value) }
 }
 
 impl DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("user_token_secret_version"),
-        rt::computed("username"),
-    ];
+	const TABLE: &[rt::Member] = &[required("user_token_secret_version"), computed("username")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn user_token_secret_version(&self) -> rt::Token<String> { rt::get(self, "user_token_secret_version") }
+	/// Required.
+	#[inline]
+	pub fn user_token_secret_version(&self) -> Token<String> { get(self, "user_token_secret_version") }
 
-    /// Output only. The username associated with this token.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Output only. The username associated with this token.
+	///
+	/// Computed.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference, DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfig, R0 = required::service);
 
 impl<R0> DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfig<(R0,)> {
-    /// Required. The Service Directory service name. Format:
-    /// projects/{project}/locations/{location}/namespaces/{namespace}/services/{service}.
-    ///
-    /// Required. The description is that of `google_developer_connect_connection.bitbucket_data_center_config.service_directory_config`.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfig<(rt::Given,)> { rt::set(self, "service", value) }
+	/// Required. The Service Directory service name. Format:
+	/// projects/{project}/locations/{location}/namespaces/{namespace}/services/{service}.
+	///
+	/// Required. The description is that of `google_developer_connect_connection.bitbucket_data_center_config.service_directory_config`.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfig<(rt::Given,)> { set(self, "service", value) }
 }
 
 impl DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("service")];
+	const TABLE: &[rt::Member] = &[required("service")];
 
-    /// Required.
-    ///
-    /// Required. The description is that of `google_developer_connect_connection.bitbucket_data_center_config.service_directory_config`.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// Required.
+	///
+	/// The description is that of `google_developer_connect_connection.bitbucket_data_center_config.service_directory_config`.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
 rt::shape!(DeveloperConnectConnectionGithubConfigAuthorizerCredentialOutputReference, DeveloperConnectConnectionGithubConfigAuthorizerCredential, R0 = required::oauth_token_secret_version);
 
 impl<R0> DeveloperConnectConnectionGithubConfigAuthorizerCredential<(R0,)> {
-    /// Required. A SecretManager resource containing the OAuth token that authorizes the connection. Format: 'projects/\*/secrets/\*/versions/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn oauth_token_secret_version(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectConnectionGithubConfigAuthorizerCredential<(rt::Given,)> { rt::set(self, "oauth_token_secret_version", value) }
+	/// Required. A SecretManager resource containing the OAuth token that authorizes the connection. Format: 'projects/\*/secrets/\*/versions/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn oauth_token_secret_version(self, value: impl Arg<Token<String>>) -> DeveloperConnectConnectionGithubConfigAuthorizerCredential<(rt::Given,)> { set(self, "oauth_token_secret_version", value) }
 }
 
 impl DeveloperConnectConnectionGithubConfigAuthorizerCredentialOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("oauth_token_secret_version"),
-        rt::computed("username"),
-    ];
+	const TABLE: &[rt::Member] = &[required("oauth_token_secret_version"), computed("username")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn oauth_token_secret_version(&self) -> rt::Token<String> { rt::get(self, "oauth_token_secret_version") }
+	/// Required.
+	#[inline]
+	pub fn oauth_token_secret_version(&self) -> Token<String> { get(self, "oauth_token_secret_version") }
 
-    /// Output only. The username associated with this token.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Output only. The username associated with this token.
+	///
+	/// Computed.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(DeveloperConnectConnectionHttpConfigBasicAuthenticationOutputReference, DeveloperConnectConnectionHttpConfigBasicAuthentication, R0 = required::username);
 
 impl<R0> DeveloperConnectConnectionHttpConfigBasicAuthentication<(R0,)> {
-    /// The username to authenticate as.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectConnectionHttpConfigBasicAuthentication<(rt::Given,)> { rt::set(self, "username", value) }
+	/// The username to authenticate as.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>>) -> DeveloperConnectConnectionHttpConfigBasicAuthentication<(rt::Given,)> { set(self, "username", value) }
 }
 
 impl<S> DeveloperConnectConnectionHttpConfigBasicAuthentication<S> {
-    /// The password SecretManager secret version to authenticate as.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn password_secret_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password_secret_version", value) }
+	/// The password SecretManager secret version to authenticate as.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn password_secret_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password_secret_version", value) }
 }
 
 impl DeveloperConnectConnectionHttpConfigBasicAuthenticationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("password_secret_version"),
-        rt::required("username"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("password_secret_version"), required("username")];
 
-    /// The password SecretManager secret version to authenticate as.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn password_secret_version(&self) -> rt::Token<String> { rt::get(self, "password_secret_version") }
+	/// The password SecretManager secret version to authenticate as.
+	#[inline]
+	pub fn password_secret_version(&self) -> Token<String> { get(self, "password_secret_version") }
 
-    /// The username to authenticate as.
-    ///
-    /// Required.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// The username to authenticate as.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(DeveloperConnectConnectionHttpConfigBearerTokenAuthenticationOutputReference, DeveloperConnectConnectionHttpConfigBearerTokenAuthentication);
 
 impl<S> DeveloperConnectConnectionHttpConfigBearerTokenAuthentication<S> {
-    /// The token SecretManager secret version to authenticate as.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn token_secret_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "token_secret_version", value) }
+	/// The token SecretManager secret version to authenticate as.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn token_secret_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "token_secret_version", value) }
 }
 
 impl DeveloperConnectConnectionHttpConfigBearerTokenAuthenticationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("token_secret_version")];
+	const TABLE: &[rt::Member] = &[optional("token_secret_version")];
 
-    /// The token SecretManager secret version to authenticate as.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn token_secret_version(&self) -> rt::Token<String> { rt::get(self, "token_secret_version") }
+	/// The token SecretManager secret version to authenticate as.
+	#[inline]
+	pub fn token_secret_version(&self) -> Token<String> { get(self, "token_secret_version") }
 }
 
 rt::shape!(DeveloperConnectConnectionIdentityOutputReference, DeveloperConnectConnectionIdentity, R0 = required::connection_id, R1 = required::location);
 
 impl<R0, R1> DeveloperConnectConnectionIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn connection_id(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectConnectionIdentity<(rt::Given, R1)> { rt::set(self, "connection_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn connection_id(self, value: impl Arg<Token<String>>) -> DeveloperConnectConnectionIdentity<(rt::Given, R1)> { set(self, "connection_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectConnectionIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DeveloperConnectConnectionIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DeveloperConnectConnectionIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DeveloperConnectConnectionIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("connection_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("connection_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn connection_id(&self) -> rt::Token<String> { rt::get(self, "connection_id") }
+	#[inline]
+	pub fn connection_id(&self) -> Token<String> { get(self, "connection_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DeveloperConnectConnectionInstallationStateList = rt::List<DeveloperConnectConnectionInstallationStateOutputReference>;
+pub type DeveloperConnectConnectionInstallationStateList = List<DeveloperConnectConnectionInstallationStateOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    DeveloperConnectConnectionBitbucketDataCenterConfig as DeveloperConnectConnectionGitlabEnterpriseConfig,
-    DeveloperConnectConnectionBitbucketDataCenterConfigOutputReference as DeveloperConnectConnectionGitlabEnterpriseConfigOutputReference,
-    DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential as DeveloperConnectConnectionBitbucketCloudConfigReadAuthorizerCredential,
-    DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as DeveloperConnectConnectionBitbucketCloudConfigReadAuthorizerCredentialOutputReference,
-    DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential as DeveloperConnectConnectionBitbucketDataCenterConfigAuthorizerCredential,
-    DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as DeveloperConnectConnectionBitbucketDataCenterConfigAuthorizerCredentialOutputReference,
-    DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential as DeveloperConnectConnectionBitbucketDataCenterConfigReadAuthorizerCredential,
-    DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as DeveloperConnectConnectionBitbucketDataCenterConfigReadAuthorizerCredentialOutputReference,
-    DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfig as DeveloperConnectConnectionGithubEnterpriseConfigServiceDirectoryConfig,
-    DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference as DeveloperConnectConnectionGithubEnterpriseConfigServiceDirectoryConfigOutputReference,
-    DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential as DeveloperConnectConnectionGitlabConfigAuthorizerCredential,
-    DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as DeveloperConnectConnectionGitlabConfigAuthorizerCredentialOutputReference,
-    DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential as DeveloperConnectConnectionGitlabConfigReadAuthorizerCredential,
-    DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as DeveloperConnectConnectionGitlabConfigReadAuthorizerCredentialOutputReference,
-    DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential as DeveloperConnectConnectionGitlabEnterpriseConfigAuthorizerCredential,
-    DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as DeveloperConnectConnectionGitlabEnterpriseConfigAuthorizerCredentialOutputReference,
-    DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential as DeveloperConnectConnectionGitlabEnterpriseConfigReadAuthorizerCredential,
-    DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as DeveloperConnectConnectionGitlabEnterpriseConfigReadAuthorizerCredentialOutputReference,
-    DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfig as DeveloperConnectConnectionGitlabEnterpriseConfigServiceDirectoryConfig,
-    DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference as DeveloperConnectConnectionGitlabEnterpriseConfigServiceDirectoryConfigOutputReference,
-    DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfig as DeveloperConnectConnectionHttpConfigServiceDirectoryConfig,
-    DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference as DeveloperConnectConnectionHttpConfigServiceDirectoryConfigOutputReference,
+	DeveloperConnectConnectionBitbucketDataCenterConfig as DeveloperConnectConnectionGitlabEnterpriseConfig,
+	DeveloperConnectConnectionBitbucketDataCenterConfigOutputReference as DeveloperConnectConnectionGitlabEnterpriseConfigOutputReference,
+	DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential as DeveloperConnectConnectionBitbucketCloudConfigReadAuthorizerCredential,
+	DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as DeveloperConnectConnectionBitbucketCloudConfigReadAuthorizerCredentialOutputReference,
+	DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential as DeveloperConnectConnectionBitbucketDataCenterConfigAuthorizerCredential,
+	DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as DeveloperConnectConnectionBitbucketDataCenterConfigAuthorizerCredentialOutputReference,
+	DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential as DeveloperConnectConnectionBitbucketDataCenterConfigReadAuthorizerCredential,
+	DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as DeveloperConnectConnectionBitbucketDataCenterConfigReadAuthorizerCredentialOutputReference,
+	DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfig as DeveloperConnectConnectionGithubEnterpriseConfigServiceDirectoryConfig,
+	DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference as DeveloperConnectConnectionGithubEnterpriseConfigServiceDirectoryConfigOutputReference,
+	DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential as DeveloperConnectConnectionGitlabConfigAuthorizerCredential,
+	DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as DeveloperConnectConnectionGitlabConfigAuthorizerCredentialOutputReference,
+	DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential as DeveloperConnectConnectionGitlabConfigReadAuthorizerCredential,
+	DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as DeveloperConnectConnectionGitlabConfigReadAuthorizerCredentialOutputReference,
+	DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential as DeveloperConnectConnectionGitlabEnterpriseConfigAuthorizerCredential,
+	DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as DeveloperConnectConnectionGitlabEnterpriseConfigAuthorizerCredentialOutputReference,
+	DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredential as DeveloperConnectConnectionGitlabEnterpriseConfigReadAuthorizerCredential,
+	DeveloperConnectConnectionBitbucketCloudConfigAuthorizerCredentialOutputReference as DeveloperConnectConnectionGitlabEnterpriseConfigReadAuthorizerCredentialOutputReference,
+	DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfig as DeveloperConnectConnectionGitlabEnterpriseConfigServiceDirectoryConfig,
+	DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference as DeveloperConnectConnectionGitlabEnterpriseConfigServiceDirectoryConfigOutputReference,
+	DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfig as DeveloperConnectConnectionHttpConfigServiceDirectoryConfig,
+	DeveloperConnectConnectionBitbucketDataCenterConfigServiceDirectoryConfigOutputReference as DeveloperConnectConnectionHttpConfigServiceDirectoryConfigOutputReference,
 };

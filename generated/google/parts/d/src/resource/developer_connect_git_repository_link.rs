@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_developer_connect_git_repository_link` resource.
 ///
@@ -16,286 +16,233 @@ use super::super::required;
 pub struct DeveloperConnectGitRepositoryLink(rt::Node);
 rt::root!(DeveloperConnectGitRepositoryLink, DeveloperConnectGitRepositoryLinkConfig, R0 = required::clone_uri, R1 = required::git_repository_link_id, R2 = required::location, R3 = required::parent_connection);
 
-impl rt::Element for DeveloperConnectGitRepositoryLink {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_developer_connect_git_repository_link";
+impl Element for DeveloperConnectGitRepositoryLink {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_developer_connect_git_repository_link";
 }
 
 impl rt::Identified for DeveloperConnectGitRepositoryLink {
-    type Identity = DeveloperConnectGitRepositoryLinkIdentity;
+	type Identity = DeveloperConnectGitRepositoryLinkIdentity;
 }
 
 impl DeveloperConnectGitRepositoryLink {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::required("clone_uri"),
-        rt::computed("create_time"),
-        rt::computed("delete_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::optional("etag"),
-        rt::required("git_repository_link_id"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("parent_connection"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DeveloperConnectGitRepositoryLinkTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		required("clone_uri"),
+		computed("create_time"),
+		computed("delete_time"),
+		optional("deletion_policy"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		optional("etag"),
+		required("git_repository_link_id"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		required("parent_connection"),
+		optional("project"),
+		computed("reconciling"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DeveloperConnectGitRepositoryLinkTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DeveloperConnectGitRepositoryLinkConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DeveloperConnectGitRepositoryLinkConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Optional.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn clone_uri(&self) -> rt::Token<String> { rt::get(self, "clone_uri") }
+	/// Required.
+	#[inline]
+	pub fn clone_uri(&self) -> Token<String> { get(self, "clone_uri") }
 
-    /// Output only. \[Output only\] Create timestamp
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. \[Output only\] Create timestamp
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Output only. \[Output only\] Delete timestamp
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// Output only. \[Output only\] Delete timestamp
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Optional.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn git_repository_link_id(&self) -> rt::Token<String> { rt::get(self, "git_repository_link_id") }
+	/// Required.
+	#[inline]
+	pub fn git_repository_link_id(&self) -> Token<String> { get(self, "git_repository_link_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get_labels!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Identifier. Resource name of the repository, in the format 'projects/\*/locations/\*/connections/\*/gitRepositoryLinks/\*'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier. Resource name of the repository, in the format 'projects/\*/locations/\*/connections/\*/gitRepositoryLinks/\*'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn parent_connection(&self) -> Token<String> { get(self, "parent_connection") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent_connection(&self) -> rt::Token<String> { rt::get(self, "parent_connection") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Output only. Set to true when the connection is being set up or updated in the background.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Output only. Set to true when the connection is being set up or updated in the background.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> DeveloperConnectGitRepositoryLinkTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DeveloperConnectGitRepositoryLinkTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Output only. A system-assigned unique identifier for a the GitRepositoryLink.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. A system-assigned unique identifier for a the GitRepositoryLink.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// Output only. \[Output only\] Update timestamp
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. \[Output only\] Update timestamp
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DeveloperConnectGitRepositoryLinkConfig<(R0, R1, R2, R3)> {
-    /// Required. Git Clone URI.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn clone_uri(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectGitRepositoryLinkConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "clone_uri", value) }
+	/// Required. Git Clone URI.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn clone_uri(self, value: impl Arg<Token<String>>) -> DeveloperConnectGitRepositoryLinkConfig<(rt::Given, R1, R2, R3)> { set(self, "clone_uri", value) }
 
-    /// Required. The ID to use for the repository, which will become the final component of the repository's
-    /// resource name. This ID should be unique in the connection. Allows alphanumeric characters and any of -.\_\~%!$&'()\*+,;=@.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn git_repository_link_id(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectGitRepositoryLinkConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "git_repository_link_id", value) }
+	/// Required. The ID to use for the repository, which will become the final component of the repository's
+	/// resource name. This ID should be unique in the connection. Allows alphanumeric characters and any of -.\_\~%!$&'()\*+,;=@.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn git_repository_link_id(self, value: impl Arg<Token<String>>) -> DeveloperConnectGitRepositoryLinkConfig<(R0, rt::Given, R2, R3)> { set(self, "git_repository_link_id", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>. See documentation for resource type 'developerconnect.googleapis.com/GitRepositoryLink'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectGitRepositoryLinkConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>. See documentation for resource type 'developerconnect.googleapis.com/GitRepositoryLink'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DeveloperConnectGitRepositoryLinkConfig<(R0, R1, rt::Given, R3)> { set(self, "location", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>. See documentation for resource type 'developerconnect.googleapis.com/GitRepositoryLink'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent_connection(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectGitRepositoryLinkConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "parent_connection", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>. See documentation for resource type 'developerconnect.googleapis.com/GitRepositoryLink'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent_connection(self, value: impl Arg<Token<String>>) -> DeveloperConnectGitRepositoryLinkConfig<(R0, R1, R2, rt::Given)> { set(self, "parent_connection", value) }
 }
 
 impl<S> DeveloperConnectGitRepositoryLinkConfig<S> {
-    /// Optional. Allows clients to store small amounts of arbitrary data.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Optional. Allows clients to store small amounts of arbitrary data.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. This checksum is computed by the server based on the value of other fields, and may be sent on
-    /// update and delete requests to ensure the client has an up-to-date value before proceeding.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn etag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "etag", value) }
+	/// Optional. This checksum is computed by the server based on the value of other fields, and may be sent on
+	/// update and delete requests to ensure the client has an up-to-date value before proceeding.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn etag(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "etag", value) }
 
-    /// Optional. Labels as key value pairs
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. Labels as key value pairs
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DeveloperConnectGitRepositoryLinkTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DeveloperConnectGitRepositoryLinkTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DeveloperConnectGitRepositoryLinkIdentityOutputReference, DeveloperConnectGitRepositoryLinkIdentity, R0 = required::git_repository_link_id, R1 = required::location, R2 = required::parent_connection);
 
 impl<R0, R1, R2> DeveloperConnectGitRepositoryLinkIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn git_repository_link_id(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectGitRepositoryLinkIdentity<(rt::Given, R1, R2)> { rt::set(self, "git_repository_link_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn git_repository_link_id(self, value: impl Arg<Token<String>>) -> DeveloperConnectGitRepositoryLinkIdentity<(rt::Given, R1, R2)> { set(self, "git_repository_link_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectGitRepositoryLinkIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DeveloperConnectGitRepositoryLinkIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn parent_connection(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectGitRepositoryLinkIdentity<(R0, R1, rt::Given)> { rt::set(self, "parent_connection", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent_connection(self, value: impl Arg<Token<String>>) -> DeveloperConnectGitRepositoryLinkIdentity<(R0, R1, rt::Given)> { set(self, "parent_connection", value) }
 }
 
 impl<S> DeveloperConnectGitRepositoryLinkIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DeveloperConnectGitRepositoryLinkIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("git_repository_link_id"),
-        rt::required("location"),
-        rt::required("parent_connection"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("git_repository_link_id"),
+		required("location"),
+		required("parent_connection"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn git_repository_link_id(&self) -> rt::Token<String> { rt::get(self, "git_repository_link_id") }
+	#[inline]
+	pub fn git_repository_link_id(&self) -> Token<String> { get(self, "git_repository_link_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn parent_connection(&self) -> rt::Token<String> { rt::get(self, "parent_connection") }
+	#[inline]
+	pub fn parent_connection(&self) -> Token<String> { get(self, "parent_connection") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::developer_connect_connection::{
-    DeveloperConnectConnectionTimeouts as DeveloperConnectGitRepositoryLinkTimeouts,
-    DeveloperConnectConnectionTimeoutsOutputReference as DeveloperConnectGitRepositoryLinkTimeoutsOutputReference,
+	DeveloperConnectConnectionTimeouts as DeveloperConnectGitRepositoryLinkTimeouts,
+	DeveloperConnectConnectionTimeoutsOutputReference as DeveloperConnectGitRepositoryLinkTimeoutsOutputReference,
 };

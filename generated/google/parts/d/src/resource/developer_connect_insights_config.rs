@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_developer_connect_insights_config` resource.
 ///
@@ -16,524 +16,434 @@ use super::super::required;
 pub struct DeveloperConnectInsightsConfig(rt::Node);
 rt::root!(DeveloperConnectInsightsConfig, DeveloperConnectInsightsConfigConfig, R0 = required::insights_config_id, R1 = required::location);
 
-impl rt::Element for DeveloperConnectInsightsConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_developer_connect_insights_config";
+impl Element for DeveloperConnectInsightsConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_developer_connect_insights_config";
 }
 
 impl rt::Identified for DeveloperConnectInsightsConfig {
-    type Identity = DeveloperConnectInsightsConfigIdentity;
+	type Identity = DeveloperConnectInsightsConfigIdentity;
 }
 
 impl DeveloperConnectInsightsConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("app_hub_application").rules(&[rt::Rule::AtMostOne(&["app_hub_application", "target_projects"])]),
-        rt::optional("artifact_configs").list().block::<DeveloperConnectInsightsConfigArtifactConfigsOutputReference>(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("errors").list().object::<DeveloperConnectInsightsConfigErrorsOutputReference>(),
-        rt::computed("id"),
-        rt::required("insights_config_id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("runtime_configs").list().object::<DeveloperConnectInsightsConfigRuntimeConfigsOutputReference>(),
-        rt::computed("state"),
-        rt::optional("target_projects").list().block::<DeveloperConnectInsightsConfigTargetProjectsOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DeveloperConnectInsightsConfigTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("app_hub_application").rules(&[rt::Rule::AtMostOne(&["app_hub_application", "target_projects"])]),
+		optional("artifact_configs").list().block::<DeveloperConnectInsightsConfigArtifactConfigsOutputReference>(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("errors").list().object::<DeveloperConnectInsightsConfigErrorsOutputReference>(),
+		computed("id"),
+		required("insights_config_id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("reconciling"),
+		computed("runtime_configs").list().object::<DeveloperConnectInsightsConfigRuntimeConfigsOutputReference>(),
+		computed("state"),
+		optional("target_projects").list().block::<DeveloperConnectInsightsConfigTargetProjectsOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DeveloperConnectInsightsConfigTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DeveloperConnectInsightsConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DeveloperConnectInsightsConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// User specified annotations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// User specified annotations.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// The name of the App Hub Application.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn app_hub_application(&self) -> rt::Token<String> { rt::get(self, "app_hub_application") }
+	/// The name of the App Hub Application.
+	#[inline]
+	pub fn app_hub_application(&self) -> Token<String> { get(self, "app_hub_application") }
 
-    /// The artifact configurations of the artifacts that are deployed.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn artifact_configs(&self) -> rt::List<DeveloperConnectInsightsConfigArtifactConfigsOutputReference> { rt::get(self, "artifact_configs") }
+	/// The artifact configurations of the artifacts that are deployed.
+	#[inline]
+	pub fn artifact_configs(&self) -> List<DeveloperConnectInsightsConfigArtifactConfigsOutputReference> { get(self, "artifact_configs") }
 
-    /// \[Output only\] Create timestamp
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// \[Output only\] Create timestamp
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Any errors that occurred while setting up the InsightsConfig. Each error will be in the format: 'field_name:
-    /// error_message', e.g. GetAppHubApplication: Permission denied while getting App Hub application. Please grant
-    /// permissions to the P4SA.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn errors(&self) -> rt::List<DeveloperConnectInsightsConfigErrorsOutputReference> { rt::get(self, "errors") }
+	/// Any errors that occurred while setting up the InsightsConfig. Each error will be in the format: 'field_name:
+	/// error_message', e.g. GetAppHubApplication: Permission denied while getting App Hub application. Please grant
+	/// permissions to the P4SA.
+	///
+	/// Computed.
+	#[inline]
+	pub fn errors(&self) -> List<DeveloperConnectInsightsConfigErrorsOutputReference> { get(self, "errors") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// ID of the requesting InsightsConfig.
-    ///
-    /// Required.
-    #[inline]
-    pub fn insights_config_id(&self) -> rt::Token<String> { rt::get(self, "insights_config_id") }
+	/// ID of the requesting InsightsConfig.
+	#[inline]
+	pub fn insights_config_id(&self) -> Token<String> { get(self, "insights_config_id") }
 
-    /// Set of labels associated with an InsightsConfig.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Set of labels associated with an InsightsConfig.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The name of the InsightsConfig. Format:
-    /// projects/{project}/locations/{location}/insightsConfigs/{insightsConfig}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The name of the InsightsConfig. Format:
+	/// projects/{project}/locations/{location}/insightsConfigs/{insightsConfig}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Reconciling (<https://google.aip.dev/128#reconciliation>). Set to true if the current state of
-    /// InsightsConfig does not match the user's intended state, and the service is actively updating the resource
-    /// to reconcile them. This can happen due to user-triggered updates or system actions like failover or
-    /// maintenance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Reconciling (<https://google.aip.dev/128#reconciliation>). Set to true if the current state of
+	/// InsightsConfig does not match the user's intended state, and the service is actively updating the resource
+	/// to reconcile them. This can happen due to user-triggered updates or system actions like failover or
+	/// maintenance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// The runtime configurations where the application is deployed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn runtime_configs(&self) -> rt::List<DeveloperConnectInsightsConfigRuntimeConfigsOutputReference> { rt::get(self, "runtime_configs") }
+	/// The runtime configurations where the application is deployed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn runtime_configs(&self) -> List<DeveloperConnectInsightsConfigRuntimeConfigsOutputReference> { get(self, "runtime_configs") }
 
-    /// The state of the InsightsConfig. Possible values: STATE_UNSPECIFIED PENDING COMPLETE ERROR
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The state of the InsightsConfig. Possible values: STATE_UNSPECIFIED PENDING COMPLETE ERROR
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The projects to track with the InsightsConfig.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_projects(&self) -> DeveloperConnectInsightsConfigTargetProjectsOutputReference { rt::get(self, "target_projects") }
+	/// The projects to track with the InsightsConfig.
+	#[inline]
+	pub fn target_projects(&self) -> DeveloperConnectInsightsConfigTargetProjectsOutputReference { get(self, "target_projects") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DeveloperConnectInsightsConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DeveloperConnectInsightsConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// \[Output only\] Update timestamp
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// \[Output only\] Update timestamp
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DeveloperConnectInsightsConfigConfig<(R0, R1)> {
-    /// ID of the requesting InsightsConfig.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn insights_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectInsightsConfigConfig<(rt::Given, R1)> { rt::set(self, "insights_config_id", value) }
+	/// ID of the requesting InsightsConfig.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn insights_config_id(self, value: impl Arg<Token<String>>) -> DeveloperConnectInsightsConfigConfig<(rt::Given, R1)> { set(self, "insights_config_id", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectInsightsConfigConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DeveloperConnectInsightsConfigConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DeveloperConnectInsightsConfigConfig<S> {
-    /// User specified annotations. See <https://google.aip.dev/148#annotations> for more details such as format and
-    /// size limitations.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// User specified annotations. See <https://google.aip.dev/148#annotations> for more details such as format and
+	/// size limitations.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// The name of the App Hub Application. Format:
-    /// projects/{project}/locations/{location}/applications/{application}
-    ///
-    /// Rule: at most one of `app_hub_application`, `target_projects`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn app_hub_application(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "app_hub_application", value) }
+	/// The name of the App Hub Application. Format:
+	/// projects/{project}/locations/{location}/applications/{application}
+	///
+	/// Rule: at most one of `app_hub_application`, `target_projects`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn app_hub_application(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "app_hub_application", value) }
 
-    /// The artifact configurations of the artifacts that are deployed.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn artifact_configs(self, build: impl rt::Build<DeveloperConnectInsightsConfigArtifactConfigs>) -> Self { rt::nest(self, "artifact_configs", build) }
+	/// The artifact configurations of the artifacts that are deployed.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn artifact_configs(self, build: impl Build<DeveloperConnectInsightsConfigArtifactConfigs>) -> Self { nest(self, "artifact_configs", build) }
 
-    /// Adds one `artifact_configs` for each of `items`.
-    #[track_caller]
-    pub fn artifact_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DeveloperConnectInsightsConfigArtifactConfigs, I>) -> Self { rt::nest_each(self, "artifact_configs", items, build) }
+	/// Adds one `artifact_configs` for each of `items`.
+	#[track_caller]
+	pub fn artifact_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DeveloperConnectInsightsConfigArtifactConfigs, I>) -> Self { nest_each(self, "artifact_configs", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Set of labels associated with an InsightsConfig.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Set of labels associated with an InsightsConfig.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The projects to track with the InsightsConfig.
-    ///
-    /// Rule: at most one of `app_hub_application`, `target_projects`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_projects(self, build: impl rt::Build<DeveloperConnectInsightsConfigTargetProjects>) -> Self { rt::nest(self, "target_projects", build) }
+	/// The projects to track with the InsightsConfig.
+	///
+	/// Rule: at most one of `app_hub_application`, `target_projects`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_projects(self, build: impl Build<DeveloperConnectInsightsConfigTargetProjects>) -> Self { nest(self, "target_projects", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DeveloperConnectInsightsConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DeveloperConnectInsightsConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DeveloperConnectInsightsConfigArtifactConfigsOutputReference, DeveloperConnectInsightsConfigArtifactConfigs);
 
 impl<S> DeveloperConnectInsightsConfigArtifactConfigs<S> {
-    /// Google Artifact Analysis configurations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn google_artifact_analysis(self, build: impl rt::Build<DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactAnalysis>) -> Self { rt::nest(self, "google_artifact_analysis", build) }
+	/// Google Artifact Analysis configurations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn google_artifact_analysis(self, build: impl Build<DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactAnalysis>) -> Self { nest(self, "google_artifact_analysis", build) }
 
-    /// Google Artifact Registry configurations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn google_artifact_registry(self, build: impl rt::Build<DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactRegistry>) -> Self { rt::nest(self, "google_artifact_registry", build) }
+	/// Google Artifact Registry configurations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn google_artifact_registry(self, build: impl Build<DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactRegistry>) -> Self { nest(self, "google_artifact_registry", build) }
 
-    /// The URI of the artifact that is deployed. e.g. 'us-docker.pkg.dev/my-project/my-repo/image'. The URI does
-    /// not include the tag / digest because it captures a lineage of artifacts.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "uri", value) }
+	/// The URI of the artifact that is deployed. e.g. 'us-docker.pkg.dev/my-project/my-repo/image'. The URI does
+	/// not include the tag / digest because it captures a lineage of artifacts.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "uri", value) }
 }
 
 impl DeveloperConnectInsightsConfigArtifactConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("google_artifact_analysis").list().block::<DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactAnalysisOutputReference>().items(0, 1),
-        rt::optional("google_artifact_registry").list().block::<DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactRegistryOutputReference>().items(0, 1),
-        rt::optional("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("google_artifact_analysis").list().block::<DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactAnalysisOutputReference>().items(0, 1),
+		optional("google_artifact_registry").list().block::<DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactRegistryOutputReference>().items(0, 1),
+		optional("uri"),
+	];
 
-    /// Google Artifact Analysis configurations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn google_artifact_analysis(&self) -> DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactAnalysisOutputReference { rt::get(self, "google_artifact_analysis") }
+	/// Google Artifact Analysis configurations.
+	#[inline]
+	pub fn google_artifact_analysis(&self) -> DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactAnalysisOutputReference { get(self, "google_artifact_analysis") }
 
-    /// Google Artifact Registry configurations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn google_artifact_registry(&self) -> DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactRegistryOutputReference { rt::get(self, "google_artifact_registry") }
+	/// Google Artifact Registry configurations.
+	#[inline]
+	pub fn google_artifact_registry(&self) -> DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactRegistryOutputReference { get(self, "google_artifact_registry") }
 
-    /// The URI of the artifact that is deployed. e.g. 'us-docker.pkg.dev/my-project/my-repo/image'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// The URI of the artifact that is deployed. e.g. 'us-docker.pkg.dev/my-project/my-repo/image'.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(DeveloperConnectInsightsConfigErrorsOutputReference);
 
 impl DeveloperConnectInsightsConfigErrorsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("code"),
-        rt::optional("details").list().object::<DeveloperConnectInsightsConfigErrorsDetailsOutputReference>(),
-        rt::optional("message"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("code"),
+		optional("details").list().object::<DeveloperConnectInsightsConfigErrorsDetailsOutputReference>(),
+		optional("message"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<rt::Number> { rt::get(self, "code") }
+	#[inline]
+	pub fn code(&self) -> Token<Number> { get(self, "code") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn details(&self) -> rt::List<DeveloperConnectInsightsConfigErrorsDetailsOutputReference> { rt::get(self, "details") }
+	#[inline]
+	pub fn details(&self) -> List<DeveloperConnectInsightsConfigErrorsDetailsOutputReference> { get(self, "details") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	common::get_message!();
 }
 
 rt::shape!(DeveloperConnectInsightsConfigRuntimeConfigsOutputReference);
 
 impl DeveloperConnectInsightsConfigRuntimeConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("app_hub_workload").list().object::<DeveloperConnectInsightsConfigRuntimeConfigsAppHubWorkloadOutputReference>(),
-        rt::optional("gke_workload").list().object::<DeveloperConnectInsightsConfigRuntimeConfigsGkeWorkloadOutputReference>(),
-        rt::optional("state"),
-        rt::optional("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("app_hub_workload").list().object::<DeveloperConnectInsightsConfigRuntimeConfigsAppHubWorkloadOutputReference>(),
+		optional("gke_workload").list().object::<DeveloperConnectInsightsConfigRuntimeConfigsGkeWorkloadOutputReference>(),
+		optional("state"),
+		optional("uri"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn app_hub_workload(&self) -> rt::List<DeveloperConnectInsightsConfigRuntimeConfigsAppHubWorkloadOutputReference> { rt::get(self, "app_hub_workload") }
+	#[inline]
+	pub fn app_hub_workload(&self) -> List<DeveloperConnectInsightsConfigRuntimeConfigsAppHubWorkloadOutputReference> { get(self, "app_hub_workload") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gke_workload(&self) -> rt::List<DeveloperConnectInsightsConfigRuntimeConfigsGkeWorkloadOutputReference> { rt::get(self, "gke_workload") }
+	#[inline]
+	pub fn gke_workload(&self) -> List<DeveloperConnectInsightsConfigRuntimeConfigsGkeWorkloadOutputReference> { get(self, "gke_workload") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(DeveloperConnectInsightsConfigTargetProjectsOutputReference, DeveloperConnectInsightsConfigTargetProjects);
 
 impl<S> DeveloperConnectInsightsConfigTargetProjects<S> {
-    /// The project IDs. Format {project}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "project_ids", value) }
+	/// The project IDs. Format {project}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project_ids(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "project_ids", value) }
 }
 
 impl DeveloperConnectInsightsConfigTargetProjectsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("project_ids").list()];
+	const TABLE: &[rt::Member] = &[optional("project_ids").list()];
 
-    /// The project IDs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "project_ids") }
+	/// The project IDs.
+	#[inline]
+	pub fn project_ids(&self) -> List<Token<String>> { get(self, "project_ids") }
 }
 
 rt::shape!(DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactAnalysisOutputReference, DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactAnalysis, R0 = required::project_id);
 
 impl<R0> DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactAnalysis<(R0,)> {
-    /// The project id of the project where the provenance is stored.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactAnalysis<(rt::Given,)> { rt::set(self, "project_id", value) }
+	/// The project id of the project where the provenance is stored.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>>) -> DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactAnalysis<(rt::Given,)> { set(self, "project_id", value) }
 }
 
 impl DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactAnalysisOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("project_id")];
+	const TABLE: &[rt::Member] = &[required("project_id")];
 
-    /// The project id of the project where the provenance is stored.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The project id of the project where the provenance is stored.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
 rt::shape!(DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactRegistryOutputReference, DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactRegistry, R0 = required::artifact_registry_package, R1 = required::project_id);
 
 impl<R0, R1> DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactRegistry<(R0, R1)> {
-    /// The name of the artifact registry package.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn artifact_registry_package(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactRegistry<(rt::Given, R1)> { rt::set(self, "artifact_registry_package", value) }
+	/// The name of the artifact registry package.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn artifact_registry_package(self, value: impl Arg<Token<String>>) -> DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactRegistry<(rt::Given, R1)> { set(self, "artifact_registry_package", value) }
 
-    /// The host project of Artifact Registry.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactRegistry<(R0, rt::Given)> { rt::set(self, "project_id", value) }
+	/// The host project of Artifact Registry.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>>) -> DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactRegistry<(R0, rt::Given)> { set(self, "project_id", value) }
 }
 
 impl DeveloperConnectInsightsConfigArtifactConfigsGoogleArtifactRegistryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("artifact_registry_package"),
-        rt::required("project_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("artifact_registry_package"), required("project_id")];
 
-    /// The name of the artifact registry package.
-    ///
-    /// Required.
-    #[inline]
-    pub fn artifact_registry_package(&self) -> rt::Token<String> { rt::get(self, "artifact_registry_package") }
+	/// The name of the artifact registry package.
+	#[inline]
+	pub fn artifact_registry_package(&self) -> Token<String> { get(self, "artifact_registry_package") }
 
-    /// The host project of Artifact Registry.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The host project of Artifact Registry.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
 rt::shape!(DeveloperConnectInsightsConfigErrorsDetailsOutputReference);
 
 impl DeveloperConnectInsightsConfigErrorsDetailsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("detail_message")];
+	const TABLE: &[rt::Member] = &[optional("detail_message")];
 
-    /// Optional.
-    #[inline]
-    pub fn detail_message(&self) -> rt::Token<String> { rt::get(self, "detail_message") }
+	#[inline]
+	pub fn detail_message(&self) -> Token<String> { get(self, "detail_message") }
 }
 
 rt::shape!(DeveloperConnectInsightsConfigRuntimeConfigsAppHubWorkloadOutputReference);
 
 impl DeveloperConnectInsightsConfigRuntimeConfigsAppHubWorkloadOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("criticality"),
-        rt::optional("environment"),
-        rt::optional("workload"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("criticality"), optional("environment"), optional("workload")];
 
-    /// Optional.
-    #[inline]
-    pub fn criticality(&self) -> rt::Token<String> { rt::get(self, "criticality") }
+	#[inline]
+	pub fn criticality(&self) -> Token<String> { get(self, "criticality") }
 
-    /// Optional.
-    #[inline]
-    pub fn environment(&self) -> rt::Token<String> { rt::get(self, "environment") }
+	#[inline]
+	pub fn environment(&self) -> Token<String> { get(self, "environment") }
 
-    /// Optional.
-    #[inline]
-    pub fn workload(&self) -> rt::Token<String> { rt::get(self, "workload") }
+	#[inline]
+	pub fn workload(&self) -> Token<String> { get(self, "workload") }
 }
 
 rt::shape!(DeveloperConnectInsightsConfigRuntimeConfigsGkeWorkloadOutputReference);
 
 impl DeveloperConnectInsightsConfigRuntimeConfigsGkeWorkloadOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("cluster"), rt::optional("deployment")];
+	const TABLE: &[rt::Member] = &[optional("cluster"), optional("deployment")];
 
-    /// Optional.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// Optional.
-    #[inline]
-    pub fn deployment(&self) -> rt::Token<String> { rt::get(self, "deployment") }
+	#[inline]
+	pub fn deployment(&self) -> Token<String> { get(self, "deployment") }
 }
 
 rt::shape!(DeveloperConnectInsightsConfigIdentityOutputReference, DeveloperConnectInsightsConfigIdentity, R0 = required::insights_config_id, R1 = required::location);
 
 impl<R0, R1> DeveloperConnectInsightsConfigIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn insights_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectInsightsConfigIdentity<(rt::Given, R1)> { rt::set(self, "insights_config_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn insights_config_id(self, value: impl Arg<Token<String>>) -> DeveloperConnectInsightsConfigIdentity<(rt::Given, R1)> { set(self, "insights_config_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DeveloperConnectInsightsConfigIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DeveloperConnectInsightsConfigIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DeveloperConnectInsightsConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DeveloperConnectInsightsConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("insights_config_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("insights_config_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn insights_config_id(&self) -> rt::Token<String> { rt::get(self, "insights_config_id") }
+	#[inline]
+	pub fn insights_config_id(&self) -> Token<String> { get(self, "insights_config_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DeveloperConnectInsightsConfigArtifactConfigsList = rt::List<DeveloperConnectInsightsConfigArtifactConfigsOutputReference>;
-pub type DeveloperConnectInsightsConfigErrorsList = rt::List<DeveloperConnectInsightsConfigErrorsOutputReference>;
-pub type DeveloperConnectInsightsConfigRuntimeConfigsList = rt::List<DeveloperConnectInsightsConfigRuntimeConfigsOutputReference>;
-pub type DeveloperConnectInsightsConfigErrorsDetailsList = rt::List<DeveloperConnectInsightsConfigErrorsDetailsOutputReference>;
-pub type DeveloperConnectInsightsConfigRuntimeConfigsAppHubWorkloadList = rt::List<DeveloperConnectInsightsConfigRuntimeConfigsAppHubWorkloadOutputReference>;
-pub type DeveloperConnectInsightsConfigRuntimeConfigsGkeWorkloadList = rt::List<DeveloperConnectInsightsConfigRuntimeConfigsGkeWorkloadOutputReference>;
+pub type DeveloperConnectInsightsConfigArtifactConfigsList = List<DeveloperConnectInsightsConfigArtifactConfigsOutputReference>;
+pub type DeveloperConnectInsightsConfigErrorsList = List<DeveloperConnectInsightsConfigErrorsOutputReference>;
+pub type DeveloperConnectInsightsConfigRuntimeConfigsList = List<DeveloperConnectInsightsConfigRuntimeConfigsOutputReference>;
+pub type DeveloperConnectInsightsConfigErrorsDetailsList = List<DeveloperConnectInsightsConfigErrorsDetailsOutputReference>;
+pub type DeveloperConnectInsightsConfigRuntimeConfigsAppHubWorkloadList = List<DeveloperConnectInsightsConfigRuntimeConfigsAppHubWorkloadOutputReference>;
+pub type DeveloperConnectInsightsConfigRuntimeConfigsGkeWorkloadList = List<DeveloperConnectInsightsConfigRuntimeConfigsGkeWorkloadOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::developer_connect_connection::{
-    DeveloperConnectConnectionTimeouts as DeveloperConnectInsightsConfigTimeouts,
-    DeveloperConnectConnectionTimeoutsOutputReference as DeveloperConnectInsightsConfigTimeoutsOutputReference,
+	DeveloperConnectConnectionTimeouts as DeveloperConnectInsightsConfigTimeouts,
+	DeveloperConnectConnectionTimeoutsOutputReference as DeveloperConnectInsightsConfigTimeoutsOutputReference,
 };

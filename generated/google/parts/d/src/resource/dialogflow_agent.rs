@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_agent` resource.
 ///
@@ -16,346 +16,279 @@ use super::super::required;
 pub struct DialogflowAgent(rt::Node);
 rt::root!(DialogflowAgent, DialogflowAgentConfig, R0 = required::default_language_code, R1 = required::display_name, R2 = required::time_zone);
 
-impl rt::Element for DialogflowAgent {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_agent";
+impl Element for DialogflowAgent {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_agent";
 }
 
 impl rt::Identified for DialogflowAgent {
-    type Identity = DialogflowAgentIdentity;
+	type Identity = DialogflowAgentIdentity;
 }
 
 impl DialogflowAgent {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_version").rules(&[ rt::Rule::Values(DialogflowAgentApiVersion::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("avatar_uri"),
-        rt::computed("avatar_uri_backend"),
-        rt::optional("classification_threshold"),
-        rt::required("default_language_code"),
-        rt::optional("deletion_policy"),
-        rt::optional("description").rules(&[rt::Rule::Length(0, 500)]),
-        rt::required("display_name"),
-        rt::optional("enable_logging"),
-        rt::computed("id"),
-        rt::optional("match_mode").rules(&[ rt::Rule::Values(DialogflowAgentMatchMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("project"),
-        rt::optional("supported_language_codes").list(),
-        rt::optional("tier").rules(&[rt::Rule::Values(DialogflowAgentTier::VALUES), rt::Rule::MayBeEmpty]),
-        rt::required("time_zone"),
-        rt::optional("timeouts").block::<DialogflowAgentTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_version").rules(&[rt::Rule::Values(DialogflowAgentApiVersion::VALUES), rt::Rule::MayBeEmpty]),
+		optional("avatar_uri"),
+		computed("avatar_uri_backend"),
+		optional("classification_threshold"),
+		required("default_language_code"),
+		optional("deletion_policy"),
+		optional("description").rules(&[rt::Rule::Length(0, 500)]),
+		required("display_name"),
+		optional("enable_logging"),
+		computed("id"),
+		optional("match_mode").rules(&[rt::Rule::Values(DialogflowAgentMatchMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("project"),
+		optional("supported_language_codes").list(),
+		optional("tier").rules(&[rt::Rule::Values(DialogflowAgentTier::VALUES), rt::Rule::MayBeEmpty]),
+		required("time_zone"),
+		optional("timeouts").block::<DialogflowAgentTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowAgentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowAgentConfig>) -> Self { declare(stack, id, build) }
 
-    /// API version displayed in Dialogflow console.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn api_version(&self) -> rt::Token<String> { rt::get(self, "api_version") }
+	/// API version displayed in Dialogflow console.
+	#[inline]
+	pub fn api_version(&self) -> Token<String> { get(self, "api_version") }
 
-    /// The URI of the agent's avatar, which are used throughout the Dialogflow console.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn avatar_uri(&self) -> rt::Token<String> { rt::get(self, "avatar_uri") }
+	/// The URI of the agent's avatar, which are used throughout the Dialogflow console.
+	#[inline]
+	pub fn avatar_uri(&self) -> Token<String> { get(self, "avatar_uri") }
 
-    /// The URI of the agent's avatar as returned from the API. Output only. To provide an image URL for the agent
-    /// avatar, the \[avatarUri\] field can be used.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn avatar_uri_backend(&self) -> rt::Token<String> { rt::get(self, "avatar_uri_backend") }
+	/// The URI of the agent's avatar as returned from the API. Output only. To provide an image URL for the agent
+	/// avatar, the \[avatarUri\] field can be used.
+	///
+	/// Computed.
+	#[inline]
+	pub fn avatar_uri_backend(&self) -> Token<String> { get(self, "avatar_uri_backend") }
 
-    /// To filter out false positive results and still get variety in matched natural language inputs for your
-    /// agent, you can tune the machine learning classification threshold.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn classification_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "classification_threshold") }
+	/// To filter out false positive results and still get variety in matched natural language inputs for your
+	/// agent, you can tune the machine learning classification threshold.
+	#[inline]
+	pub fn classification_threshold(&self) -> Token<Number> { get(self, "classification_threshold") }
 
-    /// The default language of the agent as a language tag. [See Language
-    /// Support](https://cloud.google.com/dialogflow/docs/reference/language) for a list of the currently supported
-    /// language codes.
-    ///
-    /// Required.
-    #[inline]
-    pub fn default_language_code(&self) -> rt::Token<String> { rt::get(self, "default_language_code") }
+	/// The default language of the agent as a language tag. See Language Support for a list of the currently
+	/// supported language codes.
+	#[inline]
+	pub fn default_language_code(&self) -> Token<String> { get(self, "default_language_code") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The description of this agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of this agent.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The name of this agent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The name of this agent.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Determines whether this agent should log conversation queries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_logging(&self) -> rt::Token<bool> { rt::get(self, "enable_logging") }
+	/// Determines whether this agent should log conversation queries.
+	#[inline]
+	pub fn enable_logging(&self) -> Token<bool> { get(self, "enable_logging") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Determines how intents are detected from user queries.
-    ///
-    /// - MATCH_MODE_HYBRID: Best for agents with a small number of examples in intents and/or wide use of templates
-    ///   syntax and composite entities.
-    /// - MATCH_MODE_ML_ONLY: Can be used for agents with a large number of examples in intents, especially the ones
-    ///   using @sys.any or very large developer entities.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn match_mode(&self) -> rt::Token<String> { rt::get(self, "match_mode") }
+	/// Determines how intents are detected from user queries.
+	///
+	/// - MATCH_MODE_HYBRID: Best for agents with a small number of examples in intents and/or wide use of templates
+	///   syntax and composite entities.
+	/// - MATCH_MODE_ML_ONLY: Can be used for agents with a large number of examples in intents, especially the ones
+	///   using @sys.any or very large developer entities.
+	#[inline]
+	pub fn match_mode(&self) -> Token<String> { get(self, "match_mode") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The list of all languages supported by this agent (except for the defaultLanguageCode).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn supported_language_codes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "supported_language_codes") }
+	/// The list of all languages supported by this agent (except for the defaultLanguageCode).
+	#[inline]
+	pub fn supported_language_codes(&self) -> List<Token<String>> { get(self, "supported_language_codes") }
 
-    /// The agent tier.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tier(&self) -> rt::Token<String> { rt::get(self, "tier") }
+	/// The agent tier.
+	#[inline]
+	pub fn tier(&self) -> Token<String> { get(self, "tier") }
 
-    /// The time zone of this agent from the [time zone database](https://www.iana.org/time-zones), e.g.,
-    /// America/New_York, Europe/Paris.
-    ///
-    /// Required.
-    #[inline]
-    pub fn time_zone(&self) -> rt::Token<String> { rt::get(self, "time_zone") }
+	/// The time zone of this agent from the time zone database, e.g., America/New_York, Europe/Paris.
+	#[inline]
+	pub fn time_zone(&self) -> Token<String> { get(self, "time_zone") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowAgentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowAgentTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DialogflowAgentConfig<(R0, R1, R2)> {
-    /// The default language of the agent as a language tag. [See Language
-    /// Support](https://cloud.google.com/dialogflow/docs/reference/language) for a list of the currently supported
-    /// language codes. This field cannot be updated after creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn default_language_code(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowAgentConfig<(rt::Given, R1, R2)> { rt::set(self, "default_language_code", value) }
+	/// The default language of the agent as a language tag. [See Language
+	/// Support](https://cloud.google.com/dialogflow/docs/reference/language) for a list of the currently supported
+	/// language codes. This field cannot be updated after creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn default_language_code(self, value: impl Arg<Token<String>>) -> DialogflowAgentConfig<(rt::Given, R1, R2)> { set(self, "default_language_code", value) }
 
-    /// The name of this agent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowAgentConfig<(R0, rt::Given, R2)> { rt::set(self, "display_name", value) }
+	/// The name of this agent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DialogflowAgentConfig<(R0, rt::Given, R2)> { set(self, "display_name", value) }
 
-    /// The time zone of this agent from the [time zone database](https://www.iana.org/time-zones), e.g.,
-    /// America/New_York, Europe/Paris.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn time_zone(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowAgentConfig<(R0, R1, rt::Given)> { rt::set(self, "time_zone", value) }
+	/// The time zone of this agent from the [time zone database](https://www.iana.org/time-zones), e.g.,
+	/// America/New_York, Europe/Paris.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn time_zone(self, value: impl Arg<Token<String>>) -> DialogflowAgentConfig<(R0, R1, rt::Given)> { set(self, "time_zone", value) }
 }
 
 impl<S> DialogflowAgentConfig<S> {
-    /// API version displayed in Dialogflow console. If not specified, V2 API is assumed. Clients are free to query
-    /// different service endpoints for different API versions. However, bots connectors and webhook calls will
-    /// follow the specified API version.
-    ///
-    /// - API_VERSION_V1: Legacy V1 API.
-    /// - API_VERSION_V2: V2 API.
-    /// - API_VERSION_V2_BETA_1: V2beta1 API. Possible values: \["API_VERSION_V1", "API_VERSION_V2", "API_VERSION_V2_BETA_1"\]
-    ///
-    /// Takes a [`DialogflowAgentApiVersion`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn api_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "api_version", value) }
+	/// API version displayed in Dialogflow console. If not specified, V2 API is assumed. Clients are free to query
+	/// different service endpoints for different API versions. However, bots connectors and webhook calls will
+	/// follow the specified API version.
+	///
+	/// - API_VERSION_V1: Legacy V1 API.
+	/// - API_VERSION_V2: V2 API.
+	/// - API_VERSION_V2_BETA_1: V2beta1 API. Possible values: \["API_VERSION_V1", "API_VERSION_V2", "API_VERSION_V2_BETA_1"\]
+	///
+	/// Takes a [`DialogflowAgentApiVersion`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn api_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "api_version", value) }
 
-    /// The URI of the agent's avatar, which are used throughout the Dialogflow console. When an image URL is
-    /// entered into this field, the Dialogflow will save the image in the backend. The address of the backend image
-    /// returned from the API will be shown in the \[avatarUriBackend\] field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn avatar_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "avatar_uri", value) }
+	/// The URI of the agent's avatar, which are used throughout the Dialogflow console. When an image URL is
+	/// entered into this field, the Dialogflow will save the image in the backend. The address of the backend image
+	/// returned from the API will be shown in the \[avatarUriBackend\] field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn avatar_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "avatar_uri", value) }
 
-    /// To filter out false positive results and still get variety in matched natural language inputs for your
-    /// agent, you can tune the machine learning classification threshold. If the returned score value is less than
-    /// the threshold value, then a fallback intent will be triggered or, if there are no fallback intents defined,
-    /// no intent will be triggered. The score values range from 0.0 (completely uncertain) to 1.0 (completely
-    /// certain). If set to 0.0, the default of 0.3 is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn classification_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "classification_threshold", value) }
+	/// To filter out false positive results and still get variety in matched natural language inputs for your
+	/// agent, you can tune the machine learning classification threshold. If the returned score value is less than
+	/// the threshold value, then a fallback intent will be triggered or, if there are no fallback intents defined,
+	/// no intent will be triggered. The score values range from 0.0 (completely uncertain) to 1.0 (completely
+	/// certain). If set to 0.0, the default of 0.3 is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn classification_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "classification_threshold", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The description of this agent. The maximum length is 500 characters. If exceeded, the request is rejected.
-    ///
-    /// Takes at most 500 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of this agent. The maximum length is 500 characters. If exceeded, the request is rejected.
+	///
+	/// Takes at most 500 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Determines whether this agent should log conversation queries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_logging", value) }
+	/// Determines whether this agent should log conversation queries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_logging", value) }
 
-    /// Determines how intents are detected from user queries.
-    ///
-    /// - MATCH_MODE_HYBRID: Best for agents with a small number of examples in intents and/or wide use of templates
-    ///   syntax and composite entities.
-    /// - MATCH_MODE_ML_ONLY: Can be used for agents with a large number of examples in intents, especially the ones
-    ///   using @sys.any or very large developer entities. Possible values: \["MATCH_MODE_HYBRID", "MATCH_MODE_ML_ONLY"\]
-    ///
-    /// Takes a [`DialogflowAgentMatchMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn match_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "match_mode", value) }
+	/// Determines how intents are detected from user queries.
+	///
+	/// - MATCH_MODE_HYBRID: Best for agents with a small number of examples in intents and/or wide use of templates
+	///   syntax and composite entities.
+	/// - MATCH_MODE_ML_ONLY: Can be used for agents with a large number of examples in intents, especially the ones
+	///   using @sys.any or very large developer entities. Possible values: \["MATCH_MODE_HYBRID", "MATCH_MODE_ML_ONLY"\]
+	///
+	/// Takes a [`DialogflowAgentMatchMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn match_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "match_mode", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The list of all languages supported by this agent (except for the defaultLanguageCode).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn supported_language_codes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "supported_language_codes", value) }
+	/// The list of all languages supported by this agent (except for the defaultLanguageCode).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn supported_language_codes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "supported_language_codes", value) }
 
-    /// The agent tier. If not specified, TIER_STANDARD is assumed.
-    ///
-    /// - TIER_STANDARD: Standard tier.
-    /// - TIER_ENTERPRISE: Enterprise tier (Essentials).
-    /// - TIER_ENTERPRISE_PLUS: Enterprise tier (Plus). NOTE: Due to consistency issues, the provider will not read
-    ///   this field from the API. Drift is possible between the Terraform state and Dialogflow if the agent tier is
-    ///   changed outside of Terraform. Possible values: \["TIER_STANDARD", "TIER_ENTERPRISE", "TIER_ENTERPRISE_PLUS"\]
-    ///
-    /// Takes a [`DialogflowAgentTier`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tier", value) }
+	/// The agent tier. If not specified, TIER_STANDARD is assumed.
+	///
+	/// - TIER_STANDARD: Standard tier.
+	/// - TIER_ENTERPRISE: Enterprise tier (Essentials).
+	/// - TIER_ENTERPRISE_PLUS: Enterprise tier (Plus). NOTE: Due to consistency issues, the provider will not read
+	///   this field from the API. Drift is possible between the Terraform state and Dialogflow if the agent tier is
+	///   changed outside of Terraform. Possible values: \["TIER_STANDARD", "TIER_ENTERPRISE", "TIER_ENTERPRISE_PLUS"\]
+	///
+	/// Takes a [`DialogflowAgentTier`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tier(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tier", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowAgentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowAgentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `api_version`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowAgentApiVersion {
-    /// `API_VERSION_V1`
-    ApiVersionV1,
-    /// `API_VERSION_V2`
-    ApiVersionV2,
-    /// `API_VERSION_V2_BETA_1`
-    ApiVersionV2Beta1,
+	/// `API_VERSION_V1`
+	ApiVersionV1,
+	/// `API_VERSION_V2`
+	ApiVersionV2,
+	/// `API_VERSION_V2_BETA_1`
+	ApiVersionV2Beta1,
 }
 rt::values!(DialogflowAgentApiVersion, ["API_VERSION_V1", "API_VERSION_V2", "API_VERSION_V2_BETA_1"]);
 
 /// The values of `match_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowAgentMatchMode {
-    /// `MATCH_MODE_HYBRID`
-    MatchModeHybrid,
-    /// `MATCH_MODE_ML_ONLY`
-    MatchModeMlOnly,
+	/// `MATCH_MODE_HYBRID`
+	MatchModeHybrid,
+	/// `MATCH_MODE_ML_ONLY`
+	MatchModeMlOnly,
 }
 rt::values!(DialogflowAgentMatchMode, ["MATCH_MODE_HYBRID", "MATCH_MODE_ML_ONLY"]);
 
 /// The values of `tier`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowAgentTier {
-    /// `TIER_ENTERPRISE`
-    TierEnterprise,
-    /// `TIER_ENTERPRISE_PLUS`
-    TierEnterprisePlus,
-    /// `TIER_STANDARD`
-    TierStandard,
+	/// `TIER_ENTERPRISE`
+	TierEnterprise,
+	/// `TIER_ENTERPRISE_PLUS`
+	TierEnterprisePlus,
+	/// `TIER_STANDARD`
+	TierStandard,
 }
 rt::values!(DialogflowAgentTier, ["TIER_ENTERPRISE", "TIER_ENTERPRISE_PLUS", "TIER_STANDARD"]);
 
 rt::shape!(DialogflowAgentTimeoutsOutputReference, DialogflowAgentTimeouts);
 
 impl<S> DialogflowAgentTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl DialogflowAgentTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(DialogflowAgentIdentityOutputReference, DialogflowAgentIdentity);
 
 impl<S> DialogflowAgentIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DialogflowAgentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("project")];
+	const TABLE: &[rt::Member] = &[optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_conversation_profile` resource.
 ///
@@ -16,1745 +16,1524 @@ use super::super::required;
 pub struct DialogflowConversationProfile(rt::Node);
 rt::root!(DialogflowConversationProfile, DialogflowConversationProfileConfig, R0 = required::display_name, R1 = required::location);
 
-impl rt::Element for DialogflowConversationProfile {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_conversation_profile";
+impl Element for DialogflowConversationProfile {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_conversation_profile";
 }
 
 impl rt::Identified for DialogflowConversationProfile {
-    type Identity = DialogflowConversationProfileIdentity;
+	type Identity = DialogflowConversationProfileIdentity;
 }
 
 impl DialogflowConversationProfile {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("automated_agent_config").list().block::<DialogflowConversationProfileAutomatedAgentConfigOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::optional("human_agent_assistant_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigOutputReference>().items(0, 1),
-        rt::optional("human_agent_handoff_config").list().block::<DialogflowConversationProfileHumanAgentHandoffConfigOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("language_code"),
-        rt::required("location"),
-        rt::optional("logging_config").list().block::<DialogflowConversationProfileLoggingConfigOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("new_message_event_notification_config").list().block::<DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference>().items(0, 1),
-        rt::optional("new_recognition_result_notification_config").list().block::<DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference>().items(0, 1),
-        rt::optional("notification_config").list().block::<DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("security_settings"),
-        rt::optional("stt_config").list().block::<DialogflowConversationProfileSttConfigOutputReference>().items(0, 1),
-        rt::optional("time_zone"),
-        rt::optional("timeouts").block::<DialogflowConversationProfileTimeoutsOutputReference>(),
-        rt::optional("tts_config").list().block::<DialogflowConversationProfileTtsConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("automated_agent_config").list().block::<DialogflowConversationProfileAutomatedAgentConfigOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		required("display_name"),
+		optional("human_agent_assistant_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigOutputReference>().items(0, 1),
+		optional("human_agent_handoff_config").list().block::<DialogflowConversationProfileHumanAgentHandoffConfigOutputReference>().items(0, 1),
+		computed("id"),
+		optional("language_code"),
+		required("location"),
+		optional("logging_config").list().block::<DialogflowConversationProfileLoggingConfigOutputReference>().items(0, 1),
+		computed("name"),
+		optional("new_message_event_notification_config").list().block::<DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference>().items(0, 1),
+		optional("new_recognition_result_notification_config").list().block::<DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference>().items(0, 1),
+		optional("notification_config").list().block::<DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference>().items(0, 1),
+		optional("project"),
+		optional("security_settings"),
+		optional("stt_config").list().block::<DialogflowConversationProfileSttConfigOutputReference>().items(0, 1),
+		optional("time_zone"),
+		optional("timeouts").block::<DialogflowConversationProfileTimeoutsOutputReference>(),
+		optional("tts_config").list().block::<DialogflowConversationProfileTtsConfigOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowConversationProfileConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowConversationProfileConfig>) -> Self { declare(stack, id, build) }
 
-    /// Configuration for an automated agent to use with this profile
-    ///
-    /// Optional.
-    #[inline]
-    pub fn automated_agent_config(&self) -> DialogflowConversationProfileAutomatedAgentConfigOutputReference { rt::get(self, "automated_agent_config") }
+	/// Configuration for an automated agent to use with this profile
+	#[inline]
+	pub fn automated_agent_config(&self) -> DialogflowConversationProfileAutomatedAgentConfigOutputReference { get(self, "automated_agent_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Required.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Configuration for connecting to a live agent
-    ///
-    /// Optional.
-    #[inline]
-    pub fn human_agent_assistant_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigOutputReference { rt::get(self, "human_agent_assistant_config") }
+	/// Configuration for connecting to a live agent
+	#[inline]
+	pub fn human_agent_assistant_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigOutputReference { get(self, "human_agent_assistant_config") }
 
-    /// Defines the hand off to a live agent, typically on which external agent service provider to connect to a
-    /// conversation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn human_agent_handoff_config(&self) -> DialogflowConversationProfileHumanAgentHandoffConfigOutputReference { rt::get(self, "human_agent_handoff_config") }
+	/// Defines the hand off to a live agent, typically on which external agent service provider to connect to a
+	/// conversation.
+	#[inline]
+	pub fn human_agent_handoff_config(&self) -> DialogflowConversationProfileHumanAgentHandoffConfigOutputReference { get(self, "human_agent_handoff_config") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Language code for the conversation profile.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn language_code(&self) -> rt::Token<String> { rt::get(self, "language_code") }
+	/// Language code for the conversation profile.
+	#[inline]
+	pub fn language_code(&self) -> Token<String> { get(self, "language_code") }
 
-    /// desc
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// desc
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Defines logging behavior for conversation lifecycle events.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_config(&self) -> DialogflowConversationProfileLoggingConfigOutputReference { rt::get(self, "logging_config") }
+	/// Defines logging behavior for conversation lifecycle events.
+	#[inline]
+	pub fn logging_config(&self) -> DialogflowConversationProfileLoggingConfigOutputReference { get(self, "logging_config") }
 
-    /// name
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// name
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Pub/Sub topic on which to publish new agent assistant events.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn new_message_event_notification_config(&self) -> DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference { rt::get(self, "new_message_event_notification_config") }
+	/// Pub/Sub topic on which to publish new agent assistant events.
+	#[inline]
+	pub fn new_message_event_notification_config(&self) -> DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference { get(self, "new_message_event_notification_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn new_recognition_result_notification_config(&self) -> DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference { rt::get(self, "new_recognition_result_notification_config") }
+	/// Optional.
+	#[inline]
+	pub fn new_recognition_result_notification_config(&self) -> DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference { get(self, "new_recognition_result_notification_config") }
 
-    /// Pub/Sub topic on which to publish new agent assistant events.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn notification_config(&self) -> DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference { rt::get(self, "notification_config") }
+	/// Pub/Sub topic on which to publish new agent assistant events.
+	#[inline]
+	pub fn notification_config(&self) -> DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference { get(self, "notification_config") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Name of the CX SecuritySettings reference for the agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_settings(&self) -> rt::Token<String> { rt::get(self, "security_settings") }
+	/// Name of the CX SecuritySettings reference for the agent.
+	#[inline]
+	pub fn security_settings(&self) -> Token<String> { get(self, "security_settings") }
 
-    /// Settings for speech transcription.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn stt_config(&self) -> DialogflowConversationProfileSttConfigOutputReference { rt::get(self, "stt_config") }
+	/// Settings for speech transcription.
+	#[inline]
+	pub fn stt_config(&self) -> DialogflowConversationProfileSttConfigOutputReference { get(self, "stt_config") }
 
-    /// The time zone of this conversational profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_zone(&self) -> rt::Token<String> { rt::get(self, "time_zone") }
+	/// The time zone of this conversational profile.
+	#[inline]
+	pub fn time_zone(&self) -> Token<String> { get(self, "time_zone") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowConversationProfileTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowConversationProfileTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Configuration for Text-to-Speech synthesization.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tts_config(&self) -> DialogflowConversationProfileTtsConfigOutputReference { rt::get(self, "tts_config") }
+	/// Configuration for Text-to-Speech synthesization.
+	#[inline]
+	pub fn tts_config(&self) -> DialogflowConversationProfileTtsConfigOutputReference { get(self, "tts_config") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DialogflowConversationProfileConfig<(R0, R1)> {
-    /// Required. Human readable name for this profile. Max length 1024 bytes.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowConversationProfileConfig<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// Required. Human readable name for this profile. Max length 1024 bytes.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DialogflowConversationProfileConfig<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// desc
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowConversationProfileConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// desc
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DialogflowConversationProfileConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DialogflowConversationProfileConfig<S> {
-    /// Configuration for an automated agent to use with this profile
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn automated_agent_config(self, build: impl rt::Build<DialogflowConversationProfileAutomatedAgentConfig>) -> Self { rt::nest(self, "automated_agent_config", build) }
+	/// Configuration for an automated agent to use with this profile
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn automated_agent_config(self, build: impl Build<DialogflowConversationProfileAutomatedAgentConfig>) -> Self { nest(self, "automated_agent_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Configuration for connecting to a live agent
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn human_agent_assistant_config(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfig>) -> Self { rt::nest(self, "human_agent_assistant_config", build) }
+	/// Configuration for connecting to a live agent
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn human_agent_assistant_config(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfig>) -> Self { nest(self, "human_agent_assistant_config", build) }
 
-    /// Defines the hand off to a live agent, typically on which external agent service provider to connect to a
-    /// conversation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn human_agent_handoff_config(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentHandoffConfig>) -> Self { rt::nest(self, "human_agent_handoff_config", build) }
+	/// Defines the hand off to a live agent, typically on which external agent service provider to connect to a
+	/// conversation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn human_agent_handoff_config(self, build: impl Build<DialogflowConversationProfileHumanAgentHandoffConfig>) -> Self { nest(self, "human_agent_handoff_config", build) }
 
-    /// Language code for the conversation profile. This should be a BCP-47 language tag.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn language_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "language_code", value) }
+	/// Language code for the conversation profile. This should be a BCP-47 language tag.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn language_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "language_code", value) }
 
-    /// Defines logging behavior for conversation lifecycle events.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_config(self, build: impl rt::Build<DialogflowConversationProfileLoggingConfig>) -> Self { rt::nest(self, "logging_config", build) }
+	/// Defines logging behavior for conversation lifecycle events.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_config(self, build: impl Build<DialogflowConversationProfileLoggingConfig>) -> Self { nest(self, "logging_config", build) }
 
-    /// Pub/Sub topic on which to publish new agent assistant events. Expects the format "projects/\<Project
-    /// ID>/locations/\<Location ID>/topics/\<Topic ID>"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn new_message_event_notification_config(self, build: impl rt::Build<DialogflowConversationProfileNewMessageEventNotificationConfig>) -> Self { rt::nest(self, "new_message_event_notification_config", build) }
+	/// Pub/Sub topic on which to publish new agent assistant events. Expects the format "projects/\<Project
+	/// ID>/locations/\<Location ID>/topics/\<Topic ID>"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn new_message_event_notification_config(self, build: impl Build<DialogflowConversationProfileNewMessageEventNotificationConfig>) -> Self { nest(self, "new_message_event_notification_config", build) }
 
-    /// Optional. Configuration for publishing transcription intermediate results. Event will be sent in format of
-    /// ConversationEvent. If configured, the following information will be populated as ConversationEvent Pub/Sub
-    /// message attributes: - "participant_id" - "participantRole" - "message_id"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn new_recognition_result_notification_config(self, build: impl rt::Build<DialogflowConversationProfileNewMessageEventNotificationConfig>) -> Self { rt::nest(self, "new_recognition_result_notification_config", build) }
+	/// Optional. Configuration for publishing transcription intermediate results. Event will be sent in format of
+	/// ConversationEvent. If configured, the following information will be populated as ConversationEvent Pub/Sub
+	/// message attributes: - "participant_id" - "participantRole" - "message_id"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn new_recognition_result_notification_config(self, build: impl Build<DialogflowConversationProfileNewMessageEventNotificationConfig>) -> Self { nest(self, "new_recognition_result_notification_config", build) }
 
-    /// Pub/Sub topic on which to publish new agent assistant events. Expects the format "projects/\<Project
-    /// ID>/locations/\<Location ID>/topics/\<Topic ID>"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn notification_config(self, build: impl rt::Build<DialogflowConversationProfileNewMessageEventNotificationConfig>) -> Self { rt::nest(self, "notification_config", build) }
+	/// Pub/Sub topic on which to publish new agent assistant events. Expects the format "projects/\<Project
+	/// ID>/locations/\<Location ID>/topics/\<Topic ID>"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn notification_config(self, build: impl Build<DialogflowConversationProfileNewMessageEventNotificationConfig>) -> Self { nest(self, "notification_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Name of the CX SecuritySettings reference for the agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_settings(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "security_settings", value) }
+	/// Name of the CX SecuritySettings reference for the agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_settings(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "security_settings", value) }
 
-    /// Settings for speech transcription.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn stt_config(self, build: impl rt::Build<DialogflowConversationProfileSttConfig>) -> Self { rt::nest(self, "stt_config", build) }
+	/// Settings for speech transcription.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn stt_config(self, build: impl Build<DialogflowConversationProfileSttConfig>) -> Self { nest(self, "stt_config", build) }
 
-    /// The time zone of this conversational profile.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "time_zone", value) }
+	/// The time zone of this conversational profile.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "time_zone", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowConversationProfileTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowConversationProfileTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Configuration for Text-to-Speech synthesization. If agent defines synthesization options as well, agent
-    /// settings overrides the option here.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tts_config(self, build: impl rt::Build<DialogflowConversationProfileTtsConfig>) -> Self { rt::nest(self, "tts_config", build) }
+	/// Configuration for Text-to-Speech synthesization. If agent defines synthesization options as well, agent
+	/// settings overrides the option here.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tts_config(self, build: impl Build<DialogflowConversationProfileTtsConfig>) -> Self { nest(self, "tts_config", build) }
 }
 
 rt::shape!(DialogflowConversationProfileAutomatedAgentConfigOutputReference, DialogflowConversationProfileAutomatedAgentConfig, R0 = required::agent);
 
 impl<R0> DialogflowConversationProfileAutomatedAgentConfig<(R0,)> {
-    /// ID of the Dialogflow agent environment to use. Expects the format "projects/\<Project
-    /// ID>/locations/\<Location ID>/agent/environments/\<EnvironmentID>"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn agent(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowConversationProfileAutomatedAgentConfig<(rt::Given,)> { rt::set(self, "agent", value) }
+	/// ID of the Dialogflow agent environment to use. Expects the format "projects/\<Project
+	/// ID>/locations/\<Location ID>/agent/environments/\<EnvironmentID>"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn agent(self, value: impl Arg<Token<String>>) -> DialogflowConversationProfileAutomatedAgentConfig<(rt::Given,)> { set(self, "agent", value) }
 }
 
 impl<S> DialogflowConversationProfileAutomatedAgentConfig<S> {
-    /// Configure lifetime of the Dialogflow session.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn session_ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "session_ttl", value) }
+	/// Configure lifetime of the Dialogflow session.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn session_ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "session_ttl", value) }
 }
 
 impl DialogflowConversationProfileAutomatedAgentConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("agent"), rt::optional("session_ttl")];
+	const TABLE: &[rt::Member] = &[required("agent"), optional("session_ttl")];
 
-    /// ID of the Dialogflow agent environment to use.
-    ///
-    /// Required.
-    #[inline]
-    pub fn agent(&self) -> rt::Token<String> { rt::get(self, "agent") }
+	/// ID of the Dialogflow agent environment to use.
+	#[inline]
+	pub fn agent(&self) -> Token<String> { get(self, "agent") }
 
-    /// Configure lifetime of the Dialogflow session.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn session_ttl(&self) -> rt::Token<String> { rt::get(self, "session_ttl") }
+	/// Configure lifetime of the Dialogflow session.
+	#[inline]
+	pub fn session_ttl(&self) -> Token<String> { get(self, "session_ttl") }
 }
 
 rt::shape!(DialogflowConversationProfileHumanAgentAssistantConfigOutputReference, DialogflowConversationProfileHumanAgentAssistantConfig);
 
 impl<S> DialogflowConversationProfileHumanAgentAssistantConfig<S> {
-    /// Configuration for agent assistance of end user participant.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn end_user_suggestion_config(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfig>) -> Self { rt::nest(self, "end_user_suggestion_config", build) }
+	/// Configuration for agent assistance of end user participant.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn end_user_suggestion_config(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfig>) -> Self { nest(self, "end_user_suggestion_config", build) }
 
-    /// Configuration for agent assistance of human agent participant.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn human_agent_suggestion_config(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfig>) -> Self { rt::nest(self, "human_agent_suggestion_config", build) }
+	/// Configuration for agent assistance of human agent participant.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn human_agent_suggestion_config(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfig>) -> Self { nest(self, "human_agent_suggestion_config", build) }
 
-    /// desc
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn message_analysis_config(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigMessageAnalysisConfig>) -> Self { rt::nest(self, "message_analysis_config", build) }
+	/// desc
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn message_analysis_config(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigMessageAnalysisConfig>) -> Self { nest(self, "message_analysis_config", build) }
 
-    /// Pub/Sub topic on which to publish new agent assistant events. Expects the format "projects/\<Project
-    /// ID>/locations/\<Location ID>/topics/\<Topic ID>"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn notification_config(self, build: impl rt::Build<DialogflowConversationProfileNewMessageEventNotificationConfig>) -> Self { rt::nest(self, "notification_config", build) }
+	/// Pub/Sub topic on which to publish new agent assistant events. Expects the format "projects/\<Project
+	/// ID>/locations/\<Location ID>/topics/\<Topic ID>"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn notification_config(self, build: impl Build<DialogflowConversationProfileNewMessageEventNotificationConfig>) -> Self { nest(self, "notification_config", build) }
 }
 
 impl DialogflowConversationProfileHumanAgentAssistantConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_user_suggestion_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigOutputReference>().items(0, 1),
-        rt::optional("human_agent_suggestion_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigOutputReference>().items(0, 1),
-        rt::optional("message_analysis_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigMessageAnalysisConfigOutputReference>().items(0, 1),
-        rt::optional("notification_config").list().block::<DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("end_user_suggestion_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigOutputReference>().items(0, 1),
+		optional("human_agent_suggestion_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigOutputReference>().items(0, 1),
+		optional("message_analysis_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigMessageAnalysisConfigOutputReference>().items(0, 1),
+		optional("notification_config").list().block::<DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference>().items(0, 1),
+	];
 
-    /// Configuration for agent assistance of end user participant.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn end_user_suggestion_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigOutputReference { rt::get(self, "end_user_suggestion_config") }
+	/// Configuration for agent assistance of end user participant.
+	#[inline]
+	pub fn end_user_suggestion_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigOutputReference { get(self, "end_user_suggestion_config") }
 
-    /// Configuration for agent assistance of human agent participant.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn human_agent_suggestion_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigOutputReference { rt::get(self, "human_agent_suggestion_config") }
+	/// Configuration for agent assistance of human agent participant.
+	#[inline]
+	pub fn human_agent_suggestion_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigOutputReference { get(self, "human_agent_suggestion_config") }
 
-    /// desc
-    ///
-    /// Optional.
-    #[inline]
-    pub fn message_analysis_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigMessageAnalysisConfigOutputReference { rt::get(self, "message_analysis_config") }
+	/// desc
+	#[inline]
+	pub fn message_analysis_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigMessageAnalysisConfigOutputReference { get(self, "message_analysis_config") }
 
-    /// Pub/Sub topic on which to publish new agent assistant events.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn notification_config(&self) -> DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference { rt::get(self, "notification_config") }
+	/// Pub/Sub topic on which to publish new agent assistant events.
+	#[inline]
+	pub fn notification_config(&self) -> DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference { get(self, "notification_config") }
 }
 
 rt::shape!(DialogflowConversationProfileHumanAgentHandoffConfigOutputReference, DialogflowConversationProfileHumanAgentHandoffConfig);
 
 impl<S> DialogflowConversationProfileHumanAgentHandoffConfig<S> {
-    /// Config for using LivePerson.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn live_person_config(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentHandoffConfigLivePersonConfig>) -> Self { rt::nest(self, "live_person_config", build) }
+	/// Config for using LivePerson.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn live_person_config(self, build: impl Build<DialogflowConversationProfileHumanAgentHandoffConfigLivePersonConfig>) -> Self { nest(self, "live_person_config", build) }
 }
 
 impl DialogflowConversationProfileHumanAgentHandoffConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("live_person_config").list().block::<DialogflowConversationProfileHumanAgentHandoffConfigLivePersonConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("live_person_config").list().block::<DialogflowConversationProfileHumanAgentHandoffConfigLivePersonConfigOutputReference>().items(0, 1)];
 
-    /// Config for using LivePerson.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn live_person_config(&self) -> DialogflowConversationProfileHumanAgentHandoffConfigLivePersonConfigOutputReference { rt::get(self, "live_person_config") }
+	/// Config for using LivePerson.
+	#[inline]
+	pub fn live_person_config(&self) -> DialogflowConversationProfileHumanAgentHandoffConfigLivePersonConfigOutputReference { get(self, "live_person_config") }
 }
 
 rt::shape!(DialogflowConversationProfileLoggingConfigOutputReference, DialogflowConversationProfileLoggingConfig);
 
 impl<S> DialogflowConversationProfileLoggingConfig<S> {
-    /// Whether to log conversation events
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_stackdriver_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_stackdriver_logging", value) }
+	/// Whether to log conversation events
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_stackdriver_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_stackdriver_logging", value) }
 }
 
 impl DialogflowConversationProfileLoggingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enable_stackdriver_logging")];
+	const TABLE: &[rt::Member] = &[optional("enable_stackdriver_logging")];
 
-    /// Whether to log conversation events
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_stackdriver_logging(&self) -> rt::Token<bool> { rt::get(self, "enable_stackdriver_logging") }
+	/// Whether to log conversation events
+	#[inline]
+	pub fn enable_stackdriver_logging(&self) -> Token<bool> { get(self, "enable_stackdriver_logging") }
 }
 
 rt::shape!(DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference, DialogflowConversationProfileNewMessageEventNotificationConfig);
 
 impl<S> DialogflowConversationProfileNewMessageEventNotificationConfig<S> {
-    /// Format of the message Possible values: \["MESSAGE_FORMAT_UNSPECIFIED", "PROTO", "JSON"\]
-    ///
-    /// Takes a [`DialogflowConversationProfileNewMessageEventNotificationConfigMessageFormat`].
-    ///
-    /// Optional. The description is that of `google_dialogflow_conversation_profile.new_message_event_notification_config`.
-    #[track_caller]
-    pub fn message_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "message_format", value) }
+	/// Format of the message Possible values: \["MESSAGE_FORMAT_UNSPECIFIED", "PROTO", "JSON"\]
+	///
+	/// Takes a [`DialogflowConversationProfileNewMessageEventNotificationConfigMessageFormat`].
+	///
+	/// Optional. The description is that of `google_dialogflow_conversation_profile.new_message_event_notification_config`.
+	#[track_caller]
+	pub fn message_format(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "message_format", value) }
 
-    /// Name of the Pub/Sub topic to publish conversation events
-    ///
-    /// Optional. The description is that of `google_dialogflow_conversation_profile.new_message_event_notification_config`.
-    #[track_caller]
-    pub fn topic(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "topic", value) }
+	/// Name of the Pub/Sub topic to publish conversation events
+	///
+	/// Optional. The description is that of `google_dialogflow_conversation_profile.new_message_event_notification_config`.
+	#[track_caller]
+	pub fn topic(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "topic", value) }
 }
 
 impl DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("message_format").rules(&[ rt::Rule::Values(DialogflowConversationProfileNewMessageEventNotificationConfigMessageFormat::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("topic"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("message_format").rules(&[rt::Rule::Values(DialogflowConversationProfileNewMessageEventNotificationConfigMessageFormat::VALUES), rt::Rule::MayBeEmpty]),
+		optional("topic"),
+	];
 
-    /// Format of the message Possible values: \["MESSAGE_FORMAT_UNSPECIFIED", "PROTO", "JSON"\]
-    ///
-    /// Optional. The description is that of `google_dialogflow_conversation_profile.new_message_event_notification_config`.
-    #[inline]
-    pub fn message_format(&self) -> rt::Token<String> { rt::get(self, "message_format") }
+	/// Format of the message Possible values: \["MESSAGE_FORMAT_UNSPECIFIED", "PROTO", "JSON"\]
+	///
+	/// The description is that of `google_dialogflow_conversation_profile.new_message_event_notification_config`.
+	#[inline]
+	pub fn message_format(&self) -> Token<String> { get(self, "message_format") }
 
-    /// Name of the Pub/Sub topic to publish conversation events
-    ///
-    /// Optional. The description is that of `google_dialogflow_conversation_profile.new_message_event_notification_config`.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	/// Name of the Pub/Sub topic to publish conversation events
+	///
+	/// The description is that of `google_dialogflow_conversation_profile.new_message_event_notification_config`.
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 }
 
 /// The values of `message_format`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowConversationProfileNewMessageEventNotificationConfigMessageFormat {
-    /// `JSON`
-    Json,
-    /// `MESSAGE_FORMAT_UNSPECIFIED`
-    MessageFormatUnspecified,
-    /// `PROTO`
-    Proto,
+	/// `JSON`
+	Json,
+	/// `MESSAGE_FORMAT_UNSPECIFIED`
+	MessageFormatUnspecified,
+	/// `PROTO`
+	Proto,
 }
 rt::values!(DialogflowConversationProfileNewMessageEventNotificationConfigMessageFormat, ["JSON", "MESSAGE_FORMAT_UNSPECIFIED", "PROTO"]);
 
 rt::shape!(DialogflowConversationProfileSttConfigOutputReference, DialogflowConversationProfileSttConfig);
 
 impl<S> DialogflowConversationProfileSttConfig<S> {
-    /// Audio encoding of the audio content to process. Possible values: \["AUDIO_ENCODING_UNSPECIFIED", "AUDIO_ENCODING_LINEAR_16", "AUDIO_ENCODING_FLAC", "AUDIO_ENCODING_MULAW", "AUDIO_ENCODING_AMR", "AUDIO_ENCODING_AMR_WB", "AUDIO_ENCODING_OGG_OPUS", "AUDIOENCODING_SPEEX_WITH_HEADER_BYTE"\]
-    ///
-    /// Takes a [`DialogflowConversationProfileSttConfigAudioEncoding`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn audio_encoding(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "audio_encoding", value) }
+	/// Audio encoding of the audio content to process. Possible values: \["AUDIO_ENCODING_UNSPECIFIED", "AUDIO_ENCODING_LINEAR_16", "AUDIO_ENCODING_FLAC", "AUDIO_ENCODING_MULAW", "AUDIO_ENCODING_AMR", "AUDIO_ENCODING_AMR_WB", "AUDIO_ENCODING_OGG_OPUS", "AUDIOENCODING_SPEEX_WITH_HEADER_BYTE"\]
+	///
+	/// Takes a [`DialogflowConversationProfileSttConfigAudioEncoding`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn audio_encoding(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "audio_encoding", value) }
 
-    /// If true, Dialogflow returns SpeechWordInfo in StreamingRecognitionResult with information about the
-    /// recognized speech words.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_word_info(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_word_info", value) }
+	/// If true, Dialogflow returns SpeechWordInfo in StreamingRecognitionResult with information about the
+	/// recognized speech words.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_word_info(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_word_info", value) }
 
-    /// The language of the supplied audio.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn language_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "language_code", value) }
+	/// The language of the supplied audio.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn language_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "language_code", value) }
 
-    /// Which Speech model to select. Leave this field unspecified to use Agent Speech settings for model selection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn model(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "model", value) }
+	/// Which Speech model to select. Leave this field unspecified to use Agent Speech settings for model selection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn model(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "model", value) }
 
-    /// Sample rate (in Hertz) of the audio content sent in the query.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sample_rate_hertz(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "sample_rate_hertz", value) }
+	/// Sample rate (in Hertz) of the audio content sent in the query.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sample_rate_hertz(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "sample_rate_hertz", value) }
 
-    /// The speech model used in speech to text. Possible values: \["SPEECH_MODEL_VARIANT_UNSPECIFIED", "USE_BEST_AVAILABLE", "USE_STANDARD", "USE_ENHANCED"\]
-    ///
-    /// Takes a [`DialogflowConversationProfileSttConfigSpeechModelVariant`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn speech_model_variant(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "speech_model_variant", value) }
+	/// The speech model used in speech to text. Possible values: \["SPEECH_MODEL_VARIANT_UNSPECIFIED", "USE_BEST_AVAILABLE", "USE_STANDARD", "USE_ENHANCED"\]
+	///
+	/// Takes a [`DialogflowConversationProfileSttConfigSpeechModelVariant`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn speech_model_variant(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "speech_model_variant", value) }
 
-    /// Use timeout based endpointing, interpreting endpointer sensitivy as seconds of timeout value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn use_timeout_based_endpointing(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_timeout_based_endpointing", value) }
+	/// Use timeout based endpointing, interpreting endpointer sensitivy as seconds of timeout value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn use_timeout_based_endpointing(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_timeout_based_endpointing", value) }
 }
 
 impl DialogflowConversationProfileSttConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audio_encoding").rules(&[ rt::Rule::Values(DialogflowConversationProfileSttConfigAudioEncoding::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("enable_word_info"),
-        rt::optional("language_code"),
-        rt::optional("model"),
-        rt::optional("sample_rate_hertz"),
-        rt::optional("speech_model_variant").rules(&[ rt::Rule::Values(DialogflowConversationProfileSttConfigSpeechModelVariant::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("use_timeout_based_endpointing"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("audio_encoding").rules(&[rt::Rule::Values(DialogflowConversationProfileSttConfigAudioEncoding::VALUES), rt::Rule::MayBeEmpty]),
+		optional("enable_word_info"),
+		optional("language_code"),
+		optional("model"),
+		optional("sample_rate_hertz"),
+		optional("speech_model_variant").rules(&[rt::Rule::Values(DialogflowConversationProfileSttConfigSpeechModelVariant::VALUES), rt::Rule::MayBeEmpty]),
+		optional("use_timeout_based_endpointing"),
+	];
 
-    /// Audio encoding of the audio content to process.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn audio_encoding(&self) -> rt::Token<String> { rt::get(self, "audio_encoding") }
+	/// Audio encoding of the audio content to process.
+	#[inline]
+	pub fn audio_encoding(&self) -> Token<String> { get(self, "audio_encoding") }
 
-    /// If true, Dialogflow returns SpeechWordInfo in StreamingRecognitionResult with information about the
-    /// recognized speech words.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_word_info(&self) -> rt::Token<bool> { rt::get(self, "enable_word_info") }
+	/// If true, Dialogflow returns SpeechWordInfo in StreamingRecognitionResult with information about the
+	/// recognized speech words.
+	#[inline]
+	pub fn enable_word_info(&self) -> Token<bool> { get(self, "enable_word_info") }
 
-    /// The language of the supplied audio.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn language_code(&self) -> rt::Token<String> { rt::get(self, "language_code") }
+	/// The language of the supplied audio.
+	#[inline]
+	pub fn language_code(&self) -> Token<String> { get(self, "language_code") }
 
-    /// Which Speech model to select.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn model(&self) -> rt::Token<String> { rt::get(self, "model") }
+	/// Which Speech model to select.
+	#[inline]
+	pub fn model(&self) -> Token<String> { get(self, "model") }
 
-    /// Sample rate (in Hertz) of the audio content sent in the query.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sample_rate_hertz(&self) -> rt::Token<rt::Number> { rt::get(self, "sample_rate_hertz") }
+	/// Sample rate (in Hertz) of the audio content sent in the query.
+	#[inline]
+	pub fn sample_rate_hertz(&self) -> Token<Number> { get(self, "sample_rate_hertz") }
 
-    /// The speech model used in speech to text.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn speech_model_variant(&self) -> rt::Token<String> { rt::get(self, "speech_model_variant") }
+	/// The speech model used in speech to text.
+	#[inline]
+	pub fn speech_model_variant(&self) -> Token<String> { get(self, "speech_model_variant") }
 
-    /// Use timeout based endpointing, interpreting endpointer sensitivy as seconds of timeout value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn use_timeout_based_endpointing(&self) -> rt::Token<bool> { rt::get(self, "use_timeout_based_endpointing") }
+	/// Use timeout based endpointing, interpreting endpointer sensitivy as seconds of timeout value.
+	#[inline]
+	pub fn use_timeout_based_endpointing(&self) -> Token<bool> { get(self, "use_timeout_based_endpointing") }
 }
 
 /// The values of `audio_encoding`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowConversationProfileSttConfigAudioEncoding {
-    /// `AUDIOENCODING_SPEEX_WITH_HEADER_BYTE`
-    AudioencodingSpeexWithHeaderByte,
-    /// `AUDIO_ENCODING_AMR`
-    AudioEncodingAmr,
-    /// `AUDIO_ENCODING_AMR_WB`
-    AudioEncodingAmrWb,
-    /// `AUDIO_ENCODING_FLAC`
-    AudioEncodingFlac,
-    /// `AUDIO_ENCODING_LINEAR_16`
-    AudioEncodingLinear16,
-    /// `AUDIO_ENCODING_MULAW`
-    AudioEncodingMulaw,
-    /// `AUDIO_ENCODING_OGG_OPUS`
-    AudioEncodingOggOpus,
-    /// `AUDIO_ENCODING_UNSPECIFIED`
-    AudioEncodingUnspecified,
+	/// `AUDIOENCODING_SPEEX_WITH_HEADER_BYTE`
+	AudioencodingSpeexWithHeaderByte,
+	/// `AUDIO_ENCODING_AMR`
+	AudioEncodingAmr,
+	/// `AUDIO_ENCODING_AMR_WB`
+	AudioEncodingAmrWb,
+	/// `AUDIO_ENCODING_FLAC`
+	AudioEncodingFlac,
+	/// `AUDIO_ENCODING_LINEAR_16`
+	AudioEncodingLinear16,
+	/// `AUDIO_ENCODING_MULAW`
+	AudioEncodingMulaw,
+	/// `AUDIO_ENCODING_OGG_OPUS`
+	AudioEncodingOggOpus,
+	/// `AUDIO_ENCODING_UNSPECIFIED`
+	AudioEncodingUnspecified,
 }
 rt::values!(DialogflowConversationProfileSttConfigAudioEncoding, ["AUDIOENCODING_SPEEX_WITH_HEADER_BYTE", "AUDIO_ENCODING_AMR", "AUDIO_ENCODING_AMR_WB", "AUDIO_ENCODING_FLAC", "AUDIO_ENCODING_LINEAR_16", "AUDIO_ENCODING_MULAW", "AUDIO_ENCODING_OGG_OPUS", "AUDIO_ENCODING_UNSPECIFIED"]);
 
 /// The values of `speech_model_variant`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowConversationProfileSttConfigSpeechModelVariant {
-    /// `SPEECH_MODEL_VARIANT_UNSPECIFIED`
-    SpeechModelVariantUnspecified,
-    /// `USE_BEST_AVAILABLE`
-    UseBestAvailable,
-    /// `USE_ENHANCED`
-    UseEnhanced,
-    /// `USE_STANDARD`
-    UseStandard,
+	/// `SPEECH_MODEL_VARIANT_UNSPECIFIED`
+	SpeechModelVariantUnspecified,
+	/// `USE_BEST_AVAILABLE`
+	UseBestAvailable,
+	/// `USE_ENHANCED`
+	UseEnhanced,
+	/// `USE_STANDARD`
+	UseStandard,
 }
 rt::values!(DialogflowConversationProfileSttConfigSpeechModelVariant, ["SPEECH_MODEL_VARIANT_UNSPECIFIED", "USE_BEST_AVAILABLE", "USE_ENHANCED", "USE_STANDARD"]);
 
 rt::shape!(DialogflowConversationProfileTtsConfigOutputReference, DialogflowConversationProfileTtsConfig);
 
 impl<S> DialogflowConversationProfileTtsConfig<S> {
-    /// An identifier which selects 'audio effects' profiles that are applied on (post synthesized) text to speech.
-    /// Effects are applied on top of each other in the order they are given.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn effects_profile_id(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "effects_profile_id", value) }
+	/// An identifier which selects 'audio effects' profiles that are applied on (post synthesized) text to speech.
+	/// Effects are applied on top of each other in the order they are given.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn effects_profile_id(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "effects_profile_id", value) }
 
-    /// Speaking pitch, in the range \[-20.0, 20.0\]. 20 means increase 20 semitones from the original pitch. -20
-    /// means decrease 20 semitones from the original pitch.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pitch(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "pitch", value) }
+	/// Speaking pitch, in the range \[-20.0, 20.0\]. 20 means increase 20 semitones from the original pitch. -20
+	/// means decrease 20 semitones from the original pitch.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pitch(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "pitch", value) }
 
-    /// Speaking rate/speed, in the range \[0.25, 4.0\].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn speaking_rate(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "speaking_rate", value) }
+	/// Speaking rate/speed, in the range \[0.25, 4.0\].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn speaking_rate(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "speaking_rate", value) }
 
-    /// The desired voice of the synthesized audio.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn voice(self, build: impl rt::Build<DialogflowConversationProfileTtsConfigVoice>) -> Self { rt::nest(self, "voice", build) }
+	/// The desired voice of the synthesized audio.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn voice(self, build: impl Build<DialogflowConversationProfileTtsConfigVoice>) -> Self { nest(self, "voice", build) }
 
-    /// Volume gain (in dB) of the normal native volume supported by the specific voice.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn volume_gain_db(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "volume_gain_db", value) }
+	/// Volume gain (in dB) of the normal native volume supported by the specific voice.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn volume_gain_db(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "volume_gain_db", value) }
 }
 
 impl DialogflowConversationProfileTtsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("effects_profile_id").list(),
-        rt::optional("pitch"),
-        rt::optional("speaking_rate"),
-        rt::optional("voice").list().block::<DialogflowConversationProfileTtsConfigVoiceOutputReference>().items(0, 1),
-        rt::optional("volume_gain_db"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("effects_profile_id").list(),
+		optional("pitch"),
+		optional("speaking_rate"),
+		optional("voice").list().block::<DialogflowConversationProfileTtsConfigVoiceOutputReference>().items(0, 1),
+		optional("volume_gain_db"),
+	];
 
-    /// An identifier which selects 'audio effects' profiles that are applied on (post synthesized) text to speech.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn effects_profile_id(&self) -> rt::List<rt::Token<String>> { rt::get(self, "effects_profile_id") }
+	/// An identifier which selects 'audio effects' profiles that are applied on (post synthesized) text to speech.
+	#[inline]
+	pub fn effects_profile_id(&self) -> List<Token<String>> { get(self, "effects_profile_id") }
 
-    /// Speaking pitch, in the range \[-20.0, 20.0\]. 20 means increase 20 semitones from the original pitch. -20
-    /// means decrease 20 semitones from the original pitch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pitch(&self) -> rt::Token<rt::Number> { rt::get(self, "pitch") }
+	/// Speaking pitch, in the range \[-20.0, 20.0\]. 20 means increase 20 semitones from the original pitch. -20
+	/// means decrease 20 semitones from the original pitch.
+	#[inline]
+	pub fn pitch(&self) -> Token<Number> { get(self, "pitch") }
 
-    /// Speaking rate/speed, in the range \[0.25, 4.0\].
-    ///
-    /// Optional.
-    #[inline]
-    pub fn speaking_rate(&self) -> rt::Token<rt::Number> { rt::get(self, "speaking_rate") }
+	/// Speaking rate/speed, in the range \[0.25, 4.0\].
+	#[inline]
+	pub fn speaking_rate(&self) -> Token<Number> { get(self, "speaking_rate") }
 
-    /// The desired voice of the synthesized audio.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn voice(&self) -> DialogflowConversationProfileTtsConfigVoiceOutputReference { rt::get(self, "voice") }
+	/// The desired voice of the synthesized audio.
+	#[inline]
+	pub fn voice(&self) -> DialogflowConversationProfileTtsConfigVoiceOutputReference { get(self, "voice") }
 
-    /// Volume gain (in dB) of the normal native volume supported by the specific voice.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn volume_gain_db(&self) -> rt::Token<rt::Number> { rt::get(self, "volume_gain_db") }
+	/// Volume gain (in dB) of the normal native volume supported by the specific voice.
+	#[inline]
+	pub fn volume_gain_db(&self) -> Token<Number> { get(self, "volume_gain_db") }
 }
 
 rt::shape!(DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigOutputReference, DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfig);
 
 impl<S> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfig<S> {
-    /// When disableHighLatencyFeaturesSyncDelivery is true and using the AnalyzeContent API, we will not deliver
-    /// the responses from high latency features in the API response. The
-    /// humanAgentAssistantConfig.notification_config must be configured and enableEventBasedSuggestion must be set
-    /// to true to receive the responses from high latency features in Pub/Sub. High latency feature(s):
-    /// KNOWLEDGE_ASSIST
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_high_latency_features_sync_delivery(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_high_latency_features_sync_delivery", value) }
+	/// When disableHighLatencyFeaturesSyncDelivery is true and using the AnalyzeContent API, we will not deliver
+	/// the responses from high latency features in the API response. The
+	/// humanAgentAssistantConfig.notification_config must be configured and enableEventBasedSuggestion must be set
+	/// to true to receive the responses from high latency features in Pub/Sub. High latency feature(s):
+	/// KNOWLEDGE_ASSIST
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_high_latency_features_sync_delivery(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_high_latency_features_sync_delivery", value) }
 
-    /// Configuration of different suggestion features. One feature can have only one config.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn feature_configs(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigs>) -> Self { rt::nest(self, "feature_configs", build) }
+	/// Configuration of different suggestion features. One feature can have only one config.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn feature_configs(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigs>) -> Self { nest(self, "feature_configs", build) }
 
-    /// Adds one `feature_configs` for each of `items`.
-    #[track_caller]
-    pub fn feature_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigs, I>) -> Self { rt::nest_each(self, "feature_configs", items, build) }
+	/// Adds one `feature_configs` for each of `items`.
+	#[track_caller]
+	pub fn feature_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigs, I>) -> Self { nest_each(self, "feature_configs", items, build) }
 
-    /// List of various generator resource names used in the conversation profile.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn generators(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "generators", value) }
+	/// List of various generator resource names used in the conversation profile.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn generators(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "generators", value) }
 
-    /// If groupSuggestionResponses is false, and there are multiple featureConfigs in event based suggestion or
-    /// StreamingAnalyzeContent, we will try to deliver suggestions to customers as soon as we get new suggestion.
-    /// Different type of suggestions based on the same context will be in separate Pub/Sub event or
-    /// StreamingAnalyzeContentResponse.
-    ///
-    /// If groupSuggestionResponses set to true. All the suggestions to the same participant based on the same
-    /// context will be grouped into a single Pub/Sub event or StreamingAnalyzeContentResponse.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn group_suggestion_responses(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "group_suggestion_responses", value) }
+	/// If groupSuggestionResponses is false, and there are multiple featureConfigs in event based suggestion or
+	/// StreamingAnalyzeContent, we will try to deliver suggestions to customers as soon as we get new suggestion.
+	/// Different type of suggestions based on the same context will be in separate Pub/Sub event or
+	/// StreamingAnalyzeContentResponse.
+	///
+	/// If groupSuggestionResponses set to true. All the suggestions to the same participant based on the same
+	/// context will be grouped into a single Pub/Sub event or StreamingAnalyzeContentResponse.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn group_suggestion_responses(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "group_suggestion_responses", value) }
 }
 
 impl DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disable_high_latency_features_sync_delivery"),
-        rt::optional("feature_configs").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsOutputReference>(),
-        rt::optional("generators").list(),
-        rt::optional("group_suggestion_responses"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disable_high_latency_features_sync_delivery"),
+		optional("feature_configs").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsOutputReference>(),
+		optional("generators").list(),
+		optional("group_suggestion_responses"),
+	];
 
-    /// When disableHighLatencyFeaturesSyncDelivery is true and using the AnalyzeContent API, we will not deliver
-    /// the responses from high latency features in the API response.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_high_latency_features_sync_delivery(&self) -> rt::Token<bool> { rt::get(self, "disable_high_latency_features_sync_delivery") }
+	/// When disableHighLatencyFeaturesSyncDelivery is true and using the AnalyzeContent API, we will not deliver
+	/// the responses from high latency features in the API response.
+	#[inline]
+	pub fn disable_high_latency_features_sync_delivery(&self) -> Token<bool> { get(self, "disable_high_latency_features_sync_delivery") }
 
-    /// Configuration of different suggestion features.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn feature_configs(&self) -> rt::List<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsOutputReference> { rt::get(self, "feature_configs") }
+	/// Configuration of different suggestion features.
+	#[inline]
+	pub fn feature_configs(&self) -> List<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsOutputReference> { get(self, "feature_configs") }
 
-    /// List of various generator resource names used in the conversation profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn generators(&self) -> rt::List<rt::Token<String>> { rt::get(self, "generators") }
+	/// List of various generator resource names used in the conversation profile.
+	#[inline]
+	pub fn generators(&self) -> List<Token<String>> { get(self, "generators") }
 
-    /// If groupSuggestionResponses is false, and there are multiple featureConfigs in event based suggestion or
-    /// StreamingAnalyzeContent, we will try to deliver suggestions to customers as soon as we get new suggestion.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn group_suggestion_responses(&self) -> rt::Token<bool> { rt::get(self, "group_suggestion_responses") }
+	/// If groupSuggestionResponses is false, and there are multiple featureConfigs in event based suggestion or
+	/// StreamingAnalyzeContent, we will try to deliver suggestions to customers as soon as we get new suggestion.
+	#[inline]
+	pub fn group_suggestion_responses(&self) -> Token<bool> { get(self, "group_suggestion_responses") }
 }
 
 rt::shape!(DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigOutputReference, DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfig);
 
 impl<S> DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfig<S> {
-    /// When disableHighLatencyFeaturesSyncDelivery is true and using the AnalyzeContent API, we will not deliver
-    /// the responses from high latency features in the API response. The
-    /// humanAgentAssistantConfig.notification_config must be configured and enableEventBasedSuggestion must be set
-    /// to true to receive the responses from high latency features in Pub/Sub. High latency feature(s):
-    /// KNOWLEDGE_ASSIST
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_high_latency_features_sync_delivery(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_high_latency_features_sync_delivery", value) }
+	/// When disableHighLatencyFeaturesSyncDelivery is true and using the AnalyzeContent API, we will not deliver
+	/// the responses from high latency features in the API response. The
+	/// humanAgentAssistantConfig.notification_config must be configured and enableEventBasedSuggestion must be set
+	/// to true to receive the responses from high latency features in Pub/Sub. High latency feature(s):
+	/// KNOWLEDGE_ASSIST
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_high_latency_features_sync_delivery(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_high_latency_features_sync_delivery", value) }
 
-    /// Configuration of different suggestion features. One feature can have only one config.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn feature_configs(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigs>) -> Self { rt::nest(self, "feature_configs", build) }
+	/// Configuration of different suggestion features. One feature can have only one config.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn feature_configs(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigs>) -> Self { nest(self, "feature_configs", build) }
 
-    /// Adds one `feature_configs` for each of `items`.
-    #[track_caller]
-    pub fn feature_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigs, I>) -> Self { rt::nest_each(self, "feature_configs", items, build) }
+	/// Adds one `feature_configs` for each of `items`.
+	#[track_caller]
+	pub fn feature_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigs, I>) -> Self { nest_each(self, "feature_configs", items, build) }
 
-    /// List of various generator resource names used in the conversation profile.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn generators(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "generators", value) }
+	/// List of various generator resource names used in the conversation profile.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn generators(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "generators", value) }
 
-    /// If groupSuggestionResponses is false, and there are multiple featureConfigs in event based suggestion or
-    /// StreamingAnalyzeContent, we will try to deliver suggestions to customers as soon as we get new suggestion.
-    /// Different type of suggestions based on the same context will be in separate Pub/Sub event or
-    /// StreamingAnalyzeContentResponse.
-    ///
-    /// If groupSuggestionResponses set to true. All the suggestions to the same participant based on the same
-    /// context will be grouped into a single Pub/Sub event or StreamingAnalyzeContentResponse.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn group_suggestion_responses(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "group_suggestion_responses", value) }
+	/// If groupSuggestionResponses is false, and there are multiple featureConfigs in event based suggestion or
+	/// StreamingAnalyzeContent, we will try to deliver suggestions to customers as soon as we get new suggestion.
+	/// Different type of suggestions based on the same context will be in separate Pub/Sub event or
+	/// StreamingAnalyzeContentResponse.
+	///
+	/// If groupSuggestionResponses set to true. All the suggestions to the same participant based on the same
+	/// context will be grouped into a single Pub/Sub event or StreamingAnalyzeContentResponse.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn group_suggestion_responses(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "group_suggestion_responses", value) }
 }
 
 impl DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disable_high_latency_features_sync_delivery"),
-        rt::optional("feature_configs").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsOutputReference>(),
-        rt::optional("generators").list(),
-        rt::optional("group_suggestion_responses"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disable_high_latency_features_sync_delivery"),
+		optional("feature_configs").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsOutputReference>(),
+		optional("generators").list(),
+		optional("group_suggestion_responses"),
+	];
 
-    /// When disableHighLatencyFeaturesSyncDelivery is true and using the AnalyzeContent API, we will not deliver
-    /// the responses from high latency features in the API response.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_high_latency_features_sync_delivery(&self) -> rt::Token<bool> { rt::get(self, "disable_high_latency_features_sync_delivery") }
+	/// When disableHighLatencyFeaturesSyncDelivery is true and using the AnalyzeContent API, we will not deliver
+	/// the responses from high latency features in the API response.
+	#[inline]
+	pub fn disable_high_latency_features_sync_delivery(&self) -> Token<bool> { get(self, "disable_high_latency_features_sync_delivery") }
 
-    /// Configuration of different suggestion features.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn feature_configs(&self) -> rt::List<DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsOutputReference> { rt::get(self, "feature_configs") }
+	/// Configuration of different suggestion features.
+	#[inline]
+	pub fn feature_configs(&self) -> List<DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsOutputReference> { get(self, "feature_configs") }
 
-    /// List of various generator resource names used in the conversation profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn generators(&self) -> rt::List<rt::Token<String>> { rt::get(self, "generators") }
+	/// List of various generator resource names used in the conversation profile.
+	#[inline]
+	pub fn generators(&self) -> List<Token<String>> { get(self, "generators") }
 
-    /// If groupSuggestionResponses is false, and there are multiple featureConfigs in event based suggestion or
-    /// StreamingAnalyzeContent, we will try to deliver suggestions to customers as soon as we get new suggestion.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn group_suggestion_responses(&self) -> rt::Token<bool> { rt::get(self, "group_suggestion_responses") }
+	/// If groupSuggestionResponses is false, and there are multiple featureConfigs in event based suggestion or
+	/// StreamingAnalyzeContent, we will try to deliver suggestions to customers as soon as we get new suggestion.
+	#[inline]
+	pub fn group_suggestion_responses(&self) -> Token<bool> { get(self, "group_suggestion_responses") }
 }
 
 rt::shape!(DialogflowConversationProfileHumanAgentAssistantConfigMessageAnalysisConfigOutputReference, DialogflowConversationProfileHumanAgentAssistantConfigMessageAnalysisConfig);
 
 impl<S> DialogflowConversationProfileHumanAgentAssistantConfigMessageAnalysisConfig<S> {
-    /// Enable entity extraction in conversation messages on agent assist stage.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_entity_extraction(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_entity_extraction", value) }
+	/// Enable entity extraction in conversation messages on agent assist stage.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_entity_extraction(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_entity_extraction", value) }
 
-    /// Enable sentiment analysis in conversation messages on agent assist stage. Sentiment analysis inspects user
-    /// input and identifies the prevailing subjective opinion, especially to determine a user's attitude as
-    /// positive, negative, or neutral.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_sentiment_analysis(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_sentiment_analysis", value) }
+	/// Enable sentiment analysis in conversation messages on agent assist stage. Sentiment analysis inspects user
+	/// input and identifies the prevailing subjective opinion, especially to determine a user's attitude as
+	/// positive, negative, or neutral.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_sentiment_analysis(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_sentiment_analysis", value) }
 }
 
 impl DialogflowConversationProfileHumanAgentAssistantConfigMessageAnalysisConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_entity_extraction"),
-        rt::optional("enable_sentiment_analysis"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("enable_entity_extraction"), optional("enable_sentiment_analysis")];
 
-    /// Enable entity extraction in conversation messages on agent assist stage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_entity_extraction(&self) -> rt::Token<bool> { rt::get(self, "enable_entity_extraction") }
+	/// Enable entity extraction in conversation messages on agent assist stage.
+	#[inline]
+	pub fn enable_entity_extraction(&self) -> Token<bool> { get(self, "enable_entity_extraction") }
 
-    /// Enable sentiment analysis in conversation messages on agent assist stage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_sentiment_analysis(&self) -> rt::Token<bool> { rt::get(self, "enable_sentiment_analysis") }
+	/// Enable sentiment analysis in conversation messages on agent assist stage.
+	#[inline]
+	pub fn enable_sentiment_analysis(&self) -> Token<bool> { get(self, "enable_sentiment_analysis") }
 }
 
 rt::shape!(DialogflowConversationProfileHumanAgentHandoffConfigLivePersonConfigOutputReference, DialogflowConversationProfileHumanAgentHandoffConfigLivePersonConfig, R0 = required::account_number);
 
 impl<R0> DialogflowConversationProfileHumanAgentHandoffConfigLivePersonConfig<(R0,)> {
-    /// Account number of the LivePerson account to connect.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn account_number(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowConversationProfileHumanAgentHandoffConfigLivePersonConfig<(rt::Given,)> { rt::set(self, "account_number", value) }
+	/// Account number of the LivePerson account to connect.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn account_number(self, value: impl Arg<Token<String>>) -> DialogflowConversationProfileHumanAgentHandoffConfigLivePersonConfig<(rt::Given,)> { set(self, "account_number", value) }
 }
 
 impl DialogflowConversationProfileHumanAgentHandoffConfigLivePersonConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("account_number")];
+	const TABLE: &[rt::Member] = &[required("account_number")];
 
-    /// Account number of the LivePerson account to connect.
-    ///
-    /// Required.
-    #[inline]
-    pub fn account_number(&self) -> rt::Token<String> { rt::get(self, "account_number") }
+	/// Account number of the LivePerson account to connect.
+	#[inline]
+	pub fn account_number(&self) -> Token<String> { get(self, "account_number") }
 }
 
 rt::shape!(DialogflowConversationProfileTtsConfigVoiceOutputReference, DialogflowConversationProfileTtsConfigVoice);
 
 impl<S> DialogflowConversationProfileTtsConfigVoice<S> {
-    /// The name of the voice.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the voice.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The preferred gender of the voice. Possible values: \["SSML_VOICE_GENDER_UNSPECIFIED", "SSML_VOICE_GENDER_MALE", "SSML_VOICE_GENDER_FEMALE", "SSML_VOICE_GENDER_NEUTRAL"\]
-    ///
-    /// Takes a [`DialogflowConversationProfileTtsConfigVoiceSsmlGender`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssml_gender(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ssml_gender", value) }
+	/// The preferred gender of the voice. Possible values: \["SSML_VOICE_GENDER_UNSPECIFIED", "SSML_VOICE_GENDER_MALE", "SSML_VOICE_GENDER_FEMALE", "SSML_VOICE_GENDER_NEUTRAL"\]
+	///
+	/// Takes a [`DialogflowConversationProfileTtsConfigVoiceSsmlGender`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssml_gender(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ssml_gender", value) }
 }
 
 impl DialogflowConversationProfileTtsConfigVoiceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::optional("ssml_gender").rules(&[ rt::Rule::Values(DialogflowConversationProfileTtsConfigVoiceSsmlGender::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("name"),
+		optional("ssml_gender").rules(&[rt::Rule::Values(DialogflowConversationProfileTtsConfigVoiceSsmlGender::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The name of the voice.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the voice.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The preferred gender of the voice.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssml_gender(&self) -> rt::Token<String> { rt::get(self, "ssml_gender") }
+	/// The preferred gender of the voice.
+	#[inline]
+	pub fn ssml_gender(&self) -> Token<String> { get(self, "ssml_gender") }
 }
 
 /// The values of `ssml_gender`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowConversationProfileTtsConfigVoiceSsmlGender {
-    /// `SSML_VOICE_GENDER_FEMALE`
-    SsmlVoiceGenderFemale,
-    /// `SSML_VOICE_GENDER_MALE`
-    SsmlVoiceGenderMale,
-    /// `SSML_VOICE_GENDER_NEUTRAL`
-    SsmlVoiceGenderNeutral,
-    /// `SSML_VOICE_GENDER_UNSPECIFIED`
-    SsmlVoiceGenderUnspecified,
+	/// `SSML_VOICE_GENDER_FEMALE`
+	SsmlVoiceGenderFemale,
+	/// `SSML_VOICE_GENDER_MALE`
+	SsmlVoiceGenderMale,
+	/// `SSML_VOICE_GENDER_NEUTRAL`
+	SsmlVoiceGenderNeutral,
+	/// `SSML_VOICE_GENDER_UNSPECIFIED`
+	SsmlVoiceGenderUnspecified,
 }
 rt::values!(DialogflowConversationProfileTtsConfigVoiceSsmlGender, ["SSML_VOICE_GENDER_FEMALE", "SSML_VOICE_GENDER_MALE", "SSML_VOICE_GENDER_NEUTRAL", "SSML_VOICE_GENDER_UNSPECIFIED"]);
 
 rt::shape!(DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsOutputReference, DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigs);
 
 impl<S> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigs<S> {
-    /// Configs of custom conversation model.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn conversation_model_config(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfig>) -> Self { rt::nest(self, "conversation_model_config", build) }
+	/// Configs of custom conversation model.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn conversation_model_config(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfig>) -> Self { nest(self, "conversation_model_config", build) }
 
-    /// Config to process conversation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn conversation_process_config(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationProcessConfig>) -> Self { rt::nest(self, "conversation_process_config", build) }
+	/// Config to process conversation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn conversation_process_config(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationProcessConfig>) -> Self { nest(self, "conversation_process_config", build) }
 
-    /// Disable the logging of search queries sent by human agents. It can prevent those queries from being stored
-    /// at answer records. This feature is only supported for types: KNOWLEDGE_SEARCH.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_agent_query_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_agent_query_logging", value) }
+	/// Disable the logging of search queries sent by human agents. It can prevent those queries from being stored
+	/// at answer records. This feature is only supported for types: KNOWLEDGE_SEARCH.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_agent_query_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_agent_query_logging", value) }
 
-    /// Enable including conversation context during query answer generation. This feature is only supported for
-    /// types: KNOWLEDGE_SEARCH.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_conversation_augmented_query(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_conversation_augmented_query", value) }
+	/// Enable including conversation context during query answer generation. This feature is only supported for
+	/// types: KNOWLEDGE_SEARCH.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_conversation_augmented_query(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_conversation_augmented_query", value) }
 
-    /// Automatically iterates all participants and tries to compile suggestions. This feature is only supported for
-    /// types: ARTICLE_SUGGESTION, FAQ, DIALOGFLOW_ASSIST, KNOWLEDGE_ASSIST.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_event_based_suggestion(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_event_based_suggestion", value) }
+	/// Automatically iterates all participants and tries to compile suggestions. This feature is only supported for
+	/// types: ARTICLE_SUGGESTION, FAQ, DIALOGFLOW_ASSIST, KNOWLEDGE_ASSIST.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_event_based_suggestion(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_event_based_suggestion", value) }
 
-    /// Enable query suggestion only. This feature is only supported for types: KNOWLEDGE_ASSIST
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_query_suggestion_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_query_suggestion_only", value) }
+	/// Enable query suggestion only. This feature is only supported for types: KNOWLEDGE_ASSIST
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_query_suggestion_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_query_suggestion_only", value) }
 
-    /// Enable query suggestion even if we can't find its answer. By default, queries are suggested only if we find
-    /// its answer. This feature is only supported for types: KNOWLEDGE_ASSIST.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_query_suggestion_when_no_answer(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_query_suggestion_when_no_answer", value) }
+	/// Enable query suggestion even if we can't find its answer. By default, queries are suggested only if we find
+	/// its answer. This feature is only supported for types: KNOWLEDGE_ASSIST.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_query_suggestion_when_no_answer(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_query_suggestion_when_no_answer", value) }
 
-    /// Configs of query.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_config(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfig>) -> Self { rt::nest(self, "query_config", build) }
+	/// Configs of query.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_config(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfig>) -> Self { nest(self, "query_config", build) }
 
-    /// The suggestion feature.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn suggestion_feature(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionFeature>) -> Self { rt::nest(self, "suggestion_feature", build) }
+	/// The suggestion feature.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn suggestion_feature(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionFeature>) -> Self { nest(self, "suggestion_feature", build) }
 
-    /// Settings of suggestion trigger. This feature is only supported for types: ARTICLE_SUGGESTION, FAQ.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn suggestion_trigger_settings(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionTriggerSettings>) -> Self { rt::nest(self, "suggestion_trigger_settings", build) }
+	/// Settings of suggestion trigger. This feature is only supported for types: ARTICLE_SUGGESTION, FAQ.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn suggestion_trigger_settings(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionTriggerSettings>) -> Self { nest(self, "suggestion_trigger_settings", build) }
 }
 
 impl DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("conversation_model_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfigOutputReference>().items(0, 1),
-        rt::optional("conversation_process_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationProcessConfigOutputReference>().items(0, 1),
-        rt::optional("disable_agent_query_logging"),
-        rt::optional("enable_conversation_augmented_query"),
-        rt::optional("enable_event_based_suggestion"),
-        rt::optional("enable_query_suggestion_only"),
-        rt::optional("enable_query_suggestion_when_no_answer"),
-        rt::optional("query_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigOutputReference>().items(0, 1),
-        rt::optional("suggestion_feature").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionFeatureOutputReference>().items(0, 1),
-        rt::optional("suggestion_trigger_settings").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionTriggerSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("conversation_model_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfigOutputReference>().items(0, 1),
+		optional("conversation_process_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationProcessConfigOutputReference>().items(0, 1),
+		optional("disable_agent_query_logging"),
+		optional("enable_conversation_augmented_query"),
+		optional("enable_event_based_suggestion"),
+		optional("enable_query_suggestion_only"),
+		optional("enable_query_suggestion_when_no_answer"),
+		optional("query_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigOutputReference>().items(0, 1),
+		optional("suggestion_feature").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionFeatureOutputReference>().items(0, 1),
+		optional("suggestion_trigger_settings").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionTriggerSettingsOutputReference>().items(0, 1),
+	];
 
-    /// Configs of custom conversation model.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn conversation_model_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfigOutputReference { rt::get(self, "conversation_model_config") }
+	/// Configs of custom conversation model.
+	#[inline]
+	pub fn conversation_model_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfigOutputReference { get(self, "conversation_model_config") }
 
-    /// Config to process conversation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn conversation_process_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationProcessConfigOutputReference { rt::get(self, "conversation_process_config") }
+	/// Config to process conversation.
+	#[inline]
+	pub fn conversation_process_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationProcessConfigOutputReference { get(self, "conversation_process_config") }
 
-    /// Disable the logging of search queries sent by human agents.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_agent_query_logging(&self) -> rt::Token<bool> { rt::get(self, "disable_agent_query_logging") }
+	/// Disable the logging of search queries sent by human agents.
+	#[inline]
+	pub fn disable_agent_query_logging(&self) -> Token<bool> { get(self, "disable_agent_query_logging") }
 
-    /// Enable including conversation context during query answer generation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_conversation_augmented_query(&self) -> rt::Token<bool> { rt::get(self, "enable_conversation_augmented_query") }
+	/// Enable including conversation context during query answer generation.
+	#[inline]
+	pub fn enable_conversation_augmented_query(&self) -> Token<bool> { get(self, "enable_conversation_augmented_query") }
 
-    /// Automatically iterates all participants and tries to compile suggestions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_event_based_suggestion(&self) -> rt::Token<bool> { rt::get(self, "enable_event_based_suggestion") }
+	/// Automatically iterates all participants and tries to compile suggestions.
+	#[inline]
+	pub fn enable_event_based_suggestion(&self) -> Token<bool> { get(self, "enable_event_based_suggestion") }
 
-    /// Enable query suggestion only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_query_suggestion_only(&self) -> rt::Token<bool> { rt::get(self, "enable_query_suggestion_only") }
+	/// Enable query suggestion only.
+	#[inline]
+	pub fn enable_query_suggestion_only(&self) -> Token<bool> { get(self, "enable_query_suggestion_only") }
 
-    /// Enable query suggestion even if we can't find its answer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_query_suggestion_when_no_answer(&self) -> rt::Token<bool> { rt::get(self, "enable_query_suggestion_when_no_answer") }
+	/// Enable query suggestion even if we can't find its answer.
+	#[inline]
+	pub fn enable_query_suggestion_when_no_answer(&self) -> Token<bool> { get(self, "enable_query_suggestion_when_no_answer") }
 
-    /// Configs of query.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigOutputReference { rt::get(self, "query_config") }
+	/// Configs of query.
+	#[inline]
+	pub fn query_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigOutputReference { get(self, "query_config") }
 
-    /// The suggestion feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn suggestion_feature(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionFeatureOutputReference { rt::get(self, "suggestion_feature") }
+	/// The suggestion feature.
+	#[inline]
+	pub fn suggestion_feature(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionFeatureOutputReference { get(self, "suggestion_feature") }
 
-    /// Settings of suggestion trigger.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn suggestion_trigger_settings(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionTriggerSettingsOutputReference { rt::get(self, "suggestion_trigger_settings") }
+	/// Settings of suggestion trigger.
+	#[inline]
+	pub fn suggestion_trigger_settings(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionTriggerSettingsOutputReference { get(self, "suggestion_trigger_settings") }
 }
 
 rt::shape!(DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsOutputReference, DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigs);
 
 impl<S> DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigs<S> {
-    /// Configs of custom conversation model.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn conversation_model_config(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfig>) -> Self { rt::nest(self, "conversation_model_config", build) }
+	/// Configs of custom conversation model.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn conversation_model_config(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfig>) -> Self { nest(self, "conversation_model_config", build) }
 
-    /// Config to process conversation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn conversation_process_config(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationProcessConfig>) -> Self { rt::nest(self, "conversation_process_config", build) }
+	/// Config to process conversation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn conversation_process_config(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationProcessConfig>) -> Self { nest(self, "conversation_process_config", build) }
 
-    /// Disable the logging of search queries sent by human agents. It can prevent those queries from being stored
-    /// at answer records. This feature is only supported for types: KNOWLEDGE_SEARCH.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_agent_query_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_agent_query_logging", value) }
+	/// Disable the logging of search queries sent by human agents. It can prevent those queries from being stored
+	/// at answer records. This feature is only supported for types: KNOWLEDGE_SEARCH.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_agent_query_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_agent_query_logging", value) }
 
-    /// Enable including conversation context during query answer generation. This feature is only supported for
-    /// types: KNOWLEDGE_SEARCH.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_conversation_augmented_query(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_conversation_augmented_query", value) }
+	/// Enable including conversation context during query answer generation. This feature is only supported for
+	/// types: KNOWLEDGE_SEARCH.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_conversation_augmented_query(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_conversation_augmented_query", value) }
 
-    /// Automatically iterates all participants and tries to compile suggestions. This feature is only supported for
-    /// types: ARTICLE_SUGGESTION, FAQ, DIALOGFLOW_ASSIST, KNOWLEDGE_ASSIST.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_event_based_suggestion(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_event_based_suggestion", value) }
+	/// Automatically iterates all participants and tries to compile suggestions. This feature is only supported for
+	/// types: ARTICLE_SUGGESTION, FAQ, DIALOGFLOW_ASSIST, KNOWLEDGE_ASSIST.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_event_based_suggestion(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_event_based_suggestion", value) }
 
-    /// Enable query suggestion only. This feature is only supported for types: KNOWLEDGE_ASSIST
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_query_suggestion_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_query_suggestion_only", value) }
+	/// Enable query suggestion only. This feature is only supported for types: KNOWLEDGE_ASSIST
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_query_suggestion_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_query_suggestion_only", value) }
 
-    /// Enable query suggestion even if we can't find its answer. By default, queries are suggested only if we find
-    /// its answer. This feature is only supported for types: KNOWLEDGE_ASSIST.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_query_suggestion_when_no_answer(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_query_suggestion_when_no_answer", value) }
+	/// Enable query suggestion even if we can't find its answer. By default, queries are suggested only if we find
+	/// its answer. This feature is only supported for types: KNOWLEDGE_ASSIST.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_query_suggestion_when_no_answer(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_query_suggestion_when_no_answer", value) }
 
-    /// Configs of query.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_config(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfig>) -> Self { rt::nest(self, "query_config", build) }
+	/// Configs of query.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_config(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfig>) -> Self { nest(self, "query_config", build) }
 
-    /// The suggestion feature.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn suggestion_feature(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionFeature>) -> Self { rt::nest(self, "suggestion_feature", build) }
+	/// The suggestion feature.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn suggestion_feature(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionFeature>) -> Self { nest(self, "suggestion_feature", build) }
 
-    /// Settings of suggestion trigger. This feature is only supported for types: ARTICLE_SUGGESTION, FAQ.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn suggestion_trigger_settings(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionTriggerSettings>) -> Self { rt::nest(self, "suggestion_trigger_settings", build) }
+	/// Settings of suggestion trigger. This feature is only supported for types: ARTICLE_SUGGESTION, FAQ.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn suggestion_trigger_settings(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionTriggerSettings>) -> Self { nest(self, "suggestion_trigger_settings", build) }
 }
 
 impl DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("conversation_model_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfigOutputReference>().items(0, 1),
-        rt::optional("conversation_process_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationProcessConfigOutputReference>().items(0, 1),
-        rt::optional("disable_agent_query_logging"),
-        rt::optional("enable_conversation_augmented_query"),
-        rt::optional("enable_event_based_suggestion"),
-        rt::optional("enable_query_suggestion_only"),
-        rt::optional("enable_query_suggestion_when_no_answer"),
-        rt::optional("query_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigOutputReference>().items(0, 1),
-        rt::optional("suggestion_feature").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionFeatureOutputReference>().items(0, 1),
-        rt::optional("suggestion_trigger_settings").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionTriggerSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("conversation_model_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfigOutputReference>().items(0, 1),
+		optional("conversation_process_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationProcessConfigOutputReference>().items(0, 1),
+		optional("disable_agent_query_logging"),
+		optional("enable_conversation_augmented_query"),
+		optional("enable_event_based_suggestion"),
+		optional("enable_query_suggestion_only"),
+		optional("enable_query_suggestion_when_no_answer"),
+		optional("query_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigOutputReference>().items(0, 1),
+		optional("suggestion_feature").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionFeatureOutputReference>().items(0, 1),
+		optional("suggestion_trigger_settings").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionTriggerSettingsOutputReference>().items(0, 1),
+	];
 
-    /// Configs of custom conversation model.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn conversation_model_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfigOutputReference { rt::get(self, "conversation_model_config") }
+	/// Configs of custom conversation model.
+	#[inline]
+	pub fn conversation_model_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfigOutputReference { get(self, "conversation_model_config") }
 
-    /// Config to process conversation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn conversation_process_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationProcessConfigOutputReference { rt::get(self, "conversation_process_config") }
+	/// Config to process conversation.
+	#[inline]
+	pub fn conversation_process_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationProcessConfigOutputReference { get(self, "conversation_process_config") }
 
-    /// Disable the logging of search queries sent by human agents.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_agent_query_logging(&self) -> rt::Token<bool> { rt::get(self, "disable_agent_query_logging") }
+	/// Disable the logging of search queries sent by human agents.
+	#[inline]
+	pub fn disable_agent_query_logging(&self) -> Token<bool> { get(self, "disable_agent_query_logging") }
 
-    /// Enable including conversation context during query answer generation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_conversation_augmented_query(&self) -> rt::Token<bool> { rt::get(self, "enable_conversation_augmented_query") }
+	/// Enable including conversation context during query answer generation.
+	#[inline]
+	pub fn enable_conversation_augmented_query(&self) -> Token<bool> { get(self, "enable_conversation_augmented_query") }
 
-    /// Automatically iterates all participants and tries to compile suggestions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_event_based_suggestion(&self) -> rt::Token<bool> { rt::get(self, "enable_event_based_suggestion") }
+	/// Automatically iterates all participants and tries to compile suggestions.
+	#[inline]
+	pub fn enable_event_based_suggestion(&self) -> Token<bool> { get(self, "enable_event_based_suggestion") }
 
-    /// Enable query suggestion only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_query_suggestion_only(&self) -> rt::Token<bool> { rt::get(self, "enable_query_suggestion_only") }
+	/// Enable query suggestion only.
+	#[inline]
+	pub fn enable_query_suggestion_only(&self) -> Token<bool> { get(self, "enable_query_suggestion_only") }
 
-    /// Enable query suggestion even if we can't find its answer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_query_suggestion_when_no_answer(&self) -> rt::Token<bool> { rt::get(self, "enable_query_suggestion_when_no_answer") }
+	/// Enable query suggestion even if we can't find its answer.
+	#[inline]
+	pub fn enable_query_suggestion_when_no_answer(&self) -> Token<bool> { get(self, "enable_query_suggestion_when_no_answer") }
 
-    /// Configs of query.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigOutputReference { rt::get(self, "query_config") }
+	/// Configs of query.
+	#[inline]
+	pub fn query_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigOutputReference { get(self, "query_config") }
 
-    /// The suggestion feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn suggestion_feature(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionFeatureOutputReference { rt::get(self, "suggestion_feature") }
+	/// The suggestion feature.
+	#[inline]
+	pub fn suggestion_feature(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionFeatureOutputReference { get(self, "suggestion_feature") }
 
-    /// Settings of suggestion trigger.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn suggestion_trigger_settings(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionTriggerSettingsOutputReference { rt::get(self, "suggestion_trigger_settings") }
+	/// Settings of suggestion trigger.
+	#[inline]
+	pub fn suggestion_trigger_settings(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionTriggerSettingsOutputReference { get(self, "suggestion_trigger_settings") }
 }
 
 rt::shape!(DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfigOutputReference, DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfig);
 
 impl<S> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfig<S> {
-    /// Version of current baseline model. It will be ignored if model is set. Valid versions are: Article
-    /// Suggestion baseline model: - 0.9 - 1.0 (default) Summarization baseline model: - 1.0
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn baseline_model_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "baseline_model_version", value) }
+	/// Version of current baseline model. It will be ignored if model is set. Valid versions are: Article
+	/// Suggestion baseline model: - 0.9 - 1.0 (default) Summarization baseline model: - 1.0
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn baseline_model_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "baseline_model_version", value) }
 
-    /// Conversation model resource name. Format: projects/\<Project ID>/conversationModels/\<Model ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn model(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "model", value) }
+	/// Conversation model resource name. Format: projects/\<Project ID>/conversationModels/\<Model ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn model(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "model", value) }
 }
 
 impl DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("baseline_model_version"),
-        rt::optional("model"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("baseline_model_version"), optional("model")];
 
-    /// Version of current baseline model.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn baseline_model_version(&self) -> rt::Token<String> { rt::get(self, "baseline_model_version") }
+	/// Version of current baseline model.
+	#[inline]
+	pub fn baseline_model_version(&self) -> Token<String> { get(self, "baseline_model_version") }
 
-    /// Conversation model resource name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn model(&self) -> rt::Token<String> { rt::get(self, "model") }
+	/// Conversation model resource name.
+	#[inline]
+	pub fn model(&self) -> Token<String> { get(self, "model") }
 }
 
 rt::shape!(DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationProcessConfigOutputReference, DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationProcessConfig);
 
 impl<S> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationProcessConfig<S> {
-    /// Number of recent non-small-talk sentences to use as context for article and FAQ suggestion
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn recent_sentences_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "recent_sentences_count", value) }
+	/// Number of recent non-small-talk sentences to use as context for article and FAQ suggestion
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn recent_sentences_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "recent_sentences_count", value) }
 }
 
 impl DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationProcessConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("recent_sentences_count")];
+	const TABLE: &[rt::Member] = &[optional("recent_sentences_count")];
 
-    /// Number of recent non-small-talk sentences to use as context for article and FAQ suggestion
-    ///
-    /// Optional.
-    #[inline]
-    pub fn recent_sentences_count(&self) -> rt::Token<rt::Number> { rt::get(self, "recent_sentences_count") }
+	/// Number of recent non-small-talk sentences to use as context for article and FAQ suggestion
+	#[inline]
+	pub fn recent_sentences_count(&self) -> Token<Number> { get(self, "recent_sentences_count") }
 }
 
 rt::shape!(DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigOutputReference, DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfig);
 
 impl<S> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfig<S> {
-    /// Confidence threshold of query result. This feature is only supported for types: ARTICLE_SUGGESTION, FAQ,
-    /// SMART_REPLY, SMART_COMPOSE, KNOWLEDGE_SEARCH, KNOWLEDGE_ASSIST, ENTITY_EXTRACTION.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn confidence_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "confidence_threshold", value) }
+	/// Confidence threshold of query result. This feature is only supported for types: ARTICLE_SUGGESTION, FAQ,
+	/// SMART_REPLY, SMART_COMPOSE, KNOWLEDGE_SEARCH, KNOWLEDGE_ASSIST, ENTITY_EXTRACTION.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn confidence_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "confidence_threshold", value) }
 
-    /// Determines how recent conversation context is filtered when generating suggestions. If unspecified, no
-    /// messages will be dropped.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn context_filter_settings(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigContextFilterSettings>) -> Self { rt::nest(self, "context_filter_settings", build) }
+	/// Determines how recent conversation context is filtered when generating suggestions. If unspecified, no
+	/// messages will be dropped.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn context_filter_settings(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigContextFilterSettings>) -> Self { nest(self, "context_filter_settings", build) }
 
-    /// Query from Dialogflow agent. This feature is supported for types: DIALOGFLOW_ASSIST.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dialogflow_query_source(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySource>) -> Self { rt::nest(self, "dialogflow_query_source", build) }
+	/// Query from Dialogflow agent. This feature is supported for types: DIALOGFLOW_ASSIST.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dialogflow_query_source(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySource>) -> Self { nest(self, "dialogflow_query_source", build) }
 
-    /// Query from knowledge base document. This feature is supported for types: SMART_REPLY, SMART_COMPOSE.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn document_query_source(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDocumentQuerySource>) -> Self { rt::nest(self, "document_query_source", build) }
+	/// Query from knowledge base document. This feature is supported for types: SMART_REPLY, SMART_COMPOSE.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn document_query_source(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDocumentQuerySource>) -> Self { nest(self, "document_query_source", build) }
 
-    /// Query from knowledgebase. This feature is only supported for types: ARTICLE_SUGGESTION, FAQ.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn knowledge_base_query_source(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigKnowledgeBaseQuerySource>) -> Self { rt::nest(self, "knowledge_base_query_source", build) }
+	/// Query from knowledgebase. This feature is only supported for types: ARTICLE_SUGGESTION, FAQ.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn knowledge_base_query_source(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigKnowledgeBaseQuerySource>) -> Self { nest(self, "knowledge_base_query_source", build) }
 
-    /// Maximum number of results to return.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_results(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_results", value) }
+	/// Maximum number of results to return.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_results(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_results", value) }
 
-    /// he customized sections chosen to return when requesting a summary of a conversation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sections(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSections>) -> Self { rt::nest(self, "sections", build) }
+	/// he customized sections chosen to return when requesting a summary of a conversation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sections(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSections>) -> Self { nest(self, "sections", build) }
 }
 
 impl DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("confidence_threshold"),
-        rt::optional("context_filter_settings").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigContextFilterSettingsOutputReference>().items(0, 1),
-        rt::optional("dialogflow_query_source").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceOutputReference>().items(0, 1),
-        rt::optional("document_query_source").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDocumentQuerySourceOutputReference>().items(0, 1),
-        rt::optional("knowledge_base_query_source").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigKnowledgeBaseQuerySourceOutputReference>().items(0, 1),
-        rt::optional("max_results"),
-        rt::optional("sections").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("confidence_threshold"),
+		optional("context_filter_settings").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigContextFilterSettingsOutputReference>().items(0, 1),
+		optional("dialogflow_query_source").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceOutputReference>().items(0, 1),
+		optional("document_query_source").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDocumentQuerySourceOutputReference>().items(0, 1),
+		optional("knowledge_base_query_source").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigKnowledgeBaseQuerySourceOutputReference>().items(0, 1),
+		optional("max_results"),
+		optional("sections").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsOutputReference>().items(0, 1),
+	];
 
-    /// Confidence threshold of query result.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn confidence_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "confidence_threshold") }
+	/// Confidence threshold of query result.
+	#[inline]
+	pub fn confidence_threshold(&self) -> Token<Number> { get(self, "confidence_threshold") }
 
-    /// Determines how recent conversation context is filtered when generating suggestions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn context_filter_settings(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigContextFilterSettingsOutputReference { rt::get(self, "context_filter_settings") }
+	/// Determines how recent conversation context is filtered when generating suggestions.
+	#[inline]
+	pub fn context_filter_settings(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigContextFilterSettingsOutputReference { get(self, "context_filter_settings") }
 
-    /// Query from Dialogflow agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dialogflow_query_source(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceOutputReference { rt::get(self, "dialogflow_query_source") }
+	/// Query from Dialogflow agent.
+	#[inline]
+	pub fn dialogflow_query_source(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceOutputReference { get(self, "dialogflow_query_source") }
 
-    /// Query from knowledge base document.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn document_query_source(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDocumentQuerySourceOutputReference { rt::get(self, "document_query_source") }
+	/// Query from knowledge base document.
+	#[inline]
+	pub fn document_query_source(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDocumentQuerySourceOutputReference { get(self, "document_query_source") }
 
-    /// Query from knowledgebase.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn knowledge_base_query_source(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigKnowledgeBaseQuerySourceOutputReference { rt::get(self, "knowledge_base_query_source") }
+	/// Query from knowledgebase.
+	#[inline]
+	pub fn knowledge_base_query_source(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigKnowledgeBaseQuerySourceOutputReference { get(self, "knowledge_base_query_source") }
 
-    /// Maximum number of results to return.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_results(&self) -> rt::Token<rt::Number> { rt::get(self, "max_results") }
+	/// Maximum number of results to return.
+	#[inline]
+	pub fn max_results(&self) -> Token<Number> { get(self, "max_results") }
 
-    /// he customized sections chosen to return when requesting a summary of a conversation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sections(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsOutputReference { rt::get(self, "sections") }
+	/// he customized sections chosen to return when requesting a summary of a conversation.
+	#[inline]
+	pub fn sections(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsOutputReference { get(self, "sections") }
 }
 
 rt::shape!(DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionFeatureOutputReference, DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionFeature);
 
 impl<S> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionFeature<S> {
-    /// Type of Human Agent Assistant API feature to request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Type of Human Agent Assistant API feature to request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionFeatureOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("type")];
 
-    /// Type of Human Agent Assistant API feature to request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type of Human Agent Assistant API feature to request.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionTriggerSettingsOutputReference, DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionTriggerSettings);
 
 impl<S> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionTriggerSettings<S> {
-    /// Do not trigger if last utterance is small talk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn no_small_talk(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "no_small_talk", value) }
+	/// Do not trigger if last utterance is small talk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn no_small_talk(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "no_small_talk", value) }
 
-    /// Only trigger suggestion if participant role of last utterance is END_USER.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn only_end_user(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "only_end_user", value) }
+	/// Only trigger suggestion if participant role of last utterance is END_USER.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn only_end_user(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "only_end_user", value) }
 }
 
 impl DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionTriggerSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("no_small_talk"),
-        rt::optional("only_end_user"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("no_small_talk"), optional("only_end_user")];
 
-    /// Do not trigger if last utterance is small talk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn no_small_talk(&self) -> rt::Token<bool> { rt::get(self, "no_small_talk") }
+	/// Do not trigger if last utterance is small talk.
+	#[inline]
+	pub fn no_small_talk(&self) -> Token<bool> { get(self, "no_small_talk") }
 
-    /// Only trigger suggestion if participant role of last utterance is END_USER.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn only_end_user(&self) -> rt::Token<bool> { rt::get(self, "only_end_user") }
+	/// Only trigger suggestion if participant role of last utterance is END_USER.
+	#[inline]
+	pub fn only_end_user(&self) -> Token<bool> { get(self, "only_end_user") }
 }
 
 rt::shape!(DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigOutputReference, DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfig);
 
 impl<S> DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfig<S> {
-    /// Confidence threshold of query result. This feature is only supported for types: ARTICLE_SUGGESTION, FAQ,
-    /// SMART_REPLY, SMART_COMPOSE, KNOWLEDGE_SEARCH, KNOWLEDGE_ASSIST, ENTITY_EXTRACTION.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn confidence_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "confidence_threshold", value) }
+	/// Confidence threshold of query result. This feature is only supported for types: ARTICLE_SUGGESTION, FAQ,
+	/// SMART_REPLY, SMART_COMPOSE, KNOWLEDGE_SEARCH, KNOWLEDGE_ASSIST, ENTITY_EXTRACTION.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn confidence_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "confidence_threshold", value) }
 
-    /// Determines how recent conversation context is filtered when generating suggestions. If unspecified, no
-    /// messages will be dropped.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn context_filter_settings(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigContextFilterSettings>) -> Self { rt::nest(self, "context_filter_settings", build) }
+	/// Determines how recent conversation context is filtered when generating suggestions. If unspecified, no
+	/// messages will be dropped.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn context_filter_settings(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigContextFilterSettings>) -> Self { nest(self, "context_filter_settings", build) }
 
-    /// Query from Dialogflow agent. This feature is supported for types: DIALOGFLOW_ASSIST.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dialogflow_query_source(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySource>) -> Self { rt::nest(self, "dialogflow_query_source", build) }
+	/// Query from Dialogflow agent. This feature is supported for types: DIALOGFLOW_ASSIST.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dialogflow_query_source(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySource>) -> Self { nest(self, "dialogflow_query_source", build) }
 
-    /// Maximum number of results to return.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_results(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_results", value) }
+	/// Maximum number of results to return.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_results(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_results", value) }
 
-    /// he customized sections chosen to return when requesting a summary of a conversation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sections(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSections>) -> Self { rt::nest(self, "sections", build) }
+	/// he customized sections chosen to return when requesting a summary of a conversation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sections(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSections>) -> Self { nest(self, "sections", build) }
 }
 
 impl DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("confidence_threshold"),
-        rt::optional("context_filter_settings").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigContextFilterSettingsOutputReference>().items(0, 1),
-        rt::optional("dialogflow_query_source").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceOutputReference>().items(0, 1),
-        rt::optional("max_results"),
-        rt::optional("sections").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("confidence_threshold"),
+		optional("context_filter_settings").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigContextFilterSettingsOutputReference>().items(0, 1),
+		optional("dialogflow_query_source").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceOutputReference>().items(0, 1),
+		optional("max_results"),
+		optional("sections").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsOutputReference>().items(0, 1),
+	];
 
-    /// Confidence threshold of query result.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn confidence_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "confidence_threshold") }
+	/// Confidence threshold of query result.
+	#[inline]
+	pub fn confidence_threshold(&self) -> Token<Number> { get(self, "confidence_threshold") }
 
-    /// Determines how recent conversation context is filtered when generating suggestions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn context_filter_settings(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigContextFilterSettingsOutputReference { rt::get(self, "context_filter_settings") }
+	/// Determines how recent conversation context is filtered when generating suggestions.
+	#[inline]
+	pub fn context_filter_settings(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigContextFilterSettingsOutputReference { get(self, "context_filter_settings") }
 
-    /// Query from Dialogflow agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dialogflow_query_source(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceOutputReference { rt::get(self, "dialogflow_query_source") }
+	/// Query from Dialogflow agent.
+	#[inline]
+	pub fn dialogflow_query_source(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceOutputReference { get(self, "dialogflow_query_source") }
 
-    /// Maximum number of results to return.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_results(&self) -> rt::Token<rt::Number> { rt::get(self, "max_results") }
+	/// Maximum number of results to return.
+	#[inline]
+	pub fn max_results(&self) -> Token<Number> { get(self, "max_results") }
 
-    /// he customized sections chosen to return when requesting a summary of a conversation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sections(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsOutputReference { rt::get(self, "sections") }
+	/// he customized sections chosen to return when requesting a summary of a conversation.
+	#[inline]
+	pub fn sections(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsOutputReference { get(self, "sections") }
 }
 
 rt::shape!(DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigContextFilterSettingsOutputReference, DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigContextFilterSettings);
 
 impl<S> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigContextFilterSettings<S> {
-    /// If set to true, the last message from virtual agent (hand off message) and the message before it (trigger
-    /// message of hand off) are dropped.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn drop_handoff_messages(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "drop_handoff_messages", value) }
+	/// If set to true, the last message from virtual agent (hand off message) and the message before it (trigger
+	/// message of hand off) are dropped.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn drop_handoff_messages(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "drop_handoff_messages", value) }
 
-    /// If set to true, all messages from ivr stage are dropped.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn drop_ivr_messages(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "drop_ivr_messages", value) }
+	/// If set to true, all messages from ivr stage are dropped.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn drop_ivr_messages(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "drop_ivr_messages", value) }
 
-    /// If set to true, all messages from virtual agent are dropped.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn drop_virtual_agent_messages(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "drop_virtual_agent_messages", value) }
+	/// If set to true, all messages from virtual agent are dropped.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn drop_virtual_agent_messages(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "drop_virtual_agent_messages", value) }
 }
 
 impl DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigContextFilterSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("drop_handoff_messages"),
-        rt::optional("drop_ivr_messages"),
-        rt::optional("drop_virtual_agent_messages"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("drop_handoff_messages"),
+		optional("drop_ivr_messages"),
+		optional("drop_virtual_agent_messages"),
+	];
 
-    /// If set to true, the last message from virtual agent (hand off message) and the message before it (trigger
-    /// message of hand off) are dropped.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn drop_handoff_messages(&self) -> rt::Token<bool> { rt::get(self, "drop_handoff_messages") }
+	/// If set to true, the last message from virtual agent (hand off message) and the message before it (trigger
+	/// message of hand off) are dropped.
+	#[inline]
+	pub fn drop_handoff_messages(&self) -> Token<bool> { get(self, "drop_handoff_messages") }
 
-    /// If set to true, all messages from ivr stage are dropped.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn drop_ivr_messages(&self) -> rt::Token<bool> { rt::get(self, "drop_ivr_messages") }
+	/// If set to true, all messages from ivr stage are dropped.
+	#[inline]
+	pub fn drop_ivr_messages(&self) -> Token<bool> { get(self, "drop_ivr_messages") }
 
-    /// If set to true, all messages from virtual agent are dropped.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn drop_virtual_agent_messages(&self) -> rt::Token<bool> { rt::get(self, "drop_virtual_agent_messages") }
+	/// If set to true, all messages from virtual agent are dropped.
+	#[inline]
+	pub fn drop_virtual_agent_messages(&self) -> Token<bool> { get(self, "drop_virtual_agent_messages") }
 }
 
 rt::shape!(DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceOutputReference, DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySource, R0 = required::agent);
 
 impl<R0> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySource<(R0,)> {
-    /// he name of a Dialogflow virtual agent used for end user side intent detection and suggestion. Format:
-    /// projects/\<Project ID>/locations/\<Location ID>/agent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn agent(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySource<(rt::Given,)> { rt::set(self, "agent", value) }
+	/// he name of a Dialogflow virtual agent used for end user side intent detection and suggestion. Format:
+	/// projects/\<Project ID>/locations/\<Location ID>/agent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn agent(self, value: impl Arg<Token<String>>) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySource<(rt::Given,)> { set(self, "agent", value) }
 }
 
 impl<S> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySource<S> {
-    /// The Dialogflow assist configuration for human agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn human_agent_side_config(self, build: impl rt::Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfig>) -> Self { rt::nest(self, "human_agent_side_config", build) }
+	/// The Dialogflow assist configuration for human agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn human_agent_side_config(self, build: impl Build<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfig>) -> Self { nest(self, "human_agent_side_config", build) }
 }
 
 impl DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("agent"),
-        rt::optional("human_agent_side_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("agent"),
+		optional("human_agent_side_config").list().block::<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfigOutputReference>().items(0, 1),
+	];
 
-    /// he name of a Dialogflow virtual agent used for end user side intent detection and suggestion.
-    ///
-    /// Required.
-    #[inline]
-    pub fn agent(&self) -> rt::Token<String> { rt::get(self, "agent") }
+	/// he name of a Dialogflow virtual agent used for end user side intent detection and suggestion.
+	#[inline]
+	pub fn agent(&self) -> Token<String> { get(self, "agent") }
 
-    /// The Dialogflow assist configuration for human agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn human_agent_side_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfigOutputReference { rt::get(self, "human_agent_side_config") }
+	/// The Dialogflow assist configuration for human agent.
+	#[inline]
+	pub fn human_agent_side_config(&self) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfigOutputReference { get(self, "human_agent_side_config") }
 }
 
 rt::shape!(DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDocumentQuerySourceOutputReference, DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDocumentQuerySource, R0 = required::documents);
 
 impl<R0> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDocumentQuerySource<(R0,)> {
-    /// Knowledge documents to query from. Format: projects/\<Project ID>/locations/\<Location
-    /// ID>/knowledgeBases/\<KnowledgeBase ID>/documents/\<Document ID>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn documents(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDocumentQuerySource<(rt::Given,)> { rt::set(self, "documents", value) }
+	/// Knowledge documents to query from. Format: projects/\<Project ID>/locations/\<Location
+	/// ID>/knowledgeBases/\<KnowledgeBase ID>/documents/\<Document ID>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn documents(self, value: impl Arg<List<Token<String>>>) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDocumentQuerySource<(rt::Given,)> { set(self, "documents", value) }
 }
 
 impl DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDocumentQuerySourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("documents").list()];
+	const TABLE: &[rt::Member] = &[required("documents").list()];
 
-    /// Knowledge documents to query from.
-    ///
-    /// Required.
-    #[inline]
-    pub fn documents(&self) -> rt::List<rt::Token<String>> { rt::get(self, "documents") }
+	/// Knowledge documents to query from.
+	#[inline]
+	pub fn documents(&self) -> List<Token<String>> { get(self, "documents") }
 }
 
 rt::shape!(DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigKnowledgeBaseQuerySourceOutputReference, DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigKnowledgeBaseQuerySource, R0 = required::knowledge_bases);
 
 impl<R0> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigKnowledgeBaseQuerySource<(R0,)> {
-    /// Knowledge bases to query. Format: projects/\<Project ID>/locations/\<Location ID>/knowledgeBases/\<Knowledge
-    /// Base ID>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn knowledge_bases(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigKnowledgeBaseQuerySource<(rt::Given,)> { rt::set(self, "knowledge_bases", value) }
+	/// Knowledge bases to query. Format: projects/\<Project ID>/locations/\<Location ID>/knowledgeBases/\<Knowledge
+	/// Base ID>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn knowledge_bases(self, value: impl Arg<List<Token<String>>>) -> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigKnowledgeBaseQuerySource<(rt::Given,)> { set(self, "knowledge_bases", value) }
 }
 
 impl DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigKnowledgeBaseQuerySourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("knowledge_bases").list()];
+	const TABLE: &[rt::Member] = &[required("knowledge_bases").list()];
 
-    /// Knowledge bases to query.
-    ///
-    /// Required.
-    #[inline]
-    pub fn knowledge_bases(&self) -> rt::List<rt::Token<String>> { rt::get(self, "knowledge_bases") }
+	/// Knowledge bases to query.
+	#[inline]
+	pub fn knowledge_bases(&self) -> List<Token<String>> { get(self, "knowledge_bases") }
 }
 
 rt::shape!(DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsOutputReference, DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSections);
 
 impl<S> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSections<S> {
-    /// The selected sections chosen to return when requesting a summary of a conversation If not provided the
-    /// default selection will be "{SITUATION, ACTION, RESULT}". Possible values: \["SECTION_TYPE_UNSPECIFIED", "SITUATION", "ACTION", "RESOLUTION", "REASON_FOR_CANCELLATION", "CUSTOMER_SATISFACTION", "ENTITIES"\]
-    ///
-    /// Takes a [`DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsSectionTypes`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn section_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "section_types", value) }
+	/// The selected sections chosen to return when requesting a summary of a conversation If not provided the
+	/// default selection will be "{SITUATION, ACTION, RESULT}". Possible values: \["SECTION_TYPE_UNSPECIFIED", "SITUATION", "ACTION", "RESOLUTION", "REASON_FOR_CANCELLATION", "CUSTOMER_SATISFACTION", "ENTITIES"\]
+	///
+	/// Takes a [`DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsSectionTypes`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn section_types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "section_types", value) }
 }
 
 impl DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("section_types").list().rules(&[ rt::Rule::Values(DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsSectionTypes::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("section_types").list().rules(&[rt::Rule::Values(DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsSectionTypes::VALUES)])];
 
-    /// The selected sections chosen to return when requesting a summary of a conversation If not provided the
-    /// default selection will be "{SITUATION, ACTION, RESULT}".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn section_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "section_types") }
+	/// The selected sections chosen to return when requesting a summary of a conversation If not provided the
+	/// default selection will be "{SITUATION, ACTION, RESULT}".
+	#[inline]
+	pub fn section_types(&self) -> List<Token<String>> { get(self, "section_types") }
 }
 
 /// The values of `section_types`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsSectionTypes {
-    /// `ACTION`
-    Action,
-    /// `CUSTOMER_SATISFACTION`
-    CustomerSatisfaction,
-    /// `ENTITIES`
-    Entities,
-    /// `REASON_FOR_CANCELLATION`
-    ReasonForCancellation,
-    /// `RESOLUTION`
-    Resolution,
-    /// `SECTION_TYPE_UNSPECIFIED`
-    SectionTypeUnspecified,
-    /// `SITUATION`
-    Situation,
+	/// `ACTION`
+	Action,
+	/// `CUSTOMER_SATISFACTION`
+	CustomerSatisfaction,
+	/// `ENTITIES`
+	Entities,
+	/// `REASON_FOR_CANCELLATION`
+	ReasonForCancellation,
+	/// `RESOLUTION`
+	Resolution,
+	/// `SECTION_TYPE_UNSPECIFIED`
+	SectionTypeUnspecified,
+	/// `SITUATION`
+	Situation,
 }
 rt::values!(DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsSectionTypes, ["ACTION", "CUSTOMER_SATISFACTION", "ENTITIES", "REASON_FOR_CANCELLATION", "RESOLUTION", "SECTION_TYPE_UNSPECIFIED", "SITUATION"]);
 
 rt::shape!(DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfigOutputReference, DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfig);
 
 impl<S> DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfig<S> {
-    /// The name of a dialogflow virtual agent used for intent detection and suggestion triggered by human agent.
-    /// Format: projects/\<Project ID>/locations/\<Location ID>/agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn agent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "agent", value) }
+	/// The name of a dialogflow virtual agent used for intent detection and suggestion triggered by human agent.
+	/// Format: projects/\<Project ID>/locations/\<Location ID>/agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn agent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "agent", value) }
 }
 
 impl DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("agent")];
+	const TABLE: &[rt::Member] = &[optional("agent")];
 
-    /// The name of a dialogflow virtual agent used for intent detection and suggestion triggered by human agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn agent(&self) -> rt::Token<String> { rt::get(self, "agent") }
+	/// The name of a dialogflow virtual agent used for intent detection and suggestion triggered by human agent.
+	#[inline]
+	pub fn agent(&self) -> Token<String> { get(self, "agent") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsList = rt::List<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsOutputReference>;
-pub type DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsList = rt::List<DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsOutputReference>;
+pub type DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsList = List<DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsOutputReference>;
+pub type DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsList = List<DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_agent::{
-    DialogflowAgentTimeouts as DialogflowConversationProfileTimeouts,
-    DialogflowAgentTimeoutsOutputReference as DialogflowConversationProfileTimeoutsOutputReference,
+	DialogflowAgentTimeouts as DialogflowConversationProfileTimeouts,
+	DialogflowAgentTimeoutsOutputReference as DialogflowConversationProfileTimeoutsOutputReference,
 };
 pub use self::{
-    DialogflowConversationProfileNewMessageEventNotificationConfig as DialogflowConversationProfileNewRecognitionResultNotificationConfig,
-    DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference as DialogflowConversationProfileNewRecognitionResultNotificationConfigOutputReference,
-    DialogflowConversationProfileNewMessageEventNotificationConfigMessageFormat as DialogflowConversationProfileNewRecognitionResultNotificationConfigMessageFormat,
-    DialogflowConversationProfileNewMessageEventNotificationConfig as DialogflowConversationProfileNotificationConfig,
-    DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference as DialogflowConversationProfileNotificationConfigOutputReference,
-    DialogflowConversationProfileNewMessageEventNotificationConfigMessageFormat as DialogflowConversationProfileNotificationConfigMessageFormat,
-    DialogflowConversationProfileNewMessageEventNotificationConfig as DialogflowConversationProfileHumanAgentAssistantConfigNotificationConfig,
-    DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigNotificationConfigOutputReference,
-    DialogflowConversationProfileNewMessageEventNotificationConfigMessageFormat as DialogflowConversationProfileHumanAgentAssistantConfigNotificationConfigMessageFormat,
-    DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfig as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsConversationModelConfig,
-    DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfigOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsConversationModelConfigOutputReference,
-    DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationProcessConfig as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsConversationProcessConfig,
-    DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationProcessConfigOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsConversationProcessConfigOutputReference,
-    DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionFeature as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsSuggestionFeature,
-    DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionFeatureOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsSuggestionFeatureOutputReference,
-    DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionTriggerSettings as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsSuggestionTriggerSettings,
-    DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionTriggerSettingsOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsSuggestionTriggerSettingsOutputReference,
-    DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigContextFilterSettings as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigContextFilterSettings,
-    DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigContextFilterSettingsOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigContextFilterSettingsOutputReference,
-    DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySource as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySource,
-    DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceOutputReference,
-    DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSections as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigSections,
-    DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigSectionsOutputReference,
-    DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsSectionTypes as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigSectionsSectionTypes,
-    DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfig as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfig,
-    DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfigOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfigOutputReference,
+	DialogflowConversationProfileNewMessageEventNotificationConfig as DialogflowConversationProfileNewRecognitionResultNotificationConfig,
+	DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference as DialogflowConversationProfileNewRecognitionResultNotificationConfigOutputReference,
+	DialogflowConversationProfileNewMessageEventNotificationConfigMessageFormat as DialogflowConversationProfileNewRecognitionResultNotificationConfigMessageFormat,
+	DialogflowConversationProfileNewMessageEventNotificationConfig as DialogflowConversationProfileNotificationConfig,
+	DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference as DialogflowConversationProfileNotificationConfigOutputReference,
+	DialogflowConversationProfileNewMessageEventNotificationConfigMessageFormat as DialogflowConversationProfileNotificationConfigMessageFormat,
+	DialogflowConversationProfileNewMessageEventNotificationConfig as DialogflowConversationProfileHumanAgentAssistantConfigNotificationConfig,
+	DialogflowConversationProfileNewMessageEventNotificationConfigOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigNotificationConfigOutputReference,
+	DialogflowConversationProfileNewMessageEventNotificationConfigMessageFormat as DialogflowConversationProfileHumanAgentAssistantConfigNotificationConfigMessageFormat,
+	DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfig as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsConversationModelConfig,
+	DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationModelConfigOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsConversationModelConfigOutputReference,
+	DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationProcessConfig as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsConversationProcessConfig,
+	DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsConversationProcessConfigOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsConversationProcessConfigOutputReference,
+	DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionFeature as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsSuggestionFeature,
+	DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionFeatureOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsSuggestionFeatureOutputReference,
+	DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionTriggerSettings as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsSuggestionTriggerSettings,
+	DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsSuggestionTriggerSettingsOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsSuggestionTriggerSettingsOutputReference,
+	DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigContextFilterSettings as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigContextFilterSettings,
+	DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigContextFilterSettingsOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigContextFilterSettingsOutputReference,
+	DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySource as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySource,
+	DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceOutputReference,
+	DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSections as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigSections,
+	DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigSectionsOutputReference,
+	DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigSectionsSectionTypes as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigSectionsSectionTypes,
+	DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfig as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfig,
+	DialogflowConversationProfileHumanAgentAssistantConfigEndUserSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfigOutputReference as DialogflowConversationProfileHumanAgentAssistantConfigHumanAgentSuggestionConfigFeatureConfigsQueryConfigDialogflowQuerySourceHumanAgentSideConfigOutputReference,
 };
 pub use super::dialogflow_intent::{
-    DialogflowIntentIdentity as DialogflowConversationProfileIdentity,
-    DialogflowIntentIdentityOutputReference as DialogflowConversationProfileIdentityOutputReference,
+	DialogflowIntentIdentity as DialogflowConversationProfileIdentity,
+	DialogflowIntentIdentityOutputReference as DialogflowConversationProfileIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_cx_agent` resource.
 ///
@@ -16,750 +16,632 @@ use super::super::required;
 pub struct DialogflowCxAgent(rt::Node);
 rt::root!(DialogflowCxAgent, DialogflowCxAgentConfig, R0 = required::default_language_code, R1 = required::display_name, R2 = required::location, R3 = required::time_zone);
 
-impl rt::Element for DialogflowCxAgent {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_cx_agent";
+impl Element for DialogflowCxAgent {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_cx_agent";
 }
 
 impl rt::Identified for DialogflowCxAgent {
-    type Identity = DialogflowCxAgentIdentity;
+	type Identity = DialogflowCxAgentIdentity;
 }
 
 impl DialogflowCxAgent {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_settings").list().block::<DialogflowCxAgentAdvancedSettingsOutputReference>().items(0, 1),
-        rt::optional("answer_feedback_settings").list().block::<DialogflowCxAgentAnswerFeedbackSettingsOutputReference>().items(0, 1),
-        rt::optional("avatar_uri"),
-        rt::optional("client_certificate_settings").list().block::<DialogflowCxAgentClientCertificateSettingsOutputReference>().items(0, 1),
-        rt::required("default_language_code"),
-        rt::optional("delete_chat_engine_on_destroy"),
-        rt::optional("deletion_policy"),
-        rt::optional("description").rules(&[rt::Rule::Length(0, 500)]),
-        rt::required("display_name"),
-        rt::optional("enable_multi_language_training"),
-        rt::optional("enable_spell_correction"),
-        rt::optional("enable_stackdriver_logging"),
-        rt::optional("gen_app_builder_settings").list().block::<DialogflowCxAgentGenAppBuilderSettingsOutputReference>().items(0, 1),
-        rt::optional("git_integration_settings").list().block::<DialogflowCxAgentGitIntegrationSettingsOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::optional("locked"),
-        rt::computed("name"),
-        rt::optional("personalization_settings").list().block::<DialogflowCxAgentPersonalizationSettingsOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::computed("satisfies_pzi"),
-        rt::computed("satisfies_pzs"),
-        rt::optional("security_settings"),
-        rt::optional("speech_to_text_settings").list().block::<DialogflowCxAgentSpeechToTextSettingsOutputReference>().items(0, 1),
-        rt::computed("start_flow"),
-        rt::optional("start_playbook"),
-        rt::optional("supported_language_codes").list(),
-        rt::optional("text_to_speech_settings").list().block::<DialogflowCxAgentTextToSpeechSettingsOutputReference>().items(0, 1),
-        rt::required("time_zone"),
-        rt::optional("timeouts").block::<DialogflowCxAgentTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_settings").list().block::<DialogflowCxAgentAdvancedSettingsOutputReference>().items(0, 1),
+		optional("answer_feedback_settings").list().block::<DialogflowCxAgentAnswerFeedbackSettingsOutputReference>().items(0, 1),
+		optional("avatar_uri"),
+		optional("client_certificate_settings").list().block::<DialogflowCxAgentClientCertificateSettingsOutputReference>().items(0, 1),
+		required("default_language_code"),
+		optional("delete_chat_engine_on_destroy"),
+		optional("deletion_policy"),
+		optional("description").rules(&[rt::Rule::Length(0, 500)]),
+		required("display_name"),
+		optional("enable_multi_language_training"),
+		optional("enable_spell_correction"),
+		optional("enable_stackdriver_logging"),
+		optional("gen_app_builder_settings").list().block::<DialogflowCxAgentGenAppBuilderSettingsOutputReference>().items(0, 1),
+		optional("git_integration_settings").list().block::<DialogflowCxAgentGitIntegrationSettingsOutputReference>().items(0, 1),
+		computed("id"),
+		required("location"),
+		optional("locked"),
+		computed("name"),
+		optional("personalization_settings").list().block::<DialogflowCxAgentPersonalizationSettingsOutputReference>().items(0, 1),
+		optional("project"),
+		computed("satisfies_pzi"),
+		computed("satisfies_pzs"),
+		optional("security_settings"),
+		optional("speech_to_text_settings").list().block::<DialogflowCxAgentSpeechToTextSettingsOutputReference>().items(0, 1),
+		computed("start_flow"),
+		optional("start_playbook"),
+		optional("supported_language_codes").list(),
+		optional("text_to_speech_settings").list().block::<DialogflowCxAgentTextToSpeechSettingsOutputReference>().items(0, 1),
+		required("time_zone"),
+		optional("timeouts").block::<DialogflowCxAgentTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowCxAgentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowCxAgentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Hierarchical advanced settings for this agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advanced_settings(&self) -> DialogflowCxAgentAdvancedSettingsOutputReference { rt::get(self, "advanced_settings") }
+	/// Hierarchical advanced settings for this agent.
+	#[inline]
+	pub fn advanced_settings(&self) -> DialogflowCxAgentAdvancedSettingsOutputReference { get(self, "advanced_settings") }
 
-    /// Answer feedback collection settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn answer_feedback_settings(&self) -> DialogflowCxAgentAnswerFeedbackSettingsOutputReference { rt::get(self, "answer_feedback_settings") }
+	/// Answer feedback collection settings.
+	#[inline]
+	pub fn answer_feedback_settings(&self) -> DialogflowCxAgentAnswerFeedbackSettingsOutputReference { get(self, "answer_feedback_settings") }
 
-    /// The URI of the agent's avatar.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn avatar_uri(&self) -> rt::Token<String> { rt::get(self, "avatar_uri") }
+	/// The URI of the agent's avatar.
+	#[inline]
+	pub fn avatar_uri(&self) -> Token<String> { get(self, "avatar_uri") }
 
-    /// Settings for custom client certificates.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_certificate_settings(&self) -> DialogflowCxAgentClientCertificateSettingsOutputReference { rt::get(self, "client_certificate_settings") }
+	/// Settings for custom client certificates.
+	#[inline]
+	pub fn client_certificate_settings(&self) -> DialogflowCxAgentClientCertificateSettingsOutputReference { get(self, "client_certificate_settings") }
 
-    /// The default language of the agent as a language tag. [See Language
-    /// Support](https://cloud.google.com/dialogflow/cx/docs/reference/language) for a list of the currently
-    /// supported language codes.
-    ///
-    /// Required.
-    #[inline]
-    pub fn default_language_code(&self) -> rt::Token<String> { rt::get(self, "default_language_code") }
+	/// The default language of the agent as a language tag. See Language Support for a list of the currently
+	/// supported language codes.
+	#[inline]
+	pub fn default_language_code(&self) -> Token<String> { get(self, "default_language_code") }
 
-    /// If set to 'true', Terraform will delete the chat engine associated with the agent when the agent is
-    /// destroyed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delete_chat_engine_on_destroy(&self) -> rt::Token<bool> { rt::get(self, "delete_chat_engine_on_destroy") }
+	/// If set to 'true', Terraform will delete the chat engine associated with the agent when the agent is
+	/// destroyed.
+	#[inline]
+	pub fn delete_chat_engine_on_destroy(&self) -> Token<bool> { get(self, "delete_chat_engine_on_destroy") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The description of this agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of this agent.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The human-readable name of the agent, unique within the location.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The human-readable name of the agent, unique within the location.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Enable training multi-lingual models for this agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_multi_language_training(&self) -> rt::Token<bool> { rt::get(self, "enable_multi_language_training") }
+	/// Enable training multi-lingual models for this agent.
+	#[inline]
+	pub fn enable_multi_language_training(&self) -> Token<bool> { get(self, "enable_multi_language_training") }
 
-    /// Indicates if automatic spell correction is enabled in detect intent requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_spell_correction(&self) -> rt::Token<bool> { rt::get(self, "enable_spell_correction") }
+	/// Indicates if automatic spell correction is enabled in detect intent requests.
+	#[inline]
+	pub fn enable_spell_correction(&self) -> Token<bool> { get(self, "enable_spell_correction") }
 
-    /// Determines whether this agent should log conversation queries.
-    ///
-    /// Optional.
-    #[deprecated = "`enable_stackdriver_logging` is deprecated and will be removed in a future major release. Please use `advanced_settings.logging_settings.enable_stackdriver_logging`instead."]
-    #[inline]
-    pub fn enable_stackdriver_logging(&self) -> rt::Token<bool> { rt::get(self, "enable_stackdriver_logging") }
+	/// Determines whether this agent should log conversation queries.
+	#[deprecated = "`enable_stackdriver_logging` is deprecated and will be removed in a future major release. Please use `advanced_settings.logging_settings.enable_stackdriver_logging`instead."]
+	#[inline]
+	pub fn enable_stackdriver_logging(&self) -> Token<bool> { get(self, "enable_stackdriver_logging") }
 
-    /// Gen App Builder-related agent-level settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gen_app_builder_settings(&self) -> DialogflowCxAgentGenAppBuilderSettingsOutputReference { rt::get(self, "gen_app_builder_settings") }
+	/// Gen App Builder-related agent-level settings.
+	#[inline]
+	pub fn gen_app_builder_settings(&self) -> DialogflowCxAgentGenAppBuilderSettingsOutputReference { get(self, "gen_app_builder_settings") }
 
-    /// Git integration settings for this agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn git_integration_settings(&self) -> DialogflowCxAgentGitIntegrationSettingsOutputReference { rt::get(self, "git_integration_settings") }
+	/// Git integration settings for this agent.
+	#[inline]
+	pub fn git_integration_settings(&self) -> DialogflowCxAgentGitIntegrationSettingsOutputReference { get(self, "git_integration_settings") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the location this agent is located in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of the location this agent is located in.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Indicates whether the agent is locked for changes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn locked(&self) -> rt::Token<bool> { rt::get(self, "locked") }
+	/// Indicates whether the agent is locked for changes.
+	#[inline]
+	pub fn locked(&self) -> Token<bool> { get(self, "locked") }
 
-    /// The unique identifier of the agent.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of the agent.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Settings for end user personalization.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn personalization_settings(&self) -> DialogflowCxAgentPersonalizationSettingsOutputReference { rt::get(self, "personalization_settings") }
+	/// Settings for end user personalization.
+	#[inline]
+	pub fn personalization_settings(&self) -> DialogflowCxAgentPersonalizationSettingsOutputReference { get(self, "personalization_settings") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// A read only boolean field reflecting Zone Isolation status of the agent.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn satisfies_pzi(&self) -> rt::Token<bool> { rt::get(self, "satisfies_pzi") }
+	/// A read only boolean field reflecting Zone Isolation status of the agent.
+	///
+	/// Computed.
+	#[inline]
+	pub fn satisfies_pzi(&self) -> Token<bool> { get(self, "satisfies_pzi") }
 
-    /// A read only boolean field reflecting Zone Separation status of the agent.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn satisfies_pzs(&self) -> rt::Token<bool> { rt::get(self, "satisfies_pzs") }
+	/// A read only boolean field reflecting Zone Separation status of the agent.
+	///
+	/// Computed.
+	#[inline]
+	pub fn satisfies_pzs(&self) -> Token<bool> { get(self, "satisfies_pzs") }
 
-    /// Name of the SecuritySettings reference for the agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_settings(&self) -> rt::Token<String> { rt::get(self, "security_settings") }
+	/// Name of the SecuritySettings reference for the agent.
+	#[inline]
+	pub fn security_settings(&self) -> Token<String> { get(self, "security_settings") }
 
-    /// Settings related to speech recognition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn speech_to_text_settings(&self) -> DialogflowCxAgentSpeechToTextSettingsOutputReference { rt::get(self, "speech_to_text_settings") }
+	/// Settings related to speech recognition.
+	#[inline]
+	pub fn speech_to_text_settings(&self) -> DialogflowCxAgentSpeechToTextSettingsOutputReference { get(self, "speech_to_text_settings") }
 
-    /// Name of the start flow in this agent. A start flow will be automatically created when the agent is created,
-    /// and can only be deleted by deleting the agent. Format: projects/\<Project ID>/locations/\<Location
-    /// ID>/agents/\<Agent ID>/flows/\<Flow ID>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn start_flow(&self) -> rt::Token<String> { rt::get(self, "start_flow") }
+	/// Name of the start flow in this agent. A start flow will be automatically created when the agent is created,
+	/// and can only be deleted by deleting the agent. Format: projects/\<Project ID>/locations/\<Location
+	/// ID>/agents/\<Agent ID>/flows/\<Flow ID>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn start_flow(&self) -> Token<String> { get(self, "start_flow") }
 
-    /// Name of the start playbook in this agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn start_playbook(&self) -> rt::Token<String> { rt::get(self, "start_playbook") }
+	/// Name of the start playbook in this agent.
+	#[inline]
+	pub fn start_playbook(&self) -> Token<String> { get(self, "start_playbook") }
 
-    /// The list of all languages supported by this agent (except for the default_language_code).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn supported_language_codes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "supported_language_codes") }
+	/// The list of all languages supported by this agent (except for the default_language_code).
+	#[inline]
+	pub fn supported_language_codes(&self) -> List<Token<String>> { get(self, "supported_language_codes") }
 
-    /// Settings related to speech synthesizing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn text_to_speech_settings(&self) -> DialogflowCxAgentTextToSpeechSettingsOutputReference { rt::get(self, "text_to_speech_settings") }
+	/// Settings related to speech synthesizing.
+	#[inline]
+	pub fn text_to_speech_settings(&self) -> DialogflowCxAgentTextToSpeechSettingsOutputReference { get(self, "text_to_speech_settings") }
 
-    /// The time zone of this agent from the [time zone database](https://www.iana.org/time-zones), e.g.,
-    /// America/New_York, Europe/Paris.
-    ///
-    /// Required.
-    #[inline]
-    pub fn time_zone(&self) -> rt::Token<String> { rt::get(self, "time_zone") }
+	/// The time zone of this agent from the time zone database, e.g., America/New_York, Europe/Paris.
+	#[inline]
+	pub fn time_zone(&self) -> Token<String> { get(self, "time_zone") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowCxAgentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowCxAgentTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DialogflowCxAgentConfig<(R0, R1, R2, R3)> {
-    /// The default language of the agent as a language tag. [See Language
-    /// Support](https://cloud.google.com/dialogflow/cx/docs/reference/language) for a list of the currently
-    /// supported language codes. This field cannot be updated after creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn default_language_code(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxAgentConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "default_language_code", value) }
+	/// The default language of the agent as a language tag. [See Language
+	/// Support](https://cloud.google.com/dialogflow/cx/docs/reference/language) for a list of the currently
+	/// supported language codes. This field cannot be updated after creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn default_language_code(self, value: impl Arg<Token<String>>) -> DialogflowCxAgentConfig<(rt::Given, R1, R2, R3)> { set(self, "default_language_code", value) }
 
-    /// The human-readable name of the agent, unique within the location.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxAgentConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "display_name", value) }
+	/// The human-readable name of the agent, unique within the location.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DialogflowCxAgentConfig<(R0, rt::Given, R2, R3)> { set(self, "display_name", value) }
 
-    /// The name of the location this agent is located in.
-    ///
-    /// \~> **Note:** The first time you are deploying an Agent in your project you must configure location
-    /// settings. This is a one time step but at the moment you can only [configure location
-    /// settings](https://cloud.google.com/dialogflow/cx/docs/concept/region#location-settings) via the Dialogflow
-    /// CX console. Another options is to use global location so you don't need to manually configure location
-    /// settings.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxAgentConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "location", value) }
+	/// The name of the location this agent is located in.
+	///
+	/// \~> **Note:** The first time you are deploying an Agent in your project you must configure location
+	/// settings. This is a one time step but at the moment you can only [configure location
+	/// settings](https://cloud.google.com/dialogflow/cx/docs/concept/region#location-settings) via the Dialogflow
+	/// CX console. Another options is to use global location so you don't need to manually configure location
+	/// settings.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DialogflowCxAgentConfig<(R0, R1, rt::Given, R3)> { set(self, "location", value) }
 
-    /// The time zone of this agent from the [time zone database](https://www.iana.org/time-zones), e.g.,
-    /// America/New_York, Europe/Paris.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn time_zone(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxAgentConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "time_zone", value) }
+	/// The time zone of this agent from the [time zone database](https://www.iana.org/time-zones), e.g.,
+	/// America/New_York, Europe/Paris.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn time_zone(self, value: impl Arg<Token<String>>) -> DialogflowCxAgentConfig<(R0, R1, R2, rt::Given)> { set(self, "time_zone", value) }
 }
 
 impl<S> DialogflowCxAgentConfig<S> {
-    /// Hierarchical advanced settings for this agent. The settings exposed at the lower level overrides the
-    /// settings exposed at the higher level. Hierarchy: Agent->Flow->Page->Fulfillment/Parameter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_settings(self, build: impl rt::Build<DialogflowCxAgentAdvancedSettings>) -> Self { rt::nest(self, "advanced_settings", build) }
+	/// Hierarchical advanced settings for this agent. The settings exposed at the lower level overrides the
+	/// settings exposed at the higher level. Hierarchy: Agent->Flow->Page->Fulfillment/Parameter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_settings(self, build: impl Build<DialogflowCxAgentAdvancedSettings>) -> Self { nest(self, "advanced_settings", build) }
 
-    /// Answer feedback collection settings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn answer_feedback_settings(self, build: impl rt::Build<DialogflowCxAgentAnswerFeedbackSettings>) -> Self { rt::nest(self, "answer_feedback_settings", build) }
+	/// Answer feedback collection settings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn answer_feedback_settings(self, build: impl Build<DialogflowCxAgentAnswerFeedbackSettings>) -> Self { nest(self, "answer_feedback_settings", build) }
 
-    /// The URI of the agent's avatar. Avatars are used throughout the Dialogflow console and in the self-hosted Web
-    /// Demo integration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn avatar_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "avatar_uri", value) }
+	/// The URI of the agent's avatar. Avatars are used throughout the Dialogflow console and in the self-hosted Web
+	/// Demo integration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn avatar_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "avatar_uri", value) }
 
-    /// Settings for custom client certificates.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_certificate_settings(self, build: impl rt::Build<DialogflowCxAgentClientCertificateSettings>) -> Self { rt::nest(self, "client_certificate_settings", build) }
+	/// Settings for custom client certificates.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_certificate_settings(self, build: impl Build<DialogflowCxAgentClientCertificateSettings>) -> Self { nest(self, "client_certificate_settings", build) }
 
-    /// If set to 'true', Terraform will delete the chat engine associated with the agent when the agent is
-    /// destroyed. Otherwise, the chat engine will persist.
-    ///
-    /// This virtual field addresses a critical dependency chain: 'agent' -> 'engine' -> 'data store'. The chat
-    /// engine is automatically provisioned when a data store is linked to the agent, meaning Terraform doesn't have
-    /// direct control over its lifecycle as a managed resource. This creates a problem when both the agent and data
-    /// store are managed by Terraform and need to be destroyed. Without delete_chat_engine_on_destroy set to true,
-    /// the data store's deletion would fail because the unmanaged chat engine would still be using it. This setting
-    /// ensures that the entire dependency chain can be properly torn down. See 'mmv1/templates/terraform/examples/dialogflowcx_tool_data_store.tf.tmpl'
-    /// as an example.
-    ///
-    /// Data store can be linked to an agent through the 'knowledgeConnectorSettings' field of a [flow](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.flows#resource:-flow)
-    /// or a [page](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.flows.pages#resource:-page)
-    /// or the 'dataStoreSpec' field of a [tool](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.tools#resource:-tool).
-    /// The ID of the implicitly created engine is stored in the 'genAppBuilderSettings' field of the [agent](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents#resource:-agent).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delete_chat_engine_on_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "delete_chat_engine_on_destroy", value) }
+	/// If set to 'true', Terraform will delete the chat engine associated with the agent when the agent is
+	/// destroyed. Otherwise, the chat engine will persist.
+	///
+	/// This virtual field addresses a critical dependency chain: 'agent' -> 'engine' -> 'data store'. The chat
+	/// engine is automatically provisioned when a data store is linked to the agent, meaning Terraform doesn't have
+	/// direct control over its lifecycle as a managed resource. This creates a problem when both the agent and data
+	/// store are managed by Terraform and need to be destroyed. Without delete_chat_engine_on_destroy set to true,
+	/// the data store's deletion would fail because the unmanaged chat engine would still be using it. This setting
+	/// ensures that the entire dependency chain can be properly torn down. See 'mmv1/templates/terraform/examples/dialogflowcx_tool_data_store.tf.tmpl'
+	/// as an example.
+	///
+	/// Data store can be linked to an agent through the 'knowledgeConnectorSettings' field of a [flow](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.flows#resource:-flow)
+	/// or a [page](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.flows.pages#resource:-page)
+	/// or the 'dataStoreSpec' field of a [tool](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.tools#resource:-tool).
+	/// The ID of the implicitly created engine is stored in the 'genAppBuilderSettings' field of the [agent](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents#resource:-agent).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delete_chat_engine_on_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "delete_chat_engine_on_destroy", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The description of this agent. The maximum length is 500 characters. If exceeded, the request is rejected.
-    ///
-    /// Takes at most 500 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of this agent. The maximum length is 500 characters. If exceeded, the request is rejected.
+	///
+	/// Takes at most 500 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Enable training multi-lingual models for this agent. These models will be trained on all the languages
-    /// supported by the agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_multi_language_training(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_multi_language_training", value) }
+	/// Enable training multi-lingual models for this agent. These models will be trained on all the languages
+	/// supported by the agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_multi_language_training(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_multi_language_training", value) }
 
-    /// Indicates if automatic spell correction is enabled in detect intent requests.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_spell_correction(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_spell_correction", value) }
+	/// Indicates if automatic spell correction is enabled in detect intent requests.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_spell_correction(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_spell_correction", value) }
 
-    /// Determines whether this agent should log conversation queries.
-    ///
-    /// Optional.
-    #[deprecated = "`enable_stackdriver_logging` is deprecated and will be removed in a future major release. Please use `advanced_settings.logging_settings.enable_stackdriver_logging`instead."]
-    #[track_caller]
-    pub fn enable_stackdriver_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_stackdriver_logging", value) }
+	/// Determines whether this agent should log conversation queries.
+	///
+	/// Optional.
+	#[deprecated = "`enable_stackdriver_logging` is deprecated and will be removed in a future major release. Please use `advanced_settings.logging_settings.enable_stackdriver_logging`instead."]
+	#[track_caller]
+	pub fn enable_stackdriver_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_stackdriver_logging", value) }
 
-    /// Gen App Builder-related agent-level settings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gen_app_builder_settings(self, build: impl rt::Build<DialogflowCxAgentGenAppBuilderSettings>) -> Self { rt::nest(self, "gen_app_builder_settings", build) }
+	/// Gen App Builder-related agent-level settings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gen_app_builder_settings(self, build: impl Build<DialogflowCxAgentGenAppBuilderSettings>) -> Self { nest(self, "gen_app_builder_settings", build) }
 
-    /// Git integration settings for this agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn git_integration_settings(self, build: impl rt::Build<DialogflowCxAgentGitIntegrationSettings>) -> Self { rt::nest(self, "git_integration_settings", build) }
+	/// Git integration settings for this agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn git_integration_settings(self, build: impl Build<DialogflowCxAgentGitIntegrationSettings>) -> Self { nest(self, "git_integration_settings", build) }
 
-    /// Indicates whether the agent is locked for changes. If the agent is locked, modifications to the agent will
-    /// be rejected except for \[agents.restore\]\[\].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn locked(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "locked", value) }
+	/// Indicates whether the agent is locked for changes. If the agent is locked, modifications to the agent will
+	/// be rejected except for \[agents.restore\]\[\].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn locked(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "locked", value) }
 
-    /// Settings for end user personalization.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn personalization_settings(self, build: impl rt::Build<DialogflowCxAgentPersonalizationSettings>) -> Self { rt::nest(self, "personalization_settings", build) }
+	/// Settings for end user personalization.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn personalization_settings(self, build: impl Build<DialogflowCxAgentPersonalizationSettings>) -> Self { nest(self, "personalization_settings", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Name of the SecuritySettings reference for the agent. Format: projects/\<Project ID>/locations/\<Location
-    /// ID>/securitySettings/\<Security Settings ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_settings(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "security_settings", value) }
+	/// Name of the SecuritySettings reference for the agent. Format: projects/\<Project ID>/locations/\<Location
+	/// ID>/securitySettings/\<Security Settings ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_settings(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "security_settings", value) }
 
-    /// Settings related to speech recognition.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn speech_to_text_settings(self, build: impl rt::Build<DialogflowCxAgentSpeechToTextSettings>) -> Self { rt::nest(self, "speech_to_text_settings", build) }
+	/// Settings related to speech recognition.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn speech_to_text_settings(self, build: impl Build<DialogflowCxAgentSpeechToTextSettings>) -> Self { nest(self, "speech_to_text_settings", build) }
 
-    /// Name of the start playbook in this agent. A start playbook will be automatically created when the agent is
-    /// created, and can only be deleted by deleting the agent. Format: **projects/\<ProjectID>/locations/\<LocationID>/agents/\<AgentID>/playbooks/\<PlaybookID>**.
-    /// Currently only the default playbook with id "00000000-0000-0000-0000-000000000000" is allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn start_playbook(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "start_playbook", value) }
+	/// Name of the start playbook in this agent. A start playbook will be automatically created when the agent is
+	/// created, and can only be deleted by deleting the agent. Format: **projects/\<ProjectID>/locations/\<LocationID>/agents/\<AgentID>/playbooks/\<PlaybookID>**.
+	/// Currently only the default playbook with id "00000000-0000-0000-0000-000000000000" is allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn start_playbook(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "start_playbook", value) }
 
-    /// The list of all languages supported by this agent (except for the default_language_code).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn supported_language_codes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "supported_language_codes", value) }
+	/// The list of all languages supported by this agent (except for the default_language_code).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn supported_language_codes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "supported_language_codes", value) }
 
-    /// Settings related to speech synthesizing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn text_to_speech_settings(self, build: impl rt::Build<DialogflowCxAgentTextToSpeechSettings>) -> Self { rt::nest(self, "text_to_speech_settings", build) }
+	/// Settings related to speech synthesizing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn text_to_speech_settings(self, build: impl Build<DialogflowCxAgentTextToSpeechSettings>) -> Self { nest(self, "text_to_speech_settings", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowCxAgentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowCxAgentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DialogflowCxAgentAnswerFeedbackSettingsOutputReference, DialogflowCxAgentAnswerFeedbackSettings);
 
 impl<S> DialogflowCxAgentAnswerFeedbackSettings<S> {
-    /// If enabled, end users will be able to provide [answer
-    /// feedback](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.sessions/submitAnswerFeedback#body.AnswerFeedback)
-    /// to Dialogflow responses. Feature works only if interaction logging is enabled in the Dialogflow agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_answer_feedback(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_answer_feedback", value) }
+	/// If enabled, end users will be able to provide [answer
+	/// feedback](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.sessions/submitAnswerFeedback#body.AnswerFeedback)
+	/// to Dialogflow responses. Feature works only if interaction logging is enabled in the Dialogflow agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_answer_feedback(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_answer_feedback", value) }
 }
 
 impl DialogflowCxAgentAnswerFeedbackSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enable_answer_feedback")];
+	const TABLE: &[rt::Member] = &[optional("enable_answer_feedback")];
 
-    /// If enabled, end users will be able to provide [answer
-    /// feedback](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.sessions/submitAnswerFeedback#body.AnswerFeedback)
-    /// to Dialogflow responses.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_answer_feedback(&self) -> rt::Token<bool> { rt::get(self, "enable_answer_feedback") }
+	/// If enabled, end users will be able to provide answer feedback to Dialogflow responses.
+	#[inline]
+	pub fn enable_answer_feedback(&self) -> Token<bool> { get(self, "enable_answer_feedback") }
 }
 
 rt::shape!(DialogflowCxAgentClientCertificateSettingsOutputReference, DialogflowCxAgentClientCertificateSettings, R0 = required::private_key, R1 = required::ssl_certificate);
 
 impl<R0, R1> DialogflowCxAgentClientCertificateSettings<(R0, R1)> {
-    /// The name of the SecretManager secret version resource storing the private key encoded in PEM format. Format: **projects/{project}/secrets/{secret}/versions/{version}**
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn private_key(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxAgentClientCertificateSettings<(rt::Given, R1)> { rt::set(self, "private_key", value) }
+	/// The name of the SecretManager secret version resource storing the private key encoded in PEM format. Format: **projects/{project}/secrets/{secret}/versions/{version}**
+	///
+	/// Required.
+	#[track_caller]
+	pub fn private_key(self, value: impl Arg<Token<String>>) -> DialogflowCxAgentClientCertificateSettings<(rt::Given, R1)> { set(self, "private_key", value) }
 
-    /// The ssl certificate encoded in PEM format. This string must include the begin header and end footer lines.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ssl_certificate(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxAgentClientCertificateSettings<(R0, rt::Given)> { rt::set(self, "ssl_certificate", value) }
+	/// The ssl certificate encoded in PEM format. This string must include the begin header and end footer lines.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ssl_certificate(self, value: impl Arg<Token<String>>) -> DialogflowCxAgentClientCertificateSettings<(R0, rt::Given)> { set(self, "ssl_certificate", value) }
 }
 
 impl<S> DialogflowCxAgentClientCertificateSettings<S> {
-    /// The name of the SecretManager secret version resource storing the passphrase. 'passphrase' should be left
-    /// unset if the private key is not encrypted. Format: **projects/{project}/secrets/{secret}/versions/{version}**
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn passphrase(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "passphrase", value) }
+	/// The name of the SecretManager secret version resource storing the passphrase. 'passphrase' should be left
+	/// unset if the private key is not encrypted. Format: **projects/{project}/secrets/{secret}/versions/{version}**
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn passphrase(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "passphrase", value) }
 }
 
 impl DialogflowCxAgentClientCertificateSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("passphrase"),
-        rt::required("private_key"),
-        rt::required("ssl_certificate"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("passphrase"), required("private_key"), required("ssl_certificate")];
 
-    /// The name of the SecretManager secret version resource storing the passphrase. 'passphrase' should be left
-    /// unset if the private key is not encrypted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn passphrase(&self) -> rt::Token<String> { rt::get(self, "passphrase") }
+	/// The name of the SecretManager secret version resource storing the passphrase. 'passphrase' should be left
+	/// unset if the private key is not encrypted.
+	#[inline]
+	pub fn passphrase(&self) -> Token<String> { get(self, "passphrase") }
 
-    /// The name of the SecretManager secret version resource storing the private key encoded in PEM format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn private_key(&self) -> rt::Token<String> { rt::get(self, "private_key") }
+	/// The name of the SecretManager secret version resource storing the private key encoded in PEM format.
+	#[inline]
+	pub fn private_key(&self) -> Token<String> { get(self, "private_key") }
 
-    /// The ssl certificate encoded in PEM format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ssl_certificate(&self) -> rt::Token<String> { rt::get(self, "ssl_certificate") }
+	/// The ssl certificate encoded in PEM format.
+	#[inline]
+	pub fn ssl_certificate(&self) -> Token<String> { get(self, "ssl_certificate") }
 }
 
 rt::shape!(DialogflowCxAgentGenAppBuilderSettingsOutputReference, DialogflowCxAgentGenAppBuilderSettings, R0 = required::engine);
 
 impl<R0> DialogflowCxAgentGenAppBuilderSettings<(R0,)> {
-    /// The full name of the Gen App Builder engine related to this agent if there is one. Format: projects/{Project
-    /// ID}/locations/{Location ID}/collections/{Collection ID}/engines/{Engine ID}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn engine(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxAgentGenAppBuilderSettings<(rt::Given,)> { rt::set(self, "engine", value) }
+	/// The full name of the Gen App Builder engine related to this agent if there is one. Format: projects/{Project
+	/// ID}/locations/{Location ID}/collections/{Collection ID}/engines/{Engine ID}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn engine(self, value: impl Arg<Token<String>>) -> DialogflowCxAgentGenAppBuilderSettings<(rt::Given,)> { set(self, "engine", value) }
 }
 
 impl DialogflowCxAgentGenAppBuilderSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("engine")];
+	const TABLE: &[rt::Member] = &[required("engine")];
 
-    /// The full name of the Gen App Builder engine related to this agent if there is one.
-    ///
-    /// Required.
-    #[inline]
-    pub fn engine(&self) -> rt::Token<String> { rt::get(self, "engine") }
+	/// The full name of the Gen App Builder engine related to this agent if there is one.
+	#[inline]
+	pub fn engine(&self) -> Token<String> { get(self, "engine") }
 }
 
 rt::shape!(DialogflowCxAgentGitIntegrationSettingsOutputReference, DialogflowCxAgentGitIntegrationSettings);
 
 impl<S> DialogflowCxAgentGitIntegrationSettings<S> {
-    /// Settings of integration with GitHub.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn github_settings(self, build: impl rt::Build<DialogflowCxAgentGitIntegrationSettingsGithubSettings>) -> Self { rt::nest(self, "github_settings", build) }
+	/// Settings of integration with GitHub.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn github_settings(self, build: impl Build<DialogflowCxAgentGitIntegrationSettingsGithubSettings>) -> Self { nest(self, "github_settings", build) }
 }
 
 impl DialogflowCxAgentGitIntegrationSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("github_settings").list().block::<DialogflowCxAgentGitIntegrationSettingsGithubSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("github_settings").list().block::<DialogflowCxAgentGitIntegrationSettingsGithubSettingsOutputReference>().items(0, 1)];
 
-    /// Settings of integration with GitHub.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn github_settings(&self) -> DialogflowCxAgentGitIntegrationSettingsGithubSettingsOutputReference { rt::get(self, "github_settings") }
+	/// Settings of integration with GitHub.
+	#[inline]
+	pub fn github_settings(&self) -> DialogflowCxAgentGitIntegrationSettingsGithubSettingsOutputReference { get(self, "github_settings") }
 }
 
 rt::shape!(DialogflowCxAgentPersonalizationSettingsOutputReference, DialogflowCxAgentPersonalizationSettings);
 
 impl<S> DialogflowCxAgentPersonalizationSettings<S> {
-    /// Default end user metadata, used when processing DetectIntent requests. Recommended to be filled as a
-    /// template instead of hard-coded value, for example { "age": "$session.params.age" }. The data will be merged
-    /// with the [QueryParameters.end_user_metadata](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/QueryParameters#FIELDS.end_user_metadata)
-    /// in [DetectIntentRequest.query_params](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.sessions/detectIntent#body.request_body.FIELDS.query_params)
-    /// during query processing.
-    ///
-    /// This field uses JSON data as a string. The value provided must be a valid JSON representation documented in [Struct](https://protobuf.dev/reference/protobuf/google.protobuf/#struct).
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_end_user_metadata(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_end_user_metadata", value) }
+	/// Default end user metadata, used when processing DetectIntent requests. Recommended to be filled as a
+	/// template instead of hard-coded value, for example { "age": "$session.params.age" }. The data will be merged
+	/// with the [QueryParameters.end_user_metadata](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/QueryParameters#FIELDS.end_user_metadata)
+	/// in [DetectIntentRequest.query_params](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.sessions/detectIntent#body.request_body.FIELDS.query_params)
+	/// during query processing.
+	///
+	/// This field uses JSON data as a string. The value provided must be a valid JSON representation documented in [Struct](https://protobuf.dev/reference/protobuf/google.protobuf/#struct).
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_end_user_metadata(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_end_user_metadata", value) }
 }
 
 impl DialogflowCxAgentPersonalizationSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_end_user_metadata").rules(&[rt::Rule::Is(rt::Format::Json)]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("default_end_user_metadata").rules(&[rt::Rule::Is(rt::Format::Json)])];
 
-    /// Default end user metadata, used when processing DetectIntent requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_end_user_metadata(&self) -> rt::Token<String> { rt::get(self, "default_end_user_metadata") }
+	/// Default end user metadata, used when processing DetectIntent requests.
+	#[inline]
+	pub fn default_end_user_metadata(&self) -> Token<String> { get(self, "default_end_user_metadata") }
 }
 
 rt::shape!(DialogflowCxAgentSpeechToTextSettingsOutputReference, DialogflowCxAgentSpeechToTextSettings);
 
 impl<S> DialogflowCxAgentSpeechToTextSettings<S> {
-    /// Whether to use speech adaptation for speech recognition.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_speech_adaptation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_speech_adaptation", value) }
+	/// Whether to use speech adaptation for speech recognition.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_speech_adaptation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_speech_adaptation", value) }
 }
 
 impl DialogflowCxAgentSpeechToTextSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enable_speech_adaptation")];
+	const TABLE: &[rt::Member] = &[optional("enable_speech_adaptation")];
 
-    /// Whether to use speech adaptation for speech recognition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_speech_adaptation(&self) -> rt::Token<bool> { rt::get(self, "enable_speech_adaptation") }
+	/// Whether to use speech adaptation for speech recognition.
+	#[inline]
+	pub fn enable_speech_adaptation(&self) -> Token<bool> { get(self, "enable_speech_adaptation") }
 }
 
 rt::shape!(DialogflowCxAgentTextToSpeechSettingsOutputReference, DialogflowCxAgentTextToSpeechSettings);
 
 impl<S> DialogflowCxAgentTextToSpeechSettings<S> {
-    /// Configuration of how speech should be synthesized, mapping from [language](https://cloud.google.com/dialogflow/cx/docs/reference/language)
-    /// to [SynthesizeSpeechConfig](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents#synthesizespeechconfig).
-    /// These settings affect:
-    ///
-    /// - The phone gateway synthesize configuration set via Agent.text_to_speech_settings.
-    /// - How speech is synthesized when invoking session APIs. 'Agent.text_to_speech_settings' only applies if 'OutputAudioConfig.synthesize_speech_config'
-    ///   is not specified.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn synthesize_speech_configs(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "synthesize_speech_configs", value) }
+	/// Configuration of how speech should be synthesized, mapping from [language](https://cloud.google.com/dialogflow/cx/docs/reference/language)
+	/// to [SynthesizeSpeechConfig](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents#synthesizespeechconfig).
+	/// These settings affect:
+	///
+	/// - The phone gateway synthesize configuration set via Agent.text_to_speech_settings.
+	/// - How speech is synthesized when invoking session APIs. 'Agent.text_to_speech_settings' only applies if 'OutputAudioConfig.synthesize_speech_config'
+	///   is not specified.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn synthesize_speech_configs(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "synthesize_speech_configs", value) }
 }
 
 impl DialogflowCxAgentTextToSpeechSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("synthesize_speech_configs").rules(&[rt::Rule::Is(rt::Format::Json)]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("synthesize_speech_configs").rules(&[rt::Rule::Is(rt::Format::Json)])];
 
-    /// Configuration of how speech should be synthesized, mapping from [language](https://cloud.google.com/dialogflow/cx/docs/reference/language)
-    /// to [SynthesizeSpeechConfig](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents#synthesizespeechconfig).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn synthesize_speech_configs(&self) -> rt::Token<String> { rt::get(self, "synthesize_speech_configs") }
+	/// Configuration of how speech should be synthesized, mapping from language to SynthesizeSpeechConfig.
+	#[inline]
+	pub fn synthesize_speech_configs(&self) -> Token<String> { get(self, "synthesize_speech_configs") }
 }
 
 rt::shape!(DialogflowCxAgentGitIntegrationSettingsGithubSettingsOutputReference, DialogflowCxAgentGitIntegrationSettingsGithubSettings);
 
 impl<S> DialogflowCxAgentGitIntegrationSettingsGithubSettings<S> {
-    /// The access token used to authenticate the access to the GitHub repository.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn access_token(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "access_token", value) }
+	/// The access token used to authenticate the access to the GitHub repository.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn access_token(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "access_token", value) }
 
-    /// A list of branches configured to be used from Dialogflow.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn branches(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "branches", value) }
+	/// A list of branches configured to be used from Dialogflow.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn branches(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "branches", value) }
 
-    /// The unique repository display name for the GitHub repository.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The unique repository display name for the GitHub repository.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The GitHub repository URI related to the agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn repository_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "repository_uri", value) }
+	/// The GitHub repository URI related to the agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn repository_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "repository_uri", value) }
 
-    /// The branch of the GitHub repository tracked for this agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tracking_branch(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tracking_branch", value) }
+	/// The branch of the GitHub repository tracked for this agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tracking_branch(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tracking_branch", value) }
 }
 
 impl DialogflowCxAgentGitIntegrationSettingsGithubSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_token").sensitive(),
-        rt::optional("branches").list(),
-        rt::optional("display_name"),
-        rt::optional("repository_uri"),
-        rt::optional("tracking_branch"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_token").sensitive(),
+		optional("branches").list(),
+		optional("display_name"),
+		optional("repository_uri"),
+		optional("tracking_branch"),
+	];
 
-    /// The access token used to authenticate the access to the GitHub repository.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn access_token(&self) -> rt::Token<String> { rt::get(self, "access_token") }
+	/// The access token used to authenticate the access to the GitHub repository.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn access_token(&self) -> Token<String> { get(self, "access_token") }
 
-    /// A list of branches configured to be used from Dialogflow.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn branches(&self) -> rt::List<rt::Token<String>> { rt::get(self, "branches") }
+	/// A list of branches configured to be used from Dialogflow.
+	#[inline]
+	pub fn branches(&self) -> List<Token<String>> { get(self, "branches") }
 
-    /// The unique repository display name for the GitHub repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The unique repository display name for the GitHub repository.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The GitHub repository URI related to the agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn repository_uri(&self) -> rt::Token<String> { rt::get(self, "repository_uri") }
+	/// The GitHub repository URI related to the agent.
+	#[inline]
+	pub fn repository_uri(&self) -> Token<String> { get(self, "repository_uri") }
 
-    /// The branch of the GitHub repository tracked for this agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tracking_branch(&self) -> rt::Token<String> { rt::get(self, "tracking_branch") }
+	/// The branch of the GitHub repository tracked for this agent.
+	#[inline]
+	pub fn tracking_branch(&self) -> Token<String> { get(self, "tracking_branch") }
 }
 
 rt::shape!(DialogflowCxAgentIdentityOutputReference, DialogflowCxAgentIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> DialogflowCxAgentIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxAgentIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DialogflowCxAgentIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxAgentIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DialogflowCxAgentIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> DialogflowCxAgentIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DialogflowCxAgentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_agent::{
-    DialogflowAgentTimeouts as DialogflowCxAgentTimeouts,
-    DialogflowAgentTimeoutsOutputReference as DialogflowCxAgentTimeoutsOutputReference,
+	DialogflowAgentTimeouts as DialogflowCxAgentTimeouts,
+	DialogflowAgentTimeoutsOutputReference as DialogflowCxAgentTimeoutsOutputReference,
 };
 pub use super::dialogflow_cx_flow::{
-    DialogflowCxFlowAdvancedSettings as DialogflowCxAgentAdvancedSettings,
-    DialogflowCxFlowAdvancedSettingsOutputReference as DialogflowCxAgentAdvancedSettingsOutputReference,
-    DialogflowCxFlowAdvancedSettingsAudioExportGcsDestination as DialogflowCxAgentAdvancedSettingsAudioExportGcsDestination,
-    DialogflowCxFlowAdvancedSettingsAudioExportGcsDestinationOutputReference as DialogflowCxAgentAdvancedSettingsAudioExportGcsDestinationOutputReference,
-    DialogflowCxFlowAdvancedSettingsDtmfSettings as DialogflowCxAgentAdvancedSettingsDtmfSettings,
-    DialogflowCxFlowAdvancedSettingsDtmfSettingsOutputReference as DialogflowCxAgentAdvancedSettingsDtmfSettingsOutputReference,
-    DialogflowCxFlowAdvancedSettingsLoggingSettings as DialogflowCxAgentAdvancedSettingsLoggingSettings,
-    DialogflowCxFlowAdvancedSettingsLoggingSettingsOutputReference as DialogflowCxAgentAdvancedSettingsLoggingSettingsOutputReference,
-    DialogflowCxFlowAdvancedSettingsSpeechSettings as DialogflowCxAgentAdvancedSettingsSpeechSettings,
-    DialogflowCxFlowAdvancedSettingsSpeechSettingsOutputReference as DialogflowCxAgentAdvancedSettingsSpeechSettingsOutputReference,
+	DialogflowCxFlowAdvancedSettings as DialogflowCxAgentAdvancedSettings,
+	DialogflowCxFlowAdvancedSettingsOutputReference as DialogflowCxAgentAdvancedSettingsOutputReference,
+	DialogflowCxFlowAdvancedSettingsAudioExportGcsDestination as DialogflowCxAgentAdvancedSettingsAudioExportGcsDestination,
+	DialogflowCxFlowAdvancedSettingsAudioExportGcsDestinationOutputReference as DialogflowCxAgentAdvancedSettingsAudioExportGcsDestinationOutputReference,
+	DialogflowCxFlowAdvancedSettingsDtmfSettings as DialogflowCxAgentAdvancedSettingsDtmfSettings,
+	DialogflowCxFlowAdvancedSettingsDtmfSettingsOutputReference as DialogflowCxAgentAdvancedSettingsDtmfSettingsOutputReference,
+	DialogflowCxFlowAdvancedSettingsLoggingSettings as DialogflowCxAgentAdvancedSettingsLoggingSettings,
+	DialogflowCxFlowAdvancedSettingsLoggingSettingsOutputReference as DialogflowCxAgentAdvancedSettingsLoggingSettingsOutputReference,
+	DialogflowCxFlowAdvancedSettingsSpeechSettings as DialogflowCxAgentAdvancedSettingsSpeechSettings,
+	DialogflowCxFlowAdvancedSettingsSpeechSettingsOutputReference as DialogflowCxAgentAdvancedSettingsSpeechSettingsOutputReference,
 };

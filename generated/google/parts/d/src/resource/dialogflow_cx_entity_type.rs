@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_cx_entity_type` resource.
 ///
@@ -16,317 +16,274 @@ use super::super::required;
 pub struct DialogflowCxEntityType(rt::Node);
 rt::root!(DialogflowCxEntityType, DialogflowCxEntityTypeConfig, R0 = required::display_name, R1 = required::entities, R2 = required::kind);
 
-impl rt::Element for DialogflowCxEntityType {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_cx_entity_type";
+impl Element for DialogflowCxEntityType {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_cx_entity_type";
 }
 
 impl rt::Identified for DialogflowCxEntityType {
-    type Identity = DialogflowCxEntityTypeIdentity;
+	type Identity = DialogflowCxEntityTypeIdentity;
 }
 
 impl DialogflowCxEntityType {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_expansion_mode").rules(&[ rt::Rule::Values(DialogflowCxEntityTypeAutoExpansionMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("deletion_policy"),
-        rt::required("display_name").rules(&[rt::Rule::Length(0, 64)]),
-        rt::optional("enable_fuzzy_extraction"),
-        rt::required("entities").list().block::<DialogflowCxEntityTypeEntitiesOutputReference>().items(1, 0),
-        rt::optional("excluded_phrases").list().block::<DialogflowCxEntityTypeExcludedPhrasesOutputReference>(),
-        rt::computed("id"),
-        rt::required("kind").rules(&[rt::Rule::Values(DialogflowCxEntityTypeKind::VALUES)]),
-        rt::optional("language_code"),
-        rt::computed("name"),
-        rt::optional("parent"),
-        rt::optional("redact"),
-        rt::optional("timeouts").block::<DialogflowCxEntityTypeTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_expansion_mode").rules(&[rt::Rule::Values(DialogflowCxEntityTypeAutoExpansionMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("deletion_policy"),
+		required("display_name").rules(&[rt::Rule::Length(0, 64)]),
+		optional("enable_fuzzy_extraction"),
+		required("entities").list().block::<DialogflowCxEntityTypeEntitiesOutputReference>().items(1, 0),
+		optional("excluded_phrases").list().block::<DialogflowCxEntityTypeExcludedPhrasesOutputReference>(),
+		computed("id"),
+		required("kind").rules(&[rt::Rule::Values(DialogflowCxEntityTypeKind::VALUES)]),
+		optional("language_code"),
+		computed("name"),
+		optional("parent"),
+		optional("redact"),
+		optional("timeouts").block::<DialogflowCxEntityTypeTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowCxEntityTypeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowCxEntityTypeConfig>) -> Self { declare(stack, id, build) }
 
-    /// Represents kinds of entities.
-    ///
-    /// - AUTO_EXPANSION_MODE_UNSPECIFIED: Auto expansion disabled for the entity.
-    /// - AUTO_EXPANSION_MODE_DEFAULT: Allows an agent to recognize values that have not been explicitly listed in the
-    ///   entity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_expansion_mode(&self) -> rt::Token<String> { rt::get(self, "auto_expansion_mode") }
+	/// Represents kinds of entities.
+	///
+	/// - AUTO_EXPANSION_MODE_UNSPECIFIED: Auto expansion disabled for the entity.
+	/// - AUTO_EXPANSION_MODE_DEFAULT: Allows an agent to recognize values that have not been explicitly listed in the
+	///   entity.
+	#[inline]
+	pub fn auto_expansion_mode(&self) -> Token<String> { get(self, "auto_expansion_mode") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The human-readable name of the entity type, unique within the agent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The human-readable name of the entity type, unique within the agent.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Enables fuzzy entity extraction during classification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_fuzzy_extraction(&self) -> rt::Token<bool> { rt::get(self, "enable_fuzzy_extraction") }
+	/// Enables fuzzy entity extraction during classification.
+	#[inline]
+	pub fn enable_fuzzy_extraction(&self) -> Token<bool> { get(self, "enable_fuzzy_extraction") }
 
-    /// The collection of entity entries associated with the entity type.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn entities(&self) -> rt::List<DialogflowCxEntityTypeEntitiesOutputReference> { rt::get(self, "entities") }
+	/// The collection of entity entries associated with the entity type.
+	#[inline]
+	pub fn entities(&self) -> List<DialogflowCxEntityTypeEntitiesOutputReference> { get(self, "entities") }
 
-    /// Collection of exceptional words and phrases that shouldn't be matched.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn excluded_phrases(&self) -> rt::List<DialogflowCxEntityTypeExcludedPhrasesOutputReference> { rt::get(self, "excluded_phrases") }
+	/// Collection of exceptional words and phrases that shouldn't be matched.
+	#[inline]
+	pub fn excluded_phrases(&self) -> List<DialogflowCxEntityTypeExcludedPhrasesOutputReference> { get(self, "excluded_phrases") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Indicates whether the entity type can be automatically expanded.
-    ///
-    /// - KIND_MAP: Map entity types allow mapping of a group of synonyms to a canonical value.
-    /// - KIND_LIST: List entity types contain a set of entries that do not map to canonical values.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Indicates whether the entity type can be automatically expanded.
+	///
+	/// - KIND_MAP: Map entity types allow mapping of a group of synonyms to a canonical value.
+	/// - KIND_LIST: List entity types contain a set of entries that do not map to canonical values.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// The language of the following fields in entityType: EntityType.entities.value EntityType.entities.synonyms
-    /// EntityType.excluded_phrases.value If not specified, the agent's default language is used.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn language_code(&self) -> rt::Token<String> { rt::get(self, "language_code") }
+	/// The language of the following fields in entityType: EntityType.entities.value EntityType.entities.synonyms
+	/// EntityType.excluded_phrases.value If not specified, the agent's default language is used.
+	#[inline]
+	pub fn language_code(&self) -> Token<String> { get(self, "language_code") }
 
-    /// The unique identifier of the entity type. Format: projects/\<Project ID>/locations/\<Location
-    /// ID>/agents/\<Agent ID>/entityTypes/\<Entity Type ID>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of the entity type. Format: projects/\<Project ID>/locations/\<Location
+	/// ID>/agents/\<Agent ID>/entityTypes/\<Entity Type ID>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The agent to create a entity type for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The agent to create a entity type for.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Indicates whether parameters of the entity type should be redacted in log.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redact(&self) -> rt::Token<bool> { rt::get(self, "redact") }
+	/// Indicates whether parameters of the entity type should be redacted in log.
+	#[inline]
+	pub fn redact(&self) -> Token<bool> { get(self, "redact") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowCxEntityTypeTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowCxEntityTypeTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DialogflowCxEntityTypeConfig<(R0, R1, R2)> {
-    /// The human-readable name of the entity type, unique within the agent.
-    ///
-    /// Takes at most 64 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxEntityTypeConfig<(rt::Given, R1, R2)> { rt::set(self, "display_name", value) }
+	/// The human-readable name of the entity type, unique within the agent.
+	///
+	/// Takes at most 64 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DialogflowCxEntityTypeConfig<(rt::Given, R1, R2)> { set(self, "display_name", value) }
 
-    /// The collection of entity entries associated with the entity type.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn entities(self, build: impl rt::Build<DialogflowCxEntityTypeEntities>) -> DialogflowCxEntityTypeConfig<(R0, rt::Given, R2)> { rt::nest(self, "entities", build) }
+	/// The collection of entity entries associated with the entity type.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn entities(self, build: impl Build<DialogflowCxEntityTypeEntities>) -> DialogflowCxEntityTypeConfig<(R0, rt::Given, R2)> { nest(self, "entities", build) }
 
-    /// Adds one `entities` for each of `items`.
-    #[track_caller]
-    pub fn entities_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxEntityTypeEntities, I>) -> DialogflowCxEntityTypeConfig<(R0, rt::Given, R2)> { rt::nest_each(self, "entities", items, build) }
+	/// Adds one `entities` for each of `items`.
+	#[track_caller]
+	pub fn entities_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxEntityTypeEntities, I>) -> DialogflowCxEntityTypeConfig<(R0, rt::Given, R2)> { nest_each(self, "entities", items, build) }
 
-    /// Indicates whether the entity type can be automatically expanded.
-    ///
-    /// - KIND_MAP: Map entity types allow mapping of a group of synonyms to a canonical value.
-    /// - KIND_LIST: List entity types contain a set of entries that do not map to canonical values. However, list
-    ///   entity types can contain references to other entity types (with or without aliases).
-    /// - KIND_REGEXP: Regexp entity types allow to specify regular expressions in entries values. Possible values: \["KIND_MAP", "KIND_LIST", "KIND_REGEXP"\]
-    ///
-    /// Takes a [`DialogflowCxEntityTypeKind`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxEntityTypeConfig<(R0, R1, rt::Given)> { rt::set(self, "kind", value) }
+	/// Indicates whether the entity type can be automatically expanded.
+	///
+	/// - KIND_MAP: Map entity types allow mapping of a group of synonyms to a canonical value.
+	/// - KIND_LIST: List entity types contain a set of entries that do not map to canonical values. However, list
+	///   entity types can contain references to other entity types (with or without aliases).
+	/// - KIND_REGEXP: Regexp entity types allow to specify regular expressions in entries values. Possible values: \["KIND_MAP", "KIND_LIST", "KIND_REGEXP"\]
+	///
+	/// Takes a [`DialogflowCxEntityTypeKind`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>>) -> DialogflowCxEntityTypeConfig<(R0, R1, rt::Given)> { set(self, "kind", value) }
 }
 
 impl<S> DialogflowCxEntityTypeConfig<S> {
-    /// Represents kinds of entities.
-    ///
-    /// - AUTO_EXPANSION_MODE_UNSPECIFIED: Auto expansion disabled for the entity.
-    /// - AUTO_EXPANSION_MODE_DEFAULT: Allows an agent to recognize values that have not been explicitly listed in the
-    ///   entity. Possible values: \["AUTO_EXPANSION_MODE_DEFAULT", "AUTO_EXPANSION_MODE_UNSPECIFIED"\]
-    ///
-    /// Takes a [`DialogflowCxEntityTypeAutoExpansionMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_expansion_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auto_expansion_mode", value) }
+	/// Represents kinds of entities.
+	///
+	/// - AUTO_EXPANSION_MODE_UNSPECIFIED: Auto expansion disabled for the entity.
+	/// - AUTO_EXPANSION_MODE_DEFAULT: Allows an agent to recognize values that have not been explicitly listed in the
+	///   entity. Possible values: \["AUTO_EXPANSION_MODE_DEFAULT", "AUTO_EXPANSION_MODE_UNSPECIFIED"\]
+	///
+	/// Takes a [`DialogflowCxEntityTypeAutoExpansionMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_expansion_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auto_expansion_mode", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Enables fuzzy entity extraction during classification.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_fuzzy_extraction(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_fuzzy_extraction", value) }
+	/// Enables fuzzy entity extraction during classification.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_fuzzy_extraction(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_fuzzy_extraction", value) }
 
-    /// Collection of exceptional words and phrases that shouldn't be matched. For example, if you have a size
-    /// entity type with entry giant(an adjective), you might consider adding giants(a noun) as an exclusion. If the
-    /// kind of entity type is KIND_MAP, then the phrases specified by entities and excluded phrases should be
-    /// mutually exclusive.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn excluded_phrases(self, build: impl rt::Build<DialogflowCxEntityTypeExcludedPhrases>) -> Self { rt::nest(self, "excluded_phrases", build) }
+	/// Collection of exceptional words and phrases that shouldn't be matched. For example, if you have a size
+	/// entity type with entry giant(an adjective), you might consider adding giants(a noun) as an exclusion. If the
+	/// kind of entity type is KIND_MAP, then the phrases specified by entities and excluded phrases should be
+	/// mutually exclusive.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn excluded_phrases(self, build: impl Build<DialogflowCxEntityTypeExcludedPhrases>) -> Self { nest(self, "excluded_phrases", build) }
 
-    /// Adds one `excluded_phrases` for each of `items`.
-    #[track_caller]
-    pub fn excluded_phrases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxEntityTypeExcludedPhrases, I>) -> Self { rt::nest_each(self, "excluded_phrases", items, build) }
+	/// Adds one `excluded_phrases` for each of `items`.
+	#[track_caller]
+	pub fn excluded_phrases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxEntityTypeExcludedPhrases, I>) -> Self { nest_each(self, "excluded_phrases", items, build) }
 
-    /// The language of the following fields in entityType: EntityType.entities.value EntityType.entities.synonyms
-    /// EntityType.excluded_phrases.value If not specified, the agent's default language is used. Many languages are
-    /// supported. Note: languages must be enabled in the agent before they can be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn language_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "language_code", value) }
+	/// The language of the following fields in entityType: EntityType.entities.value EntityType.entities.synonyms
+	/// EntityType.excluded_phrases.value If not specified, the agent's default language is used. Many languages are
+	/// supported. Note: languages must be enabled in the agent before they can be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn language_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "language_code", value) }
 
-    /// The agent to create a entity type for. Format: projects/\<Project ID>/locations/\<Location
-    /// ID>/agents/\<Agent ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The agent to create a entity type for. Format: projects/\<Project ID>/locations/\<Location
+	/// ID>/agents/\<Agent ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// Indicates whether parameters of the entity type should be redacted in log. If redaction is enabled, page
-    /// parameters and intent parameters referring to the entity type will be replaced by parameter name when
-    /// logging.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redact(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "redact", value) }
+	/// Indicates whether parameters of the entity type should be redacted in log. If redaction is enabled, page
+	/// parameters and intent parameters referring to the entity type will be replaced by parameter name when
+	/// logging.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redact(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "redact", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowCxEntityTypeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowCxEntityTypeTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `auto_expansion_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowCxEntityTypeAutoExpansionMode {
-    /// `AUTO_EXPANSION_MODE_DEFAULT`
-    AutoExpansionModeDefault,
-    /// `AUTO_EXPANSION_MODE_UNSPECIFIED`
-    AutoExpansionModeUnspecified,
+	/// `AUTO_EXPANSION_MODE_DEFAULT`
+	AutoExpansionModeDefault,
+	/// `AUTO_EXPANSION_MODE_UNSPECIFIED`
+	AutoExpansionModeUnspecified,
 }
 rt::values!(DialogflowCxEntityTypeAutoExpansionMode, ["AUTO_EXPANSION_MODE_DEFAULT", "AUTO_EXPANSION_MODE_UNSPECIFIED"]);
 
 /// The values of `kind`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowCxEntityTypeKind {
-    /// `KIND_LIST`
-    KindList,
-    /// `KIND_MAP`
-    KindMap,
-    /// `KIND_REGEXP`
-    KindRegexp,
+	/// `KIND_LIST`
+	KindList,
+	/// `KIND_MAP`
+	KindMap,
+	/// `KIND_REGEXP`
+	KindRegexp,
 }
 rt::values!(DialogflowCxEntityTypeKind, ["KIND_LIST", "KIND_MAP", "KIND_REGEXP"]);
 
 rt::shape!(DialogflowCxEntityTypeEntitiesOutputReference, DialogflowCxEntityTypeEntities);
 
 impl<S> DialogflowCxEntityTypeEntities<S> {
-    /// A collection of value synonyms. For example, if the entity type is vegetable, and value is scallions, a
-    /// synonym could be green onions. For KIND_LIST entity types: This collection must contain exactly one synonym
-    /// equal to value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn synonyms(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "synonyms", value) }
+	/// A collection of value synonyms. For example, if the entity type is vegetable, and value is scallions, a
+	/// synonym could be green onions. For KIND_LIST entity types: This collection must contain exactly one synonym
+	/// equal to value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn synonyms(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "synonyms", value) }
 
-    /// The primary value associated with this entity entry. For example, if the entity type is vegetable, the value
-    /// could be scallions. For KIND_MAP entity types: A canonical value to be used in place of synonyms. For
-    /// KIND_LIST entity types: A string that can contain references to other entity types (with or without
-    /// aliases).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// The primary value associated with this entity entry. For example, if the entity type is vegetable, the value
+	/// could be scallions. For KIND_MAP entity types: A canonical value to be used in place of synonyms. For
+	/// KIND_LIST entity types: A string that can contain references to other entity types (with or without
+	/// aliases).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl DialogflowCxEntityTypeEntitiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("synonyms").list(),
-        rt::optional("value"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("synonyms").list(), optional("value")];
 
-    /// A collection of value synonyms.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn synonyms(&self) -> rt::List<rt::Token<String>> { rt::get(self, "synonyms") }
+	/// A collection of value synonyms.
+	#[inline]
+	pub fn synonyms(&self) -> List<Token<String>> { get(self, "synonyms") }
 
-    /// The primary value associated with this entity entry.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The primary value associated with this entity entry.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(DialogflowCxEntityTypeExcludedPhrasesOutputReference, DialogflowCxEntityTypeExcludedPhrases);
 
 impl<S> DialogflowCxEntityTypeExcludedPhrases<S> {
-    /// The word or phrase to be excluded.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// The word or phrase to be excluded.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl DialogflowCxEntityTypeExcludedPhrasesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("value")];
+	const TABLE: &[rt::Member] = &[optional("value")];
 
-    /// The word or phrase to be excluded.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The word or phrase to be excluded.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DialogflowCxEntityTypeEntitiesList = rt::List<DialogflowCxEntityTypeEntitiesOutputReference>;
-pub type DialogflowCxEntityTypeExcludedPhrasesList = rt::List<DialogflowCxEntityTypeExcludedPhrasesOutputReference>;
+pub type DialogflowCxEntityTypeEntitiesList = List<DialogflowCxEntityTypeEntitiesOutputReference>;
+pub type DialogflowCxEntityTypeExcludedPhrasesList = List<DialogflowCxEntityTypeExcludedPhrasesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_agent::{
-    DialogflowAgentTimeouts as DialogflowCxEntityTypeTimeouts,
-    DialogflowAgentTimeoutsOutputReference as DialogflowCxEntityTypeTimeoutsOutputReference,
+	DialogflowAgentTimeouts as DialogflowCxEntityTypeTimeouts,
+	DialogflowAgentTimeoutsOutputReference as DialogflowCxEntityTypeTimeoutsOutputReference,
 };
 pub use super::dialogflow_cx_flow::{
-    DialogflowCxFlowIdentity as DialogflowCxEntityTypeIdentity,
-    DialogflowCxFlowIdentityOutputReference as DialogflowCxEntityTypeIdentityOutputReference,
+	DialogflowCxFlowIdentity as DialogflowCxEntityTypeIdentity,
+	DialogflowCxFlowIdentityOutputReference as DialogflowCxEntityTypeIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_cx_environment` resource.
 ///
@@ -16,168 +16,142 @@ use super::super::required;
 pub struct DialogflowCxEnvironment(rt::Node);
 rt::root!(DialogflowCxEnvironment, DialogflowCxEnvironmentConfig, R0 = required::display_name, R1 = required::version_configs);
 
-impl rt::Element for DialogflowCxEnvironment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_cx_environment";
+impl Element for DialogflowCxEnvironment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_cx_environment";
 }
 
 impl rt::Identified for DialogflowCxEnvironment {
-    type Identity = DialogflowCxEnvironmentIdentity;
+	type Identity = DialogflowCxEnvironmentIdentity;
 }
 
 impl DialogflowCxEnvironment {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description").rules(&[rt::Rule::Length(0, 500)]),
-        rt::required("display_name").rules(&[rt::Rule::Length(0, 64)]),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("parent"),
-        rt::optional("timeouts").block::<DialogflowCxEnvironmentTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::required("version_configs").list().block::<DialogflowCxEnvironmentVersionConfigsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description").rules(&[rt::Rule::Length(0, 500)]),
+		required("display_name").rules(&[rt::Rule::Length(0, 64)]),
+		computed("id"),
+		computed("name"),
+		optional("parent"),
+		optional("timeouts").block::<DialogflowCxEnvironmentTimeoutsOutputReference>(),
+		computed("update_time"),
+		required("version_configs").list().block::<DialogflowCxEnvironmentVersionConfigsOutputReference>().items(1, 0),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowCxEnvironmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowCxEnvironmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The human-readable description of the environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The human-readable description of the environment.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The human-readable name of the environment (unique in an agent).
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The human-readable name of the environment (unique in an agent).
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the environment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the environment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The Agent to create an Environment for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The Agent to create an Environment for.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowCxEnvironmentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowCxEnvironmentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Update time of this environment. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Update time of this environment. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
+	/// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// A list of configurations for flow versions.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn version_configs(&self) -> rt::List<DialogflowCxEnvironmentVersionConfigsOutputReference> { rt::get(self, "version_configs") }
+	/// A list of configurations for flow versions.
+	#[inline]
+	pub fn version_configs(&self) -> List<DialogflowCxEnvironmentVersionConfigsOutputReference> { get(self, "version_configs") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DialogflowCxEnvironmentConfig<(R0, R1)> {
-    /// The human-readable name of the environment (unique in an agent). Limit of 64 characters.
-    ///
-    /// Takes at most 64 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxEnvironmentConfig<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// The human-readable name of the environment (unique in an agent). Limit of 64 characters.
+	///
+	/// Takes at most 64 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DialogflowCxEnvironmentConfig<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// A list of configurations for flow versions. You should include version configs for all flows that are
-    /// reachable from \[Start Flow\]\[Agent.start_flow\] in the agent. Otherwise, an error will be returned.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn version_configs(self, build: impl rt::Build<DialogflowCxEnvironmentVersionConfigs>) -> DialogflowCxEnvironmentConfig<(R0, rt::Given)> { rt::nest(self, "version_configs", build) }
+	/// A list of configurations for flow versions. You should include version configs for all flows that are
+	/// reachable from \[Start Flow\]\[Agent.start_flow\] in the agent. Otherwise, an error will be returned.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn version_configs(self, build: impl Build<DialogflowCxEnvironmentVersionConfigs>) -> DialogflowCxEnvironmentConfig<(R0, rt::Given)> { nest(self, "version_configs", build) }
 
-    /// Adds one `version_configs` for each of `items`.
-    #[track_caller]
-    pub fn version_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxEnvironmentVersionConfigs, I>) -> DialogflowCxEnvironmentConfig<(R0, rt::Given)> { rt::nest_each(self, "version_configs", items, build) }
+	/// Adds one `version_configs` for each of `items`.
+	#[track_caller]
+	pub fn version_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxEnvironmentVersionConfigs, I>) -> DialogflowCxEnvironmentConfig<(R0, rt::Given)> { nest_each(self, "version_configs", items, build) }
 }
 
 impl<S> DialogflowCxEnvironmentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The human-readable description of the environment. The maximum length is 500 characters. If exceeded, the
-    /// request is rejected.
-    ///
-    /// Takes at most 500 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The human-readable description of the environment. The maximum length is 500 characters. If exceeded, the
+	/// request is rejected.
+	///
+	/// Takes at most 500 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The Agent to create an Environment for. Format: projects/\<Project ID>/locations/\<Location
-    /// ID>/agents/\<Agent ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The Agent to create an Environment for. Format: projects/\<Project ID>/locations/\<Location
+	/// ID>/agents/\<Agent ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowCxEnvironmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowCxEnvironmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DialogflowCxEnvironmentVersionConfigsOutputReference, DialogflowCxEnvironmentVersionConfigs, R0 = required::version);
 
 impl<R0> DialogflowCxEnvironmentVersionConfigs<(R0,)> {
-    /// Format: projects/{{project}}/locations/{{location}}/agents/{{agent}}/flows/{{flow}}/versions/{{version}}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxEnvironmentVersionConfigs<(rt::Given,)> { rt::set(self, "version", value) }
+	/// Format: projects/{{project}}/locations/{{location}}/agents/{{agent}}/flows/{{flow}}/versions/{{version}}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>>) -> DialogflowCxEnvironmentVersionConfigs<(rt::Given,)> { set(self, "version", value) }
 }
 
 impl DialogflowCxEnvironmentVersionConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("version")];
+	const TABLE: &[rt::Member] = &[required("version")];
 
-    /// Format: projects/{{project}}/locations/{{location}}/agents/{{agent}}/flows/{{flow}}/versions/{{version}}.
-    ///
-    /// Required.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Format: projects/{{project}}/locations/{{location}}/agents/{{agent}}/flows/{{flow}}/versions/{{version}}.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DialogflowCxEnvironmentVersionConfigsList = rt::List<DialogflowCxEnvironmentVersionConfigsOutputReference>;
+pub type DialogflowCxEnvironmentVersionConfigsList = List<DialogflowCxEnvironmentVersionConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_agent::{
-    DialogflowAgentTimeouts as DialogflowCxEnvironmentTimeouts,
-    DialogflowAgentTimeoutsOutputReference as DialogflowCxEnvironmentTimeoutsOutputReference,
+	DialogflowAgentTimeouts as DialogflowCxEnvironmentTimeouts,
+	DialogflowAgentTimeoutsOutputReference as DialogflowCxEnvironmentTimeoutsOutputReference,
 };
 pub use super::dialogflow_cx_flow::{
-    DialogflowCxFlowIdentity as DialogflowCxEnvironmentIdentity,
-    DialogflowCxFlowIdentityOutputReference as DialogflowCxEnvironmentIdentityOutputReference,
+	DialogflowCxFlowIdentity as DialogflowCxEnvironmentIdentity,
+	DialogflowCxFlowIdentityOutputReference as DialogflowCxEnvironmentIdentityOutputReference,
 };

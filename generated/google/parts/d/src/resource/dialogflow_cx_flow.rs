@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_cx_flow` resource.
 ///
@@ -16,1650 +16,1471 @@ use super::super::required;
 pub struct DialogflowCxFlow(rt::Node);
 rt::root!(DialogflowCxFlow, DialogflowCxFlowConfig, R0 = required::display_name);
 
-impl rt::Element for DialogflowCxFlow {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_cx_flow";
+impl Element for DialogflowCxFlow {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_cx_flow";
 }
 
 impl rt::Identified for DialogflowCxFlow {
-    type Identity = DialogflowCxFlowIdentity;
+	type Identity = DialogflowCxFlowIdentity;
 }
 
 impl DialogflowCxFlow {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_settings").list().block::<DialogflowCxFlowAdvancedSettingsOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description").rules(&[rt::Rule::Length(0, 500)]),
-        rt::required("display_name"),
-        rt::optional("event_handlers").list().block::<DialogflowCxFlowEventHandlersOutputReference>(),
-        rt::computed("id"),
-        rt::optional("is_default_start_flow"),
-        rt::optional("knowledge_connector_settings").list().block::<DialogflowCxFlowKnowledgeConnectorSettingsOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("data_store_connections", &[ rt::Rule::Within("data_store_type", &[ rt::Rule::Values(&["PUBLIC_WEB", "STRUCTURED", "UNSTRUCTURED"]), rt::Rule::MayBeEmpty, ]), rt::Rule::Within("document_processing_mode", &[ rt::Rule::Values(&["CHUNKS", "DOCUMENTS"]), rt::Rule::MayBeEmpty, ]), ]), ]),
-        rt::optional("language_code"),
-        rt::computed("name"),
-        rt::optional("nlu_settings").list().block::<DialogflowCxFlowNluSettingsOutputReference>().items(0, 1),
-        rt::optional("parent"),
-        rt::optional("timeouts").block::<DialogflowCxFlowTimeoutsOutputReference>(),
-        rt::optional("transition_route_groups").list(),
-        rt::optional("transition_routes").list().block::<DialogflowCxFlowTransitionRoutesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_settings").list().block::<DialogflowCxFlowAdvancedSettingsOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description").rules(&[rt::Rule::Length(0, 500)]),
+		required("display_name"),
+		optional("event_handlers").list().block::<DialogflowCxFlowEventHandlersOutputReference>(),
+		computed("id"),
+		optional("is_default_start_flow"),
+		optional("knowledge_connector_settings").list().block::<DialogflowCxFlowKnowledgeConnectorSettingsOutputReference>().items(0, 1).rules(&[rt::Rule::Within("data_store_connections", &[rt::Rule::Within("data_store_type", &[rt::Rule::Values(&["PUBLIC_WEB", "STRUCTURED", "UNSTRUCTURED"]), rt::Rule::MayBeEmpty]), rt::Rule::Within("document_processing_mode", &[rt::Rule::Values(&["CHUNKS", "DOCUMENTS"]), rt::Rule::MayBeEmpty])])]),
+		optional("language_code"),
+		computed("name"),
+		optional("nlu_settings").list().block::<DialogflowCxFlowNluSettingsOutputReference>().items(0, 1),
+		optional("parent"),
+		optional("timeouts").block::<DialogflowCxFlowTimeoutsOutputReference>(),
+		optional("transition_route_groups").list(),
+		optional("transition_routes").list().block::<DialogflowCxFlowTransitionRoutesOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowCxFlowConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowCxFlowConfig>) -> Self { declare(stack, id, build) }
 
-    /// Hierarchical advanced settings for this flow.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advanced_settings(&self) -> DialogflowCxFlowAdvancedSettingsOutputReference { rt::get(self, "advanced_settings") }
+	/// Hierarchical advanced settings for this flow.
+	#[inline]
+	pub fn advanced_settings(&self) -> DialogflowCxFlowAdvancedSettingsOutputReference { get(self, "advanced_settings") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The description of the flow.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the flow.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The human-readable name of the flow.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The human-readable name of the flow.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// A flow's event handlers serve two purposes: They are responsible for handling events (e.g. no match, webhook
-    /// errors) in the flow.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn event_handlers(&self) -> rt::List<DialogflowCxFlowEventHandlersOutputReference> { rt::get(self, "event_handlers") }
+	/// A flow's event handlers serve two purposes: They are responsible for handling events (e.g. no match, webhook
+	/// errors) in the flow.
+	#[inline]
+	pub fn event_handlers(&self) -> List<DialogflowCxFlowEventHandlersOutputReference> { get(self, "event_handlers") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Marks this as the [Default Start Flow](https://cloud.google.com/dialogflow/cx/docs/concept/flow#start) for
-    /// an agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_default_start_flow(&self) -> rt::Token<bool> { rt::get(self, "is_default_start_flow") }
+	/// Marks this as the Default Start Flow for an agent.
+	#[inline]
+	pub fn is_default_start_flow(&self) -> Token<bool> { get(self, "is_default_start_flow") }
 
-    /// Knowledge connector configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn knowledge_connector_settings(&self) -> DialogflowCxFlowKnowledgeConnectorSettingsOutputReference { rt::get(self, "knowledge_connector_settings") }
+	/// Knowledge connector configuration.
+	#[inline]
+	pub fn knowledge_connector_settings(&self) -> DialogflowCxFlowKnowledgeConnectorSettingsOutputReference { get(self, "knowledge_connector_settings") }
 
-    /// The language of the following fields in flow: Flow.event_handlers.trigger_fulfillment.messages
-    /// Flow.event_handlers.trigger_fulfillment.conditional_cases
-    /// Flow.transition_routes.trigger_fulfillment.messages
-    /// Flow.transition_routes.trigger_fulfillment.conditional_cases If not specified, the agent's default language
-    /// is used.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn language_code(&self) -> rt::Token<String> { rt::get(self, "language_code") }
+	/// The language of the following fields in flow: Flow.event_handlers.trigger_fulfillment.messages
+	/// Flow.event_handlers.trigger_fulfillment.conditional_cases
+	/// Flow.transition_routes.trigger_fulfillment.messages
+	/// Flow.transition_routes.trigger_fulfillment.conditional_cases If not specified, the agent's default language
+	/// is used.
+	#[inline]
+	pub fn language_code(&self) -> Token<String> { get(self, "language_code") }
 
-    /// The unique identifier of the flow. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/flows/\<Flow ID>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of the flow. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/flows/\<Flow ID>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// NLU related settings of the flow.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nlu_settings(&self) -> DialogflowCxFlowNluSettingsOutputReference { rt::get(self, "nlu_settings") }
+	/// NLU related settings of the flow.
+	#[inline]
+	pub fn nlu_settings(&self) -> DialogflowCxFlowNluSettingsOutputReference { get(self, "nlu_settings") }
 
-    /// The agent to create a flow for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The agent to create a flow for.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowCxFlowTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowCxFlowTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// A flow's transition route group serve two purposes: They are responsible for matching the user's first
-    /// utterances in the flow.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn transition_route_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "transition_route_groups") }
+	/// A flow's transition route group serve two purposes: They are responsible for matching the user's first
+	/// utterances in the flow.
+	#[inline]
+	pub fn transition_route_groups(&self) -> List<Token<String>> { get(self, "transition_route_groups") }
 
-    /// A flow's transition routes serve two purposes: They are responsible for matching the user's first utterances
-    /// in the flow.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn transition_routes(&self) -> rt::List<DialogflowCxFlowTransitionRoutesOutputReference> { rt::get(self, "transition_routes") }
+	/// A flow's transition routes serve two purposes: They are responsible for matching the user's first utterances
+	/// in the flow.
+	#[inline]
+	pub fn transition_routes(&self) -> List<DialogflowCxFlowTransitionRoutesOutputReference> { get(self, "transition_routes") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DialogflowCxFlowConfig<(R0,)> {
-    /// The human-readable name of the flow.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxFlowConfig<(rt::Given,)> { rt::set(self, "display_name", value) }
+	/// The human-readable name of the flow.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DialogflowCxFlowConfig<(rt::Given,)> { set(self, "display_name", value) }
 }
 
 impl<S> DialogflowCxFlowConfig<S> {
-    /// Hierarchical advanced settings for this flow. The settings exposed at the lower level overrides the settings
-    /// exposed at the higher level. Hierarchy: Agent->Flow->Page->Fulfillment/Parameter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_settings(self, build: impl rt::Build<DialogflowCxFlowAdvancedSettings>) -> Self { rt::nest(self, "advanced_settings", build) }
+	/// Hierarchical advanced settings for this flow. The settings exposed at the lower level overrides the settings
+	/// exposed at the higher level. Hierarchy: Agent->Flow->Page->Fulfillment/Parameter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_settings(self, build: impl Build<DialogflowCxFlowAdvancedSettings>) -> Self { nest(self, "advanced_settings", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The description of the flow. The maximum length is 500 characters. If exceeded, the request is rejected.
-    ///
-    /// Takes at most 500 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the flow. The maximum length is 500 characters. If exceeded, the request is rejected.
+	///
+	/// Takes at most 500 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// A flow's event handlers serve two purposes: They are responsible for handling events (e.g. no match, webhook
-    /// errors) in the flow. They are inherited by every page's \[event handlers\]\[Page.event_handlers\], which can
-    /// be used to handle common events regardless of the current page. Event handlers defined in the page have
-    /// higher priority than those defined in the flow. Unlike transitionRoutes, these handlers are evaluated on a
-    /// first-match basis. The first one that matches the event get executed, with the rest being ignored.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn event_handlers(self, build: impl rt::Build<DialogflowCxFlowEventHandlers>) -> Self { rt::nest(self, "event_handlers", build) }
+	/// A flow's event handlers serve two purposes: They are responsible for handling events (e.g. no match, webhook
+	/// errors) in the flow. They are inherited by every page's \[event handlers\]\[Page.event_handlers\], which can
+	/// be used to handle common events regardless of the current page. Event handlers defined in the page have
+	/// higher priority than those defined in the flow. Unlike transitionRoutes, these handlers are evaluated on a
+	/// first-match basis. The first one that matches the event get executed, with the rest being ignored.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn event_handlers(self, build: impl Build<DialogflowCxFlowEventHandlers>) -> Self { nest(self, "event_handlers", build) }
 
-    /// Adds one `event_handlers` for each of `items`.
-    #[track_caller]
-    pub fn event_handlers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxFlowEventHandlers, I>) -> Self { rt::nest_each(self, "event_handlers", items, build) }
+	/// Adds one `event_handlers` for each of `items`.
+	#[track_caller]
+	pub fn event_handlers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxFlowEventHandlers, I>) -> Self { nest_each(self, "event_handlers", items, build) }
 
-    /// Marks this as the [Default Start Flow](https://cloud.google.com/dialogflow/cx/docs/concept/flow#start) for
-    /// an agent. When you create an agent, the Default Start Flow is created automatically. The Default Start Flow
-    /// cannot be deleted; deleting the 'google_dialogflow_cx_flow' resource does nothing to the underlying GCP
-    /// resources.
-    ///
-    /// \~> Avoid having multiple 'google_dialogflow_cx_flow' resources linked to the same agent with 'is_default_start_flow =
-    /// true' because they will compete to control a single Default Start Flow resource in GCP.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_default_start_flow(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_default_start_flow", value) }
+	/// Marks this as the [Default Start Flow](https://cloud.google.com/dialogflow/cx/docs/concept/flow#start) for
+	/// an agent. When you create an agent, the Default Start Flow is created automatically. The Default Start Flow
+	/// cannot be deleted; deleting the 'google_dialogflow_cx_flow' resource does nothing to the underlying GCP
+	/// resources.
+	///
+	/// \~> Avoid having multiple 'google_dialogflow_cx_flow' resources linked to the same agent with 'is_default_start_flow =
+	/// true' because they will compete to control a single Default Start Flow resource in GCP.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_default_start_flow(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_default_start_flow", value) }
 
-    /// Knowledge connector configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn knowledge_connector_settings(self, build: impl rt::Build<DialogflowCxFlowKnowledgeConnectorSettings>) -> Self { rt::nest(self, "knowledge_connector_settings", build) }
+	/// Knowledge connector configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn knowledge_connector_settings(self, build: impl Build<DialogflowCxFlowKnowledgeConnectorSettings>) -> Self { nest(self, "knowledge_connector_settings", build) }
 
-    /// The language of the following fields in flow: Flow.event_handlers.trigger_fulfillment.messages
-    /// Flow.event_handlers.trigger_fulfillment.conditional_cases
-    /// Flow.transition_routes.trigger_fulfillment.messages
-    /// Flow.transition_routes.trigger_fulfillment.conditional_cases If not specified, the agent's default language
-    /// is used. Many languages are supported. Note: languages must be enabled in the agent before they can be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn language_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "language_code", value) }
+	/// The language of the following fields in flow: Flow.event_handlers.trigger_fulfillment.messages
+	/// Flow.event_handlers.trigger_fulfillment.conditional_cases
+	/// Flow.transition_routes.trigger_fulfillment.messages
+	/// Flow.transition_routes.trigger_fulfillment.conditional_cases If not specified, the agent's default language
+	/// is used. Many languages are supported. Note: languages must be enabled in the agent before they can be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn language_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "language_code", value) }
 
-    /// NLU related settings of the flow.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nlu_settings(self, build: impl rt::Build<DialogflowCxFlowNluSettings>) -> Self { rt::nest(self, "nlu_settings", build) }
+	/// NLU related settings of the flow.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nlu_settings(self, build: impl Build<DialogflowCxFlowNluSettings>) -> Self { nest(self, "nlu_settings", build) }
 
-    /// The agent to create a flow for. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The agent to create a flow for. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowCxFlowTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowCxFlowTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// A flow's transition route group serve two purposes: They are responsible for matching the user's first
-    /// utterances in the flow. They are inherited by every page's \[transition route
-    /// groups\]\[Page.transition_route_groups\]. Transition route groups defined in the page have higher priority
-    /// than those defined in the flow. Format:projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/flows/\<Flow ID>/transitionRouteGroups/\<TransitionRouteGroup ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn transition_route_groups(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "transition_route_groups", value) }
+	/// A flow's transition route group serve two purposes: They are responsible for matching the user's first
+	/// utterances in the flow. They are inherited by every page's \[transition route
+	/// groups\]\[Page.transition_route_groups\]. Transition route groups defined in the page have higher priority
+	/// than those defined in the flow. Format:projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/flows/\<Flow ID>/transitionRouteGroups/\<TransitionRouteGroup ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn transition_route_groups(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "transition_route_groups", value) }
 
-    /// A flow's transition routes serve two purposes: They are responsible for matching the user's first utterances
-    /// in the flow. They are inherited by every page's \[transition routes\]\[Page.transition_routes\] and can
-    /// support use cases such as the user saying "help" or "can I talk to a human?", which can be handled in a
-    /// common way regardless of the current page. Transition routes defined in the page have higher priority than
-    /// those defined in the flow.
-    ///
-    /// TransitionRoutes are evalauted in the following order: TransitionRoutes with intent specified.
-    /// TransitionRoutes with only condition specified. TransitionRoutes with intent specified are inherited by
-    /// pages in the flow.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn transition_routes(self, build: impl rt::Build<DialogflowCxFlowTransitionRoutes>) -> Self { rt::nest(self, "transition_routes", build) }
+	/// A flow's transition routes serve two purposes: They are responsible for matching the user's first utterances
+	/// in the flow. They are inherited by every page's \[transition routes\]\[Page.transition_routes\] and can
+	/// support use cases such as the user saying "help" or "can I talk to a human?", which can be handled in a
+	/// common way regardless of the current page. Transition routes defined in the page have higher priority than
+	/// those defined in the flow.
+	///
+	/// TransitionRoutes are evalauted in the following order: TransitionRoutes with intent specified.
+	/// TransitionRoutes with only condition specified. TransitionRoutes with intent specified are inherited by
+	/// pages in the flow.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn transition_routes(self, build: impl Build<DialogflowCxFlowTransitionRoutes>) -> Self { nest(self, "transition_routes", build) }
 
-    /// Adds one `transition_routes` for each of `items`.
-    #[track_caller]
-    pub fn transition_routes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxFlowTransitionRoutes, I>) -> Self { rt::nest_each(self, "transition_routes", items, build) }
+	/// Adds one `transition_routes` for each of `items`.
+	#[track_caller]
+	pub fn transition_routes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxFlowTransitionRoutes, I>) -> Self { nest_each(self, "transition_routes", items, build) }
 }
 
 rt::shape!(DialogflowCxFlowAdvancedSettingsOutputReference, DialogflowCxFlowAdvancedSettings);
 
 impl<S> DialogflowCxFlowAdvancedSettings<S> {
-    /// If present, incoming audio is exported by Dialogflow to the configured Google Cloud Storage destination.
-    /// Exposed at the following levels:
-    ///
-    /// - Agent level
-    /// - Flow level
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn audio_export_gcs_destination(self, build: impl rt::Build<DialogflowCxFlowAdvancedSettingsAudioExportGcsDestination>) -> Self { rt::nest(self, "audio_export_gcs_destination", build) }
+	/// If present, incoming audio is exported by Dialogflow to the configured Google Cloud Storage destination.
+	/// Exposed at the following levels:
+	///
+	/// - Agent level
+	/// - Flow level
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn audio_export_gcs_destination(self, build: impl Build<DialogflowCxFlowAdvancedSettingsAudioExportGcsDestination>) -> Self { nest(self, "audio_export_gcs_destination", build) }
 
-    /// Define behaviors for DTMF (dual tone multi frequency). DTMF settings does not override each other. DTMF
-    /// settings set at different levels define DTMF detections running in parallel. Exposed at the following
-    /// levels:
-    ///
-    /// - Agent level
-    /// - Flow level
-    /// - Page level
-    /// - Parameter level
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dtmf_settings(self, build: impl rt::Build<DialogflowCxFlowAdvancedSettingsDtmfSettings>) -> Self { rt::nest(self, "dtmf_settings", build) }
+	/// Define behaviors for DTMF (dual tone multi frequency). DTMF settings does not override each other. DTMF
+	/// settings set at different levels define DTMF detections running in parallel. Exposed at the following
+	/// levels:
+	///
+	/// - Agent level
+	/// - Flow level
+	/// - Page level
+	/// - Parameter level
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dtmf_settings(self, build: impl Build<DialogflowCxFlowAdvancedSettingsDtmfSettings>) -> Self { nest(self, "dtmf_settings", build) }
 
-    /// Settings for logging. Settings for Dialogflow History, Contact Center messages, StackDriver logs, and speech
-    /// logging. Exposed at the following levels:
-    ///
-    /// - Agent level
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_settings(self, build: impl rt::Build<DialogflowCxFlowAdvancedSettingsLoggingSettings>) -> Self { rt::nest(self, "logging_settings", build) }
+	/// Settings for logging. Settings for Dialogflow History, Contact Center messages, StackDriver logs, and speech
+	/// logging. Exposed at the following levels:
+	///
+	/// - Agent level
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_settings(self, build: impl Build<DialogflowCxFlowAdvancedSettingsLoggingSettings>) -> Self { nest(self, "logging_settings", build) }
 
-    /// Settings for speech to text detection. Exposed at the following levels:
-    ///
-    /// - Agent level
-    /// - Flow level
-    /// - Page level
-    /// - Parameter level
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn speech_settings(self, build: impl rt::Build<DialogflowCxFlowAdvancedSettingsSpeechSettings>) -> Self { rt::nest(self, "speech_settings", build) }
+	/// Settings for speech to text detection. Exposed at the following levels:
+	///
+	/// - Agent level
+	/// - Flow level
+	/// - Page level
+	/// - Parameter level
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn speech_settings(self, build: impl Build<DialogflowCxFlowAdvancedSettingsSpeechSettings>) -> Self { nest(self, "speech_settings", build) }
 }
 
 impl DialogflowCxFlowAdvancedSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audio_export_gcs_destination").list().block::<DialogflowCxFlowAdvancedSettingsAudioExportGcsDestinationOutputReference>().items(0, 1),
-        rt::optional("dtmf_settings").list().block::<DialogflowCxFlowAdvancedSettingsDtmfSettingsOutputReference>().items(0, 1),
-        rt::optional("logging_settings").list().block::<DialogflowCxFlowAdvancedSettingsLoggingSettingsOutputReference>().items(0, 1),
-        rt::optional("speech_settings").list().block::<DialogflowCxFlowAdvancedSettingsSpeechSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("audio_export_gcs_destination").list().block::<DialogflowCxFlowAdvancedSettingsAudioExportGcsDestinationOutputReference>().items(0, 1),
+		optional("dtmf_settings").list().block::<DialogflowCxFlowAdvancedSettingsDtmfSettingsOutputReference>().items(0, 1),
+		optional("logging_settings").list().block::<DialogflowCxFlowAdvancedSettingsLoggingSettingsOutputReference>().items(0, 1),
+		optional("speech_settings").list().block::<DialogflowCxFlowAdvancedSettingsSpeechSettingsOutputReference>().items(0, 1),
+	];
 
-    /// If present, incoming audio is exported by Dialogflow to the configured Google Cloud Storage destination.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn audio_export_gcs_destination(&self) -> DialogflowCxFlowAdvancedSettingsAudioExportGcsDestinationOutputReference { rt::get(self, "audio_export_gcs_destination") }
+	/// If present, incoming audio is exported by Dialogflow to the configured Google Cloud Storage destination.
+	#[inline]
+	pub fn audio_export_gcs_destination(&self) -> DialogflowCxFlowAdvancedSettingsAudioExportGcsDestinationOutputReference { get(self, "audio_export_gcs_destination") }
 
-    /// Define behaviors for DTMF (dual tone multi frequency).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dtmf_settings(&self) -> DialogflowCxFlowAdvancedSettingsDtmfSettingsOutputReference { rt::get(self, "dtmf_settings") }
+	/// Define behaviors for DTMF (dual tone multi frequency).
+	#[inline]
+	pub fn dtmf_settings(&self) -> DialogflowCxFlowAdvancedSettingsDtmfSettingsOutputReference { get(self, "dtmf_settings") }
 
-    /// Settings for logging.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_settings(&self) -> DialogflowCxFlowAdvancedSettingsLoggingSettingsOutputReference { rt::get(self, "logging_settings") }
+	/// Settings for logging.
+	#[inline]
+	pub fn logging_settings(&self) -> DialogflowCxFlowAdvancedSettingsLoggingSettingsOutputReference { get(self, "logging_settings") }
 
-    /// Settings for speech to text detection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn speech_settings(&self) -> DialogflowCxFlowAdvancedSettingsSpeechSettingsOutputReference { rt::get(self, "speech_settings") }
+	/// Settings for speech to text detection.
+	#[inline]
+	pub fn speech_settings(&self) -> DialogflowCxFlowAdvancedSettingsSpeechSettingsOutputReference { get(self, "speech_settings") }
 }
 
 rt::shape!(DialogflowCxFlowEventHandlersOutputReference, DialogflowCxFlowEventHandlers);
 
 impl<S> DialogflowCxFlowEventHandlers<S> {
-    /// The name of the event to handle.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn event(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "event", value) }
+	/// The name of the event to handle.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn event(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "event", value) }
 
-    /// The target flow to transition to. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/flows/\<Flow ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_flow(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_flow", value) }
+	/// The target flow to transition to. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/flows/\<Flow ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_flow(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target_flow", value) }
 
-    /// The target page to transition to. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/flows/\<Flow ID>/pages/\<Page ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_page(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_page", value) }
+	/// The target page to transition to. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/flows/\<Flow ID>/pages/\<Page ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_page(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target_page", value) }
 
-    /// The fulfillment to call when the event occurs. Handling webhook errors with a fulfillment enabled with
-    /// webhook could cause infinite loop. It is invalid to specify such fulfillment for a handler handling
-    /// webhooks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn trigger_fulfillment(self, build: impl rt::Build<DialogflowCxFlowEventHandlersTriggerFulfillment>) -> Self { rt::nest(self, "trigger_fulfillment", build) }
+	/// The fulfillment to call when the event occurs. Handling webhook errors with a fulfillment enabled with
+	/// webhook could cause infinite loop. It is invalid to specify such fulfillment for a handler handling
+	/// webhooks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn trigger_fulfillment(self, build: impl Build<DialogflowCxFlowEventHandlersTriggerFulfillment>) -> Self { nest(self, "trigger_fulfillment", build) }
 }
 
 impl DialogflowCxFlowEventHandlersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("event"),
-        rt::computed("name"),
-        rt::optional("target_flow"),
-        rt::optional("target_page"),
-        rt::optional("trigger_fulfillment").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("event"),
+		computed("name"),
+		optional("target_flow"),
+		optional("target_page"),
+		optional("trigger_fulfillment").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentOutputReference>().items(0, 1),
+	];
 
-    /// The name of the event to handle.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn event(&self) -> rt::Token<String> { rt::get(self, "event") }
+	/// The name of the event to handle.
+	#[inline]
+	pub fn event(&self) -> Token<String> { get(self, "event") }
 
-    /// The unique identifier of this event handler.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of this event handler.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The target flow to transition to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_flow(&self) -> rt::Token<String> { rt::get(self, "target_flow") }
+	/// The target flow to transition to.
+	#[inline]
+	pub fn target_flow(&self) -> Token<String> { get(self, "target_flow") }
 
-    /// The target page to transition to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_page(&self) -> rt::Token<String> { rt::get(self, "target_page") }
+	/// The target page to transition to.
+	#[inline]
+	pub fn target_page(&self) -> Token<String> { get(self, "target_page") }
 
-    /// The fulfillment to call when the event occurs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn trigger_fulfillment(&self) -> DialogflowCxFlowEventHandlersTriggerFulfillmentOutputReference { rt::get(self, "trigger_fulfillment") }
+	/// The fulfillment to call when the event occurs.
+	#[inline]
+	pub fn trigger_fulfillment(&self) -> DialogflowCxFlowEventHandlersTriggerFulfillmentOutputReference { get(self, "trigger_fulfillment") }
 }
 
 rt::shape!(DialogflowCxFlowKnowledgeConnectorSettingsOutputReference, DialogflowCxFlowKnowledgeConnectorSettings);
 
 impl<S> DialogflowCxFlowKnowledgeConnectorSettings<S> {
-    /// Optional. List of related data store connections.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn data_store_connections(self, build: impl rt::Build<DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnections>) -> Self { rt::nest(self, "data_store_connections", build) }
+	/// Optional. List of related data store connections.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn data_store_connections(self, build: impl Build<DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnections>) -> Self { nest(self, "data_store_connections", build) }
 
-    /// Adds one `data_store_connections` for each of `items`.
-    #[track_caller]
-    pub fn data_store_connections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnections, I>) -> Self { rt::nest_each(self, "data_store_connections", items, build) }
+	/// Adds one `data_store_connections` for each of `items`.
+	#[track_caller]
+	pub fn data_store_connections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnections, I>) -> Self { nest_each(self, "data_store_connections", items, build) }
 
-    /// Whether Knowledge Connector is enabled or not.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Whether Knowledge Connector is enabled or not.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// The target flow to transition to. Format:
-    /// projects/\<ProjectID>/locations/\<LocationID>/agents/\<AgentID>/flows/\<FlowID>. This field is part of a
-    /// union field 'target': Only one of 'targetPage' or 'targetFlow' may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_flow(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_flow", value) }
+	/// The target flow to transition to. Format:
+	/// projects/\<ProjectID>/locations/\<LocationID>/agents/\<AgentID>/flows/\<FlowID>. This field is part of a
+	/// union field 'target': Only one of 'targetPage' or 'targetFlow' may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_flow(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target_flow", value) }
 
-    /// The target page to transition to. Format:
-    /// projects/\<ProjectID>/locations/\<LocationID>/agents/\<AgentID>/flows/\<FlowID>/pages/\<PageID>. The page
-    /// must be in the same host flow (the flow that owns this 'KnowledgeConnectorSettings'). This field is part of
-    /// a union field 'target': Only one of 'targetPage' or 'targetFlow' may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_page(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_page", value) }
+	/// The target page to transition to. Format:
+	/// projects/\<ProjectID>/locations/\<LocationID>/agents/\<AgentID>/flows/\<FlowID>/pages/\<PageID>. The page
+	/// must be in the same host flow (the flow that owns this 'KnowledgeConnectorSettings'). This field is part of
+	/// a union field 'target': Only one of 'targetPage' or 'targetFlow' may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_page(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target_page", value) }
 
-    /// The fulfillment to be triggered. When the answers from the Knowledge Connector are selected by Dialogflow,
-    /// you can utitlize the request scoped parameter $request.knowledge.answers (contains up to the 5 highest
-    /// confidence answers) and $request.knowledge.questions (contains the corresponding questions) to construct the
-    /// fulfillment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn trigger_fulfillment(self, build: impl rt::Build<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillment>) -> Self { rt::nest(self, "trigger_fulfillment", build) }
+	/// The fulfillment to be triggered. When the answers from the Knowledge Connector are selected by Dialogflow,
+	/// you can utitlize the request scoped parameter $request.knowledge.answers (contains up to the 5 highest
+	/// confidence answers) and $request.knowledge.questions (contains the corresponding questions) to construct the
+	/// fulfillment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn trigger_fulfillment(self, build: impl Build<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillment>) -> Self { nest(self, "trigger_fulfillment", build) }
 }
 
 impl DialogflowCxFlowKnowledgeConnectorSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_store_connections").list().block::<DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnectionsOutputReference>(),
-        rt::optional("enabled"),
-        rt::optional("target_flow"),
-        rt::optional("target_page"),
-        rt::optional("trigger_fulfillment").list().block::<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("data_store_connections").list().block::<DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnectionsOutputReference>(),
+		optional("enabled"),
+		optional("target_flow"),
+		optional("target_page"),
+		optional("trigger_fulfillment").list().block::<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn data_store_connections(&self) -> rt::List<DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnectionsOutputReference> { rt::get(self, "data_store_connections") }
+	/// Optional.
+	#[inline]
+	pub fn data_store_connections(&self) -> List<DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnectionsOutputReference> { get(self, "data_store_connections") }
 
-    /// Whether Knowledge Connector is enabled or not.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether Knowledge Connector is enabled or not.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// The target flow to transition to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_flow(&self) -> rt::Token<String> { rt::get(self, "target_flow") }
+	/// The target flow to transition to.
+	#[inline]
+	pub fn target_flow(&self) -> Token<String> { get(self, "target_flow") }
 
-    /// The target page to transition to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_page(&self) -> rt::Token<String> { rt::get(self, "target_page") }
+	/// The target page to transition to.
+	#[inline]
+	pub fn target_page(&self) -> Token<String> { get(self, "target_page") }
 
-    /// The fulfillment to be triggered.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn trigger_fulfillment(&self) -> DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentOutputReference { rt::get(self, "trigger_fulfillment") }
+	/// The fulfillment to be triggered.
+	#[inline]
+	pub fn trigger_fulfillment(&self) -> DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentOutputReference { get(self, "trigger_fulfillment") }
 }
 
 rt::shape!(DialogflowCxFlowNluSettingsOutputReference, DialogflowCxFlowNluSettings);
 
 impl<S> DialogflowCxFlowNluSettings<S> {
-    /// To filter out false positive results and still get variety in matched natural language inputs for your
-    /// agent, you can tune the machine learning classification threshold. If the returned score value is less than
-    /// the threshold value, then a no-match event will be triggered. The score values range from 0.0 (completely
-    /// uncertain) to 1.0 (completely certain). If set to 0.0, the default of 0.3 is used.
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_flow.nlu_settings`.
-    #[track_caller]
-    pub fn classification_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "classification_threshold", value) }
+	/// To filter out false positive results and still get variety in matched natural language inputs for your
+	/// agent, you can tune the machine learning classification threshold. If the returned score value is less than
+	/// the threshold value, then a no-match event will be triggered. The score values range from 0.0 (completely
+	/// uncertain) to 1.0 (completely certain). If set to 0.0, the default of 0.3 is used.
+	///
+	/// Optional. The description is that of `google_dialogflow_cx_flow.nlu_settings`.
+	#[track_caller]
+	pub fn classification_threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "classification_threshold", value) }
 
-    /// Indicates NLU model training mode.
-    ///
-    /// - MODEL_TRAINING_MODE_AUTOMATIC: NLU model training is automatically triggered when a flow gets modified. User
-    ///   can also manually trigger model training in this mode.
-    /// - MODEL_TRAINING_MODE_MANUAL: User needs to manually trigger NLU model training. Best for large flows whose
-    ///   models take long time to train. Possible values: \["MODEL_TRAINING_MODE_AUTOMATIC", "MODEL_TRAINING_MODE_MANUAL"\]
-    ///
-    /// Takes a [`DialogflowCxFlowNluSettingsModelTrainingMode`].
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_flow.nlu_settings`.
-    #[track_caller]
-    pub fn model_training_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "model_training_mode", value) }
+	/// Indicates NLU model training mode.
+	///
+	/// - MODEL_TRAINING_MODE_AUTOMATIC: NLU model training is automatically triggered when a flow gets modified. User
+	///   can also manually trigger model training in this mode.
+	/// - MODEL_TRAINING_MODE_MANUAL: User needs to manually trigger NLU model training. Best for large flows whose
+	///   models take long time to train. Possible values: \["MODEL_TRAINING_MODE_AUTOMATIC", "MODEL_TRAINING_MODE_MANUAL"\]
+	///
+	/// Takes a [`DialogflowCxFlowNluSettingsModelTrainingMode`].
+	///
+	/// Optional. The description is that of `google_dialogflow_cx_flow.nlu_settings`.
+	#[track_caller]
+	pub fn model_training_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "model_training_mode", value) }
 
-    /// Indicates the type of NLU model.
-    ///
-    /// - MODEL_TYPE_STANDARD: Use standard NLU model.
-    /// - MODEL_TYPE_ADVANCED: Use advanced NLU model. Possible values: \["MODEL_TYPE_STANDARD", "MODEL_TYPE_ADVANCED"\]
-    ///
-    /// Takes a [`DialogflowCxFlowNluSettingsModelType`].
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_flow.nlu_settings`.
-    #[track_caller]
-    pub fn model_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "model_type", value) }
+	/// Indicates the type of NLU model.
+	///
+	/// - MODEL_TYPE_STANDARD: Use standard NLU model.
+	/// - MODEL_TYPE_ADVANCED: Use advanced NLU model. Possible values: \["MODEL_TYPE_STANDARD", "MODEL_TYPE_ADVANCED"\]
+	///
+	/// Takes a [`DialogflowCxFlowNluSettingsModelType`].
+	///
+	/// Optional. The description is that of `google_dialogflow_cx_flow.nlu_settings`.
+	#[track_caller]
+	pub fn model_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "model_type", value) }
 }
 
 impl DialogflowCxFlowNluSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("classification_threshold"),
-        rt::optional("model_training_mode").rules(&[ rt::Rule::Values(DialogflowCxFlowNluSettingsModelTrainingMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("model_type").rules(&[ rt::Rule::Values(DialogflowCxFlowNluSettingsModelType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("classification_threshold"),
+		optional("model_training_mode").rules(&[rt::Rule::Values(DialogflowCxFlowNluSettingsModelTrainingMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("model_type").rules(&[rt::Rule::Values(DialogflowCxFlowNluSettingsModelType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// To filter out false positive results and still get variety in matched natural language inputs for your
-    /// agent, you can tune the machine learning classification threshold.
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_flow.nlu_settings`.
-    #[inline]
-    pub fn classification_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "classification_threshold") }
+	/// To filter out false positive results and still get variety in matched natural language inputs for your
+	/// agent, you can tune the machine learning classification threshold.
+	///
+	/// The description is that of `google_dialogflow_cx_flow.nlu_settings`.
+	#[inline]
+	pub fn classification_threshold(&self) -> Token<Number> { get(self, "classification_threshold") }
 
-    /// Indicates NLU model training mode.
-    ///
-    /// - MODEL_TRAINING_MODE_AUTOMATIC: NLU model training is automatically triggered when a flow gets modified.
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_flow.nlu_settings`.
-    #[inline]
-    pub fn model_training_mode(&self) -> rt::Token<String> { rt::get(self, "model_training_mode") }
+	/// Indicates NLU model training mode.
+	///
+	/// - MODEL_TRAINING_MODE_AUTOMATIC: NLU model training is automatically triggered when a flow gets modified.
+	///
+	/// The description is that of `google_dialogflow_cx_flow.nlu_settings`.
+	#[inline]
+	pub fn model_training_mode(&self) -> Token<String> { get(self, "model_training_mode") }
 
-    /// Indicates the type of NLU model.
-    ///
-    /// - MODEL_TYPE_STANDARD: Use standard NLU model.
-    /// - MODEL_TYPE_ADVANCED: Use advanced NLU model.
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_flow.nlu_settings`.
-    #[inline]
-    pub fn model_type(&self) -> rt::Token<String> { rt::get(self, "model_type") }
+	/// Indicates the type of NLU model.
+	///
+	/// - MODEL_TYPE_STANDARD: Use standard NLU model.
+	/// - MODEL_TYPE_ADVANCED: Use advanced NLU model.
+	///
+	/// The description is that of `google_dialogflow_cx_flow.nlu_settings`.
+	#[inline]
+	pub fn model_type(&self) -> Token<String> { get(self, "model_type") }
 }
 
 /// The values of `model_training_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowCxFlowNluSettingsModelTrainingMode {
-    /// `MODEL_TRAINING_MODE_AUTOMATIC`
-    ModelTrainingModeAutomatic,
-    /// `MODEL_TRAINING_MODE_MANUAL`
-    ModelTrainingModeManual,
+	/// `MODEL_TRAINING_MODE_AUTOMATIC`
+	ModelTrainingModeAutomatic,
+	/// `MODEL_TRAINING_MODE_MANUAL`
+	ModelTrainingModeManual,
 }
 rt::values!(DialogflowCxFlowNluSettingsModelTrainingMode, ["MODEL_TRAINING_MODE_AUTOMATIC", "MODEL_TRAINING_MODE_MANUAL"]);
 
 /// The values of `model_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowCxFlowNluSettingsModelType {
-    /// `MODEL_TYPE_ADVANCED`
-    ModelTypeAdvanced,
-    /// `MODEL_TYPE_STANDARD`
-    ModelTypeStandard,
+	/// `MODEL_TYPE_ADVANCED`
+	ModelTypeAdvanced,
+	/// `MODEL_TYPE_STANDARD`
+	ModelTypeStandard,
 }
 rt::values!(DialogflowCxFlowNluSettingsModelType, ["MODEL_TYPE_ADVANCED", "MODEL_TYPE_STANDARD"]);
 
 rt::shape!(DialogflowCxFlowTransitionRoutesOutputReference, DialogflowCxFlowTransitionRoutes);
 
 impl<S> DialogflowCxFlowTransitionRoutes<S> {
-    /// The condition to evaluate against form parameters or session parameters. At least one of intent or condition
-    /// must be specified. When both intent and condition are specified, the transition can only happen when both
-    /// are fulfilled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "condition", value) }
+	/// The condition to evaluate against form parameters or session parameters. At least one of intent or condition
+	/// must be specified. When both intent and condition are specified, the transition can only happen when both
+	/// are fulfilled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "condition", value) }
 
-    /// The unique identifier of an Intent. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/intents/\<Intent ID>. Indicates that the transition can only happen when the given intent is matched. At
-    /// least one of intent or condition must be specified. When both intent and condition are specified, the
-    /// transition can only happen when both are fulfilled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn intent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "intent", value) }
+	/// The unique identifier of an Intent. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/intents/\<Intent ID>. Indicates that the transition can only happen when the given intent is matched. At
+	/// least one of intent or condition must be specified. When both intent and condition are specified, the
+	/// transition can only happen when both are fulfilled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn intent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "intent", value) }
 
-    /// The target flow to transition to. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/flows/\<Flow ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_flow(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_flow", value) }
+	/// The target flow to transition to. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/flows/\<Flow ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_flow(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target_flow", value) }
 
-    /// The target page to transition to. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/flows/\<Flow ID>/pages/\<Page ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_page(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_page", value) }
+	/// The target page to transition to. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/flows/\<Flow ID>/pages/\<Page ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_page(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target_page", value) }
 
-    /// The fulfillment to call when the condition is satisfied. At least one of triggerFulfillment and target must
-    /// be specified. When both are defined, triggerFulfillment is executed first.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn trigger_fulfillment(self, build: impl rt::Build<DialogflowCxFlowTransitionRoutesTriggerFulfillment>) -> Self { rt::nest(self, "trigger_fulfillment", build) }
+	/// The fulfillment to call when the condition is satisfied. At least one of triggerFulfillment and target must
+	/// be specified. When both are defined, triggerFulfillment is executed first.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn trigger_fulfillment(self, build: impl Build<DialogflowCxFlowTransitionRoutesTriggerFulfillment>) -> Self { nest(self, "trigger_fulfillment", build) }
 }
 
 impl DialogflowCxFlowTransitionRoutesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition"),
-        rt::optional("intent"),
-        rt::computed("name"),
-        rt::optional("target_flow"),
-        rt::optional("target_page"),
-        rt::optional("trigger_fulfillment").list().block::<DialogflowCxFlowTransitionRoutesTriggerFulfillmentOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition"),
+		optional("intent"),
+		computed("name"),
+		optional("target_flow"),
+		optional("target_page"),
+		optional("trigger_fulfillment").list().block::<DialogflowCxFlowTransitionRoutesTriggerFulfillmentOutputReference>().items(0, 1),
+	];
 
-    /// The condition to evaluate against form parameters or session parameters.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> rt::Token<String> { rt::get(self, "condition") }
+	/// The condition to evaluate against form parameters or session parameters.
+	#[inline]
+	pub fn condition(&self) -> Token<String> { get(self, "condition") }
 
-    /// The unique identifier of an Intent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn intent(&self) -> rt::Token<String> { rt::get(self, "intent") }
+	/// The unique identifier of an Intent.
+	#[inline]
+	pub fn intent(&self) -> Token<String> { get(self, "intent") }
 
-    /// The unique identifier of this transition route.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of this transition route.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The target flow to transition to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_flow(&self) -> rt::Token<String> { rt::get(self, "target_flow") }
+	/// The target flow to transition to.
+	#[inline]
+	pub fn target_flow(&self) -> Token<String> { get(self, "target_flow") }
 
-    /// The target page to transition to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_page(&self) -> rt::Token<String> { rt::get(self, "target_page") }
+	/// The target page to transition to.
+	#[inline]
+	pub fn target_page(&self) -> Token<String> { get(self, "target_page") }
 
-    /// The fulfillment to call when the condition is satisfied.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn trigger_fulfillment(&self) -> DialogflowCxFlowTransitionRoutesTriggerFulfillmentOutputReference { rt::get(self, "trigger_fulfillment") }
+	/// The fulfillment to call when the condition is satisfied.
+	#[inline]
+	pub fn trigger_fulfillment(&self) -> DialogflowCxFlowTransitionRoutesTriggerFulfillmentOutputReference { get(self, "trigger_fulfillment") }
 }
 
 rt::shape!(DialogflowCxFlowAdvancedSettingsAudioExportGcsDestinationOutputReference, DialogflowCxFlowAdvancedSettingsAudioExportGcsDestination);
 
 impl<S> DialogflowCxFlowAdvancedSettingsAudioExportGcsDestination<S> {
-    /// The Google Cloud Storage URI for the exported objects. Whether a full object name, or just a prefix, its
-    /// usage depends on the Dialogflow operation. Format: gs://bucket/object-name-or-prefix
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "uri", value) }
+	/// The Google Cloud Storage URI for the exported objects. Whether a full object name, or just a prefix, its
+	/// usage depends on the Dialogflow operation. Format: gs://bucket/object-name-or-prefix
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "uri", value) }
 }
 
 impl DialogflowCxFlowAdvancedSettingsAudioExportGcsDestinationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("uri")];
+	const TABLE: &[rt::Member] = &[optional("uri")];
 
-    /// The Google Cloud Storage URI for the exported objects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// The Google Cloud Storage URI for the exported objects.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(DialogflowCxFlowAdvancedSettingsDtmfSettingsOutputReference, DialogflowCxFlowAdvancedSettingsDtmfSettings);
 
 impl<S> DialogflowCxFlowAdvancedSettingsDtmfSettings<S> {
-    /// If true, incoming audio is processed for DTMF (dual tone multi frequency) events. For example, if the caller
-    /// presses a button on their telephone keypad and DTMF processing is enabled, Dialogflow will detect the event (e.g.
-    /// a "3" was pressed) in the incoming audio and pass the event to the bot to drive business logic (e.g. when 3
-    /// is pressed, return the account balance).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// If true, incoming audio is processed for DTMF (dual tone multi frequency) events. For example, if the caller
+	/// presses a button on their telephone keypad and DTMF processing is enabled, Dialogflow will detect the event (e.g.
+	/// a "3" was pressed) in the incoming audio and pass the event to the bot to drive business logic (e.g. when 3
+	/// is pressed, return the account balance).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// The digit that terminates a DTMF digit sequence.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn finish_digit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "finish_digit", value) }
+	/// The digit that terminates a DTMF digit sequence.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn finish_digit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "finish_digit", value) }
 
-    /// Max length of DTMF digits.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_digits(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_digits", value) }
+	/// Max length of DTMF digits.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_digits(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_digits", value) }
 }
 
 impl DialogflowCxFlowAdvancedSettingsDtmfSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enabled"),
-        rt::optional("finish_digit"),
-        rt::optional("max_digits"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("enabled"), optional("finish_digit"), optional("max_digits")];
 
-    /// If true, incoming audio is processed for DTMF (dual tone multi frequency) events.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// If true, incoming audio is processed for DTMF (dual tone multi frequency) events.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// The digit that terminates a DTMF digit sequence.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn finish_digit(&self) -> rt::Token<String> { rt::get(self, "finish_digit") }
+	/// The digit that terminates a DTMF digit sequence.
+	#[inline]
+	pub fn finish_digit(&self) -> Token<String> { get(self, "finish_digit") }
 
-    /// Max length of DTMF digits.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_digits(&self) -> rt::Token<rt::Number> { rt::get(self, "max_digits") }
+	/// Max length of DTMF digits.
+	#[inline]
+	pub fn max_digits(&self) -> Token<Number> { get(self, "max_digits") }
 }
 
 rt::shape!(DialogflowCxFlowAdvancedSettingsLoggingSettingsOutputReference, DialogflowCxFlowAdvancedSettingsLoggingSettings);
 
 impl<S> DialogflowCxFlowAdvancedSettingsLoggingSettings<S> {
-    /// Enables consent-based end-user input redaction, if true, a pre-defined session parameter \*\*$session.params.conversation-redaction\*\*
-    /// will be used to determine if the utterance should be redacted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_consent_based_redaction(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_consent_based_redaction", value) }
+	/// Enables consent-based end-user input redaction, if true, a pre-defined session parameter \*\*$session.params.conversation-redaction\*\*
+	/// will be used to determine if the utterance should be redacted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_consent_based_redaction(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_consent_based_redaction", value) }
 
-    /// Enables DF Interaction logging.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_interaction_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_interaction_logging", value) }
+	/// Enables DF Interaction logging.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_interaction_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_interaction_logging", value) }
 
-    /// Enables Google Cloud Logging.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_stackdriver_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_stackdriver_logging", value) }
+	/// Enables Google Cloud Logging.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_stackdriver_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_stackdriver_logging", value) }
 }
 
 impl DialogflowCxFlowAdvancedSettingsLoggingSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_consent_based_redaction"),
-        rt::optional("enable_interaction_logging"),
-        rt::optional("enable_stackdriver_logging"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_consent_based_redaction"),
+		optional("enable_interaction_logging"),
+		optional("enable_stackdriver_logging"),
+	];
 
-    /// Enables consent-based end-user input redaction, if true, a pre-defined session parameter \*\*$session.params.conversation-redaction\*\*
-    /// will be used to determine if the utterance should be redacted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_consent_based_redaction(&self) -> rt::Token<bool> { rt::get(self, "enable_consent_based_redaction") }
+	/// Enables consent-based end-user input redaction, if true, a pre-defined session parameter \*\*$session.params.conversation-redaction\*\*
+	/// will be used to determine if the utterance should be redacted.
+	#[inline]
+	pub fn enable_consent_based_redaction(&self) -> Token<bool> { get(self, "enable_consent_based_redaction") }
 
-    /// Enables DF Interaction logging.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_interaction_logging(&self) -> rt::Token<bool> { rt::get(self, "enable_interaction_logging") }
+	/// Enables DF Interaction logging.
+	#[inline]
+	pub fn enable_interaction_logging(&self) -> Token<bool> { get(self, "enable_interaction_logging") }
 
-    /// Enables Google Cloud Logging.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_stackdriver_logging(&self) -> rt::Token<bool> { rt::get(self, "enable_stackdriver_logging") }
+	/// Enables Google Cloud Logging.
+	#[inline]
+	pub fn enable_stackdriver_logging(&self) -> Token<bool> { get(self, "enable_stackdriver_logging") }
 }
 
 rt::shape!(DialogflowCxFlowAdvancedSettingsSpeechSettingsOutputReference, DialogflowCxFlowAdvancedSettingsSpeechSettings);
 
 impl<S> DialogflowCxFlowAdvancedSettingsSpeechSettings<S> {
-    /// Sensitivity of the speech model that detects the end of speech. Scale from 0 to 100.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn endpointer_sensitivity(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "endpointer_sensitivity", value) }
+	/// Sensitivity of the speech model that detects the end of speech. Scale from 0 to 100.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn endpointer_sensitivity(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "endpointer_sensitivity", value) }
 
-    /// Mapping from language to Speech-to-Text model. The mapped Speech-to-Text model will be selected for requests
-    /// from its corresponding language. For more information, see [Speech
-    /// models](https://cloud.google.com/dialogflow/cx/docs/concept/speech-models). An object containing a list of \*\*"key":
-    /// value\*\* pairs. Example: \*\*{ "name": "wrench", "mass": "1.3kg", "count": "3" }\*\*.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn models(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "models", value) }
+	/// Mapping from language to Speech-to-Text model. The mapped Speech-to-Text model will be selected for requests
+	/// from its corresponding language. For more information, see [Speech
+	/// models](https://cloud.google.com/dialogflow/cx/docs/concept/speech-models). An object containing a list of \*\*"key":
+	/// value\*\* pairs. Example: \*\*{ "name": "wrench", "mass": "1.3kg", "count": "3" }\*\*.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn models(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "models", value) }
 
-    /// Timeout before detecting no speech. A duration in seconds with up to nine fractional digits, ending with 's'.
-    /// Example: "3.5s".
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_flow.advanced_settings.speech_settings`.
-    #[track_caller]
-    pub fn no_speech_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "no_speech_timeout", value) }
+	/// Timeout before detecting no speech. A duration in seconds with up to nine fractional digits, ending with 's'.
+	/// Example: "3.5s".
+	///
+	/// Optional. The description is that of `google_dialogflow_cx_flow.advanced_settings.speech_settings`.
+	#[track_caller]
+	pub fn no_speech_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "no_speech_timeout", value) }
 
-    /// Use timeout based endpointing, interpreting endpointer sensitivity as seconds of timeout value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn use_timeout_based_endpointing(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_timeout_based_endpointing", value) }
+	/// Use timeout based endpointing, interpreting endpointer sensitivity as seconds of timeout value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn use_timeout_based_endpointing(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_timeout_based_endpointing", value) }
 }
 
 impl DialogflowCxFlowAdvancedSettingsSpeechSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("endpointer_sensitivity"),
-        rt::optional("models").map(),
-        rt::optional("no_speech_timeout"),
-        rt::optional("use_timeout_based_endpointing"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("endpointer_sensitivity"),
+		optional("models").map(),
+		optional("no_speech_timeout"),
+		optional("use_timeout_based_endpointing"),
+	];
 
-    /// Sensitivity of the speech model that detects the end of speech.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn endpointer_sensitivity(&self) -> rt::Token<rt::Number> { rt::get(self, "endpointer_sensitivity") }
+	/// Sensitivity of the speech model that detects the end of speech.
+	#[inline]
+	pub fn endpointer_sensitivity(&self) -> Token<Number> { get(self, "endpointer_sensitivity") }
 
-    /// Mapping from language to Speech-to-Text model.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn models(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "models") }
+	/// Mapping from language to Speech-to-Text model.
+	#[inline]
+	pub fn models(&self) -> Map<Token<String>> { get(self, "models") }
 
-    /// Timeout before detecting no speech.
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_flow.advanced_settings.speech_settings`.
-    #[inline]
-    pub fn no_speech_timeout(&self) -> rt::Token<String> { rt::get(self, "no_speech_timeout") }
+	/// Timeout before detecting no speech.
+	///
+	/// The description is that of `google_dialogflow_cx_flow.advanced_settings.speech_settings`.
+	#[inline]
+	pub fn no_speech_timeout(&self) -> Token<String> { get(self, "no_speech_timeout") }
 
-    /// Use timeout based endpointing, interpreting endpointer sensitivity as seconds of timeout value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn use_timeout_based_endpointing(&self) -> rt::Token<bool> { rt::get(self, "use_timeout_based_endpointing") }
+	/// Use timeout based endpointing, interpreting endpointer sensitivity as seconds of timeout value.
+	#[inline]
+	pub fn use_timeout_based_endpointing(&self) -> Token<bool> { get(self, "use_timeout_based_endpointing") }
 }
 
 rt::shape!(DialogflowCxFlowEventHandlersTriggerFulfillmentOutputReference, DialogflowCxFlowEventHandlersTriggerFulfillment);
 
 impl<S> DialogflowCxFlowEventHandlersTriggerFulfillment<S> {
-    /// Conditional cases for this fulfillment.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn conditional_cases(self, build: impl rt::Build<DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCases>) -> Self { rt::nest(self, "conditional_cases", build) }
+	/// Conditional cases for this fulfillment.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn conditional_cases(self, build: impl Build<DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCases>) -> Self { nest(self, "conditional_cases", build) }
 
-    /// Adds one `conditional_cases` for each of `items`.
-    #[track_caller]
-    pub fn conditional_cases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCases, I>) -> Self { rt::nest_each(self, "conditional_cases", items, build) }
+	/// Adds one `conditional_cases` for each of `items`.
+	#[track_caller]
+	pub fn conditional_cases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCases, I>) -> Self { nest_each(self, "conditional_cases", items, build) }
 
-    /// If the flag is true, the agent will utilize LLM to generate a text response. If LLM generation fails, the
-    /// defined responses in the fulfillment will be respected. This flag is only useful for fulfillments associated
-    /// with no-match event handlers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_generative_fallback(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_generative_fallback", value) }
+	/// If the flag is true, the agent will utilize LLM to generate a text response. If LLM generation fails, the
+	/// defined responses in the fulfillment will be respected. This flag is only useful for fulfillments associated
+	/// with no-match event handlers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_generative_fallback(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_generative_fallback", value) }
 
-    /// The list of rich message responses to present to the user.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn messages(self, build: impl rt::Build<DialogflowCxFlowEventHandlersTriggerFulfillmentMessages>) -> Self { rt::nest(self, "messages", build) }
+	/// The list of rich message responses to present to the user.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn messages(self, build: impl Build<DialogflowCxFlowEventHandlersTriggerFulfillmentMessages>) -> Self { nest(self, "messages", build) }
 
-    /// Adds one `messages` for each of `items`.
-    #[track_caller]
-    pub fn messages_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxFlowEventHandlersTriggerFulfillmentMessages, I>) -> Self { rt::nest_each(self, "messages", items, build) }
+	/// Adds one `messages` for each of `items`.
+	#[track_caller]
+	pub fn messages_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxFlowEventHandlersTriggerFulfillmentMessages, I>) -> Self { nest_each(self, "messages", items, build) }
 
-    /// Whether Dialogflow should return currently queued fulfillment response messages in streaming APIs. If a
-    /// webhook is specified, it happens before Dialogflow invokes webhook. Warning: 1) This flag only affects
-    /// streaming API. Responses are still queued and returned once in non-streaming API. 2) The flag can be enabled
-    /// in any fulfillment but only the first 3 partial responses will be returned. You may only want to apply it to
-    /// fulfillments that have slow webhooks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn return_partial_responses(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "return_partial_responses", value) }
+	/// Whether Dialogflow should return currently queued fulfillment response messages in streaming APIs. If a
+	/// webhook is specified, it happens before Dialogflow invokes webhook. Warning: 1) This flag only affects
+	/// streaming API. Responses are still queued and returned once in non-streaming API. 2) The flag can be enabled
+	/// in any fulfillment but only the first 3 partial responses will be returned. You may only want to apply it to
+	/// fulfillments that have slow webhooks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn return_partial_responses(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "return_partial_responses", value) }
 
-    /// Set parameter values before executing the webhook.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn set_parameter_actions(self, build: impl rt::Build<DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActions>) -> Self { rt::nest(self, "set_parameter_actions", build) }
+	/// Set parameter values before executing the webhook.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn set_parameter_actions(self, build: impl Build<DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActions>) -> Self { nest(self, "set_parameter_actions", build) }
 
-    /// Adds one `set_parameter_actions` for each of `items`.
-    #[track_caller]
-    pub fn set_parameter_actions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActions, I>) -> Self { rt::nest_each(self, "set_parameter_actions", items, build) }
+	/// Adds one `set_parameter_actions` for each of `items`.
+	#[track_caller]
+	pub fn set_parameter_actions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActions, I>) -> Self { nest_each(self, "set_parameter_actions", items, build) }
 
-    /// The tag used by the webhook to identify which fulfillment is being called. This field is required if webhook
-    /// is specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tag", value) }
+	/// The tag used by the webhook to identify which fulfillment is being called. This field is required if webhook
+	/// is specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tag(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tag", value) }
 
-    /// The webhook to call. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/webhooks/\<Webhook ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn webhook(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "webhook", value) }
+	/// The webhook to call. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/webhooks/\<Webhook ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn webhook(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "webhook", value) }
 }
 
 impl DialogflowCxFlowEventHandlersTriggerFulfillmentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("conditional_cases").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCasesOutputReference>(),
-        rt::optional("enable_generative_fallback"),
-        rt::optional("messages").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesOutputReference>(),
-        rt::optional("return_partial_responses"),
-        rt::optional("set_parameter_actions").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActionsOutputReference>(),
-        rt::optional("tag"),
-        rt::optional("webhook"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("conditional_cases").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCasesOutputReference>(),
+		optional("enable_generative_fallback"),
+		optional("messages").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesOutputReference>(),
+		optional("return_partial_responses"),
+		optional("set_parameter_actions").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActionsOutputReference>(),
+		optional("tag"),
+		optional("webhook"),
+	];
 
-    /// Conditional cases for this fulfillment.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn conditional_cases(&self) -> rt::List<DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCasesOutputReference> { rt::get(self, "conditional_cases") }
+	/// Conditional cases for this fulfillment.
+	#[inline]
+	pub fn conditional_cases(&self) -> List<DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCasesOutputReference> { get(self, "conditional_cases") }
 
-    /// If the flag is true, the agent will utilize LLM to generate a text response.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_generative_fallback(&self) -> rt::Token<bool> { rt::get(self, "enable_generative_fallback") }
+	/// If the flag is true, the agent will utilize LLM to generate a text response.
+	#[inline]
+	pub fn enable_generative_fallback(&self) -> Token<bool> { get(self, "enable_generative_fallback") }
 
-    /// The list of rich message responses to present to the user.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn messages(&self) -> rt::List<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesOutputReference> { rt::get(self, "messages") }
+	/// The list of rich message responses to present to the user.
+	#[inline]
+	pub fn messages(&self) -> List<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesOutputReference> { get(self, "messages") }
 
-    /// Whether Dialogflow should return currently queued fulfillment response messages in streaming APIs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn return_partial_responses(&self) -> rt::Token<bool> { rt::get(self, "return_partial_responses") }
+	/// Whether Dialogflow should return currently queued fulfillment response messages in streaming APIs.
+	#[inline]
+	pub fn return_partial_responses(&self) -> Token<bool> { get(self, "return_partial_responses") }
 
-    /// Set parameter values before executing the webhook.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn set_parameter_actions(&self) -> rt::List<DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActionsOutputReference> { rt::get(self, "set_parameter_actions") }
+	/// Set parameter values before executing the webhook.
+	#[inline]
+	pub fn set_parameter_actions(&self) -> List<DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActionsOutputReference> { get(self, "set_parameter_actions") }
 
-    /// The tag used by the webhook to identify which fulfillment is being called.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tag(&self) -> rt::Token<String> { rt::get(self, "tag") }
+	/// The tag used by the webhook to identify which fulfillment is being called.
+	#[inline]
+	pub fn tag(&self) -> Token<String> { get(self, "tag") }
 
-    /// The webhook to call.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn webhook(&self) -> rt::Token<String> { rt::get(self, "webhook") }
+	/// The webhook to call.
+	#[inline]
+	pub fn webhook(&self) -> Token<String> { get(self, "webhook") }
 }
 
 rt::shape!(DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnectionsOutputReference, DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnections);
 
 impl<S> DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnections<S> {
-    /// The full name of the referenced data store. Formats:
-    /// projects/{project}/locations/{location}/collections/{collection}/dataStores/{dataStore}
-    /// projects/{project}/locations/{location}/dataStores/{dataStore}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_store(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_store", value) }
+	/// The full name of the referenced data store. Formats:
+	/// projects/{project}/locations/{location}/collections/{collection}/dataStores/{dataStore}
+	/// projects/{project}/locations/{location}/dataStores/{dataStore}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_store(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_store", value) }
 
-    /// The type of the connected data store.
-    ///
-    /// - PUBLIC_WEB: A data store that contains public web content.
-    /// - UNSTRUCTURED: A data store that contains unstructured private data.
-    /// - STRUCTURED: A data store that contains structured data (for example FAQ). Possible values: \["PUBLIC_WEB", "UNSTRUCTURED", "STRUCTURED"\]
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_flow.knowledge_connector_settings.data_store_connections`.
-    #[track_caller]
-    pub fn data_store_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_store_type", value) }
+	/// The type of the connected data store.
+	///
+	/// - PUBLIC_WEB: A data store that contains public web content.
+	/// - UNSTRUCTURED: A data store that contains unstructured private data.
+	/// - STRUCTURED: A data store that contains structured data (for example FAQ). Possible values: \["PUBLIC_WEB", "UNSTRUCTURED", "STRUCTURED"\]
+	///
+	/// Optional. The description is that of `google_dialogflow_cx_flow.knowledge_connector_settings.data_store_connections`.
+	#[track_caller]
+	pub fn data_store_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_store_type", value) }
 
-    /// The document processing mode for the data store connection. Should only be set for PUBLIC_WEB and
-    /// UNSTRUCTURED data stores. If not set it is considered as DOCUMENTS, as this is the legacy mode.
-    ///
-    /// - DOCUMENTS: Documents are processed as documents.
-    /// - CHUNKS: Documents are converted to chunks. Possible values: \["DOCUMENTS", "CHUNKS"\]
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_flow.knowledge_connector_settings.data_store_connections`.
-    #[track_caller]
-    pub fn document_processing_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "document_processing_mode", value) }
+	/// The document processing mode for the data store connection. Should only be set for PUBLIC_WEB and
+	/// UNSTRUCTURED data stores. If not set it is considered as DOCUMENTS, as this is the legacy mode.
+	///
+	/// - DOCUMENTS: Documents are processed as documents.
+	/// - CHUNKS: Documents are converted to chunks. Possible values: \["DOCUMENTS", "CHUNKS"\]
+	///
+	/// Optional. The description is that of `google_dialogflow_cx_flow.knowledge_connector_settings.data_store_connections`.
+	#[track_caller]
+	pub fn document_processing_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "document_processing_mode", value) }
 }
 
 impl DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnectionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_store"),
-        rt::optional("data_store_type"),
-        rt::optional("document_processing_mode"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("data_store"),
+		optional("data_store_type"),
+		optional("document_processing_mode"),
+	];
 
-    /// The full name of the referenced data store.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_store(&self) -> rt::Token<String> { rt::get(self, "data_store") }
+	/// The full name of the referenced data store.
+	#[inline]
+	pub fn data_store(&self) -> Token<String> { get(self, "data_store") }
 
-    /// The type of the connected data store.
-    ///
-    /// - PUBLIC_WEB: A data store that contains public web content.
-    /// - UNSTRUCTURED: A data store that contains unstructured private data.
-    /// - STRUCTURED: A data store that contains structured data (for example FAQ).
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_flow.knowledge_connector_settings.data_store_connections`.
-    #[inline]
-    pub fn data_store_type(&self) -> rt::Token<String> { rt::get(self, "data_store_type") }
+	/// The type of the connected data store.
+	///
+	/// - PUBLIC_WEB: A data store that contains public web content.
+	/// - UNSTRUCTURED: A data store that contains unstructured private data.
+	/// - STRUCTURED: A data store that contains structured data (for example FAQ).
+	///
+	/// The description is that of `google_dialogflow_cx_flow.knowledge_connector_settings.data_store_connections`.
+	#[inline]
+	pub fn data_store_type(&self) -> Token<String> { get(self, "data_store_type") }
 
-    /// The document processing mode for the data store connection.
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_flow.knowledge_connector_settings.data_store_connections`.
-    #[inline]
-    pub fn document_processing_mode(&self) -> rt::Token<String> { rt::get(self, "document_processing_mode") }
+	/// The document processing mode for the data store connection.
+	///
+	/// The description is that of `google_dialogflow_cx_flow.knowledge_connector_settings.data_store_connections`.
+	#[inline]
+	pub fn document_processing_mode(&self) -> Token<String> { get(self, "document_processing_mode") }
 }
 
 rt::shape!(DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentOutputReference, DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillment);
 
 impl<S> DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillment<S> {
-    /// Hierarchical advanced settings for agent/flow/page/fulfillment/parameter. Settings exposed at lower level
-    /// overrides the settings exposed at higher level. Overriding occurs at the sub-setting level. For example, the
-    /// playbackInterruptionSettings at fulfillment level only overrides the playbackInterruptionSettings at the
-    /// agent level, leaving other settings at the agent level unchanged. DTMF settings does not override each
-    /// other. DTMF settings set at different levels define DTMF detections running in parallel. Hierarchy:
-    /// Agent->Flow->Page->Fulfillment/Parameter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_settings(self, build: impl rt::Build<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettings>) -> Self { rt::nest(self, "advanced_settings", build) }
+	/// Hierarchical advanced settings for agent/flow/page/fulfillment/parameter. Settings exposed at lower level
+	/// overrides the settings exposed at higher level. Overriding occurs at the sub-setting level. For example, the
+	/// playbackInterruptionSettings at fulfillment level only overrides the playbackInterruptionSettings at the
+	/// agent level, leaving other settings at the agent level unchanged. DTMF settings does not override each
+	/// other. DTMF settings set at different levels define DTMF detections running in parallel. Hierarchy:
+	/// Agent->Flow->Page->Fulfillment/Parameter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_settings(self, build: impl Build<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettings>) -> Self { nest(self, "advanced_settings", build) }
 
-    /// Conditional cases for this fulfillment.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn conditional_cases(self, build: impl rt::Build<DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCases>) -> Self { rt::nest(self, "conditional_cases", build) }
+	/// Conditional cases for this fulfillment.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn conditional_cases(self, build: impl Build<DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCases>) -> Self { nest(self, "conditional_cases", build) }
 
-    /// Adds one `conditional_cases` for each of `items`.
-    #[track_caller]
-    pub fn conditional_cases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCases, I>) -> Self { rt::nest_each(self, "conditional_cases", items, build) }
+	/// Adds one `conditional_cases` for each of `items`.
+	#[track_caller]
+	pub fn conditional_cases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCases, I>) -> Self { nest_each(self, "conditional_cases", items, build) }
 
-    /// If the flag is true, the agent will utilize LLM to generate a text response. If LLM generation fails, the
-    /// defined responses in the fulfillment will be respected. This flag is only useful for fulfillments associated
-    /// with no-match event handlers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_generative_fallback(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_generative_fallback", value) }
+	/// If the flag is true, the agent will utilize LLM to generate a text response. If LLM generation fails, the
+	/// defined responses in the fulfillment will be respected. This flag is only useful for fulfillments associated
+	/// with no-match event handlers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_generative_fallback(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_generative_fallback", value) }
 
-    /// The list of rich message responses to present to the user.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn messages(self, build: impl rt::Build<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessages>) -> Self { rt::nest(self, "messages", build) }
+	/// The list of rich message responses to present to the user.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn messages(self, build: impl Build<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessages>) -> Self { nest(self, "messages", build) }
 
-    /// Adds one `messages` for each of `items`.
-    #[track_caller]
-    pub fn messages_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessages, I>) -> Self { rt::nest_each(self, "messages", items, build) }
+	/// Adds one `messages` for each of `items`.
+	#[track_caller]
+	pub fn messages_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessages, I>) -> Self { nest_each(self, "messages", items, build) }
 
-    /// Whether Dialogflow should return currently queued fulfillment response messages in streaming APIs. If a
-    /// webhook is specified, it happens before Dialogflow invokes webhook. Warning: 1) This flag only affects
-    /// streaming API. Responses are still queued and returned once in non-streaming API. 2) The flag can be enabled
-    /// in any fulfillment but only the first 3 partial responses will be returned. You may only want to apply it to
-    /// fulfillments that have slow webhooks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn return_partial_responses(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "return_partial_responses", value) }
+	/// Whether Dialogflow should return currently queued fulfillment response messages in streaming APIs. If a
+	/// webhook is specified, it happens before Dialogflow invokes webhook. Warning: 1) This flag only affects
+	/// streaming API. Responses are still queued and returned once in non-streaming API. 2) The flag can be enabled
+	/// in any fulfillment but only the first 3 partial responses will be returned. You may only want to apply it to
+	/// fulfillments that have slow webhooks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn return_partial_responses(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "return_partial_responses", value) }
 
-    /// Set parameter values before executing the webhook.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn set_parameter_actions(self, build: impl rt::Build<DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActions>) -> Self { rt::nest(self, "set_parameter_actions", build) }
+	/// Set parameter values before executing the webhook.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn set_parameter_actions(self, build: impl Build<DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActions>) -> Self { nest(self, "set_parameter_actions", build) }
 
-    /// Adds one `set_parameter_actions` for each of `items`.
-    #[track_caller]
-    pub fn set_parameter_actions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActions, I>) -> Self { rt::nest_each(self, "set_parameter_actions", items, build) }
+	/// Adds one `set_parameter_actions` for each of `items`.
+	#[track_caller]
+	pub fn set_parameter_actions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActions, I>) -> Self { nest_each(self, "set_parameter_actions", items, build) }
 
-    /// The tag used by the webhook to identify which fulfillment is being called. This field is required if webhook
-    /// is specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tag", value) }
+	/// The tag used by the webhook to identify which fulfillment is being called. This field is required if webhook
+	/// is specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tag(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tag", value) }
 
-    /// The webhook to call. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/webhooks/\<Webhook ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn webhook(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "webhook", value) }
+	/// The webhook to call. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/webhooks/\<Webhook ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn webhook(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "webhook", value) }
 }
 
 impl DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_settings").list().block::<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsOutputReference>().items(0, 1),
-        rt::optional("conditional_cases").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCasesOutputReference>(),
-        rt::optional("enable_generative_fallback"),
-        rt::optional("messages").list().block::<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputReference>(),
-        rt::optional("return_partial_responses"),
-        rt::optional("set_parameter_actions").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActionsOutputReference>(),
-        rt::optional("tag"),
-        rt::optional("webhook"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_settings").list().block::<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsOutputReference>().items(0, 1),
+		optional("conditional_cases").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCasesOutputReference>(),
+		optional("enable_generative_fallback"),
+		optional("messages").list().block::<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputReference>(),
+		optional("return_partial_responses"),
+		optional("set_parameter_actions").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActionsOutputReference>(),
+		optional("tag"),
+		optional("webhook"),
+	];
 
-    /// Hierarchical advanced settings for agent/flow/page/fulfillment/parameter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advanced_settings(&self) -> DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsOutputReference { rt::get(self, "advanced_settings") }
+	/// Hierarchical advanced settings for agent/flow/page/fulfillment/parameter.
+	#[inline]
+	pub fn advanced_settings(&self) -> DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsOutputReference { get(self, "advanced_settings") }
 
-    /// Conditional cases for this fulfillment.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn conditional_cases(&self) -> rt::List<DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCasesOutputReference> { rt::get(self, "conditional_cases") }
+	/// Conditional cases for this fulfillment.
+	#[inline]
+	pub fn conditional_cases(&self) -> List<DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCasesOutputReference> { get(self, "conditional_cases") }
 
-    /// If the flag is true, the agent will utilize LLM to generate a text response.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_generative_fallback(&self) -> rt::Token<bool> { rt::get(self, "enable_generative_fallback") }
+	/// If the flag is true, the agent will utilize LLM to generate a text response.
+	#[inline]
+	pub fn enable_generative_fallback(&self) -> Token<bool> { get(self, "enable_generative_fallback") }
 
-    /// The list of rich message responses to present to the user.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn messages(&self) -> rt::List<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputReference> { rt::get(self, "messages") }
+	/// The list of rich message responses to present to the user.
+	#[inline]
+	pub fn messages(&self) -> List<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputReference> { get(self, "messages") }
 
-    /// Whether Dialogflow should return currently queued fulfillment response messages in streaming APIs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn return_partial_responses(&self) -> rt::Token<bool> { rt::get(self, "return_partial_responses") }
+	/// Whether Dialogflow should return currently queued fulfillment response messages in streaming APIs.
+	#[inline]
+	pub fn return_partial_responses(&self) -> Token<bool> { get(self, "return_partial_responses") }
 
-    /// Set parameter values before executing the webhook.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn set_parameter_actions(&self) -> rt::List<DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActionsOutputReference> { rt::get(self, "set_parameter_actions") }
+	/// Set parameter values before executing the webhook.
+	#[inline]
+	pub fn set_parameter_actions(&self) -> List<DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActionsOutputReference> { get(self, "set_parameter_actions") }
 
-    /// The tag used by the webhook to identify which fulfillment is being called.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tag(&self) -> rt::Token<String> { rt::get(self, "tag") }
+	/// The tag used by the webhook to identify which fulfillment is being called.
+	#[inline]
+	pub fn tag(&self) -> Token<String> { get(self, "tag") }
 
-    /// The webhook to call.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn webhook(&self) -> rt::Token<String> { rt::get(self, "webhook") }
+	/// The webhook to call.
+	#[inline]
+	pub fn webhook(&self) -> Token<String> { get(self, "webhook") }
 }
 
 rt::shape!(DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsOutputReference, DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettings);
 
 impl<S> DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettings<S> {
-    /// Define behaviors for DTMF (dual tone multi frequency). DTMF settings does not override each other. DTMF
-    /// settings set at different levels define DTMF detections running in parallel. Exposed at the following
-    /// levels:
-    ///
-    /// - Agent level
-    /// - Flow level
-    /// - Page level
-    /// - Parameter level
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dtmf_settings(self, build: impl rt::Build<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsDtmfSettings>) -> Self { rt::nest(self, "dtmf_settings", build) }
+	/// Define behaviors for DTMF (dual tone multi frequency). DTMF settings does not override each other. DTMF
+	/// settings set at different levels define DTMF detections running in parallel. Exposed at the following
+	/// levels:
+	///
+	/// - Agent level
+	/// - Flow level
+	/// - Page level
+	/// - Parameter level
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dtmf_settings(self, build: impl Build<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsDtmfSettings>) -> Self { nest(self, "dtmf_settings", build) }
 
-    /// Settings for logging. Settings for Dialogflow History, Contact Center messages, StackDriver logs, and speech
-    /// logging. Exposed at the following levels:
-    ///
-    /// - Agent level
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_settings(self, build: impl rt::Build<DialogflowCxFlowAdvancedSettingsLoggingSettings>) -> Self { rt::nest(self, "logging_settings", build) }
+	/// Settings for logging. Settings for Dialogflow History, Contact Center messages, StackDriver logs, and speech
+	/// logging. Exposed at the following levels:
+	///
+	/// - Agent level
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_settings(self, build: impl Build<DialogflowCxFlowAdvancedSettingsLoggingSettings>) -> Self { nest(self, "logging_settings", build) }
 
-    /// Settings for speech to text detection. Exposed at the following levels:
-    ///
-    /// - Agent level
-    /// - Flow level
-    /// - Page level
-    /// - Parameter level
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn speech_settings(self, build: impl rt::Build<DialogflowCxFlowAdvancedSettingsSpeechSettings>) -> Self { rt::nest(self, "speech_settings", build) }
+	/// Settings for speech to text detection. Exposed at the following levels:
+	///
+	/// - Agent level
+	/// - Flow level
+	/// - Page level
+	/// - Parameter level
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn speech_settings(self, build: impl Build<DialogflowCxFlowAdvancedSettingsSpeechSettings>) -> Self { nest(self, "speech_settings", build) }
 }
 
 impl DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dtmf_settings").list().block::<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsDtmfSettingsOutputReference>().items(0, 1),
-        rt::optional("logging_settings").list().block::<DialogflowCxFlowAdvancedSettingsLoggingSettingsOutputReference>().items(0, 1),
-        rt::optional("speech_settings").list().block::<DialogflowCxFlowAdvancedSettingsSpeechSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dtmf_settings").list().block::<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsDtmfSettingsOutputReference>().items(0, 1),
+		optional("logging_settings").list().block::<DialogflowCxFlowAdvancedSettingsLoggingSettingsOutputReference>().items(0, 1),
+		optional("speech_settings").list().block::<DialogflowCxFlowAdvancedSettingsSpeechSettingsOutputReference>().items(0, 1),
+	];
 
-    /// Define behaviors for DTMF (dual tone multi frequency).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dtmf_settings(&self) -> DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsDtmfSettingsOutputReference { rt::get(self, "dtmf_settings") }
+	/// Define behaviors for DTMF (dual tone multi frequency).
+	#[inline]
+	pub fn dtmf_settings(&self) -> DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsDtmfSettingsOutputReference { get(self, "dtmf_settings") }
 
-    /// Settings for logging.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_settings(&self) -> DialogflowCxFlowAdvancedSettingsLoggingSettingsOutputReference { rt::get(self, "logging_settings") }
+	/// Settings for logging.
+	#[inline]
+	pub fn logging_settings(&self) -> DialogflowCxFlowAdvancedSettingsLoggingSettingsOutputReference { get(self, "logging_settings") }
 
-    /// Settings for speech to text detection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn speech_settings(&self) -> DialogflowCxFlowAdvancedSettingsSpeechSettingsOutputReference { rt::get(self, "speech_settings") }
+	/// Settings for speech to text detection.
+	#[inline]
+	pub fn speech_settings(&self) -> DialogflowCxFlowAdvancedSettingsSpeechSettingsOutputReference { get(self, "speech_settings") }
 }
 
 rt::shape!(DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputReference, DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessages);
 
 impl<S> DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessages<S> {
-    /// The channel which the response is associated with. Clients can specify the channel via
-    /// QueryParameters.channel, and only associated channel response will be returned.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn channel(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "channel", value) }
+	/// The channel which the response is associated with. Clients can specify the channel via
+	/// QueryParameters.channel, and only associated channel response will be returned.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn channel(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "channel", value) }
 
-    /// Indicates that the conversation succeeded, i.e., the bot handled the issue that the customer talked to it
-    /// about. Dialogflow only uses this to determine which conversations should be counted as successful and
-    /// doesn't process the metadata in this message in any way. Note that Dialogflow also considers conversations
-    /// that get to the conversation end page as successful even if they don't return ConversationSuccess. You may
-    /// set this, for example:
-    ///
-    /// - In the entryFulfillment of a Page if entering the page indicates that the conversation succeeded.
-    /// - In a webhook response when you determine that you handled the customer issue. This field is part of a union
-    ///   field 'message': Only one of 'text', 'payload', 'conversationSuccess', 'outputAudioText', 'liveAgentHandoff', 'endInteraction', 'playAudio', 'mixedAudio', 'telephonyTransferCall',
-    ///   or 'knowledgeInfoCard' may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn conversation_success(self, build: impl rt::Build<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesConversationSuccess>) -> Self { rt::nest(self, "conversation_success", build) }
+	/// Indicates that the conversation succeeded, i.e., the bot handled the issue that the customer talked to it
+	/// about. Dialogflow only uses this to determine which conversations should be counted as successful and
+	/// doesn't process the metadata in this message in any way. Note that Dialogflow also considers conversations
+	/// that get to the conversation end page as successful even if they don't return ConversationSuccess. You may
+	/// set this, for example:
+	///
+	/// - In the entryFulfillment of a Page if entering the page indicates that the conversation succeeded.
+	/// - In a webhook response when you determine that you handled the customer issue. This field is part of a union
+	///   field 'message': Only one of 'text', 'payload', 'conversationSuccess', 'outputAudioText', 'liveAgentHandoff', 'endInteraction', 'playAudio', 'mixedAudio', 'telephonyTransferCall',
+	///   or 'knowledgeInfoCard' may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn conversation_success(self, build: impl Build<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesConversationSuccess>) -> Self { nest(self, "conversation_success", build) }
 
-    /// This type has no fields. Represents info card response. If the response contains generative knowledge
-    /// prediction, Dialogflow will return a payload with Infobot Messenger compatible info card. Otherwise, the
-    /// info card response is skipped. This field is part of a union field 'message': Only one of 'text', 'payload', 'conversationSuccess', 'outputAudioText', 'liveAgentHandoff', 'endInteraction', 'playAudio', 'mixedAudio', 'telephonyTransferCall',
-    /// or 'knowledgeInfoCard' may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn knowledge_info_card(self, build: impl rt::Build<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesKnowledgeInfoCard>) -> Self { rt::nest(self, "knowledge_info_card", build) }
+	/// This type has no fields. Represents info card response. If the response contains generative knowledge
+	/// prediction, Dialogflow will return a payload with Infobot Messenger compatible info card. Otherwise, the
+	/// info card response is skipped. This field is part of a union field 'message': Only one of 'text', 'payload', 'conversationSuccess', 'outputAudioText', 'liveAgentHandoff', 'endInteraction', 'playAudio', 'mixedAudio', 'telephonyTransferCall',
+	/// or 'knowledgeInfoCard' may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn knowledge_info_card(self, build: impl Build<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesKnowledgeInfoCard>) -> Self { nest(self, "knowledge_info_card", build) }
 
-    /// Indicates that the conversation should be handed off to a live agent. Dialogflow only uses this to determine
-    /// which conversations were handed off to a human agent for measurement purposes. What else to do with this
-    /// signal is up to you and your handoff procedures. You may set this, for example:
-    ///
-    /// - In the entryFulfillment of a Page if entering the page indicates something went extremely wrong in the
-    ///   conversation.
-    /// - In a webhook response when you determine that the customer issue can only be handled by a human. This field
-    ///   is part of a union field 'message': Only one of 'text', 'payload', 'conversationSuccess', 'outputAudioText', 'liveAgentHandoff', 'endInteraction', 'playAudio', 'mixedAudio', 'telephonyTransferCall',
-    ///   or 'knowledgeInfoCard' may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn live_agent_handoff(self, build: impl rt::Build<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesConversationSuccess>) -> Self { rt::nest(self, "live_agent_handoff", build) }
+	/// Indicates that the conversation should be handed off to a live agent. Dialogflow only uses this to determine
+	/// which conversations were handed off to a human agent for measurement purposes. What else to do with this
+	/// signal is up to you and your handoff procedures. You may set this, for example:
+	///
+	/// - In the entryFulfillment of a Page if entering the page indicates something went extremely wrong in the
+	///   conversation.
+	/// - In a webhook response when you determine that the customer issue can only be handled by a human. This field
+	///   is part of a union field 'message': Only one of 'text', 'payload', 'conversationSuccess', 'outputAudioText', 'liveAgentHandoff', 'endInteraction', 'playAudio', 'mixedAudio', 'telephonyTransferCall',
+	///   or 'knowledgeInfoCard' may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn live_agent_handoff(self, build: impl Build<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesConversationSuccess>) -> Self { nest(self, "live_agent_handoff", build) }
 
-    /// A text or ssml response that is preferentially used for TTS output audio synthesis, as described in the
-    /// comment on the ResponseMessage message. This field is part of a union field 'message': Only one of 'text', 'payload', 'conversationSuccess', 'outputAudioText', 'liveAgentHandoff', 'endInteraction', 'playAudio', 'mixedAudio', 'telephonyTransferCall',
-    /// or 'knowledgeInfoCard' may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn output_audio_text(self, build: impl rt::Build<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesOutputAudioText>) -> Self { rt::nest(self, "output_audio_text", build) }
+	/// A text or ssml response that is preferentially used for TTS output audio synthesis, as described in the
+	/// comment on the ResponseMessage message. This field is part of a union field 'message': Only one of 'text', 'payload', 'conversationSuccess', 'outputAudioText', 'liveAgentHandoff', 'endInteraction', 'playAudio', 'mixedAudio', 'telephonyTransferCall',
+	/// or 'knowledgeInfoCard' may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn output_audio_text(self, build: impl Build<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesOutputAudioText>) -> Self { nest(self, "output_audio_text", build) }
 
-    /// Returns a response containing a custom, platform-specific payload. This field is part of a union field 'message':
-    /// Only one of 'text', 'payload', 'conversationSuccess', 'outputAudioText', 'liveAgentHandoff', 'endInteraction', 'playAudio', 'mixedAudio', 'telephonyTransferCall',
-    /// or 'knowledgeInfoCard' may be set.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn payload(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "payload", value) }
+	/// Returns a response containing a custom, platform-specific payload. This field is part of a union field 'message':
+	/// Only one of 'text', 'payload', 'conversationSuccess', 'outputAudioText', 'liveAgentHandoff', 'endInteraction', 'playAudio', 'mixedAudio', 'telephonyTransferCall',
+	/// or 'knowledgeInfoCard' may be set.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn payload(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "payload", value) }
 
-    /// Specifies an audio clip to be played by the client as part of the response. This field is part of a union
-    /// field 'message': Only one of 'text', 'payload', 'conversationSuccess', 'outputAudioText', 'liveAgentHandoff', 'endInteraction', 'playAudio', 'mixedAudio', 'telephonyTransferCall',
-    /// or 'knowledgeInfoCard' may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn play_audio(self, build: impl rt::Build<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesPlayAudio>) -> Self { rt::nest(self, "play_audio", build) }
+	/// Specifies an audio clip to be played by the client as part of the response. This field is part of a union
+	/// field 'message': Only one of 'text', 'payload', 'conversationSuccess', 'outputAudioText', 'liveAgentHandoff', 'endInteraction', 'playAudio', 'mixedAudio', 'telephonyTransferCall',
+	/// or 'knowledgeInfoCard' may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn play_audio(self, build: impl Build<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesPlayAudio>) -> Self { nest(self, "play_audio", build) }
 
-    /// Represents the signal that telles the client to transfer the phone call connected to the agent to a
-    /// third-party endpoint. This field is part of a union field 'message': Only one of 'text', 'payload', 'conversationSuccess', 'outputAudioText', 'liveAgentHandoff', 'endInteraction', 'playAudio', 'mixedAudio', 'telephonyTransferCall',
-    /// or 'knowledgeInfoCard' may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn telephony_transfer_call(self, build: impl rt::Build<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesTelephonyTransferCall>) -> Self { rt::nest(self, "telephony_transfer_call", build) }
+	/// Represents the signal that telles the client to transfer the phone call connected to the agent to a
+	/// third-party endpoint. This field is part of a union field 'message': Only one of 'text', 'payload', 'conversationSuccess', 'outputAudioText', 'liveAgentHandoff', 'endInteraction', 'playAudio', 'mixedAudio', 'telephonyTransferCall',
+	/// or 'knowledgeInfoCard' may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn telephony_transfer_call(self, build: impl Build<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesTelephonyTransferCall>) -> Self { nest(self, "telephony_transfer_call", build) }
 
-    /// The text response message. This field is part of a union field 'message': Only one of 'text', 'payload', 'conversationSuccess', 'outputAudioText', 'liveAgentHandoff', 'endInteraction', 'playAudio', 'mixedAudio', 'telephonyTransferCall',
-    /// or 'knowledgeInfoCard' may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn text(self, build: impl rt::Build<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesText>) -> Self { rt::nest(self, "text", build) }
+	/// The text response message. This field is part of a union field 'message': Only one of 'text', 'payload', 'conversationSuccess', 'outputAudioText', 'liveAgentHandoff', 'endInteraction', 'playAudio', 'mixedAudio', 'telephonyTransferCall',
+	/// or 'knowledgeInfoCard' may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn text(self, build: impl Build<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesText>) -> Self { nest(self, "text", build) }
 }
 
 impl DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("channel"),
-        rt::optional("conversation_success").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesConversationSuccessOutputReference>().items(0, 1),
-        rt::computed("end_interaction").list().object::<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesKnowledgeInfoCardOutputReference>(),
-        rt::optional("knowledge_info_card").list().block::<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesKnowledgeInfoCardOutputReference>().items(0, 1),
-        rt::optional("live_agent_handoff").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesConversationSuccessOutputReference>().items(0, 1),
-        rt::computed("mixed_audio").list().object::<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioOutputReference>(),
-        rt::optional("output_audio_text").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesOutputAudioTextOutputReference>().items(0, 1),
-        rt::optional("payload").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("play_audio").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesPlayAudioOutputReference>().items(0, 1),
-        rt::optional("telephony_transfer_call").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesTelephonyTransferCallOutputReference>().items(0, 1),
-        rt::optional("text").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesTextOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("channel"),
+		optional("conversation_success").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesConversationSuccessOutputReference>().items(0, 1),
+		computed("end_interaction").list().object::<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesKnowledgeInfoCardOutputReference>(),
+		optional("knowledge_info_card").list().block::<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesKnowledgeInfoCardOutputReference>().items(0, 1),
+		optional("live_agent_handoff").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesConversationSuccessOutputReference>().items(0, 1),
+		computed("mixed_audio").list().object::<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioOutputReference>(),
+		optional("output_audio_text").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesOutputAudioTextOutputReference>().items(0, 1),
+		optional("payload").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("play_audio").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesPlayAudioOutputReference>().items(0, 1),
+		optional("telephony_transfer_call").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesTelephonyTransferCallOutputReference>().items(0, 1),
+		optional("text").list().block::<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesTextOutputReference>().items(0, 1),
+	];
 
-    /// The channel which the response is associated with.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn channel(&self) -> rt::Token<String> { rt::get(self, "channel") }
+	/// The channel which the response is associated with.
+	#[inline]
+	pub fn channel(&self) -> Token<String> { get(self, "channel") }
 
-    /// Indicates that the conversation succeeded, i.e., the bot handled the issue that the customer talked to it
-    /// about.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn conversation_success(&self) -> DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesConversationSuccessOutputReference { rt::get(self, "conversation_success") }
+	/// Indicates that the conversation succeeded, i.e., the bot handled the issue that the customer talked to it
+	/// about.
+	#[inline]
+	pub fn conversation_success(&self) -> DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesConversationSuccessOutputReference { get(self, "conversation_success") }
 
-    /// This type has no fields. Indicates that interaction with the Dialogflow agent has ended. This message is
-    /// generated by Dialogflow only and not supposed to be defined by the user. This field is part of a union field 'message':
-    /// Only one of 'text', 'payload', 'conversationSuccess', 'outputAudioText', 'liveAgentHandoff', 'endInteraction', 'playAudio', 'mixedAudio', 'telephonyTransferCall',
-    /// or 'knowledgeInfoCard' may be set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn end_interaction(&self) -> rt::List<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesKnowledgeInfoCardOutputReference> { rt::get(self, "end_interaction") }
+	/// This type has no fields. Indicates that interaction with the Dialogflow agent has ended. This message is
+	/// generated by Dialogflow only and not supposed to be defined by the user. This field is part of a union field 'message':
+	/// Only one of 'text', 'payload', 'conversationSuccess', 'outputAudioText', 'liveAgentHandoff', 'endInteraction', 'playAudio', 'mixedAudio', 'telephonyTransferCall',
+	/// or 'knowledgeInfoCard' may be set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn end_interaction(&self) -> List<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesKnowledgeInfoCardOutputReference> { get(self, "end_interaction") }
 
-    /// This type has no fields.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn knowledge_info_card(&self) -> DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesKnowledgeInfoCardOutputReference { rt::get(self, "knowledge_info_card") }
+	/// This type has no fields.
+	#[inline]
+	pub fn knowledge_info_card(&self) -> DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesKnowledgeInfoCardOutputReference { get(self, "knowledge_info_card") }
 
-    /// Indicates that the conversation should be handed off to a live agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn live_agent_handoff(&self) -> DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesConversationSuccessOutputReference { rt::get(self, "live_agent_handoff") }
+	/// Indicates that the conversation should be handed off to a live agent.
+	#[inline]
+	pub fn live_agent_handoff(&self) -> DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesConversationSuccessOutputReference { get(self, "live_agent_handoff") }
 
-    /// Represents an audio message that is composed of both segments synthesized from the Dialogflow agent prompts
-    /// and ones hosted externally at the specified URIs. The external URIs are specified via playAudio. This
-    /// message is generated by Dialogflow only and not supposed to be defined by the user. This field is part of a
-    /// union field 'message': Only one of 'text', 'payload', 'conversationSuccess', 'outputAudioText', 'liveAgentHandoff', 'endInteraction', 'playAudio', 'mixedAudio', 'telephonyTransferCall',
-    /// or 'knowledgeInfoCard' may be set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn mixed_audio(&self) -> rt::List<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioOutputReference> { rt::get(self, "mixed_audio") }
+	/// Represents an audio message that is composed of both segments synthesized from the Dialogflow agent prompts
+	/// and ones hosted externally at the specified URIs. The external URIs are specified via playAudio. This
+	/// message is generated by Dialogflow only and not supposed to be defined by the user. This field is part of a
+	/// union field 'message': Only one of 'text', 'payload', 'conversationSuccess', 'outputAudioText', 'liveAgentHandoff', 'endInteraction', 'playAudio', 'mixedAudio', 'telephonyTransferCall',
+	/// or 'knowledgeInfoCard' may be set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn mixed_audio(&self) -> List<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioOutputReference> { get(self, "mixed_audio") }
 
-    /// A text or ssml response that is preferentially used for TTS output audio synthesis, as described in the
-    /// comment on the ResponseMessage message.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn output_audio_text(&self) -> DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesOutputAudioTextOutputReference { rt::get(self, "output_audio_text") }
+	/// A text or ssml response that is preferentially used for TTS output audio synthesis, as described in the
+	/// comment on the ResponseMessage message.
+	#[inline]
+	pub fn output_audio_text(&self) -> DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesOutputAudioTextOutputReference { get(self, "output_audio_text") }
 
-    /// Returns a response containing a custom, platform-specific payload.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn payload(&self) -> rt::Token<String> { rt::get(self, "payload") }
+	/// Returns a response containing a custom, platform-specific payload.
+	#[inline]
+	pub fn payload(&self) -> Token<String> { get(self, "payload") }
 
-    /// Specifies an audio clip to be played by the client as part of the response.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn play_audio(&self) -> DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesPlayAudioOutputReference { rt::get(self, "play_audio") }
+	/// Specifies an audio clip to be played by the client as part of the response.
+	#[inline]
+	pub fn play_audio(&self) -> DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesPlayAudioOutputReference { get(self, "play_audio") }
 
-    /// Represents the signal that telles the client to transfer the phone call connected to the agent to a
-    /// third-party endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn telephony_transfer_call(&self) -> DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesTelephonyTransferCallOutputReference { rt::get(self, "telephony_transfer_call") }
+	/// Represents the signal that telles the client to transfer the phone call connected to the agent to a
+	/// third-party endpoint.
+	#[inline]
+	pub fn telephony_transfer_call(&self) -> DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesTelephonyTransferCallOutputReference { get(self, "telephony_transfer_call") }
 
-    /// The text response message.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn text(&self) -> DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesTextOutputReference { rt::get(self, "text") }
+	/// The text response message.
+	#[inline]
+	pub fn text(&self) -> DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesTextOutputReference { get(self, "text") }
 }
 
 rt::shape!(DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsDtmfSettingsOutputReference, DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsDtmfSettings);
 
 impl<S> DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsDtmfSettings<S> {
-    /// If true, incoming audio is processed for DTMF (dual tone multi frequtectency) events. For example, if the
-    /// caller presses a button on their telephone keypad and DTMF processing is enabled, Dialogflow will de the
-    /// event (e.g. a "3" was pressed) in the incoming audio and pass the event to the bot to drive business logic (e.g.
-    /// when 3 is pressed, return the account balance).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// If true, incoming audio is processed for DTMF (dual tone multi frequtectency) events. For example, if the
+	/// caller presses a button on their telephone keypad and DTMF processing is enabled, Dialogflow will de the
+	/// event (e.g. a "3" was pressed) in the incoming audio and pass the event to the bot to drive business logic (e.g.
+	/// when 3 is pressed, return the account balance).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// Endpoint timeout setting for matching dtmf input to regex. A duration in seconds with up to nine fractional
-    /// digits, ending with 's'. Example: "3.500s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn endpointing_timeout_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "endpointing_timeout_duration", value) }
+	/// Endpoint timeout setting for matching dtmf input to regex. A duration in seconds with up to nine fractional
+	/// digits, ending with 's'. Example: "3.500s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn endpointing_timeout_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "endpointing_timeout_duration", value) }
 
-    /// The digit that terminates a DTMF digit sequence.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn finish_digit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "finish_digit", value) }
+	/// The digit that terminates a DTMF digit sequence.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn finish_digit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "finish_digit", value) }
 
-    /// Interdigit timeout setting for matching dtmf input to regex. A duration in seconds with up to nine
-    /// fractional digits, ending with 's'. Example: "3.500s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn interdigit_timeout_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interdigit_timeout_duration", value) }
+	/// Interdigit timeout setting for matching dtmf input to regex. A duration in seconds with up to nine
+	/// fractional digits, ending with 's'. Example: "3.500s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn interdigit_timeout_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "interdigit_timeout_duration", value) }
 
-    /// Max length of DTMF digits.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_digits(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_digits", value) }
+	/// Max length of DTMF digits.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_digits(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_digits", value) }
 }
 
 impl DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsDtmfSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enabled"),
-        rt::optional("endpointing_timeout_duration"),
-        rt::optional("finish_digit"),
-        rt::optional("interdigit_timeout_duration"),
-        rt::optional("max_digits"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enabled"),
+		optional("endpointing_timeout_duration"),
+		optional("finish_digit"),
+		optional("interdigit_timeout_duration"),
+		optional("max_digits"),
+	];
 
-    /// If true, incoming audio is processed for DTMF (dual tone multi frequtectency) events.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// If true, incoming audio is processed for DTMF (dual tone multi frequtectency) events.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Endpoint timeout setting for matching dtmf input to regex.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn endpointing_timeout_duration(&self) -> rt::Token<String> { rt::get(self, "endpointing_timeout_duration") }
+	/// Endpoint timeout setting for matching dtmf input to regex.
+	#[inline]
+	pub fn endpointing_timeout_duration(&self) -> Token<String> { get(self, "endpointing_timeout_duration") }
 
-    /// The digit that terminates a DTMF digit sequence.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn finish_digit(&self) -> rt::Token<String> { rt::get(self, "finish_digit") }
+	/// The digit that terminates a DTMF digit sequence.
+	#[inline]
+	pub fn finish_digit(&self) -> Token<String> { get(self, "finish_digit") }
 
-    /// Interdigit timeout setting for matching dtmf input to regex.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn interdigit_timeout_duration(&self) -> rt::Token<String> { rt::get(self, "interdigit_timeout_duration") }
+	/// Interdigit timeout setting for matching dtmf input to regex.
+	#[inline]
+	pub fn interdigit_timeout_duration(&self) -> Token<String> { get(self, "interdigit_timeout_duration") }
 
-    /// Max length of DTMF digits.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_digits(&self) -> rt::Token<rt::Number> { rt::get(self, "max_digits") }
+	/// Max length of DTMF digits.
+	#[inline]
+	pub fn max_digits(&self) -> Token<Number> { get(self, "max_digits") }
 }
 
 rt::shape!(DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioOutputReference);
 
 impl DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("segments").list().object::<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioSegmentsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("segments").list().object::<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioSegmentsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn segments(&self) -> rt::List<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioSegmentsOutputReference> { rt::get(self, "segments") }
+	#[inline]
+	pub fn segments(&self) -> List<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioSegmentsOutputReference> { get(self, "segments") }
 }
 
 rt::shape!(DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioSegmentsOutputReference);
 
 impl DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioSegmentsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_playback_interruption"),
-        rt::optional("audio"),
-        rt::optional("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("allow_playback_interruption"), optional("audio"), optional("uri")];
 
-    /// Optional.
-    #[inline]
-    pub fn allow_playback_interruption(&self) -> rt::Token<bool> { rt::get(self, "allow_playback_interruption") }
+	#[inline]
+	pub fn allow_playback_interruption(&self) -> Token<bool> { get(self, "allow_playback_interruption") }
 
-    /// Optional.
-    #[inline]
-    pub fn audio(&self) -> rt::Token<String> { rt::get(self, "audio") }
+	#[inline]
+	pub fn audio(&self) -> Token<String> { get(self, "audio") }
 
-    /// Optional.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(DialogflowCxFlowIdentityOutputReference, DialogflowCxFlowIdentity, R0 = required::name);
 
 impl<R0> DialogflowCxFlowIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxFlowIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DialogflowCxFlowIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> DialogflowCxFlowIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 }
 
 impl DialogflowCxFlowIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("parent")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("parent")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DialogflowCxFlowEventHandlersList = rt::List<DialogflowCxFlowEventHandlersOutputReference>;
-pub type DialogflowCxFlowTransitionRoutesList = rt::List<DialogflowCxFlowTransitionRoutesOutputReference>;
-pub type DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnectionsList = rt::List<DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnectionsOutputReference>;
-pub type DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCasesList = rt::List<DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCasesOutputReference>;
-pub type DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesList = rt::List<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesOutputReference>;
-pub type DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActionsList = rt::List<DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActionsOutputReference>;
-pub type DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentConditionalCasesList = rt::List<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentConditionalCasesOutputReference>;
-pub type DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesList = rt::List<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputReference>;
-pub type DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentSetParameterActionsList = rt::List<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentSetParameterActionsOutputReference>;
-pub type DialogflowCxFlowTransitionRoutesTriggerFulfillmentConditionalCasesList = rt::List<DialogflowCxFlowTransitionRoutesTriggerFulfillmentConditionalCasesOutputReference>;
-pub type DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesList = rt::List<DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesOutputReference>;
-pub type DialogflowCxFlowTransitionRoutesTriggerFulfillmentSetParameterActionsList = rt::List<DialogflowCxFlowTransitionRoutesTriggerFulfillmentSetParameterActionsOutputReference>;
-pub type DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesEndInteractionList = rt::List<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesEndInteractionOutputReference>;
-pub type DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioList = rt::List<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioOutputReference>;
-pub type DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioSegmentsList = rt::List<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioSegmentsOutputReference>;
+pub type DialogflowCxFlowEventHandlersList = List<DialogflowCxFlowEventHandlersOutputReference>;
+pub type DialogflowCxFlowTransitionRoutesList = List<DialogflowCxFlowTransitionRoutesOutputReference>;
+pub type DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnectionsList = List<DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnectionsOutputReference>;
+pub type DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCasesList = List<DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCasesOutputReference>;
+pub type DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesList = List<DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesOutputReference>;
+pub type DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActionsList = List<DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActionsOutputReference>;
+pub type DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentConditionalCasesList = List<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentConditionalCasesOutputReference>;
+pub type DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesList = List<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputReference>;
+pub type DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentSetParameterActionsList = List<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentSetParameterActionsOutputReference>;
+pub type DialogflowCxFlowTransitionRoutesTriggerFulfillmentConditionalCasesList = List<DialogflowCxFlowTransitionRoutesTriggerFulfillmentConditionalCasesOutputReference>;
+pub type DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesList = List<DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesOutputReference>;
+pub type DialogflowCxFlowTransitionRoutesTriggerFulfillmentSetParameterActionsList = List<DialogflowCxFlowTransitionRoutesTriggerFulfillmentSetParameterActionsOutputReference>;
+pub type DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesEndInteractionList = List<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesEndInteractionOutputReference>;
+pub type DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioList = List<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioOutputReference>;
+pub type DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioSegmentsList = List<DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioSegmentsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_agent::{
-    DialogflowAgentTimeouts as DialogflowCxFlowTimeouts,
-    DialogflowAgentTimeoutsOutputReference as DialogflowCxFlowTimeoutsOutputReference,
+	DialogflowAgentTimeouts as DialogflowCxFlowTimeouts,
+	DialogflowAgentTimeoutsOutputReference as DialogflowCxFlowTimeoutsOutputReference,
 };
 pub use self::{
-    DialogflowCxFlowAdvancedSettingsLoggingSettings as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsLoggingSettings,
-    DialogflowCxFlowAdvancedSettingsLoggingSettingsOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsLoggingSettingsOutputReference,
-    DialogflowCxFlowAdvancedSettingsSpeechSettings as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsSpeechSettings,
-    DialogflowCxFlowAdvancedSettingsSpeechSettingsOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsSpeechSettingsOutputReference,
+	DialogflowCxFlowAdvancedSettingsLoggingSettings as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsLoggingSettings,
+	DialogflowCxFlowAdvancedSettingsLoggingSettingsOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsLoggingSettingsOutputReference,
+	DialogflowCxFlowAdvancedSettingsSpeechSettings as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsSpeechSettings,
+	DialogflowCxFlowAdvancedSettingsSpeechSettingsOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsSpeechSettingsOutputReference,
 };
 pub use super::dialogflow_cx_page::{
-    DialogflowCxPageEntryFulfillment as DialogflowCxFlowTransitionRoutesTriggerFulfillment,
-    DialogflowCxPageEntryFulfillmentOutputReference as DialogflowCxFlowTransitionRoutesTriggerFulfillmentOutputReference,
-    DialogflowCxPageEntryFulfillmentConditionalCases as DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCases,
-    DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference as DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCasesOutputReference,
-    DialogflowCxPageEntryFulfillmentMessages as DialogflowCxFlowEventHandlersTriggerFulfillmentMessages,
-    DialogflowCxPageEntryFulfillmentMessagesOutputReference as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesOutputReference,
-    DialogflowCxPageEntryFulfillmentSetParameterActions as DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActions,
-    DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference as DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActionsOutputReference,
-    DialogflowCxPageEntryFulfillmentConditionalCases as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentConditionalCases,
-    DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentConditionalCasesOutputReference,
-    DialogflowCxPageEntryFulfillmentSetParameterActions as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentSetParameterActions,
-    DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentSetParameterActionsOutputReference,
-    DialogflowCxPageEntryFulfillmentConditionalCases as DialogflowCxFlowTransitionRoutesTriggerFulfillmentConditionalCases,
-    DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference as DialogflowCxFlowTransitionRoutesTriggerFulfillmentConditionalCasesOutputReference,
-    DialogflowCxPageEntryFulfillmentMessages as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessages,
-    DialogflowCxPageEntryFulfillmentMessagesOutputReference as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesOutputReference,
-    DialogflowCxPageEntryFulfillmentSetParameterActions as DialogflowCxFlowTransitionRoutesTriggerFulfillmentSetParameterActions,
-    DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference as DialogflowCxFlowTransitionRoutesTriggerFulfillmentSetParameterActionsOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesConversationSuccess,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesConversationSuccessOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesLiveAgentHandoff,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesLiveAgentHandoffOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesOutputAudioText as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesOutputAudioText,
-    DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesOutputAudioTextOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesPlayAudio as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesPlayAudio,
-    DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesPlayAudioOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesTelephonyTransferCall,
-    DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesTelephonyTransferCallOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesText as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesText,
-    DialogflowCxPageEntryFulfillmentMessagesTextOutputReference as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesTextOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesConversationSuccess,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesConversationSuccessOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesLiveAgentHandoff,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesLiveAgentHandoffOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesOutputAudioText as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputAudioText,
-    DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputAudioTextOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesPlayAudio as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesPlayAudio,
-    DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesPlayAudioOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesTelephonyTransferCall,
-    DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesTelephonyTransferCallOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesText as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesText,
-    DialogflowCxPageEntryFulfillmentMessagesTextOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesTextOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesConversationSuccess,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesConversationSuccessOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesLiveAgentHandoff,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesLiveAgentHandoffOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesOutputAudioText as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesOutputAudioText,
-    DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesOutputAudioTextOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesPlayAudio as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesPlayAudio,
-    DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesPlayAudioOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesTelephonyTransferCall,
-    DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesTelephonyTransferCallOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesText as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesText,
-    DialogflowCxPageEntryFulfillmentMessagesTextOutputReference as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesTextOutputReference,
+	DialogflowCxPageEntryFulfillment as DialogflowCxFlowTransitionRoutesTriggerFulfillment,
+	DialogflowCxPageEntryFulfillmentOutputReference as DialogflowCxFlowTransitionRoutesTriggerFulfillmentOutputReference,
+	DialogflowCxPageEntryFulfillmentConditionalCases as DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCases,
+	DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference as DialogflowCxFlowEventHandlersTriggerFulfillmentConditionalCasesOutputReference,
+	DialogflowCxPageEntryFulfillmentMessages as DialogflowCxFlowEventHandlersTriggerFulfillmentMessages,
+	DialogflowCxPageEntryFulfillmentMessagesOutputReference as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesOutputReference,
+	DialogflowCxPageEntryFulfillmentSetParameterActions as DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActions,
+	DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference as DialogflowCxFlowEventHandlersTriggerFulfillmentSetParameterActionsOutputReference,
+	DialogflowCxPageEntryFulfillmentConditionalCases as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentConditionalCases,
+	DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentConditionalCasesOutputReference,
+	DialogflowCxPageEntryFulfillmentSetParameterActions as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentSetParameterActions,
+	DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentSetParameterActionsOutputReference,
+	DialogflowCxPageEntryFulfillmentConditionalCases as DialogflowCxFlowTransitionRoutesTriggerFulfillmentConditionalCases,
+	DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference as DialogflowCxFlowTransitionRoutesTriggerFulfillmentConditionalCasesOutputReference,
+	DialogflowCxPageEntryFulfillmentMessages as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessages,
+	DialogflowCxPageEntryFulfillmentMessagesOutputReference as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesOutputReference,
+	DialogflowCxPageEntryFulfillmentSetParameterActions as DialogflowCxFlowTransitionRoutesTriggerFulfillmentSetParameterActions,
+	DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference as DialogflowCxFlowTransitionRoutesTriggerFulfillmentSetParameterActionsOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesConversationSuccess,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesConversationSuccessOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesLiveAgentHandoff,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesLiveAgentHandoffOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesOutputAudioText as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesOutputAudioText,
+	DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesOutputAudioTextOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesPlayAudio as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesPlayAudio,
+	DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesPlayAudioOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesTelephonyTransferCall,
+	DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesTelephonyTransferCallOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesText as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesText,
+	DialogflowCxPageEntryFulfillmentMessagesTextOutputReference as DialogflowCxFlowEventHandlersTriggerFulfillmentMessagesTextOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesConversationSuccess,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesConversationSuccessOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesLiveAgentHandoff,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesLiveAgentHandoffOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesOutputAudioText as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputAudioText,
+	DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputAudioTextOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesPlayAudio as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesPlayAudio,
+	DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesPlayAudioOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesTelephonyTransferCall,
+	DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesTelephonyTransferCallOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesText as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesText,
+	DialogflowCxPageEntryFulfillmentMessagesTextOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesTextOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesConversationSuccess,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesConversationSuccessOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesLiveAgentHandoff,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesLiveAgentHandoffOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesOutputAudioText as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesOutputAudioText,
+	DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesOutputAudioTextOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesPlayAudio as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesPlayAudio,
+	DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesPlayAudioOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesTelephonyTransferCall,
+	DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesTelephonyTransferCallOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesText as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesText,
+	DialogflowCxPageEntryFulfillmentMessagesTextOutputReference as DialogflowCxFlowTransitionRoutesTriggerFulfillmentMessagesTextOutputReference,
 };
 pub use super::dialogflow_cx_tool::{
-    DialogflowCxToolDataStoreSpecFallbackPromptOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesEndInteractionOutputReference,
-    DialogflowCxToolDataStoreSpecFallbackPrompt as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesKnowledgeInfoCard,
-    DialogflowCxToolDataStoreSpecFallbackPromptOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesKnowledgeInfoCardOutputReference,
+	DialogflowCxToolDataStoreSpecFallbackPromptOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesEndInteractionOutputReference,
+	DialogflowCxToolDataStoreSpecFallbackPrompt as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesKnowledgeInfoCard,
+	DialogflowCxToolDataStoreSpecFallbackPromptOutputReference as DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesKnowledgeInfoCardOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_cx_generative_settings` resource.
 ///
@@ -16,389 +16,339 @@ use super::super::required;
 pub struct DialogflowCxGenerativeSettings(rt::Node);
 rt::root!(DialogflowCxGenerativeSettings, DialogflowCxGenerativeSettingsConfig, R0 = required::language_code);
 
-impl rt::Element for DialogflowCxGenerativeSettings {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_cx_generative_settings";
+impl Element for DialogflowCxGenerativeSettings {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_cx_generative_settings";
 }
 
 impl DialogflowCxGenerativeSettings {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fallback_settings").list().block::<DialogflowCxGenerativeSettingsFallbackSettingsOutputReference>().items(0, 1),
-        rt::optional("generative_safety_settings").list().block::<DialogflowCxGenerativeSettingsGenerativeSafetySettingsOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("knowledge_connector_settings").list().block::<DialogflowCxGenerativeSettingsKnowledgeConnectorSettingsOutputReference>().items(0, 1),
-        rt::required("language_code"),
-        rt::optional("llm_model_settings").list().block::<DialogflowCxGenerativeSettingsLlmModelSettingsOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("parent"),
-        rt::optional("timeouts").block::<DialogflowCxGenerativeSettingsTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fallback_settings").list().block::<DialogflowCxGenerativeSettingsFallbackSettingsOutputReference>().items(0, 1),
+		optional("generative_safety_settings").list().block::<DialogflowCxGenerativeSettingsGenerativeSafetySettingsOutputReference>().items(0, 1),
+		computed("id"),
+		optional("knowledge_connector_settings").list().block::<DialogflowCxGenerativeSettingsKnowledgeConnectorSettingsOutputReference>().items(0, 1),
+		required("language_code"),
+		optional("llm_model_settings").list().block::<DialogflowCxGenerativeSettingsLlmModelSettingsOutputReference>().items(0, 1),
+		computed("name"),
+		optional("parent"),
+		optional("timeouts").block::<DialogflowCxGenerativeSettingsTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowCxGenerativeSettingsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowCxGenerativeSettingsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Settings for Generative Fallback.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fallback_settings(&self) -> DialogflowCxGenerativeSettingsFallbackSettingsOutputReference { rt::get(self, "fallback_settings") }
+	/// Settings for Generative Fallback.
+	#[inline]
+	pub fn fallback_settings(&self) -> DialogflowCxGenerativeSettingsFallbackSettingsOutputReference { get(self, "fallback_settings") }
 
-    /// Settings for Generative Safety.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn generative_safety_settings(&self) -> DialogflowCxGenerativeSettingsGenerativeSafetySettingsOutputReference { rt::get(self, "generative_safety_settings") }
+	/// Settings for Generative Safety.
+	#[inline]
+	pub fn generative_safety_settings(&self) -> DialogflowCxGenerativeSettingsGenerativeSafetySettingsOutputReference { get(self, "generative_safety_settings") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Settings for knowledge connector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn knowledge_connector_settings(&self) -> DialogflowCxGenerativeSettingsKnowledgeConnectorSettingsOutputReference { rt::get(self, "knowledge_connector_settings") }
+	/// Settings for knowledge connector.
+	#[inline]
+	pub fn knowledge_connector_settings(&self) -> DialogflowCxGenerativeSettingsKnowledgeConnectorSettingsOutputReference { get(self, "knowledge_connector_settings") }
 
-    /// Language for this settings.
-    ///
-    /// Required.
-    #[inline]
-    pub fn language_code(&self) -> rt::Token<String> { rt::get(self, "language_code") }
+	/// Language for this settings.
+	#[inline]
+	pub fn language_code(&self) -> Token<String> { get(self, "language_code") }
 
-    /// LLM model settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn llm_model_settings(&self) -> DialogflowCxGenerativeSettingsLlmModelSettingsOutputReference { rt::get(self, "llm_model_settings") }
+	/// LLM model settings.
+	#[inline]
+	pub fn llm_model_settings(&self) -> DialogflowCxGenerativeSettingsLlmModelSettingsOutputReference { get(self, "llm_model_settings") }
 
-    /// The unique identifier of the generativeSettings. Format:
-    /// projects/\<ProjectID>/locations/\<LocationID>/agents/\<AgentID>/generativeSettings.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of the generativeSettings. Format:
+	/// projects/\<ProjectID>/locations/\<LocationID>/agents/\<AgentID>/generativeSettings.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The agent to create a flow for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The agent to create a flow for.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowCxGenerativeSettingsTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowCxGenerativeSettingsTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DialogflowCxGenerativeSettingsConfig<(R0,)> {
-    /// Language for this settings.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn language_code(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxGenerativeSettingsConfig<(rt::Given,)> { rt::set(self, "language_code", value) }
+	/// Language for this settings.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn language_code(self, value: impl Arg<Token<String>>) -> DialogflowCxGenerativeSettingsConfig<(rt::Given,)> { set(self, "language_code", value) }
 }
 
 impl<S> DialogflowCxGenerativeSettingsConfig<S> {
-    /// Settings for Generative Fallback.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fallback_settings(self, build: impl rt::Build<DialogflowCxGenerativeSettingsFallbackSettings>) -> Self { rt::nest(self, "fallback_settings", build) }
+	/// Settings for Generative Fallback.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fallback_settings(self, build: impl Build<DialogflowCxGenerativeSettingsFallbackSettings>) -> Self { nest(self, "fallback_settings", build) }
 
-    /// Settings for Generative Safety.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn generative_safety_settings(self, build: impl rt::Build<DialogflowCxGenerativeSettingsGenerativeSafetySettings>) -> Self { rt::nest(self, "generative_safety_settings", build) }
+	/// Settings for Generative Safety.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn generative_safety_settings(self, build: impl Build<DialogflowCxGenerativeSettingsGenerativeSafetySettings>) -> Self { nest(self, "generative_safety_settings", build) }
 
-    /// Settings for knowledge connector.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn knowledge_connector_settings(self, build: impl rt::Build<DialogflowCxGenerativeSettingsKnowledgeConnectorSettings>) -> Self { rt::nest(self, "knowledge_connector_settings", build) }
+	/// Settings for knowledge connector.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn knowledge_connector_settings(self, build: impl Build<DialogflowCxGenerativeSettingsKnowledgeConnectorSettings>) -> Self { nest(self, "knowledge_connector_settings", build) }
 
-    /// LLM model settings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn llm_model_settings(self, build: impl rt::Build<DialogflowCxGenerativeSettingsLlmModelSettings>) -> Self { rt::nest(self, "llm_model_settings", build) }
+	/// LLM model settings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn llm_model_settings(self, build: impl Build<DialogflowCxGenerativeSettingsLlmModelSettings>) -> Self { nest(self, "llm_model_settings", build) }
 
-    /// The agent to create a flow for. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The agent to create a flow for. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowCxGenerativeSettingsTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowCxGenerativeSettingsTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DialogflowCxGenerativeSettingsFallbackSettingsOutputReference, DialogflowCxGenerativeSettingsFallbackSettings);
 
 impl<S> DialogflowCxGenerativeSettingsFallbackSettings<S> {
-    /// Stored prompts that can be selected, for example default templates like "conservative" or "chatty", or user
-    /// defined ones.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn prompt_templates(self, build: impl rt::Build<DialogflowCxGenerativeSettingsFallbackSettingsPromptTemplates>) -> Self { rt::nest(self, "prompt_templates", build) }
+	/// Stored prompts that can be selected, for example default templates like "conservative" or "chatty", or user
+	/// defined ones.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn prompt_templates(self, build: impl Build<DialogflowCxGenerativeSettingsFallbackSettingsPromptTemplates>) -> Self { nest(self, "prompt_templates", build) }
 
-    /// Adds one `prompt_templates` for each of `items`.
-    #[track_caller]
-    pub fn prompt_templates_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxGenerativeSettingsFallbackSettingsPromptTemplates, I>) -> Self { rt::nest_each(self, "prompt_templates", items, build) }
+	/// Adds one `prompt_templates` for each of `items`.
+	#[track_caller]
+	pub fn prompt_templates_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxGenerativeSettingsFallbackSettingsPromptTemplates, I>) -> Self { nest_each(self, "prompt_templates", items, build) }
 
-    /// Display name of the selected prompt.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn selected_prompt(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "selected_prompt", value) }
+	/// Display name of the selected prompt.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn selected_prompt(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "selected_prompt", value) }
 }
 
 impl DialogflowCxGenerativeSettingsFallbackSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("prompt_templates").list().block::<DialogflowCxGenerativeSettingsFallbackSettingsPromptTemplatesOutputReference>(),
-        rt::optional("selected_prompt"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("prompt_templates").list().block::<DialogflowCxGenerativeSettingsFallbackSettingsPromptTemplatesOutputReference>(),
+		optional("selected_prompt"),
+	];
 
-    /// Stored prompts that can be selected, for example default templates like "conservative" or "chatty", or user
-    /// defined ones.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn prompt_templates(&self) -> rt::List<DialogflowCxGenerativeSettingsFallbackSettingsPromptTemplatesOutputReference> { rt::get(self, "prompt_templates") }
+	/// Stored prompts that can be selected, for example default templates like "conservative" or "chatty", or user
+	/// defined ones.
+	#[inline]
+	pub fn prompt_templates(&self) -> List<DialogflowCxGenerativeSettingsFallbackSettingsPromptTemplatesOutputReference> { get(self, "prompt_templates") }
 
-    /// Display name of the selected prompt.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn selected_prompt(&self) -> rt::Token<String> { rt::get(self, "selected_prompt") }
+	/// Display name of the selected prompt.
+	#[inline]
+	pub fn selected_prompt(&self) -> Token<String> { get(self, "selected_prompt") }
 }
 
 rt::shape!(DialogflowCxGenerativeSettingsGenerativeSafetySettingsOutputReference, DialogflowCxGenerativeSettingsGenerativeSafetySettings);
 
 impl<S> DialogflowCxGenerativeSettingsGenerativeSafetySettings<S> {
-    /// Banned phrases for generated text.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn banned_phrases(self, build: impl rt::Build<DialogflowCxGenerativeSettingsGenerativeSafetySettingsBannedPhrases>) -> Self { rt::nest(self, "banned_phrases", build) }
+	/// Banned phrases for generated text.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn banned_phrases(self, build: impl Build<DialogflowCxGenerativeSettingsGenerativeSafetySettingsBannedPhrases>) -> Self { nest(self, "banned_phrases", build) }
 
-    /// Adds one `banned_phrases` for each of `items`.
-    #[track_caller]
-    pub fn banned_phrases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxGenerativeSettingsGenerativeSafetySettingsBannedPhrases, I>) -> Self { rt::nest_each(self, "banned_phrases", items, build) }
+	/// Adds one `banned_phrases` for each of `items`.
+	#[track_caller]
+	pub fn banned_phrases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxGenerativeSettingsGenerativeSafetySettingsBannedPhrases, I>) -> Self { nest_each(self, "banned_phrases", items, build) }
 
-    /// Optional. Default phrase match strategy for banned phrases. See [PhraseMatchStrategy](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/GenerativeSettings#phrasematchstrategy)
-    /// for valid values.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_banned_phrase_match_strategy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_banned_phrase_match_strategy", value) }
+	/// Optional. Default phrase match strategy for banned phrases. See [PhraseMatchStrategy](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/GenerativeSettings#phrasematchstrategy)
+	/// for valid values.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_banned_phrase_match_strategy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_banned_phrase_match_strategy", value) }
 }
 
 impl DialogflowCxGenerativeSettingsGenerativeSafetySettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("banned_phrases").list().block::<DialogflowCxGenerativeSettingsGenerativeSafetySettingsBannedPhrasesOutputReference>(),
-        rt::optional("default_banned_phrase_match_strategy"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("banned_phrases").list().block::<DialogflowCxGenerativeSettingsGenerativeSafetySettingsBannedPhrasesOutputReference>(),
+		optional("default_banned_phrase_match_strategy"),
+	];
 
-    /// Banned phrases for generated text.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn banned_phrases(&self) -> rt::List<DialogflowCxGenerativeSettingsGenerativeSafetySettingsBannedPhrasesOutputReference> { rt::get(self, "banned_phrases") }
+	/// Banned phrases for generated text.
+	#[inline]
+	pub fn banned_phrases(&self) -> List<DialogflowCxGenerativeSettingsGenerativeSafetySettingsBannedPhrasesOutputReference> { get(self, "banned_phrases") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_banned_phrase_match_strategy(&self) -> rt::Token<String> { rt::get(self, "default_banned_phrase_match_strategy") }
+	/// Optional.
+	#[inline]
+	pub fn default_banned_phrase_match_strategy(&self) -> Token<String> { get(self, "default_banned_phrase_match_strategy") }
 }
 
 rt::shape!(DialogflowCxGenerativeSettingsKnowledgeConnectorSettingsOutputReference, DialogflowCxGenerativeSettingsKnowledgeConnectorSettings);
 
 impl<S> DialogflowCxGenerativeSettingsKnowledgeConnectorSettings<S> {
-    /// Name of the virtual agent. Used for LLM prompt. Can be left empty.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn agent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "agent", value) }
+	/// Name of the virtual agent. Used for LLM prompt. Can be left empty.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn agent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "agent", value) }
 
-    /// Identity of the agent, e.g. "virtual agent", "AI assistant".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn agent_identity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "agent_identity", value) }
+	/// Identity of the agent, e.g. "virtual agent", "AI assistant".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn agent_identity(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "agent_identity", value) }
 
-    /// Agent scope, e.g. "Example company website", "internal Example company website for employees", "manual of
-    /// car owner".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn agent_scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "agent_scope", value) }
+	/// Agent scope, e.g. "Example company website", "internal Example company website for employees", "manual of
+	/// car owner".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn agent_scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "agent_scope", value) }
 
-    /// Name of the company, organization or other entity that the agent represents. Used for knowledge connector
-    /// LLM prompt and for knowledge search.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn business(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "business", value) }
+	/// Name of the company, organization or other entity that the agent represents. Used for knowledge connector
+	/// LLM prompt and for knowledge search.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn business(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "business", value) }
 
-    /// Company description, used for LLM prompt, e.g. "a family company selling freshly roasted coffee beans".''
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn business_description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "business_description", value) }
+	/// Company description, used for LLM prompt, e.g. "a family company selling freshly roasted coffee beans".''
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn business_description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "business_description", value) }
 
-    /// Whether to disable fallback to Data Store search results (in case the LLM couldn't pick a proper answer).
-    /// Per default the feature is enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_data_store_fallback(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_data_store_fallback", value) }
+	/// Whether to disable fallback to Data Store search results (in case the LLM couldn't pick a proper answer).
+	/// Per default the feature is enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_data_store_fallback(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_data_store_fallback", value) }
 }
 
 impl DialogflowCxGenerativeSettingsKnowledgeConnectorSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("agent"),
-        rt::optional("agent_identity"),
-        rt::optional("agent_scope"),
-        rt::optional("business"),
-        rt::optional("business_description"),
-        rt::optional("disable_data_store_fallback"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("agent"),
+		optional("agent_identity"),
+		optional("agent_scope"),
+		optional("business"),
+		optional("business_description"),
+		optional("disable_data_store_fallback"),
+	];
 
-    /// Name of the virtual agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn agent(&self) -> rt::Token<String> { rt::get(self, "agent") }
+	/// Name of the virtual agent.
+	#[inline]
+	pub fn agent(&self) -> Token<String> { get(self, "agent") }
 
-    /// Identity of the agent, e.g. "virtual agent", "AI assistant".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn agent_identity(&self) -> rt::Token<String> { rt::get(self, "agent_identity") }
+	/// Identity of the agent, e.g. "virtual agent", "AI assistant".
+	#[inline]
+	pub fn agent_identity(&self) -> Token<String> { get(self, "agent_identity") }
 
-    /// Agent scope, e.g. "Example company website", "internal Example company website for employees", "manual of
-    /// car owner".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn agent_scope(&self) -> rt::Token<String> { rt::get(self, "agent_scope") }
+	/// Agent scope, e.g. "Example company website", "internal Example company website for employees", "manual of
+	/// car owner".
+	#[inline]
+	pub fn agent_scope(&self) -> Token<String> { get(self, "agent_scope") }
 
-    /// Name of the company, organization or other entity that the agent represents.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn business(&self) -> rt::Token<String> { rt::get(self, "business") }
+	/// Name of the company, organization or other entity that the agent represents.
+	#[inline]
+	pub fn business(&self) -> Token<String> { get(self, "business") }
 
-    /// Company description, used for LLM prompt, e.g. "a family company selling freshly roasted coffee beans".''
-    ///
-    /// Optional.
-    #[inline]
-    pub fn business_description(&self) -> rt::Token<String> { rt::get(self, "business_description") }
+	/// Company description, used for LLM prompt, e.g. "a family company selling freshly roasted coffee beans".''
+	#[inline]
+	pub fn business_description(&self) -> Token<String> { get(self, "business_description") }
 
-    /// Whether to disable fallback to Data Store search results (in case the LLM couldn't pick a proper answer).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_data_store_fallback(&self) -> rt::Token<bool> { rt::get(self, "disable_data_store_fallback") }
+	/// Whether to disable fallback to Data Store search results (in case the LLM couldn't pick a proper answer).
+	#[inline]
+	pub fn disable_data_store_fallback(&self) -> Token<bool> { get(self, "disable_data_store_fallback") }
 }
 
 rt::shape!(DialogflowCxGenerativeSettingsFallbackSettingsPromptTemplatesOutputReference, DialogflowCxGenerativeSettingsFallbackSettingsPromptTemplates);
 
 impl<S> DialogflowCxGenerativeSettingsFallbackSettingsPromptTemplates<S> {
-    /// Prompt name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Prompt name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// If the flag is true, the prompt is frozen and cannot be modified by users.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn frozen(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "frozen", value) }
+	/// If the flag is true, the prompt is frozen and cannot be modified by users.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn frozen(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "frozen", value) }
 
-    /// Prompt text that is sent to a LLM on no-match default, placeholders are filled downstream. For example: "Here
-    /// is a conversation $conversation, a response is: "
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prompt_text(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prompt_text", value) }
+	/// Prompt text that is sent to a LLM on no-match default, placeholders are filled downstream. For example: "Here
+	/// is a conversation $conversation, a response is: "
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prompt_text(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prompt_text", value) }
 }
 
 impl DialogflowCxGenerativeSettingsFallbackSettingsPromptTemplatesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("display_name"),
-        rt::optional("frozen"),
-        rt::optional("prompt_text"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("display_name"), optional("frozen"), optional("prompt_text")];
 
-    /// Prompt name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Prompt name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// If the flag is true, the prompt is frozen and cannot be modified by users.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn frozen(&self) -> rt::Token<bool> { rt::get(self, "frozen") }
+	/// If the flag is true, the prompt is frozen and cannot be modified by users.
+	#[inline]
+	pub fn frozen(&self) -> Token<bool> { get(self, "frozen") }
 
-    /// Prompt text that is sent to a LLM on no-match default, placeholders are filled downstream.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prompt_text(&self) -> rt::Token<String> { rt::get(self, "prompt_text") }
+	/// Prompt text that is sent to a LLM on no-match default, placeholders are filled downstream.
+	#[inline]
+	pub fn prompt_text(&self) -> Token<String> { get(self, "prompt_text") }
 }
 
 rt::shape!(DialogflowCxGenerativeSettingsGenerativeSafetySettingsBannedPhrasesOutputReference, DialogflowCxGenerativeSettingsGenerativeSafetySettingsBannedPhrases, R0 = required::language_code, R1 = required::text);
 
 impl<R0, R1> DialogflowCxGenerativeSettingsGenerativeSafetySettingsBannedPhrases<(R0, R1)> {
-    /// Language code of the phrase.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn language_code(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxGenerativeSettingsGenerativeSafetySettingsBannedPhrases<(rt::Given, R1)> { rt::set(self, "language_code", value) }
+	/// Language code of the phrase.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn language_code(self, value: impl Arg<Token<String>>) -> DialogflowCxGenerativeSettingsGenerativeSafetySettingsBannedPhrases<(rt::Given, R1)> { set(self, "language_code", value) }
 
-    /// Text input which can be used for prompt or banned phrases.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn text(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxGenerativeSettingsGenerativeSafetySettingsBannedPhrases<(R0, rt::Given)> { rt::set(self, "text", value) }
+	/// Text input which can be used for prompt or banned phrases.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn text(self, value: impl Arg<Token<String>>) -> DialogflowCxGenerativeSettingsGenerativeSafetySettingsBannedPhrases<(R0, rt::Given)> { set(self, "text", value) }
 }
 
 impl DialogflowCxGenerativeSettingsGenerativeSafetySettingsBannedPhrasesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("language_code"), rt::required("text")];
+	const TABLE: &[rt::Member] = &[required("language_code"), required("text")];
 
-    /// Language code of the phrase.
-    ///
-    /// Required.
-    #[inline]
-    pub fn language_code(&self) -> rt::Token<String> { rt::get(self, "language_code") }
+	/// Language code of the phrase.
+	#[inline]
+	pub fn language_code(&self) -> Token<String> { get(self, "language_code") }
 
-    /// Text input which can be used for prompt or banned phrases.
-    ///
-    /// Required.
-    #[inline]
-    pub fn text(&self) -> rt::Token<String> { rt::get(self, "text") }
+	/// Text input which can be used for prompt or banned phrases.
+	#[inline]
+	pub fn text(&self) -> Token<String> { get(self, "text") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DialogflowCxGenerativeSettingsFallbackSettingsPromptTemplatesList = rt::List<DialogflowCxGenerativeSettingsFallbackSettingsPromptTemplatesOutputReference>;
-pub type DialogflowCxGenerativeSettingsGenerativeSafetySettingsBannedPhrasesList = rt::List<DialogflowCxGenerativeSettingsGenerativeSafetySettingsBannedPhrasesOutputReference>;
+pub type DialogflowCxGenerativeSettingsFallbackSettingsPromptTemplatesList = List<DialogflowCxGenerativeSettingsFallbackSettingsPromptTemplatesOutputReference>;
+pub type DialogflowCxGenerativeSettingsGenerativeSafetySettingsBannedPhrasesList = List<DialogflowCxGenerativeSettingsGenerativeSafetySettingsBannedPhrasesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_agent::{
-    DialogflowAgentTimeouts as DialogflowCxGenerativeSettingsTimeouts,
-    DialogflowAgentTimeoutsOutputReference as DialogflowCxGenerativeSettingsTimeoutsOutputReference,
+	DialogflowAgentTimeouts as DialogflowCxGenerativeSettingsTimeouts,
+	DialogflowAgentTimeoutsOutputReference as DialogflowCxGenerativeSettingsTimeoutsOutputReference,
 };
 pub use super::dialogflow_cx_playbook::{
-    DialogflowCxPlaybookLlmModelSettings as DialogflowCxGenerativeSettingsLlmModelSettings,
-    DialogflowCxPlaybookLlmModelSettingsOutputReference as DialogflowCxGenerativeSettingsLlmModelSettingsOutputReference,
+	DialogflowCxPlaybookLlmModelSettings as DialogflowCxGenerativeSettingsLlmModelSettings,
+	DialogflowCxPlaybookLlmModelSettingsOutputReference as DialogflowCxGenerativeSettingsLlmModelSettingsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_cx_generator` resource.
 ///
@@ -16,299 +16,257 @@ use super::super::required;
 pub struct DialogflowCxGenerator(rt::Node);
 rt::root!(DialogflowCxGenerator, DialogflowCxGeneratorConfig, R0 = required::display_name, R1 = required::prompt_text);
 
-impl rt::Element for DialogflowCxGenerator {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_cx_generator";
+impl Element for DialogflowCxGenerator {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_cx_generator";
 }
 
 impl rt::Identified for DialogflowCxGenerator {
-    type Identity = DialogflowCxGeneratorIdentity;
+	type Identity = DialogflowCxGeneratorIdentity;
 }
 
 impl DialogflowCxGenerator {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::computed("id"),
-        rt::optional("language_code"),
-        rt::optional("llm_model_settings").list().block::<DialogflowCxGeneratorLlmModelSettingsOutputReference>().items(0, 1),
-        rt::optional("model_parameter").list().block::<DialogflowCxGeneratorModelParameterOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("parent"),
-        rt::optional("placeholders").list().block::<DialogflowCxGeneratorPlaceholdersOutputReference>(),
-        rt::required("prompt_text").list().block::<DialogflowCxGeneratorPromptTextOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<DialogflowCxGeneratorTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("display_name"),
+		computed("id"),
+		optional("language_code"),
+		optional("llm_model_settings").list().block::<DialogflowCxGeneratorLlmModelSettingsOutputReference>().items(0, 1),
+		optional("model_parameter").list().block::<DialogflowCxGeneratorModelParameterOutputReference>().items(0, 1),
+		computed("name"),
+		optional("parent"),
+		optional("placeholders").list().block::<DialogflowCxGeneratorPlaceholdersOutputReference>(),
+		required("prompt_text").list().block::<DialogflowCxGeneratorPromptTextOutputReference>().items(1, 1),
+		optional("timeouts").block::<DialogflowCxGeneratorTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowCxGeneratorConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowCxGeneratorConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The human-readable name of the generator, unique within the agent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The human-readable name of the generator, unique within the agent.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The language to create generators for the following fields:
-    ///
-    /// - Generator.prompt_text.text If not specified, the agent's default language is used.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn language_code(&self) -> rt::Token<String> { rt::get(self, "language_code") }
+	/// The language to create generators for the following fields:
+	///
+	/// - Generator.prompt_text.text If not specified, the agent's default language is used.
+	#[inline]
+	pub fn language_code(&self) -> Token<String> { get(self, "language_code") }
 
-    /// The LLM model settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn llm_model_settings(&self) -> DialogflowCxGeneratorLlmModelSettingsOutputReference { rt::get(self, "llm_model_settings") }
+	/// The LLM model settings.
+	#[inline]
+	pub fn llm_model_settings(&self) -> DialogflowCxGeneratorLlmModelSettingsOutputReference { get(self, "llm_model_settings") }
 
-    /// Parameters passed to the LLM to configure its behavior.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn model_parameter(&self) -> DialogflowCxGeneratorModelParameterOutputReference { rt::get(self, "model_parameter") }
+	/// Parameters passed to the LLM to configure its behavior.
+	#[inline]
+	pub fn model_parameter(&self) -> DialogflowCxGeneratorModelParameterOutputReference { get(self, "model_parameter") }
 
-    /// The unique identifier of the Generator. Format: projects/\<Project ID>/locations/\<Location
-    /// ID>/agents/\<Agent ID>/generators/\<Generator ID>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of the Generator. Format: projects/\<Project ID>/locations/\<Location
+	/// ID>/agents/\<Agent ID>/generators/\<Generator ID>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The agent to create a Generator for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The agent to create a Generator for.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// List of custom placeholders in the prompt text.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn placeholders(&self) -> rt::List<DialogflowCxGeneratorPlaceholdersOutputReference> { rt::get(self, "placeholders") }
+	/// List of custom placeholders in the prompt text.
+	#[inline]
+	pub fn placeholders(&self) -> List<DialogflowCxGeneratorPlaceholdersOutputReference> { get(self, "placeholders") }
 
-    /// Prompt for the LLM model.
-    ///
-    /// Required.
-    #[inline]
-    pub fn prompt_text(&self) -> DialogflowCxGeneratorPromptTextOutputReference { rt::get(self, "prompt_text") }
+	/// Prompt for the LLM model.
+	#[inline]
+	pub fn prompt_text(&self) -> DialogflowCxGeneratorPromptTextOutputReference { get(self, "prompt_text") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowCxGeneratorTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowCxGeneratorTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DialogflowCxGeneratorConfig<(R0, R1)> {
-    /// The human-readable name of the generator, unique within the agent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxGeneratorConfig<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// The human-readable name of the generator, unique within the agent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DialogflowCxGeneratorConfig<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// Prompt for the LLM model.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn prompt_text(self, build: impl rt::Build<DialogflowCxGeneratorPromptText>) -> DialogflowCxGeneratorConfig<(R0, rt::Given)> { rt::nest(self, "prompt_text", build) }
+	/// Prompt for the LLM model.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn prompt_text(self, build: impl Build<DialogflowCxGeneratorPromptText>) -> DialogflowCxGeneratorConfig<(R0, rt::Given)> { nest(self, "prompt_text", build) }
 }
 
 impl<S> DialogflowCxGeneratorConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The language to create generators for the following fields:
-    ///
-    /// - Generator.prompt_text.text If not specified, the agent's default language is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn language_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "language_code", value) }
+	/// The language to create generators for the following fields:
+	///
+	/// - Generator.prompt_text.text If not specified, the agent's default language is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn language_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "language_code", value) }
 
-    /// The LLM model settings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn llm_model_settings(self, build: impl rt::Build<DialogflowCxGeneratorLlmModelSettings>) -> Self { rt::nest(self, "llm_model_settings", build) }
+	/// The LLM model settings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn llm_model_settings(self, build: impl Build<DialogflowCxGeneratorLlmModelSettings>) -> Self { nest(self, "llm_model_settings", build) }
 
-    /// Parameters passed to the LLM to configure its behavior.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn model_parameter(self, build: impl rt::Build<DialogflowCxGeneratorModelParameter>) -> Self { rt::nest(self, "model_parameter", build) }
+	/// Parameters passed to the LLM to configure its behavior.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn model_parameter(self, build: impl Build<DialogflowCxGeneratorModelParameter>) -> Self { nest(self, "model_parameter", build) }
 
-    /// The agent to create a Generator for. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The agent to create a Generator for. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// List of custom placeholders in the prompt text.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn placeholders(self, build: impl rt::Build<DialogflowCxGeneratorPlaceholders>) -> Self { rt::nest(self, "placeholders", build) }
+	/// List of custom placeholders in the prompt text.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn placeholders(self, build: impl Build<DialogflowCxGeneratorPlaceholders>) -> Self { nest(self, "placeholders", build) }
 
-    /// Adds one `placeholders` for each of `items`.
-    #[track_caller]
-    pub fn placeholders_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxGeneratorPlaceholders, I>) -> Self { rt::nest_each(self, "placeholders", items, build) }
+	/// Adds one `placeholders` for each of `items`.
+	#[track_caller]
+	pub fn placeholders_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxGeneratorPlaceholders, I>) -> Self { nest_each(self, "placeholders", items, build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowCxGeneratorTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowCxGeneratorTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DialogflowCxGeneratorModelParameterOutputReference, DialogflowCxGeneratorModelParameter);
 
 impl<S> DialogflowCxGeneratorModelParameter<S> {
-    /// The maximum number of tokens to generate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_decode_steps(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_decode_steps", value) }
+	/// The maximum number of tokens to generate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_decode_steps(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_decode_steps", value) }
 
-    /// The temperature used for sampling. Temperature sampling occurs after both topP and topK have been applied.
-    /// Valid range: \[0.0, 1.0\] Low temperature = less random. High temperature = more random.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn temperature(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "temperature", value) }
+	/// The temperature used for sampling. Temperature sampling occurs after both topP and topK have been applied.
+	/// Valid range: \[0.0, 1.0\] Low temperature = less random. High temperature = more random.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn temperature(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "temperature", value) }
 
-    /// If set, the sampling process in each step is limited to the topK tokens with highest probabilities. Valid
-    /// range: \[1, 40\] or 1000+. Small topK = less random. Large topK = more random.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn top_k(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "top_k", value) }
+	/// If set, the sampling process in each step is limited to the topK tokens with highest probabilities. Valid
+	/// range: \[1, 40\] or 1000+. Small topK = less random. Large topK = more random.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn top_k(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "top_k", value) }
 
-    /// If set, only the tokens comprising the top topP probability mass are considered. If both topP and topK are
-    /// set, topP will be used for further refining candidates selected with topK. Valid range: (0.0, 1.0\]. Small
-    /// topP = less random. Large topP = more random.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn top_p(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "top_p", value) }
+	/// If set, only the tokens comprising the top topP probability mass are considered. If both topP and topK are
+	/// set, topP will be used for further refining candidates selected with topK. Valid range: (0.0, 1.0\]. Small
+	/// topP = less random. Large topP = more random.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn top_p(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "top_p", value) }
 }
 
 impl DialogflowCxGeneratorModelParameterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_decode_steps"),
-        rt::optional("temperature"),
-        rt::optional("top_k"),
-        rt::optional("top_p"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_decode_steps"),
+		optional("temperature"),
+		optional("top_k"),
+		optional("top_p"),
+	];
 
-    /// The maximum number of tokens to generate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_decode_steps(&self) -> rt::Token<rt::Number> { rt::get(self, "max_decode_steps") }
+	/// The maximum number of tokens to generate.
+	#[inline]
+	pub fn max_decode_steps(&self) -> Token<Number> { get(self, "max_decode_steps") }
 
-    /// The temperature used for sampling.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn temperature(&self) -> rt::Token<rt::Number> { rt::get(self, "temperature") }
+	/// The temperature used for sampling.
+	#[inline]
+	pub fn temperature(&self) -> Token<Number> { get(self, "temperature") }
 
-    /// If set, the sampling process in each step is limited to the topK tokens with highest probabilities.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn top_k(&self) -> rt::Token<rt::Number> { rt::get(self, "top_k") }
+	/// If set, the sampling process in each step is limited to the topK tokens with highest probabilities.
+	#[inline]
+	pub fn top_k(&self) -> Token<Number> { get(self, "top_k") }
 
-    /// If set, only the tokens comprising the top topP probability mass are considered.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn top_p(&self) -> rt::Token<rt::Number> { rt::get(self, "top_p") }
+	/// If set, only the tokens comprising the top topP probability mass are considered.
+	#[inline]
+	pub fn top_p(&self) -> Token<Number> { get(self, "top_p") }
 }
 
 rt::shape!(DialogflowCxGeneratorPlaceholdersOutputReference, DialogflowCxGeneratorPlaceholders);
 
 impl<S> DialogflowCxGeneratorPlaceholders<S> {
-    /// Unique ID used to map custom placeholder to parameters in fulfillment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Unique ID used to map custom placeholder to parameters in fulfillment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// Custom placeholder value in the prompt text.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Custom placeholder value in the prompt text.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl DialogflowCxGeneratorPlaceholdersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("id"), rt::optional("name")];
+	const TABLE: &[rt::Member] = &[optional("id"), optional("name")];
 
-    /// Unique ID used to map custom placeholder to parameters in fulfillment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Unique ID used to map custom placeholder to parameters in fulfillment.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Custom placeholder value in the prompt text.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Custom placeholder value in the prompt text.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(DialogflowCxGeneratorPromptTextOutputReference, DialogflowCxGeneratorPromptText);
 
 impl<S> DialogflowCxGeneratorPromptText<S> {
-    /// Text input which can be used for prompt or banned phrases.
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_generator.prompt_text`.
-    #[track_caller]
-    pub fn text(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "text", value) }
+	/// Text input which can be used for prompt or banned phrases.
+	///
+	/// Optional. The description is that of `google_dialogflow_cx_generator.prompt_text`.
+	#[track_caller]
+	pub fn text(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "text", value) }
 }
 
 impl DialogflowCxGeneratorPromptTextOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("text")];
+	const TABLE: &[rt::Member] = &[optional("text")];
 
-    /// Text input which can be used for prompt or banned phrases.
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_generator.prompt_text`.
-    #[inline]
-    pub fn text(&self) -> rt::Token<String> { rt::get(self, "text") }
+	/// Text input which can be used for prompt or banned phrases.
+	///
+	/// The description is that of `google_dialogflow_cx_generator.prompt_text`.
+	#[inline]
+	pub fn text(&self) -> Token<String> { get(self, "text") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DialogflowCxGeneratorPlaceholdersList = rt::List<DialogflowCxGeneratorPlaceholdersOutputReference>;
+pub type DialogflowCxGeneratorPlaceholdersList = List<DialogflowCxGeneratorPlaceholdersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_agent::{
-    DialogflowAgentTimeouts as DialogflowCxGeneratorTimeouts,
-    DialogflowAgentTimeoutsOutputReference as DialogflowCxGeneratorTimeoutsOutputReference,
+	DialogflowAgentTimeouts as DialogflowCxGeneratorTimeouts,
+	DialogflowAgentTimeoutsOutputReference as DialogflowCxGeneratorTimeoutsOutputReference,
 };
 pub use super::dialogflow_cx_flow::{
-    DialogflowCxFlowIdentity as DialogflowCxGeneratorIdentity,
-    DialogflowCxFlowIdentityOutputReference as DialogflowCxGeneratorIdentityOutputReference,
+	DialogflowCxFlowIdentity as DialogflowCxGeneratorIdentity,
+	DialogflowCxFlowIdentityOutputReference as DialogflowCxGeneratorIdentityOutputReference,
 };
 pub use super::dialogflow_cx_playbook::{
-    DialogflowCxPlaybookLlmModelSettings as DialogflowCxGeneratorLlmModelSettings,
-    DialogflowCxPlaybookLlmModelSettingsOutputReference as DialogflowCxGeneratorLlmModelSettingsOutputReference,
+	DialogflowCxPlaybookLlmModelSettings as DialogflowCxGeneratorLlmModelSettings,
+	DialogflowCxPlaybookLlmModelSettingsOutputReference as DialogflowCxGeneratorLlmModelSettingsOutputReference,
 };

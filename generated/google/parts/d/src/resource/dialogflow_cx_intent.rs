@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_cx_intent` resource.
 ///
@@ -16,441 +16,375 @@ use super::super::required;
 pub struct DialogflowCxIntent(rt::Node);
 rt::root!(DialogflowCxIntent, DialogflowCxIntentConfig, R0 = required::display_name);
 
-impl rt::Element for DialogflowCxIntent {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_cx_intent";
+impl Element for DialogflowCxIntent {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_cx_intent";
 }
 
 impl rt::Identified for DialogflowCxIntent {
-    type Identity = DialogflowCxIntentIdentity;
+	type Identity = DialogflowCxIntentIdentity;
 }
 
 impl DialogflowCxIntent {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description").rules(&[rt::Rule::Length(0, 140)]),
-        rt::required("display_name").rules(&[rt::Rule::Length(0, 64)]),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("is_default_negative_intent"),
-        rt::optional("is_default_welcome_intent"),
-        rt::optional("is_fallback"),
-        rt::optional("labels").map(),
-        rt::optional("language_code"),
-        rt::computed("name"),
-        rt::optional("parameters").list().block::<DialogflowCxIntentParametersOutputReference>(),
-        rt::optional("parent"),
-        rt::optional("priority"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DialogflowCxIntentTimeoutsOutputReference>(),
-        rt::optional("training_phrases").list().block::<DialogflowCxIntentTrainingPhrasesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description").rules(&[rt::Rule::Length(0, 140)]),
+		required("display_name").rules(&[rt::Rule::Length(0, 64)]),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("is_default_negative_intent"),
+		optional("is_default_welcome_intent"),
+		optional("is_fallback"),
+		optional("labels").map(),
+		optional("language_code"),
+		computed("name"),
+		optional("parameters").list().block::<DialogflowCxIntentParametersOutputReference>(),
+		optional("parent"),
+		optional("priority"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DialogflowCxIntentTimeoutsOutputReference>(),
+		optional("training_phrases").list().block::<DialogflowCxIntentTrainingPhrasesOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowCxIntentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowCxIntentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Human readable description for better understanding an intent like its scope, content, result etc.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Human readable description for better understanding an intent like its scope, content, result etc.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The human-readable name of the intent, unique within the agent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The human-readable name of the intent, unique within the agent.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Marks this as the Default Negative Intent for an agent.
+	#[inline]
+	pub fn is_default_negative_intent(&self) -> Token<bool> { get(self, "is_default_negative_intent") }
 
-    /// Marks this as the [Default Negative
-    /// Intent](https://cloud.google.com/dialogflow/cx/docs/concept/intent#negative) for an agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_default_negative_intent(&self) -> rt::Token<bool> { rt::get(self, "is_default_negative_intent") }
+	/// Marks this as the Default Welcome Intent for an agent.
+	#[inline]
+	pub fn is_default_welcome_intent(&self) -> Token<bool> { get(self, "is_default_welcome_intent") }
 
-    /// Marks this as the [Default Welcome
-    /// Intent](https://cloud.google.com/dialogflow/cx/docs/concept/intent#welcome) for an agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_default_welcome_intent(&self) -> rt::Token<bool> { rt::get(self, "is_default_welcome_intent") }
+	/// Indicates whether this is a fallback intent.
+	#[inline]
+	pub fn is_fallback(&self) -> Token<bool> { get(self, "is_fallback") }
 
-    /// Indicates whether this is a fallback intent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_fallback(&self) -> rt::Token<bool> { rt::get(self, "is_fallback") }
+	/// The key/value metadata to label an intent.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The key/value metadata to label an intent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The language of the following fields in intent: Intent.training_phrases.parts.text If not specified, the
+	/// agent's default language is used.
+	#[inline]
+	pub fn language_code(&self) -> Token<String> { get(self, "language_code") }
 
-    /// The language of the following fields in intent: Intent.training_phrases.parts.text If not specified, the
-    /// agent's default language is used.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn language_code(&self) -> rt::Token<String> { rt::get(self, "language_code") }
+	/// The unique identifier of the intent. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/intents/\<Intent ID>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The unique identifier of the intent. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/intents/\<Intent ID>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The collection of parameters associated with the intent.
+	#[inline]
+	pub fn parameters(&self) -> List<DialogflowCxIntentParametersOutputReference> { get(self, "parameters") }
 
-    /// The collection of parameters associated with the intent.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn parameters(&self) -> rt::List<DialogflowCxIntentParametersOutputReference> { rt::get(self, "parameters") }
+	/// The agent to create an intent for.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// The agent to create an intent for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The priority of this intent.
+	#[inline]
+	pub fn priority(&self) -> Token<Number> { get(self, "priority") }
 
-    /// The priority of this intent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowCxIntentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowCxIntentTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The collection of training phrases the agent is trained on to identify the intent.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn training_phrases(&self) -> rt::List<DialogflowCxIntentTrainingPhrasesOutputReference> { rt::get(self, "training_phrases") }
+	/// The collection of training phrases the agent is trained on to identify the intent.
+	#[inline]
+	pub fn training_phrases(&self) -> List<DialogflowCxIntentTrainingPhrasesOutputReference> { get(self, "training_phrases") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DialogflowCxIntentConfig<(R0,)> {
-    /// The human-readable name of the intent, unique within the agent.
-    ///
-    /// Takes at most 64 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxIntentConfig<(rt::Given,)> { rt::set(self, "display_name", value) }
+	/// The human-readable name of the intent, unique within the agent.
+	///
+	/// Takes at most 64 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DialogflowCxIntentConfig<(rt::Given,)> { set(self, "display_name", value) }
 }
 
 impl<S> DialogflowCxIntentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Human readable description for better understanding an intent like its scope, content, result etc. Maximum
-    /// character limit: 140 characters.
-    ///
-    /// Takes at most 140 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Human readable description for better understanding an intent like its scope, content, result etc. Maximum
+	/// character limit: 140 characters.
+	///
+	/// Takes at most 140 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Marks this as the [Default Negative
-    /// Intent](https://cloud.google.com/dialogflow/cx/docs/concept/intent#negative) for an agent. When you create
-    /// an agent, a Default Negative Intent is created automatically. The Default Negative Intent cannot be deleted;
-    /// deleting the 'google_dialogflow_cx_intent' resource does nothing to the underlying GCP resources.
-    ///
-    /// \~> Avoid having multiple 'google_dialogflow_cx_intent' resources linked to the same agent with 'is_default_negative_intent =
-    /// true' because they will compete to control a single Default Negative Intent resource in GCP.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_default_negative_intent(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_default_negative_intent", value) }
+	/// Marks this as the [Default Negative
+	/// Intent](https://cloud.google.com/dialogflow/cx/docs/concept/intent#negative) for an agent. When you create
+	/// an agent, a Default Negative Intent is created automatically. The Default Negative Intent cannot be deleted;
+	/// deleting the 'google_dialogflow_cx_intent' resource does nothing to the underlying GCP resources.
+	///
+	/// \~> Avoid having multiple 'google_dialogflow_cx_intent' resources linked to the same agent with 'is_default_negative_intent =
+	/// true' because they will compete to control a single Default Negative Intent resource in GCP.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_default_negative_intent(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_default_negative_intent", value) }
 
-    /// Marks this as the [Default Welcome
-    /// Intent](https://cloud.google.com/dialogflow/cx/docs/concept/intent#welcome) for an agent. When you create an
-    /// agent, a Default Welcome Intent is created automatically. The Default Welcome Intent cannot be deleted;
-    /// deleting the 'google_dialogflow_cx_intent' resource does nothing to the underlying GCP resources.
-    ///
-    /// \~> Avoid having multiple 'google_dialogflow_cx_intent' resources linked to the same agent with 'is_default_welcome_intent =
-    /// true' because they will compete to control a single Default Welcome Intent resource in GCP.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_default_welcome_intent(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_default_welcome_intent", value) }
+	/// Marks this as the [Default Welcome
+	/// Intent](https://cloud.google.com/dialogflow/cx/docs/concept/intent#welcome) for an agent. When you create an
+	/// agent, a Default Welcome Intent is created automatically. The Default Welcome Intent cannot be deleted;
+	/// deleting the 'google_dialogflow_cx_intent' resource does nothing to the underlying GCP resources.
+	///
+	/// \~> Avoid having multiple 'google_dialogflow_cx_intent' resources linked to the same agent with 'is_default_welcome_intent =
+	/// true' because they will compete to control a single Default Welcome Intent resource in GCP.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_default_welcome_intent(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_default_welcome_intent", value) }
 
-    /// Indicates whether this is a fallback intent. Currently only default fallback intent is allowed in the agent,
-    /// which is added upon agent creation. Adding training phrases to fallback intent is useful in the case of
-    /// requests that are mistakenly matched, since training phrases assigned to fallback intents act as negative
-    /// examples that triggers no-match event. To manage the fallback intent, set 'is_default_negative_intent =
-    /// true'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_fallback(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_fallback", value) }
+	/// Indicates whether this is a fallback intent. Currently only default fallback intent is allowed in the agent,
+	/// which is added upon agent creation. Adding training phrases to fallback intent is useful in the case of
+	/// requests that are mistakenly matched, since training phrases assigned to fallback intents act as negative
+	/// examples that triggers no-match event. To manage the fallback intent, set 'is_default_negative_intent =
+	/// true'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_fallback(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_fallback", value) }
 
-    /// The key/value metadata to label an intent. Labels can contain lowercase letters, digits and the symbols '-'
-    /// and '\_'. International characters are allowed, including letters from unicase alphabets. Keys must start
-    /// with a letter. Keys and values can be no longer than 63 characters and no more than 128 bytes. Prefix "sys-"
-    /// is reserved for Dialogflow defined labels. Currently allowed Dialogflow defined labels include: \* sys-head \*
-    /// sys-contextual The above labels do not require value. "sys-head" means the intent is a head intent. "sys.contextual"
-    /// means the intent is a contextual intent. An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The key/value metadata to label an intent. Labels can contain lowercase letters, digits and the symbols '-'
+	/// and '\_'. International characters are allowed, including letters from unicase alphabets. Keys must start
+	/// with a letter. Keys and values can be no longer than 63 characters and no more than 128 bytes. Prefix "sys-"
+	/// is reserved for Dialogflow defined labels. Currently allowed Dialogflow defined labels include: \* sys-head \*
+	/// sys-contextual The above labels do not require value. "sys-head" means the intent is a head intent. "sys.contextual"
+	/// means the intent is a contextual intent. An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The language of the following fields in intent: Intent.training_phrases.parts.text If not specified, the
-    /// agent's default language is used. Many languages are supported. Note: languages must be enabled in the agent
-    /// before they can be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn language_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "language_code", value) }
+	/// The language of the following fields in intent: Intent.training_phrases.parts.text If not specified, the
+	/// agent's default language is used. Many languages are supported. Note: languages must be enabled in the agent
+	/// before they can be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn language_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "language_code", value) }
 
-    /// The collection of parameters associated with the intent.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn parameters(self, build: impl rt::Build<DialogflowCxIntentParameters>) -> Self { rt::nest(self, "parameters", build) }
+	/// The collection of parameters associated with the intent.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn parameters(self, build: impl Build<DialogflowCxIntentParameters>) -> Self { nest(self, "parameters", build) }
 
-    /// Adds one `parameters` for each of `items`.
-    #[track_caller]
-    pub fn parameters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxIntentParameters, I>) -> Self { rt::nest_each(self, "parameters", items, build) }
+	/// Adds one `parameters` for each of `items`.
+	#[track_caller]
+	pub fn parameters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxIntentParameters, I>) -> Self { nest_each(self, "parameters", items, build) }
 
-    /// The agent to create an intent for. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The agent to create an intent for. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// The priority of this intent. Higher numbers represent higher priorities. If the supplied value is
-    /// unspecified or 0, the service translates the value to 500,000, which corresponds to the Normal priority in
-    /// the console. If the supplied value is negative, the intent is ignored in runtime detect intent requests.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "priority", value) }
+	/// The priority of this intent. Higher numbers represent higher priorities. If the supplied value is
+	/// unspecified or 0, the service translates the value to 500,000, which corresponds to the Normal priority in
+	/// the console. If the supplied value is negative, the intent is ignored in runtime detect intent requests.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "priority", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowCxIntentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowCxIntentTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The collection of training phrases the agent is trained on to identify the intent.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn training_phrases(self, build: impl rt::Build<DialogflowCxIntentTrainingPhrases>) -> Self { rt::nest(self, "training_phrases", build) }
+	/// The collection of training phrases the agent is trained on to identify the intent.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn training_phrases(self, build: impl Build<DialogflowCxIntentTrainingPhrases>) -> Self { nest(self, "training_phrases", build) }
 
-    /// Adds one `training_phrases` for each of `items`.
-    #[track_caller]
-    pub fn training_phrases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxIntentTrainingPhrases, I>) -> Self { rt::nest_each(self, "training_phrases", items, build) }
+	/// Adds one `training_phrases` for each of `items`.
+	#[track_caller]
+	pub fn training_phrases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxIntentTrainingPhrases, I>) -> Self { nest_each(self, "training_phrases", items, build) }
 }
 
 rt::shape!(DialogflowCxIntentParametersOutputReference, DialogflowCxIntentParameters, R0 = required::entity_type, R1 = required::id);
 
 impl<R0, R1> DialogflowCxIntentParameters<(R0, R1)> {
-    /// The entity type of the parameter. Format: projects/-/locations/-/agents/-/entityTypes/\<System Entity Type
-    /// ID> for system entity types (for example, projects/-/locations/-/agents/-/entityTypes/sys.date), or
-    /// projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent ID>/entityTypes/\<Entity Type ID> for
-    /// developer entity types.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn entity_type(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxIntentParameters<(rt::Given, R1)> { rt::set(self, "entity_type", value) }
+	/// The entity type of the parameter. Format: projects/-/locations/-/agents/-/entityTypes/\<System Entity Type
+	/// ID> for system entity types (for example, projects/-/locations/-/agents/-/entityTypes/sys.date), or
+	/// projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent ID>/entityTypes/\<Entity Type ID> for
+	/// developer entity types.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn entity_type(self, value: impl Arg<Token<String>>) -> DialogflowCxIntentParameters<(rt::Given, R1)> { set(self, "entity_type", value) }
 
-    /// The unique identifier of the parameter. This field is used by training phrases to annotate their parts.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxIntentParameters<(R0, rt::Given)> { rt::set(self, "id", value) }
+	/// The unique identifier of the parameter. This field is used by training phrases to annotate their parts.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> DialogflowCxIntentParameters<(R0, rt::Given)> { set(self, "id", value) }
 }
 
 impl<S> DialogflowCxIntentParameters<S> {
-    /// Indicates whether the parameter represents a list of values.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_list(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_list", value) }
+	/// Indicates whether the parameter represents a list of values.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_list(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_list", value) }
 
-    /// Indicates whether the parameter content should be redacted in log. If redaction is enabled, the parameter
-    /// content will be replaced by parameter name during logging. Note: the parameter content is subject to
-    /// redaction if either parameter level redaction or entity type level redaction is enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redact(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "redact", value) }
+	/// Indicates whether the parameter content should be redacted in log. If redaction is enabled, the parameter
+	/// content will be replaced by parameter name during logging. Note: the parameter content is subject to
+	/// redaction if either parameter level redaction or entity type level redaction is enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redact(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "redact", value) }
 }
 
 impl DialogflowCxIntentParametersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("entity_type"),
-        rt::required("id"),
-        rt::optional("is_list"),
-        rt::optional("redact"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("entity_type"),
+		required("id"),
+		optional("is_list"),
+		optional("redact"),
+	];
 
-    /// The entity type of the parameter.
-    ///
-    /// Required.
-    #[inline]
-    pub fn entity_type(&self) -> rt::Token<String> { rt::get(self, "entity_type") }
+	/// The entity type of the parameter.
+	#[inline]
+	pub fn entity_type(&self) -> Token<String> { get(self, "entity_type") }
 
-    /// The unique identifier of the parameter.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The unique identifier of the parameter.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Indicates whether the parameter represents a list of values.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_list(&self) -> rt::Token<bool> { rt::get(self, "is_list") }
+	/// Indicates whether the parameter represents a list of values.
+	#[inline]
+	pub fn is_list(&self) -> Token<bool> { get(self, "is_list") }
 
-    /// Indicates whether the parameter content should be redacted in log.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redact(&self) -> rt::Token<bool> { rt::get(self, "redact") }
+	/// Indicates whether the parameter content should be redacted in log.
+	#[inline]
+	pub fn redact(&self) -> Token<bool> { get(self, "redact") }
 }
 
 rt::shape!(DialogflowCxIntentTrainingPhrasesOutputReference, DialogflowCxIntentTrainingPhrases, R0 = required::parts);
 
 impl<R0> DialogflowCxIntentTrainingPhrases<(R0,)> {
-    /// The ordered list of training phrase parts. The parts are concatenated in order to form the training phrase.
-    /// Note: The API does not automatically annotate training phrases like the Dialogflow Console does. Note: Do
-    /// not forget to include whitespace at part boundaries, so the training phrase is well formatted when the parts
-    /// are concatenated. If the training phrase does not need to be annotated with parameters, you just need a
-    /// single part with only the Part.text field set. If you want to annotate the training phrase, you must create
-    /// multiple parts, where the fields of each part are populated in one of two ways: Part.text is set to a part
-    /// of the phrase that has no parameters. Part.text is set to a part of the phrase that you want to annotate,
-    /// and the parameterId field is set.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn parts(self, build: impl rt::Build<DialogflowCxIntentTrainingPhrasesParts>) -> DialogflowCxIntentTrainingPhrases<(rt::Given,)> { rt::nest(self, "parts", build) }
+	/// The ordered list of training phrase parts. The parts are concatenated in order to form the training phrase.
+	/// Note: The API does not automatically annotate training phrases like the Dialogflow Console does. Note: Do
+	/// not forget to include whitespace at part boundaries, so the training phrase is well formatted when the parts
+	/// are concatenated. If the training phrase does not need to be annotated with parameters, you just need a
+	/// single part with only the Part.text field set. If you want to annotate the training phrase, you must create
+	/// multiple parts, where the fields of each part are populated in one of two ways: Part.text is set to a part
+	/// of the phrase that has no parameters. Part.text is set to a part of the phrase that you want to annotate,
+	/// and the parameterId field is set.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn parts(self, build: impl Build<DialogflowCxIntentTrainingPhrasesParts>) -> DialogflowCxIntentTrainingPhrases<(rt::Given,)> { nest(self, "parts", build) }
 
-    /// Adds one `parts` for each of `items`.
-    #[track_caller]
-    pub fn parts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxIntentTrainingPhrasesParts, I>) -> DialogflowCxIntentTrainingPhrases<(rt::Given,)> { rt::nest_each(self, "parts", items, build) }
+	/// Adds one `parts` for each of `items`.
+	#[track_caller]
+	pub fn parts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxIntentTrainingPhrasesParts, I>) -> DialogflowCxIntentTrainingPhrases<(rt::Given,)> { nest_each(self, "parts", items, build) }
 }
 
 impl<S> DialogflowCxIntentTrainingPhrases<S> {
-    /// Indicates how many times this example was added to the intent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn repeat_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "repeat_count", value) }
+	/// Indicates how many times this example was added to the intent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn repeat_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "repeat_count", value) }
 }
 
 impl DialogflowCxIntentTrainingPhrasesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("parts").list().block::<DialogflowCxIntentTrainingPhrasesPartsOutputReference>().items(1, 0),
-        rt::optional("repeat_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("parts").list().block::<DialogflowCxIntentTrainingPhrasesPartsOutputReference>().items(1, 0),
+		optional("repeat_count"),
+	];
 
-    /// The unique identifier of the training phrase.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The unique identifier of the training phrase.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The ordered list of training phrase parts.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn parts(&self) -> rt::List<DialogflowCxIntentTrainingPhrasesPartsOutputReference> { rt::get(self, "parts") }
+	/// The ordered list of training phrase parts.
+	#[inline]
+	pub fn parts(&self) -> List<DialogflowCxIntentTrainingPhrasesPartsOutputReference> { get(self, "parts") }
 
-    /// Indicates how many times this example was added to the intent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn repeat_count(&self) -> rt::Token<rt::Number> { rt::get(self, "repeat_count") }
+	/// Indicates how many times this example was added to the intent.
+	#[inline]
+	pub fn repeat_count(&self) -> Token<Number> { get(self, "repeat_count") }
 }
 
 rt::shape!(DialogflowCxIntentTrainingPhrasesPartsOutputReference, DialogflowCxIntentTrainingPhrasesParts, R0 = required::text);
 
 impl<R0> DialogflowCxIntentTrainingPhrasesParts<(R0,)> {
-    /// The text for this part.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn text(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxIntentTrainingPhrasesParts<(rt::Given,)> { rt::set(self, "text", value) }
+	/// The text for this part.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn text(self, value: impl Arg<Token<String>>) -> DialogflowCxIntentTrainingPhrasesParts<(rt::Given,)> { set(self, "text", value) }
 }
 
 impl<S> DialogflowCxIntentTrainingPhrasesParts<S> {
-    /// The parameter used to annotate this part of the training phrase. This field is required for annotated parts
-    /// of the training phrase.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parameter_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parameter_id", value) }
+	/// The parameter used to annotate this part of the training phrase. This field is required for annotated parts
+	/// of the training phrase.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parameter_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parameter_id", value) }
 }
 
 impl DialogflowCxIntentTrainingPhrasesPartsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("parameter_id"), rt::required("text")];
+	const TABLE: &[rt::Member] = &[optional("parameter_id"), required("text")];
 
-    /// The parameter used to annotate this part of the training phrase.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parameter_id(&self) -> rt::Token<String> { rt::get(self, "parameter_id") }
+	/// The parameter used to annotate this part of the training phrase.
+	#[inline]
+	pub fn parameter_id(&self) -> Token<String> { get(self, "parameter_id") }
 
-    /// The text for this part.
-    ///
-    /// Required.
-    #[inline]
-    pub fn text(&self) -> rt::Token<String> { rt::get(self, "text") }
+	/// The text for this part.
+	#[inline]
+	pub fn text(&self) -> Token<String> { get(self, "text") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DialogflowCxIntentParametersList = rt::List<DialogflowCxIntentParametersOutputReference>;
-pub type DialogflowCxIntentTrainingPhrasesList = rt::List<DialogflowCxIntentTrainingPhrasesOutputReference>;
-pub type DialogflowCxIntentTrainingPhrasesPartsList = rt::List<DialogflowCxIntentTrainingPhrasesPartsOutputReference>;
+pub type DialogflowCxIntentParametersList = List<DialogflowCxIntentParametersOutputReference>;
+pub type DialogflowCxIntentTrainingPhrasesList = List<DialogflowCxIntentTrainingPhrasesOutputReference>;
+pub type DialogflowCxIntentTrainingPhrasesPartsList = List<DialogflowCxIntentTrainingPhrasesPartsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_agent::{
-    DialogflowAgentTimeouts as DialogflowCxIntentTimeouts,
-    DialogflowAgentTimeoutsOutputReference as DialogflowCxIntentTimeoutsOutputReference,
+	DialogflowAgentTimeouts as DialogflowCxIntentTimeouts,
+	DialogflowAgentTimeoutsOutputReference as DialogflowCxIntentTimeoutsOutputReference,
 };
 pub use super::dialogflow_cx_flow::{
-    DialogflowCxFlowIdentity as DialogflowCxIntentIdentity,
-    DialogflowCxFlowIdentityOutputReference as DialogflowCxIntentIdentityOutputReference,
+	DialogflowCxFlowIdentity as DialogflowCxIntentIdentity,
+	DialogflowCxFlowIdentityOutputReference as DialogflowCxIntentIdentityOutputReference,
 };

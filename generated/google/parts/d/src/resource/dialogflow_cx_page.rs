@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_cx_page` resource.
 ///
@@ -16,1157 +16,1031 @@ use super::super::required;
 pub struct DialogflowCxPage(rt::Node);
 rt::root!(DialogflowCxPage, DialogflowCxPageConfig, R0 = required::display_name);
 
-impl rt::Element for DialogflowCxPage {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_cx_page";
+impl Element for DialogflowCxPage {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_cx_page";
 }
 
 impl rt::Identified for DialogflowCxPage {
-    type Identity = DialogflowCxPageIdentity;
+	type Identity = DialogflowCxPageIdentity;
 }
 
 impl DialogflowCxPage {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_settings").list().block::<DialogflowCxPageAdvancedSettingsOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::required("display_name").rules(&[rt::Rule::Length(0, 64)]),
-        rt::optional("entry_fulfillment").list().block::<DialogflowCxPageEntryFulfillmentOutputReference>().items(0, 1),
-        rt::optional("event_handlers").list().block::<DialogflowCxPageEventHandlersOutputReference>(),
-        rt::optional("form").list().block::<DialogflowCxPageFormOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("knowledge_connector_settings").list().block::<DialogflowCxPageKnowledgeConnectorSettingsOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("data_store_connections", &[ rt::Rule::Within("data_store_type", &[ rt::Rule::Values(&["PUBLIC_WEB", "STRUCTURED", "UNSTRUCTURED"]), rt::Rule::MayBeEmpty, ]), rt::Rule::Within("document_processing_mode", &[ rt::Rule::Values(&["CHUNKS", "DOCUMENTS"]), rt::Rule::MayBeEmpty, ]), ]), ]),
-        rt::optional("language_code"),
-        rt::computed("name"),
-        rt::optional("parent"),
-        rt::optional("timeouts").block::<DialogflowCxPageTimeoutsOutputReference>(),
-        rt::optional("transition_route_groups").list(),
-        rt::optional("transition_routes").list().block::<DialogflowCxPageTransitionRoutesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_settings").list().block::<DialogflowCxPageAdvancedSettingsOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		required("display_name").rules(&[rt::Rule::Length(0, 64)]),
+		optional("entry_fulfillment").list().block::<DialogflowCxPageEntryFulfillmentOutputReference>().items(0, 1),
+		optional("event_handlers").list().block::<DialogflowCxPageEventHandlersOutputReference>(),
+		optional("form").list().block::<DialogflowCxPageFormOutputReference>().items(0, 1),
+		computed("id"),
+		optional("knowledge_connector_settings").list().block::<DialogflowCxPageKnowledgeConnectorSettingsOutputReference>().items(0, 1).rules(&[rt::Rule::Within("data_store_connections", &[rt::Rule::Within("data_store_type", &[rt::Rule::Values(&["PUBLIC_WEB", "STRUCTURED", "UNSTRUCTURED"]), rt::Rule::MayBeEmpty]), rt::Rule::Within("document_processing_mode", &[rt::Rule::Values(&["CHUNKS", "DOCUMENTS"]), rt::Rule::MayBeEmpty])])]),
+		optional("language_code"),
+		computed("name"),
+		optional("parent"),
+		optional("timeouts").block::<DialogflowCxPageTimeoutsOutputReference>(),
+		optional("transition_route_groups").list(),
+		optional("transition_routes").list().block::<DialogflowCxPageTransitionRoutesOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowCxPageConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowCxPageConfig>) -> Self { declare(stack, id, build) }
 
-    /// Hierarchical advanced settings for this page.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advanced_settings(&self) -> DialogflowCxPageAdvancedSettingsOutputReference { rt::get(self, "advanced_settings") }
+	/// Hierarchical advanced settings for this page.
+	#[inline]
+	pub fn advanced_settings(&self) -> DialogflowCxPageAdvancedSettingsOutputReference { get(self, "advanced_settings") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The human-readable name of the page, unique within the agent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The human-readable name of the page, unique within the agent.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The fulfillment to call when the session is entering the page.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn entry_fulfillment(&self) -> DialogflowCxPageEntryFulfillmentOutputReference { rt::get(self, "entry_fulfillment") }
+	/// The fulfillment to call when the session is entering the page.
+	#[inline]
+	pub fn entry_fulfillment(&self) -> DialogflowCxPageEntryFulfillmentOutputReference { get(self, "entry_fulfillment") }
 
-    /// Handlers associated with the page to handle events such as webhook errors, no match or no input.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn event_handlers(&self) -> rt::List<DialogflowCxPageEventHandlersOutputReference> { rt::get(self, "event_handlers") }
+	/// Handlers associated with the page to handle events such as webhook errors, no match or no input.
+	#[inline]
+	pub fn event_handlers(&self) -> List<DialogflowCxPageEventHandlersOutputReference> { get(self, "event_handlers") }
 
-    /// The form associated with the page, used for collecting parameters relevant to the page.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn form(&self) -> DialogflowCxPageFormOutputReference { rt::get(self, "form") }
+	/// The form associated with the page, used for collecting parameters relevant to the page.
+	#[inline]
+	pub fn form(&self) -> DialogflowCxPageFormOutputReference { get(self, "form") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Knowledge connector configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn knowledge_connector_settings(&self) -> DialogflowCxPageKnowledgeConnectorSettingsOutputReference { rt::get(self, "knowledge_connector_settings") }
+	/// Knowledge connector configuration.
+	#[inline]
+	pub fn knowledge_connector_settings(&self) -> DialogflowCxPageKnowledgeConnectorSettingsOutputReference { get(self, "knowledge_connector_settings") }
 
-    /// The language of the following fields in page:
-    ///
-    /// Optional.
-    #[inline]
-    pub fn language_code(&self) -> rt::Token<String> { rt::get(self, "language_code") }
+	/// The language of the following fields in page:
+	#[inline]
+	pub fn language_code(&self) -> Token<String> { get(self, "language_code") }
 
-    /// The unique identifier of the page. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/flows/\<Flow ID>/pages/\<Page ID>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of the page. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/flows/\<Flow ID>/pages/\<Page ID>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The flow to create a page for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The flow to create a page for.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowCxPageTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowCxPageTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Ordered list of TransitionRouteGroups associated with the page.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn transition_route_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "transition_route_groups") }
+	/// Ordered list of TransitionRouteGroups associated with the page.
+	#[inline]
+	pub fn transition_route_groups(&self) -> List<Token<String>> { get(self, "transition_route_groups") }
 
-    /// A list of transitions for the transition rules of this page.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn transition_routes(&self) -> rt::List<DialogflowCxPageTransitionRoutesOutputReference> { rt::get(self, "transition_routes") }
+	/// A list of transitions for the transition rules of this page.
+	#[inline]
+	pub fn transition_routes(&self) -> List<DialogflowCxPageTransitionRoutesOutputReference> { get(self, "transition_routes") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DialogflowCxPageConfig<(R0,)> {
-    /// The human-readable name of the page, unique within the agent.
-    ///
-    /// Takes at most 64 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxPageConfig<(rt::Given,)> { rt::set(self, "display_name", value) }
+	/// The human-readable name of the page, unique within the agent.
+	///
+	/// Takes at most 64 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DialogflowCxPageConfig<(rt::Given,)> { set(self, "display_name", value) }
 }
 
 impl<S> DialogflowCxPageConfig<S> {
-    /// Hierarchical advanced settings for this page. The settings exposed at the lower level overrides the settings
-    /// exposed at the higher level. Hierarchy: Agent->Flow->Page->Fulfillment/Parameter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_settings(self, build: impl rt::Build<DialogflowCxPageAdvancedSettings>) -> Self { rt::nest(self, "advanced_settings", build) }
+	/// Hierarchical advanced settings for this page. The settings exposed at the lower level overrides the settings
+	/// exposed at the higher level. Hierarchy: Agent->Flow->Page->Fulfillment/Parameter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_settings(self, build: impl Build<DialogflowCxPageAdvancedSettings>) -> Self { nest(self, "advanced_settings", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The fulfillment to call when the session is entering the page.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn entry_fulfillment(self, build: impl rt::Build<DialogflowCxPageEntryFulfillment>) -> Self { rt::nest(self, "entry_fulfillment", build) }
+	/// The fulfillment to call when the session is entering the page.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn entry_fulfillment(self, build: impl Build<DialogflowCxPageEntryFulfillment>) -> Self { nest(self, "entry_fulfillment", build) }
 
-    /// Handlers associated with the page to handle events such as webhook errors, no match or no input.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn event_handlers(self, build: impl rt::Build<DialogflowCxPageEventHandlers>) -> Self { rt::nest(self, "event_handlers", build) }
+	/// Handlers associated with the page to handle events such as webhook errors, no match or no input.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn event_handlers(self, build: impl Build<DialogflowCxPageEventHandlers>) -> Self { nest(self, "event_handlers", build) }
 
-    /// Adds one `event_handlers` for each of `items`.
-    #[track_caller]
-    pub fn event_handlers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxPageEventHandlers, I>) -> Self { rt::nest_each(self, "event_handlers", items, build) }
+	/// Adds one `event_handlers` for each of `items`.
+	#[track_caller]
+	pub fn event_handlers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxPageEventHandlers, I>) -> Self { nest_each(self, "event_handlers", items, build) }
 
-    /// The form associated with the page, used for collecting parameters relevant to the page.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn form(self, build: impl rt::Build<DialogflowCxPageForm>) -> Self { rt::nest(self, "form", build) }
+	/// The form associated with the page, used for collecting parameters relevant to the page.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn form(self, build: impl Build<DialogflowCxPageForm>) -> Self { nest(self, "form", build) }
 
-    /// Knowledge connector configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn knowledge_connector_settings(self, build: impl rt::Build<DialogflowCxPageKnowledgeConnectorSettings>) -> Self { rt::nest(self, "knowledge_connector_settings", build) }
+	/// Knowledge connector configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn knowledge_connector_settings(self, build: impl Build<DialogflowCxPageKnowledgeConnectorSettings>) -> Self { nest(self, "knowledge_connector_settings", build) }
 
-    /// The language of the following fields in page:
-    ///
-    /// Page.entry_fulfillment.messages Page.entry_fulfillment.conditional_cases
-    /// Page.event_handlers.trigger_fulfillment.messages Page.event_handlers.trigger_fulfillment.conditional_cases
-    /// Page.form.parameters.fill_behavior.initial_prompt_fulfillment.messages
-    /// Page.form.parameters.fill_behavior.initial_prompt_fulfillment.conditional_cases
-    /// Page.form.parameters.fill_behavior.reprompt_event_handlers.messages
-    /// Page.form.parameters.fill_behavior.reprompt_event_handlers.conditional_cases
-    /// Page.transition_routes.trigger_fulfillment.messages
-    /// Page.transition_routes.trigger_fulfillment.conditional_cases If not specified, the agent's default language
-    /// is used. Many languages are supported. Note: languages must be enabled in the agent before they can be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn language_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "language_code", value) }
+	/// The language of the following fields in page:
+	///
+	/// Page.entry_fulfillment.messages Page.entry_fulfillment.conditional_cases
+	/// Page.event_handlers.trigger_fulfillment.messages Page.event_handlers.trigger_fulfillment.conditional_cases
+	/// Page.form.parameters.fill_behavior.initial_prompt_fulfillment.messages
+	/// Page.form.parameters.fill_behavior.initial_prompt_fulfillment.conditional_cases
+	/// Page.form.parameters.fill_behavior.reprompt_event_handlers.messages
+	/// Page.form.parameters.fill_behavior.reprompt_event_handlers.conditional_cases
+	/// Page.transition_routes.trigger_fulfillment.messages
+	/// Page.transition_routes.trigger_fulfillment.conditional_cases If not specified, the agent's default language
+	/// is used. Many languages are supported. Note: languages must be enabled in the agent before they can be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn language_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "language_code", value) }
 
-    /// The flow to create a page for. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/flows/\<Flow ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The flow to create a page for. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/flows/\<Flow ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowCxPageTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowCxPageTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Ordered list of TransitionRouteGroups associated with the page. Transition route groups must be unique
-    /// within a page. If multiple transition routes within a page scope refer to the same intent, then the
-    /// precedence order is: page's transition route -> page's transition route group -> flow's transition routes.
-    /// If multiple transition route groups within a page contain the same intent, then the first group in the
-    /// ordered list takes precedence. Format:projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/flows/\<Flow ID>/transitionRouteGroups/\<TransitionRouteGroup ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn transition_route_groups(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "transition_route_groups", value) }
+	/// Ordered list of TransitionRouteGroups associated with the page. Transition route groups must be unique
+	/// within a page. If multiple transition routes within a page scope refer to the same intent, then the
+	/// precedence order is: page's transition route -> page's transition route group -> flow's transition routes.
+	/// If multiple transition route groups within a page contain the same intent, then the first group in the
+	/// ordered list takes precedence. Format:projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/flows/\<Flow ID>/transitionRouteGroups/\<TransitionRouteGroup ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn transition_route_groups(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "transition_route_groups", value) }
 
-    /// A list of transitions for the transition rules of this page. They route the conversation to another page in
-    /// the same flow, or another flow. When we are in a certain page, the TransitionRoutes are evalauted in the
-    /// following order: TransitionRoutes defined in the page with intent specified. TransitionRoutes defined in the
-    /// transition route groups with intent specified. TransitionRoutes defined in flow with intent specified.
-    /// TransitionRoutes defined in the transition route groups with intent specified. TransitionRoutes defined in
-    /// the page with only condition specified. TransitionRoutes defined in the transition route groups with only
-    /// condition specified.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn transition_routes(self, build: impl rt::Build<DialogflowCxPageTransitionRoutes>) -> Self { rt::nest(self, "transition_routes", build) }
+	/// A list of transitions for the transition rules of this page. They route the conversation to another page in
+	/// the same flow, or another flow. When we are in a certain page, the TransitionRoutes are evalauted in the
+	/// following order: TransitionRoutes defined in the page with intent specified. TransitionRoutes defined in the
+	/// transition route groups with intent specified. TransitionRoutes defined in flow with intent specified.
+	/// TransitionRoutes defined in the transition route groups with intent specified. TransitionRoutes defined in
+	/// the page with only condition specified. TransitionRoutes defined in the transition route groups with only
+	/// condition specified.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn transition_routes(self, build: impl Build<DialogflowCxPageTransitionRoutes>) -> Self { nest(self, "transition_routes", build) }
 
-    /// Adds one `transition_routes` for each of `items`.
-    #[track_caller]
-    pub fn transition_routes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxPageTransitionRoutes, I>) -> Self { rt::nest_each(self, "transition_routes", items, build) }
+	/// Adds one `transition_routes` for each of `items`.
+	#[track_caller]
+	pub fn transition_routes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxPageTransitionRoutes, I>) -> Self { nest_each(self, "transition_routes", items, build) }
 }
 
 rt::shape!(DialogflowCxPageAdvancedSettingsOutputReference, DialogflowCxPageAdvancedSettings);
 
 impl<S> DialogflowCxPageAdvancedSettings<S> {
-    /// Define behaviors for DTMF (dual tone multi frequency). DTMF settings does not override each other. DTMF
-    /// settings set at different levels define DTMF detections running in parallel. Exposed at the following
-    /// levels:
-    ///
-    /// - Agent level
-    /// - Flow level
-    /// - Page level
-    /// - Parameter level
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dtmf_settings(self, build: impl rt::Build<DialogflowCxPageAdvancedSettingsDtmfSettings>) -> Self { rt::nest(self, "dtmf_settings", build) }
+	/// Define behaviors for DTMF (dual tone multi frequency). DTMF settings does not override each other. DTMF
+	/// settings set at different levels define DTMF detections running in parallel. Exposed at the following
+	/// levels:
+	///
+	/// - Agent level
+	/// - Flow level
+	/// - Page level
+	/// - Parameter level
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dtmf_settings(self, build: impl Build<DialogflowCxPageAdvancedSettingsDtmfSettings>) -> Self { nest(self, "dtmf_settings", build) }
 }
 
 impl DialogflowCxPageAdvancedSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dtmf_settings").list().block::<DialogflowCxPageAdvancedSettingsDtmfSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("dtmf_settings").list().block::<DialogflowCxPageAdvancedSettingsDtmfSettingsOutputReference>().items(0, 1)];
 
-    /// Define behaviors for DTMF (dual tone multi frequency).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dtmf_settings(&self) -> DialogflowCxPageAdvancedSettingsDtmfSettingsOutputReference { rt::get(self, "dtmf_settings") }
+	/// Define behaviors for DTMF (dual tone multi frequency).
+	#[inline]
+	pub fn dtmf_settings(&self) -> DialogflowCxPageAdvancedSettingsDtmfSettingsOutputReference { get(self, "dtmf_settings") }
 }
 
 rt::shape!(DialogflowCxPageEntryFulfillmentOutputReference, DialogflowCxPageEntryFulfillment);
 
 impl<S> DialogflowCxPageEntryFulfillment<S> {
-    /// Conditional cases for this fulfillment.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn conditional_cases(self, build: impl rt::Build<DialogflowCxPageEntryFulfillmentConditionalCases>) -> Self { rt::nest(self, "conditional_cases", build) }
+	/// Conditional cases for this fulfillment.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn conditional_cases(self, build: impl Build<DialogflowCxPageEntryFulfillmentConditionalCases>) -> Self { nest(self, "conditional_cases", build) }
 
-    /// Adds one `conditional_cases` for each of `items`.
-    #[track_caller]
-    pub fn conditional_cases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxPageEntryFulfillmentConditionalCases, I>) -> Self { rt::nest_each(self, "conditional_cases", items, build) }
+	/// Adds one `conditional_cases` for each of `items`.
+	#[track_caller]
+	pub fn conditional_cases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxPageEntryFulfillmentConditionalCases, I>) -> Self { nest_each(self, "conditional_cases", items, build) }
 
-    /// The list of rich message responses to present to the user.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn messages(self, build: impl rt::Build<DialogflowCxPageEntryFulfillmentMessages>) -> Self { rt::nest(self, "messages", build) }
+	/// The list of rich message responses to present to the user.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn messages(self, build: impl Build<DialogflowCxPageEntryFulfillmentMessages>) -> Self { nest(self, "messages", build) }
 
-    /// Adds one `messages` for each of `items`.
-    #[track_caller]
-    pub fn messages_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxPageEntryFulfillmentMessages, I>) -> Self { rt::nest_each(self, "messages", items, build) }
+	/// Adds one `messages` for each of `items`.
+	#[track_caller]
+	pub fn messages_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxPageEntryFulfillmentMessages, I>) -> Self { nest_each(self, "messages", items, build) }
 
-    /// Whether Dialogflow should return currently queued fulfillment response messages in streaming APIs. If a
-    /// webhook is specified, it happens before Dialogflow invokes webhook. Warning: 1) This flag only affects
-    /// streaming API. Responses are still queued and returned once in non-streaming API. 2) The flag can be enabled
-    /// in any fulfillment but only the first 3 partial responses will be returned. You may only want to apply it to
-    /// fulfillments that have slow webhooks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn return_partial_responses(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "return_partial_responses", value) }
+	/// Whether Dialogflow should return currently queued fulfillment response messages in streaming APIs. If a
+	/// webhook is specified, it happens before Dialogflow invokes webhook. Warning: 1) This flag only affects
+	/// streaming API. Responses are still queued and returned once in non-streaming API. 2) The flag can be enabled
+	/// in any fulfillment but only the first 3 partial responses will be returned. You may only want to apply it to
+	/// fulfillments that have slow webhooks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn return_partial_responses(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "return_partial_responses", value) }
 
-    /// Set parameter values before executing the webhook.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn set_parameter_actions(self, build: impl rt::Build<DialogflowCxPageEntryFulfillmentSetParameterActions>) -> Self { rt::nest(self, "set_parameter_actions", build) }
+	/// Set parameter values before executing the webhook.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn set_parameter_actions(self, build: impl Build<DialogflowCxPageEntryFulfillmentSetParameterActions>) -> Self { nest(self, "set_parameter_actions", build) }
 
-    /// Adds one `set_parameter_actions` for each of `items`.
-    #[track_caller]
-    pub fn set_parameter_actions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxPageEntryFulfillmentSetParameterActions, I>) -> Self { rt::nest_each(self, "set_parameter_actions", items, build) }
+	/// Adds one `set_parameter_actions` for each of `items`.
+	#[track_caller]
+	pub fn set_parameter_actions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxPageEntryFulfillmentSetParameterActions, I>) -> Self { nest_each(self, "set_parameter_actions", items, build) }
 
-    /// The tag used by the webhook to identify which fulfillment is being called. This field is required if webhook
-    /// is specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tag", value) }
+	/// The tag used by the webhook to identify which fulfillment is being called. This field is required if webhook
+	/// is specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tag(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tag", value) }
 
-    /// The webhook to call. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/webhooks/\<Webhook ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn webhook(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "webhook", value) }
+	/// The webhook to call. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/webhooks/\<Webhook ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn webhook(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "webhook", value) }
 }
 
 impl DialogflowCxPageEntryFulfillmentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("conditional_cases").list().block::<DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference>(),
-        rt::optional("messages").list().block::<DialogflowCxPageEntryFulfillmentMessagesOutputReference>(),
-        rt::optional("return_partial_responses"),
-        rt::optional("set_parameter_actions").list().block::<DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference>(),
-        rt::optional("tag"),
-        rt::optional("webhook"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("conditional_cases").list().block::<DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference>(),
+		optional("messages").list().block::<DialogflowCxPageEntryFulfillmentMessagesOutputReference>(),
+		optional("return_partial_responses"),
+		optional("set_parameter_actions").list().block::<DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference>(),
+		optional("tag"),
+		optional("webhook"),
+	];
 
-    /// Conditional cases for this fulfillment.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn conditional_cases(&self) -> rt::List<DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference> { rt::get(self, "conditional_cases") }
+	/// Conditional cases for this fulfillment.
+	#[inline]
+	pub fn conditional_cases(&self) -> List<DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference> { get(self, "conditional_cases") }
 
-    /// The list of rich message responses to present to the user.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn messages(&self) -> rt::List<DialogflowCxPageEntryFulfillmentMessagesOutputReference> { rt::get(self, "messages") }
+	/// The list of rich message responses to present to the user.
+	#[inline]
+	pub fn messages(&self) -> List<DialogflowCxPageEntryFulfillmentMessagesOutputReference> { get(self, "messages") }
 
-    /// Whether Dialogflow should return currently queued fulfillment response messages in streaming APIs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn return_partial_responses(&self) -> rt::Token<bool> { rt::get(self, "return_partial_responses") }
+	/// Whether Dialogflow should return currently queued fulfillment response messages in streaming APIs.
+	#[inline]
+	pub fn return_partial_responses(&self) -> Token<bool> { get(self, "return_partial_responses") }
 
-    /// Set parameter values before executing the webhook.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn set_parameter_actions(&self) -> rt::List<DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference> { rt::get(self, "set_parameter_actions") }
+	/// Set parameter values before executing the webhook.
+	#[inline]
+	pub fn set_parameter_actions(&self) -> List<DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference> { get(self, "set_parameter_actions") }
 
-    /// The tag used by the webhook to identify which fulfillment is being called.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tag(&self) -> rt::Token<String> { rt::get(self, "tag") }
+	/// The tag used by the webhook to identify which fulfillment is being called.
+	#[inline]
+	pub fn tag(&self) -> Token<String> { get(self, "tag") }
 
-    /// The webhook to call.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn webhook(&self) -> rt::Token<String> { rt::get(self, "webhook") }
+	/// The webhook to call.
+	#[inline]
+	pub fn webhook(&self) -> Token<String> { get(self, "webhook") }
 }
 
 rt::shape!(DialogflowCxPageEventHandlersOutputReference, DialogflowCxPageEventHandlers);
 
 impl<S> DialogflowCxPageEventHandlers<S> {
-    /// The name of the event to handle.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn event(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "event", value) }
+	/// The name of the event to handle.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn event(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "event", value) }
 
-    /// The target flow to transition to. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/flows/\<Flow ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_flow(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_flow", value) }
+	/// The target flow to transition to. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/flows/\<Flow ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_flow(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target_flow", value) }
 
-    /// The target page to transition to. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/flows/\<Flow ID>/pages/\<Page ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_page(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_page", value) }
+	/// The target page to transition to. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/flows/\<Flow ID>/pages/\<Page ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_page(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target_page", value) }
 
-    /// The fulfillment to call when the event occurs. Handling webhook errors with a fulfillment enabled with
-    /// webhook could cause infinite loop. It is invalid to specify such fulfillment for a handler handling
-    /// webhooks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn trigger_fulfillment(self, build: impl rt::Build<DialogflowCxPageEntryFulfillment>) -> Self { rt::nest(self, "trigger_fulfillment", build) }
+	/// The fulfillment to call when the event occurs. Handling webhook errors with a fulfillment enabled with
+	/// webhook could cause infinite loop. It is invalid to specify such fulfillment for a handler handling
+	/// webhooks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn trigger_fulfillment(self, build: impl Build<DialogflowCxPageEntryFulfillment>) -> Self { nest(self, "trigger_fulfillment", build) }
 }
 
 impl DialogflowCxPageEventHandlersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("event"),
-        rt::computed("name"),
-        rt::optional("target_flow"),
-        rt::optional("target_page"),
-        rt::optional("trigger_fulfillment").list().block::<DialogflowCxPageEntryFulfillmentOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("event"),
+		computed("name"),
+		optional("target_flow"),
+		optional("target_page"),
+		optional("trigger_fulfillment").list().block::<DialogflowCxPageEntryFulfillmentOutputReference>().items(0, 1),
+	];
 
-    /// The name of the event to handle.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn event(&self) -> rt::Token<String> { rt::get(self, "event") }
+	/// The name of the event to handle.
+	#[inline]
+	pub fn event(&self) -> Token<String> { get(self, "event") }
 
-    /// The unique identifier of this event handler.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of this event handler.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The target flow to transition to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_flow(&self) -> rt::Token<String> { rt::get(self, "target_flow") }
+	/// The target flow to transition to.
+	#[inline]
+	pub fn target_flow(&self) -> Token<String> { get(self, "target_flow") }
 
-    /// The target page to transition to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_page(&self) -> rt::Token<String> { rt::get(self, "target_page") }
+	/// The target page to transition to.
+	#[inline]
+	pub fn target_page(&self) -> Token<String> { get(self, "target_page") }
 
-    /// The fulfillment to call when the event occurs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn trigger_fulfillment(&self) -> DialogflowCxPageEntryFulfillmentOutputReference { rt::get(self, "trigger_fulfillment") }
+	/// The fulfillment to call when the event occurs.
+	#[inline]
+	pub fn trigger_fulfillment(&self) -> DialogflowCxPageEntryFulfillmentOutputReference { get(self, "trigger_fulfillment") }
 }
 
 rt::shape!(DialogflowCxPageFormOutputReference, DialogflowCxPageForm);
 
 impl<S> DialogflowCxPageForm<S> {
-    /// Parameters to collect from the user.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn parameters(self, build: impl rt::Build<DialogflowCxPageFormParameters>) -> Self { rt::nest(self, "parameters", build) }
+	/// Parameters to collect from the user.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn parameters(self, build: impl Build<DialogflowCxPageFormParameters>) -> Self { nest(self, "parameters", build) }
 
-    /// Adds one `parameters` for each of `items`.
-    #[track_caller]
-    pub fn parameters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxPageFormParameters, I>) -> Self { rt::nest_each(self, "parameters", items, build) }
+	/// Adds one `parameters` for each of `items`.
+	#[track_caller]
+	pub fn parameters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxPageFormParameters, I>) -> Self { nest_each(self, "parameters", items, build) }
 }
 
 impl DialogflowCxPageFormOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("parameters").list().block::<DialogflowCxPageFormParametersOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("parameters").list().block::<DialogflowCxPageFormParametersOutputReference>()];
 
-    /// Parameters to collect from the user.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn parameters(&self) -> rt::List<DialogflowCxPageFormParametersOutputReference> { rt::get(self, "parameters") }
+	/// Parameters to collect from the user.
+	#[inline]
+	pub fn parameters(&self) -> List<DialogflowCxPageFormParametersOutputReference> { get(self, "parameters") }
 }
 
 rt::shape!(DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference, DialogflowCxPageEntryFulfillmentConditionalCases);
 
 impl<S> DialogflowCxPageEntryFulfillmentConditionalCases<S> {
-    /// A JSON encoded list of cascading if-else conditions. Cases are mutually exclusive. The first one with a
-    /// matching condition is selected, all the rest ignored. See [Case](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/Fulfillment#case)
-    /// for the schema.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cases(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cases", value) }
+	/// A JSON encoded list of cascading if-else conditions. Cases are mutually exclusive. The first one with a
+	/// matching condition is selected, all the rest ignored. See [Case](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/Fulfillment#case)
+	/// for the schema.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cases(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cases", value) }
 }
 
 impl DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cases").rules(&[rt::Rule::Is(rt::Format::Json)]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("cases").rules(&[rt::Rule::Is(rt::Format::Json)])];
 
-    /// A JSON encoded list of cascading if-else conditions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cases(&self) -> rt::Token<String> { rt::get(self, "cases") }
+	/// A JSON encoded list of cascading if-else conditions.
+	#[inline]
+	pub fn cases(&self) -> Token<String> { get(self, "cases") }
 }
 
 rt::shape!(DialogflowCxPageEntryFulfillmentMessagesOutputReference, DialogflowCxPageEntryFulfillmentMessages);
 
 impl<S> DialogflowCxPageEntryFulfillmentMessages<S> {
-    /// The channel which the response is associated with. Clients can specify the channel via
-    /// QueryParameters.channel, and only associated channel response will be returned.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn channel(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "channel", value) }
+	/// The channel which the response is associated with. Clients can specify the channel via
+	/// QueryParameters.channel, and only associated channel response will be returned.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn channel(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "channel", value) }
 
-    /// Indicates that the conversation succeeded, i.e., the bot handled the issue that the customer talked to it
-    /// about. Dialogflow only uses this to determine which conversations should be counted as successful and
-    /// doesn't process the metadata in this message in any way. Note that Dialogflow also considers conversations
-    /// that get to the conversation end page as successful even if they don't return ConversationSuccess. You may
-    /// set this, for example:
-    ///
-    /// - In the entryFulfillment of a Page if entering the page indicates that the conversation succeeded.
-    /// - In a webhook response when you determine that you handled the customer issue.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn conversation_success(self, build: impl rt::Build<DialogflowCxPageEntryFulfillmentMessagesConversationSuccess>) -> Self { rt::nest(self, "conversation_success", build) }
+	/// Indicates that the conversation succeeded, i.e., the bot handled the issue that the customer talked to it
+	/// about. Dialogflow only uses this to determine which conversations should be counted as successful and
+	/// doesn't process the metadata in this message in any way. Note that Dialogflow also considers conversations
+	/// that get to the conversation end page as successful even if they don't return ConversationSuccess. You may
+	/// set this, for example:
+	///
+	/// - In the entryFulfillment of a Page if entering the page indicates that the conversation succeeded.
+	/// - In a webhook response when you determine that you handled the customer issue.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn conversation_success(self, build: impl Build<DialogflowCxPageEntryFulfillmentMessagesConversationSuccess>) -> Self { nest(self, "conversation_success", build) }
 
-    /// Indicates that the conversation should be handed off to a live agent. Dialogflow only uses this to determine
-    /// which conversations were handed off to a human agent for measurement purposes. What else to do with this
-    /// signal is up to you and your handoff procedures. You may set this, for example:
-    ///
-    /// - In the entryFulfillment of a Page if entering the page indicates something went extremely wrong in the
-    ///   conversation.
-    /// - In a webhook response when you determine that the customer issue can only be handled by a human.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn live_agent_handoff(self, build: impl rt::Build<DialogflowCxPageEntryFulfillmentMessagesConversationSuccess>) -> Self { rt::nest(self, "live_agent_handoff", build) }
+	/// Indicates that the conversation should be handed off to a live agent. Dialogflow only uses this to determine
+	/// which conversations were handed off to a human agent for measurement purposes. What else to do with this
+	/// signal is up to you and your handoff procedures. You may set this, for example:
+	///
+	/// - In the entryFulfillment of a Page if entering the page indicates something went extremely wrong in the
+	///   conversation.
+	/// - In a webhook response when you determine that the customer issue can only be handled by a human.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn live_agent_handoff(self, build: impl Build<DialogflowCxPageEntryFulfillmentMessagesConversationSuccess>) -> Self { nest(self, "live_agent_handoff", build) }
 
-    /// A text or ssml response that is preferentially used for TTS output audio synthesis, as described in the
-    /// comment on the ResponseMessage message.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn output_audio_text(self, build: impl rt::Build<DialogflowCxPageEntryFulfillmentMessagesOutputAudioText>) -> Self { rt::nest(self, "output_audio_text", build) }
+	/// A text or ssml response that is preferentially used for TTS output audio synthesis, as described in the
+	/// comment on the ResponseMessage message.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn output_audio_text(self, build: impl Build<DialogflowCxPageEntryFulfillmentMessagesOutputAudioText>) -> Self { nest(self, "output_audio_text", build) }
 
-    /// A custom, platform-specific payload.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn payload(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "payload", value) }
+	/// A custom, platform-specific payload.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn payload(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "payload", value) }
 
-    /// Specifies an audio clip to be played by the client as part of the response.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn play_audio(self, build: impl rt::Build<DialogflowCxPageEntryFulfillmentMessagesPlayAudio>) -> Self { rt::nest(self, "play_audio", build) }
+	/// Specifies an audio clip to be played by the client as part of the response.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn play_audio(self, build: impl Build<DialogflowCxPageEntryFulfillmentMessagesPlayAudio>) -> Self { nest(self, "play_audio", build) }
 
-    /// Represents the signal that telles the client to transfer the phone call connected to the agent to a
-    /// third-party endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn telephony_transfer_call(self, build: impl rt::Build<DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall>) -> Self { rt::nest(self, "telephony_transfer_call", build) }
+	/// Represents the signal that telles the client to transfer the phone call connected to the agent to a
+	/// third-party endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn telephony_transfer_call(self, build: impl Build<DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall>) -> Self { nest(self, "telephony_transfer_call", build) }
 
-    /// The text response message.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn text(self, build: impl rt::Build<DialogflowCxPageEntryFulfillmentMessagesText>) -> Self { rt::nest(self, "text", build) }
+	/// The text response message.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn text(self, build: impl Build<DialogflowCxPageEntryFulfillmentMessagesText>) -> Self { nest(self, "text", build) }
 }
 
 impl DialogflowCxPageEntryFulfillmentMessagesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("channel"),
-        rt::optional("conversation_success").list().block::<DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference>().items(0, 1),
-        rt::optional("live_agent_handoff").list().block::<DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference>().items(0, 1),
-        rt::optional("output_audio_text").list().block::<DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference>().items(0, 1),
-        rt::optional("payload").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("play_audio").list().block::<DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference>().items(0, 1),
-        rt::optional("telephony_transfer_call").list().block::<DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference>().items(0, 1),
-        rt::optional("text").list().block::<DialogflowCxPageEntryFulfillmentMessagesTextOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("channel"),
+		optional("conversation_success").list().block::<DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference>().items(0, 1),
+		optional("live_agent_handoff").list().block::<DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference>().items(0, 1),
+		optional("output_audio_text").list().block::<DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference>().items(0, 1),
+		optional("payload").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("play_audio").list().block::<DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference>().items(0, 1),
+		optional("telephony_transfer_call").list().block::<DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference>().items(0, 1),
+		optional("text").list().block::<DialogflowCxPageEntryFulfillmentMessagesTextOutputReference>().items(0, 1),
+	];
 
-    /// The channel which the response is associated with.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn channel(&self) -> rt::Token<String> { rt::get(self, "channel") }
+	/// The channel which the response is associated with.
+	#[inline]
+	pub fn channel(&self) -> Token<String> { get(self, "channel") }
 
-    /// Indicates that the conversation succeeded, i.e., the bot handled the issue that the customer talked to it
-    /// about.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn conversation_success(&self) -> DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference { rt::get(self, "conversation_success") }
+	/// Indicates that the conversation succeeded, i.e., the bot handled the issue that the customer talked to it
+	/// about.
+	#[inline]
+	pub fn conversation_success(&self) -> DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference { get(self, "conversation_success") }
 
-    /// Indicates that the conversation should be handed off to a live agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn live_agent_handoff(&self) -> DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference { rt::get(self, "live_agent_handoff") }
+	/// Indicates that the conversation should be handed off to a live agent.
+	#[inline]
+	pub fn live_agent_handoff(&self) -> DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference { get(self, "live_agent_handoff") }
 
-    /// A text or ssml response that is preferentially used for TTS output audio synthesis, as described in the
-    /// comment on the ResponseMessage message.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn output_audio_text(&self) -> DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference { rt::get(self, "output_audio_text") }
+	/// A text or ssml response that is preferentially used for TTS output audio synthesis, as described in the
+	/// comment on the ResponseMessage message.
+	#[inline]
+	pub fn output_audio_text(&self) -> DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference { get(self, "output_audio_text") }
 
-    /// A custom, platform-specific payload.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn payload(&self) -> rt::Token<String> { rt::get(self, "payload") }
+	/// A custom, platform-specific payload.
+	#[inline]
+	pub fn payload(&self) -> Token<String> { get(self, "payload") }
 
-    /// Specifies an audio clip to be played by the client as part of the response.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn play_audio(&self) -> DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference { rt::get(self, "play_audio") }
+	/// Specifies an audio clip to be played by the client as part of the response.
+	#[inline]
+	pub fn play_audio(&self) -> DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference { get(self, "play_audio") }
 
-    /// Represents the signal that telles the client to transfer the phone call connected to the agent to a
-    /// third-party endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn telephony_transfer_call(&self) -> DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference { rt::get(self, "telephony_transfer_call") }
+	/// Represents the signal that telles the client to transfer the phone call connected to the agent to a
+	/// third-party endpoint.
+	#[inline]
+	pub fn telephony_transfer_call(&self) -> DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference { get(self, "telephony_transfer_call") }
 
-    /// The text response message.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn text(&self) -> DialogflowCxPageEntryFulfillmentMessagesTextOutputReference { rt::get(self, "text") }
+	/// The text response message.
+	#[inline]
+	pub fn text(&self) -> DialogflowCxPageEntryFulfillmentMessagesTextOutputReference { get(self, "text") }
 }
 
 rt::shape!(DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference, DialogflowCxPageEntryFulfillmentSetParameterActions);
 
 impl<S> DialogflowCxPageEntryFulfillmentSetParameterActions<S> {
-    /// Display name of the parameter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parameter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parameter", value) }
+	/// Display name of the parameter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parameter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parameter", value) }
 
-    /// The new JSON-encoded value of the parameter. A null value clears the parameter.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// The new JSON-encoded value of the parameter. A null value clears the parameter.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("parameter"),
-        rt::optional("value").rules(&[rt::Rule::Is(rt::Format::Json)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("parameter"),
+		optional("value").rules(&[rt::Rule::Is(rt::Format::Json)]),
+	];
 
-    /// Display name of the parameter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parameter(&self) -> rt::Token<String> { rt::get(self, "parameter") }
+	/// Display name of the parameter.
+	#[inline]
+	pub fn parameter(&self) -> Token<String> { get(self, "parameter") }
 
-    /// The new JSON-encoded value of the parameter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The new JSON-encoded value of the parameter.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(DialogflowCxPageFormParametersOutputReference, DialogflowCxPageFormParameters);
 
 impl<S> DialogflowCxPageFormParameters<S> {
-    /// Hierarchical advanced settings for this parameter. The settings exposed at the lower level overrides the
-    /// settings exposed at the higher level. Hierarchy: Agent->Flow->Page->Fulfillment/Parameter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_settings(self, build: impl rt::Build<DialogflowCxPageAdvancedSettings>) -> Self { rt::nest(self, "advanced_settings", build) }
+	/// Hierarchical advanced settings for this parameter. The settings exposed at the lower level overrides the
+	/// settings exposed at the higher level. Hierarchy: Agent->Flow->Page->Fulfillment/Parameter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_settings(self, build: impl Build<DialogflowCxPageAdvancedSettings>) -> Self { nest(self, "advanced_settings", build) }
 
-    /// The default value of an optional parameter. If the parameter is required, the default value will be ignored.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_value", value) }
+	/// The default value of an optional parameter. If the parameter is required, the default value will be ignored.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_value", value) }
 
-    /// The human-readable name of the parameter, unique within the form.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The human-readable name of the parameter, unique within the form.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The entity type of the parameter. Format: projects/-/locations/-/agents/-/entityTypes/\<System Entity Type
-    /// ID> for system entity types (for example, projects/-/locations/-/agents/-/entityTypes/sys.date), or
-    /// projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent ID>/entityTypes/\<Entity Type ID> for
-    /// developer entity types.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn entity_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "entity_type", value) }
+	/// The entity type of the parameter. Format: projects/-/locations/-/agents/-/entityTypes/\<System Entity Type
+	/// ID> for system entity types (for example, projects/-/locations/-/agents/-/entityTypes/sys.date), or
+	/// projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent ID>/entityTypes/\<Entity Type ID> for
+	/// developer entity types.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn entity_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "entity_type", value) }
 
-    /// Defines fill behavior for the parameter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fill_behavior(self, build: impl rt::Build<DialogflowCxPageFormParametersFillBehavior>) -> Self { rt::nest(self, "fill_behavior", build) }
+	/// Defines fill behavior for the parameter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fill_behavior(self, build: impl Build<DialogflowCxPageFormParametersFillBehavior>) -> Self { nest(self, "fill_behavior", build) }
 
-    /// Indicates whether the parameter represents a list of values.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_list(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_list", value) }
+	/// Indicates whether the parameter represents a list of values.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_list(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_list", value) }
 
-    /// Indicates whether the parameter content should be redacted in log. If redaction is enabled, the parameter
-    /// content will be replaced by parameter name during logging. Note: the parameter content is subject to
-    /// redaction if either parameter level redaction or entity type level redaction is enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redact(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "redact", value) }
+	/// Indicates whether the parameter content should be redacted in log. If redaction is enabled, the parameter
+	/// content will be replaced by parameter name during logging. Note: the parameter content is subject to
+	/// redaction if either parameter level redaction or entity type level redaction is enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redact(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "redact", value) }
 
-    /// Indicates whether the parameter is required. Optional parameters will not trigger prompts; however, they are
-    /// filled if the user specifies them. Required parameters must be filled before form filling concludes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn required(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "required", value) }
+	/// Indicates whether the parameter is required. Optional parameters will not trigger prompts; however, they are
+	/// filled if the user specifies them. Required parameters must be filled before form filling concludes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn required(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "required", value) }
 }
 
 impl DialogflowCxPageFormParametersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_settings").list().block::<DialogflowCxPageAdvancedSettingsOutputReference>().items(0, 1),
-        rt::optional("default_value").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("display_name"),
-        rt::optional("entity_type"),
-        rt::optional("fill_behavior").list().block::<DialogflowCxPageFormParametersFillBehaviorOutputReference>().items(0, 1),
-        rt::optional("is_list"),
-        rt::optional("redact"),
-        rt::optional("required"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_settings").list().block::<DialogflowCxPageAdvancedSettingsOutputReference>().items(0, 1),
+		optional("default_value").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("display_name"),
+		optional("entity_type"),
+		optional("fill_behavior").list().block::<DialogflowCxPageFormParametersFillBehaviorOutputReference>().items(0, 1),
+		optional("is_list"),
+		optional("redact"),
+		optional("required"),
+	];
 
-    /// Hierarchical advanced settings for this parameter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advanced_settings(&self) -> DialogflowCxPageAdvancedSettingsOutputReference { rt::get(self, "advanced_settings") }
+	/// Hierarchical advanced settings for this parameter.
+	#[inline]
+	pub fn advanced_settings(&self) -> DialogflowCxPageAdvancedSettingsOutputReference { get(self, "advanced_settings") }
 
-    /// The default value of an optional parameter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_value(&self) -> rt::Token<String> { rt::get(self, "default_value") }
+	/// The default value of an optional parameter.
+	#[inline]
+	pub fn default_value(&self) -> Token<String> { get(self, "default_value") }
 
-    /// The human-readable name of the parameter, unique within the form.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The human-readable name of the parameter, unique within the form.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The entity type of the parameter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn entity_type(&self) -> rt::Token<String> { rt::get(self, "entity_type") }
+	/// The entity type of the parameter.
+	#[inline]
+	pub fn entity_type(&self) -> Token<String> { get(self, "entity_type") }
 
-    /// Defines fill behavior for the parameter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fill_behavior(&self) -> DialogflowCxPageFormParametersFillBehaviorOutputReference { rt::get(self, "fill_behavior") }
+	/// Defines fill behavior for the parameter.
+	#[inline]
+	pub fn fill_behavior(&self) -> DialogflowCxPageFormParametersFillBehaviorOutputReference { get(self, "fill_behavior") }
 
-    /// Indicates whether the parameter represents a list of values.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_list(&self) -> rt::Token<bool> { rt::get(self, "is_list") }
+	/// Indicates whether the parameter represents a list of values.
+	#[inline]
+	pub fn is_list(&self) -> Token<bool> { get(self, "is_list") }
 
-    /// Indicates whether the parameter content should be redacted in log.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redact(&self) -> rt::Token<bool> { rt::get(self, "redact") }
+	/// Indicates whether the parameter content should be redacted in log.
+	#[inline]
+	pub fn redact(&self) -> Token<bool> { get(self, "redact") }
 
-    /// Indicates whether the parameter is required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn required(&self) -> rt::Token<bool> { rt::get(self, "required") }
+	/// Indicates whether the parameter is required.
+	#[inline]
+	pub fn required(&self) -> Token<bool> { get(self, "required") }
 }
 
 rt::shape!(DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference, DialogflowCxPageEntryFulfillmentMessagesConversationSuccess);
 
 impl<S> DialogflowCxPageEntryFulfillmentMessagesConversationSuccess<S> {
-    /// Custom metadata. Dialogflow doesn't impose any structure on this.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
+	/// Custom metadata. Dialogflow doesn't impose any structure on this.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "metadata", value) }
 }
 
 impl DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("metadata").rules(&[rt::Rule::Is(rt::Format::Json)]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("metadata").rules(&[rt::Rule::Is(rt::Format::Json)])];
 
-    /// Custom metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> rt::Token<String> { rt::get(self, "metadata") }
+	/// Custom metadata.
+	#[inline]
+	pub fn metadata(&self) -> Token<String> { get(self, "metadata") }
 }
 
 rt::shape!(DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference, DialogflowCxPageEntryFulfillmentMessagesOutputAudioText);
 
 impl<S> DialogflowCxPageEntryFulfillmentMessagesOutputAudioText<S> {
-    /// The SSML text to be synthesized. For more information, see SSML.
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_page.entry_fulfillment.messages.output_audio_text`.
-    #[track_caller]
-    pub fn ssml(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ssml", value) }
+	/// The SSML text to be synthesized. For more information, see SSML.
+	///
+	/// Optional. The description is that of `google_dialogflow_cx_page.entry_fulfillment.messages.output_audio_text`.
+	#[track_caller]
+	pub fn ssml(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ssml", value) }
 
-    /// The raw text to be synthesized.
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_page.entry_fulfillment.messages.output_audio_text`.
-    #[track_caller]
-    pub fn text(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "text", value) }
+	/// The raw text to be synthesized.
+	///
+	/// Optional. The description is that of `google_dialogflow_cx_page.entry_fulfillment.messages.output_audio_text`.
+	#[track_caller]
+	pub fn text(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "text", value) }
 }
 
 impl DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("allow_playback_interruption"),
-        rt::optional("ssml"),
-        rt::optional("text"),
-    ];
+	const TABLE: &[rt::Member] = &[computed("allow_playback_interruption"), optional("ssml"), optional("text")];
 
-    /// Whether the playback of this message can be interrupted by the end user's speech and the client can then
-    /// starts the next Dialogflow request.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn allow_playback_interruption(&self) -> rt::Token<bool> { rt::get(self, "allow_playback_interruption") }
+	/// Whether the playback of this message can be interrupted by the end user's speech and the client can then
+	/// starts the next Dialogflow request.
+	///
+	/// Computed.
+	#[inline]
+	pub fn allow_playback_interruption(&self) -> Token<bool> { get(self, "allow_playback_interruption") }
 
-    /// The SSML text to be synthesized.
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_page.entry_fulfillment.messages.output_audio_text`.
-    #[inline]
-    pub fn ssml(&self) -> rt::Token<String> { rt::get(self, "ssml") }
+	/// The SSML text to be synthesized.
+	///
+	/// The description is that of `google_dialogflow_cx_page.entry_fulfillment.messages.output_audio_text`.
+	#[inline]
+	pub fn ssml(&self) -> Token<String> { get(self, "ssml") }
 
-    /// The raw text to be synthesized.
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_page.entry_fulfillment.messages.output_audio_text`.
-    #[inline]
-    pub fn text(&self) -> rt::Token<String> { rt::get(self, "text") }
+	/// The raw text to be synthesized.
+	///
+	/// The description is that of `google_dialogflow_cx_page.entry_fulfillment.messages.output_audio_text`.
+	#[inline]
+	pub fn text(&self) -> Token<String> { get(self, "text") }
 }
 
 rt::shape!(DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference, DialogflowCxPageEntryFulfillmentMessagesPlayAudio, R0 = required::audio_uri);
 
 impl<R0> DialogflowCxPageEntryFulfillmentMessagesPlayAudio<(R0,)> {
-    /// URI of the audio clip. Dialogflow does not impose any validation on this value. It is specific to the client
-    /// that reads it.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn audio_uri(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxPageEntryFulfillmentMessagesPlayAudio<(rt::Given,)> { rt::set(self, "audio_uri", value) }
+	/// URI of the audio clip. Dialogflow does not impose any validation on this value. It is specific to the client
+	/// that reads it.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn audio_uri(self, value: impl Arg<Token<String>>) -> DialogflowCxPageEntryFulfillmentMessagesPlayAudio<(rt::Given,)> { set(self, "audio_uri", value) }
 }
 
 impl DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("allow_playback_interruption"),
-        rt::required("audio_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[computed("allow_playback_interruption"), required("audio_uri")];
 
-    /// Whether the playback of this message can be interrupted by the end user's speech and the client can then
-    /// starts the next Dialogflow request.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn allow_playback_interruption(&self) -> rt::Token<bool> { rt::get(self, "allow_playback_interruption") }
+	/// Whether the playback of this message can be interrupted by the end user's speech and the client can then
+	/// starts the next Dialogflow request.
+	///
+	/// Computed.
+	#[inline]
+	pub fn allow_playback_interruption(&self) -> Token<bool> { get(self, "allow_playback_interruption") }
 
-    /// URI of the audio clip.
-    ///
-    /// Required.
-    #[inline]
-    pub fn audio_uri(&self) -> rt::Token<String> { rt::get(self, "audio_uri") }
+	/// URI of the audio clip.
+	#[inline]
+	pub fn audio_uri(&self) -> Token<String> { get(self, "audio_uri") }
 }
 
 rt::shape!(DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference, DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall, R0 = required::phone_number);
 
 impl<R0> DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall<(R0,)> {
-    /// Transfer the call to a phone number in E.164 format.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn phone_number(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall<(rt::Given,)> { rt::set(self, "phone_number", value) }
+	/// Transfer the call to a phone number in E.164 format.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn phone_number(self, value: impl Arg<Token<String>>) -> DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall<(rt::Given,)> { set(self, "phone_number", value) }
 }
 
 impl DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("phone_number")];
+	const TABLE: &[rt::Member] = &[required("phone_number")];
 
-    /// Transfer the call to a phone number in E.164 format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn phone_number(&self) -> rt::Token<String> { rt::get(self, "phone_number") }
+	/// Transfer the call to a phone number in E.164 format.
+	#[inline]
+	pub fn phone_number(&self) -> Token<String> { get(self, "phone_number") }
 }
 
 rt::shape!(DialogflowCxPageEntryFulfillmentMessagesTextOutputReference, DialogflowCxPageEntryFulfillmentMessagesText);
 
 impl<S> DialogflowCxPageEntryFulfillmentMessagesText<S> {
-    /// A collection of text responses.
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_page.entry_fulfillment.messages.text`.
-    #[track_caller]
-    pub fn text(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "text", value) }
+	/// A collection of text responses.
+	///
+	/// Optional. The description is that of `google_dialogflow_cx_page.entry_fulfillment.messages.text`.
+	#[track_caller]
+	pub fn text(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "text", value) }
 }
 
 impl DialogflowCxPageEntryFulfillmentMessagesTextOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("allow_playback_interruption"),
-        rt::optional("text").list(),
-    ];
+	const TABLE: &[rt::Member] = &[computed("allow_playback_interruption"), optional("text").list()];
 
-    /// Whether the playback of this message can be interrupted by the end user's speech and the client can then
-    /// starts the next Dialogflow request.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn allow_playback_interruption(&self) -> rt::Token<bool> { rt::get(self, "allow_playback_interruption") }
+	/// Whether the playback of this message can be interrupted by the end user's speech and the client can then
+	/// starts the next Dialogflow request.
+	///
+	/// Computed.
+	#[inline]
+	pub fn allow_playback_interruption(&self) -> Token<bool> { get(self, "allow_playback_interruption") }
 
-    /// A collection of text responses.
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_page.entry_fulfillment.messages.text`.
-    #[inline]
-    pub fn text(&self) -> rt::List<rt::Token<String>> { rt::get(self, "text") }
+	/// A collection of text responses.
+	///
+	/// The description is that of `google_dialogflow_cx_page.entry_fulfillment.messages.text`.
+	#[inline]
+	pub fn text(&self) -> List<Token<String>> { get(self, "text") }
 }
 
 rt::shape!(DialogflowCxPageFormParametersFillBehaviorOutputReference, DialogflowCxPageFormParametersFillBehavior);
 
 impl<S> DialogflowCxPageFormParametersFillBehavior<S> {
-    /// The fulfillment to provide the initial prompt that the agent can present to the user in order to fill the
-    /// parameter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn initial_prompt_fulfillment(self, build: impl rt::Build<DialogflowCxPageEntryFulfillment>) -> Self { rt::nest(self, "initial_prompt_fulfillment", build) }
+	/// The fulfillment to provide the initial prompt that the agent can present to the user in order to fill the
+	/// parameter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn initial_prompt_fulfillment(self, build: impl Build<DialogflowCxPageEntryFulfillment>) -> Self { nest(self, "initial_prompt_fulfillment", build) }
 
-    /// The handlers for parameter-level events, used to provide reprompt for the parameter or transition to a
-    /// different page/flow. The supported events are:
-    ///
-    /// - sys.no-match-\<N>, where N can be from 1 to 6
-    /// - sys.no-match-default
-    /// - sys.no-input-\<N>, where N can be from 1 to 6
-    /// - sys.no-input-default
-    /// - sys.invalid-parameter \[initialPromptFulfillment\]\[initialPromptFulfillment\] provides the first prompt for
-    ///   the parameter. If the user's response does not fill the parameter, a no-match/no-input event will be
-    ///   triggered, and the fulfillment associated with the sys.no-match-1/sys.no-input-1 handler (if defined) will
-    ///   be called to provide a prompt. The sys.no-match-2/sys.no-input-2 handler (if defined) will respond to the
-    ///   next no-match/no-input event, and so on. A sys.no-match-default or sys.no-input-default handler will be used
-    ///   to handle all following no-match/no-input events after all numbered no-match/no-input handlers for the
-    ///   parameter are consumed. A sys.invalid-parameter handler can be defined to handle the case where the
-    ///   parameter values have been invalidated by webhook. For example, if the user's response fill the parameter,
-    ///   however the parameter was invalidated by webhook, the fulfillment associated with the sys.invalid-parameter
-    ///   handler (if defined) will be called to provide a prompt. If the event handler for the corresponding event
-    ///   can't be found on the parameter, initialPromptFulfillment will be re-prompted.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn reprompt_event_handlers(self, build: impl rt::Build<DialogflowCxPageEventHandlers>) -> Self { rt::nest(self, "reprompt_event_handlers", build) }
+	/// The handlers for parameter-level events, used to provide reprompt for the parameter or transition to a
+	/// different page/flow. The supported events are:
+	///
+	/// - sys.no-match-\<N>, where N can be from 1 to 6
+	/// - sys.no-match-default
+	/// - sys.no-input-\<N>, where N can be from 1 to 6
+	/// - sys.no-input-default
+	/// - sys.invalid-parameter \[initialPromptFulfillment\]\[initialPromptFulfillment\] provides the first prompt for
+	///   the parameter. If the user's response does not fill the parameter, a no-match/no-input event will be
+	///   triggered, and the fulfillment associated with the sys.no-match-1/sys.no-input-1 handler (if defined) will
+	///   be called to provide a prompt. The sys.no-match-2/sys.no-input-2 handler (if defined) will respond to the
+	///   next no-match/no-input event, and so on. A sys.no-match-default or sys.no-input-default handler will be used
+	///   to handle all following no-match/no-input events after all numbered no-match/no-input handlers for the
+	///   parameter are consumed. A sys.invalid-parameter handler can be defined to handle the case where the
+	///   parameter values have been invalidated by webhook. For example, if the user's response fill the parameter,
+	///   however the parameter was invalidated by webhook, the fulfillment associated with the sys.invalid-parameter
+	///   handler (if defined) will be called to provide a prompt. If the event handler for the corresponding event
+	///   can't be found on the parameter, initialPromptFulfillment will be re-prompted.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn reprompt_event_handlers(self, build: impl Build<DialogflowCxPageEventHandlers>) -> Self { nest(self, "reprompt_event_handlers", build) }
 
-    /// Adds one `reprompt_event_handlers` for each of `items`.
-    #[track_caller]
-    pub fn reprompt_event_handlers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxPageEventHandlers, I>) -> Self { rt::nest_each(self, "reprompt_event_handlers", items, build) }
+	/// Adds one `reprompt_event_handlers` for each of `items`.
+	#[track_caller]
+	pub fn reprompt_event_handlers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxPageEventHandlers, I>) -> Self { nest_each(self, "reprompt_event_handlers", items, build) }
 }
 
 impl DialogflowCxPageFormParametersFillBehaviorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("initial_prompt_fulfillment").list().block::<DialogflowCxPageEntryFulfillmentOutputReference>().items(0, 1),
-        rt::optional("reprompt_event_handlers").list().block::<DialogflowCxPageEventHandlersOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("initial_prompt_fulfillment").list().block::<DialogflowCxPageEntryFulfillmentOutputReference>().items(0, 1),
+		optional("reprompt_event_handlers").list().block::<DialogflowCxPageEventHandlersOutputReference>(),
+	];
 
-    /// The fulfillment to provide the initial prompt that the agent can present to the user in order to fill the
-    /// parameter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn initial_prompt_fulfillment(&self) -> DialogflowCxPageEntryFulfillmentOutputReference { rt::get(self, "initial_prompt_fulfillment") }
+	/// The fulfillment to provide the initial prompt that the agent can present to the user in order to fill the
+	/// parameter.
+	#[inline]
+	pub fn initial_prompt_fulfillment(&self) -> DialogflowCxPageEntryFulfillmentOutputReference { get(self, "initial_prompt_fulfillment") }
 
-    /// The handlers for parameter-level events, used to provide reprompt for the parameter or transition to a
-    /// different page/flow.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn reprompt_event_handlers(&self) -> rt::List<DialogflowCxPageEventHandlersOutputReference> { rt::get(self, "reprompt_event_handlers") }
+	/// The handlers for parameter-level events, used to provide reprompt for the parameter or transition to a
+	/// different page/flow.
+	#[inline]
+	pub fn reprompt_event_handlers(&self) -> List<DialogflowCxPageEventHandlersOutputReference> { get(self, "reprompt_event_handlers") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DialogflowCxPageEventHandlersList = rt::List<DialogflowCxPageEventHandlersOutputReference>;
-pub type DialogflowCxPageTransitionRoutesList = rt::List<DialogflowCxPageTransitionRoutesOutputReference>;
-pub type DialogflowCxPageEntryFulfillmentConditionalCasesList = rt::List<DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference>;
-pub type DialogflowCxPageEntryFulfillmentMessagesList = rt::List<DialogflowCxPageEntryFulfillmentMessagesOutputReference>;
-pub type DialogflowCxPageEntryFulfillmentSetParameterActionsList = rt::List<DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference>;
-pub type DialogflowCxPageFormParametersList = rt::List<DialogflowCxPageFormParametersOutputReference>;
-pub type DialogflowCxPageKnowledgeConnectorSettingsDataStoreConnectionsList = rt::List<DialogflowCxPageKnowledgeConnectorSettingsDataStoreConnectionsOutputReference>;
-pub type DialogflowCxPageEventHandlersTriggerFulfillmentConditionalCasesList = rt::List<DialogflowCxPageEventHandlersTriggerFulfillmentConditionalCasesOutputReference>;
-pub type DialogflowCxPageEventHandlersTriggerFulfillmentMessagesList = rt::List<DialogflowCxPageEventHandlersTriggerFulfillmentMessagesOutputReference>;
-pub type DialogflowCxPageEventHandlersTriggerFulfillmentSetParameterActionsList = rt::List<DialogflowCxPageEventHandlersTriggerFulfillmentSetParameterActionsOutputReference>;
-pub type DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentConditionalCasesList = rt::List<DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentConditionalCasesOutputReference>;
-pub type DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesList = rt::List<DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputReference>;
-pub type DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentSetParameterActionsList = rt::List<DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentSetParameterActionsOutputReference>;
-pub type DialogflowCxPageTransitionRoutesTriggerFulfillmentConditionalCasesList = rt::List<DialogflowCxPageTransitionRoutesTriggerFulfillmentConditionalCasesOutputReference>;
-pub type DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesList = rt::List<DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesOutputReference>;
-pub type DialogflowCxPageTransitionRoutesTriggerFulfillmentSetParameterActionsList = rt::List<DialogflowCxPageTransitionRoutesTriggerFulfillmentSetParameterActionsOutputReference>;
-pub type DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersList = rt::List<DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersOutputReference>;
-pub type DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesEndInteractionList = rt::List<DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesEndInteractionOutputReference>;
-pub type DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioList = rt::List<DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioOutputReference>;
-pub type DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentConditionalCasesList = rt::List<DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentConditionalCasesOutputReference>;
-pub type DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesList = rt::List<DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesOutputReference>;
-pub type DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentSetParameterActionsList = rt::List<DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentSetParameterActionsOutputReference>;
-pub type DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioSegmentsList = rt::List<DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioSegmentsOutputReference>;
-pub type DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentConditionalCasesList = rt::List<DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentConditionalCasesOutputReference>;
-pub type DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesList = rt::List<DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesOutputReference>;
-pub type DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentSetParameterActionsList = rt::List<DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentSetParameterActionsOutputReference>;
+pub type DialogflowCxPageEventHandlersList = List<DialogflowCxPageEventHandlersOutputReference>;
+pub type DialogflowCxPageTransitionRoutesList = List<DialogflowCxPageTransitionRoutesOutputReference>;
+pub type DialogflowCxPageEntryFulfillmentConditionalCasesList = List<DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference>;
+pub type DialogflowCxPageEntryFulfillmentMessagesList = List<DialogflowCxPageEntryFulfillmentMessagesOutputReference>;
+pub type DialogflowCxPageEntryFulfillmentSetParameterActionsList = List<DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference>;
+pub type DialogflowCxPageFormParametersList = List<DialogflowCxPageFormParametersOutputReference>;
+pub type DialogflowCxPageKnowledgeConnectorSettingsDataStoreConnectionsList = List<DialogflowCxPageKnowledgeConnectorSettingsDataStoreConnectionsOutputReference>;
+pub type DialogflowCxPageEventHandlersTriggerFulfillmentConditionalCasesList = List<DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference>;
+pub type DialogflowCxPageEventHandlersTriggerFulfillmentMessagesList = List<DialogflowCxPageEntryFulfillmentMessagesOutputReference>;
+pub type DialogflowCxPageEventHandlersTriggerFulfillmentSetParameterActionsList = List<DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference>;
+pub type DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentConditionalCasesList = List<DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference>;
+pub type DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesList = List<DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputReference>;
+pub type DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentSetParameterActionsList = List<DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference>;
+pub type DialogflowCxPageTransitionRoutesTriggerFulfillmentConditionalCasesList = List<DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference>;
+pub type DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesList = List<DialogflowCxPageEntryFulfillmentMessagesOutputReference>;
+pub type DialogflowCxPageTransitionRoutesTriggerFulfillmentSetParameterActionsList = List<DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference>;
+pub type DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersList = List<DialogflowCxPageEventHandlersOutputReference>;
+pub type DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesEndInteractionList = List<DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesEndInteractionOutputReference>;
+pub type DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioList = List<DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioOutputReference>;
+pub type DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentConditionalCasesList = List<DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference>;
+pub type DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesList = List<DialogflowCxPageEntryFulfillmentMessagesOutputReference>;
+pub type DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentSetParameterActionsList = List<DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference>;
+pub type DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioSegmentsList = List<DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioSegmentsOutputReference>;
+pub type DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentConditionalCasesList = List<DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference>;
+pub type DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesList = List<DialogflowCxPageEntryFulfillmentMessagesOutputReference>;
+pub type DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentSetParameterActionsList = List<DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_agent::{
-    DialogflowAgentTimeouts as DialogflowCxPageTimeouts,
-    DialogflowAgentTimeoutsOutputReference as DialogflowCxPageTimeoutsOutputReference,
+	DialogflowAgentTimeouts as DialogflowCxPageTimeouts,
+	DialogflowAgentTimeoutsOutputReference as DialogflowCxPageTimeoutsOutputReference,
 };
 pub use super::dialogflow_cx_flow::{
-    DialogflowCxFlowKnowledgeConnectorSettings as DialogflowCxPageKnowledgeConnectorSettings,
-    DialogflowCxFlowKnowledgeConnectorSettingsOutputReference as DialogflowCxPageKnowledgeConnectorSettingsOutputReference,
-    DialogflowCxFlowTransitionRoutes as DialogflowCxPageTransitionRoutes,
-    DialogflowCxFlowTransitionRoutesOutputReference as DialogflowCxPageTransitionRoutesOutputReference,
-    DialogflowCxFlowAdvancedSettingsDtmfSettings as DialogflowCxPageAdvancedSettingsDtmfSettings,
-    DialogflowCxFlowAdvancedSettingsDtmfSettingsOutputReference as DialogflowCxPageAdvancedSettingsDtmfSettingsOutputReference,
-    DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnections as DialogflowCxPageKnowledgeConnectorSettingsDataStoreConnections,
-    DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnectionsOutputReference as DialogflowCxPageKnowledgeConnectorSettingsDataStoreConnectionsOutputReference,
-    DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillment as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillment,
-    DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentOutputReference,
-    DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettings as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettings,
-    DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsOutputReference,
-    DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessages as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessages,
-    DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputReference,
-    DialogflowCxFlowAdvancedSettingsDtmfSettings as DialogflowCxPageFormParametersAdvancedSettingsDtmfSettings,
-    DialogflowCxFlowAdvancedSettingsDtmfSettingsOutputReference as DialogflowCxPageFormParametersAdvancedSettingsDtmfSettingsOutputReference,
-    DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsDtmfSettings as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsDtmfSettings,
-    DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsDtmfSettingsOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsDtmfSettingsOutputReference,
-    DialogflowCxFlowAdvancedSettingsLoggingSettings as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsLoggingSettings,
-    DialogflowCxFlowAdvancedSettingsLoggingSettingsOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsLoggingSettingsOutputReference,
-    DialogflowCxFlowAdvancedSettingsSpeechSettings as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsSpeechSettings,
-    DialogflowCxFlowAdvancedSettingsSpeechSettingsOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsSpeechSettingsOutputReference,
-    DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioOutputReference,
-    DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioSegmentsOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioSegmentsOutputReference,
-    DialogflowCxFlowIdentity as DialogflowCxPageIdentity,
-    DialogflowCxFlowIdentityOutputReference as DialogflowCxPageIdentityOutputReference,
+	DialogflowCxFlowKnowledgeConnectorSettings as DialogflowCxPageKnowledgeConnectorSettings,
+	DialogflowCxFlowKnowledgeConnectorSettingsOutputReference as DialogflowCxPageKnowledgeConnectorSettingsOutputReference,
+	DialogflowCxFlowTransitionRoutes as DialogflowCxPageTransitionRoutes,
+	DialogflowCxFlowTransitionRoutesOutputReference as DialogflowCxPageTransitionRoutesOutputReference,
+	DialogflowCxFlowAdvancedSettingsDtmfSettings as DialogflowCxPageAdvancedSettingsDtmfSettings,
+	DialogflowCxFlowAdvancedSettingsDtmfSettingsOutputReference as DialogflowCxPageAdvancedSettingsDtmfSettingsOutputReference,
+	DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnections as DialogflowCxPageKnowledgeConnectorSettingsDataStoreConnections,
+	DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnectionsOutputReference as DialogflowCxPageKnowledgeConnectorSettingsDataStoreConnectionsOutputReference,
+	DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillment as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillment,
+	DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentOutputReference,
+	DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettings as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettings,
+	DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsOutputReference,
+	DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessages as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessages,
+	DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputReference,
+	DialogflowCxFlowAdvancedSettingsDtmfSettings as DialogflowCxPageFormParametersAdvancedSettingsDtmfSettings,
+	DialogflowCxFlowAdvancedSettingsDtmfSettingsOutputReference as DialogflowCxPageFormParametersAdvancedSettingsDtmfSettingsOutputReference,
+	DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsDtmfSettings as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsDtmfSettings,
+	DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsDtmfSettingsOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsDtmfSettingsOutputReference,
+	DialogflowCxFlowAdvancedSettingsLoggingSettings as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsLoggingSettings,
+	DialogflowCxFlowAdvancedSettingsLoggingSettingsOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsLoggingSettingsOutputReference,
+	DialogflowCxFlowAdvancedSettingsSpeechSettings as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsSpeechSettings,
+	DialogflowCxFlowAdvancedSettingsSpeechSettingsOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentAdvancedSettingsSpeechSettingsOutputReference,
+	DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioOutputReference,
+	DialogflowCxFlowKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioSegmentsOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesMixedAudioSegmentsOutputReference,
+	DialogflowCxFlowIdentity as DialogflowCxPageIdentity,
+	DialogflowCxFlowIdentityOutputReference as DialogflowCxPageIdentityOutputReference,
 };
 pub use self::{
-    DialogflowCxPageEntryFulfillment as DialogflowCxPageEventHandlersTriggerFulfillment,
-    DialogflowCxPageEntryFulfillmentOutputReference as DialogflowCxPageEventHandlersTriggerFulfillmentOutputReference,
-    DialogflowCxPageEntryFulfillment as DialogflowCxPageTransitionRoutesTriggerFulfillment,
-    DialogflowCxPageEntryFulfillmentOutputReference as DialogflowCxPageTransitionRoutesTriggerFulfillmentOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageEntryFulfillmentMessagesLiveAgentHandoff,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageEntryFulfillmentMessagesLiveAgentHandoffOutputReference,
-    DialogflowCxPageEntryFulfillmentConditionalCases as DialogflowCxPageEventHandlersTriggerFulfillmentConditionalCases,
-    DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference as DialogflowCxPageEventHandlersTriggerFulfillmentConditionalCasesOutputReference,
-    DialogflowCxPageEntryFulfillmentMessages as DialogflowCxPageEventHandlersTriggerFulfillmentMessages,
-    DialogflowCxPageEntryFulfillmentMessagesOutputReference as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesOutputReference,
-    DialogflowCxPageEntryFulfillmentSetParameterActions as DialogflowCxPageEventHandlersTriggerFulfillmentSetParameterActions,
-    DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference as DialogflowCxPageEventHandlersTriggerFulfillmentSetParameterActionsOutputReference,
-    DialogflowCxPageAdvancedSettings as DialogflowCxPageFormParametersAdvancedSettings,
-    DialogflowCxPageAdvancedSettingsOutputReference as DialogflowCxPageFormParametersAdvancedSettingsOutputReference,
-    DialogflowCxPageEntryFulfillmentConditionalCases as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentConditionalCases,
-    DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentConditionalCasesOutputReference,
-    DialogflowCxPageEntryFulfillmentSetParameterActions as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentSetParameterActions,
-    DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentSetParameterActionsOutputReference,
-    DialogflowCxPageEntryFulfillmentConditionalCases as DialogflowCxPageTransitionRoutesTriggerFulfillmentConditionalCases,
-    DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference as DialogflowCxPageTransitionRoutesTriggerFulfillmentConditionalCasesOutputReference,
-    DialogflowCxPageEntryFulfillmentMessages as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessages,
-    DialogflowCxPageEntryFulfillmentMessagesOutputReference as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesOutputReference,
-    DialogflowCxPageEntryFulfillmentSetParameterActions as DialogflowCxPageTransitionRoutesTriggerFulfillmentSetParameterActions,
-    DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference as DialogflowCxPageTransitionRoutesTriggerFulfillmentSetParameterActionsOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesConversationSuccess,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesConversationSuccessOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesLiveAgentHandoff,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesLiveAgentHandoffOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesOutputAudioText as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesOutputAudioText,
-    DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesOutputAudioTextOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesPlayAudio as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesPlayAudio,
-    DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesPlayAudioOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesTelephonyTransferCall,
-    DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesTelephonyTransferCallOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesText as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesText,
-    DialogflowCxPageEntryFulfillmentMessagesTextOutputReference as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesTextOutputReference,
-    DialogflowCxPageEntryFulfillment as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillment,
-    DialogflowCxPageEntryFulfillmentOutputReference as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentOutputReference,
-    DialogflowCxPageEventHandlers as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlers,
-    DialogflowCxPageEventHandlersOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesConversationSuccess,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesConversationSuccessOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesLiveAgentHandoff,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesLiveAgentHandoffOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesOutputAudioText as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputAudioText,
-    DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputAudioTextOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesPlayAudio as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesPlayAudio,
-    DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesPlayAudioOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesTelephonyTransferCall,
-    DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesTelephonyTransferCallOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesText as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesText,
-    DialogflowCxPageEntryFulfillmentMessagesTextOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesTextOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesConversationSuccess,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesConversationSuccessOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesLiveAgentHandoff,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesLiveAgentHandoffOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesOutputAudioText as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesOutputAudioText,
-    DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesOutputAudioTextOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesPlayAudio as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesPlayAudio,
-    DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesPlayAudioOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesTelephonyTransferCall,
-    DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesTelephonyTransferCallOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesText as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesText,
-    DialogflowCxPageEntryFulfillmentMessagesTextOutputReference as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesTextOutputReference,
-    DialogflowCxPageEntryFulfillmentConditionalCases as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentConditionalCases,
-    DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentConditionalCasesOutputReference,
-    DialogflowCxPageEntryFulfillmentMessages as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessages,
-    DialogflowCxPageEntryFulfillmentMessagesOutputReference as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesOutputReference,
-    DialogflowCxPageEntryFulfillmentSetParameterActions as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentSetParameterActions,
-    DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentSetParameterActionsOutputReference,
-    DialogflowCxPageEntryFulfillment as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillment,
-    DialogflowCxPageEntryFulfillmentOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesConversationSuccess,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesConversationSuccessOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesLiveAgentHandoff,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesLiveAgentHandoffOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesOutputAudioText as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesOutputAudioText,
-    DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesOutputAudioTextOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesPlayAudio as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesPlayAudio,
-    DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesPlayAudioOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesTelephonyTransferCall,
-    DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesTelephonyTransferCallOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesText as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesText,
-    DialogflowCxPageEntryFulfillmentMessagesTextOutputReference as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesTextOutputReference,
-    DialogflowCxPageEntryFulfillmentConditionalCases as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentConditionalCases,
-    DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentConditionalCasesOutputReference,
-    DialogflowCxPageEntryFulfillmentMessages as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessages,
-    DialogflowCxPageEntryFulfillmentMessagesOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesOutputReference,
-    DialogflowCxPageEntryFulfillmentSetParameterActions as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentSetParameterActions,
-    DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentSetParameterActionsOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesConversationSuccess,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesConversationSuccessOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesLiveAgentHandoff,
-    DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesLiveAgentHandoffOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesOutputAudioText as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesOutputAudioText,
-    DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesOutputAudioTextOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesPlayAudio as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesPlayAudio,
-    DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesPlayAudioOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesTelephonyTransferCall,
-    DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesTelephonyTransferCallOutputReference,
-    DialogflowCxPageEntryFulfillmentMessagesText as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesText,
-    DialogflowCxPageEntryFulfillmentMessagesTextOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesTextOutputReference,
+	DialogflowCxPageEntryFulfillment as DialogflowCxPageEventHandlersTriggerFulfillment,
+	DialogflowCxPageEntryFulfillmentOutputReference as DialogflowCxPageEventHandlersTriggerFulfillmentOutputReference,
+	DialogflowCxPageEntryFulfillment as DialogflowCxPageTransitionRoutesTriggerFulfillment,
+	DialogflowCxPageEntryFulfillmentOutputReference as DialogflowCxPageTransitionRoutesTriggerFulfillmentOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageEntryFulfillmentMessagesLiveAgentHandoff,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageEntryFulfillmentMessagesLiveAgentHandoffOutputReference,
+	DialogflowCxPageEntryFulfillmentConditionalCases as DialogflowCxPageEventHandlersTriggerFulfillmentConditionalCases,
+	DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference as DialogflowCxPageEventHandlersTriggerFulfillmentConditionalCasesOutputReference,
+	DialogflowCxPageEntryFulfillmentMessages as DialogflowCxPageEventHandlersTriggerFulfillmentMessages,
+	DialogflowCxPageEntryFulfillmentMessagesOutputReference as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesOutputReference,
+	DialogflowCxPageEntryFulfillmentSetParameterActions as DialogflowCxPageEventHandlersTriggerFulfillmentSetParameterActions,
+	DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference as DialogflowCxPageEventHandlersTriggerFulfillmentSetParameterActionsOutputReference,
+	DialogflowCxPageAdvancedSettings as DialogflowCxPageFormParametersAdvancedSettings,
+	DialogflowCxPageAdvancedSettingsOutputReference as DialogflowCxPageFormParametersAdvancedSettingsOutputReference,
+	DialogflowCxPageEntryFulfillmentConditionalCases as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentConditionalCases,
+	DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentConditionalCasesOutputReference,
+	DialogflowCxPageEntryFulfillmentSetParameterActions as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentSetParameterActions,
+	DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentSetParameterActionsOutputReference,
+	DialogflowCxPageEntryFulfillmentConditionalCases as DialogflowCxPageTransitionRoutesTriggerFulfillmentConditionalCases,
+	DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference as DialogflowCxPageTransitionRoutesTriggerFulfillmentConditionalCasesOutputReference,
+	DialogflowCxPageEntryFulfillmentMessages as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessages,
+	DialogflowCxPageEntryFulfillmentMessagesOutputReference as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesOutputReference,
+	DialogflowCxPageEntryFulfillmentSetParameterActions as DialogflowCxPageTransitionRoutesTriggerFulfillmentSetParameterActions,
+	DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference as DialogflowCxPageTransitionRoutesTriggerFulfillmentSetParameterActionsOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesConversationSuccess,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesConversationSuccessOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesLiveAgentHandoff,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesLiveAgentHandoffOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesOutputAudioText as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesOutputAudioText,
+	DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesOutputAudioTextOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesPlayAudio as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesPlayAudio,
+	DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesPlayAudioOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesTelephonyTransferCall,
+	DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesTelephonyTransferCallOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesText as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesText,
+	DialogflowCxPageEntryFulfillmentMessagesTextOutputReference as DialogflowCxPageEventHandlersTriggerFulfillmentMessagesTextOutputReference,
+	DialogflowCxPageEntryFulfillment as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillment,
+	DialogflowCxPageEntryFulfillmentOutputReference as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentOutputReference,
+	DialogflowCxPageEventHandlers as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlers,
+	DialogflowCxPageEventHandlersOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesConversationSuccess,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesConversationSuccessOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesLiveAgentHandoff,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesLiveAgentHandoffOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesOutputAudioText as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputAudioText,
+	DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesOutputAudioTextOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesPlayAudio as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesPlayAudio,
+	DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesPlayAudioOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesTelephonyTransferCall,
+	DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesTelephonyTransferCallOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesText as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesText,
+	DialogflowCxPageEntryFulfillmentMessagesTextOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesTextOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesConversationSuccess,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesConversationSuccessOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesLiveAgentHandoff,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesLiveAgentHandoffOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesOutputAudioText as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesOutputAudioText,
+	DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesOutputAudioTextOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesPlayAudio as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesPlayAudio,
+	DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesPlayAudioOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesTelephonyTransferCall,
+	DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesTelephonyTransferCallOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesText as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesText,
+	DialogflowCxPageEntryFulfillmentMessagesTextOutputReference as DialogflowCxPageTransitionRoutesTriggerFulfillmentMessagesTextOutputReference,
+	DialogflowCxPageEntryFulfillmentConditionalCases as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentConditionalCases,
+	DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentConditionalCasesOutputReference,
+	DialogflowCxPageEntryFulfillmentMessages as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessages,
+	DialogflowCxPageEntryFulfillmentMessagesOutputReference as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesOutputReference,
+	DialogflowCxPageEntryFulfillmentSetParameterActions as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentSetParameterActions,
+	DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentSetParameterActionsOutputReference,
+	DialogflowCxPageEntryFulfillment as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillment,
+	DialogflowCxPageEntryFulfillmentOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesConversationSuccess,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesConversationSuccessOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesLiveAgentHandoff,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesLiveAgentHandoffOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesOutputAudioText as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesOutputAudioText,
+	DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesOutputAudioTextOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesPlayAudio as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesPlayAudio,
+	DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesPlayAudioOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesTelephonyTransferCall,
+	DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesTelephonyTransferCallOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesText as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesText,
+	DialogflowCxPageEntryFulfillmentMessagesTextOutputReference as DialogflowCxPageFormParametersFillBehaviorInitialPromptFulfillmentMessagesTextOutputReference,
+	DialogflowCxPageEntryFulfillmentConditionalCases as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentConditionalCases,
+	DialogflowCxPageEntryFulfillmentConditionalCasesOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentConditionalCasesOutputReference,
+	DialogflowCxPageEntryFulfillmentMessages as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessages,
+	DialogflowCxPageEntryFulfillmentMessagesOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesOutputReference,
+	DialogflowCxPageEntryFulfillmentSetParameterActions as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentSetParameterActions,
+	DialogflowCxPageEntryFulfillmentSetParameterActionsOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentSetParameterActionsOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesConversationSuccess,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesConversationSuccessOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccess as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesLiveAgentHandoff,
+	DialogflowCxPageEntryFulfillmentMessagesConversationSuccessOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesLiveAgentHandoffOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesOutputAudioText as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesOutputAudioText,
+	DialogflowCxPageEntryFulfillmentMessagesOutputAudioTextOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesOutputAudioTextOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesPlayAudio as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesPlayAudio,
+	DialogflowCxPageEntryFulfillmentMessagesPlayAudioOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesPlayAudioOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCall as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesTelephonyTransferCall,
+	DialogflowCxPageEntryFulfillmentMessagesTelephonyTransferCallOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesTelephonyTransferCallOutputReference,
+	DialogflowCxPageEntryFulfillmentMessagesText as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesText,
+	DialogflowCxPageEntryFulfillmentMessagesTextOutputReference as DialogflowCxPageFormParametersFillBehaviorRepromptEventHandlersTriggerFulfillmentMessagesTextOutputReference,
 };
 pub use super::dialogflow_cx_tool::{
-    DialogflowCxToolDataStoreSpecFallbackPromptOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesEndInteractionOutputReference,
-    DialogflowCxToolDataStoreSpecFallbackPrompt as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesKnowledgeInfoCard,
-    DialogflowCxToolDataStoreSpecFallbackPromptOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesKnowledgeInfoCardOutputReference,
+	DialogflowCxToolDataStoreSpecFallbackPromptOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesEndInteractionOutputReference,
+	DialogflowCxToolDataStoreSpecFallbackPrompt as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesKnowledgeInfoCard,
+	DialogflowCxToolDataStoreSpecFallbackPromptOutputReference as DialogflowCxPageKnowledgeConnectorSettingsTriggerFulfillmentMessagesKnowledgeInfoCardOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_cx_playbook` resource.
 ///
@@ -16,340 +16,295 @@ use super::super::required;
 pub struct DialogflowCxPlaybook(rt::Node);
 rt::root!(DialogflowCxPlaybook, DialogflowCxPlaybookConfig, R0 = required::display_name, R1 = required::goal);
 
-impl rt::Element for DialogflowCxPlaybook {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_cx_playbook";
+impl Element for DialogflowCxPlaybook {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_cx_playbook";
 }
 
 impl rt::Identified for DialogflowCxPlaybook {
-    type Identity = DialogflowCxPlaybookIdentity;
+	type Identity = DialogflowCxPlaybookIdentity;
 }
 
 impl DialogflowCxPlaybook {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::required("goal"),
-        rt::computed("id"),
-        rt::optional("instruction").list().block::<DialogflowCxPlaybookInstructionOutputReference>().items(0, 1),
-        rt::optional("llm_model_settings").list().block::<DialogflowCxPlaybookLlmModelSettingsOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("parent"),
-        rt::optional("playbook_type").rules(&[ rt::Rule::Values(DialogflowCxPlaybookPlaybookType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("referenced_flows").list(),
-        rt::computed("referenced_playbooks").list(),
-        rt::optional("referenced_tools").list(),
-        rt::optional("timeouts").block::<DialogflowCxPlaybookTimeoutsOutputReference>(),
-        rt::computed("token_count"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		required("display_name"),
+		required("goal"),
+		computed("id"),
+		optional("instruction").list().block::<DialogflowCxPlaybookInstructionOutputReference>().items(0, 1),
+		optional("llm_model_settings").list().block::<DialogflowCxPlaybookLlmModelSettingsOutputReference>().items(0, 1),
+		computed("name"),
+		optional("parent"),
+		optional("playbook_type").rules(&[rt::Rule::Values(DialogflowCxPlaybookPlaybookType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("referenced_flows").list(),
+		computed("referenced_playbooks").list(),
+		optional("referenced_tools").list(),
+		optional("timeouts").block::<DialogflowCxPlaybookTimeoutsOutputReference>(),
+		computed("token_count"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowCxPlaybookConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowCxPlaybookConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp of initial playbook creation.
-    ///
-    /// Uses RFC 3339, where generated output will always be Z-normalized and uses 0, 3, 6 or 9 fractional digits.
-    /// Offsets other than "Z" are also accepted. Examples: "2014-10-02T15:01:23Z", "2014-10-02T15:01:23.045123456Z"
-    /// or "2014-10-02T15:01:23+05:30".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp of initial playbook creation.
+	///
+	/// Uses RFC 3339, where generated output will always be Z-normalized and uses 0, 3, 6 or 9 fractional digits.
+	/// Offsets other than "Z" are also accepted. Examples: "2014-10-02T15:01:23Z", "2014-10-02T15:01:23.045123456Z"
+	/// or "2014-10-02T15:01:23+05:30".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The human-readable name of the playbook, unique within an agent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The human-readable name of the playbook, unique within an agent.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// High level description of the goal the playbook intend to accomplish.
-    ///
-    /// Required.
-    #[inline]
-    pub fn goal(&self) -> rt::Token<String> { rt::get(self, "goal") }
+	/// High level description of the goal the playbook intend to accomplish.
+	#[inline]
+	pub fn goal(&self) -> Token<String> { get(self, "goal") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Instruction to accomplish target goal.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instruction(&self) -> DialogflowCxPlaybookInstructionOutputReference { rt::get(self, "instruction") }
+	/// Instruction to accomplish target goal.
+	#[inline]
+	pub fn instruction(&self) -> DialogflowCxPlaybookInstructionOutputReference { get(self, "instruction") }
 
-    /// Llm model settings for the playbook.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn llm_model_settings(&self) -> DialogflowCxPlaybookLlmModelSettingsOutputReference { rt::get(self, "llm_model_settings") }
+	/// Llm model settings for the playbook.
+	#[inline]
+	pub fn llm_model_settings(&self) -> DialogflowCxPlaybookLlmModelSettingsOutputReference { get(self, "llm_model_settings") }
 
-    /// The unique identifier of the Playbook. Format: projects/\<Project ID>/locations/\<Location
-    /// ID>/agents/\<Agent ID>/playbooks/\<Playbook ID>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of the Playbook. Format: projects/\<Project ID>/locations/\<Location
+	/// ID>/agents/\<Agent ID>/playbooks/\<Playbook ID>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The agent to create a Playbook for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The agent to create a Playbook for.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Type of the playbook.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn playbook_type(&self) -> rt::Token<String> { rt::get(self, "playbook_type") }
+	/// Type of the playbook.
+	#[inline]
+	pub fn playbook_type(&self) -> Token<String> { get(self, "playbook_type") }
 
-    /// The resource name of flows referenced by the current playbook in the instructions.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn referenced_flows(&self) -> rt::List<rt::Token<String>> { rt::get(self, "referenced_flows") }
+	/// The resource name of flows referenced by the current playbook in the instructions.
+	///
+	/// Computed.
+	#[inline]
+	pub fn referenced_flows(&self) -> List<Token<String>> { get(self, "referenced_flows") }
 
-    /// The resource name of other playbooks referenced by the current playbook in the instructions.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn referenced_playbooks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "referenced_playbooks") }
+	/// The resource name of other playbooks referenced by the current playbook in the instructions.
+	///
+	/// Computed.
+	#[inline]
+	pub fn referenced_playbooks(&self) -> List<Token<String>> { get(self, "referenced_playbooks") }
 
-    /// The resource name of tools referenced by the current playbook in the instructions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn referenced_tools(&self) -> rt::List<rt::Token<String>> { rt::get(self, "referenced_tools") }
+	/// The resource name of tools referenced by the current playbook in the instructions.
+	#[inline]
+	pub fn referenced_tools(&self) -> List<Token<String>> { get(self, "referenced_tools") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowCxPlaybookTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowCxPlaybookTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Estimated number of tokes current playbook takes when sent to the LLM.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn token_count(&self) -> rt::Token<String> { rt::get(self, "token_count") }
+	/// Estimated number of tokes current playbook takes when sent to the LLM.
+	///
+	/// Computed.
+	#[inline]
+	pub fn token_count(&self) -> Token<String> { get(self, "token_count") }
 
-    /// Last time the playbook version was updated.
-    ///
-    /// Uses RFC 3339, where generated output will always be Z-normalized and uses 0, 3, 6 or 9 fractional digits.
-    /// Offsets other than "Z" are also accepted. Examples: "2014-10-02T15:01:23Z", "2014-10-02T15:01:23.045123456Z"
-    /// or "2014-10-02T15:01:23+05:30".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Last time the playbook version was updated.
+	///
+	/// Uses RFC 3339, where generated output will always be Z-normalized and uses 0, 3, 6 or 9 fractional digits.
+	/// Offsets other than "Z" are also accepted. Examples: "2014-10-02T15:01:23Z", "2014-10-02T15:01:23.045123456Z"
+	/// or "2014-10-02T15:01:23+05:30".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DialogflowCxPlaybookConfig<(R0, R1)> {
-    /// The human-readable name of the playbook, unique within an agent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxPlaybookConfig<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// The human-readable name of the playbook, unique within an agent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DialogflowCxPlaybookConfig<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// High level description of the goal the playbook intend to accomplish. A goal should be concise since it's
-    /// visible to other playbooks that may reference this playbook.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn goal(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxPlaybookConfig<(R0, rt::Given)> { rt::set(self, "goal", value) }
+	/// High level description of the goal the playbook intend to accomplish. A goal should be concise since it's
+	/// visible to other playbooks that may reference this playbook.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn goal(self, value: impl Arg<Token<String>>) -> DialogflowCxPlaybookConfig<(R0, rt::Given)> { set(self, "goal", value) }
 }
 
 impl<S> DialogflowCxPlaybookConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Instruction to accomplish target goal.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instruction(self, build: impl rt::Build<DialogflowCxPlaybookInstruction>) -> Self { rt::nest(self, "instruction", build) }
+	/// Instruction to accomplish target goal.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instruction(self, build: impl Build<DialogflowCxPlaybookInstruction>) -> Self { nest(self, "instruction", build) }
 
-    /// Llm model settings for the playbook.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn llm_model_settings(self, build: impl rt::Build<DialogflowCxPlaybookLlmModelSettings>) -> Self { rt::nest(self, "llm_model_settings", build) }
+	/// Llm model settings for the playbook.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn llm_model_settings(self, build: impl Build<DialogflowCxPlaybookLlmModelSettings>) -> Self { nest(self, "llm_model_settings", build) }
 
-    /// The agent to create a Playbook for. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The agent to create a Playbook for. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// Type of the playbook. Possible values: \["PLAYBOOK_TYPE_UNSPECIFIED", "TASK", "ROUTINE"\]
-    ///
-    /// Takes a [`DialogflowCxPlaybookPlaybookType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn playbook_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "playbook_type", value) }
+	/// Type of the playbook. Possible values: \["PLAYBOOK_TYPE_UNSPECIFIED", "TASK", "ROUTINE"\]
+	///
+	/// Takes a [`DialogflowCxPlaybookPlaybookType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn playbook_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "playbook_type", value) }
 
-    /// The resource name of tools referenced by the current playbook in the instructions. If not provided
-    /// explicitly, they are will be implied using the tool being referenced in goal and steps.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn referenced_tools(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "referenced_tools", value) }
+	/// The resource name of tools referenced by the current playbook in the instructions. If not provided
+	/// explicitly, they are will be implied using the tool being referenced in goal and steps.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn referenced_tools(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "referenced_tools", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowCxPlaybookTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowCxPlaybookTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `playbook_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowCxPlaybookPlaybookType {
-    /// `PLAYBOOK_TYPE_UNSPECIFIED`
-    PlaybookTypeUnspecified,
-    /// `ROUTINE`
-    Routine,
-    /// `TASK`
-    Task,
+	/// `PLAYBOOK_TYPE_UNSPECIFIED`
+	PlaybookTypeUnspecified,
+	/// `ROUTINE`
+	Routine,
+	/// `TASK`
+	Task,
 }
 rt::values!(DialogflowCxPlaybookPlaybookType, ["PLAYBOOK_TYPE_UNSPECIFIED", "ROUTINE", "TASK"]);
 
 rt::shape!(DialogflowCxPlaybookInstructionOutputReference, DialogflowCxPlaybookInstruction);
 
 impl<S> DialogflowCxPlaybookInstruction<S> {
-    /// General guidelines for the playbook. These are unstructured instructions that are not directly part of the
-    /// goal, e.g. "Always be polite". It's valid for this text to be long and used instead of steps altogether.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn guidelines(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "guidelines", value) }
+	/// General guidelines for the playbook. These are unstructured instructions that are not directly part of the
+	/// goal, e.g. "Always be polite". It's valid for this text to be long and used instead of steps altogether.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn guidelines(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "guidelines", value) }
 
-    /// Ordered list of step by step execution instructions to accomplish target goal.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn steps(self, build: impl rt::Build<DialogflowCxPlaybookInstructionSteps>) -> Self { rt::nest(self, "steps", build) }
+	/// Ordered list of step by step execution instructions to accomplish target goal.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn steps(self, build: impl Build<DialogflowCxPlaybookInstructionSteps>) -> Self { nest(self, "steps", build) }
 
-    /// Adds one `steps` for each of `items`.
-    #[track_caller]
-    pub fn steps_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxPlaybookInstructionSteps, I>) -> Self { rt::nest_each(self, "steps", items, build) }
+	/// Adds one `steps` for each of `items`.
+	#[track_caller]
+	pub fn steps_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxPlaybookInstructionSteps, I>) -> Self { nest_each(self, "steps", items, build) }
 }
 
 impl DialogflowCxPlaybookInstructionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("guidelines"),
-        rt::optional("steps").list().block::<DialogflowCxPlaybookInstructionStepsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("guidelines"),
+		optional("steps").list().block::<DialogflowCxPlaybookInstructionStepsOutputReference>(),
+	];
 
-    /// General guidelines for the playbook.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn guidelines(&self) -> rt::Token<String> { rt::get(self, "guidelines") }
+	/// General guidelines for the playbook.
+	#[inline]
+	pub fn guidelines(&self) -> Token<String> { get(self, "guidelines") }
 
-    /// Ordered list of step by step execution instructions to accomplish target goal.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn steps(&self) -> rt::List<DialogflowCxPlaybookInstructionStepsOutputReference> { rt::get(self, "steps") }
+	/// Ordered list of step by step execution instructions to accomplish target goal.
+	#[inline]
+	pub fn steps(&self) -> List<DialogflowCxPlaybookInstructionStepsOutputReference> { get(self, "steps") }
 }
 
 rt::shape!(DialogflowCxPlaybookLlmModelSettingsOutputReference, DialogflowCxPlaybookLlmModelSettings);
 
 impl<S> DialogflowCxPlaybookLlmModelSettings<S> {
-    /// The selected LLM model.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn model(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "model", value) }
+	/// The selected LLM model.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn model(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "model", value) }
 
-    /// The custom prompt to use.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prompt_text(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prompt_text", value) }
+	/// The custom prompt to use.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prompt_text(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prompt_text", value) }
 }
 
 impl DialogflowCxPlaybookLlmModelSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("model"), rt::optional("prompt_text")];
+	const TABLE: &[rt::Member] = &[optional("model"), optional("prompt_text")];
 
-    /// The selected LLM model.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn model(&self) -> rt::Token<String> { rt::get(self, "model") }
+	/// The selected LLM model.
+	#[inline]
+	pub fn model(&self) -> Token<String> { get(self, "model") }
 
-    /// The custom prompt to use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prompt_text(&self) -> rt::Token<String> { rt::get(self, "prompt_text") }
+	/// The custom prompt to use.
+	#[inline]
+	pub fn prompt_text(&self) -> Token<String> { get(self, "prompt_text") }
 }
 
 rt::shape!(DialogflowCxPlaybookInstructionStepsOutputReference, DialogflowCxPlaybookInstructionSteps);
 
 impl<S> DialogflowCxPlaybookInstructionSteps<S> {
-    /// Sub-processing needed to execute the current step.
-    ///
-    /// This field uses JSON data as a string. The value provided must be a valid JSON representation documented in [Step](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.playbooks#step).
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn steps(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "steps", value) }
+	/// Sub-processing needed to execute the current step.
+	///
+	/// This field uses JSON data as a string. The value provided must be a valid JSON representation documented in [Step](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.playbooks#step).
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn steps(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "steps", value) }
 
-    /// Step instruction in text format.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn text(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "text", value) }
+	/// Step instruction in text format.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn text(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "text", value) }
 }
 
 impl DialogflowCxPlaybookInstructionStepsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("steps").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("text"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("steps").rules(&[rt::Rule::Is(rt::Format::Json)]), optional("text")];
 
-    /// Sub-processing needed to execute the current step.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn steps(&self) -> rt::Token<String> { rt::get(self, "steps") }
+	/// Sub-processing needed to execute the current step.
+	#[inline]
+	pub fn steps(&self) -> Token<String> { get(self, "steps") }
 
-    /// Step instruction in text format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn text(&self) -> rt::Token<String> { rt::get(self, "text") }
+	/// Step instruction in text format.
+	#[inline]
+	pub fn text(&self) -> Token<String> { get(self, "text") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DialogflowCxPlaybookInstructionStepsList = rt::List<DialogflowCxPlaybookInstructionStepsOutputReference>;
+pub type DialogflowCxPlaybookInstructionStepsList = List<DialogflowCxPlaybookInstructionStepsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_agent::{
-    DialogflowAgentTimeouts as DialogflowCxPlaybookTimeouts,
-    DialogflowAgentTimeoutsOutputReference as DialogflowCxPlaybookTimeoutsOutputReference,
+	DialogflowAgentTimeouts as DialogflowCxPlaybookTimeouts,
+	DialogflowAgentTimeoutsOutputReference as DialogflowCxPlaybookTimeoutsOutputReference,
 };
 pub use super::dialogflow_cx_flow::{
-    DialogflowCxFlowIdentity as DialogflowCxPlaybookIdentity,
-    DialogflowCxFlowIdentityOutputReference as DialogflowCxPlaybookIdentityOutputReference,
+	DialogflowCxFlowIdentity as DialogflowCxPlaybookIdentity,
+	DialogflowCxFlowIdentityOutputReference as DialogflowCxPlaybookIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_cx_security_settings` resource.
 ///
@@ -16,396 +16,345 @@ use super::super::required;
 pub struct DialogflowCxSecuritySettings(rt::Node);
 rt::root!(DialogflowCxSecuritySettings, DialogflowCxSecuritySettingsConfig, R0 = required::display_name, R1 = required::location);
 
-impl rt::Element for DialogflowCxSecuritySettings {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_cx_security_settings";
+impl Element for DialogflowCxSecuritySettings {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_cx_security_settings";
 }
 
 impl rt::Identified for DialogflowCxSecuritySettings {
-    type Identity = DialogflowCxSecuritySettingsIdentity;
+	type Identity = DialogflowCxSecuritySettingsIdentity;
 }
 
 impl DialogflowCxSecuritySettings {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audio_export_settings").list().block::<DialogflowCxSecuritySettingsAudioExportSettingsOutputReference>().items(0, 1),
-        rt::optional("deidentify_template"),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::computed("id"),
-        rt::optional("insights_export_settings").list().block::<DialogflowCxSecuritySettingsInsightsExportSettingsOutputReference>().items(0, 1),
-        rt::optional("inspect_template"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("purge_data_types").list().rules(&[rt::Rule::Values(DialogflowCxSecuritySettingsPurgeDataTypes::VALUES)]),
-        rt::optional("redaction_scope").rules(&[ rt::Rule::Values(DialogflowCxSecuritySettingsRedactionScope::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("redaction_strategy").rules(&[ rt::Rule::Values(DialogflowCxSecuritySettingsRedactionStrategy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("retention_strategy").rules(&[ rt::Rule::Values(DialogflowCxSecuritySettingsRetentionStrategy::VALUES), rt::Rule::AtMostOne(&["retention_strategy", "retention_window_days"]), rt::Rule::MayBeEmpty, ]),
-        rt::optional("retention_window_days"),
-        rt::optional("timeouts").block::<DialogflowCxSecuritySettingsTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("audio_export_settings").list().block::<DialogflowCxSecuritySettingsAudioExportSettingsOutputReference>().items(0, 1),
+		optional("deidentify_template"),
+		optional("deletion_policy"),
+		required("display_name"),
+		computed("id"),
+		optional("insights_export_settings").list().block::<DialogflowCxSecuritySettingsInsightsExportSettingsOutputReference>().items(0, 1),
+		optional("inspect_template"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("purge_data_types").list().rules(&[rt::Rule::Values(DialogflowCxSecuritySettingsPurgeDataTypes::VALUES)]),
+		optional("redaction_scope").rules(&[rt::Rule::Values(DialogflowCxSecuritySettingsRedactionScope::VALUES), rt::Rule::MayBeEmpty]),
+		optional("redaction_strategy").rules(&[rt::Rule::Values(DialogflowCxSecuritySettingsRedactionStrategy::VALUES), rt::Rule::MayBeEmpty]),
+		optional("retention_strategy").rules(&[rt::Rule::Values(DialogflowCxSecuritySettingsRetentionStrategy::VALUES), rt::Rule::AtMostOne(&["retention_strategy", "retention_window_days"]), rt::Rule::MayBeEmpty]),
+		optional("retention_window_days"),
+		optional("timeouts").block::<DialogflowCxSecuritySettingsTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowCxSecuritySettingsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowCxSecuritySettingsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Controls audio export settings for post-conversation analytics when ingesting audio to conversations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn audio_export_settings(&self) -> DialogflowCxSecuritySettingsAudioExportSettingsOutputReference { rt::get(self, "audio_export_settings") }
+	/// Controls audio export settings for post-conversation analytics when ingesting audio to conversations.
+	#[inline]
+	pub fn audio_export_settings(&self) -> DialogflowCxSecuritySettingsAudioExportSettingsOutputReference { get(self, "audio_export_settings") }
 
-    /// [DLP](https://cloud.google.com/dlp/docs) deidentify template name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deidentify_template(&self) -> rt::Token<String> { rt::get(self, "deidentify_template") }
+	/// DLP deidentify template name.
+	#[inline]
+	pub fn deidentify_template(&self) -> Token<String> { get(self, "deidentify_template") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The human-readable name of the security settings, unique within the location.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The human-readable name of the security settings, unique within the location.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Controls conversation exporting settings to Insights after conversation is completed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn insights_export_settings(&self) -> DialogflowCxSecuritySettingsInsightsExportSettingsOutputReference { rt::get(self, "insights_export_settings") }
+	/// Controls conversation exporting settings to Insights after conversation is completed.
+	#[inline]
+	pub fn insights_export_settings(&self) -> DialogflowCxSecuritySettingsInsightsExportSettingsOutputReference { get(self, "insights_export_settings") }
 
-    /// [DLP](https://cloud.google.com/dlp/docs) inspect template name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn inspect_template(&self) -> rt::Token<String> { rt::get(self, "inspect_template") }
+	/// DLP inspect template name.
+	#[inline]
+	pub fn inspect_template(&self) -> Token<String> { get(self, "inspect_template") }
 
-    /// The location these settings are located in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location these settings are located in.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The unique identifier of the settings. Format: projects/\<Project ID>/locations/\<Location
-    /// ID>/securitySettings/\<Security Settings ID>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of the settings. Format: projects/\<Project ID>/locations/\<Location
+	/// ID>/securitySettings/\<Security Settings ID>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// List of types of data to remove when retention settings triggers purge.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn purge_data_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "purge_data_types") }
+	/// List of types of data to remove when retention settings triggers purge.
+	#[inline]
+	pub fn purge_data_types(&self) -> List<Token<String>> { get(self, "purge_data_types") }
 
-    /// Defines what types of data to redact.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redaction_scope(&self) -> rt::Token<String> { rt::get(self, "redaction_scope") }
+	/// Defines what types of data to redact.
+	#[inline]
+	pub fn redaction_scope(&self) -> Token<String> { get(self, "redaction_scope") }
 
-    /// Defines how we redact data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redaction_strategy(&self) -> rt::Token<String> { rt::get(self, "redaction_strategy") }
+	/// Defines how we redact data.
+	#[inline]
+	pub fn redaction_strategy(&self) -> Token<String> { get(self, "redaction_strategy") }
 
-    /// Defines how long we retain persisted data that contains sensitive info.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retention_strategy(&self) -> rt::Token<String> { rt::get(self, "retention_strategy") }
+	/// Defines how long we retain persisted data that contains sensitive info.
+	#[inline]
+	pub fn retention_strategy(&self) -> Token<String> { get(self, "retention_strategy") }
 
-    /// Retains the data for the specified number of days.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retention_window_days(&self) -> rt::Token<rt::Number> { rt::get(self, "retention_window_days") }
+	/// Retains the data for the specified number of days.
+	#[inline]
+	pub fn retention_window_days(&self) -> Token<Number> { get(self, "retention_window_days") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowCxSecuritySettingsTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowCxSecuritySettingsTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DialogflowCxSecuritySettingsConfig<(R0, R1)> {
-    /// The human-readable name of the security settings, unique within the location.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxSecuritySettingsConfig<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// The human-readable name of the security settings, unique within the location.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DialogflowCxSecuritySettingsConfig<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// The location these settings are located in. Settings can only be applied to an agent in the same location.
-    /// See [Available Regions](https://cloud.google.com/dialogflow/cx/docs/concept/region#avail) for a list of
-    /// supported locations.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxSecuritySettingsConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// The location these settings are located in. Settings can only be applied to an agent in the same location.
+	/// See [Available Regions](https://cloud.google.com/dialogflow/cx/docs/concept/region#avail) for a list of
+	/// supported locations.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DialogflowCxSecuritySettingsConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DialogflowCxSecuritySettingsConfig<S> {
-    /// Controls audio export settings for post-conversation analytics when ingesting audio to conversations. If
-    /// retention_strategy is set to REMOVE_AFTER_CONVERSATION or gcs_bucket is empty, audio export is disabled. If
-    /// audio export is enabled, audio is recorded and saved to gcs_bucket, subject to retention policy of
-    /// gcs_bucket. This setting won't effect audio input for implicit sessions via [Sessions.DetectIntent](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.sessions/detectIntent#google.cloud.dialogflow.cx.v3.Sessions.DetectIntent).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn audio_export_settings(self, build: impl rt::Build<DialogflowCxSecuritySettingsAudioExportSettings>) -> Self { rt::nest(self, "audio_export_settings", build) }
+	/// Controls audio export settings for post-conversation analytics when ingesting audio to conversations. If
+	/// retention_strategy is set to REMOVE_AFTER_CONVERSATION or gcs_bucket is empty, audio export is disabled. If
+	/// audio export is enabled, audio is recorded and saved to gcs_bucket, subject to retention policy of
+	/// gcs_bucket. This setting won't effect audio input for implicit sessions via [Sessions.DetectIntent](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.sessions/detectIntent#google.cloud.dialogflow.cx.v3.Sessions.DetectIntent).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn audio_export_settings(self, build: impl Build<DialogflowCxSecuritySettingsAudioExportSettings>) -> Self { nest(self, "audio_export_settings", build) }
 
-    /// [DLP](https://cloud.google.com/dlp/docs) deidentify template name. Use this template to define
-    /// de-identification configuration for the content. If empty, Dialogflow replaces sensitive info with \[redacted\]
-    /// text. Note: deidentifyTemplate must be located in the same region as the SecuritySettings. Format:
-    /// projects/\<Project ID>/locations/\<Location ID>/deidentifyTemplates/\<Template ID> OR
-    /// organizations/\<Organization ID>/locations/\<Location ID>/deidentifyTemplates/\<Template ID>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deidentify_template(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deidentify_template", value) }
+	/// [DLP](https://cloud.google.com/dlp/docs) deidentify template name. Use this template to define
+	/// de-identification configuration for the content. If empty, Dialogflow replaces sensitive info with \[redacted\]
+	/// text. Note: deidentifyTemplate must be located in the same region as the SecuritySettings. Format:
+	/// projects/\<Project ID>/locations/\<Location ID>/deidentifyTemplates/\<Template ID> OR
+	/// organizations/\<Organization ID>/locations/\<Location ID>/deidentifyTemplates/\<Template ID>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deidentify_template(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deidentify_template", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Controls conversation exporting settings to Insights after conversation is completed. If retentionStrategy
-    /// is set to REMOVE_AFTER_CONVERSATION, Insights export is disabled no matter what you configure here.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn insights_export_settings(self, build: impl rt::Build<DialogflowCxSecuritySettingsInsightsExportSettings>) -> Self { rt::nest(self, "insights_export_settings", build) }
+	/// Controls conversation exporting settings to Insights after conversation is completed. If retentionStrategy
+	/// is set to REMOVE_AFTER_CONVERSATION, Insights export is disabled no matter what you configure here.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn insights_export_settings(self, build: impl Build<DialogflowCxSecuritySettingsInsightsExportSettings>) -> Self { nest(self, "insights_export_settings", build) }
 
-    /// [DLP](https://cloud.google.com/dlp/docs) inspect template name. Use this template to define inspect base
-    /// settings. If empty, we use the default DLP inspect config. Note: inspectTemplate must be located in the same
-    /// region as the SecuritySettings. Format: projects/\<Project ID>/locations/\<Location
-    /// ID>/inspectTemplates/\<Template ID> OR organizations/\<Organization ID>/locations/\<Location
-    /// ID>/inspectTemplates/\<Template ID>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn inspect_template(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "inspect_template", value) }
+	/// [DLP](https://cloud.google.com/dlp/docs) inspect template name. Use this template to define inspect base
+	/// settings. If empty, we use the default DLP inspect config. Note: inspectTemplate must be located in the same
+	/// region as the SecuritySettings. Format: projects/\<Project ID>/locations/\<Location
+	/// ID>/inspectTemplates/\<Template ID> OR organizations/\<Organization ID>/locations/\<Location
+	/// ID>/inspectTemplates/\<Template ID>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn inspect_template(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "inspect_template", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// List of types of data to remove when retention settings triggers purge. Possible values: \["DIALOGFLOW_HISTORY"\]
-    ///
-    /// Takes a [`DialogflowCxSecuritySettingsPurgeDataTypes`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn purge_data_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "purge_data_types", value) }
+	/// List of types of data to remove when retention settings triggers purge. Possible values: \["DIALOGFLOW_HISTORY"\]
+	///
+	/// Takes a [`DialogflowCxSecuritySettingsPurgeDataTypes`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn purge_data_types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "purge_data_types", value) }
 
-    /// Defines what types of data to redact. If not set, defaults to not redacting any kind of data.
-    ///
-    /// - REDACT_DISK_STORAGE: On data to be written to disk or similar devices that are capable of holding data even
-    ///   if power is disconnected. This includes data that are temporarily saved on disk. Possible values: \["REDACT_DISK_STORAGE"\]
-    ///
-    /// Takes a [`DialogflowCxSecuritySettingsRedactionScope`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redaction_scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "redaction_scope", value) }
+	/// Defines what types of data to redact. If not set, defaults to not redacting any kind of data.
+	///
+	/// - REDACT_DISK_STORAGE: On data to be written to disk or similar devices that are capable of holding data even
+	///   if power is disconnected. This includes data that are temporarily saved on disk. Possible values: \["REDACT_DISK_STORAGE"\]
+	///
+	/// Takes a [`DialogflowCxSecuritySettingsRedactionScope`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redaction_scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "redaction_scope", value) }
 
-    /// Defines how we redact data. If not set, defaults to not redacting.
-    ///
-    /// - REDACT_WITH_SERVICE: Call redaction service to clean up the data to be persisted. Possible values: \["REDACT_WITH_SERVICE"\]
-    ///
-    /// Takes a [`DialogflowCxSecuritySettingsRedactionStrategy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redaction_strategy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "redaction_strategy", value) }
+	/// Defines how we redact data. If not set, defaults to not redacting.
+	///
+	/// - REDACT_WITH_SERVICE: Call redaction service to clean up the data to be persisted. Possible values: \["REDACT_WITH_SERVICE"\]
+	///
+	/// Takes a [`DialogflowCxSecuritySettingsRedactionStrategy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redaction_strategy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "redaction_strategy", value) }
 
-    /// Defines how long we retain persisted data that contains sensitive info. Only one of 'retention_window_days'
-    /// and 'retention_strategy' may be set.
-    ///
-    /// - REMOVE_AFTER_CONVERSATION: Removes data when the conversation ends. If there is no conversation explicitly
-    ///   established, a default conversation ends when the corresponding Dialogflow session ends. Possible values: \["REMOVE_AFTER_CONVERSATION"\]
-    ///
-    /// Takes a [`DialogflowCxSecuritySettingsRetentionStrategy`]. Rule: at most one of `retention_strategy`, `retention_window_days`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retention_strategy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "retention_strategy", value) }
+	/// Defines how long we retain persisted data that contains sensitive info. Only one of 'retention_window_days'
+	/// and 'retention_strategy' may be set.
+	///
+	/// - REMOVE_AFTER_CONVERSATION: Removes data when the conversation ends. If there is no conversation explicitly
+	///   established, a default conversation ends when the corresponding Dialogflow session ends. Possible values: \["REMOVE_AFTER_CONVERSATION"\]
+	///
+	/// Takes a [`DialogflowCxSecuritySettingsRetentionStrategy`]. Rule: at most one of `retention_strategy`, `retention_window_days`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retention_strategy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "retention_strategy", value) }
 
-    /// Retains the data for the specified number of days. User must set a value lower than Dialogflow's default 365d
-    /// TTL (30 days for Agent Assist traffic), higher value will be ignored and use default. Setting a value higher
-    /// than that has no effect. A missing value or setting to 0 also means we use default TTL. Only one of 'retention_window_days'
-    /// and 'retention_strategy' may be set.
-    ///
-    /// Rule: at most one of `retention_strategy`, `retention_window_days`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retention_window_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "retention_window_days", value) }
+	/// Retains the data for the specified number of days. User must set a value lower than Dialogflow's default 365d
+	/// TTL (30 days for Agent Assist traffic), higher value will be ignored and use default. Setting a value higher
+	/// than that has no effect. A missing value or setting to 0 also means we use default TTL. Only one of 'retention_window_days'
+	/// and 'retention_strategy' may be set.
+	///
+	/// Rule: at most one of `retention_strategy`, `retention_window_days`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retention_window_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "retention_window_days", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowCxSecuritySettingsTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowCxSecuritySettingsTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `purge_data_types`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowCxSecuritySettingsPurgeDataTypes {
-    /// `DIALOGFLOW_HISTORY`
-    DialogflowHistory,
+	/// `DIALOGFLOW_HISTORY`
+	DialogflowHistory,
 }
 rt::values!(DialogflowCxSecuritySettingsPurgeDataTypes, ["DIALOGFLOW_HISTORY"]);
 
 /// The values of `redaction_scope`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowCxSecuritySettingsRedactionScope {
-    /// `REDACT_DISK_STORAGE`
-    RedactDiskStorage,
+	/// `REDACT_DISK_STORAGE`
+	RedactDiskStorage,
 }
 rt::values!(DialogflowCxSecuritySettingsRedactionScope, ["REDACT_DISK_STORAGE"]);
 
 /// The values of `redaction_strategy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowCxSecuritySettingsRedactionStrategy {
-    /// `REDACT_WITH_SERVICE`
-    RedactWithService,
+	/// `REDACT_WITH_SERVICE`
+	RedactWithService,
 }
 rt::values!(DialogflowCxSecuritySettingsRedactionStrategy, ["REDACT_WITH_SERVICE"]);
 
 /// The values of `retention_strategy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowCxSecuritySettingsRetentionStrategy {
-    /// `REMOVE_AFTER_CONVERSATION`
-    RemoveAfterConversation,
+	/// `REMOVE_AFTER_CONVERSATION`
+	RemoveAfterConversation,
 }
 rt::values!(DialogflowCxSecuritySettingsRetentionStrategy, ["REMOVE_AFTER_CONVERSATION"]);
 
 rt::shape!(DialogflowCxSecuritySettingsAudioExportSettingsOutputReference, DialogflowCxSecuritySettingsAudioExportSettings);
 
 impl<S> DialogflowCxSecuritySettingsAudioExportSettings<S> {
-    /// Filename pattern for exported audio.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn audio_export_pattern(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "audio_export_pattern", value) }
+	/// Filename pattern for exported audio.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn audio_export_pattern(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "audio_export_pattern", value) }
 
-    /// File format for exported audio file. Currently only in telephony recordings.
-    ///
-    /// - MULAW: G.711 mu-law PCM with 8kHz sample rate.
-    /// - MP3: MP3 file format.
-    /// - OGG: OGG Vorbis. Possible values: \["MULAW", "MP3", "OGG"\]
-    ///
-    /// Takes a [`DialogflowCxSecuritySettingsAudioExportSettingsAudioFormat`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn audio_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "audio_format", value) }
+	/// File format for exported audio file. Currently only in telephony recordings.
+	///
+	/// - MULAW: G.711 mu-law PCM with 8kHz sample rate.
+	/// - MP3: MP3 file format.
+	/// - OGG: OGG Vorbis. Possible values: \["MULAW", "MP3", "OGG"\]
+	///
+	/// Takes a [`DialogflowCxSecuritySettingsAudioExportSettingsAudioFormat`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn audio_format(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "audio_format", value) }
 
-    /// Enable audio redaction if it is true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_audio_redaction(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_audio_redaction", value) }
+	/// Enable audio redaction if it is true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_audio_redaction(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_audio_redaction", value) }
 
-    /// Cloud Storage bucket to export audio record to. Setting this field would grant the Storage Object Creator
-    /// role to the Dialogflow Service Agent. API caller that tries to modify this field should have the permission
-    /// of storage.buckets.setIamPolicy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcs_bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gcs_bucket", value) }
+	/// Cloud Storage bucket to export audio record to. Setting this field would grant the Storage Object Creator
+	/// role to the Dialogflow Service Agent. API caller that tries to modify this field should have the permission
+	/// of storage.buckets.setIamPolicy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcs_bucket(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gcs_bucket", value) }
 }
 
 impl DialogflowCxSecuritySettingsAudioExportSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audio_export_pattern"),
-        rt::optional("audio_format").rules(&[ rt::Rule::Values(DialogflowCxSecuritySettingsAudioExportSettingsAudioFormat::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("enable_audio_redaction"),
-        rt::optional("gcs_bucket"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("audio_export_pattern"),
+		optional("audio_format").rules(&[rt::Rule::Values(DialogflowCxSecuritySettingsAudioExportSettingsAudioFormat::VALUES), rt::Rule::MayBeEmpty]),
+		optional("enable_audio_redaction"),
+		optional("gcs_bucket"),
+	];
 
-    /// Filename pattern for exported audio.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn audio_export_pattern(&self) -> rt::Token<String> { rt::get(self, "audio_export_pattern") }
+	/// Filename pattern for exported audio.
+	#[inline]
+	pub fn audio_export_pattern(&self) -> Token<String> { get(self, "audio_export_pattern") }
 
-    /// File format for exported audio file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn audio_format(&self) -> rt::Token<String> { rt::get(self, "audio_format") }
+	/// File format for exported audio file.
+	#[inline]
+	pub fn audio_format(&self) -> Token<String> { get(self, "audio_format") }
 
-    /// Enable audio redaction if it is true.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_audio_redaction(&self) -> rt::Token<bool> { rt::get(self, "enable_audio_redaction") }
+	/// Enable audio redaction if it is true.
+	#[inline]
+	pub fn enable_audio_redaction(&self) -> Token<bool> { get(self, "enable_audio_redaction") }
 
-    /// Cloud Storage bucket to export audio record to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcs_bucket(&self) -> rt::Token<String> { rt::get(self, "gcs_bucket") }
+	/// Cloud Storage bucket to export audio record to.
+	#[inline]
+	pub fn gcs_bucket(&self) -> Token<String> { get(self, "gcs_bucket") }
 }
 
 /// The values of `audio_format`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowCxSecuritySettingsAudioExportSettingsAudioFormat {
-    /// `MP3`
-    Mp3,
-    /// `MULAW`
-    Mulaw,
-    /// `OGG`
-    Ogg,
+	/// `MP3`
+	Mp3,
+	/// `MULAW`
+	Mulaw,
+	/// `OGG`
+	Ogg,
 }
 rt::values!(DialogflowCxSecuritySettingsAudioExportSettingsAudioFormat, ["MP3", "MULAW", "OGG"]);
 
 rt::shape!(DialogflowCxSecuritySettingsInsightsExportSettingsOutputReference, DialogflowCxSecuritySettingsInsightsExportSettings, R0 = required::enable_insights_export);
 
 impl<R0> DialogflowCxSecuritySettingsInsightsExportSettings<(R0,)> {
-    /// If enabled, we will automatically exports conversations to Insights and Insights runs its analyzers.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enable_insights_export(self, value: impl rt::Arg<rt::Token<bool>>) -> DialogflowCxSecuritySettingsInsightsExportSettings<(rt::Given,)> { rt::set(self, "enable_insights_export", value) }
+	/// If enabled, we will automatically exports conversations to Insights and Insights runs its analyzers.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enable_insights_export(self, value: impl Arg<Token<bool>>) -> DialogflowCxSecuritySettingsInsightsExportSettings<(rt::Given,)> { set(self, "enable_insights_export", value) }
 }
 
 impl DialogflowCxSecuritySettingsInsightsExportSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enable_insights_export")];
+	const TABLE: &[rt::Member] = &[required("enable_insights_export")];
 
-    /// If enabled, we will automatically exports conversations to Insights and Insights runs its analyzers.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enable_insights_export(&self) -> rt::Token<bool> { rt::get(self, "enable_insights_export") }
+	/// If enabled, we will automatically exports conversations to Insights and Insights runs its analyzers.
+	#[inline]
+	pub fn enable_insights_export(&self) -> Token<bool> { get(self, "enable_insights_export") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_agent::{
-    DialogflowAgentTimeouts as DialogflowCxSecuritySettingsTimeouts,
-    DialogflowAgentTimeoutsOutputReference as DialogflowCxSecuritySettingsTimeoutsOutputReference,
+	DialogflowAgentTimeouts as DialogflowCxSecuritySettingsTimeouts,
+	DialogflowAgentTimeoutsOutputReference as DialogflowCxSecuritySettingsTimeoutsOutputReference,
 };
 pub use super::dialogflow_cx_agent::{
-    DialogflowCxAgentIdentity as DialogflowCxSecuritySettingsIdentity,
-    DialogflowCxAgentIdentityOutputReference as DialogflowCxSecuritySettingsIdentityOutputReference,
+	DialogflowCxAgentIdentity as DialogflowCxSecuritySettingsIdentity,
+	DialogflowCxAgentIdentityOutputReference as DialogflowCxSecuritySettingsIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_cx_test_case` resource.
 ///
@@ -16,818 +16,713 @@ use super::super::required;
 pub struct DialogflowCxTestCase(rt::Node);
 rt::root!(DialogflowCxTestCase, DialogflowCxTestCaseConfig, R0 = required::display_name);
 
-impl rt::Element for DialogflowCxTestCase {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_cx_test_case";
+impl Element for DialogflowCxTestCase {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_cx_test_case";
 }
 
 impl rt::Identified for DialogflowCxTestCase {
-    type Identity = DialogflowCxTestCaseIdentity;
+	type Identity = DialogflowCxTestCaseIdentity;
 }
 
 impl DialogflowCxTestCase {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("creation_time"),
-        rt::optional("deletion_policy"),
-        rt::required("display_name").rules(&[rt::Rule::Length(0, 200)]),
-        rt::computed("id"),
-        rt::computed("last_test_result").list().object::<DialogflowCxTestCaseLastTestResultOutputReference>(),
-        rt::computed("name"),
-        rt::optional("notes").rules(&[rt::Rule::Length(0, 400)]),
-        rt::optional("parent"),
-        rt::optional("tags").list(),
-        rt::optional("test_case_conversation_turns").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsOutputReference>(),
-        rt::optional("test_config").list().block::<DialogflowCxTestCaseTestConfigOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<DialogflowCxTestCaseTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("creation_time"),
+		optional("deletion_policy"),
+		required("display_name").rules(&[rt::Rule::Length(0, 200)]),
+		computed("id"),
+		computed("last_test_result").list().object::<DialogflowCxTestCaseLastTestResultOutputReference>(),
+		computed("name"),
+		optional("notes").rules(&[rt::Rule::Length(0, 400)]),
+		optional("parent"),
+		optional("tags").list(),
+		optional("test_case_conversation_turns").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsOutputReference>(),
+		optional("test_config").list().block::<DialogflowCxTestCaseTestConfigOutputReference>().items(0, 1),
+		optional("timeouts").block::<DialogflowCxTestCaseTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowCxTestCaseConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowCxTestCaseConfig>) -> Self { declare(stack, id, build) }
 
-    /// When the test was created. A timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_time(&self) -> rt::Token<String> { rt::get(self, "creation_time") }
+	/// When the test was created. A timestamp in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creation_time(&self) -> Token<String> { get(self, "creation_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The human-readable name of the test case, unique within the agent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The human-readable name of the test case, unique within the agent.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The latest test result.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_test_result(&self) -> rt::List<DialogflowCxTestCaseLastTestResultOutputReference> { rt::get(self, "last_test_result") }
+	/// The latest test result.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_test_result(&self) -> List<DialogflowCxTestCaseLastTestResultOutputReference> { get(self, "last_test_result") }
 
-    /// The unique identifier of the test case. Format: projects/\<Project ID>/locations/\<Location
-    /// ID>/agents/\<Agent ID>/testCases/\<TestCase ID>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of the test case. Format: projects/\<Project ID>/locations/\<Location
+	/// ID>/agents/\<Agent ID>/testCases/\<TestCase ID>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Additional freeform notes about the test case.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn notes(&self) -> rt::Token<String> { rt::get(self, "notes") }
+	/// Additional freeform notes about the test case.
+	#[inline]
+	pub fn notes(&self) -> Token<String> { get(self, "notes") }
 
-    /// The agent to create the test case for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The agent to create the test case for.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Tags are short descriptions that users may apply to test cases for organizational and filtering purposes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// Tags are short descriptions that users may apply to test cases for organizational and filtering purposes.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// The conversation turns uttered when the test case was created, in chronological order.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn test_case_conversation_turns(&self) -> rt::List<DialogflowCxTestCaseTestCaseConversationTurnsOutputReference> { rt::get(self, "test_case_conversation_turns") }
+	/// The conversation turns uttered when the test case was created, in chronological order.
+	#[inline]
+	pub fn test_case_conversation_turns(&self) -> List<DialogflowCxTestCaseTestCaseConversationTurnsOutputReference> { get(self, "test_case_conversation_turns") }
 
-    /// Config for the test case.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn test_config(&self) -> DialogflowCxTestCaseTestConfigOutputReference { rt::get(self, "test_config") }
+	/// Config for the test case.
+	#[inline]
+	pub fn test_config(&self) -> DialogflowCxTestCaseTestConfigOutputReference { get(self, "test_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowCxTestCaseTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowCxTestCaseTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DialogflowCxTestCaseConfig<(R0,)> {
-    /// The human-readable name of the test case, unique within the agent. Limit of 200 characters.
-    ///
-    /// Takes at most 200 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxTestCaseConfig<(rt::Given,)> { rt::set(self, "display_name", value) }
+	/// The human-readable name of the test case, unique within the agent. Limit of 200 characters.
+	///
+	/// Takes at most 200 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DialogflowCxTestCaseConfig<(rt::Given,)> { set(self, "display_name", value) }
 }
 
 impl<S> DialogflowCxTestCaseConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Additional freeform notes about the test case. Limit of 400 characters.
-    ///
-    /// Takes at most 400 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn notes(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "notes", value) }
+	/// Additional freeform notes about the test case. Limit of 400 characters.
+	///
+	/// Takes at most 400 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn notes(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "notes", value) }
 
-    /// The agent to create the test case for. Format: projects/\<Project ID>/locations/\<Location
-    /// ID>/agents/\<Agent ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The agent to create the test case for. Format: projects/\<Project ID>/locations/\<Location
+	/// ID>/agents/\<Agent ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// Tags are short descriptions that users may apply to test cases for organizational and filtering purposes.
-    /// Each tag should start with "#" and has a limit of 30 characters
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// Tags are short descriptions that users may apply to test cases for organizational and filtering purposes.
+	/// Each tag should start with "#" and has a limit of 30 characters
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// The conversation turns uttered when the test case was created, in chronological order. These include the
-    /// canonical set of agent utterances that should occur when the agent is working properly.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn test_case_conversation_turns(self, build: impl rt::Build<DialogflowCxTestCaseTestCaseConversationTurns>) -> Self { rt::nest(self, "test_case_conversation_turns", build) }
+	/// The conversation turns uttered when the test case was created, in chronological order. These include the
+	/// canonical set of agent utterances that should occur when the agent is working properly.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn test_case_conversation_turns(self, build: impl Build<DialogflowCxTestCaseTestCaseConversationTurns>) -> Self { nest(self, "test_case_conversation_turns", build) }
 
-    /// Adds one `test_case_conversation_turns` for each of `items`.
-    #[track_caller]
-    pub fn test_case_conversation_turns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxTestCaseTestCaseConversationTurns, I>) -> Self { rt::nest_each(self, "test_case_conversation_turns", items, build) }
+	/// Adds one `test_case_conversation_turns` for each of `items`.
+	#[track_caller]
+	pub fn test_case_conversation_turns_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxTestCaseTestCaseConversationTurns, I>) -> Self { nest_each(self, "test_case_conversation_turns", items, build) }
 
-    /// Config for the test case.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn test_config(self, build: impl rt::Build<DialogflowCxTestCaseTestConfig>) -> Self { rt::nest(self, "test_config", build) }
+	/// Config for the test case.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn test_config(self, build: impl Build<DialogflowCxTestCaseTestConfig>) -> Self { nest(self, "test_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowCxTestCaseTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowCxTestCaseTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DialogflowCxTestCaseLastTestResultOutputReference);
 
 impl DialogflowCxTestCaseLastTestResultOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("conversation_turns").list().object::<DialogflowCxTestCaseLastTestResultConversationTurnsOutputReference>(),
-        rt::optional("environment"),
-        rt::optional("name"),
-        rt::optional("test_result"),
-        rt::optional("test_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("conversation_turns").list().object::<DialogflowCxTestCaseLastTestResultConversationTurnsOutputReference>(),
+		optional("environment"),
+		optional("name"),
+		optional("test_result"),
+		optional("test_time"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn conversation_turns(&self) -> rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsOutputReference> { rt::get(self, "conversation_turns") }
+	#[inline]
+	pub fn conversation_turns(&self) -> List<DialogflowCxTestCaseLastTestResultConversationTurnsOutputReference> { get(self, "conversation_turns") }
 
-    /// Optional.
-    #[inline]
-    pub fn environment(&self) -> rt::Token<String> { rt::get(self, "environment") }
+	#[inline]
+	pub fn environment(&self) -> Token<String> { get(self, "environment") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn test_result(&self) -> rt::Token<String> { rt::get(self, "test_result") }
+	#[inline]
+	pub fn test_result(&self) -> Token<String> { get(self, "test_result") }
 
-    /// Optional.
-    #[inline]
-    pub fn test_time(&self) -> rt::Token<String> { rt::get(self, "test_time") }
+	#[inline]
+	pub fn test_time(&self) -> Token<String> { get(self, "test_time") }
 }
 
 rt::shape!(DialogflowCxTestCaseTestCaseConversationTurnsOutputReference, DialogflowCxTestCaseTestCaseConversationTurns);
 
 impl<S> DialogflowCxTestCaseTestCaseConversationTurns<S> {
-    /// The user input.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_input(self, build: impl rt::Build<DialogflowCxTestCaseTestCaseConversationTurnsUserInput>) -> Self { rt::nest(self, "user_input", build) }
+	/// The user input.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_input(self, build: impl Build<DialogflowCxTestCaseTestCaseConversationTurnsUserInput>) -> Self { nest(self, "user_input", build) }
 
-    /// The virtual agent output.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn virtual_agent_output(self, build: impl rt::Build<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutput>) -> Self { rt::nest(self, "virtual_agent_output", build) }
+	/// The virtual agent output.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn virtual_agent_output(self, build: impl Build<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutput>) -> Self { nest(self, "virtual_agent_output", build) }
 }
 
 impl DialogflowCxTestCaseTestCaseConversationTurnsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("user_input").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsUserInputOutputReference>().items(0, 1),
-        rt::optional("virtual_agent_output").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("user_input").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsUserInputOutputReference>().items(0, 1),
+		optional("virtual_agent_output").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputOutputReference>().items(0, 1),
+	];
 
-    /// The user input.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_input(&self) -> DialogflowCxTestCaseTestCaseConversationTurnsUserInputOutputReference { rt::get(self, "user_input") }
+	/// The user input.
+	#[inline]
+	pub fn user_input(&self) -> DialogflowCxTestCaseTestCaseConversationTurnsUserInputOutputReference { get(self, "user_input") }
 
-    /// The virtual agent output.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn virtual_agent_output(&self) -> DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputOutputReference { rt::get(self, "virtual_agent_output") }
+	/// The virtual agent output.
+	#[inline]
+	pub fn virtual_agent_output(&self) -> DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputOutputReference { get(self, "virtual_agent_output") }
 }
 
 rt::shape!(DialogflowCxTestCaseTestConfigOutputReference, DialogflowCxTestCaseTestConfig);
 
 impl<S> DialogflowCxTestCaseTestConfig<S> {
-    /// Flow name to start the test case with. Format: projects/\<Project ID>/locations/\<Location
-    /// ID>/agents/\<Agent ID>/flows/\<Flow ID>. Only one of flow and page should be set to indicate the starting
-    /// point of the test case. If neither is set, the test case will start with start page on the default start
-    /// flow.
-    ///
-    /// Rule: at most one of `flow`, `page`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn flow(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "flow", value) }
+	/// Flow name to start the test case with. Format: projects/\<Project ID>/locations/\<Location
+	/// ID>/agents/\<Agent ID>/flows/\<Flow ID>. Only one of flow and page should be set to indicate the starting
+	/// point of the test case. If neither is set, the test case will start with start page on the default start
+	/// flow.
+	///
+	/// Rule: at most one of `flow`, `page`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn flow(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "flow", value) }
 
-    /// The page to start the test case with. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/flows/\<Flow ID>/pages/\<Page ID>. Only one of flow and page should be set to indicate the starting
-    /// point of the test case. If neither is set, the test case will start with start page on the default start
-    /// flow.
-    ///
-    /// Rule: at most one of `flow`, `page`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn page(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "page", value) }
+	/// The page to start the test case with. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/flows/\<Flow ID>/pages/\<Page ID>. Only one of flow and page should be set to indicate the starting
+	/// point of the test case. If neither is set, the test case will start with start page on the default start
+	/// flow.
+	///
+	/// Rule: at most one of `flow`, `page`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn page(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "page", value) }
 
-    /// Session parameters to be compared when calculating differences.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tracking_parameters(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tracking_parameters", value) }
+	/// Session parameters to be compared when calculating differences.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tracking_parameters(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tracking_parameters", value) }
 }
 
 impl DialogflowCxTestCaseTestConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("flow").rules(&[rt::Rule::AtMostOne(&["flow", "page"])]),
-        rt::optional("page"),
-        rt::optional("tracking_parameters").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("flow").rules(&[rt::Rule::AtMostOne(&["flow", "page"])]),
+		optional("page"),
+		optional("tracking_parameters").list(),
+	];
 
-    /// Flow name to start the test case with.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn flow(&self) -> rt::Token<String> { rt::get(self, "flow") }
+	/// Flow name to start the test case with.
+	#[inline]
+	pub fn flow(&self) -> Token<String> { get(self, "flow") }
 
-    /// The page to start the test case with.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn page(&self) -> rt::Token<String> { rt::get(self, "page") }
+	/// The page to start the test case with.
+	#[inline]
+	pub fn page(&self) -> Token<String> { get(self, "page") }
 
-    /// Session parameters to be compared when calculating differences.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tracking_parameters(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tracking_parameters") }
+	/// Session parameters to be compared when calculating differences.
+	#[inline]
+	pub fn tracking_parameters(&self) -> List<Token<String>> { get(self, "tracking_parameters") }
 }
 
 rt::shape!(DialogflowCxTestCaseLastTestResultConversationTurnsOutputReference);
 
 impl DialogflowCxTestCaseLastTestResultConversationTurnsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("user_input").list().object::<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputOutputReference>(),
-        rt::optional("virtual_agent_output").list().object::<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("user_input").list().object::<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputOutputReference>(),
+		optional("virtual_agent_output").list().object::<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn user_input(&self) -> rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputOutputReference> { rt::get(self, "user_input") }
+	#[inline]
+	pub fn user_input(&self) -> List<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputOutputReference> { get(self, "user_input") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn virtual_agent_output(&self) -> rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputOutputReference> { rt::get(self, "virtual_agent_output") }
+	#[inline]
+	pub fn virtual_agent_output(&self) -> List<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputOutputReference> { get(self, "virtual_agent_output") }
 }
 
 rt::shape!(DialogflowCxTestCaseTestCaseConversationTurnsUserInputOutputReference, DialogflowCxTestCaseTestCaseConversationTurnsUserInput);
 
 impl<S> DialogflowCxTestCaseTestCaseConversationTurnsUserInput<S> {
-    /// Whether sentiment analysis is enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_sentiment_analysis(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_sentiment_analysis", value) }
+	/// Whether sentiment analysis is enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_sentiment_analysis(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_sentiment_analysis", value) }
 
-    /// Parameters that need to be injected into the conversation during intent detection.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn injected_parameters(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "injected_parameters", value) }
+	/// Parameters that need to be injected into the conversation during intent detection.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn injected_parameters(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "injected_parameters", value) }
 
-    /// User input. Supports text input, event input, dtmf input in the test case.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn input(self, build: impl rt::Build<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInput>) -> Self { rt::nest(self, "input", build) }
+	/// User input. Supports text input, event input, dtmf input in the test case.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn input(self, build: impl Build<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInput>) -> Self { nest(self, "input", build) }
 
-    /// If webhooks should be allowed to trigger in response to the user utterance. Often if parameters are
-    /// injected, webhooks should not be enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_webhook_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_webhook_enabled", value) }
+	/// If webhooks should be allowed to trigger in response to the user utterance. Often if parameters are
+	/// injected, webhooks should not be enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_webhook_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_webhook_enabled", value) }
 }
 
 impl DialogflowCxTestCaseTestCaseConversationTurnsUserInputOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_sentiment_analysis"),
-        rt::optional("injected_parameters").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("input").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputOutputReference>().items(0, 1),
-        rt::optional("is_webhook_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_sentiment_analysis"),
+		optional("injected_parameters").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("input").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputOutputReference>().items(0, 1),
+		optional("is_webhook_enabled"),
+	];
 
-    /// Whether sentiment analysis is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_sentiment_analysis(&self) -> rt::Token<bool> { rt::get(self, "enable_sentiment_analysis") }
+	/// Whether sentiment analysis is enabled.
+	#[inline]
+	pub fn enable_sentiment_analysis(&self) -> Token<bool> { get(self, "enable_sentiment_analysis") }
 
-    /// Parameters that need to be injected into the conversation during intent detection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn injected_parameters(&self) -> rt::Token<String> { rt::get(self, "injected_parameters") }
+	/// Parameters that need to be injected into the conversation during intent detection.
+	#[inline]
+	pub fn injected_parameters(&self) -> Token<String> { get(self, "injected_parameters") }
 
-    /// User input.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn input(&self) -> DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputOutputReference { rt::get(self, "input") }
+	/// User input.
+	#[inline]
+	pub fn input(&self) -> DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputOutputReference { get(self, "input") }
 
-    /// If webhooks should be allowed to trigger in response to the user utterance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_webhook_enabled(&self) -> rt::Token<bool> { rt::get(self, "is_webhook_enabled") }
+	/// If webhooks should be allowed to trigger in response to the user utterance.
+	#[inline]
+	pub fn is_webhook_enabled(&self) -> Token<bool> { get(self, "is_webhook_enabled") }
 }
 
 rt::shape!(DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputOutputReference, DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutput);
 
 impl<S> DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutput<S> {
-    /// The [Page](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.flows.pages#Page)
-    /// on which the utterance was spoken.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn current_page(self, build: impl rt::Build<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPage>) -> Self { rt::nest(self, "current_page", build) }
+	/// The [Page](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.flows.pages#Page)
+	/// on which the utterance was spoken.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn current_page(self, build: impl Build<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPage>) -> Self { nest(self, "current_page", build) }
 
-    /// The session parameters available to the bot at this point.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn session_parameters(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "session_parameters", value) }
+	/// The session parameters available to the bot at this point.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn session_parameters(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "session_parameters", value) }
 
-    /// The text responses from the agent for the turn.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn text_responses(self, build: impl rt::Build<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponses>) -> Self { rt::nest(self, "text_responses", build) }
+	/// The text responses from the agent for the turn.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn text_responses(self, build: impl Build<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponses>) -> Self { nest(self, "text_responses", build) }
 
-    /// Adds one `text_responses` for each of `items`.
-    #[track_caller]
-    pub fn text_responses_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponses, I>) -> Self { rt::nest_each(self, "text_responses", items, build) }
+	/// Adds one `text_responses` for each of `items`.
+	#[track_caller]
+	pub fn text_responses_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponses, I>) -> Self { nest_each(self, "text_responses", items, build) }
 
-    /// The [Intent](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.intents#Intent)
-    /// that triggered the response.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn triggered_intent(self, build: impl rt::Build<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPage>) -> Self { rt::nest(self, "triggered_intent", build) }
+	/// The [Intent](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.intents#Intent)
+	/// that triggered the response.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn triggered_intent(self, build: impl Build<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPage>) -> Self { nest(self, "triggered_intent", build) }
 }
 
 impl DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("current_page").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPageOutputReference>().items(0, 1),
-        rt::optional("session_parameters").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("text_responses").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponsesOutputReference>(),
-        rt::optional("triggered_intent").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPageOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("current_page").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPageOutputReference>().items(0, 1),
+		optional("session_parameters").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("text_responses").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponsesOutputReference>(),
+		optional("triggered_intent").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPageOutputReference>().items(0, 1),
+	];
 
-    /// The [Page](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.flows.pages#Page)
-    /// on which the utterance was spoken.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn current_page(&self) -> DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPageOutputReference { rt::get(self, "current_page") }
+	/// The Page on which the utterance was spoken.
+	#[inline]
+	pub fn current_page(&self) -> DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPageOutputReference { get(self, "current_page") }
 
-    /// The session parameters available to the bot at this point.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn session_parameters(&self) -> rt::Token<String> { rt::get(self, "session_parameters") }
+	/// The session parameters available to the bot at this point.
+	#[inline]
+	pub fn session_parameters(&self) -> Token<String> { get(self, "session_parameters") }
 
-    /// The text responses from the agent for the turn.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn text_responses(&self) -> rt::List<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponsesOutputReference> { rt::get(self, "text_responses") }
+	/// The text responses from the agent for the turn.
+	#[inline]
+	pub fn text_responses(&self) -> List<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponsesOutputReference> { get(self, "text_responses") }
 
-    /// The [Intent](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.intents#Intent)
-    /// that triggered the response.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn triggered_intent(&self) -> DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPageOutputReference { rt::get(self, "triggered_intent") }
+	/// The Intent that triggered the response.
+	#[inline]
+	pub fn triggered_intent(&self) -> DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPageOutputReference { get(self, "triggered_intent") }
 }
 
 rt::shape!(DialogflowCxTestCaseLastTestResultConversationTurnsUserInputOutputReference);
 
 impl DialogflowCxTestCaseLastTestResultConversationTurnsUserInputOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_sentiment_analysis"),
-        rt::optional("injected_parameters"),
-        rt::optional("input").list().object::<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputOutputReference>(),
-        rt::optional("is_webhook_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_sentiment_analysis"),
+		optional("injected_parameters"),
+		optional("input").list().object::<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputOutputReference>(),
+		optional("is_webhook_enabled"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn enable_sentiment_analysis(&self) -> rt::Token<bool> { rt::get(self, "enable_sentiment_analysis") }
+	#[inline]
+	pub fn enable_sentiment_analysis(&self) -> Token<bool> { get(self, "enable_sentiment_analysis") }
 
-    /// Optional.
-    #[inline]
-    pub fn injected_parameters(&self) -> rt::Token<String> { rt::get(self, "injected_parameters") }
+	#[inline]
+	pub fn injected_parameters(&self) -> Token<String> { get(self, "injected_parameters") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn input(&self) -> rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputOutputReference> { rt::get(self, "input") }
+	#[inline]
+	pub fn input(&self) -> List<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputOutputReference> { get(self, "input") }
 
-    /// Optional.
-    #[inline]
-    pub fn is_webhook_enabled(&self) -> rt::Token<bool> { rt::get(self, "is_webhook_enabled") }
+	#[inline]
+	pub fn is_webhook_enabled(&self) -> Token<bool> { get(self, "is_webhook_enabled") }
 }
 
 rt::shape!(DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputOutputReference);
 
 impl DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("current_page").list().object::<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputCurrentPageOutputReference>(),
-        rt::optional("differences").list().object::<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputDifferencesOutputReference>(),
-        rt::optional("session_parameters"),
-        rt::optional("status").list().object::<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputStatusOutputReference>(),
-        rt::optional("text_responses").list().object::<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponsesOutputReference>(),
-        rt::optional("triggered_intent").list().object::<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputCurrentPageOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("current_page").list().object::<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputCurrentPageOutputReference>(),
+		optional("differences").list().object::<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputDifferencesOutputReference>(),
+		optional("session_parameters"),
+		optional("status").list().object::<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputStatusOutputReference>(),
+		optional("text_responses").list().object::<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponsesOutputReference>(),
+		optional("triggered_intent").list().object::<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputCurrentPageOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn current_page(&self) -> rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputCurrentPageOutputReference> { rt::get(self, "current_page") }
+	#[inline]
+	pub fn current_page(&self) -> List<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputCurrentPageOutputReference> { get(self, "current_page") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn differences(&self) -> rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputDifferencesOutputReference> { rt::get(self, "differences") }
+	#[inline]
+	pub fn differences(&self) -> List<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputDifferencesOutputReference> { get(self, "differences") }
 
-    /// Optional.
-    #[inline]
-    pub fn session_parameters(&self) -> rt::Token<String> { rt::get(self, "session_parameters") }
+	#[inline]
+	pub fn session_parameters(&self) -> Token<String> { get(self, "session_parameters") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn status(&self) -> rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputStatusOutputReference> { rt::get(self, "status") }
+	#[inline]
+	pub fn status(&self) -> List<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputStatusOutputReference> { get(self, "status") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn text_responses(&self) -> rt::List<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponsesOutputReference> { rt::get(self, "text_responses") }
+	#[inline]
+	pub fn text_responses(&self) -> List<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponsesOutputReference> { get(self, "text_responses") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn triggered_intent(&self) -> rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputCurrentPageOutputReference> { rt::get(self, "triggered_intent") }
+	#[inline]
+	pub fn triggered_intent(&self) -> List<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputCurrentPageOutputReference> { get(self, "triggered_intent") }
 }
 
 rt::shape!(DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputOutputReference, DialogflowCxTestCaseTestCaseConversationTurnsUserInputInput);
 
 impl<S> DialogflowCxTestCaseTestCaseConversationTurnsUserInputInput<S> {
-    /// The DTMF event to be handled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dtmf(self, build: impl rt::Build<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputDtmf>) -> Self { rt::nest(self, "dtmf", build) }
+	/// The DTMF event to be handled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dtmf(self, build: impl Build<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputDtmf>) -> Self { nest(self, "dtmf", build) }
 
-    /// The event to be triggered.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn event(self, build: impl rt::Build<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputEvent>) -> Self { rt::nest(self, "event", build) }
+	/// The event to be triggered.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn event(self, build: impl Build<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputEvent>) -> Self { nest(self, "event", build) }
 
-    /// The language of the input. See [Language
-    /// Support](https://cloud.google.com/dialogflow/cx/docs/reference/language) for a list of the currently
-    /// supported language codes. Note that queries in the same session do not necessarily need to specify the same
-    /// language.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn language_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "language_code", value) }
+	/// The language of the input. See [Language
+	/// Support](https://cloud.google.com/dialogflow/cx/docs/reference/language) for a list of the currently
+	/// supported language codes. Note that queries in the same session do not necessarily need to specify the same
+	/// language.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn language_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "language_code", value) }
 
-    /// The natural language text to be processed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn text(self, build: impl rt::Build<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputText>) -> Self { rt::nest(self, "text", build) }
+	/// The natural language text to be processed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn text(self, build: impl Build<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputText>) -> Self { nest(self, "text", build) }
 }
 
 impl DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dtmf").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputDtmfOutputReference>().items(0, 1),
-        rt::optional("event").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputEventOutputReference>().items(0, 1),
-        rt::optional("language_code"),
-        rt::optional("text").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputTextOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dtmf").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputDtmfOutputReference>().items(0, 1),
+		optional("event").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputEventOutputReference>().items(0, 1),
+		optional("language_code"),
+		optional("text").list().block::<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputTextOutputReference>().items(0, 1),
+	];
 
-    /// The DTMF event to be handled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dtmf(&self) -> DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputDtmfOutputReference { rt::get(self, "dtmf") }
+	/// The DTMF event to be handled.
+	#[inline]
+	pub fn dtmf(&self) -> DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputDtmfOutputReference { get(self, "dtmf") }
 
-    /// The event to be triggered.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn event(&self) -> DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputEventOutputReference { rt::get(self, "event") }
+	/// The event to be triggered.
+	#[inline]
+	pub fn event(&self) -> DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputEventOutputReference { get(self, "event") }
 
-    /// The language of the input.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn language_code(&self) -> rt::Token<String> { rt::get(self, "language_code") }
+	/// The language of the input.
+	#[inline]
+	pub fn language_code(&self) -> Token<String> { get(self, "language_code") }
 
-    /// The natural language text to be processed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn text(&self) -> DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputTextOutputReference { rt::get(self, "text") }
+	/// The natural language text to be processed.
+	#[inline]
+	pub fn text(&self) -> DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputTextOutputReference { get(self, "text") }
 }
 
 rt::shape!(DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPageOutputReference, DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPage);
 
 impl<S> DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPage<S> {
-    /// The unique identifier of the page. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/flows/\<Flow ID>/pages/\<Page ID>.
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_test_case.test_case_conversation_turns.virtual_agent_output.current_page`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The unique identifier of the page. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/flows/\<Flow ID>/pages/\<Page ID>.
+	///
+	/// Optional. The description is that of `google_dialogflow_cx_test_case.test_case_conversation_turns.virtual_agent_output.current_page`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPageOutputReference {
-    const TABLE: &[rt::Member] = &[rt::computed("display_name"), rt::optional("name")];
+	const TABLE: &[rt::Member] = &[computed("display_name"), optional("name")];
 
-    /// The human-readable name of the page, unique within the flow.
-    ///
-    /// Computed. The description is that of `google_dialogflow_cx_test_case.test_case_conversation_turns.virtual_agent_output.current_page`.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The human-readable name of the page, unique within the flow.
+	///
+	/// Computed. The description is that of `google_dialogflow_cx_test_case.test_case_conversation_turns.virtual_agent_output.current_page`.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The unique identifier of the page.
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_test_case.test_case_conversation_turns.virtual_agent_output.current_page`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of the page.
+	///
+	/// The description is that of `google_dialogflow_cx_test_case.test_case_conversation_turns.virtual_agent_output.current_page`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponsesOutputReference, DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponses);
 
 impl<S> DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponses<S> {
-    /// A collection of text responses.
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_test_case.test_case_conversation_turns.virtual_agent_output.text_responses`.
-    #[track_caller]
-    pub fn text(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "text", value) }
+	/// A collection of text responses.
+	///
+	/// Optional. The description is that of `google_dialogflow_cx_test_case.test_case_conversation_turns.virtual_agent_output.text_responses`.
+	#[track_caller]
+	pub fn text(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "text", value) }
 }
 
 impl DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponsesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("text").list()];
+	const TABLE: &[rt::Member] = &[optional("text").list()];
 
-    /// A collection of text responses.
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_test_case.test_case_conversation_turns.virtual_agent_output.text_responses`.
-    #[inline]
-    pub fn text(&self) -> rt::List<rt::Token<String>> { rt::get(self, "text") }
+	/// A collection of text responses.
+	///
+	/// The description is that of `google_dialogflow_cx_test_case.test_case_conversation_turns.virtual_agent_output.text_responses`.
+	#[inline]
+	pub fn text(&self) -> List<Token<String>> { get(self, "text") }
 }
 
 rt::shape!(DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputOutputReference);
 
 impl DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dtmf").list().object::<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputDtmfOutputReference>(),
-        rt::optional("event").list().object::<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputEventOutputReference>(),
-        rt::optional("language_code"),
-        rt::optional("text").list().object::<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputTextOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dtmf").list().object::<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputDtmfOutputReference>(),
+		optional("event").list().object::<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputEventOutputReference>(),
+		optional("language_code"),
+		optional("text").list().object::<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputTextOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn dtmf(&self) -> rt::List<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputDtmfOutputReference> { rt::get(self, "dtmf") }
+	#[inline]
+	pub fn dtmf(&self) -> List<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputDtmfOutputReference> { get(self, "dtmf") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn event(&self) -> rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputEventOutputReference> { rt::get(self, "event") }
+	#[inline]
+	pub fn event(&self) -> List<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputEventOutputReference> { get(self, "event") }
 
-    /// Optional.
-    #[inline]
-    pub fn language_code(&self) -> rt::Token<String> { rt::get(self, "language_code") }
+	#[inline]
+	pub fn language_code(&self) -> Token<String> { get(self, "language_code") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn text(&self) -> rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputTextOutputReference> { rt::get(self, "text") }
+	#[inline]
+	pub fn text(&self) -> List<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputTextOutputReference> { get(self, "text") }
 }
 
 rt::shape!(DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputCurrentPageOutputReference);
 
 impl DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputCurrentPageOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("display_name"), rt::optional("name")];
+	const TABLE: &[rt::Member] = &[optional("display_name"), optional("name")];
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
 rt::shape!(DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputDifferencesOutputReference);
 
 impl DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputDifferencesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("description"), rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("description"), optional("type")];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_description!();
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputStatusOutputReference);
 
 impl DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("code"),
-        rt::optional("details"),
-        rt::optional("message"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("code"), optional("details"), optional("message")];
 
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<rt::Number> { rt::get(self, "code") }
+	#[inline]
+	pub fn code(&self) -> Token<Number> { get(self, "code") }
 
-    /// Optional.
-    #[inline]
-    pub fn details(&self) -> rt::Token<String> { rt::get(self, "details") }
+	#[inline]
+	pub fn details(&self) -> Token<String> { get(self, "details") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	common::get_message!();
 }
 
 rt::shape!(DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputDtmfOutputReference, DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputDtmf);
 
 impl<S> DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputDtmf<S> {
-    /// The dtmf digits.
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_test_case.test_case_conversation_turns.user_input.input.dtmf`.
-    #[track_caller]
-    pub fn digits(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "digits", value) }
+	/// The dtmf digits.
+	///
+	/// Optional. The description is that of `google_dialogflow_cx_test_case.test_case_conversation_turns.user_input.input.dtmf`.
+	#[track_caller]
+	pub fn digits(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "digits", value) }
 
-    /// The finish digit (if any).
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_test_case.test_case_conversation_turns.user_input.input.dtmf`.
-    #[track_caller]
-    pub fn finish_digit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "finish_digit", value) }
+	/// The finish digit (if any).
+	///
+	/// Optional. The description is that of `google_dialogflow_cx_test_case.test_case_conversation_turns.user_input.input.dtmf`.
+	#[track_caller]
+	pub fn finish_digit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "finish_digit", value) }
 }
 
 impl DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputDtmfOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("digits"), rt::optional("finish_digit")];
+	const TABLE: &[rt::Member] = &[optional("digits"), optional("finish_digit")];
 
-    /// The dtmf digits.
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_test_case.test_case_conversation_turns.user_input.input.dtmf`.
-    #[inline]
-    pub fn digits(&self) -> rt::Token<String> { rt::get(self, "digits") }
+	/// The dtmf digits.
+	///
+	/// The description is that of `google_dialogflow_cx_test_case.test_case_conversation_turns.user_input.input.dtmf`.
+	#[inline]
+	pub fn digits(&self) -> Token<String> { get(self, "digits") }
 
-    /// The finish digit (if any).
-    ///
-    /// Optional. The description is that of `google_dialogflow_cx_test_case.test_case_conversation_turns.user_input.input.dtmf`.
-    #[inline]
-    pub fn finish_digit(&self) -> rt::Token<String> { rt::get(self, "finish_digit") }
+	/// The finish digit (if any).
+	///
+	/// The description is that of `google_dialogflow_cx_test_case.test_case_conversation_turns.user_input.input.dtmf`.
+	#[inline]
+	pub fn finish_digit(&self) -> Token<String> { get(self, "finish_digit") }
 }
 
 rt::shape!(DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputEventOutputReference, DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputEvent, R0 = required::event);
 
 impl<R0> DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputEvent<(R0,)> {
-    /// Name of the event.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn event(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputEvent<(rt::Given,)> { rt::set(self, "event", value) }
+	/// Name of the event.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn event(self, value: impl Arg<Token<String>>) -> DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputEvent<(rt::Given,)> { set(self, "event", value) }
 }
 
 impl DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputEventOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("event")];
+	const TABLE: &[rt::Member] = &[required("event")];
 
-    /// Name of the event.
-    ///
-    /// Required.
-    #[inline]
-    pub fn event(&self) -> rt::Token<String> { rt::get(self, "event") }
+	/// Name of the event.
+	#[inline]
+	pub fn event(&self) -> Token<String> { get(self, "event") }
 }
 
 rt::shape!(DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputTextOutputReference, DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputText, R0 = required::text);
 
 impl<R0> DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputText<(R0,)> {
-    /// The natural language text to be processed. Text length must not exceed 256 characters.
-    ///
-    /// Takes at most 256 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn text(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputText<(rt::Given,)> { rt::set(self, "text", value) }
+	/// The natural language text to be processed. Text length must not exceed 256 characters.
+	///
+	/// Takes at most 256 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn text(self, value: impl Arg<Token<String>>) -> DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputText<(rt::Given,)> { set(self, "text", value) }
 }
 
 impl DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputTextOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("text").rules(&[rt::Rule::Length(0, 256)]),
-    ];
+	const TABLE: &[rt::Member] = &[required("text").rules(&[rt::Rule::Length(0, 256)])];
 
-    /// The natural language text to be processed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn text(&self) -> rt::Token<String> { rt::get(self, "text") }
+	/// The natural language text to be processed.
+	#[inline]
+	pub fn text(&self) -> Token<String> { get(self, "text") }
 }
 
 rt::shape!(DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputEventOutputReference);
 
 impl DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputEventOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("event")];
+	const TABLE: &[rt::Member] = &[optional("event")];
 
-    /// Optional.
-    #[inline]
-    pub fn event(&self) -> rt::Token<String> { rt::get(self, "event") }
+	#[inline]
+	pub fn event(&self) -> Token<String> { get(self, "event") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DialogflowCxTestCaseLastTestResultList = rt::List<DialogflowCxTestCaseLastTestResultOutputReference>;
-pub type DialogflowCxTestCaseTestCaseConversationTurnsList = rt::List<DialogflowCxTestCaseTestCaseConversationTurnsOutputReference>;
-pub type DialogflowCxTestCaseLastTestResultConversationTurnsList = rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsOutputReference>;
-pub type DialogflowCxTestCaseLastTestResultConversationTurnsUserInputList = rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputOutputReference>;
-pub type DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputList = rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputOutputReference>;
-pub type DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponsesList = rt::List<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponsesOutputReference>;
-pub type DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputList = rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputOutputReference>;
-pub type DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputCurrentPageList = rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputCurrentPageOutputReference>;
-pub type DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputDifferencesList = rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputDifferencesOutputReference>;
-pub type DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputStatusList = rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputStatusOutputReference>;
-pub type DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputTextResponsesList = rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputTextResponsesOutputReference>;
-pub type DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputTriggeredIntentList = rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputTriggeredIntentOutputReference>;
-pub type DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputDtmfList = rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputDtmfOutputReference>;
-pub type DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputEventList = rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputEventOutputReference>;
-pub type DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputTextList = rt::List<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputTextOutputReference>;
+pub type DialogflowCxTestCaseLastTestResultList = List<DialogflowCxTestCaseLastTestResultOutputReference>;
+pub type DialogflowCxTestCaseTestCaseConversationTurnsList = List<DialogflowCxTestCaseTestCaseConversationTurnsOutputReference>;
+pub type DialogflowCxTestCaseLastTestResultConversationTurnsList = List<DialogflowCxTestCaseLastTestResultConversationTurnsOutputReference>;
+pub type DialogflowCxTestCaseLastTestResultConversationTurnsUserInputList = List<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputOutputReference>;
+pub type DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputList = List<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputOutputReference>;
+pub type DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponsesList = List<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponsesOutputReference>;
+pub type DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputList = List<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputOutputReference>;
+pub type DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputCurrentPageList = List<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputCurrentPageOutputReference>;
+pub type DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputDifferencesList = List<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputDifferencesOutputReference>;
+pub type DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputStatusList = List<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputStatusOutputReference>;
+pub type DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputTextResponsesList = List<DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponsesOutputReference>;
+pub type DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputTriggeredIntentList = List<DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputCurrentPageOutputReference>;
+pub type DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputDtmfList = List<DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputDtmfOutputReference>;
+pub type DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputEventList = List<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputEventOutputReference>;
+pub type DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputTextList = List<DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputTextOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_agent::{
-    DialogflowAgentTimeouts as DialogflowCxTestCaseTimeouts,
-    DialogflowAgentTimeoutsOutputReference as DialogflowCxTestCaseTimeoutsOutputReference,
+	DialogflowAgentTimeouts as DialogflowCxTestCaseTimeouts,
+	DialogflowAgentTimeoutsOutputReference as DialogflowCxTestCaseTimeoutsOutputReference,
 };
 pub use super::dialogflow_cx_flow::{
-    DialogflowCxFlowIdentity as DialogflowCxTestCaseIdentity,
-    DialogflowCxFlowIdentityOutputReference as DialogflowCxTestCaseIdentityOutputReference,
+	DialogflowCxFlowIdentity as DialogflowCxTestCaseIdentity,
+	DialogflowCxFlowIdentityOutputReference as DialogflowCxTestCaseIdentityOutputReference,
 };
-pub use super::dialogflow_cx_generator::DialogflowCxGeneratorPromptTextOutputReference as DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputTextOutputReference;
+pub use super::dialogflow_cx_generator::{
+	DialogflowCxGeneratorPromptTextOutputReference as DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputTextOutputReference,
+};
 pub use self::{
-    DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPage as DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTriggeredIntent,
-    DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPageOutputReference as DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTriggeredIntentOutputReference,
-    DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponsesOutputReference as DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputTextResponsesOutputReference,
-    DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputCurrentPageOutputReference as DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputTriggeredIntentOutputReference,
-    DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputDtmfOutputReference as DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputDtmfOutputReference,
+	DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPage as DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTriggeredIntent,
+	DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputCurrentPageOutputReference as DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTriggeredIntentOutputReference,
+	DialogflowCxTestCaseTestCaseConversationTurnsVirtualAgentOutputTextResponsesOutputReference as DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputTextResponsesOutputReference,
+	DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputCurrentPageOutputReference as DialogflowCxTestCaseLastTestResultConversationTurnsVirtualAgentOutputTriggeredIntentOutputReference,
+	DialogflowCxTestCaseTestCaseConversationTurnsUserInputInputDtmfOutputReference as DialogflowCxTestCaseLastTestResultConversationTurnsUserInputInputDtmfOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_cx_tool` resource.
 ///
@@ -16,692 +16,606 @@ use super::super::required;
 pub struct DialogflowCxTool(rt::Node);
 rt::root!(DialogflowCxTool, DialogflowCxToolConfig, R0 = required::description, R1 = required::display_name);
 
-impl rt::Element for DialogflowCxTool {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_cx_tool";
+impl Element for DialogflowCxTool {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_cx_tool";
 }
 
 impl rt::Identified for DialogflowCxTool {
-    type Identity = DialogflowCxToolIdentity;
+	type Identity = DialogflowCxToolIdentity;
 }
 
 impl DialogflowCxTool {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_store_spec").list().block::<DialogflowCxToolDataStoreSpecOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::required("description"),
-        rt::required("display_name"),
-        rt::optional("function_spec").list().block::<DialogflowCxToolFunctionSpecOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("open_api_spec").list().block::<DialogflowCxToolOpenApiSpecOutputReference>().items(0, 1),
-        rt::optional("parent"),
-        rt::optional("timeouts").block::<DialogflowCxToolTimeoutsOutputReference>(),
-        rt::computed("tool_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("data_store_spec").list().block::<DialogflowCxToolDataStoreSpecOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		required("description"),
+		required("display_name"),
+		optional("function_spec").list().block::<DialogflowCxToolFunctionSpecOutputReference>().items(0, 1),
+		computed("id"),
+		computed("name"),
+		optional("open_api_spec").list().block::<DialogflowCxToolOpenApiSpecOutputReference>().items(0, 1),
+		optional("parent"),
+		optional("timeouts").block::<DialogflowCxToolTimeoutsOutputReference>(),
+		computed("tool_type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowCxToolConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowCxToolConfig>) -> Self { declare(stack, id, build) }
 
-    /// Data store search tool specification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_store_spec(&self) -> DialogflowCxToolDataStoreSpecOutputReference { rt::get(self, "data_store_spec") }
+	/// Data store search tool specification.
+	#[inline]
+	pub fn data_store_spec(&self) -> DialogflowCxToolDataStoreSpecOutputReference { get(self, "data_store_spec") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// High level description of the Tool and its usage.
-    ///
-    /// Required.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// High level description of the Tool and its usage.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The human-readable name of the tool, unique within the agent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The human-readable name of the tool, unique within the agent.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Client side executed function specification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn function_spec(&self) -> DialogflowCxToolFunctionSpecOutputReference { rt::get(self, "function_spec") }
+	/// Client side executed function specification.
+	#[inline]
+	pub fn function_spec(&self) -> DialogflowCxToolFunctionSpecOutputReference { get(self, "function_spec") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The unique identifier of the Tool. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/tools/\<Tool ID>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of the Tool. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/tools/\<Tool ID>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// OpenAPI specification of the Tool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn open_api_spec(&self) -> DialogflowCxToolOpenApiSpecOutputReference { rt::get(self, "open_api_spec") }
+	/// OpenAPI specification of the Tool.
+	#[inline]
+	pub fn open_api_spec(&self) -> DialogflowCxToolOpenApiSpecOutputReference { get(self, "open_api_spec") }
 
-    /// The agent to create a Tool for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The agent to create a Tool for.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowCxToolTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowCxToolTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The tool type.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tool_type(&self) -> rt::Token<String> { rt::get(self, "tool_type") }
+	/// The tool type.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tool_type(&self) -> Token<String> { get(self, "tool_type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DialogflowCxToolConfig<(R0, R1)> {
-    /// High level description of the Tool and its usage.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxToolConfig<(rt::Given, R1)> { rt::set(self, "description", value) }
+	/// High level description of the Tool and its usage.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>>) -> DialogflowCxToolConfig<(rt::Given, R1)> { set(self, "description", value) }
 
-    /// The human-readable name of the tool, unique within the agent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxToolConfig<(R0, rt::Given)> { rt::set(self, "display_name", value) }
+	/// The human-readable name of the tool, unique within the agent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DialogflowCxToolConfig<(R0, rt::Given)> { set(self, "display_name", value) }
 }
 
 impl<S> DialogflowCxToolConfig<S> {
-    /// Data store search tool specification. This field is part of a union field 'specification': Only one of 'openApiSpec', 'dataStoreSpec',
-    /// or 'functionSpec' may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_store_spec(self, build: impl rt::Build<DialogflowCxToolDataStoreSpec>) -> Self { rt::nest(self, "data_store_spec", build) }
+	/// Data store search tool specification. This field is part of a union field 'specification': Only one of 'openApiSpec', 'dataStoreSpec',
+	/// or 'functionSpec' may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_store_spec(self, build: impl Build<DialogflowCxToolDataStoreSpec>) -> Self { nest(self, "data_store_spec", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Client side executed function specification. This field is part of a union field 'specification': Only one
-    /// of 'openApiSpec', 'dataStoreSpec', or 'functionSpec' may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn function_spec(self, build: impl rt::Build<DialogflowCxToolFunctionSpec>) -> Self { rt::nest(self, "function_spec", build) }
+	/// Client side executed function specification. This field is part of a union field 'specification': Only one
+	/// of 'openApiSpec', 'dataStoreSpec', or 'functionSpec' may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn function_spec(self, build: impl Build<DialogflowCxToolFunctionSpec>) -> Self { nest(self, "function_spec", build) }
 
-    /// OpenAPI specification of the Tool. This field is part of a union field 'specification': Only one of 'openApiSpec', 'dataStoreSpec',
-    /// or 'functionSpec' may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn open_api_spec(self, build: impl rt::Build<DialogflowCxToolOpenApiSpec>) -> Self { rt::nest(self, "open_api_spec", build) }
+	/// OpenAPI specification of the Tool. This field is part of a union field 'specification': Only one of 'openApiSpec', 'dataStoreSpec',
+	/// or 'functionSpec' may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn open_api_spec(self, build: impl Build<DialogflowCxToolOpenApiSpec>) -> Self { nest(self, "open_api_spec", build) }
 
-    /// The agent to create a Tool for. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The agent to create a Tool for. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowCxToolTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowCxToolTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DialogflowCxToolDataStoreSpecOutputReference, DialogflowCxToolDataStoreSpec, R0 = required::data_store_connections, R1 = required::fallback_prompt);
 
 impl<R0, R1> DialogflowCxToolDataStoreSpec<(R0, R1)> {
-    /// List of data stores to search.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn data_store_connections(self, build: impl rt::Build<DialogflowCxToolDataStoreSpecDataStoreConnections>) -> DialogflowCxToolDataStoreSpec<(rt::Given, R1)> { rt::nest(self, "data_store_connections", build) }
+	/// List of data stores to search.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn data_store_connections(self, build: impl Build<DialogflowCxToolDataStoreSpecDataStoreConnections>) -> DialogflowCxToolDataStoreSpec<(rt::Given, R1)> { nest(self, "data_store_connections", build) }
 
-    /// Adds one `data_store_connections` for each of `items`.
-    #[track_caller]
-    pub fn data_store_connections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxToolDataStoreSpecDataStoreConnections, I>) -> DialogflowCxToolDataStoreSpec<(rt::Given, R1)> { rt::nest_each(self, "data_store_connections", items, build) }
+	/// Adds one `data_store_connections` for each of `items`.
+	#[track_caller]
+	pub fn data_store_connections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxToolDataStoreSpecDataStoreConnections, I>) -> DialogflowCxToolDataStoreSpec<(rt::Given, R1)> { nest_each(self, "data_store_connections", items, build) }
 
-    /// Fallback prompt configurations to use.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn fallback_prompt(self, build: impl rt::Build<DialogflowCxToolDataStoreSpecFallbackPrompt>) -> DialogflowCxToolDataStoreSpec<(R0, rt::Given)> { rt::nest(self, "fallback_prompt", build) }
+	/// Fallback prompt configurations to use.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn fallback_prompt(self, build: impl Build<DialogflowCxToolDataStoreSpecFallbackPrompt>) -> DialogflowCxToolDataStoreSpec<(R0, rt::Given)> { nest(self, "fallback_prompt", build) }
 }
 
 impl DialogflowCxToolDataStoreSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_store_connections").list().block::<DialogflowCxToolDataStoreSpecDataStoreConnectionsOutputReference>().items(1, 0),
-        rt::required("fallback_prompt").list().block::<DialogflowCxToolDataStoreSpecFallbackPromptOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("data_store_connections").list().block::<DialogflowCxToolDataStoreSpecDataStoreConnectionsOutputReference>().items(1, 0),
+		required("fallback_prompt").list().block::<DialogflowCxToolDataStoreSpecFallbackPromptOutputReference>().items(1, 1),
+	];
 
-    /// List of data stores to search.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn data_store_connections(&self) -> rt::List<DialogflowCxToolDataStoreSpecDataStoreConnectionsOutputReference> { rt::get(self, "data_store_connections") }
+	/// List of data stores to search.
+	#[inline]
+	pub fn data_store_connections(&self) -> List<DialogflowCxToolDataStoreSpecDataStoreConnectionsOutputReference> { get(self, "data_store_connections") }
 
-    /// Fallback prompt configurations to use.
-    ///
-    /// Required.
-    #[inline]
-    pub fn fallback_prompt(&self) -> DialogflowCxToolDataStoreSpecFallbackPromptOutputReference { rt::get(self, "fallback_prompt") }
+	/// Fallback prompt configurations to use.
+	#[inline]
+	pub fn fallback_prompt(&self) -> DialogflowCxToolDataStoreSpecFallbackPromptOutputReference { get(self, "fallback_prompt") }
 }
 
 rt::shape!(DialogflowCxToolFunctionSpecOutputReference, DialogflowCxToolFunctionSpec);
 
 impl<S> DialogflowCxToolFunctionSpec<S> {
-    /// Optional. The JSON schema is encapsulated in a [google.protobuf.Struct](https://protobuf.dev/reference/protobuf/google.protobuf/#struct)
-    /// to describe the input of the function. This input is a JSON object that contains the function's parameters
-    /// as properties of the object
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn input_schema(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "input_schema", value) }
+	/// Optional. The JSON schema is encapsulated in a [google.protobuf.Struct](https://protobuf.dev/reference/protobuf/google.protobuf/#struct)
+	/// to describe the input of the function. This input is a JSON object that contains the function's parameters
+	/// as properties of the object
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn input_schema(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "input_schema", value) }
 
-    /// Optional. The JSON schema is encapsulated in a [google.protobuf.Struct](https://protobuf.dev/reference/protobuf/google.protobuf/#struct)
-    /// to describe the output of the function. This output is a JSON object that contains the function's parameters
-    /// as properties of the object
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn output_schema(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "output_schema", value) }
+	/// Optional. The JSON schema is encapsulated in a [google.protobuf.Struct](https://protobuf.dev/reference/protobuf/google.protobuf/#struct)
+	/// to describe the output of the function. This output is a JSON object that contains the function's parameters
+	/// as properties of the object
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn output_schema(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "output_schema", value) }
 }
 
 impl DialogflowCxToolFunctionSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("input_schema").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("output_schema").rules(&[rt::Rule::Is(rt::Format::Json)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("input_schema").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("output_schema").rules(&[rt::Rule::Is(rt::Format::Json)]),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn input_schema(&self) -> rt::Token<String> { rt::get(self, "input_schema") }
+	/// Optional.
+	#[inline]
+	pub fn input_schema(&self) -> Token<String> { get(self, "input_schema") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn output_schema(&self) -> rt::Token<String> { rt::get(self, "output_schema") }
+	/// Optional.
+	#[inline]
+	pub fn output_schema(&self) -> Token<String> { get(self, "output_schema") }
 }
 
 rt::shape!(DialogflowCxToolOpenApiSpecOutputReference, DialogflowCxToolOpenApiSpec, R0 = required::text_schema);
 
 impl<R0> DialogflowCxToolOpenApiSpec<(R0,)> {
-    /// The OpenAPI schema specified as a text. This field is part of a union field 'schema': only one of 'textSchema'
-    /// may be set.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn text_schema(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxToolOpenApiSpec<(rt::Given,)> { rt::set(self, "text_schema", value) }
+	/// The OpenAPI schema specified as a text. This field is part of a union field 'schema': only one of 'textSchema'
+	/// may be set.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn text_schema(self, value: impl Arg<Token<String>>) -> DialogflowCxToolOpenApiSpec<(rt::Given,)> { set(self, "text_schema", value) }
 }
 
 impl<S> DialogflowCxToolOpenApiSpec<S> {
-    /// Optional. Authentication information required by the API.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authentication(self, build: impl rt::Build<DialogflowCxToolOpenApiSpecAuthentication>) -> Self { rt::nest(self, "authentication", build) }
+	/// Optional. Authentication information required by the API.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authentication(self, build: impl Build<DialogflowCxToolOpenApiSpecAuthentication>) -> Self { nest(self, "authentication", build) }
 
-    /// Optional. Service Directory configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_directory_config(self, build: impl rt::Build<DialogflowCxToolOpenApiSpecServiceDirectoryConfig>) -> Self { rt::nest(self, "service_directory_config", build) }
+	/// Optional. Service Directory configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_directory_config(self, build: impl Build<DialogflowCxToolOpenApiSpecServiceDirectoryConfig>) -> Self { nest(self, "service_directory_config", build) }
 
-    /// Optional. TLS configuration for the HTTPS verification.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tls_config(self, build: impl rt::Build<DialogflowCxToolOpenApiSpecTlsConfig>) -> Self { rt::nest(self, "tls_config", build) }
+	/// Optional. TLS configuration for the HTTPS verification.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tls_config(self, build: impl Build<DialogflowCxToolOpenApiSpecTlsConfig>) -> Self { nest(self, "tls_config", build) }
 }
 
 impl DialogflowCxToolOpenApiSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("authentication").list().block::<DialogflowCxToolOpenApiSpecAuthenticationOutputReference>().items(0, 1),
-        rt::optional("service_directory_config").list().block::<DialogflowCxToolOpenApiSpecServiceDirectoryConfigOutputReference>().items(0, 1),
-        rt::required("text_schema"),
-        rt::optional("tls_config").list().block::<DialogflowCxToolOpenApiSpecTlsConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("authentication").list().block::<DialogflowCxToolOpenApiSpecAuthenticationOutputReference>().items(0, 1),
+		optional("service_directory_config").list().block::<DialogflowCxToolOpenApiSpecServiceDirectoryConfigOutputReference>().items(0, 1),
+		required("text_schema"),
+		optional("tls_config").list().block::<DialogflowCxToolOpenApiSpecTlsConfigOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authentication(&self) -> DialogflowCxToolOpenApiSpecAuthenticationOutputReference { rt::get(self, "authentication") }
+	/// Optional.
+	#[inline]
+	pub fn authentication(&self) -> DialogflowCxToolOpenApiSpecAuthenticationOutputReference { get(self, "authentication") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_directory_config(&self) -> DialogflowCxToolOpenApiSpecServiceDirectoryConfigOutputReference { rt::get(self, "service_directory_config") }
+	/// Optional.
+	#[inline]
+	pub fn service_directory_config(&self) -> DialogflowCxToolOpenApiSpecServiceDirectoryConfigOutputReference { get(self, "service_directory_config") }
 
-    /// The OpenAPI schema specified as a text.
-    ///
-    /// Required.
-    #[inline]
-    pub fn text_schema(&self) -> rt::Token<String> { rt::get(self, "text_schema") }
+	/// The OpenAPI schema specified as a text.
+	#[inline]
+	pub fn text_schema(&self) -> Token<String> { get(self, "text_schema") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tls_config(&self) -> DialogflowCxToolOpenApiSpecTlsConfigOutputReference { rt::get(self, "tls_config") }
+	/// Optional.
+	#[inline]
+	pub fn tls_config(&self) -> DialogflowCxToolOpenApiSpecTlsConfigOutputReference { get(self, "tls_config") }
 }
 
 rt::shape!(DialogflowCxToolDataStoreSpecFallbackPromptOutputReference, DialogflowCxToolDataStoreSpecFallbackPrompt);
 
 impl DialogflowCxToolDataStoreSpecFallbackPromptOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(DialogflowCxToolOpenApiSpecAuthenticationOutputReference, DialogflowCxToolOpenApiSpecAuthentication);
 
 impl<S> DialogflowCxToolOpenApiSpecAuthentication<S> {
-    /// Config for API key auth. This field is part of a union field 'auth_config': Only one of 'apiKeyConfig', 'oauthConfig', 'serviceAgentAuthConfig',
-    /// or 'bearerTokenConfig' may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_key_config(self, build: impl rt::Build<DialogflowCxToolOpenApiSpecAuthenticationApiKeyConfig>) -> Self { rt::nest(self, "api_key_config", build) }
+	/// Config for API key auth. This field is part of a union field 'auth_config': Only one of 'apiKeyConfig', 'oauthConfig', 'serviceAgentAuthConfig',
+	/// or 'bearerTokenConfig' may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_key_config(self, build: impl Build<DialogflowCxToolOpenApiSpecAuthenticationApiKeyConfig>) -> Self { nest(self, "api_key_config", build) }
 
-    /// Config for bearer token auth. This field is part of a union field 'auth_config': Only one of 'apiKeyConfig', 'oauthConfig', 'serviceAgentAuthConfig',
-    /// or 'bearerTokenConfig' may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bearer_token_config(self, build: impl rt::Build<DialogflowCxToolOpenApiSpecAuthenticationBearerTokenConfig>) -> Self { rt::nest(self, "bearer_token_config", build) }
+	/// Config for bearer token auth. This field is part of a union field 'auth_config': Only one of 'apiKeyConfig', 'oauthConfig', 'serviceAgentAuthConfig',
+	/// or 'bearerTokenConfig' may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bearer_token_config(self, build: impl Build<DialogflowCxToolOpenApiSpecAuthenticationBearerTokenConfig>) -> Self { nest(self, "bearer_token_config", build) }
 
-    /// Config for OAuth. This field is part of a union field 'auth_config': Only one of 'apiKeyConfig', 'oauthConfig', 'serviceAgentAuthConfig',
-    /// or 'bearerTokenConfig' may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oauth_config(self, build: impl rt::Build<DialogflowCxToolOpenApiSpecAuthenticationOauthConfig>) -> Self { rt::nest(self, "oauth_config", build) }
+	/// Config for OAuth. This field is part of a union field 'auth_config': Only one of 'apiKeyConfig', 'oauthConfig', 'serviceAgentAuthConfig',
+	/// or 'bearerTokenConfig' may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oauth_config(self, build: impl Build<DialogflowCxToolOpenApiSpecAuthenticationOauthConfig>) -> Self { nest(self, "oauth_config", build) }
 
-    /// Config for [Diglogflow service
-    /// agent](https://cloud.google.com/iam/docs/service-agents#dialogflow-service-agent) auth. This field is part
-    /// of a union field 'auth_config': Only one of 'apiKeyConfig', 'oauthConfig', 'serviceAgentAuthConfig', or 'bearerTokenConfig'
-    /// may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_agent_auth_config(self, build: impl rt::Build<DialogflowCxToolOpenApiSpecAuthenticationServiceAgentAuthConfig>) -> Self { rt::nest(self, "service_agent_auth_config", build) }
+	/// Config for [Diglogflow service
+	/// agent](https://cloud.google.com/iam/docs/service-agents#dialogflow-service-agent) auth. This field is part
+	/// of a union field 'auth_config': Only one of 'apiKeyConfig', 'oauthConfig', 'serviceAgentAuthConfig', or 'bearerTokenConfig'
+	/// may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_agent_auth_config(self, build: impl Build<DialogflowCxToolOpenApiSpecAuthenticationServiceAgentAuthConfig>) -> Self { nest(self, "service_agent_auth_config", build) }
 }
 
 impl DialogflowCxToolOpenApiSpecAuthenticationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_key_config").list().block::<DialogflowCxToolOpenApiSpecAuthenticationApiKeyConfigOutputReference>().items(0, 1),
-        rt::optional("bearer_token_config").list().block::<DialogflowCxToolOpenApiSpecAuthenticationBearerTokenConfigOutputReference>().items(0, 1),
-        rt::optional("oauth_config").list().block::<DialogflowCxToolOpenApiSpecAuthenticationOauthConfigOutputReference>().items(0, 1),
-        rt::optional("service_agent_auth_config").list().block::<DialogflowCxToolOpenApiSpecAuthenticationServiceAgentAuthConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_key_config").list().block::<DialogflowCxToolOpenApiSpecAuthenticationApiKeyConfigOutputReference>().items(0, 1),
+		optional("bearer_token_config").list().block::<DialogflowCxToolOpenApiSpecAuthenticationBearerTokenConfigOutputReference>().items(0, 1),
+		optional("oauth_config").list().block::<DialogflowCxToolOpenApiSpecAuthenticationOauthConfigOutputReference>().items(0, 1),
+		optional("service_agent_auth_config").list().block::<DialogflowCxToolOpenApiSpecAuthenticationServiceAgentAuthConfigOutputReference>().items(0, 1),
+	];
 
-    /// Config for API key auth.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_key_config(&self) -> DialogflowCxToolOpenApiSpecAuthenticationApiKeyConfigOutputReference { rt::get(self, "api_key_config") }
+	/// Config for API key auth.
+	#[inline]
+	pub fn api_key_config(&self) -> DialogflowCxToolOpenApiSpecAuthenticationApiKeyConfigOutputReference { get(self, "api_key_config") }
 
-    /// Config for bearer token auth.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bearer_token_config(&self) -> DialogflowCxToolOpenApiSpecAuthenticationBearerTokenConfigOutputReference { rt::get(self, "bearer_token_config") }
+	/// Config for bearer token auth.
+	#[inline]
+	pub fn bearer_token_config(&self) -> DialogflowCxToolOpenApiSpecAuthenticationBearerTokenConfigOutputReference { get(self, "bearer_token_config") }
 
-    /// Config for OAuth.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oauth_config(&self) -> DialogflowCxToolOpenApiSpecAuthenticationOauthConfigOutputReference { rt::get(self, "oauth_config") }
+	/// Config for OAuth.
+	#[inline]
+	pub fn oauth_config(&self) -> DialogflowCxToolOpenApiSpecAuthenticationOauthConfigOutputReference { get(self, "oauth_config") }
 
-    /// Config for [Diglogflow service
-    /// agent](https://cloud.google.com/iam/docs/service-agents#dialogflow-service-agent) auth.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_agent_auth_config(&self) -> DialogflowCxToolOpenApiSpecAuthenticationServiceAgentAuthConfigOutputReference { rt::get(self, "service_agent_auth_config") }
+	/// Config for Diglogflow service agent auth.
+	#[inline]
+	pub fn service_agent_auth_config(&self) -> DialogflowCxToolOpenApiSpecAuthenticationServiceAgentAuthConfigOutputReference { get(self, "service_agent_auth_config") }
 }
 
 rt::shape!(DialogflowCxToolOpenApiSpecServiceDirectoryConfigOutputReference, DialogflowCxToolOpenApiSpecServiceDirectoryConfig, R0 = required::service);
 
 impl<R0> DialogflowCxToolOpenApiSpecServiceDirectoryConfig<(R0,)> {
-    /// The name of [Service Directory](https://cloud.google.com/service-directory/docs) service. Format:
-    /// projects/\<ProjectID>/locations/\<LocationID>/namespaces/\<NamespaceID>/services/\<ServiceID>. LocationID of
-    /// the service directory must be the same as the location of the agent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxToolOpenApiSpecServiceDirectoryConfig<(rt::Given,)> { rt::set(self, "service", value) }
+	/// The name of [Service Directory](https://cloud.google.com/service-directory/docs) service. Format:
+	/// projects/\<ProjectID>/locations/\<LocationID>/namespaces/\<NamespaceID>/services/\<ServiceID>. LocationID of
+	/// the service directory must be the same as the location of the agent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> DialogflowCxToolOpenApiSpecServiceDirectoryConfig<(rt::Given,)> { set(self, "service", value) }
 }
 
 impl DialogflowCxToolOpenApiSpecServiceDirectoryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("service")];
+	const TABLE: &[rt::Member] = &[required("service")];
 
-    /// The name of [Service Directory](https://cloud.google.com/service-directory/docs) service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// The name of Service Directory service.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
 rt::shape!(DialogflowCxToolOpenApiSpecTlsConfigOutputReference, DialogflowCxToolOpenApiSpecTlsConfig, R0 = required::ca_certs);
 
 impl<R0> DialogflowCxToolOpenApiSpecTlsConfig<(R0,)> {
-    /// Specifies a list of allowed custom CA certificates for HTTPS verification.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn ca_certs(self, build: impl rt::Build<DialogflowCxToolOpenApiSpecTlsConfigCaCerts>) -> DialogflowCxToolOpenApiSpecTlsConfig<(rt::Given,)> { rt::nest(self, "ca_certs", build) }
+	/// Specifies a list of allowed custom CA certificates for HTTPS verification.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn ca_certs(self, build: impl Build<DialogflowCxToolOpenApiSpecTlsConfigCaCerts>) -> DialogflowCxToolOpenApiSpecTlsConfig<(rt::Given,)> { nest(self, "ca_certs", build) }
 
-    /// Adds one `ca_certs` for each of `items`.
-    #[track_caller]
-    pub fn ca_certs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxToolOpenApiSpecTlsConfigCaCerts, I>) -> DialogflowCxToolOpenApiSpecTlsConfig<(rt::Given,)> { rt::nest_each(self, "ca_certs", items, build) }
+	/// Adds one `ca_certs` for each of `items`.
+	#[track_caller]
+	pub fn ca_certs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxToolOpenApiSpecTlsConfigCaCerts, I>) -> DialogflowCxToolOpenApiSpecTlsConfig<(rt::Given,)> { nest_each(self, "ca_certs", items, build) }
 }
 
 impl DialogflowCxToolOpenApiSpecTlsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("ca_certs").list().block::<DialogflowCxToolOpenApiSpecTlsConfigCaCertsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("ca_certs").list().block::<DialogflowCxToolOpenApiSpecTlsConfigCaCertsOutputReference>().items(1, 0)];
 
-    /// Specifies a list of allowed custom CA certificates for HTTPS verification.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn ca_certs(&self) -> rt::List<DialogflowCxToolOpenApiSpecTlsConfigCaCertsOutputReference> { rt::get(self, "ca_certs") }
+	/// Specifies a list of allowed custom CA certificates for HTTPS verification.
+	#[inline]
+	pub fn ca_certs(&self) -> List<DialogflowCxToolOpenApiSpecTlsConfigCaCertsOutputReference> { get(self, "ca_certs") }
 }
 
 rt::shape!(DialogflowCxToolOpenApiSpecAuthenticationApiKeyConfigOutputReference, DialogflowCxToolOpenApiSpecAuthenticationApiKeyConfig, R0 = required::key_name, R1 = required::request_location);
 
 impl<R0, R1> DialogflowCxToolOpenApiSpecAuthenticationApiKeyConfig<(R0, R1)> {
-    /// The parameter name or the header name of the API key. E.g., If the API request is "<https://example.com/act?X-Api-Key=>", "X-Api-Key"
-    /// would be the parameter name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key_name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxToolOpenApiSpecAuthenticationApiKeyConfig<(rt::Given, R1)> { rt::set(self, "key_name", value) }
+	/// The parameter name or the header name of the API key. E.g., If the API request is "<https://example.com/act?X-Api-Key=>", "X-Api-Key"
+	/// would be the parameter name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key_name(self, value: impl Arg<Token<String>>) -> DialogflowCxToolOpenApiSpecAuthenticationApiKeyConfig<(rt::Given, R1)> { set(self, "key_name", value) }
 
-    /// Key location in the request. See [RequestLocation](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.tools#requestlocation)
-    /// for valid values.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn request_location(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxToolOpenApiSpecAuthenticationApiKeyConfig<(R0, rt::Given)> { rt::set(self, "request_location", value) }
+	/// Key location in the request. See [RequestLocation](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.tools#requestlocation)
+	/// for valid values.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn request_location(self, value: impl Arg<Token<String>>) -> DialogflowCxToolOpenApiSpecAuthenticationApiKeyConfig<(R0, rt::Given)> { set(self, "request_location", value) }
 }
 
 impl<S> DialogflowCxToolOpenApiSpecAuthenticationApiKeyConfig<S> {
-    /// Optional. The API key. If the 'secretVersionForApiKey'' field is set, this field will be ignored.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn api_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "api_key", value) }
+	/// Optional. The API key. If the 'secretVersionForApiKey'' field is set, this field will be ignored.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn api_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "api_key", value) }
 
-    /// Optional. The name of the SecretManager secret version resource storing the API key. If this field is set,
-    /// the apiKey field will be ignored. Format: projects/{project}/secrets/{secret}/versions/{version}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_version_for_api_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_version_for_api_key", value) }
+	/// Optional. The name of the SecretManager secret version resource storing the API key. If this field is set,
+	/// the apiKey field will be ignored. Format: projects/{project}/secrets/{secret}/versions/{version}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_version_for_api_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_version_for_api_key", value) }
 }
 
 impl DialogflowCxToolOpenApiSpecAuthenticationApiKeyConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_key").sensitive(),
-        rt::required("key_name"),
-        rt::required("request_location"),
-        rt::optional("secret_version_for_api_key"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_key").sensitive(),
+		required("key_name"),
+		required("request_location"),
+		optional("secret_version_for_api_key"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn api_key(&self) -> rt::Token<String> { rt::get(self, "api_key") }
+	/// Optional.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn api_key(&self) -> Token<String> { get(self, "api_key") }
 
-    /// The parameter name or the header name of the API key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key_name(&self) -> rt::Token<String> { rt::get(self, "key_name") }
+	/// The parameter name or the header name of the API key.
+	#[inline]
+	pub fn key_name(&self) -> Token<String> { get(self, "key_name") }
 
-    /// Key location in the request.
-    ///
-    /// Required.
-    #[inline]
-    pub fn request_location(&self) -> rt::Token<String> { rt::get(self, "request_location") }
+	/// Key location in the request.
+	#[inline]
+	pub fn request_location(&self) -> Token<String> { get(self, "request_location") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_version_for_api_key(&self) -> rt::Token<String> { rt::get(self, "secret_version_for_api_key") }
+	/// Optional.
+	#[inline]
+	pub fn secret_version_for_api_key(&self) -> Token<String> { get(self, "secret_version_for_api_key") }
 }
 
 rt::shape!(DialogflowCxToolOpenApiSpecAuthenticationBearerTokenConfigOutputReference, DialogflowCxToolOpenApiSpecAuthenticationBearerTokenConfig);
 
 impl<S> DialogflowCxToolOpenApiSpecAuthenticationBearerTokenConfig<S> {
-    /// Optional. The name of the SecretManager secret version resource storing the Bearer token. If this field is
-    /// set, the 'token' field will be ignored. Format: projects/{project}/secrets/{secret}/versions/{version}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_version_for_token(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_version_for_token", value) }
+	/// Optional. The name of the SecretManager secret version resource storing the Bearer token. If this field is
+	/// set, the 'token' field will be ignored. Format: projects/{project}/secrets/{secret}/versions/{version}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_version_for_token(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_version_for_token", value) }
 
-    /// Optional. The text token appended to the text Bearer to the request Authorization header. [Session
-    /// parameters reference](https://cloud.google.com/dialogflow/cx/docs/concept/parameter#session-ref) can be used
-    /// to pass the token dynamically, e.g. '$session.params.parameter-id'.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn token(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "token", value) }
+	/// Optional. The text token appended to the text Bearer to the request Authorization header. [Session
+	/// parameters reference](https://cloud.google.com/dialogflow/cx/docs/concept/parameter#session-ref) can be used
+	/// to pass the token dynamically, e.g. '$session.params.parameter-id'.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn token(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "token", value) }
 }
 
 impl DialogflowCxToolOpenApiSpecAuthenticationBearerTokenConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("secret_version_for_token"),
-        rt::optional("token").sensitive(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("secret_version_for_token"), optional("token").sensitive()];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_version_for_token(&self) -> rt::Token<String> { rt::get(self, "secret_version_for_token") }
+	/// Optional.
+	#[inline]
+	pub fn secret_version_for_token(&self) -> Token<String> { get(self, "secret_version_for_token") }
 
-    /// Optional.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn token(&self) -> rt::Token<String> { rt::get(self, "token") }
+	/// Optional.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn token(&self) -> Token<String> { get(self, "token") }
 }
 
 rt::shape!(DialogflowCxToolOpenApiSpecAuthenticationOauthConfigOutputReference, DialogflowCxToolOpenApiSpecAuthenticationOauthConfig, R0 = required::client_id, R1 = required::oauth_grant_type, R2 = required::token_endpoint);
 
 impl<R0, R1, R2> DialogflowCxToolOpenApiSpecAuthenticationOauthConfig<(R0, R1, R2)> {
-    /// The client ID from the OAuth provider.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxToolOpenApiSpecAuthenticationOauthConfig<(rt::Given, R1, R2)> { rt::set(self, "client_id", value) }
+	/// The client ID from the OAuth provider.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>>) -> DialogflowCxToolOpenApiSpecAuthenticationOauthConfig<(rt::Given, R1, R2)> { set(self, "client_id", value) }
 
-    /// OAuth grant types. See [OauthGrantType](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.tools#oauthgranttype)
-    /// for valid values
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn oauth_grant_type(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxToolOpenApiSpecAuthenticationOauthConfig<(R0, rt::Given, R2)> { rt::set(self, "oauth_grant_type", value) }
+	/// OAuth grant types. See [OauthGrantType](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.tools#oauthgranttype)
+	/// for valid values
+	///
+	/// Required.
+	#[track_caller]
+	pub fn oauth_grant_type(self, value: impl Arg<Token<String>>) -> DialogflowCxToolOpenApiSpecAuthenticationOauthConfig<(R0, rt::Given, R2)> { set(self, "oauth_grant_type", value) }
 
-    /// The token endpoint in the OAuth provider to exchange for an access token.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn token_endpoint(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxToolOpenApiSpecAuthenticationOauthConfig<(R0, R1, rt::Given)> { rt::set(self, "token_endpoint", value) }
+	/// The token endpoint in the OAuth provider to exchange for an access token.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn token_endpoint(self, value: impl Arg<Token<String>>) -> DialogflowCxToolOpenApiSpecAuthenticationOauthConfig<(R0, R1, rt::Given)> { set(self, "token_endpoint", value) }
 }
 
 impl<S> DialogflowCxToolOpenApiSpecAuthenticationOauthConfig<S> {
-    /// Optional. The client secret from the OAuth provider. If the 'secretVersionForClientSecret' field is set,
-    /// this field will be ignored.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn client_secret(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_secret", value) }
+	/// Optional. The client secret from the OAuth provider. If the 'secretVersionForClientSecret' field is set,
+	/// this field will be ignored.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn client_secret(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_secret", value) }
 
-    /// Optional. The OAuth scopes to grant.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "scopes", value) }
+	/// Optional. The OAuth scopes to grant.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scopes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "scopes", value) }
 
-    /// Optional. The name of the SecretManager secret version resource storing the client secret. If this field is
-    /// set, the clientSecret field will be ignored. Format: projects/{project}/secrets/{secret}/versions/{version}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_version_for_client_secret(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_version_for_client_secret", value) }
+	/// Optional. The name of the SecretManager secret version resource storing the client secret. If this field is
+	/// set, the clientSecret field will be ignored. Format: projects/{project}/secrets/{secret}/versions/{version}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_version_for_client_secret(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_version_for_client_secret", value) }
 }
 
 impl DialogflowCxToolOpenApiSpecAuthenticationOauthConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("client_id"),
-        rt::optional("client_secret").sensitive(),
-        rt::required("oauth_grant_type"),
-        rt::optional("scopes").list(),
-        rt::optional("secret_version_for_client_secret"),
-        rt::required("token_endpoint"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("client_id"),
+		optional("client_secret").sensitive(),
+		required("oauth_grant_type"),
+		optional("scopes").list(),
+		optional("secret_version_for_client_secret"),
+		required("token_endpoint"),
+	];
 
-    /// The client ID from the OAuth provider.
-    ///
-    /// Required.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// The client ID from the OAuth provider.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// Optional.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn client_secret(&self) -> rt::Token<String> { rt::get(self, "client_secret") }
+	/// Optional.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn client_secret(&self) -> Token<String> { get(self, "client_secret") }
 
-    /// OAuth grant types.
-    ///
-    /// Required.
-    #[inline]
-    pub fn oauth_grant_type(&self) -> rt::Token<String> { rt::get(self, "oauth_grant_type") }
+	/// OAuth grant types.
+	#[inline]
+	pub fn oauth_grant_type(&self) -> Token<String> { get(self, "oauth_grant_type") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scopes") }
+	/// Optional.
+	#[inline]
+	pub fn scopes(&self) -> List<Token<String>> { get(self, "scopes") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_version_for_client_secret(&self) -> rt::Token<String> { rt::get(self, "secret_version_for_client_secret") }
+	/// Optional.
+	#[inline]
+	pub fn secret_version_for_client_secret(&self) -> Token<String> { get(self, "secret_version_for_client_secret") }
 
-    /// The token endpoint in the OAuth provider to exchange for an access token.
-    ///
-    /// Required.
-    #[inline]
-    pub fn token_endpoint(&self) -> rt::Token<String> { rt::get(self, "token_endpoint") }
+	/// The token endpoint in the OAuth provider to exchange for an access token.
+	#[inline]
+	pub fn token_endpoint(&self) -> Token<String> { get(self, "token_endpoint") }
 }
 
 rt::shape!(DialogflowCxToolOpenApiSpecAuthenticationServiceAgentAuthConfigOutputReference, DialogflowCxToolOpenApiSpecAuthenticationServiceAgentAuthConfig);
 
 impl<S> DialogflowCxToolOpenApiSpecAuthenticationServiceAgentAuthConfig<S> {
-    /// Optional. Indicate the auth token type generated from the Diglogflow service agent. The generated token is
-    /// sent in the Authorization header. See [ServiceAgentAuth](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.tools#serviceagentauth)
-    /// for valid values.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_agent_auth(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_agent_auth", value) }
+	/// Optional. Indicate the auth token type generated from the Diglogflow service agent. The generated token is
+	/// sent in the Authorization header. See [ServiceAgentAuth](https://cloud.google.com/dialogflow/cx/docs/reference/rest/v3/projects.locations.agents.tools#serviceagentauth)
+	/// for valid values.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_agent_auth(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_agent_auth", value) }
 }
 
 impl DialogflowCxToolOpenApiSpecAuthenticationServiceAgentAuthConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("service_agent_auth")];
+	const TABLE: &[rt::Member] = &[optional("service_agent_auth")];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_agent_auth(&self) -> rt::Token<String> { rt::get(self, "service_agent_auth") }
+	/// Optional.
+	#[inline]
+	pub fn service_agent_auth(&self) -> Token<String> { get(self, "service_agent_auth") }
 }
 
 rt::shape!(DialogflowCxToolOpenApiSpecTlsConfigCaCertsOutputReference, DialogflowCxToolOpenApiSpecTlsConfigCaCerts, R0 = required::cert, R1 = required::display_name);
 
 impl<R0, R1> DialogflowCxToolOpenApiSpecTlsConfigCaCerts<(R0, R1)> {
-    /// The allowed custom CA certificates (in DER format) for HTTPS verification. This overrides the default SSL
-    /// trust store. If this is empty or unspecified, Dialogflow will use Google's default trust store to verify
-    /// certificates. N.B. Make sure the HTTPS server certificates are signed with "subject alt name". For instance
-    /// a certificate can be self-signed using the following command: ''' openssl x509 -req -days 200 -in
-    /// example.com.csr \\ -signkey example.com.key \\ -out example.com.crt \\ -extfile \<(printf "\nsubjectAltName='DNS:www.example.com'") '''
-    /// A base64-encoded string.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cert(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxToolOpenApiSpecTlsConfigCaCerts<(rt::Given, R1)> { rt::set(self, "cert", value) }
+	/// The allowed custom CA certificates (in DER format) for HTTPS verification. This overrides the default SSL
+	/// trust store. If this is empty or unspecified, Dialogflow will use Google's default trust store to verify
+	/// certificates. N.B. Make sure the HTTPS server certificates are signed with "subject alt name". For instance
+	/// a certificate can be self-signed using the following command: ''' openssl x509 -req -days 200 -in
+	/// example.com.csr \\ -signkey example.com.key \\ -out example.com.crt \\ -extfile \<(printf "\nsubjectAltName='DNS:www.example.com'") '''
+	/// A base64-encoded string.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cert(self, value: impl Arg<Token<String>>) -> DialogflowCxToolOpenApiSpecTlsConfigCaCerts<(rt::Given, R1)> { set(self, "cert", value) }
 
-    /// The name of the allowed custom CA certificates. This can be used to disambiguate the custom CA certificates.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxToolOpenApiSpecTlsConfigCaCerts<(R0, rt::Given)> { rt::set(self, "display_name", value) }
+	/// The name of the allowed custom CA certificates. This can be used to disambiguate the custom CA certificates.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DialogflowCxToolOpenApiSpecTlsConfigCaCerts<(R0, rt::Given)> { set(self, "display_name", value) }
 }
 
 impl DialogflowCxToolOpenApiSpecTlsConfigCaCertsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("cert"), rt::required("display_name")];
+	const TABLE: &[rt::Member] = &[required("cert"), required("display_name")];
 
-    /// The allowed custom CA certificates (in DER format) for HTTPS verification.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cert(&self) -> rt::Token<String> { rt::get(self, "cert") }
+	/// The allowed custom CA certificates (in DER format) for HTTPS verification.
+	#[inline]
+	pub fn cert(&self) -> Token<String> { get(self, "cert") }
 
-    /// The name of the allowed custom CA certificates.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The name of the allowed custom CA certificates.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DialogflowCxToolDataStoreSpecDataStoreConnectionsList = rt::List<DialogflowCxToolDataStoreSpecDataStoreConnectionsOutputReference>;
-pub type DialogflowCxToolOpenApiSpecTlsConfigCaCertsList = rt::List<DialogflowCxToolOpenApiSpecTlsConfigCaCertsOutputReference>;
+pub type DialogflowCxToolDataStoreSpecDataStoreConnectionsList = List<DialogflowCxToolDataStoreSpecDataStoreConnectionsOutputReference>;
+pub type DialogflowCxToolOpenApiSpecTlsConfigCaCertsList = List<DialogflowCxToolOpenApiSpecTlsConfigCaCertsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_agent::{
-    DialogflowAgentTimeouts as DialogflowCxToolTimeouts,
-    DialogflowAgentTimeoutsOutputReference as DialogflowCxToolTimeoutsOutputReference,
+	DialogflowAgentTimeouts as DialogflowCxToolTimeouts,
+	DialogflowAgentTimeoutsOutputReference as DialogflowCxToolTimeoutsOutputReference,
 };
 pub use super::dialogflow_cx_flow::{
-    DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnections as DialogflowCxToolDataStoreSpecDataStoreConnections,
-    DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnectionsOutputReference as DialogflowCxToolDataStoreSpecDataStoreConnectionsOutputReference,
-    DialogflowCxFlowIdentity as DialogflowCxToolIdentity,
-    DialogflowCxFlowIdentityOutputReference as DialogflowCxToolIdentityOutputReference,
+	DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnections as DialogflowCxToolDataStoreSpecDataStoreConnections,
+	DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnectionsOutputReference as DialogflowCxToolDataStoreSpecDataStoreConnectionsOutputReference,
+	DialogflowCxFlowIdentity as DialogflowCxToolIdentity,
+	DialogflowCxFlowIdentityOutputReference as DialogflowCxToolIdentityOutputReference,
 };

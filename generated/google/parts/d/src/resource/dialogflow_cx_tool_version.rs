@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_cx_tool_version` resource.
 ///
@@ -16,301 +16,256 @@ use super::super::required;
 pub struct DialogflowCxToolVersion(rt::Node);
 rt::root!(DialogflowCxToolVersion, DialogflowCxToolVersionConfig, R0 = required::display_name, R1 = required::parent, R2 = required::tool);
 
-impl rt::Element for DialogflowCxToolVersion {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_cx_tool_version";
+impl Element for DialogflowCxToolVersion {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_cx_tool_version";
 }
 
 impl rt::Identified for DialogflowCxToolVersion {
-    type Identity = DialogflowCxToolVersionIdentity;
+	type Identity = DialogflowCxToolVersionIdentity;
 }
 
 impl DialogflowCxToolVersion {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::required("parent"),
-        rt::optional("timeouts").block::<DialogflowCxToolVersionTimeoutsOutputReference>(),
-        rt::required("tool").list().block::<DialogflowCxToolVersionToolOutputReference>().items(1, 1),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		required("display_name"),
+		computed("id"),
+		computed("name"),
+		required("parent"),
+		optional("timeouts").block::<DialogflowCxToolVersionTimeoutsOutputReference>(),
+		required("tool").list().block::<DialogflowCxToolVersionToolOutputReference>().items(1, 1),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowCxToolVersionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowCxToolVersionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Last time the tool version was created or modified. Uses RFC 3339, where generated output will always be
-    /// Z-normalized and use 0, 3, 6 or 9 fractional digits. Offsets other than "Z" are also accepted. Examples: "2014-10-02T15:01:23Z", "2014-10-02T15:01:23.045123456Z"
-    /// or "2014-10-02T15:01:23+05:30".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Last time the tool version was created or modified. Uses RFC 3339, where generated output will always be
+	/// Z-normalized and use 0, 3, 6 or 9 fractional digits. Offsets other than "Z" are also accepted. Examples: "2014-10-02T15:01:23Z", "2014-10-02T15:01:23.045123456Z"
+	/// or "2014-10-02T15:01:23+05:30".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The display name of the tool version.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the tool version.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The unique identifier of the tool version. Format:
-    /// projects/\<ProjectID>/locations/\<LocationID>/agents/\<AgentID>/tools/\<ToolID>/versions/\<VersionID>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of the tool version. Format:
+	/// projects/\<ProjectID>/locations/\<LocationID>/agents/\<AgentID>/tools/\<ToolID>/versions/\<VersionID>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The tool to create a Version for.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The tool to create a Version for.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowCxToolVersionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowCxToolVersionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Snapshot of the tool to be associated with this version.
-    ///
-    /// Required.
-    #[inline]
-    pub fn tool(&self) -> DialogflowCxToolVersionToolOutputReference { rt::get(self, "tool") }
+	/// Snapshot of the tool to be associated with this version.
+	#[inline]
+	pub fn tool(&self) -> DialogflowCxToolVersionToolOutputReference { get(self, "tool") }
 
-    /// Last time the tool version was created or modified. Uses RFC 3339, where generated output will always be
-    /// Z-normalized and use 0, 3, 6 or 9 fractional digits. Offsets other than "Z" are also accepted. Examples: "2014-10-02T15:01:23Z", "2014-10-02T15:01:23.045123456Z"
-    /// or "2014-10-02T15:01:23+05:30".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Last time the tool version was created or modified. Uses RFC 3339, where generated output will always be
+	/// Z-normalized and use 0, 3, 6 or 9 fractional digits. Offsets other than "Z" are also accepted. Examples: "2014-10-02T15:01:23Z", "2014-10-02T15:01:23.045123456Z"
+	/// or "2014-10-02T15:01:23+05:30".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DialogflowCxToolVersionConfig<(R0, R1, R2)> {
-    /// The display name of the tool version.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxToolVersionConfig<(rt::Given, R1, R2)> { rt::set(self, "display_name", value) }
+	/// The display name of the tool version.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DialogflowCxToolVersionConfig<(rt::Given, R1, R2)> { set(self, "display_name", value) }
 
-    /// The tool to create a Version for. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/tools/\<Tool ID>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxToolVersionConfig<(R0, rt::Given, R2)> { rt::set(self, "parent", value) }
+	/// The tool to create a Version for. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/tools/\<Tool ID>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> DialogflowCxToolVersionConfig<(R0, rt::Given, R2)> { set(self, "parent", value) }
 
-    /// Snapshot of the tool to be associated with this version.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn tool(self, build: impl rt::Build<DialogflowCxToolVersionTool>) -> DialogflowCxToolVersionConfig<(R0, R1, rt::Given)> { rt::nest(self, "tool", build) }
+	/// Snapshot of the tool to be associated with this version.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn tool(self, build: impl Build<DialogflowCxToolVersionTool>) -> DialogflowCxToolVersionConfig<(R0, R1, rt::Given)> { nest(self, "tool", build) }
 }
 
 impl<S> DialogflowCxToolVersionConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowCxToolVersionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowCxToolVersionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DialogflowCxToolVersionTimeoutsOutputReference, DialogflowCxToolVersionTimeouts);
 
 impl<S> DialogflowCxToolVersionTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl DialogflowCxToolVersionTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }
 
 rt::shape!(DialogflowCxToolVersionToolOutputReference, DialogflowCxToolVersionTool, R0 = required::description, R1 = required::display_name);
 
 impl<R0, R1> DialogflowCxToolVersionTool<(R0, R1)> {
-    /// High level description of the Tool and its usage.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxToolVersionTool<(rt::Given, R1)> { rt::set(self, "description", value) }
+	/// High level description of the Tool and its usage.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>>) -> DialogflowCxToolVersionTool<(rt::Given, R1)> { set(self, "description", value) }
 
-    /// The human-readable name of the tool, unique within the agent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxToolVersionTool<(R0, rt::Given)> { rt::set(self, "display_name", value) }
+	/// The human-readable name of the tool, unique within the agent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DialogflowCxToolVersionTool<(R0, rt::Given)> { set(self, "display_name", value) }
 }
 
 impl<S> DialogflowCxToolVersionTool<S> {
-    /// Data store search tool specification. This field is part of a union field 'specification': Only one of 'openApiSpec', 'dataStoreSpec',
-    /// or 'functionSpec' may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_store_spec(self, build: impl rt::Build<DialogflowCxToolVersionToolDataStoreSpec>) -> Self { rt::nest(self, "data_store_spec", build) }
+	/// Data store search tool specification. This field is part of a union field 'specification': Only one of 'openApiSpec', 'dataStoreSpec',
+	/// or 'functionSpec' may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_store_spec(self, build: impl Build<DialogflowCxToolVersionToolDataStoreSpec>) -> Self { nest(self, "data_store_spec", build) }
 
-    /// Client side executed function specification. This field is part of a union field 'specification': Only one
-    /// of 'openApiSpec', 'dataStoreSpec', or 'functionSpec' may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn function_spec(self, build: impl rt::Build<DialogflowCxToolVersionToolFunctionSpec>) -> Self { rt::nest(self, "function_spec", build) }
+	/// Client side executed function specification. This field is part of a union field 'specification': Only one
+	/// of 'openApiSpec', 'dataStoreSpec', or 'functionSpec' may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn function_spec(self, build: impl Build<DialogflowCxToolVersionToolFunctionSpec>) -> Self { nest(self, "function_spec", build) }
 
-    /// OpenAPI specification of the Tool. This field is part of a union field 'specification': Only one of 'openApiSpec', 'dataStoreSpec',
-    /// or 'functionSpec' may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn open_api_spec(self, build: impl rt::Build<DialogflowCxToolVersionToolOpenApiSpec>) -> Self { rt::nest(self, "open_api_spec", build) }
+	/// OpenAPI specification of the Tool. This field is part of a union field 'specification': Only one of 'openApiSpec', 'dataStoreSpec',
+	/// or 'functionSpec' may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn open_api_spec(self, build: impl Build<DialogflowCxToolVersionToolOpenApiSpec>) -> Self { nest(self, "open_api_spec", build) }
 }
 
 impl DialogflowCxToolVersionToolOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_store_spec").list().block::<DialogflowCxToolVersionToolDataStoreSpecOutputReference>().items(0, 1),
-        rt::required("description"),
-        rt::required("display_name"),
-        rt::optional("function_spec").list().block::<DialogflowCxToolVersionToolFunctionSpecOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("open_api_spec").list().block::<DialogflowCxToolVersionToolOpenApiSpecOutputReference>().items(0, 1),
-        rt::computed("tool_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("data_store_spec").list().block::<DialogflowCxToolVersionToolDataStoreSpecOutputReference>().items(0, 1),
+		required("description"),
+		required("display_name"),
+		optional("function_spec").list().block::<DialogflowCxToolVersionToolFunctionSpecOutputReference>().items(0, 1),
+		computed("name"),
+		optional("open_api_spec").list().block::<DialogflowCxToolVersionToolOpenApiSpecOutputReference>().items(0, 1),
+		computed("tool_type"),
+	];
 
-    /// Data store search tool specification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_store_spec(&self) -> DialogflowCxToolVersionToolDataStoreSpecOutputReference { rt::get(self, "data_store_spec") }
+	/// Data store search tool specification.
+	#[inline]
+	pub fn data_store_spec(&self) -> DialogflowCxToolVersionToolDataStoreSpecOutputReference { get(self, "data_store_spec") }
 
-    /// High level description of the Tool and its usage.
-    ///
-    /// Required.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// High level description of the Tool and its usage.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The human-readable name of the tool, unique within the agent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The human-readable name of the tool, unique within the agent.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Client side executed function specification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn function_spec(&self) -> DialogflowCxToolVersionToolFunctionSpecOutputReference { rt::get(self, "function_spec") }
+	/// Client side executed function specification.
+	#[inline]
+	pub fn function_spec(&self) -> DialogflowCxToolVersionToolFunctionSpecOutputReference { get(self, "function_spec") }
 
-    /// The unique identifier of the Tool. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/tools/\<Tool ID>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of the Tool. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/tools/\<Tool ID>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// OpenAPI specification of the Tool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn open_api_spec(&self) -> DialogflowCxToolVersionToolOpenApiSpecOutputReference { rt::get(self, "open_api_spec") }
+	/// OpenAPI specification of the Tool.
+	#[inline]
+	pub fn open_api_spec(&self) -> DialogflowCxToolVersionToolOpenApiSpecOutputReference { get(self, "open_api_spec") }
 
-    /// The tool type.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tool_type(&self) -> rt::Token<String> { rt::get(self, "tool_type") }
+	/// The tool type.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tool_type(&self) -> Token<String> { get(self, "tool_type") }
 }
 
 rt::shape!(DialogflowCxToolVersionIdentityOutputReference, DialogflowCxToolVersionIdentity, R0 = required::name, R1 = required::parent);
 
 impl<R0, R1> DialogflowCxToolVersionIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxToolVersionIdentity<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DialogflowCxToolVersionIdentity<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxToolVersionIdentity<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> DialogflowCxToolVersionIdentity<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl DialogflowCxToolVersionIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("parent")];
+	const TABLE: &[rt::Member] = &[required("name"), required("parent")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DialogflowCxToolVersionToolDataStoreSpecDataStoreConnectionsList = rt::List<DialogflowCxToolVersionToolDataStoreSpecDataStoreConnectionsOutputReference>;
-pub type DialogflowCxToolVersionToolOpenApiSpecTlsConfigCaCertsList = rt::List<DialogflowCxToolVersionToolOpenApiSpecTlsConfigCaCertsOutputReference>;
+pub type DialogflowCxToolVersionToolDataStoreSpecDataStoreConnectionsList = List<DialogflowCxToolVersionToolDataStoreSpecDataStoreConnectionsOutputReference>;
+pub type DialogflowCxToolVersionToolOpenApiSpecTlsConfigCaCertsList = List<DialogflowCxToolVersionToolOpenApiSpecTlsConfigCaCertsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_cx_flow::{
-    DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnections as DialogflowCxToolVersionToolDataStoreSpecDataStoreConnections,
-    DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnectionsOutputReference as DialogflowCxToolVersionToolDataStoreSpecDataStoreConnectionsOutputReference,
+	DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnections as DialogflowCxToolVersionToolDataStoreSpecDataStoreConnections,
+	DialogflowCxFlowKnowledgeConnectorSettingsDataStoreConnectionsOutputReference as DialogflowCxToolVersionToolDataStoreSpecDataStoreConnectionsOutputReference,
 };
 pub use super::dialogflow_cx_tool::{
-    DialogflowCxToolDataStoreSpec as DialogflowCxToolVersionToolDataStoreSpec,
-    DialogflowCxToolDataStoreSpecOutputReference as DialogflowCxToolVersionToolDataStoreSpecOutputReference,
-    DialogflowCxToolFunctionSpec as DialogflowCxToolVersionToolFunctionSpec,
-    DialogflowCxToolFunctionSpecOutputReference as DialogflowCxToolVersionToolFunctionSpecOutputReference,
-    DialogflowCxToolOpenApiSpec as DialogflowCxToolVersionToolOpenApiSpec,
-    DialogflowCxToolOpenApiSpecOutputReference as DialogflowCxToolVersionToolOpenApiSpecOutputReference,
-    DialogflowCxToolDataStoreSpecFallbackPrompt as DialogflowCxToolVersionToolDataStoreSpecFallbackPrompt,
-    DialogflowCxToolDataStoreSpecFallbackPromptOutputReference as DialogflowCxToolVersionToolDataStoreSpecFallbackPromptOutputReference,
-    DialogflowCxToolOpenApiSpecAuthentication as DialogflowCxToolVersionToolOpenApiSpecAuthentication,
-    DialogflowCxToolOpenApiSpecAuthenticationOutputReference as DialogflowCxToolVersionToolOpenApiSpecAuthenticationOutputReference,
-    DialogflowCxToolOpenApiSpecServiceDirectoryConfig as DialogflowCxToolVersionToolOpenApiSpecServiceDirectoryConfig,
-    DialogflowCxToolOpenApiSpecServiceDirectoryConfigOutputReference as DialogflowCxToolVersionToolOpenApiSpecServiceDirectoryConfigOutputReference,
-    DialogflowCxToolOpenApiSpecTlsConfig as DialogflowCxToolVersionToolOpenApiSpecTlsConfig,
-    DialogflowCxToolOpenApiSpecTlsConfigOutputReference as DialogflowCxToolVersionToolOpenApiSpecTlsConfigOutputReference,
-    DialogflowCxToolOpenApiSpecAuthenticationApiKeyConfig as DialogflowCxToolVersionToolOpenApiSpecAuthenticationApiKeyConfig,
-    DialogflowCxToolOpenApiSpecAuthenticationApiKeyConfigOutputReference as DialogflowCxToolVersionToolOpenApiSpecAuthenticationApiKeyConfigOutputReference,
-    DialogflowCxToolOpenApiSpecAuthenticationBearerTokenConfig as DialogflowCxToolVersionToolOpenApiSpecAuthenticationBearerTokenConfig,
-    DialogflowCxToolOpenApiSpecAuthenticationBearerTokenConfigOutputReference as DialogflowCxToolVersionToolOpenApiSpecAuthenticationBearerTokenConfigOutputReference,
-    DialogflowCxToolOpenApiSpecAuthenticationOauthConfig as DialogflowCxToolVersionToolOpenApiSpecAuthenticationOauthConfig,
-    DialogflowCxToolOpenApiSpecAuthenticationOauthConfigOutputReference as DialogflowCxToolVersionToolOpenApiSpecAuthenticationOauthConfigOutputReference,
-    DialogflowCxToolOpenApiSpecAuthenticationServiceAgentAuthConfig as DialogflowCxToolVersionToolOpenApiSpecAuthenticationServiceAgentAuthConfig,
-    DialogflowCxToolOpenApiSpecAuthenticationServiceAgentAuthConfigOutputReference as DialogflowCxToolVersionToolOpenApiSpecAuthenticationServiceAgentAuthConfigOutputReference,
-    DialogflowCxToolOpenApiSpecTlsConfigCaCerts as DialogflowCxToolVersionToolOpenApiSpecTlsConfigCaCerts,
-    DialogflowCxToolOpenApiSpecTlsConfigCaCertsOutputReference as DialogflowCxToolVersionToolOpenApiSpecTlsConfigCaCertsOutputReference,
+	DialogflowCxToolDataStoreSpec as DialogflowCxToolVersionToolDataStoreSpec,
+	DialogflowCxToolDataStoreSpecOutputReference as DialogflowCxToolVersionToolDataStoreSpecOutputReference,
+	DialogflowCxToolFunctionSpec as DialogflowCxToolVersionToolFunctionSpec,
+	DialogflowCxToolFunctionSpecOutputReference as DialogflowCxToolVersionToolFunctionSpecOutputReference,
+	DialogflowCxToolOpenApiSpec as DialogflowCxToolVersionToolOpenApiSpec,
+	DialogflowCxToolOpenApiSpecOutputReference as DialogflowCxToolVersionToolOpenApiSpecOutputReference,
+	DialogflowCxToolDataStoreSpecFallbackPrompt as DialogflowCxToolVersionToolDataStoreSpecFallbackPrompt,
+	DialogflowCxToolDataStoreSpecFallbackPromptOutputReference as DialogflowCxToolVersionToolDataStoreSpecFallbackPromptOutputReference,
+	DialogflowCxToolOpenApiSpecAuthentication as DialogflowCxToolVersionToolOpenApiSpecAuthentication,
+	DialogflowCxToolOpenApiSpecAuthenticationOutputReference as DialogflowCxToolVersionToolOpenApiSpecAuthenticationOutputReference,
+	DialogflowCxToolOpenApiSpecServiceDirectoryConfig as DialogflowCxToolVersionToolOpenApiSpecServiceDirectoryConfig,
+	DialogflowCxToolOpenApiSpecServiceDirectoryConfigOutputReference as DialogflowCxToolVersionToolOpenApiSpecServiceDirectoryConfigOutputReference,
+	DialogflowCxToolOpenApiSpecTlsConfig as DialogflowCxToolVersionToolOpenApiSpecTlsConfig,
+	DialogflowCxToolOpenApiSpecTlsConfigOutputReference as DialogflowCxToolVersionToolOpenApiSpecTlsConfigOutputReference,
+	DialogflowCxToolOpenApiSpecAuthenticationApiKeyConfig as DialogflowCxToolVersionToolOpenApiSpecAuthenticationApiKeyConfig,
+	DialogflowCxToolOpenApiSpecAuthenticationApiKeyConfigOutputReference as DialogflowCxToolVersionToolOpenApiSpecAuthenticationApiKeyConfigOutputReference,
+	DialogflowCxToolOpenApiSpecAuthenticationBearerTokenConfig as DialogflowCxToolVersionToolOpenApiSpecAuthenticationBearerTokenConfig,
+	DialogflowCxToolOpenApiSpecAuthenticationBearerTokenConfigOutputReference as DialogflowCxToolVersionToolOpenApiSpecAuthenticationBearerTokenConfigOutputReference,
+	DialogflowCxToolOpenApiSpecAuthenticationOauthConfig as DialogflowCxToolVersionToolOpenApiSpecAuthenticationOauthConfig,
+	DialogflowCxToolOpenApiSpecAuthenticationOauthConfigOutputReference as DialogflowCxToolVersionToolOpenApiSpecAuthenticationOauthConfigOutputReference,
+	DialogflowCxToolOpenApiSpecAuthenticationServiceAgentAuthConfig as DialogflowCxToolVersionToolOpenApiSpecAuthenticationServiceAgentAuthConfig,
+	DialogflowCxToolOpenApiSpecAuthenticationServiceAgentAuthConfigOutputReference as DialogflowCxToolVersionToolOpenApiSpecAuthenticationServiceAgentAuthConfigOutputReference,
+	DialogflowCxToolOpenApiSpecTlsConfigCaCerts as DialogflowCxToolVersionToolOpenApiSpecTlsConfigCaCerts,
+	DialogflowCxToolOpenApiSpecTlsConfigCaCertsOutputReference as DialogflowCxToolVersionToolOpenApiSpecTlsConfigCaCertsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_cx_webhook` resource.
 ///
@@ -16,626 +16,550 @@ use super::super::required;
 pub struct DialogflowCxWebhook(rt::Node);
 rt::root!(DialogflowCxWebhook, DialogflowCxWebhookConfig, R0 = required::display_name);
 
-impl rt::Element for DialogflowCxWebhook {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_cx_webhook";
+impl Element for DialogflowCxWebhook {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_cx_webhook";
 }
 
 impl rt::Identified for DialogflowCxWebhook {
-    type Identity = DialogflowCxWebhookIdentity;
+	type Identity = DialogflowCxWebhookIdentity;
 }
 
 impl DialogflowCxWebhook {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("disabled"),
-        rt::required("display_name"),
-        rt::optional("enable_spell_correction"),
-        rt::optional("enable_stackdriver_logging"),
-        rt::optional("generic_web_service").list().block::<DialogflowCxWebhookGenericWebServiceOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("parent"),
-        rt::optional("security_settings"),
-        rt::optional("service_directory").list().block::<DialogflowCxWebhookServiceDirectoryOutputReference>().items(0, 1),
-        rt::computed("start_flow"),
-        rt::optional("timeout"),
-        rt::optional("timeouts").block::<DialogflowCxWebhookTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("disabled"),
+		required("display_name"),
+		optional("enable_spell_correction"),
+		optional("enable_stackdriver_logging"),
+		optional("generic_web_service").list().block::<DialogflowCxWebhookGenericWebServiceOutputReference>().items(0, 1),
+		computed("id"),
+		computed("name"),
+		optional("parent"),
+		optional("security_settings"),
+		optional("service_directory").list().block::<DialogflowCxWebhookServiceDirectoryOutputReference>().items(0, 1),
+		computed("start_flow"),
+		optional("timeout"),
+		optional("timeouts").block::<DialogflowCxWebhookTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowCxWebhookConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowCxWebhookConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Indicates whether the webhook is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Indicates whether the webhook is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// The human-readable name of the webhook, unique within the agent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The human-readable name of the webhook, unique within the agent.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Deprecated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_spell_correction(&self) -> rt::Token<bool> { rt::get(self, "enable_spell_correction") }
+	/// Deprecated.
+	#[inline]
+	pub fn enable_spell_correction(&self) -> Token<bool> { get(self, "enable_spell_correction") }
 
-    /// Deprecated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_stackdriver_logging(&self) -> rt::Token<bool> { rt::get(self, "enable_stackdriver_logging") }
+	/// Deprecated.
+	#[inline]
+	pub fn enable_stackdriver_logging(&self) -> Token<bool> { get(self, "enable_stackdriver_logging") }
 
-    /// Represents configuration for a generic web service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn generic_web_service(&self) -> DialogflowCxWebhookGenericWebServiceOutputReference { rt::get(self, "generic_web_service") }
+	/// Represents configuration for a generic web service.
+	#[inline]
+	pub fn generic_web_service(&self) -> DialogflowCxWebhookGenericWebServiceOutputReference { get(self, "generic_web_service") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The unique identifier of the webhook. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>/webhooks/\<Webhook ID>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of the webhook. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>/webhooks/\<Webhook ID>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The agent to create a webhook for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The agent to create a webhook for.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Deprecated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_settings(&self) -> rt::Token<String> { rt::get(self, "security_settings") }
+	/// Deprecated.
+	#[inline]
+	pub fn security_settings(&self) -> Token<String> { get(self, "security_settings") }
 
-    /// Configuration for a Service Directory service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_directory(&self) -> DialogflowCxWebhookServiceDirectoryOutputReference { rt::get(self, "service_directory") }
+	/// Configuration for a Service Directory service.
+	#[inline]
+	pub fn service_directory(&self) -> DialogflowCxWebhookServiceDirectoryOutputReference { get(self, "service_directory") }
 
-    /// Deprecated. Name of the start flow in this agent. A start flow will be automatically created when the agent
-    /// is created, and can only be deleted by deleting the agent. Format: projects/\<Project
-    /// ID>/locations/\<Location ID>/agents/\<Agent ID>/flows/\<Flow ID>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn start_flow(&self) -> rt::Token<String> { rt::get(self, "start_flow") }
+	/// Deprecated. Name of the start flow in this agent. A start flow will be automatically created when the agent
+	/// is created, and can only be deleted by deleting the agent. Format: projects/\<Project
+	/// ID>/locations/\<Location ID>/agents/\<Agent ID>/flows/\<Flow ID>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn start_flow(&self) -> Token<String> { get(self, "start_flow") }
 
-    /// Webhook execution timeout.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout(&self) -> rt::Token<String> { rt::get(self, "timeout") }
+	/// Webhook execution timeout.
+	#[inline]
+	pub fn timeout(&self) -> Token<String> { get(self, "timeout") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowCxWebhookTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowCxWebhookTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DialogflowCxWebhookConfig<(R0,)> {
-    /// The human-readable name of the webhook, unique within the agent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxWebhookConfig<(rt::Given,)> { rt::set(self, "display_name", value) }
+	/// The human-readable name of the webhook, unique within the agent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DialogflowCxWebhookConfig<(rt::Given,)> { set(self, "display_name", value) }
 }
 
 impl<S> DialogflowCxWebhookConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Indicates whether the webhook is disabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Indicates whether the webhook is disabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Deprecated. Indicates if automatic spell correction is enabled in detect intent requests.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_spell_correction(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_spell_correction", value) }
+	/// Deprecated. Indicates if automatic spell correction is enabled in detect intent requests.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_spell_correction(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_spell_correction", value) }
 
-    /// Deprecated. Determines whether this agent should log conversation queries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_stackdriver_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_stackdriver_logging", value) }
+	/// Deprecated. Determines whether this agent should log conversation queries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_stackdriver_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_stackdriver_logging", value) }
 
-    /// Represents configuration for a generic web service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn generic_web_service(self, build: impl rt::Build<DialogflowCxWebhookGenericWebService>) -> Self { rt::nest(self, "generic_web_service", build) }
+	/// Represents configuration for a generic web service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn generic_web_service(self, build: impl Build<DialogflowCxWebhookGenericWebService>) -> Self { nest(self, "generic_web_service", build) }
 
-    /// The agent to create a webhook for. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
-    /// ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The agent to create a webhook for. Format: projects/\<Project ID>/locations/\<Location ID>/agents/\<Agent
+	/// ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// Deprecated. Name of the SecuritySettings reference for the agent. Format: projects/\<Project
-    /// ID>/locations/\<Location ID>/securitySettings/\<Security Settings ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_settings(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "security_settings", value) }
+	/// Deprecated. Name of the SecuritySettings reference for the agent. Format: projects/\<Project
+	/// ID>/locations/\<Location ID>/securitySettings/\<Security Settings ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_settings(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "security_settings", value) }
 
-    /// Configuration for a Service Directory service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_directory(self, build: impl rt::Build<DialogflowCxWebhookServiceDirectory>) -> Self { rt::nest(self, "service_directory", build) }
+	/// Configuration for a Service Directory service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_directory(self, build: impl Build<DialogflowCxWebhookServiceDirectory>) -> Self { nest(self, "service_directory", build) }
 
-    /// Webhook execution timeout.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "timeout", value) }
+	/// Webhook execution timeout.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "timeout", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowCxWebhookTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowCxWebhookTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DialogflowCxWebhookGenericWebServiceOutputReference, DialogflowCxWebhookGenericWebService, R0 = required::uri);
 
 impl<R0> DialogflowCxWebhookGenericWebService<(R0,)> {
-    /// The webhook URI for receiving POST requests. It must use https protocol.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxWebhookGenericWebService<(rt::Given,)> { rt::set(self, "uri", value) }
+	/// The webhook URI for receiving POST requests. It must use https protocol.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>>) -> DialogflowCxWebhookGenericWebService<(rt::Given,)> { set(self, "uri", value) }
 }
 
 impl<S> DialogflowCxWebhookGenericWebService<S> {
-    /// Specifies a list of allowed custom CA certificates (in DER format) for HTTPS verification. This overrides
-    /// the default SSL trust store. If this is empty or unspecified, Dialogflow will use Google's default trust
-    /// store to verify certificates. N.B. Make sure the HTTPS server certificates are signed with "subject alt
-    /// name". For instance a certificate can be self-signed using the following command, openssl x509 -req -days 200 -in
-    /// example.com.csr \\ -signkey example.com.key \\ -out example.com.crt \\ -extfile \<(printf "\nsubjectAltName='DNS:www.example.com'")
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_ca_certs(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_ca_certs", value) }
+	/// Specifies a list of allowed custom CA certificates (in DER format) for HTTPS verification. This overrides
+	/// the default SSL trust store. If this is empty or unspecified, Dialogflow will use Google's default trust
+	/// store to verify certificates. N.B. Make sure the HTTPS server certificates are signed with "subject alt
+	/// name". For instance a certificate can be self-signed using the following command, openssl x509 -req -days 200 -in
+	/// example.com.csr \\ -signkey example.com.key \\ -out example.com.crt \\ -extfile \<(printf "\nsubjectAltName='DNS:www.example.com'")
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_ca_certs(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_ca_certs", value) }
 
-    /// HTTP method for the flexible webhook calls. Standard webhook always uses POST. Possible values: \["POST", "GET", "HEAD", "PUT", "DELETE", "PATCH", "OPTIONS"\]
-    ///
-    /// Takes a [`DialogflowCxWebhookGenericWebServiceHttpMethod`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "http_method", value) }
+	/// HTTP method for the flexible webhook calls. Standard webhook always uses POST. Possible values: \["POST", "GET", "HEAD", "PUT", "DELETE", "PATCH", "OPTIONS"\]
+	///
+	/// Takes a [`DialogflowCxWebhookGenericWebServiceHttpMethod`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_method(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "http_method", value) }
 
-    /// Represents configuration of OAuth client credential flow for 3rd party API authentication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oauth_config(self, build: impl rt::Build<DialogflowCxWebhookGenericWebServiceOauthConfig>) -> Self { rt::nest(self, "oauth_config", build) }
+	/// Represents configuration of OAuth client credential flow for 3rd party API authentication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oauth_config(self, build: impl Build<DialogflowCxWebhookGenericWebServiceOauthConfig>) -> Self { nest(self, "oauth_config", build) }
 
-    /// Maps the values extracted from specific fields of the flexible webhook response into session parameters.
-    ///
-    /// - Key: session parameter name
-    /// - Value: field path in the webhook response
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parameter_mapping(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "parameter_mapping", value) }
+	/// Maps the values extracted from specific fields of the flexible webhook response into session parameters.
+	///
+	/// - Key: session parameter name
+	/// - Value: field path in the webhook response
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parameter_mapping(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "parameter_mapping", value) }
 
-    /// Defines a custom JSON object as request body to send to flexible webhook.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_body(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "request_body", value) }
+	/// Defines a custom JSON object as request body to send to flexible webhook.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_body(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "request_body", value) }
 
-    /// The HTTP request headers to send together with webhook requests.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_headers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "request_headers", value) }
+	/// The HTTP request headers to send together with webhook requests.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_headers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "request_headers", value) }
 
-    /// The SecretManager secret version resource storing the username:password pair for HTTP Basic authentication.
-    /// Format: 'projects/{project}/secrets/{secret}/versions/{version}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_version_for_username_password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_version_for_username_password", value) }
+	/// The SecretManager secret version resource storing the username:password pair for HTTP Basic authentication.
+	/// Format: 'projects/{project}/secrets/{secret}/versions/{version}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_version_for_username_password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_version_for_username_password", value) }
 
-    /// The HTTP request headers to send together with webhook requests. Header values are stored in SecretManager
-    /// secret versions.
-    ///
-    /// When the same header name is specified in both 'request_headers' and 'secret_versions_for_request_headers',
-    /// the value in 'secret_versions_for_request_headers' will be used.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn secret_versions_for_request_headers(self, build: impl rt::Build<DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeaders>) -> Self { rt::nest(self, "secret_versions_for_request_headers", build) }
+	/// The HTTP request headers to send together with webhook requests. Header values are stored in SecretManager
+	/// secret versions.
+	///
+	/// When the same header name is specified in both 'request_headers' and 'secret_versions_for_request_headers',
+	/// the value in 'secret_versions_for_request_headers' will be used.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn secret_versions_for_request_headers(self, build: impl Build<DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeaders>) -> Self { nest(self, "secret_versions_for_request_headers", build) }
 
-    /// Adds one `secret_versions_for_request_headers` for each of `items`.
-    #[track_caller]
-    pub fn secret_versions_for_request_headers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeaders, I>) -> Self { rt::nest_each(self, "secret_versions_for_request_headers", items, build) }
+	/// Adds one `secret_versions_for_request_headers` for each of `items`.
+	#[track_caller]
+	pub fn secret_versions_for_request_headers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeaders, I>) -> Self { nest_each(self, "secret_versions_for_request_headers", items, build) }
 
-    /// Configuration for authentication using a service account.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account_auth_config(self, build: impl rt::Build<DialogflowCxWebhookGenericWebServiceServiceAccountAuthConfig>) -> Self { rt::nest(self, "service_account_auth_config", build) }
+	/// Configuration for authentication using a service account.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account_auth_config(self, build: impl Build<DialogflowCxWebhookGenericWebServiceServiceAccountAuthConfig>) -> Self { nest(self, "service_account_auth_config", build) }
 
-    /// Indicate the auth token type generated from the [Diglogflow service
-    /// agent](https://cloud.google.com/iam/docs/service-agents#dialogflow-service-agent). The generated token is
-    /// sent in the Authorization header. Possible values: \["NONE", "ID_TOKEN", "ACCESS_TOKEN"\]
-    ///
-    /// Takes a [`DialogflowCxWebhookGenericWebServiceServiceAgentAuth`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_agent_auth(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_agent_auth", value) }
+	/// Indicate the auth token type generated from the [Diglogflow service
+	/// agent](https://cloud.google.com/iam/docs/service-agents#dialogflow-service-agent). The generated token is
+	/// sent in the Authorization header. Possible values: \["NONE", "ID_TOKEN", "ACCESS_TOKEN"\]
+	///
+	/// Takes a [`DialogflowCxWebhookGenericWebServiceServiceAgentAuth`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_agent_auth(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_agent_auth", value) }
 
-    /// Type of the webhook. Possible values: \["STANDARD", "FLEXIBLE"\]
-    ///
-    /// Takes a [`DialogflowCxWebhookGenericWebServiceWebhookType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn webhook_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "webhook_type", value) }
+	/// Type of the webhook. Possible values: \["STANDARD", "FLEXIBLE"\]
+	///
+	/// Takes a [`DialogflowCxWebhookGenericWebServiceWebhookType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn webhook_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "webhook_type", value) }
 }
 
 impl DialogflowCxWebhookGenericWebServiceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_ca_certs").list(),
-        rt::optional("http_method").rules(&[ rt::Rule::Values(DialogflowCxWebhookGenericWebServiceHttpMethod::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("oauth_config").list().block::<DialogflowCxWebhookGenericWebServiceOauthConfigOutputReference>().items(0, 1),
-        rt::optional("parameter_mapping").map(),
-        rt::optional("request_body"),
-        rt::optional("request_headers").map(),
-        rt::optional("secret_version_for_username_password"),
-        rt::optional("secret_versions_for_request_headers").set().block::<DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeadersOutputReference>(),
-        rt::optional("service_account_auth_config").list().block::<DialogflowCxWebhookGenericWebServiceServiceAccountAuthConfigOutputReference>().items(0, 1),
-        rt::optional("service_agent_auth").rules(&[ rt::Rule::Values(DialogflowCxWebhookGenericWebServiceServiceAgentAuth::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("uri"),
-        rt::optional("webhook_type").rules(&[ rt::Rule::Values(DialogflowCxWebhookGenericWebServiceWebhookType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_ca_certs").list(),
+		optional("http_method").rules(&[rt::Rule::Values(DialogflowCxWebhookGenericWebServiceHttpMethod::VALUES), rt::Rule::MayBeEmpty]),
+		optional("oauth_config").list().block::<DialogflowCxWebhookGenericWebServiceOauthConfigOutputReference>().items(0, 1),
+		optional("parameter_mapping").map(),
+		optional("request_body"),
+		optional("request_headers").map(),
+		optional("secret_version_for_username_password"),
+		optional("secret_versions_for_request_headers").set().block::<DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeadersOutputReference>(),
+		optional("service_account_auth_config").list().block::<DialogflowCxWebhookGenericWebServiceServiceAccountAuthConfigOutputReference>().items(0, 1),
+		optional("service_agent_auth").rules(&[rt::Rule::Values(DialogflowCxWebhookGenericWebServiceServiceAgentAuth::VALUES), rt::Rule::MayBeEmpty]),
+		required("uri"),
+		optional("webhook_type").rules(&[rt::Rule::Values(DialogflowCxWebhookGenericWebServiceWebhookType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Specifies a list of allowed custom CA certificates (in DER format) for HTTPS verification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_ca_certs(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_ca_certs") }
+	/// Specifies a list of allowed custom CA certificates (in DER format) for HTTPS verification.
+	#[inline]
+	pub fn allowed_ca_certs(&self) -> List<Token<String>> { get(self, "allowed_ca_certs") }
 
-    /// HTTP method for the flexible webhook calls.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_method(&self) -> rt::Token<String> { rt::get(self, "http_method") }
+	/// HTTP method for the flexible webhook calls.
+	#[inline]
+	pub fn http_method(&self) -> Token<String> { get(self, "http_method") }
 
-    /// Represents configuration of OAuth client credential flow for 3rd party API authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oauth_config(&self) -> DialogflowCxWebhookGenericWebServiceOauthConfigOutputReference { rt::get(self, "oauth_config") }
+	/// Represents configuration of OAuth client credential flow for 3rd party API authentication.
+	#[inline]
+	pub fn oauth_config(&self) -> DialogflowCxWebhookGenericWebServiceOauthConfigOutputReference { get(self, "oauth_config") }
 
-    /// Maps the values extracted from specific fields of the flexible webhook response into session parameters.
-    ///
-    /// - Key: session parameter name
-    /// - Value: field path in the webhook response
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parameter_mapping(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "parameter_mapping") }
+	/// Maps the values extracted from specific fields of the flexible webhook response into session parameters.
+	///
+	/// - Key: session parameter name
+	/// - Value: field path in the webhook response
+	#[inline]
+	pub fn parameter_mapping(&self) -> Map<Token<String>> { get(self, "parameter_mapping") }
 
-    /// Defines a custom JSON object as request body to send to flexible webhook.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_body(&self) -> rt::Token<String> { rt::get(self, "request_body") }
+	/// Defines a custom JSON object as request body to send to flexible webhook.
+	#[inline]
+	pub fn request_body(&self) -> Token<String> { get(self, "request_body") }
 
-    /// The HTTP request headers to send together with webhook requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_headers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "request_headers") }
+	/// The HTTP request headers to send together with webhook requests.
+	#[inline]
+	pub fn request_headers(&self) -> Map<Token<String>> { get(self, "request_headers") }
 
-    /// The SecretManager secret version resource storing the username:password pair for HTTP Basic authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_version_for_username_password(&self) -> rt::Token<String> { rt::get(self, "secret_version_for_username_password") }
+	/// The SecretManager secret version resource storing the username:password pair for HTTP Basic authentication.
+	#[inline]
+	pub fn secret_version_for_username_password(&self) -> Token<String> { get(self, "secret_version_for_username_password") }
 
-    /// The HTTP request headers to send together with webhook requests.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn secret_versions_for_request_headers(&self) -> rt::List<DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeadersOutputReference> { rt::get(self, "secret_versions_for_request_headers") }
+	/// The HTTP request headers to send together with webhook requests.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn secret_versions_for_request_headers(&self) -> List<DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeadersOutputReference> { get(self, "secret_versions_for_request_headers") }
 
-    /// Configuration for authentication using a service account.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account_auth_config(&self) -> DialogflowCxWebhookGenericWebServiceServiceAccountAuthConfigOutputReference { rt::get(self, "service_account_auth_config") }
+	/// Configuration for authentication using a service account.
+	#[inline]
+	pub fn service_account_auth_config(&self) -> DialogflowCxWebhookGenericWebServiceServiceAccountAuthConfigOutputReference { get(self, "service_account_auth_config") }
 
-    /// Indicate the auth token type generated from the [Diglogflow service
-    /// agent](https://cloud.google.com/iam/docs/service-agents#dialogflow-service-agent).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_agent_auth(&self) -> rt::Token<String> { rt::get(self, "service_agent_auth") }
+	/// Indicate the auth token type generated from the Diglogflow service agent.
+	#[inline]
+	pub fn service_agent_auth(&self) -> Token<String> { get(self, "service_agent_auth") }
 
-    /// The webhook URI for receiving POST requests.
-    ///
-    /// Required.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// The webhook URI for receiving POST requests.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 
-    /// Type of the webhook.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn webhook_type(&self) -> rt::Token<String> { rt::get(self, "webhook_type") }
+	/// Type of the webhook.
+	#[inline]
+	pub fn webhook_type(&self) -> Token<String> { get(self, "webhook_type") }
 }
 
 /// The values of `http_method`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowCxWebhookGenericWebServiceHttpMethod {
-    /// `DELETE`
-    Delete,
-    /// `GET`
-    Get,
-    /// `HEAD`
-    Head,
-    /// `OPTIONS`
-    Options,
-    /// `PATCH`
-    Patch,
-    /// `POST`
-    Post,
-    /// `PUT`
-    Put,
+	/// `DELETE`
+	Delete,
+	/// `GET`
+	Get,
+	/// `HEAD`
+	Head,
+	/// `OPTIONS`
+	Options,
+	/// `PATCH`
+	Patch,
+	/// `POST`
+	Post,
+	/// `PUT`
+	Put,
 }
 rt::values!(DialogflowCxWebhookGenericWebServiceHttpMethod, ["DELETE", "GET", "HEAD", "OPTIONS", "PATCH", "POST", "PUT"]);
 
 /// The values of `service_agent_auth`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowCxWebhookGenericWebServiceServiceAgentAuth {
-    /// `ACCESS_TOKEN`
-    AccessToken,
-    /// `ID_TOKEN`
-    IdToken,
-    /// `NONE`
-    None,
+	/// `ACCESS_TOKEN`
+	AccessToken,
+	/// `ID_TOKEN`
+	IdToken,
+	/// `NONE`
+	None,
 }
 rt::values!(DialogflowCxWebhookGenericWebServiceServiceAgentAuth, ["ACCESS_TOKEN", "ID_TOKEN", "NONE"]);
 
 /// The values of `webhook_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowCxWebhookGenericWebServiceWebhookType {
-    /// `FLEXIBLE`
-    Flexible,
-    /// `STANDARD`
-    Standard,
+	/// `FLEXIBLE`
+	Flexible,
+	/// `STANDARD`
+	Standard,
 }
 rt::values!(DialogflowCxWebhookGenericWebServiceWebhookType, ["FLEXIBLE", "STANDARD"]);
 
 rt::shape!(DialogflowCxWebhookServiceDirectoryOutputReference, DialogflowCxWebhookServiceDirectory, R0 = required::service);
 
 impl<R0> DialogflowCxWebhookServiceDirectory<(R0,)> {
-    /// The name of Service Directory service.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxWebhookServiceDirectory<(rt::Given,)> { rt::set(self, "service", value) }
+	/// The name of Service Directory service.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> DialogflowCxWebhookServiceDirectory<(rt::Given,)> { set(self, "service", value) }
 }
 
 impl<S> DialogflowCxWebhookServiceDirectory<S> {
-    /// Represents configuration for a generic web service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn generic_web_service(self, build: impl rt::Build<DialogflowCxWebhookGenericWebService>) -> Self { rt::nest(self, "generic_web_service", build) }
+	/// Represents configuration for a generic web service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn generic_web_service(self, build: impl Build<DialogflowCxWebhookGenericWebService>) -> Self { nest(self, "generic_web_service", build) }
 }
 
 impl DialogflowCxWebhookServiceDirectoryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("generic_web_service").list().block::<DialogflowCxWebhookGenericWebServiceOutputReference>().items(0, 1),
-        rt::required("service"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("generic_web_service").list().block::<DialogflowCxWebhookGenericWebServiceOutputReference>().items(0, 1),
+		required("service"),
+	];
 
-    /// Represents configuration for a generic web service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn generic_web_service(&self) -> DialogflowCxWebhookGenericWebServiceOutputReference { rt::get(self, "generic_web_service") }
+	/// Represents configuration for a generic web service.
+	#[inline]
+	pub fn generic_web_service(&self) -> DialogflowCxWebhookGenericWebServiceOutputReference { get(self, "generic_web_service") }
 
-    /// The name of Service Directory service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// The name of Service Directory service.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
 rt::shape!(DialogflowCxWebhookGenericWebServiceOauthConfigOutputReference, DialogflowCxWebhookGenericWebServiceOauthConfig, R0 = required::client_id, R1 = required::token_endpoint);
 
 impl<R0, R1> DialogflowCxWebhookGenericWebServiceOauthConfig<(R0, R1)> {
-    /// The client ID provided by the 3rd party platform.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxWebhookGenericWebServiceOauthConfig<(rt::Given, R1)> { rt::set(self, "client_id", value) }
+	/// The client ID provided by the 3rd party platform.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>>) -> DialogflowCxWebhookGenericWebServiceOauthConfig<(rt::Given, R1)> { set(self, "client_id", value) }
 
-    /// The token endpoint provided by the 3rd party platform to exchange an access token.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn token_endpoint(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxWebhookGenericWebServiceOauthConfig<(R0, rt::Given)> { rt::set(self, "token_endpoint", value) }
+	/// The token endpoint provided by the 3rd party platform to exchange an access token.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn token_endpoint(self, value: impl Arg<Token<String>>) -> DialogflowCxWebhookGenericWebServiceOauthConfig<(R0, rt::Given)> { set(self, "token_endpoint", value) }
 }
 
 impl<S> DialogflowCxWebhookGenericWebServiceOauthConfig<S> {
-    /// The client secret provided by the 3rd party platform. If the 'secret_version_for_client_secret' field is
-    /// set, this field will be ignored.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_secret(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_secret", value) }
+	/// The client secret provided by the 3rd party platform. If the 'secret_version_for_client_secret' field is
+	/// set, this field will be ignored.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_secret(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_secret", value) }
 
-    /// The OAuth scopes to grant.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "scopes", value) }
+	/// The OAuth scopes to grant.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scopes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "scopes", value) }
 
-    /// The name of the SecretManager secret version resource storing the client secret. If this field is set, the 'client_secret'
-    /// field will be ignored. Format: 'projects/{project}/secrets/{secret}/versions/{version}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_version_for_client_secret(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_version_for_client_secret", value) }
+	/// The name of the SecretManager secret version resource storing the client secret. If this field is set, the 'client_secret'
+	/// field will be ignored. Format: 'projects/{project}/secrets/{secret}/versions/{version}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_version_for_client_secret(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_version_for_client_secret", value) }
 }
 
 impl DialogflowCxWebhookGenericWebServiceOauthConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("client_id"),
-        rt::optional("client_secret"),
-        rt::optional("scopes").list(),
-        rt::optional("secret_version_for_client_secret"),
-        rt::required("token_endpoint"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("client_id"),
+		optional("client_secret"),
+		optional("scopes").list(),
+		optional("secret_version_for_client_secret"),
+		required("token_endpoint"),
+	];
 
-    /// The client ID provided by the 3rd party platform.
-    ///
-    /// Required.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// The client ID provided by the 3rd party platform.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// The client secret provided by the 3rd party platform.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_secret(&self) -> rt::Token<String> { rt::get(self, "client_secret") }
+	/// The client secret provided by the 3rd party platform.
+	#[inline]
+	pub fn client_secret(&self) -> Token<String> { get(self, "client_secret") }
 
-    /// The OAuth scopes to grant.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scopes") }
+	/// The OAuth scopes to grant.
+	#[inline]
+	pub fn scopes(&self) -> List<Token<String>> { get(self, "scopes") }
 
-    /// The name of the SecretManager secret version resource storing the client secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_version_for_client_secret(&self) -> rt::Token<String> { rt::get(self, "secret_version_for_client_secret") }
+	/// The name of the SecretManager secret version resource storing the client secret.
+	#[inline]
+	pub fn secret_version_for_client_secret(&self) -> Token<String> { get(self, "secret_version_for_client_secret") }
 
-    /// The token endpoint provided by the 3rd party platform to exchange an access token.
-    ///
-    /// Required.
-    #[inline]
-    pub fn token_endpoint(&self) -> rt::Token<String> { rt::get(self, "token_endpoint") }
+	/// The token endpoint provided by the 3rd party platform to exchange an access token.
+	#[inline]
+	pub fn token_endpoint(&self) -> Token<String> { get(self, "token_endpoint") }
 }
 
 rt::shape!(DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeadersOutputReference, DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeaders, R0 = required::key, R1 = required::secret_version);
 
 impl<R0, R1> DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeaders<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeaders<(rt::Given, R1)> { rt::set(self, "key", value) }
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeaders<(rt::Given, R1)> { set(self, "key", value) }
 
-    /// The SecretManager secret version resource storing the header value. Format: 'projects/{project}/secrets/{secret}/versions/{version}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret_version(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeaders<(R0, rt::Given)> { rt::set(self, "secret_version", value) }
+	/// The SecretManager secret version resource storing the header value. Format: 'projects/{project}/secrets/{secret}/versions/{version}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret_version(self, value: impl Arg<Token<String>>) -> DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeaders<(R0, rt::Given)> { set(self, "secret_version", value) }
 }
 
 impl DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeadersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("key"), rt::required("secret_version")];
+	const TABLE: &[rt::Member] = &[required("key"), required("secret_version")];
 
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// The SecretManager secret version resource storing the header value.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret_version(&self) -> rt::Token<String> { rt::get(self, "secret_version") }
+	/// The SecretManager secret version resource storing the header value.
+	#[inline]
+	pub fn secret_version(&self) -> Token<String> { get(self, "secret_version") }
 }
 
 rt::shape!(DialogflowCxWebhookGenericWebServiceServiceAccountAuthConfigOutputReference, DialogflowCxWebhookGenericWebServiceServiceAccountAuthConfig, R0 = required::service_account);
 
 impl<R0> DialogflowCxWebhookGenericWebServiceServiceAccountAuthConfig<(R0,)> {
-    /// The email address of the service account used to authenticate the webhook call. Dialogflow uses this service
-    /// account to exchange an access token and the access token is then sent in the **Authorization** header of the
-    /// webhook request.
-    ///
-    /// The service account must have the **roles/iam.serviceAccountTokenCreator** role granted to the [Dialogflow
-    /// service
-    /// agent](https://cloud.google.com/iam/docs/service-agents?_gl=1*1jsujvh*_ga*NjYxMzU3OTg2LjE3Njc3MzQ4NjM.*_ga_WH2QY8WWF5*czE3Njc3MzQ2MjgkbzIkZzEkdDE3Njc3MzQ3NzQkajYwJGwwJGgw#dialogflow-service-agent).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowCxWebhookGenericWebServiceServiceAccountAuthConfig<(rt::Given,)> { rt::set(self, "service_account", value) }
+	/// The email address of the service account used to authenticate the webhook call. Dialogflow uses this service
+	/// account to exchange an access token and the access token is then sent in the **Authorization** header of the
+	/// webhook request.
+	///
+	/// The service account must have the **roles/iam.serviceAccountTokenCreator** role granted to the [Dialogflow
+	/// service
+	/// agent](https://cloud.google.com/iam/docs/service-agents?_gl=1*1jsujvh*_ga*NjYxMzU3OTg2LjE3Njc3MzQ4NjM.*_ga_WH2QY8WWF5*czE3Njc3MzQ2MjgkbzIkZzEkdDE3Njc3MzQ3NzQkajYwJGwwJGgw#dialogflow-service-agent).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>>) -> DialogflowCxWebhookGenericWebServiceServiceAccountAuthConfig<(rt::Given,)> { set(self, "service_account", value) }
 }
 
 impl DialogflowCxWebhookGenericWebServiceServiceAccountAuthConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("service_account")];
+	const TABLE: &[rt::Member] = &[required("service_account")];
 
-    /// The email address of the service account used to authenticate the webhook call.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// The email address of the service account used to authenticate the webhook call.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeadersList = rt::List<DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeadersOutputReference>;
-pub type DialogflowCxWebhookServiceDirectoryGenericWebServiceSecretVersionsForRequestHeadersList = rt::List<DialogflowCxWebhookServiceDirectoryGenericWebServiceSecretVersionsForRequestHeadersOutputReference>;
+pub type DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeadersList = List<DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeadersOutputReference>;
+pub type DialogflowCxWebhookServiceDirectoryGenericWebServiceSecretVersionsForRequestHeadersList = List<DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeadersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_agent::{
-    DialogflowAgentTimeouts as DialogflowCxWebhookTimeouts,
-    DialogflowAgentTimeoutsOutputReference as DialogflowCxWebhookTimeoutsOutputReference,
+	DialogflowAgentTimeouts as DialogflowCxWebhookTimeouts,
+	DialogflowAgentTimeoutsOutputReference as DialogflowCxWebhookTimeoutsOutputReference,
 };
 pub use super::dialogflow_cx_flow::{
-    DialogflowCxFlowIdentity as DialogflowCxWebhookIdentity,
-    DialogflowCxFlowIdentityOutputReference as DialogflowCxWebhookIdentityOutputReference,
+	DialogflowCxFlowIdentity as DialogflowCxWebhookIdentity,
+	DialogflowCxFlowIdentityOutputReference as DialogflowCxWebhookIdentityOutputReference,
 };
 pub use self::{
-    DialogflowCxWebhookGenericWebService as DialogflowCxWebhookServiceDirectoryGenericWebService,
-    DialogflowCxWebhookGenericWebServiceOutputReference as DialogflowCxWebhookServiceDirectoryGenericWebServiceOutputReference,
-    DialogflowCxWebhookGenericWebServiceHttpMethod as DialogflowCxWebhookServiceDirectoryGenericWebServiceHttpMethod,
-    DialogflowCxWebhookGenericWebServiceServiceAgentAuth as DialogflowCxWebhookServiceDirectoryGenericWebServiceServiceAgentAuth,
-    DialogflowCxWebhookGenericWebServiceWebhookType as DialogflowCxWebhookServiceDirectoryGenericWebServiceWebhookType,
-    DialogflowCxWebhookGenericWebServiceOauthConfig as DialogflowCxWebhookServiceDirectoryGenericWebServiceOauthConfig,
-    DialogflowCxWebhookGenericWebServiceOauthConfigOutputReference as DialogflowCxWebhookServiceDirectoryGenericWebServiceOauthConfigOutputReference,
-    DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeaders as DialogflowCxWebhookServiceDirectoryGenericWebServiceSecretVersionsForRequestHeaders,
-    DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeadersOutputReference as DialogflowCxWebhookServiceDirectoryGenericWebServiceSecretVersionsForRequestHeadersOutputReference,
-    DialogflowCxWebhookGenericWebServiceServiceAccountAuthConfig as DialogflowCxWebhookServiceDirectoryGenericWebServiceServiceAccountAuthConfig,
-    DialogflowCxWebhookGenericWebServiceServiceAccountAuthConfigOutputReference as DialogflowCxWebhookServiceDirectoryGenericWebServiceServiceAccountAuthConfigOutputReference,
+	DialogflowCxWebhookGenericWebService as DialogflowCxWebhookServiceDirectoryGenericWebService,
+	DialogflowCxWebhookGenericWebServiceOutputReference as DialogflowCxWebhookServiceDirectoryGenericWebServiceOutputReference,
+	DialogflowCxWebhookGenericWebServiceHttpMethod as DialogflowCxWebhookServiceDirectoryGenericWebServiceHttpMethod,
+	DialogflowCxWebhookGenericWebServiceServiceAgentAuth as DialogflowCxWebhookServiceDirectoryGenericWebServiceServiceAgentAuth,
+	DialogflowCxWebhookGenericWebServiceWebhookType as DialogflowCxWebhookServiceDirectoryGenericWebServiceWebhookType,
+	DialogflowCxWebhookGenericWebServiceOauthConfig as DialogflowCxWebhookServiceDirectoryGenericWebServiceOauthConfig,
+	DialogflowCxWebhookGenericWebServiceOauthConfigOutputReference as DialogflowCxWebhookServiceDirectoryGenericWebServiceOauthConfigOutputReference,
+	DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeaders as DialogflowCxWebhookServiceDirectoryGenericWebServiceSecretVersionsForRequestHeaders,
+	DialogflowCxWebhookGenericWebServiceSecretVersionsForRequestHeadersOutputReference as DialogflowCxWebhookServiceDirectoryGenericWebServiceSecretVersionsForRequestHeadersOutputReference,
+	DialogflowCxWebhookGenericWebServiceServiceAccountAuthConfig as DialogflowCxWebhookServiceDirectoryGenericWebServiceServiceAccountAuthConfig,
+	DialogflowCxWebhookGenericWebServiceServiceAccountAuthConfigOutputReference as DialogflowCxWebhookServiceDirectoryGenericWebServiceServiceAccountAuthConfigOutputReference,
 };

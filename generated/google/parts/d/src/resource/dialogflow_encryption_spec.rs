@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_encryption_spec` resource.
 ///
@@ -16,100 +16,87 @@ use super::super::required;
 pub struct DialogflowEncryptionSpec(rt::Node);
 rt::root!(DialogflowEncryptionSpec, DialogflowEncryptionSpecConfig, R0 = required::encryption_spec, R1 = required::location);
 
-impl rt::Element for DialogflowEncryptionSpec {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_encryption_spec";
+impl Element for DialogflowEncryptionSpec {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_encryption_spec";
 }
 
 impl DialogflowEncryptionSpec {
-    const TABLE: &[rt::Member] = &[
-        rt::required("encryption_spec").list().block::<DialogflowEncryptionSpecEncryptionSpecOutputReference>().items(1, 1),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<DialogflowEncryptionSpecTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("encryption_spec").list().block::<DialogflowEncryptionSpecEncryptionSpecOutputReference>().items(1, 1),
+		computed("id"),
+		required("location"),
+		optional("project"),
+		optional("timeouts").block::<DialogflowEncryptionSpecTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowEncryptionSpecConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowEncryptionSpecConfig>) -> Self { declare(stack, id, build) }
 
-    /// A nested object resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn encryption_spec(&self) -> DialogflowEncryptionSpecEncryptionSpecOutputReference { rt::get(self, "encryption_spec") }
+	/// A nested object resource.
+	#[inline]
+	pub fn encryption_spec(&self) -> DialogflowEncryptionSpecEncryptionSpecOutputReference { get(self, "encryption_spec") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location in which the encryptionSpec is to be initialized.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location in which the encryptionSpec is to be initialized.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowEncryptionSpecTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowEncryptionSpecTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DialogflowEncryptionSpecConfig<(R0, R1)> {
-    /// A nested object resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn encryption_spec(self, build: impl rt::Build<DialogflowEncryptionSpecEncryptionSpec>) -> DialogflowEncryptionSpecConfig<(rt::Given, R1)> { rt::nest(self, "encryption_spec", build) }
+	/// A nested object resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn encryption_spec(self, build: impl Build<DialogflowEncryptionSpecEncryptionSpec>) -> DialogflowEncryptionSpecConfig<(rt::Given, R1)> { nest(self, "encryption_spec", build) }
 
-    /// The location in which the encryptionSpec is to be initialized.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowEncryptionSpecConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// The location in which the encryptionSpec is to be initialized.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DialogflowEncryptionSpecConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DialogflowEncryptionSpecConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowEncryptionSpecTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowEncryptionSpecTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DialogflowEncryptionSpecEncryptionSpecOutputReference, DialogflowEncryptionSpecEncryptionSpec, R0 = required::kms_key);
 
 impl<R0> DialogflowEncryptionSpecEncryptionSpec<(R0,)> {
-    /// The name of customer-managed encryption key that is used to secure a resource and its sub-resources. If
-    /// empty, the resource is secured by the default Google encryption key. Only the key in the same location as
-    /// this resource is allowed to be used for encryption. Format:
-    /// projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{key}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowEncryptionSpecEncryptionSpec<(rt::Given,)> { rt::set(self, "kms_key", value) }
+	/// The name of customer-managed encryption key that is used to secure a resource and its sub-resources. If
+	/// empty, the resource is secured by the default Google encryption key. Only the key in the same location as
+	/// this resource is allowed to be used for encryption. Format:
+	/// projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{key}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>>) -> DialogflowEncryptionSpecEncryptionSpec<(rt::Given,)> { set(self, "kms_key", value) }
 }
 
 impl DialogflowEncryptionSpecEncryptionSpecOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("kms_key")];
+	const TABLE: &[rt::Member] = &[required("kms_key")];
 
-    /// The name of customer-managed encryption key that is used to secure a resource and its sub-resources.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// The name of customer-managed encryption key that is used to secure a resource and its sub-resources.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_cx_tool_version::{
-    DialogflowCxToolVersionTimeouts as DialogflowEncryptionSpecTimeouts,
-    DialogflowCxToolVersionTimeoutsOutputReference as DialogflowEncryptionSpecTimeoutsOutputReference,
+	DialogflowCxToolVersionTimeouts as DialogflowEncryptionSpecTimeouts,
+	DialogflowCxToolVersionTimeoutsOutputReference as DialogflowEncryptionSpecTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_entity_type` resource.
 ///
@@ -16,142 +16,115 @@ use super::super::required;
 pub struct DialogflowEntityType(rt::Node);
 rt::root!(DialogflowEntityType, DialogflowEntityTypeConfig, R0 = required::display_name, R1 = required::kind);
 
-impl rt::Element for DialogflowEntityType {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_entity_type";
+impl Element for DialogflowEntityType {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_entity_type";
 }
 
 impl rt::Identified for DialogflowEntityType {
-    type Identity = DialogflowEntityTypeIdentity;
+	type Identity = DialogflowEntityTypeIdentity;
 }
 
 impl DialogflowEntityType {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::optional("enable_fuzzy_extraction"),
-        rt::optional("entities").list().block::<DialogflowEntityTypeEntitiesOutputReference>(),
-        rt::computed("id"),
-        rt::required("kind").rules(&[rt::Rule::Values(DialogflowEntityTypeKind::VALUES)]),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<DialogflowEntityTypeTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("display_name"),
+		optional("enable_fuzzy_extraction"),
+		optional("entities").list().block::<DialogflowEntityTypeEntitiesOutputReference>(),
+		computed("id"),
+		required("kind").rules(&[rt::Rule::Values(DialogflowEntityTypeKind::VALUES)]),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<DialogflowEntityTypeTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowEntityTypeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowEntityTypeConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The name of this entity type to be displayed on the console.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The name of this entity type to be displayed on the console.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Enables fuzzy entity extraction during classification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_fuzzy_extraction(&self) -> rt::Token<bool> { rt::get(self, "enable_fuzzy_extraction") }
+	/// Enables fuzzy entity extraction during classification.
+	#[inline]
+	pub fn enable_fuzzy_extraction(&self) -> Token<bool> { get(self, "enable_fuzzy_extraction") }
 
-    /// The collection of entity entries associated with the entity type.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn entities(&self) -> rt::List<DialogflowEntityTypeEntitiesOutputReference> { rt::get(self, "entities") }
+	/// The collection of entity entries associated with the entity type.
+	#[inline]
+	pub fn entities(&self) -> List<DialogflowEntityTypeEntitiesOutputReference> { get(self, "entities") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Indicates the kind of entity type.
-    ///
-    /// - KIND_MAP: Map entity types allow mapping of a group of synonyms to a reference value.
-    /// - KIND_LIST: List entity types contain a set of entries that do not map to reference values.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Indicates the kind of entity type.
+	///
+	/// - KIND_MAP: Map entity types allow mapping of a group of synonyms to a reference value.
+	/// - KIND_LIST: List entity types contain a set of entries that do not map to reference values.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// The unique identifier of the entity type. Format: projects/\<Project ID>/agent/entityTypes/\<Entity type
-    /// ID>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of the entity type. Format: projects/\<Project ID>/agent/entityTypes/\<Entity type
+	/// ID>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowEntityTypeTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowEntityTypeTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DialogflowEntityTypeConfig<(R0, R1)> {
-    /// The name of this entity type to be displayed on the console.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowEntityTypeConfig<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// The name of this entity type to be displayed on the console.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DialogflowEntityTypeConfig<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// Indicates the kind of entity type.
-    ///
-    /// - KIND_MAP: Map entity types allow mapping of a group of synonyms to a reference value.
-    /// - KIND_LIST: List entity types contain a set of entries that do not map to reference values. However, list
-    ///   entity types can contain references to other entity types (with or without aliases).
-    /// - KIND_REGEXP: Regexp entity types allow to specify regular expressions in entries values. Possible values: \["KIND_MAP", "KIND_LIST", "KIND_REGEXP"\]
-    ///
-    /// Takes a [`DialogflowEntityTypeKind`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowEntityTypeConfig<(R0, rt::Given)> { rt::set(self, "kind", value) }
+	/// Indicates the kind of entity type.
+	///
+	/// - KIND_MAP: Map entity types allow mapping of a group of synonyms to a reference value.
+	/// - KIND_LIST: List entity types contain a set of entries that do not map to reference values. However, list
+	///   entity types can contain references to other entity types (with or without aliases).
+	/// - KIND_REGEXP: Regexp entity types allow to specify regular expressions in entries values. Possible values: \["KIND_MAP", "KIND_LIST", "KIND_REGEXP"\]
+	///
+	/// Takes a [`DialogflowEntityTypeKind`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>>) -> DialogflowEntityTypeConfig<(R0, rt::Given)> { set(self, "kind", value) }
 }
 
 impl<S> DialogflowEntityTypeConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Enables fuzzy entity extraction during classification.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_fuzzy_extraction(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_fuzzy_extraction", value) }
+	/// Enables fuzzy entity extraction during classification.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_fuzzy_extraction(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_fuzzy_extraction", value) }
 
-    /// The collection of entity entries associated with the entity type.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn entities(self, build: impl rt::Build<DialogflowEntityTypeEntities>) -> Self { rt::nest(self, "entities", build) }
+	/// The collection of entity entries associated with the entity type.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn entities(self, build: impl Build<DialogflowEntityTypeEntities>) -> Self { nest(self, "entities", build) }
 
-    /// Adds one `entities` for each of `items`.
-    #[track_caller]
-    pub fn entities_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowEntityTypeEntities, I>) -> Self { rt::nest_each(self, "entities", items, build) }
+	/// Adds one `entities` for each of `items`.
+	#[track_caller]
+	pub fn entities_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowEntityTypeEntities, I>) -> Self { nest_each(self, "entities", items, build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowEntityTypeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowEntityTypeTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `kind`. Text and tokens fit there too.
@@ -160,54 +133,46 @@ pub use super::dialogflow_cx_entity_type::DialogflowCxEntityTypeKind as Dialogfl
 rt::shape!(DialogflowEntityTypeEntitiesOutputReference, DialogflowEntityTypeEntities, R0 = required::synonyms, R1 = required::value);
 
 impl<R0, R1> DialogflowEntityTypeEntities<(R0, R1)> {
-    /// A collection of value synonyms. For example, if the entity type is vegetable, and value is scallions, a
-    /// synonym could be green onions. For KIND_LIST entity types:
-    ///
-    /// - This collection must contain exactly one synonym equal to value.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn synonyms(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DialogflowEntityTypeEntities<(rt::Given, R1)> { rt::set(self, "synonyms", value) }
+	/// A collection of value synonyms. For example, if the entity type is vegetable, and value is scallions, a
+	/// synonym could be green onions. For KIND_LIST entity types:
+	///
+	/// - This collection must contain exactly one synonym equal to value.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn synonyms(self, value: impl Arg<List<Token<String>>>) -> DialogflowEntityTypeEntities<(rt::Given, R1)> { set(self, "synonyms", value) }
 
-    /// The primary value associated with this entity entry. For example, if the entity type is vegetable, the value
-    /// could be scallions. For KIND_MAP entity types:
-    ///
-    /// - A reference value to be used in place of synonyms. For KIND_LIST entity types:
-    /// - A string that can contain references to other entity types (with or without aliases).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowEntityTypeEntities<(R0, rt::Given)> { rt::set(self, "value", value) }
+	/// The primary value associated with this entity entry. For example, if the entity type is vegetable, the value
+	/// could be scallions. For KIND_MAP entity types:
+	///
+	/// - A reference value to be used in place of synonyms. For KIND_LIST entity types:
+	/// - A string that can contain references to other entity types (with or without aliases).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> DialogflowEntityTypeEntities<(R0, rt::Given)> { set(self, "value", value) }
 }
 
 impl DialogflowEntityTypeEntitiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("synonyms").list(),
-        rt::required("value"),
-    ];
+	const TABLE: &[rt::Member] = &[required("synonyms").list(), required("value")];
 
-    /// A collection of value synonyms.
-    ///
-    /// Required.
-    #[inline]
-    pub fn synonyms(&self) -> rt::List<rt::Token<String>> { rt::get(self, "synonyms") }
+	/// A collection of value synonyms.
+	#[inline]
+	pub fn synonyms(&self) -> List<Token<String>> { get(self, "synonyms") }
 
-    /// The primary value associated with this entity entry.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The primary value associated with this entity entry.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DialogflowEntityTypeEntitiesList = rt::List<DialogflowEntityTypeEntitiesOutputReference>;
+pub type DialogflowEntityTypeEntitiesList = List<DialogflowEntityTypeEntitiesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_agent::{
-    DialogflowAgentTimeouts as DialogflowEntityTypeTimeouts,
-    DialogflowAgentTimeoutsOutputReference as DialogflowEntityTypeTimeoutsOutputReference,
+	DialogflowAgentTimeouts as DialogflowEntityTypeTimeouts,
+	DialogflowAgentTimeoutsOutputReference as DialogflowEntityTypeTimeoutsOutputReference,
 };
 pub use super::dialogflow_intent::{
-    DialogflowIntentIdentity as DialogflowEntityTypeIdentity,
-    DialogflowIntentIdentityOutputReference as DialogflowEntityTypeIdentityOutputReference,
+	DialogflowIntentIdentity as DialogflowEntityTypeIdentity,
+	DialogflowIntentIdentityOutputReference as DialogflowEntityTypeIdentityOutputReference,
 };

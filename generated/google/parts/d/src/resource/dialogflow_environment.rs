@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_environment` resource.
 ///
@@ -16,457 +16,382 @@ use super::super::required;
 pub struct DialogflowEnvironment(rt::Node);
 rt::root!(DialogflowEnvironment, DialogflowEnvironmentConfig, R0 = required::environmentid);
 
-impl rt::Element for DialogflowEnvironment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_environment";
+impl Element for DialogflowEnvironment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_environment";
 }
 
 impl rt::Identified for DialogflowEnvironment {
-    type Identity = DialogflowEnvironmentIdentity;
+	type Identity = DialogflowEnvironmentIdentity;
 }
 
 impl DialogflowEnvironment {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("agent_version"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("environmentid"),
-        rt::optional("fulfillment").list().block::<DialogflowEnvironmentFulfillmentOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::optional("text_to_speech_settings").list().block::<DialogflowEnvironmentTextToSpeechSettingsOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<DialogflowEnvironmentTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("agent_version"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("environmentid"),
+		optional("fulfillment").list().block::<DialogflowEnvironmentFulfillmentOutputReference>().items(0, 1),
+		computed("id"),
+		optional("location"),
+		computed("name"),
+		optional("project"),
+		computed("state"),
+		optional("text_to_speech_settings").list().block::<DialogflowEnvironmentTextToSpeechSettingsOutputReference>().items(0, 1),
+		optional("timeouts").block::<DialogflowEnvironmentTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowEnvironmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowEnvironmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// The agent version loaded into this environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn agent_version(&self) -> rt::Token<String> { rt::get(self, "agent_version") }
+	/// The agent version loaded into this environment.
+	#[inline]
+	pub fn agent_version(&self) -> Token<String> { get(self, "agent_version") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The developer-provided description for this environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The developer-provided description for this environment.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Required.
-    #[inline]
-    pub fn environmentid(&self) -> rt::Token<String> { rt::get(self, "environmentid") }
+	#[inline]
+	pub fn environmentid(&self) -> Token<String> { get(self, "environmentid") }
 
-    /// desc
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fulfillment(&self) -> DialogflowEnvironmentFulfillmentOutputReference { rt::get(self, "fulfillment") }
+	/// desc
+	#[inline]
+	pub fn fulfillment(&self) -> DialogflowEnvironmentFulfillmentOutputReference { get(self, "fulfillment") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get_location!();
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The unique identifier of this agent environment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The unique identifier of this agent environment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The state of this environment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The state of this environment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Text to speech settings for this environment.
+	#[inline]
+	pub fn text_to_speech_settings(&self) -> DialogflowEnvironmentTextToSpeechSettingsOutputReference { get(self, "text_to_speech_settings") }
 
-    /// Text to speech settings for this environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn text_to_speech_settings(&self) -> DialogflowEnvironmentTextToSpeechSettingsOutputReference { rt::get(self, "text_to_speech_settings") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowEnvironmentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowEnvironmentTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DialogflowEnvironmentConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn environmentid(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowEnvironmentConfig<(rt::Given,)> { rt::set(self, "environmentid", value) }
+	/// Required.
+	#[track_caller]
+	pub fn environmentid(self, value: impl Arg<Token<String>>) -> DialogflowEnvironmentConfig<(rt::Given,)> { set(self, "environmentid", value) }
 }
 
 impl<S> DialogflowEnvironmentConfig<S> {
-    /// The agent version loaded into this environment. Supported formats:
-    ///
-    /// - projects/\<Project ID>/agent/versions/\<Version ID>
-    /// - projects/\<Project ID>/locations/\<Location ID>/agent/versions/\<Version ID>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn agent_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "agent_version", value) }
+	/// The agent version loaded into this environment. Supported formats:
+	///
+	/// - projects/\<Project ID>/agent/versions/\<Version ID>
+	/// - projects/\<Project ID>/locations/\<Location ID>/agent/versions/\<Version ID>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn agent_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "agent_version", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The developer-provided description for this environment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The developer-provided description for this environment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// desc
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fulfillment(self, build: impl rt::Build<DialogflowEnvironmentFulfillment>) -> Self { rt::nest(self, "fulfillment", build) }
+	/// desc
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fulfillment(self, build: impl Build<DialogflowEnvironmentFulfillment>) -> Self { nest(self, "fulfillment", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	common::set2_location!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Text to speech settings for this environment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn text_to_speech_settings(self, build: impl Build<DialogflowEnvironmentTextToSpeechSettings>) -> Self { nest(self, "text_to_speech_settings", build) }
 
-    /// Text to speech settings for this environment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn text_to_speech_settings(self, build: impl rt::Build<DialogflowEnvironmentTextToSpeechSettings>) -> Self { rt::nest(self, "text_to_speech_settings", build) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowEnvironmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowEnvironmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DialogflowEnvironmentFulfillmentOutputReference, DialogflowEnvironmentFulfillment);
 
 impl<S> DialogflowEnvironmentFulfillment<S> {
-    /// The human-readable name of the fulfillment, unique within the agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The human-readable name of the fulfillment, unique within the agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The field defines whether the fulfillment is enabled for certain features.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn features(self, build: impl rt::Build<DialogflowEnvironmentFulfillmentFeatures>) -> Self { rt::nest(self, "features", build) }
+	/// The field defines whether the fulfillment is enabled for certain features.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn features(self, build: impl Build<DialogflowEnvironmentFulfillmentFeatures>) -> Self { nest(self, "features", build) }
 
-    /// Adds one `features` for each of `items`.
-    #[track_caller]
-    pub fn features_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowEnvironmentFulfillmentFeatures, I>) -> Self { rt::nest_each(self, "features", items, build) }
+	/// Adds one `features` for each of `items`.
+	#[track_caller]
+	pub fn features_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowEnvironmentFulfillmentFeatures, I>) -> Self { nest_each(self, "features", items, build) }
 
-    /// Represents configuration for a generic web service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn generic_web_service(self, build: impl rt::Build<DialogflowEnvironmentFulfillmentGenericWebService>) -> Self { rt::nest(self, "generic_web_service", build) }
+	/// Represents configuration for a generic web service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn generic_web_service(self, build: impl Build<DialogflowEnvironmentFulfillmentGenericWebService>) -> Self { nest(self, "generic_web_service", build) }
 
-    /// The unique identifier of the fulfillment. Supports the following formats:
-    ///
-    /// - projects/\<Project ID>/agent/fulfillment
-    /// - projects/\<Project ID>/locations/\<Location ID>/agent/fulfillment
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The unique identifier of the fulfillment. Supports the following formats:
+	///
+	/// - projects/\<Project ID>/agent/fulfillment
+	/// - projects/\<Project ID>/locations/\<Location ID>/agent/fulfillment
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl DialogflowEnvironmentFulfillmentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("display_name"),
-        rt::optional("features").list().block::<DialogflowEnvironmentFulfillmentFeaturesOutputReference>(),
-        rt::optional("generic_web_service").list().block::<DialogflowEnvironmentFulfillmentGenericWebServiceOutputReference>().items(0, 1),
-        rt::optional("name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("display_name"),
+		optional("features").list().block::<DialogflowEnvironmentFulfillmentFeaturesOutputReference>(),
+		optional("generic_web_service").list().block::<DialogflowEnvironmentFulfillmentGenericWebServiceOutputReference>().items(0, 1),
+		optional("name"),
+	];
 
-    /// The human-readable name of the fulfillment, unique within the agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The human-readable name of the fulfillment, unique within the agent.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The field defines whether the fulfillment is enabled for certain features.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn features(&self) -> rt::List<DialogflowEnvironmentFulfillmentFeaturesOutputReference> { rt::get(self, "features") }
+	/// The field defines whether the fulfillment is enabled for certain features.
+	#[inline]
+	pub fn features(&self) -> List<DialogflowEnvironmentFulfillmentFeaturesOutputReference> { get(self, "features") }
 
-    /// Represents configuration for a generic web service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn generic_web_service(&self) -> DialogflowEnvironmentFulfillmentGenericWebServiceOutputReference { rt::get(self, "generic_web_service") }
+	/// Represents configuration for a generic web service.
+	#[inline]
+	pub fn generic_web_service(&self) -> DialogflowEnvironmentFulfillmentGenericWebServiceOutputReference { get(self, "generic_web_service") }
 
-    /// The unique identifier of the fulfillment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of the fulfillment.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(DialogflowEnvironmentTextToSpeechSettingsOutputReference, DialogflowEnvironmentTextToSpeechSettings);
 
 impl<S> DialogflowEnvironmentTextToSpeechSettings<S> {
-    /// Indicates whether text to speech is enabled. Even when this field is false, other settings in this proto are
-    /// still retained.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_text_to_speech(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_text_to_speech", value) }
+	/// Indicates whether text to speech is enabled. Even when this field is false, other settings in this proto are
+	/// still retained.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_text_to_speech(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_text_to_speech", value) }
 
-    /// Audio encoding of the synthesized audio content. Possible values: \["OUTPUT_AUDIO_ENCODING_UNSPECIFIED", "OUTPUT_AUDIO_ENCODING_LINEAR_16", "OUTPUT_AUDIO_ENCODING_MP3", "OUTPUT_AUDIO_ENCODING_MP3_64_KBPS", "OUTPUT_AUDIO_ENCODING_OGG_OPUS", "OUTPUT_AUDIO_ENCODING_MULAW", "OUTPUT_AUDIO_ENCODING_ALAW"\]
-    ///
-    /// Takes a [`DialogflowEnvironmentTextToSpeechSettingsOutputAudioEncoding`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn output_audio_encoding(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "output_audio_encoding", value) }
+	/// Audio encoding of the synthesized audio content. Possible values: \["OUTPUT_AUDIO_ENCODING_UNSPECIFIED", "OUTPUT_AUDIO_ENCODING_LINEAR_16", "OUTPUT_AUDIO_ENCODING_MP3", "OUTPUT_AUDIO_ENCODING_MP3_64_KBPS", "OUTPUT_AUDIO_ENCODING_OGG_OPUS", "OUTPUT_AUDIO_ENCODING_MULAW", "OUTPUT_AUDIO_ENCODING_ALAW"\]
+	///
+	/// Takes a [`DialogflowEnvironmentTextToSpeechSettingsOutputAudioEncoding`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn output_audio_encoding(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "output_audio_encoding", value) }
 
-    /// The synthesis sample rate (in hertz) for this audio.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sample_rate_hertz(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "sample_rate_hertz", value) }
+	/// The synthesis sample rate (in hertz) for this audio.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sample_rate_hertz(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "sample_rate_hertz", value) }
 
-    /// Configuration of how speech should be synthesized, mapping from language to SynthesizeSpeechConfig.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn synthesize_speech_configs(self, build: impl rt::Build<DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigs>) -> Self { rt::nest(self, "synthesize_speech_configs", build) }
+	/// Configuration of how speech should be synthesized, mapping from language to SynthesizeSpeechConfig.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn synthesize_speech_configs(self, build: impl Build<DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigs>) -> Self { nest(self, "synthesize_speech_configs", build) }
 
-    /// Adds one `synthesize_speech_configs` for each of `items`.
-    #[track_caller]
-    pub fn synthesize_speech_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigs, I>) -> Self { rt::nest_each(self, "synthesize_speech_configs", items, build) }
+	/// Adds one `synthesize_speech_configs` for each of `items`.
+	#[track_caller]
+	pub fn synthesize_speech_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigs, I>) -> Self { nest_each(self, "synthesize_speech_configs", items, build) }
 }
 
 impl DialogflowEnvironmentTextToSpeechSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_text_to_speech"),
-        rt::optional("output_audio_encoding").rules(&[ rt::Rule::Values(DialogflowEnvironmentTextToSpeechSettingsOutputAudioEncoding::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("sample_rate_hertz"),
-        rt::optional("synthesize_speech_configs").set().block::<DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_text_to_speech"),
+		optional("output_audio_encoding").rules(&[rt::Rule::Values(DialogflowEnvironmentTextToSpeechSettingsOutputAudioEncoding::VALUES), rt::Rule::MayBeEmpty]),
+		optional("sample_rate_hertz"),
+		optional("synthesize_speech_configs").set().block::<DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsOutputReference>(),
+	];
 
-    /// Indicates whether text to speech is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_text_to_speech(&self) -> rt::Token<bool> { rt::get(self, "enable_text_to_speech") }
+	/// Indicates whether text to speech is enabled.
+	#[inline]
+	pub fn enable_text_to_speech(&self) -> Token<bool> { get(self, "enable_text_to_speech") }
 
-    /// Audio encoding of the synthesized audio content.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn output_audio_encoding(&self) -> rt::Token<String> { rt::get(self, "output_audio_encoding") }
+	/// Audio encoding of the synthesized audio content.
+	#[inline]
+	pub fn output_audio_encoding(&self) -> Token<String> { get(self, "output_audio_encoding") }
 
-    /// The synthesis sample rate (in hertz) for this audio.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sample_rate_hertz(&self) -> rt::Token<rt::Number> { rt::get(self, "sample_rate_hertz") }
+	/// The synthesis sample rate (in hertz) for this audio.
+	#[inline]
+	pub fn sample_rate_hertz(&self) -> Token<Number> { get(self, "sample_rate_hertz") }
 
-    /// Configuration of how speech should be synthesized, mapping from language to SynthesizeSpeechConfig.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn synthesize_speech_configs(&self) -> rt::List<DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsOutputReference> { rt::get(self, "synthesize_speech_configs") }
+	/// Configuration of how speech should be synthesized, mapping from language to SynthesizeSpeechConfig.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn synthesize_speech_configs(&self) -> List<DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsOutputReference> { get(self, "synthesize_speech_configs") }
 }
 
 /// The values of `output_audio_encoding`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowEnvironmentTextToSpeechSettingsOutputAudioEncoding {
-    /// `OUTPUT_AUDIO_ENCODING_ALAW`
-    OutputAudioEncodingAlaw,
-    /// `OUTPUT_AUDIO_ENCODING_LINEAR_16`
-    OutputAudioEncodingLinear16,
-    /// `OUTPUT_AUDIO_ENCODING_MP3`
-    OutputAudioEncodingMp3,
-    /// `OUTPUT_AUDIO_ENCODING_MP3_64_KBPS`
-    OutputAudioEncodingMp3_64Kbps,
-    /// `OUTPUT_AUDIO_ENCODING_MULAW`
-    OutputAudioEncodingMulaw,
-    /// `OUTPUT_AUDIO_ENCODING_OGG_OPUS`
-    OutputAudioEncodingOggOpus,
-    /// `OUTPUT_AUDIO_ENCODING_UNSPECIFIED`
-    OutputAudioEncodingUnspecified,
+	/// `OUTPUT_AUDIO_ENCODING_ALAW`
+	OutputAudioEncodingAlaw,
+	/// `OUTPUT_AUDIO_ENCODING_LINEAR_16`
+	OutputAudioEncodingLinear16,
+	/// `OUTPUT_AUDIO_ENCODING_MP3`
+	OutputAudioEncodingMp3,
+	/// `OUTPUT_AUDIO_ENCODING_MP3_64_KBPS`
+	OutputAudioEncodingMp3_64Kbps,
+	/// `OUTPUT_AUDIO_ENCODING_MULAW`
+	OutputAudioEncodingMulaw,
+	/// `OUTPUT_AUDIO_ENCODING_OGG_OPUS`
+	OutputAudioEncodingOggOpus,
+	/// `OUTPUT_AUDIO_ENCODING_UNSPECIFIED`
+	OutputAudioEncodingUnspecified,
 }
 rt::values!(DialogflowEnvironmentTextToSpeechSettingsOutputAudioEncoding, ["OUTPUT_AUDIO_ENCODING_ALAW", "OUTPUT_AUDIO_ENCODING_LINEAR_16", "OUTPUT_AUDIO_ENCODING_MP3", "OUTPUT_AUDIO_ENCODING_MP3_64_KBPS", "OUTPUT_AUDIO_ENCODING_MULAW", "OUTPUT_AUDIO_ENCODING_OGG_OPUS", "OUTPUT_AUDIO_ENCODING_UNSPECIFIED"]);
 
 rt::shape!(DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsOutputReference, DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigs, R0 = required::language);
 
 impl<R0> DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigs<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn language(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigs<(rt::Given,)> { rt::set(self, "language", value) }
+	/// Required.
+	#[track_caller]
+	pub fn language(self, value: impl Arg<Token<String>>) -> DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigs<(rt::Given,)> { set(self, "language", value) }
 }
 
 impl<S> DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigs<S> {
-    /// An identifier which selects 'audio effects' profiles that are applied on (post synthesized) text to speech.
-    /// Effects are applied on top of each other in the order they are given.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn effects_profile_id(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "effects_profile_id", value) }
+	/// An identifier which selects 'audio effects' profiles that are applied on (post synthesized) text to speech.
+	/// Effects are applied on top of each other in the order they are given.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn effects_profile_id(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "effects_profile_id", value) }
 
-    /// Speaking pitch, in the range \[-20.0, 20.0\]. 20 means increase 20 semitones from the original pitch. -20
-    /// means decrease 20 semitones from the original pitch.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pitch(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "pitch", value) }
+	/// Speaking pitch, in the range \[-20.0, 20.0\]. 20 means increase 20 semitones from the original pitch. -20
+	/// means decrease 20 semitones from the original pitch.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pitch(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "pitch", value) }
 
-    /// Speaking rate/speed, in the range \[0.25, 4.0\].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn speaking_rate(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "speaking_rate", value) }
+	/// Speaking rate/speed, in the range \[0.25, 4.0\].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn speaking_rate(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "speaking_rate", value) }
 
-    /// The desired voice of the synthesized audio.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn voice(self, build: impl rt::Build<DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsVoice>) -> Self { rt::nest(self, "voice", build) }
+	/// The desired voice of the synthesized audio.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn voice(self, build: impl Build<DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsVoice>) -> Self { nest(self, "voice", build) }
 
-    /// Volume gain (in dB) of the normal native volume supported by the specific voice.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn volume_gain_db(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "volume_gain_db", value) }
+	/// Volume gain (in dB) of the normal native volume supported by the specific voice.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn volume_gain_db(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "volume_gain_db", value) }
 }
 
 impl DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("effects_profile_id").list(),
-        rt::required("language"),
-        rt::optional("pitch"),
-        rt::optional("speaking_rate"),
-        rt::optional("voice").list().block::<DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsVoiceOutputReference>().items(0, 1),
-        rt::optional("volume_gain_db"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("effects_profile_id").list(),
+		required("language"),
+		optional("pitch"),
+		optional("speaking_rate"),
+		optional("voice").list().block::<DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsVoiceOutputReference>().items(0, 1),
+		optional("volume_gain_db"),
+	];
 
-    /// An identifier which selects 'audio effects' profiles that are applied on (post synthesized) text to speech.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn effects_profile_id(&self) -> rt::List<rt::Token<String>> { rt::get(self, "effects_profile_id") }
+	/// An identifier which selects 'audio effects' profiles that are applied on (post synthesized) text to speech.
+	#[inline]
+	pub fn effects_profile_id(&self) -> List<Token<String>> { get(self, "effects_profile_id") }
 
-    /// Required.
-    #[inline]
-    pub fn language(&self) -> rt::Token<String> { rt::get(self, "language") }
+	#[inline]
+	pub fn language(&self) -> Token<String> { get(self, "language") }
 
-    /// Speaking pitch, in the range \[-20.0, 20.0\]. 20 means increase 20 semitones from the original pitch. -20
-    /// means decrease 20 semitones from the original pitch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pitch(&self) -> rt::Token<rt::Number> { rt::get(self, "pitch") }
+	/// Speaking pitch, in the range \[-20.0, 20.0\]. 20 means increase 20 semitones from the original pitch. -20
+	/// means decrease 20 semitones from the original pitch.
+	#[inline]
+	pub fn pitch(&self) -> Token<Number> { get(self, "pitch") }
 
-    /// Speaking rate/speed, in the range \[0.25, 4.0\].
-    ///
-    /// Optional.
-    #[inline]
-    pub fn speaking_rate(&self) -> rt::Token<rt::Number> { rt::get(self, "speaking_rate") }
+	/// Speaking rate/speed, in the range \[0.25, 4.0\].
+	#[inline]
+	pub fn speaking_rate(&self) -> Token<Number> { get(self, "speaking_rate") }
 
-    /// The desired voice of the synthesized audio.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn voice(&self) -> DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsVoiceOutputReference { rt::get(self, "voice") }
+	/// The desired voice of the synthesized audio.
+	#[inline]
+	pub fn voice(&self) -> DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsVoiceOutputReference { get(self, "voice") }
 
-    /// Volume gain (in dB) of the normal native volume supported by the specific voice.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn volume_gain_db(&self) -> rt::Token<rt::Number> { rt::get(self, "volume_gain_db") }
+	/// Volume gain (in dB) of the normal native volume supported by the specific voice.
+	#[inline]
+	pub fn volume_gain_db(&self) -> Token<Number> { get(self, "volume_gain_db") }
 }
 
 rt::shape!(DialogflowEnvironmentIdentityOutputReference, DialogflowEnvironmentIdentity, R0 = required::environmentid);
 
 impl<R0> DialogflowEnvironmentIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn environmentid(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowEnvironmentIdentity<(rt::Given,)> { rt::set(self, "environmentid", value) }
+	/// Required.
+	#[track_caller]
+	pub fn environmentid(self, value: impl Arg<Token<String>>) -> DialogflowEnvironmentIdentity<(rt::Given,)> { set(self, "environmentid", value) }
 }
 
 impl<S> DialogflowEnvironmentIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl DialogflowEnvironmentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("environmentid"),
-        rt::optional("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("environmentid"), optional("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn environmentid(&self) -> rt::Token<String> { rt::get(self, "environmentid") }
+	#[inline]
+	pub fn environmentid(&self) -> Token<String> { get(self, "environmentid") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DialogflowEnvironmentFulfillmentFeaturesList = rt::List<DialogflowEnvironmentFulfillmentFeaturesOutputReference>;
-pub type DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsList = rt::List<DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsOutputReference>;
+pub type DialogflowEnvironmentFulfillmentFeaturesList = List<DialogflowEnvironmentFulfillmentFeaturesOutputReference>;
+pub type DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsList = List<DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_agent::{
-    DialogflowAgentTimeouts as DialogflowEnvironmentTimeouts,
-    DialogflowAgentTimeoutsOutputReference as DialogflowEnvironmentTimeoutsOutputReference,
+	DialogflowAgentTimeouts as DialogflowEnvironmentTimeouts,
+	DialogflowAgentTimeoutsOutputReference as DialogflowEnvironmentTimeoutsOutputReference,
 };
 pub use super::dialogflow_conversation_profile::{
-    DialogflowConversationProfileTtsConfigVoice as DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsVoice,
-    DialogflowConversationProfileTtsConfigVoiceOutputReference as DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsVoiceOutputReference,
-    DialogflowConversationProfileTtsConfigVoiceSsmlGender as DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsVoiceSsmlGender,
+	DialogflowConversationProfileTtsConfigVoice as DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsVoice,
+	DialogflowConversationProfileTtsConfigVoiceOutputReference as DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsVoiceOutputReference,
+	DialogflowConversationProfileTtsConfigVoiceSsmlGender as DialogflowEnvironmentTextToSpeechSettingsSynthesizeSpeechConfigsVoiceSsmlGender,
 };
 pub use super::dialogflow_fulfillment::{
-    DialogflowFulfillmentFeatures as DialogflowEnvironmentFulfillmentFeatures,
-    DialogflowFulfillmentFeaturesOutputReference as DialogflowEnvironmentFulfillmentFeaturesOutputReference,
-    DialogflowFulfillmentFeaturesType as DialogflowEnvironmentFulfillmentFeaturesType,
-    DialogflowFulfillmentGenericWebService as DialogflowEnvironmentFulfillmentGenericWebService,
-    DialogflowFulfillmentGenericWebServiceOutputReference as DialogflowEnvironmentFulfillmentGenericWebServiceOutputReference,
+	DialogflowFulfillmentFeatures as DialogflowEnvironmentFulfillmentFeatures,
+	DialogflowFulfillmentFeaturesOutputReference as DialogflowEnvironmentFulfillmentFeaturesOutputReference,
+	DialogflowFulfillmentFeaturesType as DialogflowEnvironmentFulfillmentFeaturesType,
+	DialogflowFulfillmentGenericWebService as DialogflowEnvironmentFulfillmentGenericWebService,
+	DialogflowFulfillmentGenericWebServiceOutputReference as DialogflowEnvironmentFulfillmentGenericWebServiceOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_fulfillment` resource.
 ///
@@ -16,245 +16,209 @@ use super::super::required;
 pub struct DialogflowFulfillment(rt::Node);
 rt::root!(DialogflowFulfillment, DialogflowFulfillmentConfig, R0 = required::display_name);
 
-impl rt::Element for DialogflowFulfillment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_fulfillment";
+impl Element for DialogflowFulfillment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_fulfillment";
 }
 
 impl rt::Identified for DialogflowFulfillment {
-    type Identity = DialogflowFulfillmentIdentity;
+	type Identity = DialogflowFulfillmentIdentity;
 }
 
 impl DialogflowFulfillment {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::optional("enabled"),
-        rt::optional("features").list().block::<DialogflowFulfillmentFeaturesOutputReference>().rules(&[rt::Rule::Within("type", &[rt::Rule::Values(&["SMALLTALK"])])]),
-        rt::optional("generic_web_service").list().block::<DialogflowFulfillmentGenericWebServiceOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<DialogflowFulfillmentTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("display_name"),
+		optional("enabled"),
+		optional("features").list().block::<DialogflowFulfillmentFeaturesOutputReference>().rules(&[rt::Rule::Within("type", &[rt::Rule::Values(&["SMALLTALK"])])]),
+		optional("generic_web_service").list().block::<DialogflowFulfillmentGenericWebServiceOutputReference>().items(0, 1),
+		computed("id"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<DialogflowFulfillmentTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowFulfillmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowFulfillmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The human-readable name of the fulfillment, unique within the agent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The human-readable name of the fulfillment, unique within the agent.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Whether fulfillment is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether fulfillment is enabled.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// The field defines whether the fulfillment is enabled for certain features.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn features(&self) -> rt::List<DialogflowFulfillmentFeaturesOutputReference> { rt::get(self, "features") }
+	/// The field defines whether the fulfillment is enabled for certain features.
+	#[inline]
+	pub fn features(&self) -> List<DialogflowFulfillmentFeaturesOutputReference> { get(self, "features") }
 
-    /// Represents configuration for a generic web service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn generic_web_service(&self) -> DialogflowFulfillmentGenericWebServiceOutputReference { rt::get(self, "generic_web_service") }
+	/// Represents configuration for a generic web service.
+	#[inline]
+	pub fn generic_web_service(&self) -> DialogflowFulfillmentGenericWebServiceOutputReference { get(self, "generic_web_service") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The unique identifier of the fulfillment. Format: projects/\<Project ID>/agent/fulfillment -
-    /// projects/\<Project ID>/locations/\<Location ID>/agent/fulfillment
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of the fulfillment. Format: projects/\<Project ID>/agent/fulfillment -
+	/// projects/\<Project ID>/locations/\<Location ID>/agent/fulfillment
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowFulfillmentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowFulfillmentTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DialogflowFulfillmentConfig<(R0,)> {
-    /// The human-readable name of the fulfillment, unique within the agent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowFulfillmentConfig<(rt::Given,)> { rt::set(self, "display_name", value) }
+	/// The human-readable name of the fulfillment, unique within the agent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DialogflowFulfillmentConfig<(rt::Given,)> { set(self, "display_name", value) }
 }
 
 impl<S> DialogflowFulfillmentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether fulfillment is enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Whether fulfillment is enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// The field defines whether the fulfillment is enabled for certain features.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn features(self, build: impl rt::Build<DialogflowFulfillmentFeatures>) -> Self { rt::nest(self, "features", build) }
+	/// The field defines whether the fulfillment is enabled for certain features.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn features(self, build: impl Build<DialogflowFulfillmentFeatures>) -> Self { nest(self, "features", build) }
 
-    /// Adds one `features` for each of `items`.
-    #[track_caller]
-    pub fn features_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowFulfillmentFeatures, I>) -> Self { rt::nest_each(self, "features", items, build) }
+	/// Adds one `features` for each of `items`.
+	#[track_caller]
+	pub fn features_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowFulfillmentFeatures, I>) -> Self { nest_each(self, "features", items, build) }
 
-    /// Represents configuration for a generic web service. Dialogflow supports two mechanisms for authentications: -
-    /// Basic authentication with username and password. - Authentication with additional authentication headers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn generic_web_service(self, build: impl rt::Build<DialogflowFulfillmentGenericWebService>) -> Self { rt::nest(self, "generic_web_service", build) }
+	/// Represents configuration for a generic web service. Dialogflow supports two mechanisms for authentications: -
+	/// Basic authentication with username and password. - Authentication with additional authentication headers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn generic_web_service(self, build: impl Build<DialogflowFulfillmentGenericWebService>) -> Self { nest(self, "generic_web_service", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowFulfillmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowFulfillmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DialogflowFulfillmentFeaturesOutputReference, DialogflowFulfillmentFeatures, R0 = required::type_);
 
 impl<R0> DialogflowFulfillmentFeatures<(R0,)> {
-    /// The type of the feature that enabled for fulfillment.
-    ///
-    /// - SMALLTALK: Fulfillment is enabled for SmallTalk. Possible values: \["SMALLTALK"\]
-    ///
-    /// Takes a [`DialogflowFulfillmentFeaturesType`].
-    ///
-    /// Required. The description is that of `google_dialogflow_fulfillment.features`.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowFulfillmentFeatures<(rt::Given,)> { rt::set(self, "type", value) }
+	/// The type of the feature that enabled for fulfillment.
+	///
+	/// - SMALLTALK: Fulfillment is enabled for SmallTalk. Possible values: \["SMALLTALK"\]
+	///
+	/// Takes a [`DialogflowFulfillmentFeaturesType`].
+	///
+	/// Required. The description is that of `google_dialogflow_fulfillment.features`.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> DialogflowFulfillmentFeatures<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl DialogflowFulfillmentFeaturesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("type").rules(&[rt::Rule::Values(DialogflowFulfillmentFeaturesType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[required("type").rules(&[rt::Rule::Values(DialogflowFulfillmentFeaturesType::VALUES)])];
 
-    /// The type of the feature that enabled for fulfillment.
-    ///
-    /// - SMALLTALK: Fulfillment is enabled for SmallTalk.
-    ///
-    /// Required. The description is that of `google_dialogflow_fulfillment.features`.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the feature that enabled for fulfillment.
+	///
+	/// - SMALLTALK: Fulfillment is enabled for SmallTalk.
+	///
+	/// The description is that of `google_dialogflow_fulfillment.features`.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowFulfillmentFeaturesType {
-    /// `SMALLTALK`
-    Smalltalk,
-    /// `TYPE_UNSPECIFIED`
-    TypeUnspecified,
+	/// `SMALLTALK`
+	Smalltalk,
+	/// `TYPE_UNSPECIFIED`
+	TypeUnspecified,
 }
 rt::values!(DialogflowFulfillmentFeaturesType, ["SMALLTALK", "TYPE_UNSPECIFIED"]);
 
 rt::shape!(DialogflowFulfillmentGenericWebServiceOutputReference, DialogflowFulfillmentGenericWebService, R0 = required::uri);
 
 impl<R0> DialogflowFulfillmentGenericWebService<(R0,)> {
-    /// The fulfillment URI for receiving POST requests. It must use https protocol.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowFulfillmentGenericWebService<(rt::Given,)> { rt::set(self, "uri", value) }
+	/// The fulfillment URI for receiving POST requests. It must use https protocol.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>>) -> DialogflowFulfillmentGenericWebService<(rt::Given,)> { set(self, "uri", value) }
 }
 
 impl<S> DialogflowFulfillmentGenericWebService<S> {
-    /// The password for HTTP Basic authentication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// The password for HTTP Basic authentication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// The HTTP request headers to send together with fulfillment requests.
-    ///
-    /// Optional. The description is that of `google_dialogflow_fulfillment.generic_web_service`.
-    #[track_caller]
-    pub fn request_headers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "request_headers", value) }
+	/// The HTTP request headers to send together with fulfillment requests.
+	///
+	/// Optional. The description is that of `google_dialogflow_fulfillment.generic_web_service`.
+	#[track_caller]
+	pub fn request_headers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "request_headers", value) }
 
-    /// The user name for HTTP Basic authentication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "username", value) }
+	/// The user name for HTTP Basic authentication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "username", value) }
 }
 
 impl DialogflowFulfillmentGenericWebServiceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("password"),
-        rt::optional("request_headers").map(),
-        rt::required("uri"),
-        rt::optional("username"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("password"),
+		optional("request_headers").map(),
+		required("uri"),
+		optional("username"),
+	];
 
-    /// The password for HTTP Basic authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// The password for HTTP Basic authentication.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// The HTTP request headers to send together with fulfillment requests.
-    ///
-    /// Optional. The description is that of `google_dialogflow_fulfillment.generic_web_service`.
-    #[inline]
-    pub fn request_headers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "request_headers") }
+	/// The HTTP request headers to send together with fulfillment requests.
+	///
+	/// The description is that of `google_dialogflow_fulfillment.generic_web_service`.
+	#[inline]
+	pub fn request_headers(&self) -> Map<Token<String>> { get(self, "request_headers") }
 
-    /// The fulfillment URI for receiving POST requests.
-    ///
-    /// Required.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// The fulfillment URI for receiving POST requests.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 
-    /// The user name for HTTP Basic authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// The user name for HTTP Basic authentication.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DialogflowFulfillmentFeaturesList = rt::List<DialogflowFulfillmentFeaturesOutputReference>;
+pub type DialogflowFulfillmentFeaturesList = List<DialogflowFulfillmentFeaturesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_agent::{
-    DialogflowAgentTimeouts as DialogflowFulfillmentTimeouts,
-    DialogflowAgentTimeoutsOutputReference as DialogflowFulfillmentTimeoutsOutputReference,
+	DialogflowAgentTimeouts as DialogflowFulfillmentTimeouts,
+	DialogflowAgentTimeoutsOutputReference as DialogflowFulfillmentTimeoutsOutputReference,
 };
 pub use super::dialogflow_intent::{
-    DialogflowIntentIdentity as DialogflowFulfillmentIdentity,
-    DialogflowIntentIdentityOutputReference as DialogflowFulfillmentIdentityOutputReference,
+	DialogflowIntentIdentity as DialogflowFulfillmentIdentity,
+	DialogflowIntentIdentityOutputReference as DialogflowFulfillmentIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_generator` resource.
 ///
@@ -16,694 +16,602 @@ use super::super::required;
 pub struct DialogflowGenerator(rt::Node);
 rt::root!(DialogflowGenerator, DialogflowGeneratorConfig, R0 = required::location, R1 = required::summarization_context);
 
-impl rt::Element for DialogflowGenerator {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_generator";
+impl Element for DialogflowGenerator {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_generator";
 }
 
 impl rt::Identified for DialogflowGenerator {
-    type Identity = DialogflowGeneratorIdentity;
+	type Identity = DialogflowGeneratorIdentity;
 }
 
 impl DialogflowGenerator {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("generator_id"),
-        rt::computed("id"),
-        rt::optional("inference_parameter").list().block::<DialogflowGeneratorInferenceParameterOutputReference>().items(0, 1),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("published_model"),
-        rt::required("summarization_context").list().block::<DialogflowGeneratorSummarizationContextOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<DialogflowGeneratorTimeoutsOutputReference>(),
-        rt::optional("trigger_event").rules(&[ rt::Rule::Values(DialogflowGeneratorTriggerEvent::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		optional("generator_id"),
+		computed("id"),
+		optional("inference_parameter").list().block::<DialogflowGeneratorInferenceParameterOutputReference>().items(0, 1),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("published_model"),
+		required("summarization_context").list().block::<DialogflowGeneratorSummarizationContextOutputReference>().items(1, 1),
+		optional("timeouts").block::<DialogflowGeneratorTimeoutsOutputReference>(),
+		optional("trigger_event").rules(&[rt::Rule::Values(DialogflowGeneratorTriggerEvent::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowGeneratorConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowGeneratorConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn generator_id(&self) -> rt::Token<String> { rt::get(self, "generator_id") }
+	/// Optional.
+	#[inline]
+	pub fn generator_id(&self) -> Token<String> { get(self, "generator_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn inference_parameter(&self) -> DialogflowGeneratorInferenceParameterOutputReference { rt::get(self, "inference_parameter") }
+	/// Optional.
+	#[inline]
+	pub fn inference_parameter(&self) -> DialogflowGeneratorInferenceParameterOutputReference { get(self, "inference_parameter") }
 
-    /// desc
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// desc
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the generator.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the generator.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn published_model(&self) -> rt::Token<String> { rt::get(self, "published_model") }
+	/// Optional.
+	#[inline]
+	pub fn published_model(&self) -> Token<String> { get(self, "published_model") }
 
-    /// Input of prebuilt Summarization feature.
-    ///
-    /// Required.
-    #[inline]
-    pub fn summarization_context(&self) -> DialogflowGeneratorSummarizationContextOutputReference { rt::get(self, "summarization_context") }
+	/// Input of prebuilt Summarization feature.
+	#[inline]
+	pub fn summarization_context(&self) -> DialogflowGeneratorSummarizationContextOutputReference { get(self, "summarization_context") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowGeneratorTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowGeneratorTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn trigger_event(&self) -> rt::Token<String> { rt::get(self, "trigger_event") }
+	/// Optional.
+	#[inline]
+	pub fn trigger_event(&self) -> Token<String> { get(self, "trigger_event") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DialogflowGeneratorConfig<(R0, R1)> {
-    /// desc
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowGeneratorConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// desc
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DialogflowGeneratorConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Input of prebuilt Summarization feature.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn summarization_context(self, build: impl rt::Build<DialogflowGeneratorSummarizationContext>) -> DialogflowGeneratorConfig<(R0, rt::Given)> { rt::nest(self, "summarization_context", build) }
+	/// Input of prebuilt Summarization feature.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn summarization_context(self, build: impl Build<DialogflowGeneratorSummarizationContext>) -> DialogflowGeneratorConfig<(R0, rt::Given)> { nest(self, "summarization_context", build) }
 }
 
 impl<S> DialogflowGeneratorConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. Human readable description of the generator.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. Human readable description of the generator.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. The ID to use for the generator, which will become the final component of the generator's resource
-    /// name.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn generator_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "generator_id", value) }
+	/// Optional. The ID to use for the generator, which will become the final component of the generator's resource
+	/// name.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn generator_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "generator_id", value) }
 
-    /// Optional. Inference parameters for this generator.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn inference_parameter(self, build: impl rt::Build<DialogflowGeneratorInferenceParameter>) -> Self { rt::nest(self, "inference_parameter", build) }
+	/// Optional. Inference parameters for this generator.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn inference_parameter(self, build: impl Build<DialogflowGeneratorInferenceParameter>) -> Self { nest(self, "inference_parameter", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional. The published Large Language Model name. \* To use the latest model version, specify the model
-    /// name without version number. Example: text-bison \* To use a stable model version, specify the version
-    /// number as well. Example: text-bison@002.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn published_model(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "published_model", value) }
+	/// Optional. The published Large Language Model name. \* To use the latest model version, specify the model
+	/// name without version number. Example: text-bison \* To use a stable model version, specify the version
+	/// number as well. Example: text-bison@002.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn published_model(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "published_model", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowGeneratorTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowGeneratorTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional. The trigger event of the generator. It defines when the generator is triggered in a conversation.
-    /// Possible values: \["END_OF_UTTERANCE", "MANUAL_CALL", "CUSTOMER_MESSAGE", "AGENT_MESSAGE"\]
-    ///
-    /// Takes a [`DialogflowGeneratorTriggerEvent`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn trigger_event(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "trigger_event", value) }
+	/// Optional. The trigger event of the generator. It defines when the generator is triggered in a conversation.
+	/// Possible values: \["END_OF_UTTERANCE", "MANUAL_CALL", "CUSTOMER_MESSAGE", "AGENT_MESSAGE"\]
+	///
+	/// Takes a [`DialogflowGeneratorTriggerEvent`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn trigger_event(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "trigger_event", value) }
 }
 
 /// The values of `trigger_event`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowGeneratorTriggerEvent {
-    /// `AGENT_MESSAGE`
-    AgentMessage,
-    /// `CUSTOMER_MESSAGE`
-    CustomerMessage,
-    /// `END_OF_UTTERANCE`
-    EndOfUtterance,
-    /// `MANUAL_CALL`
-    ManualCall,
+	/// `AGENT_MESSAGE`
+	AgentMessage,
+	/// `CUSTOMER_MESSAGE`
+	CustomerMessage,
+	/// `END_OF_UTTERANCE`
+	EndOfUtterance,
+	/// `MANUAL_CALL`
+	ManualCall,
 }
 rt::values!(DialogflowGeneratorTriggerEvent, ["AGENT_MESSAGE", "CUSTOMER_MESSAGE", "END_OF_UTTERANCE", "MANUAL_CALL"]);
 
 rt::shape!(DialogflowGeneratorInferenceParameterOutputReference, DialogflowGeneratorInferenceParameter);
 
 impl<S> DialogflowGeneratorInferenceParameter<S> {
-    /// Optional. Maximum number of the output tokens for the generator.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_output_tokens(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_output_tokens", value) }
+	/// Optional. Maximum number of the output tokens for the generator.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_output_tokens(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_output_tokens", value) }
 
-    /// Optional. Controls the randomness of LLM predictions. Low temperature = less random. High temperature = more
-    /// random. If unset (or 0), uses a default value of 0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn temperature(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "temperature", value) }
+	/// Optional. Controls the randomness of LLM predictions. Low temperature = less random. High temperature = more
+	/// random. If unset (or 0), uses a default value of 0.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn temperature(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "temperature", value) }
 
-    /// Optional. Top-k changes how the model selects tokens for output. A top-k of 1 means the selected token is
-    /// the most probable among all tokens in the model's vocabulary (also called greedy decoding), while a top-k of 3
-    /// means that the next token is selected from among the 3 most probable tokens (using temperature). For each
-    /// token selection step, the top K tokens with the highest probabilities are sampled. Then tokens are further
-    /// filtered based on topP with the final token selected using temperature sampling. Specify a lower value for
-    /// less random responses and a higher value for more random responses. Acceptable value is \[1, 40\], default
-    /// to 40.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn top_k(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "top_k", value) }
+	/// Optional. Top-k changes how the model selects tokens for output. A top-k of 1 means the selected token is
+	/// the most probable among all tokens in the model's vocabulary (also called greedy decoding), while a top-k of 3
+	/// means that the next token is selected from among the 3 most probable tokens (using temperature). For each
+	/// token selection step, the top K tokens with the highest probabilities are sampled. Then tokens are further
+	/// filtered based on topP with the final token selected using temperature sampling. Specify a lower value for
+	/// less random responses and a higher value for more random responses. Acceptable value is \[1, 40\], default
+	/// to 40.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn top_k(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "top_k", value) }
 
-    /// Optional. Top-p changes how the model selects tokens for output. Tokens are selected from most K (see topK
-    /// parameter) probable to least until the sum of their probabilities equals the top-p value. For example, if
-    /// tokens A, B, and C have a probability of 0.3, 0.2, and 0.1 and the top-p value is 0.5, then the model will
-    /// select either A or B as the next token (using temperature) and doesn't consider C. The default top-p value
-    /// is 0.95. Specify a lower value for less random responses and a higher value for more random responses.
-    /// Acceptable value is \[0.0, 1.0\], default to 0.95.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn top_p(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "top_p", value) }
+	/// Optional. Top-p changes how the model selects tokens for output. Tokens are selected from most K (see topK
+	/// parameter) probable to least until the sum of their probabilities equals the top-p value. For example, if
+	/// tokens A, B, and C have a probability of 0.3, 0.2, and 0.1 and the top-p value is 0.5, then the model will
+	/// select either A or B as the next token (using temperature) and doesn't consider C. The default top-p value
+	/// is 0.95. Specify a lower value for less random responses and a higher value for more random responses.
+	/// Acceptable value is \[0.0, 1.0\], default to 0.95.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn top_p(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "top_p", value) }
 }
 
 impl DialogflowGeneratorInferenceParameterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_output_tokens"),
-        rt::optional("temperature"),
-        rt::optional("top_k"),
-        rt::optional("top_p"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_output_tokens"),
+		optional("temperature"),
+		optional("top_k"),
+		optional("top_p"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_output_tokens(&self) -> rt::Token<rt::Number> { rt::get(self, "max_output_tokens") }
+	/// Optional.
+	#[inline]
+	pub fn max_output_tokens(&self) -> Token<Number> { get(self, "max_output_tokens") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn temperature(&self) -> rt::Token<rt::Number> { rt::get(self, "temperature") }
+	/// Optional.
+	#[inline]
+	pub fn temperature(&self) -> Token<Number> { get(self, "temperature") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn top_k(&self) -> rt::Token<rt::Number> { rt::get(self, "top_k") }
+	/// Optional.
+	#[inline]
+	pub fn top_k(&self) -> Token<Number> { get(self, "top_k") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn top_p(&self) -> rt::Token<rt::Number> { rt::get(self, "top_p") }
+	/// Optional.
+	#[inline]
+	pub fn top_p(&self) -> Token<Number> { get(self, "top_p") }
 }
 
 rt::shape!(DialogflowGeneratorSummarizationContextOutputReference, DialogflowGeneratorSummarizationContext);
 
 impl<S> DialogflowGeneratorSummarizationContext<S> {
-    /// Optional. List of few shot examples.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn few_shot_examples(self, build: impl rt::Build<DialogflowGeneratorSummarizationContextFewShotExamples>) -> Self { rt::nest(self, "few_shot_examples", build) }
+	/// Optional. List of few shot examples.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn few_shot_examples(self, build: impl Build<DialogflowGeneratorSummarizationContextFewShotExamples>) -> Self { nest(self, "few_shot_examples", build) }
 
-    /// Adds one `few_shot_examples` for each of `items`.
-    #[track_caller]
-    pub fn few_shot_examples_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowGeneratorSummarizationContextFewShotExamples, I>) -> Self { rt::nest_each(self, "few_shot_examples", items, build) }
+	/// Adds one `few_shot_examples` for each of `items`.
+	#[track_caller]
+	pub fn few_shot_examples_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowGeneratorSummarizationContextFewShotExamples, I>) -> Self { nest_each(self, "few_shot_examples", items, build) }
 
-    /// Optional. The target language of the generated summary. The language code for conversation will be used if
-    /// this field is empty. Supported 2.0 and later versions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn output_language_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "output_language_code", value) }
+	/// Optional. The target language of the generated summary. The language code for conversation will be used if
+	/// this field is empty. Supported 2.0 and later versions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn output_language_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "output_language_code", value) }
 
-    /// Optional. List of sections. Note it contains both predefined section sand customer defined sections.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn summarization_sections(self, build: impl rt::Build<DialogflowGeneratorSummarizationContextSummarizationSections>) -> Self { rt::nest(self, "summarization_sections", build) }
+	/// Optional. List of sections. Note it contains both predefined section sand customer defined sections.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn summarization_sections(self, build: impl Build<DialogflowGeneratorSummarizationContextSummarizationSections>) -> Self { nest(self, "summarization_sections", build) }
 
-    /// Adds one `summarization_sections` for each of `items`.
-    #[track_caller]
-    pub fn summarization_sections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowGeneratorSummarizationContextSummarizationSections, I>) -> Self { rt::nest_each(self, "summarization_sections", items, build) }
+	/// Adds one `summarization_sections` for each of `items`.
+	#[track_caller]
+	pub fn summarization_sections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowGeneratorSummarizationContextSummarizationSections, I>) -> Self { nest_each(self, "summarization_sections", items, build) }
 
-    /// Optional. Version of the feature. If not set, default to latest version. Current candidates are \["1.0"\].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// Optional. Version of the feature. If not set, default to latest version. Current candidates are \["1.0"\].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl DialogflowGeneratorSummarizationContextOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("few_shot_examples").list().block::<DialogflowGeneratorSummarizationContextFewShotExamplesOutputReference>(),
-        rt::optional("output_language_code"),
-        rt::optional("summarization_sections").list().block::<DialogflowGeneratorSummarizationContextSummarizationSectionsOutputReference>(),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("few_shot_examples").list().block::<DialogflowGeneratorSummarizationContextFewShotExamplesOutputReference>(),
+		optional("output_language_code"),
+		optional("summarization_sections").list().block::<DialogflowGeneratorSummarizationContextSummarizationSectionsOutputReference>(),
+		optional("version"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn few_shot_examples(&self) -> rt::List<DialogflowGeneratorSummarizationContextFewShotExamplesOutputReference> { rt::get(self, "few_shot_examples") }
+	/// Optional.
+	#[inline]
+	pub fn few_shot_examples(&self) -> List<DialogflowGeneratorSummarizationContextFewShotExamplesOutputReference> { get(self, "few_shot_examples") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn output_language_code(&self) -> rt::Token<String> { rt::get(self, "output_language_code") }
+	/// Optional.
+	#[inline]
+	pub fn output_language_code(&self) -> Token<String> { get(self, "output_language_code") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn summarization_sections(&self) -> rt::List<DialogflowGeneratorSummarizationContextSummarizationSectionsOutputReference> { rt::get(self, "summarization_sections") }
+	/// Optional.
+	#[inline]
+	pub fn summarization_sections(&self) -> List<DialogflowGeneratorSummarizationContextSummarizationSectionsOutputReference> { get(self, "summarization_sections") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Optional.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(DialogflowGeneratorSummarizationContextFewShotExamplesOutputReference, DialogflowGeneratorSummarizationContextFewShotExamples, R0 = required::output);
 
 impl<R0> DialogflowGeneratorSummarizationContextFewShotExamples<(R0,)> {
-    /// Required. Example output of the model.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn output(self, build: impl rt::Build<DialogflowGeneratorSummarizationContextFewShotExamplesOutput>) -> DialogflowGeneratorSummarizationContextFewShotExamples<(rt::Given,)> { rt::nest(self, "output", build) }
+	/// Required. Example output of the model.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn output(self, build: impl Build<DialogflowGeneratorSummarizationContextFewShotExamplesOutput>) -> DialogflowGeneratorSummarizationContextFewShotExamples<(rt::Given,)> { nest(self, "output", build) }
 }
 
 impl<S> DialogflowGeneratorSummarizationContextFewShotExamples<S> {
-    /// Optional. Conversation transcripts.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn conversation_context(self, build: impl rt::Build<DialogflowGeneratorSummarizationContextFewShotExamplesConversationContext>) -> Self { rt::nest(self, "conversation_context", build) }
+	/// Optional. Conversation transcripts.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn conversation_context(self, build: impl Build<DialogflowGeneratorSummarizationContextFewShotExamplesConversationContext>) -> Self { nest(self, "conversation_context", build) }
 
-    /// Optional. Key is the placeholder field name in input, value is the value of the placeholder. E.g.
-    /// instruction contains "@price", and ingested data has \<"price", "10">
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn extra_info(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "extra_info", value) }
+	/// Optional. Key is the placeholder field name in input, value is the value of the placeholder. E.g.
+	/// instruction contains "@price", and ingested data has \<"price", "10">
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn extra_info(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "extra_info", value) }
 
-    /// Summarization sections.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn summarization_section_list(self, build: impl rt::Build<DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionList>) -> Self { rt::nest(self, "summarization_section_list", build) }
+	/// Summarization sections.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn summarization_section_list(self, build: impl Build<DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionList>) -> Self { nest(self, "summarization_section_list", build) }
 }
 
 impl DialogflowGeneratorSummarizationContextFewShotExamplesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("conversation_context").list().block::<DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextOutputReference>().items(0, 1),
-        rt::optional("extra_info").map(),
-        rt::required("output").list().block::<DialogflowGeneratorSummarizationContextFewShotExamplesOutputOutputReference>().items(1, 1),
-        rt::optional("summarization_section_list").list().block::<DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionListOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("conversation_context").list().block::<DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextOutputReference>().items(0, 1),
+		optional("extra_info").map(),
+		required("output").list().block::<DialogflowGeneratorSummarizationContextFewShotExamplesOutputOutputReference>().items(1, 1),
+		optional("summarization_section_list").list().block::<DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionListOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn conversation_context(&self) -> DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextOutputReference { rt::get(self, "conversation_context") }
+	/// Optional.
+	#[inline]
+	pub fn conversation_context(&self) -> DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextOutputReference { get(self, "conversation_context") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn extra_info(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "extra_info") }
+	/// Optional.
+	#[inline]
+	pub fn extra_info(&self) -> Map<Token<String>> { get(self, "extra_info") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn output(&self) -> DialogflowGeneratorSummarizationContextFewShotExamplesOutputOutputReference { rt::get(self, "output") }
+	/// Required.
+	#[inline]
+	pub fn output(&self) -> DialogflowGeneratorSummarizationContextFewShotExamplesOutputOutputReference { get(self, "output") }
 
-    /// Summarization sections.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn summarization_section_list(&self) -> DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionListOutputReference { rt::get(self, "summarization_section_list") }
+	/// Summarization sections.
+	#[inline]
+	pub fn summarization_section_list(&self) -> DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionListOutputReference { get(self, "summarization_section_list") }
 }
 
 rt::shape!(DialogflowGeneratorSummarizationContextSummarizationSectionsOutputReference, DialogflowGeneratorSummarizationContextSummarizationSections);
 
 impl<S> DialogflowGeneratorSummarizationContextSummarizationSections<S> {
-    /// Optional. Definition of the section, for example, "what the customer needs help with or has question about."
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn definition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "definition", value) }
+	/// Optional. Definition of the section, for example, "what the customer needs help with or has question about."
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn definition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "definition", value) }
 
-    /// Optional. Name of the section, for example, "situation".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// Optional. Name of the section, for example, "situation".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// Optional. Type of the summarization section. Possible values: \["SITUATION", "ACTION", "RESOLUTION", "REASON_FOR_CANCELLATION", "CUSTOMER_SATISFACTION", "ENTITIES", "CUSTOMER_DEFINED", "SITUATION_CONCISE", "ACTION_CONCISE"\]
-    ///
-    /// Takes a [`DialogflowGeneratorSummarizationContextSummarizationSectionsType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Optional. Type of the summarization section. Possible values: \["SITUATION", "ACTION", "RESOLUTION", "REASON_FOR_CANCELLATION", "CUSTOMER_SATISFACTION", "ENTITIES", "CUSTOMER_DEFINED", "SITUATION_CONCISE", "ACTION_CONCISE"\]
+	///
+	/// Takes a [`DialogflowGeneratorSummarizationContextSummarizationSectionsType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl DialogflowGeneratorSummarizationContextSummarizationSectionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("definition"),
-        rt::optional("key"),
-        rt::optional("type").rules(&[ rt::Rule::Values(DialogflowGeneratorSummarizationContextSummarizationSectionsType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("definition"),
+		optional("key"),
+		optional("type").rules(&[rt::Rule::Values(DialogflowGeneratorSummarizationContextSummarizationSectionsType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn definition(&self) -> rt::Token<String> { rt::get(self, "definition") }
+	/// Optional.
+	#[inline]
+	pub fn definition(&self) -> Token<String> { get(self, "definition") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Optional.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Optional.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowGeneratorSummarizationContextSummarizationSectionsType {
-    /// `ACTION`
-    Action,
-    /// `ACTION_CONCISE`
-    ActionConcise,
-    /// `CUSTOMER_DEFINED`
-    CustomerDefined,
-    /// `CUSTOMER_SATISFACTION`
-    CustomerSatisfaction,
-    /// `ENTITIES`
-    Entities,
-    /// `REASON_FOR_CANCELLATION`
-    ReasonForCancellation,
-    /// `RESOLUTION`
-    Resolution,
-    /// `SITUATION`
-    Situation,
-    /// `SITUATION_CONCISE`
-    SituationConcise,
+	/// `ACTION`
+	Action,
+	/// `ACTION_CONCISE`
+	ActionConcise,
+	/// `CUSTOMER_DEFINED`
+	CustomerDefined,
+	/// `CUSTOMER_SATISFACTION`
+	CustomerSatisfaction,
+	/// `ENTITIES`
+	Entities,
+	/// `REASON_FOR_CANCELLATION`
+	ReasonForCancellation,
+	/// `RESOLUTION`
+	Resolution,
+	/// `SITUATION`
+	Situation,
+	/// `SITUATION_CONCISE`
+	SituationConcise,
 }
 rt::values!(DialogflowGeneratorSummarizationContextSummarizationSectionsType, ["ACTION", "ACTION_CONCISE", "CUSTOMER_DEFINED", "CUSTOMER_SATISFACTION", "ENTITIES", "REASON_FOR_CANCELLATION", "RESOLUTION", "SITUATION", "SITUATION_CONCISE"]);
 
 rt::shape!(DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextOutputReference, DialogflowGeneratorSummarizationContextFewShotExamplesConversationContext);
 
 impl<S> DialogflowGeneratorSummarizationContextFewShotExamplesConversationContext<S> {
-    /// Optional. List of message transcripts in the conversation.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn message_entries(self, build: impl rt::Build<DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntries>) -> Self { rt::nest(self, "message_entries", build) }
+	/// Optional. List of message transcripts in the conversation.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn message_entries(self, build: impl Build<DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntries>) -> Self { nest(self, "message_entries", build) }
 
-    /// Adds one `message_entries` for each of `items`.
-    #[track_caller]
-    pub fn message_entries_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntries, I>) -> Self { rt::nest_each(self, "message_entries", items, build) }
+	/// Adds one `message_entries` for each of `items`.
+	#[track_caller]
+	pub fn message_entries_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntries, I>) -> Self { nest_each(self, "message_entries", items, build) }
 }
 
 impl DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("message_entries").list().block::<DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntriesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("message_entries").list().block::<DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntriesOutputReference>()];
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn message_entries(&self) -> rt::List<DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntriesOutputReference> { rt::get(self, "message_entries") }
+	/// Optional.
+	#[inline]
+	pub fn message_entries(&self) -> List<DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntriesOutputReference> { get(self, "message_entries") }
 }
 
 rt::shape!(DialogflowGeneratorSummarizationContextFewShotExamplesOutputOutputReference, DialogflowGeneratorSummarizationContextFewShotExamplesOutput);
 
 impl<S> DialogflowGeneratorSummarizationContextFewShotExamplesOutput<S> {
-    /// Optional. Suggested summary.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn summary_suggestion(self, build: impl rt::Build<DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestion>) -> Self { rt::nest(self, "summary_suggestion", build) }
+	/// Optional. Suggested summary.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn summary_suggestion(self, build: impl Build<DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestion>) -> Self { nest(self, "summary_suggestion", build) }
 }
 
 impl DialogflowGeneratorSummarizationContextFewShotExamplesOutputOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("summary_suggestion").list().block::<DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("summary_suggestion").list().block::<DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionOutputReference>().items(0, 1)];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn summary_suggestion(&self) -> DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionOutputReference { rt::get(self, "summary_suggestion") }
+	/// Optional.
+	#[inline]
+	pub fn summary_suggestion(&self) -> DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionOutputReference { get(self, "summary_suggestion") }
 }
 
 rt::shape!(DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionListOutputReference, DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionList);
 
 impl<S> DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionList<S> {
-    /// Optional. Summarization sections.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn summarization_sections(self, build: impl rt::Build<DialogflowGeneratorSummarizationContextSummarizationSections>) -> Self { rt::nest(self, "summarization_sections", build) }
+	/// Optional. Summarization sections.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn summarization_sections(self, build: impl Build<DialogflowGeneratorSummarizationContextSummarizationSections>) -> Self { nest(self, "summarization_sections", build) }
 
-    /// Adds one `summarization_sections` for each of `items`.
-    #[track_caller]
-    pub fn summarization_sections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowGeneratorSummarizationContextSummarizationSections, I>) -> Self { rt::nest_each(self, "summarization_sections", items, build) }
+	/// Adds one `summarization_sections` for each of `items`.
+	#[track_caller]
+	pub fn summarization_sections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowGeneratorSummarizationContextSummarizationSections, I>) -> Self { nest_each(self, "summarization_sections", items, build) }
 }
 
 impl DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionListOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("summarization_sections").list().block::<DialogflowGeneratorSummarizationContextSummarizationSectionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("summarization_sections").list().block::<DialogflowGeneratorSummarizationContextSummarizationSectionsOutputReference>()];
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn summarization_sections(&self) -> rt::List<DialogflowGeneratorSummarizationContextSummarizationSectionsOutputReference> { rt::get(self, "summarization_sections") }
+	/// Optional.
+	#[inline]
+	pub fn summarization_sections(&self) -> List<DialogflowGeneratorSummarizationContextSummarizationSectionsOutputReference> { get(self, "summarization_sections") }
 }
 
 rt::shape!(DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntriesOutputReference, DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntries);
 
 impl<S> DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntries<S> {
-    /// Optional. Create time of the message entry.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create_time", value) }
+	/// Optional. Create time of the message entry.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create_time", value) }
 
-    /// Optional. The language of the text.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn language_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "language_code", value) }
+	/// Optional. The language of the text.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn language_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "language_code", value) }
 
-    /// Optional. Participant role of the message. Possible values: \["HUMAN_AGENT", "AUTOMATED_AGENT", "END_USER"\]
-    ///
-    /// Takes a [`DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntriesRole`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "role", value) }
+	/// Optional. Participant role of the message. Possible values: \["HUMAN_AGENT", "AUTOMATED_AGENT", "END_USER"\]
+	///
+	/// Takes a [`DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntriesRole`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "role", value) }
 
-    /// Optional. Transcript content of the message.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn text(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "text", value) }
+	/// Optional. Transcript content of the message.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn text(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "text", value) }
 }
 
 impl DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntriesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_time"),
-        rt::optional("language_code"),
-        rt::optional("role").rules(&[ rt::Rule::Values(DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntriesRole::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("text"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_time"),
+		optional("language_code"),
+		optional("role").rules(&[rt::Rule::Values(DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntriesRole::VALUES), rt::Rule::MayBeEmpty]),
+		optional("text"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Optional.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn language_code(&self) -> rt::Token<String> { rt::get(self, "language_code") }
+	/// Optional.
+	#[inline]
+	pub fn language_code(&self) -> Token<String> { get(self, "language_code") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	/// Optional.
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn text(&self) -> rt::Token<String> { rt::get(self, "text") }
+	/// Optional.
+	#[inline]
+	pub fn text(&self) -> Token<String> { get(self, "text") }
 }
 
 /// The values of `role`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntriesRole {
-    /// `AUTOMATED_AGENT`
-    AutomatedAgent,
-    /// `END_USER`
-    EndUser,
-    /// `HUMAN_AGENT`
-    HumanAgent,
+	/// `AUTOMATED_AGENT`
+	AutomatedAgent,
+	/// `END_USER`
+	EndUser,
+	/// `HUMAN_AGENT`
+	HumanAgent,
 }
 rt::values!(DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntriesRole, ["AUTOMATED_AGENT", "END_USER", "HUMAN_AGENT"]);
 
 rt::shape!(DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionOutputReference, DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestion, R0 = required::summary_sections);
 
 impl<R0> DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestion<(R0,)> {
-    /// Required. All the parts of generated summary.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn summary_sections(self, build: impl rt::Build<DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionSummarySections>) -> DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestion<(rt::Given,)> { rt::nest(self, "summary_sections", build) }
+	/// Required. All the parts of generated summary.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn summary_sections(self, build: impl Build<DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionSummarySections>) -> DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestion<(rt::Given,)> { nest(self, "summary_sections", build) }
 
-    /// Adds one `summary_sections` for each of `items`.
-    #[track_caller]
-    pub fn summary_sections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionSummarySections, I>) -> DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestion<(rt::Given,)> { rt::nest_each(self, "summary_sections", items, build) }
+	/// Adds one `summary_sections` for each of `items`.
+	#[track_caller]
+	pub fn summary_sections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionSummarySections, I>) -> DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestion<(rt::Given,)> { nest_each(self, "summary_sections", items, build) }
 }
 
 impl DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("summary_sections").list().block::<DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionSummarySectionsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("summary_sections").list().block::<DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionSummarySectionsOutputReference>().items(1, 0)];
 
-    /// Required.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn summary_sections(&self) -> rt::List<DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionSummarySectionsOutputReference> { rt::get(self, "summary_sections") }
+	/// Required.
+	#[inline]
+	pub fn summary_sections(&self) -> List<DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionSummarySectionsOutputReference> { get(self, "summary_sections") }
 }
 
 rt::shape!(DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionSummarySectionsOutputReference, DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionSummarySections, R0 = required::section, R1 = required::summary);
 
 impl<R0, R1> DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionSummarySections<(R0, R1)> {
-    /// Required. Name of the section.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn section(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionSummarySections<(rt::Given, R1)> { rt::set(self, "section", value) }
+	/// Required. Name of the section.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn section(self, value: impl Arg<Token<String>>) -> DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionSummarySections<(rt::Given, R1)> { set(self, "section", value) }
 
-    /// Required. Summary text for the section.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn summary(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionSummarySections<(R0, rt::Given)> { rt::set(self, "summary", value) }
+	/// Required. Summary text for the section.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn summary(self, value: impl Arg<Token<String>>) -> DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionSummarySections<(R0, rt::Given)> { set(self, "summary", value) }
 }
 
 impl DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionSummarySectionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("section"), rt::required("summary")];
+	const TABLE: &[rt::Member] = &[required("section"), required("summary")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn section(&self) -> rt::Token<String> { rt::get(self, "section") }
+	/// Required.
+	#[inline]
+	pub fn section(&self) -> Token<String> { get(self, "section") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn summary(&self) -> rt::Token<String> { rt::get(self, "summary") }
+	/// Required.
+	#[inline]
+	pub fn summary(&self) -> Token<String> { get(self, "summary") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DialogflowGeneratorSummarizationContextFewShotExamplesList = rt::List<DialogflowGeneratorSummarizationContextFewShotExamplesOutputReference>;
-pub type DialogflowGeneratorSummarizationContextSummarizationSectionsList = rt::List<DialogflowGeneratorSummarizationContextSummarizationSectionsOutputReference>;
-pub type DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntriesList = rt::List<DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntriesOutputReference>;
-pub type DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionListSummarizationSectionsList = rt::List<DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionListSummarizationSectionsOutputReference>;
-pub type DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionSummarySectionsList = rt::List<DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionSummarySectionsOutputReference>;
+pub type DialogflowGeneratorSummarizationContextFewShotExamplesList = List<DialogflowGeneratorSummarizationContextFewShotExamplesOutputReference>;
+pub type DialogflowGeneratorSummarizationContextSummarizationSectionsList = List<DialogflowGeneratorSummarizationContextSummarizationSectionsOutputReference>;
+pub type DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntriesList = List<DialogflowGeneratorSummarizationContextFewShotExamplesConversationContextMessageEntriesOutputReference>;
+pub type DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionListSummarizationSectionsList = List<DialogflowGeneratorSummarizationContextSummarizationSectionsOutputReference>;
+pub type DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionSummarySectionsList = List<DialogflowGeneratorSummarizationContextFewShotExamplesOutputSummarySuggestionSummarySectionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_agent::{
-    DialogflowAgentTimeouts as DialogflowGeneratorTimeouts,
-    DialogflowAgentTimeoutsOutputReference as DialogflowGeneratorTimeoutsOutputReference,
+	DialogflowAgentTimeouts as DialogflowGeneratorTimeouts,
+	DialogflowAgentTimeoutsOutputReference as DialogflowGeneratorTimeoutsOutputReference,
 };
 pub use super::dialogflow_cx_agent::{
-    DialogflowCxAgentIdentity as DialogflowGeneratorIdentity,
-    DialogflowCxAgentIdentityOutputReference as DialogflowGeneratorIdentityOutputReference,
+	DialogflowCxAgentIdentity as DialogflowGeneratorIdentity,
+	DialogflowCxAgentIdentityOutputReference as DialogflowGeneratorIdentityOutputReference,
 };
 pub use self::{
-    DialogflowGeneratorSummarizationContextSummarizationSections as DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionListSummarizationSections,
-    DialogflowGeneratorSummarizationContextSummarizationSectionsOutputReference as DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionListSummarizationSectionsOutputReference,
-    DialogflowGeneratorSummarizationContextSummarizationSectionsType as DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionListSummarizationSectionsType,
+	DialogflowGeneratorSummarizationContextSummarizationSections as DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionListSummarizationSections,
+	DialogflowGeneratorSummarizationContextSummarizationSectionsOutputReference as DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionListSummarizationSectionsOutputReference,
+	DialogflowGeneratorSummarizationContextSummarizationSectionsType as DialogflowGeneratorSummarizationContextFewShotExamplesSummarizationSectionListSummarizationSectionsType,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dialogflow_intent` resource.
 ///
@@ -16,331 +16,282 @@ use super::super::required;
 pub struct DialogflowIntent(rt::Node);
 rt::root!(DialogflowIntent, DialogflowIntentConfig, R0 = required::display_name);
 
-impl rt::Element for DialogflowIntent {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_intent";
+impl Element for DialogflowIntent {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_intent";
 }
 
 impl rt::Identified for DialogflowIntent {
-    type Identity = DialogflowIntentIdentity;
+	type Identity = DialogflowIntentIdentity;
 }
 
 impl DialogflowIntent {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action"),
-        rt::optional("default_response_platforms").list().rules(&[rt::Rule::Values(DialogflowIntentDefaultResponsePlatforms::VALUES)]),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::optional("events").list(),
-        rt::computed("followup_intent_info").list().object::<DialogflowIntentFollowupIntentInfoOutputReference>(),
-        rt::computed("id"),
-        rt::optional("input_context_names").list(),
-        rt::optional("is_fallback"),
-        rt::optional("ml_disabled"),
-        rt::computed("name"),
-        rt::optional("parent_followup_intent_name"),
-        rt::optional("priority"),
-        rt::optional("project"),
-        rt::optional("reset_contexts"),
-        rt::computed("root_followup_intent_name"),
-        rt::optional("timeouts").block::<DialogflowIntentTimeoutsOutputReference>(),
-        rt::optional("webhook_state").rules(&[ rt::Rule::Values(DialogflowIntentWebhookState::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("action"),
+		optional("default_response_platforms").list().rules(&[rt::Rule::Values(DialogflowIntentDefaultResponsePlatforms::VALUES)]),
+		optional("deletion_policy"),
+		required("display_name"),
+		optional("events").list(),
+		computed("followup_intent_info").list().object::<DialogflowIntentFollowupIntentInfoOutputReference>(),
+		computed("id"),
+		optional("input_context_names").list(),
+		optional("is_fallback"),
+		optional("ml_disabled"),
+		computed("name"),
+		optional("parent_followup_intent_name"),
+		optional("priority"),
+		optional("project"),
+		optional("reset_contexts"),
+		computed("root_followup_intent_name"),
+		optional("timeouts").block::<DialogflowIntentTimeoutsOutputReference>(),
+		optional("webhook_state").rules(&[rt::Rule::Values(DialogflowIntentWebhookState::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowIntentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowIntentConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the action associated with the intent.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// The name of the action associated with the intent.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// The list of platforms for which the first responses will be copied from the messages in PLATFORM_UNSPECIFIED (i.e.
-    /// default platform).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_response_platforms(&self) -> rt::List<rt::Token<String>> { rt::get(self, "default_response_platforms") }
+	/// The list of platforms for which the first responses will be copied from the messages in PLATFORM_UNSPECIFIED (i.e.
+	/// default platform).
+	#[inline]
+	pub fn default_response_platforms(&self) -> List<Token<String>> { get(self, "default_response_platforms") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The name of this intent to be displayed on the console.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The name of this intent to be displayed on the console.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The collection of event names that trigger the intent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn events(&self) -> rt::List<rt::Token<String>> { rt::get(self, "events") }
+	/// The collection of event names that trigger the intent.
+	#[inline]
+	pub fn events(&self) -> List<Token<String>> { get(self, "events") }
 
-    /// Information about all followup intents that have this intent as a direct or indirect parent. We populate
-    /// this field only in the output.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn followup_intent_info(&self) -> rt::List<DialogflowIntentFollowupIntentInfoOutputReference> { rt::get(self, "followup_intent_info") }
+	/// Information about all followup intents that have this intent as a direct or indirect parent. We populate
+	/// this field only in the output.
+	///
+	/// Computed.
+	#[inline]
+	pub fn followup_intent_info(&self) -> List<DialogflowIntentFollowupIntentInfoOutputReference> { get(self, "followup_intent_info") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The list of context names required for this intent to be triggered.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn input_context_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "input_context_names") }
+	/// The list of context names required for this intent to be triggered.
+	#[inline]
+	pub fn input_context_names(&self) -> List<Token<String>> { get(self, "input_context_names") }
 
-    /// Indicates whether this is a fallback intent.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn is_fallback(&self) -> rt::Token<bool> { rt::get(self, "is_fallback") }
+	/// Indicates whether this is a fallback intent.
+	#[inline]
+	pub fn is_fallback(&self) -> Token<bool> { get(self, "is_fallback") }
 
-    /// Indicates whether Machine Learning is disabled for the intent.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ml_disabled(&self) -> rt::Token<bool> { rt::get(self, "ml_disabled") }
+	/// Indicates whether Machine Learning is disabled for the intent.
+	#[inline]
+	pub fn ml_disabled(&self) -> Token<bool> { get(self, "ml_disabled") }
 
-    /// The unique identifier of this intent. Format: projects/\<Project ID>/agent/intents/\<Intent ID>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of this intent. Format: projects/\<Project ID>/agent/intents/\<Intent ID>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The unique identifier of the parent intent in the chain of followup intents.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn parent_followup_intent_name(&self) -> rt::Token<String> { rt::get(self, "parent_followup_intent_name") }
+	/// The unique identifier of the parent intent in the chain of followup intents.
+	#[inline]
+	pub fn parent_followup_intent_name(&self) -> Token<String> { get(self, "parent_followup_intent_name") }
 
-    /// The priority of this intent.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	/// The priority of this intent.
+	#[inline]
+	pub fn priority(&self) -> Token<Number> { get(self, "priority") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Indicates whether to delete all contexts in the current session when this intent is matched.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn reset_contexts(&self) -> rt::Token<bool> { rt::get(self, "reset_contexts") }
+	/// Indicates whether to delete all contexts in the current session when this intent is matched.
+	#[inline]
+	pub fn reset_contexts(&self) -> Token<bool> { get(self, "reset_contexts") }
 
-    /// The unique identifier of the root intent in the chain of followup intents. It identifies the correct
-    /// followup intents chain for this intent. Format: projects/\<Project ID>/agent/intents/\<Intent ID>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn root_followup_intent_name(&self) -> rt::Token<String> { rt::get(self, "root_followup_intent_name") }
+	/// The unique identifier of the root intent in the chain of followup intents. It identifies the correct
+	/// followup intents chain for this intent. Format: projects/\<Project ID>/agent/intents/\<Intent ID>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn root_followup_intent_name(&self) -> Token<String> { get(self, "root_followup_intent_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowIntentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowIntentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Indicates whether webhooks are enabled for the intent.
-    ///
-    /// - WEBHOOK_STATE_ENABLED: Webhook is enabled in the agent and in the intent.
-    /// - WEBHOOK_STATE_ENABLED_FOR_SLOT_FILLING: Webhook is enabled in the agent and in the intent.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn webhook_state(&self) -> rt::Token<String> { rt::get(self, "webhook_state") }
+	/// Indicates whether webhooks are enabled for the intent.
+	///
+	/// - WEBHOOK_STATE_ENABLED: Webhook is enabled in the agent and in the intent.
+	/// - WEBHOOK_STATE_ENABLED_FOR_SLOT_FILLING: Webhook is enabled in the agent and in the intent.
+	#[inline]
+	pub fn webhook_state(&self) -> Token<String> { get(self, "webhook_state") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DialogflowIntentConfig<(R0,)> {
-    /// The name of this intent to be displayed on the console.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowIntentConfig<(rt::Given,)> { rt::set(self, "display_name", value) }
+	/// The name of this intent to be displayed on the console.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DialogflowIntentConfig<(rt::Given,)> { set(self, "display_name", value) }
 }
 
 impl<S> DialogflowIntentConfig<S> {
-    /// The name of the action associated with the intent. Note: The action name must not contain whitespaces.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "action", value) }
+	/// The name of the action associated with the intent. Note: The action name must not contain whitespaces.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "action", value) }
 
-    /// The list of platforms for which the first responses will be copied from the messages in PLATFORM_UNSPECIFIED (i.e.
-    /// default platform). Possible values: \["FACEBOOK", "SLACK", "TELEGRAM", "KIK", "SKYPE", "LINE", "VIBER", "ACTIONS_ON_GOOGLE", "GOOGLE_HANGOUTS"\]
-    ///
-    /// Takes a [`DialogflowIntentDefaultResponsePlatforms`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_response_platforms(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "default_response_platforms", value) }
+	/// The list of platforms for which the first responses will be copied from the messages in PLATFORM_UNSPECIFIED (i.e.
+	/// default platform). Possible values: \["FACEBOOK", "SLACK", "TELEGRAM", "KIK", "SKYPE", "LINE", "VIBER", "ACTIONS_ON_GOOGLE", "GOOGLE_HANGOUTS"\]
+	///
+	/// Takes a [`DialogflowIntentDefaultResponsePlatforms`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_response_platforms(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "default_response_platforms", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The collection of event names that trigger the intent. If the collection of input contexts is not empty, all
-    /// of the contexts must be present in the active user session for an event to trigger this intent. See the [events
-    /// reference](https://cloud.google.com/dialogflow/docs/events-overview) for more details.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn events(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "events", value) }
+	/// The collection of event names that trigger the intent. If the collection of input contexts is not empty, all
+	/// of the contexts must be present in the active user session for an event to trigger this intent. See the [events
+	/// reference](https://cloud.google.com/dialogflow/docs/events-overview) for more details.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn events(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "events", value) }
 
-    /// The list of context names required for this intent to be triggered. Format: projects/\<Project
-    /// ID>/agent/sessions/-/contexts/\<Context ID>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn input_context_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "input_context_names", value) }
+	/// The list of context names required for this intent to be triggered. Format: projects/\<Project
+	/// ID>/agent/sessions/-/contexts/\<Context ID>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn input_context_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "input_context_names", value) }
 
-    /// Indicates whether this is a fallback intent.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn is_fallback(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_fallback", value) }
+	/// Indicates whether this is a fallback intent.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn is_fallback(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_fallback", value) }
 
-    /// Indicates whether Machine Learning is disabled for the intent. Note: If mlDisabled setting is set to true,
-    /// then this intent is not taken into account during inference in ML ONLY match mode. Also, auto-markup in the
-    /// UI is turned off.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ml_disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ml_disabled", value) }
+	/// Indicates whether Machine Learning is disabled for the intent. Note: If mlDisabled setting is set to true,
+	/// then this intent is not taken into account during inference in ML ONLY match mode. Also, auto-markup in the
+	/// UI is turned off.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ml_disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ml_disabled", value) }
 
-    /// The unique identifier of the parent intent in the chain of followup intents. Format: projects/\<Project
-    /// ID>/agent/intents/\<Intent ID>.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn parent_followup_intent_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent_followup_intent_name", value) }
+	/// The unique identifier of the parent intent in the chain of followup intents. Format: projects/\<Project
+	/// ID>/agent/intents/\<Intent ID>.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn parent_followup_intent_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent_followup_intent_name", value) }
 
-    /// The priority of this intent. Higher numbers represent higher priorities.
-    ///
-    /// - If the supplied value is unspecified or 0, the service translates the value to 500,000, which corresponds to
-    ///   the Normal priority in the console.
-    /// - If the supplied value is negative, the intent is ignored in runtime detect intent requests.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "priority", value) }
+	/// The priority of this intent. Higher numbers represent higher priorities.
+	///
+	/// - If the supplied value is unspecified or 0, the service translates the value to 500,000, which corresponds to
+	///   the Normal priority in the console.
+	/// - If the supplied value is negative, the intent is ignored in runtime detect intent requests.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "priority", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Indicates whether to delete all contexts in the current session when this intent is matched.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn reset_contexts(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "reset_contexts", value) }
+	/// Indicates whether to delete all contexts in the current session when this intent is matched.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn reset_contexts(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "reset_contexts", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowIntentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowIntentTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Indicates whether webhooks are enabled for the intent.
-    ///
-    /// - WEBHOOK_STATE_ENABLED: Webhook is enabled in the agent and in the intent.
-    /// - WEBHOOK_STATE_ENABLED_FOR_SLOT_FILLING: Webhook is enabled in the agent and in the intent. Also, each slot
-    ///   filling prompt is forwarded to the webhook. Possible values: \["WEBHOOK_STATE_ENABLED", "WEBHOOK_STATE_ENABLED_FOR_SLOT_FILLING"\]
-    ///
-    /// Takes a [`DialogflowIntentWebhookState`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn webhook_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "webhook_state", value) }
+	/// Indicates whether webhooks are enabled for the intent.
+	///
+	/// - WEBHOOK_STATE_ENABLED: Webhook is enabled in the agent and in the intent.
+	/// - WEBHOOK_STATE_ENABLED_FOR_SLOT_FILLING: Webhook is enabled in the agent and in the intent. Also, each slot
+	///   filling prompt is forwarded to the webhook. Possible values: \["WEBHOOK_STATE_ENABLED", "WEBHOOK_STATE_ENABLED_FOR_SLOT_FILLING"\]
+	///
+	/// Takes a [`DialogflowIntentWebhookState`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn webhook_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "webhook_state", value) }
 }
 
 /// The values of `default_response_platforms`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowIntentDefaultResponsePlatforms {
-    /// `ACTIONS_ON_GOOGLE`
-    ActionsOnGoogle,
-    /// `FACEBOOK`
-    Facebook,
-    /// `GOOGLE_HANGOUTS`
-    GoogleHangouts,
-    /// `KIK`
-    Kik,
-    /// `LINE`
-    Line,
-    /// `SKYPE`
-    Skype,
-    /// `SLACK`
-    Slack,
-    /// `TELEGRAM`
-    Telegram,
-    /// `VIBER`
-    Viber,
+	/// `ACTIONS_ON_GOOGLE`
+	ActionsOnGoogle,
+	/// `FACEBOOK`
+	Facebook,
+	/// `GOOGLE_HANGOUTS`
+	GoogleHangouts,
+	/// `KIK`
+	Kik,
+	/// `LINE`
+	Line,
+	/// `SKYPE`
+	Skype,
+	/// `SLACK`
+	Slack,
+	/// `TELEGRAM`
+	Telegram,
+	/// `VIBER`
+	Viber,
 }
 rt::values!(DialogflowIntentDefaultResponsePlatforms, ["ACTIONS_ON_GOOGLE", "FACEBOOK", "GOOGLE_HANGOUTS", "KIK", "LINE", "SKYPE", "SLACK", "TELEGRAM", "VIBER"]);
 
 /// The values of `webhook_state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DialogflowIntentWebhookState {
-    /// `WEBHOOK_STATE_ENABLED`
-    WebhookStateEnabled,
-    /// `WEBHOOK_STATE_ENABLED_FOR_SLOT_FILLING`
-    WebhookStateEnabledForSlotFilling,
+	/// `WEBHOOK_STATE_ENABLED`
+	WebhookStateEnabled,
+	/// `WEBHOOK_STATE_ENABLED_FOR_SLOT_FILLING`
+	WebhookStateEnabledForSlotFilling,
 }
 rt::values!(DialogflowIntentWebhookState, ["WEBHOOK_STATE_ENABLED", "WEBHOOK_STATE_ENABLED_FOR_SLOT_FILLING"]);
 
 rt::shape!(DialogflowIntentFollowupIntentInfoOutputReference);
 
 impl DialogflowIntentFollowupIntentInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("followup_intent_name"),
-        rt::optional("parent_followup_intent_name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("followup_intent_name"), optional("parent_followup_intent_name")];
 
-    /// Optional.
-    #[inline]
-    pub fn followup_intent_name(&self) -> rt::Token<String> { rt::get(self, "followup_intent_name") }
+	#[inline]
+	pub fn followup_intent_name(&self) -> Token<String> { get(self, "followup_intent_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn parent_followup_intent_name(&self) -> rt::Token<String> { rt::get(self, "parent_followup_intent_name") }
+	#[inline]
+	pub fn parent_followup_intent_name(&self) -> Token<String> { get(self, "parent_followup_intent_name") }
 }
 
 rt::shape!(DialogflowIntentIdentityOutputReference, DialogflowIntentIdentity, R0 = required::name);
 
 impl<R0> DialogflowIntentIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DialogflowIntentIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DialogflowIntentIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl DialogflowIntentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DialogflowIntentFollowupIntentInfoList = rt::List<DialogflowIntentFollowupIntentInfoOutputReference>;
+pub type DialogflowIntentFollowupIntentInfoList = List<DialogflowIntentFollowupIntentInfoOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_agent::{
-    DialogflowAgentTimeouts as DialogflowIntentTimeouts,
-    DialogflowAgentTimeoutsOutputReference as DialogflowIntentTimeoutsOutputReference,
+	DialogflowAgentTimeouts as DialogflowIntentTimeouts,
+	DialogflowAgentTimeoutsOutputReference as DialogflowIntentTimeoutsOutputReference,
 };

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_dialogflow_version` resource.
 ///
@@ -15,112 +16,93 @@ use ::terrabind::__v1 as rt;
 pub struct DialogflowVersion(rt::Node);
 rt::root!(DialogflowVersion, DialogflowVersionConfig);
 
-impl rt::Element for DialogflowVersion {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dialogflow_version";
+impl Element for DialogflowVersion {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dialogflow_version";
 }
 
 impl rt::Identified for DialogflowVersion {
-    type Identity = DialogflowVersionIdentity;
+	type Identity = DialogflowVersionIdentity;
 }
 
 impl DialogflowVersion {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("parent"),
-        rt::computed("status"),
-        rt::optional("timeouts").block::<DialogflowVersionTimeoutsOutputReference>(),
-        rt::computed("version_number"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		computed("name"),
+		optional("parent"),
+		computed("status"),
+		optional("timeouts").block::<DialogflowVersionTimeoutsOutputReference>(),
+		computed("version_number"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DialogflowVersionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DialogflowVersionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The developer-provided description of this version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The developer-provided description of this version.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The unique identifier of this agent version.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of this agent version.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The Flow to create an Version for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The Flow to create an Version for.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// The status of this version.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// The status of this version.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DialogflowVersionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DialogflowVersionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The sequential number of this version.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn version_number(&self) -> rt::Token<rt::Number> { rt::get(self, "version_number") }
+	/// The sequential number of this version.
+	///
+	/// Computed.
+	#[inline]
+	pub fn version_number(&self) -> Token<Number> { get(self, "version_number") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> DialogflowVersionConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The developer-provided description of this version.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The developer-provided description of this version.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The Flow to create an Version for. Format: projects/\<Project ID>/agent.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The Flow to create an Version for. Format: projects/\<Project ID>/agent.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DialogflowVersionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DialogflowVersionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dialogflow_agent::{
-    DialogflowAgentTimeouts as DialogflowVersionTimeouts,
-    DialogflowAgentTimeoutsOutputReference as DialogflowVersionTimeoutsOutputReference,
+	DialogflowAgentTimeouts as DialogflowVersionTimeouts,
+	DialogflowAgentTimeoutsOutputReference as DialogflowVersionTimeoutsOutputReference,
 };
 pub use super::dialogflow_cx_flow::{
-    DialogflowCxFlowIdentity as DialogflowVersionIdentity,
-    DialogflowCxFlowIdentityOutputReference as DialogflowVersionIdentityOutputReference,
+	DialogflowCxFlowIdentity as DialogflowVersionIdentity,
+	DialogflowCxFlowIdentityOutputReference as DialogflowVersionIdentityOutputReference,
 };

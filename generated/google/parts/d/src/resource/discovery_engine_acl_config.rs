@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_discovery_engine_acl_config` resource.
 ///
@@ -16,181 +16,155 @@ use super::super::required;
 pub struct DiscoveryEngineAclConfig(rt::Node);
 rt::root!(DiscoveryEngineAclConfig, DiscoveryEngineAclConfigConfig, R0 = required::location);
 
-impl rt::Element for DiscoveryEngineAclConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_discovery_engine_acl_config";
+impl Element for DiscoveryEngineAclConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_discovery_engine_acl_config";
 }
 
 impl rt::Identified for DiscoveryEngineAclConfig {
-    type Identity = DiscoveryEngineAclConfigIdentity;
+	type Identity = DiscoveryEngineAclConfigIdentity;
 }
 
 impl DiscoveryEngineAclConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::optional("idp_config").list().block::<DiscoveryEngineAclConfigIdpConfigOutputReference>().items(0, 1),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<DiscoveryEngineAclConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		optional("idp_config").list().block::<DiscoveryEngineAclConfigIdpConfigOutputReference>().items(0, 1),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<DiscoveryEngineAclConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DiscoveryEngineAclConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DiscoveryEngineAclConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Identity provider config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn idp_config(&self) -> DiscoveryEngineAclConfigIdpConfigOutputReference { rt::get(self, "idp_config") }
+	/// Identity provider config.
+	#[inline]
+	pub fn idp_config(&self) -> DiscoveryEngineAclConfigIdpConfigOutputReference { get(self, "idp_config") }
 
-    /// The geographic location where the data store should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get2_location!();
 
-    /// The unique full resource name of the aclConfig. Values are of the format 'projects/{project}/locations/{location}/aclConfig'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique full resource name of the aclConfig. Values are of the format 'projects/{project}/locations/{location}/aclConfig'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DiscoveryEngineAclConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DiscoveryEngineAclConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DiscoveryEngineAclConfigConfig<(R0,)> {
-    /// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineAclConfigConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineAclConfigConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineAclConfigConfig<S> {
-    /// Identity provider config.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn idp_config(self, build: impl rt::Build<DiscoveryEngineAclConfigIdpConfig>) -> Self { rt::nest(self, "idp_config", build) }
+	/// Identity provider config.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn idp_config(self, build: impl Build<DiscoveryEngineAclConfigIdpConfig>) -> Self { nest(self, "idp_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DiscoveryEngineAclConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DiscoveryEngineAclConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DiscoveryEngineAclConfigIdpConfigOutputReference, DiscoveryEngineAclConfigIdpConfig);
 
 impl<S> DiscoveryEngineAclConfigIdpConfig<S> {
-    /// External third party identity provider config.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn external_idp_config(self, build: impl rt::Build<DiscoveryEngineAclConfigIdpConfigExternalIdpConfig>) -> Self { rt::nest(self, "external_idp_config", build) }
+	/// External third party identity provider config.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn external_idp_config(self, build: impl Build<DiscoveryEngineAclConfigIdpConfigExternalIdpConfig>) -> Self { nest(self, "external_idp_config", build) }
 
-    /// Identity provider type. Possible values: \["GSUITE", "THIRD_PARTY"\]
-    ///
-    /// Takes a [`DiscoveryEngineAclConfigIdpConfigIdpType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn idp_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "idp_type", value) }
+	/// Identity provider type. Possible values: \["GSUITE", "THIRD_PARTY"\]
+	///
+	/// Takes a [`DiscoveryEngineAclConfigIdpConfigIdpType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn idp_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "idp_type", value) }
 }
 
 impl DiscoveryEngineAclConfigIdpConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("external_idp_config").list().block::<DiscoveryEngineAclConfigIdpConfigExternalIdpConfigOutputReference>().items(0, 1),
-        rt::optional("idp_type").rules(&[ rt::Rule::Values(DiscoveryEngineAclConfigIdpConfigIdpType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("external_idp_config").list().block::<DiscoveryEngineAclConfigIdpConfigExternalIdpConfigOutputReference>().items(0, 1),
+		optional("idp_type").rules(&[rt::Rule::Values(DiscoveryEngineAclConfigIdpConfigIdpType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// External third party identity provider config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn external_idp_config(&self) -> DiscoveryEngineAclConfigIdpConfigExternalIdpConfigOutputReference { rt::get(self, "external_idp_config") }
+	/// External third party identity provider config.
+	#[inline]
+	pub fn external_idp_config(&self) -> DiscoveryEngineAclConfigIdpConfigExternalIdpConfigOutputReference { get(self, "external_idp_config") }
 
-    /// Identity provider type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn idp_type(&self) -> rt::Token<String> { rt::get(self, "idp_type") }
+	/// Identity provider type.
+	#[inline]
+	pub fn idp_type(&self) -> Token<String> { get(self, "idp_type") }
 }
 
 /// The values of `idp_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DiscoveryEngineAclConfigIdpConfigIdpType {
-    /// `GSUITE`
-    Gsuite,
-    /// `THIRD_PARTY`
-    ThirdParty,
+	/// `GSUITE`
+	Gsuite,
+	/// `THIRD_PARTY`
+	ThirdParty,
 }
 rt::values!(DiscoveryEngineAclConfigIdpConfigIdpType, ["GSUITE", "THIRD_PARTY"]);
 
 rt::shape!(DiscoveryEngineAclConfigIdpConfigExternalIdpConfigOutputReference, DiscoveryEngineAclConfigIdpConfigExternalIdpConfig);
 
 impl<S> DiscoveryEngineAclConfigIdpConfigExternalIdpConfig<S> {
-    /// Workforce pool name: "locations/global/workforcePools/pool_id"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn workforce_pool_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "workforce_pool_name", value) }
+	/// Workforce pool name: "locations/global/workforcePools/pool_id"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn workforce_pool_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "workforce_pool_name", value) }
 }
 
 impl DiscoveryEngineAclConfigIdpConfigExternalIdpConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("workforce_pool_name")];
+	const TABLE: &[rt::Member] = &[optional("workforce_pool_name")];
 
-    /// Workforce pool name: "locations/global/workforcePools/pool_id"
-    ///
-    /// Optional.
-    #[inline]
-    pub fn workforce_pool_name(&self) -> rt::Token<String> { rt::get(self, "workforce_pool_name") }
+	/// Workforce pool name: "locations/global/workforcePools/pool_id"
+	#[inline]
+	pub fn workforce_pool_name(&self) -> Token<String> { get(self, "workforce_pool_name") }
 }
 
 rt::shape!(DiscoveryEngineAclConfigIdentityOutputReference, DiscoveryEngineAclConfigIdentity, R0 = required::location);
 
 impl<R0> DiscoveryEngineAclConfigIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineAclConfigIdentity<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineAclConfigIdentity<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineAclConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DiscoveryEngineAclConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("location"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::discovery_engine_control::{
-    DiscoveryEngineControlTimeouts as DiscoveryEngineAclConfigTimeouts,
-    DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineAclConfigTimeoutsOutputReference,
+	DiscoveryEngineControlTimeouts as DiscoveryEngineAclConfigTimeouts,
+	DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineAclConfigTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_discovery_engine_assistant` resource.
 ///
@@ -16,460 +16,383 @@ use super::super::required;
 pub struct DiscoveryEngineAssistant(rt::Node);
 rt::root!(DiscoveryEngineAssistant, DiscoveryEngineAssistantConfig, R0 = required::assistant_id, R1 = required::collection_id, R2 = required::display_name, R3 = required::engine_id, R4 = required::location);
 
-impl rt::Element for DiscoveryEngineAssistant {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_discovery_engine_assistant";
+impl Element for DiscoveryEngineAssistant {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_discovery_engine_assistant";
 }
 
 impl rt::Identified for DiscoveryEngineAssistant {
-    type Identity = DiscoveryEngineAssistantIdentity;
+	type Identity = DiscoveryEngineAssistantIdentity;
 }
 
 impl DiscoveryEngineAssistant {
-    const TABLE: &[rt::Member] = &[
-        rt::required("assistant_id"),
-        rt::required("collection_id"),
-        rt::optional("customer_policy").list().block::<DiscoveryEngineAssistantCustomerPolicyOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::required("engine_id"),
-        rt::optional("generation_config").list().block::<DiscoveryEngineAssistantGenerationConfigOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<DiscoveryEngineAssistantTimeoutsOutputReference>(),
-        rt::optional("web_grounding_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("assistant_id"),
+		required("collection_id"),
+		optional("customer_policy").list().block::<DiscoveryEngineAssistantCustomerPolicyOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		required("display_name"),
+		required("engine_id"),
+		optional("generation_config").list().block::<DiscoveryEngineAssistantGenerationConfigOutputReference>().items(0, 1),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<DiscoveryEngineAssistantTimeoutsOutputReference>(),
+		optional("web_grounding_type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DiscoveryEngineAssistantConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DiscoveryEngineAssistantConfig>) -> Self { declare(stack, id, build) }
 
-    /// The unique id of the assistant.
-    ///
-    /// Required.
-    #[inline]
-    pub fn assistant_id(&self) -> rt::Token<String> { rt::get(self, "assistant_id") }
+	/// The unique id of the assistant.
+	#[inline]
+	pub fn assistant_id(&self) -> Token<String> { get(self, "assistant_id") }
 
-    /// The unique id of the collection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn collection_id(&self) -> rt::Token<String> { rt::get(self, "collection_id") }
+	/// The unique id of the collection.
+	#[inline]
+	pub fn collection_id(&self) -> Token<String> { get(self, "collection_id") }
 
-    /// Customer policy for the assistant.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn customer_policy(&self) -> DiscoveryEngineAssistantCustomerPolicyOutputReference { rt::get(self, "customer_policy") }
+	/// Customer policy for the assistant.
+	#[inline]
+	pub fn customer_policy(&self) -> DiscoveryEngineAssistantCustomerPolicyOutputReference { get(self, "customer_policy") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description for additional information.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description for additional information.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The assistant display name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The assistant display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The unique id of the engine.
-    ///
-    /// Required.
-    #[inline]
-    pub fn engine_id(&self) -> rt::Token<String> { rt::get(self, "engine_id") }
+	/// The unique id of the engine.
+	#[inline]
+	pub fn engine_id(&self) -> Token<String> { get(self, "engine_id") }
 
-    /// Configuration for the generation of the assistant response.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn generation_config(&self) -> DiscoveryEngineAssistantGenerationConfigOutputReference { rt::get(self, "generation_config") }
+	/// Configuration for the generation of the assistant response.
+	#[inline]
+	pub fn generation_config(&self) -> DiscoveryEngineAssistantGenerationConfigOutputReference { get(self, "generation_config") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get2_location!();
 
-    /// The geographic location where the data store should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource name of the assistant. Format: 'projects/{project}/locations/{location}/collections/{collection}/engines/{engine}/assistants/{assistant}'
+	///
+	/// It must be a UTF-8 encoded string with a length limit of 1024 characters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Resource name of the assistant. Format: 'projects/{project}/locations/{location}/collections/{collection}/engines/{engine}/assistants/{assistant}'
-    ///
-    /// It must be a UTF-8 encoded string with a length limit of 1024 characters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> DiscoveryEngineAssistantTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DiscoveryEngineAssistantTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The type of web grounding to use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn web_grounding_type(&self) -> rt::Token<String> { rt::get(self, "web_grounding_type") }
+	/// The type of web grounding to use.
+	#[inline]
+	pub fn web_grounding_type(&self) -> Token<String> { get(self, "web_grounding_type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> DiscoveryEngineAssistantConfig<(R0, R1, R2, R3, R4)> {
-    /// The unique id of the assistant.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn assistant_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineAssistantConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "assistant_id", value) }
+	/// The unique id of the assistant.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn assistant_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineAssistantConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "assistant_id", value) }
 
-    /// The unique id of the collection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn collection_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineAssistantConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "collection_id", value) }
+	/// The unique id of the collection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn collection_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineAssistantConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "collection_id", value) }
 
-    /// The assistant display name.
-    ///
-    /// It must be a UTF-8 encoded string with a length limit of 128 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineAssistantConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "display_name", value) }
+	/// The assistant display name.
+	///
+	/// It must be a UTF-8 encoded string with a length limit of 128 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DiscoveryEngineAssistantConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "display_name", value) }
 
-    /// The unique id of the engine.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn engine_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineAssistantConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "engine_id", value) }
+	/// The unique id of the engine.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn engine_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineAssistantConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "engine_id", value) }
 
-    /// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineAssistantConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "location", value) }
+	/// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineAssistantConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineAssistantConfig<S> {
-    /// Customer policy for the assistant.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn customer_policy(self, build: impl rt::Build<DiscoveryEngineAssistantCustomerPolicy>) -> Self { rt::nest(self, "customer_policy", build) }
+	/// Customer policy for the assistant.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn customer_policy(self, build: impl Build<DiscoveryEngineAssistantCustomerPolicy>) -> Self { nest(self, "customer_policy", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description for additional information. Expected to be shown on the configuration UI, not to the users of
-    /// the assistant.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description for additional information. Expected to be shown on the configuration UI, not to the users of
+	/// the assistant.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Configuration for the generation of the assistant response.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn generation_config(self, build: impl rt::Build<DiscoveryEngineAssistantGenerationConfig>) -> Self { rt::nest(self, "generation_config", build) }
+	/// Configuration for the generation of the assistant response.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn generation_config(self, build: impl Build<DiscoveryEngineAssistantGenerationConfig>) -> Self { nest(self, "generation_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DiscoveryEngineAssistantTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DiscoveryEngineAssistantTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The type of web grounding to use. The supported values: 'WEB_GROUNDING_TYPE_DISABLED', 'WEB_GROUNDING_TYPE_GOOGLE_SEARCH', 'WEB_GROUNDING_TYPE_ENTERPRISE_WEB_SEARCH'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn web_grounding_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "web_grounding_type", value) }
+	/// The type of web grounding to use. The supported values: 'WEB_GROUNDING_TYPE_DISABLED', 'WEB_GROUNDING_TYPE_GOOGLE_SEARCH', 'WEB_GROUNDING_TYPE_ENTERPRISE_WEB_SEARCH'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn web_grounding_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "web_grounding_type", value) }
 }
 
 rt::shape!(DiscoveryEngineAssistantCustomerPolicyOutputReference, DiscoveryEngineAssistantCustomerPolicy);
 
 impl<S> DiscoveryEngineAssistantCustomerPolicy<S> {
-    /// List of banned phrases.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn banned_phrases(self, build: impl rt::Build<DiscoveryEngineAssistantCustomerPolicyBannedPhrases>) -> Self { rt::nest(self, "banned_phrases", build) }
+	/// List of banned phrases.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn banned_phrases(self, build: impl Build<DiscoveryEngineAssistantCustomerPolicyBannedPhrases>) -> Self { nest(self, "banned_phrases", build) }
 
-    /// Adds one `banned_phrases` for each of `items`.
-    #[track_caller]
-    pub fn banned_phrases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineAssistantCustomerPolicyBannedPhrases, I>) -> Self { rt::nest_each(self, "banned_phrases", items, build) }
+	/// Adds one `banned_phrases` for each of `items`.
+	#[track_caller]
+	pub fn banned_phrases_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineAssistantCustomerPolicyBannedPhrases, I>) -> Self { nest_each(self, "banned_phrases", items, build) }
 
-    /// Model Armor configuration to be used for sanitizing user prompts and assistant responses.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn model_armor_config(self, build: impl rt::Build<DiscoveryEngineAssistantCustomerPolicyModelArmorConfig>) -> Self { rt::nest(self, "model_armor_config", build) }
+	/// Model Armor configuration to be used for sanitizing user prompts and assistant responses.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn model_armor_config(self, build: impl Build<DiscoveryEngineAssistantCustomerPolicyModelArmorConfig>) -> Self { nest(self, "model_armor_config", build) }
 }
 
 impl DiscoveryEngineAssistantCustomerPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("banned_phrases").list().block::<DiscoveryEngineAssistantCustomerPolicyBannedPhrasesOutputReference>(),
-        rt::optional("model_armor_config").list().block::<DiscoveryEngineAssistantCustomerPolicyModelArmorConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("banned_phrases").list().block::<DiscoveryEngineAssistantCustomerPolicyBannedPhrasesOutputReference>(),
+		optional("model_armor_config").list().block::<DiscoveryEngineAssistantCustomerPolicyModelArmorConfigOutputReference>().items(0, 1),
+	];
 
-    /// List of banned phrases.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn banned_phrases(&self) -> rt::List<DiscoveryEngineAssistantCustomerPolicyBannedPhrasesOutputReference> { rt::get(self, "banned_phrases") }
+	/// List of banned phrases.
+	#[inline]
+	pub fn banned_phrases(&self) -> List<DiscoveryEngineAssistantCustomerPolicyBannedPhrasesOutputReference> { get(self, "banned_phrases") }
 
-    /// Model Armor configuration to be used for sanitizing user prompts and assistant responses.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn model_armor_config(&self) -> DiscoveryEngineAssistantCustomerPolicyModelArmorConfigOutputReference { rt::get(self, "model_armor_config") }
+	/// Model Armor configuration to be used for sanitizing user prompts and assistant responses.
+	#[inline]
+	pub fn model_armor_config(&self) -> DiscoveryEngineAssistantCustomerPolicyModelArmorConfigOutputReference { get(self, "model_armor_config") }
 }
 
 rt::shape!(DiscoveryEngineAssistantGenerationConfigOutputReference, DiscoveryEngineAssistantGenerationConfig);
 
 impl<S> DiscoveryEngineAssistantGenerationConfig<S> {
-    /// The default language to use for the generation of the assistant response. Use an ISO 639-1 language code
-    /// such as 'en'. If not specified, the language will be automatically detected.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_language(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_language", value) }
+	/// The default language to use for the generation of the assistant response. Use an ISO 639-1 language code
+	/// such as 'en'. If not specified, the language will be automatically detected.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_language(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_language", value) }
 
-    /// System instruction, also known as the prompt preamble for LLM calls. See also <https://cloud.google.com/vertex-ai/generative-ai/docs/learn/prompts/system-instructions>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn system_instruction(self, build: impl rt::Build<DiscoveryEngineAssistantGenerationConfigSystemInstruction>) -> Self { rt::nest(self, "system_instruction", build) }
+	/// System instruction, also known as the prompt preamble for LLM calls. See also <https://cloud.google.com/vertex-ai/generative-ai/docs/learn/prompts/system-instructions>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn system_instruction(self, build: impl Build<DiscoveryEngineAssistantGenerationConfigSystemInstruction>) -> Self { nest(self, "system_instruction", build) }
 }
 
 impl DiscoveryEngineAssistantGenerationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_language"),
-        rt::optional("system_instruction").list().block::<DiscoveryEngineAssistantGenerationConfigSystemInstructionOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_language"),
+		optional("system_instruction").list().block::<DiscoveryEngineAssistantGenerationConfigSystemInstructionOutputReference>().items(0, 1),
+	];
 
-    /// The default language to use for the generation of the assistant response.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_language(&self) -> rt::Token<String> { rt::get(self, "default_language") }
+	/// The default language to use for the generation of the assistant response.
+	#[inline]
+	pub fn default_language(&self) -> Token<String> { get(self, "default_language") }
 
-    /// System instruction, also known as the prompt preamble for LLM calls.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn system_instruction(&self) -> DiscoveryEngineAssistantGenerationConfigSystemInstructionOutputReference { rt::get(self, "system_instruction") }
+	/// System instruction, also known as the prompt preamble for LLM calls.
+	#[inline]
+	pub fn system_instruction(&self) -> DiscoveryEngineAssistantGenerationConfigSystemInstructionOutputReference { get(self, "system_instruction") }
 }
 
 rt::shape!(DiscoveryEngineAssistantCustomerPolicyBannedPhrasesOutputReference, DiscoveryEngineAssistantCustomerPolicyBannedPhrases, R0 = required::phrase);
 
 impl<R0> DiscoveryEngineAssistantCustomerPolicyBannedPhrases<(R0,)> {
-    /// The raw string content to be banned.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn phrase(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineAssistantCustomerPolicyBannedPhrases<(rt::Given,)> { rt::set(self, "phrase", value) }
+	/// The raw string content to be banned.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn phrase(self, value: impl Arg<Token<String>>) -> DiscoveryEngineAssistantCustomerPolicyBannedPhrases<(rt::Given,)> { set(self, "phrase", value) }
 }
 
 impl<S> DiscoveryEngineAssistantCustomerPolicyBannedPhrases<S> {
-    /// If true, diacritical marks (e.g., accents, umlauts) are ignored when matching banned phrases. For example, "cafe"
-    /// would match "café".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_diacritics(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_diacritics", value) }
+	/// If true, diacritical marks (e.g., accents, umlauts) are ignored when matching banned phrases. For example, "cafe"
+	/// would match "café".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_diacritics(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_diacritics", value) }
 
-    /// Match type for the banned phrase. The supported values: 'SIMPLE_STRING_MATCH', 'WORD_BOUNDARY_STRING_MATCH'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn match_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "match_type", value) }
+	/// Match type for the banned phrase. The supported values: 'SIMPLE_STRING_MATCH', 'WORD_BOUNDARY_STRING_MATCH'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn match_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "match_type", value) }
 }
 
 impl DiscoveryEngineAssistantCustomerPolicyBannedPhrasesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ignore_diacritics"),
-        rt::optional("match_type"),
-        rt::required("phrase"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ignore_diacritics"), optional("match_type"), required("phrase")];
 
-    /// If true, diacritical marks (e.g., accents, umlauts) are ignored when matching banned phrases.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_diacritics(&self) -> rt::Token<bool> { rt::get(self, "ignore_diacritics") }
+	/// If true, diacritical marks (e.g., accents, umlauts) are ignored when matching banned phrases.
+	#[inline]
+	pub fn ignore_diacritics(&self) -> Token<bool> { get(self, "ignore_diacritics") }
 
-    /// Match type for the banned phrase.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn match_type(&self) -> rt::Token<String> { rt::get(self, "match_type") }
+	/// Match type for the banned phrase.
+	#[inline]
+	pub fn match_type(&self) -> Token<String> { get(self, "match_type") }
 
-    /// The raw string content to be banned.
-    ///
-    /// Required.
-    #[inline]
-    pub fn phrase(&self) -> rt::Token<String> { rt::get(self, "phrase") }
+	/// The raw string content to be banned.
+	#[inline]
+	pub fn phrase(&self) -> Token<String> { get(self, "phrase") }
 }
 
 rt::shape!(DiscoveryEngineAssistantCustomerPolicyModelArmorConfigOutputReference, DiscoveryEngineAssistantCustomerPolicyModelArmorConfig, R0 = required::response_template, R1 = required::user_prompt_template);
 
 impl<R0, R1> DiscoveryEngineAssistantCustomerPolicyModelArmorConfig<(R0, R1)> {
-    /// The resource name of the Model Armor template for sanitizing assistant responses. Format: 'projects/{project}/locations/{location}/templates/{template_id}'
-    ///
-    /// If not specified, no sanitization will be applied to the assistant response.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn response_template(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineAssistantCustomerPolicyModelArmorConfig<(rt::Given, R1)> { rt::set(self, "response_template", value) }
+	/// The resource name of the Model Armor template for sanitizing assistant responses. Format: 'projects/{project}/locations/{location}/templates/{template_id}'
+	///
+	/// If not specified, no sanitization will be applied to the assistant response.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn response_template(self, value: impl Arg<Token<String>>) -> DiscoveryEngineAssistantCustomerPolicyModelArmorConfig<(rt::Given, R1)> { set(self, "response_template", value) }
 
-    /// The resource name of the Model Armor template for sanitizing user prompts. Format: 'projects/{project}/locations/{location}/templates/{template_id}'
-    ///
-    /// If not specified, no sanitization will be applied to the user prompt.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn user_prompt_template(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineAssistantCustomerPolicyModelArmorConfig<(R0, rt::Given)> { rt::set(self, "user_prompt_template", value) }
+	/// The resource name of the Model Armor template for sanitizing user prompts. Format: 'projects/{project}/locations/{location}/templates/{template_id}'
+	///
+	/// If not specified, no sanitization will be applied to the user prompt.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn user_prompt_template(self, value: impl Arg<Token<String>>) -> DiscoveryEngineAssistantCustomerPolicyModelArmorConfig<(R0, rt::Given)> { set(self, "user_prompt_template", value) }
 }
 
 impl<S> DiscoveryEngineAssistantCustomerPolicyModelArmorConfig<S> {
-    /// Defines the failure mode for Model Armor sanitization. The supported values: 'FAIL_OPEN', 'FAIL_CLOSED'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn failure_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "failure_mode", value) }
+	/// Defines the failure mode for Model Armor sanitization. The supported values: 'FAIL_OPEN', 'FAIL_CLOSED'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn failure_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "failure_mode", value) }
 }
 
 impl DiscoveryEngineAssistantCustomerPolicyModelArmorConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("failure_mode"),
-        rt::required("response_template"),
-        rt::required("user_prompt_template"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("failure_mode"),
+		required("response_template"),
+		required("user_prompt_template"),
+	];
 
-    /// Defines the failure mode for Model Armor sanitization.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn failure_mode(&self) -> rt::Token<String> { rt::get(self, "failure_mode") }
+	/// Defines the failure mode for Model Armor sanitization.
+	#[inline]
+	pub fn failure_mode(&self) -> Token<String> { get(self, "failure_mode") }
 
-    /// The resource name of the Model Armor template for sanitizing assistant responses.
-    ///
-    /// Required.
-    #[inline]
-    pub fn response_template(&self) -> rt::Token<String> { rt::get(self, "response_template") }
+	/// The resource name of the Model Armor template for sanitizing assistant responses.
+	#[inline]
+	pub fn response_template(&self) -> Token<String> { get(self, "response_template") }
 
-    /// The resource name of the Model Armor template for sanitizing user prompts.
-    ///
-    /// Required.
-    #[inline]
-    pub fn user_prompt_template(&self) -> rt::Token<String> { rt::get(self, "user_prompt_template") }
+	/// The resource name of the Model Armor template for sanitizing user prompts.
+	#[inline]
+	pub fn user_prompt_template(&self) -> Token<String> { get(self, "user_prompt_template") }
 }
 
 rt::shape!(DiscoveryEngineAssistantGenerationConfigSystemInstructionOutputReference, DiscoveryEngineAssistantGenerationConfigSystemInstruction);
 
 impl<S> DiscoveryEngineAssistantGenerationConfigSystemInstruction<S> {
-    /// Additional system instruction that will be added to the default system instruction.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn additional_system_instruction(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "additional_system_instruction", value) }
+	/// Additional system instruction that will be added to the default system instruction.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn additional_system_instruction(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "additional_system_instruction", value) }
 }
 
 impl DiscoveryEngineAssistantGenerationConfigSystemInstructionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("additional_system_instruction")];
+	const TABLE: &[rt::Member] = &[optional("additional_system_instruction")];
 
-    /// Additional system instruction that will be added to the default system instruction.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn additional_system_instruction(&self) -> rt::Token<String> { rt::get(self, "additional_system_instruction") }
+	/// Additional system instruction that will be added to the default system instruction.
+	#[inline]
+	pub fn additional_system_instruction(&self) -> Token<String> { get(self, "additional_system_instruction") }
 }
 
 rt::shape!(DiscoveryEngineAssistantIdentityOutputReference, DiscoveryEngineAssistantIdentity, R0 = required::assistant_id, R1 = required::collection_id, R2 = required::engine_id, R3 = required::location);
 
 impl<R0, R1, R2, R3> DiscoveryEngineAssistantIdentity<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn assistant_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineAssistantIdentity<(rt::Given, R1, R2, R3)> { rt::set(self, "assistant_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn assistant_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineAssistantIdentity<(rt::Given, R1, R2, R3)> { set(self, "assistant_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn collection_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineAssistantIdentity<(R0, rt::Given, R2, R3)> { rt::set(self, "collection_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn collection_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineAssistantIdentity<(R0, rt::Given, R2, R3)> { set(self, "collection_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn engine_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineAssistantIdentity<(R0, R1, rt::Given, R3)> { rt::set(self, "engine_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn engine_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineAssistantIdentity<(R0, R1, rt::Given, R3)> { set(self, "engine_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineAssistantIdentity<(R0, R1, R2, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineAssistantIdentity<(R0, R1, R2, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineAssistantIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DiscoveryEngineAssistantIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("assistant_id"),
-        rt::required("collection_id"),
-        rt::required("engine_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("assistant_id"),
+		required("collection_id"),
+		required("engine_id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn assistant_id(&self) -> rt::Token<String> { rt::get(self, "assistant_id") }
+	#[inline]
+	pub fn assistant_id(&self) -> Token<String> { get(self, "assistant_id") }
 
-    /// Required.
-    #[inline]
-    pub fn collection_id(&self) -> rt::Token<String> { rt::get(self, "collection_id") }
+	#[inline]
+	pub fn collection_id(&self) -> Token<String> { get(self, "collection_id") }
 
-    /// Required.
-    #[inline]
-    pub fn engine_id(&self) -> rt::Token<String> { rt::get(self, "engine_id") }
+	#[inline]
+	pub fn engine_id(&self) -> Token<String> { get(self, "engine_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DiscoveryEngineAssistantCustomerPolicyBannedPhrasesList = rt::List<DiscoveryEngineAssistantCustomerPolicyBannedPhrasesOutputReference>;
+pub type DiscoveryEngineAssistantCustomerPolicyBannedPhrasesList = List<DiscoveryEngineAssistantCustomerPolicyBannedPhrasesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::discovery_engine_control::{
-    DiscoveryEngineControlTimeouts as DiscoveryEngineAssistantTimeouts,
-    DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineAssistantTimeoutsOutputReference,
+	DiscoveryEngineControlTimeouts as DiscoveryEngineAssistantTimeouts,
+	DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineAssistantTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_discovery_engine_chat_engine` resource.
 ///
@@ -16,427 +16,366 @@ use super::super::required;
 pub struct DiscoveryEngineChatEngine(rt::Node);
 rt::root!(DiscoveryEngineChatEngine, DiscoveryEngineChatEngineConfig, R0 = required::chat_engine_config, R1 = required::collection_id, R2 = required::data_store_ids, R3 = required::display_name, R4 = required::engine_id, R5 = required::location);
 
-impl rt::Element for DiscoveryEngineChatEngine {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_discovery_engine_chat_engine";
+impl Element for DiscoveryEngineChatEngine {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_discovery_engine_chat_engine";
 }
 
 impl rt::Identified for DiscoveryEngineChatEngine {
-    type Identity = DiscoveryEngineChatEngineIdentity;
+	type Identity = DiscoveryEngineChatEngineIdentity;
 }
 
 impl DiscoveryEngineChatEngine {
-    const TABLE: &[rt::Member] = &[
-        rt::required("chat_engine_config").list().block::<DiscoveryEngineChatEngineChatEngineConfigOutputReference>().items(1, 1),
-        rt::computed("chat_engine_metadata").list().object::<DiscoveryEngineChatEngineChatEngineMetadataOutputReference>(),
-        rt::required("collection_id"),
-        rt::optional("common_config").list().block::<DiscoveryEngineChatEngineCommonConfigOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::required("data_store_ids").list(),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::required("engine_id"),
-        rt::computed("id"),
-        rt::optional("industry_vertical").rules(&[ rt::Rule::Values(DiscoveryEngineChatEngineIndustryVertical::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<DiscoveryEngineChatEngineTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("chat_engine_config").list().block::<DiscoveryEngineChatEngineChatEngineConfigOutputReference>().items(1, 1),
+		computed("chat_engine_metadata").list().object::<DiscoveryEngineChatEngineChatEngineMetadataOutputReference>(),
+		required("collection_id"),
+		optional("common_config").list().block::<DiscoveryEngineChatEngineCommonConfigOutputReference>().items(0, 1),
+		computed("create_time"),
+		required("data_store_ids").list(),
+		optional("deletion_policy"),
+		required("display_name"),
+		required("engine_id"),
+		computed("id"),
+		optional("industry_vertical").rules(&[rt::Rule::Values(DiscoveryEngineChatEngineIndustryVertical::VALUES), rt::Rule::MayBeEmpty]),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<DiscoveryEngineChatEngineTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DiscoveryEngineChatEngineConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DiscoveryEngineChatEngineConfig>) -> Self { declare(stack, id, build) }
 
-    /// Configurations for a chat Engine.
-    ///
-    /// Required.
-    #[inline]
-    pub fn chat_engine_config(&self) -> DiscoveryEngineChatEngineChatEngineConfigOutputReference { rt::get(self, "chat_engine_config") }
+	/// Configurations for a chat Engine.
+	#[inline]
+	pub fn chat_engine_config(&self) -> DiscoveryEngineChatEngineChatEngineConfigOutputReference { get(self, "chat_engine_config") }
 
-    /// Additional information of the Chat Engine.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn chat_engine_metadata(&self) -> rt::List<DiscoveryEngineChatEngineChatEngineMetadataOutputReference> { rt::get(self, "chat_engine_metadata") }
+	/// Additional information of the Chat Engine.
+	///
+	/// Computed.
+	#[inline]
+	pub fn chat_engine_metadata(&self) -> List<DiscoveryEngineChatEngineChatEngineMetadataOutputReference> { get(self, "chat_engine_metadata") }
 
-    /// The collection ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn collection_id(&self) -> rt::Token<String> { rt::get(self, "collection_id") }
+	/// The collection ID.
+	#[inline]
+	pub fn collection_id(&self) -> Token<String> { get(self, "collection_id") }
 
-    /// Common config spec that specifies the metadata of the engine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn common_config(&self) -> DiscoveryEngineChatEngineCommonConfigOutputReference { rt::get(self, "common_config") }
+	/// Common config spec that specifies the metadata of the engine.
+	#[inline]
+	pub fn common_config(&self) -> DiscoveryEngineChatEngineCommonConfigOutputReference { get(self, "common_config") }
 
-    /// Timestamp the Engine was created at.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp the Engine was created at.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The data stores associated with this engine.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_store_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "data_store_ids") }
+	/// The data stores associated with this engine.
+	#[inline]
+	pub fn data_store_ids(&self) -> List<Token<String>> { get(self, "data_store_ids") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The display name of the engine.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the engine.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The ID to use for chat engine.
-    ///
-    /// Required.
-    #[inline]
-    pub fn engine_id(&self) -> rt::Token<String> { rt::get(self, "engine_id") }
+	/// The ID to use for chat engine.
+	#[inline]
+	pub fn engine_id(&self) -> Token<String> { get(self, "engine_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The industry vertical that the chat engine registers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn industry_vertical(&self) -> rt::Token<String> { rt::get(self, "industry_vertical") }
+	/// The industry vertical that the chat engine registers.
+	#[inline]
+	pub fn industry_vertical(&self) -> Token<String> { get(self, "industry_vertical") }
 
-    /// Location.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The unique full resource name of the chat engine. Values are of the format 'projects/{project}/locations/{location}/collections/{collection_id}/engines/{engine_id}'.
-    /// This field must be a UTF-8 encoded string with a length limit of 1024 characters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique full resource name of the chat engine. Values are of the format 'projects/{project}/locations/{location}/collections/{collection_id}/engines/{engine_id}'.
+	/// This field must be a UTF-8 encoded string with a length limit of 1024 characters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DiscoveryEngineChatEngineTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DiscoveryEngineChatEngineTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Timestamp the Engine was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Timestamp the Engine was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> DiscoveryEngineChatEngineConfig<(R0, R1, R2, R3, R4, R5)> {
-    /// Configurations for a chat Engine.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn chat_engine_config(self, build: impl rt::Build<DiscoveryEngineChatEngineChatEngineConfig>) -> DiscoveryEngineChatEngineConfig<(rt::Given, R1, R2, R3, R4, R5)> { rt::nest(self, "chat_engine_config", build) }
+	/// Configurations for a chat Engine.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn chat_engine_config(self, build: impl Build<DiscoveryEngineChatEngineChatEngineConfig>) -> DiscoveryEngineChatEngineConfig<(rt::Given, R1, R2, R3, R4, R5)> { nest(self, "chat_engine_config", build) }
 
-    /// The collection ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn collection_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineChatEngineConfig<(R0, rt::Given, R2, R3, R4, R5)> { rt::set(self, "collection_id", value) }
+	/// The collection ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn collection_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineChatEngineConfig<(R0, rt::Given, R2, R3, R4, R5)> { set(self, "collection_id", value) }
 
-    /// The data stores associated with this engine. Multiple DataStores in the same Collection can be associated
-    /// here. All listed DataStores must be 'SOLUTION_TYPE_CHAT'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_store_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DiscoveryEngineChatEngineConfig<(R0, R1, rt::Given, R3, R4, R5)> { rt::set(self, "data_store_ids", value) }
+	/// The data stores associated with this engine. Multiple DataStores in the same Collection can be associated
+	/// here. All listed DataStores must be 'SOLUTION_TYPE_CHAT'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_store_ids(self, value: impl Arg<List<Token<String>>>) -> DiscoveryEngineChatEngineConfig<(R0, R1, rt::Given, R3, R4, R5)> { set(self, "data_store_ids", value) }
 
-    /// The display name of the engine. Should be human readable. UTF-8 encoded string with limit of 1024
-    /// characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineChatEngineConfig<(R0, R1, R2, rt::Given, R4, R5)> { rt::set(self, "display_name", value) }
+	/// The display name of the engine. Should be human readable. UTF-8 encoded string with limit of 1024
+	/// characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DiscoveryEngineChatEngineConfig<(R0, R1, R2, rt::Given, R4, R5)> { set(self, "display_name", value) }
 
-    /// The ID to use for chat engine.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn engine_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineChatEngineConfig<(R0, R1, R2, R3, rt::Given, R5)> { rt::set(self, "engine_id", value) }
+	/// The ID to use for chat engine.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn engine_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineChatEngineConfig<(R0, R1, R2, R3, rt::Given, R5)> { set(self, "engine_id", value) }
 
-    /// Location.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineChatEngineConfig<(R0, R1, R2, R3, R4, rt::Given)> { rt::set(self, "location", value) }
+	/// Location.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineChatEngineConfig<(R0, R1, R2, R3, R4, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineChatEngineConfig<S> {
-    /// Common config spec that specifies the metadata of the engine.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn common_config(self, build: impl rt::Build<DiscoveryEngineChatEngineCommonConfig>) -> Self { rt::nest(self, "common_config", build) }
+	/// Common config spec that specifies the metadata of the engine.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn common_config(self, build: impl Build<DiscoveryEngineChatEngineCommonConfig>) -> Self { nest(self, "common_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The industry vertical that the chat engine registers. Vertical on Engine has to match vertical of the
-    /// DataStore linked to the engine. Default value: "GENERIC" Possible values: \["GENERIC"\]
-    ///
-    /// Takes a [`DiscoveryEngineChatEngineIndustryVertical`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn industry_vertical(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "industry_vertical", value) }
+	/// The industry vertical that the chat engine registers. Vertical on Engine has to match vertical of the
+	/// DataStore linked to the engine. Default value: "GENERIC" Possible values: \["GENERIC"\]
+	///
+	/// Takes a [`DiscoveryEngineChatEngineIndustryVertical`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn industry_vertical(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "industry_vertical", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DiscoveryEngineChatEngineTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DiscoveryEngineChatEngineTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `industry_vertical`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DiscoveryEngineChatEngineIndustryVertical {
-    /// `GENERIC`
-    Generic,
+	/// `GENERIC`
+	Generic,
 }
 rt::values!(DiscoveryEngineChatEngineIndustryVertical, ["GENERIC"]);
 
 rt::shape!(DiscoveryEngineChatEngineChatEngineConfigOutputReference, DiscoveryEngineChatEngineChatEngineConfig);
 
 impl<S> DiscoveryEngineChatEngineChatEngineConfig<S> {
-    /// The configuration to generate the Dialogflow agent that is associated to this Engine. Exactly one of 'agent_creation_config'
-    /// or 'dialogflow_agent_to_link' must be set.
-    ///
-    /// Rule: at most one of `agent_creation_config`, `dialogflow_agent_to_link`. Rule: `agent_creation_config` or `dialogflow_agent_to_link` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn agent_creation_config(self, build: impl rt::Build<DiscoveryEngineChatEngineChatEngineConfigAgentCreationConfig>) -> Self { rt::nest(self, "agent_creation_config", build) }
+	/// The configuration to generate the Dialogflow agent that is associated to this Engine. Exactly one of 'agent_creation_config'
+	/// or 'dialogflow_agent_to_link' must be set.
+	///
+	/// Rule: at most one of `agent_creation_config`, `dialogflow_agent_to_link`. Rule: `agent_creation_config` or `dialogflow_agent_to_link` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn agent_creation_config(self, build: impl Build<DiscoveryEngineChatEngineChatEngineConfigAgentCreationConfig>) -> Self { nest(self, "agent_creation_config", build) }
 
-    /// If the flag set to true, we allow the agent and engine are in different locations, otherwise the agent and
-    /// engine are required to be in the same location. The flag is set to false by default. Note that the 'allow_cross_region'
-    /// are one-time consumed by and passed to EngineService.CreateEngine. It means they cannot be retrieved using
-    /// EngineService.GetEngine or EngineService.ListEngines API after engine creation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_cross_region(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_cross_region", value) }
+	/// If the flag set to true, we allow the agent and engine are in different locations, otherwise the agent and
+	/// engine are required to be in the same location. The flag is set to false by default. Note that the 'allow_cross_region'
+	/// are one-time consumed by and passed to EngineService.CreateEngine. It means they cannot be retrieved using
+	/// EngineService.GetEngine or EngineService.ListEngines API after engine creation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_cross_region(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_cross_region", value) }
 
-    /// The resource name of an existing Dialogflow agent to link to this Chat Engine. Format: 'projects/\<Project_ID>/locations/\<Location_ID>/agents/\<Agent_ID>'.
-    /// Exactly one of 'agent_creation_config' or 'dialogflow_agent_to_link' must be set.
-    ///
-    /// Takes text that starts with `projects/`; at least 19 characters; a match of `^projects\/[a-zA-Z0-9-]+(?:\/locations\/[a-zA-Z0-9-]+)?\/agents\/[a-zA-Z0-9-]+$`. Rule: at most one of `agent_creation_config`, `dialogflow_agent_to_link`. Rule: `agent_creation_config` or `dialogflow_agent_to_link` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dialogflow_agent_to_link(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dialogflow_agent_to_link", value) }
+	/// The resource name of an existing Dialogflow agent to link to this Chat Engine. Format: 'projects/\<Project_ID>/locations/\<Location_ID>/agents/\<Agent_ID>'.
+	/// Exactly one of 'agent_creation_config' or 'dialogflow_agent_to_link' must be set.
+	///
+	/// Takes text that starts with `projects/`; at least 19 characters; a match of `^projects\/[a-zA-Z0-9-]+(?:\/locations\/[a-zA-Z0-9-]+)?\/agents\/[a-zA-Z0-9-]+$`. Rule: at most one of `agent_creation_config`, `dialogflow_agent_to_link`. Rule: `agent_creation_config` or `dialogflow_agent_to_link` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dialogflow_agent_to_link(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dialogflow_agent_to_link", value) }
 }
 
 impl DiscoveryEngineChatEngineChatEngineConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("agent_creation_config").list().block::<DiscoveryEngineChatEngineChatEngineConfigAgentCreationConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["agent_creation_config", "dialogflow_agent_to_link"]), rt::Rule::Needs("", &["agent_creation_config", "dialogflow_agent_to_link"]), ]),
-        rt::optional("allow_cross_region"),
-        rt::optional("dialogflow_agent_to_link").rules(&[ rt::Rule::Is(rt::Format::Prefixed("projects/")), rt::Rule::Without(" !\"#$%&'()*+,.:;<=>?@[\\]^_`{|}~"), rt::Rule::Length(19, 0), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("agent_creation_config").list().block::<DiscoveryEngineChatEngineChatEngineConfigAgentCreationConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["agent_creation_config", "dialogflow_agent_to_link"]), rt::Rule::Needs("", &["agent_creation_config", "dialogflow_agent_to_link"])]),
+		optional("allow_cross_region"),
+		optional("dialogflow_agent_to_link").rules(&[rt::Rule::Is(rt::Format::Prefixed("projects/")), rt::Rule::Without(" !\"#$%&'()*+,.:;<=>?@[\\]^_`{|}~"), rt::Rule::Length(19, 0)]),
+	];
 
-    /// The configuration to generate the Dialogflow agent that is associated to this Engine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn agent_creation_config(&self) -> DiscoveryEngineChatEngineChatEngineConfigAgentCreationConfigOutputReference { rt::get(self, "agent_creation_config") }
+	/// The configuration to generate the Dialogflow agent that is associated to this Engine.
+	#[inline]
+	pub fn agent_creation_config(&self) -> DiscoveryEngineChatEngineChatEngineConfigAgentCreationConfigOutputReference { get(self, "agent_creation_config") }
 
-    /// If the flag set to true, we allow the agent and engine are in different locations, otherwise the agent and
-    /// engine are required to be in the same location.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_cross_region(&self) -> rt::Token<bool> { rt::get(self, "allow_cross_region") }
+	/// If the flag set to true, we allow the agent and engine are in different locations, otherwise the agent and
+	/// engine are required to be in the same location.
+	#[inline]
+	pub fn allow_cross_region(&self) -> Token<bool> { get(self, "allow_cross_region") }
 
-    /// The resource name of an existing Dialogflow agent to link to this Chat Engine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dialogflow_agent_to_link(&self) -> rt::Token<String> { rt::get(self, "dialogflow_agent_to_link") }
+	/// The resource name of an existing Dialogflow agent to link to this Chat Engine.
+	#[inline]
+	pub fn dialogflow_agent_to_link(&self) -> Token<String> { get(self, "dialogflow_agent_to_link") }
 }
 
 rt::shape!(DiscoveryEngineChatEngineChatEngineMetadataOutputReference);
 
 impl DiscoveryEngineChatEngineChatEngineMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("dialogflow_agent")];
+	const TABLE: &[rt::Member] = &[optional("dialogflow_agent")];
 
-    /// Optional.
-    #[inline]
-    pub fn dialogflow_agent(&self) -> rt::Token<String> { rt::get(self, "dialogflow_agent") }
+	#[inline]
+	pub fn dialogflow_agent(&self) -> Token<String> { get(self, "dialogflow_agent") }
 }
 
 rt::shape!(DiscoveryEngineChatEngineCommonConfigOutputReference, DiscoveryEngineChatEngineCommonConfig);
 
 impl<S> DiscoveryEngineChatEngineCommonConfig<S> {
-    /// The name of the company, business or entity that is associated with the engine. Setting this may help
-    /// improve LLM related features.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_chat_engine.common_config`.
-    #[track_caller]
-    pub fn company_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "company_name", value) }
+	/// The name of the company, business or entity that is associated with the engine. Setting this may help
+	/// improve LLM related features.
+	///
+	/// Optional. The description is that of `google_discovery_engine_chat_engine.common_config`.
+	#[track_caller]
+	pub fn company_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "company_name", value) }
 }
 
 impl DiscoveryEngineChatEngineCommonConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("company_name")];
+	const TABLE: &[rt::Member] = &[optional("company_name")];
 
-    /// The name of the company, business or entity that is associated with the engine.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_chat_engine.common_config`.
-    #[inline]
-    pub fn company_name(&self) -> rt::Token<String> { rt::get(self, "company_name") }
+	/// The name of the company, business or entity that is associated with the engine.
+	///
+	/// The description is that of `google_discovery_engine_chat_engine.common_config`.
+	#[inline]
+	pub fn company_name(&self) -> Token<String> { get(self, "company_name") }
 }
 
 rt::shape!(DiscoveryEngineChatEngineChatEngineConfigAgentCreationConfigOutputReference, DiscoveryEngineChatEngineChatEngineConfigAgentCreationConfig, R0 = required::default_language_code, R1 = required::time_zone);
 
 impl<R0, R1> DiscoveryEngineChatEngineChatEngineConfigAgentCreationConfig<(R0, R1)> {
-    /// The default language of the agent as a language tag. See [Language
-    /// Support](https://cloud.google.com/dialogflow/docs/reference/language) for a list of the currently supported
-    /// language codes.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn default_language_code(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineChatEngineChatEngineConfigAgentCreationConfig<(rt::Given, R1)> { rt::set(self, "default_language_code", value) }
+	/// The default language of the agent as a language tag. See [Language
+	/// Support](https://cloud.google.com/dialogflow/docs/reference/language) for a list of the currently supported
+	/// language codes.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn default_language_code(self, value: impl Arg<Token<String>>) -> DiscoveryEngineChatEngineChatEngineConfigAgentCreationConfig<(rt::Given, R1)> { set(self, "default_language_code", value) }
 
-    /// The time zone of the agent from the [time zone database](https://www.iana.org/time-zones), e.g.,
-    /// America/New_York, Europe/Paris.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn time_zone(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineChatEngineChatEngineConfigAgentCreationConfig<(R0, rt::Given)> { rt::set(self, "time_zone", value) }
+	/// The time zone of the agent from the [time zone database](https://www.iana.org/time-zones), e.g.,
+	/// America/New_York, Europe/Paris.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn time_zone(self, value: impl Arg<Token<String>>) -> DiscoveryEngineChatEngineChatEngineConfigAgentCreationConfig<(R0, rt::Given)> { set(self, "time_zone", value) }
 }
 
 impl<S> DiscoveryEngineChatEngineChatEngineConfigAgentCreationConfig<S> {
-    /// Name of the company, organization or other entity that the agent represents. Used for knowledge connector
-    /// LLM prompt and for knowledge search.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn business(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "business", value) }
+	/// Name of the company, organization or other entity that the agent represents. Used for knowledge connector
+	/// LLM prompt and for knowledge search.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn business(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "business", value) }
 
-    /// Agent location for Agent creation, currently supported values: global/us/eu, it needs to be the same region
-    /// as the Chat Engine.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// Agent location for Agent creation, currently supported values: global/us/eu, it needs to be the same region
+	/// as the Chat Engine.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 }
 
 impl DiscoveryEngineChatEngineChatEngineConfigAgentCreationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("business"),
-        rt::required("default_language_code"),
-        rt::optional("location"),
-        rt::required("time_zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("business"),
+		required("default_language_code"),
+		optional("location"),
+		required("time_zone"),
+	];
 
-    /// Name of the company, organization or other entity that the agent represents.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn business(&self) -> rt::Token<String> { rt::get(self, "business") }
+	/// Name of the company, organization or other entity that the agent represents.
+	#[inline]
+	pub fn business(&self) -> Token<String> { get(self, "business") }
 
-    /// The default language of the agent as a language tag.
-    ///
-    /// Required.
-    #[inline]
-    pub fn default_language_code(&self) -> rt::Token<String> { rt::get(self, "default_language_code") }
+	/// The default language of the agent as a language tag.
+	#[inline]
+	pub fn default_language_code(&self) -> Token<String> { get(self, "default_language_code") }
 
-    /// Agent location for Agent creation, currently supported values: global/us/eu, it needs to be the same region
-    /// as the Chat Engine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Agent location for Agent creation, currently supported values: global/us/eu, it needs to be the same region
+	/// as the Chat Engine.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The time zone of the agent from the [time zone database](https://www.iana.org/time-zones), e.g.,
-    /// America/New_York, Europe/Paris.
-    ///
-    /// Required.
-    #[inline]
-    pub fn time_zone(&self) -> rt::Token<String> { rt::get(self, "time_zone") }
+	/// The time zone of the agent from the time zone database, e.g., America/New_York, Europe/Paris.
+	#[inline]
+	pub fn time_zone(&self) -> Token<String> { get(self, "time_zone") }
 }
 
 rt::shape!(DiscoveryEngineChatEngineIdentityOutputReference, DiscoveryEngineChatEngineIdentity, R0 = required::collection_id, R1 = required::engine_id, R2 = required::location);
 
 impl<R0, R1, R2> DiscoveryEngineChatEngineIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn collection_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineChatEngineIdentity<(rt::Given, R1, R2)> { rt::set(self, "collection_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn collection_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineChatEngineIdentity<(rt::Given, R1, R2)> { set(self, "collection_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn engine_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineChatEngineIdentity<(R0, rt::Given, R2)> { rt::set(self, "engine_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn engine_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineChatEngineIdentity<(R0, rt::Given, R2)> { set(self, "engine_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineChatEngineIdentity<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineChatEngineIdentity<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineChatEngineIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DiscoveryEngineChatEngineIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("collection_id"),
-        rt::required("engine_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("collection_id"),
+		required("engine_id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn collection_id(&self) -> rt::Token<String> { rt::get(self, "collection_id") }
+	#[inline]
+	pub fn collection_id(&self) -> Token<String> { get(self, "collection_id") }
 
-    /// Required.
-    #[inline]
-    pub fn engine_id(&self) -> rt::Token<String> { rt::get(self, "engine_id") }
+	#[inline]
+	pub fn engine_id(&self) -> Token<String> { get(self, "engine_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DiscoveryEngineChatEngineChatEngineMetadataList = rt::List<DiscoveryEngineChatEngineChatEngineMetadataOutputReference>;
+pub type DiscoveryEngineChatEngineChatEngineMetadataList = List<DiscoveryEngineChatEngineChatEngineMetadataOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::discovery_engine_control::{
-    DiscoveryEngineControlTimeouts as DiscoveryEngineChatEngineTimeouts,
-    DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineChatEngineTimeoutsOutputReference,
+	DiscoveryEngineControlTimeouts as DiscoveryEngineChatEngineTimeouts,
+	DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineChatEngineTimeoutsOutputReference,
 };

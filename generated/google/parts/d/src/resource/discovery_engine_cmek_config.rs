@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_discovery_engine_cmek_config` resource.
 ///
@@ -16,246 +16,200 @@ use super::super::required;
 pub struct DiscoveryEngineCmekConfig(rt::Node);
 rt::root!(DiscoveryEngineCmekConfig, DiscoveryEngineCmekConfigConfig, R0 = required::cmek_config_id, R1 = required::kms_key, R2 = required::location);
 
-impl rt::Element for DiscoveryEngineCmekConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_discovery_engine_cmek_config";
+impl Element for DiscoveryEngineCmekConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_discovery_engine_cmek_config";
 }
 
 impl rt::Identified for DiscoveryEngineCmekConfig {
-    type Identity = DiscoveryEngineCmekConfigIdentity;
+	type Identity = DiscoveryEngineCmekConfigIdentity;
 }
 
 impl DiscoveryEngineCmekConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cmek_config_id"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::computed("is_default"),
-        rt::required("kms_key"),
-        rt::computed("kms_key_version"),
-        rt::computed("last_rotation_timestamp_micros"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::computed("notebooklm_state"),
-        rt::optional("project"),
-        rt::optional("set_default"),
-        rt::optional("single_region_keys").list().block::<DiscoveryEngineCmekConfigSingleRegionKeysOutputReference>(),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<DiscoveryEngineCmekConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cmek_config_id"),
+		optional("deletion_policy"),
+		computed("id"),
+		computed("is_default"),
+		required("kms_key"),
+		computed("kms_key_version"),
+		computed("last_rotation_timestamp_micros"),
+		required("location"),
+		computed("name"),
+		computed("notebooklm_state"),
+		optional("project"),
+		optional("set_default"),
+		optional("single_region_keys").list().block::<DiscoveryEngineCmekConfigSingleRegionKeysOutputReference>(),
+		computed("state"),
+		optional("timeouts").block::<DiscoveryEngineCmekConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DiscoveryEngineCmekConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DiscoveryEngineCmekConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// The unique id of the cmek config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cmek_config_id(&self) -> rt::Token<String> { rt::get(self, "cmek_config_id") }
+	/// The unique id of the cmek config.
+	#[inline]
+	pub fn cmek_config_id(&self) -> Token<String> { get(self, "cmek_config_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The default CmekConfig for the Customer.
+	///
+	/// Computed.
+	#[inline]
+	pub fn is_default(&self) -> Token<bool> { get(self, "is_default") }
 
-    /// The default CmekConfig for the Customer.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn is_default(&self) -> rt::Token<bool> { rt::get(self, "is_default") }
+	/// KMS key resource name which will be used to encrypt resources 'projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{keyId}'.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// KMS key resource name which will be used to encrypt resources 'projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{keyId}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// KMS key version resource name which will be used to encrypt resources '\<kms_key>/cryptoKeyVersions/{keyVersion}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key_version(&self) -> Token<String> { get(self, "kms_key_version") }
 
-    /// KMS key version resource name which will be used to encrypt resources '\<kms_key>/cryptoKeyVersions/{keyVersion}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key_version(&self) -> rt::Token<String> { rt::get(self, "kms_key_version") }
+	/// The timestamp of the last key rotation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_rotation_timestamp_micros(&self) -> Token<Number> { get(self, "last_rotation_timestamp_micros") }
 
-    /// The timestamp of the last key rotation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_rotation_timestamp_micros(&self) -> rt::Token<rt::Number> { rt::get(self, "last_rotation_timestamp_micros") }
+	/// The geographic location where the CMEK config should reside.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The geographic location where the CMEK config should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The unique full resource name of the cmek config. Values are of the format 'projects/{project}/locations/{location}/cmekConfigs/{cmek_config_id}'.
+	/// This field must be a UTF-8 encoded string with a length limit of 1024 characters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The unique full resource name of the cmek config. Values are of the format 'projects/{project}/locations/{location}/cmekConfigs/{cmek_config_id}'.
-    /// This field must be a UTF-8 encoded string with a length limit of 1024 characters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Whether the NotebookLM Corpus is ready to be used.
+	///
+	/// Computed.
+	#[inline]
+	pub fn notebooklm_state(&self) -> Token<String> { get(self, "notebooklm_state") }
 
-    /// Whether the NotebookLM Corpus is ready to be used.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn notebooklm_state(&self) -> rt::Token<String> { rt::get(self, "notebooklm_state") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Set the following CmekConfig as the default to be used for child resources if one is not specified.
+	#[inline]
+	pub fn set_default(&self) -> Token<bool> { get(self, "set_default") }
 
-    /// Set the following CmekConfig as the default to be used for child resources if one is not specified.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn set_default(&self) -> rt::Token<bool> { rt::get(self, "set_default") }
+	/// Single-regional CMEKs that are required for some VAIS features.
+	#[inline]
+	pub fn single_region_keys(&self) -> List<DiscoveryEngineCmekConfigSingleRegionKeysOutputReference> { get(self, "single_region_keys") }
 
-    /// Single-regional CMEKs that are required for some VAIS features.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn single_region_keys(&self) -> rt::List<DiscoveryEngineCmekConfigSingleRegionKeysOutputReference> { rt::get(self, "single_region_keys") }
+	/// The state of the CmekConfig.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The state of the CmekConfig.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DiscoveryEngineCmekConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DiscoveryEngineCmekConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DiscoveryEngineCmekConfigConfig<(R0, R1, R2)> {
-    /// The unique id of the cmek config.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cmek_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineCmekConfigConfig<(rt::Given, R1, R2)> { rt::set(self, "cmek_config_id", value) }
+	/// The unique id of the cmek config.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cmek_config_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineCmekConfigConfig<(rt::Given, R1, R2)> { set(self, "cmek_config_id", value) }
 
-    /// KMS key resource name which will be used to encrypt resources 'projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{keyId}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineCmekConfigConfig<(R0, rt::Given, R2)> { rt::set(self, "kms_key", value) }
+	/// KMS key resource name which will be used to encrypt resources 'projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{keyId}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>>) -> DiscoveryEngineCmekConfigConfig<(R0, rt::Given, R2)> { set(self, "kms_key", value) }
 
-    /// The geographic location where the CMEK config should reside. The value can only be one of "us" and "eu".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineCmekConfigConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// The geographic location where the CMEK config should reside. The value can only be one of "us" and "eu".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineCmekConfigConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineCmekConfigConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Set the following CmekConfig as the default to be used for child resources if one is not specified. The
+	/// default value is true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn set_default(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "set_default", value) }
 
-    /// Set the following CmekConfig as the default to be used for child resources if one is not specified. The
-    /// default value is true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn set_default(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "set_default", value) }
+	/// Single-regional CMEKs that are required for some VAIS features.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn single_region_keys(self, build: impl Build<DiscoveryEngineCmekConfigSingleRegionKeys>) -> Self { nest(self, "single_region_keys", build) }
 
-    /// Single-regional CMEKs that are required for some VAIS features.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn single_region_keys(self, build: impl rt::Build<DiscoveryEngineCmekConfigSingleRegionKeys>) -> Self { rt::nest(self, "single_region_keys", build) }
+	/// Adds one `single_region_keys` for each of `items`.
+	#[track_caller]
+	pub fn single_region_keys_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineCmekConfigSingleRegionKeys, I>) -> Self { nest_each(self, "single_region_keys", items, build) }
 
-    /// Adds one `single_region_keys` for each of `items`.
-    #[track_caller]
-    pub fn single_region_keys_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineCmekConfigSingleRegionKeys, I>) -> Self { rt::nest_each(self, "single_region_keys", items, build) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DiscoveryEngineCmekConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DiscoveryEngineCmekConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DiscoveryEngineCmekConfigSingleRegionKeysOutputReference, DiscoveryEngineCmekConfigSingleRegionKeys, R0 = required::kms_key);
 
 impl<R0> DiscoveryEngineCmekConfigSingleRegionKeys<(R0,)> {
-    /// Single-regional kms key resource name which will be used to encrypt resources 'projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{keyId}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineCmekConfigSingleRegionKeys<(rt::Given,)> { rt::set(self, "kms_key", value) }
+	/// Single-regional kms key resource name which will be used to encrypt resources 'projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{keyId}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>>) -> DiscoveryEngineCmekConfigSingleRegionKeys<(rt::Given,)> { set(self, "kms_key", value) }
 }
 
 impl DiscoveryEngineCmekConfigSingleRegionKeysOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("kms_key")];
+	const TABLE: &[rt::Member] = &[required("kms_key")];
 
-    /// Single-regional kms key resource name which will be used to encrypt resources 'projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{keyId}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// Single-regional kms key resource name which will be used to encrypt resources 'projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{keyId}'.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 }
 
 rt::shape!(DiscoveryEngineCmekConfigIdentityOutputReference, DiscoveryEngineCmekConfigIdentity, R0 = required::cmek_config_id, R1 = required::location);
 
 impl<R0, R1> DiscoveryEngineCmekConfigIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn cmek_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineCmekConfigIdentity<(rt::Given, R1)> { rt::set(self, "cmek_config_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn cmek_config_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineCmekConfigIdentity<(rt::Given, R1)> { set(self, "cmek_config_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineCmekConfigIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineCmekConfigIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineCmekConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DiscoveryEngineCmekConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cmek_config_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("cmek_config_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn cmek_config_id(&self) -> rt::Token<String> { rt::get(self, "cmek_config_id") }
+	#[inline]
+	pub fn cmek_config_id(&self) -> Token<String> { get(self, "cmek_config_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DiscoveryEngineCmekConfigSingleRegionKeysList = rt::List<DiscoveryEngineCmekConfigSingleRegionKeysOutputReference>;
+pub type DiscoveryEngineCmekConfigSingleRegionKeysList = List<DiscoveryEngineCmekConfigSingleRegionKeysOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::discovery_engine_control::{
-    DiscoveryEngineControlTimeouts as DiscoveryEngineCmekConfigTimeouts,
-    DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineCmekConfigTimeoutsOutputReference,
+	DiscoveryEngineControlTimeouts as DiscoveryEngineCmekConfigTimeouts,
+	DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineCmekConfigTimeoutsOutputReference,
 };

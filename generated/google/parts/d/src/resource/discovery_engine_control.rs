@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_discovery_engine_control` resource.
 ///
@@ -16,887 +16,746 @@ use super::super::required;
 pub struct DiscoveryEngineControl(rt::Node);
 rt::root!(DiscoveryEngineControl, DiscoveryEngineControlConfig, R0 = required::control_id, R1 = required::display_name, R2 = required::engine_id, R3 = required::location, R4 = required::solution_type);
 
-impl rt::Element for DiscoveryEngineControl {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_discovery_engine_control";
+impl Element for DiscoveryEngineControl {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_discovery_engine_control";
 }
 
 impl rt::Identified for DiscoveryEngineControl {
-    type Identity = DiscoveryEngineControlIdentity;
+	type Identity = DiscoveryEngineControlIdentity;
 }
 
 impl DiscoveryEngineControl {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("boost_action").list().block::<DiscoveryEngineControlBoostActionOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "boost_action", "filter_action", "promote_action", "redirect_action", "synonyms_action", ]), rt::Rule::Needs("", &[ "boost_action", "filter_action", "promote_action", "redirect_action", "synonyms_action", ]), ]),
-        rt::optional("collection_id"),
-        rt::optional("conditions").list().block::<DiscoveryEngineControlConditionsOutputReference>(),
-        rt::required("control_id"),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::required("engine_id"),
-        rt::optional("filter_action").list().block::<DiscoveryEngineControlFilterActionOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("promote_action").list().block::<DiscoveryEngineControlPromoteActionOutputReference>().items(0, 1),
-        rt::optional("redirect_action").list().block::<DiscoveryEngineControlRedirectActionOutputReference>().items(0, 1),
-        rt::required("solution_type").rules(&[rt::Rule::Values(DiscoveryEngineControlSolutionType::VALUES)]),
-        rt::optional("synonyms_action").list().block::<DiscoveryEngineControlSynonymsActionOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<DiscoveryEngineControlTimeoutsOutputReference>(),
-        rt::optional("use_cases").list().rules(&[rt::Rule::Values(DiscoveryEngineControlUseCases::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("boost_action").list().block::<DiscoveryEngineControlBoostActionOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["boost_action", "filter_action", "promote_action", "redirect_action", "synonyms_action"]), rt::Rule::Needs("", &["boost_action", "filter_action", "promote_action", "redirect_action", "synonyms_action"])]),
+		optional("collection_id"),
+		optional("conditions").list().block::<DiscoveryEngineControlConditionsOutputReference>(),
+		required("control_id"),
+		optional("deletion_policy"),
+		required("display_name"),
+		required("engine_id"),
+		optional("filter_action").list().block::<DiscoveryEngineControlFilterActionOutputReference>().items(0, 1),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("promote_action").list().block::<DiscoveryEngineControlPromoteActionOutputReference>().items(0, 1),
+		optional("redirect_action").list().block::<DiscoveryEngineControlRedirectActionOutputReference>().items(0, 1),
+		required("solution_type").rules(&[rt::Rule::Values(DiscoveryEngineControlSolutionType::VALUES)]),
+		optional("synonyms_action").list().block::<DiscoveryEngineControlSynonymsActionOutputReference>().items(0, 1),
+		optional("timeouts").block::<DiscoveryEngineControlTimeoutsOutputReference>(),
+		optional("use_cases").list().rules(&[rt::Rule::Values(DiscoveryEngineControlUseCases::VALUES)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DiscoveryEngineControlConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DiscoveryEngineControlConfig>) -> Self { declare(stack, id, build) }
 
-    /// Changes the returned order of results.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boost_action(&self) -> DiscoveryEngineControlBoostActionOutputReference { rt::get(self, "boost_action") }
+	/// Changes the returned order of results.
+	#[inline]
+	pub fn boost_action(&self) -> DiscoveryEngineControlBoostActionOutputReference { get(self, "boost_action") }
 
-    /// The collection ID.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn collection_id(&self) -> rt::Token<String> { rt::get(self, "collection_id") }
+	/// The collection ID.
+	#[inline]
+	pub fn collection_id(&self) -> Token<String> { get(self, "collection_id") }
 
-    /// The conditions under which the control is active.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn conditions(&self) -> rt::List<DiscoveryEngineControlConditionsOutputReference> { rt::get(self, "conditions") }
+	/// The conditions under which the control is active.
+	#[inline]
+	pub fn conditions(&self) -> List<DiscoveryEngineControlConditionsOutputReference> { get(self, "conditions") }
 
-    /// The unique id of the control.
-    ///
-    /// Required.
-    #[inline]
-    pub fn control_id(&self) -> rt::Token<String> { rt::get(self, "control_id") }
+	/// The unique id of the control.
+	#[inline]
+	pub fn control_id(&self) -> Token<String> { get(self, "control_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The display name of the control.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the control.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The engine to add the control to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn engine_id(&self) -> rt::Token<String> { rt::get(self, "engine_id") }
+	/// The engine to add the control to.
+	#[inline]
+	pub fn engine_id(&self) -> Token<String> { get(self, "engine_id") }
 
-    /// Removes entries from returned results.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter_action(&self) -> DiscoveryEngineControlFilterActionOutputReference { rt::get(self, "filter_action") }
+	/// Removes entries from returned results.
+	#[inline]
+	pub fn filter_action(&self) -> DiscoveryEngineControlFilterActionOutputReference { get(self, "filter_action") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get2_location!();
 
-    /// The geographic location where the data store should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The unique full resource name of the control. Values are of the format 'projects/{project}/locations/{location}/collections/{collection_id}/engines/{engine_id}/controls/{control_id}'.
+	/// This field must be a UTF-8 encoded string with a length limit of 1024 characters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The unique full resource name of the control. Values are of the format 'projects/{project}/locations/{location}/collections/{collection_id}/engines/{engine_id}/controls/{control_id}'.
-    /// This field must be a UTF-8 encoded string with a length limit of 1024 characters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Promotes a specified link for a query.
+	#[inline]
+	pub fn promote_action(&self) -> DiscoveryEngineControlPromoteActionOutputReference { get(self, "promote_action") }
 
-    /// Promotes a specified link for a query.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn promote_action(&self) -> DiscoveryEngineControlPromoteActionOutputReference { rt::get(self, "promote_action") }
+	/// Redirects to a specified URI.
+	#[inline]
+	pub fn redirect_action(&self) -> DiscoveryEngineControlRedirectActionOutputReference { get(self, "redirect_action") }
 
-    /// Redirects to a specified URI.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redirect_action(&self) -> DiscoveryEngineControlRedirectActionOutputReference { rt::get(self, "redirect_action") }
+	/// The solution type that the control belongs to.
+	#[inline]
+	pub fn solution_type(&self) -> Token<String> { get(self, "solution_type") }
 
-    /// The solution type that the control belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn solution_type(&self) -> rt::Token<String> { rt::get(self, "solution_type") }
+	/// Associates queries with each other.
+	#[inline]
+	pub fn synonyms_action(&self) -> DiscoveryEngineControlSynonymsActionOutputReference { get(self, "synonyms_action") }
 
-    /// Associates queries with each other.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn synonyms_action(&self) -> DiscoveryEngineControlSynonymsActionOutputReference { rt::get(self, "synonyms_action") }
+	#[inline]
+	pub fn timeouts(&self) -> DiscoveryEngineControlTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DiscoveryEngineControlTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The use cases that the control is used for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn use_cases(&self) -> rt::List<rt::Token<String>> { rt::get(self, "use_cases") }
+	/// The use cases that the control is used for.
+	#[inline]
+	pub fn use_cases(&self) -> List<Token<String>> { get(self, "use_cases") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> DiscoveryEngineControlConfig<(R0, R1, R2, R3, R4)> {
-    /// The unique id of the control.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn control_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineControlConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "control_id", value) }
+	/// The unique id of the control.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn control_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineControlConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "control_id", value) }
 
-    /// The display name of the control. This field must be a UTF-8 encoded string with a length limit of 128
-    /// characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineControlConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "display_name", value) }
+	/// The display name of the control. This field must be a UTF-8 encoded string with a length limit of 128
+	/// characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DiscoveryEngineControlConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "display_name", value) }
 
-    /// The engine to add the control to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn engine_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineControlConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "engine_id", value) }
+	/// The engine to add the control to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn engine_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineControlConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "engine_id", value) }
 
-    /// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineControlConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "location", value) }
+	/// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineControlConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "location", value) }
 
-    /// The solution type that the control belongs to. Possible values: \["SOLUTION_TYPE_RECOMMENDATION", "SOLUTION_TYPE_SEARCH", "SOLUTION_TYPE_CHAT", "SOLUTION_TYPE_GENERATIVE_CHAT"\]
-    ///
-    /// Takes a [`DiscoveryEngineControlSolutionType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn solution_type(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineControlConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "solution_type", value) }
+	/// The solution type that the control belongs to. Possible values: \["SOLUTION_TYPE_RECOMMENDATION", "SOLUTION_TYPE_SEARCH", "SOLUTION_TYPE_CHAT", "SOLUTION_TYPE_GENERATIVE_CHAT"\]
+	///
+	/// Takes a [`DiscoveryEngineControlSolutionType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn solution_type(self, value: impl Arg<Token<String>>) -> DiscoveryEngineControlConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "solution_type", value) }
 }
 
 impl<S> DiscoveryEngineControlConfig<S> {
-    /// Changes the returned order of results.
-    ///
-    /// Rule: at most one of `boost_action`, `filter_action`, `promote_action`, `redirect_action`, `synonyms_action`. Rule: `boost_action` or `filter_action` or `promote_action` or `redirect_action` or `synonyms_action` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boost_action(self, build: impl rt::Build<DiscoveryEngineControlBoostAction>) -> Self { rt::nest(self, "boost_action", build) }
+	/// Changes the returned order of results.
+	///
+	/// Rule: at most one of `boost_action`, `filter_action`, `promote_action`, `redirect_action`, `synonyms_action`. Rule: `boost_action` or `filter_action` or `promote_action` or `redirect_action` or `synonyms_action` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boost_action(self, build: impl Build<DiscoveryEngineControlBoostAction>) -> Self { nest(self, "boost_action", build) }
 
-    /// The collection ID. Currently only accepts "default_collection".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn collection_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "collection_id", value) }
+	/// The collection ID. Currently only accepts "default_collection".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn collection_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "collection_id", value) }
 
-    /// The conditions under which the control is active.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn conditions(self, build: impl rt::Build<DiscoveryEngineControlConditions>) -> Self { rt::nest(self, "conditions", build) }
+	/// The conditions under which the control is active.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn conditions(self, build: impl Build<DiscoveryEngineControlConditions>) -> Self { nest(self, "conditions", build) }
 
-    /// Adds one `conditions` for each of `items`.
-    #[track_caller]
-    pub fn conditions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineControlConditions, I>) -> Self { rt::nest_each(self, "conditions", items, build) }
+	/// Adds one `conditions` for each of `items`.
+	#[track_caller]
+	pub fn conditions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineControlConditions, I>) -> Self { nest_each(self, "conditions", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Removes entries from returned results.
-    ///
-    /// Rule: at most one of `boost_action`, `filter_action`, `promote_action`, `redirect_action`, `synonyms_action`. Rule: `boost_action` or `filter_action` or `promote_action` or `redirect_action` or `synonyms_action` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter_action(self, build: impl rt::Build<DiscoveryEngineControlFilterAction>) -> Self { rt::nest(self, "filter_action", build) }
+	/// Removes entries from returned results.
+	///
+	/// Rule: at most one of `boost_action`, `filter_action`, `promote_action`, `redirect_action`, `synonyms_action`. Rule: `boost_action` or `filter_action` or `promote_action` or `redirect_action` or `synonyms_action` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter_action(self, build: impl Build<DiscoveryEngineControlFilterAction>) -> Self { nest(self, "filter_action", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Promotes a specified link for a query.
-    ///
-    /// Rule: at most one of `boost_action`, `filter_action`, `promote_action`, `redirect_action`, `synonyms_action`. Rule: `boost_action` or `filter_action` or `promote_action` or `redirect_action` or `synonyms_action` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn promote_action(self, build: impl rt::Build<DiscoveryEngineControlPromoteAction>) -> Self { rt::nest(self, "promote_action", build) }
+	/// Promotes a specified link for a query.
+	///
+	/// Rule: at most one of `boost_action`, `filter_action`, `promote_action`, `redirect_action`, `synonyms_action`. Rule: `boost_action` or `filter_action` or `promote_action` or `redirect_action` or `synonyms_action` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn promote_action(self, build: impl Build<DiscoveryEngineControlPromoteAction>) -> Self { nest(self, "promote_action", build) }
 
-    /// Redirects to a specified URI.
-    ///
-    /// Rule: at most one of `boost_action`, `filter_action`, `promote_action`, `redirect_action`, `synonyms_action`. Rule: `boost_action` or `filter_action` or `promote_action` or `redirect_action` or `synonyms_action` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redirect_action(self, build: impl rt::Build<DiscoveryEngineControlRedirectAction>) -> Self { rt::nest(self, "redirect_action", build) }
+	/// Redirects to a specified URI.
+	///
+	/// Rule: at most one of `boost_action`, `filter_action`, `promote_action`, `redirect_action`, `synonyms_action`. Rule: `boost_action` or `filter_action` or `promote_action` or `redirect_action` or `synonyms_action` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redirect_action(self, build: impl Build<DiscoveryEngineControlRedirectAction>) -> Self { nest(self, "redirect_action", build) }
 
-    /// Associates queries with each other.
-    ///
-    /// Rule: at most one of `boost_action`, `filter_action`, `promote_action`, `redirect_action`, `synonyms_action`. Rule: `boost_action` or `filter_action` or `promote_action` or `redirect_action` or `synonyms_action` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn synonyms_action(self, build: impl rt::Build<DiscoveryEngineControlSynonymsAction>) -> Self { rt::nest(self, "synonyms_action", build) }
+	/// Associates queries with each other.
+	///
+	/// Rule: at most one of `boost_action`, `filter_action`, `promote_action`, `redirect_action`, `synonyms_action`. Rule: `boost_action` or `filter_action` or `promote_action` or `redirect_action` or `synonyms_action` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn synonyms_action(self, build: impl Build<DiscoveryEngineControlSynonymsAction>) -> Self { nest(self, "synonyms_action", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DiscoveryEngineControlTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DiscoveryEngineControlTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The use cases that the control is used for. Possible values: \["SEARCH_USE_CASE_SEARCH", "SEARCH_USE_CASE_BROWSE"\]
-    ///
-    /// Takes a [`DiscoveryEngineControlUseCases`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn use_cases(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "use_cases", value) }
+	/// The use cases that the control is used for. Possible values: \["SEARCH_USE_CASE_SEARCH", "SEARCH_USE_CASE_BROWSE"\]
+	///
+	/// Takes a [`DiscoveryEngineControlUseCases`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn use_cases(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "use_cases", value) }
 }
 
 /// The values of `solution_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DiscoveryEngineControlSolutionType {
-    /// `SOLUTION_TYPE_CHAT`
-    SolutionTypeChat,
-    /// `SOLUTION_TYPE_GENERATIVE_CHAT`
-    SolutionTypeGenerativeChat,
-    /// `SOLUTION_TYPE_RECOMMENDATION`
-    SolutionTypeRecommendation,
-    /// `SOLUTION_TYPE_SEARCH`
-    SolutionTypeSearch,
+	/// `SOLUTION_TYPE_CHAT`
+	SolutionTypeChat,
+	/// `SOLUTION_TYPE_GENERATIVE_CHAT`
+	SolutionTypeGenerativeChat,
+	/// `SOLUTION_TYPE_RECOMMENDATION`
+	SolutionTypeRecommendation,
+	/// `SOLUTION_TYPE_SEARCH`
+	SolutionTypeSearch,
 }
 rt::values!(DiscoveryEngineControlSolutionType, ["SOLUTION_TYPE_CHAT", "SOLUTION_TYPE_GENERATIVE_CHAT", "SOLUTION_TYPE_RECOMMENDATION", "SOLUTION_TYPE_SEARCH"]);
 
 /// The values of `use_cases`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DiscoveryEngineControlUseCases {
-    /// `SEARCH_USE_CASE_BROWSE`
-    SearchUseCaseBrowse,
-    /// `SEARCH_USE_CASE_SEARCH`
-    SearchUseCaseSearch,
+	/// `SEARCH_USE_CASE_BROWSE`
+	SearchUseCaseBrowse,
+	/// `SEARCH_USE_CASE_SEARCH`
+	SearchUseCaseSearch,
 }
 rt::values!(DiscoveryEngineControlUseCases, ["SEARCH_USE_CASE_BROWSE", "SEARCH_USE_CASE_SEARCH"]);
 
 rt::shape!(DiscoveryEngineControlBoostActionOutputReference, DiscoveryEngineControlBoostAction, R0 = required::data_store, R1 = required::filter);
 
 impl<R0, R1> DiscoveryEngineControlBoostAction<(R0, R1)> {
-    /// The data store to boost.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_store(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineControlBoostAction<(rt::Given, R1)> { rt::set(self, "data_store", value) }
+	/// The data store to boost.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_store(self, value: impl Arg<Token<String>>) -> DiscoveryEngineControlBoostAction<(rt::Given, R1)> { set(self, "data_store", value) }
 
-    /// The filter to apply to the search results.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineControlBoostAction<(R0, rt::Given)> { rt::set(self, "filter", value) }
+	/// The filter to apply to the search results.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>>) -> DiscoveryEngineControlBoostAction<(R0, rt::Given)> { set(self, "filter", value) }
 }
 
 impl<S> DiscoveryEngineControlBoostAction<S> {
-    /// The fixed boost value to apply to the search results. Positive values will increase the relevance of the
-    /// results, while negative values will decrease the relevance. The value must be between -100 and 100.
-    ///
-    /// Rule: at most one of `fixed_boost`, `interpolation_boost_spec`. Rule: `fixed_boost` or `interpolation_boost_spec` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fixed_boost(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "fixed_boost", value) }
+	/// The fixed boost value to apply to the search results. Positive values will increase the relevance of the
+	/// results, while negative values will decrease the relevance. The value must be between -100 and 100.
+	///
+	/// Rule: at most one of `fixed_boost`, `interpolation_boost_spec`. Rule: `fixed_boost` or `interpolation_boost_spec` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fixed_boost(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "fixed_boost", value) }
 
-    /// The interpolation boost specification to apply to the search results.
-    ///
-    /// Rule: at most one of `fixed_boost`, `interpolation_boost_spec`. Rule: `fixed_boost` or `interpolation_boost_spec` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn interpolation_boost_spec(self, build: impl rt::Build<DiscoveryEngineControlBoostActionInterpolationBoostSpec>) -> Self { rt::nest(self, "interpolation_boost_spec", build) }
+	/// The interpolation boost specification to apply to the search results.
+	///
+	/// Rule: at most one of `fixed_boost`, `interpolation_boost_spec`. Rule: `fixed_boost` or `interpolation_boost_spec` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn interpolation_boost_spec(self, build: impl Build<DiscoveryEngineControlBoostActionInterpolationBoostSpec>) -> Self { nest(self, "interpolation_boost_spec", build) }
 }
 
 impl DiscoveryEngineControlBoostActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_store"),
-        rt::required("filter"),
-        rt::optional("fixed_boost").rules(&[ rt::Rule::AtMostOne(&["fixed_boost", "interpolation_boost_spec"]), rt::Rule::Needs("", &["fixed_boost", "interpolation_boost_spec"]), ]),
-        rt::optional("interpolation_boost_spec").list().block::<DiscoveryEngineControlBoostActionInterpolationBoostSpecOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("data_store"),
+		required("filter"),
+		optional("fixed_boost").rules(&[rt::Rule::AtMostOne(&["fixed_boost", "interpolation_boost_spec"]), rt::Rule::Needs("", &["fixed_boost", "interpolation_boost_spec"])]),
+		optional("interpolation_boost_spec").list().block::<DiscoveryEngineControlBoostActionInterpolationBoostSpecOutputReference>().items(0, 1),
+	];
 
-    /// The data store to boost.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_store(&self) -> rt::Token<String> { rt::get(self, "data_store") }
+	/// The data store to boost.
+	#[inline]
+	pub fn data_store(&self) -> Token<String> { get(self, "data_store") }
 
-    /// The filter to apply to the search results.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// The filter to apply to the search results.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// The fixed boost value to apply to the search results.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fixed_boost(&self) -> rt::Token<rt::Number> { rt::get(self, "fixed_boost") }
+	/// The fixed boost value to apply to the search results.
+	#[inline]
+	pub fn fixed_boost(&self) -> Token<Number> { get(self, "fixed_boost") }
 
-    /// The interpolation boost specification to apply to the search results.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn interpolation_boost_spec(&self) -> DiscoveryEngineControlBoostActionInterpolationBoostSpecOutputReference { rt::get(self, "interpolation_boost_spec") }
+	/// The interpolation boost specification to apply to the search results.
+	#[inline]
+	pub fn interpolation_boost_spec(&self) -> DiscoveryEngineControlBoostActionInterpolationBoostSpecOutputReference { get(self, "interpolation_boost_spec") }
 }
 
 rt::shape!(DiscoveryEngineControlConditionsOutputReference, DiscoveryEngineControlConditions);
 
 impl<S> DiscoveryEngineControlConditions<S> {
-    /// The time range when the condition is active.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn active_time_range(self, build: impl rt::Build<DiscoveryEngineControlConditionsActiveTimeRange>) -> Self { rt::nest(self, "active_time_range", build) }
+	/// The time range when the condition is active.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn active_time_range(self, build: impl Build<DiscoveryEngineControlConditionsActiveTimeRange>) -> Self { nest(self, "active_time_range", build) }
 
-    /// Adds one `active_time_range` for each of `items`.
-    #[track_caller]
-    pub fn active_time_range_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineControlConditionsActiveTimeRange, I>) -> Self { rt::nest_each(self, "active_time_range", items, build) }
+	/// Adds one `active_time_range` for each of `items`.
+	#[track_caller]
+	pub fn active_time_range_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineControlConditionsActiveTimeRange, I>) -> Self { nest_each(self, "active_time_range", items, build) }
 
-    /// The regular expression that the query must match for this condition to be met.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_regex(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_regex", value) }
+	/// The regular expression that the query must match for this condition to be met.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_regex(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "query_regex", value) }
 
-    /// The query terms that must be present in the search request for this condition to be met.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn query_terms(self, build: impl rt::Build<DiscoveryEngineControlConditionsQueryTerms>) -> Self { rt::nest(self, "query_terms", build) }
+	/// The query terms that must be present in the search request for this condition to be met.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn query_terms(self, build: impl Build<DiscoveryEngineControlConditionsQueryTerms>) -> Self { nest(self, "query_terms", build) }
 
-    /// Adds one `query_terms` for each of `items`.
-    #[track_caller]
-    pub fn query_terms_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineControlConditionsQueryTerms, I>) -> Self { rt::nest_each(self, "query_terms", items, build) }
+	/// Adds one `query_terms` for each of `items`.
+	#[track_caller]
+	pub fn query_terms_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineControlConditionsQueryTerms, I>) -> Self { nest_each(self, "query_terms", items, build) }
 }
 
 impl DiscoveryEngineControlConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("active_time_range").list().block::<DiscoveryEngineControlConditionsActiveTimeRangeOutputReference>(),
-        rt::optional("query_regex"),
-        rt::optional("query_terms").list().block::<DiscoveryEngineControlConditionsQueryTermsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("active_time_range").list().block::<DiscoveryEngineControlConditionsActiveTimeRangeOutputReference>(),
+		optional("query_regex"),
+		optional("query_terms").list().block::<DiscoveryEngineControlConditionsQueryTermsOutputReference>(),
+	];
 
-    /// The time range when the condition is active.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn active_time_range(&self) -> rt::List<DiscoveryEngineControlConditionsActiveTimeRangeOutputReference> { rt::get(self, "active_time_range") }
+	/// The time range when the condition is active.
+	#[inline]
+	pub fn active_time_range(&self) -> List<DiscoveryEngineControlConditionsActiveTimeRangeOutputReference> { get(self, "active_time_range") }
 
-    /// The regular expression that the query must match for this condition to be met.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_regex(&self) -> rt::Token<String> { rt::get(self, "query_regex") }
+	/// The regular expression that the query must match for this condition to be met.
+	#[inline]
+	pub fn query_regex(&self) -> Token<String> { get(self, "query_regex") }
 
-    /// The query terms that must be present in the search request for this condition to be met.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn query_terms(&self) -> rt::List<DiscoveryEngineControlConditionsQueryTermsOutputReference> { rt::get(self, "query_terms") }
+	/// The query terms that must be present in the search request for this condition to be met.
+	#[inline]
+	pub fn query_terms(&self) -> List<DiscoveryEngineControlConditionsQueryTermsOutputReference> { get(self, "query_terms") }
 }
 
 rt::shape!(DiscoveryEngineControlFilterActionOutputReference, DiscoveryEngineControlFilterAction, R0 = required::data_store, R1 = required::filter);
 
 impl<R0, R1> DiscoveryEngineControlFilterAction<(R0, R1)> {
-    /// The data store to filter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_store(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineControlFilterAction<(rt::Given, R1)> { rt::set(self, "data_store", value) }
+	/// The data store to filter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_store(self, value: impl Arg<Token<String>>) -> DiscoveryEngineControlFilterAction<(rt::Given, R1)> { set(self, "data_store", value) }
 
-    /// The filter to apply to the search results.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineControlFilterAction<(R0, rt::Given)> { rt::set(self, "filter", value) }
+	/// The filter to apply to the search results.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>>) -> DiscoveryEngineControlFilterAction<(R0, rt::Given)> { set(self, "filter", value) }
 }
 
 impl DiscoveryEngineControlFilterActionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("data_store"), rt::required("filter")];
+	const TABLE: &[rt::Member] = &[required("data_store"), required("filter")];
 
-    /// The data store to filter.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_store(&self) -> rt::Token<String> { rt::get(self, "data_store") }
+	/// The data store to filter.
+	#[inline]
+	pub fn data_store(&self) -> Token<String> { get(self, "data_store") }
 
-    /// The filter to apply to the search results.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// The filter to apply to the search results.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 }
 
 rt::shape!(DiscoveryEngineControlPromoteActionOutputReference, DiscoveryEngineControlPromoteAction, R0 = required::data_store, R1 = required::search_link_promotion);
 
 impl<R0, R1> DiscoveryEngineControlPromoteAction<(R0, R1)> {
-    /// The data store to promote.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_store(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineControlPromoteAction<(rt::Given, R1)> { rt::set(self, "data_store", value) }
+	/// The data store to promote.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_store(self, value: impl Arg<Token<String>>) -> DiscoveryEngineControlPromoteAction<(rt::Given, R1)> { set(self, "data_store", value) }
 
-    /// The search link promotion to apply to the search results.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn search_link_promotion(self, build: impl rt::Build<DiscoveryEngineControlPromoteActionSearchLinkPromotion>) -> DiscoveryEngineControlPromoteAction<(R0, rt::Given)> { rt::nest(self, "search_link_promotion", build) }
+	/// The search link promotion to apply to the search results.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn search_link_promotion(self, build: impl Build<DiscoveryEngineControlPromoteActionSearchLinkPromotion>) -> DiscoveryEngineControlPromoteAction<(R0, rt::Given)> { nest(self, "search_link_promotion", build) }
 }
 
 impl DiscoveryEngineControlPromoteActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_store"),
-        rt::required("search_link_promotion").list().block::<DiscoveryEngineControlPromoteActionSearchLinkPromotionOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("data_store"),
+		required("search_link_promotion").list().block::<DiscoveryEngineControlPromoteActionSearchLinkPromotionOutputReference>().items(1, 1),
+	];
 
-    /// The data store to promote.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_store(&self) -> rt::Token<String> { rt::get(self, "data_store") }
+	/// The data store to promote.
+	#[inline]
+	pub fn data_store(&self) -> Token<String> { get(self, "data_store") }
 
-    /// The search link promotion to apply to the search results.
-    ///
-    /// Required.
-    #[inline]
-    pub fn search_link_promotion(&self) -> DiscoveryEngineControlPromoteActionSearchLinkPromotionOutputReference { rt::get(self, "search_link_promotion") }
+	/// The search link promotion to apply to the search results.
+	#[inline]
+	pub fn search_link_promotion(&self) -> DiscoveryEngineControlPromoteActionSearchLinkPromotionOutputReference { get(self, "search_link_promotion") }
 }
 
 rt::shape!(DiscoveryEngineControlRedirectActionOutputReference, DiscoveryEngineControlRedirectAction, R0 = required::redirect_uri);
 
 impl<R0> DiscoveryEngineControlRedirectAction<(R0,)> {
-    /// The URI to redirect to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn redirect_uri(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineControlRedirectAction<(rt::Given,)> { rt::set(self, "redirect_uri", value) }
+	/// The URI to redirect to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn redirect_uri(self, value: impl Arg<Token<String>>) -> DiscoveryEngineControlRedirectAction<(rt::Given,)> { set(self, "redirect_uri", value) }
 }
 
 impl DiscoveryEngineControlRedirectActionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("redirect_uri")];
+	const TABLE: &[rt::Member] = &[required("redirect_uri")];
 
-    /// The URI to redirect to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn redirect_uri(&self) -> rt::Token<String> { rt::get(self, "redirect_uri") }
+	/// The URI to redirect to.
+	#[inline]
+	pub fn redirect_uri(&self) -> Token<String> { get(self, "redirect_uri") }
 }
 
 rt::shape!(DiscoveryEngineControlSynonymsActionOutputReference, DiscoveryEngineControlSynonymsAction);
 
 impl<S> DiscoveryEngineControlSynonymsAction<S> {
-    /// The synonyms to apply to the search results.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn synonyms(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "synonyms", value) }
+	/// The synonyms to apply to the search results.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn synonyms(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "synonyms", value) }
 }
 
 impl DiscoveryEngineControlSynonymsActionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("synonyms").list()];
+	const TABLE: &[rt::Member] = &[optional("synonyms").list()];
 
-    /// The synonyms to apply to the search results.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn synonyms(&self) -> rt::List<rt::Token<String>> { rt::get(self, "synonyms") }
+	/// The synonyms to apply to the search results.
+	#[inline]
+	pub fn synonyms(&self) -> List<Token<String>> { get(self, "synonyms") }
 }
 
 rt::shape!(DiscoveryEngineControlTimeoutsOutputReference, DiscoveryEngineControlTimeouts);
 
 impl<S> DiscoveryEngineControlTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl DiscoveryEngineControlTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(DiscoveryEngineControlBoostActionInterpolationBoostSpecOutputReference, DiscoveryEngineControlBoostActionInterpolationBoostSpec);
 
 impl<S> DiscoveryEngineControlBoostActionInterpolationBoostSpec<S> {
-    /// The attribute type to be used to determine the boost amount. Possible values: \["NUMERICAL", "FRESHNESS"\]
-    ///
-    /// Takes a [`DiscoveryEngineControlBoostActionInterpolationBoostSpecAttributeType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn attribute_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "attribute_type", value) }
+	/// The attribute type to be used to determine the boost amount. Possible values: \["NUMERICAL", "FRESHNESS"\]
+	///
+	/// Takes a [`DiscoveryEngineControlBoostActionInterpolationBoostSpecAttributeType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn attribute_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "attribute_type", value) }
 
-    /// The control points used to define the curve.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn control_point(self, build: impl rt::Build<DiscoveryEngineControlBoostActionInterpolationBoostSpecControlPoint>) -> Self { rt::nest(self, "control_point", build) }
+	/// The control points used to define the curve.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn control_point(self, build: impl Build<DiscoveryEngineControlBoostActionInterpolationBoostSpecControlPoint>) -> Self { nest(self, "control_point", build) }
 
-    /// The name of the field whose value will be used to determine the boost amount.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field_name", value) }
+	/// The name of the field whose value will be used to determine the boost amount.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field_name", value) }
 
-    /// The interpolation type to be applied to connect the control points. Possible values: \["LINEAR"\]
-    ///
-    /// Takes a [`DiscoveryEngineControlBoostActionInterpolationBoostSpecInterpolationType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn interpolation_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interpolation_type", value) }
+	/// The interpolation type to be applied to connect the control points. Possible values: \["LINEAR"\]
+	///
+	/// Takes a [`DiscoveryEngineControlBoostActionInterpolationBoostSpecInterpolationType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn interpolation_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "interpolation_type", value) }
 }
 
 impl DiscoveryEngineControlBoostActionInterpolationBoostSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("attribute_type").rules(&[ rt::Rule::Values(DiscoveryEngineControlBoostActionInterpolationBoostSpecAttributeType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("control_point").list().block::<DiscoveryEngineControlBoostActionInterpolationBoostSpecControlPointOutputReference>().items(0, 1),
-        rt::optional("field_name"),
-        rt::optional("interpolation_type").rules(&[ rt::Rule::Values(DiscoveryEngineControlBoostActionInterpolationBoostSpecInterpolationType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("attribute_type").rules(&[rt::Rule::Values(DiscoveryEngineControlBoostActionInterpolationBoostSpecAttributeType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("control_point").list().block::<DiscoveryEngineControlBoostActionInterpolationBoostSpecControlPointOutputReference>().items(0, 1),
+		optional("field_name"),
+		optional("interpolation_type").rules(&[rt::Rule::Values(DiscoveryEngineControlBoostActionInterpolationBoostSpecInterpolationType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The attribute type to be used to determine the boost amount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn attribute_type(&self) -> rt::Token<String> { rt::get(self, "attribute_type") }
+	/// The attribute type to be used to determine the boost amount.
+	#[inline]
+	pub fn attribute_type(&self) -> Token<String> { get(self, "attribute_type") }
 
-    /// The control points used to define the curve.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn control_point(&self) -> DiscoveryEngineControlBoostActionInterpolationBoostSpecControlPointOutputReference { rt::get(self, "control_point") }
+	/// The control points used to define the curve.
+	#[inline]
+	pub fn control_point(&self) -> DiscoveryEngineControlBoostActionInterpolationBoostSpecControlPointOutputReference { get(self, "control_point") }
 
-    /// The name of the field whose value will be used to determine the boost amount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field_name(&self) -> rt::Token<String> { rt::get(self, "field_name") }
+	/// The name of the field whose value will be used to determine the boost amount.
+	#[inline]
+	pub fn field_name(&self) -> Token<String> { get(self, "field_name") }
 
-    /// The interpolation type to be applied to connect the control points.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn interpolation_type(&self) -> rt::Token<String> { rt::get(self, "interpolation_type") }
+	/// The interpolation type to be applied to connect the control points.
+	#[inline]
+	pub fn interpolation_type(&self) -> Token<String> { get(self, "interpolation_type") }
 }
 
 /// The values of `attribute_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DiscoveryEngineControlBoostActionInterpolationBoostSpecAttributeType {
-    /// `FRESHNESS`
-    Freshness,
-    /// `NUMERICAL`
-    Numerical,
+	/// `FRESHNESS`
+	Freshness,
+	/// `NUMERICAL`
+	Numerical,
 }
 rt::values!(DiscoveryEngineControlBoostActionInterpolationBoostSpecAttributeType, ["FRESHNESS", "NUMERICAL"]);
 
 /// The values of `interpolation_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DiscoveryEngineControlBoostActionInterpolationBoostSpecInterpolationType {
-    /// `LINEAR`
-    Linear,
+	/// `LINEAR`
+	Linear,
 }
 rt::values!(DiscoveryEngineControlBoostActionInterpolationBoostSpecInterpolationType, ["LINEAR"]);
 
 rt::shape!(DiscoveryEngineControlConditionsActiveTimeRangeOutputReference, DiscoveryEngineControlConditionsActiveTimeRange);
 
 impl<S> DiscoveryEngineControlConditionsActiveTimeRange<S> {
-    /// The end time of the active time range.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn end_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "end_time", value) }
+	/// The end time of the active time range.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn end_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "end_time", value) }
 
-    /// The start time of the active time range.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "start_time", value) }
+	/// The start time of the active time range.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn start_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "start_time", value) }
 }
 
 impl DiscoveryEngineControlConditionsActiveTimeRangeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("end_time"), rt::optional("start_time")];
+	const TABLE: &[rt::Member] = &[optional("end_time"), optional("start_time")];
 
-    /// The end time of the active time range.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	/// The end time of the active time range.
+	#[inline]
+	pub fn end_time(&self) -> Token<String> { get(self, "end_time") }
 
-    /// The start time of the active time range.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	/// The start time of the active time range.
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 }
 
 rt::shape!(DiscoveryEngineControlConditionsQueryTermsOutputReference, DiscoveryEngineControlConditionsQueryTerms);
 
 impl<S> DiscoveryEngineControlConditionsQueryTerms<S> {
-    /// If true, the query term must be an exact match. Otherwise, the query term can be a partial match.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn full_match(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "full_match", value) }
+	/// If true, the query term must be an exact match. Otherwise, the query term can be a partial match.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn full_match(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "full_match", value) }
 
-    /// The value of the query term.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// The value of the query term.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl DiscoveryEngineControlConditionsQueryTermsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("full_match"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[optional("full_match"), optional("value")];
 
-    /// If true, the query term must be an exact match.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn full_match(&self) -> rt::Token<bool> { rt::get(self, "full_match") }
+	/// If true, the query term must be an exact match.
+	#[inline]
+	pub fn full_match(&self) -> Token<bool> { get(self, "full_match") }
 
-    /// The value of the query term.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The value of the query term.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(DiscoveryEngineControlPromoteActionSearchLinkPromotionOutputReference, DiscoveryEngineControlPromoteActionSearchLinkPromotion, R0 = required::title);
 
 impl<R0> DiscoveryEngineControlPromoteActionSearchLinkPromotion<(R0,)> {
-    /// The title of the promoted link.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineControlPromoteActionSearchLinkPromotion<(rt::Given,)> { rt::set(self, "title", value) }
+	/// The title of the promoted link.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>>) -> DiscoveryEngineControlPromoteActionSearchLinkPromotion<(rt::Given,)> { set(self, "title", value) }
 }
 
 impl<S> DiscoveryEngineControlPromoteActionSearchLinkPromotion<S> {
-    /// The description of the promoted link.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the promoted link.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The document to promote.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn document(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "document", value) }
+	/// The document to promote.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn document(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "document", value) }
 
-    /// Return promotions for basic site search.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Return promotions for basic site search.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// The image URI of the promoted link.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_uri", value) }
+	/// The image URI of the promoted link.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image_uri", value) }
 
-    /// The URI to promote.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "uri", value) }
+	/// The URI to promote.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "uri", value) }
 }
 
 impl DiscoveryEngineControlPromoteActionSearchLinkPromotionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("document"),
-        rt::optional("enabled"),
-        rt::optional("image_uri"),
-        rt::required("title"),
-        rt::optional("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("document"),
+		optional("enabled"),
+		optional("image_uri"),
+		required("title"),
+		optional("uri"),
+	];
 
-    /// The description of the promoted link.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the promoted link.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The document to promote.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn document(&self) -> rt::Token<String> { rt::get(self, "document") }
+	/// The document to promote.
+	#[inline]
+	pub fn document(&self) -> Token<String> { get(self, "document") }
 
-    /// Return promotions for basic site search.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Return promotions for basic site search.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// The image URI of the promoted link.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image_uri(&self) -> rt::Token<String> { rt::get(self, "image_uri") }
+	/// The image URI of the promoted link.
+	#[inline]
+	pub fn image_uri(&self) -> Token<String> { get(self, "image_uri") }
 
-    /// The title of the promoted link.
-    ///
-    /// Required.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	/// The title of the promoted link.
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 
-    /// The URI to promote.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// The URI to promote.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(DiscoveryEngineControlBoostActionInterpolationBoostSpecControlPointOutputReference, DiscoveryEngineControlBoostActionInterpolationBoostSpecControlPoint);
 
 impl<S> DiscoveryEngineControlBoostActionInterpolationBoostSpecControlPoint<S> {
-    /// The attribute value of the control point.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn attribute_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "attribute_value", value) }
+	/// The attribute value of the control point.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn attribute_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "attribute_value", value) }
 
-    /// The value between -1 to 1 by which to boost the score if the attributeValue evaluates to the value specified
-    /// above.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boost_amount(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "boost_amount", value) }
+	/// The value between -1 to 1 by which to boost the score if the attributeValue evaluates to the value specified
+	/// above.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boost_amount(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "boost_amount", value) }
 }
 
 impl DiscoveryEngineControlBoostActionInterpolationBoostSpecControlPointOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("attribute_value"),
-        rt::optional("boost_amount"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("attribute_value"), optional("boost_amount")];
 
-    /// The attribute value of the control point.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn attribute_value(&self) -> rt::Token<String> { rt::get(self, "attribute_value") }
+	/// The attribute value of the control point.
+	#[inline]
+	pub fn attribute_value(&self) -> Token<String> { get(self, "attribute_value") }
 
-    /// The value between -1 to 1 by which to boost the score if the attributeValue evaluates to the value specified
-    /// above.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boost_amount(&self) -> rt::Token<rt::Number> { rt::get(self, "boost_amount") }
+	/// The value between -1 to 1 by which to boost the score if the attributeValue evaluates to the value specified
+	/// above.
+	#[inline]
+	pub fn boost_amount(&self) -> Token<Number> { get(self, "boost_amount") }
 }
 
 rt::shape!(DiscoveryEngineControlIdentityOutputReference, DiscoveryEngineControlIdentity, R0 = required::control_id, R1 = required::engine_id, R2 = required::location);
 
 impl<R0, R1, R2> DiscoveryEngineControlIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn control_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineControlIdentity<(rt::Given, R1, R2)> { rt::set(self, "control_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn control_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineControlIdentity<(rt::Given, R1, R2)> { set(self, "control_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn engine_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineControlIdentity<(R0, rt::Given, R2)> { rt::set(self, "engine_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn engine_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineControlIdentity<(R0, rt::Given, R2)> { set(self, "engine_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineControlIdentity<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineControlIdentity<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineControlIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn collection_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "collection_id", value) }
+	#[track_caller]
+	pub fn collection_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "collection_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DiscoveryEngineControlIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("collection_id"),
-        rt::required("control_id"),
-        rt::required("engine_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("collection_id"),
+		required("control_id"),
+		required("engine_id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn collection_id(&self) -> rt::Token<String> { rt::get(self, "collection_id") }
+	#[inline]
+	pub fn collection_id(&self) -> Token<String> { get(self, "collection_id") }
 
-    /// Required.
-    #[inline]
-    pub fn control_id(&self) -> rt::Token<String> { rt::get(self, "control_id") }
+	#[inline]
+	pub fn control_id(&self) -> Token<String> { get(self, "control_id") }
 
-    /// Required.
-    #[inline]
-    pub fn engine_id(&self) -> rt::Token<String> { rt::get(self, "engine_id") }
+	#[inline]
+	pub fn engine_id(&self) -> Token<String> { get(self, "engine_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DiscoveryEngineControlConditionsList = rt::List<DiscoveryEngineControlConditionsOutputReference>;
-pub type DiscoveryEngineControlConditionsActiveTimeRangeList = rt::List<DiscoveryEngineControlConditionsActiveTimeRangeOutputReference>;
-pub type DiscoveryEngineControlConditionsQueryTermsList = rt::List<DiscoveryEngineControlConditionsQueryTermsOutputReference>;
+pub type DiscoveryEngineControlConditionsList = List<DiscoveryEngineControlConditionsOutputReference>;
+pub type DiscoveryEngineControlConditionsActiveTimeRangeList = List<DiscoveryEngineControlConditionsActiveTimeRangeOutputReference>;
+pub type DiscoveryEngineControlConditionsQueryTermsList = List<DiscoveryEngineControlConditionsQueryTermsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_discovery_engine_data_connector` resource.
 ///
@@ -16,782 +16,683 @@ use super::super::required;
 pub struct DiscoveryEngineDataConnector(rt::Node);
 rt::root!(DiscoveryEngineDataConnector, DiscoveryEngineDataConnectorConfig, R0 = required::collection_display_name, R1 = required::collection_id, R2 = required::data_source, R3 = required::location, R4 = required::refresh_interval);
 
-impl rt::Element for DiscoveryEngineDataConnector {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_discovery_engine_data_connector";
+impl Element for DiscoveryEngineDataConnector {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_discovery_engine_data_connector";
 }
 
 impl rt::Identified for DiscoveryEngineDataConnector {
-    type Identity = DiscoveryEngineDataConnectorIdentity;
+	type Identity = DiscoveryEngineDataConnectorIdentity;
 }
 
 impl DiscoveryEngineDataConnector {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action_config").list().block::<DiscoveryEngineDataConnectorActionConfigOutputReference>().items(0, 1),
-        rt::computed("action_state"),
-        rt::optional("auto_run_disabled"),
-        rt::optional("bap_config").list().block::<DiscoveryEngineDataConnectorBapConfigOutputReference>().items(0, 1),
-        rt::computed("blocking_reasons").list(),
-        rt::required("collection_display_name"),
-        rt::required("collection_id"),
-        rt::optional("connector_modes").list(),
-        rt::computed("connector_type"),
-        rt::computed("create_time"),
-        rt::required("data_source"),
-        rt::optional("data_source_version"),
-        rt::optional("deletion_policy"),
-        rt::optional("destination_configs").list().block::<DiscoveryEngineDataConnectorDestinationConfigsOutputReference>(),
-        rt::optional("entities").list().block::<DiscoveryEngineDataConnectorEntitiesOutputReference>(),
-        rt::computed("errors").list().object::<DiscoveryEngineDataConnectorErrorsOutputReference>(),
-        rt::computed("id"),
-        rt::optional("incremental_refresh_interval"),
-        rt::optional("incremental_sync_disabled"),
-        rt::optional("json_params").rules(&[ rt::Rule::AtMostOne(&["json_params", "params"]), rt::Rule::Needs("", &["json_params", "params"]), ]),
-        rt::optional("kms_key_name"),
-        rt::computed("last_sync_time"),
-        rt::computed("latest_pause_time"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("params").map(),
-        rt::computed("private_connectivity_project_id"),
-        rt::optional("project"),
-        rt::computed("realtime_state"),
-        rt::required("refresh_interval"),
-        rt::computed("state"),
-        rt::computed("static_ip_addresses").list(),
-        rt::optional("static_ip_enabled"),
-        rt::optional("sync_mode"),
-        rt::optional("timeouts").block::<DiscoveryEngineDataConnectorTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("action_config").list().block::<DiscoveryEngineDataConnectorActionConfigOutputReference>().items(0, 1),
+		computed("action_state"),
+		optional("auto_run_disabled"),
+		optional("bap_config").list().block::<DiscoveryEngineDataConnectorBapConfigOutputReference>().items(0, 1),
+		computed("blocking_reasons").list(),
+		required("collection_display_name"),
+		required("collection_id"),
+		optional("connector_modes").list(),
+		computed("connector_type"),
+		computed("create_time"),
+		required("data_source"),
+		optional("data_source_version"),
+		optional("deletion_policy"),
+		optional("destination_configs").list().block::<DiscoveryEngineDataConnectorDestinationConfigsOutputReference>(),
+		optional("entities").list().block::<DiscoveryEngineDataConnectorEntitiesOutputReference>(),
+		computed("errors").list().object::<DiscoveryEngineDataConnectorErrorsOutputReference>(),
+		computed("id"),
+		optional("incremental_refresh_interval"),
+		optional("incremental_sync_disabled"),
+		optional("json_params").rules(&[rt::Rule::AtMostOne(&["json_params", "params"]), rt::Rule::Needs("", &["json_params", "params"])]),
+		optional("kms_key_name"),
+		computed("last_sync_time"),
+		computed("latest_pause_time"),
+		required("location"),
+		computed("name"),
+		optional("params").map(),
+		computed("private_connectivity_project_id"),
+		optional("project"),
+		computed("realtime_state"),
+		required("refresh_interval"),
+		computed("state"),
+		computed("static_ip_addresses").list(),
+		optional("static_ip_enabled"),
+		optional("sync_mode"),
+		optional("timeouts").block::<DiscoveryEngineDataConnectorTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DiscoveryEngineDataConnectorConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DiscoveryEngineDataConnectorConfig>) -> Self { declare(stack, id, build) }
 
-    /// Action configuration for the data connector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn action_config(&self) -> DiscoveryEngineDataConnectorActionConfigOutputReference { rt::get(self, "action_config") }
+	/// Action configuration for the data connector.
+	#[inline]
+	pub fn action_config(&self) -> DiscoveryEngineDataConnectorActionConfigOutputReference { get(self, "action_config") }
 
-    /// State of the action connector. This reflects whether the action connector is initializing, active or has
-    /// encountered errors. The possible value can be: 'STATE_UNSPECIFIED', 'CREATING', 'ACTIVE', 'FAILED', 'RUNNING', 'WARNING', 'INITIALIZATION_FAILED', 'UPDATING'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn action_state(&self) -> rt::Token<String> { rt::get(self, "action_state") }
+	/// State of the action connector. This reflects whether the action connector is initializing, active or has
+	/// encountered errors. The possible value can be: 'STATE_UNSPECIFIED', 'CREATING', 'ACTIVE', 'FAILED', 'RUNNING', 'WARNING', 'INITIALIZATION_FAILED', 'UPDATING'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn action_state(&self) -> Token<String> { get(self, "action_state") }
 
-    /// Indicates whether full syncs are paused for this connector
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_run_disabled(&self) -> rt::Token<bool> { rt::get(self, "auto_run_disabled") }
+	/// Indicates whether full syncs are paused for this connector
+	#[inline]
+	pub fn auto_run_disabled(&self) -> Token<bool> { get(self, "auto_run_disabled") }
 
-    /// BAP (Business Application Platform) configuration for the data connector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bap_config(&self) -> DiscoveryEngineDataConnectorBapConfigOutputReference { rt::get(self, "bap_config") }
+	/// BAP (Business Application Platform) configuration for the data connector.
+	#[inline]
+	pub fn bap_config(&self) -> DiscoveryEngineDataConnectorBapConfigOutputReference { get(self, "bap_config") }
 
-    /// User actions that must be completed before the connector can start syncing data. The possible values can be: 'ALLOWLIST_STATIC_IP', 'ALLOWLIST_IN_SERVICE_ATTACHMENT'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn blocking_reasons(&self) -> rt::List<rt::Token<String>> { rt::get(self, "blocking_reasons") }
+	/// User actions that must be completed before the connector can start syncing data. The possible values can be: 'ALLOWLIST_STATIC_IP', 'ALLOWLIST_IN_SERVICE_ATTACHMENT'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn blocking_reasons(&self) -> List<Token<String>> { get(self, "blocking_reasons") }
 
-    /// The display name of the Collection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn collection_display_name(&self) -> rt::Token<String> { rt::get(self, "collection_display_name") }
+	/// The display name of the Collection.
+	#[inline]
+	pub fn collection_display_name(&self) -> Token<String> { get(self, "collection_display_name") }
 
-    /// The ID to use for the Collection, which will become the final component of the Collection's resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn collection_id(&self) -> rt::Token<String> { rt::get(self, "collection_id") }
+	/// The ID to use for the Collection, which will become the final component of the Collection's resource name.
+	#[inline]
+	pub fn collection_id(&self) -> Token<String> { get(self, "collection_id") }
 
-    /// The modes enabled for this connector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn connector_modes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "connector_modes") }
+	/// The modes enabled for this connector.
+	#[inline]
+	pub fn connector_modes(&self) -> List<Token<String>> { get(self, "connector_modes") }
 
-    /// The type of connector. Each source can only map to one type. For example, salesforce, confluence and jira
-    /// have THIRD_PARTY connector type. It is not mutable once set by system. The possible value can be: 'CONNECTOR_TYPE_UNSPECIFIED', 'THIRD_PARTY', 'GCP_FHIR', 'BIG_QUERY', 'GCS', 'GOOGLE_MAIL', 'GOOGLE_CALENDAR', 'GOOGLE_DRIVE', 'NATIVE_CLOUD_IDENTITY', 'THIRD_PARTY_FEDERATED', 'THIRD_PARTY_EUA', 'GCNV'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connector_type(&self) -> rt::Token<String> { rt::get(self, "connector_type") }
+	/// The type of connector. Each source can only map to one type. For example, salesforce, confluence and jira
+	/// have THIRD_PARTY connector type. It is not mutable once set by system. The possible value can be: 'CONNECTOR_TYPE_UNSPECIFIED', 'THIRD_PARTY', 'GCP_FHIR', 'BIG_QUERY', 'GCS', 'GOOGLE_MAIL', 'GOOGLE_CALENDAR', 'GOOGLE_DRIVE', 'NATIVE_CLOUD_IDENTITY', 'THIRD_PARTY_FEDERATED', 'THIRD_PARTY_EUA', 'GCNV'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn connector_type(&self) -> Token<String> { get(self, "connector_type") }
 
-    /// Timestamp when the DataConnector was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp when the DataConnector was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The identifier for the data source.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_source(&self) -> rt::Token<String> { rt::get(self, "data_source") }
+	/// The identifier for the data source.
+	#[inline]
+	pub fn data_source(&self) -> Token<String> { get(self, "data_source") }
 
-    /// The version of the data source.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn data_source_version(&self) -> rt::Token<rt::Number> { rt::get(self, "data_source_version") }
+	/// The version of the data source.
+	#[inline]
+	pub fn data_source_version(&self) -> Token<Number> { get(self, "data_source_version") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Destination connector configurations for the data connector, used to configure where data is served.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn destination_configs(&self) -> rt::List<DiscoveryEngineDataConnectorDestinationConfigsOutputReference> { rt::get(self, "destination_configs") }
+	/// Destination connector configurations for the data connector, used to configure where data is served.
+	#[inline]
+	pub fn destination_configs(&self) -> List<DiscoveryEngineDataConnectorDestinationConfigsOutputReference> { get(self, "destination_configs") }
 
-    /// List of entities from the connected data source to ingest.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn entities(&self) -> rt::List<DiscoveryEngineDataConnectorEntitiesOutputReference> { rt::get(self, "entities") }
+	/// List of entities from the connected data source to ingest.
+	#[inline]
+	pub fn entities(&self) -> List<DiscoveryEngineDataConnectorEntitiesOutputReference> { get(self, "entities") }
 
-    /// The errors from initialization or from the latest connector run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn errors(&self) -> rt::List<DiscoveryEngineDataConnectorErrorsOutputReference> { rt::get(self, "errors") }
+	/// The errors from initialization or from the latest connector run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn errors(&self) -> List<DiscoveryEngineDataConnectorErrorsOutputReference> { get(self, "errors") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The refresh interval specifically for incremental data syncs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn incremental_refresh_interval(&self) -> rt::Token<String> { rt::get(self, "incremental_refresh_interval") }
+	/// The refresh interval specifically for incremental data syncs.
+	#[inline]
+	pub fn incremental_refresh_interval(&self) -> Token<String> { get(self, "incremental_refresh_interval") }
 
-    /// Indicates whether incremental syncs are paused for this connector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn incremental_sync_disabled(&self) -> rt::Token<bool> { rt::get(self, "incremental_sync_disabled") }
+	/// Indicates whether incremental syncs are paused for this connector.
+	#[inline]
+	pub fn incremental_sync_disabled(&self) -> Token<bool> { get(self, "incremental_sync_disabled") }
 
-    /// Params needed to access the source in the format of json string.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn json_params(&self) -> rt::Token<String> { rt::get(self, "json_params") }
+	/// Params needed to access the source in the format of json string.
+	#[inline]
+	pub fn json_params(&self) -> Token<String> { get(self, "json_params") }
 
-    /// The KMS key to be used to protect the DataStores managed by this connector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// The KMS key to be used to protect the DataStores managed by this connector.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// For periodic connectors only, the last time a data sync was completed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_sync_time(&self) -> rt::Token<String> { rt::get(self, "last_sync_time") }
+	/// For periodic connectors only, the last time a data sync was completed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_sync_time(&self) -> Token<String> { get(self, "last_sync_time") }
 
-    /// The most recent timestamp when this \[DataConnector\]\[\] was paused, affecting all functionalities such as
-    /// data synchronization. Pausing a connector has the following effects:
-    ///
-    /// - All functionalities, including data synchronization, are halted.
-    /// - Any ongoing data synchronization job will be canceled.
-    /// - No future data synchronization runs will be scheduled nor can be triggered.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn latest_pause_time(&self) -> rt::Token<String> { rt::get(self, "latest_pause_time") }
+	/// The most recent timestamp when this \[DataConnector\]\[\] was paused, affecting all functionalities such as
+	/// data synchronization. Pausing a connector has the following effects:
+	///
+	/// - All functionalities, including data synchronization, are halted.
+	/// - Any ongoing data synchronization job will be canceled.
+	/// - No future data synchronization runs will be scheduled nor can be triggered.
+	///
+	/// Computed.
+	#[inline]
+	pub fn latest_pause_time(&self) -> Token<String> { get(self, "latest_pause_time") }
 
-    /// The geographic location where the data store should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get2_location!();
 
-    /// The full resource name of the Data Connector. Format: 'projects/\*/locations/\*/collections/\*/dataConnector'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The full resource name of the Data Connector. Format: 'projects/\*/locations/\*/collections/\*/dataConnector'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Params needed to access the source in the format of String-to-String (Key, Value) pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "params") }
+	/// Params needed to access the source in the format of String-to-String (Key, Value) pairs.
+	#[inline]
+	pub fn params(&self) -> Map<Token<String>> { get(self, "params") }
 
-    /// The tenant project ID associated with private connectivity connectors. This project must be allowlisted by
-    /// in order for the connector to function.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn private_connectivity_project_id(&self) -> rt::Token<String> { rt::get(self, "private_connectivity_project_id") }
+	/// The tenant project ID associated with private connectivity connectors. This project must be allowlisted by
+	/// in order for the connector to function.
+	///
+	/// Computed.
+	#[inline]
+	pub fn private_connectivity_project_id(&self) -> Token<String> { get(self, "private_connectivity_project_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The real-time sync state. The possible values can be: 'STATE_UNSPECIFIED', 'CREATING', 'ACTIVE', 'FAILED', 'RUNNING', 'WARNING', 'INITIALIZATION_FAILED', 'UPDATING'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn realtime_state(&self) -> rt::Token<String> { rt::get(self, "realtime_state") }
+	/// The real-time sync state. The possible values can be: 'STATE_UNSPECIFIED', 'CREATING', 'ACTIVE', 'FAILED', 'RUNNING', 'WARNING', 'INITIALIZATION_FAILED', 'UPDATING'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn realtime_state(&self) -> Token<String> { get(self, "realtime_state") }
 
-    /// The refresh interval for data sync.
-    ///
-    /// Required.
-    #[inline]
-    pub fn refresh_interval(&self) -> rt::Token<String> { rt::get(self, "refresh_interval") }
+	/// The refresh interval for data sync.
+	#[inline]
+	pub fn refresh_interval(&self) -> Token<String> { get(self, "refresh_interval") }
 
-    /// The state of connector. The possible value can be: 'STATE_UNSPECIFIED', 'CREATING', 'ACTIVE', 'FAILED', 'RUNNING', 'WARNING', 'INITIALIZATION_FAILED', 'UPDATING'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The state of connector. The possible value can be: 'STATE_UNSPECIFIED', 'CREATING', 'ACTIVE', 'FAILED', 'RUNNING', 'WARNING', 'INITIALIZATION_FAILED', 'UPDATING'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The static IP addresses used by this connector.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn static_ip_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "static_ip_addresses") }
+	/// The static IP addresses used by this connector.
+	///
+	/// Computed.
+	#[inline]
+	pub fn static_ip_addresses(&self) -> List<Token<String>> { get(self, "static_ip_addresses") }
 
-    /// Whether customer has enabled static IP addresses for this connector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn static_ip_enabled(&self) -> rt::Token<bool> { rt::get(self, "static_ip_enabled") }
+	/// Whether customer has enabled static IP addresses for this connector.
+	#[inline]
+	pub fn static_ip_enabled(&self) -> Token<bool> { get(self, "static_ip_enabled") }
 
-    /// The data synchronization mode supported by the data connector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sync_mode(&self) -> rt::Token<String> { rt::get(self, "sync_mode") }
+	/// The data synchronization mode supported by the data connector.
+	#[inline]
+	pub fn sync_mode(&self) -> Token<String> { get(self, "sync_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DiscoveryEngineDataConnectorTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DiscoveryEngineDataConnectorTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Timestamp when the DataConnector was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Timestamp when the DataConnector was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> DiscoveryEngineDataConnectorConfig<(R0, R1, R2, R3, R4)> {
-    /// The display name of the Collection. Should be human readable, used to display collections in the Console
-    /// Dashboard. UTF-8 encoded string with limit of 1024 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn collection_display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineDataConnectorConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "collection_display_name", value) }
+	/// The display name of the Collection. Should be human readable, used to display collections in the Console
+	/// Dashboard. UTF-8 encoded string with limit of 1024 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn collection_display_name(self, value: impl Arg<Token<String>>) -> DiscoveryEngineDataConnectorConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "collection_display_name", value) }
 
-    /// The ID to use for the Collection, which will become the final component of the Collection's resource name. A
-    /// new Collection is created as part of the DataConnector setup. DataConnector is a singleton resource under
-    /// Collection, managing all DataStores of the Collection. This field must conform to [RFC-1034](https://tools.ietf.org/html/rfc1034)
-    /// standard with a length limit of 63 characters. Otherwise, an INVALID_ARGUMENT error is returned.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn collection_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineDataConnectorConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "collection_id", value) }
+	/// The ID to use for the Collection, which will become the final component of the Collection's resource name. A
+	/// new Collection is created as part of the DataConnector setup. DataConnector is a singleton resource under
+	/// Collection, managing all DataStores of the Collection. This field must conform to [RFC-1034](https://tools.ietf.org/html/rfc1034)
+	/// standard with a length limit of 63 characters. Otherwise, an INVALID_ARGUMENT error is returned.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn collection_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineDataConnectorConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "collection_id", value) }
 
-    /// The identifier for the data source. This is a partial list of supported connectors. Please refer to the [documentation](https://docs.cloud.google.com/gemini/enterprise/docs/connectors/introduction-to-connectors-and-data-stores)
-    /// for the full list of connectors.
-    ///
-    /// Supported first-party connectors include:
-    ///
-    /// - 'bigquery'
-    /// - 'gcp_fhir'
-    /// - 'google_mail'
-    /// - 'google_drive'
-    /// - 'google_calendar'
-    /// - 'google_chat'
-    ///
-    /// Supported third-party connectors include: Generally available (GA) connectors:
-    ///
-    /// - 'onedrive'
-    /// - 'outlook'
-    /// - 'confluence'
-    /// - 'jira'
-    /// - 'servicenow'
-    /// - 'sharepoint'
-    ///
-    /// Preview connectors:
-    ///
-    /// - 'asana'
-    /// - 'azure_active_directory'
-    /// - 'box'
-    /// - 'canva'
-    /// - 'confluence_server'
-    /// - 'custom_connector'
-    /// - 'docusign'
-    /// - 'dropbox'
-    /// - 'dynamics365'
-    /// - 'github'
-    /// - 'gitlab'
-    /// - 'hubspot'
-    /// - 'jira_server'
-    /// - 'linear'
-    /// - 'native_cloud_identity'
-    /// - 'notion'
-    /// - 'okta'
-    /// - 'pagerduty'
-    /// - 'peoplesoft'
-    /// - 'salesforce'
-    /// - 'shopify'
-    /// - 'slack'
-    /// - 'snowflake'
-    /// - 'teams'
-    /// - 'trello'
-    /// - 'workday'
-    /// - 'zendesk'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_source(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineDataConnectorConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "data_source", value) }
+	/// The identifier for the data source. This is a partial list of supported connectors. Please refer to the [documentation](https://docs.cloud.google.com/gemini/enterprise/docs/connectors/introduction-to-connectors-and-data-stores)
+	/// for the full list of connectors.
+	///
+	/// Supported first-party connectors include:
+	///
+	/// - 'bigquery'
+	/// - 'gcp_fhir'
+	/// - 'google_mail'
+	/// - 'google_drive'
+	/// - 'google_calendar'
+	/// - 'google_chat'
+	///
+	/// Supported third-party connectors include: Generally available (GA) connectors:
+	///
+	/// - 'onedrive'
+	/// - 'outlook'
+	/// - 'confluence'
+	/// - 'jira'
+	/// - 'servicenow'
+	/// - 'sharepoint'
+	///
+	/// Preview connectors:
+	///
+	/// - 'asana'
+	/// - 'azure_active_directory'
+	/// - 'box'
+	/// - 'canva'
+	/// - 'confluence_server'
+	/// - 'custom_connector'
+	/// - 'docusign'
+	/// - 'dropbox'
+	/// - 'dynamics365'
+	/// - 'github'
+	/// - 'gitlab'
+	/// - 'hubspot'
+	/// - 'jira_server'
+	/// - 'linear'
+	/// - 'native_cloud_identity'
+	/// - 'notion'
+	/// - 'okta'
+	/// - 'pagerduty'
+	/// - 'peoplesoft'
+	/// - 'salesforce'
+	/// - 'shopify'
+	/// - 'slack'
+	/// - 'snowflake'
+	/// - 'teams'
+	/// - 'trello'
+	/// - 'workday'
+	/// - 'zendesk'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_source(self, value: impl Arg<Token<String>>) -> DiscoveryEngineDataConnectorConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "data_source", value) }
 
-    /// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineDataConnectorConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "location", value) }
+	/// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineDataConnectorConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "location", value) }
 
-    /// The refresh interval for data sync. If duration is set to 0, the data will be synced in real time. The
-    /// streaming feature is not supported yet. The minimum is 30 minutes and maximum is 7 days. When the refresh
-    /// interval is set to the same value as the incremental refresh interval, incremental sync will be disabled.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn refresh_interval(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineDataConnectorConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "refresh_interval", value) }
+	/// The refresh interval for data sync. If duration is set to 0, the data will be synced in real time. The
+	/// streaming feature is not supported yet. The minimum is 30 minutes and maximum is 7 days. When the refresh
+	/// interval is set to the same value as the incremental refresh interval, incremental sync will be disabled.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn refresh_interval(self, value: impl Arg<Token<String>>) -> DiscoveryEngineDataConnectorConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "refresh_interval", value) }
 }
 
 impl<S> DiscoveryEngineDataConnectorConfig<S> {
-    /// Action configuration for the data connector. Configures action capabilities for connectors that support the
-    /// ACTIONS connector mode.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn action_config(self, build: impl rt::Build<DiscoveryEngineDataConnectorActionConfig>) -> Self { rt::nest(self, "action_config", build) }
+	/// Action configuration for the data connector. Configures action capabilities for connectors that support the
+	/// ACTIONS connector mode.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn action_config(self, build: impl Build<DiscoveryEngineDataConnectorActionConfig>) -> Self { nest(self, "action_config", build) }
 
-    /// Indicates whether full syncs are paused for this connector
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_run_disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "auto_run_disabled", value) }
+	/// Indicates whether full syncs are paused for this connector
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_run_disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "auto_run_disabled", value) }
 
-    /// BAP (Business Application Platform) configuration for the data connector. Controls which actions are enabled
-    /// for connectors using the ACTIONS connector mode.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bap_config(self, build: impl rt::Build<DiscoveryEngineDataConnectorBapConfig>) -> Self { rt::nest(self, "bap_config", build) }
+	/// BAP (Business Application Platform) configuration for the data connector. Controls which actions are enabled
+	/// for connectors using the ACTIONS connector mode.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bap_config(self, build: impl Build<DiscoveryEngineDataConnectorBapConfig>) -> Self { nest(self, "bap_config", build) }
 
-    /// The modes enabled for this connector. The possible value can be: 'DATA_INGESTION', 'ACTIONS', 'FEDERATED' 'EUA', 'FEDERATED_AND_EUA'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn connector_modes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "connector_modes", value) }
+	/// The modes enabled for this connector. The possible value can be: 'DATA_INGESTION', 'ACTIONS', 'FEDERATED' 'EUA', 'FEDERATED_AND_EUA'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn connector_modes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "connector_modes", value) }
 
-    /// The version of the data source. For example, '3' for Jira v3.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn data_source_version(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "data_source_version", value) }
+	/// The version of the data source. For example, '3' for Jira v3.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn data_source_version(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "data_source_version", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Destination connector configurations for the data connector, used to configure where data is served.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn destination_configs(self, build: impl rt::Build<DiscoveryEngineDataConnectorDestinationConfigs>) -> Self { rt::nest(self, "destination_configs", build) }
+	/// Destination connector configurations for the data connector, used to configure where data is served.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn destination_configs(self, build: impl Build<DiscoveryEngineDataConnectorDestinationConfigs>) -> Self { nest(self, "destination_configs", build) }
 
-    /// Adds one `destination_configs` for each of `items`.
-    #[track_caller]
-    pub fn destination_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineDataConnectorDestinationConfigs, I>) -> Self { rt::nest_each(self, "destination_configs", items, build) }
+	/// Adds one `destination_configs` for each of `items`.
+	#[track_caller]
+	pub fn destination_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineDataConnectorDestinationConfigs, I>) -> Self { nest_each(self, "destination_configs", items, build) }
 
-    /// List of entities from the connected data source to ingest.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn entities(self, build: impl rt::Build<DiscoveryEngineDataConnectorEntities>) -> Self { rt::nest(self, "entities", build) }
+	/// List of entities from the connected data source to ingest.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn entities(self, build: impl Build<DiscoveryEngineDataConnectorEntities>) -> Self { nest(self, "entities", build) }
 
-    /// Adds one `entities` for each of `items`.
-    #[track_caller]
-    pub fn entities_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineDataConnectorEntities, I>) -> Self { rt::nest_each(self, "entities", items, build) }
+	/// Adds one `entities` for each of `items`.
+	#[track_caller]
+	pub fn entities_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineDataConnectorEntities, I>) -> Self { nest_each(self, "entities", items, build) }
 
-    /// The refresh interval specifically for incremental data syncs. If unset, incremental syncs will use the
-    /// default from env, set to 3hrs. The minimum is 30 minutes and maximum is 7 days. Applicable to only 3P
-    /// connectors. When the refresh interval is set to the same value as the incremental refresh interval,
-    /// incremental sync will be disabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn incremental_refresh_interval(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "incremental_refresh_interval", value) }
+	/// The refresh interval specifically for incremental data syncs. If unset, incremental syncs will use the
+	/// default from env, set to 3hrs. The minimum is 30 minutes and maximum is 7 days. Applicable to only 3P
+	/// connectors. When the refresh interval is set to the same value as the incremental refresh interval,
+	/// incremental sync will be disabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn incremental_refresh_interval(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "incremental_refresh_interval", value) }
 
-    /// Indicates whether incremental syncs are paused for this connector.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn incremental_sync_disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "incremental_sync_disabled", value) }
+	/// Indicates whether incremental syncs are paused for this connector.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn incremental_sync_disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "incremental_sync_disabled", value) }
 
-    /// Params needed to access the source in the format of json string.
-    ///
-    /// Rule: at most one of `json_params`, `params`. Rule: `json_params` or `params` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn json_params(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "json_params", value) }
+	/// Params needed to access the source in the format of json string.
+	///
+	/// Rule: at most one of `json_params`, `params`. Rule: `json_params` or `params` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn json_params(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "json_params", value) }
 
-    /// The KMS key to be used to protect the DataStores managed by this connector. Must be set for requests that
-    /// need to comply with CMEK Org Policy protections. If this field is set and processed successfully, the
-    /// DataStores created by this connector will be protected by the KMS key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// The KMS key to be used to protect the DataStores managed by this connector. Must be set for requests that
+	/// need to comply with CMEK Org Policy protections. If this field is set and processed successfully, the
+	/// DataStores created by this connector will be protected by the KMS key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// Params needed to access the source in the format of String-to-String (Key, Value) pairs.
-    ///
-    /// Rule: at most one of `json_params`, `params`. Rule: `json_params` or `params` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "params", value) }
+	/// Params needed to access the source in the format of String-to-String (Key, Value) pairs.
+	///
+	/// Rule: at most one of `json_params`, `params`. Rule: `json_params` or `params` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "params", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Whether customer has enabled static IP addresses for this connector.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn static_ip_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "static_ip_enabled", value) }
+	/// Whether customer has enabled static IP addresses for this connector.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn static_ip_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "static_ip_enabled", value) }
 
-    /// The data synchronization mode supported by the data connector. The possible value can be: 'PERIODIC', 'STREAMING'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sync_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sync_mode", value) }
+	/// The data synchronization mode supported by the data connector. The possible value can be: 'PERIODIC', 'STREAMING'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sync_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sync_mode", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DiscoveryEngineDataConnectorTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DiscoveryEngineDataConnectorTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DiscoveryEngineDataConnectorActionConfigOutputReference, DiscoveryEngineDataConnectorActionConfig);
 
 impl<S> DiscoveryEngineDataConnectorActionConfig<S> {
-    /// Params needed to configure the actions in the format of String-to-String (Key, Value) pairs. Contains
-    /// connection credentials and configuration for the action connector.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn action_params(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "action_params", value) }
+	/// Params needed to configure the actions in the format of String-to-String (Key, Value) pairs. Contains
+	/// connection credentials and configuration for the action connector.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn action_params(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "action_params", value) }
 
-    /// Whether to create a BAP (Business Application Platform) connection for this action connector.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_bap_connection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "create_bap_connection", value) }
+	/// Whether to create a BAP (Business Application Platform) connection for this action connector.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_bap_connection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "create_bap_connection", value) }
 }
 
 impl DiscoveryEngineDataConnectorActionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action_params").map(),
-        rt::optional("create_bap_connection"),
-        rt::computed("is_action_configured"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("action_params").map(),
+		optional("create_bap_connection"),
+		computed("is_action_configured"),
+	];
 
-    /// Params needed to configure the actions in the format of String-to-String (Key, Value) pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn action_params(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "action_params") }
+	/// Params needed to configure the actions in the format of String-to-String (Key, Value) pairs.
+	#[inline]
+	pub fn action_params(&self) -> Map<Token<String>> { get(self, "action_params") }
 
-    /// Whether to create a BAP (Business Application Platform) connection for this action connector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_bap_connection(&self) -> rt::Token<bool> { rt::get(self, "create_bap_connection") }
+	/// Whether to create a BAP (Business Application Platform) connection for this action connector.
+	#[inline]
+	pub fn create_bap_connection(&self) -> Token<bool> { get(self, "create_bap_connection") }
 
-    /// Whether the action connector is fully configured. Set by the system after the action configuration is
-    /// validated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn is_action_configured(&self) -> rt::Token<bool> { rt::get(self, "is_action_configured") }
+	/// Whether the action connector is fully configured. Set by the system after the action configuration is
+	/// validated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn is_action_configured(&self) -> Token<bool> { get(self, "is_action_configured") }
 }
 
 rt::shape!(DiscoveryEngineDataConnectorBapConfigOutputReference, DiscoveryEngineDataConnectorBapConfig);
 
 impl<S> DiscoveryEngineDataConnectorBapConfig<S> {
-    /// The list of enabled actions for this connector. Supported values include: 'create_issue', 'update_issue', 'change_issue_status', 'create_comment', 'update_comment', 'upload_attachment'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled_actions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "enabled_actions", value) }
+	/// The list of enabled actions for this connector. Supported values include: 'create_issue', 'update_issue', 'change_issue_status', 'create_comment', 'update_comment', 'upload_attachment'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled_actions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "enabled_actions", value) }
 
-    /// The connector modes supported by the BAP configuration. The possible values include: 'ACTIONS'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn supported_connector_modes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "supported_connector_modes", value) }
+	/// The connector modes supported by the BAP configuration. The possible values include: 'ACTIONS'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn supported_connector_modes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "supported_connector_modes", value) }
 }
 
 impl DiscoveryEngineDataConnectorBapConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enabled_actions").list(),
-        rt::optional("supported_connector_modes").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enabled_actions").list(),
+		optional("supported_connector_modes").list(),
+	];
 
-    /// The list of enabled actions for this connector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled_actions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "enabled_actions") }
+	/// The list of enabled actions for this connector.
+	#[inline]
+	pub fn enabled_actions(&self) -> List<Token<String>> { get(self, "enabled_actions") }
 
-    /// The connector modes supported by the BAP configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn supported_connector_modes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "supported_connector_modes") }
+	/// The connector modes supported by the BAP configuration.
+	#[inline]
+	pub fn supported_connector_modes(&self) -> List<Token<String>> { get(self, "supported_connector_modes") }
 }
 
 rt::shape!(DiscoveryEngineDataConnectorDestinationConfigsOutputReference, DiscoveryEngineDataConnectorDestinationConfigs);
 
 impl<S> DiscoveryEngineDataConnectorDestinationConfigs<S> {
-    /// The list of destinations for this configuration.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn destinations(self, build: impl rt::Build<DiscoveryEngineDataConnectorDestinationConfigsDestinations>) -> Self { rt::nest(self, "destinations", build) }
+	/// The list of destinations for this configuration.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn destinations(self, build: impl Build<DiscoveryEngineDataConnectorDestinationConfigsDestinations>) -> Self { nest(self, "destinations", build) }
 
-    /// Adds one `destinations` for each of `items`.
-    #[track_caller]
-    pub fn destinations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineDataConnectorDestinationConfigsDestinations, I>) -> Self { rt::nest_each(self, "destinations", items, build) }
+	/// Adds one `destinations` for each of `items`.
+	#[track_caller]
+	pub fn destinations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineDataConnectorDestinationConfigsDestinations, I>) -> Self { nest_each(self, "destinations", items, build) }
 
-    /// The key of the destination configuration, for example 'url'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// The key of the destination configuration, for example 'url'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// Additional parameters for this destination config in structured json format.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "params", value) }
+	/// Additional parameters for this destination config in structured json format.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "params", value) }
 }
 
 impl DiscoveryEngineDataConnectorDestinationConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("destinations").list().block::<DiscoveryEngineDataConnectorDestinationConfigsDestinationsOutputReference>(),
-        rt::optional("key"),
-        rt::optional("params").rules(&[rt::Rule::Is(rt::Format::Json)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("destinations").list().block::<DiscoveryEngineDataConnectorDestinationConfigsDestinationsOutputReference>(),
+		optional("key"),
+		optional("params").rules(&[rt::Rule::Is(rt::Format::Json)]),
+	];
 
-    /// The list of destinations for this configuration.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn destinations(&self) -> rt::List<DiscoveryEngineDataConnectorDestinationConfigsDestinationsOutputReference> { rt::get(self, "destinations") }
+	/// The list of destinations for this configuration.
+	#[inline]
+	pub fn destinations(&self) -> List<DiscoveryEngineDataConnectorDestinationConfigsDestinationsOutputReference> { get(self, "destinations") }
 
-    /// The key of the destination configuration, for example 'url'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// The key of the destination configuration, for example 'url'.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Additional parameters for this destination config in structured json format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> rt::Token<String> { rt::get(self, "params") }
+	/// Additional parameters for this destination config in structured json format.
+	#[inline]
+	pub fn params(&self) -> Token<String> { get(self, "params") }
 }
 
 rt::shape!(DiscoveryEngineDataConnectorEntitiesOutputReference, DiscoveryEngineDataConnectorEntities);
 
 impl<S> DiscoveryEngineDataConnectorEntities<S> {
-    /// The name of the entity. Supported values by data source:
-    ///
-    /// - Salesforce: 'Lead', 'Opportunity', 'Contact', 'Account', 'Case', 'Contract', 'Campaign'
-    /// - Jira: project, issue, attachment, comment, worklog
-    /// - Confluence: 'Content', 'Space'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn entity_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "entity_name", value) }
+	/// The name of the entity. Supported values by data source:
+	///
+	/// - Salesforce: 'Lead', 'Opportunity', 'Contact', 'Account', 'Case', 'Contract', 'Campaign'
+	/// - Jira: project, issue, attachment, comment, worklog
+	/// - Confluence: 'Content', 'Space'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn entity_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "entity_name", value) }
 
-    /// Attributes for indexing. Key: Field name. Value: The key property to map a field to, such as 'title', and 'description'.
-    /// Supported key properties:
-    ///
-    /// - 'title': The title for data record. This would be displayed on search results.
-    /// - 'description': The description for data record. This would be displayed on search results.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn key_property_mappings(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "key_property_mappings", value) }
+	/// Attributes for indexing. Key: Field name. Value: The key property to map a field to, such as 'title', and 'description'.
+	/// Supported key properties:
+	///
+	/// - 'title': The title for data record. This would be displayed on search results.
+	/// - 'description': The description for data record. This would be displayed on search results.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn key_property_mappings(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "key_property_mappings", value) }
 
-    /// The parameters for the entity to facilitate data ingestion.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "params", value) }
+	/// The parameters for the entity to facilitate data ingestion.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "params", value) }
 }
 
 impl DiscoveryEngineDataConnectorEntitiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("data_store"),
-        rt::optional("entity_name"),
-        rt::optional("key_property_mappings").map(),
-        rt::optional("params").rules(&[rt::Rule::Is(rt::Format::Json)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("data_store"),
+		optional("entity_name"),
+		optional("key_property_mappings").map(),
+		optional("params").rules(&[rt::Rule::Is(rt::Format::Json)]),
+	];
 
-    /// The full resource name of the associated data store for the source entity. Format: 'projects/\*/locations/\*/collections/\*/dataStores/\*'.
-    /// When the connector is initialized by the DataConnectorService.SetUpDataConnector method, a DataStore is
-    /// automatically created for each source entity.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn data_store(&self) -> rt::Token<String> { rt::get(self, "data_store") }
+	/// The full resource name of the associated data store for the source entity. Format: 'projects/\*/locations/\*/collections/\*/dataStores/\*'.
+	/// When the connector is initialized by the DataConnectorService.SetUpDataConnector method, a DataStore is
+	/// automatically created for each source entity.
+	///
+	/// Computed.
+	#[inline]
+	pub fn data_store(&self) -> Token<String> { get(self, "data_store") }
 
-    /// The name of the entity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn entity_name(&self) -> rt::Token<String> { rt::get(self, "entity_name") }
+	/// The name of the entity.
+	#[inline]
+	pub fn entity_name(&self) -> Token<String> { get(self, "entity_name") }
 
-    /// Attributes for indexing.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn key_property_mappings(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "key_property_mappings") }
+	/// Attributes for indexing.
+	#[inline]
+	pub fn key_property_mappings(&self) -> Map<Token<String>> { get(self, "key_property_mappings") }
 
-    /// The parameters for the entity to facilitate data ingestion.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> rt::Token<String> { rt::get(self, "params") }
+	/// The parameters for the entity to facilitate data ingestion.
+	#[inline]
+	pub fn params(&self) -> Token<String> { get(self, "params") }
 }
 
 rt::shape!(DiscoveryEngineDataConnectorErrorsOutputReference);
 
 impl DiscoveryEngineDataConnectorErrorsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("code"), rt::optional("message")];
+	const TABLE: &[rt::Member] = &[optional("code"), optional("message")];
 
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<rt::Number> { rt::get(self, "code") }
+	#[inline]
+	pub fn code(&self) -> Token<Number> { get(self, "code") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	common::get_message!();
 }
 
 rt::shape!(DiscoveryEngineDataConnectorDestinationConfigsDestinationsOutputReference, DiscoveryEngineDataConnectorDestinationConfigsDestinations);
 
 impl<S> DiscoveryEngineDataConnectorDestinationConfigsDestinations<S> {
-    /// The host of the destination, for example '<https://example.atlassian.net>'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host", value) }
+	/// The host of the destination, for example '<https://example.atlassian.net>'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host", value) }
 
-    /// Target port number accepted by the destination.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// Target port number accepted by the destination.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 }
 
 impl DiscoveryEngineDataConnectorDestinationConfigsDestinationsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("host"), rt::optional("port")];
+	const TABLE: &[rt::Member] = &[optional("host"), optional("port")];
 
-    /// The host of the destination, for example '<https://example.atlassian.net>'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// The host of the destination, for example '<https://example.atlassian.net>'.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Target port number accepted by the destination.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Target port number accepted by the destination.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 }
 
 rt::shape!(DiscoveryEngineDataConnectorIdentityOutputReference, DiscoveryEngineDataConnectorIdentity, R0 = required::collection_id, R1 = required::location);
 
 impl<R0, R1> DiscoveryEngineDataConnectorIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn collection_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineDataConnectorIdentity<(rt::Given, R1)> { rt::set(self, "collection_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn collection_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineDataConnectorIdentity<(rt::Given, R1)> { set(self, "collection_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineDataConnectorIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineDataConnectorIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineDataConnectorIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DiscoveryEngineDataConnectorIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("collection_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("collection_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn collection_id(&self) -> rt::Token<String> { rt::get(self, "collection_id") }
+	#[inline]
+	pub fn collection_id(&self) -> Token<String> { get(self, "collection_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DiscoveryEngineDataConnectorDestinationConfigsList = rt::List<DiscoveryEngineDataConnectorDestinationConfigsOutputReference>;
-pub type DiscoveryEngineDataConnectorEntitiesList = rt::List<DiscoveryEngineDataConnectorEntitiesOutputReference>;
-pub type DiscoveryEngineDataConnectorErrorsList = rt::List<DiscoveryEngineDataConnectorErrorsOutputReference>;
-pub type DiscoveryEngineDataConnectorDestinationConfigsDestinationsList = rt::List<DiscoveryEngineDataConnectorDestinationConfigsDestinationsOutputReference>;
+pub type DiscoveryEngineDataConnectorDestinationConfigsList = List<DiscoveryEngineDataConnectorDestinationConfigsOutputReference>;
+pub type DiscoveryEngineDataConnectorEntitiesList = List<DiscoveryEngineDataConnectorEntitiesOutputReference>;
+pub type DiscoveryEngineDataConnectorErrorsList = List<DiscoveryEngineDataConnectorErrorsOutputReference>;
+pub type DiscoveryEngineDataConnectorDestinationConfigsDestinationsList = List<DiscoveryEngineDataConnectorDestinationConfigsDestinationsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::discovery_engine_control::{
-    DiscoveryEngineControlTimeouts as DiscoveryEngineDataConnectorTimeouts,
-    DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineDataConnectorTimeoutsOutputReference,
+	DiscoveryEngineControlTimeouts as DiscoveryEngineDataConnectorTimeouts,
+	DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineDataConnectorTimeoutsOutputReference,
 };

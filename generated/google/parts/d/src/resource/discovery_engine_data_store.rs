@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_discovery_engine_data_store` resource.
 ///
@@ -16,271 +16,228 @@ use super::super::required;
 pub struct DiscoveryEngineDataStore(rt::Node);
 rt::root!(DiscoveryEngineDataStore, DiscoveryEngineDataStoreConfig, R0 = required::data_store_id, R1 = required::display_name, R2 = required::industry_vertical, R3 = required::location);
 
-impl rt::Element for DiscoveryEngineDataStore {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_discovery_engine_data_store";
+impl Element for DiscoveryEngineDataStore {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_discovery_engine_data_store";
 }
 
 impl rt::Identified for DiscoveryEngineDataStore {
-    type Identity = DiscoveryEngineDataStoreIdentity;
+	type Identity = DiscoveryEngineDataStoreIdentity;
 }
 
 impl DiscoveryEngineDataStore {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_site_search_config").list().block::<DiscoveryEngineDataStoreAdvancedSiteSearchConfigOutputReference>().items(0, 1),
-        rt::optional("content_config").rules(&[ rt::Rule::Values(DiscoveryEngineDataStoreContentConfig::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("create_advanced_site_search"),
-        rt::computed("create_time"),
-        rt::required("data_store_id"),
-        rt::computed("default_schema_id"),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::optional("document_processing_config").list().block::<DiscoveryEngineDataStoreDocumentProcessingConfigOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("industry_vertical").rules(&[rt::Rule::Values(DiscoveryEngineDataStoreIndustryVertical::VALUES)]),
-        rt::optional("kms_key_name"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("skip_default_schema_creation"),
-        rt::optional("solution_types").list().rules(&[rt::Rule::Values(DiscoveryEngineDataStoreSolutionTypes::VALUES)]),
-        rt::optional("timeouts").block::<DiscoveryEngineDataStoreTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_site_search_config").list().block::<DiscoveryEngineDataStoreAdvancedSiteSearchConfigOutputReference>().items(0, 1),
+		optional("content_config").rules(&[rt::Rule::Values(DiscoveryEngineDataStoreContentConfig::VALUES), rt::Rule::MayBeEmpty]),
+		optional("create_advanced_site_search"),
+		computed("create_time"),
+		required("data_store_id"),
+		computed("default_schema_id"),
+		optional("deletion_policy"),
+		required("display_name"),
+		optional("document_processing_config").list().block::<DiscoveryEngineDataStoreDocumentProcessingConfigOutputReference>().items(0, 1),
+		computed("id"),
+		required("industry_vertical").rules(&[rt::Rule::Values(DiscoveryEngineDataStoreIndustryVertical::VALUES)]),
+		optional("kms_key_name"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("skip_default_schema_creation"),
+		optional("solution_types").list().rules(&[rt::Rule::Values(DiscoveryEngineDataStoreSolutionTypes::VALUES)]),
+		optional("timeouts").block::<DiscoveryEngineDataStoreTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DiscoveryEngineDataStoreConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DiscoveryEngineDataStoreConfig>) -> Self { declare(stack, id, build) }
 
-    /// Configuration data for advance site search.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advanced_site_search_config(&self) -> DiscoveryEngineDataStoreAdvancedSiteSearchConfigOutputReference { rt::get(self, "advanced_site_search_config") }
+	/// Configuration data for advance site search.
+	#[inline]
+	pub fn advanced_site_search_config(&self) -> DiscoveryEngineDataStoreAdvancedSiteSearchConfigOutputReference { get(self, "advanced_site_search_config") }
 
-    /// The content config of the data store.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn content_config(&self) -> rt::Token<String> { rt::get(self, "content_config") }
+	/// The content config of the data store.
+	#[inline]
+	pub fn content_config(&self) -> Token<String> { get(self, "content_config") }
 
-    /// If true, an advanced data store for site search will be created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_advanced_site_search(&self) -> rt::Token<bool> { rt::get(self, "create_advanced_site_search") }
+	/// If true, an advanced data store for site search will be created.
+	#[inline]
+	pub fn create_advanced_site_search(&self) -> Token<bool> { get(self, "create_advanced_site_search") }
 
-    /// Timestamp when the DataStore was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp when the DataStore was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The unique id of the data store.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_store_id(&self) -> rt::Token<String> { rt::get(self, "data_store_id") }
+	/// The unique id of the data store.
+	#[inline]
+	pub fn data_store_id(&self) -> Token<String> { get(self, "data_store_id") }
 
-    /// The id of the default Schema associated with this data store.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn default_schema_id(&self) -> rt::Token<String> { rt::get(self, "default_schema_id") }
+	/// The id of the default Schema associated with this data store.
+	///
+	/// Computed.
+	#[inline]
+	pub fn default_schema_id(&self) -> Token<String> { get(self, "default_schema_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The display name of the data store.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the data store.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Configuration for Document understanding and enrichment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn document_processing_config(&self) -> DiscoveryEngineDataStoreDocumentProcessingConfigOutputReference { rt::get(self, "document_processing_config") }
+	/// Configuration for Document understanding and enrichment.
+	#[inline]
+	pub fn document_processing_config(&self) -> DiscoveryEngineDataStoreDocumentProcessingConfigOutputReference { get(self, "document_processing_config") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The industry vertical that the data store registers.
-    ///
-    /// Required.
-    #[inline]
-    pub fn industry_vertical(&self) -> rt::Token<String> { rt::get(self, "industry_vertical") }
+	/// The industry vertical that the data store registers.
+	#[inline]
+	pub fn industry_vertical(&self) -> Token<String> { get(self, "industry_vertical") }
 
-    /// KMS key resource name which will be used to encrypt resources: '/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{keyId}'
-    /// The KMS key to be used to protect this DataStore at creation time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// KMS key resource name which will be used to encrypt resources: '/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{keyId}'
+	/// The KMS key to be used to protect this DataStore at creation time.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// The geographic location where the data store should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get2_location!();
 
-    /// The unique full resource name of the data store. Values are of the format 'projects/{project}/locations/{location}/collections/{collection_id}/dataStores/{data_store_id}'.
-    /// This field must be a UTF-8 encoded string with a length limit of 1024 characters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique full resource name of the data store. Values are of the format 'projects/{project}/locations/{location}/collections/{collection_id}/dataStores/{data_store_id}'.
+	/// This field must be a UTF-8 encoded string with a length limit of 1024 characters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// A boolean flag indicating whether to skip the default schema creation for the data store.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn skip_default_schema_creation(&self) -> rt::Token<bool> { rt::get(self, "skip_default_schema_creation") }
+	/// A boolean flag indicating whether to skip the default schema creation for the data store.
+	#[inline]
+	pub fn skip_default_schema_creation(&self) -> Token<bool> { get(self, "skip_default_schema_creation") }
 
-    /// The solutions that the data store enrolls.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn solution_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "solution_types") }
+	/// The solutions that the data store enrolls.
+	#[inline]
+	pub fn solution_types(&self) -> List<Token<String>> { get(self, "solution_types") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DiscoveryEngineDataStoreTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DiscoveryEngineDataStoreTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DiscoveryEngineDataStoreConfig<(R0, R1, R2, R3)> {
-    /// The unique id of the data store.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_store_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineDataStoreConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "data_store_id", value) }
+	/// The unique id of the data store.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_store_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineDataStoreConfig<(rt::Given, R1, R2, R3)> { set(self, "data_store_id", value) }
 
-    /// The display name of the data store. This field must be a UTF-8 encoded string with a length limit of 128
-    /// characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineDataStoreConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "display_name", value) }
+	/// The display name of the data store. This field must be a UTF-8 encoded string with a length limit of 128
+	/// characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DiscoveryEngineDataStoreConfig<(R0, rt::Given, R2, R3)> { set(self, "display_name", value) }
 
-    /// The industry vertical that the data store registers. Possible values: \["GENERIC", "MEDIA", "HEALTHCARE_FHIR"\]
-    ///
-    /// Takes a [`DiscoveryEngineDataStoreIndustryVertical`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn industry_vertical(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineDataStoreConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "industry_vertical", value) }
+	/// The industry vertical that the data store registers. Possible values: \["GENERIC", "MEDIA", "HEALTHCARE_FHIR"\]
+	///
+	/// Takes a [`DiscoveryEngineDataStoreIndustryVertical`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn industry_vertical(self, value: impl Arg<Token<String>>) -> DiscoveryEngineDataStoreConfig<(R0, R1, rt::Given, R3)> { set(self, "industry_vertical", value) }
 
-    /// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineDataStoreConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "location", value) }
+	/// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineDataStoreConfig<(R0, R1, R2, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineDataStoreConfig<S> {
-    /// Configuration data for advance site search.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_site_search_config(self, build: impl rt::Build<DiscoveryEngineDataStoreAdvancedSiteSearchConfig>) -> Self { rt::nest(self, "advanced_site_search_config", build) }
+	/// Configuration data for advance site search.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_site_search_config(self, build: impl Build<DiscoveryEngineDataStoreAdvancedSiteSearchConfig>) -> Self { nest(self, "advanced_site_search_config", build) }
 
-    /// The content config of the data store. Possible values: \["NO_CONTENT", "CONTENT_REQUIRED", "PUBLIC_WEBSITE"\]
-    ///
-    /// Takes a [`DiscoveryEngineDataStoreContentConfig`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn content_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content_config", value) }
+	/// The content config of the data store. Possible values: \["NO_CONTENT", "CONTENT_REQUIRED", "PUBLIC_WEBSITE"\]
+	///
+	/// Takes a [`DiscoveryEngineDataStoreContentConfig`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn content_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content_config", value) }
 
-    /// If true, an advanced data store for site search will be created. If the data store is not configured as site
-    /// search (GENERIC vertical and PUBLIC_WEBSITE contentConfig), this flag will be ignored.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_advanced_site_search(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "create_advanced_site_search", value) }
+	/// If true, an advanced data store for site search will be created. If the data store is not configured as site
+	/// search (GENERIC vertical and PUBLIC_WEBSITE contentConfig), this flag will be ignored.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_advanced_site_search(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "create_advanced_site_search", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Configuration for Document understanding and enrichment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn document_processing_config(self, build: impl rt::Build<DiscoveryEngineDataStoreDocumentProcessingConfig>) -> Self { rt::nest(self, "document_processing_config", build) }
+	/// Configuration for Document understanding and enrichment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn document_processing_config(self, build: impl Build<DiscoveryEngineDataStoreDocumentProcessingConfig>) -> Self { nest(self, "document_processing_config", build) }
 
-    /// KMS key resource name which will be used to encrypt resources: '/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{keyId}'
-    /// The KMS key to be used to protect this DataStore at creation time. Must be set for requests that need to
-    /// comply with CMEK Org Policy protections. If this field is set and processed successfully, the DataStore will
-    /// be protected by the KMS key, as indicated in the cmek_config field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// KMS key resource name which will be used to encrypt resources: '/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{keyId}'
+	/// The KMS key to be used to protect this DataStore at creation time. Must be set for requests that need to
+	/// comply with CMEK Org Policy protections. If this field is set and processed successfully, the DataStore will
+	/// be protected by the KMS key, as indicated in the cmek_config field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// A boolean flag indicating whether to skip the default schema creation for the data store. Only enable this
-    /// flag if you are certain that the default schema is incompatible with your use case. If set to true, you must
-    /// manually create a schema for the data store before any documents can be ingested. This flag cannot be
-    /// specified if 'data_store.starting_schema' is specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn skip_default_schema_creation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "skip_default_schema_creation", value) }
+	/// A boolean flag indicating whether to skip the default schema creation for the data store. Only enable this
+	/// flag if you are certain that the default schema is incompatible with your use case. If set to true, you must
+	/// manually create a schema for the data store before any documents can be ingested. This flag cannot be
+	/// specified if 'data_store.starting_schema' is specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn skip_default_schema_creation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "skip_default_schema_creation", value) }
 
-    /// The solutions that the data store enrolls. Possible values: \["SOLUTION_TYPE_RECOMMENDATION", "SOLUTION_TYPE_SEARCH", "SOLUTION_TYPE_CHAT", "SOLUTION_TYPE_GENERATIVE_CHAT"\]
-    ///
-    /// Takes a [`DiscoveryEngineDataStoreSolutionTypes`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn solution_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "solution_types", value) }
+	/// The solutions that the data store enrolls. Possible values: \["SOLUTION_TYPE_RECOMMENDATION", "SOLUTION_TYPE_SEARCH", "SOLUTION_TYPE_CHAT", "SOLUTION_TYPE_GENERATIVE_CHAT"\]
+	///
+	/// Takes a [`DiscoveryEngineDataStoreSolutionTypes`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn solution_types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "solution_types", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DiscoveryEngineDataStoreTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DiscoveryEngineDataStoreTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `content_config`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DiscoveryEngineDataStoreContentConfig {
-    /// `CONTENT_REQUIRED`
-    ContentRequired,
-    /// `NO_CONTENT`
-    NoContent,
-    /// `PUBLIC_WEBSITE`
-    PublicWebsite,
+	/// `CONTENT_REQUIRED`
+	ContentRequired,
+	/// `NO_CONTENT`
+	NoContent,
+	/// `PUBLIC_WEBSITE`
+	PublicWebsite,
 }
 rt::values!(DiscoveryEngineDataStoreContentConfig, ["CONTENT_REQUIRED", "NO_CONTENT", "PUBLIC_WEBSITE"]);
 
 /// The values of `industry_vertical`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DiscoveryEngineDataStoreIndustryVertical {
-    /// `GENERIC`
-    Generic,
-    /// `HEALTHCARE_FHIR`
-    HealthcareFhir,
-    /// `MEDIA`
-    Media,
+	/// `GENERIC`
+	Generic,
+	/// `HEALTHCARE_FHIR`
+	HealthcareFhir,
+	/// `MEDIA`
+	Media,
 }
 rt::values!(DiscoveryEngineDataStoreIndustryVertical, ["GENERIC", "HEALTHCARE_FHIR", "MEDIA"]);
 
@@ -290,434 +247,394 @@ pub use super::discovery_engine_control::DiscoveryEngineControlSolutionType as D
 rt::shape!(DiscoveryEngineDataStoreAdvancedSiteSearchConfigOutputReference, DiscoveryEngineDataStoreAdvancedSiteSearchConfig);
 
 impl<S> DiscoveryEngineDataStoreAdvancedSiteSearchConfig<S> {
-    /// If set true, automatic refresh is disabled for the DataStore.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.advanced_site_search_config`.
-    #[track_caller]
-    pub fn disable_automatic_refresh(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_automatic_refresh", value) }
+	/// If set true, automatic refresh is disabled for the DataStore.
+	///
+	/// Optional. The description is that of `google_discovery_engine_data_store.advanced_site_search_config`.
+	#[track_caller]
+	pub fn disable_automatic_refresh(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_automatic_refresh", value) }
 
-    /// If set true, initial indexing is disabled for the DataStore.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.advanced_site_search_config`.
-    #[track_caller]
-    pub fn disable_initial_index(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_initial_index", value) }
+	/// If set true, initial indexing is disabled for the DataStore.
+	///
+	/// Optional. The description is that of `google_discovery_engine_data_store.advanced_site_search_config`.
+	#[track_caller]
+	pub fn disable_initial_index(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_initial_index", value) }
 }
 
 impl DiscoveryEngineDataStoreAdvancedSiteSearchConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disable_automatic_refresh"),
-        rt::optional("disable_initial_index"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("disable_automatic_refresh"), optional("disable_initial_index")];
 
-    /// If set true, automatic refresh is disabled for the DataStore.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.advanced_site_search_config`.
-    #[inline]
-    pub fn disable_automatic_refresh(&self) -> rt::Token<bool> { rt::get(self, "disable_automatic_refresh") }
+	/// If set true, automatic refresh is disabled for the DataStore.
+	///
+	/// The description is that of `google_discovery_engine_data_store.advanced_site_search_config`.
+	#[inline]
+	pub fn disable_automatic_refresh(&self) -> Token<bool> { get(self, "disable_automatic_refresh") }
 
-    /// If set true, initial indexing is disabled for the DataStore.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.advanced_site_search_config`.
-    #[inline]
-    pub fn disable_initial_index(&self) -> rt::Token<bool> { rt::get(self, "disable_initial_index") }
+	/// If set true, initial indexing is disabled for the DataStore.
+	///
+	/// The description is that of `google_discovery_engine_data_store.advanced_site_search_config`.
+	#[inline]
+	pub fn disable_initial_index(&self) -> Token<bool> { get(self, "disable_initial_index") }
 }
 
 rt::shape!(DiscoveryEngineDataStoreDocumentProcessingConfigOutputReference, DiscoveryEngineDataStoreDocumentProcessingConfig);
 
 impl<S> DiscoveryEngineDataStoreDocumentProcessingConfig<S> {
-    /// Whether chunking mode is enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn chunking_config(self, build: impl rt::Build<DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfig>) -> Self { rt::nest(self, "chunking_config", build) }
+	/// Whether chunking mode is enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn chunking_config(self, build: impl Build<DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfig>) -> Self { nest(self, "chunking_config", build) }
 
-    /// Configurations for default Document parser. If not specified, this resource will be configured to use a
-    /// default DigitalParsingConfig, and the default parsing config will be applied to all file types for Document
-    /// parsing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_parsing_config(self, build: impl rt::Build<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfig>) -> Self { rt::nest(self, "default_parsing_config", build) }
+	/// Configurations for default Document parser. If not specified, this resource will be configured to use a
+	/// default DigitalParsingConfig, and the default parsing config will be applied to all file types for Document
+	/// parsing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_parsing_config(self, build: impl Build<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfig>) -> Self { nest(self, "default_parsing_config", build) }
 
-    /// Map from file type to override the default parsing configuration based on the file type. Supported keys:
-    ///
-    /// - 'pdf': Override parsing config for PDF files, either digital parsing, ocr parsing or layout parsing is
-    ///   supported.
-    /// - 'html': Override parsing config for HTML files, only digital parsing and or layout parsing are supported.
-    /// - 'docx': Override parsing config for DOCX files, only digital parsing and or layout parsing are supported.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn parsing_config_overrides(self, build: impl rt::Build<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverrides>) -> Self { rt::nest(self, "parsing_config_overrides", build) }
+	/// Map from file type to override the default parsing configuration based on the file type. Supported keys:
+	///
+	/// - 'pdf': Override parsing config for PDF files, either digital parsing, ocr parsing or layout parsing is
+	///   supported.
+	/// - 'html': Override parsing config for HTML files, only digital parsing and or layout parsing are supported.
+	/// - 'docx': Override parsing config for DOCX files, only digital parsing and or layout parsing are supported.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn parsing_config_overrides(self, build: impl Build<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverrides>) -> Self { nest(self, "parsing_config_overrides", build) }
 
-    /// Adds one `parsing_config_overrides` for each of `items`.
-    #[track_caller]
-    pub fn parsing_config_overrides_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverrides, I>) -> Self { rt::nest_each(self, "parsing_config_overrides", items, build) }
+	/// Adds one `parsing_config_overrides` for each of `items`.
+	#[track_caller]
+	pub fn parsing_config_overrides_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverrides, I>) -> Self { nest_each(self, "parsing_config_overrides", items, build) }
 }
 
 impl DiscoveryEngineDataStoreDocumentProcessingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("chunking_config").list().block::<DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigOutputReference>().items(0, 1),
-        rt::optional("default_parsing_config").list().block::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("parsing_config_overrides").set().block::<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("chunking_config").list().block::<DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigOutputReference>().items(0, 1),
+		optional("default_parsing_config").list().block::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOutputReference>().items(0, 1),
+		computed("name"),
+		optional("parsing_config_overrides").set().block::<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOutputReference>(),
+	];
 
-    /// Whether chunking mode is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn chunking_config(&self) -> DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigOutputReference { rt::get(self, "chunking_config") }
+	/// Whether chunking mode is enabled.
+	#[inline]
+	pub fn chunking_config(&self) -> DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigOutputReference { get(self, "chunking_config") }
 
-    /// Configurations for default Document parser.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_parsing_config(&self) -> DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOutputReference { rt::get(self, "default_parsing_config") }
+	/// Configurations for default Document parser.
+	#[inline]
+	pub fn default_parsing_config(&self) -> DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOutputReference { get(self, "default_parsing_config") }
 
-    /// The full resource name of the Document Processing Config. Format: 'projects/{project}/locations/{location}/collections/{collection_id}/dataStores/{data_store_id}/documentProcessingConfig'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The full resource name of the Document Processing Config. Format: 'projects/{project}/locations/{location}/collections/{collection_id}/dataStores/{data_store_id}/documentProcessingConfig'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Map from file type to override the default parsing configuration based on the file type.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn parsing_config_overrides(&self) -> rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOutputReference> { rt::get(self, "parsing_config_overrides") }
+	/// Map from file type to override the default parsing configuration based on the file type.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn parsing_config_overrides(&self) -> List<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOutputReference> { get(self, "parsing_config_overrides") }
 }
 
 rt::shape!(DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigOutputReference, DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfig);
 
 impl<S> DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfig<S> {
-    /// Configuration for the layout based chunking.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn layout_based_chunking_config(self, build: impl rt::Build<DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigLayoutBasedChunkingConfig>) -> Self { rt::nest(self, "layout_based_chunking_config", build) }
+	/// Configuration for the layout based chunking.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn layout_based_chunking_config(self, build: impl Build<DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigLayoutBasedChunkingConfig>) -> Self { nest(self, "layout_based_chunking_config", build) }
 }
 
 impl DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("layout_based_chunking_config").list().block::<DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigLayoutBasedChunkingConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("layout_based_chunking_config").list().block::<DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigLayoutBasedChunkingConfigOutputReference>().items(0, 1)];
 
-    /// Configuration for the layout based chunking.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn layout_based_chunking_config(&self) -> DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigLayoutBasedChunkingConfigOutputReference { rt::get(self, "layout_based_chunking_config") }
+	/// Configuration for the layout based chunking.
+	#[inline]
+	pub fn layout_based_chunking_config(&self) -> DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigLayoutBasedChunkingConfigOutputReference { get(self, "layout_based_chunking_config") }
 }
 
 rt::shape!(DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOutputReference, DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfig);
 
 impl<S> DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfig<S> {
-    /// Configurations applied to digital parser.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn digital_parsing_config(self, build: impl rt::Build<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfig>) -> Self { rt::nest(self, "digital_parsing_config", build) }
+	/// Configurations applied to digital parser.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn digital_parsing_config(self, build: impl Build<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfig>) -> Self { nest(self, "digital_parsing_config", build) }
 
-    /// Configurations applied to layout parser.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn layout_parsing_config(self, build: impl rt::Build<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfig>) -> Self { rt::nest(self, "layout_parsing_config", build) }
+	/// Configurations applied to layout parser.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn layout_parsing_config(self, build: impl Build<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfig>) -> Self { nest(self, "layout_parsing_config", build) }
 
-    /// Configurations applied to OCR parser. Currently it only applies to PDFs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ocr_parsing_config(self, build: impl rt::Build<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfig>) -> Self { rt::nest(self, "ocr_parsing_config", build) }
+	/// Configurations applied to OCR parser. Currently it only applies to PDFs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ocr_parsing_config(self, build: impl Build<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfig>) -> Self { nest(self, "ocr_parsing_config", build) }
 }
 
 impl DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("digital_parsing_config").list().block::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference>().items(0, 1),
-        rt::optional("layout_parsing_config").list().block::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference>().items(0, 1),
-        rt::optional("ocr_parsing_config").list().block::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("digital_parsing_config").list().block::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference>().items(0, 1),
+		optional("layout_parsing_config").list().block::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference>().items(0, 1),
+		optional("ocr_parsing_config").list().block::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference>().items(0, 1),
+	];
 
-    /// Configurations applied to digital parser.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn digital_parsing_config(&self) -> DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference { rt::get(self, "digital_parsing_config") }
+	/// Configurations applied to digital parser.
+	#[inline]
+	pub fn digital_parsing_config(&self) -> DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference { get(self, "digital_parsing_config") }
 
-    /// Configurations applied to layout parser.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn layout_parsing_config(&self) -> DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference { rt::get(self, "layout_parsing_config") }
+	/// Configurations applied to layout parser.
+	#[inline]
+	pub fn layout_parsing_config(&self) -> DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference { get(self, "layout_parsing_config") }
 
-    /// Configurations applied to OCR parser.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ocr_parsing_config(&self) -> DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference { rt::get(self, "ocr_parsing_config") }
+	/// Configurations applied to OCR parser.
+	#[inline]
+	pub fn ocr_parsing_config(&self) -> DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference { get(self, "ocr_parsing_config") }
 }
 
 rt::shape!(DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOutputReference, DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverrides, R0 = required::file_type);
 
 impl<R0> DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverrides<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn file_type(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverrides<(rt::Given,)> { rt::set(self, "file_type", value) }
+	/// Required.
+	#[track_caller]
+	pub fn file_type(self, value: impl Arg<Token<String>>) -> DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverrides<(rt::Given,)> { set(self, "file_type", value) }
 }
 
 impl<S> DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverrides<S> {
-    /// Configurations applied to digital parser.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn digital_parsing_config(self, build: impl rt::Build<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfig>) -> Self { rt::nest(self, "digital_parsing_config", build) }
+	/// Configurations applied to digital parser.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn digital_parsing_config(self, build: impl Build<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfig>) -> Self { nest(self, "digital_parsing_config", build) }
 
-    /// Configurations applied to layout parser.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn layout_parsing_config(self, build: impl rt::Build<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfig>) -> Self { rt::nest(self, "layout_parsing_config", build) }
+	/// Configurations applied to layout parser.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn layout_parsing_config(self, build: impl Build<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfig>) -> Self { nest(self, "layout_parsing_config", build) }
 
-    /// Configurations applied to OCR parser. Currently it only applies to PDFs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ocr_parsing_config(self, build: impl rt::Build<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfig>) -> Self { rt::nest(self, "ocr_parsing_config", build) }
+	/// Configurations applied to OCR parser. Currently it only applies to PDFs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ocr_parsing_config(self, build: impl Build<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfig>) -> Self { nest(self, "ocr_parsing_config", build) }
 }
 
 impl DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("digital_parsing_config").list().block::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference>().items(0, 1),
-        rt::required("file_type"),
-        rt::optional("layout_parsing_config").list().block::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference>().items(0, 1),
-        rt::optional("ocr_parsing_config").list().block::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("digital_parsing_config").list().block::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference>().items(0, 1),
+		required("file_type"),
+		optional("layout_parsing_config").list().block::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference>().items(0, 1),
+		optional("ocr_parsing_config").list().block::<DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference>().items(0, 1),
+	];
 
-    /// Configurations applied to digital parser.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn digital_parsing_config(&self) -> DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference { rt::get(self, "digital_parsing_config") }
+	/// Configurations applied to digital parser.
+	#[inline]
+	pub fn digital_parsing_config(&self) -> DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference { get(self, "digital_parsing_config") }
 
-    /// Required.
-    #[inline]
-    pub fn file_type(&self) -> rt::Token<String> { rt::get(self, "file_type") }
+	#[inline]
+	pub fn file_type(&self) -> Token<String> { get(self, "file_type") }
 
-    /// Configurations applied to layout parser.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn layout_parsing_config(&self) -> DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference { rt::get(self, "layout_parsing_config") }
+	/// Configurations applied to layout parser.
+	#[inline]
+	pub fn layout_parsing_config(&self) -> DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference { get(self, "layout_parsing_config") }
 
-    /// Configurations applied to OCR parser.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ocr_parsing_config(&self) -> DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference { rt::get(self, "ocr_parsing_config") }
+	/// Configurations applied to OCR parser.
+	#[inline]
+	pub fn ocr_parsing_config(&self) -> DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference { get(self, "ocr_parsing_config") }
 }
 
 rt::shape!(DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigLayoutBasedChunkingConfigOutputReference, DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigLayoutBasedChunkingConfig);
 
 impl<S> DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigLayoutBasedChunkingConfig<S> {
-    /// The token size limit for each chunk. Supported values: 100-500 (inclusive). Default value: 500.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.chunking_config.layout_based_chunking_config`.
-    #[track_caller]
-    pub fn chunk_size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "chunk_size", value) }
+	/// The token size limit for each chunk. Supported values: 100-500 (inclusive). Default value: 500.
+	///
+	/// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.chunking_config.layout_based_chunking_config`.
+	#[track_caller]
+	pub fn chunk_size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "chunk_size", value) }
 
-    /// Whether to include appending different levels of headings to chunks from the middle of the document to
-    /// prevent context loss. Default value: False.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.chunking_config.layout_based_chunking_config`.
-    #[track_caller]
-    pub fn include_ancestor_headings(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_ancestor_headings", value) }
+	/// Whether to include appending different levels of headings to chunks from the middle of the document to
+	/// prevent context loss. Default value: False.
+	///
+	/// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.chunking_config.layout_based_chunking_config`.
+	#[track_caller]
+	pub fn include_ancestor_headings(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "include_ancestor_headings", value) }
 }
 
 impl DiscoveryEngineDataStoreDocumentProcessingConfigChunkingConfigLayoutBasedChunkingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("chunk_size"),
-        rt::optional("include_ancestor_headings"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("chunk_size"), optional("include_ancestor_headings")];
 
-    /// The token size limit for each chunk.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.chunking_config.layout_based_chunking_config`.
-    #[inline]
-    pub fn chunk_size(&self) -> rt::Token<rt::Number> { rt::get(self, "chunk_size") }
+	/// The token size limit for each chunk.
+	///
+	/// The description is that of `google_discovery_engine_data_store.document_processing_config.chunking_config.layout_based_chunking_config`.
+	#[inline]
+	pub fn chunk_size(&self) -> Token<Number> { get(self, "chunk_size") }
 
-    /// Whether to include appending different levels of headings to chunks from the middle of the document to
-    /// prevent context loss.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.chunking_config.layout_based_chunking_config`.
-    #[inline]
-    pub fn include_ancestor_headings(&self) -> rt::Token<bool> { rt::get(self, "include_ancestor_headings") }
+	/// Whether to include appending different levels of headings to chunks from the middle of the document to
+	/// prevent context loss.
+	///
+	/// The description is that of `google_discovery_engine_data_store.document_processing_config.chunking_config.layout_based_chunking_config`.
+	#[inline]
+	pub fn include_ancestor_headings(&self) -> Token<bool> { get(self, "include_ancestor_headings") }
 }
 
 rt::shape!(DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference, DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfig);
 
 impl DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference, DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfig);
 
 impl<S> DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfig<S> {
-    /// If true, the LLM based annotation is added to the image during parsing.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
-    #[track_caller]
-    pub fn enable_image_annotation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_image_annotation", value) }
+	/// If true, the LLM based annotation is added to the image during parsing.
+	///
+	/// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
+	#[track_caller]
+	pub fn enable_image_annotation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_image_annotation", value) }
 
-    /// If true, the LLM based annotation is added to the table during parsing.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
-    #[track_caller]
-    pub fn enable_table_annotation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_table_annotation", value) }
+	/// If true, the LLM based annotation is added to the table during parsing.
+	///
+	/// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
+	#[track_caller]
+	pub fn enable_table_annotation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_table_annotation", value) }
 
-    /// List of HTML classes to exclude from the parsed content.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
-    #[track_caller]
-    pub fn exclude_html_classes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclude_html_classes", value) }
+	/// List of HTML classes to exclude from the parsed content.
+	///
+	/// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
+	#[track_caller]
+	pub fn exclude_html_classes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exclude_html_classes", value) }
 
-    /// List of HTML elements to exclude from the parsed content.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
-    #[track_caller]
-    pub fn exclude_html_elements(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclude_html_elements", value) }
+	/// List of HTML elements to exclude from the parsed content.
+	///
+	/// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
+	#[track_caller]
+	pub fn exclude_html_elements(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exclude_html_elements", value) }
 
-    /// List of HTML ids to exclude from the parsed content.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
-    #[track_caller]
-    pub fn exclude_html_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclude_html_ids", value) }
+	/// List of HTML ids to exclude from the parsed content.
+	///
+	/// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
+	#[track_caller]
+	pub fn exclude_html_ids(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exclude_html_ids", value) }
 
-    /// Contains the required structure types to extract from the document. Supported values: 'shareholder-structure'.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
-    #[track_caller]
-    pub fn structured_content_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "structured_content_types", value) }
+	/// Contains the required structure types to extract from the document. Supported values: 'shareholder-structure'.
+	///
+	/// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
+	#[track_caller]
+	pub fn structured_content_types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "structured_content_types", value) }
 }
 
 impl DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_image_annotation"),
-        rt::optional("enable_table_annotation"),
-        rt::optional("exclude_html_classes").list(),
-        rt::optional("exclude_html_elements").list(),
-        rt::optional("exclude_html_ids").list(),
-        rt::optional("structured_content_types").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_image_annotation"),
+		optional("enable_table_annotation"),
+		optional("exclude_html_classes").list(),
+		optional("exclude_html_elements").list(),
+		optional("exclude_html_ids").list(),
+		optional("structured_content_types").list(),
+	];
 
-    /// If true, the LLM based annotation is added to the image during parsing.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
-    #[inline]
-    pub fn enable_image_annotation(&self) -> rt::Token<bool> { rt::get(self, "enable_image_annotation") }
+	/// If true, the LLM based annotation is added to the image during parsing.
+	///
+	/// The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
+	#[inline]
+	pub fn enable_image_annotation(&self) -> Token<bool> { get(self, "enable_image_annotation") }
 
-    /// If true, the LLM based annotation is added to the table during parsing.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
-    #[inline]
-    pub fn enable_table_annotation(&self) -> rt::Token<bool> { rt::get(self, "enable_table_annotation") }
+	/// If true, the LLM based annotation is added to the table during parsing.
+	///
+	/// The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
+	#[inline]
+	pub fn enable_table_annotation(&self) -> Token<bool> { get(self, "enable_table_annotation") }
 
-    /// List of HTML classes to exclude from the parsed content.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
-    #[inline]
-    pub fn exclude_html_classes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exclude_html_classes") }
+	/// List of HTML classes to exclude from the parsed content.
+	///
+	/// The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
+	#[inline]
+	pub fn exclude_html_classes(&self) -> List<Token<String>> { get(self, "exclude_html_classes") }
 
-    /// List of HTML elements to exclude from the parsed content.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
-    #[inline]
-    pub fn exclude_html_elements(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exclude_html_elements") }
+	/// List of HTML elements to exclude from the parsed content.
+	///
+	/// The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
+	#[inline]
+	pub fn exclude_html_elements(&self) -> List<Token<String>> { get(self, "exclude_html_elements") }
 
-    /// List of HTML ids to exclude from the parsed content.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
-    #[inline]
-    pub fn exclude_html_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exclude_html_ids") }
+	/// List of HTML ids to exclude from the parsed content.
+	///
+	/// The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
+	#[inline]
+	pub fn exclude_html_ids(&self) -> List<Token<String>> { get(self, "exclude_html_ids") }
 
-    /// Contains the required structure types to extract from the document.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
-    #[inline]
-    pub fn structured_content_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "structured_content_types") }
+	/// Contains the required structure types to extract from the document.
+	///
+	/// The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.layout_parsing_config`.
+	#[inline]
+	pub fn structured_content_types(&self) -> List<Token<String>> { get(self, "structured_content_types") }
 }
 
 rt::shape!(DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference, DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfig);
 
 impl<S> DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfig<S> {
-    /// If true, will use native text instead of OCR text on pages containing native text.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.ocr_parsing_config`.
-    #[track_caller]
-    pub fn use_native_text(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_native_text", value) }
+	/// If true, will use native text instead of OCR text on pages containing native text.
+	///
+	/// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.ocr_parsing_config`.
+	#[track_caller]
+	pub fn use_native_text(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_native_text", value) }
 }
 
 impl DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("use_native_text")];
+	const TABLE: &[rt::Member] = &[optional("use_native_text")];
 
-    /// If true, will use native text instead of OCR text on pages containing native text.
-    ///
-    /// Optional. The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.ocr_parsing_config`.
-    #[inline]
-    pub fn use_native_text(&self) -> rt::Token<bool> { rt::get(self, "use_native_text") }
+	/// If true, will use native text instead of OCR text on pages containing native text.
+	///
+	/// The description is that of `google_discovery_engine_data_store.document_processing_config.default_parsing_config.ocr_parsing_config`.
+	#[inline]
+	pub fn use_native_text(&self) -> Token<bool> { get(self, "use_native_text") }
 }
 
 rt::shape!(DiscoveryEngineDataStoreIdentityOutputReference, DiscoveryEngineDataStoreIdentity, R0 = required::data_store_id, R1 = required::location);
 
 impl<R0, R1> DiscoveryEngineDataStoreIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn data_store_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineDataStoreIdentity<(rt::Given, R1)> { rt::set(self, "data_store_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn data_store_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineDataStoreIdentity<(rt::Given, R1)> { set(self, "data_store_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineDataStoreIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineDataStoreIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineDataStoreIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DiscoveryEngineDataStoreIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_store_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("data_store_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn data_store_id(&self) -> rt::Token<String> { rt::get(self, "data_store_id") }
+	#[inline]
+	pub fn data_store_id(&self) -> Token<String> { get(self, "data_store_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesList = rt::List<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOutputReference>;
+pub type DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesList = List<DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::discovery_engine_control::{
-    DiscoveryEngineControlTimeouts as DiscoveryEngineDataStoreTimeouts,
-    DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineDataStoreTimeoutsOutputReference,
+	DiscoveryEngineControlTimeouts as DiscoveryEngineDataStoreTimeouts,
+	DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineDataStoreTimeoutsOutputReference,
 };
 pub use self::{
-    DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfig as DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesDigitalParsingConfig,
-    DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference as DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesDigitalParsingConfigOutputReference,
-    DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfig as DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesLayoutParsingConfig,
-    DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference as DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesLayoutParsingConfigOutputReference,
-    DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfig as DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOcrParsingConfig,
-    DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference as DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOcrParsingConfigOutputReference,
+	DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfig as DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesDigitalParsingConfig,
+	DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigDigitalParsingConfigOutputReference as DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesDigitalParsingConfigOutputReference,
+	DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfig as DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesLayoutParsingConfig,
+	DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigLayoutParsingConfigOutputReference as DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesLayoutParsingConfigOutputReference,
+	DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfig as DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOcrParsingConfig,
+	DiscoveryEngineDataStoreDocumentProcessingConfigDefaultParsingConfigOcrParsingConfigOutputReference as DiscoveryEngineDataStoreDocumentProcessingConfigParsingConfigOverridesOcrParsingConfigOutputReference,
 };

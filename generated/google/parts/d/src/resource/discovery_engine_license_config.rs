@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_discovery_engine_license_config` resource.
 ///
@@ -16,320 +16,271 @@ use super::super::required;
 pub struct DiscoveryEngineLicenseConfig(rt::Node);
 rt::root!(DiscoveryEngineLicenseConfig, DiscoveryEngineLicenseConfigConfig, R0 = required::license_config_id, R1 = required::license_count, R2 = required::location, R3 = required::start_date, R4 = required::subscription_term, R5 = required::subscription_tier);
 
-impl rt::Element for DiscoveryEngineLicenseConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_discovery_engine_license_config";
+impl Element for DiscoveryEngineLicenseConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_discovery_engine_license_config";
 }
 
 impl rt::Identified for DiscoveryEngineLicenseConfig {
-    type Identity = DiscoveryEngineLicenseConfigIdentity;
+	type Identity = DiscoveryEngineLicenseConfigIdentity;
 }
 
 impl DiscoveryEngineLicenseConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_renew"),
-        rt::optional("end_date").list().block::<DiscoveryEngineLicenseConfigEndDateOutputReference>().items(0, 1),
-        rt::optional("free_trial"),
-        rt::computed("id"),
-        rt::required("license_config_id"),
-        rt::required("license_count"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("start_date").list().block::<DiscoveryEngineLicenseConfigEndDateOutputReference>().items(1, 1),
-        rt::required("subscription_term").rules(&[rt::Rule::Values(DiscoveryEngineLicenseConfigSubscriptionTerm::VALUES)]),
-        rt::required("subscription_tier").rules(&[rt::Rule::Values(DiscoveryEngineLicenseConfigSubscriptionTier::VALUES)]),
-        rt::optional("timeouts").block::<DiscoveryEngineLicenseConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_renew"),
+		optional("end_date").list().block::<DiscoveryEngineLicenseConfigEndDateOutputReference>().items(0, 1),
+		optional("free_trial"),
+		computed("id"),
+		required("license_config_id"),
+		required("license_count"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		required("start_date").list().block::<DiscoveryEngineLicenseConfigEndDateOutputReference>().items(1, 1),
+		required("subscription_term").rules(&[rt::Rule::Values(DiscoveryEngineLicenseConfigSubscriptionTerm::VALUES)]),
+		required("subscription_tier").rules(&[rt::Rule::Values(DiscoveryEngineLicenseConfigSubscriptionTier::VALUES)]),
+		optional("timeouts").block::<DiscoveryEngineLicenseConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DiscoveryEngineLicenseConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DiscoveryEngineLicenseConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether the license config should be auto renewed when it reaches the end date.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_renew(&self) -> rt::Token<bool> { rt::get(self, "auto_renew") }
+	/// Whether the license config should be auto renewed when it reaches the end date.
+	#[inline]
+	pub fn auto_renew(&self) -> Token<bool> { get(self, "auto_renew") }
 
-    /// The planned end date.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn end_date(&self) -> DiscoveryEngineLicenseConfigEndDateOutputReference { rt::get(self, "end_date") }
+	/// The planned end date.
+	#[inline]
+	pub fn end_date(&self) -> DiscoveryEngineLicenseConfigEndDateOutputReference { get(self, "end_date") }
 
-    /// Whether the license config is for free trial.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn free_trial(&self) -> rt::Token<bool> { rt::get(self, "free_trial") }
+	/// Whether the license config is for free trial.
+	#[inline]
+	pub fn free_trial(&self) -> Token<bool> { get(self, "free_trial") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The unique id of the license config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn license_config_id(&self) -> rt::Token<String> { rt::get(self, "license_config_id") }
+	/// The unique id of the license config.
+	#[inline]
+	pub fn license_config_id(&self) -> Token<String> { get(self, "license_config_id") }
 
-    /// Number of licenses purchased.
-    ///
-    /// Required.
-    #[inline]
-    pub fn license_count(&self) -> rt::Token<rt::Number> { rt::get(self, "license_count") }
+	/// Number of licenses purchased.
+	#[inline]
+	pub fn license_count(&self) -> Token<Number> { get(self, "license_count") }
 
-    /// The geographic location where the data store should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get2_location!();
 
-    /// The unique full resource name of the license config. Values are of the format 'projects/{project}/locations/{location}/licenseConfigs/{license_config}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique full resource name of the license config. Values are of the format 'projects/{project}/locations/{location}/licenseConfigs/{license_config}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The start date.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_date(&self) -> DiscoveryEngineLicenseConfigEndDateOutputReference { rt::get(self, "start_date") }
+	/// The start date.
+	#[inline]
+	pub fn start_date(&self) -> DiscoveryEngineLicenseConfigEndDateOutputReference { get(self, "start_date") }
 
-    /// Subscription term.
-    ///
-    /// Required.
-    #[inline]
-    pub fn subscription_term(&self) -> rt::Token<String> { rt::get(self, "subscription_term") }
+	/// Subscription term.
+	#[inline]
+	pub fn subscription_term(&self) -> Token<String> { get(self, "subscription_term") }
 
-    /// Subscription tier information for the license config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn subscription_tier(&self) -> rt::Token<String> { rt::get(self, "subscription_tier") }
+	/// Subscription tier information for the license config.
+	#[inline]
+	pub fn subscription_tier(&self) -> Token<String> { get(self, "subscription_tier") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DiscoveryEngineLicenseConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DiscoveryEngineLicenseConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> DiscoveryEngineLicenseConfigConfig<(R0, R1, R2, R3, R4, R5)> {
-    /// The unique id of the license config.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn license_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineLicenseConfigConfig<(rt::Given, R1, R2, R3, R4, R5)> { rt::set(self, "license_config_id", value) }
+	/// The unique id of the license config.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn license_config_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineLicenseConfigConfig<(rt::Given, R1, R2, R3, R4, R5)> { set(self, "license_config_id", value) }
 
-    /// Number of licenses purchased.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn license_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DiscoveryEngineLicenseConfigConfig<(R0, rt::Given, R2, R3, R4, R5)> { rt::set(self, "license_count", value) }
+	/// Number of licenses purchased.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn license_count(self, value: impl Arg<Token<Number>>) -> DiscoveryEngineLicenseConfigConfig<(R0, rt::Given, R2, R3, R4, R5)> { set(self, "license_count", value) }
 
-    /// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineLicenseConfigConfig<(R0, R1, rt::Given, R3, R4, R5)> { rt::set(self, "location", value) }
+	/// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineLicenseConfigConfig<(R0, R1, rt::Given, R3, R4, R5)> { set(self, "location", value) }
 
-    /// The start date.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_date(self, build: impl rt::Build<DiscoveryEngineLicenseConfigEndDate>) -> DiscoveryEngineLicenseConfigConfig<(R0, R1, R2, rt::Given, R4, R5)> { rt::nest(self, "start_date", build) }
+	/// The start date.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_date(self, build: impl Build<DiscoveryEngineLicenseConfigEndDate>) -> DiscoveryEngineLicenseConfigConfig<(R0, R1, R2, rt::Given, R4, R5)> { nest(self, "start_date", build) }
 
-    /// Subscription term. Possible values: \["SUBSCRIPTION_TERM_UNSPECIFIED", "SUBSCRIPTION_TERM_ONE_MONTH", "SUBSCRIPTION_TERM_ONE_YEAR", "SUBSCRIPTION_TERM_THREE_YEARS", "SUBSCRIPTION_TERM_THREE_MONTHS", "SUBSCRIPTION_TERM_FOURTEEN_DAYS", "SUBSCRIPTION_TERM_CUSTOM"\]
-    ///
-    /// Takes a [`DiscoveryEngineLicenseConfigSubscriptionTerm`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subscription_term(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineLicenseConfigConfig<(R0, R1, R2, R3, rt::Given, R5)> { rt::set(self, "subscription_term", value) }
+	/// Subscription term. Possible values: \["SUBSCRIPTION_TERM_UNSPECIFIED", "SUBSCRIPTION_TERM_ONE_MONTH", "SUBSCRIPTION_TERM_ONE_YEAR", "SUBSCRIPTION_TERM_THREE_YEARS", "SUBSCRIPTION_TERM_THREE_MONTHS", "SUBSCRIPTION_TERM_FOURTEEN_DAYS", "SUBSCRIPTION_TERM_CUSTOM"\]
+	///
+	/// Takes a [`DiscoveryEngineLicenseConfigSubscriptionTerm`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subscription_term(self, value: impl Arg<Token<String>>) -> DiscoveryEngineLicenseConfigConfig<(R0, R1, R2, R3, rt::Given, R5)> { set(self, "subscription_term", value) }
 
-    /// Subscription tier information for the license config. Possible values: \["SUBSCRIPTION_TIER_UNSPECIFIED", "SUBSCRIPTION_TIER_SEARCH", "SUBSCRIPTION_TIER_SEARCH_AND_ASSISTANT", "SUBSCRIPTION_TIER_NOTEBOOK_LM", "SUBSCRIPTION_TIER_FRONTLINE_WORKER", "SUBSCRIPTION_TIER_AGENTSPACE_STARTER", "SUBSCRIPTION_TIER_AGENTSPACE_BUSINESS", "SUBSCRIPTION_TIER_ENTERPRISE", "SUBSCRIPTION_TIER_EDU", "SUBSCRIPTION_TIER_EDU_PRO"\]
-    ///
-    /// Takes a [`DiscoveryEngineLicenseConfigSubscriptionTier`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subscription_tier(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineLicenseConfigConfig<(R0, R1, R2, R3, R4, rt::Given)> { rt::set(self, "subscription_tier", value) }
+	/// Subscription tier information for the license config. Possible values: \["SUBSCRIPTION_TIER_UNSPECIFIED", "SUBSCRIPTION_TIER_SEARCH", "SUBSCRIPTION_TIER_SEARCH_AND_ASSISTANT", "SUBSCRIPTION_TIER_NOTEBOOK_LM", "SUBSCRIPTION_TIER_FRONTLINE_WORKER", "SUBSCRIPTION_TIER_AGENTSPACE_STARTER", "SUBSCRIPTION_TIER_AGENTSPACE_BUSINESS", "SUBSCRIPTION_TIER_ENTERPRISE", "SUBSCRIPTION_TIER_EDU", "SUBSCRIPTION_TIER_EDU_PRO"\]
+	///
+	/// Takes a [`DiscoveryEngineLicenseConfigSubscriptionTier`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subscription_tier(self, value: impl Arg<Token<String>>) -> DiscoveryEngineLicenseConfigConfig<(R0, R1, R2, R3, R4, rt::Given)> { set(self, "subscription_tier", value) }
 }
 
 impl<S> DiscoveryEngineLicenseConfigConfig<S> {
-    /// Whether the license config should be auto renewed when it reaches the end date.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_renew(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "auto_renew", value) }
+	/// Whether the license config should be auto renewed when it reaches the end date.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_renew(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "auto_renew", value) }
 
-    /// The planned end date.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn end_date(self, build: impl rt::Build<DiscoveryEngineLicenseConfigEndDate>) -> Self { rt::nest(self, "end_date", build) }
+	/// The planned end date.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn end_date(self, build: impl Build<DiscoveryEngineLicenseConfigEndDate>) -> Self { nest(self, "end_date", build) }
 
-    /// Whether the license config is for free trial.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn free_trial(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "free_trial", value) }
+	/// Whether the license config is for free trial.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn free_trial(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "free_trial", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DiscoveryEngineLicenseConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DiscoveryEngineLicenseConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `subscription_term`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DiscoveryEngineLicenseConfigSubscriptionTerm {
-    /// `SUBSCRIPTION_TERM_CUSTOM`
-    SubscriptionTermCustom,
-    /// `SUBSCRIPTION_TERM_FOURTEEN_DAYS`
-    SubscriptionTermFourteenDays,
-    /// `SUBSCRIPTION_TERM_ONE_MONTH`
-    SubscriptionTermOneMonth,
-    /// `SUBSCRIPTION_TERM_ONE_YEAR`
-    SubscriptionTermOneYear,
-    /// `SUBSCRIPTION_TERM_THREE_MONTHS`
-    SubscriptionTermThreeMonths,
-    /// `SUBSCRIPTION_TERM_THREE_YEARS`
-    SubscriptionTermThreeYears,
-    /// `SUBSCRIPTION_TERM_UNSPECIFIED`
-    SubscriptionTermUnspecified,
+	/// `SUBSCRIPTION_TERM_CUSTOM`
+	SubscriptionTermCustom,
+	/// `SUBSCRIPTION_TERM_FOURTEEN_DAYS`
+	SubscriptionTermFourteenDays,
+	/// `SUBSCRIPTION_TERM_ONE_MONTH`
+	SubscriptionTermOneMonth,
+	/// `SUBSCRIPTION_TERM_ONE_YEAR`
+	SubscriptionTermOneYear,
+	/// `SUBSCRIPTION_TERM_THREE_MONTHS`
+	SubscriptionTermThreeMonths,
+	/// `SUBSCRIPTION_TERM_THREE_YEARS`
+	SubscriptionTermThreeYears,
+	/// `SUBSCRIPTION_TERM_UNSPECIFIED`
+	SubscriptionTermUnspecified,
 }
 rt::values!(DiscoveryEngineLicenseConfigSubscriptionTerm, ["SUBSCRIPTION_TERM_CUSTOM", "SUBSCRIPTION_TERM_FOURTEEN_DAYS", "SUBSCRIPTION_TERM_ONE_MONTH", "SUBSCRIPTION_TERM_ONE_YEAR", "SUBSCRIPTION_TERM_THREE_MONTHS", "SUBSCRIPTION_TERM_THREE_YEARS", "SUBSCRIPTION_TERM_UNSPECIFIED"]);
 
 /// The values of `subscription_tier`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DiscoveryEngineLicenseConfigSubscriptionTier {
-    /// `SUBSCRIPTION_TIER_AGENTSPACE_BUSINESS`
-    SubscriptionTierAgentspaceBusiness,
-    /// `SUBSCRIPTION_TIER_AGENTSPACE_STARTER`
-    SubscriptionTierAgentspaceStarter,
-    /// `SUBSCRIPTION_TIER_EDU`
-    SubscriptionTierEdu,
-    /// `SUBSCRIPTION_TIER_EDU_PRO`
-    SubscriptionTierEduPro,
-    /// `SUBSCRIPTION_TIER_ENTERPRISE`
-    SubscriptionTierEnterprise,
-    /// `SUBSCRIPTION_TIER_FRONTLINE_WORKER`
-    SubscriptionTierFrontlineWorker,
-    /// `SUBSCRIPTION_TIER_NOTEBOOK_LM`
-    SubscriptionTierNotebookLm,
-    /// `SUBSCRIPTION_TIER_SEARCH`
-    SubscriptionTierSearch,
-    /// `SUBSCRIPTION_TIER_SEARCH_AND_ASSISTANT`
-    SubscriptionTierSearchAndAssistant,
-    /// `SUBSCRIPTION_TIER_UNSPECIFIED`
-    SubscriptionTierUnspecified,
+	/// `SUBSCRIPTION_TIER_AGENTSPACE_BUSINESS`
+	SubscriptionTierAgentspaceBusiness,
+	/// `SUBSCRIPTION_TIER_AGENTSPACE_STARTER`
+	SubscriptionTierAgentspaceStarter,
+	/// `SUBSCRIPTION_TIER_EDU`
+	SubscriptionTierEdu,
+	/// `SUBSCRIPTION_TIER_EDU_PRO`
+	SubscriptionTierEduPro,
+	/// `SUBSCRIPTION_TIER_ENTERPRISE`
+	SubscriptionTierEnterprise,
+	/// `SUBSCRIPTION_TIER_FRONTLINE_WORKER`
+	SubscriptionTierFrontlineWorker,
+	/// `SUBSCRIPTION_TIER_NOTEBOOK_LM`
+	SubscriptionTierNotebookLm,
+	/// `SUBSCRIPTION_TIER_SEARCH`
+	SubscriptionTierSearch,
+	/// `SUBSCRIPTION_TIER_SEARCH_AND_ASSISTANT`
+	SubscriptionTierSearchAndAssistant,
+	/// `SUBSCRIPTION_TIER_UNSPECIFIED`
+	SubscriptionTierUnspecified,
 }
 rt::values!(DiscoveryEngineLicenseConfigSubscriptionTier, ["SUBSCRIPTION_TIER_AGENTSPACE_BUSINESS", "SUBSCRIPTION_TIER_AGENTSPACE_STARTER", "SUBSCRIPTION_TIER_EDU", "SUBSCRIPTION_TIER_EDU_PRO", "SUBSCRIPTION_TIER_ENTERPRISE", "SUBSCRIPTION_TIER_FRONTLINE_WORKER", "SUBSCRIPTION_TIER_NOTEBOOK_LM", "SUBSCRIPTION_TIER_SEARCH", "SUBSCRIPTION_TIER_SEARCH_AND_ASSISTANT", "SUBSCRIPTION_TIER_UNSPECIFIED"]);
 
 rt::shape!(DiscoveryEngineLicenseConfigEndDateOutputReference, DiscoveryEngineLicenseConfigEndDate);
 
 impl<S> DiscoveryEngineLicenseConfigEndDate<S> {
-    /// Day of a month. Must be from 1 to 31 and valid for the year and month, or 0 to specify a year by itself or a
-    /// year and month where the day isn't significant.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn day(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "day", value) }
+	/// Day of a month. Must be from 1 to 31 and valid for the year and month, or 0 to specify a year by itself or a
+	/// year and month where the day isn't significant.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn day(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "day", value) }
 
-    /// Month of a year. Must be from 1 to 12, or 0 to specify a year without a month and day.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn month(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "month", value) }
+	/// Month of a year. Must be from 1 to 12, or 0 to specify a year without a month and day.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn month(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "month", value) }
 
-    /// Year of the date. Must be from 1 to 9999, or 0 to specify a date without a year.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn year(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "year", value) }
+	/// Year of the date. Must be from 1 to 9999, or 0 to specify a date without a year.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn year(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "year", value) }
 }
 
 impl DiscoveryEngineLicenseConfigEndDateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("day"),
-        rt::optional("month"),
-        rt::optional("year"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("day"), optional("month"), optional("year")];
 
-    /// Day of a month.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn day(&self) -> rt::Token<rt::Number> { rt::get(self, "day") }
+	/// Day of a month.
+	#[inline]
+	pub fn day(&self) -> Token<Number> { get(self, "day") }
 
-    /// Month of a year.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn month(&self) -> rt::Token<rt::Number> { rt::get(self, "month") }
+	/// Month of a year.
+	#[inline]
+	pub fn month(&self) -> Token<Number> { get(self, "month") }
 
-    /// Year of the date.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn year(&self) -> rt::Token<rt::Number> { rt::get(self, "year") }
+	/// Year of the date.
+	#[inline]
+	pub fn year(&self) -> Token<Number> { get(self, "year") }
 }
 
 rt::shape!(DiscoveryEngineLicenseConfigIdentityOutputReference, DiscoveryEngineLicenseConfigIdentity, R0 = required::license_config_id, R1 = required::location);
 
 impl<R0, R1> DiscoveryEngineLicenseConfigIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn license_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineLicenseConfigIdentity<(rt::Given, R1)> { rt::set(self, "license_config_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn license_config_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineLicenseConfigIdentity<(rt::Given, R1)> { set(self, "license_config_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineLicenseConfigIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineLicenseConfigIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineLicenseConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DiscoveryEngineLicenseConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("license_config_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("license_config_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn license_config_id(&self) -> rt::Token<String> { rt::get(self, "license_config_id") }
+	#[inline]
+	pub fn license_config_id(&self) -> Token<String> { get(self, "license_config_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::discovery_engine_control::{
-    DiscoveryEngineControlTimeouts as DiscoveryEngineLicenseConfigTimeouts,
-    DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineLicenseConfigTimeoutsOutputReference,
+	DiscoveryEngineControlTimeouts as DiscoveryEngineLicenseConfigTimeouts,
+	DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineLicenseConfigTimeoutsOutputReference,
 };
 pub use self::{
-    DiscoveryEngineLicenseConfigEndDate as DiscoveryEngineLicenseConfigStartDate,
-    DiscoveryEngineLicenseConfigEndDateOutputReference as DiscoveryEngineLicenseConfigStartDateOutputReference,
+	DiscoveryEngineLicenseConfigEndDate as DiscoveryEngineLicenseConfigStartDate,
+	DiscoveryEngineLicenseConfigEndDateOutputReference as DiscoveryEngineLicenseConfigStartDateOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_discovery_engine_recommendation_engine` resource.
 ///
@@ -16,454 +16,382 @@ use super::super::required;
 pub struct DiscoveryEngineRecommendationEngine(rt::Node);
 rt::root!(DiscoveryEngineRecommendationEngine, DiscoveryEngineRecommendationEngineConfig, R0 = required::data_store_ids, R1 = required::display_name, R2 = required::engine_id, R3 = required::location);
 
-impl rt::Element for DiscoveryEngineRecommendationEngine {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_discovery_engine_recommendation_engine";
+impl Element for DiscoveryEngineRecommendationEngine {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_discovery_engine_recommendation_engine";
 }
 
 impl rt::Identified for DiscoveryEngineRecommendationEngine {
-    type Identity = DiscoveryEngineRecommendationEngineIdentity;
+	type Identity = DiscoveryEngineRecommendationEngineIdentity;
 }
 
 impl DiscoveryEngineRecommendationEngine {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("common_config").list().block::<DiscoveryEngineRecommendationEngineCommonConfigOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::required("data_store_ids").list(),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::required("engine_id"),
-        rt::computed("id"),
-        rt::optional("industry_vertical").rules(&[ rt::Rule::Values(DiscoveryEngineRecommendationEngineIndustryVertical::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("location"),
-        rt::optional("media_recommendation_engine_config").list().block::<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<DiscoveryEngineRecommendationEngineTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("common_config").list().block::<DiscoveryEngineRecommendationEngineCommonConfigOutputReference>().items(0, 1),
+		computed("create_time"),
+		required("data_store_ids").list(),
+		optional("deletion_policy"),
+		required("display_name"),
+		required("engine_id"),
+		computed("id"),
+		optional("industry_vertical").rules(&[rt::Rule::Values(DiscoveryEngineRecommendationEngineIndustryVertical::VALUES), rt::Rule::MayBeEmpty]),
+		required("location"),
+		optional("media_recommendation_engine_config").list().block::<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOutputReference>().items(0, 1),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<DiscoveryEngineRecommendationEngineTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DiscoveryEngineRecommendationEngineConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DiscoveryEngineRecommendationEngineConfig>) -> Self { declare(stack, id, build) }
 
-    /// Common config spec that specifies the metadata of the engine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn common_config(&self) -> DiscoveryEngineRecommendationEngineCommonConfigOutputReference { rt::get(self, "common_config") }
+	/// Common config spec that specifies the metadata of the engine.
+	#[inline]
+	pub fn common_config(&self) -> DiscoveryEngineRecommendationEngineCommonConfigOutputReference { get(self, "common_config") }
 
-    /// Timestamp the Engine was created at.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp the Engine was created at.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The data stores associated with this engine.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_store_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "data_store_ids") }
+	/// The data stores associated with this engine.
+	#[inline]
+	pub fn data_store_ids(&self) -> List<Token<String>> { get(self, "data_store_ids") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Required.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Unique ID to use for Recommendation Engine.
-    ///
-    /// Required.
-    #[inline]
-    pub fn engine_id(&self) -> rt::Token<String> { rt::get(self, "engine_id") }
+	/// Unique ID to use for Recommendation Engine.
+	#[inline]
+	pub fn engine_id(&self) -> Token<String> { get(self, "engine_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The industry vertical that the engine registers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn industry_vertical(&self) -> rt::Token<String> { rt::get(self, "industry_vertical") }
+	/// The industry vertical that the engine registers.
+	#[inline]
+	pub fn industry_vertical(&self) -> Token<String> { get(self, "industry_vertical") }
 
-    /// The geographic location where the data store should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get2_location!();
 
-    /// Configurations for a Media Recommendation Engine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn media_recommendation_engine_config(&self) -> DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOutputReference { rt::get(self, "media_recommendation_engine_config") }
+	/// Configurations for a Media Recommendation Engine.
+	#[inline]
+	pub fn media_recommendation_engine_config(&self) -> DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOutputReference { get(self, "media_recommendation_engine_config") }
 
-    /// The unique full resource name of the recommendation engine. Values are of the format 'projects/{project}/locations/{location}/collections/{collection}/engines/{engine_id}'.
-    /// This field must be a UTF-8 encoded string with a length limit of 1024 characters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique full resource name of the recommendation engine. Values are of the format 'projects/{project}/locations/{location}/collections/{collection}/engines/{engine_id}'.
+	/// This field must be a UTF-8 encoded string with a length limit of 1024 characters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DiscoveryEngineRecommendationEngineTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DiscoveryEngineRecommendationEngineTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Timestamp the Engine was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Timestamp the Engine was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DiscoveryEngineRecommendationEngineConfig<(R0, R1, R2, R3)> {
-    /// The data stores associated with this engine. For SOLUTION_TYPE_RECOMMENDATION type of engines, they can only
-    /// associate with at most one data store.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_store_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DiscoveryEngineRecommendationEngineConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "data_store_ids", value) }
+	/// The data stores associated with this engine. For SOLUTION_TYPE_RECOMMENDATION type of engines, they can only
+	/// associate with at most one data store.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_store_ids(self, value: impl Arg<List<Token<String>>>) -> DiscoveryEngineRecommendationEngineConfig<(rt::Given, R1, R2, R3)> { set(self, "data_store_ids", value) }
 
-    /// Required. The display name of the engine. Should be human readable. UTF-8 encoded string with limit of 1024
-    /// characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineRecommendationEngineConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "display_name", value) }
+	/// Required. The display name of the engine. Should be human readable. UTF-8 encoded string with limit of 1024
+	/// characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DiscoveryEngineRecommendationEngineConfig<(R0, rt::Given, R2, R3)> { set(self, "display_name", value) }
 
-    /// Unique ID to use for Recommendation Engine.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn engine_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineRecommendationEngineConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "engine_id", value) }
+	/// Unique ID to use for Recommendation Engine.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn engine_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineRecommendationEngineConfig<(R0, R1, rt::Given, R3)> { set(self, "engine_id", value) }
 
-    /// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineRecommendationEngineConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "location", value) }
+	/// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineRecommendationEngineConfig<(R0, R1, R2, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineRecommendationEngineConfig<S> {
-    /// Common config spec that specifies the metadata of the engine.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn common_config(self, build: impl rt::Build<DiscoveryEngineRecommendationEngineCommonConfig>) -> Self { rt::nest(self, "common_config", build) }
+	/// Common config spec that specifies the metadata of the engine.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn common_config(self, build: impl Build<DiscoveryEngineRecommendationEngineCommonConfig>) -> Self { nest(self, "common_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The industry vertical that the engine registers. The restriction of the Engine industry vertical is based on
-    /// DataStore: If unspecified, default to GENERIC. Vertical on Engine has to match vertical of the DataStore
-    /// liniked to the engine. Default value: "GENERIC" Possible values: \["GENERIC", "MEDIA"\]
-    ///
-    /// Takes a [`DiscoveryEngineRecommendationEngineIndustryVertical`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn industry_vertical(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "industry_vertical", value) }
+	/// The industry vertical that the engine registers. The restriction of the Engine industry vertical is based on
+	/// DataStore: If unspecified, default to GENERIC. Vertical on Engine has to match vertical of the DataStore
+	/// liniked to the engine. Default value: "GENERIC" Possible values: \["GENERIC", "MEDIA"\]
+	///
+	/// Takes a [`DiscoveryEngineRecommendationEngineIndustryVertical`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn industry_vertical(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "industry_vertical", value) }
 
-    /// Configurations for a Media Recommendation Engine. Only applicable on the data stores with
-    /// SOLUTION_TYPE_RECOMMENDATION solution type and MEDIA industry vertical.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn media_recommendation_engine_config(self, build: impl rt::Build<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfig>) -> Self { rt::nest(self, "media_recommendation_engine_config", build) }
+	/// Configurations for a Media Recommendation Engine. Only applicable on the data stores with
+	/// SOLUTION_TYPE_RECOMMENDATION solution type and MEDIA industry vertical.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn media_recommendation_engine_config(self, build: impl Build<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfig>) -> Self { nest(self, "media_recommendation_engine_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DiscoveryEngineRecommendationEngineTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DiscoveryEngineRecommendationEngineTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `industry_vertical`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DiscoveryEngineRecommendationEngineIndustryVertical {
-    /// `GENERIC`
-    Generic,
-    /// `MEDIA`
-    Media,
+	/// `GENERIC`
+	Generic,
+	/// `MEDIA`
+	Media,
 }
 rt::values!(DiscoveryEngineRecommendationEngineIndustryVertical, ["GENERIC", "MEDIA"]);
 
 rt::shape!(DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOutputReference, DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfig);
 
 impl<S> DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfig<S> {
-    /// More feature configs of the selected engine type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn engine_features_config(self, build: impl rt::Build<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfig>) -> Self { rt::nest(self, "engine_features_config", build) }
+	/// More feature configs of the selected engine type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn engine_features_config(self, build: impl Build<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfig>) -> Self { nest(self, "engine_features_config", build) }
 
-    /// The optimization objective. e.g., 'cvr'. This field together with MediaRecommendationEngineConfig.type
-    /// describes engine metadata to use to control engine training and serving. Currently supported values: 'ctr', 'cvr'.
-    /// If not specified, we choose default based on engine type. Default depends on type of recommendation: 'recommended-for-you' => 'ctr' 'others-you-may-like' => 'ctr'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn optimization_objective(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "optimization_objective", value) }
+	/// The optimization objective. e.g., 'cvr'. This field together with MediaRecommendationEngineConfig.type
+	/// describes engine metadata to use to control engine training and serving. Currently supported values: 'ctr', 'cvr'.
+	/// If not specified, we choose default based on engine type. Default depends on type of recommendation: 'recommended-for-you' => 'ctr' 'others-you-may-like' => 'ctr'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn optimization_objective(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "optimization_objective", value) }
 
-    /// Name and value of the custom threshold for cvr optimization_objective. For target_field 'watch-time',
-    /// target_field_value must be an integer value indicating the media progress time in seconds between (0, 86400\] (excludes 0,
-    /// includes 86400) (e.g., 90). For target_field 'watch-percentage', the target_field_value must be a valid
-    /// float value between (0, 1.0\] (excludes 0, includes 1.0) (e.g., 0.5).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn optimization_objective_config(self, build: impl rt::Build<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOptimizationObjectiveConfig>) -> Self { rt::nest(self, "optimization_objective_config", build) }
+	/// Name and value of the custom threshold for cvr optimization_objective. For target_field 'watch-time',
+	/// target_field_value must be an integer value indicating the media progress time in seconds between (0, 86400\] (excludes 0,
+	/// includes 86400) (e.g., 90). For target_field 'watch-percentage', the target_field_value must be a valid
+	/// float value between (0, 1.0\] (excludes 0, includes 1.0) (e.g., 0.5).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn optimization_objective_config(self, build: impl Build<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOptimizationObjectiveConfig>) -> Self { nest(self, "optimization_objective_config", build) }
 
-    /// The training state that the engine is in (e.g. 'TRAINING' or 'PAUSED'). Since part of the cost of running
-    /// the service is frequency of training - this can be used to determine when to train engine in order to
-    /// control cost. If not specified: the default value for 'CreateEngine' method is 'TRAINING'. The default value
-    /// for 'UpdateEngine' method is to keep the state the same as before. Possible values: \["PAUSED", "TRAINING"\]
-    ///
-    /// Takes a [`DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigTrainingState`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn training_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "training_state", value) }
+	/// The training state that the engine is in (e.g. 'TRAINING' or 'PAUSED'). Since part of the cost of running
+	/// the service is frequency of training - this can be used to determine when to train engine in order to
+	/// control cost. If not specified: the default value for 'CreateEngine' method is 'TRAINING'. The default value
+	/// for 'UpdateEngine' method is to keep the state the same as before. Possible values: \["PAUSED", "TRAINING"\]
+	///
+	/// Takes a [`DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigTrainingState`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn training_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "training_state", value) }
 
-    /// The type of engine. e.g., 'recommended-for-you'. This field together with
-    /// MediaRecommendationEngineConfig.optimizationObjective describes engine metadata to use to control engine
-    /// training and serving. Currently supported values: 'recommended-for-you', 'others-you-may-like', 'more-like-this', 'most-popular-items'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type of engine. e.g., 'recommended-for-you'. This field together with
+	/// MediaRecommendationEngineConfig.optimizationObjective describes engine metadata to use to control engine
+	/// training and serving. Currently supported values: 'recommended-for-you', 'others-you-may-like', 'more-like-this', 'most-popular-items'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("engine_features_config").list().block::<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigOutputReference>().items(0, 1),
-        rt::optional("optimization_objective"),
-        rt::optional("optimization_objective_config").list().block::<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOptimizationObjectiveConfigOutputReference>().items(0, 1),
-        rt::optional("training_state").rules(&[ rt::Rule::Values(DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigTrainingState::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("engine_features_config").list().block::<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigOutputReference>().items(0, 1),
+		optional("optimization_objective"),
+		optional("optimization_objective_config").list().block::<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOptimizationObjectiveConfigOutputReference>().items(0, 1),
+		optional("training_state").rules(&[rt::Rule::Values(DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigTrainingState::VALUES), rt::Rule::MayBeEmpty]),
+		optional("type"),
+	];
 
-    /// More feature configs of the selected engine type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn engine_features_config(&self) -> DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigOutputReference { rt::get(self, "engine_features_config") }
+	/// More feature configs of the selected engine type.
+	#[inline]
+	pub fn engine_features_config(&self) -> DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigOutputReference { get(self, "engine_features_config") }
 
-    /// The optimization objective. e.g., 'cvr'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn optimization_objective(&self) -> rt::Token<String> { rt::get(self, "optimization_objective") }
+	/// The optimization objective. e.g., 'cvr'.
+	#[inline]
+	pub fn optimization_objective(&self) -> Token<String> { get(self, "optimization_objective") }
 
-    /// Name and value of the custom threshold for cvr optimization_objective.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn optimization_objective_config(&self) -> DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOptimizationObjectiveConfigOutputReference { rt::get(self, "optimization_objective_config") }
+	/// Name and value of the custom threshold for cvr optimization_objective.
+	#[inline]
+	pub fn optimization_objective_config(&self) -> DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOptimizationObjectiveConfigOutputReference { get(self, "optimization_objective_config") }
 
-    /// The training state that the engine is in (e.g. 'TRAINING' or 'PAUSED').
-    ///
-    /// Optional.
-    #[inline]
-    pub fn training_state(&self) -> rt::Token<String> { rt::get(self, "training_state") }
+	/// The training state that the engine is in (e.g. 'TRAINING' or 'PAUSED').
+	#[inline]
+	pub fn training_state(&self) -> Token<String> { get(self, "training_state") }
 
-    /// The type of engine. e.g., 'recommended-for-you'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of engine. e.g., 'recommended-for-you'.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `training_state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigTrainingState {
-    /// `PAUSED`
-    Paused,
-    /// `TRAINING`
-    Training,
+	/// `PAUSED`
+	Paused,
+	/// `TRAINING`
+	Training,
 }
 rt::values!(DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigTrainingState, ["PAUSED", "TRAINING"]);
 
 rt::shape!(DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigOutputReference, DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfig);
 
 impl<S> DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfig<S> {
-    /// Feature configurations that are required for creating a Most Popular engine.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn most_popular_config(self, build: impl rt::Build<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigMostPopularConfig>) -> Self { rt::nest(self, "most_popular_config", build) }
+	/// Feature configurations that are required for creating a Most Popular engine.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn most_popular_config(self, build: impl Build<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigMostPopularConfig>) -> Self { nest(self, "most_popular_config", build) }
 
-    /// Additional feature configurations for creating a 'recommended-for-you' engine.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn recommended_for_you_config(self, build: impl rt::Build<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigRecommendedForYouConfig>) -> Self { rt::nest(self, "recommended_for_you_config", build) }
+	/// Additional feature configurations for creating a 'recommended-for-you' engine.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn recommended_for_you_config(self, build: impl Build<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigRecommendedForYouConfig>) -> Self { nest(self, "recommended_for_you_config", build) }
 }
 
 impl DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("most_popular_config").list().block::<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigMostPopularConfigOutputReference>().items(0, 1),
-        rt::optional("recommended_for_you_config").list().block::<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigRecommendedForYouConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("most_popular_config").list().block::<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigMostPopularConfigOutputReference>().items(0, 1),
+		optional("recommended_for_you_config").list().block::<DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigRecommendedForYouConfigOutputReference>().items(0, 1),
+	];
 
-    /// Feature configurations that are required for creating a Most Popular engine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn most_popular_config(&self) -> DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigMostPopularConfigOutputReference { rt::get(self, "most_popular_config") }
+	/// Feature configurations that are required for creating a Most Popular engine.
+	#[inline]
+	pub fn most_popular_config(&self) -> DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigMostPopularConfigOutputReference { get(self, "most_popular_config") }
 
-    /// Additional feature configurations for creating a 'recommended-for-you' engine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn recommended_for_you_config(&self) -> DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigRecommendedForYouConfigOutputReference { rt::get(self, "recommended_for_you_config") }
+	/// Additional feature configurations for creating a 'recommended-for-you' engine.
+	#[inline]
+	pub fn recommended_for_you_config(&self) -> DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigRecommendedForYouConfigOutputReference { get(self, "recommended_for_you_config") }
 }
 
 rt::shape!(DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOptimizationObjectiveConfigOutputReference, DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOptimizationObjectiveConfig);
 
 impl<S> DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOptimizationObjectiveConfig<S> {
-    /// The name of the field to target. Currently supported values: 'watch-percentage', 'watch-time'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_field(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_field", value) }
+	/// The name of the field to target. Currently supported values: 'watch-percentage', 'watch-time'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_field(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target_field", value) }
 
-    /// The threshold to be applied to the target (e.g., 0.5).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_field_value_float(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_field_value_float", value) }
+	/// The threshold to be applied to the target (e.g., 0.5).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_field_value_float(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target_field_value_float", value) }
 }
 
 impl DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigOptimizationObjectiveConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("target_field"),
-        rt::optional("target_field_value_float"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("target_field"), optional("target_field_value_float")];
 
-    /// The name of the field to target.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_field(&self) -> rt::Token<String> { rt::get(self, "target_field") }
+	/// The name of the field to target.
+	#[inline]
+	pub fn target_field(&self) -> Token<String> { get(self, "target_field") }
 
-    /// The threshold to be applied to the target (e.g., 0.5).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_field_value_float(&self) -> rt::Token<rt::Number> { rt::get(self, "target_field_value_float") }
+	/// The threshold to be applied to the target (e.g., 0.5).
+	#[inline]
+	pub fn target_field_value_float(&self) -> Token<Number> { get(self, "target_field_value_float") }
 }
 
 rt::shape!(DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigMostPopularConfigOutputReference, DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigMostPopularConfig);
 
 impl<S> DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigMostPopularConfig<S> {
-    /// The time window of which the engine is queried at training and prediction time. Positive integers only. The
-    /// value translates to the last X days of events. Currently required for the 'most-popular-items' engine.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_window_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "time_window_days", value) }
+	/// The time window of which the engine is queried at training and prediction time. Positive integers only. The
+	/// value translates to the last X days of events. Currently required for the 'most-popular-items' engine.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_window_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "time_window_days", value) }
 }
 
 impl DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigMostPopularConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("time_window_days")];
+	const TABLE: &[rt::Member] = &[optional("time_window_days")];
 
-    /// The time window of which the engine is queried at training and prediction time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_window_days(&self) -> rt::Token<rt::Number> { rt::get(self, "time_window_days") }
+	/// The time window of which the engine is queried at training and prediction time.
+	#[inline]
+	pub fn time_window_days(&self) -> Token<Number> { get(self, "time_window_days") }
 }
 
 rt::shape!(DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigRecommendedForYouConfigOutputReference, DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigRecommendedForYouConfig);
 
 impl<S> DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigRecommendedForYouConfig<S> {
-    /// The type of event with which the engine is queried at prediction time. If set to 'generic', only 'view-item', 'media-play',and 'media-complete'
-    /// will be used as 'context-event' in engine training. If set to 'view-home-page', 'view-home-page' will also
-    /// be used as 'context-events' in addition to 'view-item', 'media-play', and 'media-complete'. Currently
-    /// supported for the 'recommended-for-you' engine. Currently supported values: 'view-home-page', 'generic'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn context_event_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "context_event_type", value) }
+	/// The type of event with which the engine is queried at prediction time. If set to 'generic', only 'view-item', 'media-play',and 'media-complete'
+	/// will be used as 'context-event' in engine training. If set to 'view-home-page', 'view-home-page' will also
+	/// be used as 'context-events' in addition to 'view-item', 'media-play', and 'media-complete'. Currently
+	/// supported for the 'recommended-for-you' engine. Currently supported values: 'view-home-page', 'generic'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn context_event_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "context_event_type", value) }
 }
 
 impl DiscoveryEngineRecommendationEngineMediaRecommendationEngineConfigEngineFeaturesConfigRecommendedForYouConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("context_event_type")];
+	const TABLE: &[rt::Member] = &[optional("context_event_type")];
 
-    /// The type of event with which the engine is queried at prediction time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn context_event_type(&self) -> rt::Token<String> { rt::get(self, "context_event_type") }
+	/// The type of event with which the engine is queried at prediction time.
+	#[inline]
+	pub fn context_event_type(&self) -> Token<String> { get(self, "context_event_type") }
 }
 
 rt::shape!(DiscoveryEngineRecommendationEngineIdentityOutputReference, DiscoveryEngineRecommendationEngineIdentity, R0 = required::engine_id, R1 = required::location);
 
 impl<R0, R1> DiscoveryEngineRecommendationEngineIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn engine_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineRecommendationEngineIdentity<(rt::Given, R1)> { rt::set(self, "engine_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn engine_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineRecommendationEngineIdentity<(rt::Given, R1)> { set(self, "engine_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineRecommendationEngineIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineRecommendationEngineIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineRecommendationEngineIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DiscoveryEngineRecommendationEngineIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("engine_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("engine_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn engine_id(&self) -> rt::Token<String> { rt::get(self, "engine_id") }
+	#[inline]
+	pub fn engine_id(&self) -> Token<String> { get(self, "engine_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::discovery_engine_chat_engine::{
-    DiscoveryEngineChatEngineCommonConfig as DiscoveryEngineRecommendationEngineCommonConfig,
-    DiscoveryEngineChatEngineCommonConfigOutputReference as DiscoveryEngineRecommendationEngineCommonConfigOutputReference,
+	DiscoveryEngineChatEngineCommonConfig as DiscoveryEngineRecommendationEngineCommonConfig,
+	DiscoveryEngineChatEngineCommonConfigOutputReference as DiscoveryEngineRecommendationEngineCommonConfigOutputReference,
 };
 pub use super::discovery_engine_control::{
-    DiscoveryEngineControlTimeouts as DiscoveryEngineRecommendationEngineTimeouts,
-    DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineRecommendationEngineTimeoutsOutputReference,
+	DiscoveryEngineControlTimeouts as DiscoveryEngineRecommendationEngineTimeouts,
+	DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineRecommendationEngineTimeoutsOutputReference,
 };

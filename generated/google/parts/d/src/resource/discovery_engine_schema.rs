@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_discovery_engine_schema` resource.
 ///
@@ -16,199 +16,150 @@ use super::super::required;
 pub struct DiscoveryEngineSchema(rt::Node);
 rt::root!(DiscoveryEngineSchema, DiscoveryEngineSchemaConfig, R0 = required::data_store_id, R1 = required::location, R2 = required::schema_id);
 
-impl rt::Element for DiscoveryEngineSchema {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_discovery_engine_schema";
+impl Element for DiscoveryEngineSchema {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_discovery_engine_schema";
 }
 
 impl rt::Identified for DiscoveryEngineSchema {
-    type Identity = DiscoveryEngineSchemaIdentity;
+	type Identity = DiscoveryEngineSchemaIdentity;
 }
 
 impl DiscoveryEngineSchema {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_store_id"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("json_schema").rules(&[rt::Rule::Is(rt::Format::Json), rt::Rule::Needs("", &["json_schema"])]),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("schema_id"),
-        rt::optional("timeouts").block::<DiscoveryEngineSchemaTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("data_store_id"),
+		optional("deletion_policy"),
+		computed("id"),
+		optional("json_schema").rules(&[rt::Rule::Is(rt::Format::Json), rt::Rule::Needs("", &["json_schema"])]),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		required("schema_id"),
+		optional("timeouts").block::<DiscoveryEngineSchemaTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DiscoveryEngineSchemaConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DiscoveryEngineSchemaConfig>) -> Self { declare(stack, id, build) }
 
-    /// The unique id of the data store.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_store_id(&self) -> rt::Token<String> { rt::get(self, "data_store_id") }
+	/// The unique id of the data store.
+	#[inline]
+	pub fn data_store_id(&self) -> Token<String> { get(self, "data_store_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The JSON representation of the schema.
+	#[inline]
+	pub fn json_schema(&self) -> Token<String> { get(self, "json_schema") }
 
-    /// The JSON representation of the schema.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn json_schema(&self) -> rt::Token<String> { rt::get(self, "json_schema") }
+	common::get2_location!();
 
-    /// The geographic location where the data store should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The unique full resource name of the schema. Values are of the format 'projects/{project}/locations/{location}/collections/{collection_id}/dataStores/{data_store_id}/schemas/{schema_id}'.
+	/// This field must be a UTF-8 encoded string with a length limit of 1024 characters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The unique full resource name of the schema. Values are of the format 'projects/{project}/locations/{location}/collections/{collection_id}/dataStores/{data_store_id}/schemas/{schema_id}'.
-    /// This field must be a UTF-8 encoded string with a length limit of 1024 characters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The unique id of the schema.
+	#[inline]
+	pub fn schema_id(&self) -> Token<String> { get(self, "schema_id") }
 
-    /// The unique id of the schema.
-    ///
-    /// Required.
-    #[inline]
-    pub fn schema_id(&self) -> rt::Token<String> { rt::get(self, "schema_id") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DiscoveryEngineSchemaTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DiscoveryEngineSchemaTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DiscoveryEngineSchemaConfig<(R0, R1, R2)> {
-    /// The unique id of the data store.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_store_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineSchemaConfig<(rt::Given, R1, R2)> { rt::set(self, "data_store_id", value) }
+	/// The unique id of the data store.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_store_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineSchemaConfig<(rt::Given, R1, R2)> { set(self, "data_store_id", value) }
 
-    /// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineSchemaConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineSchemaConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// The unique id of the schema.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn schema_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineSchemaConfig<(R0, R1, rt::Given)> { rt::set(self, "schema_id", value) }
+	/// The unique id of the schema.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn schema_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineSchemaConfig<(R0, R1, rt::Given)> { set(self, "schema_id", value) }
 }
 
 impl<S> DiscoveryEngineSchemaConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The JSON representation of the schema.
-    ///
-    /// Takes JSON. Rule: `json_schema` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn json_schema(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "json_schema", value) }
+	/// The JSON representation of the schema.
+	///
+	/// Takes JSON. Rule: `json_schema` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn json_schema(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "json_schema", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DiscoveryEngineSchemaTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DiscoveryEngineSchemaTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DiscoveryEngineSchemaTimeoutsOutputReference, DiscoveryEngineSchemaTimeouts);
 
 impl<S> DiscoveryEngineSchemaTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl DiscoveryEngineSchemaTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }
 
 rt::shape!(DiscoveryEngineSchemaIdentityOutputReference, DiscoveryEngineSchemaIdentity, R0 = required::data_store_id, R1 = required::location, R2 = required::schema_id);
 
 impl<R0, R1, R2> DiscoveryEngineSchemaIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn data_store_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineSchemaIdentity<(rt::Given, R1, R2)> { rt::set(self, "data_store_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn data_store_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineSchemaIdentity<(rt::Given, R1, R2)> { set(self, "data_store_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineSchemaIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineSchemaIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn schema_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineSchemaIdentity<(R0, R1, rt::Given)> { rt::set(self, "schema_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn schema_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineSchemaIdentity<(R0, R1, rt::Given)> { set(self, "schema_id", value) }
 }
 
 impl<S> DiscoveryEngineSchemaIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DiscoveryEngineSchemaIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_store_id"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("schema_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("data_store_id"),
+		required("location"),
+		optional("project"),
+		required("schema_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn data_store_id(&self) -> rt::Token<String> { rt::get(self, "data_store_id") }
+	#[inline]
+	pub fn data_store_id(&self) -> Token<String> { get(self, "data_store_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn schema_id(&self) -> rt::Token<String> { rt::get(self, "schema_id") }
+	#[inline]
+	pub fn schema_id(&self) -> Token<String> { get(self, "schema_id") }
 }

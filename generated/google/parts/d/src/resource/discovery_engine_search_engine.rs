@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_discovery_engine_search_engine` resource.
 ///
@@ -16,270 +16,225 @@ use super::super::required;
 pub struct DiscoveryEngineSearchEngine(rt::Node);
 rt::root!(DiscoveryEngineSearchEngine, DiscoveryEngineSearchEngineConfig, R0 = required::collection_id, R1 = required::data_store_ids, R2 = required::display_name, R3 = required::engine_id, R4 = required::location, R5 = required::search_engine_config);
 
-impl rt::Element for DiscoveryEngineSearchEngine {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_discovery_engine_search_engine";
+impl Element for DiscoveryEngineSearchEngine {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_discovery_engine_search_engine";
 }
 
 impl rt::Identified for DiscoveryEngineSearchEngine {
-    type Identity = DiscoveryEngineSearchEngineIdentity;
+	type Identity = DiscoveryEngineSearchEngineIdentity;
 }
 
 impl DiscoveryEngineSearchEngine {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("app_type"),
-        rt::required("collection_id"),
-        rt::optional("common_config").list().block::<DiscoveryEngineSearchEngineCommonConfigOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::required("data_store_ids").list(),
-        rt::optional("deletion_policy"),
-        rt::optional("disable_analytics"),
-        rt::required("display_name"),
-        rt::required("engine_id"),
-        rt::optional("features").map(),
-        rt::computed("id"),
-        rt::optional("industry_vertical").rules(&[ rt::Rule::Values(DiscoveryEngineSearchEngineIndustryVertical::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("kms_key_name"),
-        rt::optional("knowledge_graph_config").list().block::<DiscoveryEngineSearchEngineKnowledgeGraphConfigOutputReference>().items(0, 1),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("search_engine_config").list().block::<DiscoveryEngineSearchEngineSearchEngineConfigOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<DiscoveryEngineSearchEngineTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("app_type"),
+		required("collection_id"),
+		optional("common_config").list().block::<DiscoveryEngineSearchEngineCommonConfigOutputReference>().items(0, 1),
+		computed("create_time"),
+		required("data_store_ids").list(),
+		optional("deletion_policy"),
+		optional("disable_analytics"),
+		required("display_name"),
+		required("engine_id"),
+		optional("features").map(),
+		computed("id"),
+		optional("industry_vertical").rules(&[rt::Rule::Values(DiscoveryEngineSearchEngineIndustryVertical::VALUES), rt::Rule::MayBeEmpty]),
+		optional("kms_key_name"),
+		optional("knowledge_graph_config").list().block::<DiscoveryEngineSearchEngineKnowledgeGraphConfigOutputReference>().items(0, 1),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		required("search_engine_config").list().block::<DiscoveryEngineSearchEngineSearchEngineConfigOutputReference>().items(1, 1),
+		optional("timeouts").block::<DiscoveryEngineSearchEngineTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DiscoveryEngineSearchEngineConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DiscoveryEngineSearchEngineConfig>) -> Self { declare(stack, id, build) }
 
-    /// This is the application type this engine resource represents.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn app_type(&self) -> rt::Token<String> { rt::get(self, "app_type") }
+	/// This is the application type this engine resource represents.
+	#[inline]
+	pub fn app_type(&self) -> Token<String> { get(self, "app_type") }
 
-    /// The collection ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn collection_id(&self) -> rt::Token<String> { rt::get(self, "collection_id") }
+	/// The collection ID.
+	#[inline]
+	pub fn collection_id(&self) -> Token<String> { get(self, "collection_id") }
 
-    /// Common config spec that specifies the metadata of the engine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn common_config(&self) -> DiscoveryEngineSearchEngineCommonConfigOutputReference { rt::get(self, "common_config") }
+	/// Common config spec that specifies the metadata of the engine.
+	#[inline]
+	pub fn common_config(&self) -> DiscoveryEngineSearchEngineCommonConfigOutputReference { get(self, "common_config") }
 
-    /// Timestamp the Engine was created at.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp the Engine was created at.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The data stores associated with this engine.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_store_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "data_store_ids") }
+	/// The data stores associated with this engine.
+	#[inline]
+	pub fn data_store_ids(&self) -> List<Token<String>> { get(self, "data_store_ids") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether to disable analytics for searches performed on this engine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_analytics(&self) -> rt::Token<bool> { rt::get(self, "disable_analytics") }
+	/// Whether to disable analytics for searches performed on this engine.
+	#[inline]
+	pub fn disable_analytics(&self) -> Token<bool> { get(self, "disable_analytics") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Required.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Unique ID to use for Search Engine App.
-    ///
-    /// Required.
-    #[inline]
-    pub fn engine_id(&self) -> rt::Token<String> { rt::get(self, "engine_id") }
+	/// Unique ID to use for Search Engine App.
+	#[inline]
+	pub fn engine_id(&self) -> Token<String> { get(self, "engine_id") }
 
-    /// A map of the feature config for the engine to opt in or opt out of features.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn features(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "features") }
+	/// A map of the feature config for the engine to opt in or opt out of features.
+	#[inline]
+	pub fn features(&self) -> Map<Token<String>> { get(self, "features") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The industry vertical that the engine registers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn industry_vertical(&self) -> rt::Token<String> { rt::get(self, "industry_vertical") }
+	/// The industry vertical that the engine registers.
+	#[inline]
+	pub fn industry_vertical(&self) -> Token<String> { get(self, "industry_vertical") }
 
-    /// The KMS key to be used to protect this Engine at creation time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// The KMS key to be used to protect this Engine at creation time.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// Configurations for the Knowledge Graph.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn knowledge_graph_config(&self) -> DiscoveryEngineSearchEngineKnowledgeGraphConfigOutputReference { rt::get(self, "knowledge_graph_config") }
+	/// Configurations for the Knowledge Graph.
+	#[inline]
+	pub fn knowledge_graph_config(&self) -> DiscoveryEngineSearchEngineKnowledgeGraphConfigOutputReference { get(self, "knowledge_graph_config") }
 
-    /// Location.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The unique full resource name of the search engine. Values are of the format 'projects/{project}/locations/{location}/collections/{collection_id}/engines/{engine_id}'.
-    /// This field must be a UTF-8 encoded string with a length limit of 1024 characters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique full resource name of the search engine. Values are of the format 'projects/{project}/locations/{location}/collections/{collection_id}/engines/{engine_id}'.
+	/// This field must be a UTF-8 encoded string with a length limit of 1024 characters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Configurations for a Search Engine.
-    ///
-    /// Required.
-    #[inline]
-    pub fn search_engine_config(&self) -> DiscoveryEngineSearchEngineSearchEngineConfigOutputReference { rt::get(self, "search_engine_config") }
+	/// Configurations for a Search Engine.
+	#[inline]
+	pub fn search_engine_config(&self) -> DiscoveryEngineSearchEngineSearchEngineConfigOutputReference { get(self, "search_engine_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DiscoveryEngineSearchEngineTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DiscoveryEngineSearchEngineTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Timestamp the Engine was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Timestamp the Engine was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> DiscoveryEngineSearchEngineConfig<(R0, R1, R2, R3, R4, R5)> {
-    /// The collection ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn collection_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineSearchEngineConfig<(rt::Given, R1, R2, R3, R4, R5)> { rt::set(self, "collection_id", value) }
+	/// The collection ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn collection_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineSearchEngineConfig<(rt::Given, R1, R2, R3, R4, R5)> { set(self, "collection_id", value) }
 
-    /// The data stores associated with this engine. For SOLUTION_TYPE_SEARCH type of engines, they can only
-    /// associate with at most one data store.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_store_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DiscoveryEngineSearchEngineConfig<(R0, rt::Given, R2, R3, R4, R5)> { rt::set(self, "data_store_ids", value) }
+	/// The data stores associated with this engine. For SOLUTION_TYPE_SEARCH type of engines, they can only
+	/// associate with at most one data store.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_store_ids(self, value: impl Arg<List<Token<String>>>) -> DiscoveryEngineSearchEngineConfig<(R0, rt::Given, R2, R3, R4, R5)> { set(self, "data_store_ids", value) }
 
-    /// Required. The display name of the engine. Should be human readable. UTF-8 encoded string with limit of 1024
-    /// characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineSearchEngineConfig<(R0, R1, rt::Given, R3, R4, R5)> { rt::set(self, "display_name", value) }
+	/// Required. The display name of the engine. Should be human readable. UTF-8 encoded string with limit of 1024
+	/// characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DiscoveryEngineSearchEngineConfig<(R0, R1, rt::Given, R3, R4, R5)> { set(self, "display_name", value) }
 
-    /// Unique ID to use for Search Engine App.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn engine_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineSearchEngineConfig<(R0, R1, R2, rt::Given, R4, R5)> { rt::set(self, "engine_id", value) }
+	/// Unique ID to use for Search Engine App.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn engine_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineSearchEngineConfig<(R0, R1, R2, rt::Given, R4, R5)> { set(self, "engine_id", value) }
 
-    /// Location.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineSearchEngineConfig<(R0, R1, R2, R3, rt::Given, R5)> { rt::set(self, "location", value) }
+	/// Location.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineSearchEngineConfig<(R0, R1, R2, R3, rt::Given, R5)> { set(self, "location", value) }
 
-    /// Configurations for a Search Engine.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn search_engine_config(self, build: impl rt::Build<DiscoveryEngineSearchEngineSearchEngineConfig>) -> DiscoveryEngineSearchEngineConfig<(R0, R1, R2, R3, R4, rt::Given)> { rt::nest(self, "search_engine_config", build) }
+	/// Configurations for a Search Engine.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn search_engine_config(self, build: impl Build<DiscoveryEngineSearchEngineSearchEngineConfig>) -> DiscoveryEngineSearchEngineConfig<(R0, R1, R2, R3, R4, rt::Given)> { nest(self, "search_engine_config", build) }
 }
 
 impl<S> DiscoveryEngineSearchEngineConfig<S> {
-    /// This is the application type this engine resource represents. The supported values: 'APP_TYPE_UNSPECIFIED', 'APP_TYPE_INTRANET'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn app_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "app_type", value) }
+	/// This is the application type this engine resource represents. The supported values: 'APP_TYPE_UNSPECIFIED', 'APP_TYPE_INTRANET'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn app_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "app_type", value) }
 
-    /// Common config spec that specifies the metadata of the engine.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn common_config(self, build: impl rt::Build<DiscoveryEngineSearchEngineCommonConfig>) -> Self { rt::nest(self, "common_config", build) }
+	/// Common config spec that specifies the metadata of the engine.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn common_config(self, build: impl Build<DiscoveryEngineSearchEngineCommonConfig>) -> Self { nest(self, "common_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether to disable analytics for searches performed on this engine.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_analytics(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_analytics", value) }
+	/// Whether to disable analytics for searches performed on this engine.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_analytics(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_analytics", value) }
 
-    /// A map of the feature config for the engine to opt in or opt out of features.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn features(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "features", value) }
+	/// A map of the feature config for the engine to opt in or opt out of features.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn features(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "features", value) }
 
-    /// The industry vertical that the engine registers. The restriction of the Engine industry vertical is based on
-    /// DataStore: If unspecified, default to GENERIC. Vertical on Engine has to match vertical of the DataStore
-    /// liniked to the engine. Default value: "GENERIC" Possible values: \["GENERIC", "MEDIA", "HEALTHCARE_FHIR"\]
-    ///
-    /// Takes a [`DiscoveryEngineSearchEngineIndustryVertical`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn industry_vertical(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "industry_vertical", value) }
+	/// The industry vertical that the engine registers. The restriction of the Engine industry vertical is based on
+	/// DataStore: If unspecified, default to GENERIC. Vertical on Engine has to match vertical of the DataStore
+	/// liniked to the engine. Default value: "GENERIC" Possible values: \["GENERIC", "MEDIA", "HEALTHCARE_FHIR"\]
+	///
+	/// Takes a [`DiscoveryEngineSearchEngineIndustryVertical`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn industry_vertical(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "industry_vertical", value) }
 
-    /// The KMS key to be used to protect this Engine at creation time.
-    ///
-    /// Must be set for requests that need to comply with CMEK Org Policy protections.
-    ///
-    /// If this field is set and processed successfully, the Engine will be protected by the KMS key, as indicated
-    /// in the cmek_config field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// The KMS key to be used to protect this Engine at creation time.
+	///
+	/// Must be set for requests that need to comply with CMEK Org Policy protections.
+	///
+	/// If this field is set and processed successfully, the Engine will be protected by the KMS key, as indicated
+	/// in the cmek_config field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// Configurations for the Knowledge Graph.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn knowledge_graph_config(self, build: impl rt::Build<DiscoveryEngineSearchEngineKnowledgeGraphConfig>) -> Self { rt::nest(self, "knowledge_graph_config", build) }
+	/// Configurations for the Knowledge Graph.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn knowledge_graph_config(self, build: impl Build<DiscoveryEngineSearchEngineKnowledgeGraphConfig>) -> Self { nest(self, "knowledge_graph_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DiscoveryEngineSearchEngineTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DiscoveryEngineSearchEngineTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `industry_vertical`. Text and tokens fit there too.
@@ -288,241 +243,219 @@ pub use super::discovery_engine_data_store::DiscoveryEngineDataStoreIndustryVert
 rt::shape!(DiscoveryEngineSearchEngineKnowledgeGraphConfigOutputReference, DiscoveryEngineSearchEngineKnowledgeGraphConfig);
 
 impl<S> DiscoveryEngineSearchEngineKnowledgeGraphConfig<S> {
-    /// Specify entity types to support.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cloud_knowledge_graph_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "cloud_knowledge_graph_types", value) }
+	/// Specify entity types to support.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cloud_knowledge_graph_types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "cloud_knowledge_graph_types", value) }
 
-    /// Whether to enable the Cloud Knowledge Graph for the engine.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enable_cloud_knowledge_graph(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_cloud_knowledge_graph", value) }
+	/// Whether to enable the Cloud Knowledge Graph for the engine.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enable_cloud_knowledge_graph(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_cloud_knowledge_graph", value) }
 
-    /// Whether to enable the Private Knowledge Graph for the engine.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enable_private_knowledge_graph(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_private_knowledge_graph", value) }
+	/// Whether to enable the Private Knowledge Graph for the engine.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enable_private_knowledge_graph(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_private_knowledge_graph", value) }
 
-    /// Feature config for the Knowledge Graph.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn feature_config(self, build: impl rt::Build<DiscoveryEngineSearchEngineKnowledgeGraphConfigFeatureConfig>) -> Self { rt::nest(self, "feature_config", build) }
+	/// Feature config for the Knowledge Graph.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn feature_config(self, build: impl Build<DiscoveryEngineSearchEngineKnowledgeGraphConfigFeatureConfig>) -> Self { nest(self, "feature_config", build) }
 }
 
 impl DiscoveryEngineSearchEngineKnowledgeGraphConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_knowledge_graph_types").list(),
-        rt::optional("enable_cloud_knowledge_graph"),
-        rt::optional("enable_private_knowledge_graph"),
-        rt::optional("feature_config").list().block::<DiscoveryEngineSearchEngineKnowledgeGraphConfigFeatureConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cloud_knowledge_graph_types").list(),
+		optional("enable_cloud_knowledge_graph"),
+		optional("enable_private_knowledge_graph"),
+		optional("feature_config").list().block::<DiscoveryEngineSearchEngineKnowledgeGraphConfigFeatureConfigOutputReference>().items(0, 1),
+	];
 
-    /// Specify entity types to support.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cloud_knowledge_graph_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "cloud_knowledge_graph_types") }
+	/// Specify entity types to support.
+	#[inline]
+	pub fn cloud_knowledge_graph_types(&self) -> List<Token<String>> { get(self, "cloud_knowledge_graph_types") }
 
-    /// Whether to enable the Cloud Knowledge Graph for the engine.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enable_cloud_knowledge_graph(&self) -> rt::Token<bool> { rt::get(self, "enable_cloud_knowledge_graph") }
+	/// Whether to enable the Cloud Knowledge Graph for the engine.
+	#[inline]
+	pub fn enable_cloud_knowledge_graph(&self) -> Token<bool> { get(self, "enable_cloud_knowledge_graph") }
 
-    /// Whether to enable the Private Knowledge Graph for the engine.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enable_private_knowledge_graph(&self) -> rt::Token<bool> { rt::get(self, "enable_private_knowledge_graph") }
+	/// Whether to enable the Private Knowledge Graph for the engine.
+	#[inline]
+	pub fn enable_private_knowledge_graph(&self) -> Token<bool> { get(self, "enable_private_knowledge_graph") }
 
-    /// Feature config for the Knowledge Graph.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn feature_config(&self) -> DiscoveryEngineSearchEngineKnowledgeGraphConfigFeatureConfigOutputReference { rt::get(self, "feature_config") }
+	/// Feature config for the Knowledge Graph.
+	#[inline]
+	pub fn feature_config(&self) -> DiscoveryEngineSearchEngineKnowledgeGraphConfigFeatureConfigOutputReference { get(self, "feature_config") }
 }
 
 rt::shape!(DiscoveryEngineSearchEngineSearchEngineConfigOutputReference, DiscoveryEngineSearchEngineSearchEngineConfig);
 
 impl<S> DiscoveryEngineSearchEngineSearchEngineConfig<S> {
-    /// The required subscription tier of this engine.
-    ///
-    /// They cannot be modified after engine creation. If the required subscription tier is search, user with higher
-    /// license tier like assist can still access the standalone app associated with this engine. Possible values: \["SUBSCRIPTION_TIER_UNSPECIFIED", "SUBSCRIPTION_TIER_SEARCH", "SUBSCRIPTION_TIER_SEARCH_AND_ASSISTANT", "SUBSCRIPTION_TIER_FRONTLINE_WORKER", "SUBSCRIPTION_TIER_AGENTSPACE_STARTER", "SUBSCRIPTION_TIER_AGENTSPACE_BUSINESS", "SUBSCRIPTION_TIER_ENTERPRISE", "SUBSCRIPTION_TIER_ENTERPRISE_EMERGING", "SUBSCRIPTION_TIER_EDU", "SUBSCRIPTION_TIER_EDU_PRO", "SUBSCRIPTION_TIER_EDU_EMERGING", "SUBSCRIPTION_TIER_EDU_PRO_EMERGING", "SUBSCRIPTION_TIER_FRONTLINE_STARTER"\]
-    ///
-    /// Takes a [`DiscoveryEngineSearchEngineSearchEngineConfigRequiredSubscriptionTier`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn required_subscription_tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "required_subscription_tier", value) }
+	/// The required subscription tier of this engine.
+	///
+	/// They cannot be modified after engine creation. If the required subscription tier is search, user with higher
+	/// license tier like assist can still access the standalone app associated with this engine. Possible values: \["SUBSCRIPTION_TIER_UNSPECIFIED", "SUBSCRIPTION_TIER_SEARCH", "SUBSCRIPTION_TIER_SEARCH_AND_ASSISTANT", "SUBSCRIPTION_TIER_FRONTLINE_WORKER", "SUBSCRIPTION_TIER_AGENTSPACE_STARTER", "SUBSCRIPTION_TIER_AGENTSPACE_BUSINESS", "SUBSCRIPTION_TIER_ENTERPRISE", "SUBSCRIPTION_TIER_ENTERPRISE_EMERGING", "SUBSCRIPTION_TIER_EDU", "SUBSCRIPTION_TIER_EDU_PRO", "SUBSCRIPTION_TIER_EDU_EMERGING", "SUBSCRIPTION_TIER_EDU_PRO_EMERGING", "SUBSCRIPTION_TIER_FRONTLINE_STARTER"\]
+	///
+	/// Takes a [`DiscoveryEngineSearchEngineSearchEngineConfigRequiredSubscriptionTier`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn required_subscription_tier(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "required_subscription_tier", value) }
 
-    /// The add-on that this search engine enables. Possible values: \["SEARCH_ADD_ON_LLM"\]
-    ///
-    /// Takes a [`DiscoveryEngineSearchEngineSearchEngineConfigSearchAddOns`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn search_add_ons(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "search_add_ons", value) }
+	/// The add-on that this search engine enables. Possible values: \["SEARCH_ADD_ON_LLM"\]
+	///
+	/// Takes a [`DiscoveryEngineSearchEngineSearchEngineConfigSearchAddOns`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn search_add_ons(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "search_add_ons", value) }
 
-    /// The search feature tier of this engine. Defaults to SearchTier.SEARCH_TIER_STANDARD if not specified.
-    /// Default value: "SEARCH_TIER_STANDARD" Possible values: \["SEARCH_TIER_STANDARD", "SEARCH_TIER_ENTERPRISE"\]
-    ///
-    /// Takes a [`DiscoveryEngineSearchEngineSearchEngineConfigSearchTier`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn search_tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "search_tier", value) }
+	/// The search feature tier of this engine. Defaults to SearchTier.SEARCH_TIER_STANDARD if not specified.
+	/// Default value: "SEARCH_TIER_STANDARD" Possible values: \["SEARCH_TIER_STANDARD", "SEARCH_TIER_ENTERPRISE"\]
+	///
+	/// Takes a [`DiscoveryEngineSearchEngineSearchEngineConfigSearchTier`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn search_tier(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "search_tier", value) }
 }
 
 impl DiscoveryEngineSearchEngineSearchEngineConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("required_subscription_tier").rules(&[ rt::Rule::Values(DiscoveryEngineSearchEngineSearchEngineConfigRequiredSubscriptionTier::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("search_add_ons").list().rules(&[ rt::Rule::Values(DiscoveryEngineSearchEngineSearchEngineConfigSearchAddOns::VALUES), ]),
-        rt::optional("search_tier").rules(&[ rt::Rule::Values(DiscoveryEngineSearchEngineSearchEngineConfigSearchTier::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("required_subscription_tier").rules(&[rt::Rule::Values(DiscoveryEngineSearchEngineSearchEngineConfigRequiredSubscriptionTier::VALUES), rt::Rule::MayBeEmpty]),
+		optional("search_add_ons").list().rules(&[rt::Rule::Values(DiscoveryEngineSearchEngineSearchEngineConfigSearchAddOns::VALUES)]),
+		optional("search_tier").rules(&[rt::Rule::Values(DiscoveryEngineSearchEngineSearchEngineConfigSearchTier::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The required subscription tier of this engine.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn required_subscription_tier(&self) -> rt::Token<String> { rt::get(self, "required_subscription_tier") }
+	/// The required subscription tier of this engine.
+	#[inline]
+	pub fn required_subscription_tier(&self) -> Token<String> { get(self, "required_subscription_tier") }
 
-    /// The add-on that this search engine enables.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn search_add_ons(&self) -> rt::List<rt::Token<String>> { rt::get(self, "search_add_ons") }
+	/// The add-on that this search engine enables.
+	#[inline]
+	pub fn search_add_ons(&self) -> List<Token<String>> { get(self, "search_add_ons") }
 
-    /// The search feature tier of this engine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn search_tier(&self) -> rt::Token<String> { rt::get(self, "search_tier") }
+	/// The search feature tier of this engine.
+	#[inline]
+	pub fn search_tier(&self) -> Token<String> { get(self, "search_tier") }
 }
 
 /// The values of `required_subscription_tier`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DiscoveryEngineSearchEngineSearchEngineConfigRequiredSubscriptionTier {
-    /// `SUBSCRIPTION_TIER_AGENTSPACE_BUSINESS`
-    SubscriptionTierAgentspaceBusiness,
-    /// `SUBSCRIPTION_TIER_AGENTSPACE_STARTER`
-    SubscriptionTierAgentspaceStarter,
-    /// `SUBSCRIPTION_TIER_EDU`
-    SubscriptionTierEdu,
-    /// `SUBSCRIPTION_TIER_EDU_EMERGING`
-    SubscriptionTierEduEmerging,
-    /// `SUBSCRIPTION_TIER_EDU_PRO`
-    SubscriptionTierEduPro,
-    /// `SUBSCRIPTION_TIER_EDU_PRO_EMERGING`
-    SubscriptionTierEduProEmerging,
-    /// `SUBSCRIPTION_TIER_ENTERPRISE`
-    SubscriptionTierEnterprise,
-    /// `SUBSCRIPTION_TIER_ENTERPRISE_EMERGING`
-    SubscriptionTierEnterpriseEmerging,
-    /// `SUBSCRIPTION_TIER_FRONTLINE_STARTER`
-    SubscriptionTierFrontlineStarter,
-    /// `SUBSCRIPTION_TIER_FRONTLINE_WORKER`
-    SubscriptionTierFrontlineWorker,
-    /// `SUBSCRIPTION_TIER_SEARCH`
-    SubscriptionTierSearch,
-    /// `SUBSCRIPTION_TIER_SEARCH_AND_ASSISTANT`
-    SubscriptionTierSearchAndAssistant,
-    /// `SUBSCRIPTION_TIER_UNSPECIFIED`
-    SubscriptionTierUnspecified,
+	/// `SUBSCRIPTION_TIER_AGENTSPACE_BUSINESS`
+	SubscriptionTierAgentspaceBusiness,
+	/// `SUBSCRIPTION_TIER_AGENTSPACE_STARTER`
+	SubscriptionTierAgentspaceStarter,
+	/// `SUBSCRIPTION_TIER_EDU`
+	SubscriptionTierEdu,
+	/// `SUBSCRIPTION_TIER_EDU_EMERGING`
+	SubscriptionTierEduEmerging,
+	/// `SUBSCRIPTION_TIER_EDU_PRO`
+	SubscriptionTierEduPro,
+	/// `SUBSCRIPTION_TIER_EDU_PRO_EMERGING`
+	SubscriptionTierEduProEmerging,
+	/// `SUBSCRIPTION_TIER_ENTERPRISE`
+	SubscriptionTierEnterprise,
+	/// `SUBSCRIPTION_TIER_ENTERPRISE_EMERGING`
+	SubscriptionTierEnterpriseEmerging,
+	/// `SUBSCRIPTION_TIER_FRONTLINE_STARTER`
+	SubscriptionTierFrontlineStarter,
+	/// `SUBSCRIPTION_TIER_FRONTLINE_WORKER`
+	SubscriptionTierFrontlineWorker,
+	/// `SUBSCRIPTION_TIER_SEARCH`
+	SubscriptionTierSearch,
+	/// `SUBSCRIPTION_TIER_SEARCH_AND_ASSISTANT`
+	SubscriptionTierSearchAndAssistant,
+	/// `SUBSCRIPTION_TIER_UNSPECIFIED`
+	SubscriptionTierUnspecified,
 }
 rt::values!(DiscoveryEngineSearchEngineSearchEngineConfigRequiredSubscriptionTier, ["SUBSCRIPTION_TIER_AGENTSPACE_BUSINESS", "SUBSCRIPTION_TIER_AGENTSPACE_STARTER", "SUBSCRIPTION_TIER_EDU", "SUBSCRIPTION_TIER_EDU_EMERGING", "SUBSCRIPTION_TIER_EDU_PRO", "SUBSCRIPTION_TIER_EDU_PRO_EMERGING", "SUBSCRIPTION_TIER_ENTERPRISE", "SUBSCRIPTION_TIER_ENTERPRISE_EMERGING", "SUBSCRIPTION_TIER_FRONTLINE_STARTER", "SUBSCRIPTION_TIER_FRONTLINE_WORKER", "SUBSCRIPTION_TIER_SEARCH", "SUBSCRIPTION_TIER_SEARCH_AND_ASSISTANT", "SUBSCRIPTION_TIER_UNSPECIFIED"]);
 
 /// The values of `search_add_ons`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DiscoveryEngineSearchEngineSearchEngineConfigSearchAddOns {
-    /// `SEARCH_ADD_ON_LLM`
-    SearchAddOnLlm,
+	/// `SEARCH_ADD_ON_LLM`
+	SearchAddOnLlm,
 }
 rt::values!(DiscoveryEngineSearchEngineSearchEngineConfigSearchAddOns, ["SEARCH_ADD_ON_LLM"]);
 
 /// The values of `search_tier`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DiscoveryEngineSearchEngineSearchEngineConfigSearchTier {
-    /// `SEARCH_TIER_ENTERPRISE`
-    SearchTierEnterprise,
-    /// `SEARCH_TIER_STANDARD`
-    SearchTierStandard,
+	/// `SEARCH_TIER_ENTERPRISE`
+	SearchTierEnterprise,
+	/// `SEARCH_TIER_STANDARD`
+	SearchTierStandard,
 }
 rt::values!(DiscoveryEngineSearchEngineSearchEngineConfigSearchTier, ["SEARCH_TIER_ENTERPRISE", "SEARCH_TIER_STANDARD"]);
 
 rt::shape!(DiscoveryEngineSearchEngineKnowledgeGraphConfigFeatureConfigOutputReference, DiscoveryEngineSearchEngineKnowledgeGraphConfigFeatureConfig);
 
 impl<S> DiscoveryEngineSearchEngineKnowledgeGraphConfigFeatureConfig<S> {
-    /// Whether to disable the private KG auto complete for the engine.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_private_kg_auto_complete(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_private_kg_auto_complete", value) }
+	/// Whether to disable the private KG auto complete for the engine.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_private_kg_auto_complete(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_private_kg_auto_complete", value) }
 
-    /// Whether to disable the private KG enrichment for the engine.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_private_kg_enrichment(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_private_kg_enrichment", value) }
+	/// Whether to disable the private KG enrichment for the engine.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_private_kg_enrichment(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_private_kg_enrichment", value) }
 
-    /// Whether to disable the private KG for query UI chips.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_private_kg_query_ui_chips(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_private_kg_query_ui_chips", value) }
+	/// Whether to disable the private KG for query UI chips.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_private_kg_query_ui_chips(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_private_kg_query_ui_chips", value) }
 
-    /// Whether to disable the private KG query understanding for the engine.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_private_kg_query_understanding(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_private_kg_query_understanding", value) }
+	/// Whether to disable the private KG query understanding for the engine.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_private_kg_query_understanding(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_private_kg_query_understanding", value) }
 }
 
 impl DiscoveryEngineSearchEngineKnowledgeGraphConfigFeatureConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disable_private_kg_auto_complete"),
-        rt::optional("disable_private_kg_enrichment"),
-        rt::optional("disable_private_kg_query_ui_chips"),
-        rt::optional("disable_private_kg_query_understanding"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disable_private_kg_auto_complete"),
+		optional("disable_private_kg_enrichment"),
+		optional("disable_private_kg_query_ui_chips"),
+		optional("disable_private_kg_query_understanding"),
+	];
 
-    /// Whether to disable the private KG auto complete for the engine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_private_kg_auto_complete(&self) -> rt::Token<bool> { rt::get(self, "disable_private_kg_auto_complete") }
+	/// Whether to disable the private KG auto complete for the engine.
+	#[inline]
+	pub fn disable_private_kg_auto_complete(&self) -> Token<bool> { get(self, "disable_private_kg_auto_complete") }
 
-    /// Whether to disable the private KG enrichment for the engine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_private_kg_enrichment(&self) -> rt::Token<bool> { rt::get(self, "disable_private_kg_enrichment") }
+	/// Whether to disable the private KG enrichment for the engine.
+	#[inline]
+	pub fn disable_private_kg_enrichment(&self) -> Token<bool> { get(self, "disable_private_kg_enrichment") }
 
-    /// Whether to disable the private KG for query UI chips.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_private_kg_query_ui_chips(&self) -> rt::Token<bool> { rt::get(self, "disable_private_kg_query_ui_chips") }
+	/// Whether to disable the private KG for query UI chips.
+	#[inline]
+	pub fn disable_private_kg_query_ui_chips(&self) -> Token<bool> { get(self, "disable_private_kg_query_ui_chips") }
 
-    /// Whether to disable the private KG query understanding for the engine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_private_kg_query_understanding(&self) -> rt::Token<bool> { rt::get(self, "disable_private_kg_query_understanding") }
+	/// Whether to disable the private KG query understanding for the engine.
+	#[inline]
+	pub fn disable_private_kg_query_understanding(&self) -> Token<bool> { get(self, "disable_private_kg_query_understanding") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::discovery_engine_chat_engine::{
-    DiscoveryEngineChatEngineCommonConfig as DiscoveryEngineSearchEngineCommonConfig,
-    DiscoveryEngineChatEngineCommonConfigOutputReference as DiscoveryEngineSearchEngineCommonConfigOutputReference,
-    DiscoveryEngineChatEngineIdentity as DiscoveryEngineSearchEngineIdentity,
-    DiscoveryEngineChatEngineIdentityOutputReference as DiscoveryEngineSearchEngineIdentityOutputReference,
+	DiscoveryEngineChatEngineCommonConfig as DiscoveryEngineSearchEngineCommonConfig,
+	DiscoveryEngineChatEngineCommonConfigOutputReference as DiscoveryEngineSearchEngineCommonConfigOutputReference,
+	DiscoveryEngineChatEngineIdentity as DiscoveryEngineSearchEngineIdentity,
+	DiscoveryEngineChatEngineIdentityOutputReference as DiscoveryEngineSearchEngineIdentityOutputReference,
 };
 pub use super::discovery_engine_control::{
-    DiscoveryEngineControlTimeouts as DiscoveryEngineSearchEngineTimeouts,
-    DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineSearchEngineTimeoutsOutputReference,
+	DiscoveryEngineControlTimeouts as DiscoveryEngineSearchEngineTimeouts,
+	DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineSearchEngineTimeoutsOutputReference,
 };

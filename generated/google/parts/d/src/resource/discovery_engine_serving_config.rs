@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_discovery_engine_serving_config` resource.
 ///
@@ -16,235 +16,195 @@ use super::super::required;
 pub struct DiscoveryEngineServingConfig(rt::Node);
 rt::root!(DiscoveryEngineServingConfig, DiscoveryEngineServingConfigConfig, R0 = required::engine_id, R1 = required::location);
 
-impl rt::Element for DiscoveryEngineServingConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_discovery_engine_serving_config";
+impl Element for DiscoveryEngineServingConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_discovery_engine_serving_config";
 }
 
 impl rt::Identified for DiscoveryEngineServingConfig {
-    type Identity = DiscoveryEngineServingConfigIdentity;
+	type Identity = DiscoveryEngineServingConfigIdentity;
 }
 
 impl DiscoveryEngineServingConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("boost_control_ids").list(),
-        rt::optional("collection_id"),
-        rt::required("engine_id"),
-        rt::optional("filter_control_ids").list(),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("promote_control_ids").list(),
-        rt::optional("redirect_control_ids").list(),
-        rt::optional("serving_config_id"),
-        rt::optional("synonyms_control_ids").list(),
-        rt::optional("timeouts").block::<DiscoveryEngineServingConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("boost_control_ids").list(),
+		optional("collection_id"),
+		required("engine_id"),
+		optional("filter_control_ids").list(),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("promote_control_ids").list(),
+		optional("redirect_control_ids").list(),
+		optional("serving_config_id"),
+		optional("synonyms_control_ids").list(),
+		optional("timeouts").block::<DiscoveryEngineServingConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DiscoveryEngineServingConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DiscoveryEngineServingConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// The resource IDs of the boost controls to be applied.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boost_control_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "boost_control_ids") }
+	/// The resource IDs of the boost controls to be applied.
+	#[inline]
+	pub fn boost_control_ids(&self) -> List<Token<String>> { get(self, "boost_control_ids") }
 
-    /// The collection ID.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn collection_id(&self) -> rt::Token<String> { rt::get(self, "collection_id") }
+	/// The collection ID.
+	#[inline]
+	pub fn collection_id(&self) -> Token<String> { get(self, "collection_id") }
 
-    /// The ID of the engine associated with the serving config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn engine_id(&self) -> rt::Token<String> { rt::get(self, "engine_id") }
+	/// The ID of the engine associated with the serving config.
+	#[inline]
+	pub fn engine_id(&self) -> Token<String> { get(self, "engine_id") }
 
-    /// The resource IDs of the filter controls to be applied.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter_control_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "filter_control_ids") }
+	/// The resource IDs of the filter controls to be applied.
+	#[inline]
+	pub fn filter_control_ids(&self) -> List<Token<String>> { get(self, "filter_control_ids") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get2_location!();
 
-    /// The geographic location where the data store should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The unique full resource name of the serving config. Values are of the format 'projects/{project}/locations/{location}/collections/{collection_id}/engines/{engine_id}/servingConfigs/{serving_config_id}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The unique full resource name of the serving config. Values are of the format 'projects/{project}/locations/{location}/collections/{collection_id}/engines/{engine_id}/servingConfigs/{serving_config_id}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The resource IDs of the promote controls to be applied.
+	#[inline]
+	pub fn promote_control_ids(&self) -> List<Token<String>> { get(self, "promote_control_ids") }
 
-    /// The resource IDs of the promote controls to be applied.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn promote_control_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "promote_control_ids") }
+	/// The resource IDs of the redirect controls to be applied.
+	#[inline]
+	pub fn redirect_control_ids(&self) -> List<Token<String>> { get(self, "redirect_control_ids") }
 
-    /// The resource IDs of the redirect controls to be applied.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redirect_control_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "redirect_control_ids") }
+	/// 'The unique ID of the serving config.
+	#[inline]
+	pub fn serving_config_id(&self) -> Token<String> { get(self, "serving_config_id") }
 
-    /// 'The unique ID of the serving config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn serving_config_id(&self) -> rt::Token<String> { rt::get(self, "serving_config_id") }
+	/// The resource IDs of the synonyms controls to be applied.
+	#[inline]
+	pub fn synonyms_control_ids(&self) -> List<Token<String>> { get(self, "synonyms_control_ids") }
 
-    /// The resource IDs of the synonyms controls to be applied.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn synonyms_control_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "synonyms_control_ids") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DiscoveryEngineServingConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DiscoveryEngineServingConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DiscoveryEngineServingConfigConfig<(R0, R1)> {
-    /// The ID of the engine associated with the serving config.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn engine_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineServingConfigConfig<(rt::Given, R1)> { rt::set(self, "engine_id", value) }
+	/// The ID of the engine associated with the serving config.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn engine_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineServingConfigConfig<(rt::Given, R1)> { set(self, "engine_id", value) }
 
-    /// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineServingConfigConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineServingConfigConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineServingConfigConfig<S> {
-    /// The resource IDs of the boost controls to be applied.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boost_control_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "boost_control_ids", value) }
+	/// The resource IDs of the boost controls to be applied.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boost_control_ids(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "boost_control_ids", value) }
 
-    /// The collection ID. Currently only accepts "default_collection".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn collection_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "collection_id", value) }
+	/// The collection ID. Currently only accepts "default_collection".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn collection_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "collection_id", value) }
 
-    /// The resource IDs of the filter controls to be applied.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter_control_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "filter_control_ids", value) }
+	/// The resource IDs of the filter controls to be applied.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter_control_ids(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "filter_control_ids", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The resource IDs of the promote controls to be applied.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn promote_control_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "promote_control_ids", value) }
+	/// The resource IDs of the promote controls to be applied.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn promote_control_ids(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "promote_control_ids", value) }
 
-    /// The resource IDs of the redirect controls to be applied.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redirect_control_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "redirect_control_ids", value) }
+	/// The resource IDs of the redirect controls to be applied.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redirect_control_ids(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "redirect_control_ids", value) }
 
-    /// 'The unique ID of the serving config. Currently only accepts "default_search".'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn serving_config_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "serving_config_id", value) }
+	/// 'The unique ID of the serving config. Currently only accepts "default_search".'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn serving_config_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "serving_config_id", value) }
 
-    /// The resource IDs of the synonyms controls to be applied.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn synonyms_control_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "synonyms_control_ids", value) }
+	/// The resource IDs of the synonyms controls to be applied.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn synonyms_control_ids(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "synonyms_control_ids", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DiscoveryEngineServingConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DiscoveryEngineServingConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DiscoveryEngineServingConfigIdentityOutputReference, DiscoveryEngineServingConfigIdentity, R0 = required::engine_id, R1 = required::location);
 
 impl<R0, R1> DiscoveryEngineServingConfigIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn engine_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineServingConfigIdentity<(rt::Given, R1)> { rt::set(self, "engine_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn engine_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineServingConfigIdentity<(rt::Given, R1)> { set(self, "engine_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineServingConfigIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineServingConfigIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineServingConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn collection_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "collection_id", value) }
+	#[track_caller]
+	pub fn collection_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "collection_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn serving_config_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "serving_config_id", value) }
+	#[track_caller]
+	pub fn serving_config_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "serving_config_id", value) }
 }
 
 impl DiscoveryEngineServingConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("collection_id"),
-        rt::required("engine_id"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::optional("serving_config_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("collection_id"),
+		required("engine_id"),
+		required("location"),
+		optional("project"),
+		optional("serving_config_id"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn collection_id(&self) -> rt::Token<String> { rt::get(self, "collection_id") }
+	#[inline]
+	pub fn collection_id(&self) -> Token<String> { get(self, "collection_id") }
 
-    /// Required.
-    #[inline]
-    pub fn engine_id(&self) -> rt::Token<String> { rt::get(self, "engine_id") }
+	#[inline]
+	pub fn engine_id(&self) -> Token<String> { get(self, "engine_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn serving_config_id(&self) -> rt::Token<String> { rt::get(self, "serving_config_id") }
+	#[inline]
+	pub fn serving_config_id(&self) -> Token<String> { get(self, "serving_config_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::discovery_engine_control::{
-    DiscoveryEngineControlTimeouts as DiscoveryEngineServingConfigTimeouts,
-    DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineServingConfigTimeoutsOutputReference,
+	DiscoveryEngineControlTimeouts as DiscoveryEngineServingConfigTimeouts,
+	DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineServingConfigTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_discovery_engine_sitemap` resource.
 ///
@@ -16,149 +16,117 @@ use super::super::required;
 pub struct DiscoveryEngineSitemap(rt::Node);
 rt::root!(DiscoveryEngineSitemap, DiscoveryEngineSitemapConfig, R0 = required::data_store_id, R1 = required::location);
 
-impl rt::Element for DiscoveryEngineSitemap {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_discovery_engine_sitemap";
+impl Element for DiscoveryEngineSitemap {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_discovery_engine_sitemap";
 }
 
 impl rt::Identified for DiscoveryEngineSitemap {
-    type Identity = DiscoveryEngineSitemapIdentity;
+	type Identity = DiscoveryEngineSitemapIdentity;
 }
 
 impl DiscoveryEngineSitemap {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::required("data_store_id"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("sitemap_id"),
-        rt::optional("timeouts").block::<DiscoveryEngineSitemapTimeoutsOutputReference>(),
-        rt::optional("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		required("data_store_id"),
+		optional("deletion_policy"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("sitemap_id"),
+		optional("timeouts").block::<DiscoveryEngineSitemapTimeoutsOutputReference>(),
+		optional("uri"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DiscoveryEngineSitemapConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DiscoveryEngineSitemapConfig>) -> Self { declare(stack, id, build) }
 
-    /// Timestamp when the sitemap was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp when the sitemap was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The unique id of the data store.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_store_id(&self) -> rt::Token<String> { rt::get(self, "data_store_id") }
+	/// The unique id of the data store.
+	#[inline]
+	pub fn data_store_id(&self) -> Token<String> { get(self, "data_store_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
+	common::get2_location!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The unique full resource name of the sitemap. Values are of the format 'projects/{project}/locations/{location}/collections/{collection_id}/dataStores/{data_store_id}/siteSearchEngine/sitemaps/{sitemap_id}'.
+	/// This field must be a UTF-8 encoded string with a length limit of 1024 characters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The geographic location where the data store should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
 
-    /// The unique full resource name of the sitemap. Values are of the format 'projects/{project}/locations/{location}/collections/{collection_id}/dataStores/{data_store_id}/siteSearchEngine/sitemaps/{sitemap_id}'.
-    /// This field must be a UTF-8 encoded string with a length limit of 1024 characters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique id of the sitemap.
+	///
+	/// Computed.
+	#[inline]
+	pub fn sitemap_id(&self) -> Token<String> { get(self, "sitemap_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> DiscoveryEngineSitemapTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The unique id of the sitemap.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn sitemap_id(&self) -> rt::Token<String> { rt::get(self, "sitemap_id") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DiscoveryEngineSitemapTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Public URI for the sitemap, e.g. "www.example.com/sitemap.xml".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// Public URI for the sitemap, e.g. "www.example.com/sitemap.xml".
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DiscoveryEngineSitemapConfig<(R0, R1)> {
-    /// The unique id of the data store.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_store_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineSitemapConfig<(rt::Given, R1)> { rt::set(self, "data_store_id", value) }
+	/// The unique id of the data store.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_store_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineSitemapConfig<(rt::Given, R1)> { set(self, "data_store_id", value) }
 
-    /// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineSitemapConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineSitemapConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineSitemapConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DiscoveryEngineSitemapTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DiscoveryEngineSitemapTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// Public URI for the sitemap, e.g. "www.example.com/sitemap.xml".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "uri", value) }
+	/// Public URI for the sitemap, e.g. "www.example.com/sitemap.xml".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "uri", value) }
 }
 
 rt::shape!(DiscoveryEngineSitemapIdentityOutputReference, DiscoveryEngineSitemapIdentity, R0 = required::name);
 
 impl<R0> DiscoveryEngineSitemapIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineSitemapIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DiscoveryEngineSitemapIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl DiscoveryEngineSitemapIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::discovery_engine_schema::{
-    DiscoveryEngineSchemaTimeouts as DiscoveryEngineSitemapTimeouts,
-    DiscoveryEngineSchemaTimeoutsOutputReference as DiscoveryEngineSitemapTimeoutsOutputReference,
+	DiscoveryEngineSchemaTimeouts as DiscoveryEngineSitemapTimeouts,
+	DiscoveryEngineSchemaTimeoutsOutputReference as DiscoveryEngineSitemapTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_discovery_engine_target_site` resource.
 ///
@@ -16,301 +16,251 @@ use super::super::required;
 pub struct DiscoveryEngineTargetSite(rt::Node);
 rt::root!(DiscoveryEngineTargetSite, DiscoveryEngineTargetSiteConfig, R0 = required::data_store_id, R1 = required::location, R2 = required::provided_uri_pattern);
 
-impl rt::Element for DiscoveryEngineTargetSite {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_discovery_engine_target_site";
+impl Element for DiscoveryEngineTargetSite {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_discovery_engine_target_site";
 }
 
 impl rt::Identified for DiscoveryEngineTargetSite {
-    type Identity = DiscoveryEngineTargetSiteIdentity;
+	type Identity = DiscoveryEngineTargetSiteIdentity;
 }
 
 impl DiscoveryEngineTargetSite {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_store_id"),
-        rt::optional("deletion_policy"),
-        rt::optional("exact_match"),
-        rt::computed("failure_reason").list().object::<DiscoveryEngineTargetSiteFailureReasonOutputReference>(),
-        rt::computed("generated_uri_pattern"),
-        rt::computed("id"),
-        rt::computed("indexing_status"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("provided_uri_pattern"),
-        rt::computed("root_domain_uri"),
-        rt::computed("site_verification_info").list().object::<DiscoveryEngineTargetSiteSiteVerificationInfoOutputReference>(),
-        rt::computed("target_site_id"),
-        rt::optional("timeouts").block::<DiscoveryEngineTargetSiteTimeoutsOutputReference>(),
-        rt::optional("type").rules(&[ rt::Rule::Values(DiscoveryEngineTargetSiteType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("data_store_id"),
+		optional("deletion_policy"),
+		optional("exact_match"),
+		computed("failure_reason").list().object::<DiscoveryEngineTargetSiteFailureReasonOutputReference>(),
+		computed("generated_uri_pattern"),
+		computed("id"),
+		computed("indexing_status"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		required("provided_uri_pattern"),
+		computed("root_domain_uri"),
+		computed("site_verification_info").list().object::<DiscoveryEngineTargetSiteSiteVerificationInfoOutputReference>(),
+		computed("target_site_id"),
+		optional("timeouts").block::<DiscoveryEngineTargetSiteTimeoutsOutputReference>(),
+		optional("type").rules(&[rt::Rule::Values(DiscoveryEngineTargetSiteType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DiscoveryEngineTargetSiteConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DiscoveryEngineTargetSiteConfig>) -> Self { declare(stack, id, build) }
 
-    /// The unique id of the data store.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_store_id(&self) -> rt::Token<String> { rt::get(self, "data_store_id") }
+	/// The unique id of the data store.
+	#[inline]
+	pub fn data_store_id(&self) -> Token<String> { get(self, "data_store_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// If set to false, a uri_pattern is generated to include all pages whose address contains the
-    /// provided_uri_pattern.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exact_match(&self) -> rt::Token<bool> { rt::get(self, "exact_match") }
+	/// If set to false, a uri_pattern is generated to include all pages whose address contains the
+	/// provided_uri_pattern.
+	#[inline]
+	pub fn exact_match(&self) -> Token<bool> { get(self, "exact_match") }
 
-    /// Site search indexing failure reasons.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn failure_reason(&self) -> rt::List<DiscoveryEngineTargetSiteFailureReasonOutputReference> { rt::get(self, "failure_reason") }
+	/// Site search indexing failure reasons.
+	///
+	/// Computed.
+	#[inline]
+	pub fn failure_reason(&self) -> List<DiscoveryEngineTargetSiteFailureReasonOutputReference> { get(self, "failure_reason") }
 
-    /// This is system-generated based on the 'provided_uri_pattern'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generated_uri_pattern(&self) -> rt::Token<String> { rt::get(self, "generated_uri_pattern") }
+	/// This is system-generated based on the 'provided_uri_pattern'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generated_uri_pattern(&self) -> Token<String> { get(self, "generated_uri_pattern") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The indexing status.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn indexing_status(&self) -> rt::Token<String> { rt::get(self, "indexing_status") }
+	/// The indexing status.
+	///
+	/// Computed.
+	#[inline]
+	pub fn indexing_status(&self) -> Token<String> { get(self, "indexing_status") }
 
-    /// The geographic location where the data store should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get2_location!();
 
-    /// The unique full resource name of the target site. Values are of the format 'projects/{project}/locations/{location}/collections/{collection_id}/dataStores/{data_store_id}/siteSearchEngine/targetSites/{target_site_id}'.
-    /// This field must be a UTF-8 encoded string with a length limit of 1024 characters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique full resource name of the target site. Values are of the format 'projects/{project}/locations/{location}/collections/{collection_id}/dataStores/{data_store_id}/siteSearchEngine/targetSites/{target_site_id}'.
+	/// This field must be a UTF-8 encoded string with a length limit of 1024 characters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The user provided URI pattern from which the 'generated_uri_pattern' is generated.
-    ///
-    /// Required.
-    #[inline]
-    pub fn provided_uri_pattern(&self) -> rt::Token<String> { rt::get(self, "provided_uri_pattern") }
+	/// The user provided URI pattern from which the 'generated_uri_pattern' is generated.
+	#[inline]
+	pub fn provided_uri_pattern(&self) -> Token<String> { get(self, "provided_uri_pattern") }
 
-    /// Root domain of the 'provided_uri_pattern'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn root_domain_uri(&self) -> rt::Token<String> { rt::get(self, "root_domain_uri") }
+	/// Root domain of the 'provided_uri_pattern'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn root_domain_uri(&self) -> Token<String> { get(self, "root_domain_uri") }
 
-    /// Site ownership and validity verification status.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn site_verification_info(&self) -> rt::List<DiscoveryEngineTargetSiteSiteVerificationInfoOutputReference> { rt::get(self, "site_verification_info") }
+	/// Site ownership and validity verification status.
+	///
+	/// Computed.
+	#[inline]
+	pub fn site_verification_info(&self) -> List<DiscoveryEngineTargetSiteSiteVerificationInfoOutputReference> { get(self, "site_verification_info") }
 
-    /// The unique id of the target site.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn target_site_id(&self) -> rt::Token<String> { rt::get(self, "target_site_id") }
+	/// The unique id of the target site.
+	///
+	/// Computed.
+	#[inline]
+	pub fn target_site_id(&self) -> Token<String> { get(self, "target_site_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DiscoveryEngineTargetSiteTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DiscoveryEngineTargetSiteTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The possible target site types.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The possible target site types.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// The target site's last updated time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The target site's last updated time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DiscoveryEngineTargetSiteConfig<(R0, R1, R2)> {
-    /// The unique id of the data store.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_store_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineTargetSiteConfig<(rt::Given, R1, R2)> { rt::set(self, "data_store_id", value) }
+	/// The unique id of the data store.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_store_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineTargetSiteConfig<(rt::Given, R1, R2)> { set(self, "data_store_id", value) }
 
-    /// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineTargetSiteConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineTargetSiteConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// The user provided URI pattern from which the 'generated_uri_pattern' is generated.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn provided_uri_pattern(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineTargetSiteConfig<(R0, R1, rt::Given)> { rt::set(self, "provided_uri_pattern", value) }
+	/// The user provided URI pattern from which the 'generated_uri_pattern' is generated.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn provided_uri_pattern(self, value: impl Arg<Token<String>>) -> DiscoveryEngineTargetSiteConfig<(R0, R1, rt::Given)> { set(self, "provided_uri_pattern", value) }
 }
 
 impl<S> DiscoveryEngineTargetSiteConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// If set to false, a uri_pattern is generated to include all pages whose address contains the
-    /// provided_uri_pattern. If set to true, an uri_pattern is generated to try to be an exact match of the
-    /// provided_uri_pattern or just the specific page if the provided_uri_pattern is a specific one.
-    /// provided_uri_pattern is always normalized to generate the URI pattern to be used by the search engine.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exact_match(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "exact_match", value) }
+	/// If set to false, a uri_pattern is generated to include all pages whose address contains the
+	/// provided_uri_pattern. If set to true, an uri_pattern is generated to try to be an exact match of the
+	/// provided_uri_pattern or just the specific page if the provided_uri_pattern is a specific one.
+	/// provided_uri_pattern is always normalized to generate the URI pattern to be used by the search engine.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exact_match(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "exact_match", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DiscoveryEngineTargetSiteTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DiscoveryEngineTargetSiteTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The possible target site types. Possible values: \["INCLUDE", "EXCLUDE"\]
-    ///
-    /// Takes a [`DiscoveryEngineTargetSiteType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The possible target site types. Possible values: \["INCLUDE", "EXCLUDE"\]
+	///
+	/// Takes a [`DiscoveryEngineTargetSiteType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DiscoveryEngineTargetSiteType {
-    /// `EXCLUDE`
-    Exclude,
-    /// `INCLUDE`
-    Include,
+	/// `EXCLUDE`
+	Exclude,
+	/// `INCLUDE`
+	Include,
 }
 rt::values!(DiscoveryEngineTargetSiteType, ["EXCLUDE", "INCLUDE"]);
 
 rt::shape!(DiscoveryEngineTargetSiteFailureReasonOutputReference);
 
 impl DiscoveryEngineTargetSiteFailureReasonOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("quota_failure").list().object::<DiscoveryEngineTargetSiteFailureReasonQuotaFailureOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("quota_failure").list().object::<DiscoveryEngineTargetSiteFailureReasonQuotaFailureOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn quota_failure(&self) -> rt::List<DiscoveryEngineTargetSiteFailureReasonQuotaFailureOutputReference> { rt::get(self, "quota_failure") }
+	#[inline]
+	pub fn quota_failure(&self) -> List<DiscoveryEngineTargetSiteFailureReasonQuotaFailureOutputReference> { get(self, "quota_failure") }
 }
 
 rt::shape!(DiscoveryEngineTargetSiteSiteVerificationInfoOutputReference);
 
 impl DiscoveryEngineTargetSiteSiteVerificationInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("site_verification_state"),
-        rt::optional("verify_time"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("site_verification_state"), optional("verify_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn site_verification_state(&self) -> rt::Token<String> { rt::get(self, "site_verification_state") }
+	#[inline]
+	pub fn site_verification_state(&self) -> Token<String> { get(self, "site_verification_state") }
 
-    /// Optional.
-    #[inline]
-    pub fn verify_time(&self) -> rt::Token<String> { rt::get(self, "verify_time") }
+	#[inline]
+	pub fn verify_time(&self) -> Token<String> { get(self, "verify_time") }
 }
 
 rt::shape!(DiscoveryEngineTargetSiteFailureReasonQuotaFailureOutputReference);
 
 impl DiscoveryEngineTargetSiteFailureReasonQuotaFailureOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("total_required_quota")];
+	const TABLE: &[rt::Member] = &[optional("total_required_quota")];
 
-    /// Optional.
-    #[inline]
-    pub fn total_required_quota(&self) -> rt::Token<rt::Number> { rt::get(self, "total_required_quota") }
+	#[inline]
+	pub fn total_required_quota(&self) -> Token<Number> { get(self, "total_required_quota") }
 }
 
 rt::shape!(DiscoveryEngineTargetSiteIdentityOutputReference, DiscoveryEngineTargetSiteIdentity, R0 = required::data_store_id, R1 = required::location, R2 = required::target_site_id);
 
 impl<R0, R1, R2> DiscoveryEngineTargetSiteIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn data_store_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineTargetSiteIdentity<(rt::Given, R1, R2)> { rt::set(self, "data_store_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn data_store_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineTargetSiteIdentity<(rt::Given, R1, R2)> { set(self, "data_store_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineTargetSiteIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineTargetSiteIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn target_site_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineTargetSiteIdentity<(R0, R1, rt::Given)> { rt::set(self, "target_site_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn target_site_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineTargetSiteIdentity<(R0, R1, rt::Given)> { set(self, "target_site_id", value) }
 }
 
 impl<S> DiscoveryEngineTargetSiteIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DiscoveryEngineTargetSiteIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_store_id"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("target_site_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("data_store_id"),
+		required("location"),
+		optional("project"),
+		required("target_site_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn data_store_id(&self) -> rt::Token<String> { rt::get(self, "data_store_id") }
+	#[inline]
+	pub fn data_store_id(&self) -> Token<String> { get(self, "data_store_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn target_site_id(&self) -> rt::Token<String> { rt::get(self, "target_site_id") }
+	#[inline]
+	pub fn target_site_id(&self) -> Token<String> { get(self, "target_site_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DiscoveryEngineTargetSiteFailureReasonList = rt::List<DiscoveryEngineTargetSiteFailureReasonOutputReference>;
-pub type DiscoveryEngineTargetSiteSiteVerificationInfoList = rt::List<DiscoveryEngineTargetSiteSiteVerificationInfoOutputReference>;
-pub type DiscoveryEngineTargetSiteFailureReasonQuotaFailureList = rt::List<DiscoveryEngineTargetSiteFailureReasonQuotaFailureOutputReference>;
+pub type DiscoveryEngineTargetSiteFailureReasonList = List<DiscoveryEngineTargetSiteFailureReasonOutputReference>;
+pub type DiscoveryEngineTargetSiteSiteVerificationInfoList = List<DiscoveryEngineTargetSiteSiteVerificationInfoOutputReference>;
+pub type DiscoveryEngineTargetSiteFailureReasonQuotaFailureList = List<DiscoveryEngineTargetSiteFailureReasonQuotaFailureOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::discovery_engine_schema::{
-    DiscoveryEngineSchemaTimeouts as DiscoveryEngineTargetSiteTimeouts,
-    DiscoveryEngineSchemaTimeoutsOutputReference as DiscoveryEngineTargetSiteTimeoutsOutputReference,
+	DiscoveryEngineSchemaTimeouts as DiscoveryEngineTargetSiteTimeouts,
+	DiscoveryEngineSchemaTimeoutsOutputReference as DiscoveryEngineTargetSiteTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_discovery_engine_user_store` resource.
 ///
@@ -16,171 +16,138 @@ use super::super::required;
 pub struct DiscoveryEngineUserStore(rt::Node);
 rt::root!(DiscoveryEngineUserStore, DiscoveryEngineUserStoreConfig, R0 = required::location);
 
-impl rt::Element for DiscoveryEngineUserStore {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_discovery_engine_user_store";
+impl Element for DiscoveryEngineUserStore {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_discovery_engine_user_store";
 }
 
 impl rt::Identified for DiscoveryEngineUserStore {
-    type Identity = DiscoveryEngineUserStoreIdentity;
+	type Identity = DiscoveryEngineUserStoreIdentity;
 }
 
 impl DiscoveryEngineUserStore {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_license_config"),
-        rt::optional("enable_expired_license_auto_update"),
-        rt::optional("enable_license_auto_register"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<DiscoveryEngineUserStoreTimeoutsOutputReference>(),
-        rt::optional("user_store_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_license_config"),
+		optional("enable_expired_license_auto_update"),
+		optional("enable_license_auto_register"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<DiscoveryEngineUserStoreTimeoutsOutputReference>(),
+		optional("user_store_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DiscoveryEngineUserStoreConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DiscoveryEngineUserStoreConfig>) -> Self { declare(stack, id, build) }
 
-    /// The resource name of the default license config assigned to users created in this user store.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_license_config(&self) -> rt::Token<String> { rt::get(self, "default_license_config") }
+	/// The resource name of the default license config assigned to users created in this user store.
+	#[inline]
+	pub fn default_license_config(&self) -> Token<String> { get(self, "default_license_config") }
 
-    /// Whether to enable automatic license update for users with expired licenses in this user store.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_expired_license_auto_update(&self) -> rt::Token<bool> { rt::get(self, "enable_expired_license_auto_update") }
+	/// Whether to enable automatic license update for users with expired licenses in this user store.
+	#[inline]
+	pub fn enable_expired_license_auto_update(&self) -> Token<bool> { get(self, "enable_expired_license_auto_update") }
 
-    /// Whether to enable automatic license registration for new users created in this user store.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_license_auto_register(&self) -> rt::Token<bool> { rt::get(self, "enable_license_auto_register") }
+	/// Whether to enable automatic license registration for new users created in this user store.
+	#[inline]
+	pub fn enable_license_auto_register(&self) -> Token<bool> { get(self, "enable_license_auto_register") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get2_location!();
 
-    /// The geographic location where the data store should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The unique full resource name of the user store. Values are of the format 'projects/{project}/locations/{location}/userStores/{user_store_id}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The unique full resource name of the user store. Values are of the format 'projects/{project}/locations/{location}/userStores/{user_store_id}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> DiscoveryEngineUserStoreTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DiscoveryEngineUserStoreTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The ID of the user store.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_store_id(&self) -> rt::Token<String> { rt::get(self, "user_store_id") }
+	/// The ID of the user store.
+	#[inline]
+	pub fn user_store_id(&self) -> Token<String> { get(self, "user_store_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DiscoveryEngineUserStoreConfig<(R0,)> {
-    /// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineUserStoreConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineUserStoreConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineUserStoreConfig<S> {
-    /// The resource name of the default license config assigned to users created in this user store. Format: 'projects/{project}/locations/{location}/licenseConfigs/{license_config}'.
-    /// If 'enableLicenseAutoRegister' is true, new users will automatically register under the default
-    /// subscription. If the default license config doesn't have remaining license seats left, new users will not be
-    /// assigned with license.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_license_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_license_config", value) }
+	/// The resource name of the default license config assigned to users created in this user store. Format: 'projects/{project}/locations/{location}/licenseConfigs/{license_config}'.
+	/// If 'enableLicenseAutoRegister' is true, new users will automatically register under the default
+	/// subscription. If the default license config doesn't have remaining license seats left, new users will not be
+	/// assigned with license.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_license_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_license_config", value) }
 
-    /// Whether to enable automatic license update for users with expired licenses in this user store. If enabled,
-    /// users with expired licenses will automatically be updated to the default subscription if there are remaining
-    /// license seats.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_expired_license_auto_update(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_expired_license_auto_update", value) }
+	/// Whether to enable automatic license update for users with expired licenses in this user store. If enabled,
+	/// users with expired licenses will automatically be updated to the default subscription if there are remaining
+	/// license seats.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_expired_license_auto_update(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_expired_license_auto_update", value) }
 
-    /// Whether to enable automatic license registration for new users created in this user store. If enabled, new
-    /// users will automatically register under the default subscription.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_license_auto_register(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_license_auto_register", value) }
+	/// Whether to enable automatic license registration for new users created in this user store. If enabled, new
+	/// users will automatically register under the default subscription.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_license_auto_register(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_license_auto_register", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DiscoveryEngineUserStoreTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DiscoveryEngineUserStoreTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The ID of the user store. Currently only accepts "default_user_store".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_store_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "user_store_id", value) }
+	/// The ID of the user store. Currently only accepts "default_user_store".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_store_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "user_store_id", value) }
 }
 
 rt::shape!(DiscoveryEngineUserStoreIdentityOutputReference, DiscoveryEngineUserStoreIdentity, R0 = required::location);
 
 impl<R0> DiscoveryEngineUserStoreIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineUserStoreIdentity<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineUserStoreIdentity<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineUserStoreIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn user_store_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "user_store_id", value) }
+	#[track_caller]
+	pub fn user_store_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "user_store_id", value) }
 }
 
 impl DiscoveryEngineUserStoreIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::optional("project"),
-        rt::optional("user_store_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), optional("project"), optional("user_store_id")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn user_store_id(&self) -> rt::Token<String> { rt::get(self, "user_store_id") }
+	#[inline]
+	pub fn user_store_id(&self) -> Token<String> { get(self, "user_store_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::discovery_engine_control::{
-    DiscoveryEngineControlTimeouts as DiscoveryEngineUserStoreTimeouts,
-    DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineUserStoreTimeoutsOutputReference,
+	DiscoveryEngineControlTimeouts as DiscoveryEngineUserStoreTimeouts,
+	DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineUserStoreTimeoutsOutputReference,
 };

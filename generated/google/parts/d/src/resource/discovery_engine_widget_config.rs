@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_discovery_engine_widget_config` resource.
 ///
@@ -16,959 +16,834 @@ use super::super::required;
 pub struct DiscoveryEngineWidgetConfig(rt::Node);
 rt::root!(DiscoveryEngineWidgetConfig, DiscoveryEngineWidgetConfigConfig, R0 = required::engine_id, R1 = required::location);
 
-impl rt::Element for DiscoveryEngineWidgetConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_discovery_engine_widget_config";
+impl Element for DiscoveryEngineWidgetConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_discovery_engine_widget_config";
 }
 
 impl rt::Identified for DiscoveryEngineWidgetConfig {
-    type Identity = DiscoveryEngineWidgetConfigIdentity;
+	type Identity = DiscoveryEngineWidgetConfigIdentity;
 }
 
 impl DiscoveryEngineWidgetConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_settings").list().block::<DiscoveryEngineWidgetConfigAccessSettingsOutputReference>().items(0, 1),
-        rt::optional("collection_id"),
-        rt::computed("config_id"),
-        rt::required("engine_id"),
-        rt::optional("homepage_setting").list().block::<DiscoveryEngineWidgetConfigHomepageSettingOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<DiscoveryEngineWidgetConfigTimeoutsOutputReference>(),
-        rt::optional("ui_branding").list().block::<DiscoveryEngineWidgetConfigUiBrandingOutputReference>().items(0, 1),
-        rt::optional("ui_settings").list().block::<DiscoveryEngineWidgetConfigUiSettingsOutputReference>().items(0, 1),
-        rt::optional("widget_config_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_settings").list().block::<DiscoveryEngineWidgetConfigAccessSettingsOutputReference>().items(0, 1),
+		optional("collection_id"),
+		computed("config_id"),
+		required("engine_id"),
+		optional("homepage_setting").list().block::<DiscoveryEngineWidgetConfigHomepageSettingOutputReference>().items(0, 1),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<DiscoveryEngineWidgetConfigTimeoutsOutputReference>(),
+		optional("ui_branding").list().block::<DiscoveryEngineWidgetConfigUiBrandingOutputReference>().items(0, 1),
+		optional("ui_settings").list().block::<DiscoveryEngineWidgetConfigUiSettingsOutputReference>().items(0, 1),
+		optional("widget_config_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DiscoveryEngineWidgetConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DiscoveryEngineWidgetConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Describes widget access settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access_settings(&self) -> DiscoveryEngineWidgetConfigAccessSettingsOutputReference { rt::get(self, "access_settings") }
+	/// Describes widget access settings.
+	#[inline]
+	pub fn access_settings(&self) -> DiscoveryEngineWidgetConfigAccessSettingsOutputReference { get(self, "access_settings") }
 
-    /// The collection ID.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn collection_id(&self) -> rt::Token<String> { rt::get(self, "collection_id") }
+	/// The collection ID.
+	#[inline]
+	pub fn collection_id(&self) -> Token<String> { get(self, "collection_id") }
 
-    /// Output only. Unique obfuscated identifier of a WidgetConfig.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn config_id(&self) -> rt::Token<String> { rt::get(self, "config_id") }
+	/// Output only. Unique obfuscated identifier of a WidgetConfig.
+	///
+	/// Computed.
+	#[inline]
+	pub fn config_id(&self) -> Token<String> { get(self, "config_id") }
 
-    /// The engine ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn engine_id(&self) -> rt::Token<String> { rt::get(self, "engine_id") }
+	/// The engine ID.
+	#[inline]
+	pub fn engine_id(&self) -> Token<String> { get(self, "engine_id") }
 
-    /// Describes the homepage setting of the widget.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn homepage_setting(&self) -> DiscoveryEngineWidgetConfigHomepageSettingOutputReference { rt::get(self, "homepage_setting") }
+	/// Describes the homepage setting of the widget.
+	#[inline]
+	pub fn homepage_setting(&self) -> DiscoveryEngineWidgetConfigHomepageSettingOutputReference { get(self, "homepage_setting") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get2_location!();
 
-    /// The geographic location where the data store should reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The full resource name of the widget config. Format: 'projects/{project}/locations/{location}/collections/{collection_id}/engines/{engine_id}/widgetConfigs/{widget_config_id}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The full resource name of the widget config. Format: 'projects/{project}/locations/{location}/collections/{collection_id}/engines/{engine_id}/widgetConfigs/{widget_config_id}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> DiscoveryEngineWidgetConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DiscoveryEngineWidgetConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Describes search widget UI branding settings, such as the widget title, logo, favicons, and colors.
+	#[inline]
+	pub fn ui_branding(&self) -> DiscoveryEngineWidgetConfigUiBrandingOutputReference { get(self, "ui_branding") }
 
-    /// Describes search widget UI branding settings, such as the widget title, logo, favicons, and colors.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ui_branding(&self) -> DiscoveryEngineWidgetConfigUiBrandingOutputReference { rt::get(self, "ui_branding") }
+	/// Describes general widget (or web app) UI settings as seen in the cloud console UI configuration page.
+	#[inline]
+	pub fn ui_settings(&self) -> DiscoveryEngineWidgetConfigUiSettingsOutputReference { get(self, "ui_settings") }
 
-    /// Describes general widget (or web app) UI settings as seen in the cloud console UI configuration page.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ui_settings(&self) -> DiscoveryEngineWidgetConfigUiSettingsOutputReference { rt::get(self, "ui_settings") }
-
-    /// The unique ID to use for the WidgetConfig.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn widget_config_id(&self) -> rt::Token<String> { rt::get(self, "widget_config_id") }
+	/// The unique ID to use for the WidgetConfig.
+	#[inline]
+	pub fn widget_config_id(&self) -> Token<String> { get(self, "widget_config_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DiscoveryEngineWidgetConfigConfig<(R0, R1)> {
-    /// The engine ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn engine_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineWidgetConfigConfig<(rt::Given, R1)> { rt::set(self, "engine_id", value) }
+	/// The engine ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn engine_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineWidgetConfigConfig<(rt::Given, R1)> { set(self, "engine_id", value) }
 
-    /// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineWidgetConfigConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// The geographic location where the data store should reside. The value can only be one of "global", "us" and "eu".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineWidgetConfigConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineWidgetConfigConfig<S> {
-    /// Describes widget access settings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access_settings(self, build: impl rt::Build<DiscoveryEngineWidgetConfigAccessSettings>) -> Self { rt::nest(self, "access_settings", build) }
+	/// Describes widget access settings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access_settings(self, build: impl Build<DiscoveryEngineWidgetConfigAccessSettings>) -> Self { nest(self, "access_settings", build) }
 
-    /// The collection ID.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn collection_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "collection_id", value) }
+	/// The collection ID.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn collection_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "collection_id", value) }
 
-    /// Describes the homepage setting of the widget. It includes all homepage related settings and configurations,
-    /// such as shortcuts.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn homepage_setting(self, build: impl rt::Build<DiscoveryEngineWidgetConfigHomepageSetting>) -> Self { rt::nest(self, "homepage_setting", build) }
+	/// Describes the homepage setting of the widget. It includes all homepage related settings and configurations,
+	/// such as shortcuts.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn homepage_setting(self, build: impl Build<DiscoveryEngineWidgetConfigHomepageSetting>) -> Self { nest(self, "homepage_setting", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DiscoveryEngineWidgetConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DiscoveryEngineWidgetConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Describes search widget UI branding settings, such as the widget title, logo, favicons, and colors.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ui_branding(self, build: impl rt::Build<DiscoveryEngineWidgetConfigUiBranding>) -> Self { rt::nest(self, "ui_branding", build) }
+	/// Describes search widget UI branding settings, such as the widget title, logo, favicons, and colors.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ui_branding(self, build: impl Build<DiscoveryEngineWidgetConfigUiBranding>) -> Self { nest(self, "ui_branding", build) }
 
-    /// Describes general widget (or web app) UI settings as seen in the cloud console UI configuration page.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ui_settings(self, build: impl rt::Build<DiscoveryEngineWidgetConfigUiSettings>) -> Self { rt::nest(self, "ui_settings", build) }
+	/// Describes general widget (or web app) UI settings as seen in the cloud console UI configuration page.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ui_settings(self, build: impl Build<DiscoveryEngineWidgetConfigUiSettings>) -> Self { nest(self, "ui_settings", build) }
 
-    /// The unique ID to use for the WidgetConfig. Currently only accepts "default_search_widget_config".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn widget_config_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "widget_config_id", value) }
+	/// The unique ID to use for the WidgetConfig. Currently only accepts "default_search_widget_config".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn widget_config_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "widget_config_id", value) }
 }
 
 rt::shape!(DiscoveryEngineWidgetConfigAccessSettingsOutputReference, DiscoveryEngineWidgetConfigAccessSettings);
 
 impl<S> DiscoveryEngineWidgetConfigAccessSettings<S> {
-    /// Whether public unauthenticated access is allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_public_access(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_public_access", value) }
+	/// Whether public unauthenticated access is allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_public_access(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_public_access", value) }
 
-    /// List of domains that are allowed to integrate the search widget.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowlisted_domains(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowlisted_domains", value) }
+	/// List of domains that are allowed to integrate the search widget.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowlisted_domains(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowlisted_domains", value) }
 
-    /// Whether web app access is enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_web_app(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_web_app", value) }
+	/// Whether web app access is enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_web_app(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_web_app", value) }
 
-    /// Language code for user interface. Use language tags defined by [BCP47](https://www.rfc-editor.org/rfc/bcp/bcp47.txt).
-    /// If unset, the default language code is "en-US".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn language_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "language_code", value) }
+	/// Language code for user interface. Use language tags defined by [BCP47](https://www.rfc-editor.org/rfc/bcp/bcp47.txt).
+	/// If unset, the default language code is "en-US".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn language_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "language_code", value) }
 
-    /// The workforce identity pool provider used to access the widget.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn workforce_identity_pool_provider(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "workforce_identity_pool_provider", value) }
+	/// The workforce identity pool provider used to access the widget.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn workforce_identity_pool_provider(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "workforce_identity_pool_provider", value) }
 }
 
 impl DiscoveryEngineWidgetConfigAccessSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_public_access"),
-        rt::optional("allowlisted_domains").list(),
-        rt::optional("enable_web_app"),
-        rt::optional("language_code"),
-        rt::optional("workforce_identity_pool_provider"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_public_access"),
+		optional("allowlisted_domains").list(),
+		optional("enable_web_app"),
+		optional("language_code"),
+		optional("workforce_identity_pool_provider"),
+	];
 
-    /// Whether public unauthenticated access is allowed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_public_access(&self) -> rt::Token<bool> { rt::get(self, "allow_public_access") }
+	/// Whether public unauthenticated access is allowed.
+	#[inline]
+	pub fn allow_public_access(&self) -> Token<bool> { get(self, "allow_public_access") }
 
-    /// List of domains that are allowed to integrate the search widget.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowlisted_domains(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowlisted_domains") }
+	/// List of domains that are allowed to integrate the search widget.
+	#[inline]
+	pub fn allowlisted_domains(&self) -> List<Token<String>> { get(self, "allowlisted_domains") }
 
-    /// Whether web app access is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_web_app(&self) -> rt::Token<bool> { rt::get(self, "enable_web_app") }
+	/// Whether web app access is enabled.
+	#[inline]
+	pub fn enable_web_app(&self) -> Token<bool> { get(self, "enable_web_app") }
 
-    /// Language code for user interface.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn language_code(&self) -> rt::Token<String> { rt::get(self, "language_code") }
+	/// Language code for user interface.
+	#[inline]
+	pub fn language_code(&self) -> Token<String> { get(self, "language_code") }
 
-    /// The workforce identity pool provider used to access the widget.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn workforce_identity_pool_provider(&self) -> rt::Token<String> { rt::get(self, "workforce_identity_pool_provider") }
+	/// The workforce identity pool provider used to access the widget.
+	#[inline]
+	pub fn workforce_identity_pool_provider(&self) -> Token<String> { get(self, "workforce_identity_pool_provider") }
 }
 
 rt::shape!(DiscoveryEngineWidgetConfigHomepageSettingOutputReference, DiscoveryEngineWidgetConfigHomepageSetting);
 
 impl<S> DiscoveryEngineWidgetConfigHomepageSetting<S> {
-    /// The shortcuts to display on the homepage.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn shortcuts(self, build: impl rt::Build<DiscoveryEngineWidgetConfigHomepageSettingShortcuts>) -> Self { rt::nest(self, "shortcuts", build) }
+	/// The shortcuts to display on the homepage.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn shortcuts(self, build: impl Build<DiscoveryEngineWidgetConfigHomepageSettingShortcuts>) -> Self { nest(self, "shortcuts", build) }
 
-    /// Adds one `shortcuts` for each of `items`.
-    #[track_caller]
-    pub fn shortcuts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineWidgetConfigHomepageSettingShortcuts, I>) -> Self { rt::nest_each(self, "shortcuts", items, build) }
+	/// Adds one `shortcuts` for each of `items`.
+	#[track_caller]
+	pub fn shortcuts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineWidgetConfigHomepageSettingShortcuts, I>) -> Self { nest_each(self, "shortcuts", items, build) }
 }
 
 impl DiscoveryEngineWidgetConfigHomepageSettingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("shortcuts").list().block::<DiscoveryEngineWidgetConfigHomepageSettingShortcutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("shortcuts").list().block::<DiscoveryEngineWidgetConfigHomepageSettingShortcutsOutputReference>()];
 
-    /// The shortcuts to display on the homepage.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn shortcuts(&self) -> rt::List<DiscoveryEngineWidgetConfigHomepageSettingShortcutsOutputReference> { rt::get(self, "shortcuts") }
+	/// The shortcuts to display on the homepage.
+	#[inline]
+	pub fn shortcuts(&self) -> List<DiscoveryEngineWidgetConfigHomepageSettingShortcutsOutputReference> { get(self, "shortcuts") }
 }
 
 rt::shape!(DiscoveryEngineWidgetConfigUiBrandingOutputReference, DiscoveryEngineWidgetConfigUiBranding);
 
 impl<S> DiscoveryEngineWidgetConfigUiBranding<S> {
-    /// Logo image.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logo(self, build: impl rt::Build<DiscoveryEngineWidgetConfigUiBrandingLogo>) -> Self { rt::nest(self, "logo", build) }
+	/// Logo image.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logo(self, build: impl Build<DiscoveryEngineWidgetConfigUiBrandingLogo>) -> Self { nest(self, "logo", build) }
 }
 
 impl DiscoveryEngineWidgetConfigUiBrandingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("logo").list().block::<DiscoveryEngineWidgetConfigUiBrandingLogoOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("logo").list().block::<DiscoveryEngineWidgetConfigUiBrandingLogoOutputReference>().items(0, 1)];
 
-    /// Logo image.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logo(&self) -> DiscoveryEngineWidgetConfigUiBrandingLogoOutputReference { rt::get(self, "logo") }
+	/// Logo image.
+	#[inline]
+	pub fn logo(&self) -> DiscoveryEngineWidgetConfigUiBrandingLogoOutputReference { get(self, "logo") }
 }
 
 rt::shape!(DiscoveryEngineWidgetConfigUiSettingsOutputReference, DiscoveryEngineWidgetConfigUiSettings);
 
 impl<S> DiscoveryEngineWidgetConfigUiSettings<S> {
-    /// Per data store configuration.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn data_store_ui_configs(self, build: impl rt::Build<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigs>) -> Self { rt::nest(self, "data_store_ui_configs", build) }
+	/// Per data store configuration.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn data_store_ui_configs(self, build: impl Build<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigs>) -> Self { nest(self, "data_store_ui_configs", build) }
 
-    /// Adds one `data_store_ui_configs` for each of `items`.
-    #[track_caller]
-    pub fn data_store_ui_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigs, I>) -> Self { rt::nest_each(self, "data_store_ui_configs", items, build) }
+	/// Adds one `data_store_ui_configs` for each of `items`.
+	#[track_caller]
+	pub fn data_store_ui_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigs, I>) -> Self { nest_each(self, "data_store_ui_configs", items, build) }
 
-    /// The default ordering for search results if specified. Used to set SearchRequest#orderBy on applicable
-    /// requests.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_search_request_order_by(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_search_request_order_by", value) }
+	/// The default ordering for search results if specified. Used to set SearchRequest#orderBy on applicable
+	/// requests.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_search_request_order_by(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_search_request_order_by", value) }
 
-    /// If set to true, the widget will not collect user events.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_user_events_collection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_user_events_collection", value) }
+	/// If set to true, the widget will not collect user events.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_user_events_collection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_user_events_collection", value) }
 
-    /// Whether or not to enable autocomplete.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_autocomplete(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_autocomplete", value) }
+	/// Whether or not to enable autocomplete.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_autocomplete(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_autocomplete", value) }
 
-    /// If set to true, the widget will enable the create agent button.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_create_agent_button(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_create_agent_button", value) }
+	/// If set to true, the widget will enable the create agent button.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_create_agent_button(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_create_agent_button", value) }
 
-    /// If set to true, the widget will enable people search.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_people_search(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_people_search", value) }
+	/// If set to true, the widget will enable people search.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_people_search(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_people_search", value) }
 
-    /// Turn on or off collecting the search result quality feedback from end users.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_quality_feedback(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_quality_feedback", value) }
+	/// Turn on or off collecting the search result quality feedback from end users.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_quality_feedback(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_quality_feedback", value) }
 
-    /// Whether to enable safe search.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_safe_search(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_safe_search", value) }
+	/// Whether to enable safe search.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_safe_search(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_safe_search", value) }
 
-    /// Whether to enable search-as-you-type behavior for the search widget.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_search_as_you_type(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_search_as_you_type", value) }
+	/// Whether to enable search-as-you-type behavior for the search widget.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_search_as_you_type(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_search_as_you_type", value) }
 
-    /// If set to true, the widget will enable visual content summary on applicable search requests. Only used by
-    /// healthcare search.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_visual_content_summary(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_visual_content_summary", value) }
+	/// If set to true, the widget will enable visual content summary on applicable search requests. Only used by
+	/// healthcare search.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_visual_content_summary(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_visual_content_summary", value) }
 
-    /// Describes generative answer configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn generative_answer_config(self, build: impl rt::Build<DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfig>) -> Self { rt::nest(self, "generative_answer_config", build) }
+	/// Describes generative answer configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn generative_answer_config(self, build: impl Build<DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfig>) -> Self { nest(self, "generative_answer_config", build) }
 
-    /// Describes widget (or web app) interaction type Possible values: \["SEARCH_ONLY", "SEARCH_WITH_ANSWER", "SEARCH_WITH_FOLLOW_UPS"\]
-    ///
-    /// Takes a [`DiscoveryEngineWidgetConfigUiSettingsInteractionType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn interaction_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interaction_type", value) }
+	/// Describes widget (or web app) interaction type Possible values: \["SEARCH_ONLY", "SEARCH_WITH_ANSWER", "SEARCH_WITH_FOLLOW_UPS"\]
+	///
+	/// Takes a [`DiscoveryEngineWidgetConfigUiSettingsInteractionType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn interaction_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "interaction_type", value) }
 
-    /// Controls whether result extract is display and how (snippet or extractive answer). Default to no result if
-    /// unspecified. Possible values: \["SNIPPET", "EXTRACTIVE_ANSWER"\]
-    ///
-    /// Takes a [`DiscoveryEngineWidgetConfigUiSettingsResultDescriptionType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn result_description_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "result_description_type", value) }
+	/// Controls whether result extract is display and how (snippet or extractive answer). Default to no result if
+	/// unspecified. Possible values: \["SNIPPET", "EXTRACTIVE_ANSWER"\]
+	///
+	/// Takes a [`DiscoveryEngineWidgetConfigUiSettingsResultDescriptionType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn result_description_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "result_description_type", value) }
 }
 
 impl DiscoveryEngineWidgetConfigUiSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_store_ui_configs").list().block::<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsOutputReference>(),
-        rt::optional("default_search_request_order_by"),
-        rt::optional("disable_user_events_collection"),
-        rt::optional("enable_autocomplete"),
-        rt::optional("enable_create_agent_button"),
-        rt::optional("enable_people_search"),
-        rt::optional("enable_quality_feedback"),
-        rt::optional("enable_safe_search"),
-        rt::optional("enable_search_as_you_type"),
-        rt::optional("enable_visual_content_summary"),
-        rt::optional("generative_answer_config").list().block::<DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfigOutputReference>().items(0, 1),
-        rt::optional("interaction_type").rules(&[ rt::Rule::Values(DiscoveryEngineWidgetConfigUiSettingsInteractionType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("result_description_type").rules(&[ rt::Rule::Values(DiscoveryEngineWidgetConfigUiSettingsResultDescriptionType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("data_store_ui_configs").list().block::<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsOutputReference>(),
+		optional("default_search_request_order_by"),
+		optional("disable_user_events_collection"),
+		optional("enable_autocomplete"),
+		optional("enable_create_agent_button"),
+		optional("enable_people_search"),
+		optional("enable_quality_feedback"),
+		optional("enable_safe_search"),
+		optional("enable_search_as_you_type"),
+		optional("enable_visual_content_summary"),
+		optional("generative_answer_config").list().block::<DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfigOutputReference>().items(0, 1),
+		optional("interaction_type").rules(&[rt::Rule::Values(DiscoveryEngineWidgetConfigUiSettingsInteractionType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("result_description_type").rules(&[rt::Rule::Values(DiscoveryEngineWidgetConfigUiSettingsResultDescriptionType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Per data store configuration.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn data_store_ui_configs(&self) -> rt::List<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsOutputReference> { rt::get(self, "data_store_ui_configs") }
+	/// Per data store configuration.
+	#[inline]
+	pub fn data_store_ui_configs(&self) -> List<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsOutputReference> { get(self, "data_store_ui_configs") }
 
-    /// The default ordering for search results if specified.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_search_request_order_by(&self) -> rt::Token<String> { rt::get(self, "default_search_request_order_by") }
+	/// The default ordering for search results if specified.
+	#[inline]
+	pub fn default_search_request_order_by(&self) -> Token<String> { get(self, "default_search_request_order_by") }
 
-    /// If set to true, the widget will not collect user events.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_user_events_collection(&self) -> rt::Token<bool> { rt::get(self, "disable_user_events_collection") }
+	/// If set to true, the widget will not collect user events.
+	#[inline]
+	pub fn disable_user_events_collection(&self) -> Token<bool> { get(self, "disable_user_events_collection") }
 
-    /// Whether or not to enable autocomplete.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_autocomplete(&self) -> rt::Token<bool> { rt::get(self, "enable_autocomplete") }
+	/// Whether or not to enable autocomplete.
+	#[inline]
+	pub fn enable_autocomplete(&self) -> Token<bool> { get(self, "enable_autocomplete") }
 
-    /// If set to true, the widget will enable the create agent button.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_create_agent_button(&self) -> rt::Token<bool> { rt::get(self, "enable_create_agent_button") }
+	/// If set to true, the widget will enable the create agent button.
+	#[inline]
+	pub fn enable_create_agent_button(&self) -> Token<bool> { get(self, "enable_create_agent_button") }
 
-    /// If set to true, the widget will enable people search.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_people_search(&self) -> rt::Token<bool> { rt::get(self, "enable_people_search") }
+	/// If set to true, the widget will enable people search.
+	#[inline]
+	pub fn enable_people_search(&self) -> Token<bool> { get(self, "enable_people_search") }
 
-    /// Turn on or off collecting the search result quality feedback from end users.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_quality_feedback(&self) -> rt::Token<bool> { rt::get(self, "enable_quality_feedback") }
+	/// Turn on or off collecting the search result quality feedback from end users.
+	#[inline]
+	pub fn enable_quality_feedback(&self) -> Token<bool> { get(self, "enable_quality_feedback") }
 
-    /// Whether to enable safe search.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_safe_search(&self) -> rt::Token<bool> { rt::get(self, "enable_safe_search") }
+	/// Whether to enable safe search.
+	#[inline]
+	pub fn enable_safe_search(&self) -> Token<bool> { get(self, "enable_safe_search") }
 
-    /// Whether to enable search-as-you-type behavior for the search widget.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_search_as_you_type(&self) -> rt::Token<bool> { rt::get(self, "enable_search_as_you_type") }
+	/// Whether to enable search-as-you-type behavior for the search widget.
+	#[inline]
+	pub fn enable_search_as_you_type(&self) -> Token<bool> { get(self, "enable_search_as_you_type") }
 
-    /// If set to true, the widget will enable visual content summary on applicable search requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_visual_content_summary(&self) -> rt::Token<bool> { rt::get(self, "enable_visual_content_summary") }
+	/// If set to true, the widget will enable visual content summary on applicable search requests.
+	#[inline]
+	pub fn enable_visual_content_summary(&self) -> Token<bool> { get(self, "enable_visual_content_summary") }
 
-    /// Describes generative answer configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn generative_answer_config(&self) -> DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfigOutputReference { rt::get(self, "generative_answer_config") }
+	/// Describes generative answer configuration.
+	#[inline]
+	pub fn generative_answer_config(&self) -> DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfigOutputReference { get(self, "generative_answer_config") }
 
-    /// Describes widget (or web app) interaction type Possible values: \["SEARCH_ONLY", "SEARCH_WITH_ANSWER", "SEARCH_WITH_FOLLOW_UPS"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn interaction_type(&self) -> rt::Token<String> { rt::get(self, "interaction_type") }
+	/// Describes widget (or web app) interaction type Possible values: \["SEARCH_ONLY", "SEARCH_WITH_ANSWER", "SEARCH_WITH_FOLLOW_UPS"\]
+	#[inline]
+	pub fn interaction_type(&self) -> Token<String> { get(self, "interaction_type") }
 
-    /// Controls whether result extract is display and how (snippet or extractive answer).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn result_description_type(&self) -> rt::Token<String> { rt::get(self, "result_description_type") }
+	/// Controls whether result extract is display and how (snippet or extractive answer).
+	#[inline]
+	pub fn result_description_type(&self) -> Token<String> { get(self, "result_description_type") }
 }
 
 /// The values of `interaction_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DiscoveryEngineWidgetConfigUiSettingsInteractionType {
-    /// `SEARCH_ONLY`
-    SearchOnly,
-    /// `SEARCH_WITH_ANSWER`
-    SearchWithAnswer,
-    /// `SEARCH_WITH_FOLLOW_UPS`
-    SearchWithFollowUps,
+	/// `SEARCH_ONLY`
+	SearchOnly,
+	/// `SEARCH_WITH_ANSWER`
+	SearchWithAnswer,
+	/// `SEARCH_WITH_FOLLOW_UPS`
+	SearchWithFollowUps,
 }
 rt::values!(DiscoveryEngineWidgetConfigUiSettingsInteractionType, ["SEARCH_ONLY", "SEARCH_WITH_ANSWER", "SEARCH_WITH_FOLLOW_UPS"]);
 
 /// The values of `result_description_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DiscoveryEngineWidgetConfigUiSettingsResultDescriptionType {
-    /// `EXTRACTIVE_ANSWER`
-    ExtractiveAnswer,
-    /// `SNIPPET`
-    Snippet,
+	/// `EXTRACTIVE_ANSWER`
+	ExtractiveAnswer,
+	/// `SNIPPET`
+	Snippet,
 }
 rt::values!(DiscoveryEngineWidgetConfigUiSettingsResultDescriptionType, ["EXTRACTIVE_ANSWER", "SNIPPET"]);
 
 rt::shape!(DiscoveryEngineWidgetConfigHomepageSettingShortcutsOutputReference, DiscoveryEngineWidgetConfigHomepageSettingShortcuts);
 
 impl<S> DiscoveryEngineWidgetConfigHomepageSettingShortcuts<S> {
-    /// Destination URL of shortcut.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn destination_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "destination_uri", value) }
+	/// Destination URL of shortcut.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn destination_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "destination_uri", value) }
 
-    /// Icon URL of shortcut.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn icon(self, build: impl rt::Build<DiscoveryEngineWidgetConfigUiBrandingLogo>) -> Self { rt::nest(self, "icon", build) }
+	/// Icon URL of shortcut.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn icon(self, build: impl Build<DiscoveryEngineWidgetConfigUiBrandingLogo>) -> Self { nest(self, "icon", build) }
 
-    /// Title of the shortcut.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	/// Title of the shortcut.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "title", value) }
 }
 
 impl DiscoveryEngineWidgetConfigHomepageSettingShortcutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("destination_uri"),
-        rt::optional("icon").list().block::<DiscoveryEngineWidgetConfigUiBrandingLogoOutputReference>().items(0, 1),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("destination_uri"),
+		optional("icon").list().block::<DiscoveryEngineWidgetConfigUiBrandingLogoOutputReference>().items(0, 1),
+		optional("title"),
+	];
 
-    /// Destination URL of shortcut.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn destination_uri(&self) -> rt::Token<String> { rt::get(self, "destination_uri") }
+	/// Destination URL of shortcut.
+	#[inline]
+	pub fn destination_uri(&self) -> Token<String> { get(self, "destination_uri") }
 
-    /// Icon URL of shortcut.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn icon(&self) -> DiscoveryEngineWidgetConfigUiBrandingLogoOutputReference { rt::get(self, "icon") }
+	/// Icon URL of shortcut.
+	#[inline]
+	pub fn icon(&self) -> DiscoveryEngineWidgetConfigUiBrandingLogoOutputReference { get(self, "icon") }
 
-    /// Title of the shortcut.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	/// Title of the shortcut.
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
 rt::shape!(DiscoveryEngineWidgetConfigUiBrandingLogoOutputReference, DiscoveryEngineWidgetConfigUiBrandingLogo);
 
 impl<S> DiscoveryEngineWidgetConfigUiBrandingLogo<S> {
-    /// Image URL.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "url", value) }
+	/// Image URL.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "url", value) }
 }
 
 impl DiscoveryEngineWidgetConfigUiBrandingLogoOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("url")];
+	const TABLE: &[rt::Member] = &[optional("url")];
 
-    /// Image URL.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	/// Image URL.
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
 rt::shape!(DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsOutputReference, DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigs);
 
 impl<S> DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigs<S> {
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn facet_field(self, build: impl rt::Build<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetField>) -> Self { rt::nest(self, "facet_field", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn facet_field(self, build: impl Build<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetField>) -> Self { nest(self, "facet_field", build) }
 
-    /// Adds one `facet_field` for each of `items`.
-    #[track_caller]
-    pub fn facet_field_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetField, I>) -> Self { rt::nest_each(self, "facet_field", items, build) }
+	/// Adds one `facet_field` for each of `items`.
+	#[track_caller]
+	pub fn facet_field_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetField, I>) -> Self { nest_each(self, "facet_field", items, build) }
 
-    /// 'The key is the UI component. Currently supported 'title', 'thumbnail', 'url', 'custom1', 'custom2', 'custom3'.
-    /// The value is the name of the field along with its device visibility. The 3 custom fields are optional and
-    /// can be added or removed. 'title', 'thumbnail', 'url' are required UI components that cannot be removed.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn fields_ui_components_map(self, build: impl rt::Build<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMap>) -> Self { rt::nest(self, "fields_ui_components_map", build) }
+	/// 'The key is the UI component. Currently supported 'title', 'thumbnail', 'url', 'custom1', 'custom2', 'custom3'.
+	/// The value is the name of the field along with its device visibility. The 3 custom fields are optional and
+	/// can be added or removed. 'title', 'thumbnail', 'url' are required UI components that cannot be removed.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn fields_ui_components_map(self, build: impl Build<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMap>) -> Self { nest(self, "fields_ui_components_map", build) }
 
-    /// Adds one `fields_ui_components_map` for each of `items`.
-    #[track_caller]
-    pub fn fields_ui_components_map_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMap, I>) -> Self { rt::nest_each(self, "fields_ui_components_map", items, build) }
+	/// Adds one `fields_ui_components_map` for each of `items`.
+	#[track_caller]
+	pub fn fields_ui_components_map_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMap, I>) -> Self { nest_each(self, "fields_ui_components_map", items, build) }
 
-    /// The name of the data store. It should be data store resource name. Format: 'projects/{project}/locations/{location}/collections/{collectionId}/dataStores/{dataStoreId}'.
-    /// For APIs under 'WidgetService', such as \[WidgetService.LookUpWidgetConfig\]\[\], the project number and
-    /// location part is erased in this field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the data store. It should be data store resource name. Format: 'projects/{project}/locations/{location}/collections/{collectionId}/dataStores/{dataStoreId}'.
+	/// For APIs under 'WidgetService', such as \[WidgetService.LookUpWidgetConfig\]\[\], the project number and
+	/// location part is erased in this field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("facet_field").list().block::<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetFieldOutputReference>(),
-        rt::optional("fields_ui_components_map").set().block::<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapOutputReference>(),
-        rt::optional("name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("facet_field").list().block::<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetFieldOutputReference>(),
+		optional("fields_ui_components_map").set().block::<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapOutputReference>(),
+		optional("name"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn facet_field(&self) -> rt::List<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetFieldOutputReference> { rt::get(self, "facet_field") }
+	#[inline]
+	pub fn facet_field(&self) -> List<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetFieldOutputReference> { get(self, "facet_field") }
 
-    /// 'The key is the UI component.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn fields_ui_components_map(&self) -> rt::List<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapOutputReference> { rt::get(self, "fields_ui_components_map") }
+	/// 'The key is the UI component.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn fields_ui_components_map(&self) -> List<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapOutputReference> { get(self, "fields_ui_components_map") }
 
-    /// The name of the data store.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the data store.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfigOutputReference, DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfig);
 
 impl<S> DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfig<S> {
-    /// Whether generated answer contains suggested related questions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_related_questions(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_related_questions", value) }
+	/// Whether generated answer contains suggested related questions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_related_questions(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_related_questions", value) }
 
-    /// Specifies whether to filter out queries that are adversarial.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_adversarial_query(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_adversarial_query", value) }
+	/// Specifies whether to filter out queries that are adversarial.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_adversarial_query(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_adversarial_query", value) }
 
-    /// Specifies whether to filter out queries that are not relevant to the content.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_low_relevant_content(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_low_relevant_content", value) }
+	/// Specifies whether to filter out queries that are not relevant to the content.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_low_relevant_content(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_low_relevant_content", value) }
 
-    /// Specifies whether to filter out queries that are not answer-seeking. The default value is 'false'. No answer
-    /// is returned if the search query is classified as a non-answer seeking query. If this field is set to 'true',
-    /// we skip generating answers for non-answer seeking queries and return fallback messages instead.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_non_answer_seeking_query(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_non_answer_seeking_query", value) }
+	/// Specifies whether to filter out queries that are not answer-seeking. The default value is 'false'. No answer
+	/// is returned if the search query is classified as a non-answer seeking query. If this field is set to 'true',
+	/// we skip generating answers for non-answer seeking queries and return fallback messages instead.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_non_answer_seeking_query(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_non_answer_seeking_query", value) }
 
-    /// Source of image returned in the answer. Possible values: \["ALL_AVAILABLE_SOURCES", "CORPUS_IMAGE_ONLY", "FIGURE_GENERATION_ONLY"\]
-    ///
-    /// Takes a [`DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfigImageSource`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image_source(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_source", value) }
+	/// Source of image returned in the answer. Possible values: \["ALL_AVAILABLE_SOURCES", "CORPUS_IMAGE_ONLY", "FIGURE_GENERATION_ONLY"\]
+	///
+	/// Takes a [`DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfigImageSource`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image_source(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image_source", value) }
 
-    /// Language code for Summary. Use language tags defined by [BCP47](https://www.rfc-editor.org/rfc/bcp/bcp47.txt).
-    /// Note: This is an experimental feature.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn language_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "language_code", value) }
+	/// Language code for Summary. Use language tags defined by [BCP47](https://www.rfc-editor.org/rfc/bcp/bcp47.txt).
+	/// Note: This is an experimental feature.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn language_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "language_code", value) }
 
-    /// Max rephrase steps. The max number is 5 steps. If not set or set to \< 1, it will be set to 1 by default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_rephrase_steps(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_rephrase_steps", value) }
+	/// Max rephrase steps. The max number is 5 steps. If not set or set to \< 1, it will be set to 1 by default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_rephrase_steps(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_rephrase_steps", value) }
 
-    /// Text at the beginning of the prompt that instructs the model that generates the answer.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn model_prompt_preamble(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "model_prompt_preamble", value) }
+	/// Text at the beginning of the prompt that instructs the model that generates the answer.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn model_prompt_preamble(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "model_prompt_preamble", value) }
 
-    /// The model version used to generate the answer.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn model_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "model_version", value) }
+	/// The model version used to generate the answer.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn model_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "model_version", value) }
 
-    /// The number of top results to generate the answer from. Up to 10.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn result_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "result_count", value) }
+	/// The number of top results to generate the answer from. Up to 10.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn result_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "result_count", value) }
 }
 
 impl DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disable_related_questions"),
-        rt::optional("ignore_adversarial_query"),
-        rt::optional("ignore_low_relevant_content"),
-        rt::optional("ignore_non_answer_seeking_query"),
-        rt::optional("image_source").rules(&[ rt::Rule::Values(DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfigImageSource::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("language_code"),
-        rt::optional("max_rephrase_steps"),
-        rt::optional("model_prompt_preamble"),
-        rt::optional("model_version"),
-        rt::optional("result_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disable_related_questions"),
+		optional("ignore_adversarial_query"),
+		optional("ignore_low_relevant_content"),
+		optional("ignore_non_answer_seeking_query"),
+		optional("image_source").rules(&[rt::Rule::Values(DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfigImageSource::VALUES), rt::Rule::MayBeEmpty]),
+		optional("language_code"),
+		optional("max_rephrase_steps"),
+		optional("model_prompt_preamble"),
+		optional("model_version"),
+		optional("result_count"),
+	];
 
-    /// Whether generated answer contains suggested related questions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_related_questions(&self) -> rt::Token<bool> { rt::get(self, "disable_related_questions") }
+	/// Whether generated answer contains suggested related questions.
+	#[inline]
+	pub fn disable_related_questions(&self) -> Token<bool> { get(self, "disable_related_questions") }
 
-    /// Specifies whether to filter out queries that are adversarial.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_adversarial_query(&self) -> rt::Token<bool> { rt::get(self, "ignore_adversarial_query") }
+	/// Specifies whether to filter out queries that are adversarial.
+	#[inline]
+	pub fn ignore_adversarial_query(&self) -> Token<bool> { get(self, "ignore_adversarial_query") }
 
-    /// Specifies whether to filter out queries that are not relevant to the content.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_low_relevant_content(&self) -> rt::Token<bool> { rt::get(self, "ignore_low_relevant_content") }
+	/// Specifies whether to filter out queries that are not relevant to the content.
+	#[inline]
+	pub fn ignore_low_relevant_content(&self) -> Token<bool> { get(self, "ignore_low_relevant_content") }
 
-    /// Specifies whether to filter out queries that are not answer-seeking.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_non_answer_seeking_query(&self) -> rt::Token<bool> { rt::get(self, "ignore_non_answer_seeking_query") }
+	/// Specifies whether to filter out queries that are not answer-seeking.
+	#[inline]
+	pub fn ignore_non_answer_seeking_query(&self) -> Token<bool> { get(self, "ignore_non_answer_seeking_query") }
 
-    /// Source of image returned in the answer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image_source(&self) -> rt::Token<String> { rt::get(self, "image_source") }
+	/// Source of image returned in the answer.
+	#[inline]
+	pub fn image_source(&self) -> Token<String> { get(self, "image_source") }
 
-    /// Language code for Summary.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn language_code(&self) -> rt::Token<String> { rt::get(self, "language_code") }
+	/// Language code for Summary.
+	#[inline]
+	pub fn language_code(&self) -> Token<String> { get(self, "language_code") }
 
-    /// Max rephrase steps.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_rephrase_steps(&self) -> rt::Token<rt::Number> { rt::get(self, "max_rephrase_steps") }
+	/// Max rephrase steps.
+	#[inline]
+	pub fn max_rephrase_steps(&self) -> Token<Number> { get(self, "max_rephrase_steps") }
 
-    /// Text at the beginning of the prompt that instructs the model that generates the answer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn model_prompt_preamble(&self) -> rt::Token<String> { rt::get(self, "model_prompt_preamble") }
+	/// Text at the beginning of the prompt that instructs the model that generates the answer.
+	#[inline]
+	pub fn model_prompt_preamble(&self) -> Token<String> { get(self, "model_prompt_preamble") }
 
-    /// The model version used to generate the answer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn model_version(&self) -> rt::Token<String> { rt::get(self, "model_version") }
+	/// The model version used to generate the answer.
+	#[inline]
+	pub fn model_version(&self) -> Token<String> { get(self, "model_version") }
 
-    /// The number of top results to generate the answer from.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn result_count(&self) -> rt::Token<rt::Number> { rt::get(self, "result_count") }
+	/// The number of top results to generate the answer from.
+	#[inline]
+	pub fn result_count(&self) -> Token<Number> { get(self, "result_count") }
 }
 
 /// The values of `image_source`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfigImageSource {
-    /// `ALL_AVAILABLE_SOURCES`
-    AllAvailableSources,
-    /// `CORPUS_IMAGE_ONLY`
-    CorpusImageOnly,
-    /// `FIGURE_GENERATION_ONLY`
-    FigureGenerationOnly,
+	/// `ALL_AVAILABLE_SOURCES`
+	AllAvailableSources,
+	/// `CORPUS_IMAGE_ONLY`
+	CorpusImageOnly,
+	/// `FIGURE_GENERATION_ONLY`
+	FigureGenerationOnly,
 }
 rt::values!(DiscoveryEngineWidgetConfigUiSettingsGenerativeAnswerConfigImageSource, ["ALL_AVAILABLE_SOURCES", "CORPUS_IMAGE_ONLY", "FIGURE_GENERATION_ONLY"]);
 
 rt::shape!(DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetFieldOutputReference, DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetField, R0 = required::field);
 
 impl<R0> DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetField<(R0,)> {
-    /// Registered field name. The format is 'field.abc'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn field(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetField<(rt::Given,)> { rt::set(self, "field", value) }
+	/// Registered field name. The format is 'field.abc'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn field(self, value: impl Arg<Token<String>>) -> DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetField<(rt::Given,)> { set(self, "field", value) }
 }
 
 impl<S> DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetField<S> {
-    /// The field name that end users will see.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The field name that end users will see.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 }
 
 impl DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetFieldOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("display_name"), rt::required("field")];
+	const TABLE: &[rt::Member] = &[optional("display_name"), required("field")];
 
-    /// The field name that end users will see.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The field name that end users will see.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Registered field name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn field(&self) -> rt::Token<String> { rt::get(self, "field") }
+	/// Registered field name.
+	#[inline]
+	pub fn field(&self) -> Token<String> { get(self, "field") }
 }
 
 rt::shape!(DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapOutputReference, DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMap, R0 = required::field, R1 = required::ui_component);
 
 impl<R0, R1> DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMap<(R0, R1)> {
-    /// Registered field name. The format is 'field.abc'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn field(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMap<(rt::Given, R1)> { rt::set(self, "field", value) }
+	/// Registered field name. The format is 'field.abc'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn field(self, value: impl Arg<Token<String>>) -> DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMap<(rt::Given, R1)> { set(self, "field", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn ui_component(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMap<(R0, rt::Given)> { rt::set(self, "ui_component", value) }
+	/// Required.
+	#[track_caller]
+	pub fn ui_component(self, value: impl Arg<Token<String>>) -> DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMap<(R0, rt::Given)> { set(self, "ui_component", value) }
 }
 
 impl<S> DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMap<S> {
-    /// Possible values: \["MOBILE", "DESKTOP"\]
-    ///
-    /// Takes a [`DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapDeviceVisibility`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn device_visibility(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "device_visibility", value) }
+	/// Possible values: \["MOBILE", "DESKTOP"\]
+	///
+	/// Takes a [`DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapDeviceVisibility`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn device_visibility(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "device_visibility", value) }
 
-    /// The template to customize how the field is displayed. An example value would be a string that looks like: "Price: {value}".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_template(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_template", value) }
+	/// The template to customize how the field is displayed. An example value would be a string that looks like: "Price: {value}".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_template(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_template", value) }
 }
 
 impl DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("device_visibility").list().rules(&[ rt::Rule::Values(DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapDeviceVisibility::VALUES), ]),
-        rt::optional("display_template"),
-        rt::required("field"),
-        rt::required("ui_component"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("device_visibility").list().rules(&[rt::Rule::Values(DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapDeviceVisibility::VALUES)]),
+		optional("display_template"),
+		required("field"),
+		required("ui_component"),
+	];
 
-    /// Possible values: \["MOBILE", "DESKTOP"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn device_visibility(&self) -> rt::List<rt::Token<String>> { rt::get(self, "device_visibility") }
+	/// Possible values: \["MOBILE", "DESKTOP"\]
+	#[inline]
+	pub fn device_visibility(&self) -> List<Token<String>> { get(self, "device_visibility") }
 
-    /// The template to customize how the field is displayed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_template(&self) -> rt::Token<String> { rt::get(self, "display_template") }
+	/// The template to customize how the field is displayed.
+	#[inline]
+	pub fn display_template(&self) -> Token<String> { get(self, "display_template") }
 
-    /// Registered field name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn field(&self) -> rt::Token<String> { rt::get(self, "field") }
+	/// Registered field name.
+	#[inline]
+	pub fn field(&self) -> Token<String> { get(self, "field") }
 
-    /// Required.
-    #[inline]
-    pub fn ui_component(&self) -> rt::Token<String> { rt::get(self, "ui_component") }
+	#[inline]
+	pub fn ui_component(&self) -> Token<String> { get(self, "ui_component") }
 }
 
 /// The values of `device_visibility`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapDeviceVisibility {
-    /// `DESKTOP`
-    Desktop,
-    /// `MOBILE`
-    Mobile,
+	/// `DESKTOP`
+	Desktop,
+	/// `MOBILE`
+	Mobile,
 }
 rt::values!(DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapDeviceVisibility, ["DESKTOP", "MOBILE"]);
 
 rt::shape!(DiscoveryEngineWidgetConfigIdentityOutputReference, DiscoveryEngineWidgetConfigIdentity, R0 = required::engine_id, R1 = required::location);
 
 impl<R0, R1> DiscoveryEngineWidgetConfigIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn engine_id(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineWidgetConfigIdentity<(rt::Given, R1)> { rt::set(self, "engine_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn engine_id(self, value: impl Arg<Token<String>>) -> DiscoveryEngineWidgetConfigIdentity<(rt::Given, R1)> { set(self, "engine_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DiscoveryEngineWidgetConfigIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DiscoveryEngineWidgetConfigIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> DiscoveryEngineWidgetConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn collection_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "collection_id", value) }
+	#[track_caller]
+	pub fn collection_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "collection_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn widget_config_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "widget_config_id", value) }
+	#[track_caller]
+	pub fn widget_config_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "widget_config_id", value) }
 }
 
 impl DiscoveryEngineWidgetConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("collection_id"),
-        rt::required("engine_id"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::optional("widget_config_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("collection_id"),
+		required("engine_id"),
+		required("location"),
+		optional("project"),
+		optional("widget_config_id"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn collection_id(&self) -> rt::Token<String> { rt::get(self, "collection_id") }
+	#[inline]
+	pub fn collection_id(&self) -> Token<String> { get(self, "collection_id") }
 
-    /// Required.
-    #[inline]
-    pub fn engine_id(&self) -> rt::Token<String> { rt::get(self, "engine_id") }
+	#[inline]
+	pub fn engine_id(&self) -> Token<String> { get(self, "engine_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn widget_config_id(&self) -> rt::Token<String> { rt::get(self, "widget_config_id") }
+	#[inline]
+	pub fn widget_config_id(&self) -> Token<String> { get(self, "widget_config_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DiscoveryEngineWidgetConfigHomepageSettingShortcutsList = rt::List<DiscoveryEngineWidgetConfigHomepageSettingShortcutsOutputReference>;
-pub type DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsList = rt::List<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsOutputReference>;
-pub type DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetFieldList = rt::List<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetFieldOutputReference>;
-pub type DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapList = rt::List<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapOutputReference>;
+pub type DiscoveryEngineWidgetConfigHomepageSettingShortcutsList = List<DiscoveryEngineWidgetConfigHomepageSettingShortcutsOutputReference>;
+pub type DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsList = List<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsOutputReference>;
+pub type DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetFieldList = List<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFacetFieldOutputReference>;
+pub type DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapList = List<DiscoveryEngineWidgetConfigUiSettingsDataStoreUiConfigsFieldsUiComponentsMapOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::discovery_engine_control::{
-    DiscoveryEngineControlTimeouts as DiscoveryEngineWidgetConfigTimeouts,
-    DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineWidgetConfigTimeoutsOutputReference,
+	DiscoveryEngineControlTimeouts as DiscoveryEngineWidgetConfigTimeouts,
+	DiscoveryEngineControlTimeoutsOutputReference as DiscoveryEngineWidgetConfigTimeoutsOutputReference,
 };
 pub use self::{
-    DiscoveryEngineWidgetConfigUiBrandingLogo as DiscoveryEngineWidgetConfigHomepageSettingShortcutsIcon,
-    DiscoveryEngineWidgetConfigUiBrandingLogoOutputReference as DiscoveryEngineWidgetConfigHomepageSettingShortcutsIconOutputReference,
+	DiscoveryEngineWidgetConfigUiBrandingLogo as DiscoveryEngineWidgetConfigHomepageSettingShortcutsIcon,
+	DiscoveryEngineWidgetConfigUiBrandingLogoOutputReference as DiscoveryEngineWidgetConfigHomepageSettingShortcutsIconOutputReference,
 };

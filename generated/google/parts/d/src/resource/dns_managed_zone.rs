@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dns_managed_zone` resource.
 ///
@@ -16,673 +16,587 @@ use super::super::required;
 pub struct DnsManagedZone(rt::Node);
 rt::root!(DnsManagedZone, DnsManagedZoneConfig, R0 = required::dns_name, R1 = required::name);
 
-impl rt::Element for DnsManagedZone {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dns_managed_zone";
+impl Element for DnsManagedZone {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dns_managed_zone";
 }
 
 impl rt::Identified for DnsManagedZone {
-    type Identity = DnsManagedZoneIdentity;
+	type Identity = DnsManagedZoneIdentity;
 }
 
 impl DnsManagedZone {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_logging_config").list().block::<DnsManagedZoneCloudLoggingConfigOutputReference>().items(0, 1),
-        rt::computed("creation_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description").rules(&[rt::Rule::Length(1, 0)]),
-        rt::required("dns_name"),
-        rt::optional("dnssec_config").list().block::<DnsManagedZoneDnssecConfigOutputReference>().items(0, 1),
-        rt::computed("effective_labels").map(),
-        rt::optional("force_destroy"),
-        rt::optional("forwarding_config").list().block::<DnsManagedZoneForwardingConfigOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::computed("managed_zone_id"),
-        rt::required("name"),
-        rt::computed("name_servers").list(),
-        rt::optional("peering_config").list().block::<DnsManagedZonePeeringConfigOutputReference>().items(0, 1),
-        rt::optional("private_visibility_config").list().block::<DnsManagedZonePrivateVisibilityConfigOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DnsManagedZoneTimeoutsOutputReference>(),
-        rt::optional("visibility").rules(&[ rt::Rule::Values(DnsManagedZoneVisibility::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cloud_logging_config").list().block::<DnsManagedZoneCloudLoggingConfigOutputReference>().items(0, 1),
+		computed("creation_time"),
+		optional("deletion_policy"),
+		optional("description").rules(&[rt::Rule::Length(1, 0)]),
+		required("dns_name"),
+		optional("dnssec_config").list().block::<DnsManagedZoneDnssecConfigOutputReference>().items(0, 1),
+		computed("effective_labels").map(),
+		optional("force_destroy"),
+		optional("forwarding_config").list().block::<DnsManagedZoneForwardingConfigOutputReference>().items(0, 1),
+		computed("id"),
+		optional("labels").map(),
+		computed("managed_zone_id"),
+		required("name"),
+		computed("name_servers").list(),
+		optional("peering_config").list().block::<DnsManagedZonePeeringConfigOutputReference>().items(0, 1),
+		optional("private_visibility_config").list().block::<DnsManagedZonePrivateVisibilityConfigOutputReference>().items(0, 1),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DnsManagedZoneTimeoutsOutputReference>(),
+		optional("visibility").rules(&[rt::Rule::Values(DnsManagedZoneVisibility::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DnsManagedZoneConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DnsManagedZoneConfig>) -> Self { declare(stack, id, build) }
 
-    /// Cloud logging configuration
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_logging_config(&self) -> DnsManagedZoneCloudLoggingConfigOutputReference { rt::get(self, "cloud_logging_config") }
+	/// Cloud logging configuration
+	#[inline]
+	pub fn cloud_logging_config(&self) -> DnsManagedZoneCloudLoggingConfigOutputReference { get(self, "cloud_logging_config") }
 
-    /// The time that this resource was created on the server. This is in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_time(&self) -> rt::Token<String> { rt::get(self, "creation_time") }
+	/// The time that this resource was created on the server. This is in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creation_time(&self) -> Token<String> { get(self, "creation_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A textual description field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A textual description field.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The DNS name of this managed zone, for instance "example.com.".
-    ///
-    /// Required.
-    #[inline]
-    pub fn dns_name(&self) -> rt::Token<String> { rt::get(self, "dns_name") }
+	/// The DNS name of this managed zone, for instance "example.com.".
+	#[inline]
+	pub fn dns_name(&self) -> Token<String> { get(self, "dns_name") }
 
-    /// DNSSEC configuration
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dnssec_config(&self) -> DnsManagedZoneDnssecConfigOutputReference { rt::get(self, "dnssec_config") }
+	/// DNSSEC configuration
+	#[inline]
+	pub fn dnssec_config(&self) -> DnsManagedZoneDnssecConfigOutputReference { get(self, "dnssec_config") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Set this true to delete all records in the zone.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force_destroy(&self) -> rt::Token<bool> { rt::get(self, "force_destroy") }
+	/// Set this true to delete all records in the zone.
+	#[inline]
+	pub fn force_destroy(&self) -> Token<bool> { get(self, "force_destroy") }
 
-    /// The presence for this field indicates that outbound forwarding is enabled for this zone.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn forwarding_config(&self) -> DnsManagedZoneForwardingConfigOutputReference { rt::get(self, "forwarding_config") }
+	/// The presence for this field indicates that outbound forwarding is enabled for this zone.
+	#[inline]
+	pub fn forwarding_config(&self) -> DnsManagedZoneForwardingConfigOutputReference { get(self, "forwarding_config") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A set of key/value label pairs to assign to this ManagedZone.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A set of key/value label pairs to assign to this ManagedZone.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Unique identifier for the resource; defined by the server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn managed_zone_id(&self) -> rt::Token<rt::Number> { rt::get(self, "managed_zone_id") }
+	/// Unique identifier for the resource; defined by the server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn managed_zone_id(&self) -> Token<Number> { get(self, "managed_zone_id") }
 
-    /// User assigned name for this resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// User assigned name for this resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Delegate your managed_zone to these virtual name servers; defined by the server
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name_servers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "name_servers") }
+	/// Delegate your managed_zone to these virtual name servers; defined by the server
+	///
+	/// Computed.
+	#[inline]
+	pub fn name_servers(&self) -> List<Token<String>> { get(self, "name_servers") }
 
-    /// The presence of this field indicates that DNS Peering is enabled for this zone.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn peering_config(&self) -> DnsManagedZonePeeringConfigOutputReference { rt::get(self, "peering_config") }
+	/// The presence of this field indicates that DNS Peering is enabled for this zone.
+	#[inline]
+	pub fn peering_config(&self) -> DnsManagedZonePeeringConfigOutputReference { get(self, "peering_config") }
 
-    /// For privately visible zones, the set of Virtual Private Cloud resources that the zone is visible from.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_visibility_config(&self) -> DnsManagedZonePrivateVisibilityConfigOutputReference { rt::get(self, "private_visibility_config") }
+	/// For privately visible zones, the set of Virtual Private Cloud resources that the zone is visible from.
+	#[inline]
+	pub fn private_visibility_config(&self) -> DnsManagedZonePrivateVisibilityConfigOutputReference { get(self, "private_visibility_config") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> DnsManagedZoneTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DnsManagedZoneTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The zone's visibility: public zones are exposed to the Internet, while private zones are visible only to
-    /// Virtual Private Cloud resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn visibility(&self) -> rt::Token<String> { rt::get(self, "visibility") }
+	/// The zone's visibility: public zones are exposed to the Internet, while private zones are visible only to
+	/// Virtual Private Cloud resources.
+	#[inline]
+	pub fn visibility(&self) -> Token<String> { get(self, "visibility") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DnsManagedZoneConfig<(R0, R1)> {
-    /// The DNS name of this managed zone, for instance "example.com.".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dns_name(self, value: impl rt::Arg<rt::Token<String>>) -> DnsManagedZoneConfig<(rt::Given, R1)> { rt::set(self, "dns_name", value) }
+	/// The DNS name of this managed zone, for instance "example.com.".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dns_name(self, value: impl Arg<Token<String>>) -> DnsManagedZoneConfig<(rt::Given, R1)> { set(self, "dns_name", value) }
 
-    /// User assigned name for this resource. Must be unique within the project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DnsManagedZoneConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// User assigned name for this resource. Must be unique within the project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DnsManagedZoneConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> DnsManagedZoneConfig<S> {
-    /// Cloud logging configuration
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_logging_config(self, build: impl rt::Build<DnsManagedZoneCloudLoggingConfig>) -> Self { rt::nest(self, "cloud_logging_config", build) }
+	/// Cloud logging configuration
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_logging_config(self, build: impl Build<DnsManagedZoneCloudLoggingConfig>) -> Self { nest(self, "cloud_logging_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A textual description field. Defaults to 'Managed by Terraform'.
-    ///
-    /// Takes no empty text.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A textual description field. Defaults to 'Managed by Terraform'.
+	///
+	/// Takes no empty text.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// DNSSEC configuration
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dnssec_config(self, build: impl rt::Build<DnsManagedZoneDnssecConfig>) -> Self { rt::nest(self, "dnssec_config", build) }
+	/// DNSSEC configuration
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dnssec_config(self, build: impl Build<DnsManagedZoneDnssecConfig>) -> Self { nest(self, "dnssec_config", build) }
 
-    /// Set this true to delete all records in the zone.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_destroy", value) }
+	/// Set this true to delete all records in the zone.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force_destroy", value) }
 
-    /// The presence for this field indicates that outbound forwarding is enabled for this zone. The value of this
-    /// field contains the set of destinations to forward to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn forwarding_config(self, build: impl rt::Build<DnsManagedZoneForwardingConfig>) -> Self { rt::nest(self, "forwarding_config", build) }
+	/// The presence for this field indicates that outbound forwarding is enabled for this zone. The value of this
+	/// field contains the set of destinations to forward to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn forwarding_config(self, build: impl Build<DnsManagedZoneForwardingConfig>) -> Self { nest(self, "forwarding_config", build) }
 
-    /// A set of key/value label pairs to assign to this ManagedZone.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A set of key/value label pairs to assign to this ManagedZone.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The presence of this field indicates that DNS Peering is enabled for this zone. The value of this field
-    /// contains the network to peer with.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn peering_config(self, build: impl rt::Build<DnsManagedZonePeeringConfig>) -> Self { rt::nest(self, "peering_config", build) }
+	/// The presence of this field indicates that DNS Peering is enabled for this zone. The value of this field
+	/// contains the network to peer with.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn peering_config(self, build: impl Build<DnsManagedZonePeeringConfig>) -> Self { nest(self, "peering_config", build) }
 
-    /// For privately visible zones, the set of Virtual Private Cloud resources that the zone is visible from. At
-    /// least one of 'gke_clusters' or 'networks' must be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_visibility_config(self, build: impl rt::Build<DnsManagedZonePrivateVisibilityConfig>) -> Self { rt::nest(self, "private_visibility_config", build) }
+	/// For privately visible zones, the set of Virtual Private Cloud resources that the zone is visible from. At
+	/// least one of 'gke_clusters' or 'networks' must be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_visibility_config(self, build: impl Build<DnsManagedZonePrivateVisibilityConfig>) -> Self { nest(self, "private_visibility_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DnsManagedZoneTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DnsManagedZoneTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The zone's visibility: public zones are exposed to the Internet, while private zones are visible only to
-    /// Virtual Private Cloud resources. Default value: "public" Possible values: \["private", "public"\]
-    ///
-    /// Takes a [`DnsManagedZoneVisibility`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn visibility(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "visibility", value) }
+	/// The zone's visibility: public zones are exposed to the Internet, while private zones are visible only to
+	/// Virtual Private Cloud resources. Default value: "public" Possible values: \["private", "public"\]
+	///
+	/// Takes a [`DnsManagedZoneVisibility`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn visibility(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "visibility", value) }
 }
 
 /// The values of `visibility`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DnsManagedZoneVisibility {
-    /// `private`
-    Private,
-    /// `public`
-    Public,
+	/// `private`
+	Private,
+	/// `public`
+	Public,
 }
 rt::values!(DnsManagedZoneVisibility, ["private", "public"]);
 
 rt::shape!(DnsManagedZoneCloudLoggingConfigOutputReference, DnsManagedZoneCloudLoggingConfig, R0 = required::enable_logging);
 
 impl<R0> DnsManagedZoneCloudLoggingConfig<(R0,)> {
-    /// If set, enable query logging for this ManagedZone. False by default, making logging opt-in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enable_logging(self, value: impl rt::Arg<rt::Token<bool>>) -> DnsManagedZoneCloudLoggingConfig<(rt::Given,)> { rt::set(self, "enable_logging", value) }
+	/// If set, enable query logging for this ManagedZone. False by default, making logging opt-in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enable_logging(self, value: impl Arg<Token<bool>>) -> DnsManagedZoneCloudLoggingConfig<(rt::Given,)> { set(self, "enable_logging", value) }
 }
 
 impl DnsManagedZoneCloudLoggingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enable_logging")];
+	const TABLE: &[rt::Member] = &[required("enable_logging")];
 
-    /// If set, enable query logging for this ManagedZone.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enable_logging(&self) -> rt::Token<bool> { rt::get(self, "enable_logging") }
+	/// If set, enable query logging for this ManagedZone.
+	#[inline]
+	pub fn enable_logging(&self) -> Token<bool> { get(self, "enable_logging") }
 }
 
 rt::shape!(DnsManagedZoneDnssecConfigOutputReference, DnsManagedZoneDnssecConfig);
 
 impl<S> DnsManagedZoneDnssecConfig<S> {
-    /// Specifies parameters that will be used for generating initial DnsKeys for this ManagedZone. If you provide a
-    /// spec for keySigning or zoneSigning, you must also provide one for the other. default_key_specs can only be
-    /// updated when the state is 'off'.
-    ///
-    /// Rule: `default_key_specs` or `kind` or `non_existence` or `state` must be set.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn default_key_specs(self, build: impl rt::Build<DnsManagedZoneDnssecConfigDefaultKeySpecs>) -> Self { rt::nest(self, "default_key_specs", build) }
+	/// Specifies parameters that will be used for generating initial DnsKeys for this ManagedZone. If you provide a
+	/// spec for keySigning or zoneSigning, you must also provide one for the other. default_key_specs can only be
+	/// updated when the state is 'off'.
+	///
+	/// Rule: `default_key_specs` or `kind` or `non_existence` or `state` must be set.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn default_key_specs(self, build: impl Build<DnsManagedZoneDnssecConfigDefaultKeySpecs>) -> Self { nest(self, "default_key_specs", build) }
 
-    /// Adds one `default_key_specs` for each of `items`.
-    #[track_caller]
-    pub fn default_key_specs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsManagedZoneDnssecConfigDefaultKeySpecs, I>) -> Self { rt::nest_each(self, "default_key_specs", items, build) }
+	/// Adds one `default_key_specs` for each of `items`.
+	#[track_caller]
+	pub fn default_key_specs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsManagedZoneDnssecConfigDefaultKeySpecs, I>) -> Self { nest_each(self, "default_key_specs", items, build) }
 
-    /// Identifies what kind of resource this is
-    ///
-    /// Rule: `default_key_specs` or `kind` or `non_existence` or `state` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kind", value) }
+	/// Identifies what kind of resource this is
+	///
+	/// Rule: `default_key_specs` or `kind` or `non_existence` or `state` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kind", value) }
 
-    /// Specifies the mechanism used to provide authenticated denial-of-existence responses. non_existence can only
-    /// be updated when the state is 'off'. Possible values: \["nsec", "nsec3"\]
-    ///
-    /// Takes a [`DnsManagedZoneDnssecConfigNonExistence`]. Rule: `default_key_specs` or `kind` or `non_existence` or `state` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn non_existence(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "non_existence", value) }
+	/// Specifies the mechanism used to provide authenticated denial-of-existence responses. non_existence can only
+	/// be updated when the state is 'off'. Possible values: \["nsec", "nsec3"\]
+	///
+	/// Takes a [`DnsManagedZoneDnssecConfigNonExistence`]. Rule: `default_key_specs` or `kind` or `non_existence` or `state` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn non_existence(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "non_existence", value) }
 
-    /// Specifies whether DNSSEC is enabled, and what mode it is in Possible values: \["off", "on", "transfer"\]
-    ///
-    /// Takes a [`DnsManagedZoneDnssecConfigState`]. Rule: `default_key_specs` or `kind` or `non_existence` or `state` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "state", value) }
+	/// Specifies whether DNSSEC is enabled, and what mode it is in Possible values: \["off", "on", "transfer"\]
+	///
+	/// Takes a [`DnsManagedZoneDnssecConfigState`]. Rule: `default_key_specs` or `kind` or `non_existence` or `state` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "state", value) }
 }
 
 impl DnsManagedZoneDnssecConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_key_specs").list().block::<DnsManagedZoneDnssecConfigDefaultKeySpecsOutputReference>().rules(&[ rt::Rule::Needs("", &["default_key_specs", "kind", "non_existence", "state"]), ]),
-        rt::optional("kind"),
-        rt::optional("non_existence").rules(&[ rt::Rule::Values(DnsManagedZoneDnssecConfigNonExistence::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("state").rules(&[ rt::Rule::Values(DnsManagedZoneDnssecConfigState::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_key_specs").list().block::<DnsManagedZoneDnssecConfigDefaultKeySpecsOutputReference>().rules(&[rt::Rule::Needs("", &["default_key_specs", "kind", "non_existence", "state"])]),
+		optional("kind"),
+		optional("non_existence").rules(&[rt::Rule::Values(DnsManagedZoneDnssecConfigNonExistence::VALUES), rt::Rule::MayBeEmpty]),
+		optional("state").rules(&[rt::Rule::Values(DnsManagedZoneDnssecConfigState::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Specifies parameters that will be used for generating initial DnsKeys for this ManagedZone.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn default_key_specs(&self) -> rt::List<DnsManagedZoneDnssecConfigDefaultKeySpecsOutputReference> { rt::get(self, "default_key_specs") }
+	/// Specifies parameters that will be used for generating initial DnsKeys for this ManagedZone.
+	#[inline]
+	pub fn default_key_specs(&self) -> List<DnsManagedZoneDnssecConfigDefaultKeySpecsOutputReference> { get(self, "default_key_specs") }
 
-    /// Identifies what kind of resource this is
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Identifies what kind of resource this is
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Specifies the mechanism used to provide authenticated denial-of-existence responses. non_existence can only
-    /// be updated when the state is 'off'.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn non_existence(&self) -> rt::Token<String> { rt::get(self, "non_existence") }
+	/// Specifies the mechanism used to provide authenticated denial-of-existence responses. non_existence can only
+	/// be updated when the state is 'off'.
+	#[inline]
+	pub fn non_existence(&self) -> Token<String> { get(self, "non_existence") }
 
-    /// Specifies whether DNSSEC is enabled, and what mode it is in Possible values: \["off", "on", "transfer"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Specifies whether DNSSEC is enabled, and what mode it is in Possible values: \["off", "on", "transfer"\]
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 /// The values of `non_existence`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DnsManagedZoneDnssecConfigNonExistence {
-    /// `nsec`
-    Nsec,
-    /// `nsec3`
-    Nsec3,
+	/// `nsec`
+	Nsec,
+	/// `nsec3`
+	Nsec3,
 }
 rt::values!(DnsManagedZoneDnssecConfigNonExistence, ["nsec", "nsec3"]);
 
 /// The values of `state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DnsManagedZoneDnssecConfigState {
-    /// `off`
-    Off,
-    /// `on`
-    On,
-    /// `transfer`
-    Transfer,
+	/// `off`
+	Off,
+	/// `on`
+	On,
+	/// `transfer`
+	Transfer,
 }
 rt::values!(DnsManagedZoneDnssecConfigState, ["off", "on", "transfer"]);
 
 rt::shape!(DnsManagedZoneForwardingConfigOutputReference, DnsManagedZoneForwardingConfig, R0 = required::target_name_servers);
 
 impl<R0> DnsManagedZoneForwardingConfig<(R0,)> {
-    /// List of target name servers to forward to. Cloud DNS will select the best available name server if more than
-    /// one target is given.
-    ///
-    /// Required, repeatable, unordered.
-    #[track_caller]
-    pub fn target_name_servers(self, build: impl rt::Build<DnsManagedZoneForwardingConfigTargetNameServers>) -> DnsManagedZoneForwardingConfig<(rt::Given,)> { rt::nest(self, "target_name_servers", build) }
+	/// List of target name servers to forward to. Cloud DNS will select the best available name server if more than
+	/// one target is given.
+	///
+	/// Required, repeatable, unordered.
+	#[track_caller]
+	pub fn target_name_servers(self, build: impl Build<DnsManagedZoneForwardingConfigTargetNameServers>) -> DnsManagedZoneForwardingConfig<(rt::Given,)> { nest(self, "target_name_servers", build) }
 
-    /// Adds one `target_name_servers` for each of `items`.
-    #[track_caller]
-    pub fn target_name_servers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsManagedZoneForwardingConfigTargetNameServers, I>) -> DnsManagedZoneForwardingConfig<(rt::Given,)> { rt::nest_each(self, "target_name_servers", items, build) }
+	/// Adds one `target_name_servers` for each of `items`.
+	#[track_caller]
+	pub fn target_name_servers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsManagedZoneForwardingConfigTargetNameServers, I>) -> DnsManagedZoneForwardingConfig<(rt::Given,)> { nest_each(self, "target_name_servers", items, build) }
 }
 
 impl DnsManagedZoneForwardingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("target_name_servers").set().block::<DnsManagedZoneForwardingConfigTargetNameServersOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("target_name_servers").set().block::<DnsManagedZoneForwardingConfigTargetNameServersOutputReference>().items(1, 0)];
 
-    /// List of target name servers to forward to.
-    ///
-    /// Required, repeatable, unordered.
-    #[inline]
-    pub fn target_name_servers(&self) -> rt::List<DnsManagedZoneForwardingConfigTargetNameServersOutputReference> { rt::get(self, "target_name_servers") }
+	/// List of target name servers to forward to.
+	///
+	/// Required, repeatable, unordered.
+	#[inline]
+	pub fn target_name_servers(&self) -> List<DnsManagedZoneForwardingConfigTargetNameServersOutputReference> { get(self, "target_name_servers") }
 }
 
 rt::shape!(DnsManagedZonePeeringConfigOutputReference, DnsManagedZonePeeringConfig, R0 = required::target_network);
 
 impl<R0> DnsManagedZonePeeringConfig<(R0,)> {
-    /// The network with which to peer.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_network(self, build: impl rt::Build<DnsManagedZonePeeringConfigTargetNetwork>) -> DnsManagedZonePeeringConfig<(rt::Given,)> { rt::nest(self, "target_network", build) }
+	/// The network with which to peer.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_network(self, build: impl Build<DnsManagedZonePeeringConfigTargetNetwork>) -> DnsManagedZonePeeringConfig<(rt::Given,)> { nest(self, "target_network", build) }
 }
 
 impl DnsManagedZonePeeringConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("target_network").list().block::<DnsManagedZonePeeringConfigTargetNetworkOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("target_network").list().block::<DnsManagedZonePeeringConfigTargetNetworkOutputReference>().items(1, 1)];
 
-    /// The network with which to peer.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_network(&self) -> DnsManagedZonePeeringConfigTargetNetworkOutputReference { rt::get(self, "target_network") }
+	/// The network with which to peer.
+	#[inline]
+	pub fn target_network(&self) -> DnsManagedZonePeeringConfigTargetNetworkOutputReference { get(self, "target_network") }
 }
 
 rt::shape!(DnsManagedZonePrivateVisibilityConfigOutputReference, DnsManagedZonePrivateVisibilityConfig);
 
 impl<S> DnsManagedZonePrivateVisibilityConfig<S> {
-    /// The list of Google Kubernetes Engine clusters that can see this zone.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn gke_clusters(self, build: impl rt::Build<DnsManagedZonePrivateVisibilityConfigGkeClusters>) -> Self { rt::nest(self, "gke_clusters", build) }
+	/// The list of Google Kubernetes Engine clusters that can see this zone.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn gke_clusters(self, build: impl Build<DnsManagedZonePrivateVisibilityConfigGkeClusters>) -> Self { nest(self, "gke_clusters", build) }
 
-    /// Adds one `gke_clusters` for each of `items`.
-    #[track_caller]
-    pub fn gke_clusters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsManagedZonePrivateVisibilityConfigGkeClusters, I>) -> Self { rt::nest_each(self, "gke_clusters", items, build) }
+	/// Adds one `gke_clusters` for each of `items`.
+	#[track_caller]
+	pub fn gke_clusters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsManagedZonePrivateVisibilityConfigGkeClusters, I>) -> Self { nest_each(self, "gke_clusters", items, build) }
 
-    /// The list of VPC networks that can see this zone. Until the provider updates to use the Terraform 0.12 SDK in
-    /// a future release, you may experience issues with this resource while updating. If you've defined a 'networks'
-    /// block and add another 'networks' block while keeping the old block, Terraform will see an incorrect diff and
-    /// apply an incorrect update to the resource. If you encounter this issue, remove all 'networks' blocks in an
-    /// update and then apply another update adding all of them back simultaneously.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn networks(self, build: impl rt::Build<DnsManagedZonePeeringConfigTargetNetwork>) -> Self { rt::nest(self, "networks", build) }
+	/// The list of VPC networks that can see this zone. Until the provider updates to use the Terraform 0.12 SDK in
+	/// a future release, you may experience issues with this resource while updating. If you've defined a 'networks'
+	/// block and add another 'networks' block while keeping the old block, Terraform will see an incorrect diff and
+	/// apply an incorrect update to the resource. If you encounter this issue, remove all 'networks' blocks in an
+	/// update and then apply another update adding all of them back simultaneously.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn networks(self, build: impl Build<DnsManagedZonePeeringConfigTargetNetwork>) -> Self { nest(self, "networks", build) }
 
-    /// Adds one `networks` for each of `items`.
-    #[track_caller]
-    pub fn networks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsManagedZonePeeringConfigTargetNetwork, I>) -> Self { rt::nest_each(self, "networks", items, build) }
+	/// Adds one `networks` for each of `items`.
+	#[track_caller]
+	pub fn networks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsManagedZonePeeringConfigTargetNetwork, I>) -> Self { nest_each(self, "networks", items, build) }
 }
 
 impl DnsManagedZonePrivateVisibilityConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gke_clusters").list().block::<DnsManagedZonePrivateVisibilityConfigGkeClustersOutputReference>(),
-        rt::optional("networks").set().block::<DnsManagedZonePeeringConfigTargetNetworkOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("gke_clusters").list().block::<DnsManagedZonePrivateVisibilityConfigGkeClustersOutputReference>(),
+		optional("networks").set().block::<DnsManagedZonePeeringConfigTargetNetworkOutputReference>(),
+	];
 
-    /// The list of Google Kubernetes Engine clusters that can see this zone.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gke_clusters(&self) -> rt::List<DnsManagedZonePrivateVisibilityConfigGkeClustersOutputReference> { rt::get(self, "gke_clusters") }
+	/// The list of Google Kubernetes Engine clusters that can see this zone.
+	#[inline]
+	pub fn gke_clusters(&self) -> List<DnsManagedZonePrivateVisibilityConfigGkeClustersOutputReference> { get(self, "gke_clusters") }
 
-    /// The list of VPC networks that can see this zone.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn networks(&self) -> rt::List<DnsManagedZonePeeringConfigTargetNetworkOutputReference> { rt::get(self, "networks") }
+	/// The list of VPC networks that can see this zone.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn networks(&self) -> List<DnsManagedZonePeeringConfigTargetNetworkOutputReference> { get(self, "networks") }
 }
 
 rt::shape!(DnsManagedZoneDnssecConfigDefaultKeySpecsOutputReference, DnsManagedZoneDnssecConfigDefaultKeySpecs);
 
 impl<S> DnsManagedZoneDnssecConfigDefaultKeySpecs<S> {
-    /// String mnemonic specifying the DNSSEC algorithm of this key Possible values: \["ecdsap256sha256", "ecdsap384sha384", "rsasha1", "rsasha256", "rsasha512"\]
-    ///
-    /// Takes a [`DnsManagedZoneDnssecConfigDefaultKeySpecsAlgorithm`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn algorithm(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "algorithm", value) }
+	/// String mnemonic specifying the DNSSEC algorithm of this key Possible values: \["ecdsap256sha256", "ecdsap384sha384", "rsasha1", "rsasha256", "rsasha512"\]
+	///
+	/// Takes a [`DnsManagedZoneDnssecConfigDefaultKeySpecsAlgorithm`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn algorithm(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "algorithm", value) }
 
-    /// Length of the keys in bits
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_length(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "key_length", value) }
+	/// Length of the keys in bits
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_length(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "key_length", value) }
 
-    /// Specifies whether this is a key signing key (KSK) or a zone signing key (ZSK). Key signing keys have the
-    /// Secure Entry Point flag set and, when active, will only be used to sign resource record sets of type DNSKEY.
-    /// Zone signing keys do not have the Secure Entry Point flag set and will be used to sign all other types of
-    /// resource record sets. Possible values: \["keySigning", "zoneSigning"\]
-    ///
-    /// Takes a [`DnsManagedZoneDnssecConfigDefaultKeySpecsKeyType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_type", value) }
+	/// Specifies whether this is a key signing key (KSK) or a zone signing key (ZSK). Key signing keys have the
+	/// Secure Entry Point flag set and, when active, will only be used to sign resource record sets of type DNSKEY.
+	/// Zone signing keys do not have the Secure Entry Point flag set and will be used to sign all other types of
+	/// resource record sets. Possible values: \["keySigning", "zoneSigning"\]
+	///
+	/// Takes a [`DnsManagedZoneDnssecConfigDefaultKeySpecsKeyType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_type", value) }
 
-    /// Identifies what kind of resource this is
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kind(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kind", value) }
+	/// Identifies what kind of resource this is
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kind(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kind", value) }
 }
 
 impl DnsManagedZoneDnssecConfigDefaultKeySpecsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("algorithm").rules(&[ rt::Rule::Values(DnsManagedZoneDnssecConfigDefaultKeySpecsAlgorithm::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("key_length"),
-        rt::optional("key_type").rules(&[ rt::Rule::Values(DnsManagedZoneDnssecConfigDefaultKeySpecsKeyType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("kind"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("algorithm").rules(&[rt::Rule::Values(DnsManagedZoneDnssecConfigDefaultKeySpecsAlgorithm::VALUES), rt::Rule::MayBeEmpty]),
+		optional("key_length"),
+		optional("key_type").rules(&[rt::Rule::Values(DnsManagedZoneDnssecConfigDefaultKeySpecsKeyType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("kind"),
+	];
 
-    /// String mnemonic specifying the DNSSEC algorithm of this key Possible values: \["ecdsap256sha256", "ecdsap384sha384", "rsasha1", "rsasha256", "rsasha512"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn algorithm(&self) -> rt::Token<String> { rt::get(self, "algorithm") }
+	/// String mnemonic specifying the DNSSEC algorithm of this key Possible values: \["ecdsap256sha256", "ecdsap384sha384", "rsasha1", "rsasha256", "rsasha512"\]
+	#[inline]
+	pub fn algorithm(&self) -> Token<String> { get(self, "algorithm") }
 
-    /// Length of the keys in bits
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_length(&self) -> rt::Token<rt::Number> { rt::get(self, "key_length") }
+	/// Length of the keys in bits
+	#[inline]
+	pub fn key_length(&self) -> Token<Number> { get(self, "key_length") }
 
-    /// Specifies whether this is a key signing key (KSK) or a zone signing key (ZSK).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_type(&self) -> rt::Token<String> { rt::get(self, "key_type") }
+	/// Specifies whether this is a key signing key (KSK) or a zone signing key (ZSK).
+	#[inline]
+	pub fn key_type(&self) -> Token<String> { get(self, "key_type") }
 
-    /// Identifies what kind of resource this is
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Identifies what kind of resource this is
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 }
 
 /// The values of `algorithm`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DnsManagedZoneDnssecConfigDefaultKeySpecsAlgorithm {
-    /// `ecdsap256sha256`
-    Ecdsap256sha256,
-    /// `ecdsap384sha384`
-    Ecdsap384sha384,
-    /// `rsasha1`
-    Rsasha1,
-    /// `rsasha256`
-    Rsasha256,
-    /// `rsasha512`
-    Rsasha512,
+	/// `ecdsap256sha256`
+	Ecdsap256sha256,
+	/// `ecdsap384sha384`
+	Ecdsap384sha384,
+	/// `rsasha1`
+	Rsasha1,
+	/// `rsasha256`
+	Rsasha256,
+	/// `rsasha512`
+	Rsasha512,
 }
 rt::values!(DnsManagedZoneDnssecConfigDefaultKeySpecsAlgorithm, ["ecdsap256sha256", "ecdsap384sha384", "rsasha1", "rsasha256", "rsasha512"]);
 
 /// The values of `key_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DnsManagedZoneDnssecConfigDefaultKeySpecsKeyType {
-    /// `keySigning`
-    KeySigning,
-    /// `zoneSigning`
-    ZoneSigning,
+	/// `keySigning`
+	KeySigning,
+	/// `zoneSigning`
+	ZoneSigning,
 }
 rt::values!(DnsManagedZoneDnssecConfigDefaultKeySpecsKeyType, ["keySigning", "zoneSigning"]);
 
 rt::shape!(DnsManagedZoneForwardingConfigTargetNameServersOutputReference, DnsManagedZoneForwardingConfigTargetNameServers);
 
 impl<S> DnsManagedZoneForwardingConfigTargetNameServers<S> {
-    /// Fully qualified domain name for the forwarding target.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn domain_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "domain_name", value) }
+	/// Fully qualified domain name for the forwarding target.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn domain_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "domain_name", value) }
 
-    /// Forwarding path for this TargetNameServer. If unset or 'default' Cloud DNS will make forwarding decision
-    /// based on address ranges, i.e. RFC1918 addresses go to the VPC, Non-RFC1918 addresses go to the Internet.
-    /// When set to 'private', Cloud DNS will always send queries through VPC for this target. Possible values: \["default", "private"\]
-    ///
-    /// Takes a [`DnsManagedZoneForwardingConfigTargetNameServersForwardingPath`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn forwarding_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "forwarding_path", value) }
+	/// Forwarding path for this TargetNameServer. If unset or 'default' Cloud DNS will make forwarding decision
+	/// based on address ranges, i.e. RFC1918 addresses go to the VPC, Non-RFC1918 addresses go to the Internet.
+	/// When set to 'private', Cloud DNS will always send queries through VPC for this target. Possible values: \["default", "private"\]
+	///
+	/// Takes a [`DnsManagedZoneForwardingConfigTargetNameServersForwardingPath`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn forwarding_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "forwarding_path", value) }
 
-    /// IPv4 address of a target name server. Does not accept both fields (ipv4 & ipv6) being populated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ipv4_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ipv4_address", value) }
+	/// IPv4 address of a target name server. Does not accept both fields (ipv4 & ipv6) being populated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ipv4_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ipv4_address", value) }
 
-    /// IPv6 address of a target name server. Does not accept both fields (ipv4 & ipv6) being populated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ipv6_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ipv6_address", value) }
+	/// IPv6 address of a target name server. Does not accept both fields (ipv4 & ipv6) being populated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ipv6_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ipv6_address", value) }
 }
 
 impl DnsManagedZoneForwardingConfigTargetNameServersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("domain_name"),
-        rt::optional("forwarding_path").rules(&[ rt::Rule::Values(DnsManagedZoneForwardingConfigTargetNameServersForwardingPath::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("ipv4_address"),
-        rt::optional("ipv6_address"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("domain_name"),
+		optional("forwarding_path").rules(&[rt::Rule::Values(DnsManagedZoneForwardingConfigTargetNameServersForwardingPath::VALUES), rt::Rule::MayBeEmpty]),
+		optional("ipv4_address"),
+		optional("ipv6_address"),
+	];
 
-    /// Fully qualified domain name for the forwarding target.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn domain_name(&self) -> rt::Token<String> { rt::get(self, "domain_name") }
+	/// Fully qualified domain name for the forwarding target.
+	#[inline]
+	pub fn domain_name(&self) -> Token<String> { get(self, "domain_name") }
 
-    /// Forwarding path for this TargetNameServer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn forwarding_path(&self) -> rt::Token<String> { rt::get(self, "forwarding_path") }
+	/// Forwarding path for this TargetNameServer.
+	#[inline]
+	pub fn forwarding_path(&self) -> Token<String> { get(self, "forwarding_path") }
 
-    /// IPv4 address of a target name server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ipv4_address(&self) -> rt::Token<String> { rt::get(self, "ipv4_address") }
+	/// IPv4 address of a target name server.
+	#[inline]
+	pub fn ipv4_address(&self) -> Token<String> { get(self, "ipv4_address") }
 
-    /// IPv6 address of a target name server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ipv6_address(&self) -> rt::Token<String> { rt::get(self, "ipv6_address") }
+	/// IPv6 address of a target name server.
+	#[inline]
+	pub fn ipv6_address(&self) -> Token<String> { get(self, "ipv6_address") }
 }
 
 /// The values of `forwarding_path`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DnsManagedZoneForwardingConfigTargetNameServersForwardingPath {
-    /// `default`
-    Default,
-    /// `private`
-    Private,
+	/// `default`
+	Default,
+	/// `private`
+	Private,
 }
 rt::values!(DnsManagedZoneForwardingConfigTargetNameServersForwardingPath, ["default", "private"]);
 
-// What the getters of repeated blocks and objects return.
-pub type DnsManagedZoneDnssecConfigDefaultKeySpecsList = rt::List<DnsManagedZoneDnssecConfigDefaultKeySpecsOutputReference>;
-pub type DnsManagedZoneForwardingConfigTargetNameServersList = rt::List<DnsManagedZoneForwardingConfigTargetNameServersOutputReference>;
-pub type DnsManagedZonePrivateVisibilityConfigGkeClustersList = rt::List<DnsManagedZonePrivateVisibilityConfigGkeClustersOutputReference>;
-pub type DnsManagedZonePrivateVisibilityConfigNetworksList = rt::List<DnsManagedZonePrivateVisibilityConfigNetworksOutputReference>;
+pub type DnsManagedZoneDnssecConfigDefaultKeySpecsList = List<DnsManagedZoneDnssecConfigDefaultKeySpecsOutputReference>;
+pub type DnsManagedZoneForwardingConfigTargetNameServersList = List<DnsManagedZoneForwardingConfigTargetNameServersOutputReference>;
+pub type DnsManagedZonePrivateVisibilityConfigGkeClustersList = List<DnsManagedZonePrivateVisibilityConfigGkeClustersOutputReference>;
+pub type DnsManagedZonePrivateVisibilityConfigNetworksList = List<DnsManagedZonePrivateVisibilityConfigNetworksOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dns_policy::{
-    DnsPolicyTimeouts as DnsManagedZoneTimeouts,
-    DnsPolicyTimeoutsOutputReference as DnsManagedZoneTimeoutsOutputReference,
-    DnsPolicyNetworks as DnsManagedZonePeeringConfigTargetNetwork,
-    DnsPolicyNetworksOutputReference as DnsManagedZonePeeringConfigTargetNetworkOutputReference,
-    DnsPolicyNetworks as DnsManagedZonePrivateVisibilityConfigNetworks,
-    DnsPolicyNetworksOutputReference as DnsManagedZonePrivateVisibilityConfigNetworksOutputReference,
-    DnsPolicyIdentity as DnsManagedZoneIdentity,
-    DnsPolicyIdentityOutputReference as DnsManagedZoneIdentityOutputReference,
+	DnsPolicyTimeouts as DnsManagedZoneTimeouts,
+	DnsPolicyTimeoutsOutputReference as DnsManagedZoneTimeoutsOutputReference,
+	DnsPolicyNetworks as DnsManagedZonePeeringConfigTargetNetwork,
+	DnsPolicyNetworksOutputReference as DnsManagedZonePeeringConfigTargetNetworkOutputReference,
+	DnsPolicyNetworks as DnsManagedZonePrivateVisibilityConfigNetworks,
+	DnsPolicyNetworksOutputReference as DnsManagedZonePrivateVisibilityConfigNetworksOutputReference,
+	DnsPolicyIdentity as DnsManagedZoneIdentity,
+	DnsPolicyIdentityOutputReference as DnsManagedZoneIdentityOutputReference,
 };
 pub use super::dns_response_policy::{
-    DnsResponsePolicyGkeClusters as DnsManagedZonePrivateVisibilityConfigGkeClusters,
-    DnsResponsePolicyGkeClustersOutputReference as DnsManagedZonePrivateVisibilityConfigGkeClustersOutputReference,
+	DnsResponsePolicyGkeClusters as DnsManagedZonePrivateVisibilityConfigGkeClusters,
+	DnsResponsePolicyGkeClustersOutputReference as DnsManagedZonePrivateVisibilityConfigGkeClustersOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dns_policy` resource.
 ///
@@ -16,317 +16,256 @@ use super::super::required;
 pub struct DnsPolicy(rt::Node);
 rt::root!(DnsPolicy, DnsPolicyConfig, R0 = required::name);
 
-impl rt::Element for DnsPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dns_policy";
+impl Element for DnsPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dns_policy";
 }
 
 impl rt::Identified for DnsPolicy {
-    type Identity = DnsPolicyIdentity;
+	type Identity = DnsPolicyIdentity;
 }
 
 impl DnsPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("alternative_name_server_config").list().block::<DnsPolicyAlternativeNameServerConfigOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("dns64_config").list().block::<DnsPolicyDns64ConfigOutputReference>().items(0, 1),
-        rt::optional("enable_inbound_forwarding"),
-        rt::optional("enable_logging"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("networks").set().block::<DnsPolicyNetworksOutputReference>(),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<DnsPolicyTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("alternative_name_server_config").list().block::<DnsPolicyAlternativeNameServerConfigOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("dns64_config").list().block::<DnsPolicyDns64ConfigOutputReference>().items(0, 1),
+		optional("enable_inbound_forwarding"),
+		optional("enable_logging"),
+		computed("id"),
+		required("name"),
+		optional("networks").set().block::<DnsPolicyNetworksOutputReference>(),
+		optional("project"),
+		optional("timeouts").block::<DnsPolicyTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DnsPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DnsPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Sets an alternative name server for the associated networks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn alternative_name_server_config(&self) -> DnsPolicyAlternativeNameServerConfigOutputReference { rt::get(self, "alternative_name_server_config") }
+	/// Sets an alternative name server for the associated networks.
+	#[inline]
+	pub fn alternative_name_server_config(&self) -> DnsPolicyAlternativeNameServerConfigOutputReference { get(self, "alternative_name_server_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A textual description field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A textual description field.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Configurations related to DNS64 for this Policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dns64_config(&self) -> DnsPolicyDns64ConfigOutputReference { rt::get(self, "dns64_config") }
+	/// Configurations related to DNS64 for this Policy.
+	#[inline]
+	pub fn dns64_config(&self) -> DnsPolicyDns64ConfigOutputReference { get(self, "dns64_config") }
 
-    /// Allows networks bound to this policy to receive DNS queries sent by VMs or applications over VPN
-    /// connections.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_inbound_forwarding(&self) -> rt::Token<bool> { rt::get(self, "enable_inbound_forwarding") }
+	/// Allows networks bound to this policy to receive DNS queries sent by VMs or applications over VPN
+	/// connections.
+	#[inline]
+	pub fn enable_inbound_forwarding(&self) -> Token<bool> { get(self, "enable_inbound_forwarding") }
 
-    /// Controls whether logging is enabled for the networks bound to this policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_logging(&self) -> rt::Token<bool> { rt::get(self, "enable_logging") }
+	/// Controls whether logging is enabled for the networks bound to this policy.
+	#[inline]
+	pub fn enable_logging(&self) -> Token<bool> { get(self, "enable_logging") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// User assigned name for this policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// User assigned name for this policy.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// List of network names specifying networks to which this policy is applied.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn networks(&self) -> rt::List<DnsPolicyNetworksOutputReference> { rt::get(self, "networks") }
+	/// List of network names specifying networks to which this policy is applied.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn networks(&self) -> List<DnsPolicyNetworksOutputReference> { get(self, "networks") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DnsPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DnsPolicyTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DnsPolicyConfig<(R0,)> {
-    /// User assigned name for this policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DnsPolicyConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// User assigned name for this policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DnsPolicyConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> DnsPolicyConfig<S> {
-    /// Sets an alternative name server for the associated networks. When specified, all DNS queries are forwarded
-    /// to a name server that you choose. Names such as .internal are not available when an alternative name server
-    /// is specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn alternative_name_server_config(self, build: impl rt::Build<DnsPolicyAlternativeNameServerConfig>) -> Self { rt::nest(self, "alternative_name_server_config", build) }
+	/// Sets an alternative name server for the associated networks. When specified, all DNS queries are forwarded
+	/// to a name server that you choose. Names such as .internal are not available when an alternative name server
+	/// is specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn alternative_name_server_config(self, build: impl Build<DnsPolicyAlternativeNameServerConfig>) -> Self { nest(self, "alternative_name_server_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A textual description field. Defaults to 'Managed by Terraform'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A textual description field. Defaults to 'Managed by Terraform'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Configurations related to DNS64 for this Policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dns64_config(self, build: impl rt::Build<DnsPolicyDns64Config>) -> Self { rt::nest(self, "dns64_config", build) }
+	/// Configurations related to DNS64 for this Policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dns64_config(self, build: impl Build<DnsPolicyDns64Config>) -> Self { nest(self, "dns64_config", build) }
 
-    /// Allows networks bound to this policy to receive DNS queries sent by VMs or applications over VPN
-    /// connections. When enabled, a virtual IP address will be allocated from each of the sub-networks that are
-    /// bound to this policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_inbound_forwarding(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_inbound_forwarding", value) }
+	/// Allows networks bound to this policy to receive DNS queries sent by VMs or applications over VPN
+	/// connections. When enabled, a virtual IP address will be allocated from each of the sub-networks that are
+	/// bound to this policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_inbound_forwarding(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_inbound_forwarding", value) }
 
-    /// Controls whether logging is enabled for the networks bound to this policy. Defaults to no logging if not
-    /// set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_logging", value) }
+	/// Controls whether logging is enabled for the networks bound to this policy. Defaults to no logging if not
+	/// set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_logging", value) }
 
-    /// List of network names specifying networks to which this policy is applied.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn networks(self, build: impl rt::Build<DnsPolicyNetworks>) -> Self { rt::nest(self, "networks", build) }
+	/// List of network names specifying networks to which this policy is applied.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn networks(self, build: impl Build<DnsPolicyNetworks>) -> Self { nest(self, "networks", build) }
 
-    /// Adds one `networks` for each of `items`.
-    #[track_caller]
-    pub fn networks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsPolicyNetworks, I>) -> Self { rt::nest_each(self, "networks", items, build) }
+	/// Adds one `networks` for each of `items`.
+	#[track_caller]
+	pub fn networks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsPolicyNetworks, I>) -> Self { nest_each(self, "networks", items, build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DnsPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DnsPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DnsPolicyAlternativeNameServerConfigOutputReference, DnsPolicyAlternativeNameServerConfig, R0 = required::target_name_servers);
 
 impl<R0> DnsPolicyAlternativeNameServerConfig<(R0,)> {
-    /// Sets an alternative name server for the associated networks. When specified, all DNS queries are forwarded
-    /// to a name server that you choose. Names such as .internal are not available when an alternative name server
-    /// is specified.
-    ///
-    /// Required, repeatable, unordered.
-    #[track_caller]
-    pub fn target_name_servers(self, build: impl rt::Build<DnsPolicyAlternativeNameServerConfigTargetNameServers>) -> DnsPolicyAlternativeNameServerConfig<(rt::Given,)> { rt::nest(self, "target_name_servers", build) }
+	/// Sets an alternative name server for the associated networks. When specified, all DNS queries are forwarded
+	/// to a name server that you choose. Names such as .internal are not available when an alternative name server
+	/// is specified.
+	///
+	/// Required, repeatable, unordered.
+	#[track_caller]
+	pub fn target_name_servers(self, build: impl Build<DnsPolicyAlternativeNameServerConfigTargetNameServers>) -> DnsPolicyAlternativeNameServerConfig<(rt::Given,)> { nest(self, "target_name_servers", build) }
 
-    /// Adds one `target_name_servers` for each of `items`.
-    #[track_caller]
-    pub fn target_name_servers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsPolicyAlternativeNameServerConfigTargetNameServers, I>) -> DnsPolicyAlternativeNameServerConfig<(rt::Given,)> { rt::nest_each(self, "target_name_servers", items, build) }
+	/// Adds one `target_name_servers` for each of `items`.
+	#[track_caller]
+	pub fn target_name_servers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsPolicyAlternativeNameServerConfigTargetNameServers, I>) -> DnsPolicyAlternativeNameServerConfig<(rt::Given,)> { nest_each(self, "target_name_servers", items, build) }
 }
 
 impl DnsPolicyAlternativeNameServerConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("target_name_servers").set().block::<DnsPolicyAlternativeNameServerConfigTargetNameServersOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("target_name_servers").set().block::<DnsPolicyAlternativeNameServerConfigTargetNameServersOutputReference>().items(1, 0)];
 
-    /// Sets an alternative name server for the associated networks.
-    ///
-    /// Required, repeatable, unordered.
-    #[inline]
-    pub fn target_name_servers(&self) -> rt::List<DnsPolicyAlternativeNameServerConfigTargetNameServersOutputReference> { rt::get(self, "target_name_servers") }
+	/// Sets an alternative name server for the associated networks.
+	///
+	/// Required, repeatable, unordered.
+	#[inline]
+	pub fn target_name_servers(&self) -> List<DnsPolicyAlternativeNameServerConfigTargetNameServersOutputReference> { get(self, "target_name_servers") }
 }
 
 rt::shape!(DnsPolicyDns64ConfigOutputReference, DnsPolicyDns64Config, R0 = required::scope);
 
 impl<R0> DnsPolicyDns64Config<(R0,)> {
-    /// The scope to which DNS64 config will be applied to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scope(self, build: impl rt::Build<DnsPolicyDns64ConfigScope>) -> DnsPolicyDns64Config<(rt::Given,)> { rt::nest(self, "scope", build) }
+	/// The scope to which DNS64 config will be applied to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scope(self, build: impl Build<DnsPolicyDns64ConfigScope>) -> DnsPolicyDns64Config<(rt::Given,)> { nest(self, "scope", build) }
 }
 
 impl DnsPolicyDns64ConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("scope").list().block::<DnsPolicyDns64ConfigScopeOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("scope").list().block::<DnsPolicyDns64ConfigScopeOutputReference>().items(1, 1)];
 
-    /// The scope to which DNS64 config will be applied to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scope(&self) -> DnsPolicyDns64ConfigScopeOutputReference { rt::get(self, "scope") }
+	/// The scope to which DNS64 config will be applied to.
+	#[inline]
+	pub fn scope(&self) -> DnsPolicyDns64ConfigScopeOutputReference { get(self, "scope") }
 }
 
 rt::shape!(DnsPolicyNetworksOutputReference, DnsPolicyNetworks, R0 = required::network_url);
 
 impl<R0> DnsPolicyNetworks<(R0,)> {
-    /// The id or fully qualified URL of the VPC network to forward queries to. This should be formatted like 'projects/{project}/global/networks/{network}'
-    /// or '<https://www.googleapis.com/compute/v1/projects/{project}/global/networks/{network}>'
-    ///
-    /// Required. The description is that of `google_dns_policy.networks`.
-    #[track_caller]
-    pub fn network_url(self, value: impl rt::Arg<rt::Token<String>>) -> DnsPolicyNetworks<(rt::Given,)> { rt::set(self, "network_url", value) }
+	/// The id or fully qualified URL of the VPC network to forward queries to. This should be formatted like 'projects/{project}/global/networks/{network}'
+	/// or '<https://www.googleapis.com/compute/v1/projects/{project}/global/networks/{network}>'
+	///
+	/// Required. The description is that of `google_dns_policy.networks`.
+	#[track_caller]
+	pub fn network_url(self, value: impl Arg<Token<String>>) -> DnsPolicyNetworks<(rt::Given,)> { set(self, "network_url", value) }
 }
 
 impl DnsPolicyNetworksOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("network_url")];
+	const TABLE: &[rt::Member] = &[required("network_url")];
 
-    /// The id or fully qualified URL of the VPC network to forward queries to.
-    ///
-    /// Required. The description is that of `google_dns_policy.networks`.
-    #[inline]
-    pub fn network_url(&self) -> rt::Token<String> { rt::get(self, "network_url") }
+	/// The id or fully qualified URL of the VPC network to forward queries to.
+	///
+	/// The description is that of `google_dns_policy.networks`.
+	#[inline]
+	pub fn network_url(&self) -> Token<String> { get(self, "network_url") }
 }
 
 rt::shape!(DnsPolicyTimeoutsOutputReference, DnsPolicyTimeouts);
 
 impl<S> DnsPolicyTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl DnsPolicyTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(DnsPolicyAlternativeNameServerConfigTargetNameServersOutputReference, DnsPolicyAlternativeNameServerConfigTargetNameServers, R0 = required::ipv4_address);
 
 impl<R0> DnsPolicyAlternativeNameServerConfigTargetNameServers<(R0,)> {
-    /// IPv4 address to forward to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ipv4_address(self, value: impl rt::Arg<rt::Token<String>>) -> DnsPolicyAlternativeNameServerConfigTargetNameServers<(rt::Given,)> { rt::set(self, "ipv4_address", value) }
+	/// IPv4 address to forward to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ipv4_address(self, value: impl Arg<Token<String>>) -> DnsPolicyAlternativeNameServerConfigTargetNameServers<(rt::Given,)> { set(self, "ipv4_address", value) }
 }
 
 impl<S> DnsPolicyAlternativeNameServerConfigTargetNameServers<S> {
-    /// Forwarding path for this TargetNameServer. If unset or 'default' Cloud DNS will make forwarding decision
-    /// based on address ranges, i.e. RFC1918 addresses go to the VPC, Non-RFC1918 addresses go to the Internet.
-    /// When set to 'private', Cloud DNS will always send queries through VPC for this target Possible values: \["default", "private"\]
-    ///
-    /// Takes a [`DnsPolicyAlternativeNameServerConfigTargetNameServersForwardingPath`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn forwarding_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "forwarding_path", value) }
+	/// Forwarding path for this TargetNameServer. If unset or 'default' Cloud DNS will make forwarding decision
+	/// based on address ranges, i.e. RFC1918 addresses go to the VPC, Non-RFC1918 addresses go to the Internet.
+	/// When set to 'private', Cloud DNS will always send queries through VPC for this target Possible values: \["default", "private"\]
+	///
+	/// Takes a [`DnsPolicyAlternativeNameServerConfigTargetNameServersForwardingPath`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn forwarding_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "forwarding_path", value) }
 }
 
 impl DnsPolicyAlternativeNameServerConfigTargetNameServersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("forwarding_path").rules(&[ rt::Rule::Values(DnsPolicyAlternativeNameServerConfigTargetNameServersForwardingPath::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("ipv4_address"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("forwarding_path").rules(&[rt::Rule::Values(DnsPolicyAlternativeNameServerConfigTargetNameServersForwardingPath::VALUES), rt::Rule::MayBeEmpty]),
+		required("ipv4_address"),
+	];
 
-    /// Forwarding path for this TargetNameServer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn forwarding_path(&self) -> rt::Token<String> { rt::get(self, "forwarding_path") }
+	/// Forwarding path for this TargetNameServer.
+	#[inline]
+	pub fn forwarding_path(&self) -> Token<String> { get(self, "forwarding_path") }
 
-    /// IPv4 address to forward to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ipv4_address(&self) -> rt::Token<String> { rt::get(self, "ipv4_address") }
+	/// IPv4 address to forward to.
+	#[inline]
+	pub fn ipv4_address(&self) -> Token<String> { get(self, "ipv4_address") }
 }
 
 /// The values of `forwarding_path`. Text and tokens fit there too.
@@ -335,49 +274,39 @@ pub use super::dns_managed_zone::DnsManagedZoneForwardingConfigTargetNameServers
 rt::shape!(DnsPolicyDns64ConfigScopeOutputReference, DnsPolicyDns64ConfigScope);
 
 impl<S> DnsPolicyDns64ConfigScope<S> {
-    /// Controls whether DNS64 is enabled globally at the network level.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn all_queries(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "all_queries", value) }
+	/// Controls whether DNS64 is enabled globally at the network level.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn all_queries(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "all_queries", value) }
 }
 
 impl DnsPolicyDns64ConfigScopeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("all_queries")];
+	const TABLE: &[rt::Member] = &[optional("all_queries")];
 
-    /// Controls whether DNS64 is enabled globally at the network level.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn all_queries(&self) -> rt::Token<bool> { rt::get(self, "all_queries") }
+	/// Controls whether DNS64 is enabled globally at the network level.
+	#[inline]
+	pub fn all_queries(&self) -> Token<bool> { get(self, "all_queries") }
 }
 
 rt::shape!(DnsPolicyIdentityOutputReference, DnsPolicyIdentity, R0 = required::name);
 
 impl<R0> DnsPolicyIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DnsPolicyIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DnsPolicyIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> DnsPolicyIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DnsPolicyIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DnsPolicyNetworksList = rt::List<DnsPolicyNetworksOutputReference>;
-pub type DnsPolicyAlternativeNameServerConfigTargetNameServersList = rt::List<DnsPolicyAlternativeNameServerConfigTargetNameServersOutputReference>;
+pub type DnsPolicyNetworksList = List<DnsPolicyNetworksOutputReference>;
+pub type DnsPolicyAlternativeNameServerConfigTargetNameServersList = List<DnsPolicyAlternativeNameServerConfigTargetNameServersOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dns_record_set` resource.
 ///
@@ -16,598 +16,520 @@ use super::super::required;
 pub struct DnsRecordSet(rt::Node);
 rt::root!(DnsRecordSet, DnsRecordSetConfig, R0 = required::managed_zone, R1 = required::name, R2 = required::type_);
 
-impl rt::Element for DnsRecordSet {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dns_record_set";
+impl Element for DnsRecordSet {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dns_record_set";
 }
 
 impl DnsRecordSet {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("managed_zone"),
-        rt::required("name").rules(&[rt::Rule::Length(1, 0)]),
-        rt::optional("project"),
-        rt::optional("routing_policy").list().block::<DnsRecordSetRoutingPolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["routing_policy", "rrdatas"]), rt::Rule::Needs("", &["routing_policy", "rrdatas"]), ]),
-        rt::optional("rrdatas").list(),
-        rt::optional("ttl"),
-        rt::required("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		required("managed_zone"),
+		required("name").rules(&[rt::Rule::Length(1, 0)]),
+		optional("project"),
+		optional("routing_policy").list().block::<DnsRecordSetRoutingPolicyOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["routing_policy", "rrdatas"]), rt::Rule::Needs("", &["routing_policy", "rrdatas"])]),
+		optional("rrdatas").list(),
+		optional("ttl"),
+		required("type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DnsRecordSetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DnsRecordSetConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The name of the zone in which this record set will reside.
+	#[inline]
+	pub fn managed_zone(&self) -> Token<String> { get(self, "managed_zone") }
 
-    /// The name of the zone in which this record set will reside.
-    ///
-    /// Required.
-    #[inline]
-    pub fn managed_zone(&self) -> rt::Token<String> { rt::get(self, "managed_zone") }
+	/// The DNS name this record set will apply to.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The DNS name this record set will apply to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The ID of the project in which the resource belongs.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The configuration for steering traffic based on query.
+	#[inline]
+	pub fn routing_policy(&self) -> DnsRecordSetRoutingPolicyOutputReference { get(self, "routing_policy") }
 
-    /// The configuration for steering traffic based on query.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn routing_policy(&self) -> DnsRecordSetRoutingPolicyOutputReference { rt::get(self, "routing_policy") }
+	/// The string data for the records in this record set whose meaning depends on the DNS type.
+	#[inline]
+	pub fn rrdatas(&self) -> List<Token<String>> { get(self, "rrdatas") }
 
-    /// The string data for the records in this record set whose meaning depends on the DNS type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rrdatas(&self) -> rt::List<rt::Token<String>> { rt::get(self, "rrdatas") }
+	/// The time-to-live of this record set (seconds).
+	#[inline]
+	pub fn ttl(&self) -> Token<Number> { get(self, "ttl") }
 
-    /// The time-to-live of this record set (seconds).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "ttl") }
-
-    /// The DNS record set type.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The DNS record set type.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DnsRecordSetConfig<(R0, R1, R2)> {
-    /// The name of the zone in which this record set will reside.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn managed_zone(self, value: impl rt::Arg<rt::Token<String>>) -> DnsRecordSetConfig<(rt::Given, R1, R2)> { rt::set(self, "managed_zone", value) }
+	/// The name of the zone in which this record set will reside.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn managed_zone(self, value: impl Arg<Token<String>>) -> DnsRecordSetConfig<(rt::Given, R1, R2)> { set(self, "managed_zone", value) }
 
-    /// The DNS name this record set will apply to.
-    ///
-    /// Takes no empty text.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DnsRecordSetConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The DNS name this record set will apply to.
+	///
+	/// Takes no empty text.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DnsRecordSetConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The DNS record set type.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> DnsRecordSetConfig<(R0, R1, rt::Given)> { rt::set(self, "type", value) }
+	/// The DNS record set type.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> DnsRecordSetConfig<(R0, R1, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> DnsRecordSetConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The configuration for steering traffic based on query. You can specify either Weighted Round Robin(WRR) type
-    /// or Geolocation(GEO) type.
-    ///
-    /// Rule: at most one of `routing_policy`, `rrdatas`. Rule: `routing_policy` or `rrdatas` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn routing_policy(self, build: impl rt::Build<DnsRecordSetRoutingPolicy>) -> Self { rt::nest(self, "routing_policy", build) }
+	/// The configuration for steering traffic based on query. You can specify either Weighted Round Robin(WRR) type
+	/// or Geolocation(GEO) type.
+	///
+	/// Rule: at most one of `routing_policy`, `rrdatas`. Rule: `routing_policy` or `rrdatas` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn routing_policy(self, build: impl Build<DnsRecordSetRoutingPolicy>) -> Self { nest(self, "routing_policy", build) }
 
-    /// The string data for the records in this record set whose meaning depends on the DNS type. For TXT record, if
-    /// the string data contains spaces, add surrounding \\" if you don't want your string to get split on spaces.
-    /// To specify a single record value longer than 255 characters such as a TXT record for DKIM, add \\"\\" inside
-    /// the Terraform configuration string (e.g. "first255characters\\"\\"morecharacters").
-    ///
-    /// Rule: at most one of `routing_policy`, `rrdatas`. Rule: `routing_policy` or `rrdatas` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rrdatas(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "rrdatas", value) }
+	/// The string data for the records in this record set whose meaning depends on the DNS type. For TXT record, if
+	/// the string data contains spaces, add surrounding \\" if you don't want your string to get split on spaces.
+	/// To specify a single record value longer than 255 characters such as a TXT record for DKIM, add \\"\\" inside
+	/// the Terraform configuration string (e.g. "first255characters\\"\\"morecharacters").
+	///
+	/// Rule: at most one of `routing_policy`, `rrdatas`. Rule: `routing_policy` or `rrdatas` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rrdatas(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "rrdatas", value) }
 
-    /// The time-to-live of this record set (seconds).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ttl(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "ttl", value) }
+	/// The time-to-live of this record set (seconds).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ttl(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "ttl", value) }
 }
 
 rt::shape!(DnsRecordSetRoutingPolicyOutputReference, DnsRecordSetRoutingPolicy);
 
 impl<S> DnsRecordSetRoutingPolicy<S> {
-    /// Specifies whether to enable fencing for geo queries.
-    ///
-    /// Rule: at most one of `enable_geo_fencing`, `wrr`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_geo_fencing(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_geo_fencing", value) }
+	/// Specifies whether to enable fencing for geo queries.
+	///
+	/// Rule: at most one of `enable_geo_fencing`, `wrr`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_geo_fencing(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_geo_fencing", value) }
 
-    /// The configuration for Geo location based routing policy.
-    ///
-    /// Rule: at most one of `geo`, `primary_backup`, `wrr`. Rule: `geo` or `primary_backup` or `wrr` must be set.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn geo(self, build: impl rt::Build<DnsRecordSetRoutingPolicyGeo>) -> Self { rt::nest(self, "geo", build) }
+	/// The configuration for Geo location based routing policy.
+	///
+	/// Rule: at most one of `geo`, `primary_backup`, `wrr`. Rule: `geo` or `primary_backup` or `wrr` must be set.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn geo(self, build: impl Build<DnsRecordSetRoutingPolicyGeo>) -> Self { nest(self, "geo", build) }
 
-    /// Adds one `geo` for each of `items`.
-    #[track_caller]
-    pub fn geo_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsRecordSetRoutingPolicyGeo, I>) -> Self { rt::nest_each(self, "geo", items, build) }
+	/// Adds one `geo` for each of `items`.
+	#[track_caller]
+	pub fn geo_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsRecordSetRoutingPolicyGeo, I>) -> Self { nest_each(self, "geo", items, build) }
 
-    /// Specifies the health check.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn health_check(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "health_check", value) }
+	/// Specifies the health check.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn health_check(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "health_check", value) }
 
-    /// The configuration for a failover policy with global to regional failover. Queries are responded to with the
-    /// global primary targets, but if none of the primary targets are healthy, then we fallback to a regional
-    /// failover policy.
-    ///
-    /// Rule: at most one of `geo`, `primary_backup`, `wrr`. Rule: `geo` or `primary_backup` or `wrr` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn primary_backup(self, build: impl rt::Build<DnsRecordSetRoutingPolicyPrimaryBackup>) -> Self { rt::nest(self, "primary_backup", build) }
+	/// The configuration for a failover policy with global to regional failover. Queries are responded to with the
+	/// global primary targets, but if none of the primary targets are healthy, then we fallback to a regional
+	/// failover policy.
+	///
+	/// Rule: at most one of `geo`, `primary_backup`, `wrr`. Rule: `geo` or `primary_backup` or `wrr` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn primary_backup(self, build: impl Build<DnsRecordSetRoutingPolicyPrimaryBackup>) -> Self { nest(self, "primary_backup", build) }
 
-    /// The configuration for Weighted Round Robin based routing policy.
-    ///
-    /// Rule: at most one of `enable_geo_fencing`, `wrr`. Rule: at most one of `geo`, `primary_backup`, `wrr`. Rule: `geo` or `primary_backup` or `wrr` must be set.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn wrr(self, build: impl rt::Build<DnsRecordSetRoutingPolicyWrr>) -> Self { rt::nest(self, "wrr", build) }
+	/// The configuration for Weighted Round Robin based routing policy.
+	///
+	/// Rule: at most one of `enable_geo_fencing`, `wrr`. Rule: at most one of `geo`, `primary_backup`, `wrr`. Rule: `geo` or `primary_backup` or `wrr` must be set.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn wrr(self, build: impl Build<DnsRecordSetRoutingPolicyWrr>) -> Self { nest(self, "wrr", build) }
 
-    /// Adds one `wrr` for each of `items`.
-    #[track_caller]
-    pub fn wrr_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsRecordSetRoutingPolicyWrr, I>) -> Self { rt::nest_each(self, "wrr", items, build) }
+	/// Adds one `wrr` for each of `items`.
+	#[track_caller]
+	pub fn wrr_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsRecordSetRoutingPolicyWrr, I>) -> Self { nest_each(self, "wrr", items, build) }
 }
 
 impl DnsRecordSetRoutingPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_geo_fencing").rules(&[rt::Rule::AtMostOne(&["enable_geo_fencing", "wrr"])]),
-        rt::optional("geo").list().block::<DnsRecordSetRoutingPolicyGeoOutputReference>().rules(&[ rt::Rule::AtMostOne(&["geo", "primary_backup", "wrr"]), rt::Rule::Needs("", &["geo", "primary_backup", "wrr"]), ]),
-        rt::optional("health_check"),
-        rt::optional("primary_backup").list().block::<DnsRecordSetRoutingPolicyPrimaryBackupOutputReference>().items(0, 1),
-        rt::optional("wrr").list().block::<DnsRecordSetRoutingPolicyWrrOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_geo_fencing").rules(&[rt::Rule::AtMostOne(&["enable_geo_fencing", "wrr"])]),
+		optional("geo").list().block::<DnsRecordSetRoutingPolicyGeoOutputReference>().rules(&[rt::Rule::AtMostOne(&["geo", "primary_backup", "wrr"]), rt::Rule::Needs("", &["geo", "primary_backup", "wrr"])]),
+		optional("health_check"),
+		optional("primary_backup").list().block::<DnsRecordSetRoutingPolicyPrimaryBackupOutputReference>().items(0, 1),
+		optional("wrr").list().block::<DnsRecordSetRoutingPolicyWrrOutputReference>(),
+	];
 
-    /// Specifies whether to enable fencing for geo queries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_geo_fencing(&self) -> rt::Token<bool> { rt::get(self, "enable_geo_fencing") }
+	/// Specifies whether to enable fencing for geo queries.
+	#[inline]
+	pub fn enable_geo_fencing(&self) -> Token<bool> { get(self, "enable_geo_fencing") }
 
-    /// The configuration for Geo location based routing policy.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn geo(&self) -> rt::List<DnsRecordSetRoutingPolicyGeoOutputReference> { rt::get(self, "geo") }
+	/// The configuration for Geo location based routing policy.
+	#[inline]
+	pub fn geo(&self) -> List<DnsRecordSetRoutingPolicyGeoOutputReference> { get(self, "geo") }
 
-    /// Specifies the health check.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn health_check(&self) -> rt::Token<String> { rt::get(self, "health_check") }
+	/// Specifies the health check.
+	#[inline]
+	pub fn health_check(&self) -> Token<String> { get(self, "health_check") }
 
-    /// The configuration for a failover policy with global to regional failover.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn primary_backup(&self) -> DnsRecordSetRoutingPolicyPrimaryBackupOutputReference { rt::get(self, "primary_backup") }
+	/// The configuration for a failover policy with global to regional failover.
+	#[inline]
+	pub fn primary_backup(&self) -> DnsRecordSetRoutingPolicyPrimaryBackupOutputReference { get(self, "primary_backup") }
 
-    /// The configuration for Weighted Round Robin based routing policy.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn wrr(&self) -> rt::List<DnsRecordSetRoutingPolicyWrrOutputReference> { rt::get(self, "wrr") }
+	/// The configuration for Weighted Round Robin based routing policy.
+	#[inline]
+	pub fn wrr(&self) -> List<DnsRecordSetRoutingPolicyWrrOutputReference> { get(self, "wrr") }
 }
 
 rt::shape!(DnsRecordSetRoutingPolicyGeoOutputReference, DnsRecordSetRoutingPolicyGeo, R0 = required::location);
 
 impl<R0> DnsRecordSetRoutingPolicyGeo<(R0,)> {
-    /// The location name defined in Google Cloud.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DnsRecordSetRoutingPolicyGeo<(rt::Given,)> { rt::set(self, "location", value) }
+	/// The location name defined in Google Cloud.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DnsRecordSetRoutingPolicyGeo<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> DnsRecordSetRoutingPolicyGeo<S> {
-    /// For A and AAAA types only. The list of targets to be health checked. These can be specified along with `rrdatas`
-    /// within this item.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn health_checked_targets(self, build: impl rt::Build<DnsRecordSetRoutingPolicyGeoHealthCheckedTargets>) -> Self { rt::nest(self, "health_checked_targets", build) }
+	/// For A and AAAA types only. The list of targets to be health checked. These can be specified along with `rrdatas`
+	/// within this item.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn health_checked_targets(self, build: impl Build<DnsRecordSetRoutingPolicyGeoHealthCheckedTargets>) -> Self { nest(self, "health_checked_targets", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn rrdatas(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "rrdatas", value) }
+	#[track_caller]
+	pub fn rrdatas(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "rrdatas", value) }
 }
 
 impl DnsRecordSetRoutingPolicyGeoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("health_checked_targets").list().block::<DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsOutputReference>().items(0, 1),
-        rt::required("location"),
-        rt::optional("rrdatas").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("health_checked_targets").list().block::<DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsOutputReference>().items(0, 1),
+		required("location"),
+		optional("rrdatas").list(),
+	];
 
-    /// For A and AAAA types only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn health_checked_targets(&self) -> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsOutputReference { rt::get(self, "health_checked_targets") }
+	/// For A and AAAA types only.
+	#[inline]
+	pub fn health_checked_targets(&self) -> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsOutputReference { get(self, "health_checked_targets") }
 
-    /// The location name defined in Google Cloud.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location name defined in Google Cloud.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Optional.
-    #[inline]
-    pub fn rrdatas(&self) -> rt::List<rt::Token<String>> { rt::get(self, "rrdatas") }
+	#[inline]
+	pub fn rrdatas(&self) -> List<Token<String>> { get(self, "rrdatas") }
 }
 
 rt::shape!(DnsRecordSetRoutingPolicyPrimaryBackupOutputReference, DnsRecordSetRoutingPolicyPrimaryBackup, R0 = required::backup_geo, R1 = required::primary);
 
 impl<R0, R1> DnsRecordSetRoutingPolicyPrimaryBackup<(R0, R1)> {
-    /// The backup geo targets, which provide a regional failover policy for the otherwise global primary targets.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn backup_geo(self, build: impl rt::Build<DnsRecordSetRoutingPolicyGeo>) -> DnsRecordSetRoutingPolicyPrimaryBackup<(rt::Given, R1)> { rt::nest(self, "backup_geo", build) }
+	/// The backup geo targets, which provide a regional failover policy for the otherwise global primary targets.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn backup_geo(self, build: impl Build<DnsRecordSetRoutingPolicyGeo>) -> DnsRecordSetRoutingPolicyPrimaryBackup<(rt::Given, R1)> { nest(self, "backup_geo", build) }
 
-    /// Adds one `backup_geo` for each of `items`.
-    #[track_caller]
-    pub fn backup_geo_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsRecordSetRoutingPolicyGeo, I>) -> DnsRecordSetRoutingPolicyPrimaryBackup<(rt::Given, R1)> { rt::nest_each(self, "backup_geo", items, build) }
+	/// Adds one `backup_geo` for each of `items`.
+	#[track_caller]
+	pub fn backup_geo_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsRecordSetRoutingPolicyGeo, I>) -> DnsRecordSetRoutingPolicyPrimaryBackup<(rt::Given, R1)> { nest_each(self, "backup_geo", items, build) }
 
-    /// The list of global primary targets to be health checked.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn primary(self, build: impl rt::Build<DnsRecordSetRoutingPolicyGeoHealthCheckedTargets>) -> DnsRecordSetRoutingPolicyPrimaryBackup<(R0, rt::Given)> { rt::nest(self, "primary", build) }
+	/// The list of global primary targets to be health checked.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn primary(self, build: impl Build<DnsRecordSetRoutingPolicyGeoHealthCheckedTargets>) -> DnsRecordSetRoutingPolicyPrimaryBackup<(R0, rt::Given)> { nest(self, "primary", build) }
 }
 
 impl<S> DnsRecordSetRoutingPolicyPrimaryBackup<S> {
-    /// Specifies whether to enable fencing for backup geo queries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_geo_fencing_for_backups(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_geo_fencing_for_backups", value) }
+	/// Specifies whether to enable fencing for backup geo queries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_geo_fencing_for_backups(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_geo_fencing_for_backups", value) }
 
-    /// Specifies the percentage of traffic to send to the backup targets even when the primary targets are healthy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn trickle_ratio(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "trickle_ratio", value) }
+	/// Specifies the percentage of traffic to send to the backup targets even when the primary targets are healthy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn trickle_ratio(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "trickle_ratio", value) }
 }
 
 impl DnsRecordSetRoutingPolicyPrimaryBackupOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backup_geo").list().block::<DnsRecordSetRoutingPolicyGeoOutputReference>().items(1, 0),
-        rt::optional("enable_geo_fencing_for_backups"),
-        rt::required("primary").list().block::<DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsOutputReference>().items(1, 1),
-        rt::optional("trickle_ratio"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backup_geo").list().block::<DnsRecordSetRoutingPolicyGeoOutputReference>().items(1, 0),
+		optional("enable_geo_fencing_for_backups"),
+		required("primary").list().block::<DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsOutputReference>().items(1, 1),
+		optional("trickle_ratio"),
+	];
 
-    /// The backup geo targets, which provide a regional failover policy for the otherwise global primary targets.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn backup_geo(&self) -> rt::List<DnsRecordSetRoutingPolicyGeoOutputReference> { rt::get(self, "backup_geo") }
+	/// The backup geo targets, which provide a regional failover policy for the otherwise global primary targets.
+	#[inline]
+	pub fn backup_geo(&self) -> List<DnsRecordSetRoutingPolicyGeoOutputReference> { get(self, "backup_geo") }
 
-    /// Specifies whether to enable fencing for backup geo queries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_geo_fencing_for_backups(&self) -> rt::Token<bool> { rt::get(self, "enable_geo_fencing_for_backups") }
+	/// Specifies whether to enable fencing for backup geo queries.
+	#[inline]
+	pub fn enable_geo_fencing_for_backups(&self) -> Token<bool> { get(self, "enable_geo_fencing_for_backups") }
 
-    /// The list of global primary targets to be health checked.
-    ///
-    /// Required.
-    #[inline]
-    pub fn primary(&self) -> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsOutputReference { rt::get(self, "primary") }
+	/// The list of global primary targets to be health checked.
+	#[inline]
+	pub fn primary(&self) -> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsOutputReference { get(self, "primary") }
 
-    /// Specifies the percentage of traffic to send to the backup targets even when the primary targets are healthy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn trickle_ratio(&self) -> rt::Token<rt::Number> { rt::get(self, "trickle_ratio") }
+	/// Specifies the percentage of traffic to send to the backup targets even when the primary targets are healthy.
+	#[inline]
+	pub fn trickle_ratio(&self) -> Token<Number> { get(self, "trickle_ratio") }
 }
 
 rt::shape!(DnsRecordSetRoutingPolicyWrrOutputReference, DnsRecordSetRoutingPolicyWrr, R0 = required::weight);
 
 impl<R0> DnsRecordSetRoutingPolicyWrr<(R0,)> {
-    /// The ratio of traffic routed to the target.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn weight(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> DnsRecordSetRoutingPolicyWrr<(rt::Given,)> { rt::set(self, "weight", value) }
+	/// The ratio of traffic routed to the target.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn weight(self, value: impl Arg<Token<Number>>) -> DnsRecordSetRoutingPolicyWrr<(rt::Given,)> { set(self, "weight", value) }
 }
 
 impl<S> DnsRecordSetRoutingPolicyWrr<S> {
-    /// The list of targets to be health checked. Note that if DNSSEC is enabled for this zone, only one of `rrdatas`
-    /// or `health_checked_targets` can be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn health_checked_targets(self, build: impl rt::Build<DnsRecordSetRoutingPolicyGeoHealthCheckedTargets>) -> Self { rt::nest(self, "health_checked_targets", build) }
+	/// The list of targets to be health checked. Note that if DNSSEC is enabled for this zone, only one of `rrdatas`
+	/// or `health_checked_targets` can be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn health_checked_targets(self, build: impl Build<DnsRecordSetRoutingPolicyGeoHealthCheckedTargets>) -> Self { nest(self, "health_checked_targets", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn rrdatas(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "rrdatas", value) }
+	#[track_caller]
+	pub fn rrdatas(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "rrdatas", value) }
 }
 
 impl DnsRecordSetRoutingPolicyWrrOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("health_checked_targets").list().block::<DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsOutputReference>().items(0, 1),
-        rt::optional("rrdatas").list(),
-        rt::required("weight"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("health_checked_targets").list().block::<DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsOutputReference>().items(0, 1),
+		optional("rrdatas").list(),
+		required("weight"),
+	];
 
-    /// The list of targets to be health checked.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn health_checked_targets(&self) -> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsOutputReference { rt::get(self, "health_checked_targets") }
+	/// The list of targets to be health checked.
+	#[inline]
+	pub fn health_checked_targets(&self) -> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsOutputReference { get(self, "health_checked_targets") }
 
-    /// Optional.
-    #[inline]
-    pub fn rrdatas(&self) -> rt::List<rt::Token<String>> { rt::get(self, "rrdatas") }
+	#[inline]
+	pub fn rrdatas(&self) -> List<Token<String>> { get(self, "rrdatas") }
 
-    /// The ratio of traffic routed to the target.
-    ///
-    /// Required.
-    #[inline]
-    pub fn weight(&self) -> rt::Token<rt::Number> { rt::get(self, "weight") }
+	/// The ratio of traffic routed to the target.
+	#[inline]
+	pub fn weight(&self) -> Token<Number> { get(self, "weight") }
 }
 
 rt::shape!(DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsOutputReference, DnsRecordSetRoutingPolicyGeoHealthCheckedTargets);
 
 impl<S> DnsRecordSetRoutingPolicyGeoHealthCheckedTargets<S> {
-    /// The Internet IP addresses to be health checked.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn external_endpoints(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "external_endpoints", value) }
+	/// The Internet IP addresses to be health checked.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn external_endpoints(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "external_endpoints", value) }
 
-    /// The list of internal load balancers to health check.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn internal_load_balancers(self, build: impl rt::Build<DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers>) -> Self { rt::nest(self, "internal_load_balancers", build) }
+	/// The list of internal load balancers to health check.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn internal_load_balancers(self, build: impl Build<DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers>) -> Self { nest(self, "internal_load_balancers", build) }
 
-    /// Adds one `internal_load_balancers` for each of `items`.
-    #[track_caller]
-    pub fn internal_load_balancers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers, I>) -> Self { rt::nest_each(self, "internal_load_balancers", items, build) }
+	/// Adds one `internal_load_balancers` for each of `items`.
+	#[track_caller]
+	pub fn internal_load_balancers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers, I>) -> Self { nest_each(self, "internal_load_balancers", items, build) }
 }
 
 impl DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("external_endpoints").list(),
-        rt::optional("internal_load_balancers").list().block::<DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("external_endpoints").list(),
+		optional("internal_load_balancers").list().block::<DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutputReference>(),
+	];
 
-    /// The Internet IP addresses to be health checked.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn external_endpoints(&self) -> rt::List<rt::Token<String>> { rt::get(self, "external_endpoints") }
+	/// The Internet IP addresses to be health checked.
+	#[inline]
+	pub fn external_endpoints(&self) -> List<Token<String>> { get(self, "external_endpoints") }
 
-    /// The list of internal load balancers to health check.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn internal_load_balancers(&self) -> rt::List<DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutputReference> { rt::get(self, "internal_load_balancers") }
+	/// The list of internal load balancers to health check.
+	#[inline]
+	pub fn internal_load_balancers(&self) -> List<DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutputReference> { get(self, "internal_load_balancers") }
 }
 
 rt::shape!(DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutputReference, DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers, R0 = required::ip_address, R1 = required::ip_protocol, R2 = required::network_url, R3 = required::port, R4 = required::project);
 
 impl<R0, R1, R2, R3, R4> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers<(R0, R1, R2, R3, R4)> {
-    /// The frontend IP address of the load balancer.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ip_address(self, value: impl rt::Arg<rt::Token<String>>) -> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "ip_address", value) }
+	/// The frontend IP address of the load balancer.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ip_address(self, value: impl Arg<Token<String>>) -> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers<(rt::Given, R1, R2, R3, R4)> { set(self, "ip_address", value) }
 
-    /// The configured IP protocol of the load balancer. This value is case-sensitive. Possible values: \["tcp", "udp"\]
-    ///
-    /// Takes a [`DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ip_protocol(self, value: impl rt::Arg<rt::Token<String>>) -> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "ip_protocol", value) }
+	/// The configured IP protocol of the load balancer. This value is case-sensitive. Possible values: \["tcp", "udp"\]
+	///
+	/// Takes a [`DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ip_protocol(self, value: impl Arg<Token<String>>) -> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers<(R0, rt::Given, R2, R3, R4)> { set(self, "ip_protocol", value) }
 
-    /// The fully qualified url of the network in which the load balancer belongs. This should be formatted like `https://www.googleapis.com/compute/v1/projects/{project}/global/networks/{network}`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network_url(self, value: impl rt::Arg<rt::Token<String>>) -> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "network_url", value) }
+	/// The fully qualified url of the network in which the load balancer belongs. This should be formatted like `https://www.googleapis.com/compute/v1/projects/{project}/global/networks/{network}`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network_url(self, value: impl Arg<Token<String>>) -> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers<(R0, R1, rt::Given, R3, R4)> { set(self, "network_url", value) }
 
-    /// The configured port of the load balancer.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<String>>) -> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "port", value) }
+	/// The configured port of the load balancer.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<String>>) -> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers<(R0, R1, R2, rt::Given, R4)> { set(self, "port", value) }
 
-    /// The ID of the project in which the load balancer belongs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>>) -> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "project", value) }
+	/// The ID of the project in which the load balancer belongs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>>) -> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers<(R0, R1, R2, R3, rt::Given)> { set(self, "project", value) }
 }
 
 impl<S> DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers<S> {
-    /// The type of load balancer. This value is case-sensitive. Possible values: \["regionalL4ilb", "regionalL7ilb", "globalL7ilb"\]
-    ///
-    /// Takes a [`DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn load_balancer_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "load_balancer_type", value) }
+	/// The type of load balancer. This value is case-sensitive. Possible values: \["regionalL4ilb", "regionalL7ilb", "globalL7ilb"\]
+	///
+	/// Takes a [`DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn load_balancer_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "load_balancer_type", value) }
 
-    /// The region of the load balancer. Only needed for regional load balancers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the load balancer. Only needed for regional load balancers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 impl DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("ip_address"),
-        rt::required("ip_protocol").rules(&[ rt::Rule::Values(DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol::VALUES), ]),
-        rt::optional("load_balancer_type").rules(&[ rt::Rule::Values(DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType::VALUES), ]),
-        rt::required("network_url"),
-        rt::required("port"),
-        rt::required("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("ip_address"),
+		required("ip_protocol").rules(&[rt::Rule::Values(DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol::VALUES)]),
+		optional("load_balancer_type").rules(&[rt::Rule::Values(DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType::VALUES)]),
+		required("network_url"),
+		required("port"),
+		required("project"),
+		optional("region"),
+	];
 
-    /// The frontend IP address of the load balancer.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// The frontend IP address of the load balancer.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// The configured IP protocol of the load balancer.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ip_protocol(&self) -> rt::Token<String> { rt::get(self, "ip_protocol") }
+	/// The configured IP protocol of the load balancer.
+	#[inline]
+	pub fn ip_protocol(&self) -> Token<String> { get(self, "ip_protocol") }
 
-    /// The type of load balancer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn load_balancer_type(&self) -> rt::Token<String> { rt::get(self, "load_balancer_type") }
+	/// The type of load balancer.
+	#[inline]
+	pub fn load_balancer_type(&self) -> Token<String> { get(self, "load_balancer_type") }
 
-    /// The fully qualified url of the network in which the load balancer belongs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network_url(&self) -> rt::Token<String> { rt::get(self, "network_url") }
+	/// The fully qualified url of the network in which the load balancer belongs.
+	#[inline]
+	pub fn network_url(&self) -> Token<String> { get(self, "network_url") }
 
-    /// The configured port of the load balancer.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<String> { rt::get(self, "port") }
+	/// The configured port of the load balancer.
+	#[inline]
+	pub fn port(&self) -> Token<String> { get(self, "port") }
 
-    /// The ID of the project in which the load balancer belongs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The ID of the project in which the load balancer belongs.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The region of the load balancer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The region of the load balancer.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 }
 
 /// The values of `ip_protocol`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol {
-    /// `tcp`
-    Tcp,
-    /// `udp`
-    Udp,
+	/// `tcp`
+	Tcp,
+	/// `udp`
+	Udp,
 }
 rt::values!(DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol, ["tcp", "udp"]);
 
 /// The values of `load_balancer_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType {
-    /// `globalL7ilb`
-    GlobalL7ilb,
-    /// `regionalL4ilb`
-    RegionalL4ilb,
-    /// `regionalL7ilb`
-    RegionalL7ilb,
+	/// `globalL7ilb`
+	GlobalL7ilb,
+	/// `regionalL4ilb`
+	RegionalL4ilb,
+	/// `regionalL7ilb`
+	RegionalL7ilb,
 }
 rt::values!(DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType, ["globalL7ilb", "regionalL4ilb", "regionalL7ilb"]);
 
-// What the getters of repeated blocks and objects return.
-pub type DnsRecordSetRoutingPolicyGeoList = rt::List<DnsRecordSetRoutingPolicyGeoOutputReference>;
-pub type DnsRecordSetRoutingPolicyWrrList = rt::List<DnsRecordSetRoutingPolicyWrrOutputReference>;
-pub type DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoList = rt::List<DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoOutputReference>;
-pub type DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersList = rt::List<DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutputReference>;
-pub type DnsRecordSetRoutingPolicyPrimaryBackupPrimaryInternalLoadBalancersList = rt::List<DnsRecordSetRoutingPolicyPrimaryBackupPrimaryInternalLoadBalancersOutputReference>;
-pub type DnsRecordSetRoutingPolicyWrrHealthCheckedTargetsInternalLoadBalancersList = rt::List<DnsRecordSetRoutingPolicyWrrHealthCheckedTargetsInternalLoadBalancersOutputReference>;
-pub type DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoHealthCheckedTargetsInternalLoadBalancersList = rt::List<DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoHealthCheckedTargetsInternalLoadBalancersOutputReference>;
+pub type DnsRecordSetRoutingPolicyGeoList = List<DnsRecordSetRoutingPolicyGeoOutputReference>;
+pub type DnsRecordSetRoutingPolicyWrrList = List<DnsRecordSetRoutingPolicyWrrOutputReference>;
+pub type DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoList = List<DnsRecordSetRoutingPolicyGeoOutputReference>;
+pub type DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersList = List<DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutputReference>;
+pub type DnsRecordSetRoutingPolicyPrimaryBackupPrimaryInternalLoadBalancersList = List<DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutputReference>;
+pub type DnsRecordSetRoutingPolicyWrrHealthCheckedTargetsInternalLoadBalancersList = List<DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutputReference>;
+pub type DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoHealthCheckedTargetsInternalLoadBalancersList = List<DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    DnsRecordSetRoutingPolicyGeo as DnsRecordSetRoutingPolicyPrimaryBackupBackupGeo,
-    DnsRecordSetRoutingPolicyGeoOutputReference as DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoOutputReference,
-    DnsRecordSetRoutingPolicyGeoHealthCheckedTargets as DnsRecordSetRoutingPolicyPrimaryBackupPrimary,
-    DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsOutputReference as DnsRecordSetRoutingPolicyPrimaryBackupPrimaryOutputReference,
-    DnsRecordSetRoutingPolicyGeoHealthCheckedTargets as DnsRecordSetRoutingPolicyWrrHealthCheckedTargets,
-    DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsOutputReference as DnsRecordSetRoutingPolicyWrrHealthCheckedTargetsOutputReference,
-    DnsRecordSetRoutingPolicyGeoHealthCheckedTargets as DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoHealthCheckedTargets,
-    DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsOutputReference as DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoHealthCheckedTargetsOutputReference,
-    DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers as DnsRecordSetRoutingPolicyPrimaryBackupPrimaryInternalLoadBalancers,
-    DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutputReference as DnsRecordSetRoutingPolicyPrimaryBackupPrimaryInternalLoadBalancersOutputReference,
-    DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol as DnsRecordSetRoutingPolicyPrimaryBackupPrimaryInternalLoadBalancersIpProtocol,
-    DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType as DnsRecordSetRoutingPolicyPrimaryBackupPrimaryInternalLoadBalancersLoadBalancerType,
-    DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers as DnsRecordSetRoutingPolicyWrrHealthCheckedTargetsInternalLoadBalancers,
-    DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutputReference as DnsRecordSetRoutingPolicyWrrHealthCheckedTargetsInternalLoadBalancersOutputReference,
-    DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol as DnsRecordSetRoutingPolicyWrrHealthCheckedTargetsInternalLoadBalancersIpProtocol,
-    DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType as DnsRecordSetRoutingPolicyWrrHealthCheckedTargetsInternalLoadBalancersLoadBalancerType,
-    DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers as DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoHealthCheckedTargetsInternalLoadBalancers,
-    DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutputReference as DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoHealthCheckedTargetsInternalLoadBalancersOutputReference,
-    DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol as DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol,
-    DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType as DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType,
+	DnsRecordSetRoutingPolicyGeo as DnsRecordSetRoutingPolicyPrimaryBackupBackupGeo,
+	DnsRecordSetRoutingPolicyGeoOutputReference as DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoOutputReference,
+	DnsRecordSetRoutingPolicyGeoHealthCheckedTargets as DnsRecordSetRoutingPolicyPrimaryBackupPrimary,
+	DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsOutputReference as DnsRecordSetRoutingPolicyPrimaryBackupPrimaryOutputReference,
+	DnsRecordSetRoutingPolicyGeoHealthCheckedTargets as DnsRecordSetRoutingPolicyWrrHealthCheckedTargets,
+	DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsOutputReference as DnsRecordSetRoutingPolicyWrrHealthCheckedTargetsOutputReference,
+	DnsRecordSetRoutingPolicyGeoHealthCheckedTargets as DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoHealthCheckedTargets,
+	DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsOutputReference as DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoHealthCheckedTargetsOutputReference,
+	DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers as DnsRecordSetRoutingPolicyPrimaryBackupPrimaryInternalLoadBalancers,
+	DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutputReference as DnsRecordSetRoutingPolicyPrimaryBackupPrimaryInternalLoadBalancersOutputReference,
+	DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol as DnsRecordSetRoutingPolicyPrimaryBackupPrimaryInternalLoadBalancersIpProtocol,
+	DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType as DnsRecordSetRoutingPolicyPrimaryBackupPrimaryInternalLoadBalancersLoadBalancerType,
+	DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers as DnsRecordSetRoutingPolicyWrrHealthCheckedTargetsInternalLoadBalancers,
+	DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutputReference as DnsRecordSetRoutingPolicyWrrHealthCheckedTargetsInternalLoadBalancersOutputReference,
+	DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol as DnsRecordSetRoutingPolicyWrrHealthCheckedTargetsInternalLoadBalancersIpProtocol,
+	DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType as DnsRecordSetRoutingPolicyWrrHealthCheckedTargetsInternalLoadBalancersLoadBalancerType,
+	DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancers as DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoHealthCheckedTargetsInternalLoadBalancers,
+	DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersOutputReference as DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoHealthCheckedTargetsInternalLoadBalancersOutputReference,
+	DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol as DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoHealthCheckedTargetsInternalLoadBalancersIpProtocol,
+	DnsRecordSetRoutingPolicyGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType as DnsRecordSetRoutingPolicyPrimaryBackupBackupGeoHealthCheckedTargetsInternalLoadBalancersLoadBalancerType,
 };

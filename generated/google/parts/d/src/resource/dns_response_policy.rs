@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dns_response_policy` resource.
 ///
@@ -16,187 +16,149 @@ use super::super::required;
 pub struct DnsResponsePolicy(rt::Node);
 rt::root!(DnsResponsePolicy, DnsResponsePolicyConfig, R0 = required::response_policy_name);
 
-impl rt::Element for DnsResponsePolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dns_response_policy";
+impl Element for DnsResponsePolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dns_response_policy";
 }
 
 impl rt::Identified for DnsResponsePolicy {
-    type Identity = DnsResponsePolicyIdentity;
+	type Identity = DnsResponsePolicyIdentity;
 }
 
 impl DnsResponsePolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("gke_clusters").list().block::<DnsResponsePolicyGkeClustersOutputReference>(),
-        rt::computed("id"),
-        rt::optional("networks").list().block::<DnsResponsePolicyNetworksOutputReference>(),
-        rt::optional("project"),
-        rt::required("response_policy_name"),
-        rt::optional("timeouts").block::<DnsResponsePolicyTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		optional("gke_clusters").list().block::<DnsResponsePolicyGkeClustersOutputReference>(),
+		computed("id"),
+		optional("networks").list().block::<DnsResponsePolicyNetworksOutputReference>(),
+		optional("project"),
+		required("response_policy_name"),
+		optional("timeouts").block::<DnsResponsePolicyTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DnsResponsePolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DnsResponsePolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The description of the response policy, such as 'My new response policy'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the response policy, such as 'My new response policy'.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The list of Google Kubernetes Engine clusters that can see this zone.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gke_clusters(&self) -> rt::List<DnsResponsePolicyGkeClustersOutputReference> { rt::get(self, "gke_clusters") }
+	/// The list of Google Kubernetes Engine clusters that can see this zone.
+	#[inline]
+	pub fn gke_clusters(&self) -> List<DnsResponsePolicyGkeClustersOutputReference> { get(self, "gke_clusters") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The list of network names specifying networks to which this policy is applied.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn networks(&self) -> rt::List<DnsResponsePolicyNetworksOutputReference> { rt::get(self, "networks") }
+	/// The list of network names specifying networks to which this policy is applied.
+	#[inline]
+	pub fn networks(&self) -> List<DnsResponsePolicyNetworksOutputReference> { get(self, "networks") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The user assigned name for this Response Policy, such as 'myresponsepolicy'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn response_policy_name(&self) -> rt::Token<String> { rt::get(self, "response_policy_name") }
+	/// The user assigned name for this Response Policy, such as 'myresponsepolicy'.
+	#[inline]
+	pub fn response_policy_name(&self) -> Token<String> { get(self, "response_policy_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DnsResponsePolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DnsResponsePolicyTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DnsResponsePolicyConfig<(R0,)> {
-    /// The user assigned name for this Response Policy, such as 'myresponsepolicy'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn response_policy_name(self, value: impl rt::Arg<rt::Token<String>>) -> DnsResponsePolicyConfig<(rt::Given,)> { rt::set(self, "response_policy_name", value) }
+	/// The user assigned name for this Response Policy, such as 'myresponsepolicy'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn response_policy_name(self, value: impl Arg<Token<String>>) -> DnsResponsePolicyConfig<(rt::Given,)> { set(self, "response_policy_name", value) }
 }
 
 impl<S> DnsResponsePolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The description of the response policy, such as 'My new response policy'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the response policy, such as 'My new response policy'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The list of Google Kubernetes Engine clusters that can see this zone.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn gke_clusters(self, build: impl rt::Build<DnsResponsePolicyGkeClusters>) -> Self { rt::nest(self, "gke_clusters", build) }
+	/// The list of Google Kubernetes Engine clusters that can see this zone.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn gke_clusters(self, build: impl Build<DnsResponsePolicyGkeClusters>) -> Self { nest(self, "gke_clusters", build) }
 
-    /// Adds one `gke_clusters` for each of `items`.
-    #[track_caller]
-    pub fn gke_clusters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsResponsePolicyGkeClusters, I>) -> Self { rt::nest_each(self, "gke_clusters", items, build) }
+	/// Adds one `gke_clusters` for each of `items`.
+	#[track_caller]
+	pub fn gke_clusters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsResponsePolicyGkeClusters, I>) -> Self { nest_each(self, "gke_clusters", items, build) }
 
-    /// The list of network names specifying networks to which this policy is applied.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn networks(self, build: impl rt::Build<DnsResponsePolicyNetworks>) -> Self { rt::nest(self, "networks", build) }
+	/// The list of network names specifying networks to which this policy is applied.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn networks(self, build: impl Build<DnsResponsePolicyNetworks>) -> Self { nest(self, "networks", build) }
 
-    /// Adds one `networks` for each of `items`.
-    #[track_caller]
-    pub fn networks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsResponsePolicyNetworks, I>) -> Self { rt::nest_each(self, "networks", items, build) }
+	/// Adds one `networks` for each of `items`.
+	#[track_caller]
+	pub fn networks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsResponsePolicyNetworks, I>) -> Self { nest_each(self, "networks", items, build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DnsResponsePolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DnsResponsePolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DnsResponsePolicyGkeClustersOutputReference, DnsResponsePolicyGkeClusters, R0 = required::gke_cluster_name);
 
 impl<R0> DnsResponsePolicyGkeClusters<(R0,)> {
-    /// The resource name of the cluster to bind this ManagedZone to. This should be specified in the format like 'projects/\*/locations/\*/clusters/\*'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn gke_cluster_name(self, value: impl rt::Arg<rt::Token<String>>) -> DnsResponsePolicyGkeClusters<(rt::Given,)> { rt::set(self, "gke_cluster_name", value) }
+	/// The resource name of the cluster to bind this ManagedZone to. This should be specified in the format like 'projects/\*/locations/\*/clusters/\*'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn gke_cluster_name(self, value: impl Arg<Token<String>>) -> DnsResponsePolicyGkeClusters<(rt::Given,)> { set(self, "gke_cluster_name", value) }
 }
 
 impl DnsResponsePolicyGkeClustersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("gke_cluster_name")];
+	const TABLE: &[rt::Member] = &[required("gke_cluster_name")];
 
-    /// The resource name of the cluster to bind this ManagedZone to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn gke_cluster_name(&self) -> rt::Token<String> { rt::get(self, "gke_cluster_name") }
+	/// The resource name of the cluster to bind this ManagedZone to.
+	#[inline]
+	pub fn gke_cluster_name(&self) -> Token<String> { get(self, "gke_cluster_name") }
 }
 
 rt::shape!(DnsResponsePolicyIdentityOutputReference, DnsResponsePolicyIdentity, R0 = required::response_policy_name);
 
 impl<R0> DnsResponsePolicyIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn response_policy_name(self, value: impl rt::Arg<rt::Token<String>>) -> DnsResponsePolicyIdentity<(rt::Given,)> { rt::set(self, "response_policy_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn response_policy_name(self, value: impl Arg<Token<String>>) -> DnsResponsePolicyIdentity<(rt::Given,)> { set(self, "response_policy_name", value) }
 }
 
 impl<S> DnsResponsePolicyIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DnsResponsePolicyIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("project"),
-        rt::required("response_policy_name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("project"), required("response_policy_name")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn response_policy_name(&self) -> rt::Token<String> { rt::get(self, "response_policy_name") }
+	#[inline]
+	pub fn response_policy_name(&self) -> Token<String> { get(self, "response_policy_name") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DnsResponsePolicyGkeClustersList = rt::List<DnsResponsePolicyGkeClustersOutputReference>;
-pub type DnsResponsePolicyNetworksList = rt::List<DnsResponsePolicyNetworksOutputReference>;
+pub type DnsResponsePolicyGkeClustersList = List<DnsResponsePolicyGkeClustersOutputReference>;
+pub type DnsResponsePolicyNetworksList = List<DnsResponsePolicyNetworksOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dns_policy::{
-    DnsPolicyNetworks as DnsResponsePolicyNetworks,
-    DnsPolicyNetworksOutputReference as DnsResponsePolicyNetworksOutputReference,
-    DnsPolicyTimeouts as DnsResponsePolicyTimeouts,
-    DnsPolicyTimeoutsOutputReference as DnsResponsePolicyTimeoutsOutputReference,
+	DnsPolicyNetworks as DnsResponsePolicyNetworks,
+	DnsPolicyNetworksOutputReference as DnsResponsePolicyNetworksOutputReference,
+	DnsPolicyTimeouts as DnsResponsePolicyTimeouts,
+	DnsPolicyTimeoutsOutputReference as DnsResponsePolicyTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_dns_response_policy_rule` resource.
 ///
@@ -16,302 +16,252 @@ use super::super::required;
 pub struct DnsResponsePolicyRule(rt::Node);
 rt::root!(DnsResponsePolicyRule, DnsResponsePolicyRuleConfig, R0 = required::dns_name, R1 = required::response_policy, R2 = required::rule_name);
 
-impl rt::Element for DnsResponsePolicyRule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_dns_response_policy_rule";
+impl Element for DnsResponsePolicyRule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_dns_response_policy_rule";
 }
 
 impl rt::Identified for DnsResponsePolicyRule {
-    type Identity = DnsResponsePolicyRuleIdentity;
+	type Identity = DnsResponsePolicyRuleIdentity;
 }
 
 impl DnsResponsePolicyRule {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("dns_name"),
-        rt::computed("id"),
-        rt::optional("local_data").list().block::<DnsResponsePolicyRuleLocalDataOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::required("response_policy"),
-        rt::required("rule_name"),
-        rt::optional("timeouts").block::<DnsResponsePolicyRuleTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("dns_name"),
+		computed("id"),
+		optional("local_data").list().block::<DnsResponsePolicyRuleLocalDataOutputReference>().items(0, 1),
+		optional("project"),
+		required("response_policy"),
+		required("rule_name"),
+		optional("timeouts").block::<DnsResponsePolicyRuleTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DnsResponsePolicyRuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DnsResponsePolicyRuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The DNS name (wildcard or exact) to apply this rule to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dns_name(&self) -> rt::Token<String> { rt::get(self, "dns_name") }
+	/// The DNS name (wildcard or exact) to apply this rule to.
+	#[inline]
+	pub fn dns_name(&self) -> Token<String> { get(self, "dns_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Answer this query directly with DNS data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn local_data(&self) -> DnsResponsePolicyRuleLocalDataOutputReference { rt::get(self, "local_data") }
+	/// Answer this query directly with DNS data.
+	#[inline]
+	pub fn local_data(&self) -> DnsResponsePolicyRuleLocalDataOutputReference { get(self, "local_data") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Identifies the response policy addressed by this request.
-    ///
-    /// Required.
-    #[inline]
-    pub fn response_policy(&self) -> rt::Token<String> { rt::get(self, "response_policy") }
+	/// Identifies the response policy addressed by this request.
+	#[inline]
+	pub fn response_policy(&self) -> Token<String> { get(self, "response_policy") }
 
-    /// An identifier for this rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn rule_name(&self) -> rt::Token<String> { rt::get(self, "rule_name") }
+	/// An identifier for this rule.
+	#[inline]
+	pub fn rule_name(&self) -> Token<String> { get(self, "rule_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DnsResponsePolicyRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DnsResponsePolicyRuleTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> DnsResponsePolicyRuleConfig<(R0, R1, R2)> {
-    /// The DNS name (wildcard or exact) to apply this rule to. Must be unique within the Response Policy Rule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dns_name(self, value: impl rt::Arg<rt::Token<String>>) -> DnsResponsePolicyRuleConfig<(rt::Given, R1, R2)> { rt::set(self, "dns_name", value) }
+	/// The DNS name (wildcard or exact) to apply this rule to. Must be unique within the Response Policy Rule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dns_name(self, value: impl Arg<Token<String>>) -> DnsResponsePolicyRuleConfig<(rt::Given, R1, R2)> { set(self, "dns_name", value) }
 
-    /// Identifies the response policy addressed by this request.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn response_policy(self, value: impl rt::Arg<rt::Token<String>>) -> DnsResponsePolicyRuleConfig<(R0, rt::Given, R2)> { rt::set(self, "response_policy", value) }
+	/// Identifies the response policy addressed by this request.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn response_policy(self, value: impl Arg<Token<String>>) -> DnsResponsePolicyRuleConfig<(R0, rt::Given, R2)> { set(self, "response_policy", value) }
 
-    /// An identifier for this rule. Must be unique with the ResponsePolicy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn rule_name(self, value: impl rt::Arg<rt::Token<String>>) -> DnsResponsePolicyRuleConfig<(R0, R1, rt::Given)> { rt::set(self, "rule_name", value) }
+	/// An identifier for this rule. Must be unique with the ResponsePolicy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn rule_name(self, value: impl Arg<Token<String>>) -> DnsResponsePolicyRuleConfig<(R0, R1, rt::Given)> { set(self, "rule_name", value) }
 }
 
 impl<S> DnsResponsePolicyRuleConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Answer this query directly with DNS data. These ResourceRecordSets override any other DNS behavior for the
-    /// matched name; in particular they override private zones, the public internet, and GCP internal DNS. No SOA
-    /// nor NS types are allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn local_data(self, build: impl rt::Build<DnsResponsePolicyRuleLocalData>) -> Self { rt::nest(self, "local_data", build) }
+	/// Answer this query directly with DNS data. These ResourceRecordSets override any other DNS behavior for the
+	/// matched name; in particular they override private zones, the public internet, and GCP internal DNS. No SOA
+	/// nor NS types are allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn local_data(self, build: impl Build<DnsResponsePolicyRuleLocalData>) -> Self { nest(self, "local_data", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DnsResponsePolicyRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DnsResponsePolicyRuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DnsResponsePolicyRuleLocalDataOutputReference, DnsResponsePolicyRuleLocalData, R0 = required::local_datas);
 
 impl<R0> DnsResponsePolicyRuleLocalData<(R0,)> {
-    /// All resource record sets for this selector, one per resource record type. The name must match the dns_name.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn local_datas(self, build: impl rt::Build<DnsResponsePolicyRuleLocalDataLocalDatas>) -> DnsResponsePolicyRuleLocalData<(rt::Given,)> { rt::nest(self, "local_datas", build) }
+	/// All resource record sets for this selector, one per resource record type. The name must match the dns_name.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn local_datas(self, build: impl Build<DnsResponsePolicyRuleLocalDataLocalDatas>) -> DnsResponsePolicyRuleLocalData<(rt::Given,)> { nest(self, "local_datas", build) }
 
-    /// Adds one `local_datas` for each of `items`.
-    #[track_caller]
-    pub fn local_datas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsResponsePolicyRuleLocalDataLocalDatas, I>) -> DnsResponsePolicyRuleLocalData<(rt::Given,)> { rt::nest_each(self, "local_datas", items, build) }
+	/// Adds one `local_datas` for each of `items`.
+	#[track_caller]
+	pub fn local_datas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DnsResponsePolicyRuleLocalDataLocalDatas, I>) -> DnsResponsePolicyRuleLocalData<(rt::Given,)> { nest_each(self, "local_datas", items, build) }
 }
 
 impl DnsResponsePolicyRuleLocalDataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("local_datas").list().block::<DnsResponsePolicyRuleLocalDataLocalDatasOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("local_datas").list().block::<DnsResponsePolicyRuleLocalDataLocalDatasOutputReference>().items(1, 0)];
 
-    /// All resource record sets for this selector, one per resource record type.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn local_datas(&self) -> rt::List<DnsResponsePolicyRuleLocalDataLocalDatasOutputReference> { rt::get(self, "local_datas") }
+	/// All resource record sets for this selector, one per resource record type.
+	#[inline]
+	pub fn local_datas(&self) -> List<DnsResponsePolicyRuleLocalDataLocalDatasOutputReference> { get(self, "local_datas") }
 }
 
 rt::shape!(DnsResponsePolicyRuleLocalDataLocalDatasOutputReference, DnsResponsePolicyRuleLocalDataLocalDatas, R0 = required::name, R1 = required::type_);
 
 impl<R0, R1> DnsResponsePolicyRuleLocalDataLocalDatas<(R0, R1)> {
-    /// For example, www.example.com.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DnsResponsePolicyRuleLocalDataLocalDatas<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// For example, www.example.com.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DnsResponsePolicyRuleLocalDataLocalDatas<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// One of valid DNS resource types. Possible values: \["A", "AAAA", "CAA", "CNAME", "DNSKEY", "DS", "HTTPS", "IPSECVPNKEY", "MX", "NAPTR", "NS", "PTR", "SOA", "SPF", "SRV", "SSHFP", "SVCB", "TLSA", "TXT"\]
-    ///
-    /// Takes a [`DnsResponsePolicyRuleLocalDataLocalDatasType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> DnsResponsePolicyRuleLocalDataLocalDatas<(R0, rt::Given)> { rt::set(self, "type", value) }
+	/// One of valid DNS resource types. Possible values: \["A", "AAAA", "CAA", "CNAME", "DNSKEY", "DS", "HTTPS", "IPSECVPNKEY", "MX", "NAPTR", "NS", "PTR", "SOA", "SPF", "SRV", "SSHFP", "SVCB", "TLSA", "TXT"\]
+	///
+	/// Takes a [`DnsResponsePolicyRuleLocalDataLocalDatasType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> DnsResponsePolicyRuleLocalDataLocalDatas<(R0, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> DnsResponsePolicyRuleLocalDataLocalDatas<S> {
-    /// As defined in RFC 1035 (section 5) and RFC 1034 (section 3.6.1)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rrdatas(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "rrdatas", value) }
+	/// As defined in RFC 1035 (section 5) and RFC 1034 (section 3.6.1)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rrdatas(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "rrdatas", value) }
 
-    /// Number of seconds that this ResourceRecordSet can be cached by resolvers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ttl(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "ttl", value) }
+	/// Number of seconds that this ResourceRecordSet can be cached by resolvers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ttl(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "ttl", value) }
 }
 
 impl DnsResponsePolicyRuleLocalDataLocalDatasOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("rrdatas").list(),
-        rt::optional("ttl"),
-        rt::required("type").rules(&[rt::Rule::Values(DnsResponsePolicyRuleLocalDataLocalDatasType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("name"),
+		optional("rrdatas").list(),
+		optional("ttl"),
+		required("type").rules(&[rt::Rule::Values(DnsResponsePolicyRuleLocalDataLocalDatasType::VALUES)]),
+	];
 
-    /// For example, www.example.com.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// For example, www.example.com.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// As defined in RFC 1035 (section 5) and RFC 1034 (section 3.6.1)
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rrdatas(&self) -> rt::List<rt::Token<String>> { rt::get(self, "rrdatas") }
+	/// As defined in RFC 1035 (section 5) and RFC 1034 (section 3.6.1)
+	#[inline]
+	pub fn rrdatas(&self) -> List<Token<String>> { get(self, "rrdatas") }
 
-    /// Number of seconds that this ResourceRecordSet can be cached by resolvers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ttl(&self) -> rt::Token<rt::Number> { rt::get(self, "ttl") }
+	/// Number of seconds that this ResourceRecordSet can be cached by resolvers.
+	#[inline]
+	pub fn ttl(&self) -> Token<Number> { get(self, "ttl") }
 
-    /// One of valid DNS resource types.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// One of valid DNS resource types.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DnsResponsePolicyRuleLocalDataLocalDatasType {
-    /// `A`
-    A,
-    /// `AAAA`
-    Aaaa,
-    /// `CAA`
-    Caa,
-    /// `CNAME`
-    Cname,
-    /// `DNSKEY`
-    Dnskey,
-    /// `DS`
-    Ds,
-    /// `HTTPS`
-    Https,
-    /// `IPSECVPNKEY`
-    Ipsecvpnkey,
-    /// `MX`
-    Mx,
-    /// `NAPTR`
-    Naptr,
-    /// `NS`
-    Ns,
-    /// `PTR`
-    Ptr,
-    /// `SOA`
-    Soa,
-    /// `SPF`
-    Spf,
-    /// `SRV`
-    Srv,
-    /// `SSHFP`
-    Sshfp,
-    /// `SVCB`
-    Svcb,
-    /// `TLSA`
-    Tlsa,
-    /// `TXT`
-    Txt,
+	/// `A`
+	A,
+	/// `AAAA`
+	Aaaa,
+	/// `CAA`
+	Caa,
+	/// `CNAME`
+	Cname,
+	/// `DNSKEY`
+	Dnskey,
+	/// `DS`
+	Ds,
+	/// `HTTPS`
+	Https,
+	/// `IPSECVPNKEY`
+	Ipsecvpnkey,
+	/// `MX`
+	Mx,
+	/// `NAPTR`
+	Naptr,
+	/// `NS`
+	Ns,
+	/// `PTR`
+	Ptr,
+	/// `SOA`
+	Soa,
+	/// `SPF`
+	Spf,
+	/// `SRV`
+	Srv,
+	/// `SSHFP`
+	Sshfp,
+	/// `SVCB`
+	Svcb,
+	/// `TLSA`
+	Tlsa,
+	/// `TXT`
+	Txt,
 }
 rt::values!(DnsResponsePolicyRuleLocalDataLocalDatasType, ["A", "AAAA", "CAA", "CNAME", "DNSKEY", "DS", "HTTPS", "IPSECVPNKEY", "MX", "NAPTR", "NS", "PTR", "SOA", "SPF", "SRV", "SSHFP", "SVCB", "TLSA", "TXT"]);
 
 rt::shape!(DnsResponsePolicyRuleIdentityOutputReference, DnsResponsePolicyRuleIdentity, R0 = required::response_policy, R1 = required::rule_name);
 
 impl<R0, R1> DnsResponsePolicyRuleIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn response_policy(self, value: impl rt::Arg<rt::Token<String>>) -> DnsResponsePolicyRuleIdentity<(rt::Given, R1)> { rt::set(self, "response_policy", value) }
+	/// Required.
+	#[track_caller]
+	pub fn response_policy(self, value: impl Arg<Token<String>>) -> DnsResponsePolicyRuleIdentity<(rt::Given, R1)> { set(self, "response_policy", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn rule_name(self, value: impl rt::Arg<rt::Token<String>>) -> DnsResponsePolicyRuleIdentity<(R0, rt::Given)> { rt::set(self, "rule_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn rule_name(self, value: impl Arg<Token<String>>) -> DnsResponsePolicyRuleIdentity<(R0, rt::Given)> { set(self, "rule_name", value) }
 }
 
 impl<S> DnsResponsePolicyRuleIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DnsResponsePolicyRuleIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("project"),
-        rt::required("response_policy"),
-        rt::required("rule_name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("project"), required("response_policy"), required("rule_name")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn response_policy(&self) -> rt::Token<String> { rt::get(self, "response_policy") }
+	#[inline]
+	pub fn response_policy(&self) -> Token<String> { get(self, "response_policy") }
 
-    /// Required.
-    #[inline]
-    pub fn rule_name(&self) -> rt::Token<String> { rt::get(self, "rule_name") }
+	#[inline]
+	pub fn rule_name(&self) -> Token<String> { get(self, "rule_name") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DnsResponsePolicyRuleLocalDataLocalDatasList = rt::List<DnsResponsePolicyRuleLocalDataLocalDatasOutputReference>;
+pub type DnsResponsePolicyRuleLocalDataLocalDatasList = List<DnsResponsePolicyRuleLocalDataLocalDatasOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::dns_policy::{
-    DnsPolicyTimeouts as DnsResponsePolicyRuleTimeouts,
-    DnsPolicyTimeoutsOutputReference as DnsResponsePolicyRuleTimeoutsOutputReference,
+	DnsPolicyTimeouts as DnsResponsePolicyRuleTimeouts,
+	DnsPolicyTimeoutsOutputReference as DnsResponsePolicyRuleTimeoutsOutputReference,
 };

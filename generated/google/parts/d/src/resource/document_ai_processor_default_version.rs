@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_document_ai_processor_default_version` resource.
 ///
@@ -16,89 +16,81 @@ use super::super::required;
 pub struct DocumentAiProcessorDefaultVersion(rt::Node);
 rt::root!(DocumentAiProcessorDefaultVersion, DocumentAiProcessorDefaultVersionConfig, R0 = required::processor, R1 = required::version);
 
-impl rt::Element for DocumentAiProcessorDefaultVersion {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_document_ai_processor_default_version";
+impl Element for DocumentAiProcessorDefaultVersion {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_document_ai_processor_default_version";
 }
 
 impl rt::Identified for DocumentAiProcessorDefaultVersion {
-    type Identity = DocumentAiProcessorDefaultVersionIdentity;
+	type Identity = DocumentAiProcessorDefaultVersionIdentity;
 }
 
 impl DocumentAiProcessorDefaultVersion {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("processor"),
-        rt::optional("timeouts").block::<DocumentAiProcessorDefaultVersionTimeoutsOutputReference>(),
-        rt::required("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("id"),
+		required("processor"),
+		optional("timeouts").block::<DocumentAiProcessorDefaultVersionTimeoutsOutputReference>(),
+		required("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DocumentAiProcessorDefaultVersionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DocumentAiProcessorDefaultVersionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The processor to set the version on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn processor(&self) -> rt::Token<String> { rt::get(self, "processor") }
+	/// The processor to set the version on.
+	#[inline]
+	pub fn processor(&self) -> Token<String> { get(self, "processor") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DocumentAiProcessorDefaultVersionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DocumentAiProcessorDefaultVersionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The version to set.
-    ///
-    /// Required.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The version to set.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> DocumentAiProcessorDefaultVersionConfig<(R0, R1)> {
-    /// The processor to set the version on.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn processor(self, value: impl rt::Arg<rt::Token<String>>) -> DocumentAiProcessorDefaultVersionConfig<(rt::Given, R1)> { rt::set(self, "processor", value) }
+	/// The processor to set the version on.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn processor(self, value: impl Arg<Token<String>>) -> DocumentAiProcessorDefaultVersionConfig<(rt::Given, R1)> { set(self, "processor", value) }
 
-    /// The version to set. Using 'stable' or 'rc' will cause the API to return the latest version in that release
-    /// channel. Apply 'lifecycle.ignore_changes' to the 'version' field to suppress this diff.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>>) -> DocumentAiProcessorDefaultVersionConfig<(R0, rt::Given)> { rt::set(self, "version", value) }
+	/// The version to set. Using 'stable' or 'rc' will cause the API to return the latest version in that release
+	/// channel. Apply 'lifecycle.ignore_changes' to the 'version' field to suppress this diff.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>>) -> DocumentAiProcessorDefaultVersionConfig<(R0, rt::Given)> { set(self, "version", value) }
 }
 
 impl<S> DocumentAiProcessorDefaultVersionConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DocumentAiProcessorDefaultVersionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DocumentAiProcessorDefaultVersionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DocumentAiProcessorDefaultVersionIdentityOutputReference, DocumentAiProcessorDefaultVersionIdentity, R0 = required::processor);
 
 impl<R0> DocumentAiProcessorDefaultVersionIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn processor(self, value: impl rt::Arg<rt::Token<String>>) -> DocumentAiProcessorDefaultVersionIdentity<(rt::Given,)> { rt::set(self, "processor", value) }
+	/// Required.
+	#[track_caller]
+	pub fn processor(self, value: impl Arg<Token<String>>) -> DocumentAiProcessorDefaultVersionIdentity<(rt::Given,)> { set(self, "processor", value) }
 }
 
 impl DocumentAiProcessorDefaultVersionIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("processor")];
+	const TABLE: &[rt::Member] = &[required("processor")];
 
-    /// Required.
-    #[inline]
-    pub fn processor(&self) -> rt::Token<String> { rt::get(self, "processor") }
+	#[inline]
+	pub fn processor(&self) -> Token<String> { get(self, "processor") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::document_ai_processor::{
-    DocumentAiProcessorTimeouts as DocumentAiProcessorDefaultVersionTimeouts,
-    DocumentAiProcessorTimeoutsOutputReference as DocumentAiProcessorDefaultVersionTimeoutsOutputReference,
+	DocumentAiProcessorTimeouts as DocumentAiProcessorDefaultVersionTimeouts,
+	DocumentAiProcessorTimeoutsOutputReference as DocumentAiProcessorDefaultVersionTimeoutsOutputReference,
 };

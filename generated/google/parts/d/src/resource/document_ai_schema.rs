@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_document_ai_schema` resource.
 ///
@@ -16,218 +16,148 @@ use super::super::required;
 pub struct DocumentAiSchema(rt::Node);
 rt::root!(DocumentAiSchema, DocumentAiSchemaConfig, R0 = required::location);
 
-impl rt::Element for DocumentAiSchema {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_document_ai_schema";
+impl Element for DocumentAiSchema {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_document_ai_schema";
 }
 
 impl rt::Identified for DocumentAiSchema {
-    type Identity = DocumentAiSchemaIdentity;
+	type Identity = DocumentAiSchemaIdentity;
 }
 
 impl DocumentAiSchema {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<DocumentAiSchemaTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<DocumentAiSchemaTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DocumentAiSchemaConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DocumentAiSchemaConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time when the Schema was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the Schema was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The user-defined name of the Schema.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The user-defined name of the Schema.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The Google Cloud labels for the Schema.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The Google Cloud labels for the Schema.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The resource name of the Schema.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the Schema.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> DocumentAiSchemaTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DocumentAiSchemaTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The time when the Schema was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the Schema was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> DocumentAiSchemaConfig<(R0,)> {
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DocumentAiSchemaConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// The location of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DocumentAiSchemaConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> DocumentAiSchemaConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The user-defined name of the Schema.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The user-defined name of the Schema.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The Google Cloud labels for the Schema.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The Google Cloud labels for the Schema.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DocumentAiSchemaTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DocumentAiSchemaTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DocumentAiSchemaTimeoutsOutputReference, DocumentAiSchemaTimeouts);
 
 impl<S> DocumentAiSchemaTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl DocumentAiSchemaTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(DocumentAiSchemaIdentityOutputReference, DocumentAiSchemaIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> DocumentAiSchemaIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DocumentAiSchemaIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DocumentAiSchemaIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DocumentAiSchemaIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DocumentAiSchemaIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> DocumentAiSchemaIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl DocumentAiSchemaIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_document_ai_warehouse_document_schema` resource.
 ///
@@ -16,721 +16,615 @@ use super::super::required;
 pub struct DocumentAiWarehouseDocumentSchema(rt::Node);
 rt::root!(DocumentAiWarehouseDocumentSchema, DocumentAiWarehouseDocumentSchemaConfig, R0 = required::display_name, R1 = required::location, R2 = required::project_number, R3 = required::property_definitions);
 
-impl rt::Element for DocumentAiWarehouseDocumentSchema {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_document_ai_warehouse_document_schema";
+impl Element for DocumentAiWarehouseDocumentSchema {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_document_ai_warehouse_document_schema";
 }
 
 impl rt::Identified for DocumentAiWarehouseDocumentSchema {
-    type Identity = DocumentAiWarehouseDocumentSchemaIdentity;
+	type Identity = DocumentAiWarehouseDocumentSchemaIdentity;
 }
 
 impl DocumentAiWarehouseDocumentSchema {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::optional("document_is_folder"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("project_number"),
-        rt::required("property_definitions").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsOutputReference>().items(1, 0),
-        rt::optional("timeouts").block::<DocumentAiWarehouseDocumentSchemaTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("display_name"),
+		optional("document_is_folder"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		required("project_number"),
+		required("property_definitions").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsOutputReference>().items(1, 0),
+		optional("timeouts").block::<DocumentAiWarehouseDocumentSchemaTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DocumentAiWarehouseDocumentSchemaConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DocumentAiWarehouseDocumentSchemaConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Name of the schema given by the user.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Name of the schema given by the user.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Tells whether the document is a folder or a typical document.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn document_is_folder(&self) -> rt::Token<bool> { rt::get(self, "document_is_folder") }
+	/// Tells whether the document is a folder or a typical document.
+	#[inline]
+	pub fn document_is_folder(&self) -> Token<bool> { get(self, "document_is_folder") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the document schema.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the document schema.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The unique identifier of the project.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_number(&self) -> rt::Token<String> { rt::get(self, "project_number") }
+	/// The unique identifier of the project.
+	#[inline]
+	pub fn project_number(&self) -> Token<String> { get(self, "project_number") }
 
-    /// Defines the metadata for a schema property.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn property_definitions(&self) -> rt::List<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsOutputReference> { rt::get(self, "property_definitions") }
+	/// Defines the metadata for a schema property.
+	#[inline]
+	pub fn property_definitions(&self) -> List<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsOutputReference> { get(self, "property_definitions") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DocumentAiWarehouseDocumentSchemaTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DocumentAiWarehouseDocumentSchemaTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DocumentAiWarehouseDocumentSchemaConfig<(R0, R1, R2, R3)> {
-    /// Name of the schema given by the user.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> DocumentAiWarehouseDocumentSchemaConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "display_name", value) }
+	/// Name of the schema given by the user.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> DocumentAiWarehouseDocumentSchemaConfig<(rt::Given, R1, R2, R3)> { set(self, "display_name", value) }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DocumentAiWarehouseDocumentSchemaConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// The location of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DocumentAiWarehouseDocumentSchemaConfig<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// The unique identifier of the project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_number(self, value: impl rt::Arg<rt::Token<String>>) -> DocumentAiWarehouseDocumentSchemaConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "project_number", value) }
+	/// The unique identifier of the project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_number(self, value: impl Arg<Token<String>>) -> DocumentAiWarehouseDocumentSchemaConfig<(R0, R1, rt::Given, R3)> { set(self, "project_number", value) }
 
-    /// Defines the metadata for a schema property.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn property_definitions(self, build: impl rt::Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitions>) -> DocumentAiWarehouseDocumentSchemaConfig<(R0, R1, R2, rt::Given)> { rt::nest(self, "property_definitions", build) }
+	/// Defines the metadata for a schema property.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn property_definitions(self, build: impl Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitions>) -> DocumentAiWarehouseDocumentSchemaConfig<(R0, R1, R2, rt::Given)> { nest(self, "property_definitions", build) }
 
-    /// Adds one `property_definitions` for each of `items`.
-    #[track_caller]
-    pub fn property_definitions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DocumentAiWarehouseDocumentSchemaPropertyDefinitions, I>) -> DocumentAiWarehouseDocumentSchemaConfig<(R0, R1, R2, rt::Given)> { rt::nest_each(self, "property_definitions", items, build) }
+	/// Adds one `property_definitions` for each of `items`.
+	#[track_caller]
+	pub fn property_definitions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DocumentAiWarehouseDocumentSchemaPropertyDefinitions, I>) -> DocumentAiWarehouseDocumentSchemaConfig<(R0, R1, R2, rt::Given)> { nest_each(self, "property_definitions", items, build) }
 }
 
 impl<S> DocumentAiWarehouseDocumentSchemaConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Tells whether the document is a folder or a typical document.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn document_is_folder(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "document_is_folder", value) }
+	/// Tells whether the document is a folder or a typical document.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn document_is_folder(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "document_is_folder", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DocumentAiWarehouseDocumentSchemaTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DocumentAiWarehouseDocumentSchemaTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(DocumentAiWarehouseDocumentSchemaPropertyDefinitionsOutputReference, DocumentAiWarehouseDocumentSchemaPropertyDefinitions, R0 = required::name);
 
 impl<R0> DocumentAiWarehouseDocumentSchemaPropertyDefinitions<(R0,)> {
-    /// The name of the metadata property.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitions<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the metadata property.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitions<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> DocumentAiWarehouseDocumentSchemaPropertyDefinitions<S> {
-    /// Date time property. Not supported by CMEK compliant deployment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn date_time_type_options(self, build: impl rt::Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { rt::nest(self, "date_time_type_options", build) }
+	/// Date time property. Not supported by CMEK compliant deployment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn date_time_type_options(self, build: impl Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { nest(self, "date_time_type_options", build) }
 
-    /// The display-name for the property, used for front-end.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display-name for the property, used for front-end.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Enum/categorical property.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enum_type_options(self, build: impl rt::Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptions>) -> Self { rt::nest(self, "enum_type_options", build) }
+	/// Enum/categorical property.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enum_type_options(self, build: impl Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptions>) -> Self { nest(self, "enum_type_options", build) }
 
-    /// Float property.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn float_type_options(self, build: impl rt::Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { rt::nest(self, "float_type_options", build) }
+	/// Float property.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn float_type_options(self, build: impl Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { nest(self, "float_type_options", build) }
 
-    /// Integer property.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn integer_type_options(self, build: impl rt::Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { rt::nest(self, "integer_type_options", build) }
+	/// Integer property.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn integer_type_options(self, build: impl Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { nest(self, "integer_type_options", build) }
 
-    /// Whether the property can be filtered. If this is a sub-property, all the parent properties must be marked
-    /// filterable.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_filterable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_filterable", value) }
+	/// Whether the property can be filtered. If this is a sub-property, all the parent properties must be marked
+	/// filterable.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_filterable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_filterable", value) }
 
-    /// Whether the property is user supplied metadata.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_metadata(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_metadata", value) }
+	/// Whether the property is user supplied metadata.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_metadata(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_metadata", value) }
 
-    /// Whether the property can have multiple values.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_repeatable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_repeatable", value) }
+	/// Whether the property can have multiple values.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_repeatable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_repeatable", value) }
 
-    /// Whether the property is mandatory.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_required(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_required", value) }
+	/// Whether the property is mandatory.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_required(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_required", value) }
 
-    /// Indicates that the property should be included in a global search.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_searchable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_searchable", value) }
+	/// Indicates that the property should be included in a global search.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_searchable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_searchable", value) }
 
-    /// Map property.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn map_type_options(self, build: impl rt::Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { rt::nest(self, "map_type_options", build) }
+	/// Map property.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn map_type_options(self, build: impl Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { nest(self, "map_type_options", build) }
 
-    /// Nested structured data property.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn property_type_options(self, build: impl rt::Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptions>) -> Self { rt::nest(self, "property_type_options", build) }
+	/// Nested structured data property.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn property_type_options(self, build: impl Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptions>) -> Self { nest(self, "property_type_options", build) }
 
-    /// Stores the retrieval importance. Possible values: \["HIGHEST", "HIGHER", "HIGH", "MEDIUM", "LOW", "LOWEST"\]
-    ///
-    /// Takes a [`DocumentAiWarehouseDocumentSchemaPropertyDefinitionsRetrievalImportance`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retrieval_importance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "retrieval_importance", value) }
+	/// Stores the retrieval importance. Possible values: \["HIGHEST", "HIGHER", "HIGH", "MEDIUM", "LOW", "LOWEST"\]
+	///
+	/// Takes a [`DocumentAiWarehouseDocumentSchemaPropertyDefinitionsRetrievalImportance`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retrieval_importance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "retrieval_importance", value) }
 
-    /// The schema source information.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn schema_sources(self, build: impl rt::Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSources>) -> Self { rt::nest(self, "schema_sources", build) }
+	/// The schema source information.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn schema_sources(self, build: impl Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSources>) -> Self { nest(self, "schema_sources", build) }
 
-    /// Adds one `schema_sources` for each of `items`.
-    #[track_caller]
-    pub fn schema_sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSources, I>) -> Self { rt::nest_each(self, "schema_sources", items, build) }
+	/// Adds one `schema_sources` for each of `items`.
+	#[track_caller]
+	pub fn schema_sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSources, I>) -> Self { nest_each(self, "schema_sources", items, build) }
 
-    /// Text/string property.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn text_type_options(self, build: impl rt::Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { rt::nest(self, "text_type_options", build) }
+	/// Text/string property.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn text_type_options(self, build: impl Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { nest(self, "text_type_options", build) }
 
-    /// Timestamp property. Not supported by CMEK compliant deployment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timestamp_type_options(self, build: impl rt::Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { rt::nest(self, "timestamp_type_options", build) }
+	/// Timestamp property. Not supported by CMEK compliant deployment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timestamp_type_options(self, build: impl Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { nest(self, "timestamp_type_options", build) }
 }
 
 impl DocumentAiWarehouseDocumentSchemaPropertyDefinitionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("date_time_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
-        rt::optional("display_name"),
-        rt::optional("enum_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptionsOutputReference>().items(0, 1),
-        rt::optional("float_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
-        rt::optional("integer_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
-        rt::optional("is_filterable"),
-        rt::optional("is_metadata"),
-        rt::optional("is_repeatable"),
-        rt::optional("is_required"),
-        rt::optional("is_searchable"),
-        rt::optional("map_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::optional("property_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsOutputReference>().items(0, 1),
-        rt::optional("retrieval_importance").rules(&[ rt::Rule::Values(DocumentAiWarehouseDocumentSchemaPropertyDefinitionsRetrievalImportance::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("schema_sources").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSourcesOutputReference>(),
-        rt::optional("text_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
-        rt::optional("timestamp_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("date_time_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
+		optional("display_name"),
+		optional("enum_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptionsOutputReference>().items(0, 1),
+		optional("float_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
+		optional("integer_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
+		optional("is_filterable"),
+		optional("is_metadata"),
+		optional("is_repeatable"),
+		optional("is_required"),
+		optional("is_searchable"),
+		optional("map_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
+		required("name"),
+		optional("property_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsOutputReference>().items(0, 1),
+		optional("retrieval_importance").rules(&[rt::Rule::Values(DocumentAiWarehouseDocumentSchemaPropertyDefinitionsRetrievalImportance::VALUES), rt::Rule::MayBeEmpty]),
+		optional("schema_sources").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSourcesOutputReference>(),
+		optional("text_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
+		optional("timestamp_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
+	];
 
-    /// Date time property.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn date_time_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { rt::get(self, "date_time_type_options") }
+	/// Date time property.
+	#[inline]
+	pub fn date_time_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { get(self, "date_time_type_options") }
 
-    /// The display-name for the property, used for front-end.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display-name for the property, used for front-end.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Enum/categorical property.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enum_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptionsOutputReference { rt::get(self, "enum_type_options") }
+	/// Enum/categorical property.
+	#[inline]
+	pub fn enum_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptionsOutputReference { get(self, "enum_type_options") }
 
-    /// Float property.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn float_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { rt::get(self, "float_type_options") }
+	/// Float property.
+	#[inline]
+	pub fn float_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { get(self, "float_type_options") }
 
-    /// Integer property.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn integer_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { rt::get(self, "integer_type_options") }
+	/// Integer property.
+	#[inline]
+	pub fn integer_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { get(self, "integer_type_options") }
 
-    /// Whether the property can be filtered.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_filterable(&self) -> rt::Token<bool> { rt::get(self, "is_filterable") }
+	/// Whether the property can be filtered.
+	#[inline]
+	pub fn is_filterable(&self) -> Token<bool> { get(self, "is_filterable") }
 
-    /// Whether the property is user supplied metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_metadata(&self) -> rt::Token<bool> { rt::get(self, "is_metadata") }
+	/// Whether the property is user supplied metadata.
+	#[inline]
+	pub fn is_metadata(&self) -> Token<bool> { get(self, "is_metadata") }
 
-    /// Whether the property can have multiple values.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_repeatable(&self) -> rt::Token<bool> { rt::get(self, "is_repeatable") }
+	/// Whether the property can have multiple values.
+	#[inline]
+	pub fn is_repeatable(&self) -> Token<bool> { get(self, "is_repeatable") }
 
-    /// Whether the property is mandatory.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_required(&self) -> rt::Token<bool> { rt::get(self, "is_required") }
+	/// Whether the property is mandatory.
+	#[inline]
+	pub fn is_required(&self) -> Token<bool> { get(self, "is_required") }
 
-    /// Indicates that the property should be included in a global search.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_searchable(&self) -> rt::Token<bool> { rt::get(self, "is_searchable") }
+	/// Indicates that the property should be included in a global search.
+	#[inline]
+	pub fn is_searchable(&self) -> Token<bool> { get(self, "is_searchable") }
 
-    /// Map property.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn map_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { rt::get(self, "map_type_options") }
+	/// Map property.
+	#[inline]
+	pub fn map_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { get(self, "map_type_options") }
 
-    /// The name of the metadata property.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the metadata property.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Nested structured data property.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn property_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsOutputReference { rt::get(self, "property_type_options") }
+	/// Nested structured data property.
+	#[inline]
+	pub fn property_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsOutputReference { get(self, "property_type_options") }
 
-    /// Stores the retrieval importance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retrieval_importance(&self) -> rt::Token<String> { rt::get(self, "retrieval_importance") }
+	/// Stores the retrieval importance.
+	#[inline]
+	pub fn retrieval_importance(&self) -> Token<String> { get(self, "retrieval_importance") }
 
-    /// The schema source information.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn schema_sources(&self) -> rt::List<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSourcesOutputReference> { rt::get(self, "schema_sources") }
+	/// The schema source information.
+	#[inline]
+	pub fn schema_sources(&self) -> List<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSourcesOutputReference> { get(self, "schema_sources") }
 
-    /// Text/string property.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn text_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { rt::get(self, "text_type_options") }
+	/// Text/string property.
+	#[inline]
+	pub fn text_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { get(self, "text_type_options") }
 
-    /// Timestamp property.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timestamp_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { rt::get(self, "timestamp_type_options") }
+	/// Timestamp property.
+	#[inline]
+	pub fn timestamp_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { get(self, "timestamp_type_options") }
 }
 
 /// The values of `retrieval_importance`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DocumentAiWarehouseDocumentSchemaPropertyDefinitionsRetrievalImportance {
-    /// `HIGH`
-    High,
-    /// `HIGHER`
-    Higher,
-    /// `HIGHEST`
-    Highest,
-    /// `LOW`
-    Low,
-    /// `LOWEST`
-    Lowest,
-    /// `MEDIUM`
-    Medium,
+	/// `HIGH`
+	High,
+	/// `HIGHER`
+	Higher,
+	/// `HIGHEST`
+	Highest,
+	/// `LOW`
+	Low,
+	/// `LOWEST`
+	Lowest,
+	/// `MEDIUM`
+	Medium,
 }
 rt::values!(DocumentAiWarehouseDocumentSchemaPropertyDefinitionsRetrievalImportance, ["HIGH", "HIGHER", "HIGHEST", "LOW", "LOWEST", "MEDIUM"]);
 
 rt::shape!(DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference, DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions);
 
 impl DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptionsOutputReference, DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptions, R0 = required::possible_values);
 
 impl<R0> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptions<(R0,)> {
-    /// List of possible enum values.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn possible_values(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptions<(rt::Given,)> { rt::set(self, "possible_values", value) }
+	/// List of possible enum values.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn possible_values(self, value: impl Arg<List<Token<String>>>) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptions<(rt::Given,)> { set(self, "possible_values", value) }
 }
 
 impl<S> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptions<S> {
-    /// Make sure the enum property value provided in the document is in the possile value list during document
-    /// creation. The validation check runs by default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn validation_check_disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "validation_check_disabled", value) }
+	/// Make sure the enum property value provided in the document is in the possile value list during document
+	/// creation. The validation check runs by default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn validation_check_disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "validation_check_disabled", value) }
 }
 
 impl DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("possible_values").list(),
-        rt::optional("validation_check_disabled"),
-    ];
+	const TABLE: &[rt::Member] = &[required("possible_values").list(), optional("validation_check_disabled")];
 
-    /// List of possible enum values.
-    ///
-    /// Required.
-    #[inline]
-    pub fn possible_values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "possible_values") }
+	/// List of possible enum values.
+	#[inline]
+	pub fn possible_values(&self) -> List<Token<String>> { get(self, "possible_values") }
 
-    /// Make sure the enum property value provided in the document is in the possile value list during document
-    /// creation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn validation_check_disabled(&self) -> rt::Token<bool> { rt::get(self, "validation_check_disabled") }
+	/// Make sure the enum property value provided in the document is in the possile value list during document
+	/// creation.
+	#[inline]
+	pub fn validation_check_disabled(&self) -> Token<bool> { get(self, "validation_check_disabled") }
 }
 
 rt::shape!(DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsOutputReference, DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptions, R0 = required::property_definitions);
 
 impl<R0> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptions<(R0,)> {
-    /// Defines the metadata for a schema property.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn property_definitions(self, build: impl rt::Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitions>) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptions<(rt::Given,)> { rt::nest(self, "property_definitions", build) }
+	/// Defines the metadata for a schema property.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn property_definitions(self, build: impl Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitions>) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptions<(rt::Given,)> { nest(self, "property_definitions", build) }
 
-    /// Adds one `property_definitions` for each of `items`.
-    #[track_caller]
-    pub fn property_definitions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitions, I>) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptions<(rt::Given,)> { rt::nest_each(self, "property_definitions", items, build) }
+	/// Adds one `property_definitions` for each of `items`.
+	#[track_caller]
+	pub fn property_definitions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitions, I>) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptions<(rt::Given,)> { nest_each(self, "property_definitions", items, build) }
 }
 
 impl DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("property_definitions").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("property_definitions").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsOutputReference>().items(1, 0)];
 
-    /// Defines the metadata for a schema property.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn property_definitions(&self) -> rt::List<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsOutputReference> { rt::get(self, "property_definitions") }
+	/// Defines the metadata for a schema property.
+	#[inline]
+	pub fn property_definitions(&self) -> List<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsOutputReference> { get(self, "property_definitions") }
 }
 
 rt::shape!(DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSourcesOutputReference, DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSources);
 
 impl<S> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSources<S> {
-    /// The schema name in the source.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The schema name in the source.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The Doc AI processor type name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn processor_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "processor_type", value) }
+	/// The Doc AI processor type name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn processor_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "processor_type", value) }
 }
 
 impl DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSourcesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("processor_type")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("processor_type")];
 
-    /// The schema name in the source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The schema name in the source.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The Doc AI processor type name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn processor_type(&self) -> rt::Token<String> { rt::get(self, "processor_type") }
+	/// The Doc AI processor type name.
+	#[inline]
+	pub fn processor_type(&self) -> Token<String> { get(self, "processor_type") }
 }
 
 rt::shape!(DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsOutputReference, DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitions, R0 = required::name);
 
 impl<R0> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitions<(R0,)> {
-    /// The name of the metadata property.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitions<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the metadata property.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitions<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitions<S> {
-    /// Date time property. Not supported by CMEK compliant deployment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn date_time_type_options(self, build: impl rt::Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { rt::nest(self, "date_time_type_options", build) }
+	/// Date time property. Not supported by CMEK compliant deployment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn date_time_type_options(self, build: impl Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { nest(self, "date_time_type_options", build) }
 
-    /// The display-name for the property, used for front-end.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display-name for the property, used for front-end.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Enum/categorical property.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enum_type_options(self, build: impl rt::Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptions>) -> Self { rt::nest(self, "enum_type_options", build) }
+	/// Enum/categorical property.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enum_type_options(self, build: impl Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptions>) -> Self { nest(self, "enum_type_options", build) }
 
-    /// Float property.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn float_type_options(self, build: impl rt::Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { rt::nest(self, "float_type_options", build) }
+	/// Float property.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn float_type_options(self, build: impl Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { nest(self, "float_type_options", build) }
 
-    /// Integer property.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn integer_type_options(self, build: impl rt::Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { rt::nest(self, "integer_type_options", build) }
+	/// Integer property.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn integer_type_options(self, build: impl Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { nest(self, "integer_type_options", build) }
 
-    /// Whether the property can be filtered. If this is a sub-property, all the parent properties must be marked
-    /// filterable.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_filterable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_filterable", value) }
+	/// Whether the property can be filtered. If this is a sub-property, all the parent properties must be marked
+	/// filterable.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_filterable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_filterable", value) }
 
-    /// Whether the property is user supplied metadata.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_metadata(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_metadata", value) }
+	/// Whether the property is user supplied metadata.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_metadata(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_metadata", value) }
 
-    /// Whether the property can have multiple values.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_repeatable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_repeatable", value) }
+	/// Whether the property can have multiple values.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_repeatable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_repeatable", value) }
 
-    /// Whether the property is mandatory.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_required(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_required", value) }
+	/// Whether the property is mandatory.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_required(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_required", value) }
 
-    /// Indicates that the property should be included in a global search.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_searchable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_searchable", value) }
+	/// Indicates that the property should be included in a global search.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_searchable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_searchable", value) }
 
-    /// Map property.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn map_type_options(self, build: impl rt::Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { rt::nest(self, "map_type_options", build) }
+	/// Map property.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn map_type_options(self, build: impl Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { nest(self, "map_type_options", build) }
 
-    /// Stores the retrieval importance. Possible values: \["HIGHEST", "HIGHER", "HIGH", "MEDIUM", "LOW", "LOWEST"\]
-    ///
-    /// Takes a [`DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsRetrievalImportance`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retrieval_importance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "retrieval_importance", value) }
+	/// Stores the retrieval importance. Possible values: \["HIGHEST", "HIGHER", "HIGH", "MEDIUM", "LOW", "LOWEST"\]
+	///
+	/// Takes a [`DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsRetrievalImportance`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retrieval_importance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "retrieval_importance", value) }
 
-    /// The schema source information.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn schema_sources(self, build: impl rt::Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSources>) -> Self { rt::nest(self, "schema_sources", build) }
+	/// The schema source information.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn schema_sources(self, build: impl Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSources>) -> Self { nest(self, "schema_sources", build) }
 
-    /// Adds one `schema_sources` for each of `items`.
-    #[track_caller]
-    pub fn schema_sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSources, I>) -> Self { rt::nest_each(self, "schema_sources", items, build) }
+	/// Adds one `schema_sources` for each of `items`.
+	#[track_caller]
+	pub fn schema_sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSources, I>) -> Self { nest_each(self, "schema_sources", items, build) }
 
-    /// Text property.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn text_type_options(self, build: impl rt::Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { rt::nest(self, "text_type_options", build) }
+	/// Text property.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn text_type_options(self, build: impl Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { nest(self, "text_type_options", build) }
 
-    /// Timestamp property. Not supported by CMEK compliant deployment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timestamp_type_options(self, build: impl rt::Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { rt::nest(self, "timestamp_type_options", build) }
+	/// Timestamp property. Not supported by CMEK compliant deployment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timestamp_type_options(self, build: impl Build<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions>) -> Self { nest(self, "timestamp_type_options", build) }
 }
 
 impl DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("date_time_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
-        rt::optional("display_name"),
-        rt::optional("enum_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptionsOutputReference>().items(0, 1),
-        rt::optional("float_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
-        rt::optional("integer_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
-        rt::optional("is_filterable"),
-        rt::optional("is_metadata"),
-        rt::optional("is_repeatable"),
-        rt::optional("is_required"),
-        rt::optional("is_searchable"),
-        rt::optional("map_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::optional("retrieval_importance").rules(&[ rt::Rule::Values(DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsRetrievalImportance::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("schema_sources").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSourcesOutputReference>(),
-        rt::optional("text_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
-        rt::optional("timestamp_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("date_time_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
+		optional("display_name"),
+		optional("enum_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptionsOutputReference>().items(0, 1),
+		optional("float_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
+		optional("integer_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
+		optional("is_filterable"),
+		optional("is_metadata"),
+		optional("is_repeatable"),
+		optional("is_required"),
+		optional("is_searchable"),
+		optional("map_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
+		required("name"),
+		optional("retrieval_importance").rules(&[rt::Rule::Values(DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsRetrievalImportance::VALUES), rt::Rule::MayBeEmpty]),
+		optional("schema_sources").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSourcesOutputReference>(),
+		optional("text_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
+		optional("timestamp_type_options").list().block::<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference>().items(0, 1),
+	];
 
-    /// Date time property.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn date_time_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { rt::get(self, "date_time_type_options") }
+	/// Date time property.
+	#[inline]
+	pub fn date_time_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { get(self, "date_time_type_options") }
 
-    /// The display-name for the property, used for front-end.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display-name for the property, used for front-end.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Enum/categorical property.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enum_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptionsOutputReference { rt::get(self, "enum_type_options") }
+	/// Enum/categorical property.
+	#[inline]
+	pub fn enum_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptionsOutputReference { get(self, "enum_type_options") }
 
-    /// Float property.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn float_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { rt::get(self, "float_type_options") }
+	/// Float property.
+	#[inline]
+	pub fn float_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { get(self, "float_type_options") }
 
-    /// Integer property.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn integer_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { rt::get(self, "integer_type_options") }
+	/// Integer property.
+	#[inline]
+	pub fn integer_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { get(self, "integer_type_options") }
 
-    /// Whether the property can be filtered.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_filterable(&self) -> rt::Token<bool> { rt::get(self, "is_filterable") }
+	/// Whether the property can be filtered.
+	#[inline]
+	pub fn is_filterable(&self) -> Token<bool> { get(self, "is_filterable") }
 
-    /// Whether the property is user supplied metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_metadata(&self) -> rt::Token<bool> { rt::get(self, "is_metadata") }
+	/// Whether the property is user supplied metadata.
+	#[inline]
+	pub fn is_metadata(&self) -> Token<bool> { get(self, "is_metadata") }
 
-    /// Whether the property can have multiple values.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_repeatable(&self) -> rt::Token<bool> { rt::get(self, "is_repeatable") }
+	/// Whether the property can have multiple values.
+	#[inline]
+	pub fn is_repeatable(&self) -> Token<bool> { get(self, "is_repeatable") }
 
-    /// Whether the property is mandatory.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_required(&self) -> rt::Token<bool> { rt::get(self, "is_required") }
+	/// Whether the property is mandatory.
+	#[inline]
+	pub fn is_required(&self) -> Token<bool> { get(self, "is_required") }
 
-    /// Indicates that the property should be included in a global search.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_searchable(&self) -> rt::Token<bool> { rt::get(self, "is_searchable") }
+	/// Indicates that the property should be included in a global search.
+	#[inline]
+	pub fn is_searchable(&self) -> Token<bool> { get(self, "is_searchable") }
 
-    /// Map property.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn map_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { rt::get(self, "map_type_options") }
+	/// Map property.
+	#[inline]
+	pub fn map_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { get(self, "map_type_options") }
 
-    /// The name of the metadata property.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the metadata property.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Stores the retrieval importance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retrieval_importance(&self) -> rt::Token<String> { rt::get(self, "retrieval_importance") }
+	/// Stores the retrieval importance.
+	#[inline]
+	pub fn retrieval_importance(&self) -> Token<String> { get(self, "retrieval_importance") }
 
-    /// The schema source information.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn schema_sources(&self) -> rt::List<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSourcesOutputReference> { rt::get(self, "schema_sources") }
+	/// The schema source information.
+	#[inline]
+	pub fn schema_sources(&self) -> List<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSourcesOutputReference> { get(self, "schema_sources") }
 
-    /// Text property.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn text_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { rt::get(self, "text_type_options") }
+	/// Text property.
+	#[inline]
+	pub fn text_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { get(self, "text_type_options") }
 
-    /// Timestamp property.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timestamp_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { rt::get(self, "timestamp_type_options") }
+	/// Timestamp property.
+	#[inline]
+	pub fn timestamp_type_options(&self) -> DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference { get(self, "timestamp_type_options") }
 }
 
 /// The values of `retrieval_importance`. Text and tokens fit there too.
@@ -739,75 +633,64 @@ pub use self::DocumentAiWarehouseDocumentSchemaPropertyDefinitionsRetrievalImpor
 rt::shape!(DocumentAiWarehouseDocumentSchemaIdentityOutputReference, DocumentAiWarehouseDocumentSchemaIdentity, R0 = required::location, R1 = required::name, R2 = required::project_number);
 
 impl<R0, R1, R2> DocumentAiWarehouseDocumentSchemaIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DocumentAiWarehouseDocumentSchemaIdentity<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DocumentAiWarehouseDocumentSchemaIdentity<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> DocumentAiWarehouseDocumentSchemaIdentity<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> DocumentAiWarehouseDocumentSchemaIdentity<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn project_number(self, value: impl rt::Arg<rt::Token<String>>) -> DocumentAiWarehouseDocumentSchemaIdentity<(R0, R1, rt::Given)> { rt::set(self, "project_number", value) }
+	/// Required.
+	#[track_caller]
+	pub fn project_number(self, value: impl Arg<Token<String>>) -> DocumentAiWarehouseDocumentSchemaIdentity<(R0, R1, rt::Given)> { set(self, "project_number", value) }
 }
 
 impl DocumentAiWarehouseDocumentSchemaIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::required("project_number"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), required("project_number")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_name!();
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Required.
-    #[inline]
-    pub fn project_number(&self) -> rt::Token<String> { rt::get(self, "project_number") }
+	#[inline]
+	pub fn project_number(&self) -> Token<String> { get(self, "project_number") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type DocumentAiWarehouseDocumentSchemaPropertyDefinitionsList = rt::List<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsOutputReference>;
-pub type DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSourcesList = rt::List<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSourcesOutputReference>;
-pub type DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsList = rt::List<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsOutputReference>;
-pub type DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsSchemaSourcesList = rt::List<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsSchemaSourcesOutputReference>;
+pub type DocumentAiWarehouseDocumentSchemaPropertyDefinitionsList = List<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsOutputReference>;
+pub type DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSourcesList = List<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSourcesOutputReference>;
+pub type DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsList = List<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsOutputReference>;
+pub type DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsSchemaSourcesList = List<DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSourcesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::document_ai_processor::{
-    DocumentAiProcessorTimeouts as DocumentAiWarehouseDocumentSchemaTimeouts,
-    DocumentAiProcessorTimeoutsOutputReference as DocumentAiWarehouseDocumentSchemaTimeoutsOutputReference,
+	DocumentAiProcessorTimeouts as DocumentAiWarehouseDocumentSchemaTimeouts,
+	DocumentAiProcessorTimeoutsOutputReference as DocumentAiWarehouseDocumentSchemaTimeoutsOutputReference,
 };
 pub use self::{
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsFloatTypeOptions,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsFloatTypeOptionsOutputReference,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsIntegerTypeOptions,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsIntegerTypeOptionsOutputReference,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsMapTypeOptions,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsMapTypeOptionsOutputReference,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsTextTypeOptions,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsTextTypeOptionsOutputReference,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsTimestampTypeOptions,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsTimestampTypeOptionsOutputReference,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsDateTimeTypeOptions,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsDateTimeTypeOptionsOutputReference,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsEnumTypeOptions,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsEnumTypeOptionsOutputReference,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsFloatTypeOptions,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsFloatTypeOptionsOutputReference,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsIntegerTypeOptions,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsIntegerTypeOptionsOutputReference,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsMapTypeOptions,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsMapTypeOptionsOutputReference,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSources as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsSchemaSources,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSourcesOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsSchemaSourcesOutputReference,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsTextTypeOptions,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsTextTypeOptionsOutputReference,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsTimestampTypeOptions,
-    DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsTimestampTypeOptionsOutputReference,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsFloatTypeOptions,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsFloatTypeOptionsOutputReference,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsIntegerTypeOptions,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsIntegerTypeOptionsOutputReference,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsMapTypeOptions,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsMapTypeOptionsOutputReference,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsTextTypeOptions,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsTextTypeOptionsOutputReference,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsTimestampTypeOptions,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsTimestampTypeOptionsOutputReference,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsDateTimeTypeOptions,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsDateTimeTypeOptionsOutputReference,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsEnumTypeOptions,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsEnumTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsEnumTypeOptionsOutputReference,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsFloatTypeOptions,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsFloatTypeOptionsOutputReference,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsIntegerTypeOptions,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsIntegerTypeOptionsOutputReference,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsMapTypeOptions,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsMapTypeOptionsOutputReference,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSources as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsSchemaSources,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsSchemaSourcesOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsSchemaSourcesOutputReference,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsTextTypeOptions,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsTextTypeOptionsOutputReference,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptions as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsTimestampTypeOptions,
+	DocumentAiWarehouseDocumentSchemaPropertyDefinitionsDateTimeTypeOptionsOutputReference as DocumentAiWarehouseDocumentSchemaPropertyDefinitionsPropertyTypeOptionsPropertyDefinitionsTimestampTypeOptionsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_document_ai_warehouse_location` resource.
 ///
@@ -16,163 +16,148 @@ use super::super::required;
 pub struct DocumentAiWarehouseLocation(rt::Node);
 rt::root!(DocumentAiWarehouseLocation, DocumentAiWarehouseLocationConfig, R0 = required::access_control_mode, R1 = required::database_type, R2 = required::location, R3 = required::project_number);
 
-impl rt::Element for DocumentAiWarehouseLocation {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_document_ai_warehouse_location";
+impl Element for DocumentAiWarehouseLocation {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_document_ai_warehouse_location";
 }
 
 impl DocumentAiWarehouseLocation {
-    const TABLE: &[rt::Member] = &[
-        rt::required("access_control_mode").rules(&[rt::Rule::Values(DocumentAiWarehouseLocationAccessControlMode::VALUES)]),
-        rt::required("database_type").rules(&[rt::Rule::Values(DocumentAiWarehouseLocationDatabaseType::VALUES)]),
-        rt::optional("document_creator_default_role").rules(&[ rt::Rule::Values(DocumentAiWarehouseLocationDocumentCreatorDefaultRole::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("id"),
-        rt::optional("kms_key"),
-        rt::required("location"),
-        rt::required("project_number"),
-        rt::optional("timeouts").block::<DocumentAiWarehouseLocationTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("access_control_mode").rules(&[rt::Rule::Values(DocumentAiWarehouseLocationAccessControlMode::VALUES)]),
+		required("database_type").rules(&[rt::Rule::Values(DocumentAiWarehouseLocationDatabaseType::VALUES)]),
+		optional("document_creator_default_role").rules(&[rt::Rule::Values(DocumentAiWarehouseLocationDocumentCreatorDefaultRole::VALUES), rt::Rule::MayBeEmpty]),
+		computed("id"),
+		optional("kms_key"),
+		required("location"),
+		required("project_number"),
+		optional("timeouts").block::<DocumentAiWarehouseLocationTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<DocumentAiWarehouseLocationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<DocumentAiWarehouseLocationConfig>) -> Self { declare(stack, id, build) }
 
-    /// The access control mode for accessing the customer data.
-    ///
-    /// Required.
-    #[inline]
-    pub fn access_control_mode(&self) -> rt::Token<String> { rt::get(self, "access_control_mode") }
+	/// The access control mode for accessing the customer data.
+	#[inline]
+	pub fn access_control_mode(&self) -> Token<String> { get(self, "access_control_mode") }
 
-    /// The type of database used to store customer data.
-    ///
-    /// Required.
-    #[inline]
-    pub fn database_type(&self) -> rt::Token<String> { rt::get(self, "database_type") }
+	/// The type of database used to store customer data.
+	#[inline]
+	pub fn database_type(&self) -> Token<String> { get(self, "database_type") }
 
-    /// The default role for the person who create a document.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn document_creator_default_role(&self) -> rt::Token<String> { rt::get(self, "document_creator_default_role") }
+	/// The default role for the person who create a document.
+	#[inline]
+	pub fn document_creator_default_role(&self) -> Token<String> { get(self, "document_creator_default_role") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The KMS key used for CMEK encryption.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// The KMS key used for CMEK encryption.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// The location in which the instance is to be provisioned.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location in which the instance is to be provisioned.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The unique identifier of the project.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_number(&self) -> rt::Token<String> { rt::get(self, "project_number") }
+	/// The unique identifier of the project.
+	#[inline]
+	pub fn project_number(&self) -> Token<String> { get(self, "project_number") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> DocumentAiWarehouseLocationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> DocumentAiWarehouseLocationTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> DocumentAiWarehouseLocationConfig<(R0, R1, R2, R3)> {
-    /// The access control mode for accessing the customer data. Possible values: \["ACL_MODE_DOCUMENT_LEVEL_ACCESS_CONTROL_GCI", "ACL_MODE_DOCUMENT_LEVEL_ACCESS_CONTROL_BYOID", "ACL_MODE_UNIVERSAL_ACCESS"\]
-    ///
-    /// Takes a [`DocumentAiWarehouseLocationAccessControlMode`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn access_control_mode(self, value: impl rt::Arg<rt::Token<String>>) -> DocumentAiWarehouseLocationConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "access_control_mode", value) }
+	/// The access control mode for accessing the customer data. Possible values: \["ACL_MODE_DOCUMENT_LEVEL_ACCESS_CONTROL_GCI", "ACL_MODE_DOCUMENT_LEVEL_ACCESS_CONTROL_BYOID", "ACL_MODE_UNIVERSAL_ACCESS"\]
+	///
+	/// Takes a [`DocumentAiWarehouseLocationAccessControlMode`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn access_control_mode(self, value: impl Arg<Token<String>>) -> DocumentAiWarehouseLocationConfig<(rt::Given, R1, R2, R3)> { set(self, "access_control_mode", value) }
 
-    /// The type of database used to store customer data. Possible values: \["DB_INFRA_SPANNER", "DB_CLOUD_SQL_POSTGRES"\]
-    ///
-    /// Takes a [`DocumentAiWarehouseLocationDatabaseType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn database_type(self, value: impl rt::Arg<rt::Token<String>>) -> DocumentAiWarehouseLocationConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "database_type", value) }
+	/// The type of database used to store customer data. Possible values: \["DB_INFRA_SPANNER", "DB_CLOUD_SQL_POSTGRES"\]
+	///
+	/// Takes a [`DocumentAiWarehouseLocationDatabaseType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn database_type(self, value: impl Arg<Token<String>>) -> DocumentAiWarehouseLocationConfig<(R0, rt::Given, R2, R3)> { set(self, "database_type", value) }
 
-    /// The location in which the instance is to be provisioned. It takes the form
-    /// projects/{projectNumber}/locations/{location}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> DocumentAiWarehouseLocationConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "location", value) }
+	/// The location in which the instance is to be provisioned. It takes the form
+	/// projects/{projectNumber}/locations/{location}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> DocumentAiWarehouseLocationConfig<(R0, R1, rt::Given, R3)> { set(self, "location", value) }
 
-    /// The unique identifier of the project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_number(self, value: impl rt::Arg<rt::Token<String>>) -> DocumentAiWarehouseLocationConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "project_number", value) }
+	/// The unique identifier of the project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_number(self, value: impl Arg<Token<String>>) -> DocumentAiWarehouseLocationConfig<(R0, R1, R2, rt::Given)> { set(self, "project_number", value) }
 }
 
 impl<S> DocumentAiWarehouseLocationConfig<S> {
-    /// The default role for the person who create a document. Possible values: \["DOCUMENT_ADMIN", "DOCUMENT_EDITOR", "DOCUMENT_VIEWER"\]
-    ///
-    /// Takes a [`DocumentAiWarehouseLocationDocumentCreatorDefaultRole`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn document_creator_default_role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "document_creator_default_role", value) }
+	/// The default role for the person who create a document. Possible values: \["DOCUMENT_ADMIN", "DOCUMENT_EDITOR", "DOCUMENT_VIEWER"\]
+	///
+	/// Takes a [`DocumentAiWarehouseLocationDocumentCreatorDefaultRole`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn document_creator_default_role(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "document_creator_default_role", value) }
 
-    /// The KMS key used for CMEK encryption. It is required that the kms key is in the same region as the endpoint.
-    /// The same key will be used for all provisioned resources, if encryption is available. If the kmsKey is left
-    /// empty, no encryption will be enforced.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key", value) }
+	/// The KMS key used for CMEK encryption. It is required that the kms key is in the same region as the endpoint.
+	/// The same key will be used for all provisioned resources, if encryption is available. If the kmsKey is left
+	/// empty, no encryption will be enforced.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<DocumentAiWarehouseLocationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<DocumentAiWarehouseLocationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `access_control_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DocumentAiWarehouseLocationAccessControlMode {
-    /// `ACL_MODE_DOCUMENT_LEVEL_ACCESS_CONTROL_BYOID`
-    AclModeDocumentLevelAccessControlByoid,
-    /// `ACL_MODE_DOCUMENT_LEVEL_ACCESS_CONTROL_GCI`
-    AclModeDocumentLevelAccessControlGci,
-    /// `ACL_MODE_UNIVERSAL_ACCESS`
-    AclModeUniversalAccess,
+	/// `ACL_MODE_DOCUMENT_LEVEL_ACCESS_CONTROL_BYOID`
+	AclModeDocumentLevelAccessControlByoid,
+	/// `ACL_MODE_DOCUMENT_LEVEL_ACCESS_CONTROL_GCI`
+	AclModeDocumentLevelAccessControlGci,
+	/// `ACL_MODE_UNIVERSAL_ACCESS`
+	AclModeUniversalAccess,
 }
 rt::values!(DocumentAiWarehouseLocationAccessControlMode, ["ACL_MODE_DOCUMENT_LEVEL_ACCESS_CONTROL_BYOID", "ACL_MODE_DOCUMENT_LEVEL_ACCESS_CONTROL_GCI", "ACL_MODE_UNIVERSAL_ACCESS"]);
 
 /// The values of `database_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DocumentAiWarehouseLocationDatabaseType {
-    /// `DB_CLOUD_SQL_POSTGRES`
-    DbCloudSqlPostgres,
-    /// `DB_INFRA_SPANNER`
-    DbInfraSpanner,
+	/// `DB_CLOUD_SQL_POSTGRES`
+	DbCloudSqlPostgres,
+	/// `DB_INFRA_SPANNER`
+	DbInfraSpanner,
 }
 rt::values!(DocumentAiWarehouseLocationDatabaseType, ["DB_CLOUD_SQL_POSTGRES", "DB_INFRA_SPANNER"]);
 
 /// The values of `document_creator_default_role`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum DocumentAiWarehouseLocationDocumentCreatorDefaultRole {
-    /// `DOCUMENT_ADMIN`
-    DocumentAdmin,
-    /// `DOCUMENT_EDITOR`
-    DocumentEditor,
-    /// `DOCUMENT_VIEWER`
-    DocumentViewer,
+	/// `DOCUMENT_ADMIN`
+	DocumentAdmin,
+	/// `DOCUMENT_EDITOR`
+	DocumentEditor,
+	/// `DOCUMENT_VIEWER`
+	DocumentViewer,
 }
 rt::values!(DocumentAiWarehouseLocationDocumentCreatorDefaultRole, ["DOCUMENT_ADMIN", "DOCUMENT_EDITOR", "DOCUMENT_VIEWER"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::document_ai_processor::{
-    DocumentAiProcessorTimeouts as DocumentAiWarehouseLocationTimeouts,
-    DocumentAiProcessorTimeoutsOutputReference as DocumentAiWarehouseLocationTimeoutsOutputReference,
+	DocumentAiProcessorTimeouts as DocumentAiWarehouseLocationTimeouts,
+	DocumentAiProcessorTimeoutsOutputReference as DocumentAiWarehouseLocationTimeoutsOutputReference,
 };

@@ -65,34 +65,34 @@ pub mod data_loss_prevention_stored_info_type;
 pub mod data_pipeline_pipeline;
 #[cfg(feature = "data")]
 pub use self::{
-    data_catalog_entry::DataCatalogEntry,
-    data_catalog_entry_group::DataCatalogEntryGroup,
-    data_catalog_entry_group_iam_binding::DataCatalogEntryGroupIamBinding,
-    data_catalog_entry_group_iam_member::DataCatalogEntryGroupIamMember,
-    data_catalog_entry_group_iam_policy::DataCatalogEntryGroupIamPolicy,
-    data_catalog_policy_tag::DataCatalogPolicyTag,
-    data_catalog_policy_tag_iam_binding::DataCatalogPolicyTagIamBinding,
-    data_catalog_policy_tag_iam_member::DataCatalogPolicyTagIamMember,
-    data_catalog_policy_tag_iam_policy::DataCatalogPolicyTagIamPolicy,
-    data_catalog_tag::DataCatalogTag, data_catalog_tag_template::DataCatalogTagTemplate,
-    data_catalog_tag_template_iam_binding::DataCatalogTagTemplateIamBinding,
-    data_catalog_tag_template_iam_member::DataCatalogTagTemplateIamMember,
-    data_catalog_tag_template_iam_policy::DataCatalogTagTemplateIamPolicy,
-    data_catalog_taxonomy::DataCatalogTaxonomy,
-    data_catalog_taxonomy_iam_binding::DataCatalogTaxonomyIamBinding,
-    data_catalog_taxonomy_iam_member::DataCatalogTaxonomyIamMember,
-    data_catalog_taxonomy_iam_policy::DataCatalogTaxonomyIamPolicy,
-    data_fusion_instance::DataFusionInstance,
-    data_fusion_instance_iam_binding::DataFusionInstanceIamBinding,
-    data_fusion_instance_iam_member::DataFusionInstanceIamMember,
-    data_fusion_instance_iam_policy::DataFusionInstanceIamPolicy,
-    data_lineage_config::DataLineageConfig,
-    data_loss_prevention_deidentify_template::DataLossPreventionDeidentifyTemplate,
-    data_loss_prevention_discovery_config::DataLossPreventionDiscoveryConfig,
-    data_loss_prevention_inspect_template::DataLossPreventionInspectTemplate,
-    data_loss_prevention_job_trigger::DataLossPreventionJobTrigger,
-    data_loss_prevention_stored_info_type::DataLossPreventionStoredInfoType,
-    data_pipeline_pipeline::DataPipelinePipeline,
+	data_catalog_entry::DataCatalogEntry,
+	data_catalog_entry_group::DataCatalogEntryGroup,
+	data_catalog_entry_group_iam_binding::DataCatalogEntryGroupIamBinding,
+	data_catalog_entry_group_iam_member::DataCatalogEntryGroupIamMember,
+	data_catalog_entry_group_iam_policy::DataCatalogEntryGroupIamPolicy,
+	data_catalog_policy_tag::DataCatalogPolicyTag,
+	data_catalog_policy_tag_iam_binding::DataCatalogPolicyTagIamBinding,
+	data_catalog_policy_tag_iam_member::DataCatalogPolicyTagIamMember,
+	data_catalog_policy_tag_iam_policy::DataCatalogPolicyTagIamPolicy,
+	data_catalog_tag::DataCatalogTag, data_catalog_tag_template::DataCatalogTagTemplate,
+	data_catalog_tag_template_iam_binding::DataCatalogTagTemplateIamBinding,
+	data_catalog_tag_template_iam_member::DataCatalogTagTemplateIamMember,
+	data_catalog_tag_template_iam_policy::DataCatalogTagTemplateIamPolicy,
+	data_catalog_taxonomy::DataCatalogTaxonomy,
+	data_catalog_taxonomy_iam_binding::DataCatalogTaxonomyIamBinding,
+	data_catalog_taxonomy_iam_member::DataCatalogTaxonomyIamMember,
+	data_catalog_taxonomy_iam_policy::DataCatalogTaxonomyIamPolicy,
+	data_fusion_instance::DataFusionInstance,
+	data_fusion_instance_iam_binding::DataFusionInstanceIamBinding,
+	data_fusion_instance_iam_member::DataFusionInstanceIamMember,
+	data_fusion_instance_iam_policy::DataFusionInstanceIamPolicy,
+	data_lineage_config::DataLineageConfig,
+	data_loss_prevention_deidentify_template::DataLossPreventionDeidentifyTemplate,
+	data_loss_prevention_discovery_config::DataLossPreventionDiscoveryConfig,
+	data_loss_prevention_inspect_template::DataLossPreventionInspectTemplate,
+	data_loss_prevention_job_trigger::DataLossPreventionJobTrigger,
+	data_loss_prevention_stored_info_type::DataLossPreventionStoredInfoType,
+	data_pipeline_pipeline::DataPipelinePipeline,
 };
 
 // database
@@ -104,9 +104,9 @@ pub mod database_migration_service_migration_job;
 pub mod database_migration_service_private_connection;
 #[cfg(feature = "database")]
 pub use self::{
-    database_migration_service_connection_profile::DatabaseMigrationServiceConnectionProfile,
-    database_migration_service_migration_job::DatabaseMigrationServiceMigrationJob,
-    database_migration_service_private_connection::DatabaseMigrationServicePrivateConnection,
+	database_migration_service_connection_profile::DatabaseMigrationServiceConnectionProfile,
+	database_migration_service_migration_job::DatabaseMigrationServiceMigrationJob,
+	database_migration_service_private_connection::DatabaseMigrationServicePrivateConnection,
 };
 
 // dataflow
@@ -122,7 +122,7 @@ pub mod dataform_folder;
 pub mod dataform_team_folder;
 #[cfg(feature = "dataform")]
 pub use self::{
-    dataform_folder::DataformFolder, dataform_team_folder::DataformTeamFolder,
+	dataform_folder::DataformFolder, dataform_team_folder::DataformTeamFolder,
 };
 
 // dataplex
@@ -208,40 +208,40 @@ pub mod dataplex_zone_iam_member;
 pub mod dataplex_zone_iam_policy;
 #[cfg(feature = "dataplex")]
 pub use self::{
-    dataplex_aspect_type::DataplexAspectType,
-    dataplex_aspect_type_iam_binding::DataplexAspectTypeIamBinding,
-    dataplex_aspect_type_iam_member::DataplexAspectTypeIamMember,
-    dataplex_aspect_type_iam_policy::DataplexAspectTypeIamPolicy,
-    dataplex_asset::DataplexAsset, dataplex_asset_iam_binding::DataplexAssetIamBinding,
-    dataplex_asset_iam_member::DataplexAssetIamMember,
-    dataplex_asset_iam_policy::DataplexAssetIamPolicy,
-    dataplex_datascan::DataplexDatascan,
-    dataplex_datascan_iam_binding::DataplexDatascanIamBinding,
-    dataplex_datascan_iam_member::DataplexDatascanIamMember,
-    dataplex_datascan_iam_policy::DataplexDatascanIamPolicy,
-    dataplex_entry::DataplexEntry, dataplex_entry_group::DataplexEntryGroup,
-    dataplex_entry_group_iam_binding::DataplexEntryGroupIamBinding,
-    dataplex_entry_group_iam_member::DataplexEntryGroupIamMember,
-    dataplex_entry_group_iam_policy::DataplexEntryGroupIamPolicy,
-    dataplex_entry_link::DataplexEntryLink, dataplex_entry_type::DataplexEntryType,
-    dataplex_entry_type_iam_binding::DataplexEntryTypeIamBinding,
-    dataplex_entry_type_iam_member::DataplexEntryTypeIamMember,
-    dataplex_entry_type_iam_policy::DataplexEntryTypeIamPolicy,
-    dataplex_glossary::DataplexGlossary,
-    dataplex_glossary_category::DataplexGlossaryCategory,
-    dataplex_glossary_iam_binding::DataplexGlossaryIamBinding,
-    dataplex_glossary_iam_member::DataplexGlossaryIamMember,
-    dataplex_glossary_iam_policy::DataplexGlossaryIamPolicy,
-    dataplex_glossary_term::DataplexGlossaryTerm, dataplex_lake::DataplexLake,
-    dataplex_lake_iam_binding::DataplexLakeIamBinding,
-    dataplex_lake_iam_member::DataplexLakeIamMember,
-    dataplex_lake_iam_policy::DataplexLakeIamPolicy, dataplex_task::DataplexTask,
-    dataplex_task_iam_binding::DataplexTaskIamBinding,
-    dataplex_task_iam_member::DataplexTaskIamMember,
-    dataplex_task_iam_policy::DataplexTaskIamPolicy, dataplex_zone::DataplexZone,
-    dataplex_zone_iam_binding::DataplexZoneIamBinding,
-    dataplex_zone_iam_member::DataplexZoneIamMember,
-    dataplex_zone_iam_policy::DataplexZoneIamPolicy,
+	dataplex_aspect_type::DataplexAspectType,
+	dataplex_aspect_type_iam_binding::DataplexAspectTypeIamBinding,
+	dataplex_aspect_type_iam_member::DataplexAspectTypeIamMember,
+	dataplex_aspect_type_iam_policy::DataplexAspectTypeIamPolicy,
+	dataplex_asset::DataplexAsset, dataplex_asset_iam_binding::DataplexAssetIamBinding,
+	dataplex_asset_iam_member::DataplexAssetIamMember,
+	dataplex_asset_iam_policy::DataplexAssetIamPolicy,
+	dataplex_datascan::DataplexDatascan,
+	dataplex_datascan_iam_binding::DataplexDatascanIamBinding,
+	dataplex_datascan_iam_member::DataplexDatascanIamMember,
+	dataplex_datascan_iam_policy::DataplexDatascanIamPolicy,
+	dataplex_entry::DataplexEntry, dataplex_entry_group::DataplexEntryGroup,
+	dataplex_entry_group_iam_binding::DataplexEntryGroupIamBinding,
+	dataplex_entry_group_iam_member::DataplexEntryGroupIamMember,
+	dataplex_entry_group_iam_policy::DataplexEntryGroupIamPolicy,
+	dataplex_entry_link::DataplexEntryLink, dataplex_entry_type::DataplexEntryType,
+	dataplex_entry_type_iam_binding::DataplexEntryTypeIamBinding,
+	dataplex_entry_type_iam_member::DataplexEntryTypeIamMember,
+	dataplex_entry_type_iam_policy::DataplexEntryTypeIamPolicy,
+	dataplex_glossary::DataplexGlossary,
+	dataplex_glossary_category::DataplexGlossaryCategory,
+	dataplex_glossary_iam_binding::DataplexGlossaryIamBinding,
+	dataplex_glossary_iam_member::DataplexGlossaryIamMember,
+	dataplex_glossary_iam_policy::DataplexGlossaryIamPolicy,
+	dataplex_glossary_term::DataplexGlossaryTerm, dataplex_lake::DataplexLake,
+	dataplex_lake_iam_binding::DataplexLakeIamBinding,
+	dataplex_lake_iam_member::DataplexLakeIamMember,
+	dataplex_lake_iam_policy::DataplexLakeIamPolicy, dataplex_task::DataplexTask,
+	dataplex_task_iam_binding::DataplexTaskIamBinding,
+	dataplex_task_iam_member::DataplexTaskIamMember,
+	dataplex_task_iam_policy::DataplexTaskIamPolicy, dataplex_zone::DataplexZone,
+	dataplex_zone_iam_binding::DataplexZoneIamBinding,
+	dataplex_zone_iam_member::DataplexZoneIamMember,
+	dataplex_zone_iam_policy::DataplexZoneIamPolicy,
 };
 
 // dataproc
@@ -311,36 +311,36 @@ pub mod dataproc_session_template;
 pub mod dataproc_workflow_template;
 #[cfg(feature = "dataproc")]
 pub use self::{
-    dataproc_autoscaling_policy::DataprocAutoscalingPolicy,
-    dataproc_autoscaling_policy_iam_binding::DataprocAutoscalingPolicyIamBinding,
-    dataproc_autoscaling_policy_iam_member::DataprocAutoscalingPolicyIamMember,
-    dataproc_autoscaling_policy_iam_policy::DataprocAutoscalingPolicyIamPolicy,
-    dataproc_batch::DataprocBatch, dataproc_cluster::DataprocCluster,
-    dataproc_cluster_iam_binding::DataprocClusterIamBinding,
-    dataproc_cluster_iam_member::DataprocClusterIamMember,
-    dataproc_cluster_iam_policy::DataprocClusterIamPolicy,
-    dataproc_gdc_application_environment::DataprocGdcApplicationEnvironment,
-    dataproc_gdc_service_instance::DataprocGdcServiceInstance,
-    dataproc_gdc_spark_application::DataprocGdcSparkApplication,
-    dataproc_job::DataprocJob, dataproc_job_iam_binding::DataprocJobIamBinding,
-    dataproc_job_iam_member::DataprocJobIamMember,
-    dataproc_job_iam_policy::DataprocJobIamPolicy,
-    dataproc_metastore_database_iam_binding::DataprocMetastoreDatabaseIamBinding,
-    dataproc_metastore_database_iam_member::DataprocMetastoreDatabaseIamMember,
-    dataproc_metastore_database_iam_policy::DataprocMetastoreDatabaseIamPolicy,
-    dataproc_metastore_federation::DataprocMetastoreFederation,
-    dataproc_metastore_federation_iam_binding::DataprocMetastoreFederationIamBinding,
-    dataproc_metastore_federation_iam_member::DataprocMetastoreFederationIamMember,
-    dataproc_metastore_federation_iam_policy::DataprocMetastoreFederationIamPolicy,
-    dataproc_metastore_service::DataprocMetastoreService,
-    dataproc_metastore_service_iam_binding::DataprocMetastoreServiceIamBinding,
-    dataproc_metastore_service_iam_member::DataprocMetastoreServiceIamMember,
-    dataproc_metastore_service_iam_policy::DataprocMetastoreServiceIamPolicy,
-    dataproc_metastore_table_iam_binding::DataprocMetastoreTableIamBinding,
-    dataproc_metastore_table_iam_member::DataprocMetastoreTableIamMember,
-    dataproc_metastore_table_iam_policy::DataprocMetastoreTableIamPolicy,
-    dataproc_session_template::DataprocSessionTemplate,
-    dataproc_workflow_template::DataprocWorkflowTemplate,
+	dataproc_autoscaling_policy::DataprocAutoscalingPolicy,
+	dataproc_autoscaling_policy_iam_binding::DataprocAutoscalingPolicyIamBinding,
+	dataproc_autoscaling_policy_iam_member::DataprocAutoscalingPolicyIamMember,
+	dataproc_autoscaling_policy_iam_policy::DataprocAutoscalingPolicyIamPolicy,
+	dataproc_batch::DataprocBatch, dataproc_cluster::DataprocCluster,
+	dataproc_cluster_iam_binding::DataprocClusterIamBinding,
+	dataproc_cluster_iam_member::DataprocClusterIamMember,
+	dataproc_cluster_iam_policy::DataprocClusterIamPolicy,
+	dataproc_gdc_application_environment::DataprocGdcApplicationEnvironment,
+	dataproc_gdc_service_instance::DataprocGdcServiceInstance,
+	dataproc_gdc_spark_application::DataprocGdcSparkApplication,
+	dataproc_job::DataprocJob, dataproc_job_iam_binding::DataprocJobIamBinding,
+	dataproc_job_iam_member::DataprocJobIamMember,
+	dataproc_job_iam_policy::DataprocJobIamPolicy,
+	dataproc_metastore_database_iam_binding::DataprocMetastoreDatabaseIamBinding,
+	dataproc_metastore_database_iam_member::DataprocMetastoreDatabaseIamMember,
+	dataproc_metastore_database_iam_policy::DataprocMetastoreDatabaseIamPolicy,
+	dataproc_metastore_federation::DataprocMetastoreFederation,
+	dataproc_metastore_federation_iam_binding::DataprocMetastoreFederationIamBinding,
+	dataproc_metastore_federation_iam_member::DataprocMetastoreFederationIamMember,
+	dataproc_metastore_federation_iam_policy::DataprocMetastoreFederationIamPolicy,
+	dataproc_metastore_service::DataprocMetastoreService,
+	dataproc_metastore_service_iam_binding::DataprocMetastoreServiceIamBinding,
+	dataproc_metastore_service_iam_member::DataprocMetastoreServiceIamMember,
+	dataproc_metastore_service_iam_policy::DataprocMetastoreServiceIamPolicy,
+	dataproc_metastore_table_iam_binding::DataprocMetastoreTableIamBinding,
+	dataproc_metastore_table_iam_member::DataprocMetastoreTableIamMember,
+	dataproc_metastore_table_iam_policy::DataprocMetastoreTableIamPolicy,
+	dataproc_session_template::DataprocSessionTemplate,
+	dataproc_workflow_template::DataprocWorkflowTemplate,
 };
 
 // datastream
@@ -352,9 +352,9 @@ pub mod datastream_private_connection;
 pub mod datastream_stream;
 #[cfg(feature = "datastream")]
 pub use self::{
-    datastream_connection_profile::DatastreamConnectionProfile,
-    datastream_private_connection::DatastreamPrivateConnection,
-    datastream_stream::DatastreamStream,
+	datastream_connection_profile::DatastreamConnectionProfile,
+	datastream_private_connection::DatastreamPrivateConnection,
+	datastream_stream::DatastreamStream,
 };
 
 // deployment
@@ -374,10 +374,10 @@ pub mod developer_connect_git_repository_link;
 pub mod developer_connect_insights_config;
 #[cfg(feature = "developer")]
 pub use self::{
-    developer_connect_account_connector::DeveloperConnectAccountConnector,
-    developer_connect_connection::DeveloperConnectConnection,
-    developer_connect_git_repository_link::DeveloperConnectGitRepositoryLink,
-    developer_connect_insights_config::DeveloperConnectInsightsConfig,
+	developer_connect_account_connector::DeveloperConnectAccountConnector,
+	developer_connect_connection::DeveloperConnectConnection,
+	developer_connect_git_repository_link::DeveloperConnectGitRepositoryLink,
+	developer_connect_insights_config::DeveloperConnectInsightsConfig,
 };
 
 // dialogflow
@@ -431,27 +431,27 @@ pub mod dialogflow_intent;
 pub mod dialogflow_version;
 #[cfg(feature = "dialogflow")]
 pub use self::{
-    dialogflow_agent::DialogflowAgent,
-    dialogflow_conversation_profile::DialogflowConversationProfile,
-    dialogflow_cx_agent::DialogflowCxAgent,
-    dialogflow_cx_entity_type::DialogflowCxEntityType,
-    dialogflow_cx_environment::DialogflowCxEnvironment,
-    dialogflow_cx_flow::DialogflowCxFlow,
-    dialogflow_cx_generative_settings::DialogflowCxGenerativeSettings,
-    dialogflow_cx_generator::DialogflowCxGenerator,
-    dialogflow_cx_intent::DialogflowCxIntent, dialogflow_cx_page::DialogflowCxPage,
-    dialogflow_cx_playbook::DialogflowCxPlaybook,
-    dialogflow_cx_security_settings::DialogflowCxSecuritySettings,
-    dialogflow_cx_test_case::DialogflowCxTestCase, dialogflow_cx_tool::DialogflowCxTool,
-    dialogflow_cx_tool_version::DialogflowCxToolVersion,
-    dialogflow_cx_version::DialogflowCxVersion,
-    dialogflow_cx_webhook::DialogflowCxWebhook,
-    dialogflow_encryption_spec::DialogflowEncryptionSpec,
-    dialogflow_entity_type::DialogflowEntityType,
-    dialogflow_environment::DialogflowEnvironment,
-    dialogflow_fulfillment::DialogflowFulfillment,
-    dialogflow_generator::DialogflowGenerator, dialogflow_intent::DialogflowIntent,
-    dialogflow_version::DialogflowVersion,
+	dialogflow_agent::DialogflowAgent,
+	dialogflow_conversation_profile::DialogflowConversationProfile,
+	dialogflow_cx_agent::DialogflowCxAgent,
+	dialogflow_cx_entity_type::DialogflowCxEntityType,
+	dialogflow_cx_environment::DialogflowCxEnvironment,
+	dialogflow_cx_flow::DialogflowCxFlow,
+	dialogflow_cx_generative_settings::DialogflowCxGenerativeSettings,
+	dialogflow_cx_generator::DialogflowCxGenerator,
+	dialogflow_cx_intent::DialogflowCxIntent, dialogflow_cx_page::DialogflowCxPage,
+	dialogflow_cx_playbook::DialogflowCxPlaybook,
+	dialogflow_cx_security_settings::DialogflowCxSecuritySettings,
+	dialogflow_cx_test_case::DialogflowCxTestCase, dialogflow_cx_tool::DialogflowCxTool,
+	dialogflow_cx_tool_version::DialogflowCxToolVersion,
+	dialogflow_cx_version::DialogflowCxVersion,
+	dialogflow_cx_webhook::DialogflowCxWebhook,
+	dialogflow_encryption_spec::DialogflowEncryptionSpec,
+	dialogflow_entity_type::DialogflowEntityType,
+	dialogflow_environment::DialogflowEnvironment,
+	dialogflow_fulfillment::DialogflowFulfillment,
+	dialogflow_generator::DialogflowGenerator, dialogflow_intent::DialogflowIntent,
+	dialogflow_version::DialogflowVersion,
 };
 
 // discovery
@@ -489,22 +489,22 @@ pub mod discovery_engine_user_store;
 pub mod discovery_engine_widget_config;
 #[cfg(feature = "discovery")]
 pub use self::{
-    discovery_engine_acl_config::DiscoveryEngineAclConfig,
-    discovery_engine_assistant::DiscoveryEngineAssistant,
-    discovery_engine_chat_engine::DiscoveryEngineChatEngine,
-    discovery_engine_cmek_config::DiscoveryEngineCmekConfig,
-    discovery_engine_control::DiscoveryEngineControl,
-    discovery_engine_data_connector::DiscoveryEngineDataConnector,
-    discovery_engine_data_store::DiscoveryEngineDataStore,
-    discovery_engine_license_config::DiscoveryEngineLicenseConfig,
-    discovery_engine_recommendation_engine::DiscoveryEngineRecommendationEngine,
-    discovery_engine_schema::DiscoveryEngineSchema,
-    discovery_engine_search_engine::DiscoveryEngineSearchEngine,
-    discovery_engine_serving_config::DiscoveryEngineServingConfig,
-    discovery_engine_sitemap::DiscoveryEngineSitemap,
-    discovery_engine_target_site::DiscoveryEngineTargetSite,
-    discovery_engine_user_store::DiscoveryEngineUserStore,
-    discovery_engine_widget_config::DiscoveryEngineWidgetConfig,
+	discovery_engine_acl_config::DiscoveryEngineAclConfig,
+	discovery_engine_assistant::DiscoveryEngineAssistant,
+	discovery_engine_chat_engine::DiscoveryEngineChatEngine,
+	discovery_engine_cmek_config::DiscoveryEngineCmekConfig,
+	discovery_engine_control::DiscoveryEngineControl,
+	discovery_engine_data_connector::DiscoveryEngineDataConnector,
+	discovery_engine_data_store::DiscoveryEngineDataStore,
+	discovery_engine_license_config::DiscoveryEngineLicenseConfig,
+	discovery_engine_recommendation_engine::DiscoveryEngineRecommendationEngine,
+	discovery_engine_schema::DiscoveryEngineSchema,
+	discovery_engine_search_engine::DiscoveryEngineSearchEngine,
+	discovery_engine_serving_config::DiscoveryEngineServingConfig,
+	discovery_engine_sitemap::DiscoveryEngineSitemap,
+	discovery_engine_target_site::DiscoveryEngineTargetSite,
+	discovery_engine_user_store::DiscoveryEngineUserStore,
+	discovery_engine_widget_config::DiscoveryEngineWidgetConfig,
 };
 
 // dns
@@ -526,12 +526,12 @@ pub mod dns_response_policy;
 pub mod dns_response_policy_rule;
 #[cfg(feature = "dns")]
 pub use self::{
-    dns_managed_zone::DnsManagedZone,
-    dns_managed_zone_iam_binding::DnsManagedZoneIamBinding,
-    dns_managed_zone_iam_member::DnsManagedZoneIamMember,
-    dns_managed_zone_iam_policy::DnsManagedZoneIamPolicy, dns_policy::DnsPolicy,
-    dns_record_set::DnsRecordSet, dns_response_policy::DnsResponsePolicy,
-    dns_response_policy_rule::DnsResponsePolicyRule,
+	dns_managed_zone::DnsManagedZone,
+	dns_managed_zone_iam_binding::DnsManagedZoneIamBinding,
+	dns_managed_zone_iam_member::DnsManagedZoneIamMember,
+	dns_managed_zone_iam_policy::DnsManagedZoneIamPolicy, dns_policy::DnsPolicy,
+	dns_record_set::DnsRecordSet, dns_response_policy::DnsResponsePolicy,
+	dns_response_policy_rule::DnsResponsePolicyRule,
 };
 
 // document
@@ -547,9 +547,9 @@ pub mod document_ai_warehouse_document_schema;
 pub mod document_ai_warehouse_location;
 #[cfg(feature = "document")]
 pub use self::{
-    document_ai_processor::DocumentAiProcessor,
-    document_ai_processor_default_version::DocumentAiProcessorDefaultVersion,
-    document_ai_schema::DocumentAiSchema,
-    document_ai_warehouse_document_schema::DocumentAiWarehouseDocumentSchema,
-    document_ai_warehouse_location::DocumentAiWarehouseLocation,
+	document_ai_processor::DocumentAiProcessor,
+	document_ai_processor_default_version::DocumentAiProcessorDefaultVersion,
+	document_ai_schema::DocumentAiSchema,
+	document_ai_warehouse_document_schema::DocumentAiWarehouseDocumentSchema,
+	document_ai_warehouse_location::DocumentAiWarehouseLocation,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_endpoints_service_iam_policy` data source.
 ///
@@ -16,50 +16,45 @@ use super::super::required;
 pub struct EndpointsServiceIamPolicy(rt::Node);
 rt::root!(EndpointsServiceIamPolicy, EndpointsServiceIamPolicyConfig, R0 = required::service_name);
 
-impl rt::Element for EndpointsServiceIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_endpoints_service_iam_policy";
+impl Element for EndpointsServiceIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_endpoints_service_iam_policy";
 }
 
 impl EndpointsServiceIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-        rt::required("service_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		optional("id"),
+		computed("policy_data"),
+		required("service_name"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EndpointsServiceIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EndpointsServiceIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	/// Computed.
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 
-    /// Required.
-    #[inline]
-    pub fn service_name(&self) -> rt::Token<String> { rt::get(self, "service_name") }
+	common::get_service_name!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> EndpointsServiceIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn service_name(self, value: impl rt::Arg<rt::Token<String>>) -> EndpointsServiceIamPolicyConfig<(rt::Given,)> { rt::set(self, "service_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service_name(self, value: impl Arg<Token<String>>) -> EndpointsServiceIamPolicyConfig<(rt::Given,)> { set(self, "service_name", value) }
 }
 
 impl<S> EndpointsServiceIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }

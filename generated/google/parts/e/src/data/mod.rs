@@ -11,6 +11,6 @@ pub mod endpoints_service_consumers_iam_policy;
 pub mod endpoints_service_iam_policy;
 #[cfg(feature = "endpoints")]
 pub use self::{
-    endpoints_service_consumers_iam_policy::EndpointsServiceConsumersIamPolicy,
-    endpoints_service_iam_policy::EndpointsServiceIamPolicy,
+	endpoints_service_consumers_iam_policy::EndpointsServiceConsumersIamPolicy,
+	endpoints_service_iam_policy::EndpointsServiceIamPolicy,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_edgecontainer_cluster` resource.
 ///
@@ -16,1064 +16,910 @@ use super::super::required;
 pub struct EdgecontainerCluster(rt::Node);
 rt::root!(EdgecontainerCluster, EdgecontainerClusterConfig, R0 = required::authorization, R1 = required::fleet, R2 = required::location, R3 = required::name, R4 = required::networking);
 
-impl rt::Element for EdgecontainerCluster {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_edgecontainer_cluster";
+impl Element for EdgecontainerCluster {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_edgecontainer_cluster";
 }
 
 impl rt::Identified for EdgecontainerCluster {
-    type Identity = EdgecontainerClusterIdentity;
+	type Identity = EdgecontainerClusterIdentity;
 }
 
 impl EdgecontainerCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::required("authorization").list().block::<EdgecontainerClusterAuthorizationOutputReference>().items(1, 1),
-        rt::computed("cluster_ca_certificate").sensitive(),
-        rt::optional("control_plane").list().block::<EdgecontainerClusterControlPlaneOutputReference>().items(0, 1),
-        rt::optional("control_plane_encryption").list().block::<EdgecontainerClusterControlPlaneEncryptionOutputReference>().items(0, 1),
-        rt::computed("control_plane_version"),
-        rt::computed("create_time"),
-        rt::optional("default_max_pods_per_node"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("endpoint"),
-        rt::optional("external_load_balancer_ipv4_address_pools").list(),
-        rt::required("fleet").list().block::<EdgecontainerClusterFleetOutputReference>().items(1, 1),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("maintenance_events").list().object::<EdgecontainerClusterMaintenanceEventsOutputReference>(),
-        rt::optional("maintenance_policy").list().block::<EdgecontainerClusterMaintenancePolicyOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::required("networking").list().block::<EdgecontainerClusterNetworkingOutputReference>().items(1, 1),
-        rt::computed("node_version"),
-        rt::computed("port"),
-        rt::optional("project"),
-        rt::optional("release_channel").rules(&[ rt::Rule::Values(EdgecontainerClusterReleaseChannel::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("status"),
-        rt::optional("system_addons_config").list().block::<EdgecontainerClusterSystemAddonsConfigOutputReference>().items(0, 1),
-        rt::optional("target_version"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<EdgecontainerClusterTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("authorization").list().block::<EdgecontainerClusterAuthorizationOutputReference>().items(1, 1),
+		computed("cluster_ca_certificate").sensitive(),
+		optional("control_plane").list().block::<EdgecontainerClusterControlPlaneOutputReference>().items(0, 1),
+		optional("control_plane_encryption").list().block::<EdgecontainerClusterControlPlaneEncryptionOutputReference>().items(0, 1),
+		computed("control_plane_version"),
+		computed("create_time"),
+		optional("default_max_pods_per_node"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("endpoint"),
+		optional("external_load_balancer_ipv4_address_pools").list(),
+		required("fleet").list().block::<EdgecontainerClusterFleetOutputReference>().items(1, 1),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("maintenance_events").list().object::<EdgecontainerClusterMaintenanceEventsOutputReference>(),
+		optional("maintenance_policy").list().block::<EdgecontainerClusterMaintenancePolicyOutputReference>().items(0, 1),
+		required("name"),
+		required("networking").list().block::<EdgecontainerClusterNetworkingOutputReference>().items(1, 1),
+		computed("node_version"),
+		computed("port"),
+		optional("project"),
+		optional("release_channel").rules(&[rt::Rule::Values(EdgecontainerClusterReleaseChannel::VALUES), rt::Rule::MayBeEmpty]),
+		computed("status"),
+		optional("system_addons_config").list().block::<EdgecontainerClusterSystemAddonsConfigOutputReference>().items(0, 1),
+		optional("target_version"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<EdgecontainerClusterTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EdgecontainerClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EdgecontainerClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// RBAC policy that will be applied and managed by GEC.
-    ///
-    /// Required.
-    #[inline]
-    pub fn authorization(&self) -> EdgecontainerClusterAuthorizationOutputReference { rt::get(self, "authorization") }
+	/// RBAC policy that will be applied and managed by GEC.
+	#[inline]
+	pub fn authorization(&self) -> EdgecontainerClusterAuthorizationOutputReference { get(self, "authorization") }
 
-    /// The PEM-encoded public certificate of the cluster's CA.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn cluster_ca_certificate(&self) -> rt::Token<String> { rt::get(self, "cluster_ca_certificate") }
+	/// The PEM-encoded public certificate of the cluster's CA.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn cluster_ca_certificate(&self) -> Token<String> { get(self, "cluster_ca_certificate") }
 
-    /// The configuration of the cluster control plane.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn control_plane(&self) -> EdgecontainerClusterControlPlaneOutputReference { rt::get(self, "control_plane") }
+	/// The configuration of the cluster control plane.
+	#[inline]
+	pub fn control_plane(&self) -> EdgecontainerClusterControlPlaneOutputReference { get(self, "control_plane") }
 
-    /// Remote control plane disk encryption options.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn control_plane_encryption(&self) -> EdgecontainerClusterControlPlaneEncryptionOutputReference { rt::get(self, "control_plane_encryption") }
+	/// Remote control plane disk encryption options.
+	#[inline]
+	pub fn control_plane_encryption(&self) -> EdgecontainerClusterControlPlaneEncryptionOutputReference { get(self, "control_plane_encryption") }
 
-    /// The control plane release version.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn control_plane_version(&self) -> rt::Token<String> { rt::get(self, "control_plane_version") }
+	/// The control plane release version.
+	///
+	/// Computed.
+	#[inline]
+	pub fn control_plane_version(&self) -> Token<String> { get(self, "control_plane_version") }
 
-    /// The time the cluster was created, in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time the cluster was created, in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The default maximum number of pods per node used if a maximum value is not specified explicitly for a node
-    /// pool in this cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn default_max_pods_per_node(&self) -> rt::Token<rt::Number> { rt::get(self, "default_max_pods_per_node") }
+	/// The default maximum number of pods per node used if a maximum value is not specified explicitly for a node
+	/// pool in this cluster.
+	#[inline]
+	pub fn default_max_pods_per_node(&self) -> Token<Number> { get(self, "default_max_pods_per_node") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The IP address of the Kubernetes API server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoint(&self) -> Token<String> { get(self, "endpoint") }
 
-    /// The IP address of the Kubernetes API server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoint(&self) -> rt::Token<String> { rt::get(self, "endpoint") }
+	/// Address pools for cluster data plane external load balancing.
+	#[inline]
+	pub fn external_load_balancer_ipv4_address_pools(&self) -> List<Token<String>> { get(self, "external_load_balancer_ipv4_address_pools") }
 
-    /// Address pools for cluster data plane external load balancing.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn external_load_balancer_ipv4_address_pools(&self) -> rt::List<rt::Token<String>> { rt::get(self, "external_load_balancer_ipv4_address_pools") }
+	/// Fleet related configuration.
+	#[inline]
+	pub fn fleet(&self) -> EdgecontainerClusterFleetOutputReference { get(self, "fleet") }
 
-    /// Fleet related configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn fleet(&self) -> EdgecontainerClusterFleetOutputReference { rt::get(self, "fleet") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// User-defined labels for the edgecloud cluster.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// User-defined labels for the edgecloud cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// All the maintenance events scheduled for the cluster, including the ones ongoing, planned for the future and
+	/// done in the past (up to 90 days).
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_events(&self) -> List<EdgecontainerClusterMaintenanceEventsOutputReference> { get(self, "maintenance_events") }
 
-    /// All the maintenance events scheduled for the cluster, including the ones ongoing, planned for the future and
-    /// done in the past (up to 90 days).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_events(&self) -> rt::List<EdgecontainerClusterMaintenanceEventsOutputReference> { rt::get(self, "maintenance_events") }
+	/// Cluster-wide maintenance policy configuration.
+	#[inline]
+	pub fn maintenance_policy(&self) -> EdgecontainerClusterMaintenancePolicyOutputReference { get(self, "maintenance_policy") }
 
-    /// Cluster-wide maintenance policy configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maintenance_policy(&self) -> EdgecontainerClusterMaintenancePolicyOutputReference { rt::get(self, "maintenance_policy") }
+	/// The GDCE cluster name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The GDCE cluster name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Fleet related configuration.
+	#[inline]
+	pub fn networking(&self) -> EdgecontainerClusterNetworkingOutputReference { get(self, "networking") }
 
-    /// Fleet related configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn networking(&self) -> EdgecontainerClusterNetworkingOutputReference { rt::get(self, "networking") }
+	/// The lowest release version among all worker nodes. This field can be empty if the cluster does not have any
+	/// worker nodes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn node_version(&self) -> Token<String> { get(self, "node_version") }
 
-    /// The lowest release version among all worker nodes. This field can be empty if the cluster does not have any
-    /// worker nodes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn node_version(&self) -> rt::Token<String> { rt::get(self, "node_version") }
+	/// The port number of the Kubernetes API server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// The port number of the Kubernetes API server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The release channel a cluster is subscribed to.
+	#[inline]
+	pub fn release_channel(&self) -> Token<String> { get(self, "release_channel") }
 
-    /// The release channel a cluster is subscribed to.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn release_channel(&self) -> rt::Token<String> { rt::get(self, "release_channel") }
+	/// Indicates the status of the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// Indicates the status of the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// Config that customers are allowed to define for GDCE system add-ons.
+	#[inline]
+	pub fn system_addons_config(&self) -> EdgecontainerClusterSystemAddonsConfigOutputReference { get(self, "system_addons_config") }
 
-    /// Config that customers are allowed to define for GDCE system add-ons.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn system_addons_config(&self) -> EdgecontainerClusterSystemAddonsConfigOutputReference { rt::get(self, "system_addons_config") }
+	/// The target cluster version.
+	#[inline]
+	pub fn target_version(&self) -> Token<String> { get(self, "target_version") }
 
-    /// The target cluster version.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn target_version(&self) -> rt::Token<String> { rt::get(self, "target_version") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> EdgecontainerClusterTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> EdgecontainerClusterTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The time the cluster was last updated, in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time the cluster was last updated, in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> EdgecontainerClusterConfig<(R0, R1, R2, R3, R4)> {
-    /// RBAC policy that will be applied and managed by GEC.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn authorization(self, build: impl rt::Build<EdgecontainerClusterAuthorization>) -> EdgecontainerClusterConfig<(rt::Given, R1, R2, R3, R4)> { rt::nest(self, "authorization", build) }
+	/// RBAC policy that will be applied and managed by GEC.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn authorization(self, build: impl Build<EdgecontainerClusterAuthorization>) -> EdgecontainerClusterConfig<(rt::Given, R1, R2, R3, R4)> { nest(self, "authorization", build) }
 
-    /// Fleet related configuration. Fleets are a Google Cloud concept for logically organizing clusters, letting
-    /// you use and manage multi-cluster capabilities and apply consistent policies across your systems.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn fleet(self, build: impl rt::Build<EdgecontainerClusterFleet>) -> EdgecontainerClusterConfig<(R0, rt::Given, R2, R3, R4)> { rt::nest(self, "fleet", build) }
+	/// Fleet related configuration. Fleets are a Google Cloud concept for logically organizing clusters, letting
+	/// you use and manage multi-cluster capabilities and apply consistent policies across your systems.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn fleet(self, build: impl Build<EdgecontainerClusterFleet>) -> EdgecontainerClusterConfig<(R0, rt::Given, R2, R3, R4)> { nest(self, "fleet", build) }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EdgecontainerClusterConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "location", value) }
+	/// The location of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EdgecontainerClusterConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "location", value) }
 
-    /// The GDCE cluster name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> EdgecontainerClusterConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "name", value) }
+	/// The GDCE cluster name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> EdgecontainerClusterConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "name", value) }
 
-    /// Fleet related configuration. Fleets are a Google Cloud concept for logically organizing clusters, letting
-    /// you use and manage multi-cluster capabilities and apply consistent policies across your systems.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn networking(self, build: impl rt::Build<EdgecontainerClusterNetworking>) -> EdgecontainerClusterConfig<(R0, R1, R2, R3, rt::Given)> { rt::nest(self, "networking", build) }
+	/// Fleet related configuration. Fleets are a Google Cloud concept for logically organizing clusters, letting
+	/// you use and manage multi-cluster capabilities and apply consistent policies across your systems.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn networking(self, build: impl Build<EdgecontainerClusterNetworking>) -> EdgecontainerClusterConfig<(R0, R1, R2, R3, rt::Given)> { nest(self, "networking", build) }
 }
 
 impl<S> EdgecontainerClusterConfig<S> {
-    /// The configuration of the cluster control plane.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn control_plane(self, build: impl rt::Build<EdgecontainerClusterControlPlane>) -> Self { rt::nest(self, "control_plane", build) }
+	/// The configuration of the cluster control plane.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn control_plane(self, build: impl Build<EdgecontainerClusterControlPlane>) -> Self { nest(self, "control_plane", build) }
 
-    /// Remote control plane disk encryption options. This field is only used when enabling CMEK support.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn control_plane_encryption(self, build: impl rt::Build<EdgecontainerClusterControlPlaneEncryption>) -> Self { rt::nest(self, "control_plane_encryption", build) }
+	/// Remote control plane disk encryption options. This field is only used when enabling CMEK support.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn control_plane_encryption(self, build: impl Build<EdgecontainerClusterControlPlaneEncryption>) -> Self { nest(self, "control_plane_encryption", build) }
 
-    /// The default maximum number of pods per node used if a maximum value is not specified explicitly for a node
-    /// pool in this cluster. If unspecified, the Kubernetes default value will be used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn default_max_pods_per_node(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "default_max_pods_per_node", value) }
+	/// The default maximum number of pods per node used if a maximum value is not specified explicitly for a node
+	/// pool in this cluster. If unspecified, the Kubernetes default value will be used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn default_max_pods_per_node(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "default_max_pods_per_node", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Address pools for cluster data plane external load balancing.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn external_load_balancer_ipv4_address_pools(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "external_load_balancer_ipv4_address_pools", value) }
+	/// Address pools for cluster data plane external load balancing.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn external_load_balancer_ipv4_address_pools(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "external_load_balancer_ipv4_address_pools", value) }
 
-    /// User-defined labels for the edgecloud cluster.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-defined labels for the edgecloud cluster.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Cluster-wide maintenance policy configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maintenance_policy(self, build: impl rt::Build<EdgecontainerClusterMaintenancePolicy>) -> Self { rt::nest(self, "maintenance_policy", build) }
+	/// Cluster-wide maintenance policy configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maintenance_policy(self, build: impl Build<EdgecontainerClusterMaintenancePolicy>) -> Self { nest(self, "maintenance_policy", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The release channel a cluster is subscribed to. Possible values: \["RELEASE_CHANNEL_UNSPECIFIED", "NONE", "REGULAR"\]
-    ///
-    /// Takes a [`EdgecontainerClusterReleaseChannel`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn release_channel(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "release_channel", value) }
+	/// The release channel a cluster is subscribed to. Possible values: \["RELEASE_CHANNEL_UNSPECIFIED", "NONE", "REGULAR"\]
+	///
+	/// Takes a [`EdgecontainerClusterReleaseChannel`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn release_channel(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "release_channel", value) }
 
-    /// Config that customers are allowed to define for GDCE system add-ons.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn system_addons_config(self, build: impl rt::Build<EdgecontainerClusterSystemAddonsConfig>) -> Self { rt::nest(self, "system_addons_config", build) }
+	/// Config that customers are allowed to define for GDCE system add-ons.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn system_addons_config(self, build: impl Build<EdgecontainerClusterSystemAddonsConfig>) -> Self { nest(self, "system_addons_config", build) }
 
-    /// The target cluster version. For example: "1.5.0".
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn target_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_version", value) }
+	/// The target cluster version. For example: "1.5.0".
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn target_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target_version", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<EdgecontainerClusterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<EdgecontainerClusterTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `release_channel`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum EdgecontainerClusterReleaseChannel {
-    /// `NONE`
-    None,
-    /// `REGULAR`
-    Regular,
-    /// `RELEASE_CHANNEL_UNSPECIFIED`
-    ReleaseChannelUnspecified,
+	/// `NONE`
+	None,
+	/// `REGULAR`
+	Regular,
+	/// `RELEASE_CHANNEL_UNSPECIFIED`
+	ReleaseChannelUnspecified,
 }
 rt::values!(EdgecontainerClusterReleaseChannel, ["NONE", "REGULAR", "RELEASE_CHANNEL_UNSPECIFIED"]);
 
 rt::shape!(EdgecontainerClusterAuthorizationOutputReference, EdgecontainerClusterAuthorization, R0 = required::admin_users);
 
 impl<R0> EdgecontainerClusterAuthorization<(R0,)> {
-    /// User that will be granted the cluster-admin role on the cluster, providing full access to the cluster.
-    /// Currently, this is a singular field, but will be expanded to allow multiple admins in the future.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn admin_users(self, build: impl rt::Build<EdgecontainerClusterAuthorizationAdminUsers>) -> EdgecontainerClusterAuthorization<(rt::Given,)> { rt::nest(self, "admin_users", build) }
+	/// User that will be granted the cluster-admin role on the cluster, providing full access to the cluster.
+	/// Currently, this is a singular field, but will be expanded to allow multiple admins in the future.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn admin_users(self, build: impl Build<EdgecontainerClusterAuthorizationAdminUsers>) -> EdgecontainerClusterAuthorization<(rt::Given,)> { nest(self, "admin_users", build) }
 }
 
 impl EdgecontainerClusterAuthorizationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("admin_users").list().block::<EdgecontainerClusterAuthorizationAdminUsersOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("admin_users").list().block::<EdgecontainerClusterAuthorizationAdminUsersOutputReference>().items(1, 1)];
 
-    /// User that will be granted the cluster-admin role on the cluster, providing full access to the cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn admin_users(&self) -> EdgecontainerClusterAuthorizationAdminUsersOutputReference { rt::get(self, "admin_users") }
+	/// User that will be granted the cluster-admin role on the cluster, providing full access to the cluster.
+	#[inline]
+	pub fn admin_users(&self) -> EdgecontainerClusterAuthorizationAdminUsersOutputReference { get(self, "admin_users") }
 }
 
 rt::shape!(EdgecontainerClusterControlPlaneOutputReference, EdgecontainerClusterControlPlane);
 
 impl<S> EdgecontainerClusterControlPlane<S> {
-    /// Local control plane configuration.
-    ///
-    /// Rule: at most one of `local`, `remote`. Rule: `local` or `remote` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn local(self, build: impl rt::Build<EdgecontainerClusterControlPlaneLocal>) -> Self { rt::nest(self, "local", build) }
+	/// Local control plane configuration.
+	///
+	/// Rule: at most one of `local`, `remote`. Rule: `local` or `remote` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn local(self, build: impl Build<EdgecontainerClusterControlPlaneLocal>) -> Self { nest(self, "local", build) }
 
-    /// Remote control plane configuration.
-    ///
-    /// Rule: at most one of `local`, `remote`. Rule: `local` or `remote` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn remote(self, build: impl rt::Build<EdgecontainerClusterControlPlaneRemote>) -> Self { rt::nest(self, "remote", build) }
+	/// Remote control plane configuration.
+	///
+	/// Rule: at most one of `local`, `remote`. Rule: `local` or `remote` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn remote(self, build: impl Build<EdgecontainerClusterControlPlaneRemote>) -> Self { nest(self, "remote", build) }
 }
 
 impl EdgecontainerClusterControlPlaneOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("local").list().block::<EdgecontainerClusterControlPlaneLocalOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["local", "remote"]), rt::Rule::Needs("", &["local", "remote"]), ]),
-        rt::optional("remote").list().block::<EdgecontainerClusterControlPlaneRemoteOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("local").list().block::<EdgecontainerClusterControlPlaneLocalOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["local", "remote"]), rt::Rule::Needs("", &["local", "remote"])]),
+		optional("remote").list().block::<EdgecontainerClusterControlPlaneRemoteOutputReference>().items(0, 1),
+	];
 
-    /// Local control plane configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn local(&self) -> EdgecontainerClusterControlPlaneLocalOutputReference { rt::get(self, "local") }
+	/// Local control plane configuration.
+	#[inline]
+	pub fn local(&self) -> EdgecontainerClusterControlPlaneLocalOutputReference { get(self, "local") }
 
-    /// Remote control plane configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn remote(&self) -> EdgecontainerClusterControlPlaneRemoteOutputReference { rt::get(self, "remote") }
+	/// Remote control plane configuration.
+	#[inline]
+	pub fn remote(&self) -> EdgecontainerClusterControlPlaneRemoteOutputReference { get(self, "remote") }
 }
 
 rt::shape!(EdgecontainerClusterControlPlaneEncryptionOutputReference, EdgecontainerClusterControlPlaneEncryption);
 
 impl<S> EdgecontainerClusterControlPlaneEncryption<S> {
-    /// The Cloud KMS CryptoKey e.g.
-    /// projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{cryptoKey} to use for protecting
-    /// control plane disks. If not specified, a Google-managed key will be used instead.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key", value) }
+	/// The Cloud KMS CryptoKey e.g.
+	/// projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{cryptoKey} to use for protecting
+	/// control plane disks. If not specified, a Google-managed key will be used instead.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key", value) }
 }
 
 impl EdgecontainerClusterControlPlaneEncryptionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key"),
-        rt::computed("kms_key_active_version"),
-        rt::computed("kms_key_state"),
-        rt::computed("kms_status").list().object::<EdgecontainerClusterControlPlaneEncryptionKmsStatusOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("kms_key"),
+		computed("kms_key_active_version"),
+		computed("kms_key_state"),
+		computed("kms_status").list().object::<EdgecontainerClusterControlPlaneEncryptionKmsStatusOutputReference>(),
+	];
 
-    /// The Cloud KMS CryptoKey e.g.
-    /// projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{cryptoKey} to use for protecting
-    /// control plane disks.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// The Cloud KMS CryptoKey e.g.
+	/// projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{cryptoKey} to use for protecting
+	/// control plane disks.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// The Cloud KMS CryptoKeyVersion currently in use for protecting control plane disks. Only applicable if
-    /// kms_key is set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key_active_version(&self) -> rt::Token<String> { rt::get(self, "kms_key_active_version") }
+	/// The Cloud KMS CryptoKeyVersion currently in use for protecting control plane disks. Only applicable if
+	/// kms_key is set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key_active_version(&self) -> Token<String> { get(self, "kms_key_active_version") }
 
-    /// Availability of the Cloud KMS CryptoKey. If not 'KEY_AVAILABLE', then nodes may go offline as they cannot
-    /// access their local data. This can be caused by a lack of permissions to use the key, or if the key is
-    /// disabled or deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key_state(&self) -> rt::Token<String> { rt::get(self, "kms_key_state") }
+	/// Availability of the Cloud KMS CryptoKey. If not 'KEY_AVAILABLE', then nodes may go offline as they cannot
+	/// access their local data. This can be caused by a lack of permissions to use the key, or if the key is
+	/// disabled or deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key_state(&self) -> Token<String> { get(self, "kms_key_state") }
 
-    /// Error status returned by Cloud KMS when using this key. This field may be populated only if 'kms_key_state'
-    /// is not 'KMS_KEY_STATE_KEY_AVAILABLE'. If populated, this field contains the error status reported by Cloud
-    /// KMS.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_status(&self) -> rt::List<EdgecontainerClusterControlPlaneEncryptionKmsStatusOutputReference> { rt::get(self, "kms_status") }
+	/// Error status returned by Cloud KMS when using this key. This field may be populated only if 'kms_key_state'
+	/// is not 'KMS_KEY_STATE_KEY_AVAILABLE'. If populated, this field contains the error status reported by Cloud
+	/// KMS.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_status(&self) -> List<EdgecontainerClusterControlPlaneEncryptionKmsStatusOutputReference> { get(self, "kms_status") }
 }
 
 rt::shape!(EdgecontainerClusterFleetOutputReference, EdgecontainerClusterFleet, R0 = required::project);
 
 impl<R0> EdgecontainerClusterFleet<(R0,)> {
-    /// The name of the Fleet host project where this cluster will be registered. Project names are formatted as 'projects/\<project-number>'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>>) -> EdgecontainerClusterFleet<(rt::Given,)> { rt::set(self, "project", value) }
+	/// The name of the Fleet host project where this cluster will be registered. Project names are formatted as 'projects/\<project-number>'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>>) -> EdgecontainerClusterFleet<(rt::Given,)> { set(self, "project", value) }
 }
 
 impl EdgecontainerClusterFleetOutputReference {
-    const TABLE: &[rt::Member] = &[rt::computed("membership"), rt::required("project")];
+	const TABLE: &[rt::Member] = &[computed("membership"), required("project")];
 
-    /// The name of the managed Hub Membership resource associated to this cluster. Membership names are formatted
-    /// as 'projects/\<project-number>/locations/global/membership/\<cluster-id>'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn membership(&self) -> rt::Token<String> { rt::get(self, "membership") }
+	/// The name of the managed Hub Membership resource associated to this cluster. Membership names are formatted
+	/// as 'projects/\<project-number>/locations/global/membership/\<cluster-id>'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn membership(&self) -> Token<String> { get(self, "membership") }
 
-    /// The name of the Fleet host project where this cluster will be registered.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The name of the Fleet host project where this cluster will be registered.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }
 
 rt::shape!(EdgecontainerClusterMaintenanceEventsOutputReference);
 
 impl EdgecontainerClusterMaintenanceEventsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_time"),
-        rt::optional("end_time"),
-        rt::optional("operation"),
-        rt::optional("schedule"),
-        rt::optional("start_time"),
-        rt::optional("state"),
-        rt::optional("target_version"),
-        rt::optional("type"),
-        rt::optional("update_time"),
-        rt::optional("uuid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_time"),
+		optional("end_time"),
+		optional("operation"),
+		optional("schedule"),
+		optional("start_time"),
+		optional("state"),
+		optional("target_version"),
+		optional("type"),
+		optional("update_time"),
+		optional("uuid"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	#[inline]
+	pub fn end_time(&self) -> Token<String> { get(self, "end_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn operation(&self) -> rt::Token<String> { rt::get(self, "operation") }
+	#[inline]
+	pub fn operation(&self) -> Token<String> { get(self, "operation") }
 
-    /// Optional.
-    #[inline]
-    pub fn schedule(&self) -> rt::Token<String> { rt::get(self, "schedule") }
+	#[inline]
+	pub fn schedule(&self) -> Token<String> { get(self, "schedule") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn target_version(&self) -> rt::Token<String> { rt::get(self, "target_version") }
+	#[inline]
+	pub fn target_version(&self) -> Token<String> { get(self, "target_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn uuid(&self) -> rt::Token<String> { rt::get(self, "uuid") }
+	#[inline]
+	pub fn uuid(&self) -> Token<String> { get(self, "uuid") }
 }
 
 rt::shape!(EdgecontainerClusterMaintenancePolicyOutputReference, EdgecontainerClusterMaintenancePolicy, R0 = required::window);
 
 impl<R0> EdgecontainerClusterMaintenancePolicy<(R0,)> {
-    /// Specifies the maintenance window in which maintenance may be performed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn window(self, build: impl rt::Build<EdgecontainerClusterMaintenancePolicyWindow>) -> EdgecontainerClusterMaintenancePolicy<(rt::Given,)> { rt::nest(self, "window", build) }
+	/// Specifies the maintenance window in which maintenance may be performed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn window(self, build: impl Build<EdgecontainerClusterMaintenancePolicyWindow>) -> EdgecontainerClusterMaintenancePolicy<(rt::Given,)> { nest(self, "window", build) }
 }
 
 impl<S> EdgecontainerClusterMaintenancePolicy<S> {
-    /// Exclusions to automatic maintenance. Non-emergency maintenance should not occur in these windows. Each
-    /// exclusion has a unique name and may be active or expired. The max number of maintenance exclusions allowed
-    /// at a given time is 3.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn maintenance_exclusions(self, build: impl rt::Build<EdgecontainerClusterMaintenancePolicyMaintenanceExclusions>) -> Self { rt::nest(self, "maintenance_exclusions", build) }
+	/// Exclusions to automatic maintenance. Non-emergency maintenance should not occur in these windows. Each
+	/// exclusion has a unique name and may be active or expired. The max number of maintenance exclusions allowed
+	/// at a given time is 3.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn maintenance_exclusions(self, build: impl Build<EdgecontainerClusterMaintenancePolicyMaintenanceExclusions>) -> Self { nest(self, "maintenance_exclusions", build) }
 
-    /// Adds one `maintenance_exclusions` for each of `items`.
-    #[track_caller]
-    pub fn maintenance_exclusions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EdgecontainerClusterMaintenancePolicyMaintenanceExclusions, I>) -> Self { rt::nest_each(self, "maintenance_exclusions", items, build) }
+	/// Adds one `maintenance_exclusions` for each of `items`.
+	#[track_caller]
+	pub fn maintenance_exclusions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EdgecontainerClusterMaintenancePolicyMaintenanceExclusions, I>) -> Self { nest_each(self, "maintenance_exclusions", items, build) }
 }
 
 impl EdgecontainerClusterMaintenancePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("maintenance_exclusions").list().block::<EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsOutputReference>(),
-        rt::required("window").list().block::<EdgecontainerClusterMaintenancePolicyWindowOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("maintenance_exclusions").list().block::<EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsOutputReference>(),
+		required("window").list().block::<EdgecontainerClusterMaintenancePolicyWindowOutputReference>().items(1, 1),
+	];
 
-    /// Exclusions to automatic maintenance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn maintenance_exclusions(&self) -> rt::List<EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsOutputReference> { rt::get(self, "maintenance_exclusions") }
+	/// Exclusions to automatic maintenance.
+	#[inline]
+	pub fn maintenance_exclusions(&self) -> List<EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsOutputReference> { get(self, "maintenance_exclusions") }
 
-    /// Specifies the maintenance window in which maintenance may be performed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn window(&self) -> EdgecontainerClusterMaintenancePolicyWindowOutputReference { rt::get(self, "window") }
+	/// Specifies the maintenance window in which maintenance may be performed.
+	#[inline]
+	pub fn window(&self) -> EdgecontainerClusterMaintenancePolicyWindowOutputReference { get(self, "window") }
 }
 
 rt::shape!(EdgecontainerClusterNetworkingOutputReference, EdgecontainerClusterNetworking, R0 = required::cluster_ipv4_cidr_blocks, R1 = required::services_ipv4_cidr_blocks);
 
 impl<R0, R1> EdgecontainerClusterNetworking<(R0, R1)> {
-    /// All pods in the cluster are assigned an RFC1918 IPv4 address from these blocks. Only a single block is
-    /// supported. This field cannot be changed after creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster_ipv4_cidr_blocks(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> EdgecontainerClusterNetworking<(rt::Given, R1)> { rt::set(self, "cluster_ipv4_cidr_blocks", value) }
+	/// All pods in the cluster are assigned an RFC1918 IPv4 address from these blocks. Only a single block is
+	/// supported. This field cannot be changed after creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster_ipv4_cidr_blocks(self, value: impl Arg<List<Token<String>>>) -> EdgecontainerClusterNetworking<(rt::Given, R1)> { set(self, "cluster_ipv4_cidr_blocks", value) }
 
-    /// All services in the cluster are assigned an RFC1918 IPv4 address from these blocks. Only a single block is
-    /// supported. This field cannot be changed after creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn services_ipv4_cidr_blocks(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> EdgecontainerClusterNetworking<(R0, rt::Given)> { rt::set(self, "services_ipv4_cidr_blocks", value) }
+	/// All services in the cluster are assigned an RFC1918 IPv4 address from these blocks. Only a single block is
+	/// supported. This field cannot be changed after creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn services_ipv4_cidr_blocks(self, value: impl Arg<List<Token<String>>>) -> EdgecontainerClusterNetworking<(R0, rt::Given)> { set(self, "services_ipv4_cidr_blocks", value) }
 }
 
 impl<S> EdgecontainerClusterNetworking<S> {
-    /// If specified, dual stack mode is enabled and all pods in the cluster are assigned an IPv6 address from these
-    /// blocks alongside from an IPv4 address. Only a single block is supported. This field cannot be changed after
-    /// creation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cluster_ipv6_cidr_blocks(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "cluster_ipv6_cidr_blocks", value) }
+	/// If specified, dual stack mode is enabled and all pods in the cluster are assigned an IPv6 address from these
+	/// blocks alongside from an IPv4 address. Only a single block is supported. This field cannot be changed after
+	/// creation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cluster_ipv6_cidr_blocks(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "cluster_ipv6_cidr_blocks", value) }
 
-    /// If specified, dual stack mode is enabled and all services in the cluster are assigned an IPv6 address from
-    /// these blocks alongside from an IPv4 address. Only a single block is supported. This field cannot be changed
-    /// after creation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn services_ipv6_cidr_blocks(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "services_ipv6_cidr_blocks", value) }
+	/// If specified, dual stack mode is enabled and all services in the cluster are assigned an IPv6 address from
+	/// these blocks alongside from an IPv4 address. Only a single block is supported. This field cannot be changed
+	/// after creation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn services_ipv6_cidr_blocks(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "services_ipv6_cidr_blocks", value) }
 }
 
 impl EdgecontainerClusterNetworkingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cluster_ipv4_cidr_blocks").list(),
-        rt::optional("cluster_ipv6_cidr_blocks").list(),
-        rt::computed("network_type"),
-        rt::required("services_ipv4_cidr_blocks").list(),
-        rt::optional("services_ipv6_cidr_blocks").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cluster_ipv4_cidr_blocks").list(),
+		optional("cluster_ipv6_cidr_blocks").list(),
+		computed("network_type"),
+		required("services_ipv4_cidr_blocks").list(),
+		optional("services_ipv6_cidr_blocks").list(),
+	];
 
-    /// All pods in the cluster are assigned an RFC1918 IPv4 address from these blocks.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster_ipv4_cidr_blocks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "cluster_ipv4_cidr_blocks") }
+	/// All pods in the cluster are assigned an RFC1918 IPv4 address from these blocks.
+	#[inline]
+	pub fn cluster_ipv4_cidr_blocks(&self) -> List<Token<String>> { get(self, "cluster_ipv4_cidr_blocks") }
 
-    /// If specified, dual stack mode is enabled and all pods in the cluster are assigned an IPv6 address from these
-    /// blocks alongside from an IPv4 address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cluster_ipv6_cidr_blocks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "cluster_ipv6_cidr_blocks") }
+	/// If specified, dual stack mode is enabled and all pods in the cluster are assigned an IPv6 address from these
+	/// blocks alongside from an IPv4 address.
+	#[inline]
+	pub fn cluster_ipv6_cidr_blocks(&self) -> List<Token<String>> { get(self, "cluster_ipv6_cidr_blocks") }
 
-    /// IP addressing type of this cluster i.e. SINGLESTACK_V4 vs DUALSTACK_V4_V6.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network_type(&self) -> rt::Token<String> { rt::get(self, "network_type") }
+	/// IP addressing type of this cluster i.e. SINGLESTACK_V4 vs DUALSTACK_V4_V6.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network_type(&self) -> Token<String> { get(self, "network_type") }
 
-    /// All services in the cluster are assigned an RFC1918 IPv4 address from these blocks.
-    ///
-    /// Required.
-    #[inline]
-    pub fn services_ipv4_cidr_blocks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "services_ipv4_cidr_blocks") }
+	/// All services in the cluster are assigned an RFC1918 IPv4 address from these blocks.
+	#[inline]
+	pub fn services_ipv4_cidr_blocks(&self) -> List<Token<String>> { get(self, "services_ipv4_cidr_blocks") }
 
-    /// If specified, dual stack mode is enabled and all services in the cluster are assigned an IPv6 address from
-    /// these blocks alongside from an IPv4 address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn services_ipv6_cidr_blocks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "services_ipv6_cidr_blocks") }
+	/// If specified, dual stack mode is enabled and all services in the cluster are assigned an IPv6 address from
+	/// these blocks alongside from an IPv4 address.
+	#[inline]
+	pub fn services_ipv6_cidr_blocks(&self) -> List<Token<String>> { get(self, "services_ipv6_cidr_blocks") }
 }
 
 rt::shape!(EdgecontainerClusterSystemAddonsConfigOutputReference, EdgecontainerClusterSystemAddonsConfig);
 
 impl<S> EdgecontainerClusterSystemAddonsConfig<S> {
-    /// Config for the Ingress add-on which allows customers to create an Ingress object to manage external access
-    /// to the servers in a cluster. The add-on consists of istiod and istio-ingress.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ingress(self, build: impl rt::Build<EdgecontainerClusterSystemAddonsConfigIngress>) -> Self { rt::nest(self, "ingress", build) }
+	/// Config for the Ingress add-on which allows customers to create an Ingress object to manage external access
+	/// to the servers in a cluster. The add-on consists of istiod and istio-ingress.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ingress(self, build: impl Build<EdgecontainerClusterSystemAddonsConfigIngress>) -> Self { nest(self, "ingress", build) }
 }
 
 impl EdgecontainerClusterSystemAddonsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ingress").list().block::<EdgecontainerClusterSystemAddonsConfigIngressOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ingress").list().block::<EdgecontainerClusterSystemAddonsConfigIngressOutputReference>().items(0, 1)];
 
-    /// Config for the Ingress add-on which allows customers to create an Ingress object to manage external access
-    /// to the servers in a cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ingress(&self) -> EdgecontainerClusterSystemAddonsConfigIngressOutputReference { rt::get(self, "ingress") }
+	/// Config for the Ingress add-on which allows customers to create an Ingress object to manage external access
+	/// to the servers in a cluster.
+	#[inline]
+	pub fn ingress(&self) -> EdgecontainerClusterSystemAddonsConfigIngressOutputReference { get(self, "ingress") }
 }
 
 rt::shape!(EdgecontainerClusterTimeoutsOutputReference, EdgecontainerClusterTimeouts);
 
 impl<S> EdgecontainerClusterTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl EdgecontainerClusterTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(EdgecontainerClusterAuthorizationAdminUsersOutputReference, EdgecontainerClusterAuthorizationAdminUsers, R0 = required::username);
 
 impl<R0> EdgecontainerClusterAuthorizationAdminUsers<(R0,)> {
-    /// An active Google username.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>>) -> EdgecontainerClusterAuthorizationAdminUsers<(rt::Given,)> { rt::set(self, "username", value) }
+	/// An active Google username.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>>) -> EdgecontainerClusterAuthorizationAdminUsers<(rt::Given,)> { set(self, "username", value) }
 }
 
 impl EdgecontainerClusterAuthorizationAdminUsersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("username")];
+	const TABLE: &[rt::Member] = &[required("username")];
 
-    /// An active Google username.
-    ///
-    /// Required.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// An active Google username.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(EdgecontainerClusterControlPlaneLocalOutputReference, EdgecontainerClusterControlPlaneLocal);
 
 impl<S> EdgecontainerClusterControlPlaneLocal<S> {
-    /// Only machines matching this filter will be allowed to host control plane nodes. The filtering language
-    /// accepts strings like "name=\<name>", and is documented here: [AIP-160](https://google.aip.dev/160).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn machine_filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_filter", value) }
+	/// Only machines matching this filter will be allowed to host control plane nodes. The filtering language
+	/// accepts strings like "name=\<name>", and is documented here: [AIP-160](https://google.aip.dev/160).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn machine_filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_filter", value) }
 
-    /// The number of nodes to serve as replicas of the Control Plane. Only 1 and 3 are supported.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "node_count", value) }
+	/// The number of nodes to serve as replicas of the Control Plane. Only 1 and 3 are supported.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "node_count", value) }
 
-    /// Name of the Google Distributed Cloud Edge zones where this node pool will be created. For example: 'us-central1-edge-customer-a'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn node_location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_location", value) }
+	/// Name of the Google Distributed Cloud Edge zones where this node pool will be created. For example: 'us-central1-edge-customer-a'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn node_location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "node_location", value) }
 
-    /// Policy configuration about how user applications are deployed. Possible values: \["SHARED_DEPLOYMENT_POLICY_UNSPECIFIED", "ALLOWED", "DISALLOWED"\]
-    ///
-    /// Takes a [`EdgecontainerClusterControlPlaneLocalSharedDeploymentPolicy`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn shared_deployment_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "shared_deployment_policy", value) }
+	/// Policy configuration about how user applications are deployed. Possible values: \["SHARED_DEPLOYMENT_POLICY_UNSPECIFIED", "ALLOWED", "DISALLOWED"\]
+	///
+	/// Takes a [`EdgecontainerClusterControlPlaneLocalSharedDeploymentPolicy`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn shared_deployment_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "shared_deployment_policy", value) }
 }
 
 impl EdgecontainerClusterControlPlaneLocalOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("machine_filter"),
-        rt::optional("node_count"),
-        rt::optional("node_location"),
-        rt::optional("shared_deployment_policy").rules(&[ rt::Rule::Values(EdgecontainerClusterControlPlaneLocalSharedDeploymentPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("machine_filter"),
+		optional("node_count"),
+		optional("node_location"),
+		optional("shared_deployment_policy").rules(&[rt::Rule::Values(EdgecontainerClusterControlPlaneLocalSharedDeploymentPolicy::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Only machines matching this filter will be allowed to host control plane nodes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn machine_filter(&self) -> rt::Token<String> { rt::get(self, "machine_filter") }
+	/// Only machines matching this filter will be allowed to host control plane nodes.
+	#[inline]
+	pub fn machine_filter(&self) -> Token<String> { get(self, "machine_filter") }
 
-    /// The number of nodes to serve as replicas of the Control Plane.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "node_count") }
+	/// The number of nodes to serve as replicas of the Control Plane.
+	#[inline]
+	pub fn node_count(&self) -> Token<Number> { get(self, "node_count") }
 
-    /// Name of the Google Distributed Cloud Edge zones where this node pool will be created.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn node_location(&self) -> rt::Token<String> { rt::get(self, "node_location") }
+	/// Name of the Google Distributed Cloud Edge zones where this node pool will be created.
+	#[inline]
+	pub fn node_location(&self) -> Token<String> { get(self, "node_location") }
 
-    /// Policy configuration about how user applications are deployed.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn shared_deployment_policy(&self) -> rt::Token<String> { rt::get(self, "shared_deployment_policy") }
+	/// Policy configuration about how user applications are deployed.
+	#[inline]
+	pub fn shared_deployment_policy(&self) -> Token<String> { get(self, "shared_deployment_policy") }
 }
 
 /// The values of `shared_deployment_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum EdgecontainerClusterControlPlaneLocalSharedDeploymentPolicy {
-    /// `ALLOWED`
-    Allowed,
-    /// `DISALLOWED`
-    Disallowed,
-    /// `SHARED_DEPLOYMENT_POLICY_UNSPECIFIED`
-    SharedDeploymentPolicyUnspecified,
+	/// `ALLOWED`
+	Allowed,
+	/// `DISALLOWED`
+	Disallowed,
+	/// `SHARED_DEPLOYMENT_POLICY_UNSPECIFIED`
+	SharedDeploymentPolicyUnspecified,
 }
 rt::values!(EdgecontainerClusterControlPlaneLocalSharedDeploymentPolicy, ["ALLOWED", "DISALLOWED", "SHARED_DEPLOYMENT_POLICY_UNSPECIFIED"]);
 
 rt::shape!(EdgecontainerClusterControlPlaneRemoteOutputReference, EdgecontainerClusterControlPlaneRemote);
 
 impl<S> EdgecontainerClusterControlPlaneRemote<S> {
-    /// Name of the Google Distributed Cloud Edge zones where this node pool will be created. For example: 'us-central1-edge-customer-a'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn node_location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_location", value) }
+	/// Name of the Google Distributed Cloud Edge zones where this node pool will be created. For example: 'us-central1-edge-customer-a'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn node_location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "node_location", value) }
 }
 
 impl EdgecontainerClusterControlPlaneRemoteOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("node_location")];
+	const TABLE: &[rt::Member] = &[optional("node_location")];
 
-    /// Name of the Google Distributed Cloud Edge zones where this node pool will be created.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn node_location(&self) -> rt::Token<String> { rt::get(self, "node_location") }
+	/// Name of the Google Distributed Cloud Edge zones where this node pool will be created.
+	#[inline]
+	pub fn node_location(&self) -> Token<String> { get(self, "node_location") }
 }
 
 rt::shape!(EdgecontainerClusterControlPlaneEncryptionKmsStatusOutputReference);
 
 impl EdgecontainerClusterControlPlaneEncryptionKmsStatusOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("code"), rt::optional("message")];
+	const TABLE: &[rt::Member] = &[optional("code"), optional("message")];
 
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<rt::Number> { rt::get(self, "code") }
+	#[inline]
+	pub fn code(&self) -> Token<Number> { get(self, "code") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	#[inline]
+	pub fn message(&self) -> Token<String> { get(self, "message") }
 }
 
 rt::shape!(EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsOutputReference, EdgecontainerClusterMaintenancePolicyMaintenanceExclusions);
 
 impl<S> EdgecontainerClusterMaintenancePolicyMaintenanceExclusions<S> {
-    /// A unique (per cluster) id for the window.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// A unique (per cluster) id for the window.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// Represents an arbitrary window of time.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn window(self, build: impl rt::Build<EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsWindow>) -> Self { rt::nest(self, "window", build) }
+	/// Represents an arbitrary window of time.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn window(self, build: impl Build<EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsWindow>) -> Self { nest(self, "window", build) }
 }
 
 impl EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::optional("window").list().block::<EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsWindowOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		optional("window").list().block::<EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsWindowOutputReference>().items(0, 1),
+	];
 
-    /// A unique (per cluster) id for the window.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// A unique (per cluster) id for the window.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Represents an arbitrary window of time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn window(&self) -> EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsWindowOutputReference { rt::get(self, "window") }
+	/// Represents an arbitrary window of time.
+	#[inline]
+	pub fn window(&self) -> EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsWindowOutputReference { get(self, "window") }
 }
 
 rt::shape!(EdgecontainerClusterMaintenancePolicyWindowOutputReference, EdgecontainerClusterMaintenancePolicyWindow, R0 = required::recurring_window);
 
 impl<R0> EdgecontainerClusterMaintenancePolicyWindow<(R0,)> {
-    /// Represents an arbitrary window of time that recurs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn recurring_window(self, build: impl rt::Build<EdgecontainerClusterMaintenancePolicyWindowRecurringWindow>) -> EdgecontainerClusterMaintenancePolicyWindow<(rt::Given,)> { rt::nest(self, "recurring_window", build) }
+	/// Represents an arbitrary window of time that recurs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn recurring_window(self, build: impl Build<EdgecontainerClusterMaintenancePolicyWindowRecurringWindow>) -> EdgecontainerClusterMaintenancePolicyWindow<(rt::Given,)> { nest(self, "recurring_window", build) }
 }
 
 impl EdgecontainerClusterMaintenancePolicyWindowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("recurring_window").list().block::<EdgecontainerClusterMaintenancePolicyWindowRecurringWindowOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("recurring_window").list().block::<EdgecontainerClusterMaintenancePolicyWindowRecurringWindowOutputReference>().items(1, 1)];
 
-    /// Represents an arbitrary window of time that recurs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn recurring_window(&self) -> EdgecontainerClusterMaintenancePolicyWindowRecurringWindowOutputReference { rt::get(self, "recurring_window") }
+	/// Represents an arbitrary window of time that recurs.
+	#[inline]
+	pub fn recurring_window(&self) -> EdgecontainerClusterMaintenancePolicyWindowRecurringWindowOutputReference { get(self, "recurring_window") }
 }
 
 rt::shape!(EdgecontainerClusterSystemAddonsConfigIngressOutputReference, EdgecontainerClusterSystemAddonsConfigIngress);
 
 impl<S> EdgecontainerClusterSystemAddonsConfigIngress<S> {
-    /// Whether Ingress is disabled.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Whether Ingress is disabled.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Ingress VIP.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ipv4_vip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ipv4_vip", value) }
+	/// Ingress VIP.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ipv4_vip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ipv4_vip", value) }
 }
 
 impl EdgecontainerClusterSystemAddonsConfigIngressOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("disabled"), rt::optional("ipv4_vip")];
+	const TABLE: &[rt::Member] = &[optional("disabled"), optional("ipv4_vip")];
 
-    /// Whether Ingress is disabled.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether Ingress is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Ingress VIP.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ipv4_vip(&self) -> rt::Token<String> { rt::get(self, "ipv4_vip") }
+	/// Ingress VIP.
+	#[inline]
+	pub fn ipv4_vip(&self) -> Token<String> { get(self, "ipv4_vip") }
 }
 
 rt::shape!(EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsWindowOutputReference, EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsWindow);
 
 impl<S> EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsWindow<S> {
-    /// The time that the window ends. The end time must take place after the start time.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn end_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "end_time", value) }
+	/// The time that the window ends. The end time must take place after the start time.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn end_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "end_time", value) }
 
-    /// The time that the window first starts.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "start_time", value) }
+	/// The time that the window first starts.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn start_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "start_time", value) }
 }
 
 impl EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsWindowOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("end_time"), rt::optional("start_time")];
+	const TABLE: &[rt::Member] = &[optional("end_time"), optional("start_time")];
 
-    /// The time that the window ends.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	/// The time that the window ends.
+	#[inline]
+	pub fn end_time(&self) -> Token<String> { get(self, "end_time") }
 
-    /// The time that the window first starts.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	/// The time that the window first starts.
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 }
 
 rt::shape!(EdgecontainerClusterMaintenancePolicyWindowRecurringWindowOutputReference, EdgecontainerClusterMaintenancePolicyWindowRecurringWindow);
 
 impl<S> EdgecontainerClusterMaintenancePolicyWindowRecurringWindow<S> {
-    /// An RRULE (<https://tools.ietf.org/html/rfc5545#section-3.8.5.3>) for how this window recurs. They go on for
-    /// the span of time between the start and end time.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn recurrence(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "recurrence", value) }
+	/// An RRULE (<https://tools.ietf.org/html/rfc5545#section-3.8.5.3>) for how this window recurs. They go on for
+	/// the span of time between the start and end time.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn recurrence(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "recurrence", value) }
 
-    /// Represents an arbitrary window of time.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn window(self, build: impl rt::Build<EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsWindow>) -> Self { rt::nest(self, "window", build) }
+	/// Represents an arbitrary window of time.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn window(self, build: impl Build<EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsWindow>) -> Self { nest(self, "window", build) }
 }
 
 impl EdgecontainerClusterMaintenancePolicyWindowRecurringWindowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("recurrence"),
-        rt::optional("window").list().block::<EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsWindowOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("recurrence"),
+		optional("window").list().block::<EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsWindowOutputReference>().items(0, 1),
+	];
 
-    /// An RRULE (<https://tools.ietf.org/html/rfc5545#section-3.8.5.3>) for how this window recurs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn recurrence(&self) -> rt::Token<String> { rt::get(self, "recurrence") }
+	/// An RRULE (<https://tools.ietf.org/html/rfc5545#section-3.8.5.3>) for how this window recurs.
+	#[inline]
+	pub fn recurrence(&self) -> Token<String> { get(self, "recurrence") }
 
-    /// Represents an arbitrary window of time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn window(&self) -> EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsWindowOutputReference { rt::get(self, "window") }
+	/// Represents an arbitrary window of time.
+	#[inline]
+	pub fn window(&self) -> EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsWindowOutputReference { get(self, "window") }
 }
 
 rt::shape!(EdgecontainerClusterIdentityOutputReference, EdgecontainerClusterIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> EdgecontainerClusterIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EdgecontainerClusterIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EdgecontainerClusterIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> EdgecontainerClusterIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> EdgecontainerClusterIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> EdgecontainerClusterIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl EdgecontainerClusterIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type EdgecontainerClusterMaintenanceEventsList = rt::List<EdgecontainerClusterMaintenanceEventsOutputReference>;
-pub type EdgecontainerClusterControlPlaneEncryptionKmsStatusList = rt::List<EdgecontainerClusterControlPlaneEncryptionKmsStatusOutputReference>;
-pub type EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsList = rt::List<EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsOutputReference>;
+pub type EdgecontainerClusterMaintenanceEventsList = List<EdgecontainerClusterMaintenanceEventsOutputReference>;
+pub type EdgecontainerClusterControlPlaneEncryptionKmsStatusList = List<EdgecontainerClusterControlPlaneEncryptionKmsStatusOutputReference>;
+pub type EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsList = List<EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsWindow as EdgecontainerClusterMaintenancePolicyWindowRecurringWindowWindow,
-    EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsWindowOutputReference as EdgecontainerClusterMaintenancePolicyWindowRecurringWindowWindowOutputReference,
+	EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsWindow as EdgecontainerClusterMaintenancePolicyWindowRecurringWindowWindow,
+	EdgecontainerClusterMaintenancePolicyMaintenanceExclusionsWindowOutputReference as EdgecontainerClusterMaintenancePolicyWindowRecurringWindowWindowOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_edgecontainer_node_pool` resource.
 ///
@@ -16,339 +16,275 @@ use super::super::required;
 pub struct EdgecontainerNodePool(rt::Node);
 rt::root!(EdgecontainerNodePool, EdgecontainerNodePoolConfig, R0 = required::cluster, R1 = required::location, R2 = required::name, R3 = required::node_count, R4 = required::node_location);
 
-impl rt::Element for EdgecontainerNodePool {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_edgecontainer_node_pool";
+impl Element for EdgecontainerNodePool {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_edgecontainer_node_pool";
 }
 
 impl rt::Identified for EdgecontainerNodePool {
-    type Identity = EdgecontainerNodePoolIdentity;
+	type Identity = EdgecontainerNodePoolIdentity;
 }
 
 impl EdgecontainerNodePool {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cluster"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("local_disk_encryption").list().block::<EdgecontainerNodePoolLocalDiskEncryptionOutputReference>().items(0, 1),
-        rt::required("location"),
-        rt::optional("machine_filter"),
-        rt::required("name"),
-        rt::optional("node_config").list().block::<EdgecontainerNodePoolNodeConfigOutputReference>().items(0, 1),
-        rt::required("node_count"),
-        rt::required("node_location"),
-        rt::computed("node_version"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<EdgecontainerNodePoolTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cluster"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		optional("local_disk_encryption").list().block::<EdgecontainerNodePoolLocalDiskEncryptionOutputReference>().items(0, 1),
+		required("location"),
+		optional("machine_filter"),
+		required("name"),
+		optional("node_config").list().block::<EdgecontainerNodePoolNodeConfigOutputReference>().items(0, 1),
+		required("node_count"),
+		required("node_location"),
+		computed("node_version"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<EdgecontainerNodePoolTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EdgecontainerNodePoolConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EdgecontainerNodePoolConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the target Distributed Cloud Edge Cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	/// The name of the target Distributed Cloud Edge Cluster.
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// The time when the node pool was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the node pool was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Labels associated with this resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Local disk encryption options.
+	#[inline]
+	pub fn local_disk_encryption(&self) -> EdgecontainerNodePoolLocalDiskEncryptionOutputReference { get(self, "local_disk_encryption") }
 
-    /// Labels associated with this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Local disk encryption options.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn local_disk_encryption(&self) -> EdgecontainerNodePoolLocalDiskEncryptionOutputReference { rt::get(self, "local_disk_encryption") }
+	/// Only machines matching this filter will be allowed to join the node pool.
+	#[inline]
+	pub fn machine_filter(&self) -> Token<String> { get(self, "machine_filter") }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The resource name of the node pool.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Only machines matching this filter will be allowed to join the node pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn machine_filter(&self) -> rt::Token<String> { rt::get(self, "machine_filter") }
+	/// Configuration for each node in the NodePool
+	#[inline]
+	pub fn node_config(&self) -> EdgecontainerNodePoolNodeConfigOutputReference { get(self, "node_config") }
 
-    /// The resource name of the node pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The number of nodes in the pool.
+	#[inline]
+	pub fn node_count(&self) -> Token<Number> { get(self, "node_count") }
 
-    /// Configuration for each node in the NodePool
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_config(&self) -> EdgecontainerNodePoolNodeConfigOutputReference { rt::get(self, "node_config") }
+	/// Name of the Google Distributed Cloud Edge zone where this node pool will be created.
+	#[inline]
+	pub fn node_location(&self) -> Token<String> { get(self, "node_location") }
 
-    /// The number of nodes in the pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "node_count") }
+	/// The lowest release version among all worker nodes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn node_version(&self) -> Token<String> { get(self, "node_version") }
 
-    /// Name of the Google Distributed Cloud Edge zone where this node pool will be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn node_location(&self) -> rt::Token<String> { rt::get(self, "node_location") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// The lowest release version among all worker nodes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn node_version(&self) -> rt::Token<String> { rt::get(self, "node_version") }
+	#[inline]
+	pub fn timeouts(&self) -> EdgecontainerNodePoolTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> EdgecontainerNodePoolTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The time when the node pool was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the node pool was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> EdgecontainerNodePoolConfig<(R0, R1, R2, R3, R4)> {
-    /// The name of the target Distributed Cloud Edge Cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>>) -> EdgecontainerNodePoolConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "cluster", value) }
+	/// The name of the target Distributed Cloud Edge Cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>>) -> EdgecontainerNodePoolConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "cluster", value) }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EdgecontainerNodePoolConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "location", value) }
+	/// The location of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EdgecontainerNodePoolConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "location", value) }
 
-    /// The resource name of the node pool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> EdgecontainerNodePoolConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "name", value) }
+	/// The resource name of the node pool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> EdgecontainerNodePoolConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "name", value) }
 
-    /// The number of nodes in the pool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn node_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> EdgecontainerNodePoolConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "node_count", value) }
+	/// The number of nodes in the pool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn node_count(self, value: impl Arg<Token<Number>>) -> EdgecontainerNodePoolConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "node_count", value) }
 
-    /// Name of the Google Distributed Cloud Edge zone where this node pool will be created. For example: 'us-central1-edge-customer-a'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn node_location(self, value: impl rt::Arg<rt::Token<String>>) -> EdgecontainerNodePoolConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "node_location", value) }
+	/// Name of the Google Distributed Cloud Edge zone where this node pool will be created. For example: 'us-central1-edge-customer-a'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn node_location(self, value: impl Arg<Token<String>>) -> EdgecontainerNodePoolConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "node_location", value) }
 }
 
 impl<S> EdgecontainerNodePoolConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Labels associated with this resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels associated with this resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Local disk encryption options. This field is only used when enabling CMEK support.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn local_disk_encryption(self, build: impl rt::Build<EdgecontainerNodePoolLocalDiskEncryption>) -> Self { rt::nest(self, "local_disk_encryption", build) }
+	/// Local disk encryption options. This field is only used when enabling CMEK support.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn local_disk_encryption(self, build: impl Build<EdgecontainerNodePoolLocalDiskEncryption>) -> Self { nest(self, "local_disk_encryption", build) }
 
-    /// Only machines matching this filter will be allowed to join the node pool. The filtering language accepts
-    /// strings like "name=\<name>", and is documented in more detail in [AIP-160](https://google.aip.dev/160).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn machine_filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "machine_filter", value) }
+	/// Only machines matching this filter will be allowed to join the node pool. The filtering language accepts
+	/// strings like "name=\<name>", and is documented in more detail in [AIP-160](https://google.aip.dev/160).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn machine_filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "machine_filter", value) }
 
-    /// Configuration for each node in the NodePool
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_config(self, build: impl rt::Build<EdgecontainerNodePoolNodeConfig>) -> Self { rt::nest(self, "node_config", build) }
+	/// Configuration for each node in the NodePool
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_config(self, build: impl Build<EdgecontainerNodePoolNodeConfig>) -> Self { nest(self, "node_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<EdgecontainerNodePoolTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<EdgecontainerNodePoolTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(EdgecontainerNodePoolLocalDiskEncryptionOutputReference, EdgecontainerNodePoolLocalDiskEncryption);
 
 impl<S> EdgecontainerNodePoolLocalDiskEncryption<S> {
-    /// The Cloud KMS CryptoKey e.g.
-    /// projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{cryptoKey} to use for protecting node
-    /// local disks. If not specified, a Google-managed key will be used instead.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key", value) }
+	/// The Cloud KMS CryptoKey e.g.
+	/// projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{cryptoKey} to use for protecting node
+	/// local disks. If not specified, a Google-managed key will be used instead.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key", value) }
 }
 
 impl EdgecontainerNodePoolLocalDiskEncryptionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key"),
-        rt::computed("kms_key_active_version"),
-        rt::computed("kms_key_state"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("kms_key"),
+		computed("kms_key_active_version"),
+		computed("kms_key_state"),
+	];
 
-    /// The Cloud KMS CryptoKey e.g.
-    /// projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{cryptoKey} to use for protecting node
-    /// local disks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// The Cloud KMS CryptoKey e.g.
+	/// projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{cryptoKey} to use for protecting node
+	/// local disks.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// The Cloud KMS CryptoKeyVersion currently in use for protecting node local disks. Only applicable if kmsKey
-    /// is set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key_active_version(&self) -> rt::Token<String> { rt::get(self, "kms_key_active_version") }
+	/// The Cloud KMS CryptoKeyVersion currently in use for protecting node local disks. Only applicable if kmsKey
+	/// is set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key_active_version(&self) -> Token<String> { get(self, "kms_key_active_version") }
 
-    /// Availability of the Cloud KMS CryptoKey. If not KEY_AVAILABLE, then nodes may go offline as they cannot
-    /// access their local data. This can be caused by a lack of permissions to use the key, or if the key is
-    /// disabled or deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key_state(&self) -> rt::Token<String> { rt::get(self, "kms_key_state") }
+	/// Availability of the Cloud KMS CryptoKey. If not KEY_AVAILABLE, then nodes may go offline as they cannot
+	/// access their local data. This can be caused by a lack of permissions to use the key, or if the key is
+	/// disabled or deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key_state(&self) -> Token<String> { get(self, "kms_key_state") }
 }
 
 rt::shape!(EdgecontainerNodePoolNodeConfigOutputReference, EdgecontainerNodePoolNodeConfig);
 
 impl<S> EdgecontainerNodePoolNodeConfig<S> {
-    /// "The Kubernetes node labels"
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// "The Kubernetes node labels"
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 }
 
 impl EdgecontainerNodePoolNodeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("labels").map()];
+	const TABLE: &[rt::Member] = &[optional("labels").map()];
 
-    /// "The Kubernetes node labels"
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// "The Kubernetes node labels"
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 }
 
 rt::shape!(EdgecontainerNodePoolIdentityOutputReference, EdgecontainerNodePoolIdentity, R0 = required::cluster, R1 = required::location, R2 = required::name);
 
 impl<R0, R1, R2> EdgecontainerNodePoolIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>>) -> EdgecontainerNodePoolIdentity<(rt::Given, R1, R2)> { rt::set(self, "cluster", value) }
+	/// Required.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>>) -> EdgecontainerNodePoolIdentity<(rt::Given, R1, R2)> { set(self, "cluster", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EdgecontainerNodePoolIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EdgecontainerNodePoolIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> EdgecontainerNodePoolIdentity<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> EdgecontainerNodePoolIdentity<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> EdgecontainerNodePoolIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl EdgecontainerNodePoolIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cluster"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cluster"),
+		required("location"),
+		required("name"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::edgecontainer_cluster::{
-    EdgecontainerClusterTimeouts as EdgecontainerNodePoolTimeouts,
-    EdgecontainerClusterTimeoutsOutputReference as EdgecontainerNodePoolTimeoutsOutputReference,
+	EdgecontainerClusterTimeouts as EdgecontainerNodePoolTimeouts,
+	EdgecontainerClusterTimeoutsOutputReference as EdgecontainerNodePoolTimeoutsOutputReference,
 };

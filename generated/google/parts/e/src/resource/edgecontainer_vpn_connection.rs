@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_edgecontainer_vpn_connection` resource.
 ///
@@ -16,305 +16,249 @@ use super::super::required;
 pub struct EdgecontainerVpnConnection(rt::Node);
 rt::root!(EdgecontainerVpnConnection, EdgecontainerVpnConnectionConfig, R0 = required::cluster, R1 = required::location, R2 = required::name);
 
-impl rt::Element for EdgecontainerVpnConnection {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_edgecontainer_vpn_connection";
+impl Element for EdgecontainerVpnConnection {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_edgecontainer_vpn_connection";
 }
 
 impl rt::Identified for EdgecontainerVpnConnection {
-    type Identity = EdgecontainerVpnConnectionIdentity;
+	type Identity = EdgecontainerVpnConnectionIdentity;
 }
 
 impl EdgecontainerVpnConnection {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cluster"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("details").list().object::<EdgecontainerVpnConnectionDetailsOutputReference>(),
-        rt::computed("effective_labels").map(),
-        rt::optional("enable_high_availability"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("nat_gateway_ip"),
-        rt::optional("project"),
-        rt::optional("router"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<EdgecontainerVpnConnectionTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::optional("vpc"),
-        rt::optional("vpc_project").list().block::<EdgecontainerVpnConnectionVpcProjectOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cluster"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("details").list().object::<EdgecontainerVpnConnectionDetailsOutputReference>(),
+		computed("effective_labels").map(),
+		optional("enable_high_availability"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("nat_gateway_ip"),
+		optional("project"),
+		optional("router"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<EdgecontainerVpnConnectionTimeoutsOutputReference>(),
+		computed("update_time"),
+		optional("vpc"),
+		optional("vpc_project").list().block::<EdgecontainerVpnConnectionVpcProjectOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EdgecontainerVpnConnectionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EdgecontainerVpnConnectionConfig>) -> Self { declare(stack, id, build) }
 
-    /// The canonical Cluster name to connect to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	/// The canonical Cluster name to connect to.
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// The time when the VPN connection was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the VPN connection was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A nested object resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn details(&self) -> rt::List<EdgecontainerVpnConnectionDetailsOutputReference> { rt::get(self, "details") }
+	/// A nested object resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn details(&self) -> List<EdgecontainerVpnConnectionDetailsOutputReference> { get(self, "details") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Whether this VPN connection has HA enabled on cluster side.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enable_high_availability(&self) -> rt::Token<bool> { rt::get(self, "enable_high_availability") }
+	/// Whether this VPN connection has HA enabled on cluster side.
+	#[inline]
+	pub fn enable_high_availability(&self) -> Token<bool> { get(self, "enable_high_availability") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Labels associated with this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels associated with this resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Google Cloud Platform location.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Google Cloud Platform location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of VPN connection
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of VPN connection
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// NAT gateway IP, or WAN IP address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nat_gateway_ip(&self) -> rt::Token<String> { rt::get(self, "nat_gateway_ip") }
+	/// NAT gateway IP, or WAN IP address.
+	#[inline]
+	pub fn nat_gateway_ip(&self) -> Token<String> { get(self, "nat_gateway_ip") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The VPN connection Cloud Router name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn router(&self) -> rt::Token<String> { rt::get(self, "router") }
+	/// The VPN connection Cloud Router name.
+	#[inline]
+	pub fn router(&self) -> Token<String> { get(self, "router") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> EdgecontainerVpnConnectionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> EdgecontainerVpnConnectionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The time when the VPN connection was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the VPN connection was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The network ID of VPC to connect to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpc(&self) -> rt::Token<String> { rt::get(self, "vpc") }
+	/// The network ID of VPC to connect to.
+	#[inline]
+	pub fn vpc(&self) -> Token<String> { get(self, "vpc") }
 
-    /// Project detail of the VPC network.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vpc_project(&self) -> EdgecontainerVpnConnectionVpcProjectOutputReference { rt::get(self, "vpc_project") }
+	/// Project detail of the VPC network.
+	#[inline]
+	pub fn vpc_project(&self) -> EdgecontainerVpnConnectionVpcProjectOutputReference { get(self, "vpc_project") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> EdgecontainerVpnConnectionConfig<(R0, R1, R2)> {
-    /// The canonical Cluster name to connect to. It is in the form of
-    /// projects/{project}/locations/{location}/clusters/{cluster}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>>) -> EdgecontainerVpnConnectionConfig<(rt::Given, R1, R2)> { rt::set(self, "cluster", value) }
+	/// The canonical Cluster name to connect to. It is in the form of
+	/// projects/{project}/locations/{location}/clusters/{cluster}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>>) -> EdgecontainerVpnConnectionConfig<(rt::Given, R1, R2)> { set(self, "cluster", value) }
 
-    /// Google Cloud Platform location.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EdgecontainerVpnConnectionConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Google Cloud Platform location.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EdgecontainerVpnConnectionConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// The resource name of VPN connection
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> EdgecontainerVpnConnectionConfig<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// The resource name of VPN connection
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> EdgecontainerVpnConnectionConfig<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> EdgecontainerVpnConnectionConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether this VPN connection has HA enabled on cluster side. If enabled, when creating VPN connection we will
-    /// attempt to use 2 ANG floating IPs.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enable_high_availability(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_high_availability", value) }
+	/// Whether this VPN connection has HA enabled on cluster side. If enabled, when creating VPN connection we will
+	/// attempt to use 2 ANG floating IPs.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enable_high_availability(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_high_availability", value) }
 
-    /// Labels associated with this resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels associated with this resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// NAT gateway IP, or WAN IP address. If a customer has multiple NAT IPs, the customer needs to configure NAT
-    /// such that only one external IP maps to the GMEC Anthos cluster. This is empty if NAT is not used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nat_gateway_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "nat_gateway_ip", value) }
+	/// NAT gateway IP, or WAN IP address. If a customer has multiple NAT IPs, the customer needs to configure NAT
+	/// such that only one external IP maps to the GMEC Anthos cluster. This is empty if NAT is not used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nat_gateway_ip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "nat_gateway_ip", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The VPN connection Cloud Router name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn router(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "router", value) }
+	/// The VPN connection Cloud Router name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn router(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "router", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<EdgecontainerVpnConnectionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<EdgecontainerVpnConnectionTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The network ID of VPC to connect to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpc(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vpc", value) }
+	/// The network ID of VPC to connect to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpc(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vpc", value) }
 
-    /// Project detail of the VPC network. Required if VPC is in a different project than the cluster project.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vpc_project(self, build: impl rt::Build<EdgecontainerVpnConnectionVpcProject>) -> Self { rt::nest(self, "vpc_project", build) }
+	/// Project detail of the VPC network. Required if VPC is in a different project than the cluster project.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vpc_project(self, build: impl Build<EdgecontainerVpnConnectionVpcProject>) -> Self { nest(self, "vpc_project", build) }
 }
 
 rt::shape!(EdgecontainerVpnConnectionDetailsOutputReference);
 
 impl EdgecontainerVpnConnectionDetailsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_router").list().object::<EdgecontainerVpnConnectionDetailsCloudRouterOutputReference>(),
-        rt::optional("cloud_vpns").list().object::<EdgecontainerVpnConnectionDetailsCloudVpnsOutputReference>(),
-        rt::optional("error"),
-        rt::optional("state"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cloud_router").list().object::<EdgecontainerVpnConnectionDetailsCloudRouterOutputReference>(),
+		optional("cloud_vpns").list().object::<EdgecontainerVpnConnectionDetailsCloudVpnsOutputReference>(),
+		optional("error"),
+		optional("state"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cloud_router(&self) -> rt::List<EdgecontainerVpnConnectionDetailsCloudRouterOutputReference> { rt::get(self, "cloud_router") }
+	#[inline]
+	pub fn cloud_router(&self) -> List<EdgecontainerVpnConnectionDetailsCloudRouterOutputReference> { get(self, "cloud_router") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cloud_vpns(&self) -> rt::List<EdgecontainerVpnConnectionDetailsCloudVpnsOutputReference> { rt::get(self, "cloud_vpns") }
+	#[inline]
+	pub fn cloud_vpns(&self) -> List<EdgecontainerVpnConnectionDetailsCloudVpnsOutputReference> { get(self, "cloud_vpns") }
 
-    /// Optional.
-    #[inline]
-    pub fn error(&self) -> rt::Token<String> { rt::get(self, "error") }
+	#[inline]
+	pub fn error(&self) -> Token<String> { get(self, "error") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(EdgecontainerVpnConnectionVpcProjectOutputReference, EdgecontainerVpnConnectionVpcProject);
 
 impl<S> EdgecontainerVpnConnectionVpcProject<S> {
-    /// The project of the VPC to connect to. If not specified, it is the same as the cluster project.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id", value) }
+	/// The project of the VPC to connect to. If not specified, it is the same as the cluster project.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id", value) }
 }
 
 impl EdgecontainerVpnConnectionVpcProjectOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("project_id")];
+	const TABLE: &[rt::Member] = &[optional("project_id")];
 
-    /// The project of the VPC to connect to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The project of the VPC to connect to.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
 rt::shape!(EdgecontainerVpnConnectionDetailsCloudRouterOutputReference);
 
 impl EdgecontainerVpnConnectionDetailsCloudRouterOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name")];
+	const TABLE: &[rt::Member] = &[optional("name")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
 rt::shape!(EdgecontainerVpnConnectionDetailsCloudVpnsOutputReference);
 
 impl EdgecontainerVpnConnectionDetailsCloudVpnsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("gateway")];
+	const TABLE: &[rt::Member] = &[optional("gateway")];
 
-    /// Optional.
-    #[inline]
-    pub fn gateway(&self) -> rt::Token<String> { rt::get(self, "gateway") }
+	#[inline]
+	pub fn gateway(&self) -> Token<String> { get(self, "gateway") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type EdgecontainerVpnConnectionDetailsList = rt::List<EdgecontainerVpnConnectionDetailsOutputReference>;
-pub type EdgecontainerVpnConnectionDetailsCloudRouterList = rt::List<EdgecontainerVpnConnectionDetailsCloudRouterOutputReference>;
-pub type EdgecontainerVpnConnectionDetailsCloudVpnsList = rt::List<EdgecontainerVpnConnectionDetailsCloudVpnsOutputReference>;
+pub type EdgecontainerVpnConnectionDetailsList = List<EdgecontainerVpnConnectionDetailsOutputReference>;
+pub type EdgecontainerVpnConnectionDetailsCloudRouterList = List<EdgecontainerVpnConnectionDetailsCloudRouterOutputReference>;
+pub type EdgecontainerVpnConnectionDetailsCloudVpnsList = List<EdgecontainerVpnConnectionDetailsCloudVpnsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::edgecontainer_cluster::{
-    EdgecontainerClusterTimeouts as EdgecontainerVpnConnectionTimeouts,
-    EdgecontainerClusterTimeoutsOutputReference as EdgecontainerVpnConnectionTimeoutsOutputReference,
-    EdgecontainerClusterIdentity as EdgecontainerVpnConnectionIdentity,
-    EdgecontainerClusterIdentityOutputReference as EdgecontainerVpnConnectionIdentityOutputReference,
+	EdgecontainerClusterTimeouts as EdgecontainerVpnConnectionTimeouts,
+	EdgecontainerClusterTimeoutsOutputReference as EdgecontainerVpnConnectionTimeoutsOutputReference,
+	EdgecontainerClusterIdentity as EdgecontainerVpnConnectionIdentity,
+	EdgecontainerClusterIdentityOutputReference as EdgecontainerVpnConnectionIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_edgenetwork_interconnect_attachment` resource.
 ///
@@ -16,277 +16,220 @@ use super::super::required;
 pub struct EdgenetworkInterconnectAttachment(rt::Node);
 rt::root!(EdgenetworkInterconnectAttachment, EdgenetworkInterconnectAttachmentConfig, R0 = required::interconnect, R1 = required::interconnect_attachment_id, R2 = required::location, R3 = required::network, R4 = required::vlan_id, R5 = required::zone);
 
-impl rt::Element for EdgenetworkInterconnectAttachment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_edgenetwork_interconnect_attachment";
+impl Element for EdgenetworkInterconnectAttachment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_edgenetwork_interconnect_attachment";
 }
 
 impl rt::Identified for EdgenetworkInterconnectAttachment {
-    type Identity = EdgenetworkInterconnectAttachmentIdentity;
+	type Identity = EdgenetworkInterconnectAttachmentIdentity;
 }
 
 impl EdgenetworkInterconnectAttachment {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::required("interconnect"),
-        rt::required("interconnect_attachment_id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("mtu"),
-        rt::computed("name"),
-        rt::required("network"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<EdgenetworkInterconnectAttachmentTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::required("vlan_id"),
-        rt::required("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		required("interconnect"),
+		required("interconnect_attachment_id"),
+		optional("labels").map(),
+		required("location"),
+		optional("mtu"),
+		computed("name"),
+		required("network"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<EdgenetworkInterconnectAttachmentTimeoutsOutputReference>(),
+		computed("update_time"),
+		required("vlan_id"),
+		required("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EdgenetworkInterconnectAttachmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EdgenetworkInterconnectAttachmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time when the resource was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution
-    /// and up to nine fractional digits. Examples: '2014-10-02T15:01:23Z' and '2014-10-02T15:01:23.045123456Z'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the resource was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution
+	/// and up to nine fractional digits. Examples: '2014-10-02T15:01:23Z' and '2014-10-02T15:01:23.045123456Z'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A free-text description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A free-text description of the resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The ID of the underlying interconnect that this attachment's traffic will traverse through.
+	#[inline]
+	pub fn interconnect(&self) -> Token<String> { get(self, "interconnect") }
 
-    /// The ID of the underlying interconnect that this attachment's traffic will traverse through.
-    ///
-    /// Required.
-    #[inline]
-    pub fn interconnect(&self) -> rt::Token<String> { rt::get(self, "interconnect") }
+	/// A unique ID that identifies this interconnect attachment.
+	#[inline]
+	pub fn interconnect_attachment_id(&self) -> Token<String> { get(self, "interconnect_attachment_id") }
 
-    /// A unique ID that identifies this interconnect attachment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn interconnect_attachment_id(&self) -> rt::Token<String> { rt::get(self, "interconnect_attachment_id") }
+	/// Labels associated with this resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels associated with this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The Google Cloud region to which the target Distributed Cloud Edge zone belongs.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The Google Cloud region to which the target Distributed Cloud Edge zone belongs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// IP (L3) MTU value of the virtual edge cloud.
+	#[inline]
+	pub fn mtu(&self) -> Token<Number> { get(self, "mtu") }
 
-    /// IP (L3) MTU value of the virtual edge cloud.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mtu(&self) -> rt::Token<rt::Number> { rt::get(self, "mtu") }
+	/// The canonical name of this resource, with format 'projects/{{project}}/locations/{{location}}/zones/{{zone}}/interconnectAttachments/{{interconnect_attachment_id}}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The canonical name of this resource, with format 'projects/{{project}}/locations/{{location}}/zones/{{zone}}/interconnectAttachments/{{interconnect_attachment_id}}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The ID of the network to which this interconnect attachment belongs.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The ID of the network to which this interconnect attachment belongs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> EdgenetworkInterconnectAttachmentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The time when the resource was last updated. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: '2014-10-02T15:01:23Z' and '2014-10-02T15:01:23.045123456Z'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> EdgenetworkInterconnectAttachmentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// VLAN ID provided by user.
+	#[inline]
+	pub fn vlan_id(&self) -> Token<Number> { get(self, "vlan_id") }
 
-    /// The time when the resource was last updated. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: '2014-10-02T15:01:23Z' and '2014-10-02T15:01:23.045123456Z'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// VLAN ID provided by user.
-    ///
-    /// Required.
-    #[inline]
-    pub fn vlan_id(&self) -> rt::Token<rt::Number> { rt::get(self, "vlan_id") }
-
-    /// The name of the target Distributed Cloud Edge zone.
-    ///
-    /// Required.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The name of the target Distributed Cloud Edge zone.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> EdgenetworkInterconnectAttachmentConfig<(R0, R1, R2, R3, R4, R5)> {
-    /// The ID of the underlying interconnect that this attachment's traffic will traverse through.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn interconnect(self, value: impl rt::Arg<rt::Token<String>>) -> EdgenetworkInterconnectAttachmentConfig<(rt::Given, R1, R2, R3, R4, R5)> { rt::set(self, "interconnect", value) }
+	/// The ID of the underlying interconnect that this attachment's traffic will traverse through.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn interconnect(self, value: impl Arg<Token<String>>) -> EdgenetworkInterconnectAttachmentConfig<(rt::Given, R1, R2, R3, R4, R5)> { set(self, "interconnect", value) }
 
-    /// A unique ID that identifies this interconnect attachment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn interconnect_attachment_id(self, value: impl rt::Arg<rt::Token<String>>) -> EdgenetworkInterconnectAttachmentConfig<(R0, rt::Given, R2, R3, R4, R5)> { rt::set(self, "interconnect_attachment_id", value) }
+	/// A unique ID that identifies this interconnect attachment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn interconnect_attachment_id(self, value: impl Arg<Token<String>>) -> EdgenetworkInterconnectAttachmentConfig<(R0, rt::Given, R2, R3, R4, R5)> { set(self, "interconnect_attachment_id", value) }
 
-    /// The Google Cloud region to which the target Distributed Cloud Edge zone belongs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EdgenetworkInterconnectAttachmentConfig<(R0, R1, rt::Given, R3, R4, R5)> { rt::set(self, "location", value) }
+	/// The Google Cloud region to which the target Distributed Cloud Edge zone belongs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EdgenetworkInterconnectAttachmentConfig<(R0, R1, rt::Given, R3, R4, R5)> { set(self, "location", value) }
 
-    /// The ID of the network to which this interconnect attachment belongs. Must be of the form: 'projects/{{project}}/locations/{{location}}/zones/{{zone}}/networks/{{network_id}}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> EdgenetworkInterconnectAttachmentConfig<(R0, R1, R2, rt::Given, R4, R5)> { rt::set(self, "network", value) }
+	/// The ID of the network to which this interconnect attachment belongs. Must be of the form: 'projects/{{project}}/locations/{{location}}/zones/{{zone}}/networks/{{network_id}}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> EdgenetworkInterconnectAttachmentConfig<(R0, R1, R2, rt::Given, R4, R5)> { set(self, "network", value) }
 
-    /// VLAN ID provided by user. Must be site-wise unique.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn vlan_id(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> EdgenetworkInterconnectAttachmentConfig<(R0, R1, R2, R3, rt::Given, R5)> { rt::set(self, "vlan_id", value) }
+	/// VLAN ID provided by user. Must be site-wise unique.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn vlan_id(self, value: impl Arg<Token<Number>>) -> EdgenetworkInterconnectAttachmentConfig<(R0, R1, R2, R3, rt::Given, R5)> { set(self, "vlan_id", value) }
 
-    /// The name of the target Distributed Cloud Edge zone.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>>) -> EdgenetworkInterconnectAttachmentConfig<(R0, R1, R2, R3, R4, rt::Given)> { rt::set(self, "zone", value) }
+	/// The name of the target Distributed Cloud Edge zone.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>>) -> EdgenetworkInterconnectAttachmentConfig<(R0, R1, R2, R3, R4, rt::Given)> { set(self, "zone", value) }
 }
 
 impl<S> EdgenetworkInterconnectAttachmentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A free-text description of the resource. Max length 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A free-text description of the resource. Max length 1024 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels associated with this resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels associated with this resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// IP (L3) MTU value of the virtual edge cloud. Default value is '1500'. Possible values are: '1500', '9000'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mtu(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "mtu", value) }
+	/// IP (L3) MTU value of the virtual edge cloud. Default value is '1500'. Possible values are: '1500', '9000'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mtu(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "mtu", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<EdgenetworkInterconnectAttachmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<EdgenetworkInterconnectAttachmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(EdgenetworkInterconnectAttachmentIdentityOutputReference, EdgenetworkInterconnectAttachmentIdentity, R0 = required::interconnect_attachment_id, R1 = required::location, R2 = required::zone);
 
 impl<R0, R1, R2> EdgenetworkInterconnectAttachmentIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn interconnect_attachment_id(self, value: impl rt::Arg<rt::Token<String>>) -> EdgenetworkInterconnectAttachmentIdentity<(rt::Given, R1, R2)> { rt::set(self, "interconnect_attachment_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn interconnect_attachment_id(self, value: impl Arg<Token<String>>) -> EdgenetworkInterconnectAttachmentIdentity<(rt::Given, R1, R2)> { set(self, "interconnect_attachment_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EdgenetworkInterconnectAttachmentIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EdgenetworkInterconnectAttachmentIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>>) -> EdgenetworkInterconnectAttachmentIdentity<(R0, R1, rt::Given)> { rt::set(self, "zone", value) }
+	/// Required.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>>) -> EdgenetworkInterconnectAttachmentIdentity<(R0, R1, rt::Given)> { set(self, "zone", value) }
 }
 
 impl<S> EdgenetworkInterconnectAttachmentIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl EdgenetworkInterconnectAttachmentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("interconnect_attachment_id"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("interconnect_attachment_id"),
+		required("location"),
+		optional("project"),
+		required("zone"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn interconnect_attachment_id(&self) -> rt::Token<String> { rt::get(self, "interconnect_attachment_id") }
+	#[inline]
+	pub fn interconnect_attachment_id(&self) -> Token<String> { get(self, "interconnect_attachment_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::edgenetwork_subnet::{
-    EdgenetworkSubnetTimeouts as EdgenetworkInterconnectAttachmentTimeouts,
-    EdgenetworkSubnetTimeoutsOutputReference as EdgenetworkInterconnectAttachmentTimeoutsOutputReference,
+	EdgenetworkSubnetTimeouts as EdgenetworkInterconnectAttachmentTimeouts,
+	EdgenetworkSubnetTimeoutsOutputReference as EdgenetworkInterconnectAttachmentTimeoutsOutputReference,
 };

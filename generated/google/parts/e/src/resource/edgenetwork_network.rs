@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_edgenetwork_network` resource.
 ///
@@ -16,238 +16,188 @@ use super::super::required;
 pub struct EdgenetworkNetwork(rt::Node);
 rt::root!(EdgenetworkNetwork, EdgenetworkNetworkConfig, R0 = required::location, R1 = required::network_id, R2 = required::zone);
 
-impl rt::Element for EdgenetworkNetwork {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_edgenetwork_network";
+impl Element for EdgenetworkNetwork {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_edgenetwork_network";
 }
 
 impl rt::Identified for EdgenetworkNetwork {
-    type Identity = EdgenetworkNetworkIdentity;
+	type Identity = EdgenetworkNetworkIdentity;
 }
 
 impl EdgenetworkNetwork {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("mtu"),
-        rt::computed("name"),
-        rt::required("network_id"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<EdgenetworkNetworkTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::required("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		optional("mtu"),
+		computed("name"),
+		required("network_id"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<EdgenetworkNetworkTimeoutsOutputReference>(),
+		computed("update_time"),
+		required("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EdgenetworkNetworkConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EdgenetworkNetworkConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time when the subnet was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution
-    /// and up to nine fractional digits. Examples: '2014-10-02T15:01:23Z' and '2014-10-02T15:01:23.045123456Z'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the subnet was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution
+	/// and up to nine fractional digits. Examples: '2014-10-02T15:01:23Z' and '2014-10-02T15:01:23.045123456Z'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A free-text description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A free-text description of the resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Labels associated with this resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels associated with this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The Google Cloud region to which the target Distributed Cloud Edge zone belongs.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The Google Cloud region to which the target Distributed Cloud Edge zone belongs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// IP (L3) MTU value of the network.
+	#[inline]
+	pub fn mtu(&self) -> Token<Number> { get(self, "mtu") }
 
-    /// IP (L3) MTU value of the network.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mtu(&self) -> rt::Token<rt::Number> { rt::get(self, "mtu") }
+	/// The canonical name of this resource, with format 'projects/{{project}}/locations/{{location}}/zones/{{zone}}/networks/{{network_id}}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The canonical name of this resource, with format 'projects/{{project}}/locations/{{location}}/zones/{{zone}}/networks/{{network_id}}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A unique ID that identifies this network.
+	#[inline]
+	pub fn network_id(&self) -> Token<String> { get(self, "network_id") }
 
-    /// A unique ID that identifies this network.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network_id(&self) -> rt::Token<String> { rt::get(self, "network_id") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> EdgenetworkNetworkTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The time when the subnet was last updated. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: '2014-10-02T15:01:23Z' and '2014-10-02T15:01:23.045123456Z'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> EdgenetworkNetworkTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The time when the subnet was last updated. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: '2014-10-02T15:01:23Z' and '2014-10-02T15:01:23.045123456Z'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// The name of the target Distributed Cloud Edge zone.
-    ///
-    /// Required.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The name of the target Distributed Cloud Edge zone.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> EdgenetworkNetworkConfig<(R0, R1, R2)> {
-    /// The Google Cloud region to which the target Distributed Cloud Edge zone belongs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EdgenetworkNetworkConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// The Google Cloud region to which the target Distributed Cloud Edge zone belongs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EdgenetworkNetworkConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// A unique ID that identifies this network.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network_id(self, value: impl rt::Arg<rt::Token<String>>) -> EdgenetworkNetworkConfig<(R0, rt::Given, R2)> { rt::set(self, "network_id", value) }
+	/// A unique ID that identifies this network.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network_id(self, value: impl Arg<Token<String>>) -> EdgenetworkNetworkConfig<(R0, rt::Given, R2)> { set(self, "network_id", value) }
 
-    /// The name of the target Distributed Cloud Edge zone.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>>) -> EdgenetworkNetworkConfig<(R0, R1, rt::Given)> { rt::set(self, "zone", value) }
+	/// The name of the target Distributed Cloud Edge zone.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>>) -> EdgenetworkNetworkConfig<(R0, R1, rt::Given)> { set(self, "zone", value) }
 }
 
 impl<S> EdgenetworkNetworkConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A free-text description of the resource. Max length 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A free-text description of the resource. Max length 1024 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels associated with this resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels associated with this resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// IP (L3) MTU value of the network. Default value is '1500'. Possible values are: '1500', '9000'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mtu(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "mtu", value) }
+	/// IP (L3) MTU value of the network. Default value is '1500'. Possible values are: '1500', '9000'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mtu(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "mtu", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<EdgenetworkNetworkTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<EdgenetworkNetworkTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(EdgenetworkNetworkIdentityOutputReference, EdgenetworkNetworkIdentity, R0 = required::location, R1 = required::network_id, R2 = required::zone);
 
 impl<R0, R1, R2> EdgenetworkNetworkIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EdgenetworkNetworkIdentity<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EdgenetworkNetworkIdentity<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn network_id(self, value: impl rt::Arg<rt::Token<String>>) -> EdgenetworkNetworkIdentity<(R0, rt::Given, R2)> { rt::set(self, "network_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn network_id(self, value: impl Arg<Token<String>>) -> EdgenetworkNetworkIdentity<(R0, rt::Given, R2)> { set(self, "network_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>>) -> EdgenetworkNetworkIdentity<(R0, R1, rt::Given)> { rt::set(self, "zone", value) }
+	/// Required.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>>) -> EdgenetworkNetworkIdentity<(R0, R1, rt::Given)> { set(self, "zone", value) }
 }
 
 impl<S> EdgenetworkNetworkIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl EdgenetworkNetworkIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("network_id"),
-        rt::optional("project"),
-        rt::required("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		required("network_id"),
+		optional("project"),
+		required("zone"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn network_id(&self) -> rt::Token<String> { rt::get(self, "network_id") }
+	#[inline]
+	pub fn network_id(&self) -> Token<String> { get(self, "network_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::edgenetwork_subnet::{
-    EdgenetworkSubnetTimeouts as EdgenetworkNetworkTimeouts,
-    EdgenetworkSubnetTimeoutsOutputReference as EdgenetworkNetworkTimeoutsOutputReference,
+	EdgenetworkSubnetTimeouts as EdgenetworkNetworkTimeouts,
+	EdgenetworkSubnetTimeoutsOutputReference as EdgenetworkNetworkTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_edgenetwork_subnet` resource.
 ///
@@ -16,314 +16,248 @@ use super::super::required;
 pub struct EdgenetworkSubnet(rt::Node);
 rt::root!(EdgenetworkSubnet, EdgenetworkSubnetConfig, R0 = required::location, R1 = required::network, R2 = required::subnet_id, R3 = required::zone);
 
-impl rt::Element for EdgenetworkSubnet {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_edgenetwork_subnet";
+impl Element for EdgenetworkSubnet {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_edgenetwork_subnet";
 }
 
 impl rt::Identified for EdgenetworkSubnet {
-    type Identity = EdgenetworkSubnetIdentity;
+	type Identity = EdgenetworkSubnetIdentity;
 }
 
 impl EdgenetworkSubnet {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("ipv4_cidr").list(),
-        rt::optional("ipv6_cidr").list(),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("network"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::required("subnet_id"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<EdgenetworkSubnetTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::optional("vlan_id"),
-        rt::required("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("ipv4_cidr").list(),
+		optional("ipv6_cidr").list(),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		required("network"),
+		optional("project"),
+		computed("state"),
+		required("subnet_id"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<EdgenetworkSubnetTimeoutsOutputReference>(),
+		computed("update_time"),
+		optional("vlan_id"),
+		required("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EdgenetworkSubnetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EdgenetworkSubnetConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time when the subnet was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution
-    /// and up to nine fractional digits. Examples: '2014-10-02T15:01:23Z' and '2014-10-02T15:01:23.045123456Z'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the subnet was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution
+	/// and up to nine fractional digits. Examples: '2014-10-02T15:01:23Z' and '2014-10-02T15:01:23.045123456Z'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A free-text description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A free-text description of the resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The ranges of ipv4 addresses that are owned by this subnetwork, in CIDR format.
+	#[inline]
+	pub fn ipv4_cidr(&self) -> List<Token<String>> { get(self, "ipv4_cidr") }
 
-    /// The ranges of ipv4 addresses that are owned by this subnetwork, in CIDR format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ipv4_cidr(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ipv4_cidr") }
+	/// The ranges of ipv6 addresses that are owned by this subnetwork, in CIDR format.
+	#[inline]
+	pub fn ipv6_cidr(&self) -> List<Token<String>> { get(self, "ipv6_cidr") }
 
-    /// The ranges of ipv6 addresses that are owned by this subnetwork, in CIDR format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ipv6_cidr(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ipv6_cidr") }
+	/// Labels associated with this resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels associated with this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The Google Cloud region to which the target Distributed Cloud Edge zone belongs.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The Google Cloud region to which the target Distributed Cloud Edge zone belongs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The canonical name of this resource, with format 'projects/{{project}}/locations/{{location}}/zones/{{zone}}/subnets/{{subnet_id}}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The canonical name of this resource, with format 'projects/{{project}}/locations/{{location}}/zones/{{zone}}/subnets/{{subnet_id}}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The ID of the network to which this router belongs.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The ID of the network to which this router belongs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Current stage of the resource to the device by config push.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Current stage of the resource to the device by config push.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// A unique ID that identifies this subnet.
+	#[inline]
+	pub fn subnet_id(&self) -> Token<String> { get(self, "subnet_id") }
 
-    /// A unique ID that identifies this subnet.
-    ///
-    /// Required.
-    #[inline]
-    pub fn subnet_id(&self) -> rt::Token<String> { rt::get(self, "subnet_id") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> EdgenetworkSubnetTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> EdgenetworkSubnetTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// The time when the subnet was last updated. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: '2014-10-02T15:01:23Z' and '2014-10-02T15:01:23.045123456Z'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The time when the subnet was last updated. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: '2014-10-02T15:01:23Z' and '2014-10-02T15:01:23.045123456Z'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// VLAN ID for this subnetwork.
+	#[inline]
+	pub fn vlan_id(&self) -> Token<Number> { get(self, "vlan_id") }
 
-    /// VLAN ID for this subnetwork.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn vlan_id(&self) -> rt::Token<rt::Number> { rt::get(self, "vlan_id") }
-
-    /// The name of the target Distributed Cloud Edge zone.
-    ///
-    /// Required.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The name of the target Distributed Cloud Edge zone.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> EdgenetworkSubnetConfig<(R0, R1, R2, R3)> {
-    /// The Google Cloud region to which the target Distributed Cloud Edge zone belongs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EdgenetworkSubnetConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "location", value) }
+	/// The Google Cloud region to which the target Distributed Cloud Edge zone belongs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EdgenetworkSubnetConfig<(rt::Given, R1, R2, R3)> { set(self, "location", value) }
 
-    /// The ID of the network to which this router belongs. Must be of the form: 'projects/{{project}}/locations/{{location}}/zones/{{zone}}/networks/{{network_id}}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> EdgenetworkSubnetConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "network", value) }
+	/// The ID of the network to which this router belongs. Must be of the form: 'projects/{{project}}/locations/{{location}}/zones/{{zone}}/networks/{{network_id}}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> EdgenetworkSubnetConfig<(R0, rt::Given, R2, R3)> { set(self, "network", value) }
 
-    /// A unique ID that identifies this subnet.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subnet_id(self, value: impl rt::Arg<rt::Token<String>>) -> EdgenetworkSubnetConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "subnet_id", value) }
+	/// A unique ID that identifies this subnet.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subnet_id(self, value: impl Arg<Token<String>>) -> EdgenetworkSubnetConfig<(R0, R1, rt::Given, R3)> { set(self, "subnet_id", value) }
 
-    /// The name of the target Distributed Cloud Edge zone.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>>) -> EdgenetworkSubnetConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "zone", value) }
+	/// The name of the target Distributed Cloud Edge zone.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>>) -> EdgenetworkSubnetConfig<(R0, R1, R2, rt::Given)> { set(self, "zone", value) }
 }
 
 impl<S> EdgenetworkSubnetConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A free-text description of the resource. Max length 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A free-text description of the resource. Max length 1024 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The ranges of ipv4 addresses that are owned by this subnetwork, in CIDR format.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ipv4_cidr(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ipv4_cidr", value) }
+	/// The ranges of ipv4 addresses that are owned by this subnetwork, in CIDR format.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ipv4_cidr(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ipv4_cidr", value) }
 
-    /// The ranges of ipv6 addresses that are owned by this subnetwork, in CIDR format.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ipv6_cidr(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ipv6_cidr", value) }
+	/// The ranges of ipv6 addresses that are owned by this subnetwork, in CIDR format.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ipv6_cidr(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ipv6_cidr", value) }
 
-    /// Labels associated with this resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels associated with this resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<EdgenetworkSubnetTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<EdgenetworkSubnetTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// VLAN ID for this subnetwork. If not specified, one is assigned automatically.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn vlan_id(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "vlan_id", value) }
+	/// VLAN ID for this subnetwork. If not specified, one is assigned automatically.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn vlan_id(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "vlan_id", value) }
 }
 
 rt::shape!(EdgenetworkSubnetTimeoutsOutputReference, EdgenetworkSubnetTimeouts);
 
 impl<S> EdgenetworkSubnetTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl EdgenetworkSubnetTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(EdgenetworkSubnetIdentityOutputReference, EdgenetworkSubnetIdentity, R0 = required::location, R1 = required::subnet_id, R2 = required::zone);
 
 impl<R0, R1, R2> EdgenetworkSubnetIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EdgenetworkSubnetIdentity<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EdgenetworkSubnetIdentity<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn subnet_id(self, value: impl rt::Arg<rt::Token<String>>) -> EdgenetworkSubnetIdentity<(R0, rt::Given, R2)> { rt::set(self, "subnet_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn subnet_id(self, value: impl Arg<Token<String>>) -> EdgenetworkSubnetIdentity<(R0, rt::Given, R2)> { set(self, "subnet_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>>) -> EdgenetworkSubnetIdentity<(R0, R1, rt::Given)> { rt::set(self, "zone", value) }
+	/// Required.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>>) -> EdgenetworkSubnetIdentity<(R0, R1, rt::Given)> { set(self, "zone", value) }
 }
 
 impl<S> EdgenetworkSubnetIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl EdgenetworkSubnetIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("subnet_id"),
-        rt::required("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		optional("project"),
+		required("subnet_id"),
+		required("zone"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn subnet_id(&self) -> Token<String> { get(self, "subnet_id") }
 
-    /// Required.
-    #[inline]
-    pub fn subnet_id(&self) -> rt::Token<String> { rt::get(self, "subnet_id") }
-
-    /// Required.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_endpoints_service_consumers_iam_member` resource.
 ///
@@ -16,83 +16,72 @@ use super::super::required;
 pub struct EndpointsServiceConsumersIamMember(rt::Node);
 rt::root!(EndpointsServiceConsumersIamMember, EndpointsServiceConsumersIamMemberConfig, R0 = required::consumer_project, R1 = required::member, R2 = required::role, R3 = required::service_name);
 
-impl rt::Element for EndpointsServiceConsumersIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_endpoints_service_consumers_iam_member";
+impl Element for EndpointsServiceConsumersIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_endpoints_service_consumers_iam_member";
 }
 
 impl EndpointsServiceConsumersIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<EndpointsServiceConsumersIamMemberConditionOutputReference>().items(0, 1),
-        rt::required("consumer_project"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("member"),
-        rt::required("role"),
-        rt::required("service_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<EndpointsServiceConsumersIamMemberConditionOutputReference>().items(0, 1),
+		required("consumer_project"),
+		computed("etag"),
+		computed("id"),
+		required("member"),
+		required("role"),
+		required("service_name"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EndpointsServiceConsumersIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EndpointsServiceConsumersIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> EndpointsServiceConsumersIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> EndpointsServiceConsumersIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Required.
-    #[inline]
-    pub fn consumer_project(&self) -> rt::Token<String> { rt::get(self, "consumer_project") }
+	#[inline]
+	pub fn consumer_project(&self) -> Token<String> { get(self, "consumer_project") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn member(&self) -> Token<String> { get(self, "member") }
 
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn service_name(&self) -> rt::Token<String> { rt::get(self, "service_name") }
+	common::get_service_name!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> EndpointsServiceConsumersIamMemberConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn consumer_project(self, value: impl rt::Arg<rt::Token<String>>) -> EndpointsServiceConsumersIamMemberConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "consumer_project", value) }
+	/// Required.
+	#[track_caller]
+	pub fn consumer_project(self, value: impl Arg<Token<String>>) -> EndpointsServiceConsumersIamMemberConfig<(rt::Given, R1, R2, R3)> { set(self, "consumer_project", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> EndpointsServiceConsumersIamMemberConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> EndpointsServiceConsumersIamMemberConfig<(R0, rt::Given, R2, R3)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> EndpointsServiceConsumersIamMemberConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> EndpointsServiceConsumersIamMemberConfig<(R0, R1, rt::Given, R3)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn service_name(self, value: impl rt::Arg<rt::Token<String>>) -> EndpointsServiceConsumersIamMemberConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "service_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service_name(self, value: impl Arg<Token<String>>) -> EndpointsServiceConsumersIamMemberConfig<(R0, R1, R2, rt::Given)> { set(self, "service_name", value) }
 }
 
 impl<S> EndpointsServiceConsumersIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<EndpointsServiceConsumersIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<EndpointsServiceConsumersIamMemberCondition>) -> Self { nest(self, "condition", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::endpoints_service_iam_member::{
-    EndpointsServiceIamMemberCondition as EndpointsServiceConsumersIamMemberCondition,
-    EndpointsServiceIamMemberConditionOutputReference as EndpointsServiceConsumersIamMemberConditionOutputReference,
+	EndpointsServiceIamMemberCondition as EndpointsServiceConsumersIamMemberCondition,
+	EndpointsServiceIamMemberConditionOutputReference as EndpointsServiceConsumersIamMemberConditionOutputReference,
 };

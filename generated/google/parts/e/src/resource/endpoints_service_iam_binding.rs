@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_endpoints_service_iam_binding` resource.
 ///
@@ -16,74 +16,65 @@ use super::super::required;
 pub struct EndpointsServiceIamBinding(rt::Node);
 rt::root!(EndpointsServiceIamBinding, EndpointsServiceIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::service_name);
 
-impl rt::Element for EndpointsServiceIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_endpoints_service_iam_binding";
+impl Element for EndpointsServiceIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_endpoints_service_iam_binding";
 }
 
 impl EndpointsServiceIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<EndpointsServiceIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::required("role"),
-        rt::required("service_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<EndpointsServiceIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		required("role"),
+		required("service_name"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EndpointsServiceIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EndpointsServiceIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> EndpointsServiceIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> EndpointsServiceIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required, unordered.
+	#[inline]
+	pub fn members(&self) -> List<Token<String>> { get(self, "members") }
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn service_name(&self) -> rt::Token<String> { rt::get(self, "service_name") }
+	common::get_service_name!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> EndpointsServiceIamBindingConfig<(R0, R1, R2)> {
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> EndpointsServiceIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> EndpointsServiceIamBindingConfig<(rt::Given, R1, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> EndpointsServiceIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> EndpointsServiceIamBindingConfig<(R0, rt::Given, R2)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn service_name(self, value: impl rt::Arg<rt::Token<String>>) -> EndpointsServiceIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "service_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service_name(self, value: impl Arg<Token<String>>) -> EndpointsServiceIamBindingConfig<(R0, R1, rt::Given)> { set(self, "service_name", value) }
 }
 
 impl<S> EndpointsServiceIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<EndpointsServiceIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<EndpointsServiceIamBindingCondition>) -> Self { nest(self, "condition", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::endpoints_service_iam_member::{
-    EndpointsServiceIamMemberCondition as EndpointsServiceIamBindingCondition,
-    EndpointsServiceIamMemberConditionOutputReference as EndpointsServiceIamBindingConditionOutputReference,
+	EndpointsServiceIamMemberCondition as EndpointsServiceIamBindingCondition,
+	EndpointsServiceIamMemberConditionOutputReference as EndpointsServiceIamBindingConditionOutputReference,
 };

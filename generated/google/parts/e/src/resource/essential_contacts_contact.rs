@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_essential_contacts_contact` resource.
 ///
@@ -16,170 +16,135 @@ use super::super::required;
 pub struct EssentialContactsContact(rt::Node);
 rt::root!(EssentialContactsContact, EssentialContactsContactConfig, R0 = required::email, R1 = required::language_tag, R2 = required::notification_category_subscriptions, R3 = required::parent);
 
-impl rt::Element for EssentialContactsContact {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_essential_contacts_contact";
+impl Element for EssentialContactsContact {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_essential_contacts_contact";
 }
 
 impl rt::Identified for EssentialContactsContact {
-    type Identity = EssentialContactsContactIdentity;
+	type Identity = EssentialContactsContactIdentity;
 }
 
 impl EssentialContactsContact {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("email"),
-        rt::computed("id"),
-        rt::required("language_tag"),
-        rt::computed("name"),
-        rt::required("notification_category_subscriptions").list(),
-        rt::required("parent"),
-        rt::optional("timeouts").block::<EssentialContactsContactTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("email"),
+		computed("id"),
+		required("language_tag"),
+		computed("name"),
+		required("notification_category_subscriptions").list(),
+		required("parent"),
+		optional("timeouts").block::<EssentialContactsContactTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EssentialContactsContactConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EssentialContactsContactConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The email address to send notifications to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	/// The email address to send notifications to.
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The preferred language for notifications, as a ISO 639-1 language code.
-    ///
-    /// Required.
-    #[inline]
-    pub fn language_tag(&self) -> rt::Token<String> { rt::get(self, "language_tag") }
+	/// The preferred language for notifications, as a ISO 639-1 language code.
+	#[inline]
+	pub fn language_tag(&self) -> Token<String> { get(self, "language_tag") }
 
-    /// The identifier for the contact. Format: {resourceType}/{resource_id}/contacts/{contact_id}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The identifier for the contact. Format: {resourceType}/{resource_id}/contacts/{contact_id}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The categories of notifications that the contact will receive communications for.
-    ///
-    /// Required.
-    #[inline]
-    pub fn notification_category_subscriptions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "notification_category_subscriptions") }
+	/// The categories of notifications that the contact will receive communications for.
+	#[inline]
+	pub fn notification_category_subscriptions(&self) -> List<Token<String>> { get(self, "notification_category_subscriptions") }
 
-    /// The resource to save this contact for.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The resource to save this contact for.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> EssentialContactsContactTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> EssentialContactsContactTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> EssentialContactsContactConfig<(R0, R1, R2, R3)> {
-    /// The email address to send notifications to. This does not need to be a Google account.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn email(self, value: impl rt::Arg<rt::Token<String>>) -> EssentialContactsContactConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "email", value) }
+	/// The email address to send notifications to. This does not need to be a Google account.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn email(self, value: impl Arg<Token<String>>) -> EssentialContactsContactConfig<(rt::Given, R1, R2, R3)> { set(self, "email", value) }
 
-    /// The preferred language for notifications, as a ISO 639-1 language code. See Supported languages for a list
-    /// of supported languages.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn language_tag(self, value: impl rt::Arg<rt::Token<String>>) -> EssentialContactsContactConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "language_tag", value) }
+	/// The preferred language for notifications, as a ISO 639-1 language code. See Supported languages for a list
+	/// of supported languages.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn language_tag(self, value: impl Arg<Token<String>>) -> EssentialContactsContactConfig<(R0, rt::Given, R2, R3)> { set(self, "language_tag", value) }
 
-    /// The categories of notifications that the contact will receive communications for.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn notification_category_subscriptions(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> EssentialContactsContactConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "notification_category_subscriptions", value) }
+	/// The categories of notifications that the contact will receive communications for.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn notification_category_subscriptions(self, value: impl Arg<List<Token<String>>>) -> EssentialContactsContactConfig<(R0, R1, rt::Given, R3)> { set(self, "notification_category_subscriptions", value) }
 
-    /// The resource to save this contact for. Format: organizations/{organization_id}, folders/{folder_id} or
-    /// projects/{project_id}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> EssentialContactsContactConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "parent", value) }
+	/// The resource to save this contact for. Format: organizations/{organization_id}, folders/{folder_id} or
+	/// projects/{project_id}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> EssentialContactsContactConfig<(R0, R1, R2, rt::Given)> { set(self, "parent", value) }
 }
 
 impl<S> EssentialContactsContactConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<EssentialContactsContactTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<EssentialContactsContactTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(EssentialContactsContactTimeoutsOutputReference, EssentialContactsContactTimeouts);
 
 impl<S> EssentialContactsContactTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl EssentialContactsContactTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(EssentialContactsContactIdentityOutputReference, EssentialContactsContactIdentity, R0 = required::name);
 
 impl<R0> EssentialContactsContactIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> EssentialContactsContactIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> EssentialContactsContactIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl EssentialContactsContactIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }

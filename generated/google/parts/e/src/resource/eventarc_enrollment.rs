@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_eventarc_enrollment` resource.
 ///
@@ -16,284 +16,227 @@ use super::super::required;
 pub struct EventarcEnrollment(rt::Node);
 rt::root!(EventarcEnrollment, EventarcEnrollmentConfig, R0 = required::cel_match, R1 = required::destination, R2 = required::enrollment_id, R3 = required::location, R4 = required::message_bus);
 
-impl rt::Element for EventarcEnrollment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_eventarc_enrollment";
+impl Element for EventarcEnrollment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_eventarc_enrollment";
 }
 
 impl rt::Identified for EventarcEnrollment {
-    type Identity = EventarcEnrollmentIdentity;
+	type Identity = EventarcEnrollmentIdentity;
 }
 
 impl EventarcEnrollment {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::required("cel_match"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::required("destination"),
-        rt::optional("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::required("enrollment_id"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("message_bus"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<EventarcEnrollmentTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		required("cel_match"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		required("destination"),
+		optional("display_name"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		required("enrollment_id"),
+		computed("etag"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("message_bus"),
+		computed("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<EventarcEnrollmentTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EventarcEnrollmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EventarcEnrollmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Resource annotations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Resource annotations.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// A CEL expression identifying which messages this enrollment applies to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cel_match(&self) -> rt::Token<String> { rt::get(self, "cel_match") }
+	/// A CEL expression identifying which messages this enrollment applies to.
+	#[inline]
+	pub fn cel_match(&self) -> Token<String> { get(self, "cel_match") }
 
-    /// The creation time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The creation time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Destination is the Pipeline that the Enrollment is delivering to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn destination(&self) -> rt::Token<String> { rt::get(self, "destination") }
+	/// Destination is the Pipeline that the Enrollment is delivering to.
+	#[inline]
+	pub fn destination(&self) -> Token<String> { get(self, "destination") }
 
-    /// Resource display name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Resource display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The user-provided ID to be assigned to the Enrollment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enrollment_id(&self) -> rt::Token<String> { rt::get(self, "enrollment_id") }
+	/// The user-provided ID to be assigned to the Enrollment.
+	#[inline]
+	pub fn enrollment_id(&self) -> Token<String> { get(self, "enrollment_id") }
 
-    /// This checksum is computed by the server based on the value of other fields, and might be sent only on update
-    /// and delete requests to ensure that the client has an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// This checksum is computed by the server based on the value of other fields, and might be sent only on update
+	/// and delete requests to ensure that the client has an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Resource labels.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Resource name of the message bus identifying the source of the messages.
-    ///
-    /// Required.
-    #[inline]
-    pub fn message_bus(&self) -> rt::Token<String> { rt::get(self, "message_bus") }
+	/// Resource name of the message bus identifying the source of the messages.
+	#[inline]
+	pub fn message_bus(&self) -> Token<String> { get(self, "message_bus") }
 
-    /// Resource name of the form projects/{project}/locations/{location}/enrollments/{enrollment}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource name of the form projects/{project}/locations/{location}/enrollments/{enrollment}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> EventarcEnrollmentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> EventarcEnrollmentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Server assigned unique identifier for the channel. The value is a UUID4 string and guaranteed to remain
+	/// unchanged until the resource is deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Server assigned unique identifier for the channel. The value is a UUID4 string and guaranteed to remain
-    /// unchanged until the resource is deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// The last-modified time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The last-modified time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> EventarcEnrollmentConfig<(R0, R1, R2, R3, R4)> {
-    /// A CEL expression identifying which messages this enrollment applies to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cel_match(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcEnrollmentConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "cel_match", value) }
+	/// A CEL expression identifying which messages this enrollment applies to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cel_match(self, value: impl Arg<Token<String>>) -> EventarcEnrollmentConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "cel_match", value) }
 
-    /// Destination is the Pipeline that the Enrollment is delivering to. It must point to the full resource name of
-    /// a Pipeline. Format: "projects/{PROJECT_ID}/locations/{region}/pipelines/{PIPELINE_ID)"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn destination(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcEnrollmentConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "destination", value) }
+	/// Destination is the Pipeline that the Enrollment is delivering to. It must point to the full resource name of
+	/// a Pipeline. Format: "projects/{PROJECT_ID}/locations/{region}/pipelines/{PIPELINE_ID)"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn destination(self, value: impl Arg<Token<String>>) -> EventarcEnrollmentConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "destination", value) }
 
-    /// The user-provided ID to be assigned to the Enrollment. It should match the format '^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enrollment_id(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcEnrollmentConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "enrollment_id", value) }
+	/// The user-provided ID to be assigned to the Enrollment. It should match the format '^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enrollment_id(self, value: impl Arg<Token<String>>) -> EventarcEnrollmentConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "enrollment_id", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcEnrollmentConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EventarcEnrollmentConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "location", value) }
 
-    /// Resource name of the message bus identifying the source of the messages. It matches the form
-    /// projects/{project}/locations/{location}/messageBuses/{messageBus}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn message_bus(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcEnrollmentConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "message_bus", value) }
+	/// Resource name of the message bus identifying the source of the messages. It matches the form
+	/// projects/{project}/locations/{location}/messageBuses/{messageBus}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn message_bus(self, value: impl Arg<Token<String>>) -> EventarcEnrollmentConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "message_bus", value) }
 }
 
 impl<S> EventarcEnrollmentConfig<S> {
-    /// Resource annotations.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Resource annotations.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Resource display name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Resource display name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Resource labels.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Resource labels.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<EventarcEnrollmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<EventarcEnrollmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(EventarcEnrollmentIdentityOutputReference, EventarcEnrollmentIdentity, R0 = required::enrollment_id, R1 = required::location);
 
 impl<R0, R1> EventarcEnrollmentIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn enrollment_id(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcEnrollmentIdentity<(rt::Given, R1)> { rt::set(self, "enrollment_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn enrollment_id(self, value: impl Arg<Token<String>>) -> EventarcEnrollmentIdentity<(rt::Given, R1)> { set(self, "enrollment_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcEnrollmentIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EventarcEnrollmentIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> EventarcEnrollmentIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl EventarcEnrollmentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enrollment_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("enrollment_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn enrollment_id(&self) -> rt::Token<String> { rt::get(self, "enrollment_id") }
+	#[inline]
+	pub fn enrollment_id(&self) -> Token<String> { get(self, "enrollment_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::eventarc_channel::{
-    EventarcChannelTimeouts as EventarcEnrollmentTimeouts,
-    EventarcChannelTimeoutsOutputReference as EventarcEnrollmentTimeoutsOutputReference,
+	EventarcChannelTimeouts as EventarcEnrollmentTimeouts,
+	EventarcChannelTimeoutsOutputReference as EventarcEnrollmentTimeoutsOutputReference,
 };

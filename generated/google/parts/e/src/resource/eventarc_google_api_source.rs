@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_eventarc_google_api_source` resource.
 ///
@@ -16,290 +16,233 @@ use super::super::required;
 pub struct EventarcGoogleApiSource(rt::Node);
 rt::root!(EventarcGoogleApiSource, EventarcGoogleApiSourceConfig, R0 = required::destination, R1 = required::google_api_source_id, R2 = required::location);
 
-impl rt::Element for EventarcGoogleApiSource {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_eventarc_google_api_source";
+impl Element for EventarcGoogleApiSource {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_eventarc_google_api_source";
 }
 
 impl rt::Identified for EventarcGoogleApiSource {
-    type Identity = EventarcGoogleApiSourceIdentity;
+	type Identity = EventarcGoogleApiSourceIdentity;
 }
 
 impl EventarcGoogleApiSource {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::computed("create_time"),
-        rt::optional("crypto_key_name"),
-        rt::optional("deletion_policy"),
-        rt::required("destination"),
-        rt::optional("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::required("google_api_source_id"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("logging_config").list().block::<EventarcGoogleApiSourceLoggingConfigOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<EventarcGoogleApiSourceTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		computed("create_time"),
+		optional("crypto_key_name"),
+		optional("deletion_policy"),
+		required("destination"),
+		optional("display_name"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("etag"),
+		required("google_api_source_id"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		optional("logging_config").list().block::<EventarcGoogleApiSourceLoggingConfigOutputReference>().items(0, 1),
+		computed("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<EventarcGoogleApiSourceTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EventarcGoogleApiSourceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EventarcGoogleApiSourceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Resource annotations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Resource annotations.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// The creation time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The creation time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt their event data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crypto_key_name(&self) -> rt::Token<String> { rt::get(self, "crypto_key_name") }
+	/// Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt their event data.
+	#[inline]
+	pub fn crypto_key_name(&self) -> Token<String> { get(self, "crypto_key_name") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Destination is the message bus that the GoogleApiSource is delivering to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn destination(&self) -> rt::Token<String> { rt::get(self, "destination") }
+	/// Destination is the message bus that the GoogleApiSource is delivering to.
+	#[inline]
+	pub fn destination(&self) -> Token<String> { get(self, "destination") }
 
-    /// Resource display name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Resource display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// This checksum is computed by the server based on the value of other fields, and might be sent only on update
-    /// and delete requests to ensure that the client has an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// This checksum is computed by the server based on the value of other fields, and might be sent only on update
+	/// and delete requests to ensure that the client has an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// The user-provided ID to be assigned to the GoogleApiSource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn google_api_source_id(&self) -> rt::Token<String> { rt::get(self, "google_api_source_id") }
+	/// The user-provided ID to be assigned to the GoogleApiSource.
+	#[inline]
+	pub fn google_api_source_id(&self) -> Token<String> { get(self, "google_api_source_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Resource labels.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The configuration for Platform Telemetry logging for Eventarc Advanced resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_config(&self) -> EventarcGoogleApiSourceLoggingConfigOutputReference { rt::get(self, "logging_config") }
+	/// The configuration for Platform Telemetry logging for Eventarc Advanced resources.
+	#[inline]
+	pub fn logging_config(&self) -> EventarcGoogleApiSourceLoggingConfigOutputReference { get(self, "logging_config") }
 
-    /// Resource name of the form projects/{project}/locations/{location}/googleApiSources/{google_api_source}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource name of the form projects/{project}/locations/{location}/googleApiSources/{google_api_source}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> EventarcGoogleApiSourceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> EventarcGoogleApiSourceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Server assigned unique identifier for the channel. The value is a UUID4 string and guaranteed to remain
+	/// unchanged until the resource is deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Server assigned unique identifier for the channel. The value is a UUID4 string and guaranteed to remain
-    /// unchanged until the resource is deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// The last-modified time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The last-modified time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> EventarcGoogleApiSourceConfig<(R0, R1, R2)> {
-    /// Destination is the message bus that the GoogleApiSource is delivering to. It must be point to the full
-    /// resource name of a MessageBus. Format: "projects/{PROJECT_ID}/locations/{region}/messagesBuses/{MESSAGE_BUS_ID)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn destination(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcGoogleApiSourceConfig<(rt::Given, R1, R2)> { rt::set(self, "destination", value) }
+	/// Destination is the message bus that the GoogleApiSource is delivering to. It must be point to the full
+	/// resource name of a MessageBus. Format: "projects/{PROJECT_ID}/locations/{region}/messagesBuses/{MESSAGE_BUS_ID)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn destination(self, value: impl Arg<Token<String>>) -> EventarcGoogleApiSourceConfig<(rt::Given, R1, R2)> { set(self, "destination", value) }
 
-    /// The user-provided ID to be assigned to the GoogleApiSource. It should match the format '^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn google_api_source_id(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcGoogleApiSourceConfig<(R0, rt::Given, R2)> { rt::set(self, "google_api_source_id", value) }
+	/// The user-provided ID to be assigned to the GoogleApiSource. It should match the format '^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn google_api_source_id(self, value: impl Arg<Token<String>>) -> EventarcGoogleApiSourceConfig<(R0, rt::Given, R2)> { set(self, "google_api_source_id", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcGoogleApiSourceConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EventarcGoogleApiSourceConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> EventarcGoogleApiSourceConfig<S> {
-    /// Resource annotations.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Resource annotations.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt their event data.
-    ///
-    /// It must match the pattern 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crypto_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "crypto_key_name", value) }
+	/// Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt their event data.
+	///
+	/// It must match the pattern 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crypto_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "crypto_key_name", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Resource display name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Resource display name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Resource labels.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Resource labels.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The configuration for Platform Telemetry logging for Eventarc Advanced resources.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_config(self, build: impl rt::Build<EventarcGoogleApiSourceLoggingConfig>) -> Self { rt::nest(self, "logging_config", build) }
+	/// The configuration for Platform Telemetry logging for Eventarc Advanced resources.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_config(self, build: impl Build<EventarcGoogleApiSourceLoggingConfig>) -> Self { nest(self, "logging_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<EventarcGoogleApiSourceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<EventarcGoogleApiSourceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(EventarcGoogleApiSourceIdentityOutputReference, EventarcGoogleApiSourceIdentity, R0 = required::google_api_source_id, R1 = required::location);
 
 impl<R0, R1> EventarcGoogleApiSourceIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn google_api_source_id(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcGoogleApiSourceIdentity<(rt::Given, R1)> { rt::set(self, "google_api_source_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn google_api_source_id(self, value: impl Arg<Token<String>>) -> EventarcGoogleApiSourceIdentity<(rt::Given, R1)> { set(self, "google_api_source_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcGoogleApiSourceIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EventarcGoogleApiSourceIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> EventarcGoogleApiSourceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl EventarcGoogleApiSourceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("google_api_source_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("google_api_source_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn google_api_source_id(&self) -> rt::Token<String> { rt::get(self, "google_api_source_id") }
+	#[inline]
+	pub fn google_api_source_id(&self) -> Token<String> { get(self, "google_api_source_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::eventarc_channel::{
-    EventarcChannelTimeouts as EventarcGoogleApiSourceTimeouts,
-    EventarcChannelTimeoutsOutputReference as EventarcGoogleApiSourceTimeoutsOutputReference,
+	EventarcChannelTimeouts as EventarcGoogleApiSourceTimeouts,
+	EventarcChannelTimeoutsOutputReference as EventarcGoogleApiSourceTimeoutsOutputReference,
 };
 pub use super::eventarc_pipeline::{
-    EventarcPipelineLoggingConfig as EventarcGoogleApiSourceLoggingConfig,
-    EventarcPipelineLoggingConfigOutputReference as EventarcGoogleApiSourceLoggingConfigOutputReference,
-    EventarcPipelineLoggingConfigLogSeverity as EventarcGoogleApiSourceLoggingConfigLogSeverity,
+	EventarcPipelineLoggingConfig as EventarcGoogleApiSourceLoggingConfig,
+	EventarcPipelineLoggingConfigOutputReference as EventarcGoogleApiSourceLoggingConfigOutputReference,
+	EventarcPipelineLoggingConfigLogSeverity as EventarcGoogleApiSourceLoggingConfigLogSeverity,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_eventarc_google_channel_config` resource.
 ///
@@ -16,128 +16,108 @@ use super::super::required;
 pub struct EventarcGoogleChannelConfig(rt::Node);
 rt::root!(EventarcGoogleChannelConfig, EventarcGoogleChannelConfigConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for EventarcGoogleChannelConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_eventarc_google_channel_config";
+impl Element for EventarcGoogleChannelConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_eventarc_google_channel_config";
 }
 
 impl rt::Identified for EventarcGoogleChannelConfig {
-    type Identity = EventarcGoogleChannelConfigIdentity;
+	type Identity = EventarcGoogleChannelConfigIdentity;
 }
 
 impl EventarcGoogleChannelConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("crypto_key_name"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<EventarcGoogleChannelConfigTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("crypto_key_name"),
+		computed("id"),
+		required("location"),
+		required("name"),
+		optional("project"),
+		optional("timeouts").block::<EventarcGoogleChannelConfigTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EventarcGoogleChannelConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EventarcGoogleChannelConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crypto_key_name(&self) -> rt::Token<String> { rt::get(self, "crypto_key_name") }
+	/// Optional.
+	#[inline]
+	pub fn crypto_key_name(&self) -> Token<String> { get(self, "crypto_key_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the resource
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Required.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> EventarcGoogleChannelConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> EventarcGoogleChannelConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. The last-modified time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The last-modified time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> EventarcGoogleChannelConfigConfig<(R0, R1)> {
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcGoogleChannelConfigConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EventarcGoogleChannelConfigConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required. The resource name of the config. Must be in the format of, 'projects/{project}/locations/{location}/googleChannelConfig'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcGoogleChannelConfigConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required. The resource name of the config. Must be in the format of, 'projects/{project}/locations/{location}/googleChannelConfig'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> EventarcGoogleChannelConfigConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> EventarcGoogleChannelConfigConfig<S> {
-    /// Optional. Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt their event data.
-    /// It must match the pattern 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crypto_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "crypto_key_name", value) }
+	/// Optional. Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt their event data.
+	/// It must match the pattern 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crypto_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "crypto_key_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<EventarcGoogleChannelConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<EventarcGoogleChannelConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(EventarcGoogleChannelConfigIdentityOutputReference, EventarcGoogleChannelConfigIdentity, R0 = required::location);
 
 impl<R0> EventarcGoogleChannelConfigIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcGoogleChannelConfigIdentity<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EventarcGoogleChannelConfigIdentity<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> EventarcGoogleChannelConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl EventarcGoogleChannelConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("location"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::eventarc_channel::{
-    EventarcChannelTimeouts as EventarcGoogleChannelConfigTimeouts,
-    EventarcChannelTimeoutsOutputReference as EventarcGoogleChannelConfigTimeoutsOutputReference,
+	EventarcChannelTimeouts as EventarcGoogleChannelConfigTimeouts,
+	EventarcChannelTimeoutsOutputReference as EventarcGoogleChannelConfigTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_eventarc_message_bus` resource.
 ///
@@ -16,276 +16,222 @@ use super::super::required;
 pub struct EventarcMessageBus(rt::Node);
 rt::root!(EventarcMessageBus, EventarcMessageBusConfig, R0 = required::location, R1 = required::message_bus_id);
 
-impl rt::Element for EventarcMessageBus {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_eventarc_message_bus";
+impl Element for EventarcMessageBus {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_eventarc_message_bus";
 }
 
 impl rt::Identified for EventarcMessageBus {
-    type Identity = EventarcMessageBusIdentity;
+	type Identity = EventarcMessageBusIdentity;
 }
 
 impl EventarcMessageBus {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::computed("create_time"),
-        rt::optional("crypto_key_name"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("logging_config").list().block::<EventarcMessageBusLoggingConfigOutputReference>().items(0, 1),
-        rt::required("message_bus_id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<EventarcMessageBusTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		computed("create_time"),
+		optional("crypto_key_name"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		optional("logging_config").list().block::<EventarcMessageBusLoggingConfigOutputReference>().items(0, 1),
+		required("message_bus_id"),
+		computed("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<EventarcMessageBusTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EventarcMessageBusConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EventarcMessageBusConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Optional.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Output only. The creation time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The creation time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crypto_key_name(&self) -> rt::Token<String> { rt::get(self, "crypto_key_name") }
+	/// Optional.
+	#[inline]
+	pub fn crypto_key_name(&self) -> Token<String> { get(self, "crypto_key_name") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Optional.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Output only. This checksum is computed by the server based on the value of other fields, and might be sent
-    /// only on update and delete requests to ensure that the client has an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Output only. This checksum is computed by the server based on the value of other fields, and might be sent
+	/// only on update and delete requests to ensure that the client has an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Optional.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The configuration for Platform Telemetry logging for Eventarc Advanced resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_config(&self) -> EventarcMessageBusLoggingConfigOutputReference { rt::get(self, "logging_config") }
+	/// The configuration for Platform Telemetry logging for Eventarc Advanced resources.
+	#[inline]
+	pub fn logging_config(&self) -> EventarcMessageBusLoggingConfigOutputReference { get(self, "logging_config") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn message_bus_id(&self) -> rt::Token<String> { rt::get(self, "message_bus_id") }
+	/// Required.
+	#[inline]
+	pub fn message_bus_id(&self) -> Token<String> { get(self, "message_bus_id") }
 
-    /// Identifier. Resource name of the form projects/{project}/locations/{location}/messageBuses/{message_bus}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. Resource name of the form projects/{project}/locations/{location}/messageBuses/{message_bus}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> EventarcMessageBusTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> EventarcMessageBusTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Output only. Server assigned unique identifier for the channel. The value is a UUID4 string and guaranteed
+	/// to remain unchanged until the resource is deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. Server assigned unique identifier for the channel. The value is a UUID4 string and guaranteed
-    /// to remain unchanged until the resource is deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// Output only. The last-modified time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The last-modified time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> EventarcMessageBusConfig<(R0, R1)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcMessageBusConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EventarcMessageBusConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required. The user-provided ID to be assigned to the MessageBus. It should match the format '^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn message_bus_id(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcMessageBusConfig<(R0, rt::Given)> { rt::set(self, "message_bus_id", value) }
+	/// Required. The user-provided ID to be assigned to the MessageBus. It should match the format '^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn message_bus_id(self, value: impl Arg<Token<String>>) -> EventarcMessageBusConfig<(R0, rt::Given)> { set(self, "message_bus_id", value) }
 }
 
 impl<S> EventarcMessageBusConfig<S> {
-    /// Optional. Resource annotations.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Optional. Resource annotations.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Optional. Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt their event data.
-    ///
-    /// It must match the pattern 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crypto_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "crypto_key_name", value) }
+	/// Optional. Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt their event data.
+	///
+	/// It must match the pattern 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crypto_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "crypto_key_name", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. Resource display name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Optional. Resource display name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional. Resource labels.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. Resource labels.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The configuration for Platform Telemetry logging for Eventarc Advanced resources.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_config(self, build: impl rt::Build<EventarcMessageBusLoggingConfig>) -> Self { rt::nest(self, "logging_config", build) }
+	/// The configuration for Platform Telemetry logging for Eventarc Advanced resources.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_config(self, build: impl Build<EventarcMessageBusLoggingConfig>) -> Self { nest(self, "logging_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<EventarcMessageBusTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<EventarcMessageBusTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(EventarcMessageBusIdentityOutputReference, EventarcMessageBusIdentity, R0 = required::location, R1 = required::message_bus_id);
 
 impl<R0, R1> EventarcMessageBusIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcMessageBusIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EventarcMessageBusIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn message_bus_id(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcMessageBusIdentity<(R0, rt::Given)> { rt::set(self, "message_bus_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn message_bus_id(self, value: impl Arg<Token<String>>) -> EventarcMessageBusIdentity<(R0, rt::Given)> { set(self, "message_bus_id", value) }
 }
 
 impl<S> EventarcMessageBusIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl EventarcMessageBusIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("message_bus_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("message_bus_id"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn message_bus_id(&self) -> rt::Token<String> { rt::get(self, "message_bus_id") }
+	#[inline]
+	pub fn message_bus_id(&self) -> Token<String> { get(self, "message_bus_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::eventarc_channel::{
-    EventarcChannelTimeouts as EventarcMessageBusTimeouts,
-    EventarcChannelTimeoutsOutputReference as EventarcMessageBusTimeoutsOutputReference,
+	EventarcChannelTimeouts as EventarcMessageBusTimeouts,
+	EventarcChannelTimeoutsOutputReference as EventarcMessageBusTimeoutsOutputReference,
 };
 pub use super::eventarc_pipeline::{
-    EventarcPipelineLoggingConfig as EventarcMessageBusLoggingConfig,
-    EventarcPipelineLoggingConfigOutputReference as EventarcMessageBusLoggingConfigOutputReference,
-    EventarcPipelineLoggingConfigLogSeverity as EventarcMessageBusLoggingConfigLogSeverity,
+	EventarcPipelineLoggingConfig as EventarcMessageBusLoggingConfig,
+	EventarcPipelineLoggingConfigOutputReference as EventarcMessageBusLoggingConfigOutputReference,
+	EventarcPipelineLoggingConfigLogSeverity as EventarcMessageBusLoggingConfigLogSeverity,
 };

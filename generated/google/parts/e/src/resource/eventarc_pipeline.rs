@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_eventarc_pipeline` resource.
 ///
@@ -16,1006 +16,879 @@ use super::super::required;
 pub struct EventarcPipeline(rt::Node);
 rt::root!(EventarcPipeline, EventarcPipelineConfig, R0 = required::destinations, R1 = required::location, R2 = required::pipeline_id);
 
-impl rt::Element for EventarcPipeline {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_eventarc_pipeline";
+impl Element for EventarcPipeline {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_eventarc_pipeline";
 }
 
 impl rt::Identified for EventarcPipeline {
-    type Identity = EventarcPipelineIdentity;
+	type Identity = EventarcPipelineIdentity;
 }
 
 impl EventarcPipeline {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::computed("create_time"),
-        rt::optional("crypto_key_name"),
-        rt::optional("deletion_policy"),
-        rt::required("destinations").list().block::<EventarcPipelineDestinationsOutputReference>().items(1, 0),
-        rt::optional("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("input_payload_format").list().block::<EventarcPipelineInputPayloadFormatOutputReference>().items(0, 1),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("logging_config").list().block::<EventarcPipelineLoggingConfigOutputReference>().items(0, 1),
-        rt::optional("mediations").list().block::<EventarcPipelineMediationsOutputReference>(),
-        rt::computed("name"),
-        rt::required("pipeline_id"),
-        rt::optional("project"),
-        rt::optional("retry_policy").list().block::<EventarcPipelineRetryPolicyOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<EventarcPipelineTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		computed("create_time"),
+		optional("crypto_key_name"),
+		optional("deletion_policy"),
+		required("destinations").list().block::<EventarcPipelineDestinationsOutputReference>().items(1, 0),
+		optional("display_name"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("id"),
+		optional("input_payload_format").list().block::<EventarcPipelineInputPayloadFormatOutputReference>().items(0, 1),
+		optional("labels").map(),
+		required("location"),
+		optional("logging_config").list().block::<EventarcPipelineLoggingConfigOutputReference>().items(0, 1),
+		optional("mediations").list().block::<EventarcPipelineMediationsOutputReference>(),
+		computed("name"),
+		required("pipeline_id"),
+		optional("project"),
+		optional("retry_policy").list().block::<EventarcPipelineRetryPolicyOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<EventarcPipelineTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EventarcPipelineConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EventarcPipelineConfig>) -> Self { declare(stack, id, build) }
 
-    /// User-defined annotations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// User-defined annotations.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// The creation time. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine
-    /// fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The creation time. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine
+	/// fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt the event data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crypto_key_name(&self) -> rt::Token<String> { rt::get(self, "crypto_key_name") }
+	/// Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt the event data.
+	#[inline]
+	pub fn crypto_key_name(&self) -> Token<String> { get(self, "crypto_key_name") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// List of destinations to which messages will be forwarded.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn destinations(&self) -> rt::List<EventarcPipelineDestinationsOutputReference> { rt::get(self, "destinations") }
+	/// List of destinations to which messages will be forwarded.
+	#[inline]
+	pub fn destinations(&self) -> List<EventarcPipelineDestinationsOutputReference> { get(self, "destinations") }
 
-    /// Display name of resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display name of resource.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// This checksum is computed by the server based on the value of other fields, and might be sent only on create
-    /// requests to ensure that the client has an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// This checksum is computed by the server based on the value of other fields, and might be sent only on create
+	/// requests to ensure that the client has an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Represents the format of message data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn input_payload_format(&self) -> EventarcPipelineInputPayloadFormatOutputReference { rt::get(self, "input_payload_format") }
+	/// Represents the format of message data.
+	#[inline]
+	pub fn input_payload_format(&self) -> EventarcPipelineInputPayloadFormatOutputReference { get(self, "input_payload_format") }
 
-    /// User labels attached to the Pipeline that can be used to group resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User labels attached to the Pipeline that can be used to group resources.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The configuration for Platform Telemetry logging for Eventarc Advanced resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_config(&self) -> EventarcPipelineLoggingConfigOutputReference { rt::get(self, "logging_config") }
+	/// The configuration for Platform Telemetry logging for Eventarc Advanced resources.
+	#[inline]
+	pub fn logging_config(&self) -> EventarcPipelineLoggingConfigOutputReference { get(self, "logging_config") }
 
-    /// List of mediation operations to be performed on the message.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn mediations(&self) -> rt::List<EventarcPipelineMediationsOutputReference> { rt::get(self, "mediations") }
+	/// List of mediation operations to be performed on the message.
+	#[inline]
+	pub fn mediations(&self) -> List<EventarcPipelineMediationsOutputReference> { get(self, "mediations") }
 
-    /// The resource name of the Pipeline. Must be unique within the location of the project and must be in 'projects/{project}/locations/{location}/pipelines/{pipeline}'
-    /// format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the Pipeline. Must be unique within the location of the project and must be in 'projects/{project}/locations/{location}/pipelines/{pipeline}'
+	/// format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The user-provided ID to be assigned to the Pipeline.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pipeline_id(&self) -> rt::Token<String> { rt::get(self, "pipeline_id") }
+	/// The user-provided ID to be assigned to the Pipeline.
+	#[inline]
+	pub fn pipeline_id(&self) -> Token<String> { get(self, "pipeline_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The retry policy configuration for the Pipeline.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retry_policy(&self) -> EventarcPipelineRetryPolicyOutputReference { rt::get(self, "retry_policy") }
+	/// The retry policy configuration for the Pipeline.
+	#[inline]
+	pub fn retry_policy(&self) -> EventarcPipelineRetryPolicyOutputReference { get(self, "retry_policy") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> EventarcPipelineTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> EventarcPipelineTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Server-assigned unique identifier for the Pipeline. The value is a UUID4 string and guaranteed to remain
-    /// unchanged until the resource is deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Server-assigned unique identifier for the Pipeline. The value is a UUID4 string and guaranteed to remain
+	/// unchanged until the resource is deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// The last-modified time. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine
-    /// fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The last-modified time. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine
+	/// fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> EventarcPipelineConfig<(R0, R1, R2)> {
-    /// List of destinations to which messages will be forwarded. Currently, exactly one destination is supported
-    /// per Pipeline.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn destinations(self, build: impl rt::Build<EventarcPipelineDestinations>) -> EventarcPipelineConfig<(rt::Given, R1, R2)> { rt::nest(self, "destinations", build) }
+	/// List of destinations to which messages will be forwarded. Currently, exactly one destination is supported
+	/// per Pipeline.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn destinations(self, build: impl Build<EventarcPipelineDestinations>) -> EventarcPipelineConfig<(rt::Given, R1, R2)> { nest(self, "destinations", build) }
 
-    /// Adds one `destinations` for each of `items`.
-    #[track_caller]
-    pub fn destinations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EventarcPipelineDestinations, I>) -> EventarcPipelineConfig<(rt::Given, R1, R2)> { rt::nest_each(self, "destinations", items, build) }
+	/// Adds one `destinations` for each of `items`.
+	#[track_caller]
+	pub fn destinations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EventarcPipelineDestinations, I>) -> EventarcPipelineConfig<(rt::Given, R1, R2)> { nest_each(self, "destinations", items, build) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcPipelineConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EventarcPipelineConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// The user-provided ID to be assigned to the Pipeline. It should match the format '^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pipeline_id(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcPipelineConfig<(R0, R1, rt::Given)> { rt::set(self, "pipeline_id", value) }
+	/// The user-provided ID to be assigned to the Pipeline. It should match the format '^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pipeline_id(self, value: impl Arg<Token<String>>) -> EventarcPipelineConfig<(R0, R1, rt::Given)> { set(self, "pipeline_id", value) }
 }
 
 impl<S> EventarcPipelineConfig<S> {
-    /// User-defined annotations. See <https://google.aip.dev/128#annotations>.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// User-defined annotations. See <https://google.aip.dev/128#annotations>.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt the event data. If not set,
-    /// an internal Google-owned key will be used to encrypt messages. It must match the pattern "projects/{project}/locations/{location}/keyRings/{keyring}/cryptoKeys/{key}".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crypto_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "crypto_key_name", value) }
+	/// Resource name of a KMS crypto key (managed by the user) used to encrypt/decrypt the event data. If not set,
+	/// an internal Google-owned key will be used to encrypt messages. It must match the pattern "projects/{project}/locations/{location}/keyRings/{keyring}/cryptoKeys/{key}".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crypto_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "crypto_key_name", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Display name of resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Display name of resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Represents the format of message data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn input_payload_format(self, build: impl rt::Build<EventarcPipelineInputPayloadFormat>) -> Self { rt::nest(self, "input_payload_format", build) }
+	/// Represents the format of message data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn input_payload_format(self, build: impl Build<EventarcPipelineInputPayloadFormat>) -> Self { nest(self, "input_payload_format", build) }
 
-    /// User labels attached to the Pipeline that can be used to group resources. An object containing a list of "key":
-    /// value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User labels attached to the Pipeline that can be used to group resources. An object containing a list of "key":
+	/// value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The configuration for Platform Telemetry logging for Eventarc Advanced resources.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_config(self, build: impl rt::Build<EventarcPipelineLoggingConfig>) -> Self { rt::nest(self, "logging_config", build) }
+	/// The configuration for Platform Telemetry logging for Eventarc Advanced resources.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_config(self, build: impl Build<EventarcPipelineLoggingConfig>) -> Self { nest(self, "logging_config", build) }
 
-    /// List of mediation operations to be performed on the message. Currently, only one Transformation operation is
-    /// allowed in each Pipeline.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn mediations(self, build: impl rt::Build<EventarcPipelineMediations>) -> Self { rt::nest(self, "mediations", build) }
+	/// List of mediation operations to be performed on the message. Currently, only one Transformation operation is
+	/// allowed in each Pipeline.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn mediations(self, build: impl Build<EventarcPipelineMediations>) -> Self { nest(self, "mediations", build) }
 
-    /// Adds one `mediations` for each of `items`.
-    #[track_caller]
-    pub fn mediations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EventarcPipelineMediations, I>) -> Self { rt::nest_each(self, "mediations", items, build) }
+	/// Adds one `mediations` for each of `items`.
+	#[track_caller]
+	pub fn mediations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EventarcPipelineMediations, I>) -> Self { nest_each(self, "mediations", items, build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The retry policy configuration for the Pipeline. The pipeline exponentially backs off in case the
-    /// destination is non responsive or returns a retryable error code. The default semantics are as follows: The
-    /// backoff starts with a 5 second delay and doubles the delay after each failed attempt (10 seconds, 20
-    /// seconds, 40 seconds, etc.). The delay is capped at 60 seconds by default. Please note that if you set the
-    /// min_retry_delay and max_retry_delay fields to the same value this will make the duration between retries
-    /// constant.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retry_policy(self, build: impl rt::Build<EventarcPipelineRetryPolicy>) -> Self { rt::nest(self, "retry_policy", build) }
+	/// The retry policy configuration for the Pipeline. The pipeline exponentially backs off in case the
+	/// destination is non responsive or returns a retryable error code. The default semantics are as follows: The
+	/// backoff starts with a 5 second delay and doubles the delay after each failed attempt (10 seconds, 20
+	/// seconds, 40 seconds, etc.). The delay is capped at 60 seconds by default. Please note that if you set the
+	/// min_retry_delay and max_retry_delay fields to the same value this will make the duration between retries
+	/// constant.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retry_policy(self, build: impl Build<EventarcPipelineRetryPolicy>) -> Self { nest(self, "retry_policy", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<EventarcPipelineTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<EventarcPipelineTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(EventarcPipelineDestinationsOutputReference, EventarcPipelineDestinations);
 
 impl<S> EventarcPipelineDestinations<S> {
-    /// Represents a config used to authenticate message requests.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authentication_config(self, build: impl rt::Build<EventarcPipelineDestinationsAuthenticationConfig>) -> Self { rt::nest(self, "authentication_config", build) }
+	/// Represents a config used to authenticate message requests.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authentication_config(self, build: impl Build<EventarcPipelineDestinationsAuthenticationConfig>) -> Self { nest(self, "authentication_config", build) }
 
-    /// Represents a HTTP endpoint destination.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_endpoint(self, build: impl rt::Build<EventarcPipelineDestinationsHttpEndpoint>) -> Self { rt::nest(self, "http_endpoint", build) }
+	/// Represents a HTTP endpoint destination.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_endpoint(self, build: impl Build<EventarcPipelineDestinationsHttpEndpoint>) -> Self { nest(self, "http_endpoint", build) }
 
-    /// The resource name of the Message Bus to which events should be published. The Message Bus resource should
-    /// exist in the same project as the Pipeline. Format: 'projects/{project}/locations/{location}/messageBuses/{message_bus}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn message_bus(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "message_bus", value) }
+	/// The resource name of the Message Bus to which events should be published. The Message Bus resource should
+	/// exist in the same project as the Pipeline. Format: 'projects/{project}/locations/{location}/messageBuses/{message_bus}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn message_bus(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "message_bus", value) }
 
-    /// Represents a network config to be used for destination resolution and connectivity.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_config(self, build: impl rt::Build<EventarcPipelineDestinationsNetworkConfig>) -> Self { rt::nest(self, "network_config", build) }
+	/// Represents a network config to be used for destination resolution and connectivity.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_config(self, build: impl Build<EventarcPipelineDestinationsNetworkConfig>) -> Self { nest(self, "network_config", build) }
 
-    /// Represents the format of message data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn output_payload_format(self, build: impl rt::Build<EventarcPipelineInputPayloadFormat>) -> Self { rt::nest(self, "output_payload_format", build) }
+	/// Represents the format of message data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn output_payload_format(self, build: impl Build<EventarcPipelineInputPayloadFormat>) -> Self { nest(self, "output_payload_format", build) }
 
-    /// The resource name of the Pub/Sub topic to which events should be published. Format: 'projects/{project}/locations/{location}/topics/{topic}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn topic(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "topic", value) }
+	/// The resource name of the Pub/Sub topic to which events should be published. Format: 'projects/{project}/locations/{location}/topics/{topic}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn topic(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "topic", value) }
 
-    /// The resource name of the Workflow whose Executions are triggered by the events. The Workflow resource should
-    /// be deployed in the same project as the Pipeline. Format: 'projects/{project}/locations/{location}/workflows/{workflow}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn workflow(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "workflow", value) }
+	/// The resource name of the Workflow whose Executions are triggered by the events. The Workflow resource should
+	/// be deployed in the same project as the Pipeline. Format: 'projects/{project}/locations/{location}/workflows/{workflow}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn workflow(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "workflow", value) }
 }
 
 impl EventarcPipelineDestinationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("authentication_config").list().block::<EventarcPipelineDestinationsAuthenticationConfigOutputReference>().items(0, 1),
-        rt::optional("http_endpoint").list().block::<EventarcPipelineDestinationsHttpEndpointOutputReference>().items(0, 1),
-        rt::optional("message_bus"),
-        rt::optional("network_config").list().block::<EventarcPipelineDestinationsNetworkConfigOutputReference>().items(0, 1),
-        rt::optional("output_payload_format").list().block::<EventarcPipelineInputPayloadFormatOutputReference>().items(0, 1),
-        rt::optional("topic"),
-        rt::optional("workflow"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("authentication_config").list().block::<EventarcPipelineDestinationsAuthenticationConfigOutputReference>().items(0, 1),
+		optional("http_endpoint").list().block::<EventarcPipelineDestinationsHttpEndpointOutputReference>().items(0, 1),
+		optional("message_bus"),
+		optional("network_config").list().block::<EventarcPipelineDestinationsNetworkConfigOutputReference>().items(0, 1),
+		optional("output_payload_format").list().block::<EventarcPipelineInputPayloadFormatOutputReference>().items(0, 1),
+		optional("topic"),
+		optional("workflow"),
+	];
 
-    /// Represents a config used to authenticate message requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authentication_config(&self) -> EventarcPipelineDestinationsAuthenticationConfigOutputReference { rt::get(self, "authentication_config") }
+	/// Represents a config used to authenticate message requests.
+	#[inline]
+	pub fn authentication_config(&self) -> EventarcPipelineDestinationsAuthenticationConfigOutputReference { get(self, "authentication_config") }
 
-    /// Represents a HTTP endpoint destination.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_endpoint(&self) -> EventarcPipelineDestinationsHttpEndpointOutputReference { rt::get(self, "http_endpoint") }
+	/// Represents a HTTP endpoint destination.
+	#[inline]
+	pub fn http_endpoint(&self) -> EventarcPipelineDestinationsHttpEndpointOutputReference { get(self, "http_endpoint") }
 
-    /// The resource name of the Message Bus to which events should be published.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn message_bus(&self) -> rt::Token<String> { rt::get(self, "message_bus") }
+	/// The resource name of the Message Bus to which events should be published.
+	#[inline]
+	pub fn message_bus(&self) -> Token<String> { get(self, "message_bus") }
 
-    /// Represents a network config to be used for destination resolution and connectivity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_config(&self) -> EventarcPipelineDestinationsNetworkConfigOutputReference { rt::get(self, "network_config") }
+	/// Represents a network config to be used for destination resolution and connectivity.
+	#[inline]
+	pub fn network_config(&self) -> EventarcPipelineDestinationsNetworkConfigOutputReference { get(self, "network_config") }
 
-    /// Represents the format of message data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn output_payload_format(&self) -> EventarcPipelineInputPayloadFormatOutputReference { rt::get(self, "output_payload_format") }
+	/// Represents the format of message data.
+	#[inline]
+	pub fn output_payload_format(&self) -> EventarcPipelineInputPayloadFormatOutputReference { get(self, "output_payload_format") }
 
-    /// The resource name of the Pub/Sub topic to which events should be published.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	/// The resource name of the Pub/Sub topic to which events should be published.
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 
-    /// The resource name of the Workflow whose Executions are triggered by the events.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn workflow(&self) -> rt::Token<String> { rt::get(self, "workflow") }
+	/// The resource name of the Workflow whose Executions are triggered by the events.
+	#[inline]
+	pub fn workflow(&self) -> Token<String> { get(self, "workflow") }
 }
 
 rt::shape!(EventarcPipelineInputPayloadFormatOutputReference, EventarcPipelineInputPayloadFormat);
 
 impl<S> EventarcPipelineInputPayloadFormat<S> {
-    /// The format of an AVRO message payload.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn avro(self, build: impl rt::Build<EventarcPipelineInputPayloadFormatAvro>) -> Self { rt::nest(self, "avro", build) }
+	/// The format of an AVRO message payload.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn avro(self, build: impl Build<EventarcPipelineInputPayloadFormatAvro>) -> Self { nest(self, "avro", build) }
 
-    /// The format of a JSON message payload.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn json(self, build: impl rt::Build<EventarcPipelineInputPayloadFormatJson>) -> Self { rt::nest(self, "json", build) }
+	/// The format of a JSON message payload.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn json(self, build: impl Build<EventarcPipelineInputPayloadFormatJson>) -> Self { nest(self, "json", build) }
 
-    /// The format of a Protobuf message payload.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn protobuf(self, build: impl rt::Build<EventarcPipelineInputPayloadFormatAvro>) -> Self { rt::nest(self, "protobuf", build) }
+	/// The format of a Protobuf message payload.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn protobuf(self, build: impl Build<EventarcPipelineInputPayloadFormatAvro>) -> Self { nest(self, "protobuf", build) }
 }
 
 impl EventarcPipelineInputPayloadFormatOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("avro").list().block::<EventarcPipelineInputPayloadFormatAvroOutputReference>().items(0, 1),
-        rt::optional("json").list().block::<EventarcPipelineInputPayloadFormatJsonOutputReference>().items(0, 1),
-        rt::optional("protobuf").list().block::<EventarcPipelineInputPayloadFormatAvroOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("avro").list().block::<EventarcPipelineInputPayloadFormatAvroOutputReference>().items(0, 1),
+		optional("json").list().block::<EventarcPipelineInputPayloadFormatJsonOutputReference>().items(0, 1),
+		optional("protobuf").list().block::<EventarcPipelineInputPayloadFormatAvroOutputReference>().items(0, 1),
+	];
 
-    /// The format of an AVRO message payload.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn avro(&self) -> EventarcPipelineInputPayloadFormatAvroOutputReference { rt::get(self, "avro") }
+	/// The format of an AVRO message payload.
+	#[inline]
+	pub fn avro(&self) -> EventarcPipelineInputPayloadFormatAvroOutputReference { get(self, "avro") }
 
-    /// The format of a JSON message payload.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn json(&self) -> EventarcPipelineInputPayloadFormatJsonOutputReference { rt::get(self, "json") }
+	/// The format of a JSON message payload.
+	#[inline]
+	pub fn json(&self) -> EventarcPipelineInputPayloadFormatJsonOutputReference { get(self, "json") }
 
-    /// The format of a Protobuf message payload.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn protobuf(&self) -> EventarcPipelineInputPayloadFormatAvroOutputReference { rt::get(self, "protobuf") }
+	/// The format of a Protobuf message payload.
+	#[inline]
+	pub fn protobuf(&self) -> EventarcPipelineInputPayloadFormatAvroOutputReference { get(self, "protobuf") }
 }
 
 rt::shape!(EventarcPipelineLoggingConfigOutputReference, EventarcPipelineLoggingConfig);
 
 impl<S> EventarcPipelineLoggingConfig<S> {
-    /// The minimum severity of logs that will be sent to Stackdriver/Platform Telemetry. Logs at severitiy ≥ this
-    /// value will be sent, unless it is NONE. Possible values: \["NONE", "DEBUG", "INFO", "NOTICE", "WARNING", "ERROR", "CRITICAL", "ALERT", "EMERGENCY"\]
-    ///
-    /// Takes a [`EventarcPipelineLoggingConfigLogSeverity`].
-    ///
-    /// Optional, computed. The description is that of `google_eventarc_pipeline.logging_config`.
-    #[track_caller]
-    pub fn log_severity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "log_severity", value) }
+	/// The minimum severity of logs that will be sent to Stackdriver/Platform Telemetry. Logs at severitiy ≥ this
+	/// value will be sent, unless it is NONE. Possible values: \["NONE", "DEBUG", "INFO", "NOTICE", "WARNING", "ERROR", "CRITICAL", "ALERT", "EMERGENCY"\]
+	///
+	/// Takes a [`EventarcPipelineLoggingConfigLogSeverity`].
+	///
+	/// Optional, computed. The description is that of `google_eventarc_pipeline.logging_config`.
+	#[track_caller]
+	pub fn log_severity(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "log_severity", value) }
 }
 
 impl EventarcPipelineLoggingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("log_severity").rules(&[ rt::Rule::Values(EventarcPipelineLoggingConfigLogSeverity::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("log_severity").rules(&[rt::Rule::Values(EventarcPipelineLoggingConfigLogSeverity::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// The minimum severity of logs that will be sent to Stackdriver/Platform Telemetry.
-    ///
-    /// Optional, computed. The description is that of `google_eventarc_pipeline.logging_config`.
-    #[inline]
-    pub fn log_severity(&self) -> rt::Token<String> { rt::get(self, "log_severity") }
+	/// The minimum severity of logs that will be sent to Stackdriver/Platform Telemetry.
+	///
+	/// The description is that of `google_eventarc_pipeline.logging_config`.
+	#[inline]
+	pub fn log_severity(&self) -> Token<String> { get(self, "log_severity") }
 }
 
 /// The values of `log_severity`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum EventarcPipelineLoggingConfigLogSeverity {
-    /// `ALERT`
-    Alert,
-    /// `CRITICAL`
-    Critical,
-    /// `DEBUG`
-    Debug,
-    /// `EMERGENCY`
-    Emergency,
-    /// `ERROR`
-    Error,
-    /// `INFO`
-    Info,
-    /// `NONE`
-    None,
-    /// `NOTICE`
-    Notice,
-    /// `WARNING`
-    Warning,
+	/// `ALERT`
+	Alert,
+	/// `CRITICAL`
+	Critical,
+	/// `DEBUG`
+	Debug,
+	/// `EMERGENCY`
+	Emergency,
+	/// `ERROR`
+	Error,
+	/// `INFO`
+	Info,
+	/// `NONE`
+	None,
+	/// `NOTICE`
+	Notice,
+	/// `WARNING`
+	Warning,
 }
 rt::values!(EventarcPipelineLoggingConfigLogSeverity, ["ALERT", "CRITICAL", "DEBUG", "EMERGENCY", "ERROR", "INFO", "NONE", "NOTICE", "WARNING"]);
 
 rt::shape!(EventarcPipelineMediationsOutputReference, EventarcPipelineMediations);
 
 impl<S> EventarcPipelineMediations<S> {
-    /// Transformation defines the way to transform an incoming message.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn transformation(self, build: impl rt::Build<EventarcPipelineMediationsTransformation>) -> Self { rt::nest(self, "transformation", build) }
+	/// Transformation defines the way to transform an incoming message.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn transformation(self, build: impl Build<EventarcPipelineMediationsTransformation>) -> Self { nest(self, "transformation", build) }
 }
 
 impl EventarcPipelineMediationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("transformation").list().block::<EventarcPipelineMediationsTransformationOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("transformation").list().block::<EventarcPipelineMediationsTransformationOutputReference>().items(0, 1)];
 
-    /// Transformation defines the way to transform an incoming message.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn transformation(&self) -> EventarcPipelineMediationsTransformationOutputReference { rt::get(self, "transformation") }
+	/// Transformation defines the way to transform an incoming message.
+	#[inline]
+	pub fn transformation(&self) -> EventarcPipelineMediationsTransformationOutputReference { get(self, "transformation") }
 }
 
 rt::shape!(EventarcPipelineRetryPolicyOutputReference, EventarcPipelineRetryPolicy);
 
 impl<S> EventarcPipelineRetryPolicy<S> {
-    /// The maximum number of delivery attempts for any message. The value must be between 1 and 100. The default
-    /// value for this field is 5.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_attempts(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_attempts", value) }
+	/// The maximum number of delivery attempts for any message. The value must be between 1 and 100. The default
+	/// value for this field is 5.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_attempts(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_attempts", value) }
 
-    /// The maximum amount of seconds to wait between retry attempts. The value must be between 1 and 600. The
-    /// default value for this field is 60.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_retry_delay(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_retry_delay", value) }
+	/// The maximum amount of seconds to wait between retry attempts. The value must be between 1 and 600. The
+	/// default value for this field is 60.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_retry_delay(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_retry_delay", value) }
 
-    /// The minimum amount of seconds to wait between retry attempts. The value must be between 1 and 600. The
-    /// default value for this field is 5.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_retry_delay(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_retry_delay", value) }
+	/// The minimum amount of seconds to wait between retry attempts. The value must be between 1 and 600. The
+	/// default value for this field is 5.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_retry_delay(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_retry_delay", value) }
 }
 
 impl EventarcPipelineRetryPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_attempts"),
-        rt::optional("max_retry_delay"),
-        rt::optional("min_retry_delay"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_attempts"),
+		optional("max_retry_delay"),
+		optional("min_retry_delay"),
+	];
 
-    /// The maximum number of delivery attempts for any message.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_attempts(&self) -> rt::Token<rt::Number> { rt::get(self, "max_attempts") }
+	/// The maximum number of delivery attempts for any message.
+	#[inline]
+	pub fn max_attempts(&self) -> Token<Number> { get(self, "max_attempts") }
 
-    /// The maximum amount of seconds to wait between retry attempts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_retry_delay(&self) -> rt::Token<String> { rt::get(self, "max_retry_delay") }
+	/// The maximum amount of seconds to wait between retry attempts.
+	#[inline]
+	pub fn max_retry_delay(&self) -> Token<String> { get(self, "max_retry_delay") }
 
-    /// The minimum amount of seconds to wait between retry attempts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_retry_delay(&self) -> rt::Token<String> { rt::get(self, "min_retry_delay") }
+	/// The minimum amount of seconds to wait between retry attempts.
+	#[inline]
+	pub fn min_retry_delay(&self) -> Token<String> { get(self, "min_retry_delay") }
 }
 
 rt::shape!(EventarcPipelineDestinationsAuthenticationConfigOutputReference, EventarcPipelineDestinationsAuthenticationConfig);
 
 impl<S> EventarcPipelineDestinationsAuthenticationConfig<S> {
-    /// Represents a config used to authenticate with a Google OIDC token using a GCP service account. Use this
-    /// authentication method to invoke your Cloud Run and Cloud Functions destinations or HTTP endpoints that
-    /// support Google OIDC.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn google_oidc(self, build: impl rt::Build<EventarcPipelineDestinationsAuthenticationConfigGoogleOidc>) -> Self { rt::nest(self, "google_oidc", build) }
+	/// Represents a config used to authenticate with a Google OIDC token using a GCP service account. Use this
+	/// authentication method to invoke your Cloud Run and Cloud Functions destinations or HTTP endpoints that
+	/// support Google OIDC.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn google_oidc(self, build: impl Build<EventarcPipelineDestinationsAuthenticationConfigGoogleOidc>) -> Self { nest(self, "google_oidc", build) }
 
-    /// Contains information needed for generating an [OAuth
-    /// token](https://developers.google.com/identity/protocols/OAuth2). This type of authorization should generally
-    /// only be used when calling Google APIs hosted on \*.googleapis.com.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oauth_token(self, build: impl rt::Build<EventarcPipelineDestinationsAuthenticationConfigOauthToken>) -> Self { rt::nest(self, "oauth_token", build) }
+	/// Contains information needed for generating an [OAuth
+	/// token](https://developers.google.com/identity/protocols/OAuth2). This type of authorization should generally
+	/// only be used when calling Google APIs hosted on \*.googleapis.com.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oauth_token(self, build: impl Build<EventarcPipelineDestinationsAuthenticationConfigOauthToken>) -> Self { nest(self, "oauth_token", build) }
 }
 
 impl EventarcPipelineDestinationsAuthenticationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("google_oidc").list().block::<EventarcPipelineDestinationsAuthenticationConfigGoogleOidcOutputReference>().items(0, 1),
-        rt::optional("oauth_token").list().block::<EventarcPipelineDestinationsAuthenticationConfigOauthTokenOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("google_oidc").list().block::<EventarcPipelineDestinationsAuthenticationConfigGoogleOidcOutputReference>().items(0, 1),
+		optional("oauth_token").list().block::<EventarcPipelineDestinationsAuthenticationConfigOauthTokenOutputReference>().items(0, 1),
+	];
 
-    /// Represents a config used to authenticate with a Google OIDC token using a GCP service account.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn google_oidc(&self) -> EventarcPipelineDestinationsAuthenticationConfigGoogleOidcOutputReference { rt::get(self, "google_oidc") }
+	/// Represents a config used to authenticate with a Google OIDC token using a GCP service account.
+	#[inline]
+	pub fn google_oidc(&self) -> EventarcPipelineDestinationsAuthenticationConfigGoogleOidcOutputReference { get(self, "google_oidc") }
 
-    /// Contains information needed for generating an [OAuth
-    /// token](https://developers.google.com/identity/protocols/OAuth2).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oauth_token(&self) -> EventarcPipelineDestinationsAuthenticationConfigOauthTokenOutputReference { rt::get(self, "oauth_token") }
+	/// Contains information needed for generating an OAuth token.
+	#[inline]
+	pub fn oauth_token(&self) -> EventarcPipelineDestinationsAuthenticationConfigOauthTokenOutputReference { get(self, "oauth_token") }
 }
 
 rt::shape!(EventarcPipelineDestinationsHttpEndpointOutputReference, EventarcPipelineDestinationsHttpEndpoint, R0 = required::uri);
 
 impl<R0> EventarcPipelineDestinationsHttpEndpoint<(R0,)> {
-    /// The URI of the HTTP enpdoint.
-    ///
-    /// The value must be a RFC2396 URI string. Examples: '<https://svc.us-central1.p.local:8080/route>'. Only the
-    /// HTTPS protocol is supported.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcPipelineDestinationsHttpEndpoint<(rt::Given,)> { rt::set(self, "uri", value) }
+	/// The URI of the HTTP enpdoint.
+	///
+	/// The value must be a RFC2396 URI string. Examples: '<https://svc.us-central1.p.local:8080/route>'. Only the
+	/// HTTPS protocol is supported.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>>) -> EventarcPipelineDestinationsHttpEndpoint<(rt::Given,)> { set(self, "uri", value) }
 }
 
 impl<S> EventarcPipelineDestinationsHttpEndpoint<S> {
-    /// The CEL expression used to modify how the destination-bound HTTP request is constructed.
-    ///
-    /// If a binding expression is not specified here, the message is treated as a CloudEvent and is mapped to the
-    /// HTTP request according to the CloudEvent HTTP Protocol Binding Binary Content Mode (<https://github.com/cloudevents/spec/blob/main/cloudevents/bindings/http-protocol-binding.md#31-binary-content-mode>).
-    /// In this representation, all fields except the 'data' and 'datacontenttype' field on the message are mapped
-    /// to HTTP request headers with a prefix of 'ce-'.
-    ///
-    /// To construct the HTTP request payload and the value of the content-type HTTP header, the payload format is
-    /// defined as follows: 1) Use the output_payload_format_type on the Pipeline.Destination if it is set, else: 2)
-    /// Use the input_payload_format_type on the Pipeline if it is set, else: 3) Treat the payload as opaque binary
-    /// data.
-    ///
-    /// The 'data' field of the message is converted to the payload format or left as-is for case 3) and then
-    /// attached as the payload of the HTTP request. The 'content-type' header on the HTTP request is set to the
-    /// payload format type or left empty for case 3). However, if a mediation has updated the 'datacontenttype'
-    /// field on the message so that it is not the same as the payload format type but it is still a prefix of the
-    /// payload format type, then the 'content-type' header on the HTTP request is set to this 'datacontenttype'
-    /// value. For example, if the 'datacontenttype' is "application/json" and the payload format type is "application/json;
-    /// charset=utf-8", then the 'content-type' header on the HTTP request is set to "application/json;
-    /// charset=utf-8".
-    ///
-    /// If a non-empty binding expression is specified then this expression is used to modify the default CloudEvent
-    /// HTTP Protocol Binding Binary Content representation. The result of the CEL expression must be a map of
-    /// key/value pairs which is used as follows:
-    ///
-    /// - If a map named 'headers' exists on the result of the expression, then its key/value pairs are directly
-    ///   mapped to the HTTP request headers. The headers values are constructed from the corresponding value type's
-    ///   canonical representation. If the 'headers' field doesn't exist then the resulting HTTP request will be the
-    ///   headers of the CloudEvent HTTP Binding Binary Content Mode representation of the final message. Note: If the
-    ///   specified binding expression, has updated the 'datacontenttype' field on the message so that it is not the
-    ///   same as the payload format type but it is still a prefix of the payload format type, then the 'content-type'
-    ///   header in the 'headers' map is set to this 'datacontenttype' value.
-    /// - If a field named 'body' exists on the result of the expression then its value is directly mapped to the body
-    ///   of the request. If the value of the 'body' field is of type bytes or string then it is used for the HTTP
-    ///   request body as-is, with no conversion. If the body field is of any other type then it is converted to a
-    ///   JSON string. If the body field does not exist then the resulting payload of the HTTP request will be data
-    ///   value of the CloudEvent HTTP Binding Binary Content Mode representation of the final message as described
-    ///   earlier.
-    /// - Any other fields in the resulting expression will be ignored.
-    ///
-    /// The CEL expression may access the incoming CloudEvent message in its definition, as follows:
-    ///
-    /// - The 'data' field of the incoming CloudEvent message can be accessed using the 'message.data' value.
-    ///   Subfields of 'message.data' may also be accessed if an input_payload_format has been specified on the
-    ///   Pipeline.
-    /// - Each attribute of the incoming CloudEvent message can be accessed using the 'message.' value, where is
-    ///   replaced with the name of the attribute.
-    /// - Existing headers can be accessed in the CEL expression using the 'headers' variable. The 'headers' variable
-    ///   defines a map of key/value pairs corresponding to the HTTP headers of the CloudEvent HTTP Binding Binary
-    ///   Content Mode representation of the final message as described earlier. For example, the following CEL
-    ///   expression can be used to construct an HTTP request by adding an additional header to the HTTP headers of
-    ///   the CloudEvent HTTP Binding Binary Content Mode representation of the final message and by overwriting the
-    ///   body of the request:
-    ///
-    /// ''' { "headers": headers.merge({"new-header-key": "new-header-value"}), "body": "new-body" } '''
-    ///
-    /// - The default binding for the message payload can be accessed using the 'body' variable. It conatins a string
-    ///   representation of the message payload in the format specified by the 'output_payload_format' field. If the 'input_payload_format'
-    ///   field is not set, the 'body' variable contains the same message payload bytes that were published.
-    ///
-    /// Additionally, the following CEL extension functions are provided for use in this CEL expression:
-    ///
-    /// - toBase64Url: map.toBase64Url() -> string
-    /// - Converts a CelValue to a base64url encoded string
-    /// - toJsonString: map.toJsonString() -> string
-    /// - Converts a CelValue to a JSON string
-    /// - merge: map1.merge(map2) -> map3
-    /// - Merges the passed CEL map with the existing CEL map the function is applied to.
-    /// - If the same key exists in both maps, if the key's value is type map both maps are merged else the value from
-    ///   the passed map is used.
-    /// - denormalize: map.denormalize() -> map
-    /// - Denormalizes a CEL map such that every value of type map or key in the map is expanded to return a single
-    ///   level map.
-    /// - The resulting keys are "." separated indices of the map keys.
-    /// - For example: { "a": 1, "b": { "c": 2, "d": 3 } "e": \[4, 5\] } .denormalize() -> { "a": 1, "b.c": 2, "b.d": 3, "e.0": 4, "e.1": 5 }
-    /// - setField: map.setField(key, value) -> message
-    /// - Sets the field of the message with the given key to the given value.
-    /// - If the field is not present it will be added.
-    /// - If the field is present it will be overwritten.
-    /// - The key can be a dot separated path to set a field in a nested message.
-    /// - Key must be of type string.
-    /// - Value may be any valid type.
-    /// - removeFields: map.removeFields(\[key1, key2, ...\]) -> message
-    /// - Removes the fields of the map with the given keys.
-    /// - The keys can be a dot separated path to remove a field in a nested message.
-    /// - If a key is not found it will be ignored.
-    /// - Keys must be of type string.
-    /// - toMap: \[map1, map2, ...\].toMap() -> map
-    /// - Converts a CEL list of CEL maps to a single CEL map
-    /// - toCloudEventJsonWithPayloadFormat: message.toCloudEventJsonWithPayloadFormat() -> map
-    /// - Converts a message to the corresponding structure of JSON format for CloudEvents.
-    /// - It converts 'data' to destination payload format specified in 'output_payload_format'. If 'output_payload_format'
-    ///   is not set, the data will remain unchanged.
-    /// - It also sets the corresponding datacontenttype of the CloudEvent, as indicated by 'output_payload_format'.
-    ///   If no 'output_payload_format' is set it will use the value of the "datacontenttype" attribute on the
-    ///   CloudEvent if present, else remove "datacontenttype" attribute.
-    /// - This function expects that the content of the message will adhere to the standard CloudEvent format. If it
-    ///   doesn't then this function will fail.
-    /// - The result is a CEL map that corresponds to the JSON representation of the CloudEvent. To convert that data
-    ///   to a JSON string it can be chained with the toJsonString function.
-    ///
-    /// The Pipeline expects that the message it receives adheres to the standard CloudEvent format. If it doesn't
-    /// then the outgoing message request may fail with a persistent error.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn message_binding_template(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "message_binding_template", value) }
+	/// The CEL expression used to modify how the destination-bound HTTP request is constructed.
+	///
+	/// If a binding expression is not specified here, the message is treated as a CloudEvent and is mapped to the
+	/// HTTP request according to the CloudEvent HTTP Protocol Binding Binary Content Mode (<https://github.com/cloudevents/spec/blob/main/cloudevents/bindings/http-protocol-binding.md#31-binary-content-mode>).
+	/// In this representation, all fields except the 'data' and 'datacontenttype' field on the message are mapped
+	/// to HTTP request headers with a prefix of 'ce-'.
+	///
+	/// To construct the HTTP request payload and the value of the content-type HTTP header, the payload format is
+	/// defined as follows: 1) Use the output_payload_format_type on the Pipeline.Destination if it is set, else: 2)
+	/// Use the input_payload_format_type on the Pipeline if it is set, else: 3) Treat the payload as opaque binary
+	/// data.
+	///
+	/// The 'data' field of the message is converted to the payload format or left as-is for case 3) and then
+	/// attached as the payload of the HTTP request. The 'content-type' header on the HTTP request is set to the
+	/// payload format type or left empty for case 3). However, if a mediation has updated the 'datacontenttype'
+	/// field on the message so that it is not the same as the payload format type but it is still a prefix of the
+	/// payload format type, then the 'content-type' header on the HTTP request is set to this 'datacontenttype'
+	/// value. For example, if the 'datacontenttype' is "application/json" and the payload format type is "application/json;
+	/// charset=utf-8", then the 'content-type' header on the HTTP request is set to "application/json;
+	/// charset=utf-8".
+	///
+	/// If a non-empty binding expression is specified then this expression is used to modify the default CloudEvent
+	/// HTTP Protocol Binding Binary Content representation. The result of the CEL expression must be a map of
+	/// key/value pairs which is used as follows:
+	///
+	/// - If a map named 'headers' exists on the result of the expression, then its key/value pairs are directly
+	///   mapped to the HTTP request headers. The headers values are constructed from the corresponding value type's
+	///   canonical representation. If the 'headers' field doesn't exist then the resulting HTTP request will be the
+	///   headers of the CloudEvent HTTP Binding Binary Content Mode representation of the final message. Note: If the
+	///   specified binding expression, has updated the 'datacontenttype' field on the message so that it is not the
+	///   same as the payload format type but it is still a prefix of the payload format type, then the 'content-type'
+	///   header in the 'headers' map is set to this 'datacontenttype' value.
+	/// - If a field named 'body' exists on the result of the expression then its value is directly mapped to the body
+	///   of the request. If the value of the 'body' field is of type bytes or string then it is used for the HTTP
+	///   request body as-is, with no conversion. If the body field is of any other type then it is converted to a
+	///   JSON string. If the body field does not exist then the resulting payload of the HTTP request will be data
+	///   value of the CloudEvent HTTP Binding Binary Content Mode representation of the final message as described
+	///   earlier.
+	/// - Any other fields in the resulting expression will be ignored.
+	///
+	/// The CEL expression may access the incoming CloudEvent message in its definition, as follows:
+	///
+	/// - The 'data' field of the incoming CloudEvent message can be accessed using the 'message.data' value.
+	///   Subfields of 'message.data' may also be accessed if an input_payload_format has been specified on the
+	///   Pipeline.
+	/// - Each attribute of the incoming CloudEvent message can be accessed using the 'message.' value, where is
+	///   replaced with the name of the attribute.
+	/// - Existing headers can be accessed in the CEL expression using the 'headers' variable. The 'headers' variable
+	///   defines a map of key/value pairs corresponding to the HTTP headers of the CloudEvent HTTP Binding Binary
+	///   Content Mode representation of the final message as described earlier. For example, the following CEL
+	///   expression can be used to construct an HTTP request by adding an additional header to the HTTP headers of
+	///   the CloudEvent HTTP Binding Binary Content Mode representation of the final message and by overwriting the
+	///   body of the request:
+	///
+	/// ''' { "headers": headers.merge({"new-header-key": "new-header-value"}), "body": "new-body" } '''
+	///
+	/// - The default binding for the message payload can be accessed using the 'body' variable. It conatins a string
+	///   representation of the message payload in the format specified by the 'output_payload_format' field. If the 'input_payload_format'
+	///   field is not set, the 'body' variable contains the same message payload bytes that were published.
+	///
+	/// Additionally, the following CEL extension functions are provided for use in this CEL expression:
+	///
+	/// - toBase64Url: map.toBase64Url() -> string
+	/// - Converts a CelValue to a base64url encoded string
+	/// - toJsonString: map.toJsonString() -> string
+	/// - Converts a CelValue to a JSON string
+	/// - merge: map1.merge(map2) -> map3
+	/// - Merges the passed CEL map with the existing CEL map the function is applied to.
+	/// - If the same key exists in both maps, if the key's value is type map both maps are merged else the value from
+	///   the passed map is used.
+	/// - denormalize: map.denormalize() -> map
+	/// - Denormalizes a CEL map such that every value of type map or key in the map is expanded to return a single
+	///   level map.
+	/// - The resulting keys are "." separated indices of the map keys.
+	/// - For example: { "a": 1, "b": { "c": 2, "d": 3 } "e": \[4, 5\] } .denormalize() -> { "a": 1, "b.c": 2, "b.d": 3, "e.0": 4, "e.1": 5 }
+	/// - setField: map.setField(key, value) -> message
+	/// - Sets the field of the message with the given key to the given value.
+	/// - If the field is not present it will be added.
+	/// - If the field is present it will be overwritten.
+	/// - The key can be a dot separated path to set a field in a nested message.
+	/// - Key must be of type string.
+	/// - Value may be any valid type.
+	/// - removeFields: map.removeFields(\[key1, key2, ...\]) -> message
+	/// - Removes the fields of the map with the given keys.
+	/// - The keys can be a dot separated path to remove a field in a nested message.
+	/// - If a key is not found it will be ignored.
+	/// - Keys must be of type string.
+	/// - toMap: \[map1, map2, ...\].toMap() -> map
+	/// - Converts a CEL list of CEL maps to a single CEL map
+	/// - toCloudEventJsonWithPayloadFormat: message.toCloudEventJsonWithPayloadFormat() -> map
+	/// - Converts a message to the corresponding structure of JSON format for CloudEvents.
+	/// - It converts 'data' to destination payload format specified in 'output_payload_format'. If 'output_payload_format'
+	///   is not set, the data will remain unchanged.
+	/// - It also sets the corresponding datacontenttype of the CloudEvent, as indicated by 'output_payload_format'.
+	///   If no 'output_payload_format' is set it will use the value of the "datacontenttype" attribute on the
+	///   CloudEvent if present, else remove "datacontenttype" attribute.
+	/// - This function expects that the content of the message will adhere to the standard CloudEvent format. If it
+	///   doesn't then this function will fail.
+	/// - The result is a CEL map that corresponds to the JSON representation of the CloudEvent. To convert that data
+	///   to a JSON string it can be chained with the toJsonString function.
+	///
+	/// The Pipeline expects that the message it receives adheres to the standard CloudEvent format. If it doesn't
+	/// then the outgoing message request may fail with a persistent error.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn message_binding_template(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "message_binding_template", value) }
 }
 
 impl EventarcPipelineDestinationsHttpEndpointOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("message_binding_template"),
-        rt::required("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("message_binding_template"), required("uri")];
 
-    /// The CEL expression used to modify how the destination-bound HTTP request is constructed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn message_binding_template(&self) -> rt::Token<String> { rt::get(self, "message_binding_template") }
+	/// The CEL expression used to modify how the destination-bound HTTP request is constructed.
+	#[inline]
+	pub fn message_binding_template(&self) -> Token<String> { get(self, "message_binding_template") }
 
-    /// The URI of the HTTP enpdoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// The URI of the HTTP enpdoint.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(EventarcPipelineDestinationsNetworkConfigOutputReference, EventarcPipelineDestinationsNetworkConfig);
 
 impl<S> EventarcPipelineDestinationsNetworkConfig<S> {
-    /// Name of the NetworkAttachment that allows access to the consumer VPC.
-    ///
-    /// Format: 'projects/{PROJECT_ID}/regions/{REGION}/networkAttachments/{NETWORK_ATTACHMENT_NAME}'
-    ///
-    /// Required for HTTP endpoint destinations. Must not be specified for Workflows, MessageBus, or Topic
-    /// destinations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_attachment(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_attachment", value) }
+	/// Name of the NetworkAttachment that allows access to the consumer VPC.
+	///
+	/// Format: 'projects/{PROJECT_ID}/regions/{REGION}/networkAttachments/{NETWORK_ATTACHMENT_NAME}'
+	///
+	/// Required for HTTP endpoint destinations. Must not be specified for Workflows, MessageBus, or Topic
+	/// destinations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_attachment(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_attachment", value) }
 }
 
 impl EventarcPipelineDestinationsNetworkConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("network_attachment")];
+	const TABLE: &[rt::Member] = &[optional("network_attachment")];
 
-    /// Name of the NetworkAttachment that allows access to the consumer VPC.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_attachment(&self) -> rt::Token<String> { rt::get(self, "network_attachment") }
+	/// Name of the NetworkAttachment that allows access to the consumer VPC.
+	#[inline]
+	pub fn network_attachment(&self) -> Token<String> { get(self, "network_attachment") }
 }
 
 rt::shape!(EventarcPipelineInputPayloadFormatAvroOutputReference, EventarcPipelineInputPayloadFormatAvro);
 
 impl<S> EventarcPipelineInputPayloadFormatAvro<S> {
-    /// The entire schema definition is stored in this field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schema_definition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schema_definition", value) }
+	/// The entire schema definition is stored in this field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schema_definition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "schema_definition", value) }
 }
 
 impl EventarcPipelineInputPayloadFormatAvroOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("schema_definition")];
+	const TABLE: &[rt::Member] = &[optional("schema_definition")];
 
-    /// The entire schema definition is stored in this field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schema_definition(&self) -> rt::Token<String> { rt::get(self, "schema_definition") }
+	/// The entire schema definition is stored in this field.
+	#[inline]
+	pub fn schema_definition(&self) -> Token<String> { get(self, "schema_definition") }
 }
 
 rt::shape!(EventarcPipelineInputPayloadFormatJsonOutputReference, EventarcPipelineInputPayloadFormatJson);
 
 impl EventarcPipelineInputPayloadFormatJsonOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(EventarcPipelineMediationsTransformationOutputReference, EventarcPipelineMediationsTransformation);
 
 impl<S> EventarcPipelineMediationsTransformation<S> {
-    /// The CEL expression template to apply to transform messages. The following CEL extension functions are
-    /// provided for use in this CEL expression:
-    ///
-    /// - merge: map1.merge(map2) -> map3
-    /// - Merges the passed CEL map with the existing CEL map the function is applied to.
-    /// - If the same key exists in both maps, if the key's value is type map both maps are merged else the value from
-    ///   the passed map is used.
-    /// - denormalize: map.denormalize() -> map
-    /// - Denormalizes a CEL map such that every value of type map or key in the map is expanded to return a single
-    ///   level map.
-    /// - The resulting keys are "." separated indices of the map keys.
-    /// - For example: { "a": 1, "b": { "c": 2, "d": 3 } "e": \[4, 5\] } .denormalize() -> { "a": 1, "b.c": 2, "b.d": 3, "e.0": 4, "e.1": 5 }
-    /// - setField: map.setField(key, value) -> message
-    /// - Sets the field of the message with the given key to the given value.
-    /// - If the field is not present it will be added.
-    /// - If the field is present it will be overwritten.
-    /// - The key can be a dot separated path to set a field in a nested message.
-    /// - Key must be of type string.
-    /// - Value may be any valid type.
-    /// - removeFields: map.removeFields(\[key1, key2, ...\]) -> message
-    /// - Removes the fields of the map with the given keys.
-    /// - The keys can be a dot separated path to remove a field in a nested message.
-    /// - If a key is not found it will be ignored.
-    /// - Keys must be of type string.
-    /// - toMap: \[map1, map2, ...\].toMap() -> map
-    /// - Converts a CEL list of CEL maps to a single CEL map
-    /// - toDestinationPayloadFormat(): message.data.toDestinationPayloadFormat() -> string or bytes
-    /// - Converts the message data to the destination payload format specified in
-    ///   Pipeline.Destination.output_payload_format
-    /// - This function is meant to be applied to the message.data field.
-    /// - If the destination payload format is not set, the function will return the message data unchanged.
-    /// - toCloudEventJsonWithPayloadFormat: message.toCloudEventJsonWithPayloadFormat() -> map
-    /// - Converts a message to the corresponding structure of JSON format for CloudEvents
-    /// - This function applies toDestinationPayloadFormat() to the message data. It also sets the corresponding
-    ///   datacontenttype of the CloudEvent, as indicated by Pipeline.Destination.output_payload_format. If no
-    ///   output_payload_format is set it will use the existing datacontenttype on the CloudEvent if present, else
-    ///   leave datacontenttype absent.
-    /// - This function expects that the content of the message will adhere to the standard CloudEvent format. If it
-    ///   doesn't then this function will fail.
-    /// - The result is a CEL map that corresponds to the JSON representation of the CloudEvent. To convert that data
-    ///   to a JSON string it can be chained with the toJsonString function.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn transformation_template(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "transformation_template", value) }
+	/// The CEL expression template to apply to transform messages. The following CEL extension functions are
+	/// provided for use in this CEL expression:
+	///
+	/// - merge: map1.merge(map2) -> map3
+	/// - Merges the passed CEL map with the existing CEL map the function is applied to.
+	/// - If the same key exists in both maps, if the key's value is type map both maps are merged else the value from
+	///   the passed map is used.
+	/// - denormalize: map.denormalize() -> map
+	/// - Denormalizes a CEL map such that every value of type map or key in the map is expanded to return a single
+	///   level map.
+	/// - The resulting keys are "." separated indices of the map keys.
+	/// - For example: { "a": 1, "b": { "c": 2, "d": 3 } "e": \[4, 5\] } .denormalize() -> { "a": 1, "b.c": 2, "b.d": 3, "e.0": 4, "e.1": 5 }
+	/// - setField: map.setField(key, value) -> message
+	/// - Sets the field of the message with the given key to the given value.
+	/// - If the field is not present it will be added.
+	/// - If the field is present it will be overwritten.
+	/// - The key can be a dot separated path to set a field in a nested message.
+	/// - Key must be of type string.
+	/// - Value may be any valid type.
+	/// - removeFields: map.removeFields(\[key1, key2, ...\]) -> message
+	/// - Removes the fields of the map with the given keys.
+	/// - The keys can be a dot separated path to remove a field in a nested message.
+	/// - If a key is not found it will be ignored.
+	/// - Keys must be of type string.
+	/// - toMap: \[map1, map2, ...\].toMap() -> map
+	/// - Converts a CEL list of CEL maps to a single CEL map
+	/// - toDestinationPayloadFormat(): message.data.toDestinationPayloadFormat() -> string or bytes
+	/// - Converts the message data to the destination payload format specified in
+	///   Pipeline.Destination.output_payload_format
+	/// - This function is meant to be applied to the message.data field.
+	/// - If the destination payload format is not set, the function will return the message data unchanged.
+	/// - toCloudEventJsonWithPayloadFormat: message.toCloudEventJsonWithPayloadFormat() -> map
+	/// - Converts a message to the corresponding structure of JSON format for CloudEvents
+	/// - This function applies toDestinationPayloadFormat() to the message data. It also sets the corresponding
+	///   datacontenttype of the CloudEvent, as indicated by Pipeline.Destination.output_payload_format. If no
+	///   output_payload_format is set it will use the existing datacontenttype on the CloudEvent if present, else
+	///   leave datacontenttype absent.
+	/// - This function expects that the content of the message will adhere to the standard CloudEvent format. If it
+	///   doesn't then this function will fail.
+	/// - The result is a CEL map that corresponds to the JSON representation of the CloudEvent. To convert that data
+	///   to a JSON string it can be chained with the toJsonString function.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn transformation_template(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "transformation_template", value) }
 }
 
 impl EventarcPipelineMediationsTransformationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("transformation_template")];
+	const TABLE: &[rt::Member] = &[optional("transformation_template")];
 
-    /// The CEL expression template to apply to transform messages.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn transformation_template(&self) -> rt::Token<String> { rt::get(self, "transformation_template") }
+	/// The CEL expression template to apply to transform messages.
+	#[inline]
+	pub fn transformation_template(&self) -> Token<String> { get(self, "transformation_template") }
 }
 
 rt::shape!(EventarcPipelineDestinationsAuthenticationConfigGoogleOidcOutputReference, EventarcPipelineDestinationsAuthenticationConfigGoogleOidc, R0 = required::service_account);
 
 impl<R0> EventarcPipelineDestinationsAuthenticationConfigGoogleOidc<(R0,)> {
-    /// Service account email used to generate the OIDC Token. The principal who calls this API must have
-    /// iam.serviceAccounts.actAs permission in the service account. See <https://cloud.google.com/iam/docs/understanding-service-accounts>
-    /// for more information. Eventarc service agents must have roles/roles/iam.serviceAccountTokenCreator role to
-    /// allow the Pipeline to create OpenID tokens for authenticated requests.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcPipelineDestinationsAuthenticationConfigGoogleOidc<(rt::Given,)> { rt::set(self, "service_account", value) }
+	/// Service account email used to generate the OIDC Token. The principal who calls this API must have
+	/// iam.serviceAccounts.actAs permission in the service account. See <https://cloud.google.com/iam/docs/understanding-service-accounts>
+	/// for more information. Eventarc service agents must have roles/roles/iam.serviceAccountTokenCreator role to
+	/// allow the Pipeline to create OpenID tokens for authenticated requests.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>>) -> EventarcPipelineDestinationsAuthenticationConfigGoogleOidc<(rt::Given,)> { set(self, "service_account", value) }
 }
 
 impl<S> EventarcPipelineDestinationsAuthenticationConfigGoogleOidc<S> {
-    /// Audience to be used to generate the OIDC Token. The audience claim identifies the recipient that the JWT is
-    /// intended for. If unspecified, the destination URI will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn audience(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "audience", value) }
+	/// Audience to be used to generate the OIDC Token. The audience claim identifies the recipient that the JWT is
+	/// intended for. If unspecified, the destination URI will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn audience(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "audience", value) }
 }
 
 impl EventarcPipelineDestinationsAuthenticationConfigGoogleOidcOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audience"),
-        rt::required("service_account"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("audience"), required("service_account")];
 
-    /// Audience to be used to generate the OIDC Token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn audience(&self) -> rt::Token<String> { rt::get(self, "audience") }
+	/// Audience to be used to generate the OIDC Token.
+	#[inline]
+	pub fn audience(&self) -> Token<String> { get(self, "audience") }
 
-    /// Service account email used to generate the OIDC Token.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Service account email used to generate the OIDC Token.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 }
 
 rt::shape!(EventarcPipelineDestinationsAuthenticationConfigOauthTokenOutputReference, EventarcPipelineDestinationsAuthenticationConfigOauthToken, R0 = required::service_account);
 
 impl<R0> EventarcPipelineDestinationsAuthenticationConfigOauthToken<(R0,)> {
-    /// Service account email used to generate the [OAuth
-    /// token](https://developers.google.com/identity/protocols/OAuth2). The principal who calls this API must have
-    /// iam.serviceAccounts.actAs permission in the service account. See <https://cloud.google.com/iam/docs/understanding-service-accounts>
-    /// for more information. Eventarc service agents must have roles/roles/iam.serviceAccountTokenCreator role to
-    /// allow Pipeline to create OAuth2 tokens for authenticated requests.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcPipelineDestinationsAuthenticationConfigOauthToken<(rt::Given,)> { rt::set(self, "service_account", value) }
+	/// Service account email used to generate the [OAuth
+	/// token](https://developers.google.com/identity/protocols/OAuth2). The principal who calls this API must have
+	/// iam.serviceAccounts.actAs permission in the service account. See <https://cloud.google.com/iam/docs/understanding-service-accounts>
+	/// for more information. Eventarc service agents must have roles/roles/iam.serviceAccountTokenCreator role to
+	/// allow Pipeline to create OAuth2 tokens for authenticated requests.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>>) -> EventarcPipelineDestinationsAuthenticationConfigOauthToken<(rt::Given,)> { set(self, "service_account", value) }
 }
 
 impl<S> EventarcPipelineDestinationsAuthenticationConfigOauthToken<S> {
-    /// OAuth scope to be used for generating OAuth access token. If not specified, "<https://www.googleapis.com/auth/cloud-platform>"
-    /// will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scope", value) }
+	/// OAuth scope to be used for generating OAuth access token. If not specified, "<https://www.googleapis.com/auth/cloud-platform>"
+	/// will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "scope", value) }
 }
 
 impl EventarcPipelineDestinationsAuthenticationConfigOauthTokenOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("scope"),
-        rt::required("service_account"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("scope"), required("service_account")];
 
-    /// OAuth scope to be used for generating OAuth access token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
+	/// OAuth scope to be used for generating OAuth access token.
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 
-    /// Service account email used to generate the [OAuth
-    /// token](https://developers.google.com/identity/protocols/OAuth2).
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Service account email used to generate the OAuth token.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 }
 
 rt::shape!(EventarcPipelineIdentityOutputReference, EventarcPipelineIdentity, R0 = required::location, R1 = required::pipeline_id);
 
 impl<R0, R1> EventarcPipelineIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcPipelineIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EventarcPipelineIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn pipeline_id(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcPipelineIdentity<(R0, rt::Given)> { rt::set(self, "pipeline_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn pipeline_id(self, value: impl Arg<Token<String>>) -> EventarcPipelineIdentity<(R0, rt::Given)> { set(self, "pipeline_id", value) }
 }
 
 impl<S> EventarcPipelineIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl EventarcPipelineIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("pipeline_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("pipeline_id"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn pipeline_id(&self) -> rt::Token<String> { rt::get(self, "pipeline_id") }
+	#[inline]
+	pub fn pipeline_id(&self) -> Token<String> { get(self, "pipeline_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type EventarcPipelineDestinationsList = rt::List<EventarcPipelineDestinationsOutputReference>;
-pub type EventarcPipelineMediationsList = rt::List<EventarcPipelineMediationsOutputReference>;
+pub type EventarcPipelineDestinationsList = List<EventarcPipelineDestinationsOutputReference>;
+pub type EventarcPipelineMediationsList = List<EventarcPipelineMediationsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::eventarc_channel::{
-    EventarcChannelTimeouts as EventarcPipelineTimeouts,
-    EventarcChannelTimeoutsOutputReference as EventarcPipelineTimeoutsOutputReference,
+	EventarcChannelTimeouts as EventarcPipelineTimeouts,
+	EventarcChannelTimeoutsOutputReference as EventarcPipelineTimeoutsOutputReference,
 };
 pub use self::{
-    EventarcPipelineInputPayloadFormat as EventarcPipelineDestinationsOutputPayloadFormat,
-    EventarcPipelineInputPayloadFormatOutputReference as EventarcPipelineDestinationsOutputPayloadFormatOutputReference,
-    EventarcPipelineInputPayloadFormatAvro as EventarcPipelineInputPayloadFormatProtobuf,
-    EventarcPipelineInputPayloadFormatAvroOutputReference as EventarcPipelineInputPayloadFormatProtobufOutputReference,
-    EventarcPipelineInputPayloadFormatAvro as EventarcPipelineDestinationsOutputPayloadFormatAvro,
-    EventarcPipelineInputPayloadFormatAvroOutputReference as EventarcPipelineDestinationsOutputPayloadFormatAvroOutputReference,
-    EventarcPipelineInputPayloadFormatJson as EventarcPipelineDestinationsOutputPayloadFormatJson,
-    EventarcPipelineInputPayloadFormatJsonOutputReference as EventarcPipelineDestinationsOutputPayloadFormatJsonOutputReference,
-    EventarcPipelineInputPayloadFormatAvro as EventarcPipelineDestinationsOutputPayloadFormatProtobuf,
-    EventarcPipelineInputPayloadFormatAvroOutputReference as EventarcPipelineDestinationsOutputPayloadFormatProtobufOutputReference,
+	EventarcPipelineInputPayloadFormat as EventarcPipelineDestinationsOutputPayloadFormat,
+	EventarcPipelineInputPayloadFormatOutputReference as EventarcPipelineDestinationsOutputPayloadFormatOutputReference,
+	EventarcPipelineInputPayloadFormatAvro as EventarcPipelineInputPayloadFormatProtobuf,
+	EventarcPipelineInputPayloadFormatAvroOutputReference as EventarcPipelineInputPayloadFormatProtobufOutputReference,
+	EventarcPipelineInputPayloadFormatAvro as EventarcPipelineDestinationsOutputPayloadFormatAvro,
+	EventarcPipelineInputPayloadFormatAvroOutputReference as EventarcPipelineDestinationsOutputPayloadFormatAvroOutputReference,
+	EventarcPipelineInputPayloadFormatJson as EventarcPipelineDestinationsOutputPayloadFormatJson,
+	EventarcPipelineInputPayloadFormatJsonOutputReference as EventarcPipelineDestinationsOutputPayloadFormatJsonOutputReference,
+	EventarcPipelineInputPayloadFormatAvro as EventarcPipelineDestinationsOutputPayloadFormatProtobuf,
+	EventarcPipelineInputPayloadFormatAvroOutputReference as EventarcPipelineDestinationsOutputPayloadFormatProtobufOutputReference,
 };

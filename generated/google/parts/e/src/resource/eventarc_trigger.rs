@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_eventarc_trigger` resource.
 ///
@@ -16,659 +16,560 @@ use super::super::required;
 pub struct EventarcTrigger(rt::Node);
 rt::root!(EventarcTrigger, EventarcTriggerConfig, R0 = required::destination, R1 = required::location, R2 = required::matching_criteria, R3 = required::name);
 
-impl rt::Element for EventarcTrigger {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_eventarc_trigger";
+impl Element for EventarcTrigger {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_eventarc_trigger";
 }
 
 impl EventarcTrigger {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("channel"),
-        rt::computed("conditions").map(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::required("destination").list().block::<EventarcTriggerDestinationOutputReference>().items(1, 1),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::optional("event_data_content_type"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("matching_criteria").set().block::<EventarcTriggerMatchingCriteriaOutputReference>().items(1, 0),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("retry_policy").list().block::<EventarcTriggerRetryPolicyOutputReference>().items(0, 1),
-        rt::optional("service_account"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<EventarcTriggerTimeoutsOutputReference>(),
-        rt::optional("transport").list().block::<EventarcTriggerTransportOutputReference>().items(0, 1),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("channel"),
+		computed("conditions").map(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		required("destination").list().block::<EventarcTriggerDestinationOutputReference>().items(1, 1),
+		computed("effective_labels").map(),
+		computed("etag"),
+		optional("event_data_content_type"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("matching_criteria").set().block::<EventarcTriggerMatchingCriteriaOutputReference>().items(1, 0),
+		required("name"),
+		optional("project"),
+		optional("retry_policy").list().block::<EventarcTriggerRetryPolicyOutputReference>().items(0, 1),
+		optional("service_account"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<EventarcTriggerTimeoutsOutputReference>(),
+		optional("transport").list().block::<EventarcTriggerTransportOutputReference>().items(0, 1),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<EventarcTriggerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<EventarcTriggerConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn channel(&self) -> rt::Token<String> { rt::get(self, "channel") }
+	/// Optional.
+	#[inline]
+	pub fn channel(&self) -> Token<String> { get(self, "channel") }
 
-    /// Output only. The reason(s) why a trigger is in FAILED state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn conditions(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "conditions") }
+	/// Output only. The reason(s) why a trigger is in FAILED state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn conditions(&self) -> Map<Token<String>> { get(self, "conditions") }
 
-    /// Output only. The creation time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The creation time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn destination(&self) -> EventarcTriggerDestinationOutputReference { rt::get(self, "destination") }
+	/// Required.
+	#[inline]
+	pub fn destination(&self) -> EventarcTriggerDestinationOutputReference { get(self, "destination") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Output only. This checksum is computed by the server based on the value of other fields, and may be sent
-    /// only on create requests to ensure the client has an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Output only. This checksum is computed by the server based on the value of other fields, and may be sent
+	/// only on create requests to ensure the client has an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn event_data_content_type(&self) -> rt::Token<String> { rt::get(self, "event_data_content_type") }
+	/// Optional.
+	#[inline]
+	pub fn event_data_content_type(&self) -> Token<String> { get(self, "event_data_content_type") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Optional.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the resource
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Required. null The list of filters that applies to event attributes.
-    ///
-    /// Required, repeatable, unordered.
-    #[inline]
-    pub fn matching_criteria(&self) -> rt::List<EventarcTriggerMatchingCriteriaOutputReference> { rt::get(self, "matching_criteria") }
+	/// Required. null The list of filters that applies to event attributes.
+	///
+	/// Required, repeatable, unordered.
+	#[inline]
+	pub fn matching_criteria(&self) -> List<EventarcTriggerMatchingCriteriaOutputReference> { get(self, "matching_criteria") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Required.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The retry policy configuration for the Trigger.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retry_policy(&self) -> EventarcTriggerRetryPolicyOutputReference { rt::get(self, "retry_policy") }
+	/// The retry policy configuration for the Trigger.
+	#[inline]
+	pub fn retry_policy(&self) -> EventarcTriggerRetryPolicyOutputReference { get(self, "retry_policy") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Optional.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> EventarcTriggerTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> EventarcTriggerTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn transport(&self) -> EventarcTriggerTransportOutputReference { rt::get(self, "transport") }
+	/// Optional.
+	#[inline]
+	pub fn transport(&self) -> EventarcTriggerTransportOutputReference { get(self, "transport") }
 
-    /// Output only. Server assigned unique identifier for the trigger. The value is a UUID4 string and guaranteed
-    /// to remain unchanged until the resource is deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. Server assigned unique identifier for the trigger. The value is a UUID4 string and guaranteed
+	/// to remain unchanged until the resource is deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. The last-modified time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The last-modified time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> EventarcTriggerConfig<(R0, R1, R2, R3)> {
-    /// Required. Destination specifies where the events should be sent to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn destination(self, build: impl rt::Build<EventarcTriggerDestination>) -> EventarcTriggerConfig<(rt::Given, R1, R2, R3)> { rt::nest(self, "destination", build) }
+	/// Required. Destination specifies where the events should be sent to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn destination(self, build: impl Build<EventarcTriggerDestination>) -> EventarcTriggerConfig<(rt::Given, R1, R2, R3)> { nest(self, "destination", build) }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcTriggerConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EventarcTriggerConfig<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// Required. null The list of filters that applies to event attributes. Only events that match all the provided
-    /// filters will be sent to the destination.
-    ///
-    /// Required, repeatable, unordered.
-    #[track_caller]
-    pub fn matching_criteria(self, build: impl rt::Build<EventarcTriggerMatchingCriteria>) -> EventarcTriggerConfig<(R0, R1, rt::Given, R3)> { rt::nest(self, "matching_criteria", build) }
+	/// Required. null The list of filters that applies to event attributes. Only events that match all the provided
+	/// filters will be sent to the destination.
+	///
+	/// Required, repeatable, unordered.
+	#[track_caller]
+	pub fn matching_criteria(self, build: impl Build<EventarcTriggerMatchingCriteria>) -> EventarcTriggerConfig<(R0, R1, rt::Given, R3)> { nest(self, "matching_criteria", build) }
 
-    /// Adds one `matching_criteria` for each of `items`.
-    #[track_caller]
-    pub fn matching_criteria_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EventarcTriggerMatchingCriteria, I>) -> EventarcTriggerConfig<(R0, R1, rt::Given, R3)> { rt::nest_each(self, "matching_criteria", items, build) }
+	/// Adds one `matching_criteria` for each of `items`.
+	#[track_caller]
+	pub fn matching_criteria_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<EventarcTriggerMatchingCriteria, I>) -> EventarcTriggerConfig<(R0, R1, rt::Given, R3)> { nest_each(self, "matching_criteria", items, build) }
 
-    /// Required. The resource name of the trigger. Must be unique within the location on the project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcTriggerConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "name", value) }
+	/// Required. The resource name of the trigger. Must be unique within the location on the project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> EventarcTriggerConfig<(R0, R1, R2, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> EventarcTriggerConfig<S> {
-    /// Optional. The name of the channel associated with the trigger in 'projects/{project}/locations/{location}/channels/{channel}'
-    /// format. You must provide a channel to receive events from Eventarc SaaS partners.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn channel(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "channel", value) }
+	/// Optional. The name of the channel associated with the trigger in 'projects/{project}/locations/{location}/channels/{channel}'
+	/// format. You must provide a channel to receive events from Eventarc SaaS partners.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn channel(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "channel", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. EventDataContentType specifies the type of payload in MIME format that is expected from the
-    /// CloudEvent data field. This is set to 'application/json' if the value is not defined.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn event_data_content_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "event_data_content_type", value) }
+	/// Optional. EventDataContentType specifies the type of payload in MIME format that is expected from the
+	/// CloudEvent data field. This is set to 'application/json' if the value is not defined.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn event_data_content_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "event_data_content_type", value) }
 
-    /// Optional. User labels attached to the triggers that can be used to group resources.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. User labels attached to the triggers that can be used to group resources.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The retry policy configuration for the Trigger.
-    ///
-    /// Can only be set with Cloud Run destinations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retry_policy(self, build: impl rt::Build<EventarcTriggerRetryPolicy>) -> Self { rt::nest(self, "retry_policy", build) }
+	/// The retry policy configuration for the Trigger.
+	///
+	/// Can only be set with Cloud Run destinations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retry_policy(self, build: impl Build<EventarcTriggerRetryPolicy>) -> Self { nest(self, "retry_policy", build) }
 
-    /// Optional. The IAM service account email associated with the trigger. The service account represents the
-    /// identity of the trigger. The principal who calls this API must have 'iam.serviceAccounts.actAs' permission
-    /// in the service account. See <https://cloud.google.com/iam/docs/understanding-service-accounts#sa_common> for
-    /// more information. For Cloud Run destinations, this service account is used to generate identity tokens when
-    /// invoking the service. See <https://cloud.google.com/run/docs/triggering/pubsub-push#create-service-account>
-    /// for information on how to invoke authenticated Cloud Run services. In order to create Audit Log triggers,
-    /// the service account should also have 'roles/eventarc.eventReceiver' IAM role.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// Optional. The IAM service account email associated with the trigger. The service account represents the
+	/// identity of the trigger. The principal who calls this API must have 'iam.serviceAccounts.actAs' permission
+	/// in the service account. See <https://cloud.google.com/iam/docs/understanding-service-accounts#sa_common> for
+	/// more information. For Cloud Run destinations, this service account is used to generate identity tokens when
+	/// invoking the service. See <https://cloud.google.com/run/docs/triggering/pubsub-push#create-service-account>
+	/// for information on how to invoke authenticated Cloud Run services. In order to create Audit Log triggers,
+	/// the service account should also have 'roles/eventarc.eventReceiver' IAM role.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<EventarcTriggerTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<EventarcTriggerTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional. In order to deliver messages, Eventarc may use other GCP products as transport intermediary. This
-    /// field contains a reference to that transport intermediary. This information can be used for debugging
-    /// purposes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn transport(self, build: impl rt::Build<EventarcTriggerTransport>) -> Self { rt::nest(self, "transport", build) }
+	/// Optional. In order to deliver messages, Eventarc may use other GCP products as transport intermediary. This
+	/// field contains a reference to that transport intermediary. This information can be used for debugging
+	/// purposes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn transport(self, build: impl Build<EventarcTriggerTransport>) -> Self { nest(self, "transport", build) }
 }
 
 rt::shape!(EventarcTriggerDestinationOutputReference, EventarcTriggerDestination);
 
 impl<S> EventarcTriggerDestination<S> {
-    /// Cloud Run fully-managed service that receives the events. The service should be running in the same project
-    /// of the trigger.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_run_service(self, build: impl rt::Build<EventarcTriggerDestinationCloudRunService>) -> Self { rt::nest(self, "cloud_run_service", build) }
+	/// Cloud Run fully-managed service that receives the events. The service should be running in the same project
+	/// of the trigger.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_run_service(self, build: impl Build<EventarcTriggerDestinationCloudRunService>) -> Self { nest(self, "cloud_run_service", build) }
 
-    /// A GKE service capable of receiving events. The service should be running in the same project as the trigger.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gke(self, build: impl rt::Build<EventarcTriggerDestinationGke>) -> Self { rt::nest(self, "gke", build) }
+	/// A GKE service capable of receiving events. The service should be running in the same project as the trigger.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gke(self, build: impl Build<EventarcTriggerDestinationGke>) -> Self { nest(self, "gke", build) }
 
-    /// An HTTP endpoint destination described by an URI.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_endpoint(self, build: impl rt::Build<EventarcTriggerDestinationHttpEndpoint>) -> Self { rt::nest(self, "http_endpoint", build) }
+	/// An HTTP endpoint destination described by an URI.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_endpoint(self, build: impl Build<EventarcTriggerDestinationHttpEndpoint>) -> Self { nest(self, "http_endpoint", build) }
 
-    /// Optional. Network config is used to configure how Eventarc resolves and connect to a destination. This
-    /// should only be used with HttpEndpoint destination type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_config(self, build: impl rt::Build<EventarcTriggerDestinationNetworkConfig>) -> Self { rt::nest(self, "network_config", build) }
+	/// Optional. Network config is used to configure how Eventarc resolves and connect to a destination. This
+	/// should only be used with HttpEndpoint destination type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_config(self, build: impl Build<EventarcTriggerDestinationNetworkConfig>) -> Self { nest(self, "network_config", build) }
 
-    /// The resource name of the Workflow whose Executions are triggered by the events. The Workflow resource should
-    /// be deployed in the same project as the trigger. Format: 'projects/{project}/locations/{location}/workflows/{workflow}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn workflow(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "workflow", value) }
+	/// The resource name of the Workflow whose Executions are triggered by the events. The Workflow resource should
+	/// be deployed in the same project as the trigger. Format: 'projects/{project}/locations/{location}/workflows/{workflow}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn workflow(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "workflow", value) }
 }
 
 impl EventarcTriggerDestinationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("cloud_function"),
-        rt::optional("cloud_run_service").list().block::<EventarcTriggerDestinationCloudRunServiceOutputReference>().items(0, 1),
-        rt::optional("gke").list().block::<EventarcTriggerDestinationGkeOutputReference>().items(0, 1),
-        rt::optional("http_endpoint").list().block::<EventarcTriggerDestinationHttpEndpointOutputReference>().items(0, 1),
-        rt::optional("network_config").list().block::<EventarcTriggerDestinationNetworkConfigOutputReference>().items(0, 1),
-        rt::optional("workflow"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("cloud_function"),
+		optional("cloud_run_service").list().block::<EventarcTriggerDestinationCloudRunServiceOutputReference>().items(0, 1),
+		optional("gke").list().block::<EventarcTriggerDestinationGkeOutputReference>().items(0, 1),
+		optional("http_endpoint").list().block::<EventarcTriggerDestinationHttpEndpointOutputReference>().items(0, 1),
+		optional("network_config").list().block::<EventarcTriggerDestinationNetworkConfigOutputReference>().items(0, 1),
+		optional("workflow"),
+	];
 
-    /// The Cloud Function resource name. Only Cloud Functions V2 is supported. Format
-    /// projects/{project}/locations/{location}/functions/{function} This is a read-only field. \[WARNING\] Creating
-    /// Cloud Functions V2 triggers is only supported via the Cloud Functions product. An error will be returned if
-    /// the user sets this value.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cloud_function(&self) -> rt::Token<String> { rt::get(self, "cloud_function") }
+	/// The Cloud Function resource name. Only Cloud Functions V2 is supported. Format
+	/// projects/{project}/locations/{location}/functions/{function} This is a read-only field. \[WARNING\] Creating
+	/// Cloud Functions V2 triggers is only supported via the Cloud Functions product. An error will be returned if
+	/// the user sets this value.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cloud_function(&self) -> Token<String> { get(self, "cloud_function") }
 
-    /// Cloud Run fully-managed service that receives the events.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_run_service(&self) -> EventarcTriggerDestinationCloudRunServiceOutputReference { rt::get(self, "cloud_run_service") }
+	/// Cloud Run fully-managed service that receives the events.
+	#[inline]
+	pub fn cloud_run_service(&self) -> EventarcTriggerDestinationCloudRunServiceOutputReference { get(self, "cloud_run_service") }
 
-    /// A GKE service capable of receiving events.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gke(&self) -> EventarcTriggerDestinationGkeOutputReference { rt::get(self, "gke") }
+	/// A GKE service capable of receiving events.
+	#[inline]
+	pub fn gke(&self) -> EventarcTriggerDestinationGkeOutputReference { get(self, "gke") }
 
-    /// An HTTP endpoint destination described by an URI.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_endpoint(&self) -> EventarcTriggerDestinationHttpEndpointOutputReference { rt::get(self, "http_endpoint") }
+	/// An HTTP endpoint destination described by an URI.
+	#[inline]
+	pub fn http_endpoint(&self) -> EventarcTriggerDestinationHttpEndpointOutputReference { get(self, "http_endpoint") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_config(&self) -> EventarcTriggerDestinationNetworkConfigOutputReference { rt::get(self, "network_config") }
+	/// Optional.
+	#[inline]
+	pub fn network_config(&self) -> EventarcTriggerDestinationNetworkConfigOutputReference { get(self, "network_config") }
 
-    /// The resource name of the Workflow whose Executions are triggered by the events.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn workflow(&self) -> rt::Token<String> { rt::get(self, "workflow") }
+	/// The resource name of the Workflow whose Executions are triggered by the events.
+	#[inline]
+	pub fn workflow(&self) -> Token<String> { get(self, "workflow") }
 }
 
 rt::shape!(EventarcTriggerMatchingCriteriaOutputReference, EventarcTriggerMatchingCriteria, R0 = required::attribute, R1 = required::value);
 
 impl<R0, R1> EventarcTriggerMatchingCriteria<(R0, R1)> {
-    /// Required. The name of a CloudEvents attribute. Currently, only a subset of attributes are supported for
-    /// filtering. All triggers MUST provide a filter for the 'type' attribute.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn attribute(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcTriggerMatchingCriteria<(rt::Given, R1)> { rt::set(self, "attribute", value) }
+	/// Required. The name of a CloudEvents attribute. Currently, only a subset of attributes are supported for
+	/// filtering. All triggers MUST provide a filter for the 'type' attribute.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn attribute(self, value: impl Arg<Token<String>>) -> EventarcTriggerMatchingCriteria<(rt::Given, R1)> { set(self, "attribute", value) }
 
-    /// Required. The value for the attribute. See <https://cloud.google.com/eventarc/docs/creating-triggers#trigger-gcloud>
-    /// for available values.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcTriggerMatchingCriteria<(R0, rt::Given)> { rt::set(self, "value", value) }
+	/// Required. The value for the attribute. See <https://cloud.google.com/eventarc/docs/creating-triggers#trigger-gcloud>
+	/// for available values.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> EventarcTriggerMatchingCriteria<(R0, rt::Given)> { set(self, "value", value) }
 }
 
 impl<S> EventarcTriggerMatchingCriteria<S> {
-    /// Optional. The operator used for matching the events with the value of the filter. If not specified, only
-    /// events that have an exact key-value pair specified in the filter are matched. The only allowed value is 'match-path-pattern'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn operator(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "operator", value) }
+	/// Optional. The operator used for matching the events with the value of the filter. If not specified, only
+	/// events that have an exact key-value pair specified in the filter are matched. The only allowed value is 'match-path-pattern'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn operator(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "operator", value) }
 }
 
 impl EventarcTriggerMatchingCriteriaOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("attribute"),
-        rt::optional("operator"),
-        rt::required("value"),
-    ];
+	const TABLE: &[rt::Member] = &[required("attribute"), optional("operator"), required("value")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn attribute(&self) -> rt::Token<String> { rt::get(self, "attribute") }
+	/// Required.
+	#[inline]
+	pub fn attribute(&self) -> Token<String> { get(self, "attribute") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn operator(&self) -> rt::Token<String> { rt::get(self, "operator") }
+	/// Optional.
+	#[inline]
+	pub fn operator(&self) -> Token<String> { get(self, "operator") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Required.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(EventarcTriggerRetryPolicyOutputReference, EventarcTriggerRetryPolicy);
 
 impl<S> EventarcTriggerRetryPolicy<S> {
-    /// The maximum number of delivery attempts for any message. The only valid value is 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_attempts(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_attempts", value) }
+	/// The maximum number of delivery attempts for any message. The only valid value is 1.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_attempts(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_attempts", value) }
 }
 
 impl EventarcTriggerRetryPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("max_attempts")];
+	const TABLE: &[rt::Member] = &[optional("max_attempts")];
 
-    /// The maximum number of delivery attempts for any message.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_attempts(&self) -> rt::Token<rt::Number> { rt::get(self, "max_attempts") }
+	/// The maximum number of delivery attempts for any message.
+	#[inline]
+	pub fn max_attempts(&self) -> Token<Number> { get(self, "max_attempts") }
 }
 
 rt::shape!(EventarcTriggerTransportOutputReference, EventarcTriggerTransport);
 
 impl<S> EventarcTriggerTransport<S> {
-    /// The Pub/Sub topic and subscription used by Eventarc as delivery intermediary.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pubsub(self, build: impl rt::Build<EventarcTriggerTransportPubsub>) -> Self { rt::nest(self, "pubsub", build) }
+	/// The Pub/Sub topic and subscription used by Eventarc as delivery intermediary.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pubsub(self, build: impl Build<EventarcTriggerTransportPubsub>) -> Self { nest(self, "pubsub", build) }
 }
 
 impl EventarcTriggerTransportOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("pubsub").list().block::<EventarcTriggerTransportPubsubOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("pubsub").list().block::<EventarcTriggerTransportPubsubOutputReference>().items(0, 1)];
 
-    /// The Pub/Sub topic and subscription used by Eventarc as delivery intermediary.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pubsub(&self) -> EventarcTriggerTransportPubsubOutputReference { rt::get(self, "pubsub") }
+	/// The Pub/Sub topic and subscription used by Eventarc as delivery intermediary.
+	#[inline]
+	pub fn pubsub(&self) -> EventarcTriggerTransportPubsubOutputReference { get(self, "pubsub") }
 }
 
 rt::shape!(EventarcTriggerDestinationCloudRunServiceOutputReference, EventarcTriggerDestinationCloudRunService, R0 = required::service);
 
 impl<R0> EventarcTriggerDestinationCloudRunService<(R0,)> {
-    /// Required. The name of the Cloud Run service being addressed. See <https://cloud.google.com/run/docs/reference/rest/v1/namespaces.services>.
-    /// Only services located in the same project of the trigger object can be addressed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcTriggerDestinationCloudRunService<(rt::Given,)> { rt::set(self, "service", value) }
+	/// Required. The name of the Cloud Run service being addressed. See <https://cloud.google.com/run/docs/reference/rest/v1/namespaces.services>.
+	/// Only services located in the same project of the trigger object can be addressed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> EventarcTriggerDestinationCloudRunService<(rt::Given,)> { set(self, "service", value) }
 }
 
 impl<S> EventarcTriggerDestinationCloudRunService<S> {
-    /// Optional. The relative path on the Cloud Run service the events should be sent to. The value must conform to
-    /// the definition of URI path segment (section 3.3 of RFC2396). Examples: "/route", "route", "route/subroute".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Optional. The relative path on the Cloud Run service the events should be sent to. The value must conform to
+	/// the definition of URI path segment (section 3.3 of RFC2396). Examples: "/route", "route", "route/subroute".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 
-    /// Required. The region the Cloud Run service is deployed in.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// Required. The region the Cloud Run service is deployed in.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 impl EventarcTriggerDestinationCloudRunServiceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("path"),
-        rt::optional("region"),
-        rt::required("service"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("path"), optional("region"), required("service")];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Optional.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Required.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Required.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// Required.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
 rt::shape!(EventarcTriggerDestinationGkeOutputReference, EventarcTriggerDestinationGke, R0 = required::cluster, R1 = required::location, R2 = required::namespace, R3 = required::service);
 
 impl<R0, R1, R2, R3> EventarcTriggerDestinationGke<(R0, R1, R2, R3)> {
-    /// Required. The name of the cluster the GKE service is running in. The cluster must be running in the same
-    /// project as the trigger being created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcTriggerDestinationGke<(rt::Given, R1, R2, R3)> { rt::set(self, "cluster", value) }
+	/// Required. The name of the cluster the GKE service is running in. The cluster must be running in the same
+	/// project as the trigger being created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>>) -> EventarcTriggerDestinationGke<(rt::Given, R1, R2, R3)> { set(self, "cluster", value) }
 
-    /// Required. The name of the Google Compute Engine in which the cluster resides, which can either be compute
-    /// zone (for example, us-central1-a) for the zonal clusters or region (for example, us-central1) for regional
-    /// clusters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcTriggerDestinationGke<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// Required. The name of the Google Compute Engine in which the cluster resides, which can either be compute
+	/// zone (for example, us-central1-a) for the zonal clusters or region (for example, us-central1) for regional
+	/// clusters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> EventarcTriggerDestinationGke<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// Required. The namespace the GKE service is running in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcTriggerDestinationGke<(R0, R1, rt::Given, R3)> { rt::set(self, "namespace", value) }
+	/// Required. The namespace the GKE service is running in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>>) -> EventarcTriggerDestinationGke<(R0, R1, rt::Given, R3)> { set(self, "namespace", value) }
 
-    /// Required. Name of the GKE service.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcTriggerDestinationGke<(R0, R1, R2, rt::Given)> { rt::set(self, "service", value) }
+	/// Required. Name of the GKE service.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> EventarcTriggerDestinationGke<(R0, R1, R2, rt::Given)> { set(self, "service", value) }
 }
 
 impl<S> EventarcTriggerDestinationGke<S> {
-    /// Optional. The relative path on the GKE service the events should be sent to. The value must conform to the
-    /// definition of a URI path segment (section 3.3 of RFC2396). Examples: "/route", "route", "route/subroute".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// Optional. The relative path on the GKE service the events should be sent to. The value must conform to the
+	/// definition of a URI path segment (section 3.3 of RFC2396). Examples: "/route", "route", "route/subroute".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 }
 
 impl EventarcTriggerDestinationGkeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cluster"),
-        rt::required("location"),
-        rt::required("namespace"),
-        rt::optional("path"),
-        rt::required("service"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cluster"),
+		required("location"),
+		required("namespace"),
+		optional("path"),
+		required("service"),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	/// Required.
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Required.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// Required.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Optional.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// Required.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
 rt::shape!(EventarcTriggerDestinationHttpEndpointOutputReference, EventarcTriggerDestinationHttpEndpoint, R0 = required::uri);
 
 impl<R0> EventarcTriggerDestinationHttpEndpoint<(R0,)> {
-    /// Required. The URI of the HTTP enpdoint. The value must be a RFC2396 URI string. Examples: '<http://10.10.10.8:80/route>', '<http://svc.us-central1.p.local:8080/>'.
-    /// Only HTTP and HTTPS protocols are supported. The host can be either a static IP addressable from the VPC
-    /// specified by the network config, or an internal DNS hostname of the service resolvable via Cloud DNS.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcTriggerDestinationHttpEndpoint<(rt::Given,)> { rt::set(self, "uri", value) }
+	/// Required. The URI of the HTTP enpdoint. The value must be a RFC2396 URI string. Examples: '<http://10.10.10.8:80/route>', '<http://svc.us-central1.p.local:8080/>'.
+	/// Only HTTP and HTTPS protocols are supported. The host can be either a static IP addressable from the VPC
+	/// specified by the network config, or an internal DNS hostname of the service resolvable via Cloud DNS.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>>) -> EventarcTriggerDestinationHttpEndpoint<(rt::Given,)> { set(self, "uri", value) }
 }
 
 impl EventarcTriggerDestinationHttpEndpointOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("uri")];
+	const TABLE: &[rt::Member] = &[required("uri")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// Required.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(EventarcTriggerDestinationNetworkConfigOutputReference, EventarcTriggerDestinationNetworkConfig, R0 = required::network_attachment);
 
 impl<R0> EventarcTriggerDestinationNetworkConfig<(R0,)> {
-    /// Required. Name of the NetworkAttachment that allows access to the destination VPC. Format: 'projects/{PROJECT_ID}/regions/{REGION}/networkAttachments/{NETWORK_ATTACHMENT_NAME}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network_attachment(self, value: impl rt::Arg<rt::Token<String>>) -> EventarcTriggerDestinationNetworkConfig<(rt::Given,)> { rt::set(self, "network_attachment", value) }
+	/// Required. Name of the NetworkAttachment that allows access to the destination VPC. Format: 'projects/{PROJECT_ID}/regions/{REGION}/networkAttachments/{NETWORK_ATTACHMENT_NAME}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network_attachment(self, value: impl Arg<Token<String>>) -> EventarcTriggerDestinationNetworkConfig<(rt::Given,)> { set(self, "network_attachment", value) }
 }
 
 impl EventarcTriggerDestinationNetworkConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("network_attachment")];
+	const TABLE: &[rt::Member] = &[required("network_attachment")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network_attachment(&self) -> rt::Token<String> { rt::get(self, "network_attachment") }
+	/// Required.
+	#[inline]
+	pub fn network_attachment(&self) -> Token<String> { get(self, "network_attachment") }
 }
 
 rt::shape!(EventarcTriggerTransportPubsubOutputReference, EventarcTriggerTransportPubsub);
 
 impl<S> EventarcTriggerTransportPubsub<S> {
-    /// Optional. The name of the Pub/Sub topic created and managed by Eventarc system as a transport for the event
-    /// delivery. Format: 'projects/{PROJECT_ID}/topics/{TOPIC_NAME}. You may set an existing topic for triggers of
-    /// the type google.cloud.pubsub.topic.v1.messagePublished' only. The topic you provide here will not be deleted
-    /// by Eventarc at trigger deletion.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn topic(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "topic", value) }
+	/// Optional. The name of the Pub/Sub topic created and managed by Eventarc system as a transport for the event
+	/// delivery. Format: 'projects/{PROJECT_ID}/topics/{TOPIC_NAME}. You may set an existing topic for triggers of
+	/// the type google.cloud.pubsub.topic.v1.messagePublished' only. The topic you provide here will not be deleted
+	/// by Eventarc at trigger deletion.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn topic(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "topic", value) }
 }
 
 impl EventarcTriggerTransportPubsubOutputReference {
-    const TABLE: &[rt::Member] = &[rt::computed("subscription"), rt::optional("topic")];
+	const TABLE: &[rt::Member] = &[computed("subscription"), optional("topic")];
 
-    /// Output only. The name of the Pub/Sub subscription created and managed by Eventarc system as a transport for
-    /// the event delivery. Format: 'projects/{PROJECT_ID}/subscriptions/{SUBSCRIPTION_NAME}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn subscription(&self) -> rt::Token<String> { rt::get(self, "subscription") }
+	/// Output only. The name of the Pub/Sub subscription created and managed by Eventarc system as a transport for
+	/// the event delivery. Format: 'projects/{PROJECT_ID}/subscriptions/{SUBSCRIPTION_NAME}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn subscription(&self) -> Token<String> { get(self, "subscription") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	/// Optional.
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type EventarcTriggerMatchingCriteriaList = rt::List<EventarcTriggerMatchingCriteriaOutputReference>;
+pub type EventarcTriggerMatchingCriteriaList = List<EventarcTriggerMatchingCriteriaOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::eventarc_channel::{
-    EventarcChannelTimeouts as EventarcTriggerTimeouts,
-    EventarcChannelTimeoutsOutputReference as EventarcTriggerTimeoutsOutputReference,
+	EventarcChannelTimeouts as EventarcTriggerTimeouts,
+	EventarcChannelTimeoutsOutputReference as EventarcTriggerTimeoutsOutputReference,
 };

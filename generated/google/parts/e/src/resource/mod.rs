@@ -13,9 +13,9 @@ pub mod edgecontainer_node_pool;
 pub mod edgecontainer_vpn_connection;
 #[cfg(feature = "edgecontainer")]
 pub use self::{
-    edgecontainer_cluster::EdgecontainerCluster,
-    edgecontainer_node_pool::EdgecontainerNodePool,
-    edgecontainer_vpn_connection::EdgecontainerVpnConnection,
+	edgecontainer_cluster::EdgecontainerCluster,
+	edgecontainer_node_pool::EdgecontainerNodePool,
+	edgecontainer_vpn_connection::EdgecontainerVpnConnection,
 };
 
 // edgenetwork
@@ -27,8 +27,8 @@ pub mod edgenetwork_network;
 pub mod edgenetwork_subnet;
 #[cfg(feature = "edgenetwork")]
 pub use self::{
-    edgenetwork_interconnect_attachment::EdgenetworkInterconnectAttachment,
-    edgenetwork_network::EdgenetworkNetwork, edgenetwork_subnet::EdgenetworkSubnet,
+	edgenetwork_interconnect_attachment::EdgenetworkInterconnectAttachment,
+	edgenetwork_network::EdgenetworkNetwork, edgenetwork_subnet::EdgenetworkSubnet,
 };
 
 // endpoints
@@ -48,13 +48,13 @@ pub mod endpoints_service_iam_member;
 pub mod endpoints_service_iam_policy;
 #[cfg(feature = "endpoints")]
 pub use self::{
-    endpoints_service::EndpointsService,
-    endpoints_service_consumers_iam_binding::EndpointsServiceConsumersIamBinding,
-    endpoints_service_consumers_iam_member::EndpointsServiceConsumersIamMember,
-    endpoints_service_consumers_iam_policy::EndpointsServiceConsumersIamPolicy,
-    endpoints_service_iam_binding::EndpointsServiceIamBinding,
-    endpoints_service_iam_member::EndpointsServiceIamMember,
-    endpoints_service_iam_policy::EndpointsServiceIamPolicy,
+	endpoints_service::EndpointsService,
+	endpoints_service_consumers_iam_binding::EndpointsServiceConsumersIamBinding,
+	endpoints_service_consumers_iam_member::EndpointsServiceConsumersIamMember,
+	endpoints_service_consumers_iam_policy::EndpointsServiceConsumersIamPolicy,
+	endpoints_service_iam_binding::EndpointsServiceIamBinding,
+	endpoints_service_iam_member::EndpointsServiceIamMember,
+	endpoints_service_iam_policy::EndpointsServiceIamPolicy,
 };
 
 // essential
@@ -80,9 +80,9 @@ pub mod eventarc_pipeline;
 pub mod eventarc_trigger;
 #[cfg(feature = "eventarc")]
 pub use self::{
-    eventarc_channel::EventarcChannel, eventarc_enrollment::EventarcEnrollment,
-    eventarc_google_api_source::EventarcGoogleApiSource,
-    eventarc_google_channel_config::EventarcGoogleChannelConfig,
-    eventarc_message_bus::EventarcMessageBus, eventarc_pipeline::EventarcPipeline,
-    eventarc_trigger::EventarcTrigger,
+	eventarc_channel::EventarcChannel, eventarc_enrollment::EventarcEnrollment,
+	eventarc_google_api_source::EventarcGoogleApiSource,
+	eventarc_google_channel_config::EventarcGoogleChannelConfig,
+	eventarc_message_bus::EventarcMessageBus, eventarc_pipeline::EventarcPipeline,
+	eventarc_trigger::EventarcTrigger,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_filestore_instance` data source.
 ///
@@ -16,407 +16,373 @@ use super::super::required;
 pub struct FilestoreInstance(rt::Node);
 rt::root!(FilestoreInstance, FilestoreInstanceConfig, R0 = required::name);
 
-impl rt::Element for FilestoreInstance {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_filestore_instance";
+impl Element for FilestoreInstance {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_filestore_instance";
 }
 
 impl FilestoreInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection_enabled"),
-        rt::computed("deletion_protection_reason"),
-        rt::computed("description"),
-        rt::computed("desired_replica_state"),
-        rt::computed("directory_services").list().object::<FilestoreInstanceDirectoryServicesOutputReference>(),
-        rt::computed("effective_labels").map(),
-        rt::computed("effective_replication").list().object::<FilestoreInstanceEffectiveReplicationOutputReference>(),
-        rt::computed("etag"),
-        rt::computed("file_shares").list().object::<FilestoreInstanceFileSharesOutputReference>(),
-        rt::optional("id"),
-        rt::computed("initial_replication").list().object::<FilestoreInstanceInitialReplicationOutputReference>(),
-        rt::computed("kms_key_name"),
-        rt::computed("labels").map(),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::computed("networks").list().object::<FilestoreInstanceNetworksOutputReference>(),
-        rt::computed("performance_config").list().object::<FilestoreInstancePerformanceConfigOutputReference>(),
-        rt::optional("project"),
-        rt::computed("protocol"),
-        rt::computed("tags").map(),
-        rt::computed("terraform_labels").map(),
-        rt::computed("tier"),
-        rt::computed("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("deletion_protection_enabled"),
+		computed("deletion_protection_reason"),
+		computed("description"),
+		computed("desired_replica_state"),
+		computed("directory_services").list().object::<FilestoreInstanceDirectoryServicesOutputReference>(),
+		computed("effective_labels").map(),
+		computed("effective_replication").list().object::<FilestoreInstanceEffectiveReplicationOutputReference>(),
+		computed("etag"),
+		computed("file_shares").list().object::<FilestoreInstanceFileSharesOutputReference>(),
+		optional("id"),
+		computed("initial_replication").list().object::<FilestoreInstanceInitialReplicationOutputReference>(),
+		computed("kms_key_name"),
+		computed("labels").map(),
+		optional("location"),
+		required("name"),
+		computed("networks").list().object::<FilestoreInstanceNetworksOutputReference>(),
+		computed("performance_config").list().object::<FilestoreInstancePerformanceConfigOutputReference>(),
+		optional("project"),
+		computed("protocol"),
+		computed("tags").map(),
+		computed("terraform_labels").map(),
+		computed("tier"),
+		computed("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FilestoreInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FilestoreInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Creation timestamp in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Indicates whether the instance is protected against deletion.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection_enabled(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection_enabled") }
+	/// Indicates whether the instance is protected against deletion.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection_enabled(&self) -> Token<bool> { get(self, "deletion_protection_enabled") }
 
-    /// The reason for enabling deletion protection.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection_reason(&self) -> rt::Token<String> { rt::get(self, "deletion_protection_reason") }
+	/// The reason for enabling deletion protection.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection_reason(&self) -> Token<String> { get(self, "deletion_protection_reason") }
 
-    /// A description of the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The desired_replica_state field controls the state of a replica. Terraform will attempt to make the actual
-    /// state of the replica match the desired state. Default value: "READY" Possible values: \["PAUSED", "READY"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn desired_replica_state(&self) -> rt::Token<String> { rt::get(self, "desired_replica_state") }
+	/// The desired_replica_state field controls the state of a replica. Terraform will attempt to make the actual
+	/// state of the replica match the desired state. Default value: "READY" Possible values: \["PAUSED", "READY"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn desired_replica_state(&self) -> Token<String> { get(self, "desired_replica_state") }
 
-    /// Directory Services configuration. Should only be set if protocol is "NFS_V4_1".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn directory_services(&self) -> rt::List<FilestoreInstanceDirectoryServicesOutputReference> { rt::get(self, "directory_services") }
+	/// Directory Services configuration. Should only be set if protocol is "NFS_V4_1".
+	///
+	/// Computed.
+	#[inline]
+	pub fn directory_services(&self) -> List<FilestoreInstanceDirectoryServicesOutputReference> { get(self, "directory_services") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Output only fields for replication configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_replication(&self) -> rt::List<FilestoreInstanceEffectiveReplicationOutputReference> { rt::get(self, "effective_replication") }
+	/// Output only fields for replication configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_replication(&self) -> List<FilestoreInstanceEffectiveReplicationOutputReference> { get(self, "effective_replication") }
 
-    /// Server-specified ETag for the instance resource to prevent simultaneous updates from overwriting each other.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Server-specified ETag for the instance resource to prevent simultaneous updates from overwriting each other.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// File system shares on the instance. For this version, only a single file share is supported.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn file_shares(&self) -> rt::List<FilestoreInstanceFileSharesOutputReference> { rt::get(self, "file_shares") }
+	/// File system shares on the instance. For this version, only a single file share is supported.
+	///
+	/// Computed.
+	#[inline]
+	pub fn file_shares(&self) -> List<FilestoreInstanceFileSharesOutputReference> { get(self, "file_shares") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Replication configuration, once set, this cannot be updated. Additionally this should be specified on the
-    /// replica instance only, indicating the active as the peer_instance
-    ///
-    /// Computed.
-    #[inline]
-    pub fn initial_replication(&self) -> rt::List<FilestoreInstanceInitialReplicationOutputReference> { rt::get(self, "initial_replication") }
+	/// Replication configuration, once set, this cannot be updated. Additionally this should be specified on the
+	/// replica instance only, indicating the active as the peer_instance
+	///
+	/// Computed.
+	#[inline]
+	pub fn initial_replication(&self) -> List<FilestoreInstanceInitialReplicationOutputReference> { get(self, "initial_replication") }
 
-    /// KMS key name used for data encryption.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// KMS key name used for data encryption.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// Resource labels to represent user-provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Resource labels to represent user-provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The name of the location of the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of the location of the instance.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// VPC networks to which the instance is connected. For this version, only a single network is supported.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn networks(&self) -> rt::List<FilestoreInstanceNetworksOutputReference> { rt::get(self, "networks") }
+	/// VPC networks to which the instance is connected. For this version, only a single network is supported.
+	///
+	/// Computed.
+	#[inline]
+	pub fn networks(&self) -> List<FilestoreInstanceNetworksOutputReference> { get(self, "networks") }
 
-    /// Performance configuration for the instance. If not provided, the default performance settings will be used.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn performance_config(&self) -> rt::List<FilestoreInstancePerformanceConfigOutputReference> { rt::get(self, "performance_config") }
+	/// Performance configuration for the instance. If not provided, the default performance settings will be used.
+	///
+	/// Computed.
+	#[inline]
+	pub fn performance_config(&self) -> List<FilestoreInstancePerformanceConfigOutputReference> { get(self, "performance_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Either NFSv3, for using NFS version 3 as file sharing protocol, or NFSv4.1, for using NFS version 4.1 as
-    /// file sharing protocol. NFSv4.1 can be used with HIGH_SCALE_SSD, ZONAL, REGIONAL and ENTERPRISE. The default
-    /// is NFSv3. Default value: "NFS_V3" Possible values: \["NFS_V3", "NFS_V4_1"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	/// Either NFSv3, for using NFS version 3 as file sharing protocol, or NFSv4.1, for using NFS version 4.1 as
+	/// file sharing protocol. NFSv4.1 can be used with HIGH_SCALE_SSD, ZONAL, REGIONAL and ENTERPRISE. The default
+	/// is NFSv3. Default value: "NFS_V3" Possible values: \["NFS_V3", "NFS_V4_1"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
-    /// The field is ignored when empty. The field is immutable and causes resource replacement when mutated. This
-    /// field is only set at create time and modifying this field after creation will trigger recreation. To apply
-    /// tags to an existing resource, see the 'google_tags_tag_value' resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
+	/// The field is ignored when empty. The field is immutable and causes resource replacement when mutated. This
+	/// field is only set at create time and modifying this field after creation will trigger recreation. To apply
+	/// tags to an existing resource, see the 'google_tags_tag_value' resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// The service tier of the instance. Possible values include: STANDARD, PREMIUM, BASIC_HDD, BASIC_SSD,
-    /// HIGH_SCALE_SSD, ZONAL, REGIONAL and ENTERPRISE
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tier(&self) -> rt::Token<String> { rt::get(self, "tier") }
+	/// The service tier of the instance. Possible values include: STANDARD, PREMIUM, BASIC_HDD, BASIC_SSD,
+	/// HIGH_SCALE_SSD, ZONAL, REGIONAL and ENTERPRISE
+	///
+	/// Computed.
+	#[inline]
+	pub fn tier(&self) -> Token<String> { get(self, "tier") }
 
-    /// The name of the Filestore zone of the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The name of the Filestore zone of the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> FilestoreInstanceConfig<(R0,)> {
-    /// The resource name of the instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> FilestoreInstanceConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The resource name of the instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> FilestoreInstanceConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> FilestoreInstanceConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// The name of the location of the instance. This can be a region for ENTERPRISE tier instances.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The name of the location of the instance. This can be a region for ENTERPRISE tier instances.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 rt::shape!(FilestoreInstanceDirectoryServicesOutputReference);
 
 impl FilestoreInstanceDirectoryServicesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ldap").list().object::<FilestoreInstanceDirectoryServicesLdapOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ldap").list().object::<FilestoreInstanceDirectoryServicesLdapOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ldap(&self) -> rt::List<FilestoreInstanceDirectoryServicesLdapOutputReference> { rt::get(self, "ldap") }
+	#[inline]
+	pub fn ldap(&self) -> List<FilestoreInstanceDirectoryServicesLdapOutputReference> { get(self, "ldap") }
 }
 
 rt::shape!(FilestoreInstanceFileSharesOutputReference);
 
 impl FilestoreInstanceFileSharesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("capacity_gb"),
-        rt::optional("name"),
-        rt::optional("nfs_export_options").list().object::<FilestoreInstanceFileSharesNfsExportOptionsOutputReference>(),
-        rt::optional("source_backup"),
-        rt::optional("source_backupdr_backup"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("capacity_gb"),
+		optional("name"),
+		optional("nfs_export_options").list().object::<FilestoreInstanceFileSharesNfsExportOptionsOutputReference>(),
+		optional("source_backup"),
+		optional("source_backupdr_backup"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn capacity_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "capacity_gb") }
+	#[inline]
+	pub fn capacity_gb(&self) -> Token<Number> { get(self, "capacity_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn nfs_export_options(&self) -> rt::List<FilestoreInstanceFileSharesNfsExportOptionsOutputReference> { rt::get(self, "nfs_export_options") }
+	#[inline]
+	pub fn nfs_export_options(&self) -> List<FilestoreInstanceFileSharesNfsExportOptionsOutputReference> { get(self, "nfs_export_options") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_backup(&self) -> rt::Token<String> { rt::get(self, "source_backup") }
+	#[inline]
+	pub fn source_backup(&self) -> Token<String> { get(self, "source_backup") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_backupdr_backup(&self) -> rt::Token<String> { rt::get(self, "source_backupdr_backup") }
+	#[inline]
+	pub fn source_backupdr_backup(&self) -> Token<String> { get(self, "source_backupdr_backup") }
 }
 
 rt::shape!(FilestoreInstanceInitialReplicationOutputReference);
 
 impl FilestoreInstanceInitialReplicationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("replicas").list().object::<FilestoreInstanceInitialReplicationReplicasOutputReference>(),
-        rt::optional("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("replicas").list().object::<FilestoreInstanceInitialReplicationReplicasOutputReference>(),
+		optional("role"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn replicas(&self) -> rt::List<FilestoreInstanceInitialReplicationReplicasOutputReference> { rt::get(self, "replicas") }
+	#[inline]
+	pub fn replicas(&self) -> List<FilestoreInstanceInitialReplicationReplicasOutputReference> { get(self, "replicas") }
 
-    /// Optional.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 }
 
 rt::shape!(FilestoreInstanceNetworksOutputReference);
 
 impl FilestoreInstanceNetworksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connect_mode"),
-        rt::optional("ip_addresses").list(),
-        rt::optional("modes").list(),
-        rt::optional("network"),
-        rt::optional("psc_config").list().object::<FilestoreInstanceNetworksPscConfigOutputReference>(),
-        rt::optional("reserved_ip_range"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("connect_mode"),
+		optional("ip_addresses").list(),
+		optional("modes").list(),
+		optional("network"),
+		optional("psc_config").list().object::<FilestoreInstanceNetworksPscConfigOutputReference>(),
+		optional("reserved_ip_range"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn connect_mode(&self) -> rt::Token<String> { rt::get(self, "connect_mode") }
+	#[inline]
+	pub fn connect_mode(&self) -> Token<String> { get(self, "connect_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ip_addresses") }
+	#[inline]
+	pub fn ip_addresses(&self) -> List<Token<String>> { get(self, "ip_addresses") }
 
-    /// Optional.
-    #[inline]
-    pub fn modes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "modes") }
+	#[inline]
+	pub fn modes(&self) -> List<Token<String>> { get(self, "modes") }
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn psc_config(&self) -> rt::List<FilestoreInstanceNetworksPscConfigOutputReference> { rt::get(self, "psc_config") }
+	#[inline]
+	pub fn psc_config(&self) -> List<FilestoreInstanceNetworksPscConfigOutputReference> { get(self, "psc_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn reserved_ip_range(&self) -> rt::Token<String> { rt::get(self, "reserved_ip_range") }
+	#[inline]
+	pub fn reserved_ip_range(&self) -> Token<String> { get(self, "reserved_ip_range") }
 }
 
 rt::shape!(FilestoreInstancePerformanceConfigOutputReference);
 
 impl FilestoreInstancePerformanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fixed_iops").list().object::<FilestoreInstancePerformanceConfigFixedIopsOutputReference>(),
-        rt::optional("iops_per_tb").list().object::<FilestoreInstancePerformanceConfigIopsPerTbOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fixed_iops").list().object::<FilestoreInstancePerformanceConfigFixedIopsOutputReference>(),
+		optional("iops_per_tb").list().object::<FilestoreInstancePerformanceConfigIopsPerTbOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn fixed_iops(&self) -> rt::List<FilestoreInstancePerformanceConfigFixedIopsOutputReference> { rt::get(self, "fixed_iops") }
+	#[inline]
+	pub fn fixed_iops(&self) -> List<FilestoreInstancePerformanceConfigFixedIopsOutputReference> { get(self, "fixed_iops") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn iops_per_tb(&self) -> rt::List<FilestoreInstancePerformanceConfigIopsPerTbOutputReference> { rt::get(self, "iops_per_tb") }
+	#[inline]
+	pub fn iops_per_tb(&self) -> List<FilestoreInstancePerformanceConfigIopsPerTbOutputReference> { get(self, "iops_per_tb") }
 }
 
 rt::shape!(FilestoreInstanceDirectoryServicesLdapOutputReference);
 
 impl FilestoreInstanceDirectoryServicesLdapOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("domain"),
-        rt::optional("groups_ou"),
-        rt::optional("servers").list(),
-        rt::optional("users_ou"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("domain"),
+		optional("groups_ou"),
+		optional("servers").list(),
+		optional("users_ou"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// Optional.
-    #[inline]
-    pub fn groups_ou(&self) -> rt::Token<String> { rt::get(self, "groups_ou") }
+	#[inline]
+	pub fn groups_ou(&self) -> Token<String> { get(self, "groups_ou") }
 
-    /// Optional.
-    #[inline]
-    pub fn servers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "servers") }
+	#[inline]
+	pub fn servers(&self) -> List<Token<String>> { get(self, "servers") }
 
-    /// Optional.
-    #[inline]
-    pub fn users_ou(&self) -> rt::Token<String> { rt::get(self, "users_ou") }
+	#[inline]
+	pub fn users_ou(&self) -> Token<String> { get(self, "users_ou") }
 }
 
 rt::shape!(FilestoreInstanceInitialReplicationReplicasOutputReference);
 
 impl FilestoreInstanceInitialReplicationReplicasOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("peer_instance")];
+	const TABLE: &[rt::Member] = &[optional("peer_instance")];
 
-    /// Optional.
-    #[inline]
-    pub fn peer_instance(&self) -> rt::Token<String> { rt::get(self, "peer_instance") }
+	#[inline]
+	pub fn peer_instance(&self) -> Token<String> { get(self, "peer_instance") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type FilestoreInstanceDirectoryServicesList = rt::List<FilestoreInstanceDirectoryServicesOutputReference>;
-pub type FilestoreInstanceEffectiveReplicationList = rt::List<FilestoreInstanceEffectiveReplicationOutputReference>;
-pub type FilestoreInstanceFileSharesList = rt::List<FilestoreInstanceFileSharesOutputReference>;
-pub type FilestoreInstanceInitialReplicationList = rt::List<FilestoreInstanceInitialReplicationOutputReference>;
-pub type FilestoreInstanceNetworksList = rt::List<FilestoreInstanceNetworksOutputReference>;
-pub type FilestoreInstancePerformanceConfigList = rt::List<FilestoreInstancePerformanceConfigOutputReference>;
-pub type FilestoreInstanceDirectoryServicesLdapList = rt::List<FilestoreInstanceDirectoryServicesLdapOutputReference>;
-pub type FilestoreInstanceEffectiveReplicationReplicasList = rt::List<FilestoreInstanceEffectiveReplicationReplicasOutputReference>;
-pub type FilestoreInstanceFileSharesNfsExportOptionsList = rt::List<FilestoreInstanceFileSharesNfsExportOptionsOutputReference>;
-pub type FilestoreInstanceInitialReplicationReplicasList = rt::List<FilestoreInstanceInitialReplicationReplicasOutputReference>;
-pub type FilestoreInstanceNetworksPscConfigList = rt::List<FilestoreInstanceNetworksPscConfigOutputReference>;
-pub type FilestoreInstancePerformanceConfigFixedIopsList = rt::List<FilestoreInstancePerformanceConfigFixedIopsOutputReference>;
-pub type FilestoreInstancePerformanceConfigIopsPerTbList = rt::List<FilestoreInstancePerformanceConfigIopsPerTbOutputReference>;
+pub type FilestoreInstanceDirectoryServicesList = List<FilestoreInstanceDirectoryServicesOutputReference>;
+pub type FilestoreInstanceEffectiveReplicationList = List<FilestoreInstanceEffectiveReplicationOutputReference>;
+pub type FilestoreInstanceFileSharesList = List<FilestoreInstanceFileSharesOutputReference>;
+pub type FilestoreInstanceInitialReplicationList = List<FilestoreInstanceInitialReplicationOutputReference>;
+pub type FilestoreInstanceNetworksList = List<FilestoreInstanceNetworksOutputReference>;
+pub type FilestoreInstancePerformanceConfigList = List<FilestoreInstancePerformanceConfigOutputReference>;
+pub type FilestoreInstanceDirectoryServicesLdapList = List<FilestoreInstanceDirectoryServicesLdapOutputReference>;
+pub type FilestoreInstanceEffectiveReplicationReplicasList = List<FilestoreInstanceEffectiveReplicationReplicasOutputReference>;
+pub type FilestoreInstanceFileSharesNfsExportOptionsList = List<FilestoreInstanceFileSharesNfsExportOptionsOutputReference>;
+pub type FilestoreInstanceInitialReplicationReplicasList = List<FilestoreInstanceInitialReplicationReplicasOutputReference>;
+pub type FilestoreInstanceNetworksPscConfigList = List<FilestoreInstanceNetworksPscConfigOutputReference>;
+pub type FilestoreInstancePerformanceConfigFixedIopsList = List<FilestoreInstancePerformanceConfigFixedIopsOutputReference>;
+pub type FilestoreInstancePerformanceConfigIopsPerTbList = List<FilestoreInstancePerformanceConfigIopsPerTbOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::filestore_instance::{
-    FilestoreInstanceEffectiveReplicationOutputReference,
-    FilestoreInstanceEffectiveReplicationReplicasOutputReference,
-    FilestoreInstanceFileSharesNfsExportOptionsOutputReference,
-    FilestoreInstanceNetworksPscConfigOutputReference,
-    FilestoreInstancePerformanceConfigFixedIopsOutputReference,
-    FilestoreInstancePerformanceConfigIopsPerTbOutputReference,
+	FilestoreInstanceEffectiveReplicationOutputReference,
+	FilestoreInstanceEffectiveReplicationReplicasOutputReference,
+	FilestoreInstanceFileSharesNfsExportOptionsOutputReference,
+	FilestoreInstanceNetworksPscConfigOutputReference,
+	FilestoreInstancePerformanceConfigFixedIopsOutputReference,
+	FilestoreInstancePerformanceConfigIopsPerTbOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_folder` data source.
 ///
@@ -16,104 +16,100 @@ use super::super::required;
 pub struct Folder(rt::Node);
 rt::root!(Folder, FolderConfig, R0 = required::folder);
 
-impl rt::Element for Folder {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_folder";
+impl Element for Folder {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_folder";
 }
 
 impl Folder {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("configured_capabilities").list(),
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection"),
-        rt::computed("display_name"),
-        rt::required("folder"),
-        rt::computed("folder_id"),
-        rt::optional("id"),
-        rt::computed("lifecycle_state"),
-        rt::optional("lookup_organization"),
-        rt::computed("management_project"),
-        rt::computed("name"),
-        rt::computed("organization"),
-        rt::computed("parent"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("configured_capabilities").list(),
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("deletion_protection"),
+		computed("display_name"),
+		required("folder"),
+		computed("folder_id"),
+		optional("id"),
+		computed("lifecycle_state"),
+		optional("lookup_organization"),
+		computed("management_project"),
+		computed("name"),
+		computed("organization"),
+		computed("parent"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FolderConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FolderConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn configured_capabilities(&self) -> rt::List<rt::Token<String>> { rt::get(self, "configured_capabilities") }
+	/// Computed.
+	#[inline]
+	pub fn configured_capabilities(&self) -> List<Token<String>> { get(self, "configured_capabilities") }
 
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// Computed.
-    #[inline]
-    pub fn folder_id(&self) -> rt::Token<String> { rt::get(self, "folder_id") }
+	/// Computed.
+	#[inline]
+	pub fn folder_id(&self) -> Token<String> { get(self, "folder_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Computed.
-    #[inline]
-    pub fn lifecycle_state(&self) -> rt::Token<String> { rt::get(self, "lifecycle_state") }
+	/// Computed.
+	#[inline]
+	pub fn lifecycle_state(&self) -> Token<String> { get(self, "lifecycle_state") }
 
-    /// Optional.
-    #[inline]
-    pub fn lookup_organization(&self) -> rt::Token<bool> { rt::get(self, "lookup_organization") }
+	#[inline]
+	pub fn lookup_organization(&self) -> Token<bool> { get(self, "lookup_organization") }
 
-    /// Computed.
-    #[inline]
-    pub fn management_project(&self) -> rt::Token<String> { rt::get(self, "management_project") }
+	/// Computed.
+	#[inline]
+	pub fn management_project(&self) -> Token<String> { get(self, "management_project") }
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Computed.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// Computed.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Computed.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// Computed.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> FolderConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> FolderConfig<(rt::Given,)> { rt::set(self, "folder", value) }
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> FolderConfig<(rt::Given,)> { set(self, "folder", value) }
 }
 
 impl<S> FolderConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn lookup_organization(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "lookup_organization", value) }
+	#[track_caller]
+	pub fn lookup_organization(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "lookup_organization", value) }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_folder_organization_policy` data source.
 ///
@@ -16,173 +16,161 @@ use super::super::required;
 pub struct FolderOrganizationPolicy(rt::Node);
 rt::root!(FolderOrganizationPolicy, FolderOrganizationPolicyConfig, R0 = required::constraint, R1 = required::folder);
 
-impl rt::Element for FolderOrganizationPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_folder_organization_policy";
+impl Element for FolderOrganizationPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_folder_organization_policy";
 }
 
 impl FolderOrganizationPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("boolean_policy").list().object::<FolderOrganizationPolicyBooleanPolicyOutputReference>(),
-        rt::required("constraint"),
-        rt::computed("deletion_policy"),
-        rt::computed("etag"),
-        rt::required("folder"),
-        rt::optional("id"),
-        rt::computed("list_policy").list().object::<FolderOrganizationPolicyListPolicyOutputReference>(),
-        rt::computed("restore_policy").list().object::<FolderOrganizationPolicyRestorePolicyOutputReference>(),
-        rt::computed("update_time"),
-        rt::computed("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("boolean_policy").list().object::<FolderOrganizationPolicyBooleanPolicyOutputReference>(),
+		required("constraint"),
+		computed("deletion_policy"),
+		computed("etag"),
+		required("folder"),
+		optional("id"),
+		computed("list_policy").list().object::<FolderOrganizationPolicyListPolicyOutputReference>(),
+		computed("restore_policy").list().object::<FolderOrganizationPolicyRestorePolicyOutputReference>(),
+		computed("update_time"),
+		computed("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FolderOrganizationPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FolderOrganizationPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// A boolean policy is a constraint that is either enforced or not.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn boolean_policy(&self) -> rt::List<FolderOrganizationPolicyBooleanPolicyOutputReference> { rt::get(self, "boolean_policy") }
+	/// A boolean policy is a constraint that is either enforced or not.
+	///
+	/// Computed.
+	#[inline]
+	pub fn boolean_policy(&self) -> List<FolderOrganizationPolicyBooleanPolicyOutputReference> { get(self, "boolean_policy") }
 
-    /// The name of the Constraint the Policy is configuring, for example, serviceuser.services.
-    ///
-    /// Required.
-    #[inline]
-    pub fn constraint(&self) -> rt::Token<String> { rt::get(self, "constraint") }
+	/// The name of the Constraint the Policy is configuring, for example, serviceuser.services.
+	#[inline]
+	pub fn constraint(&self) -> Token<String> { get(self, "constraint") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// The etag of the organization policy. etag is used for optimistic concurrency control as a way to help
-    /// prevent simultaneous updates of a policy from overwriting each other.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The etag of the organization policy. etag is used for optimistic concurrency control as a way to help
+	/// prevent simultaneous updates of a policy from overwriting each other.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// The resource name of the folder to set the policy for.
-    ///
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	/// The resource name of the folder to set the policy for.
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// A policy that can define specific values that are allowed or denied for the given constraint. It can also be
-    /// used to allow or deny all values.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn list_policy(&self) -> rt::List<FolderOrganizationPolicyListPolicyOutputReference> { rt::get(self, "list_policy") }
+	/// A policy that can define specific values that are allowed or denied for the given constraint. It can also be
+	/// used to allow or deny all values.
+	///
+	/// Computed.
+	#[inline]
+	pub fn list_policy(&self) -> List<FolderOrganizationPolicyListPolicyOutputReference> { get(self, "list_policy") }
 
-    /// A restore policy is a constraint to restore the default policy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn restore_policy(&self) -> rt::List<FolderOrganizationPolicyRestorePolicyOutputReference> { rt::get(self, "restore_policy") }
+	/// A restore policy is a constraint to restore the default policy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn restore_policy(&self) -> List<FolderOrganizationPolicyRestorePolicyOutputReference> { get(self, "restore_policy") }
 
-    /// The timestamp in RFC3339 UTC "Zulu" format, accurate to nanoseconds, representing when the variable was last
-    /// updated. Example: "2016-10-09T12:33:37.578138407Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp in RFC3339 UTC "Zulu" format, accurate to nanoseconds, representing when the variable was last
+	/// updated. Example: "2016-10-09T12:33:37.578138407Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Version of the Policy. Default version is 0.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<rt::Number> { rt::get(self, "version") }
+	/// Version of the Policy. Default version is 0.
+	///
+	/// Computed.
+	#[inline]
+	pub fn version(&self) -> Token<Number> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> FolderOrganizationPolicyConfig<(R0, R1)> {
-    /// The name of the Constraint the Policy is configuring, for example, serviceuser.services.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn constraint(self, value: impl rt::Arg<rt::Token<String>>) -> FolderOrganizationPolicyConfig<(rt::Given, R1)> { rt::set(self, "constraint", value) }
+	/// The name of the Constraint the Policy is configuring, for example, serviceuser.services.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn constraint(self, value: impl Arg<Token<String>>) -> FolderOrganizationPolicyConfig<(rt::Given, R1)> { set(self, "constraint", value) }
 
-    /// The resource name of the folder to set the policy for. Its format is folders/{folder_id}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> FolderOrganizationPolicyConfig<(R0, rt::Given)> { rt::set(self, "folder", value) }
+	/// The resource name of the folder to set the policy for. Its format is folders/{folder_id}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> FolderOrganizationPolicyConfig<(R0, rt::Given)> { set(self, "folder", value) }
 }
 
 impl<S> FolderOrganizationPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }
 
 rt::shape!(FolderOrganizationPolicyBooleanPolicyOutputReference);
 
 impl FolderOrganizationPolicyBooleanPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enforced")];
+	const TABLE: &[rt::Member] = &[optional("enforced")];
 
-    /// Optional.
-    #[inline]
-    pub fn enforced(&self) -> rt::Token<bool> { rt::get(self, "enforced") }
+	#[inline]
+	pub fn enforced(&self) -> Token<bool> { get(self, "enforced") }
 }
 
 rt::shape!(FolderOrganizationPolicyListPolicyOutputReference);
 
 impl FolderOrganizationPolicyListPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow").list().object::<FolderOrganizationPolicyListPolicyAllowOutputReference>(),
-        rt::optional("deny").list().object::<FolderOrganizationPolicyListPolicyAllowOutputReference>(),
-        rt::optional("inherit_from_parent"),
-        rt::optional("suggested_value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow").list().object::<FolderOrganizationPolicyListPolicyAllowOutputReference>(),
+		optional("deny").list().object::<FolderOrganizationPolicyListPolicyAllowOutputReference>(),
+		optional("inherit_from_parent"),
+		optional("suggested_value"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn allow(&self) -> rt::List<FolderOrganizationPolicyListPolicyAllowOutputReference> { rt::get(self, "allow") }
+	#[inline]
+	pub fn allow(&self) -> List<FolderOrganizationPolicyListPolicyAllowOutputReference> { get(self, "allow") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn deny(&self) -> rt::List<FolderOrganizationPolicyListPolicyAllowOutputReference> { rt::get(self, "deny") }
+	#[inline]
+	pub fn deny(&self) -> List<FolderOrganizationPolicyListPolicyAllowOutputReference> { get(self, "deny") }
 
-    /// Optional.
-    #[inline]
-    pub fn inherit_from_parent(&self) -> rt::Token<bool> { rt::get(self, "inherit_from_parent") }
+	#[inline]
+	pub fn inherit_from_parent(&self) -> Token<bool> { get(self, "inherit_from_parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn suggested_value(&self) -> rt::Token<String> { rt::get(self, "suggested_value") }
+	#[inline]
+	pub fn suggested_value(&self) -> Token<String> { get(self, "suggested_value") }
 }
 
 rt::shape!(FolderOrganizationPolicyRestorePolicyOutputReference);
 
 impl FolderOrganizationPolicyRestorePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("default")];
+	const TABLE: &[rt::Member] = &[optional("default")];
 
-    /// Optional.
-    #[inline]
-    pub fn default(&self) -> rt::Token<bool> { rt::get(self, "default") }
+	#[inline]
+	pub fn default(&self) -> Token<bool> { get(self, "default") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type FolderOrganizationPolicyBooleanPolicyList = rt::List<FolderOrganizationPolicyBooleanPolicyOutputReference>;
-pub type FolderOrganizationPolicyListPolicyList = rt::List<FolderOrganizationPolicyListPolicyOutputReference>;
-pub type FolderOrganizationPolicyRestorePolicyList = rt::List<FolderOrganizationPolicyRestorePolicyOutputReference>;
-pub type FolderOrganizationPolicyListPolicyAllowList = rt::List<FolderOrganizationPolicyListPolicyAllowOutputReference>;
-pub type FolderOrganizationPolicyListPolicyDenyList = rt::List<FolderOrganizationPolicyListPolicyDenyOutputReference>;
+pub type FolderOrganizationPolicyBooleanPolicyList = List<FolderOrganizationPolicyBooleanPolicyOutputReference>;
+pub type FolderOrganizationPolicyListPolicyList = List<FolderOrganizationPolicyListPolicyOutputReference>;
+pub type FolderOrganizationPolicyRestorePolicyList = List<FolderOrganizationPolicyRestorePolicyOutputReference>;
+pub type FolderOrganizationPolicyListPolicyAllowList = List<FolderOrganizationPolicyListPolicyAllowOutputReference>;
+pub type FolderOrganizationPolicyListPolicyDenyList = List<FolderOrganizationPolicyListPolicyDenyOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::folder_organization_policy::{
-    FolderOrganizationPolicyListPolicyAllowOutputReference,
-    FolderOrganizationPolicyListPolicyAllowOutputReference as FolderOrganizationPolicyListPolicyDenyOutputReference,
+	FolderOrganizationPolicyListPolicyAllowOutputReference,
+	FolderOrganizationPolicyListPolicyAllowOutputReference as FolderOrganizationPolicyListPolicyDenyOutputReference,
 };

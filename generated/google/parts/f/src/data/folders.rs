@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_folders` data source.
 ///
@@ -16,95 +16,83 @@ use super::super::required;
 pub struct Folders(rt::Node);
 rt::root!(Folders, FoldersConfig, R0 = required::parent_id);
 
-impl rt::Element for Folders {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_folders";
+impl Element for Folders {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_folders";
 }
 
 impl Folders {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("folders").list().object::<FoldersFoldersOutputReference>(),
-        rt::optional("id"),
-        rt::required("parent_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("folders").list().object::<FoldersFoldersOutputReference>(),
+		optional("id"),
+		required("parent_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FoldersConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FoldersConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn folders(&self) -> rt::List<FoldersFoldersOutputReference> { rt::get(self, "folders") }
+	/// Computed.
+	#[inline]
+	pub fn folders(&self) -> List<FoldersFoldersOutputReference> { get(self, "folders") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Required.
-    #[inline]
-    pub fn parent_id(&self) -> rt::Token<String> { rt::get(self, "parent_id") }
+	#[inline]
+	pub fn parent_id(&self) -> Token<String> { get(self, "parent_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> FoldersConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn parent_id(self, value: impl rt::Arg<rt::Token<String>>) -> FoldersConfig<(rt::Given,)> { rt::set(self, "parent_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent_id(self, value: impl Arg<Token<String>>) -> FoldersConfig<(rt::Given,)> { set(self, "parent_id", value) }
 }
 
 impl<S> FoldersConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }
 
 rt::shape!(FoldersFoldersOutputReference);
 
 impl FoldersFoldersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_time"),
-        rt::optional("delete_time"),
-        rt::optional("display_name"),
-        rt::optional("etag"),
-        rt::optional("name"),
-        rt::optional("parent"),
-        rt::optional("state"),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_time"),
+		optional("delete_time"),
+		optional("display_name"),
+		optional("etag"),
+		optional("name"),
+		optional("parent"),
+		optional("state"),
+		optional("update_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type FoldersFoldersList = rt::List<FoldersFoldersOutputReference>;
+pub type FoldersFoldersList = List<FoldersFoldersOutputReference>;

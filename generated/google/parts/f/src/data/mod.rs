@@ -25,8 +25,8 @@ pub mod folder_iam_policy;
 pub mod folder_organization_policy;
 #[cfg(feature = "folder")]
 pub use self::{
-    folder::Folder, folder_iam_policy::FolderIamPolicy,
-    folder_organization_policy::FolderOrganizationPolicy,
+	folder::Folder, folder_iam_policy::FolderIamPolicy,
+	folder_organization_policy::FolderOrganizationPolicy,
 };
 
 // folders

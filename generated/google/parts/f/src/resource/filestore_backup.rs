@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_filestore_backup` resource.
 ///
@@ -16,309 +16,252 @@ use super::super::required;
 pub struct FilestoreBackup(rt::Node);
 rt::root!(FilestoreBackup, FilestoreBackupConfig, R0 = required::location, R1 = required::name, R2 = required::source_file_share, R3 = required::source_instance);
 
-impl rt::Element for FilestoreBackup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_filestore_backup";
+impl Element for FilestoreBackup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_filestore_backup";
 }
 
 impl rt::Identified for FilestoreBackup {
-    type Identity = FilestoreBackupIdentity;
+	type Identity = FilestoreBackupIdentity;
 }
 
 impl FilestoreBackup {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("capacity_gb"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("download_bytes"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::computed("kms_key_name"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("source_file_share"),
-        rt::required("source_instance"),
-        rt::computed("source_instance_tier"),
-        rt::computed("state"),
-        rt::computed("storage_bytes"),
-        rt::optional("tags").map(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<FilestoreBackupTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("capacity_gb"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("download_bytes"),
+		computed("effective_labels").map(),
+		computed("id"),
+		computed("kms_key_name"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		required("source_file_share"),
+		required("source_instance"),
+		computed("source_instance_tier"),
+		computed("state"),
+		computed("storage_bytes"),
+		optional("tags").map(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<FilestoreBackupTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FilestoreBackupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FilestoreBackupConfig>) -> Self { declare(stack, id, build) }
 
-    /// The amount of bytes needed to allocate a full copy of the snapshot content.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn capacity_gb(&self) -> rt::Token<String> { rt::get(self, "capacity_gb") }
+	/// The amount of bytes needed to allocate a full copy of the snapshot content.
+	///
+	/// Computed.
+	#[inline]
+	pub fn capacity_gb(&self) -> Token<String> { get(self, "capacity_gb") }
 
-    /// The time when the snapshot was created in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the snapshot was created in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of the backup with 2048 characters or less.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the backup with 2048 characters or less.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Amount of bytes that will be downloaded if the backup is restored.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn download_bytes(&self) -> rt::Token<String> { rt::get(self, "download_bytes") }
+	/// Amount of bytes that will be downloaded if the backup is restored.
+	///
+	/// Computed.
+	#[inline]
+	pub fn download_bytes(&self) -> Token<String> { get(self, "download_bytes") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// KMS key name used for data encryption.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// KMS key name used for data encryption.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// Resource labels to represent user-provided metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Resource labels to represent user-provided metadata.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The name of the location of the instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of the location of the instance.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the backup.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the backup.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Name of the file share in the source Cloud Filestore instance that the backup is created from.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source_file_share(&self) -> rt::Token<String> { rt::get(self, "source_file_share") }
+	/// Name of the file share in the source Cloud Filestore instance that the backup is created from.
+	#[inline]
+	pub fn source_file_share(&self) -> Token<String> { get(self, "source_file_share") }
 
-    /// The resource name of the source Cloud Filestore instance, in the format
-    /// projects/{projectId}/locations/{locationId}/instances/{instanceId}, used to create this backup.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source_instance(&self) -> rt::Token<String> { rt::get(self, "source_instance") }
+	/// The resource name of the source Cloud Filestore instance, in the format
+	/// projects/{projectId}/locations/{locationId}/instances/{instanceId}, used to create this backup.
+	#[inline]
+	pub fn source_instance(&self) -> Token<String> { get(self, "source_instance") }
 
-    /// The service tier of the source Cloud Filestore instance that this backup is created from.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_instance_tier(&self) -> rt::Token<String> { rt::get(self, "source_instance_tier") }
+	/// The service tier of the source Cloud Filestore instance that this backup is created from.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_instance_tier(&self) -> Token<String> { get(self, "source_instance_tier") }
 
-    /// The backup state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The backup state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The size of the storage used by the backup. As backups share storage, this number is expected to change with
-    /// backup creation/deletion.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn storage_bytes(&self) -> rt::Token<String> { rt::get(self, "storage_bytes") }
+	/// The size of the storage used by the backup. As backups share storage, this number is expected to change with
+	/// backup creation/deletion.
+	///
+	/// Computed.
+	#[inline]
+	pub fn storage_bytes(&self) -> Token<String> { get(self, "storage_bytes") }
 
-    /// A map of resource manager tags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	/// A map of resource manager tags.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FilestoreBackupTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> FilestoreBackupTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> FilestoreBackupConfig<(R0, R1, R2, R3)> {
-    /// The name of the location of the instance. This can be a region for ENTERPRISE tier instances.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> FilestoreBackupConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "location", value) }
+	/// The name of the location of the instance. This can be a region for ENTERPRISE tier instances.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> FilestoreBackupConfig<(rt::Given, R1, R2, R3)> { set(self, "location", value) }
 
-    /// The resource name of the backup. The name must be unique within the specified instance.
-    ///
-    /// The name must be 1-63 characters long, and comply with RFC1035. Specifically, the name must be 1-63
-    /// characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first
-    /// character must be a lowercase letter, and all following characters must be a dash, lowercase letter, or
-    /// digit, except the last character, which cannot be a dash.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> FilestoreBackupConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "name", value) }
+	/// The resource name of the backup. The name must be unique within the specified instance.
+	///
+	/// The name must be 1-63 characters long, and comply with RFC1035. Specifically, the name must be 1-63
+	/// characters long and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' which means the first
+	/// character must be a lowercase letter, and all following characters must be a dash, lowercase letter, or
+	/// digit, except the last character, which cannot be a dash.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> FilestoreBackupConfig<(R0, rt::Given, R2, R3)> { set(self, "name", value) }
 
-    /// Name of the file share in the source Cloud Filestore instance that the backup is created from.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source_file_share(self, value: impl rt::Arg<rt::Token<String>>) -> FilestoreBackupConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "source_file_share", value) }
+	/// Name of the file share in the source Cloud Filestore instance that the backup is created from.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source_file_share(self, value: impl Arg<Token<String>>) -> FilestoreBackupConfig<(R0, R1, rt::Given, R3)> { set(self, "source_file_share", value) }
 
-    /// The resource name of the source Cloud Filestore instance, in the format
-    /// projects/{projectId}/locations/{locationId}/instances/{instanceId}, used to create this backup.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source_instance(self, value: impl rt::Arg<rt::Token<String>>) -> FilestoreBackupConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "source_instance", value) }
+	/// The resource name of the source Cloud Filestore instance, in the format
+	/// projects/{projectId}/locations/{locationId}/instances/{instanceId}, used to create this backup.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source_instance(self, value: impl Arg<Token<String>>) -> FilestoreBackupConfig<(R0, R1, R2, rt::Given)> { set(self, "source_instance", value) }
 }
 
 impl<S> FilestoreBackupConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of the backup with 2048 characters or less. Requests with longer descriptions will be
-    /// rejected.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the backup with 2048 characters or less. Requests with longer descriptions will be
+	/// rejected.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Resource labels to represent user-provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Resource labels to represent user-provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
-    /// tagValues/{tag_value_id}. The field is ignored (both PUT & PATCH) when empty.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
+	/// tagValues/{tag_value_id}. The field is ignored (both PUT & PATCH) when empty.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FilestoreBackupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FilestoreBackupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(FilestoreBackupTimeoutsOutputReference, FilestoreBackupTimeouts);
 
 impl<S> FilestoreBackupTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl FilestoreBackupTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(FilestoreBackupIdentityOutputReference, FilestoreBackupIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> FilestoreBackupIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> FilestoreBackupIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> FilestoreBackupIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> FilestoreBackupIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> FilestoreBackupIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> FilestoreBackupIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl FilestoreBackupIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_filestore_instance` resource.
 ///
@@ -16,1049 +16,934 @@ use super::super::required;
 pub struct FilestoreInstance(rt::Node);
 rt::root!(FilestoreInstance, FilestoreInstanceConfig, R0 = required::file_shares, R1 = required::name, R2 = required::networks, R3 = required::tier);
 
-impl rt::Element for FilestoreInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_filestore_instance";
+impl Element for FilestoreInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_filestore_instance";
 }
 
 impl rt::Identified for FilestoreInstance {
-    type Identity = FilestoreInstanceIdentity;
+	type Identity = FilestoreInstanceIdentity;
 }
 
 impl FilestoreInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection_enabled"),
-        rt::optional("deletion_protection_reason"),
-        rt::optional("description"),
-        rt::optional("desired_replica_state").rules(&[ rt::Rule::Values(FilestoreInstanceDesiredReplicaState::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("directory_services").list().block::<FilestoreInstanceDirectoryServicesOutputReference>().items(0, 1),
-        rt::computed("effective_labels").map(),
-        rt::computed("effective_replication").list().object::<FilestoreInstanceEffectiveReplicationOutputReference>(),
-        rt::computed("etag"),
-        rt::required("file_shares").list().block::<FilestoreInstanceFileSharesOutputReference>().items(1, 1),
-        rt::computed("id"),
-        rt::optional("initial_replication").list().block::<FilestoreInstanceInitialReplicationOutputReference>().items(0, 1),
-        rt::optional("kms_key_name"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::required("networks").list().block::<FilestoreInstanceNetworksOutputReference>().items(1, 0),
-        rt::optional("performance_config").list().block::<FilestoreInstancePerformanceConfigOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("protocol").rules(&[ rt::Rule::Values(FilestoreInstanceProtocol::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("tags").map(),
-        rt::computed("terraform_labels").map(),
-        rt::required("tier"),
-        rt::optional("timeouts").block::<FilestoreInstanceTimeoutsOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("deletion_protection_enabled"),
+		optional("deletion_protection_reason"),
+		optional("description"),
+		optional("desired_replica_state").rules(&[rt::Rule::Values(FilestoreInstanceDesiredReplicaState::VALUES), rt::Rule::MayBeEmpty]),
+		optional("directory_services").list().block::<FilestoreInstanceDirectoryServicesOutputReference>().items(0, 1),
+		computed("effective_labels").map(),
+		computed("effective_replication").list().object::<FilestoreInstanceEffectiveReplicationOutputReference>(),
+		computed("etag"),
+		required("file_shares").list().block::<FilestoreInstanceFileSharesOutputReference>().items(1, 1),
+		computed("id"),
+		optional("initial_replication").list().block::<FilestoreInstanceInitialReplicationOutputReference>().items(0, 1),
+		optional("kms_key_name"),
+		optional("labels").map(),
+		optional("location"),
+		required("name"),
+		required("networks").list().block::<FilestoreInstanceNetworksOutputReference>().items(1, 0),
+		optional("performance_config").list().block::<FilestoreInstancePerformanceConfigOutputReference>().items(0, 1),
+		optional("project"),
+		optional("protocol").rules(&[rt::Rule::Values(FilestoreInstanceProtocol::VALUES), rt::Rule::MayBeEmpty]),
+		optional("tags").map(),
+		computed("terraform_labels").map(),
+		required("tier"),
+		optional("timeouts").block::<FilestoreInstanceTimeoutsOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FilestoreInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FilestoreInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Creation timestamp in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Indicates whether the instance is protected against deletion.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection_enabled(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection_enabled") }
+	/// Indicates whether the instance is protected against deletion.
+	#[inline]
+	pub fn deletion_protection_enabled(&self) -> Token<bool> { get(self, "deletion_protection_enabled") }
 
-    /// The reason for enabling deletion protection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection_reason(&self) -> rt::Token<String> { rt::get(self, "deletion_protection_reason") }
+	/// The reason for enabling deletion protection.
+	#[inline]
+	pub fn deletion_protection_reason(&self) -> Token<String> { get(self, "deletion_protection_reason") }
 
-    /// A description of the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the instance.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The desired_replica_state field controls the state of a replica.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn desired_replica_state(&self) -> rt::Token<String> { rt::get(self, "desired_replica_state") }
+	/// The desired_replica_state field controls the state of a replica.
+	#[inline]
+	pub fn desired_replica_state(&self) -> Token<String> { get(self, "desired_replica_state") }
 
-    /// Directory Services configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn directory_services(&self) -> FilestoreInstanceDirectoryServicesOutputReference { rt::get(self, "directory_services") }
+	/// Directory Services configuration.
+	#[inline]
+	pub fn directory_services(&self) -> FilestoreInstanceDirectoryServicesOutputReference { get(self, "directory_services") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Output only fields for replication configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_replication(&self) -> rt::List<FilestoreInstanceEffectiveReplicationOutputReference> { rt::get(self, "effective_replication") }
+	/// Output only fields for replication configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_replication(&self) -> List<FilestoreInstanceEffectiveReplicationOutputReference> { get(self, "effective_replication") }
 
-    /// Server-specified ETag for the instance resource to prevent simultaneous updates from overwriting each other.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Server-specified ETag for the instance resource to prevent simultaneous updates from overwriting each other.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// File system shares on the instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn file_shares(&self) -> FilestoreInstanceFileSharesOutputReference { rt::get(self, "file_shares") }
+	/// File system shares on the instance.
+	#[inline]
+	pub fn file_shares(&self) -> FilestoreInstanceFileSharesOutputReference { get(self, "file_shares") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Replication configuration, once set, this cannot be updated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn initial_replication(&self) -> FilestoreInstanceInitialReplicationOutputReference { rt::get(self, "initial_replication") }
+	/// Replication configuration, once set, this cannot be updated.
+	#[inline]
+	pub fn initial_replication(&self) -> FilestoreInstanceInitialReplicationOutputReference { get(self, "initial_replication") }
 
-    /// KMS key name used for data encryption.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// KMS key name used for data encryption.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// Resource labels to represent user-provided metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Resource labels to represent user-provided metadata.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The name of the location of the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of the location of the instance.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// VPC networks to which the instance is connected.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn networks(&self) -> rt::List<FilestoreInstanceNetworksOutputReference> { rt::get(self, "networks") }
+	/// VPC networks to which the instance is connected.
+	#[inline]
+	pub fn networks(&self) -> List<FilestoreInstanceNetworksOutputReference> { get(self, "networks") }
 
-    /// Performance configuration for the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn performance_config(&self) -> FilestoreInstancePerformanceConfigOutputReference { rt::get(self, "performance_config") }
+	/// Performance configuration for the instance.
+	#[inline]
+	pub fn performance_config(&self) -> FilestoreInstancePerformanceConfigOutputReference { get(self, "performance_config") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Either NFSv3, for using NFS version 3 as file sharing protocol, or NFSv4.1, for using NFS version 4.1 as
-    /// file sharing protocol.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	/// Either NFSv3, for using NFS version 3 as file sharing protocol, or NFSv4.1, for using NFS version 4.1 as
+	/// file sharing protocol.
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 
-    /// A map of resource manager tags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	/// A map of resource manager tags.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// The service tier of the instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn tier(&self) -> rt::Token<String> { rt::get(self, "tier") }
+	/// The service tier of the instance.
+	#[inline]
+	pub fn tier(&self) -> Token<String> { get(self, "tier") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FilestoreInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> FilestoreInstanceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The name of the Filestore zone of the instance.
-    ///
-    /// Optional, computed.
-    #[deprecated = "`zone` is deprecated and will be removed in a future major release. Use `location` instead."]
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The name of the Filestore zone of the instance.
+	#[deprecated = "`zone` is deprecated and will be removed in a future major release. Use `location` instead."]
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> FilestoreInstanceConfig<(R0, R1, R2, R3)> {
-    /// File system shares on the instance. For this version, only a single file share is supported.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn file_shares(self, build: impl rt::Build<FilestoreInstanceFileShares>) -> FilestoreInstanceConfig<(rt::Given, R1, R2, R3)> { rt::nest(self, "file_shares", build) }
+	/// File system shares on the instance. For this version, only a single file share is supported.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn file_shares(self, build: impl Build<FilestoreInstanceFileShares>) -> FilestoreInstanceConfig<(rt::Given, R1, R2, R3)> { nest(self, "file_shares", build) }
 
-    /// The resource name of the instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> FilestoreInstanceConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "name", value) }
+	/// The resource name of the instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> FilestoreInstanceConfig<(R0, rt::Given, R2, R3)> { set(self, "name", value) }
 
-    /// VPC networks to which the instance is connected. For this version, only a single network is supported.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn networks(self, build: impl rt::Build<FilestoreInstanceNetworks>) -> FilestoreInstanceConfig<(R0, R1, rt::Given, R3)> { rt::nest(self, "networks", build) }
+	/// VPC networks to which the instance is connected. For this version, only a single network is supported.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn networks(self, build: impl Build<FilestoreInstanceNetworks>) -> FilestoreInstanceConfig<(R0, R1, rt::Given, R3)> { nest(self, "networks", build) }
 
-    /// Adds one `networks` for each of `items`.
-    #[track_caller]
-    pub fn networks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FilestoreInstanceNetworks, I>) -> FilestoreInstanceConfig<(R0, R1, rt::Given, R3)> { rt::nest_each(self, "networks", items, build) }
+	/// Adds one `networks` for each of `items`.
+	#[track_caller]
+	pub fn networks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FilestoreInstanceNetworks, I>) -> FilestoreInstanceConfig<(R0, R1, rt::Given, R3)> { nest_each(self, "networks", items, build) }
 
-    /// The service tier of the instance. Possible values include: STANDARD, PREMIUM, BASIC_HDD, BASIC_SSD,
-    /// HIGH_SCALE_SSD, ZONAL, REGIONAL and ENTERPRISE
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn tier(self, value: impl rt::Arg<rt::Token<String>>) -> FilestoreInstanceConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "tier", value) }
+	/// The service tier of the instance. Possible values include: STANDARD, PREMIUM, BASIC_HDD, BASIC_SSD,
+	/// HIGH_SCALE_SSD, ZONAL, REGIONAL and ENTERPRISE
+	///
+	/// Required.
+	#[track_caller]
+	pub fn tier(self, value: impl Arg<Token<String>>) -> FilestoreInstanceConfig<(R0, R1, R2, rt::Given)> { set(self, "tier", value) }
 }
 
 impl<S> FilestoreInstanceConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Indicates whether the instance is protected against deletion.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection_enabled", value) }
+	/// Indicates whether the instance is protected against deletion.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection_enabled", value) }
 
-    /// The reason for enabling deletion protection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection_reason(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_protection_reason", value) }
+	/// The reason for enabling deletion protection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection_reason(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_protection_reason", value) }
 
-    /// A description of the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The desired_replica_state field controls the state of a replica. Terraform will attempt to make the actual
-    /// state of the replica match the desired state. Default value: "READY" Possible values: \["PAUSED", "READY"\]
-    ///
-    /// Takes a [`FilestoreInstanceDesiredReplicaState`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn desired_replica_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "desired_replica_state", value) }
+	/// The desired_replica_state field controls the state of a replica. Terraform will attempt to make the actual
+	/// state of the replica match the desired state. Default value: "READY" Possible values: \["PAUSED", "READY"\]
+	///
+	/// Takes a [`FilestoreInstanceDesiredReplicaState`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn desired_replica_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "desired_replica_state", value) }
 
-    /// Directory Services configuration. Should only be set if protocol is "NFS_V4_1".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn directory_services(self, build: impl rt::Build<FilestoreInstanceDirectoryServices>) -> Self { rt::nest(self, "directory_services", build) }
+	/// Directory Services configuration. Should only be set if protocol is "NFS_V4_1".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn directory_services(self, build: impl Build<FilestoreInstanceDirectoryServices>) -> Self { nest(self, "directory_services", build) }
 
-    /// Replication configuration, once set, this cannot be updated. Additionally this should be specified on the
-    /// replica instance only, indicating the active as the peer_instance
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn initial_replication(self, build: impl rt::Build<FilestoreInstanceInitialReplication>) -> Self { rt::nest(self, "initial_replication", build) }
+	/// Replication configuration, once set, this cannot be updated. Additionally this should be specified on the
+	/// replica instance only, indicating the active as the peer_instance
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn initial_replication(self, build: impl Build<FilestoreInstanceInitialReplication>) -> Self { nest(self, "initial_replication", build) }
 
-    /// KMS key name used for data encryption.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// KMS key name used for data encryption.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// Resource labels to represent user-provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Resource labels to represent user-provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The name of the location of the instance. This can be a region for ENTERPRISE tier instances.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The name of the location of the instance. This can be a region for ENTERPRISE tier instances.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Performance configuration for the instance. If not provided, the default performance settings will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn performance_config(self, build: impl rt::Build<FilestoreInstancePerformanceConfig>) -> Self { rt::nest(self, "performance_config", build) }
+	/// Performance configuration for the instance. If not provided, the default performance settings will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn performance_config(self, build: impl Build<FilestoreInstancePerformanceConfig>) -> Self { nest(self, "performance_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Either NFSv3, for using NFS version 3 as file sharing protocol, or NFSv4.1, for using NFS version 4.1 as
-    /// file sharing protocol. NFSv4.1 can be used with HIGH_SCALE_SSD, ZONAL, REGIONAL and ENTERPRISE. The default
-    /// is NFSv3. Default value: "NFS_V3" Possible values: \["NFS_V3", "NFS_V4_1"\]
-    ///
-    /// Takes a [`FilestoreInstanceProtocol`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
+	/// Either NFSv3, for using NFS version 3 as file sharing protocol, or NFSv4.1, for using NFS version 4.1 as
+	/// file sharing protocol. NFSv4.1 can be used with HIGH_SCALE_SSD, ZONAL, REGIONAL and ENTERPRISE. The default
+	/// is NFSv3. Default value: "NFS_V3" Possible values: \["NFS_V3", "NFS_V4_1"\]
+	///
+	/// Takes a [`FilestoreInstanceProtocol`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn protocol(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "protocol", value) }
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
-    /// The field is ignored when empty. The field is immutable and causes resource replacement when mutated. This
-    /// field is only set at create time and modifying this field after creation will trigger recreation. To apply
-    /// tags to an existing resource, see the 'google_tags_tag_value' resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
+	/// The field is ignored when empty. The field is immutable and causes resource replacement when mutated. This
+	/// field is only set at create time and modifying this field after creation will trigger recreation. To apply
+	/// tags to an existing resource, see the 'google_tags_tag_value' resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FilestoreInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FilestoreInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The name of the Filestore zone of the instance.
-    ///
-    /// Optional, computed.
-    #[deprecated = "`zone` is deprecated and will be removed in a future major release. Use `location` instead."]
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The name of the Filestore zone of the instance.
+	///
+	/// Optional, computed.
+	#[deprecated = "`zone` is deprecated and will be removed in a future major release. Use `location` instead."]
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 /// The values of `desired_replica_state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FilestoreInstanceDesiredReplicaState {
-    /// `PAUSED`
-    Paused,
-    /// `READY`
-    Ready,
+	/// `PAUSED`
+	Paused,
+	/// `READY`
+	Ready,
 }
 rt::values!(FilestoreInstanceDesiredReplicaState, ["PAUSED", "READY"]);
 
 /// The values of `protocol`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FilestoreInstanceProtocol {
-    /// `NFS_V3`
-    NfsV3,
-    /// `NFS_V4_1`
-    NfsV4_1,
+	/// `NFS_V3`
+	NfsV3,
+	/// `NFS_V4_1`
+	NfsV4_1,
 }
 rt::values!(FilestoreInstanceProtocol, ["NFS_V3", "NFS_V4_1"]);
 
 rt::shape!(FilestoreInstanceDirectoryServicesOutputReference, FilestoreInstanceDirectoryServices);
 
 impl<S> FilestoreInstanceDirectoryServices<S> {
-    /// Configuration for LDAP servers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ldap(self, build: impl rt::Build<FilestoreInstanceDirectoryServicesLdap>) -> Self { rt::nest(self, "ldap", build) }
+	/// Configuration for LDAP servers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ldap(self, build: impl Build<FilestoreInstanceDirectoryServicesLdap>) -> Self { nest(self, "ldap", build) }
 }
 
 impl FilestoreInstanceDirectoryServicesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ldap").list().block::<FilestoreInstanceDirectoryServicesLdapOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ldap").list().block::<FilestoreInstanceDirectoryServicesLdapOutputReference>().items(0, 1)];
 
-    /// Configuration for LDAP servers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ldap(&self) -> FilestoreInstanceDirectoryServicesLdapOutputReference { rt::get(self, "ldap") }
+	/// Configuration for LDAP servers.
+	#[inline]
+	pub fn ldap(&self) -> FilestoreInstanceDirectoryServicesLdapOutputReference { get(self, "ldap") }
 }
 
 rt::shape!(FilestoreInstanceEffectiveReplicationOutputReference);
 
 impl FilestoreInstanceEffectiveReplicationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("replicas").list().object::<FilestoreInstanceEffectiveReplicationReplicasOutputReference>(),
-        rt::optional("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("replicas").list().object::<FilestoreInstanceEffectiveReplicationReplicasOutputReference>(),
+		optional("role"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn replicas(&self) -> rt::List<FilestoreInstanceEffectiveReplicationReplicasOutputReference> { rt::get(self, "replicas") }
+	#[inline]
+	pub fn replicas(&self) -> List<FilestoreInstanceEffectiveReplicationReplicasOutputReference> { get(self, "replicas") }
 
-    /// Optional.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 }
 
 rt::shape!(FilestoreInstanceFileSharesOutputReference, FilestoreInstanceFileShares, R0 = required::capacity_gb, R1 = required::name);
 
 impl<R0, R1> FilestoreInstanceFileShares<(R0, R1)> {
-    /// File share capacity in GiB. This must be at least 1024 GiB for the standard tier, or 2560 GiB for the
-    /// premium tier.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn capacity_gb(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> FilestoreInstanceFileShares<(rt::Given, R1)> { rt::set(self, "capacity_gb", value) }
+	/// File share capacity in GiB. This must be at least 1024 GiB for the standard tier, or 2560 GiB for the
+	/// premium tier.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn capacity_gb(self, value: impl Arg<Token<Number>>) -> FilestoreInstanceFileShares<(rt::Given, R1)> { set(self, "capacity_gb", value) }
 
-    /// The name of the fileshare (16 characters or less)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> FilestoreInstanceFileShares<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the fileshare (16 characters or less)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> FilestoreInstanceFileShares<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> FilestoreInstanceFileShares<S> {
-    /// Nfs Export Options. There is a limit of 10 export options per file share.
-    ///
-    /// Optional, repeatable, at most 10.
-    #[track_caller]
-    pub fn nfs_export_options(self, build: impl rt::Build<FilestoreInstanceFileSharesNfsExportOptions>) -> Self { rt::nest(self, "nfs_export_options", build) }
+	/// Nfs Export Options. There is a limit of 10 export options per file share.
+	///
+	/// Optional, repeatable, at most 10.
+	#[track_caller]
+	pub fn nfs_export_options(self, build: impl Build<FilestoreInstanceFileSharesNfsExportOptions>) -> Self { nest(self, "nfs_export_options", build) }
 
-    /// Adds one `nfs_export_options` for each of `items`.
-    #[track_caller]
-    pub fn nfs_export_options_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FilestoreInstanceFileSharesNfsExportOptions, I>) -> Self { rt::nest_each(self, "nfs_export_options", items, build) }
+	/// Adds one `nfs_export_options` for each of `items`.
+	#[track_caller]
+	pub fn nfs_export_options_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FilestoreInstanceFileSharesNfsExportOptions, I>) -> Self { nest_each(self, "nfs_export_options", items, build) }
 
-    /// The resource name of the backup, in the format
-    /// projects/{projectId}/locations/{locationId}/backups/{backupId}, that this file share has been restored from.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_backup(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_backup", value) }
+	/// The resource name of the backup, in the format
+	/// projects/{projectId}/locations/{locationId}/backups/{backupId}, that this file share has been restored from.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_backup(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_backup", value) }
 
-    /// The resource name of the BackupDR backup, in the format 'projects/{project_id}/locations/{location_id}/backupVaults/{backupvault_id}/dataSources/{datasource_id}/backups/{backup_id}',
-    /// that this file share has been restored from.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_backupdr_backup(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_backupdr_backup", value) }
+	/// The resource name of the BackupDR backup, in the format 'projects/{project_id}/locations/{location_id}/backupVaults/{backupvault_id}/dataSources/{datasource_id}/backups/{backup_id}',
+	/// that this file share has been restored from.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_backupdr_backup(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_backupdr_backup", value) }
 }
 
 impl FilestoreInstanceFileSharesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("capacity_gb"),
-        rt::required("name"),
-        rt::optional("nfs_export_options").list().block::<FilestoreInstanceFileSharesNfsExportOptionsOutputReference>().items(0, 10),
-        rt::optional("source_backup"),
-        rt::optional("source_backupdr_backup"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("capacity_gb"),
+		required("name"),
+		optional("nfs_export_options").list().block::<FilestoreInstanceFileSharesNfsExportOptionsOutputReference>().items(0, 10),
+		optional("source_backup"),
+		optional("source_backupdr_backup"),
+	];
 
-    /// File share capacity in GiB.
-    ///
-    /// Required.
-    #[inline]
-    pub fn capacity_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "capacity_gb") }
+	/// File share capacity in GiB.
+	#[inline]
+	pub fn capacity_gb(&self) -> Token<Number> { get(self, "capacity_gb") }
 
-    /// The name of the fileshare (16 characters or less)
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the fileshare (16 characters or less)
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Nfs Export Options.
-    ///
-    /// Optional, repeatable, at most 10.
-    #[inline]
-    pub fn nfs_export_options(&self) -> rt::List<FilestoreInstanceFileSharesNfsExportOptionsOutputReference> { rt::get(self, "nfs_export_options") }
+	/// Nfs Export Options.
+	///
+	/// Optional, repeatable, at most 10.
+	#[inline]
+	pub fn nfs_export_options(&self) -> List<FilestoreInstanceFileSharesNfsExportOptionsOutputReference> { get(self, "nfs_export_options") }
 
-    /// The resource name of the backup, in the format
-    /// projects/{projectId}/locations/{locationId}/backups/{backupId}, that this file share has been restored from.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_backup(&self) -> rt::Token<String> { rt::get(self, "source_backup") }
+	/// The resource name of the backup, in the format
+	/// projects/{projectId}/locations/{locationId}/backups/{backupId}, that this file share has been restored from.
+	#[inline]
+	pub fn source_backup(&self) -> Token<String> { get(self, "source_backup") }
 
-    /// The resource name of the BackupDR backup, in the format 'projects/{project_id}/locations/{location_id}/backupVaults/{backupvault_id}/dataSources/{datasource_id}/backups/{backup_id}',
-    /// that this file share has been restored from.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_backupdr_backup(&self) -> rt::Token<String> { rt::get(self, "source_backupdr_backup") }
+	/// The resource name of the BackupDR backup, in the format 'projects/{project_id}/locations/{location_id}/backupVaults/{backupvault_id}/dataSources/{datasource_id}/backups/{backup_id}',
+	/// that this file share has been restored from.
+	#[inline]
+	pub fn source_backupdr_backup(&self) -> Token<String> { get(self, "source_backupdr_backup") }
 }
 
 rt::shape!(FilestoreInstanceInitialReplicationOutputReference, FilestoreInstanceInitialReplication);
 
 impl<S> FilestoreInstanceInitialReplication<S> {
-    /// The replication role.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn replicas(self, build: impl rt::Build<FilestoreInstanceInitialReplicationReplicas>) -> Self { rt::nest(self, "replicas", build) }
+	/// The replication role.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn replicas(self, build: impl Build<FilestoreInstanceInitialReplicationReplicas>) -> Self { nest(self, "replicas", build) }
 
-    /// Adds one `replicas` for each of `items`.
-    #[track_caller]
-    pub fn replicas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FilestoreInstanceInitialReplicationReplicas, I>) -> Self { rt::nest_each(self, "replicas", items, build) }
+	/// Adds one `replicas` for each of `items`.
+	#[track_caller]
+	pub fn replicas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FilestoreInstanceInitialReplicationReplicas, I>) -> Self { nest_each(self, "replicas", items, build) }
 
-    /// The replication role. Default value: "STANDBY" Possible values: \["ROLE_UNSPECIFIED", "ACTIVE", "STANDBY"\]
-    ///
-    /// Takes a [`FilestoreInstanceInitialReplicationRole`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "role", value) }
+	/// The replication role. Default value: "STANDBY" Possible values: \["ROLE_UNSPECIFIED", "ACTIVE", "STANDBY"\]
+	///
+	/// Takes a [`FilestoreInstanceInitialReplicationRole`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "role", value) }
 }
 
 impl FilestoreInstanceInitialReplicationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("replicas").list().block::<FilestoreInstanceInitialReplicationReplicasOutputReference>(),
-        rt::optional("role").rules(&[ rt::Rule::Values(FilestoreInstanceInitialReplicationRole::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("replicas").list().block::<FilestoreInstanceInitialReplicationReplicasOutputReference>(),
+		optional("role").rules(&[rt::Rule::Values(FilestoreInstanceInitialReplicationRole::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The replication role.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn replicas(&self) -> rt::List<FilestoreInstanceInitialReplicationReplicasOutputReference> { rt::get(self, "replicas") }
+	/// The replication role.
+	#[inline]
+	pub fn replicas(&self) -> List<FilestoreInstanceInitialReplicationReplicasOutputReference> { get(self, "replicas") }
 
-    /// The replication role.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	/// The replication role.
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 }
 
 /// The values of `role`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FilestoreInstanceInitialReplicationRole {
-    /// `ACTIVE`
-    Active,
-    /// `ROLE_UNSPECIFIED`
-    RoleUnspecified,
-    /// `STANDBY`
-    Standby,
+	/// `ACTIVE`
+	Active,
+	/// `ROLE_UNSPECIFIED`
+	RoleUnspecified,
+	/// `STANDBY`
+	Standby,
 }
 rt::values!(FilestoreInstanceInitialReplicationRole, ["ACTIVE", "ROLE_UNSPECIFIED", "STANDBY"]);
 
 rt::shape!(FilestoreInstanceNetworksOutputReference, FilestoreInstanceNetworks, R0 = required::modes, R1 = required::network);
 
 impl<R0, R1> FilestoreInstanceNetworks<(R0, R1)> {
-    /// IP versions for which the instance has IP addresses assigned. Possible values: \["ADDRESS_MODE_UNSPECIFIED", "MODE_IPV4", "MODE_IPV6"\]
-    ///
-    /// Takes a [`FilestoreInstanceNetworksModes`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn modes(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> FilestoreInstanceNetworks<(rt::Given, R1)> { rt::set(self, "modes", value) }
+	/// IP versions for which the instance has IP addresses assigned. Possible values: \["ADDRESS_MODE_UNSPECIFIED", "MODE_IPV4", "MODE_IPV6"\]
+	///
+	/// Takes a [`FilestoreInstanceNetworksModes`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn modes(self, value: impl Arg<List<Token<String>>>) -> FilestoreInstanceNetworks<(rt::Given, R1)> { set(self, "modes", value) }
 
-    /// The name of the GCE VPC network to which the instance is connected.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> FilestoreInstanceNetworks<(R0, rt::Given)> { rt::set(self, "network", value) }
+	/// The name of the GCE VPC network to which the instance is connected.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> FilestoreInstanceNetworks<(R0, rt::Given)> { set(self, "network", value) }
 }
 
 impl<S> FilestoreInstanceNetworks<S> {
-    /// The network connect mode of the Filestore instance. If not provided, the connect mode defaults to
-    /// DIRECT_PEERING. Default value: "DIRECT_PEERING" Possible values: \["DIRECT_PEERING", "PRIVATE_SERVICE_ACCESS", "PRIVATE_SERVICE_CONNECT"\]
-    ///
-    /// Takes a [`FilestoreInstanceNetworksConnectMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn connect_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "connect_mode", value) }
+	/// The network connect mode of the Filestore instance. If not provided, the connect mode defaults to
+	/// DIRECT_PEERING. Default value: "DIRECT_PEERING" Possible values: \["DIRECT_PEERING", "PRIVATE_SERVICE_ACCESS", "PRIVATE_SERVICE_CONNECT"\]
+	///
+	/// Takes a [`FilestoreInstanceNetworksConnectMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn connect_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "connect_mode", value) }
 
-    /// Private Service Connect configuration. Should only be set when connect_mode is PRIVATE_SERVICE_CONNECT.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn psc_config(self, build: impl rt::Build<FilestoreInstanceNetworksPscConfig>) -> Self { rt::nest(self, "psc_config", build) }
+	/// Private Service Connect configuration. Should only be set when connect_mode is PRIVATE_SERVICE_CONNECT.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn psc_config(self, build: impl Build<FilestoreInstanceNetworksPscConfig>) -> Self { nest(self, "psc_config", build) }
 
-    /// A /29 CIDR block that identifies the range of IP addresses reserved for this instance.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn reserved_ip_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reserved_ip_range", value) }
+	/// A /29 CIDR block that identifies the range of IP addresses reserved for this instance.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn reserved_ip_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "reserved_ip_range", value) }
 }
 
 impl FilestoreInstanceNetworksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connect_mode").rules(&[ rt::Rule::Values(FilestoreInstanceNetworksConnectMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("ip_addresses").list(),
-        rt::required("modes").list().rules(&[rt::Rule::Values(FilestoreInstanceNetworksModes::VALUES)]),
-        rt::required("network"),
-        rt::optional("psc_config").list().block::<FilestoreInstanceNetworksPscConfigOutputReference>().items(0, 1),
-        rt::optional("reserved_ip_range"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("connect_mode").rules(&[rt::Rule::Values(FilestoreInstanceNetworksConnectMode::VALUES), rt::Rule::MayBeEmpty]),
+		computed("ip_addresses").list(),
+		required("modes").list().rules(&[rt::Rule::Values(FilestoreInstanceNetworksModes::VALUES)]),
+		required("network"),
+		optional("psc_config").list().block::<FilestoreInstanceNetworksPscConfigOutputReference>().items(0, 1),
+		optional("reserved_ip_range"),
+	];
 
-    /// The network connect mode of the Filestore instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn connect_mode(&self) -> rt::Token<String> { rt::get(self, "connect_mode") }
+	/// The network connect mode of the Filestore instance.
+	#[inline]
+	pub fn connect_mode(&self) -> Token<String> { get(self, "connect_mode") }
 
-    /// A list of IPv4 or IPv6 addresses.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ip_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ip_addresses") }
+	/// A list of IPv4 or IPv6 addresses.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ip_addresses(&self) -> List<Token<String>> { get(self, "ip_addresses") }
 
-    /// IP versions for which the instance has IP addresses assigned.
-    ///
-    /// Required.
-    #[inline]
-    pub fn modes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "modes") }
+	/// IP versions for which the instance has IP addresses assigned.
+	#[inline]
+	pub fn modes(&self) -> List<Token<String>> { get(self, "modes") }
 
-    /// The name of the GCE VPC network to which the instance is connected.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The name of the GCE VPC network to which the instance is connected.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Private Service Connect configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn psc_config(&self) -> FilestoreInstanceNetworksPscConfigOutputReference { rt::get(self, "psc_config") }
+	/// Private Service Connect configuration.
+	#[inline]
+	pub fn psc_config(&self) -> FilestoreInstanceNetworksPscConfigOutputReference { get(self, "psc_config") }
 
-    /// A /29 CIDR block that identifies the range of IP addresses reserved for this instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn reserved_ip_range(&self) -> rt::Token<String> { rt::get(self, "reserved_ip_range") }
+	/// A /29 CIDR block that identifies the range of IP addresses reserved for this instance.
+	#[inline]
+	pub fn reserved_ip_range(&self) -> Token<String> { get(self, "reserved_ip_range") }
 }
 
 /// The values of `connect_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FilestoreInstanceNetworksConnectMode {
-    /// `DIRECT_PEERING`
-    DirectPeering,
-    /// `PRIVATE_SERVICE_ACCESS`
-    PrivateServiceAccess,
-    /// `PRIVATE_SERVICE_CONNECT`
-    PrivateServiceConnect,
+	/// `DIRECT_PEERING`
+	DirectPeering,
+	/// `PRIVATE_SERVICE_ACCESS`
+	PrivateServiceAccess,
+	/// `PRIVATE_SERVICE_CONNECT`
+	PrivateServiceConnect,
 }
 rt::values!(FilestoreInstanceNetworksConnectMode, ["DIRECT_PEERING", "PRIVATE_SERVICE_ACCESS", "PRIVATE_SERVICE_CONNECT"]);
 
 /// The values of `modes`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FilestoreInstanceNetworksModes {
-    /// `ADDRESS_MODE_UNSPECIFIED`
-    AddressModeUnspecified,
-    /// `MODE_IPV4`
-    ModeIpv4,
-    /// `MODE_IPV6`
-    ModeIpv6,
+	/// `ADDRESS_MODE_UNSPECIFIED`
+	AddressModeUnspecified,
+	/// `MODE_IPV4`
+	ModeIpv4,
+	/// `MODE_IPV6`
+	ModeIpv6,
 }
 rt::values!(FilestoreInstanceNetworksModes, ["ADDRESS_MODE_UNSPECIFIED", "MODE_IPV4", "MODE_IPV6"]);
 
 rt::shape!(FilestoreInstancePerformanceConfigOutputReference, FilestoreInstancePerformanceConfig);
 
 impl<S> FilestoreInstancePerformanceConfig<S> {
-    /// The instance will have a fixed provisioned IOPS value, which will remain constant regardless of instance
-    /// capacity.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fixed_iops(self, build: impl rt::Build<FilestoreInstancePerformanceConfigFixedIops>) -> Self { rt::nest(self, "fixed_iops", build) }
+	/// The instance will have a fixed provisioned IOPS value, which will remain constant regardless of instance
+	/// capacity.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fixed_iops(self, build: impl Build<FilestoreInstancePerformanceConfigFixedIops>) -> Self { nest(self, "fixed_iops", build) }
 
-    /// The instance provisioned IOPS will change dynamically based on the capacity of the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn iops_per_tb(self, build: impl rt::Build<FilestoreInstancePerformanceConfigIopsPerTb>) -> Self { rt::nest(self, "iops_per_tb", build) }
+	/// The instance provisioned IOPS will change dynamically based on the capacity of the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn iops_per_tb(self, build: impl Build<FilestoreInstancePerformanceConfigIopsPerTb>) -> Self { nest(self, "iops_per_tb", build) }
 }
 
 impl FilestoreInstancePerformanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fixed_iops").list().block::<FilestoreInstancePerformanceConfigFixedIopsOutputReference>().items(0, 1),
-        rt::optional("iops_per_tb").list().block::<FilestoreInstancePerformanceConfigIopsPerTbOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fixed_iops").list().block::<FilestoreInstancePerformanceConfigFixedIopsOutputReference>().items(0, 1),
+		optional("iops_per_tb").list().block::<FilestoreInstancePerformanceConfigIopsPerTbOutputReference>().items(0, 1),
+	];
 
-    /// The instance will have a fixed provisioned IOPS value, which will remain constant regardless of instance
-    /// capacity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fixed_iops(&self) -> FilestoreInstancePerformanceConfigFixedIopsOutputReference { rt::get(self, "fixed_iops") }
+	/// The instance will have a fixed provisioned IOPS value, which will remain constant regardless of instance
+	/// capacity.
+	#[inline]
+	pub fn fixed_iops(&self) -> FilestoreInstancePerformanceConfigFixedIopsOutputReference { get(self, "fixed_iops") }
 
-    /// The instance provisioned IOPS will change dynamically based on the capacity of the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn iops_per_tb(&self) -> FilestoreInstancePerformanceConfigIopsPerTbOutputReference { rt::get(self, "iops_per_tb") }
+	/// The instance provisioned IOPS will change dynamically based on the capacity of the instance.
+	#[inline]
+	pub fn iops_per_tb(&self) -> FilestoreInstancePerformanceConfigIopsPerTbOutputReference { get(self, "iops_per_tb") }
 }
 
 rt::shape!(FilestoreInstanceDirectoryServicesLdapOutputReference, FilestoreInstanceDirectoryServicesLdap, R0 = required::domain, R1 = required::servers);
 
 impl<R0, R1> FilestoreInstanceDirectoryServicesLdap<(R0, R1)> {
-    /// The LDAP domain name in the format of 'my-domain.com'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn domain(self, value: impl rt::Arg<rt::Token<String>>) -> FilestoreInstanceDirectoryServicesLdap<(rt::Given, R1)> { rt::set(self, "domain", value) }
+	/// The LDAP domain name in the format of 'my-domain.com'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn domain(self, value: impl Arg<Token<String>>) -> FilestoreInstanceDirectoryServicesLdap<(rt::Given, R1)> { set(self, "domain", value) }
 
-    /// The servers names are used for specifying the LDAP servers names. The LDAP servers names can come with two
-    /// formats:
-    ///
-    /// 1. DNS name, for example: 'ldap.example1.com', 'ldap.example2.com'.
-    /// 2. IP address, for example: '10.0.0.1', '10.0.0.2', '10.0.0.3'. All servers names must be in the same format:
-    ///    either all DNS names or all IP addresses.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn servers(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> FilestoreInstanceDirectoryServicesLdap<(R0, rt::Given)> { rt::set(self, "servers", value) }
+	/// The servers names are used for specifying the LDAP servers names. The LDAP servers names can come with two
+	/// formats:
+	///
+	/// 1. DNS name, for example: 'ldap.example1.com', 'ldap.example2.com'.
+	/// 2. IP address, for example: '10.0.0.1', '10.0.0.2', '10.0.0.3'. All servers names must be in the same format:
+	///    either all DNS names or all IP addresses.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn servers(self, value: impl Arg<List<Token<String>>>) -> FilestoreInstanceDirectoryServicesLdap<(R0, rt::Given)> { set(self, "servers", value) }
 }
 
 impl<S> FilestoreInstanceDirectoryServicesLdap<S> {
-    /// The groups Organizational Unit (OU) is optional. This parameter is a hint to allow faster lookup in the LDAP
-    /// namespace. In case that this parameter is not provided, Filestore instance will query the whole LDAP
-    /// namespace.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn groups_ou(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "groups_ou", value) }
+	/// The groups Organizational Unit (OU) is optional. This parameter is a hint to allow faster lookup in the LDAP
+	/// namespace. In case that this parameter is not provided, Filestore instance will query the whole LDAP
+	/// namespace.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn groups_ou(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "groups_ou", value) }
 
-    /// The users Organizational Unit (OU) is optional. This parameter is a hint to allow faster lookup in the LDAP
-    /// namespace. In case that this parameter is not provided, Filestore instance will query the whole LDAP
-    /// namespace.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn users_ou(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "users_ou", value) }
+	/// The users Organizational Unit (OU) is optional. This parameter is a hint to allow faster lookup in the LDAP
+	/// namespace. In case that this parameter is not provided, Filestore instance will query the whole LDAP
+	/// namespace.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn users_ou(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "users_ou", value) }
 }
 
 impl FilestoreInstanceDirectoryServicesLdapOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("domain"),
-        rt::optional("groups_ou"),
-        rt::required("servers").list(),
-        rt::optional("users_ou"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("domain"),
+		optional("groups_ou"),
+		required("servers").list(),
+		optional("users_ou"),
+	];
 
-    /// The LDAP domain name in the format of 'my-domain.com'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	/// The LDAP domain name in the format of 'my-domain.com'.
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// The groups Organizational Unit (OU) is optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn groups_ou(&self) -> rt::Token<String> { rt::get(self, "groups_ou") }
+	/// The groups Organizational Unit (OU) is optional.
+	#[inline]
+	pub fn groups_ou(&self) -> Token<String> { get(self, "groups_ou") }
 
-    /// The servers names are used for specifying the LDAP servers names.
-    ///
-    /// Required.
-    #[inline]
-    pub fn servers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "servers") }
+	/// The servers names are used for specifying the LDAP servers names.
+	#[inline]
+	pub fn servers(&self) -> List<Token<String>> { get(self, "servers") }
 
-    /// The users Organizational Unit (OU) is optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn users_ou(&self) -> rt::Token<String> { rt::get(self, "users_ou") }
+	/// The users Organizational Unit (OU) is optional.
+	#[inline]
+	pub fn users_ou(&self) -> Token<String> { get(self, "users_ou") }
 }
 
 rt::shape!(FilestoreInstanceEffectiveReplicationReplicasOutputReference);
 
 impl FilestoreInstanceEffectiveReplicationReplicasOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("last_active_sync_time"),
-        rt::optional("peer_instance"),
-        rt::optional("state"),
-        rt::optional("state_reasons").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("last_active_sync_time"),
+		optional("peer_instance"),
+		optional("state"),
+		optional("state_reasons").list(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn last_active_sync_time(&self) -> rt::Token<String> { rt::get(self, "last_active_sync_time") }
+	#[inline]
+	pub fn last_active_sync_time(&self) -> Token<String> { get(self, "last_active_sync_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn peer_instance(&self) -> rt::Token<String> { rt::get(self, "peer_instance") }
+	#[inline]
+	pub fn peer_instance(&self) -> Token<String> { get(self, "peer_instance") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn state_reasons(&self) -> rt::List<rt::Token<String>> { rt::get(self, "state_reasons") }
+	#[inline]
+	pub fn state_reasons(&self) -> List<Token<String>> { get(self, "state_reasons") }
 }
 
 rt::shape!(FilestoreInstanceFileSharesNfsExportOptionsOutputReference, FilestoreInstanceFileSharesNfsExportOptions);
 
 impl<S> FilestoreInstanceFileSharesNfsExportOptions<S> {
-    /// Either READ_ONLY, for allowing only read requests on the exported directory, or READ_WRITE, for allowing
-    /// both read and write requests. The default is READ_WRITE. Default value: "READ_WRITE" Possible values: \["READ_ONLY", "READ_WRITE"\]
-    ///
-    /// Takes a [`FilestoreInstanceFileSharesNfsExportOptionsAccessMode`].
-    ///
-    /// Optional. The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
-    #[track_caller]
-    pub fn access_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "access_mode", value) }
+	/// Either READ_ONLY, for allowing only read requests on the exported directory, or READ_WRITE, for allowing
+	/// both read and write requests. The default is READ_WRITE. Default value: "READ_WRITE" Possible values: \["READ_ONLY", "READ_WRITE"\]
+	///
+	/// Takes a [`FilestoreInstanceFileSharesNfsExportOptionsAccessMode`].
+	///
+	/// Optional. The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
+	#[track_caller]
+	pub fn access_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "access_mode", value) }
 
-    /// An integer representing the anonymous group id with a default value of 65534. Anon_gid may only be set with
-    /// squashMode of ROOT_SQUASH. An error will be returned if this field is specified for other squashMode
-    /// settings.
-    ///
-    /// Optional. The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
-    #[track_caller]
-    pub fn anon_gid(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "anon_gid", value) }
+	/// An integer representing the anonymous group id with a default value of 65534. Anon_gid may only be set with
+	/// squashMode of ROOT_SQUASH. An error will be returned if this field is specified for other squashMode
+	/// settings.
+	///
+	/// Optional. The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
+	#[track_caller]
+	pub fn anon_gid(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "anon_gid", value) }
 
-    /// An integer representing the anonymous user id with a default value of 65534. Anon_uid may only be set with
-    /// squashMode of ROOT_SQUASH. An error will be returned if this field is specified for other squashMode
-    /// settings.
-    ///
-    /// Optional. The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
-    #[track_caller]
-    pub fn anon_uid(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "anon_uid", value) }
+	/// An integer representing the anonymous user id with a default value of 65534. Anon_uid may only be set with
+	/// squashMode of ROOT_SQUASH. An error will be returned if this field is specified for other squashMode
+	/// settings.
+	///
+	/// Optional. The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
+	#[track_caller]
+	pub fn anon_uid(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "anon_uid", value) }
 
-    /// List of either IPv4 addresses, or ranges in CIDR notation which may mount the file share. Overlapping IP
-    /// ranges are not allowed, both within and across NfsExportOptions. An error will be returned. The limit is 64
-    /// IP ranges/addresses for each FileShareConfig among all NfsExportOptions.
-    ///
-    /// Optional. The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
-    #[track_caller]
-    pub fn ip_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ip_ranges", value) }
+	/// List of either IPv4 addresses, or ranges in CIDR notation which may mount the file share. Overlapping IP
+	/// ranges are not allowed, both within and across NfsExportOptions. An error will be returned. The limit is 64
+	/// IP ranges/addresses for each FileShareConfig among all NfsExportOptions.
+	///
+	/// Optional. The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
+	#[track_caller]
+	pub fn ip_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ip_ranges", value) }
 
-    /// The source VPC network for 'ip_ranges'. Required for instances using Private Service Connect, optional
-    /// otherwise.
-    ///
-    /// Optional. The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The source VPC network for 'ip_ranges'. Required for instances using Private Service Connect, optional
+	/// otherwise.
+	///
+	/// Optional. The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// Either NO_ROOT_SQUASH, for allowing root access on the exported directory, or ROOT_SQUASH, for not allowing
-    /// root access. The default is NO_ROOT_SQUASH. Default value: "NO_ROOT_SQUASH" Possible values: \["NO_ROOT_SQUASH", "ROOT_SQUASH"\]
-    ///
-    /// Takes a [`FilestoreInstanceFileSharesNfsExportOptionsSquashMode`].
-    ///
-    /// Optional. The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
-    #[track_caller]
-    pub fn squash_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "squash_mode", value) }
+	/// Either NO_ROOT_SQUASH, for allowing root access on the exported directory, or ROOT_SQUASH, for not allowing
+	/// root access. The default is NO_ROOT_SQUASH. Default value: "NO_ROOT_SQUASH" Possible values: \["NO_ROOT_SQUASH", "ROOT_SQUASH"\]
+	///
+	/// Takes a [`FilestoreInstanceFileSharesNfsExportOptionsSquashMode`].
+	///
+	/// Optional. The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
+	#[track_caller]
+	pub fn squash_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "squash_mode", value) }
 }
 
 impl FilestoreInstanceFileSharesNfsExportOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_mode").rules(&[ rt::Rule::Values(FilestoreInstanceFileSharesNfsExportOptionsAccessMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("anon_gid"),
-        rt::optional("anon_uid"),
-        rt::optional("ip_ranges").list(),
-        rt::optional("network"),
-        rt::optional("squash_mode").rules(&[ rt::Rule::Values(FilestoreInstanceFileSharesNfsExportOptionsSquashMode::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_mode").rules(&[rt::Rule::Values(FilestoreInstanceFileSharesNfsExportOptionsAccessMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("anon_gid"),
+		optional("anon_uid"),
+		optional("ip_ranges").list(),
+		optional("network"),
+		optional("squash_mode").rules(&[rt::Rule::Values(FilestoreInstanceFileSharesNfsExportOptionsSquashMode::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Either READ_ONLY, for allowing only read requests on the exported directory, or READ_WRITE, for allowing
-    /// both read and write requests.
-    ///
-    /// Optional. The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
-    #[inline]
-    pub fn access_mode(&self) -> rt::Token<String> { rt::get(self, "access_mode") }
+	/// Either READ_ONLY, for allowing only read requests on the exported directory, or READ_WRITE, for allowing
+	/// both read and write requests.
+	///
+	/// The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
+	#[inline]
+	pub fn access_mode(&self) -> Token<String> { get(self, "access_mode") }
 
-    /// An integer representing the anonymous group id with a default value of 65534.
-    ///
-    /// Optional. The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
-    #[inline]
-    pub fn anon_gid(&self) -> rt::Token<rt::Number> { rt::get(self, "anon_gid") }
+	/// An integer representing the anonymous group id with a default value of 65534.
+	///
+	/// The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
+	#[inline]
+	pub fn anon_gid(&self) -> Token<Number> { get(self, "anon_gid") }
 
-    /// An integer representing the anonymous user id with a default value of 65534.
-    ///
-    /// Optional. The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
-    #[inline]
-    pub fn anon_uid(&self) -> rt::Token<rt::Number> { rt::get(self, "anon_uid") }
+	/// An integer representing the anonymous user id with a default value of 65534.
+	///
+	/// The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
+	#[inline]
+	pub fn anon_uid(&self) -> Token<Number> { get(self, "anon_uid") }
 
-    /// List of either IPv4 addresses, or ranges in CIDR notation which may mount the file share.
-    ///
-    /// Optional. The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
-    #[inline]
-    pub fn ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ip_ranges") }
+	/// List of either IPv4 addresses, or ranges in CIDR notation which may mount the file share.
+	///
+	/// The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
+	#[inline]
+	pub fn ip_ranges(&self) -> List<Token<String>> { get(self, "ip_ranges") }
 
-    /// The source VPC network for 'ip_ranges'.
-    ///
-    /// Optional. The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The source VPC network for 'ip_ranges'.
+	///
+	/// The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Either NO_ROOT_SQUASH, for allowing root access on the exported directory, or ROOT_SQUASH, for not allowing
-    /// root access.
-    ///
-    /// Optional. The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
-    #[inline]
-    pub fn squash_mode(&self) -> rt::Token<String> { rt::get(self, "squash_mode") }
+	/// Either NO_ROOT_SQUASH, for allowing root access on the exported directory, or ROOT_SQUASH, for not allowing
+	/// root access.
+	///
+	/// The description is that of `google_filestore_instance.file_shares.nfs_export_options`.
+	#[inline]
+	pub fn squash_mode(&self) -> Token<String> { get(self, "squash_mode") }
 }
 
 /// The values of `access_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FilestoreInstanceFileSharesNfsExportOptionsAccessMode {
-    /// `READ_ONLY`
-    ReadOnly,
-    /// `READ_WRITE`
-    ReadWrite,
+	/// `READ_ONLY`
+	ReadOnly,
+	/// `READ_WRITE`
+	ReadWrite,
 }
 rt::values!(FilestoreInstanceFileSharesNfsExportOptionsAccessMode, ["READ_ONLY", "READ_WRITE"]);
 
 /// The values of `squash_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FilestoreInstanceFileSharesNfsExportOptionsSquashMode {
-    /// `NO_ROOT_SQUASH`
-    NoRootSquash,
-    /// `ROOT_SQUASH`
-    RootSquash,
+	/// `NO_ROOT_SQUASH`
+	NoRootSquash,
+	/// `ROOT_SQUASH`
+	RootSquash,
 }
 rt::values!(FilestoreInstanceFileSharesNfsExportOptionsSquashMode, ["NO_ROOT_SQUASH", "ROOT_SQUASH"]);
 
 rt::shape!(FilestoreInstanceInitialReplicationReplicasOutputReference, FilestoreInstanceInitialReplicationReplicas, R0 = required::peer_instance);
 
 impl<R0> FilestoreInstanceInitialReplicationReplicas<(R0,)> {
-    /// The peer instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn peer_instance(self, value: impl rt::Arg<rt::Token<String>>) -> FilestoreInstanceInitialReplicationReplicas<(rt::Given,)> { rt::set(self, "peer_instance", value) }
+	/// The peer instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn peer_instance(self, value: impl Arg<Token<String>>) -> FilestoreInstanceInitialReplicationReplicas<(rt::Given,)> { set(self, "peer_instance", value) }
 }
 
 impl FilestoreInstanceInitialReplicationReplicasOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("peer_instance")];
+	const TABLE: &[rt::Member] = &[required("peer_instance")];
 
-    /// The peer instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn peer_instance(&self) -> rt::Token<String> { rt::get(self, "peer_instance") }
+	/// The peer instance.
+	#[inline]
+	pub fn peer_instance(&self) -> Token<String> { get(self, "peer_instance") }
 }
 
 rt::shape!(FilestoreInstanceNetworksPscConfigOutputReference, FilestoreInstanceNetworksPscConfig);
 
 impl<S> FilestoreInstanceNetworksPscConfig<S> {
-    /// Consumer service project in which the Private Service Connect endpoint would be set up. This is optional,
-    /// and only relevant in case the network is a shared VPC. If this is not specified, the endpoint would be set
-    /// up in the VPC host project.
-    ///
-    /// Optional. The description is that of `google_filestore_instance.networks.psc_config`.
-    #[track_caller]
-    pub fn endpoint_project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "endpoint_project", value) }
+	/// Consumer service project in which the Private Service Connect endpoint would be set up. This is optional,
+	/// and only relevant in case the network is a shared VPC. If this is not specified, the endpoint would be set
+	/// up in the VPC host project.
+	///
+	/// Optional. The description is that of `google_filestore_instance.networks.psc_config`.
+	#[track_caller]
+	pub fn endpoint_project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "endpoint_project", value) }
 }
 
 impl FilestoreInstanceNetworksPscConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("endpoint_project")];
+	const TABLE: &[rt::Member] = &[optional("endpoint_project")];
 
-    /// Consumer service project in which the Private Service Connect endpoint would be set up.
-    ///
-    /// Optional. The description is that of `google_filestore_instance.networks.psc_config`.
-    #[inline]
-    pub fn endpoint_project(&self) -> rt::Token<String> { rt::get(self, "endpoint_project") }
+	/// Consumer service project in which the Private Service Connect endpoint would be set up.
+	///
+	/// The description is that of `google_filestore_instance.networks.psc_config`.
+	#[inline]
+	pub fn endpoint_project(&self) -> Token<String> { get(self, "endpoint_project") }
 }
 
 rt::shape!(FilestoreInstancePerformanceConfigFixedIopsOutputReference, FilestoreInstancePerformanceConfigFixedIops);
 
 impl<S> FilestoreInstancePerformanceConfigFixedIops<S> {
-    /// The number of IOPS to provision for the instance. max_iops must be in multiple of 1000.
-    ///
-    /// Optional. The description is that of `google_filestore_instance.performance_config.fixed_iops`.
-    #[track_caller]
-    pub fn max_iops(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_iops", value) }
+	/// The number of IOPS to provision for the instance. max_iops must be in multiple of 1000.
+	///
+	/// Optional. The description is that of `google_filestore_instance.performance_config.fixed_iops`.
+	#[track_caller]
+	pub fn max_iops(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_iops", value) }
 }
 
 impl FilestoreInstancePerformanceConfigFixedIopsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("max_iops")];
+	const TABLE: &[rt::Member] = &[optional("max_iops")];
 
-    /// The number of IOPS to provision for the instance. max_iops must be in multiple of 1000.
-    ///
-    /// Optional. The description is that of `google_filestore_instance.performance_config.fixed_iops`.
-    #[inline]
-    pub fn max_iops(&self) -> rt::Token<rt::Number> { rt::get(self, "max_iops") }
+	/// The number of IOPS to provision for the instance. max_iops must be in multiple of 1000.
+	///
+	/// The description is that of `google_filestore_instance.performance_config.fixed_iops`.
+	#[inline]
+	pub fn max_iops(&self) -> Token<Number> { get(self, "max_iops") }
 }
 
 rt::shape!(FilestoreInstancePerformanceConfigIopsPerTbOutputReference, FilestoreInstancePerformanceConfigIopsPerTb);
 
 impl<S> FilestoreInstancePerformanceConfigIopsPerTb<S> {
-    /// The instance max IOPS will be calculated by multiplying the capacity of the instance (TB) by
-    /// max_iops_per_tb, and rounding to the nearest 1000. The instance max IOPS will be changed dynamically based
-    /// on the instance capacity.
-    ///
-    /// Optional. The description is that of `google_filestore_instance.performance_config.iops_per_tb`.
-    #[track_caller]
-    pub fn max_iops_per_tb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_iops_per_tb", value) }
+	/// The instance max IOPS will be calculated by multiplying the capacity of the instance (TB) by
+	/// max_iops_per_tb, and rounding to the nearest 1000. The instance max IOPS will be changed dynamically based
+	/// on the instance capacity.
+	///
+	/// Optional. The description is that of `google_filestore_instance.performance_config.iops_per_tb`.
+	#[track_caller]
+	pub fn max_iops_per_tb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_iops_per_tb", value) }
 }
 
 impl FilestoreInstancePerformanceConfigIopsPerTbOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("max_iops_per_tb")];
+	const TABLE: &[rt::Member] = &[optional("max_iops_per_tb")];
 
-    /// The instance max IOPS will be calculated by multiplying the capacity of the instance (TB) by
-    /// max_iops_per_tb, and rounding to the nearest 1000.
-    ///
-    /// Optional. The description is that of `google_filestore_instance.performance_config.iops_per_tb`.
-    #[inline]
-    pub fn max_iops_per_tb(&self) -> rt::Token<rt::Number> { rt::get(self, "max_iops_per_tb") }
+	/// The instance max IOPS will be calculated by multiplying the capacity of the instance (TB) by
+	/// max_iops_per_tb, and rounding to the nearest 1000.
+	///
+	/// The description is that of `google_filestore_instance.performance_config.iops_per_tb`.
+	#[inline]
+	pub fn max_iops_per_tb(&self) -> Token<Number> { get(self, "max_iops_per_tb") }
 }
 
 rt::shape!(FilestoreInstanceIdentityOutputReference, FilestoreInstanceIdentity, R0 = required::name);
 
 impl<R0> FilestoreInstanceIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> FilestoreInstanceIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> FilestoreInstanceIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> FilestoreInstanceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl FilestoreInstanceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("location"), required("name"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type FilestoreInstanceEffectiveReplicationList = rt::List<FilestoreInstanceEffectiveReplicationOutputReference>;
-pub type FilestoreInstanceNetworksList = rt::List<FilestoreInstanceNetworksOutputReference>;
-pub type FilestoreInstanceEffectiveReplicationReplicasList = rt::List<FilestoreInstanceEffectiveReplicationReplicasOutputReference>;
-pub type FilestoreInstanceFileSharesNfsExportOptionsList = rt::List<FilestoreInstanceFileSharesNfsExportOptionsOutputReference>;
-pub type FilestoreInstanceInitialReplicationReplicasList = rt::List<FilestoreInstanceInitialReplicationReplicasOutputReference>;
+pub type FilestoreInstanceEffectiveReplicationList = List<FilestoreInstanceEffectiveReplicationOutputReference>;
+pub type FilestoreInstanceNetworksList = List<FilestoreInstanceNetworksOutputReference>;
+pub type FilestoreInstanceEffectiveReplicationReplicasList = List<FilestoreInstanceEffectiveReplicationReplicasOutputReference>;
+pub type FilestoreInstanceFileSharesNfsExportOptionsList = List<FilestoreInstanceFileSharesNfsExportOptionsOutputReference>;
+pub type FilestoreInstanceInitialReplicationReplicasList = List<FilestoreInstanceInitialReplicationReplicasOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::filestore_backup::{
-    FilestoreBackupTimeouts as FilestoreInstanceTimeouts,
-    FilestoreBackupTimeoutsOutputReference as FilestoreInstanceTimeoutsOutputReference,
+	FilestoreBackupTimeouts as FilestoreInstanceTimeouts,
+	FilestoreBackupTimeoutsOutputReference as FilestoreInstanceTimeoutsOutputReference,
 };

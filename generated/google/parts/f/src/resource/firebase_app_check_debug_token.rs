@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_firebase_app_check_debug_token` resource.
 ///
@@ -16,170 +16,131 @@ use super::super::required;
 pub struct FirebaseAppCheckDebugToken(rt::Node);
 rt::root!(FirebaseAppCheckDebugToken, FirebaseAppCheckDebugTokenConfig, R0 = required::app_id, R1 = required::display_name, R2 = required::token);
 
-impl rt::Element for FirebaseAppCheckDebugToken {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_firebase_app_check_debug_token";
+impl Element for FirebaseAppCheckDebugToken {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_firebase_app_check_debug_token";
 }
 
 impl rt::Identified for FirebaseAppCheckDebugToken {
-    type Identity = FirebaseAppCheckDebugTokenIdentity;
+	type Identity = FirebaseAppCheckDebugTokenIdentity;
 }
 
 impl FirebaseAppCheckDebugToken {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app_id"),
-        rt::computed("debug_token_id"),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::computed("id"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<FirebaseAppCheckDebugTokenTimeoutsOutputReference>(),
-        rt::required("token").sensitive(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("app_id"),
+		computed("debug_token_id"),
+		optional("deletion_policy"),
+		required("display_name"),
+		computed("id"),
+		optional("project"),
+		optional("timeouts").block::<FirebaseAppCheckDebugTokenTimeoutsOutputReference>(),
+		required("token").sensitive(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FirebaseAppCheckDebugTokenConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FirebaseAppCheckDebugTokenConfig>) -> Self { declare(stack, id, build) }
 
-    /// The ID of a [Web
-    /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.webApps#WebApp.FIELDS.app_id), [Apple
-    /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.iosApps#IosApp.FIELDS.app_id),
-    /// or [Android
-    /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.androidApps#AndroidApp.FIELDS.app_id)
-    ///
-    /// Required.
-    #[inline]
-    pub fn app_id(&self) -> rt::Token<String> { rt::get(self, "app_id") }
+	/// The ID of a Web App, Apple App, or Android App
+	#[inline]
+	pub fn app_id(&self) -> Token<String> { get(self, "app_id") }
 
-    /// The last segment of the resource name of the debug token.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn debug_token_id(&self) -> rt::Token<String> { rt::get(self, "debug_token_id") }
+	/// The last segment of the resource name of the debug token.
+	///
+	/// Computed.
+	#[inline]
+	pub fn debug_token_id(&self) -> Token<String> { get(self, "debug_token_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A human readable display name used to identify this debug token.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A human readable display name used to identify this debug token.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> FirebaseAppCheckDebugTokenTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FirebaseAppCheckDebugTokenTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The secret token itself.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn token(&self) -> rt::Token<String> { rt::get(self, "token") }
+	/// The secret token itself.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn token(&self) -> Token<String> { get(self, "token") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> FirebaseAppCheckDebugTokenConfig<(R0, R1, R2)> {
-    /// The ID of a [Web
-    /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.webApps#WebApp.FIELDS.app_id), [Apple
-    /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.iosApps#IosApp.FIELDS.app_id),
-    /// or [Android
-    /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.androidApps#AndroidApp.FIELDS.app_id)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn app_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppCheckDebugTokenConfig<(rt::Given, R1, R2)> { rt::set(self, "app_id", value) }
+	/// The ID of a [Web
+	/// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.webApps#WebApp.FIELDS.app_id), [Apple
+	/// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.iosApps#IosApp.FIELDS.app_id),
+	/// or [Android
+	/// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.androidApps#AndroidApp.FIELDS.app_id)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn app_id(self, value: impl Arg<Token<String>>) -> FirebaseAppCheckDebugTokenConfig<(rt::Given, R1, R2)> { set(self, "app_id", value) }
 
-    /// A human readable display name used to identify this debug token.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppCheckDebugTokenConfig<(R0, rt::Given, R2)> { rt::set(self, "display_name", value) }
+	/// A human readable display name used to identify this debug token.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> FirebaseAppCheckDebugTokenConfig<(R0, rt::Given, R2)> { set(self, "display_name", value) }
 
-    /// The secret token itself. Must be provided during creation, and must be a UUID4, case insensitive. You may
-    /// use a method of your choice such as random/random_uuid to generate the token.
-    ///
-    /// This field is immutable once set, and cannot be updated. You can, however, delete this debug token to revoke
-    /// it.
-    ///
-    /// For security reasons, this field will never be populated in any response.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn token(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppCheckDebugTokenConfig<(R0, R1, rt::Given)> { rt::set(self, "token", value) }
+	/// The secret token itself. Must be provided during creation, and must be a UUID4, case insensitive. You may
+	/// use a method of your choice such as random/random_uuid to generate the token.
+	///
+	/// This field is immutable once set, and cannot be updated. You can, however, delete this debug token to revoke
+	/// it.
+	///
+	/// For security reasons, this field will never be populated in any response.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn token(self, value: impl Arg<Token<String>>) -> FirebaseAppCheckDebugTokenConfig<(R0, R1, rt::Given)> { set(self, "token", value) }
 }
 
 impl<S> FirebaseAppCheckDebugTokenConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FirebaseAppCheckDebugTokenTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FirebaseAppCheckDebugTokenTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(FirebaseAppCheckDebugTokenIdentityOutputReference, FirebaseAppCheckDebugTokenIdentity, R0 = required::app_id, R1 = required::debug_token_id);
 
 impl<R0, R1> FirebaseAppCheckDebugTokenIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn app_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppCheckDebugTokenIdentity<(rt::Given, R1)> { rt::set(self, "app_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn app_id(self, value: impl Arg<Token<String>>) -> FirebaseAppCheckDebugTokenIdentity<(rt::Given, R1)> { set(self, "app_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn debug_token_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppCheckDebugTokenIdentity<(R0, rt::Given)> { rt::set(self, "debug_token_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn debug_token_id(self, value: impl Arg<Token<String>>) -> FirebaseAppCheckDebugTokenIdentity<(R0, rt::Given)> { set(self, "debug_token_id", value) }
 }
 
 impl<S> FirebaseAppCheckDebugTokenIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl FirebaseAppCheckDebugTokenIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app_id"),
-        rt::required("debug_token_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("app_id"), required("debug_token_id"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn app_id(&self) -> rt::Token<String> { rt::get(self, "app_id") }
+	#[inline]
+	pub fn app_id(&self) -> Token<String> { get(self, "app_id") }
 
-    /// Required.
-    #[inline]
-    pub fn debug_token_id(&self) -> rt::Token<String> { rt::get(self, "debug_token_id") }
+	#[inline]
+	pub fn debug_token_id(&self) -> Token<String> { get(self, "debug_token_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::firebase_app_hosting_build::{
-    FirebaseAppHostingBuildTimeouts as FirebaseAppCheckDebugTokenTimeouts,
-    FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppCheckDebugTokenTimeoutsOutputReference,
+	FirebaseAppHostingBuildTimeouts as FirebaseAppCheckDebugTokenTimeouts,
+	FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppCheckDebugTokenTimeoutsOutputReference,
 };

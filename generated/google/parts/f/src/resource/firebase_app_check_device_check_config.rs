@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_firebase_app_check_device_check_config` resource.
 ///
@@ -16,131 +16,117 @@ use super::super::required;
 pub struct FirebaseAppCheckDeviceCheckConfig(rt::Node);
 rt::root!(FirebaseAppCheckDeviceCheckConfig, FirebaseAppCheckDeviceCheckConfigConfig, R0 = required::app_id, R1 = required::key_id, R2 = required::private_key);
 
-impl rt::Element for FirebaseAppCheckDeviceCheckConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_firebase_app_check_device_check_config";
+impl Element for FirebaseAppCheckDeviceCheckConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_firebase_app_check_device_check_config";
 }
 
 impl rt::Identified for FirebaseAppCheckDeviceCheckConfig {
-    type Identity = FirebaseAppCheckDeviceCheckConfigIdentity;
+	type Identity = FirebaseAppCheckDeviceCheckConfigIdentity;
 }
 
 impl FirebaseAppCheckDeviceCheckConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app_id"),
-        rt::computed("id"),
-        rt::required("key_id"),
-        rt::computed("name"),
-        rt::required("private_key").sensitive(),
-        rt::computed("private_key_set"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<FirebaseAppCheckDeviceCheckConfigTimeoutsOutputReference>(),
-        rt::optional("token_ttl"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("app_id"),
+		computed("id"),
+		required("key_id"),
+		computed("name"),
+		required("private_key").sensitive(),
+		computed("private_key_set"),
+		optional("project"),
+		optional("timeouts").block::<FirebaseAppCheckDeviceCheckConfigTimeoutsOutputReference>(),
+		optional("token_ttl"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FirebaseAppCheckDeviceCheckConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FirebaseAppCheckDeviceCheckConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// The ID of an [Apple
-    /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.iosApps#IosApp.FIELDS.app_id).
-    ///
-    /// Required.
-    #[inline]
-    pub fn app_id(&self) -> rt::Token<String> { rt::get(self, "app_id") }
+	/// The ID of an Apple App.
+	#[inline]
+	pub fn app_id(&self) -> Token<String> { get(self, "app_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The key identifier of a private key enabled with DeviceCheck, created in your Apple Developer account.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key_id(&self) -> rt::Token<String> { rt::get(self, "key_id") }
+	/// The key identifier of a private key enabled with DeviceCheck, created in your Apple Developer account.
+	#[inline]
+	pub fn key_id(&self) -> Token<String> { get(self, "key_id") }
 
-    /// The relative resource name of the DeviceCheck configuration object
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The relative resource name of the DeviceCheck configuration object
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The contents of the private key (.p8) file associated with the key specified by keyId.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn private_key(&self) -> rt::Token<String> { rt::get(self, "private_key") }
+	/// The contents of the private key (.p8) file associated with the key specified by keyId.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn private_key(&self) -> Token<String> { get(self, "private_key") }
 
-    /// Whether the privateKey field was previously set. Since App Check will never return the privateKey field,
-    /// this field is the only way to find out whether it was previously set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn private_key_set(&self) -> rt::Token<bool> { rt::get(self, "private_key_set") }
+	/// Whether the privateKey field was previously set. Since App Check will never return the privateKey field,
+	/// this field is the only way to find out whether it was previously set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn private_key_set(&self) -> Token<bool> { get(self, "private_key_set") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FirebaseAppCheckDeviceCheckConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> FirebaseAppCheckDeviceCheckConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Specifies the duration for which App Check tokens exchanged from DeviceCheck artifacts will be valid.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn token_ttl(&self) -> rt::Token<String> { rt::get(self, "token_ttl") }
+	/// Specifies the duration for which App Check tokens exchanged from DeviceCheck artifacts will be valid.
+	#[inline]
+	pub fn token_ttl(&self) -> Token<String> { get(self, "token_ttl") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> FirebaseAppCheckDeviceCheckConfigConfig<(R0, R1, R2)> {
-    /// The ID of an [Apple
-    /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.iosApps#IosApp.FIELDS.app_id).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn app_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppCheckDeviceCheckConfigConfig<(rt::Given, R1, R2)> { rt::set(self, "app_id", value) }
+	/// The ID of an [Apple
+	/// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.iosApps#IosApp.FIELDS.app_id).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn app_id(self, value: impl Arg<Token<String>>) -> FirebaseAppCheckDeviceCheckConfigConfig<(rt::Given, R1, R2)> { set(self, "app_id", value) }
 
-    /// The key identifier of a private key enabled with DeviceCheck, created in your Apple Developer account.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppCheckDeviceCheckConfigConfig<(R0, rt::Given, R2)> { rt::set(self, "key_id", value) }
+	/// The key identifier of a private key enabled with DeviceCheck, created in your Apple Developer account.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key_id(self, value: impl Arg<Token<String>>) -> FirebaseAppCheckDeviceCheckConfigConfig<(R0, rt::Given, R2)> { set(self, "key_id", value) }
 
-    /// The contents of the private key (.p8) file associated with the key specified by keyId.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn private_key(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppCheckDeviceCheckConfigConfig<(R0, R1, rt::Given)> { rt::set(self, "private_key", value) }
+	/// The contents of the private key (.p8) file associated with the key specified by keyId.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn private_key(self, value: impl Arg<Token<String>>) -> FirebaseAppCheckDeviceCheckConfigConfig<(R0, R1, rt::Given)> { set(self, "private_key", value) }
 }
 
 impl<S> FirebaseAppCheckDeviceCheckConfigConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FirebaseAppCheckDeviceCheckConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FirebaseAppCheckDeviceCheckConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Specifies the duration for which App Check tokens exchanged from DeviceCheck artifacts will be valid. If
-    /// unset, a default value of 1 hour is assumed. Must be between 30 minutes and 7 days, inclusive.
-    ///
-    /// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn token_ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "token_ttl", value) }
+	/// Specifies the duration for which App Check tokens exchanged from DeviceCheck artifacts will be valid. If
+	/// unset, a default value of 1 hour is assumed. Must be between 30 minutes and 7 days, inclusive.
+	///
+	/// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn token_ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "token_ttl", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::firebase_app_check_app_attest_config::{
-    FirebaseAppCheckAppAttestConfigIdentity as FirebaseAppCheckDeviceCheckConfigIdentity,
-    FirebaseAppCheckAppAttestConfigIdentityOutputReference as FirebaseAppCheckDeviceCheckConfigIdentityOutputReference,
+	FirebaseAppCheckAppAttestConfigIdentity as FirebaseAppCheckDeviceCheckConfigIdentity,
+	FirebaseAppCheckAppAttestConfigIdentityOutputReference as FirebaseAppCheckDeviceCheckConfigIdentityOutputReference,
 };
 pub use super::firebase_app_hosting_build::{
-    FirebaseAppHostingBuildTimeouts as FirebaseAppCheckDeviceCheckConfigTimeouts,
-    FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppCheckDeviceCheckConfigTimeoutsOutputReference,
+	FirebaseAppHostingBuildTimeouts as FirebaseAppCheckDeviceCheckConfigTimeouts,
+	FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppCheckDeviceCheckConfigTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_firebase_app_check_play_integrity_config` resource.
 ///
@@ -16,97 +16,85 @@ use super::super::required;
 pub struct FirebaseAppCheckPlayIntegrityConfig(rt::Node);
 rt::root!(FirebaseAppCheckPlayIntegrityConfig, FirebaseAppCheckPlayIntegrityConfigConfig, R0 = required::app_id);
 
-impl rt::Element for FirebaseAppCheckPlayIntegrityConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_firebase_app_check_play_integrity_config";
+impl Element for FirebaseAppCheckPlayIntegrityConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_firebase_app_check_play_integrity_config";
 }
 
 impl rt::Identified for FirebaseAppCheckPlayIntegrityConfig {
-    type Identity = FirebaseAppCheckPlayIntegrityConfigIdentity;
+	type Identity = FirebaseAppCheckPlayIntegrityConfigIdentity;
 }
 
 impl FirebaseAppCheckPlayIntegrityConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app_id"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<FirebaseAppCheckPlayIntegrityConfigTimeoutsOutputReference>(),
-        rt::optional("token_ttl"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("app_id"),
+		computed("id"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<FirebaseAppCheckPlayIntegrityConfigTimeoutsOutputReference>(),
+		optional("token_ttl"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FirebaseAppCheckPlayIntegrityConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FirebaseAppCheckPlayIntegrityConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// The ID of an [Android
-    /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.androidApps#AndroidApp.FIELDS.app_id).
-    ///
-    /// Required.
-    #[inline]
-    pub fn app_id(&self) -> rt::Token<String> { rt::get(self, "app_id") }
+	/// The ID of an Android App.
+	#[inline]
+	pub fn app_id(&self) -> Token<String> { get(self, "app_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The relative resource name of the Play Integrity configuration object
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The relative resource name of the Play Integrity configuration object
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FirebaseAppCheckPlayIntegrityConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> FirebaseAppCheckPlayIntegrityConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Specifies the duration for which App Check tokens exchanged from Play Integrity artifacts will be valid.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn token_ttl(&self) -> rt::Token<String> { rt::get(self, "token_ttl") }
+	/// Specifies the duration for which App Check tokens exchanged from Play Integrity artifacts will be valid.
+	#[inline]
+	pub fn token_ttl(&self) -> Token<String> { get(self, "token_ttl") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> FirebaseAppCheckPlayIntegrityConfigConfig<(R0,)> {
-    /// The ID of an [Android
-    /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.androidApps#AndroidApp.FIELDS.app_id).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn app_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppCheckPlayIntegrityConfigConfig<(rt::Given,)> { rt::set(self, "app_id", value) }
+	/// The ID of an [Android
+	/// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.androidApps#AndroidApp.FIELDS.app_id).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn app_id(self, value: impl Arg<Token<String>>) -> FirebaseAppCheckPlayIntegrityConfigConfig<(rt::Given,)> { set(self, "app_id", value) }
 }
 
 impl<S> FirebaseAppCheckPlayIntegrityConfigConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FirebaseAppCheckPlayIntegrityConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FirebaseAppCheckPlayIntegrityConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Specifies the duration for which App Check tokens exchanged from Play Integrity artifacts will be valid. If
-    /// unset, a default value of 1 hour is assumed. Must be between 30 minutes and 7 days, inclusive.
-    ///
-    /// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn token_ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "token_ttl", value) }
+	/// Specifies the duration for which App Check tokens exchanged from Play Integrity artifacts will be valid. If
+	/// unset, a default value of 1 hour is assumed. Must be between 30 minutes and 7 days, inclusive.
+	///
+	/// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn token_ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "token_ttl", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::firebase_app_check_app_attest_config::{
-    FirebaseAppCheckAppAttestConfigIdentity as FirebaseAppCheckPlayIntegrityConfigIdentity,
-    FirebaseAppCheckAppAttestConfigIdentityOutputReference as FirebaseAppCheckPlayIntegrityConfigIdentityOutputReference,
+	FirebaseAppCheckAppAttestConfigIdentity as FirebaseAppCheckPlayIntegrityConfigIdentity,
+	FirebaseAppCheckAppAttestConfigIdentityOutputReference as FirebaseAppCheckPlayIntegrityConfigIdentityOutputReference,
 };
 pub use super::firebase_app_hosting_build::{
-    FirebaseAppHostingBuildTimeouts as FirebaseAppCheckPlayIntegrityConfigTimeouts,
-    FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppCheckPlayIntegrityConfigTimeoutsOutputReference,
+	FirebaseAppHostingBuildTimeouts as FirebaseAppCheckPlayIntegrityConfigTimeouts,
+	FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppCheckPlayIntegrityConfigTimeoutsOutputReference,
 };

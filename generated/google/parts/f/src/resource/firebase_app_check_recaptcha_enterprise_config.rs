@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_firebase_app_check_recaptcha_enterprise_config` resource.
 ///
@@ -16,116 +16,102 @@ use super::super::required;
 pub struct FirebaseAppCheckRecaptchaEnterpriseConfig(rt::Node);
 rt::root!(FirebaseAppCheckRecaptchaEnterpriseConfig, FirebaseAppCheckRecaptchaEnterpriseConfigConfig, R0 = required::app_id, R1 = required::site_key);
 
-impl rt::Element for FirebaseAppCheckRecaptchaEnterpriseConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_firebase_app_check_recaptcha_enterprise_config";
+impl Element for FirebaseAppCheckRecaptchaEnterpriseConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_firebase_app_check_recaptcha_enterprise_config";
 }
 
 impl rt::Identified for FirebaseAppCheckRecaptchaEnterpriseConfig {
-    type Identity = FirebaseAppCheckRecaptchaEnterpriseConfigIdentity;
+	type Identity = FirebaseAppCheckRecaptchaEnterpriseConfigIdentity;
 }
 
 impl FirebaseAppCheckRecaptchaEnterpriseConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app_id"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("site_key"),
-        rt::optional("timeouts").block::<FirebaseAppCheckRecaptchaEnterpriseConfigTimeoutsOutputReference>(),
-        rt::optional("token_ttl"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("app_id"),
+		computed("id"),
+		computed("name"),
+		optional("project"),
+		required("site_key"),
+		optional("timeouts").block::<FirebaseAppCheckRecaptchaEnterpriseConfigTimeoutsOutputReference>(),
+		optional("token_ttl"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FirebaseAppCheckRecaptchaEnterpriseConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FirebaseAppCheckRecaptchaEnterpriseConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// The ID of an [Web
-    /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.webApps#WebApp.FIELDS.app_id).
-    ///
-    /// Required.
-    #[inline]
-    pub fn app_id(&self) -> rt::Token<String> { rt::get(self, "app_id") }
+	/// The ID of an Web App.
+	#[inline]
+	pub fn app_id(&self) -> Token<String> { get(self, "app_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The relative resource name of the reCAPTCHA Enterprise configuration object
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The relative resource name of the reCAPTCHA Enterprise configuration object
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The score-based site key created in reCAPTCHA Enterprise used to invoke reCAPTCHA and generate the reCAPTCHA
-    /// tokens for your application.
-    ///
-    /// Required.
-    #[inline]
-    pub fn site_key(&self) -> rt::Token<String> { rt::get(self, "site_key") }
+	/// The score-based site key created in reCAPTCHA Enterprise used to invoke reCAPTCHA and generate the reCAPTCHA
+	/// tokens for your application.
+	#[inline]
+	pub fn site_key(&self) -> Token<String> { get(self, "site_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FirebaseAppCheckRecaptchaEnterpriseConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> FirebaseAppCheckRecaptchaEnterpriseConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Specifies the duration for which App Check tokens exchanged from reCAPTCHA Enterprise artifacts will be
-    /// valid.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn token_ttl(&self) -> rt::Token<String> { rt::get(self, "token_ttl") }
+	/// Specifies the duration for which App Check tokens exchanged from reCAPTCHA Enterprise artifacts will be
+	/// valid.
+	#[inline]
+	pub fn token_ttl(&self) -> Token<String> { get(self, "token_ttl") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> FirebaseAppCheckRecaptchaEnterpriseConfigConfig<(R0, R1)> {
-    /// The ID of an [Web
-    /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.webApps#WebApp.FIELDS.app_id).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn app_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppCheckRecaptchaEnterpriseConfigConfig<(rt::Given, R1)> { rt::set(self, "app_id", value) }
+	/// The ID of an [Web
+	/// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.webApps#WebApp.FIELDS.app_id).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn app_id(self, value: impl Arg<Token<String>>) -> FirebaseAppCheckRecaptchaEnterpriseConfigConfig<(rt::Given, R1)> { set(self, "app_id", value) }
 
-    /// The score-based site key created in reCAPTCHA Enterprise used to invoke reCAPTCHA and generate the reCAPTCHA
-    /// tokens for your application.
-    ///
-    /// **Important**: This is not the siteSecret (as it is in reCAPTCHA v3), but rather your score-based reCAPTCHA
-    /// Enterprise site key.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn site_key(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppCheckRecaptchaEnterpriseConfigConfig<(R0, rt::Given)> { rt::set(self, "site_key", value) }
+	/// The score-based site key created in reCAPTCHA Enterprise used to invoke reCAPTCHA and generate the reCAPTCHA
+	/// tokens for your application.
+	///
+	/// **Important**: This is not the siteSecret (as it is in reCAPTCHA v3), but rather your score-based reCAPTCHA
+	/// Enterprise site key.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn site_key(self, value: impl Arg<Token<String>>) -> FirebaseAppCheckRecaptchaEnterpriseConfigConfig<(R0, rt::Given)> { set(self, "site_key", value) }
 }
 
 impl<S> FirebaseAppCheckRecaptchaEnterpriseConfigConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FirebaseAppCheckRecaptchaEnterpriseConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FirebaseAppCheckRecaptchaEnterpriseConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Specifies the duration for which App Check tokens exchanged from reCAPTCHA Enterprise artifacts will be
-    /// valid. If unset, a default value of 1 hour is assumed. Must be between 30 minutes and 7 days, inclusive.
-    ///
-    /// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn token_ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "token_ttl", value) }
+	/// Specifies the duration for which App Check tokens exchanged from reCAPTCHA Enterprise artifacts will be
+	/// valid. If unset, a default value of 1 hour is assumed. Must be between 30 minutes and 7 days, inclusive.
+	///
+	/// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn token_ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "token_ttl", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::firebase_app_check_app_attest_config::{
-    FirebaseAppCheckAppAttestConfigIdentity as FirebaseAppCheckRecaptchaEnterpriseConfigIdentity,
-    FirebaseAppCheckAppAttestConfigIdentityOutputReference as FirebaseAppCheckRecaptchaEnterpriseConfigIdentityOutputReference,
+	FirebaseAppCheckAppAttestConfigIdentity as FirebaseAppCheckRecaptchaEnterpriseConfigIdentity,
+	FirebaseAppCheckAppAttestConfigIdentityOutputReference as FirebaseAppCheckRecaptchaEnterpriseConfigIdentityOutputReference,
 };
 pub use super::firebase_app_hosting_build::{
-    FirebaseAppHostingBuildTimeouts as FirebaseAppCheckRecaptchaEnterpriseConfigTimeouts,
-    FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppCheckRecaptchaEnterpriseConfigTimeoutsOutputReference,
+	FirebaseAppHostingBuildTimeouts as FirebaseAppCheckRecaptchaEnterpriseConfigTimeouts,
+	FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppCheckRecaptchaEnterpriseConfigTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_firebase_app_check_recaptcha_v3_config` resource.
 ///
@@ -16,119 +16,107 @@ use super::super::required;
 pub struct FirebaseAppCheckRecaptchaV3Config(rt::Node);
 rt::root!(FirebaseAppCheckRecaptchaV3Config, FirebaseAppCheckRecaptchaV3ConfigConfig, R0 = required::app_id, R1 = required::site_secret);
 
-impl rt::Element for FirebaseAppCheckRecaptchaV3Config {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_firebase_app_check_recaptcha_v3_config";
+impl Element for FirebaseAppCheckRecaptchaV3Config {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_firebase_app_check_recaptcha_v3_config";
 }
 
 impl rt::Identified for FirebaseAppCheckRecaptchaV3Config {
-    type Identity = FirebaseAppCheckRecaptchaV3ConfigIdentity;
+	type Identity = FirebaseAppCheckRecaptchaV3ConfigIdentity;
 }
 
 impl FirebaseAppCheckRecaptchaV3Config {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app_id"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("site_secret").sensitive(),
-        rt::computed("site_secret_set"),
-        rt::optional("timeouts").block::<FirebaseAppCheckRecaptchaV3ConfigTimeoutsOutputReference>(),
-        rt::optional("token_ttl"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("app_id"),
+		computed("id"),
+		computed("name"),
+		optional("project"),
+		required("site_secret").sensitive(),
+		computed("site_secret_set"),
+		optional("timeouts").block::<FirebaseAppCheckRecaptchaV3ConfigTimeoutsOutputReference>(),
+		optional("token_ttl"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FirebaseAppCheckRecaptchaV3ConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FirebaseAppCheckRecaptchaV3ConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// The ID of an [Web
-    /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.webApps#WebApp.FIELDS.app_id).
-    ///
-    /// Required.
-    #[inline]
-    pub fn app_id(&self) -> rt::Token<String> { rt::get(self, "app_id") }
+	/// The ID of an Web App.
+	#[inline]
+	pub fn app_id(&self) -> Token<String> { get(self, "app_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The relative resource name of the reCAPTCHA V3 configuration object
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The relative resource name of the reCAPTCHA V3 configuration object
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The site secret used to identify your service for reCAPTCHA v3 verification.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn site_secret(&self) -> rt::Token<String> { rt::get(self, "site_secret") }
+	/// The site secret used to identify your service for reCAPTCHA v3 verification.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn site_secret(&self) -> Token<String> { get(self, "site_secret") }
 
-    /// Whether the siteSecret was previously set. Since we will never return the siteSecret field, this field is
-    /// the only way to find out whether it was previously set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn site_secret_set(&self) -> rt::Token<bool> { rt::get(self, "site_secret_set") }
+	/// Whether the siteSecret was previously set. Since we will never return the siteSecret field, this field is
+	/// the only way to find out whether it was previously set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn site_secret_set(&self) -> Token<bool> { get(self, "site_secret_set") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FirebaseAppCheckRecaptchaV3ConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> FirebaseAppCheckRecaptchaV3ConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Specifies the duration for which App Check tokens exchanged from reCAPTCHA V3 artifacts will be valid.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn token_ttl(&self) -> rt::Token<String> { rt::get(self, "token_ttl") }
+	/// Specifies the duration for which App Check tokens exchanged from reCAPTCHA V3 artifacts will be valid.
+	#[inline]
+	pub fn token_ttl(&self) -> Token<String> { get(self, "token_ttl") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> FirebaseAppCheckRecaptchaV3ConfigConfig<(R0, R1)> {
-    /// The ID of an [Web
-    /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.webApps#WebApp.FIELDS.app_id).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn app_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppCheckRecaptchaV3ConfigConfig<(rt::Given, R1)> { rt::set(self, "app_id", value) }
+	/// The ID of an [Web
+	/// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.webApps#WebApp.FIELDS.app_id).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn app_id(self, value: impl Arg<Token<String>>) -> FirebaseAppCheckRecaptchaV3ConfigConfig<(rt::Given, R1)> { set(self, "app_id", value) }
 
-    /// The site secret used to identify your service for reCAPTCHA v3 verification. For security reasons, this
-    /// field will never be populated in any response.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn site_secret(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppCheckRecaptchaV3ConfigConfig<(R0, rt::Given)> { rt::set(self, "site_secret", value) }
+	/// The site secret used to identify your service for reCAPTCHA v3 verification. For security reasons, this
+	/// field will never be populated in any response.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn site_secret(self, value: impl Arg<Token<String>>) -> FirebaseAppCheckRecaptchaV3ConfigConfig<(R0, rt::Given)> { set(self, "site_secret", value) }
 }
 
 impl<S> FirebaseAppCheckRecaptchaV3ConfigConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FirebaseAppCheckRecaptchaV3ConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FirebaseAppCheckRecaptchaV3ConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Specifies the duration for which App Check tokens exchanged from reCAPTCHA V3 artifacts will be valid. If
-    /// unset, a default value of 1 hour is assumed. Must be between 30 minutes and 7 days, inclusive.
-    ///
-    /// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn token_ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "token_ttl", value) }
+	/// Specifies the duration for which App Check tokens exchanged from reCAPTCHA V3 artifacts will be valid. If
+	/// unset, a default value of 1 hour is assumed. Must be between 30 minutes and 7 days, inclusive.
+	///
+	/// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn token_ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "token_ttl", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::firebase_app_check_app_attest_config::{
-    FirebaseAppCheckAppAttestConfigIdentity as FirebaseAppCheckRecaptchaV3ConfigIdentity,
-    FirebaseAppCheckAppAttestConfigIdentityOutputReference as FirebaseAppCheckRecaptchaV3ConfigIdentityOutputReference,
+	FirebaseAppCheckAppAttestConfigIdentity as FirebaseAppCheckRecaptchaV3ConfigIdentity,
+	FirebaseAppCheckAppAttestConfigIdentityOutputReference as FirebaseAppCheckRecaptchaV3ConfigIdentityOutputReference,
 };
 pub use super::firebase_app_hosting_build::{
-    FirebaseAppHostingBuildTimeouts as FirebaseAppCheckRecaptchaV3ConfigTimeouts,
-    FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppCheckRecaptchaV3ConfigTimeoutsOutputReference,
+	FirebaseAppHostingBuildTimeouts as FirebaseAppCheckRecaptchaV3ConfigTimeouts,
+	FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppCheckRecaptchaV3ConfigTimeoutsOutputReference,
 };

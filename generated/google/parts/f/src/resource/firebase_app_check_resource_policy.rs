@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_firebase_app_check_resource_policy` resource.
 ///
@@ -16,218 +16,182 @@ use super::super::required;
 pub struct FirebaseAppCheckResourcePolicy(rt::Node);
 rt::root!(FirebaseAppCheckResourcePolicy, FirebaseAppCheckResourcePolicyConfig, R0 = required::service_id, R1 = required::target_resource);
 
-impl rt::Element for FirebaseAppCheckResourcePolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_firebase_app_check_resource_policy";
+impl Element for FirebaseAppCheckResourcePolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_firebase_app_check_resource_policy";
 }
 
 impl rt::Identified for FirebaseAppCheckResourcePolicy {
-    type Identity = FirebaseAppCheckResourcePolicyIdentity;
+	type Identity = FirebaseAppCheckResourcePolicyIdentity;
 }
 
 impl FirebaseAppCheckResourcePolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("enforcement_mode").rules(&[ rt::Rule::Values(FirebaseAppCheckResourcePolicyEnforcementMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("project"),
-        rt::computed("resource_policy_id"),
-        rt::required("service_id"),
-        rt::required("target_resource"),
-        rt::optional("timeouts").block::<FirebaseAppCheckResourcePolicyTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("enforcement_mode").rules(&[rt::Rule::Values(FirebaseAppCheckResourcePolicyEnforcementMode::VALUES), rt::Rule::MayBeEmpty]),
+		computed("etag"),
+		computed("id"),
+		optional("project"),
+		computed("resource_policy_id"),
+		required("service_id"),
+		required("target_resource"),
+		optional("timeouts").block::<FirebaseAppCheckResourcePolicyTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FirebaseAppCheckResourcePolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FirebaseAppCheckResourcePolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The App Check enforcement mode for a service supported by App Check.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enforcement_mode(&self) -> rt::Token<String> { rt::get(self, "enforcement_mode") }
+	/// The App Check enforcement mode for a service supported by App Check.
+	#[inline]
+	pub fn enforcement_mode(&self) -> Token<String> { get(self, "enforcement_mode") }
 
-    /// This checksum is computed by the server based on the value of other fields, and may be sent on update and
-    /// delete requests to ensure the client has an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// This checksum is computed by the server based on the value of other fields, and may be sent on update and
+	/// delete requests to ensure the client has an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The server-generated UID for the Resource Policy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_policy_id(&self) -> Token<String> { get(self, "resource_policy_id") }
 
-    /// The server-generated UID for the Resource Policy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_policy_id(&self) -> rt::Token<String> { rt::get(self, "resource_policy_id") }
+	/// The identifier of the service to configure a Resource Policy for.
+	#[inline]
+	pub fn service_id(&self) -> Token<String> { get(self, "service_id") }
 
-    /// The identifier of the service to configure a Resource Policy for.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
+	/// Service specific name of the resource object to which this policy applies, in the format:
+	///
+	/// - iOS OAuth clients (Google Identity for iOS): '//oauth2.googleapis.com/projects/{project_number}/oauthClients/{oauthClientId}'
+	#[inline]
+	pub fn target_resource(&self) -> Token<String> { get(self, "target_resource") }
 
-    /// Service specific name of the resource object to which this policy applies, in the format:
-    ///
-    /// - iOS OAuth clients (Google Identity for iOS): '//oauth2.googleapis.com/projects/{project_number}/oauthClients/{oauthClientId}'
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_resource(&self) -> rt::Token<String> { rt::get(self, "target_resource") }
+	#[inline]
+	pub fn timeouts(&self) -> FirebaseAppCheckResourcePolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FirebaseAppCheckResourcePolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Output only. Timestamp when this resource policy configuration object was most recently updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Timestamp when this resource policy configuration object was most recently updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> FirebaseAppCheckResourcePolicyConfig<(R0, R1)> {
-    /// The identifier of the service to configure a Resource Policy for.
-    ///
-    /// Currently, the following service IDs are supported:
-    ///
-    /// - 'oauth2.googleapis.com' (Google Identity for iOS)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppCheckResourcePolicyConfig<(rt::Given, R1)> { rt::set(self, "service_id", value) }
+	/// The identifier of the service to configure a Resource Policy for.
+	///
+	/// Currently, the following service IDs are supported:
+	///
+	/// - 'oauth2.googleapis.com' (Google Identity for iOS)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_id(self, value: impl Arg<Token<String>>) -> FirebaseAppCheckResourcePolicyConfig<(rt::Given, R1)> { set(self, "service_id", value) }
 
-    /// Service specific name of the resource object to which this policy applies, in the format:
-    ///
-    /// - iOS OAuth clients (Google Identity for iOS): '//oauth2.googleapis.com/projects/{project_number}/oauthClients/{oauthClientId}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_resource(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppCheckResourcePolicyConfig<(R0, rt::Given)> { rt::set(self, "target_resource", value) }
+	/// Service specific name of the resource object to which this policy applies, in the format:
+	///
+	/// - iOS OAuth clients (Google Identity for iOS): '//oauth2.googleapis.com/projects/{project_number}/oauthClients/{oauthClientId}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_resource(self, value: impl Arg<Token<String>>) -> FirebaseAppCheckResourcePolicyConfig<(R0, rt::Given)> { set(self, "target_resource", value) }
 }
 
 impl<S> FirebaseAppCheckResourcePolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The App Check enforcement mode for a service supported by App Check. This will override the EnforcementMode
-    /// setting on the service. Valid values are:
-    ///
-    /// (Unset) Firebase App Check is not enforced for the service, nor are App Check metrics collected. Though the
-    /// service is not protected by App Check in this mode, other applicable protections, such as user
-    /// authorization, are still enforced. An unconfigured service is in this mode by default. This is equivalent to
-    /// OFF in the REST API. Deleting the Terraform resource will also switch the enforcement to OFF for this
-    /// service.
-    ///
-    /// UNENFORCED Firebase App Check is not enforced for the service. App Check metrics are collected to help you
-    /// decide when to turn on enforcement for the service. Though the service is not protected by App Check in this
-    /// mode, other applicable protections, such as user authorization, are still enforced.
-    ///
-    /// ENFORCED Firebase App Check is enforced for the service. The service will reject any request that attempts
-    /// to access your project's resources if it does not have valid App Check token attached, with some exceptions
-    /// depending on the service; for example, some services will still allow requests bearing the developer's
-    /// privileged service account credentials without an App Check token. App Check metrics continue to be
-    /// collected to help you detect issues with your App Check integration and monitor the composition of your
-    /// callers. While the service is protected by App Check, other applicable protections, such as user
-    /// authorization, continue to be enforced at the same time.
-    ///
-    /// Use caution when choosing to enforce App Check on a Firebase service. If your users have not updated to an
-    /// App Check capable version of your app, their apps will no longer be able to use your Firebase services that
-    /// are enforcing App Check. App Check metrics can help you decide whether to enforce App Check on your Firebase
-    /// services.
-    ///
-    /// If your app has not launched yet, you should enable enforcement immediately, since there are no outdated
-    /// clients in use. Possible values: \["UNENFORCED", "ENFORCED"\]
-    ///
-    /// Takes a [`FirebaseAppCheckResourcePolicyEnforcementMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enforcement_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enforcement_mode", value) }
+	/// The App Check enforcement mode for a service supported by App Check. This will override the EnforcementMode
+	/// setting on the service. Valid values are:
+	///
+	/// (Unset) Firebase App Check is not enforced for the service, nor are App Check metrics collected. Though the
+	/// service is not protected by App Check in this mode, other applicable protections, such as user
+	/// authorization, are still enforced. An unconfigured service is in this mode by default. This is equivalent to
+	/// OFF in the REST API. Deleting the Terraform resource will also switch the enforcement to OFF for this
+	/// service.
+	///
+	/// UNENFORCED Firebase App Check is not enforced for the service. App Check metrics are collected to help you
+	/// decide when to turn on enforcement for the service. Though the service is not protected by App Check in this
+	/// mode, other applicable protections, such as user authorization, are still enforced.
+	///
+	/// ENFORCED Firebase App Check is enforced for the service. The service will reject any request that attempts
+	/// to access your project's resources if it does not have valid App Check token attached, with some exceptions
+	/// depending on the service; for example, some services will still allow requests bearing the developer's
+	/// privileged service account credentials without an App Check token. App Check metrics continue to be
+	/// collected to help you detect issues with your App Check integration and monitor the composition of your
+	/// callers. While the service is protected by App Check, other applicable protections, such as user
+	/// authorization, continue to be enforced at the same time.
+	///
+	/// Use caution when choosing to enforce App Check on a Firebase service. If your users have not updated to an
+	/// App Check capable version of your app, their apps will no longer be able to use your Firebase services that
+	/// are enforcing App Check. App Check metrics can help you decide whether to enforce App Check on your Firebase
+	/// services.
+	///
+	/// If your app has not launched yet, you should enable enforcement immediately, since there are no outdated
+	/// clients in use. Possible values: \["UNENFORCED", "ENFORCED"\]
+	///
+	/// Takes a [`FirebaseAppCheckResourcePolicyEnforcementMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enforcement_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enforcement_mode", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FirebaseAppCheckResourcePolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FirebaseAppCheckResourcePolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `enforcement_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FirebaseAppCheckResourcePolicyEnforcementMode {
-    /// `ENFORCED`
-    Enforced,
-    /// `UNENFORCED`
-    Unenforced,
+	/// `ENFORCED`
+	Enforced,
+	/// `UNENFORCED`
+	Unenforced,
 }
 rt::values!(FirebaseAppCheckResourcePolicyEnforcementMode, ["ENFORCED", "UNENFORCED"]);
 
 rt::shape!(FirebaseAppCheckResourcePolicyIdentityOutputReference, FirebaseAppCheckResourcePolicyIdentity, R0 = required::resource_policy_id, R1 = required::service_id);
 
 impl<R0, R1> FirebaseAppCheckResourcePolicyIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn resource_policy_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppCheckResourcePolicyIdentity<(rt::Given, R1)> { rt::set(self, "resource_policy_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn resource_policy_id(self, value: impl Arg<Token<String>>) -> FirebaseAppCheckResourcePolicyIdentity<(rt::Given, R1)> { set(self, "resource_policy_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn service_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppCheckResourcePolicyIdentity<(R0, rt::Given)> { rt::set(self, "service_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service_id(self, value: impl Arg<Token<String>>) -> FirebaseAppCheckResourcePolicyIdentity<(R0, rt::Given)> { set(self, "service_id", value) }
 }
 
 impl<S> FirebaseAppCheckResourcePolicyIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl FirebaseAppCheckResourcePolicyIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("project"),
-        rt::required("resource_policy_id"),
-        rt::required("service_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("project"), required("resource_policy_id"), required("service_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn resource_policy_id(&self) -> rt::Token<String> { rt::get(self, "resource_policy_id") }
+	#[inline]
+	pub fn resource_policy_id(&self) -> Token<String> { get(self, "resource_policy_id") }
 
-    /// Required.
-    #[inline]
-    pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
+	#[inline]
+	pub fn service_id(&self) -> Token<String> { get(self, "service_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::firebase_app_hosting_build::{
-    FirebaseAppHostingBuildTimeouts as FirebaseAppCheckResourcePolicyTimeouts,
-    FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppCheckResourcePolicyTimeoutsOutputReference,
+	FirebaseAppHostingBuildTimeouts as FirebaseAppCheckResourcePolicyTimeouts,
+	FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppCheckResourcePolicyTimeoutsOutputReference,
 };

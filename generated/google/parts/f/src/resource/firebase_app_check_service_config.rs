@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_firebase_app_check_service_config` resource.
 ///
@@ -16,131 +16,108 @@ use super::super::required;
 pub struct FirebaseAppCheckServiceConfig(rt::Node);
 rt::root!(FirebaseAppCheckServiceConfig, FirebaseAppCheckServiceConfigConfig, R0 = required::service_id);
 
-impl rt::Element for FirebaseAppCheckServiceConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_firebase_app_check_service_config";
+impl Element for FirebaseAppCheckServiceConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_firebase_app_check_service_config";
 }
 
 impl rt::Identified for FirebaseAppCheckServiceConfig {
-    type Identity = FirebaseAppCheckServiceConfigIdentity;
+	type Identity = FirebaseAppCheckServiceConfigIdentity;
 }
 
 impl FirebaseAppCheckServiceConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("enforcement_mode").rules(&[ rt::Rule::Values(FirebaseAppCheckServiceConfigEnforcementMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("service_id"),
-        rt::optional("timeouts").block::<FirebaseAppCheckServiceConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("enforcement_mode").rules(&[rt::Rule::Values(FirebaseAppCheckServiceConfigEnforcementMode::VALUES), rt::Rule::MayBeEmpty]),
+		computed("id"),
+		computed("name"),
+		optional("project"),
+		required("service_id"),
+		optional("timeouts").block::<FirebaseAppCheckServiceConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FirebaseAppCheckServiceConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FirebaseAppCheckServiceConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The App Check enforcement mode for a service supported by App Check.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enforcement_mode(&self) -> rt::Token<String> { rt::get(self, "enforcement_mode") }
+	/// The App Check enforcement mode for a service supported by App Check.
+	#[inline]
+	pub fn enforcement_mode(&self) -> Token<String> { get(self, "enforcement_mode") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The fully-qualified resource name of the service enforcement configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The fully-qualified resource name of the service enforcement configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The identifier of the service to configure enforcement.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
+	/// The identifier of the service to configure enforcement.
+	#[inline]
+	pub fn service_id(&self) -> Token<String> { get(self, "service_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FirebaseAppCheckServiceConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> FirebaseAppCheckServiceConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> FirebaseAppCheckServiceConfigConfig<(R0,)> {
-    /// The identifier of the service to configure enforcement. Currently, the following service IDs are supported:
-    /// firebasestorage.googleapis.com (Cloud Storage for Firebase) firebasedatabase.googleapis.com (Firebase
-    /// Realtime Database) firestore.googleapis.com (Cloud Firestore) identitytoolkit.googleapis.com (Authentication)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppCheckServiceConfigConfig<(rt::Given,)> { rt::set(self, "service_id", value) }
+	/// The identifier of the service to configure enforcement. Currently, the following service IDs are supported:
+	/// firebasestorage.googleapis.com (Cloud Storage for Firebase) firebasedatabase.googleapis.com (Firebase
+	/// Realtime Database) firestore.googleapis.com (Cloud Firestore) identitytoolkit.googleapis.com (Authentication)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_id(self, value: impl Arg<Token<String>>) -> FirebaseAppCheckServiceConfigConfig<(rt::Given,)> { set(self, "service_id", value) }
 }
 
 impl<S> FirebaseAppCheckServiceConfigConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The App Check enforcement mode for a service supported by App Check. Valid values are
-    ///
-    /// (Unset) Firebase App Check is not enforced for the service, nor are App Check metrics collected. Though the
-    /// service is not protected by App Check in this mode, other applicable protections, such as user
-    /// authorization, are still enforced. An unconfigured service is in this mode by default. This is equivalent to
-    /// OFF in the REST API. Deleting the Terraform resource will also switch the enforcement to OFF for this
-    /// service.
-    ///
-    /// UNENFORCED Firebase App Check is not enforced for the service. App Check metrics are collected to help you
-    /// decide when to turn on enforcement for the service. Though the service is not protected by App Check in this
-    /// mode, other applicable protections, such as user authorization, are still enforced.
-    ///
-    /// ENFORCED Firebase App Check is enforced for the service. The service will reject any request that attempts
-    /// to access your project's resources if it does not have valid App Check token attached, with some exceptions
-    /// depending on the service; for example, some services will still allow requests bearing the developer's
-    /// privileged service account credentials without an App Check token. App Check metrics continue to be
-    /// collected to help you detect issues with your App Check integration and monitor the composition of your
-    /// callers. While the service is protected by App Check, other applicable protections, such as user
-    /// authorization, continue to be enforced at the same time.
-    ///
-    /// Use caution when choosing to enforce App Check on a Firebase service. If your users have not updated to an
-    /// App Check capable version of your app, their apps will no longer be able to use your Firebase services that
-    /// are enforcing App Check. App Check metrics can help you decide whether to enforce App Check on your Firebase
-    /// services.
-    ///
-    /// If your app has not launched yet, you should enable enforcement immediately, since there are no outdated
-    /// clients in use. Possible values: \["UNENFORCED", "ENFORCED"\]
-    ///
-    /// Takes a [`FirebaseAppCheckServiceConfigEnforcementMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enforcement_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enforcement_mode", value) }
+	/// The App Check enforcement mode for a service supported by App Check. Valid values are
+	///
+	/// (Unset) Firebase App Check is not enforced for the service, nor are App Check metrics collected. Though the
+	/// service is not protected by App Check in this mode, other applicable protections, such as user
+	/// authorization, are still enforced. An unconfigured service is in this mode by default. This is equivalent to
+	/// OFF in the REST API. Deleting the Terraform resource will also switch the enforcement to OFF for this
+	/// service.
+	///
+	/// UNENFORCED Firebase App Check is not enforced for the service. App Check metrics are collected to help you
+	/// decide when to turn on enforcement for the service. Though the service is not protected by App Check in this
+	/// mode, other applicable protections, such as user authorization, are still enforced.
+	///
+	/// ENFORCED Firebase App Check is enforced for the service. The service will reject any request that attempts
+	/// to access your project's resources if it does not have valid App Check token attached, with some exceptions
+	/// depending on the service; for example, some services will still allow requests bearing the developer's
+	/// privileged service account credentials without an App Check token. App Check metrics continue to be
+	/// collected to help you detect issues with your App Check integration and monitor the composition of your
+	/// callers. While the service is protected by App Check, other applicable protections, such as user
+	/// authorization, continue to be enforced at the same time.
+	///
+	/// Use caution when choosing to enforce App Check on a Firebase service. If your users have not updated to an
+	/// App Check capable version of your app, their apps will no longer be able to use your Firebase services that
+	/// are enforcing App Check. App Check metrics can help you decide whether to enforce App Check on your Firebase
+	/// services.
+	///
+	/// If your app has not launched yet, you should enable enforcement immediately, since there are no outdated
+	/// clients in use. Possible values: \["UNENFORCED", "ENFORCED"\]
+	///
+	/// Takes a [`FirebaseAppCheckServiceConfigEnforcementMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enforcement_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enforcement_mode", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FirebaseAppCheckServiceConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FirebaseAppCheckServiceConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `enforcement_mode`. Text and tokens fit there too.
@@ -149,31 +126,26 @@ pub use super::firebase_app_check_resource_policy::FirebaseAppCheckResourcePolic
 rt::shape!(FirebaseAppCheckServiceConfigIdentityOutputReference, FirebaseAppCheckServiceConfigIdentity, R0 = required::service_id);
 
 impl<R0> FirebaseAppCheckServiceConfigIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn service_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppCheckServiceConfigIdentity<(rt::Given,)> { rt::set(self, "service_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service_id(self, value: impl Arg<Token<String>>) -> FirebaseAppCheckServiceConfigIdentity<(rt::Given,)> { set(self, "service_id", value) }
 }
 
 impl<S> FirebaseAppCheckServiceConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl FirebaseAppCheckServiceConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("project"), rt::required("service_id")];
+	const TABLE: &[rt::Member] = &[optional("project"), required("service_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
+	#[inline]
+	pub fn service_id(&self) -> Token<String> { get(self, "service_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::firebase_app_hosting_build::{
-    FirebaseAppHostingBuildTimeouts as FirebaseAppCheckServiceConfigTimeouts,
-    FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppCheckServiceConfigTimeoutsOutputReference,
+	FirebaseAppHostingBuildTimeouts as FirebaseAppCheckServiceConfigTimeouts,
+	FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppCheckServiceConfigTimeoutsOutputReference,
 };

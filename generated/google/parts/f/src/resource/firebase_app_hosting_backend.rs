@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_firebase_app_hosting_backend` resource.
 ///
@@ -16,422 +16,356 @@ use super::super::required;
 pub struct FirebaseAppHostingBackend(rt::Node);
 rt::root!(FirebaseAppHostingBackend, FirebaseAppHostingBackendConfig, R0 = required::app_id, R1 = required::backend_id, R2 = required::location, R3 = required::service_account, R4 = required::serving_locality);
 
-impl rt::Element for FirebaseAppHostingBackend {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_firebase_app_hosting_backend";
+impl Element for FirebaseAppHostingBackend {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_firebase_app_hosting_backend";
 }
 
 impl rt::Identified for FirebaseAppHostingBackend {
-    type Identity = FirebaseAppHostingBackendIdentity;
+	type Identity = FirebaseAppHostingBackendIdentity;
 }
 
 impl FirebaseAppHostingBackend {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::required("app_id"),
-        rt::required("backend_id"),
-        rt::optional("codebase").list().block::<FirebaseAppHostingBackendCodebaseOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::computed("delete_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::optional("environment"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("managed_resources").list().object::<FirebaseAppHostingBackendManagedResourcesOutputReference>(),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("service_account"),
-        rt::required("serving_locality").rules(&[rt::Rule::Values(FirebaseAppHostingBackendServingLocality::VALUES)]),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<FirebaseAppHostingBackendTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::computed("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		required("app_id"),
+		required("backend_id"),
+		optional("codebase").list().block::<FirebaseAppHostingBackendCodebaseOutputReference>().items(0, 1),
+		computed("create_time"),
+		computed("delete_time"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		optional("environment"),
+		computed("etag"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("managed_resources").list().object::<FirebaseAppHostingBackendManagedResourcesOutputReference>(),
+		computed("name"),
+		optional("project"),
+		required("service_account"),
+		required("serving_locality").rules(&[rt::Rule::Values(FirebaseAppHostingBackendServingLocality::VALUES)]),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<FirebaseAppHostingBackendTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+		computed("uri"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FirebaseAppHostingBackendConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FirebaseAppHostingBackendConfig>) -> Self { declare(stack, id, build) }
 
-    /// Unstructured key value map that may be set by external tools to store and arbitrary metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Unstructured key value map that may be set by external tools to store and arbitrary metadata.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// The [ID of a Web
-    /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.webApps#WebApp.FIELDS.app_id)
-    /// associated with the backend.
-    ///
-    /// Required.
-    #[inline]
-    pub fn app_id(&self) -> rt::Token<String> { rt::get(self, "app_id") }
+	/// The ID of a Web App associated with the backend.
+	#[inline]
+	pub fn app_id(&self) -> Token<String> { get(self, "app_id") }
 
-    /// Id of the backend.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backend_id(&self) -> rt::Token<String> { rt::get(self, "backend_id") }
+	/// Id of the backend.
+	#[inline]
+	pub fn backend_id(&self) -> Token<String> { get(self, "backend_id") }
 
-    /// The connection to an external source repository to watch for event-driven updates to the backend.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn codebase(&self) -> FirebaseAppHostingBackendCodebaseOutputReference { rt::get(self, "codebase") }
+	/// The connection to an external source repository to watch for event-driven updates to the backend.
+	#[inline]
+	pub fn codebase(&self) -> FirebaseAppHostingBackendCodebaseOutputReference { get(self, "codebase") }
 
-    /// Time at which the backend was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time at which the backend was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Time at which the backend was deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// Time at which the backend was deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Human-readable name. 63 character limit.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Human-readable name. 63 character limit.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// The environment name of the backend, used to load environment variables from environment specific
-    /// configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn environment(&self) -> rt::Token<String> { rt::get(self, "environment") }
+	/// The environment name of the backend, used to load environment variables from environment specific
+	/// configuration.
+	#[inline]
+	pub fn environment(&self) -> Token<String> { get(self, "environment") }
 
-    /// Server-computed checksum based on other values; may be sent on update or delete to ensure operation is done
-    /// on expected resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Server-computed checksum based on other values; may be sent on update or delete to ensure operation is done
+	/// on expected resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Unstructured key value map that can be used to organize and categorize objects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Unstructured key value map that can be used to organize and categorize objects.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The canonical IDs of a Google Cloud location such as "us-east1".
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The canonical IDs of a Google Cloud location such as "us-east1".
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// A list of the resources managed by this backend.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn managed_resources(&self) -> rt::List<FirebaseAppHostingBackendManagedResourcesOutputReference> { rt::get(self, "managed_resources") }
+	/// A list of the resources managed by this backend.
+	///
+	/// Computed.
+	#[inline]
+	pub fn managed_resources(&self) -> List<FirebaseAppHostingBackendManagedResourcesOutputReference> { get(self, "managed_resources") }
 
-    /// Identifier. The resource name of the backend.
-    ///
-    /// Format:
-    ///
-    /// 'projects/{project}/locations/{locationId}/backends/{backendId}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of the backend.
+	///
+	/// Format:
+	///
+	/// 'projects/{project}/locations/{locationId}/backends/{backendId}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The name of the service account used for Cloud Build and Cloud Run.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// The name of the service account used for Cloud Build and Cloud Run.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// Immutable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn serving_locality(&self) -> rt::Token<String> { rt::get(self, "serving_locality") }
+	/// Immutable.
+	#[inline]
+	pub fn serving_locality(&self) -> Token<String> { get(self, "serving_locality") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FirebaseAppHostingBackendTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> FirebaseAppHostingBackendTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// System-assigned, unique identifier.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// System-assigned, unique identifier.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Time at which the backend was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time at which the backend was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The primary URI to communicate with the backend.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// The primary URI to communicate with the backend.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> FirebaseAppHostingBackendConfig<(R0, R1, R2, R3, R4)> {
-    /// The [ID of a Web
-    /// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.webApps#WebApp.FIELDS.app_id)
-    /// associated with the backend.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn app_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingBackendConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "app_id", value) }
+	/// The [ID of a Web
+	/// App](https://firebase.google.com/docs/reference/firebase-management/rest/v1beta1/projects.webApps#WebApp.FIELDS.app_id)
+	/// associated with the backend.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn app_id(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingBackendConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "app_id", value) }
 
-    /// Id of the backend. Also used as the service ID for Cloud Run, and as part of the default domain name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backend_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingBackendConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "backend_id", value) }
+	/// Id of the backend. Also used as the service ID for Cloud Run, and as part of the default domain name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backend_id(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingBackendConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "backend_id", value) }
 
-    /// The canonical IDs of a Google Cloud location such as "us-east1".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingBackendConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "location", value) }
+	/// The canonical IDs of a Google Cloud location such as "us-east1".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingBackendConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "location", value) }
 
-    /// The name of the service account used for Cloud Build and Cloud Run. Should have the role
-    /// roles/firebaseapphosting.computeRunner or equivalent permissions.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingBackendConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "service_account", value) }
+	/// The name of the service account used for Cloud Build and Cloud Run. Should have the role
+	/// roles/firebaseapphosting.computeRunner or equivalent permissions.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingBackendConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "service_account", value) }
 
-    /// Immutable. Specifies how App Hosting will serve the content for this backend. It will either be contained to
-    /// a single region (REGIONAL_STRICT) or allowed to use App Hosting's global-replicated serving infrastructure (GLOBAL_ACCESS).
-    /// Possible values: \["REGIONAL_STRICT", "GLOBAL_ACCESS"\]
-    ///
-    /// Takes a [`FirebaseAppHostingBackendServingLocality`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn serving_locality(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingBackendConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "serving_locality", value) }
+	/// Immutable. Specifies how App Hosting will serve the content for this backend. It will either be contained to
+	/// a single region (REGIONAL_STRICT) or allowed to use App Hosting's global-replicated serving infrastructure (GLOBAL_ACCESS).
+	/// Possible values: \["REGIONAL_STRICT", "GLOBAL_ACCESS"\]
+	///
+	/// Takes a [`FirebaseAppHostingBackendServingLocality`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn serving_locality(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingBackendConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "serving_locality", value) }
 }
 
 impl<S> FirebaseAppHostingBackendConfig<S> {
-    /// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
-    /// queryable and should be preserved when modifying objects.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
+	/// queryable and should be preserved when modifying objects.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// The connection to an external source repository to watch for event-driven updates to the backend.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn codebase(self, build: impl rt::Build<FirebaseAppHostingBackendCodebase>) -> Self { rt::nest(self, "codebase", build) }
+	/// The connection to an external source repository to watch for event-driven updates to the backend.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn codebase(self, build: impl Build<FirebaseAppHostingBackendCodebase>) -> Self { nest(self, "codebase", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Human-readable name. 63 character limit.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Human-readable name. 63 character limit.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The environment name of the backend, used to load environment variables from environment specific
-    /// configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn environment(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "environment", value) }
+	/// The environment name of the backend, used to load environment variables from environment specific
+	/// configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn environment(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "environment", value) }
 
-    /// Unstructured key value map that can be used to organize and categorize objects.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Unstructured key value map that can be used to organize and categorize objects.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FirebaseAppHostingBackendTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FirebaseAppHostingBackendTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `serving_locality`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FirebaseAppHostingBackendServingLocality {
-    /// `GLOBAL_ACCESS`
-    GlobalAccess,
-    /// `REGIONAL_STRICT`
-    RegionalStrict,
+	/// `GLOBAL_ACCESS`
+	GlobalAccess,
+	/// `REGIONAL_STRICT`
+	RegionalStrict,
 }
 rt::values!(FirebaseAppHostingBackendServingLocality, ["GLOBAL_ACCESS", "REGIONAL_STRICT"]);
 
 rt::shape!(FirebaseAppHostingBackendCodebaseOutputReference, FirebaseAppHostingBackendCodebase, R0 = required::repository);
 
 impl<R0> FirebaseAppHostingBackendCodebase<(R0,)> {
-    /// The resource name for the Developer Connect ['gitRepositoryLink'](https://cloud.google.com/developer-connect/docs/api/reference/rest/v1/projects.locations.connections.gitRepositoryLinks)
-    /// connected to this backend, in the format:
-    ///
-    /// projects/{project}/locations/{location}/connections/{connection}/gitRepositoryLinks/{repositoryLink}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn repository(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingBackendCodebase<(rt::Given,)> { rt::set(self, "repository", value) }
+	/// The resource name for the Developer Connect ['gitRepositoryLink'](https://cloud.google.com/developer-connect/docs/api/reference/rest/v1/projects.locations.connections.gitRepositoryLinks)
+	/// connected to this backend, in the format:
+	///
+	/// projects/{project}/locations/{location}/connections/{connection}/gitRepositoryLinks/{repositoryLink}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn repository(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingBackendCodebase<(rt::Given,)> { set(self, "repository", value) }
 }
 
 impl<S> FirebaseAppHostingBackendCodebase<S> {
-    /// If 'repository' is provided, the directory relative to the root of the repository to use as the root for the
-    /// deployed web app.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn root_directory(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "root_directory", value) }
+	/// If 'repository' is provided, the directory relative to the root of the repository to use as the root for the
+	/// deployed web app.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn root_directory(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "root_directory", value) }
 }
 
 impl FirebaseAppHostingBackendCodebaseOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("repository"),
-        rt::optional("root_directory"),
-    ];
+	const TABLE: &[rt::Member] = &[required("repository"), optional("root_directory")];
 
-    /// The resource name for the Developer Connect ['gitRepositoryLink'](https://cloud.google.com/developer-connect/docs/api/reference/rest/v1/projects.locations.connections.gitRepositoryLinks)
-    /// connected to this backend, in the format:
-    ///
-    /// Required.
-    #[inline]
-    pub fn repository(&self) -> rt::Token<String> { rt::get(self, "repository") }
+	/// The resource name for the Developer Connect 'gitRepositoryLink' connected to this backend, in the format:
+	#[inline]
+	pub fn repository(&self) -> Token<String> { get(self, "repository") }
 
-    /// If 'repository' is provided, the directory relative to the root of the repository to use as the root for the
-    /// deployed web app.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn root_directory(&self) -> rt::Token<String> { rt::get(self, "root_directory") }
+	/// If 'repository' is provided, the directory relative to the root of the repository to use as the root for the
+	/// deployed web app.
+	#[inline]
+	pub fn root_directory(&self) -> Token<String> { get(self, "root_directory") }
 }
 
 rt::shape!(FirebaseAppHostingBackendManagedResourcesOutputReference);
 
 impl FirebaseAppHostingBackendManagedResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("run_service").list().object::<FirebaseAppHostingBackendManagedResourcesRunServiceOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("run_service").list().object::<FirebaseAppHostingBackendManagedResourcesRunServiceOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn run_service(&self) -> rt::List<FirebaseAppHostingBackendManagedResourcesRunServiceOutputReference> { rt::get(self, "run_service") }
+	#[inline]
+	pub fn run_service(&self) -> List<FirebaseAppHostingBackendManagedResourcesRunServiceOutputReference> { get(self, "run_service") }
 }
 
 rt::shape!(FirebaseAppHostingBackendManagedResourcesRunServiceOutputReference);
 
 impl FirebaseAppHostingBackendManagedResourcesRunServiceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("service")];
+	const TABLE: &[rt::Member] = &[optional("service")];
 
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
 rt::shape!(FirebaseAppHostingBackendIdentityOutputReference, FirebaseAppHostingBackendIdentity, R0 = required::backend_id, R1 = required::location);
 
 impl<R0, R1> FirebaseAppHostingBackendIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn backend_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingBackendIdentity<(rt::Given, R1)> { rt::set(self, "backend_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn backend_id(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingBackendIdentity<(rt::Given, R1)> { set(self, "backend_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingBackendIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingBackendIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> FirebaseAppHostingBackendIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl FirebaseAppHostingBackendIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backend_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("backend_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn backend_id(&self) -> rt::Token<String> { rt::get(self, "backend_id") }
+	#[inline]
+	pub fn backend_id(&self) -> Token<String> { get(self, "backend_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type FirebaseAppHostingBackendManagedResourcesList = rt::List<FirebaseAppHostingBackendManagedResourcesOutputReference>;
-pub type FirebaseAppHostingBackendManagedResourcesRunServiceList = rt::List<FirebaseAppHostingBackendManagedResourcesRunServiceOutputReference>;
+pub type FirebaseAppHostingBackendManagedResourcesList = List<FirebaseAppHostingBackendManagedResourcesOutputReference>;
+pub type FirebaseAppHostingBackendManagedResourcesRunServiceList = List<FirebaseAppHostingBackendManagedResourcesRunServiceOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::firebase_app_hosting_build::{
-    FirebaseAppHostingBuildTimeouts as FirebaseAppHostingBackendTimeouts,
-    FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppHostingBackendTimeoutsOutputReference,
+	FirebaseAppHostingBuildTimeouts as FirebaseAppHostingBackendTimeouts,
+	FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppHostingBackendTimeoutsOutputReference,
 };

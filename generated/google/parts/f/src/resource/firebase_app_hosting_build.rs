@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_firebase_app_hosting_build` resource.
 ///
@@ -16,535 +16,468 @@ use super::super::required;
 pub struct FirebaseAppHostingBuild(rt::Node);
 rt::root!(FirebaseAppHostingBuild, FirebaseAppHostingBuildConfig, R0 = required::backend, R1 = required::build_id, R2 = required::location, R3 = required::source);
 
-impl rt::Element for FirebaseAppHostingBuild {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_firebase_app_hosting_build";
+impl Element for FirebaseAppHostingBuild {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_firebase_app_hosting_build";
 }
 
 impl rt::Identified for FirebaseAppHostingBuild {
-    type Identity = FirebaseAppHostingBuildIdentity;
+	type Identity = FirebaseAppHostingBuildIdentity;
 }
 
 impl FirebaseAppHostingBuild {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::required("backend"),
-        rt::required("build_id"),
-        rt::computed("build_logs_uri"),
-        rt::computed("create_time"),
-        rt::optional("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("environment"),
-        rt::computed("error").list().object::<FirebaseAppHostingBuildErrorOutputReference>(),
-        rt::computed("error_source"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::computed("image"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("source").list().block::<FirebaseAppHostingBuildSourceOutputReference>().items(1, 1),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<FirebaseAppHostingBuildTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		required("backend"),
+		required("build_id"),
+		computed("build_logs_uri"),
+		computed("create_time"),
+		optional("display_name"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("environment"),
+		computed("error").list().object::<FirebaseAppHostingBuildErrorOutputReference>(),
+		computed("error_source"),
+		computed("etag"),
+		computed("id"),
+		computed("image"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		required("source").list().block::<FirebaseAppHostingBuildSourceOutputReference>().items(1, 1),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<FirebaseAppHostingBuildTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FirebaseAppHostingBuildConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FirebaseAppHostingBuildConfig>) -> Self { declare(stack, id, build) }
 
-    /// Unstructured key value map that may be set by external tools to store and arbitrary metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Unstructured key value map that may be set by external tools to store and arbitrary metadata.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// The ID of the Backend that this Build applies to
-    ///
-    /// Required.
-    #[inline]
-    pub fn backend(&self) -> rt::Token<String> { rt::get(self, "backend") }
+	/// The ID of the Backend that this Build applies to
+	#[inline]
+	pub fn backend(&self) -> Token<String> { get(self, "backend") }
 
-    /// The user-specified ID of the build being created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn build_id(&self) -> rt::Token<String> { rt::get(self, "build_id") }
+	/// The user-specified ID of the build being created.
+	#[inline]
+	pub fn build_id(&self) -> Token<String> { get(self, "build_id") }
 
-    /// The location of the [Cloud Build logs](https://cloud.google.com/build/docs/view-build-results) for the build
-    /// process.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn build_logs_uri(&self) -> rt::Token<String> { rt::get(self, "build_logs_uri") }
+	/// The location of the [Cloud Build logs](https://cloud.google.com/build/docs/view-build-results) for the build
+	/// process.
+	///
+	/// Computed.
+	#[inline]
+	pub fn build_logs_uri(&self) -> Token<String> { get(self, "build_logs_uri") }
 
-    /// Time at which the build was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time at which the build was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Human-readable name. 63 character limit.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Human-readable name. 63 character limit.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// The environment name of the backend when this build was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn environment(&self) -> rt::Token<String> { rt::get(self, "environment") }
+	/// The environment name of the backend when this build was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn environment(&self) -> Token<String> { get(self, "environment") }
 
-    /// The 'Status' type defines a logical error model that is suitable for different programming environments,
-    /// including REST APIs and RPC APIs. It is used by [gRPC](https://github.com/grpc). Each 'Status' message
-    /// contains three pieces of data: error code, error message, and error details.
-    ///
-    /// You can find out more about this error model and how to work with it in the [API Design
-    /// Guide](https://cloud.google.com/apis/design/errors).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn error(&self) -> rt::List<FirebaseAppHostingBuildErrorOutputReference> { rt::get(self, "error") }
+	/// The 'Status' type defines a logical error model that is suitable for different programming environments,
+	/// including REST APIs and RPC APIs. It is used by [gRPC](https://github.com/grpc). Each 'Status' message
+	/// contains three pieces of data: error code, error message, and error details.
+	///
+	/// You can find out more about this error model and how to work with it in the [API Design
+	/// Guide](https://cloud.google.com/apis/design/errors).
+	///
+	/// Computed.
+	#[inline]
+	pub fn error(&self) -> List<FirebaseAppHostingBuildErrorOutputReference> { get(self, "error") }
 
-    /// The source of the error for the build, if in a 'FAILED' state. Possible values: CLOUD_BUILD CLOUD_RUN
-    ///
-    /// Computed.
-    #[inline]
-    pub fn error_source(&self) -> rt::Token<String> { rt::get(self, "error_source") }
+	/// The source of the error for the build, if in a 'FAILED' state. Possible values: CLOUD_BUILD CLOUD_RUN
+	///
+	/// Computed.
+	#[inline]
+	pub fn error_source(&self) -> Token<String> { get(self, "error_source") }
 
-    /// Server-computed checksum based on other values; may be sent on update or delete to ensure operation is done
-    /// on expected resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Server-computed checksum based on other values; may be sent on update or delete to ensure operation is done
+	/// on expected resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The Artifact Registry [container
-    /// image](https://cloud.google.com/artifact-registry/docs/reference/rest/v1/projects.locations.repositories.dockerImages)
-    /// URI, used by the Cloud Run ['revision'](https://cloud.google.com/run/docs/reference/rest/v2/projects.locations.services.revisions)
-    /// for this build.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	/// The Artifact Registry [container
+	/// image](https://cloud.google.com/artifact-registry/docs/reference/rest/v1/projects.locations.repositories.dockerImages)
+	/// URI, used by the Cloud Run ['revision'](https://cloud.google.com/run/docs/reference/rest/v2/projects.locations.services.revisions)
+	/// for this build.
+	///
+	/// Computed.
+	#[inline]
+	pub fn image(&self) -> Token<String> { get(self, "image") }
 
-    /// Unstructured key value map that can be used to organize and categorize objects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Unstructured key value map that can be used to organize and categorize objects.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location of the Backend that this Build applies to
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the Backend that this Build applies to
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name of the build.
-    ///
-    /// Format:
-    ///
-    /// 'projects/{project}/locations/{locationId}/backends/{backendId}/builds/{buildId}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of the build.
+	///
+	/// Format:
+	///
+	/// 'projects/{project}/locations/{locationId}/backends/{backendId}/builds/{buildId}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The source for the build.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source(&self) -> FirebaseAppHostingBuildSourceOutputReference { rt::get(self, "source") }
+	/// The source for the build.
+	#[inline]
+	pub fn source(&self) -> FirebaseAppHostingBuildSourceOutputReference { get(self, "source") }
 
-    /// The state of the build. Possible values: BUILDING BUILT DEPLOYING READY FAILED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The state of the build. Possible values: BUILDING BUILT DEPLOYING READY FAILED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FirebaseAppHostingBuildTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> FirebaseAppHostingBuildTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// System-assigned, unique identifier.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// System-assigned, unique identifier.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Time at which the build was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time at which the build was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> FirebaseAppHostingBuildConfig<(R0, R1, R2, R3)> {
-    /// The ID of the Backend that this Build applies to
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backend(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingBuildConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "backend", value) }
+	/// The ID of the Backend that this Build applies to
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backend(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingBuildConfig<(rt::Given, R1, R2, R3)> { set(self, "backend", value) }
 
-    /// The user-specified ID of the build being created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn build_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingBuildConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "build_id", value) }
+	/// The user-specified ID of the build being created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn build_id(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingBuildConfig<(R0, rt::Given, R2, R3)> { set(self, "build_id", value) }
 
-    /// The location of the Backend that this Build applies to
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingBuildConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "location", value) }
+	/// The location of the Backend that this Build applies to
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingBuildConfig<(R0, R1, rt::Given, R3)> { set(self, "location", value) }
 
-    /// The source for the build.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source(self, build: impl rt::Build<FirebaseAppHostingBuildSource>) -> FirebaseAppHostingBuildConfig<(R0, R1, R2, rt::Given)> { rt::nest(self, "source", build) }
+	/// The source for the build.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source(self, build: impl Build<FirebaseAppHostingBuildSource>) -> FirebaseAppHostingBuildConfig<(R0, R1, R2, rt::Given)> { nest(self, "source", build) }
 }
 
 impl<S> FirebaseAppHostingBuildConfig<S> {
-    /// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
-    /// queryable and should be preserved when modifying objects.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Unstructured key value map that may be set by external tools to store and arbitrary metadata. They are not
+	/// queryable and should be preserved when modifying objects.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Human-readable name. 63 character limit.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Human-readable name. 63 character limit.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Unstructured key value map that can be used to organize and categorize objects.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Unstructured key value map that can be used to organize and categorize objects.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FirebaseAppHostingBuildTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FirebaseAppHostingBuildTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(FirebaseAppHostingBuildErrorOutputReference);
 
 impl FirebaseAppHostingBuildErrorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("code"),
-        rt::optional("details").list().map(),
-        rt::optional("message"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("code"), optional("details").list().map(), optional("message")];
 
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<rt::Number> { rt::get(self, "code") }
+	#[inline]
+	pub fn code(&self) -> Token<Number> { get(self, "code") }
 
-    /// Optional.
-    #[inline]
-    pub fn details(&self) -> rt::List<rt::Map<rt::Token<String>>> { rt::get(self, "details") }
+	#[inline]
+	pub fn details(&self) -> List<Map<Token<String>>> { get(self, "details") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	#[inline]
+	pub fn message(&self) -> Token<String> { get(self, "message") }
 }
 
 rt::shape!(FirebaseAppHostingBuildSourceOutputReference, FirebaseAppHostingBuildSource);
 
 impl<S> FirebaseAppHostingBuildSource<S> {
-    /// A codebase source, representing the state of the codebase that the build will be created at.
-    ///
-    /// Rule: at most one of `codebase`, `container`. Rule: `codebase` or `container` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn codebase(self, build: impl rt::Build<FirebaseAppHostingBuildSourceCodebase>) -> Self { rt::nest(self, "codebase", build) }
+	/// A codebase source, representing the state of the codebase that the build will be created at.
+	///
+	/// Rule: at most one of `codebase`, `container`. Rule: `codebase` or `container` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn codebase(self, build: impl Build<FirebaseAppHostingBuildSourceCodebase>) -> Self { nest(self, "codebase", build) }
 
-    /// The URI of an Artifact Registry [container
-    /// image](https://cloud.google.com/artifact-registry/docs/reference/rest/v1/projects.locations.repositories.dockerImages)
-    /// to use as the build source.
-    ///
-    /// Rule: at most one of `codebase`, `container`. Rule: `codebase` or `container` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn container(self, build: impl rt::Build<FirebaseAppHostingBuildSourceContainer>) -> Self { rt::nest(self, "container", build) }
+	/// The URI of an Artifact Registry [container
+	/// image](https://cloud.google.com/artifact-registry/docs/reference/rest/v1/projects.locations.repositories.dockerImages)
+	/// to use as the build source.
+	///
+	/// Rule: at most one of `codebase`, `container`. Rule: `codebase` or `container` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn container(self, build: impl Build<FirebaseAppHostingBuildSourceContainer>) -> Self { nest(self, "container", build) }
 }
 
 impl FirebaseAppHostingBuildSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("codebase").list().block::<FirebaseAppHostingBuildSourceCodebaseOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["codebase", "container"]), rt::Rule::Needs("", &["codebase", "container"]), ]),
-        rt::optional("container").list().block::<FirebaseAppHostingBuildSourceContainerOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("codebase").list().block::<FirebaseAppHostingBuildSourceCodebaseOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["codebase", "container"]), rt::Rule::Needs("", &["codebase", "container"])]),
+		optional("container").list().block::<FirebaseAppHostingBuildSourceContainerOutputReference>().items(0, 1),
+	];
 
-    /// A codebase source, representing the state of the codebase that the build will be created at.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn codebase(&self) -> FirebaseAppHostingBuildSourceCodebaseOutputReference { rt::get(self, "codebase") }
+	/// A codebase source, representing the state of the codebase that the build will be created at.
+	#[inline]
+	pub fn codebase(&self) -> FirebaseAppHostingBuildSourceCodebaseOutputReference { get(self, "codebase") }
 
-    /// The URI of an Artifact Registry [container
-    /// image](https://cloud.google.com/artifact-registry/docs/reference/rest/v1/projects.locations.repositories.dockerImages)
-    /// to use as the build source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn container(&self) -> FirebaseAppHostingBuildSourceContainerOutputReference { rt::get(self, "container") }
+	/// The URI of an Artifact Registry container image to use as the build source.
+	#[inline]
+	pub fn container(&self) -> FirebaseAppHostingBuildSourceContainerOutputReference { get(self, "container") }
 }
 
 rt::shape!(FirebaseAppHostingBuildTimeoutsOutputReference, FirebaseAppHostingBuildTimeouts);
 
 impl<S> FirebaseAppHostingBuildTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl FirebaseAppHostingBuildTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(FirebaseAppHostingBuildSourceCodebaseOutputReference, FirebaseAppHostingBuildSourceCodebase);
 
 impl<S> FirebaseAppHostingBuildSourceCodebase<S> {
-    /// The branch in the codebase to build from, using the latest commit.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn branch(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "branch", value) }
+	/// The branch in the codebase to build from, using the latest commit.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn branch(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "branch", value) }
 
-    /// The commit in the codebase to build from.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn commit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "commit", value) }
+	/// The commit in the codebase to build from.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn commit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "commit", value) }
 }
 
 impl FirebaseAppHostingBuildSourceCodebaseOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("author").list().object::<FirebaseAppHostingBuildSourceCodebaseAuthorOutputReference>(),
-        rt::optional("branch"),
-        rt::optional("commit"),
-        rt::computed("commit_message"),
-        rt::computed("commit_time"),
-        rt::computed("display_name"),
-        rt::computed("hash"),
-        rt::computed("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("author").list().object::<FirebaseAppHostingBuildSourceCodebaseAuthorOutputReference>(),
+		optional("branch"),
+		optional("commit"),
+		computed("commit_message"),
+		computed("commit_time"),
+		computed("display_name"),
+		computed("hash"),
+		computed("uri"),
+	];
 
-    /// Version control metadata for a user associated with a resolved codebase. Currently assumes a Git user.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn author(&self) -> rt::List<FirebaseAppHostingBuildSourceCodebaseAuthorOutputReference> { rt::get(self, "author") }
+	/// Version control metadata for a user associated with a resolved codebase. Currently assumes a Git user.
+	///
+	/// Computed.
+	#[inline]
+	pub fn author(&self) -> List<FirebaseAppHostingBuildSourceCodebaseAuthorOutputReference> { get(self, "author") }
 
-    /// The branch in the codebase to build from, using the latest commit.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn branch(&self) -> rt::Token<String> { rt::get(self, "branch") }
+	/// The branch in the codebase to build from, using the latest commit.
+	#[inline]
+	pub fn branch(&self) -> Token<String> { get(self, "branch") }
 
-    /// The commit in the codebase to build from.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn commit(&self) -> rt::Token<String> { rt::get(self, "commit") }
+	/// The commit in the codebase to build from.
+	#[inline]
+	pub fn commit(&self) -> Token<String> { get(self, "commit") }
 
-    /// The message of a codebase change.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn commit_message(&self) -> rt::Token<String> { rt::get(self, "commit_message") }
+	/// The message of a codebase change.
+	///
+	/// Computed.
+	#[inline]
+	pub fn commit_message(&self) -> Token<String> { get(self, "commit_message") }
 
-    /// The time the change was made.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn commit_time(&self) -> rt::Token<String> { rt::get(self, "commit_time") }
+	/// The time the change was made.
+	///
+	/// Computed.
+	#[inline]
+	pub fn commit_time(&self) -> Token<String> { get(self, "commit_time") }
 
-    /// The human-friendly name to use for this Codebase when displaying a build. We use the first eight characters
-    /// of the SHA-1 hash for GitHub.com.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The human-friendly name to use for this Codebase when displaying a build. We use the first eight characters
+	/// of the SHA-1 hash for GitHub.com.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The full SHA-1 hash of a Git commit, if available.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn hash(&self) -> rt::Token<String> { rt::get(self, "hash") }
+	/// The full SHA-1 hash of a Git commit, if available.
+	///
+	/// Computed.
+	#[inline]
+	pub fn hash(&self) -> Token<String> { get(self, "hash") }
 
-    /// A URI linking to the codebase on an hosting provider's website. May not be valid if the commit has been
-    /// rebased or force-pushed out of existence in the linked repository.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// A URI linking to the codebase on an hosting provider's website. May not be valid if the commit has been
+	/// rebased or force-pushed out of existence in the linked repository.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(FirebaseAppHostingBuildSourceContainerOutputReference, FirebaseAppHostingBuildSourceContainer, R0 = required::image);
 
 impl<R0> FirebaseAppHostingBuildSourceContainer<(R0,)> {
-    /// A URI representing a container for the backend to use.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn image(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingBuildSourceContainer<(rt::Given,)> { rt::set(self, "image", value) }
+	/// A URI representing a container for the backend to use.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn image(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingBuildSourceContainer<(rt::Given,)> { set(self, "image", value) }
 }
 
 impl FirebaseAppHostingBuildSourceContainerOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("image")];
+	const TABLE: &[rt::Member] = &[required("image")];
 
-    /// A URI representing a container for the backend to use.
-    ///
-    /// Required.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	/// A URI representing a container for the backend to use.
+	#[inline]
+	pub fn image(&self) -> Token<String> { get(self, "image") }
 }
 
 rt::shape!(FirebaseAppHostingBuildSourceCodebaseAuthorOutputReference);
 
 impl FirebaseAppHostingBuildSourceCodebaseAuthorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("display_name"),
-        rt::optional("email"),
-        rt::optional("image_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("display_name"), optional("email"), optional("image_uri")];
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 
-    /// Optional.
-    #[inline]
-    pub fn image_uri(&self) -> rt::Token<String> { rt::get(self, "image_uri") }
+	#[inline]
+	pub fn image_uri(&self) -> Token<String> { get(self, "image_uri") }
 }
 
 rt::shape!(FirebaseAppHostingBuildIdentityOutputReference, FirebaseAppHostingBuildIdentity, R0 = required::backend, R1 = required::build_id, R2 = required::location);
 
 impl<R0, R1, R2> FirebaseAppHostingBuildIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn backend(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingBuildIdentity<(rt::Given, R1, R2)> { rt::set(self, "backend", value) }
+	/// Required.
+	#[track_caller]
+	pub fn backend(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingBuildIdentity<(rt::Given, R1, R2)> { set(self, "backend", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn build_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingBuildIdentity<(R0, rt::Given, R2)> { rt::set(self, "build_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn build_id(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingBuildIdentity<(R0, rt::Given, R2)> { set(self, "build_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingBuildIdentity<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingBuildIdentity<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> FirebaseAppHostingBuildIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl FirebaseAppHostingBuildIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backend"),
-        rt::required("build_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backend"),
+		required("build_id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn backend(&self) -> rt::Token<String> { rt::get(self, "backend") }
+	#[inline]
+	pub fn backend(&self) -> Token<String> { get(self, "backend") }
 
-    /// Required.
-    #[inline]
-    pub fn build_id(&self) -> rt::Token<String> { rt::get(self, "build_id") }
+	#[inline]
+	pub fn build_id(&self) -> Token<String> { get(self, "build_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type FirebaseAppHostingBuildErrorList = rt::List<FirebaseAppHostingBuildErrorOutputReference>;
-pub type FirebaseAppHostingBuildSourceCodebaseAuthorList = rt::List<FirebaseAppHostingBuildSourceCodebaseAuthorOutputReference>;
+pub type FirebaseAppHostingBuildErrorList = List<FirebaseAppHostingBuildErrorOutputReference>;
+pub type FirebaseAppHostingBuildSourceCodebaseAuthorList = List<FirebaseAppHostingBuildSourceCodebaseAuthorOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_firebase_app_hosting_default_domain` resource.
 ///
@@ -16,147 +16,132 @@ use super::super::required;
 pub struct FirebaseAppHostingDefaultDomain(rt::Node);
 rt::root!(FirebaseAppHostingDefaultDomain, FirebaseAppHostingDefaultDomainConfig, R0 = required::backend, R1 = required::domain_id, R2 = required::location);
 
-impl rt::Element for FirebaseAppHostingDefaultDomain {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_firebase_app_hosting_default_domain";
+impl Element for FirebaseAppHostingDefaultDomain {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_firebase_app_hosting_default_domain";
 }
 
 impl rt::Identified for FirebaseAppHostingDefaultDomain {
-    type Identity = FirebaseAppHostingDefaultDomainIdentity;
+	type Identity = FirebaseAppHostingDefaultDomainIdentity;
 }
 
 impl FirebaseAppHostingDefaultDomain {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backend"),
-        rt::computed("create_time"),
-        rt::optional("disabled"),
-        rt::required("domain_id"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<FirebaseAppHostingDefaultDomainTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backend"),
+		computed("create_time"),
+		optional("disabled"),
+		required("domain_id"),
+		computed("etag"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<FirebaseAppHostingDefaultDomainTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FirebaseAppHostingDefaultDomainConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FirebaseAppHostingDefaultDomainConfig>) -> Self { declare(stack, id, build) }
 
-    /// The ID of the Backend that this Domain is associated with
-    ///
-    /// Required.
-    #[inline]
-    pub fn backend(&self) -> rt::Token<String> { rt::get(self, "backend") }
+	/// The ID of the Backend that this Domain is associated with
+	#[inline]
+	pub fn backend(&self) -> Token<String> { get(self, "backend") }
 
-    /// Time at which the domain was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time at which the domain was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether the domain is disabled.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether the domain is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Id of the domain.
-    ///
-    /// Required.
-    #[inline]
-    pub fn domain_id(&self) -> rt::Token<String> { rt::get(self, "domain_id") }
+	/// Id of the domain.
+	#[inline]
+	pub fn domain_id(&self) -> Token<String> { get(self, "domain_id") }
 
-    /// Server-computed checksum based on other values; may be sent on update or delete to ensure operation is done
-    /// on expected resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Server-computed checksum based on other values; may be sent on update or delete to ensure operation is done
+	/// on expected resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location of the Backend that this Domain is associated with
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the Backend that this Domain is associated with
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name of the domain, e.g. 'projects/{project}/locations/{locationId}/backends/{backendId}/domains/{domainId}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of the domain, e.g. 'projects/{project}/locations/{locationId}/backends/{backendId}/domains/{domainId}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FirebaseAppHostingDefaultDomainTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> FirebaseAppHostingDefaultDomainTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// System-assigned, unique identifier.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// System-assigned, unique identifier.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Time at which the domain was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time at which the domain was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> FirebaseAppHostingDefaultDomainConfig<(R0, R1, R2)> {
-    /// The ID of the Backend that this Domain is associated with
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backend(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingDefaultDomainConfig<(rt::Given, R1, R2)> { rt::set(self, "backend", value) }
+	/// The ID of the Backend that this Domain is associated with
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backend(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingDefaultDomainConfig<(rt::Given, R1, R2)> { set(self, "backend", value) }
 
-    /// Id of the domain. For default domain, it should be {{backend}}--{{project_id}}.{{location}}.hosted.app
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn domain_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingDefaultDomainConfig<(R0, rt::Given, R2)> { rt::set(self, "domain_id", value) }
+	/// Id of the domain. For default domain, it should be {{backend}}--{{project_id}}.{{location}}.hosted.app
+	///
+	/// Required.
+	#[track_caller]
+	pub fn domain_id(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingDefaultDomainConfig<(R0, rt::Given, R2)> { set(self, "domain_id", value) }
 
-    /// The location of the Backend that this Domain is associated with
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingDefaultDomainConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// The location of the Backend that this Domain is associated with
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingDefaultDomainConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> FirebaseAppHostingDefaultDomainConfig<S> {
-    /// Whether the domain is disabled. Defaults to false.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Whether the domain is disabled. Defaults to false.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FirebaseAppHostingDefaultDomainTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FirebaseAppHostingDefaultDomainTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::firebase_app_hosting_build::{
-    FirebaseAppHostingBuildTimeouts as FirebaseAppHostingDefaultDomainTimeouts,
-    FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppHostingDefaultDomainTimeoutsOutputReference,
+	FirebaseAppHostingBuildTimeouts as FirebaseAppHostingDefaultDomainTimeouts,
+	FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppHostingDefaultDomainTimeoutsOutputReference,
 };
 pub use super::firebase_app_hosting_domain::{
-    FirebaseAppHostingDomainIdentity as FirebaseAppHostingDefaultDomainIdentity,
-    FirebaseAppHostingDomainIdentityOutputReference as FirebaseAppHostingDefaultDomainIdentityOutputReference,
+	FirebaseAppHostingDomainIdentity as FirebaseAppHostingDefaultDomainIdentity,
+	FirebaseAppHostingDomainIdentityOutputReference as FirebaseAppHostingDefaultDomainIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_firebase_app_hosting_domain` resource.
 ///
@@ -16,439 +16,369 @@ use super::super::required;
 pub struct FirebaseAppHostingDomain(rt::Node);
 rt::root!(FirebaseAppHostingDomain, FirebaseAppHostingDomainConfig, R0 = required::backend, R1 = required::domain_id, R2 = required::location);
 
-impl rt::Element for FirebaseAppHostingDomain {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_firebase_app_hosting_domain";
+impl Element for FirebaseAppHostingDomain {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_firebase_app_hosting_domain";
 }
 
 impl rt::Identified for FirebaseAppHostingDomain {
-    type Identity = FirebaseAppHostingDomainIdentity;
+	type Identity = FirebaseAppHostingDomainIdentity;
 }
 
 impl FirebaseAppHostingDomain {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backend"),
-        rt::computed("create_time"),
-        rt::computed("custom_domain_status").list().object::<FirebaseAppHostingDomainCustomDomainStatusOutputReference>(),
-        rt::computed("delete_time"),
-        rt::optional("deletion_policy"),
-        rt::required("domain_id"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("purge_time"),
-        rt::optional("serve").list().block::<FirebaseAppHostingDomainServeOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<FirebaseAppHostingDomainTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backend"),
+		computed("create_time"),
+		computed("custom_domain_status").list().object::<FirebaseAppHostingDomainCustomDomainStatusOutputReference>(),
+		computed("delete_time"),
+		optional("deletion_policy"),
+		required("domain_id"),
+		computed("etag"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("purge_time"),
+		optional("serve").list().block::<FirebaseAppHostingDomainServeOutputReference>().items(0, 1),
+		optional("timeouts").block::<FirebaseAppHostingDomainTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FirebaseAppHostingDomainConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FirebaseAppHostingDomainConfig>) -> Self { declare(stack, id, build) }
 
-    /// The ID of the Backend that this Domain is associated with
-    ///
-    /// Required.
-    #[inline]
-    pub fn backend(&self) -> rt::Token<String> { rt::get(self, "backend") }
+	/// The ID of the Backend that this Domain is associated with
+	#[inline]
+	pub fn backend(&self) -> Token<String> { get(self, "backend") }
 
-    /// Time at which the domain was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time at which the domain was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The status of a custom domain's linkage to the Backend.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn custom_domain_status(&self) -> rt::List<FirebaseAppHostingDomainCustomDomainStatusOutputReference> { rt::get(self, "custom_domain_status") }
+	/// The status of a custom domain's linkage to the Backend.
+	///
+	/// Computed.
+	#[inline]
+	pub fn custom_domain_status(&self) -> List<FirebaseAppHostingDomainCustomDomainStatusOutputReference> { get(self, "custom_domain_status") }
 
-    /// Time at which the domain was deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// Time at which the domain was deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Id of the domain to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn domain_id(&self) -> rt::Token<String> { rt::get(self, "domain_id") }
+	/// Id of the domain to create.
+	#[inline]
+	pub fn domain_id(&self) -> Token<String> { get(self, "domain_id") }
 
-    /// Server-computed checksum based on other values; may be sent on update or delete to ensure operation is done
-    /// on expected resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Server-computed checksum based on other values; may be sent on update or delete to ensure operation is done
+	/// on expected resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location of the Backend that this Domain is associated with
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the Backend that this Domain is associated with
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name of the domain, e.g. 'projects/{project}/locations/{locationId}/backends/{backendId}/domains/{domainId}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of the domain, e.g. 'projects/{project}/locations/{locationId}/backends/{backendId}/domains/{domainId}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Time at which a soft-deleted domain will be purged, rendering in permanently deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn purge_time(&self) -> rt::Token<String> { rt::get(self, "purge_time") }
+	/// Time at which a soft-deleted domain will be purged, rendering in permanently deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn purge_time(&self) -> Token<String> { get(self, "purge_time") }
 
-    /// The serving behavior of the domain.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn serve(&self) -> FirebaseAppHostingDomainServeOutputReference { rt::get(self, "serve") }
+	/// The serving behavior of the domain.
+	#[inline]
+	pub fn serve(&self) -> FirebaseAppHostingDomainServeOutputReference { get(self, "serve") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FirebaseAppHostingDomainTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> FirebaseAppHostingDomainTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// System-assigned, unique identifier.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// System-assigned, unique identifier.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Time at which the domain was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time at which the domain was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> FirebaseAppHostingDomainConfig<(R0, R1, R2)> {
-    /// The ID of the Backend that this Domain is associated with
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backend(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingDomainConfig<(rt::Given, R1, R2)> { rt::set(self, "backend", value) }
+	/// The ID of the Backend that this Domain is associated with
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backend(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingDomainConfig<(rt::Given, R1, R2)> { set(self, "backend", value) }
 
-    /// Id of the domain to create. Must be a valid domain name, such as "foo.com"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn domain_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingDomainConfig<(R0, rt::Given, R2)> { rt::set(self, "domain_id", value) }
+	/// Id of the domain to create. Must be a valid domain name, such as "foo.com"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn domain_id(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingDomainConfig<(R0, rt::Given, R2)> { set(self, "domain_id", value) }
 
-    /// The location of the Backend that this Domain is associated with
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingDomainConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// The location of the Backend that this Domain is associated with
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingDomainConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> FirebaseAppHostingDomainConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The serving behavior of the domain. If specified, the domain will serve content other than its Backend's
+	/// live content.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn serve(self, build: impl Build<FirebaseAppHostingDomainServe>) -> Self { nest(self, "serve", build) }
 
-    /// The serving behavior of the domain. If specified, the domain will serve content other than its Backend's
-    /// live content.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn serve(self, build: impl rt::Build<FirebaseAppHostingDomainServe>) -> Self { rt::nest(self, "serve", build) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FirebaseAppHostingDomainTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FirebaseAppHostingDomainTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(FirebaseAppHostingDomainCustomDomainStatusOutputReference);
 
 impl FirebaseAppHostingDomainCustomDomainStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cert_state"),
-        rt::optional("host_state"),
-        rt::optional("issues").list().object::<FirebaseAppHostingDomainCustomDomainStatusIssuesOutputReference>(),
-        rt::optional("ownership_state"),
-        rt::optional("required_dns_updates").list().object::<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cert_state"),
+		optional("host_state"),
+		optional("issues").list().object::<FirebaseAppHostingDomainCustomDomainStatusIssuesOutputReference>(),
+		optional("ownership_state"),
+		optional("required_dns_updates").list().object::<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn cert_state(&self) -> rt::Token<String> { rt::get(self, "cert_state") }
+	#[inline]
+	pub fn cert_state(&self) -> Token<String> { get(self, "cert_state") }
 
-    /// Optional.
-    #[inline]
-    pub fn host_state(&self) -> rt::Token<String> { rt::get(self, "host_state") }
+	#[inline]
+	pub fn host_state(&self) -> Token<String> { get(self, "host_state") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn issues(&self) -> rt::List<FirebaseAppHostingDomainCustomDomainStatusIssuesOutputReference> { rt::get(self, "issues") }
+	#[inline]
+	pub fn issues(&self) -> List<FirebaseAppHostingDomainCustomDomainStatusIssuesOutputReference> { get(self, "issues") }
 
-    /// Optional.
-    #[inline]
-    pub fn ownership_state(&self) -> rt::Token<String> { rt::get(self, "ownership_state") }
+	#[inline]
+	pub fn ownership_state(&self) -> Token<String> { get(self, "ownership_state") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn required_dns_updates(&self) -> rt::List<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesOutputReference> { rt::get(self, "required_dns_updates") }
+	#[inline]
+	pub fn required_dns_updates(&self) -> List<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesOutputReference> { get(self, "required_dns_updates") }
 }
 
 rt::shape!(FirebaseAppHostingDomainServeOutputReference, FirebaseAppHostingDomainServe);
 
 impl<S> FirebaseAppHostingDomainServe<S> {
-    /// Specifies redirect behavior for a domain.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redirect(self, build: impl rt::Build<FirebaseAppHostingDomainServeRedirect>) -> Self { rt::nest(self, "redirect", build) }
+	/// Specifies redirect behavior for a domain.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redirect(self, build: impl Build<FirebaseAppHostingDomainServeRedirect>) -> Self { nest(self, "redirect", build) }
 }
 
 impl FirebaseAppHostingDomainServeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("redirect").list().block::<FirebaseAppHostingDomainServeRedirectOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("redirect").list().block::<FirebaseAppHostingDomainServeRedirectOutputReference>().items(0, 1)];
 
-    /// Specifies redirect behavior for a domain.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redirect(&self) -> FirebaseAppHostingDomainServeRedirectOutputReference { rt::get(self, "redirect") }
+	/// Specifies redirect behavior for a domain.
+	#[inline]
+	pub fn redirect(&self) -> FirebaseAppHostingDomainServeRedirectOutputReference { get(self, "redirect") }
 }
 
 rt::shape!(FirebaseAppHostingDomainCustomDomainStatusIssuesOutputReference);
 
 impl FirebaseAppHostingDomainCustomDomainStatusIssuesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("code"),
-        rt::optional("details"),
-        rt::optional("message"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("code"), optional("details"), optional("message")];
 
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<rt::Number> { rt::get(self, "code") }
+	#[inline]
+	pub fn code(&self) -> Token<Number> { get(self, "code") }
 
-    /// Optional.
-    #[inline]
-    pub fn details(&self) -> rt::Token<String> { rt::get(self, "details") }
+	#[inline]
+	pub fn details(&self) -> Token<String> { get(self, "details") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	#[inline]
+	pub fn message(&self) -> Token<String> { get(self, "message") }
 }
 
 rt::shape!(FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesOutputReference);
 
 impl FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("check_time"),
-        rt::optional("desired").list().object::<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredOutputReference>(),
-        rt::optional("discovered").list().object::<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredOutputReference>(),
-        rt::optional("domain_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("check_time"),
+		optional("desired").list().object::<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredOutputReference>(),
+		optional("discovered").list().object::<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredOutputReference>(),
+		optional("domain_name"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn check_time(&self) -> rt::Token<String> { rt::get(self, "check_time") }
+	#[inline]
+	pub fn check_time(&self) -> Token<String> { get(self, "check_time") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn desired(&self) -> rt::List<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredOutputReference> { rt::get(self, "desired") }
+	#[inline]
+	pub fn desired(&self) -> List<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredOutputReference> { get(self, "desired") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn discovered(&self) -> rt::List<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredOutputReference> { rt::get(self, "discovered") }
+	#[inline]
+	pub fn discovered(&self) -> List<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredOutputReference> { get(self, "discovered") }
 
-    /// Optional.
-    #[inline]
-    pub fn domain_name(&self) -> rt::Token<String> { rt::get(self, "domain_name") }
+	#[inline]
+	pub fn domain_name(&self) -> Token<String> { get(self, "domain_name") }
 }
 
 rt::shape!(FirebaseAppHostingDomainServeRedirectOutputReference, FirebaseAppHostingDomainServeRedirect, R0 = required::uri);
 
 impl<R0> FirebaseAppHostingDomainServeRedirect<(R0,)> {
-    /// The URI of the redirect's intended destination. This URI will be prepended to the original request path. URI
-    /// without a scheme are assumed to be HTTPS.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingDomainServeRedirect<(rt::Given,)> { rt::set(self, "uri", value) }
+	/// The URI of the redirect's intended destination. This URI will be prepended to the original request path. URI
+	/// without a scheme are assumed to be HTTPS.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingDomainServeRedirect<(rt::Given,)> { set(self, "uri", value) }
 }
 
 impl<S> FirebaseAppHostingDomainServeRedirect<S> {
-    /// The status code to use in a redirect response. Must be a valid HTTP 3XX status code. Defaults to 302 if not
-    /// present.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn status(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "status", value) }
+	/// The status code to use in a redirect response. Must be a valid HTTP 3XX status code. Defaults to 302 if not
+	/// present.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn status(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "status", value) }
 }
 
 impl FirebaseAppHostingDomainServeRedirectOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("status"), rt::required("uri")];
+	const TABLE: &[rt::Member] = &[optional("status"), required("uri")];
 
-    /// The status code to use in a redirect response.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// The status code to use in a redirect response.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 
-    /// The URI of the redirect's intended destination.
-    ///
-    /// Required.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// The URI of the redirect's intended destination.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredOutputReference);
 
 impl FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("check_error").list().object::<FirebaseAppHostingDomainCustomDomainStatusIssuesOutputReference>(),
-        rt::optional("domain_name"),
-        rt::optional("records").list().object::<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredRecordsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("check_error").list().object::<FirebaseAppHostingDomainCustomDomainStatusIssuesOutputReference>(),
+		optional("domain_name"),
+		optional("records").list().object::<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredRecordsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn check_error(&self) -> rt::List<FirebaseAppHostingDomainCustomDomainStatusIssuesOutputReference> { rt::get(self, "check_error") }
+	#[inline]
+	pub fn check_error(&self) -> List<FirebaseAppHostingDomainCustomDomainStatusIssuesOutputReference> { get(self, "check_error") }
 
-    /// Optional.
-    #[inline]
-    pub fn domain_name(&self) -> rt::Token<String> { rt::get(self, "domain_name") }
+	#[inline]
+	pub fn domain_name(&self) -> Token<String> { get(self, "domain_name") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn records(&self) -> rt::List<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredRecordsOutputReference> { rt::get(self, "records") }
+	#[inline]
+	pub fn records(&self) -> List<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredRecordsOutputReference> { get(self, "records") }
 }
 
 rt::shape!(FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredRecordsOutputReference);
 
 impl FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredRecordsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("domain_name"),
-        rt::optional("rdata"),
-        rt::optional("relevant_state").list(),
-        rt::optional("required_action"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("domain_name"),
+		optional("rdata"),
+		optional("relevant_state").list(),
+		optional("required_action"),
+		optional("type"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn domain_name(&self) -> rt::Token<String> { rt::get(self, "domain_name") }
+	#[inline]
+	pub fn domain_name(&self) -> Token<String> { get(self, "domain_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn rdata(&self) -> rt::Token<String> { rt::get(self, "rdata") }
+	#[inline]
+	pub fn rdata(&self) -> Token<String> { get(self, "rdata") }
 
-    /// Optional.
-    #[inline]
-    pub fn relevant_state(&self) -> rt::List<rt::Token<String>> { rt::get(self, "relevant_state") }
+	#[inline]
+	pub fn relevant_state(&self) -> List<Token<String>> { get(self, "relevant_state") }
 
-    /// Optional.
-    #[inline]
-    pub fn required_action(&self) -> rt::Token<String> { rt::get(self, "required_action") }
+	#[inline]
+	pub fn required_action(&self) -> Token<String> { get(self, "required_action") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(FirebaseAppHostingDomainIdentityOutputReference, FirebaseAppHostingDomainIdentity, R0 = required::backend, R1 = required::domain_id, R2 = required::location);
 
 impl<R0, R1, R2> FirebaseAppHostingDomainIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn backend(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingDomainIdentity<(rt::Given, R1, R2)> { rt::set(self, "backend", value) }
+	/// Required.
+	#[track_caller]
+	pub fn backend(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingDomainIdentity<(rt::Given, R1, R2)> { set(self, "backend", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn domain_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingDomainIdentity<(R0, rt::Given, R2)> { rt::set(self, "domain_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn domain_id(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingDomainIdentity<(R0, rt::Given, R2)> { set(self, "domain_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingDomainIdentity<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingDomainIdentity<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> FirebaseAppHostingDomainIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl FirebaseAppHostingDomainIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backend"),
-        rt::required("domain_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backend"),
+		required("domain_id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn backend(&self) -> rt::Token<String> { rt::get(self, "backend") }
+	#[inline]
+	pub fn backend(&self) -> Token<String> { get(self, "backend") }
 
-    /// Required.
-    #[inline]
-    pub fn domain_id(&self) -> rt::Token<String> { rt::get(self, "domain_id") }
+	#[inline]
+	pub fn domain_id(&self) -> Token<String> { get(self, "domain_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type FirebaseAppHostingDomainCustomDomainStatusList = rt::List<FirebaseAppHostingDomainCustomDomainStatusOutputReference>;
-pub type FirebaseAppHostingDomainCustomDomainStatusIssuesList = rt::List<FirebaseAppHostingDomainCustomDomainStatusIssuesOutputReference>;
-pub type FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesList = rt::List<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesOutputReference>;
-pub type FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredList = rt::List<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredOutputReference>;
-pub type FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDiscoveredList = rt::List<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDiscoveredOutputReference>;
-pub type FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredCheckErrorList = rt::List<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredCheckErrorOutputReference>;
-pub type FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredRecordsList = rt::List<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredRecordsOutputReference>;
-pub type FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDiscoveredCheckErrorList = rt::List<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDiscoveredCheckErrorOutputReference>;
-pub type FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDiscoveredRecordsList = rt::List<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDiscoveredRecordsOutputReference>;
+pub type FirebaseAppHostingDomainCustomDomainStatusList = List<FirebaseAppHostingDomainCustomDomainStatusOutputReference>;
+pub type FirebaseAppHostingDomainCustomDomainStatusIssuesList = List<FirebaseAppHostingDomainCustomDomainStatusIssuesOutputReference>;
+pub type FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesList = List<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesOutputReference>;
+pub type FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredList = List<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredOutputReference>;
+pub type FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDiscoveredList = List<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredOutputReference>;
+pub type FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredCheckErrorList = List<FirebaseAppHostingDomainCustomDomainStatusIssuesOutputReference>;
+pub type FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredRecordsList = List<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredRecordsOutputReference>;
+pub type FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDiscoveredCheckErrorList = List<FirebaseAppHostingDomainCustomDomainStatusIssuesOutputReference>;
+pub type FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDiscoveredRecordsList = List<FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredRecordsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::firebase_app_hosting_build::{
-    FirebaseAppHostingBuildTimeouts as FirebaseAppHostingDomainTimeouts,
-    FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppHostingDomainTimeoutsOutputReference,
+	FirebaseAppHostingBuildTimeouts as FirebaseAppHostingDomainTimeouts,
+	FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppHostingDomainTimeoutsOutputReference,
 };
 pub use self::{
-    FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredOutputReference as FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDiscoveredOutputReference,
-    FirebaseAppHostingDomainCustomDomainStatusIssuesOutputReference as FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredCheckErrorOutputReference,
-    FirebaseAppHostingDomainCustomDomainStatusIssuesOutputReference as FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDiscoveredCheckErrorOutputReference,
-    FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredRecordsOutputReference as FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDiscoveredRecordsOutputReference,
+	FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredOutputReference as FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDiscoveredOutputReference,
+	FirebaseAppHostingDomainCustomDomainStatusIssuesOutputReference as FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredCheckErrorOutputReference,
+	FirebaseAppHostingDomainCustomDomainStatusIssuesOutputReference as FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDiscoveredCheckErrorOutputReference,
+	FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDesiredRecordsOutputReference as FirebaseAppHostingDomainCustomDomainStatusRequiredDnsUpdatesDiscoveredRecordsOutputReference,
 };

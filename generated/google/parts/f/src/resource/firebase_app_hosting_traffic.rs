@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_firebase_app_hosting_traffic` resource.
 ///
@@ -16,337 +16,288 @@ use super::super::required;
 pub struct FirebaseAppHostingTraffic(rt::Node);
 rt::root!(FirebaseAppHostingTraffic, FirebaseAppHostingTrafficConfig, R0 = required::backend, R1 = required::location);
 
-impl rt::Element for FirebaseAppHostingTraffic {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_firebase_app_hosting_traffic";
+impl Element for FirebaseAppHostingTraffic {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_firebase_app_hosting_traffic";
 }
 
 impl rt::Identified for FirebaseAppHostingTraffic {
-    type Identity = FirebaseAppHostingTrafficIdentity;
+	type Identity = FirebaseAppHostingTrafficIdentity;
 }
 
 impl FirebaseAppHostingTraffic {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backend"),
-        rt::computed("create_time"),
-        rt::computed("current").list().object::<FirebaseAppHostingTrafficCurrentOutputReference>(),
-        rt::computed("delete_time"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("rollout_policy").list().block::<FirebaseAppHostingTrafficRolloutPolicyOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["rollout_policy", "target"]), rt::Rule::Needs("", &["rollout_policy", "target"]), ]),
-        rt::optional("target").list().block::<FirebaseAppHostingTrafficTargetOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<FirebaseAppHostingTrafficTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backend"),
+		computed("create_time"),
+		computed("current").list().object::<FirebaseAppHostingTrafficCurrentOutputReference>(),
+		computed("delete_time"),
+		computed("etag"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("rollout_policy").list().block::<FirebaseAppHostingTrafficRolloutPolicyOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["rollout_policy", "target"]), rt::Rule::Needs("", &["rollout_policy", "target"])]),
+		optional("target").list().block::<FirebaseAppHostingTrafficTargetOutputReference>().items(0, 1),
+		optional("timeouts").block::<FirebaseAppHostingTrafficTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FirebaseAppHostingTrafficConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FirebaseAppHostingTrafficConfig>) -> Self { declare(stack, id, build) }
 
-    /// Id of the backend that this Traffic config applies to
-    ///
-    /// Required.
-    #[inline]
-    pub fn backend(&self) -> rt::Token<String> { rt::get(self, "backend") }
+	/// Id of the backend that this Traffic config applies to
+	#[inline]
+	pub fn backend(&self) -> Token<String> { get(self, "backend") }
 
-    /// Time at which the backend was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time at which the backend was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Current state of traffic allocation for the backend. When setting 'target', this field may differ for some
-    /// time until the desired state is reached.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn current(&self) -> rt::List<FirebaseAppHostingTrafficCurrentOutputReference> { rt::get(self, "current") }
+	/// Current state of traffic allocation for the backend. When setting 'target', this field may differ for some
+	/// time until the desired state is reached.
+	///
+	/// Computed.
+	#[inline]
+	pub fn current(&self) -> List<FirebaseAppHostingTrafficCurrentOutputReference> { get(self, "current") }
 
-    /// Time at which the backend was deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// Time at which the backend was deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Server-computed checksum based on other values; may be sent on update or delete to ensure operation is done
-    /// on expected resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Server-computed checksum based on other values; may be sent on update or delete to ensure operation is done
+	/// on expected resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location the Backend that this Traffic config applies to
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location the Backend that this Traffic config applies to
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name of the backend traffic config
-    ///
-    /// Format:
-    ///
-    /// 'projects/{project}/locations/{locationId}/backends/{backendId}/traffic'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of the backend traffic config
+	///
+	/// Format:
+	///
+	/// 'projects/{project}/locations/{locationId}/backends/{backendId}/traffic'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The policy for how builds and rollouts are triggered and rolled out.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rollout_policy(&self) -> FirebaseAppHostingTrafficRolloutPolicyOutputReference { rt::get(self, "rollout_policy") }
+	/// The policy for how builds and rollouts are triggered and rolled out.
+	#[inline]
+	pub fn rollout_policy(&self) -> FirebaseAppHostingTrafficRolloutPolicyOutputReference { get(self, "rollout_policy") }
 
-    /// Set to manually control the desired traffic for the backend.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target(&self) -> FirebaseAppHostingTrafficTargetOutputReference { rt::get(self, "target") }
+	/// Set to manually control the desired traffic for the backend.
+	#[inline]
+	pub fn target(&self) -> FirebaseAppHostingTrafficTargetOutputReference { get(self, "target") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FirebaseAppHostingTrafficTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> FirebaseAppHostingTrafficTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// System-assigned, unique identifier.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// System-assigned, unique identifier.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Time at which the backend was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time at which the backend was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> FirebaseAppHostingTrafficConfig<(R0, R1)> {
-    /// Id of the backend that this Traffic config applies to
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backend(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingTrafficConfig<(rt::Given, R1)> { rt::set(self, "backend", value) }
+	/// Id of the backend that this Traffic config applies to
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backend(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingTrafficConfig<(rt::Given, R1)> { set(self, "backend", value) }
 
-    /// The location the Backend that this Traffic config applies to
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingTrafficConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// The location the Backend that this Traffic config applies to
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingTrafficConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> FirebaseAppHostingTrafficConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The policy for how builds and rollouts are triggered and rolled out.
-    ///
-    /// Rule: at most one of `rollout_policy`, `target`. Rule: `rollout_policy` or `target` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rollout_policy(self, build: impl rt::Build<FirebaseAppHostingTrafficRolloutPolicy>) -> Self { rt::nest(self, "rollout_policy", build) }
+	/// The policy for how builds and rollouts are triggered and rolled out.
+	///
+	/// Rule: at most one of `rollout_policy`, `target`. Rule: `rollout_policy` or `target` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rollout_policy(self, build: impl Build<FirebaseAppHostingTrafficRolloutPolicy>) -> Self { nest(self, "rollout_policy", build) }
 
-    /// Set to manually control the desired traffic for the backend. This will cause current to eventually match
-    /// this value. The percentages must add up to 100.
-    ///
-    /// Rule: at most one of `rollout_policy`, `target`. Rule: `rollout_policy` or `target` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target(self, build: impl rt::Build<FirebaseAppHostingTrafficTarget>) -> Self { rt::nest(self, "target", build) }
+	/// Set to manually control the desired traffic for the backend. This will cause current to eventually match
+	/// this value. The percentages must add up to 100.
+	///
+	/// Rule: at most one of `rollout_policy`, `target`. Rule: `rollout_policy` or `target` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target(self, build: impl Build<FirebaseAppHostingTrafficTarget>) -> Self { nest(self, "target", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FirebaseAppHostingTrafficTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FirebaseAppHostingTrafficTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(FirebaseAppHostingTrafficCurrentOutputReference);
 
 impl FirebaseAppHostingTrafficCurrentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("splits").list().object::<FirebaseAppHostingTrafficCurrentSplitsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("splits").list().object::<FirebaseAppHostingTrafficCurrentSplitsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn splits(&self) -> rt::List<FirebaseAppHostingTrafficCurrentSplitsOutputReference> { rt::get(self, "splits") }
+	#[inline]
+	pub fn splits(&self) -> List<FirebaseAppHostingTrafficCurrentSplitsOutputReference> { get(self, "splits") }
 }
 
 rt::shape!(FirebaseAppHostingTrafficRolloutPolicyOutputReference, FirebaseAppHostingTrafficRolloutPolicy);
 
 impl<S> FirebaseAppHostingTrafficRolloutPolicy<S> {
-    /// Specifies a branch that triggers a new build to be started with this policy. If not set, no automatic
-    /// rollouts will happen.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn codebase_branch(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "codebase_branch", value) }
+	/// Specifies a branch that triggers a new build to be started with this policy. If not set, no automatic
+	/// rollouts will happen.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn codebase_branch(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "codebase_branch", value) }
 
-    /// A flag that, if true, prevents rollouts from being created via this RolloutPolicy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// A flag that, if true, prevents rollouts from being created via this RolloutPolicy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 }
 
 impl FirebaseAppHostingTrafficRolloutPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("codebase_branch"),
-        rt::optional("disabled"),
-        rt::computed("disabled_time"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("codebase_branch"), optional("disabled"), computed("disabled_time")];
 
-    /// Specifies a branch that triggers a new build to be started with this policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn codebase_branch(&self) -> rt::Token<String> { rt::get(self, "codebase_branch") }
+	/// Specifies a branch that triggers a new build to be started with this policy.
+	#[inline]
+	pub fn codebase_branch(&self) -> Token<String> { get(self, "codebase_branch") }
 
-    /// A flag that, if true, prevents rollouts from being created via this RolloutPolicy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// A flag that, if true, prevents rollouts from being created via this RolloutPolicy.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// If disabled is set, the time at which the rollouts were disabled.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disabled_time(&self) -> rt::Token<String> { rt::get(self, "disabled_time") }
+	/// If disabled is set, the time at which the rollouts were disabled.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disabled_time(&self) -> Token<String> { get(self, "disabled_time") }
 }
 
 rt::shape!(FirebaseAppHostingTrafficTargetOutputReference, FirebaseAppHostingTrafficTarget, R0 = required::splits);
 
 impl<R0> FirebaseAppHostingTrafficTarget<(R0,)> {
-    /// A list of traffic splits that together represent where traffic is being routed.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn splits(self, build: impl rt::Build<FirebaseAppHostingTrafficTargetSplits>) -> FirebaseAppHostingTrafficTarget<(rt::Given,)> { rt::nest(self, "splits", build) }
+	/// A list of traffic splits that together represent where traffic is being routed.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn splits(self, build: impl Build<FirebaseAppHostingTrafficTargetSplits>) -> FirebaseAppHostingTrafficTarget<(rt::Given,)> { nest(self, "splits", build) }
 
-    /// Adds one `splits` for each of `items`.
-    #[track_caller]
-    pub fn splits_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FirebaseAppHostingTrafficTargetSplits, I>) -> FirebaseAppHostingTrafficTarget<(rt::Given,)> { rt::nest_each(self, "splits", items, build) }
+	/// Adds one `splits` for each of `items`.
+	#[track_caller]
+	pub fn splits_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FirebaseAppHostingTrafficTargetSplits, I>) -> FirebaseAppHostingTrafficTarget<(rt::Given,)> { nest_each(self, "splits", items, build) }
 }
 
 impl FirebaseAppHostingTrafficTargetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("splits").list().block::<FirebaseAppHostingTrafficTargetSplitsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("splits").list().block::<FirebaseAppHostingTrafficTargetSplitsOutputReference>().items(1, 0)];
 
-    /// A list of traffic splits that together represent where traffic is being routed.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn splits(&self) -> rt::List<FirebaseAppHostingTrafficTargetSplitsOutputReference> { rt::get(self, "splits") }
+	/// A list of traffic splits that together represent where traffic is being routed.
+	#[inline]
+	pub fn splits(&self) -> List<FirebaseAppHostingTrafficTargetSplitsOutputReference> { get(self, "splits") }
 }
 
 rt::shape!(FirebaseAppHostingTrafficCurrentSplitsOutputReference);
 
 impl FirebaseAppHostingTrafficCurrentSplitsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("build"), rt::optional("percent")];
+	const TABLE: &[rt::Member] = &[optional("build"), optional("percent")];
 
-    /// Optional.
-    #[inline]
-    pub fn build(&self) -> rt::Token<String> { rt::get(self, "build") }
+	#[inline]
+	pub fn build(&self) -> Token<String> { get(self, "build") }
 
-    /// Optional.
-    #[inline]
-    pub fn percent(&self) -> rt::Token<rt::Number> { rt::get(self, "percent") }
+	#[inline]
+	pub fn percent(&self) -> Token<Number> { get(self, "percent") }
 }
 
 rt::shape!(FirebaseAppHostingTrafficTargetSplitsOutputReference, FirebaseAppHostingTrafficTargetSplits, R0 = required::build, R1 = required::percent);
 
 impl<R0, R1> FirebaseAppHostingTrafficTargetSplits<(R0, R1)> {
-    /// The build that traffic is being routed to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn build(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingTrafficTargetSplits<(rt::Given, R1)> { rt::set(self, "build", value) }
+	/// The build that traffic is being routed to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn build(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingTrafficTargetSplits<(rt::Given, R1)> { set(self, "build", value) }
 
-    /// The percentage of traffic to send to the build. Currently must be 100 or 0.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn percent(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> FirebaseAppHostingTrafficTargetSplits<(R0, rt::Given)> { rt::set(self, "percent", value) }
+	/// The percentage of traffic to send to the build. Currently must be 100 or 0.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn percent(self, value: impl Arg<Token<Number>>) -> FirebaseAppHostingTrafficTargetSplits<(R0, rt::Given)> { set(self, "percent", value) }
 }
 
 impl FirebaseAppHostingTrafficTargetSplitsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("build"), rt::required("percent")];
+	const TABLE: &[rt::Member] = &[required("build"), required("percent")];
 
-    /// The build that traffic is being routed to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn build(&self) -> rt::Token<String> { rt::get(self, "build") }
+	/// The build that traffic is being routed to.
+	#[inline]
+	pub fn build(&self) -> Token<String> { get(self, "build") }
 
-    /// The percentage of traffic to send to the build.
-    ///
-    /// Required.
-    #[inline]
-    pub fn percent(&self) -> rt::Token<rt::Number> { rt::get(self, "percent") }
+	/// The percentage of traffic to send to the build.
+	#[inline]
+	pub fn percent(&self) -> Token<Number> { get(self, "percent") }
 }
 
 rt::shape!(FirebaseAppHostingTrafficIdentityOutputReference, FirebaseAppHostingTrafficIdentity, R0 = required::backend, R1 = required::location);
 
 impl<R0, R1> FirebaseAppHostingTrafficIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn backend(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingTrafficIdentity<(rt::Given, R1)> { rt::set(self, "backend", value) }
+	/// Required.
+	#[track_caller]
+	pub fn backend(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingTrafficIdentity<(rt::Given, R1)> { set(self, "backend", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseAppHostingTrafficIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> FirebaseAppHostingTrafficIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> FirebaseAppHostingTrafficIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl FirebaseAppHostingTrafficIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backend"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("backend"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn backend(&self) -> rt::Token<String> { rt::get(self, "backend") }
+	#[inline]
+	pub fn backend(&self) -> Token<String> { get(self, "backend") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type FirebaseAppHostingTrafficCurrentList = rt::List<FirebaseAppHostingTrafficCurrentOutputReference>;
-pub type FirebaseAppHostingTrafficCurrentSplitsList = rt::List<FirebaseAppHostingTrafficCurrentSplitsOutputReference>;
-pub type FirebaseAppHostingTrafficTargetSplitsList = rt::List<FirebaseAppHostingTrafficTargetSplitsOutputReference>;
+pub type FirebaseAppHostingTrafficCurrentList = List<FirebaseAppHostingTrafficCurrentOutputReference>;
+pub type FirebaseAppHostingTrafficCurrentSplitsList = List<FirebaseAppHostingTrafficCurrentSplitsOutputReference>;
+pub type FirebaseAppHostingTrafficTargetSplitsList = List<FirebaseAppHostingTrafficTargetSplitsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::firebase_app_hosting_build::{
-    FirebaseAppHostingBuildTimeouts as FirebaseAppHostingTrafficTimeouts,
-    FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppHostingTrafficTimeoutsOutputReference,
+	FirebaseAppHostingBuildTimeouts as FirebaseAppHostingTrafficTimeouts,
+	FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseAppHostingTrafficTimeoutsOutputReference,
 };

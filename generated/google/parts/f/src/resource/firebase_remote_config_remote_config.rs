@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_firebase_remote_config_remote_config` resource.
 ///
@@ -16,530 +16,469 @@ use super::super::required;
 pub struct FirebaseRemoteConfigRemoteConfig(rt::Node);
 rt::root!(FirebaseRemoteConfigRemoteConfig, FirebaseRemoteConfigRemoteConfigConfig);
 
-impl rt::Element for FirebaseRemoteConfigRemoteConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_firebase_remote_config_remote_config";
+impl Element for FirebaseRemoteConfigRemoteConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_firebase_remote_config_remote_config";
 }
 
 impl rt::Identified for FirebaseRemoteConfigRemoteConfig {
-    type Identity = FirebaseRemoteConfigRemoteConfigIdentity;
+	type Identity = FirebaseRemoteConfigRemoteConfigIdentity;
 }
 
 impl FirebaseRemoteConfigRemoteConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("conditions").list().block::<FirebaseRemoteConfigRemoteConfigConditionsOutputReference>(),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("parameter_groups").set().block::<FirebaseRemoteConfigRemoteConfigParameterGroupsOutputReference>(),
-        rt::optional("parameters").set().block::<FirebaseRemoteConfigRemoteConfigParametersOutputReference>(),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<FirebaseRemoteConfigRemoteConfigTimeoutsOutputReference>(),
-        rt::computed("version").list().object::<FirebaseRemoteConfigRemoteConfigVersionOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("conditions").list().block::<FirebaseRemoteConfigRemoteConfigConditionsOutputReference>(),
+		computed("id"),
+		computed("name"),
+		optional("parameter_groups").set().block::<FirebaseRemoteConfigRemoteConfigParameterGroupsOutputReference>(),
+		optional("parameters").set().block::<FirebaseRemoteConfigRemoteConfigParametersOutputReference>(),
+		optional("project"),
+		optional("timeouts").block::<FirebaseRemoteConfigRemoteConfigTimeoutsOutputReference>(),
+		computed("version").list().object::<FirebaseRemoteConfigRemoteConfigVersionOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FirebaseRemoteConfigRemoteConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FirebaseRemoteConfigRemoteConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// A list of conditions in descending order by priority.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn conditions(&self) -> rt::List<FirebaseRemoteConfigRemoteConfigConditionsOutputReference> { rt::get(self, "conditions") }
+	/// A list of conditions in descending order by priority.
+	#[inline]
+	pub fn conditions(&self) -> List<FirebaseRemoteConfigRemoteConfigConditionsOutputReference> { get(self, "conditions") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the RemoteConfig. Format: projects/{project}/namespaces/{namespace}/remoteConfig Project is a
-    /// Firebase project ID or project number. Namespace is the namespace ID (e.g.: firebase or firebase-server)
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the RemoteConfig. Format: projects/{project}/namespaces/{namespace}/remoteConfig Project is a
+	/// Firebase project ID or project number. Namespace is the namespace ID (e.g.: firebase or firebase-server)
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Map of parameter group names to their descriptions and grouped parameters.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn parameter_groups(&self) -> rt::List<FirebaseRemoteConfigRemoteConfigParameterGroupsOutputReference> { rt::get(self, "parameter_groups") }
+	/// Map of parameter group names to their descriptions and grouped parameters.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn parameter_groups(&self) -> List<FirebaseRemoteConfigRemoteConfigParameterGroupsOutputReference> { get(self, "parameter_groups") }
 
-    /// Map of parameter keys to their optional default values and optional conditional values.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn parameters(&self) -> rt::List<FirebaseRemoteConfigRemoteConfigParametersOutputReference> { rt::get(self, "parameters") }
+	/// Map of parameter keys to their optional default values and optional conditional values.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn parameters(&self) -> List<FirebaseRemoteConfigRemoteConfigParametersOutputReference> { get(self, "parameters") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FirebaseRemoteConfigRemoteConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> FirebaseRemoteConfigRemoteConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Contains all metadata about a particular version of the Remote Config template.
-    ///
-    /// All fields are set at the time the specified Remote Config template was written.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn version(&self) -> rt::List<FirebaseRemoteConfigRemoteConfigVersionOutputReference> { rt::get(self, "version") }
+	/// Contains all metadata about a particular version of the Remote Config template.
+	///
+	/// All fields are set at the time the specified Remote Config template was written.
+	///
+	/// Computed.
+	#[inline]
+	pub fn version(&self) -> List<FirebaseRemoteConfigRemoteConfigVersionOutputReference> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> FirebaseRemoteConfigRemoteConfigConfig<S> {
-    /// A list of conditions in descending order by priority.
-    ///
-    /// The values of the condition names must be unique.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn conditions(self, build: impl rt::Build<FirebaseRemoteConfigRemoteConfigConditions>) -> Self { rt::nest(self, "conditions", build) }
+	/// A list of conditions in descending order by priority.
+	///
+	/// The values of the condition names must be unique.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn conditions(self, build: impl Build<FirebaseRemoteConfigRemoteConfigConditions>) -> Self { nest(self, "conditions", build) }
 
-    /// Adds one `conditions` for each of `items`.
-    #[track_caller]
-    pub fn conditions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FirebaseRemoteConfigRemoteConfigConditions, I>) -> Self { rt::nest_each(self, "conditions", items, build) }
+	/// Adds one `conditions` for each of `items`.
+	#[track_caller]
+	pub fn conditions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FirebaseRemoteConfigRemoteConfigConditions, I>) -> Self { nest_each(self, "conditions", items, build) }
 
-    /// Map of parameter group names to their descriptions and grouped parameters. A group's name is mutable but
-    /// must be unique among groups in the config. The name is limited to 256 characters and intended to be
-    /// human-readable. Any Unicode characters are allowed.
-    ///
-    /// Groups have a list of parameters which allows users of the API to group parameters that are associated with
-    /// the same feature or theme together for easy organizational access.
-    ///
-    /// For example, a parameter group with the name "Search V2" may have the 'description' "New mobile search view"
-    /// and contain parameters for the new search's layout and font.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn parameter_groups(self, build: impl rt::Build<FirebaseRemoteConfigRemoteConfigParameterGroups>) -> Self { rt::nest(self, "parameter_groups", build) }
+	/// Map of parameter group names to their descriptions and grouped parameters. A group's name is mutable but
+	/// must be unique among groups in the config. The name is limited to 256 characters and intended to be
+	/// human-readable. Any Unicode characters are allowed.
+	///
+	/// Groups have a list of parameters which allows users of the API to group parameters that are associated with
+	/// the same feature or theme together for easy organizational access.
+	///
+	/// For example, a parameter group with the name "Search V2" may have the 'description' "New mobile search view"
+	/// and contain parameters for the new search's layout and font.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn parameter_groups(self, build: impl Build<FirebaseRemoteConfigRemoteConfigParameterGroups>) -> Self { nest(self, "parameter_groups", build) }
 
-    /// Adds one `parameter_groups` for each of `items`.
-    #[track_caller]
-    pub fn parameter_groups_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FirebaseRemoteConfigRemoteConfigParameterGroups, I>) -> Self { rt::nest_each(self, "parameter_groups", items, build) }
+	/// Adds one `parameter_groups` for each of `items`.
+	#[track_caller]
+	pub fn parameter_groups_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FirebaseRemoteConfigRemoteConfigParameterGroups, I>) -> Self { nest_each(self, "parameter_groups", items, build) }
 
-    /// Map of parameter keys to their optional default values and optional conditional values.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn parameters(self, build: impl rt::Build<FirebaseRemoteConfigRemoteConfigParameters>) -> Self { rt::nest(self, "parameters", build) }
+	/// Map of parameter keys to their optional default values and optional conditional values.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn parameters(self, build: impl Build<FirebaseRemoteConfigRemoteConfigParameters>) -> Self { nest(self, "parameters", build) }
 
-    /// Adds one `parameters` for each of `items`.
-    #[track_caller]
-    pub fn parameters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FirebaseRemoteConfigRemoteConfigParameters, I>) -> Self { rt::nest_each(self, "parameters", items, build) }
+	/// Adds one `parameters` for each of `items`.
+	#[track_caller]
+	pub fn parameters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FirebaseRemoteConfigRemoteConfigParameters, I>) -> Self { nest_each(self, "parameters", items, build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FirebaseRemoteConfigRemoteConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FirebaseRemoteConfigRemoteConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(FirebaseRemoteConfigRemoteConfigConditionsOutputReference, FirebaseRemoteConfigRemoteConfigConditions, R0 = required::expression, R1 = required::name);
 
 impl<R0, R1> FirebaseRemoteConfigRemoteConfigConditions<(R0, R1)> {
-    /// The logic of this condition.
-    ///
-    /// See the documentation regarding [Condition
-    /// Expressions](https://firebase.google.com/docs/remote-config/condition-reference) for the expected syntax of
-    /// this field.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseRemoteConfigRemoteConfigConditions<(rt::Given, R1)> { rt::set(self, "expression", value) }
+	/// The logic of this condition.
+	///
+	/// See the documentation regarding [Condition
+	/// Expressions](https://firebase.google.com/docs/remote-config/condition-reference) for the expected syntax of
+	/// this field.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>>) -> FirebaseRemoteConfigRemoteConfigConditions<(rt::Given, R1)> { set(self, "expression", value) }
 
-    /// A non-empty and unique name of this condition.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseRemoteConfigRemoteConfigConditions<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// A non-empty and unique name of this condition.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> FirebaseRemoteConfigRemoteConfigConditions<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> FirebaseRemoteConfigRemoteConfigConditions<S> {
-    /// The color associated with this condition for display purposes in the Firebase Console. Not specifying this
-    /// value results in the Console picking an arbitrary color to associate with the condition. Possible values: \["BLUE", "BROWN", "CYAN", "DEEP_ORANGE", "GREEN", "INDIGO", "LIME", "ORANGE", "PINK", "PURPLE", "TEAL"\]
-    ///
-    /// Takes a [`FirebaseRemoteConfigRemoteConfigConditionsTagColor`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tag_color(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tag_color", value) }
+	/// The color associated with this condition for display purposes in the Firebase Console. Not specifying this
+	/// value results in the Console picking an arbitrary color to associate with the condition. Possible values: \["BLUE", "BROWN", "CYAN", "DEEP_ORANGE", "GREEN", "INDIGO", "LIME", "ORANGE", "PINK", "PURPLE", "TEAL"\]
+	///
+	/// Takes a [`FirebaseRemoteConfigRemoteConfigConditionsTagColor`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tag_color(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tag_color", value) }
 }
 
 impl FirebaseRemoteConfigRemoteConfigConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("expression"),
-        rt::required("name"),
-        rt::optional("tag_color").rules(&[ rt::Rule::Values(FirebaseRemoteConfigRemoteConfigConditionsTagColor::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("expression"),
+		required("name"),
+		optional("tag_color").rules(&[rt::Rule::Values(FirebaseRemoteConfigRemoteConfigConditionsTagColor::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The logic of this condition.
-    ///
-    /// Required.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	/// The logic of this condition.
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// A non-empty and unique name of this condition.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A non-empty and unique name of this condition.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The color associated with this condition for display purposes in the Firebase Console.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tag_color(&self) -> rt::Token<String> { rt::get(self, "tag_color") }
+	/// The color associated with this condition for display purposes in the Firebase Console.
+	#[inline]
+	pub fn tag_color(&self) -> Token<String> { get(self, "tag_color") }
 }
 
 /// The values of `tag_color`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FirebaseRemoteConfigRemoteConfigConditionsTagColor {
-    /// `BLUE`
-    Blue,
-    /// `BROWN`
-    Brown,
-    /// `CYAN`
-    Cyan,
-    /// `DEEP_ORANGE`
-    DeepOrange,
-    /// `GREEN`
-    Green,
-    /// `INDIGO`
-    Indigo,
-    /// `LIME`
-    Lime,
-    /// `ORANGE`
-    Orange,
-    /// `PINK`
-    Pink,
-    /// `PURPLE`
-    Purple,
-    /// `TEAL`
-    Teal,
+	/// `BLUE`
+	Blue,
+	/// `BROWN`
+	Brown,
+	/// `CYAN`
+	Cyan,
+	/// `DEEP_ORANGE`
+	DeepOrange,
+	/// `GREEN`
+	Green,
+	/// `INDIGO`
+	Indigo,
+	/// `LIME`
+	Lime,
+	/// `ORANGE`
+	Orange,
+	/// `PINK`
+	Pink,
+	/// `PURPLE`
+	Purple,
+	/// `TEAL`
+	Teal,
 }
 rt::values!(FirebaseRemoteConfigRemoteConfigConditionsTagColor, ["BLUE", "BROWN", "CYAN", "DEEP_ORANGE", "GREEN", "INDIGO", "LIME", "ORANGE", "PINK", "PURPLE", "TEAL"]);
 
 rt::shape!(FirebaseRemoteConfigRemoteConfigParameterGroupsOutputReference, FirebaseRemoteConfigRemoteConfigParameterGroups, R0 = required::parameter_group_name);
 
 impl<R0> FirebaseRemoteConfigRemoteConfigParameterGroups<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn parameter_group_name(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseRemoteConfigRemoteConfigParameterGroups<(rt::Given,)> { rt::set(self, "parameter_group_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parameter_group_name(self, value: impl Arg<Token<String>>) -> FirebaseRemoteConfigRemoteConfigParameterGroups<(rt::Given,)> { set(self, "parameter_group_name", value) }
 }
 
 impl<S> FirebaseRemoteConfigRemoteConfigParameterGroups<S> {
-    /// A description for the group. Its length must be less than or equal to 256 characters. A description may
-    /// contain any Unicode characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description for the group. Its length must be less than or equal to 256 characters. A description may
+	/// contain any Unicode characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Map of parameter keys to their optional default values and optional conditional values for parameters that
-    /// belong to this group. A parameter only appears once per RemoteConfig: an ungrouped parameter appears at the
-    /// top level; a parameter organized within a group appears within its group's map of parameters.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn parameters(self, build: impl rt::Build<FirebaseRemoteConfigRemoteConfigParameters>) -> Self { rt::nest(self, "parameters", build) }
+	/// Map of parameter keys to their optional default values and optional conditional values for parameters that
+	/// belong to this group. A parameter only appears once per RemoteConfig: an ungrouped parameter appears at the
+	/// top level; a parameter organized within a group appears within its group's map of parameters.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn parameters(self, build: impl Build<FirebaseRemoteConfigRemoteConfigParameters>) -> Self { nest(self, "parameters", build) }
 
-    /// Adds one `parameters` for each of `items`.
-    #[track_caller]
-    pub fn parameters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FirebaseRemoteConfigRemoteConfigParameters, I>) -> Self { rt::nest_each(self, "parameters", items, build) }
+	/// Adds one `parameters` for each of `items`.
+	#[track_caller]
+	pub fn parameters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FirebaseRemoteConfigRemoteConfigParameters, I>) -> Self { nest_each(self, "parameters", items, build) }
 }
 
 impl FirebaseRemoteConfigRemoteConfigParameterGroupsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("parameter_group_name"),
-        rt::optional("parameters").set().block::<FirebaseRemoteConfigRemoteConfigParametersOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		required("parameter_group_name"),
+		optional("parameters").set().block::<FirebaseRemoteConfigRemoteConfigParametersOutputReference>(),
+	];
 
-    /// A description for the group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description for the group.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Required.
-    #[inline]
-    pub fn parameter_group_name(&self) -> rt::Token<String> { rt::get(self, "parameter_group_name") }
+	#[inline]
+	pub fn parameter_group_name(&self) -> Token<String> { get(self, "parameter_group_name") }
 
-    /// Map of parameter keys to their optional default values and optional conditional values for parameters that
-    /// belong to this group.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn parameters(&self) -> rt::List<FirebaseRemoteConfigRemoteConfigParametersOutputReference> { rt::get(self, "parameters") }
+	/// Map of parameter keys to their optional default values and optional conditional values for parameters that
+	/// belong to this group.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn parameters(&self) -> List<FirebaseRemoteConfigRemoteConfigParametersOutputReference> { get(self, "parameters") }
 }
 
 rt::shape!(FirebaseRemoteConfigRemoteConfigParametersOutputReference, FirebaseRemoteConfigRemoteConfigParameters, R0 = required::parameter_name);
 
 impl<R0> FirebaseRemoteConfigRemoteConfigParameters<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn parameter_name(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseRemoteConfigRemoteConfigParameters<(rt::Given,)> { rt::set(self, "parameter_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parameter_name(self, value: impl Arg<Token<String>>) -> FirebaseRemoteConfigRemoteConfigParameters<(rt::Given,)> { set(self, "parameter_name", value) }
 }
 
 impl<S> FirebaseRemoteConfigRemoteConfigParameters<S> {
-    /// The condition_name of the highest priority (the one listed first in the RemoteConfig's conditions list)
-    /// determines the value of this parameter. Only one of use_in_app_default or value may be specified.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn conditional_values(self, build: impl rt::Build<FirebaseRemoteConfigRemoteConfigParametersConditionalValues>) -> Self { rt::nest(self, "conditional_values", build) }
+	/// The condition_name of the highest priority (the one listed first in the RemoteConfig's conditions list)
+	/// determines the value of this parameter. Only one of use_in_app_default or value may be specified.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn conditional_values(self, build: impl Build<FirebaseRemoteConfigRemoteConfigParametersConditionalValues>) -> Self { nest(self, "conditional_values", build) }
 
-    /// Adds one `conditional_values` for each of `items`.
-    #[track_caller]
-    pub fn conditional_values_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FirebaseRemoteConfigRemoteConfigParametersConditionalValues, I>) -> Self { rt::nest_each(self, "conditional_values", items, build) }
+	/// Adds one `conditional_values` for each of `items`.
+	#[track_caller]
+	pub fn conditional_values_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FirebaseRemoteConfigRemoteConfigParametersConditionalValues, I>) -> Self { nest_each(self, "conditional_values", items, build) }
 
-    /// Value to set the parameter to, when none of the named conditions evaluate to true. Only one of
-    /// use_in_app_default or value may be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_value(self, build: impl rt::Build<FirebaseRemoteConfigRemoteConfigParametersDefaultValue>) -> Self { rt::nest(self, "default_value", build) }
+	/// Value to set the parameter to, when none of the named conditions evaluate to true. Only one of
+	/// use_in_app_default or value may be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_value(self, build: impl Build<FirebaseRemoteConfigRemoteConfigParametersDefaultValue>) -> Self { nest(self, "default_value", build) }
 
-    /// A description for this Parameter. Its length must be less than or equal to 256 characters . A description
-    /// may contain any Unicode characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description for this Parameter. Its length must be less than or equal to 256 characters . A description
+	/// may contain any Unicode characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The data type for all values of this parameter in the current version of the template. Default value: "STRING"
-    /// Possible values: \["STRING", "BOOLEAN", "NUMBER", "JSON"\]
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value_type", value) }
+	/// The data type for all values of this parameter in the current version of the template. Default value: "STRING"
+	/// Possible values: \["STRING", "BOOLEAN", "NUMBER", "JSON"\]
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value_type", value) }
 }
 
 impl FirebaseRemoteConfigRemoteConfigParametersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("conditional_values").set().block::<FirebaseRemoteConfigRemoteConfigParametersConditionalValuesOutputReference>(),
-        rt::optional("default_value").list().block::<FirebaseRemoteConfigRemoteConfigParametersDefaultValueOutputReference>().items(0, 1),
-        rt::optional("description"),
-        rt::required("parameter_name"),
-        rt::optional("value_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("conditional_values").set().block::<FirebaseRemoteConfigRemoteConfigParametersConditionalValuesOutputReference>(),
+		optional("default_value").list().block::<FirebaseRemoteConfigRemoteConfigParametersDefaultValueOutputReference>().items(0, 1),
+		optional("description"),
+		required("parameter_name"),
+		optional("value_type"),
+	];
 
-    /// The condition_name of the highest priority (the one listed first in the RemoteConfig's conditions list)
-    /// determines the value of this parameter.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn conditional_values(&self) -> rt::List<FirebaseRemoteConfigRemoteConfigParametersConditionalValuesOutputReference> { rt::get(self, "conditional_values") }
+	/// The condition_name of the highest priority (the one listed first in the RemoteConfig's conditions list)
+	/// determines the value of this parameter.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn conditional_values(&self) -> List<FirebaseRemoteConfigRemoteConfigParametersConditionalValuesOutputReference> { get(self, "conditional_values") }
 
-    /// Value to set the parameter to, when none of the named conditions evaluate to true.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_value(&self) -> FirebaseRemoteConfigRemoteConfigParametersDefaultValueOutputReference { rt::get(self, "default_value") }
+	/// Value to set the parameter to, when none of the named conditions evaluate to true.
+	#[inline]
+	pub fn default_value(&self) -> FirebaseRemoteConfigRemoteConfigParametersDefaultValueOutputReference { get(self, "default_value") }
 
-    /// A description for this Parameter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description for this Parameter.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Required.
-    #[inline]
-    pub fn parameter_name(&self) -> rt::Token<String> { rt::get(self, "parameter_name") }
+	#[inline]
+	pub fn parameter_name(&self) -> Token<String> { get(self, "parameter_name") }
 
-    /// The data type for all values of this parameter in the current version of the template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value_type(&self) -> rt::Token<String> { rt::get(self, "value_type") }
+	/// The data type for all values of this parameter in the current version of the template.
+	#[inline]
+	pub fn value_type(&self) -> Token<String> { get(self, "value_type") }
 }
 
 rt::shape!(FirebaseRemoteConfigRemoteConfigVersionOutputReference);
 
 impl FirebaseRemoteConfigRemoteConfigVersionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("is_legacy"),
-        rt::optional("rollback_source"),
-        rt::optional("update_origin"),
-        rt::optional("update_time"),
-        rt::optional("update_type"),
-        rt::optional("update_user").list().object::<FirebaseRemoteConfigRemoteConfigVersionUpdateUserOutputReference>(),
-        rt::optional("version_number"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("is_legacy"),
+		optional("rollback_source"),
+		optional("update_origin"),
+		optional("update_time"),
+		optional("update_type"),
+		optional("update_user").list().object::<FirebaseRemoteConfigRemoteConfigVersionUpdateUserOutputReference>(),
+		optional("version_number"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn is_legacy(&self) -> rt::Token<bool> { rt::get(self, "is_legacy") }
+	#[inline]
+	pub fn is_legacy(&self) -> Token<bool> { get(self, "is_legacy") }
 
-    /// Optional.
-    #[inline]
-    pub fn rollback_source(&self) -> rt::Token<String> { rt::get(self, "rollback_source") }
+	#[inline]
+	pub fn rollback_source(&self) -> Token<String> { get(self, "rollback_source") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_origin(&self) -> rt::Token<String> { rt::get(self, "update_origin") }
+	#[inline]
+	pub fn update_origin(&self) -> Token<String> { get(self, "update_origin") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_type(&self) -> rt::Token<String> { rt::get(self, "update_type") }
+	#[inline]
+	pub fn update_type(&self) -> Token<String> { get(self, "update_type") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn update_user(&self) -> rt::List<FirebaseRemoteConfigRemoteConfigVersionUpdateUserOutputReference> { rt::get(self, "update_user") }
+	#[inline]
+	pub fn update_user(&self) -> List<FirebaseRemoteConfigRemoteConfigVersionUpdateUserOutputReference> { get(self, "update_user") }
 
-    /// Optional.
-    #[inline]
-    pub fn version_number(&self) -> rt::Token<String> { rt::get(self, "version_number") }
+	#[inline]
+	pub fn version_number(&self) -> Token<String> { get(self, "version_number") }
 }
 
 rt::shape!(FirebaseRemoteConfigRemoteConfigParametersConditionalValuesOutputReference, FirebaseRemoteConfigRemoteConfigParametersConditionalValues, R0 = required::condition_name);
 
 impl<R0> FirebaseRemoteConfigRemoteConfigParametersConditionalValues<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn condition_name(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaseRemoteConfigRemoteConfigParametersConditionalValues<(rt::Given,)> { rt::set(self, "condition_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn condition_name(self, value: impl Arg<Token<String>>) -> FirebaseRemoteConfigRemoteConfigParametersConditionalValues<(rt::Given,)> { set(self, "condition_name", value) }
 }
 
 impl<S> FirebaseRemoteConfigRemoteConfigParametersConditionalValues<S> {
-    /// If true, the parameter is omitted from the parameter values returned to a client.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn use_in_app_default(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_in_app_default", value) }
+	/// If true, the parameter is omitted from the parameter values returned to a client.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn use_in_app_default(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_in_app_default", value) }
 
-    /// The string value that the parameter is set to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// The string value that the parameter is set to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl FirebaseRemoteConfigRemoteConfigParametersConditionalValuesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("condition_name"),
-        rt::optional("use_in_app_default"),
-        rt::optional("value"),
-    ];
+	const TABLE: &[rt::Member] = &[required("condition_name"), optional("use_in_app_default"), optional("value")];
 
-    /// Required.
-    #[inline]
-    pub fn condition_name(&self) -> rt::Token<String> { rt::get(self, "condition_name") }
+	#[inline]
+	pub fn condition_name(&self) -> Token<String> { get(self, "condition_name") }
 
-    /// If true, the parameter is omitted from the parameter values returned to a client.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn use_in_app_default(&self) -> rt::Token<bool> { rt::get(self, "use_in_app_default") }
+	/// If true, the parameter is omitted from the parameter values returned to a client.
+	#[inline]
+	pub fn use_in_app_default(&self) -> Token<bool> { get(self, "use_in_app_default") }
 
-    /// The string value that the parameter is set to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The string value that the parameter is set to.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(FirebaseRemoteConfigRemoteConfigParametersDefaultValueOutputReference, FirebaseRemoteConfigRemoteConfigParametersDefaultValue);
 
 impl<S> FirebaseRemoteConfigRemoteConfigParametersDefaultValue<S> {
-    /// If true, the parameter is omitted from the parameter values returned to a client.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn use_in_app_default(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_in_app_default", value) }
+	/// If true, the parameter is omitted from the parameter values returned to a client.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn use_in_app_default(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_in_app_default", value) }
 
-    /// The string value that the parameter is set to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// The string value that the parameter is set to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl FirebaseRemoteConfigRemoteConfigParametersDefaultValueOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("use_in_app_default"),
-        rt::optional("value"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("use_in_app_default"), optional("value")];
 
-    /// If true, the parameter is omitted from the parameter values returned to a client.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn use_in_app_default(&self) -> rt::Token<bool> { rt::get(self, "use_in_app_default") }
+	/// If true, the parameter is omitted from the parameter values returned to a client.
+	#[inline]
+	pub fn use_in_app_default(&self) -> Token<bool> { get(self, "use_in_app_default") }
 
-    /// The string value that the parameter is set to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The string value that the parameter is set to.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(FirebaseRemoteConfigRemoteConfigVersionUpdateUserOutputReference);
 
 impl FirebaseRemoteConfigRemoteConfigVersionUpdateUserOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("email"),
-        rt::optional("image_url"),
-        rt::optional("name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("email"), optional("image_url"), optional("name")];
 
-    /// Optional.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 
-    /// Optional.
-    #[inline]
-    pub fn image_url(&self) -> rt::Token<String> { rt::get(self, "image_url") }
+	#[inline]
+	pub fn image_url(&self) -> Token<String> { get(self, "image_url") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
 rt::shape!(FirebaseRemoteConfigRemoteConfigIdentityOutputReference, FirebaseRemoteConfigRemoteConfigIdentity);
 
 impl<S> FirebaseRemoteConfigRemoteConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl FirebaseRemoteConfigRemoteConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("project")];
+	const TABLE: &[rt::Member] = &[optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type FirebaseRemoteConfigRemoteConfigConditionsList = rt::List<FirebaseRemoteConfigRemoteConfigConditionsOutputReference>;
-pub type FirebaseRemoteConfigRemoteConfigParameterGroupsList = rt::List<FirebaseRemoteConfigRemoteConfigParameterGroupsOutputReference>;
-pub type FirebaseRemoteConfigRemoteConfigParametersList = rt::List<FirebaseRemoteConfigRemoteConfigParametersOutputReference>;
-pub type FirebaseRemoteConfigRemoteConfigVersionList = rt::List<FirebaseRemoteConfigRemoteConfigVersionOutputReference>;
-pub type FirebaseRemoteConfigRemoteConfigParameterGroupsParametersList = rt::List<FirebaseRemoteConfigRemoteConfigParameterGroupsParametersOutputReference>;
-pub type FirebaseRemoteConfigRemoteConfigParametersConditionalValuesList = rt::List<FirebaseRemoteConfigRemoteConfigParametersConditionalValuesOutputReference>;
-pub type FirebaseRemoteConfigRemoteConfigVersionUpdateUserList = rt::List<FirebaseRemoteConfigRemoteConfigVersionUpdateUserOutputReference>;
-pub type FirebaseRemoteConfigRemoteConfigParameterGroupsParametersConditionalValuesList = rt::List<FirebaseRemoteConfigRemoteConfigParameterGroupsParametersConditionalValuesOutputReference>;
+pub type FirebaseRemoteConfigRemoteConfigConditionsList = List<FirebaseRemoteConfigRemoteConfigConditionsOutputReference>;
+pub type FirebaseRemoteConfigRemoteConfigParameterGroupsList = List<FirebaseRemoteConfigRemoteConfigParameterGroupsOutputReference>;
+pub type FirebaseRemoteConfigRemoteConfigParametersList = List<FirebaseRemoteConfigRemoteConfigParametersOutputReference>;
+pub type FirebaseRemoteConfigRemoteConfigVersionList = List<FirebaseRemoteConfigRemoteConfigVersionOutputReference>;
+pub type FirebaseRemoteConfigRemoteConfigParameterGroupsParametersList = List<FirebaseRemoteConfigRemoteConfigParametersOutputReference>;
+pub type FirebaseRemoteConfigRemoteConfigParametersConditionalValuesList = List<FirebaseRemoteConfigRemoteConfigParametersConditionalValuesOutputReference>;
+pub type FirebaseRemoteConfigRemoteConfigVersionUpdateUserList = List<FirebaseRemoteConfigRemoteConfigVersionUpdateUserOutputReference>;
+pub type FirebaseRemoteConfigRemoteConfigParameterGroupsParametersConditionalValuesList = List<FirebaseRemoteConfigRemoteConfigParametersConditionalValuesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::firebase_app_hosting_build::{
-    FirebaseAppHostingBuildTimeouts as FirebaseRemoteConfigRemoteConfigTimeouts,
-    FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseRemoteConfigRemoteConfigTimeoutsOutputReference,
+	FirebaseAppHostingBuildTimeouts as FirebaseRemoteConfigRemoteConfigTimeouts,
+	FirebaseAppHostingBuildTimeoutsOutputReference as FirebaseRemoteConfigRemoteConfigTimeoutsOutputReference,
 };
 pub use self::{
-    FirebaseRemoteConfigRemoteConfigParameters as FirebaseRemoteConfigRemoteConfigParameterGroupsParameters,
-    FirebaseRemoteConfigRemoteConfigParametersOutputReference as FirebaseRemoteConfigRemoteConfigParameterGroupsParametersOutputReference,
-    FirebaseRemoteConfigRemoteConfigParametersConditionalValues as FirebaseRemoteConfigRemoteConfigParameterGroupsParametersConditionalValues,
-    FirebaseRemoteConfigRemoteConfigParametersConditionalValuesOutputReference as FirebaseRemoteConfigRemoteConfigParameterGroupsParametersConditionalValuesOutputReference,
-    FirebaseRemoteConfigRemoteConfigParametersDefaultValue as FirebaseRemoteConfigRemoteConfigParameterGroupsParametersDefaultValue,
-    FirebaseRemoteConfigRemoteConfigParametersDefaultValueOutputReference as FirebaseRemoteConfigRemoteConfigParameterGroupsParametersDefaultValueOutputReference,
+	FirebaseRemoteConfigRemoteConfigParameters as FirebaseRemoteConfigRemoteConfigParameterGroupsParameters,
+	FirebaseRemoteConfigRemoteConfigParametersOutputReference as FirebaseRemoteConfigRemoteConfigParameterGroupsParametersOutputReference,
+	FirebaseRemoteConfigRemoteConfigParametersConditionalValues as FirebaseRemoteConfigRemoteConfigParameterGroupsParametersConditionalValues,
+	FirebaseRemoteConfigRemoteConfigParametersConditionalValuesOutputReference as FirebaseRemoteConfigRemoteConfigParameterGroupsParametersConditionalValuesOutputReference,
+	FirebaseRemoteConfigRemoteConfigParametersDefaultValue as FirebaseRemoteConfigRemoteConfigParameterGroupsParametersDefaultValue,
+	FirebaseRemoteConfigRemoteConfigParametersDefaultValueOutputReference as FirebaseRemoteConfigRemoteConfigParameterGroupsParametersDefaultValueOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_firebaserules_release` resource.
 ///
@@ -16,139 +16,114 @@ use super::super::required;
 pub struct FirebaserulesRelease(rt::Node);
 rt::root!(FirebaserulesRelease, FirebaserulesReleaseConfig, R0 = required::name, R1 = required::ruleset_name);
 
-impl rt::Element for FirebaserulesRelease {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_firebaserules_release";
+impl Element for FirebaserulesRelease {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_firebaserules_release";
 }
 
 impl FirebaserulesRelease {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("disabled"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("ruleset_name"),
-        rt::optional("timeouts").block::<FirebaserulesReleaseTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("disabled"),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		required("ruleset_name"),
+		optional("timeouts").block::<FirebaserulesReleaseTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FirebaserulesReleaseConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FirebaserulesReleaseConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. Time the release was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Time the release was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Disable the release to keep it from being served. The response code of NOT_FOUND will be given for
-    /// executables generated from this Release.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Disable the release to keep it from being served. The response code of NOT_FOUND will be given for
+	/// executables generated from this Release.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Format: `projects/{project_id}/releases/{release_id}`\Firestore Rules Releases will **always** have the name 'cloud.firestore'
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Format: `projects/{project_id}/releases/{release_id}`\Firestore Rules Releases will **always** have the name 'cloud.firestore'
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project for the resource
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Name of the `Ruleset` referred to by this `Release`.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ruleset_name(&self) -> rt::Token<String> { rt::get(self, "ruleset_name") }
+	/// Name of the `Ruleset` referred to by this `Release`.
+	#[inline]
+	pub fn ruleset_name(&self) -> Token<String> { get(self, "ruleset_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FirebaserulesReleaseTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> FirebaserulesReleaseTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. Time the release was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Time the release was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> FirebaserulesReleaseConfig<(R0, R1)> {
-    /// Format: `projects/{project_id}/releases/{release_id}`\Firestore Rules Releases will **always** have the name 'cloud.firestore'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaserulesReleaseConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Format: `projects/{project_id}/releases/{release_id}`\Firestore Rules Releases will **always** have the name 'cloud.firestore'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> FirebaserulesReleaseConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Name of the `Ruleset` referred to by this `Release`. The `Ruleset` must exist for the `Release` to be
-    /// created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ruleset_name(self, value: impl rt::Arg<rt::Token<String>>) -> FirebaserulesReleaseConfig<(R0, rt::Given)> { rt::set(self, "ruleset_name", value) }
+	/// Name of the `Ruleset` referred to by this `Release`. The `Ruleset` must exist for the `Release` to be
+	/// created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ruleset_name(self, value: impl Arg<Token<String>>) -> FirebaserulesReleaseConfig<(R0, rt::Given)> { set(self, "ruleset_name", value) }
 }
 
 impl<S> FirebaserulesReleaseConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project for the resource
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FirebaserulesReleaseTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FirebaserulesReleaseTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(FirebaserulesReleaseTimeoutsOutputReference, FirebaserulesReleaseTimeouts);
 
 impl<S> FirebaserulesReleaseTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 }
 
 impl FirebaserulesReleaseTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 }

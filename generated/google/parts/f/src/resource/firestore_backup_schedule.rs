@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_firestore_backup_schedule` resource.
 ///
@@ -16,229 +16,183 @@ use super::super::required;
 pub struct FirestoreBackupSchedule(rt::Node);
 rt::root!(FirestoreBackupSchedule, FirestoreBackupScheduleConfig, R0 = required::retention);
 
-impl rt::Element for FirestoreBackupSchedule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_firestore_backup_schedule";
+impl Element for FirestoreBackupSchedule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_firestore_backup_schedule";
 }
 
 impl rt::Identified for FirestoreBackupSchedule {
-    type Identity = FirestoreBackupScheduleIdentity;
+	type Identity = FirestoreBackupScheduleIdentity;
 }
 
 impl FirestoreBackupSchedule {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("daily_recurrence").list().block::<FirestoreBackupScheduleDailyRecurrenceOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["daily_recurrence", "weekly_recurrence"]), rt::Rule::Needs("", &["daily_recurrence", "weekly_recurrence"]), ]),
-        rt::optional("database"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("retention"),
-        rt::optional("timeouts").block::<FirestoreBackupScheduleTimeoutsOutputReference>(),
-        rt::optional("weekly_recurrence").list().block::<FirestoreBackupScheduleWeeklyRecurrenceOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("daily_recurrence").list().block::<FirestoreBackupScheduleDailyRecurrenceOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["daily_recurrence", "weekly_recurrence"]), rt::Rule::Needs("", &["daily_recurrence", "weekly_recurrence"])]),
+		optional("database"),
+		optional("deletion_policy"),
+		computed("id"),
+		computed("name"),
+		optional("project"),
+		required("retention"),
+		optional("timeouts").block::<FirestoreBackupScheduleTimeoutsOutputReference>(),
+		optional("weekly_recurrence").list().block::<FirestoreBackupScheduleWeeklyRecurrenceOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FirestoreBackupScheduleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FirestoreBackupScheduleConfig>) -> Self { declare(stack, id, build) }
 
-    /// For a schedule that runs daily.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn daily_recurrence(&self) -> FirestoreBackupScheduleDailyRecurrenceOutputReference { rt::get(self, "daily_recurrence") }
+	/// For a schedule that runs daily.
+	#[inline]
+	pub fn daily_recurrence(&self) -> FirestoreBackupScheduleDailyRecurrenceOutputReference { get(self, "daily_recurrence") }
 
-    /// The Firestore database id.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// The Firestore database id.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The unique backup schedule identifier across all locations and databases for the given project. Format: 'projects/{{project}}/databases/{{database}}/backupSchedules/{{backupSchedule}}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The unique backup schedule identifier across all locations and databases for the given project. Format: 'projects/{{project}}/databases/{{database}}/backupSchedules/{{backupSchedule}}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// At what relative time in the future, compared to its creation time, the backup should be deleted, e.g. keep
+	/// backups for 7 days.
+	#[inline]
+	pub fn retention(&self) -> Token<String> { get(self, "retention") }
 
-    /// At what relative time in the future, compared to its creation time, the backup should be deleted, e.g. keep
-    /// backups for 7 days.
-    ///
-    /// Required.
-    #[inline]
-    pub fn retention(&self) -> rt::Token<String> { rt::get(self, "retention") }
+	#[inline]
+	pub fn timeouts(&self) -> FirestoreBackupScheduleTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FirestoreBackupScheduleTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// For a schedule that runs weekly on a specific day.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn weekly_recurrence(&self) -> FirestoreBackupScheduleWeeklyRecurrenceOutputReference { rt::get(self, "weekly_recurrence") }
+	/// For a schedule that runs weekly on a specific day.
+	#[inline]
+	pub fn weekly_recurrence(&self) -> FirestoreBackupScheduleWeeklyRecurrenceOutputReference { get(self, "weekly_recurrence") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> FirestoreBackupScheduleConfig<(R0,)> {
-    /// At what relative time in the future, compared to its creation time, the backup should be deleted, e.g. keep
-    /// backups for 7 days. A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
-    ///
-    /// You can set this to a value up to 14 weeks.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn retention(self, value: impl rt::Arg<rt::Token<String>>) -> FirestoreBackupScheduleConfig<(rt::Given,)> { rt::set(self, "retention", value) }
+	/// At what relative time in the future, compared to its creation time, the backup should be deleted, e.g. keep
+	/// backups for 7 days. A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
+	///
+	/// You can set this to a value up to 14 weeks.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn retention(self, value: impl Arg<Token<String>>) -> FirestoreBackupScheduleConfig<(rt::Given,)> { set(self, "retention", value) }
 }
 
 impl<S> FirestoreBackupScheduleConfig<S> {
-    /// For a schedule that runs daily.
-    ///
-    /// Rule: at most one of `daily_recurrence`, `weekly_recurrence`. Rule: `daily_recurrence` or `weekly_recurrence` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn daily_recurrence(self, build: impl rt::Build<FirestoreBackupScheduleDailyRecurrence>) -> Self { rt::nest(self, "daily_recurrence", build) }
+	/// For a schedule that runs daily.
+	///
+	/// Rule: at most one of `daily_recurrence`, `weekly_recurrence`. Rule: `daily_recurrence` or `weekly_recurrence` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn daily_recurrence(self, build: impl Build<FirestoreBackupScheduleDailyRecurrence>) -> Self { nest(self, "daily_recurrence", build) }
 
-    /// The Firestore database id. Defaults to '"(default)"'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database", value) }
+	/// The Firestore database id. Defaults to '"(default)"'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FirestoreBackupScheduleTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FirestoreBackupScheduleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// For a schedule that runs weekly on a specific day.
-    ///
-    /// Rule: at most one of `daily_recurrence`, `weekly_recurrence`. Rule: `daily_recurrence` or `weekly_recurrence` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn weekly_recurrence(self, build: impl rt::Build<FirestoreBackupScheduleWeeklyRecurrence>) -> Self { rt::nest(self, "weekly_recurrence", build) }
+	/// For a schedule that runs weekly on a specific day.
+	///
+	/// Rule: at most one of `daily_recurrence`, `weekly_recurrence`. Rule: `daily_recurrence` or `weekly_recurrence` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn weekly_recurrence(self, build: impl Build<FirestoreBackupScheduleWeeklyRecurrence>) -> Self { nest(self, "weekly_recurrence", build) }
 }
 
 rt::shape!(FirestoreBackupScheduleDailyRecurrenceOutputReference, FirestoreBackupScheduleDailyRecurrence);
 
 impl FirestoreBackupScheduleDailyRecurrenceOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(FirestoreBackupScheduleWeeklyRecurrenceOutputReference, FirestoreBackupScheduleWeeklyRecurrence);
 
 impl<S> FirestoreBackupScheduleWeeklyRecurrence<S> {
-    /// The day of week to run. Possible values: \["DAY_OF_WEEK_UNSPECIFIED", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
-    ///
-    /// Takes a [`FirestoreBackupScheduleWeeklyRecurrenceDay`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn day(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "day", value) }
+	/// The day of week to run. Possible values: \["DAY_OF_WEEK_UNSPECIFIED", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+	///
+	/// Takes a [`FirestoreBackupScheduleWeeklyRecurrenceDay`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn day(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "day", value) }
 }
 
 impl FirestoreBackupScheduleWeeklyRecurrenceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("day").rules(&[ rt::Rule::Values(FirestoreBackupScheduleWeeklyRecurrenceDay::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("day").rules(&[rt::Rule::Values(FirestoreBackupScheduleWeeklyRecurrenceDay::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// The day of week to run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn day(&self) -> rt::Token<String> { rt::get(self, "day") }
+	/// The day of week to run.
+	#[inline]
+	pub fn day(&self) -> Token<String> { get(self, "day") }
 }
 
 /// The values of `day`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FirestoreBackupScheduleWeeklyRecurrenceDay {
-    /// `DAY_OF_WEEK_UNSPECIFIED`
-    DayOfWeekUnspecified,
-    /// `FRIDAY`
-    Friday,
-    /// `MONDAY`
-    Monday,
-    /// `SATURDAY`
-    Saturday,
-    /// `SUNDAY`
-    Sunday,
-    /// `THURSDAY`
-    Thursday,
-    /// `TUESDAY`
-    Tuesday,
-    /// `WEDNESDAY`
-    Wednesday,
+	/// `DAY_OF_WEEK_UNSPECIFIED`
+	DayOfWeekUnspecified,
+	/// `FRIDAY`
+	Friday,
+	/// `MONDAY`
+	Monday,
+	/// `SATURDAY`
+	Saturday,
+	/// `SUNDAY`
+	Sunday,
+	/// `THURSDAY`
+	Thursday,
+	/// `TUESDAY`
+	Tuesday,
+	/// `WEDNESDAY`
+	Wednesday,
 }
 rt::values!(FirestoreBackupScheduleWeeklyRecurrenceDay, ["DAY_OF_WEEK_UNSPECIFIED", "FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 rt::shape!(FirestoreBackupScheduleIdentityOutputReference, FirestoreBackupScheduleIdentity, R0 = required::name);
 
 impl<R0> FirestoreBackupScheduleIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> FirestoreBackupScheduleIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> FirestoreBackupScheduleIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> FirestoreBackupScheduleIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database", value) }
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl FirestoreBackupScheduleIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("database"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("database"), required("name"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::firestore_field::{
-    FirestoreFieldTimeouts as FirestoreBackupScheduleTimeouts,
-    FirestoreFieldTimeoutsOutputReference as FirestoreBackupScheduleTimeoutsOutputReference,
+	FirestoreFieldTimeouts as FirestoreBackupScheduleTimeouts,
+	FirestoreFieldTimeoutsOutputReference as FirestoreBackupScheduleTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_firestore_database` resource.
 ///
@@ -16,389 +16,352 @@ use super::super::required;
 pub struct FirestoreDatabase(rt::Node);
 rt::root!(FirestoreDatabase, FirestoreDatabaseConfig, R0 = required::location_id, R1 = required::name, R2 = required::type_);
 
-impl rt::Element for FirestoreDatabase {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_firestore_database";
+impl Element for FirestoreDatabase {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_firestore_database";
 }
 
 impl rt::Identified for FirestoreDatabase {
-    type Identity = FirestoreDatabaseIdentity;
+	type Identity = FirestoreDatabaseIdentity;
 }
 
 impl FirestoreDatabase {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("app_engine_integration_mode").rules(&[ rt::Rule::Values(FirestoreDatabaseAppEngineIntegrationMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("cmek_config").list().block::<FirestoreDatabaseCmekConfigOutputReference>().items(0, 1),
-        rt::optional("concurrency_mode").rules(&[ rt::Rule::Values(FirestoreDatabaseConcurrencyMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("create_time"),
-        rt::optional("database_edition").rules(&[ rt::Rule::Values(FirestoreDatabaseDatabaseEdition::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("delete_protection_state").rules(&[ rt::Rule::Values(FirestoreDatabaseDeleteProtectionState::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("deletion_policy"),
-        rt::computed("earliest_version_time"),
-        rt::computed("etag"),
-        rt::optional("firestore_data_access_mode").rules(&[ rt::Rule::Values(FirestoreDatabaseFirestoreDataAccessMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("id"),
-        rt::computed("key_prefix"),
-        rt::required("location_id"),
-        rt::optional("mongodb_compatible_data_access_mode").rules(&[ rt::Rule::Values(FirestoreDatabaseMongodbCompatibleDataAccessMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("name"),
-        rt::optional("point_in_time_recovery_enablement").rules(&[ rt::Rule::Values(FirestoreDatabasePointInTimeRecoveryEnablement::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("project"),
-        rt::optional("realtime_updates_mode").rules(&[ rt::Rule::Values(FirestoreDatabaseRealtimeUpdatesMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("tags").map(),
-        rt::optional("timeouts").block::<FirestoreDatabaseTimeoutsOutputReference>(),
-        rt::required("type").rules(&[rt::Rule::Values(FirestoreDatabaseType::VALUES)]),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::computed("version_retention_period"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("app_engine_integration_mode").rules(&[rt::Rule::Values(FirestoreDatabaseAppEngineIntegrationMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("cmek_config").list().block::<FirestoreDatabaseCmekConfigOutputReference>().items(0, 1),
+		optional("concurrency_mode").rules(&[rt::Rule::Values(FirestoreDatabaseConcurrencyMode::VALUES), rt::Rule::MayBeEmpty]),
+		computed("create_time"),
+		optional("database_edition").rules(&[rt::Rule::Values(FirestoreDatabaseDatabaseEdition::VALUES), rt::Rule::MayBeEmpty]),
+		optional("delete_protection_state").rules(&[rt::Rule::Values(FirestoreDatabaseDeleteProtectionState::VALUES), rt::Rule::MayBeEmpty]),
+		optional("deletion_policy"),
+		computed("earliest_version_time"),
+		computed("etag"),
+		optional("firestore_data_access_mode").rules(&[rt::Rule::Values(FirestoreDatabaseFirestoreDataAccessMode::VALUES), rt::Rule::MayBeEmpty]),
+		computed("id"),
+		computed("key_prefix"),
+		required("location_id"),
+		optional("mongodb_compatible_data_access_mode").rules(&[rt::Rule::Values(FirestoreDatabaseMongodbCompatibleDataAccessMode::VALUES), rt::Rule::MayBeEmpty]),
+		required("name"),
+		optional("point_in_time_recovery_enablement").rules(&[rt::Rule::Values(FirestoreDatabasePointInTimeRecoveryEnablement::VALUES), rt::Rule::MayBeEmpty]),
+		optional("project"),
+		optional("realtime_updates_mode").rules(&[rt::Rule::Values(FirestoreDatabaseRealtimeUpdatesMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("tags").map(),
+		optional("timeouts").block::<FirestoreDatabaseTimeoutsOutputReference>(),
+		required("type").rules(&[rt::Rule::Values(FirestoreDatabaseType::VALUES)]),
+		computed("uid"),
+		computed("update_time"),
+		computed("version_retention_period"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FirestoreDatabaseConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FirestoreDatabaseConfig>) -> Self { declare(stack, id, build) }
 
-    /// The App Engine integration mode to use for this database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn app_engine_integration_mode(&self) -> rt::Token<String> { rt::get(self, "app_engine_integration_mode") }
+	/// The App Engine integration mode to use for this database.
+	#[inline]
+	pub fn app_engine_integration_mode(&self) -> Token<String> { get(self, "app_engine_integration_mode") }
 
-    /// The CMEK (Customer Managed Encryption Key) configuration for a Firestore database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cmek_config(&self) -> FirestoreDatabaseCmekConfigOutputReference { rt::get(self, "cmek_config") }
+	/// The CMEK (Customer Managed Encryption Key) configuration for a Firestore database.
+	#[inline]
+	pub fn cmek_config(&self) -> FirestoreDatabaseCmekConfigOutputReference { get(self, "cmek_config") }
 
-    /// The concurrency control mode to use for this database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn concurrency_mode(&self) -> rt::Token<String> { rt::get(self, "concurrency_mode") }
+	/// The concurrency control mode to use for this database.
+	#[inline]
+	pub fn concurrency_mode(&self) -> Token<String> { get(self, "concurrency_mode") }
 
-    /// Output only. The timestamp at which this database was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The timestamp at which this database was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The database edition.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn database_edition(&self) -> rt::Token<String> { rt::get(self, "database_edition") }
+	/// The database edition.
+	#[inline]
+	pub fn database_edition(&self) -> Token<String> { get(self, "database_edition") }
 
-    /// State of delete protection for the database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn delete_protection_state(&self) -> rt::Token<String> { rt::get(self, "delete_protection_state") }
+	/// State of delete protection for the database.
+	#[inline]
+	pub fn delete_protection_state(&self) -> Token<String> { get(self, "delete_protection_state") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Output only. The earliest timestamp at which older versions of the data can be read from the database. See
-    /// versionRetentionPeriod above; this field is populated with now - versionRetentionPeriod. This value is
-    /// continuously updated, and becomes stale the moment it is queried. If you are using this value to recover
-    /// data, make sure to account for the time from the moment when the value is queried to the moment when you
-    /// initiate the recovery. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine
-    /// fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn earliest_version_time(&self) -> rt::Token<String> { rt::get(self, "earliest_version_time") }
+	/// Output only. The earliest timestamp at which older versions of the data can be read from the database. See
+	/// versionRetentionPeriod above; this field is populated with now - versionRetentionPeriod. This value is
+	/// continuously updated, and becomes stale the moment it is queried. If you are using this value to recover
+	/// data, make sure to account for the time from the moment when the value is queried to the moment when you
+	/// initiate the recovery. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine
+	/// fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn earliest_version_time(&self) -> Token<String> { get(self, "earliest_version_time") }
 
-    /// Output only. This checksum is computed by the server based on the value of other fields, and may be sent on
-    /// update and delete requests to ensure the client has an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Output only. This checksum is computed by the server based on the value of other fields, and may be sent on
+	/// update and delete requests to ensure the client has an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// The Firestore API data access mode to use for this database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn firestore_data_access_mode(&self) -> rt::Token<String> { rt::get(self, "firestore_data_access_mode") }
+	/// The Firestore API data access mode to use for this database.
+	#[inline]
+	pub fn firestore_data_access_mode(&self) -> Token<String> { get(self, "firestore_data_access_mode") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Output only. The keyPrefix for this database. This keyPrefix is used, in combination with the project id ("\~")
-    /// to construct the application id that is returned from the Cloud Datastore APIs in Google App Engine first
-    /// generation runtimes. This value may be empty in which case the appid to use for URL-encoded keys is the
-    /// project_id (eg: foo instead of v\~foo).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn key_prefix(&self) -> rt::Token<String> { rt::get(self, "key_prefix") }
+	/// Output only. The keyPrefix for this database. This keyPrefix is used, in combination with the project id ("\~")
+	/// to construct the application id that is returned from the Cloud Datastore APIs in Google App Engine first
+	/// generation runtimes. This value may be empty in which case the appid to use for URL-encoded keys is the
+	/// project_id (eg: foo instead of v\~foo).
+	///
+	/// Computed.
+	#[inline]
+	pub fn key_prefix(&self) -> Token<String> { get(self, "key_prefix") }
 
-    /// The location of the database.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location_id(&self) -> rt::Token<String> { rt::get(self, "location_id") }
+	/// The location of the database.
+	#[inline]
+	pub fn location_id(&self) -> Token<String> { get(self, "location_id") }
 
-    /// The MongoDB compatible API data access mode to use for this database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn mongodb_compatible_data_access_mode(&self) -> rt::Token<String> { rt::get(self, "mongodb_compatible_data_access_mode") }
+	/// The MongoDB compatible API data access mode to use for this database.
+	#[inline]
+	pub fn mongodb_compatible_data_access_mode(&self) -> Token<String> { get(self, "mongodb_compatible_data_access_mode") }
 
-    /// The ID to use for the database, which will become the final component of the database's resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The ID to use for the database, which will become the final component of the database's resource name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Whether to enable the PITR feature on this database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn point_in_time_recovery_enablement(&self) -> rt::Token<String> { rt::get(self, "point_in_time_recovery_enablement") }
+	/// Whether to enable the PITR feature on this database.
+	#[inline]
+	pub fn point_in_time_recovery_enablement(&self) -> Token<String> { get(self, "point_in_time_recovery_enablement") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The Realtime Updates mode to use for this database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn realtime_updates_mode(&self) -> rt::Token<String> { rt::get(self, "realtime_updates_mode") }
+	/// The Realtime Updates mode to use for this database.
+	#[inline]
+	pub fn realtime_updates_mode(&self) -> Token<String> { get(self, "realtime_updates_mode") }
 
-    /// Input only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	/// Input only.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FirestoreDatabaseTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> FirestoreDatabaseTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The type of the database.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the database.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Output only. The system-generated UUID4 for this Database.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. The system-generated UUID4 for this Database.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. The timestamp at which this database was most recently updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The timestamp at which this database was most recently updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Output only. The period during which past versions of data are retained in the database. Any read or query
-    /// can specify a readTime within this window, and will read the state of the database at that time. If the PITR
-    /// feature is enabled, the retention period is 7 days. Otherwise, the retention period is 1 hour. A duration in
-    /// seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn version_retention_period(&self) -> rt::Token<String> { rt::get(self, "version_retention_period") }
+	/// Output only. The period during which past versions of data are retained in the database. Any read or query
+	/// can specify a readTime within this window, and will read the state of the database at that time. If the PITR
+	/// feature is enabled, the retention period is 7 days. Otherwise, the retention period is 1 hour. A duration in
+	/// seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
+	///
+	/// Computed.
+	#[inline]
+	pub fn version_retention_period(&self) -> Token<String> { get(self, "version_retention_period") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> FirestoreDatabaseConfig<(R0, R1, R2)> {
-    /// The location of the database. Available locations are listed at <https://cloud.google.com/firestore/docs/locations>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirestoreDatabaseConfig<(rt::Given, R1, R2)> { rt::set(self, "location_id", value) }
+	/// The location of the database. Available locations are listed at <https://cloud.google.com/firestore/docs/locations>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location_id(self, value: impl Arg<Token<String>>) -> FirestoreDatabaseConfig<(rt::Given, R1, R2)> { set(self, "location_id", value) }
 
-    /// The ID to use for the database, which will become the final component of the database's resource name. This
-    /// value should be 4-63 characters. Valid characters are /\[a-z\]\[0-9\]-/ with first character a letter and
-    /// the last a letter or a number. Must not be UUID-like /\[0-9a-f\]{8}(-\[0-9a-f\]{4}){3}-\[0-9a-f\]{12}/. "(default)"
-    /// database id is also valid.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> FirestoreDatabaseConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The ID to use for the database, which will become the final component of the database's resource name. This
+	/// value should be 4-63 characters. Valid characters are /\[a-z\]\[0-9\]-/ with first character a letter and
+	/// the last a letter or a number. Must not be UUID-like /\[0-9a-f\]{8}(-\[0-9a-f\]{4}){3}-\[0-9a-f\]{12}/. "(default)"
+	/// database id is also valid.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> FirestoreDatabaseConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The type of the database. See <https://cloud.google.com/datastore/docs/firestore-or-datastore> for
-    /// information about how to choose. Possible values: \["FIRESTORE_NATIVE", "DATASTORE_MODE"\]
-    ///
-    /// Takes a [`FirestoreDatabaseType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> FirestoreDatabaseConfig<(R0, R1, rt::Given)> { rt::set(self, "type", value) }
+	/// The type of the database. See <https://cloud.google.com/datastore/docs/firestore-or-datastore> for
+	/// information about how to choose. Possible values: \["FIRESTORE_NATIVE", "DATASTORE_MODE"\]
+	///
+	/// Takes a [`FirestoreDatabaseType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> FirestoreDatabaseConfig<(R0, R1, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> FirestoreDatabaseConfig<S> {
-    /// The App Engine integration mode to use for this database. Possible values: \["ENABLED", "DISABLED"\]
-    ///
-    /// Takes a [`FirestoreDatabaseAppEngineIntegrationMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn app_engine_integration_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "app_engine_integration_mode", value) }
+	/// The App Engine integration mode to use for this database. Possible values: \["ENABLED", "DISABLED"\]
+	///
+	/// Takes a [`FirestoreDatabaseAppEngineIntegrationMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn app_engine_integration_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "app_engine_integration_mode", value) }
 
-    /// The CMEK (Customer Managed Encryption Key) configuration for a Firestore database. If not present, the
-    /// database is secured by the default Google encryption key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cmek_config(self, build: impl rt::Build<FirestoreDatabaseCmekConfig>) -> Self { rt::nest(self, "cmek_config", build) }
+	/// The CMEK (Customer Managed Encryption Key) configuration for a Firestore database. If not present, the
+	/// database is secured by the default Google encryption key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cmek_config(self, build: impl Build<FirestoreDatabaseCmekConfig>) -> Self { nest(self, "cmek_config", build) }
 
-    /// The concurrency control mode to use for this database. Possible values: \["OPTIMISTIC", "PESSIMISTIC", "OPTIMISTIC_WITH_ENTITY_GROUPS"\]
-    ///
-    /// Takes a [`FirestoreDatabaseConcurrencyMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn concurrency_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "concurrency_mode", value) }
+	/// The concurrency control mode to use for this database. Possible values: \["OPTIMISTIC", "PESSIMISTIC", "OPTIMISTIC_WITH_ENTITY_GROUPS"\]
+	///
+	/// Takes a [`FirestoreDatabaseConcurrencyMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn concurrency_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "concurrency_mode", value) }
 
-    /// The database edition. When set to 'ENTERPRISE', then type must be set to 'FIRESTORE_NATIVE'. Possible
-    /// values: \["STANDARD", "ENTERPRISE"\]
-    ///
-    /// Takes a [`FirestoreDatabaseDatabaseEdition`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn database_edition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database_edition", value) }
+	/// The database edition. When set to 'ENTERPRISE', then type must be set to 'FIRESTORE_NATIVE'. Possible
+	/// values: \["STANDARD", "ENTERPRISE"\]
+	///
+	/// Takes a [`FirestoreDatabaseDatabaseEdition`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn database_edition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database_edition", value) }
 
-    /// State of delete protection for the database. When delete protection is enabled, this database cannot be
-    /// deleted. The default value is 'DELETE_PROTECTION_STATE_UNSPECIFIED', which is currently equivalent to 'DELETE_PROTECTION_DISABLED'. **Note:**
-    /// Additionally, to delete this database using 'terraform destroy', 'deletion_policy' must be set to 'DELETE'.
-    /// Possible values: \["DELETE_PROTECTION_STATE_UNSPECIFIED", "DELETE_PROTECTION_ENABLED", "DELETE_PROTECTION_DISABLED"\]
-    ///
-    /// Takes a [`FirestoreDatabaseDeleteProtectionState`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn delete_protection_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete_protection_state", value) }
+	/// State of delete protection for the database. When delete protection is enabled, this database cannot be
+	/// deleted. The default value is 'DELETE_PROTECTION_STATE_UNSPECIFIED', which is currently equivalent to 'DELETE_PROTECTION_DISABLED'. **Note:**
+	/// Additionally, to delete this database using 'terraform destroy', 'deletion_policy' must be set to 'DELETE'.
+	/// Possible values: \["DELETE_PROTECTION_STATE_UNSPECIFIED", "DELETE_PROTECTION_ENABLED", "DELETE_PROTECTION_DISABLED"\]
+	///
+	/// Takes a [`FirestoreDatabaseDeleteProtectionState`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn delete_protection_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete_protection_state", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "ABANDON". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "ABANDON". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// The Firestore API data access mode to use for this database. Can only be specified for 'ENTERPRISE' edition
-    /// databases. Possible values: \["DATA_ACCESS_MODE_ENABLED", "DATA_ACCESS_MODE_DISABLED"\]
-    ///
-    /// Takes a [`FirestoreDatabaseFirestoreDataAccessMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn firestore_data_access_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "firestore_data_access_mode", value) }
+	/// The Firestore API data access mode to use for this database. Can only be specified for 'ENTERPRISE' edition
+	/// databases. Possible values: \["DATA_ACCESS_MODE_ENABLED", "DATA_ACCESS_MODE_DISABLED"\]
+	///
+	/// Takes a [`FirestoreDatabaseFirestoreDataAccessMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn firestore_data_access_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "firestore_data_access_mode", value) }
 
-    /// The MongoDB compatible API data access mode to use for this database. Can only be specified for 'ENTERPRISE'
-    /// edition databases. Possible values: \["DATA_ACCESS_MODE_ENABLED", "DATA_ACCESS_MODE_DISABLED"\]
-    ///
-    /// Takes a [`FirestoreDatabaseMongodbCompatibleDataAccessMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn mongodb_compatible_data_access_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mongodb_compatible_data_access_mode", value) }
+	/// The MongoDB compatible API data access mode to use for this database. Can only be specified for 'ENTERPRISE'
+	/// edition databases. Possible values: \["DATA_ACCESS_MODE_ENABLED", "DATA_ACCESS_MODE_DISABLED"\]
+	///
+	/// Takes a [`FirestoreDatabaseMongodbCompatibleDataAccessMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn mongodb_compatible_data_access_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mongodb_compatible_data_access_mode", value) }
 
-    /// Whether to enable the PITR feature on this database. If 'POINT_IN_TIME_RECOVERY_ENABLED' is selected, reads
-    /// are supported on selected versions of the data from within the past 7 days. versionRetentionPeriod and
-    /// earliestVersionTime can be used to determine the supported versions. These include reads against any
-    /// timestamp within the past hour and reads against 1-minute snapshots beyond 1 hour and within 7 days. If 'POINT_IN_TIME_RECOVERY_DISABLED'
-    /// is selected, reads are supported on any version of the data from within the past 1 hour. Default value: "POINT_IN_TIME_RECOVERY_DISABLED"
-    /// Possible values: \["POINT_IN_TIME_RECOVERY_ENABLED", "POINT_IN_TIME_RECOVERY_DISABLED"\]
-    ///
-    /// Takes a [`FirestoreDatabasePointInTimeRecoveryEnablement`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn point_in_time_recovery_enablement(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "point_in_time_recovery_enablement", value) }
+	/// Whether to enable the PITR feature on this database. If 'POINT_IN_TIME_RECOVERY_ENABLED' is selected, reads
+	/// are supported on selected versions of the data from within the past 7 days. versionRetentionPeriod and
+	/// earliestVersionTime can be used to determine the supported versions. These include reads against any
+	/// timestamp within the past hour and reads against 1-minute snapshots beyond 1 hour and within 7 days. If 'POINT_IN_TIME_RECOVERY_DISABLED'
+	/// is selected, reads are supported on any version of the data from within the past 1 hour. Default value: "POINT_IN_TIME_RECOVERY_DISABLED"
+	/// Possible values: \["POINT_IN_TIME_RECOVERY_ENABLED", "POINT_IN_TIME_RECOVERY_DISABLED"\]
+	///
+	/// Takes a [`FirestoreDatabasePointInTimeRecoveryEnablement`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn point_in_time_recovery_enablement(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "point_in_time_recovery_enablement", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The Realtime Updates mode to use for this database. Can only be specified for 'ENTERPRISE' edition
-    /// databases. Possible values: \["REALTIME_UPDATES_MODE_ENABLED", "REALTIME_UPDATES_MODE_DISABLED"\]
-    ///
-    /// Takes a [`FirestoreDatabaseRealtimeUpdatesMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn realtime_updates_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "realtime_updates_mode", value) }
+	/// The Realtime Updates mode to use for this database. Can only be specified for 'ENTERPRISE' edition
+	/// databases. Possible values: \["REALTIME_UPDATES_MODE_ENABLED", "REALTIME_UPDATES_MODE_DISABLED"\]
+	///
+	/// Takes a [`FirestoreDatabaseRealtimeUpdatesMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn realtime_updates_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "realtime_updates_mode", value) }
 
-    /// Input only. A map of resource manager tags. Resource manager tag keys and values have the same definition as
-    /// resource manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
-    /// tagValues/456. The field is ignored when empty. The field is immutable and causes resource replacement when
-    /// mutated. To apply tags to an existing resource, see the 'google_tags_tag_value' resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// Input only. A map of resource manager tags. Resource manager tag keys and values have the same definition as
+	/// resource manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
+	/// tagValues/456. The field is ignored when empty. The field is immutable and causes resource replacement when
+	/// mutated. To apply tags to an existing resource, see the 'google_tags_tag_value' resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FirestoreDatabaseTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FirestoreDatabaseTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `app_engine_integration_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FirestoreDatabaseAppEngineIntegrationMode {
-    /// `DISABLED`
-    Disabled,
-    /// `ENABLED`
-    Enabled,
+	/// `DISABLED`
+	Disabled,
+	/// `ENABLED`
+	Enabled,
 }
 rt::values!(FirestoreDatabaseAppEngineIntegrationMode, ["DISABLED", "ENABLED"]);
 
 /// The values of `concurrency_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FirestoreDatabaseConcurrencyMode {
-    /// `OPTIMISTIC`
-    Optimistic,
-    /// `OPTIMISTIC_WITH_ENTITY_GROUPS`
-    OptimisticWithEntityGroups,
-    /// `PESSIMISTIC`
-    Pessimistic,
+	/// `OPTIMISTIC`
+	Optimistic,
+	/// `OPTIMISTIC_WITH_ENTITY_GROUPS`
+	OptimisticWithEntityGroups,
+	/// `PESSIMISTIC`
+	Pessimistic,
 }
 rt::values!(FirestoreDatabaseConcurrencyMode, ["OPTIMISTIC", "OPTIMISTIC_WITH_ENTITY_GROUPS", "PESSIMISTIC"]);
 
 /// The values of `database_edition`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FirestoreDatabaseDatabaseEdition {
-    /// `ENTERPRISE`
-    Enterprise,
-    /// `STANDARD`
-    Standard,
+	/// `ENTERPRISE`
+	Enterprise,
+	/// `STANDARD`
+	Standard,
 }
 rt::values!(FirestoreDatabaseDatabaseEdition, ["ENTERPRISE", "STANDARD"]);
 
 /// The values of `delete_protection_state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FirestoreDatabaseDeleteProtectionState {
-    /// `DELETE_PROTECTION_DISABLED`
-    DeleteProtectionDisabled,
-    /// `DELETE_PROTECTION_ENABLED`
-    DeleteProtectionEnabled,
-    /// `DELETE_PROTECTION_STATE_UNSPECIFIED`
-    DeleteProtectionStateUnspecified,
+	/// `DELETE_PROTECTION_DISABLED`
+	DeleteProtectionDisabled,
+	/// `DELETE_PROTECTION_ENABLED`
+	DeleteProtectionEnabled,
+	/// `DELETE_PROTECTION_STATE_UNSPECIFIED`
+	DeleteProtectionStateUnspecified,
 }
 rt::values!(FirestoreDatabaseDeleteProtectionState, ["DELETE_PROTECTION_DISABLED", "DELETE_PROTECTION_ENABLED", "DELETE_PROTECTION_STATE_UNSPECIFIED"]);
 
 /// The values of `firestore_data_access_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FirestoreDatabaseFirestoreDataAccessMode {
-    /// `DATA_ACCESS_MODE_DISABLED`
-    DataAccessModeDisabled,
-    /// `DATA_ACCESS_MODE_ENABLED`
-    DataAccessModeEnabled,
+	/// `DATA_ACCESS_MODE_DISABLED`
+	DataAccessModeDisabled,
+	/// `DATA_ACCESS_MODE_ENABLED`
+	DataAccessModeEnabled,
 }
 rt::values!(FirestoreDatabaseFirestoreDataAccessMode, ["DATA_ACCESS_MODE_DISABLED", "DATA_ACCESS_MODE_ENABLED"]);
 
@@ -408,102 +371,90 @@ pub use self::FirestoreDatabaseFirestoreDataAccessMode as FirestoreDatabaseMongo
 /// The values of `point_in_time_recovery_enablement`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FirestoreDatabasePointInTimeRecoveryEnablement {
-    /// `POINT_IN_TIME_RECOVERY_DISABLED`
-    PointInTimeRecoveryDisabled,
-    /// `POINT_IN_TIME_RECOVERY_ENABLED`
-    PointInTimeRecoveryEnabled,
+	/// `POINT_IN_TIME_RECOVERY_DISABLED`
+	PointInTimeRecoveryDisabled,
+	/// `POINT_IN_TIME_RECOVERY_ENABLED`
+	PointInTimeRecoveryEnabled,
 }
 rt::values!(FirestoreDatabasePointInTimeRecoveryEnablement, ["POINT_IN_TIME_RECOVERY_DISABLED", "POINT_IN_TIME_RECOVERY_ENABLED"]);
 
 /// The values of `realtime_updates_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FirestoreDatabaseRealtimeUpdatesMode {
-    /// `REALTIME_UPDATES_MODE_DISABLED`
-    RealtimeUpdatesModeDisabled,
-    /// `REALTIME_UPDATES_MODE_ENABLED`
-    RealtimeUpdatesModeEnabled,
+	/// `REALTIME_UPDATES_MODE_DISABLED`
+	RealtimeUpdatesModeDisabled,
+	/// `REALTIME_UPDATES_MODE_ENABLED`
+	RealtimeUpdatesModeEnabled,
 }
 rt::values!(FirestoreDatabaseRealtimeUpdatesMode, ["REALTIME_UPDATES_MODE_DISABLED", "REALTIME_UPDATES_MODE_ENABLED"]);
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FirestoreDatabaseType {
-    /// `DATASTORE_MODE`
-    DatastoreMode,
-    /// `FIRESTORE_NATIVE`
-    FirestoreNative,
+	/// `DATASTORE_MODE`
+	DatastoreMode,
+	/// `FIRESTORE_NATIVE`
+	FirestoreNative,
 }
 rt::values!(FirestoreDatabaseType, ["DATASTORE_MODE", "FIRESTORE_NATIVE"]);
 
 rt::shape!(FirestoreDatabaseCmekConfigOutputReference, FirestoreDatabaseCmekConfig, R0 = required::kms_key_name);
 
 impl<R0> FirestoreDatabaseCmekConfig<(R0,)> {
-    /// The resource ID of a Cloud KMS key. If set, the database created will be a Customer-managed Encryption Key (CMEK)
-    /// database encrypted with this key. This feature is allowlist only in initial launch.
-    ///
-    /// Only keys in the same location as this database are allowed to be used for encryption. For Firestore's nam5
-    /// multi-region, this corresponds to Cloud KMS multi-region us. For Firestore's eur3 multi-region, this
-    /// corresponds to Cloud KMS multi-region europe. See <https://cloud.google.com/kms/docs/locations>.
-    ///
-    /// This value should be the KMS key resource ID in the format of 'projects/{project_id}/locations/{kms_location}/keyRings/{key_ring}/cryptoKeys/{crypto_key}'.
-    /// How to retrieve this resource ID is listed at <https://cloud.google.com/kms/docs/getting-resource-ids#getting_the_id_for_a_key_and_version>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>>) -> FirestoreDatabaseCmekConfig<(rt::Given,)> { rt::set(self, "kms_key_name", value) }
+	/// The resource ID of a Cloud KMS key. If set, the database created will be a Customer-managed Encryption Key (CMEK)
+	/// database encrypted with this key. This feature is allowlist only in initial launch.
+	///
+	/// Only keys in the same location as this database are allowed to be used for encryption. For Firestore's nam5
+	/// multi-region, this corresponds to Cloud KMS multi-region us. For Firestore's eur3 multi-region, this
+	/// corresponds to Cloud KMS multi-region europe. See <https://cloud.google.com/kms/docs/locations>.
+	///
+	/// This value should be the KMS key resource ID in the format of 'projects/{project_id}/locations/{kms_location}/keyRings/{key_ring}/cryptoKeys/{crypto_key}'.
+	/// How to retrieve this resource ID is listed at <https://cloud.google.com/kms/docs/getting-resource-ids#getting_the_id_for_a_key_and_version>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>>) -> FirestoreDatabaseCmekConfig<(rt::Given,)> { set(self, "kms_key_name", value) }
 }
 
 impl FirestoreDatabaseCmekConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("active_key_version").list(),
-        rt::required("kms_key_name"),
-    ];
+	const TABLE: &[rt::Member] = &[computed("active_key_version").list(), required("kms_key_name")];
 
-    /// Currently in-use KMS key versions (<https://cloud.google.com/kms/docs/resource-hierarchy#key_versions>).
-    /// During key rotation (<https://cloud.google.com/kms/docs/key-rotation>), there can be multiple in-use key
-    /// versions.
-    ///
-    /// The expected format is 'projects/{project_id}/locations/{kms_location}/keyRings/{key_ring}/cryptoKeys/{crypto_key}/cryptoKeyVersions/{key_version}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn active_key_version(&self) -> rt::List<rt::Token<String>> { rt::get(self, "active_key_version") }
+	/// Currently in-use KMS key versions (<https://cloud.google.com/kms/docs/resource-hierarchy#key_versions>).
+	/// During key rotation (<https://cloud.google.com/kms/docs/key-rotation>), there can be multiple in-use key
+	/// versions.
+	///
+	/// The expected format is 'projects/{project_id}/locations/{kms_location}/keyRings/{key_ring}/cryptoKeys/{crypto_key}/cryptoKeyVersions/{key_version}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn active_key_version(&self) -> List<Token<String>> { get(self, "active_key_version") }
 
-    /// The resource ID of a Cloud KMS key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// The resource ID of a Cloud KMS key.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 }
 
 rt::shape!(FirestoreDatabaseIdentityOutputReference, FirestoreDatabaseIdentity, R0 = required::name);
 
 impl<R0> FirestoreDatabaseIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> FirestoreDatabaseIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> FirestoreDatabaseIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> FirestoreDatabaseIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl FirestoreDatabaseIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::firestore_field::{
-    FirestoreFieldTimeouts as FirestoreDatabaseTimeouts,
-    FirestoreFieldTimeoutsOutputReference as FirestoreDatabaseTimeoutsOutputReference,
+	FirestoreFieldTimeouts as FirestoreDatabaseTimeouts,
+	FirestoreFieldTimeoutsOutputReference as FirestoreDatabaseTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_firestore_document` resource.
 ///
@@ -16,158 +16,129 @@ use super::super::required;
 pub struct FirestoreDocument(rt::Node);
 rt::root!(FirestoreDocument, FirestoreDocumentConfig, R0 = required::collection, R1 = required::document_id, R2 = required::fields);
 
-impl rt::Element for FirestoreDocument {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_firestore_document";
+impl Element for FirestoreDocument {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_firestore_document";
 }
 
 impl rt::Identified for FirestoreDocument {
-    type Identity = FirestoreDocumentIdentity;
+	type Identity = FirestoreDocumentIdentity;
 }
 
 impl FirestoreDocument {
-    const TABLE: &[rt::Member] = &[
-        rt::required("collection"),
-        rt::computed("create_time"),
-        rt::optional("database"),
-        rt::optional("deletion_policy"),
-        rt::required("document_id"),
-        rt::required("fields").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::computed("path"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<FirestoreDocumentTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("collection"),
+		computed("create_time"),
+		optional("database"),
+		optional("deletion_policy"),
+		required("document_id"),
+		required("fields").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		computed("id"),
+		computed("name"),
+		computed("path"),
+		optional("project"),
+		optional("timeouts").block::<FirestoreDocumentTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FirestoreDocumentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FirestoreDocumentConfig>) -> Self { declare(stack, id, build) }
 
-    /// The collection ID, relative to database.
-    ///
-    /// Required.
-    #[inline]
-    pub fn collection(&self) -> rt::Token<String> { rt::get(self, "collection") }
+	/// The collection ID, relative to database.
+	#[inline]
+	pub fn collection(&self) -> Token<String> { get(self, "collection") }
 
-    /// Creation timestamp in RFC3339 format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Creation timestamp in RFC3339 format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The Firestore database id.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// The Firestore database id.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The client-assigned document ID to use for this document during creation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn document_id(&self) -> rt::Token<String> { rt::get(self, "document_id") }
+	/// The client-assigned document ID to use for this document during creation.
+	#[inline]
+	pub fn document_id(&self) -> Token<String> { get(self, "document_id") }
 
-    /// The document's [fields](https://cloud.google.com/firestore/docs/reference/rest/v1/projects.databases.documents)
-    /// formated as a json string.
-    ///
-    /// Required.
-    #[inline]
-    pub fn fields(&self) -> rt::Token<String> { rt::get(self, "fields") }
+	/// The document's fields formated as a json string.
+	#[inline]
+	pub fn fields(&self) -> Token<String> { get(self, "fields") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A server defined name for this document. Format: 'projects/{{project_id}}/databases/{{database_id}}/documents/{{path}}/{{document_id}}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A server defined name for this document. Format: 'projects/{{project_id}}/databases/{{database_id}}/documents/{{path}}/{{document_id}}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// A relative path to the collection this document exists within
-    ///
-    /// Computed.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// A relative path to the collection this document exists within
+	///
+	/// Computed.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FirestoreDocumentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> FirestoreDocumentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Last update timestamp in RFC3339 format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Last update timestamp in RFC3339 format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> FirestoreDocumentConfig<(R0, R1, R2)> {
-    /// The collection ID, relative to database. For example: chatrooms or chatrooms/my-document/private-messages.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn collection(self, value: impl rt::Arg<rt::Token<String>>) -> FirestoreDocumentConfig<(rt::Given, R1, R2)> { rt::set(self, "collection", value) }
+	/// The collection ID, relative to database. For example: chatrooms or chatrooms/my-document/private-messages.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn collection(self, value: impl Arg<Token<String>>) -> FirestoreDocumentConfig<(rt::Given, R1, R2)> { set(self, "collection", value) }
 
-    /// The client-assigned document ID to use for this document during creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn document_id(self, value: impl rt::Arg<rt::Token<String>>) -> FirestoreDocumentConfig<(R0, rt::Given, R2)> { rt::set(self, "document_id", value) }
+	/// The client-assigned document ID to use for this document during creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn document_id(self, value: impl Arg<Token<String>>) -> FirestoreDocumentConfig<(R0, rt::Given, R2)> { set(self, "document_id", value) }
 
-    /// The document's [fields](https://cloud.google.com/firestore/docs/reference/rest/v1/projects.databases.documents)
-    /// formated as a json string.
-    ///
-    /// Takes JSON.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn fields(self, value: impl rt::Arg<rt::Token<String>>) -> FirestoreDocumentConfig<(R0, R1, rt::Given)> { rt::set(self, "fields", value) }
+	/// The document's [fields](https://cloud.google.com/firestore/docs/reference/rest/v1/projects.databases.documents)
+	/// formated as a json string.
+	///
+	/// Takes JSON.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn fields(self, value: impl Arg<Token<String>>) -> FirestoreDocumentConfig<(R0, R1, rt::Given)> { set(self, "fields", value) }
 }
 
 impl<S> FirestoreDocumentConfig<S> {
-    /// The Firestore database id. Defaults to '"(default)"'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database", value) }
+	/// The Firestore database id. Defaults to '"(default)"'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FirestoreDocumentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FirestoreDocumentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::firestore_field::{
-    FirestoreFieldTimeouts as FirestoreDocumentTimeouts,
-    FirestoreFieldTimeoutsOutputReference as FirestoreDocumentTimeoutsOutputReference,
-    FirestoreFieldIdentity as FirestoreDocumentIdentity,
-    FirestoreFieldIdentityOutputReference as FirestoreDocumentIdentityOutputReference,
+	FirestoreFieldTimeouts as FirestoreDocumentTimeouts,
+	FirestoreFieldTimeoutsOutputReference as FirestoreDocumentTimeoutsOutputReference,
+	FirestoreFieldIdentity as FirestoreDocumentIdentity,
+	FirestoreFieldIdentityOutputReference as FirestoreDocumentIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_firestore_field` resource.
 ///
@@ -16,321 +16,271 @@ use super::super::required;
 pub struct FirestoreField(rt::Node);
 rt::root!(FirestoreField, FirestoreFieldConfig, R0 = required::collection, R1 = required::field);
 
-impl rt::Element for FirestoreField {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_firestore_field";
+impl Element for FirestoreField {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_firestore_field";
 }
 
 impl rt::Identified for FirestoreField {
-    type Identity = FirestoreFieldIdentity;
+	type Identity = FirestoreFieldIdentity;
 }
 
 impl FirestoreField {
-    const TABLE: &[rt::Member] = &[
-        rt::required("collection"),
-        rt::optional("database"),
-        rt::optional("deletion_policy"),
-        rt::required("field"),
-        rt::computed("id"),
-        rt::optional("index_config").list().block::<FirestoreFieldIndexConfigOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<FirestoreFieldTimeoutsOutputReference>(),
-        rt::optional("ttl_config").list().block::<FirestoreFieldTtlConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("collection"),
+		optional("database"),
+		optional("deletion_policy"),
+		required("field"),
+		computed("id"),
+		optional("index_config").list().block::<FirestoreFieldIndexConfigOutputReference>().items(0, 1),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<FirestoreFieldTimeoutsOutputReference>(),
+		optional("ttl_config").list().block::<FirestoreFieldTtlConfigOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FirestoreFieldConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FirestoreFieldConfig>) -> Self { declare(stack, id, build) }
 
-    /// The id of the collection group to configure.
-    ///
-    /// Required.
-    #[inline]
-    pub fn collection(&self) -> rt::Token<String> { rt::get(self, "collection") }
+	/// The id of the collection group to configure.
+	#[inline]
+	pub fn collection(&self) -> Token<String> { get(self, "collection") }
 
-    /// The Firestore database id.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// The Firestore database id.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The id of the field to configure.
-    ///
-    /// Required.
-    #[inline]
-    pub fn field(&self) -> rt::Token<String> { rt::get(self, "field") }
+	/// The id of the field to configure.
+	#[inline]
+	pub fn field(&self) -> Token<String> { get(self, "field") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The single field index configuration for this field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn index_config(&self) -> FirestoreFieldIndexConfigOutputReference { rt::get(self, "index_config") }
+	/// The single field index configuration for this field.
+	#[inline]
+	pub fn index_config(&self) -> FirestoreFieldIndexConfigOutputReference { get(self, "index_config") }
 
-    /// The name of this field. Format: 'projects/{{project}}/databases/{{database}}/collectionGroups/{{collection}}/fields/{{field}}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of this field. Format: 'projects/{{project}}/databases/{{database}}/collectionGroups/{{collection}}/fields/{{field}}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FirestoreFieldTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> FirestoreFieldTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The TTL configuration for this Field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ttl_config(&self) -> FirestoreFieldTtlConfigOutputReference { rt::get(self, "ttl_config") }
+	/// The TTL configuration for this Field.
+	#[inline]
+	pub fn ttl_config(&self) -> FirestoreFieldTtlConfigOutputReference { get(self, "ttl_config") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> FirestoreFieldConfig<(R0, R1)> {
-    /// The id of the collection group to configure.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn collection(self, value: impl rt::Arg<rt::Token<String>>) -> FirestoreFieldConfig<(rt::Given, R1)> { rt::set(self, "collection", value) }
+	/// The id of the collection group to configure.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn collection(self, value: impl Arg<Token<String>>) -> FirestoreFieldConfig<(rt::Given, R1)> { set(self, "collection", value) }
 
-    /// The id of the field to configure.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn field(self, value: impl rt::Arg<rt::Token<String>>) -> FirestoreFieldConfig<(R0, rt::Given)> { rt::set(self, "field", value) }
+	/// The id of the field to configure.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn field(self, value: impl Arg<Token<String>>) -> FirestoreFieldConfig<(R0, rt::Given)> { set(self, "field", value) }
 }
 
 impl<S> FirestoreFieldConfig<S> {
-    /// The Firestore database id. Defaults to '"(default)"'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database", value) }
+	/// The Firestore database id. Defaults to '"(default)"'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The single field index configuration for this field. Creating an index configuration for this field will
-    /// override any inherited configuration with the indexes specified. Configuring the index configuration with an
-    /// empty block disables all indexes on the field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn index_config(self, build: impl rt::Build<FirestoreFieldIndexConfig>) -> Self { rt::nest(self, "index_config", build) }
+	/// The single field index configuration for this field. Creating an index configuration for this field will
+	/// override any inherited configuration with the indexes specified. Configuring the index configuration with an
+	/// empty block disables all indexes on the field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn index_config(self, build: impl Build<FirestoreFieldIndexConfig>) -> Self { nest(self, "index_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FirestoreFieldTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FirestoreFieldTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The TTL configuration for this Field. If set to an empty block (i.e. 'ttl_config {}'), a TTL policy is
-    /// configured based on the field. If unset, a TTL policy is not configured (or will be disabled upon updating
-    /// the resource).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ttl_config(self, build: impl rt::Build<FirestoreFieldTtlConfig>) -> Self { rt::nest(self, "ttl_config", build) }
+	/// The TTL configuration for this Field. If set to an empty block (i.e. 'ttl_config {}'), a TTL policy is
+	/// configured based on the field. If unset, a TTL policy is not configured (or will be disabled upon updating
+	/// the resource).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ttl_config(self, build: impl Build<FirestoreFieldTtlConfig>) -> Self { nest(self, "ttl_config", build) }
 }
 
 rt::shape!(FirestoreFieldIndexConfigOutputReference, FirestoreFieldIndexConfig);
 
 impl<S> FirestoreFieldIndexConfig<S> {
-    /// The indexes to configure on the field. Order or array contains must be specified.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn indexes(self, build: impl rt::Build<FirestoreFieldIndexConfigIndexes>) -> Self { rt::nest(self, "indexes", build) }
+	/// The indexes to configure on the field. Order or array contains must be specified.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn indexes(self, build: impl Build<FirestoreFieldIndexConfigIndexes>) -> Self { nest(self, "indexes", build) }
 
-    /// Adds one `indexes` for each of `items`.
-    #[track_caller]
-    pub fn indexes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FirestoreFieldIndexConfigIndexes, I>) -> Self { rt::nest_each(self, "indexes", items, build) }
+	/// Adds one `indexes` for each of `items`.
+	#[track_caller]
+	pub fn indexes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FirestoreFieldIndexConfigIndexes, I>) -> Self { nest_each(self, "indexes", items, build) }
 }
 
 impl FirestoreFieldIndexConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("indexes").set().block::<FirestoreFieldIndexConfigIndexesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("indexes").set().block::<FirestoreFieldIndexConfigIndexesOutputReference>()];
 
-    /// The indexes to configure on the field.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn indexes(&self) -> rt::List<FirestoreFieldIndexConfigIndexesOutputReference> { rt::get(self, "indexes") }
+	/// The indexes to configure on the field.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn indexes(&self) -> List<FirestoreFieldIndexConfigIndexesOutputReference> { get(self, "indexes") }
 }
 
 rt::shape!(FirestoreFieldTimeoutsOutputReference, FirestoreFieldTimeouts);
 
 impl<S> FirestoreFieldTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl FirestoreFieldTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(FirestoreFieldTtlConfigOutputReference, FirestoreFieldTtlConfig);
 
 impl FirestoreFieldTtlConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::computed("state")];
+	const TABLE: &[rt::Member] = &[computed("state")];
 
-    /// The state of TTL (time-to-live) configuration for documents that have this Field set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The state of TTL (time-to-live) configuration for documents that have this Field set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(FirestoreFieldIndexConfigIndexesOutputReference, FirestoreFieldIndexConfigIndexes);
 
 impl<S> FirestoreFieldIndexConfigIndexes<S> {
-    /// Indicates that this field supports operations on arrayValues. Only one of 'order' and 'arrayConfig' can be
-    /// specified. Possible values: \["CONTAINS"\]
-    ///
-    /// Takes a [`FirestoreFieldIndexConfigIndexesArrayConfig`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn array_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "array_config", value) }
+	/// Indicates that this field supports operations on arrayValues. Only one of 'order' and 'arrayConfig' can be
+	/// specified. Possible values: \["CONTAINS"\]
+	///
+	/// Takes a [`FirestoreFieldIndexConfigIndexesArrayConfig`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn array_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "array_config", value) }
 
-    /// Indicates that this field supports ordering by the specified order or comparing using =, \<, \<=, >, >=, !=.
-    /// Only one of 'order' and 'arrayConfig' can be specified. Possible values: \["ASCENDING", "DESCENDING"\]
-    ///
-    /// Takes a [`FirestoreFieldIndexConfigIndexesOrder`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn order(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "order", value) }
+	/// Indicates that this field supports ordering by the specified order or comparing using =, \<, \<=, >, >=, !=.
+	/// Only one of 'order' and 'arrayConfig' can be specified. Possible values: \["ASCENDING", "DESCENDING"\]
+	///
+	/// Takes a [`FirestoreFieldIndexConfigIndexesOrder`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn order(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "order", value) }
 
-    /// The scope at which a query is run. Collection scoped queries require you specify the collection at query
-    /// time. Collection group scope allows queries across all collections with the same id. Default value: "COLLECTION"
-    /// Possible values: \["COLLECTION", "COLLECTION_GROUP"\]
-    ///
-    /// Takes a [`FirestoreFieldIndexConfigIndexesQueryScope`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_scope", value) }
+	/// The scope at which a query is run. Collection scoped queries require you specify the collection at query
+	/// time. Collection group scope allows queries across all collections with the same id. Default value: "COLLECTION"
+	/// Possible values: \["COLLECTION", "COLLECTION_GROUP"\]
+	///
+	/// Takes a [`FirestoreFieldIndexConfigIndexesQueryScope`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "query_scope", value) }
 }
 
 impl FirestoreFieldIndexConfigIndexesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("array_config").rules(&[ rt::Rule::Values(FirestoreFieldIndexConfigIndexesArrayConfig::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("order").rules(&[ rt::Rule::Values(FirestoreFieldIndexConfigIndexesOrder::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("query_scope").rules(&[ rt::Rule::Values(FirestoreFieldIndexConfigIndexesQueryScope::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("array_config").rules(&[rt::Rule::Values(FirestoreFieldIndexConfigIndexesArrayConfig::VALUES), rt::Rule::MayBeEmpty]),
+		optional("order").rules(&[rt::Rule::Values(FirestoreFieldIndexConfigIndexesOrder::VALUES), rt::Rule::MayBeEmpty]),
+		optional("query_scope").rules(&[rt::Rule::Values(FirestoreFieldIndexConfigIndexesQueryScope::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Indicates that this field supports operations on arrayValues.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn array_config(&self) -> rt::Token<String> { rt::get(self, "array_config") }
+	/// Indicates that this field supports operations on arrayValues.
+	#[inline]
+	pub fn array_config(&self) -> Token<String> { get(self, "array_config") }
 
-    /// Indicates that this field supports ordering by the specified order or comparing using =, \<, \<=, >, >=, !=.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn order(&self) -> rt::Token<String> { rt::get(self, "order") }
+	/// Indicates that this field supports ordering by the specified order or comparing using =, \<, \<=, >, >=, !=.
+	#[inline]
+	pub fn order(&self) -> Token<String> { get(self, "order") }
 
-    /// The scope at which a query is run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_scope(&self) -> rt::Token<String> { rt::get(self, "query_scope") }
+	/// The scope at which a query is run.
+	#[inline]
+	pub fn query_scope(&self) -> Token<String> { get(self, "query_scope") }
 }
 
 /// The values of `array_config`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FirestoreFieldIndexConfigIndexesArrayConfig {
-    /// `CONTAINS`
-    Contains,
+	/// `CONTAINS`
+	Contains,
 }
 rt::values!(FirestoreFieldIndexConfigIndexesArrayConfig, ["CONTAINS"]);
 
 /// The values of `order`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FirestoreFieldIndexConfigIndexesOrder {
-    /// `ASCENDING`
-    Ascending,
-    /// `DESCENDING`
-    Descending,
+	/// `ASCENDING`
+	Ascending,
+	/// `DESCENDING`
+	Descending,
 }
 rt::values!(FirestoreFieldIndexConfigIndexesOrder, ["ASCENDING", "DESCENDING"]);
 
 /// The values of `query_scope`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FirestoreFieldIndexConfigIndexesQueryScope {
-    /// `COLLECTION`
-    Collection,
-    /// `COLLECTION_GROUP`
-    CollectionGroup,
+	/// `COLLECTION`
+	Collection,
+	/// `COLLECTION_GROUP`
+	CollectionGroup,
 }
 rt::values!(FirestoreFieldIndexConfigIndexesQueryScope, ["COLLECTION", "COLLECTION_GROUP"]);
 
 rt::shape!(FirestoreFieldIdentityOutputReference, FirestoreFieldIdentity, R0 = required::name);
 
 impl<R0> FirestoreFieldIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> FirestoreFieldIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> FirestoreFieldIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl FirestoreFieldIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type FirestoreFieldIndexConfigIndexesList = rt::List<FirestoreFieldIndexConfigIndexesOutputReference>;
+pub type FirestoreFieldIndexConfigIndexesList = List<FirestoreFieldIndexConfigIndexesOutputReference>;

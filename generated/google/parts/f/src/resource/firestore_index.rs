@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_firestore_index` resource.
 ///
@@ -16,328 +16,281 @@ use super::super::required;
 pub struct FirestoreIndex(rt::Node);
 rt::root!(FirestoreIndex, FirestoreIndexConfig, R0 = required::collection, R1 = required::fields);
 
-impl rt::Element for FirestoreIndex {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_firestore_index";
+impl Element for FirestoreIndex {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_firestore_index";
 }
 
 impl rt::Identified for FirestoreIndex {
-    type Identity = FirestoreIndexIdentity;
+	type Identity = FirestoreIndexIdentity;
 }
 
 impl FirestoreIndex {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_scope").rules(&[rt::Rule::Values(FirestoreIndexApiScope::VALUES), rt::Rule::MayBeEmpty]),
-        rt::required("collection"),
-        rt::optional("database"),
-        rt::optional("deletion_policy"),
-        rt::optional("density").rules(&[rt::Rule::Values(FirestoreIndexDensity::VALUES), rt::Rule::MayBeEmpty]),
-        rt::required("fields").list().block::<FirestoreIndexFieldsOutputReference>().items(1, 0),
-        rt::computed("id"),
-        rt::optional("multikey"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("query_scope").rules(&[ rt::Rule::Values(FirestoreIndexQueryScope::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("skip_wait"),
-        rt::optional("timeouts").block::<FirestoreIndexTimeoutsOutputReference>(),
-        rt::optional("unique"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_scope").rules(&[rt::Rule::Values(FirestoreIndexApiScope::VALUES), rt::Rule::MayBeEmpty]),
+		required("collection"),
+		optional("database"),
+		optional("deletion_policy"),
+		optional("density").rules(&[rt::Rule::Values(FirestoreIndexDensity::VALUES), rt::Rule::MayBeEmpty]),
+		required("fields").list().block::<FirestoreIndexFieldsOutputReference>().items(1, 0),
+		computed("id"),
+		optional("multikey"),
+		computed("name"),
+		optional("project"),
+		optional("query_scope").rules(&[rt::Rule::Values(FirestoreIndexQueryScope::VALUES), rt::Rule::MayBeEmpty]),
+		optional("skip_wait"),
+		optional("timeouts").block::<FirestoreIndexTimeoutsOutputReference>(),
+		optional("unique"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FirestoreIndexConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FirestoreIndexConfig>) -> Self { declare(stack, id, build) }
 
-    /// The API scope at which a query is run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn api_scope(&self) -> rt::Token<String> { rt::get(self, "api_scope") }
+	/// The API scope at which a query is run.
+	#[inline]
+	pub fn api_scope(&self) -> Token<String> { get(self, "api_scope") }
 
-    /// The collection being indexed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn collection(&self) -> rt::Token<String> { rt::get(self, "collection") }
+	/// The collection being indexed.
+	#[inline]
+	pub fn collection(&self) -> Token<String> { get(self, "collection") }
 
-    /// The Firestore database id.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// The Firestore database id.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The density configuration for this index.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn density(&self) -> rt::Token<String> { rt::get(self, "density") }
+	/// The density configuration for this index.
+	#[inline]
+	pub fn density(&self) -> Token<String> { get(self, "density") }
 
-    /// The fields supported by this index.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn fields(&self) -> rt::List<FirestoreIndexFieldsOutputReference> { rt::get(self, "fields") }
+	/// The fields supported by this index.
+	#[inline]
+	pub fn fields(&self) -> List<FirestoreIndexFieldsOutputReference> { get(self, "fields") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn multikey(&self) -> rt::Token<bool> { rt::get(self, "multikey") }
+	/// Optional.
+	#[inline]
+	pub fn multikey(&self) -> Token<bool> { get(self, "multikey") }
 
-    /// A server defined name for this index. Format: 'projects/{{project}}/databases/{{database}}/collectionGroups/{{collection}}/indexes/{{server_generated_id}}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A server defined name for this index. Format: 'projects/{{project}}/databases/{{database}}/collectionGroups/{{collection}}/indexes/{{server_generated_id}}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The scope at which a query is run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_scope(&self) -> rt::Token<String> { rt::get(self, "query_scope") }
+	/// The scope at which a query is run.
+	#[inline]
+	pub fn query_scope(&self) -> Token<String> { get(self, "query_scope") }
 
-    /// Whether to skip waiting for the index to be created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn skip_wait(&self) -> rt::Token<bool> { rt::get(self, "skip_wait") }
+	/// Whether to skip waiting for the index to be created.
+	#[inline]
+	pub fn skip_wait(&self) -> Token<bool> { get(self, "skip_wait") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FirestoreIndexTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> FirestoreIndexTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Whether it is an unique index.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn unique(&self) -> rt::Token<bool> { rt::get(self, "unique") }
+	/// Whether it is an unique index.
+	#[inline]
+	pub fn unique(&self) -> Token<bool> { get(self, "unique") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> FirestoreIndexConfig<(R0, R1)> {
-    /// The collection being indexed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn collection(self, value: impl rt::Arg<rt::Token<String>>) -> FirestoreIndexConfig<(rt::Given, R1)> { rt::set(self, "collection", value) }
+	/// The collection being indexed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn collection(self, value: impl Arg<Token<String>>) -> FirestoreIndexConfig<(rt::Given, R1)> { set(self, "collection", value) }
 
-    /// The fields supported by this index. The last non-stored field entry is always for the field path '\_\_name\_\_'.
-    /// If, on creation, '\_\_name\_\_' was not specified as the last field, it will be added automatically with the
-    /// same direction as that of the last field defined. If the final field in a composite index is not
-    /// directional, the '\_\_name\_\_' will be ordered '"ASCENDING"' (unless explicitly specified otherwise).
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn fields(self, build: impl rt::Build<FirestoreIndexFields>) -> FirestoreIndexConfig<(R0, rt::Given)> { rt::nest(self, "fields", build) }
+	/// The fields supported by this index. The last non-stored field entry is always for the field path '\_\_name\_\_'.
+	/// If, on creation, '\_\_name\_\_' was not specified as the last field, it will be added automatically with the
+	/// same direction as that of the last field defined. If the final field in a composite index is not
+	/// directional, the '\_\_name\_\_' will be ordered '"ASCENDING"' (unless explicitly specified otherwise).
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn fields(self, build: impl Build<FirestoreIndexFields>) -> FirestoreIndexConfig<(R0, rt::Given)> { nest(self, "fields", build) }
 
-    /// Adds one `fields` for each of `items`.
-    #[track_caller]
-    pub fn fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FirestoreIndexFields, I>) -> FirestoreIndexConfig<(R0, rt::Given)> { rt::nest_each(self, "fields", items, build) }
+	/// Adds one `fields` for each of `items`.
+	#[track_caller]
+	pub fn fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FirestoreIndexFields, I>) -> FirestoreIndexConfig<(R0, rt::Given)> { nest_each(self, "fields", items, build) }
 }
 
 impl<S> FirestoreIndexConfig<S> {
-    /// The API scope at which a query is run. Default value: "ANY_API" Possible values: \["ANY_API", "DATASTORE_MODE_API", "MONGODB_COMPATIBLE_API"\]
-    ///
-    /// Takes a [`FirestoreIndexApiScope`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn api_scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "api_scope", value) }
+	/// The API scope at which a query is run. Default value: "ANY_API" Possible values: \["ANY_API", "DATASTORE_MODE_API", "MONGODB_COMPATIBLE_API"\]
+	///
+	/// Takes a [`FirestoreIndexApiScope`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn api_scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "api_scope", value) }
 
-    /// The Firestore database id. Defaults to '"(default)"'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database", value) }
+	/// The Firestore database id. Defaults to '"(default)"'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The density configuration for this index. Possible values: \["SPARSE_ALL", "SPARSE_ANY", "DENSE"\]
-    ///
-    /// Takes a [`FirestoreIndexDensity`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn density(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "density", value) }
+	/// The density configuration for this index. Possible values: \["SPARSE_ALL", "SPARSE_ANY", "DENSE"\]
+	///
+	/// Takes a [`FirestoreIndexDensity`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn density(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "density", value) }
 
-    /// Optional. Whether the index is multikey. By default, the index is not multikey. For non-multikey indexes,
-    /// none of the paths in the index definition reach or traverse an array, except via an explicit array index.
-    /// For multikey indexes, at most one of the paths in the index definition reach or traverse an array, except
-    /// via an explicit array index. Violations will result in errors. Note this field only applies to indexes with
-    /// MONGODB_COMPATIBLE_API ApiScope.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn multikey(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "multikey", value) }
+	/// Optional. Whether the index is multikey. By default, the index is not multikey. For non-multikey indexes,
+	/// none of the paths in the index definition reach or traverse an array, except via an explicit array index.
+	/// For multikey indexes, at most one of the paths in the index definition reach or traverse an array, except
+	/// via an explicit array index. Violations will result in errors. Note this field only applies to indexes with
+	/// MONGODB_COMPATIBLE_API ApiScope.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn multikey(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "multikey", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The scope at which a query is run. Default value: "COLLECTION" Possible values: \["COLLECTION", "COLLECTION_GROUP", "COLLECTION_RECURSIVE"\]
-    ///
-    /// Takes a [`FirestoreIndexQueryScope`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_scope", value) }
+	/// The scope at which a query is run. Default value: "COLLECTION" Possible values: \["COLLECTION", "COLLECTION_GROUP", "COLLECTION_RECURSIVE"\]
+	///
+	/// Takes a [`FirestoreIndexQueryScope`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "query_scope", value) }
 
-    /// Whether to skip waiting for the index to be created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn skip_wait(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "skip_wait", value) }
+	/// Whether to skip waiting for the index to be created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn skip_wait(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "skip_wait", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FirestoreIndexTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FirestoreIndexTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Whether it is an unique index. Unique index ensures all values for the indexed field(s) are unique across
-    /// documents.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn unique(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "unique", value) }
+	/// Whether it is an unique index. Unique index ensures all values for the indexed field(s) are unique across
+	/// documents.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn unique(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "unique", value) }
 }
 
 /// The values of `api_scope`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FirestoreIndexApiScope {
-    /// `ANY_API`
-    AnyApi,
-    /// `DATASTORE_MODE_API`
-    DatastoreModeApi,
-    /// `MONGODB_COMPATIBLE_API`
-    MongodbCompatibleApi,
+	/// `ANY_API`
+	AnyApi,
+	/// `DATASTORE_MODE_API`
+	DatastoreModeApi,
+	/// `MONGODB_COMPATIBLE_API`
+	MongodbCompatibleApi,
 }
 rt::values!(FirestoreIndexApiScope, ["ANY_API", "DATASTORE_MODE_API", "MONGODB_COMPATIBLE_API"]);
 
 /// The values of `density`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FirestoreIndexDensity {
-    /// `DENSE`
-    Dense,
-    /// `SPARSE_ALL`
-    SparseAll,
-    /// `SPARSE_ANY`
-    SparseAny,
+	/// `DENSE`
+	Dense,
+	/// `SPARSE_ALL`
+	SparseAll,
+	/// `SPARSE_ANY`
+	SparseAny,
 }
 rt::values!(FirestoreIndexDensity, ["DENSE", "SPARSE_ALL", "SPARSE_ANY"]);
 
 /// The values of `query_scope`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum FirestoreIndexQueryScope {
-    /// `COLLECTION`
-    Collection,
-    /// `COLLECTION_GROUP`
-    CollectionGroup,
-    /// `COLLECTION_RECURSIVE`
-    CollectionRecursive,
+	/// `COLLECTION`
+	Collection,
+	/// `COLLECTION_GROUP`
+	CollectionGroup,
+	/// `COLLECTION_RECURSIVE`
+	CollectionRecursive,
 }
 rt::values!(FirestoreIndexQueryScope, ["COLLECTION", "COLLECTION_GROUP", "COLLECTION_RECURSIVE"]);
 
 rt::shape!(FirestoreIndexFieldsOutputReference, FirestoreIndexFields);
 
 impl<S> FirestoreIndexFields<S> {
-    /// Indicates that this field supports operations on arrayValues. Only one of 'order', 'arrayConfig', 'searchConfig'
-    /// and 'vectorConfig' can be specified. Possible values: \["CONTAINS"\]
-    ///
-    /// Takes a [`FirestoreIndexFieldsArrayConfig`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn array_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "array_config", value) }
+	/// Indicates that this field supports operations on arrayValues. Only one of 'order', 'arrayConfig', 'searchConfig'
+	/// and 'vectorConfig' can be specified. Possible values: \["CONTAINS"\]
+	///
+	/// Takes a [`FirestoreIndexFieldsArrayConfig`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn array_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "array_config", value) }
 
-    /// Name of the field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field_path", value) }
+	/// Name of the field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field_path", value) }
 
-    /// Indicates that this field supports ordering by the specified order or comparing using =, \<, \<=, >, >=.
-    /// Only one of 'order', 'arrayConfig', 'searchConfig' and 'vectorConfig' can be specified. Possible values: \["ASCENDING", "DESCENDING"\]
-    ///
-    /// Takes a [`FirestoreIndexFieldsOrder`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn order(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "order", value) }
+	/// Indicates that this field supports ordering by the specified order or comparing using =, \<, \<=, >, >=.
+	/// Only one of 'order', 'arrayConfig', 'searchConfig' and 'vectorConfig' can be specified. Possible values: \["ASCENDING", "DESCENDING"\]
+	///
+	/// Takes a [`FirestoreIndexFieldsOrder`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn order(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "order", value) }
 
-    /// Indicates that this field supports text or geo-search operations. Only one of 'order', 'arrayConfig', 'searchConfig'
-    /// and 'vectorConfig' can be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn search_config(self, build: impl rt::Build<FirestoreIndexFieldsSearchConfig>) -> Self { rt::nest(self, "search_config", build) }
+	/// Indicates that this field supports text or geo-search operations. Only one of 'order', 'arrayConfig', 'searchConfig'
+	/// and 'vectorConfig' can be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn search_config(self, build: impl Build<FirestoreIndexFieldsSearchConfig>) -> Self { nest(self, "search_config", build) }
 
-    /// Indicates that this field supports vector search operations. Only one of 'order', 'arrayConfig', 'searchConfig'
-    /// and 'vectorConfig' can be specified. Vector Fields should come after the field path '\_\_name\_\_'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vector_config(self, build: impl rt::Build<FirestoreIndexFieldsVectorConfig>) -> Self { rt::nest(self, "vector_config", build) }
+	/// Indicates that this field supports vector search operations. Only one of 'order', 'arrayConfig', 'searchConfig'
+	/// and 'vectorConfig' can be specified. Vector Fields should come after the field path '\_\_name\_\_'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vector_config(self, build: impl Build<FirestoreIndexFieldsVectorConfig>) -> Self { nest(self, "vector_config", build) }
 }
 
 impl FirestoreIndexFieldsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("array_config").rules(&[ rt::Rule::Values(FirestoreIndexFieldsArrayConfig::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("field_path"),
-        rt::optional("order").rules(&[ rt::Rule::Values(FirestoreIndexFieldsOrder::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("search_config").list().block::<FirestoreIndexFieldsSearchConfigOutputReference>().items(0, 1),
-        rt::optional("vector_config").list().block::<FirestoreIndexFieldsVectorConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("array_config").rules(&[rt::Rule::Values(FirestoreIndexFieldsArrayConfig::VALUES), rt::Rule::MayBeEmpty]),
+		optional("field_path"),
+		optional("order").rules(&[rt::Rule::Values(FirestoreIndexFieldsOrder::VALUES), rt::Rule::MayBeEmpty]),
+		optional("search_config").list().block::<FirestoreIndexFieldsSearchConfigOutputReference>().items(0, 1),
+		optional("vector_config").list().block::<FirestoreIndexFieldsVectorConfigOutputReference>().items(0, 1),
+	];
 
-    /// Indicates that this field supports operations on arrayValues.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn array_config(&self) -> rt::Token<String> { rt::get(self, "array_config") }
+	/// Indicates that this field supports operations on arrayValues.
+	#[inline]
+	pub fn array_config(&self) -> Token<String> { get(self, "array_config") }
 
-    /// Name of the field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field_path(&self) -> rt::Token<String> { rt::get(self, "field_path") }
+	/// Name of the field.
+	#[inline]
+	pub fn field_path(&self) -> Token<String> { get(self, "field_path") }
 
-    /// Indicates that this field supports ordering by the specified order or comparing using =, \<, \<=, >, >=.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn order(&self) -> rt::Token<String> { rt::get(self, "order") }
+	/// Indicates that this field supports ordering by the specified order or comparing using =, \<, \<=, >, >=.
+	#[inline]
+	pub fn order(&self) -> Token<String> { get(self, "order") }
 
-    /// Indicates that this field supports text or geo-search operations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn search_config(&self) -> FirestoreIndexFieldsSearchConfigOutputReference { rt::get(self, "search_config") }
+	/// Indicates that this field supports text or geo-search operations.
+	#[inline]
+	pub fn search_config(&self) -> FirestoreIndexFieldsSearchConfigOutputReference { get(self, "search_config") }
 
-    /// Indicates that this field supports vector search operations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vector_config(&self) -> FirestoreIndexFieldsVectorConfigOutputReference { rt::get(self, "vector_config") }
+	/// Indicates that this field supports vector search operations.
+	#[inline]
+	pub fn vector_config(&self) -> FirestoreIndexFieldsVectorConfigOutputReference { get(self, "vector_config") }
 }
 
 /// The values of `array_config`. Text and tokens fit there too.
@@ -349,170 +302,148 @@ pub use super::firestore_field::FirestoreFieldIndexConfigIndexesOrder as Firesto
 rt::shape!(FirestoreIndexFieldsSearchConfigOutputReference, FirestoreIndexFieldsSearchConfig);
 
 impl<S> FirestoreIndexFieldsSearchConfig<S> {
-    /// The specification for building a geo search index for a field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn geo_spec(self, build: impl rt::Build<FirestoreIndexFieldsSearchConfigGeoSpec>) -> Self { rt::nest(self, "geo_spec", build) }
+	/// The specification for building a geo search index for a field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn geo_spec(self, build: impl Build<FirestoreIndexFieldsSearchConfigGeoSpec>) -> Self { nest(self, "geo_spec", build) }
 
-    /// The specification for building a text search index for a field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn text_spec(self, build: impl rt::Build<FirestoreIndexFieldsSearchConfigTextSpec>) -> Self { rt::nest(self, "text_spec", build) }
+	/// The specification for building a text search index for a field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn text_spec(self, build: impl Build<FirestoreIndexFieldsSearchConfigTextSpec>) -> Self { nest(self, "text_spec", build) }
 }
 
 impl FirestoreIndexFieldsSearchConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("geo_spec").list().block::<FirestoreIndexFieldsSearchConfigGeoSpecOutputReference>().items(0, 1),
-        rt::optional("text_spec").list().block::<FirestoreIndexFieldsSearchConfigTextSpecOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("geo_spec").list().block::<FirestoreIndexFieldsSearchConfigGeoSpecOutputReference>().items(0, 1),
+		optional("text_spec").list().block::<FirestoreIndexFieldsSearchConfigTextSpecOutputReference>().items(0, 1),
+	];
 
-    /// The specification for building a geo search index for a field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn geo_spec(&self) -> FirestoreIndexFieldsSearchConfigGeoSpecOutputReference { rt::get(self, "geo_spec") }
+	/// The specification for building a geo search index for a field.
+	#[inline]
+	pub fn geo_spec(&self) -> FirestoreIndexFieldsSearchConfigGeoSpecOutputReference { get(self, "geo_spec") }
 
-    /// The specification for building a text search index for a field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn text_spec(&self) -> FirestoreIndexFieldsSearchConfigTextSpecOutputReference { rt::get(self, "text_spec") }
+	/// The specification for building a text search index for a field.
+	#[inline]
+	pub fn text_spec(&self) -> FirestoreIndexFieldsSearchConfigTextSpecOutputReference { get(self, "text_spec") }
 }
 
 rt::shape!(FirestoreIndexFieldsVectorConfigOutputReference, FirestoreIndexFieldsVectorConfig);
 
 impl<S> FirestoreIndexFieldsVectorConfig<S> {
-    /// The resulting index will only include vectors of this dimension, and can be used for vector search with the
-    /// same dimension.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dimension(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "dimension", value) }
+	/// The resulting index will only include vectors of this dimension, and can be used for vector search with the
+	/// same dimension.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dimension(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "dimension", value) }
 
-    /// Indicates the vector index is a flat index.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn flat(self, build: impl rt::Build<FirestoreIndexFieldsVectorConfigFlat>) -> Self { rt::nest(self, "flat", build) }
+	/// Indicates the vector index is a flat index.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn flat(self, build: impl Build<FirestoreIndexFieldsVectorConfigFlat>) -> Self { nest(self, "flat", build) }
 }
 
 impl FirestoreIndexFieldsVectorConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dimension"),
-        rt::optional("flat").list().block::<FirestoreIndexFieldsVectorConfigFlatOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dimension"),
+		optional("flat").list().block::<FirestoreIndexFieldsVectorConfigFlatOutputReference>().items(0, 1),
+	];
 
-    /// The resulting index will only include vectors of this dimension, and can be used for vector search with the
-    /// same dimension.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dimension(&self) -> rt::Token<rt::Number> { rt::get(self, "dimension") }
+	/// The resulting index will only include vectors of this dimension, and can be used for vector search with the
+	/// same dimension.
+	#[inline]
+	pub fn dimension(&self) -> Token<Number> { get(self, "dimension") }
 
-    /// Indicates the vector index is a flat index.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn flat(&self) -> FirestoreIndexFieldsVectorConfigFlatOutputReference { rt::get(self, "flat") }
+	/// Indicates the vector index is a flat index.
+	#[inline]
+	pub fn flat(&self) -> FirestoreIndexFieldsVectorConfigFlatOutputReference { get(self, "flat") }
 }
 
 rt::shape!(FirestoreIndexFieldsSearchConfigGeoSpecOutputReference, FirestoreIndexFieldsSearchConfigGeoSpec, R0 = required::geo_json_indexing_disabled);
 
 impl<R0> FirestoreIndexFieldsSearchConfigGeoSpec<(R0,)> {
-    /// If true, disables GeoJSON indexing for the field. By default, GeoJSON points are indexed. Firestore
-    /// GeoPoints are indexed regardless of the value of this field.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn geo_json_indexing_disabled(self, value: impl rt::Arg<rt::Token<bool>>) -> FirestoreIndexFieldsSearchConfigGeoSpec<(rt::Given,)> { rt::set(self, "geo_json_indexing_disabled", value) }
+	/// If true, disables GeoJSON indexing for the field. By default, GeoJSON points are indexed. Firestore
+	/// GeoPoints are indexed regardless of the value of this field.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn geo_json_indexing_disabled(self, value: impl Arg<Token<bool>>) -> FirestoreIndexFieldsSearchConfigGeoSpec<(rt::Given,)> { set(self, "geo_json_indexing_disabled", value) }
 }
 
 impl FirestoreIndexFieldsSearchConfigGeoSpecOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("geo_json_indexing_disabled")];
+	const TABLE: &[rt::Member] = &[required("geo_json_indexing_disabled")];
 
-    /// If true, disables GeoJSON indexing for the field.
-    ///
-    /// Required.
-    #[inline]
-    pub fn geo_json_indexing_disabled(&self) -> rt::Token<bool> { rt::get(self, "geo_json_indexing_disabled") }
+	/// If true, disables GeoJSON indexing for the field.
+	#[inline]
+	pub fn geo_json_indexing_disabled(&self) -> Token<bool> { get(self, "geo_json_indexing_disabled") }
 }
 
 rt::shape!(FirestoreIndexFieldsSearchConfigTextSpecOutputReference, FirestoreIndexFieldsSearchConfigTextSpec, R0 = required::index_specs);
 
 impl<R0> FirestoreIndexFieldsSearchConfigTextSpec<(R0,)> {
-    /// Specifications for how the field should be indexed. Repeated so that the field can be indexed in multiple
-    /// ways.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn index_specs(self, build: impl rt::Build<FirestoreIndexFieldsSearchConfigTextSpecIndexSpecs>) -> FirestoreIndexFieldsSearchConfigTextSpec<(rt::Given,)> { rt::nest(self, "index_specs", build) }
+	/// Specifications for how the field should be indexed. Repeated so that the field can be indexed in multiple
+	/// ways.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn index_specs(self, build: impl Build<FirestoreIndexFieldsSearchConfigTextSpecIndexSpecs>) -> FirestoreIndexFieldsSearchConfigTextSpec<(rt::Given,)> { nest(self, "index_specs", build) }
 
-    /// Adds one `index_specs` for each of `items`.
-    #[track_caller]
-    pub fn index_specs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FirestoreIndexFieldsSearchConfigTextSpecIndexSpecs, I>) -> FirestoreIndexFieldsSearchConfigTextSpec<(rt::Given,)> { rt::nest_each(self, "index_specs", items, build) }
+	/// Adds one `index_specs` for each of `items`.
+	#[track_caller]
+	pub fn index_specs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FirestoreIndexFieldsSearchConfigTextSpecIndexSpecs, I>) -> FirestoreIndexFieldsSearchConfigTextSpec<(rt::Given,)> { nest_each(self, "index_specs", items, build) }
 }
 
 impl FirestoreIndexFieldsSearchConfigTextSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("index_specs").list().block::<FirestoreIndexFieldsSearchConfigTextSpecIndexSpecsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("index_specs").list().block::<FirestoreIndexFieldsSearchConfigTextSpecIndexSpecsOutputReference>().items(1, 0)];
 
-    /// Specifications for how the field should be indexed.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn index_specs(&self) -> rt::List<FirestoreIndexFieldsSearchConfigTextSpecIndexSpecsOutputReference> { rt::get(self, "index_specs") }
+	/// Specifications for how the field should be indexed.
+	#[inline]
+	pub fn index_specs(&self) -> List<FirestoreIndexFieldsSearchConfigTextSpecIndexSpecsOutputReference> { get(self, "index_specs") }
 }
 
 rt::shape!(FirestoreIndexFieldsSearchConfigTextSpecIndexSpecsOutputReference, FirestoreIndexFieldsSearchConfigTextSpecIndexSpecs);
 
 impl<S> FirestoreIndexFieldsSearchConfigTextSpecIndexSpecs<S> {
-    /// Ways to index the text field value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn index_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "index_type", value) }
+	/// Ways to index the text field value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn index_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "index_type", value) }
 
-    /// How to match the text field value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn match_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "match_type", value) }
+	/// How to match the text field value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn match_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "match_type", value) }
 }
 
 impl FirestoreIndexFieldsSearchConfigTextSpecIndexSpecsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("index_type"),
-        rt::optional("match_type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("index_type"), optional("match_type")];
 
-    /// Ways to index the text field value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn index_type(&self) -> rt::Token<String> { rt::get(self, "index_type") }
+	/// Ways to index the text field value.
+	#[inline]
+	pub fn index_type(&self) -> Token<String> { get(self, "index_type") }
 
-    /// How to match the text field value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn match_type(&self) -> rt::Token<String> { rt::get(self, "match_type") }
+	/// How to match the text field value.
+	#[inline]
+	pub fn match_type(&self) -> Token<String> { get(self, "match_type") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type FirestoreIndexFieldsList = rt::List<FirestoreIndexFieldsOutputReference>;
-pub type FirestoreIndexFieldsSearchConfigTextSpecIndexSpecsList = rt::List<FirestoreIndexFieldsSearchConfigTextSpecIndexSpecsOutputReference>;
+pub type FirestoreIndexFieldsList = List<FirestoreIndexFieldsOutputReference>;
+pub type FirestoreIndexFieldsSearchConfigTextSpecIndexSpecsList = List<FirestoreIndexFieldsSearchConfigTextSpecIndexSpecsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::firestore_backup_schedule::{
-    FirestoreBackupScheduleDailyRecurrence as FirestoreIndexFieldsVectorConfigFlat,
-    FirestoreBackupScheduleDailyRecurrenceOutputReference as FirestoreIndexFieldsVectorConfigFlatOutputReference,
+	FirestoreBackupScheduleDailyRecurrence as FirestoreIndexFieldsVectorConfigFlat,
+	FirestoreBackupScheduleDailyRecurrenceOutputReference as FirestoreIndexFieldsVectorConfigFlatOutputReference,
 };
 pub use super::firestore_field::{
-    FirestoreFieldTimeouts as FirestoreIndexTimeouts,
-    FirestoreFieldTimeoutsOutputReference as FirestoreIndexTimeoutsOutputReference,
-    FirestoreFieldIdentity as FirestoreIndexIdentity,
-    FirestoreFieldIdentityOutputReference as FirestoreIndexIdentityOutputReference,
+	FirestoreFieldTimeouts as FirestoreIndexTimeouts,
+	FirestoreFieldTimeoutsOutputReference as FirestoreIndexTimeoutsOutputReference,
+	FirestoreFieldIdentity as FirestoreIndexIdentity,
+	FirestoreFieldIdentityOutputReference as FirestoreIndexIdentityOutputReference,
 };

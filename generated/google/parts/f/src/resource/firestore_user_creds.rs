@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_firestore_user_creds` resource.
 ///
@@ -16,205 +16,162 @@ use super::super::required;
 pub struct FirestoreUserCreds(rt::Node);
 rt::root!(FirestoreUserCreds, FirestoreUserCredsConfig, R0 = required::database, R1 = required::name);
 
-impl rt::Element for FirestoreUserCreds {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_firestore_user_creds";
+impl Element for FirestoreUserCreds {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_firestore_user_creds";
 }
 
 impl rt::Identified for FirestoreUserCreds {
-    type Identity = FirestoreUserCredsIdentity;
+	type Identity = FirestoreUserCredsIdentity;
 }
 
 impl FirestoreUserCreds {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::required("database"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("resource_identity").list().object::<FirestoreUserCredsResourceIdentityOutputReference>(),
-        rt::computed("secure_password").sensitive(),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<FirestoreUserCredsTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		required("database"),
+		optional("deletion_policy"),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		computed("resource_identity").list().object::<FirestoreUserCredsResourceIdentityOutputReference>(),
+		computed("secure_password").sensitive(),
+		computed("state"),
+		optional("timeouts").block::<FirestoreUserCredsTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FirestoreUserCredsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FirestoreUserCredsConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp at which these user creds were created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp at which these user creds were created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The Firestore database ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// The Firestore database ID.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The ID to use for the user creds, which will become the final component of the user cred's resource name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID to use for the user creds, which will become the final component of the user cred's resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Describes the Resource Identity principal.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_identity(&self) -> List<FirestoreUserCredsResourceIdentityOutputReference> { get(self, "resource_identity") }
 
-    /// Describes the Resource Identity principal.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_identity(&self) -> rt::List<FirestoreUserCredsResourceIdentityOutputReference> { rt::get(self, "resource_identity") }
+	/// The plaintext server-generated password for the user creds.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn secure_password(&self) -> Token<String> { get(self, "secure_password") }
 
-    /// The plaintext server-generated password for the user creds.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn secure_password(&self) -> rt::Token<String> { rt::get(self, "secure_password") }
+	/// The state of the user creds.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The state of the user creds.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn timeouts(&self) -> FirestoreUserCredsTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FirestoreUserCredsTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The timestamp at which these user creds were updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp at which these user creds were updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> FirestoreUserCredsConfig<(R0, R1)> {
-    /// The Firestore database ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>>) -> FirestoreUserCredsConfig<(rt::Given, R1)> { rt::set(self, "database", value) }
+	/// The Firestore database ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>>) -> FirestoreUserCredsConfig<(rt::Given, R1)> { set(self, "database", value) }
 
-    /// The ID to use for the user creds, which will become the final component of the user cred's resource name.
-    ///
-    /// This value should be 4-63 characters. Valid characters are /\[a-z\]\[0-9\]-/ with first character a letter
-    /// and the last a letter or a number. Must not be UUID-like /\[0-9a-f\]{8}(-\[0-9a-f\]{4}){3}-\[0-9a-f\]{12}/.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> FirestoreUserCredsConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The ID to use for the user creds, which will become the final component of the user cred's resource name.
+	///
+	/// This value should be 4-63 characters. Valid characters are /\[a-z\]\[0-9\]-/ with first character a letter
+	/// and the last a letter or a number. Must not be UUID-like /\[0-9a-f\]{8}(-\[0-9a-f\]{4}){3}-\[0-9a-f\]{12}/.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> FirestoreUserCredsConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> FirestoreUserCredsConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FirestoreUserCredsTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FirestoreUserCredsTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(FirestoreUserCredsResourceIdentityOutputReference);
 
 impl FirestoreUserCredsResourceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("principal")];
+	const TABLE: &[rt::Member] = &[optional("principal")];
 
-    /// Optional.
-    #[inline]
-    pub fn principal(&self) -> rt::Token<String> { rt::get(self, "principal") }
+	#[inline]
+	pub fn principal(&self) -> Token<String> { get(self, "principal") }
 }
 
 rt::shape!(FirestoreUserCredsTimeoutsOutputReference, FirestoreUserCredsTimeouts);
 
 impl<S> FirestoreUserCredsTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 }
 
 impl FirestoreUserCredsTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 }
 
 rt::shape!(FirestoreUserCredsIdentityOutputReference, FirestoreUserCredsIdentity, R0 = required::database, R1 = required::name);
 
 impl<R0, R1> FirestoreUserCredsIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>>) -> FirestoreUserCredsIdentity<(rt::Given, R1)> { rt::set(self, "database", value) }
+	/// Required.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>>) -> FirestoreUserCredsIdentity<(rt::Given, R1)> { set(self, "database", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> FirestoreUserCredsIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> FirestoreUserCredsIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> FirestoreUserCredsIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl FirestoreUserCredsIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("database"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("database"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type FirestoreUserCredsResourceIdentityList = rt::List<FirestoreUserCredsResourceIdentityOutputReference>;
+pub type FirestoreUserCredsResourceIdentityList = List<FirestoreUserCredsResourceIdentityOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_folder` resource.
 ///
@@ -16,202 +16,166 @@ use super::super::required;
 pub struct Folder(rt::Node);
 rt::root!(Folder, FolderConfig, R0 = required::display_name, R1 = required::parent);
 
-impl rt::Element for Folder {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_folder";
+impl Element for Folder {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_folder";
 }
 
 impl Folder {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("configured_capabilities").list(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::required("display_name"),
-        rt::computed("folder_id"),
-        rt::computed("id"),
-        rt::computed("lifecycle_state"),
-        rt::computed("management_project"),
-        rt::computed("name"),
-        rt::required("parent"),
-        rt::optional("tags").map(),
-        rt::optional("timeouts").block::<FolderTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("configured_capabilities").list(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		required("display_name"),
+		computed("folder_id"),
+		computed("id"),
+		computed("lifecycle_state"),
+		computed("management_project"),
+		computed("name"),
+		required("parent"),
+		optional("tags").map(),
+		optional("timeouts").block::<FolderTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FolderConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FolderConfig>) -> Self { declare(stack, id, build) }
 
-    /// A list of capabilities that are configured for this folder.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn configured_capabilities(&self) -> rt::List<rt::Token<String>> { rt::get(self, "configured_capabilities") }
+	/// A list of capabilities that are configured for this folder.
+	///
+	/// Computed.
+	#[inline]
+	pub fn configured_capabilities(&self) -> List<Token<String>> { get(self, "configured_capabilities") }
 
-    /// Timestamp when the Folder was created. Assigned by the server. A timestamp in RFC3339 UTC "Zulu" format,
-    /// accurate to nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp when the Folder was created. Assigned by the server. A timestamp in RFC3339 UTC "Zulu" format,
+	/// accurate to nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// When the field is set to true or unset in Terraform state, a terraform apply or terraform destroy that would
-    /// delete the instance will fail.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// When the field is set to true or unset in Terraform state, a terraform apply or terraform destroy that would
+	/// delete the instance will fail.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// The folder's display name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The folder's display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The folder id from the name "folders/{folder_id}"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn folder_id(&self) -> rt::Token<String> { rt::get(self, "folder_id") }
+	/// The folder id from the name "folders/{folder_id}"
+	///
+	/// Computed.
+	#[inline]
+	pub fn folder_id(&self) -> Token<String> { get(self, "folder_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The lifecycle state of the folder such as ACTIVE or DELETE_REQUESTED.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn lifecycle_state(&self) -> rt::Token<String> { rt::get(self, "lifecycle_state") }
+	/// The lifecycle state of the folder such as ACTIVE or DELETE_REQUESTED.
+	///
+	/// Computed.
+	#[inline]
+	pub fn lifecycle_state(&self) -> Token<String> { get(self, "lifecycle_state") }
 
-    /// The Management Project associated with the folder's configured capabilities.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn management_project(&self) -> rt::Token<String> { rt::get(self, "management_project") }
+	/// The Management Project associated with the folder's configured capabilities.
+	///
+	/// Computed.
+	#[inline]
+	pub fn management_project(&self) -> Token<String> { get(self, "management_project") }
 
-    /// The resource name of the Folder. Its format is folders/{folder_id}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the Folder. Its format is folders/{folder_id}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the parent Folder or Organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The resource name of the parent Folder or Organization.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// A map of resource manager tags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	/// A map of resource manager tags.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FolderTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> FolderTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> FolderConfig<(R0, R1)> {
-    /// The folder's display name. A folder's display name must be unique amongst its siblings, e.g. no two folders
-    /// with the same parent can share the same display name. The display name must start and end with a letter or
-    /// digit, may contain letters, digits, spaces, hyphens and underscores and can be no longer than 30 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> FolderConfig<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// The folder's display name. A folder's display name must be unique amongst its siblings, e.g. no two folders
+	/// with the same parent can share the same display name. The display name must start and end with a letter or
+	/// digit, may contain letters, digits, spaces, hyphens and underscores and can be no longer than 30 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> FolderConfig<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// The resource name of the parent Folder or Organization. Must be of the form folders/{folder_id} or
-    /// organizations/{org_id}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> FolderConfig<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// The resource name of the parent Folder or Organization. Must be of the form folders/{folder_id} or
+	/// organizations/{org_id}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> FolderConfig<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl<S> FolderConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// When the field is set to true or unset in Terraform state, a terraform apply or terraform destroy that would
-    /// delete the instance will fail. When the field is set to false, deleting the instance is allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// When the field is set to true or unset in Terraform state, a terraform apply or terraform destroy that would
+	/// delete the instance will fail. When the field is set to false, deleting the instance is allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
-    /// The field is ignored when empty. This field is only set at create time and modifying this field after
-    /// creation will trigger recreation. To apply tags to an existing resource, see the google_tags_tag_value
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
+	/// The field is ignored when empty. This field is only set at create time and modifying this field after
+	/// creation will trigger recreation. To apply tags to an existing resource, see the google_tags_tag_value
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FolderTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FolderTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(FolderTimeoutsOutputReference, FolderTimeouts);
 
 impl<S> FolderTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn read(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "read", value) }
+	#[track_caller]
+	pub fn read(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "read", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl FolderTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("read"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("read"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn read(&self) -> rt::Token<String> { rt::get(self, "read") }
+	#[inline]
+	pub fn read(&self) -> Token<String> { get(self, "read") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }

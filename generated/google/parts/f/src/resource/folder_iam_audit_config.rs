@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_folder_iam_audit_config` resource.
 ///
@@ -16,116 +16,105 @@ use super::super::required;
 pub struct FolderIamAuditConfig(rt::Node);
 rt::root!(FolderIamAuditConfig, FolderIamAuditConfigConfig, R0 = required::audit_log_config, R1 = required::folder, R2 = required::service);
 
-impl rt::Element for FolderIamAuditConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_folder_iam_audit_config";
+impl Element for FolderIamAuditConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_folder_iam_audit_config";
 }
 
 impl FolderIamAuditConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::required("audit_log_config").set().block::<FolderIamAuditConfigAuditLogConfigOutputReference>().items(1, 0),
-        rt::computed("etag"),
-        rt::required("folder"),
-        rt::computed("id"),
-        rt::required("service"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("audit_log_config").set().block::<FolderIamAuditConfigAuditLogConfigOutputReference>().items(1, 0),
+		computed("etag"),
+		required("folder"),
+		computed("id"),
+		required("service"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FolderIamAuditConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FolderIamAuditConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// The configuration for logging of each type of permission.
-    ///
-    /// Required, repeatable, unordered.
-    #[inline]
-    pub fn audit_log_config(&self) -> rt::List<FolderIamAuditConfigAuditLogConfigOutputReference> { rt::get(self, "audit_log_config") }
+	/// The configuration for logging of each type of permission.
+	///
+	/// Required, repeatable, unordered.
+	#[inline]
+	pub fn audit_log_config(&self) -> List<FolderIamAuditConfigAuditLogConfigOutputReference> { get(self, "audit_log_config") }
 
-    /// The etag of iam policy
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The etag of iam policy
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Service which will be enabled for audit logging.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// Service which will be enabled for audit logging.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> FolderIamAuditConfigConfig<(R0, R1, R2)> {
-    /// The configuration for logging of each type of permission. This can be specified multiple times.
-    ///
-    /// Required, repeatable, unordered.
-    #[track_caller]
-    pub fn audit_log_config(self, build: impl rt::Build<FolderIamAuditConfigAuditLogConfig>) -> FolderIamAuditConfigConfig<(rt::Given, R1, R2)> { rt::nest(self, "audit_log_config", build) }
+	/// The configuration for logging of each type of permission. This can be specified multiple times.
+	///
+	/// Required, repeatable, unordered.
+	#[track_caller]
+	pub fn audit_log_config(self, build: impl Build<FolderIamAuditConfigAuditLogConfig>) -> FolderIamAuditConfigConfig<(rt::Given, R1, R2)> { nest(self, "audit_log_config", build) }
 
-    /// Adds one `audit_log_config` for each of `items`.
-    #[track_caller]
-    pub fn audit_log_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FolderIamAuditConfigAuditLogConfig, I>) -> FolderIamAuditConfigConfig<(rt::Given, R1, R2)> { rt::nest_each(self, "audit_log_config", items, build) }
+	/// Adds one `audit_log_config` for each of `items`.
+	#[track_caller]
+	pub fn audit_log_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<FolderIamAuditConfigAuditLogConfig, I>) -> FolderIamAuditConfigConfig<(rt::Given, R1, R2)> { nest_each(self, "audit_log_config", items, build) }
 
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> FolderIamAuditConfigConfig<(R0, rt::Given, R2)> { rt::set(self, "folder", value) }
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> FolderIamAuditConfigConfig<(R0, rt::Given, R2)> { set(self, "folder", value) }
 
-    /// Service which will be enabled for audit logging. The special value allServices covers all services.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> FolderIamAuditConfigConfig<(R0, R1, rt::Given)> { rt::set(self, "service", value) }
+	/// Service which will be enabled for audit logging. The special value allServices covers all services.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> FolderIamAuditConfigConfig<(R0, R1, rt::Given)> { set(self, "service", value) }
 }
 
 rt::shape!(FolderIamAuditConfigAuditLogConfigOutputReference, FolderIamAuditConfigAuditLogConfig, R0 = required::log_type);
 
 impl<R0> FolderIamAuditConfigAuditLogConfig<(R0,)> {
-    /// Permission type for which logging is to be configured. Must be one of DATA_READ, DATA_WRITE, or ADMIN_READ.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn log_type(self, value: impl rt::Arg<rt::Token<String>>) -> FolderIamAuditConfigAuditLogConfig<(rt::Given,)> { rt::set(self, "log_type", value) }
+	/// Permission type for which logging is to be configured. Must be one of DATA_READ, DATA_WRITE, or ADMIN_READ.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn log_type(self, value: impl Arg<Token<String>>) -> FolderIamAuditConfigAuditLogConfig<(rt::Given,)> { set(self, "log_type", value) }
 }
 
 impl<S> FolderIamAuditConfigAuditLogConfig<S> {
-    /// Identities that do not cause logging for this type of permission. Each entry can have one of the following
-    /// values:user:{emailid}: An email address that represents a specific Google account. For example,
-    /// alice@gmail.com or joe@example.com. serviceAccount:{emailid}: An email address that represents a service
-    /// account. For example, my-other-app@appspot.gserviceaccount.com. group:{emailid}: An email address that
-    /// represents a Google group. For example, admins@example.com. domain:{domain}: A G Suite domain (primary,
-    /// instead of alias) name that represents all the users of that domain. For example, google.com or example.com.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn exempted_members(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exempted_members", value) }
+	/// Identities that do not cause logging for this type of permission. Each entry can have one of the following
+	/// values:user:{emailid}: An email address that represents a specific Google account. For example,
+	/// alice@gmail.com or joe@example.com. serviceAccount:{emailid}: An email address that represents a service
+	/// account. For example, my-other-app@appspot.gserviceaccount.com. group:{emailid}: An email address that
+	/// represents a Google group. For example, admins@example.com. domain:{domain}: A G Suite domain (primary,
+	/// instead of alias) name that represents all the users of that domain. For example, google.com or example.com.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn exempted_members(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exempted_members", value) }
 }
 
 impl FolderIamAuditConfigAuditLogConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exempted_members").set(),
-        rt::required("log_type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("exempted_members").set(), required("log_type")];
 
-    /// Identities that do not cause logging for this type of permission.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn exempted_members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exempted_members") }
+	/// Identities that do not cause logging for this type of permission.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn exempted_members(&self) -> List<Token<String>> { get(self, "exempted_members") }
 
-    /// Permission type for which logging is to be configured.
-    ///
-    /// Required.
-    #[inline]
-    pub fn log_type(&self) -> rt::Token<String> { rt::get(self, "log_type") }
+	/// Permission type for which logging is to be configured.
+	#[inline]
+	pub fn log_type(&self) -> Token<String> { get(self, "log_type") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type FolderIamAuditConfigAuditLogConfigList = rt::List<FolderIamAuditConfigAuditLogConfigOutputReference>;
+pub type FolderIamAuditConfigAuditLogConfigList = List<FolderIamAuditConfigAuditLogConfigOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_folder_organization_policy` resource.
 ///
@@ -16,306 +16,267 @@ use super::super::required;
 pub struct FolderOrganizationPolicy(rt::Node);
 rt::root!(FolderOrganizationPolicy, FolderOrganizationPolicyConfig, R0 = required::constraint, R1 = required::folder);
 
-impl rt::Element for FolderOrganizationPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_folder_organization_policy";
+impl Element for FolderOrganizationPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_folder_organization_policy";
 }
 
 impl FolderOrganizationPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("boolean_policy").list().block::<FolderOrganizationPolicyBooleanPolicyOutputReference>().items(0, 1),
-        rt::required("constraint"),
-        rt::optional("deletion_policy"),
-        rt::computed("etag"),
-        rt::required("folder"),
-        rt::computed("id"),
-        rt::optional("list_policy").list().block::<FolderOrganizationPolicyListPolicyOutputReference>().items(0, 1),
-        rt::optional("restore_policy").list().block::<FolderOrganizationPolicyRestorePolicyOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<FolderOrganizationPolicyTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("boolean_policy").list().block::<FolderOrganizationPolicyBooleanPolicyOutputReference>().items(0, 1),
+		required("constraint"),
+		optional("deletion_policy"),
+		computed("etag"),
+		required("folder"),
+		computed("id"),
+		optional("list_policy").list().block::<FolderOrganizationPolicyListPolicyOutputReference>().items(0, 1),
+		optional("restore_policy").list().block::<FolderOrganizationPolicyRestorePolicyOutputReference>().items(0, 1),
+		optional("timeouts").block::<FolderOrganizationPolicyTimeoutsOutputReference>(),
+		computed("update_time"),
+		optional("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<FolderOrganizationPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<FolderOrganizationPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// A boolean policy is a constraint that is either enforced or not.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boolean_policy(&self) -> FolderOrganizationPolicyBooleanPolicyOutputReference { rt::get(self, "boolean_policy") }
+	/// A boolean policy is a constraint that is either enforced or not.
+	#[inline]
+	pub fn boolean_policy(&self) -> FolderOrganizationPolicyBooleanPolicyOutputReference { get(self, "boolean_policy") }
 
-    /// The name of the Constraint the Policy is configuring, for example, serviceuser.services.
-    ///
-    /// Required.
-    #[inline]
-    pub fn constraint(&self) -> rt::Token<String> { rt::get(self, "constraint") }
+	/// The name of the Constraint the Policy is configuring, for example, serviceuser.services.
+	#[inline]
+	pub fn constraint(&self) -> Token<String> { get(self, "constraint") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The etag of the organization policy. etag is used for optimistic concurrency control as a way to help
-    /// prevent simultaneous updates of a policy from overwriting each other.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The etag of the organization policy. etag is used for optimistic concurrency control as a way to help
+	/// prevent simultaneous updates of a policy from overwriting each other.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// The resource name of the folder to set the policy for.
-    ///
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	/// The resource name of the folder to set the policy for.
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A policy that can define specific values that are allowed or denied for the given constraint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn list_policy(&self) -> FolderOrganizationPolicyListPolicyOutputReference { rt::get(self, "list_policy") }
+	/// A policy that can define specific values that are allowed or denied for the given constraint.
+	#[inline]
+	pub fn list_policy(&self) -> FolderOrganizationPolicyListPolicyOutputReference { get(self, "list_policy") }
 
-    /// A restore policy is a constraint to restore the default policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn restore_policy(&self) -> FolderOrganizationPolicyRestorePolicyOutputReference { rt::get(self, "restore_policy") }
+	/// A restore policy is a constraint to restore the default policy.
+	#[inline]
+	pub fn restore_policy(&self) -> FolderOrganizationPolicyRestorePolicyOutputReference { get(self, "restore_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> FolderOrganizationPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> FolderOrganizationPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The timestamp in RFC3339 UTC "Zulu" format, accurate to nanoseconds, representing when the variable was last
-    /// updated. Example: "2016-10-09T12:33:37.578138407Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp in RFC3339 UTC "Zulu" format, accurate to nanoseconds, representing when the variable was last
+	/// updated. Example: "2016-10-09T12:33:37.578138407Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Version of the Policy.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<rt::Number> { rt::get(self, "version") }
+	/// Version of the Policy.
+	#[inline]
+	pub fn version(&self) -> Token<Number> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> FolderOrganizationPolicyConfig<(R0, R1)> {
-    /// The name of the Constraint the Policy is configuring, for example, serviceuser.services.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn constraint(self, value: impl rt::Arg<rt::Token<String>>) -> FolderOrganizationPolicyConfig<(rt::Given, R1)> { rt::set(self, "constraint", value) }
+	/// The name of the Constraint the Policy is configuring, for example, serviceuser.services.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn constraint(self, value: impl Arg<Token<String>>) -> FolderOrganizationPolicyConfig<(rt::Given, R1)> { set(self, "constraint", value) }
 
-    /// The resource name of the folder to set the policy for. Its format is folders/{folder_id}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> FolderOrganizationPolicyConfig<(R0, rt::Given)> { rt::set(self, "folder", value) }
+	/// The resource name of the folder to set the policy for. Its format is folders/{folder_id}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> FolderOrganizationPolicyConfig<(R0, rt::Given)> { set(self, "folder", value) }
 }
 
 impl<S> FolderOrganizationPolicyConfig<S> {
-    /// A boolean policy is a constraint that is either enforced or not.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boolean_policy(self, build: impl rt::Build<FolderOrganizationPolicyBooleanPolicy>) -> Self { rt::nest(self, "boolean_policy", build) }
+	/// A boolean policy is a constraint that is either enforced or not.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boolean_policy(self, build: impl Build<FolderOrganizationPolicyBooleanPolicy>) -> Self { nest(self, "boolean_policy", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A policy that can define specific values that are allowed or denied for the given constraint. It can also be
-    /// used to allow or deny all values.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn list_policy(self, build: impl rt::Build<FolderOrganizationPolicyListPolicy>) -> Self { rt::nest(self, "list_policy", build) }
+	/// A policy that can define specific values that are allowed or denied for the given constraint. It can also be
+	/// used to allow or deny all values.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn list_policy(self, build: impl Build<FolderOrganizationPolicyListPolicy>) -> Self { nest(self, "list_policy", build) }
 
-    /// A restore policy is a constraint to restore the default policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn restore_policy(self, build: impl rt::Build<FolderOrganizationPolicyRestorePolicy>) -> Self { rt::nest(self, "restore_policy", build) }
+	/// A restore policy is a constraint to restore the default policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn restore_policy(self, build: impl Build<FolderOrganizationPolicyRestorePolicy>) -> Self { nest(self, "restore_policy", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<FolderOrganizationPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<FolderOrganizationPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Version of the Policy. Default version is 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// Version of the Policy. Default version is 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "version", value) }
 }
 
 rt::shape!(FolderOrganizationPolicyBooleanPolicyOutputReference, FolderOrganizationPolicyBooleanPolicy, R0 = required::enforced);
 
 impl<R0> FolderOrganizationPolicyBooleanPolicy<(R0,)> {
-    /// If true, then the Policy is enforced. If false, then any configuration is acceptable.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enforced(self, value: impl rt::Arg<rt::Token<bool>>) -> FolderOrganizationPolicyBooleanPolicy<(rt::Given,)> { rt::set(self, "enforced", value) }
+	/// If true, then the Policy is enforced. If false, then any configuration is acceptable.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enforced(self, value: impl Arg<Token<bool>>) -> FolderOrganizationPolicyBooleanPolicy<(rt::Given,)> { set(self, "enforced", value) }
 }
 
 impl FolderOrganizationPolicyBooleanPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enforced")];
+	const TABLE: &[rt::Member] = &[required("enforced")];
 
-    /// If true, then the Policy is enforced.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enforced(&self) -> rt::Token<bool> { rt::get(self, "enforced") }
+	/// If true, then the Policy is enforced.
+	#[inline]
+	pub fn enforced(&self) -> Token<bool> { get(self, "enforced") }
 }
 
 rt::shape!(FolderOrganizationPolicyListPolicyOutputReference, FolderOrganizationPolicyListPolicy);
 
 impl<S> FolderOrganizationPolicyListPolicy<S> {
-    /// One or the other must be set.
-    ///
-    /// Rule: at most one of `allow`, `deny`. Rule: `allow` or `deny` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow(self, build: impl rt::Build<FolderOrganizationPolicyListPolicyAllow>) -> Self { rt::nest(self, "allow", build) }
+	/// One or the other must be set.
+	///
+	/// Rule: at most one of `allow`, `deny`. Rule: `allow` or `deny` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow(self, build: impl Build<FolderOrganizationPolicyListPolicyAllow>) -> Self { nest(self, "allow", build) }
 
-    /// One or the other must be set.
-    ///
-    /// Rule: at most one of `allow`, `deny`. Rule: `allow` or `deny` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deny(self, build: impl rt::Build<FolderOrganizationPolicyListPolicyAllow>) -> Self { rt::nest(self, "deny", build) }
+	/// One or the other must be set.
+	///
+	/// Rule: at most one of `allow`, `deny`. Rule: `allow` or `deny` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deny(self, build: impl Build<FolderOrganizationPolicyListPolicyAllow>) -> Self { nest(self, "deny", build) }
 
-    /// If set to true, the values from the effective Policy of the parent resource are inherited, meaning the
-    /// values set in this Policy are added to the values inherited up the hierarchy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn inherit_from_parent(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "inherit_from_parent", value) }
+	/// If set to true, the values from the effective Policy of the parent resource are inherited, meaning the
+	/// values set in this Policy are added to the values inherited up the hierarchy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn inherit_from_parent(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "inherit_from_parent", value) }
 
-    /// The Google Cloud Console will try to default to a configuration that matches the value specified in this
-    /// field.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn suggested_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "suggested_value", value) }
+	/// The Google Cloud Console will try to default to a configuration that matches the value specified in this
+	/// field.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn suggested_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "suggested_value", value) }
 }
 
 impl FolderOrganizationPolicyListPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow").list().block::<FolderOrganizationPolicyListPolicyAllowOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["allow", "deny"]), rt::Rule::Needs("", &["allow", "deny"]), ]),
-        rt::optional("deny").list().block::<FolderOrganizationPolicyListPolicyAllowOutputReference>().items(0, 1),
-        rt::optional("inherit_from_parent"),
-        rt::optional("suggested_value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow").list().block::<FolderOrganizationPolicyListPolicyAllowOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["allow", "deny"]), rt::Rule::Needs("", &["allow", "deny"])]),
+		optional("deny").list().block::<FolderOrganizationPolicyListPolicyAllowOutputReference>().items(0, 1),
+		optional("inherit_from_parent"),
+		optional("suggested_value"),
+	];
 
-    /// One or the other must be set.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow(&self) -> FolderOrganizationPolicyListPolicyAllowOutputReference { rt::get(self, "allow") }
+	/// One or the other must be set.
+	#[inline]
+	pub fn allow(&self) -> FolderOrganizationPolicyListPolicyAllowOutputReference { get(self, "allow") }
 
-    /// One or the other must be set.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deny(&self) -> FolderOrganizationPolicyListPolicyAllowOutputReference { rt::get(self, "deny") }
+	/// One or the other must be set.
+	#[inline]
+	pub fn deny(&self) -> FolderOrganizationPolicyListPolicyAllowOutputReference { get(self, "deny") }
 
-    /// If set to true, the values from the effective Policy of the parent resource are inherited, meaning the
-    /// values set in this Policy are added to the values inherited up the hierarchy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn inherit_from_parent(&self) -> rt::Token<bool> { rt::get(self, "inherit_from_parent") }
+	/// If set to true, the values from the effective Policy of the parent resource are inherited, meaning the
+	/// values set in this Policy are added to the values inherited up the hierarchy.
+	#[inline]
+	pub fn inherit_from_parent(&self) -> Token<bool> { get(self, "inherit_from_parent") }
 
-    /// The Google Cloud Console will try to default to a configuration that matches the value specified in this
-    /// field.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn suggested_value(&self) -> rt::Token<String> { rt::get(self, "suggested_value") }
+	/// The Google Cloud Console will try to default to a configuration that matches the value specified in this
+	/// field.
+	#[inline]
+	pub fn suggested_value(&self) -> Token<String> { get(self, "suggested_value") }
 }
 
 rt::shape!(FolderOrganizationPolicyRestorePolicyOutputReference, FolderOrganizationPolicyRestorePolicy, R0 = required::default);
 
 impl<R0> FolderOrganizationPolicyRestorePolicy<(R0,)> {
-    /// May only be set to true. If set, then the default Policy is restored.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn default(self, value: impl rt::Arg<rt::Token<bool>>) -> FolderOrganizationPolicyRestorePolicy<(rt::Given,)> { rt::set(self, "default", value) }
+	/// May only be set to true. If set, then the default Policy is restored.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn default(self, value: impl Arg<Token<bool>>) -> FolderOrganizationPolicyRestorePolicy<(rt::Given,)> { set(self, "default", value) }
 }
 
 impl FolderOrganizationPolicyRestorePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("default")];
+	const TABLE: &[rt::Member] = &[required("default")];
 
-    /// May only be set to true.
-    ///
-    /// Required.
-    #[inline]
-    pub fn default(&self) -> rt::Token<bool> { rt::get(self, "default") }
+	/// May only be set to true.
+	#[inline]
+	pub fn default(&self) -> Token<bool> { get(self, "default") }
 }
 
 rt::shape!(FolderOrganizationPolicyListPolicyAllowOutputReference, FolderOrganizationPolicyListPolicyAllow);
 
 impl<S> FolderOrganizationPolicyListPolicyAllow<S> {
-    /// The policy allows or denies all values.
-    ///
-    /// Rule: `all` or `values` must be set.
-    ///
-    /// Optional. The description is that of `google_folder_organization_policy.list_policy.allow`.
-    #[track_caller]
-    pub fn all(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "all", value) }
+	/// The policy allows or denies all values.
+	///
+	/// Rule: `all` or `values` must be set.
+	///
+	/// Optional. The description is that of `google_folder_organization_policy.list_policy.allow`.
+	#[track_caller]
+	pub fn all(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "all", value) }
 
-    /// The policy can define specific values that are allowed or denied.
-    ///
-    /// Rule: `all` or `values` must be set.
-    ///
-    /// Optional, unordered. The description is that of `google_folder_organization_policy.list_policy.allow`.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "values", value) }
+	/// The policy can define specific values that are allowed or denied.
+	///
+	/// Rule: `all` or `values` must be set.
+	///
+	/// Optional, unordered. The description is that of `google_folder_organization_policy.list_policy.allow`.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "values", value) }
 }
 
 impl FolderOrganizationPolicyListPolicyAllowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("all").rules(&[rt::Rule::Needs("", &["all", "values"])]),
-        rt::optional("values").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("all").rules(&[rt::Rule::Needs("", &["all", "values"])]),
+		optional("values").set(),
+	];
 
-    /// The policy allows or denies all values.
-    ///
-    /// Optional. The description is that of `google_folder_organization_policy.list_policy.allow`.
-    #[inline]
-    pub fn all(&self) -> rt::Token<bool> { rt::get(self, "all") }
+	/// The policy allows or denies all values.
+	///
+	/// The description is that of `google_folder_organization_policy.list_policy.allow`.
+	#[inline]
+	pub fn all(&self) -> Token<bool> { get(self, "all") }
 
-    /// The policy can define specific values that are allowed or denied.
-    ///
-    /// Optional, unordered. The description is that of `google_folder_organization_policy.list_policy.allow`.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// The policy can define specific values that are allowed or denied.
+	///
+	/// Optional, unordered. The description is that of `google_folder_organization_policy.list_policy.allow`.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::folder::{
-    FolderTimeouts as FolderOrganizationPolicyTimeouts,
-    FolderTimeoutsOutputReference as FolderOrganizationPolicyTimeoutsOutputReference,
+	FolderTimeouts as FolderOrganizationPolicyTimeouts,
+	FolderTimeoutsOutputReference as FolderOrganizationPolicyTimeoutsOutputReference,
 };
 pub use self::{
-    FolderOrganizationPolicyListPolicyAllow as FolderOrganizationPolicyListPolicyDeny,
-    FolderOrganizationPolicyListPolicyAllowOutputReference as FolderOrganizationPolicyListPolicyDenyOutputReference,
+	FolderOrganizationPolicyListPolicyAllow as FolderOrganizationPolicyListPolicyDeny,
+	FolderOrganizationPolicyListPolicyAllowOutputReference as FolderOrganizationPolicyListPolicyDenyOutputReference,
 };

@@ -13,8 +13,8 @@ pub mod filestore_instance;
 pub mod filestore_snapshot;
 #[cfg(feature = "filestore")]
 pub use self::{
-    filestore_backup::FilestoreBackup, filestore_instance::FilestoreInstance,
-    filestore_snapshot::FilestoreSnapshot,
+	filestore_backup::FilestoreBackup, filestore_instance::FilestoreInstance,
+	filestore_snapshot::FilestoreSnapshot,
 };
 
 // firebase
@@ -50,21 +50,21 @@ pub mod firebase_data_connect_service;
 pub mod firebase_remote_config_remote_config;
 #[cfg(feature = "firebase")]
 pub use self::{
-    firebase_app_check_app_attest_config::FirebaseAppCheckAppAttestConfig,
-    firebase_app_check_debug_token::FirebaseAppCheckDebugToken,
-    firebase_app_check_device_check_config::FirebaseAppCheckDeviceCheckConfig,
-    firebase_app_check_play_integrity_config::FirebaseAppCheckPlayIntegrityConfig,
-    firebase_app_check_recaptcha_enterprise_config::FirebaseAppCheckRecaptchaEnterpriseConfig,
-    firebase_app_check_recaptcha_v3_config::FirebaseAppCheckRecaptchaV3Config,
-    firebase_app_check_resource_policy::FirebaseAppCheckResourcePolicy,
-    firebase_app_check_service_config::FirebaseAppCheckServiceConfig,
-    firebase_app_hosting_backend::FirebaseAppHostingBackend,
-    firebase_app_hosting_build::FirebaseAppHostingBuild,
-    firebase_app_hosting_default_domain::FirebaseAppHostingDefaultDomain,
-    firebase_app_hosting_domain::FirebaseAppHostingDomain,
-    firebase_app_hosting_traffic::FirebaseAppHostingTraffic,
-    firebase_data_connect_service::FirebaseDataConnectService,
-    firebase_remote_config_remote_config::FirebaseRemoteConfigRemoteConfig,
+	firebase_app_check_app_attest_config::FirebaseAppCheckAppAttestConfig,
+	firebase_app_check_debug_token::FirebaseAppCheckDebugToken,
+	firebase_app_check_device_check_config::FirebaseAppCheckDeviceCheckConfig,
+	firebase_app_check_play_integrity_config::FirebaseAppCheckPlayIntegrityConfig,
+	firebase_app_check_recaptcha_enterprise_config::FirebaseAppCheckRecaptchaEnterpriseConfig,
+	firebase_app_check_recaptcha_v3_config::FirebaseAppCheckRecaptchaV3Config,
+	firebase_app_check_resource_policy::FirebaseAppCheckResourcePolicy,
+	firebase_app_check_service_config::FirebaseAppCheckServiceConfig,
+	firebase_app_hosting_backend::FirebaseAppHostingBackend,
+	firebase_app_hosting_build::FirebaseAppHostingBuild,
+	firebase_app_hosting_default_domain::FirebaseAppHostingDefaultDomain,
+	firebase_app_hosting_domain::FirebaseAppHostingDomain,
+	firebase_app_hosting_traffic::FirebaseAppHostingTraffic,
+	firebase_data_connect_service::FirebaseDataConnectService,
+	firebase_remote_config_remote_config::FirebaseRemoteConfigRemoteConfig,
 };
 
 // firebaserules
@@ -74,8 +74,8 @@ pub mod firebaserules_release;
 pub mod firebaserules_ruleset;
 #[cfg(feature = "firebaserules")]
 pub use self::{
-    firebaserules_release::FirebaserulesRelease,
-    firebaserules_ruleset::FirebaserulesRuleset,
+	firebaserules_release::FirebaserulesRelease,
+	firebaserules_ruleset::FirebaserulesRuleset,
 };
 
 // firestore
@@ -93,10 +93,10 @@ pub mod firestore_index;
 pub mod firestore_user_creds;
 #[cfg(feature = "firestore")]
 pub use self::{
-    firestore_backup_schedule::FirestoreBackupSchedule,
-    firestore_database::FirestoreDatabase, firestore_document::FirestoreDocument,
-    firestore_field::FirestoreField, firestore_index::FirestoreIndex,
-    firestore_user_creds::FirestoreUserCreds,
+	firestore_backup_schedule::FirestoreBackupSchedule,
+	firestore_database::FirestoreDatabase, firestore_document::FirestoreDocument,
+	firestore_field::FirestoreField, firestore_index::FirestoreIndex,
+	firestore_user_creds::FirestoreUserCreds,
 };
 
 // folder
@@ -116,8 +116,8 @@ pub mod folder_iam_policy;
 pub mod folder_organization_policy;
 #[cfg(feature = "folder")]
 pub use self::{
-    folder::Folder, folder_access_approval_settings::FolderAccessApprovalSettings,
-    folder_iam_audit_config::FolderIamAuditConfig, folder_iam_binding::FolderIamBinding,
-    folder_iam_member::FolderIamMember, folder_iam_policy::FolderIamPolicy,
-    folder_organization_policy::FolderOrganizationPolicy,
+	folder::Folder, folder_access_approval_settings::FolderAccessApprovalSettings,
+	folder_iam_audit_config::FolderIamAuditConfig, folder_iam_binding::FolderIamBinding,
+	folder_iam_member::FolderIamMember, folder_iam_policy::FolderIamPolicy,
+	folder_organization_policy::FolderOrganizationPolicy,
 };

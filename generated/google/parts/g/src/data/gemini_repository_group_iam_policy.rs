@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gemini_repository_group_iam_policy` data source.
 ///
@@ -16,77 +16,57 @@ use super::super::required;
 pub struct GeminiRepositoryGroupIamPolicy(rt::Node);
 rt::root!(GeminiRepositoryGroupIamPolicy, GeminiRepositoryGroupIamPolicyConfig, R0 = required::code_repository_index, R1 = required::repository_group_id);
 
-impl rt::Element for GeminiRepositoryGroupIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gemini_repository_group_iam_policy";
+impl Element for GeminiRepositoryGroupIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gemini_repository_group_iam_policy";
 }
 
 impl GeminiRepositoryGroupIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("code_repository_index"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::optional("location"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-        rt::required("repository_group_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("code_repository_index"),
+		computed("etag"),
+		optional("id"),
+		optional("location"),
+		computed("policy_data"),
+		optional("project"),
+		required("repository_group_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GeminiRepositoryGroupIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GeminiRepositoryGroupIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn code_repository_index(&self) -> rt::Token<String> { rt::get(self, "code_repository_index") }
+	#[inline]
+	pub fn code_repository_index(&self) -> Token<String> { get(self, "code_repository_index") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get2_id!();
+	common::get_location!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
 
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn repository_group_id(&self) -> rt::Token<String> { rt::get(self, "repository_group_id") }
+	#[inline]
+	pub fn repository_group_id(&self) -> Token<String> { get(self, "repository_group_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> GeminiRepositoryGroupIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn code_repository_index(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "code_repository_index", value) }
+	/// Required.
+	#[track_caller]
+	pub fn code_repository_index(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupIamPolicyConfig<(rt::Given, R1)> { set(self, "code_repository_index", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn repository_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "repository_group_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository_group_id(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupIamPolicyConfig<(R0, rt::Given)> { set(self, "repository_group_id", value) }
 }
 
 impl<S> GeminiRepositoryGroupIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_location!();
+	common::set_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gke_hub_feature` data source.
 ///
@@ -16,634 +16,550 @@ use super::super::required;
 pub struct GkeHubFeature(rt::Node);
 rt::root!(GkeHubFeature, GkeHubFeatureConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for GkeHubFeature {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gke_hub_feature";
+impl Element for GkeHubFeature {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gke_hub_feature";
 }
 
 impl GkeHubFeature {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("delete_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("fleet_default_member_config").list().object::<GkeHubFeatureFleetDefaultMemberConfigOutputReference>(),
-        rt::optional("id"),
-        rt::computed("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("resource_state").list().object::<GkeHubFeatureResourceStateOutputReference>(),
-        rt::computed("spec").list().object::<GkeHubFeatureSpecOutputReference>(),
-        rt::computed("state").list().object::<GkeHubFeatureStateOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("delete_time"),
+		computed("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("fleet_default_member_config").list().object::<GkeHubFeatureFleetDefaultMemberConfigOutputReference>(),
+		optional("id"),
+		computed("labels").map(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		computed("resource_state").list().object::<GkeHubFeatureResourceStateOutputReference>(),
+		computed("spec").list().object::<GkeHubFeatureSpecOutputReference>(),
+		computed("state").list().object::<GkeHubFeatureStateOutputReference>(),
+		computed("terraform_labels").map(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GkeHubFeatureConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GkeHubFeatureConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. When the Feature resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. When the Feature resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Output only. When the Feature resource was deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// Output only. When the Feature resource was deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Optional. Fleet Default Membership Configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fleet_default_member_config(&self) -> rt::List<GkeHubFeatureFleetDefaultMemberConfigOutputReference> { rt::get(self, "fleet_default_member_config") }
+	/// Optional. Fleet Default Membership Configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fleet_default_member_config(&self) -> List<GkeHubFeatureFleetDefaultMemberConfigOutputReference> { get(self, "fleet_default_member_config") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// GCP labels for this Feature.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// GCP labels for this Feature.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the resource
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The full, unique name of this Feature resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The full, unique name of this Feature resource
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// State of the Feature resource itself.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_state(&self) -> rt::List<GkeHubFeatureResourceStateOutputReference> { rt::get(self, "resource_state") }
+	/// State of the Feature resource itself.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_state(&self) -> List<GkeHubFeatureResourceStateOutputReference> { get(self, "resource_state") }
 
-    /// Optional. Hub-wide Feature configuration. If this Feature does not support any Hub-wide configuration, this
-    /// field may be unused.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn spec(&self) -> rt::List<GkeHubFeatureSpecOutputReference> { rt::get(self, "spec") }
+	/// Optional. Hub-wide Feature configuration. If this Feature does not support any Hub-wide configuration, this
+	/// field may be unused.
+	///
+	/// Computed.
+	#[inline]
+	pub fn spec(&self) -> List<GkeHubFeatureSpecOutputReference> { get(self, "spec") }
 
-    /// Output only. The Hub-wide Feature state
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::List<GkeHubFeatureStateOutputReference> { rt::get(self, "state") }
+	/// Output only. The Hub-wide Feature state
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> List<GkeHubFeatureStateOutputReference> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Output only. When the Feature resource was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. When the Feature resource was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> GkeHubFeatureConfig<(R0, R1)> {
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubFeatureConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GkeHubFeatureConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The full, unique name of this Feature resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubFeatureConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The full, unique name of this Feature resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> GkeHubFeatureConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> GkeHubFeatureConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigOutputReference);
 
 impl GkeHubFeatureFleetDefaultMemberConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("configmanagement").list().object::<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementOutputReference>(),
-        rt::optional("mesh").list().object::<GkeHubFeatureFleetDefaultMemberConfigMeshOutputReference>(),
-        rt::optional("policycontroller").list().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("configmanagement").list().object::<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementOutputReference>(),
+		optional("mesh").list().object::<GkeHubFeatureFleetDefaultMemberConfigMeshOutputReference>(),
+		optional("policycontroller").list().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn configmanagement(&self) -> rt::List<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementOutputReference> { rt::get(self, "configmanagement") }
+	#[inline]
+	pub fn configmanagement(&self) -> List<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementOutputReference> { get(self, "configmanagement") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn mesh(&self) -> rt::List<GkeHubFeatureFleetDefaultMemberConfigMeshOutputReference> { rt::get(self, "mesh") }
+	#[inline]
+	pub fn mesh(&self) -> List<GkeHubFeatureFleetDefaultMemberConfigMeshOutputReference> { get(self, "mesh") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn policycontroller(&self) -> rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerOutputReference> { rt::get(self, "policycontroller") }
+	#[inline]
+	pub fn policycontroller(&self) -> List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerOutputReference> { get(self, "policycontroller") }
 }
 
 rt::shape!(GkeHubFeatureSpecOutputReference);
 
 impl GkeHubFeatureSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("clusterupgrade").list().object::<GkeHubFeatureSpecClusterupgradeOutputReference>(),
-        rt::optional("fleetobservability").list().object::<GkeHubFeatureSpecFleetobservabilityOutputReference>(),
-        rt::optional("multiclusteringress").list().object::<GkeHubFeatureSpecMulticlusteringressOutputReference>(),
-        rt::optional("rbacrolebindingactuation").list().object::<GkeHubFeatureSpecRbacrolebindingactuationOutputReference>(),
-        rt::optional("workloadidentity").list().object::<GkeHubFeatureSpecWorkloadidentityOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("clusterupgrade").list().object::<GkeHubFeatureSpecClusterupgradeOutputReference>(),
+		optional("fleetobservability").list().object::<GkeHubFeatureSpecFleetobservabilityOutputReference>(),
+		optional("multiclusteringress").list().object::<GkeHubFeatureSpecMulticlusteringressOutputReference>(),
+		optional("rbacrolebindingactuation").list().object::<GkeHubFeatureSpecRbacrolebindingactuationOutputReference>(),
+		optional("workloadidentity").list().object::<GkeHubFeatureSpecWorkloadidentityOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn clusterupgrade(&self) -> rt::List<GkeHubFeatureSpecClusterupgradeOutputReference> { rt::get(self, "clusterupgrade") }
+	#[inline]
+	pub fn clusterupgrade(&self) -> List<GkeHubFeatureSpecClusterupgradeOutputReference> { get(self, "clusterupgrade") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn fleetobservability(&self) -> rt::List<GkeHubFeatureSpecFleetobservabilityOutputReference> { rt::get(self, "fleetobservability") }
+	#[inline]
+	pub fn fleetobservability(&self) -> List<GkeHubFeatureSpecFleetobservabilityOutputReference> { get(self, "fleetobservability") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn multiclusteringress(&self) -> rt::List<GkeHubFeatureSpecMulticlusteringressOutputReference> { rt::get(self, "multiclusteringress") }
+	#[inline]
+	pub fn multiclusteringress(&self) -> List<GkeHubFeatureSpecMulticlusteringressOutputReference> { get(self, "multiclusteringress") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rbacrolebindingactuation(&self) -> rt::List<GkeHubFeatureSpecRbacrolebindingactuationOutputReference> { rt::get(self, "rbacrolebindingactuation") }
+	#[inline]
+	pub fn rbacrolebindingactuation(&self) -> List<GkeHubFeatureSpecRbacrolebindingactuationOutputReference> { get(self, "rbacrolebindingactuation") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn workloadidentity(&self) -> rt::List<GkeHubFeatureSpecWorkloadidentityOutputReference> { rt::get(self, "workloadidentity") }
+	#[inline]
+	pub fn workloadidentity(&self) -> List<GkeHubFeatureSpecWorkloadidentityOutputReference> { get(self, "workloadidentity") }
 }
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigConfigmanagementOutputReference);
 
 impl GkeHubFeatureFleetDefaultMemberConfigConfigmanagementOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config_sync").list().object::<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOutputReference>(),
-        rt::optional("management"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config_sync").list().object::<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOutputReference>(),
+		optional("management"),
+		optional("version"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn config_sync(&self) -> rt::List<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOutputReference> { rt::get(self, "config_sync") }
+	#[inline]
+	pub fn config_sync(&self) -> List<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOutputReference> { get(self, "config_sync") }
 
-    /// Optional.
-    #[inline]
-    pub fn management(&self) -> rt::Token<String> { rt::get(self, "management") }
+	#[inline]
+	pub fn management(&self) -> Token<String> { get(self, "management") }
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigMeshOutputReference);
 
 impl GkeHubFeatureFleetDefaultMemberConfigMeshOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("management")];
+	const TABLE: &[rt::Member] = &[optional("management")];
 
-    /// Optional.
-    #[inline]
-    pub fn management(&self) -> rt::Token<String> { rt::get(self, "management") }
+	#[inline]
+	pub fn management(&self) -> Token<String> { get(self, "management") }
 }
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerOutputReference);
 
 impl GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("policy_controller_hub_config").list().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigOutputReference>(),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("policy_controller_hub_config").list().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigOutputReference>(),
+		optional("version"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn policy_controller_hub_config(&self) -> rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigOutputReference> { rt::get(self, "policy_controller_hub_config") }
+	#[inline]
+	pub fn policy_controller_hub_config(&self) -> List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigOutputReference> { get(self, "policy_controller_hub_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(GkeHubFeatureSpecClusterupgradeOutputReference);
 
 impl GkeHubFeatureSpecClusterupgradeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gke_upgrade_overrides").list().object::<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesOutputReference>(),
-        rt::optional("post_conditions").list().object::<GkeHubFeatureSpecClusterupgradePostConditionsOutputReference>(),
-        rt::optional("upstream_fleets").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("gke_upgrade_overrides").list().object::<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesOutputReference>(),
+		optional("post_conditions").list().object::<GkeHubFeatureSpecClusterupgradePostConditionsOutputReference>(),
+		optional("upstream_fleets").list(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gke_upgrade_overrides(&self) -> rt::List<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesOutputReference> { rt::get(self, "gke_upgrade_overrides") }
+	#[inline]
+	pub fn gke_upgrade_overrides(&self) -> List<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesOutputReference> { get(self, "gke_upgrade_overrides") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn post_conditions(&self) -> rt::List<GkeHubFeatureSpecClusterupgradePostConditionsOutputReference> { rt::get(self, "post_conditions") }
+	#[inline]
+	pub fn post_conditions(&self) -> List<GkeHubFeatureSpecClusterupgradePostConditionsOutputReference> { get(self, "post_conditions") }
 
-    /// Optional.
-    #[inline]
-    pub fn upstream_fleets(&self) -> rt::List<rt::Token<String>> { rt::get(self, "upstream_fleets") }
+	#[inline]
+	pub fn upstream_fleets(&self) -> List<Token<String>> { get(self, "upstream_fleets") }
 }
 
 rt::shape!(GkeHubFeatureSpecFleetobservabilityOutputReference);
 
 impl GkeHubFeatureSpecFleetobservabilityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("logging_config").list().object::<GkeHubFeatureSpecFleetobservabilityLoggingConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("logging_config").list().object::<GkeHubFeatureSpecFleetobservabilityLoggingConfigOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn logging_config(&self) -> rt::List<GkeHubFeatureSpecFleetobservabilityLoggingConfigOutputReference> { rt::get(self, "logging_config") }
+	#[inline]
+	pub fn logging_config(&self) -> List<GkeHubFeatureSpecFleetobservabilityLoggingConfigOutputReference> { get(self, "logging_config") }
 }
 
 rt::shape!(GkeHubFeatureSpecMulticlusteringressOutputReference);
 
 impl GkeHubFeatureSpecMulticlusteringressOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("config_membership")];
+	const TABLE: &[rt::Member] = &[optional("config_membership")];
 
-    /// Optional.
-    #[inline]
-    pub fn config_membership(&self) -> rt::Token<String> { rt::get(self, "config_membership") }
+	#[inline]
+	pub fn config_membership(&self) -> Token<String> { get(self, "config_membership") }
 }
 
 rt::shape!(GkeHubFeatureSpecWorkloadidentityOutputReference);
 
 impl GkeHubFeatureSpecWorkloadidentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("scope_tenancy_pool")];
+	const TABLE: &[rt::Member] = &[optional("scope_tenancy_pool")];
 
-    /// Optional.
-    #[inline]
-    pub fn scope_tenancy_pool(&self) -> rt::Token<String> { rt::get(self, "scope_tenancy_pool") }
+	#[inline]
+	pub fn scope_tenancy_pool(&self) -> Token<String> { get(self, "scope_tenancy_pool") }
 }
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOutputReference);
 
 impl GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enabled"),
-        rt::optional("git").list().object::<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGitOutputReference>(),
-        rt::optional("metrics_gcp_service_account_email"),
-        rt::optional("oci").list().object::<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOciOutputReference>(),
-        rt::optional("prevent_drift"),
-        rt::optional("source_format"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enabled"),
+		optional("git").list().object::<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGitOutputReference>(),
+		optional("metrics_gcp_service_account_email"),
+		optional("oci").list().object::<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOciOutputReference>(),
+		optional("prevent_drift"),
+		optional("source_format"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn git(&self) -> rt::List<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGitOutputReference> { rt::get(self, "git") }
+	#[inline]
+	pub fn git(&self) -> List<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGitOutputReference> { get(self, "git") }
 
-    /// Optional.
-    #[inline]
-    pub fn metrics_gcp_service_account_email(&self) -> rt::Token<String> { rt::get(self, "metrics_gcp_service_account_email") }
+	#[inline]
+	pub fn metrics_gcp_service_account_email(&self) -> Token<String> { get(self, "metrics_gcp_service_account_email") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn oci(&self) -> rt::List<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOciOutputReference> { rt::get(self, "oci") }
+	#[inline]
+	pub fn oci(&self) -> List<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOciOutputReference> { get(self, "oci") }
 
-    /// Optional.
-    #[inline]
-    pub fn prevent_drift(&self) -> rt::Token<bool> { rt::get(self, "prevent_drift") }
+	#[inline]
+	pub fn prevent_drift(&self) -> Token<bool> { get(self, "prevent_drift") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_format(&self) -> rt::Token<String> { rt::get(self, "source_format") }
+	#[inline]
+	pub fn source_format(&self) -> Token<String> { get(self, "source_format") }
 }
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigOutputReference);
 
 impl GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audit_interval_seconds"),
-        rt::optional("constraint_violation_limit"),
-        rt::optional("deployment_configs").set().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference>(),
-        rt::optional("exemptable_namespaces").list(),
-        rt::optional("install_spec"),
-        rt::optional("log_denies_enabled"),
-        rt::optional("monitoring").list().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoringOutputReference>(),
-        rt::optional("mutation_enabled"),
-        rt::optional("policy_content").list().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentOutputReference>(),
-        rt::optional("referential_rules_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("audit_interval_seconds"),
+		optional("constraint_violation_limit"),
+		optional("deployment_configs").set().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference>(),
+		optional("exemptable_namespaces").list(),
+		optional("install_spec"),
+		optional("log_denies_enabled"),
+		optional("monitoring").list().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoringOutputReference>(),
+		optional("mutation_enabled"),
+		optional("policy_content").list().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentOutputReference>(),
+		optional("referential_rules_enabled"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn audit_interval_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "audit_interval_seconds") }
+	#[inline]
+	pub fn audit_interval_seconds(&self) -> Token<Number> { get(self, "audit_interval_seconds") }
 
-    /// Optional.
-    #[inline]
-    pub fn constraint_violation_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "constraint_violation_limit") }
+	#[inline]
+	pub fn constraint_violation_limit(&self) -> Token<Number> { get(self, "constraint_violation_limit") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn deployment_configs(&self) -> rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference> { rt::get(self, "deployment_configs") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn deployment_configs(&self) -> List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference> { get(self, "deployment_configs") }
 
-    /// Optional.
-    #[inline]
-    pub fn exemptable_namespaces(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exemptable_namespaces") }
+	#[inline]
+	pub fn exemptable_namespaces(&self) -> List<Token<String>> { get(self, "exemptable_namespaces") }
 
-    /// Optional.
-    #[inline]
-    pub fn install_spec(&self) -> rt::Token<String> { rt::get(self, "install_spec") }
+	#[inline]
+	pub fn install_spec(&self) -> Token<String> { get(self, "install_spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn log_denies_enabled(&self) -> rt::Token<bool> { rt::get(self, "log_denies_enabled") }
+	#[inline]
+	pub fn log_denies_enabled(&self) -> Token<bool> { get(self, "log_denies_enabled") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn monitoring(&self) -> rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoringOutputReference> { rt::get(self, "monitoring") }
+	#[inline]
+	pub fn monitoring(&self) -> List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoringOutputReference> { get(self, "monitoring") }
 
-    /// Optional.
-    #[inline]
-    pub fn mutation_enabled(&self) -> rt::Token<bool> { rt::get(self, "mutation_enabled") }
+	#[inline]
+	pub fn mutation_enabled(&self) -> Token<bool> { get(self, "mutation_enabled") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn policy_content(&self) -> rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentOutputReference> { rt::get(self, "policy_content") }
+	#[inline]
+	pub fn policy_content(&self) -> List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentOutputReference> { get(self, "policy_content") }
 
-    /// Optional.
-    #[inline]
-    pub fn referential_rules_enabled(&self) -> rt::Token<bool> { rt::get(self, "referential_rules_enabled") }
+	#[inline]
+	pub fn referential_rules_enabled(&self) -> Token<bool> { get(self, "referential_rules_enabled") }
 }
 
 rt::shape!(GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesOutputReference);
 
 impl GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("post_conditions").list().object::<GkeHubFeatureSpecClusterupgradePostConditionsOutputReference>(),
-        rt::optional("upgrade").list().object::<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgradeOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("post_conditions").list().object::<GkeHubFeatureSpecClusterupgradePostConditionsOutputReference>(),
+		optional("upgrade").list().object::<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgradeOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn post_conditions(&self) -> rt::List<GkeHubFeatureSpecClusterupgradePostConditionsOutputReference> { rt::get(self, "post_conditions") }
+	#[inline]
+	pub fn post_conditions(&self) -> List<GkeHubFeatureSpecClusterupgradePostConditionsOutputReference> { get(self, "post_conditions") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn upgrade(&self) -> rt::List<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgradeOutputReference> { rt::get(self, "upgrade") }
+	#[inline]
+	pub fn upgrade(&self) -> List<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgradeOutputReference> { get(self, "upgrade") }
 }
 
 rt::shape!(GkeHubFeatureSpecClusterupgradePostConditionsOutputReference);
 
 impl GkeHubFeatureSpecClusterupgradePostConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("soaking")];
+	const TABLE: &[rt::Member] = &[optional("soaking")];
 
-    /// Optional.
-    #[inline]
-    pub fn soaking(&self) -> rt::Token<String> { rt::get(self, "soaking") }
+	#[inline]
+	pub fn soaking(&self) -> Token<String> { get(self, "soaking") }
 }
 
 rt::shape!(GkeHubFeatureSpecFleetobservabilityLoggingConfigOutputReference);
 
 impl GkeHubFeatureSpecFleetobservabilityLoggingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_config").list().object::<GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference>(),
-        rt::optional("fleet_scope_logs_config").list().object::<GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_config").list().object::<GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference>(),
+		optional("fleet_scope_logs_config").list().object::<GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn default_config(&self) -> rt::List<GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference> { rt::get(self, "default_config") }
+	#[inline]
+	pub fn default_config(&self) -> List<GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference> { get(self, "default_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn fleet_scope_logs_config(&self) -> rt::List<GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference> { rt::get(self, "fleet_scope_logs_config") }
+	#[inline]
+	pub fn fleet_scope_logs_config(&self) -> List<GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference> { get(self, "fleet_scope_logs_config") }
 }
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOciOutputReference);
 
 impl GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOciOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gcp_service_account_email"),
-        rt::optional("policy_dir"),
-        rt::optional("secret_type"),
-        rt::optional("sync_repo"),
-        rt::optional("sync_wait_secs"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("gcp_service_account_email"),
+		optional("policy_dir"),
+		optional("secret_type"),
+		optional("sync_repo"),
+		optional("sync_wait_secs"),
+		optional("version"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn gcp_service_account_email(&self) -> rt::Token<String> { rt::get(self, "gcp_service_account_email") }
+	#[inline]
+	pub fn gcp_service_account_email(&self) -> Token<String> { get(self, "gcp_service_account_email") }
 
-    /// Optional.
-    #[inline]
-    pub fn policy_dir(&self) -> rt::Token<String> { rt::get(self, "policy_dir") }
+	#[inline]
+	pub fn policy_dir(&self) -> Token<String> { get(self, "policy_dir") }
 
-    /// Optional.
-    #[inline]
-    pub fn secret_type(&self) -> rt::Token<String> { rt::get(self, "secret_type") }
+	#[inline]
+	pub fn secret_type(&self) -> Token<String> { get(self, "secret_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn sync_repo(&self) -> rt::Token<String> { rt::get(self, "sync_repo") }
+	#[inline]
+	pub fn sync_repo(&self) -> Token<String> { get(self, "sync_repo") }
 
-    /// Optional.
-    #[inline]
-    pub fn sync_wait_secs(&self) -> rt::Token<String> { rt::get(self, "sync_wait_secs") }
+	#[inline]
+	pub fn sync_wait_secs(&self) -> Token<String> { get(self, "sync_wait_secs") }
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference);
 
 impl GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("component"),
-        rt::optional("container_resources").list().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference>(),
-        rt::optional("pod_affinity"),
-        rt::optional("pod_toleration").list().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationOutputReference>(),
-        rt::optional("replica_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("component"),
+		optional("container_resources").list().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference>(),
+		optional("pod_affinity"),
+		optional("pod_toleration").list().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationOutputReference>(),
+		optional("replica_count"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn component(&self) -> rt::Token<String> { rt::get(self, "component") }
+	#[inline]
+	pub fn component(&self) -> Token<String> { get(self, "component") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn container_resources(&self) -> rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference> { rt::get(self, "container_resources") }
+	#[inline]
+	pub fn container_resources(&self) -> List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference> { get(self, "container_resources") }
 
-    /// Optional.
-    #[inline]
-    pub fn pod_affinity(&self) -> rt::Token<String> { rt::get(self, "pod_affinity") }
+	#[inline]
+	pub fn pod_affinity(&self) -> Token<String> { get(self, "pod_affinity") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn pod_toleration(&self) -> rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationOutputReference> { rt::get(self, "pod_toleration") }
+	#[inline]
+	pub fn pod_toleration(&self) -> List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationOutputReference> { get(self, "pod_toleration") }
 
-    /// Optional.
-    #[inline]
-    pub fn replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "replica_count") }
+	#[inline]
+	pub fn replica_count(&self) -> Token<Number> { get(self, "replica_count") }
 }
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentOutputReference);
 
 impl GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bundles").set().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference>(),
-        rt::optional("template_library").list().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bundles").set().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference>(),
+		optional("template_library").list().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference>(),
+	];
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn bundles(&self) -> rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference> { rt::get(self, "bundles") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn bundles(&self) -> List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference> { get(self, "bundles") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn template_library(&self) -> rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference> { rt::get(self, "template_library") }
+	#[inline]
+	pub fn template_library(&self) -> List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference> { get(self, "template_library") }
 }
 
 rt::shape!(GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgradeOutputReference);
 
 impl GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgradeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("version")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("version")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference);
 
 impl GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("limits").list().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference>(),
-        rt::optional("requests").list().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("limits").list().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference>(),
+		optional("requests").list().object::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn limits(&self) -> rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference> { rt::get(self, "limits") }
+	#[inline]
+	pub fn limits(&self) -> List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference> { get(self, "limits") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn requests(&self) -> rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference> { rt::get(self, "requests") }
+	#[inline]
+	pub fn requests(&self) -> List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference> { get(self, "requests") }
 }
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference);
 
 impl GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bundle"),
-        rt::optional("exempted_namespaces").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("bundle"), optional("exempted_namespaces").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn bundle(&self) -> rt::Token<String> { rt::get(self, "bundle") }
+	#[inline]
+	pub fn bundle(&self) -> Token<String> { get(self, "bundle") }
 
-    /// Optional.
-    #[inline]
-    pub fn exempted_namespaces(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exempted_namespaces") }
+	#[inline]
+	pub fn exempted_namespaces(&self) -> List<Token<String>> { get(self, "exempted_namespaces") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type GkeHubFeatureFleetDefaultMemberConfigList = rt::List<GkeHubFeatureFleetDefaultMemberConfigOutputReference>;
-pub type GkeHubFeatureResourceStateList = rt::List<GkeHubFeatureResourceStateOutputReference>;
-pub type GkeHubFeatureSpecList = rt::List<GkeHubFeatureSpecOutputReference>;
-pub type GkeHubFeatureStateList = rt::List<GkeHubFeatureStateOutputReference>;
-pub type GkeHubFeatureFleetDefaultMemberConfigConfigmanagementList = rt::List<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementOutputReference>;
-pub type GkeHubFeatureFleetDefaultMemberConfigMeshList = rt::List<GkeHubFeatureFleetDefaultMemberConfigMeshOutputReference>;
-pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerList = rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerOutputReference>;
-pub type GkeHubFeatureSpecClusterupgradeList = rt::List<GkeHubFeatureSpecClusterupgradeOutputReference>;
-pub type GkeHubFeatureSpecFleetobservabilityList = rt::List<GkeHubFeatureSpecFleetobservabilityOutputReference>;
-pub type GkeHubFeatureSpecMulticlusteringressList = rt::List<GkeHubFeatureSpecMulticlusteringressOutputReference>;
-pub type GkeHubFeatureSpecRbacrolebindingactuationList = rt::List<GkeHubFeatureSpecRbacrolebindingactuationOutputReference>;
-pub type GkeHubFeatureSpecWorkloadidentityList = rt::List<GkeHubFeatureSpecWorkloadidentityOutputReference>;
-pub type GkeHubFeatureStateStateList = rt::List<GkeHubFeatureStateStateOutputReference>;
-pub type GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncList = rt::List<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOutputReference>;
-pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigList = rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigOutputReference>;
-pub type GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesList = rt::List<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesOutputReference>;
-pub type GkeHubFeatureSpecClusterupgradePostConditionsList = rt::List<GkeHubFeatureSpecClusterupgradePostConditionsOutputReference>;
-pub type GkeHubFeatureSpecFleetobservabilityLoggingConfigList = rt::List<GkeHubFeatureSpecFleetobservabilityLoggingConfigOutputReference>;
-pub type GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGitList = rt::List<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGitOutputReference>;
-pub type GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOciList = rt::List<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOciOutputReference>;
-pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsList = rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference>;
-pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoringList = rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoringOutputReference>;
-pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentList = rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentOutputReference>;
-pub type GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesPostConditionsList = rt::List<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesPostConditionsOutputReference>;
-pub type GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgradeList = rt::List<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgradeOutputReference>;
-pub type GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigList = rt::List<GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference>;
-pub type GkeHubFeatureSpecFleetobservabilityLoggingConfigFleetScopeLogsConfigList = rt::List<GkeHubFeatureSpecFleetobservabilityLoggingConfigFleetScopeLogsConfigOutputReference>;
-pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesList = rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference>;
-pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationList = rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationOutputReference>;
-pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesList = rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference>;
-pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryList = rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference>;
-pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsList = rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference>;
-pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesRequestsList = rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesRequestsOutputReference>;
+pub type GkeHubFeatureFleetDefaultMemberConfigList = List<GkeHubFeatureFleetDefaultMemberConfigOutputReference>;
+pub type GkeHubFeatureResourceStateList = List<GkeHubFeatureResourceStateOutputReference>;
+pub type GkeHubFeatureSpecList = List<GkeHubFeatureSpecOutputReference>;
+pub type GkeHubFeatureStateList = List<GkeHubFeatureStateOutputReference>;
+pub type GkeHubFeatureFleetDefaultMemberConfigConfigmanagementList = List<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementOutputReference>;
+pub type GkeHubFeatureFleetDefaultMemberConfigMeshList = List<GkeHubFeatureFleetDefaultMemberConfigMeshOutputReference>;
+pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerList = List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerOutputReference>;
+pub type GkeHubFeatureSpecClusterupgradeList = List<GkeHubFeatureSpecClusterupgradeOutputReference>;
+pub type GkeHubFeatureSpecFleetobservabilityList = List<GkeHubFeatureSpecFleetobservabilityOutputReference>;
+pub type GkeHubFeatureSpecMulticlusteringressList = List<GkeHubFeatureSpecMulticlusteringressOutputReference>;
+pub type GkeHubFeatureSpecRbacrolebindingactuationList = List<GkeHubFeatureSpecRbacrolebindingactuationOutputReference>;
+pub type GkeHubFeatureSpecWorkloadidentityList = List<GkeHubFeatureSpecWorkloadidentityOutputReference>;
+pub type GkeHubFeatureStateStateList = List<GkeHubFeatureStateStateOutputReference>;
+pub type GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncList = List<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOutputReference>;
+pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigList = List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigOutputReference>;
+pub type GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesList = List<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesOutputReference>;
+pub type GkeHubFeatureSpecClusterupgradePostConditionsList = List<GkeHubFeatureSpecClusterupgradePostConditionsOutputReference>;
+pub type GkeHubFeatureSpecFleetobservabilityLoggingConfigList = List<GkeHubFeatureSpecFleetobservabilityLoggingConfigOutputReference>;
+pub type GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGitList = List<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGitOutputReference>;
+pub type GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOciList = List<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOciOutputReference>;
+pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsList = List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference>;
+pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoringList = List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoringOutputReference>;
+pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentList = List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentOutputReference>;
+pub type GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesPostConditionsList = List<GkeHubFeatureSpecClusterupgradePostConditionsOutputReference>;
+pub type GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgradeList = List<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgradeOutputReference>;
+pub type GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigList = List<GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference>;
+pub type GkeHubFeatureSpecFleetobservabilityLoggingConfigFleetScopeLogsConfigList = List<GkeHubFeatureSpecFleetobservabilityLoggingConfigFleetScopeLogsConfigOutputReference>;
+pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesList = List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference>;
+pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationList = List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationOutputReference>;
+pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesList = List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference>;
+pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryList = List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference>;
+pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsList = List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference>;
+pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesRequestsList = List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesRequestsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::gke_hub_feature::{
-    GkeHubFeatureResourceStateOutputReference, GkeHubFeatureStateOutputReference,
-    GkeHubFeatureSpecRbacrolebindingactuationOutputReference,
-    GkeHubFeatureStateStateOutputReference,
-    GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference,
-    GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference as GkeHubFeatureSpecFleetobservabilityLoggingConfigFleetScopeLogsConfigOutputReference,
+	GkeHubFeatureResourceStateOutputReference,
+	GkeHubFeatureStateOutputReference,
+	GkeHubFeatureSpecRbacrolebindingactuationOutputReference,
+	GkeHubFeatureStateStateOutputReference,
+	GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference,
+	GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference as GkeHubFeatureSpecFleetobservabilityLoggingConfigFleetScopeLogsConfigOutputReference,
 };
 pub use super::super::resource::gke_hub_feature_membership::{
-    GkeHubFeatureMembershipConfigmanagementConfigSyncGitOutputReference as GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGitOutputReference,
-    GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoringOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoringOutputReference,
-    GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationsOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationOutputReference,
-    GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference,
-    GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference,
-    GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesRequestsOutputReference,
+	GkeHubFeatureMembershipConfigmanagementConfigSyncGitOutputReference as GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGitOutputReference,
+	GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoringOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoringOutputReference,
+	GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationsOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationOutputReference,
+	GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference,
+	GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference,
+	GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesRequestsOutputReference,
 };
-pub use self::GkeHubFeatureSpecClusterupgradePostConditionsOutputReference as GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesPostConditionsOutputReference;
+pub use self::{
+	GkeHubFeatureSpecClusterupgradePostConditionsOutputReference as GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesPostConditionsOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gke_hub_membership` data source.
 ///
@@ -16,161 +16,132 @@ use super::super::required;
 pub struct GkeHubMembership(rt::Node);
 rt::root!(GkeHubMembership, GkeHubMembershipConfig, R0 = required::location, R1 = required::membership_id);
 
-impl rt::Element for GkeHubMembership {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gke_hub_membership";
+impl Element for GkeHubMembership {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gke_hub_membership";
 }
 
 impl GkeHubMembership {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("authority").list().object::<GkeHubMembershipAuthorityOutputReference>(),
-        rt::computed("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("endpoint").list().object::<GkeHubMembershipEndpointOutputReference>(),
-        rt::optional("id"),
-        rt::computed("labels").map(),
-        rt::required("location"),
-        rt::required("membership_id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("authority").list().object::<GkeHubMembershipAuthorityOutputReference>(),
+		computed("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("endpoint").list().object::<GkeHubMembershipEndpointOutputReference>(),
+		optional("id"),
+		computed("labels").map(),
+		required("location"),
+		required("membership_id"),
+		computed("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GkeHubMembershipConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GkeHubMembershipConfig>) -> Self { declare(stack, id, build) }
 
-    /// Authority encodes how Google will recognize identities from this Membership. See the workload identity
-    /// documentation for more details: <https://cloud.google.com/kubernetes-engine/docs/how-to/workload-identity>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn authority(&self) -> rt::List<GkeHubMembershipAuthorityOutputReference> { rt::get(self, "authority") }
+	/// Authority encodes how Google will recognize identities from this Membership. See the workload identity
+	/// documentation for more details: <https://cloud.google.com/kubernetes-engine/docs/how-to/workload-identity>
+	///
+	/// Computed.
+	#[inline]
+	pub fn authority(&self) -> List<GkeHubMembershipAuthorityOutputReference> { get(self, "authority") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// If this Membership is a Kubernetes API server hosted on GKE, this is a self link to its GCP resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoint(&self) -> rt::List<GkeHubMembershipEndpointOutputReference> { rt::get(self, "endpoint") }
+	/// If this Membership is a Kubernetes API server hosted on GKE, this is a self link to its GCP resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoint(&self) -> List<GkeHubMembershipEndpointOutputReference> { get(self, "endpoint") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Labels to apply to this membership.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels to apply to this membership.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Location of the membership.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location of the membership.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The client-provided identifier of the membership.
-    ///
-    /// Required.
-    #[inline]
-    pub fn membership_id(&self) -> rt::Token<String> { rt::get(self, "membership_id") }
+	/// The client-provided identifier of the membership.
+	#[inline]
+	pub fn membership_id(&self) -> Token<String> { get(self, "membership_id") }
 
-    /// The unique identifier of the membership.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique identifier of the membership.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_project!();
+	common::get_terraform_labels!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> GkeHubMembershipConfig<(R0, R1)> {
-    /// Location of the membership. The default value is 'global'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubMembershipConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Location of the membership. The default value is 'global'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GkeHubMembershipConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The client-provided identifier of the membership.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn membership_id(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubMembershipConfig<(R0, rt::Given)> { rt::set(self, "membership_id", value) }
+	/// The client-provided identifier of the membership.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn membership_id(self, value: impl Arg<Token<String>>) -> GkeHubMembershipConfig<(R0, rt::Given)> { set(self, "membership_id", value) }
 }
 
 impl<S> GkeHubMembershipConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(GkeHubMembershipAuthorityOutputReference);
 
 impl GkeHubMembershipAuthorityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("issuer")];
+	const TABLE: &[rt::Member] = &[optional("issuer")];
 
-    /// Optional.
-    #[inline]
-    pub fn issuer(&self) -> rt::Token<String> { rt::get(self, "issuer") }
+	#[inline]
+	pub fn issuer(&self) -> Token<String> { get(self, "issuer") }
 }
 
 rt::shape!(GkeHubMembershipEndpointOutputReference);
 
 impl GkeHubMembershipEndpointOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gke_cluster").list().object::<GkeHubMembershipEndpointGkeClusterOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("gke_cluster").list().object::<GkeHubMembershipEndpointGkeClusterOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gke_cluster(&self) -> rt::List<GkeHubMembershipEndpointGkeClusterOutputReference> { rt::get(self, "gke_cluster") }
+	#[inline]
+	pub fn gke_cluster(&self) -> List<GkeHubMembershipEndpointGkeClusterOutputReference> { get(self, "gke_cluster") }
 }
 
 rt::shape!(GkeHubMembershipEndpointGkeClusterOutputReference);
 
 impl GkeHubMembershipEndpointGkeClusterOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("resource_link")];
+	const TABLE: &[rt::Member] = &[optional("resource_link")];
 
-    /// Optional.
-    #[inline]
-    pub fn resource_link(&self) -> rt::Token<String> { rt::get(self, "resource_link") }
+	#[inline]
+	pub fn resource_link(&self) -> Token<String> { get(self, "resource_link") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type GkeHubMembershipAuthorityList = rt::List<GkeHubMembershipAuthorityOutputReference>;
-pub type GkeHubMembershipEndpointList = rt::List<GkeHubMembershipEndpointOutputReference>;
-pub type GkeHubMembershipEndpointGkeClusterList = rt::List<GkeHubMembershipEndpointGkeClusterOutputReference>;
+pub type GkeHubMembershipAuthorityList = List<GkeHubMembershipAuthorityOutputReference>;
+pub type GkeHubMembershipEndpointList = List<GkeHubMembershipEndpointOutputReference>;
+pub type GkeHubMembershipEndpointGkeClusterList = List<GkeHubMembershipEndpointGkeClusterOutputReference>;

@@ -29,11 +29,11 @@ pub mod gke_hub_membership_iam_policy;
 pub mod gke_hub_scope_iam_policy;
 #[cfg(feature = "gke")]
 pub use self::{
-    gke_backup_backup_plan_iam_policy::GkeBackupBackupPlanIamPolicy,
-    gke_backup_restore_plan_iam_policy::GkeBackupRestorePlanIamPolicy,
-    gke_hub_feature::GkeHubFeature, gke_hub_feature_iam_policy::GkeHubFeatureIamPolicy,
-    gke_hub_membership::GkeHubMembership,
-    gke_hub_membership_binding::GkeHubMembershipBinding,
-    gke_hub_membership_iam_policy::GkeHubMembershipIamPolicy,
-    gke_hub_scope_iam_policy::GkeHubScopeIamPolicy,
+	gke_backup_backup_plan_iam_policy::GkeBackupBackupPlanIamPolicy,
+	gke_backup_restore_plan_iam_policy::GkeBackupRestorePlanIamPolicy,
+	gke_hub_feature::GkeHubFeature, gke_hub_feature_iam_policy::GkeHubFeatureIamPolicy,
+	gke_hub_membership::GkeHubMembership,
+	gke_hub_membership_binding::GkeHubMembershipBinding,
+	gke_hub_membership_iam_policy::GkeHubMembershipIamPolicy,
+	gke_hub_scope_iam_policy::GkeHubScopeIamPolicy,
 };

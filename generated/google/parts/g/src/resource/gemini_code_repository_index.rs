@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gemini_code_repository_index` resource.
 ///
@@ -16,223 +16,176 @@ use super::super::required;
 pub struct GeminiCodeRepositoryIndex(rt::Node);
 rt::root!(GeminiCodeRepositoryIndex, GeminiCodeRepositoryIndexConfig, R0 = required::code_repository_index_id, R1 = required::location);
 
-impl rt::Element for GeminiCodeRepositoryIndex {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gemini_code_repository_index";
+impl Element for GeminiCodeRepositoryIndex {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gemini_code_repository_index";
 }
 
 impl rt::Identified for GeminiCodeRepositoryIndex {
-    type Identity = GeminiCodeRepositoryIndexIdentity;
+	type Identity = GeminiCodeRepositoryIndexIdentity;
 }
 
 impl GeminiCodeRepositoryIndex {
-    const TABLE: &[rt::Member] = &[
-        rt::required("code_repository_index_id"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("force_destroy"),
-        rt::computed("id"),
-        rt::optional("kms_key"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<GeminiCodeRepositoryIndexTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("code_repository_index_id"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("force_destroy"),
+		computed("id"),
+		optional("kms_key"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<GeminiCodeRepositoryIndexTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GeminiCodeRepositoryIndexConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GeminiCodeRepositoryIndexConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn code_repository_index_id(&self) -> rt::Token<String> { rt::get(self, "code_repository_index_id") }
+	/// Required.
+	#[inline]
+	pub fn code_repository_index_id(&self) -> Token<String> { get(self, "code_repository_index_id") }
 
-    /// Output only. Create time stamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Create time stamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// If set to true, will allow deletion of the CodeRepositoryIndex even if there are existing RepositoryGroups
+	/// for the resource.
+	#[inline]
+	pub fn force_destroy(&self) -> Token<bool> { get(self, "force_destroy") }
 
-    /// If set to true, will allow deletion of the CodeRepositoryIndex even if there are existing RepositoryGroups
-    /// for the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force_destroy(&self) -> rt::Token<bool> { rt::get(self, "force_destroy") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Optional.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// Optional.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location of the Code Repository Index, for example 'us-central1'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location of the Code Repository Index, for example 'us-central1'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Immutable. Identifier. Name of Code Repository Index.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Immutable. Identifier. Name of Code Repository Index.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Output only. Code Repository Index instance State. Possible values are: 'STATE_UNSPECIFIED', 'CREATING', 'ACTIVE', 'DELETING', 'SUSPENDED'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Output only. Code Repository Index instance State. Possible values are: 'STATE_UNSPECIFIED', 'CREATING', 'ACTIVE', 'DELETING', 'SUSPENDED'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> GeminiCodeRepositoryIndexTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GeminiCodeRepositoryIndexTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Output only. Update time stamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Update time stamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> GeminiCodeRepositoryIndexConfig<(R0, R1)> {
-    /// Required. Id of the Code Repository Index.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn code_repository_index_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiCodeRepositoryIndexConfig<(rt::Given, R1)> { rt::set(self, "code_repository_index_id", value) }
+	/// Required. Id of the Code Repository Index.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn code_repository_index_id(self, value: impl Arg<Token<String>>) -> GeminiCodeRepositoryIndexConfig<(rt::Given, R1)> { set(self, "code_repository_index_id", value) }
 
-    /// The location of the Code Repository Index, for example 'us-central1'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiCodeRepositoryIndexConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// The location of the Code Repository Index, for example 'us-central1'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GeminiCodeRepositoryIndexConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> GeminiCodeRepositoryIndexConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// If set to true, will allow deletion of the CodeRepositoryIndex even if there are existing RepositoryGroups
-    /// for the resource. These RepositoryGroups will also be deleted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_destroy", value) }
+	/// If set to true, will allow deletion of the CodeRepositoryIndex even if there are existing RepositoryGroups
+	/// for the resource. These RepositoryGroups will also be deleted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force_destroy", value) }
 
-    /// Optional. Immutable. Customer-managed encryption key name, in the format 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key", value) }
+	/// Optional. Immutable. Customer-managed encryption key name, in the format 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key", value) }
 
-    /// Optional. Labels as key value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. Labels as key value pairs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GeminiCodeRepositoryIndexTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GeminiCodeRepositoryIndexTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(GeminiCodeRepositoryIndexIdentityOutputReference, GeminiCodeRepositoryIndexIdentity, R0 = required::code_repository_index_id, R1 = required::location);
 
 impl<R0, R1> GeminiCodeRepositoryIndexIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn code_repository_index_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiCodeRepositoryIndexIdentity<(rt::Given, R1)> { rt::set(self, "code_repository_index_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn code_repository_index_id(self, value: impl Arg<Token<String>>) -> GeminiCodeRepositoryIndexIdentity<(rt::Given, R1)> { set(self, "code_repository_index_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiCodeRepositoryIndexIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GeminiCodeRepositoryIndexIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> GeminiCodeRepositoryIndexIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl GeminiCodeRepositoryIndexIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("code_repository_index_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("code_repository_index_id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn code_repository_index_id(&self) -> rt::Token<String> { rt::get(self, "code_repository_index_id") }
+	#[inline]
+	pub fn code_repository_index_id(&self) -> Token<String> { get(self, "code_repository_index_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::gemini_logging_setting::{
-    GeminiLoggingSettingTimeouts as GeminiCodeRepositoryIndexTimeouts,
-    GeminiLoggingSettingTimeoutsOutputReference as GeminiCodeRepositoryIndexTimeoutsOutputReference,
+	GeminiLoggingSettingTimeouts as GeminiCodeRepositoryIndexTimeouts,
+	GeminiLoggingSettingTimeoutsOutputReference as GeminiCodeRepositoryIndexTimeoutsOutputReference,
 };

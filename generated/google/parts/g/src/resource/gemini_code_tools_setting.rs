@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gemini_code_tools_setting` resource.
 ///
@@ -16,325 +16,234 @@ use super::super::required;
 pub struct GeminiCodeToolsSetting(rt::Node);
 rt::root!(GeminiCodeToolsSetting, GeminiCodeToolsSettingConfig, R0 = required::code_tools_setting_id, R1 = required::enabled_tool);
 
-impl rt::Element for GeminiCodeToolsSetting {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gemini_code_tools_setting";
+impl Element for GeminiCodeToolsSetting {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gemini_code_tools_setting";
 }
 
 impl rt::Identified for GeminiCodeToolsSetting {
-    type Identity = GeminiCodeToolsSettingIdentity;
+	type Identity = GeminiCodeToolsSettingIdentity;
 }
 
 impl GeminiCodeToolsSetting {
-    const TABLE: &[rt::Member] = &[
-        rt::required("code_tools_setting_id"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::required("enabled_tool").list().block::<GeminiCodeToolsSettingEnabledToolOutputReference>().items(1, 0),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<GeminiCodeToolsSettingTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("code_tools_setting_id"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		required("enabled_tool").list().block::<GeminiCodeToolsSettingEnabledToolOutputReference>().items(1, 0),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		computed("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<GeminiCodeToolsSettingTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GeminiCodeToolsSettingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GeminiCodeToolsSettingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Id of the Code Tools Setting.
-    ///
-    /// Required.
-    #[inline]
-    pub fn code_tools_setting_id(&self) -> rt::Token<String> { rt::get(self, "code_tools_setting_id") }
+	/// Id of the Code Tools Setting.
+	#[inline]
+	pub fn code_tools_setting_id(&self) -> Token<String> { get(self, "code_tools_setting_id") }
 
-    /// Create time stamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Represents the full set of enabled tools.
+	#[inline]
+	pub fn enabled_tool(&self) -> List<GeminiCodeToolsSettingEnabledToolOutputReference> { get(self, "enabled_tool") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_id!();
+	common::get_labels!();
+	common::get2_location!();
 
-    /// Represents the full set of enabled tools.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn enabled_tool(&self) -> rt::List<GeminiCodeToolsSettingEnabledToolOutputReference> { rt::get(self, "enabled_tool") }
+	/// Identifier. Name of the resource.
+	/// Format:projects/{project}/locations/{location}/codeToolsSettings/{codeToolsSetting}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// Labels as key value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn timeouts(&self) -> GeminiCodeToolsSettingTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Identifier. Name of the resource.
-    /// Format:projects/{project}/locations/{location}/codeToolsSettings/{codeToolsSetting}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GeminiCodeToolsSettingTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Update time stamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> GeminiCodeToolsSettingConfig<(R0, R1)> {
-    /// Id of the Code Tools Setting.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn code_tools_setting_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiCodeToolsSettingConfig<(rt::Given, R1)> { rt::set(self, "code_tools_setting_id", value) }
+	/// Id of the Code Tools Setting.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn code_tools_setting_id(self, value: impl Arg<Token<String>>) -> GeminiCodeToolsSettingConfig<(rt::Given, R1)> { set(self, "code_tools_setting_id", value) }
 
-    /// Represents the full set of enabled tools.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn enabled_tool(self, build: impl rt::Build<GeminiCodeToolsSettingEnabledTool>) -> GeminiCodeToolsSettingConfig<(R0, rt::Given)> { rt::nest(self, "enabled_tool", build) }
+	/// Represents the full set of enabled tools.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn enabled_tool(self, build: impl Build<GeminiCodeToolsSettingEnabledTool>) -> GeminiCodeToolsSettingConfig<(R0, rt::Given)> { nest(self, "enabled_tool", build) }
 
-    /// Adds one `enabled_tool` for each of `items`.
-    #[track_caller]
-    pub fn enabled_tool_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GeminiCodeToolsSettingEnabledTool, I>) -> GeminiCodeToolsSettingConfig<(R0, rt::Given)> { rt::nest_each(self, "enabled_tool", items, build) }
+	/// Adds one `enabled_tool` for each of `items`.
+	#[track_caller]
+	pub fn enabled_tool_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GeminiCodeToolsSettingEnabledTool, I>) -> GeminiCodeToolsSettingConfig<(R0, rt::Given)> { nest_each(self, "enabled_tool", items, build) }
 }
 
 impl<S> GeminiCodeToolsSettingConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_labels!();
 
-    /// Labels as key value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GeminiCodeToolsSettingTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GeminiCodeToolsSettingTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(GeminiCodeToolsSettingEnabledToolOutputReference, GeminiCodeToolsSettingEnabledTool, R0 = required::handle, R1 = required::tool);
 
 impl<R0, R1> GeminiCodeToolsSettingEnabledTool<(R0, R1)> {
-    /// Handle used to invoke the tool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn handle(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiCodeToolsSettingEnabledTool<(rt::Given, R1)> { rt::set(self, "handle", value) }
+	/// Handle used to invoke the tool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn handle(self, value: impl Arg<Token<String>>) -> GeminiCodeToolsSettingEnabledTool<(rt::Given, R1)> { set(self, "handle", value) }
 
-    /// Link to the Tool
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn tool(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiCodeToolsSettingEnabledTool<(R0, rt::Given)> { rt::set(self, "tool", value) }
+	/// Link to the Tool
+	///
+	/// Required.
+	#[track_caller]
+	pub fn tool(self, value: impl Arg<Token<String>>) -> GeminiCodeToolsSettingEnabledTool<(R0, rt::Given)> { set(self, "tool", value) }
 }
 
 impl<S> GeminiCodeToolsSettingEnabledTool<S> {
-    /// Link to the Dev Connect Account Connector that holds the user credentials.
-    /// projects/{project}/locations/{location}/accountConnectors/{account_connector_id}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn account_connector(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "account_connector", value) }
+	/// Link to the Dev Connect Account Connector that holds the user credentials.
+	/// projects/{project}/locations/{location}/accountConnectors/{account_connector_id}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn account_connector(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "account_connector", value) }
 
-    /// Configuration parameters for the tool.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<GeminiCodeToolsSettingEnabledToolConfig>) -> Self { rt::nest(self, "config", build) }
+	/// Configuration parameters for the tool.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn config(self, build: impl Build<GeminiCodeToolsSettingEnabledToolConfig>) -> Self { nest(self, "config", build) }
 
-    /// Adds one `config` for each of `items`.
-    #[track_caller]
-    pub fn config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GeminiCodeToolsSettingEnabledToolConfig, I>) -> Self { rt::nest_each(self, "config", items, build) }
+	/// Adds one `config` for each of `items`.
+	#[track_caller]
+	pub fn config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GeminiCodeToolsSettingEnabledToolConfig, I>) -> Self { nest_each(self, "config", items, build) }
 
-    /// Overridden URI, if allowed by Tool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn uri_override(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "uri_override", value) }
+	/// Overridden URI, if allowed by Tool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn uri_override(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "uri_override", value) }
 }
 
 impl GeminiCodeToolsSettingEnabledToolOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("account_connector"),
-        rt::optional("config").list().block::<GeminiCodeToolsSettingEnabledToolConfigOutputReference>(),
-        rt::required("handle"),
-        rt::required("tool"),
-        rt::optional("uri_override"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("account_connector"),
+		optional("config").list().block::<GeminiCodeToolsSettingEnabledToolConfigOutputReference>(),
+		required("handle"),
+		required("tool"),
+		optional("uri_override"),
+	];
 
-    /// Link to the Dev Connect Account Connector that holds the user credentials.
-    /// projects/{project}/locations/{location}/accountConnectors/{account_connector_id}
-    ///
-    /// Optional.
-    #[inline]
-    pub fn account_connector(&self) -> rt::Token<String> { rt::get(self, "account_connector") }
+	/// Link to the Dev Connect Account Connector that holds the user credentials.
+	/// projects/{project}/locations/{location}/accountConnectors/{account_connector_id}
+	#[inline]
+	pub fn account_connector(&self) -> Token<String> { get(self, "account_connector") }
 
-    /// Configuration parameters for the tool.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn config(&self) -> rt::List<GeminiCodeToolsSettingEnabledToolConfigOutputReference> { rt::get(self, "config") }
+	/// Configuration parameters for the tool.
+	#[inline]
+	pub fn config(&self) -> List<GeminiCodeToolsSettingEnabledToolConfigOutputReference> { get(self, "config") }
 
-    /// Handle used to invoke the tool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn handle(&self) -> rt::Token<String> { rt::get(self, "handle") }
+	/// Handle used to invoke the tool.
+	#[inline]
+	pub fn handle(&self) -> Token<String> { get(self, "handle") }
 
-    /// Link to the Tool
-    ///
-    /// Required.
-    #[inline]
-    pub fn tool(&self) -> rt::Token<String> { rt::get(self, "tool") }
+	/// Link to the Tool
+	#[inline]
+	pub fn tool(&self) -> Token<String> { get(self, "tool") }
 
-    /// Overridden URI, if allowed by Tool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn uri_override(&self) -> rt::Token<String> { rt::get(self, "uri_override") }
+	/// Overridden URI, if allowed by Tool.
+	#[inline]
+	pub fn uri_override(&self) -> Token<String> { get(self, "uri_override") }
 }
 
 rt::shape!(GeminiCodeToolsSettingEnabledToolConfigOutputReference, GeminiCodeToolsSettingEnabledToolConfig, R0 = required::key, R1 = required::value);
 
 impl<R0, R1> GeminiCodeToolsSettingEnabledToolConfig<(R0, R1)> {
-    /// Key of the configuration item.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiCodeToolsSettingEnabledToolConfig<(rt::Given, R1)> { rt::set(self, "key", value) }
+	/// Key of the configuration item.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> GeminiCodeToolsSettingEnabledToolConfig<(rt::Given, R1)> { set(self, "key", value) }
 
-    /// Value of the configuration item.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiCodeToolsSettingEnabledToolConfig<(R0, rt::Given)> { rt::set(self, "value", value) }
+	/// Value of the configuration item.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> GeminiCodeToolsSettingEnabledToolConfig<(R0, rt::Given)> { set(self, "value", value) }
 }
 
 impl GeminiCodeToolsSettingEnabledToolConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("key"), rt::required("value")];
+	const TABLE: &[rt::Member] = &[required("key"), required("value")];
 
-    /// Key of the configuration item.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Key of the configuration item.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Value of the configuration item.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Value of the configuration item.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(GeminiCodeToolsSettingIdentityOutputReference, GeminiCodeToolsSettingIdentity, R0 = required::code_tools_setting_id);
 
 impl<R0> GeminiCodeToolsSettingIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn code_tools_setting_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiCodeToolsSettingIdentity<(rt::Given,)> { rt::set(self, "code_tools_setting_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn code_tools_setting_id(self, value: impl Arg<Token<String>>) -> GeminiCodeToolsSettingIdentity<(rt::Given,)> { set(self, "code_tools_setting_id", value) }
 }
 
 impl<S> GeminiCodeToolsSettingIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl GeminiCodeToolsSettingIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("code_tools_setting_id"),
-        rt::optional("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("code_tools_setting_id"), optional("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn code_tools_setting_id(&self) -> rt::Token<String> { rt::get(self, "code_tools_setting_id") }
+	#[inline]
+	pub fn code_tools_setting_id(&self) -> Token<String> { get(self, "code_tools_setting_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type GeminiCodeToolsSettingEnabledToolList = rt::List<GeminiCodeToolsSettingEnabledToolOutputReference>;
-pub type GeminiCodeToolsSettingEnabledToolConfigList = rt::List<GeminiCodeToolsSettingEnabledToolConfigOutputReference>;
+pub type GeminiCodeToolsSettingEnabledToolList = List<GeminiCodeToolsSettingEnabledToolOutputReference>;
+pub type GeminiCodeToolsSettingEnabledToolConfigList = List<GeminiCodeToolsSettingEnabledToolConfigOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::gemini_logging_setting::{
-    GeminiLoggingSettingTimeouts as GeminiCodeToolsSettingTimeouts,
-    GeminiLoggingSettingTimeoutsOutputReference as GeminiCodeToolsSettingTimeoutsOutputReference,
+	GeminiLoggingSettingTimeouts as GeminiCodeToolsSettingTimeouts,
+	GeminiLoggingSettingTimeoutsOutputReference as GeminiCodeToolsSettingTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gemini_data_sharing_with_google_setting` resource.
 ///
@@ -16,216 +16,144 @@ use super::super::required;
 pub struct GeminiDataSharingWithGoogleSetting(rt::Node);
 rt::root!(GeminiDataSharingWithGoogleSetting, GeminiDataSharingWithGoogleSettingConfig, R0 = required::data_sharing_with_google_setting_id);
 
-impl rt::Element for GeminiDataSharingWithGoogleSetting {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gemini_data_sharing_with_google_setting";
+impl Element for GeminiDataSharingWithGoogleSetting {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gemini_data_sharing_with_google_setting";
 }
 
 impl rt::Identified for GeminiDataSharingWithGoogleSetting {
-    type Identity = GeminiDataSharingWithGoogleSettingIdentity;
+	type Identity = GeminiDataSharingWithGoogleSettingIdentity;
 }
 
 impl GeminiDataSharingWithGoogleSetting {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::required("data_sharing_with_google_setting_id"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("enable_data_sharing"),
-        rt::optional("enable_preview_data_sharing"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<GeminiDataSharingWithGoogleSettingTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		required("data_sharing_with_google_setting_id"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("enable_data_sharing"),
+		optional("enable_preview_data_sharing"),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		computed("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<GeminiDataSharingWithGoogleSettingTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GeminiDataSharingWithGoogleSettingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GeminiDataSharingWithGoogleSettingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Create time stamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
 
-    /// Id of the Data Sharing With Google Setting.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_sharing_with_google_setting_id(&self) -> rt::Token<String> { rt::get(self, "data_sharing_with_google_setting_id") }
+	/// Id of the Data Sharing With Google Setting.
+	#[inline]
+	pub fn data_sharing_with_google_setting_id(&self) -> Token<String> { get(self, "data_sharing_with_google_setting_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Whether data sharing should be enabled in GA products.
+	#[inline]
+	pub fn enable_data_sharing(&self) -> Token<bool> { get(self, "enable_data_sharing") }
 
-    /// Whether data sharing should be enabled in GA products.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_data_sharing(&self) -> rt::Token<bool> { rt::get(self, "enable_data_sharing") }
+	/// Whether data sharing should be enabled in Preview products.
+	#[inline]
+	pub fn enable_preview_data_sharing(&self) -> Token<bool> { get(self, "enable_preview_data_sharing") }
 
-    /// Whether data sharing should be enabled in Preview products.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_preview_data_sharing(&self) -> rt::Token<bool> { rt::get(self, "enable_preview_data_sharing") }
+	common::get_id!();
+	common::get_labels!();
+	common::get2_location!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Identifier. Name of the resource.
+	/// Format:projects/{project}/locations/{location}/dataSharingWithGoogleSettings/{dataSharingWithGoogleSetting}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Labels as key value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	#[inline]
+	pub fn timeouts(&self) -> GeminiDataSharingWithGoogleSettingTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Identifier. Name of the resource.
-    /// Format:projects/{project}/locations/{location}/dataSharingWithGoogleSettings/{dataSharingWithGoogleSetting}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GeminiDataSharingWithGoogleSettingTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Update time stamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> GeminiDataSharingWithGoogleSettingConfig<(R0,)> {
-    /// Id of the Data Sharing With Google Setting.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_sharing_with_google_setting_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiDataSharingWithGoogleSettingConfig<(rt::Given,)> { rt::set(self, "data_sharing_with_google_setting_id", value) }
+	/// Id of the Data Sharing With Google Setting.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_sharing_with_google_setting_id(self, value: impl Arg<Token<String>>) -> GeminiDataSharingWithGoogleSettingConfig<(rt::Given,)> { set(self, "data_sharing_with_google_setting_id", value) }
 }
 
 impl<S> GeminiDataSharingWithGoogleSettingConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether data sharing should be enabled in GA products.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_data_sharing(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_data_sharing", value) }
+	/// Whether data sharing should be enabled in GA products.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_data_sharing(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_data_sharing", value) }
 
-    /// Whether data sharing should be enabled in Preview products.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_preview_data_sharing(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_preview_data_sharing", value) }
+	/// Whether data sharing should be enabled in Preview products.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_preview_data_sharing(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_preview_data_sharing", value) }
 
-    /// Labels as key value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	common::set_labels!();
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GeminiDataSharingWithGoogleSettingTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GeminiDataSharingWithGoogleSettingTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(GeminiDataSharingWithGoogleSettingIdentityOutputReference, GeminiDataSharingWithGoogleSettingIdentity, R0 = required::data_sharing_with_google_setting_id);
 
 impl<R0> GeminiDataSharingWithGoogleSettingIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn data_sharing_with_google_setting_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiDataSharingWithGoogleSettingIdentity<(rt::Given,)> { rt::set(self, "data_sharing_with_google_setting_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn data_sharing_with_google_setting_id(self, value: impl Arg<Token<String>>) -> GeminiDataSharingWithGoogleSettingIdentity<(rt::Given,)> { set(self, "data_sharing_with_google_setting_id", value) }
 }
 
 impl<S> GeminiDataSharingWithGoogleSettingIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl GeminiDataSharingWithGoogleSettingIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_sharing_with_google_setting_id"),
-        rt::optional("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("data_sharing_with_google_setting_id"),
+		optional("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn data_sharing_with_google_setting_id(&self) -> rt::Token<String> { rt::get(self, "data_sharing_with_google_setting_id") }
+	#[inline]
+	pub fn data_sharing_with_google_setting_id(&self) -> Token<String> { get(self, "data_sharing_with_google_setting_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::gemini_logging_setting::{
-    GeminiLoggingSettingTimeouts as GeminiDataSharingWithGoogleSettingTimeouts,
-    GeminiLoggingSettingTimeoutsOutputReference as GeminiDataSharingWithGoogleSettingTimeoutsOutputReference,
+	GeminiLoggingSettingTimeouts as GeminiDataSharingWithGoogleSettingTimeouts,
+	GeminiLoggingSettingTimeoutsOutputReference as GeminiDataSharingWithGoogleSettingTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gemini_data_sharing_with_google_setting_binding` resource.
 ///
@@ -16,241 +16,165 @@ use super::super::required;
 pub struct GeminiDataSharingWithGoogleSettingBinding(rt::Node);
 rt::root!(GeminiDataSharingWithGoogleSettingBinding, GeminiDataSharingWithGoogleSettingBindingConfig, R0 = required::data_sharing_with_google_setting_id, R1 = required::setting_binding_id, R2 = required::target);
 
-impl rt::Element for GeminiDataSharingWithGoogleSettingBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gemini_data_sharing_with_google_setting_binding";
+impl Element for GeminiDataSharingWithGoogleSettingBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gemini_data_sharing_with_google_setting_binding";
 }
 
 impl rt::Identified for GeminiDataSharingWithGoogleSettingBinding {
-    type Identity = GeminiDataSharingWithGoogleSettingBindingIdentity;
+	type Identity = GeminiDataSharingWithGoogleSettingBindingIdentity;
 }
 
 impl GeminiDataSharingWithGoogleSettingBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::required("data_sharing_with_google_setting_id"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::optional("product"),
-        rt::optional("project"),
-        rt::required("setting_binding_id"),
-        rt::required("target"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<GeminiDataSharingWithGoogleSettingBindingTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		required("data_sharing_with_google_setting_id"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		computed("name"),
+		optional("product"),
+		optional("project"),
+		required("setting_binding_id"),
+		required("target"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<GeminiDataSharingWithGoogleSettingBindingTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GeminiDataSharingWithGoogleSettingBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GeminiDataSharingWithGoogleSettingBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Create time stamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_sharing_with_google_setting_id(&self) -> rt::Token<String> { rt::get(self, "data_sharing_with_google_setting_id") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn data_sharing_with_google_setting_id(&self) -> Token<String> { get(self, "data_sharing_with_google_setting_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
+	common::get_id!();
+	common::get_labels!();
+	common::get2_location!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Identifier. Name of the resource.
+	/// Format:projects/{project}/locations/{location}/dataSharingWithGoogleSettings/{setting}/settingBindings/{setting_binding}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Product type of the setting binding.
+	#[inline]
+	pub fn product(&self) -> Token<String> { get(self, "product") }
 
-    /// Labels as key value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_project!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Required.
+	#[inline]
+	pub fn setting_binding_id(&self) -> Token<String> { get(self, "setting_binding_id") }
 
-    /// Identifier. Name of the resource.
-    /// Format:projects/{project}/locations/{location}/dataSharingWithGoogleSettings/{setting}/settingBindings/{setting_binding}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Target of the binding.
+	#[inline]
+	pub fn target(&self) -> Token<String> { get(self, "target") }
 
-    /// Product type of the setting binding.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn product(&self) -> rt::Token<String> { rt::get(self, "product") }
+	common::get_terraform_labels!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> GeminiDataSharingWithGoogleSettingBindingTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn setting_binding_id(&self) -> rt::Token<String> { rt::get(self, "setting_binding_id") }
-
-    /// Target of the binding.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target(&self) -> rt::Token<String> { rt::get(self, "target") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GeminiDataSharingWithGoogleSettingBindingTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Update time stamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GeminiDataSharingWithGoogleSettingBindingConfig<(R0, R1, R2)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_sharing_with_google_setting_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiDataSharingWithGoogleSettingBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "data_sharing_with_google_setting_id", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_sharing_with_google_setting_id(self, value: impl Arg<Token<String>>) -> GeminiDataSharingWithGoogleSettingBindingConfig<(rt::Given, R1, R2)> { set(self, "data_sharing_with_google_setting_id", value) }
 
-    /// Required. Id of the setting binding.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn setting_binding_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiDataSharingWithGoogleSettingBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "setting_binding_id", value) }
+	/// Required. Id of the setting binding.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn setting_binding_id(self, value: impl Arg<Token<String>>) -> GeminiDataSharingWithGoogleSettingBindingConfig<(R0, rt::Given, R2)> { set(self, "setting_binding_id", value) }
 
-    /// Target of the binding.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiDataSharingWithGoogleSettingBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "target", value) }
+	/// Target of the binding.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target(self, value: impl Arg<Token<String>>) -> GeminiDataSharingWithGoogleSettingBindingConfig<(R0, R1, rt::Given)> { set(self, "target", value) }
 }
 
 impl<S> GeminiDataSharingWithGoogleSettingBindingConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_labels!();
 
-    /// Labels as key value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// Product type of the setting binding. Values include GEMINI_IN_BIGQUERY, GEMINI_CLOUD_ASSIST, etc. See [product
+	/// reference](https://cloud.google.com/gemini/docs/api/reference/rest/v1/projects.locations.dataSharingWithGoogleSettings.settingBindings)
+	/// for a complete list.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn product(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "product", value) }
 
-    /// Product type of the setting binding. Values include GEMINI_IN_BIGQUERY, GEMINI_CLOUD_ASSIST, etc. See [product
-    /// reference](https://cloud.google.com/gemini/docs/api/reference/rest/v1/projects.locations.dataSharingWithGoogleSettings.settingBindings)
-    /// for a complete list.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn product(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "product", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GeminiDataSharingWithGoogleSettingBindingTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GeminiDataSharingWithGoogleSettingBindingTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(GeminiDataSharingWithGoogleSettingBindingIdentityOutputReference, GeminiDataSharingWithGoogleSettingBindingIdentity, R0 = required::data_sharing_with_google_setting_id, R1 = required::setting_binding_id);
 
 impl<R0, R1> GeminiDataSharingWithGoogleSettingBindingIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn data_sharing_with_google_setting_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiDataSharingWithGoogleSettingBindingIdentity<(rt::Given, R1)> { rt::set(self, "data_sharing_with_google_setting_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn data_sharing_with_google_setting_id(self, value: impl Arg<Token<String>>) -> GeminiDataSharingWithGoogleSettingBindingIdentity<(rt::Given, R1)> { set(self, "data_sharing_with_google_setting_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn setting_binding_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiDataSharingWithGoogleSettingBindingIdentity<(R0, rt::Given)> { rt::set(self, "setting_binding_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn setting_binding_id(self, value: impl Arg<Token<String>>) -> GeminiDataSharingWithGoogleSettingBindingIdentity<(R0, rt::Given)> { set(self, "setting_binding_id", value) }
 }
 
 impl<S> GeminiDataSharingWithGoogleSettingBindingIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl GeminiDataSharingWithGoogleSettingBindingIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("data_sharing_with_google_setting_id"),
-        rt::optional("location"),
-        rt::optional("project"),
-        rt::required("setting_binding_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("data_sharing_with_google_setting_id"),
+		optional("location"),
+		optional("project"),
+		required("setting_binding_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn data_sharing_with_google_setting_id(&self) -> rt::Token<String> { rt::get(self, "data_sharing_with_google_setting_id") }
+	#[inline]
+	pub fn data_sharing_with_google_setting_id(&self) -> Token<String> { get(self, "data_sharing_with_google_setting_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn setting_binding_id(&self) -> rt::Token<String> { rt::get(self, "setting_binding_id") }
+	#[inline]
+	pub fn setting_binding_id(&self) -> Token<String> { get(self, "setting_binding_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::gemini_logging_setting::{
-    GeminiLoggingSettingTimeouts as GeminiDataSharingWithGoogleSettingBindingTimeouts,
-    GeminiLoggingSettingTimeoutsOutputReference as GeminiDataSharingWithGoogleSettingBindingTimeoutsOutputReference,
+	GeminiLoggingSettingTimeouts as GeminiDataSharingWithGoogleSettingBindingTimeouts,
+	GeminiLoggingSettingTimeoutsOutputReference as GeminiDataSharingWithGoogleSettingBindingTimeoutsOutputReference,
 };

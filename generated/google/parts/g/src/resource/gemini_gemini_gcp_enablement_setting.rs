@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gemini_gemini_gcp_enablement_setting` resource.
 ///
@@ -16,231 +16,159 @@ use super::super::required;
 pub struct GeminiGeminiGcpEnablementSetting(rt::Node);
 rt::root!(GeminiGeminiGcpEnablementSetting, GeminiGeminiGcpEnablementSettingConfig, R0 = required::gemini_gcp_enablement_setting_id, R1 = required::location);
 
-impl rt::Element for GeminiGeminiGcpEnablementSetting {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gemini_gemini_gcp_enablement_setting";
+impl Element for GeminiGeminiGcpEnablementSetting {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gemini_gemini_gcp_enablement_setting";
 }
 
 impl rt::Identified for GeminiGeminiGcpEnablementSetting {
-    type Identity = GeminiGeminiGcpEnablementSettingIdentity;
+	type Identity = GeminiGeminiGcpEnablementSettingIdentity;
 }
 
 impl GeminiGeminiGcpEnablementSetting {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("disable_web_grounding"),
-        rt::computed("effective_labels").map(),
-        rt::optional("enable_customer_data_sharing"),
-        rt::required("gemini_gcp_enablement_setting_id"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<GeminiGeminiGcpEnablementSettingTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::optional("web_grounding_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("disable_web_grounding"),
+		computed("effective_labels").map(),
+		optional("enable_customer_data_sharing"),
+		required("gemini_gcp_enablement_setting_id"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<GeminiGeminiGcpEnablementSettingTimeoutsOutputReference>(),
+		computed("update_time"),
+		optional("web_grounding_type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GeminiGeminiGcpEnablementSettingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GeminiGeminiGcpEnablementSettingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Create time stamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether web grounding should be disabled.
+	#[deprecated = "`disable_web_grounding` is deprecated. Use `web_grounding_type` instead."]
+	#[inline]
+	pub fn disable_web_grounding(&self) -> Token<bool> { get(self, "disable_web_grounding") }
 
-    /// Whether web grounding should be disabled.
-    ///
-    /// Optional.
-    #[deprecated = "`disable_web_grounding` is deprecated. Use `web_grounding_type` instead."]
-    #[inline]
-    pub fn disable_web_grounding(&self) -> rt::Token<bool> { rt::get(self, "disable_web_grounding") }
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Whether customer data sharing should be enabled.
+	#[inline]
+	pub fn enable_customer_data_sharing(&self) -> Token<bool> { get(self, "enable_customer_data_sharing") }
 
-    /// Whether customer data sharing should be enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_customer_data_sharing(&self) -> rt::Token<bool> { rt::get(self, "enable_customer_data_sharing") }
+	/// Id of the Gemini Gcp Enablement setting.
+	#[inline]
+	pub fn gemini_gcp_enablement_setting_id(&self) -> Token<String> { get(self, "gemini_gcp_enablement_setting_id") }
 
-    /// Id of the Gemini Gcp Enablement setting.
-    ///
-    /// Required.
-    #[inline]
-    pub fn gemini_gcp_enablement_setting_id(&self) -> rt::Token<String> { rt::get(self, "gemini_gcp_enablement_setting_id") }
+	common::get_id!();
+	common::get_labels!();
+	common::get2_location!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Identifier. Name of the resource.
+	/// Format:projects/{project}/locations/{location}/geminiGcpEnablementSettings/{geminiGcpEnablementSetting}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Labels as key value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	#[inline]
+	pub fn timeouts(&self) -> GeminiGeminiGcpEnablementSettingTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Identifier. Name of the resource.
-    /// Format:projects/{project}/locations/{location}/geminiGcpEnablementSettings/{geminiGcpEnablementSetting}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_update_time!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GeminiGeminiGcpEnablementSettingTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Update time stamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// Web grounding type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn web_grounding_type(&self) -> rt::Token<String> { rt::get(self, "web_grounding_type") }
+	/// Web grounding type.
+	#[inline]
+	pub fn web_grounding_type(&self) -> Token<String> { get(self, "web_grounding_type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> GeminiGeminiGcpEnablementSettingConfig<(R0, R1)> {
-    /// Id of the Gemini Gcp Enablement setting.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn gemini_gcp_enablement_setting_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiGeminiGcpEnablementSettingConfig<(rt::Given, R1)> { rt::set(self, "gemini_gcp_enablement_setting_id", value) }
+	/// Id of the Gemini Gcp Enablement setting.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn gemini_gcp_enablement_setting_id(self, value: impl Arg<Token<String>>) -> GeminiGeminiGcpEnablementSettingConfig<(rt::Given, R1)> { set(self, "gemini_gcp_enablement_setting_id", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiGeminiGcpEnablementSettingConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GeminiGeminiGcpEnablementSettingConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> GeminiGeminiGcpEnablementSettingConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether web grounding should be disabled.
-    ///
-    /// Optional.
-    #[deprecated = "`disable_web_grounding` is deprecated. Use `web_grounding_type` instead."]
-    #[track_caller]
-    pub fn disable_web_grounding(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_web_grounding", value) }
+	/// Whether web grounding should be disabled.
+	///
+	/// Optional.
+	#[deprecated = "`disable_web_grounding` is deprecated. Use `web_grounding_type` instead."]
+	#[track_caller]
+	pub fn disable_web_grounding(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_web_grounding", value) }
 
-    /// Whether customer data sharing should be enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_customer_data_sharing(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_customer_data_sharing", value) }
+	/// Whether customer data sharing should be enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_customer_data_sharing(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_customer_data_sharing", value) }
 
-    /// Labels as key value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	common::set_labels!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GeminiGeminiGcpEnablementSettingTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GeminiGeminiGcpEnablementSettingTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// Web grounding type. Possible values: GROUNDING_WITH_GOOGLE_SEARCH WEB_GROUNDING_FOR_ENTERPRISE
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn web_grounding_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "web_grounding_type", value) }
+	/// Web grounding type. Possible values: GROUNDING_WITH_GOOGLE_SEARCH WEB_GROUNDING_FOR_ENTERPRISE
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn web_grounding_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "web_grounding_type", value) }
 }
 
 rt::shape!(GeminiGeminiGcpEnablementSettingIdentityOutputReference, GeminiGeminiGcpEnablementSettingIdentity, R0 = required::gemini_gcp_enablement_setting_id, R1 = required::location);
 
 impl<R0, R1> GeminiGeminiGcpEnablementSettingIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn gemini_gcp_enablement_setting_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiGeminiGcpEnablementSettingIdentity<(rt::Given, R1)> { rt::set(self, "gemini_gcp_enablement_setting_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn gemini_gcp_enablement_setting_id(self, value: impl Arg<Token<String>>) -> GeminiGeminiGcpEnablementSettingIdentity<(rt::Given, R1)> { set(self, "gemini_gcp_enablement_setting_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiGeminiGcpEnablementSettingIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GeminiGeminiGcpEnablementSettingIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> GeminiGeminiGcpEnablementSettingIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl GeminiGeminiGcpEnablementSettingIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("gemini_gcp_enablement_setting_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("gemini_gcp_enablement_setting_id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn gemini_gcp_enablement_setting_id(&self) -> rt::Token<String> { rt::get(self, "gemini_gcp_enablement_setting_id") }
+	#[inline]
+	pub fn gemini_gcp_enablement_setting_id(&self) -> Token<String> { get(self, "gemini_gcp_enablement_setting_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::gemini_logging_setting::{
-    GeminiLoggingSettingTimeouts as GeminiGeminiGcpEnablementSettingTimeouts,
-    GeminiLoggingSettingTimeoutsOutputReference as GeminiGeminiGcpEnablementSettingTimeoutsOutputReference,
+	GeminiLoggingSettingTimeouts as GeminiGeminiGcpEnablementSettingTimeouts,
+	GeminiLoggingSettingTimeoutsOutputReference as GeminiGeminiGcpEnablementSettingTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gemini_logging_setting` resource.
 ///
@@ -16,246 +16,161 @@ use super::super::required;
 pub struct GeminiLoggingSetting(rt::Node);
 rt::root!(GeminiLoggingSetting, GeminiLoggingSettingConfig, R0 = required::location, R1 = required::logging_setting_id);
 
-impl rt::Element for GeminiLoggingSetting {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gemini_logging_setting";
+impl Element for GeminiLoggingSetting {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gemini_logging_setting";
 }
 
 impl rt::Identified for GeminiLoggingSetting {
-    type Identity = GeminiLoggingSettingIdentity;
+	type Identity = GeminiLoggingSettingIdentity;
 }
 
 impl GeminiLoggingSetting {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("log_metadata"),
-        rt::optional("log_prompts_and_responses"),
-        rt::required("logging_setting_id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<GeminiLoggingSettingTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		optional("log_metadata"),
+		optional("log_prompts_and_responses"),
+		required("logging_setting_id"),
+		computed("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<GeminiLoggingSettingTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GeminiLoggingSettingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GeminiLoggingSettingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Create time stamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
+	common::get_id!();
+	common::get_labels!();
+	common::get2_location!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether to log metadata.
+	#[inline]
+	pub fn log_metadata(&self) -> Token<bool> { get(self, "log_metadata") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Whether to log prompts and responses.
+	#[inline]
+	pub fn log_prompts_and_responses(&self) -> Token<bool> { get(self, "log_prompts_and_responses") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Id of the Logging Setting.
+	#[inline]
+	pub fn logging_setting_id(&self) -> Token<String> { get(self, "logging_setting_id") }
 
-    /// Labels as key value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Identifier. Name of the resource.
+	/// Format:projects/{project}/locations/{location}/loggingsettings/{loggingsetting}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// Whether to log metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_metadata(&self) -> rt::Token<bool> { rt::get(self, "log_metadata") }
+	#[inline]
+	pub fn timeouts(&self) -> GeminiLoggingSettingTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Whether to log prompts and responses.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_prompts_and_responses(&self) -> rt::Token<bool> { rt::get(self, "log_prompts_and_responses") }
-
-    /// Id of the Logging Setting.
-    ///
-    /// Required.
-    #[inline]
-    pub fn logging_setting_id(&self) -> rt::Token<String> { rt::get(self, "logging_setting_id") }
-
-    /// Identifier. Name of the resource.
-    /// Format:projects/{project}/locations/{location}/loggingsettings/{loggingsetting}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GeminiLoggingSettingTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Update time stamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> GeminiLoggingSettingConfig<(R0, R1)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiLoggingSettingConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GeminiLoggingSettingConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Id of the Logging Setting.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn logging_setting_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiLoggingSettingConfig<(R0, rt::Given)> { rt::set(self, "logging_setting_id", value) }
+	/// Id of the Logging Setting.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn logging_setting_id(self, value: impl Arg<Token<String>>) -> GeminiLoggingSettingConfig<(R0, rt::Given)> { set(self, "logging_setting_id", value) }
 }
 
 impl<S> GeminiLoggingSettingConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_labels!();
 
-    /// Labels as key value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Whether to log metadata.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_metadata(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "log_metadata", value) }
 
-    /// Whether to log metadata.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_metadata(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "log_metadata", value) }
+	/// Whether to log prompts and responses.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_prompts_and_responses(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "log_prompts_and_responses", value) }
 
-    /// Whether to log prompts and responses.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_prompts_and_responses(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "log_prompts_and_responses", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GeminiLoggingSettingTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GeminiLoggingSettingTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(GeminiLoggingSettingTimeoutsOutputReference, GeminiLoggingSettingTimeouts);
 
 impl<S> GeminiLoggingSettingTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl GeminiLoggingSettingTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(GeminiLoggingSettingIdentityOutputReference, GeminiLoggingSettingIdentity, R0 = required::location, R1 = required::logging_setting_id);
 
 impl<R0, R1> GeminiLoggingSettingIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiLoggingSettingIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GeminiLoggingSettingIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn logging_setting_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiLoggingSettingIdentity<(R0, rt::Given)> { rt::set(self, "logging_setting_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn logging_setting_id(self, value: impl Arg<Token<String>>) -> GeminiLoggingSettingIdentity<(R0, rt::Given)> { set(self, "logging_setting_id", value) }
 }
 
 impl<S> GeminiLoggingSettingIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl GeminiLoggingSettingIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("logging_setting_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("logging_setting_id"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn logging_setting_id(&self) -> rt::Token<String> { rt::get(self, "logging_setting_id") }
+	#[inline]
+	pub fn logging_setting_id(&self) -> Token<String> { get(self, "logging_setting_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }

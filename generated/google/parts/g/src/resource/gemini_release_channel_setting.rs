@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gemini_release_channel_setting` resource.
 ///
@@ -16,203 +16,133 @@ use super::super::required;
 pub struct GeminiReleaseChannelSetting(rt::Node);
 rt::root!(GeminiReleaseChannelSetting, GeminiReleaseChannelSettingConfig, R0 = required::location, R1 = required::release_channel_setting_id);
 
-impl rt::Element for GeminiReleaseChannelSetting {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gemini_release_channel_setting";
+impl Element for GeminiReleaseChannelSetting {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gemini_release_channel_setting";
 }
 
 impl rt::Identified for GeminiReleaseChannelSetting {
-    type Identity = GeminiReleaseChannelSettingIdentity;
+	type Identity = GeminiReleaseChannelSettingIdentity;
 }
 
 impl GeminiReleaseChannelSetting {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("release_channel"),
-        rt::required("release_channel_setting_id"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<GeminiReleaseChannelSettingTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("release_channel"),
+		required("release_channel_setting_id"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<GeminiReleaseChannelSettingTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GeminiReleaseChannelSettingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GeminiReleaseChannelSettingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Create time stamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
+	common::get_id!();
+	common::get_labels!();
+	common::get2_location!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Identifier. Name of the resource.
+	/// Format:projects/{project}/locations/{location}/releaseChannelSettings/{releaseChannelSetting}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_project!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Release channel to be used.
+	#[inline]
+	pub fn release_channel(&self) -> Token<String> { get(self, "release_channel") }
 
-    /// Labels as key value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Id of the Release Channel Setting.
+	#[inline]
+	pub fn release_channel_setting_id(&self) -> Token<String> { get(self, "release_channel_setting_id") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_terraform_labels!();
 
-    /// Identifier. Name of the resource.
-    /// Format:projects/{project}/locations/{location}/releaseChannelSettings/{releaseChannelSetting}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn timeouts(&self) -> GeminiReleaseChannelSettingTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Release channel to be used.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn release_channel(&self) -> rt::Token<String> { rt::get(self, "release_channel") }
-
-    /// Id of the Release Channel Setting.
-    ///
-    /// Required.
-    #[inline]
-    pub fn release_channel_setting_id(&self) -> rt::Token<String> { rt::get(self, "release_channel_setting_id") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GeminiReleaseChannelSettingTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Update time stamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> GeminiReleaseChannelSettingConfig<(R0, R1)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiReleaseChannelSettingConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GeminiReleaseChannelSettingConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Id of the Release Channel Setting.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn release_channel_setting_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiReleaseChannelSettingConfig<(R0, rt::Given)> { rt::set(self, "release_channel_setting_id", value) }
+	/// Id of the Release Channel Setting.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn release_channel_setting_id(self, value: impl Arg<Token<String>>) -> GeminiReleaseChannelSettingConfig<(R0, rt::Given)> { set(self, "release_channel_setting_id", value) }
 }
 
 impl<S> GeminiReleaseChannelSettingConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_labels!();
+	common::set_project!();
 
-    /// Labels as key value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Release channel to be used. Possible values: STABLE EXPERIMENTAL
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn release_channel(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "release_channel", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Release channel to be used. Possible values: STABLE EXPERIMENTAL
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn release_channel(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "release_channel", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GeminiReleaseChannelSettingTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GeminiReleaseChannelSettingTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(GeminiReleaseChannelSettingIdentityOutputReference, GeminiReleaseChannelSettingIdentity, R0 = required::location, R1 = required::release_channel_setting_id);
 
 impl<R0, R1> GeminiReleaseChannelSettingIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiReleaseChannelSettingIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GeminiReleaseChannelSettingIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn release_channel_setting_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiReleaseChannelSettingIdentity<(R0, rt::Given)> { rt::set(self, "release_channel_setting_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn release_channel_setting_id(self, value: impl Arg<Token<String>>) -> GeminiReleaseChannelSettingIdentity<(R0, rt::Given)> { set(self, "release_channel_setting_id", value) }
 }
 
 impl<S> GeminiReleaseChannelSettingIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl GeminiReleaseChannelSettingIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("release_channel_setting_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		optional("project"),
+		required("release_channel_setting_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn release_channel_setting_id(&self) -> rt::Token<String> { rt::get(self, "release_channel_setting_id") }
+	#[inline]
+	pub fn release_channel_setting_id(&self) -> Token<String> { get(self, "release_channel_setting_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::gemini_logging_setting::{
-    GeminiLoggingSettingTimeouts as GeminiReleaseChannelSettingTimeouts,
-    GeminiLoggingSettingTimeoutsOutputReference as GeminiReleaseChannelSettingTimeoutsOutputReference,
+	GeminiLoggingSettingTimeouts as GeminiReleaseChannelSettingTimeouts,
+	GeminiLoggingSettingTimeoutsOutputReference as GeminiReleaseChannelSettingTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gemini_repository_group` resource.
 ///
@@ -16,267 +16,210 @@ use super::super::required;
 pub struct GeminiRepositoryGroup(rt::Node);
 rt::root!(GeminiRepositoryGroup, GeminiRepositoryGroupConfig, R0 = required::code_repository_index, R1 = required::location, R2 = required::repositories, R3 = required::repository_group_id);
 
-impl rt::Element for GeminiRepositoryGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gemini_repository_group";
+impl Element for GeminiRepositoryGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gemini_repository_group";
 }
 
 impl rt::Identified for GeminiRepositoryGroup {
-    type Identity = GeminiRepositoryGroupIdentity;
+	type Identity = GeminiRepositoryGroupIdentity;
 }
 
 impl GeminiRepositoryGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::required("code_repository_index"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("repositories").list().block::<GeminiRepositoryGroupRepositoriesOutputReference>().items(1, 0),
-        rt::required("repository_group_id"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<GeminiRepositoryGroupTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("code_repository_index"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		required("repositories").list().block::<GeminiRepositoryGroupRepositoriesOutputReference>().items(1, 0),
+		required("repository_group_id"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<GeminiRepositoryGroupTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GeminiRepositoryGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GeminiRepositoryGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn code_repository_index(&self) -> rt::Token<String> { rt::get(self, "code_repository_index") }
+	/// Required.
+	#[inline]
+	pub fn code_repository_index(&self) -> Token<String> { get(self, "code_repository_index") }
 
-    /// Output only. Create time stamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Create time stamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Optional.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The location of the Code Repository Index, for example 'us-central1'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Immutable. Identifier. Name of Repository Group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The location of the Code Repository Index, for example 'us-central1'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
 
-    /// Immutable. Identifier. Name of Repository Group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Required.
+	#[inline]
+	pub fn repositories(&self) -> List<GeminiRepositoryGroupRepositoriesOutputReference> { get(self, "repositories") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Required.
+	#[inline]
+	pub fn repository_group_id(&self) -> Token<String> { get(self, "repository_group_id") }
 
-    /// Required.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn repositories(&self) -> rt::List<GeminiRepositoryGroupRepositoriesOutputReference> { rt::get(self, "repositories") }
+	common::get_terraform_labels!();
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn repository_group_id(&self) -> rt::Token<String> { rt::get(self, "repository_group_id") }
+	#[inline]
+	pub fn timeouts(&self) -> GeminiRepositoryGroupTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GeminiRepositoryGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Output only. Update time stamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Update time stamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> GeminiRepositoryGroupConfig<(R0, R1, R2, R3)> {
-    /// Required. Id of the Code Repository Index.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn code_repository_index(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "code_repository_index", value) }
+	/// Required. Id of the Code Repository Index.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn code_repository_index(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupConfig<(rt::Given, R1, R2, R3)> { set(self, "code_repository_index", value) }
 
-    /// The location of the Code Repository Index, for example 'us-central1'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// The location of the Code Repository Index, for example 'us-central1'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupConfig<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// Required. List of repositories to group.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn repositories(self, build: impl rt::Build<GeminiRepositoryGroupRepositories>) -> GeminiRepositoryGroupConfig<(R0, R1, rt::Given, R3)> { rt::nest(self, "repositories", build) }
+	/// Required. List of repositories to group.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn repositories(self, build: impl Build<GeminiRepositoryGroupRepositories>) -> GeminiRepositoryGroupConfig<(R0, R1, rt::Given, R3)> { nest(self, "repositories", build) }
 
-    /// Adds one `repositories` for each of `items`.
-    #[track_caller]
-    pub fn repositories_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GeminiRepositoryGroupRepositories, I>) -> GeminiRepositoryGroupConfig<(R0, R1, rt::Given, R3)> { rt::nest_each(self, "repositories", items, build) }
+	/// Adds one `repositories` for each of `items`.
+	#[track_caller]
+	pub fn repositories_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GeminiRepositoryGroupRepositories, I>) -> GeminiRepositoryGroupConfig<(R0, R1, rt::Given, R3)> { nest_each(self, "repositories", items, build) }
 
-    /// Required. Id of the Repository Group.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn repository_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "repository_group_id", value) }
+	/// Required. Id of the Repository Group.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn repository_group_id(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupConfig<(R0, R1, R2, rt::Given)> { set(self, "repository_group_id", value) }
 }
 
 impl<S> GeminiRepositoryGroupConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. Labels as key value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. Labels as key value pairs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GeminiRepositoryGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GeminiRepositoryGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(GeminiRepositoryGroupRepositoriesOutputReference, GeminiRepositoryGroupRepositories, R0 = required::branch_pattern, R1 = required::resource);
 
 impl<R0, R1> GeminiRepositoryGroupRepositories<(R0, R1)> {
-    /// Required. The Git branch pattern used for indexing in RE2 syntax. See <https://github.com/google/re2/wiki/syntax>
-    /// for syntax.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn branch_pattern(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupRepositories<(rt::Given, R1)> { rt::set(self, "branch_pattern", value) }
+	/// Required. The Git branch pattern used for indexing in RE2 syntax. See <https://github.com/google/re2/wiki/syntax>
+	/// for syntax.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn branch_pattern(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupRepositories<(rt::Given, R1)> { set(self, "branch_pattern", value) }
 
-    /// Required. The DeveloperConnect repository full resource name, relative resource name or resource URL to be
-    /// indexed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupRepositories<(R0, rt::Given)> { rt::set(self, "resource", value) }
+	/// Required. The DeveloperConnect repository full resource name, relative resource name or resource URL to be
+	/// indexed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupRepositories<(R0, rt::Given)> { set(self, "resource", value) }
 }
 
 impl GeminiRepositoryGroupRepositoriesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("branch_pattern"),
-        rt::required("resource"),
-    ];
+	const TABLE: &[rt::Member] = &[required("branch_pattern"), required("resource")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn branch_pattern(&self) -> rt::Token<String> { rt::get(self, "branch_pattern") }
+	/// Required.
+	#[inline]
+	pub fn branch_pattern(&self) -> Token<String> { get(self, "branch_pattern") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource(&self) -> rt::Token<String> { rt::get(self, "resource") }
+	/// Required.
+	#[inline]
+	pub fn resource(&self) -> Token<String> { get(self, "resource") }
 }
 
 rt::shape!(GeminiRepositoryGroupIdentityOutputReference, GeminiRepositoryGroupIdentity, R0 = required::code_repository_index, R1 = required::location, R2 = required::repository_group_id);
 
 impl<R0, R1, R2> GeminiRepositoryGroupIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn code_repository_index(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupIdentity<(rt::Given, R1, R2)> { rt::set(self, "code_repository_index", value) }
+	/// Required.
+	#[track_caller]
+	pub fn code_repository_index(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupIdentity<(rt::Given, R1, R2)> { set(self, "code_repository_index", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn repository_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupIdentity<(R0, R1, rt::Given)> { rt::set(self, "repository_group_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository_group_id(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupIdentity<(R0, R1, rt::Given)> { set(self, "repository_group_id", value) }
 }
 
 impl<S> GeminiRepositoryGroupIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl GeminiRepositoryGroupIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("code_repository_index"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("repository_group_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("code_repository_index"),
+		required("location"),
+		optional("project"),
+		required("repository_group_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn code_repository_index(&self) -> rt::Token<String> { rt::get(self, "code_repository_index") }
+	#[inline]
+	pub fn code_repository_index(&self) -> Token<String> { get(self, "code_repository_index") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn repository_group_id(&self) -> rt::Token<String> { rt::get(self, "repository_group_id") }
+	#[inline]
+	pub fn repository_group_id(&self) -> Token<String> { get(self, "repository_group_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type GeminiRepositoryGroupRepositoriesList = rt::List<GeminiRepositoryGroupRepositoriesOutputReference>;
+pub type GeminiRepositoryGroupRepositoriesList = List<GeminiRepositoryGroupRepositoriesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::gemini_logging_setting::{
-    GeminiLoggingSettingTimeouts as GeminiRepositoryGroupTimeouts,
-    GeminiLoggingSettingTimeoutsOutputReference as GeminiRepositoryGroupTimeoutsOutputReference,
+	GeminiLoggingSettingTimeouts as GeminiRepositoryGroupTimeouts,
+	GeminiLoggingSettingTimeoutsOutputReference as GeminiRepositoryGroupTimeoutsOutputReference,
 };

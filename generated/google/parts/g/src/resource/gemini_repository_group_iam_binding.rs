@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gemini_repository_group_iam_binding` resource.
 ///
@@ -16,101 +16,81 @@ use super::super::required;
 pub struct GeminiRepositoryGroupIamBinding(rt::Node);
 rt::root!(GeminiRepositoryGroupIamBinding, GeminiRepositoryGroupIamBindingConfig, R0 = required::code_repository_index, R1 = required::members, R2 = required::repository_group_id, R3 = required::role);
 
-impl rt::Element for GeminiRepositoryGroupIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gemini_repository_group_iam_binding";
+impl Element for GeminiRepositoryGroupIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gemini_repository_group_iam_binding";
 }
 
 impl GeminiRepositoryGroupIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::required("code_repository_index"),
-        rt::optional("condition").list().block::<GeminiRepositoryGroupIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("repository_group_id"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("code_repository_index"),
+		optional("condition").list().block::<GeminiRepositoryGroupIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("members").set(),
+		optional("project"),
+		required("repository_group_id"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GeminiRepositoryGroupIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GeminiRepositoryGroupIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn code_repository_index(&self) -> rt::Token<String> { rt::get(self, "code_repository_index") }
+	#[inline]
+	pub fn code_repository_index(&self) -> Token<String> { get(self, "code_repository_index") }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> GeminiRepositoryGroupIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> GeminiRepositoryGroupIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_location!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required, unordered.
+	#[inline]
+	pub fn members(&self) -> List<Token<String>> { get(self, "members") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
+	#[inline]
+	pub fn repository_group_id(&self) -> Token<String> { get(self, "repository_group_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn repository_group_id(&self) -> rt::Token<String> { rt::get(self, "repository_group_id") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> GeminiRepositoryGroupIamBindingConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn code_repository_index(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupIamBindingConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "code_repository_index", value) }
+	/// Required.
+	#[track_caller]
+	pub fn code_repository_index(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupIamBindingConfig<(rt::Given, R1, R2, R3)> { set(self, "code_repository_index", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> GeminiRepositoryGroupIamBindingConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> GeminiRepositoryGroupIamBindingConfig<(R0, rt::Given, R2, R3)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn repository_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupIamBindingConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "repository_group_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository_group_id(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupIamBindingConfig<(R0, R1, rt::Given, R3)> { set(self, "repository_group_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupIamBindingConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupIamBindingConfig<(R0, R1, R2, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> GeminiRepositoryGroupIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<GeminiRepositoryGroupIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<GeminiRepositoryGroupIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::gemini_repository_group_iam_member::{
-    GeminiRepositoryGroupIamMemberCondition as GeminiRepositoryGroupIamBindingCondition,
-    GeminiRepositoryGroupIamMemberConditionOutputReference as GeminiRepositoryGroupIamBindingConditionOutputReference,
+	GeminiRepositoryGroupIamMemberCondition as GeminiRepositoryGroupIamBindingCondition,
+	GeminiRepositoryGroupIamMemberConditionOutputReference as GeminiRepositoryGroupIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gemini_repository_group_iam_member` resource.
 ///
@@ -16,133 +16,104 @@ use super::super::required;
 pub struct GeminiRepositoryGroupIamMember(rt::Node);
 rt::root!(GeminiRepositoryGroupIamMember, GeminiRepositoryGroupIamMemberConfig, R0 = required::code_repository_index, R1 = required::member, R2 = required::repository_group_id, R3 = required::role);
 
-impl rt::Element for GeminiRepositoryGroupIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gemini_repository_group_iam_member";
+impl Element for GeminiRepositoryGroupIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gemini_repository_group_iam_member";
 }
 
 impl GeminiRepositoryGroupIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::required("code_repository_index"),
-        rt::optional("condition").list().block::<GeminiRepositoryGroupIamMemberConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("member"),
-        rt::optional("project"),
-        rt::required("repository_group_id"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("code_repository_index"),
+		optional("condition").list().block::<GeminiRepositoryGroupIamMemberConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("member"),
+		optional("project"),
+		required("repository_group_id"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GeminiRepositoryGroupIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GeminiRepositoryGroupIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn code_repository_index(&self) -> rt::Token<String> { rt::get(self, "code_repository_index") }
+	#[inline]
+	pub fn code_repository_index(&self) -> Token<String> { get(self, "code_repository_index") }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> GeminiRepositoryGroupIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> GeminiRepositoryGroupIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_location!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn member(&self) -> Token<String> { get(self, "member") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
+	#[inline]
+	pub fn repository_group_id(&self) -> Token<String> { get(self, "repository_group_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn repository_group_id(&self) -> rt::Token<String> { rt::get(self, "repository_group_id") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> GeminiRepositoryGroupIamMemberConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn code_repository_index(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupIamMemberConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "code_repository_index", value) }
+	/// Required.
+	#[track_caller]
+	pub fn code_repository_index(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupIamMemberConfig<(rt::Given, R1, R2, R3)> { set(self, "code_repository_index", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupIamMemberConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupIamMemberConfig<(R0, rt::Given, R2, R3)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn repository_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupIamMemberConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "repository_group_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository_group_id(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupIamMemberConfig<(R0, R1, rt::Given, R3)> { set(self, "repository_group_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupIamMemberConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupIamMemberConfig<(R0, R1, R2, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> GeminiRepositoryGroupIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<GeminiRepositoryGroupIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<GeminiRepositoryGroupIamMemberCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }
 
 rt::shape!(GeminiRepositoryGroupIamMemberConditionOutputReference, GeminiRepositoryGroupIamMemberCondition, R0 = required::expression, R1 = required::title);
 
 impl<R0, R1> GeminiRepositoryGroupIamMemberCondition<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupIamMemberCondition<(rt::Given, R1)> { rt::set(self, "expression", value) }
+	/// Required.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupIamMemberCondition<(rt::Given, R1)> { set(self, "expression", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupIamMemberCondition<(R0, rt::Given)> { rt::set(self, "title", value) }
+	/// Required.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupIamMemberCondition<(R0, rt::Given)> { set(self, "title", value) }
 }
 
 impl<S> GeminiRepositoryGroupIamMemberCondition<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl GeminiRepositoryGroupIamMemberConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("expression"),
-        rt::required("title"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("description"), required("expression"), required("title")];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Required.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// Required.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }

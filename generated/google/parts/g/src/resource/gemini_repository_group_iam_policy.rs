@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gemini_repository_group_iam_policy` resource.
 ///
@@ -16,77 +16,59 @@ use super::super::required;
 pub struct GeminiRepositoryGroupIamPolicy(rt::Node);
 rt::root!(GeminiRepositoryGroupIamPolicy, GeminiRepositoryGroupIamPolicyConfig, R0 = required::code_repository_index, R1 = required::policy_data, R2 = required::repository_group_id);
 
-impl rt::Element for GeminiRepositoryGroupIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gemini_repository_group_iam_policy";
+impl Element for GeminiRepositoryGroupIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gemini_repository_group_iam_policy";
 }
 
 impl GeminiRepositoryGroupIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("code_repository_index"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("policy_data"),
-        rt::optional("project"),
-        rt::required("repository_group_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("code_repository_index"),
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("policy_data"),
+		optional("project"),
+		required("repository_group_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GeminiRepositoryGroupIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GeminiRepositoryGroupIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn code_repository_index(&self) -> rt::Token<String> { rt::get(self, "code_repository_index") }
+	#[inline]
+	pub fn code_repository_index(&self) -> Token<String> { get(self, "code_repository_index") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_location!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn repository_group_id(&self) -> rt::Token<String> { rt::get(self, "repository_group_id") }
+	#[inline]
+	pub fn repository_group_id(&self) -> Token<String> { get(self, "repository_group_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GeminiRepositoryGroupIamPolicyConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn code_repository_index(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupIamPolicyConfig<(rt::Given, R1, R2)> { rt::set(self, "code_repository_index", value) }
+	/// Required.
+	#[track_caller]
+	pub fn code_repository_index(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupIamPolicyConfig<(rt::Given, R1, R2)> { set(self, "code_repository_index", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupIamPolicyConfig<(R0, rt::Given, R2)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupIamPolicyConfig<(R0, rt::Given, R2)> { set(self, "policy_data", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn repository_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> GeminiRepositoryGroupIamPolicyConfig<(R0, R1, rt::Given)> { rt::set(self, "repository_group_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository_group_id(self, value: impl Arg<Token<String>>) -> GeminiRepositoryGroupIamPolicyConfig<(R0, R1, rt::Given)> { set(self, "repository_group_id", value) }
 }
 
 impl<S> GeminiRepositoryGroupIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gke_backup_backup_plan` resource.
 ///
@@ -16,982 +16,832 @@ use super::super::required;
 pub struct GkeBackupBackupPlan(rt::Node);
 rt::root!(GkeBackupBackupPlan, GkeBackupBackupPlanConfig, R0 = required::cluster, R1 = required::location, R2 = required::name);
 
-impl rt::Element for GkeBackupBackupPlan {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gke_backup_backup_plan";
+impl Element for GkeBackupBackupPlan {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gke_backup_backup_plan";
 }
 
 impl rt::Identified for GkeBackupBackupPlan {
-    type Identity = GkeBackupBackupPlanIdentity;
+	type Identity = GkeBackupBackupPlanIdentity;
 }
 
 impl GkeBackupBackupPlan {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backup_config").list().block::<GkeBackupBackupPlanBackupConfigOutputReference>().items(0, 1),
-        rt::optional("backup_schedule").list().block::<GkeBackupBackupPlanBackupScheduleOutputReference>().items(0, 1),
-        rt::required("cluster"),
-        rt::optional("deactivated"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("protected_namespace_count"),
-        rt::computed("protected_pod_count"),
-        rt::optional("retention_policy").list().block::<GkeBackupBackupPlanRetentionPolicyOutputReference>().items(0, 1),
-        rt::computed("state"),
-        rt::computed("state_reason"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<GkeBackupBackupPlanTimeoutsOutputReference>(),
-        rt::computed("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backup_config").list().block::<GkeBackupBackupPlanBackupConfigOutputReference>().items(0, 1),
+		optional("backup_schedule").list().block::<GkeBackupBackupPlanBackupScheduleOutputReference>().items(0, 1),
+		required("cluster"),
+		optional("deactivated"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		computed("protected_namespace_count"),
+		computed("protected_pod_count"),
+		optional("retention_policy").list().block::<GkeBackupBackupPlanRetentionPolicyOutputReference>().items(0, 1),
+		computed("state"),
+		computed("state_reason"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<GkeBackupBackupPlanTimeoutsOutputReference>(),
+		computed("uid"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GkeBackupBackupPlanConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GkeBackupBackupPlanConfig>) -> Self { declare(stack, id, build) }
 
-    /// Defines the configuration of Backups created via this BackupPlan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backup_config(&self) -> GkeBackupBackupPlanBackupConfigOutputReference { rt::get(self, "backup_config") }
+	/// Defines the configuration of Backups created via this BackupPlan.
+	#[inline]
+	pub fn backup_config(&self) -> GkeBackupBackupPlanBackupConfigOutputReference { get(self, "backup_config") }
 
-    /// Defines a schedule for automatic Backup creation via this BackupPlan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backup_schedule(&self) -> GkeBackupBackupPlanBackupScheduleOutputReference { rt::get(self, "backup_schedule") }
+	/// Defines a schedule for automatic Backup creation via this BackupPlan.
+	#[inline]
+	pub fn backup_schedule(&self) -> GkeBackupBackupPlanBackupScheduleOutputReference { get(self, "backup_schedule") }
 
-    /// The source cluster from which Backups will be created via this BackupPlan.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	/// The source cluster from which Backups will be created via this BackupPlan.
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// This flag indicates whether this BackupPlan has been deactivated.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deactivated(&self) -> rt::Token<bool> { rt::get(self, "deactivated") }
+	/// This flag indicates whether this BackupPlan has been deactivated.
+	#[inline]
+	pub fn deactivated(&self) -> Token<bool> { get(self, "deactivated") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// User specified descriptive string for this BackupPlan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User specified descriptive string for this BackupPlan.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// etag is used for optimistic concurrency control as a way to help prevent simultaneous updates of a backup
-    /// plan from overwriting each other. It is strongly suggested that systems make use of the 'etag' in the
-    /// read-modify-write cycle to perform BackupPlan updates in order to avoid race conditions: An etag is returned
-    /// in the response to backupPlans.get, and systems are expected to put that etag in the request to
-    /// backupPlans.patch or backupPlans.delete to ensure that their change will be applied to the same version of
-    /// the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// etag is used for optimistic concurrency control as a way to help prevent simultaneous updates of a backup
+	/// plan from overwriting each other. It is strongly suggested that systems make use of the 'etag' in the
+	/// read-modify-write cycle to perform BackupPlan updates in order to avoid race conditions: An etag is returned
+	/// in the response to backupPlans.get, and systems are expected to put that etag in the request to
+	/// backupPlans.patch or backupPlans.delete to ensure that their change will be applied to the same version of
+	/// the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Description: A set of custom labels supplied by the user.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Description: A set of custom labels supplied by the user.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The region of the Backup Plan.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The region of the Backup Plan.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The full name of the BackupPlan Resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The full name of the BackupPlan Resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The number of Kubernetes Namespaces backed up in the last successful Backup created via this BackupPlan.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn protected_namespace_count(&self) -> rt::Token<rt::Number> { rt::get(self, "protected_namespace_count") }
+	/// The number of Kubernetes Namespaces backed up in the last successful Backup created via this BackupPlan.
+	///
+	/// Computed.
+	#[inline]
+	pub fn protected_namespace_count(&self) -> Token<Number> { get(self, "protected_namespace_count") }
 
-    /// The number of Kubernetes Pods backed up in the last successful Backup created via this BackupPlan.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn protected_pod_count(&self) -> rt::Token<rt::Number> { rt::get(self, "protected_pod_count") }
+	/// The number of Kubernetes Pods backed up in the last successful Backup created via this BackupPlan.
+	///
+	/// Computed.
+	#[inline]
+	pub fn protected_pod_count(&self) -> Token<Number> { get(self, "protected_pod_count") }
 
-    /// RetentionPolicy governs lifecycle of Backups created under this plan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retention_policy(&self) -> GkeBackupBackupPlanRetentionPolicyOutputReference { rt::get(self, "retention_policy") }
+	/// RetentionPolicy governs lifecycle of Backups created under this plan.
+	#[inline]
+	pub fn retention_policy(&self) -> GkeBackupBackupPlanRetentionPolicyOutputReference { get(self, "retention_policy") }
 
-    /// The State of the BackupPlan.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The State of the BackupPlan.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Detailed description of why BackupPlan is in its current state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_reason(&self) -> rt::Token<String> { rt::get(self, "state_reason") }
+	/// Detailed description of why BackupPlan is in its current state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_reason(&self) -> Token<String> { get(self, "state_reason") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GkeBackupBackupPlanTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> GkeBackupBackupPlanTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Server generated, unique identifier of UUID format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Server generated, unique identifier of UUID format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GkeBackupBackupPlanConfig<(R0, R1, R2)> {
-    /// The source cluster from which Backups will be created via this BackupPlan.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupBackupPlanConfig<(rt::Given, R1, R2)> { rt::set(self, "cluster", value) }
+	/// The source cluster from which Backups will be created via this BackupPlan.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>>) -> GkeBackupBackupPlanConfig<(rt::Given, R1, R2)> { set(self, "cluster", value) }
 
-    /// The region of the Backup Plan.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupBackupPlanConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// The region of the Backup Plan.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GkeBackupBackupPlanConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// The full name of the BackupPlan Resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupBackupPlanConfig<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// The full name of the BackupPlan Resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> GkeBackupBackupPlanConfig<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> GkeBackupBackupPlanConfig<S> {
-    /// Defines the configuration of Backups created via this BackupPlan.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backup_config(self, build: impl rt::Build<GkeBackupBackupPlanBackupConfig>) -> Self { rt::nest(self, "backup_config", build) }
+	/// Defines the configuration of Backups created via this BackupPlan.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backup_config(self, build: impl Build<GkeBackupBackupPlanBackupConfig>) -> Self { nest(self, "backup_config", build) }
 
-    /// Defines a schedule for automatic Backup creation via this BackupPlan.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backup_schedule(self, build: impl rt::Build<GkeBackupBackupPlanBackupSchedule>) -> Self { rt::nest(self, "backup_schedule", build) }
+	/// Defines a schedule for automatic Backup creation via this BackupPlan.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backup_schedule(self, build: impl Build<GkeBackupBackupPlanBackupSchedule>) -> Self { nest(self, "backup_schedule", build) }
 
-    /// This flag indicates whether this BackupPlan has been deactivated. Setting this field to True locks the
-    /// BackupPlan such that no further updates will be allowed (except deletes), including the deactivated field
-    /// itself. It also prevents any new Backups from being created via this BackupPlan (including scheduled
-    /// Backups).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deactivated(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deactivated", value) }
+	/// This flag indicates whether this BackupPlan has been deactivated. Setting this field to True locks the
+	/// BackupPlan such that no further updates will be allowed (except deletes), including the deactivated field
+	/// itself. It also prevents any new Backups from being created via this BackupPlan (including scheduled
+	/// Backups).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deactivated(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deactivated", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User specified descriptive string for this BackupPlan.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User specified descriptive string for this BackupPlan.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Description: A set of custom labels supplied by the user. A list of key->value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Description: A set of custom labels supplied by the user. A list of key->value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// RetentionPolicy governs lifecycle of Backups created under this plan.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retention_policy(self, build: impl rt::Build<GkeBackupBackupPlanRetentionPolicy>) -> Self { rt::nest(self, "retention_policy", build) }
+	/// RetentionPolicy governs lifecycle of Backups created under this plan.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retention_policy(self, build: impl Build<GkeBackupBackupPlanRetentionPolicy>) -> Self { nest(self, "retention_policy", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GkeBackupBackupPlanTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GkeBackupBackupPlanTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(GkeBackupBackupPlanBackupConfigOutputReference, GkeBackupBackupPlanBackupConfig);
 
 impl<S> GkeBackupBackupPlanBackupConfig<S> {
-    /// If True, include all namespaced resources.
-    ///
-    /// Rule: at most one of `all_namespaces`, `selected_applications`, `selected_namespace_labels`, `selected_namespaces`. Rule: `all_namespaces` or `selected_applications` or `selected_namespace_labels` or `selected_namespaces` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn all_namespaces(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "all_namespaces", value) }
+	/// If True, include all namespaced resources.
+	///
+	/// Rule: at most one of `all_namespaces`, `selected_applications`, `selected_namespace_labels`, `selected_namespaces`. Rule: `all_namespaces` or `selected_applications` or `selected_namespace_labels` or `selected_namespaces` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn all_namespaces(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "all_namespaces", value) }
 
-    /// This defines a customer managed encryption key that will be used to encrypt the "config" portion (the
-    /// Kubernetes resources) of Backups created via this plan.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_key(self, build: impl rt::Build<GkeBackupBackupPlanBackupConfigEncryptionKey>) -> Self { rt::nest(self, "encryption_key", build) }
+	/// This defines a customer managed encryption key that will be used to encrypt the "config" portion (the
+	/// Kubernetes resources) of Backups created via this plan.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_key(self, build: impl Build<GkeBackupBackupPlanBackupConfigEncryptionKey>) -> Self { nest(self, "encryption_key", build) }
 
-    /// This flag specifies whether Kubernetes Secret resources should be included when they fall into the scope of
-    /// Backups.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn include_secrets(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_secrets", value) }
+	/// This flag specifies whether Kubernetes Secret resources should be included when they fall into the scope of
+	/// Backups.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn include_secrets(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "include_secrets", value) }
 
-    /// This flag specifies whether volume data should be backed up when PVCs are included in the scope of a Backup.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn include_volume_data(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_volume_data", value) }
+	/// This flag specifies whether volume data should be backed up when PVCs are included in the scope of a Backup.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn include_volume_data(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "include_volume_data", value) }
 
-    /// This flag specifies whether Backups will not fail when Backup for GKE detects Kubernetes configuration that
-    /// is non-standard or requires additional setup to restore.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn permissive_mode(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "permissive_mode", value) }
+	/// This flag specifies whether Backups will not fail when Backup for GKE detects Kubernetes configuration that
+	/// is non-standard or requires additional setup to restore.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn permissive_mode(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "permissive_mode", value) }
 
-    /// A list of namespaced Kubernetes Resources.
-    ///
-    /// Rule: at most one of `all_namespaces`, `selected_applications`, `selected_namespace_labels`, `selected_namespaces`. Rule: `all_namespaces` or `selected_applications` or `selected_namespace_labels` or `selected_namespaces` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn selected_applications(self, build: impl rt::Build<GkeBackupBackupPlanBackupConfigSelectedApplications>) -> Self { rt::nest(self, "selected_applications", build) }
+	/// A list of namespaced Kubernetes Resources.
+	///
+	/// Rule: at most one of `all_namespaces`, `selected_applications`, `selected_namespace_labels`, `selected_namespaces`. Rule: `all_namespaces` or `selected_applications` or `selected_namespace_labels` or `selected_namespaces` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn selected_applications(self, build: impl Build<GkeBackupBackupPlanBackupConfigSelectedApplications>) -> Self { nest(self, "selected_applications", build) }
 
-    /// If set, include just the resources in the listed namespace Labels.
-    ///
-    /// Rule: at most one of `all_namespaces`, `selected_applications`, `selected_namespace_labels`, `selected_namespaces`. Rule: `all_namespaces` or `selected_applications` or `selected_namespace_labels` or `selected_namespaces` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn selected_namespace_labels(self, build: impl rt::Build<GkeBackupBackupPlanBackupConfigSelectedNamespaceLabels>) -> Self { rt::nest(self, "selected_namespace_labels", build) }
+	/// If set, include just the resources in the listed namespace Labels.
+	///
+	/// Rule: at most one of `all_namespaces`, `selected_applications`, `selected_namespace_labels`, `selected_namespaces`. Rule: `all_namespaces` or `selected_applications` or `selected_namespace_labels` or `selected_namespaces` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn selected_namespace_labels(self, build: impl Build<GkeBackupBackupPlanBackupConfigSelectedNamespaceLabels>) -> Self { nest(self, "selected_namespace_labels", build) }
 
-    /// If set, include just the resources in the listed namespaces.
-    ///
-    /// Rule: at most one of `all_namespaces`, `selected_applications`, `selected_namespace_labels`, `selected_namespaces`. Rule: `all_namespaces` or `selected_applications` or `selected_namespace_labels` or `selected_namespaces` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn selected_namespaces(self, build: impl rt::Build<GkeBackupBackupPlanBackupConfigSelectedNamespaces>) -> Self { rt::nest(self, "selected_namespaces", build) }
+	/// If set, include just the resources in the listed namespaces.
+	///
+	/// Rule: at most one of `all_namespaces`, `selected_applications`, `selected_namespace_labels`, `selected_namespaces`. Rule: `all_namespaces` or `selected_applications` or `selected_namespace_labels` or `selected_namespaces` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn selected_namespaces(self, build: impl Build<GkeBackupBackupPlanBackupConfigSelectedNamespaces>) -> Self { nest(self, "selected_namespaces", build) }
 }
 
 impl GkeBackupBackupPlanBackupConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("all_namespaces").rules(&[ rt::Rule::AtMostOne(&[ "all_namespaces", "selected_applications", "selected_namespace_labels", "selected_namespaces", ]), rt::Rule::Needs("", &[ "all_namespaces", "selected_applications", "selected_namespace_labels", "selected_namespaces", ]), ]),
-        rt::optional("encryption_key").list().block::<GkeBackupBackupPlanBackupConfigEncryptionKeyOutputReference>().items(0, 1),
-        rt::optional("include_secrets"),
-        rt::optional("include_volume_data"),
-        rt::optional("permissive_mode"),
-        rt::optional("selected_applications").list().block::<GkeBackupBackupPlanBackupConfigSelectedApplicationsOutputReference>().items(0, 1),
-        rt::optional("selected_namespace_labels").list().block::<GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsOutputReference>().items(0, 1),
-        rt::optional("selected_namespaces").list().block::<GkeBackupBackupPlanBackupConfigSelectedNamespacesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("all_namespaces").rules(&[rt::Rule::AtMostOne(&["all_namespaces", "selected_applications", "selected_namespace_labels", "selected_namespaces"]), rt::Rule::Needs("", &["all_namespaces", "selected_applications", "selected_namespace_labels", "selected_namespaces"])]),
+		optional("encryption_key").list().block::<GkeBackupBackupPlanBackupConfigEncryptionKeyOutputReference>().items(0, 1),
+		optional("include_secrets"),
+		optional("include_volume_data"),
+		optional("permissive_mode"),
+		optional("selected_applications").list().block::<GkeBackupBackupPlanBackupConfigSelectedApplicationsOutputReference>().items(0, 1),
+		optional("selected_namespace_labels").list().block::<GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsOutputReference>().items(0, 1),
+		optional("selected_namespaces").list().block::<GkeBackupBackupPlanBackupConfigSelectedNamespacesOutputReference>().items(0, 1),
+	];
 
-    /// If True, include all namespaced resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn all_namespaces(&self) -> rt::Token<bool> { rt::get(self, "all_namespaces") }
+	/// If True, include all namespaced resources.
+	#[inline]
+	pub fn all_namespaces(&self) -> Token<bool> { get(self, "all_namespaces") }
 
-    /// This defines a customer managed encryption key that will be used to encrypt the "config" portion (the
-    /// Kubernetes resources) of Backups created via this plan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_key(&self) -> GkeBackupBackupPlanBackupConfigEncryptionKeyOutputReference { rt::get(self, "encryption_key") }
+	/// This defines a customer managed encryption key that will be used to encrypt the "config" portion (the
+	/// Kubernetes resources) of Backups created via this plan.
+	#[inline]
+	pub fn encryption_key(&self) -> GkeBackupBackupPlanBackupConfigEncryptionKeyOutputReference { get(self, "encryption_key") }
 
-    /// This flag specifies whether Kubernetes Secret resources should be included when they fall into the scope of
-    /// Backups.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn include_secrets(&self) -> rt::Token<bool> { rt::get(self, "include_secrets") }
+	/// This flag specifies whether Kubernetes Secret resources should be included when they fall into the scope of
+	/// Backups.
+	#[inline]
+	pub fn include_secrets(&self) -> Token<bool> { get(self, "include_secrets") }
 
-    /// This flag specifies whether volume data should be backed up when PVCs are included in the scope of a Backup.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn include_volume_data(&self) -> rt::Token<bool> { rt::get(self, "include_volume_data") }
+	/// This flag specifies whether volume data should be backed up when PVCs are included in the scope of a Backup.
+	#[inline]
+	pub fn include_volume_data(&self) -> Token<bool> { get(self, "include_volume_data") }
 
-    /// This flag specifies whether Backups will not fail when Backup for GKE detects Kubernetes configuration that
-    /// is non-standard or requires additional setup to restore.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn permissive_mode(&self) -> rt::Token<bool> { rt::get(self, "permissive_mode") }
+	/// This flag specifies whether Backups will not fail when Backup for GKE detects Kubernetes configuration that
+	/// is non-standard or requires additional setup to restore.
+	#[inline]
+	pub fn permissive_mode(&self) -> Token<bool> { get(self, "permissive_mode") }
 
-    /// A list of namespaced Kubernetes Resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn selected_applications(&self) -> GkeBackupBackupPlanBackupConfigSelectedApplicationsOutputReference { rt::get(self, "selected_applications") }
+	/// A list of namespaced Kubernetes Resources.
+	#[inline]
+	pub fn selected_applications(&self) -> GkeBackupBackupPlanBackupConfigSelectedApplicationsOutputReference { get(self, "selected_applications") }
 
-    /// If set, include just the resources in the listed namespace Labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn selected_namespace_labels(&self) -> GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsOutputReference { rt::get(self, "selected_namespace_labels") }
+	/// If set, include just the resources in the listed namespace Labels.
+	#[inline]
+	pub fn selected_namespace_labels(&self) -> GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsOutputReference { get(self, "selected_namespace_labels") }
 
-    /// If set, include just the resources in the listed namespaces.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn selected_namespaces(&self) -> GkeBackupBackupPlanBackupConfigSelectedNamespacesOutputReference { rt::get(self, "selected_namespaces") }
+	/// If set, include just the resources in the listed namespaces.
+	#[inline]
+	pub fn selected_namespaces(&self) -> GkeBackupBackupPlanBackupConfigSelectedNamespacesOutputReference { get(self, "selected_namespaces") }
 }
 
 rt::shape!(GkeBackupBackupPlanBackupScheduleOutputReference, GkeBackupBackupPlanBackupSchedule);
 
 impl<S> GkeBackupBackupPlanBackupSchedule<S> {
-    /// A standard cron string that defines a repeating schedule for creating Backups via this BackupPlan. This is
-    /// mutually exclusive with the rpoConfig field since at most one schedule can be defined for a BackupPlan. If
-    /// this is defined, then backupRetainDays must also be defined.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cron_schedule(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cron_schedule", value) }
+	/// A standard cron string that defines a repeating schedule for creating Backups via this BackupPlan. This is
+	/// mutually exclusive with the rpoConfig field since at most one schedule can be defined for a BackupPlan. If
+	/// this is defined, then backupRetainDays must also be defined.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cron_schedule(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cron_schedule", value) }
 
-    /// This flag denotes whether automatic Backup creation is paused for this BackupPlan.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn paused(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "paused", value) }
+	/// This flag denotes whether automatic Backup creation is paused for this BackupPlan.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn paused(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "paused", value) }
 
-    /// Defines the RPO schedule configuration for this BackupPlan. This is mutually exclusive with the cronSchedule
-    /// field since at most one schedule can be defined for a BackupPLan. If this is defined, then backupRetainDays
-    /// must also be defined.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rpo_config(self, build: impl rt::Build<GkeBackupBackupPlanBackupScheduleRpoConfig>) -> Self { rt::nest(self, "rpo_config", build) }
+	/// Defines the RPO schedule configuration for this BackupPlan. This is mutually exclusive with the cronSchedule
+	/// field since at most one schedule can be defined for a BackupPLan. If this is defined, then backupRetainDays
+	/// must also be defined.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rpo_config(self, build: impl Build<GkeBackupBackupPlanBackupScheduleRpoConfig>) -> Self { nest(self, "rpo_config", build) }
 }
 
 impl GkeBackupBackupPlanBackupScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cron_schedule"),
-        rt::optional("paused"),
-        rt::optional("rpo_config").list().block::<GkeBackupBackupPlanBackupScheduleRpoConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cron_schedule"),
+		optional("paused"),
+		optional("rpo_config").list().block::<GkeBackupBackupPlanBackupScheduleRpoConfigOutputReference>().items(0, 1),
+	];
 
-    /// A standard cron string that defines a repeating schedule for creating Backups via this BackupPlan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cron_schedule(&self) -> rt::Token<String> { rt::get(self, "cron_schedule") }
+	/// A standard cron string that defines a repeating schedule for creating Backups via this BackupPlan.
+	#[inline]
+	pub fn cron_schedule(&self) -> Token<String> { get(self, "cron_schedule") }
 
-    /// This flag denotes whether automatic Backup creation is paused for this BackupPlan.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn paused(&self) -> rt::Token<bool> { rt::get(self, "paused") }
+	/// This flag denotes whether automatic Backup creation is paused for this BackupPlan.
+	#[inline]
+	pub fn paused(&self) -> Token<bool> { get(self, "paused") }
 
-    /// Defines the RPO schedule configuration for this BackupPlan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rpo_config(&self) -> GkeBackupBackupPlanBackupScheduleRpoConfigOutputReference { rt::get(self, "rpo_config") }
+	/// Defines the RPO schedule configuration for this BackupPlan.
+	#[inline]
+	pub fn rpo_config(&self) -> GkeBackupBackupPlanBackupScheduleRpoConfigOutputReference { get(self, "rpo_config") }
 }
 
 rt::shape!(GkeBackupBackupPlanRetentionPolicyOutputReference, GkeBackupBackupPlanRetentionPolicy);
 
 impl<S> GkeBackupBackupPlanRetentionPolicy<S> {
-    /// Minimum age for a Backup created via this BackupPlan (in days). Must be an integer value between 0-90 (inclusive).
-    /// A Backup created under this BackupPlan will not be deletable until it reaches Backup's (create time +
-    /// backup_delete_lock_days). Updating this field of a BackupPlan does not affect existing Backups. Backups
-    /// created after a successful update will inherit this new value.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn backup_delete_lock_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "backup_delete_lock_days", value) }
+	/// Minimum age for a Backup created via this BackupPlan (in days). Must be an integer value between 0-90 (inclusive).
+	/// A Backup created under this BackupPlan will not be deletable until it reaches Backup's (create time +
+	/// backup_delete_lock_days). Updating this field of a BackupPlan does not affect existing Backups. Backups
+	/// created after a successful update will inherit this new value.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn backup_delete_lock_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "backup_delete_lock_days", value) }
 
-    /// The default maximum age of a Backup created via this BackupPlan. This field MUST be an integer value >= 0
-    /// and \<= 365. If specified, a Backup created under this BackupPlan will be automatically deleted after its
-    /// age reaches (createTime + backupRetainDays). If not specified, Backups created under this BackupPlan will
-    /// NOT be subject to automatic deletion. Updating this field does NOT affect existing Backups under it. Backups
-    /// created AFTER a successful update will automatically pick up the new value. NOTE: backupRetainDays must be >=
-    /// backupDeleteLockDays. If cronSchedule is defined, then this must be \<= 360 \* the creation interval. If
-    /// rpo_config is defined, then this must be \<= 360 \* targetRpoMinutes/(1440minutes/day)
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn backup_retain_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "backup_retain_days", value) }
+	/// The default maximum age of a Backup created via this BackupPlan. This field MUST be an integer value >= 0
+	/// and \<= 365. If specified, a Backup created under this BackupPlan will be automatically deleted after its
+	/// age reaches (createTime + backupRetainDays). If not specified, Backups created under this BackupPlan will
+	/// NOT be subject to automatic deletion. Updating this field does NOT affect existing Backups under it. Backups
+	/// created AFTER a successful update will automatically pick up the new value. NOTE: backupRetainDays must be >=
+	/// backupDeleteLockDays. If cronSchedule is defined, then this must be \<= 360 \* the creation interval. If
+	/// rpo_config is defined, then this must be \<= 360 \* targetRpoMinutes/(1440minutes/day)
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn backup_retain_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "backup_retain_days", value) }
 
-    /// This flag denotes whether the retention policy of this BackupPlan is locked. If set to True, no further
-    /// update is allowed on this policy, including the locked field itself.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn locked(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "locked", value) }
+	/// This flag denotes whether the retention policy of this BackupPlan is locked. If set to True, no further
+	/// update is allowed on this policy, including the locked field itself.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn locked(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "locked", value) }
 }
 
 impl GkeBackupBackupPlanRetentionPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backup_delete_lock_days"),
-        rt::optional("backup_retain_days"),
-        rt::optional("locked"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backup_delete_lock_days"),
+		optional("backup_retain_days"),
+		optional("locked"),
+	];
 
-    /// Minimum age for a Backup created via this BackupPlan (in days).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn backup_delete_lock_days(&self) -> rt::Token<rt::Number> { rt::get(self, "backup_delete_lock_days") }
+	/// Minimum age for a Backup created via this BackupPlan (in days).
+	#[inline]
+	pub fn backup_delete_lock_days(&self) -> Token<Number> { get(self, "backup_delete_lock_days") }
 
-    /// The default maximum age of a Backup created via this BackupPlan.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn backup_retain_days(&self) -> rt::Token<rt::Number> { rt::get(self, "backup_retain_days") }
+	/// The default maximum age of a Backup created via this BackupPlan.
+	#[inline]
+	pub fn backup_retain_days(&self) -> Token<Number> { get(self, "backup_retain_days") }
 
-    /// This flag denotes whether the retention policy of this BackupPlan is locked.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn locked(&self) -> rt::Token<bool> { rt::get(self, "locked") }
+	/// This flag denotes whether the retention policy of this BackupPlan is locked.
+	#[inline]
+	pub fn locked(&self) -> Token<bool> { get(self, "locked") }
 }
 
 rt::shape!(GkeBackupBackupPlanBackupConfigEncryptionKeyOutputReference, GkeBackupBackupPlanBackupConfigEncryptionKey, R0 = required::gcp_kms_encryption_key);
 
 impl<R0> GkeBackupBackupPlanBackupConfigEncryptionKey<(R0,)> {
-    /// Google Cloud KMS encryption key. Format: projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn gcp_kms_encryption_key(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupBackupPlanBackupConfigEncryptionKey<(rt::Given,)> { rt::set(self, "gcp_kms_encryption_key", value) }
+	/// Google Cloud KMS encryption key. Format: projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*
+	///
+	/// Required.
+	#[track_caller]
+	pub fn gcp_kms_encryption_key(self, value: impl Arg<Token<String>>) -> GkeBackupBackupPlanBackupConfigEncryptionKey<(rt::Given,)> { set(self, "gcp_kms_encryption_key", value) }
 }
 
 impl GkeBackupBackupPlanBackupConfigEncryptionKeyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("gcp_kms_encryption_key")];
+	const TABLE: &[rt::Member] = &[required("gcp_kms_encryption_key")];
 
-    /// Google Cloud KMS encryption key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn gcp_kms_encryption_key(&self) -> rt::Token<String> { rt::get(self, "gcp_kms_encryption_key") }
+	/// Google Cloud KMS encryption key.
+	#[inline]
+	pub fn gcp_kms_encryption_key(&self) -> Token<String> { get(self, "gcp_kms_encryption_key") }
 }
 
 rt::shape!(GkeBackupBackupPlanBackupConfigSelectedApplicationsOutputReference, GkeBackupBackupPlanBackupConfigSelectedApplications, R0 = required::namespaced_names);
 
 impl<R0> GkeBackupBackupPlanBackupConfigSelectedApplications<(R0,)> {
-    /// A list of namespaced Kubernetes resources.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn namespaced_names(self, build: impl rt::Build<GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNames>) -> GkeBackupBackupPlanBackupConfigSelectedApplications<(rt::Given,)> { rt::nest(self, "namespaced_names", build) }
+	/// A list of namespaced Kubernetes resources.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn namespaced_names(self, build: impl Build<GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNames>) -> GkeBackupBackupPlanBackupConfigSelectedApplications<(rt::Given,)> { nest(self, "namespaced_names", build) }
 
-    /// Adds one `namespaced_names` for each of `items`.
-    #[track_caller]
-    pub fn namespaced_names_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNames, I>) -> GkeBackupBackupPlanBackupConfigSelectedApplications<(rt::Given,)> { rt::nest_each(self, "namespaced_names", items, build) }
+	/// Adds one `namespaced_names` for each of `items`.
+	#[track_caller]
+	pub fn namespaced_names_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNames, I>) -> GkeBackupBackupPlanBackupConfigSelectedApplications<(rt::Given,)> { nest_each(self, "namespaced_names", items, build) }
 }
 
 impl GkeBackupBackupPlanBackupConfigSelectedApplicationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("namespaced_names").list().block::<GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNamesOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("namespaced_names").list().block::<GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNamesOutputReference>().items(1, 0)];
 
-    /// A list of namespaced Kubernetes resources.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn namespaced_names(&self) -> rt::List<GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNamesOutputReference> { rt::get(self, "namespaced_names") }
+	/// A list of namespaced Kubernetes resources.
+	#[inline]
+	pub fn namespaced_names(&self) -> List<GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNamesOutputReference> { get(self, "namespaced_names") }
 }
 
 rt::shape!(GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsOutputReference, GkeBackupBackupPlanBackupConfigSelectedNamespaceLabels, R0 = required::resource_labels);
 
 impl<R0> GkeBackupBackupPlanBackupConfigSelectedNamespaceLabels<(R0,)> {
-    /// A list of Kubernetes Namespace labels.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn resource_labels(self, build: impl rt::Build<GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsResourceLabels>) -> GkeBackupBackupPlanBackupConfigSelectedNamespaceLabels<(rt::Given,)> { rt::nest(self, "resource_labels", build) }
+	/// A list of Kubernetes Namespace labels.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn resource_labels(self, build: impl Build<GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsResourceLabels>) -> GkeBackupBackupPlanBackupConfigSelectedNamespaceLabels<(rt::Given,)> { nest(self, "resource_labels", build) }
 
-    /// Adds one `resource_labels` for each of `items`.
-    #[track_caller]
-    pub fn resource_labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsResourceLabels, I>) -> GkeBackupBackupPlanBackupConfigSelectedNamespaceLabels<(rt::Given,)> { rt::nest_each(self, "resource_labels", items, build) }
+	/// Adds one `resource_labels` for each of `items`.
+	#[track_caller]
+	pub fn resource_labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsResourceLabels, I>) -> GkeBackupBackupPlanBackupConfigSelectedNamespaceLabels<(rt::Given,)> { nest_each(self, "resource_labels", items, build) }
 }
 
 impl GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("resource_labels").list().block::<GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsResourceLabelsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("resource_labels").list().block::<GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsResourceLabelsOutputReference>().items(1, 0)];
 
-    /// A list of Kubernetes Namespace labels.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn resource_labels(&self) -> rt::List<GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsResourceLabelsOutputReference> { rt::get(self, "resource_labels") }
+	/// A list of Kubernetes Namespace labels.
+	#[inline]
+	pub fn resource_labels(&self) -> List<GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsResourceLabelsOutputReference> { get(self, "resource_labels") }
 }
 
 rt::shape!(GkeBackupBackupPlanBackupConfigSelectedNamespacesOutputReference, GkeBackupBackupPlanBackupConfigSelectedNamespaces, R0 = required::namespaces);
 
 impl<R0> GkeBackupBackupPlanBackupConfigSelectedNamespaces<(R0,)> {
-    /// A list of Kubernetes Namespaces.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn namespaces(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> GkeBackupBackupPlanBackupConfigSelectedNamespaces<(rt::Given,)> { rt::set(self, "namespaces", value) }
+	/// A list of Kubernetes Namespaces.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn namespaces(self, value: impl Arg<List<Token<String>>>) -> GkeBackupBackupPlanBackupConfigSelectedNamespaces<(rt::Given,)> { set(self, "namespaces", value) }
 }
 
 impl GkeBackupBackupPlanBackupConfigSelectedNamespacesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("namespaces").list()];
+	const TABLE: &[rt::Member] = &[required("namespaces").list()];
 
-    /// A list of Kubernetes Namespaces.
-    ///
-    /// Required.
-    #[inline]
-    pub fn namespaces(&self) -> rt::List<rt::Token<String>> { rt::get(self, "namespaces") }
+	/// A list of Kubernetes Namespaces.
+	#[inline]
+	pub fn namespaces(&self) -> List<Token<String>> { get(self, "namespaces") }
 }
 
 rt::shape!(GkeBackupBackupPlanBackupScheduleRpoConfigOutputReference, GkeBackupBackupPlanBackupScheduleRpoConfig, R0 = required::target_rpo_minutes);
 
 impl<R0> GkeBackupBackupPlanBackupScheduleRpoConfig<(R0,)> {
-    /// Defines the target RPO for the BackupPlan in minutes, which means the target maximum data loss in time that
-    /// is acceptable for this BackupPlan. This must be at least 60, i.e., 1 hour, and at most 86400, i.e., 60 days.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_rpo_minutes(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> GkeBackupBackupPlanBackupScheduleRpoConfig<(rt::Given,)> { rt::set(self, "target_rpo_minutes", value) }
+	/// Defines the target RPO for the BackupPlan in minutes, which means the target maximum data loss in time that
+	/// is acceptable for this BackupPlan. This must be at least 60, i.e., 1 hour, and at most 86400, i.e., 60 days.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_rpo_minutes(self, value: impl Arg<Token<Number>>) -> GkeBackupBackupPlanBackupScheduleRpoConfig<(rt::Given,)> { set(self, "target_rpo_minutes", value) }
 }
 
 impl<S> GkeBackupBackupPlanBackupScheduleRpoConfig<S> {
-    /// User specified time windows during which backup can NOT happen for this BackupPlan. Backups should start and
-    /// finish outside of any given exclusion window. Note: backup jobs will be scheduled to start and finish
-    /// outside the duration of the window as much as possible, but running jobs will not get canceled when it runs
-    /// into the window. All the time and date values in exclusionWindows entry in the API are in UTC. We only allow \<=1
-    /// recurrence (daily or weekly) exclusion window for a BackupPlan while no restriction on number of single
-    /// occurrence windows.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn exclusion_windows(self, build: impl rt::Build<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindows>) -> Self { rt::nest(self, "exclusion_windows", build) }
+	/// User specified time windows during which backup can NOT happen for this BackupPlan. Backups should start and
+	/// finish outside of any given exclusion window. Note: backup jobs will be scheduled to start and finish
+	/// outside the duration of the window as much as possible, but running jobs will not get canceled when it runs
+	/// into the window. All the time and date values in exclusionWindows entry in the API are in UTC. We only allow \<=1
+	/// recurrence (daily or weekly) exclusion window for a BackupPlan while no restriction on number of single
+	/// occurrence windows.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn exclusion_windows(self, build: impl Build<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindows>) -> Self { nest(self, "exclusion_windows", build) }
 
-    /// Adds one `exclusion_windows` for each of `items`.
-    #[track_caller]
-    pub fn exclusion_windows_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindows, I>) -> Self { rt::nest_each(self, "exclusion_windows", items, build) }
+	/// Adds one `exclusion_windows` for each of `items`.
+	#[track_caller]
+	pub fn exclusion_windows_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindows, I>) -> Self { nest_each(self, "exclusion_windows", items, build) }
 }
 
 impl GkeBackupBackupPlanBackupScheduleRpoConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exclusion_windows").list().block::<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsOutputReference>(),
-        rt::required("target_rpo_minutes"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exclusion_windows").list().block::<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsOutputReference>(),
+		required("target_rpo_minutes"),
+	];
 
-    /// User specified time windows during which backup can NOT happen for this BackupPlan.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn exclusion_windows(&self) -> rt::List<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsOutputReference> { rt::get(self, "exclusion_windows") }
+	/// User specified time windows during which backup can NOT happen for this BackupPlan.
+	#[inline]
+	pub fn exclusion_windows(&self) -> List<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsOutputReference> { get(self, "exclusion_windows") }
 
-    /// Defines the target RPO for the BackupPlan in minutes, which means the target maximum data loss in time that
-    /// is acceptable for this BackupPlan.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_rpo_minutes(&self) -> rt::Token<rt::Number> { rt::get(self, "target_rpo_minutes") }
+	/// Defines the target RPO for the BackupPlan in minutes, which means the target maximum data loss in time that
+	/// is acceptable for this BackupPlan.
+	#[inline]
+	pub fn target_rpo_minutes(&self) -> Token<Number> { get(self, "target_rpo_minutes") }
 }
 
 rt::shape!(GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNamesOutputReference, GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNames, R0 = required::name, R1 = required::namespace);
 
 impl<R0, R1> GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNames<(R0, R1)> {
-    /// The name of a Kubernetes Resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNames<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The name of a Kubernetes Resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNames<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The namespace of a Kubernetes Resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNames<(R0, rt::Given)> { rt::set(self, "namespace", value) }
+	/// The namespace of a Kubernetes Resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>>) -> GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNames<(R0, rt::Given)> { set(self, "namespace", value) }
 }
 
 impl GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNamesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("namespace")];
+	const TABLE: &[rt::Member] = &[required("name"), required("namespace")];
 
-    /// The name of a Kubernetes Resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of a Kubernetes Resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The namespace of a Kubernetes Resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// The namespace of a Kubernetes Resource.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 }
 
 rt::shape!(GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsResourceLabelsOutputReference, GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsResourceLabels, R0 = required::key, R1 = required::value);
 
 impl<R0, R1> GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsResourceLabels<(R0, R1)> {
-    /// The key of the kubernetes label.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsResourceLabels<(rt::Given, R1)> { rt::set(self, "key", value) }
+	/// The key of the kubernetes label.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsResourceLabels<(rt::Given, R1)> { set(self, "key", value) }
 
-    /// The value of the Label.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsResourceLabels<(R0, rt::Given)> { rt::set(self, "value", value) }
+	/// The value of the Label.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsResourceLabels<(R0, rt::Given)> { set(self, "value", value) }
 }
 
 impl GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsResourceLabelsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("key"), rt::required("value")];
+	const TABLE: &[rt::Member] = &[required("key"), required("value")];
 
-    /// The key of the kubernetes label.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// The key of the kubernetes label.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// The value of the Label.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The value of the Label.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsOutputReference, GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindows, R0 = required::duration, R1 = required::start_time);
 
 impl<R0, R1> GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindows<(R0, R1)> {
-    /// Specifies duration of the window in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
-    /// Restrictions for duration based on the recurrence type to allow some time for backup to happen:
-    ///
-    /// - single_occurrence_date: no restriction
-    /// - daily window: duration \< 24 hours
-    /// - weekly window:
-    /// - days of week includes all seven days of a week: duration \< 24 hours
-    /// - all other weekly window: duration \< 168 hours (i.e., 24 \* 7 hours)
-    ///
-    /// Takes a duration such as 1h30m.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn duration(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindows<(rt::Given, R1)> { rt::set(self, "duration", value) }
+	/// Specifies duration of the window in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
+	/// Restrictions for duration based on the recurrence type to allow some time for backup to happen:
+	///
+	/// - single_occurrence_date: no restriction
+	/// - daily window: duration \< 24 hours
+	/// - weekly window:
+	/// - days of week includes all seven days of a week: duration \< 24 hours
+	/// - all other weekly window: duration \< 168 hours (i.e., 24 \* 7 hours)
+	///
+	/// Takes a duration such as 1h30m.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn duration(self, value: impl Arg<Token<String>>) -> GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindows<(rt::Given, R1)> { set(self, "duration", value) }
 
-    /// Specifies the start time of the window using time of the day in UTC.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_time(self, build: impl rt::Build<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsStartTime>) -> GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindows<(R0, rt::Given)> { rt::nest(self, "start_time", build) }
+	/// Specifies the start time of the window using time of the day in UTC.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_time(self, build: impl Build<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsStartTime>) -> GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindows<(R0, rt::Given)> { nest(self, "start_time", build) }
 }
 
 impl<S> GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindows<S> {
-    /// The exclusion window occurs every day if set to "True". Specifying this field to "False" is an error. Only
-    /// one of singleOccurrenceDate, daily and daysOfWeek may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn daily(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "daily", value) }
+	/// The exclusion window occurs every day if set to "True". Specifying this field to "False" is an error. Only
+	/// one of singleOccurrenceDate, daily and daysOfWeek may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn daily(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "daily", value) }
 
-    /// The exclusion window occurs on these days of each week in UTC. Only one of singleOccurrenceDate, daily and
-    /// daysOfWeek may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn days_of_week(self, build: impl rt::Build<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeek>) -> Self { rt::nest(self, "days_of_week", build) }
+	/// The exclusion window occurs on these days of each week in UTC. Only one of singleOccurrenceDate, daily and
+	/// daysOfWeek may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn days_of_week(self, build: impl Build<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeek>) -> Self { nest(self, "days_of_week", build) }
 
-    /// No recurrence. The exclusion window occurs only once and on this date in UTC. Only one of
-    /// singleOccurrenceDate, daily and daysOfWeek may be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn single_occurrence_date(self, build: impl rt::Build<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsSingleOccurrenceDate>) -> Self { rt::nest(self, "single_occurrence_date", build) }
+	/// No recurrence. The exclusion window occurs only once and on this date in UTC. Only one of
+	/// singleOccurrenceDate, daily and daysOfWeek may be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn single_occurrence_date(self, build: impl Build<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsSingleOccurrenceDate>) -> Self { nest(self, "single_occurrence_date", build) }
 }
 
 impl GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("daily"),
-        rt::optional("days_of_week").list().block::<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekOutputReference>().items(0, 1),
-        rt::required("duration").rules(&[rt::Rule::Is(rt::Format::Duration)]),
-        rt::optional("single_occurrence_date").list().block::<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsSingleOccurrenceDateOutputReference>().items(0, 1),
-        rt::required("start_time").list().block::<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsStartTimeOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("daily"),
+		optional("days_of_week").list().block::<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekOutputReference>().items(0, 1),
+		required("duration").rules(&[rt::Rule::Is(rt::Format::Duration)]),
+		optional("single_occurrence_date").list().block::<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsSingleOccurrenceDateOutputReference>().items(0, 1),
+		required("start_time").list().block::<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsStartTimeOutputReference>().items(1, 1),
+	];
 
-    /// The exclusion window occurs every day if set to "True".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn daily(&self) -> rt::Token<bool> { rt::get(self, "daily") }
+	/// The exclusion window occurs every day if set to "True".
+	#[inline]
+	pub fn daily(&self) -> Token<bool> { get(self, "daily") }
 
-    /// The exclusion window occurs on these days of each week in UTC.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn days_of_week(&self) -> GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekOutputReference { rt::get(self, "days_of_week") }
+	/// The exclusion window occurs on these days of each week in UTC.
+	#[inline]
+	pub fn days_of_week(&self) -> GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekOutputReference { get(self, "days_of_week") }
 
-    /// Specifies duration of the window in seconds with up to nine fractional digits, terminated by 's'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn duration(&self) -> rt::Token<String> { rt::get(self, "duration") }
+	/// Specifies duration of the window in seconds with up to nine fractional digits, terminated by 's'.
+	#[inline]
+	pub fn duration(&self) -> Token<String> { get(self, "duration") }
 
-    /// No recurrence.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn single_occurrence_date(&self) -> GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsSingleOccurrenceDateOutputReference { rt::get(self, "single_occurrence_date") }
+	/// No recurrence.
+	#[inline]
+	pub fn single_occurrence_date(&self) -> GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsSingleOccurrenceDateOutputReference { get(self, "single_occurrence_date") }
 
-    /// Specifies the start time of the window using time of the day in UTC.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_time(&self) -> GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsStartTimeOutputReference { rt::get(self, "start_time") }
+	/// Specifies the start time of the window using time of the day in UTC.
+	#[inline]
+	pub fn start_time(&self) -> GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsStartTimeOutputReference { get(self, "start_time") }
 }
 
 rt::shape!(GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekOutputReference, GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeek);
 
 impl<S> GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeek<S> {
-    /// A list of days of week. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
-    ///
-    /// Takes a [`GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekDaysOfWeek`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn days_of_week(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "days_of_week", value) }
+	/// A list of days of week. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+	///
+	/// Takes a [`GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekDaysOfWeek`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn days_of_week(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "days_of_week", value) }
 }
 
 impl GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("days_of_week").list().rules(&[ rt::Rule::Values(GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekDaysOfWeek::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("days_of_week").list().rules(&[rt::Rule::Values(GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekDaysOfWeek::VALUES)])];
 
-    /// A list of days of week.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn days_of_week(&self) -> rt::List<rt::Token<String>> { rt::get(self, "days_of_week") }
+	/// A list of days of week.
+	#[inline]
+	pub fn days_of_week(&self) -> List<Token<String>> { get(self, "days_of_week") }
 }
 
 /// The values of `days_of_week`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekDaysOfWeek {
-    /// `FRIDAY`
-    Friday,
-    /// `MONDAY`
-    Monday,
-    /// `SATURDAY`
-    Saturday,
-    /// `SUNDAY`
-    Sunday,
-    /// `THURSDAY`
-    Thursday,
-    /// `TUESDAY`
-    Tuesday,
-    /// `WEDNESDAY`
-    Wednesday,
+	/// `FRIDAY`
+	Friday,
+	/// `MONDAY`
+	Monday,
+	/// `SATURDAY`
+	Saturday,
+	/// `SUNDAY`
+	Sunday,
+	/// `THURSDAY`
+	Thursday,
+	/// `TUESDAY`
+	Tuesday,
+	/// `WEDNESDAY`
+	Wednesday,
 }
 rt::values!(GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsDaysOfWeekDaysOfWeek, ["FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 rt::shape!(GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsSingleOccurrenceDateOutputReference, GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsSingleOccurrenceDate);
 
 impl<S> GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsSingleOccurrenceDate<S> {
-    /// Day of a month.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn day(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "day", value) }
+	/// Day of a month.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn day(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "day", value) }
 
-    /// Month of a year.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn month(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "month", value) }
+	/// Month of a year.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn month(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "month", value) }
 
-    /// Year of the date.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn year(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "year", value) }
+	/// Year of the date.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn year(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "year", value) }
 }
 
 impl GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsSingleOccurrenceDateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("day"),
-        rt::optional("month"),
-        rt::optional("year"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("day"), optional("month"), optional("year")];
 
-    /// Day of a month.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn day(&self) -> rt::Token<rt::Number> { rt::get(self, "day") }
+	/// Day of a month.
+	#[inline]
+	pub fn day(&self) -> Token<Number> { get(self, "day") }
 
-    /// Month of a year.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn month(&self) -> rt::Token<rt::Number> { rt::get(self, "month") }
+	/// Month of a year.
+	#[inline]
+	pub fn month(&self) -> Token<Number> { get(self, "month") }
 
-    /// Year of the date.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn year(&self) -> rt::Token<rt::Number> { rt::get(self, "year") }
+	/// Year of the date.
+	#[inline]
+	pub fn year(&self) -> Token<Number> { get(self, "year") }
 }
 
 rt::shape!(GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsStartTimeOutputReference, GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsStartTime);
 
 impl<S> GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsStartTime<S> {
-    /// Hours of day in 24 hour format.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hours", value) }
+	/// Hours of day in 24 hour format.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hours(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "hours", value) }
 
-    /// Minutes of hour of day.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minutes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minutes", value) }
+	/// Minutes of hour of day.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minutes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minutes", value) }
 
-    /// Fractions of seconds in nanoseconds.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nanos(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "nanos", value) }
+	/// Fractions of seconds in nanoseconds.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nanos(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "nanos", value) }
 
-    /// Seconds of minutes of the time.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "seconds", value) }
+	/// Seconds of minutes of the time.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "seconds", value) }
 }
 
 impl GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsStartTimeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hours"),
-        rt::optional("minutes"),
-        rt::optional("nanos"),
-        rt::optional("seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("hours"), optional("minutes"), optional("nanos"), optional("seconds")];
 
-    /// Hours of day in 24 hour format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hours(&self) -> rt::Token<rt::Number> { rt::get(self, "hours") }
+	/// Hours of day in 24 hour format.
+	#[inline]
+	pub fn hours(&self) -> Token<Number> { get(self, "hours") }
 
-    /// Minutes of hour of day.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minutes(&self) -> rt::Token<rt::Number> { rt::get(self, "minutes") }
+	/// Minutes of hour of day.
+	#[inline]
+	pub fn minutes(&self) -> Token<Number> { get(self, "minutes") }
 
-    /// Fractions of seconds in nanoseconds.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nanos(&self) -> rt::Token<rt::Number> { rt::get(self, "nanos") }
+	/// Fractions of seconds in nanoseconds.
+	#[inline]
+	pub fn nanos(&self) -> Token<Number> { get(self, "nanos") }
 
-    /// Seconds of minutes of the time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "seconds") }
+	/// Seconds of minutes of the time.
+	#[inline]
+	pub fn seconds(&self) -> Token<Number> { get(self, "seconds") }
 }
 
 rt::shape!(GkeBackupBackupPlanIdentityOutputReference, GkeBackupBackupPlanIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> GkeBackupBackupPlanIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupBackupPlanIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GkeBackupBackupPlanIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupBackupPlanIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> GkeBackupBackupPlanIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> GkeBackupBackupPlanIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl GkeBackupBackupPlanIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNamesList = rt::List<GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNamesOutputReference>;
-pub type GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsResourceLabelsList = rt::List<GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsResourceLabelsOutputReference>;
-pub type GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsList = rt::List<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsOutputReference>;
+pub type GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNamesList = List<GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNamesOutputReference>;
+pub type GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsResourceLabelsList = List<GkeBackupBackupPlanBackupConfigSelectedNamespaceLabelsResourceLabelsOutputReference>;
+pub type GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsList = List<GkeBackupBackupPlanBackupScheduleRpoConfigExclusionWindowsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::gke_hub_fleet::{
-    GkeHubFleetTimeouts as GkeBackupBackupPlanTimeouts,
-    GkeHubFleetTimeoutsOutputReference as GkeBackupBackupPlanTimeoutsOutputReference,
+	GkeHubFleetTimeouts as GkeBackupBackupPlanTimeouts,
+	GkeHubFleetTimeoutsOutputReference as GkeBackupBackupPlanTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gke_backup_restore_channel` resource.
 ///
@@ -16,186 +16,147 @@ use super::super::required;
 pub struct GkeBackupRestoreChannel(rt::Node);
 rt::root!(GkeBackupRestoreChannel, GkeBackupRestoreChannelConfig, R0 = required::destination_project, R1 = required::location, R2 = required::name);
 
-impl rt::Element for GkeBackupRestoreChannel {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gke_backup_restore_channel";
+impl Element for GkeBackupRestoreChannel {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gke_backup_restore_channel";
 }
 
 impl rt::Identified for GkeBackupRestoreChannel {
-    type Identity = GkeBackupRestoreChannelIdentity;
+	type Identity = GkeBackupRestoreChannelIdentity;
 }
 
 impl GkeBackupRestoreChannel {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("destination_project"),
-        rt::computed("destination_project_id"),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<GkeBackupRestoreChannelTimeoutsOutputReference>(),
-        rt::computed("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		required("destination_project"),
+		computed("destination_project_id"),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<GkeBackupRestoreChannelTimeoutsOutputReference>(),
+		computed("uid"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GkeBackupRestoreChannelConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GkeBackupRestoreChannelConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// User specified descriptive string for this RestoreChannel.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User specified descriptive string for this RestoreChannel.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The project where Backups will be restored.
-    ///
-    /// Required.
-    #[inline]
-    pub fn destination_project(&self) -> rt::Token<String> { rt::get(self, "destination_project") }
+	/// The project where Backups will be restored.
+	#[inline]
+	pub fn destination_project(&self) -> Token<String> { get(self, "destination_project") }
 
-    /// The project_id where Backups will be restored. Example Project ID: "my-project-id".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn destination_project_id(&self) -> rt::Token<String> { rt::get(self, "destination_project_id") }
+	/// The project_id where Backups will be restored. Example Project ID: "my-project-id".
+	///
+	/// Computed.
+	#[inline]
+	pub fn destination_project_id(&self) -> Token<String> { get(self, "destination_project_id") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// etag is used for optimistic concurrency control as a way to help prevent simultaneous updates of a restore
-    /// channel from overwriting each other. It is strongly suggested that systems make use of the 'etag' in the
-    /// read-modify-write cycle to perform RestoreChannel updates in order to avoid race conditions: An etag is
-    /// returned in the response to restoreChannels.get, and systems are expected to put that etag in the request to
-    /// restoreChannels.patch or restoreChannels.delete to ensure that their change will be applied to the same
-    /// version of the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// etag is used for optimistic concurrency control as a way to help prevent simultaneous updates of a restore
+	/// channel from overwriting each other. It is strongly suggested that systems make use of the 'etag' in the
+	/// read-modify-write cycle to perform RestoreChannel updates in order to avoid race conditions: An etag is
+	/// returned in the response to restoreChannels.get, and systems are expected to put that etag in the request to
+	/// restoreChannels.patch or restoreChannels.delete to ensure that their change will be applied to the same
+	/// version of the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Description: A set of custom labels supplied by the user.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Description: A set of custom labels supplied by the user.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The region of the Restore Channel.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The region of the Restore Channel.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The full name of the RestoreChannel Resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The full name of the RestoreChannel Resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> GkeBackupRestoreChannelTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GkeBackupRestoreChannelTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Server generated, unique identifier of UUID format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Server generated, unique identifier of UUID format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GkeBackupRestoreChannelConfig<(R0, R1, R2)> {
-    /// The project where Backups will be restored. The format is 'projects/{project}'. {project} can be project
-    /// number or project id.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn destination_project(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupRestoreChannelConfig<(rt::Given, R1, R2)> { rt::set(self, "destination_project", value) }
+	/// The project where Backups will be restored. The format is 'projects/{project}'. {project} can be project
+	/// number or project id.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn destination_project(self, value: impl Arg<Token<String>>) -> GkeBackupRestoreChannelConfig<(rt::Given, R1, R2)> { set(self, "destination_project", value) }
 
-    /// The region of the Restore Channel.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupRestoreChannelConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// The region of the Restore Channel.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GkeBackupRestoreChannelConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// The full name of the RestoreChannel Resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupRestoreChannelConfig<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// The full name of the RestoreChannel Resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> GkeBackupRestoreChannelConfig<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> GkeBackupRestoreChannelConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User specified descriptive string for this RestoreChannel.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User specified descriptive string for this RestoreChannel.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Description: A set of custom labels supplied by the user. A list of key->value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Description: A set of custom labels supplied by the user. A list of key->value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GkeBackupRestoreChannelTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GkeBackupRestoreChannelTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::gke_backup_backup_plan::{
-    GkeBackupBackupPlanIdentity as GkeBackupRestoreChannelIdentity,
-    GkeBackupBackupPlanIdentityOutputReference as GkeBackupRestoreChannelIdentityOutputReference,
+	GkeBackupBackupPlanIdentity as GkeBackupRestoreChannelIdentity,
+	GkeBackupBackupPlanIdentityOutputReference as GkeBackupRestoreChannelIdentityOutputReference,
 };
 pub use super::gke_hub_fleet::{
-    GkeHubFleetTimeouts as GkeBackupRestoreChannelTimeouts,
-    GkeHubFleetTimeoutsOutputReference as GkeBackupRestoreChannelTimeoutsOutputReference,
+	GkeHubFleetTimeouts as GkeBackupRestoreChannelTimeouts,
+	GkeHubFleetTimeoutsOutputReference as GkeBackupRestoreChannelTimeoutsOutputReference,
 };

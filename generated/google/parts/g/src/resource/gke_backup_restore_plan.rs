@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gke_backup_restore_plan` resource.
 ///
@@ -16,652 +16,563 @@ use super::super::required;
 pub struct GkeBackupRestorePlan(rt::Node);
 rt::root!(GkeBackupRestorePlan, GkeBackupRestorePlanConfig, R0 = required::backup_plan, R1 = required::cluster, R2 = required::location, R3 = required::name, R4 = required::restore_config);
 
-impl rt::Element for GkeBackupRestorePlan {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gke_backup_restore_plan";
+impl Element for GkeBackupRestorePlan {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gke_backup_restore_plan";
 }
 
 impl rt::Identified for GkeBackupRestorePlan {
-    type Identity = GkeBackupRestorePlanIdentity;
+	type Identity = GkeBackupRestorePlanIdentity;
 }
 
 impl GkeBackupRestorePlan {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backup_plan"),
-        rt::required("cluster"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("restore_config").list().block::<GkeBackupRestorePlanRestoreConfigOutputReference>().items(1, 1),
-        rt::computed("state"),
-        rt::computed("state_reason"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<GkeBackupRestorePlanTimeoutsOutputReference>(),
-        rt::computed("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backup_plan"),
+		required("cluster"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		required("restore_config").list().block::<GkeBackupRestorePlanRestoreConfigOutputReference>().items(1, 1),
+		computed("state"),
+		computed("state_reason"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<GkeBackupRestorePlanTimeoutsOutputReference>(),
+		computed("uid"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GkeBackupRestorePlanConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GkeBackupRestorePlanConfig>) -> Self { declare(stack, id, build) }
 
-    /// A reference to the BackupPlan from which Backups may be used as the source for Restores created via this
-    /// RestorePlan.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backup_plan(&self) -> rt::Token<String> { rt::get(self, "backup_plan") }
+	/// A reference to the BackupPlan from which Backups may be used as the source for Restores created via this
+	/// RestorePlan.
+	#[inline]
+	pub fn backup_plan(&self) -> Token<String> { get(self, "backup_plan") }
 
-    /// The name of the target cluster to which you want to Restore via this RestorePlan.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	/// The name of the target cluster to which you want to Restore via this RestorePlan.
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// User specified descriptive string for this RestorePlan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User specified descriptive string for this RestorePlan.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Description: A set of custom labels supplied by the user.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Description: A set of custom labels supplied by the user.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The region of the Restore Plan.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The region of the Restore Plan.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The full name of the BackupPlan Resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The full name of the BackupPlan Resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Defines the configuration of Restores created via this RestorePlan.
+	#[inline]
+	pub fn restore_config(&self) -> GkeBackupRestorePlanRestoreConfigOutputReference { get(self, "restore_config") }
 
-    /// Defines the configuration of Restores created via this RestorePlan.
-    ///
-    /// Required.
-    #[inline]
-    pub fn restore_config(&self) -> GkeBackupRestorePlanRestoreConfigOutputReference { rt::get(self, "restore_config") }
+	/// The State of the RestorePlan.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The State of the RestorePlan.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Detailed description of why RestorePlan is in its current state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_reason(&self) -> Token<String> { get(self, "state_reason") }
 
-    /// Detailed description of why RestorePlan is in its current state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_reason(&self) -> rt::Token<String> { rt::get(self, "state_reason") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> GkeBackupRestorePlanTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GkeBackupRestorePlanTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Server generated, unique identifier of UUID format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Server generated, unique identifier of UUID format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> GkeBackupRestorePlanConfig<(R0, R1, R2, R3, R4)> {
-    /// A reference to the BackupPlan from which Backups may be used as the source for Restores created via this
-    /// RestorePlan.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backup_plan(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupRestorePlanConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "backup_plan", value) }
+	/// A reference to the BackupPlan from which Backups may be used as the source for Restores created via this
+	/// RestorePlan.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backup_plan(self, value: impl Arg<Token<String>>) -> GkeBackupRestorePlanConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "backup_plan", value) }
 
-    /// The name of the target cluster to which you want to Restore via this RestorePlan.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupRestorePlanConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "cluster", value) }
+	/// The name of the target cluster to which you want to Restore via this RestorePlan.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>>) -> GkeBackupRestorePlanConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "cluster", value) }
 
-    /// The region of the Restore Plan.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupRestorePlanConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "location", value) }
+	/// The region of the Restore Plan.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GkeBackupRestorePlanConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "location", value) }
 
-    /// The full name of the BackupPlan Resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupRestorePlanConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "name", value) }
+	/// The full name of the BackupPlan Resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> GkeBackupRestorePlanConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "name", value) }
 
-    /// Defines the configuration of Restores created via this RestorePlan.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn restore_config(self, build: impl rt::Build<GkeBackupRestorePlanRestoreConfig>) -> GkeBackupRestorePlanConfig<(R0, R1, R2, R3, rt::Given)> { rt::nest(self, "restore_config", build) }
+	/// Defines the configuration of Restores created via this RestorePlan.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn restore_config(self, build: impl Build<GkeBackupRestorePlanRestoreConfig>) -> GkeBackupRestorePlanConfig<(R0, R1, R2, R3, rt::Given)> { nest(self, "restore_config", build) }
 }
 
 impl<S> GkeBackupRestorePlanConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User specified descriptive string for this RestorePlan.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User specified descriptive string for this RestorePlan.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Description: A set of custom labels supplied by the user. A list of key->value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Description: A set of custom labels supplied by the user. A list of key->value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GkeBackupRestorePlanTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GkeBackupRestorePlanTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(GkeBackupRestorePlanRestoreConfigOutputReference, GkeBackupRestorePlanRestoreConfig);
 
 impl<S> GkeBackupRestorePlanRestoreConfig<S> {
-    /// If True, restore all namespaced resources in the Backup. Setting this field to False will result in an
-    /// error.
-    ///
-    /// Rule: at most one of `all_namespaces`, `excluded_namespaces`, `no_namespaces`, `selected_applications`, `selected_namespaces`. Rule: `all_namespaces` or `excluded_namespaces` or `no_namespaces` or `selected_applications` or `selected_namespaces` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn all_namespaces(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "all_namespaces", value) }
+	/// If True, restore all namespaced resources in the Backup. Setting this field to False will result in an
+	/// error.
+	///
+	/// Rule: at most one of `all_namespaces`, `excluded_namespaces`, `no_namespaces`, `selected_applications`, `selected_namespaces`. Rule: `all_namespaces` or `excluded_namespaces` or `no_namespaces` or `selected_applications` or `selected_namespaces` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn all_namespaces(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "all_namespaces", value) }
 
-    /// Defines the behavior for handling the situation where cluster-scoped resources being restored already exist
-    /// in the target cluster. This MUST be set to a value other than 'CLUSTER_RESOURCE_CONFLICT_POLICY_UNSPECIFIED'
-    /// if 'clusterResourceRestoreScope' is anyting other than 'noGroupKinds'. See <https://cloud.google.com/kubernetes-engine/docs/add-on/backup-for-gke/reference/rest/v1/RestoreConfig#clusterresourceconflictpolicy>
-    /// for more information on each policy option. Possible values: \["USE_EXISTING_VERSION", "USE_BACKUP_VERSION"\]
-    ///
-    /// Takes a [`GkeBackupRestorePlanRestoreConfigClusterResourceConflictPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cluster_resource_conflict_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_resource_conflict_policy", value) }
+	/// Defines the behavior for handling the situation where cluster-scoped resources being restored already exist
+	/// in the target cluster. This MUST be set to a value other than 'CLUSTER_RESOURCE_CONFLICT_POLICY_UNSPECIFIED'
+	/// if 'clusterResourceRestoreScope' is anyting other than 'noGroupKinds'. See <https://cloud.google.com/kubernetes-engine/docs/add-on/backup-for-gke/reference/rest/v1/RestoreConfig#clusterresourceconflictpolicy>
+	/// for more information on each policy option. Possible values: \["USE_EXISTING_VERSION", "USE_BACKUP_VERSION"\]
+	///
+	/// Takes a [`GkeBackupRestorePlanRestoreConfigClusterResourceConflictPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cluster_resource_conflict_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster_resource_conflict_policy", value) }
 
-    /// Identifies the cluster-scoped resources to restore from the Backup.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cluster_resource_restore_scope(self, build: impl rt::Build<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScope>) -> Self { rt::nest(self, "cluster_resource_restore_scope", build) }
+	/// Identifies the cluster-scoped resources to restore from the Backup.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cluster_resource_restore_scope(self, build: impl Build<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScope>) -> Self { nest(self, "cluster_resource_restore_scope", build) }
 
-    /// A list of selected namespaces excluded from restoration. All namespaces except those in this list will be
-    /// restored.
-    ///
-    /// Rule: at most one of `all_namespaces`, `excluded_namespaces`, `no_namespaces`, `selected_applications`, `selected_namespaces`. Rule: `all_namespaces` or `excluded_namespaces` or `no_namespaces` or `selected_applications` or `selected_namespaces` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn excluded_namespaces(self, build: impl rt::Build<GkeBackupRestorePlanRestoreConfigExcludedNamespaces>) -> Self { rt::nest(self, "excluded_namespaces", build) }
+	/// A list of selected namespaces excluded from restoration. All namespaces except those in this list will be
+	/// restored.
+	///
+	/// Rule: at most one of `all_namespaces`, `excluded_namespaces`, `no_namespaces`, `selected_applications`, `selected_namespaces`. Rule: `all_namespaces` or `excluded_namespaces` or `no_namespaces` or `selected_applications` or `selected_namespaces` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn excluded_namespaces(self, build: impl Build<GkeBackupRestorePlanRestoreConfigExcludedNamespaces>) -> Self { nest(self, "excluded_namespaces", build) }
 
-    /// Defines the behavior for handling the situation where sets of namespaced resources being restored already
-    /// exist in the target cluster. This MUST be set to a value other than 'NAMESPACED_RESOURCE_RESTORE_MODE_UNSPECIFIED'
-    /// if the 'namespacedResourceRestoreScope' is anything other than 'noNamespaces'. See <https://cloud.google.com/kubernetes-engine/docs/add-on/backup-for-gke/reference/rest/v1/RestoreConfig#namespacedresourcerestoremode>
-    /// for more information on each mode. Possible values: \["DELETE_AND_RESTORE", "FAIL_ON_CONFLICT", "MERGE_SKIP_ON_CONFLICT", "MERGE_REPLACE_VOLUME_ON_CONFLICT", "MERGE_REPLACE_ON_CONFLICT"\]
-    ///
-    /// Takes a [`GkeBackupRestorePlanRestoreConfigNamespacedResourceRestoreMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn namespaced_resource_restore_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespaced_resource_restore_mode", value) }
+	/// Defines the behavior for handling the situation where sets of namespaced resources being restored already
+	/// exist in the target cluster. This MUST be set to a value other than 'NAMESPACED_RESOURCE_RESTORE_MODE_UNSPECIFIED'
+	/// if the 'namespacedResourceRestoreScope' is anything other than 'noNamespaces'. See <https://cloud.google.com/kubernetes-engine/docs/add-on/backup-for-gke/reference/rest/v1/RestoreConfig#namespacedresourcerestoremode>
+	/// for more information on each mode. Possible values: \["DELETE_AND_RESTORE", "FAIL_ON_CONFLICT", "MERGE_SKIP_ON_CONFLICT", "MERGE_REPLACE_VOLUME_ON_CONFLICT", "MERGE_REPLACE_ON_CONFLICT"\]
+	///
+	/// Takes a [`GkeBackupRestorePlanRestoreConfigNamespacedResourceRestoreMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn namespaced_resource_restore_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "namespaced_resource_restore_mode", value) }
 
-    /// Do not restore any namespaced resources if set to "True". Specifying this field to "False" is not allowed.
-    ///
-    /// Rule: at most one of `all_namespaces`, `excluded_namespaces`, `no_namespaces`, `selected_applications`, `selected_namespaces`. Rule: `all_namespaces` or `excluded_namespaces` or `no_namespaces` or `selected_applications` or `selected_namespaces` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn no_namespaces(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "no_namespaces", value) }
+	/// Do not restore any namespaced resources if set to "True". Specifying this field to "False" is not allowed.
+	///
+	/// Rule: at most one of `all_namespaces`, `excluded_namespaces`, `no_namespaces`, `selected_applications`, `selected_namespaces`. Rule: `all_namespaces` or `excluded_namespaces` or `no_namespaces` or `selected_applications` or `selected_namespaces` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn no_namespaces(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "no_namespaces", value) }
 
-    /// It contains custom ordering to use on a Restore.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn restore_order(self, build: impl rt::Build<GkeBackupRestorePlanRestoreConfigRestoreOrder>) -> Self { rt::nest(self, "restore_order", build) }
+	/// It contains custom ordering to use on a Restore.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn restore_order(self, build: impl Build<GkeBackupRestorePlanRestoreConfigRestoreOrder>) -> Self { nest(self, "restore_order", build) }
 
-    /// A list of selected ProtectedApplications to restore. The listed ProtectedApplications and all the resources
-    /// to which they refer will be restored.
-    ///
-    /// Rule: at most one of `all_namespaces`, `excluded_namespaces`, `no_namespaces`, `selected_applications`, `selected_namespaces`. Rule: `all_namespaces` or `excluded_namespaces` or `no_namespaces` or `selected_applications` or `selected_namespaces` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn selected_applications(self, build: impl rt::Build<GkeBackupRestorePlanRestoreConfigSelectedApplications>) -> Self { rt::nest(self, "selected_applications", build) }
+	/// A list of selected ProtectedApplications to restore. The listed ProtectedApplications and all the resources
+	/// to which they refer will be restored.
+	///
+	/// Rule: at most one of `all_namespaces`, `excluded_namespaces`, `no_namespaces`, `selected_applications`, `selected_namespaces`. Rule: `all_namespaces` or `excluded_namespaces` or `no_namespaces` or `selected_applications` or `selected_namespaces` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn selected_applications(self, build: impl Build<GkeBackupRestorePlanRestoreConfigSelectedApplications>) -> Self { nest(self, "selected_applications", build) }
 
-    /// A list of selected namespaces to restore from the Backup. The listed Namespaces and all resources contained
-    /// in them will be restored.
-    ///
-    /// Rule: at most one of `all_namespaces`, `excluded_namespaces`, `no_namespaces`, `selected_applications`, `selected_namespaces`. Rule: `all_namespaces` or `excluded_namespaces` or `no_namespaces` or `selected_applications` or `selected_namespaces` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn selected_namespaces(self, build: impl rt::Build<GkeBackupRestorePlanRestoreConfigExcludedNamespaces>) -> Self { rt::nest(self, "selected_namespaces", build) }
+	/// A list of selected namespaces to restore from the Backup. The listed Namespaces and all resources contained
+	/// in them will be restored.
+	///
+	/// Rule: at most one of `all_namespaces`, `excluded_namespaces`, `no_namespaces`, `selected_applications`, `selected_namespaces`. Rule: `all_namespaces` or `excluded_namespaces` or `no_namespaces` or `selected_applications` or `selected_namespaces` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn selected_namespaces(self, build: impl Build<GkeBackupRestorePlanRestoreConfigExcludedNamespaces>) -> Self { nest(self, "selected_namespaces", build) }
 
-    /// A list of transformation rules to be applied against Kubernetes resources as they are selected for
-    /// restoration from a Backup. Rules are executed in order defined - this order matters, as changes made by a
-    /// rule may impact the filtering logic of subsequent rules. An empty list means no transformation will occur.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn transformation_rules(self, build: impl rt::Build<GkeBackupRestorePlanRestoreConfigTransformationRules>) -> Self { rt::nest(self, "transformation_rules", build) }
+	/// A list of transformation rules to be applied against Kubernetes resources as they are selected for
+	/// restoration from a Backup. Rules are executed in order defined - this order matters, as changes made by a
+	/// rule may impact the filtering logic of subsequent rules. An empty list means no transformation will occur.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn transformation_rules(self, build: impl Build<GkeBackupRestorePlanRestoreConfigTransformationRules>) -> Self { nest(self, "transformation_rules", build) }
 
-    /// Adds one `transformation_rules` for each of `items`.
-    #[track_caller]
-    pub fn transformation_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeBackupRestorePlanRestoreConfigTransformationRules, I>) -> Self { rt::nest_each(self, "transformation_rules", items, build) }
+	/// Adds one `transformation_rules` for each of `items`.
+	#[track_caller]
+	pub fn transformation_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeBackupRestorePlanRestoreConfigTransformationRules, I>) -> Self { nest_each(self, "transformation_rules", items, build) }
 
-    /// Specifies the mechanism to be used to restore volume data. This should be set to a value other than 'NAMESPACED_RESOURCE_RESTORE_MODE_UNSPECIFIED'
-    /// if the 'namespacedResourceRestoreScope' is anything other than 'noNamespaces'. If not specified, it will be
-    /// treated as 'NO_VOLUME_DATA_RESTORATION'. See <https://cloud.google.com/kubernetes-engine/docs/add-on/backup-for-gke/reference/rest/v1/RestoreConfig#VolumeDataRestorePolicy>
-    /// for more information on each policy option. Possible values: \["RESTORE_VOLUME_DATA_FROM_BACKUP", "REUSE_VOLUME_HANDLE_FROM_BACKUP", "NO_VOLUME_DATA_RESTORATION"\]
-    ///
-    /// Takes a [`GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn volume_data_restore_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "volume_data_restore_policy", value) }
+	/// Specifies the mechanism to be used to restore volume data. This should be set to a value other than 'NAMESPACED_RESOURCE_RESTORE_MODE_UNSPECIFIED'
+	/// if the 'namespacedResourceRestoreScope' is anything other than 'noNamespaces'. If not specified, it will be
+	/// treated as 'NO_VOLUME_DATA_RESTORATION'. See <https://cloud.google.com/kubernetes-engine/docs/add-on/backup-for-gke/reference/rest/v1/RestoreConfig#VolumeDataRestorePolicy>
+	/// for more information on each policy option. Possible values: \["RESTORE_VOLUME_DATA_FROM_BACKUP", "REUSE_VOLUME_HANDLE_FROM_BACKUP", "NO_VOLUME_DATA_RESTORATION"\]
+	///
+	/// Takes a [`GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn volume_data_restore_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "volume_data_restore_policy", value) }
 
-    /// A table that binds volumes by their scope to a restore policy. Bindings must have a unique scope. Any
-    /// volumes not scoped in the bindings are subject to the policy defined in volume_data_restore_policy.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn volume_data_restore_policy_bindings(self, build: impl rt::Build<GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindings>) -> Self { rt::nest(self, "volume_data_restore_policy_bindings", build) }
+	/// A table that binds volumes by their scope to a restore policy. Bindings must have a unique scope. Any
+	/// volumes not scoped in the bindings are subject to the policy defined in volume_data_restore_policy.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn volume_data_restore_policy_bindings(self, build: impl Build<GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindings>) -> Self { nest(self, "volume_data_restore_policy_bindings", build) }
 
-    /// Adds one `volume_data_restore_policy_bindings` for each of `items`.
-    #[track_caller]
-    pub fn volume_data_restore_policy_bindings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindings, I>) -> Self { rt::nest_each(self, "volume_data_restore_policy_bindings", items, build) }
+	/// Adds one `volume_data_restore_policy_bindings` for each of `items`.
+	#[track_caller]
+	pub fn volume_data_restore_policy_bindings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindings, I>) -> Self { nest_each(self, "volume_data_restore_policy_bindings", items, build) }
 }
 
 impl GkeBackupRestorePlanRestoreConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("all_namespaces").rules(&[ rt::Rule::AtMostOne(&[ "all_namespaces", "excluded_namespaces", "no_namespaces", "selected_applications", "selected_namespaces", ]), rt::Rule::Needs("", &[ "all_namespaces", "excluded_namespaces", "no_namespaces", "selected_applications", "selected_namespaces", ]), ]),
-        rt::optional("cluster_resource_conflict_policy").rules(&[ rt::Rule::Values(GkeBackupRestorePlanRestoreConfigClusterResourceConflictPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("cluster_resource_restore_scope").list().block::<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeOutputReference>().items(0, 1),
-        rt::optional("excluded_namespaces").list().block::<GkeBackupRestorePlanRestoreConfigExcludedNamespacesOutputReference>().items(0, 1),
-        rt::optional("namespaced_resource_restore_mode").rules(&[ rt::Rule::Values(GkeBackupRestorePlanRestoreConfigNamespacedResourceRestoreMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("no_namespaces"),
-        rt::optional("restore_order").list().block::<GkeBackupRestorePlanRestoreConfigRestoreOrderOutputReference>().items(0, 1),
-        rt::optional("selected_applications").list().block::<GkeBackupRestorePlanRestoreConfigSelectedApplicationsOutputReference>().items(0, 1),
-        rt::optional("selected_namespaces").list().block::<GkeBackupRestorePlanRestoreConfigExcludedNamespacesOutputReference>().items(0, 1),
-        rt::optional("transformation_rules").list().block::<GkeBackupRestorePlanRestoreConfigTransformationRulesOutputReference>(),
-        rt::optional("volume_data_restore_policy").rules(&[ rt::Rule::Values(GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("volume_data_restore_policy_bindings").list().block::<GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("all_namespaces").rules(&[rt::Rule::AtMostOne(&["all_namespaces", "excluded_namespaces", "no_namespaces", "selected_applications", "selected_namespaces"]), rt::Rule::Needs("", &["all_namespaces", "excluded_namespaces", "no_namespaces", "selected_applications", "selected_namespaces"])]),
+		optional("cluster_resource_conflict_policy").rules(&[rt::Rule::Values(GkeBackupRestorePlanRestoreConfigClusterResourceConflictPolicy::VALUES), rt::Rule::MayBeEmpty]),
+		optional("cluster_resource_restore_scope").list().block::<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeOutputReference>().items(0, 1),
+		optional("excluded_namespaces").list().block::<GkeBackupRestorePlanRestoreConfigExcludedNamespacesOutputReference>().items(0, 1),
+		optional("namespaced_resource_restore_mode").rules(&[rt::Rule::Values(GkeBackupRestorePlanRestoreConfigNamespacedResourceRestoreMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("no_namespaces"),
+		optional("restore_order").list().block::<GkeBackupRestorePlanRestoreConfigRestoreOrderOutputReference>().items(0, 1),
+		optional("selected_applications").list().block::<GkeBackupRestorePlanRestoreConfigSelectedApplicationsOutputReference>().items(0, 1),
+		optional("selected_namespaces").list().block::<GkeBackupRestorePlanRestoreConfigExcludedNamespacesOutputReference>().items(0, 1),
+		optional("transformation_rules").list().block::<GkeBackupRestorePlanRestoreConfigTransformationRulesOutputReference>(),
+		optional("volume_data_restore_policy").rules(&[rt::Rule::Values(GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicy::VALUES), rt::Rule::MayBeEmpty]),
+		optional("volume_data_restore_policy_bindings").list().block::<GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsOutputReference>(),
+	];
 
-    /// If True, restore all namespaced resources in the Backup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn all_namespaces(&self) -> rt::Token<bool> { rt::get(self, "all_namespaces") }
+	/// If True, restore all namespaced resources in the Backup.
+	#[inline]
+	pub fn all_namespaces(&self) -> Token<bool> { get(self, "all_namespaces") }
 
-    /// Defines the behavior for handling the situation where cluster-scoped resources being restored already exist
-    /// in the target cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cluster_resource_conflict_policy(&self) -> rt::Token<String> { rt::get(self, "cluster_resource_conflict_policy") }
+	/// Defines the behavior for handling the situation where cluster-scoped resources being restored already exist
+	/// in the target cluster.
+	#[inline]
+	pub fn cluster_resource_conflict_policy(&self) -> Token<String> { get(self, "cluster_resource_conflict_policy") }
 
-    /// Identifies the cluster-scoped resources to restore from the Backup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cluster_resource_restore_scope(&self) -> GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeOutputReference { rt::get(self, "cluster_resource_restore_scope") }
+	/// Identifies the cluster-scoped resources to restore from the Backup.
+	#[inline]
+	pub fn cluster_resource_restore_scope(&self) -> GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeOutputReference { get(self, "cluster_resource_restore_scope") }
 
-    /// A list of selected namespaces excluded from restoration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn excluded_namespaces(&self) -> GkeBackupRestorePlanRestoreConfigExcludedNamespacesOutputReference { rt::get(self, "excluded_namespaces") }
+	/// A list of selected namespaces excluded from restoration.
+	#[inline]
+	pub fn excluded_namespaces(&self) -> GkeBackupRestorePlanRestoreConfigExcludedNamespacesOutputReference { get(self, "excluded_namespaces") }
 
-    /// Defines the behavior for handling the situation where sets of namespaced resources being restored already
-    /// exist in the target cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn namespaced_resource_restore_mode(&self) -> rt::Token<String> { rt::get(self, "namespaced_resource_restore_mode") }
+	/// Defines the behavior for handling the situation where sets of namespaced resources being restored already
+	/// exist in the target cluster.
+	#[inline]
+	pub fn namespaced_resource_restore_mode(&self) -> Token<String> { get(self, "namespaced_resource_restore_mode") }
 
-    /// Do not restore any namespaced resources if set to "True".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn no_namespaces(&self) -> rt::Token<bool> { rt::get(self, "no_namespaces") }
+	/// Do not restore any namespaced resources if set to "True".
+	#[inline]
+	pub fn no_namespaces(&self) -> Token<bool> { get(self, "no_namespaces") }
 
-    /// It contains custom ordering to use on a Restore.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn restore_order(&self) -> GkeBackupRestorePlanRestoreConfigRestoreOrderOutputReference { rt::get(self, "restore_order") }
+	/// It contains custom ordering to use on a Restore.
+	#[inline]
+	pub fn restore_order(&self) -> GkeBackupRestorePlanRestoreConfigRestoreOrderOutputReference { get(self, "restore_order") }
 
-    /// A list of selected ProtectedApplications to restore.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn selected_applications(&self) -> GkeBackupRestorePlanRestoreConfigSelectedApplicationsOutputReference { rt::get(self, "selected_applications") }
+	/// A list of selected ProtectedApplications to restore.
+	#[inline]
+	pub fn selected_applications(&self) -> GkeBackupRestorePlanRestoreConfigSelectedApplicationsOutputReference { get(self, "selected_applications") }
 
-    /// A list of selected namespaces to restore from the Backup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn selected_namespaces(&self) -> GkeBackupRestorePlanRestoreConfigExcludedNamespacesOutputReference { rt::get(self, "selected_namespaces") }
+	/// A list of selected namespaces to restore from the Backup.
+	#[inline]
+	pub fn selected_namespaces(&self) -> GkeBackupRestorePlanRestoreConfigExcludedNamespacesOutputReference { get(self, "selected_namespaces") }
 
-    /// A list of transformation rules to be applied against Kubernetes resources as they are selected for
-    /// restoration from a Backup.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn transformation_rules(&self) -> rt::List<GkeBackupRestorePlanRestoreConfigTransformationRulesOutputReference> { rt::get(self, "transformation_rules") }
+	/// A list of transformation rules to be applied against Kubernetes resources as they are selected for
+	/// restoration from a Backup.
+	#[inline]
+	pub fn transformation_rules(&self) -> List<GkeBackupRestorePlanRestoreConfigTransformationRulesOutputReference> { get(self, "transformation_rules") }
 
-    /// Specifies the mechanism to be used to restore volume data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn volume_data_restore_policy(&self) -> rt::Token<String> { rt::get(self, "volume_data_restore_policy") }
+	/// Specifies the mechanism to be used to restore volume data.
+	#[inline]
+	pub fn volume_data_restore_policy(&self) -> Token<String> { get(self, "volume_data_restore_policy") }
 
-    /// A table that binds volumes by their scope to a restore policy.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn volume_data_restore_policy_bindings(&self) -> rt::List<GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsOutputReference> { rt::get(self, "volume_data_restore_policy_bindings") }
+	/// A table that binds volumes by their scope to a restore policy.
+	#[inline]
+	pub fn volume_data_restore_policy_bindings(&self) -> List<GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsOutputReference> { get(self, "volume_data_restore_policy_bindings") }
 }
 
 /// The values of `cluster_resource_conflict_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum GkeBackupRestorePlanRestoreConfigClusterResourceConflictPolicy {
-    /// `USE_BACKUP_VERSION`
-    UseBackupVersion,
-    /// `USE_EXISTING_VERSION`
-    UseExistingVersion,
+	/// `USE_BACKUP_VERSION`
+	UseBackupVersion,
+	/// `USE_EXISTING_VERSION`
+	UseExistingVersion,
 }
 rt::values!(GkeBackupRestorePlanRestoreConfigClusterResourceConflictPolicy, ["USE_BACKUP_VERSION", "USE_EXISTING_VERSION"]);
 
 /// The values of `namespaced_resource_restore_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum GkeBackupRestorePlanRestoreConfigNamespacedResourceRestoreMode {
-    /// `DELETE_AND_RESTORE`
-    DeleteAndRestore,
-    /// `FAIL_ON_CONFLICT`
-    FailOnConflict,
-    /// `MERGE_REPLACE_ON_CONFLICT`
-    MergeReplaceOnConflict,
-    /// `MERGE_REPLACE_VOLUME_ON_CONFLICT`
-    MergeReplaceVolumeOnConflict,
-    /// `MERGE_SKIP_ON_CONFLICT`
-    MergeSkipOnConflict,
+	/// `DELETE_AND_RESTORE`
+	DeleteAndRestore,
+	/// `FAIL_ON_CONFLICT`
+	FailOnConflict,
+	/// `MERGE_REPLACE_ON_CONFLICT`
+	MergeReplaceOnConflict,
+	/// `MERGE_REPLACE_VOLUME_ON_CONFLICT`
+	MergeReplaceVolumeOnConflict,
+	/// `MERGE_SKIP_ON_CONFLICT`
+	MergeSkipOnConflict,
 }
 rt::values!(GkeBackupRestorePlanRestoreConfigNamespacedResourceRestoreMode, ["DELETE_AND_RESTORE", "FAIL_ON_CONFLICT", "MERGE_REPLACE_ON_CONFLICT", "MERGE_REPLACE_VOLUME_ON_CONFLICT", "MERGE_SKIP_ON_CONFLICT"]);
 
 /// The values of `volume_data_restore_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicy {
-    /// `NO_VOLUME_DATA_RESTORATION`
-    NoVolumeDataRestoration,
-    /// `RESTORE_VOLUME_DATA_FROM_BACKUP`
-    RestoreVolumeDataFromBackup,
-    /// `REUSE_VOLUME_HANDLE_FROM_BACKUP`
-    ReuseVolumeHandleFromBackup,
+	/// `NO_VOLUME_DATA_RESTORATION`
+	NoVolumeDataRestoration,
+	/// `RESTORE_VOLUME_DATA_FROM_BACKUP`
+	RestoreVolumeDataFromBackup,
+	/// `REUSE_VOLUME_HANDLE_FROM_BACKUP`
+	ReuseVolumeHandleFromBackup,
 }
 rt::values!(GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicy, ["NO_VOLUME_DATA_RESTORATION", "RESTORE_VOLUME_DATA_FROM_BACKUP", "REUSE_VOLUME_HANDLE_FROM_BACKUP"]);
 
 rt::shape!(GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeOutputReference, GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScope);
 
 impl<S> GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScope<S> {
-    /// If True, all valid cluster-scoped resources will be restored. Mutually exclusive to any other field in 'clusterResourceRestoreScope'.
-    ///
-    /// Rule: at most one of `all_group_kinds`, `excluded_group_kinds`, `no_group_kinds`, `selected_group_kinds`. Rule: `all_group_kinds` or `excluded_group_kinds` or `no_group_kinds` or `selected_group_kinds` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn all_group_kinds(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "all_group_kinds", value) }
+	/// If True, all valid cluster-scoped resources will be restored. Mutually exclusive to any other field in 'clusterResourceRestoreScope'.
+	///
+	/// Rule: at most one of `all_group_kinds`, `excluded_group_kinds`, `no_group_kinds`, `selected_group_kinds`. Rule: `all_group_kinds` or `excluded_group_kinds` or `no_group_kinds` or `selected_group_kinds` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn all_group_kinds(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "all_group_kinds", value) }
 
-    /// A list of cluster-scoped resource group kinds to NOT restore from the backup. If specified, all valid
-    /// cluster-scoped resources will be restored except for those specified in the list. Mutually exclusive to any
-    /// other field in 'clusterResourceRestoreScope'.
-    ///
-    /// Rule: at most one of `all_group_kinds`, `excluded_group_kinds`, `no_group_kinds`, `selected_group_kinds`. Rule: `all_group_kinds` or `excluded_group_kinds` or `no_group_kinds` or `selected_group_kinds` must be set.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn excluded_group_kinds(self, build: impl rt::Build<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds>) -> Self { rt::nest(self, "excluded_group_kinds", build) }
+	/// A list of cluster-scoped resource group kinds to NOT restore from the backup. If specified, all valid
+	/// cluster-scoped resources will be restored except for those specified in the list. Mutually exclusive to any
+	/// other field in 'clusterResourceRestoreScope'.
+	///
+	/// Rule: at most one of `all_group_kinds`, `excluded_group_kinds`, `no_group_kinds`, `selected_group_kinds`. Rule: `all_group_kinds` or `excluded_group_kinds` or `no_group_kinds` or `selected_group_kinds` must be set.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn excluded_group_kinds(self, build: impl Build<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds>) -> Self { nest(self, "excluded_group_kinds", build) }
 
-    /// Adds one `excluded_group_kinds` for each of `items`.
-    #[track_caller]
-    pub fn excluded_group_kinds_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds, I>) -> Self { rt::nest_each(self, "excluded_group_kinds", items, build) }
+	/// Adds one `excluded_group_kinds` for each of `items`.
+	#[track_caller]
+	pub fn excluded_group_kinds_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds, I>) -> Self { nest_each(self, "excluded_group_kinds", items, build) }
 
-    /// If True, no cluster-scoped resources will be restored. Mutually exclusive to any other field in 'clusterResourceRestoreScope'.
-    ///
-    /// Rule: at most one of `all_group_kinds`, `excluded_group_kinds`, `no_group_kinds`, `selected_group_kinds`. Rule: `all_group_kinds` or `excluded_group_kinds` or `no_group_kinds` or `selected_group_kinds` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn no_group_kinds(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "no_group_kinds", value) }
+	/// If True, no cluster-scoped resources will be restored. Mutually exclusive to any other field in 'clusterResourceRestoreScope'.
+	///
+	/// Rule: at most one of `all_group_kinds`, `excluded_group_kinds`, `no_group_kinds`, `selected_group_kinds`. Rule: `all_group_kinds` or `excluded_group_kinds` or `no_group_kinds` or `selected_group_kinds` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn no_group_kinds(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "no_group_kinds", value) }
 
-    /// A list of cluster-scoped resource group kinds to restore from the backup. If specified, only the selected
-    /// resources will be restored. Mutually exclusive to any other field in the 'clusterResourceRestoreScope'.
-    ///
-    /// Rule: at most one of `all_group_kinds`, `excluded_group_kinds`, `no_group_kinds`, `selected_group_kinds`. Rule: `all_group_kinds` or `excluded_group_kinds` or `no_group_kinds` or `selected_group_kinds` must be set.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn selected_group_kinds(self, build: impl rt::Build<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds>) -> Self { rt::nest(self, "selected_group_kinds", build) }
+	/// A list of cluster-scoped resource group kinds to restore from the backup. If specified, only the selected
+	/// resources will be restored. Mutually exclusive to any other field in the 'clusterResourceRestoreScope'.
+	///
+	/// Rule: at most one of `all_group_kinds`, `excluded_group_kinds`, `no_group_kinds`, `selected_group_kinds`. Rule: `all_group_kinds` or `excluded_group_kinds` or `no_group_kinds` or `selected_group_kinds` must be set.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn selected_group_kinds(self, build: impl Build<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds>) -> Self { nest(self, "selected_group_kinds", build) }
 
-    /// Adds one `selected_group_kinds` for each of `items`.
-    #[track_caller]
-    pub fn selected_group_kinds_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds, I>) -> Self { rt::nest_each(self, "selected_group_kinds", items, build) }
+	/// Adds one `selected_group_kinds` for each of `items`.
+	#[track_caller]
+	pub fn selected_group_kinds_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds, I>) -> Self { nest_each(self, "selected_group_kinds", items, build) }
 }
 
 impl GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("all_group_kinds").rules(&[ rt::Rule::AtMostOne(&[ "all_group_kinds", "excluded_group_kinds", "no_group_kinds", "selected_group_kinds", ]), rt::Rule::Needs("", &[ "all_group_kinds", "excluded_group_kinds", "no_group_kinds", "selected_group_kinds", ]), ]),
-        rt::optional("excluded_group_kinds").list().block::<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference>(),
-        rt::optional("no_group_kinds"),
-        rt::optional("selected_group_kinds").list().block::<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("all_group_kinds").rules(&[rt::Rule::AtMostOne(&["all_group_kinds", "excluded_group_kinds", "no_group_kinds", "selected_group_kinds"]), rt::Rule::Needs("", &["all_group_kinds", "excluded_group_kinds", "no_group_kinds", "selected_group_kinds"])]),
+		optional("excluded_group_kinds").list().block::<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference>(),
+		optional("no_group_kinds"),
+		optional("selected_group_kinds").list().block::<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference>(),
+	];
 
-    /// If True, all valid cluster-scoped resources will be restored.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn all_group_kinds(&self) -> rt::Token<bool> { rt::get(self, "all_group_kinds") }
+	/// If True, all valid cluster-scoped resources will be restored.
+	#[inline]
+	pub fn all_group_kinds(&self) -> Token<bool> { get(self, "all_group_kinds") }
 
-    /// A list of cluster-scoped resource group kinds to NOT restore from the backup.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn excluded_group_kinds(&self) -> rt::List<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference> { rt::get(self, "excluded_group_kinds") }
+	/// A list of cluster-scoped resource group kinds to NOT restore from the backup.
+	#[inline]
+	pub fn excluded_group_kinds(&self) -> List<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference> { get(self, "excluded_group_kinds") }
 
-    /// If True, no cluster-scoped resources will be restored.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn no_group_kinds(&self) -> rt::Token<bool> { rt::get(self, "no_group_kinds") }
+	/// If True, no cluster-scoped resources will be restored.
+	#[inline]
+	pub fn no_group_kinds(&self) -> Token<bool> { get(self, "no_group_kinds") }
 
-    /// A list of cluster-scoped resource group kinds to restore from the backup.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn selected_group_kinds(&self) -> rt::List<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference> { rt::get(self, "selected_group_kinds") }
+	/// A list of cluster-scoped resource group kinds to restore from the backup.
+	#[inline]
+	pub fn selected_group_kinds(&self) -> List<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference> { get(self, "selected_group_kinds") }
 }
 
 rt::shape!(GkeBackupRestorePlanRestoreConfigRestoreOrderOutputReference, GkeBackupRestorePlanRestoreConfigRestoreOrder, R0 = required::group_kind_dependencies);
 
 impl<R0> GkeBackupRestorePlanRestoreConfigRestoreOrder<(R0,)> {
-    /// A list of group kind dependency pairs that is used by Backup for GKE to generate a group kind restore order.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn group_kind_dependencies(self, build: impl rt::Build<GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependencies>) -> GkeBackupRestorePlanRestoreConfigRestoreOrder<(rt::Given,)> { rt::nest(self, "group_kind_dependencies", build) }
+	/// A list of group kind dependency pairs that is used by Backup for GKE to generate a group kind restore order.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn group_kind_dependencies(self, build: impl Build<GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependencies>) -> GkeBackupRestorePlanRestoreConfigRestoreOrder<(rt::Given,)> { nest(self, "group_kind_dependencies", build) }
 
-    /// Adds one `group_kind_dependencies` for each of `items`.
-    #[track_caller]
-    pub fn group_kind_dependencies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependencies, I>) -> GkeBackupRestorePlanRestoreConfigRestoreOrder<(rt::Given,)> { rt::nest_each(self, "group_kind_dependencies", items, build) }
+	/// Adds one `group_kind_dependencies` for each of `items`.
+	#[track_caller]
+	pub fn group_kind_dependencies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependencies, I>) -> GkeBackupRestorePlanRestoreConfigRestoreOrder<(rt::Given,)> { nest_each(self, "group_kind_dependencies", items, build) }
 }
 
 impl GkeBackupRestorePlanRestoreConfigRestoreOrderOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("group_kind_dependencies").list().block::<GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependenciesOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("group_kind_dependencies").list().block::<GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependenciesOutputReference>().items(1, 0)];
 
-    /// A list of group kind dependency pairs that is used by Backup for GKE to generate a group kind restore order.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn group_kind_dependencies(&self) -> rt::List<GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependenciesOutputReference> { rt::get(self, "group_kind_dependencies") }
+	/// A list of group kind dependency pairs that is used by Backup for GKE to generate a group kind restore order.
+	#[inline]
+	pub fn group_kind_dependencies(&self) -> List<GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependenciesOutputReference> { get(self, "group_kind_dependencies") }
 }
 
 rt::shape!(GkeBackupRestorePlanRestoreConfigTransformationRulesOutputReference, GkeBackupRestorePlanRestoreConfigTransformationRules, R0 = required::field_actions);
 
 impl<R0> GkeBackupRestorePlanRestoreConfigTransformationRules<(R0,)> {
-    /// A list of transformation rule actions to take against candidate resources. Actions are executed in order
-    /// defined - this order matters, as they could potentially interfere with each other and the first operation
-    /// could affect the outcome of the second operation.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn field_actions(self, build: impl rt::Build<GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActions>) -> GkeBackupRestorePlanRestoreConfigTransformationRules<(rt::Given,)> { rt::nest(self, "field_actions", build) }
+	/// A list of transformation rule actions to take against candidate resources. Actions are executed in order
+	/// defined - this order matters, as they could potentially interfere with each other and the first operation
+	/// could affect the outcome of the second operation.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn field_actions(self, build: impl Build<GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActions>) -> GkeBackupRestorePlanRestoreConfigTransformationRules<(rt::Given,)> { nest(self, "field_actions", build) }
 
-    /// Adds one `field_actions` for each of `items`.
-    #[track_caller]
-    pub fn field_actions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActions, I>) -> GkeBackupRestorePlanRestoreConfigTransformationRules<(rt::Given,)> { rt::nest_each(self, "field_actions", items, build) }
+	/// Adds one `field_actions` for each of `items`.
+	#[track_caller]
+	pub fn field_actions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActions, I>) -> GkeBackupRestorePlanRestoreConfigTransformationRules<(rt::Given,)> { nest_each(self, "field_actions", items, build) }
 }
 
 impl<S> GkeBackupRestorePlanRestoreConfigTransformationRules<S> {
-    /// The description is a user specified string description of the transformation rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description is a user specified string description of the transformation rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// This field is used to specify a set of fields that should be used to determine which resources in backup
-    /// should be acted upon by the supplied transformation rule actions, and this will ensure that only specific
-    /// resources are affected by transformation rule actions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_filter(self, build: impl rt::Build<GkeBackupRestorePlanRestoreConfigTransformationRulesResourceFilter>) -> Self { rt::nest(self, "resource_filter", build) }
+	/// This field is used to specify a set of fields that should be used to determine which resources in backup
+	/// should be acted upon by the supplied transformation rule actions, and this will ensure that only specific
+	/// resources are affected by transformation rule actions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_filter(self, build: impl Build<GkeBackupRestorePlanRestoreConfigTransformationRulesResourceFilter>) -> Self { nest(self, "resource_filter", build) }
 }
 
 impl GkeBackupRestorePlanRestoreConfigTransformationRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("field_actions").list().block::<GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOutputReference>().items(1, 0),
-        rt::optional("resource_filter").list().block::<GkeBackupRestorePlanRestoreConfigTransformationRulesResourceFilterOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		required("field_actions").list().block::<GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOutputReference>().items(1, 0),
+		optional("resource_filter").list().block::<GkeBackupRestorePlanRestoreConfigTransformationRulesResourceFilterOutputReference>().items(0, 1),
+	];
 
-    /// The description is a user specified string description of the transformation rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description is a user specified string description of the transformation rule.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// A list of transformation rule actions to take against candidate resources.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn field_actions(&self) -> rt::List<GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOutputReference> { rt::get(self, "field_actions") }
+	/// A list of transformation rule actions to take against candidate resources.
+	#[inline]
+	pub fn field_actions(&self) -> List<GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOutputReference> { get(self, "field_actions") }
 
-    /// This field is used to specify a set of fields that should be used to determine which resources in backup
-    /// should be acted upon by the supplied transformation rule actions, and this will ensure that only specific
-    /// resources are affected by transformation rule actions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_filter(&self) -> GkeBackupRestorePlanRestoreConfigTransformationRulesResourceFilterOutputReference { rt::get(self, "resource_filter") }
+	/// This field is used to specify a set of fields that should be used to determine which resources in backup
+	/// should be acted upon by the supplied transformation rule actions, and this will ensure that only specific
+	/// resources are affected by transformation rule actions.
+	#[inline]
+	pub fn resource_filter(&self) -> GkeBackupRestorePlanRestoreConfigTransformationRulesResourceFilterOutputReference { get(self, "resource_filter") }
 }
 
 rt::shape!(GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsOutputReference, GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindings, R0 = required::policy, R1 = required::volume_type);
 
 impl<R0, R1> GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindings<(R0, R1)> {
-    /// Specifies the mechanism to be used to restore this volume data. See <https://cloud.google.com/kubernetes-engine/docs/add-on/backup-for-gke/reference/rest/v1/RestoreConfig#VolumeDataRestorePolicy>
-    /// for more information on each policy option. Possible values: \["RESTORE_VOLUME_DATA_FROM_BACKUP", "REUSE_VOLUME_HANDLE_FROM_BACKUP", "NO_VOLUME_DATA_RESTORATION"\]
-    ///
-    /// Takes a [`GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsPolicy`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindings<(rt::Given, R1)> { rt::set(self, "policy", value) }
+	/// Specifies the mechanism to be used to restore this volume data. See <https://cloud.google.com/kubernetes-engine/docs/add-on/backup-for-gke/reference/rest/v1/RestoreConfig#VolumeDataRestorePolicy>
+	/// for more information on each policy option. Possible values: \["RESTORE_VOLUME_DATA_FROM_BACKUP", "REUSE_VOLUME_HANDLE_FROM_BACKUP", "NO_VOLUME_DATA_RESTORATION"\]
+	///
+	/// Takes a [`GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsPolicy`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy(self, value: impl Arg<Token<String>>) -> GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindings<(rt::Given, R1)> { set(self, "policy", value) }
 
-    /// The volume type, as determined by the PVC's bound PV, to apply the policy to. Possible values: \["GCE_PERSISTENT_DISK"\]
-    ///
-    /// Takes a [`GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsVolumeType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn volume_type(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindings<(R0, rt::Given)> { rt::set(self, "volume_type", value) }
+	/// The volume type, as determined by the PVC's bound PV, to apply the policy to. Possible values: \["GCE_PERSISTENT_DISK"\]
+	///
+	/// Takes a [`GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsVolumeType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn volume_type(self, value: impl Arg<Token<String>>) -> GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindings<(R0, rt::Given)> { set(self, "volume_type", value) }
 }
 
 impl GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("policy").rules(&[ rt::Rule::Values(GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsPolicy::VALUES), ]),
-        rt::required("volume_type").rules(&[ rt::Rule::Values(GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsVolumeType::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("policy").rules(&[rt::Rule::Values(GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsPolicy::VALUES)]),
+		required("volume_type").rules(&[rt::Rule::Values(GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsVolumeType::VALUES)]),
+	];
 
-    /// Specifies the mechanism to be used to restore this volume data.
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy(&self) -> rt::Token<String> { rt::get(self, "policy") }
+	/// Specifies the mechanism to be used to restore this volume data.
+	#[inline]
+	pub fn policy(&self) -> Token<String> { get(self, "policy") }
 
-    /// The volume type, as determined by the PVC's bound PV, to apply the policy to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn volume_type(&self) -> rt::Token<String> { rt::get(self, "volume_type") }
+	/// The volume type, as determined by the PVC's bound PV, to apply the policy to.
+	#[inline]
+	pub fn volume_type(&self) -> Token<String> { get(self, "volume_type") }
 }
 
 /// The values of `policy`. Text and tokens fit there too.
@@ -670,266 +581,242 @@ pub use self::GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicy as GkeBac
 /// The values of `volume_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsVolumeType {
-    /// `GCE_PERSISTENT_DISK`
-    GcePersistentDisk,
+	/// `GCE_PERSISTENT_DISK`
+	GcePersistentDisk,
 }
 rt::values!(GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsVolumeType, ["GCE_PERSISTENT_DISK"]);
 
 rt::shape!(GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference, GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds);
 
 impl<S> GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds<S> {
-    /// API Group string of a Kubernetes resource, e.g. "apiextensions.k8s.io", "storage.k8s.io", etc. Use empty
-    /// string for core group.
-    ///
-    /// Optional. The description is that of `google_gke_backup_restore_plan.restore_config.cluster_resource_restore_scope.excluded_group_kinds`.
-    #[track_caller]
-    pub fn resource_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource_group", value) }
+	/// API Group string of a Kubernetes resource, e.g. "apiextensions.k8s.io", "storage.k8s.io", etc. Use empty
+	/// string for core group.
+	///
+	/// Optional. The description is that of `google_gke_backup_restore_plan.restore_config.cluster_resource_restore_scope.excluded_group_kinds`.
+	#[track_caller]
+	pub fn resource_group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resource_group", value) }
 
-    /// Kind of a Kubernetes resource, e.g. "CustomResourceDefinition", "StorageClass", etc.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_kind(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource_kind", value) }
+	/// Kind of a Kubernetes resource, e.g. "CustomResourceDefinition", "StorageClass", etc.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_kind(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resource_kind", value) }
 }
 
 impl GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("resource_group"),
-        rt::optional("resource_kind"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("resource_group"), optional("resource_kind")];
 
-    /// API Group string of a Kubernetes resource, e.g. "apiextensions.k8s.io", "storage.k8s.io", etc.
-    ///
-    /// Optional. The description is that of `google_gke_backup_restore_plan.restore_config.cluster_resource_restore_scope.excluded_group_kinds`.
-    #[inline]
-    pub fn resource_group(&self) -> rt::Token<String> { rt::get(self, "resource_group") }
+	/// API Group string of a Kubernetes resource, e.g. "apiextensions.k8s.io", "storage.k8s.io", etc.
+	///
+	/// The description is that of `google_gke_backup_restore_plan.restore_config.cluster_resource_restore_scope.excluded_group_kinds`.
+	#[inline]
+	pub fn resource_group(&self) -> Token<String> { get(self, "resource_group") }
 
-    /// Kind of a Kubernetes resource, e.g. "CustomResourceDefinition", "StorageClass", etc.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_kind(&self) -> rt::Token<String> { rt::get(self, "resource_kind") }
+	/// Kind of a Kubernetes resource, e.g. "CustomResourceDefinition", "StorageClass", etc.
+	#[inline]
+	pub fn resource_kind(&self) -> Token<String> { get(self, "resource_kind") }
 }
 
 rt::shape!(GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependenciesOutputReference, GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependencies, R0 = required::requiring, R1 = required::satisfying);
 
 impl<R0, R1> GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependencies<(R0, R1)> {
-    /// The requiring group kind requires that the satisfying group kind be restored first.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn requiring(self, build: impl rt::Build<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds>) -> GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependencies<(rt::Given, R1)> { rt::nest(self, "requiring", build) }
+	/// The requiring group kind requires that the satisfying group kind be restored first.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn requiring(self, build: impl Build<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds>) -> GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependencies<(rt::Given, R1)> { nest(self, "requiring", build) }
 
-    /// The satisfying group kind must be restored first in order to satisfy the dependency.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn satisfying(self, build: impl rt::Build<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds>) -> GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependencies<(R0, rt::Given)> { rt::nest(self, "satisfying", build) }
+	/// The satisfying group kind must be restored first in order to satisfy the dependency.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn satisfying(self, build: impl Build<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds>) -> GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependencies<(R0, rt::Given)> { nest(self, "satisfying", build) }
 }
 
 impl GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependenciesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("requiring").list().block::<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference>().items(1, 1),
-        rt::required("satisfying").list().block::<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("requiring").list().block::<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference>().items(1, 1),
+		required("satisfying").list().block::<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference>().items(1, 1),
+	];
 
-    /// The requiring group kind requires that the satisfying group kind be restored first.
-    ///
-    /// Required.
-    #[inline]
-    pub fn requiring(&self) -> GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference { rt::get(self, "requiring") }
+	/// The requiring group kind requires that the satisfying group kind be restored first.
+	#[inline]
+	pub fn requiring(&self) -> GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference { get(self, "requiring") }
 
-    /// The satisfying group kind must be restored first in order to satisfy the dependency.
-    ///
-    /// Required.
-    #[inline]
-    pub fn satisfying(&self) -> GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference { rt::get(self, "satisfying") }
+	/// The satisfying group kind must be restored first in order to satisfy the dependency.
+	#[inline]
+	pub fn satisfying(&self) -> GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference { get(self, "satisfying") }
 }
 
 rt::shape!(GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOutputReference, GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActions, R0 = required::op);
 
 impl<R0> GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActions<(R0,)> {
-    /// Specifies the operation to perform. Possible values: \["REMOVE", "MOVE", "COPY", "ADD", "TEST", "REPLACE"\]
-    ///
-    /// Takes a [`GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOp`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn op(self, value: impl rt::Arg<rt::Token<String>>) -> GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActions<(rt::Given,)> { rt::set(self, "op", value) }
+	/// Specifies the operation to perform. Possible values: \["REMOVE", "MOVE", "COPY", "ADD", "TEST", "REPLACE"\]
+	///
+	/// Takes a [`GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOp`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn op(self, value: impl Arg<Token<String>>) -> GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActions<(rt::Given,)> { set(self, "op", value) }
 }
 
 impl<S> GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActions<S> {
-    /// A string containing a JSON Pointer value that references the location in the target document to move the
-    /// value from.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn from_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "from_path", value) }
+	/// A string containing a JSON Pointer value that references the location in the target document to move the
+	/// value from.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn from_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "from_path", value) }
 
-    /// A string containing a JSON-Pointer value that references a location within the target document where the
-    /// operation is performed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// A string containing a JSON-Pointer value that references a location within the target document where the
+	/// operation is performed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 
-    /// A string that specifies the desired value in string format to use for transformation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// A string that specifies the desired value in string format to use for transformation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("from_path"),
-        rt::required("op").rules(&[ rt::Rule::Values(GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOp::VALUES), ]),
-        rt::optional("path"),
-        rt::optional("value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("from_path"),
+		required("op").rules(&[rt::Rule::Values(GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOp::VALUES)]),
+		optional("path"),
+		optional("value"),
+	];
 
-    /// A string containing a JSON Pointer value that references the location in the target document to move the
-    /// value from.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn from_path(&self) -> rt::Token<String> { rt::get(self, "from_path") }
+	/// A string containing a JSON Pointer value that references the location in the target document to move the
+	/// value from.
+	#[inline]
+	pub fn from_path(&self) -> Token<String> { get(self, "from_path") }
 
-    /// Specifies the operation to perform.
-    ///
-    /// Required.
-    #[inline]
-    pub fn op(&self) -> rt::Token<String> { rt::get(self, "op") }
+	/// Specifies the operation to perform.
+	#[inline]
+	pub fn op(&self) -> Token<String> { get(self, "op") }
 
-    /// A string containing a JSON-Pointer value that references a location within the target document where the
-    /// operation is performed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// A string containing a JSON-Pointer value that references a location within the target document where the
+	/// operation is performed.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// A string that specifies the desired value in string format to use for transformation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// A string that specifies the desired value in string format to use for transformation.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 /// The values of `op`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOp {
-    /// `ADD`
-    Add,
-    /// `COPY`
-    Copy,
-    /// `MOVE`
-    Move,
-    /// `REMOVE`
-    Remove,
-    /// `REPLACE`
-    Replace,
-    /// `TEST`
-    Test,
+	/// `ADD`
+	Add,
+	/// `COPY`
+	Copy,
+	/// `MOVE`
+	Move,
+	/// `REMOVE`
+	Remove,
+	/// `REPLACE`
+	Replace,
+	/// `TEST`
+	Test,
 }
 rt::values!(GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOp, ["ADD", "COPY", "MOVE", "REMOVE", "REPLACE", "TEST"]);
 
 rt::shape!(GkeBackupRestorePlanRestoreConfigTransformationRulesResourceFilterOutputReference, GkeBackupRestorePlanRestoreConfigTransformationRulesResourceFilter);
 
 impl<S> GkeBackupRestorePlanRestoreConfigTransformationRulesResourceFilter<S> {
-    /// (Filtering parameter) Any resource subject to transformation must belong to one of the listed "types". If
-    /// this field is not provided, no type filtering will be performed (all resources of all types matching
-    /// previous filtering parameters will be candidates for transformation).
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn group_kinds(self, build: impl rt::Build<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds>) -> Self { rt::nest(self, "group_kinds", build) }
+	/// (Filtering parameter) Any resource subject to transformation must belong to one of the listed "types". If
+	/// this field is not provided, no type filtering will be performed (all resources of all types matching
+	/// previous filtering parameters will be candidates for transformation).
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn group_kinds(self, build: impl Build<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds>) -> Self { nest(self, "group_kinds", build) }
 
-    /// Adds one `group_kinds` for each of `items`.
-    #[track_caller]
-    pub fn group_kinds_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds, I>) -> Self { rt::nest_each(self, "group_kinds", items, build) }
+	/// Adds one `group_kinds` for each of `items`.
+	#[track_caller]
+	pub fn group_kinds_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds, I>) -> Self { nest_each(self, "group_kinds", items, build) }
 
-    /// This is a JSONPath expression that matches specific fields of candidate resources and it operates as a
-    /// filtering parameter (resources that are not matched with this expression will not be candidates for
-    /// transformation).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn json_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "json_path", value) }
+	/// This is a JSONPath expression that matches specific fields of candidate resources and it operates as a
+	/// filtering parameter (resources that are not matched with this expression will not be candidates for
+	/// transformation).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn json_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "json_path", value) }
 
-    /// (Filtering parameter) Any resource subject to transformation must be contained within one of the listed
-    /// Kubernetes Namespace in the Backup. If this field is not provided, no namespace filtering will be performed (all
-    /// resources in all Namespaces, including all cluster-scoped resources, will be candidates for transformation).
-    /// To mix cluster-scoped and namespaced resources in the same rule, use an empty string ("") as one of the
-    /// target namespaces.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn namespaces(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "namespaces", value) }
+	/// (Filtering parameter) Any resource subject to transformation must be contained within one of the listed
+	/// Kubernetes Namespace in the Backup. If this field is not provided, no namespace filtering will be performed (all
+	/// resources in all Namespaces, including all cluster-scoped resources, will be candidates for transformation).
+	/// To mix cluster-scoped and namespaced resources in the same rule, use an empty string ("") as one of the
+	/// target namespaces.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn namespaces(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "namespaces", value) }
 }
 
 impl GkeBackupRestorePlanRestoreConfigTransformationRulesResourceFilterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("group_kinds").list().block::<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference>(),
-        rt::optional("json_path"),
-        rt::optional("namespaces").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("group_kinds").list().block::<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference>(),
+		optional("json_path"),
+		optional("namespaces").list(),
+	];
 
-    /// (Filtering parameter) Any resource subject to transformation must belong to one of the listed "types".
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn group_kinds(&self) -> rt::List<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference> { rt::get(self, "group_kinds") }
+	/// (Filtering parameter) Any resource subject to transformation must belong to one of the listed "types".
+	#[inline]
+	pub fn group_kinds(&self) -> List<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference> { get(self, "group_kinds") }
 
-    /// This is a JSONPath expression that matches specific fields of candidate resources and it operates as a
-    /// filtering parameter (resources that are not matched with this expression will not be candidates for
-    /// transformation).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn json_path(&self) -> rt::Token<String> { rt::get(self, "json_path") }
+	/// This is a JSONPath expression that matches specific fields of candidate resources and it operates as a
+	/// filtering parameter (resources that are not matched with this expression will not be candidates for
+	/// transformation).
+	#[inline]
+	pub fn json_path(&self) -> Token<String> { get(self, "json_path") }
 
-    /// (Filtering parameter) Any resource subject to transformation must be contained within one of the listed
-    /// Kubernetes Namespace in the Backup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn namespaces(&self) -> rt::List<rt::Token<String>> { rt::get(self, "namespaces") }
+	/// (Filtering parameter) Any resource subject to transformation must be contained within one of the listed
+	/// Kubernetes Namespace in the Backup.
+	#[inline]
+	pub fn namespaces(&self) -> List<Token<String>> { get(self, "namespaces") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type GkeBackupRestorePlanRestoreConfigTransformationRulesList = rt::List<GkeBackupRestorePlanRestoreConfigTransformationRulesOutputReference>;
-pub type GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsList = rt::List<GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsOutputReference>;
-pub type GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsList = rt::List<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference>;
-pub type GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeSelectedGroupKindsList = rt::List<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeSelectedGroupKindsOutputReference>;
-pub type GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependenciesList = rt::List<GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependenciesOutputReference>;
-pub type GkeBackupRestorePlanRestoreConfigSelectedApplicationsNamespacedNamesList = rt::List<GkeBackupRestorePlanRestoreConfigSelectedApplicationsNamespacedNamesOutputReference>;
-pub type GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsList = rt::List<GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOutputReference>;
-pub type GkeBackupRestorePlanRestoreConfigTransformationRulesResourceFilterGroupKindsList = rt::List<GkeBackupRestorePlanRestoreConfigTransformationRulesResourceFilterGroupKindsOutputReference>;
+pub type GkeBackupRestorePlanRestoreConfigTransformationRulesList = List<GkeBackupRestorePlanRestoreConfigTransformationRulesOutputReference>;
+pub type GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsList = List<GkeBackupRestorePlanRestoreConfigVolumeDataRestorePolicyBindingsOutputReference>;
+pub type GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsList = List<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference>;
+pub type GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeSelectedGroupKindsList = List<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference>;
+pub type GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependenciesList = List<GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependenciesOutputReference>;
+pub type GkeBackupRestorePlanRestoreConfigSelectedApplicationsNamespacedNamesList = List<GkeBackupRestorePlanRestoreConfigSelectedApplicationsNamespacedNamesOutputReference>;
+pub type GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsList = List<GkeBackupRestorePlanRestoreConfigTransformationRulesFieldActionsOutputReference>;
+pub type GkeBackupRestorePlanRestoreConfigTransformationRulesResourceFilterGroupKindsList = List<GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::gke_backup_backup_plan::{
-    GkeBackupBackupPlanBackupConfigSelectedNamespaces as GkeBackupRestorePlanRestoreConfigExcludedNamespaces,
-    GkeBackupBackupPlanBackupConfigSelectedNamespacesOutputReference as GkeBackupRestorePlanRestoreConfigExcludedNamespacesOutputReference,
-    GkeBackupBackupPlanBackupConfigSelectedApplications as GkeBackupRestorePlanRestoreConfigSelectedApplications,
-    GkeBackupBackupPlanBackupConfigSelectedApplicationsOutputReference as GkeBackupRestorePlanRestoreConfigSelectedApplicationsOutputReference,
-    GkeBackupBackupPlanBackupConfigSelectedNamespaces as GkeBackupRestorePlanRestoreConfigSelectedNamespaces,
-    GkeBackupBackupPlanBackupConfigSelectedNamespacesOutputReference as GkeBackupRestorePlanRestoreConfigSelectedNamespacesOutputReference,
-    GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNames as GkeBackupRestorePlanRestoreConfigSelectedApplicationsNamespacedNames,
-    GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNamesOutputReference as GkeBackupRestorePlanRestoreConfigSelectedApplicationsNamespacedNamesOutputReference,
-    GkeBackupBackupPlanIdentity as GkeBackupRestorePlanIdentity,
-    GkeBackupBackupPlanIdentityOutputReference as GkeBackupRestorePlanIdentityOutputReference,
+	GkeBackupBackupPlanBackupConfigSelectedNamespaces as GkeBackupRestorePlanRestoreConfigExcludedNamespaces,
+	GkeBackupBackupPlanBackupConfigSelectedNamespacesOutputReference as GkeBackupRestorePlanRestoreConfigExcludedNamespacesOutputReference,
+	GkeBackupBackupPlanBackupConfigSelectedApplications as GkeBackupRestorePlanRestoreConfigSelectedApplications,
+	GkeBackupBackupPlanBackupConfigSelectedApplicationsOutputReference as GkeBackupRestorePlanRestoreConfigSelectedApplicationsOutputReference,
+	GkeBackupBackupPlanBackupConfigSelectedNamespaces as GkeBackupRestorePlanRestoreConfigSelectedNamespaces,
+	GkeBackupBackupPlanBackupConfigSelectedNamespacesOutputReference as GkeBackupRestorePlanRestoreConfigSelectedNamespacesOutputReference,
+	GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNames as GkeBackupRestorePlanRestoreConfigSelectedApplicationsNamespacedNames,
+	GkeBackupBackupPlanBackupConfigSelectedApplicationsNamespacedNamesOutputReference as GkeBackupRestorePlanRestoreConfigSelectedApplicationsNamespacedNamesOutputReference,
+	GkeBackupBackupPlanIdentity as GkeBackupRestorePlanIdentity,
+	GkeBackupBackupPlanIdentityOutputReference as GkeBackupRestorePlanIdentityOutputReference,
 };
 pub use self::{
-    GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds as GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeSelectedGroupKinds,
-    GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference as GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeSelectedGroupKindsOutputReference,
-    GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds as GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependenciesRequiring,
-    GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference as GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependenciesRequiringOutputReference,
-    GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds as GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependenciesSatisfying,
-    GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference as GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependenciesSatisfyingOutputReference,
-    GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds as GkeBackupRestorePlanRestoreConfigTransformationRulesResourceFilterGroupKinds,
-    GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference as GkeBackupRestorePlanRestoreConfigTransformationRulesResourceFilterGroupKindsOutputReference,
+	GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds as GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeSelectedGroupKinds,
+	GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference as GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeSelectedGroupKindsOutputReference,
+	GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds as GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependenciesRequiring,
+	GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference as GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependenciesRequiringOutputReference,
+	GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds as GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependenciesSatisfying,
+	GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference as GkeBackupRestorePlanRestoreConfigRestoreOrderGroupKindDependenciesSatisfyingOutputReference,
+	GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKinds as GkeBackupRestorePlanRestoreConfigTransformationRulesResourceFilterGroupKinds,
+	GkeBackupRestorePlanRestoreConfigClusterResourceRestoreScopeExcludedGroupKindsOutputReference as GkeBackupRestorePlanRestoreConfigTransformationRulesResourceFilterGroupKindsOutputReference,
 };
 pub use super::gke_hub_fleet::{
-    GkeHubFleetTimeouts as GkeBackupRestorePlanTimeouts,
-    GkeHubFleetTimeoutsOutputReference as GkeBackupRestorePlanTimeoutsOutputReference,
+	GkeHubFleetTimeouts as GkeBackupRestorePlanTimeouts,
+	GkeHubFleetTimeoutsOutputReference as GkeBackupRestorePlanTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gke_hub_feature` resource.
 ///
@@ -16,423 +16,353 @@ use super::super::required;
 pub struct GkeHubFeature(rt::Node);
 rt::root!(GkeHubFeature, GkeHubFeatureConfig, R0 = required::location);
 
-impl rt::Element for GkeHubFeature {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gke_hub_feature";
+impl Element for GkeHubFeature {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gke_hub_feature";
 }
 
 impl rt::Identified for GkeHubFeature {
-    type Identity = GkeHubFeatureIdentity;
+	type Identity = GkeHubFeatureIdentity;
 }
 
 impl GkeHubFeature {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("delete_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("fleet_default_member_config").list().block::<GkeHubFeatureFleetDefaultMemberConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("policycontroller", &[ rt::Rule::Within("policy_controller_hub_config", &[ rt::Rule::Within("monitoring", &[ rt::Rule::Within("backends", &[ rt::Rule::Values(&[ "CLOUD_MONITORING", "MONITORING_BACKEND_UNSPECIFIED", "PROMETHEUS", ]), ]), ]), rt::Rule::Within("policy_content", &[ rt::Rule::Within("template_library", &[ rt::Rule::Within("installation", &[ rt::Rule::Values(&["ALL", "INSTALLATION_UNSPECIFIED", "NOT_INSTALLED"]), rt::Rule::MayBeEmpty, ]), ]), ]), ]), ]), ]),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("name"),
-        rt::optional("project"),
-        rt::computed("resource_state").list().object::<GkeHubFeatureResourceStateOutputReference>(),
-        rt::optional("spec").list().block::<GkeHubFeatureSpecOutputReference>().items(0, 1),
-        rt::computed("state").list().object::<GkeHubFeatureStateOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<GkeHubFeatureTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("delete_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("fleet_default_member_config").list().block::<GkeHubFeatureFleetDefaultMemberConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Within("policycontroller", &[rt::Rule::Within("policy_controller_hub_config", &[rt::Rule::Within("monitoring", &[rt::Rule::Within("backends", &[rt::Rule::Values(&["CLOUD_MONITORING", "MONITORING_BACKEND_UNSPECIFIED", "PROMETHEUS"])])]), rt::Rule::Within("policy_content", &[rt::Rule::Within("template_library", &[rt::Rule::Within("installation", &[rt::Rule::Values(&["ALL", "INSTALLATION_UNSPECIFIED", "NOT_INSTALLED"]), rt::Rule::MayBeEmpty])])])])])]),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		optional("name"),
+		optional("project"),
+		computed("resource_state").list().object::<GkeHubFeatureResourceStateOutputReference>(),
+		optional("spec").list().block::<GkeHubFeatureSpecOutputReference>().items(0, 1),
+		computed("state").list().object::<GkeHubFeatureStateOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<GkeHubFeatureTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GkeHubFeatureConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GkeHubFeatureConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. When the Feature resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. When the Feature resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Output only. When the Feature resource was deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// Output only. When the Feature resource was deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Optional.
+	#[inline]
+	pub fn fleet_default_member_config(&self) -> GkeHubFeatureFleetDefaultMemberConfigOutputReference { get(self, "fleet_default_member_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fleet_default_member_config(&self) -> GkeHubFeatureFleetDefaultMemberConfigOutputReference { rt::get(self, "fleet_default_member_config") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// GCP labels for this Feature.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// GCP labels for this Feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location for the resource
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The full, unique name of this Feature resource
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The full, unique name of this Feature resource
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// State of the Feature resource itself.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_state(&self) -> List<GkeHubFeatureResourceStateOutputReference> { get(self, "resource_state") }
 
-    /// State of the Feature resource itself.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_state(&self) -> rt::List<GkeHubFeatureResourceStateOutputReference> { rt::get(self, "resource_state") }
+	/// Optional.
+	#[inline]
+	pub fn spec(&self) -> GkeHubFeatureSpecOutputReference { get(self, "spec") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spec(&self) -> GkeHubFeatureSpecOutputReference { rt::get(self, "spec") }
+	/// Output only. The Hub-wide Feature state
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> List<GkeHubFeatureStateOutputReference> { get(self, "state") }
 
-    /// Output only. The Hub-wide Feature state
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::List<GkeHubFeatureStateOutputReference> { rt::get(self, "state") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> GkeHubFeatureTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GkeHubFeatureTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Output only. When the Feature resource was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. When the Feature resource was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> GkeHubFeatureConfig<(R0,)> {
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubFeatureConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GkeHubFeatureConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> GkeHubFeatureConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. Fleet Default Membership Configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fleet_default_member_config(self, build: impl rt::Build<GkeHubFeatureFleetDefaultMemberConfig>) -> Self { rt::nest(self, "fleet_default_member_config", build) }
+	/// Optional. Fleet Default Membership Configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fleet_default_member_config(self, build: impl Build<GkeHubFeatureFleetDefaultMemberConfig>) -> Self { nest(self, "fleet_default_member_config", build) }
 
-    /// GCP labels for this Feature.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// GCP labels for this Feature.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The full, unique name of this Feature resource
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The full, unique name of this Feature resource
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional. Hub-wide Feature configuration. If this Feature does not support any Hub-wide configuration, this
-    /// field may be unused.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<GkeHubFeatureSpec>) -> Self { rt::nest(self, "spec", build) }
+	/// Optional. Hub-wide Feature configuration. If this Feature does not support any Hub-wide configuration, this
+	/// field may be unused.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<GkeHubFeatureSpec>) -> Self { nest(self, "spec", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GkeHubFeatureTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GkeHubFeatureTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigOutputReference, GkeHubFeatureFleetDefaultMemberConfig);
 
 impl<S> GkeHubFeatureFleetDefaultMemberConfig<S> {
-    /// Config Management spec
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn configmanagement(self, build: impl rt::Build<GkeHubFeatureFleetDefaultMemberConfigConfigmanagement>) -> Self { rt::nest(self, "configmanagement", build) }
+	/// Config Management spec
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn configmanagement(self, build: impl Build<GkeHubFeatureFleetDefaultMemberConfigConfigmanagement>) -> Self { nest(self, "configmanagement", build) }
 
-    /// Service Mesh spec
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mesh(self, build: impl rt::Build<GkeHubFeatureFleetDefaultMemberConfigMesh>) -> Self { rt::nest(self, "mesh", build) }
+	/// Service Mesh spec
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mesh(self, build: impl Build<GkeHubFeatureFleetDefaultMemberConfigMesh>) -> Self { nest(self, "mesh", build) }
 
-    /// Policy Controller spec
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn policycontroller(self, build: impl rt::Build<GkeHubFeatureFleetDefaultMemberConfigPolicycontroller>) -> Self { rt::nest(self, "policycontroller", build) }
+	/// Policy Controller spec
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn policycontroller(self, build: impl Build<GkeHubFeatureFleetDefaultMemberConfigPolicycontroller>) -> Self { nest(self, "policycontroller", build) }
 }
 
 impl GkeHubFeatureFleetDefaultMemberConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("configmanagement").list().block::<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementOutputReference>().items(0, 1),
-        rt::optional("mesh").list().block::<GkeHubFeatureFleetDefaultMemberConfigMeshOutputReference>().items(0, 1),
-        rt::optional("policycontroller").list().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("configmanagement").list().block::<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementOutputReference>().items(0, 1),
+		optional("mesh").list().block::<GkeHubFeatureFleetDefaultMemberConfigMeshOutputReference>().items(0, 1),
+		optional("policycontroller").list().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerOutputReference>().items(0, 1),
+	];
 
-    /// Config Management spec
-    ///
-    /// Optional.
-    #[inline]
-    pub fn configmanagement(&self) -> GkeHubFeatureFleetDefaultMemberConfigConfigmanagementOutputReference { rt::get(self, "configmanagement") }
+	/// Config Management spec
+	#[inline]
+	pub fn configmanagement(&self) -> GkeHubFeatureFleetDefaultMemberConfigConfigmanagementOutputReference { get(self, "configmanagement") }
 
-    /// Service Mesh spec
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mesh(&self) -> GkeHubFeatureFleetDefaultMemberConfigMeshOutputReference { rt::get(self, "mesh") }
+	/// Service Mesh spec
+	#[inline]
+	pub fn mesh(&self) -> GkeHubFeatureFleetDefaultMemberConfigMeshOutputReference { get(self, "mesh") }
 
-    /// Policy Controller spec
-    ///
-    /// Optional.
-    #[inline]
-    pub fn policycontroller(&self) -> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerOutputReference { rt::get(self, "policycontroller") }
+	/// Policy Controller spec
+	#[inline]
+	pub fn policycontroller(&self) -> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerOutputReference { get(self, "policycontroller") }
 }
 
 rt::shape!(GkeHubFeatureResourceStateOutputReference);
 
 impl GkeHubFeatureResourceStateOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("has_resources"), rt::optional("state")];
+	const TABLE: &[rt::Member] = &[optional("has_resources"), optional("state")];
 
-    /// Optional.
-    #[inline]
-    pub fn has_resources(&self) -> rt::Token<bool> { rt::get(self, "has_resources") }
+	#[inline]
+	pub fn has_resources(&self) -> Token<bool> { get(self, "has_resources") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(GkeHubFeatureSpecOutputReference, GkeHubFeatureSpec);
 
 impl<S> GkeHubFeatureSpec<S> {
-    /// Clusterupgrade feature spec.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn clusterupgrade(self, build: impl rt::Build<GkeHubFeatureSpecClusterupgrade>) -> Self { rt::nest(self, "clusterupgrade", build) }
+	/// Clusterupgrade feature spec.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn clusterupgrade(self, build: impl Build<GkeHubFeatureSpecClusterupgrade>) -> Self { nest(self, "clusterupgrade", build) }
 
-    /// Fleet Observability feature spec.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fleetobservability(self, build: impl rt::Build<GkeHubFeatureSpecFleetobservability>) -> Self { rt::nest(self, "fleetobservability", build) }
+	/// Fleet Observability feature spec.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fleetobservability(self, build: impl Build<GkeHubFeatureSpecFleetobservability>) -> Self { nest(self, "fleetobservability", build) }
 
-    /// Multicluster Ingress-specific spec.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn multiclusteringress(self, build: impl rt::Build<GkeHubFeatureSpecMulticlusteringress>) -> Self { rt::nest(self, "multiclusteringress", build) }
+	/// Multicluster Ingress-specific spec.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn multiclusteringress(self, build: impl Build<GkeHubFeatureSpecMulticlusteringress>) -> Self { nest(self, "multiclusteringress", build) }
 
-    /// RBACRolebinding Actuation feature spec.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rbacrolebindingactuation(self, build: impl rt::Build<GkeHubFeatureSpecRbacrolebindingactuation>) -> Self { rt::nest(self, "rbacrolebindingactuation", build) }
+	/// RBACRolebinding Actuation feature spec.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rbacrolebindingactuation(self, build: impl Build<GkeHubFeatureSpecRbacrolebindingactuation>) -> Self { nest(self, "rbacrolebindingactuation", build) }
 
-    /// Workload Identity feature spec.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn workloadidentity(self, build: impl rt::Build<GkeHubFeatureSpecWorkloadidentity>) -> Self { rt::nest(self, "workloadidentity", build) }
+	/// Workload Identity feature spec.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn workloadidentity(self, build: impl Build<GkeHubFeatureSpecWorkloadidentity>) -> Self { nest(self, "workloadidentity", build) }
 }
 
 impl GkeHubFeatureSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("clusterupgrade").list().block::<GkeHubFeatureSpecClusterupgradeOutputReference>().items(0, 1),
-        rt::optional("fleetobservability").list().block::<GkeHubFeatureSpecFleetobservabilityOutputReference>().items(0, 1),
-        rt::optional("multiclusteringress").list().block::<GkeHubFeatureSpecMulticlusteringressOutputReference>().items(0, 1),
-        rt::optional("rbacrolebindingactuation").list().block::<GkeHubFeatureSpecRbacrolebindingactuationOutputReference>().items(0, 1),
-        rt::optional("workloadidentity").list().block::<GkeHubFeatureSpecWorkloadidentityOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("clusterupgrade").list().block::<GkeHubFeatureSpecClusterupgradeOutputReference>().items(0, 1),
+		optional("fleetobservability").list().block::<GkeHubFeatureSpecFleetobservabilityOutputReference>().items(0, 1),
+		optional("multiclusteringress").list().block::<GkeHubFeatureSpecMulticlusteringressOutputReference>().items(0, 1),
+		optional("rbacrolebindingactuation").list().block::<GkeHubFeatureSpecRbacrolebindingactuationOutputReference>().items(0, 1),
+		optional("workloadidentity").list().block::<GkeHubFeatureSpecWorkloadidentityOutputReference>().items(0, 1),
+	];
 
-    /// Clusterupgrade feature spec.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn clusterupgrade(&self) -> GkeHubFeatureSpecClusterupgradeOutputReference { rt::get(self, "clusterupgrade") }
+	/// Clusterupgrade feature spec.
+	#[inline]
+	pub fn clusterupgrade(&self) -> GkeHubFeatureSpecClusterupgradeOutputReference { get(self, "clusterupgrade") }
 
-    /// Fleet Observability feature spec.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fleetobservability(&self) -> GkeHubFeatureSpecFleetobservabilityOutputReference { rt::get(self, "fleetobservability") }
+	/// Fleet Observability feature spec.
+	#[inline]
+	pub fn fleetobservability(&self) -> GkeHubFeatureSpecFleetobservabilityOutputReference { get(self, "fleetobservability") }
 
-    /// Multicluster Ingress-specific spec.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn multiclusteringress(&self) -> GkeHubFeatureSpecMulticlusteringressOutputReference { rt::get(self, "multiclusteringress") }
+	/// Multicluster Ingress-specific spec.
+	#[inline]
+	pub fn multiclusteringress(&self) -> GkeHubFeatureSpecMulticlusteringressOutputReference { get(self, "multiclusteringress") }
 
-    /// RBACRolebinding Actuation feature spec.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rbacrolebindingactuation(&self) -> GkeHubFeatureSpecRbacrolebindingactuationOutputReference { rt::get(self, "rbacrolebindingactuation") }
+	/// RBACRolebinding Actuation feature spec.
+	#[inline]
+	pub fn rbacrolebindingactuation(&self) -> GkeHubFeatureSpecRbacrolebindingactuationOutputReference { get(self, "rbacrolebindingactuation") }
 
-    /// Workload Identity feature spec.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn workloadidentity(&self) -> GkeHubFeatureSpecWorkloadidentityOutputReference { rt::get(self, "workloadidentity") }
+	/// Workload Identity feature spec.
+	#[inline]
+	pub fn workloadidentity(&self) -> GkeHubFeatureSpecWorkloadidentityOutputReference { get(self, "workloadidentity") }
 }
 
 rt::shape!(GkeHubFeatureStateOutputReference);
 
 impl GkeHubFeatureStateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("state").list().object::<GkeHubFeatureStateStateOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("state").list().object::<GkeHubFeatureStateStateOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn state(&self) -> rt::List<GkeHubFeatureStateStateOutputReference> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> List<GkeHubFeatureStateStateOutputReference> { get(self, "state") }
 }
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigConfigmanagementOutputReference, GkeHubFeatureFleetDefaultMemberConfigConfigmanagement);
 
 impl<S> GkeHubFeatureFleetDefaultMemberConfigConfigmanagement<S> {
-    /// ConfigSync configuration for the cluster
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config_sync(self, build: impl rt::Build<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSync>) -> Self { rt::nest(self, "config_sync", build) }
+	/// ConfigSync configuration for the cluster
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config_sync(self, build: impl Build<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSync>) -> Self { nest(self, "config_sync", build) }
 
-    /// Set this field to MANAGEMENT_AUTOMATIC to enable Config Sync auto-upgrades, and set this field to
-    /// MANAGEMENT_MANUAL or MANAGEMENT_UNSPECIFIED to disable Config Sync auto-upgrades. Possible values: \["MANAGEMENT_UNSPECIFIED", "MANAGEMENT_AUTOMATIC", "MANAGEMENT_MANUAL"\]
-    ///
-    /// Takes a [`GkeHubFeatureFleetDefaultMemberConfigConfigmanagementManagement`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn management(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "management", value) }
+	/// Set this field to MANAGEMENT_AUTOMATIC to enable Config Sync auto-upgrades, and set this field to
+	/// MANAGEMENT_MANUAL or MANAGEMENT_UNSPECIFIED to disable Config Sync auto-upgrades. Possible values: \["MANAGEMENT_UNSPECIFIED", "MANAGEMENT_AUTOMATIC", "MANAGEMENT_MANUAL"\]
+	///
+	/// Takes a [`GkeHubFeatureFleetDefaultMemberConfigConfigmanagementManagement`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn management(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "management", value) }
 
-    /// Version of Config Sync installed
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// Version of Config Sync installed
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl GkeHubFeatureFleetDefaultMemberConfigConfigmanagementOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config_sync").list().block::<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOutputReference>().items(0, 1),
-        rt::optional("management").rules(&[ rt::Rule::Values(GkeHubFeatureFleetDefaultMemberConfigConfigmanagementManagement::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config_sync").list().block::<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOutputReference>().items(0, 1),
+		optional("management").rules(&[rt::Rule::Values(GkeHubFeatureFleetDefaultMemberConfigConfigmanagementManagement::VALUES), rt::Rule::MayBeEmpty]),
+		optional("version"),
+	];
 
-    /// ConfigSync configuration for the cluster
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config_sync(&self) -> GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOutputReference { rt::get(self, "config_sync") }
+	/// ConfigSync configuration for the cluster
+	#[inline]
+	pub fn config_sync(&self) -> GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOutputReference { get(self, "config_sync") }
 
-    /// Set this field to MANAGEMENT_AUTOMATIC to enable Config Sync auto-upgrades, and set this field to
-    /// MANAGEMENT_MANUAL or MANAGEMENT_UNSPECIFIED to disable Config Sync auto-upgrades.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn management(&self) -> rt::Token<String> { rt::get(self, "management") }
+	/// Set this field to MANAGEMENT_AUTOMATIC to enable Config Sync auto-upgrades, and set this field to
+	/// MANAGEMENT_MANUAL or MANAGEMENT_UNSPECIFIED to disable Config Sync auto-upgrades.
+	#[inline]
+	pub fn management(&self) -> Token<String> { get(self, "management") }
 
-    /// Version of Config Sync installed
-    ///
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Version of Config Sync installed
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 /// The values of `management`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum GkeHubFeatureFleetDefaultMemberConfigConfigmanagementManagement {
-    /// `MANAGEMENT_AUTOMATIC`
-    ManagementAutomatic,
-    /// `MANAGEMENT_MANUAL`
-    ManagementManual,
-    /// `MANAGEMENT_UNSPECIFIED`
-    ManagementUnspecified,
+	/// `MANAGEMENT_AUTOMATIC`
+	ManagementAutomatic,
+	/// `MANAGEMENT_MANUAL`
+	ManagementManual,
+	/// `MANAGEMENT_UNSPECIFIED`
+	ManagementUnspecified,
 }
 rt::values!(GkeHubFeatureFleetDefaultMemberConfigConfigmanagementManagement, ["MANAGEMENT_AUTOMATIC", "MANAGEMENT_MANUAL", "MANAGEMENT_UNSPECIFIED"]);
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigMeshOutputReference, GkeHubFeatureFleetDefaultMemberConfigMesh, R0 = required::management);
 
 impl<R0> GkeHubFeatureFleetDefaultMemberConfigMesh<(R0,)> {
-    /// Whether to automatically manage Service Mesh Possible values: \["MANAGEMENT_UNSPECIFIED", "MANAGEMENT_AUTOMATIC", "MANAGEMENT_MANUAL"\]
-    ///
-    /// Takes a [`GkeHubFeatureFleetDefaultMemberConfigMeshManagement`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn management(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubFeatureFleetDefaultMemberConfigMesh<(rt::Given,)> { rt::set(self, "management", value) }
+	/// Whether to automatically manage Service Mesh Possible values: \["MANAGEMENT_UNSPECIFIED", "MANAGEMENT_AUTOMATIC", "MANAGEMENT_MANUAL"\]
+	///
+	/// Takes a [`GkeHubFeatureFleetDefaultMemberConfigMeshManagement`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn management(self, value: impl Arg<Token<String>>) -> GkeHubFeatureFleetDefaultMemberConfigMesh<(rt::Given,)> { set(self, "management", value) }
 }
 
 impl GkeHubFeatureFleetDefaultMemberConfigMeshOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("management").rules(&[ rt::Rule::Values(GkeHubFeatureFleetDefaultMemberConfigMeshManagement::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("management").rules(&[rt::Rule::Values(GkeHubFeatureFleetDefaultMemberConfigMeshManagement::VALUES)])];
 
-    /// Whether to automatically manage Service Mesh Possible values: \["MANAGEMENT_UNSPECIFIED", "MANAGEMENT_AUTOMATIC", "MANAGEMENT_MANUAL"\]
-    ///
-    /// Required.
-    #[inline]
-    pub fn management(&self) -> rt::Token<String> { rt::get(self, "management") }
+	/// Whether to automatically manage Service Mesh Possible values: \["MANAGEMENT_UNSPECIFIED", "MANAGEMENT_AUTOMATIC", "MANAGEMENT_MANUAL"\]
+	#[inline]
+	pub fn management(&self) -> Token<String> { get(self, "management") }
 }
 
 /// The values of `management`. Text and tokens fit there too.
@@ -441,1066 +371,934 @@ pub use self::GkeHubFeatureFleetDefaultMemberConfigConfigmanagementManagement as
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerOutputReference, GkeHubFeatureFleetDefaultMemberConfigPolicycontroller, R0 = required::policy_controller_hub_config);
 
 impl<R0> GkeHubFeatureFleetDefaultMemberConfigPolicycontroller<(R0,)> {
-    /// Configuration of Policy Controller
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy_controller_hub_config(self, build: impl rt::Build<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfig>) -> GkeHubFeatureFleetDefaultMemberConfigPolicycontroller<(rt::Given,)> { rt::nest(self, "policy_controller_hub_config", build) }
+	/// Configuration of Policy Controller
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy_controller_hub_config(self, build: impl Build<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfig>) -> GkeHubFeatureFleetDefaultMemberConfigPolicycontroller<(rt::Given,)> { nest(self, "policy_controller_hub_config", build) }
 }
 
 impl<S> GkeHubFeatureFleetDefaultMemberConfigPolicycontroller<S> {
-    /// Configures the version of Policy Controller
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// Configures the version of Policy Controller
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("policy_controller_hub_config").list().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigOutputReference>().items(1, 1),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("policy_controller_hub_config").list().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigOutputReference>().items(1, 1),
+		optional("version"),
+	];
 
-    /// Configuration of Policy Controller
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy_controller_hub_config(&self) -> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigOutputReference { rt::get(self, "policy_controller_hub_config") }
+	/// Configuration of Policy Controller
+	#[inline]
+	pub fn policy_controller_hub_config(&self) -> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigOutputReference { get(self, "policy_controller_hub_config") }
 
-    /// Configures the version of Policy Controller
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Configures the version of Policy Controller
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(GkeHubFeatureSpecClusterupgradeOutputReference, GkeHubFeatureSpecClusterupgrade, R0 = required::upstream_fleets);
 
 impl<R0> GkeHubFeatureSpecClusterupgrade<(R0,)> {
-    /// Specified if other fleet should be considered as a source of upgrades. Currently, at most one upstream fleet
-    /// is allowed. The fleet name should be either fleet project number or id.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn upstream_fleets(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> GkeHubFeatureSpecClusterupgrade<(rt::Given,)> { rt::set(self, "upstream_fleets", value) }
+	/// Specified if other fleet should be considered as a source of upgrades. Currently, at most one upstream fleet
+	/// is allowed. The fleet name should be either fleet project number or id.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn upstream_fleets(self, value: impl Arg<List<Token<String>>>) -> GkeHubFeatureSpecClusterupgrade<(rt::Given,)> { set(self, "upstream_fleets", value) }
 }
 
 impl<S> GkeHubFeatureSpecClusterupgrade<S> {
-    /// Configuration overrides for individual upgrades.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn gke_upgrade_overrides(self, build: impl rt::Build<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverrides>) -> Self { rt::nest(self, "gke_upgrade_overrides", build) }
+	/// Configuration overrides for individual upgrades.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn gke_upgrade_overrides(self, build: impl Build<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverrides>) -> Self { nest(self, "gke_upgrade_overrides", build) }
 
-    /// Adds one `gke_upgrade_overrides` for each of `items`.
-    #[track_caller]
-    pub fn gke_upgrade_overrides_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverrides, I>) -> Self { rt::nest_each(self, "gke_upgrade_overrides", items, build) }
+	/// Adds one `gke_upgrade_overrides` for each of `items`.
+	#[track_caller]
+	pub fn gke_upgrade_overrides_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverrides, I>) -> Self { nest_each(self, "gke_upgrade_overrides", items, build) }
 
-    /// Post conditions to override for the specified upgrade.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn post_conditions(self, build: impl rt::Build<GkeHubFeatureSpecClusterupgradePostConditions>) -> Self { rt::nest(self, "post_conditions", build) }
+	/// Post conditions to override for the specified upgrade.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn post_conditions(self, build: impl Build<GkeHubFeatureSpecClusterupgradePostConditions>) -> Self { nest(self, "post_conditions", build) }
 }
 
 impl GkeHubFeatureSpecClusterupgradeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gke_upgrade_overrides").list().block::<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesOutputReference>(),
-        rt::optional("post_conditions").list().block::<GkeHubFeatureSpecClusterupgradePostConditionsOutputReference>().items(0, 1),
-        rt::required("upstream_fleets").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("gke_upgrade_overrides").list().block::<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesOutputReference>(),
+		optional("post_conditions").list().block::<GkeHubFeatureSpecClusterupgradePostConditionsOutputReference>().items(0, 1),
+		required("upstream_fleets").list(),
+	];
 
-    /// Configuration overrides for individual upgrades.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gke_upgrade_overrides(&self) -> rt::List<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesOutputReference> { rt::get(self, "gke_upgrade_overrides") }
+	/// Configuration overrides for individual upgrades.
+	#[inline]
+	pub fn gke_upgrade_overrides(&self) -> List<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesOutputReference> { get(self, "gke_upgrade_overrides") }
 
-    /// Post conditions to override for the specified upgrade.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn post_conditions(&self) -> GkeHubFeatureSpecClusterupgradePostConditionsOutputReference { rt::get(self, "post_conditions") }
+	/// Post conditions to override for the specified upgrade.
+	#[inline]
+	pub fn post_conditions(&self) -> GkeHubFeatureSpecClusterupgradePostConditionsOutputReference { get(self, "post_conditions") }
 
-    /// Specified if other fleet should be considered as a source of upgrades.
-    ///
-    /// Required.
-    #[inline]
-    pub fn upstream_fleets(&self) -> rt::List<rt::Token<String>> { rt::get(self, "upstream_fleets") }
+	/// Specified if other fleet should be considered as a source of upgrades.
+	#[inline]
+	pub fn upstream_fleets(&self) -> List<Token<String>> { get(self, "upstream_fleets") }
 }
 
 rt::shape!(GkeHubFeatureSpecFleetobservabilityOutputReference, GkeHubFeatureSpecFleetobservability);
 
 impl<S> GkeHubFeatureSpecFleetobservability<S> {
-    /// Specified if fleet logging feature is enabled for the entire fleet. If UNSPECIFIED, fleet logging feature is
-    /// disabled for the entire fleet.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_config(self, build: impl rt::Build<GkeHubFeatureSpecFleetobservabilityLoggingConfig>) -> Self { rt::nest(self, "logging_config", build) }
+	/// Specified if fleet logging feature is enabled for the entire fleet. If UNSPECIFIED, fleet logging feature is
+	/// disabled for the entire fleet.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_config(self, build: impl Build<GkeHubFeatureSpecFleetobservabilityLoggingConfig>) -> Self { nest(self, "logging_config", build) }
 }
 
 impl GkeHubFeatureSpecFleetobservabilityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("logging_config").list().block::<GkeHubFeatureSpecFleetobservabilityLoggingConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("logging_config").list().block::<GkeHubFeatureSpecFleetobservabilityLoggingConfigOutputReference>().items(0, 1)];
 
-    /// Specified if fleet logging feature is enabled for the entire fleet.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_config(&self) -> GkeHubFeatureSpecFleetobservabilityLoggingConfigOutputReference { rt::get(self, "logging_config") }
+	/// Specified if fleet logging feature is enabled for the entire fleet.
+	#[inline]
+	pub fn logging_config(&self) -> GkeHubFeatureSpecFleetobservabilityLoggingConfigOutputReference { get(self, "logging_config") }
 }
 
 rt::shape!(GkeHubFeatureSpecMulticlusteringressOutputReference, GkeHubFeatureSpecMulticlusteringress, R0 = required::config_membership);
 
 impl<R0> GkeHubFeatureSpecMulticlusteringress<(R0,)> {
-    /// Fully-qualified Membership name which hosts the MultiClusterIngress CRD. Example: 'projects/foo-proj/locations/global/memberships/bar'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config_membership(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubFeatureSpecMulticlusteringress<(rt::Given,)> { rt::set(self, "config_membership", value) }
+	/// Fully-qualified Membership name which hosts the MultiClusterIngress CRD. Example: 'projects/foo-proj/locations/global/memberships/bar'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config_membership(self, value: impl Arg<Token<String>>) -> GkeHubFeatureSpecMulticlusteringress<(rt::Given,)> { set(self, "config_membership", value) }
 }
 
 impl GkeHubFeatureSpecMulticlusteringressOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("config_membership")];
+	const TABLE: &[rt::Member] = &[required("config_membership")];
 
-    /// Fully-qualified Membership name which hosts the MultiClusterIngress CRD.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config_membership(&self) -> rt::Token<String> { rt::get(self, "config_membership") }
+	/// Fully-qualified Membership name which hosts the MultiClusterIngress CRD.
+	#[inline]
+	pub fn config_membership(&self) -> Token<String> { get(self, "config_membership") }
 }
 
 rt::shape!(GkeHubFeatureSpecRbacrolebindingactuationOutputReference, GkeHubFeatureSpecRbacrolebindingactuation);
 
 impl<S> GkeHubFeatureSpecRbacrolebindingactuation<S> {
-    /// The list of allowed custom roles (ClusterRoles). If a custom role is not part of this list, it cannot be
-    /// used in a fleet scope RBACRoleBinding. If a custom role in this list is in use, it cannot be removed from
-    /// the list until the scope RBACRolebindings using it are deleted.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature.spec.rbacrolebindingactuation`.
-    #[track_caller]
-    pub fn allowed_custom_roles(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_custom_roles", value) }
+	/// The list of allowed custom roles (ClusterRoles). If a custom role is not part of this list, it cannot be
+	/// used in a fleet scope RBACRoleBinding. If a custom role in this list is in use, it cannot be removed from
+	/// the list until the scope RBACRolebindings using it are deleted.
+	///
+	/// Optional. The description is that of `google_gke_hub_feature.spec.rbacrolebindingactuation`.
+	#[track_caller]
+	pub fn allowed_custom_roles(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_custom_roles", value) }
 }
 
 impl GkeHubFeatureSpecRbacrolebindingactuationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("allowed_custom_roles").list()];
+	const TABLE: &[rt::Member] = &[optional("allowed_custom_roles").list()];
 
-    /// The list of allowed custom roles (ClusterRoles).
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature.spec.rbacrolebindingactuation`.
-    #[inline]
-    pub fn allowed_custom_roles(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_custom_roles") }
+	/// The list of allowed custom roles (ClusterRoles).
+	///
+	/// The description is that of `google_gke_hub_feature.spec.rbacrolebindingactuation`.
+	#[inline]
+	pub fn allowed_custom_roles(&self) -> List<Token<String>> { get(self, "allowed_custom_roles") }
 }
 
 rt::shape!(GkeHubFeatureSpecWorkloadidentityOutputReference, GkeHubFeatureSpecWorkloadidentity, R0 = required::scope_tenancy_pool);
 
 impl<R0> GkeHubFeatureSpecWorkloadidentity<(R0,)> {
-    /// Pool to be used for Workload Identity. This pool in trust-domain mode is used with Fleet Tenancy, so that
-    /// sameness can be enforced. ex: projects/example/locations/global/workloadidentitypools/custompool
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scope_tenancy_pool(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubFeatureSpecWorkloadidentity<(rt::Given,)> { rt::set(self, "scope_tenancy_pool", value) }
+	/// Pool to be used for Workload Identity. This pool in trust-domain mode is used with Fleet Tenancy, so that
+	/// sameness can be enforced. ex: projects/example/locations/global/workloadidentitypools/custompool
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scope_tenancy_pool(self, value: impl Arg<Token<String>>) -> GkeHubFeatureSpecWorkloadidentity<(rt::Given,)> { set(self, "scope_tenancy_pool", value) }
 }
 
 impl GkeHubFeatureSpecWorkloadidentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("scope_tenancy_pool")];
+	const TABLE: &[rt::Member] = &[required("scope_tenancy_pool")];
 
-    /// Pool to be used for Workload Identity.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scope_tenancy_pool(&self) -> rt::Token<String> { rt::get(self, "scope_tenancy_pool") }
+	/// Pool to be used for Workload Identity.
+	#[inline]
+	pub fn scope_tenancy_pool(&self) -> Token<String> { get(self, "scope_tenancy_pool") }
 }
 
 rt::shape!(GkeHubFeatureStateStateOutputReference);
 
 impl GkeHubFeatureStateStateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("code"),
-        rt::optional("description"),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("code"), optional("description"), optional("update_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<String> { rt::get(self, "code") }
+	#[inline]
+	pub fn code(&self) -> Token<String> { get(self, "code") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOutputReference, GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSync);
 
 impl<S> GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSync<S> {
-    /// Enables the installation of ConfigSync. If set to true, ConfigSync resources will be created and the other
-    /// ConfigSync fields will be applied if exist. If set to false, all other ConfigSync fields will be ignored,
-    /// ConfigSync resources will be deleted. If omitted, ConfigSync resources will be managed depends on the
-    /// presence of the git or oci field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Enables the installation of ConfigSync. If set to true, ConfigSync resources will be created and the other
+	/// ConfigSync fields will be applied if exist. If set to false, all other ConfigSync fields will be ignored,
+	/// ConfigSync resources will be deleted. If omitted, ConfigSync resources will be managed depends on the
+	/// presence of the git or oci field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// Git repo configuration for the cluster
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn git(self, build: impl rt::Build<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGit>) -> Self { rt::nest(self, "git", build) }
+	/// Git repo configuration for the cluster
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn git(self, build: impl Build<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGit>) -> Self { nest(self, "git", build) }
 
-    /// The Email of the Google Cloud Service Account (GSA) used for exporting Config Sync metrics to Cloud
-    /// Monitoring. The GSA should have the Monitoring Metric Writer(roles/monitoring.metricWriter) IAM role. The
-    /// Kubernetes ServiceAccount 'default' in the namespace 'config-management-monitoring' should be bound to the
-    /// GSA.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metrics_gcp_service_account_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metrics_gcp_service_account_email", value) }
+	/// The Email of the Google Cloud Service Account (GSA) used for exporting Config Sync metrics to Cloud
+	/// Monitoring. The GSA should have the Monitoring Metric Writer(roles/monitoring.metricWriter) IAM role. The
+	/// Kubernetes ServiceAccount 'default' in the namespace 'config-management-monitoring' should be bound to the
+	/// GSA.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metrics_gcp_service_account_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "metrics_gcp_service_account_email", value) }
 
-    /// OCI repo configuration for the cluster
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oci(self, build: impl rt::Build<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOci>) -> Self { rt::nest(self, "oci", build) }
+	/// OCI repo configuration for the cluster
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oci(self, build: impl Build<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOci>) -> Self { nest(self, "oci", build) }
 
-    /// Set to true to enable the Config Sync admission webhook to prevent drifts. If set to 'false', disables the
-    /// Config Sync admission webhook and does not prevent drifts.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prevent_drift(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "prevent_drift", value) }
+	/// Set to true to enable the Config Sync admission webhook to prevent drifts. If set to 'false', disables the
+	/// Config Sync admission webhook and does not prevent drifts.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prevent_drift(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "prevent_drift", value) }
 
-    /// Specifies whether the Config Sync Repo is in hierarchical or unstructured mode
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_format", value) }
+	/// Specifies whether the Config Sync Repo is in hierarchical or unstructured mode
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_format(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_format", value) }
 }
 
 impl GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enabled"),
-        rt::optional("git").list().block::<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGitOutputReference>().items(0, 1),
-        rt::optional("metrics_gcp_service_account_email"),
-        rt::optional("oci").list().block::<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOciOutputReference>().items(0, 1),
-        rt::optional("prevent_drift"),
-        rt::optional("source_format"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enabled"),
+		optional("git").list().block::<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGitOutputReference>().items(0, 1),
+		optional("metrics_gcp_service_account_email"),
+		optional("oci").list().block::<GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOciOutputReference>().items(0, 1),
+		optional("prevent_drift"),
+		optional("source_format"),
+	];
 
-    /// Enables the installation of ConfigSync.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Enables the installation of ConfigSync.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Git repo configuration for the cluster
-    ///
-    /// Optional.
-    #[inline]
-    pub fn git(&self) -> GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGitOutputReference { rt::get(self, "git") }
+	/// Git repo configuration for the cluster
+	#[inline]
+	pub fn git(&self) -> GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGitOutputReference { get(self, "git") }
 
-    /// The Email of the Google Cloud Service Account (GSA) used for exporting Config Sync metrics to Cloud
-    /// Monitoring.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metrics_gcp_service_account_email(&self) -> rt::Token<String> { rt::get(self, "metrics_gcp_service_account_email") }
+	/// The Email of the Google Cloud Service Account (GSA) used for exporting Config Sync metrics to Cloud
+	/// Monitoring.
+	#[inline]
+	pub fn metrics_gcp_service_account_email(&self) -> Token<String> { get(self, "metrics_gcp_service_account_email") }
 
-    /// OCI repo configuration for the cluster
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oci(&self) -> GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOciOutputReference { rt::get(self, "oci") }
+	/// OCI repo configuration for the cluster
+	#[inline]
+	pub fn oci(&self) -> GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOciOutputReference { get(self, "oci") }
 
-    /// Set to true to enable the Config Sync admission webhook to prevent drifts.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prevent_drift(&self) -> rt::Token<bool> { rt::get(self, "prevent_drift") }
+	/// Set to true to enable the Config Sync admission webhook to prevent drifts.
+	#[inline]
+	pub fn prevent_drift(&self) -> Token<bool> { get(self, "prevent_drift") }
 
-    /// Specifies whether the Config Sync Repo is in hierarchical or unstructured mode
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_format(&self) -> rt::Token<String> { rt::get(self, "source_format") }
+	/// Specifies whether the Config Sync Repo is in hierarchical or unstructured mode
+	#[inline]
+	pub fn source_format(&self) -> Token<String> { get(self, "source_format") }
 }
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigOutputReference, GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfig, R0 = required::install_spec);
 
 impl<R0> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfig<(R0,)> {
-    /// Configures the mode of the Policy Controller installation Possible values: \["INSTALL_SPEC_UNSPECIFIED", "INSTALL_SPEC_NOT_INSTALLED", "INSTALL_SPEC_ENABLED", "INSTALL_SPEC_SUSPENDED", "INSTALL_SPEC_DETACHED"\]
-    ///
-    /// Takes a [`GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigInstallSpec`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn install_spec(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfig<(rt::Given,)> { rt::set(self, "install_spec", value) }
+	/// Configures the mode of the Policy Controller installation Possible values: \["INSTALL_SPEC_UNSPECIFIED", "INSTALL_SPEC_NOT_INSTALLED", "INSTALL_SPEC_ENABLED", "INSTALL_SPEC_SUSPENDED", "INSTALL_SPEC_DETACHED"\]
+	///
+	/// Takes a [`GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigInstallSpec`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn install_spec(self, value: impl Arg<Token<String>>) -> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfig<(rt::Given,)> { set(self, "install_spec", value) }
 }
 
 impl<S> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfig<S> {
-    /// Interval for Policy Controller Audit scans (in seconds). When set to 0, this disables audit functionality
-    /// altogether.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn audit_interval_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "audit_interval_seconds", value) }
+	/// Interval for Policy Controller Audit scans (in seconds). When set to 0, this disables audit functionality
+	/// altogether.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn audit_interval_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "audit_interval_seconds", value) }
 
-    /// The maximum number of audit violations to be stored in a constraint. If not set, the internal default of 20
-    /// will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn constraint_violation_limit(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "constraint_violation_limit", value) }
+	/// The maximum number of audit violations to be stored in a constraint. If not set, the internal default of 20
+	/// will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn constraint_violation_limit(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "constraint_violation_limit", value) }
 
-    /// Map of deployment configs to deployments ("admission", "audit", "mutation").
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn deployment_configs(self, build: impl rt::Build<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigs>) -> Self { rt::nest(self, "deployment_configs", build) }
+	/// Map of deployment configs to deployments ("admission", "audit", "mutation").
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn deployment_configs(self, build: impl Build<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigs>) -> Self { nest(self, "deployment_configs", build) }
 
-    /// Adds one `deployment_configs` for each of `items`.
-    #[track_caller]
-    pub fn deployment_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigs, I>) -> Self { rt::nest_each(self, "deployment_configs", items, build) }
+	/// Adds one `deployment_configs` for each of `items`.
+	#[track_caller]
+	pub fn deployment_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigs, I>) -> Self { nest_each(self, "deployment_configs", items, build) }
 
-    /// The set of namespaces that are excluded from Policy Controller checks. Namespaces do not need to currently
-    /// exist on the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exemptable_namespaces(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exemptable_namespaces", value) }
+	/// The set of namespaces that are excluded from Policy Controller checks. Namespaces do not need to currently
+	/// exist on the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exemptable_namespaces(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exemptable_namespaces", value) }
 
-    /// Logs all denies and dry run failures.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_denies_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "log_denies_enabled", value) }
+	/// Logs all denies and dry run failures.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_denies_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "log_denies_enabled", value) }
 
-    /// Monitoring specifies the configuration of monitoring Policy Controller.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn monitoring(self, build: impl rt::Build<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoring>) -> Self { rt::nest(self, "monitoring", build) }
+	/// Monitoring specifies the configuration of monitoring Policy Controller.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn monitoring(self, build: impl Build<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoring>) -> Self { nest(self, "monitoring", build) }
 
-    /// Enables the ability to mutate resources using Policy Controller.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mutation_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "mutation_enabled", value) }
+	/// Enables the ability to mutate resources using Policy Controller.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mutation_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "mutation_enabled", value) }
 
-    /// Specifies the desired policy content on the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn policy_content(self, build: impl rt::Build<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContent>) -> Self { rt::nest(self, "policy_content", build) }
+	/// Specifies the desired policy content on the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn policy_content(self, build: impl Build<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContent>) -> Self { nest(self, "policy_content", build) }
 
-    /// Enables the ability to use Constraint Templates that reference to objects other than the object currently
-    /// being evaluated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn referential_rules_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "referential_rules_enabled", value) }
+	/// Enables the ability to use Constraint Templates that reference to objects other than the object currently
+	/// being evaluated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn referential_rules_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "referential_rules_enabled", value) }
 }
 
 impl GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audit_interval_seconds"),
-        rt::optional("constraint_violation_limit"),
-        rt::optional("deployment_configs").set().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference>(),
-        rt::optional("exemptable_namespaces").list(),
-        rt::required("install_spec").rules(&[ rt::Rule::Values(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigInstallSpec::VALUES), ]),
-        rt::optional("log_denies_enabled"),
-        rt::optional("monitoring").list().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoringOutputReference>().items(0, 1),
-        rt::optional("mutation_enabled"),
-        rt::optional("policy_content").list().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentOutputReference>().items(0, 1),
-        rt::optional("referential_rules_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("audit_interval_seconds"),
+		optional("constraint_violation_limit"),
+		optional("deployment_configs").set().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference>(),
+		optional("exemptable_namespaces").list(),
+		required("install_spec").rules(&[rt::Rule::Values(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigInstallSpec::VALUES)]),
+		optional("log_denies_enabled"),
+		optional("monitoring").list().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoringOutputReference>().items(0, 1),
+		optional("mutation_enabled"),
+		optional("policy_content").list().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentOutputReference>().items(0, 1),
+		optional("referential_rules_enabled"),
+	];
 
-    /// Interval for Policy Controller Audit scans (in seconds).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn audit_interval_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "audit_interval_seconds") }
+	/// Interval for Policy Controller Audit scans (in seconds).
+	#[inline]
+	pub fn audit_interval_seconds(&self) -> Token<Number> { get(self, "audit_interval_seconds") }
 
-    /// The maximum number of audit violations to be stored in a constraint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn constraint_violation_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "constraint_violation_limit") }
+	/// The maximum number of audit violations to be stored in a constraint.
+	#[inline]
+	pub fn constraint_violation_limit(&self) -> Token<Number> { get(self, "constraint_violation_limit") }
 
-    /// Map of deployment configs to deployments ("admission", "audit", "mutation").
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn deployment_configs(&self) -> rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference> { rt::get(self, "deployment_configs") }
+	/// Map of deployment configs to deployments ("admission", "audit", "mutation").
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn deployment_configs(&self) -> List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference> { get(self, "deployment_configs") }
 
-    /// The set of namespaces that are excluded from Policy Controller checks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exemptable_namespaces(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exemptable_namespaces") }
+	/// The set of namespaces that are excluded from Policy Controller checks.
+	#[inline]
+	pub fn exemptable_namespaces(&self) -> List<Token<String>> { get(self, "exemptable_namespaces") }
 
-    /// Configures the mode of the Policy Controller installation Possible values: \["INSTALL_SPEC_UNSPECIFIED", "INSTALL_SPEC_NOT_INSTALLED", "INSTALL_SPEC_ENABLED", "INSTALL_SPEC_SUSPENDED", "INSTALL_SPEC_DETACHED"\]
-    ///
-    /// Required.
-    #[inline]
-    pub fn install_spec(&self) -> rt::Token<String> { rt::get(self, "install_spec") }
+	/// Configures the mode of the Policy Controller installation Possible values: \["INSTALL_SPEC_UNSPECIFIED", "INSTALL_SPEC_NOT_INSTALLED", "INSTALL_SPEC_ENABLED", "INSTALL_SPEC_SUSPENDED", "INSTALL_SPEC_DETACHED"\]
+	#[inline]
+	pub fn install_spec(&self) -> Token<String> { get(self, "install_spec") }
 
-    /// Logs all denies and dry run failures.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_denies_enabled(&self) -> rt::Token<bool> { rt::get(self, "log_denies_enabled") }
+	/// Logs all denies and dry run failures.
+	#[inline]
+	pub fn log_denies_enabled(&self) -> Token<bool> { get(self, "log_denies_enabled") }
 
-    /// Monitoring specifies the configuration of monitoring Policy Controller.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn monitoring(&self) -> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoringOutputReference { rt::get(self, "monitoring") }
+	/// Monitoring specifies the configuration of monitoring Policy Controller.
+	#[inline]
+	pub fn monitoring(&self) -> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoringOutputReference { get(self, "monitoring") }
 
-    /// Enables the ability to mutate resources using Policy Controller.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mutation_enabled(&self) -> rt::Token<bool> { rt::get(self, "mutation_enabled") }
+	/// Enables the ability to mutate resources using Policy Controller.
+	#[inline]
+	pub fn mutation_enabled(&self) -> Token<bool> { get(self, "mutation_enabled") }
 
-    /// Specifies the desired policy content on the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn policy_content(&self) -> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentOutputReference { rt::get(self, "policy_content") }
+	/// Specifies the desired policy content on the cluster.
+	#[inline]
+	pub fn policy_content(&self) -> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentOutputReference { get(self, "policy_content") }
 
-    /// Enables the ability to use Constraint Templates that reference to objects other than the object currently
-    /// being evaluated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn referential_rules_enabled(&self) -> rt::Token<bool> { rt::get(self, "referential_rules_enabled") }
+	/// Enables the ability to use Constraint Templates that reference to objects other than the object currently
+	/// being evaluated.
+	#[inline]
+	pub fn referential_rules_enabled(&self) -> Token<bool> { get(self, "referential_rules_enabled") }
 }
 
 /// The values of `install_spec`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigInstallSpec {
-    /// `INSTALL_SPEC_DETACHED`
-    InstallSpecDetached,
-    /// `INSTALL_SPEC_ENABLED`
-    InstallSpecEnabled,
-    /// `INSTALL_SPEC_NOT_INSTALLED`
-    InstallSpecNotInstalled,
-    /// `INSTALL_SPEC_SUSPENDED`
-    InstallSpecSuspended,
-    /// `INSTALL_SPEC_UNSPECIFIED`
-    InstallSpecUnspecified,
+	/// `INSTALL_SPEC_DETACHED`
+	InstallSpecDetached,
+	/// `INSTALL_SPEC_ENABLED`
+	InstallSpecEnabled,
+	/// `INSTALL_SPEC_NOT_INSTALLED`
+	InstallSpecNotInstalled,
+	/// `INSTALL_SPEC_SUSPENDED`
+	InstallSpecSuspended,
+	/// `INSTALL_SPEC_UNSPECIFIED`
+	InstallSpecUnspecified,
 }
 rt::values!(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigInstallSpec, ["INSTALL_SPEC_DETACHED", "INSTALL_SPEC_ENABLED", "INSTALL_SPEC_NOT_INSTALLED", "INSTALL_SPEC_SUSPENDED", "INSTALL_SPEC_UNSPECIFIED"]);
 
 rt::shape!(GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesOutputReference, GkeHubFeatureSpecClusterupgradeGkeUpgradeOverrides, R0 = required::post_conditions, R1 = required::upgrade);
 
 impl<R0, R1> GkeHubFeatureSpecClusterupgradeGkeUpgradeOverrides<(R0, R1)> {
-    /// Post conditions to override for the specified upgrade.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn post_conditions(self, build: impl rt::Build<GkeHubFeatureSpecClusterupgradePostConditions>) -> GkeHubFeatureSpecClusterupgradeGkeUpgradeOverrides<(rt::Given, R1)> { rt::nest(self, "post_conditions", build) }
+	/// Post conditions to override for the specified upgrade.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn post_conditions(self, build: impl Build<GkeHubFeatureSpecClusterupgradePostConditions>) -> GkeHubFeatureSpecClusterupgradeGkeUpgradeOverrides<(rt::Given, R1)> { nest(self, "post_conditions", build) }
 
-    /// Which upgrade to override.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn upgrade(self, build: impl rt::Build<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgrade>) -> GkeHubFeatureSpecClusterupgradeGkeUpgradeOverrides<(R0, rt::Given)> { rt::nest(self, "upgrade", build) }
+	/// Which upgrade to override.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn upgrade(self, build: impl Build<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgrade>) -> GkeHubFeatureSpecClusterupgradeGkeUpgradeOverrides<(R0, rt::Given)> { nest(self, "upgrade", build) }
 }
 
 impl GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("post_conditions").list().block::<GkeHubFeatureSpecClusterupgradePostConditionsOutputReference>().items(1, 1),
-        rt::required("upgrade").list().block::<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgradeOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("post_conditions").list().block::<GkeHubFeatureSpecClusterupgradePostConditionsOutputReference>().items(1, 1),
+		required("upgrade").list().block::<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgradeOutputReference>().items(1, 1),
+	];
 
-    /// Post conditions to override for the specified upgrade.
-    ///
-    /// Required.
-    #[inline]
-    pub fn post_conditions(&self) -> GkeHubFeatureSpecClusterupgradePostConditionsOutputReference { rt::get(self, "post_conditions") }
+	/// Post conditions to override for the specified upgrade.
+	#[inline]
+	pub fn post_conditions(&self) -> GkeHubFeatureSpecClusterupgradePostConditionsOutputReference { get(self, "post_conditions") }
 
-    /// Which upgrade to override.
-    ///
-    /// Required.
-    #[inline]
-    pub fn upgrade(&self) -> GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgradeOutputReference { rt::get(self, "upgrade") }
+	/// Which upgrade to override.
+	#[inline]
+	pub fn upgrade(&self) -> GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgradeOutputReference { get(self, "upgrade") }
 }
 
 rt::shape!(GkeHubFeatureSpecClusterupgradePostConditionsOutputReference, GkeHubFeatureSpecClusterupgradePostConditions, R0 = required::soaking);
 
 impl<R0> GkeHubFeatureSpecClusterupgradePostConditions<(R0,)> {
-    /// Amount of time to "soak" after a rollout has been finished before marking it COMPLETE. Cannot exceed 30
-    /// days.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn soaking(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubFeatureSpecClusterupgradePostConditions<(rt::Given,)> { rt::set(self, "soaking", value) }
+	/// Amount of time to "soak" after a rollout has been finished before marking it COMPLETE. Cannot exceed 30
+	/// days.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn soaking(self, value: impl Arg<Token<String>>) -> GkeHubFeatureSpecClusterupgradePostConditions<(rt::Given,)> { set(self, "soaking", value) }
 }
 
 impl GkeHubFeatureSpecClusterupgradePostConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("soaking")];
+	const TABLE: &[rt::Member] = &[required("soaking")];
 
-    /// Amount of time to "soak" after a rollout has been finished before marking it COMPLETE.
-    ///
-    /// Required.
-    #[inline]
-    pub fn soaking(&self) -> rt::Token<String> { rt::get(self, "soaking") }
+	/// Amount of time to "soak" after a rollout has been finished before marking it COMPLETE.
+	#[inline]
+	pub fn soaking(&self) -> Token<String> { get(self, "soaking") }
 }
 
 rt::shape!(GkeHubFeatureSpecFleetobservabilityLoggingConfigOutputReference, GkeHubFeatureSpecFleetobservabilityLoggingConfig);
 
 impl<S> GkeHubFeatureSpecFleetobservabilityLoggingConfig<S> {
-    /// Specified if applying the default routing config to logs not specified in other configs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_config(self, build: impl rt::Build<GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfig>) -> Self { rt::nest(self, "default_config", build) }
+	/// Specified if applying the default routing config to logs not specified in other configs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_config(self, build: impl Build<GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfig>) -> Self { nest(self, "default_config", build) }
 
-    /// Specified if applying the routing config to all logs for all fleet scopes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fleet_scope_logs_config(self, build: impl rt::Build<GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfig>) -> Self { rt::nest(self, "fleet_scope_logs_config", build) }
+	/// Specified if applying the routing config to all logs for all fleet scopes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fleet_scope_logs_config(self, build: impl Build<GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfig>) -> Self { nest(self, "fleet_scope_logs_config", build) }
 }
 
 impl GkeHubFeatureSpecFleetobservabilityLoggingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_config").list().block::<GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference>().items(0, 1),
-        rt::optional("fleet_scope_logs_config").list().block::<GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_config").list().block::<GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference>().items(0, 1),
+		optional("fleet_scope_logs_config").list().block::<GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference>().items(0, 1),
+	];
 
-    /// Specified if applying the default routing config to logs not specified in other configs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_config(&self) -> GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference { rt::get(self, "default_config") }
+	/// Specified if applying the default routing config to logs not specified in other configs.
+	#[inline]
+	pub fn default_config(&self) -> GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference { get(self, "default_config") }
 
-    /// Specified if applying the routing config to all logs for all fleet scopes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fleet_scope_logs_config(&self) -> GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference { rt::get(self, "fleet_scope_logs_config") }
+	/// Specified if applying the routing config to all logs for all fleet scopes.
+	#[inline]
+	pub fn fleet_scope_logs_config(&self) -> GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference { get(self, "fleet_scope_logs_config") }
 }
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGitOutputReference, GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGit, R0 = required::secret_type);
 
 impl<R0> GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGit<(R0,)> {
-    /// Type of secret configured for access to the Git repo
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret_type(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGit<(rt::Given,)> { rt::set(self, "secret_type", value) }
+	/// Type of secret configured for access to the Git repo
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret_type(self, value: impl Arg<Token<String>>) -> GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGit<(rt::Given,)> { set(self, "secret_type", value) }
 }
 
 impl<S> GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGit<S> {
-    /// The Google Cloud Service Account Email used for auth when secretType is gcpServiceAccount
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcp_service_account_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gcp_service_account_email", value) }
+	/// The Google Cloud Service Account Email used for auth when secretType is gcpServiceAccount
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcp_service_account_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gcp_service_account_email", value) }
 
-    /// URL for the HTTPS Proxy to be used when communicating with the Git repo
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn https_proxy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "https_proxy", value) }
+	/// URL for the HTTPS Proxy to be used when communicating with the Git repo
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn https_proxy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "https_proxy", value) }
 
-    /// The path within the Git repository that represents the top level of the repo to sync
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn policy_dir(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_dir", value) }
+	/// The path within the Git repository that represents the top level of the repo to sync
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn policy_dir(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "policy_dir", value) }
 
-    /// The branch of the repository to sync from. Default: master
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sync_branch(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sync_branch", value) }
+	/// The branch of the repository to sync from. Default: master
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sync_branch(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sync_branch", value) }
 
-    /// The URL of the Git repository to use as the source of truth
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sync_repo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sync_repo", value) }
+	/// The URL of the Git repository to use as the source of truth
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sync_repo(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sync_repo", value) }
 
-    /// Git revision (tag or hash) to check out. Default HEAD
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sync_rev(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sync_rev", value) }
+	/// Git revision (tag or hash) to check out. Default HEAD
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sync_rev(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sync_rev", value) }
 
-    /// Period in seconds between consecutive syncs. Default: 15
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sync_wait_secs(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sync_wait_secs", value) }
+	/// Period in seconds between consecutive syncs. Default: 15
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sync_wait_secs(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sync_wait_secs", value) }
 }
 
 impl GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncGitOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gcp_service_account_email"),
-        rt::optional("https_proxy"),
-        rt::optional("policy_dir"),
-        rt::required("secret_type"),
-        rt::optional("sync_branch"),
-        rt::optional("sync_repo"),
-        rt::optional("sync_rev"),
-        rt::optional("sync_wait_secs"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("gcp_service_account_email"),
+		optional("https_proxy"),
+		optional("policy_dir"),
+		required("secret_type"),
+		optional("sync_branch"),
+		optional("sync_repo"),
+		optional("sync_rev"),
+		optional("sync_wait_secs"),
+	];
 
-    /// The Google Cloud Service Account Email used for auth when secretType is gcpServiceAccount
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcp_service_account_email(&self) -> rt::Token<String> { rt::get(self, "gcp_service_account_email") }
+	/// The Google Cloud Service Account Email used for auth when secretType is gcpServiceAccount
+	#[inline]
+	pub fn gcp_service_account_email(&self) -> Token<String> { get(self, "gcp_service_account_email") }
 
-    /// URL for the HTTPS Proxy to be used when communicating with the Git repo
-    ///
-    /// Optional.
-    #[inline]
-    pub fn https_proxy(&self) -> rt::Token<String> { rt::get(self, "https_proxy") }
+	/// URL for the HTTPS Proxy to be used when communicating with the Git repo
+	#[inline]
+	pub fn https_proxy(&self) -> Token<String> { get(self, "https_proxy") }
 
-    /// The path within the Git repository that represents the top level of the repo to sync
-    ///
-    /// Optional.
-    #[inline]
-    pub fn policy_dir(&self) -> rt::Token<String> { rt::get(self, "policy_dir") }
+	/// The path within the Git repository that represents the top level of the repo to sync
+	#[inline]
+	pub fn policy_dir(&self) -> Token<String> { get(self, "policy_dir") }
 
-    /// Type of secret configured for access to the Git repo
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret_type(&self) -> rt::Token<String> { rt::get(self, "secret_type") }
+	/// Type of secret configured for access to the Git repo
+	#[inline]
+	pub fn secret_type(&self) -> Token<String> { get(self, "secret_type") }
 
-    /// The branch of the repository to sync from.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sync_branch(&self) -> rt::Token<String> { rt::get(self, "sync_branch") }
+	/// The branch of the repository to sync from.
+	#[inline]
+	pub fn sync_branch(&self) -> Token<String> { get(self, "sync_branch") }
 
-    /// The URL of the Git repository to use as the source of truth
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sync_repo(&self) -> rt::Token<String> { rt::get(self, "sync_repo") }
+	/// The URL of the Git repository to use as the source of truth
+	#[inline]
+	pub fn sync_repo(&self) -> Token<String> { get(self, "sync_repo") }
 
-    /// Git revision (tag or hash) to check out.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sync_rev(&self) -> rt::Token<String> { rt::get(self, "sync_rev") }
+	/// Git revision (tag or hash) to check out.
+	#[inline]
+	pub fn sync_rev(&self) -> Token<String> { get(self, "sync_rev") }
 
-    /// Period in seconds between consecutive syncs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sync_wait_secs(&self) -> rt::Token<String> { rt::get(self, "sync_wait_secs") }
+	/// Period in seconds between consecutive syncs.
+	#[inline]
+	pub fn sync_wait_secs(&self) -> Token<String> { get(self, "sync_wait_secs") }
 }
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOciOutputReference, GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOci, R0 = required::secret_type);
 
 impl<R0> GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOci<(R0,)> {
-    /// Type of secret configured for access to the Git repo
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret_type(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOci<(rt::Given,)> { rt::set(self, "secret_type", value) }
+	/// Type of secret configured for access to the Git repo
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret_type(self, value: impl Arg<Token<String>>) -> GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOci<(rt::Given,)> { set(self, "secret_type", value) }
 }
 
 impl<S> GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOci<S> {
-    /// The Google Cloud Service Account Email used for auth when secretType is gcpServiceAccount
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcp_service_account_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gcp_service_account_email", value) }
+	/// The Google Cloud Service Account Email used for auth when secretType is gcpServiceAccount
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcp_service_account_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gcp_service_account_email", value) }
 
-    /// The absolute path of the directory that contains the local resources. Default: the root directory of the
-    /// image
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn policy_dir(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_dir", value) }
+	/// The absolute path of the directory that contains the local resources. Default: the root directory of the
+	/// image
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn policy_dir(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "policy_dir", value) }
 
-    /// The OCI image repository URL for the package to sync from
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sync_repo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sync_repo", value) }
+	/// The OCI image repository URL for the package to sync from
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sync_repo(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sync_repo", value) }
 
-    /// Period in seconds between consecutive syncs. Default: 15
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sync_wait_secs(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sync_wait_secs", value) }
+	/// Period in seconds between consecutive syncs. Default: 15
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sync_wait_secs(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sync_wait_secs", value) }
 
-    /// Version of Config Sync installed
-    ///
-    /// Optional.
-    #[deprecated = "The `configmanagement.config_sync.oci.version` field is deprecated and will be removed in a future major release. Please use `configmanagement.version` field to specify the version of Config Sync installed instead."]
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// Version of Config Sync installed
+	///
+	/// Optional.
+	#[deprecated = "The `configmanagement.config_sync.oci.version` field is deprecated and will be removed in a future major release. Please use `configmanagement.version` field to specify the version of Config Sync installed instead."]
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl GkeHubFeatureFleetDefaultMemberConfigConfigmanagementConfigSyncOciOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gcp_service_account_email"),
-        rt::optional("policy_dir"),
-        rt::required("secret_type"),
-        rt::optional("sync_repo"),
-        rt::optional("sync_wait_secs"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("gcp_service_account_email"),
+		optional("policy_dir"),
+		required("secret_type"),
+		optional("sync_repo"),
+		optional("sync_wait_secs"),
+		optional("version"),
+	];
 
-    /// The Google Cloud Service Account Email used for auth when secretType is gcpServiceAccount
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcp_service_account_email(&self) -> rt::Token<String> { rt::get(self, "gcp_service_account_email") }
+	/// The Google Cloud Service Account Email used for auth when secretType is gcpServiceAccount
+	#[inline]
+	pub fn gcp_service_account_email(&self) -> Token<String> { get(self, "gcp_service_account_email") }
 
-    /// The absolute path of the directory that contains the local resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn policy_dir(&self) -> rt::Token<String> { rt::get(self, "policy_dir") }
+	/// The absolute path of the directory that contains the local resources.
+	#[inline]
+	pub fn policy_dir(&self) -> Token<String> { get(self, "policy_dir") }
 
-    /// Type of secret configured for access to the Git repo
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret_type(&self) -> rt::Token<String> { rt::get(self, "secret_type") }
+	/// Type of secret configured for access to the Git repo
+	#[inline]
+	pub fn secret_type(&self) -> Token<String> { get(self, "secret_type") }
 
-    /// The OCI image repository URL for the package to sync from
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sync_repo(&self) -> rt::Token<String> { rt::get(self, "sync_repo") }
+	/// The OCI image repository URL for the package to sync from
+	#[inline]
+	pub fn sync_repo(&self) -> Token<String> { get(self, "sync_repo") }
 
-    /// Period in seconds between consecutive syncs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sync_wait_secs(&self) -> rt::Token<String> { rt::get(self, "sync_wait_secs") }
+	/// Period in seconds between consecutive syncs.
+	#[inline]
+	pub fn sync_wait_secs(&self) -> Token<String> { get(self, "sync_wait_secs") }
 
-    /// Version of Config Sync installed
-    ///
-    /// Optional.
-    #[deprecated = "The `configmanagement.config_sync.oci.version` field is deprecated and will be removed in a future major release. Please use `configmanagement.version` field to specify the version of Config Sync installed instead."]
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Version of Config Sync installed
+	#[deprecated = "The `configmanagement.config_sync.oci.version` field is deprecated and will be removed in a future major release. Please use `configmanagement.version` field to specify the version of Config Sync installed instead."]
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference, GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigs, R0 = required::component);
 
 impl<R0> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigs<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn component(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigs<(rt::Given,)> { rt::set(self, "component", value) }
+	/// Required.
+	#[track_caller]
+	pub fn component(self, value: impl Arg<Token<String>>) -> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigs<(rt::Given,)> { set(self, "component", value) }
 }
 
 impl<S> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigs<S> {
-    /// Container resource requirements.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn container_resources(self, build: impl rt::Build<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResources>) -> Self { rt::nest(self, "container_resources", build) }
+	/// Container resource requirements.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn container_resources(self, build: impl Build<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResources>) -> Self { nest(self, "container_resources", build) }
 
-    /// Pod affinity configuration. Possible values: \["AFFINITY_UNSPECIFIED", "NO_AFFINITY", "ANTI_AFFINITY"\]
-    ///
-    /// Takes a [`GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodAffinity`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn pod_affinity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pod_affinity", value) }
+	/// Pod affinity configuration. Possible values: \["AFFINITY_UNSPECIFIED", "NO_AFFINITY", "ANTI_AFFINITY"\]
+	///
+	/// Takes a [`GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodAffinity`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn pod_affinity(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pod_affinity", value) }
 
-    /// Pod tolerations of node taints.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn pod_toleration(self, build: impl rt::Build<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodToleration>) -> Self { rt::nest(self, "pod_toleration", build) }
+	/// Pod tolerations of node taints.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn pod_toleration(self, build: impl Build<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodToleration>) -> Self { nest(self, "pod_toleration", build) }
 
-    /// Adds one `pod_toleration` for each of `items`.
-    #[track_caller]
-    pub fn pod_toleration_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodToleration, I>) -> Self { rt::nest_each(self, "pod_toleration", items, build) }
+	/// Adds one `pod_toleration` for each of `items`.
+	#[track_caller]
+	pub fn pod_toleration_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodToleration, I>) -> Self { nest_each(self, "pod_toleration", items, build) }
 
-    /// Pod replica count.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn replica_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "replica_count", value) }
+	/// Pod replica count.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn replica_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "replica_count", value) }
 }
 
 impl GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("component"),
-        rt::optional("container_resources").list().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference>().items(0, 1),
-        rt::optional("pod_affinity").rules(&[ rt::Rule::Values(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodAffinity::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("pod_toleration").list().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationOutputReference>(),
-        rt::optional("replica_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("component"),
+		optional("container_resources").list().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference>().items(0, 1),
+		optional("pod_affinity").rules(&[rt::Rule::Values(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodAffinity::VALUES), rt::Rule::MayBeEmpty]),
+		optional("pod_toleration").list().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationOutputReference>(),
+		optional("replica_count"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn component(&self) -> rt::Token<String> { rt::get(self, "component") }
+	#[inline]
+	pub fn component(&self) -> Token<String> { get(self, "component") }
 
-    /// Container resource requirements.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn container_resources(&self) -> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference { rt::get(self, "container_resources") }
+	/// Container resource requirements.
+	#[inline]
+	pub fn container_resources(&self) -> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference { get(self, "container_resources") }
 
-    /// Pod affinity configuration.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn pod_affinity(&self) -> rt::Token<String> { rt::get(self, "pod_affinity") }
+	/// Pod affinity configuration.
+	#[inline]
+	pub fn pod_affinity(&self) -> Token<String> { get(self, "pod_affinity") }
 
-    /// Pod tolerations of node taints.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn pod_toleration(&self) -> rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationOutputReference> { rt::get(self, "pod_toleration") }
+	/// Pod tolerations of node taints.
+	#[inline]
+	pub fn pod_toleration(&self) -> List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationOutputReference> { get(self, "pod_toleration") }
 
-    /// Pod replica count.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "replica_count") }
+	/// Pod replica count.
+	#[inline]
+	pub fn replica_count(&self) -> Token<Number> { get(self, "replica_count") }
 }
 
 /// The values of `pod_affinity`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodAffinity {
-    /// `AFFINITY_UNSPECIFIED`
-    AffinityUnspecified,
-    /// `ANTI_AFFINITY`
-    AntiAffinity,
-    /// `NO_AFFINITY`
-    NoAffinity,
+	/// `AFFINITY_UNSPECIFIED`
+	AffinityUnspecified,
+	/// `ANTI_AFFINITY`
+	AntiAffinity,
+	/// `NO_AFFINITY`
+	NoAffinity,
 }
 rt::values!(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodAffinity, ["AFFINITY_UNSPECIFIED", "ANTI_AFFINITY", "NO_AFFINITY"]);
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentOutputReference, GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContent);
 
 impl<S> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContent<S> {
-    /// Configures which bundles to install and their corresponding install specs.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn bundles(self, build: impl rt::Build<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundles>) -> Self { rt::nest(self, "bundles", build) }
+	/// Configures which bundles to install and their corresponding install specs.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn bundles(self, build: impl Build<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundles>) -> Self { nest(self, "bundles", build) }
 
-    /// Adds one `bundles` for each of `items`.
-    #[track_caller]
-    pub fn bundles_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundles, I>) -> Self { rt::nest_each(self, "bundles", items, build) }
+	/// Adds one `bundles` for each of `items`.
+	#[track_caller]
+	pub fn bundles_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundles, I>) -> Self { nest_each(self, "bundles", items, build) }
 
-    /// Configures the installation of the Template Library.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn template_library(self, build: impl rt::Build<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibrary>) -> Self { rt::nest(self, "template_library", build) }
+	/// Configures the installation of the Template Library.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn template_library(self, build: impl Build<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibrary>) -> Self { nest(self, "template_library", build) }
 }
 
 impl GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bundles").set().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference>(),
-        rt::optional("template_library").list().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bundles").set().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference>(),
+		optional("template_library").list().block::<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference>().items(0, 1),
+	];
 
-    /// Configures which bundles to install and their corresponding install specs.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn bundles(&self) -> rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference> { rt::get(self, "bundles") }
+	/// Configures which bundles to install and their corresponding install specs.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn bundles(&self) -> List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference> { get(self, "bundles") }
 
-    /// Configures the installation of the Template Library.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn template_library(&self) -> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference { rt::get(self, "template_library") }
+	/// Configures the installation of the Template Library.
+	#[inline]
+	pub fn template_library(&self) -> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference { get(self, "template_library") }
 }
 
 rt::shape!(GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgradeOutputReference, GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgrade, R0 = required::name, R1 = required::version);
 
 impl<R0, R1> GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgrade<(R0, R1)> {
-    /// Name of the upgrade, e.g., "k8s_control_plane". It should be a valid upgrade name. It must not exceet 99
-    /// characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgrade<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the upgrade, e.g., "k8s_control_plane". It should be a valid upgrade name. It must not exceet 99
+	/// characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgrade<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Version of the upgrade, e.g., "1.22.1-gke.100". It should be a valid version. It must not exceet 99
-    /// characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgrade<(R0, rt::Given)> { rt::set(self, "version", value) }
+	/// Version of the upgrade, e.g., "1.22.1-gke.100". It should be a valid version. It must not exceet 99
+	/// characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>>) -> GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgrade<(R0, rt::Given)> { set(self, "version", value) }
 }
 
 impl GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesUpgradeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("version")];
+	const TABLE: &[rt::Member] = &[required("name"), required("version")];
 
-    /// Name of the upgrade, e.g., "k8s_control_plane".
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the upgrade, e.g., "k8s_control_plane".
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Version of the upgrade, e.g., "1.22.1-gke.100".
-    ///
-    /// Required.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Version of the upgrade, e.g., "1.22.1-gke.100".
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference, GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfig);
 
 impl<S> GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfig<S> {
-    /// Specified if fleet logging feature is enabled. Possible values: \["MODE_UNSPECIFIED", "COPY", "MOVE"\]
-    ///
-    /// Takes a [`GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigMode`].
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature.spec.fleetobservability.logging_config.default_config`.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// Specified if fleet logging feature is enabled. Possible values: \["MODE_UNSPECIFIED", "COPY", "MOVE"\]
+	///
+	/// Takes a [`GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigMode`].
+	///
+	/// Optional. The description is that of `google_gke_hub_feature.spec.fleetobservability.logging_config.default_config`.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 }
 
 impl GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("mode").rules(&[ rt::Rule::Values(GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigMode::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("mode").rules(&[rt::Rule::Values(GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigMode::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// Specified if fleet logging feature is enabled.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature.spec.fleetobservability.logging_config.default_config`.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Specified if fleet logging feature is enabled.
+	///
+	/// The description is that of `google_gke_hub_feature.spec.fleetobservability.logging_config.default_config`.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigMode {
-    /// `COPY`
-    Copy,
-    /// `MODE_UNSPECIFIED`
-    ModeUnspecified,
-    /// `MOVE`
-    Move,
+	/// `COPY`
+	Copy,
+	/// `MODE_UNSPECIFIED`
+	ModeUnspecified,
+	/// `MOVE`
+	Move,
 }
 rt::values!(GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigMode, ["COPY", "MODE_UNSPECIFIED", "MOVE"]);
 
 rt::shape!(GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference, GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundles, R0 = required::bundle);
 
 impl<R0> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundles<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn bundle(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundles<(rt::Given,)> { rt::set(self, "bundle", value) }
+	/// Required.
+	#[track_caller]
+	pub fn bundle(self, value: impl Arg<Token<String>>) -> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundles<(rt::Given,)> { set(self, "bundle", value) }
 }
 
 impl<S> GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundles<S> {
-    /// The set of namespaces to be exempted from the bundle.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exempted_namespaces(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exempted_namespaces", value) }
+	/// The set of namespaces to be exempted from the bundle.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exempted_namespaces(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exempted_namespaces", value) }
 }
 
 impl GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bundle"),
-        rt::optional("exempted_namespaces").list(),
-    ];
+	const TABLE: &[rt::Member] = &[required("bundle"), optional("exempted_namespaces").list()];
 
-    /// Required.
-    #[inline]
-    pub fn bundle(&self) -> rt::Token<String> { rt::get(self, "bundle") }
+	#[inline]
+	pub fn bundle(&self) -> Token<String> { get(self, "bundle") }
 
-    /// The set of namespaces to be exempted from the bundle.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exempted_namespaces(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exempted_namespaces") }
+	/// The set of namespaces to be exempted from the bundle.
+	#[inline]
+	pub fn exempted_namespaces(&self) -> List<Token<String>> { get(self, "exempted_namespaces") }
 }
 
 rt::shape!(GkeHubFeatureIdentityOutputReference, GkeHubFeatureIdentity, R0 = required::location);
 
 impl<R0> GkeHubFeatureIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubFeatureIdentity<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GkeHubFeatureIdentity<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> GkeHubFeatureIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl GkeHubFeatureIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::optional("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), optional("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type GkeHubFeatureResourceStateList = rt::List<GkeHubFeatureResourceStateOutputReference>;
-pub type GkeHubFeatureStateList = rt::List<GkeHubFeatureStateOutputReference>;
-pub type GkeHubFeatureStateStateList = rt::List<GkeHubFeatureStateStateOutputReference>;
-pub type GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesList = rt::List<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesOutputReference>;
-pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsList = rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference>;
-pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationList = rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationOutputReference>;
-pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesList = rt::List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference>;
+pub type GkeHubFeatureResourceStateList = List<GkeHubFeatureResourceStateOutputReference>;
+pub type GkeHubFeatureStateList = List<GkeHubFeatureStateOutputReference>;
+pub type GkeHubFeatureStateStateList = List<GkeHubFeatureStateStateOutputReference>;
+pub type GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesList = List<GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesOutputReference>;
+pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsList = List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference>;
+pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationList = List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationOutputReference>;
+pub type GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesList = List<GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    GkeHubFeatureSpecClusterupgradePostConditions as GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesPostConditions,
-    GkeHubFeatureSpecClusterupgradePostConditionsOutputReference as GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesPostConditionsOutputReference,
-    GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfig as GkeHubFeatureSpecFleetobservabilityLoggingConfigFleetScopeLogsConfig,
-    GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference as GkeHubFeatureSpecFleetobservabilityLoggingConfigFleetScopeLogsConfigOutputReference,
-    GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigMode as GkeHubFeatureSpecFleetobservabilityLoggingConfigFleetScopeLogsConfigMode,
+	GkeHubFeatureSpecClusterupgradePostConditions as GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesPostConditions,
+	GkeHubFeatureSpecClusterupgradePostConditionsOutputReference as GkeHubFeatureSpecClusterupgradeGkeUpgradeOverridesPostConditionsOutputReference,
+	GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfig as GkeHubFeatureSpecFleetobservabilityLoggingConfigFleetScopeLogsConfig,
+	GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigOutputReference as GkeHubFeatureSpecFleetobservabilityLoggingConfigFleetScopeLogsConfigOutputReference,
+	GkeHubFeatureSpecFleetobservabilityLoggingConfigDefaultConfigMode as GkeHubFeatureSpecFleetobservabilityLoggingConfigFleetScopeLogsConfigMode,
 };
 pub use super::gke_hub_feature_membership::{
-    GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoring as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoring,
-    GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoringOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoringOutputReference,
-    GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResources as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResources,
-    GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference,
-    GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerations as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodToleration,
-    GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationsOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationOutputReference,
-    GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibrary as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibrary,
-    GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference,
-    GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimits as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimits,
-    GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference,
-    GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimits as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesRequests,
-    GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesRequestsOutputReference,
+	GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoring as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoring,
+	GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoringOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigMonitoringOutputReference,
+	GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResources as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResources,
+	GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference,
+	GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerations as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodToleration,
+	GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationsOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationOutputReference,
+	GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibrary as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibrary,
+	GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference,
+	GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimits as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimits,
+	GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference,
+	GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimits as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesRequests,
+	GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference as GkeHubFeatureFleetDefaultMemberConfigPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesRequestsOutputReference,
 };
 pub use super::gke_hub_fleet::{
-    GkeHubFleetTimeouts as GkeHubFeatureTimeouts,
-    GkeHubFleetTimeoutsOutputReference as GkeHubFeatureTimeoutsOutputReference,
+	GkeHubFleetTimeouts as GkeHubFeatureTimeouts,
+	GkeHubFleetTimeoutsOutputReference as GkeHubFeatureTimeoutsOutputReference,
 };

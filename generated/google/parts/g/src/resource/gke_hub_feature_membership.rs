@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gke_hub_feature_membership` resource.
 ///
@@ -16,1409 +16,1248 @@ use super::super::required;
 pub struct GkeHubFeatureMembership(rt::Node);
 rt::root!(GkeHubFeatureMembership, GkeHubFeatureMembershipConfig, R0 = required::feature, R1 = required::location, R2 = required::membership);
 
-impl rt::Element for GkeHubFeatureMembership {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gke_hub_feature_membership";
+impl Element for GkeHubFeatureMembership {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gke_hub_feature_membership";
 }
 
 impl GkeHubFeatureMembership {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("configmanagement").list().block::<GkeHubFeatureMembershipConfigmanagementOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::required("feature"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::required("membership"),
-        rt::optional("membership_location"),
-        rt::optional("mesh").list().block::<GkeHubFeatureMembershipMeshOutputReference>().items(0, 1),
-        rt::optional("policycontroller").list().block::<GkeHubFeatureMembershipPolicycontrollerOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<GkeHubFeatureMembershipTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("configmanagement").list().block::<GkeHubFeatureMembershipConfigmanagementOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		required("feature"),
+		computed("id"),
+		required("location"),
+		required("membership"),
+		optional("membership_location"),
+		optional("mesh").list().block::<GkeHubFeatureMembershipMeshOutputReference>().items(0, 1),
+		optional("policycontroller").list().block::<GkeHubFeatureMembershipPolicycontrollerOutputReference>().items(0, 1),
+		optional("project"),
+		optional("timeouts").block::<GkeHubFeatureMembershipTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GkeHubFeatureMembershipConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GkeHubFeatureMembershipConfig>) -> Self { declare(stack, id, build) }
 
-    /// Config Management-specific spec.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn configmanagement(&self) -> GkeHubFeatureMembershipConfigmanagementOutputReference { rt::get(self, "configmanagement") }
+	/// Config Management-specific spec.
+	#[inline]
+	pub fn configmanagement(&self) -> GkeHubFeatureMembershipConfigmanagementOutputReference { get(self, "configmanagement") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The name of the feature
-    ///
-    /// Required.
-    #[inline]
-    pub fn feature(&self) -> rt::Token<String> { rt::get(self, "feature") }
+	/// The name of the feature
+	#[inline]
+	pub fn feature(&self) -> Token<String> { get(self, "feature") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location of the feature
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the feature
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The name of the membership
-    ///
-    /// Required.
-    #[inline]
-    pub fn membership(&self) -> rt::Token<String> { rt::get(self, "membership") }
+	/// The name of the membership
+	#[inline]
+	pub fn membership(&self) -> Token<String> { get(self, "membership") }
 
-    /// The location of the membership
-    ///
-    /// Optional.
-    #[inline]
-    pub fn membership_location(&self) -> rt::Token<String> { rt::get(self, "membership_location") }
+	/// The location of the membership
+	#[inline]
+	pub fn membership_location(&self) -> Token<String> { get(self, "membership_location") }
 
-    /// Manage Mesh Features
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mesh(&self) -> GkeHubFeatureMembershipMeshOutputReference { rt::get(self, "mesh") }
+	/// Manage Mesh Features
+	#[inline]
+	pub fn mesh(&self) -> GkeHubFeatureMembershipMeshOutputReference { get(self, "mesh") }
 
-    /// Policy Controller-specific spec.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn policycontroller(&self) -> GkeHubFeatureMembershipPolicycontrollerOutputReference { rt::get(self, "policycontroller") }
+	/// Policy Controller-specific spec.
+	#[inline]
+	pub fn policycontroller(&self) -> GkeHubFeatureMembershipPolicycontrollerOutputReference { get(self, "policycontroller") }
 
-    /// The project of the feature
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project of the feature
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GkeHubFeatureMembershipTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> GkeHubFeatureMembershipTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GkeHubFeatureMembershipConfig<(R0, R1, R2)> {
-    /// The name of the feature
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn feature(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubFeatureMembershipConfig<(rt::Given, R1, R2)> { rt::set(self, "feature", value) }
+	/// The name of the feature
+	///
+	/// Required.
+	#[track_caller]
+	pub fn feature(self, value: impl Arg<Token<String>>) -> GkeHubFeatureMembershipConfig<(rt::Given, R1, R2)> { set(self, "feature", value) }
 
-    /// The location of the feature
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubFeatureMembershipConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// The location of the feature
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GkeHubFeatureMembershipConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// The name of the membership
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn membership(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubFeatureMembershipConfig<(R0, R1, rt::Given)> { rt::set(self, "membership", value) }
+	/// The name of the membership
+	///
+	/// Required.
+	#[track_caller]
+	pub fn membership(self, value: impl Arg<Token<String>>) -> GkeHubFeatureMembershipConfig<(R0, R1, rt::Given)> { set(self, "membership", value) }
 }
 
 impl<S> GkeHubFeatureMembershipConfig<S> {
-    /// Config Management-specific spec.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn configmanagement(self, build: impl rt::Build<GkeHubFeatureMembershipConfigmanagement>) -> Self { rt::nest(self, "configmanagement", build) }
+	/// Config Management-specific spec.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn configmanagement(self, build: impl Build<GkeHubFeatureMembershipConfigmanagement>) -> Self { nest(self, "configmanagement", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The location of the membership
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn membership_location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "membership_location", value) }
+	/// The location of the membership
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn membership_location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "membership_location", value) }
 
-    /// Manage Mesh Features
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mesh(self, build: impl rt::Build<GkeHubFeatureMembershipMesh>) -> Self { rt::nest(self, "mesh", build) }
+	/// Manage Mesh Features
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mesh(self, build: impl Build<GkeHubFeatureMembershipMesh>) -> Self { nest(self, "mesh", build) }
 
-    /// Policy Controller-specific spec.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn policycontroller(self, build: impl rt::Build<GkeHubFeatureMembershipPolicycontroller>) -> Self { rt::nest(self, "policycontroller", build) }
+	/// Policy Controller-specific spec.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn policycontroller(self, build: impl Build<GkeHubFeatureMembershipPolicycontroller>) -> Self { nest(self, "policycontroller", build) }
 
-    /// The project of the feature
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project of the feature
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GkeHubFeatureMembershipTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GkeHubFeatureMembershipTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(GkeHubFeatureMembershipConfigmanagementOutputReference, GkeHubFeatureMembershipConfigmanagement);
 
 impl<S> GkeHubFeatureMembershipConfigmanagement<S> {
-    /// Config Sync configuration for the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config_sync(self, build: impl rt::Build<GkeHubFeatureMembershipConfigmanagementConfigSync>) -> Self { rt::nest(self, "config_sync", build) }
+	/// Config Sync configuration for the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config_sync(self, build: impl Build<GkeHubFeatureMembershipConfigmanagementConfigSync>) -> Self { nest(self, "config_sync", build) }
 
-    /// Hierarchy Controller configuration for the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hierarchy_controller(self, build: impl rt::Build<GkeHubFeatureMembershipConfigmanagementHierarchyController>) -> Self { rt::nest(self, "hierarchy_controller", build) }
+	/// Hierarchy Controller configuration for the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hierarchy_controller(self, build: impl Build<GkeHubFeatureMembershipConfigmanagementHierarchyController>) -> Self { nest(self, "hierarchy_controller", build) }
 
-    /// Set this field to MANAGEMENT_AUTOMATIC to enable Config Sync auto-upgrades, and set this field to
-    /// MANAGEMENT_MANUAL or MANAGEMENT_UNSPECIFIED to disable Config Sync auto-upgrades.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn management(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "management", value) }
+	/// Set this field to MANAGEMENT_AUTOMATIC to enable Config Sync auto-upgrades, and set this field to
+	/// MANAGEMENT_MANUAL or MANAGEMENT_UNSPECIFIED to disable Config Sync auto-upgrades.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn management(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "management", value) }
 
-    /// **DEPRECATED** Configuring Policy Controller through the configmanagement feature is no longer recommended.
-    /// Use the policycontroller feature instead.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn policy_controller(self, build: impl rt::Build<GkeHubFeatureMembershipConfigmanagementPolicyController>) -> Self { rt::nest(self, "policy_controller", build) }
+	/// **DEPRECATED** Configuring Policy Controller through the configmanagement feature is no longer recommended.
+	/// Use the policycontroller feature instead.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn policy_controller(self, build: impl Build<GkeHubFeatureMembershipConfigmanagementPolicyController>) -> Self { nest(self, "policy_controller", build) }
 
-    /// Optional. Version of ACM to install. Defaults to the latest version.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// Optional. Version of ACM to install. Defaults to the latest version.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl GkeHubFeatureMembershipConfigmanagementOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config_sync").list().block::<GkeHubFeatureMembershipConfigmanagementConfigSyncOutputReference>().items(0, 1),
-        rt::optional("hierarchy_controller").list().block::<GkeHubFeatureMembershipConfigmanagementHierarchyControllerOutputReference>().items(0, 1),
-        rt::optional("management"),
-        rt::optional("policy_controller").list().block::<GkeHubFeatureMembershipConfigmanagementPolicyControllerOutputReference>().items(0, 1),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config_sync").list().block::<GkeHubFeatureMembershipConfigmanagementConfigSyncOutputReference>().items(0, 1),
+		optional("hierarchy_controller").list().block::<GkeHubFeatureMembershipConfigmanagementHierarchyControllerOutputReference>().items(0, 1),
+		optional("management"),
+		optional("policy_controller").list().block::<GkeHubFeatureMembershipConfigmanagementPolicyControllerOutputReference>().items(0, 1),
+		optional("version"),
+	];
 
-    /// Config Sync configuration for the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config_sync(&self) -> GkeHubFeatureMembershipConfigmanagementConfigSyncOutputReference { rt::get(self, "config_sync") }
+	/// Config Sync configuration for the cluster.
+	#[inline]
+	pub fn config_sync(&self) -> GkeHubFeatureMembershipConfigmanagementConfigSyncOutputReference { get(self, "config_sync") }
 
-    /// Hierarchy Controller configuration for the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hierarchy_controller(&self) -> GkeHubFeatureMembershipConfigmanagementHierarchyControllerOutputReference { rt::get(self, "hierarchy_controller") }
+	/// Hierarchy Controller configuration for the cluster.
+	#[inline]
+	pub fn hierarchy_controller(&self) -> GkeHubFeatureMembershipConfigmanagementHierarchyControllerOutputReference { get(self, "hierarchy_controller") }
 
-    /// Set this field to MANAGEMENT_AUTOMATIC to enable Config Sync auto-upgrades, and set this field to
-    /// MANAGEMENT_MANUAL or MANAGEMENT_UNSPECIFIED to disable Config Sync auto-upgrades.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn management(&self) -> rt::Token<String> { rt::get(self, "management") }
+	/// Set this field to MANAGEMENT_AUTOMATIC to enable Config Sync auto-upgrades, and set this field to
+	/// MANAGEMENT_MANUAL or MANAGEMENT_UNSPECIFIED to disable Config Sync auto-upgrades.
+	#[inline]
+	pub fn management(&self) -> Token<String> { get(self, "management") }
 
-    /// **DEPRECATED** Configuring Policy Controller through the configmanagement feature is no longer recommended.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn policy_controller(&self) -> GkeHubFeatureMembershipConfigmanagementPolicyControllerOutputReference { rt::get(self, "policy_controller") }
+	/// **DEPRECATED** Configuring Policy Controller through the configmanagement feature is no longer recommended.
+	#[inline]
+	pub fn policy_controller(&self) -> GkeHubFeatureMembershipConfigmanagementPolicyControllerOutputReference { get(self, "policy_controller") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Optional.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(GkeHubFeatureMembershipMeshOutputReference, GkeHubFeatureMembershipMesh);
 
 impl<S> GkeHubFeatureMembershipMesh<S> {
-    /// **DEPRECATED** Whether to automatically manage Service Mesh control planes. Possible values:
-    /// CONTROL_PLANE_MANAGEMENT_UNSPECIFIED, AUTOMATIC, MANUAL
-    ///
-    /// Optional.
-    #[deprecated = "Deprecated in favor of the `management` field"]
-    #[track_caller]
-    pub fn control_plane(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "control_plane", value) }
+	/// **DEPRECATED** Whether to automatically manage Service Mesh control planes. Possible values:
+	/// CONTROL_PLANE_MANAGEMENT_UNSPECIFIED, AUTOMATIC, MANUAL
+	///
+	/// Optional.
+	#[deprecated = "Deprecated in favor of the `management` field"]
+	#[track_caller]
+	pub fn control_plane(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "control_plane", value) }
 
-    /// Whether to automatically manage Service Mesh. Possible values: MANAGEMENT_UNSPECIFIED, MANAGEMENT_AUTOMATIC,
-    /// MANAGEMENT_MANUAL
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn management(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "management", value) }
+	/// Whether to automatically manage Service Mesh. Possible values: MANAGEMENT_UNSPECIFIED, MANAGEMENT_AUTOMATIC,
+	/// MANAGEMENT_MANUAL
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn management(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "management", value) }
 }
 
 impl GkeHubFeatureMembershipMeshOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("control_plane"),
-        rt::optional("management"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("control_plane"), optional("management")];
 
-    /// **DEPRECATED** Whether to automatically manage Service Mesh control planes.
-    ///
-    /// Optional.
-    #[deprecated = "Deprecated in favor of the `management` field"]
-    #[inline]
-    pub fn control_plane(&self) -> rt::Token<String> { rt::get(self, "control_plane") }
+	/// **DEPRECATED** Whether to automatically manage Service Mesh control planes.
+	#[deprecated = "Deprecated in favor of the `management` field"]
+	#[inline]
+	pub fn control_plane(&self) -> Token<String> { get(self, "control_plane") }
 
-    /// Whether to automatically manage Service Mesh.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn management(&self) -> rt::Token<String> { rt::get(self, "management") }
+	/// Whether to automatically manage Service Mesh.
+	#[inline]
+	pub fn management(&self) -> Token<String> { get(self, "management") }
 }
 
 rt::shape!(GkeHubFeatureMembershipPolicycontrollerOutputReference, GkeHubFeatureMembershipPolicycontroller, R0 = required::policy_controller_hub_config);
 
 impl<R0> GkeHubFeatureMembershipPolicycontroller<(R0,)> {
-    /// Policy Controller configuration for the cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy_controller_hub_config(self, build: impl rt::Build<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfig>) -> GkeHubFeatureMembershipPolicycontroller<(rt::Given,)> { rt::nest(self, "policy_controller_hub_config", build) }
+	/// Policy Controller configuration for the cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy_controller_hub_config(self, build: impl Build<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfig>) -> GkeHubFeatureMembershipPolicycontroller<(rt::Given,)> { nest(self, "policy_controller_hub_config", build) }
 }
 
 impl<S> GkeHubFeatureMembershipPolicycontroller<S> {
-    /// Optional. Version of Policy Controller to install. Defaults to the latest version.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// Optional. Version of Policy Controller to install. Defaults to the latest version.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl GkeHubFeatureMembershipPolicycontrollerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("policy_controller_hub_config").list().block::<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigOutputReference>().items(1, 1),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("policy_controller_hub_config").list().block::<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigOutputReference>().items(1, 1),
+		optional("version"),
+	];
 
-    /// Policy Controller configuration for the cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy_controller_hub_config(&self) -> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigOutputReference { rt::get(self, "policy_controller_hub_config") }
+	/// Policy Controller configuration for the cluster.
+	#[inline]
+	pub fn policy_controller_hub_config(&self) -> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigOutputReference { get(self, "policy_controller_hub_config") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// Optional.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(GkeHubFeatureMembershipConfigmanagementConfigSyncOutputReference, GkeHubFeatureMembershipConfigmanagementConfigSync);
 
 impl<S> GkeHubFeatureMembershipConfigmanagementConfigSync<S> {
-    /// The override configurations for the Config Sync Deployments.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn deployment_overrides(self, build: impl rt::Build<GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverrides>) -> Self { rt::nest(self, "deployment_overrides", build) }
+	/// The override configurations for the Config Sync Deployments.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn deployment_overrides(self, build: impl Build<GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverrides>) -> Self { nest(self, "deployment_overrides", build) }
 
-    /// Adds one `deployment_overrides` for each of `items`.
-    #[track_caller]
-    pub fn deployment_overrides_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverrides, I>) -> Self { rt::nest_each(self, "deployment_overrides", items, build) }
+	/// Adds one `deployment_overrides` for each of `items`.
+	#[track_caller]
+	pub fn deployment_overrides_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverrides, I>) -> Self { nest_each(self, "deployment_overrides", items, build) }
 
-    /// Enables the installation of ConfigSync. If set to true, ConfigSync resources will be created and the other
-    /// ConfigSync fields will be applied if exist. If set to false, all other ConfigSync fields will be ignored,
-    /// ConfigSync resources will be deleted. If omitted, ConfigSync resources will be managed depends on the
-    /// presence of the git or oci field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Enables the installation of ConfigSync. If set to true, ConfigSync resources will be created and the other
+	/// ConfigSync fields will be applied if exist. If set to false, all other ConfigSync fields will be ignored,
+	/// ConfigSync resources will be deleted. If omitted, ConfigSync resources will be managed depends on the
+	/// presence of the git or oci field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn git(self, build: impl rt::Build<GkeHubFeatureMembershipConfigmanagementConfigSyncGit>) -> Self { rt::nest(self, "git", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn git(self, build: impl Build<GkeHubFeatureMembershipConfigmanagementConfigSyncGit>) -> Self { nest(self, "git", build) }
 
-    /// Deprecated: If Workload Identity Federation for GKE is enabled, Google Cloud Service Account is no longer
-    /// needed for exporting Config Sync metrics: <https://cloud.google.com/kubernetes-engine/enterprise/config-sync/docs/how-to/monitor-config-sync-cloud-monitoring#custom-monitoring>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metrics_gcp_service_account_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metrics_gcp_service_account_email", value) }
+	/// Deprecated: If Workload Identity Federation for GKE is enabled, Google Cloud Service Account is no longer
+	/// needed for exporting Config Sync metrics: <https://cloud.google.com/kubernetes-engine/enterprise/config-sync/docs/how-to/monitor-config-sync-cloud-monitoring#custom-monitoring>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metrics_gcp_service_account_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "metrics_gcp_service_account_email", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn oci(self, build: impl rt::Build<GkeHubFeatureMembershipConfigmanagementConfigSyncOci>) -> Self { rt::nest(self, "oci", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn oci(self, build: impl Build<GkeHubFeatureMembershipConfigmanagementConfigSyncOci>) -> Self { nest(self, "oci", build) }
 
-    /// Set to true to enable the Config Sync admission webhook to prevent drifts. If set to `false`, disables the
-    /// Config Sync admission webhook and does not prevent drifts.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn prevent_drift(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "prevent_drift", value) }
+	/// Set to true to enable the Config Sync admission webhook to prevent drifts. If set to `false`, disables the
+	/// Config Sync admission webhook and does not prevent drifts.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn prevent_drift(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "prevent_drift", value) }
 
-    /// Specifies whether the Config Sync Repo is in "hierarchical" or "unstructured" mode.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_format", value) }
+	/// Specifies whether the Config Sync Repo is in "hierarchical" or "unstructured" mode.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_format(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_format", value) }
 
-    /// Set to true to stop syncing configs for a single cluster. Default: false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn stop_syncing(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "stop_syncing", value) }
+	/// Set to true to stop syncing configs for a single cluster. Default: false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn stop_syncing(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "stop_syncing", value) }
 }
 
 impl GkeHubFeatureMembershipConfigmanagementConfigSyncOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deployment_overrides").list().block::<GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesOutputReference>(),
-        rt::optional("enabled"),
-        rt::optional("git").list().block::<GkeHubFeatureMembershipConfigmanagementConfigSyncGitOutputReference>().items(0, 1),
-        rt::optional("metrics_gcp_service_account_email"),
-        rt::optional("oci").list().block::<GkeHubFeatureMembershipConfigmanagementConfigSyncOciOutputReference>().items(0, 1),
-        rt::optional("prevent_drift"),
-        rt::optional("source_format"),
-        rt::optional("stop_syncing"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deployment_overrides").list().block::<GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesOutputReference>(),
+		optional("enabled"),
+		optional("git").list().block::<GkeHubFeatureMembershipConfigmanagementConfigSyncGitOutputReference>().items(0, 1),
+		optional("metrics_gcp_service_account_email"),
+		optional("oci").list().block::<GkeHubFeatureMembershipConfigmanagementConfigSyncOciOutputReference>().items(0, 1),
+		optional("prevent_drift"),
+		optional("source_format"),
+		optional("stop_syncing"),
+	];
 
-    /// The override configurations for the Config Sync Deployments.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn deployment_overrides(&self) -> rt::List<GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesOutputReference> { rt::get(self, "deployment_overrides") }
+	/// The override configurations for the Config Sync Deployments.
+	#[inline]
+	pub fn deployment_overrides(&self) -> List<GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesOutputReference> { get(self, "deployment_overrides") }
 
-    /// Enables the installation of ConfigSync.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Enables the installation of ConfigSync.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn git(&self) -> GkeHubFeatureMembershipConfigmanagementConfigSyncGitOutputReference { rt::get(self, "git") }
+	#[inline]
+	pub fn git(&self) -> GkeHubFeatureMembershipConfigmanagementConfigSyncGitOutputReference { get(self, "git") }
 
-    /// Deprecated: If Workload Identity Federation for GKE is enabled, Google Cloud Service Account is no longer
-    /// needed for exporting Config Sync metrics: <https://cloud.google.com/kubernetes-engine/enterprise/config-sync/docs/how-to/monitor-config-sync-cloud-monitoring#custom-monitoring>.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metrics_gcp_service_account_email(&self) -> rt::Token<String> { rt::get(self, "metrics_gcp_service_account_email") }
+	/// Deprecated: If Workload Identity Federation for GKE is enabled, Google Cloud Service Account is no longer
+	/// needed for exporting Config Sync metrics: <https://cloud.google.com/kubernetes-engine/enterprise/config-sync/docs/how-to/monitor-config-sync-cloud-monitoring#custom-monitoring>.
+	#[inline]
+	pub fn metrics_gcp_service_account_email(&self) -> Token<String> { get(self, "metrics_gcp_service_account_email") }
 
-    /// Optional.
-    #[inline]
-    pub fn oci(&self) -> GkeHubFeatureMembershipConfigmanagementConfigSyncOciOutputReference { rt::get(self, "oci") }
+	#[inline]
+	pub fn oci(&self) -> GkeHubFeatureMembershipConfigmanagementConfigSyncOciOutputReference { get(self, "oci") }
 
-    /// Set to true to enable the Config Sync admission webhook to prevent drifts.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn prevent_drift(&self) -> rt::Token<bool> { rt::get(self, "prevent_drift") }
+	/// Set to true to enable the Config Sync admission webhook to prevent drifts.
+	#[inline]
+	pub fn prevent_drift(&self) -> Token<bool> { get(self, "prevent_drift") }
 
-    /// Specifies whether the Config Sync Repo is in "hierarchical" or "unstructured" mode.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_format(&self) -> rt::Token<String> { rt::get(self, "source_format") }
+	/// Specifies whether the Config Sync Repo is in "hierarchical" or "unstructured" mode.
+	#[inline]
+	pub fn source_format(&self) -> Token<String> { get(self, "source_format") }
 
-    /// Set to true to stop syncing configs for a single cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn stop_syncing(&self) -> rt::Token<bool> { rt::get(self, "stop_syncing") }
+	/// Set to true to stop syncing configs for a single cluster.
+	#[inline]
+	pub fn stop_syncing(&self) -> Token<bool> { get(self, "stop_syncing") }
 }
 
 rt::shape!(GkeHubFeatureMembershipConfigmanagementHierarchyControllerOutputReference, GkeHubFeatureMembershipConfigmanagementHierarchyController);
 
 impl<S> GkeHubFeatureMembershipConfigmanagementHierarchyController<S> {
-    /// Whether hierarchical resource quota is enabled in this cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_hierarchical_resource_quota(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_hierarchical_resource_quota", value) }
+	/// Whether hierarchical resource quota is enabled in this cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_hierarchical_resource_quota(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_hierarchical_resource_quota", value) }
 
-    /// Whether pod tree labels are enabled in this cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_pod_tree_labels(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_pod_tree_labels", value) }
+	/// Whether pod tree labels are enabled in this cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_pod_tree_labels(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_pod_tree_labels", value) }
 
-    /// **DEPRECATED** Configuring Hierarchy Controller through the configmanagement feature is no longer
-    /// recommended. Use <https://github.com/kubernetes-sigs/hierarchical-namespaces> instead.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// **DEPRECATED** Configuring Hierarchy Controller through the configmanagement feature is no longer
+	/// recommended. Use <https://github.com/kubernetes-sigs/hierarchical-namespaces> instead.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 }
 
 impl GkeHubFeatureMembershipConfigmanagementHierarchyControllerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_hierarchical_resource_quota"),
-        rt::optional("enable_pod_tree_labels"),
-        rt::optional("enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_hierarchical_resource_quota"),
+		optional("enable_pod_tree_labels"),
+		optional("enabled"),
+	];
 
-    /// Whether hierarchical resource quota is enabled in this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_hierarchical_resource_quota(&self) -> rt::Token<bool> { rt::get(self, "enable_hierarchical_resource_quota") }
+	/// Whether hierarchical resource quota is enabled in this cluster.
+	#[inline]
+	pub fn enable_hierarchical_resource_quota(&self) -> Token<bool> { get(self, "enable_hierarchical_resource_quota") }
 
-    /// Whether pod tree labels are enabled in this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_pod_tree_labels(&self) -> rt::Token<bool> { rt::get(self, "enable_pod_tree_labels") }
+	/// Whether pod tree labels are enabled in this cluster.
+	#[inline]
+	pub fn enable_pod_tree_labels(&self) -> Token<bool> { get(self, "enable_pod_tree_labels") }
 
-    /// **DEPRECATED** Configuring Hierarchy Controller through the configmanagement feature is no longer
-    /// recommended.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// **DEPRECATED** Configuring Hierarchy Controller through the configmanagement feature is no longer
+	/// recommended.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(GkeHubFeatureMembershipConfigmanagementPolicyControllerOutputReference, GkeHubFeatureMembershipConfigmanagementPolicyController);
 
 impl<S> GkeHubFeatureMembershipConfigmanagementPolicyController<S> {
-    /// Sets the interval for Policy Controller Audit Scans (in seconds). When set to 0, this disables audit
-    /// functionality altogether.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn audit_interval_seconds(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "audit_interval_seconds", value) }
+	/// Sets the interval for Policy Controller Audit Scans (in seconds). When set to 0, this disables audit
+	/// functionality altogether.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn audit_interval_seconds(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "audit_interval_seconds", value) }
 
-    /// Enables the installation of Policy Controller. If false, the rest of PolicyController fields take no effect.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Enables the installation of Policy Controller. If false, the rest of PolicyController fields take no effect.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// The set of namespaces that are excluded from Policy Controller checks. Namespaces do not need to currently
-    /// exist on the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exemptable_namespaces(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exemptable_namespaces", value) }
+	/// The set of namespaces that are excluded from Policy Controller checks. Namespaces do not need to currently
+	/// exist on the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exemptable_namespaces(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exemptable_namespaces", value) }
 
-    /// Logs all denies and dry run failures.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_denies_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "log_denies_enabled", value) }
+	/// Logs all denies and dry run failures.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_denies_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "log_denies_enabled", value) }
 
-    /// Specifies the backends Policy Controller should export metrics to. For example, to specify metrics should be
-    /// exported to Cloud Monitoring and Prometheus, specify backends: \["cloudmonitoring", "prometheus"\]. Default: \["cloudmonitoring", "prometheus"\]
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn monitoring(self, build: impl rt::Build<GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoring>) -> Self { rt::nest(self, "monitoring", build) }
+	/// Specifies the backends Policy Controller should export metrics to. For example, to specify metrics should be
+	/// exported to Cloud Monitoring and Prometheus, specify backends: \["cloudmonitoring", "prometheus"\]. Default: \["cloudmonitoring", "prometheus"\]
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn monitoring(self, build: impl Build<GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoring>) -> Self { nest(self, "monitoring", build) }
 
-    /// Enable or disable mutation in policy controller. If true, mutation CRDs, webhook and controller deployment
-    /// will be deployed to the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mutation_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "mutation_enabled", value) }
+	/// Enable or disable mutation in policy controller. If true, mutation CRDs, webhook and controller deployment
+	/// will be deployed to the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mutation_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "mutation_enabled", value) }
 
-    /// Enables the ability to use Constraint Templates that reference to objects other than the object currently
-    /// being evaluated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn referential_rules_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "referential_rules_enabled", value) }
+	/// Enables the ability to use Constraint Templates that reference to objects other than the object currently
+	/// being evaluated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn referential_rules_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "referential_rules_enabled", value) }
 
-    /// Installs the default template library along with Policy Controller.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn template_library_installed(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "template_library_installed", value) }
+	/// Installs the default template library along with Policy Controller.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn template_library_installed(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "template_library_installed", value) }
 }
 
 impl GkeHubFeatureMembershipConfigmanagementPolicyControllerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audit_interval_seconds"),
-        rt::optional("enabled"),
-        rt::optional("exemptable_namespaces").list(),
-        rt::optional("log_denies_enabled"),
-        rt::optional("monitoring").list().block::<GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoringOutputReference>().items(0, 1),
-        rt::optional("mutation_enabled"),
-        rt::optional("referential_rules_enabled"),
-        rt::optional("template_library_installed"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("audit_interval_seconds"),
+		optional("enabled"),
+		optional("exemptable_namespaces").list(),
+		optional("log_denies_enabled"),
+		optional("monitoring").list().block::<GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoringOutputReference>().items(0, 1),
+		optional("mutation_enabled"),
+		optional("referential_rules_enabled"),
+		optional("template_library_installed"),
+	];
 
-    /// Sets the interval for Policy Controller Audit Scans (in seconds).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn audit_interval_seconds(&self) -> rt::Token<String> { rt::get(self, "audit_interval_seconds") }
+	/// Sets the interval for Policy Controller Audit Scans (in seconds).
+	#[inline]
+	pub fn audit_interval_seconds(&self) -> Token<String> { get(self, "audit_interval_seconds") }
 
-    /// Enables the installation of Policy Controller.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Enables the installation of Policy Controller.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// The set of namespaces that are excluded from Policy Controller checks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exemptable_namespaces(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exemptable_namespaces") }
+	/// The set of namespaces that are excluded from Policy Controller checks.
+	#[inline]
+	pub fn exemptable_namespaces(&self) -> List<Token<String>> { get(self, "exemptable_namespaces") }
 
-    /// Logs all denies and dry run failures.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_denies_enabled(&self) -> rt::Token<bool> { rt::get(self, "log_denies_enabled") }
+	/// Logs all denies and dry run failures.
+	#[inline]
+	pub fn log_denies_enabled(&self) -> Token<bool> { get(self, "log_denies_enabled") }
 
-    /// Specifies the backends Policy Controller should export metrics to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn monitoring(&self) -> GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoringOutputReference { rt::get(self, "monitoring") }
+	/// Specifies the backends Policy Controller should export metrics to.
+	#[inline]
+	pub fn monitoring(&self) -> GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoringOutputReference { get(self, "monitoring") }
 
-    /// Enable or disable mutation in policy controller.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mutation_enabled(&self) -> rt::Token<bool> { rt::get(self, "mutation_enabled") }
+	/// Enable or disable mutation in policy controller.
+	#[inline]
+	pub fn mutation_enabled(&self) -> Token<bool> { get(self, "mutation_enabled") }
 
-    /// Enables the ability to use Constraint Templates that reference to objects other than the object currently
-    /// being evaluated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn referential_rules_enabled(&self) -> rt::Token<bool> { rt::get(self, "referential_rules_enabled") }
+	/// Enables the ability to use Constraint Templates that reference to objects other than the object currently
+	/// being evaluated.
+	#[inline]
+	pub fn referential_rules_enabled(&self) -> Token<bool> { get(self, "referential_rules_enabled") }
 
-    /// Installs the default template library along with Policy Controller.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn template_library_installed(&self) -> rt::Token<bool> { rt::get(self, "template_library_installed") }
+	/// Installs the default template library along with Policy Controller.
+	#[inline]
+	pub fn template_library_installed(&self) -> Token<bool> { get(self, "template_library_installed") }
 }
 
 rt::shape!(GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigOutputReference, GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfig);
 
 impl<S> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfig<S> {
-    /// Sets the interval for Policy Controller Audit Scans (in seconds). When set to 0, this disables audit
-    /// functionality altogether.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn audit_interval_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "audit_interval_seconds", value) }
+	/// Sets the interval for Policy Controller Audit Scans (in seconds). When set to 0, this disables audit
+	/// functionality altogether.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn audit_interval_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "audit_interval_seconds", value) }
 
-    /// The maximum number of audit violations to be stored in a constraint. If not set, the internal default of 20
-    /// will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn constraint_violation_limit(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "constraint_violation_limit", value) }
+	/// The maximum number of audit violations to be stored in a constraint. If not set, the internal default of 20
+	/// will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn constraint_violation_limit(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "constraint_violation_limit", value) }
 
-    /// Map of deployment configs to deployments ("admission", "audit", "mutation").
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn deployment_configs(self, build: impl rt::Build<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigs>) -> Self { rt::nest(self, "deployment_configs", build) }
+	/// Map of deployment configs to deployments ("admission", "audit", "mutation").
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn deployment_configs(self, build: impl Build<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigs>) -> Self { nest(self, "deployment_configs", build) }
 
-    /// Adds one `deployment_configs` for each of `items`.
-    #[track_caller]
-    pub fn deployment_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigs, I>) -> Self { rt::nest_each(self, "deployment_configs", items, build) }
+	/// Adds one `deployment_configs` for each of `items`.
+	#[track_caller]
+	pub fn deployment_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigs, I>) -> Self { nest_each(self, "deployment_configs", items, build) }
 
-    /// The set of namespaces that are excluded from Policy Controller checks. Namespaces do not need to currently
-    /// exist on the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exemptable_namespaces(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exemptable_namespaces", value) }
+	/// The set of namespaces that are excluded from Policy Controller checks. Namespaces do not need to currently
+	/// exist on the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exemptable_namespaces(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exemptable_namespaces", value) }
 
-    /// Configures the mode of the Policy Controller installation. Possible values: INSTALL_SPEC_UNSPECIFIED,
-    /// INSTALL_SPEC_NOT_INSTALLED, INSTALL_SPEC_ENABLED, INSTALL_SPEC_SUSPENDED, INSTALL_SPEC_DETACHED
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn install_spec(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "install_spec", value) }
+	/// Configures the mode of the Policy Controller installation. Possible values: INSTALL_SPEC_UNSPECIFIED,
+	/// INSTALL_SPEC_NOT_INSTALLED, INSTALL_SPEC_ENABLED, INSTALL_SPEC_SUSPENDED, INSTALL_SPEC_DETACHED
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn install_spec(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "install_spec", value) }
 
-    /// Logs all denies and dry run failures.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_denies_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "log_denies_enabled", value) }
+	/// Logs all denies and dry run failures.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_denies_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "log_denies_enabled", value) }
 
-    /// Specifies the backends Policy Controller should export metrics to. For example, to specify metrics should be
-    /// exported to Cloud Monitoring and Prometheus, specify backends: \["cloudmonitoring", "prometheus"\]. Default: \["cloudmonitoring", "prometheus"\]
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn monitoring(self, build: impl rt::Build<GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoring>) -> Self { rt::nest(self, "monitoring", build) }
+	/// Specifies the backends Policy Controller should export metrics to. For example, to specify metrics should be
+	/// exported to Cloud Monitoring and Prometheus, specify backends: \["cloudmonitoring", "prometheus"\]. Default: \["cloudmonitoring", "prometheus"\]
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn monitoring(self, build: impl Build<GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoring>) -> Self { nest(self, "monitoring", build) }
 
-    /// Enables the ability to mutate resources using Policy Controller.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mutation_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "mutation_enabled", value) }
+	/// Enables the ability to mutate resources using Policy Controller.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mutation_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "mutation_enabled", value) }
 
-    /// Specifies the desired policy content on the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn policy_content(self, build: impl rt::Build<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContent>) -> Self { rt::nest(self, "policy_content", build) }
+	/// Specifies the desired policy content on the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn policy_content(self, build: impl Build<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContent>) -> Self { nest(self, "policy_content", build) }
 
-    /// Enables the ability to use Constraint Templates that reference to objects other than the object currently
-    /// being evaluated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn referential_rules_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "referential_rules_enabled", value) }
+	/// Enables the ability to use Constraint Templates that reference to objects other than the object currently
+	/// being evaluated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn referential_rules_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "referential_rules_enabled", value) }
 }
 
 impl GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audit_interval_seconds"),
-        rt::optional("constraint_violation_limit"),
-        rt::optional("deployment_configs").set().block::<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference>(),
-        rt::optional("exemptable_namespaces").list(),
-        rt::optional("install_spec"),
-        rt::optional("log_denies_enabled"),
-        rt::optional("monitoring").list().block::<GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoringOutputReference>().items(0, 1),
-        rt::optional("mutation_enabled"),
-        rt::optional("policy_content").list().block::<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentOutputReference>().items(0, 1),
-        rt::optional("referential_rules_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("audit_interval_seconds"),
+		optional("constraint_violation_limit"),
+		optional("deployment_configs").set().block::<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference>(),
+		optional("exemptable_namespaces").list(),
+		optional("install_spec"),
+		optional("log_denies_enabled"),
+		optional("monitoring").list().block::<GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoringOutputReference>().items(0, 1),
+		optional("mutation_enabled"),
+		optional("policy_content").list().block::<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentOutputReference>().items(0, 1),
+		optional("referential_rules_enabled"),
+	];
 
-    /// Sets the interval for Policy Controller Audit Scans (in seconds).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn audit_interval_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "audit_interval_seconds") }
+	/// Sets the interval for Policy Controller Audit Scans (in seconds).
+	#[inline]
+	pub fn audit_interval_seconds(&self) -> Token<Number> { get(self, "audit_interval_seconds") }
 
-    /// The maximum number of audit violations to be stored in a constraint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn constraint_violation_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "constraint_violation_limit") }
+	/// The maximum number of audit violations to be stored in a constraint.
+	#[inline]
+	pub fn constraint_violation_limit(&self) -> Token<Number> { get(self, "constraint_violation_limit") }
 
-    /// Map of deployment configs to deployments ("admission", "audit", "mutation").
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn deployment_configs(&self) -> rt::List<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference> { rt::get(self, "deployment_configs") }
+	/// Map of deployment configs to deployments ("admission", "audit", "mutation").
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn deployment_configs(&self) -> List<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference> { get(self, "deployment_configs") }
 
-    /// The set of namespaces that are excluded from Policy Controller checks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exemptable_namespaces(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exemptable_namespaces") }
+	/// The set of namespaces that are excluded from Policy Controller checks.
+	#[inline]
+	pub fn exemptable_namespaces(&self) -> List<Token<String>> { get(self, "exemptable_namespaces") }
 
-    /// Configures the mode of the Policy Controller installation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn install_spec(&self) -> rt::Token<String> { rt::get(self, "install_spec") }
+	/// Configures the mode of the Policy Controller installation.
+	#[inline]
+	pub fn install_spec(&self) -> Token<String> { get(self, "install_spec") }
 
-    /// Logs all denies and dry run failures.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_denies_enabled(&self) -> rt::Token<bool> { rt::get(self, "log_denies_enabled") }
+	/// Logs all denies and dry run failures.
+	#[inline]
+	pub fn log_denies_enabled(&self) -> Token<bool> { get(self, "log_denies_enabled") }
 
-    /// Specifies the backends Policy Controller should export metrics to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn monitoring(&self) -> GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoringOutputReference { rt::get(self, "monitoring") }
+	/// Specifies the backends Policy Controller should export metrics to.
+	#[inline]
+	pub fn monitoring(&self) -> GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoringOutputReference { get(self, "monitoring") }
 
-    /// Enables the ability to mutate resources using Policy Controller.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mutation_enabled(&self) -> rt::Token<bool> { rt::get(self, "mutation_enabled") }
+	/// Enables the ability to mutate resources using Policy Controller.
+	#[inline]
+	pub fn mutation_enabled(&self) -> Token<bool> { get(self, "mutation_enabled") }
 
-    /// Specifies the desired policy content on the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn policy_content(&self) -> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentOutputReference { rt::get(self, "policy_content") }
+	/// Specifies the desired policy content on the cluster.
+	#[inline]
+	pub fn policy_content(&self) -> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentOutputReference { get(self, "policy_content") }
 
-    /// Enables the ability to use Constraint Templates that reference to objects other than the object currently
-    /// being evaluated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn referential_rules_enabled(&self) -> rt::Token<bool> { rt::get(self, "referential_rules_enabled") }
+	/// Enables the ability to use Constraint Templates that reference to objects other than the object currently
+	/// being evaluated.
+	#[inline]
+	pub fn referential_rules_enabled(&self) -> Token<bool> { get(self, "referential_rules_enabled") }
 }
 
 rt::shape!(GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesOutputReference, GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverrides);
 
 impl<S> GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverrides<S> {
-    /// The override configurations for the containers in the Deployment.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn containers(self, build: impl rt::Build<GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesContainers>) -> Self { rt::nest(self, "containers", build) }
+	/// The override configurations for the containers in the Deployment.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn containers(self, build: impl Build<GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesContainers>) -> Self { nest(self, "containers", build) }
 
-    /// Adds one `containers` for each of `items`.
-    #[track_caller]
-    pub fn containers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesContainers, I>) -> Self { rt::nest_each(self, "containers", items, build) }
+	/// Adds one `containers` for each of `items`.
+	#[track_caller]
+	pub fn containers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesContainers, I>) -> Self { nest_each(self, "containers", items, build) }
 
-    /// The name of the Deployment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deployment_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deployment_name", value) }
+	/// The name of the Deployment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deployment_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deployment_name", value) }
 
-    /// The namespace of the Deployment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deployment_namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deployment_namespace", value) }
+	/// The namespace of the Deployment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deployment_namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deployment_namespace", value) }
 }
 
 impl GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("containers").list().block::<GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesContainersOutputReference>(),
-        rt::optional("deployment_name"),
-        rt::optional("deployment_namespace"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("containers").list().block::<GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesContainersOutputReference>(),
+		optional("deployment_name"),
+		optional("deployment_namespace"),
+	];
 
-    /// The override configurations for the containers in the Deployment.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn containers(&self) -> rt::List<GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesContainersOutputReference> { rt::get(self, "containers") }
+	/// The override configurations for the containers in the Deployment.
+	#[inline]
+	pub fn containers(&self) -> List<GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesContainersOutputReference> { get(self, "containers") }
 
-    /// The name of the Deployment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deployment_name(&self) -> rt::Token<String> { rt::get(self, "deployment_name") }
+	/// The name of the Deployment.
+	#[inline]
+	pub fn deployment_name(&self) -> Token<String> { get(self, "deployment_name") }
 
-    /// The namespace of the Deployment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deployment_namespace(&self) -> rt::Token<String> { rt::get(self, "deployment_namespace") }
+	/// The namespace of the Deployment.
+	#[inline]
+	pub fn deployment_namespace(&self) -> Token<String> { get(self, "deployment_namespace") }
 }
 
 rt::shape!(GkeHubFeatureMembershipConfigmanagementConfigSyncGitOutputReference, GkeHubFeatureMembershipConfigmanagementConfigSyncGit);
 
 impl<S> GkeHubFeatureMembershipConfigmanagementConfigSyncGit<S> {
-    /// The GCP Service Account Email used for auth when secretType is gcpServiceAccount.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
-    #[track_caller]
-    pub fn gcp_service_account_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gcp_service_account_email", value) }
+	/// The GCP Service Account Email used for auth when secretType is gcpServiceAccount.
+	///
+	/// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
+	#[track_caller]
+	pub fn gcp_service_account_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gcp_service_account_email", value) }
 
-    /// URL for the HTTPS proxy to be used when communicating with the Git repo.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
-    #[track_caller]
-    pub fn https_proxy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "https_proxy", value) }
+	/// URL for the HTTPS proxy to be used when communicating with the Git repo.
+	///
+	/// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
+	#[track_caller]
+	pub fn https_proxy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "https_proxy", value) }
 
-    /// The path within the Git repository that represents the top level of the repo to sync. Default: the root
-    /// directory of the repository.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
-    #[track_caller]
-    pub fn policy_dir(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_dir", value) }
+	/// The path within the Git repository that represents the top level of the repo to sync. Default: the root
+	/// directory of the repository.
+	///
+	/// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
+	#[track_caller]
+	pub fn policy_dir(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "policy_dir", value) }
 
-    /// Type of secret configured for access to the Git repo. Must be one of ssh, cookiefile, gcenode, token,
-    /// gcpserviceaccount or none. The validation of this is case-sensitive.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
-    #[track_caller]
-    pub fn secret_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_type", value) }
+	/// Type of secret configured for access to the Git repo. Must be one of ssh, cookiefile, gcenode, token,
+	/// gcpserviceaccount or none. The validation of this is case-sensitive.
+	///
+	/// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
+	#[track_caller]
+	pub fn secret_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_type", value) }
 
-    /// The branch of the repository to sync from. Default: master.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
-    #[track_caller]
-    pub fn sync_branch(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sync_branch", value) }
+	/// The branch of the repository to sync from. Default: master.
+	///
+	/// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
+	#[track_caller]
+	pub fn sync_branch(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sync_branch", value) }
 
-    /// The URL of the Git repository to use as the source of truth.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
-    #[track_caller]
-    pub fn sync_repo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sync_repo", value) }
+	/// The URL of the Git repository to use as the source of truth.
+	///
+	/// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
+	#[track_caller]
+	pub fn sync_repo(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sync_repo", value) }
 
-    /// Git revision (tag or hash) to check out. Default HEAD.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
-    #[track_caller]
-    pub fn sync_rev(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sync_rev", value) }
+	/// Git revision (tag or hash) to check out. Default HEAD.
+	///
+	/// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
+	#[track_caller]
+	pub fn sync_rev(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sync_rev", value) }
 
-    /// Period in seconds between consecutive syncs. Default: 15.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
-    #[track_caller]
-    pub fn sync_wait_secs(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sync_wait_secs", value) }
+	/// Period in seconds between consecutive syncs. Default: 15.
+	///
+	/// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
+	#[track_caller]
+	pub fn sync_wait_secs(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sync_wait_secs", value) }
 }
 
 impl GkeHubFeatureMembershipConfigmanagementConfigSyncGitOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gcp_service_account_email"),
-        rt::optional("https_proxy"),
-        rt::optional("policy_dir"),
-        rt::optional("secret_type"),
-        rt::optional("sync_branch"),
-        rt::optional("sync_repo"),
-        rt::optional("sync_rev"),
-        rt::optional("sync_wait_secs"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("gcp_service_account_email"),
+		optional("https_proxy"),
+		optional("policy_dir"),
+		optional("secret_type"),
+		optional("sync_branch"),
+		optional("sync_repo"),
+		optional("sync_rev"),
+		optional("sync_wait_secs"),
+	];
 
-    /// The GCP Service Account Email used for auth when secretType is gcpServiceAccount.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
-    #[inline]
-    pub fn gcp_service_account_email(&self) -> rt::Token<String> { rt::get(self, "gcp_service_account_email") }
+	/// The GCP Service Account Email used for auth when secretType is gcpServiceAccount.
+	///
+	/// The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
+	#[inline]
+	pub fn gcp_service_account_email(&self) -> Token<String> { get(self, "gcp_service_account_email") }
 
-    /// URL for the HTTPS proxy to be used when communicating with the Git repo.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
-    #[inline]
-    pub fn https_proxy(&self) -> rt::Token<String> { rt::get(self, "https_proxy") }
+	/// URL for the HTTPS proxy to be used when communicating with the Git repo.
+	///
+	/// The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
+	#[inline]
+	pub fn https_proxy(&self) -> Token<String> { get(self, "https_proxy") }
 
-    /// The path within the Git repository that represents the top level of the repo to sync.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
-    #[inline]
-    pub fn policy_dir(&self) -> rt::Token<String> { rt::get(self, "policy_dir") }
+	/// The path within the Git repository that represents the top level of the repo to sync.
+	///
+	/// The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
+	#[inline]
+	pub fn policy_dir(&self) -> Token<String> { get(self, "policy_dir") }
 
-    /// Type of secret configured for access to the Git repo.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
-    #[inline]
-    pub fn secret_type(&self) -> rt::Token<String> { rt::get(self, "secret_type") }
+	/// Type of secret configured for access to the Git repo.
+	///
+	/// The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
+	#[inline]
+	pub fn secret_type(&self) -> Token<String> { get(self, "secret_type") }
 
-    /// The branch of the repository to sync from.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
-    #[inline]
-    pub fn sync_branch(&self) -> rt::Token<String> { rt::get(self, "sync_branch") }
+	/// The branch of the repository to sync from.
+	///
+	/// The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
+	#[inline]
+	pub fn sync_branch(&self) -> Token<String> { get(self, "sync_branch") }
 
-    /// The URL of the Git repository to use as the source of truth.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
-    #[inline]
-    pub fn sync_repo(&self) -> rt::Token<String> { rt::get(self, "sync_repo") }
+	/// The URL of the Git repository to use as the source of truth.
+	///
+	/// The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
+	#[inline]
+	pub fn sync_repo(&self) -> Token<String> { get(self, "sync_repo") }
 
-    /// Git revision (tag or hash) to check out.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
-    #[inline]
-    pub fn sync_rev(&self) -> rt::Token<String> { rt::get(self, "sync_rev") }
+	/// Git revision (tag or hash) to check out.
+	///
+	/// The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
+	#[inline]
+	pub fn sync_rev(&self) -> Token<String> { get(self, "sync_rev") }
 
-    /// Period in seconds between consecutive syncs.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
-    #[inline]
-    pub fn sync_wait_secs(&self) -> rt::Token<String> { rt::get(self, "sync_wait_secs") }
+	/// Period in seconds between consecutive syncs.
+	///
+	/// The description is that of `google_gke_hub_feature_membership.configmanagement.config_sync.git`.
+	#[inline]
+	pub fn sync_wait_secs(&self) -> Token<String> { get(self, "sync_wait_secs") }
 }
 
 rt::shape!(GkeHubFeatureMembershipConfigmanagementConfigSyncOciOutputReference, GkeHubFeatureMembershipConfigmanagementConfigSyncOci);
 
 impl<S> GkeHubFeatureMembershipConfigmanagementConfigSyncOci<S> {
-    /// The GCP Service Account Email used for auth when secret_type is gcpserviceaccount.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcp_service_account_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gcp_service_account_email", value) }
+	/// The GCP Service Account Email used for auth when secret_type is gcpserviceaccount.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcp_service_account_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gcp_service_account_email", value) }
 
-    /// The absolute path of the directory that contains the local resources. Default: the root directory of the
-    /// image.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn policy_dir(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_dir", value) }
+	/// The absolute path of the directory that contains the local resources. Default: the root directory of the
+	/// image.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn policy_dir(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "policy_dir", value) }
 
-    /// Type of secret configured for access to the OCI Image. Must be one of gcenode, gcpserviceaccount or none.
-    /// The validation of this is case-sensitive.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_type", value) }
+	/// Type of secret configured for access to the OCI Image. Must be one of gcenode, gcpserviceaccount or none.
+	/// The validation of this is case-sensitive.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_type", value) }
 
-    /// The OCI image repository URL for the package to sync from. e.g.
-    /// LOCATION-docker.pkg.dev/PROJECT_ID/REPOSITORY_NAME/PACKAGE_NAME.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sync_repo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sync_repo", value) }
+	/// The OCI image repository URL for the package to sync from. e.g.
+	/// LOCATION-docker.pkg.dev/PROJECT_ID/REPOSITORY_NAME/PACKAGE_NAME.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sync_repo(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sync_repo", value) }
 
-    /// Period in seconds(int64 format) between consecutive syncs. Default: 15.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sync_wait_secs(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sync_wait_secs", value) }
+	/// Period in seconds(int64 format) between consecutive syncs. Default: 15.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sync_wait_secs(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sync_wait_secs", value) }
 }
 
 impl GkeHubFeatureMembershipConfigmanagementConfigSyncOciOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gcp_service_account_email"),
-        rt::optional("policy_dir"),
-        rt::optional("secret_type"),
-        rt::optional("sync_repo"),
-        rt::optional("sync_wait_secs"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("gcp_service_account_email"),
+		optional("policy_dir"),
+		optional("secret_type"),
+		optional("sync_repo"),
+		optional("sync_wait_secs"),
+	];
 
-    /// The GCP Service Account Email used for auth when secret_type is gcpserviceaccount.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcp_service_account_email(&self) -> rt::Token<String> { rt::get(self, "gcp_service_account_email") }
+	/// The GCP Service Account Email used for auth when secret_type is gcpserviceaccount.
+	#[inline]
+	pub fn gcp_service_account_email(&self) -> Token<String> { get(self, "gcp_service_account_email") }
 
-    /// The absolute path of the directory that contains the local resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn policy_dir(&self) -> rt::Token<String> { rt::get(self, "policy_dir") }
+	/// The absolute path of the directory that contains the local resources.
+	#[inline]
+	pub fn policy_dir(&self) -> Token<String> { get(self, "policy_dir") }
 
-    /// Type of secret configured for access to the OCI Image.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_type(&self) -> rt::Token<String> { rt::get(self, "secret_type") }
+	/// Type of secret configured for access to the OCI Image.
+	#[inline]
+	pub fn secret_type(&self) -> Token<String> { get(self, "secret_type") }
 
-    /// The OCI image repository URL for the package to sync from. e.g.
-    /// LOCATION-docker.pkg.dev/PROJECT_ID/REPOSITORY_NAME/PACKAGE_NAME.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sync_repo(&self) -> rt::Token<String> { rt::get(self, "sync_repo") }
+	/// The OCI image repository URL for the package to sync from. e.g.
+	/// LOCATION-docker.pkg.dev/PROJECT_ID/REPOSITORY_NAME/PACKAGE_NAME.
+	#[inline]
+	pub fn sync_repo(&self) -> Token<String> { get(self, "sync_repo") }
 
-    /// Period in seconds(int64 format) between consecutive syncs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sync_wait_secs(&self) -> rt::Token<String> { rt::get(self, "sync_wait_secs") }
+	/// Period in seconds(int64 format) between consecutive syncs.
+	#[inline]
+	pub fn sync_wait_secs(&self) -> Token<String> { get(self, "sync_wait_secs") }
 }
 
 rt::shape!(GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoringOutputReference, GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoring);
 
 impl<S> GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoring<S> {
-    /// Specifies the list of backends Policy Controller will export to. Specifying an empty value `[]` disables
-    /// metrics export.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.policy_controller.monitoring`.
-    #[track_caller]
-    pub fn backends(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "backends", value) }
+	/// Specifies the list of backends Policy Controller will export to. Specifying an empty value `[]` disables
+	/// metrics export.
+	///
+	/// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.policy_controller.monitoring`.
+	#[track_caller]
+	pub fn backends(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "backends", value) }
 }
 
 impl GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoringOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("backends").list()];
+	const TABLE: &[rt::Member] = &[optional("backends").list()];
 
-    /// Specifies the list of backends Policy Controller will export to.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.configmanagement.policy_controller.monitoring`.
-    #[inline]
-    pub fn backends(&self) -> rt::List<rt::Token<String>> { rt::get(self, "backends") }
+	/// Specifies the list of backends Policy Controller will export to.
+	///
+	/// The description is that of `google_gke_hub_feature_membership.configmanagement.policy_controller.monitoring`.
+	#[inline]
+	pub fn backends(&self) -> List<Token<String>> { get(self, "backends") }
 }
 
 rt::shape!(GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference, GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigs, R0 = required::component_name);
 
 impl<R0> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigs<(R0,)> {
-    /// The name for the key in the map for which this object is mapped to in the API
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn component_name(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigs<(rt::Given,)> { rt::set(self, "component_name", value) }
+	/// The name for the key in the map for which this object is mapped to in the API
+	///
+	/// Required.
+	#[track_caller]
+	pub fn component_name(self, value: impl Arg<Token<String>>) -> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigs<(rt::Given,)> { set(self, "component_name", value) }
 }
 
 impl<S> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigs<S> {
-    /// Container resource requirements.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn container_resources(self, build: impl rt::Build<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResources>) -> Self { rt::nest(self, "container_resources", build) }
+	/// Container resource requirements.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn container_resources(self, build: impl Build<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResources>) -> Self { nest(self, "container_resources", build) }
 
-    /// Pod affinity configuration. Possible values: AFFINITY_UNSPECIFIED, NO_AFFINITY, ANTI_AFFINITY
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pod_affinity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pod_affinity", value) }
+	/// Pod affinity configuration. Possible values: AFFINITY_UNSPECIFIED, NO_AFFINITY, ANTI_AFFINITY
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pod_affinity(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pod_affinity", value) }
 
-    /// Pod tolerations of node taints.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn pod_tolerations(self, build: impl rt::Build<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerations>) -> Self { rt::nest(self, "pod_tolerations", build) }
+	/// Pod tolerations of node taints.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn pod_tolerations(self, build: impl Build<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerations>) -> Self { nest(self, "pod_tolerations", build) }
 
-    /// Adds one `pod_tolerations` for each of `items`.
-    #[track_caller]
-    pub fn pod_tolerations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerations, I>) -> Self { rt::nest_each(self, "pod_tolerations", items, build) }
+	/// Adds one `pod_tolerations` for each of `items`.
+	#[track_caller]
+	pub fn pod_tolerations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerations, I>) -> Self { nest_each(self, "pod_tolerations", items, build) }
 
-    /// Pod replica count.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replica_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "replica_count", value) }
+	/// Pod replica count.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replica_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "replica_count", value) }
 }
 
 impl GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("component_name"),
-        rt::optional("container_resources").list().block::<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference>().items(0, 1),
-        rt::optional("pod_affinity"),
-        rt::optional("pod_tolerations").list().block::<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationsOutputReference>(),
-        rt::optional("replica_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("component_name"),
+		optional("container_resources").list().block::<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference>().items(0, 1),
+		optional("pod_affinity"),
+		optional("pod_tolerations").list().block::<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationsOutputReference>(),
+		optional("replica_count"),
+	];
 
-    /// The name for the key in the map for which this object is mapped to in the API
-    ///
-    /// Required.
-    #[inline]
-    pub fn component_name(&self) -> rt::Token<String> { rt::get(self, "component_name") }
+	/// The name for the key in the map for which this object is mapped to in the API
+	#[inline]
+	pub fn component_name(&self) -> Token<String> { get(self, "component_name") }
 
-    /// Container resource requirements.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn container_resources(&self) -> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference { rt::get(self, "container_resources") }
+	/// Container resource requirements.
+	#[inline]
+	pub fn container_resources(&self) -> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference { get(self, "container_resources") }
 
-    /// Pod affinity configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pod_affinity(&self) -> rt::Token<String> { rt::get(self, "pod_affinity") }
+	/// Pod affinity configuration.
+	#[inline]
+	pub fn pod_affinity(&self) -> Token<String> { get(self, "pod_affinity") }
 
-    /// Pod tolerations of node taints.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn pod_tolerations(&self) -> rt::List<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationsOutputReference> { rt::get(self, "pod_tolerations") }
+	/// Pod tolerations of node taints.
+	#[inline]
+	pub fn pod_tolerations(&self) -> List<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationsOutputReference> { get(self, "pod_tolerations") }
 
-    /// Pod replica count.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "replica_count") }
+	/// Pod replica count.
+	#[inline]
+	pub fn replica_count(&self) -> Token<Number> { get(self, "replica_count") }
 }
 
 rt::shape!(GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentOutputReference, GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContent);
 
 impl<S> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContent<S> {
-    /// map of bundle name to BundleInstallSpec. The bundle name maps to the `bundleName` key in the `policycontroller.gke.io/constraintData`
-    /// annotation on a constraint.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn bundles(self, build: impl rt::Build<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentBundles>) -> Self { rt::nest(self, "bundles", build) }
+	/// map of bundle name to BundleInstallSpec. The bundle name maps to the `bundleName` key in the `policycontroller.gke.io/constraintData`
+	/// annotation on a constraint.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn bundles(self, build: impl Build<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentBundles>) -> Self { nest(self, "bundles", build) }
 
-    /// Adds one `bundles` for each of `items`.
-    #[track_caller]
-    pub fn bundles_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentBundles, I>) -> Self { rt::nest_each(self, "bundles", items, build) }
+	/// Adds one `bundles` for each of `items`.
+	#[track_caller]
+	pub fn bundles_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentBundles, I>) -> Self { nest_each(self, "bundles", items, build) }
 
-    /// Configures the installation of the Template Library.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn template_library(self, build: impl rt::Build<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibrary>) -> Self { rt::nest(self, "template_library", build) }
+	/// Configures the installation of the Template Library.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn template_library(self, build: impl Build<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibrary>) -> Self { nest(self, "template_library", build) }
 }
 
 impl GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bundles").set().block::<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference>(),
-        rt::optional("template_library").list().block::<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bundles").set().block::<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference>(),
+		optional("template_library").list().block::<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference>().items(0, 1),
+	];
 
-    /// map of bundle name to BundleInstallSpec.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn bundles(&self) -> rt::List<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference> { rt::get(self, "bundles") }
+	/// map of bundle name to BundleInstallSpec.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn bundles(&self) -> List<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference> { get(self, "bundles") }
 
-    /// Configures the installation of the Template Library.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn template_library(&self) -> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference { rt::get(self, "template_library") }
+	/// Configures the installation of the Template Library.
+	#[inline]
+	pub fn template_library(&self) -> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference { get(self, "template_library") }
 }
 
 rt::shape!(GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesContainersOutputReference, GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesContainers);
 
 impl<S> GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesContainers<S> {
-    /// The name of the container.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn container_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "container_name", value) }
+	/// The name of the container.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn container_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "container_name", value) }
 
-    /// The CPU limit of the container.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cpu_limit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cpu_limit", value) }
+	/// The CPU limit of the container.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cpu_limit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cpu_limit", value) }
 
-    /// The CPU request of the container.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cpu_request(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cpu_request", value) }
+	/// The CPU request of the container.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cpu_request(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cpu_request", value) }
 
-    /// The memory limit of the container.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn memory_limit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "memory_limit", value) }
+	/// The memory limit of the container.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn memory_limit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "memory_limit", value) }
 
-    /// The memory request of the container.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn memory_request(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "memory_request", value) }
+	/// The memory request of the container.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn memory_request(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "memory_request", value) }
 }
 
 impl GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesContainersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("container_name"),
-        rt::optional("cpu_limit"),
-        rt::optional("cpu_request"),
-        rt::optional("memory_limit"),
-        rt::optional("memory_request"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("container_name"),
+		optional("cpu_limit"),
+		optional("cpu_request"),
+		optional("memory_limit"),
+		optional("memory_request"),
+	];
 
-    /// The name of the container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn container_name(&self) -> rt::Token<String> { rt::get(self, "container_name") }
+	/// The name of the container.
+	#[inline]
+	pub fn container_name(&self) -> Token<String> { get(self, "container_name") }
 
-    /// The CPU limit of the container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cpu_limit(&self) -> rt::Token<String> { rt::get(self, "cpu_limit") }
+	/// The CPU limit of the container.
+	#[inline]
+	pub fn cpu_limit(&self) -> Token<String> { get(self, "cpu_limit") }
 
-    /// The CPU request of the container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cpu_request(&self) -> rt::Token<String> { rt::get(self, "cpu_request") }
+	/// The CPU request of the container.
+	#[inline]
+	pub fn cpu_request(&self) -> Token<String> { get(self, "cpu_request") }
 
-    /// The memory limit of the container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn memory_limit(&self) -> rt::Token<String> { rt::get(self, "memory_limit") }
+	/// The memory limit of the container.
+	#[inline]
+	pub fn memory_limit(&self) -> Token<String> { get(self, "memory_limit") }
 
-    /// The memory request of the container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn memory_request(&self) -> rt::Token<String> { rt::get(self, "memory_request") }
+	/// The memory request of the container.
+	#[inline]
+	pub fn memory_request(&self) -> Token<String> { get(self, "memory_request") }
 }
 
 rt::shape!(GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference, GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResources);
 
 impl<S> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResources<S> {
-    /// Limits describes the maximum amount of compute resources allowed for use by the running container.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn limits(self, build: impl rt::Build<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimits>) -> Self { rt::nest(self, "limits", build) }
+	/// Limits describes the maximum amount of compute resources allowed for use by the running container.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn limits(self, build: impl Build<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimits>) -> Self { nest(self, "limits", build) }
 
-    /// Requests describes the amount of compute resources reserved for the container by the kube-scheduler.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn requests(self, build: impl rt::Build<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimits>) -> Self { rt::nest(self, "requests", build) }
+	/// Requests describes the amount of compute resources reserved for the container by the kube-scheduler.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn requests(self, build: impl Build<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimits>) -> Self { nest(self, "requests", build) }
 }
 
 impl GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("limits").list().block::<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference>().items(0, 1),
-        rt::optional("requests").list().block::<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("limits").list().block::<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference>().items(0, 1),
+		optional("requests").list().block::<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference>().items(0, 1),
+	];
 
-    /// Limits describes the maximum amount of compute resources allowed for use by the running container.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn limits(&self) -> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference { rt::get(self, "limits") }
+	/// Limits describes the maximum amount of compute resources allowed for use by the running container.
+	#[inline]
+	pub fn limits(&self) -> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference { get(self, "limits") }
 
-    /// Requests describes the amount of compute resources reserved for the container by the kube-scheduler.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn requests(&self) -> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference { rt::get(self, "requests") }
+	/// Requests describes the amount of compute resources reserved for the container by the kube-scheduler.
+	#[inline]
+	pub fn requests(&self) -> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference { get(self, "requests") }
 }
 
 rt::shape!(GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationsOutputReference, GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerations);
 
 impl<S> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerations<S> {
-    /// Matches a taint effect.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.pod_tolerations`.
-    #[track_caller]
-    pub fn effect(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "effect", value) }
+	/// Matches a taint effect.
+	///
+	/// Optional. The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.pod_tolerations`.
+	#[track_caller]
+	pub fn effect(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "effect", value) }
 
-    /// Matches a taint key (not necessarily unique).
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.pod_tolerations`.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// Matches a taint key (not necessarily unique).
+	///
+	/// Optional. The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.pod_tolerations`.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// Matches a taint operator.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.pod_tolerations`.
-    #[track_caller]
-    pub fn operator(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "operator", value) }
+	/// Matches a taint operator.
+	///
+	/// Optional. The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.pod_tolerations`.
+	#[track_caller]
+	pub fn operator(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "operator", value) }
 
-    /// Matches a taint value.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.pod_tolerations`.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// Matches a taint value.
+	///
+	/// Optional. The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.pod_tolerations`.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("effect"),
-        rt::optional("key"),
-        rt::optional("operator"),
-        rt::optional("value"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("effect"), optional("key"), optional("operator"), optional("value")];
 
-    /// Matches a taint effect.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.pod_tolerations`.
-    #[inline]
-    pub fn effect(&self) -> rt::Token<String> { rt::get(self, "effect") }
+	/// Matches a taint effect.
+	///
+	/// The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.pod_tolerations`.
+	#[inline]
+	pub fn effect(&self) -> Token<String> { get(self, "effect") }
 
-    /// Matches a taint key (not necessarily unique).
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.pod_tolerations`.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Matches a taint key (not necessarily unique).
+	///
+	/// The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.pod_tolerations`.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Matches a taint operator.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.pod_tolerations`.
-    #[inline]
-    pub fn operator(&self) -> rt::Token<String> { rt::get(self, "operator") }
+	/// Matches a taint operator.
+	///
+	/// The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.pod_tolerations`.
+	#[inline]
+	pub fn operator(&self) -> Token<String> { get(self, "operator") }
 
-    /// Matches a taint value.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.pod_tolerations`.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Matches a taint value.
+	///
+	/// The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.pod_tolerations`.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference, GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentBundles, R0 = required::bundle_name);
 
 impl<R0> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentBundles<(R0,)> {
-    /// The name for the key in the map for which this object is mapped to in the API
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bundle_name(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentBundles<(rt::Given,)> { rt::set(self, "bundle_name", value) }
+	/// The name for the key in the map for which this object is mapped to in the API
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bundle_name(self, value: impl Arg<Token<String>>) -> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentBundles<(rt::Given,)> { set(self, "bundle_name", value) }
 }
 
 impl<S> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentBundles<S> {
-    /// The set of namespaces to be exempted from the bundle.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exempted_namespaces(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exempted_namespaces", value) }
+	/// The set of namespaces to be exempted from the bundle.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exempted_namespaces(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exempted_namespaces", value) }
 }
 
 impl GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bundle_name"),
-        rt::optional("exempted_namespaces").list(),
-    ];
+	const TABLE: &[rt::Member] = &[required("bundle_name"), optional("exempted_namespaces").list()];
 
-    /// The name for the key in the map for which this object is mapped to in the API
-    ///
-    /// Required.
-    #[inline]
-    pub fn bundle_name(&self) -> rt::Token<String> { rt::get(self, "bundle_name") }
+	/// The name for the key in the map for which this object is mapped to in the API
+	#[inline]
+	pub fn bundle_name(&self) -> Token<String> { get(self, "bundle_name") }
 
-    /// The set of namespaces to be exempted from the bundle.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exempted_namespaces(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exempted_namespaces") }
+	/// The set of namespaces to be exempted from the bundle.
+	#[inline]
+	pub fn exempted_namespaces(&self) -> List<Token<String>> { get(self, "exempted_namespaces") }
 }
 
 rt::shape!(GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference, GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibrary);
 
 impl<S> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibrary<S> {
-    /// Configures the manner in which the template library is installed on the cluster. Possible values:
-    /// INSTALLATION_UNSPECIFIED, NOT_INSTALLED, ALL
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.policy_content.template_library`.
-    #[track_caller]
-    pub fn installation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "installation", value) }
+	/// Configures the manner in which the template library is installed on the cluster. Possible values:
+	/// INSTALLATION_UNSPECIFIED, NOT_INSTALLED, ALL
+	///
+	/// Optional. The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.policy_content.template_library`.
+	#[track_caller]
+	pub fn installation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "installation", value) }
 }
 
 impl GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentTemplateLibraryOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("installation")];
+	const TABLE: &[rt::Member] = &[optional("installation")];
 
-    /// Configures the manner in which the template library is installed on the cluster.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.policy_content.template_library`.
-    #[inline]
-    pub fn installation(&self) -> rt::Token<String> { rt::get(self, "installation") }
+	/// Configures the manner in which the template library is installed on the cluster.
+	///
+	/// The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.policy_content.template_library`.
+	#[inline]
+	pub fn installation(&self) -> Token<String> { get(self, "installation") }
 }
 
 rt::shape!(GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference, GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimits);
 
 impl<S> GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimits<S> {
-    /// CPU requirement expressed in Kubernetes resource units.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.container_resources.limits`.
-    #[track_caller]
-    pub fn cpu(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cpu", value) }
+	/// CPU requirement expressed in Kubernetes resource units.
+	///
+	/// Optional. The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.container_resources.limits`.
+	#[track_caller]
+	pub fn cpu(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cpu", value) }
 
-    /// Memory requirement expressed in Kubernetes resource units.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.container_resources.limits`.
-    #[track_caller]
-    pub fn memory(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "memory", value) }
+	/// Memory requirement expressed in Kubernetes resource units.
+	///
+	/// Optional. The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.container_resources.limits`.
+	#[track_caller]
+	pub fn memory(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "memory", value) }
 }
 
 impl GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("cpu"), rt::optional("memory")];
+	const TABLE: &[rt::Member] = &[optional("cpu"), optional("memory")];
 
-    /// CPU requirement expressed in Kubernetes resource units.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.container_resources.limits`.
-    #[inline]
-    pub fn cpu(&self) -> rt::Token<String> { rt::get(self, "cpu") }
+	/// CPU requirement expressed in Kubernetes resource units.
+	///
+	/// The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.container_resources.limits`.
+	#[inline]
+	pub fn cpu(&self) -> Token<String> { get(self, "cpu") }
 
-    /// Memory requirement expressed in Kubernetes resource units.
-    ///
-    /// Optional. The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.container_resources.limits`.
-    #[inline]
-    pub fn memory(&self) -> rt::Token<String> { rt::get(self, "memory") }
+	/// Memory requirement expressed in Kubernetes resource units.
+	///
+	/// The description is that of `google_gke_hub_feature_membership.policycontroller.policy_controller_hub_config.deployment_configs.container_resources.limits`.
+	#[inline]
+	pub fn memory(&self) -> Token<String> { get(self, "memory") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesList = rt::List<GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesOutputReference>;
-pub type GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsList = rt::List<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference>;
-pub type GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesContainersList = rt::List<GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesContainersOutputReference>;
-pub type GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationsList = rt::List<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationsOutputReference>;
-pub type GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesList = rt::List<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference>;
+pub type GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesList = List<GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesOutputReference>;
+pub type GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsList = List<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsOutputReference>;
+pub type GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesContainersList = List<GkeHubFeatureMembershipConfigmanagementConfigSyncDeploymentOverridesContainersOutputReference>;
+pub type GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationsList = List<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsPodTolerationsOutputReference>;
+pub type GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesList = List<GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigPolicyContentBundlesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoring as GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigMonitoring,
-    GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoringOutputReference as GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigMonitoringOutputReference,
-    GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimits as GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesRequests,
-    GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference as GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesRequestsOutputReference,
+	GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoring as GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigMonitoring,
+	GkeHubFeatureMembershipConfigmanagementPolicyControllerMonitoringOutputReference as GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigMonitoringOutputReference,
+	GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimits as GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesRequests,
+	GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesLimitsOutputReference as GkeHubFeatureMembershipPolicycontrollerPolicyControllerHubConfigDeploymentConfigsContainerResourcesRequestsOutputReference,
 };
 pub use super::gke_hub_fleet::{
-    GkeHubFleetTimeouts as GkeHubFeatureMembershipTimeouts,
-    GkeHubFleetTimeoutsOutputReference as GkeHubFeatureMembershipTimeoutsOutputReference,
+	GkeHubFleetTimeouts as GkeHubFeatureMembershipTimeouts,
+	GkeHubFleetTimeoutsOutputReference as GkeHubFeatureMembershipTimeoutsOutputReference,
 };

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_gke_hub_fleet` resource.
 ///
@@ -15,364 +16,310 @@ use ::terrabind::__v1 as rt;
 pub struct GkeHubFleet(rt::Node);
 rt::root!(GkeHubFleet, GkeHubFleetConfig);
 
-impl rt::Element for GkeHubFleet {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gke_hub_fleet";
+impl Element for GkeHubFleet {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gke_hub_fleet";
 }
 
 impl rt::Identified for GkeHubFleet {
-    type Identity = GkeHubFleetIdentity;
+	type Identity = GkeHubFleetIdentity;
 }
 
 impl GkeHubFleet {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("default_cluster_config").list().block::<GkeHubFleetDefaultClusterConfigOutputReference>().items(0, 1),
-        rt::computed("delete_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::optional("project"),
-        rt::computed("state").list().object::<GkeHubFleetStateOutputReference>(),
-        rt::optional("timeouts").block::<GkeHubFleetTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("default_cluster_config").list().block::<GkeHubFleetDefaultClusterConfigOutputReference>().items(0, 1),
+		computed("delete_time"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("id"),
+		optional("project"),
+		computed("state").list().object::<GkeHubFleetStateOutputReference>(),
+		optional("timeouts").block::<GkeHubFleetTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GkeHubFleetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GkeHubFleetConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time the fleet was created, in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time the fleet was created, in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The default cluster configurations to apply across the fleet.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_cluster_config(&self) -> GkeHubFleetDefaultClusterConfigOutputReference { rt::get(self, "default_cluster_config") }
+	/// The default cluster configurations to apply across the fleet.
+	#[inline]
+	pub fn default_cluster_config(&self) -> GkeHubFleetDefaultClusterConfigOutputReference { get(self, "default_cluster_config") }
 
-    /// The time the fleet was deleted, in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// The time the fleet was deleted, in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A user-assigned display name of the Fleet.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A user-assigned display name of the Fleet.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The state of the fleet resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> List<GkeHubFleetStateOutputReference> { get(self, "state") }
 
-    /// The state of the fleet resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::List<GkeHubFleetStateOutputReference> { rt::get(self, "state") }
+	#[inline]
+	pub fn timeouts(&self) -> GkeHubFleetTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GkeHubFleetTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Google-generated UUID for this resource. This is unique across all Fleet resources. If a Fleet resource is
+	/// deleted and another resource with the same name is created, it gets a different uid.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Google-generated UUID for this resource. This is unique across all Fleet resources. If a Fleet resource is
-    /// deleted and another resource with the same name is created, it gets a different uid.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// The time the fleet was last updated, in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time the fleet was last updated, in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> GkeHubFleetConfig<S> {
-    /// The default cluster configurations to apply across the fleet.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_cluster_config(self, build: impl rt::Build<GkeHubFleetDefaultClusterConfig>) -> Self { rt::nest(self, "default_cluster_config", build) }
+	/// The default cluster configurations to apply across the fleet.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_cluster_config(self, build: impl Build<GkeHubFleetDefaultClusterConfig>) -> Self { nest(self, "default_cluster_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A user-assigned display name of the Fleet. When present, it must be between 4 to 30 characters. Allowed
-    /// characters are: lowercase and uppercase letters, numbers, hyphen, single-quote, double-quote, space, and
-    /// exclamation point.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// A user-assigned display name of the Fleet. When present, it must be between 4 to 30 characters. Allowed
+	/// characters are: lowercase and uppercase letters, numbers, hyphen, single-quote, double-quote, space, and
+	/// exclamation point.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GkeHubFleetTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GkeHubFleetTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(GkeHubFleetDefaultClusterConfigOutputReference, GkeHubFleetDefaultClusterConfig);
 
 impl<S> GkeHubFleetDefaultClusterConfig<S> {
-    /// Enable/Disable binary authorization features for the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn binary_authorization_config(self, build: impl rt::Build<GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfig>) -> Self { rt::nest(self, "binary_authorization_config", build) }
+	/// Enable/Disable binary authorization features for the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn binary_authorization_config(self, build: impl Build<GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfig>) -> Self { nest(self, "binary_authorization_config", build) }
 
-    /// Enable/Disable Security Posture features for the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_posture_config(self, build: impl rt::Build<GkeHubFleetDefaultClusterConfigSecurityPostureConfig>) -> Self { rt::nest(self, "security_posture_config", build) }
+	/// Enable/Disable Security Posture features for the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_posture_config(self, build: impl Build<GkeHubFleetDefaultClusterConfigSecurityPostureConfig>) -> Self { nest(self, "security_posture_config", build) }
 }
 
 impl GkeHubFleetDefaultClusterConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("binary_authorization_config").list().block::<GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigOutputReference>().items(0, 1),
-        rt::optional("security_posture_config").list().block::<GkeHubFleetDefaultClusterConfigSecurityPostureConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("binary_authorization_config").list().block::<GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigOutputReference>().items(0, 1),
+		optional("security_posture_config").list().block::<GkeHubFleetDefaultClusterConfigSecurityPostureConfigOutputReference>().items(0, 1),
+	];
 
-    /// Enable/Disable binary authorization features for the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn binary_authorization_config(&self) -> GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigOutputReference { rt::get(self, "binary_authorization_config") }
+	/// Enable/Disable binary authorization features for the cluster.
+	#[inline]
+	pub fn binary_authorization_config(&self) -> GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigOutputReference { get(self, "binary_authorization_config") }
 
-    /// Enable/Disable Security Posture features for the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_posture_config(&self) -> GkeHubFleetDefaultClusterConfigSecurityPostureConfigOutputReference { rt::get(self, "security_posture_config") }
+	/// Enable/Disable Security Posture features for the cluster.
+	#[inline]
+	pub fn security_posture_config(&self) -> GkeHubFleetDefaultClusterConfigSecurityPostureConfigOutputReference { get(self, "security_posture_config") }
 }
 
 rt::shape!(GkeHubFleetStateOutputReference);
 
 impl GkeHubFleetStateOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("code")];
+	const TABLE: &[rt::Member] = &[optional("code")];
 
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<String> { rt::get(self, "code") }
+	#[inline]
+	pub fn code(&self) -> Token<String> { get(self, "code") }
 }
 
 rt::shape!(GkeHubFleetTimeoutsOutputReference, GkeHubFleetTimeouts);
 
 impl<S> GkeHubFleetTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl GkeHubFleetTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigOutputReference, GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfig);
 
 impl<S> GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfig<S> {
-    /// Mode of operation for binauthz policy evaluation. Possible values: \["DISABLED", "POLICY_BINDINGS"\]
-    ///
-    /// Takes a [`GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigEvaluationMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn evaluation_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "evaluation_mode", value) }
+	/// Mode of operation for binauthz policy evaluation. Possible values: \["DISABLED", "POLICY_BINDINGS"\]
+	///
+	/// Takes a [`GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigEvaluationMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn evaluation_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "evaluation_mode", value) }
 
-    /// Binauthz policies that apply to this cluster.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn policy_bindings(self, build: impl rt::Build<GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigPolicyBindings>) -> Self { rt::nest(self, "policy_bindings", build) }
+	/// Binauthz policies that apply to this cluster.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn policy_bindings(self, build: impl Build<GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigPolicyBindings>) -> Self { nest(self, "policy_bindings", build) }
 
-    /// Adds one `policy_bindings` for each of `items`.
-    #[track_caller]
-    pub fn policy_bindings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigPolicyBindings, I>) -> Self { rt::nest_each(self, "policy_bindings", items, build) }
+	/// Adds one `policy_bindings` for each of `items`.
+	#[track_caller]
+	pub fn policy_bindings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigPolicyBindings, I>) -> Self { nest_each(self, "policy_bindings", items, build) }
 }
 
 impl GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("evaluation_mode").rules(&[ rt::Rule::Values(GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigEvaluationMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("policy_bindings").list().block::<GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigPolicyBindingsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("evaluation_mode").rules(&[rt::Rule::Values(GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigEvaluationMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("policy_bindings").list().block::<GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigPolicyBindingsOutputReference>(),
+	];
 
-    /// Mode of operation for binauthz policy evaluation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn evaluation_mode(&self) -> rt::Token<String> { rt::get(self, "evaluation_mode") }
+	/// Mode of operation for binauthz policy evaluation.
+	#[inline]
+	pub fn evaluation_mode(&self) -> Token<String> { get(self, "evaluation_mode") }
 
-    /// Binauthz policies that apply to this cluster.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn policy_bindings(&self) -> rt::List<GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigPolicyBindingsOutputReference> { rt::get(self, "policy_bindings") }
+	/// Binauthz policies that apply to this cluster.
+	#[inline]
+	pub fn policy_bindings(&self) -> List<GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigPolicyBindingsOutputReference> { get(self, "policy_bindings") }
 }
 
 /// The values of `evaluation_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigEvaluationMode {
-    /// `DISABLED`
-    Disabled,
-    /// `POLICY_BINDINGS`
-    PolicyBindings,
+	/// `DISABLED`
+	Disabled,
+	/// `POLICY_BINDINGS`
+	PolicyBindings,
 }
 rt::values!(GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigEvaluationMode, ["DISABLED", "POLICY_BINDINGS"]);
 
 rt::shape!(GkeHubFleetDefaultClusterConfigSecurityPostureConfigOutputReference, GkeHubFleetDefaultClusterConfigSecurityPostureConfig);
 
 impl<S> GkeHubFleetDefaultClusterConfigSecurityPostureConfig<S> {
-    /// Sets which mode to use for Security Posture features. Possible values: \["DISABLED", "BASIC", "ENTERPRISE"\]
-    ///
-    /// Takes a [`GkeHubFleetDefaultClusterConfigSecurityPostureConfigMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// Sets which mode to use for Security Posture features. Possible values: \["DISABLED", "BASIC", "ENTERPRISE"\]
+	///
+	/// Takes a [`GkeHubFleetDefaultClusterConfigSecurityPostureConfigMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// Sets which mode to use for vulnerability scanning. Possible values: \["VULNERABILITY_DISABLED", "VULNERABILITY_BASIC", "VULNERABILITY_ENTERPRISE"\]
-    ///
-    /// Takes a [`GkeHubFleetDefaultClusterConfigSecurityPostureConfigVulnerabilityMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vulnerability_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vulnerability_mode", value) }
+	/// Sets which mode to use for vulnerability scanning. Possible values: \["VULNERABILITY_DISABLED", "VULNERABILITY_BASIC", "VULNERABILITY_ENTERPRISE"\]
+	///
+	/// Takes a [`GkeHubFleetDefaultClusterConfigSecurityPostureConfigVulnerabilityMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vulnerability_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vulnerability_mode", value) }
 }
 
 impl GkeHubFleetDefaultClusterConfigSecurityPostureConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("mode").rules(&[ rt::Rule::Values(GkeHubFleetDefaultClusterConfigSecurityPostureConfigMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("vulnerability_mode").rules(&[ rt::Rule::Values(GkeHubFleetDefaultClusterConfigSecurityPostureConfigVulnerabilityMode::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("mode").rules(&[rt::Rule::Values(GkeHubFleetDefaultClusterConfigSecurityPostureConfigMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("vulnerability_mode").rules(&[rt::Rule::Values(GkeHubFleetDefaultClusterConfigSecurityPostureConfigVulnerabilityMode::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Sets which mode to use for Security Posture features.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Sets which mode to use for Security Posture features.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Sets which mode to use for vulnerability scanning.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vulnerability_mode(&self) -> rt::Token<String> { rt::get(self, "vulnerability_mode") }
+	/// Sets which mode to use for vulnerability scanning.
+	#[inline]
+	pub fn vulnerability_mode(&self) -> Token<String> { get(self, "vulnerability_mode") }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum GkeHubFleetDefaultClusterConfigSecurityPostureConfigMode {
-    /// `BASIC`
-    Basic,
-    /// `DISABLED`
-    Disabled,
-    /// `ENTERPRISE`
-    Enterprise,
+	/// `BASIC`
+	Basic,
+	/// `DISABLED`
+	Disabled,
+	/// `ENTERPRISE`
+	Enterprise,
 }
 rt::values!(GkeHubFleetDefaultClusterConfigSecurityPostureConfigMode, ["BASIC", "DISABLED", "ENTERPRISE"]);
 
 /// The values of `vulnerability_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum GkeHubFleetDefaultClusterConfigSecurityPostureConfigVulnerabilityMode {
-    /// `VULNERABILITY_BASIC`
-    VulnerabilityBasic,
-    /// `VULNERABILITY_DISABLED`
-    VulnerabilityDisabled,
-    /// `VULNERABILITY_ENTERPRISE`
-    VulnerabilityEnterprise,
+	/// `VULNERABILITY_BASIC`
+	VulnerabilityBasic,
+	/// `VULNERABILITY_DISABLED`
+	VulnerabilityDisabled,
+	/// `VULNERABILITY_ENTERPRISE`
+	VulnerabilityEnterprise,
 }
 rt::values!(GkeHubFleetDefaultClusterConfigSecurityPostureConfigVulnerabilityMode, ["VULNERABILITY_BASIC", "VULNERABILITY_DISABLED", "VULNERABILITY_ENTERPRISE"]);
 
 rt::shape!(GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigPolicyBindingsOutputReference, GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigPolicyBindings);
 
 impl<S> GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigPolicyBindings<S> {
-    /// The relative resource name of the binauthz platform policy to audit. GKE platform policies have the
-    /// following format: 'projects/{project_number}/platforms/gke/policies/{policy_id}'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The relative resource name of the binauthz platform policy to audit. GKE platform policies have the
+	/// following format: 'projects/{project_number}/platforms/gke/policies/{policy_id}'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigPolicyBindingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name")];
+	const TABLE: &[rt::Member] = &[optional("name")];
 
-    /// The relative resource name of the binauthz platform policy to audit.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The relative resource name of the binauthz platform policy to audit.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(GkeHubFleetIdentityOutputReference, GkeHubFleetIdentity);
 
 impl<S> GkeHubFleetIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl GkeHubFleetIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("project")];
+	const TABLE: &[rt::Member] = &[optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type GkeHubFleetStateList = rt::List<GkeHubFleetStateOutputReference>;
-pub type GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigPolicyBindingsList = rt::List<GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigPolicyBindingsOutputReference>;
+pub type GkeHubFleetStateList = List<GkeHubFleetStateOutputReference>;
+pub type GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigPolicyBindingsList = List<GkeHubFleetDefaultClusterConfigBinaryAuthorizationConfigPolicyBindingsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gke_hub_membership` resource.
 ///
@@ -16,268 +16,206 @@ use super::super::required;
 pub struct GkeHubMembership(rt::Node);
 rt::root!(GkeHubMembership, GkeHubMembershipConfig, R0 = required::membership_id);
 
-impl rt::Element for GkeHubMembership {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gke_hub_membership";
+impl Element for GkeHubMembership {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gke_hub_membership";
 }
 
 impl rt::Identified for GkeHubMembership {
-    type Identity = GkeHubMembershipIdentity;
+	type Identity = GkeHubMembershipIdentity;
 }
 
 impl GkeHubMembership {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("authority").list().block::<GkeHubMembershipAuthorityOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("endpoint").list().block::<GkeHubMembershipEndpointOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::required("membership_id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<GkeHubMembershipTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("authority").list().block::<GkeHubMembershipAuthorityOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("endpoint").list().block::<GkeHubMembershipEndpointOutputReference>().items(0, 1),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		required("membership_id"),
+		computed("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<GkeHubMembershipTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GkeHubMembershipConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GkeHubMembershipConfig>) -> Self { declare(stack, id, build) }
 
-    /// Authority encodes how Google will recognize identities from this Membership.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authority(&self) -> GkeHubMembershipAuthorityOutputReference { rt::get(self, "authority") }
+	/// Authority encodes how Google will recognize identities from this Membership.
+	#[inline]
+	pub fn authority(&self) -> GkeHubMembershipAuthorityOutputReference { get(self, "authority") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// If this Membership is a Kubernetes API server hosted on GKE, this is a self link to its GCP resource.
+	#[inline]
+	pub fn endpoint(&self) -> GkeHubMembershipEndpointOutputReference { get(self, "endpoint") }
 
-    /// If this Membership is a Kubernetes API server hosted on GKE, this is a self link to its GCP resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn endpoint(&self) -> GkeHubMembershipEndpointOutputReference { rt::get(self, "endpoint") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Labels to apply to this membership.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels to apply to this membership.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Location of the membership.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Location of the membership.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The client-provided identifier of the membership.
+	#[inline]
+	pub fn membership_id(&self) -> Token<String> { get(self, "membership_id") }
 
-    /// The client-provided identifier of the membership.
-    ///
-    /// Required.
-    #[inline]
-    pub fn membership_id(&self) -> rt::Token<String> { rt::get(self, "membership_id") }
+	/// The unique identifier of the membership.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The unique identifier of the membership.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GkeHubMembershipTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> GkeHubMembershipTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> GkeHubMembershipConfig<(R0,)> {
-    /// The client-provided identifier of the membership.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn membership_id(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubMembershipConfig<(rt::Given,)> { rt::set(self, "membership_id", value) }
+	/// The client-provided identifier of the membership.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn membership_id(self, value: impl Arg<Token<String>>) -> GkeHubMembershipConfig<(rt::Given,)> { set(self, "membership_id", value) }
 }
 
 impl<S> GkeHubMembershipConfig<S> {
-    /// Authority encodes how Google will recognize identities from this Membership. See the workload identity
-    /// documentation for more details: <https://cloud.google.com/kubernetes-engine/docs/how-to/workload-identity>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authority(self, build: impl rt::Build<GkeHubMembershipAuthority>) -> Self { rt::nest(self, "authority", build) }
+	/// Authority encodes how Google will recognize identities from this Membership. See the workload identity
+	/// documentation for more details: <https://cloud.google.com/kubernetes-engine/docs/how-to/workload-identity>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authority(self, build: impl Build<GkeHubMembershipAuthority>) -> Self { nest(self, "authority", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// If this Membership is a Kubernetes API server hosted on GKE, this is a self link to its GCP resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn endpoint(self, build: impl rt::Build<GkeHubMembershipEndpoint>) -> Self { rt::nest(self, "endpoint", build) }
+	/// If this Membership is a Kubernetes API server hosted on GKE, this is a self link to its GCP resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn endpoint(self, build: impl Build<GkeHubMembershipEndpoint>) -> Self { nest(self, "endpoint", build) }
 
-    /// Labels to apply to this membership.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels to apply to this membership.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Location of the membership. The default value is 'global'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// Location of the membership. The default value is 'global'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GkeHubMembershipTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GkeHubMembershipTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(GkeHubMembershipAuthorityOutputReference, GkeHubMembershipAuthority, R0 = required::issuer);
 
 impl<R0> GkeHubMembershipAuthority<(R0,)> {
-    /// A JSON Web Token (JWT) issuer URI. 'issuer' must start with '<https://>' and // be a valid with length \<2000
-    /// characters. For example: '<https://container.googleapis.com/v1/projects/my-project/locations/us-west1/clusters/my-cluster>'.
-    /// If the cluster is provisioned with Terraform, this is '"<https://container.googleapis.com/v1/${google_container_cluster.my-cluster.id}>"'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn issuer(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubMembershipAuthority<(rt::Given,)> { rt::set(self, "issuer", value) }
+	/// A JSON Web Token (JWT) issuer URI. 'issuer' must start with '<https://>' and // be a valid with length \<2000
+	/// characters. For example: '<https://container.googleapis.com/v1/projects/my-project/locations/us-west1/clusters/my-cluster>'.
+	/// If the cluster is provisioned with Terraform, this is '"<https://container.googleapis.com/v1/${google_container_cluster.my-cluster.id}>"'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn issuer(self, value: impl Arg<Token<String>>) -> GkeHubMembershipAuthority<(rt::Given,)> { set(self, "issuer", value) }
 }
 
 impl GkeHubMembershipAuthorityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("issuer")];
+	const TABLE: &[rt::Member] = &[required("issuer")];
 
-    /// A JSON Web Token (JWT) issuer URI. 'issuer' must start with '<https://>' and // be a valid with length \<2000
-    /// characters.
-    ///
-    /// Required.
-    #[inline]
-    pub fn issuer(&self) -> rt::Token<String> { rt::get(self, "issuer") }
+	/// A JSON Web Token (JWT) issuer URI. 'issuer' must start with '<https://>' and // be a valid with length \<2000
+	/// characters.
+	#[inline]
+	pub fn issuer(&self) -> Token<String> { get(self, "issuer") }
 }
 
 rt::shape!(GkeHubMembershipEndpointOutputReference, GkeHubMembershipEndpoint);
 
 impl<S> GkeHubMembershipEndpoint<S> {
-    /// If this Membership is a Kubernetes API server hosted on GKE, this is a self link to its GCP resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gke_cluster(self, build: impl rt::Build<GkeHubMembershipEndpointGkeCluster>) -> Self { rt::nest(self, "gke_cluster", build) }
+	/// If this Membership is a Kubernetes API server hosted on GKE, this is a self link to its GCP resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gke_cluster(self, build: impl Build<GkeHubMembershipEndpointGkeCluster>) -> Self { nest(self, "gke_cluster", build) }
 }
 
 impl GkeHubMembershipEndpointOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gke_cluster").list().block::<GkeHubMembershipEndpointGkeClusterOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("gke_cluster").list().block::<GkeHubMembershipEndpointGkeClusterOutputReference>().items(0, 1)];
 
-    /// If this Membership is a Kubernetes API server hosted on GKE, this is a self link to its GCP resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gke_cluster(&self) -> GkeHubMembershipEndpointGkeClusterOutputReference { rt::get(self, "gke_cluster") }
+	/// If this Membership is a Kubernetes API server hosted on GKE, this is a self link to its GCP resource.
+	#[inline]
+	pub fn gke_cluster(&self) -> GkeHubMembershipEndpointGkeClusterOutputReference { get(self, "gke_cluster") }
 }
 
 rt::shape!(GkeHubMembershipEndpointGkeClusterOutputReference, GkeHubMembershipEndpointGkeCluster, R0 = required::resource_link);
 
 impl<R0> GkeHubMembershipEndpointGkeCluster<(R0,)> {
-    /// Self-link of the GCP resource for the GKE cluster. For example: '//container.googleapis.com/projects/my-project/locations/us-west1-a/clusters/my-cluster'.
-    /// It can be at the most 1000 characters in length. If the cluster is provisioned with Terraform, this can be '"//container.googleapis.com/${google_container_cluster.my-cluster.id}"'
-    /// or 'google_container_cluster.my-cluster.id'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource_link(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubMembershipEndpointGkeCluster<(rt::Given,)> { rt::set(self, "resource_link", value) }
+	/// Self-link of the GCP resource for the GKE cluster. For example: '//container.googleapis.com/projects/my-project/locations/us-west1-a/clusters/my-cluster'.
+	/// It can be at the most 1000 characters in length. If the cluster is provisioned with Terraform, this can be '"//container.googleapis.com/${google_container_cluster.my-cluster.id}"'
+	/// or 'google_container_cluster.my-cluster.id'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource_link(self, value: impl Arg<Token<String>>) -> GkeHubMembershipEndpointGkeCluster<(rt::Given,)> { set(self, "resource_link", value) }
 }
 
 impl GkeHubMembershipEndpointGkeClusterOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("resource_link")];
+	const TABLE: &[rt::Member] = &[required("resource_link")];
 
-    /// Self-link of the GCP resource for the GKE cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource_link(&self) -> rt::Token<String> { rt::get(self, "resource_link") }
+	/// Self-link of the GCP resource for the GKE cluster.
+	#[inline]
+	pub fn resource_link(&self) -> Token<String> { get(self, "resource_link") }
 }
 
 rt::shape!(GkeHubMembershipIdentityOutputReference, GkeHubMembershipIdentity, R0 = required::membership_id);
 
 impl<R0> GkeHubMembershipIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn membership_id(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubMembershipIdentity<(rt::Given,)> { rt::set(self, "membership_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn membership_id(self, value: impl Arg<Token<String>>) -> GkeHubMembershipIdentity<(rt::Given,)> { set(self, "membership_id", value) }
 }
 
 impl<S> GkeHubMembershipIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set2_project!();
 }
 
 impl GkeHubMembershipIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::required("membership_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("location"), required("membership_id"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn membership_id(&self) -> rt::Token<String> { rt::get(self, "membership_id") }
+	#[inline]
+	pub fn membership_id(&self) -> Token<String> { get(self, "membership_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::gke_hub_fleet::{
-    GkeHubFleetTimeouts as GkeHubMembershipTimeouts,
-    GkeHubFleetTimeoutsOutputReference as GkeHubMembershipTimeoutsOutputReference,
+	GkeHubFleetTimeouts as GkeHubMembershipTimeouts,
+	GkeHubFleetTimeoutsOutputReference as GkeHubMembershipTimeoutsOutputReference,
 };

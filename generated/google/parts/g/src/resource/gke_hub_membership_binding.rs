@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gke_hub_membership_binding` resource.
 ///
@@ -16,248 +16,199 @@ use super::super::required;
 pub struct GkeHubMembershipBinding(rt::Node);
 rt::root!(GkeHubMembershipBinding, GkeHubMembershipBindingConfig, R0 = required::location, R1 = required::membership_binding_id, R2 = required::membership_id, R3 = required::scope);
 
-impl rt::Element for GkeHubMembershipBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gke_hub_membership_binding";
+impl Element for GkeHubMembershipBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gke_hub_membership_binding";
 }
 
 impl rt::Identified for GkeHubMembershipBinding {
-    type Identity = GkeHubMembershipBindingIdentity;
+	type Identity = GkeHubMembershipBindingIdentity;
 }
 
 impl GkeHubMembershipBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("delete_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("membership_binding_id"),
-        rt::required("membership_id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("scope"),
-        rt::computed("state").list().object::<GkeHubMembershipBindingStateOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<GkeHubMembershipBindingTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("delete_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("membership_binding_id"),
+		required("membership_id"),
+		computed("name"),
+		optional("project"),
+		required("scope"),
+		computed("state").list().object::<GkeHubMembershipBindingStateOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<GkeHubMembershipBindingTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GkeHubMembershipBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GkeHubMembershipBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time the MembershipBinding was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the MembershipBinding was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Time the MembershipBinding was deleted in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// Time the MembershipBinding was deleted in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Labels for this Membership binding.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Location of the membership
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Labels for this Membership binding.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The client-provided identifier of the membership binding.
+	#[inline]
+	pub fn membership_binding_id(&self) -> Token<String> { get(self, "membership_binding_id") }
 
-    /// Location of the membership
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Id of the membership
+	#[inline]
+	pub fn membership_id(&self) -> Token<String> { get(self, "membership_id") }
 
-    /// The client-provided identifier of the membership binding.
-    ///
-    /// Required.
-    #[inline]
-    pub fn membership_binding_id(&self) -> rt::Token<String> { rt::get(self, "membership_binding_id") }
+	/// The resource name for the membershipbinding itself
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Id of the membership
-    ///
-    /// Required.
-    #[inline]
-    pub fn membership_id(&self) -> rt::Token<String> { rt::get(self, "membership_id") }
+	common::get_project!();
 
-    /// The resource name for the membershipbinding itself
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A Workspace resource name in the format 'projects/\*/locations/\*/scopes/\*'.
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// State of the membership binding resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> List<GkeHubMembershipBindingStateOutputReference> { get(self, "state") }
 
-    /// A Workspace resource name in the format 'projects/\*/locations/\*/scopes/\*'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
+	common::get_terraform_labels!();
 
-    /// State of the membership binding resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::List<GkeHubMembershipBindingStateOutputReference> { rt::get(self, "state") }
+	#[inline]
+	pub fn timeouts(&self) -> GkeHubMembershipBindingTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// Google-generated UUID for this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GkeHubMembershipBindingTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Google-generated UUID for this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// Time the MembershipBinding was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the MembershipBinding was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> GkeHubMembershipBindingConfig<(R0, R1, R2, R3)> {
-    /// Location of the membership
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubMembershipBindingConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "location", value) }
+	/// Location of the membership
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GkeHubMembershipBindingConfig<(rt::Given, R1, R2, R3)> { set(self, "location", value) }
 
-    /// The client-provided identifier of the membership binding.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn membership_binding_id(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubMembershipBindingConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "membership_binding_id", value) }
+	/// The client-provided identifier of the membership binding.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn membership_binding_id(self, value: impl Arg<Token<String>>) -> GkeHubMembershipBindingConfig<(R0, rt::Given, R2, R3)> { set(self, "membership_binding_id", value) }
 
-    /// Id of the membership
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn membership_id(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubMembershipBindingConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "membership_id", value) }
+	/// Id of the membership
+	///
+	/// Required.
+	#[track_caller]
+	pub fn membership_id(self, value: impl Arg<Token<String>>) -> GkeHubMembershipBindingConfig<(R0, R1, rt::Given, R3)> { set(self, "membership_id", value) }
 
-    /// A Workspace resource name in the format 'projects/\*/locations/\*/scopes/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scope(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubMembershipBindingConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "scope", value) }
+	/// A Workspace resource name in the format 'projects/\*/locations/\*/scopes/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scope(self, value: impl Arg<Token<String>>) -> GkeHubMembershipBindingConfig<(R0, R1, R2, rt::Given)> { set(self, "scope", value) }
 }
 
 impl<S> GkeHubMembershipBindingConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Labels for this Membership binding.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels for this Membership binding.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GkeHubMembershipBindingTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GkeHubMembershipBindingTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(GkeHubMembershipBindingIdentityOutputReference, GkeHubMembershipBindingIdentity, R0 = required::location, R1 = required::membership_binding_id, R2 = required::membership_id);
 
 impl<R0, R1, R2> GkeHubMembershipBindingIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubMembershipBindingIdentity<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GkeHubMembershipBindingIdentity<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn membership_binding_id(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubMembershipBindingIdentity<(R0, rt::Given, R2)> { rt::set(self, "membership_binding_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn membership_binding_id(self, value: impl Arg<Token<String>>) -> GkeHubMembershipBindingIdentity<(R0, rt::Given, R2)> { set(self, "membership_binding_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn membership_id(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubMembershipBindingIdentity<(R0, R1, rt::Given)> { rt::set(self, "membership_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn membership_id(self, value: impl Arg<Token<String>>) -> GkeHubMembershipBindingIdentity<(R0, R1, rt::Given)> { set(self, "membership_id", value) }
 }
 
 impl<S> GkeHubMembershipBindingIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl GkeHubMembershipBindingIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("membership_binding_id"),
-        rt::required("membership_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		required("membership_binding_id"),
+		required("membership_id"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn membership_binding_id(&self) -> rt::Token<String> { rt::get(self, "membership_binding_id") }
+	#[inline]
+	pub fn membership_binding_id(&self) -> Token<String> { get(self, "membership_binding_id") }
 
-    /// Required.
-    #[inline]
-    pub fn membership_id(&self) -> rt::Token<String> { rt::get(self, "membership_id") }
+	#[inline]
+	pub fn membership_id(&self) -> Token<String> { get(self, "membership_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type GkeHubMembershipBindingStateList = rt::List<GkeHubMembershipBindingStateOutputReference>;
+pub type GkeHubMembershipBindingStateList = List<GkeHubMembershipBindingStateOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::gke_hub_fleet::{
-    GkeHubFleetStateOutputReference as GkeHubMembershipBindingStateOutputReference,
-    GkeHubFleetTimeouts as GkeHubMembershipBindingTimeouts,
-    GkeHubFleetTimeoutsOutputReference as GkeHubMembershipBindingTimeoutsOutputReference,
+	GkeHubFleetStateOutputReference as GkeHubMembershipBindingStateOutputReference,
+	GkeHubFleetTimeouts as GkeHubMembershipBindingTimeouts,
+	GkeHubFleetTimeoutsOutputReference as GkeHubMembershipBindingTimeoutsOutputReference,
 };

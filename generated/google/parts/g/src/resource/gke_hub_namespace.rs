@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gke_hub_namespace` resource.
 ///
@@ -16,241 +16,190 @@ use super::super::required;
 pub struct GkeHubNamespace(rt::Node);
 rt::root!(GkeHubNamespace, GkeHubNamespaceConfig, R0 = required::scope, R1 = required::scope_id, R2 = required::scope_namespace_id);
 
-impl rt::Element for GkeHubNamespace {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gke_hub_namespace";
+impl Element for GkeHubNamespace {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gke_hub_namespace";
 }
 
 impl rt::Identified for GkeHubNamespace {
-    type Identity = GkeHubNamespaceIdentity;
+	type Identity = GkeHubNamespaceIdentity;
 }
 
 impl GkeHubNamespace {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("delete_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::computed("name"),
-        rt::optional("namespace_labels").map(),
-        rt::optional("project"),
-        rt::required("scope"),
-        rt::required("scope_id"),
-        rt::required("scope_namespace_id"),
-        rt::computed("state").list().object::<GkeHubNamespaceStateOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<GkeHubNamespaceTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("delete_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		computed("name"),
+		optional("namespace_labels").map(),
+		optional("project"),
+		required("scope"),
+		required("scope_id"),
+		required("scope_namespace_id"),
+		computed("state").list().object::<GkeHubNamespaceStateOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<GkeHubNamespaceTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GkeHubNamespaceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GkeHubNamespaceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time the Namespace was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the Namespace was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Time the Namespace was deleted in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// Time the Namespace was deleted in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Labels for this Namespace.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The resource name for the namespace
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Labels for this Namespace.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Namespace-level cluster namespace labels.
+	#[inline]
+	pub fn namespace_labels(&self) -> Map<Token<String>> { get(self, "namespace_labels") }
 
-    /// The resource name for the namespace
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Namespace-level cluster namespace labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn namespace_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "namespace_labels") }
+	/// The name of the Scope instance.
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Id of the scope
+	#[inline]
+	pub fn scope_id(&self) -> Token<String> { get(self, "scope_id") }
 
-    /// The name of the Scope instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
+	/// The client-provided identifier of the namespace.
+	#[inline]
+	pub fn scope_namespace_id(&self) -> Token<String> { get(self, "scope_namespace_id") }
 
-    /// Id of the scope
-    ///
-    /// Required.
-    #[inline]
-    pub fn scope_id(&self) -> rt::Token<String> { rt::get(self, "scope_id") }
+	/// State of the namespace resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> List<GkeHubNamespaceStateOutputReference> { get(self, "state") }
 
-    /// The client-provided identifier of the namespace.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scope_namespace_id(&self) -> rt::Token<String> { rt::get(self, "scope_namespace_id") }
+	common::get_terraform_labels!();
 
-    /// State of the namespace resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::List<GkeHubNamespaceStateOutputReference> { rt::get(self, "state") }
+	#[inline]
+	pub fn timeouts(&self) -> GkeHubNamespaceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// Google-generated UUID for this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GkeHubNamespaceTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Google-generated UUID for this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// Time the Namespace was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the Namespace was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GkeHubNamespaceConfig<(R0, R1, R2)> {
-    /// The name of the Scope instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scope(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubNamespaceConfig<(rt::Given, R1, R2)> { rt::set(self, "scope", value) }
+	/// The name of the Scope instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scope(self, value: impl Arg<Token<String>>) -> GkeHubNamespaceConfig<(rt::Given, R1, R2)> { set(self, "scope", value) }
 
-    /// Id of the scope
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scope_id(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubNamespaceConfig<(R0, rt::Given, R2)> { rt::set(self, "scope_id", value) }
+	/// Id of the scope
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scope_id(self, value: impl Arg<Token<String>>) -> GkeHubNamespaceConfig<(R0, rt::Given, R2)> { set(self, "scope_id", value) }
 
-    /// The client-provided identifier of the namespace.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scope_namespace_id(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubNamespaceConfig<(R0, R1, rt::Given)> { rt::set(self, "scope_namespace_id", value) }
+	/// The client-provided identifier of the namespace.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scope_namespace_id(self, value: impl Arg<Token<String>>) -> GkeHubNamespaceConfig<(R0, R1, rt::Given)> { set(self, "scope_namespace_id", value) }
 }
 
 impl<S> GkeHubNamespaceConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Labels for this Namespace.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels for this Namespace.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Namespace-level cluster namespace labels. These labels are applied to the related namespace of the member
-    /// clusters bound to the parent Scope. Scope-level labels ('namespace_labels' in the Fleet Scope resource) take
-    /// precedence over Namespace-level labels if they share a key. Keys and values must be Kubernetes-conformant.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn namespace_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "namespace_labels", value) }
+	/// Namespace-level cluster namespace labels. These labels are applied to the related namespace of the member
+	/// clusters bound to the parent Scope. Scope-level labels ('namespace_labels' in the Fleet Scope resource) take
+	/// precedence over Namespace-level labels if they share a key. Keys and values must be Kubernetes-conformant.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn namespace_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "namespace_labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GkeHubNamespaceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GkeHubNamespaceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(GkeHubNamespaceIdentityOutputReference, GkeHubNamespaceIdentity, R0 = required::scope_id, R1 = required::scope_namespace_id);
 
 impl<R0, R1> GkeHubNamespaceIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn scope_id(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubNamespaceIdentity<(rt::Given, R1)> { rt::set(self, "scope_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn scope_id(self, value: impl Arg<Token<String>>) -> GkeHubNamespaceIdentity<(rt::Given, R1)> { set(self, "scope_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn scope_namespace_id(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubNamespaceIdentity<(R0, rt::Given)> { rt::set(self, "scope_namespace_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn scope_namespace_id(self, value: impl Arg<Token<String>>) -> GkeHubNamespaceIdentity<(R0, rt::Given)> { set(self, "scope_namespace_id", value) }
 }
 
 impl<S> GkeHubNamespaceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl GkeHubNamespaceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("project"),
-        rt::required("scope_id"),
-        rt::required("scope_namespace_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("project"), required("scope_id"), required("scope_namespace_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn scope_id(&self) -> rt::Token<String> { rt::get(self, "scope_id") }
+	#[inline]
+	pub fn scope_id(&self) -> Token<String> { get(self, "scope_id") }
 
-    /// Required.
-    #[inline]
-    pub fn scope_namespace_id(&self) -> rt::Token<String> { rt::get(self, "scope_namespace_id") }
+	#[inline]
+	pub fn scope_namespace_id(&self) -> Token<String> { get(self, "scope_namespace_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type GkeHubNamespaceStateList = rt::List<GkeHubNamespaceStateOutputReference>;
+pub type GkeHubNamespaceStateList = List<GkeHubNamespaceStateOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::gke_hub_fleet::{
-    GkeHubFleetStateOutputReference as GkeHubNamespaceStateOutputReference,
-    GkeHubFleetTimeouts as GkeHubNamespaceTimeouts,
-    GkeHubFleetTimeoutsOutputReference as GkeHubNamespaceTimeoutsOutputReference,
+	GkeHubFleetStateOutputReference as GkeHubNamespaceStateOutputReference,
+	GkeHubFleetTimeouts as GkeHubNamespaceTimeouts,
+	GkeHubFleetTimeoutsOutputReference as GkeHubNamespaceTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gke_hub_scope` resource.
 ///
@@ -16,203 +16,161 @@ use super::super::required;
 pub struct GkeHubScope(rt::Node);
 rt::root!(GkeHubScope, GkeHubScopeConfig, R0 = required::scope_id);
 
-impl rt::Element for GkeHubScope {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gke_hub_scope";
+impl Element for GkeHubScope {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gke_hub_scope";
 }
 
 impl rt::Identified for GkeHubScope {
-    type Identity = GkeHubScopeIdentity;
+	type Identity = GkeHubScopeIdentity;
 }
 
 impl GkeHubScope {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("delete_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::computed("name"),
-        rt::optional("namespace_labels").map(),
-        rt::optional("project"),
-        rt::required("scope_id"),
-        rt::computed("state").list().object::<GkeHubScopeStateOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<GkeHubScopeTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("delete_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		computed("name"),
+		optional("namespace_labels").map(),
+		optional("project"),
+		required("scope_id"),
+		computed("state").list().object::<GkeHubScopeStateOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<GkeHubScopeTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GkeHubScopeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GkeHubScopeConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time the Scope was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the Scope was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Time the Scope was deleted in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// Time the Scope was deleted in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Labels for this Scope.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The unique identifier of the scope
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Labels for this Scope.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Scope-level cluster namespace labels.
+	#[inline]
+	pub fn namespace_labels(&self) -> Map<Token<String>> { get(self, "namespace_labels") }
 
-    /// The unique identifier of the scope
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Scope-level cluster namespace labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn namespace_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "namespace_labels") }
+	/// The client-provided identifier of the scope.
+	#[inline]
+	pub fn scope_id(&self) -> Token<String> { get(self, "scope_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// State of the scope resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> List<GkeHubScopeStateOutputReference> { get(self, "state") }
 
-    /// The client-provided identifier of the scope.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scope_id(&self) -> rt::Token<String> { rt::get(self, "scope_id") }
+	common::get_terraform_labels!();
 
-    /// State of the scope resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::List<GkeHubScopeStateOutputReference> { rt::get(self, "state") }
+	#[inline]
+	pub fn timeouts(&self) -> GkeHubScopeTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// Google-generated UUID for this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GkeHubScopeTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Google-generated UUID for this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
-
-    /// Time the Scope was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the Scope was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> GkeHubScopeConfig<(R0,)> {
-    /// The client-provided identifier of the scope.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scope_id(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubScopeConfig<(rt::Given,)> { rt::set(self, "scope_id", value) }
+	/// The client-provided identifier of the scope.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scope_id(self, value: impl Arg<Token<String>>) -> GkeHubScopeConfig<(rt::Given,)> { set(self, "scope_id", value) }
 }
 
 impl<S> GkeHubScopeConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Labels for this Scope.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels for this Scope.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Scope-level cluster namespace labels. For the member clusters bound to the Scope, these labels are applied
-    /// to each namespace under the Scope. Scope-level labels take precedence over Namespace-level labels ('namespace_labels'
-    /// in the Fleet Namespace resource) if they share a key. Keys and values must be Kubernetes-conformant.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn namespace_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "namespace_labels", value) }
+	/// Scope-level cluster namespace labels. For the member clusters bound to the Scope, these labels are applied
+	/// to each namespace under the Scope. Scope-level labels take precedence over Namespace-level labels ('namespace_labels'
+	/// in the Fleet Namespace resource) if they share a key. Keys and values must be Kubernetes-conformant.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn namespace_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "namespace_labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GkeHubScopeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GkeHubScopeTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(GkeHubScopeIdentityOutputReference, GkeHubScopeIdentity, R0 = required::scope_id);
 
 impl<R0> GkeHubScopeIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn scope_id(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubScopeIdentity<(rt::Given,)> { rt::set(self, "scope_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn scope_id(self, value: impl Arg<Token<String>>) -> GkeHubScopeIdentity<(rt::Given,)> { set(self, "scope_id", value) }
 }
 
 impl<S> GkeHubScopeIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl GkeHubScopeIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("project"), rt::required("scope_id")];
+	const TABLE: &[rt::Member] = &[optional("project"), required("scope_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn scope_id(&self) -> rt::Token<String> { rt::get(self, "scope_id") }
+	#[inline]
+	pub fn scope_id(&self) -> Token<String> { get(self, "scope_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type GkeHubScopeStateList = rt::List<GkeHubScopeStateOutputReference>;
+pub type GkeHubScopeStateList = List<GkeHubScopeStateOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::gke_hub_fleet::{
-    GkeHubFleetStateOutputReference as GkeHubScopeStateOutputReference,
-    GkeHubFleetTimeouts as GkeHubScopeTimeouts,
-    GkeHubFleetTimeoutsOutputReference as GkeHubScopeTimeoutsOutputReference,
+	GkeHubFleetStateOutputReference as GkeHubScopeStateOutputReference,
+	GkeHubFleetTimeouts as GkeHubScopeTimeouts,
+	GkeHubFleetTimeoutsOutputReference as GkeHubScopeTimeoutsOutputReference,
 };

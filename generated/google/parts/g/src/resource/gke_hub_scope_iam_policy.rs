@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gke_hub_scope_iam_policy` resource.
 ///
@@ -16,59 +16,48 @@ use super::super::required;
 pub struct GkeHubScopeIamPolicy(rt::Node);
 rt::root!(GkeHubScopeIamPolicy, GkeHubScopeIamPolicyConfig, R0 = required::policy_data, R1 = required::scope_id);
 
-impl rt::Element for GkeHubScopeIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gke_hub_scope_iam_policy";
+impl Element for GkeHubScopeIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gke_hub_scope_iam_policy";
 }
 
 impl GkeHubScopeIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("policy_data"),
-        rt::optional("project"),
-        rt::required("scope_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		computed("id"),
+		required("policy_data"),
+		optional("project"),
+		required("scope_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GkeHubScopeIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GkeHubScopeIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn scope_id(&self) -> rt::Token<String> { rt::get(self, "scope_id") }
+	#[inline]
+	pub fn scope_id(&self) -> Token<String> { get(self, "scope_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> GkeHubScopeIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubScopeIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> GkeHubScopeIamPolicyConfig<(rt::Given, R1)> { set(self, "policy_data", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn scope_id(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubScopeIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "scope_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn scope_id(self, value: impl Arg<Token<String>>) -> GkeHubScopeIamPolicyConfig<(R0, rt::Given)> { set(self, "scope_id", value) }
 }
 
 impl<S> GkeHubScopeIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gke_hub_scope_rbac_role_binding` resource.
 ///
@@ -16,313 +16,261 @@ use super::super::required;
 pub struct GkeHubScopeRbacRoleBinding(rt::Node);
 rt::root!(GkeHubScopeRbacRoleBinding, GkeHubScopeRbacRoleBindingConfig, R0 = required::role, R1 = required::scope_id, R2 = required::scope_rbac_role_binding_id);
 
-impl rt::Element for GkeHubScopeRbacRoleBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gke_hub_scope_rbac_role_binding";
+impl Element for GkeHubScopeRbacRoleBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gke_hub_scope_rbac_role_binding";
 }
 
 impl rt::Identified for GkeHubScopeRbacRoleBinding {
-    type Identity = GkeHubScopeRbacRoleBindingIdentity;
+	type Identity = GkeHubScopeRbacRoleBindingIdentity;
 }
 
 impl GkeHubScopeRbacRoleBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("delete_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("group").rules(&[ rt::Rule::AtMostOne(&["group", "user"]), rt::Rule::Needs("", &["group", "user"]), ]),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("role").list().block::<GkeHubScopeRbacRoleBindingRoleOutputReference>().items(1, 1),
-        rt::required("scope_id"),
-        rt::required("scope_rbac_role_binding_id"),
-        rt::computed("state").list().object::<GkeHubScopeRbacRoleBindingStateOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<GkeHubScopeRbacRoleBindingTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::optional("user"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("delete_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("group").rules(&[rt::Rule::AtMostOne(&["group", "user"]), rt::Rule::Needs("", &["group", "user"])]),
+		computed("id"),
+		optional("labels").map(),
+		computed("name"),
+		optional("project"),
+		required("role").list().block::<GkeHubScopeRbacRoleBindingRoleOutputReference>().items(1, 1),
+		required("scope_id"),
+		required("scope_rbac_role_binding_id"),
+		computed("state").list().object::<GkeHubScopeRbacRoleBindingStateOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<GkeHubScopeRbacRoleBindingTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+		optional("user"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GkeHubScopeRbacRoleBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GkeHubScopeRbacRoleBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time the RBAC Role Binding was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the RBAC Role Binding was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Time the RBAC Role Binding was deleted in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// Time the RBAC Role Binding was deleted in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Principal that is be authorized in the cluster (at least of one the oneof is required).
+	#[inline]
+	pub fn group(&self) -> Token<String> { get(self, "group") }
 
-    /// Principal that is be authorized in the cluster (at least of one the oneof is required).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn group(&self) -> rt::Token<String> { rt::get(self, "group") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Labels for this ScopeRBACRoleBinding.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels for this ScopeRBACRoleBinding.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The resource name for the RBAC Role Binding
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name for the RBAC Role Binding
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Role to bind to the principal.
+	#[inline]
+	pub fn role(&self) -> GkeHubScopeRbacRoleBindingRoleOutputReference { get(self, "role") }
 
-    /// Role to bind to the principal.
-    ///
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> GkeHubScopeRbacRoleBindingRoleOutputReference { rt::get(self, "role") }
+	/// Id of the scope
+	#[inline]
+	pub fn scope_id(&self) -> Token<String> { get(self, "scope_id") }
 
-    /// Id of the scope
-    ///
-    /// Required.
-    #[inline]
-    pub fn scope_id(&self) -> rt::Token<String> { rt::get(self, "scope_id") }
+	/// The client-provided identifier of the RBAC Role Binding.
+	#[inline]
+	pub fn scope_rbac_role_binding_id(&self) -> Token<String> { get(self, "scope_rbac_role_binding_id") }
 
-    /// The client-provided identifier of the RBAC Role Binding.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scope_rbac_role_binding_id(&self) -> rt::Token<String> { rt::get(self, "scope_rbac_role_binding_id") }
+	/// State of the RBAC Role Binding resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> List<GkeHubScopeRbacRoleBindingStateOutputReference> { get(self, "state") }
 
-    /// State of the RBAC Role Binding resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::List<GkeHubScopeRbacRoleBindingStateOutputReference> { rt::get(self, "state") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> GkeHubScopeRbacRoleBindingTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GkeHubScopeRbacRoleBindingTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Google-generated UUID for this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Google-generated UUID for this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Time the RBAC Role Binding was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Time the RBAC Role Binding was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// Principal that is be authorized in the cluster (at least of one the oneof is required).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user(&self) -> rt::Token<String> { rt::get(self, "user") }
+	/// Principal that is be authorized in the cluster (at least of one the oneof is required).
+	#[inline]
+	pub fn user(&self) -> Token<String> { get(self, "user") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GkeHubScopeRbacRoleBindingConfig<(R0, R1, R2)> {
-    /// Role to bind to the principal.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn role(self, build: impl rt::Build<GkeHubScopeRbacRoleBindingRole>) -> GkeHubScopeRbacRoleBindingConfig<(rt::Given, R1, R2)> { rt::nest(self, "role", build) }
+	/// Role to bind to the principal.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn role(self, build: impl Build<GkeHubScopeRbacRoleBindingRole>) -> GkeHubScopeRbacRoleBindingConfig<(rt::Given, R1, R2)> { nest(self, "role", build) }
 
-    /// Id of the scope
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scope_id(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubScopeRbacRoleBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "scope_id", value) }
+	/// Id of the scope
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scope_id(self, value: impl Arg<Token<String>>) -> GkeHubScopeRbacRoleBindingConfig<(R0, rt::Given, R2)> { set(self, "scope_id", value) }
 
-    /// The client-provided identifier of the RBAC Role Binding.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scope_rbac_role_binding_id(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubScopeRbacRoleBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "scope_rbac_role_binding_id", value) }
+	/// The client-provided identifier of the RBAC Role Binding.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scope_rbac_role_binding_id(self, value: impl Arg<Token<String>>) -> GkeHubScopeRbacRoleBindingConfig<(R0, R1, rt::Given)> { set(self, "scope_rbac_role_binding_id", value) }
 }
 
 impl<S> GkeHubScopeRbacRoleBindingConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Principal that is be authorized in the cluster (at least of one the oneof is required). Updating one will
-    /// unset the other automatically. group is the group, as seen by the kubernetes cluster.
-    ///
-    /// Rule: at most one of `group`, `user`. Rule: `group` or `user` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "group", value) }
+	/// Principal that is be authorized in the cluster (at least of one the oneof is required). Updating one will
+	/// unset the other automatically. group is the group, as seen by the kubernetes cluster.
+	///
+	/// Rule: at most one of `group`, `user`. Rule: `group` or `user` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "group", value) }
 
-    /// Labels for this ScopeRBACRoleBinding.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels for this ScopeRBACRoleBinding.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GkeHubScopeRbacRoleBindingTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GkeHubScopeRbacRoleBindingTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Principal that is be authorized in the cluster (at least of one the oneof is required). Updating one will
-    /// unset the other automatically. user is the name of the user as seen by the kubernetes cluster, example "alice"
-    /// or "alice@domain.tld"
-    ///
-    /// Rule: at most one of `group`, `user`. Rule: `group` or `user` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "user", value) }
+	/// Principal that is be authorized in the cluster (at least of one the oneof is required). Updating one will
+	/// unset the other automatically. user is the name of the user as seen by the kubernetes cluster, example "alice"
+	/// or "alice@domain.tld"
+	///
+	/// Rule: at most one of `group`, `user`. Rule: `group` or `user` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "user", value) }
 }
 
 rt::shape!(GkeHubScopeRbacRoleBindingRoleOutputReference, GkeHubScopeRbacRoleBindingRole);
 
 impl<S> GkeHubScopeRbacRoleBindingRole<S> {
-    /// CustomRole is the custom Kubernetes ClusterRole to be used. The custom role format must be allowlisted in
-    /// the rbacrolebindingactuation feature and RFC 1123 compliant.
-    ///
-    /// Rule: at most one of `custom_role`, `predefined_role`. Rule: `custom_role` or `predefined_role` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "custom_role", value) }
+	/// CustomRole is the custom Kubernetes ClusterRole to be used. The custom role format must be allowlisted in
+	/// the rbacrolebindingactuation feature and RFC 1123 compliant.
+	///
+	/// Rule: at most one of `custom_role`, `predefined_role`. Rule: `custom_role` or `predefined_role` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_role(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "custom_role", value) }
 
-    /// PredefinedRole is an ENUM representation of the default Kubernetes Roles Possible values: \["UNKNOWN", "ADMIN", "EDIT", "VIEW"\]
-    ///
-    /// Takes a [`GkeHubScopeRbacRoleBindingRolePredefinedRole`]. Rule: at most one of `custom_role`, `predefined_role`. Rule: `custom_role` or `predefined_role` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn predefined_role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "predefined_role", value) }
+	/// PredefinedRole is an ENUM representation of the default Kubernetes Roles Possible values: \["UNKNOWN", "ADMIN", "EDIT", "VIEW"\]
+	///
+	/// Takes a [`GkeHubScopeRbacRoleBindingRolePredefinedRole`]. Rule: at most one of `custom_role`, `predefined_role`. Rule: `custom_role` or `predefined_role` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn predefined_role(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "predefined_role", value) }
 }
 
 impl GkeHubScopeRbacRoleBindingRoleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_role").rules(&[ rt::Rule::AtMostOne(&["custom_role", "predefined_role"]), rt::Rule::Needs("", &["custom_role", "predefined_role"]), ]),
-        rt::optional("predefined_role").rules(&[ rt::Rule::Values(GkeHubScopeRbacRoleBindingRolePredefinedRole::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_role").rules(&[rt::Rule::AtMostOne(&["custom_role", "predefined_role"]), rt::Rule::Needs("", &["custom_role", "predefined_role"])]),
+		optional("predefined_role").rules(&[rt::Rule::Values(GkeHubScopeRbacRoleBindingRolePredefinedRole::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// CustomRole is the custom Kubernetes ClusterRole to be used.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_role(&self) -> rt::Token<String> { rt::get(self, "custom_role") }
+	/// CustomRole is the custom Kubernetes ClusterRole to be used.
+	#[inline]
+	pub fn custom_role(&self) -> Token<String> { get(self, "custom_role") }
 
-    /// PredefinedRole is an ENUM representation of the default Kubernetes Roles Possible values: \["UNKNOWN", "ADMIN", "EDIT", "VIEW"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn predefined_role(&self) -> rt::Token<String> { rt::get(self, "predefined_role") }
+	/// PredefinedRole is an ENUM representation of the default Kubernetes Roles Possible values: \["UNKNOWN", "ADMIN", "EDIT", "VIEW"\]
+	#[inline]
+	pub fn predefined_role(&self) -> Token<String> { get(self, "predefined_role") }
 }
 
 /// The values of `predefined_role`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum GkeHubScopeRbacRoleBindingRolePredefinedRole {
-    /// `ADMIN`
-    Admin,
-    /// `EDIT`
-    Edit,
-    /// `UNKNOWN`
-    Unknown,
-    /// `VIEW`
-    View,
+	/// `ADMIN`
+	Admin,
+	/// `EDIT`
+	Edit,
+	/// `UNKNOWN`
+	Unknown,
+	/// `VIEW`
+	View,
 }
 rt::values!(GkeHubScopeRbacRoleBindingRolePredefinedRole, ["ADMIN", "EDIT", "UNKNOWN", "VIEW"]);
 
 rt::shape!(GkeHubScopeRbacRoleBindingIdentityOutputReference, GkeHubScopeRbacRoleBindingIdentity, R0 = required::scope_id, R1 = required::scope_rbac_role_binding_id);
 
 impl<R0, R1> GkeHubScopeRbacRoleBindingIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn scope_id(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubScopeRbacRoleBindingIdentity<(rt::Given, R1)> { rt::set(self, "scope_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn scope_id(self, value: impl Arg<Token<String>>) -> GkeHubScopeRbacRoleBindingIdentity<(rt::Given, R1)> { set(self, "scope_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn scope_rbac_role_binding_id(self, value: impl rt::Arg<rt::Token<String>>) -> GkeHubScopeRbacRoleBindingIdentity<(R0, rt::Given)> { rt::set(self, "scope_rbac_role_binding_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn scope_rbac_role_binding_id(self, value: impl Arg<Token<String>>) -> GkeHubScopeRbacRoleBindingIdentity<(R0, rt::Given)> { set(self, "scope_rbac_role_binding_id", value) }
 }
 
 impl<S> GkeHubScopeRbacRoleBindingIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl GkeHubScopeRbacRoleBindingIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("project"),
-        rt::required("scope_id"),
-        rt::required("scope_rbac_role_binding_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("project"),
+		required("scope_id"),
+		required("scope_rbac_role_binding_id"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn scope_id(&self) -> rt::Token<String> { rt::get(self, "scope_id") }
+	#[inline]
+	pub fn scope_id(&self) -> Token<String> { get(self, "scope_id") }
 
-    /// Required.
-    #[inline]
-    pub fn scope_rbac_role_binding_id(&self) -> rt::Token<String> { rt::get(self, "scope_rbac_role_binding_id") }
+	#[inline]
+	pub fn scope_rbac_role_binding_id(&self) -> Token<String> { get(self, "scope_rbac_role_binding_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type GkeHubScopeRbacRoleBindingStateList = rt::List<GkeHubScopeRbacRoleBindingStateOutputReference>;
+pub type GkeHubScopeRbacRoleBindingStateList = List<GkeHubScopeRbacRoleBindingStateOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::gke_hub_fleet::{
-    GkeHubFleetStateOutputReference as GkeHubScopeRbacRoleBindingStateOutputReference,
-    GkeHubFleetTimeouts as GkeHubScopeRbacRoleBindingTimeouts,
-    GkeHubFleetTimeoutsOutputReference as GkeHubScopeRbacRoleBindingTimeoutsOutputReference,
+	GkeHubFleetStateOutputReference as GkeHubScopeRbacRoleBindingStateOutputReference,
+	GkeHubFleetTimeouts as GkeHubScopeRbacRoleBindingTimeouts,
+	GkeHubFleetTimeoutsOutputReference as GkeHubScopeRbacRoleBindingTimeoutsOutputReference,
 };

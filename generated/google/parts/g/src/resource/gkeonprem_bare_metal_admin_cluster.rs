@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gkeonprem_bare_metal_admin_cluster` resource.
 ///
@@ -16,760 +16,682 @@ use super::super::required;
 pub struct GkeonpremBareMetalAdminCluster(rt::Node);
 rt::root!(GkeonpremBareMetalAdminCluster, GkeonpremBareMetalAdminClusterConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for GkeonpremBareMetalAdminCluster {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gkeonprem_bare_metal_admin_cluster";
+impl Element for GkeonpremBareMetalAdminCluster {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gkeonprem_bare_metal_admin_cluster";
 }
 
 impl rt::Identified for GkeonpremBareMetalAdminCluster {
-    type Identity = GkeonpremBareMetalAdminClusterIdentity;
+	type Identity = GkeonpremBareMetalAdminClusterIdentity;
 }
 
 impl GkeonpremBareMetalAdminCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("bare_metal_version"),
-        rt::optional("cluster_operations").list().block::<GkeonpremBareMetalAdminClusterClusterOperationsOutputReference>().items(0, 1),
-        rt::optional("control_plane").list().block::<GkeonpremBareMetalAdminClusterControlPlaneOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("control_plane_node_pool_config", &[ rt::Rule::Within("node_pool_config", &[ rt::Rule::Within("taints", &[ rt::Rule::Within("effect", &[ rt::Rule::Values(&["EFFECT_UNSPECIFIED", "NO_EXECUTE", "PREFER_NO_SCHEDULE"]), rt::Rule::MayBeEmpty, ]), ]), ]), ]), ]),
-        rt::computed("create_time"),
-        rt::computed("delete_time"),
-        rt::optional("description"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("endpoint"),
-        rt::computed("etag"),
-        rt::computed("fleet").list().object::<GkeonpremBareMetalAdminClusterFleetOutputReference>(),
-        rt::computed("id"),
-        rt::optional("load_balancer").list().block::<GkeonpremBareMetalAdminClusterLoadBalancerOutputReference>().items(0, 1),
-        rt::computed("local_name"),
-        rt::required("location"),
-        rt::optional("maintenance_config").list().block::<GkeonpremBareMetalAdminClusterMaintenanceConfigOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::optional("network_config").list().block::<GkeonpremBareMetalAdminClusterNetworkConfigOutputReference>().items(0, 1),
-        rt::optional("node_access_config").list().block::<GkeonpremBareMetalAdminClusterNodeAccessConfigOutputReference>().items(0, 1),
-        rt::optional("node_config").list().block::<GkeonpremBareMetalAdminClusterNodeConfigOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("proxy").list().block::<GkeonpremBareMetalAdminClusterProxyOutputReference>().items(0, 1),
-        rt::computed("reconciling"),
-        rt::optional("security_config").list().block::<GkeonpremBareMetalAdminClusterSecurityConfigOutputReference>().items(0, 1),
-        rt::computed("state"),
-        rt::computed("status").list().object::<GkeonpremBareMetalAdminClusterStatusOutputReference>(),
-        rt::optional("storage").list().block::<GkeonpremBareMetalAdminClusterStorageOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<GkeonpremBareMetalAdminClusterTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::computed("validation_check").list().object::<GkeonpremBareMetalAdminClusterValidationCheckOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("bare_metal_version"),
+		optional("cluster_operations").list().block::<GkeonpremBareMetalAdminClusterClusterOperationsOutputReference>().items(0, 1),
+		optional("control_plane").list().block::<GkeonpremBareMetalAdminClusterControlPlaneOutputReference>().items(0, 1).rules(&[rt::Rule::Within("control_plane_node_pool_config", &[rt::Rule::Within("node_pool_config", &[rt::Rule::Within("taints", &[rt::Rule::Within("effect", &[rt::Rule::Values(&["EFFECT_UNSPECIFIED", "NO_EXECUTE", "PREFER_NO_SCHEDULE"]), rt::Rule::MayBeEmpty])])])])]),
+		computed("create_time"),
+		computed("delete_time"),
+		optional("description"),
+		computed("effective_annotations").map(),
+		computed("endpoint"),
+		computed("etag"),
+		computed("fleet").list().object::<GkeonpremBareMetalAdminClusterFleetOutputReference>(),
+		computed("id"),
+		optional("load_balancer").list().block::<GkeonpremBareMetalAdminClusterLoadBalancerOutputReference>().items(0, 1),
+		computed("local_name"),
+		required("location"),
+		optional("maintenance_config").list().block::<GkeonpremBareMetalAdminClusterMaintenanceConfigOutputReference>().items(0, 1),
+		required("name"),
+		optional("network_config").list().block::<GkeonpremBareMetalAdminClusterNetworkConfigOutputReference>().items(0, 1),
+		optional("node_access_config").list().block::<GkeonpremBareMetalAdminClusterNodeAccessConfigOutputReference>().items(0, 1),
+		optional("node_config").list().block::<GkeonpremBareMetalAdminClusterNodeConfigOutputReference>().items(0, 1),
+		optional("project"),
+		optional("proxy").list().block::<GkeonpremBareMetalAdminClusterProxyOutputReference>().items(0, 1),
+		computed("reconciling"),
+		optional("security_config").list().block::<GkeonpremBareMetalAdminClusterSecurityConfigOutputReference>().items(0, 1),
+		computed("state"),
+		computed("status").list().object::<GkeonpremBareMetalAdminClusterStatusOutputReference>(),
+		optional("storage").list().block::<GkeonpremBareMetalAdminClusterStorageOutputReference>().items(0, 1),
+		optional("timeouts").block::<GkeonpremBareMetalAdminClusterTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+		computed("validation_check").list().object::<GkeonpremBareMetalAdminClusterValidationCheckOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GkeonpremBareMetalAdminClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GkeonpremBareMetalAdminClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// Annotations on the Bare Metal Admin Cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Annotations on the Bare Metal Admin Cluster.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// A human readable description of this Bare Metal Admin Cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bare_metal_version(&self) -> rt::Token<String> { rt::get(self, "bare_metal_version") }
+	/// A human readable description of this Bare Metal Admin Cluster.
+	#[inline]
+	pub fn bare_metal_version(&self) -> Token<String> { get(self, "bare_metal_version") }
 
-    /// Specifies the Admin Cluster's observability infrastructure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cluster_operations(&self) -> GkeonpremBareMetalAdminClusterClusterOperationsOutputReference { rt::get(self, "cluster_operations") }
+	/// Specifies the Admin Cluster's observability infrastructure.
+	#[inline]
+	pub fn cluster_operations(&self) -> GkeonpremBareMetalAdminClusterClusterOperationsOutputReference { get(self, "cluster_operations") }
 
-    /// Specifies the control plane configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn control_plane(&self) -> GkeonpremBareMetalAdminClusterControlPlaneOutputReference { rt::get(self, "control_plane") }
+	/// Specifies the control plane configuration.
+	#[inline]
+	pub fn control_plane(&self) -> GkeonpremBareMetalAdminClusterControlPlaneOutputReference { get(self, "control_plane") }
 
-    /// The time the cluster was created, in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time the cluster was created, in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The time the cluster was deleted, in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// The time the cluster was deleted, in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// A human readable description of this Bare Metal Admin Cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human readable description of this Bare Metal Admin Cluster.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// The IP address name of Bare Metal Admin Cluster's API server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoint(&self) -> rt::Token<String> { rt::get(self, "endpoint") }
+	/// The IP address name of Bare Metal Admin Cluster's API server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoint(&self) -> Token<String> { get(self, "endpoint") }
 
-    /// This checksum is computed by the server based on the value of other fields, and may be sent on update and
-    /// delete requests to ensure the client has an up-to-date value before proceeding. Allows clients to perform
-    /// consistent read-modify-writes through optimistic concurrency control.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// This checksum is computed by the server based on the value of other fields, and may be sent on update and
+	/// delete requests to ensure the client has an up-to-date value before proceeding. Allows clients to perform
+	/// consistent read-modify-writes through optimistic concurrency control.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Fleet related configuration. Fleets are a Google Cloud concept for logically organizing clusters, letting
-    /// you use and manage multi-cluster capabilities and apply consistent policies across your systems. See [Anthos
-    /// Fleets](https://cloud.google.com/anthos/multicluster-management/fleets) for more details on Anthos
-    /// multi-cluster capabilities using Fleets.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fleet(&self) -> rt::List<GkeonpremBareMetalAdminClusterFleetOutputReference> { rt::get(self, "fleet") }
+	/// Fleet related configuration. Fleets are a Google Cloud concept for logically organizing clusters, letting
+	/// you use and manage multi-cluster capabilities and apply consistent policies across your systems. See [Anthos
+	/// Fleets](https://cloud.google.com/anthos/multicluster-management/fleets) for more details on Anthos
+	/// multi-cluster capabilities using Fleets.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fleet(&self) -> List<GkeonpremBareMetalAdminClusterFleetOutputReference> { get(self, "fleet") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Specifies the load balancer configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn load_balancer(&self) -> GkeonpremBareMetalAdminClusterLoadBalancerOutputReference { rt::get(self, "load_balancer") }
+	/// Specifies the load balancer configuration.
+	#[inline]
+	pub fn load_balancer(&self) -> GkeonpremBareMetalAdminClusterLoadBalancerOutputReference { get(self, "load_balancer") }
 
-    /// The object name of the Bare Metal Admin Cluster custom resource on the associated admin cluster. This field
-    /// is used to support conflicting names when enrolling existing clusters to the API. When used as a part of
-    /// cluster enrollment, this field will differ from the ID in the resource name. For new clusters, this field
-    /// will match the user provided cluster ID and be visible in the last component of the resource name. It is not
-    /// modifiable. All users should use this name to access their cluster using gkectl or kubectl and should expect
-    /// to see the local name when viewing admin cluster controller logs.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn local_name(&self) -> rt::Token<String> { rt::get(self, "local_name") }
+	/// The object name of the Bare Metal Admin Cluster custom resource on the associated admin cluster. This field
+	/// is used to support conflicting names when enrolling existing clusters to the API. When used as a part of
+	/// cluster enrollment, this field will differ from the ID in the resource name. For new clusters, this field
+	/// will match the user provided cluster ID and be visible in the last component of the resource name. It is not
+	/// modifiable. All users should use this name to access their cluster using gkectl or kubectl and should expect
+	/// to see the local name when viewing admin cluster controller logs.
+	///
+	/// Computed.
+	#[inline]
+	pub fn local_name(&self) -> Token<String> { get(self, "local_name") }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Specifies the workload node configurations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maintenance_config(&self) -> GkeonpremBareMetalAdminClusterMaintenanceConfigOutputReference { rt::get(self, "maintenance_config") }
+	/// Specifies the workload node configurations.
+	#[inline]
+	pub fn maintenance_config(&self) -> GkeonpremBareMetalAdminClusterMaintenanceConfigOutputReference { get(self, "maintenance_config") }
 
-    /// The bare metal admin cluster name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The bare metal admin cluster name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Network configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_config(&self) -> GkeonpremBareMetalAdminClusterNetworkConfigOutputReference { rt::get(self, "network_config") }
+	/// Network configuration.
+	#[inline]
+	pub fn network_config(&self) -> GkeonpremBareMetalAdminClusterNetworkConfigOutputReference { get(self, "network_config") }
 
-    /// Specifies the node access related settings for the bare metal user cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_access_config(&self) -> GkeonpremBareMetalAdminClusterNodeAccessConfigOutputReference { rt::get(self, "node_access_config") }
+	/// Specifies the node access related settings for the bare metal user cluster.
+	#[inline]
+	pub fn node_access_config(&self) -> GkeonpremBareMetalAdminClusterNodeAccessConfigOutputReference { get(self, "node_access_config") }
 
-    /// Specifies the workload node configurations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_config(&self) -> GkeonpremBareMetalAdminClusterNodeConfigOutputReference { rt::get(self, "node_config") }
+	/// Specifies the workload node configurations.
+	#[inline]
+	pub fn node_config(&self) -> GkeonpremBareMetalAdminClusterNodeConfigOutputReference { get(self, "node_config") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Specifies the cluster proxy configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn proxy(&self) -> GkeonpremBareMetalAdminClusterProxyOutputReference { rt::get(self, "proxy") }
+	/// Specifies the cluster proxy configuration.
+	#[inline]
+	pub fn proxy(&self) -> GkeonpremBareMetalAdminClusterProxyOutputReference { get(self, "proxy") }
 
-    /// If set, there are currently changes in flight to the Bare Metal Admin Cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// If set, there are currently changes in flight to the Bare Metal Admin Cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Specifies the security related settings for the Bare Metal User Cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_config(&self) -> GkeonpremBareMetalAdminClusterSecurityConfigOutputReference { rt::get(self, "security_config") }
+	/// Specifies the security related settings for the Bare Metal User Cluster.
+	#[inline]
+	pub fn security_config(&self) -> GkeonpremBareMetalAdminClusterSecurityConfigOutputReference { get(self, "security_config") }
 
-    /// The current state of this cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of this cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Specifies detailed cluster status.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<GkeonpremBareMetalAdminClusterStatusOutputReference> { rt::get(self, "status") }
+	/// Specifies detailed cluster status.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<GkeonpremBareMetalAdminClusterStatusOutputReference> { get(self, "status") }
 
-    /// Specifies the cluster storage configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage(&self) -> GkeonpremBareMetalAdminClusterStorageOutputReference { rt::get(self, "storage") }
+	/// Specifies the cluster storage configuration.
+	#[inline]
+	pub fn storage(&self) -> GkeonpremBareMetalAdminClusterStorageOutputReference { get(self, "storage") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GkeonpremBareMetalAdminClusterTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> GkeonpremBareMetalAdminClusterTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The unique identifier of the Bare Metal Admin Cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The unique identifier of the Bare Metal Admin Cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// The time the cluster was last updated, in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time the cluster was last updated, in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Specifies the security related settings for the Bare Metal Admin Cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn validation_check(&self) -> rt::List<GkeonpremBareMetalAdminClusterValidationCheckOutputReference> { rt::get(self, "validation_check") }
+	/// Specifies the security related settings for the Bare Metal Admin Cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn validation_check(&self) -> List<GkeonpremBareMetalAdminClusterValidationCheckOutputReference> { get(self, "validation_check") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> GkeonpremBareMetalAdminClusterConfig<(R0, R1)> {
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremBareMetalAdminClusterConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GkeonpremBareMetalAdminClusterConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The bare metal admin cluster name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremBareMetalAdminClusterConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The bare metal admin cluster name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> GkeonpremBareMetalAdminClusterConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> GkeonpremBareMetalAdminClusterConfig<S> {
-    /// Annotations on the Bare Metal Admin Cluster. This field has the same restrictions as Kubernetes annotations.
-    /// The total size of all keys and values combined is limited to 256k. Key can have 2 segments: prefix (optional)
-    /// and name (required), separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or
-    /// less, begin and end with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics
-    /// between.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Annotations on the Bare Metal Admin Cluster. This field has the same restrictions as Kubernetes annotations.
+	/// The total size of all keys and values combined is limited to 256k. Key can have 2 segments: prefix (optional)
+	/// and name (required), separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or
+	/// less, begin and end with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics
+	/// between.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// A human readable description of this Bare Metal Admin Cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bare_metal_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bare_metal_version", value) }
+	/// A human readable description of this Bare Metal Admin Cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bare_metal_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bare_metal_version", value) }
 
-    /// Specifies the Admin Cluster's observability infrastructure.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cluster_operations(self, build: impl rt::Build<GkeonpremBareMetalAdminClusterClusterOperations>) -> Self { rt::nest(self, "cluster_operations", build) }
+	/// Specifies the Admin Cluster's observability infrastructure.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cluster_operations(self, build: impl Build<GkeonpremBareMetalAdminClusterClusterOperations>) -> Self { nest(self, "cluster_operations", build) }
 
-    /// Specifies the control plane configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn control_plane(self, build: impl rt::Build<GkeonpremBareMetalAdminClusterControlPlane>) -> Self { rt::nest(self, "control_plane", build) }
+	/// Specifies the control plane configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn control_plane(self, build: impl Build<GkeonpremBareMetalAdminClusterControlPlane>) -> Self { nest(self, "control_plane", build) }
 
-    /// A human readable description of this Bare Metal Admin Cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A human readable description of this Bare Metal Admin Cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Specifies the load balancer configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn load_balancer(self, build: impl rt::Build<GkeonpremBareMetalAdminClusterLoadBalancer>) -> Self { rt::nest(self, "load_balancer", build) }
+	/// Specifies the load balancer configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn load_balancer(self, build: impl Build<GkeonpremBareMetalAdminClusterLoadBalancer>) -> Self { nest(self, "load_balancer", build) }
 
-    /// Specifies the workload node configurations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maintenance_config(self, build: impl rt::Build<GkeonpremBareMetalAdminClusterMaintenanceConfig>) -> Self { rt::nest(self, "maintenance_config", build) }
+	/// Specifies the workload node configurations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maintenance_config(self, build: impl Build<GkeonpremBareMetalAdminClusterMaintenanceConfig>) -> Self { nest(self, "maintenance_config", build) }
 
-    /// Network configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_config(self, build: impl rt::Build<GkeonpremBareMetalAdminClusterNetworkConfig>) -> Self { rt::nest(self, "network_config", build) }
+	/// Network configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_config(self, build: impl Build<GkeonpremBareMetalAdminClusterNetworkConfig>) -> Self { nest(self, "network_config", build) }
 
-    /// Specifies the node access related settings for the bare metal user cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_access_config(self, build: impl rt::Build<GkeonpremBareMetalAdminClusterNodeAccessConfig>) -> Self { rt::nest(self, "node_access_config", build) }
+	/// Specifies the node access related settings for the bare metal user cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_access_config(self, build: impl Build<GkeonpremBareMetalAdminClusterNodeAccessConfig>) -> Self { nest(self, "node_access_config", build) }
 
-    /// Specifies the workload node configurations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_config(self, build: impl rt::Build<GkeonpremBareMetalAdminClusterNodeConfig>) -> Self { rt::nest(self, "node_config", build) }
+	/// Specifies the workload node configurations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_config(self, build: impl Build<GkeonpremBareMetalAdminClusterNodeConfig>) -> Self { nest(self, "node_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Specifies the cluster proxy configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn proxy(self, build: impl rt::Build<GkeonpremBareMetalAdminClusterProxy>) -> Self { rt::nest(self, "proxy", build) }
+	/// Specifies the cluster proxy configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn proxy(self, build: impl Build<GkeonpremBareMetalAdminClusterProxy>) -> Self { nest(self, "proxy", build) }
 
-    /// Specifies the security related settings for the Bare Metal User Cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_config(self, build: impl rt::Build<GkeonpremBareMetalAdminClusterSecurityConfig>) -> Self { rt::nest(self, "security_config", build) }
+	/// Specifies the security related settings for the Bare Metal User Cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_config(self, build: impl Build<GkeonpremBareMetalAdminClusterSecurityConfig>) -> Self { nest(self, "security_config", build) }
 
-    /// Specifies the cluster storage configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage(self, build: impl rt::Build<GkeonpremBareMetalAdminClusterStorage>) -> Self { rt::nest(self, "storage", build) }
+	/// Specifies the cluster storage configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage(self, build: impl Build<GkeonpremBareMetalAdminClusterStorage>) -> Self { nest(self, "storage", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GkeonpremBareMetalAdminClusterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GkeonpremBareMetalAdminClusterTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(GkeonpremBareMetalAdminClusterLoadBalancerOutputReference, GkeonpremBareMetalAdminClusterLoadBalancer, R0 = required::port_config, R1 = required::vip_config);
 
 impl<R0, R1> GkeonpremBareMetalAdminClusterLoadBalancer<(R0, R1)> {
-    /// Specifies the load balancer ports.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port_config(self, build: impl rt::Build<GkeonpremBareMetalAdminClusterLoadBalancerPortConfig>) -> GkeonpremBareMetalAdminClusterLoadBalancer<(rt::Given, R1)> { rt::nest(self, "port_config", build) }
+	/// Specifies the load balancer ports.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port_config(self, build: impl Build<GkeonpremBareMetalAdminClusterLoadBalancerPortConfig>) -> GkeonpremBareMetalAdminClusterLoadBalancer<(rt::Given, R1)> { nest(self, "port_config", build) }
 
-    /// Specified the Bare Metal Load Balancer Config
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn vip_config(self, build: impl rt::Build<GkeonpremBareMetalAdminClusterLoadBalancerVipConfig>) -> GkeonpremBareMetalAdminClusterLoadBalancer<(R0, rt::Given)> { rt::nest(self, "vip_config", build) }
+	/// Specified the Bare Metal Load Balancer Config
+	///
+	/// Required.
+	#[track_caller]
+	pub fn vip_config(self, build: impl Build<GkeonpremBareMetalAdminClusterLoadBalancerVipConfig>) -> GkeonpremBareMetalAdminClusterLoadBalancer<(R0, rt::Given)> { nest(self, "vip_config", build) }
 }
 
 impl<S> GkeonpremBareMetalAdminClusterLoadBalancer<S> {
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bgp_lb_config(self, build: impl rt::Build<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfig>) -> Self { rt::nest(self, "bgp_lb_config", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bgp_lb_config(self, build: impl Build<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfig>) -> Self { nest(self, "bgp_lb_config", build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn manual_lb_config(self, build: impl rt::Build<GkeonpremBareMetalAdminClusterLoadBalancerManualLbConfig>) -> Self { rt::nest(self, "manual_lb_config", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn manual_lb_config(self, build: impl Build<GkeonpremBareMetalAdminClusterLoadBalancerManualLbConfig>) -> Self { nest(self, "manual_lb_config", build) }
 }
 
 impl GkeonpremBareMetalAdminClusterLoadBalancerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bgp_lb_config").list().block::<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigOutputReference>().items(0, 1),
-        rt::optional("manual_lb_config").list().block::<GkeonpremBareMetalAdminClusterLoadBalancerManualLbConfigOutputReference>().items(0, 1),
-        rt::required("port_config").list().block::<GkeonpremBareMetalAdminClusterLoadBalancerPortConfigOutputReference>().items(1, 1),
-        rt::required("vip_config").list().block::<GkeonpremBareMetalAdminClusterLoadBalancerVipConfigOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bgp_lb_config").list().block::<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigOutputReference>().items(0, 1),
+		optional("manual_lb_config").list().block::<GkeonpremBareMetalAdminClusterLoadBalancerManualLbConfigOutputReference>().items(0, 1),
+		required("port_config").list().block::<GkeonpremBareMetalAdminClusterLoadBalancerPortConfigOutputReference>().items(1, 1),
+		required("vip_config").list().block::<GkeonpremBareMetalAdminClusterLoadBalancerVipConfigOutputReference>().items(1, 1),
+	];
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bgp_lb_config(&self) -> GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigOutputReference { rt::get(self, "bgp_lb_config") }
+	/// A nested object resource.
+	#[inline]
+	pub fn bgp_lb_config(&self) -> GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigOutputReference { get(self, "bgp_lb_config") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn manual_lb_config(&self) -> GkeonpremBareMetalAdminClusterLoadBalancerManualLbConfigOutputReference { rt::get(self, "manual_lb_config") }
+	/// A nested object resource.
+	#[inline]
+	pub fn manual_lb_config(&self) -> GkeonpremBareMetalAdminClusterLoadBalancerManualLbConfigOutputReference { get(self, "manual_lb_config") }
 
-    /// Specifies the load balancer ports.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port_config(&self) -> GkeonpremBareMetalAdminClusterLoadBalancerPortConfigOutputReference { rt::get(self, "port_config") }
+	/// Specifies the load balancer ports.
+	#[inline]
+	pub fn port_config(&self) -> GkeonpremBareMetalAdminClusterLoadBalancerPortConfigOutputReference { get(self, "port_config") }
 
-    /// Specified the Bare Metal Load Balancer Config
-    ///
-    /// Required.
-    #[inline]
-    pub fn vip_config(&self) -> GkeonpremBareMetalAdminClusterLoadBalancerVipConfigOutputReference { rt::get(self, "vip_config") }
+	/// Specified the Bare Metal Load Balancer Config
+	#[inline]
+	pub fn vip_config(&self) -> GkeonpremBareMetalAdminClusterLoadBalancerVipConfigOutputReference { get(self, "vip_config") }
 }
 
 rt::shape!(GkeonpremBareMetalAdminClusterNetworkConfigOutputReference, GkeonpremBareMetalAdminClusterNetworkConfig);
 
 impl<S> GkeonpremBareMetalAdminClusterNetworkConfig<S> {
-    /// Enables the use of advanced Anthos networking features.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_networking(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "advanced_networking", value) }
+	/// Enables the use of advanced Anthos networking features.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_networking(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "advanced_networking", value) }
 
-    /// A nested object resource.
-    ///
-    /// Rule: `island_mode_cidr` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn island_mode_cidr(self, build: impl rt::Build<GkeonpremBareMetalAdminClusterNetworkConfigIslandModeCidr>) -> Self { rt::nest(self, "island_mode_cidr", build) }
+	/// A nested object resource.
+	///
+	/// Rule: `island_mode_cidr` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn island_mode_cidr(self, build: impl Build<GkeonpremBareMetalAdminClusterNetworkConfigIslandModeCidr>) -> Self { nest(self, "island_mode_cidr", build) }
 
-    /// Configuration for multiple network interfaces.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn multiple_network_interfaces_config(self, build: impl rt::Build<GkeonpremBareMetalAdminClusterNetworkConfigMultipleNetworkInterfacesConfig>) -> Self { rt::nest(self, "multiple_network_interfaces_config", build) }
+	/// Configuration for multiple network interfaces.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn multiple_network_interfaces_config(self, build: impl Build<GkeonpremBareMetalAdminClusterNetworkConfigMultipleNetworkInterfacesConfig>) -> Self { nest(self, "multiple_network_interfaces_config", build) }
 }
 
 impl GkeonpremBareMetalAdminClusterNetworkConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_networking"),
-        rt::optional("island_mode_cidr").list().block::<GkeonpremBareMetalAdminClusterNetworkConfigIslandModeCidrOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["island_mode_cidr"])]),
-        rt::optional("multiple_network_interfaces_config").list().block::<GkeonpremBareMetalAdminClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_networking"),
+		optional("island_mode_cidr").list().block::<GkeonpremBareMetalAdminClusterNetworkConfigIslandModeCidrOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["island_mode_cidr"])]),
+		optional("multiple_network_interfaces_config").list().block::<GkeonpremBareMetalAdminClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference>().items(0, 1),
+	];
 
-    /// Enables the use of advanced Anthos networking features.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advanced_networking(&self) -> rt::Token<bool> { rt::get(self, "advanced_networking") }
+	/// Enables the use of advanced Anthos networking features.
+	#[inline]
+	pub fn advanced_networking(&self) -> Token<bool> { get(self, "advanced_networking") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn island_mode_cidr(&self) -> GkeonpremBareMetalAdminClusterNetworkConfigIslandModeCidrOutputReference { rt::get(self, "island_mode_cidr") }
+	/// A nested object resource.
+	#[inline]
+	pub fn island_mode_cidr(&self) -> GkeonpremBareMetalAdminClusterNetworkConfigIslandModeCidrOutputReference { get(self, "island_mode_cidr") }
 
-    /// Configuration for multiple network interfaces.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn multiple_network_interfaces_config(&self) -> GkeonpremBareMetalAdminClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference { rt::get(self, "multiple_network_interfaces_config") }
+	/// Configuration for multiple network interfaces.
+	#[inline]
+	pub fn multiple_network_interfaces_config(&self) -> GkeonpremBareMetalAdminClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference { get(self, "multiple_network_interfaces_config") }
 }
 
 rt::shape!(GkeonpremBareMetalAdminClusterNodeConfigOutputReference, GkeonpremBareMetalAdminClusterNodeConfig);
 
 impl<S> GkeonpremBareMetalAdminClusterNodeConfig<S> {
-    /// The maximum number of pods a node can run. The size of the CIDR range assigned to the node will be derived
-    /// from this parameter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_pods_per_node(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_pods_per_node", value) }
+	/// The maximum number of pods a node can run. The size of the CIDR range assigned to the node will be derived
+	/// from this parameter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_pods_per_node(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_pods_per_node", value) }
 }
 
 impl GkeonpremBareMetalAdminClusterNodeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("max_pods_per_node")];
+	const TABLE: &[rt::Member] = &[optional("max_pods_per_node")];
 
-    /// The maximum number of pods a node can run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_pods_per_node(&self) -> rt::Token<rt::Number> { rt::get(self, "max_pods_per_node") }
+	/// The maximum number of pods a node can run.
+	#[inline]
+	pub fn max_pods_per_node(&self) -> Token<Number> { get(self, "max_pods_per_node") }
 }
 
 rt::shape!(GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigOutputReference, GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfig);
 
 impl<S> GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfig<S> {
-    /// a list of non-overlapping IP pools used by load balancer typed services.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn address_pools(self, build: impl rt::Build<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigAddressPools>) -> Self { rt::nest(self, "address_pools", build) }
+	/// a list of non-overlapping IP pools used by load balancer typed services.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn address_pools(self, build: impl Build<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigAddressPools>) -> Self { nest(self, "address_pools", build) }
 
-    /// Adds one `address_pools` for each of `items`.
-    #[track_caller]
-    pub fn address_pools_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigAddressPools, I>) -> Self { rt::nest_each(self, "address_pools", items, build) }
+	/// Adds one `address_pools` for each of `items`.
+	#[track_caller]
+	pub fn address_pools_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigAddressPools, I>) -> Self { nest_each(self, "address_pools", items, build) }
 
-    /// BGP autonomous system number (ASN) of the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn asn(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "asn", value) }
+	/// BGP autonomous system number (ASN) of the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn asn(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "asn", value) }
 
-    /// BGP autonomous system number (ASN) of the cluster.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn bgp_peer_configs(self, build: impl rt::Build<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigBgpPeerConfigs>) -> Self { rt::nest(self, "bgp_peer_configs", build) }
+	/// BGP autonomous system number (ASN) of the cluster.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn bgp_peer_configs(self, build: impl Build<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigBgpPeerConfigs>) -> Self { nest(self, "bgp_peer_configs", build) }
 
-    /// Adds one `bgp_peer_configs` for each of `items`.
-    #[track_caller]
-    pub fn bgp_peer_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigBgpPeerConfigs, I>) -> Self { rt::nest_each(self, "bgp_peer_configs", items, build) }
+	/// Adds one `bgp_peer_configs` for each of `items`.
+	#[track_caller]
+	pub fn bgp_peer_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigBgpPeerConfigs, I>) -> Self { nest_each(self, "bgp_peer_configs", items, build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn load_balancer_node_pool_config(self, build: impl rt::Build<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfig>) -> Self { rt::nest(self, "load_balancer_node_pool_config", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn load_balancer_node_pool_config(self, build: impl Build<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfig>) -> Self { nest(self, "load_balancer_node_pool_config", build) }
 }
 
 impl GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("address_pools").list().block::<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigAddressPoolsOutputReference>(),
-        rt::optional("asn"),
-        rt::optional("bgp_peer_configs").list().block::<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigBgpPeerConfigsOutputReference>(),
-        rt::optional("load_balancer_node_pool_config").list().block::<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("address_pools").list().block::<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigAddressPoolsOutputReference>(),
+		optional("asn"),
+		optional("bgp_peer_configs").list().block::<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigBgpPeerConfigsOutputReference>(),
+		optional("load_balancer_node_pool_config").list().block::<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigOutputReference>().items(0, 1),
+	];
 
-    /// a list of non-overlapping IP pools used by load balancer typed services.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn address_pools(&self) -> rt::List<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigAddressPoolsOutputReference> { rt::get(self, "address_pools") }
+	/// a list of non-overlapping IP pools used by load balancer typed services.
+	#[inline]
+	pub fn address_pools(&self) -> List<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigAddressPoolsOutputReference> { get(self, "address_pools") }
 
-    /// BGP autonomous system number (ASN) of the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn asn(&self) -> rt::Token<rt::Number> { rt::get(self, "asn") }
+	/// BGP autonomous system number (ASN) of the cluster.
+	#[inline]
+	pub fn asn(&self) -> Token<Number> { get(self, "asn") }
 
-    /// BGP autonomous system number (ASN) of the cluster.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn bgp_peer_configs(&self) -> rt::List<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigBgpPeerConfigsOutputReference> { rt::get(self, "bgp_peer_configs") }
+	/// BGP autonomous system number (ASN) of the cluster.
+	#[inline]
+	pub fn bgp_peer_configs(&self) -> List<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigBgpPeerConfigsOutputReference> { get(self, "bgp_peer_configs") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn load_balancer_node_pool_config(&self) -> GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigOutputReference { rt::get(self, "load_balancer_node_pool_config") }
+	/// A nested object resource.
+	#[inline]
+	pub fn load_balancer_node_pool_config(&self) -> GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigOutputReference { get(self, "load_balancer_node_pool_config") }
 }
 
 rt::shape!(GkeonpremBareMetalAdminClusterLoadBalancerVipConfigOutputReference, GkeonpremBareMetalAdminClusterLoadBalancerVipConfig, R0 = required::control_plane_vip);
 
 impl<R0> GkeonpremBareMetalAdminClusterLoadBalancerVipConfig<(R0,)> {
-    /// The VIP which you previously set aside for the Kubernetes API of this Bare Metal Admin Cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn control_plane_vip(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremBareMetalAdminClusterLoadBalancerVipConfig<(rt::Given,)> { rt::set(self, "control_plane_vip", value) }
+	/// The VIP which you previously set aside for the Kubernetes API of this Bare Metal Admin Cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn control_plane_vip(self, value: impl Arg<Token<String>>) -> GkeonpremBareMetalAdminClusterLoadBalancerVipConfig<(rt::Given,)> { set(self, "control_plane_vip", value) }
 }
 
 impl GkeonpremBareMetalAdminClusterLoadBalancerVipConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("control_plane_vip")];
+	const TABLE: &[rt::Member] = &[required("control_plane_vip")];
 
-    /// The VIP which you previously set aside for the Kubernetes API of this Bare Metal Admin Cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn control_plane_vip(&self) -> rt::Token<String> { rt::get(self, "control_plane_vip") }
+	/// The VIP which you previously set aside for the Kubernetes API of this Bare Metal Admin Cluster.
+	#[inline]
+	pub fn control_plane_vip(&self) -> Token<String> { get(self, "control_plane_vip") }
 }
 
 rt::shape!(GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigAddressPoolsOutputReference, GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigAddressPools);
 
 impl<S> GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigAddressPools<S> {
-    /// The addresses that are part of this pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn addresses(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "addresses", value) }
+	/// The addresses that are part of this pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn addresses(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "addresses", value) }
 
-    /// This avoids buggy consumer devices mistakenly dropping IPv4 traffic for those special IP addresses.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn avoid_buggy_ips(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "avoid_buggy_ips", value) }
+	/// This avoids buggy consumer devices mistakenly dropping IPv4 traffic for those special IP addresses.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn avoid_buggy_ips(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "avoid_buggy_ips", value) }
 
-    /// If true, prevent IP addresses from being automatically assigned.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn manual_assign(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "manual_assign", value) }
+	/// If true, prevent IP addresses from being automatically assigned.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn manual_assign(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "manual_assign", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pool", value) }
+	#[track_caller]
+	pub fn pool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pool", value) }
 }
 
 impl GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigAddressPoolsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("addresses").list(),
-        rt::optional("avoid_buggy_ips"),
-        rt::optional("manual_assign"),
-        rt::optional("pool"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("addresses").list(),
+		optional("avoid_buggy_ips"),
+		optional("manual_assign"),
+		optional("pool"),
+	];
 
-    /// The addresses that are part of this pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "addresses") }
+	/// The addresses that are part of this pool.
+	#[inline]
+	pub fn addresses(&self) -> List<Token<String>> { get(self, "addresses") }
 
-    /// This avoids buggy consumer devices mistakenly dropping IPv4 traffic for those special IP addresses.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn avoid_buggy_ips(&self) -> rt::Token<bool> { rt::get(self, "avoid_buggy_ips") }
+	/// This avoids buggy consumer devices mistakenly dropping IPv4 traffic for those special IP addresses.
+	#[inline]
+	pub fn avoid_buggy_ips(&self) -> Token<bool> { get(self, "avoid_buggy_ips") }
 
-    /// If true, prevent IP addresses from being automatically assigned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn manual_assign(&self) -> rt::Token<bool> { rt::get(self, "manual_assign") }
+	/// If true, prevent IP addresses from being automatically assigned.
+	#[inline]
+	pub fn manual_assign(&self) -> Token<bool> { get(self, "manual_assign") }
 
-    /// Optional.
-    #[inline]
-    pub fn pool(&self) -> rt::Token<String> { rt::get(self, "pool") }
+	#[inline]
+	pub fn pool(&self) -> Token<String> { get(self, "pool") }
 }
 
 rt::shape!(GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigBgpPeerConfigsOutputReference, GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigBgpPeerConfigs);
 
 impl<S> GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigBgpPeerConfigs<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn asn(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "asn", value) }
+	#[track_caller]
+	pub fn asn(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "asn", value) }
 
-    /// The IP address of the control plane node that connects to the external peer.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn control_plane_nodes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "control_plane_nodes", value) }
+	/// The IP address of the control plane node that connects to the external peer.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn control_plane_nodes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "control_plane_nodes", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn ip_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_address", value) }
+	#[track_caller]
+	pub fn ip_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_address", value) }
 }
 
 impl GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigBgpPeerConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("asn"),
-        rt::optional("control_plane_nodes").list(),
-        rt::optional("ip_address"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("asn"),
+		optional("control_plane_nodes").list(),
+		optional("ip_address"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn asn(&self) -> rt::Token<rt::Number> { rt::get(self, "asn") }
+	#[inline]
+	pub fn asn(&self) -> Token<Number> { get(self, "asn") }
 
-    /// The IP address of the control plane node that connects to the external peer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn control_plane_nodes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "control_plane_nodes") }
+	/// The IP address of the control plane node that connects to the external peer.
+	#[inline]
+	pub fn control_plane_nodes(&self) -> List<Token<String>> { get(self, "control_plane_nodes") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type GkeonpremBareMetalAdminClusterFleetList = rt::List<GkeonpremBareMetalAdminClusterFleetOutputReference>;
-pub type GkeonpremBareMetalAdminClusterStatusList = rt::List<GkeonpremBareMetalAdminClusterStatusOutputReference>;
-pub type GkeonpremBareMetalAdminClusterValidationCheckList = rt::List<GkeonpremBareMetalAdminClusterValidationCheckOutputReference>;
-pub type GkeonpremBareMetalAdminClusterControlPlaneApiServerArgsList = rt::List<GkeonpremBareMetalAdminClusterControlPlaneApiServerArgsOutputReference>;
-pub type GkeonpremBareMetalAdminClusterStatusConditionsList = rt::List<GkeonpremBareMetalAdminClusterStatusConditionsOutputReference>;
-pub type GkeonpremBareMetalAdminClusterValidationCheckStatusList = rt::List<GkeonpremBareMetalAdminClusterValidationCheckStatusOutputReference>;
-pub type GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigAddressPoolsList = rt::List<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigAddressPoolsOutputReference>;
-pub type GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigBgpPeerConfigsList = rt::List<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigBgpPeerConfigsOutputReference>;
-pub type GkeonpremBareMetalAdminClusterSecurityConfigAuthorizationAdminUsersList = rt::List<GkeonpremBareMetalAdminClusterSecurityConfigAuthorizationAdminUsersOutputReference>;
-pub type GkeonpremBareMetalAdminClusterValidationCheckStatusResultList = rt::List<GkeonpremBareMetalAdminClusterValidationCheckStatusResultOutputReference>;
-pub type GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigsList = rt::List<GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigsOutputReference>;
-pub type GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaintsList = rt::List<GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaintsOutputReference>;
-pub type GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigsList = rt::List<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigsOutputReference>;
-pub type GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaintsList = rt::List<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaintsOutputReference>;
+pub type GkeonpremBareMetalAdminClusterFleetList = List<GkeonpremBareMetalAdminClusterFleetOutputReference>;
+pub type GkeonpremBareMetalAdminClusterStatusList = List<GkeonpremBareMetalAdminClusterStatusOutputReference>;
+pub type GkeonpremBareMetalAdminClusterValidationCheckList = List<GkeonpremBareMetalAdminClusterValidationCheckOutputReference>;
+pub type GkeonpremBareMetalAdminClusterControlPlaneApiServerArgsList = List<GkeonpremBareMetalAdminClusterControlPlaneApiServerArgsOutputReference>;
+pub type GkeonpremBareMetalAdminClusterStatusConditionsList = List<GkeonpremBareMetalAdminClusterStatusConditionsOutputReference>;
+pub type GkeonpremBareMetalAdminClusterValidationCheckStatusList = List<GkeonpremBareMetalAdminClusterValidationCheckStatusOutputReference>;
+pub type GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigAddressPoolsList = List<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigAddressPoolsOutputReference>;
+pub type GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigBgpPeerConfigsList = List<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigBgpPeerConfigsOutputReference>;
+pub type GkeonpremBareMetalAdminClusterSecurityConfigAuthorizationAdminUsersList = List<GkeonpremBareMetalAdminClusterSecurityConfigAuthorizationAdminUsersOutputReference>;
+pub type GkeonpremBareMetalAdminClusterValidationCheckStatusResultList = List<GkeonpremBareMetalAdminClusterValidationCheckStatusResultOutputReference>;
+pub type GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigsList = List<GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigsOutputReference>;
+pub type GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaintsList = List<GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaintsOutputReference>;
+pub type GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigsList = List<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigsOutputReference>;
+pub type GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaintsList = List<GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaintsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::gkeonprem_bare_metal_cluster::{
-    GkeonpremBareMetalClusterClusterOperations as GkeonpremBareMetalAdminClusterClusterOperations,
-    GkeonpremBareMetalClusterClusterOperationsOutputReference as GkeonpremBareMetalAdminClusterClusterOperationsOutputReference,
-    GkeonpremBareMetalClusterControlPlane as GkeonpremBareMetalAdminClusterControlPlane,
-    GkeonpremBareMetalClusterControlPlaneOutputReference as GkeonpremBareMetalAdminClusterControlPlaneOutputReference,
-    GkeonpremBareMetalClusterMaintenanceConfig as GkeonpremBareMetalAdminClusterMaintenanceConfig,
-    GkeonpremBareMetalClusterMaintenanceConfigOutputReference as GkeonpremBareMetalAdminClusterMaintenanceConfigOutputReference,
-    GkeonpremBareMetalClusterNodeAccessConfig as GkeonpremBareMetalAdminClusterNodeAccessConfig,
-    GkeonpremBareMetalClusterNodeAccessConfigOutputReference as GkeonpremBareMetalAdminClusterNodeAccessConfigOutputReference,
-    GkeonpremBareMetalClusterProxy as GkeonpremBareMetalAdminClusterProxy,
-    GkeonpremBareMetalClusterProxyOutputReference as GkeonpremBareMetalAdminClusterProxyOutputReference,
-    GkeonpremBareMetalClusterSecurityConfig as GkeonpremBareMetalAdminClusterSecurityConfig,
-    GkeonpremBareMetalClusterSecurityConfigOutputReference as GkeonpremBareMetalAdminClusterSecurityConfigOutputReference,
-    GkeonpremBareMetalClusterStorage as GkeonpremBareMetalAdminClusterStorage,
-    GkeonpremBareMetalClusterStorageOutputReference as GkeonpremBareMetalAdminClusterStorageOutputReference,
-    GkeonpremBareMetalClusterControlPlaneApiServerArgs as GkeonpremBareMetalAdminClusterControlPlaneApiServerArgs,
-    GkeonpremBareMetalClusterControlPlaneApiServerArgsOutputReference as GkeonpremBareMetalAdminClusterControlPlaneApiServerArgsOutputReference,
-    GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfig as GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfig,
-    GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigOutputReference as GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigOutputReference,
-    GkeonpremBareMetalClusterLoadBalancerPortConfig as GkeonpremBareMetalAdminClusterLoadBalancerPortConfig,
-    GkeonpremBareMetalClusterLoadBalancerPortConfigOutputReference as GkeonpremBareMetalAdminClusterLoadBalancerPortConfigOutputReference,
-    GkeonpremBareMetalClusterNetworkConfigIslandModeCidr as GkeonpremBareMetalAdminClusterNetworkConfigIslandModeCidr,
-    GkeonpremBareMetalClusterNetworkConfigIslandModeCidrOutputReference as GkeonpremBareMetalAdminClusterNetworkConfigIslandModeCidrOutputReference,
-    GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfig as GkeonpremBareMetalAdminClusterNetworkConfigMultipleNetworkInterfacesConfig,
-    GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference as GkeonpremBareMetalAdminClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference,
-    GkeonpremBareMetalClusterSecurityConfigAuthorization as GkeonpremBareMetalAdminClusterSecurityConfigAuthorization,
-    GkeonpremBareMetalClusterSecurityConfigAuthorizationOutputReference as GkeonpremBareMetalAdminClusterSecurityConfigAuthorizationOutputReference,
-    GkeonpremBareMetalClusterStorageLvpNodeMountsConfig as GkeonpremBareMetalAdminClusterStorageLvpNodeMountsConfig,
-    GkeonpremBareMetalClusterStorageLvpNodeMountsConfigOutputReference as GkeonpremBareMetalAdminClusterStorageLvpNodeMountsConfigOutputReference,
-    GkeonpremBareMetalClusterStorageLvpShareConfig as GkeonpremBareMetalAdminClusterStorageLvpShareConfig,
-    GkeonpremBareMetalClusterStorageLvpShareConfigOutputReference as GkeonpremBareMetalAdminClusterStorageLvpShareConfigOutputReference,
-    GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfig as GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfig,
-    GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigOutputReference as GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigOutputReference,
-    GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfig as GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfig,
-    GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigOutputReference as GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigOutputReference,
-    GkeonpremBareMetalClusterStorageLvpNodeMountsConfig as GkeonpremBareMetalAdminClusterStorageLvpShareConfigLvpConfig,
-    GkeonpremBareMetalClusterStorageLvpNodeMountsConfigOutputReference as GkeonpremBareMetalAdminClusterStorageLvpShareConfigLvpConfigOutputReference,
-    GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfig as GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfig,
-    GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigOutputReference as GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigOutputReference,
-    GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigKubeletConfig as GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigKubeletConfig,
-    GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigKubeletConfigOutputReference as GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigKubeletConfigOutputReference,
+	GkeonpremBareMetalClusterClusterOperations as GkeonpremBareMetalAdminClusterClusterOperations,
+	GkeonpremBareMetalClusterClusterOperationsOutputReference as GkeonpremBareMetalAdminClusterClusterOperationsOutputReference,
+	GkeonpremBareMetalClusterControlPlane as GkeonpremBareMetalAdminClusterControlPlane,
+	GkeonpremBareMetalClusterControlPlaneOutputReference as GkeonpremBareMetalAdminClusterControlPlaneOutputReference,
+	GkeonpremBareMetalClusterMaintenanceConfig as GkeonpremBareMetalAdminClusterMaintenanceConfig,
+	GkeonpremBareMetalClusterMaintenanceConfigOutputReference as GkeonpremBareMetalAdminClusterMaintenanceConfigOutputReference,
+	GkeonpremBareMetalClusterNodeAccessConfig as GkeonpremBareMetalAdminClusterNodeAccessConfig,
+	GkeonpremBareMetalClusterNodeAccessConfigOutputReference as GkeonpremBareMetalAdminClusterNodeAccessConfigOutputReference,
+	GkeonpremBareMetalClusterProxy as GkeonpremBareMetalAdminClusterProxy,
+	GkeonpremBareMetalClusterProxyOutputReference as GkeonpremBareMetalAdminClusterProxyOutputReference,
+	GkeonpremBareMetalClusterSecurityConfig as GkeonpremBareMetalAdminClusterSecurityConfig,
+	GkeonpremBareMetalClusterSecurityConfigOutputReference as GkeonpremBareMetalAdminClusterSecurityConfigOutputReference,
+	GkeonpremBareMetalClusterStorage as GkeonpremBareMetalAdminClusterStorage,
+	GkeonpremBareMetalClusterStorageOutputReference as GkeonpremBareMetalAdminClusterStorageOutputReference,
+	GkeonpremBareMetalClusterControlPlaneApiServerArgs as GkeonpremBareMetalAdminClusterControlPlaneApiServerArgs,
+	GkeonpremBareMetalClusterControlPlaneApiServerArgsOutputReference as GkeonpremBareMetalAdminClusterControlPlaneApiServerArgsOutputReference,
+	GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfig as GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfig,
+	GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigOutputReference as GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigOutputReference,
+	GkeonpremBareMetalClusterLoadBalancerPortConfig as GkeonpremBareMetalAdminClusterLoadBalancerPortConfig,
+	GkeonpremBareMetalClusterLoadBalancerPortConfigOutputReference as GkeonpremBareMetalAdminClusterLoadBalancerPortConfigOutputReference,
+	GkeonpremBareMetalClusterNetworkConfigIslandModeCidr as GkeonpremBareMetalAdminClusterNetworkConfigIslandModeCidr,
+	GkeonpremBareMetalClusterNetworkConfigIslandModeCidrOutputReference as GkeonpremBareMetalAdminClusterNetworkConfigIslandModeCidrOutputReference,
+	GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfig as GkeonpremBareMetalAdminClusterNetworkConfigMultipleNetworkInterfacesConfig,
+	GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference as GkeonpremBareMetalAdminClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference,
+	GkeonpremBareMetalClusterSecurityConfigAuthorization as GkeonpremBareMetalAdminClusterSecurityConfigAuthorization,
+	GkeonpremBareMetalClusterSecurityConfigAuthorizationOutputReference as GkeonpremBareMetalAdminClusterSecurityConfigAuthorizationOutputReference,
+	GkeonpremBareMetalClusterStorageLvpNodeMountsConfig as GkeonpremBareMetalAdminClusterStorageLvpNodeMountsConfig,
+	GkeonpremBareMetalClusterStorageLvpNodeMountsConfigOutputReference as GkeonpremBareMetalAdminClusterStorageLvpNodeMountsConfigOutputReference,
+	GkeonpremBareMetalClusterStorageLvpShareConfig as GkeonpremBareMetalAdminClusterStorageLvpShareConfig,
+	GkeonpremBareMetalClusterStorageLvpShareConfigOutputReference as GkeonpremBareMetalAdminClusterStorageLvpShareConfigOutputReference,
+	GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfig as GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfig,
+	GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigOutputReference as GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigOutputReference,
+	GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfig as GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfig,
+	GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigOutputReference as GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigOutputReference,
+	GkeonpremBareMetalClusterStorageLvpNodeMountsConfig as GkeonpremBareMetalAdminClusterStorageLvpShareConfigLvpConfig,
+	GkeonpremBareMetalClusterStorageLvpNodeMountsConfigOutputReference as GkeonpremBareMetalAdminClusterStorageLvpShareConfigLvpConfigOutputReference,
+	GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfig as GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfig,
+	GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigOutputReference as GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigOutputReference,
+	GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigKubeletConfig as GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigKubeletConfig,
+	GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigKubeletConfigOutputReference as GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigKubeletConfigOutputReference,
 };
 pub use super::gkeonprem_bare_metal_node_pool::{
-    GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigs as GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigs,
-    GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigsOutputReference as GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigsOutputReference,
-    GkeonpremBareMetalNodePoolNodePoolConfigTaints as GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaints,
-    GkeonpremBareMetalNodePoolNodePoolConfigTaintsOutputReference as GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaintsOutputReference,
-    GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigs as GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigs,
-    GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigsOutputReference as GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigsOutputReference,
-    GkeonpremBareMetalNodePoolNodePoolConfigTaints as GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaints,
-    GkeonpremBareMetalNodePoolNodePoolConfigTaintsOutputReference as GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaintsOutputReference,
+	GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigs as GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigs,
+	GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigsOutputReference as GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigsOutputReference,
+	GkeonpremBareMetalNodePoolNodePoolConfigTaints as GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaints,
+	GkeonpremBareMetalNodePoolNodePoolConfigTaintsOutputReference as GkeonpremBareMetalAdminClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaintsOutputReference,
+	GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigs as GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigs,
+	GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigsOutputReference as GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigsOutputReference,
+	GkeonpremBareMetalNodePoolNodePoolConfigTaints as GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaints,
+	GkeonpremBareMetalNodePoolNodePoolConfigTaintsOutputReference as GkeonpremBareMetalAdminClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaintsOutputReference,
 };
 pub use super::gkeonprem_vmware_cluster::{
-    GkeonpremVmwareClusterFleetOutputReference as GkeonpremBareMetalAdminClusterFleetOutputReference,
-    GkeonpremVmwareClusterStatusOutputReference as GkeonpremBareMetalAdminClusterStatusOutputReference,
-    GkeonpremVmwareClusterTimeouts as GkeonpremBareMetalAdminClusterTimeouts,
-    GkeonpremVmwareClusterTimeoutsOutputReference as GkeonpremBareMetalAdminClusterTimeoutsOutputReference,
-    GkeonpremVmwareClusterValidationCheckOutputReference as GkeonpremBareMetalAdminClusterValidationCheckOutputReference,
-    GkeonpremVmwareClusterAutoRepairConfig as GkeonpremBareMetalAdminClusterLoadBalancerManualLbConfig,
-    GkeonpremVmwareClusterAutoRepairConfigOutputReference as GkeonpremBareMetalAdminClusterLoadBalancerManualLbConfigOutputReference,
-    GkeonpremVmwareClusterStatusConditionsOutputReference as GkeonpremBareMetalAdminClusterStatusConditionsOutputReference,
-    GkeonpremVmwareClusterValidationCheckStatusOutputReference as GkeonpremBareMetalAdminClusterValidationCheckStatusOutputReference,
-    GkeonpremVmwareClusterAuthorizationAdminUsers as GkeonpremBareMetalAdminClusterSecurityConfigAuthorizationAdminUsers,
-    GkeonpremVmwareClusterAuthorizationAdminUsersOutputReference as GkeonpremBareMetalAdminClusterSecurityConfigAuthorizationAdminUsersOutputReference,
-    GkeonpremVmwareClusterValidationCheckStatusResultOutputReference as GkeonpremBareMetalAdminClusterValidationCheckStatusResultOutputReference,
-    GkeonpremVmwareClusterIdentity as GkeonpremBareMetalAdminClusterIdentity,
-    GkeonpremVmwareClusterIdentityOutputReference as GkeonpremBareMetalAdminClusterIdentityOutputReference,
+	GkeonpremVmwareClusterFleetOutputReference as GkeonpremBareMetalAdminClusterFleetOutputReference,
+	GkeonpremVmwareClusterStatusOutputReference as GkeonpremBareMetalAdminClusterStatusOutputReference,
+	GkeonpremVmwareClusterTimeouts as GkeonpremBareMetalAdminClusterTimeouts,
+	GkeonpremVmwareClusterTimeoutsOutputReference as GkeonpremBareMetalAdminClusterTimeoutsOutputReference,
+	GkeonpremVmwareClusterValidationCheckOutputReference as GkeonpremBareMetalAdminClusterValidationCheckOutputReference,
+	GkeonpremVmwareClusterAutoRepairConfig as GkeonpremBareMetalAdminClusterLoadBalancerManualLbConfig,
+	GkeonpremVmwareClusterAutoRepairConfigOutputReference as GkeonpremBareMetalAdminClusterLoadBalancerManualLbConfigOutputReference,
+	GkeonpremVmwareClusterStatusConditionsOutputReference as GkeonpremBareMetalAdminClusterStatusConditionsOutputReference,
+	GkeonpremVmwareClusterValidationCheckStatusOutputReference as GkeonpremBareMetalAdminClusterValidationCheckStatusOutputReference,
+	GkeonpremVmwareClusterAuthorizationAdminUsers as GkeonpremBareMetalAdminClusterSecurityConfigAuthorizationAdminUsers,
+	GkeonpremVmwareClusterAuthorizationAdminUsersOutputReference as GkeonpremBareMetalAdminClusterSecurityConfigAuthorizationAdminUsersOutputReference,
+	GkeonpremVmwareClusterValidationCheckStatusResultOutputReference as GkeonpremBareMetalAdminClusterValidationCheckStatusResultOutputReference,
+	GkeonpremVmwareClusterIdentity as GkeonpremBareMetalAdminClusterIdentity,
+	GkeonpremVmwareClusterIdentityOutputReference as GkeonpremBareMetalAdminClusterIdentityOutputReference,
 };

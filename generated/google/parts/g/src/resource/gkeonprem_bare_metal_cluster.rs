@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gkeonprem_bare_metal_cluster` resource.
 ///
@@ -16,1667 +16,1492 @@ use super::super::required;
 pub struct GkeonpremBareMetalCluster(rt::Node);
 rt::root!(GkeonpremBareMetalCluster, GkeonpremBareMetalClusterConfig, R0 = required::admin_cluster_membership, R1 = required::bare_metal_version, R2 = required::control_plane, R3 = required::load_balancer, R4 = required::location, R5 = required::name, R6 = required::network_config, R7 = required::storage);
 
-impl rt::Element for GkeonpremBareMetalCluster {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gkeonprem_bare_metal_cluster";
+impl Element for GkeonpremBareMetalCluster {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gkeonprem_bare_metal_cluster";
 }
 
 impl rt::Identified for GkeonpremBareMetalCluster {
-    type Identity = GkeonpremBareMetalClusterIdentity;
+	type Identity = GkeonpremBareMetalClusterIdentity;
 }
 
 impl GkeonpremBareMetalCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::required("admin_cluster_membership"),
-        rt::optional("annotations").map(),
-        rt::required("bare_metal_version"),
-        rt::optional("binary_authorization").list().block::<GkeonpremBareMetalClusterBinaryAuthorizationOutputReference>().items(0, 1),
-        rt::optional("cluster_operations").list().block::<GkeonpremBareMetalClusterClusterOperationsOutputReference>().items(0, 1),
-        rt::required("control_plane").list().block::<GkeonpremBareMetalClusterControlPlaneOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("control_plane_node_pool_config", &[ rt::Rule::Within("node_pool_config", &[ rt::Rule::Within("taints", &[ rt::Rule::Within("effect", &[ rt::Rule::Values(&["EFFECT_UNSPECIFIED", "NO_EXECUTE", "PREFER_NO_SCHEDULE"]), rt::Rule::MayBeEmpty, ]), ]), ]), ]), ]),
-        rt::computed("create_time"),
-        rt::computed("delete_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("endpoint"),
-        rt::computed("etag"),
-        rt::computed("fleet").list().object::<GkeonpremBareMetalClusterFleetOutputReference>(),
-        rt::computed("id"),
-        rt::required("load_balancer").list().block::<GkeonpremBareMetalClusterLoadBalancerOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("bgp_lb_config", &[ rt::Rule::Within("load_balancer_node_pool_config", &[ rt::Rule::Within("node_pool_config", &[ rt::Rule::Within("taints", &[ rt::Rule::Within("effect", &[ rt::Rule::Values(&["EFFECT_UNSPECIFIED", "NO_EXECUTE", "PREFER_NO_SCHEDULE"]), rt::Rule::MayBeEmpty, ]), ]), ]), ]), ]), rt::Rule::Within("metal_lb_config", &[ rt::Rule::Within("load_balancer_node_pool_config", &[ rt::Rule::Within("node_pool_config", &[ rt::Rule::Within("taints", &[ rt::Rule::Within("effect", &[ rt::Rule::Values(&["EFFECT_UNSPECIFIED", "NO_EXECUTE", "PREFER_NO_SCHEDULE"]), rt::Rule::MayBeEmpty, ]), ]), ]), ]), ]), ]),
-        rt::computed("local_name"),
-        rt::required("location"),
-        rt::optional("maintenance_config").list().block::<GkeonpremBareMetalClusterMaintenanceConfigOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::required("network_config").list().block::<GkeonpremBareMetalClusterNetworkConfigOutputReference>().items(1, 1),
-        rt::optional("node_access_config").list().block::<GkeonpremBareMetalClusterNodeAccessConfigOutputReference>().items(0, 1),
-        rt::optional("node_config").list().block::<GkeonpremBareMetalClusterNodeConfigOutputReference>().items(0, 1),
-        rt::optional("os_environment_config").list().block::<GkeonpremBareMetalClusterOsEnvironmentConfigOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("proxy").list().block::<GkeonpremBareMetalClusterProxyOutputReference>().items(0, 1),
-        rt::computed("reconciling"),
-        rt::optional("security_config").list().block::<GkeonpremBareMetalClusterSecurityConfigOutputReference>().items(0, 1),
-        rt::computed("state"),
-        rt::computed("status").list().object::<GkeonpremBareMetalClusterStatusOutputReference>(),
-        rt::required("storage").list().block::<GkeonpremBareMetalClusterStorageOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<GkeonpremBareMetalClusterTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::optional("upgrade_policy").list().block::<GkeonpremBareMetalClusterUpgradePolicyOutputReference>().items(0, 1),
-        rt::computed("validation_check").list().object::<GkeonpremBareMetalClusterValidationCheckOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("admin_cluster_membership"),
+		optional("annotations").map(),
+		required("bare_metal_version"),
+		optional("binary_authorization").list().block::<GkeonpremBareMetalClusterBinaryAuthorizationOutputReference>().items(0, 1),
+		optional("cluster_operations").list().block::<GkeonpremBareMetalClusterClusterOperationsOutputReference>().items(0, 1),
+		required("control_plane").list().block::<GkeonpremBareMetalClusterControlPlaneOutputReference>().items(1, 1).rules(&[rt::Rule::Within("control_plane_node_pool_config", &[rt::Rule::Within("node_pool_config", &[rt::Rule::Within("taints", &[rt::Rule::Within("effect", &[rt::Rule::Values(&["EFFECT_UNSPECIFIED", "NO_EXECUTE", "PREFER_NO_SCHEDULE"]), rt::Rule::MayBeEmpty])])])])]),
+		computed("create_time"),
+		computed("delete_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_annotations").map(),
+		computed("endpoint"),
+		computed("etag"),
+		computed("fleet").list().object::<GkeonpremBareMetalClusterFleetOutputReference>(),
+		computed("id"),
+		required("load_balancer").list().block::<GkeonpremBareMetalClusterLoadBalancerOutputReference>().items(1, 1).rules(&[rt::Rule::Within("bgp_lb_config", &[rt::Rule::Within("load_balancer_node_pool_config", &[rt::Rule::Within("node_pool_config", &[rt::Rule::Within("taints", &[rt::Rule::Within("effect", &[rt::Rule::Values(&["EFFECT_UNSPECIFIED", "NO_EXECUTE", "PREFER_NO_SCHEDULE"]), rt::Rule::MayBeEmpty])])])])]), rt::Rule::Within("metal_lb_config", &[rt::Rule::Within("load_balancer_node_pool_config", &[rt::Rule::Within("node_pool_config", &[rt::Rule::Within("taints", &[rt::Rule::Within("effect", &[rt::Rule::Values(&["EFFECT_UNSPECIFIED", "NO_EXECUTE", "PREFER_NO_SCHEDULE"]), rt::Rule::MayBeEmpty])])])])])]),
+		computed("local_name"),
+		required("location"),
+		optional("maintenance_config").list().block::<GkeonpremBareMetalClusterMaintenanceConfigOutputReference>().items(0, 1),
+		required("name"),
+		required("network_config").list().block::<GkeonpremBareMetalClusterNetworkConfigOutputReference>().items(1, 1),
+		optional("node_access_config").list().block::<GkeonpremBareMetalClusterNodeAccessConfigOutputReference>().items(0, 1),
+		optional("node_config").list().block::<GkeonpremBareMetalClusterNodeConfigOutputReference>().items(0, 1),
+		optional("os_environment_config").list().block::<GkeonpremBareMetalClusterOsEnvironmentConfigOutputReference>().items(0, 1),
+		optional("project"),
+		optional("proxy").list().block::<GkeonpremBareMetalClusterProxyOutputReference>().items(0, 1),
+		computed("reconciling"),
+		optional("security_config").list().block::<GkeonpremBareMetalClusterSecurityConfigOutputReference>().items(0, 1),
+		computed("state"),
+		computed("status").list().object::<GkeonpremBareMetalClusterStatusOutputReference>(),
+		required("storage").list().block::<GkeonpremBareMetalClusterStorageOutputReference>().items(1, 1),
+		optional("timeouts").block::<GkeonpremBareMetalClusterTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+		optional("upgrade_policy").list().block::<GkeonpremBareMetalClusterUpgradePolicyOutputReference>().items(0, 1),
+		computed("validation_check").list().object::<GkeonpremBareMetalClusterValidationCheckOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GkeonpremBareMetalClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GkeonpremBareMetalClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// The Admin Cluster this Bare Metal User Cluster belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn admin_cluster_membership(&self) -> rt::Token<String> { rt::get(self, "admin_cluster_membership") }
+	/// The Admin Cluster this Bare Metal User Cluster belongs to.
+	#[inline]
+	pub fn admin_cluster_membership(&self) -> Token<String> { get(self, "admin_cluster_membership") }
 
-    /// Annotations on the Bare Metal User Cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Annotations on the Bare Metal User Cluster.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// A human readable description of this Bare Metal User Cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bare_metal_version(&self) -> rt::Token<String> { rt::get(self, "bare_metal_version") }
+	/// A human readable description of this Bare Metal User Cluster.
+	#[inline]
+	pub fn bare_metal_version(&self) -> Token<String> { get(self, "bare_metal_version") }
 
-    /// Binary Authorization related configurations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn binary_authorization(&self) -> GkeonpremBareMetalClusterBinaryAuthorizationOutputReference { rt::get(self, "binary_authorization") }
+	/// Binary Authorization related configurations.
+	#[inline]
+	pub fn binary_authorization(&self) -> GkeonpremBareMetalClusterBinaryAuthorizationOutputReference { get(self, "binary_authorization") }
 
-    /// Specifies the User Cluster's observability infrastructure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cluster_operations(&self) -> GkeonpremBareMetalClusterClusterOperationsOutputReference { rt::get(self, "cluster_operations") }
+	/// Specifies the User Cluster's observability infrastructure.
+	#[inline]
+	pub fn cluster_operations(&self) -> GkeonpremBareMetalClusterClusterOperationsOutputReference { get(self, "cluster_operations") }
 
-    /// Specifies the control plane configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn control_plane(&self) -> GkeonpremBareMetalClusterControlPlaneOutputReference { rt::get(self, "control_plane") }
+	/// Specifies the control plane configuration.
+	#[inline]
+	pub fn control_plane(&self) -> GkeonpremBareMetalClusterControlPlaneOutputReference { get(self, "control_plane") }
 
-    /// The time the cluster was created, in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time the cluster was created, in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The time the cluster was deleted, in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// The time the cluster was deleted, in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A human readable description of this Bare Metal User Cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human readable description of this Bare Metal User Cluster.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// The IP address name of Bare Metal User Cluster's API server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoint(&self) -> rt::Token<String> { rt::get(self, "endpoint") }
+	/// The IP address name of Bare Metal User Cluster's API server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoint(&self) -> Token<String> { get(self, "endpoint") }
 
-    /// This checksum is computed by the server based on the value of other fields, and may be sent on update and
-    /// delete requests to ensure the client has an up-to-date value before proceeding. Allows clients to perform
-    /// consistent read-modify-writes through optimistic concurrency control.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// This checksum is computed by the server based on the value of other fields, and may be sent on update and
+	/// delete requests to ensure the client has an up-to-date value before proceeding. Allows clients to perform
+	/// consistent read-modify-writes through optimistic concurrency control.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Fleet related configuration. Fleets are a Google Cloud concept for logically organizing clusters, letting
-    /// you use and manage multi-cluster capabilities and apply consistent policies across your systems. See [Anthos
-    /// Fleets](https://cloud.google.com/anthos/multicluster-management/fleets) for more details on Anthos
-    /// multi-cluster capabilities using Fleets.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fleet(&self) -> rt::List<GkeonpremBareMetalClusterFleetOutputReference> { rt::get(self, "fleet") }
+	/// Fleet related configuration. Fleets are a Google Cloud concept for logically organizing clusters, letting
+	/// you use and manage multi-cluster capabilities and apply consistent policies across your systems. See [Anthos
+	/// Fleets](https://cloud.google.com/anthos/multicluster-management/fleets) for more details on Anthos
+	/// multi-cluster capabilities using Fleets.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fleet(&self) -> List<GkeonpremBareMetalClusterFleetOutputReference> { get(self, "fleet") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Specifies the load balancer configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn load_balancer(&self) -> GkeonpremBareMetalClusterLoadBalancerOutputReference { rt::get(self, "load_balancer") }
+	/// Specifies the load balancer configuration.
+	#[inline]
+	pub fn load_balancer(&self) -> GkeonpremBareMetalClusterLoadBalancerOutputReference { get(self, "load_balancer") }
 
-    /// The object name of the Bare Metal Cluster custom resource on the associated admin cluster. This field is
-    /// used to support conflicting names when enrolling existing clusters to the API. When used as a part of
-    /// cluster enrollment, this field will differ from the ID in the resource name. For new clusters, this field
-    /// will match the user provided cluster ID and be visible in the last component of the resource name. It is not
-    /// modifiable. All users should use this name to access their cluster using gkectl or kubectl and should expect
-    /// to see the local name when viewing admin cluster controller logs.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn local_name(&self) -> rt::Token<String> { rt::get(self, "local_name") }
+	/// The object name of the Bare Metal Cluster custom resource on the associated admin cluster. This field is
+	/// used to support conflicting names when enrolling existing clusters to the API. When used as a part of
+	/// cluster enrollment, this field will differ from the ID in the resource name. For new clusters, this field
+	/// will match the user provided cluster ID and be visible in the last component of the resource name. It is not
+	/// modifiable. All users should use this name to access their cluster using gkectl or kubectl and should expect
+	/// to see the local name when viewing admin cluster controller logs.
+	///
+	/// Computed.
+	#[inline]
+	pub fn local_name(&self) -> Token<String> { get(self, "local_name") }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Specifies the workload node configurations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maintenance_config(&self) -> GkeonpremBareMetalClusterMaintenanceConfigOutputReference { rt::get(self, "maintenance_config") }
+	/// Specifies the workload node configurations.
+	#[inline]
+	pub fn maintenance_config(&self) -> GkeonpremBareMetalClusterMaintenanceConfigOutputReference { get(self, "maintenance_config") }
 
-    /// The bare metal cluster name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The bare metal cluster name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Network configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network_config(&self) -> GkeonpremBareMetalClusterNetworkConfigOutputReference { rt::get(self, "network_config") }
+	/// Network configuration.
+	#[inline]
+	pub fn network_config(&self) -> GkeonpremBareMetalClusterNetworkConfigOutputReference { get(self, "network_config") }
 
-    /// Specifies the node access related settings for the bare metal user cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_access_config(&self) -> GkeonpremBareMetalClusterNodeAccessConfigOutputReference { rt::get(self, "node_access_config") }
+	/// Specifies the node access related settings for the bare metal user cluster.
+	#[inline]
+	pub fn node_access_config(&self) -> GkeonpremBareMetalClusterNodeAccessConfigOutputReference { get(self, "node_access_config") }
 
-    /// Specifies the workload node configurations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_config(&self) -> GkeonpremBareMetalClusterNodeConfigOutputReference { rt::get(self, "node_config") }
+	/// Specifies the workload node configurations.
+	#[inline]
+	pub fn node_config(&self) -> GkeonpremBareMetalClusterNodeConfigOutputReference { get(self, "node_config") }
 
-    /// OS environment related configurations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn os_environment_config(&self) -> GkeonpremBareMetalClusterOsEnvironmentConfigOutputReference { rt::get(self, "os_environment_config") }
+	/// OS environment related configurations.
+	#[inline]
+	pub fn os_environment_config(&self) -> GkeonpremBareMetalClusterOsEnvironmentConfigOutputReference { get(self, "os_environment_config") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Specifies the cluster proxy configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn proxy(&self) -> GkeonpremBareMetalClusterProxyOutputReference { rt::get(self, "proxy") }
+	/// Specifies the cluster proxy configuration.
+	#[inline]
+	pub fn proxy(&self) -> GkeonpremBareMetalClusterProxyOutputReference { get(self, "proxy") }
 
-    /// If set, there are currently changes in flight to the Bare Metal User Cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// If set, there are currently changes in flight to the Bare Metal User Cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Specifies the security related settings for the Bare Metal User Cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_config(&self) -> GkeonpremBareMetalClusterSecurityConfigOutputReference { rt::get(self, "security_config") }
+	/// Specifies the security related settings for the Bare Metal User Cluster.
+	#[inline]
+	pub fn security_config(&self) -> GkeonpremBareMetalClusterSecurityConfigOutputReference { get(self, "security_config") }
 
-    /// The current state of this cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of this cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Specifies detailed cluster status.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<GkeonpremBareMetalClusterStatusOutputReference> { rt::get(self, "status") }
+	/// Specifies detailed cluster status.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<GkeonpremBareMetalClusterStatusOutputReference> { get(self, "status") }
 
-    /// Specifies the cluster storage configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn storage(&self) -> GkeonpremBareMetalClusterStorageOutputReference { rt::get(self, "storage") }
+	/// Specifies the cluster storage configuration.
+	#[inline]
+	pub fn storage(&self) -> GkeonpremBareMetalClusterStorageOutputReference { get(self, "storage") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GkeonpremBareMetalClusterTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> GkeonpremBareMetalClusterTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The unique identifier of the Bare Metal User Cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The unique identifier of the Bare Metal User Cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// The time the cluster was last updated, in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time the cluster was last updated, in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The cluster upgrade policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn upgrade_policy(&self) -> GkeonpremBareMetalClusterUpgradePolicyOutputReference { rt::get(self, "upgrade_policy") }
+	/// The cluster upgrade policy.
+	#[inline]
+	pub fn upgrade_policy(&self) -> GkeonpremBareMetalClusterUpgradePolicyOutputReference { get(self, "upgrade_policy") }
 
-    /// Specifies the security related settings for the Bare Metal User Cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn validation_check(&self) -> rt::List<GkeonpremBareMetalClusterValidationCheckOutputReference> { rt::get(self, "validation_check") }
+	/// Specifies the security related settings for the Bare Metal User Cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn validation_check(&self) -> List<GkeonpremBareMetalClusterValidationCheckOutputReference> { get(self, "validation_check") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5, R6, R7> GkeonpremBareMetalClusterConfig<(R0, R1, R2, R3, R4, R5, R6, R7)> {
-    /// The Admin Cluster this Bare Metal User Cluster belongs to. This is the full resource name of the Admin
-    /// Cluster's hub membership.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn admin_cluster_membership(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremBareMetalClusterConfig<(rt::Given, R1, R2, R3, R4, R5, R6, R7)> { rt::set(self, "admin_cluster_membership", value) }
+	/// The Admin Cluster this Bare Metal User Cluster belongs to. This is the full resource name of the Admin
+	/// Cluster's hub membership.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn admin_cluster_membership(self, value: impl Arg<Token<String>>) -> GkeonpremBareMetalClusterConfig<(rt::Given, R1, R2, R3, R4, R5, R6, R7)> { set(self, "admin_cluster_membership", value) }
 
-    /// A human readable description of this Bare Metal User Cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bare_metal_version(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremBareMetalClusterConfig<(R0, rt::Given, R2, R3, R4, R5, R6, R7)> { rt::set(self, "bare_metal_version", value) }
+	/// A human readable description of this Bare Metal User Cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bare_metal_version(self, value: impl Arg<Token<String>>) -> GkeonpremBareMetalClusterConfig<(R0, rt::Given, R2, R3, R4, R5, R6, R7)> { set(self, "bare_metal_version", value) }
 
-    /// Specifies the control plane configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn control_plane(self, build: impl rt::Build<GkeonpremBareMetalClusterControlPlane>) -> GkeonpremBareMetalClusterConfig<(R0, R1, rt::Given, R3, R4, R5, R6, R7)> { rt::nest(self, "control_plane", build) }
+	/// Specifies the control plane configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn control_plane(self, build: impl Build<GkeonpremBareMetalClusterControlPlane>) -> GkeonpremBareMetalClusterConfig<(R0, R1, rt::Given, R3, R4, R5, R6, R7)> { nest(self, "control_plane", build) }
 
-    /// Specifies the load balancer configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn load_balancer(self, build: impl rt::Build<GkeonpremBareMetalClusterLoadBalancer>) -> GkeonpremBareMetalClusterConfig<(R0, R1, R2, rt::Given, R4, R5, R6, R7)> { rt::nest(self, "load_balancer", build) }
+	/// Specifies the load balancer configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn load_balancer(self, build: impl Build<GkeonpremBareMetalClusterLoadBalancer>) -> GkeonpremBareMetalClusterConfig<(R0, R1, R2, rt::Given, R4, R5, R6, R7)> { nest(self, "load_balancer", build) }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremBareMetalClusterConfig<(R0, R1, R2, R3, rt::Given, R5, R6, R7)> { rt::set(self, "location", value) }
+	/// The location of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GkeonpremBareMetalClusterConfig<(R0, R1, R2, R3, rt::Given, R5, R6, R7)> { set(self, "location", value) }
 
-    /// The bare metal cluster name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremBareMetalClusterConfig<(R0, R1, R2, R3, R4, rt::Given, R6, R7)> { rt::set(self, "name", value) }
+	/// The bare metal cluster name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> GkeonpremBareMetalClusterConfig<(R0, R1, R2, R3, R4, rt::Given, R6, R7)> { set(self, "name", value) }
 
-    /// Network configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network_config(self, build: impl rt::Build<GkeonpremBareMetalClusterNetworkConfig>) -> GkeonpremBareMetalClusterConfig<(R0, R1, R2, R3, R4, R5, rt::Given, R7)> { rt::nest(self, "network_config", build) }
+	/// Network configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network_config(self, build: impl Build<GkeonpremBareMetalClusterNetworkConfig>) -> GkeonpremBareMetalClusterConfig<(R0, R1, R2, R3, R4, R5, rt::Given, R7)> { nest(self, "network_config", build) }
 
-    /// Specifies the cluster storage configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn storage(self, build: impl rt::Build<GkeonpremBareMetalClusterStorage>) -> GkeonpremBareMetalClusterConfig<(R0, R1, R2, R3, R4, R5, R6, rt::Given)> { rt::nest(self, "storage", build) }
+	/// Specifies the cluster storage configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn storage(self, build: impl Build<GkeonpremBareMetalClusterStorage>) -> GkeonpremBareMetalClusterConfig<(R0, R1, R2, R3, R4, R5, R6, rt::Given)> { nest(self, "storage", build) }
 }
 
 impl<S> GkeonpremBareMetalClusterConfig<S> {
-    /// Annotations on the Bare Metal User Cluster. This field has the same restrictions as Kubernetes annotations.
-    /// The total size of all keys and values combined is limited to 256k. Key can have 2 segments: prefix (optional)
-    /// and name (required), separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or
-    /// less, begin and end with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics
-    /// between.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Annotations on the Bare Metal User Cluster. This field has the same restrictions as Kubernetes annotations.
+	/// The total size of all keys and values combined is limited to 256k. Key can have 2 segments: prefix (optional)
+	/// and name (required), separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or
+	/// less, begin and end with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics
+	/// between.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Binary Authorization related configurations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn binary_authorization(self, build: impl rt::Build<GkeonpremBareMetalClusterBinaryAuthorization>) -> Self { rt::nest(self, "binary_authorization", build) }
+	/// Binary Authorization related configurations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn binary_authorization(self, build: impl Build<GkeonpremBareMetalClusterBinaryAuthorization>) -> Self { nest(self, "binary_authorization", build) }
 
-    /// Specifies the User Cluster's observability infrastructure.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cluster_operations(self, build: impl rt::Build<GkeonpremBareMetalClusterClusterOperations>) -> Self { rt::nest(self, "cluster_operations", build) }
+	/// Specifies the User Cluster's observability infrastructure.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cluster_operations(self, build: impl Build<GkeonpremBareMetalClusterClusterOperations>) -> Self { nest(self, "cluster_operations", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A human readable description of this Bare Metal User Cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A human readable description of this Bare Metal User Cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Specifies the workload node configurations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maintenance_config(self, build: impl rt::Build<GkeonpremBareMetalClusterMaintenanceConfig>) -> Self { rt::nest(self, "maintenance_config", build) }
+	/// Specifies the workload node configurations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maintenance_config(self, build: impl Build<GkeonpremBareMetalClusterMaintenanceConfig>) -> Self { nest(self, "maintenance_config", build) }
 
-    /// Specifies the node access related settings for the bare metal user cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_access_config(self, build: impl rt::Build<GkeonpremBareMetalClusterNodeAccessConfig>) -> Self { rt::nest(self, "node_access_config", build) }
+	/// Specifies the node access related settings for the bare metal user cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_access_config(self, build: impl Build<GkeonpremBareMetalClusterNodeAccessConfig>) -> Self { nest(self, "node_access_config", build) }
 
-    /// Specifies the workload node configurations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_config(self, build: impl rt::Build<GkeonpremBareMetalClusterNodeConfig>) -> Self { rt::nest(self, "node_config", build) }
+	/// Specifies the workload node configurations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_config(self, build: impl Build<GkeonpremBareMetalClusterNodeConfig>) -> Self { nest(self, "node_config", build) }
 
-    /// OS environment related configurations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn os_environment_config(self, build: impl rt::Build<GkeonpremBareMetalClusterOsEnvironmentConfig>) -> Self { rt::nest(self, "os_environment_config", build) }
+	/// OS environment related configurations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn os_environment_config(self, build: impl Build<GkeonpremBareMetalClusterOsEnvironmentConfig>) -> Self { nest(self, "os_environment_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Specifies the cluster proxy configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn proxy(self, build: impl rt::Build<GkeonpremBareMetalClusterProxy>) -> Self { rt::nest(self, "proxy", build) }
+	/// Specifies the cluster proxy configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn proxy(self, build: impl Build<GkeonpremBareMetalClusterProxy>) -> Self { nest(self, "proxy", build) }
 
-    /// Specifies the security related settings for the Bare Metal User Cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_config(self, build: impl rt::Build<GkeonpremBareMetalClusterSecurityConfig>) -> Self { rt::nest(self, "security_config", build) }
+	/// Specifies the security related settings for the Bare Metal User Cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_config(self, build: impl Build<GkeonpremBareMetalClusterSecurityConfig>) -> Self { nest(self, "security_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GkeonpremBareMetalClusterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GkeonpremBareMetalClusterTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The cluster upgrade policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn upgrade_policy(self, build: impl rt::Build<GkeonpremBareMetalClusterUpgradePolicy>) -> Self { rt::nest(self, "upgrade_policy", build) }
+	/// The cluster upgrade policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn upgrade_policy(self, build: impl Build<GkeonpremBareMetalClusterUpgradePolicy>) -> Self { nest(self, "upgrade_policy", build) }
 }
 
 rt::shape!(GkeonpremBareMetalClusterBinaryAuthorizationOutputReference, GkeonpremBareMetalClusterBinaryAuthorization);
 
 impl<S> GkeonpremBareMetalClusterBinaryAuthorization<S> {
-    /// Mode of operation for binauthz policy evaluation. If unspecified, defaults to DISABLED. Possible values: \["DISABLED", "PROJECT_SINGLETON_POLICY_ENFORCE"\]
-    ///
-    /// Takes a [`GkeonpremBareMetalClusterBinaryAuthorizationEvaluationMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn evaluation_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "evaluation_mode", value) }
+	/// Mode of operation for binauthz policy evaluation. If unspecified, defaults to DISABLED. Possible values: \["DISABLED", "PROJECT_SINGLETON_POLICY_ENFORCE"\]
+	///
+	/// Takes a [`GkeonpremBareMetalClusterBinaryAuthorizationEvaluationMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn evaluation_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "evaluation_mode", value) }
 }
 
 impl GkeonpremBareMetalClusterBinaryAuthorizationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("evaluation_mode").rules(&[ rt::Rule::Values(GkeonpremBareMetalClusterBinaryAuthorizationEvaluationMode::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("evaluation_mode").rules(&[rt::Rule::Values(GkeonpremBareMetalClusterBinaryAuthorizationEvaluationMode::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// Mode of operation for binauthz policy evaluation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn evaluation_mode(&self) -> rt::Token<String> { rt::get(self, "evaluation_mode") }
+	/// Mode of operation for binauthz policy evaluation.
+	#[inline]
+	pub fn evaluation_mode(&self) -> Token<String> { get(self, "evaluation_mode") }
 }
 
 /// The values of `evaluation_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum GkeonpremBareMetalClusterBinaryAuthorizationEvaluationMode {
-    /// `DISABLED`
-    Disabled,
-    /// `PROJECT_SINGLETON_POLICY_ENFORCE`
-    ProjectSingletonPolicyEnforce,
+	/// `DISABLED`
+	Disabled,
+	/// `PROJECT_SINGLETON_POLICY_ENFORCE`
+	ProjectSingletonPolicyEnforce,
 }
 rt::values!(GkeonpremBareMetalClusterBinaryAuthorizationEvaluationMode, ["DISABLED", "PROJECT_SINGLETON_POLICY_ENFORCE"]);
 
 rt::shape!(GkeonpremBareMetalClusterClusterOperationsOutputReference, GkeonpremBareMetalClusterClusterOperations);
 
 impl<S> GkeonpremBareMetalClusterClusterOperations<S> {
-    /// Whether collection of application logs/metrics should be enabled (in addition to system logs/metrics).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_application_logs(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_application_logs", value) }
+	/// Whether collection of application logs/metrics should be enabled (in addition to system logs/metrics).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_application_logs(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_application_logs", value) }
 }
 
 impl GkeonpremBareMetalClusterClusterOperationsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enable_application_logs")];
+	const TABLE: &[rt::Member] = &[optional("enable_application_logs")];
 
-    /// Whether collection of application logs/metrics should be enabled (in addition to system logs/metrics).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_application_logs(&self) -> rt::Token<bool> { rt::get(self, "enable_application_logs") }
+	/// Whether collection of application logs/metrics should be enabled (in addition to system logs/metrics).
+	#[inline]
+	pub fn enable_application_logs(&self) -> Token<bool> { get(self, "enable_application_logs") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterControlPlaneOutputReference, GkeonpremBareMetalClusterControlPlane, R0 = required::control_plane_node_pool_config);
 
 impl<R0> GkeonpremBareMetalClusterControlPlane<(R0,)> {
-    /// Configures the node pool running the control plane. If specified the corresponding NodePool will be created
-    /// for the cluster's control plane. The NodePool will have the same name and namespace as the cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn control_plane_node_pool_config(self, build: impl rt::Build<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfig>) -> GkeonpremBareMetalClusterControlPlane<(rt::Given,)> { rt::nest(self, "control_plane_node_pool_config", build) }
+	/// Configures the node pool running the control plane. If specified the corresponding NodePool will be created
+	/// for the cluster's control plane. The NodePool will have the same name and namespace as the cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn control_plane_node_pool_config(self, build: impl Build<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfig>) -> GkeonpremBareMetalClusterControlPlane<(rt::Given,)> { nest(self, "control_plane_node_pool_config", build) }
 }
 
 impl<S> GkeonpremBareMetalClusterControlPlane<S> {
-    /// Customizes the default API server args. Only a subset of customized flags are supported. Please refer to the
-    /// API server documentation below to know the exact format: <https://kubernetes.io/docs/reference/command-line-tools-reference/kube-apiserver/>
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn api_server_args(self, build: impl rt::Build<GkeonpremBareMetalClusterControlPlaneApiServerArgs>) -> Self { rt::nest(self, "api_server_args", build) }
+	/// Customizes the default API server args. Only a subset of customized flags are supported. Please refer to the
+	/// API server documentation below to know the exact format: <https://kubernetes.io/docs/reference/command-line-tools-reference/kube-apiserver/>
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn api_server_args(self, build: impl Build<GkeonpremBareMetalClusterControlPlaneApiServerArgs>) -> Self { nest(self, "api_server_args", build) }
 
-    /// Adds one `api_server_args` for each of `items`.
-    #[track_caller]
-    pub fn api_server_args_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalClusterControlPlaneApiServerArgs, I>) -> Self { rt::nest_each(self, "api_server_args", items, build) }
+	/// Adds one `api_server_args` for each of `items`.
+	#[track_caller]
+	pub fn api_server_args_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalClusterControlPlaneApiServerArgs, I>) -> Self { nest_each(self, "api_server_args", items, build) }
 }
 
 impl GkeonpremBareMetalClusterControlPlaneOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_server_args").list().block::<GkeonpremBareMetalClusterControlPlaneApiServerArgsOutputReference>(),
-        rt::required("control_plane_node_pool_config").list().block::<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_server_args").list().block::<GkeonpremBareMetalClusterControlPlaneApiServerArgsOutputReference>(),
+		required("control_plane_node_pool_config").list().block::<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigOutputReference>().items(1, 1),
+	];
 
-    /// Customizes the default API server args.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn api_server_args(&self) -> rt::List<GkeonpremBareMetalClusterControlPlaneApiServerArgsOutputReference> { rt::get(self, "api_server_args") }
+	/// Customizes the default API server args.
+	#[inline]
+	pub fn api_server_args(&self) -> List<GkeonpremBareMetalClusterControlPlaneApiServerArgsOutputReference> { get(self, "api_server_args") }
 
-    /// Configures the node pool running the control plane.
-    ///
-    /// Required.
-    #[inline]
-    pub fn control_plane_node_pool_config(&self) -> GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigOutputReference { rt::get(self, "control_plane_node_pool_config") }
+	/// Configures the node pool running the control plane.
+	#[inline]
+	pub fn control_plane_node_pool_config(&self) -> GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigOutputReference { get(self, "control_plane_node_pool_config") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterLoadBalancerOutputReference, GkeonpremBareMetalClusterLoadBalancer, R0 = required::port_config, R1 = required::vip_config);
 
 impl<R0, R1> GkeonpremBareMetalClusterLoadBalancer<(R0, R1)> {
-    /// Specifies the load balancer ports.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port_config(self, build: impl rt::Build<GkeonpremBareMetalClusterLoadBalancerPortConfig>) -> GkeonpremBareMetalClusterLoadBalancer<(rt::Given, R1)> { rt::nest(self, "port_config", build) }
+	/// Specifies the load balancer ports.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port_config(self, build: impl Build<GkeonpremBareMetalClusterLoadBalancerPortConfig>) -> GkeonpremBareMetalClusterLoadBalancer<(rt::Given, R1)> { nest(self, "port_config", build) }
 
-    /// Specified the Bare Metal Load Balancer Config
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn vip_config(self, build: impl rt::Build<GkeonpremBareMetalClusterLoadBalancerVipConfig>) -> GkeonpremBareMetalClusterLoadBalancer<(R0, rt::Given)> { rt::nest(self, "vip_config", build) }
+	/// Specified the Bare Metal Load Balancer Config
+	///
+	/// Required.
+	#[track_caller]
+	pub fn vip_config(self, build: impl Build<GkeonpremBareMetalClusterLoadBalancerVipConfig>) -> GkeonpremBareMetalClusterLoadBalancer<(R0, rt::Given)> { nest(self, "vip_config", build) }
 }
 
 impl<S> GkeonpremBareMetalClusterLoadBalancer<S> {
-    /// Configuration for BGP typed load balancers.
-    ///
-    /// Rule: at most one of `bgp_lb_config`, `manual_lb_config`, `metal_lb_config`. Rule: `bgp_lb_config` or `manual_lb_config` or `metal_lb_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bgp_lb_config(self, build: impl rt::Build<GkeonpremBareMetalClusterLoadBalancerBgpLbConfig>) -> Self { rt::nest(self, "bgp_lb_config", build) }
+	/// Configuration for BGP typed load balancers.
+	///
+	/// Rule: at most one of `bgp_lb_config`, `manual_lb_config`, `metal_lb_config`. Rule: `bgp_lb_config` or `manual_lb_config` or `metal_lb_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bgp_lb_config(self, build: impl Build<GkeonpremBareMetalClusterLoadBalancerBgpLbConfig>) -> Self { nest(self, "bgp_lb_config", build) }
 
-    /// A nested object resource.
-    ///
-    /// Rule: at most one of `bgp_lb_config`, `manual_lb_config`, `metal_lb_config`. Rule: `bgp_lb_config` or `manual_lb_config` or `metal_lb_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn manual_lb_config(self, build: impl rt::Build<GkeonpremBareMetalClusterLoadBalancerManualLbConfig>) -> Self { rt::nest(self, "manual_lb_config", build) }
+	/// A nested object resource.
+	///
+	/// Rule: at most one of `bgp_lb_config`, `manual_lb_config`, `metal_lb_config`. Rule: `bgp_lb_config` or `manual_lb_config` or `metal_lb_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn manual_lb_config(self, build: impl Build<GkeonpremBareMetalClusterLoadBalancerManualLbConfig>) -> Self { nest(self, "manual_lb_config", build) }
 
-    /// A nested object resource.
-    ///
-    /// Rule: at most one of `bgp_lb_config`, `manual_lb_config`, `metal_lb_config`. Rule: `bgp_lb_config` or `manual_lb_config` or `metal_lb_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metal_lb_config(self, build: impl rt::Build<GkeonpremBareMetalClusterLoadBalancerMetalLbConfig>) -> Self { rt::nest(self, "metal_lb_config", build) }
+	/// A nested object resource.
+	///
+	/// Rule: at most one of `bgp_lb_config`, `manual_lb_config`, `metal_lb_config`. Rule: `bgp_lb_config` or `manual_lb_config` or `metal_lb_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metal_lb_config(self, build: impl Build<GkeonpremBareMetalClusterLoadBalancerMetalLbConfig>) -> Self { nest(self, "metal_lb_config", build) }
 }
 
 impl GkeonpremBareMetalClusterLoadBalancerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bgp_lb_config").list().block::<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["bgp_lb_config", "manual_lb_config", "metal_lb_config"]), rt::Rule::Needs("", &["bgp_lb_config", "manual_lb_config", "metal_lb_config"]), ]),
-        rt::optional("manual_lb_config").list().block::<GkeonpremBareMetalClusterLoadBalancerManualLbConfigOutputReference>().items(0, 1),
-        rt::optional("metal_lb_config").list().block::<GkeonpremBareMetalClusterLoadBalancerMetalLbConfigOutputReference>().items(0, 1),
-        rt::required("port_config").list().block::<GkeonpremBareMetalClusterLoadBalancerPortConfigOutputReference>().items(1, 1),
-        rt::required("vip_config").list().block::<GkeonpremBareMetalClusterLoadBalancerVipConfigOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bgp_lb_config").list().block::<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["bgp_lb_config", "manual_lb_config", "metal_lb_config"]), rt::Rule::Needs("", &["bgp_lb_config", "manual_lb_config", "metal_lb_config"])]),
+		optional("manual_lb_config").list().block::<GkeonpremBareMetalClusterLoadBalancerManualLbConfigOutputReference>().items(0, 1),
+		optional("metal_lb_config").list().block::<GkeonpremBareMetalClusterLoadBalancerMetalLbConfigOutputReference>().items(0, 1),
+		required("port_config").list().block::<GkeonpremBareMetalClusterLoadBalancerPortConfigOutputReference>().items(1, 1),
+		required("vip_config").list().block::<GkeonpremBareMetalClusterLoadBalancerVipConfigOutputReference>().items(1, 1),
+	];
 
-    /// Configuration for BGP typed load balancers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bgp_lb_config(&self) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfigOutputReference { rt::get(self, "bgp_lb_config") }
+	/// Configuration for BGP typed load balancers.
+	#[inline]
+	pub fn bgp_lb_config(&self) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfigOutputReference { get(self, "bgp_lb_config") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn manual_lb_config(&self) -> GkeonpremBareMetalClusterLoadBalancerManualLbConfigOutputReference { rt::get(self, "manual_lb_config") }
+	/// A nested object resource.
+	#[inline]
+	pub fn manual_lb_config(&self) -> GkeonpremBareMetalClusterLoadBalancerManualLbConfigOutputReference { get(self, "manual_lb_config") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metal_lb_config(&self) -> GkeonpremBareMetalClusterLoadBalancerMetalLbConfigOutputReference { rt::get(self, "metal_lb_config") }
+	/// A nested object resource.
+	#[inline]
+	pub fn metal_lb_config(&self) -> GkeonpremBareMetalClusterLoadBalancerMetalLbConfigOutputReference { get(self, "metal_lb_config") }
 
-    /// Specifies the load balancer ports.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port_config(&self) -> GkeonpremBareMetalClusterLoadBalancerPortConfigOutputReference { rt::get(self, "port_config") }
+	/// Specifies the load balancer ports.
+	#[inline]
+	pub fn port_config(&self) -> GkeonpremBareMetalClusterLoadBalancerPortConfigOutputReference { get(self, "port_config") }
 
-    /// Specified the Bare Metal Load Balancer Config
-    ///
-    /// Required.
-    #[inline]
-    pub fn vip_config(&self) -> GkeonpremBareMetalClusterLoadBalancerVipConfigOutputReference { rt::get(self, "vip_config") }
+	/// Specified the Bare Metal Load Balancer Config
+	#[inline]
+	pub fn vip_config(&self) -> GkeonpremBareMetalClusterLoadBalancerVipConfigOutputReference { get(self, "vip_config") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterMaintenanceConfigOutputReference, GkeonpremBareMetalClusterMaintenanceConfig, R0 = required::maintenance_address_cidr_blocks);
 
 impl<R0> GkeonpremBareMetalClusterMaintenanceConfig<(R0,)> {
-    /// All IPv4 address from these ranges will be placed into maintenance mode. Nodes in maintenance mode will be
-    /// cordoned and drained. When both of these are true, the "baremetal.cluster.gke.io/maintenance" annotation
-    /// will be set on the node resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn maintenance_address_cidr_blocks(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> GkeonpremBareMetalClusterMaintenanceConfig<(rt::Given,)> { rt::set(self, "maintenance_address_cidr_blocks", value) }
+	/// All IPv4 address from these ranges will be placed into maintenance mode. Nodes in maintenance mode will be
+	/// cordoned and drained. When both of these are true, the "baremetal.cluster.gke.io/maintenance" annotation
+	/// will be set on the node resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn maintenance_address_cidr_blocks(self, value: impl Arg<List<Token<String>>>) -> GkeonpremBareMetalClusterMaintenanceConfig<(rt::Given,)> { set(self, "maintenance_address_cidr_blocks", value) }
 }
 
 impl GkeonpremBareMetalClusterMaintenanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("maintenance_address_cidr_blocks").list(),
-    ];
+	const TABLE: &[rt::Member] = &[required("maintenance_address_cidr_blocks").list()];
 
-    /// All IPv4 address from these ranges will be placed into maintenance mode.
-    ///
-    /// Required.
-    #[inline]
-    pub fn maintenance_address_cidr_blocks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "maintenance_address_cidr_blocks") }
+	/// All IPv4 address from these ranges will be placed into maintenance mode.
+	#[inline]
+	pub fn maintenance_address_cidr_blocks(&self) -> List<Token<String>> { get(self, "maintenance_address_cidr_blocks") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterNetworkConfigOutputReference, GkeonpremBareMetalClusterNetworkConfig);
 
 impl<S> GkeonpremBareMetalClusterNetworkConfig<S> {
-    /// Enables the use of advanced Anthos networking features, such as Bundled Load Balancing with BGP or the
-    /// egress NAT gateway. Setting configuration for advanced networking features will automatically set this flag.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_networking(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "advanced_networking", value) }
+	/// Enables the use of advanced Anthos networking features, such as Bundled Load Balancing with BGP or the
+	/// egress NAT gateway. Setting configuration for advanced networking features will automatically set this flag.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_networking(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "advanced_networking", value) }
 
-    /// A nested object resource.
-    ///
-    /// Rule: `island_mode_cidr` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn island_mode_cidr(self, build: impl rt::Build<GkeonpremBareMetalClusterNetworkConfigIslandModeCidr>) -> Self { rt::nest(self, "island_mode_cidr", build) }
+	/// A nested object resource.
+	///
+	/// Rule: `island_mode_cidr` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn island_mode_cidr(self, build: impl Build<GkeonpremBareMetalClusterNetworkConfigIslandModeCidr>) -> Self { nest(self, "island_mode_cidr", build) }
 
-    /// Configuration for multiple network interfaces.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn multiple_network_interfaces_config(self, build: impl rt::Build<GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfig>) -> Self { rt::nest(self, "multiple_network_interfaces_config", build) }
+	/// Configuration for multiple network interfaces.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn multiple_network_interfaces_config(self, build: impl Build<GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfig>) -> Self { nest(self, "multiple_network_interfaces_config", build) }
 
-    /// Configuration for SR-IOV.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sr_iov_config(self, build: impl rt::Build<GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfig>) -> Self { rt::nest(self, "sr_iov_config", build) }
+	/// Configuration for SR-IOV.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sr_iov_config(self, build: impl Build<GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfig>) -> Self { nest(self, "sr_iov_config", build) }
 }
 
 impl GkeonpremBareMetalClusterNetworkConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_networking"),
-        rt::optional("island_mode_cidr").list().block::<GkeonpremBareMetalClusterNetworkConfigIslandModeCidrOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["island_mode_cidr"])]),
-        rt::optional("multiple_network_interfaces_config").list().block::<GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference>().items(0, 1),
-        rt::optional("sr_iov_config").list().block::<GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_networking"),
+		optional("island_mode_cidr").list().block::<GkeonpremBareMetalClusterNetworkConfigIslandModeCidrOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["island_mode_cidr"])]),
+		optional("multiple_network_interfaces_config").list().block::<GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference>().items(0, 1),
+		optional("sr_iov_config").list().block::<GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference>().items(0, 1),
+	];
 
-    /// Enables the use of advanced Anthos networking features, such as Bundled Load Balancing with BGP or the
-    /// egress NAT gateway.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advanced_networking(&self) -> rt::Token<bool> { rt::get(self, "advanced_networking") }
+	/// Enables the use of advanced Anthos networking features, such as Bundled Load Balancing with BGP or the
+	/// egress NAT gateway.
+	#[inline]
+	pub fn advanced_networking(&self) -> Token<bool> { get(self, "advanced_networking") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn island_mode_cidr(&self) -> GkeonpremBareMetalClusterNetworkConfigIslandModeCidrOutputReference { rt::get(self, "island_mode_cidr") }
+	/// A nested object resource.
+	#[inline]
+	pub fn island_mode_cidr(&self) -> GkeonpremBareMetalClusterNetworkConfigIslandModeCidrOutputReference { get(self, "island_mode_cidr") }
 
-    /// Configuration for multiple network interfaces.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn multiple_network_interfaces_config(&self) -> GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference { rt::get(self, "multiple_network_interfaces_config") }
+	/// Configuration for multiple network interfaces.
+	#[inline]
+	pub fn multiple_network_interfaces_config(&self) -> GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference { get(self, "multiple_network_interfaces_config") }
 
-    /// Configuration for SR-IOV.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sr_iov_config(&self) -> GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference { rt::get(self, "sr_iov_config") }
+	/// Configuration for SR-IOV.
+	#[inline]
+	pub fn sr_iov_config(&self) -> GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference { get(self, "sr_iov_config") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterNodeAccessConfigOutputReference, GkeonpremBareMetalClusterNodeAccessConfig);
 
 impl<S> GkeonpremBareMetalClusterNodeAccessConfig<S> {
-    /// LoginUser is the user name used to access node machines. It defaults to "root" if not set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn login_user(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "login_user", value) }
+	/// LoginUser is the user name used to access node machines. It defaults to "root" if not set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn login_user(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "login_user", value) }
 }
 
 impl GkeonpremBareMetalClusterNodeAccessConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("login_user")];
+	const TABLE: &[rt::Member] = &[optional("login_user")];
 
-    /// LoginUser is the user name used to access node machines.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn login_user(&self) -> rt::Token<String> { rt::get(self, "login_user") }
+	/// LoginUser is the user name used to access node machines.
+	#[inline]
+	pub fn login_user(&self) -> Token<String> { get(self, "login_user") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterNodeConfigOutputReference, GkeonpremBareMetalClusterNodeConfig);
 
 impl<S> GkeonpremBareMetalClusterNodeConfig<S> {
-    /// The available runtimes that can be used to run containers in a Bare Metal User Cluster. Possible values: \["CONTAINER_RUNTIME_UNSPECIFIED", "DOCKER", "CONTAINERD"\]
-    ///
-    /// Takes a [`GkeonpremBareMetalClusterNodeConfigContainerRuntime`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn container_runtime(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "container_runtime", value) }
+	/// The available runtimes that can be used to run containers in a Bare Metal User Cluster. Possible values: \["CONTAINER_RUNTIME_UNSPECIFIED", "DOCKER", "CONTAINERD"\]
+	///
+	/// Takes a [`GkeonpremBareMetalClusterNodeConfigContainerRuntime`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn container_runtime(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "container_runtime", value) }
 
-    /// The maximum number of pods a node can run. The size of the CIDR range assigned to the node will be derived
-    /// from this parameter.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_pods_per_node(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_pods_per_node", value) }
+	/// The maximum number of pods a node can run. The size of the CIDR range assigned to the node will be derived
+	/// from this parameter.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_pods_per_node(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_pods_per_node", value) }
 }
 
 impl GkeonpremBareMetalClusterNodeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("container_runtime").rules(&[ rt::Rule::Values(GkeonpremBareMetalClusterNodeConfigContainerRuntime::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("max_pods_per_node"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("container_runtime").rules(&[rt::Rule::Values(GkeonpremBareMetalClusterNodeConfigContainerRuntime::VALUES), rt::Rule::MayBeEmpty]),
+		optional("max_pods_per_node"),
+	];
 
-    /// The available runtimes that can be used to run containers in a Bare Metal User Cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn container_runtime(&self) -> rt::Token<String> { rt::get(self, "container_runtime") }
+	/// The available runtimes that can be used to run containers in a Bare Metal User Cluster.
+	#[inline]
+	pub fn container_runtime(&self) -> Token<String> { get(self, "container_runtime") }
 
-    /// The maximum number of pods a node can run.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_pods_per_node(&self) -> rt::Token<rt::Number> { rt::get(self, "max_pods_per_node") }
+	/// The maximum number of pods a node can run.
+	#[inline]
+	pub fn max_pods_per_node(&self) -> Token<Number> { get(self, "max_pods_per_node") }
 }
 
 /// The values of `container_runtime`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum GkeonpremBareMetalClusterNodeConfigContainerRuntime {
-    /// `CONTAINERD`
-    Containerd,
-    /// `CONTAINER_RUNTIME_UNSPECIFIED`
-    ContainerRuntimeUnspecified,
-    /// `DOCKER`
-    Docker,
+	/// `CONTAINERD`
+	Containerd,
+	/// `CONTAINER_RUNTIME_UNSPECIFIED`
+	ContainerRuntimeUnspecified,
+	/// `DOCKER`
+	Docker,
 }
 rt::values!(GkeonpremBareMetalClusterNodeConfigContainerRuntime, ["CONTAINERD", "CONTAINER_RUNTIME_UNSPECIFIED", "DOCKER"]);
 
 rt::shape!(GkeonpremBareMetalClusterOsEnvironmentConfigOutputReference, GkeonpremBareMetalClusterOsEnvironmentConfig, R0 = required::package_repo_excluded);
 
 impl<R0> GkeonpremBareMetalClusterOsEnvironmentConfig<(R0,)> {
-    /// Whether the package repo should not be included when initializing bare metal machines.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn package_repo_excluded(self, value: impl rt::Arg<rt::Token<bool>>) -> GkeonpremBareMetalClusterOsEnvironmentConfig<(rt::Given,)> { rt::set(self, "package_repo_excluded", value) }
+	/// Whether the package repo should not be included when initializing bare metal machines.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn package_repo_excluded(self, value: impl Arg<Token<bool>>) -> GkeonpremBareMetalClusterOsEnvironmentConfig<(rt::Given,)> { set(self, "package_repo_excluded", value) }
 }
 
 impl GkeonpremBareMetalClusterOsEnvironmentConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("package_repo_excluded")];
+	const TABLE: &[rt::Member] = &[required("package_repo_excluded")];
 
-    /// Whether the package repo should not be included when initializing bare metal machines.
-    ///
-    /// Required.
-    #[inline]
-    pub fn package_repo_excluded(&self) -> rt::Token<bool> { rt::get(self, "package_repo_excluded") }
+	/// Whether the package repo should not be included when initializing bare metal machines.
+	#[inline]
+	pub fn package_repo_excluded(&self) -> Token<bool> { get(self, "package_repo_excluded") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterProxyOutputReference, GkeonpremBareMetalClusterProxy, R0 = required::uri);
 
 impl<R0> GkeonpremBareMetalClusterProxy<(R0,)> {
-    /// Specifies the address of your proxy server. For example: <http://domain> WARNING: Do not provide credentials
-    /// in the format of <http://>(username:password@)domain these will be rejected by the server.
-    ///
-    /// Required. The description is that of `google_gkeonprem_bare_metal_cluster.proxy`.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremBareMetalClusterProxy<(rt::Given,)> { rt::set(self, "uri", value) }
+	/// Specifies the address of your proxy server. For example: <http://domain> WARNING: Do not provide credentials
+	/// in the format of <http://>(username:password@)domain these will be rejected by the server.
+	///
+	/// Required. The description is that of `google_gkeonprem_bare_metal_cluster.proxy`.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>>) -> GkeonpremBareMetalClusterProxy<(rt::Given,)> { set(self, "uri", value) }
 }
 
 impl<S> GkeonpremBareMetalClusterProxy<S> {
-    /// A list of IPs, hostnames, and domains that should skip the proxy. For example \["127.0.0.1", "example.com", ".corp", "localhost"\].
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.proxy`.
-    #[track_caller]
-    pub fn no_proxy(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "no_proxy", value) }
+	/// A list of IPs, hostnames, and domains that should skip the proxy. For example \["127.0.0.1", "example.com", ".corp", "localhost"\].
+	///
+	/// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.proxy`.
+	#[track_caller]
+	pub fn no_proxy(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "no_proxy", value) }
 }
 
 impl GkeonpremBareMetalClusterProxyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("no_proxy").list(), rt::required("uri")];
+	const TABLE: &[rt::Member] = &[optional("no_proxy").list(), required("uri")];
 
-    /// A list of IPs, hostnames, and domains that should skip the proxy.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.proxy`.
-    #[inline]
-    pub fn no_proxy(&self) -> rt::List<rt::Token<String>> { rt::get(self, "no_proxy") }
+	/// A list of IPs, hostnames, and domains that should skip the proxy.
+	///
+	/// The description is that of `google_gkeonprem_bare_metal_cluster.proxy`.
+	#[inline]
+	pub fn no_proxy(&self) -> List<Token<String>> { get(self, "no_proxy") }
 
-    /// Specifies the address of your proxy server.
-    ///
-    /// Required. The description is that of `google_gkeonprem_bare_metal_cluster.proxy`.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// Specifies the address of your proxy server.
+	///
+	/// The description is that of `google_gkeonprem_bare_metal_cluster.proxy`.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterSecurityConfigOutputReference, GkeonpremBareMetalClusterSecurityConfig);
 
 impl<S> GkeonpremBareMetalClusterSecurityConfig<S> {
-    /// Configures user access to the Bare Metal User cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authorization(self, build: impl rt::Build<GkeonpremBareMetalClusterSecurityConfigAuthorization>) -> Self { rt::nest(self, "authorization", build) }
+	/// Configures user access to the Bare Metal User cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authorization(self, build: impl Build<GkeonpremBareMetalClusterSecurityConfigAuthorization>) -> Self { nest(self, "authorization", build) }
 }
 
 impl GkeonpremBareMetalClusterSecurityConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("authorization").list().block::<GkeonpremBareMetalClusterSecurityConfigAuthorizationOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("authorization").list().block::<GkeonpremBareMetalClusterSecurityConfigAuthorizationOutputReference>().items(0, 1)];
 
-    /// Configures user access to the Bare Metal User cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authorization(&self) -> GkeonpremBareMetalClusterSecurityConfigAuthorizationOutputReference { rt::get(self, "authorization") }
+	/// Configures user access to the Bare Metal User cluster.
+	#[inline]
+	pub fn authorization(&self) -> GkeonpremBareMetalClusterSecurityConfigAuthorizationOutputReference { get(self, "authorization") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterStorageOutputReference, GkeonpremBareMetalClusterStorage, R0 = required::lvp_node_mounts_config, R1 = required::lvp_share_config);
 
 impl<R0, R1> GkeonpremBareMetalClusterStorage<(R0, R1)> {
-    /// Specifies the config for local PersistentVolumes backed by mounted node disks. These disks need to be
-    /// formatted and mounted by the user, which can be done before or after cluster creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn lvp_node_mounts_config(self, build: impl rt::Build<GkeonpremBareMetalClusterStorageLvpNodeMountsConfig>) -> GkeonpremBareMetalClusterStorage<(rt::Given, R1)> { rt::nest(self, "lvp_node_mounts_config", build) }
+	/// Specifies the config for local PersistentVolumes backed by mounted node disks. These disks need to be
+	/// formatted and mounted by the user, which can be done before or after cluster creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn lvp_node_mounts_config(self, build: impl Build<GkeonpremBareMetalClusterStorageLvpNodeMountsConfig>) -> GkeonpremBareMetalClusterStorage<(rt::Given, R1)> { nest(self, "lvp_node_mounts_config", build) }
 
-    /// Specifies the config for local PersistentVolumes backed by subdirectories in a shared filesystem. These
-    /// subdirectores are automatically created during cluster creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn lvp_share_config(self, build: impl rt::Build<GkeonpremBareMetalClusterStorageLvpShareConfig>) -> GkeonpremBareMetalClusterStorage<(R0, rt::Given)> { rt::nest(self, "lvp_share_config", build) }
+	/// Specifies the config for local PersistentVolumes backed by subdirectories in a shared filesystem. These
+	/// subdirectores are automatically created during cluster creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn lvp_share_config(self, build: impl Build<GkeonpremBareMetalClusterStorageLvpShareConfig>) -> GkeonpremBareMetalClusterStorage<(R0, rt::Given)> { nest(self, "lvp_share_config", build) }
 }
 
 impl GkeonpremBareMetalClusterStorageOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("lvp_node_mounts_config").list().block::<GkeonpremBareMetalClusterStorageLvpNodeMountsConfigOutputReference>().items(1, 1),
-        rt::required("lvp_share_config").list().block::<GkeonpremBareMetalClusterStorageLvpShareConfigOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("lvp_node_mounts_config").list().block::<GkeonpremBareMetalClusterStorageLvpNodeMountsConfigOutputReference>().items(1, 1),
+		required("lvp_share_config").list().block::<GkeonpremBareMetalClusterStorageLvpShareConfigOutputReference>().items(1, 1),
+	];
 
-    /// Specifies the config for local PersistentVolumes backed by mounted node disks.
-    ///
-    /// Required.
-    #[inline]
-    pub fn lvp_node_mounts_config(&self) -> GkeonpremBareMetalClusterStorageLvpNodeMountsConfigOutputReference { rt::get(self, "lvp_node_mounts_config") }
+	/// Specifies the config for local PersistentVolumes backed by mounted node disks.
+	#[inline]
+	pub fn lvp_node_mounts_config(&self) -> GkeonpremBareMetalClusterStorageLvpNodeMountsConfigOutputReference { get(self, "lvp_node_mounts_config") }
 
-    /// Specifies the config for local PersistentVolumes backed by subdirectories in a shared filesystem.
-    ///
-    /// Required.
-    #[inline]
-    pub fn lvp_share_config(&self) -> GkeonpremBareMetalClusterStorageLvpShareConfigOutputReference { rt::get(self, "lvp_share_config") }
+	/// Specifies the config for local PersistentVolumes backed by subdirectories in a shared filesystem.
+	#[inline]
+	pub fn lvp_share_config(&self) -> GkeonpremBareMetalClusterStorageLvpShareConfigOutputReference { get(self, "lvp_share_config") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterUpgradePolicyOutputReference, GkeonpremBareMetalClusterUpgradePolicy);
 
 impl<S> GkeonpremBareMetalClusterUpgradePolicy<S> {
-    /// Specifies which upgrade policy to use. Possible values: \["SERIAL", "CONCURRENT"\]
-    ///
-    /// Takes a [`GkeonpremBareMetalClusterUpgradePolicyPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy", value) }
+	/// Specifies which upgrade policy to use. Possible values: \["SERIAL", "CONCURRENT"\]
+	///
+	/// Takes a [`GkeonpremBareMetalClusterUpgradePolicyPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "policy", value) }
 }
 
 impl GkeonpremBareMetalClusterUpgradePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("policy").rules(&[ rt::Rule::Values(GkeonpremBareMetalClusterUpgradePolicyPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("policy").rules(&[rt::Rule::Values(GkeonpremBareMetalClusterUpgradePolicyPolicy::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// Specifies which upgrade policy to use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn policy(&self) -> rt::Token<String> { rt::get(self, "policy") }
+	/// Specifies which upgrade policy to use.
+	#[inline]
+	pub fn policy(&self) -> Token<String> { get(self, "policy") }
 }
 
 /// The values of `policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum GkeonpremBareMetalClusterUpgradePolicyPolicy {
-    /// `CONCURRENT`
-    Concurrent,
-    /// `SERIAL`
-    Serial,
+	/// `CONCURRENT`
+	Concurrent,
+	/// `SERIAL`
+	Serial,
 }
 rt::values!(GkeonpremBareMetalClusterUpgradePolicyPolicy, ["CONCURRENT", "SERIAL"]);
 
 rt::shape!(GkeonpremBareMetalClusterControlPlaneApiServerArgsOutputReference, GkeonpremBareMetalClusterControlPlaneApiServerArgs, R0 = required::argument, R1 = required::value);
 
 impl<R0, R1> GkeonpremBareMetalClusterControlPlaneApiServerArgs<(R0, R1)> {
-    /// The argument name as it appears on the API Server command line please make sure to remove the leading
-    /// dashes.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn argument(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremBareMetalClusterControlPlaneApiServerArgs<(rt::Given, R1)> { rt::set(self, "argument", value) }
+	/// The argument name as it appears on the API Server command line please make sure to remove the leading
+	/// dashes.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn argument(self, value: impl Arg<Token<String>>) -> GkeonpremBareMetalClusterControlPlaneApiServerArgs<(rt::Given, R1)> { set(self, "argument", value) }
 
-    /// The value of the arg as it will be passed to the API Server command line.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremBareMetalClusterControlPlaneApiServerArgs<(R0, rt::Given)> { rt::set(self, "value", value) }
+	/// The value of the arg as it will be passed to the API Server command line.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> GkeonpremBareMetalClusterControlPlaneApiServerArgs<(R0, rt::Given)> { set(self, "value", value) }
 }
 
 impl GkeonpremBareMetalClusterControlPlaneApiServerArgsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("argument"), rt::required("value")];
+	const TABLE: &[rt::Member] = &[required("argument"), required("value")];
 
-    /// The argument name as it appears on the API Server command line please make sure to remove the leading
-    /// dashes.
-    ///
-    /// Required.
-    #[inline]
-    pub fn argument(&self) -> rt::Token<String> { rt::get(self, "argument") }
+	/// The argument name as it appears on the API Server command line please make sure to remove the leading
+	/// dashes.
+	#[inline]
+	pub fn argument(&self) -> Token<String> { get(self, "argument") }
 
-    /// The value of the arg as it will be passed to the API Server command line.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The value of the arg as it will be passed to the API Server command line.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigOutputReference, GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfig, R0 = required::node_pool_config);
 
 impl<R0> GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfig<(R0,)> {
-    /// The generic configuration for a node pool running the control plane.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn node_pool_config(self, build: impl rt::Build<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfig>) -> GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfig<(rt::Given,)> { rt::nest(self, "node_pool_config", build) }
+	/// The generic configuration for a node pool running the control plane.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn node_pool_config(self, build: impl Build<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfig>) -> GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfig<(rt::Given,)> { nest(self, "node_pool_config", build) }
 }
 
 impl GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("node_pool_config").list().block::<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("node_pool_config").list().block::<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigOutputReference>().items(1, 1)];
 
-    /// The generic configuration for a node pool running the control plane.
-    ///
-    /// Required.
-    #[inline]
-    pub fn node_pool_config(&self) -> GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigOutputReference { rt::get(self, "node_pool_config") }
+	/// The generic configuration for a node pool running the control plane.
+	#[inline]
+	pub fn node_pool_config(&self) -> GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigOutputReference { get(self, "node_pool_config") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterLoadBalancerBgpLbConfigOutputReference, GkeonpremBareMetalClusterLoadBalancerBgpLbConfig, R0 = required::address_pools, R1 = required::asn, R2 = required::bgp_peer_configs);
 
 impl<R0, R1, R2> GkeonpremBareMetalClusterLoadBalancerBgpLbConfig<(R0, R1, R2)> {
-    /// AddressPools is a list of non-overlapping IP pools used by load balancer typed services. All addresses must
-    /// be routable to load balancer nodes. IngressVIP must be included in the pools.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn address_pools(self, build: impl rt::Build<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPools>) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfig<(rt::Given, R1, R2)> { rt::nest(self, "address_pools", build) }
+	/// AddressPools is a list of non-overlapping IP pools used by load balancer typed services. All addresses must
+	/// be routable to load balancer nodes. IngressVIP must be included in the pools.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn address_pools(self, build: impl Build<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPools>) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfig<(rt::Given, R1, R2)> { nest(self, "address_pools", build) }
 
-    /// Adds one `address_pools` for each of `items`.
-    #[track_caller]
-    pub fn address_pools_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPools, I>) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfig<(rt::Given, R1, R2)> { rt::nest_each(self, "address_pools", items, build) }
+	/// Adds one `address_pools` for each of `items`.
+	#[track_caller]
+	pub fn address_pools_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPools, I>) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfig<(rt::Given, R1, R2)> { nest_each(self, "address_pools", items, build) }
 
-    /// BGP autonomous system number (ASN) of the cluster. This field can be updated after cluster creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn asn(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfig<(R0, rt::Given, R2)> { rt::set(self, "asn", value) }
+	/// BGP autonomous system number (ASN) of the cluster. This field can be updated after cluster creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn asn(self, value: impl Arg<Token<Number>>) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfig<(R0, rt::Given, R2)> { set(self, "asn", value) }
 
-    /// The list of BGP peers that the cluster will connect to. At least one peer must be configured for each
-    /// control plane node. Control plane nodes will connect to these peers to advertise the control plane VIP. The
-    /// Services load balancer also uses these peers by default. This field can be updated after cluster creation.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn bgp_peer_configs(self, build: impl rt::Build<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigBgpPeerConfigs>) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfig<(R0, R1, rt::Given)> { rt::nest(self, "bgp_peer_configs", build) }
+	/// The list of BGP peers that the cluster will connect to. At least one peer must be configured for each
+	/// control plane node. Control plane nodes will connect to these peers to advertise the control plane VIP. The
+	/// Services load balancer also uses these peers by default. This field can be updated after cluster creation.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn bgp_peer_configs(self, build: impl Build<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigBgpPeerConfigs>) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfig<(R0, R1, rt::Given)> { nest(self, "bgp_peer_configs", build) }
 
-    /// Adds one `bgp_peer_configs` for each of `items`.
-    #[track_caller]
-    pub fn bgp_peer_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigBgpPeerConfigs, I>) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfig<(R0, R1, rt::Given)> { rt::nest_each(self, "bgp_peer_configs", items, build) }
+	/// Adds one `bgp_peer_configs` for each of `items`.
+	#[track_caller]
+	pub fn bgp_peer_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigBgpPeerConfigs, I>) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfig<(R0, R1, rt::Given)> { nest_each(self, "bgp_peer_configs", items, build) }
 }
 
 impl<S> GkeonpremBareMetalClusterLoadBalancerBgpLbConfig<S> {
-    /// Specifies the node pool running data plane load balancing. L2 connectivity is required among nodes in this
-    /// pool. If missing, the control plane node pool is used for data plane load balancing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn load_balancer_node_pool_config(self, build: impl rt::Build<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfig>) -> Self { rt::nest(self, "load_balancer_node_pool_config", build) }
+	/// Specifies the node pool running data plane load balancing. L2 connectivity is required among nodes in this
+	/// pool. If missing, the control plane node pool is used for data plane load balancing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn load_balancer_node_pool_config(self, build: impl Build<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfig>) -> Self { nest(self, "load_balancer_node_pool_config", build) }
 }
 
 impl GkeonpremBareMetalClusterLoadBalancerBgpLbConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("address_pools").list().block::<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPoolsOutputReference>().items(1, 0),
-        rt::required("asn"),
-        rt::required("bgp_peer_configs").list().block::<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigBgpPeerConfigsOutputReference>().items(1, 0),
-        rt::optional("load_balancer_node_pool_config").list().block::<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("address_pools").list().block::<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPoolsOutputReference>().items(1, 0),
+		required("asn"),
+		required("bgp_peer_configs").list().block::<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigBgpPeerConfigsOutputReference>().items(1, 0),
+		optional("load_balancer_node_pool_config").list().block::<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigOutputReference>().items(0, 1),
+	];
 
-    /// AddressPools is a list of non-overlapping IP pools used by load balancer typed services.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn address_pools(&self) -> rt::List<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPoolsOutputReference> { rt::get(self, "address_pools") }
+	/// AddressPools is a list of non-overlapping IP pools used by load balancer typed services.
+	#[inline]
+	pub fn address_pools(&self) -> List<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPoolsOutputReference> { get(self, "address_pools") }
 
-    /// BGP autonomous system number (ASN) of the cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn asn(&self) -> rt::Token<rt::Number> { rt::get(self, "asn") }
+	/// BGP autonomous system number (ASN) of the cluster.
+	#[inline]
+	pub fn asn(&self) -> Token<Number> { get(self, "asn") }
 
-    /// The list of BGP peers that the cluster will connect to.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn bgp_peer_configs(&self) -> rt::List<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigBgpPeerConfigsOutputReference> { rt::get(self, "bgp_peer_configs") }
+	/// The list of BGP peers that the cluster will connect to.
+	#[inline]
+	pub fn bgp_peer_configs(&self) -> List<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigBgpPeerConfigsOutputReference> { get(self, "bgp_peer_configs") }
 
-    /// Specifies the node pool running data plane load balancing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn load_balancer_node_pool_config(&self) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigOutputReference { rt::get(self, "load_balancer_node_pool_config") }
+	/// Specifies the node pool running data plane load balancing.
+	#[inline]
+	pub fn load_balancer_node_pool_config(&self) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigOutputReference { get(self, "load_balancer_node_pool_config") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterLoadBalancerMetalLbConfigOutputReference, GkeonpremBareMetalClusterLoadBalancerMetalLbConfig, R0 = required::address_pools);
 
 impl<R0> GkeonpremBareMetalClusterLoadBalancerMetalLbConfig<(R0,)> {
-    /// AddressPools is a list of non-overlapping IP pools used by load balancer typed services. All addresses must
-    /// be routable to load balancer nodes. IngressVIP must be included in the pools.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn address_pools(self, build: impl rt::Build<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPools>) -> GkeonpremBareMetalClusterLoadBalancerMetalLbConfig<(rt::Given,)> { rt::nest(self, "address_pools", build) }
+	/// AddressPools is a list of non-overlapping IP pools used by load balancer typed services. All addresses must
+	/// be routable to load balancer nodes. IngressVIP must be included in the pools.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn address_pools(self, build: impl Build<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPools>) -> GkeonpremBareMetalClusterLoadBalancerMetalLbConfig<(rt::Given,)> { nest(self, "address_pools", build) }
 
-    /// Adds one `address_pools` for each of `items`.
-    #[track_caller]
-    pub fn address_pools_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPools, I>) -> GkeonpremBareMetalClusterLoadBalancerMetalLbConfig<(rt::Given,)> { rt::nest_each(self, "address_pools", items, build) }
+	/// Adds one `address_pools` for each of `items`.
+	#[track_caller]
+	pub fn address_pools_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPools, I>) -> GkeonpremBareMetalClusterLoadBalancerMetalLbConfig<(rt::Given,)> { nest_each(self, "address_pools", items, build) }
 }
 
 impl<S> GkeonpremBareMetalClusterLoadBalancerMetalLbConfig<S> {
-    /// Specifies the load balancer's node pool configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn load_balancer_node_pool_config(self, build: impl rt::Build<GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfig>) -> Self { rt::nest(self, "load_balancer_node_pool_config", build) }
+	/// Specifies the load balancer's node pool configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn load_balancer_node_pool_config(self, build: impl Build<GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfig>) -> Self { nest(self, "load_balancer_node_pool_config", build) }
 }
 
 impl GkeonpremBareMetalClusterLoadBalancerMetalLbConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("address_pools").list().block::<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPoolsOutputReference>().items(1, 0),
-        rt::optional("load_balancer_node_pool_config").list().block::<GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("address_pools").list().block::<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPoolsOutputReference>().items(1, 0),
+		optional("load_balancer_node_pool_config").list().block::<GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigOutputReference>().items(0, 1),
+	];
 
-    /// AddressPools is a list of non-overlapping IP pools used by load balancer typed services.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn address_pools(&self) -> rt::List<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPoolsOutputReference> { rt::get(self, "address_pools") }
+	/// AddressPools is a list of non-overlapping IP pools used by load balancer typed services.
+	#[inline]
+	pub fn address_pools(&self) -> List<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPoolsOutputReference> { get(self, "address_pools") }
 
-    /// Specifies the load balancer's node pool configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn load_balancer_node_pool_config(&self) -> GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigOutputReference { rt::get(self, "load_balancer_node_pool_config") }
+	/// Specifies the load balancer's node pool configuration.
+	#[inline]
+	pub fn load_balancer_node_pool_config(&self) -> GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigOutputReference { get(self, "load_balancer_node_pool_config") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterLoadBalancerPortConfigOutputReference, GkeonpremBareMetalClusterLoadBalancerPortConfig, R0 = required::control_plane_load_balancer_port);
 
 impl<R0> GkeonpremBareMetalClusterLoadBalancerPortConfig<(R0,)> {
-    /// The port that control plane hosted load balancers will listen on.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn control_plane_load_balancer_port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> GkeonpremBareMetalClusterLoadBalancerPortConfig<(rt::Given,)> { rt::set(self, "control_plane_load_balancer_port", value) }
+	/// The port that control plane hosted load balancers will listen on.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn control_plane_load_balancer_port(self, value: impl Arg<Token<Number>>) -> GkeonpremBareMetalClusterLoadBalancerPortConfig<(rt::Given,)> { set(self, "control_plane_load_balancer_port", value) }
 }
 
 impl GkeonpremBareMetalClusterLoadBalancerPortConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("control_plane_load_balancer_port")];
+	const TABLE: &[rt::Member] = &[required("control_plane_load_balancer_port")];
 
-    /// The port that control plane hosted load balancers will listen on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn control_plane_load_balancer_port(&self) -> rt::Token<rt::Number> { rt::get(self, "control_plane_load_balancer_port") }
+	/// The port that control plane hosted load balancers will listen on.
+	#[inline]
+	pub fn control_plane_load_balancer_port(&self) -> Token<Number> { get(self, "control_plane_load_balancer_port") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterLoadBalancerVipConfigOutputReference, GkeonpremBareMetalClusterLoadBalancerVipConfig, R0 = required::control_plane_vip, R1 = required::ingress_vip);
 
 impl<R0, R1> GkeonpremBareMetalClusterLoadBalancerVipConfig<(R0, R1)> {
-    /// The VIP which you previously set aside for the Kubernetes API of this Bare Metal User Cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn control_plane_vip(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremBareMetalClusterLoadBalancerVipConfig<(rt::Given, R1)> { rt::set(self, "control_plane_vip", value) }
+	/// The VIP which you previously set aside for the Kubernetes API of this Bare Metal User Cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn control_plane_vip(self, value: impl Arg<Token<String>>) -> GkeonpremBareMetalClusterLoadBalancerVipConfig<(rt::Given, R1)> { set(self, "control_plane_vip", value) }
 
-    /// The VIP which you previously set aside for ingress traffic into this Bare Metal User Cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ingress_vip(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremBareMetalClusterLoadBalancerVipConfig<(R0, rt::Given)> { rt::set(self, "ingress_vip", value) }
+	/// The VIP which you previously set aside for ingress traffic into this Bare Metal User Cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ingress_vip(self, value: impl Arg<Token<String>>) -> GkeonpremBareMetalClusterLoadBalancerVipConfig<(R0, rt::Given)> { set(self, "ingress_vip", value) }
 }
 
 impl GkeonpremBareMetalClusterLoadBalancerVipConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("control_plane_vip"),
-        rt::required("ingress_vip"),
-    ];
+	const TABLE: &[rt::Member] = &[required("control_plane_vip"), required("ingress_vip")];
 
-    /// The VIP which you previously set aside for the Kubernetes API of this Bare Metal User Cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn control_plane_vip(&self) -> rt::Token<String> { rt::get(self, "control_plane_vip") }
+	/// The VIP which you previously set aside for the Kubernetes API of this Bare Metal User Cluster.
+	#[inline]
+	pub fn control_plane_vip(&self) -> Token<String> { get(self, "control_plane_vip") }
 
-    /// The VIP which you previously set aside for ingress traffic into this Bare Metal User Cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ingress_vip(&self) -> rt::Token<String> { rt::get(self, "ingress_vip") }
+	/// The VIP which you previously set aside for ingress traffic into this Bare Metal User Cluster.
+	#[inline]
+	pub fn ingress_vip(&self) -> Token<String> { get(self, "ingress_vip") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterNetworkConfigIslandModeCidrOutputReference, GkeonpremBareMetalClusterNetworkConfigIslandModeCidr, R0 = required::pod_address_cidr_blocks, R1 = required::service_address_cidr_blocks);
 
 impl<R0, R1> GkeonpremBareMetalClusterNetworkConfigIslandModeCidr<(R0, R1)> {
-    /// All pods in the cluster are assigned an RFC1918 IPv4 address from these ranges. This field cannot be changed
-    /// after creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pod_address_cidr_blocks(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> GkeonpremBareMetalClusterNetworkConfigIslandModeCidr<(rt::Given, R1)> { rt::set(self, "pod_address_cidr_blocks", value) }
+	/// All pods in the cluster are assigned an RFC1918 IPv4 address from these ranges. This field cannot be changed
+	/// after creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pod_address_cidr_blocks(self, value: impl Arg<List<Token<String>>>) -> GkeonpremBareMetalClusterNetworkConfigIslandModeCidr<(rt::Given, R1)> { set(self, "pod_address_cidr_blocks", value) }
 
-    /// All services in the cluster are assigned an RFC1918 IPv4 address from these ranges. This field cannot be
-    /// changed after creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_address_cidr_blocks(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> GkeonpremBareMetalClusterNetworkConfigIslandModeCidr<(R0, rt::Given)> { rt::set(self, "service_address_cidr_blocks", value) }
+	/// All services in the cluster are assigned an RFC1918 IPv4 address from these ranges. This field cannot be
+	/// changed after creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_address_cidr_blocks(self, value: impl Arg<List<Token<String>>>) -> GkeonpremBareMetalClusterNetworkConfigIslandModeCidr<(R0, rt::Given)> { set(self, "service_address_cidr_blocks", value) }
 }
 
 impl GkeonpremBareMetalClusterNetworkConfigIslandModeCidrOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("pod_address_cidr_blocks").list(),
-        rt::required("service_address_cidr_blocks").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("pod_address_cidr_blocks").list(),
+		required("service_address_cidr_blocks").list(),
+	];
 
-    /// All pods in the cluster are assigned an RFC1918 IPv4 address from these ranges.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pod_address_cidr_blocks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "pod_address_cidr_blocks") }
+	/// All pods in the cluster are assigned an RFC1918 IPv4 address from these ranges.
+	#[inline]
+	pub fn pod_address_cidr_blocks(&self) -> List<Token<String>> { get(self, "pod_address_cidr_blocks") }
 
-    /// All services in the cluster are assigned an RFC1918 IPv4 address from these ranges.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_address_cidr_blocks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "service_address_cidr_blocks") }
+	/// All services in the cluster are assigned an RFC1918 IPv4 address from these ranges.
+	#[inline]
+	pub fn service_address_cidr_blocks(&self) -> List<Token<String>> { get(self, "service_address_cidr_blocks") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference, GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfig);
 
 impl<S> GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfig<S> {
-    /// Whether to enable multiple network interfaces for your pods. When set network_config.advanced_networking is
-    /// automatically set to true.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.network_config.multiple_network_interfaces_config`.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Whether to enable multiple network interfaces for your pods. When set network_config.advanced_networking is
+	/// automatically set to true.
+	///
+	/// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.network_config.multiple_network_interfaces_config`.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 }
 
 impl GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enabled")];
+	const TABLE: &[rt::Member] = &[optional("enabled")];
 
-    /// Whether to enable multiple network interfaces for your pods.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.network_config.multiple_network_interfaces_config`.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether to enable multiple network interfaces for your pods.
+	///
+	/// The description is that of `google_gkeonprem_bare_metal_cluster.network_config.multiple_network_interfaces_config`.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterSecurityConfigAuthorizationOutputReference, GkeonpremBareMetalClusterSecurityConfigAuthorization, R0 = required::admin_users);
 
 impl<R0> GkeonpremBareMetalClusterSecurityConfigAuthorization<(R0,)> {
-    /// Users that will be granted the cluster-admin role on the cluster, providing full access to the cluster.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn admin_users(self, build: impl rt::Build<GkeonpremBareMetalClusterSecurityConfigAuthorizationAdminUsers>) -> GkeonpremBareMetalClusterSecurityConfigAuthorization<(rt::Given,)> { rt::nest(self, "admin_users", build) }
+	/// Users that will be granted the cluster-admin role on the cluster, providing full access to the cluster.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn admin_users(self, build: impl Build<GkeonpremBareMetalClusterSecurityConfigAuthorizationAdminUsers>) -> GkeonpremBareMetalClusterSecurityConfigAuthorization<(rt::Given,)> { nest(self, "admin_users", build) }
 
-    /// Adds one `admin_users` for each of `items`.
-    #[track_caller]
-    pub fn admin_users_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalClusterSecurityConfigAuthorizationAdminUsers, I>) -> GkeonpremBareMetalClusterSecurityConfigAuthorization<(rt::Given,)> { rt::nest_each(self, "admin_users", items, build) }
+	/// Adds one `admin_users` for each of `items`.
+	#[track_caller]
+	pub fn admin_users_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalClusterSecurityConfigAuthorizationAdminUsers, I>) -> GkeonpremBareMetalClusterSecurityConfigAuthorization<(rt::Given,)> { nest_each(self, "admin_users", items, build) }
 }
 
 impl GkeonpremBareMetalClusterSecurityConfigAuthorizationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("admin_users").list().block::<GkeonpremBareMetalClusterSecurityConfigAuthorizationAdminUsersOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("admin_users").list().block::<GkeonpremBareMetalClusterSecurityConfigAuthorizationAdminUsersOutputReference>().items(1, 0)];
 
-    /// Users that will be granted the cluster-admin role on the cluster, providing full access to the cluster.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn admin_users(&self) -> rt::List<GkeonpremBareMetalClusterSecurityConfigAuthorizationAdminUsersOutputReference> { rt::get(self, "admin_users") }
+	/// Users that will be granted the cluster-admin role on the cluster, providing full access to the cluster.
+	#[inline]
+	pub fn admin_users(&self) -> List<GkeonpremBareMetalClusterSecurityConfigAuthorizationAdminUsersOutputReference> { get(self, "admin_users") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterStorageLvpNodeMountsConfigOutputReference, GkeonpremBareMetalClusterStorageLvpNodeMountsConfig, R0 = required::path, R1 = required::storage_class);
 
 impl<R0, R1> GkeonpremBareMetalClusterStorageLvpNodeMountsConfig<(R0, R1)> {
-    /// The host machine path.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremBareMetalClusterStorageLvpNodeMountsConfig<(rt::Given, R1)> { rt::set(self, "path", value) }
+	/// The host machine path.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> GkeonpremBareMetalClusterStorageLvpNodeMountsConfig<(rt::Given, R1)> { set(self, "path", value) }
 
-    /// The StorageClass name that PVs will be created with.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn storage_class(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremBareMetalClusterStorageLvpNodeMountsConfig<(R0, rt::Given)> { rt::set(self, "storage_class", value) }
+	/// The StorageClass name that PVs will be created with.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn storage_class(self, value: impl Arg<Token<String>>) -> GkeonpremBareMetalClusterStorageLvpNodeMountsConfig<(R0, rt::Given)> { set(self, "storage_class", value) }
 }
 
 impl GkeonpremBareMetalClusterStorageLvpNodeMountsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("path"), rt::required("storage_class")];
+	const TABLE: &[rt::Member] = &[required("path"), required("storage_class")];
 
-    /// The host machine path.
-    ///
-    /// Required.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// The host machine path.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// The StorageClass name that PVs will be created with.
-    ///
-    /// Required.
-    #[inline]
-    pub fn storage_class(&self) -> rt::Token<String> { rt::get(self, "storage_class") }
+	/// The StorageClass name that PVs will be created with.
+	#[inline]
+	pub fn storage_class(&self) -> Token<String> { get(self, "storage_class") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterStorageLvpShareConfigOutputReference, GkeonpremBareMetalClusterStorageLvpShareConfig, R0 = required::lvp_config);
 
 impl<R0> GkeonpremBareMetalClusterStorageLvpShareConfig<(R0,)> {
-    /// Defines the machine path and storage class for the LVP Share.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn lvp_config(self, build: impl rt::Build<GkeonpremBareMetalClusterStorageLvpNodeMountsConfig>) -> GkeonpremBareMetalClusterStorageLvpShareConfig<(rt::Given,)> { rt::nest(self, "lvp_config", build) }
+	/// Defines the machine path and storage class for the LVP Share.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn lvp_config(self, build: impl Build<GkeonpremBareMetalClusterStorageLvpNodeMountsConfig>) -> GkeonpremBareMetalClusterStorageLvpShareConfig<(rt::Given,)> { nest(self, "lvp_config", build) }
 }
 
 impl<S> GkeonpremBareMetalClusterStorageLvpShareConfig<S> {
-    /// The number of subdirectories to create under path.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn shared_path_pv_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "shared_path_pv_count", value) }
+	/// The number of subdirectories to create under path.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn shared_path_pv_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "shared_path_pv_count", value) }
 }
 
 impl GkeonpremBareMetalClusterStorageLvpShareConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("lvp_config").list().block::<GkeonpremBareMetalClusterStorageLvpNodeMountsConfigOutputReference>().items(1, 1),
-        rt::optional("shared_path_pv_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("lvp_config").list().block::<GkeonpremBareMetalClusterStorageLvpNodeMountsConfigOutputReference>().items(1, 1),
+		optional("shared_path_pv_count"),
+	];
 
-    /// Defines the machine path and storage class for the LVP Share.
-    ///
-    /// Required.
-    #[inline]
-    pub fn lvp_config(&self) -> GkeonpremBareMetalClusterStorageLvpNodeMountsConfigOutputReference { rt::get(self, "lvp_config") }
+	/// Defines the machine path and storage class for the LVP Share.
+	#[inline]
+	pub fn lvp_config(&self) -> GkeonpremBareMetalClusterStorageLvpNodeMountsConfigOutputReference { get(self, "lvp_config") }
 
-    /// The number of subdirectories to create under path.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn shared_path_pv_count(&self) -> rt::Token<rt::Number> { rt::get(self, "shared_path_pv_count") }
+	/// The number of subdirectories to create under path.
+	#[inline]
+	pub fn shared_path_pv_count(&self) -> Token<Number> { get(self, "shared_path_pv_count") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigOutputReference, GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfig);
 
 impl<S> GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfig<S> {
-    /// The map of Kubernetes labels (key/value pairs) to be applied to each node. These will added in addition to
-    /// any default label(s) that Kubernetes may apply to the node. In case of conflict in label keys, the applied
-    /// set may differ depending on the Kubernetes version -- it's best to assume the behavior is undefined and
-    /// conflicts should be avoided. For more information, including usage and the valid values, see:
-    ///
-    /// - <http://kubernetes.io/v1.1/docs/user-guide/labels.html> An object containing a list of "key": value pairs.
-    ///   For example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The map of Kubernetes labels (key/value pairs) to be applied to each node. These will added in addition to
+	/// any default label(s) that Kubernetes may apply to the node. In case of conflict in label keys, the applied
+	/// set may differ depending on the Kubernetes version -- it's best to assume the behavior is undefined and
+	/// conflicts should be avoided. For more information, including usage and the valid values, see:
+	///
+	/// - <http://kubernetes.io/v1.1/docs/user-guide/labels.html> An object containing a list of "key": value pairs.
+	///   For example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The list of machine addresses in the Bare Metal Node Pool.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn node_configs(self, build: impl rt::Build<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigs>) -> Self { rt::nest(self, "node_configs", build) }
+	/// The list of machine addresses in the Bare Metal Node Pool.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn node_configs(self, build: impl Build<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigs>) -> Self { nest(self, "node_configs", build) }
 
-    /// Adds one `node_configs` for each of `items`.
-    #[track_caller]
-    pub fn node_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigs, I>) -> Self { rt::nest_each(self, "node_configs", items, build) }
+	/// Adds one `node_configs` for each of `items`.
+	#[track_caller]
+	pub fn node_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigs, I>) -> Self { nest_each(self, "node_configs", items, build) }
 
-    /// Specifies the nodes operating system (default: LINUX).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn operating_system(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "operating_system", value) }
+	/// Specifies the nodes operating system (default: LINUX).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn operating_system(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "operating_system", value) }
 
-    /// The initial taints assigned to nodes of this node pool.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn taints(self, build: impl rt::Build<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaints>) -> Self { rt::nest(self, "taints", build) }
+	/// The initial taints assigned to nodes of this node pool.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn taints(self, build: impl Build<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaints>) -> Self { nest(self, "taints", build) }
 
-    /// Adds one `taints` for each of `items`.
-    #[track_caller]
-    pub fn taints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaints, I>) -> Self { rt::nest_each(self, "taints", items, build) }
+	/// Adds one `taints` for each of `items`.
+	#[track_caller]
+	pub fn taints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaints, I>) -> Self { nest_each(self, "taints", items, build) }
 }
 
 impl GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("labels").map(),
-        rt::optional("node_configs").list().block::<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigsOutputReference>(),
-        rt::optional("operating_system"),
-        rt::optional("taints").list().block::<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaintsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("labels").map(),
+		optional("node_configs").list().block::<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigsOutputReference>(),
+		optional("operating_system"),
+		optional("taints").list().block::<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaintsOutputReference>(),
+	];
 
-    /// The map of Kubernetes labels (key/value pairs) to be applied to each node.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The map of Kubernetes labels (key/value pairs) to be applied to each node.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The list of machine addresses in the Bare Metal Node Pool.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_configs(&self) -> rt::List<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigsOutputReference> { rt::get(self, "node_configs") }
+	/// The list of machine addresses in the Bare Metal Node Pool.
+	#[inline]
+	pub fn node_configs(&self) -> List<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigsOutputReference> { get(self, "node_configs") }
 
-    /// Specifies the nodes operating system (default: LINUX).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn operating_system(&self) -> rt::Token<String> { rt::get(self, "operating_system") }
+	/// Specifies the nodes operating system (default: LINUX).
+	#[inline]
+	pub fn operating_system(&self) -> Token<String> { get(self, "operating_system") }
 
-    /// The initial taints assigned to nodes of this node pool.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn taints(&self) -> rt::List<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaintsOutputReference> { rt::get(self, "taints") }
+	/// The initial taints assigned to nodes of this node pool.
+	#[inline]
+	pub fn taints(&self) -> List<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaintsOutputReference> { get(self, "taints") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterLoadBalancerBgpLbConfigBgpPeerConfigsOutputReference, GkeonpremBareMetalClusterLoadBalancerBgpLbConfigBgpPeerConfigs, R0 = required::asn, R1 = required::ip_address);
 
 impl<R0, R1> GkeonpremBareMetalClusterLoadBalancerBgpLbConfigBgpPeerConfigs<(R0, R1)> {
-    /// BGP autonomous system number (ASN) for the network that contains the external peer device.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn asn(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfigBgpPeerConfigs<(rt::Given, R1)> { rt::set(self, "asn", value) }
+	/// BGP autonomous system number (ASN) for the network that contains the external peer device.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn asn(self, value: impl Arg<Token<Number>>) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfigBgpPeerConfigs<(rt::Given, R1)> { set(self, "asn", value) }
 
-    /// The IP address of the external peer device.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ip_address(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfigBgpPeerConfigs<(R0, rt::Given)> { rt::set(self, "ip_address", value) }
+	/// The IP address of the external peer device.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ip_address(self, value: impl Arg<Token<String>>) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfigBgpPeerConfigs<(R0, rt::Given)> { set(self, "ip_address", value) }
 }
 
 impl<S> GkeonpremBareMetalClusterLoadBalancerBgpLbConfigBgpPeerConfigs<S> {
-    /// The IP address of the control plane node that connects to the external peer. If you don't specify any
-    /// control plane nodes, all control plane nodes can connect to the external peer. If you specify one or more IP
-    /// addresses, only the nodes specified participate in peering sessions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn control_plane_nodes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "control_plane_nodes", value) }
+	/// The IP address of the control plane node that connects to the external peer. If you don't specify any
+	/// control plane nodes, all control plane nodes can connect to the external peer. If you specify one or more IP
+	/// addresses, only the nodes specified participate in peering sessions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn control_plane_nodes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "control_plane_nodes", value) }
 }
 
 impl GkeonpremBareMetalClusterLoadBalancerBgpLbConfigBgpPeerConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("asn"),
-        rt::optional("control_plane_nodes").list(),
-        rt::required("ip_address"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("asn"),
+		optional("control_plane_nodes").list(),
+		required("ip_address"),
+	];
 
-    /// BGP autonomous system number (ASN) for the network that contains the external peer device.
-    ///
-    /// Required.
-    #[inline]
-    pub fn asn(&self) -> rt::Token<rt::Number> { rt::get(self, "asn") }
+	/// BGP autonomous system number (ASN) for the network that contains the external peer device.
+	#[inline]
+	pub fn asn(&self) -> Token<Number> { get(self, "asn") }
 
-    /// The IP address of the control plane node that connects to the external peer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn control_plane_nodes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "control_plane_nodes") }
+	/// The IP address of the control plane node that connects to the external peer.
+	#[inline]
+	pub fn control_plane_nodes(&self) -> List<Token<String>> { get(self, "control_plane_nodes") }
 
-    /// The IP address of the external peer device.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// The IP address of the external peer device.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigOutputReference, GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfig);
 
 impl<S> GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfig<S> {
-    /// The generic configuration for a node pool running a load balancer.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config`.
-    #[track_caller]
-    pub fn node_pool_config(self, build: impl rt::Build<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfig>) -> Self { rt::nest(self, "node_pool_config", build) }
+	/// The generic configuration for a node pool running a load balancer.
+	///
+	/// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config`.
+	#[track_caller]
+	pub fn node_pool_config(self, build: impl Build<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfig>) -> Self { nest(self, "node_pool_config", build) }
 }
 
 impl GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("node_pool_config").list().block::<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("node_pool_config").list().block::<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigOutputReference>().items(0, 1)];
 
-    /// The generic configuration for a node pool running a load balancer.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config`.
-    #[inline]
-    pub fn node_pool_config(&self) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigOutputReference { rt::get(self, "node_pool_config") }
+	/// The generic configuration for a node pool running a load balancer.
+	///
+	/// The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config`.
+	#[inline]
+	pub fn node_pool_config(&self) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigOutputReference { get(self, "node_pool_config") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigOutputReference, GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfig);
 
 impl<S> GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfig<S> {
-    /// The generic configuration for a node pool running a load balancer.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_pool_config(self, build: impl rt::Build<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfig>) -> Self { rt::nest(self, "node_pool_config", build) }
+	/// The generic configuration for a node pool running a load balancer.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_pool_config(self, build: impl Build<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfig>) -> Self { nest(self, "node_pool_config", build) }
 }
 
 impl GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("node_pool_config").list().block::<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("node_pool_config").list().block::<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigOutputReference>().items(0, 1)];
 
-    /// The generic configuration for a node pool running a load balancer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_pool_config(&self) -> GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigOutputReference { rt::get(self, "node_pool_config") }
+	/// The generic configuration for a node pool running a load balancer.
+	#[inline]
+	pub fn node_pool_config(&self) -> GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigOutputReference { get(self, "node_pool_config") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigOutputReference, GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfig);
 
 impl<S> GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfig<S> {
-    /// The modifiable kubelet configurations for the baremetal machines.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config`.
-    #[track_caller]
-    pub fn kubelet_config(self, build: impl rt::Build<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigKubeletConfig>) -> Self { rt::nest(self, "kubelet_config", build) }
+	/// The modifiable kubelet configurations for the baremetal machines.
+	///
+	/// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config`.
+	#[track_caller]
+	pub fn kubelet_config(self, build: impl Build<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigKubeletConfig>) -> Self { nest(self, "kubelet_config", build) }
 
-    /// The map of Kubernetes labels (key/value pairs) to be applied to each node. These will added in addition to
-    /// any default label(s) that Kubernetes may apply to the node. In case of conflict in label keys, the applied
-    /// set may differ depending on the Kubernetes version -- it's best to assume the behavior is undefined and
-    /// conflicts should be avoided. For more information, including usage and the valid values, see:
-    ///
-    /// - <http://kubernetes.io/v1.1/docs/user-guide/labels.html> An object containing a list of "key": value pairs.
-    ///   For example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config`.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The map of Kubernetes labels (key/value pairs) to be applied to each node. These will added in addition to
+	/// any default label(s) that Kubernetes may apply to the node. In case of conflict in label keys, the applied
+	/// set may differ depending on the Kubernetes version -- it's best to assume the behavior is undefined and
+	/// conflicts should be avoided. For more information, including usage and the valid values, see:
+	///
+	/// - <http://kubernetes.io/v1.1/docs/user-guide/labels.html> An object containing a list of "key": value pairs.
+	///   For example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config`.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The list of machine addresses in the Bare Metal Node Pool.
-    ///
-    /// Optional, repeatable. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config`.
-    #[track_caller]
-    pub fn node_configs(self, build: impl rt::Build<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigs>) -> Self { rt::nest(self, "node_configs", build) }
+	/// The list of machine addresses in the Bare Metal Node Pool.
+	///
+	/// Optional, repeatable. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config`.
+	#[track_caller]
+	pub fn node_configs(self, build: impl Build<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigs>) -> Self { nest(self, "node_configs", build) }
 
-    /// Adds one `node_configs` for each of `items`.
-    #[track_caller]
-    pub fn node_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigs, I>) -> Self { rt::nest_each(self, "node_configs", items, build) }
+	/// Adds one `node_configs` for each of `items`.
+	#[track_caller]
+	pub fn node_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigs, I>) -> Self { nest_each(self, "node_configs", items, build) }
 
-    /// Specifies the nodes operating system (default: LINUX).
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config`.
-    #[track_caller]
-    pub fn operating_system(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "operating_system", value) }
+	/// Specifies the nodes operating system (default: LINUX).
+	///
+	/// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config`.
+	#[track_caller]
+	pub fn operating_system(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "operating_system", value) }
 
-    /// The initial taints assigned to nodes of this node pool.
-    ///
-    /// Optional, repeatable. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config`.
-    #[track_caller]
-    pub fn taints(self, build: impl rt::Build<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaints>) -> Self { rt::nest(self, "taints", build) }
+	/// The initial taints assigned to nodes of this node pool.
+	///
+	/// Optional, repeatable. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config`.
+	#[track_caller]
+	pub fn taints(self, build: impl Build<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaints>) -> Self { nest(self, "taints", build) }
 
-    /// Adds one `taints` for each of `items`.
-    #[track_caller]
-    pub fn taints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaints, I>) -> Self { rt::nest_each(self, "taints", items, build) }
+	/// Adds one `taints` for each of `items`.
+	#[track_caller]
+	pub fn taints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaints, I>) -> Self { nest_each(self, "taints", items, build) }
 }
 
 impl GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kubelet_config").list().block::<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigKubeletConfigOutputReference>().items(0, 1),
-        rt::optional("labels").map(),
-        rt::optional("node_configs").list().block::<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigsOutputReference>(),
-        rt::optional("operating_system"),
-        rt::optional("taints").list().block::<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaintsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("kubelet_config").list().block::<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigKubeletConfigOutputReference>().items(0, 1),
+		optional("labels").map(),
+		optional("node_configs").list().block::<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigsOutputReference>(),
+		optional("operating_system"),
+		optional("taints").list().block::<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaintsOutputReference>(),
+	];
 
-    /// The modifiable kubelet configurations for the baremetal machines.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config`.
-    #[inline]
-    pub fn kubelet_config(&self) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigKubeletConfigOutputReference { rt::get(self, "kubelet_config") }
+	/// The modifiable kubelet configurations for the baremetal machines.
+	///
+	/// The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config`.
+	#[inline]
+	pub fn kubelet_config(&self) -> GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigKubeletConfigOutputReference { get(self, "kubelet_config") }
 
-    /// The map of Kubernetes labels (key/value pairs) to be applied to each node.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config`.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The map of Kubernetes labels (key/value pairs) to be applied to each node.
+	///
+	/// The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config`.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The list of machine addresses in the Bare Metal Node Pool.
-    ///
-    /// Optional, repeatable. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config`.
-    #[inline]
-    pub fn node_configs(&self) -> rt::List<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigsOutputReference> { rt::get(self, "node_configs") }
+	/// The list of machine addresses in the Bare Metal Node Pool.
+	///
+	/// The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config`.
+	#[inline]
+	pub fn node_configs(&self) -> List<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigsOutputReference> { get(self, "node_configs") }
 
-    /// Specifies the nodes operating system (default: LINUX).
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config`.
-    #[inline]
-    pub fn operating_system(&self) -> rt::Token<String> { rt::get(self, "operating_system") }
+	/// Specifies the nodes operating system (default: LINUX).
+	///
+	/// The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config`.
+	#[inline]
+	pub fn operating_system(&self) -> Token<String> { get(self, "operating_system") }
 
-    /// The initial taints assigned to nodes of this node pool.
-    ///
-    /// Optional, repeatable. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config`.
-    #[inline]
-    pub fn taints(&self) -> rt::List<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaintsOutputReference> { rt::get(self, "taints") }
+	/// The initial taints assigned to nodes of this node pool.
+	///
+	/// The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config`.
+	#[inline]
+	pub fn taints(&self) -> List<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaintsOutputReference> { get(self, "taints") }
 }
 
 rt::shape!(GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigKubeletConfigOutputReference, GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigKubeletConfig);
 
 impl<S> GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigKubeletConfig<S> {
-    /// The maximum size of bursty pulls, temporarily allows pulls to burst to this number, while still not
-    /// exceeding registry_pull_qps. The value must not be a negative number. Updating this field may impact
-    /// scalability by changing the amount of traffic produced by image pulls. Defaults to 10.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config.kubelet_config`.
-    #[track_caller]
-    pub fn registry_burst(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "registry_burst", value) }
+	/// The maximum size of bursty pulls, temporarily allows pulls to burst to this number, while still not
+	/// exceeding registry_pull_qps. The value must not be a negative number. Updating this field may impact
+	/// scalability by changing the amount of traffic produced by image pulls. Defaults to 10.
+	///
+	/// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config.kubelet_config`.
+	#[track_caller]
+	pub fn registry_burst(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "registry_burst", value) }
 
-    /// The limit of registry pulls per second. Setting this value to 0 means no limit. Updating this field may
-    /// impact scalability by changing the amount of traffic produced by image pulls. Defaults to 5.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config.kubelet_config`.
-    #[track_caller]
-    pub fn registry_pull_qps(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "registry_pull_qps", value) }
+	/// The limit of registry pulls per second. Setting this value to 0 means no limit. Updating this field may
+	/// impact scalability by changing the amount of traffic produced by image pulls. Defaults to 5.
+	///
+	/// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config.kubelet_config`.
+	#[track_caller]
+	pub fn registry_pull_qps(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "registry_pull_qps", value) }
 
-    /// Prevents the Kubelet from pulling multiple images at a time. We recommend \*not\* changing the default value
-    /// on nodes that run docker daemon with version \< 1.9 or an Another Union File System (Aufs) storage backend.
-    /// Issue <https://github.com/kubernetes/kubernetes/issues/10959> has more details.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config.kubelet_config`.
-    #[track_caller]
-    pub fn serialize_image_pulls_disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "serialize_image_pulls_disabled", value) }
+	/// Prevents the Kubelet from pulling multiple images at a time. We recommend \*not\* changing the default value
+	/// on nodes that run docker daemon with version \< 1.9 or an Another Union File System (Aufs) storage backend.
+	/// Issue <https://github.com/kubernetes/kubernetes/issues/10959> has more details.
+	///
+	/// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config.kubelet_config`.
+	#[track_caller]
+	pub fn serialize_image_pulls_disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "serialize_image_pulls_disabled", value) }
 }
 
 impl GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigKubeletConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("registry_burst"),
-        rt::optional("registry_pull_qps"),
-        rt::optional("serialize_image_pulls_disabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("registry_burst"),
+		optional("registry_pull_qps"),
+		optional("serialize_image_pulls_disabled"),
+	];
 
-    /// The maximum size of bursty pulls, temporarily allows pulls to burst to this number, while still not
-    /// exceeding registry_pull_qps.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config.kubelet_config`.
-    #[inline]
-    pub fn registry_burst(&self) -> rt::Token<rt::Number> { rt::get(self, "registry_burst") }
+	/// The maximum size of bursty pulls, temporarily allows pulls to burst to this number, while still not
+	/// exceeding registry_pull_qps.
+	///
+	/// The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config.kubelet_config`.
+	#[inline]
+	pub fn registry_burst(&self) -> Token<Number> { get(self, "registry_burst") }
 
-    /// The limit of registry pulls per second.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config.kubelet_config`.
-    #[inline]
-    pub fn registry_pull_qps(&self) -> rt::Token<rt::Number> { rt::get(self, "registry_pull_qps") }
+	/// The limit of registry pulls per second.
+	///
+	/// The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config.kubelet_config`.
+	#[inline]
+	pub fn registry_pull_qps(&self) -> Token<Number> { get(self, "registry_pull_qps") }
 
-    /// Prevents the Kubelet from pulling multiple images at a time.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config.kubelet_config`.
-    #[inline]
-    pub fn serialize_image_pulls_disabled(&self) -> rt::Token<bool> { rt::get(self, "serialize_image_pulls_disabled") }
+	/// Prevents the Kubelet from pulling multiple images at a time.
+	///
+	/// The description is that of `google_gkeonprem_bare_metal_cluster.load_balancer.bgp_lb_config.load_balancer_node_pool_config.node_pool_config.kubelet_config`.
+	#[inline]
+	pub fn serialize_image_pulls_disabled(&self) -> Token<bool> { get(self, "serialize_image_pulls_disabled") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type GkeonpremBareMetalClusterFleetList = rt::List<GkeonpremBareMetalClusterFleetOutputReference>;
-pub type GkeonpremBareMetalClusterStatusList = rt::List<GkeonpremBareMetalClusterStatusOutputReference>;
-pub type GkeonpremBareMetalClusterValidationCheckList = rt::List<GkeonpremBareMetalClusterValidationCheckOutputReference>;
-pub type GkeonpremBareMetalClusterControlPlaneApiServerArgsList = rt::List<GkeonpremBareMetalClusterControlPlaneApiServerArgsOutputReference>;
-pub type GkeonpremBareMetalClusterStatusConditionsList = rt::List<GkeonpremBareMetalClusterStatusConditionsOutputReference>;
-pub type GkeonpremBareMetalClusterValidationCheckStatusList = rt::List<GkeonpremBareMetalClusterValidationCheckStatusOutputReference>;
-pub type GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPoolsList = rt::List<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPoolsOutputReference>;
-pub type GkeonpremBareMetalClusterLoadBalancerBgpLbConfigBgpPeerConfigsList = rt::List<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigBgpPeerConfigsOutputReference>;
-pub type GkeonpremBareMetalClusterLoadBalancerMetalLbConfigAddressPoolsList = rt::List<GkeonpremBareMetalClusterLoadBalancerMetalLbConfigAddressPoolsOutputReference>;
-pub type GkeonpremBareMetalClusterSecurityConfigAuthorizationAdminUsersList = rt::List<GkeonpremBareMetalClusterSecurityConfigAuthorizationAdminUsersOutputReference>;
-pub type GkeonpremBareMetalClusterValidationCheckStatusResultList = rt::List<GkeonpremBareMetalClusterValidationCheckStatusResultOutputReference>;
-pub type GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigsList = rt::List<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigsOutputReference>;
-pub type GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaintsList = rt::List<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaintsOutputReference>;
-pub type GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigsList = rt::List<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigsOutputReference>;
-pub type GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaintsList = rt::List<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaintsOutputReference>;
-pub type GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigsList = rt::List<GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigsOutputReference>;
-pub type GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaintsList = rt::List<GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaintsOutputReference>;
+pub type GkeonpremBareMetalClusterFleetList = List<GkeonpremBareMetalClusterFleetOutputReference>;
+pub type GkeonpremBareMetalClusterStatusList = List<GkeonpremBareMetalClusterStatusOutputReference>;
+pub type GkeonpremBareMetalClusterValidationCheckList = List<GkeonpremBareMetalClusterValidationCheckOutputReference>;
+pub type GkeonpremBareMetalClusterControlPlaneApiServerArgsList = List<GkeonpremBareMetalClusterControlPlaneApiServerArgsOutputReference>;
+pub type GkeonpremBareMetalClusterStatusConditionsList = List<GkeonpremBareMetalClusterStatusConditionsOutputReference>;
+pub type GkeonpremBareMetalClusterValidationCheckStatusList = List<GkeonpremBareMetalClusterValidationCheckStatusOutputReference>;
+pub type GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPoolsList = List<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPoolsOutputReference>;
+pub type GkeonpremBareMetalClusterLoadBalancerBgpLbConfigBgpPeerConfigsList = List<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigBgpPeerConfigsOutputReference>;
+pub type GkeonpremBareMetalClusterLoadBalancerMetalLbConfigAddressPoolsList = List<GkeonpremBareMetalClusterLoadBalancerMetalLbConfigAddressPoolsOutputReference>;
+pub type GkeonpremBareMetalClusterSecurityConfigAuthorizationAdminUsersList = List<GkeonpremBareMetalClusterSecurityConfigAuthorizationAdminUsersOutputReference>;
+pub type GkeonpremBareMetalClusterValidationCheckStatusResultList = List<GkeonpremBareMetalClusterValidationCheckStatusResultOutputReference>;
+pub type GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigsList = List<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigsOutputReference>;
+pub type GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaintsList = List<GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaintsOutputReference>;
+pub type GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigsList = List<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigsOutputReference>;
+pub type GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaintsList = List<GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaintsOutputReference>;
+pub type GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigsList = List<GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigsOutputReference>;
+pub type GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaintsList = List<GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaintsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfig as GkeonpremBareMetalClusterNetworkConfigSrIovConfig,
-    GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference as GkeonpremBareMetalClusterNetworkConfigSrIovConfigOutputReference,
-    GkeonpremBareMetalClusterStorageLvpNodeMountsConfig as GkeonpremBareMetalClusterStorageLvpShareConfigLvpConfig,
-    GkeonpremBareMetalClusterStorageLvpNodeMountsConfigOutputReference as GkeonpremBareMetalClusterStorageLvpShareConfigLvpConfigOutputReference,
-    GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfig as GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigNodePoolConfig,
-    GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigOutputReference as GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigNodePoolConfigOutputReference,
+	GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfig as GkeonpremBareMetalClusterNetworkConfigSrIovConfig,
+	GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference as GkeonpremBareMetalClusterNetworkConfigSrIovConfigOutputReference,
+	GkeonpremBareMetalClusterStorageLvpNodeMountsConfig as GkeonpremBareMetalClusterStorageLvpShareConfigLvpConfig,
+	GkeonpremBareMetalClusterStorageLvpNodeMountsConfigOutputReference as GkeonpremBareMetalClusterStorageLvpShareConfigLvpConfigOutputReference,
+	GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfig as GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigNodePoolConfig,
+	GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigOutputReference as GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigNodePoolConfigOutputReference,
 };
 pub use super::gkeonprem_bare_metal_node_pool::{
-    GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigs as GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigs,
-    GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigsOutputReference as GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigsOutputReference,
-    GkeonpremBareMetalNodePoolNodePoolConfigTaints as GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaints,
-    GkeonpremBareMetalNodePoolNodePoolConfigTaintsOutputReference as GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaintsOutputReference,
-    GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigs as GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigs,
-    GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigsOutputReference as GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigsOutputReference,
-    GkeonpremBareMetalNodePoolNodePoolConfigTaints as GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaints,
-    GkeonpremBareMetalNodePoolNodePoolConfigTaintsOutputReference as GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaintsOutputReference,
-    GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigs as GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigs,
-    GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigsOutputReference as GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigsOutputReference,
-    GkeonpremBareMetalNodePoolNodePoolConfigTaints as GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaints,
-    GkeonpremBareMetalNodePoolNodePoolConfigTaintsOutputReference as GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaintsOutputReference,
+	GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigs as GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigs,
+	GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigsOutputReference as GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigNodeConfigsOutputReference,
+	GkeonpremBareMetalNodePoolNodePoolConfigTaints as GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaints,
+	GkeonpremBareMetalNodePoolNodePoolConfigTaintsOutputReference as GkeonpremBareMetalClusterControlPlaneControlPlaneNodePoolConfigNodePoolConfigTaintsOutputReference,
+	GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigs as GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigs,
+	GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigsOutputReference as GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigsOutputReference,
+	GkeonpremBareMetalNodePoolNodePoolConfigTaints as GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaints,
+	GkeonpremBareMetalNodePoolNodePoolConfigTaintsOutputReference as GkeonpremBareMetalClusterLoadBalancerBgpLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaintsOutputReference,
+	GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigs as GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigs,
+	GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigsOutputReference as GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigNodePoolConfigNodeConfigsOutputReference,
+	GkeonpremBareMetalNodePoolNodePoolConfigTaints as GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaints,
+	GkeonpremBareMetalNodePoolNodePoolConfigTaintsOutputReference as GkeonpremBareMetalClusterLoadBalancerMetalLbConfigLoadBalancerNodePoolConfigNodePoolConfigTaintsOutputReference,
 };
 pub use super::gkeonprem_vmware_cluster::{
-    GkeonpremVmwareClusterFleetOutputReference as GkeonpremBareMetalClusterFleetOutputReference,
-    GkeonpremVmwareClusterStatusOutputReference as GkeonpremBareMetalClusterStatusOutputReference,
-    GkeonpremVmwareClusterTimeouts as GkeonpremBareMetalClusterTimeouts,
-    GkeonpremVmwareClusterTimeoutsOutputReference as GkeonpremBareMetalClusterTimeoutsOutputReference,
-    GkeonpremVmwareClusterValidationCheckOutputReference as GkeonpremBareMetalClusterValidationCheckOutputReference,
-    GkeonpremVmwareClusterAutoRepairConfig as GkeonpremBareMetalClusterLoadBalancerManualLbConfig,
-    GkeonpremVmwareClusterAutoRepairConfigOutputReference as GkeonpremBareMetalClusterLoadBalancerManualLbConfigOutputReference,
-    GkeonpremVmwareClusterStatusConditionsOutputReference as GkeonpremBareMetalClusterStatusConditionsOutputReference,
-    GkeonpremVmwareClusterValidationCheckStatusOutputReference as GkeonpremBareMetalClusterValidationCheckStatusOutputReference,
-    GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPools as GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPools,
-    GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPoolsOutputReference as GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPoolsOutputReference,
-    GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPools as GkeonpremBareMetalClusterLoadBalancerMetalLbConfigAddressPools,
-    GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPoolsOutputReference as GkeonpremBareMetalClusterLoadBalancerMetalLbConfigAddressPoolsOutputReference,
-    GkeonpremVmwareClusterAuthorizationAdminUsers as GkeonpremBareMetalClusterSecurityConfigAuthorizationAdminUsers,
-    GkeonpremVmwareClusterAuthorizationAdminUsersOutputReference as GkeonpremBareMetalClusterSecurityConfigAuthorizationAdminUsersOutputReference,
-    GkeonpremVmwareClusterValidationCheckStatusResultOutputReference as GkeonpremBareMetalClusterValidationCheckStatusResultOutputReference,
-    GkeonpremVmwareClusterIdentity as GkeonpremBareMetalClusterIdentity,
-    GkeonpremVmwareClusterIdentityOutputReference as GkeonpremBareMetalClusterIdentityOutputReference,
+	GkeonpremVmwareClusterFleetOutputReference as GkeonpremBareMetalClusterFleetOutputReference,
+	GkeonpremVmwareClusterStatusOutputReference as GkeonpremBareMetalClusterStatusOutputReference,
+	GkeonpremVmwareClusterTimeouts as GkeonpremBareMetalClusterTimeouts,
+	GkeonpremVmwareClusterTimeoutsOutputReference as GkeonpremBareMetalClusterTimeoutsOutputReference,
+	GkeonpremVmwareClusterValidationCheckOutputReference as GkeonpremBareMetalClusterValidationCheckOutputReference,
+	GkeonpremVmwareClusterAutoRepairConfig as GkeonpremBareMetalClusterLoadBalancerManualLbConfig,
+	GkeonpremVmwareClusterAutoRepairConfigOutputReference as GkeonpremBareMetalClusterLoadBalancerManualLbConfigOutputReference,
+	GkeonpremVmwareClusterStatusConditionsOutputReference as GkeonpremBareMetalClusterStatusConditionsOutputReference,
+	GkeonpremVmwareClusterValidationCheckStatusOutputReference as GkeonpremBareMetalClusterValidationCheckStatusOutputReference,
+	GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPools as GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPools,
+	GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPoolsOutputReference as GkeonpremBareMetalClusterLoadBalancerBgpLbConfigAddressPoolsOutputReference,
+	GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPools as GkeonpremBareMetalClusterLoadBalancerMetalLbConfigAddressPools,
+	GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPoolsOutputReference as GkeonpremBareMetalClusterLoadBalancerMetalLbConfigAddressPoolsOutputReference,
+	GkeonpremVmwareClusterAuthorizationAdminUsers as GkeonpremBareMetalClusterSecurityConfigAuthorizationAdminUsers,
+	GkeonpremVmwareClusterAuthorizationAdminUsersOutputReference as GkeonpremBareMetalClusterSecurityConfigAuthorizationAdminUsersOutputReference,
+	GkeonpremVmwareClusterValidationCheckStatusResultOutputReference as GkeonpremBareMetalClusterValidationCheckStatusResultOutputReference,
+	GkeonpremVmwareClusterIdentity as GkeonpremBareMetalClusterIdentity,
+	GkeonpremVmwareClusterIdentityOutputReference as GkeonpremBareMetalClusterIdentityOutputReference,
 };

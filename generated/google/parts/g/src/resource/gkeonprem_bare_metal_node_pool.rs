@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gkeonprem_bare_metal_node_pool` resource.
 ///
@@ -16,445 +16,387 @@ use super::super::required;
 pub struct GkeonpremBareMetalNodePool(rt::Node);
 rt::root!(GkeonpremBareMetalNodePool, GkeonpremBareMetalNodePoolConfig, R0 = required::bare_metal_cluster, R1 = required::location, R2 = required::name, R3 = required::node_pool_config);
 
-impl rt::Element for GkeonpremBareMetalNodePool {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gkeonprem_bare_metal_node_pool";
+impl Element for GkeonpremBareMetalNodePool {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gkeonprem_bare_metal_node_pool";
 }
 
 impl rt::Identified for GkeonpremBareMetalNodePool {
-    type Identity = GkeonpremBareMetalNodePoolIdentity;
+	type Identity = GkeonpremBareMetalNodePoolIdentity;
 }
 
 impl GkeonpremBareMetalNodePool {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::required("bare_metal_cluster"),
-        rt::computed("create_time"),
-        rt::computed("delete_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::required("node_pool_config").list().block::<GkeonpremBareMetalNodePoolNodePoolConfigOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("taints", &[ rt::Rule::Within("effect", &[ rt::Rule::Values(&["EFFECT_UNSPECIFIED", "NO_EXECUTE", "PREFER_NO_SCHEDULE"]), rt::Rule::MayBeEmpty, ]), ]), ]),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("state"),
-        rt::computed("status").list().object::<GkeonpremBareMetalNodePoolStatusOutputReference>(),
-        rt::optional("timeouts").block::<GkeonpremBareMetalNodePoolTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		required("bare_metal_cluster"),
+		computed("create_time"),
+		computed("delete_time"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("effective_annotations").map(),
+		computed("etag"),
+		computed("id"),
+		required("location"),
+		required("name"),
+		required("node_pool_config").list().block::<GkeonpremBareMetalNodePoolNodePoolConfigOutputReference>().items(1, 1).rules(&[rt::Rule::Within("taints", &[rt::Rule::Within("effect", &[rt::Rule::Values(&["EFFECT_UNSPECIFIED", "NO_EXECUTE", "PREFER_NO_SCHEDULE"]), rt::Rule::MayBeEmpty])])]),
+		optional("project"),
+		computed("reconciling"),
+		computed("state"),
+		computed("status").list().object::<GkeonpremBareMetalNodePoolStatusOutputReference>(),
+		optional("timeouts").block::<GkeonpremBareMetalNodePoolTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GkeonpremBareMetalNodePoolConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GkeonpremBareMetalNodePoolConfig>) -> Self { declare(stack, id, build) }
 
-    /// Annotations on the Bare Metal Node Pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Annotations on the Bare Metal Node Pool.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// The cluster this node pool belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bare_metal_cluster(&self) -> rt::Token<String> { rt::get(self, "bare_metal_cluster") }
+	/// The cluster this node pool belongs to.
+	#[inline]
+	pub fn bare_metal_cluster(&self) -> Token<String> { get(self, "bare_metal_cluster") }
 
-    /// The time the cluster was created, in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time the cluster was created, in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The time the cluster was deleted, in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// The time the cluster was deleted, in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The display name for the Bare Metal Node Pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name for the Bare Metal Node Pool.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// This checksum is computed by the server based on the value of other fields, and may be sent on update and
-    /// delete requests to ensure the client has an up-to-date value before proceeding. Allows clients to perform
-    /// consistent read-modify-writes through optimistic concurrency control.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// This checksum is computed by the server based on the value of other fields, and may be sent on update and
+	/// delete requests to ensure the client has an up-to-date value before proceeding. Allows clients to perform
+	/// consistent read-modify-writes through optimistic concurrency control.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The bare metal node pool name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The bare metal node pool name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Node pool configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn node_pool_config(&self) -> GkeonpremBareMetalNodePoolNodePoolConfigOutputReference { rt::get(self, "node_pool_config") }
+	/// Node pool configuration.
+	#[inline]
+	pub fn node_pool_config(&self) -> GkeonpremBareMetalNodePoolNodePoolConfigOutputReference { get(self, "node_pool_config") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// If set, there are currently changes in flight to the Bare Metal User Cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// If set, there are currently changes in flight to the Bare Metal User Cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// The current state of this cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of this cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Specifies detailed node pool status.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<GkeonpremBareMetalNodePoolStatusOutputReference> { rt::get(self, "status") }
+	/// Specifies detailed node pool status.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<GkeonpremBareMetalNodePoolStatusOutputReference> { get(self, "status") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GkeonpremBareMetalNodePoolTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> GkeonpremBareMetalNodePoolTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The unique identifier of the Bare Metal Node Pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The unique identifier of the Bare Metal Node Pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// The time the cluster was last updated, in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time the cluster was last updated, in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> GkeonpremBareMetalNodePoolConfig<(R0, R1, R2, R3)> {
-    /// The cluster this node pool belongs to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bare_metal_cluster(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremBareMetalNodePoolConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "bare_metal_cluster", value) }
+	/// The cluster this node pool belongs to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bare_metal_cluster(self, value: impl Arg<Token<String>>) -> GkeonpremBareMetalNodePoolConfig<(rt::Given, R1, R2, R3)> { set(self, "bare_metal_cluster", value) }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremBareMetalNodePoolConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// The location of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GkeonpremBareMetalNodePoolConfig<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// The bare metal node pool name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremBareMetalNodePoolConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "name", value) }
+	/// The bare metal node pool name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> GkeonpremBareMetalNodePoolConfig<(R0, R1, rt::Given, R3)> { set(self, "name", value) }
 
-    /// Node pool configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn node_pool_config(self, build: impl rt::Build<GkeonpremBareMetalNodePoolNodePoolConfig>) -> GkeonpremBareMetalNodePoolConfig<(R0, R1, R2, rt::Given)> { rt::nest(self, "node_pool_config", build) }
+	/// Node pool configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn node_pool_config(self, build: impl Build<GkeonpremBareMetalNodePoolNodePoolConfig>) -> GkeonpremBareMetalNodePoolConfig<(R0, R1, R2, rt::Given)> { nest(self, "node_pool_config", build) }
 }
 
 impl<S> GkeonpremBareMetalNodePoolConfig<S> {
-    /// Annotations on the Bare Metal Node Pool. This field has the same restrictions as Kubernetes annotations. The
-    /// total size of all keys and values combined is limited to 256k. Key can have 2 segments: prefix (optional)
-    /// and name (required), separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or
-    /// less, begin and end with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics
-    /// between.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Annotations on the Bare Metal Node Pool. This field has the same restrictions as Kubernetes annotations. The
+	/// total size of all keys and values combined is limited to 256k. Key can have 2 segments: prefix (optional)
+	/// and name (required), separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or
+	/// less, begin and end with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics
+	/// between.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The display name for the Bare Metal Node Pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name for the Bare Metal Node Pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GkeonpremBareMetalNodePoolTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GkeonpremBareMetalNodePoolTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(GkeonpremBareMetalNodePoolNodePoolConfigOutputReference, GkeonpremBareMetalNodePoolNodePoolConfig, R0 = required::node_configs);
 
 impl<R0> GkeonpremBareMetalNodePoolNodePoolConfig<(R0,)> {
-    /// The list of machine addresses in the Bare Metal Node Pool.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn node_configs(self, build: impl rt::Build<GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigs>) -> GkeonpremBareMetalNodePoolNodePoolConfig<(rt::Given,)> { rt::nest(self, "node_configs", build) }
+	/// The list of machine addresses in the Bare Metal Node Pool.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn node_configs(self, build: impl Build<GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigs>) -> GkeonpremBareMetalNodePoolNodePoolConfig<(rt::Given,)> { nest(self, "node_configs", build) }
 
-    /// Adds one `node_configs` for each of `items`.
-    #[track_caller]
-    pub fn node_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigs, I>) -> GkeonpremBareMetalNodePoolNodePoolConfig<(rt::Given,)> { rt::nest_each(self, "node_configs", items, build) }
+	/// Adds one `node_configs` for each of `items`.
+	#[track_caller]
+	pub fn node_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigs, I>) -> GkeonpremBareMetalNodePoolNodePoolConfig<(rt::Given,)> { nest_each(self, "node_configs", items, build) }
 }
 
 impl<S> GkeonpremBareMetalNodePoolNodePoolConfig<S> {
-    /// The map of Kubernetes labels (key/value pairs) to be applied to each node. These will added in addition to
-    /// any default label(s) that Kubernetes may apply to the node. In case of conflict in label keys, the applied
-    /// set may differ depending on the Kubernetes version -- it's best to assume the behavior is undefined and
-    /// conflicts should be avoided. For more information, including usage and the valid values, see:
-    ///
-    /// - <http://kubernetes.io/v1.1/docs/user-guide/labels.html> An object containing a list of "key": value pairs.
-    ///   For example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The map of Kubernetes labels (key/value pairs) to be applied to each node. These will added in addition to
+	/// any default label(s) that Kubernetes may apply to the node. In case of conflict in label keys, the applied
+	/// set may differ depending on the Kubernetes version -- it's best to assume the behavior is undefined and
+	/// conflicts should be avoided. For more information, including usage and the valid values, see:
+	///
+	/// - <http://kubernetes.io/v1.1/docs/user-guide/labels.html> An object containing a list of "key": value pairs.
+	///   For example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Specifies the nodes operating system (default: LINUX).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn operating_system(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "operating_system", value) }
+	/// Specifies the nodes operating system (default: LINUX).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn operating_system(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "operating_system", value) }
 
-    /// The initial taints assigned to nodes of this node pool.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn taints(self, build: impl rt::Build<GkeonpremBareMetalNodePoolNodePoolConfigTaints>) -> Self { rt::nest(self, "taints", build) }
+	/// The initial taints assigned to nodes of this node pool.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn taints(self, build: impl Build<GkeonpremBareMetalNodePoolNodePoolConfigTaints>) -> Self { nest(self, "taints", build) }
 
-    /// Adds one `taints` for each of `items`.
-    #[track_caller]
-    pub fn taints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalNodePoolNodePoolConfigTaints, I>) -> Self { rt::nest_each(self, "taints", items, build) }
+	/// Adds one `taints` for each of `items`.
+	#[track_caller]
+	pub fn taints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremBareMetalNodePoolNodePoolConfigTaints, I>) -> Self { nest_each(self, "taints", items, build) }
 }
 
 impl GkeonpremBareMetalNodePoolNodePoolConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("labels").map(),
-        rt::required("node_configs").list().block::<GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigsOutputReference>().items(1, 0),
-        rt::optional("operating_system"),
-        rt::optional("taints").list().block::<GkeonpremBareMetalNodePoolNodePoolConfigTaintsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("labels").map(),
+		required("node_configs").list().block::<GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigsOutputReference>().items(1, 0),
+		optional("operating_system"),
+		optional("taints").list().block::<GkeonpremBareMetalNodePoolNodePoolConfigTaintsOutputReference>(),
+	];
 
-    /// The map of Kubernetes labels (key/value pairs) to be applied to each node.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The map of Kubernetes labels (key/value pairs) to be applied to each node.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The list of machine addresses in the Bare Metal Node Pool.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn node_configs(&self) -> rt::List<GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigsOutputReference> { rt::get(self, "node_configs") }
+	/// The list of machine addresses in the Bare Metal Node Pool.
+	#[inline]
+	pub fn node_configs(&self) -> List<GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigsOutputReference> { get(self, "node_configs") }
 
-    /// Specifies the nodes operating system (default: LINUX).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn operating_system(&self) -> rt::Token<String> { rt::get(self, "operating_system") }
+	/// Specifies the nodes operating system (default: LINUX).
+	#[inline]
+	pub fn operating_system(&self) -> Token<String> { get(self, "operating_system") }
 
-    /// The initial taints assigned to nodes of this node pool.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn taints(&self) -> rt::List<GkeonpremBareMetalNodePoolNodePoolConfigTaintsOutputReference> { rt::get(self, "taints") }
+	/// The initial taints assigned to nodes of this node pool.
+	#[inline]
+	pub fn taints(&self) -> List<GkeonpremBareMetalNodePoolNodePoolConfigTaintsOutputReference> { get(self, "taints") }
 }
 
 rt::shape!(GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigsOutputReference, GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigs);
 
 impl<S> GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigs<S> {
-    /// The map of Kubernetes labels (key/value pairs) to be applied to each node. These will added in addition to
-    /// any default label(s) that Kubernetes may apply to the node. In case of conflict in label keys, the applied
-    /// set may differ depending on the Kubernetes version -- it's best to assume the behavior is undefined and
-    /// conflicts should be avoided. For more information, including usage and the valid values, see:
-    ///
-    /// - <http://kubernetes.io/v1.1/docs/user-guide/labels.html> An object containing a list of "key": value pairs.
-    ///   For example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_node_pool.node_pool_config.node_configs`.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The map of Kubernetes labels (key/value pairs) to be applied to each node. These will added in addition to
+	/// any default label(s) that Kubernetes may apply to the node. In case of conflict in label keys, the applied
+	/// set may differ depending on the Kubernetes version -- it's best to assume the behavior is undefined and
+	/// conflicts should be avoided. For more information, including usage and the valid values, see:
+	///
+	/// - <http://kubernetes.io/v1.1/docs/user-guide/labels.html> An object containing a list of "key": value pairs.
+	///   For example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// Optional. The description is that of `google_gkeonprem_bare_metal_node_pool.node_pool_config.node_configs`.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The default IPv4 address for SSH access and Kubernetes node. Example: 192.168.0.1
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_node_pool.node_pool_config.node_configs`.
-    #[track_caller]
-    pub fn node_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_ip", value) }
+	/// The default IPv4 address for SSH access and Kubernetes node. Example: 192.168.0.1
+	///
+	/// Optional. The description is that of `google_gkeonprem_bare_metal_node_pool.node_pool_config.node_configs`.
+	#[track_caller]
+	pub fn node_ip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "node_ip", value) }
 }
 
 impl GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("labels").map(),
-        rt::optional("node_ip"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("labels").map(), optional("node_ip")];
 
-    /// The map of Kubernetes labels (key/value pairs) to be applied to each node.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_node_pool.node_pool_config.node_configs`.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The map of Kubernetes labels (key/value pairs) to be applied to each node.
+	///
+	/// The description is that of `google_gkeonprem_bare_metal_node_pool.node_pool_config.node_configs`.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The default IPv4 address for SSH access and Kubernetes node.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_node_pool.node_pool_config.node_configs`.
-    #[inline]
-    pub fn node_ip(&self) -> rt::Token<String> { rt::get(self, "node_ip") }
+	/// The default IPv4 address for SSH access and Kubernetes node.
+	///
+	/// The description is that of `google_gkeonprem_bare_metal_node_pool.node_pool_config.node_configs`.
+	#[inline]
+	pub fn node_ip(&self) -> Token<String> { get(self, "node_ip") }
 }
 
 rt::shape!(GkeonpremBareMetalNodePoolNodePoolConfigTaintsOutputReference, GkeonpremBareMetalNodePoolNodePoolConfigTaints);
 
 impl<S> GkeonpremBareMetalNodePoolNodePoolConfigTaints<S> {
-    /// Specifies the nodes operating system (default: LINUX). Possible values: \["EFFECT_UNSPECIFIED", "PREFER_NO_SCHEDULE", "NO_EXECUTE"\]
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_node_pool.node_pool_config.taints`.
-    #[track_caller]
-    pub fn effect(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "effect", value) }
+	/// Specifies the nodes operating system (default: LINUX). Possible values: \["EFFECT_UNSPECIFIED", "PREFER_NO_SCHEDULE", "NO_EXECUTE"\]
+	///
+	/// Optional. The description is that of `google_gkeonprem_bare_metal_node_pool.node_pool_config.taints`.
+	#[track_caller]
+	pub fn effect(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "effect", value) }
 
-    /// Key associated with the effect.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_node_pool.node_pool_config.taints`.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// Key associated with the effect.
+	///
+	/// Optional. The description is that of `google_gkeonprem_bare_metal_node_pool.node_pool_config.taints`.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// Value associated with the effect.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_node_pool.node_pool_config.taints`.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// Value associated with the effect.
+	///
+	/// Optional. The description is that of `google_gkeonprem_bare_metal_node_pool.node_pool_config.taints`.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl GkeonpremBareMetalNodePoolNodePoolConfigTaintsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("effect"),
-        rt::optional("key"),
-        rt::optional("value"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("effect"), optional("key"), optional("value")];
 
-    /// Specifies the nodes operating system (default: LINUX).
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_node_pool.node_pool_config.taints`.
-    #[inline]
-    pub fn effect(&self) -> rt::Token<String> { rt::get(self, "effect") }
+	/// Specifies the nodes operating system (default: LINUX).
+	///
+	/// The description is that of `google_gkeonprem_bare_metal_node_pool.node_pool_config.taints`.
+	#[inline]
+	pub fn effect(&self) -> Token<String> { get(self, "effect") }
 
-    /// Key associated with the effect.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_node_pool.node_pool_config.taints`.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Key associated with the effect.
+	///
+	/// The description is that of `google_gkeonprem_bare_metal_node_pool.node_pool_config.taints`.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Value associated with the effect.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_bare_metal_node_pool.node_pool_config.taints`.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Value associated with the effect.
+	///
+	/// The description is that of `google_gkeonprem_bare_metal_node_pool.node_pool_config.taints`.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(GkeonpremBareMetalNodePoolIdentityOutputReference, GkeonpremBareMetalNodePoolIdentity, R0 = required::bare_metal_cluster, R1 = required::location, R2 = required::name);
 
 impl<R0, R1, R2> GkeonpremBareMetalNodePoolIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn bare_metal_cluster(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremBareMetalNodePoolIdentity<(rt::Given, R1, R2)> { rt::set(self, "bare_metal_cluster", value) }
+	/// Required.
+	#[track_caller]
+	pub fn bare_metal_cluster(self, value: impl Arg<Token<String>>) -> GkeonpremBareMetalNodePoolIdentity<(rt::Given, R1, R2)> { set(self, "bare_metal_cluster", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremBareMetalNodePoolIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GkeonpremBareMetalNodePoolIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremBareMetalNodePoolIdentity<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> GkeonpremBareMetalNodePoolIdentity<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> GkeonpremBareMetalNodePoolIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl GkeonpremBareMetalNodePoolIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bare_metal_cluster"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bare_metal_cluster"),
+		required("location"),
+		required("name"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn bare_metal_cluster(&self) -> rt::Token<String> { rt::get(self, "bare_metal_cluster") }
+	#[inline]
+	pub fn bare_metal_cluster(&self) -> Token<String> { get(self, "bare_metal_cluster") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type GkeonpremBareMetalNodePoolStatusList = rt::List<GkeonpremBareMetalNodePoolStatusOutputReference>;
-pub type GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigsList = rt::List<GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigsOutputReference>;
-pub type GkeonpremBareMetalNodePoolNodePoolConfigTaintsList = rt::List<GkeonpremBareMetalNodePoolNodePoolConfigTaintsOutputReference>;
-pub type GkeonpremBareMetalNodePoolStatusConditionsList = rt::List<GkeonpremBareMetalNodePoolStatusConditionsOutputReference>;
+pub type GkeonpremBareMetalNodePoolStatusList = List<GkeonpremBareMetalNodePoolStatusOutputReference>;
+pub type GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigsList = List<GkeonpremBareMetalNodePoolNodePoolConfigNodeConfigsOutputReference>;
+pub type GkeonpremBareMetalNodePoolNodePoolConfigTaintsList = List<GkeonpremBareMetalNodePoolNodePoolConfigTaintsOutputReference>;
+pub type GkeonpremBareMetalNodePoolStatusConditionsList = List<GkeonpremBareMetalNodePoolStatusConditionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::gkeonprem_vmware_cluster::{
-    GkeonpremVmwareClusterStatusOutputReference as GkeonpremBareMetalNodePoolStatusOutputReference,
-    GkeonpremVmwareClusterTimeouts as GkeonpremBareMetalNodePoolTimeouts,
-    GkeonpremVmwareClusterTimeoutsOutputReference as GkeonpremBareMetalNodePoolTimeoutsOutputReference,
-    GkeonpremVmwareClusterStatusConditionsOutputReference as GkeonpremBareMetalNodePoolStatusConditionsOutputReference,
+	GkeonpremVmwareClusterStatusOutputReference as GkeonpremBareMetalNodePoolStatusOutputReference,
+	GkeonpremVmwareClusterTimeouts as GkeonpremBareMetalNodePoolTimeouts,
+	GkeonpremVmwareClusterTimeoutsOutputReference as GkeonpremBareMetalNodePoolTimeoutsOutputReference,
+	GkeonpremVmwareClusterStatusConditionsOutputReference as GkeonpremBareMetalNodePoolStatusConditionsOutputReference,
 };

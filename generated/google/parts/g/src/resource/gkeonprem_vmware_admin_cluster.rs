@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gkeonprem_vmware_admin_cluster` resource.
 ///
@@ -16,1137 +16,996 @@ use super::super::required;
 pub struct GkeonpremVmwareAdminCluster(rt::Node);
 rt::root!(GkeonpremVmwareAdminCluster, GkeonpremVmwareAdminClusterConfig, R0 = required::location, R1 = required::name, R2 = required::network_config);
 
-impl rt::Element for GkeonpremVmwareAdminCluster {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gkeonprem_vmware_admin_cluster";
+impl Element for GkeonpremVmwareAdminCluster {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gkeonprem_vmware_admin_cluster";
 }
 
 impl rt::Identified for GkeonpremVmwareAdminCluster {
-    type Identity = GkeonpremVmwareAdminClusterIdentity;
+	type Identity = GkeonpremVmwareAdminClusterIdentity;
 }
 
 impl GkeonpremVmwareAdminCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("addon_node").list().block::<GkeonpremVmwareAdminClusterAddonNodeOutputReference>().items(0, 1),
-        rt::optional("annotations").map(),
-        rt::optional("anti_affinity_groups").list().block::<GkeonpremVmwareAdminClusterAntiAffinityGroupsOutputReference>().items(0, 1),
-        rt::optional("authorization").list().block::<GkeonpremVmwareAdminClusterAuthorizationOutputReference>().items(0, 1),
-        rt::optional("auto_repair_config").list().block::<GkeonpremVmwareAdminClusterAutoRepairConfigOutputReference>().items(0, 1),
-        rt::optional("bootstrap_cluster_membership"),
-        rt::optional("control_plane_node").list().block::<GkeonpremVmwareAdminClusterControlPlaneNodeOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::optional("description"),
-        rt::computed("effective_annotations").map(),
-        rt::optional("enable_advanced_cluster"),
-        rt::computed("endpoint"),
-        rt::computed("etag"),
-        rt::computed("fleet").list().object::<GkeonpremVmwareAdminClusterFleetOutputReference>(),
-        rt::computed("id"),
-        rt::optional("image_type"),
-        rt::optional("load_balancer").list().block::<GkeonpremVmwareAdminClusterLoadBalancerOutputReference>().items(0, 1),
-        rt::computed("local_name"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::required("network_config").list().block::<GkeonpremVmwareAdminClusterNetworkConfigOutputReference>().items(1, 1),
-        rt::optional("on_prem_version"),
-        rt::optional("platform_config").list().block::<GkeonpremVmwareAdminClusterPlatformConfigOutputReference>().items(0, 1),
-        rt::optional("private_registry_config").list().block::<GkeonpremVmwareAdminClusterPrivateRegistryConfigOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("proxy").list().block::<GkeonpremVmwareAdminClusterProxyOutputReference>().items(0, 1),
-        rt::computed("reconciling"),
-        rt::computed("state"),
-        rt::computed("status").list().object::<GkeonpremVmwareAdminClusterStatusOutputReference>(),
-        rt::optional("timeouts").block::<GkeonpremVmwareAdminClusterTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::optional("vcenter").list().block::<GkeonpremVmwareAdminClusterVcenterOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("addon_node").list().block::<GkeonpremVmwareAdminClusterAddonNodeOutputReference>().items(0, 1),
+		optional("annotations").map(),
+		optional("anti_affinity_groups").list().block::<GkeonpremVmwareAdminClusterAntiAffinityGroupsOutputReference>().items(0, 1),
+		optional("authorization").list().block::<GkeonpremVmwareAdminClusterAuthorizationOutputReference>().items(0, 1),
+		optional("auto_repair_config").list().block::<GkeonpremVmwareAdminClusterAutoRepairConfigOutputReference>().items(0, 1),
+		optional("bootstrap_cluster_membership"),
+		optional("control_plane_node").list().block::<GkeonpremVmwareAdminClusterControlPlaneNodeOutputReference>().items(0, 1),
+		computed("create_time"),
+		optional("description"),
+		computed("effective_annotations").map(),
+		optional("enable_advanced_cluster"),
+		computed("endpoint"),
+		computed("etag"),
+		computed("fleet").list().object::<GkeonpremVmwareAdminClusterFleetOutputReference>(),
+		computed("id"),
+		optional("image_type"),
+		optional("load_balancer").list().block::<GkeonpremVmwareAdminClusterLoadBalancerOutputReference>().items(0, 1),
+		computed("local_name"),
+		required("location"),
+		required("name"),
+		required("network_config").list().block::<GkeonpremVmwareAdminClusterNetworkConfigOutputReference>().items(1, 1),
+		optional("on_prem_version"),
+		optional("platform_config").list().block::<GkeonpremVmwareAdminClusterPlatformConfigOutputReference>().items(0, 1),
+		optional("private_registry_config").list().block::<GkeonpremVmwareAdminClusterPrivateRegistryConfigOutputReference>().items(0, 1),
+		optional("project"),
+		optional("proxy").list().block::<GkeonpremVmwareAdminClusterProxyOutputReference>().items(0, 1),
+		computed("reconciling"),
+		computed("state"),
+		computed("status").list().object::<GkeonpremVmwareAdminClusterStatusOutputReference>(),
+		optional("timeouts").block::<GkeonpremVmwareAdminClusterTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+		optional("vcenter").list().block::<GkeonpremVmwareAdminClusterVcenterOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GkeonpremVmwareAdminClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GkeonpremVmwareAdminClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// The VMware admin cluster addon node configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn addon_node(&self) -> GkeonpremVmwareAdminClusterAddonNodeOutputReference { rt::get(self, "addon_node") }
+	/// The VMware admin cluster addon node configuration.
+	#[inline]
+	pub fn addon_node(&self) -> GkeonpremVmwareAdminClusterAddonNodeOutputReference { get(self, "addon_node") }
 
-    /// Annotations on the VMware Admin Cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Annotations on the VMware Admin Cluster.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// AAGConfig specifies whether to spread VMware Admin Cluster nodes across at least three physical hosts in the
-    /// datacenter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn anti_affinity_groups(&self) -> GkeonpremVmwareAdminClusterAntiAffinityGroupsOutputReference { rt::get(self, "anti_affinity_groups") }
+	/// AAGConfig specifies whether to spread VMware Admin Cluster nodes across at least three physical hosts in the
+	/// datacenter.
+	#[inline]
+	pub fn anti_affinity_groups(&self) -> GkeonpremVmwareAdminClusterAntiAffinityGroupsOutputReference { get(self, "anti_affinity_groups") }
 
-    /// The VMware admin cluster authorization configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authorization(&self) -> GkeonpremVmwareAdminClusterAuthorizationOutputReference { rt::get(self, "authorization") }
+	/// The VMware admin cluster authorization configuration.
+	#[inline]
+	pub fn authorization(&self) -> GkeonpremVmwareAdminClusterAuthorizationOutputReference { get(self, "authorization") }
 
-    /// Configuration for auto repairing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_repair_config(&self) -> GkeonpremVmwareAdminClusterAutoRepairConfigOutputReference { rt::get(self, "auto_repair_config") }
+	/// Configuration for auto repairing.
+	#[inline]
+	pub fn auto_repair_config(&self) -> GkeonpremVmwareAdminClusterAutoRepairConfigOutputReference { get(self, "auto_repair_config") }
 
-    /// The bootstrap cluster this VMware admin cluster belongs to.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn bootstrap_cluster_membership(&self) -> rt::Token<String> { rt::get(self, "bootstrap_cluster_membership") }
+	/// The bootstrap cluster this VMware admin cluster belongs to.
+	#[inline]
+	pub fn bootstrap_cluster_membership(&self) -> Token<String> { get(self, "bootstrap_cluster_membership") }
 
-    /// The VMware admin cluster control plane node configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn control_plane_node(&self) -> GkeonpremVmwareAdminClusterControlPlaneNodeOutputReference { rt::get(self, "control_plane_node") }
+	/// The VMware admin cluster control plane node configuration.
+	#[inline]
+	pub fn control_plane_node(&self) -> GkeonpremVmwareAdminClusterControlPlaneNodeOutputReference { get(self, "control_plane_node") }
 
-    /// The time the cluster was created, in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time the cluster was created, in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// A human readable description of this VMware admin cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human readable description of this VMware admin cluster.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// If set, the advanced cluster feature is enabled.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enable_advanced_cluster(&self) -> rt::Token<bool> { rt::get(self, "enable_advanced_cluster") }
+	/// If set, the advanced cluster feature is enabled.
+	#[inline]
+	pub fn enable_advanced_cluster(&self) -> Token<bool> { get(self, "enable_advanced_cluster") }
 
-    /// The DNS name of VMware admin cluster's API server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoint(&self) -> rt::Token<String> { rt::get(self, "endpoint") }
+	/// The DNS name of VMware admin cluster's API server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoint(&self) -> Token<String> { get(self, "endpoint") }
 
-    /// This checksum is computed by the server based on the value of other fields, and may be sent on update and
-    /// delete requests to ensure the client has an up-to-date value before proceeding. Allows clients to perform
-    /// consistent read-modify-writes through optimistic concurrency control.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// This checksum is computed by the server based on the value of other fields, and may be sent on update and
+	/// delete requests to ensure the client has an up-to-date value before proceeding. Allows clients to perform
+	/// consistent read-modify-writes through optimistic concurrency control.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Fleet configuration for the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fleet(&self) -> rt::List<GkeonpremVmwareAdminClusterFleetOutputReference> { rt::get(self, "fleet") }
+	/// Fleet configuration for the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fleet(&self) -> List<GkeonpremVmwareAdminClusterFleetOutputReference> { get(self, "fleet") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The OS image type for the VMware admin cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn image_type(&self) -> rt::Token<String> { rt::get(self, "image_type") }
+	/// The OS image type for the VMware admin cluster.
+	#[inline]
+	pub fn image_type(&self) -> Token<String> { get(self, "image_type") }
 
-    /// Specifies the load balancer configuration for VMware admin cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn load_balancer(&self) -> GkeonpremVmwareAdminClusterLoadBalancerOutputReference { rt::get(self, "load_balancer") }
+	/// Specifies the load balancer configuration for VMware admin cluster.
+	#[inline]
+	pub fn load_balancer(&self) -> GkeonpremVmwareAdminClusterLoadBalancerOutputReference { get(self, "load_balancer") }
 
-    /// The object name of the VMwareAdminCluster custom resource on the associated admin cluster. This field is
-    /// used to support conflicting names when enrolling existing clusters to the API. When used as a part of
-    /// cluster enrollment, this field will differ from the ID in the resource name. For new clusters, this field
-    /// will match the user provided cluster ID and be visible in the last component of the resource name. It is not
-    /// modifiable. All users should use this name to access their cluster using gkectl or kubectl and should expect
-    /// to see the local name when viewing admin cluster controller logs.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn local_name(&self) -> rt::Token<String> { rt::get(self, "local_name") }
+	/// The object name of the VMwareAdminCluster custom resource on the associated admin cluster. This field is
+	/// used to support conflicting names when enrolling existing clusters to the API. When used as a part of
+	/// cluster enrollment, this field will differ from the ID in the resource name. For new clusters, this field
+	/// will match the user provided cluster ID and be visible in the last component of the resource name. It is not
+	/// modifiable. All users should use this name to access their cluster using gkectl or kubectl and should expect
+	/// to see the local name when viewing admin cluster controller logs.
+	///
+	/// Computed.
+	#[inline]
+	pub fn local_name(&self) -> Token<String> { get(self, "local_name") }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The VMware admin cluster resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The VMware admin cluster resource name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The VMware admin cluster network configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network_config(&self) -> GkeonpremVmwareAdminClusterNetworkConfigOutputReference { rt::get(self, "network_config") }
+	/// The VMware admin cluster network configuration.
+	#[inline]
+	pub fn network_config(&self) -> GkeonpremVmwareAdminClusterNetworkConfigOutputReference { get(self, "network_config") }
 
-    /// The Anthos clusters on the VMware version for the admin cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn on_prem_version(&self) -> rt::Token<String> { rt::get(self, "on_prem_version") }
+	/// The Anthos clusters on the VMware version for the admin cluster.
+	#[inline]
+	pub fn on_prem_version(&self) -> Token<String> { get(self, "on_prem_version") }
 
-    /// The VMware platform configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn platform_config(&self) -> GkeonpremVmwareAdminClusterPlatformConfigOutputReference { rt::get(self, "platform_config") }
+	/// The VMware platform configuration.
+	#[inline]
+	pub fn platform_config(&self) -> GkeonpremVmwareAdminClusterPlatformConfigOutputReference { get(self, "platform_config") }
 
-    /// Configuration for private registry.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_registry_config(&self) -> GkeonpremVmwareAdminClusterPrivateRegistryConfigOutputReference { rt::get(self, "private_registry_config") }
+	/// Configuration for private registry.
+	#[inline]
+	pub fn private_registry_config(&self) -> GkeonpremVmwareAdminClusterPrivateRegistryConfigOutputReference { get(self, "private_registry_config") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Configuration for proxy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn proxy(&self) -> GkeonpremVmwareAdminClusterProxyOutputReference { rt::get(self, "proxy") }
+	/// Configuration for proxy.
+	#[inline]
+	pub fn proxy(&self) -> GkeonpremVmwareAdminClusterProxyOutputReference { get(self, "proxy") }
 
-    /// If set, there are currently changes in flight to the VMware admin cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// If set, there are currently changes in flight to the VMware admin cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// The lifecycle state of the VMware admin cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The lifecycle state of the VMware admin cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// ResourceStatus representing detailed cluster state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<GkeonpremVmwareAdminClusterStatusOutputReference> { rt::get(self, "status") }
+	/// ResourceStatus representing detailed cluster state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<GkeonpremVmwareAdminClusterStatusOutputReference> { get(self, "status") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GkeonpremVmwareAdminClusterTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> GkeonpremVmwareAdminClusterTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The unique identifier of the VMware Admin Cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The unique identifier of the VMware Admin Cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// The time the cluster was last updated, in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time the cluster was last updated, in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Specifies vCenter config for the admin cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vcenter(&self) -> GkeonpremVmwareAdminClusterVcenterOutputReference { rt::get(self, "vcenter") }
+	/// Specifies vCenter config for the admin cluster.
+	#[inline]
+	pub fn vcenter(&self) -> GkeonpremVmwareAdminClusterVcenterOutputReference { get(self, "vcenter") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> GkeonpremVmwareAdminClusterConfig<(R0, R1, R2)> {
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareAdminClusterConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// The location of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareAdminClusterConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// The VMware admin cluster resource name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareAdminClusterConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The VMware admin cluster resource name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareAdminClusterConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The VMware admin cluster network configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network_config(self, build: impl rt::Build<GkeonpremVmwareAdminClusterNetworkConfig>) -> GkeonpremVmwareAdminClusterConfig<(R0, R1, rt::Given)> { rt::nest(self, "network_config", build) }
+	/// The VMware admin cluster network configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network_config(self, build: impl Build<GkeonpremVmwareAdminClusterNetworkConfig>) -> GkeonpremVmwareAdminClusterConfig<(R0, R1, rt::Given)> { nest(self, "network_config", build) }
 }
 
 impl<S> GkeonpremVmwareAdminClusterConfig<S> {
-    /// The VMware admin cluster addon node configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn addon_node(self, build: impl rt::Build<GkeonpremVmwareAdminClusterAddonNode>) -> Self { rt::nest(self, "addon_node", build) }
+	/// The VMware admin cluster addon node configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn addon_node(self, build: impl Build<GkeonpremVmwareAdminClusterAddonNode>) -> Self { nest(self, "addon_node", build) }
 
-    /// Annotations on the VMware Admin Cluster. This field has the same restrictions as Kubernetes annotations. The
-    /// total size of all keys and values combined is limited to 256k. Key can have 2 segments: prefix (optional)
-    /// and name (required), separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or
-    /// less, begin and end with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics
-    /// between.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Annotations on the VMware Admin Cluster. This field has the same restrictions as Kubernetes annotations. The
+	/// total size of all keys and values combined is limited to 256k. Key can have 2 segments: prefix (optional)
+	/// and name (required), separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or
+	/// less, begin and end with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics
+	/// between.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// AAGConfig specifies whether to spread VMware Admin Cluster nodes across at least three physical hosts in the
-    /// datacenter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn anti_affinity_groups(self, build: impl rt::Build<GkeonpremVmwareAdminClusterAntiAffinityGroups>) -> Self { rt::nest(self, "anti_affinity_groups", build) }
+	/// AAGConfig specifies whether to spread VMware Admin Cluster nodes across at least three physical hosts in the
+	/// datacenter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn anti_affinity_groups(self, build: impl Build<GkeonpremVmwareAdminClusterAntiAffinityGroups>) -> Self { nest(self, "anti_affinity_groups", build) }
 
-    /// The VMware admin cluster authorization configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authorization(self, build: impl rt::Build<GkeonpremVmwareAdminClusterAuthorization>) -> Self { rt::nest(self, "authorization", build) }
+	/// The VMware admin cluster authorization configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authorization(self, build: impl Build<GkeonpremVmwareAdminClusterAuthorization>) -> Self { nest(self, "authorization", build) }
 
-    /// Configuration for auto repairing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_repair_config(self, build: impl rt::Build<GkeonpremVmwareAdminClusterAutoRepairConfig>) -> Self { rt::nest(self, "auto_repair_config", build) }
+	/// Configuration for auto repairing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_repair_config(self, build: impl Build<GkeonpremVmwareAdminClusterAutoRepairConfig>) -> Self { nest(self, "auto_repair_config", build) }
 
-    /// The bootstrap cluster this VMware admin cluster belongs to.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn bootstrap_cluster_membership(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bootstrap_cluster_membership", value) }
+	/// The bootstrap cluster this VMware admin cluster belongs to.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn bootstrap_cluster_membership(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bootstrap_cluster_membership", value) }
 
-    /// The VMware admin cluster control plane node configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn control_plane_node(self, build: impl rt::Build<GkeonpremVmwareAdminClusterControlPlaneNode>) -> Self { rt::nest(self, "control_plane_node", build) }
+	/// The VMware admin cluster control plane node configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn control_plane_node(self, build: impl Build<GkeonpremVmwareAdminClusterControlPlaneNode>) -> Self { nest(self, "control_plane_node", build) }
 
-    /// A human readable description of this VMware admin cluster.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A human readable description of this VMware admin cluster.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// If set, the advanced cluster feature is enabled.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enable_advanced_cluster(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_advanced_cluster", value) }
+	/// If set, the advanced cluster feature is enabled.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enable_advanced_cluster(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_advanced_cluster", value) }
 
-    /// The OS image type for the VMware admin cluster.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn image_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_type", value) }
+	/// The OS image type for the VMware admin cluster.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn image_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image_type", value) }
 
-    /// Specifies the load balancer configuration for VMware admin cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn load_balancer(self, build: impl rt::Build<GkeonpremVmwareAdminClusterLoadBalancer>) -> Self { rt::nest(self, "load_balancer", build) }
+	/// Specifies the load balancer configuration for VMware admin cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn load_balancer(self, build: impl Build<GkeonpremVmwareAdminClusterLoadBalancer>) -> Self { nest(self, "load_balancer", build) }
 
-    /// The Anthos clusters on the VMware version for the admin cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn on_prem_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "on_prem_version", value) }
+	/// The Anthos clusters on the VMware version for the admin cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn on_prem_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "on_prem_version", value) }
 
-    /// The VMware platform configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn platform_config(self, build: impl rt::Build<GkeonpremVmwareAdminClusterPlatformConfig>) -> Self { rt::nest(self, "platform_config", build) }
+	/// The VMware platform configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn platform_config(self, build: impl Build<GkeonpremVmwareAdminClusterPlatformConfig>) -> Self { nest(self, "platform_config", build) }
 
-    /// Configuration for private registry.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_registry_config(self, build: impl rt::Build<GkeonpremVmwareAdminClusterPrivateRegistryConfig>) -> Self { rt::nest(self, "private_registry_config", build) }
+	/// Configuration for private registry.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_registry_config(self, build: impl Build<GkeonpremVmwareAdminClusterPrivateRegistryConfig>) -> Self { nest(self, "private_registry_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Configuration for proxy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn proxy(self, build: impl rt::Build<GkeonpremVmwareAdminClusterProxy>) -> Self { rt::nest(self, "proxy", build) }
+	/// Configuration for proxy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn proxy(self, build: impl Build<GkeonpremVmwareAdminClusterProxy>) -> Self { nest(self, "proxy", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GkeonpremVmwareAdminClusterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GkeonpremVmwareAdminClusterTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Specifies vCenter config for the admin cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vcenter(self, build: impl rt::Build<GkeonpremVmwareAdminClusterVcenter>) -> Self { rt::nest(self, "vcenter", build) }
+	/// Specifies vCenter config for the admin cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vcenter(self, build: impl Build<GkeonpremVmwareAdminClusterVcenter>) -> Self { nest(self, "vcenter", build) }
 }
 
 rt::shape!(GkeonpremVmwareAdminClusterAddonNodeOutputReference, GkeonpremVmwareAdminClusterAddonNode);
 
 impl<S> GkeonpremVmwareAdminClusterAddonNode<S> {
-    /// Specifies auto resize config.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_resize_config(self, build: impl rt::Build<GkeonpremVmwareAdminClusterAutoRepairConfig>) -> Self { rt::nest(self, "auto_resize_config", build) }
+	/// Specifies auto resize config.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_resize_config(self, build: impl Build<GkeonpremVmwareAdminClusterAutoRepairConfig>) -> Self { nest(self, "auto_resize_config", build) }
 }
 
 impl GkeonpremVmwareAdminClusterAddonNodeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_resize_config").list().block::<GkeonpremVmwareAdminClusterAutoRepairConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("auto_resize_config").list().block::<GkeonpremVmwareAdminClusterAutoRepairConfigOutputReference>().items(0, 1)];
 
-    /// Specifies auto resize config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_resize_config(&self) -> GkeonpremVmwareAdminClusterAutoRepairConfigOutputReference { rt::get(self, "auto_resize_config") }
+	/// Specifies auto resize config.
+	#[inline]
+	pub fn auto_resize_config(&self) -> GkeonpremVmwareAdminClusterAutoRepairConfigOutputReference { get(self, "auto_resize_config") }
 }
 
 rt::shape!(GkeonpremVmwareAdminClusterAuthorizationOutputReference, GkeonpremVmwareAdminClusterAuthorization);
 
 impl<S> GkeonpremVmwareAdminClusterAuthorization<S> {
-    /// Users that will be granted the cluster-admin role on the cluster, providing full access to the cluster.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn viewer_users(self, build: impl rt::Build<GkeonpremVmwareAdminClusterAuthorizationViewerUsers>) -> Self { rt::nest(self, "viewer_users", build) }
+	/// Users that will be granted the cluster-admin role on the cluster, providing full access to the cluster.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn viewer_users(self, build: impl Build<GkeonpremVmwareAdminClusterAuthorizationViewerUsers>) -> Self { nest(self, "viewer_users", build) }
 
-    /// Adds one `viewer_users` for each of `items`.
-    #[track_caller]
-    pub fn viewer_users_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremVmwareAdminClusterAuthorizationViewerUsers, I>) -> Self { rt::nest_each(self, "viewer_users", items, build) }
+	/// Adds one `viewer_users` for each of `items`.
+	#[track_caller]
+	pub fn viewer_users_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremVmwareAdminClusterAuthorizationViewerUsers, I>) -> Self { nest_each(self, "viewer_users", items, build) }
 }
 
 impl GkeonpremVmwareAdminClusterAuthorizationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("viewer_users").list().block::<GkeonpremVmwareAdminClusterAuthorizationViewerUsersOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("viewer_users").list().block::<GkeonpremVmwareAdminClusterAuthorizationViewerUsersOutputReference>()];
 
-    /// Users that will be granted the cluster-admin role on the cluster, providing full access to the cluster.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn viewer_users(&self) -> rt::List<GkeonpremVmwareAdminClusterAuthorizationViewerUsersOutputReference> { rt::get(self, "viewer_users") }
+	/// Users that will be granted the cluster-admin role on the cluster, providing full access to the cluster.
+	#[inline]
+	pub fn viewer_users(&self) -> List<GkeonpremVmwareAdminClusterAuthorizationViewerUsersOutputReference> { get(self, "viewer_users") }
 }
 
 rt::shape!(GkeonpremVmwareAdminClusterControlPlaneNodeOutputReference, GkeonpremVmwareAdminClusterControlPlaneNode);
 
 impl<S> GkeonpremVmwareAdminClusterControlPlaneNode<S> {
-    /// The number of vCPUs for the control-plane node of the admin cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cpus(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "cpus", value) }
+	/// The number of vCPUs for the control-plane node of the admin cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cpus(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "cpus", value) }
 
-    /// The number of mebibytes of memory for the control-plane node of the admin cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn memory(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "memory", value) }
+	/// The number of mebibytes of memory for the control-plane node of the admin cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn memory(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "memory", value) }
 
-    /// The number of control plane nodes for this VMware admin cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replicas(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "replicas", value) }
+	/// The number of control plane nodes for this VMware admin cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replicas(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "replicas", value) }
 }
 
 impl GkeonpremVmwareAdminClusterControlPlaneNodeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cpus"),
-        rt::optional("memory"),
-        rt::optional("replicas"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("cpus"), optional("memory"), optional("replicas")];
 
-    /// The number of vCPUs for the control-plane node of the admin cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cpus(&self) -> rt::Token<rt::Number> { rt::get(self, "cpus") }
+	/// The number of vCPUs for the control-plane node of the admin cluster.
+	#[inline]
+	pub fn cpus(&self) -> Token<Number> { get(self, "cpus") }
 
-    /// The number of mebibytes of memory for the control-plane node of the admin cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn memory(&self) -> rt::Token<rt::Number> { rt::get(self, "memory") }
+	/// The number of mebibytes of memory for the control-plane node of the admin cluster.
+	#[inline]
+	pub fn memory(&self) -> Token<Number> { get(self, "memory") }
 
-    /// The number of control plane nodes for this VMware admin cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replicas(&self) -> rt::Token<rt::Number> { rt::get(self, "replicas") }
+	/// The number of control plane nodes for this VMware admin cluster.
+	#[inline]
+	pub fn replicas(&self) -> Token<Number> { get(self, "replicas") }
 }
 
 rt::shape!(GkeonpremVmwareAdminClusterLoadBalancerOutputReference, GkeonpremVmwareAdminClusterLoadBalancer, R0 = required::vip_config);
 
 impl<R0> GkeonpremVmwareAdminClusterLoadBalancer<(R0,)> {
-    /// Specified the VMware Load Balancer Config
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn vip_config(self, build: impl rt::Build<GkeonpremVmwareAdminClusterLoadBalancerVipConfig>) -> GkeonpremVmwareAdminClusterLoadBalancer<(rt::Given,)> { rt::nest(self, "vip_config", build) }
+	/// Specified the VMware Load Balancer Config
+	///
+	/// Required.
+	#[track_caller]
+	pub fn vip_config(self, build: impl Build<GkeonpremVmwareAdminClusterLoadBalancerVipConfig>) -> GkeonpremVmwareAdminClusterLoadBalancer<(rt::Given,)> { nest(self, "vip_config", build) }
 }
 
 impl<S> GkeonpremVmwareAdminClusterLoadBalancer<S> {
-    /// Configuration for F5 Big IP typed load balancers.
-    ///
-    /// Rule: at most one of `f5_config`, `manual_lb_config`, `metal_lb_config`. Rule: `f5_config` or `manual_lb_config` or `metal_lb_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn f5_config(self, build: impl rt::Build<GkeonpremVmwareAdminClusterLoadBalancerF5Config>) -> Self { rt::nest(self, "f5_config", build) }
+	/// Configuration for F5 Big IP typed load balancers.
+	///
+	/// Rule: at most one of `f5_config`, `manual_lb_config`, `metal_lb_config`. Rule: `f5_config` or `manual_lb_config` or `metal_lb_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn f5_config(self, build: impl Build<GkeonpremVmwareAdminClusterLoadBalancerF5Config>) -> Self { nest(self, "f5_config", build) }
 
-    /// Manually configured load balancers.
-    ///
-    /// Rule: at most one of `f5_config`, `manual_lb_config`, `metal_lb_config`. Rule: `f5_config` or `manual_lb_config` or `metal_lb_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn manual_lb_config(self, build: impl rt::Build<GkeonpremVmwareAdminClusterLoadBalancerManualLbConfig>) -> Self { rt::nest(self, "manual_lb_config", build) }
+	/// Manually configured load balancers.
+	///
+	/// Rule: at most one of `f5_config`, `manual_lb_config`, `metal_lb_config`. Rule: `f5_config` or `manual_lb_config` or `metal_lb_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn manual_lb_config(self, build: impl Build<GkeonpremVmwareAdminClusterLoadBalancerManualLbConfig>) -> Self { nest(self, "manual_lb_config", build) }
 
-    /// Metal LB load balancers.
-    ///
-    /// Rule: at most one of `f5_config`, `manual_lb_config`, `metal_lb_config`. Rule: `f5_config` or `manual_lb_config` or `metal_lb_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metal_lb_config(self, build: impl rt::Build<GkeonpremVmwareAdminClusterLoadBalancerMetalLbConfig>) -> Self { rt::nest(self, "metal_lb_config", build) }
+	/// Metal LB load balancers.
+	///
+	/// Rule: at most one of `f5_config`, `manual_lb_config`, `metal_lb_config`. Rule: `f5_config` or `manual_lb_config` or `metal_lb_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metal_lb_config(self, build: impl Build<GkeonpremVmwareAdminClusterLoadBalancerMetalLbConfig>) -> Self { nest(self, "metal_lb_config", build) }
 }
 
 impl GkeonpremVmwareAdminClusterLoadBalancerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("f5_config").list().block::<GkeonpremVmwareAdminClusterLoadBalancerF5ConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["f5_config", "manual_lb_config", "metal_lb_config"]), rt::Rule::Needs("", &["f5_config", "manual_lb_config", "metal_lb_config"]), ]),
-        rt::optional("manual_lb_config").list().block::<GkeonpremVmwareAdminClusterLoadBalancerManualLbConfigOutputReference>().items(0, 1),
-        rt::optional("metal_lb_config").list().block::<GkeonpremVmwareAdminClusterLoadBalancerMetalLbConfigOutputReference>().items(0, 1),
-        rt::required("vip_config").list().block::<GkeonpremVmwareAdminClusterLoadBalancerVipConfigOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("f5_config").list().block::<GkeonpremVmwareAdminClusterLoadBalancerF5ConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["f5_config", "manual_lb_config", "metal_lb_config"]), rt::Rule::Needs("", &["f5_config", "manual_lb_config", "metal_lb_config"])]),
+		optional("manual_lb_config").list().block::<GkeonpremVmwareAdminClusterLoadBalancerManualLbConfigOutputReference>().items(0, 1),
+		optional("metal_lb_config").list().block::<GkeonpremVmwareAdminClusterLoadBalancerMetalLbConfigOutputReference>().items(0, 1),
+		required("vip_config").list().block::<GkeonpremVmwareAdminClusterLoadBalancerVipConfigOutputReference>().items(1, 1),
+	];
 
-    /// Configuration for F5 Big IP typed load balancers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn f5_config(&self) -> GkeonpremVmwareAdminClusterLoadBalancerF5ConfigOutputReference { rt::get(self, "f5_config") }
+	/// Configuration for F5 Big IP typed load balancers.
+	#[inline]
+	pub fn f5_config(&self) -> GkeonpremVmwareAdminClusterLoadBalancerF5ConfigOutputReference { get(self, "f5_config") }
 
-    /// Manually configured load balancers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn manual_lb_config(&self) -> GkeonpremVmwareAdminClusterLoadBalancerManualLbConfigOutputReference { rt::get(self, "manual_lb_config") }
+	/// Manually configured load balancers.
+	#[inline]
+	pub fn manual_lb_config(&self) -> GkeonpremVmwareAdminClusterLoadBalancerManualLbConfigOutputReference { get(self, "manual_lb_config") }
 
-    /// Metal LB load balancers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metal_lb_config(&self) -> GkeonpremVmwareAdminClusterLoadBalancerMetalLbConfigOutputReference { rt::get(self, "metal_lb_config") }
+	/// Metal LB load balancers.
+	#[inline]
+	pub fn metal_lb_config(&self) -> GkeonpremVmwareAdminClusterLoadBalancerMetalLbConfigOutputReference { get(self, "metal_lb_config") }
 
-    /// Specified the VMware Load Balancer Config
-    ///
-    /// Required.
-    #[inline]
-    pub fn vip_config(&self) -> GkeonpremVmwareAdminClusterLoadBalancerVipConfigOutputReference { rt::get(self, "vip_config") }
+	/// Specified the VMware Load Balancer Config
+	#[inline]
+	pub fn vip_config(&self) -> GkeonpremVmwareAdminClusterLoadBalancerVipConfigOutputReference { get(self, "vip_config") }
 }
 
 rt::shape!(GkeonpremVmwareAdminClusterNetworkConfigOutputReference, GkeonpremVmwareAdminClusterNetworkConfig, R0 = required::pod_address_cidr_blocks, R1 = required::service_address_cidr_blocks);
 
 impl<R0, R1> GkeonpremVmwareAdminClusterNetworkConfig<(R0, R1)> {
-    /// All pods in the cluster are assigned an RFC1918 IPv4 address from these ranges. Only a single range is
-    /// supported. This field cannot be changed after creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pod_address_cidr_blocks(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> GkeonpremVmwareAdminClusterNetworkConfig<(rt::Given, R1)> { rt::set(self, "pod_address_cidr_blocks", value) }
+	/// All pods in the cluster are assigned an RFC1918 IPv4 address from these ranges. Only a single range is
+	/// supported. This field cannot be changed after creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pod_address_cidr_blocks(self, value: impl Arg<List<Token<String>>>) -> GkeonpremVmwareAdminClusterNetworkConfig<(rt::Given, R1)> { set(self, "pod_address_cidr_blocks", value) }
 
-    /// All services in the cluster are assigned an RFC1918 IPv4 address from these ranges. Only a single range is
-    /// supported.. This field cannot be changed after creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_address_cidr_blocks(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> GkeonpremVmwareAdminClusterNetworkConfig<(R0, rt::Given)> { rt::set(self, "service_address_cidr_blocks", value) }
+	/// All services in the cluster are assigned an RFC1918 IPv4 address from these ranges. Only a single range is
+	/// supported.. This field cannot be changed after creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_address_cidr_blocks(self, value: impl Arg<List<Token<String>>>) -> GkeonpremVmwareAdminClusterNetworkConfig<(R0, rt::Given)> { set(self, "service_address_cidr_blocks", value) }
 }
 
 impl<S> GkeonpremVmwareAdminClusterNetworkConfig<S> {
-    /// Configuration settings for a DHCP IP configuration.
-    ///
-    /// Rule: at most one of `dhcp_ip_config`, `static_ip_config`. Rule: `dhcp_ip_config` or `static_ip_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dhcp_ip_config(self, build: impl rt::Build<GkeonpremVmwareAdminClusterAutoRepairConfig>) -> Self { rt::nest(self, "dhcp_ip_config", build) }
+	/// Configuration settings for a DHCP IP configuration.
+	///
+	/// Rule: at most one of `dhcp_ip_config`, `static_ip_config`. Rule: `dhcp_ip_config` or `static_ip_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dhcp_ip_config(self, build: impl Build<GkeonpremVmwareAdminClusterAutoRepairConfig>) -> Self { nest(self, "dhcp_ip_config", build) }
 
-    /// Configuration for HA admin cluster control plane.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ha_control_plane_config(self, build: impl rt::Build<GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfig>) -> Self { rt::nest(self, "ha_control_plane_config", build) }
+	/// Configuration for HA admin cluster control plane.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ha_control_plane_config(self, build: impl Build<GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfig>) -> Self { nest(self, "ha_control_plane_config", build) }
 
-    /// Represents common network settings irrespective of the host's IP address.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host_config(self, build: impl rt::Build<GkeonpremVmwareAdminClusterNetworkConfigHostConfig>) -> Self { rt::nest(self, "host_config", build) }
+	/// Represents common network settings irrespective of the host's IP address.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host_config(self, build: impl Build<GkeonpremVmwareAdminClusterNetworkConfigHostConfig>) -> Self { nest(self, "host_config", build) }
 
-    /// Configuration settings for a static IP configuration.
-    ///
-    /// Rule: at most one of `dhcp_ip_config`, `static_ip_config`. Rule: `dhcp_ip_config` or `static_ip_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn static_ip_config(self, build: impl rt::Build<GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfig>) -> Self { rt::nest(self, "static_ip_config", build) }
+	/// Configuration settings for a static IP configuration.
+	///
+	/// Rule: at most one of `dhcp_ip_config`, `static_ip_config`. Rule: `dhcp_ip_config` or `static_ip_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn static_ip_config(self, build: impl Build<GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfig>) -> Self { nest(self, "static_ip_config", build) }
 
-    /// vcenter_network specifies vCenter network name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vcenter_network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vcenter_network", value) }
+	/// vcenter_network specifies vCenter network name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vcenter_network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vcenter_network", value) }
 }
 
 impl GkeonpremVmwareAdminClusterNetworkConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dhcp_ip_config").list().block::<GkeonpremVmwareAdminClusterAutoRepairConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["dhcp_ip_config", "static_ip_config"]), rt::Rule::Needs("", &["dhcp_ip_config", "static_ip_config"]), ]),
-        rt::optional("ha_control_plane_config").list().block::<GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigOutputReference>().items(0, 1),
-        rt::optional("host_config").list().block::<GkeonpremVmwareAdminClusterNetworkConfigHostConfigOutputReference>().items(0, 1),
-        rt::required("pod_address_cidr_blocks").list(),
-        rt::required("service_address_cidr_blocks").list(),
-        rt::optional("static_ip_config").list().block::<GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigOutputReference>().items(0, 1),
-        rt::optional("vcenter_network"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dhcp_ip_config").list().block::<GkeonpremVmwareAdminClusterAutoRepairConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["dhcp_ip_config", "static_ip_config"]), rt::Rule::Needs("", &["dhcp_ip_config", "static_ip_config"])]),
+		optional("ha_control_plane_config").list().block::<GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigOutputReference>().items(0, 1),
+		optional("host_config").list().block::<GkeonpremVmwareAdminClusterNetworkConfigHostConfigOutputReference>().items(0, 1),
+		required("pod_address_cidr_blocks").list(),
+		required("service_address_cidr_blocks").list(),
+		optional("static_ip_config").list().block::<GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigOutputReference>().items(0, 1),
+		optional("vcenter_network"),
+	];
 
-    /// Configuration settings for a DHCP IP configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dhcp_ip_config(&self) -> GkeonpremVmwareAdminClusterAutoRepairConfigOutputReference { rt::get(self, "dhcp_ip_config") }
+	/// Configuration settings for a DHCP IP configuration.
+	#[inline]
+	pub fn dhcp_ip_config(&self) -> GkeonpremVmwareAdminClusterAutoRepairConfigOutputReference { get(self, "dhcp_ip_config") }
 
-    /// Configuration for HA admin cluster control plane.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ha_control_plane_config(&self) -> GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigOutputReference { rt::get(self, "ha_control_plane_config") }
+	/// Configuration for HA admin cluster control plane.
+	#[inline]
+	pub fn ha_control_plane_config(&self) -> GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigOutputReference { get(self, "ha_control_plane_config") }
 
-    /// Represents common network settings irrespective of the host's IP address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host_config(&self) -> GkeonpremVmwareAdminClusterNetworkConfigHostConfigOutputReference { rt::get(self, "host_config") }
+	/// Represents common network settings irrespective of the host's IP address.
+	#[inline]
+	pub fn host_config(&self) -> GkeonpremVmwareAdminClusterNetworkConfigHostConfigOutputReference { get(self, "host_config") }
 
-    /// All pods in the cluster are assigned an RFC1918 IPv4 address from these ranges.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pod_address_cidr_blocks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "pod_address_cidr_blocks") }
+	/// All pods in the cluster are assigned an RFC1918 IPv4 address from these ranges.
+	#[inline]
+	pub fn pod_address_cidr_blocks(&self) -> List<Token<String>> { get(self, "pod_address_cidr_blocks") }
 
-    /// All services in the cluster are assigned an RFC1918 IPv4 address from these ranges.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_address_cidr_blocks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "service_address_cidr_blocks") }
+	/// All services in the cluster are assigned an RFC1918 IPv4 address from these ranges.
+	#[inline]
+	pub fn service_address_cidr_blocks(&self) -> List<Token<String>> { get(self, "service_address_cidr_blocks") }
 
-    /// Configuration settings for a static IP configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn static_ip_config(&self) -> GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigOutputReference { rt::get(self, "static_ip_config") }
+	/// Configuration settings for a static IP configuration.
+	#[inline]
+	pub fn static_ip_config(&self) -> GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigOutputReference { get(self, "static_ip_config") }
 
-    /// vcenter_network specifies vCenter network name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vcenter_network(&self) -> rt::Token<String> { rt::get(self, "vcenter_network") }
+	/// vcenter_network specifies vCenter network name.
+	#[inline]
+	pub fn vcenter_network(&self) -> Token<String> { get(self, "vcenter_network") }
 }
 
 rt::shape!(GkeonpremVmwareAdminClusterPlatformConfigOutputReference, GkeonpremVmwareAdminClusterPlatformConfig);
 
 impl<S> GkeonpremVmwareAdminClusterPlatformConfig<S> {
-    /// The required platform version e.g. 1.13.1. If the current platform version is lower than the target version,
-    /// the platform version will be updated to the target version. If the target version is not installed in the
-    /// platform (bundle versions), download the target version bundle.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn required_platform_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "required_platform_version", value) }
+	/// The required platform version e.g. 1.13.1. If the current platform version is lower than the target version,
+	/// the platform version will be updated to the target version. If the target version is not installed in the
+	/// platform (bundle versions), download the target version bundle.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn required_platform_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "required_platform_version", value) }
 }
 
 impl GkeonpremVmwareAdminClusterPlatformConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("bundles").list().object::<GkeonpremVmwareAdminClusterPlatformConfigBundlesOutputReference>(),
-        rt::computed("platform_version"),
-        rt::optional("required_platform_version"),
-        rt::computed("status").list().object::<GkeonpremVmwareAdminClusterStatusOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("bundles").list().object::<GkeonpremVmwareAdminClusterPlatformConfigBundlesOutputReference>(),
+		computed("platform_version"),
+		optional("required_platform_version"),
+		computed("status").list().object::<GkeonpremVmwareAdminClusterStatusOutputReference>(),
+	];
 
-    /// The list of bundles installed in the admin cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn bundles(&self) -> rt::List<GkeonpremVmwareAdminClusterPlatformConfigBundlesOutputReference> { rt::get(self, "bundles") }
+	/// The list of bundles installed in the admin cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn bundles(&self) -> List<GkeonpremVmwareAdminClusterPlatformConfigBundlesOutputReference> { get(self, "bundles") }
 
-    /// The platform version e.g. 1.13.2.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn platform_version(&self) -> rt::Token<String> { rt::get(self, "platform_version") }
+	/// The platform version e.g. 1.13.2.
+	///
+	/// Computed.
+	#[inline]
+	pub fn platform_version(&self) -> Token<String> { get(self, "platform_version") }
 
-    /// The required platform version e.g. 1.13.1.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn required_platform_version(&self) -> rt::Token<String> { rt::get(self, "required_platform_version") }
+	/// The required platform version e.g. 1.13.1.
+	#[inline]
+	pub fn required_platform_version(&self) -> Token<String> { get(self, "required_platform_version") }
 
-    /// ResourceStatus representing detailed cluster state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<GkeonpremVmwareAdminClusterStatusOutputReference> { rt::get(self, "status") }
+	/// ResourceStatus representing detailed cluster state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<GkeonpremVmwareAdminClusterStatusOutputReference> { get(self, "status") }
 }
 
 rt::shape!(GkeonpremVmwareAdminClusterPrivateRegistryConfigOutputReference, GkeonpremVmwareAdminClusterPrivateRegistryConfig);
 
 impl<S> GkeonpremVmwareAdminClusterPrivateRegistryConfig<S> {
-    /// The registry address.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "address", value) }
+	/// The registry address.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "address", value) }
 
-    /// The CA certificate public key for private registry.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ca_cert(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ca_cert", value) }
+	/// The CA certificate public key for private registry.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ca_cert(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ca_cert", value) }
 }
 
 impl GkeonpremVmwareAdminClusterPrivateRegistryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("address"), rt::optional("ca_cert")];
+	const TABLE: &[rt::Member] = &[optional("address"), optional("ca_cert")];
 
-    /// The registry address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn address(&self) -> rt::Token<String> { rt::get(self, "address") }
+	/// The registry address.
+	#[inline]
+	pub fn address(&self) -> Token<String> { get(self, "address") }
 
-    /// The CA certificate public key for private registry.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ca_cert(&self) -> rt::Token<String> { rt::get(self, "ca_cert") }
+	/// The CA certificate public key for private registry.
+	#[inline]
+	pub fn ca_cert(&self) -> Token<String> { get(self, "ca_cert") }
 }
 
 rt::shape!(GkeonpremVmwareAdminClusterProxyOutputReference, GkeonpremVmwareAdminClusterProxy, R0 = required::url);
 
 impl<R0> GkeonpremVmwareAdminClusterProxy<(R0,)> {
-    /// The proxy url.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn url(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareAdminClusterProxy<(rt::Given,)> { rt::set(self, "url", value) }
+	/// The proxy url.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn url(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareAdminClusterProxy<(rt::Given,)> { set(self, "url", value) }
 }
 
 impl<S> GkeonpremVmwareAdminClusterProxy<S> {
-    /// A comma-separated list of IP addresses, IP address ranges, host names, and domain names that should not go
-    /// through the proxy server.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn no_proxy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "no_proxy", value) }
+	/// A comma-separated list of IP addresses, IP address ranges, host names, and domain names that should not go
+	/// through the proxy server.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn no_proxy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "no_proxy", value) }
 }
 
 impl GkeonpremVmwareAdminClusterProxyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("no_proxy"), rt::required("url")];
+	const TABLE: &[rt::Member] = &[optional("no_proxy"), required("url")];
 
-    /// A comma-separated list of IP addresses, IP address ranges, host names, and domain names that should not go
-    /// through the proxy server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn no_proxy(&self) -> rt::Token<String> { rt::get(self, "no_proxy") }
+	/// A comma-separated list of IP addresses, IP address ranges, host names, and domain names that should not go
+	/// through the proxy server.
+	#[inline]
+	pub fn no_proxy(&self) -> Token<String> { get(self, "no_proxy") }
 
-    /// The proxy url.
-    ///
-    /// Required.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	/// The proxy url.
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
 rt::shape!(GkeonpremVmwareAdminClusterVcenterOutputReference, GkeonpremVmwareAdminClusterVcenter);
 
 impl<S> GkeonpremVmwareAdminClusterVcenter<S> {
-    /// The vCenter IP address.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "address", value) }
+	/// The vCenter IP address.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "address", value) }
 
-    /// Contains the vCenter CA certificate public key for SSL verification.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ca_cert_data(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ca_cert_data", value) }
+	/// Contains the vCenter CA certificate public key for SSL verification.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ca_cert_data(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ca_cert_data", value) }
 
-    /// The name of the vCenter cluster for the admin cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster", value) }
+	/// The name of the vCenter cluster for the admin cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster", value) }
 
-    /// The name of the virtual machine disk (VMDK) for the admin cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_disk(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_disk", value) }
+	/// The name of the virtual machine disk (VMDK) for the admin cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_disk(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_disk", value) }
 
-    /// The name of the vCenter datacenter for the admin cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn datacenter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "datacenter", value) }
+	/// The name of the vCenter datacenter for the admin cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn datacenter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "datacenter", value) }
 
-    /// The name of the vCenter datastore for the admin cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn datastore(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "datastore", value) }
+	/// The name of the vCenter datastore for the admin cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn datastore(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "datastore", value) }
 
-    /// The name of the vCenter folder for the admin cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "folder", value) }
+	/// The name of the vCenter folder for the admin cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "folder", value) }
 
-    /// The name of the vCenter resource pool for the admin cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource_pool", value) }
+	/// The name of the vCenter resource pool for the admin cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_pool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resource_pool", value) }
 
-    /// The name of the vCenter storage policy for the user cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_policy_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_policy_name", value) }
+	/// The name of the vCenter storage policy for the user cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_policy_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_policy_name", value) }
 }
 
 impl GkeonpremVmwareAdminClusterVcenterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("address"),
-        rt::optional("ca_cert_data"),
-        rt::optional("cluster"),
-        rt::optional("data_disk"),
-        rt::optional("datacenter"),
-        rt::optional("datastore"),
-        rt::optional("folder"),
-        rt::optional("resource_pool"),
-        rt::optional("storage_policy_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("address"),
+		optional("ca_cert_data"),
+		optional("cluster"),
+		optional("data_disk"),
+		optional("datacenter"),
+		optional("datastore"),
+		optional("folder"),
+		optional("resource_pool"),
+		optional("storage_policy_name"),
+	];
 
-    /// The vCenter IP address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn address(&self) -> rt::Token<String> { rt::get(self, "address") }
+	/// The vCenter IP address.
+	#[inline]
+	pub fn address(&self) -> Token<String> { get(self, "address") }
 
-    /// Contains the vCenter CA certificate public key for SSL verification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ca_cert_data(&self) -> rt::Token<String> { rt::get(self, "ca_cert_data") }
+	/// Contains the vCenter CA certificate public key for SSL verification.
+	#[inline]
+	pub fn ca_cert_data(&self) -> Token<String> { get(self, "ca_cert_data") }
 
-    /// The name of the vCenter cluster for the admin cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	/// The name of the vCenter cluster for the admin cluster.
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// The name of the virtual machine disk (VMDK) for the admin cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_disk(&self) -> rt::Token<String> { rt::get(self, "data_disk") }
+	/// The name of the virtual machine disk (VMDK) for the admin cluster.
+	#[inline]
+	pub fn data_disk(&self) -> Token<String> { get(self, "data_disk") }
 
-    /// The name of the vCenter datacenter for the admin cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn datacenter(&self) -> rt::Token<String> { rt::get(self, "datacenter") }
+	/// The name of the vCenter datacenter for the admin cluster.
+	#[inline]
+	pub fn datacenter(&self) -> Token<String> { get(self, "datacenter") }
 
-    /// The name of the vCenter datastore for the admin cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn datastore(&self) -> rt::Token<String> { rt::get(self, "datastore") }
+	/// The name of the vCenter datastore for the admin cluster.
+	#[inline]
+	pub fn datastore(&self) -> Token<String> { get(self, "datastore") }
 
-    /// The name of the vCenter folder for the admin cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	/// The name of the vCenter folder for the admin cluster.
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// The name of the vCenter resource pool for the admin cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_pool(&self) -> rt::Token<String> { rt::get(self, "resource_pool") }
+	/// The name of the vCenter resource pool for the admin cluster.
+	#[inline]
+	pub fn resource_pool(&self) -> Token<String> { get(self, "resource_pool") }
 
-    /// The name of the vCenter storage policy for the user cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_policy_name(&self) -> rt::Token<String> { rt::get(self, "storage_policy_name") }
+	/// The name of the vCenter storage policy for the user cluster.
+	#[inline]
+	pub fn storage_policy_name(&self) -> Token<String> { get(self, "storage_policy_name") }
 }
 
 rt::shape!(GkeonpremVmwareAdminClusterLoadBalancerManualLbConfigOutputReference, GkeonpremVmwareAdminClusterLoadBalancerManualLbConfig);
 
 impl<S> GkeonpremVmwareAdminClusterLoadBalancerManualLbConfig<S> {
-    /// NodePort for add-ons server in the admin cluster.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn addons_node_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "addons_node_port", value) }
+	/// NodePort for add-ons server in the admin cluster.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn addons_node_port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "addons_node_port", value) }
 
-    /// NodePort for control plane service. The Kubernetes API server in the admin cluster is implemented as a
-    /// Service of type NodePort (ex. 30968).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn control_plane_node_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "control_plane_node_port", value) }
+	/// NodePort for control plane service. The Kubernetes API server in the admin cluster is implemented as a
+	/// Service of type NodePort (ex. 30968).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn control_plane_node_port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "control_plane_node_port", value) }
 
-    /// NodePort for ingress service's http. The ingress service in the admin cluster is implemented as a Service of
-    /// type NodePort (ex. 32527).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ingress_http_node_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "ingress_http_node_port", value) }
+	/// NodePort for ingress service's http. The ingress service in the admin cluster is implemented as a Service of
+	/// type NodePort (ex. 32527).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ingress_http_node_port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "ingress_http_node_port", value) }
 
-    /// NodePort for ingress service's https. The ingress service in the admin cluster is implemented as a Service
-    /// of type NodePort (ex. 30139).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ingress_https_node_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "ingress_https_node_port", value) }
+	/// NodePort for ingress service's https. The ingress service in the admin cluster is implemented as a Service
+	/// of type NodePort (ex. 30139).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ingress_https_node_port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "ingress_https_node_port", value) }
 
-    /// NodePort for konnectivity server service running as a sidecar in each kube-apiserver pod (ex. 30564).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn konnectivity_server_node_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "konnectivity_server_node_port", value) }
+	/// NodePort for konnectivity server service running as a sidecar in each kube-apiserver pod (ex. 30564).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn konnectivity_server_node_port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "konnectivity_server_node_port", value) }
 }
 
 impl GkeonpremVmwareAdminClusterLoadBalancerManualLbConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("addons_node_port"),
-        rt::optional("control_plane_node_port"),
-        rt::optional("ingress_http_node_port"),
-        rt::optional("ingress_https_node_port"),
-        rt::optional("konnectivity_server_node_port"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("addons_node_port"),
+		optional("control_plane_node_port"),
+		optional("ingress_http_node_port"),
+		optional("ingress_https_node_port"),
+		optional("konnectivity_server_node_port"),
+	];
 
-    /// NodePort for add-ons server in the admin cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn addons_node_port(&self) -> rt::Token<rt::Number> { rt::get(self, "addons_node_port") }
+	/// NodePort for add-ons server in the admin cluster.
+	#[inline]
+	pub fn addons_node_port(&self) -> Token<Number> { get(self, "addons_node_port") }
 
-    /// NodePort for control plane service.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn control_plane_node_port(&self) -> rt::Token<rt::Number> { rt::get(self, "control_plane_node_port") }
+	/// NodePort for control plane service.
+	#[inline]
+	pub fn control_plane_node_port(&self) -> Token<Number> { get(self, "control_plane_node_port") }
 
-    /// NodePort for ingress service's http.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ingress_http_node_port(&self) -> rt::Token<rt::Number> { rt::get(self, "ingress_http_node_port") }
+	/// NodePort for ingress service's http.
+	#[inline]
+	pub fn ingress_http_node_port(&self) -> Token<Number> { get(self, "ingress_http_node_port") }
 
-    /// NodePort for ingress service's https.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ingress_https_node_port(&self) -> rt::Token<rt::Number> { rt::get(self, "ingress_https_node_port") }
+	/// NodePort for ingress service's https.
+	#[inline]
+	pub fn ingress_https_node_port(&self) -> Token<Number> { get(self, "ingress_https_node_port") }
 
-    /// NodePort for konnectivity server service running as a sidecar in each kube-apiserver pod (ex. 30564).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn konnectivity_server_node_port(&self) -> rt::Token<rt::Number> { rt::get(self, "konnectivity_server_node_port") }
+	/// NodePort for konnectivity server service running as a sidecar in each kube-apiserver pod (ex. 30564).
+	#[inline]
+	pub fn konnectivity_server_node_port(&self) -> Token<Number> { get(self, "konnectivity_server_node_port") }
 }
 
 rt::shape!(GkeonpremVmwareAdminClusterLoadBalancerVipConfigOutputReference, GkeonpremVmwareAdminClusterLoadBalancerVipConfig, R0 = required::control_plane_vip);
 
 impl<R0> GkeonpremVmwareAdminClusterLoadBalancerVipConfig<(R0,)> {
-    /// The VIP which you previously set aside for the Kubernetes API of this VMware Admin Cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn control_plane_vip(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareAdminClusterLoadBalancerVipConfig<(rt::Given,)> { rt::set(self, "control_plane_vip", value) }
+	/// The VIP which you previously set aside for the Kubernetes API of this VMware Admin Cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn control_plane_vip(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareAdminClusterLoadBalancerVipConfig<(rt::Given,)> { set(self, "control_plane_vip", value) }
 }
 
 impl<S> GkeonpremVmwareAdminClusterLoadBalancerVipConfig<S> {
-    /// The VIP to configure the load balancer for add-ons.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn addons_vip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "addons_vip", value) }
+	/// The VIP to configure the load balancer for add-ons.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn addons_vip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "addons_vip", value) }
 }
 
 impl GkeonpremVmwareAdminClusterLoadBalancerVipConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("addons_vip"),
-        rt::required("control_plane_vip"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("addons_vip"), required("control_plane_vip")];
 
-    /// The VIP to configure the load balancer for add-ons.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn addons_vip(&self) -> rt::Token<String> { rt::get(self, "addons_vip") }
+	/// The VIP to configure the load balancer for add-ons.
+	#[inline]
+	pub fn addons_vip(&self) -> Token<String> { get(self, "addons_vip") }
 
-    /// The VIP which you previously set aside for the Kubernetes API of this VMware Admin Cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn control_plane_vip(&self) -> rt::Token<String> { rt::get(self, "control_plane_vip") }
+	/// The VIP which you previously set aside for the Kubernetes API of this VMware Admin Cluster.
+	#[inline]
+	pub fn control_plane_vip(&self) -> Token<String> { get(self, "control_plane_vip") }
 }
 
 rt::shape!(GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigOutputReference, GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfig);
 
 impl<S> GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfig<S> {
-    /// Static IP addresses for the control plane nodes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn control_plane_ip_block(self, build: impl rt::Build<GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlock>) -> Self { rt::nest(self, "control_plane_ip_block", build) }
+	/// Static IP addresses for the control plane nodes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn control_plane_ip_block(self, build: impl Build<GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlock>) -> Self { nest(self, "control_plane_ip_block", build) }
 }
 
 impl GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("control_plane_ip_block").list().block::<GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlockOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("control_plane_ip_block").list().block::<GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlockOutputReference>().items(0, 1)];
 
-    /// Static IP addresses for the control plane nodes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn control_plane_ip_block(&self) -> GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlockOutputReference { rt::get(self, "control_plane_ip_block") }
+	/// Static IP addresses for the control plane nodes.
+	#[inline]
+	pub fn control_plane_ip_block(&self) -> GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlockOutputReference { get(self, "control_plane_ip_block") }
 }
 
 rt::shape!(GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigOutputReference, GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfig);
 
 impl<S> GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfig<S> {
-    /// Represents the configuration values for static IP allocation to nodes.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn ip_blocks(self, build: impl rt::Build<GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlock>) -> Self { rt::nest(self, "ip_blocks", build) }
+	/// Represents the configuration values for static IP allocation to nodes.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn ip_blocks(self, build: impl Build<GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlock>) -> Self { nest(self, "ip_blocks", build) }
 
-    /// Adds one `ip_blocks` for each of `items`.
-    #[track_caller]
-    pub fn ip_blocks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlock, I>) -> Self { rt::nest_each(self, "ip_blocks", items, build) }
+	/// Adds one `ip_blocks` for each of `items`.
+	#[track_caller]
+	pub fn ip_blocks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlock, I>) -> Self { nest_each(self, "ip_blocks", items, build) }
 }
 
 impl GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ip_blocks").list().block::<GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlockOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ip_blocks").list().block::<GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlockOutputReference>()];
 
-    /// Represents the configuration values for static IP allocation to nodes.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ip_blocks(&self) -> rt::List<GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlockOutputReference> { rt::get(self, "ip_blocks") }
+	/// Represents the configuration values for static IP allocation to nodes.
+	#[inline]
+	pub fn ip_blocks(&self) -> List<GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlockOutputReference> { get(self, "ip_blocks") }
 }
 
 rt::shape!(GkeonpremVmwareAdminClusterPlatformConfigBundlesOutputReference);
 
 impl GkeonpremVmwareAdminClusterPlatformConfigBundlesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("status").list().object::<GkeonpremVmwareAdminClusterStatusOutputReference>(),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("status").list().object::<GkeonpremVmwareAdminClusterStatusOutputReference>(),
+		optional("version"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn status(&self) -> rt::List<GkeonpremVmwareAdminClusterStatusOutputReference> { rt::get(self, "status") }
+	#[inline]
+	pub fn status(&self) -> List<GkeonpremVmwareAdminClusterStatusOutputReference> { get(self, "status") }
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type GkeonpremVmwareAdminClusterFleetList = rt::List<GkeonpremVmwareAdminClusterFleetOutputReference>;
-pub type GkeonpremVmwareAdminClusterStatusList = rt::List<GkeonpremVmwareAdminClusterStatusOutputReference>;
-pub type GkeonpremVmwareAdminClusterAuthorizationViewerUsersList = rt::List<GkeonpremVmwareAdminClusterAuthorizationViewerUsersOutputReference>;
-pub type GkeonpremVmwareAdminClusterPlatformConfigBundlesList = rt::List<GkeonpremVmwareAdminClusterPlatformConfigBundlesOutputReference>;
-pub type GkeonpremVmwareAdminClusterPlatformConfigStatusList = rt::List<GkeonpremVmwareAdminClusterPlatformConfigStatusOutputReference>;
-pub type GkeonpremVmwareAdminClusterStatusConditionsList = rt::List<GkeonpremVmwareAdminClusterStatusConditionsOutputReference>;
-pub type GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigIpBlocksList = rt::List<GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigIpBlocksOutputReference>;
-pub type GkeonpremVmwareAdminClusterPlatformConfigBundlesStatusList = rt::List<GkeonpremVmwareAdminClusterPlatformConfigBundlesStatusOutputReference>;
-pub type GkeonpremVmwareAdminClusterPlatformConfigStatusConditionsList = rt::List<GkeonpremVmwareAdminClusterPlatformConfigStatusConditionsOutputReference>;
-pub type GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlockIpsList = rt::List<GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlockIpsOutputReference>;
-pub type GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigIpBlocksIpsList = rt::List<GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigIpBlocksIpsOutputReference>;
-pub type GkeonpremVmwareAdminClusterPlatformConfigBundlesStatusConditionsList = rt::List<GkeonpremVmwareAdminClusterPlatformConfigBundlesStatusConditionsOutputReference>;
+pub type GkeonpremVmwareAdminClusterFleetList = List<GkeonpremVmwareAdminClusterFleetOutputReference>;
+pub type GkeonpremVmwareAdminClusterStatusList = List<GkeonpremVmwareAdminClusterStatusOutputReference>;
+pub type GkeonpremVmwareAdminClusterAuthorizationViewerUsersList = List<GkeonpremVmwareAdminClusterAuthorizationViewerUsersOutputReference>;
+pub type GkeonpremVmwareAdminClusterPlatformConfigBundlesList = List<GkeonpremVmwareAdminClusterPlatformConfigBundlesOutputReference>;
+pub type GkeonpremVmwareAdminClusterPlatformConfigStatusList = List<GkeonpremVmwareAdminClusterPlatformConfigStatusOutputReference>;
+pub type GkeonpremVmwareAdminClusterStatusConditionsList = List<GkeonpremVmwareAdminClusterStatusConditionsOutputReference>;
+pub type GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigIpBlocksList = List<GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigIpBlocksOutputReference>;
+pub type GkeonpremVmwareAdminClusterPlatformConfigBundlesStatusList = List<GkeonpremVmwareAdminClusterPlatformConfigBundlesStatusOutputReference>;
+pub type GkeonpremVmwareAdminClusterPlatformConfigStatusConditionsList = List<GkeonpremVmwareAdminClusterPlatformConfigStatusConditionsOutputReference>;
+pub type GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlockIpsList = List<GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlockIpsOutputReference>;
+pub type GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigIpBlocksIpsList = List<GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigIpBlocksIpsOutputReference>;
+pub type GkeonpremVmwareAdminClusterPlatformConfigBundlesStatusConditionsList = List<GkeonpremVmwareAdminClusterPlatformConfigBundlesStatusConditionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::gkeonprem_bare_metal_cluster::{
-    GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfig as GkeonpremVmwareAdminClusterLoadBalancerMetalLbConfig,
-    GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference as GkeonpremVmwareAdminClusterLoadBalancerMetalLbConfigOutputReference,
+	GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfig as GkeonpremVmwareAdminClusterLoadBalancerMetalLbConfig,
+	GkeonpremBareMetalClusterNetworkConfigMultipleNetworkInterfacesConfigOutputReference as GkeonpremVmwareAdminClusterLoadBalancerMetalLbConfigOutputReference,
 };
 pub use super::gkeonprem_vmware_cluster::{
-    GkeonpremVmwareClusterAntiAffinityGroups as GkeonpremVmwareAdminClusterAntiAffinityGroups,
-    GkeonpremVmwareClusterAntiAffinityGroupsOutputReference as GkeonpremVmwareAdminClusterAntiAffinityGroupsOutputReference,
-    GkeonpremVmwareClusterAutoRepairConfig as GkeonpremVmwareAdminClusterAutoRepairConfig,
-    GkeonpremVmwareClusterAutoRepairConfigOutputReference as GkeonpremVmwareAdminClusterAutoRepairConfigOutputReference,
-    GkeonpremVmwareClusterFleetOutputReference as GkeonpremVmwareAdminClusterFleetOutputReference,
-    GkeonpremVmwareClusterStatusOutputReference as GkeonpremVmwareAdminClusterStatusOutputReference,
-    GkeonpremVmwareClusterTimeouts as GkeonpremVmwareAdminClusterTimeouts,
-    GkeonpremVmwareClusterTimeoutsOutputReference as GkeonpremVmwareAdminClusterTimeoutsOutputReference,
-    GkeonpremVmwareClusterAutoRepairConfig as GkeonpremVmwareAdminClusterAddonNodeAutoResizeConfig,
-    GkeonpremVmwareClusterAutoRepairConfigOutputReference as GkeonpremVmwareAdminClusterAddonNodeAutoResizeConfigOutputReference,
-    GkeonpremVmwareClusterAuthorizationAdminUsers as GkeonpremVmwareAdminClusterAuthorizationViewerUsers,
-    GkeonpremVmwareClusterAuthorizationAdminUsersOutputReference as GkeonpremVmwareAdminClusterAuthorizationViewerUsersOutputReference,
-    GkeonpremVmwareClusterLoadBalancerF5Config as GkeonpremVmwareAdminClusterLoadBalancerF5Config,
-    GkeonpremVmwareClusterLoadBalancerF5ConfigOutputReference as GkeonpremVmwareAdminClusterLoadBalancerF5ConfigOutputReference,
-    GkeonpremVmwareClusterAutoRepairConfig as GkeonpremVmwareAdminClusterNetworkConfigDhcpIpConfig,
-    GkeonpremVmwareClusterAutoRepairConfigOutputReference as GkeonpremVmwareAdminClusterNetworkConfigDhcpIpConfigOutputReference,
-    GkeonpremVmwareClusterNetworkConfigHostConfig as GkeonpremVmwareAdminClusterNetworkConfigHostConfig,
-    GkeonpremVmwareClusterNetworkConfigHostConfigOutputReference as GkeonpremVmwareAdminClusterNetworkConfigHostConfigOutputReference,
-    GkeonpremVmwareClusterStatusOutputReference as GkeonpremVmwareAdminClusterPlatformConfigStatusOutputReference,
-    GkeonpremVmwareClusterStatusConditionsOutputReference as GkeonpremVmwareAdminClusterStatusConditionsOutputReference,
-    GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocks as GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlock,
-    GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksOutputReference as GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlockOutputReference,
-    GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocks as GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigIpBlocks,
-    GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksOutputReference as GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigIpBlocksOutputReference,
-    GkeonpremVmwareClusterStatusOutputReference as GkeonpremVmwareAdminClusterPlatformConfigBundlesStatusOutputReference,
-    GkeonpremVmwareClusterStatusConditionsOutputReference as GkeonpremVmwareAdminClusterPlatformConfigStatusConditionsOutputReference,
-    GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIps as GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlockIps,
-    GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIpsOutputReference as GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlockIpsOutputReference,
-    GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIps as GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigIpBlocksIps,
-    GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIpsOutputReference as GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigIpBlocksIpsOutputReference,
-    GkeonpremVmwareClusterStatusConditionsOutputReference as GkeonpremVmwareAdminClusterPlatformConfigBundlesStatusConditionsOutputReference,
-    GkeonpremVmwareClusterIdentity as GkeonpremVmwareAdminClusterIdentity,
-    GkeonpremVmwareClusterIdentityOutputReference as GkeonpremVmwareAdminClusterIdentityOutputReference,
+	GkeonpremVmwareClusterAntiAffinityGroups as GkeonpremVmwareAdminClusterAntiAffinityGroups,
+	GkeonpremVmwareClusterAntiAffinityGroupsOutputReference as GkeonpremVmwareAdminClusterAntiAffinityGroupsOutputReference,
+	GkeonpremVmwareClusterAutoRepairConfig as GkeonpremVmwareAdminClusterAutoRepairConfig,
+	GkeonpremVmwareClusterAutoRepairConfigOutputReference as GkeonpremVmwareAdminClusterAutoRepairConfigOutputReference,
+	GkeonpremVmwareClusterFleetOutputReference as GkeonpremVmwareAdminClusterFleetOutputReference,
+	GkeonpremVmwareClusterStatusOutputReference as GkeonpremVmwareAdminClusterStatusOutputReference,
+	GkeonpremVmwareClusterTimeouts as GkeonpremVmwareAdminClusterTimeouts,
+	GkeonpremVmwareClusterTimeoutsOutputReference as GkeonpremVmwareAdminClusterTimeoutsOutputReference,
+	GkeonpremVmwareClusterAutoRepairConfig as GkeonpremVmwareAdminClusterAddonNodeAutoResizeConfig,
+	GkeonpremVmwareClusterAutoRepairConfigOutputReference as GkeonpremVmwareAdminClusterAddonNodeAutoResizeConfigOutputReference,
+	GkeonpremVmwareClusterAuthorizationAdminUsers as GkeonpremVmwareAdminClusterAuthorizationViewerUsers,
+	GkeonpremVmwareClusterAuthorizationAdminUsersOutputReference as GkeonpremVmwareAdminClusterAuthorizationViewerUsersOutputReference,
+	GkeonpremVmwareClusterLoadBalancerF5Config as GkeonpremVmwareAdminClusterLoadBalancerF5Config,
+	GkeonpremVmwareClusterLoadBalancerF5ConfigOutputReference as GkeonpremVmwareAdminClusterLoadBalancerF5ConfigOutputReference,
+	GkeonpremVmwareClusterAutoRepairConfig as GkeonpremVmwareAdminClusterNetworkConfigDhcpIpConfig,
+	GkeonpremVmwareClusterAutoRepairConfigOutputReference as GkeonpremVmwareAdminClusterNetworkConfigDhcpIpConfigOutputReference,
+	GkeonpremVmwareClusterNetworkConfigHostConfig as GkeonpremVmwareAdminClusterNetworkConfigHostConfig,
+	GkeonpremVmwareClusterNetworkConfigHostConfigOutputReference as GkeonpremVmwareAdminClusterNetworkConfigHostConfigOutputReference,
+	GkeonpremVmwareClusterStatusOutputReference as GkeonpremVmwareAdminClusterPlatformConfigStatusOutputReference,
+	GkeonpremVmwareClusterStatusConditionsOutputReference as GkeonpremVmwareAdminClusterStatusConditionsOutputReference,
+	GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocks as GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlock,
+	GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksOutputReference as GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlockOutputReference,
+	GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocks as GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigIpBlocks,
+	GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksOutputReference as GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigIpBlocksOutputReference,
+	GkeonpremVmwareClusterStatusOutputReference as GkeonpremVmwareAdminClusterPlatformConfigBundlesStatusOutputReference,
+	GkeonpremVmwareClusterStatusConditionsOutputReference as GkeonpremVmwareAdminClusterPlatformConfigStatusConditionsOutputReference,
+	GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIps as GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlockIps,
+	GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIpsOutputReference as GkeonpremVmwareAdminClusterNetworkConfigHaControlPlaneConfigControlPlaneIpBlockIpsOutputReference,
+	GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIps as GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigIpBlocksIps,
+	GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIpsOutputReference as GkeonpremVmwareAdminClusterNetworkConfigStaticIpConfigIpBlocksIpsOutputReference,
+	GkeonpremVmwareClusterStatusConditionsOutputReference as GkeonpremVmwareAdminClusterPlatformConfigBundlesStatusConditionsOutputReference,
+	GkeonpremVmwareClusterIdentity as GkeonpremVmwareAdminClusterIdentity,
+	GkeonpremVmwareClusterIdentityOutputReference as GkeonpremVmwareAdminClusterIdentityOutputReference,
 };

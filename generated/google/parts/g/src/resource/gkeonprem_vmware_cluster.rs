@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gkeonprem_vmware_cluster` resource.
 ///
@@ -16,1794 +16,1561 @@ use super::super::required;
 pub struct GkeonpremVmwareCluster(rt::Node);
 rt::root!(GkeonpremVmwareCluster, GkeonpremVmwareClusterConfig, R0 = required::admin_cluster_membership, R1 = required::control_plane_node, R2 = required::location, R3 = required::name, R4 = required::on_prem_version);
 
-impl rt::Element for GkeonpremVmwareCluster {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gkeonprem_vmware_cluster";
+impl Element for GkeonpremVmwareCluster {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gkeonprem_vmware_cluster";
 }
 
 impl rt::Identified for GkeonpremVmwareCluster {
-    type Identity = GkeonpremVmwareClusterIdentity;
+	type Identity = GkeonpremVmwareClusterIdentity;
 }
 
 impl GkeonpremVmwareCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::required("admin_cluster_membership"),
-        rt::optional("annotations").map(),
-        rt::optional("anti_affinity_groups").list().block::<GkeonpremVmwareClusterAntiAffinityGroupsOutputReference>().items(0, 1),
-        rt::optional("authorization").list().block::<GkeonpremVmwareClusterAuthorizationOutputReference>().items(0, 1),
-        rt::optional("auto_repair_config").list().block::<GkeonpremVmwareClusterAutoRepairConfigOutputReference>().items(0, 1),
-        rt::required("control_plane_node").list().block::<GkeonpremVmwareClusterControlPlaneNodeOutputReference>().items(1, 1),
-        rt::computed("create_time"),
-        rt::optional("dataplane_v2").list().block::<GkeonpremVmwareClusterDataplaneV2OutputReference>().items(0, 1),
-        rt::computed("delete_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("disable_bundled_ingress"),
-        rt::computed("effective_annotations").map(),
-        rt::optional("enable_advanced_cluster"),
-        rt::optional("enable_control_plane_v2"),
-        rt::computed("endpoint"),
-        rt::computed("etag"),
-        rt::computed("fleet").list().object::<GkeonpremVmwareClusterFleetOutputReference>(),
-        rt::computed("id"),
-        rt::optional("load_balancer").list().block::<GkeonpremVmwareClusterLoadBalancerOutputReference>().items(0, 1),
-        rt::computed("local_name"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("network_config").list().block::<GkeonpremVmwareClusterNetworkConfigOutputReference>().items(0, 1),
-        rt::required("on_prem_version"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::optional("skip_validations").list().rules(&[rt::Rule::Values(GkeonpremVmwareClusterSkipValidations::VALUES)]),
-        rt::computed("state"),
-        rt::computed("status").list().object::<GkeonpremVmwareClusterStatusOutputReference>(),
-        rt::optional("storage").list().block::<GkeonpremVmwareClusterStorageOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<GkeonpremVmwareClusterTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::optional("upgrade_policy").list().block::<GkeonpremVmwareClusterUpgradePolicyOutputReference>().items(0, 1),
-        rt::computed("validation_check").list().object::<GkeonpremVmwareClusterValidationCheckOutputReference>(),
-        rt::optional("vcenter").list().block::<GkeonpremVmwareClusterVcenterOutputReference>().items(0, 1),
-        rt::optional("vm_tracking_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("admin_cluster_membership"),
+		optional("annotations").map(),
+		optional("anti_affinity_groups").list().block::<GkeonpremVmwareClusterAntiAffinityGroupsOutputReference>().items(0, 1),
+		optional("authorization").list().block::<GkeonpremVmwareClusterAuthorizationOutputReference>().items(0, 1),
+		optional("auto_repair_config").list().block::<GkeonpremVmwareClusterAutoRepairConfigOutputReference>().items(0, 1),
+		required("control_plane_node").list().block::<GkeonpremVmwareClusterControlPlaneNodeOutputReference>().items(1, 1),
+		computed("create_time"),
+		optional("dataplane_v2").list().block::<GkeonpremVmwareClusterDataplaneV2OutputReference>().items(0, 1),
+		computed("delete_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("disable_bundled_ingress"),
+		computed("effective_annotations").map(),
+		optional("enable_advanced_cluster"),
+		optional("enable_control_plane_v2"),
+		computed("endpoint"),
+		computed("etag"),
+		computed("fleet").list().object::<GkeonpremVmwareClusterFleetOutputReference>(),
+		computed("id"),
+		optional("load_balancer").list().block::<GkeonpremVmwareClusterLoadBalancerOutputReference>().items(0, 1),
+		computed("local_name"),
+		required("location"),
+		required("name"),
+		optional("network_config").list().block::<GkeonpremVmwareClusterNetworkConfigOutputReference>().items(0, 1),
+		required("on_prem_version"),
+		optional("project"),
+		computed("reconciling"),
+		optional("skip_validations").list().rules(&[rt::Rule::Values(GkeonpremVmwareClusterSkipValidations::VALUES)]),
+		computed("state"),
+		computed("status").list().object::<GkeonpremVmwareClusterStatusOutputReference>(),
+		optional("storage").list().block::<GkeonpremVmwareClusterStorageOutputReference>().items(0, 1),
+		optional("timeouts").block::<GkeonpremVmwareClusterTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+		optional("upgrade_policy").list().block::<GkeonpremVmwareClusterUpgradePolicyOutputReference>().items(0, 1),
+		computed("validation_check").list().object::<GkeonpremVmwareClusterValidationCheckOutputReference>(),
+		optional("vcenter").list().block::<GkeonpremVmwareClusterVcenterOutputReference>().items(0, 1),
+		optional("vm_tracking_enabled"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GkeonpremVmwareClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GkeonpremVmwareClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// The admin cluster this VMware User Cluster belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn admin_cluster_membership(&self) -> rt::Token<String> { rt::get(self, "admin_cluster_membership") }
+	/// The admin cluster this VMware User Cluster belongs to.
+	#[inline]
+	pub fn admin_cluster_membership(&self) -> Token<String> { get(self, "admin_cluster_membership") }
 
-    /// Annotations on the VMware User Cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Annotations on the VMware User Cluster.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// AAGConfig specifies whether to spread VMware User Cluster nodes across at least three physical hosts in the
-    /// datacenter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn anti_affinity_groups(&self) -> GkeonpremVmwareClusterAntiAffinityGroupsOutputReference { rt::get(self, "anti_affinity_groups") }
+	/// AAGConfig specifies whether to spread VMware User Cluster nodes across at least three physical hosts in the
+	/// datacenter.
+	#[inline]
+	pub fn anti_affinity_groups(&self) -> GkeonpremVmwareClusterAntiAffinityGroupsOutputReference { get(self, "anti_affinity_groups") }
 
-    /// RBAC policy that will be applied and managed by GKE On-Prem.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authorization(&self) -> GkeonpremVmwareClusterAuthorizationOutputReference { rt::get(self, "authorization") }
+	/// RBAC policy that will be applied and managed by GKE On-Prem.
+	#[inline]
+	pub fn authorization(&self) -> GkeonpremVmwareClusterAuthorizationOutputReference { get(self, "authorization") }
 
-    /// Configuration for auto repairing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_repair_config(&self) -> GkeonpremVmwareClusterAutoRepairConfigOutputReference { rt::get(self, "auto_repair_config") }
+	/// Configuration for auto repairing.
+	#[inline]
+	pub fn auto_repair_config(&self) -> GkeonpremVmwareClusterAutoRepairConfigOutputReference { get(self, "auto_repair_config") }
 
-    /// VMware User Cluster control plane nodes must have either 1 or 3 replicas.
-    ///
-    /// Required.
-    #[inline]
-    pub fn control_plane_node(&self) -> GkeonpremVmwareClusterControlPlaneNodeOutputReference { rt::get(self, "control_plane_node") }
+	/// VMware User Cluster control plane nodes must have either 1 or 3 replicas.
+	#[inline]
+	pub fn control_plane_node(&self) -> GkeonpremVmwareClusterControlPlaneNodeOutputReference { get(self, "control_plane_node") }
 
-    /// The time at which VMware User Cluster was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which VMware User Cluster was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// VmwareDataplaneV2Config specifies configuration for Dataplane V2.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dataplane_v2(&self) -> GkeonpremVmwareClusterDataplaneV2OutputReference { rt::get(self, "dataplane_v2") }
+	/// VmwareDataplaneV2Config specifies configuration for Dataplane V2.
+	#[inline]
+	pub fn dataplane_v2(&self) -> GkeonpremVmwareClusterDataplaneV2OutputReference { get(self, "dataplane_v2") }
 
-    /// The time at which VMware User Cluster was deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// The time at which VMware User Cluster was deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A human readable description of this VMware User Cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human readable description of this VMware User Cluster.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Disable bundled ingress.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_bundled_ingress(&self) -> rt::Token<bool> { rt::get(self, "disable_bundled_ingress") }
+	/// Disable bundled ingress.
+	#[inline]
+	pub fn disable_bundled_ingress(&self) -> Token<bool> { get(self, "disable_bundled_ingress") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// Enable advanced cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_advanced_cluster(&self) -> rt::Token<bool> { rt::get(self, "enable_advanced_cluster") }
+	/// Enable advanced cluster.
+	#[inline]
+	pub fn enable_advanced_cluster(&self) -> Token<bool> { get(self, "enable_advanced_cluster") }
 
-    /// Enable control plane V2.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_control_plane_v2(&self) -> rt::Token<bool> { rt::get(self, "enable_control_plane_v2") }
+	/// Enable control plane V2.
+	#[inline]
+	pub fn enable_control_plane_v2(&self) -> Token<bool> { get(self, "enable_control_plane_v2") }
 
-    /// The DNS name of VMware User Cluster's API server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoint(&self) -> rt::Token<String> { rt::get(self, "endpoint") }
+	/// The DNS name of VMware User Cluster's API server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoint(&self) -> Token<String> { get(self, "endpoint") }
 
-    /// This checksum is computed by the server based on the value of other fields, and may be sent on update and
-    /// delete requests to ensure the client has an up-to-date value before proceeding. Allows clients to perform
-    /// consistent read-modify-writes through optimistic concurrency control.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// This checksum is computed by the server based on the value of other fields, and may be sent on update and
+	/// delete requests to ensure the client has an up-to-date value before proceeding. Allows clients to perform
+	/// consistent read-modify-writes through optimistic concurrency control.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Fleet configuration for the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fleet(&self) -> rt::List<GkeonpremVmwareClusterFleetOutputReference> { rt::get(self, "fleet") }
+	/// Fleet configuration for the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fleet(&self) -> List<GkeonpremVmwareClusterFleetOutputReference> { get(self, "fleet") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Load Balancer configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn load_balancer(&self) -> GkeonpremVmwareClusterLoadBalancerOutputReference { rt::get(self, "load_balancer") }
+	/// Load Balancer configuration.
+	#[inline]
+	pub fn load_balancer(&self) -> GkeonpremVmwareClusterLoadBalancerOutputReference { get(self, "load_balancer") }
 
-    /// The object name of the VMware OnPremUserCluster custom resource on the associated admin cluster. This field
-    /// is used to support conflicting names when enrolling existing clusters to the API. When used as a part of
-    /// cluster enrollment, this field will differ from the ID in the resource name. For new clusters, this field
-    /// will match the user provided cluster ID and be visible in the last component of the resource name. It is not
-    /// modifiable.
-    ///
-    /// All users should use this name to access their cluster using gkectl or kubectl and should expect to see the
-    /// local name when viewing admin cluster controller logs.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn local_name(&self) -> rt::Token<String> { rt::get(self, "local_name") }
+	/// The object name of the VMware OnPremUserCluster custom resource on the associated admin cluster. This field
+	/// is used to support conflicting names when enrolling existing clusters to the API. When used as a part of
+	/// cluster enrollment, this field will differ from the ID in the resource name. For new clusters, this field
+	/// will match the user provided cluster ID and be visible in the last component of the resource name. It is not
+	/// modifiable.
+	///
+	/// All users should use this name to access their cluster using gkectl or kubectl and should expect to see the
+	/// local name when viewing admin cluster controller logs.
+	///
+	/// Computed.
+	#[inline]
+	pub fn local_name(&self) -> Token<String> { get(self, "local_name") }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The VMware cluster name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The VMware cluster name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The VMware User Cluster network configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_config(&self) -> GkeonpremVmwareClusterNetworkConfigOutputReference { rt::get(self, "network_config") }
+	/// The VMware User Cluster network configuration.
+	#[inline]
+	pub fn network_config(&self) -> GkeonpremVmwareClusterNetworkConfigOutputReference { get(self, "network_config") }
 
-    /// The Anthos clusters on the VMware version for your user cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn on_prem_version(&self) -> rt::Token<String> { rt::get(self, "on_prem_version") }
+	/// The Anthos clusters on the VMware version for your user cluster.
+	#[inline]
+	pub fn on_prem_version(&self) -> Token<String> { get(self, "on_prem_version") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// If set, there are currently changes in flight to the VMware User Cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// If set, there are currently changes in flight to the VMware User Cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// A list of validations to skip during preflight checks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn skip_validations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "skip_validations") }
+	/// A list of validations to skip during preflight checks.
+	#[inline]
+	pub fn skip_validations(&self) -> List<Token<String>> { get(self, "skip_validations") }
 
-    /// The current state of this cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of this cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// ResourceStatus representing detailed cluster state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<GkeonpremVmwareClusterStatusOutputReference> { rt::get(self, "status") }
+	/// ResourceStatus representing detailed cluster state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<GkeonpremVmwareClusterStatusOutputReference> { get(self, "status") }
 
-    /// Storage configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage(&self) -> GkeonpremVmwareClusterStorageOutputReference { rt::get(self, "storage") }
+	/// Storage configuration.
+	#[inline]
+	pub fn storage(&self) -> GkeonpremVmwareClusterStorageOutputReference { get(self, "storage") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GkeonpremVmwareClusterTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> GkeonpremVmwareClusterTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The unique identifier of the VMware User Cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The unique identifier of the VMware User Cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// The time at which VMware User Cluster was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time at which VMware User Cluster was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Specifies upgrade policy for the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn upgrade_policy(&self) -> GkeonpremVmwareClusterUpgradePolicyOutputReference { rt::get(self, "upgrade_policy") }
+	/// Specifies upgrade policy for the cluster.
+	#[inline]
+	pub fn upgrade_policy(&self) -> GkeonpremVmwareClusterUpgradePolicyOutputReference { get(self, "upgrade_policy") }
 
-    /// ValidationCheck represents the result of the preflight check job.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn validation_check(&self) -> rt::List<GkeonpremVmwareClusterValidationCheckOutputReference> { rt::get(self, "validation_check") }
+	/// ValidationCheck represents the result of the preflight check job.
+	///
+	/// Computed.
+	#[inline]
+	pub fn validation_check(&self) -> List<GkeonpremVmwareClusterValidationCheckOutputReference> { get(self, "validation_check") }
 
-    /// VmwareVCenterConfig specifies vCenter config for the user cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vcenter(&self) -> GkeonpremVmwareClusterVcenterOutputReference { rt::get(self, "vcenter") }
+	/// VmwareVCenterConfig specifies vCenter config for the user cluster.
+	#[inline]
+	pub fn vcenter(&self) -> GkeonpremVmwareClusterVcenterOutputReference { get(self, "vcenter") }
 
-    /// Enable VM tracking.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn vm_tracking_enabled(&self) -> rt::Token<bool> { rt::get(self, "vm_tracking_enabled") }
+	/// Enable VM tracking.
+	#[inline]
+	pub fn vm_tracking_enabled(&self) -> Token<bool> { get(self, "vm_tracking_enabled") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> GkeonpremVmwareClusterConfig<(R0, R1, R2, R3, R4)> {
-    /// The admin cluster this VMware User Cluster belongs to. This is the full resource name of the admin cluster's
-    /// hub membership. In the future, references to other resource types might be allowed if admin clusters are
-    /// modeled as their own resources.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn admin_cluster_membership(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareClusterConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "admin_cluster_membership", value) }
+	/// The admin cluster this VMware User Cluster belongs to. This is the full resource name of the admin cluster's
+	/// hub membership. In the future, references to other resource types might be allowed if admin clusters are
+	/// modeled as their own resources.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn admin_cluster_membership(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareClusterConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "admin_cluster_membership", value) }
 
-    /// VMware User Cluster control plane nodes must have either 1 or 3 replicas.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn control_plane_node(self, build: impl rt::Build<GkeonpremVmwareClusterControlPlaneNode>) -> GkeonpremVmwareClusterConfig<(R0, rt::Given, R2, R3, R4)> { rt::nest(self, "control_plane_node", build) }
+	/// VMware User Cluster control plane nodes must have either 1 or 3 replicas.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn control_plane_node(self, build: impl Build<GkeonpremVmwareClusterControlPlaneNode>) -> GkeonpremVmwareClusterConfig<(R0, rt::Given, R2, R3, R4)> { nest(self, "control_plane_node", build) }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareClusterConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "location", value) }
+	/// The location of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareClusterConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "location", value) }
 
-    /// The VMware cluster name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareClusterConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "name", value) }
+	/// The VMware cluster name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareClusterConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "name", value) }
 
-    /// The Anthos clusters on the VMware version for your user cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn on_prem_version(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareClusterConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "on_prem_version", value) }
+	/// The Anthos clusters on the VMware version for your user cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn on_prem_version(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareClusterConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "on_prem_version", value) }
 }
 
 impl<S> GkeonpremVmwareClusterConfig<S> {
-    /// Annotations on the VMware User Cluster. This field has the same restrictions as Kubernetes annotations. The
-    /// total size of all keys and values combined is limited to 256k. Key can have 2 segments: prefix (optional)
-    /// and name (required), separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or
-    /// less, begin and end with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics
-    /// between.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Annotations on the VMware User Cluster. This field has the same restrictions as Kubernetes annotations. The
+	/// total size of all keys and values combined is limited to 256k. Key can have 2 segments: prefix (optional)
+	/// and name (required), separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or
+	/// less, begin and end with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics
+	/// between.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// AAGConfig specifies whether to spread VMware User Cluster nodes across at least three physical hosts in the
-    /// datacenter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn anti_affinity_groups(self, build: impl rt::Build<GkeonpremVmwareClusterAntiAffinityGroups>) -> Self { rt::nest(self, "anti_affinity_groups", build) }
+	/// AAGConfig specifies whether to spread VMware User Cluster nodes across at least three physical hosts in the
+	/// datacenter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn anti_affinity_groups(self, build: impl Build<GkeonpremVmwareClusterAntiAffinityGroups>) -> Self { nest(self, "anti_affinity_groups", build) }
 
-    /// RBAC policy that will be applied and managed by GKE On-Prem.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authorization(self, build: impl rt::Build<GkeonpremVmwareClusterAuthorization>) -> Self { rt::nest(self, "authorization", build) }
+	/// RBAC policy that will be applied and managed by GKE On-Prem.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authorization(self, build: impl Build<GkeonpremVmwareClusterAuthorization>) -> Self { nest(self, "authorization", build) }
 
-    /// Configuration for auto repairing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_repair_config(self, build: impl rt::Build<GkeonpremVmwareClusterAutoRepairConfig>) -> Self { rt::nest(self, "auto_repair_config", build) }
+	/// Configuration for auto repairing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_repair_config(self, build: impl Build<GkeonpremVmwareClusterAutoRepairConfig>) -> Self { nest(self, "auto_repair_config", build) }
 
-    /// VmwareDataplaneV2Config specifies configuration for Dataplane V2.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dataplane_v2(self, build: impl rt::Build<GkeonpremVmwareClusterDataplaneV2>) -> Self { rt::nest(self, "dataplane_v2", build) }
+	/// VmwareDataplaneV2Config specifies configuration for Dataplane V2.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dataplane_v2(self, build: impl Build<GkeonpremVmwareClusterDataplaneV2>) -> Self { nest(self, "dataplane_v2", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A human readable description of this VMware User Cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A human readable description of this VMware User Cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Disable bundled ingress.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_bundled_ingress(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_bundled_ingress", value) }
+	/// Disable bundled ingress.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_bundled_ingress(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_bundled_ingress", value) }
 
-    /// Enable advanced cluster. Default to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_advanced_cluster(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_advanced_cluster", value) }
+	/// Enable advanced cluster. Default to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_advanced_cluster(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_advanced_cluster", value) }
 
-    /// Enable control plane V2. Default to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_control_plane_v2(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_control_plane_v2", value) }
+	/// Enable control plane V2. Default to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_control_plane_v2(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_control_plane_v2", value) }
 
-    /// Load Balancer configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn load_balancer(self, build: impl rt::Build<GkeonpremVmwareClusterLoadBalancer>) -> Self { rt::nest(self, "load_balancer", build) }
+	/// Load Balancer configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn load_balancer(self, build: impl Build<GkeonpremVmwareClusterLoadBalancer>) -> Self { nest(self, "load_balancer", build) }
 
-    /// The VMware User Cluster network configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_config(self, build: impl rt::Build<GkeonpremVmwareClusterNetworkConfig>) -> Self { rt::nest(self, "network_config", build) }
+	/// The VMware User Cluster network configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_config(self, build: impl Build<GkeonpremVmwareClusterNetworkConfig>) -> Self { nest(self, "network_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// A list of validations to skip during preflight checks. Possible values: \["VALIDATION_SKIP_UNSPECIFIED", "ALL", "WORKSTATION", "CONFIG", "DOCKER", "INFRA", "LOAD_BALANCER", "VIPS", "NODE_IPS", "DNS", "TOD", "NET_CONFIG", "STORAGE_DRIVER", "PROXY", "INTERNET", "GCP", "GKEHUB", "RESERVED_IPS", "STACKDRIVER", "NODEPOOL_AUTOSCALING", "OS_IMAGES", "CLUSTER_VERSION", "CLUSTER_HEALTH", "WINDOWS", "HSM_SECRET_ENCRYPTION", "BACKUP_ADMIN", "CONNECTIVITY", "CLUSTER_SECRETS_CONFIG", "CSI_WORKLOAD", "VSPHERE_VERSION", "MIGRATION"\]
-    ///
-    /// Takes a [`GkeonpremVmwareClusterSkipValidations`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn skip_validations(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "skip_validations", value) }
+	/// A list of validations to skip during preflight checks. Possible values: \["VALIDATION_SKIP_UNSPECIFIED", "ALL", "WORKSTATION", "CONFIG", "DOCKER", "INFRA", "LOAD_BALANCER", "VIPS", "NODE_IPS", "DNS", "TOD", "NET_CONFIG", "STORAGE_DRIVER", "PROXY", "INTERNET", "GCP", "GKEHUB", "RESERVED_IPS", "STACKDRIVER", "NODEPOOL_AUTOSCALING", "OS_IMAGES", "CLUSTER_VERSION", "CLUSTER_HEALTH", "WINDOWS", "HSM_SECRET_ENCRYPTION", "BACKUP_ADMIN", "CONNECTIVITY", "CLUSTER_SECRETS_CONFIG", "CSI_WORKLOAD", "VSPHERE_VERSION", "MIGRATION"\]
+	///
+	/// Takes a [`GkeonpremVmwareClusterSkipValidations`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn skip_validations(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "skip_validations", value) }
 
-    /// Storage configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage(self, build: impl rt::Build<GkeonpremVmwareClusterStorage>) -> Self { rt::nest(self, "storage", build) }
+	/// Storage configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage(self, build: impl Build<GkeonpremVmwareClusterStorage>) -> Self { nest(self, "storage", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GkeonpremVmwareClusterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GkeonpremVmwareClusterTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Specifies upgrade policy for the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn upgrade_policy(self, build: impl rt::Build<GkeonpremVmwareClusterUpgradePolicy>) -> Self { rt::nest(self, "upgrade_policy", build) }
+	/// Specifies upgrade policy for the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn upgrade_policy(self, build: impl Build<GkeonpremVmwareClusterUpgradePolicy>) -> Self { nest(self, "upgrade_policy", build) }
 
-    /// VmwareVCenterConfig specifies vCenter config for the user cluster. Inherited from the admin cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vcenter(self, build: impl rt::Build<GkeonpremVmwareClusterVcenter>) -> Self { rt::nest(self, "vcenter", build) }
+	/// VmwareVCenterConfig specifies vCenter config for the user cluster. Inherited from the admin cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vcenter(self, build: impl Build<GkeonpremVmwareClusterVcenter>) -> Self { nest(self, "vcenter", build) }
 
-    /// Enable VM tracking.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn vm_tracking_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "vm_tracking_enabled", value) }
+	/// Enable VM tracking.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn vm_tracking_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "vm_tracking_enabled", value) }
 }
 
 /// The values of `skip_validations`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum GkeonpremVmwareClusterSkipValidations {
-    /// `ALL`
-    All,
-    /// `BACKUP_ADMIN`
-    BackupAdmin,
-    /// `CLUSTER_HEALTH`
-    ClusterHealth,
-    /// `CLUSTER_SECRETS_CONFIG`
-    ClusterSecretsConfig,
-    /// `CLUSTER_VERSION`
-    ClusterVersion,
-    /// `CONFIG`
-    Config,
-    /// `CONNECTIVITY`
-    Connectivity,
-    /// `CSI_WORKLOAD`
-    CsiWorkload,
-    /// `DNS`
-    Dns,
-    /// `DOCKER`
-    Docker,
-    /// `GCP`
-    Gcp,
-    /// `GKEHUB`
-    Gkehub,
-    /// `HSM_SECRET_ENCRYPTION`
-    HsmSecretEncryption,
-    /// `INFRA`
-    Infra,
-    /// `INTERNET`
-    Internet,
-    /// `LOAD_BALANCER`
-    LoadBalancer,
-    /// `MIGRATION`
-    Migration,
-    /// `NET_CONFIG`
-    NetConfig,
-    /// `NODEPOOL_AUTOSCALING`
-    NodepoolAutoscaling,
-    /// `NODE_IPS`
-    NodeIps,
-    /// `OS_IMAGES`
-    OsImages,
-    /// `PROXY`
-    Proxy,
-    /// `RESERVED_IPS`
-    ReservedIps,
-    /// `STACKDRIVER`
-    Stackdriver,
-    /// `STORAGE_DRIVER`
-    StorageDriver,
-    /// `TOD`
-    Tod,
-    /// `VALIDATION_SKIP_UNSPECIFIED`
-    ValidationSkipUnspecified,
-    /// `VIPS`
-    Vips,
-    /// `VSPHERE_VERSION`
-    VsphereVersion,
-    /// `WINDOWS`
-    Windows,
-    /// `WORKSTATION`
-    Workstation,
+	/// `ALL`
+	All,
+	/// `BACKUP_ADMIN`
+	BackupAdmin,
+	/// `CLUSTER_HEALTH`
+	ClusterHealth,
+	/// `CLUSTER_SECRETS_CONFIG`
+	ClusterSecretsConfig,
+	/// `CLUSTER_VERSION`
+	ClusterVersion,
+	/// `CONFIG`
+	Config,
+	/// `CONNECTIVITY`
+	Connectivity,
+	/// `CSI_WORKLOAD`
+	CsiWorkload,
+	/// `DNS`
+	Dns,
+	/// `DOCKER`
+	Docker,
+	/// `GCP`
+	Gcp,
+	/// `GKEHUB`
+	Gkehub,
+	/// `HSM_SECRET_ENCRYPTION`
+	HsmSecretEncryption,
+	/// `INFRA`
+	Infra,
+	/// `INTERNET`
+	Internet,
+	/// `LOAD_BALANCER`
+	LoadBalancer,
+	/// `MIGRATION`
+	Migration,
+	/// `NET_CONFIG`
+	NetConfig,
+	/// `NODEPOOL_AUTOSCALING`
+	NodepoolAutoscaling,
+	/// `NODE_IPS`
+	NodeIps,
+	/// `OS_IMAGES`
+	OsImages,
+	/// `PROXY`
+	Proxy,
+	/// `RESERVED_IPS`
+	ReservedIps,
+	/// `STACKDRIVER`
+	Stackdriver,
+	/// `STORAGE_DRIVER`
+	StorageDriver,
+	/// `TOD`
+	Tod,
+	/// `VALIDATION_SKIP_UNSPECIFIED`
+	ValidationSkipUnspecified,
+	/// `VIPS`
+	Vips,
+	/// `VSPHERE_VERSION`
+	VsphereVersion,
+	/// `WINDOWS`
+	Windows,
+	/// `WORKSTATION`
+	Workstation,
 }
 rt::values!(GkeonpremVmwareClusterSkipValidations, ["ALL", "BACKUP_ADMIN", "CLUSTER_HEALTH", "CLUSTER_SECRETS_CONFIG", "CLUSTER_VERSION", "CONFIG", "CONNECTIVITY", "CSI_WORKLOAD", "DNS", "DOCKER", "GCP", "GKEHUB", "HSM_SECRET_ENCRYPTION", "INFRA", "INTERNET", "LOAD_BALANCER", "MIGRATION", "NET_CONFIG", "NODEPOOL_AUTOSCALING", "NODE_IPS", "OS_IMAGES", "PROXY", "RESERVED_IPS", "STACKDRIVER", "STORAGE_DRIVER", "TOD", "VALIDATION_SKIP_UNSPECIFIED", "VIPS", "VSPHERE_VERSION", "WINDOWS", "WORKSTATION"]);
 
 rt::shape!(GkeonpremVmwareClusterAntiAffinityGroupsOutputReference, GkeonpremVmwareClusterAntiAffinityGroups, R0 = required::aag_config_disabled);
 
 impl<R0> GkeonpremVmwareClusterAntiAffinityGroups<(R0,)> {
-    /// Spread nodes across at least three physical hosts (requires at least three hosts). Enabled by default.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn aag_config_disabled(self, value: impl rt::Arg<rt::Token<bool>>) -> GkeonpremVmwareClusterAntiAffinityGroups<(rt::Given,)> { rt::set(self, "aag_config_disabled", value) }
+	/// Spread nodes across at least three physical hosts (requires at least three hosts). Enabled by default.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn aag_config_disabled(self, value: impl Arg<Token<bool>>) -> GkeonpremVmwareClusterAntiAffinityGroups<(rt::Given,)> { set(self, "aag_config_disabled", value) }
 }
 
 impl GkeonpremVmwareClusterAntiAffinityGroupsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("aag_config_disabled")];
+	const TABLE: &[rt::Member] = &[required("aag_config_disabled")];
 
-    /// Spread nodes across at least three physical hosts (requires at least three hosts).
-    ///
-    /// Required.
-    #[inline]
-    pub fn aag_config_disabled(&self) -> rt::Token<bool> { rt::get(self, "aag_config_disabled") }
+	/// Spread nodes across at least three physical hosts (requires at least three hosts).
+	#[inline]
+	pub fn aag_config_disabled(&self) -> Token<bool> { get(self, "aag_config_disabled") }
 }
 
 rt::shape!(GkeonpremVmwareClusterAuthorizationOutputReference, GkeonpremVmwareClusterAuthorization);
 
 impl<S> GkeonpremVmwareClusterAuthorization<S> {
-    /// Users that will be granted the cluster-admin role on the cluster, providing full access to the cluster.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn admin_users(self, build: impl rt::Build<GkeonpremVmwareClusterAuthorizationAdminUsers>) -> Self { rt::nest(self, "admin_users", build) }
+	/// Users that will be granted the cluster-admin role on the cluster, providing full access to the cluster.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn admin_users(self, build: impl Build<GkeonpremVmwareClusterAuthorizationAdminUsers>) -> Self { nest(self, "admin_users", build) }
 
-    /// Adds one `admin_users` for each of `items`.
-    #[track_caller]
-    pub fn admin_users_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremVmwareClusterAuthorizationAdminUsers, I>) -> Self { rt::nest_each(self, "admin_users", items, build) }
+	/// Adds one `admin_users` for each of `items`.
+	#[track_caller]
+	pub fn admin_users_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremVmwareClusterAuthorizationAdminUsers, I>) -> Self { nest_each(self, "admin_users", items, build) }
 }
 
 impl GkeonpremVmwareClusterAuthorizationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("admin_users").list().block::<GkeonpremVmwareClusterAuthorizationAdminUsersOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("admin_users").list().block::<GkeonpremVmwareClusterAuthorizationAdminUsersOutputReference>()];
 
-    /// Users that will be granted the cluster-admin role on the cluster, providing full access to the cluster.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn admin_users(&self) -> rt::List<GkeonpremVmwareClusterAuthorizationAdminUsersOutputReference> { rt::get(self, "admin_users") }
+	/// Users that will be granted the cluster-admin role on the cluster, providing full access to the cluster.
+	#[inline]
+	pub fn admin_users(&self) -> List<GkeonpremVmwareClusterAuthorizationAdminUsersOutputReference> { get(self, "admin_users") }
 }
 
 rt::shape!(GkeonpremVmwareClusterAutoRepairConfigOutputReference, GkeonpremVmwareClusterAutoRepairConfig, R0 = required::enabled);
 
 impl<R0> GkeonpremVmwareClusterAutoRepairConfig<(R0,)> {
-    /// Whether auto repair is enabled.
-    ///
-    /// Required. The description is that of `google_gkeonprem_vmware_cluster.auto_repair_config`.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> GkeonpremVmwareClusterAutoRepairConfig<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Whether auto repair is enabled.
+	///
+	/// Required. The description is that of `google_gkeonprem_vmware_cluster.auto_repair_config`.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> GkeonpremVmwareClusterAutoRepairConfig<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl GkeonpremVmwareClusterAutoRepairConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enabled")];
+	const TABLE: &[rt::Member] = &[required("enabled")];
 
-    /// Whether auto repair is enabled.
-    ///
-    /// Required. The description is that of `google_gkeonprem_vmware_cluster.auto_repair_config`.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether auto repair is enabled.
+	///
+	/// The description is that of `google_gkeonprem_vmware_cluster.auto_repair_config`.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(GkeonpremVmwareClusterControlPlaneNodeOutputReference, GkeonpremVmwareClusterControlPlaneNode);
 
 impl<S> GkeonpremVmwareClusterControlPlaneNode<S> {
-    /// AutoResizeConfig provides auto resizing configurations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_resize_config(self, build: impl rt::Build<GkeonpremVmwareClusterAutoRepairConfig>) -> Self { rt::nest(self, "auto_resize_config", build) }
+	/// AutoResizeConfig provides auto resizing configurations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_resize_config(self, build: impl Build<GkeonpremVmwareClusterAutoRepairConfig>) -> Self { nest(self, "auto_resize_config", build) }
 
-    /// The number of CPUs for each admin cluster node that serve as control planes for this VMware User Cluster. (default: 4
-    /// CPUs)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cpus(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "cpus", value) }
+	/// The number of CPUs for each admin cluster node that serve as control planes for this VMware User Cluster. (default: 4
+	/// CPUs)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cpus(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "cpus", value) }
 
-    /// The megabytes of memory for each admin cluster node that serves as a control plane for this VMware User
-    /// Cluster (default: 8192 MB memory).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn memory(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "memory", value) }
+	/// The megabytes of memory for each admin cluster node that serves as a control plane for this VMware User
+	/// Cluster (default: 8192 MB memory).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn memory(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "memory", value) }
 
-    /// The number of control plane nodes for this VMware User Cluster. (default: 1 replica).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replicas(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "replicas", value) }
+	/// The number of control plane nodes for this VMware User Cluster. (default: 1 replica).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replicas(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "replicas", value) }
 }
 
 impl GkeonpremVmwareClusterControlPlaneNodeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_resize_config").list().block::<GkeonpremVmwareClusterAutoRepairConfigOutputReference>().items(0, 1),
-        rt::optional("cpus"),
-        rt::optional("memory"),
-        rt::optional("replicas"),
-        rt::computed("vsphere_config").list().object::<GkeonpremVmwareClusterControlPlaneNodeVsphereConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_resize_config").list().block::<GkeonpremVmwareClusterAutoRepairConfigOutputReference>().items(0, 1),
+		optional("cpus"),
+		optional("memory"),
+		optional("replicas"),
+		computed("vsphere_config").list().object::<GkeonpremVmwareClusterControlPlaneNodeVsphereConfigOutputReference>(),
+	];
 
-    /// AutoResizeConfig provides auto resizing configurations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_resize_config(&self) -> GkeonpremVmwareClusterAutoRepairConfigOutputReference { rt::get(self, "auto_resize_config") }
+	/// AutoResizeConfig provides auto resizing configurations.
+	#[inline]
+	pub fn auto_resize_config(&self) -> GkeonpremVmwareClusterAutoRepairConfigOutputReference { get(self, "auto_resize_config") }
 
-    /// The number of CPUs for each admin cluster node that serve as control planes for this VMware User Cluster. (default: 4
-    /// CPUs)
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cpus(&self) -> rt::Token<rt::Number> { rt::get(self, "cpus") }
+	/// The number of CPUs for each admin cluster node that serve as control planes for this VMware User Cluster. (default: 4
+	/// CPUs)
+	#[inline]
+	pub fn cpus(&self) -> Token<Number> { get(self, "cpus") }
 
-    /// The megabytes of memory for each admin cluster node that serves as a control plane for this VMware User
-    /// Cluster (default: 8192 MB memory).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn memory(&self) -> rt::Token<rt::Number> { rt::get(self, "memory") }
+	/// The megabytes of memory for each admin cluster node that serves as a control plane for this VMware User
+	/// Cluster (default: 8192 MB memory).
+	#[inline]
+	pub fn memory(&self) -> Token<Number> { get(self, "memory") }
 
-    /// The number of control plane nodes for this VMware User Cluster. (default: 1 replica).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replicas(&self) -> rt::Token<rt::Number> { rt::get(self, "replicas") }
+	/// The number of control plane nodes for this VMware User Cluster. (default: 1 replica).
+	#[inline]
+	pub fn replicas(&self) -> Token<Number> { get(self, "replicas") }
 
-    /// Vsphere-specific config.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn vsphere_config(&self) -> rt::List<GkeonpremVmwareClusterControlPlaneNodeVsphereConfigOutputReference> { rt::get(self, "vsphere_config") }
+	/// Vsphere-specific config.
+	///
+	/// Computed.
+	#[inline]
+	pub fn vsphere_config(&self) -> List<GkeonpremVmwareClusterControlPlaneNodeVsphereConfigOutputReference> { get(self, "vsphere_config") }
 }
 
 rt::shape!(GkeonpremVmwareClusterDataplaneV2OutputReference, GkeonpremVmwareClusterDataplaneV2);
 
 impl<S> GkeonpremVmwareClusterDataplaneV2<S> {
-    /// Enable advanced networking which requires dataplane_v2_enabled to be set true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_networking(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "advanced_networking", value) }
+	/// Enable advanced networking which requires dataplane_v2_enabled to be set true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_networking(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "advanced_networking", value) }
 
-    /// Enables Dataplane V2.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dataplane_v2_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "dataplane_v2_enabled", value) }
+	/// Enables Dataplane V2.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dataplane_v2_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "dataplane_v2_enabled", value) }
 
-    /// Enable Dataplane V2 for clusters with Windows nodes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn windows_dataplane_v2_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "windows_dataplane_v2_enabled", value) }
+	/// Enable Dataplane V2 for clusters with Windows nodes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn windows_dataplane_v2_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "windows_dataplane_v2_enabled", value) }
 }
 
 impl GkeonpremVmwareClusterDataplaneV2OutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_networking"),
-        rt::optional("dataplane_v2_enabled"),
-        rt::optional("windows_dataplane_v2_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_networking"),
+		optional("dataplane_v2_enabled"),
+		optional("windows_dataplane_v2_enabled"),
+	];
 
-    /// Enable advanced networking which requires dataplane_v2_enabled to be set true.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advanced_networking(&self) -> rt::Token<bool> { rt::get(self, "advanced_networking") }
+	/// Enable advanced networking which requires dataplane_v2_enabled to be set true.
+	#[inline]
+	pub fn advanced_networking(&self) -> Token<bool> { get(self, "advanced_networking") }
 
-    /// Enables Dataplane V2.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dataplane_v2_enabled(&self) -> rt::Token<bool> { rt::get(self, "dataplane_v2_enabled") }
+	/// Enables Dataplane V2.
+	#[inline]
+	pub fn dataplane_v2_enabled(&self) -> Token<bool> { get(self, "dataplane_v2_enabled") }
 
-    /// Enable Dataplane V2 for clusters with Windows nodes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn windows_dataplane_v2_enabled(&self) -> rt::Token<bool> { rt::get(self, "windows_dataplane_v2_enabled") }
+	/// Enable Dataplane V2 for clusters with Windows nodes.
+	#[inline]
+	pub fn windows_dataplane_v2_enabled(&self) -> Token<bool> { get(self, "windows_dataplane_v2_enabled") }
 }
 
 rt::shape!(GkeonpremVmwareClusterFleetOutputReference);
 
 impl GkeonpremVmwareClusterFleetOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("membership")];
+	const TABLE: &[rt::Member] = &[optional("membership")];
 
-    /// Optional.
-    #[inline]
-    pub fn membership(&self) -> rt::Token<String> { rt::get(self, "membership") }
+	#[inline]
+	pub fn membership(&self) -> Token<String> { get(self, "membership") }
 }
 
 rt::shape!(GkeonpremVmwareClusterLoadBalancerOutputReference, GkeonpremVmwareClusterLoadBalancer);
 
 impl<S> GkeonpremVmwareClusterLoadBalancer<S> {
-    /// Configuration for F5 Big IP typed load balancers.
-    ///
-    /// Rule: at most one of `f5_config`, `manual_lb_config`, `metal_lb_config`. Rule: `f5_config` or `manual_lb_config` or `metal_lb_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn f5_config(self, build: impl rt::Build<GkeonpremVmwareClusterLoadBalancerF5Config>) -> Self { rt::nest(self, "f5_config", build) }
+	/// Configuration for F5 Big IP typed load balancers.
+	///
+	/// Rule: at most one of `f5_config`, `manual_lb_config`, `metal_lb_config`. Rule: `f5_config` or `manual_lb_config` or `metal_lb_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn f5_config(self, build: impl Build<GkeonpremVmwareClusterLoadBalancerF5Config>) -> Self { nest(self, "f5_config", build) }
 
-    /// Manually configured load balancers.
-    ///
-    /// Rule: at most one of `f5_config`, `manual_lb_config`, `metal_lb_config`. Rule: `f5_config` or `manual_lb_config` or `metal_lb_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn manual_lb_config(self, build: impl rt::Build<GkeonpremVmwareClusterLoadBalancerManualLbConfig>) -> Self { rt::nest(self, "manual_lb_config", build) }
+	/// Manually configured load balancers.
+	///
+	/// Rule: at most one of `f5_config`, `manual_lb_config`, `metal_lb_config`. Rule: `f5_config` or `manual_lb_config` or `metal_lb_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn manual_lb_config(self, build: impl Build<GkeonpremVmwareClusterLoadBalancerManualLbConfig>) -> Self { nest(self, "manual_lb_config", build) }
 
-    /// Configuration for MetalLB typed load balancers.
-    ///
-    /// Rule: at most one of `f5_config`, `manual_lb_config`, `metal_lb_config`. Rule: `f5_config` or `manual_lb_config` or `metal_lb_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metal_lb_config(self, build: impl rt::Build<GkeonpremVmwareClusterLoadBalancerMetalLbConfig>) -> Self { rt::nest(self, "metal_lb_config", build) }
+	/// Configuration for MetalLB typed load balancers.
+	///
+	/// Rule: at most one of `f5_config`, `manual_lb_config`, `metal_lb_config`. Rule: `f5_config` or `manual_lb_config` or `metal_lb_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metal_lb_config(self, build: impl Build<GkeonpremVmwareClusterLoadBalancerMetalLbConfig>) -> Self { nest(self, "metal_lb_config", build) }
 
-    /// The VIPs used by the load balancer.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vip_config(self, build: impl rt::Build<GkeonpremVmwareClusterLoadBalancerVipConfig>) -> Self { rt::nest(self, "vip_config", build) }
+	/// The VIPs used by the load balancer.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vip_config(self, build: impl Build<GkeonpremVmwareClusterLoadBalancerVipConfig>) -> Self { nest(self, "vip_config", build) }
 }
 
 impl GkeonpremVmwareClusterLoadBalancerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("f5_config").list().block::<GkeonpremVmwareClusterLoadBalancerF5ConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["f5_config", "manual_lb_config", "metal_lb_config"]), rt::Rule::Needs("", &["f5_config", "manual_lb_config", "metal_lb_config"]), ]),
-        rt::optional("manual_lb_config").list().block::<GkeonpremVmwareClusterLoadBalancerManualLbConfigOutputReference>().items(0, 1),
-        rt::optional("metal_lb_config").list().block::<GkeonpremVmwareClusterLoadBalancerMetalLbConfigOutputReference>().items(0, 1),
-        rt::optional("vip_config").list().block::<GkeonpremVmwareClusterLoadBalancerVipConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("f5_config").list().block::<GkeonpremVmwareClusterLoadBalancerF5ConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["f5_config", "manual_lb_config", "metal_lb_config"]), rt::Rule::Needs("", &["f5_config", "manual_lb_config", "metal_lb_config"])]),
+		optional("manual_lb_config").list().block::<GkeonpremVmwareClusterLoadBalancerManualLbConfigOutputReference>().items(0, 1),
+		optional("metal_lb_config").list().block::<GkeonpremVmwareClusterLoadBalancerMetalLbConfigOutputReference>().items(0, 1),
+		optional("vip_config").list().block::<GkeonpremVmwareClusterLoadBalancerVipConfigOutputReference>().items(0, 1),
+	];
 
-    /// Configuration for F5 Big IP typed load balancers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn f5_config(&self) -> GkeonpremVmwareClusterLoadBalancerF5ConfigOutputReference { rt::get(self, "f5_config") }
+	/// Configuration for F5 Big IP typed load balancers.
+	#[inline]
+	pub fn f5_config(&self) -> GkeonpremVmwareClusterLoadBalancerF5ConfigOutputReference { get(self, "f5_config") }
 
-    /// Manually configured load balancers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn manual_lb_config(&self) -> GkeonpremVmwareClusterLoadBalancerManualLbConfigOutputReference { rt::get(self, "manual_lb_config") }
+	/// Manually configured load balancers.
+	#[inline]
+	pub fn manual_lb_config(&self) -> GkeonpremVmwareClusterLoadBalancerManualLbConfigOutputReference { get(self, "manual_lb_config") }
 
-    /// Configuration for MetalLB typed load balancers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metal_lb_config(&self) -> GkeonpremVmwareClusterLoadBalancerMetalLbConfigOutputReference { rt::get(self, "metal_lb_config") }
+	/// Configuration for MetalLB typed load balancers.
+	#[inline]
+	pub fn metal_lb_config(&self) -> GkeonpremVmwareClusterLoadBalancerMetalLbConfigOutputReference { get(self, "metal_lb_config") }
 
-    /// The VIPs used by the load balancer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vip_config(&self) -> GkeonpremVmwareClusterLoadBalancerVipConfigOutputReference { rt::get(self, "vip_config") }
+	/// The VIPs used by the load balancer.
+	#[inline]
+	pub fn vip_config(&self) -> GkeonpremVmwareClusterLoadBalancerVipConfigOutputReference { get(self, "vip_config") }
 }
 
 rt::shape!(GkeonpremVmwareClusterNetworkConfigOutputReference, GkeonpremVmwareClusterNetworkConfig, R0 = required::pod_address_cidr_blocks, R1 = required::service_address_cidr_blocks);
 
 impl<R0, R1> GkeonpremVmwareClusterNetworkConfig<(R0, R1)> {
-    /// All pods in the cluster are assigned an RFC1918 IPv4 address from these ranges. Only a single range is
-    /// supported. This field cannot be changed after creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pod_address_cidr_blocks(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> GkeonpremVmwareClusterNetworkConfig<(rt::Given, R1)> { rt::set(self, "pod_address_cidr_blocks", value) }
+	/// All pods in the cluster are assigned an RFC1918 IPv4 address from these ranges. Only a single range is
+	/// supported. This field cannot be changed after creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pod_address_cidr_blocks(self, value: impl Arg<List<Token<String>>>) -> GkeonpremVmwareClusterNetworkConfig<(rt::Given, R1)> { set(self, "pod_address_cidr_blocks", value) }
 
-    /// All services in the cluster are assigned an RFC1918 IPv4 address from these ranges. Only a single range is
-    /// supported.. This field cannot be changed after creation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_address_cidr_blocks(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> GkeonpremVmwareClusterNetworkConfig<(R0, rt::Given)> { rt::set(self, "service_address_cidr_blocks", value) }
+	/// All services in the cluster are assigned an RFC1918 IPv4 address from these ranges. Only a single range is
+	/// supported.. This field cannot be changed after creation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_address_cidr_blocks(self, value: impl Arg<List<Token<String>>>) -> GkeonpremVmwareClusterNetworkConfig<(R0, rt::Given)> { set(self, "service_address_cidr_blocks", value) }
 }
 
 impl<S> GkeonpremVmwareClusterNetworkConfig<S> {
-    /// Configuration for control plane V2 mode.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn control_plane_v2_config(self, build: impl rt::Build<GkeonpremVmwareClusterNetworkConfigControlPlaneV2Config>) -> Self { rt::nest(self, "control_plane_v2_config", build) }
+	/// Configuration for control plane V2 mode.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn control_plane_v2_config(self, build: impl Build<GkeonpremVmwareClusterNetworkConfigControlPlaneV2Config>) -> Self { nest(self, "control_plane_v2_config", build) }
 
-    /// Configuration settings for a DHCP IP configuration.
-    ///
-    /// Rule: at most one of `dhcp_ip_config`, `static_ip_config`. Rule: `dhcp_ip_config` or `static_ip_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dhcp_ip_config(self, build: impl rt::Build<GkeonpremVmwareClusterAutoRepairConfig>) -> Self { rt::nest(self, "dhcp_ip_config", build) }
+	/// Configuration settings for a DHCP IP configuration.
+	///
+	/// Rule: at most one of `dhcp_ip_config`, `static_ip_config`. Rule: `dhcp_ip_config` or `static_ip_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dhcp_ip_config(self, build: impl Build<GkeonpremVmwareClusterAutoRepairConfig>) -> Self { nest(self, "dhcp_ip_config", build) }
 
-    /// Represents common network settings irrespective of the host's IP address.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host_config(self, build: impl rt::Build<GkeonpremVmwareClusterNetworkConfigHostConfig>) -> Self { rt::nest(self, "host_config", build) }
+	/// Represents common network settings irrespective of the host's IP address.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host_config(self, build: impl Build<GkeonpremVmwareClusterNetworkConfigHostConfig>) -> Self { nest(self, "host_config", build) }
 
-    /// Configuration settings for a static IP configuration.
-    ///
-    /// Rule: at most one of `dhcp_ip_config`, `static_ip_config`. Rule: `dhcp_ip_config` or `static_ip_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn static_ip_config(self, build: impl rt::Build<GkeonpremVmwareClusterNetworkConfigStaticIpConfig>) -> Self { rt::nest(self, "static_ip_config", build) }
+	/// Configuration settings for a static IP configuration.
+	///
+	/// Rule: at most one of `dhcp_ip_config`, `static_ip_config`. Rule: `dhcp_ip_config` or `static_ip_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn static_ip_config(self, build: impl Build<GkeonpremVmwareClusterNetworkConfigStaticIpConfig>) -> Self { nest(self, "static_ip_config", build) }
 
-    /// vcenter_network specifies vCenter network name. Inherited from the admin cluster.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn vcenter_network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vcenter_network", value) }
+	/// vcenter_network specifies vCenter network name. Inherited from the admin cluster.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn vcenter_network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vcenter_network", value) }
 }
 
 impl GkeonpremVmwareClusterNetworkConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("control_plane_v2_config").list().block::<GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigOutputReference>().items(0, 1),
-        rt::optional("dhcp_ip_config").list().block::<GkeonpremVmwareClusterAutoRepairConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["dhcp_ip_config", "static_ip_config"]), rt::Rule::Needs("", &["dhcp_ip_config", "static_ip_config"]), ]),
-        rt::optional("host_config").list().block::<GkeonpremVmwareClusterNetworkConfigHostConfigOutputReference>().items(0, 1),
-        rt::required("pod_address_cidr_blocks").list(),
-        rt::required("service_address_cidr_blocks").list(),
-        rt::optional("static_ip_config").list().block::<GkeonpremVmwareClusterNetworkConfigStaticIpConfigOutputReference>().items(0, 1),
-        rt::optional("vcenter_network"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("control_plane_v2_config").list().block::<GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigOutputReference>().items(0, 1),
+		optional("dhcp_ip_config").list().block::<GkeonpremVmwareClusterAutoRepairConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["dhcp_ip_config", "static_ip_config"]), rt::Rule::Needs("", &["dhcp_ip_config", "static_ip_config"])]),
+		optional("host_config").list().block::<GkeonpremVmwareClusterNetworkConfigHostConfigOutputReference>().items(0, 1),
+		required("pod_address_cidr_blocks").list(),
+		required("service_address_cidr_blocks").list(),
+		optional("static_ip_config").list().block::<GkeonpremVmwareClusterNetworkConfigStaticIpConfigOutputReference>().items(0, 1),
+		optional("vcenter_network"),
+	];
 
-    /// Configuration for control plane V2 mode.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn control_plane_v2_config(&self) -> GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigOutputReference { rt::get(self, "control_plane_v2_config") }
+	/// Configuration for control plane V2 mode.
+	#[inline]
+	pub fn control_plane_v2_config(&self) -> GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigOutputReference { get(self, "control_plane_v2_config") }
 
-    /// Configuration settings for a DHCP IP configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dhcp_ip_config(&self) -> GkeonpremVmwareClusterAutoRepairConfigOutputReference { rt::get(self, "dhcp_ip_config") }
+	/// Configuration settings for a DHCP IP configuration.
+	#[inline]
+	pub fn dhcp_ip_config(&self) -> GkeonpremVmwareClusterAutoRepairConfigOutputReference { get(self, "dhcp_ip_config") }
 
-    /// Represents common network settings irrespective of the host's IP address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host_config(&self) -> GkeonpremVmwareClusterNetworkConfigHostConfigOutputReference { rt::get(self, "host_config") }
+	/// Represents common network settings irrespective of the host's IP address.
+	#[inline]
+	pub fn host_config(&self) -> GkeonpremVmwareClusterNetworkConfigHostConfigOutputReference { get(self, "host_config") }
 
-    /// All pods in the cluster are assigned an RFC1918 IPv4 address from these ranges.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pod_address_cidr_blocks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "pod_address_cidr_blocks") }
+	/// All pods in the cluster are assigned an RFC1918 IPv4 address from these ranges.
+	#[inline]
+	pub fn pod_address_cidr_blocks(&self) -> List<Token<String>> { get(self, "pod_address_cidr_blocks") }
 
-    /// All services in the cluster are assigned an RFC1918 IPv4 address from these ranges.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_address_cidr_blocks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "service_address_cidr_blocks") }
+	/// All services in the cluster are assigned an RFC1918 IPv4 address from these ranges.
+	#[inline]
+	pub fn service_address_cidr_blocks(&self) -> List<Token<String>> { get(self, "service_address_cidr_blocks") }
 
-    /// Configuration settings for a static IP configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn static_ip_config(&self) -> GkeonpremVmwareClusterNetworkConfigStaticIpConfigOutputReference { rt::get(self, "static_ip_config") }
+	/// Configuration settings for a static IP configuration.
+	#[inline]
+	pub fn static_ip_config(&self) -> GkeonpremVmwareClusterNetworkConfigStaticIpConfigOutputReference { get(self, "static_ip_config") }
 
-    /// vcenter_network specifies vCenter network name.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn vcenter_network(&self) -> rt::Token<String> { rt::get(self, "vcenter_network") }
+	/// vcenter_network specifies vCenter network name.
+	#[inline]
+	pub fn vcenter_network(&self) -> Token<String> { get(self, "vcenter_network") }
 }
 
 rt::shape!(GkeonpremVmwareClusterStatusOutputReference);
 
 impl GkeonpremVmwareClusterStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("conditions").list().object::<GkeonpremVmwareClusterStatusConditionsOutputReference>(),
-        rt::optional("error_message"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("conditions").list().object::<GkeonpremVmwareClusterStatusConditionsOutputReference>(),
+		optional("error_message"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn conditions(&self) -> rt::List<GkeonpremVmwareClusterStatusConditionsOutputReference> { rt::get(self, "conditions") }
+	#[inline]
+	pub fn conditions(&self) -> List<GkeonpremVmwareClusterStatusConditionsOutputReference> { get(self, "conditions") }
 
-    /// Optional.
-    #[inline]
-    pub fn error_message(&self) -> rt::Token<String> { rt::get(self, "error_message") }
+	#[inline]
+	pub fn error_message(&self) -> Token<String> { get(self, "error_message") }
 }
 
 rt::shape!(GkeonpremVmwareClusterStorageOutputReference, GkeonpremVmwareClusterStorage, R0 = required::vsphere_csi_disabled);
 
 impl<R0> GkeonpremVmwareClusterStorage<(R0,)> {
-    /// Whether or not to deploy vSphere CSI components in the VMware User Cluster. Enabled by default.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn vsphere_csi_disabled(self, value: impl rt::Arg<rt::Token<bool>>) -> GkeonpremVmwareClusterStorage<(rt::Given,)> { rt::set(self, "vsphere_csi_disabled", value) }
+	/// Whether or not to deploy vSphere CSI components in the VMware User Cluster. Enabled by default.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn vsphere_csi_disabled(self, value: impl Arg<Token<bool>>) -> GkeonpremVmwareClusterStorage<(rt::Given,)> { set(self, "vsphere_csi_disabled", value) }
 }
 
 impl GkeonpremVmwareClusterStorageOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("vsphere_csi_disabled")];
+	const TABLE: &[rt::Member] = &[required("vsphere_csi_disabled")];
 
-    /// Whether or not to deploy vSphere CSI components in the VMware User Cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn vsphere_csi_disabled(&self) -> rt::Token<bool> { rt::get(self, "vsphere_csi_disabled") }
+	/// Whether or not to deploy vSphere CSI components in the VMware User Cluster.
+	#[inline]
+	pub fn vsphere_csi_disabled(&self) -> Token<bool> { get(self, "vsphere_csi_disabled") }
 }
 
 rt::shape!(GkeonpremVmwareClusterTimeoutsOutputReference, GkeonpremVmwareClusterTimeouts);
 
 impl<S> GkeonpremVmwareClusterTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl GkeonpremVmwareClusterTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(GkeonpremVmwareClusterUpgradePolicyOutputReference, GkeonpremVmwareClusterUpgradePolicy);
 
 impl<S> GkeonpremVmwareClusterUpgradePolicy<S> {
-    /// Controls whether the upgrade applies to the control plane only.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn control_plane_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "control_plane_only", value) }
+	/// Controls whether the upgrade applies to the control plane only.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn control_plane_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "control_plane_only", value) }
 }
 
 impl GkeonpremVmwareClusterUpgradePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("control_plane_only")];
+	const TABLE: &[rt::Member] = &[optional("control_plane_only")];
 
-    /// Controls whether the upgrade applies to the control plane only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn control_plane_only(&self) -> rt::Token<bool> { rt::get(self, "control_plane_only") }
+	/// Controls whether the upgrade applies to the control plane only.
+	#[inline]
+	pub fn control_plane_only(&self) -> Token<bool> { get(self, "control_plane_only") }
 }
 
 rt::shape!(GkeonpremVmwareClusterValidationCheckOutputReference);
 
 impl GkeonpremVmwareClusterValidationCheckOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("options"),
-        rt::optional("scenario"),
-        rt::optional("status").list().object::<GkeonpremVmwareClusterValidationCheckStatusOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("options"),
+		optional("scenario"),
+		optional("status").list().object::<GkeonpremVmwareClusterValidationCheckStatusOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn options(&self) -> rt::Token<String> { rt::get(self, "options") }
+	#[inline]
+	pub fn options(&self) -> Token<String> { get(self, "options") }
 
-    /// Optional.
-    #[inline]
-    pub fn scenario(&self) -> rt::Token<String> { rt::get(self, "scenario") }
+	#[inline]
+	pub fn scenario(&self) -> Token<String> { get(self, "scenario") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn status(&self) -> rt::List<GkeonpremVmwareClusterValidationCheckStatusOutputReference> { rt::get(self, "status") }
+	#[inline]
+	pub fn status(&self) -> List<GkeonpremVmwareClusterValidationCheckStatusOutputReference> { get(self, "status") }
 }
 
 rt::shape!(GkeonpremVmwareClusterVcenterOutputReference, GkeonpremVmwareClusterVcenter);
 
 impl<S> GkeonpremVmwareClusterVcenter<S> {
-    /// Contains the vCenter CA certificate public key for SSL verification.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ca_cert_data(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ca_cert_data", value) }
+	/// Contains the vCenter CA certificate public key for SSL verification.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ca_cert_data(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ca_cert_data", value) }
 
-    /// The name of the vCenter cluster for the user cluster.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster", value) }
+	/// The name of the vCenter cluster for the user cluster.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster", value) }
 
-    /// The name of the vCenter datacenter for the user cluster.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn datacenter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "datacenter", value) }
+	/// The name of the vCenter datacenter for the user cluster.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn datacenter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "datacenter", value) }
 
-    /// The name of the vCenter datastore for the user cluster.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn datastore(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "datastore", value) }
+	/// The name of the vCenter datastore for the user cluster.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn datastore(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "datastore", value) }
 
-    /// The name of the vCenter folder for the user cluster.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "folder", value) }
+	/// The name of the vCenter folder for the user cluster.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "folder", value) }
 
-    /// The name of the vCenter resource pool for the user cluster.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn resource_pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource_pool", value) }
+	/// The name of the vCenter resource pool for the user cluster.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn resource_pool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resource_pool", value) }
 
-    /// The name of the vCenter storage policy for the user cluster.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn storage_policy_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_policy_name", value) }
+	/// The name of the vCenter storage policy for the user cluster.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn storage_policy_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_policy_name", value) }
 }
 
 impl GkeonpremVmwareClusterVcenterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("address"),
-        rt::optional("ca_cert_data"),
-        rt::optional("cluster"),
-        rt::optional("datacenter"),
-        rt::optional("datastore"),
-        rt::optional("folder"),
-        rt::optional("resource_pool"),
-        rt::optional("storage_policy_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("address"),
+		optional("ca_cert_data"),
+		optional("cluster"),
+		optional("datacenter"),
+		optional("datastore"),
+		optional("folder"),
+		optional("resource_pool"),
+		optional("storage_policy_name"),
+	];
 
-    /// The vCenter IP address.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn address(&self) -> rt::Token<String> { rt::get(self, "address") }
+	/// The vCenter IP address.
+	///
+	/// Computed.
+	#[inline]
+	pub fn address(&self) -> Token<String> { get(self, "address") }
 
-    /// Contains the vCenter CA certificate public key for SSL verification.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ca_cert_data(&self) -> rt::Token<String> { rt::get(self, "ca_cert_data") }
+	/// Contains the vCenter CA certificate public key for SSL verification.
+	#[inline]
+	pub fn ca_cert_data(&self) -> Token<String> { get(self, "ca_cert_data") }
 
-    /// The name of the vCenter cluster for the user cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	/// The name of the vCenter cluster for the user cluster.
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// The name of the vCenter datacenter for the user cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn datacenter(&self) -> rt::Token<String> { rt::get(self, "datacenter") }
+	/// The name of the vCenter datacenter for the user cluster.
+	#[inline]
+	pub fn datacenter(&self) -> Token<String> { get(self, "datacenter") }
 
-    /// The name of the vCenter datastore for the user cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn datastore(&self) -> rt::Token<String> { rt::get(self, "datastore") }
+	/// The name of the vCenter datastore for the user cluster.
+	#[inline]
+	pub fn datastore(&self) -> Token<String> { get(self, "datastore") }
 
-    /// The name of the vCenter folder for the user cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	/// The name of the vCenter folder for the user cluster.
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// The name of the vCenter resource pool for the user cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn resource_pool(&self) -> rt::Token<String> { rt::get(self, "resource_pool") }
+	/// The name of the vCenter resource pool for the user cluster.
+	#[inline]
+	pub fn resource_pool(&self) -> Token<String> { get(self, "resource_pool") }
 
-    /// The name of the vCenter storage policy for the user cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn storage_policy_name(&self) -> rt::Token<String> { rt::get(self, "storage_policy_name") }
+	/// The name of the vCenter storage policy for the user cluster.
+	#[inline]
+	pub fn storage_policy_name(&self) -> Token<String> { get(self, "storage_policy_name") }
 }
 
 rt::shape!(GkeonpremVmwareClusterAuthorizationAdminUsersOutputReference, GkeonpremVmwareClusterAuthorizationAdminUsers, R0 = required::username);
 
 impl<R0> GkeonpremVmwareClusterAuthorizationAdminUsers<(R0,)> {
-    /// The name of the user, e.g. 'my-gcp-id@gmail.com'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareClusterAuthorizationAdminUsers<(rt::Given,)> { rt::set(self, "username", value) }
+	/// The name of the user, e.g. 'my-gcp-id@gmail.com'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareClusterAuthorizationAdminUsers<(rt::Given,)> { set(self, "username", value) }
 }
 
 impl GkeonpremVmwareClusterAuthorizationAdminUsersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("username")];
+	const TABLE: &[rt::Member] = &[required("username")];
 
-    /// The name of the user, e.g. 'my-gcp-id@gmail.com'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// The name of the user, e.g. 'my-gcp-id@gmail.com'.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(GkeonpremVmwareClusterControlPlaneNodeVsphereConfigOutputReference);
 
 impl GkeonpremVmwareClusterControlPlaneNodeVsphereConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("datastore"),
-        rt::optional("storage_policy_name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("datastore"), optional("storage_policy_name")];
 
-    /// Optional.
-    #[inline]
-    pub fn datastore(&self) -> rt::Token<String> { rt::get(self, "datastore") }
+	#[inline]
+	pub fn datastore(&self) -> Token<String> { get(self, "datastore") }
 
-    /// Optional.
-    #[inline]
-    pub fn storage_policy_name(&self) -> rt::Token<String> { rt::get(self, "storage_policy_name") }
+	#[inline]
+	pub fn storage_policy_name(&self) -> Token<String> { get(self, "storage_policy_name") }
 }
 
 rt::shape!(GkeonpremVmwareClusterLoadBalancerF5ConfigOutputReference, GkeonpremVmwareClusterLoadBalancerF5Config);
 
 impl<S> GkeonpremVmwareClusterLoadBalancerF5Config<S> {
-    /// The load balancer's IP address.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "address", value) }
+	/// The load balancer's IP address.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "address", value) }
 
-    /// he preexisting partition to be used by the load balancer. T his partition is usually created for the admin
-    /// cluster for example: 'my-f5-admin-partition'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn partition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "partition", value) }
+	/// he preexisting partition to be used by the load balancer. T his partition is usually created for the admin
+	/// cluster for example: 'my-f5-admin-partition'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn partition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "partition", value) }
 
-    /// The pool name. Only necessary, if using SNAT.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn snat_pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "snat_pool", value) }
+	/// The pool name. Only necessary, if using SNAT.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn snat_pool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "snat_pool", value) }
 }
 
 impl GkeonpremVmwareClusterLoadBalancerF5ConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("address"),
-        rt::optional("partition"),
-        rt::optional("snat_pool"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("address"), optional("partition"), optional("snat_pool")];
 
-    /// The load balancer's IP address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn address(&self) -> rt::Token<String> { rt::get(self, "address") }
+	/// The load balancer's IP address.
+	#[inline]
+	pub fn address(&self) -> Token<String> { get(self, "address") }
 
-    /// he preexisting partition to be used by the load balancer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn partition(&self) -> rt::Token<String> { rt::get(self, "partition") }
+	/// he preexisting partition to be used by the load balancer.
+	#[inline]
+	pub fn partition(&self) -> Token<String> { get(self, "partition") }
 
-    /// The pool name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn snat_pool(&self) -> rt::Token<String> { rt::get(self, "snat_pool") }
+	/// The pool name.
+	#[inline]
+	pub fn snat_pool(&self) -> Token<String> { get(self, "snat_pool") }
 }
 
 rt::shape!(GkeonpremVmwareClusterLoadBalancerManualLbConfigOutputReference, GkeonpremVmwareClusterLoadBalancerManualLbConfig);
 
 impl<S> GkeonpremVmwareClusterLoadBalancerManualLbConfig<S> {
-    /// NodePort for control plane service. The Kubernetes API server in the admin cluster is implemented as a
-    /// Service of type NodePort (ex. 30968).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn control_plane_node_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "control_plane_node_port", value) }
+	/// NodePort for control plane service. The Kubernetes API server in the admin cluster is implemented as a
+	/// Service of type NodePort (ex. 30968).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn control_plane_node_port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "control_plane_node_port", value) }
 
-    /// NodePort for ingress service's http. The ingress service in the admin cluster is implemented as a Service of
-    /// type NodePort (ex. 32527).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ingress_http_node_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "ingress_http_node_port", value) }
+	/// NodePort for ingress service's http. The ingress service in the admin cluster is implemented as a Service of
+	/// type NodePort (ex. 32527).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ingress_http_node_port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "ingress_http_node_port", value) }
 
-    /// NodePort for ingress service's https. The ingress service in the admin cluster is implemented as a Service
-    /// of type NodePort (ex. 30139).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ingress_https_node_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "ingress_https_node_port", value) }
+	/// NodePort for ingress service's https. The ingress service in the admin cluster is implemented as a Service
+	/// of type NodePort (ex. 30139).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ingress_https_node_port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "ingress_https_node_port", value) }
 
-    /// NodePort for konnectivity server service running as a sidecar in each kube-apiserver pod (ex. 30564).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn konnectivity_server_node_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "konnectivity_server_node_port", value) }
+	/// NodePort for konnectivity server service running as a sidecar in each kube-apiserver pod (ex. 30564).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn konnectivity_server_node_port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "konnectivity_server_node_port", value) }
 }
 
 impl GkeonpremVmwareClusterLoadBalancerManualLbConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("control_plane_node_port"),
-        rt::optional("ingress_http_node_port"),
-        rt::optional("ingress_https_node_port"),
-        rt::optional("konnectivity_server_node_port"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("control_plane_node_port"),
+		optional("ingress_http_node_port"),
+		optional("ingress_https_node_port"),
+		optional("konnectivity_server_node_port"),
+	];
 
-    /// NodePort for control plane service.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn control_plane_node_port(&self) -> rt::Token<rt::Number> { rt::get(self, "control_plane_node_port") }
+	/// NodePort for control plane service.
+	#[inline]
+	pub fn control_plane_node_port(&self) -> Token<Number> { get(self, "control_plane_node_port") }
 
-    /// NodePort for ingress service's http.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ingress_http_node_port(&self) -> rt::Token<rt::Number> { rt::get(self, "ingress_http_node_port") }
+	/// NodePort for ingress service's http.
+	#[inline]
+	pub fn ingress_http_node_port(&self) -> Token<Number> { get(self, "ingress_http_node_port") }
 
-    /// NodePort for ingress service's https.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ingress_https_node_port(&self) -> rt::Token<rt::Number> { rt::get(self, "ingress_https_node_port") }
+	/// NodePort for ingress service's https.
+	#[inline]
+	pub fn ingress_https_node_port(&self) -> Token<Number> { get(self, "ingress_https_node_port") }
 
-    /// NodePort for konnectivity server service running as a sidecar in each kube-apiserver pod (ex. 30564).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn konnectivity_server_node_port(&self) -> rt::Token<rt::Number> { rt::get(self, "konnectivity_server_node_port") }
+	/// NodePort for konnectivity server service running as a sidecar in each kube-apiserver pod (ex. 30564).
+	#[inline]
+	pub fn konnectivity_server_node_port(&self) -> Token<Number> { get(self, "konnectivity_server_node_port") }
 }
 
 rt::shape!(GkeonpremVmwareClusterLoadBalancerMetalLbConfigOutputReference, GkeonpremVmwareClusterLoadBalancerMetalLbConfig, R0 = required::address_pools);
 
 impl<R0> GkeonpremVmwareClusterLoadBalancerMetalLbConfig<(R0,)> {
-    /// AddressPools is a list of non-overlapping IP pools used by load balancer typed services. All addresses must
-    /// be routable to load balancer nodes. IngressVIP must be included in the pools.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn address_pools(self, build: impl rt::Build<GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPools>) -> GkeonpremVmwareClusterLoadBalancerMetalLbConfig<(rt::Given,)> { rt::nest(self, "address_pools", build) }
+	/// AddressPools is a list of non-overlapping IP pools used by load balancer typed services. All addresses must
+	/// be routable to load balancer nodes. IngressVIP must be included in the pools.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn address_pools(self, build: impl Build<GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPools>) -> GkeonpremVmwareClusterLoadBalancerMetalLbConfig<(rt::Given,)> { nest(self, "address_pools", build) }
 
-    /// Adds one `address_pools` for each of `items`.
-    #[track_caller]
-    pub fn address_pools_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPools, I>) -> GkeonpremVmwareClusterLoadBalancerMetalLbConfig<(rt::Given,)> { rt::nest_each(self, "address_pools", items, build) }
+	/// Adds one `address_pools` for each of `items`.
+	#[track_caller]
+	pub fn address_pools_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPools, I>) -> GkeonpremVmwareClusterLoadBalancerMetalLbConfig<(rt::Given,)> { nest_each(self, "address_pools", items, build) }
 }
 
 impl GkeonpremVmwareClusterLoadBalancerMetalLbConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("address_pools").list().block::<GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPoolsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("address_pools").list().block::<GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPoolsOutputReference>().items(1, 0)];
 
-    /// AddressPools is a list of non-overlapping IP pools used by load balancer typed services.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn address_pools(&self) -> rt::List<GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPoolsOutputReference> { rt::get(self, "address_pools") }
+	/// AddressPools is a list of non-overlapping IP pools used by load balancer typed services.
+	#[inline]
+	pub fn address_pools(&self) -> List<GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPoolsOutputReference> { get(self, "address_pools") }
 }
 
 rt::shape!(GkeonpremVmwareClusterLoadBalancerVipConfigOutputReference, GkeonpremVmwareClusterLoadBalancerVipConfig);
 
 impl<S> GkeonpremVmwareClusterLoadBalancerVipConfig<S> {
-    /// The VIP which you previously set aside for the Kubernetes API of this cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn control_plane_vip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "control_plane_vip", value) }
+	/// The VIP which you previously set aside for the Kubernetes API of this cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn control_plane_vip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "control_plane_vip", value) }
 
-    /// The VIP which you previously set aside for ingress traffic into this cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ingress_vip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ingress_vip", value) }
+	/// The VIP which you previously set aside for ingress traffic into this cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ingress_vip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ingress_vip", value) }
 }
 
 impl GkeonpremVmwareClusterLoadBalancerVipConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("control_plane_vip"),
-        rt::optional("ingress_vip"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("control_plane_vip"), optional("ingress_vip")];
 
-    /// The VIP which you previously set aside for the Kubernetes API of this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn control_plane_vip(&self) -> rt::Token<String> { rt::get(self, "control_plane_vip") }
+	/// The VIP which you previously set aside for the Kubernetes API of this cluster.
+	#[inline]
+	pub fn control_plane_vip(&self) -> Token<String> { get(self, "control_plane_vip") }
 
-    /// The VIP which you previously set aside for ingress traffic into this cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ingress_vip(&self) -> rt::Token<String> { rt::get(self, "ingress_vip") }
+	/// The VIP which you previously set aside for ingress traffic into this cluster.
+	#[inline]
+	pub fn ingress_vip(&self) -> Token<String> { get(self, "ingress_vip") }
 }
 
 rt::shape!(GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigOutputReference, GkeonpremVmwareClusterNetworkConfigControlPlaneV2Config);
 
 impl<S> GkeonpremVmwareClusterNetworkConfigControlPlaneV2Config<S> {
-    /// Static IP addresses for the control plane nodes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn control_plane_ip_block(self, build: impl rt::Build<GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlock>) -> Self { rt::nest(self, "control_plane_ip_block", build) }
+	/// Static IP addresses for the control plane nodes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn control_plane_ip_block(self, build: impl Build<GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlock>) -> Self { nest(self, "control_plane_ip_block", build) }
 }
 
 impl GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("control_plane_ip_block").list().block::<GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("control_plane_ip_block").list().block::<GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockOutputReference>().items(0, 1)];
 
-    /// Static IP addresses for the control plane nodes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn control_plane_ip_block(&self) -> GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockOutputReference { rt::get(self, "control_plane_ip_block") }
+	/// Static IP addresses for the control plane nodes.
+	#[inline]
+	pub fn control_plane_ip_block(&self) -> GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockOutputReference { get(self, "control_plane_ip_block") }
 }
 
 rt::shape!(GkeonpremVmwareClusterNetworkConfigHostConfigOutputReference, GkeonpremVmwareClusterNetworkConfigHostConfig);
 
 impl<S> GkeonpremVmwareClusterNetworkConfigHostConfig<S> {
-    /// DNS search domains.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dns_search_domains(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dns_search_domains", value) }
+	/// DNS search domains.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dns_search_domains(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dns_search_domains", value) }
 
-    /// DNS servers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dns_servers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dns_servers", value) }
+	/// DNS servers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dns_servers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dns_servers", value) }
 
-    /// NTP servers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ntp_servers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ntp_servers", value) }
+	/// NTP servers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ntp_servers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ntp_servers", value) }
 }
 
 impl GkeonpremVmwareClusterNetworkConfigHostConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dns_search_domains").list(),
-        rt::optional("dns_servers").list(),
-        rt::optional("ntp_servers").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dns_search_domains").list(),
+		optional("dns_servers").list(),
+		optional("ntp_servers").list(),
+	];
 
-    /// DNS search domains.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dns_search_domains(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dns_search_domains") }
+	/// DNS search domains.
+	#[inline]
+	pub fn dns_search_domains(&self) -> List<Token<String>> { get(self, "dns_search_domains") }
 
-    /// DNS servers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dns_servers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dns_servers") }
+	/// DNS servers.
+	#[inline]
+	pub fn dns_servers(&self) -> List<Token<String>> { get(self, "dns_servers") }
 
-    /// NTP servers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ntp_servers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ntp_servers") }
+	/// NTP servers.
+	#[inline]
+	pub fn ntp_servers(&self) -> List<Token<String>> { get(self, "ntp_servers") }
 }
 
 rt::shape!(GkeonpremVmwareClusterNetworkConfigStaticIpConfigOutputReference, GkeonpremVmwareClusterNetworkConfigStaticIpConfig, R0 = required::ip_blocks);
 
 impl<R0> GkeonpremVmwareClusterNetworkConfigStaticIpConfig<(R0,)> {
-    /// Represents the configuration values for static IP allocation to nodes.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn ip_blocks(self, build: impl rt::Build<GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocks>) -> GkeonpremVmwareClusterNetworkConfigStaticIpConfig<(rt::Given,)> { rt::nest(self, "ip_blocks", build) }
+	/// Represents the configuration values for static IP allocation to nodes.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn ip_blocks(self, build: impl Build<GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocks>) -> GkeonpremVmwareClusterNetworkConfigStaticIpConfig<(rt::Given,)> { nest(self, "ip_blocks", build) }
 
-    /// Adds one `ip_blocks` for each of `items`.
-    #[track_caller]
-    pub fn ip_blocks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocks, I>) -> GkeonpremVmwareClusterNetworkConfigStaticIpConfig<(rt::Given,)> { rt::nest_each(self, "ip_blocks", items, build) }
+	/// Adds one `ip_blocks` for each of `items`.
+	#[track_caller]
+	pub fn ip_blocks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocks, I>) -> GkeonpremVmwareClusterNetworkConfigStaticIpConfig<(rt::Given,)> { nest_each(self, "ip_blocks", items, build) }
 }
 
 impl GkeonpremVmwareClusterNetworkConfigStaticIpConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("ip_blocks").list().block::<GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("ip_blocks").list().block::<GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksOutputReference>().items(1, 0)];
 
-    /// Represents the configuration values for static IP allocation to nodes.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn ip_blocks(&self) -> rt::List<GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksOutputReference> { rt::get(self, "ip_blocks") }
+	/// Represents the configuration values for static IP allocation to nodes.
+	#[inline]
+	pub fn ip_blocks(&self) -> List<GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksOutputReference> { get(self, "ip_blocks") }
 }
 
 rt::shape!(GkeonpremVmwareClusterStatusConditionsOutputReference);
 
 impl GkeonpremVmwareClusterStatusConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("last_transition_time"),
-        rt::optional("message"),
-        rt::optional("reason"),
-        rt::optional("state"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("last_transition_time"),
+		optional("message"),
+		optional("reason"),
+		optional("state"),
+		optional("type"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn last_transition_time(&self) -> rt::Token<String> { rt::get(self, "last_transition_time") }
+	#[inline]
+	pub fn last_transition_time(&self) -> Token<String> { get(self, "last_transition_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	#[inline]
+	pub fn message(&self) -> Token<String> { get(self, "message") }
 
-    /// Optional.
-    #[inline]
-    pub fn reason(&self) -> rt::Token<String> { rt::get(self, "reason") }
+	#[inline]
+	pub fn reason(&self) -> Token<String> { get(self, "reason") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(GkeonpremVmwareClusterValidationCheckStatusOutputReference);
 
 impl GkeonpremVmwareClusterValidationCheckStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("result").list().object::<GkeonpremVmwareClusterValidationCheckStatusResultOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("result").list().object::<GkeonpremVmwareClusterValidationCheckStatusResultOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn result(&self) -> rt::List<GkeonpremVmwareClusterValidationCheckStatusResultOutputReference> { rt::get(self, "result") }
+	#[inline]
+	pub fn result(&self) -> List<GkeonpremVmwareClusterValidationCheckStatusResultOutputReference> { get(self, "result") }
 }
 
 rt::shape!(GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPoolsOutputReference, GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPools, R0 = required::addresses, R1 = required::pool);
 
 impl<R0, R1> GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPools<(R0, R1)> {
-    /// The addresses that are part of this pool. Each address must be either in the CIDR form (1.2.3.0/24) or range
-    /// form (1.2.3.1-1.2.3.5).
-    ///
-    /// Required. The description is that of `google_gkeonprem_vmware_cluster.load_balancer.metal_lb_config.address_pools`.
-    #[track_caller]
-    pub fn addresses(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPools<(rt::Given, R1)> { rt::set(self, "addresses", value) }
+	/// The addresses that are part of this pool. Each address must be either in the CIDR form (1.2.3.0/24) or range
+	/// form (1.2.3.1-1.2.3.5).
+	///
+	/// Required. The description is that of `google_gkeonprem_vmware_cluster.load_balancer.metal_lb_config.address_pools`.
+	#[track_caller]
+	pub fn addresses(self, value: impl Arg<List<Token<String>>>) -> GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPools<(rt::Given, R1)> { set(self, "addresses", value) }
 
-    /// The name of the address pool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pool(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPools<(R0, rt::Given)> { rt::set(self, "pool", value) }
+	/// The name of the address pool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pool(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPools<(R0, rt::Given)> { set(self, "pool", value) }
 }
 
 impl<S> GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPools<S> {
-    /// If true, avoid using IPs ending in .0 or .255. This avoids buggy consumer devices mistakenly dropping IPv4
-    /// traffic for those special IP addresses.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_vmware_cluster.load_balancer.metal_lb_config.address_pools`.
-    #[track_caller]
-    pub fn avoid_buggy_ips(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "avoid_buggy_ips", value) }
+	/// If true, avoid using IPs ending in .0 or .255. This avoids buggy consumer devices mistakenly dropping IPv4
+	/// traffic for those special IP addresses.
+	///
+	/// Optional. The description is that of `google_gkeonprem_vmware_cluster.load_balancer.metal_lb_config.address_pools`.
+	#[track_caller]
+	pub fn avoid_buggy_ips(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "avoid_buggy_ips", value) }
 
-    /// If true, prevent IP addresses from being automatically assigned.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn manual_assign(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "manual_assign", value) }
+	/// If true, prevent IP addresses from being automatically assigned.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn manual_assign(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "manual_assign", value) }
 }
 
 impl GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPoolsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("addresses").list(),
-        rt::optional("avoid_buggy_ips"),
-        rt::optional("manual_assign"),
-        rt::required("pool"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("addresses").list(),
+		optional("avoid_buggy_ips"),
+		optional("manual_assign"),
+		required("pool"),
+	];
 
-    /// The addresses that are part of this pool.
-    ///
-    /// Required. The description is that of `google_gkeonprem_vmware_cluster.load_balancer.metal_lb_config.address_pools`.
-    #[inline]
-    pub fn addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "addresses") }
+	/// The addresses that are part of this pool.
+	///
+	/// The description is that of `google_gkeonprem_vmware_cluster.load_balancer.metal_lb_config.address_pools`.
+	#[inline]
+	pub fn addresses(&self) -> List<Token<String>> { get(self, "addresses") }
 
-    /// If true, avoid using IPs ending in .0 or .255.
-    ///
-    /// Optional. The description is that of `google_gkeonprem_vmware_cluster.load_balancer.metal_lb_config.address_pools`.
-    #[inline]
-    pub fn avoid_buggy_ips(&self) -> rt::Token<bool> { rt::get(self, "avoid_buggy_ips") }
+	/// If true, avoid using IPs ending in .0 or .255.
+	///
+	/// The description is that of `google_gkeonprem_vmware_cluster.load_balancer.metal_lb_config.address_pools`.
+	#[inline]
+	pub fn avoid_buggy_ips(&self) -> Token<bool> { get(self, "avoid_buggy_ips") }
 
-    /// If true, prevent IP addresses from being automatically assigned.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn manual_assign(&self) -> rt::Token<bool> { rt::get(self, "manual_assign") }
+	/// If true, prevent IP addresses from being automatically assigned.
+	#[inline]
+	pub fn manual_assign(&self) -> Token<bool> { get(self, "manual_assign") }
 
-    /// The name of the address pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pool(&self) -> rt::Token<String> { rt::get(self, "pool") }
+	/// The name of the address pool.
+	#[inline]
+	pub fn pool(&self) -> Token<String> { get(self, "pool") }
 }
 
 rt::shape!(GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockOutputReference, GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlock);
 
 impl<S> GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlock<S> {
-    /// The network gateway used by the VMware User Cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gateway(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gateway", value) }
+	/// The network gateway used by the VMware User Cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gateway(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gateway", value) }
 
-    /// The node's network configurations used by the VMware User Cluster.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn ips(self, build: impl rt::Build<GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockIps>) -> Self { rt::nest(self, "ips", build) }
+	/// The node's network configurations used by the VMware User Cluster.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn ips(self, build: impl Build<GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockIps>) -> Self { nest(self, "ips", build) }
 
-    /// Adds one `ips` for each of `items`.
-    #[track_caller]
-    pub fn ips_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockIps, I>) -> Self { rt::nest_each(self, "ips", items, build) }
+	/// Adds one `ips` for each of `items`.
+	#[track_caller]
+	pub fn ips_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockIps, I>) -> Self { nest_each(self, "ips", items, build) }
 
-    /// The netmask used by the VMware User Cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn netmask(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "netmask", value) }
+	/// The netmask used by the VMware User Cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn netmask(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "netmask", value) }
 }
 
 impl GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gateway"),
-        rt::optional("ips").list().block::<GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockIpsOutputReference>(),
-        rt::optional("netmask"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("gateway"),
+		optional("ips").list().block::<GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockIpsOutputReference>(),
+		optional("netmask"),
+	];
 
-    /// The network gateway used by the VMware User Cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gateway(&self) -> rt::Token<String> { rt::get(self, "gateway") }
+	/// The network gateway used by the VMware User Cluster.
+	#[inline]
+	pub fn gateway(&self) -> Token<String> { get(self, "gateway") }
 
-    /// The node's network configurations used by the VMware User Cluster.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ips(&self) -> rt::List<GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockIpsOutputReference> { rt::get(self, "ips") }
+	/// The node's network configurations used by the VMware User Cluster.
+	#[inline]
+	pub fn ips(&self) -> List<GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockIpsOutputReference> { get(self, "ips") }
 
-    /// The netmask used by the VMware User Cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn netmask(&self) -> rt::Token<String> { rt::get(self, "netmask") }
+	/// The netmask used by the VMware User Cluster.
+	#[inline]
+	pub fn netmask(&self) -> Token<String> { get(self, "netmask") }
 }
 
 rt::shape!(GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksOutputReference, GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocks, R0 = required::gateway, R1 = required::ips, R2 = required::netmask);
 
 impl<R0, R1, R2> GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocks<(R0, R1, R2)> {
-    /// The network gateway used by the VMware User Cluster.
-    ///
-    /// Required. The description is that of `google_gkeonprem_vmware_cluster.network_config.static_ip_config.ip_blocks`.
-    #[track_caller]
-    pub fn gateway(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocks<(rt::Given, R1, R2)> { rt::set(self, "gateway", value) }
+	/// The network gateway used by the VMware User Cluster.
+	///
+	/// Required. The description is that of `google_gkeonprem_vmware_cluster.network_config.static_ip_config.ip_blocks`.
+	#[track_caller]
+	pub fn gateway(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocks<(rt::Given, R1, R2)> { set(self, "gateway", value) }
 
-    /// The node's network configurations used by the VMware User Cluster.
-    ///
-    /// Required, repeatable. The description is that of `google_gkeonprem_vmware_cluster.network_config.static_ip_config.ip_blocks`.
-    #[track_caller]
-    pub fn ips(self, build: impl rt::Build<GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIps>) -> GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocks<(R0, rt::Given, R2)> { rt::nest(self, "ips", build) }
+	/// The node's network configurations used by the VMware User Cluster.
+	///
+	/// Required, repeatable. The description is that of `google_gkeonprem_vmware_cluster.network_config.static_ip_config.ip_blocks`.
+	#[track_caller]
+	pub fn ips(self, build: impl Build<GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIps>) -> GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocks<(R0, rt::Given, R2)> { nest(self, "ips", build) }
 
-    /// Adds one `ips` for each of `items`.
-    #[track_caller]
-    pub fn ips_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIps, I>) -> GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocks<(R0, rt::Given, R2)> { rt::nest_each(self, "ips", items, build) }
+	/// Adds one `ips` for each of `items`.
+	#[track_caller]
+	pub fn ips_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIps, I>) -> GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocks<(R0, rt::Given, R2)> { nest_each(self, "ips", items, build) }
 
-    /// The netmask used by the VMware User Cluster.
-    ///
-    /// Required. The description is that of `google_gkeonprem_vmware_cluster.network_config.static_ip_config.ip_blocks`.
-    #[track_caller]
-    pub fn netmask(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocks<(R0, R1, rt::Given)> { rt::set(self, "netmask", value) }
+	/// The netmask used by the VMware User Cluster.
+	///
+	/// Required. The description is that of `google_gkeonprem_vmware_cluster.network_config.static_ip_config.ip_blocks`.
+	#[track_caller]
+	pub fn netmask(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocks<(R0, R1, rt::Given)> { set(self, "netmask", value) }
 }
 
 impl GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("gateway"),
-        rt::required("ips").list().block::<GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIpsOutputReference>().items(1, 0),
-        rt::required("netmask"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("gateway"),
+		required("ips").list().block::<GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIpsOutputReference>().items(1, 0),
+		required("netmask"),
+	];
 
-    /// The network gateway used by the VMware User Cluster.
-    ///
-    /// Required. The description is that of `google_gkeonprem_vmware_cluster.network_config.static_ip_config.ip_blocks`.
-    #[inline]
-    pub fn gateway(&self) -> rt::Token<String> { rt::get(self, "gateway") }
+	/// The network gateway used by the VMware User Cluster.
+	///
+	/// The description is that of `google_gkeonprem_vmware_cluster.network_config.static_ip_config.ip_blocks`.
+	#[inline]
+	pub fn gateway(&self) -> Token<String> { get(self, "gateway") }
 
-    /// The node's network configurations used by the VMware User Cluster.
-    ///
-    /// Required, repeatable. The description is that of `google_gkeonprem_vmware_cluster.network_config.static_ip_config.ip_blocks`.
-    #[inline]
-    pub fn ips(&self) -> rt::List<GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIpsOutputReference> { rt::get(self, "ips") }
+	/// The node's network configurations used by the VMware User Cluster.
+	///
+	/// The description is that of `google_gkeonprem_vmware_cluster.network_config.static_ip_config.ip_blocks`.
+	#[inline]
+	pub fn ips(&self) -> List<GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIpsOutputReference> { get(self, "ips") }
 
-    /// The netmask used by the VMware User Cluster.
-    ///
-    /// Required. The description is that of `google_gkeonprem_vmware_cluster.network_config.static_ip_config.ip_blocks`.
-    #[inline]
-    pub fn netmask(&self) -> rt::Token<String> { rt::get(self, "netmask") }
+	/// The netmask used by the VMware User Cluster.
+	///
+	/// The description is that of `google_gkeonprem_vmware_cluster.network_config.static_ip_config.ip_blocks`.
+	#[inline]
+	pub fn netmask(&self) -> Token<String> { get(self, "netmask") }
 }
 
 rt::shape!(GkeonpremVmwareClusterValidationCheckStatusResultOutputReference);
 
 impl GkeonpremVmwareClusterValidationCheckStatusResultOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("category"),
-        rt::optional("description"),
-        rt::optional("details"),
-        rt::optional("options"),
-        rt::optional("reason"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("category"),
+		optional("description"),
+		optional("details"),
+		optional("options"),
+		optional("reason"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn category(&self) -> rt::Token<String> { rt::get(self, "category") }
+	#[inline]
+	pub fn category(&self) -> Token<String> { get(self, "category") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    #[inline]
-    pub fn details(&self) -> rt::Token<String> { rt::get(self, "details") }
+	#[inline]
+	pub fn details(&self) -> Token<String> { get(self, "details") }
 
-    /// Optional.
-    #[inline]
-    pub fn options(&self) -> rt::Token<String> { rt::get(self, "options") }
+	#[inline]
+	pub fn options(&self) -> Token<String> { get(self, "options") }
 
-    /// Optional.
-    #[inline]
-    pub fn reason(&self) -> rt::Token<String> { rt::get(self, "reason") }
+	#[inline]
+	pub fn reason(&self) -> Token<String> { get(self, "reason") }
 }
 
 rt::shape!(GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockIpsOutputReference, GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockIps);
 
 impl<S> GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockIps<S> {
-    /// Hostname of the machine. VM's name will be used if this field is empty.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn hostname(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "hostname", value) }
+	/// Hostname of the machine. VM's name will be used if this field is empty.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn hostname(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "hostname", value) }
 
-    /// IP could be an IP address (like 1.2.3.4) or a CIDR (like 1.2.3.0/24).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip", value) }
+	/// IP could be an IP address (like 1.2.3.4) or a CIDR (like 1.2.3.0/24).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip", value) }
 }
 
 impl GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockIpsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("hostname"), rt::optional("ip")];
+	const TABLE: &[rt::Member] = &[optional("hostname"), optional("ip")];
 
-    /// Hostname of the machine.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// Hostname of the machine.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// IP could be an IP address (like 1.2.3.4) or a CIDR (like 1.2.3.0/24).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip(&self) -> rt::Token<String> { rt::get(self, "ip") }
+	/// IP could be an IP address (like 1.2.3.4) or a CIDR (like 1.2.3.0/24).
+	#[inline]
+	pub fn ip(&self) -> Token<String> { get(self, "ip") }
 }
 
 rt::shape!(GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIpsOutputReference, GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIps, R0 = required::ip);
 
 impl<R0> GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIps<(R0,)> {
-    /// IP could be an IP address (like 1.2.3.4) or a CIDR (like 1.2.3.0/24).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ip(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIps<(rt::Given,)> { rt::set(self, "ip", value) }
+	/// IP could be an IP address (like 1.2.3.4) or a CIDR (like 1.2.3.0/24).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ip(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIps<(rt::Given,)> { set(self, "ip", value) }
 }
 
 impl<S> GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIps<S> {
-    /// Hostname of the machine. VM's name will be used if this field is empty.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn hostname(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "hostname", value) }
+	/// Hostname of the machine. VM's name will be used if this field is empty.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn hostname(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "hostname", value) }
 }
 
 impl GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIpsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("hostname"), rt::required("ip")];
+	const TABLE: &[rt::Member] = &[optional("hostname"), required("ip")];
 
-    /// Hostname of the machine.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// Hostname of the machine.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// IP could be an IP address (like 1.2.3.4) or a CIDR (like 1.2.3.0/24).
-    ///
-    /// Required.
-    #[inline]
-    pub fn ip(&self) -> rt::Token<String> { rt::get(self, "ip") }
+	/// IP could be an IP address (like 1.2.3.4) or a CIDR (like 1.2.3.0/24).
+	#[inline]
+	pub fn ip(&self) -> Token<String> { get(self, "ip") }
 }
 
 rt::shape!(GkeonpremVmwareClusterIdentityOutputReference, GkeonpremVmwareClusterIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> GkeonpremVmwareClusterIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareClusterIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareClusterIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareClusterIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareClusterIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> GkeonpremVmwareClusterIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl GkeonpremVmwareClusterIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type GkeonpremVmwareClusterFleetList = rt::List<GkeonpremVmwareClusterFleetOutputReference>;
-pub type GkeonpremVmwareClusterStatusList = rt::List<GkeonpremVmwareClusterStatusOutputReference>;
-pub type GkeonpremVmwareClusterValidationCheckList = rt::List<GkeonpremVmwareClusterValidationCheckOutputReference>;
-pub type GkeonpremVmwareClusterAuthorizationAdminUsersList = rt::List<GkeonpremVmwareClusterAuthorizationAdminUsersOutputReference>;
-pub type GkeonpremVmwareClusterControlPlaneNodeVsphereConfigList = rt::List<GkeonpremVmwareClusterControlPlaneNodeVsphereConfigOutputReference>;
-pub type GkeonpremVmwareClusterStatusConditionsList = rt::List<GkeonpremVmwareClusterStatusConditionsOutputReference>;
-pub type GkeonpremVmwareClusterValidationCheckStatusList = rt::List<GkeonpremVmwareClusterValidationCheckStatusOutputReference>;
-pub type GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPoolsList = rt::List<GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPoolsOutputReference>;
-pub type GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksList = rt::List<GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksOutputReference>;
-pub type GkeonpremVmwareClusterValidationCheckStatusResultList = rt::List<GkeonpremVmwareClusterValidationCheckStatusResultOutputReference>;
-pub type GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockIpsList = rt::List<GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockIpsOutputReference>;
-pub type GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIpsList = rt::List<GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIpsOutputReference>;
+pub type GkeonpremVmwareClusterFleetList = List<GkeonpremVmwareClusterFleetOutputReference>;
+pub type GkeonpremVmwareClusterStatusList = List<GkeonpremVmwareClusterStatusOutputReference>;
+pub type GkeonpremVmwareClusterValidationCheckList = List<GkeonpremVmwareClusterValidationCheckOutputReference>;
+pub type GkeonpremVmwareClusterAuthorizationAdminUsersList = List<GkeonpremVmwareClusterAuthorizationAdminUsersOutputReference>;
+pub type GkeonpremVmwareClusterControlPlaneNodeVsphereConfigList = List<GkeonpremVmwareClusterControlPlaneNodeVsphereConfigOutputReference>;
+pub type GkeonpremVmwareClusterStatusConditionsList = List<GkeonpremVmwareClusterStatusConditionsOutputReference>;
+pub type GkeonpremVmwareClusterValidationCheckStatusList = List<GkeonpremVmwareClusterValidationCheckStatusOutputReference>;
+pub type GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPoolsList = List<GkeonpremVmwareClusterLoadBalancerMetalLbConfigAddressPoolsOutputReference>;
+pub type GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksList = List<GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksOutputReference>;
+pub type GkeonpremVmwareClusterValidationCheckStatusResultList = List<GkeonpremVmwareClusterValidationCheckStatusResultOutputReference>;
+pub type GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockIpsList = List<GkeonpremVmwareClusterNetworkConfigControlPlaneV2ConfigControlPlaneIpBlockIpsOutputReference>;
+pub type GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIpsList = List<GkeonpremVmwareClusterNetworkConfigStaticIpConfigIpBlocksIpsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    GkeonpremVmwareClusterAutoRepairConfig as GkeonpremVmwareClusterControlPlaneNodeAutoResizeConfig,
-    GkeonpremVmwareClusterAutoRepairConfigOutputReference as GkeonpremVmwareClusterControlPlaneNodeAutoResizeConfigOutputReference,
-    GkeonpremVmwareClusterAutoRepairConfig as GkeonpremVmwareClusterNetworkConfigDhcpIpConfig,
-    GkeonpremVmwareClusterAutoRepairConfigOutputReference as GkeonpremVmwareClusterNetworkConfigDhcpIpConfigOutputReference,
+	GkeonpremVmwareClusterAutoRepairConfig as GkeonpremVmwareClusterControlPlaneNodeAutoResizeConfig,
+	GkeonpremVmwareClusterAutoRepairConfigOutputReference as GkeonpremVmwareClusterControlPlaneNodeAutoResizeConfigOutputReference,
+	GkeonpremVmwareClusterAutoRepairConfig as GkeonpremVmwareClusterNetworkConfigDhcpIpConfig,
+	GkeonpremVmwareClusterAutoRepairConfigOutputReference as GkeonpremVmwareClusterNetworkConfigDhcpIpConfigOutputReference,
 };

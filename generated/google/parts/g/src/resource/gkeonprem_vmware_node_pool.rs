@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_gkeonprem_vmware_node_pool` resource.
 ///
@@ -16,638 +16,548 @@ use super::super::required;
 pub struct GkeonpremVmwareNodePool(rt::Node);
 rt::root!(GkeonpremVmwareNodePool, GkeonpremVmwareNodePoolConfig, R0 = required::config, R1 = required::location, R2 = required::name, R3 = required::vmware_cluster);
 
-impl rt::Element for GkeonpremVmwareNodePool {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_gkeonprem_vmware_node_pool";
+impl Element for GkeonpremVmwareNodePool {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_gkeonprem_vmware_node_pool";
 }
 
 impl rt::Identified for GkeonpremVmwareNodePool {
-    type Identity = GkeonpremVmwareNodePoolIdentity;
+	type Identity = GkeonpremVmwareNodePoolIdentity;
 }
 
 impl GkeonpremVmwareNodePool {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::required("config").list().block::<GkeonpremVmwareNodePoolConfigOutputReference>().items(1, 1),
-        rt::computed("create_time"),
-        rt::computed("delete_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("node_pool_autoscaling").list().block::<GkeonpremVmwareNodePoolNodePoolAutoscalingOutputReference>().items(0, 1),
-        rt::optional("on_prem_version"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("state"),
-        rt::computed("status").list().object::<GkeonpremVmwareNodePoolStatusOutputReference>(),
-        rt::optional("timeouts").block::<GkeonpremVmwareNodePoolTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::required("vmware_cluster"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		required("config").list().block::<GkeonpremVmwareNodePoolConfigOutputReference>().items(1, 1),
+		computed("create_time"),
+		computed("delete_time"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("effective_annotations").map(),
+		computed("etag"),
+		computed("id"),
+		required("location"),
+		required("name"),
+		optional("node_pool_autoscaling").list().block::<GkeonpremVmwareNodePoolNodePoolAutoscalingOutputReference>().items(0, 1),
+		optional("on_prem_version"),
+		optional("project"),
+		computed("reconciling"),
+		computed("state"),
+		computed("status").list().object::<GkeonpremVmwareNodePoolStatusOutputReference>(),
+		optional("timeouts").block::<GkeonpremVmwareNodePoolTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+		required("vmware_cluster"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<GkeonpremVmwareNodePoolConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<GkeonpremVmwareNodePoolConfig>) -> Self { declare(stack, id, build) }
 
-    /// Annotations on the node Pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Annotations on the node Pool.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// The node configuration of the node pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config(&self) -> GkeonpremVmwareNodePoolConfigOutputReference { rt::get(self, "config") }
+	/// The node configuration of the node pool.
+	#[inline]
+	pub fn config(&self) -> GkeonpremVmwareNodePoolConfigOutputReference { get(self, "config") }
 
-    /// The time the cluster was created, in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time the cluster was created, in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The time the cluster was deleted, in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn delete_time(&self) -> rt::Token<String> { rt::get(self, "delete_time") }
+	/// The time the cluster was deleted, in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn delete_time(&self) -> Token<String> { get(self, "delete_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The display name for the node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name for the node pool.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// This checksum is computed by the server based on the value of other fields, and may be sent on update and
-    /// delete requests to ensure the client has an up-to-date value before proceeding. Allows clients to perform
-    /// consistent read-modify-writes through optimistic concurrency control.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// This checksum is computed by the server based on the value of other fields, and may be sent on update and
+	/// delete requests to ensure the client has an up-to-date value before proceeding. Allows clients to perform
+	/// consistent read-modify-writes through optimistic concurrency control.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The vmware node pool name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The vmware node pool name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Node Pool autoscaling config for the node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_pool_autoscaling(&self) -> GkeonpremVmwareNodePoolNodePoolAutoscalingOutputReference { rt::get(self, "node_pool_autoscaling") }
+	/// Node Pool autoscaling config for the node pool.
+	#[inline]
+	pub fn node_pool_autoscaling(&self) -> GkeonpremVmwareNodePoolNodePoolAutoscalingOutputReference { get(self, "node_pool_autoscaling") }
 
-    /// Anthos version for the node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn on_prem_version(&self) -> rt::Token<String> { rt::get(self, "on_prem_version") }
+	/// Anthos version for the node pool.
+	#[inline]
+	pub fn on_prem_version(&self) -> Token<String> { get(self, "on_prem_version") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// If set, there are currently changes in flight to the node pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// If set, there are currently changes in flight to the node pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// The current state of this cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of this cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// ResourceStatus representing detailed cluster state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<GkeonpremVmwareNodePoolStatusOutputReference> { rt::get(self, "status") }
+	/// ResourceStatus representing detailed cluster state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<GkeonpremVmwareNodePoolStatusOutputReference> { get(self, "status") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> GkeonpremVmwareNodePoolTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> GkeonpremVmwareNodePoolTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The unique identifier of the node pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The unique identifier of the node pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// The time the cluster was last updated, in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time the cluster was last updated, in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The cluster this node pool belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn vmware_cluster(&self) -> rt::Token<String> { rt::get(self, "vmware_cluster") }
+	/// The cluster this node pool belongs to.
+	#[inline]
+	pub fn vmware_cluster(&self) -> Token<String> { get(self, "vmware_cluster") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> GkeonpremVmwareNodePoolConfig<(R0, R1, R2, R3)> {
-    /// The node configuration of the node pool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<GkeonpremVmwareNodePoolConfig2>) -> GkeonpremVmwareNodePoolConfig<(rt::Given, R1, R2, R3)> { rt::nest(self, "config", build) }
+	/// The node configuration of the node pool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config(self, build: impl Build<GkeonpremVmwareNodePoolConfig2>) -> GkeonpremVmwareNodePoolConfig<(rt::Given, R1, R2, R3)> { nest(self, "config", build) }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareNodePoolConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// The location of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareNodePoolConfig<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// The vmware node pool name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareNodePoolConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "name", value) }
+	/// The vmware node pool name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareNodePoolConfig<(R0, R1, rt::Given, R3)> { set(self, "name", value) }
 
-    /// The cluster this node pool belongs to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn vmware_cluster(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareNodePoolConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "vmware_cluster", value) }
+	/// The cluster this node pool belongs to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn vmware_cluster(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareNodePoolConfig<(R0, R1, R2, rt::Given)> { set(self, "vmware_cluster", value) }
 }
 
 impl<S> GkeonpremVmwareNodePoolConfig<S> {
-    /// Annotations on the node Pool. This field has the same restrictions as Kubernetes annotations. The total size
-    /// of all keys and values combined is limited to 256k. Key can have 2 segments: prefix (optional) and name (required),
-    /// separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or less, begin and end
-    /// with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics between.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Annotations on the node Pool. This field has the same restrictions as Kubernetes annotations. The total size
+	/// of all keys and values combined is limited to 256k. Key can have 2 segments: prefix (optional) and name (required),
+	/// separated by a slash (/). Prefix must be a DNS subdomain. Name must be 63 characters or less, begin and end
+	/// with alphanumerics, with dashes (-), underscores (\_), dots (.), and alphanumerics between.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The display name for the node pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name for the node pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Node Pool autoscaling config for the node pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_pool_autoscaling(self, build: impl rt::Build<GkeonpremVmwareNodePoolNodePoolAutoscaling>) -> Self { rt::nest(self, "node_pool_autoscaling", build) }
+	/// Node Pool autoscaling config for the node pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_pool_autoscaling(self, build: impl Build<GkeonpremVmwareNodePoolNodePoolAutoscaling>) -> Self { nest(self, "node_pool_autoscaling", build) }
 
-    /// Anthos version for the node pool. Defaults to the user cluster version.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn on_prem_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "on_prem_version", value) }
+	/// Anthos version for the node pool. Defaults to the user cluster version.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn on_prem_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "on_prem_version", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<GkeonpremVmwareNodePoolTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<GkeonpremVmwareNodePoolTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(GkeonpremVmwareNodePoolConfigOutputReference, GkeonpremVmwareNodePoolConfig2, R0 = required::image_type);
 
 impl<R0> GkeonpremVmwareNodePoolConfig2<(R0,)> {
-    /// The OS image to be used for each node in a node pool. Currently 'cos', 'cos_cgv2', 'ubuntu', 'ubuntu_cgv2', 'ubuntu_containerd'
-    /// and 'windows' are supported.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn image_type(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareNodePoolConfig2<(rt::Given,)> { rt::set(self, "image_type", value) }
+	/// The OS image to be used for each node in a node pool. Currently 'cos', 'cos_cgv2', 'ubuntu', 'ubuntu_cgv2', 'ubuntu_containerd'
+	/// and 'windows' are supported.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn image_type(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareNodePoolConfig2<(rt::Given,)> { set(self, "image_type", value) }
 }
 
 impl<S> GkeonpremVmwareNodePoolConfig2<S> {
-    /// VMware disk size to be used during creation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boot_disk_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "boot_disk_size_gb", value) }
+	/// VMware disk size to be used during creation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boot_disk_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "boot_disk_size_gb", value) }
 
-    /// The number of CPUs for each node in the node pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cpus(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "cpus", value) }
+	/// The number of CPUs for each node in the node pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cpus(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "cpus", value) }
 
-    /// Allow node pool traffic to be load balanced. Only works for clusters with MetalLB load balancers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_load_balancer(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_load_balancer", value) }
+	/// Allow node pool traffic to be load balanced. Only works for clusters with MetalLB load balancers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_load_balancer(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_load_balancer", value) }
 
-    /// The OS image name in vCenter, only valid when using Windows.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn image(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image", value) }
+	/// The OS image name in vCenter, only valid when using Windows.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn image(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image", value) }
 
-    /// The map of Kubernetes labels (key/value pairs) to be applied to each node. These will added in addition to
-    /// any default label(s) that Kubernetes may apply to the node. In case of conflict in label keys, the applied
-    /// set may differ depending on the Kubernetes version -- it's best to assume the behavior is undefined and
-    /// conflicts should be avoided.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The map of Kubernetes labels (key/value pairs) to be applied to each node. These will added in addition to
+	/// any default label(s) that Kubernetes may apply to the node. In case of conflict in label keys, the applied
+	/// set may differ depending on the Kubernetes version -- it's best to assume the behavior is undefined and
+	/// conflicts should be avoided.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The megabytes of memory for each node in the node pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn memory_mb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "memory_mb", value) }
+	/// The megabytes of memory for each node in the node pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn memory_mb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "memory_mb", value) }
 
-    /// The number of nodes in the node pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replicas(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "replicas", value) }
+	/// The number of nodes in the node pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replicas(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "replicas", value) }
 
-    /// The initial taints assigned to nodes of this node pool.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn taints(self, build: impl rt::Build<GkeonpremVmwareNodePoolConfigTaints>) -> Self { rt::nest(self, "taints", build) }
+	/// The initial taints assigned to nodes of this node pool.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn taints(self, build: impl Build<GkeonpremVmwareNodePoolConfigTaints>) -> Self { nest(self, "taints", build) }
 
-    /// Adds one `taints` for each of `items`.
-    #[track_caller]
-    pub fn taints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremVmwareNodePoolConfigTaints, I>) -> Self { rt::nest_each(self, "taints", items, build) }
+	/// Adds one `taints` for each of `items`.
+	#[track_caller]
+	pub fn taints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremVmwareNodePoolConfigTaints, I>) -> Self { nest_each(self, "taints", items, build) }
 
-    /// Specifies the vSphere config for node pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vsphere_config(self, build: impl rt::Build<GkeonpremVmwareNodePoolConfigVsphereConfig>) -> Self { rt::nest(self, "vsphere_config", build) }
+	/// Specifies the vSphere config for node pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vsphere_config(self, build: impl Build<GkeonpremVmwareNodePoolConfigVsphereConfig>) -> Self { nest(self, "vsphere_config", build) }
 }
 
 impl GkeonpremVmwareNodePoolConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("boot_disk_size_gb"),
-        rt::optional("cpus"),
-        rt::optional("enable_load_balancer"),
-        rt::optional("image"),
-        rt::required("image_type"),
-        rt::optional("labels").map(),
-        rt::optional("memory_mb"),
-        rt::optional("replicas"),
-        rt::optional("taints").list().block::<GkeonpremVmwareNodePoolConfigTaintsOutputReference>(),
-        rt::optional("vsphere_config").list().block::<GkeonpremVmwareNodePoolConfigVsphereConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("boot_disk_size_gb"),
+		optional("cpus"),
+		optional("enable_load_balancer"),
+		optional("image"),
+		required("image_type"),
+		optional("labels").map(),
+		optional("memory_mb"),
+		optional("replicas"),
+		optional("taints").list().block::<GkeonpremVmwareNodePoolConfigTaintsOutputReference>(),
+		optional("vsphere_config").list().block::<GkeonpremVmwareNodePoolConfigVsphereConfigOutputReference>().items(0, 1),
+	];
 
-    /// VMware disk size to be used during creation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boot_disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "boot_disk_size_gb") }
+	/// VMware disk size to be used during creation.
+	#[inline]
+	pub fn boot_disk_size_gb(&self) -> Token<Number> { get(self, "boot_disk_size_gb") }
 
-    /// The number of CPUs for each node in the node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cpus(&self) -> rt::Token<rt::Number> { rt::get(self, "cpus") }
+	/// The number of CPUs for each node in the node pool.
+	#[inline]
+	pub fn cpus(&self) -> Token<Number> { get(self, "cpus") }
 
-    /// Allow node pool traffic to be load balanced.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_load_balancer(&self) -> rt::Token<bool> { rt::get(self, "enable_load_balancer") }
+	/// Allow node pool traffic to be load balanced.
+	#[inline]
+	pub fn enable_load_balancer(&self) -> Token<bool> { get(self, "enable_load_balancer") }
 
-    /// The OS image name in vCenter, only valid when using Windows.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn image(&self) -> rt::Token<String> { rt::get(self, "image") }
+	/// The OS image name in vCenter, only valid when using Windows.
+	#[inline]
+	pub fn image(&self) -> Token<String> { get(self, "image") }
 
-    /// The OS image to be used for each node in a node pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn image_type(&self) -> rt::Token<String> { rt::get(self, "image_type") }
+	/// The OS image to be used for each node in a node pool.
+	#[inline]
+	pub fn image_type(&self) -> Token<String> { get(self, "image_type") }
 
-    /// The map of Kubernetes labels (key/value pairs) to be applied to each node.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The map of Kubernetes labels (key/value pairs) to be applied to each node.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The megabytes of memory for each node in the node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn memory_mb(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_mb") }
+	/// The megabytes of memory for each node in the node pool.
+	#[inline]
+	pub fn memory_mb(&self) -> Token<Number> { get(self, "memory_mb") }
 
-    /// The number of nodes in the node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replicas(&self) -> rt::Token<rt::Number> { rt::get(self, "replicas") }
+	/// The number of nodes in the node pool.
+	#[inline]
+	pub fn replicas(&self) -> Token<Number> { get(self, "replicas") }
 
-    /// The initial taints assigned to nodes of this node pool.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn taints(&self) -> rt::List<GkeonpremVmwareNodePoolConfigTaintsOutputReference> { rt::get(self, "taints") }
+	/// The initial taints assigned to nodes of this node pool.
+	#[inline]
+	pub fn taints(&self) -> List<GkeonpremVmwareNodePoolConfigTaintsOutputReference> { get(self, "taints") }
 
-    /// Specifies the vSphere config for node pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vsphere_config(&self) -> GkeonpremVmwareNodePoolConfigVsphereConfigOutputReference { rt::get(self, "vsphere_config") }
+	/// Specifies the vSphere config for node pool.
+	#[inline]
+	pub fn vsphere_config(&self) -> GkeonpremVmwareNodePoolConfigVsphereConfigOutputReference { get(self, "vsphere_config") }
 }
 
 rt::shape!(GkeonpremVmwareNodePoolNodePoolAutoscalingOutputReference, GkeonpremVmwareNodePoolNodePoolAutoscaling, R0 = required::max_replicas, R1 = required::min_replicas);
 
 impl<R0, R1> GkeonpremVmwareNodePoolNodePoolAutoscaling<(R0, R1)> {
-    /// Maximum number of replicas in the NodePool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_replicas(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> GkeonpremVmwareNodePoolNodePoolAutoscaling<(rt::Given, R1)> { rt::set(self, "max_replicas", value) }
+	/// Maximum number of replicas in the NodePool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_replicas(self, value: impl Arg<Token<Number>>) -> GkeonpremVmwareNodePoolNodePoolAutoscaling<(rt::Given, R1)> { set(self, "max_replicas", value) }
 
-    /// Minimum number of replicas in the NodePool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn min_replicas(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> GkeonpremVmwareNodePoolNodePoolAutoscaling<(R0, rt::Given)> { rt::set(self, "min_replicas", value) }
+	/// Minimum number of replicas in the NodePool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn min_replicas(self, value: impl Arg<Token<Number>>) -> GkeonpremVmwareNodePoolNodePoolAutoscaling<(R0, rt::Given)> { set(self, "min_replicas", value) }
 }
 
 impl GkeonpremVmwareNodePoolNodePoolAutoscalingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("max_replicas"),
-        rt::required("min_replicas"),
-    ];
+	const TABLE: &[rt::Member] = &[required("max_replicas"), required("min_replicas")];
 
-    /// Maximum number of replicas in the NodePool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_replicas(&self) -> rt::Token<rt::Number> { rt::get(self, "max_replicas") }
+	/// Maximum number of replicas in the NodePool.
+	#[inline]
+	pub fn max_replicas(&self) -> Token<Number> { get(self, "max_replicas") }
 
-    /// Minimum number of replicas in the NodePool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn min_replicas(&self) -> rt::Token<rt::Number> { rt::get(self, "min_replicas") }
+	/// Minimum number of replicas in the NodePool.
+	#[inline]
+	pub fn min_replicas(&self) -> Token<Number> { get(self, "min_replicas") }
 }
 
 rt::shape!(GkeonpremVmwareNodePoolConfigTaintsOutputReference, GkeonpremVmwareNodePoolConfigTaints, R0 = required::key, R1 = required::value);
 
 impl<R0, R1> GkeonpremVmwareNodePoolConfigTaints<(R0, R1)> {
-    /// Key associated with the effect.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareNodePoolConfigTaints<(rt::Given, R1)> { rt::set(self, "key", value) }
+	/// Key associated with the effect.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareNodePoolConfigTaints<(rt::Given, R1)> { set(self, "key", value) }
 
-    /// Value associated with the effect.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareNodePoolConfigTaints<(R0, rt::Given)> { rt::set(self, "value", value) }
+	/// Value associated with the effect.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareNodePoolConfigTaints<(R0, rt::Given)> { set(self, "value", value) }
 }
 
 impl<S> GkeonpremVmwareNodePoolConfigTaints<S> {
-    /// Available taint effects. Possible values: \["EFFECT_UNSPECIFIED", "NO_SCHEDULE", "PREFER_NO_SCHEDULE", "NO_EXECUTE"\]
-    ///
-    /// Takes a [`GkeonpremVmwareNodePoolConfigTaintsEffect`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn effect(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "effect", value) }
+	/// Available taint effects. Possible values: \["EFFECT_UNSPECIFIED", "NO_SCHEDULE", "PREFER_NO_SCHEDULE", "NO_EXECUTE"\]
+	///
+	/// Takes a [`GkeonpremVmwareNodePoolConfigTaintsEffect`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn effect(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "effect", value) }
 }
 
 impl GkeonpremVmwareNodePoolConfigTaintsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("effect").rules(&[ rt::Rule::Values(GkeonpremVmwareNodePoolConfigTaintsEffect::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("key"),
-        rt::required("value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("effect").rules(&[rt::Rule::Values(GkeonpremVmwareNodePoolConfigTaintsEffect::VALUES), rt::Rule::MayBeEmpty]),
+		required("key"),
+		required("value"),
+	];
 
-    /// Available taint effects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn effect(&self) -> rt::Token<String> { rt::get(self, "effect") }
+	/// Available taint effects.
+	#[inline]
+	pub fn effect(&self) -> Token<String> { get(self, "effect") }
 
-    /// Key associated with the effect.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Key associated with the effect.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Value associated with the effect.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Value associated with the effect.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 /// The values of `effect`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum GkeonpremVmwareNodePoolConfigTaintsEffect {
-    /// `EFFECT_UNSPECIFIED`
-    EffectUnspecified,
-    /// `NO_EXECUTE`
-    NoExecute,
-    /// `NO_SCHEDULE`
-    NoSchedule,
-    /// `PREFER_NO_SCHEDULE`
-    PreferNoSchedule,
+	/// `EFFECT_UNSPECIFIED`
+	EffectUnspecified,
+	/// `NO_EXECUTE`
+	NoExecute,
+	/// `NO_SCHEDULE`
+	NoSchedule,
+	/// `PREFER_NO_SCHEDULE`
+	PreferNoSchedule,
 }
 rt::values!(GkeonpremVmwareNodePoolConfigTaintsEffect, ["EFFECT_UNSPECIFIED", "NO_EXECUTE", "NO_SCHEDULE", "PREFER_NO_SCHEDULE"]);
 
 rt::shape!(GkeonpremVmwareNodePoolConfigVsphereConfigOutputReference, GkeonpremVmwareNodePoolConfigVsphereConfig);
 
 impl<S> GkeonpremVmwareNodePoolConfigVsphereConfig<S> {
-    /// The name of the vCenter datastore. Inherited from the user cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn datastore(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "datastore", value) }
+	/// The name of the vCenter datastore. Inherited from the user cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn datastore(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "datastore", value) }
 
-    /// Vsphere host groups to apply to all VMs in the node pool
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host_groups(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "host_groups", value) }
+	/// Vsphere host groups to apply to all VMs in the node pool
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host_groups(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "host_groups", value) }
 
-    /// Tags to apply to VMs.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn tags(self, build: impl rt::Build<GkeonpremVmwareNodePoolConfigVsphereConfigTags>) -> Self { rt::nest(self, "tags", build) }
+	/// Tags to apply to VMs.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn tags(self, build: impl Build<GkeonpremVmwareNodePoolConfigVsphereConfigTags>) -> Self { nest(self, "tags", build) }
 
-    /// Adds one `tags` for each of `items`.
-    #[track_caller]
-    pub fn tags_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremVmwareNodePoolConfigVsphereConfigTags, I>) -> Self { rt::nest_each(self, "tags", items, build) }
+	/// Adds one `tags` for each of `items`.
+	#[track_caller]
+	pub fn tags_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<GkeonpremVmwareNodePoolConfigVsphereConfigTags, I>) -> Self { nest_each(self, "tags", items, build) }
 }
 
 impl GkeonpremVmwareNodePoolConfigVsphereConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("datastore"),
-        rt::optional("host_groups").list(),
-        rt::optional("tags").list().block::<GkeonpremVmwareNodePoolConfigVsphereConfigTagsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("datastore"),
+		optional("host_groups").list(),
+		optional("tags").list().block::<GkeonpremVmwareNodePoolConfigVsphereConfigTagsOutputReference>(),
+	];
 
-    /// The name of the vCenter datastore.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn datastore(&self) -> rt::Token<String> { rt::get(self, "datastore") }
+	/// The name of the vCenter datastore.
+	#[inline]
+	pub fn datastore(&self) -> Token<String> { get(self, "datastore") }
 
-    /// Vsphere host groups to apply to all VMs in the node pool
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "host_groups") }
+	/// Vsphere host groups to apply to all VMs in the node pool
+	#[inline]
+	pub fn host_groups(&self) -> List<Token<String>> { get(self, "host_groups") }
 
-    /// Tags to apply to VMs.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn tags(&self) -> rt::List<GkeonpremVmwareNodePoolConfigVsphereConfigTagsOutputReference> { rt::get(self, "tags") }
+	/// Tags to apply to VMs.
+	#[inline]
+	pub fn tags(&self) -> List<GkeonpremVmwareNodePoolConfigVsphereConfigTagsOutputReference> { get(self, "tags") }
 }
 
 rt::shape!(GkeonpremVmwareNodePoolConfigVsphereConfigTagsOutputReference, GkeonpremVmwareNodePoolConfigVsphereConfigTags);
 
 impl<S> GkeonpremVmwareNodePoolConfigVsphereConfigTags<S> {
-    /// The Vsphere tag category.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn category(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "category", value) }
+	/// The Vsphere tag category.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn category(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "category", value) }
 
-    /// The Vsphere tag name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tag", value) }
+	/// The Vsphere tag name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tag(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tag", value) }
 }
 
 impl GkeonpremVmwareNodePoolConfigVsphereConfigTagsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("category"), rt::optional("tag")];
+	const TABLE: &[rt::Member] = &[optional("category"), optional("tag")];
 
-    /// The Vsphere tag category.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn category(&self) -> rt::Token<String> { rt::get(self, "category") }
+	/// The Vsphere tag category.
+	#[inline]
+	pub fn category(&self) -> Token<String> { get(self, "category") }
 
-    /// The Vsphere tag name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tag(&self) -> rt::Token<String> { rt::get(self, "tag") }
+	/// The Vsphere tag name.
+	#[inline]
+	pub fn tag(&self) -> Token<String> { get(self, "tag") }
 }
 
 rt::shape!(GkeonpremVmwareNodePoolIdentityOutputReference, GkeonpremVmwareNodePoolIdentity, R0 = required::location, R1 = required::name, R2 = required::vmware_cluster);
 
 impl<R0, R1, R2> GkeonpremVmwareNodePoolIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareNodePoolIdentity<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareNodePoolIdentity<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareNodePoolIdentity<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareNodePoolIdentity<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn vmware_cluster(self, value: impl rt::Arg<rt::Token<String>>) -> GkeonpremVmwareNodePoolIdentity<(R0, R1, rt::Given)> { rt::set(self, "vmware_cluster", value) }
+	/// Required.
+	#[track_caller]
+	pub fn vmware_cluster(self, value: impl Arg<Token<String>>) -> GkeonpremVmwareNodePoolIdentity<(R0, R1, rt::Given)> { set(self, "vmware_cluster", value) }
 }
 
 impl<S> GkeonpremVmwareNodePoolIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl GkeonpremVmwareNodePoolIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("vmware_cluster"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		required("name"),
+		optional("project"),
+		required("vmware_cluster"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn vmware_cluster(&self) -> rt::Token<String> { rt::get(self, "vmware_cluster") }
+	#[inline]
+	pub fn vmware_cluster(&self) -> Token<String> { get(self, "vmware_cluster") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type GkeonpremVmwareNodePoolStatusList = rt::List<GkeonpremVmwareNodePoolStatusOutputReference>;
-pub type GkeonpremVmwareNodePoolConfigTaintsList = rt::List<GkeonpremVmwareNodePoolConfigTaintsOutputReference>;
-pub type GkeonpremVmwareNodePoolStatusConditionsList = rt::List<GkeonpremVmwareNodePoolStatusConditionsOutputReference>;
-pub type GkeonpremVmwareNodePoolConfigVsphereConfigTagsList = rt::List<GkeonpremVmwareNodePoolConfigVsphereConfigTagsOutputReference>;
+pub type GkeonpremVmwareNodePoolStatusList = List<GkeonpremVmwareNodePoolStatusOutputReference>;
+pub type GkeonpremVmwareNodePoolConfigTaintsList = List<GkeonpremVmwareNodePoolConfigTaintsOutputReference>;
+pub type GkeonpremVmwareNodePoolStatusConditionsList = List<GkeonpremVmwareNodePoolStatusConditionsOutputReference>;
+pub type GkeonpremVmwareNodePoolConfigVsphereConfigTagsList = List<GkeonpremVmwareNodePoolConfigVsphereConfigTagsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::gkeonprem_vmware_cluster::{
-    GkeonpremVmwareClusterStatusOutputReference as GkeonpremVmwareNodePoolStatusOutputReference,
-    GkeonpremVmwareClusterTimeouts as GkeonpremVmwareNodePoolTimeouts,
-    GkeonpremVmwareClusterTimeoutsOutputReference as GkeonpremVmwareNodePoolTimeoutsOutputReference,
-    GkeonpremVmwareClusterStatusConditionsOutputReference as GkeonpremVmwareNodePoolStatusConditionsOutputReference,
+	GkeonpremVmwareClusterStatusOutputReference as GkeonpremVmwareNodePoolStatusOutputReference,
+	GkeonpremVmwareClusterTimeouts as GkeonpremVmwareNodePoolTimeouts,
+	GkeonpremVmwareClusterTimeoutsOutputReference as GkeonpremVmwareNodePoolTimeoutsOutputReference,
+	GkeonpremVmwareClusterStatusConditionsOutputReference as GkeonpremVmwareNodePoolStatusConditionsOutputReference,
 };

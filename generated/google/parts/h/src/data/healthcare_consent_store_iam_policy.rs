@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_healthcare_consent_store_iam_policy` data source.
 ///
@@ -16,59 +16,52 @@ use super::super::required;
 pub struct HealthcareConsentStoreIamPolicy(rt::Node);
 rt::root!(HealthcareConsentStoreIamPolicy, HealthcareConsentStoreIamPolicyConfig, R0 = required::consent_store_id, R1 = required::dataset);
 
-impl rt::Element for HealthcareConsentStoreIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_healthcare_consent_store_iam_policy";
+impl Element for HealthcareConsentStoreIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_healthcare_consent_store_iam_policy";
 }
 
 impl HealthcareConsentStoreIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("consent_store_id"),
-        rt::required("dataset"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("consent_store_id"),
+		required("dataset"),
+		computed("etag"),
+		optional("id"),
+		computed("policy_data"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HealthcareConsentStoreIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HealthcareConsentStoreIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn consent_store_id(&self) -> rt::Token<String> { rt::get(self, "consent_store_id") }
+	#[inline]
+	pub fn consent_store_id(&self) -> Token<String> { get(self, "consent_store_id") }
 
-    /// Required.
-    #[inline]
-    pub fn dataset(&self) -> rt::Token<String> { rt::get(self, "dataset") }
+	#[inline]
+	pub fn dataset(&self) -> Token<String> { get(self, "dataset") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	/// Computed.
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> HealthcareConsentStoreIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn consent_store_id(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareConsentStoreIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "consent_store_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn consent_store_id(self, value: impl Arg<Token<String>>) -> HealthcareConsentStoreIamPolicyConfig<(rt::Given, R1)> { set(self, "consent_store_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn dataset(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareConsentStoreIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "dataset", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dataset(self, value: impl Arg<Token<String>>) -> HealthcareConsentStoreIamPolicyConfig<(R0, rt::Given)> { set(self, "dataset", value) }
 }
 
 impl<S> HealthcareConsentStoreIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }

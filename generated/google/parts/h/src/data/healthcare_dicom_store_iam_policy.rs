@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_healthcare_dicom_store_iam_policy` data source.
 ///
@@ -16,50 +16,44 @@ use super::super::required;
 pub struct HealthcareDicomStoreIamPolicy(rt::Node);
 rt::root!(HealthcareDicomStoreIamPolicy, HealthcareDicomStoreIamPolicyConfig, R0 = required::dicom_store_id);
 
-impl rt::Element for HealthcareDicomStoreIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_healthcare_dicom_store_iam_policy";
+impl Element for HealthcareDicomStoreIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_healthcare_dicom_store_iam_policy";
 }
 
 impl HealthcareDicomStoreIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dicom_store_id"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("dicom_store_id"),
+		computed("etag"),
+		optional("id"),
+		computed("policy_data"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HealthcareDicomStoreIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HealthcareDicomStoreIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn dicom_store_id(&self) -> rt::Token<String> { rt::get(self, "dicom_store_id") }
+	#[inline]
+	pub fn dicom_store_id(&self) -> Token<String> { get(self, "dicom_store_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	/// Computed.
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> HealthcareDicomStoreIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn dicom_store_id(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareDicomStoreIamPolicyConfig<(rt::Given,)> { rt::set(self, "dicom_store_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dicom_store_id(self, value: impl Arg<Token<String>>) -> HealthcareDicomStoreIamPolicyConfig<(rt::Given,)> { set(self, "dicom_store_id", value) }
 }
 
 impl<S> HealthcareDicomStoreIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }

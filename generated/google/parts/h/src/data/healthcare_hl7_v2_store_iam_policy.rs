@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_healthcare_hl7_v2_store_iam_policy` data source.
 ///
@@ -16,50 +16,45 @@ use super::super::required;
 pub struct HealthcareHl7V2StoreIamPolicy(rt::Node);
 rt::root!(HealthcareHl7V2StoreIamPolicy, HealthcareHl7V2StoreIamPolicyConfig, R0 = required::hl7_v2_store_id);
 
-impl rt::Element for HealthcareHl7V2StoreIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_healthcare_hl7_v2_store_iam_policy";
+impl Element for HealthcareHl7V2StoreIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_healthcare_hl7_v2_store_iam_policy";
 }
 
 impl HealthcareHl7V2StoreIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::required("hl7_v2_store_id"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		required("hl7_v2_store_id"),
+		optional("id"),
+		computed("policy_data"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HealthcareHl7V2StoreIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HealthcareHl7V2StoreIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
 
-    /// Required.
-    #[inline]
-    pub fn hl7_v2_store_id(&self) -> rt::Token<String> { rt::get(self, "hl7_v2_store_id") }
+	#[inline]
+	pub fn hl7_v2_store_id(&self) -> Token<String> { get(self, "hl7_v2_store_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	/// Computed.
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> HealthcareHl7V2StoreIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn hl7_v2_store_id(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareHl7V2StoreIamPolicyConfig<(rt::Given,)> { rt::set(self, "hl7_v2_store_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn hl7_v2_store_id(self, value: impl Arg<Token<String>>) -> HealthcareHl7V2StoreIamPolicyConfig<(rt::Given,)> { set(self, "hl7_v2_store_id", value) }
 }
 
 impl<S> HealthcareHl7V2StoreIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }

@@ -17,9 +17,9 @@ pub mod healthcare_fhir_store_iam_policy;
 pub mod healthcare_hl7_v2_store_iam_policy;
 #[cfg(feature = "healthcare")]
 pub use self::{
-    healthcare_consent_store_iam_policy::HealthcareConsentStoreIamPolicy,
-    healthcare_dataset_iam_policy::HealthcareDatasetIamPolicy,
-    healthcare_dicom_store_iam_policy::HealthcareDicomStoreIamPolicy,
-    healthcare_fhir_store_iam_policy::HealthcareFhirStoreIamPolicy,
-    healthcare_hl7_v2_store_iam_policy::HealthcareHl7V2StoreIamPolicy,
+	healthcare_consent_store_iam_policy::HealthcareConsentStoreIamPolicy,
+	healthcare_dataset_iam_policy::HealthcareDatasetIamPolicy,
+	healthcare_dicom_store_iam_policy::HealthcareDicomStoreIamPolicy,
+	healthcare_fhir_store_iam_policy::HealthcareFhirStoreIamPolicy,
+	healthcare_hl7_v2_store_iam_policy::HealthcareHl7V2StoreIamPolicy,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_healthcare_consent_store` resource.
 ///
@@ -16,165 +16,140 @@ use super::super::required;
 pub struct HealthcareConsentStore(rt::Node);
 rt::root!(HealthcareConsentStore, HealthcareConsentStoreConfig, R0 = required::dataset, R1 = required::name);
 
-impl rt::Element for HealthcareConsentStore {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_healthcare_consent_store";
+impl Element for HealthcareConsentStore {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_healthcare_consent_store";
 }
 
 impl rt::Identified for HealthcareConsentStore {
-    type Identity = HealthcareConsentStoreIdentity;
+	type Identity = HealthcareConsentStoreIdentity;
 }
 
 impl HealthcareConsentStore {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset"),
-        rt::optional("default_consent_ttl"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("enable_consent_create_on_update"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<HealthcareConsentStoreTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("dataset"),
+		optional("default_consent_ttl"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("enable_consent_create_on_update"),
+		computed("id"),
+		optional("labels").map(),
+		required("name"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<HealthcareConsentStoreTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HealthcareConsentStoreConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HealthcareConsentStoreConfig>) -> Self { declare(stack, id, build) }
 
-    /// Identifies the dataset addressed by this request.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset(&self) -> rt::Token<String> { rt::get(self, "dataset") }
+	/// Identifies the dataset addressed by this request.
+	#[inline]
+	pub fn dataset(&self) -> Token<String> { get(self, "dataset") }
 
-    /// Default time to live for consents in this store.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_consent_ttl(&self) -> rt::Token<String> { rt::get(self, "default_consent_ttl") }
+	/// Default time to live for consents in this store.
+	#[inline]
+	pub fn default_consent_ttl(&self) -> Token<String> { get(self, "default_consent_ttl") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// If true, \[consents.patch\] \[google.cloud.healthcare.v1.consent.UpdateConsent\] creates the consent if it
-    /// does not already exist.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_consent_create_on_update(&self) -> rt::Token<bool> { rt::get(self, "enable_consent_create_on_update") }
+	/// If true, \[consents.patch\] \[google.cloud.healthcare.v1.consent.UpdateConsent\] creates the consent if it
+	/// does not already exist.
+	#[inline]
+	pub fn enable_consent_create_on_update(&self) -> Token<bool> { get(self, "enable_consent_create_on_update") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// User-supplied key-value pairs used to organize Consent stores.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-supplied key-value pairs used to organize Consent stores.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The name of this ConsentStore, for example: "consent1"
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of this ConsentStore, for example: "consent1"
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> HealthcareConsentStoreTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> HealthcareConsentStoreTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> HealthcareConsentStoreConfig<(R0, R1)> {
-    /// Identifies the dataset addressed by this request. Must be in the format 'projects/{project}/locations/{location}/datasets/{dataset}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareConsentStoreConfig<(rt::Given, R1)> { rt::set(self, "dataset", value) }
+	/// Identifies the dataset addressed by this request. Must be in the format 'projects/{project}/locations/{location}/datasets/{dataset}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset(self, value: impl Arg<Token<String>>) -> HealthcareConsentStoreConfig<(rt::Given, R1)> { set(self, "dataset", value) }
 
-    /// The name of this ConsentStore, for example: "consent1"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareConsentStoreConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of this ConsentStore, for example: "consent1"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> HealthcareConsentStoreConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> HealthcareConsentStoreConfig<S> {
-    /// Default time to live for consents in this store. Must be at least 24 hours. Updating this field will not
-    /// affect the expiration time of existing consents.
-    ///
-    /// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_consent_ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_consent_ttl", value) }
+	/// Default time to live for consents in this store. Must be at least 24 hours. Updating this field will not
+	/// affect the expiration time of existing consents.
+	///
+	/// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_consent_ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_consent_ttl", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// If true, \[consents.patch\] \[google.cloud.healthcare.v1.consent.UpdateConsent\] creates the consent if it
-    /// does not already exist.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_consent_create_on_update(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_consent_create_on_update", value) }
+	/// If true, \[consents.patch\] \[google.cloud.healthcare.v1.consent.UpdateConsent\] creates the consent if it
+	/// does not already exist.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_consent_create_on_update(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_consent_create_on_update", value) }
 
-    /// User-supplied key-value pairs used to organize Consent stores.
-    ///
-    /// Label keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
-    /// conform to the following PCRE regular expression: '\[\p{Ll}\p{Lo}\]\[\p{Ll}\p{Lo}\p{N}\_-\]{0,62}'
-    ///
-    /// Label values are optional, must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128
-    /// bytes, and must conform to the following PCRE regular expression: '\[\p{Ll}\p{Lo}\p{N}\_-\]{0,63}'
-    ///
-    /// No more than 64 labels can be associated with a given store.
-    ///
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-supplied key-value pairs used to organize Consent stores.
+	///
+	/// Label keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
+	/// conform to the following PCRE regular expression: '\[\p{Ll}\p{Lo}\]\[\p{Ll}\p{Lo}\p{N}\_-\]{0,62}'
+	///
+	/// Label values are optional, must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128
+	/// bytes, and must conform to the following PCRE regular expression: '\[\p{Ll}\p{Lo}\p{N}\_-\]{0,63}'
+	///
+	/// No more than 64 labels can be associated with a given store.
+	///
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<HealthcareConsentStoreTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<HealthcareConsentStoreTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::healthcare_dataset::{
-    HealthcareDatasetTimeouts as HealthcareConsentStoreTimeouts,
-    HealthcareDatasetTimeoutsOutputReference as HealthcareConsentStoreTimeoutsOutputReference,
+	HealthcareDatasetTimeouts as HealthcareConsentStoreTimeouts,
+	HealthcareDatasetTimeoutsOutputReference as HealthcareConsentStoreTimeoutsOutputReference,
 };
 pub use super::healthcare_workspace::{
-    HealthcareWorkspaceIdentity as HealthcareConsentStoreIdentity,
-    HealthcareWorkspaceIdentityOutputReference as HealthcareConsentStoreIdentityOutputReference,
+	HealthcareWorkspaceIdentity as HealthcareConsentStoreIdentity,
+	HealthcareWorkspaceIdentityOutputReference as HealthcareConsentStoreIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_healthcare_consent_store_iam_binding` resource.
 ///
@@ -16,83 +16,73 @@ use super::super::required;
 pub struct HealthcareConsentStoreIamBinding(rt::Node);
 rt::root!(HealthcareConsentStoreIamBinding, HealthcareConsentStoreIamBindingConfig, R0 = required::consent_store_id, R1 = required::dataset, R2 = required::members, R3 = required::role);
 
-impl rt::Element for HealthcareConsentStoreIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_healthcare_consent_store_iam_binding";
+impl Element for HealthcareConsentStoreIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_healthcare_consent_store_iam_binding";
 }
 
 impl HealthcareConsentStoreIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<HealthcareConsentStoreIamBindingConditionOutputReference>().items(0, 1),
-        rt::required("consent_store_id"),
-        rt::required("dataset"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<HealthcareConsentStoreIamBindingConditionOutputReference>().items(0, 1),
+		required("consent_store_id"),
+		required("dataset"),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HealthcareConsentStoreIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HealthcareConsentStoreIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> HealthcareConsentStoreIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> HealthcareConsentStoreIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Required.
-    #[inline]
-    pub fn consent_store_id(&self) -> rt::Token<String> { rt::get(self, "consent_store_id") }
+	#[inline]
+	pub fn consent_store_id(&self) -> Token<String> { get(self, "consent_store_id") }
 
-    /// Required.
-    #[inline]
-    pub fn dataset(&self) -> rt::Token<String> { rt::get(self, "dataset") }
+	#[inline]
+	pub fn dataset(&self) -> Token<String> { get(self, "dataset") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required, unordered.
+	#[inline]
+	pub fn members(&self) -> List<Token<String>> { get(self, "members") }
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> HealthcareConsentStoreIamBindingConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn consent_store_id(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareConsentStoreIamBindingConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "consent_store_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn consent_store_id(self, value: impl Arg<Token<String>>) -> HealthcareConsentStoreIamBindingConfig<(rt::Given, R1, R2, R3)> { set(self, "consent_store_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn dataset(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareConsentStoreIamBindingConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "dataset", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dataset(self, value: impl Arg<Token<String>>) -> HealthcareConsentStoreIamBindingConfig<(R0, rt::Given, R2, R3)> { set(self, "dataset", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> HealthcareConsentStoreIamBindingConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> HealthcareConsentStoreIamBindingConfig<(R0, R1, rt::Given, R3)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareConsentStoreIamBindingConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> HealthcareConsentStoreIamBindingConfig<(R0, R1, R2, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> HealthcareConsentStoreIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<HealthcareConsentStoreIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<HealthcareConsentStoreIamBindingCondition>) -> Self { nest(self, "condition", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::healthcare_dataset_iam_member::{
-    HealthcareDatasetIamMemberCondition as HealthcareConsentStoreIamBindingCondition,
-    HealthcareDatasetIamMemberConditionOutputReference as HealthcareConsentStoreIamBindingConditionOutputReference,
+	HealthcareDatasetIamMemberCondition as HealthcareConsentStoreIamBindingCondition,
+	HealthcareDatasetIamMemberConditionOutputReference as HealthcareConsentStoreIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_healthcare_consent_store_iam_member` resource.
 ///
@@ -16,83 +16,72 @@ use super::super::required;
 pub struct HealthcareConsentStoreIamMember(rt::Node);
 rt::root!(HealthcareConsentStoreIamMember, HealthcareConsentStoreIamMemberConfig, R0 = required::consent_store_id, R1 = required::dataset, R2 = required::member, R3 = required::role);
 
-impl rt::Element for HealthcareConsentStoreIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_healthcare_consent_store_iam_member";
+impl Element for HealthcareConsentStoreIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_healthcare_consent_store_iam_member";
 }
 
 impl HealthcareConsentStoreIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<HealthcareConsentStoreIamMemberConditionOutputReference>().items(0, 1),
-        rt::required("consent_store_id"),
-        rt::required("dataset"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("member"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<HealthcareConsentStoreIamMemberConditionOutputReference>().items(0, 1),
+		required("consent_store_id"),
+		required("dataset"),
+		computed("etag"),
+		computed("id"),
+		required("member"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HealthcareConsentStoreIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HealthcareConsentStoreIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> HealthcareConsentStoreIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> HealthcareConsentStoreIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Required.
-    #[inline]
-    pub fn consent_store_id(&self) -> rt::Token<String> { rt::get(self, "consent_store_id") }
+	#[inline]
+	pub fn consent_store_id(&self) -> Token<String> { get(self, "consent_store_id") }
 
-    /// Required.
-    #[inline]
-    pub fn dataset(&self) -> rt::Token<String> { rt::get(self, "dataset") }
+	#[inline]
+	pub fn dataset(&self) -> Token<String> { get(self, "dataset") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn member(&self) -> Token<String> { get(self, "member") }
 
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> HealthcareConsentStoreIamMemberConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn consent_store_id(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareConsentStoreIamMemberConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "consent_store_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn consent_store_id(self, value: impl Arg<Token<String>>) -> HealthcareConsentStoreIamMemberConfig<(rt::Given, R1, R2, R3)> { set(self, "consent_store_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn dataset(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareConsentStoreIamMemberConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "dataset", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dataset(self, value: impl Arg<Token<String>>) -> HealthcareConsentStoreIamMemberConfig<(R0, rt::Given, R2, R3)> { set(self, "dataset", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareConsentStoreIamMemberConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> HealthcareConsentStoreIamMemberConfig<(R0, R1, rt::Given, R3)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareConsentStoreIamMemberConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> HealthcareConsentStoreIamMemberConfig<(R0, R1, R2, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> HealthcareConsentStoreIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<HealthcareConsentStoreIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<HealthcareConsentStoreIamMemberCondition>) -> Self { nest(self, "condition", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::healthcare_dataset_iam_member::{
-    HealthcareDatasetIamMemberCondition as HealthcareConsentStoreIamMemberCondition,
-    HealthcareDatasetIamMemberConditionOutputReference as HealthcareConsentStoreIamMemberConditionOutputReference,
+	HealthcareDatasetIamMemberCondition as HealthcareConsentStoreIamMemberCondition,
+	HealthcareDatasetIamMemberConditionOutputReference as HealthcareConsentStoreIamMemberConditionOutputReference,
 };

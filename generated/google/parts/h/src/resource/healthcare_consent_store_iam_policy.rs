@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_healthcare_consent_store_iam_policy` resource.
 ///
@@ -16,57 +16,49 @@ use super::super::required;
 pub struct HealthcareConsentStoreIamPolicy(rt::Node);
 rt::root!(HealthcareConsentStoreIamPolicy, HealthcareConsentStoreIamPolicyConfig, R0 = required::consent_store_id, R1 = required::dataset, R2 = required::policy_data);
 
-impl rt::Element for HealthcareConsentStoreIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_healthcare_consent_store_iam_policy";
+impl Element for HealthcareConsentStoreIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_healthcare_consent_store_iam_policy";
 }
 
 impl HealthcareConsentStoreIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("consent_store_id"),
-        rt::required("dataset"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("policy_data"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("consent_store_id"),
+		required("dataset"),
+		computed("etag"),
+		computed("id"),
+		required("policy_data"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HealthcareConsentStoreIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HealthcareConsentStoreIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn consent_store_id(&self) -> rt::Token<String> { rt::get(self, "consent_store_id") }
+	#[inline]
+	pub fn consent_store_id(&self) -> Token<String> { get(self, "consent_store_id") }
 
-    /// Required.
-    #[inline]
-    pub fn dataset(&self) -> rt::Token<String> { rt::get(self, "dataset") }
+	#[inline]
+	pub fn dataset(&self) -> Token<String> { get(self, "dataset") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> HealthcareConsentStoreIamPolicyConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn consent_store_id(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareConsentStoreIamPolicyConfig<(rt::Given, R1, R2)> { rt::set(self, "consent_store_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn consent_store_id(self, value: impl Arg<Token<String>>) -> HealthcareConsentStoreIamPolicyConfig<(rt::Given, R1, R2)> { set(self, "consent_store_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn dataset(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareConsentStoreIamPolicyConfig<(R0, rt::Given, R2)> { rt::set(self, "dataset", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dataset(self, value: impl Arg<Token<String>>) -> HealthcareConsentStoreIamPolicyConfig<(R0, rt::Given, R2)> { set(self, "dataset", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareConsentStoreIamPolicyConfig<(R0, R1, rt::Given)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> HealthcareConsentStoreIamPolicyConfig<(R0, R1, rt::Given)> { set(self, "policy_data", value) }
 }

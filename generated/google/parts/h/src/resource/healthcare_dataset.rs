@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_healthcare_dataset` resource.
 ///
@@ -16,224 +16,180 @@ use super::super::required;
 pub struct HealthcareDataset(rt::Node);
 rt::root!(HealthcareDataset, HealthcareDatasetConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for HealthcareDataset {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_healthcare_dataset";
+impl Element for HealthcareDataset {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_healthcare_dataset";
 }
 
 impl rt::Identified for HealthcareDataset {
-    type Identity = HealthcareDatasetIdentity;
+	type Identity = HealthcareDatasetIdentity;
 }
 
 impl HealthcareDataset {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("encryption_spec").list().block::<HealthcareDatasetEncryptionSpecOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::optional("time_zone"),
-        rt::optional("timeouts").block::<HealthcareDatasetTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("encryption_spec").list().block::<HealthcareDatasetEncryptionSpecOutputReference>().items(0, 1),
+		computed("id"),
+		required("location"),
+		required("name"),
+		optional("project"),
+		computed("self_link"),
+		optional("time_zone"),
+		optional("timeouts").block::<HealthcareDatasetTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HealthcareDatasetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HealthcareDatasetConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_spec(&self) -> HealthcareDatasetEncryptionSpecOutputReference { rt::get(self, "encryption_spec") }
+	/// A nested object resource.
+	#[inline]
+	pub fn encryption_spec(&self) -> HealthcareDatasetEncryptionSpecOutputReference { get(self, "encryption_spec") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location for the Dataset.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the Dataset.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name for the Dataset.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name for the Dataset.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The fully qualified name of this dataset
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The fully qualified name of this dataset
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// The default timezone used by this dataset.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn time_zone(&self) -> rt::Token<String> { rt::get(self, "time_zone") }
+	/// The default timezone used by this dataset.
+	#[inline]
+	pub fn time_zone(&self) -> Token<String> { get(self, "time_zone") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> HealthcareDatasetTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> HealthcareDatasetTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> HealthcareDatasetConfig<(R0, R1)> {
-    /// The location for the Dataset.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareDatasetConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location for the Dataset.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> HealthcareDatasetConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The resource name for the Dataset.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareDatasetConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The resource name for the Dataset.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> HealthcareDatasetConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> HealthcareDatasetConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_spec(self, build: impl rt::Build<HealthcareDatasetEncryptionSpec>) -> Self { rt::nest(self, "encryption_spec", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_spec(self, build: impl Build<HealthcareDatasetEncryptionSpec>) -> Self { nest(self, "encryption_spec", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The default timezone used by this dataset. Must be a either a valid IANA time zone name such as "America/New_York"
-    /// or empty, which defaults to UTC. This is used for parsing times in resources (e.g., HL7 messages) where no
-    /// explicit timezone is specified.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn time_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "time_zone", value) }
+	/// The default timezone used by this dataset. Must be a either a valid IANA time zone name such as "America/New_York"
+	/// or empty, which defaults to UTC. This is used for parsing times in resources (e.g., HL7 messages) where no
+	/// explicit timezone is specified.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn time_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "time_zone", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<HealthcareDatasetTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<HealthcareDatasetTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(HealthcareDatasetEncryptionSpecOutputReference, HealthcareDatasetEncryptionSpec);
 
 impl<S> HealthcareDatasetEncryptionSpec<S> {
-    /// KMS encryption key that is used to secure this dataset and its sub-resources. The key used for encryption
-    /// and the dataset must be in the same location. If empty, the default Google encryption key will be used to
-    /// secure this dataset. The format is
-    /// projects/{projectId}/locations/{locationId}/keyRings/{keyRingId}/cryptoKeys/{keyId}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// KMS encryption key that is used to secure this dataset and its sub-resources. The key used for encryption
+	/// and the dataset must be in the same location. If empty, the default Google encryption key will be used to
+	/// secure this dataset. The format is
+	/// projects/{projectId}/locations/{locationId}/keyRings/{keyRingId}/cryptoKeys/{keyId}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 }
 
 impl HealthcareDatasetEncryptionSpecOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("kms_key_name")];
+	const TABLE: &[rt::Member] = &[optional("kms_key_name")];
 
-    /// KMS encryption key that is used to secure this dataset and its sub-resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// KMS encryption key that is used to secure this dataset and its sub-resources.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 }
 
 rt::shape!(HealthcareDatasetTimeoutsOutputReference, HealthcareDatasetTimeouts);
 
 impl<S> HealthcareDatasetTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl HealthcareDatasetTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(HealthcareDatasetIdentityOutputReference, HealthcareDatasetIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> HealthcareDatasetIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareDatasetIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> HealthcareDatasetIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareDatasetIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> HealthcareDatasetIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> HealthcareDatasetIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 impl HealthcareDatasetIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }

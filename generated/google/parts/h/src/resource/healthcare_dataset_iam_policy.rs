@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_healthcare_dataset_iam_policy` resource.
 ///
@@ -16,48 +16,41 @@ use super::super::required;
 pub struct HealthcareDatasetIamPolicy(rt::Node);
 rt::root!(HealthcareDatasetIamPolicy, HealthcareDatasetIamPolicyConfig, R0 = required::dataset_id, R1 = required::policy_data);
 
-impl rt::Element for HealthcareDatasetIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_healthcare_dataset_iam_policy";
+impl Element for HealthcareDatasetIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_healthcare_dataset_iam_policy";
 }
 
 impl HealthcareDatasetIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset_id"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("policy_data"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("dataset_id"),
+		computed("etag"),
+		computed("id"),
+		required("policy_data"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HealthcareDatasetIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HealthcareDatasetIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> HealthcareDatasetIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn dataset_id(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareDatasetIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "dataset_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dataset_id(self, value: impl Arg<Token<String>>) -> HealthcareDatasetIamPolicyConfig<(rt::Given, R1)> { set(self, "dataset_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareDatasetIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> HealthcareDatasetIamPolicyConfig<(R0, rt::Given)> { set(self, "policy_data", value) }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_healthcare_dicom_store` resource.
 ///
@@ -16,199 +16,169 @@ use super::super::required;
 pub struct HealthcareDicomStore(rt::Node);
 rt::root!(HealthcareDicomStore, HealthcareDicomStoreConfig, R0 = required::dataset, R1 = required::name);
 
-impl rt::Element for HealthcareDicomStore {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_healthcare_dicom_store";
+impl Element for HealthcareDicomStore {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_healthcare_dicom_store";
 }
 
 impl rt::Identified for HealthcareDicomStore {
-    type Identity = HealthcareDicomStoreIdentity;
+	type Identity = HealthcareDicomStoreIdentity;
 }
 
 impl HealthcareDicomStore {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::optional("notification_config").list().block::<HealthcareDicomStoreNotificationConfigOutputReference>().items(0, 1),
-        rt::computed("self_link"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<HealthcareDicomStoreTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("dataset"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("name"),
+		optional("notification_config").list().block::<HealthcareDicomStoreNotificationConfigOutputReference>().items(0, 1),
+		computed("self_link"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<HealthcareDicomStoreTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HealthcareDicomStoreConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HealthcareDicomStoreConfig>) -> Self { declare(stack, id, build) }
 
-    /// Identifies the dataset addressed by this request.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset(&self) -> rt::Token<String> { rt::get(self, "dataset") }
+	/// Identifies the dataset addressed by this request.
+	#[inline]
+	pub fn dataset(&self) -> Token<String> { get(self, "dataset") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// User-supplied key-value pairs used to organize DICOM stores.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-supplied key-value pairs used to organize DICOM stores.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The resource name for the DicomStore.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name for the DicomStore.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn notification_config(&self) -> HealthcareDicomStoreNotificationConfigOutputReference { rt::get(self, "notification_config") }
+	/// A nested object resource.
+	#[inline]
+	pub fn notification_config(&self) -> HealthcareDicomStoreNotificationConfigOutputReference { get(self, "notification_config") }
 
-    /// The fully qualified name of this dataset
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The fully qualified name of this dataset
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> HealthcareDicomStoreTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> HealthcareDicomStoreTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> HealthcareDicomStoreConfig<(R0, R1)> {
-    /// Identifies the dataset addressed by this request. Must be in the format 'projects/{project}/locations/{location}/datasets/{dataset}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareDicomStoreConfig<(rt::Given, R1)> { rt::set(self, "dataset", value) }
+	/// Identifies the dataset addressed by this request. Must be in the format 'projects/{project}/locations/{location}/datasets/{dataset}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset(self, value: impl Arg<Token<String>>) -> HealthcareDicomStoreConfig<(rt::Given, R1)> { set(self, "dataset", value) }
 
-    /// The resource name for the DicomStore.
-    ///
-    /// \*\* Changing this property may recreate the Dicom store (removing all data) \*\*
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareDicomStoreConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The resource name for the DicomStore.
+	///
+	/// \*\* Changing this property may recreate the Dicom store (removing all data) \*\*
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> HealthcareDicomStoreConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> HealthcareDicomStoreConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-supplied key-value pairs used to organize DICOM stores.
-    ///
-    /// Label keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
-    /// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\]\[\p{Ll}\p{Lo}\p{N}\_-\]{0,62}
-    ///
-    /// Label values are optional, must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128
-    /// bytes, and must conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\p{N}\_-\]{0,63}
-    ///
-    /// No more than 64 labels can be associated with a given store.
-    ///
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-supplied key-value pairs used to organize DICOM stores.
+	///
+	/// Label keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
+	/// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\]\[\p{Ll}\p{Lo}\p{N}\_-\]{0,62}
+	///
+	/// Label values are optional, must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128
+	/// bytes, and must conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\p{N}\_-\]{0,63}
+	///
+	/// No more than 64 labels can be associated with a given store.
+	///
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn notification_config(self, build: impl rt::Build<HealthcareDicomStoreNotificationConfig>) -> Self { rt::nest(self, "notification_config", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn notification_config(self, build: impl Build<HealthcareDicomStoreNotificationConfig>) -> Self { nest(self, "notification_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<HealthcareDicomStoreTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<HealthcareDicomStoreTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(HealthcareDicomStoreNotificationConfigOutputReference, HealthcareDicomStoreNotificationConfig, R0 = required::pubsub_topic);
 
 impl<R0> HealthcareDicomStoreNotificationConfig<(R0,)> {
-    /// The Cloud Pub/Sub topic that notifications of changes are published on. Supplied by the client.
-    /// PubsubMessage.Data will contain the resource name. PubsubMessage.MessageId is the ID of this message. It is
-    /// guaranteed to be unique within the topic. PubsubMessage.PublishTime is the time at which the message was
-    /// published. Notifications are only sent if the topic is non-empty. Topic names must be scoped to a project.
-    /// service-PROJECT_NUMBER@gcp-sa-healthcare.iam.gserviceaccount.com must have publisher permissions on the
-    /// given Cloud Pub/Sub topic. Not having adequate permissions will cause the calls that send notifications to
-    /// fail.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pubsub_topic(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareDicomStoreNotificationConfig<(rt::Given,)> { rt::set(self, "pubsub_topic", value) }
+	/// The Cloud Pub/Sub topic that notifications of changes are published on. Supplied by the client.
+	/// PubsubMessage.Data will contain the resource name. PubsubMessage.MessageId is the ID of this message. It is
+	/// guaranteed to be unique within the topic. PubsubMessage.PublishTime is the time at which the message was
+	/// published. Notifications are only sent if the topic is non-empty. Topic names must be scoped to a project.
+	/// service-PROJECT_NUMBER@gcp-sa-healthcare.iam.gserviceaccount.com must have publisher permissions on the
+	/// given Cloud Pub/Sub topic. Not having adequate permissions will cause the calls that send notifications to
+	/// fail.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pubsub_topic(self, value: impl Arg<Token<String>>) -> HealthcareDicomStoreNotificationConfig<(rt::Given,)> { set(self, "pubsub_topic", value) }
 }
 
 impl<S> HealthcareDicomStoreNotificationConfig<S> {
-    /// Indicates whether or not to send Pub/Sub notifications on bulk import. Only supported for DICOM imports.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn send_for_bulk_import(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "send_for_bulk_import", value) }
+	/// Indicates whether or not to send Pub/Sub notifications on bulk import. Only supported for DICOM imports.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn send_for_bulk_import(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "send_for_bulk_import", value) }
 }
 
 impl HealthcareDicomStoreNotificationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("pubsub_topic"),
-        rt::optional("send_for_bulk_import"),
-    ];
+	const TABLE: &[rt::Member] = &[required("pubsub_topic"), optional("send_for_bulk_import")];
 
-    /// The Cloud Pub/Sub topic that notifications of changes are published on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pubsub_topic(&self) -> rt::Token<String> { rt::get(self, "pubsub_topic") }
+	/// The Cloud Pub/Sub topic that notifications of changes are published on.
+	#[inline]
+	pub fn pubsub_topic(&self) -> Token<String> { get(self, "pubsub_topic") }
 
-    /// Indicates whether or not to send Pub/Sub notifications on bulk import.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn send_for_bulk_import(&self) -> rt::Token<bool> { rt::get(self, "send_for_bulk_import") }
+	/// Indicates whether or not to send Pub/Sub notifications on bulk import.
+	#[inline]
+	pub fn send_for_bulk_import(&self) -> Token<bool> { get(self, "send_for_bulk_import") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::healthcare_dataset::{
-    HealthcareDatasetTimeouts as HealthcareDicomStoreTimeouts,
-    HealthcareDatasetTimeoutsOutputReference as HealthcareDicomStoreTimeoutsOutputReference,
+	HealthcareDatasetTimeouts as HealthcareDicomStoreTimeouts,
+	HealthcareDatasetTimeoutsOutputReference as HealthcareDicomStoreTimeoutsOutputReference,
 };
 pub use super::healthcare_workspace::{
-    HealthcareWorkspaceIdentity as HealthcareDicomStoreIdentity,
-    HealthcareWorkspaceIdentityOutputReference as HealthcareDicomStoreIdentityOutputReference,
+	HealthcareWorkspaceIdentity as HealthcareDicomStoreIdentity,
+	HealthcareWorkspaceIdentityOutputReference as HealthcareDicomStoreIdentityOutputReference,
 };

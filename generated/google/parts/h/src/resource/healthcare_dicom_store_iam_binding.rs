@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_healthcare_dicom_store_iam_binding` resource.
 ///
@@ -16,74 +16,65 @@ use super::super::required;
 pub struct HealthcareDicomStoreIamBinding(rt::Node);
 rt::root!(HealthcareDicomStoreIamBinding, HealthcareDicomStoreIamBindingConfig, R0 = required::dicom_store_id, R1 = required::members, R2 = required::role);
 
-impl rt::Element for HealthcareDicomStoreIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_healthcare_dicom_store_iam_binding";
+impl Element for HealthcareDicomStoreIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_healthcare_dicom_store_iam_binding";
 }
 
 impl HealthcareDicomStoreIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<HealthcareDicomStoreIamBindingConditionOutputReference>().items(0, 1),
-        rt::required("dicom_store_id"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<HealthcareDicomStoreIamBindingConditionOutputReference>().items(0, 1),
+		required("dicom_store_id"),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HealthcareDicomStoreIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HealthcareDicomStoreIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> HealthcareDicomStoreIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> HealthcareDicomStoreIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Required.
-    #[inline]
-    pub fn dicom_store_id(&self) -> rt::Token<String> { rt::get(self, "dicom_store_id") }
+	#[inline]
+	pub fn dicom_store_id(&self) -> Token<String> { get(self, "dicom_store_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required, unordered.
+	#[inline]
+	pub fn members(&self) -> List<Token<String>> { get(self, "members") }
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> HealthcareDicomStoreIamBindingConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn dicom_store_id(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareDicomStoreIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "dicom_store_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dicom_store_id(self, value: impl Arg<Token<String>>) -> HealthcareDicomStoreIamBindingConfig<(rt::Given, R1, R2)> { set(self, "dicom_store_id", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> HealthcareDicomStoreIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> HealthcareDicomStoreIamBindingConfig<(R0, rt::Given, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareDicomStoreIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> HealthcareDicomStoreIamBindingConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> HealthcareDicomStoreIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<HealthcareDicomStoreIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<HealthcareDicomStoreIamBindingCondition>) -> Self { nest(self, "condition", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::healthcare_dataset_iam_member::{
-    HealthcareDatasetIamMemberCondition as HealthcareDicomStoreIamBindingCondition,
-    HealthcareDatasetIamMemberConditionOutputReference as HealthcareDicomStoreIamBindingConditionOutputReference,
+	HealthcareDatasetIamMemberCondition as HealthcareDicomStoreIamBindingCondition,
+	HealthcareDatasetIamMemberConditionOutputReference as HealthcareDicomStoreIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_healthcare_dicom_store_iam_member` resource.
 ///
@@ -16,74 +16,64 @@ use super::super::required;
 pub struct HealthcareDicomStoreIamMember(rt::Node);
 rt::root!(HealthcareDicomStoreIamMember, HealthcareDicomStoreIamMemberConfig, R0 = required::dicom_store_id, R1 = required::member, R2 = required::role);
 
-impl rt::Element for HealthcareDicomStoreIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_healthcare_dicom_store_iam_member";
+impl Element for HealthcareDicomStoreIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_healthcare_dicom_store_iam_member";
 }
 
 impl HealthcareDicomStoreIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<HealthcareDicomStoreIamMemberConditionOutputReference>().items(0, 1),
-        rt::required("dicom_store_id"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("member"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<HealthcareDicomStoreIamMemberConditionOutputReference>().items(0, 1),
+		required("dicom_store_id"),
+		computed("etag"),
+		computed("id"),
+		required("member"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HealthcareDicomStoreIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HealthcareDicomStoreIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> HealthcareDicomStoreIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> HealthcareDicomStoreIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Required.
-    #[inline]
-    pub fn dicom_store_id(&self) -> rt::Token<String> { rt::get(self, "dicom_store_id") }
+	#[inline]
+	pub fn dicom_store_id(&self) -> Token<String> { get(self, "dicom_store_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn member(&self) -> Token<String> { get(self, "member") }
 
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> HealthcareDicomStoreIamMemberConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn dicom_store_id(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareDicomStoreIamMemberConfig<(rt::Given, R1, R2)> { rt::set(self, "dicom_store_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dicom_store_id(self, value: impl Arg<Token<String>>) -> HealthcareDicomStoreIamMemberConfig<(rt::Given, R1, R2)> { set(self, "dicom_store_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareDicomStoreIamMemberConfig<(R0, rt::Given, R2)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> HealthcareDicomStoreIamMemberConfig<(R0, rt::Given, R2)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareDicomStoreIamMemberConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> HealthcareDicomStoreIamMemberConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> HealthcareDicomStoreIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<HealthcareDicomStoreIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<HealthcareDicomStoreIamMemberCondition>) -> Self { nest(self, "condition", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::healthcare_dataset_iam_member::{
-    HealthcareDatasetIamMemberCondition as HealthcareDicomStoreIamMemberCondition,
-    HealthcareDatasetIamMemberConditionOutputReference as HealthcareDicomStoreIamMemberConditionOutputReference,
+	HealthcareDatasetIamMemberCondition as HealthcareDicomStoreIamMemberCondition,
+	HealthcareDatasetIamMemberConditionOutputReference as HealthcareDicomStoreIamMemberConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_healthcare_fhir_store` resource.
 ///
@@ -16,772 +16,692 @@ use super::super::required;
 pub struct HealthcareFhirStore(rt::Node);
 rt::root!(HealthcareFhirStore, HealthcareFhirStoreConfig, R0 = required::dataset, R1 = required::name, R2 = required::version);
 
-impl rt::Element for HealthcareFhirStore {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_healthcare_fhir_store";
+impl Element for HealthcareFhirStore {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_healthcare_fhir_store";
 }
 
 impl rt::Identified for HealthcareFhirStore {
-    type Identity = HealthcareFhirStoreIdentity;
+	type Identity = HealthcareFhirStoreIdentity;
 }
 
 impl HealthcareFhirStore {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("complex_data_type_reference_parsing").rules(&[ rt::Rule::Values(HealthcareFhirStoreComplexDataTypeReferenceParsing::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("dataset"),
-        rt::optional("default_search_handling_strict"),
-        rt::optional("deletion_policy"),
-        rt::optional("disable_referential_integrity"),
-        rt::optional("disable_resource_versioning"),
-        rt::computed("effective_labels").map(),
-        rt::optional("enable_history_import"),
-        rt::optional("enable_update_create"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::optional("notification_config").list().block::<HealthcareFhirStoreNotificationConfigOutputReference>().items(0, 1),
-        rt::optional("notification_configs").list().block::<HealthcareFhirStoreNotificationConfigsOutputReference>(),
-        rt::computed("self_link"),
-        rt::optional("stream_configs").list().block::<HealthcareFhirStoreStreamConfigsOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<HealthcareFhirStoreTimeoutsOutputReference>(),
-        rt::optional("validation_config").list().block::<HealthcareFhirStoreValidationConfigOutputReference>().items(0, 1),
-        rt::required("version").rules(&[rt::Rule::Values(HealthcareFhirStoreVersion::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("complex_data_type_reference_parsing").rules(&[rt::Rule::Values(HealthcareFhirStoreComplexDataTypeReferenceParsing::VALUES), rt::Rule::MayBeEmpty]),
+		required("dataset"),
+		optional("default_search_handling_strict"),
+		optional("deletion_policy"),
+		optional("disable_referential_integrity"),
+		optional("disable_resource_versioning"),
+		computed("effective_labels").map(),
+		optional("enable_history_import"),
+		optional("enable_update_create"),
+		computed("id"),
+		optional("labels").map(),
+		required("name"),
+		optional("notification_config").list().block::<HealthcareFhirStoreNotificationConfigOutputReference>().items(0, 1),
+		optional("notification_configs").list().block::<HealthcareFhirStoreNotificationConfigsOutputReference>(),
+		computed("self_link"),
+		optional("stream_configs").list().block::<HealthcareFhirStoreStreamConfigsOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<HealthcareFhirStoreTimeoutsOutputReference>(),
+		optional("validation_config").list().block::<HealthcareFhirStoreValidationConfigOutputReference>().items(0, 1),
+		required("version").rules(&[rt::Rule::Values(HealthcareFhirStoreVersion::VALUES)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HealthcareFhirStoreConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HealthcareFhirStoreConfig>) -> Self { declare(stack, id, build) }
 
-    /// Enable parsing of references within complex FHIR data types such as Extensions.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn complex_data_type_reference_parsing(&self) -> rt::Token<String> { rt::get(self, "complex_data_type_reference_parsing") }
+	/// Enable parsing of references within complex FHIR data types such as Extensions.
+	#[inline]
+	pub fn complex_data_type_reference_parsing(&self) -> Token<String> { get(self, "complex_data_type_reference_parsing") }
 
-    /// Identifies the dataset addressed by this request.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset(&self) -> rt::Token<String> { rt::get(self, "dataset") }
+	/// Identifies the dataset addressed by this request.
+	#[inline]
+	pub fn dataset(&self) -> Token<String> { get(self, "dataset") }
 
-    /// If true, overrides the default search behavior for this FHIR store to handling=strict which returns an error
-    /// for unrecognized search parameters.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_search_handling_strict(&self) -> rt::Token<bool> { rt::get(self, "default_search_handling_strict") }
+	/// If true, overrides the default search behavior for this FHIR store to handling=strict which returns an error
+	/// for unrecognized search parameters.
+	#[inline]
+	pub fn default_search_handling_strict(&self) -> Token<bool> { get(self, "default_search_handling_strict") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether to disable referential integrity in this FHIR store.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_referential_integrity(&self) -> rt::Token<bool> { rt::get(self, "disable_referential_integrity") }
+	/// Whether to disable referential integrity in this FHIR store.
+	#[inline]
+	pub fn disable_referential_integrity(&self) -> Token<bool> { get(self, "disable_referential_integrity") }
 
-    /// Whether to disable resource versioning for this FHIR store.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_resource_versioning(&self) -> rt::Token<bool> { rt::get(self, "disable_resource_versioning") }
+	/// Whether to disable resource versioning for this FHIR store.
+	#[inline]
+	pub fn disable_resource_versioning(&self) -> Token<bool> { get(self, "disable_resource_versioning") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Whether to allow the bulk import API to accept history bundles and directly insert historical resource
-    /// versions into the FHIR store.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_history_import(&self) -> rt::Token<bool> { rt::get(self, "enable_history_import") }
+	/// Whether to allow the bulk import API to accept history bundles and directly insert historical resource
+	/// versions into the FHIR store.
+	#[inline]
+	pub fn enable_history_import(&self) -> Token<bool> { get(self, "enable_history_import") }
 
-    /// Whether this FHIR store has the updateCreate capability.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_update_create(&self) -> rt::Token<bool> { rt::get(self, "enable_update_create") }
+	/// Whether this FHIR store has the updateCreate capability.
+	#[inline]
+	pub fn enable_update_create(&self) -> Token<bool> { get(self, "enable_update_create") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// User-supplied key-value pairs used to organize FHIR stores.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-supplied key-value pairs used to organize FHIR stores.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The resource name for the FhirStore.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name for the FhirStore.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[deprecated = "`notification_config` is deprecated and will be removed in a future major release. Use `notification_configs` instead."]
-    #[inline]
-    pub fn notification_config(&self) -> HealthcareFhirStoreNotificationConfigOutputReference { rt::get(self, "notification_config") }
+	/// A nested object resource.
+	#[deprecated = "`notification_config` is deprecated and will be removed in a future major release. Use `notification_configs` instead."]
+	#[inline]
+	pub fn notification_config(&self) -> HealthcareFhirStoreNotificationConfigOutputReference { get(self, "notification_config") }
 
-    /// A list of notifcation configs that configure the notification for every resource mutation in this FHIR
-    /// store.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn notification_configs(&self) -> rt::List<HealthcareFhirStoreNotificationConfigsOutputReference> { rt::get(self, "notification_configs") }
+	/// A list of notifcation configs that configure the notification for every resource mutation in this FHIR
+	/// store.
+	#[inline]
+	pub fn notification_configs(&self) -> List<HealthcareFhirStoreNotificationConfigsOutputReference> { get(self, "notification_configs") }
 
-    /// The fully qualified name of this dataset
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The fully qualified name of this dataset
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// A list of streaming configs that configure the destinations of streaming export for every resource mutation
-    /// in this FHIR store.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn stream_configs(&self) -> rt::List<HealthcareFhirStoreStreamConfigsOutputReference> { rt::get(self, "stream_configs") }
+	/// A list of streaming configs that configure the destinations of streaming export for every resource mutation
+	/// in this FHIR store.
+	#[inline]
+	pub fn stream_configs(&self) -> List<HealthcareFhirStoreStreamConfigsOutputReference> { get(self, "stream_configs") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> HealthcareFhirStoreTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> HealthcareFhirStoreTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Configuration for how to validate incoming FHIR resources against configured profiles.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn validation_config(&self) -> HealthcareFhirStoreValidationConfigOutputReference { rt::get(self, "validation_config") }
+	/// Configuration for how to validate incoming FHIR resources against configured profiles.
+	#[inline]
+	pub fn validation_config(&self) -> HealthcareFhirStoreValidationConfigOutputReference { get(self, "validation_config") }
 
-    /// The FHIR specification version.
-    ///
-    /// Required.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The FHIR specification version.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> HealthcareFhirStoreConfig<(R0, R1, R2)> {
-    /// Identifies the dataset addressed by this request. Must be in the format 'projects/{project}/locations/{location}/datasets/{dataset}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareFhirStoreConfig<(rt::Given, R1, R2)> { rt::set(self, "dataset", value) }
+	/// Identifies the dataset addressed by this request. Must be in the format 'projects/{project}/locations/{location}/datasets/{dataset}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset(self, value: impl Arg<Token<String>>) -> HealthcareFhirStoreConfig<(rt::Given, R1, R2)> { set(self, "dataset", value) }
 
-    /// The resource name for the FhirStore.
-    ///
-    /// \*\* Changing this property may recreate the FHIR store (removing all data) \*\*
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareFhirStoreConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The resource name for the FhirStore.
+	///
+	/// \*\* Changing this property may recreate the FHIR store (removing all data) \*\*
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> HealthcareFhirStoreConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The FHIR specification version. Possible values: \["DSTU2", "STU3", "R4"\]
-    ///
-    /// Takes a [`HealthcareFhirStoreVersion`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareFhirStoreConfig<(R0, R1, rt::Given)> { rt::set(self, "version", value) }
+	/// The FHIR specification version. Possible values: \["DSTU2", "STU3", "R4"\]
+	///
+	/// Takes a [`HealthcareFhirStoreVersion`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>>) -> HealthcareFhirStoreConfig<(R0, R1, rt::Given)> { set(self, "version", value) }
 }
 
 impl<S> HealthcareFhirStoreConfig<S> {
-    /// Enable parsing of references within complex FHIR data types such as Extensions. If this value is set to
-    /// ENABLED, then features like referential integrity and Bundle reference rewriting apply to all references. If
-    /// this flag has not been specified the behavior of the FHIR store will not change, references in complex data
-    /// types will not be parsed. New stores will have this value set to ENABLED by default after a notification
-    /// period. Warning: turning on this flag causes processing existing resources to fail if they contain
-    /// references to non-existent resources. Possible values: \["COMPLEX_DATA_TYPE_REFERENCE_PARSING_UNSPECIFIED", "DISABLED", "ENABLED"\]
-    ///
-    /// Takes a [`HealthcareFhirStoreComplexDataTypeReferenceParsing`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn complex_data_type_reference_parsing(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "complex_data_type_reference_parsing", value) }
+	/// Enable parsing of references within complex FHIR data types such as Extensions. If this value is set to
+	/// ENABLED, then features like referential integrity and Bundle reference rewriting apply to all references. If
+	/// this flag has not been specified the behavior of the FHIR store will not change, references in complex data
+	/// types will not be parsed. New stores will have this value set to ENABLED by default after a notification
+	/// period. Warning: turning on this flag causes processing existing resources to fail if they contain
+	/// references to non-existent resources. Possible values: \["COMPLEX_DATA_TYPE_REFERENCE_PARSING_UNSPECIFIED", "DISABLED", "ENABLED"\]
+	///
+	/// Takes a [`HealthcareFhirStoreComplexDataTypeReferenceParsing`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn complex_data_type_reference_parsing(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "complex_data_type_reference_parsing", value) }
 
-    /// If true, overrides the default search behavior for this FHIR store to handling=strict which returns an error
-    /// for unrecognized search parameters. If false, uses the FHIR specification default handling=lenient which
-    /// ignores unrecognized search parameters. The handling can always be changed from the default on an individual
-    /// API call by setting the HTTP header Prefer: handling=strict or Prefer: handling=lenient.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_search_handling_strict(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "default_search_handling_strict", value) }
+	/// If true, overrides the default search behavior for this FHIR store to handling=strict which returns an error
+	/// for unrecognized search parameters. If false, uses the FHIR specification default handling=lenient which
+	/// ignores unrecognized search parameters. The handling can always be changed from the default on an individual
+	/// API call by setting the HTTP header Prefer: handling=strict or Prefer: handling=lenient.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_search_handling_strict(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "default_search_handling_strict", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether to disable referential integrity in this FHIR store. This field is immutable after FHIR store
-    /// creation. The default value is false, meaning that the API will enforce referential integrity and fail the
-    /// requests that will result in inconsistent state in the FHIR store. When this field is set to true, the API
-    /// will skip referential integrity check. Consequently, operations that rely on references, such as
-    /// Patient.get$everything, will not return all the results if broken references exist.
-    ///
-    /// \*\* Changing this property may recreate the FHIR store (removing all data) \*\*
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_referential_integrity(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_referential_integrity", value) }
+	/// Whether to disable referential integrity in this FHIR store. This field is immutable after FHIR store
+	/// creation. The default value is false, meaning that the API will enforce referential integrity and fail the
+	/// requests that will result in inconsistent state in the FHIR store. When this field is set to true, the API
+	/// will skip referential integrity check. Consequently, operations that rely on references, such as
+	/// Patient.get$everything, will not return all the results if broken references exist.
+	///
+	/// \*\* Changing this property may recreate the FHIR store (removing all data) \*\*
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_referential_integrity(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_referential_integrity", value) }
 
-    /// Whether to disable resource versioning for this FHIR store. This field can not be changed after the creation
-    /// of FHIR store. If set to false, which is the default behavior, all write operations will cause historical
-    /// versions to be recorded automatically. The historical versions can be fetched through the history APIs, but
-    /// cannot be updated. If set to true, no historical versions will be kept. The server will send back errors for
-    /// attempts to read the historical versions.
-    ///
-    /// \*\* Changing this property may recreate the FHIR store (removing all data) \*\*
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_resource_versioning(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_resource_versioning", value) }
+	/// Whether to disable resource versioning for this FHIR store. This field can not be changed after the creation
+	/// of FHIR store. If set to false, which is the default behavior, all write operations will cause historical
+	/// versions to be recorded automatically. The historical versions can be fetched through the history APIs, but
+	/// cannot be updated. If set to true, no historical versions will be kept. The server will send back errors for
+	/// attempts to read the historical versions.
+	///
+	/// \*\* Changing this property may recreate the FHIR store (removing all data) \*\*
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_resource_versioning(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_resource_versioning", value) }
 
-    /// Whether to allow the bulk import API to accept history bundles and directly insert historical resource
-    /// versions into the FHIR store. Importing resource histories creates resource interactions that appear to have
-    /// occurred in the past, which clients may not want to allow. If set to false, history bundles within an import
-    /// will fail with an error.
-    ///
-    /// \*\* Changing this property may recreate the FHIR store (removing all data) \*\*
-    ///
-    /// \*\* This property can be changed manually in the Google Cloud Healthcare admin console without recreating
-    /// the FHIR store \*\*
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_history_import(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_history_import", value) }
+	/// Whether to allow the bulk import API to accept history bundles and directly insert historical resource
+	/// versions into the FHIR store. Importing resource histories creates resource interactions that appear to have
+	/// occurred in the past, which clients may not want to allow. If set to false, history bundles within an import
+	/// will fail with an error.
+	///
+	/// \*\* Changing this property may recreate the FHIR store (removing all data) \*\*
+	///
+	/// \*\* This property can be changed manually in the Google Cloud Healthcare admin console without recreating
+	/// the FHIR store \*\*
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_history_import(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_history_import", value) }
 
-    /// Whether this FHIR store has the updateCreate capability. This determines if the client can use an Update
-    /// operation to create a new resource with a client-specified ID. If false, all IDs are server-assigned through
-    /// the Create operation and attempts to Update a non-existent resource will return errors. Please treat the
-    /// audit logs with appropriate levels of care if client-specified resource IDs contain sensitive data such as
-    /// patient identifiers, those IDs will be part of the FHIR resource path recorded in Cloud audit logs and Cloud
-    /// Pub/Sub notifications.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_update_create(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_update_create", value) }
+	/// Whether this FHIR store has the updateCreate capability. This determines if the client can use an Update
+	/// operation to create a new resource with a client-specified ID. If false, all IDs are server-assigned through
+	/// the Create operation and attempts to Update a non-existent resource will return errors. Please treat the
+	/// audit logs with appropriate levels of care if client-specified resource IDs contain sensitive data such as
+	/// patient identifiers, those IDs will be part of the FHIR resource path recorded in Cloud audit logs and Cloud
+	/// Pub/Sub notifications.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_update_create(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_update_create", value) }
 
-    /// User-supplied key-value pairs used to organize FHIR stores.
-    ///
-    /// Label keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
-    /// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\]\[\p{Ll}\p{Lo}\p{N}\_-\]{0,62}
-    ///
-    /// Label values are optional, must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128
-    /// bytes, and must conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\p{N}\_-\]{0,63}
-    ///
-    /// No more than 64 labels can be associated with a given store.
-    ///
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-supplied key-value pairs used to organize FHIR stores.
+	///
+	/// Label keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
+	/// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\]\[\p{Ll}\p{Lo}\p{N}\_-\]{0,62}
+	///
+	/// Label values are optional, must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128
+	/// bytes, and must conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\p{N}\_-\]{0,63}
+	///
+	/// No more than 64 labels can be associated with a given store.
+	///
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[deprecated = "`notification_config` is deprecated and will be removed in a future major release. Use `notification_configs` instead."]
-    #[track_caller]
-    pub fn notification_config(self, build: impl rt::Build<HealthcareFhirStoreNotificationConfig>) -> Self { rt::nest(self, "notification_config", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[deprecated = "`notification_config` is deprecated and will be removed in a future major release. Use `notification_configs` instead."]
+	#[track_caller]
+	pub fn notification_config(self, build: impl Build<HealthcareFhirStoreNotificationConfig>) -> Self { nest(self, "notification_config", build) }
 
-    /// A list of notifcation configs that configure the notification for every resource mutation in this FHIR
-    /// store.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn notification_configs(self, build: impl rt::Build<HealthcareFhirStoreNotificationConfigs>) -> Self { rt::nest(self, "notification_configs", build) }
+	/// A list of notifcation configs that configure the notification for every resource mutation in this FHIR
+	/// store.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn notification_configs(self, build: impl Build<HealthcareFhirStoreNotificationConfigs>) -> Self { nest(self, "notification_configs", build) }
 
-    /// Adds one `notification_configs` for each of `items`.
-    #[track_caller]
-    pub fn notification_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HealthcareFhirStoreNotificationConfigs, I>) -> Self { rt::nest_each(self, "notification_configs", items, build) }
+	/// Adds one `notification_configs` for each of `items`.
+	#[track_caller]
+	pub fn notification_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HealthcareFhirStoreNotificationConfigs, I>) -> Self { nest_each(self, "notification_configs", items, build) }
 
-    /// A list of streaming configs that configure the destinations of streaming export for every resource mutation
-    /// in this FHIR store. Each store is allowed to have up to 10 streaming configs. After a new config is added,
-    /// the next resource mutation is streamed to the new location in addition to the existing ones. When a location
-    /// is removed from the list, the server stops streaming to that location. Before adding a new config, you must
-    /// add the required bigquery.dataEditor role to your project's Cloud Healthcare Service Agent service account.
-    /// Some lag (typically on the order of dozens of seconds) is expected before the results show up in the
-    /// streaming destination.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn stream_configs(self, build: impl rt::Build<HealthcareFhirStoreStreamConfigs>) -> Self { rt::nest(self, "stream_configs", build) }
+	/// A list of streaming configs that configure the destinations of streaming export for every resource mutation
+	/// in this FHIR store. Each store is allowed to have up to 10 streaming configs. After a new config is added,
+	/// the next resource mutation is streamed to the new location in addition to the existing ones. When a location
+	/// is removed from the list, the server stops streaming to that location. Before adding a new config, you must
+	/// add the required bigquery.dataEditor role to your project's Cloud Healthcare Service Agent service account.
+	/// Some lag (typically on the order of dozens of seconds) is expected before the results show up in the
+	/// streaming destination.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn stream_configs(self, build: impl Build<HealthcareFhirStoreStreamConfigs>) -> Self { nest(self, "stream_configs", build) }
 
-    /// Adds one `stream_configs` for each of `items`.
-    #[track_caller]
-    pub fn stream_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HealthcareFhirStoreStreamConfigs, I>) -> Self { rt::nest_each(self, "stream_configs", items, build) }
+	/// Adds one `stream_configs` for each of `items`.
+	#[track_caller]
+	pub fn stream_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HealthcareFhirStoreStreamConfigs, I>) -> Self { nest_each(self, "stream_configs", items, build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<HealthcareFhirStoreTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<HealthcareFhirStoreTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Configuration for how to validate incoming FHIR resources against configured profiles.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn validation_config(self, build: impl rt::Build<HealthcareFhirStoreValidationConfig>) -> Self { rt::nest(self, "validation_config", build) }
+	/// Configuration for how to validate incoming FHIR resources against configured profiles.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn validation_config(self, build: impl Build<HealthcareFhirStoreValidationConfig>) -> Self { nest(self, "validation_config", build) }
 }
 
 /// The values of `complex_data_type_reference_parsing`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum HealthcareFhirStoreComplexDataTypeReferenceParsing {
-    /// `COMPLEX_DATA_TYPE_REFERENCE_PARSING_UNSPECIFIED`
-    ComplexDataTypeReferenceParsingUnspecified,
-    /// `DISABLED`
-    Disabled,
-    /// `ENABLED`
-    Enabled,
+	/// `COMPLEX_DATA_TYPE_REFERENCE_PARSING_UNSPECIFIED`
+	ComplexDataTypeReferenceParsingUnspecified,
+	/// `DISABLED`
+	Disabled,
+	/// `ENABLED`
+	Enabled,
 }
 rt::values!(HealthcareFhirStoreComplexDataTypeReferenceParsing, ["COMPLEX_DATA_TYPE_REFERENCE_PARSING_UNSPECIFIED", "DISABLED", "ENABLED"]);
 
 /// The values of `version`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum HealthcareFhirStoreVersion {
-    /// `DSTU2`
-    Dstu2,
-    /// `R4`
-    R4,
-    /// `STU3`
-    Stu3,
+	/// `DSTU2`
+	Dstu2,
+	/// `R4`
+	R4,
+	/// `STU3`
+	Stu3,
 }
 rt::values!(HealthcareFhirStoreVersion, ["DSTU2", "R4", "STU3"]);
 
 rt::shape!(HealthcareFhirStoreNotificationConfigOutputReference, HealthcareFhirStoreNotificationConfig, R0 = required::pubsub_topic);
 
 impl<R0> HealthcareFhirStoreNotificationConfig<(R0,)> {
-    /// The Cloud Pub/Sub topic that notifications of changes are published on. Supplied by the client.
-    /// PubsubMessage.Data will contain the resource name. PubsubMessage.MessageId is the ID of this message. It is
-    /// guaranteed to be unique within the topic. PubsubMessage.PublishTime is the time at which the message was
-    /// published. Notifications are only sent if the topic is non-empty. Topic names must be scoped to a project.
-    /// service-PROJECT_NUMBER@gcp-sa-healthcare.iam.gserviceaccount.com must have publisher permissions on the
-    /// given Cloud Pub/Sub topic. Not having adequate permissions will cause the calls that send notifications to
-    /// fail.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pubsub_topic(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareFhirStoreNotificationConfig<(rt::Given,)> { rt::set(self, "pubsub_topic", value) }
+	/// The Cloud Pub/Sub topic that notifications of changes are published on. Supplied by the client.
+	/// PubsubMessage.Data will contain the resource name. PubsubMessage.MessageId is the ID of this message. It is
+	/// guaranteed to be unique within the topic. PubsubMessage.PublishTime is the time at which the message was
+	/// published. Notifications are only sent if the topic is non-empty. Topic names must be scoped to a project.
+	/// service-PROJECT_NUMBER@gcp-sa-healthcare.iam.gserviceaccount.com must have publisher permissions on the
+	/// given Cloud Pub/Sub topic. Not having adequate permissions will cause the calls that send notifications to
+	/// fail.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pubsub_topic(self, value: impl Arg<Token<String>>) -> HealthcareFhirStoreNotificationConfig<(rt::Given,)> { set(self, "pubsub_topic", value) }
 }
 
 impl HealthcareFhirStoreNotificationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("pubsub_topic")];
+	const TABLE: &[rt::Member] = &[required("pubsub_topic")];
 
-    /// The Cloud Pub/Sub topic that notifications of changes are published on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pubsub_topic(&self) -> rt::Token<String> { rt::get(self, "pubsub_topic") }
+	/// The Cloud Pub/Sub topic that notifications of changes are published on.
+	#[inline]
+	pub fn pubsub_topic(&self) -> Token<String> { get(self, "pubsub_topic") }
 }
 
 rt::shape!(HealthcareFhirStoreNotificationConfigsOutputReference, HealthcareFhirStoreNotificationConfigs, R0 = required::pubsub_topic);
 
 impl<R0> HealthcareFhirStoreNotificationConfigs<(R0,)> {
-    /// The Cloud Pub/Sub topic that notifications of changes are published on. Supplied by the client.
-    /// PubsubMessage.Data will contain the resource name. PubsubMessage.MessageId is the ID of this message. It is
-    /// guaranteed to be unique within the topic. PubsubMessage.PublishTime is the time at which the message was
-    /// published. Notifications are only sent if the topic is non-empty. Topic names must be scoped to a project.
-    /// service-PROJECT_NUMBER@gcp-sa-healthcare.iam.gserviceaccount.com must have publisher permissions on the
-    /// given Cloud Pub/Sub topic. Not having adequate permissions will cause the calls that send notifications to
-    /// fail.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pubsub_topic(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareFhirStoreNotificationConfigs<(rt::Given,)> { rt::set(self, "pubsub_topic", value) }
+	/// The Cloud Pub/Sub topic that notifications of changes are published on. Supplied by the client.
+	/// PubsubMessage.Data will contain the resource name. PubsubMessage.MessageId is the ID of this message. It is
+	/// guaranteed to be unique within the topic. PubsubMessage.PublishTime is the time at which the message was
+	/// published. Notifications are only sent if the topic is non-empty. Topic names must be scoped to a project.
+	/// service-PROJECT_NUMBER@gcp-sa-healthcare.iam.gserviceaccount.com must have publisher permissions on the
+	/// given Cloud Pub/Sub topic. Not having adequate permissions will cause the calls that send notifications to
+	/// fail.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pubsub_topic(self, value: impl Arg<Token<String>>) -> HealthcareFhirStoreNotificationConfigs<(rt::Given,)> { set(self, "pubsub_topic", value) }
 }
 
 impl<S> HealthcareFhirStoreNotificationConfigs<S> {
-    /// Whether to send full FHIR resource to this Pub/Sub topic for Create and Update operation. Note that setting
-    /// this to true does not guarantee that all resources will be sent in the format of full FHIR resource. When a
-    /// resource change is too large or during heavy traffic, only the resource name will be sent. Clients should
-    /// always check the "payloadType" label from a Pub/Sub message to determine whether it needs to fetch the full
-    /// resource as a separate operation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn send_full_resource(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "send_full_resource", value) }
+	/// Whether to send full FHIR resource to this Pub/Sub topic for Create and Update operation. Note that setting
+	/// this to true does not guarantee that all resources will be sent in the format of full FHIR resource. When a
+	/// resource change is too large or during heavy traffic, only the resource name will be sent. Clients should
+	/// always check the "payloadType" label from a Pub/Sub message to determine whether it needs to fetch the full
+	/// resource as a separate operation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn send_full_resource(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "send_full_resource", value) }
 
-    /// Whether to send full FHIR resource to this Pub/Sub topic for deleting FHIR resource. Note that setting this
-    /// to true does not guarantee that all previous resources will be sent in the format of full FHIR resource.
-    /// When a resource change is too large or during heavy traffic, only the resource name will be sent. Clients
-    /// should always check the "payloadType" label from a Pub/Sub message to determine whether it needs to fetch
-    /// the full previous resource as a separate operation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn send_previous_resource_on_delete(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "send_previous_resource_on_delete", value) }
+	/// Whether to send full FHIR resource to this Pub/Sub topic for deleting FHIR resource. Note that setting this
+	/// to true does not guarantee that all previous resources will be sent in the format of full FHIR resource.
+	/// When a resource change is too large or during heavy traffic, only the resource name will be sent. Clients
+	/// should always check the "payloadType" label from a Pub/Sub message to determine whether it needs to fetch
+	/// the full previous resource as a separate operation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn send_previous_resource_on_delete(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "send_previous_resource_on_delete", value) }
 }
 
 impl HealthcareFhirStoreNotificationConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("pubsub_topic"),
-        rt::optional("send_full_resource"),
-        rt::optional("send_previous_resource_on_delete"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("pubsub_topic"),
+		optional("send_full_resource"),
+		optional("send_previous_resource_on_delete"),
+	];
 
-    /// The Cloud Pub/Sub topic that notifications of changes are published on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pubsub_topic(&self) -> rt::Token<String> { rt::get(self, "pubsub_topic") }
+	/// The Cloud Pub/Sub topic that notifications of changes are published on.
+	#[inline]
+	pub fn pubsub_topic(&self) -> Token<String> { get(self, "pubsub_topic") }
 
-    /// Whether to send full FHIR resource to this Pub/Sub topic for Create and Update operation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn send_full_resource(&self) -> rt::Token<bool> { rt::get(self, "send_full_resource") }
+	/// Whether to send full FHIR resource to this Pub/Sub topic for Create and Update operation.
+	#[inline]
+	pub fn send_full_resource(&self) -> Token<bool> { get(self, "send_full_resource") }
 
-    /// Whether to send full FHIR resource to this Pub/Sub topic for deleting FHIR resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn send_previous_resource_on_delete(&self) -> rt::Token<bool> { rt::get(self, "send_previous_resource_on_delete") }
+	/// Whether to send full FHIR resource to this Pub/Sub topic for deleting FHIR resource.
+	#[inline]
+	pub fn send_previous_resource_on_delete(&self) -> Token<bool> { get(self, "send_previous_resource_on_delete") }
 }
 
 rt::shape!(HealthcareFhirStoreStreamConfigsOutputReference, HealthcareFhirStoreStreamConfigs, R0 = required::bigquery_destination);
 
 impl<R0> HealthcareFhirStoreStreamConfigs<(R0,)> {
-    /// The destination BigQuery structure that contains both the dataset location and corresponding schema config.
-    /// The output is organized in one table per resource type. The server reuses the existing tables (if any) that
-    /// are named after the resource types, e.g. "Patient", "Observation". When there is no existing table for a
-    /// given resource type, the server attempts to create one. See the [streaming config
-    /// reference](https://cloud.google.com/healthcare/docs/reference/rest/v1beta1/projects.locations.datasets.fhirStores#streamconfig)
-    /// for more details.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bigquery_destination(self, build: impl rt::Build<HealthcareFhirStoreStreamConfigsBigqueryDestination>) -> HealthcareFhirStoreStreamConfigs<(rt::Given,)> { rt::nest(self, "bigquery_destination", build) }
+	/// The destination BigQuery structure that contains both the dataset location and corresponding schema config.
+	/// The output is organized in one table per resource type. The server reuses the existing tables (if any) that
+	/// are named after the resource types, e.g. "Patient", "Observation". When there is no existing table for a
+	/// given resource type, the server attempts to create one. See the [streaming config
+	/// reference](https://cloud.google.com/healthcare/docs/reference/rest/v1beta1/projects.locations.datasets.fhirStores#streamconfig)
+	/// for more details.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bigquery_destination(self, build: impl Build<HealthcareFhirStoreStreamConfigsBigqueryDestination>) -> HealthcareFhirStoreStreamConfigs<(rt::Given,)> { nest(self, "bigquery_destination", build) }
 }
 
 impl<S> HealthcareFhirStoreStreamConfigs<S> {
-    /// Supply a FHIR resource type (such as "Patient" or "Observation"). See <https://www.hl7.org/fhir/valueset-resource-types.html>
-    /// for a list of all FHIR resource types. The server treats an empty list as an intent to stream all the
-    /// supported resource types in this FHIR store.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resource_types", value) }
+	/// Supply a FHIR resource type (such as "Patient" or "Observation"). See <https://www.hl7.org/fhir/valueset-resource-types.html>
+	/// for a list of all FHIR resource types. The server treats an empty list as an intent to stream all the
+	/// supported resource types in this FHIR store.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resource_types", value) }
 }
 
 impl HealthcareFhirStoreStreamConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bigquery_destination").list().block::<HealthcareFhirStoreStreamConfigsBigqueryDestinationOutputReference>().items(1, 1),
-        rt::optional("resource_types").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bigquery_destination").list().block::<HealthcareFhirStoreStreamConfigsBigqueryDestinationOutputReference>().items(1, 1),
+		optional("resource_types").list(),
+	];
 
-    /// The destination BigQuery structure that contains both the dataset location and corresponding schema config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bigquery_destination(&self) -> HealthcareFhirStoreStreamConfigsBigqueryDestinationOutputReference { rt::get(self, "bigquery_destination") }
+	/// The destination BigQuery structure that contains both the dataset location and corresponding schema config.
+	#[inline]
+	pub fn bigquery_destination(&self) -> HealthcareFhirStoreStreamConfigsBigqueryDestinationOutputReference { get(self, "bigquery_destination") }
 
-    /// Supply a FHIR resource type (such as "Patient" or "Observation").
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_types") }
+	/// Supply a FHIR resource type (such as "Patient" or "Observation").
+	#[inline]
+	pub fn resource_types(&self) -> List<Token<String>> { get(self, "resource_types") }
 }
 
 rt::shape!(HealthcareFhirStoreValidationConfigOutputReference, HealthcareFhirStoreValidationConfig);
 
 impl<S> HealthcareFhirStoreValidationConfig<S> {
-    /// Whether to disable FHIRPath validation for incoming resources. The default value is false. Set this to true
-    /// to disable checking incoming resources for conformance against FHIRPath requirement defined in the FHIR
-    /// specification. This property only affects resource types that do not have profiles configured for them, any
-    /// rules in enabled implementation guides will still be enforced.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_fhirpath_validation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_fhirpath_validation", value) }
+	/// Whether to disable FHIRPath validation for incoming resources. The default value is false. Set this to true
+	/// to disable checking incoming resources for conformance against FHIRPath requirement defined in the FHIR
+	/// specification. This property only affects resource types that do not have profiles configured for them, any
+	/// rules in enabled implementation guides will still be enforced.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_fhirpath_validation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_fhirpath_validation", value) }
 
-    /// Whether to disable profile validation for this FHIR store. The default value is false. Set this to true to
-    /// disable checking incoming resources for conformance against structure definitions in this FHIR store.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_profile_validation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_profile_validation", value) }
+	/// Whether to disable profile validation for this FHIR store. The default value is false. Set this to true to
+	/// disable checking incoming resources for conformance against structure definitions in this FHIR store.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_profile_validation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_profile_validation", value) }
 
-    /// Whether to disable reference type validation for incoming resources. The default value is false. Set this to
-    /// true to disable checking incoming resources for conformance against reference type requirement defined in
-    /// the FHIR specification. This property only affects resource types that do not have profiles configured for
-    /// them, any rules in enabled implementation guides will still be enforced.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_reference_type_validation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_reference_type_validation", value) }
+	/// Whether to disable reference type validation for incoming resources. The default value is false. Set this to
+	/// true to disable checking incoming resources for conformance against reference type requirement defined in
+	/// the FHIR specification. This property only affects resource types that do not have profiles configured for
+	/// them, any rules in enabled implementation guides will still be enforced.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_reference_type_validation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_reference_type_validation", value) }
 
-    /// Whether to disable required fields validation for incoming resources. The default value is false. Set this
-    /// to true to disable checking incoming resources for conformance against required fields requirement defined
-    /// in the FHIR specification. This property only affects resource types that do not have profiles configured
-    /// for them, any rules in enabled implementation guides will still be enforced.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_required_field_validation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_required_field_validation", value) }
+	/// Whether to disable required fields validation for incoming resources. The default value is false. Set this
+	/// to true to disable checking incoming resources for conformance against required fields requirement defined
+	/// in the FHIR specification. This property only affects resource types that do not have profiles configured
+	/// for them, any rules in enabled implementation guides will still be enforced.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_required_field_validation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_required_field_validation", value) }
 
-    /// A list of implementation guide URLs in this FHIR store that are used to configure the profiles to use for
-    /// validation. When a URL cannot be resolved (for example, in a type assertion), the server does not return an
-    /// error. For example, to use the US Core profiles for validation, set enabledImplementationGuides to \["<http://hl7.org/fhir/us/core/ImplementationGuide/ig>"\].
-    /// If enabledImplementationGuides is empty or omitted, then incoming resources are only required to conform to
-    /// the base FHIR profiles. Otherwise, a resource must conform to at least one profile listed in the global
-    /// property of one of the enabled ImplementationGuides. The Cloud Healthcare API does not currently enforce all
-    /// of the rules in a StructureDefinition. The following rules are supported:
-    ///
-    /// - min/max
-    /// - minValue/maxValue
-    /// - maxLength
-    /// - type
-    /// - fixed\[x\]
-    /// - pattern\[x\] on simple types
-    /// - slicing, when using "value" as the discriminator type
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled_implementation_guides(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "enabled_implementation_guides", value) }
+	/// A list of implementation guide URLs in this FHIR store that are used to configure the profiles to use for
+	/// validation. When a URL cannot be resolved (for example, in a type assertion), the server does not return an
+	/// error. For example, to use the US Core profiles for validation, set enabledImplementationGuides to \["<http://hl7.org/fhir/us/core/ImplementationGuide/ig>"\].
+	/// If enabledImplementationGuides is empty or omitted, then incoming resources are only required to conform to
+	/// the base FHIR profiles. Otherwise, a resource must conform to at least one profile listed in the global
+	/// property of one of the enabled ImplementationGuides. The Cloud Healthcare API does not currently enforce all
+	/// of the rules in a StructureDefinition. The following rules are supported:
+	///
+	/// - min/max
+	/// - minValue/maxValue
+	/// - maxLength
+	/// - type
+	/// - fixed\[x\]
+	/// - pattern\[x\] on simple types
+	/// - slicing, when using "value" as the discriminator type
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled_implementation_guides(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "enabled_implementation_guides", value) }
 }
 
 impl HealthcareFhirStoreValidationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disable_fhirpath_validation"),
-        rt::optional("disable_profile_validation"),
-        rt::optional("disable_reference_type_validation"),
-        rt::optional("disable_required_field_validation"),
-        rt::optional("enabled_implementation_guides").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disable_fhirpath_validation"),
+		optional("disable_profile_validation"),
+		optional("disable_reference_type_validation"),
+		optional("disable_required_field_validation"),
+		optional("enabled_implementation_guides").list(),
+	];
 
-    /// Whether to disable FHIRPath validation for incoming resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_fhirpath_validation(&self) -> rt::Token<bool> { rt::get(self, "disable_fhirpath_validation") }
+	/// Whether to disable FHIRPath validation for incoming resources.
+	#[inline]
+	pub fn disable_fhirpath_validation(&self) -> Token<bool> { get(self, "disable_fhirpath_validation") }
 
-    /// Whether to disable profile validation for this FHIR store.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_profile_validation(&self) -> rt::Token<bool> { rt::get(self, "disable_profile_validation") }
+	/// Whether to disable profile validation for this FHIR store.
+	#[inline]
+	pub fn disable_profile_validation(&self) -> Token<bool> { get(self, "disable_profile_validation") }
 
-    /// Whether to disable reference type validation for incoming resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_reference_type_validation(&self) -> rt::Token<bool> { rt::get(self, "disable_reference_type_validation") }
+	/// Whether to disable reference type validation for incoming resources.
+	#[inline]
+	pub fn disable_reference_type_validation(&self) -> Token<bool> { get(self, "disable_reference_type_validation") }
 
-    /// Whether to disable required fields validation for incoming resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_required_field_validation(&self) -> rt::Token<bool> { rt::get(self, "disable_required_field_validation") }
+	/// Whether to disable required fields validation for incoming resources.
+	#[inline]
+	pub fn disable_required_field_validation(&self) -> Token<bool> { get(self, "disable_required_field_validation") }
 
-    /// A list of implementation guide URLs in this FHIR store that are used to configure the profiles to use for
-    /// validation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled_implementation_guides(&self) -> rt::List<rt::Token<String>> { rt::get(self, "enabled_implementation_guides") }
+	/// A list of implementation guide URLs in this FHIR store that are used to configure the profiles to use for
+	/// validation.
+	#[inline]
+	pub fn enabled_implementation_guides(&self) -> List<Token<String>> { get(self, "enabled_implementation_guides") }
 }
 
 rt::shape!(HealthcareFhirStoreStreamConfigsBigqueryDestinationOutputReference, HealthcareFhirStoreStreamConfigsBigqueryDestination, R0 = required::dataset_uri, R1 = required::schema_config);
 
 impl<R0, R1> HealthcareFhirStoreStreamConfigsBigqueryDestination<(R0, R1)> {
-    /// BigQuery URI to a dataset, up to 2000 characters long, in the format bq://projectId.bqDatasetId
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset_uri(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareFhirStoreStreamConfigsBigqueryDestination<(rt::Given, R1)> { rt::set(self, "dataset_uri", value) }
+	/// BigQuery URI to a dataset, up to 2000 characters long, in the format bq://projectId.bqDatasetId
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset_uri(self, value: impl Arg<Token<String>>) -> HealthcareFhirStoreStreamConfigsBigqueryDestination<(rt::Given, R1)> { set(self, "dataset_uri", value) }
 
-    /// The configuration for the exported BigQuery schema.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn schema_config(self, build: impl rt::Build<HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfig>) -> HealthcareFhirStoreStreamConfigsBigqueryDestination<(R0, rt::Given)> { rt::nest(self, "schema_config", build) }
+	/// The configuration for the exported BigQuery schema.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn schema_config(self, build: impl Build<HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfig>) -> HealthcareFhirStoreStreamConfigsBigqueryDestination<(R0, rt::Given)> { nest(self, "schema_config", build) }
 }
 
 impl HealthcareFhirStoreStreamConfigsBigqueryDestinationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset_uri"),
-        rt::required("schema_config").list().block::<HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("dataset_uri"),
+		required("schema_config").list().block::<HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigOutputReference>().items(1, 1),
+	];
 
-    /// BigQuery URI to a dataset, up to 2000 characters long, in the format bq://projectId.bqDatasetId
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset_uri(&self) -> rt::Token<String> { rt::get(self, "dataset_uri") }
+	/// BigQuery URI to a dataset, up to 2000 characters long, in the format bq://projectId.bqDatasetId
+	#[inline]
+	pub fn dataset_uri(&self) -> Token<String> { get(self, "dataset_uri") }
 
-    /// The configuration for the exported BigQuery schema.
-    ///
-    /// Required.
-    #[inline]
-    pub fn schema_config(&self) -> HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigOutputReference { rt::get(self, "schema_config") }
+	/// The configuration for the exported BigQuery schema.
+	#[inline]
+	pub fn schema_config(&self) -> HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigOutputReference { get(self, "schema_config") }
 }
 
 rt::shape!(HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigOutputReference, HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfig, R0 = required::recursive_structure_depth);
 
 impl<R0> HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfig<(R0,)> {
-    /// The depth for all recursive structures in the output analytics schema. For example, concept in the
-    /// CodeSystem resource is a recursive structure; when the depth is 2, the CodeSystem table will have a column
-    /// called concept.concept but not concept.concept.concept. If not specified or set to 0, the server will use
-    /// the default value 2. The maximum depth allowed is 5.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn recursive_structure_depth(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfig<(rt::Given,)> { rt::set(self, "recursive_structure_depth", value) }
+	/// The depth for all recursive structures in the output analytics schema. For example, concept in the
+	/// CodeSystem resource is a recursive structure; when the depth is 2, the CodeSystem table will have a column
+	/// called concept.concept but not concept.concept.concept. If not specified or set to 0, the server will use
+	/// the default value 2. The maximum depth allowed is 5.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn recursive_structure_depth(self, value: impl Arg<Token<Number>>) -> HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfig<(rt::Given,)> { set(self, "recursive_structure_depth", value) }
 }
 
 impl<S> HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfig<S> {
-    /// The configuration for exported BigQuery tables to be partitioned by FHIR resource's last updated time
-    /// column.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn last_updated_partition_config(self, build: impl rt::Build<HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfig>) -> Self { rt::nest(self, "last_updated_partition_config", build) }
+	/// The configuration for exported BigQuery tables to be partitioned by FHIR resource's last updated time
+	/// column.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn last_updated_partition_config(self, build: impl Build<HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfig>) -> Self { nest(self, "last_updated_partition_config", build) }
 
-    /// Specifies the output schema type.
-    ///
-    /// - ANALYTICS: Analytics schema defined by the FHIR community. See <https://github.com/FHIR/sql-on-fhir/blob/master/sql-on-fhir.md>.
-    /// - ANALYTICS_V2: Analytics V2, similar to schema defined by the FHIR community, with added support for
-    ///   extensions with one or more occurrences and contained resources in stringified JSON.
-    /// - LOSSLESS: A data-driven schema generated from the fields present in the FHIR data being exported, with no
-    ///   additional simplification. Default value: "ANALYTICS" Possible values: \["ANALYTICS", "ANALYTICS_V2", "LOSSLESS"\]
-    ///
-    /// Takes a [`HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigSchemaType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schema_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schema_type", value) }
+	/// Specifies the output schema type.
+	///
+	/// - ANALYTICS: Analytics schema defined by the FHIR community. See <https://github.com/FHIR/sql-on-fhir/blob/master/sql-on-fhir.md>.
+	/// - ANALYTICS_V2: Analytics V2, similar to schema defined by the FHIR community, with added support for
+	///   extensions with one or more occurrences and contained resources in stringified JSON.
+	/// - LOSSLESS: A data-driven schema generated from the fields present in the FHIR data being exported, with no
+	///   additional simplification. Default value: "ANALYTICS" Possible values: \["ANALYTICS", "ANALYTICS_V2", "LOSSLESS"\]
+	///
+	/// Takes a [`HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigSchemaType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schema_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "schema_type", value) }
 }
 
 impl HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("last_updated_partition_config").list().block::<HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfigOutputReference>().items(0, 1),
-        rt::required("recursive_structure_depth"),
-        rt::optional("schema_type").rules(&[ rt::Rule::Values(HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigSchemaType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("last_updated_partition_config").list().block::<HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfigOutputReference>().items(0, 1),
+		required("recursive_structure_depth"),
+		optional("schema_type").rules(&[rt::Rule::Values(HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigSchemaType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The configuration for exported BigQuery tables to be partitioned by FHIR resource's last updated time
-    /// column.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn last_updated_partition_config(&self) -> HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfigOutputReference { rt::get(self, "last_updated_partition_config") }
+	/// The configuration for exported BigQuery tables to be partitioned by FHIR resource's last updated time
+	/// column.
+	#[inline]
+	pub fn last_updated_partition_config(&self) -> HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfigOutputReference { get(self, "last_updated_partition_config") }
 
-    /// The depth for all recursive structures in the output analytics schema.
-    ///
-    /// Required.
-    #[inline]
-    pub fn recursive_structure_depth(&self) -> rt::Token<rt::Number> { rt::get(self, "recursive_structure_depth") }
+	/// The depth for all recursive structures in the output analytics schema.
+	#[inline]
+	pub fn recursive_structure_depth(&self) -> Token<Number> { get(self, "recursive_structure_depth") }
 
-    /// Specifies the output schema type.
-    ///
-    /// - ANALYTICS: Analytics schema defined by the FHIR community.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schema_type(&self) -> rt::Token<String> { rt::get(self, "schema_type") }
+	/// Specifies the output schema type.
+	///
+	/// - ANALYTICS: Analytics schema defined by the FHIR community.
+	#[inline]
+	pub fn schema_type(&self) -> Token<String> { get(self, "schema_type") }
 }
 
 /// The values of `schema_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigSchemaType {
-    /// `ANALYTICS`
-    Analytics,
-    /// `ANALYTICS_V2`
-    AnalyticsV2,
-    /// `LOSSLESS`
-    Lossless,
+	/// `ANALYTICS`
+	Analytics,
+	/// `ANALYTICS_V2`
+	AnalyticsV2,
+	/// `LOSSLESS`
+	Lossless,
 }
 rt::values!(HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigSchemaType, ["ANALYTICS", "ANALYTICS_V2", "LOSSLESS"]);
 
 rt::shape!(HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfigOutputReference, HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfig, R0 = required::type_);
 
 impl<R0> HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfig<(R0,)> {
-    /// Type of partitioning. Possible values: \["PARTITION_TYPE_UNSPECIFIED", "HOUR", "DAY", "MONTH", "YEAR"\]
-    ///
-    /// Takes a [`HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfigType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfig<(rt::Given,)> { rt::set(self, "type", value) }
+	/// Type of partitioning. Possible values: \["PARTITION_TYPE_UNSPECIFIED", "HOUR", "DAY", "MONTH", "YEAR"\]
+	///
+	/// Takes a [`HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfigType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfig<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl<S> HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfig<S> {
-    /// Number of milliseconds for which to keep the storage for a partition.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expiration_ms(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "expiration_ms", value) }
+	/// Number of milliseconds for which to keep the storage for a partition.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expiration_ms(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "expiration_ms", value) }
 }
 
 impl HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("expiration_ms"),
-        rt::required("type").rules(&[ rt::Rule::Values(HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfigType::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("expiration_ms"),
+		required("type").rules(&[rt::Rule::Values(HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfigType::VALUES)]),
+	];
 
-    /// Number of milliseconds for which to keep the storage for a partition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expiration_ms(&self) -> rt::Token<String> { rt::get(self, "expiration_ms") }
+	/// Number of milliseconds for which to keep the storage for a partition.
+	#[inline]
+	pub fn expiration_ms(&self) -> Token<String> { get(self, "expiration_ms") }
 
-    /// Type of partitioning.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type of partitioning.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfigType {
-    /// `DAY`
-    Day,
-    /// `HOUR`
-    Hour,
-    /// `MONTH`
-    Month,
-    /// `PARTITION_TYPE_UNSPECIFIED`
-    PartitionTypeUnspecified,
-    /// `YEAR`
-    Year,
+	/// `DAY`
+	Day,
+	/// `HOUR`
+	Hour,
+	/// `MONTH`
+	Month,
+	/// `PARTITION_TYPE_UNSPECIFIED`
+	PartitionTypeUnspecified,
+	/// `YEAR`
+	Year,
 }
 rt::values!(HealthcareFhirStoreStreamConfigsBigqueryDestinationSchemaConfigLastUpdatedPartitionConfigType, ["DAY", "HOUR", "MONTH", "PARTITION_TYPE_UNSPECIFIED", "YEAR"]);
 
-// What the getters of repeated blocks and objects return.
-pub type HealthcareFhirStoreNotificationConfigsList = rt::List<HealthcareFhirStoreNotificationConfigsOutputReference>;
-pub type HealthcareFhirStoreStreamConfigsList = rt::List<HealthcareFhirStoreStreamConfigsOutputReference>;
+pub type HealthcareFhirStoreNotificationConfigsList = List<HealthcareFhirStoreNotificationConfigsOutputReference>;
+pub type HealthcareFhirStoreStreamConfigsList = List<HealthcareFhirStoreStreamConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::healthcare_dataset::{
-    HealthcareDatasetTimeouts as HealthcareFhirStoreTimeouts,
-    HealthcareDatasetTimeoutsOutputReference as HealthcareFhirStoreTimeoutsOutputReference,
+	HealthcareDatasetTimeouts as HealthcareFhirStoreTimeouts,
+	HealthcareDatasetTimeoutsOutputReference as HealthcareFhirStoreTimeoutsOutputReference,
 };
 pub use super::healthcare_workspace::{
-    HealthcareWorkspaceIdentity as HealthcareFhirStoreIdentity,
-    HealthcareWorkspaceIdentityOutputReference as HealthcareFhirStoreIdentityOutputReference,
+	HealthcareWorkspaceIdentity as HealthcareFhirStoreIdentity,
+	HealthcareWorkspaceIdentityOutputReference as HealthcareFhirStoreIdentityOutputReference,
 };

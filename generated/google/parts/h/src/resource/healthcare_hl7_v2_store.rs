@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_healthcare_hl7_v2_store` resource.
 ///
@@ -16,349 +16,307 @@ use super::super::required;
 pub struct HealthcareHl7V2Store(rt::Node);
 rt::root!(HealthcareHl7V2Store, HealthcareHl7V2StoreConfig, R0 = required::dataset, R1 = required::name);
 
-impl rt::Element for HealthcareHl7V2Store {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_healthcare_hl7_v2_store";
+impl Element for HealthcareHl7V2Store {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_healthcare_hl7_v2_store";
 }
 
 impl rt::Identified for HealthcareHl7V2Store {
-    type Identity = HealthcareHl7V2StoreIdentity;
+	type Identity = HealthcareHl7V2StoreIdentity;
 }
 
 impl HealthcareHl7V2Store {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::optional("notification_config").list().block::<HealthcareHl7V2StoreNotificationConfigOutputReference>().items(0, 1),
-        rt::optional("notification_configs").list().block::<HealthcareHl7V2StoreNotificationConfigsOutputReference>(),
-        rt::optional("parser_config").list().block::<HealthcareHl7V2StoreParserConfigOutputReference>().items(0, 1),
-        rt::optional("reject_duplicate_message"),
-        rt::computed("self_link"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<HealthcareHl7V2StoreTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("dataset"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("name"),
+		optional("notification_config").list().block::<HealthcareHl7V2StoreNotificationConfigOutputReference>().items(0, 1),
+		optional("notification_configs").list().block::<HealthcareHl7V2StoreNotificationConfigsOutputReference>(),
+		optional("parser_config").list().block::<HealthcareHl7V2StoreParserConfigOutputReference>().items(0, 1),
+		optional("reject_duplicate_message"),
+		computed("self_link"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<HealthcareHl7V2StoreTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HealthcareHl7V2StoreConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HealthcareHl7V2StoreConfig>) -> Self { declare(stack, id, build) }
 
-    /// Identifies the dataset addressed by this request.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset(&self) -> rt::Token<String> { rt::get(self, "dataset") }
+	/// Identifies the dataset addressed by this request.
+	#[inline]
+	pub fn dataset(&self) -> Token<String> { get(self, "dataset") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// User-supplied key-value pairs used to organize HL7v2 stores.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-supplied key-value pairs used to organize HL7v2 stores.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The resource name for the Hl7V2Store.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name for the Hl7V2Store.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn notification_config(&self) -> HealthcareHl7V2StoreNotificationConfigOutputReference { rt::get(self, "notification_config") }
+	/// A nested object resource.
+	#[inline]
+	pub fn notification_config(&self) -> HealthcareHl7V2StoreNotificationConfigOutputReference { get(self, "notification_config") }
 
-    /// A list of notification configs.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn notification_configs(&self) -> rt::List<HealthcareHl7V2StoreNotificationConfigsOutputReference> { rt::get(self, "notification_configs") }
+	/// A list of notification configs.
+	#[inline]
+	pub fn notification_configs(&self) -> List<HealthcareHl7V2StoreNotificationConfigsOutputReference> { get(self, "notification_configs") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parser_config(&self) -> HealthcareHl7V2StoreParserConfigOutputReference { rt::get(self, "parser_config") }
+	/// A nested object resource.
+	#[inline]
+	pub fn parser_config(&self) -> HealthcareHl7V2StoreParserConfigOutputReference { get(self, "parser_config") }
 
-    /// Determines whether duplicate messages are allowed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reject_duplicate_message(&self) -> rt::Token<bool> { rt::get(self, "reject_duplicate_message") }
+	/// Determines whether duplicate messages are allowed.
+	#[inline]
+	pub fn reject_duplicate_message(&self) -> Token<bool> { get(self, "reject_duplicate_message") }
 
-    /// The fully qualified name of this dataset
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The fully qualified name of this dataset
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> HealthcareHl7V2StoreTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> HealthcareHl7V2StoreTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> HealthcareHl7V2StoreConfig<(R0, R1)> {
-    /// Identifies the dataset addressed by this request. Must be in the format 'projects/{project}/locations/{location}/datasets/{dataset}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareHl7V2StoreConfig<(rt::Given, R1)> { rt::set(self, "dataset", value) }
+	/// Identifies the dataset addressed by this request. Must be in the format 'projects/{project}/locations/{location}/datasets/{dataset}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset(self, value: impl Arg<Token<String>>) -> HealthcareHl7V2StoreConfig<(rt::Given, R1)> { set(self, "dataset", value) }
 
-    /// The resource name for the Hl7V2Store.
-    ///
-    /// \*\* Changing this property may recreate the Hl7v2 store (removing all data) \*\*
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareHl7V2StoreConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The resource name for the Hl7V2Store.
+	///
+	/// \*\* Changing this property may recreate the Hl7v2 store (removing all data) \*\*
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> HealthcareHl7V2StoreConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> HealthcareHl7V2StoreConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-supplied key-value pairs used to organize HL7v2 stores.
-    ///
-    /// Label keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
-    /// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\]\[\p{Ll}\p{Lo}\p{N}\_-\]{0,62}
-    ///
-    /// Label values are optional, must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128
-    /// bytes, and must conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\p{N}\_-\]{0,63}
-    ///
-    /// No more than 64 labels can be associated with a given store.
-    ///
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-supplied key-value pairs used to organize HL7v2 stores.
+	///
+	/// Label keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
+	/// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\]\[\p{Ll}\p{Lo}\p{N}\_-\]{0,62}
+	///
+	/// Label values are optional, must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128
+	/// bytes, and must conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\p{N}\_-\]{0,63}
+	///
+	/// No more than 64 labels can be associated with a given store.
+	///
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn notification_config(self, build: impl rt::Build<HealthcareHl7V2StoreNotificationConfig>) -> Self { rt::nest(self, "notification_config", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn notification_config(self, build: impl Build<HealthcareHl7V2StoreNotificationConfig>) -> Self { nest(self, "notification_config", build) }
 
-    /// A list of notification configs. Each configuration uses a filter to determine whether to publish a message (both
-    /// Ingest & Create) on the corresponding notification destination. Only the message name is sent as part of the
-    /// notification. Supplied by the client.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn notification_configs(self, build: impl rt::Build<HealthcareHl7V2StoreNotificationConfigs>) -> Self { rt::nest(self, "notification_configs", build) }
+	/// A list of notification configs. Each configuration uses a filter to determine whether to publish a message (both
+	/// Ingest & Create) on the corresponding notification destination. Only the message name is sent as part of the
+	/// notification. Supplied by the client.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn notification_configs(self, build: impl Build<HealthcareHl7V2StoreNotificationConfigs>) -> Self { nest(self, "notification_configs", build) }
 
-    /// Adds one `notification_configs` for each of `items`.
-    #[track_caller]
-    pub fn notification_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HealthcareHl7V2StoreNotificationConfigs, I>) -> Self { rt::nest_each(self, "notification_configs", items, build) }
+	/// Adds one `notification_configs` for each of `items`.
+	#[track_caller]
+	pub fn notification_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HealthcareHl7V2StoreNotificationConfigs, I>) -> Self { nest_each(self, "notification_configs", items, build) }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parser_config(self, build: impl rt::Build<HealthcareHl7V2StoreParserConfig>) -> Self { rt::nest(self, "parser_config", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parser_config(self, build: impl Build<HealthcareHl7V2StoreParserConfig>) -> Self { nest(self, "parser_config", build) }
 
-    /// Determines whether duplicate messages are allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reject_duplicate_message(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "reject_duplicate_message", value) }
+	/// Determines whether duplicate messages are allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reject_duplicate_message(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "reject_duplicate_message", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<HealthcareHl7V2StoreTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<HealthcareHl7V2StoreTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(HealthcareHl7V2StoreNotificationConfigsOutputReference, HealthcareHl7V2StoreNotificationConfigs, R0 = required::pubsub_topic);
 
 impl<R0> HealthcareHl7V2StoreNotificationConfigs<(R0,)> {
-    /// The Cloud Pub/Sub topic that notifications of changes are published on. Supplied by the client.
-    /// PubsubMessage.Data will contain the resource name. PubsubMessage.MessageId is the ID of this message. It is
-    /// guaranteed to be unique within the topic. PubsubMessage.PublishTime is the time at which the message was
-    /// published. Notifications are only sent if the topic is non-empty. Topic names must be scoped to a project.
-    /// service-PROJECT_NUMBER@gcp-sa-healthcare.iam.gserviceaccount.com must have publisher permissions on the
-    /// given Cloud Pub/Sub topic. Not having adequate permissions will cause the calls that send notifications to
-    /// fail.
-    ///
-    /// If a notification cannot be published to Cloud Pub/Sub, errors will be logged to Stackdriver
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pubsub_topic(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareHl7V2StoreNotificationConfigs<(rt::Given,)> { rt::set(self, "pubsub_topic", value) }
+	/// The Cloud Pub/Sub topic that notifications of changes are published on. Supplied by the client.
+	/// PubsubMessage.Data will contain the resource name. PubsubMessage.MessageId is the ID of this message. It is
+	/// guaranteed to be unique within the topic. PubsubMessage.PublishTime is the time at which the message was
+	/// published. Notifications are only sent if the topic is non-empty. Topic names must be scoped to a project.
+	/// service-PROJECT_NUMBER@gcp-sa-healthcare.iam.gserviceaccount.com must have publisher permissions on the
+	/// given Cloud Pub/Sub topic. Not having adequate permissions will cause the calls that send notifications to
+	/// fail.
+	///
+	/// If a notification cannot be published to Cloud Pub/Sub, errors will be logged to Stackdriver
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pubsub_topic(self, value: impl Arg<Token<String>>) -> HealthcareHl7V2StoreNotificationConfigs<(rt::Given,)> { set(self, "pubsub_topic", value) }
 }
 
 impl<S> HealthcareHl7V2StoreNotificationConfigs<S> {
-    /// Restricts notifications sent for messages matching a filter. If this is empty, all messages are matched.
-    /// Syntax: <https://cloud.google.com/appengine/docs/standard/python/search/query_strings>
-    ///
-    /// Fields/functions available for filtering are:
-    ///
-    /// - messageType, from the MSH-9.1 field. For example, NOT messageType = "ADT".
-    /// - send_date or sendDate, the YYYY-MM-DD date the message was sent in the dataset's timeZone, from the MSH-7
-    ///   segment. For example, send_date \< "2017-01-02".
-    /// - sendTime, the timestamp when the message was sent, using the RFC3339 time format for comparisons, from the
-    ///   MSH-7 segment. For example, sendTime \< "2017-01-02T00:00:00-05:00".
-    /// - sendFacility, the care center that the message came from, from the MSH-4 segment. For example, sendFacility = "ABC".
-    /// - PatientId(value, type), which matches if the message lists a patient having an ID of the given value and
-    ///   type in the PID-2, PID-3, or PID-4 segments. For example, PatientId("123456", "MRN").
-    /// - labels.x, a string value of the label with key x as set using the Message.labels map. For example,
-    ///   labels."priority"="high". The operator :\* can be used to assert the existence of a label. For example,
-    ///   labels."priority":\*.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// Restricts notifications sent for messages matching a filter. If this is empty, all messages are matched.
+	/// Syntax: <https://cloud.google.com/appengine/docs/standard/python/search/query_strings>
+	///
+	/// Fields/functions available for filtering are:
+	///
+	/// - messageType, from the MSH-9.1 field. For example, NOT messageType = "ADT".
+	/// - send_date or sendDate, the YYYY-MM-DD date the message was sent in the dataset's timeZone, from the MSH-7
+	///   segment. For example, send_date \< "2017-01-02".
+	/// - sendTime, the timestamp when the message was sent, using the RFC3339 time format for comparisons, from the
+	///   MSH-7 segment. For example, sendTime \< "2017-01-02T00:00:00-05:00".
+	/// - sendFacility, the care center that the message came from, from the MSH-4 segment. For example, sendFacility = "ABC".
+	/// - PatientId(value, type), which matches if the message lists a patient having an ID of the given value and
+	///   type in the PID-2, PID-3, or PID-4 segments. For example, PatientId("123456", "MRN").
+	/// - labels.x, a string value of the label with key x as set using the Message.labels map. For example,
+	///   labels."priority"="high". The operator :\* can be used to assert the existence of a label. For example,
+	///   labels."priority":\*.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 }
 
 impl HealthcareHl7V2StoreNotificationConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("filter"), rt::required("pubsub_topic")];
+	const TABLE: &[rt::Member] = &[optional("filter"), required("pubsub_topic")];
 
-    /// Restricts notifications sent for messages matching a filter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// Restricts notifications sent for messages matching a filter.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// The Cloud Pub/Sub topic that notifications of changes are published on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pubsub_topic(&self) -> rt::Token<String> { rt::get(self, "pubsub_topic") }
+	/// The Cloud Pub/Sub topic that notifications of changes are published on.
+	#[inline]
+	pub fn pubsub_topic(&self) -> Token<String> { get(self, "pubsub_topic") }
 }
 
 rt::shape!(HealthcareHl7V2StoreParserConfigOutputReference, HealthcareHl7V2StoreParserConfig);
 
 impl<S> HealthcareHl7V2StoreParserConfig<S> {
-    /// Determines whether messages with no header are allowed.
-    ///
-    /// Rule: `allow_null_header` or `schema` or `segment_terminator` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_null_header(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_null_header", value) }
+	/// Determines whether messages with no header are allowed.
+	///
+	/// Rule: `allow_null_header` or `schema` or `segment_terminator` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_null_header(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_null_header", value) }
 
-    /// JSON encoded string for schemas used to parse messages in this store if schematized parsing is desired.
-    ///
-    /// Takes JSON. Rule: `allow_null_header` or `schema` or `segment_terminator` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schema(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "schema", value) }
+	/// JSON encoded string for schemas used to parse messages in this store if schematized parsing is desired.
+	///
+	/// Takes JSON. Rule: `allow_null_header` or `schema` or `segment_terminator` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schema(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "schema", value) }
 
-    /// Byte(s) to be used as the segment terminator. If this is unset, '\r' will be used as segment terminator.
-    ///
-    /// A base64-encoded string.
-    ///
-    /// Rule: `allow_null_header` or `schema` or `segment_terminator` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn segment_terminator(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "segment_terminator", value) }
+	/// Byte(s) to be used as the segment terminator. If this is unset, '\r' will be used as segment terminator.
+	///
+	/// A base64-encoded string.
+	///
+	/// Rule: `allow_null_header` or `schema` or `segment_terminator` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn segment_terminator(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "segment_terminator", value) }
 
-    /// The version of the unschematized parser to be used when a custom 'schema' is not set. Default value: "V1"
-    /// Possible values: \["V1", "V2", "V3"\]
-    ///
-    /// Takes a [`HealthcareHl7V2StoreParserConfigVersion`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// The version of the unschematized parser to be used when a custom 'schema' is not set. Default value: "V1"
+	/// Possible values: \["V1", "V2", "V3"\]
+	///
+	/// Takes a [`HealthcareHl7V2StoreParserConfigVersion`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl HealthcareHl7V2StoreParserConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_null_header").rules(&[ rt::Rule::Needs("", &["allow_null_header", "schema", "segment_terminator"]), ]),
-        rt::optional("schema").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("segment_terminator"),
-        rt::optional("version").rules(&[ rt::Rule::Values(HealthcareHl7V2StoreParserConfigVersion::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_null_header").rules(&[rt::Rule::Needs("", &["allow_null_header", "schema", "segment_terminator"])]),
+		optional("schema").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("segment_terminator"),
+		optional("version").rules(&[rt::Rule::Values(HealthcareHl7V2StoreParserConfigVersion::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Determines whether messages with no header are allowed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_null_header(&self) -> rt::Token<bool> { rt::get(self, "allow_null_header") }
+	/// Determines whether messages with no header are allowed.
+	#[inline]
+	pub fn allow_null_header(&self) -> Token<bool> { get(self, "allow_null_header") }
 
-    /// JSON encoded string for schemas used to parse messages in this store if schematized parsing is desired.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schema(&self) -> rt::Token<String> { rt::get(self, "schema") }
+	/// JSON encoded string for schemas used to parse messages in this store if schematized parsing is desired.
+	#[inline]
+	pub fn schema(&self) -> Token<String> { get(self, "schema") }
 
-    /// Byte(s) to be used as the segment terminator.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn segment_terminator(&self) -> rt::Token<String> { rt::get(self, "segment_terminator") }
+	/// Byte(s) to be used as the segment terminator.
+	#[inline]
+	pub fn segment_terminator(&self) -> Token<String> { get(self, "segment_terminator") }
 
-    /// The version of the unschematized parser to be used when a custom 'schema' is not set.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The version of the unschematized parser to be used when a custom 'schema' is not set.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 /// The values of `version`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum HealthcareHl7V2StoreParserConfigVersion {
-    /// `V1`
-    V1,
-    /// `V2`
-    V2,
-    /// `V3`
-    V3,
+	/// `V1`
+	V1,
+	/// `V2`
+	V2,
+	/// `V3`
+	V3,
 }
 rt::values!(HealthcareHl7V2StoreParserConfigVersion, ["V1", "V2", "V3"]);
 
-// What the getters of repeated blocks and objects return.
-pub type HealthcareHl7V2StoreNotificationConfigsList = rt::List<HealthcareHl7V2StoreNotificationConfigsOutputReference>;
+pub type HealthcareHl7V2StoreNotificationConfigsList = List<HealthcareHl7V2StoreNotificationConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::healthcare_dataset::{
-    HealthcareDatasetTimeouts as HealthcareHl7V2StoreTimeouts,
-    HealthcareDatasetTimeoutsOutputReference as HealthcareHl7V2StoreTimeoutsOutputReference,
+	HealthcareDatasetTimeouts as HealthcareHl7V2StoreTimeouts,
+	HealthcareDatasetTimeoutsOutputReference as HealthcareHl7V2StoreTimeoutsOutputReference,
 };
 pub use super::healthcare_fhir_store::{
-    HealthcareFhirStoreNotificationConfig as HealthcareHl7V2StoreNotificationConfig,
-    HealthcareFhirStoreNotificationConfigOutputReference as HealthcareHl7V2StoreNotificationConfigOutputReference,
+	HealthcareFhirStoreNotificationConfig as HealthcareHl7V2StoreNotificationConfig,
+	HealthcareFhirStoreNotificationConfigOutputReference as HealthcareHl7V2StoreNotificationConfigOutputReference,
 };
 pub use super::healthcare_workspace::{
-    HealthcareWorkspaceIdentity as HealthcareHl7V2StoreIdentity,
-    HealthcareWorkspaceIdentityOutputReference as HealthcareHl7V2StoreIdentityOutputReference,
+	HealthcareWorkspaceIdentity as HealthcareHl7V2StoreIdentity,
+	HealthcareWorkspaceIdentityOutputReference as HealthcareHl7V2StoreIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_healthcare_hl7_v2_store_iam_binding` resource.
 ///
@@ -16,74 +16,66 @@ use super::super::required;
 pub struct HealthcareHl7V2StoreIamBinding(rt::Node);
 rt::root!(HealthcareHl7V2StoreIamBinding, HealthcareHl7V2StoreIamBindingConfig, R0 = required::hl7_v2_store_id, R1 = required::members, R2 = required::role);
 
-impl rt::Element for HealthcareHl7V2StoreIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_healthcare_hl7_v2_store_iam_binding";
+impl Element for HealthcareHl7V2StoreIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_healthcare_hl7_v2_store_iam_binding";
 }
 
 impl HealthcareHl7V2StoreIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<HealthcareHl7V2StoreIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::required("hl7_v2_store_id"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<HealthcareHl7V2StoreIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		required("hl7_v2_store_id"),
+		computed("id"),
+		required("members").set(),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HealthcareHl7V2StoreIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HealthcareHl7V2StoreIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> HealthcareHl7V2StoreIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> HealthcareHl7V2StoreIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
 
-    /// Required.
-    #[inline]
-    pub fn hl7_v2_store_id(&self) -> rt::Token<String> { rt::get(self, "hl7_v2_store_id") }
+	#[inline]
+	pub fn hl7_v2_store_id(&self) -> Token<String> { get(self, "hl7_v2_store_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
+	/// Required, unordered.
+	#[inline]
+	pub fn members(&self) -> List<Token<String>> { get(self, "members") }
 
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> HealthcareHl7V2StoreIamBindingConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn hl7_v2_store_id(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareHl7V2StoreIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "hl7_v2_store_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn hl7_v2_store_id(self, value: impl Arg<Token<String>>) -> HealthcareHl7V2StoreIamBindingConfig<(rt::Given, R1, R2)> { set(self, "hl7_v2_store_id", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> HealthcareHl7V2StoreIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> HealthcareHl7V2StoreIamBindingConfig<(R0, rt::Given, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareHl7V2StoreIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> HealthcareHl7V2StoreIamBindingConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> HealthcareHl7V2StoreIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<HealthcareHl7V2StoreIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<HealthcareHl7V2StoreIamBindingCondition>) -> Self { nest(self, "condition", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::healthcare_dataset_iam_member::{
-    HealthcareDatasetIamMemberCondition as HealthcareHl7V2StoreIamBindingCondition,
-    HealthcareDatasetIamMemberConditionOutputReference as HealthcareHl7V2StoreIamBindingConditionOutputReference,
+	HealthcareDatasetIamMemberCondition as HealthcareHl7V2StoreIamBindingCondition,
+	HealthcareDatasetIamMemberConditionOutputReference as HealthcareHl7V2StoreIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_healthcare_hl7_v2_store_iam_member` resource.
 ///
@@ -16,74 +16,65 @@ use super::super::required;
 pub struct HealthcareHl7V2StoreIamMember(rt::Node);
 rt::root!(HealthcareHl7V2StoreIamMember, HealthcareHl7V2StoreIamMemberConfig, R0 = required::hl7_v2_store_id, R1 = required::member, R2 = required::role);
 
-impl rt::Element for HealthcareHl7V2StoreIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_healthcare_hl7_v2_store_iam_member";
+impl Element for HealthcareHl7V2StoreIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_healthcare_hl7_v2_store_iam_member";
 }
 
 impl HealthcareHl7V2StoreIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<HealthcareHl7V2StoreIamMemberConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::required("hl7_v2_store_id"),
-        rt::computed("id"),
-        rt::required("member"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<HealthcareHl7V2StoreIamMemberConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		required("hl7_v2_store_id"),
+		computed("id"),
+		required("member"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HealthcareHl7V2StoreIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HealthcareHl7V2StoreIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> HealthcareHl7V2StoreIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> HealthcareHl7V2StoreIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
 
-    /// Required.
-    #[inline]
-    pub fn hl7_v2_store_id(&self) -> rt::Token<String> { rt::get(self, "hl7_v2_store_id") }
+	#[inline]
+	pub fn hl7_v2_store_id(&self) -> Token<String> { get(self, "hl7_v2_store_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
+	#[inline]
+	pub fn member(&self) -> Token<String> { get(self, "member") }
 
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> HealthcareHl7V2StoreIamMemberConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn hl7_v2_store_id(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareHl7V2StoreIamMemberConfig<(rt::Given, R1, R2)> { rt::set(self, "hl7_v2_store_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn hl7_v2_store_id(self, value: impl Arg<Token<String>>) -> HealthcareHl7V2StoreIamMemberConfig<(rt::Given, R1, R2)> { set(self, "hl7_v2_store_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareHl7V2StoreIamMemberConfig<(R0, rt::Given, R2)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> HealthcareHl7V2StoreIamMemberConfig<(R0, rt::Given, R2)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareHl7V2StoreIamMemberConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> HealthcareHl7V2StoreIamMemberConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> HealthcareHl7V2StoreIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<HealthcareHl7V2StoreIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<HealthcareHl7V2StoreIamMemberCondition>) -> Self { nest(self, "condition", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::healthcare_dataset_iam_member::{
-    HealthcareDatasetIamMemberCondition as HealthcareHl7V2StoreIamMemberCondition,
-    HealthcareDatasetIamMemberConditionOutputReference as HealthcareHl7V2StoreIamMemberConditionOutputReference,
+	HealthcareDatasetIamMemberCondition as HealthcareHl7V2StoreIamMemberCondition,
+	HealthcareDatasetIamMemberConditionOutputReference as HealthcareHl7V2StoreIamMemberConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_healthcare_hl7_v2_store_iam_policy` resource.
 ///
@@ -16,48 +16,42 @@ use super::super::required;
 pub struct HealthcareHl7V2StoreIamPolicy(rt::Node);
 rt::root!(HealthcareHl7V2StoreIamPolicy, HealthcareHl7V2StoreIamPolicyConfig, R0 = required::hl7_v2_store_id, R1 = required::policy_data);
 
-impl rt::Element for HealthcareHl7V2StoreIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_healthcare_hl7_v2_store_iam_policy";
+impl Element for HealthcareHl7V2StoreIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_healthcare_hl7_v2_store_iam_policy";
 }
 
 impl HealthcareHl7V2StoreIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::required("hl7_v2_store_id"),
-        rt::computed("id"),
-        rt::required("policy_data"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		required("hl7_v2_store_id"),
+		computed("id"),
+		required("policy_data"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HealthcareHl7V2StoreIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HealthcareHl7V2StoreIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
 
-    /// Required.
-    #[inline]
-    pub fn hl7_v2_store_id(&self) -> rt::Token<String> { rt::get(self, "hl7_v2_store_id") }
+	#[inline]
+	pub fn hl7_v2_store_id(&self) -> Token<String> { get(self, "hl7_v2_store_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> HealthcareHl7V2StoreIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn hl7_v2_store_id(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareHl7V2StoreIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "hl7_v2_store_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn hl7_v2_store_id(self, value: impl Arg<Token<String>>) -> HealthcareHl7V2StoreIamPolicyConfig<(rt::Given, R1)> { set(self, "hl7_v2_store_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareHl7V2StoreIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> HealthcareHl7V2StoreIamPolicyConfig<(R0, rt::Given)> { set(self, "policy_data", value) }
 }

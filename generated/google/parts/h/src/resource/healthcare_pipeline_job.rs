@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_healthcare_pipeline_job` resource.
 ///
@@ -16,504 +16,435 @@ use super::super::required;
 pub struct HealthcarePipelineJob(rt::Node);
 rt::root!(HealthcarePipelineJob, HealthcarePipelineJobConfig, R0 = required::dataset, R1 = required::location, R2 = required::name);
 
-impl rt::Element for HealthcarePipelineJob {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_healthcare_pipeline_job";
+impl Element for HealthcarePipelineJob {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_healthcare_pipeline_job";
 }
 
 impl rt::Identified for HealthcarePipelineJob {
-    type Identity = HealthcarePipelineJobIdentity;
+	type Identity = HealthcarePipelineJobIdentity;
 }
 
 impl HealthcarePipelineJob {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backfill_pipeline_job").list().block::<HealthcarePipelineJobBackfillPipelineJobOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["backfill_pipeline_job", "mapping_pipeline_job"]), rt::Rule::AtMostOne(&["backfill_pipeline_job", "reconciliation_pipeline_job"]), ]),
-        rt::required("dataset"),
-        rt::optional("deletion_policy"),
-        rt::optional("disable_lineage"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("mapping_pipeline_job").list().block::<HealthcarePipelineJobMappingPipelineJobOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["mapping_pipeline_job", "reconciliation_pipeline_job"]), ]),
-        rt::required("name"),
-        rt::optional("reconciliation_pipeline_job").list().block::<HealthcarePipelineJobReconciliationPipelineJobOutputReference>().items(0, 1),
-        rt::computed("self_link"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<HealthcarePipelineJobTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backfill_pipeline_job").list().block::<HealthcarePipelineJobBackfillPipelineJobOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["backfill_pipeline_job", "mapping_pipeline_job"]), rt::Rule::AtMostOne(&["backfill_pipeline_job", "reconciliation_pipeline_job"])]),
+		required("dataset"),
+		optional("deletion_policy"),
+		optional("disable_lineage"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		optional("mapping_pipeline_job").list().block::<HealthcarePipelineJobMappingPipelineJobOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["mapping_pipeline_job", "reconciliation_pipeline_job"])]),
+		required("name"),
+		optional("reconciliation_pipeline_job").list().block::<HealthcarePipelineJobReconciliationPipelineJobOutputReference>().items(0, 1),
+		computed("self_link"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<HealthcarePipelineJobTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HealthcarePipelineJobConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HealthcarePipelineJobConfig>) -> Self { declare(stack, id, build) }
 
-    /// Specifies the backfill configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backfill_pipeline_job(&self) -> HealthcarePipelineJobBackfillPipelineJobOutputReference { rt::get(self, "backfill_pipeline_job") }
+	/// Specifies the backfill configuration.
+	#[inline]
+	pub fn backfill_pipeline_job(&self) -> HealthcarePipelineJobBackfillPipelineJobOutputReference { get(self, "backfill_pipeline_job") }
 
-    /// Healthcare Dataset under which the Pipeline Job is to run
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset(&self) -> rt::Token<String> { rt::get(self, "dataset") }
+	/// Healthcare Dataset under which the Pipeline Job is to run
+	#[inline]
+	pub fn dataset(&self) -> Token<String> { get(self, "dataset") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// If true, disables writing lineage for the pipeline.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_lineage(&self) -> rt::Token<bool> { rt::get(self, "disable_lineage") }
+	/// If true, disables writing lineage for the pipeline.
+	#[inline]
+	pub fn disable_lineage(&self) -> Token<bool> { get(self, "disable_lineage") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// User-supplied key-value pairs used to organize Pipeline Jobs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-supplied key-value pairs used to organize Pipeline Jobs.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Location where the Pipeline Job is to run
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location where the Pipeline Job is to run
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Specifies mapping configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mapping_pipeline_job(&self) -> HealthcarePipelineJobMappingPipelineJobOutputReference { rt::get(self, "mapping_pipeline_job") }
+	/// Specifies mapping configuration.
+	#[inline]
+	pub fn mapping_pipeline_job(&self) -> HealthcarePipelineJobMappingPipelineJobOutputReference { get(self, "mapping_pipeline_job") }
 
-    /// Specifies the name of the pipeline job.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Specifies the name of the pipeline job.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Specifies reconciliation configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reconciliation_pipeline_job(&self) -> HealthcarePipelineJobReconciliationPipelineJobOutputReference { rt::get(self, "reconciliation_pipeline_job") }
+	/// Specifies reconciliation configuration.
+	#[inline]
+	pub fn reconciliation_pipeline_job(&self) -> HealthcarePipelineJobReconciliationPipelineJobOutputReference { get(self, "reconciliation_pipeline_job") }
 
-    /// The fully qualified name of this dataset
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The fully qualified name of this dataset
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> HealthcarePipelineJobTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> HealthcarePipelineJobTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> HealthcarePipelineJobConfig<(R0, R1, R2)> {
-    /// Healthcare Dataset under which the Pipeline Job is to run
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcarePipelineJobConfig<(rt::Given, R1, R2)> { rt::set(self, "dataset", value) }
+	/// Healthcare Dataset under which the Pipeline Job is to run
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset(self, value: impl Arg<Token<String>>) -> HealthcarePipelineJobConfig<(rt::Given, R1, R2)> { set(self, "dataset", value) }
 
-    /// Location where the Pipeline Job is to run
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcarePipelineJobConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Location where the Pipeline Job is to run
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> HealthcarePipelineJobConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Specifies the name of the pipeline job. This field is user-assigned.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcarePipelineJobConfig<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// Specifies the name of the pipeline job. This field is user-assigned.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> HealthcarePipelineJobConfig<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> HealthcarePipelineJobConfig<S> {
-    /// Specifies the backfill configuration.
-    ///
-    /// Rule: at most one of `backfill_pipeline_job`, `mapping_pipeline_job`. Rule: at most one of `backfill_pipeline_job`, `reconciliation_pipeline_job`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backfill_pipeline_job(self, build: impl rt::Build<HealthcarePipelineJobBackfillPipelineJob>) -> Self { rt::nest(self, "backfill_pipeline_job", build) }
+	/// Specifies the backfill configuration.
+	///
+	/// Rule: at most one of `backfill_pipeline_job`, `mapping_pipeline_job`. Rule: at most one of `backfill_pipeline_job`, `reconciliation_pipeline_job`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backfill_pipeline_job(self, build: impl Build<HealthcarePipelineJobBackfillPipelineJob>) -> Self { nest(self, "backfill_pipeline_job", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// If true, disables writing lineage for the pipeline.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_lineage(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_lineage", value) }
+	/// If true, disables writing lineage for the pipeline.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_lineage(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_lineage", value) }
 
-    /// User-supplied key-value pairs used to organize Pipeline Jobs. Label keys must be between 1 and 63 characters
-    /// long, have a UTF-8 encoding of maximum 128 bytes, and must conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\]\[\p{Ll}\p{Lo}\p{N}\_-\]{0,62}
-    /// Label values are optional, must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128
-    /// bytes, and must conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\p{N}\_-\]{0,63} No more
-    /// than 64 labels can be associated with a given pipeline. An object containing a list of "key": value pairs.
-    /// Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-supplied key-value pairs used to organize Pipeline Jobs. Label keys must be between 1 and 63 characters
+	/// long, have a UTF-8 encoding of maximum 128 bytes, and must conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\]\[\p{Ll}\p{Lo}\p{N}\_-\]{0,62}
+	/// Label values are optional, must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128
+	/// bytes, and must conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\p{N}\_-\]{0,63} No more
+	/// than 64 labels can be associated with a given pipeline. An object containing a list of "key": value pairs.
+	/// Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Specifies mapping configuration.
-    ///
-    /// Rule: at most one of `backfill_pipeline_job`, `mapping_pipeline_job`. Rule: at most one of `mapping_pipeline_job`, `reconciliation_pipeline_job`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mapping_pipeline_job(self, build: impl rt::Build<HealthcarePipelineJobMappingPipelineJob>) -> Self { rt::nest(self, "mapping_pipeline_job", build) }
+	/// Specifies mapping configuration.
+	///
+	/// Rule: at most one of `backfill_pipeline_job`, `mapping_pipeline_job`. Rule: at most one of `mapping_pipeline_job`, `reconciliation_pipeline_job`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mapping_pipeline_job(self, build: impl Build<HealthcarePipelineJobMappingPipelineJob>) -> Self { nest(self, "mapping_pipeline_job", build) }
 
-    /// Specifies reconciliation configuration.
-    ///
-    /// Rule: at most one of `backfill_pipeline_job`, `reconciliation_pipeline_job`. Rule: at most one of `mapping_pipeline_job`, `reconciliation_pipeline_job`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reconciliation_pipeline_job(self, build: impl rt::Build<HealthcarePipelineJobReconciliationPipelineJob>) -> Self { rt::nest(self, "reconciliation_pipeline_job", build) }
+	/// Specifies reconciliation configuration.
+	///
+	/// Rule: at most one of `backfill_pipeline_job`, `reconciliation_pipeline_job`. Rule: at most one of `mapping_pipeline_job`, `reconciliation_pipeline_job`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reconciliation_pipeline_job(self, build: impl Build<HealthcarePipelineJobReconciliationPipelineJob>) -> Self { nest(self, "reconciliation_pipeline_job", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<HealthcarePipelineJobTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<HealthcarePipelineJobTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(HealthcarePipelineJobBackfillPipelineJobOutputReference, HealthcarePipelineJobBackfillPipelineJob);
 
 impl<S> HealthcarePipelineJobBackfillPipelineJob<S> {
-    /// Specifies the mapping pipeline job to backfill, the name format should follow:
-    /// projects/{projectId}/locations/{locationId}/datasets/{datasetId}/pipelineJobs/{pipelineJobId}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mapping_pipeline_job(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mapping_pipeline_job", value) }
+	/// Specifies the mapping pipeline job to backfill, the name format should follow:
+	/// projects/{projectId}/locations/{locationId}/datasets/{datasetId}/pipelineJobs/{pipelineJobId}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mapping_pipeline_job(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mapping_pipeline_job", value) }
 }
 
 impl HealthcarePipelineJobBackfillPipelineJobOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("mapping_pipeline_job")];
+	const TABLE: &[rt::Member] = &[optional("mapping_pipeline_job")];
 
-    /// Specifies the mapping pipeline job to backfill, the name format should follow:
-    /// projects/{projectId}/locations/{locationId}/datasets/{datasetId}/pipelineJobs/{pipelineJobId}.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mapping_pipeline_job(&self) -> rt::Token<String> { rt::get(self, "mapping_pipeline_job") }
+	/// Specifies the mapping pipeline job to backfill, the name format should follow:
+	/// projects/{projectId}/locations/{locationId}/datasets/{datasetId}/pipelineJobs/{pipelineJobId}.
+	#[inline]
+	pub fn mapping_pipeline_job(&self) -> Token<String> { get(self, "mapping_pipeline_job") }
 }
 
 rt::shape!(HealthcarePipelineJobMappingPipelineJobOutputReference, HealthcarePipelineJobMappingPipelineJob, R0 = required::mapping_config);
 
 impl<R0> HealthcarePipelineJobMappingPipelineJob<(R0,)> {
-    /// The location of the mapping configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mapping_config(self, build: impl rt::Build<HealthcarePipelineJobMappingPipelineJobMappingConfig>) -> HealthcarePipelineJobMappingPipelineJob<(rt::Given,)> { rt::nest(self, "mapping_config", build) }
+	/// The location of the mapping configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mapping_config(self, build: impl Build<HealthcarePipelineJobMappingPipelineJobMappingConfig>) -> HealthcarePipelineJobMappingPipelineJob<(rt::Given,)> { nest(self, "mapping_config", build) }
 }
 
 impl<S> HealthcarePipelineJobMappingPipelineJob<S> {
-    /// If set, the mapping pipeline will write snapshots to this FHIR store without assigning stable IDs. You must
-    /// grant your pipeline project's Cloud Healthcare Service Agent serviceaccount
-    /// healthcare.fhirResources.executeBundle and healthcare.fhirResources.create permissions on the destination
-    /// store. The destination store must set \[disableReferentialIntegrity\]\[FhirStore.disable_referential_integrity\]
-    /// to true. The destination store must use FHIR version R4. Format:
-    /// project/{projectID}/locations/{locationID}/datasets/{datasetName}/fhirStores/{fhirStoreID}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fhir_store_destination(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fhir_store_destination", value) }
+	/// If set, the mapping pipeline will write snapshots to this FHIR store without assigning stable IDs. You must
+	/// grant your pipeline project's Cloud Healthcare Service Agent serviceaccount
+	/// healthcare.fhirResources.executeBundle and healthcare.fhirResources.create permissions on the destination
+	/// store. The destination store must set \[disableReferentialIntegrity\]\[FhirStore.disable_referential_integrity\]
+	/// to true. The destination store must use FHIR version R4. Format:
+	/// project/{projectID}/locations/{locationID}/datasets/{datasetName}/fhirStores/{fhirStoreID}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fhir_store_destination(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fhir_store_destination", value) }
 
-    /// A streaming FHIR data source.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fhir_streaming_source(self, build: impl rt::Build<HealthcarePipelineJobMappingPipelineJobFhirStreamingSource>) -> Self { rt::nest(self, "fhir_streaming_source", build) }
+	/// A streaming FHIR data source.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fhir_streaming_source(self, build: impl Build<HealthcarePipelineJobMappingPipelineJobFhirStreamingSource>) -> Self { nest(self, "fhir_streaming_source", build) }
 
-    /// If set to true, a mapping pipeline will send output snapshots to the reconciliation pipeline in its dataset.
-    /// A reconciliation pipeline must exist in this dataset before a mapping pipeline with a reconciliation
-    /// destination can be created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reconciliation_destination(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "reconciliation_destination", value) }
+	/// If set to true, a mapping pipeline will send output snapshots to the reconciliation pipeline in its dataset.
+	/// A reconciliation pipeline must exist in this dataset before a mapping pipeline with a reconciliation
+	/// destination can be created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reconciliation_destination(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "reconciliation_destination", value) }
 }
 
 impl HealthcarePipelineJobMappingPipelineJobOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fhir_store_destination"),
-        rt::optional("fhir_streaming_source").list().block::<HealthcarePipelineJobMappingPipelineJobFhirStreamingSourceOutputReference>().items(0, 1),
-        rt::required("mapping_config").list().block::<HealthcarePipelineJobMappingPipelineJobMappingConfigOutputReference>().items(1, 1),
-        rt::optional("reconciliation_destination"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fhir_store_destination"),
+		optional("fhir_streaming_source").list().block::<HealthcarePipelineJobMappingPipelineJobFhirStreamingSourceOutputReference>().items(0, 1),
+		required("mapping_config").list().block::<HealthcarePipelineJobMappingPipelineJobMappingConfigOutputReference>().items(1, 1),
+		optional("reconciliation_destination"),
+	];
 
-    /// If set, the mapping pipeline will write snapshots to this FHIR store without assigning stable IDs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fhir_store_destination(&self) -> rt::Token<String> { rt::get(self, "fhir_store_destination") }
+	/// If set, the mapping pipeline will write snapshots to this FHIR store without assigning stable IDs.
+	#[inline]
+	pub fn fhir_store_destination(&self) -> Token<String> { get(self, "fhir_store_destination") }
 
-    /// A streaming FHIR data source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fhir_streaming_source(&self) -> HealthcarePipelineJobMappingPipelineJobFhirStreamingSourceOutputReference { rt::get(self, "fhir_streaming_source") }
+	/// A streaming FHIR data source.
+	#[inline]
+	pub fn fhir_streaming_source(&self) -> HealthcarePipelineJobMappingPipelineJobFhirStreamingSourceOutputReference { get(self, "fhir_streaming_source") }
 
-    /// The location of the mapping configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn mapping_config(&self) -> HealthcarePipelineJobMappingPipelineJobMappingConfigOutputReference { rt::get(self, "mapping_config") }
+	/// The location of the mapping configuration.
+	#[inline]
+	pub fn mapping_config(&self) -> HealthcarePipelineJobMappingPipelineJobMappingConfigOutputReference { get(self, "mapping_config") }
 
-    /// If set to true, a mapping pipeline will send output snapshots to the reconciliation pipeline in its dataset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reconciliation_destination(&self) -> rt::Token<bool> { rt::get(self, "reconciliation_destination") }
+	/// If set to true, a mapping pipeline will send output snapshots to the reconciliation pipeline in its dataset.
+	#[inline]
+	pub fn reconciliation_destination(&self) -> Token<bool> { get(self, "reconciliation_destination") }
 }
 
 rt::shape!(HealthcarePipelineJobReconciliationPipelineJobOutputReference, HealthcarePipelineJobReconciliationPipelineJob, R0 = required::matching_uri_prefix, R1 = required::merge_config);
 
 impl<R0, R1> HealthcarePipelineJobReconciliationPipelineJob<(R0, R1)> {
-    /// Specifies the top level directory of the matching configs used in all mapping pipelines, which extract
-    /// properties for resources to be matched on. Example: gs://{bucket-id}/{path/to/matching/configs}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn matching_uri_prefix(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcarePipelineJobReconciliationPipelineJob<(rt::Given, R1)> { rt::set(self, "matching_uri_prefix", value) }
+	/// Specifies the top level directory of the matching configs used in all mapping pipelines, which extract
+	/// properties for resources to be matched on. Example: gs://{bucket-id}/{path/to/matching/configs}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn matching_uri_prefix(self, value: impl Arg<Token<String>>) -> HealthcarePipelineJobReconciliationPipelineJob<(rt::Given, R1)> { set(self, "matching_uri_prefix", value) }
 
-    /// Specifies the location of the reconciliation configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn merge_config(self, build: impl rt::Build<HealthcarePipelineJobReconciliationPipelineJobMergeConfig>) -> HealthcarePipelineJobReconciliationPipelineJob<(R0, rt::Given)> { rt::nest(self, "merge_config", build) }
+	/// Specifies the location of the reconciliation configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn merge_config(self, build: impl Build<HealthcarePipelineJobReconciliationPipelineJobMergeConfig>) -> HealthcarePipelineJobReconciliationPipelineJob<(R0, rt::Given)> { nest(self, "merge_config", build) }
 }
 
 impl<S> HealthcarePipelineJobReconciliationPipelineJob<S> {
-    /// The harmonized FHIR store to write harmonized FHIR resources to, in the format of:
-    /// project/{projectID}/locations/{locationID}/datasets/{datasetName}/fhirStores/{id}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fhir_store_destination(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fhir_store_destination", value) }
+	/// The harmonized FHIR store to write harmonized FHIR resources to, in the format of:
+	/// project/{projectID}/locations/{locationID}/datasets/{datasetName}/fhirStores/{id}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fhir_store_destination(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fhir_store_destination", value) }
 }
 
 impl HealthcarePipelineJobReconciliationPipelineJobOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fhir_store_destination"),
-        rt::required("matching_uri_prefix"),
-        rt::required("merge_config").list().block::<HealthcarePipelineJobReconciliationPipelineJobMergeConfigOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fhir_store_destination"),
+		required("matching_uri_prefix"),
+		required("merge_config").list().block::<HealthcarePipelineJobReconciliationPipelineJobMergeConfigOutputReference>().items(1, 1),
+	];
 
-    /// The harmonized FHIR store to write harmonized FHIR resources to, in the format of:
-    /// project/{projectID}/locations/{locationID}/datasets/{datasetName}/fhirStores/{id}
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fhir_store_destination(&self) -> rt::Token<String> { rt::get(self, "fhir_store_destination") }
+	/// The harmonized FHIR store to write harmonized FHIR resources to, in the format of:
+	/// project/{projectID}/locations/{locationID}/datasets/{datasetName}/fhirStores/{id}
+	#[inline]
+	pub fn fhir_store_destination(&self) -> Token<String> { get(self, "fhir_store_destination") }
 
-    /// Specifies the top level directory of the matching configs used in all mapping pipelines, which extract
-    /// properties for resources to be matched on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn matching_uri_prefix(&self) -> rt::Token<String> { rt::get(self, "matching_uri_prefix") }
+	/// Specifies the top level directory of the matching configs used in all mapping pipelines, which extract
+	/// properties for resources to be matched on.
+	#[inline]
+	pub fn matching_uri_prefix(&self) -> Token<String> { get(self, "matching_uri_prefix") }
 
-    /// Specifies the location of the reconciliation configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn merge_config(&self) -> HealthcarePipelineJobReconciliationPipelineJobMergeConfigOutputReference { rt::get(self, "merge_config") }
+	/// Specifies the location of the reconciliation configuration.
+	#[inline]
+	pub fn merge_config(&self) -> HealthcarePipelineJobReconciliationPipelineJobMergeConfigOutputReference { get(self, "merge_config") }
 }
 
 rt::shape!(HealthcarePipelineJobMappingPipelineJobFhirStreamingSourceOutputReference, HealthcarePipelineJobMappingPipelineJobFhirStreamingSource, R0 = required::fhir_store);
 
 impl<R0> HealthcarePipelineJobMappingPipelineJobFhirStreamingSource<(R0,)> {
-    /// The path to the FHIR store in the format
-    /// projects/{projectId}/locations/{locationId}/datasets/{datasetId}/fhirStores/{fhirStoreId}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn fhir_store(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcarePipelineJobMappingPipelineJobFhirStreamingSource<(rt::Given,)> { rt::set(self, "fhir_store", value) }
+	/// The path to the FHIR store in the format
+	/// projects/{projectId}/locations/{locationId}/datasets/{datasetId}/fhirStores/{fhirStoreId}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn fhir_store(self, value: impl Arg<Token<String>>) -> HealthcarePipelineJobMappingPipelineJobFhirStreamingSource<(rt::Given,)> { set(self, "fhir_store", value) }
 }
 
 impl<S> HealthcarePipelineJobMappingPipelineJobFhirStreamingSource<S> {
-    /// Describes the streaming FHIR data source.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Describes the streaming FHIR data source.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl HealthcarePipelineJobMappingPipelineJobFhirStreamingSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("fhir_store"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("description"), required("fhir_store")];
 
-    /// Describes the streaming FHIR data source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Describes the streaming FHIR data source.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The path to the FHIR store in the format
-    /// projects/{projectId}/locations/{locationId}/datasets/{datasetId}/fhirStores/{fhirStoreId}.
-    ///
-    /// Required.
-    #[inline]
-    pub fn fhir_store(&self) -> rt::Token<String> { rt::get(self, "fhir_store") }
+	/// The path to the FHIR store in the format
+	/// projects/{projectId}/locations/{locationId}/datasets/{datasetId}/fhirStores/{fhirStoreId}.
+	#[inline]
+	pub fn fhir_store(&self) -> Token<String> { get(self, "fhir_store") }
 }
 
 rt::shape!(HealthcarePipelineJobMappingPipelineJobMappingConfigOutputReference, HealthcarePipelineJobMappingPipelineJobMappingConfig);
 
 impl<S> HealthcarePipelineJobMappingPipelineJobMappingConfig<S> {
-    /// Describes the mapping configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Describes the mapping configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Specifies the path to the mapping configuration for harmonization pipeline.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn whistle_config_source(self, build: impl rt::Build<HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSource>) -> Self { rt::nest(self, "whistle_config_source", build) }
+	/// Specifies the path to the mapping configuration for harmonization pipeline.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn whistle_config_source(self, build: impl Build<HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSource>) -> Self { nest(self, "whistle_config_source", build) }
 }
 
 impl HealthcarePipelineJobMappingPipelineJobMappingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("whistle_config_source").list().block::<HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSourceOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("whistle_config_source").list().block::<HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSourceOutputReference>().items(0, 1),
+	];
 
-    /// Describes the mapping configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Describes the mapping configuration.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Specifies the path to the mapping configuration for harmonization pipeline.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn whistle_config_source(&self) -> HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSourceOutputReference { rt::get(self, "whistle_config_source") }
+	/// Specifies the path to the mapping configuration for harmonization pipeline.
+	#[inline]
+	pub fn whistle_config_source(&self) -> HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSourceOutputReference { get(self, "whistle_config_source") }
 }
 
 rt::shape!(HealthcarePipelineJobReconciliationPipelineJobMergeConfigOutputReference, HealthcarePipelineJobReconciliationPipelineJobMergeConfig, R0 = required::whistle_config_source);
 
 impl<R0> HealthcarePipelineJobReconciliationPipelineJobMergeConfig<(R0,)> {
-    /// Specifies the path to the mapping configuration for harmonization pipeline.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn whistle_config_source(self, build: impl rt::Build<HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSource>) -> HealthcarePipelineJobReconciliationPipelineJobMergeConfig<(rt::Given,)> { rt::nest(self, "whistle_config_source", build) }
+	/// Specifies the path to the mapping configuration for harmonization pipeline.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn whistle_config_source(self, build: impl Build<HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSource>) -> HealthcarePipelineJobReconciliationPipelineJobMergeConfig<(rt::Given,)> { nest(self, "whistle_config_source", build) }
 }
 
 impl<S> HealthcarePipelineJobReconciliationPipelineJobMergeConfig<S> {
-    /// Describes the mapping configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Describes the mapping configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl HealthcarePipelineJobReconciliationPipelineJobMergeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("whistle_config_source").list().block::<HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSourceOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		required("whistle_config_source").list().block::<HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSourceOutputReference>().items(1, 1),
+	];
 
-    /// Describes the mapping configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Describes the mapping configuration.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Specifies the path to the mapping configuration for harmonization pipeline.
-    ///
-    /// Required.
-    #[inline]
-    pub fn whistle_config_source(&self) -> HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSourceOutputReference { rt::get(self, "whistle_config_source") }
+	/// Specifies the path to the mapping configuration for harmonization pipeline.
+	#[inline]
+	pub fn whistle_config_source(&self) -> HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSourceOutputReference { get(self, "whistle_config_source") }
 }
 
 rt::shape!(HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSourceOutputReference, HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSource, R0 = required::import_uri_prefix, R1 = required::uri);
 
 impl<R0, R1> HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSource<(R0, R1)> {
-    /// Directory path where all the Whistle files are located. Example: gs://{bucket-id}/{path/to/import-root/dir}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn import_uri_prefix(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSource<(rt::Given, R1)> { rt::set(self, "import_uri_prefix", value) }
+	/// Directory path where all the Whistle files are located. Example: gs://{bucket-id}/{path/to/import-root/dir}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn import_uri_prefix(self, value: impl Arg<Token<String>>) -> HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSource<(rt::Given, R1)> { set(self, "import_uri_prefix", value) }
 
-    /// Main configuration file which has the entrypoint or the root function. Example:
-    /// gs://{bucket-id}/{path/to/import-root/dir}/entrypoint-file-name.wstl.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSource<(R0, rt::Given)> { rt::set(self, "uri", value) }
+	/// Main configuration file which has the entrypoint or the root function. Example:
+	/// gs://{bucket-id}/{path/to/import-root/dir}/entrypoint-file-name.wstl.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>>) -> HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSource<(R0, rt::Given)> { set(self, "uri", value) }
 }
 
 impl HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("import_uri_prefix"),
-        rt::required("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[required("import_uri_prefix"), required("uri")];
 
-    /// Directory path where all the Whistle files are located.
-    ///
-    /// Required.
-    #[inline]
-    pub fn import_uri_prefix(&self) -> rt::Token<String> { rt::get(self, "import_uri_prefix") }
+	/// Directory path where all the Whistle files are located.
+	#[inline]
+	pub fn import_uri_prefix(&self) -> Token<String> { get(self, "import_uri_prefix") }
 
-    /// Main configuration file which has the entrypoint or the root function.
-    ///
-    /// Required.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// Main configuration file which has the entrypoint or the root function.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::healthcare_dataset::{
-    HealthcareDatasetTimeouts as HealthcarePipelineJobTimeouts,
-    HealthcareDatasetTimeoutsOutputReference as HealthcarePipelineJobTimeoutsOutputReference,
+	HealthcareDatasetTimeouts as HealthcarePipelineJobTimeouts,
+	HealthcareDatasetTimeoutsOutputReference as HealthcarePipelineJobTimeoutsOutputReference,
 };
 pub use self::{
-    HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSource as HealthcarePipelineJobReconciliationPipelineJobMergeConfigWhistleConfigSource,
-    HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSourceOutputReference as HealthcarePipelineJobReconciliationPipelineJobMergeConfigWhistleConfigSourceOutputReference,
+	HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSource as HealthcarePipelineJobReconciliationPipelineJobMergeConfigWhistleConfigSource,
+	HealthcarePipelineJobMappingPipelineJobMappingConfigWhistleConfigSourceOutputReference as HealthcarePipelineJobReconciliationPipelineJobMergeConfigWhistleConfigSourceOutputReference,
 };
 pub use super::healthcare_workspace::{
-    HealthcareWorkspaceIdentity as HealthcarePipelineJobIdentity,
-    HealthcareWorkspaceIdentityOutputReference as HealthcarePipelineJobIdentityOutputReference,
+	HealthcareWorkspaceIdentity as HealthcarePipelineJobIdentity,
+	HealthcareWorkspaceIdentityOutputReference as HealthcarePipelineJobIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_healthcare_workspace` resource.
 ///
@@ -16,177 +16,150 @@ use super::super::required;
 pub struct HealthcareWorkspace(rt::Node);
 rt::root!(HealthcareWorkspace, HealthcareWorkspaceConfig, R0 = required::dataset, R1 = required::name, R2 = required::settings);
 
-impl rt::Element for HealthcareWorkspace {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_healthcare_workspace";
+impl Element for HealthcareWorkspace {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_healthcare_workspace";
 }
 
 impl rt::Identified for HealthcareWorkspace {
-    type Identity = HealthcareWorkspaceIdentity;
+	type Identity = HealthcareWorkspaceIdentity;
 }
 
 impl HealthcareWorkspace {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::required("settings").list().block::<HealthcareWorkspaceSettingsOutputReference>().items(1, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<HealthcareWorkspaceTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("dataset"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("name"),
+		required("settings").list().block::<HealthcareWorkspaceSettingsOutputReference>().items(1, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<HealthcareWorkspaceTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HealthcareWorkspaceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HealthcareWorkspaceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Identifies the dataset addressed by this request.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset(&self) -> rt::Token<String> { rt::get(self, "dataset") }
+	/// Identifies the dataset addressed by this request.
+	#[inline]
+	pub fn dataset(&self) -> Token<String> { get(self, "dataset") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The user labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The user labels.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The name of the workspace, in the format 'projects/{projectId}/locations/{location}/datasets/{datasetId}/dataMapperWorkspaces/{workspaceId}'
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the workspace, in the format 'projects/{projectId}/locations/{location}/datasets/{datasetId}/dataMapperWorkspaces/{workspaceId}'
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Settings associated with this workspace.
-    ///
-    /// Required.
-    #[inline]
-    pub fn settings(&self) -> HealthcareWorkspaceSettingsOutputReference { rt::get(self, "settings") }
+	/// Settings associated with this workspace.
+	#[inline]
+	pub fn settings(&self) -> HealthcareWorkspaceSettingsOutputReference { get(self, "settings") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> HealthcareWorkspaceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> HealthcareWorkspaceTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> HealthcareWorkspaceConfig<(R0, R1, R2)> {
-    /// Identifies the dataset addressed by this request. Must be in the format 'projects/{project}/locations/{location}/datasets/{dataset}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareWorkspaceConfig<(rt::Given, R1, R2)> { rt::set(self, "dataset", value) }
+	/// Identifies the dataset addressed by this request. Must be in the format 'projects/{project}/locations/{location}/datasets/{dataset}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset(self, value: impl Arg<Token<String>>) -> HealthcareWorkspaceConfig<(rt::Given, R1, R2)> { set(self, "dataset", value) }
 
-    /// The name of the workspace, in the format 'projects/{projectId}/locations/{location}/datasets/{datasetId}/dataMapperWorkspaces/{workspaceId}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareWorkspaceConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The name of the workspace, in the format 'projects/{projectId}/locations/{location}/datasets/{datasetId}/dataMapperWorkspaces/{workspaceId}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> HealthcareWorkspaceConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Settings associated with this workspace.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn settings(self, build: impl rt::Build<HealthcareWorkspaceSettings>) -> HealthcareWorkspaceConfig<(R0, R1, rt::Given)> { rt::nest(self, "settings", build) }
+	/// Settings associated with this workspace.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn settings(self, build: impl Build<HealthcareWorkspaceSettings>) -> HealthcareWorkspaceConfig<(R0, R1, rt::Given)> { nest(self, "settings", build) }
 }
 
 impl<S> HealthcareWorkspaceConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The user labels. An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The user labels. An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<HealthcareWorkspaceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<HealthcareWorkspaceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(HealthcareWorkspaceSettingsOutputReference, HealthcareWorkspaceSettings, R0 = required::data_project_ids);
 
 impl<R0> HealthcareWorkspaceSettings<(R0,)> {
-    /// Project IDs for data projects hosted in a workspace.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_project_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> HealthcareWorkspaceSettings<(rt::Given,)> { rt::set(self, "data_project_ids", value) }
+	/// Project IDs for data projects hosted in a workspace.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_project_ids(self, value: impl Arg<List<Token<String>>>) -> HealthcareWorkspaceSettings<(rt::Given,)> { set(self, "data_project_ids", value) }
 }
 
 impl HealthcareWorkspaceSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("data_project_ids").list()];
+	const TABLE: &[rt::Member] = &[required("data_project_ids").list()];
 
-    /// Project IDs for data projects hosted in a workspace.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_project_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "data_project_ids") }
+	/// Project IDs for data projects hosted in a workspace.
+	#[inline]
+	pub fn data_project_ids(&self) -> List<Token<String>> { get(self, "data_project_ids") }
 }
 
 rt::shape!(HealthcareWorkspaceIdentityOutputReference, HealthcareWorkspaceIdentity, R0 = required::dataset, R1 = required::name);
 
 impl<R0, R1> HealthcareWorkspaceIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn dataset(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareWorkspaceIdentity<(rt::Given, R1)> { rt::set(self, "dataset", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dataset(self, value: impl Arg<Token<String>>) -> HealthcareWorkspaceIdentity<(rt::Given, R1)> { set(self, "dataset", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> HealthcareWorkspaceIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> HealthcareWorkspaceIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl HealthcareWorkspaceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("dataset"), rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("dataset"), required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn dataset(&self) -> rt::Token<String> { rt::get(self, "dataset") }
+	#[inline]
+	pub fn dataset(&self) -> Token<String> { get(self, "dataset") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::healthcare_dataset::{
-    HealthcareDatasetTimeouts as HealthcareWorkspaceTimeouts,
-    HealthcareDatasetTimeoutsOutputReference as HealthcareWorkspaceTimeoutsOutputReference,
+	HealthcareDatasetTimeouts as HealthcareWorkspaceTimeouts,
+	HealthcareDatasetTimeoutsOutputReference as HealthcareWorkspaceTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_hypercomputecluster_cluster` resource.
 ///
@@ -16,1879 +16,1620 @@ use super::super::required;
 pub struct HypercomputeclusterCluster(rt::Node);
 rt::root!(HypercomputeclusterCluster, HypercomputeclusterClusterConfig, R0 = required::cluster_id, R1 = required::location);
 
-impl rt::Element for HypercomputeclusterCluster {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_hypercomputecluster_cluster";
+impl Element for HypercomputeclusterCluster {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_hypercomputecluster_cluster";
 }
 
 impl rt::Identified for HypercomputeclusterCluster {
-    type Identity = HypercomputeclusterClusterIdentity;
+	type Identity = HypercomputeclusterClusterIdentity;
 }
 
 impl HypercomputeclusterCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cluster_id"),
-        rt::optional("compute_resources").set().block::<HypercomputeclusterClusterComputeResourcesOutputReference>(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("network_resources").set().block::<HypercomputeclusterClusterNetworkResourcesOutputReference>(),
-        rt::optional("orchestrator").list().block::<HypercomputeclusterClusterOrchestratorOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::optional("storage_resources").set().block::<HypercomputeclusterClusterStorageResourcesOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<HypercomputeclusterClusterTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cluster_id"),
+		optional("compute_resources").set().block::<HypercomputeclusterClusterComputeResourcesOutputReference>(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("network_resources").set().block::<HypercomputeclusterClusterNetworkResourcesOutputReference>(),
+		optional("orchestrator").list().block::<HypercomputeclusterClusterOrchestratorOutputReference>().items(0, 1),
+		optional("project"),
+		computed("reconciling"),
+		optional("storage_resources").set().block::<HypercomputeclusterClusterStorageResourcesOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<HypercomputeclusterClusterTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<HypercomputeclusterClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<HypercomputeclusterClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// ID of the cluster to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster_id(&self) -> rt::Token<String> { rt::get(self, "cluster_id") }
+	/// ID of the cluster to create.
+	#[inline]
+	pub fn cluster_id(&self) -> Token<String> { get(self, "cluster_id") }
 
-    /// Compute resources available to the cluster.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn compute_resources(&self) -> rt::List<HypercomputeclusterClusterComputeResourcesOutputReference> { rt::get(self, "compute_resources") }
+	/// Compute resources available to the cluster.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn compute_resources(&self) -> List<HypercomputeclusterClusterComputeResourcesOutputReference> { get(self, "compute_resources") }
 
-    /// Time that the cluster was originally created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time that the cluster was originally created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// User-provided description of the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// User-provided description of the cluster.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// [Labels](https://cloud.google.com/compute/docs/labeling-resources) applied to the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels applied to the cluster.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. [Relative resource name](https://google.aip.dev/122) of the cluster, in the format 'projects/{project}/locations/{location}/clusters/{cluster}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. [Relative resource name](https://google.aip.dev/122) of the cluster, in the format 'projects/{project}/locations/{location}/clusters/{cluster}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Network resources available to the cluster.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn network_resources(&self) -> rt::List<HypercomputeclusterClusterNetworkResourcesOutputReference> { rt::get(self, "network_resources") }
+	/// Network resources available to the cluster.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn network_resources(&self) -> List<HypercomputeclusterClusterNetworkResourcesOutputReference> { get(self, "network_resources") }
 
-    /// The component responsible for scheduling and running workloads on the cluster as well as providing the user
-    /// interface for interacting with the cluster at runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn orchestrator(&self) -> HypercomputeclusterClusterOrchestratorOutputReference { rt::get(self, "orchestrator") }
+	/// The component responsible for scheduling and running workloads on the cluster as well as providing the user
+	/// interface for interacting with the cluster at runtime.
+	#[inline]
+	pub fn orchestrator(&self) -> HypercomputeclusterClusterOrchestratorOutputReference { get(self, "orchestrator") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Indicates whether changes to the cluster are currently in flight. If this is 'true', then the current state
-    /// might not match the cluster's intended state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Indicates whether changes to the cluster are currently in flight. If this is 'true', then the current state
+	/// might not match the cluster's intended state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Storage resources available to the cluster.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn storage_resources(&self) -> rt::List<HypercomputeclusterClusterStorageResourcesOutputReference> { rt::get(self, "storage_resources") }
+	/// Storage resources available to the cluster.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn storage_resources(&self) -> List<HypercomputeclusterClusterStorageResourcesOutputReference> { get(self, "storage_resources") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> HypercomputeclusterClusterTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> HypercomputeclusterClusterTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Time that the cluster was most recently updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time that the cluster was most recently updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> HypercomputeclusterClusterConfig<(R0, R1)> {
-    /// ID of the cluster to create. Must start with a lowercase letter, use only lowercase letters and numbers, and
-    /// be at most 10 characters long.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterConfig<(rt::Given, R1)> { rt::set(self, "cluster_id", value) }
+	/// ID of the cluster to create. Must start with a lowercase letter, use only lowercase letters and numbers, and
+	/// be at most 10 characters long.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster_id(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterConfig<(rt::Given, R1)> { set(self, "cluster_id", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> HypercomputeclusterClusterConfig<S> {
-    /// Compute resources available to the cluster. Keys specify the ID of the compute resource by which it can be
-    /// referenced elsewhere, and must conform to [RFC-1034](https://datatracker.ietf.org/doc/html/rfc1034) (lower-case,
-    /// alphanumeric, and at most 63 characters).
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn compute_resources(self, build: impl rt::Build<HypercomputeclusterClusterComputeResources>) -> Self { rt::nest(self, "compute_resources", build) }
+	/// Compute resources available to the cluster. Keys specify the ID of the compute resource by which it can be
+	/// referenced elsewhere, and must conform to [RFC-1034](https://datatracker.ietf.org/doc/html/rfc1034) (lower-case,
+	/// alphanumeric, and at most 63 characters).
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn compute_resources(self, build: impl Build<HypercomputeclusterClusterComputeResources>) -> Self { nest(self, "compute_resources", build) }
 
-    /// Adds one `compute_resources` for each of `items`.
-    #[track_caller]
-    pub fn compute_resources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HypercomputeclusterClusterComputeResources, I>) -> Self { rt::nest_each(self, "compute_resources", items, build) }
+	/// Adds one `compute_resources` for each of `items`.
+	#[track_caller]
+	pub fn compute_resources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HypercomputeclusterClusterComputeResources, I>) -> Self { nest_each(self, "compute_resources", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-provided description of the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-provided description of the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// [Labels](https://cloud.google.com/compute/docs/labeling-resources) applied to the cluster. Labels can be
-    /// used to organize clusters and to filter them in queries.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// [Labels](https://cloud.google.com/compute/docs/labeling-resources) applied to the cluster. Labels can be
+	/// used to organize clusters and to filter them in queries.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Network resources available to the cluster. Must contain at most one value. Keys specify the ID of the
-    /// network resource by which it can be referenced elsewhere, and must conform to [RFC-1034](https://datatracker.ietf.org/doc/html/rfc1034) (lower-case,
-    /// alphanumeric, and at most 63 characters).
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn network_resources(self, build: impl rt::Build<HypercomputeclusterClusterNetworkResources>) -> Self { rt::nest(self, "network_resources", build) }
+	/// Network resources available to the cluster. Must contain at most one value. Keys specify the ID of the
+	/// network resource by which it can be referenced elsewhere, and must conform to [RFC-1034](https://datatracker.ietf.org/doc/html/rfc1034) (lower-case,
+	/// alphanumeric, and at most 63 characters).
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn network_resources(self, build: impl Build<HypercomputeclusterClusterNetworkResources>) -> Self { nest(self, "network_resources", build) }
 
-    /// Adds one `network_resources` for each of `items`.
-    #[track_caller]
-    pub fn network_resources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HypercomputeclusterClusterNetworkResources, I>) -> Self { rt::nest_each(self, "network_resources", items, build) }
+	/// Adds one `network_resources` for each of `items`.
+	#[track_caller]
+	pub fn network_resources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HypercomputeclusterClusterNetworkResources, I>) -> Self { nest_each(self, "network_resources", items, build) }
 
-    /// The component responsible for scheduling and running workloads on the cluster as well as providing the user
-    /// interface for interacting with the cluster at runtime.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn orchestrator(self, build: impl rt::Build<HypercomputeclusterClusterOrchestrator>) -> Self { rt::nest(self, "orchestrator", build) }
+	/// The component responsible for scheduling and running workloads on the cluster as well as providing the user
+	/// interface for interacting with the cluster at runtime.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn orchestrator(self, build: impl Build<HypercomputeclusterClusterOrchestrator>) -> Self { nest(self, "orchestrator", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Storage resources available to the cluster. Keys specify the ID of the storage resource by which it can be
-    /// referenced elsewhere, and must conform to [RFC-1034](https://datatracker.ietf.org/doc/html/rfc1034) (lower-case,
-    /// alphanumeric, and at most 63 characters).
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn storage_resources(self, build: impl rt::Build<HypercomputeclusterClusterStorageResources>) -> Self { rt::nest(self, "storage_resources", build) }
+	/// Storage resources available to the cluster. Keys specify the ID of the storage resource by which it can be
+	/// referenced elsewhere, and must conform to [RFC-1034](https://datatracker.ietf.org/doc/html/rfc1034) (lower-case,
+	/// alphanumeric, and at most 63 characters).
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn storage_resources(self, build: impl Build<HypercomputeclusterClusterStorageResources>) -> Self { nest(self, "storage_resources", build) }
 
-    /// Adds one `storage_resources` for each of `items`.
-    #[track_caller]
-    pub fn storage_resources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HypercomputeclusterClusterStorageResources, I>) -> Self { rt::nest_each(self, "storage_resources", items, build) }
+	/// Adds one `storage_resources` for each of `items`.
+	#[track_caller]
+	pub fn storage_resources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HypercomputeclusterClusterStorageResources, I>) -> Self { nest_each(self, "storage_resources", items, build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<HypercomputeclusterClusterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<HypercomputeclusterClusterTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(HypercomputeclusterClusterComputeResourcesOutputReference, HypercomputeclusterClusterComputeResources, R0 = required::config, R1 = required::id);
 
 impl<R0, R1> HypercomputeclusterClusterComputeResources<(R0, R1)> {
-    /// Describes how a compute resource should be created at runtime.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<HypercomputeclusterClusterComputeResourcesConfig>) -> HypercomputeclusterClusterComputeResources<(rt::Given, R1)> { rt::nest(self, "config", build) }
+	/// Describes how a compute resource should be created at runtime.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config(self, build: impl Build<HypercomputeclusterClusterComputeResourcesConfig>) -> HypercomputeclusterClusterComputeResources<(rt::Given, R1)> { nest(self, "config", build) }
 
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterComputeResources<(R0, rt::Given)> { rt::set(self, "id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterComputeResources<(R0, rt::Given)> { set(self, "id", value) }
 }
 
 impl HypercomputeclusterClusterComputeResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("config").list().block::<HypercomputeclusterClusterComputeResourcesConfigOutputReference>().items(1, 1),
-        rt::required("id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("config").list().block::<HypercomputeclusterClusterComputeResourcesConfigOutputReference>().items(1, 1),
+		required("id"),
+	];
 
-    /// Describes how a compute resource should be created at runtime.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config(&self) -> HypercomputeclusterClusterComputeResourcesConfigOutputReference { rt::get(self, "config") }
+	/// Describes how a compute resource should be created at runtime.
+	#[inline]
+	pub fn config(&self) -> HypercomputeclusterClusterComputeResourcesConfigOutputReference { get(self, "config") }
 
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 }
 
 rt::shape!(HypercomputeclusterClusterNetworkResourcesOutputReference, HypercomputeclusterClusterNetworkResources, R0 = required::id);
 
 impl<R0> HypercomputeclusterClusterNetworkResources<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterNetworkResources<(rt::Given,)> { rt::set(self, "id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterNetworkResources<(rt::Given,)> { set(self, "id", value) }
 }
 
 impl<S> HypercomputeclusterClusterNetworkResources<S> {
-    /// Describes how a network resource should be initialized. Each network resource can either be imported from an
-    /// existing Google Cloud resource or initialized when the cluster is created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<HypercomputeclusterClusterNetworkResourcesConfig>) -> Self { rt::nest(self, "config", build) }
+	/// Describes how a network resource should be initialized. Each network resource can either be imported from an
+	/// existing Google Cloud resource or initialized when the cluster is created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config(self, build: impl Build<HypercomputeclusterClusterNetworkResourcesConfig>) -> Self { nest(self, "config", build) }
 }
 
 impl HypercomputeclusterClusterNetworkResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config").list().block::<HypercomputeclusterClusterNetworkResourcesConfigOutputReference>().items(0, 1),
-        rt::required("id"),
-        rt::computed("network").list().object::<HypercomputeclusterClusterNetworkResourcesNetworkOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config").list().block::<HypercomputeclusterClusterNetworkResourcesConfigOutputReference>().items(0, 1),
+		required("id"),
+		computed("network").list().object::<HypercomputeclusterClusterNetworkResourcesNetworkOutputReference>(),
+	];
 
-    /// Describes how a network resource should be initialized.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config(&self) -> HypercomputeclusterClusterNetworkResourcesConfigOutputReference { rt::get(self, "config") }
+	/// Describes how a network resource should be initialized.
+	#[inline]
+	pub fn config(&self) -> HypercomputeclusterClusterNetworkResourcesConfigOutputReference { get(self, "config") }
 
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// A reference to a [VPC network](https://cloud.google.com/vpc/docs/vpc) in Google Compute Engine.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network(&self) -> rt::List<HypercomputeclusterClusterNetworkResourcesNetworkOutputReference> { rt::get(self, "network") }
+	/// A reference to a [VPC network](https://cloud.google.com/vpc/docs/vpc) in Google Compute Engine.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network(&self) -> List<HypercomputeclusterClusterNetworkResourcesNetworkOutputReference> { get(self, "network") }
 }
 
 rt::shape!(HypercomputeclusterClusterOrchestratorOutputReference, HypercomputeclusterClusterOrchestrator);
 
 impl<S> HypercomputeclusterClusterOrchestrator<S> {
-    /// When set in Orchestrator, indicates that the cluster should use [Slurm](https://slurm.schedmd.com/) as the
-    /// orchestrator.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn slurm(self, build: impl rt::Build<HypercomputeclusterClusterOrchestratorSlurm>) -> Self { rt::nest(self, "slurm", build) }
+	/// When set in Orchestrator, indicates that the cluster should use [Slurm](https://slurm.schedmd.com/) as the
+	/// orchestrator.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn slurm(self, build: impl Build<HypercomputeclusterClusterOrchestratorSlurm>) -> Self { nest(self, "slurm", build) }
 }
 
 impl HypercomputeclusterClusterOrchestratorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("slurm").list().block::<HypercomputeclusterClusterOrchestratorSlurmOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("slurm").list().block::<HypercomputeclusterClusterOrchestratorSlurmOutputReference>().items(0, 1)];
 
-    /// When set in Orchestrator, indicates that the cluster should use [Slurm](https://slurm.schedmd.com/) as the
-    /// orchestrator.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn slurm(&self) -> HypercomputeclusterClusterOrchestratorSlurmOutputReference { rt::get(self, "slurm") }
+	/// When set in Orchestrator, indicates that the cluster should use Slurm as the orchestrator.
+	#[inline]
+	pub fn slurm(&self) -> HypercomputeclusterClusterOrchestratorSlurmOutputReference { get(self, "slurm") }
 }
 
 rt::shape!(HypercomputeclusterClusterStorageResourcesOutputReference, HypercomputeclusterClusterStorageResources, R0 = required::config, R1 = required::id);
 
 impl<R0, R1> HypercomputeclusterClusterStorageResources<(R0, R1)> {
-    /// Describes how a storage resource should be initialized. Each storage resource can either be imported from an
-    /// existing Google Cloud resource or initialized when the cluster is created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<HypercomputeclusterClusterStorageResourcesConfig>) -> HypercomputeclusterClusterStorageResources<(rt::Given, R1)> { rt::nest(self, "config", build) }
+	/// Describes how a storage resource should be initialized. Each storage resource can either be imported from an
+	/// existing Google Cloud resource or initialized when the cluster is created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config(self, build: impl Build<HypercomputeclusterClusterStorageResourcesConfig>) -> HypercomputeclusterClusterStorageResources<(rt::Given, R1)> { nest(self, "config", build) }
 
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterStorageResources<(R0, rt::Given)> { rt::set(self, "id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterStorageResources<(R0, rt::Given)> { set(self, "id", value) }
 }
 
 impl HypercomputeclusterClusterStorageResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("bucket").list().object::<HypercomputeclusterClusterStorageResourcesBucketOutputReference>(),
-        rt::required("config").list().block::<HypercomputeclusterClusterStorageResourcesConfigOutputReference>().items(1, 1),
-        rt::computed("filestore").list().object::<HypercomputeclusterClusterStorageResourcesFilestoreOutputReference>(),
-        rt::required("id"),
-        rt::computed("lustre").list().object::<HypercomputeclusterClusterStorageResourcesLustreOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("bucket").list().object::<HypercomputeclusterClusterStorageResourcesBucketOutputReference>(),
+		required("config").list().block::<HypercomputeclusterClusterStorageResourcesConfigOutputReference>().items(1, 1),
+		computed("filestore").list().object::<HypercomputeclusterClusterStorageResourcesFilestoreOutputReference>(),
+		required("id"),
+		computed("lustre").list().object::<HypercomputeclusterClusterStorageResourcesLustreOutputReference>(),
+	];
 
-    /// A reference to a [Google Cloud Storage](https://cloud.google.com/storage) bucket.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn bucket(&self) -> rt::List<HypercomputeclusterClusterStorageResourcesBucketOutputReference> { rt::get(self, "bucket") }
+	/// A reference to a [Google Cloud Storage](https://cloud.google.com/storage) bucket.
+	///
+	/// Computed.
+	#[inline]
+	pub fn bucket(&self) -> List<HypercomputeclusterClusterStorageResourcesBucketOutputReference> { get(self, "bucket") }
 
-    /// Describes how a storage resource should be initialized.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config(&self) -> HypercomputeclusterClusterStorageResourcesConfigOutputReference { rt::get(self, "config") }
+	/// Describes how a storage resource should be initialized.
+	#[inline]
+	pub fn config(&self) -> HypercomputeclusterClusterStorageResourcesConfigOutputReference { get(self, "config") }
 
-    /// A reference to a [Filestore](https://cloud.google.com/filestore) instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn filestore(&self) -> rt::List<HypercomputeclusterClusterStorageResourcesFilestoreOutputReference> { rt::get(self, "filestore") }
+	/// A reference to a [Filestore](https://cloud.google.com/filestore) instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn filestore(&self) -> List<HypercomputeclusterClusterStorageResourcesFilestoreOutputReference> { get(self, "filestore") }
 
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// A reference to a [Managed Lustre](https://cloud.google.com/products/managed-lustre) instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn lustre(&self) -> rt::List<HypercomputeclusterClusterStorageResourcesLustreOutputReference> { rt::get(self, "lustre") }
+	/// A reference to a [Managed Lustre](https://cloud.google.com/products/managed-lustre) instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn lustre(&self) -> List<HypercomputeclusterClusterStorageResourcesLustreOutputReference> { get(self, "lustre") }
 }
 
 rt::shape!(HypercomputeclusterClusterTimeoutsOutputReference, HypercomputeclusterClusterTimeouts);
 
 impl<S> HypercomputeclusterClusterTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl HypercomputeclusterClusterTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(HypercomputeclusterClusterComputeResourcesConfigOutputReference, HypercomputeclusterClusterComputeResourcesConfig);
 
 impl<S> HypercomputeclusterClusterComputeResourcesConfig<S> {
-    /// When set in a ComputeResourceConfig, indicates that VM instances should be created using [Flex
-    /// Start](https://cloud.google.com/compute/docs/instances/provisioning-models).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn new_flex_start_instances(self, build: impl rt::Build<HypercomputeclusterClusterComputeResourcesConfigNewFlexStartInstances>) -> Self { rt::nest(self, "new_flex_start_instances", build) }
+	/// When set in a ComputeResourceConfig, indicates that VM instances should be created using [Flex
+	/// Start](https://cloud.google.com/compute/docs/instances/provisioning-models).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn new_flex_start_instances(self, build: impl Build<HypercomputeclusterClusterComputeResourcesConfigNewFlexStartInstances>) -> Self { nest(self, "new_flex_start_instances", build) }
 
-    /// When set in a ComputeResourceConfig, indicates that on-demand (i.e., using the standard provisioning model)
-    /// VM instances should be created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn new_on_demand_instances(self, build: impl rt::Build<HypercomputeclusterClusterComputeResourcesConfigNewOnDemandInstances>) -> Self { rt::nest(self, "new_on_demand_instances", build) }
+	/// When set in a ComputeResourceConfig, indicates that on-demand (i.e., using the standard provisioning model)
+	/// VM instances should be created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn new_on_demand_instances(self, build: impl Build<HypercomputeclusterClusterComputeResourcesConfigNewOnDemandInstances>) -> Self { nest(self, "new_on_demand_instances", build) }
 
-    /// When set in a ComputeResourceConfig, indicates that VM instances should be created from a [reservation](https://cloud.google.com/compute/docs/instances/reservations-overview).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn new_reserved_instances(self, build: impl rt::Build<HypercomputeclusterClusterComputeResourcesConfigNewReservedInstances>) -> Self { rt::nest(self, "new_reserved_instances", build) }
+	/// When set in a ComputeResourceConfig, indicates that VM instances should be created from a [reservation](https://cloud.google.com/compute/docs/instances/reservations-overview).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn new_reserved_instances(self, build: impl Build<HypercomputeclusterClusterComputeResourcesConfigNewReservedInstances>) -> Self { nest(self, "new_reserved_instances", build) }
 
-    /// When set in a ComputeResourceConfig, indicates that [spot
-    /// VM](https://cloud.google.com/compute/docs/instances/spot) instances should be created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn new_spot_instances(self, build: impl rt::Build<HypercomputeclusterClusterComputeResourcesConfigNewSpotInstances>) -> Self { rt::nest(self, "new_spot_instances", build) }
+	/// When set in a ComputeResourceConfig, indicates that [spot
+	/// VM](https://cloud.google.com/compute/docs/instances/spot) instances should be created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn new_spot_instances(self, build: impl Build<HypercomputeclusterClusterComputeResourcesConfigNewSpotInstances>) -> Self { nest(self, "new_spot_instances", build) }
 }
 
 impl HypercomputeclusterClusterComputeResourcesConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("new_flex_start_instances").list().block::<HypercomputeclusterClusterComputeResourcesConfigNewFlexStartInstancesOutputReference>().items(0, 1),
-        rt::optional("new_on_demand_instances").list().block::<HypercomputeclusterClusterComputeResourcesConfigNewOnDemandInstancesOutputReference>().items(0, 1),
-        rt::optional("new_reserved_instances").list().block::<HypercomputeclusterClusterComputeResourcesConfigNewReservedInstancesOutputReference>().items(0, 1),
-        rt::optional("new_spot_instances").list().block::<HypercomputeclusterClusterComputeResourcesConfigNewSpotInstancesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("new_flex_start_instances").list().block::<HypercomputeclusterClusterComputeResourcesConfigNewFlexStartInstancesOutputReference>().items(0, 1),
+		optional("new_on_demand_instances").list().block::<HypercomputeclusterClusterComputeResourcesConfigNewOnDemandInstancesOutputReference>().items(0, 1),
+		optional("new_reserved_instances").list().block::<HypercomputeclusterClusterComputeResourcesConfigNewReservedInstancesOutputReference>().items(0, 1),
+		optional("new_spot_instances").list().block::<HypercomputeclusterClusterComputeResourcesConfigNewSpotInstancesOutputReference>().items(0, 1),
+	];
 
-    /// When set in a ComputeResourceConfig, indicates that VM instances should be created using [Flex
-    /// Start](https://cloud.google.com/compute/docs/instances/provisioning-models).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn new_flex_start_instances(&self) -> HypercomputeclusterClusterComputeResourcesConfigNewFlexStartInstancesOutputReference { rt::get(self, "new_flex_start_instances") }
+	/// When set in a ComputeResourceConfig, indicates that VM instances should be created using Flex Start.
+	#[inline]
+	pub fn new_flex_start_instances(&self) -> HypercomputeclusterClusterComputeResourcesConfigNewFlexStartInstancesOutputReference { get(self, "new_flex_start_instances") }
 
-    /// When set in a ComputeResourceConfig, indicates that on-demand (i.e., using the standard provisioning model)
-    /// VM instances should be created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn new_on_demand_instances(&self) -> HypercomputeclusterClusterComputeResourcesConfigNewOnDemandInstancesOutputReference { rt::get(self, "new_on_demand_instances") }
+	/// When set in a ComputeResourceConfig, indicates that on-demand (i.e., using the standard provisioning model)
+	/// VM instances should be created.
+	#[inline]
+	pub fn new_on_demand_instances(&self) -> HypercomputeclusterClusterComputeResourcesConfigNewOnDemandInstancesOutputReference { get(self, "new_on_demand_instances") }
 
-    /// When set in a ComputeResourceConfig, indicates that VM instances should be created from a [reservation](https://cloud.google.com/compute/docs/instances/reservations-overview).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn new_reserved_instances(&self) -> HypercomputeclusterClusterComputeResourcesConfigNewReservedInstancesOutputReference { rt::get(self, "new_reserved_instances") }
+	/// When set in a ComputeResourceConfig, indicates that VM instances should be created from a reservation.
+	#[inline]
+	pub fn new_reserved_instances(&self) -> HypercomputeclusterClusterComputeResourcesConfigNewReservedInstancesOutputReference { get(self, "new_reserved_instances") }
 
-    /// When set in a ComputeResourceConfig, indicates that [spot
-    /// VM](https://cloud.google.com/compute/docs/instances/spot) instances should be created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn new_spot_instances(&self) -> HypercomputeclusterClusterComputeResourcesConfigNewSpotInstancesOutputReference { rt::get(self, "new_spot_instances") }
+	/// When set in a ComputeResourceConfig, indicates that spot VM instances should be created.
+	#[inline]
+	pub fn new_spot_instances(&self) -> HypercomputeclusterClusterComputeResourcesConfigNewSpotInstancesOutputReference { get(self, "new_spot_instances") }
 }
 
 rt::shape!(HypercomputeclusterClusterNetworkResourcesConfigOutputReference, HypercomputeclusterClusterNetworkResourcesConfig);
 
 impl<S> HypercomputeclusterClusterNetworkResourcesConfig<S> {
-    /// When set in a NetworkResourceConfig, indicates that an existing network should be imported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn existing_network(self, build: impl rt::Build<HypercomputeclusterClusterNetworkResourcesConfigExistingNetwork>) -> Self { rt::nest(self, "existing_network", build) }
+	/// When set in a NetworkResourceConfig, indicates that an existing network should be imported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn existing_network(self, build: impl Build<HypercomputeclusterClusterNetworkResourcesConfigExistingNetwork>) -> Self { nest(self, "existing_network", build) }
 
-    /// When set in a NetworkResourceConfig, indicates that a new network should be created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn new_network(self, build: impl rt::Build<HypercomputeclusterClusterNetworkResourcesConfigNewNetwork>) -> Self { rt::nest(self, "new_network", build) }
+	/// When set in a NetworkResourceConfig, indicates that a new network should be created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn new_network(self, build: impl Build<HypercomputeclusterClusterNetworkResourcesConfigNewNetwork>) -> Self { nest(self, "new_network", build) }
 }
 
 impl HypercomputeclusterClusterNetworkResourcesConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("existing_network").list().block::<HypercomputeclusterClusterNetworkResourcesConfigExistingNetworkOutputReference>().items(0, 1),
-        rt::optional("new_network").list().block::<HypercomputeclusterClusterNetworkResourcesConfigNewNetworkOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("existing_network").list().block::<HypercomputeclusterClusterNetworkResourcesConfigExistingNetworkOutputReference>().items(0, 1),
+		optional("new_network").list().block::<HypercomputeclusterClusterNetworkResourcesConfigNewNetworkOutputReference>().items(0, 1),
+	];
 
-    /// When set in a NetworkResourceConfig, indicates that an existing network should be imported.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn existing_network(&self) -> HypercomputeclusterClusterNetworkResourcesConfigExistingNetworkOutputReference { rt::get(self, "existing_network") }
+	/// When set in a NetworkResourceConfig, indicates that an existing network should be imported.
+	#[inline]
+	pub fn existing_network(&self) -> HypercomputeclusterClusterNetworkResourcesConfigExistingNetworkOutputReference { get(self, "existing_network") }
 
-    /// When set in a NetworkResourceConfig, indicates that a new network should be created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn new_network(&self) -> HypercomputeclusterClusterNetworkResourcesConfigNewNetworkOutputReference { rt::get(self, "new_network") }
+	/// When set in a NetworkResourceConfig, indicates that a new network should be created.
+	#[inline]
+	pub fn new_network(&self) -> HypercomputeclusterClusterNetworkResourcesConfigNewNetworkOutputReference { get(self, "new_network") }
 }
 
 rt::shape!(HypercomputeclusterClusterNetworkResourcesNetworkOutputReference);
 
 impl HypercomputeclusterClusterNetworkResourcesNetworkOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("network"), rt::optional("subnetwork")];
+	const TABLE: &[rt::Member] = &[optional("network"), optional("subnetwork")];
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 }
 
 rt::shape!(HypercomputeclusterClusterOrchestratorSlurmOutputReference, HypercomputeclusterClusterOrchestratorSlurm, R0 = required::login_nodes, R1 = required::node_sets, R2 = required::partitions);
 
 impl<R0, R1, R2> HypercomputeclusterClusterOrchestratorSlurm<(R0, R1, R2)> {
-    /// Configuration for Slurm [login nodes](https://slurm.schedmd.com/quickstart_admin.html#login) in the cluster.
-    /// Login nodes are Compute Engine VM instances that allow users to access the cluster over SSH.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn login_nodes(self, build: impl rt::Build<HypercomputeclusterClusterOrchestratorSlurmLoginNodes>) -> HypercomputeclusterClusterOrchestratorSlurm<(rt::Given, R1, R2)> { rt::nest(self, "login_nodes", build) }
+	/// Configuration for Slurm [login nodes](https://slurm.schedmd.com/quickstart_admin.html#login) in the cluster.
+	/// Login nodes are Compute Engine VM instances that allow users to access the cluster over SSH.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn login_nodes(self, build: impl Build<HypercomputeclusterClusterOrchestratorSlurmLoginNodes>) -> HypercomputeclusterClusterOrchestratorSlurm<(rt::Given, R1, R2)> { nest(self, "login_nodes", build) }
 
-    /// Configuration of Slurm nodesets, which define groups of compute resources that can be used by Slurm. At
-    /// least one compute node is required.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn node_sets(self, build: impl rt::Build<HypercomputeclusterClusterOrchestratorSlurmNodeSets>) -> HypercomputeclusterClusterOrchestratorSlurm<(R0, rt::Given, R2)> { rt::nest(self, "node_sets", build) }
+	/// Configuration of Slurm nodesets, which define groups of compute resources that can be used by Slurm. At
+	/// least one compute node is required.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn node_sets(self, build: impl Build<HypercomputeclusterClusterOrchestratorSlurmNodeSets>) -> HypercomputeclusterClusterOrchestratorSlurm<(R0, rt::Given, R2)> { nest(self, "node_sets", build) }
 
-    /// Adds one `node_sets` for each of `items`.
-    #[track_caller]
-    pub fn node_sets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HypercomputeclusterClusterOrchestratorSlurmNodeSets, I>) -> HypercomputeclusterClusterOrchestratorSlurm<(R0, rt::Given, R2)> { rt::nest_each(self, "node_sets", items, build) }
+	/// Adds one `node_sets` for each of `items`.
+	#[track_caller]
+	pub fn node_sets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HypercomputeclusterClusterOrchestratorSlurmNodeSets, I>) -> HypercomputeclusterClusterOrchestratorSlurm<(R0, rt::Given, R2)> { nest_each(self, "node_sets", items, build) }
 
-    /// Configuration of Slurm partitions, which group one or more nodesets. Acts as a queue against which jobs can
-    /// be submitted. At least one partition is required.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn partitions(self, build: impl rt::Build<HypercomputeclusterClusterOrchestratorSlurmPartitions>) -> HypercomputeclusterClusterOrchestratorSlurm<(R0, R1, rt::Given)> { rt::nest(self, "partitions", build) }
+	/// Configuration of Slurm partitions, which group one or more nodesets. Acts as a queue against which jobs can
+	/// be submitted. At least one partition is required.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn partitions(self, build: impl Build<HypercomputeclusterClusterOrchestratorSlurmPartitions>) -> HypercomputeclusterClusterOrchestratorSlurm<(R0, R1, rt::Given)> { nest(self, "partitions", build) }
 
-    /// Adds one `partitions` for each of `items`.
-    #[track_caller]
-    pub fn partitions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HypercomputeclusterClusterOrchestratorSlurmPartitions, I>) -> HypercomputeclusterClusterOrchestratorSlurm<(R0, R1, rt::Given)> { rt::nest_each(self, "partitions", items, build) }
+	/// Adds one `partitions` for each of `items`.
+	#[track_caller]
+	pub fn partitions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HypercomputeclusterClusterOrchestratorSlurmPartitions, I>) -> HypercomputeclusterClusterOrchestratorSlurm<(R0, R1, rt::Given)> { nest_each(self, "partitions", items, build) }
 }
 
 impl<S> HypercomputeclusterClusterOrchestratorSlurm<S> {
-    /// Default partition to use for submitted jobs that do not explicitly specify a partition. Required if and only
-    /// if there is more than one partition, in which case it must match the id of one of the partitions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_partition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_partition", value) }
+	/// Default partition to use for submitted jobs that do not explicitly specify a partition. Required if and only
+	/// if there is more than one partition, in which case it must match the id of one of the partitions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_partition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_partition", value) }
 
-    /// Slurm [epilog scripts](https://slurm.schedmd.com/prolog_epilog.html), which will be executed by compute
-    /// nodes whenever a node finishes running a job. Values must not be empty.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn epilog_bash_scripts(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "epilog_bash_scripts", value) }
+	/// Slurm [epilog scripts](https://slurm.schedmd.com/prolog_epilog.html), which will be executed by compute
+	/// nodes whenever a node finishes running a job. Values must not be empty.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn epilog_bash_scripts(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "epilog_bash_scripts", value) }
 
-    /// Slurm [prolog scripts](https://slurm.schedmd.com/prolog_epilog.html), which will be executed by compute
-    /// nodes before a node begins running a new job. Values must not be empty.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn prolog_bash_scripts(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "prolog_bash_scripts", value) }
+	/// Slurm [prolog scripts](https://slurm.schedmd.com/prolog_epilog.html), which will be executed by compute
+	/// nodes before a node begins running a new job. Values must not be empty.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn prolog_bash_scripts(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "prolog_bash_scripts", value) }
 }
 
 impl HypercomputeclusterClusterOrchestratorSlurmOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_partition"),
-        rt::optional("epilog_bash_scripts").list(),
-        rt::required("login_nodes").list().block::<HypercomputeclusterClusterOrchestratorSlurmLoginNodesOutputReference>().items(1, 1),
-        rt::required("node_sets").list().block::<HypercomputeclusterClusterOrchestratorSlurmNodeSetsOutputReference>().items(1, 0),
-        rt::required("partitions").list().block::<HypercomputeclusterClusterOrchestratorSlurmPartitionsOutputReference>().items(1, 0),
-        rt::optional("prolog_bash_scripts").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_partition"),
+		optional("epilog_bash_scripts").list(),
+		required("login_nodes").list().block::<HypercomputeclusterClusterOrchestratorSlurmLoginNodesOutputReference>().items(1, 1),
+		required("node_sets").list().block::<HypercomputeclusterClusterOrchestratorSlurmNodeSetsOutputReference>().items(1, 0),
+		required("partitions").list().block::<HypercomputeclusterClusterOrchestratorSlurmPartitionsOutputReference>().items(1, 0),
+		optional("prolog_bash_scripts").list(),
+	];
 
-    /// Default partition to use for submitted jobs that do not explicitly specify a partition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_partition(&self) -> rt::Token<String> { rt::get(self, "default_partition") }
+	/// Default partition to use for submitted jobs that do not explicitly specify a partition.
+	#[inline]
+	pub fn default_partition(&self) -> Token<String> { get(self, "default_partition") }
 
-    /// Slurm [epilog scripts](https://slurm.schedmd.com/prolog_epilog.html), which will be executed by compute
-    /// nodes whenever a node finishes running a job.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn epilog_bash_scripts(&self) -> rt::List<rt::Token<String>> { rt::get(self, "epilog_bash_scripts") }
+	/// Slurm epilog scripts, which will be executed by compute nodes whenever a node finishes running a job.
+	#[inline]
+	pub fn epilog_bash_scripts(&self) -> List<Token<String>> { get(self, "epilog_bash_scripts") }
 
-    /// Configuration for Slurm [login nodes](https://slurm.schedmd.com/quickstart_admin.html#login) in the cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn login_nodes(&self) -> HypercomputeclusterClusterOrchestratorSlurmLoginNodesOutputReference { rt::get(self, "login_nodes") }
+	/// Configuration for Slurm login nodes in the cluster.
+	#[inline]
+	pub fn login_nodes(&self) -> HypercomputeclusterClusterOrchestratorSlurmLoginNodesOutputReference { get(self, "login_nodes") }
 
-    /// Configuration of Slurm nodesets, which define groups of compute resources that can be used by Slurm.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn node_sets(&self) -> rt::List<HypercomputeclusterClusterOrchestratorSlurmNodeSetsOutputReference> { rt::get(self, "node_sets") }
+	/// Configuration of Slurm nodesets, which define groups of compute resources that can be used by Slurm.
+	#[inline]
+	pub fn node_sets(&self) -> List<HypercomputeclusterClusterOrchestratorSlurmNodeSetsOutputReference> { get(self, "node_sets") }
 
-    /// Configuration of Slurm partitions, which group one or more nodesets.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn partitions(&self) -> rt::List<HypercomputeclusterClusterOrchestratorSlurmPartitionsOutputReference> { rt::get(self, "partitions") }
+	/// Configuration of Slurm partitions, which group one or more nodesets.
+	#[inline]
+	pub fn partitions(&self) -> List<HypercomputeclusterClusterOrchestratorSlurmPartitionsOutputReference> { get(self, "partitions") }
 
-    /// Slurm [prolog scripts](https://slurm.schedmd.com/prolog_epilog.html), which will be executed by compute
-    /// nodes before a node begins running a new job.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn prolog_bash_scripts(&self) -> rt::List<rt::Token<String>> { rt::get(self, "prolog_bash_scripts") }
+	/// Slurm prolog scripts, which will be executed by compute nodes before a node begins running a new job.
+	#[inline]
+	pub fn prolog_bash_scripts(&self) -> List<Token<String>> { get(self, "prolog_bash_scripts") }
 }
 
 rt::shape!(HypercomputeclusterClusterStorageResourcesBucketOutputReference);
 
 impl HypercomputeclusterClusterStorageResourcesBucketOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("bucket")];
+	const TABLE: &[rt::Member] = &[optional("bucket")];
 
-    /// Optional.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 }
 
 rt::shape!(HypercomputeclusterClusterStorageResourcesConfigOutputReference, HypercomputeclusterClusterStorageResourcesConfig);
 
 impl<S> HypercomputeclusterClusterStorageResourcesConfig<S> {
-    /// When set in a StorageResourceConfig, indicates that an existing [Google Cloud
-    /// Storage](https://cloud.google.com/storage) bucket should be imported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn existing_bucket(self, build: impl rt::Build<HypercomputeclusterClusterStorageResourcesConfigExistingBucket>) -> Self { rt::nest(self, "existing_bucket", build) }
+	/// When set in a StorageResourceConfig, indicates that an existing [Google Cloud
+	/// Storage](https://cloud.google.com/storage) bucket should be imported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn existing_bucket(self, build: impl Build<HypercomputeclusterClusterStorageResourcesConfigExistingBucket>) -> Self { nest(self, "existing_bucket", build) }
 
-    /// When set in a StorageResourceConfig, indicates that an existing [Filestore](https://cloud.google.com/filestore)
-    /// instance should be imported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn existing_filestore(self, build: impl rt::Build<HypercomputeclusterClusterStorageResourcesConfigExistingFilestore>) -> Self { rt::nest(self, "existing_filestore", build) }
+	/// When set in a StorageResourceConfig, indicates that an existing [Filestore](https://cloud.google.com/filestore)
+	/// instance should be imported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn existing_filestore(self, build: impl Build<HypercomputeclusterClusterStorageResourcesConfigExistingFilestore>) -> Self { nest(self, "existing_filestore", build) }
 
-    /// When set in a StorageResourceConfig, indicates that an existing [Managed
-    /// Lustre](https://cloud.google.com/products/managed-lustre) instance should be imported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn existing_lustre(self, build: impl rt::Build<HypercomputeclusterClusterStorageResourcesConfigExistingLustre>) -> Self { rt::nest(self, "existing_lustre", build) }
+	/// When set in a StorageResourceConfig, indicates that an existing [Managed
+	/// Lustre](https://cloud.google.com/products/managed-lustre) instance should be imported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn existing_lustre(self, build: impl Build<HypercomputeclusterClusterStorageResourcesConfigExistingLustre>) -> Self { nest(self, "existing_lustre", build) }
 
-    /// When set in a StorageResourceConfig, indicates that a new [Google Cloud
-    /// Storage](https://cloud.google.com/storage) bucket should be created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn new_bucket(self, build: impl rt::Build<HypercomputeclusterClusterStorageResourcesConfigNewBucket>) -> Self { rt::nest(self, "new_bucket", build) }
+	/// When set in a StorageResourceConfig, indicates that a new [Google Cloud
+	/// Storage](https://cloud.google.com/storage) bucket should be created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn new_bucket(self, build: impl Build<HypercomputeclusterClusterStorageResourcesConfigNewBucket>) -> Self { nest(self, "new_bucket", build) }
 
-    /// When set in a StorageResourceConfig, indicates that a new [Filestore](https://cloud.google.com/filestore)
-    /// instance should be created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn new_filestore(self, build: impl rt::Build<HypercomputeclusterClusterStorageResourcesConfigNewFilestore>) -> Self { rt::nest(self, "new_filestore", build) }
+	/// When set in a StorageResourceConfig, indicates that a new [Filestore](https://cloud.google.com/filestore)
+	/// instance should be created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn new_filestore(self, build: impl Build<HypercomputeclusterClusterStorageResourcesConfigNewFilestore>) -> Self { nest(self, "new_filestore", build) }
 
-    /// When set in a StorageResourceConfig, indicates that a new [Managed
-    /// Lustre](https://cloud.google.com/products/managed-lustre) instance should be created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn new_lustre(self, build: impl rt::Build<HypercomputeclusterClusterStorageResourcesConfigNewLustre>) -> Self { rt::nest(self, "new_lustre", build) }
+	/// When set in a StorageResourceConfig, indicates that a new [Managed
+	/// Lustre](https://cloud.google.com/products/managed-lustre) instance should be created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn new_lustre(self, build: impl Build<HypercomputeclusterClusterStorageResourcesConfigNewLustre>) -> Self { nest(self, "new_lustre", build) }
 }
 
 impl HypercomputeclusterClusterStorageResourcesConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("existing_bucket").list().block::<HypercomputeclusterClusterStorageResourcesConfigExistingBucketOutputReference>().items(0, 1),
-        rt::optional("existing_filestore").list().block::<HypercomputeclusterClusterStorageResourcesConfigExistingFilestoreOutputReference>().items(0, 1),
-        rt::optional("existing_lustre").list().block::<HypercomputeclusterClusterStorageResourcesConfigExistingLustreOutputReference>().items(0, 1),
-        rt::optional("new_bucket").list().block::<HypercomputeclusterClusterStorageResourcesConfigNewBucketOutputReference>().items(0, 1),
-        rt::optional("new_filestore").list().block::<HypercomputeclusterClusterStorageResourcesConfigNewFilestoreOutputReference>().items(0, 1),
-        rt::optional("new_lustre").list().block::<HypercomputeclusterClusterStorageResourcesConfigNewLustreOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("existing_bucket").list().block::<HypercomputeclusterClusterStorageResourcesConfigExistingBucketOutputReference>().items(0, 1),
+		optional("existing_filestore").list().block::<HypercomputeclusterClusterStorageResourcesConfigExistingFilestoreOutputReference>().items(0, 1),
+		optional("existing_lustre").list().block::<HypercomputeclusterClusterStorageResourcesConfigExistingLustreOutputReference>().items(0, 1),
+		optional("new_bucket").list().block::<HypercomputeclusterClusterStorageResourcesConfigNewBucketOutputReference>().items(0, 1),
+		optional("new_filestore").list().block::<HypercomputeclusterClusterStorageResourcesConfigNewFilestoreOutputReference>().items(0, 1),
+		optional("new_lustre").list().block::<HypercomputeclusterClusterStorageResourcesConfigNewLustreOutputReference>().items(0, 1),
+	];
 
-    /// When set in a StorageResourceConfig, indicates that an existing [Google Cloud
-    /// Storage](https://cloud.google.com/storage) bucket should be imported.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn existing_bucket(&self) -> HypercomputeclusterClusterStorageResourcesConfigExistingBucketOutputReference { rt::get(self, "existing_bucket") }
+	/// When set in a StorageResourceConfig, indicates that an existing Google Cloud Storage bucket should be
+	/// imported.
+	#[inline]
+	pub fn existing_bucket(&self) -> HypercomputeclusterClusterStorageResourcesConfigExistingBucketOutputReference { get(self, "existing_bucket") }
 
-    /// When set in a StorageResourceConfig, indicates that an existing [Filestore](https://cloud.google.com/filestore)
-    /// instance should be imported.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn existing_filestore(&self) -> HypercomputeclusterClusterStorageResourcesConfigExistingFilestoreOutputReference { rt::get(self, "existing_filestore") }
+	/// When set in a StorageResourceConfig, indicates that an existing Filestore instance should be imported.
+	#[inline]
+	pub fn existing_filestore(&self) -> HypercomputeclusterClusterStorageResourcesConfigExistingFilestoreOutputReference { get(self, "existing_filestore") }
 
-    /// When set in a StorageResourceConfig, indicates that an existing [Managed
-    /// Lustre](https://cloud.google.com/products/managed-lustre) instance should be imported.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn existing_lustre(&self) -> HypercomputeclusterClusterStorageResourcesConfigExistingLustreOutputReference { rt::get(self, "existing_lustre") }
+	/// When set in a StorageResourceConfig, indicates that an existing Managed Lustre instance should be imported.
+	#[inline]
+	pub fn existing_lustre(&self) -> HypercomputeclusterClusterStorageResourcesConfigExistingLustreOutputReference { get(self, "existing_lustre") }
 
-    /// When set in a StorageResourceConfig, indicates that a new [Google Cloud
-    /// Storage](https://cloud.google.com/storage) bucket should be created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn new_bucket(&self) -> HypercomputeclusterClusterStorageResourcesConfigNewBucketOutputReference { rt::get(self, "new_bucket") }
+	/// When set in a StorageResourceConfig, indicates that a new Google Cloud Storage bucket should be created.
+	#[inline]
+	pub fn new_bucket(&self) -> HypercomputeclusterClusterStorageResourcesConfigNewBucketOutputReference { get(self, "new_bucket") }
 
-    /// When set in a StorageResourceConfig, indicates that a new [Filestore](https://cloud.google.com/filestore)
-    /// instance should be created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn new_filestore(&self) -> HypercomputeclusterClusterStorageResourcesConfigNewFilestoreOutputReference { rt::get(self, "new_filestore") }
+	/// When set in a StorageResourceConfig, indicates that a new Filestore instance should be created.
+	#[inline]
+	pub fn new_filestore(&self) -> HypercomputeclusterClusterStorageResourcesConfigNewFilestoreOutputReference { get(self, "new_filestore") }
 
-    /// When set in a StorageResourceConfig, indicates that a new [Managed
-    /// Lustre](https://cloud.google.com/products/managed-lustre) instance should be created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn new_lustre(&self) -> HypercomputeclusterClusterStorageResourcesConfigNewLustreOutputReference { rt::get(self, "new_lustre") }
+	/// When set in a StorageResourceConfig, indicates that a new Managed Lustre instance should be created.
+	#[inline]
+	pub fn new_lustre(&self) -> HypercomputeclusterClusterStorageResourcesConfigNewLustreOutputReference { get(self, "new_lustre") }
 }
 
 rt::shape!(HypercomputeclusterClusterStorageResourcesFilestoreOutputReference);
 
 impl HypercomputeclusterClusterStorageResourcesFilestoreOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("filestore")];
+	const TABLE: &[rt::Member] = &[optional("filestore")];
 
-    /// Optional.
-    #[inline]
-    pub fn filestore(&self) -> rt::Token<String> { rt::get(self, "filestore") }
+	#[inline]
+	pub fn filestore(&self) -> Token<String> { get(self, "filestore") }
 }
 
 rt::shape!(HypercomputeclusterClusterStorageResourcesLustreOutputReference);
 
 impl HypercomputeclusterClusterStorageResourcesLustreOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("lustre")];
+	const TABLE: &[rt::Member] = &[optional("lustre")];
 
-    /// Optional.
-    #[inline]
-    pub fn lustre(&self) -> rt::Token<String> { rt::get(self, "lustre") }
+	#[inline]
+	pub fn lustre(&self) -> Token<String> { get(self, "lustre") }
 }
 
 rt::shape!(HypercomputeclusterClusterComputeResourcesConfigNewFlexStartInstancesOutputReference, HypercomputeclusterClusterComputeResourcesConfigNewFlexStartInstances, R0 = required::machine_type, R1 = required::max_duration, R2 = required::zone);
 
 impl<R0, R1, R2> HypercomputeclusterClusterComputeResourcesConfigNewFlexStartInstances<(R0, R1, R2)> {
-    /// Name of the Compute Engine [machine type](https://cloud.google.com/compute/docs/machine-resource) to use,
-    /// e.g. 'n2-standard-2'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterComputeResourcesConfigNewFlexStartInstances<(rt::Given, R1, R2)> { rt::set(self, "machine_type", value) }
+	/// Name of the Compute Engine [machine type](https://cloud.google.com/compute/docs/machine-resource) to use,
+	/// e.g. 'n2-standard-2'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterComputeResourcesConfigNewFlexStartInstances<(rt::Given, R1, R2)> { set(self, "machine_type", value) }
 
-    /// Specifies the time limit for created instances. Instances will be terminated at the end of this duration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_duration(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterComputeResourcesConfigNewFlexStartInstances<(R0, rt::Given, R2)> { rt::set(self, "max_duration", value) }
+	/// Specifies the time limit for created instances. Instances will be terminated at the end of this duration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_duration(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterComputeResourcesConfigNewFlexStartInstances<(R0, rt::Given, R2)> { set(self, "max_duration", value) }
 
-    /// Name of the zone in which VM instances should run, e.g., 'us-central1-a'. Must be in the same region as the
-    /// cluster, and must match the zone of any other resources specified in the cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterComputeResourcesConfigNewFlexStartInstances<(R0, R1, rt::Given)> { rt::set(self, "zone", value) }
+	/// Name of the zone in which VM instances should run, e.g., 'us-central1-a'. Must be in the same region as the
+	/// cluster, and must match the zone of any other resources specified in the cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterComputeResourcesConfigNewFlexStartInstances<(R0, R1, rt::Given)> { set(self, "zone", value) }
 }
 
 impl HypercomputeclusterClusterComputeResourcesConfigNewFlexStartInstancesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("machine_type"),
-        rt::required("max_duration"),
-        rt::required("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[required("machine_type"), required("max_duration"), required("zone")];
 
-    /// Name of the Compute Engine [machine type](https://cloud.google.com/compute/docs/machine-resource) to use,
-    /// e.g. 'n2-standard-2'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// Name of the Compute Engine machine type to use, e.g. 'n2-standard-2'.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Specifies the time limit for created instances.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_duration(&self) -> rt::Token<String> { rt::get(self, "max_duration") }
+	/// Specifies the time limit for created instances.
+	#[inline]
+	pub fn max_duration(&self) -> Token<String> { get(self, "max_duration") }
 
-    /// Name of the zone in which VM instances should run, e.g., 'us-central1-a'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// Name of the zone in which VM instances should run, e.g., 'us-central1-a'.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 rt::shape!(HypercomputeclusterClusterComputeResourcesConfigNewOnDemandInstancesOutputReference, HypercomputeclusterClusterComputeResourcesConfigNewOnDemandInstances, R0 = required::machine_type, R1 = required::zone);
 
 impl<R0, R1> HypercomputeclusterClusterComputeResourcesConfigNewOnDemandInstances<(R0, R1)> {
-    /// Name of the Compute Engine [machine type](https://cloud.google.com/compute/docs/machine-resource) to use,
-    /// e.g. 'n2-standard-2'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterComputeResourcesConfigNewOnDemandInstances<(rt::Given, R1)> { rt::set(self, "machine_type", value) }
+	/// Name of the Compute Engine [machine type](https://cloud.google.com/compute/docs/machine-resource) to use,
+	/// e.g. 'n2-standard-2'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterComputeResourcesConfigNewOnDemandInstances<(rt::Given, R1)> { set(self, "machine_type", value) }
 
-    /// Name of the zone in which VM instances should run, e.g., 'us-central1-a'. Must be in the same region as the
-    /// cluster, and must match the zone of any other resources specified in the cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterComputeResourcesConfigNewOnDemandInstances<(R0, rt::Given)> { rt::set(self, "zone", value) }
+	/// Name of the zone in which VM instances should run, e.g., 'us-central1-a'. Must be in the same region as the
+	/// cluster, and must match the zone of any other resources specified in the cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterComputeResourcesConfigNewOnDemandInstances<(R0, rt::Given)> { set(self, "zone", value) }
 }
 
 impl HypercomputeclusterClusterComputeResourcesConfigNewOnDemandInstancesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("machine_type"), rt::required("zone")];
+	const TABLE: &[rt::Member] = &[required("machine_type"), required("zone")];
 
-    /// Name of the Compute Engine [machine type](https://cloud.google.com/compute/docs/machine-resource) to use,
-    /// e.g. 'n2-standard-2'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// Name of the Compute Engine machine type to use, e.g. 'n2-standard-2'.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Name of the zone in which VM instances should run, e.g., 'us-central1-a'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// Name of the zone in which VM instances should run, e.g., 'us-central1-a'.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 rt::shape!(HypercomputeclusterClusterComputeResourcesConfigNewReservedInstancesOutputReference, HypercomputeclusterClusterComputeResourcesConfigNewReservedInstances);
 
 impl<S> HypercomputeclusterClusterComputeResourcesConfigNewReservedInstances<S> {
-    /// Name of the reservation from which VM instances should be created, in the format 'projects/{project}/zones/{zone}/reservations/{reservation}'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reservation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reservation", value) }
+	/// Name of the reservation from which VM instances should be created, in the format 'projects/{project}/zones/{zone}/reservations/{reservation}'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reservation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "reservation", value) }
 }
 
 impl HypercomputeclusterClusterComputeResourcesConfigNewReservedInstancesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("reservation")];
+	const TABLE: &[rt::Member] = &[optional("reservation")];
 
-    /// Name of the reservation from which VM instances should be created, in the format 'projects/{project}/zones/{zone}/reservations/{reservation}'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reservation(&self) -> rt::Token<String> { rt::get(self, "reservation") }
+	/// Name of the reservation from which VM instances should be created, in the format 'projects/{project}/zones/{zone}/reservations/{reservation}'.
+	#[inline]
+	pub fn reservation(&self) -> Token<String> { get(self, "reservation") }
 }
 
 rt::shape!(HypercomputeclusterClusterComputeResourcesConfigNewSpotInstancesOutputReference, HypercomputeclusterClusterComputeResourcesConfigNewSpotInstances, R0 = required::machine_type, R1 = required::zone);
 
 impl<R0, R1> HypercomputeclusterClusterComputeResourcesConfigNewSpotInstances<(R0, R1)> {
-    /// Name of the Compute Engine [machine type](https://cloud.google.com/compute/docs/machine-resource) to use,
-    /// e.g. 'n2-standard-2'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterComputeResourcesConfigNewSpotInstances<(rt::Given, R1)> { rt::set(self, "machine_type", value) }
+	/// Name of the Compute Engine [machine type](https://cloud.google.com/compute/docs/machine-resource) to use,
+	/// e.g. 'n2-standard-2'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterComputeResourcesConfigNewSpotInstances<(rt::Given, R1)> { set(self, "machine_type", value) }
 
-    /// Name of the zone in which VM instances should run, e.g., 'us-central1-a'. Must be in the same region as the
-    /// cluster, and must match the zone of any other resources specified in the cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterComputeResourcesConfigNewSpotInstances<(R0, rt::Given)> { rt::set(self, "zone", value) }
+	/// Name of the zone in which VM instances should run, e.g., 'us-central1-a'. Must be in the same region as the
+	/// cluster, and must match the zone of any other resources specified in the cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterComputeResourcesConfigNewSpotInstances<(R0, rt::Given)> { set(self, "zone", value) }
 }
 
 impl<S> HypercomputeclusterClusterComputeResourcesConfigNewSpotInstances<S> {
-    /// Specifies the termination action of the instance Possible values: STOP DELETE
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn termination_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "termination_action", value) }
+	/// Specifies the termination action of the instance Possible values: STOP DELETE
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn termination_action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "termination_action", value) }
 }
 
 impl HypercomputeclusterClusterComputeResourcesConfigNewSpotInstancesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("machine_type"),
-        rt::optional("termination_action"),
-        rt::required("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[required("machine_type"), optional("termination_action"), required("zone")];
 
-    /// Name of the Compute Engine [machine type](https://cloud.google.com/compute/docs/machine-resource) to use,
-    /// e.g. 'n2-standard-2'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// Name of the Compute Engine machine type to use, e.g. 'n2-standard-2'.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// Specifies the termination action of the instance Possible values: STOP DELETE
-    ///
-    /// Optional.
-    #[inline]
-    pub fn termination_action(&self) -> rt::Token<String> { rt::get(self, "termination_action") }
+	/// Specifies the termination action of the instance Possible values: STOP DELETE
+	#[inline]
+	pub fn termination_action(&self) -> Token<String> { get(self, "termination_action") }
 
-    /// Name of the zone in which VM instances should run, e.g., 'us-central1-a'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// Name of the zone in which VM instances should run, e.g., 'us-central1-a'.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 rt::shape!(HypercomputeclusterClusterNetworkResourcesConfigExistingNetworkOutputReference, HypercomputeclusterClusterNetworkResourcesConfigExistingNetwork, R0 = required::network, R1 = required::subnetwork);
 
 impl<R0, R1> HypercomputeclusterClusterNetworkResourcesConfigExistingNetwork<(R0, R1)> {
-    /// Name of the network to import, in the format 'projects/{project}/global/networks/{network}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterNetworkResourcesConfigExistingNetwork<(rt::Given, R1)> { rt::set(self, "network", value) }
+	/// Name of the network to import, in the format 'projects/{project}/global/networks/{network}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterNetworkResourcesConfigExistingNetwork<(rt::Given, R1)> { set(self, "network", value) }
 
-    /// Particular subnetwork to use, in the format 'projects/{project}/regions/{region}/subnetworks/{subnetwork}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterNetworkResourcesConfigExistingNetwork<(R0, rt::Given)> { rt::set(self, "subnetwork", value) }
+	/// Particular subnetwork to use, in the format 'projects/{project}/regions/{region}/subnetworks/{subnetwork}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterNetworkResourcesConfigExistingNetwork<(R0, rt::Given)> { set(self, "subnetwork", value) }
 }
 
 impl HypercomputeclusterClusterNetworkResourcesConfigExistingNetworkOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("network"), rt::required("subnetwork")];
+	const TABLE: &[rt::Member] = &[required("network"), required("subnetwork")];
 
-    /// Name of the network to import, in the format 'projects/{project}/global/networks/{network}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Name of the network to import, in the format 'projects/{project}/global/networks/{network}'.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Particular subnetwork to use, in the format 'projects/{project}/regions/{region}/subnetworks/{subnetwork}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// Particular subnetwork to use, in the format 'projects/{project}/regions/{region}/subnetworks/{subnetwork}'.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 }
 
 rt::shape!(HypercomputeclusterClusterNetworkResourcesConfigNewNetworkOutputReference, HypercomputeclusterClusterNetworkResourcesConfigNewNetwork, R0 = required::network);
 
 impl<R0> HypercomputeclusterClusterNetworkResourcesConfigNewNetwork<(R0,)> {
-    /// Name of the network to create, in the format 'projects/{project}/global/networks/{network}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterNetworkResourcesConfigNewNetwork<(rt::Given,)> { rt::set(self, "network", value) }
+	/// Name of the network to create, in the format 'projects/{project}/global/networks/{network}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterNetworkResourcesConfigNewNetwork<(rt::Given,)> { set(self, "network", value) }
 }
 
 impl<S> HypercomputeclusterClusterNetworkResourcesConfigNewNetwork<S> {
-    /// Description of the network. Maximum of 2048 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the network. Maximum of 2048 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl HypercomputeclusterClusterNetworkResourcesConfigNewNetworkOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("description"), rt::required("network")];
+	const TABLE: &[rt::Member] = &[optional("description"), required("network")];
 
-    /// Description of the network.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the network.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Name of the network to create, in the format 'projects/{project}/global/networks/{network}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Name of the network to create, in the format 'projects/{project}/global/networks/{network}'.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 }
 
 rt::shape!(HypercomputeclusterClusterOrchestratorSlurmLoginNodesOutputReference, HypercomputeclusterClusterOrchestratorSlurmLoginNodes, R0 = required::count, R1 = required::machine_type, R2 = required::zone);
 
 impl<R0, R1, R2> HypercomputeclusterClusterOrchestratorSlurmLoginNodes<(R0, R1, R2)> {
-    /// Number of login node instances to create.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn count(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterOrchestratorSlurmLoginNodes<(rt::Given, R1, R2)> { rt::set(self, "count", value) }
+	/// Number of login node instances to create.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn count(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterOrchestratorSlurmLoginNodes<(rt::Given, R1, R2)> { set(self, "count", value) }
 
-    /// Name of the Compute Engine [machine type](https://cloud.google.com/compute/docs/machine-resource) to use for
-    /// login nodes, e.g. 'n2-standard-2'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterOrchestratorSlurmLoginNodes<(R0, rt::Given, R2)> { rt::set(self, "machine_type", value) }
+	/// Name of the Compute Engine [machine type](https://cloud.google.com/compute/docs/machine-resource) to use for
+	/// login nodes, e.g. 'n2-standard-2'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterOrchestratorSlurmLoginNodes<(R0, rt::Given, R2)> { set(self, "machine_type", value) }
 
-    /// Name of the zone in which login nodes should run, e.g., 'us-central1-a'. Must be in the same region as the
-    /// cluster, and must match the zone of any other resources specified in the cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterOrchestratorSlurmLoginNodes<(R0, R1, rt::Given)> { rt::set(self, "zone", value) }
+	/// Name of the zone in which login nodes should run, e.g., 'us-central1-a'. Must be in the same region as the
+	/// cluster, and must match the zone of any other resources specified in the cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterOrchestratorSlurmLoginNodes<(R0, R1, rt::Given)> { set(self, "zone", value) }
 }
 
 impl<S> HypercomputeclusterClusterOrchestratorSlurmLoginNodes<S> {
-    /// A [Persistent disk](https://cloud.google.com/compute/docs/disks) used as the boot disk for a Compute Engine
-    /// VM instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boot_disk(self, build: impl rt::Build<HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDisk>) -> Self { rt::nest(self, "boot_disk", build) }
+	/// A [Persistent disk](https://cloud.google.com/compute/docs/disks) used as the boot disk for a Compute Engine
+	/// VM instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boot_disk(self, build: impl Build<HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDisk>) -> Self { nest(self, "boot_disk", build) }
 
-    /// Whether [OS Login](https://cloud.google.com/compute/docs/oslogin) should be enabled on login node instances.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_os_login(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_os_login", value) }
+	/// Whether [OS Login](https://cloud.google.com/compute/docs/oslogin) should be enabled on login node instances.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_os_login(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_os_login", value) }
 
-    /// Whether login node instances should be assigned [external IP
-    /// addresses](https://cloud.google.com/compute/docs/ip-addresses#externaladdresses).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_public_ips(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_public_ips", value) }
+	/// Whether login node instances should be assigned [external IP
+	/// addresses](https://cloud.google.com/compute/docs/ip-addresses#externaladdresses).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_public_ips(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_public_ips", value) }
 
-    /// [Labels](https://cloud.google.com/compute/docs/labeling-resources) that should be applied to each login node
-    /// instance.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// [Labels](https://cloud.google.com/compute/docs/labeling-resources) that should be applied to each login node
+	/// instance.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// [Startup script](https://cloud.google.com/compute/docs/instances/startup-scripts/linux) to be run on each
-    /// login node instance. Max 256KB. The script must complete within the system-defined default timeout of 5
-    /// minutes. For tasks that require more time, consider running them in the background using methods such as '&'
-    /// or 'nohup'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn startup_script(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "startup_script", value) }
+	/// [Startup script](https://cloud.google.com/compute/docs/instances/startup-scripts/linux) to be run on each
+	/// login node instance. Max 256KB. The script must complete within the system-defined default timeout of 5
+	/// minutes. For tasks that require more time, consider running them in the background using methods such as '&'
+	/// or 'nohup'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn startup_script(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "startup_script", value) }
 
-    /// How storage resources should be mounted on each login node.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn storage_configs(self, build: impl rt::Build<HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigs>) -> Self { rt::nest(self, "storage_configs", build) }
+	/// How storage resources should be mounted on each login node.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn storage_configs(self, build: impl Build<HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigs>) -> Self { nest(self, "storage_configs", build) }
 
-    /// Adds one `storage_configs` for each of `items`.
-    #[track_caller]
-    pub fn storage_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigs, I>) -> Self { rt::nest_each(self, "storage_configs", items, build) }
+	/// Adds one `storage_configs` for each of `items`.
+	#[track_caller]
+	pub fn storage_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigs, I>) -> Self { nest_each(self, "storage_configs", items, build) }
 }
 
 impl HypercomputeclusterClusterOrchestratorSlurmLoginNodesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("boot_disk").list().block::<HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDiskOutputReference>().items(0, 1),
-        rt::required("count"),
-        rt::optional("enable_os_login"),
-        rt::optional("enable_public_ips"),
-        rt::computed("instances").list().object::<HypercomputeclusterClusterOrchestratorSlurmLoginNodesInstancesOutputReference>(),
-        rt::optional("labels").map(),
-        rt::required("machine_type"),
-        rt::optional("startup_script"),
-        rt::optional("storage_configs").list().block::<HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigsOutputReference>(),
-        rt::required("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("boot_disk").list().block::<HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDiskOutputReference>().items(0, 1),
+		required("count"),
+		optional("enable_os_login"),
+		optional("enable_public_ips"),
+		computed("instances").list().object::<HypercomputeclusterClusterOrchestratorSlurmLoginNodesInstancesOutputReference>(),
+		optional("labels").map(),
+		required("machine_type"),
+		optional("startup_script"),
+		optional("storage_configs").list().block::<HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigsOutputReference>(),
+		required("zone"),
+	];
 
-    /// A [Persistent disk](https://cloud.google.com/compute/docs/disks) used as the boot disk for a Compute Engine
-    /// VM instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boot_disk(&self) -> HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDiskOutputReference { rt::get(self, "boot_disk") }
+	/// A Persistent disk used as the boot disk for a Compute Engine VM instance.
+	#[inline]
+	pub fn boot_disk(&self) -> HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDiskOutputReference { get(self, "boot_disk") }
 
-    /// Number of login node instances to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn count(&self) -> rt::Token<String> { rt::get(self, "count") }
+	/// Number of login node instances to create.
+	#[inline]
+	pub fn count(&self) -> Token<String> { get(self, "count") }
 
-    /// Whether [OS Login](https://cloud.google.com/compute/docs/oslogin) should be enabled on login node instances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_os_login(&self) -> rt::Token<bool> { rt::get(self, "enable_os_login") }
+	/// Whether OS Login should be enabled on login node instances.
+	#[inline]
+	pub fn enable_os_login(&self) -> Token<bool> { get(self, "enable_os_login") }
 
-    /// Whether login node instances should be assigned [external IP
-    /// addresses](https://cloud.google.com/compute/docs/ip-addresses#externaladdresses).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_public_ips(&self) -> rt::Token<bool> { rt::get(self, "enable_public_ips") }
+	/// Whether login node instances should be assigned external IP addresses.
+	#[inline]
+	pub fn enable_public_ips(&self) -> Token<bool> { get(self, "enable_public_ips") }
 
-    /// Information about the login node instances that were created in Compute Engine.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instances(&self) -> rt::List<HypercomputeclusterClusterOrchestratorSlurmLoginNodesInstancesOutputReference> { rt::get(self, "instances") }
+	/// Information about the login node instances that were created in Compute Engine.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instances(&self) -> List<HypercomputeclusterClusterOrchestratorSlurmLoginNodesInstancesOutputReference> { get(self, "instances") }
 
-    /// [Labels](https://cloud.google.com/compute/docs/labeling-resources) that should be applied to each login node
-    /// instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels that should be applied to each login node instance.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Name of the Compute Engine [machine type](https://cloud.google.com/compute/docs/machine-resource) to use for
-    /// login nodes, e.g. 'n2-standard-2'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// Name of the Compute Engine machine type to use for login nodes, e.g. 'n2-standard-2'.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// [Startup script](https://cloud.google.com/compute/docs/instances/startup-scripts/linux) to be run on each
-    /// login node instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn startup_script(&self) -> rt::Token<String> { rt::get(self, "startup_script") }
+	/// Startup script to be run on each login node instance.
+	#[inline]
+	pub fn startup_script(&self) -> Token<String> { get(self, "startup_script") }
 
-    /// How storage resources should be mounted on each login node.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn storage_configs(&self) -> rt::List<HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigsOutputReference> { rt::get(self, "storage_configs") }
+	/// How storage resources should be mounted on each login node.
+	#[inline]
+	pub fn storage_configs(&self) -> List<HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigsOutputReference> { get(self, "storage_configs") }
 
-    /// Name of the zone in which login nodes should run, e.g., 'us-central1-a'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// Name of the zone in which login nodes should run, e.g., 'us-central1-a'.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 rt::shape!(HypercomputeclusterClusterOrchestratorSlurmNodeSetsOutputReference, HypercomputeclusterClusterOrchestratorSlurmNodeSets, R0 = required::id);
 
 impl<R0> HypercomputeclusterClusterOrchestratorSlurmNodeSets<(R0,)> {
-    /// Identifier for the nodeset, which allows it to be referenced by partitions. Must conform to [RFC-1034](https://datatracker.ietf.org/doc/html/rfc1034) (lower-case,
-    /// alphanumeric, and at most 63 characters).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterOrchestratorSlurmNodeSets<(rt::Given,)> { rt::set(self, "id", value) }
+	/// Identifier for the nodeset, which allows it to be referenced by partitions. Must conform to [RFC-1034](https://datatracker.ietf.org/doc/html/rfc1034) (lower-case,
+	/// alphanumeric, and at most 63 characters).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterOrchestratorSlurmNodeSets<(rt::Given,)> { set(self, "id", value) }
 }
 
 impl<S> HypercomputeclusterClusterOrchestratorSlurmNodeSets<S> {
-    /// ID of the compute resource on which this nodeset will run. Must match a key in the cluster's \[compute_resources\](Cluster.compute_resources).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn compute_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "compute_id", value) }
+	/// ID of the compute resource on which this nodeset will run. Must match a key in the cluster's \[compute_resources\](Cluster.compute_resources).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn compute_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "compute_id", value) }
 
-    /// When set in a SlurmNodeSet, indicates that the nodeset should be backed by Compute Engine VM instances.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn compute_instance(self, build: impl rt::Build<HypercomputeclusterClusterOrchestratorSlurmNodeSetsComputeInstance>) -> Self { rt::nest(self, "compute_instance", build) }
+	/// When set in a SlurmNodeSet, indicates that the nodeset should be backed by Compute Engine VM instances.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn compute_instance(self, build: impl Build<HypercomputeclusterClusterOrchestratorSlurmNodeSetsComputeInstance>) -> Self { nest(self, "compute_instance", build) }
 
-    /// Controls how many additional nodes a cluster can bring online to handle workloads. Set this value to enable
-    /// dynamic node creation and limit the number of additional nodes the cluster can bring online. Leave empty if
-    /// you do not want the cluster to create nodes dynamically, and instead rely only on static nodes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_dynamic_node_count(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_dynamic_node_count", value) }
+	/// Controls how many additional nodes a cluster can bring online to handle workloads. Set this value to enable
+	/// dynamic node creation and limit the number of additional nodes the cluster can bring online. Leave empty if
+	/// you do not want the cluster to create nodes dynamically, and instead rely only on static nodes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_dynamic_node_count(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_dynamic_node_count", value) }
 
-    /// Number of nodes to be statically created for this nodeset. The cluster will attempt to ensure that at least
-    /// this many nodes exist at all times.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn static_node_count(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "static_node_count", value) }
+	/// Number of nodes to be statically created for this nodeset. The cluster will attempt to ensure that at least
+	/// this many nodes exist at all times.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn static_node_count(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "static_node_count", value) }
 
-    /// How storage resources should be mounted on each compute node.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn storage_configs(self, build: impl rt::Build<HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigs>) -> Self { rt::nest(self, "storage_configs", build) }
+	/// How storage resources should be mounted on each compute node.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn storage_configs(self, build: impl Build<HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigs>) -> Self { nest(self, "storage_configs", build) }
 
-    /// Adds one `storage_configs` for each of `items`.
-    #[track_caller]
-    pub fn storage_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigs, I>) -> Self { rt::nest_each(self, "storage_configs", items, build) }
+	/// Adds one `storage_configs` for each of `items`.
+	#[track_caller]
+	pub fn storage_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigs, I>) -> Self { nest_each(self, "storage_configs", items, build) }
 }
 
 impl HypercomputeclusterClusterOrchestratorSlurmNodeSetsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("compute_id"),
-        rt::optional("compute_instance").list().block::<HypercomputeclusterClusterOrchestratorSlurmNodeSetsComputeInstanceOutputReference>().items(0, 1),
-        rt::required("id"),
-        rt::optional("max_dynamic_node_count"),
-        rt::optional("static_node_count"),
-        rt::optional("storage_configs").list().block::<HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("compute_id"),
+		optional("compute_instance").list().block::<HypercomputeclusterClusterOrchestratorSlurmNodeSetsComputeInstanceOutputReference>().items(0, 1),
+		required("id"),
+		optional("max_dynamic_node_count"),
+		optional("static_node_count"),
+		optional("storage_configs").list().block::<HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigsOutputReference>(),
+	];
 
-    /// ID of the compute resource on which this nodeset will run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn compute_id(&self) -> rt::Token<String> { rt::get(self, "compute_id") }
+	/// ID of the compute resource on which this nodeset will run.
+	#[inline]
+	pub fn compute_id(&self) -> Token<String> { get(self, "compute_id") }
 
-    /// When set in a SlurmNodeSet, indicates that the nodeset should be backed by Compute Engine VM instances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn compute_instance(&self) -> HypercomputeclusterClusterOrchestratorSlurmNodeSetsComputeInstanceOutputReference { rt::get(self, "compute_instance") }
+	/// When set in a SlurmNodeSet, indicates that the nodeset should be backed by Compute Engine VM instances.
+	#[inline]
+	pub fn compute_instance(&self) -> HypercomputeclusterClusterOrchestratorSlurmNodeSetsComputeInstanceOutputReference { get(self, "compute_instance") }
 
-    /// Identifier for the nodeset, which allows it to be referenced by partitions.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Identifier for the nodeset, which allows it to be referenced by partitions.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Controls how many additional nodes a cluster can bring online to handle workloads.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_dynamic_node_count(&self) -> rt::Token<String> { rt::get(self, "max_dynamic_node_count") }
+	/// Controls how many additional nodes a cluster can bring online to handle workloads.
+	#[inline]
+	pub fn max_dynamic_node_count(&self) -> Token<String> { get(self, "max_dynamic_node_count") }
 
-    /// Number of nodes to be statically created for this nodeset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn static_node_count(&self) -> rt::Token<String> { rt::get(self, "static_node_count") }
+	/// Number of nodes to be statically created for this nodeset.
+	#[inline]
+	pub fn static_node_count(&self) -> Token<String> { get(self, "static_node_count") }
 
-    /// How storage resources should be mounted on each compute node.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn storage_configs(&self) -> rt::List<HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigsOutputReference> { rt::get(self, "storage_configs") }
+	/// How storage resources should be mounted on each compute node.
+	#[inline]
+	pub fn storage_configs(&self) -> List<HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigsOutputReference> { get(self, "storage_configs") }
 }
 
 rt::shape!(HypercomputeclusterClusterOrchestratorSlurmPartitionsOutputReference, HypercomputeclusterClusterOrchestratorSlurmPartitions, R0 = required::id, R1 = required::node_set_ids);
 
 impl<R0, R1> HypercomputeclusterClusterOrchestratorSlurmPartitions<(R0, R1)> {
-    /// ID of the partition, which is how users will identify it. Must conform to [RFC-1034](https://datatracker.ietf.org/doc/html/rfc1034) (lower-case,
-    /// alphanumeric, and at most 63 characters).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterOrchestratorSlurmPartitions<(rt::Given, R1)> { rt::set(self, "id", value) }
+	/// ID of the partition, which is how users will identify it. Must conform to [RFC-1034](https://datatracker.ietf.org/doc/html/rfc1034) (lower-case,
+	/// alphanumeric, and at most 63 characters).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterOrchestratorSlurmPartitions<(rt::Given, R1)> { set(self, "id", value) }
 
-    /// IDs of the nodesets that make up this partition. Values must match SlurmNodeSet.id.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn node_set_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> HypercomputeclusterClusterOrchestratorSlurmPartitions<(R0, rt::Given)> { rt::set(self, "node_set_ids", value) }
+	/// IDs of the nodesets that make up this partition. Values must match SlurmNodeSet.id.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn node_set_ids(self, value: impl Arg<List<Token<String>>>) -> HypercomputeclusterClusterOrchestratorSlurmPartitions<(R0, rt::Given)> { set(self, "node_set_ids", value) }
 }
 
 impl HypercomputeclusterClusterOrchestratorSlurmPartitionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("id"),
-        rt::required("node_set_ids").list(),
-    ];
+	const TABLE: &[rt::Member] = &[required("id"), required("node_set_ids").list()];
 
-    /// ID of the partition, which is how users will identify it.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// ID of the partition, which is how users will identify it.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// IDs of the nodesets that make up this partition.
-    ///
-    /// Required.
-    #[inline]
-    pub fn node_set_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "node_set_ids") }
+	/// IDs of the nodesets that make up this partition.
+	#[inline]
+	pub fn node_set_ids(&self) -> List<Token<String>> { get(self, "node_set_ids") }
 }
 
 rt::shape!(HypercomputeclusterClusterStorageResourcesConfigExistingBucketOutputReference, HypercomputeclusterClusterStorageResourcesConfigExistingBucket, R0 = required::bucket);
 
 impl<R0> HypercomputeclusterClusterStorageResourcesConfigExistingBucket<(R0,)> {
-    /// Name of the Cloud Storage bucket to import.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigExistingBucket<(rt::Given,)> { rt::set(self, "bucket", value) }
+	/// Name of the Cloud Storage bucket to import.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigExistingBucket<(rt::Given,)> { set(self, "bucket", value) }
 }
 
 impl HypercomputeclusterClusterStorageResourcesConfigExistingBucketOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("bucket")];
+	const TABLE: &[rt::Member] = &[required("bucket")];
 
-    /// Name of the Cloud Storage bucket to import.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// Name of the Cloud Storage bucket to import.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 }
 
 rt::shape!(HypercomputeclusterClusterStorageResourcesConfigExistingFilestoreOutputReference, HypercomputeclusterClusterStorageResourcesConfigExistingFilestore, R0 = required::filestore);
 
 impl<R0> HypercomputeclusterClusterStorageResourcesConfigExistingFilestore<(R0,)> {
-    /// Name of the Filestore instance to import, in the format 'projects/{project}/locations/{location}/instances/{instance}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filestore(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigExistingFilestore<(rt::Given,)> { rt::set(self, "filestore", value) }
+	/// Name of the Filestore instance to import, in the format 'projects/{project}/locations/{location}/instances/{instance}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filestore(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigExistingFilestore<(rt::Given,)> { set(self, "filestore", value) }
 }
 
 impl HypercomputeclusterClusterStorageResourcesConfigExistingFilestoreOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("filestore")];
+	const TABLE: &[rt::Member] = &[required("filestore")];
 
-    /// Name of the Filestore instance to import, in the format 'projects/{project}/locations/{location}/instances/{instance}'
-    ///
-    /// Required.
-    #[inline]
-    pub fn filestore(&self) -> rt::Token<String> { rt::get(self, "filestore") }
+	/// Name of the Filestore instance to import, in the format 'projects/{project}/locations/{location}/instances/{instance}'
+	#[inline]
+	pub fn filestore(&self) -> Token<String> { get(self, "filestore") }
 }
 
 rt::shape!(HypercomputeclusterClusterStorageResourcesConfigExistingLustreOutputReference, HypercomputeclusterClusterStorageResourcesConfigExistingLustre, R0 = required::lustre);
 
 impl<R0> HypercomputeclusterClusterStorageResourcesConfigExistingLustre<(R0,)> {
-    /// Name of the Managed Lustre instance to import, in the format 'projects/{project}/locations/{location}/instances/{instance}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn lustre(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigExistingLustre<(rt::Given,)> { rt::set(self, "lustre", value) }
+	/// Name of the Managed Lustre instance to import, in the format 'projects/{project}/locations/{location}/instances/{instance}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn lustre(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigExistingLustre<(rt::Given,)> { set(self, "lustre", value) }
 }
 
 impl HypercomputeclusterClusterStorageResourcesConfigExistingLustreOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("lustre")];
+	const TABLE: &[rt::Member] = &[required("lustre")];
 
-    /// Name of the Managed Lustre instance to import, in the format 'projects/{project}/locations/{location}/instances/{instance}'
-    ///
-    /// Required.
-    #[inline]
-    pub fn lustre(&self) -> rt::Token<String> { rt::get(self, "lustre") }
+	/// Name of the Managed Lustre instance to import, in the format 'projects/{project}/locations/{location}/instances/{instance}'
+	#[inline]
+	pub fn lustre(&self) -> Token<String> { get(self, "lustre") }
 }
 
 rt::shape!(HypercomputeclusterClusterStorageResourcesConfigNewBucketOutputReference, HypercomputeclusterClusterStorageResourcesConfigNewBucket, R0 = required::bucket);
 
 impl<R0> HypercomputeclusterClusterStorageResourcesConfigNewBucket<(R0,)> {
-    /// Name of the Cloud Storage bucket to create.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigNewBucket<(rt::Given,)> { rt::set(self, "bucket", value) }
+	/// Name of the Cloud Storage bucket to create.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigNewBucket<(rt::Given,)> { set(self, "bucket", value) }
 }
 
 impl<S> HypercomputeclusterClusterStorageResourcesConfigNewBucket<S> {
-    /// Message describing Google Cloud Storage autoclass configuration
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoclass(self, build: impl rt::Build<HypercomputeclusterClusterStorageResourcesConfigNewBucketAutoclass>) -> Self { rt::nest(self, "autoclass", build) }
+	/// Message describing Google Cloud Storage autoclass configuration
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoclass(self, build: impl Build<HypercomputeclusterClusterStorageResourcesConfigNewBucketAutoclass>) -> Self { nest(self, "autoclass", build) }
 
-    /// Message describing Google Cloud Storage hierarchical namespace configuration
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hierarchical_namespace(self, build: impl rt::Build<HypercomputeclusterClusterStorageResourcesConfigNewBucketHierarchicalNamespace>) -> Self { rt::nest(self, "hierarchical_namespace", build) }
+	/// Message describing Google Cloud Storage hierarchical namespace configuration
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hierarchical_namespace(self, build: impl Build<HypercomputeclusterClusterStorageResourcesConfigNewBucketHierarchicalNamespace>) -> Self { nest(self, "hierarchical_namespace", build) }
 
-    /// If set, uses the provided storage class as the bucket's default storage class. Possible values: STANDARD
-    /// NEARLINE COLDLINE ARCHIVE
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_class(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_class", value) }
+	/// If set, uses the provided storage class as the bucket's default storage class. Possible values: STANDARD
+	/// NEARLINE COLDLINE ARCHIVE
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_class(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_class", value) }
 }
 
 impl HypercomputeclusterClusterStorageResourcesConfigNewBucketOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoclass").list().block::<HypercomputeclusterClusterStorageResourcesConfigNewBucketAutoclassOutputReference>().items(0, 1),
-        rt::required("bucket"),
-        rt::optional("hierarchical_namespace").list().block::<HypercomputeclusterClusterStorageResourcesConfigNewBucketHierarchicalNamespaceOutputReference>().items(0, 1),
-        rt::optional("storage_class"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoclass").list().block::<HypercomputeclusterClusterStorageResourcesConfigNewBucketAutoclassOutputReference>().items(0, 1),
+		required("bucket"),
+		optional("hierarchical_namespace").list().block::<HypercomputeclusterClusterStorageResourcesConfigNewBucketHierarchicalNamespaceOutputReference>().items(0, 1),
+		optional("storage_class"),
+	];
 
-    /// Message describing Google Cloud Storage autoclass configuration
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoclass(&self) -> HypercomputeclusterClusterStorageResourcesConfigNewBucketAutoclassOutputReference { rt::get(self, "autoclass") }
+	/// Message describing Google Cloud Storage autoclass configuration
+	#[inline]
+	pub fn autoclass(&self) -> HypercomputeclusterClusterStorageResourcesConfigNewBucketAutoclassOutputReference { get(self, "autoclass") }
 
-    /// Name of the Cloud Storage bucket to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// Name of the Cloud Storage bucket to create.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Message describing Google Cloud Storage hierarchical namespace configuration
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hierarchical_namespace(&self) -> HypercomputeclusterClusterStorageResourcesConfigNewBucketHierarchicalNamespaceOutputReference { rt::get(self, "hierarchical_namespace") }
+	/// Message describing Google Cloud Storage hierarchical namespace configuration
+	#[inline]
+	pub fn hierarchical_namespace(&self) -> HypercomputeclusterClusterStorageResourcesConfigNewBucketHierarchicalNamespaceOutputReference { get(self, "hierarchical_namespace") }
 
-    /// If set, uses the provided storage class as the bucket's default storage class.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_class(&self) -> rt::Token<String> { rt::get(self, "storage_class") }
+	/// If set, uses the provided storage class as the bucket's default storage class.
+	#[inline]
+	pub fn storage_class(&self) -> Token<String> { get(self, "storage_class") }
 }
 
 rt::shape!(HypercomputeclusterClusterStorageResourcesConfigNewFilestoreOutputReference, HypercomputeclusterClusterStorageResourcesConfigNewFilestore, R0 = required::file_shares, R1 = required::filestore, R2 = required::tier);
 
 impl<R0, R1, R2> HypercomputeclusterClusterStorageResourcesConfigNewFilestore<(R0, R1, R2)> {
-    /// File system shares on the instance. Exactly one file share must be specified.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn file_shares(self, build: impl rt::Build<HypercomputeclusterClusterStorageResourcesConfigNewFilestoreFileShares>) -> HypercomputeclusterClusterStorageResourcesConfigNewFilestore<(rt::Given, R1, R2)> { rt::nest(self, "file_shares", build) }
+	/// File system shares on the instance. Exactly one file share must be specified.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn file_shares(self, build: impl Build<HypercomputeclusterClusterStorageResourcesConfigNewFilestoreFileShares>) -> HypercomputeclusterClusterStorageResourcesConfigNewFilestore<(rt::Given, R1, R2)> { nest(self, "file_shares", build) }
 
-    /// Adds one `file_shares` for each of `items`.
-    #[track_caller]
-    pub fn file_shares_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HypercomputeclusterClusterStorageResourcesConfigNewFilestoreFileShares, I>) -> HypercomputeclusterClusterStorageResourcesConfigNewFilestore<(rt::Given, R1, R2)> { rt::nest_each(self, "file_shares", items, build) }
+	/// Adds one `file_shares` for each of `items`.
+	#[track_caller]
+	pub fn file_shares_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<HypercomputeclusterClusterStorageResourcesConfigNewFilestoreFileShares, I>) -> HypercomputeclusterClusterStorageResourcesConfigNewFilestore<(rt::Given, R1, R2)> { nest_each(self, "file_shares", items, build) }
 
-    /// Name of the Filestore instance to create, in the format 'projects/{project}/locations/{location}/instances/{instance}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filestore(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigNewFilestore<(R0, rt::Given, R2)> { rt::set(self, "filestore", value) }
+	/// Name of the Filestore instance to create, in the format 'projects/{project}/locations/{location}/instances/{instance}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filestore(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigNewFilestore<(R0, rt::Given, R2)> { set(self, "filestore", value) }
 
-    /// Service tier to use for the instance. Possible values: ZONAL REGIONAL Possible values: \["TIER_UNSPECIFIED", "ZONAL", "REGIONAL"\]
-    ///
-    /// Takes a [`HypercomputeclusterClusterStorageResourcesConfigNewFilestoreTier`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn tier(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigNewFilestore<(R0, R1, rt::Given)> { rt::set(self, "tier", value) }
+	/// Service tier to use for the instance. Possible values: ZONAL REGIONAL Possible values: \["TIER_UNSPECIFIED", "ZONAL", "REGIONAL"\]
+	///
+	/// Takes a [`HypercomputeclusterClusterStorageResourcesConfigNewFilestoreTier`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn tier(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigNewFilestore<(R0, R1, rt::Given)> { set(self, "tier", value) }
 }
 
 impl<S> HypercomputeclusterClusterStorageResourcesConfigNewFilestore<S> {
-    /// Description of the instance. Maximum of 2048 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the instance. Maximum of 2048 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Access protocol to use for all file shares in the instance. Defaults to NFS V3 if not set. Possible values:
-    /// NFSV3 NFSV41 Possible values: \["PROTOCOL_UNSPECIFIED", "NFSV3", "NFSV41"\]
-    ///
-    /// Takes a [`HypercomputeclusterClusterStorageResourcesConfigNewFilestoreProtocol`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
+	/// Access protocol to use for all file shares in the instance. Defaults to NFS V3 if not set. Possible values:
+	/// NFSV3 NFSV41 Possible values: \["PROTOCOL_UNSPECIFIED", "NFSV3", "NFSV41"\]
+	///
+	/// Takes a [`HypercomputeclusterClusterStorageResourcesConfigNewFilestoreProtocol`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn protocol(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "protocol", value) }
 }
 
 impl HypercomputeclusterClusterStorageResourcesConfigNewFilestoreOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("file_shares").list().block::<HypercomputeclusterClusterStorageResourcesConfigNewFilestoreFileSharesOutputReference>().items(1, 0),
-        rt::required("filestore"),
-        rt::optional("protocol").rules(&[ rt::Rule::Values(HypercomputeclusterClusterStorageResourcesConfigNewFilestoreProtocol::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("tier").rules(&[ rt::Rule::Values(HypercomputeclusterClusterStorageResourcesConfigNewFilestoreTier::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		required("file_shares").list().block::<HypercomputeclusterClusterStorageResourcesConfigNewFilestoreFileSharesOutputReference>().items(1, 0),
+		required("filestore"),
+		optional("protocol").rules(&[rt::Rule::Values(HypercomputeclusterClusterStorageResourcesConfigNewFilestoreProtocol::VALUES), rt::Rule::MayBeEmpty]),
+		required("tier").rules(&[rt::Rule::Values(HypercomputeclusterClusterStorageResourcesConfigNewFilestoreTier::VALUES)]),
+	];
 
-    /// Description of the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the instance.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// File system shares on the instance.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn file_shares(&self) -> rt::List<HypercomputeclusterClusterStorageResourcesConfigNewFilestoreFileSharesOutputReference> { rt::get(self, "file_shares") }
+	/// File system shares on the instance.
+	#[inline]
+	pub fn file_shares(&self) -> List<HypercomputeclusterClusterStorageResourcesConfigNewFilestoreFileSharesOutputReference> { get(self, "file_shares") }
 
-    /// Name of the Filestore instance to create, in the format 'projects/{project}/locations/{location}/instances/{instance}'
-    ///
-    /// Required.
-    #[inline]
-    pub fn filestore(&self) -> rt::Token<String> { rt::get(self, "filestore") }
+	/// Name of the Filestore instance to create, in the format 'projects/{project}/locations/{location}/instances/{instance}'
+	#[inline]
+	pub fn filestore(&self) -> Token<String> { get(self, "filestore") }
 
-    /// Access protocol to use for all file shares in the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	/// Access protocol to use for all file shares in the instance.
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 
-    /// Service tier to use for the instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn tier(&self) -> rt::Token<String> { rt::get(self, "tier") }
+	/// Service tier to use for the instance.
+	#[inline]
+	pub fn tier(&self) -> Token<String> { get(self, "tier") }
 }
 
 /// The values of `protocol`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum HypercomputeclusterClusterStorageResourcesConfigNewFilestoreProtocol {
-    /// `NFSV3`
-    Nfsv3,
-    /// `NFSV41`
-    Nfsv41,
-    /// `PROTOCOL_UNSPECIFIED`
-    ProtocolUnspecified,
+	/// `NFSV3`
+	Nfsv3,
+	/// `NFSV41`
+	Nfsv41,
+	/// `PROTOCOL_UNSPECIFIED`
+	ProtocolUnspecified,
 }
 rt::values!(HypercomputeclusterClusterStorageResourcesConfigNewFilestoreProtocol, ["NFSV3", "NFSV41", "PROTOCOL_UNSPECIFIED"]);
 
 /// The values of `tier`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum HypercomputeclusterClusterStorageResourcesConfigNewFilestoreTier {
-    /// `REGIONAL`
-    Regional,
-    /// `TIER_UNSPECIFIED`
-    TierUnspecified,
-    /// `ZONAL`
-    Zonal,
+	/// `REGIONAL`
+	Regional,
+	/// `TIER_UNSPECIFIED`
+	TierUnspecified,
+	/// `ZONAL`
+	Zonal,
 }
 rt::values!(HypercomputeclusterClusterStorageResourcesConfigNewFilestoreTier, ["REGIONAL", "TIER_UNSPECIFIED", "ZONAL"]);
 
 rt::shape!(HypercomputeclusterClusterStorageResourcesConfigNewLustreOutputReference, HypercomputeclusterClusterStorageResourcesConfigNewLustre, R0 = required::capacity_gb, R1 = required::filesystem, R2 = required::lustre);
 
 impl<R0, R1, R2> HypercomputeclusterClusterStorageResourcesConfigNewLustre<(R0, R1, R2)> {
-    /// Storage capacity of the instance in gibibytes (GiB). Allowed values are between 18000 and 7632000.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn capacity_gb(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigNewLustre<(rt::Given, R1, R2)> { rt::set(self, "capacity_gb", value) }
+	/// Storage capacity of the instance in gibibytes (GiB). Allowed values are between 18000 and 7632000.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn capacity_gb(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigNewLustre<(rt::Given, R1, R2)> { set(self, "capacity_gb", value) }
 
-    /// Filesystem name for this instance. This name is used by client-side tools, including when mounting the
-    /// instance. Must be 8 characters or less and can only contain letters and numbers.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filesystem(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigNewLustre<(R0, rt::Given, R2)> { rt::set(self, "filesystem", value) }
+	/// Filesystem name for this instance. This name is used by client-side tools, including when mounting the
+	/// instance. Must be 8 characters or less and can only contain letters and numbers.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filesystem(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigNewLustre<(R0, rt::Given, R2)> { set(self, "filesystem", value) }
 
-    /// Name of the Managed Lustre instance to create, in the format 'projects/{project}/locations/{location}/instances/{instance}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn lustre(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigNewLustre<(R0, R1, rt::Given)> { rt::set(self, "lustre", value) }
+	/// Name of the Managed Lustre instance to create, in the format 'projects/{project}/locations/{location}/instances/{instance}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn lustre(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigNewLustre<(R0, R1, rt::Given)> { set(self, "lustre", value) }
 }
 
 impl<S> HypercomputeclusterClusterStorageResourcesConfigNewLustre<S> {
-    /// Description of the Managed Lustre instance. Maximum of 2048 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the Managed Lustre instance. Maximum of 2048 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Throughput of the instance in MB/s/TiB. Valid values are 125, 250, 500, 1000. See [Performance tiers and
-    /// maximum storage capacities](https://cloud.google.com/managed-lustre/docs/create-instance#performance-tiers)
-    /// for more information.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn per_unit_storage_throughput(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "per_unit_storage_throughput", value) }
+	/// Throughput of the instance in MB/s/TiB. Valid values are 125, 250, 500, 1000. See [Performance tiers and
+	/// maximum storage capacities](https://cloud.google.com/managed-lustre/docs/create-instance#performance-tiers)
+	/// for more information.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn per_unit_storage_throughput(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "per_unit_storage_throughput", value) }
 }
 
 impl HypercomputeclusterClusterStorageResourcesConfigNewLustreOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("capacity_gb"),
-        rt::optional("description"),
-        rt::required("filesystem"),
-        rt::required("lustre"),
-        rt::optional("per_unit_storage_throughput"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("capacity_gb"),
+		optional("description"),
+		required("filesystem"),
+		required("lustre"),
+		optional("per_unit_storage_throughput"),
+	];
 
-    /// Storage capacity of the instance in gibibytes (GiB).
-    ///
-    /// Required.
-    #[inline]
-    pub fn capacity_gb(&self) -> rt::Token<String> { rt::get(self, "capacity_gb") }
+	/// Storage capacity of the instance in gibibytes (GiB).
+	#[inline]
+	pub fn capacity_gb(&self) -> Token<String> { get(self, "capacity_gb") }
 
-    /// Description of the Managed Lustre instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the Managed Lustre instance.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Filesystem name for this instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filesystem(&self) -> rt::Token<String> { rt::get(self, "filesystem") }
+	/// Filesystem name for this instance.
+	#[inline]
+	pub fn filesystem(&self) -> Token<String> { get(self, "filesystem") }
 
-    /// Name of the Managed Lustre instance to create, in the format 'projects/{project}/locations/{location}/instances/{instance}'
-    ///
-    /// Required.
-    #[inline]
-    pub fn lustre(&self) -> rt::Token<String> { rt::get(self, "lustre") }
+	/// Name of the Managed Lustre instance to create, in the format 'projects/{project}/locations/{location}/instances/{instance}'
+	#[inline]
+	pub fn lustre(&self) -> Token<String> { get(self, "lustre") }
 
-    /// Throughput of the instance in MB/s/TiB.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn per_unit_storage_throughput(&self) -> rt::Token<String> { rt::get(self, "per_unit_storage_throughput") }
+	/// Throughput of the instance in MB/s/TiB.
+	#[inline]
+	pub fn per_unit_storage_throughput(&self) -> Token<String> { get(self, "per_unit_storage_throughput") }
 }
 
 rt::shape!(HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDiskOutputReference, HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDisk, R0 = required::size_gb, R1 = required::type_);
 
 impl<R0, R1> HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDisk<(R0, R1)> {
-    /// Size of the disk in gigabytes. Must be at least 10GB.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn size_gb(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDisk<(rt::Given, R1)> { rt::set(self, "size_gb", value) }
+	/// Size of the disk in gigabytes. Must be at least 10GB.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn size_gb(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDisk<(rt::Given, R1)> { set(self, "size_gb", value) }
 
-    /// [Persistent disk type](https://cloud.google.com/compute/docs/disks#disk-types), in the format 'projects/{project}/zones/{zone}/diskTypes/{disk_type}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDisk<(R0, rt::Given)> { rt::set(self, "type", value) }
+	/// [Persistent disk type](https://cloud.google.com/compute/docs/disks#disk-types), in the format 'projects/{project}/zones/{zone}/diskTypes/{disk_type}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDisk<(R0, rt::Given)> { set(self, "type", value) }
 }
 
 impl HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDiskOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("size_gb"), rt::required("type")];
+	const TABLE: &[rt::Member] = &[required("size_gb"), required("type")];
 
-    /// Size of the disk in gigabytes.
-    ///
-    /// Required.
-    #[inline]
-    pub fn size_gb(&self) -> rt::Token<String> { rt::get(self, "size_gb") }
+	/// Size of the disk in gigabytes.
+	#[inline]
+	pub fn size_gb(&self) -> Token<String> { get(self, "size_gb") }
 
-    /// [Persistent disk type](https://cloud.google.com/compute/docs/disks#disk-types), in the format 'projects/{project}/zones/{zone}/diskTypes/{disk_type}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Persistent disk type, in the format 'projects/{project}/zones/{zone}/diskTypes/{disk_type}'.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(HypercomputeclusterClusterOrchestratorSlurmLoginNodesInstancesOutputReference);
 
 impl HypercomputeclusterClusterOrchestratorSlurmLoginNodesInstancesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("instance")];
+	const TABLE: &[rt::Member] = &[optional("instance")];
 
-    /// Optional.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 }
 
 rt::shape!(HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigsOutputReference, HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigs, R0 = required::id, R1 = required::local_mount);
 
 impl<R0, R1> HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigs<(R0, R1)> {
-    /// ID of the storage resource to mount, which must match a key in the cluster's \[storage_resources\](Cluster.storage_resources).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigs<(rt::Given, R1)> { rt::set(self, "id", value) }
+	/// ID of the storage resource to mount, which must match a key in the cluster's \[storage_resources\](Cluster.storage_resources).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigs<(rt::Given, R1)> { set(self, "id", value) }
 
-    /// A directory inside the VM instance's file system where the storage resource should be mounted (e.g., '/mnt/share').
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn local_mount(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigs<(R0, rt::Given)> { rt::set(self, "local_mount", value) }
+	/// A directory inside the VM instance's file system where the storage resource should be mounted (e.g., '/mnt/share').
+	///
+	/// Required.
+	#[track_caller]
+	pub fn local_mount(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigs<(R0, rt::Given)> { set(self, "local_mount", value) }
 }
 
 impl HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("id"), rt::required("local_mount")];
+	const TABLE: &[rt::Member] = &[required("id"), required("local_mount")];
 
-    /// ID of the storage resource to mount, which must match a key in the cluster's \[storage_resources\](Cluster.storage_resources).
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// ID of the storage resource to mount, which must match a key in the cluster's \[storage_resources\](Cluster.storage_resources).
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// A directory inside the VM instance's file system where the storage resource should be mounted (e.g., '/mnt/share').
-    ///
-    /// Required.
-    #[inline]
-    pub fn local_mount(&self) -> rt::Token<String> { rt::get(self, "local_mount") }
+	/// A directory inside the VM instance's file system where the storage resource should be mounted (e.g., '/mnt/share').
+	#[inline]
+	pub fn local_mount(&self) -> Token<String> { get(self, "local_mount") }
 }
 
 rt::shape!(HypercomputeclusterClusterOrchestratorSlurmNodeSetsComputeInstanceOutputReference, HypercomputeclusterClusterOrchestratorSlurmNodeSetsComputeInstance);
 
 impl<S> HypercomputeclusterClusterOrchestratorSlurmNodeSetsComputeInstance<S> {
-    /// A [Persistent disk](https://cloud.google.com/compute/docs/disks) used as the boot disk for a Compute Engine
-    /// VM instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boot_disk(self, build: impl rt::Build<HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDisk>) -> Self { rt::nest(self, "boot_disk", build) }
+	/// A [Persistent disk](https://cloud.google.com/compute/docs/disks) used as the boot disk for a Compute Engine
+	/// VM instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boot_disk(self, build: impl Build<HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDisk>) -> Self { nest(self, "boot_disk", build) }
 
-    /// [Labels](https://cloud.google.com/compute/docs/labeling-resources) that should be applied to each VM
-    /// instance in the nodeset.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// [Labels](https://cloud.google.com/compute/docs/labeling-resources) that should be applied to each VM
+	/// instance in the nodeset.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// [Startup script](https://cloud.google.com/compute/docs/instances/startup-scripts/linux) to be run on each VM
-    /// instance in the nodeset. Max 256KB.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn startup_script(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "startup_script", value) }
+	/// [Startup script](https://cloud.google.com/compute/docs/instances/startup-scripts/linux) to be run on each VM
+	/// instance in the nodeset. Max 256KB.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn startup_script(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "startup_script", value) }
 }
 
 impl HypercomputeclusterClusterOrchestratorSlurmNodeSetsComputeInstanceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("boot_disk").list().block::<HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDiskOutputReference>().items(0, 1),
-        rt::optional("labels").map(),
-        rt::optional("startup_script"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("boot_disk").list().block::<HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDiskOutputReference>().items(0, 1),
+		optional("labels").map(),
+		optional("startup_script"),
+	];
 
-    /// A [Persistent disk](https://cloud.google.com/compute/docs/disks) used as the boot disk for a Compute Engine
-    /// VM instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boot_disk(&self) -> HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDiskOutputReference { rt::get(self, "boot_disk") }
+	/// A Persistent disk used as the boot disk for a Compute Engine VM instance.
+	#[inline]
+	pub fn boot_disk(&self) -> HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDiskOutputReference { get(self, "boot_disk") }
 
-    /// [Labels](https://cloud.google.com/compute/docs/labeling-resources) that should be applied to each VM
-    /// instance in the nodeset.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels that should be applied to each VM instance in the nodeset.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// [Startup script](https://cloud.google.com/compute/docs/instances/startup-scripts/linux) to be run on each VM
-    /// instance in the nodeset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn startup_script(&self) -> rt::Token<String> { rt::get(self, "startup_script") }
+	/// Startup script to be run on each VM instance in the nodeset.
+	#[inline]
+	pub fn startup_script(&self) -> Token<String> { get(self, "startup_script") }
 }
 
 rt::shape!(HypercomputeclusterClusterStorageResourcesConfigNewBucketAutoclassOutputReference, HypercomputeclusterClusterStorageResourcesConfigNewBucketAutoclass, R0 = required::enabled);
 
 impl<R0> HypercomputeclusterClusterStorageResourcesConfigNewBucketAutoclass<(R0,)> {
-    /// Enables Auto-class feature.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> HypercomputeclusterClusterStorageResourcesConfigNewBucketAutoclass<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Enables Auto-class feature.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> HypercomputeclusterClusterStorageResourcesConfigNewBucketAutoclass<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl<S> HypercomputeclusterClusterStorageResourcesConfigNewBucketAutoclass<S> {
-    /// Terminal storage class of the autoclass bucket Possible values: NEARLINE ARCHIVE
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn terminal_storage_class(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "terminal_storage_class", value) }
+	/// Terminal storage class of the autoclass bucket Possible values: NEARLINE ARCHIVE
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn terminal_storage_class(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "terminal_storage_class", value) }
 }
 
 impl HypercomputeclusterClusterStorageResourcesConfigNewBucketAutoclassOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enabled"),
-        rt::optional("terminal_storage_class"),
-    ];
+	const TABLE: &[rt::Member] = &[required("enabled"), optional("terminal_storage_class")];
 
-    /// Enables Auto-class feature.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Enables Auto-class feature.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Terminal storage class of the autoclass bucket Possible values: NEARLINE ARCHIVE
-    ///
-    /// Optional.
-    #[inline]
-    pub fn terminal_storage_class(&self) -> rt::Token<String> { rt::get(self, "terminal_storage_class") }
+	/// Terminal storage class of the autoclass bucket Possible values: NEARLINE ARCHIVE
+	#[inline]
+	pub fn terminal_storage_class(&self) -> Token<String> { get(self, "terminal_storage_class") }
 }
 
 rt::shape!(HypercomputeclusterClusterStorageResourcesConfigNewBucketHierarchicalNamespaceOutputReference, HypercomputeclusterClusterStorageResourcesConfigNewBucketHierarchicalNamespace);
 
 impl<S> HypercomputeclusterClusterStorageResourcesConfigNewBucketHierarchicalNamespace<S> {
-    /// Enables hierarchical namespace setup for the bucket.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Enables hierarchical namespace setup for the bucket.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 }
 
 impl HypercomputeclusterClusterStorageResourcesConfigNewBucketHierarchicalNamespaceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enabled")];
+	const TABLE: &[rt::Member] = &[optional("enabled")];
 
-    /// Enables hierarchical namespace setup for the bucket.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Enables hierarchical namespace setup for the bucket.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(HypercomputeclusterClusterStorageResourcesConfigNewFilestoreFileSharesOutputReference, HypercomputeclusterClusterStorageResourcesConfigNewFilestoreFileShares, R0 = required::capacity_gb, R1 = required::file_share);
 
 impl<R0, R1> HypercomputeclusterClusterStorageResourcesConfigNewFilestoreFileShares<(R0, R1)> {
-    /// Size of the filestore in GB. Must be between 1024 and 102400, and must meet scalability requirements
-    /// described at <https://cloud.google.com/filestore/docs/service-tiers>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn capacity_gb(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigNewFilestoreFileShares<(rt::Given, R1)> { rt::set(self, "capacity_gb", value) }
+	/// Size of the filestore in GB. Must be between 1024 and 102400, and must meet scalability requirements
+	/// described at <https://cloud.google.com/filestore/docs/service-tiers>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn capacity_gb(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigNewFilestoreFileShares<(rt::Given, R1)> { set(self, "capacity_gb", value) }
 
-    /// Filestore share location
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn file_share(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigNewFilestoreFileShares<(R0, rt::Given)> { rt::set(self, "file_share", value) }
+	/// Filestore share location
+	///
+	/// Required.
+	#[track_caller]
+	pub fn file_share(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterStorageResourcesConfigNewFilestoreFileShares<(R0, rt::Given)> { set(self, "file_share", value) }
 }
 
 impl HypercomputeclusterClusterStorageResourcesConfigNewFilestoreFileSharesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("capacity_gb"),
-        rt::required("file_share"),
-    ];
+	const TABLE: &[rt::Member] = &[required("capacity_gb"), required("file_share")];
 
-    /// Size of the filestore in GB.
-    ///
-    /// Required.
-    #[inline]
-    pub fn capacity_gb(&self) -> rt::Token<String> { rt::get(self, "capacity_gb") }
+	/// Size of the filestore in GB.
+	#[inline]
+	pub fn capacity_gb(&self) -> Token<String> { get(self, "capacity_gb") }
 
-    /// Filestore share location
-    ///
-    /// Required.
-    #[inline]
-    pub fn file_share(&self) -> rt::Token<String> { rt::get(self, "file_share") }
+	/// Filestore share location
+	#[inline]
+	pub fn file_share(&self) -> Token<String> { get(self, "file_share") }
 }
 
 rt::shape!(HypercomputeclusterClusterIdentityOutputReference, HypercomputeclusterClusterIdentity, R0 = required::cluster_id, R1 = required::location);
 
 impl<R0, R1> HypercomputeclusterClusterIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterIdentity<(rt::Given, R1)> { rt::set(self, "cluster_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn cluster_id(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterIdentity<(rt::Given, R1)> { set(self, "cluster_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> HypercomputeclusterClusterIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> HypercomputeclusterClusterIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> HypercomputeclusterClusterIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 impl HypercomputeclusterClusterIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cluster_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("cluster_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn cluster_id(&self) -> rt::Token<String> { rt::get(self, "cluster_id") }
+	#[inline]
+	pub fn cluster_id(&self) -> Token<String> { get(self, "cluster_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type HypercomputeclusterClusterComputeResourcesList = rt::List<HypercomputeclusterClusterComputeResourcesOutputReference>;
-pub type HypercomputeclusterClusterNetworkResourcesList = rt::List<HypercomputeclusterClusterNetworkResourcesOutputReference>;
-pub type HypercomputeclusterClusterStorageResourcesList = rt::List<HypercomputeclusterClusterStorageResourcesOutputReference>;
-pub type HypercomputeclusterClusterNetworkResourcesNetworkList = rt::List<HypercomputeclusterClusterNetworkResourcesNetworkOutputReference>;
-pub type HypercomputeclusterClusterStorageResourcesBucketList = rt::List<HypercomputeclusterClusterStorageResourcesBucketOutputReference>;
-pub type HypercomputeclusterClusterStorageResourcesFilestoreList = rt::List<HypercomputeclusterClusterStorageResourcesFilestoreOutputReference>;
-pub type HypercomputeclusterClusterStorageResourcesLustreList = rt::List<HypercomputeclusterClusterStorageResourcesLustreOutputReference>;
-pub type HypercomputeclusterClusterOrchestratorSlurmNodeSetsList = rt::List<HypercomputeclusterClusterOrchestratorSlurmNodeSetsOutputReference>;
-pub type HypercomputeclusterClusterOrchestratorSlurmPartitionsList = rt::List<HypercomputeclusterClusterOrchestratorSlurmPartitionsOutputReference>;
-pub type HypercomputeclusterClusterOrchestratorSlurmLoginNodesInstancesList = rt::List<HypercomputeclusterClusterOrchestratorSlurmLoginNodesInstancesOutputReference>;
-pub type HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigsList = rt::List<HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigsOutputReference>;
-pub type HypercomputeclusterClusterOrchestratorSlurmNodeSetsStorageConfigsList = rt::List<HypercomputeclusterClusterOrchestratorSlurmNodeSetsStorageConfigsOutputReference>;
-pub type HypercomputeclusterClusterStorageResourcesConfigNewFilestoreFileSharesList = rt::List<HypercomputeclusterClusterStorageResourcesConfigNewFilestoreFileSharesOutputReference>;
+pub type HypercomputeclusterClusterComputeResourcesList = List<HypercomputeclusterClusterComputeResourcesOutputReference>;
+pub type HypercomputeclusterClusterNetworkResourcesList = List<HypercomputeclusterClusterNetworkResourcesOutputReference>;
+pub type HypercomputeclusterClusterStorageResourcesList = List<HypercomputeclusterClusterStorageResourcesOutputReference>;
+pub type HypercomputeclusterClusterNetworkResourcesNetworkList = List<HypercomputeclusterClusterNetworkResourcesNetworkOutputReference>;
+pub type HypercomputeclusterClusterStorageResourcesBucketList = List<HypercomputeclusterClusterStorageResourcesBucketOutputReference>;
+pub type HypercomputeclusterClusterStorageResourcesFilestoreList = List<HypercomputeclusterClusterStorageResourcesFilestoreOutputReference>;
+pub type HypercomputeclusterClusterStorageResourcesLustreList = List<HypercomputeclusterClusterStorageResourcesLustreOutputReference>;
+pub type HypercomputeclusterClusterOrchestratorSlurmNodeSetsList = List<HypercomputeclusterClusterOrchestratorSlurmNodeSetsOutputReference>;
+pub type HypercomputeclusterClusterOrchestratorSlurmPartitionsList = List<HypercomputeclusterClusterOrchestratorSlurmPartitionsOutputReference>;
+pub type HypercomputeclusterClusterOrchestratorSlurmLoginNodesInstancesList = List<HypercomputeclusterClusterOrchestratorSlurmLoginNodesInstancesOutputReference>;
+pub type HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigsList = List<HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigsOutputReference>;
+pub type HypercomputeclusterClusterOrchestratorSlurmNodeSetsStorageConfigsList = List<HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigsOutputReference>;
+pub type HypercomputeclusterClusterStorageResourcesConfigNewFilestoreFileSharesList = List<HypercomputeclusterClusterStorageResourcesConfigNewFilestoreFileSharesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigs as HypercomputeclusterClusterOrchestratorSlurmNodeSetsStorageConfigs,
-    HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigsOutputReference as HypercomputeclusterClusterOrchestratorSlurmNodeSetsStorageConfigsOutputReference,
-    HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDisk as HypercomputeclusterClusterOrchestratorSlurmNodeSetsComputeInstanceBootDisk,
-    HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDiskOutputReference as HypercomputeclusterClusterOrchestratorSlurmNodeSetsComputeInstanceBootDiskOutputReference,
+	HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigs as HypercomputeclusterClusterOrchestratorSlurmNodeSetsStorageConfigs,
+	HypercomputeclusterClusterOrchestratorSlurmLoginNodesStorageConfigsOutputReference as HypercomputeclusterClusterOrchestratorSlurmNodeSetsStorageConfigsOutputReference,
+	HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDisk as HypercomputeclusterClusterOrchestratorSlurmNodeSetsComputeInstanceBootDisk,
+	HypercomputeclusterClusterOrchestratorSlurmLoginNodesBootDiskOutputReference as HypercomputeclusterClusterOrchestratorSlurmNodeSetsComputeInstanceBootDiskOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_policy` data source.
 ///
@@ -16,169 +16,149 @@ use super::super::required;
 pub struct IamPolicy(rt::Node);
 rt::root!(IamPolicy, IamPolicyConfig);
 
-impl rt::Element for IamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_policy";
+impl Element for IamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_policy";
 }
 
 impl IamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audit_config").set().block::<IamPolicyAuditConfigOutputReference>(),
-        rt::optional("binding").set().block::<IamPolicyBindingOutputReference>(),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("audit_config").set().block::<IamPolicyAuditConfigOutputReference>(),
+		optional("binding").set().block::<IamPolicyBindingOutputReference>(),
+		optional("id"),
+		computed("policy_data"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn audit_config(&self) -> rt::List<IamPolicyAuditConfigOutputReference> { rt::get(self, "audit_config") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn audit_config(&self) -> List<IamPolicyAuditConfigOutputReference> { get(self, "audit_config") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn binding(&self) -> rt::List<IamPolicyBindingOutputReference> { rt::get(self, "binding") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn binding(&self) -> List<IamPolicyBindingOutputReference> { get(self, "binding") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	common::get2_id!();
+	common::get_policy_data!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> IamPolicyConfig<S> {
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn audit_config(self, build: impl rt::Build<IamPolicyAuditConfig>) -> Self { rt::nest(self, "audit_config", build) }
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn audit_config(self, build: impl Build<IamPolicyAuditConfig>) -> Self { nest(self, "audit_config", build) }
 
-    /// Adds one `audit_config` for each of `items`.
-    #[track_caller]
-    pub fn audit_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamPolicyAuditConfig, I>) -> Self { rt::nest_each(self, "audit_config", items, build) }
+	/// Adds one `audit_config` for each of `items`.
+	#[track_caller]
+	pub fn audit_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamPolicyAuditConfig, I>) -> Self { nest_each(self, "audit_config", items, build) }
 
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn binding(self, build: impl rt::Build<IamPolicyBinding>) -> Self { rt::nest(self, "binding", build) }
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn binding(self, build: impl Build<IamPolicyBinding>) -> Self { nest(self, "binding", build) }
 
-    /// Adds one `binding` for each of `items`.
-    #[track_caller]
-    pub fn binding_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamPolicyBinding, I>) -> Self { rt::nest_each(self, "binding", items, build) }
+	/// Adds one `binding` for each of `items`.
+	#[track_caller]
+	pub fn binding_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamPolicyBinding, I>) -> Self { nest_each(self, "binding", items, build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(IamPolicyAuditConfigOutputReference, IamPolicyAuditConfig, R0 = required::audit_log_configs, R1 = required::service);
 
 impl<R0, R1> IamPolicyAuditConfig<(R0, R1)> {
-    /// Required, repeatable, unordered.
-    #[track_caller]
-    pub fn audit_log_configs(self, build: impl rt::Build<IamPolicyAuditConfigAuditLogConfigs>) -> IamPolicyAuditConfig<(rt::Given, R1)> { rt::nest(self, "audit_log_configs", build) }
+	/// Required, repeatable, unordered.
+	#[track_caller]
+	pub fn audit_log_configs(self, build: impl Build<IamPolicyAuditConfigAuditLogConfigs>) -> IamPolicyAuditConfig<(rt::Given, R1)> { nest(self, "audit_log_configs", build) }
 
-    /// Adds one `audit_log_configs` for each of `items`.
-    #[track_caller]
-    pub fn audit_log_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamPolicyAuditConfigAuditLogConfigs, I>) -> IamPolicyAuditConfig<(rt::Given, R1)> { rt::nest_each(self, "audit_log_configs", items, build) }
+	/// Adds one `audit_log_configs` for each of `items`.
+	#[track_caller]
+	pub fn audit_log_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamPolicyAuditConfigAuditLogConfigs, I>) -> IamPolicyAuditConfig<(rt::Given, R1)> { nest_each(self, "audit_log_configs", items, build) }
 
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> IamPolicyAuditConfig<(R0, rt::Given)> { rt::set(self, "service", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> IamPolicyAuditConfig<(R0, rt::Given)> { set(self, "service", value) }
 }
 
 impl IamPolicyAuditConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("audit_log_configs").set().block::<IamPolicyAuditConfigAuditLogConfigsOutputReference>().items(1, 0),
-        rt::required("service"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("audit_log_configs").set().block::<IamPolicyAuditConfigAuditLogConfigsOutputReference>().items(1, 0),
+		required("service"),
+	];
 
-    /// Required, repeatable, unordered.
-    #[inline]
-    pub fn audit_log_configs(&self) -> rt::List<IamPolicyAuditConfigAuditLogConfigsOutputReference> { rt::get(self, "audit_log_configs") }
+	/// Required, repeatable, unordered.
+	#[inline]
+	pub fn audit_log_configs(&self) -> List<IamPolicyAuditConfigAuditLogConfigsOutputReference> { get(self, "audit_log_configs") }
 
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	common::get_service!();
 }
 
 rt::shape!(IamPolicyBindingOutputReference, IamPolicyBinding, R0 = required::members, R1 = required::role);
 
 impl<R0, R1> IamPolicyBinding<(R0, R1)> {
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> IamPolicyBinding<(rt::Given, R1)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> IamPolicyBinding<(rt::Given, R1)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> IamPolicyBinding<(R0, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> IamPolicyBinding<(R0, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> IamPolicyBinding<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<IamPolicyBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<IamPolicyBindingCondition>) -> Self { nest(self, "condition", build) }
 }
 
 impl IamPolicyBindingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<IamPolicyBindingConditionOutputReference>().items(0, 1),
-        rt::required("members").set(),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<IamPolicyBindingConditionOutputReference>().items(0, 1),
+		required("members").set(),
+		required("role"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> IamPolicyBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> IamPolicyBindingConditionOutputReference { get(self, "condition") }
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_members!();
+	common::get_role!();
 }
 
 rt::shape!(IamPolicyAuditConfigAuditLogConfigsOutputReference, IamPolicyAuditConfigAuditLogConfigs, R0 = required::log_type);
 
 impl<R0> IamPolicyAuditConfigAuditLogConfigs<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn log_type(self, value: impl rt::Arg<rt::Token<String>>) -> IamPolicyAuditConfigAuditLogConfigs<(rt::Given,)> { rt::set(self, "log_type", value) }
+	/// Required.
+	#[track_caller]
+	pub fn log_type(self, value: impl Arg<Token<String>>) -> IamPolicyAuditConfigAuditLogConfigs<(rt::Given,)> { set(self, "log_type", value) }
 }
 
 impl<S> IamPolicyAuditConfigAuditLogConfigs<S> {
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn exempted_members(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exempted_members", value) }
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn exempted_members(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exempted_members", value) }
 }
 
 impl IamPolicyAuditConfigAuditLogConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exempted_members").set(),
-        rt::required("log_type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("exempted_members").set(), required("log_type")];
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn exempted_members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exempted_members") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn exempted_members(&self) -> List<Token<String>> { get(self, "exempted_members") }
 
-    /// Required.
-    #[inline]
-    pub fn log_type(&self) -> rt::Token<String> { rt::get(self, "log_type") }
+	#[inline]
+	pub fn log_type(&self) -> Token<String> { get(self, "log_type") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type IamPolicyAuditConfigList = rt::List<IamPolicyAuditConfigOutputReference>;
-pub type IamPolicyBindingList = rt::List<IamPolicyBindingOutputReference>;
-pub type IamPolicyAuditConfigAuditLogConfigsList = rt::List<IamPolicyAuditConfigAuditLogConfigsOutputReference>;
+pub type IamPolicyAuditConfigList = List<IamPolicyAuditConfigOutputReference>;
+pub type IamPolicyBindingList = List<IamPolicyBindingOutputReference>;
+pub type IamPolicyAuditConfigAuditLogConfigsList = List<IamPolicyAuditConfigAuditLogConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::iam_workforce_pool_iam_member::{
-    IamWorkforcePoolIamMemberCondition as IamPolicyBindingCondition,
-    IamWorkforcePoolIamMemberConditionOutputReference as IamPolicyBindingConditionOutputReference,
+	IamWorkforcePoolIamMemberCondition as IamPolicyBindingCondition,
+	IamWorkforcePoolIamMemberConditionOutputReference as IamPolicyBindingConditionOutputReference,
 };

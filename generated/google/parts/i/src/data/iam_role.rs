@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_role` data source.
 ///
@@ -16,55 +16,49 @@ use super::super::required;
 pub struct IamRole(rt::Node);
 rt::root!(IamRole, IamRoleConfig, R0 = required::name);
 
-impl rt::Element for IamRole {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_role";
+impl Element for IamRole {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_role";
 }
 
 impl IamRole {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::computed("included_permissions").list(),
-        rt::required("name"),
-        rt::computed("stage"),
-        rt::computed("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		computed("included_permissions").list(),
+		required("name"),
+		computed("stage"),
+		computed("title"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamRoleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamRoleConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn included_permissions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "included_permissions") }
+	/// Computed.
+	#[inline]
+	pub fn included_permissions(&self) -> List<Token<String>> { get(self, "included_permissions") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Computed.
-    #[inline]
-    pub fn stage(&self) -> rt::Token<String> { rt::get(self, "stage") }
+	/// Computed.
+	#[inline]
+	pub fn stage(&self) -> Token<String> { get(self, "stage") }
 
-    /// Computed.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	/// Computed.
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> IamRoleConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> IamRoleConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> IamRoleConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> IamRoleConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }

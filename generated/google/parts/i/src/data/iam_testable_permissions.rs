@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_testable_permissions` data source.
 ///
@@ -16,128 +16,110 @@ use super::super::required;
 pub struct IamTestablePermissions(rt::Node);
 rt::root!(IamTestablePermissions, IamTestablePermissionsConfig, R0 = required::full_resource_name);
 
-impl rt::Element for IamTestablePermissions {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_testable_permissions";
+impl Element for IamTestablePermissions {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_testable_permissions";
 }
 
 impl IamTestablePermissions {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_support_level").rules(&[ rt::Rule::ValuesInAnyCase(IamTestablePermissionsCustomSupportLevel::VALUES), ]),
-        rt::required("full_resource_name"),
-        rt::optional("id"),
-        rt::computed("permissions").list().object::<IamTestablePermissionsPermissionsOutputReference>(),
-        rt::optional("stages").list().rules(&[rt::Rule::ValuesInAnyCase(IamTestablePermissionsStages::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_support_level").rules(&[rt::Rule::ValuesInAnyCase(IamTestablePermissionsCustomSupportLevel::VALUES)]),
+		required("full_resource_name"),
+		optional("id"),
+		computed("permissions").list().object::<IamTestablePermissionsPermissionsOutputReference>(),
+		optional("stages").list().rules(&[rt::Rule::ValuesInAnyCase(IamTestablePermissionsStages::VALUES)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamTestablePermissionsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamTestablePermissionsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn custom_support_level(&self) -> rt::Token<String> { rt::get(self, "custom_support_level") }
+	#[inline]
+	pub fn custom_support_level(&self) -> Token<String> { get(self, "custom_support_level") }
 
-    /// Required.
-    #[inline]
-    pub fn full_resource_name(&self) -> rt::Token<String> { rt::get(self, "full_resource_name") }
+	#[inline]
+	pub fn full_resource_name(&self) -> Token<String> { get(self, "full_resource_name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn permissions(&self) -> rt::List<IamTestablePermissionsPermissionsOutputReference> { rt::get(self, "permissions") }
+	/// Computed.
+	#[inline]
+	pub fn permissions(&self) -> List<IamTestablePermissionsPermissionsOutputReference> { get(self, "permissions") }
 
-    /// Optional.
-    #[inline]
-    pub fn stages(&self) -> rt::List<rt::Token<String>> { rt::get(self, "stages") }
+	#[inline]
+	pub fn stages(&self) -> List<Token<String>> { get(self, "stages") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> IamTestablePermissionsConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn full_resource_name(self, value: impl rt::Arg<rt::Token<String>>) -> IamTestablePermissionsConfig<(rt::Given,)> { rt::set(self, "full_resource_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn full_resource_name(self, value: impl Arg<Token<String>>) -> IamTestablePermissionsConfig<(rt::Given,)> { set(self, "full_resource_name", value) }
 }
 
 impl<S> IamTestablePermissionsConfig<S> {
-    /// Takes a [`IamTestablePermissionsCustomSupportLevel`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_support_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "custom_support_level", value) }
+	/// Takes a [`IamTestablePermissionsCustomSupportLevel`].
+	#[track_caller]
+	pub fn custom_support_level(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "custom_support_level", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Takes a [`IamTestablePermissionsStages`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn stages(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "stages", value) }
+	/// Takes a [`IamTestablePermissionsStages`].
+	#[track_caller]
+	pub fn stages(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "stages", value) }
 }
 
 /// The values of `custom_support_level`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IamTestablePermissionsCustomSupportLevel {
-    /// `NOT_SUPPORTED`
-    NotSupported,
-    /// `SUPPORTED`
-    Supported,
-    /// `TESTING`
-    Testing,
+	/// `NOT_SUPPORTED`
+	NotSupported,
+	/// `SUPPORTED`
+	Supported,
+	/// `TESTING`
+	Testing,
 }
 rt::values!(IamTestablePermissionsCustomSupportLevel, ["NOT_SUPPORTED", "SUPPORTED", "TESTING"]);
 
 /// The values of `stages`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IamTestablePermissionsStages {
-    /// `ALPHA`
-    Alpha,
-    /// `BETA`
-    Beta,
-    /// `DEPRECATED`
-    Deprecated,
-    /// `GA`
-    Ga,
+	/// `ALPHA`
+	Alpha,
+	/// `BETA`
+	Beta,
+	/// `DEPRECATED`
+	Deprecated,
+	/// `GA`
+	Ga,
 }
 rt::values!(IamTestablePermissionsStages, ["ALPHA", "BETA", "DEPRECATED", "GA"]);
 
 rt::shape!(IamTestablePermissionsPermissionsOutputReference);
 
 impl IamTestablePermissionsPermissionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api_disabled"),
-        rt::optional("custom_support_level"),
-        rt::optional("name"),
-        rt::optional("stage"),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("api_disabled"),
+		optional("custom_support_level"),
+		optional("name"),
+		optional("stage"),
+		optional("title"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn api_disabled(&self) -> rt::Token<bool> { rt::get(self, "api_disabled") }
+	#[inline]
+	pub fn api_disabled(&self) -> Token<bool> { get(self, "api_disabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn custom_support_level(&self) -> rt::Token<String> { rt::get(self, "custom_support_level") }
+	#[inline]
+	pub fn custom_support_level(&self) -> Token<String> { get(self, "custom_support_level") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn stage(&self) -> rt::Token<String> { rt::get(self, "stage") }
+	#[inline]
+	pub fn stage(&self) -> Token<String> { get(self, "stage") }
 
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type IamTestablePermissionsPermissionsList = rt::List<IamTestablePermissionsPermissionsOutputReference>;
+pub type IamTestablePermissionsPermissionsList = List<IamTestablePermissionsPermissionsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_workload_identity_pool` data source.
 ///
@@ -16,218 +16,204 @@ use super::super::required;
 pub struct IamWorkloadIdentityPool(rt::Node);
 rt::root!(IamWorkloadIdentityPool, IamWorkloadIdentityPoolConfig, R0 = required::workload_identity_pool_id);
 
-impl rt::Element for IamWorkloadIdentityPool {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_workload_identity_pool";
+impl Element for IamWorkloadIdentityPool {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_workload_identity_pool";
 }
 
 impl IamWorkloadIdentityPool {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("attestation_rules").set().object::<IamWorkloadIdentityPoolAttestationRulesOutputReference>(),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("disabled"),
-        rt::computed("display_name"),
-        rt::optional("id"),
-        rt::computed("inline_certificate_issuance_config").list().object::<IamWorkloadIdentityPoolInlineCertificateIssuanceConfigOutputReference>(),
-        rt::computed("inline_trust_config").list().object::<IamWorkloadIdentityPoolInlineTrustConfigOutputReference>(),
-        rt::computed("mode"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::required("workload_identity_pool_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("attestation_rules").set().object::<IamWorkloadIdentityPoolAttestationRulesOutputReference>(),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("disabled"),
+		computed("display_name"),
+		optional("id"),
+		computed("inline_certificate_issuance_config").list().object::<IamWorkloadIdentityPoolInlineCertificateIssuanceConfigOutputReference>(),
+		computed("inline_trust_config").list().object::<IamWorkloadIdentityPoolInlineTrustConfigOutputReference>(),
+		computed("mode"),
+		computed("name"),
+		optional("project"),
+		computed("state"),
+		required("workload_identity_pool_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamWorkloadIdentityPoolConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamWorkloadIdentityPoolConfig>) -> Self { declare(stack, id, build) }
 
-    /// Defines which workloads can receive an identity within a pool. When an AttestationRule is defined under a
-    /// managed identity, matching workloads may receive that identity. A maximum of 50 AttestationRules can be set.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn attestation_rules(&self) -> rt::List<IamWorkloadIdentityPoolAttestationRulesOutputReference> { rt::get(self, "attestation_rules") }
+	/// Defines which workloads can receive an identity within a pool. When an AttestationRule is defined under a
+	/// managed identity, matching workloads may receive that identity. A maximum of 50 AttestationRules can be set.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn attestation_rules(&self) -> List<IamWorkloadIdentityPoolAttestationRulesOutputReference> { get(self, "attestation_rules") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// A description of the pool. Cannot exceed 256 characters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the pool. Cannot exceed 256 characters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Whether the pool is disabled. You cannot use a disabled pool to exchange tokens, or use existing tokens to
-    /// access resources. If the pool is re-enabled, existing tokens grant access again.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether the pool is disabled. You cannot use a disabled pool to exchange tokens, or use existing tokens to
+	/// access resources. If the pool is re-enabled, existing tokens grant access again.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// A display name for the pool. Cannot exceed 32 characters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A display name for the pool. Cannot exceed 32 characters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Represents configuration for generating mutual TLS (mTLS) certificates for the identities within this pool.
-    /// Defines the Certificate Authority (CA) pool resources and configurations required for issuance and rotation
-    /// of mTLS workload certificates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn inline_certificate_issuance_config(&self) -> rt::List<IamWorkloadIdentityPoolInlineCertificateIssuanceConfigOutputReference> { rt::get(self, "inline_certificate_issuance_config") }
+	/// Represents configuration for generating mutual TLS (mTLS) certificates for the identities within this pool.
+	/// Defines the Certificate Authority (CA) pool resources and configurations required for issuance and rotation
+	/// of mTLS workload certificates.
+	///
+	/// Computed.
+	#[inline]
+	pub fn inline_certificate_issuance_config(&self) -> List<IamWorkloadIdentityPoolInlineCertificateIssuanceConfigOutputReference> { get(self, "inline_certificate_issuance_config") }
 
-    /// Represents config to add additional trusted trust domains. Defines configuration for extending trust to
-    /// additional trust domains. By establishing trust with another domain, the current domain will recognize and
-    /// accept certificates issued by entities within the trusted domains. Note that a trust domain automatically
-    /// trusts itself, eliminating the need for explicit configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn inline_trust_config(&self) -> rt::List<IamWorkloadIdentityPoolInlineTrustConfigOutputReference> { rt::get(self, "inline_trust_config") }
+	/// Represents config to add additional trusted trust domains. Defines configuration for extending trust to
+	/// additional trust domains. By establishing trust with another domain, the current domain will recognize and
+	/// accept certificates issued by entities within the trusted domains. Note that a trust domain automatically
+	/// trusts itself, eliminating the need for explicit configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn inline_trust_config(&self) -> List<IamWorkloadIdentityPoolInlineTrustConfigOutputReference> { get(self, "inline_trust_config") }
 
-    /// The mode for the pool is operating in. Pools with an unspecified mode will operate as if they are in 'FEDERATION_ONLY'
-    /// mode.
-    ///
-    /// \~> **Note** This field cannot be changed after the Workload Identity Pool is created. While 'terraform
-    /// plan' may show an update if you change this field's value, 'terraform apply' **will fail with an API error** (such
-    /// as 'Error 400: Attempted to update an immutable field.'). To specify a different 'mode', please create a new
-    /// Workload Identity Pool resource.
-    ///
-    /// - 'FEDERATION_ONLY': Pools can only be used for federating external workload identities into Google Cloud.
-    ///   Unless otherwise noted, no structure or format constraints are applied to workload identities in a 'FEDERATION_ONLY'
-    ///   mode pool, and you may not create any resources within the pool besides providers.
-    /// - 'TRUST_DOMAIN': Pools can be used to assign identities to Google Cloud workloads. All identities within a 'TRUST_DOMAIN'
-    ///   mode pool must consist of a single namespace and individual workload identifier. The subject identifier for
-    ///   all identities must conform to the following format: 'ns/\<namespace>/sa/\<workload_identifier>'. 'google_iam_workload_identity_pool_provider's
-    ///   cannot be created within 'TRUST_DOMAIN' mode pools.
-    /// - 'SYSTEM_TRUST_DOMAIN': Pools are managed by Google Cloud services. Neither 'google_iam_workload_identity_pool_namespace's
-    ///   nor 'google_iam_workload_identity_pool_provider's can be created within 'SYSTEM_TRUST_DOMAIN' mode pools.
-    ///   All identities within a 'SYSTEM_TRUST_DOMAIN' mode pool are in one of the following formats:
-    /// - 'spiffe://\<trust-domain>/ns/\<kubernetes-namespace>/sa/\<kubernetes-service-account>'
-    /// - 'spiffe://\<trust-domain>/resources/\<resource-scope>/\<resource-name>' Possible values: \["FEDERATION_ONLY", "TRUST_DOMAIN", "SYSTEM_TRUST_DOMAIN"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// The mode for the pool is operating in. Pools with an unspecified mode will operate as if they are in 'FEDERATION_ONLY'
+	/// mode.
+	///
+	/// \~> **Note** This field cannot be changed after the Workload Identity Pool is created. While 'terraform
+	/// plan' may show an update if you change this field's value, 'terraform apply' **will fail with an API error** (such
+	/// as 'Error 400: Attempted to update an immutable field.'). To specify a different 'mode', please create a new
+	/// Workload Identity Pool resource.
+	///
+	/// - 'FEDERATION_ONLY': Pools can only be used for federating external workload identities into Google Cloud.
+	///   Unless otherwise noted, no structure or format constraints are applied to workload identities in a 'FEDERATION_ONLY'
+	///   mode pool, and you may not create any resources within the pool besides providers.
+	/// - 'TRUST_DOMAIN': Pools can be used to assign identities to Google Cloud workloads. All identities within a 'TRUST_DOMAIN'
+	///   mode pool must consist of a single namespace and individual workload identifier. The subject identifier for
+	///   all identities must conform to the following format: 'ns/\<namespace>/sa/\<workload_identifier>'. 'google_iam_workload_identity_pool_provider's
+	///   cannot be created within 'TRUST_DOMAIN' mode pools.
+	/// - 'SYSTEM_TRUST_DOMAIN': Pools are managed by Google Cloud services. Neither 'google_iam_workload_identity_pool_namespace's
+	///   nor 'google_iam_workload_identity_pool_provider's can be created within 'SYSTEM_TRUST_DOMAIN' mode pools.
+	///   All identities within a 'SYSTEM_TRUST_DOMAIN' mode pool are in one of the following formats:
+	/// - 'spiffe://\<trust-domain>/ns/\<kubernetes-namespace>/sa/\<kubernetes-service-account>'
+	/// - 'spiffe://\<trust-domain>/resources/\<resource-scope>/\<resource-name>' Possible values: \["FEDERATION_ONLY", "TRUST_DOMAIN", "SYSTEM_TRUST_DOMAIN"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// The resource name of the pool as 'projects/{project_number}/locations/global/workloadIdentityPools/{workload_identity_pool_id}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the pool as 'projects/{project_number}/locations/global/workloadIdentityPools/{workload_identity_pool_id}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The state of the pool.
-    ///
-    /// - 'STATE_UNSPECIFIED': State unspecified.
-    /// - 'ACTIVE': The pool is active, and may be used in Google Cloud policies.
-    /// - 'DELETED': The pool is soft-deleted. Soft-deleted pools are permanently deleted after approximately 30 days.
-    ///   You can restore a soft-deleted pool using 'UndeleteWorkloadIdentityPool'. You cannot reuse the ID of a
-    ///   soft-deleted pool until it is permanently deleted. While a pool is deleted, you cannot use it to exchange
-    ///   tokens, or use existing tokens to access resources. If the pool is undeleted, existing tokens grant access
-    ///   again.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The state of the pool.
+	///
+	/// - 'STATE_UNSPECIFIED': State unspecified.
+	/// - 'ACTIVE': The pool is active, and may be used in Google Cloud policies.
+	/// - 'DELETED': The pool is soft-deleted. Soft-deleted pools are permanently deleted after approximately 30 days.
+	///   You can restore a soft-deleted pool using 'UndeleteWorkloadIdentityPool'. You cannot reuse the ID of a
+	///   soft-deleted pool until it is permanently deleted. While a pool is deleted, you cannot use it to exchange
+	///   tokens, or use existing tokens to access resources. If the pool is undeleted, existing tokens grant access
+	///   again.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The ID to use for the pool, which becomes the final component of the resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workload_identity_pool_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_id") }
+	/// The ID to use for the pool, which becomes the final component of the resource name.
+	#[inline]
+	pub fn workload_identity_pool_id(&self) -> Token<String> { get(self, "workload_identity_pool_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> IamWorkloadIdentityPoolConfig<(R0,)> {
-    /// The ID to use for the pool, which becomes the final component of the resource name. This value should be 4-32
-    /// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
-    /// may not be specified.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workload_identity_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolConfig<(rt::Given,)> { rt::set(self, "workload_identity_pool_id", value) }
+	/// The ID to use for the pool, which becomes the final component of the resource name. This value should be 4-32
+	/// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
+	/// may not be specified.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workload_identity_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolConfig<(rt::Given,)> { set(self, "workload_identity_pool_id", value) }
 }
 
 impl<S> IamWorkloadIdentityPoolConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(IamWorkloadIdentityPoolAttestationRulesOutputReference);
 
 impl IamWorkloadIdentityPoolAttestationRulesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("google_cloud_resource")];
+	const TABLE: &[rt::Member] = &[optional("google_cloud_resource")];
 
-    /// Optional.
-    #[inline]
-    pub fn google_cloud_resource(&self) -> rt::Token<String> { rt::get(self, "google_cloud_resource") }
+	#[inline]
+	pub fn google_cloud_resource(&self) -> Token<String> { get(self, "google_cloud_resource") }
 }
 
 rt::shape!(IamWorkloadIdentityPoolInlineTrustConfigOutputReference);
 
 impl IamWorkloadIdentityPoolInlineTrustConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_trust_bundles").set().object::<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("additional_trust_bundles").set().object::<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesOutputReference>()];
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn additional_trust_bundles(&self) -> rt::List<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesOutputReference> { rt::get(self, "additional_trust_bundles") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn additional_trust_bundles(&self) -> List<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesOutputReference> { get(self, "additional_trust_bundles") }
 }
 
 rt::shape!(IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesOutputReference);
 
 impl IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("trust_anchors").list().object::<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchorsOutputReference>(),
-        rt::optional("trust_default_shared_ca"),
-        rt::optional("trust_domain"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("trust_anchors").list().object::<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchorsOutputReference>(),
+		optional("trust_default_shared_ca"),
+		optional("trust_domain"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn trust_anchors(&self) -> rt::List<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchorsOutputReference> { rt::get(self, "trust_anchors") }
+	#[inline]
+	pub fn trust_anchors(&self) -> List<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchorsOutputReference> { get(self, "trust_anchors") }
 
-    /// Optional.
-    #[inline]
-    pub fn trust_default_shared_ca(&self) -> rt::Token<bool> { rt::get(self, "trust_default_shared_ca") }
+	#[inline]
+	pub fn trust_default_shared_ca(&self) -> Token<bool> { get(self, "trust_default_shared_ca") }
 
-    /// Optional.
-    #[inline]
-    pub fn trust_domain(&self) -> rt::Token<String> { rt::get(self, "trust_domain") }
+	#[inline]
+	pub fn trust_domain(&self) -> Token<String> { get(self, "trust_domain") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type IamWorkloadIdentityPoolAttestationRulesList = rt::List<IamWorkloadIdentityPoolAttestationRulesOutputReference>;
-pub type IamWorkloadIdentityPoolInlineCertificateIssuanceConfigList = rt::List<IamWorkloadIdentityPoolInlineCertificateIssuanceConfigOutputReference>;
-pub type IamWorkloadIdentityPoolInlineTrustConfigList = rt::List<IamWorkloadIdentityPoolInlineTrustConfigOutputReference>;
-pub type IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesList = rt::List<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesOutputReference>;
-pub type IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchorsList = rt::List<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchorsOutputReference>;
+pub type IamWorkloadIdentityPoolAttestationRulesList = List<IamWorkloadIdentityPoolAttestationRulesOutputReference>;
+pub type IamWorkloadIdentityPoolInlineCertificateIssuanceConfigList = List<IamWorkloadIdentityPoolInlineCertificateIssuanceConfigOutputReference>;
+pub type IamWorkloadIdentityPoolInlineTrustConfigList = List<IamWorkloadIdentityPoolInlineTrustConfigOutputReference>;
+pub type IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesList = List<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesOutputReference>;
+pub type IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchorsList = List<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchorsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::iam_workload_identity_pool::IamWorkloadIdentityPoolInlineCertificateIssuanceConfigOutputReference;
-pub use super::super::resource::iam_workload_identity_pool_provider::IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference as IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchorsOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::iam_workload_identity_pool::{
+	IamWorkloadIdentityPoolInlineCertificateIssuanceConfigOutputReference,
+};
+pub use super::super::resource::iam_workload_identity_pool_provider::{
+	IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference as IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchorsOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_workload_identity_pool_provider` data source.
 ///
@@ -16,310 +16,286 @@ use super::super::required;
 pub struct IamWorkloadIdentityPoolProvider(rt::Node);
 rt::root!(IamWorkloadIdentityPoolProvider, IamWorkloadIdentityPoolProviderConfig, R0 = required::workload_identity_pool_id, R1 = required::workload_identity_pool_provider_id);
 
-impl rt::Element for IamWorkloadIdentityPoolProvider {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_workload_identity_pool_provider";
+impl Element for IamWorkloadIdentityPoolProvider {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_workload_identity_pool_provider";
 }
 
 impl IamWorkloadIdentityPoolProvider {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("attribute_condition"),
-        rt::computed("attribute_mapping").map(),
-        rt::computed("aws").list().object::<IamWorkloadIdentityPoolProviderAwsOutputReference>(),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("disabled"),
-        rt::computed("display_name"),
-        rt::optional("id"),
-        rt::computed("name"),
-        rt::computed("oidc").list().object::<IamWorkloadIdentityPoolProviderOidcOutputReference>(),
-        rt::optional("project"),
-        rt::computed("saml").list().object::<IamWorkloadIdentityPoolProviderSamlOutputReference>(),
-        rt::computed("state"),
-        rt::required("workload_identity_pool_id"),
-        rt::required("workload_identity_pool_provider_id"),
-        rt::computed("x509").list().object::<IamWorkloadIdentityPoolProviderX509OutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("attribute_condition"),
+		computed("attribute_mapping").map(),
+		computed("aws").list().object::<IamWorkloadIdentityPoolProviderAwsOutputReference>(),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("disabled"),
+		computed("display_name"),
+		optional("id"),
+		computed("name"),
+		computed("oidc").list().object::<IamWorkloadIdentityPoolProviderOidcOutputReference>(),
+		optional("project"),
+		computed("saml").list().object::<IamWorkloadIdentityPoolProviderSamlOutputReference>(),
+		computed("state"),
+		required("workload_identity_pool_id"),
+		required("workload_identity_pool_provider_id"),
+		computed("x509").list().object::<IamWorkloadIdentityPoolProviderX509OutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamWorkloadIdentityPoolProviderConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamWorkloadIdentityPoolProviderConfig>) -> Self { declare(stack, id, build) }
 
-    /// [A Common Expression Language](https://github.com/google/cel-spec) expression, in plain text, to restrict
-    /// what otherwise valid authentication credentials issued by the provider should not be accepted.
-    ///
-    /// The expression must output a boolean representing whether to allow the federation.
-    ///
-    /// The following keywords may be referenced in the expressions:
-    ///
-    /// - 'assertion': JSON representing the authentication credential issued by the provider.
-    /// - 'google': The Google attributes mapped from the assertion in the 'attribute_mappings'.
-    /// - 'attribute': The custom attributes mapped from the assertion in the 'attribute_mappings'.
-    ///
-    /// The maximum length of the attribute condition expression is 4096 characters. If unspecified, all valid
-    /// authentication credential are accepted.
-    ///
-    /// The following example shows how to only allow credentials with a mapped 'google.groups' value of 'admins': ''' "'admins'
-    /// in google.groups" '''
-    ///
-    /// Computed.
-    #[inline]
-    pub fn attribute_condition(&self) -> rt::Token<String> { rt::get(self, "attribute_condition") }
+	/// [A Common Expression Language](https://github.com/google/cel-spec) expression, in plain text, to restrict
+	/// what otherwise valid authentication credentials issued by the provider should not be accepted.
+	///
+	/// The expression must output a boolean representing whether to allow the federation.
+	///
+	/// The following keywords may be referenced in the expressions:
+	///
+	/// - 'assertion': JSON representing the authentication credential issued by the provider.
+	/// - 'google': The Google attributes mapped from the assertion in the 'attribute_mappings'.
+	/// - 'attribute': The custom attributes mapped from the assertion in the 'attribute_mappings'.
+	///
+	/// The maximum length of the attribute condition expression is 4096 characters. If unspecified, all valid
+	/// authentication credential are accepted.
+	///
+	/// The following example shows how to only allow credentials with a mapped 'google.groups' value of 'admins': ''' "'admins'
+	/// in google.groups" '''
+	///
+	/// Computed.
+	#[inline]
+	pub fn attribute_condition(&self) -> Token<String> { get(self, "attribute_condition") }
 
-    /// Maps attributes from authentication credentials issued by an external identity provider to Google Cloud
-    /// attributes, such as 'subject' and 'segment'.
-    ///
-    /// Each key must be a string specifying the Google Cloud IAM attribute to map to.
-    ///
-    /// The following keys are supported:
-    ///
-    /// - 'google.subject': The principal IAM is authenticating. You can reference this value in IAM bindings. This is
-    ///   also the subject that appears in Cloud Logging logs. Cannot exceed 127 characters.
-    /// - 'google.groups': Groups the external identity belongs to. You can grant groups access to resources using an
-    ///   IAM 'principalSet' binding; access applies to all members of the group.
-    ///
-    /// You can also provide custom attributes by specifying 'attribute.{custom_attribute}', where '{custom_attribute}'
-    /// is the name of the custom attribute to be mapped. You can define a maximum of 50 custom attributes. The
-    /// maximum length of a mapped attribute key is 100 characters, and the key may only contain the characters \[a-z0-9\_\].
-    ///
-    /// You can reference these attributes in IAM policies to define fine-grained access for a workload to Google
-    /// Cloud resources. For example:
-    ///
-    /// - 'google.subject': 'principal://iam.googleapis.com/projects/{project}/locations/{location}/workloadIdentityPools/{pool}/subject/{value}'
-    /// - 'google.groups': 'principalSet://iam.googleapis.com/projects/{project}/locations/{location}/workloadIdentityPools/{pool}/group/{value}'
-    /// - 'attribute.{custom_attribute}': 'principalSet://iam.googleapis.com/projects/{project}/locations/{location}/workloadIdentityPools/{pool}/attribute.{custom_attribute}/{value}'
-    ///
-    /// Each value must be a [Common Expression Language](https://github.com/google/cel-spec) function that maps an
-    /// identity provider credential to the normalized attribute specified by the corresponding map key.
-    ///
-    /// You can use the 'assertion' keyword in the expression to access a JSON representation of the authentication
-    /// credential issued by the provider.
-    ///
-    /// The maximum length of an attribute mapping expression is 2048 characters. When evaluated, the total size of
-    /// all mapped attributes must not exceed 8KB.
-    ///
-    /// For AWS providers, the following rules apply:
-    ///
-    /// - If no attribute mapping is defined, the following default mapping applies: ''' { "google.subject":"assertion.arn", "attribute.aws_role": "assertion.arn.contains('assumed-role')" " ?
-    ///   assertion.arn.extract('{account_arn}assumed-role/')" " + 'assumed-role/'" " +
-    ///   assertion.arn.extract('assumed-role/{role_name}/')" " : assertion.arn", } '''
-    /// - If any custom attribute mappings are defined, they must include a mapping to the 'google.subject' attribute.
-    ///
-    /// For OIDC providers, the following rules apply:
-    ///
-    /// - Custom attribute mappings must be defined, and must include a mapping to the 'google.subject' attribute. For
-    ///   example, the following maps the 'sub' claim of the incoming credential to the 'subject' attribute on a
-    ///   Google token. ''' {"google.subject": "assertion.sub"} '''
-    ///
-    /// Computed.
-    #[inline]
-    pub fn attribute_mapping(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "attribute_mapping") }
+	/// Maps attributes from authentication credentials issued by an external identity provider to Google Cloud
+	/// attributes, such as 'subject' and 'segment'.
+	///
+	/// Each key must be a string specifying the Google Cloud IAM attribute to map to.
+	///
+	/// The following keys are supported:
+	///
+	/// - 'google.subject': The principal IAM is authenticating. You can reference this value in IAM bindings. This is
+	///   also the subject that appears in Cloud Logging logs. Cannot exceed 127 characters.
+	/// - 'google.groups': Groups the external identity belongs to. You can grant groups access to resources using an
+	///   IAM 'principalSet' binding; access applies to all members of the group.
+	///
+	/// You can also provide custom attributes by specifying 'attribute.{custom_attribute}', where '{custom_attribute}'
+	/// is the name of the custom attribute to be mapped. You can define a maximum of 50 custom attributes. The
+	/// maximum length of a mapped attribute key is 100 characters, and the key may only contain the characters \[a-z0-9\_\].
+	///
+	/// You can reference these attributes in IAM policies to define fine-grained access for a workload to Google
+	/// Cloud resources. For example:
+	///
+	/// - 'google.subject': 'principal://iam.googleapis.com/projects/{project}/locations/{location}/workloadIdentityPools/{pool}/subject/{value}'
+	/// - 'google.groups': 'principalSet://iam.googleapis.com/projects/{project}/locations/{location}/workloadIdentityPools/{pool}/group/{value}'
+	/// - 'attribute.{custom_attribute}': 'principalSet://iam.googleapis.com/projects/{project}/locations/{location}/workloadIdentityPools/{pool}/attribute.{custom_attribute}/{value}'
+	///
+	/// Each value must be a [Common Expression Language](https://github.com/google/cel-spec) function that maps an
+	/// identity provider credential to the normalized attribute specified by the corresponding map key.
+	///
+	/// You can use the 'assertion' keyword in the expression to access a JSON representation of the authentication
+	/// credential issued by the provider.
+	///
+	/// The maximum length of an attribute mapping expression is 2048 characters. When evaluated, the total size of
+	/// all mapped attributes must not exceed 8KB.
+	///
+	/// For AWS providers, the following rules apply:
+	///
+	/// - If no attribute mapping is defined, the following default mapping applies: ''' { "google.subject":"assertion.arn", "attribute.aws_role": "assertion.arn.contains('assumed-role')" " ?
+	///   assertion.arn.extract('{account_arn}assumed-role/')" " + 'assumed-role/'" " +
+	///   assertion.arn.extract('assumed-role/{role_name}/')" " : assertion.arn", } '''
+	/// - If any custom attribute mappings are defined, they must include a mapping to the 'google.subject' attribute.
+	///
+	/// For OIDC providers, the following rules apply:
+	///
+	/// - Custom attribute mappings must be defined, and must include a mapping to the 'google.subject' attribute. For
+	///   example, the following maps the 'sub' claim of the incoming credential to the 'subject' attribute on a
+	///   Google token. ''' {"google.subject": "assertion.sub"} '''
+	///
+	/// Computed.
+	#[inline]
+	pub fn attribute_mapping(&self) -> Map<Token<String>> { get(self, "attribute_mapping") }
 
-    /// An Amazon Web Services identity provider. Not compatible with the property oidc or saml.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn aws(&self) -> rt::List<IamWorkloadIdentityPoolProviderAwsOutputReference> { rt::get(self, "aws") }
+	/// An Amazon Web Services identity provider. Not compatible with the property oidc or saml.
+	///
+	/// Computed.
+	#[inline]
+	pub fn aws(&self) -> List<IamWorkloadIdentityPoolProviderAwsOutputReference> { get(self, "aws") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// A description for the provider. Cannot exceed 256 characters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description for the provider. Cannot exceed 256 characters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Whether the provider is disabled. You cannot use a disabled provider to exchange tokens. However, existing
-    /// tokens still grant access.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether the provider is disabled. You cannot use a disabled provider to exchange tokens. However, existing
+	/// tokens still grant access.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// A display name for the provider. Cannot exceed 32 characters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A display name for the provider. Cannot exceed 32 characters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The resource name of the provider as 'projects/{project_number}/locations/global/workloadIdentityPools/{workload_identity_pool_id}/providers/{workload_identity_pool_provider_id}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the provider as 'projects/{project_number}/locations/global/workloadIdentityPools/{workload_identity_pool_id}/providers/{workload_identity_pool_provider_id}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// An OpenId Connect 1.0 identity provider. Not compatible with the property aws or saml.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn oidc(&self) -> rt::List<IamWorkloadIdentityPoolProviderOidcOutputReference> { rt::get(self, "oidc") }
+	/// An OpenId Connect 1.0 identity provider. Not compatible with the property aws or saml.
+	///
+	/// Computed.
+	#[inline]
+	pub fn oidc(&self) -> List<IamWorkloadIdentityPoolProviderOidcOutputReference> { get(self, "oidc") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// An SAML 2.0 identity provider. Not compatible with the property oidc or aws.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn saml(&self) -> rt::List<IamWorkloadIdentityPoolProviderSamlOutputReference> { rt::get(self, "saml") }
+	/// An SAML 2.0 identity provider. Not compatible with the property oidc or aws.
+	///
+	/// Computed.
+	#[inline]
+	pub fn saml(&self) -> List<IamWorkloadIdentityPoolProviderSamlOutputReference> { get(self, "saml") }
 
-    /// The state of the provider.
-    ///
-    /// - STATE_UNSPECIFIED: State unspecified.
-    /// - ACTIVE: The provider is active, and may be used to validate authentication credentials.
-    /// - DELETED: The provider is soft-deleted. Soft-deleted providers are permanently deleted after approximately 30
-    ///   days. You can restore a soft-deleted provider using UndeleteWorkloadIdentityPoolProvider. You cannot reuse
-    ///   the ID of a soft-deleted provider until it is permanently deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The state of the provider.
+	///
+	/// - STATE_UNSPECIFIED: State unspecified.
+	/// - ACTIVE: The provider is active, and may be used to validate authentication credentials.
+	/// - DELETED: The provider is soft-deleted. Soft-deleted providers are permanently deleted after approximately 30
+	///   days. You can restore a soft-deleted provider using UndeleteWorkloadIdentityPoolProvider. You cannot reuse
+	///   the ID of a soft-deleted provider until it is permanently deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The ID used for the pool, which is the final component of the pool resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workload_identity_pool_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_id") }
+	/// The ID used for the pool, which is the final component of the pool resource name.
+	#[inline]
+	pub fn workload_identity_pool_id(&self) -> Token<String> { get(self, "workload_identity_pool_id") }
 
-    /// The ID for the provider, which becomes the final component of the resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workload_identity_pool_provider_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_provider_id") }
+	/// The ID for the provider, which becomes the final component of the resource name.
+	#[inline]
+	pub fn workload_identity_pool_provider_id(&self) -> Token<String> { get(self, "workload_identity_pool_provider_id") }
 
-    /// An X.509-type identity provider represents a CA. It is trusted to assert a client identity if the client has
-    /// a certificate that chains up to this CA.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn x509(&self) -> rt::List<IamWorkloadIdentityPoolProviderX509OutputReference> { rt::get(self, "x509") }
+	/// An X.509-type identity provider represents a CA. It is trusted to assert a client identity if the client has
+	/// a certificate that chains up to this CA.
+	///
+	/// Computed.
+	#[inline]
+	pub fn x509(&self) -> List<IamWorkloadIdentityPoolProviderX509OutputReference> { get(self, "x509") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> IamWorkloadIdentityPoolProviderConfig<(R0, R1)> {
-    /// The ID used for the pool, which is the final component of the pool resource name. This value should be 4-32
-    /// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
-    /// may not be specified.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workload_identity_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolProviderConfig<(rt::Given, R1)> { rt::set(self, "workload_identity_pool_id", value) }
+	/// The ID used for the pool, which is the final component of the pool resource name. This value should be 4-32
+	/// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
+	/// may not be specified.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workload_identity_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolProviderConfig<(rt::Given, R1)> { set(self, "workload_identity_pool_id", value) }
 
-    /// The ID for the provider, which becomes the final component of the resource name. This value must be 4-32
-    /// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
-    /// may not be specified.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workload_identity_pool_provider_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolProviderConfig<(R0, rt::Given)> { rt::set(self, "workload_identity_pool_provider_id", value) }
+	/// The ID for the provider, which becomes the final component of the resource name. This value must be 4-32
+	/// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
+	/// may not be specified.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workload_identity_pool_provider_id(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolProviderConfig<(R0, rt::Given)> { set(self, "workload_identity_pool_provider_id", value) }
 }
 
 impl<S> IamWorkloadIdentityPoolProviderConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(IamWorkloadIdentityPoolProviderAwsOutputReference);
 
 impl IamWorkloadIdentityPoolProviderAwsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("account_id")];
+	const TABLE: &[rt::Member] = &[optional("account_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn account_id(&self) -> rt::Token<String> { rt::get(self, "account_id") }
+	#[inline]
+	pub fn account_id(&self) -> Token<String> { get(self, "account_id") }
 }
 
 rt::shape!(IamWorkloadIdentityPoolProviderOidcOutputReference);
 
 impl IamWorkloadIdentityPoolProviderOidcOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_audiences").list(),
-        rt::optional("issuer_uri"),
-        rt::optional("jwks_json"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_audiences").list(),
+		optional("issuer_uri"),
+		optional("jwks_json"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn allowed_audiences(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_audiences") }
+	#[inline]
+	pub fn allowed_audiences(&self) -> List<Token<String>> { get(self, "allowed_audiences") }
 
-    /// Optional.
-    #[inline]
-    pub fn issuer_uri(&self) -> rt::Token<String> { rt::get(self, "issuer_uri") }
+	#[inline]
+	pub fn issuer_uri(&self) -> Token<String> { get(self, "issuer_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn jwks_json(&self) -> rt::Token<String> { rt::get(self, "jwks_json") }
+	#[inline]
+	pub fn jwks_json(&self) -> Token<String> { get(self, "jwks_json") }
 }
 
 rt::shape!(IamWorkloadIdentityPoolProviderSamlOutputReference);
 
 impl IamWorkloadIdentityPoolProviderSamlOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("idp_metadata_xml")];
+	const TABLE: &[rt::Member] = &[optional("idp_metadata_xml")];
 
-    /// Optional.
-    #[inline]
-    pub fn idp_metadata_xml(&self) -> rt::Token<String> { rt::get(self, "idp_metadata_xml") }
+	#[inline]
+	pub fn idp_metadata_xml(&self) -> Token<String> { get(self, "idp_metadata_xml") }
 }
 
 rt::shape!(IamWorkloadIdentityPoolProviderX509OutputReference);
 
 impl IamWorkloadIdentityPoolProviderX509OutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("trust_store").list().object::<IamWorkloadIdentityPoolProviderX509TrustStoreOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("trust_store").list().object::<IamWorkloadIdentityPoolProviderX509TrustStoreOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn trust_store(&self) -> rt::List<IamWorkloadIdentityPoolProviderX509TrustStoreOutputReference> { rt::get(self, "trust_store") }
+	#[inline]
+	pub fn trust_store(&self) -> List<IamWorkloadIdentityPoolProviderX509TrustStoreOutputReference> { get(self, "trust_store") }
 }
 
 rt::shape!(IamWorkloadIdentityPoolProviderX509TrustStoreOutputReference);
 
 impl IamWorkloadIdentityPoolProviderX509TrustStoreOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("intermediate_cas").list().object::<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference>(),
-        rt::optional("trust_anchors").list().object::<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("intermediate_cas").list().object::<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference>(),
+		optional("trust_anchors").list().object::<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn intermediate_cas(&self) -> rt::List<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference> { rt::get(self, "intermediate_cas") }
+	#[inline]
+	pub fn intermediate_cas(&self) -> List<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference> { get(self, "intermediate_cas") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn trust_anchors(&self) -> rt::List<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference> { rt::get(self, "trust_anchors") }
+	#[inline]
+	pub fn trust_anchors(&self) -> List<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference> { get(self, "trust_anchors") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type IamWorkloadIdentityPoolProviderAwsList = rt::List<IamWorkloadIdentityPoolProviderAwsOutputReference>;
-pub type IamWorkloadIdentityPoolProviderOidcList = rt::List<IamWorkloadIdentityPoolProviderOidcOutputReference>;
-pub type IamWorkloadIdentityPoolProviderSamlList = rt::List<IamWorkloadIdentityPoolProviderSamlOutputReference>;
-pub type IamWorkloadIdentityPoolProviderX509List = rt::List<IamWorkloadIdentityPoolProviderX509OutputReference>;
-pub type IamWorkloadIdentityPoolProviderX509TrustStoreList = rt::List<IamWorkloadIdentityPoolProviderX509TrustStoreOutputReference>;
-pub type IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasList = rt::List<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference>;
-pub type IamWorkloadIdentityPoolProviderX509TrustStoreTrustAnchorsList = rt::List<IamWorkloadIdentityPoolProviderX509TrustStoreTrustAnchorsOutputReference>;
+pub type IamWorkloadIdentityPoolProviderAwsList = List<IamWorkloadIdentityPoolProviderAwsOutputReference>;
+pub type IamWorkloadIdentityPoolProviderOidcList = List<IamWorkloadIdentityPoolProviderOidcOutputReference>;
+pub type IamWorkloadIdentityPoolProviderSamlList = List<IamWorkloadIdentityPoolProviderSamlOutputReference>;
+pub type IamWorkloadIdentityPoolProviderX509List = List<IamWorkloadIdentityPoolProviderX509OutputReference>;
+pub type IamWorkloadIdentityPoolProviderX509TrustStoreList = List<IamWorkloadIdentityPoolProviderX509TrustStoreOutputReference>;
+pub type IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasList = List<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference>;
+pub type IamWorkloadIdentityPoolProviderX509TrustStoreTrustAnchorsList = List<IamWorkloadIdentityPoolProviderX509TrustStoreTrustAnchorsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::iam_workload_identity_pool_provider::{
-    IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference,
-    IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference as IamWorkloadIdentityPoolProviderX509TrustStoreTrustAnchorsOutputReference,
+	IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference,
+	IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference as IamWorkloadIdentityPoolProviderX509TrustStoreTrustAnchorsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iap_app_engine_service_iam_policy` data source.
 ///
@@ -16,68 +16,46 @@ use super::super::required;
 pub struct IapAppEngineServiceIamPolicy(rt::Node);
 rt::root!(IapAppEngineServiceIamPolicy, IapAppEngineServiceIamPolicyConfig, R0 = required::app_id, R1 = required::service);
 
-impl rt::Element for IapAppEngineServiceIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iap_app_engine_service_iam_policy";
+impl Element for IapAppEngineServiceIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iap_app_engine_service_iam_policy";
 }
 
 impl IapAppEngineServiceIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app_id"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-        rt::required("service"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("app_id"),
+		computed("etag"),
+		optional("id"),
+		computed("policy_data"),
+		optional("project"),
+		required("service"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IapAppEngineServiceIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IapAppEngineServiceIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn app_id(&self) -> rt::Token<String> { rt::get(self, "app_id") }
-
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	common::get_app_id!();
+	common::get_etag!();
+	common::get2_id!();
+	common::get_policy_data!();
+	common::get_project!();
+	common::get_service!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> IapAppEngineServiceIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn app_id(self, value: impl rt::Arg<rt::Token<String>>) -> IapAppEngineServiceIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "app_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn app_id(self, value: impl Arg<Token<String>>) -> IapAppEngineServiceIamPolicyConfig<(rt::Given, R1)> { set(self, "app_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> IapAppEngineServiceIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "service", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> IapAppEngineServiceIamPolicyConfig<(R0, rt::Given)> { set(self, "service", value) }
 }
 
 impl<S> IapAppEngineServiceIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

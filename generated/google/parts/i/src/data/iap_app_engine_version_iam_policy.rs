@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iap_app_engine_version_iam_policy` data source.
 ///
@@ -16,77 +16,54 @@ use super::super::required;
 pub struct IapAppEngineVersionIamPolicy(rt::Node);
 rt::root!(IapAppEngineVersionIamPolicy, IapAppEngineVersionIamPolicyConfig, R0 = required::app_id, R1 = required::service, R2 = required::version_id);
 
-impl rt::Element for IapAppEngineVersionIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iap_app_engine_version_iam_policy";
+impl Element for IapAppEngineVersionIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iap_app_engine_version_iam_policy";
 }
 
 impl IapAppEngineVersionIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app_id"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-        rt::required("service"),
-        rt::required("version_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("app_id"),
+		computed("etag"),
+		optional("id"),
+		computed("policy_data"),
+		optional("project"),
+		required("service"),
+		required("version_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IapAppEngineVersionIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IapAppEngineVersionIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn app_id(&self) -> rt::Token<String> { rt::get(self, "app_id") }
+	common::get_app_id!();
+	common::get_etag!();
+	common::get2_id!();
+	common::get_policy_data!();
+	common::get_project!();
+	common::get_service!();
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
-
-    /// Required.
-    #[inline]
-    pub fn version_id(&self) -> rt::Token<String> { rt::get(self, "version_id") }
+	#[inline]
+	pub fn version_id(&self) -> Token<String> { get(self, "version_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IapAppEngineVersionIamPolicyConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn app_id(self, value: impl rt::Arg<rt::Token<String>>) -> IapAppEngineVersionIamPolicyConfig<(rt::Given, R1, R2)> { rt::set(self, "app_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn app_id(self, value: impl Arg<Token<String>>) -> IapAppEngineVersionIamPolicyConfig<(rt::Given, R1, R2)> { set(self, "app_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> IapAppEngineVersionIamPolicyConfig<(R0, rt::Given, R2)> { rt::set(self, "service", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> IapAppEngineVersionIamPolicyConfig<(R0, rt::Given, R2)> { set(self, "service", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn version_id(self, value: impl rt::Arg<rt::Token<String>>) -> IapAppEngineVersionIamPolicyConfig<(R0, R1, rt::Given)> { rt::set(self, "version_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn version_id(self, value: impl Arg<Token<String>>) -> IapAppEngineVersionIamPolicyConfig<(R0, R1, rt::Given)> { set(self, "version_id", value) }
 }
 
 impl<S> IapAppEngineVersionIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

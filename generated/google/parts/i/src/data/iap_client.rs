@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iap_client` data source.
 ///
@@ -16,82 +16,74 @@ use super::super::required;
 pub struct IapClient(rt::Node);
 rt::root!(IapClient, IapClientConfig, R0 = required::brand, R1 = required::client_id);
 
-impl rt::Element for IapClient {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iap_client";
+impl Element for IapClient {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iap_client";
 }
 
 impl IapClient {
-    const TABLE: &[rt::Member] = &[
-        rt::required("brand"),
-        rt::required("client_id"),
-        rt::computed("deletion_policy"),
-        rt::computed("display_name"),
-        rt::optional("id"),
-        rt::computed("secret"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("brand"),
+		required("client_id"),
+		computed("deletion_policy"),
+		computed("display_name"),
+		optional("id"),
+		computed("secret"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IapClientConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IapClientConfig>) -> Self { declare(stack, id, build) }
 
-    /// Identifier of the brand to which this client is attached to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn brand(&self) -> rt::Token<String> { rt::get(self, "brand") }
+	/// Identifier of the brand to which this client is attached to.
+	#[inline]
+	pub fn brand(&self) -> Token<String> { get(self, "brand") }
 
-    /// Output only.
-    ///
-    /// Required.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// Output only.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Human-friendly name given to the OAuth client.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Human-friendly name given to the OAuth client.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Output only. Client secret of the OAuth client.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	/// Output only. Client secret of the OAuth client.
+	///
+	/// Computed.
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> IapClientConfig<(R0, R1)> {
-    /// Identifier of the brand to which this client is attached to. The format is 'projects/{project_number}/brands/{brand_id}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn brand(self, value: impl rt::Arg<rt::Token<String>>) -> IapClientConfig<(rt::Given, R1)> { rt::set(self, "brand", value) }
+	/// Identifier of the brand to which this client is attached to. The format is 'projects/{project_number}/brands/{brand_id}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn brand(self, value: impl Arg<Token<String>>) -> IapClientConfig<(rt::Given, R1)> { set(self, "brand", value) }
 
-    /// Output only. Unique identifier of the OAuth client.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>>) -> IapClientConfig<(R0, rt::Given)> { rt::set(self, "client_id", value) }
+	/// Output only. Unique identifier of the OAuth client.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>>) -> IapClientConfig<(R0, rt::Given)> { set(self, "client_id", value) }
 }
 
 impl<S> IapClientConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iap_web_forwarding_rule_service_iam_policy` data source.
 ///
@@ -16,59 +16,43 @@ use super::super::required;
 pub struct IapWebForwardingRuleServiceIamPolicy(rt::Node);
 rt::root!(IapWebForwardingRuleServiceIamPolicy, IapWebForwardingRuleServiceIamPolicyConfig, R0 = required::forwarding_rule_service_name);
 
-impl rt::Element for IapWebForwardingRuleServiceIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iap_web_forwarding_rule_service_iam_policy";
+impl Element for IapWebForwardingRuleServiceIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iap_web_forwarding_rule_service_iam_policy";
 }
 
 impl IapWebForwardingRuleServiceIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::required("forwarding_rule_service_name"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		required("forwarding_rule_service_name"),
+		optional("id"),
+		computed("policy_data"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IapWebForwardingRuleServiceIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IapWebForwardingRuleServiceIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
 
-    /// Required.
-    #[inline]
-    pub fn forwarding_rule_service_name(&self) -> rt::Token<String> { rt::get(self, "forwarding_rule_service_name") }
+	#[inline]
+	pub fn forwarding_rule_service_name(&self) -> Token<String> { get(self, "forwarding_rule_service_name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_id!();
+	common::get_policy_data!();
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> IapWebForwardingRuleServiceIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn forwarding_rule_service_name(self, value: impl rt::Arg<rt::Token<String>>) -> IapWebForwardingRuleServiceIamPolicyConfig<(rt::Given,)> { rt::set(self, "forwarding_rule_service_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn forwarding_rule_service_name(self, value: impl Arg<Token<String>>) -> IapWebForwardingRuleServiceIamPolicyConfig<(rt::Given,)> { set(self, "forwarding_rule_service_name", value) }
 }
 
 impl<S> IapWebForwardingRuleServiceIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

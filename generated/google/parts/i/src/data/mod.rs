@@ -21,12 +21,12 @@ pub mod iam_workload_identity_pool_iam_policy;
 pub mod iam_workload_identity_pool_provider;
 #[cfg(feature = "iam")]
 pub use self::{
-    iam_policy::IamPolicy, iam_role::IamRole,
-    iam_testable_permissions::IamTestablePermissions,
-    iam_workforce_pool_iam_policy::IamWorkforcePoolIamPolicy,
-    iam_workload_identity_pool::IamWorkloadIdentityPool,
-    iam_workload_identity_pool_iam_policy::IamWorkloadIdentityPoolIamPolicy,
-    iam_workload_identity_pool_provider::IamWorkloadIdentityPoolProvider,
+	iam_policy::IamPolicy, iam_role::IamRole,
+	iam_testable_permissions::IamTestablePermissions,
+	iam_workforce_pool_iam_policy::IamWorkforcePoolIamPolicy,
+	iam_workload_identity_pool::IamWorkloadIdentityPool,
+	iam_workload_identity_pool_iam_policy::IamWorkloadIdentityPoolIamPolicy,
+	iam_workload_identity_pool_provider::IamWorkloadIdentityPoolProvider,
 };
 
 // iap
@@ -60,17 +60,17 @@ pub mod iap_web_type_app_engine_iam_policy;
 pub mod iap_web_type_compute_iam_policy;
 #[cfg(feature = "iap")]
 pub use self::{
-    iap_app_engine_service_iam_policy::IapAppEngineServiceIamPolicy,
-    iap_app_engine_version_iam_policy::IapAppEngineVersionIamPolicy,
-    iap_client::IapClient, iap_tunnel_dest_group_iam_policy::IapTunnelDestGroupIamPolicy,
-    iap_tunnel_iam_policy::IapTunnelIamPolicy,
-    iap_tunnel_instance_iam_policy::IapTunnelInstanceIamPolicy,
-    iap_web_backend_service_iam_policy::IapWebBackendServiceIamPolicy,
-    iap_web_cloud_run_service_iam_policy::IapWebCloudRunServiceIamPolicy,
-    iap_web_forwarding_rule_service_iam_policy::IapWebForwardingRuleServiceIamPolicy,
-    iap_web_iam_policy::IapWebIamPolicy,
-    iap_web_region_backend_service_iam_policy::IapWebRegionBackendServiceIamPolicy,
-    iap_web_region_forwarding_rule_service_iam_policy::IapWebRegionForwardingRuleServiceIamPolicy,
-    iap_web_type_app_engine_iam_policy::IapWebTypeAppEngineIamPolicy,
-    iap_web_type_compute_iam_policy::IapWebTypeComputeIamPolicy,
+	iap_app_engine_service_iam_policy::IapAppEngineServiceIamPolicy,
+	iap_app_engine_version_iam_policy::IapAppEngineVersionIamPolicy,
+	iap_client::IapClient, iap_tunnel_dest_group_iam_policy::IapTunnelDestGroupIamPolicy,
+	iap_tunnel_iam_policy::IapTunnelIamPolicy,
+	iap_tunnel_instance_iam_policy::IapTunnelInstanceIamPolicy,
+	iap_web_backend_service_iam_policy::IapWebBackendServiceIamPolicy,
+	iap_web_cloud_run_service_iam_policy::IapWebCloudRunServiceIamPolicy,
+	iap_web_forwarding_rule_service_iam_policy::IapWebForwardingRuleServiceIamPolicy,
+	iap_web_iam_policy::IapWebIamPolicy,
+	iap_web_region_backend_service_iam_policy::IapWebRegionBackendServiceIamPolicy,
+	iap_web_region_forwarding_rule_service_iam_policy::IapWebRegionForwardingRuleServiceIamPolicy,
+	iap_web_type_app_engine_iam_policy::IapWebTypeAppEngineIamPolicy,
+	iap_web_type_compute_iam_policy::IapWebTypeComputeIamPolicy,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_access_boundary_policy` resource.
 ///
@@ -16,216 +16,182 @@ use super::super::required;
 pub struct IamAccessBoundaryPolicy(rt::Node);
 rt::root!(IamAccessBoundaryPolicy, IamAccessBoundaryPolicyConfig, R0 = required::name, R1 = required::parent, R2 = required::rules);
 
-impl rt::Element for IamAccessBoundaryPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_access_boundary_policy";
+impl Element for IamAccessBoundaryPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_access_boundary_policy";
 }
 
 impl rt::Identified for IamAccessBoundaryPolicy {
-    type Identity = IamAccessBoundaryPolicyIdentity;
+	type Identity = IamAccessBoundaryPolicyIdentity;
 }
 
 impl IamAccessBoundaryPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::required("parent"),
-        rt::required("rules").list().block::<IamAccessBoundaryPolicyRulesOutputReference>().items(1, 0),
-        rt::optional("timeouts").block::<IamAccessBoundaryPolicyTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("etag"),
+		computed("id"),
+		required("name"),
+		required("parent"),
+		required("rules").list().block::<IamAccessBoundaryPolicyRulesOutputReference>().items(1, 0),
+		optional("timeouts").block::<IamAccessBoundaryPolicyTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamAccessBoundaryPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamAccessBoundaryPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The display name of the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the rule.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The hash of the resource. Used internally during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The hash of the resource. Used internally during updates.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the policy.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The attachment point is identified by its URL-encoded full resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The attachment point is identified by its URL-encoded full resource name.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Rules to be applied.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn rules(&self) -> rt::List<IamAccessBoundaryPolicyRulesOutputReference> { rt::get(self, "rules") }
+	/// Rules to be applied.
+	#[inline]
+	pub fn rules(&self) -> List<IamAccessBoundaryPolicyRulesOutputReference> { get(self, "rules") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IamAccessBoundaryPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IamAccessBoundaryPolicyTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IamAccessBoundaryPolicyConfig<(R0, R1, R2)> {
-    /// The name of the policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> IamAccessBoundaryPolicyConfig<(rt::Given, R1, R2)> { rt::set(self, "name", value) }
+	/// The name of the policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> IamAccessBoundaryPolicyConfig<(rt::Given, R1, R2)> { set(self, "name", value) }
 
-    /// The attachment point is identified by its URL-encoded full resource name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> IamAccessBoundaryPolicyConfig<(R0, rt::Given, R2)> { rt::set(self, "parent", value) }
+	/// The attachment point is identified by its URL-encoded full resource name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> IamAccessBoundaryPolicyConfig<(R0, rt::Given, R2)> { set(self, "parent", value) }
 
-    /// Rules to be applied.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn rules(self, build: impl rt::Build<IamAccessBoundaryPolicyRules>) -> IamAccessBoundaryPolicyConfig<(R0, R1, rt::Given)> { rt::nest(self, "rules", build) }
+	/// Rules to be applied.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn rules(self, build: impl Build<IamAccessBoundaryPolicyRules>) -> IamAccessBoundaryPolicyConfig<(R0, R1, rt::Given)> { nest(self, "rules", build) }
 
-    /// Adds one `rules` for each of `items`.
-    #[track_caller]
-    pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamAccessBoundaryPolicyRules, I>) -> IamAccessBoundaryPolicyConfig<(R0, R1, rt::Given)> { rt::nest_each(self, "rules", items, build) }
+	/// Adds one `rules` for each of `items`.
+	#[track_caller]
+	pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamAccessBoundaryPolicyRules, I>) -> IamAccessBoundaryPolicyConfig<(R0, R1, rt::Given)> { nest_each(self, "rules", items, build) }
 }
 
 impl<S> IamAccessBoundaryPolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The display name of the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name of the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IamAccessBoundaryPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IamAccessBoundaryPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IamAccessBoundaryPolicyRulesOutputReference, IamAccessBoundaryPolicyRules);
 
 impl<S> IamAccessBoundaryPolicyRules<S> {
-    /// An access boundary rule in an IAM policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access_boundary_rule(self, build: impl rt::Build<IamAccessBoundaryPolicyRulesAccessBoundaryRule>) -> Self { rt::nest(self, "access_boundary_rule", build) }
+	/// An access boundary rule in an IAM policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access_boundary_rule(self, build: impl Build<IamAccessBoundaryPolicyRulesAccessBoundaryRule>) -> Self { nest(self, "access_boundary_rule", build) }
 
-    /// The description of the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl IamAccessBoundaryPolicyRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_boundary_rule").list().block::<IamAccessBoundaryPolicyRulesAccessBoundaryRuleOutputReference>().items(0, 1),
-        rt::optional("description"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_boundary_rule").list().block::<IamAccessBoundaryPolicyRulesAccessBoundaryRuleOutputReference>().items(0, 1),
+		optional("description"),
+	];
 
-    /// An access boundary rule in an IAM policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access_boundary_rule(&self) -> IamAccessBoundaryPolicyRulesAccessBoundaryRuleOutputReference { rt::get(self, "access_boundary_rule") }
+	/// An access boundary rule in an IAM policy.
+	#[inline]
+	pub fn access_boundary_rule(&self) -> IamAccessBoundaryPolicyRulesAccessBoundaryRuleOutputReference { get(self, "access_boundary_rule") }
 
-    /// The description of the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the rule.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 }
 
 rt::shape!(IamAccessBoundaryPolicyRulesAccessBoundaryRuleOutputReference, IamAccessBoundaryPolicyRulesAccessBoundaryRule);
 
 impl<S> IamAccessBoundaryPolicyRulesAccessBoundaryRule<S> {
-    /// The availability condition further constrains the access allowed by the access boundary rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn availability_condition(self, build: impl rt::Build<IamAccessBoundaryPolicyRulesAccessBoundaryRuleAvailabilityCondition>) -> Self { rt::nest(self, "availability_condition", build) }
+	/// The availability condition further constrains the access allowed by the access boundary rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn availability_condition(self, build: impl Build<IamAccessBoundaryPolicyRulesAccessBoundaryRuleAvailabilityCondition>) -> Self { nest(self, "availability_condition", build) }
 
-    /// A list of permissions that may be allowed for use on the specified resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn available_permissions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "available_permissions", value) }
+	/// A list of permissions that may be allowed for use on the specified resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn available_permissions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "available_permissions", value) }
 
-    /// The full resource name of a Google Cloud resource entity.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn available_resource(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "available_resource", value) }
+	/// The full resource name of a Google Cloud resource entity.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn available_resource(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "available_resource", value) }
 }
 
 impl IamAccessBoundaryPolicyRulesAccessBoundaryRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("availability_condition").list().block::<IamAccessBoundaryPolicyRulesAccessBoundaryRuleAvailabilityConditionOutputReference>().items(0, 1),
-        rt::optional("available_permissions").list(),
-        rt::optional("available_resource"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("availability_condition").list().block::<IamAccessBoundaryPolicyRulesAccessBoundaryRuleAvailabilityConditionOutputReference>().items(0, 1),
+		optional("available_permissions").list(),
+		optional("available_resource"),
+	];
 
-    /// The availability condition further constrains the access allowed by the access boundary rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn availability_condition(&self) -> IamAccessBoundaryPolicyRulesAccessBoundaryRuleAvailabilityConditionOutputReference { rt::get(self, "availability_condition") }
+	/// The availability condition further constrains the access allowed by the access boundary rule.
+	#[inline]
+	pub fn availability_condition(&self) -> IamAccessBoundaryPolicyRulesAccessBoundaryRuleAvailabilityConditionOutputReference { get(self, "availability_condition") }
 
-    /// A list of permissions that may be allowed for use on the specified resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn available_permissions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "available_permissions") }
+	/// A list of permissions that may be allowed for use on the specified resource.
+	#[inline]
+	pub fn available_permissions(&self) -> List<Token<String>> { get(self, "available_permissions") }
 
-    /// The full resource name of a Google Cloud resource entity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn available_resource(&self) -> rt::Token<String> { rt::get(self, "available_resource") }
+	/// The full resource name of a Google Cloud resource entity.
+	#[inline]
+	pub fn available_resource(&self) -> Token<String> { get(self, "available_resource") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type IamAccessBoundaryPolicyRulesList = rt::List<IamAccessBoundaryPolicyRulesOutputReference>;
+pub type IamAccessBoundaryPolicyRulesList = List<IamAccessBoundaryPolicyRulesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iam_deny_policy::{
-    IamDenyPolicyTimeouts as IamAccessBoundaryPolicyTimeouts,
-    IamDenyPolicyTimeoutsOutputReference as IamAccessBoundaryPolicyTimeoutsOutputReference,
-    IamDenyPolicyRulesDenyRuleDenialCondition as IamAccessBoundaryPolicyRulesAccessBoundaryRuleAvailabilityCondition,
-    IamDenyPolicyRulesDenyRuleDenialConditionOutputReference as IamAccessBoundaryPolicyRulesAccessBoundaryRuleAvailabilityConditionOutputReference,
-    IamDenyPolicyIdentity as IamAccessBoundaryPolicyIdentity,
-    IamDenyPolicyIdentityOutputReference as IamAccessBoundaryPolicyIdentityOutputReference,
+	IamDenyPolicyTimeouts as IamAccessBoundaryPolicyTimeouts,
+	IamDenyPolicyTimeoutsOutputReference as IamAccessBoundaryPolicyTimeoutsOutputReference,
+	IamDenyPolicyRulesDenyRuleDenialCondition as IamAccessBoundaryPolicyRulesAccessBoundaryRuleAvailabilityCondition,
+	IamDenyPolicyRulesDenyRuleDenialConditionOutputReference as IamAccessBoundaryPolicyRulesAccessBoundaryRuleAvailabilityConditionOutputReference,
+	IamDenyPolicyIdentity as IamAccessBoundaryPolicyIdentity,
+	IamDenyPolicyIdentityOutputReference as IamAccessBoundaryPolicyIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_deny_policy` resource.
 ///
@@ -16,366 +16,301 @@ use super::super::required;
 pub struct IamDenyPolicy(rt::Node);
 rt::root!(IamDenyPolicy, IamDenyPolicyConfig, R0 = required::name, R1 = required::parent, R2 = required::rules);
 
-impl rt::Element for IamDenyPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_deny_policy";
+impl Element for IamDenyPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_deny_policy";
 }
 
 impl rt::Identified for IamDenyPolicy {
-    type Identity = IamDenyPolicyIdentity;
+	type Identity = IamDenyPolicyIdentity;
 }
 
 impl IamDenyPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::required("parent"),
-        rt::required("rules").list().block::<IamDenyPolicyRulesOutputReference>().items(1, 0),
-        rt::optional("timeouts").block::<IamDenyPolicyTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("etag"),
+		computed("id"),
+		required("name"),
+		required("parent"),
+		required("rules").list().block::<IamDenyPolicyRulesOutputReference>().items(1, 0),
+		optional("timeouts").block::<IamDenyPolicyTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamDenyPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamDenyPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The display name of the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the rule.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The hash of the resource. Used internally during updates.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The hash of the resource. Used internally during updates.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the policy.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The attachment point is identified by its URL-encoded full resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The attachment point is identified by its URL-encoded full resource name.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Rules to be applied.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn rules(&self) -> rt::List<IamDenyPolicyRulesOutputReference> { rt::get(self, "rules") }
+	/// Rules to be applied.
+	#[inline]
+	pub fn rules(&self) -> List<IamDenyPolicyRulesOutputReference> { get(self, "rules") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IamDenyPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IamDenyPolicyTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IamDenyPolicyConfig<(R0, R1, R2)> {
-    /// The name of the policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> IamDenyPolicyConfig<(rt::Given, R1, R2)> { rt::set(self, "name", value) }
+	/// The name of the policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> IamDenyPolicyConfig<(rt::Given, R1, R2)> { set(self, "name", value) }
 
-    /// The attachment point is identified by its URL-encoded full resource name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> IamDenyPolicyConfig<(R0, rt::Given, R2)> { rt::set(self, "parent", value) }
+	/// The attachment point is identified by its URL-encoded full resource name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> IamDenyPolicyConfig<(R0, rt::Given, R2)> { set(self, "parent", value) }
 
-    /// Rules to be applied.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn rules(self, build: impl rt::Build<IamDenyPolicyRules>) -> IamDenyPolicyConfig<(R0, R1, rt::Given)> { rt::nest(self, "rules", build) }
+	/// Rules to be applied.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn rules(self, build: impl Build<IamDenyPolicyRules>) -> IamDenyPolicyConfig<(R0, R1, rt::Given)> { nest(self, "rules", build) }
 
-    /// Adds one `rules` for each of `items`.
-    #[track_caller]
-    pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamDenyPolicyRules, I>) -> IamDenyPolicyConfig<(R0, R1, rt::Given)> { rt::nest_each(self, "rules", items, build) }
+	/// Adds one `rules` for each of `items`.
+	#[track_caller]
+	pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamDenyPolicyRules, I>) -> IamDenyPolicyConfig<(R0, R1, rt::Given)> { nest_each(self, "rules", items, build) }
 }
 
 impl<S> IamDenyPolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The display name of the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name of the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IamDenyPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IamDenyPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IamDenyPolicyRulesOutputReference, IamDenyPolicyRules);
 
 impl<S> IamDenyPolicyRules<S> {
-    /// A deny rule in an IAM deny policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deny_rule(self, build: impl rt::Build<IamDenyPolicyRulesDenyRule>) -> Self { rt::nest(self, "deny_rule", build) }
+	/// A deny rule in an IAM deny policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deny_rule(self, build: impl Build<IamDenyPolicyRulesDenyRule>) -> Self { nest(self, "deny_rule", build) }
 
-    /// The description of the rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl IamDenyPolicyRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deny_rule").list().block::<IamDenyPolicyRulesDenyRuleOutputReference>().items(0, 1),
-        rt::optional("description"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deny_rule").list().block::<IamDenyPolicyRulesDenyRuleOutputReference>().items(0, 1),
+		optional("description"),
+	];
 
-    /// A deny rule in an IAM deny policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deny_rule(&self) -> IamDenyPolicyRulesDenyRuleOutputReference { rt::get(self, "deny_rule") }
+	/// A deny rule in an IAM deny policy.
+	#[inline]
+	pub fn deny_rule(&self) -> IamDenyPolicyRulesDenyRuleOutputReference { get(self, "deny_rule") }
 
-    /// The description of the rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the rule.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 }
 
 rt::shape!(IamDenyPolicyTimeoutsOutputReference, IamDenyPolicyTimeouts);
 
 impl<S> IamDenyPolicyTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
+	common::set_delete!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl IamDenyPolicyTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
+	common::get_delete!();
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(IamDenyPolicyRulesDenyRuleOutputReference, IamDenyPolicyRulesDenyRule);
 
 impl<S> IamDenyPolicyRulesDenyRule<S> {
-    /// User defined CEVAL expression. A CEVAL expression is used to specify match criteria such as origin.ip,
-    /// source.region_code and contents in the request header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn denial_condition(self, build: impl rt::Build<IamDenyPolicyRulesDenyRuleDenialCondition>) -> Self { rt::nest(self, "denial_condition", build) }
+	/// User defined CEVAL expression. A CEVAL expression is used to specify match criteria such as origin.ip,
+	/// source.region_code and contents in the request header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn denial_condition(self, build: impl Build<IamDenyPolicyRulesDenyRuleDenialCondition>) -> Self { nest(self, "denial_condition", build) }
 
-    /// The permissions that are explicitly denied by this rule. Each permission uses the format '{service-fqdn}/{resource}.{verb}',
-    /// where '{service-fqdn}' is the fully qualified domain name for the service. For example, 'iam.googleapis.com/roles.list'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn denied_permissions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "denied_permissions", value) }
+	/// The permissions that are explicitly denied by this rule. Each permission uses the format '{service-fqdn}/{resource}.{verb}',
+	/// where '{service-fqdn}' is the fully qualified domain name for the service. For example, 'iam.googleapis.com/roles.list'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn denied_permissions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "denied_permissions", value) }
 
-    /// The identities that are prevented from using one or more permissions on Google Cloud resources.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn denied_principals(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "denied_principals", value) }
+	/// The identities that are prevented from using one or more permissions on Google Cloud resources.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn denied_principals(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "denied_principals", value) }
 
-    /// Specifies the permissions that this rule excludes from the set of denied permissions given by
-    /// deniedPermissions. If a permission appears in deniedPermissions and in exceptionPermissions then it will not
-    /// be denied. The excluded permissions can be specified using the same syntax as deniedPermissions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exception_permissions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exception_permissions", value) }
+	/// Specifies the permissions that this rule excludes from the set of denied permissions given by
+	/// deniedPermissions. If a permission appears in deniedPermissions and in exceptionPermissions then it will not
+	/// be denied. The excluded permissions can be specified using the same syntax as deniedPermissions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exception_permissions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exception_permissions", value) }
 
-    /// The identities that are excluded from the deny rule, even if they are listed in the deniedPrincipals. For
-    /// example, you could add a Google group to the deniedPrincipals, then exclude specific users who belong to
-    /// that group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exception_principals(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exception_principals", value) }
+	/// The identities that are excluded from the deny rule, even if they are listed in the deniedPrincipals. For
+	/// example, you could add a Google group to the deniedPrincipals, then exclude specific users who belong to
+	/// that group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exception_principals(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exception_principals", value) }
 }
 
 impl IamDenyPolicyRulesDenyRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("denial_condition").list().block::<IamDenyPolicyRulesDenyRuleDenialConditionOutputReference>().items(0, 1),
-        rt::optional("denied_permissions").list(),
-        rt::optional("denied_principals").list(),
-        rt::optional("exception_permissions").list(),
-        rt::optional("exception_principals").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("denial_condition").list().block::<IamDenyPolicyRulesDenyRuleDenialConditionOutputReference>().items(0, 1),
+		optional("denied_permissions").list(),
+		optional("denied_principals").list(),
+		optional("exception_permissions").list(),
+		optional("exception_principals").list(),
+	];
 
-    /// User defined CEVAL expression.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn denial_condition(&self) -> IamDenyPolicyRulesDenyRuleDenialConditionOutputReference { rt::get(self, "denial_condition") }
+	/// User defined CEVAL expression.
+	#[inline]
+	pub fn denial_condition(&self) -> IamDenyPolicyRulesDenyRuleDenialConditionOutputReference { get(self, "denial_condition") }
 
-    /// The permissions that are explicitly denied by this rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn denied_permissions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "denied_permissions") }
+	/// The permissions that are explicitly denied by this rule.
+	#[inline]
+	pub fn denied_permissions(&self) -> List<Token<String>> { get(self, "denied_permissions") }
 
-    /// The identities that are prevented from using one or more permissions on Google Cloud resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn denied_principals(&self) -> rt::List<rt::Token<String>> { rt::get(self, "denied_principals") }
+	/// The identities that are prevented from using one or more permissions on Google Cloud resources.
+	#[inline]
+	pub fn denied_principals(&self) -> List<Token<String>> { get(self, "denied_principals") }
 
-    /// Specifies the permissions that this rule excludes from the set of denied permissions given by
-    /// deniedPermissions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exception_permissions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exception_permissions") }
+	/// Specifies the permissions that this rule excludes from the set of denied permissions given by
+	/// deniedPermissions.
+	#[inline]
+	pub fn exception_permissions(&self) -> List<Token<String>> { get(self, "exception_permissions") }
 
-    /// The identities that are excluded from the deny rule, even if they are listed in the deniedPrincipals.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exception_principals(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exception_principals") }
+	/// The identities that are excluded from the deny rule, even if they are listed in the deniedPrincipals.
+	#[inline]
+	pub fn exception_principals(&self) -> List<Token<String>> { get(self, "exception_principals") }
 }
 
 rt::shape!(IamDenyPolicyRulesDenyRuleDenialConditionOutputReference, IamDenyPolicyRulesDenyRuleDenialCondition, R0 = required::expression);
 
 impl<R0> IamDenyPolicyRulesDenyRuleDenialCondition<(R0,)> {
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>>) -> IamDenyPolicyRulesDenyRuleDenialCondition<(rt::Given,)> { rt::set(self, "expression", value) }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>>) -> IamDenyPolicyRulesDenyRuleDenialCondition<(rt::Given,)> { set(self, "expression", value) }
 }
 
 impl<S> IamDenyPolicyRulesDenyRuleDenialCondition<S> {
-    /// Description of the expression. This is a longer text which describes the expression, e.g. when hovered over
-    /// it in a UI.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the expression. This is a longer text which describes the expression, e.g. when hovered over
+	/// it in a UI.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
-    /// file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
+	/// file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Title for the expression, i.e. a short string describing its purpose. This can be used e.g. in UIs which
-    /// allow to enter the expression.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	/// Title for the expression, i.e. a short string describing its purpose. This can be used e.g. in UIs which
+	/// allow to enter the expression.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "title", value) }
 }
 
 impl IamDenyPolicyRulesDenyRuleDenialConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("expression"),
-        rt::optional("location"),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		required("expression"),
+		optional("location"),
+		optional("title"),
+	];
 
-    /// Description of the expression.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the expression.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Required.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
-    /// file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
+	/// file.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Title for the expression, i.e. a short string describing its purpose.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	/// Title for the expression, i.e. a short string describing its purpose.
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
 rt::shape!(IamDenyPolicyIdentityOutputReference, IamDenyPolicyIdentity, R0 = required::name, R1 = required::parent);
 
 impl<R0, R1> IamDenyPolicyIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> IamDenyPolicyIdentity<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> IamDenyPolicyIdentity<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> IamDenyPolicyIdentity<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> IamDenyPolicyIdentity<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl IamDenyPolicyIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("parent")];
+	const TABLE: &[rt::Member] = &[required("name"), required("parent")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type IamDenyPolicyRulesList = rt::List<IamDenyPolicyRulesOutputReference>;
+pub type IamDenyPolicyRulesList = List<IamDenyPolicyRulesOutputReference>;

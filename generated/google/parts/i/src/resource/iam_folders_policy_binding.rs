@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_folders_policy_binding` resource.
 ///
@@ -16,373 +16,324 @@ use super::super::required;
 pub struct IamFoldersPolicyBinding(rt::Node);
 rt::root!(IamFoldersPolicyBinding, IamFoldersPolicyBindingConfig, R0 = required::folder, R1 = required::location, R2 = required::policy, R3 = required::policy_binding_id, R4 = required::target);
 
-impl rt::Element for IamFoldersPolicyBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_folders_policy_binding";
+impl Element for IamFoldersPolicyBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_folders_policy_binding";
 }
 
 impl rt::Identified for IamFoldersPolicyBinding {
-    type Identity = IamFoldersPolicyBindingIdentity;
+	type Identity = IamFoldersPolicyBindingIdentity;
 }
 
 impl IamFoldersPolicyBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("condition").list().block::<IamFoldersPolicyBindingConditionOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("etag"),
-        rt::required("folder"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("policy"),
-        rt::required("policy_binding_id"),
-        rt::optional("policy_kind"),
-        rt::computed("policy_uid"),
-        rt::required("target").list().block::<IamFoldersPolicyBindingTargetOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<IamFoldersPolicyBindingTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("condition").list().block::<IamFoldersPolicyBindingConditionOutputReference>().items(0, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("effective_annotations").map(),
+		computed("etag"),
+		required("folder"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		required("policy"),
+		required("policy_binding_id"),
+		optional("policy_kind"),
+		computed("policy_uid"),
+		required("target").list().block::<IamFoldersPolicyBindingTargetOutputReference>().items(1, 1),
+		optional("timeouts").block::<IamFoldersPolicyBindingTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamFoldersPolicyBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamFoldersPolicyBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Optional.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Represents a textual expression in the Common Expression Language (CEL) syntax.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> IamFoldersPolicyBindingConditionOutputReference { rt::get(self, "condition") }
+	/// Represents a textual expression in the Common Expression Language (CEL) syntax.
+	#[inline]
+	pub fn condition(&self) -> IamFoldersPolicyBindingConditionOutputReference { get(self, "condition") }
 
-    /// Output only. The time when the policy binding was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time when the policy binding was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Optional.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// Optional. The etag for the policy binding. If this is provided on update, it must match the server's etag.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Optional. The etag for the policy binding. If this is provided on update, it must match the server's etag.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// The parent folder for the PolicyBinding.
-    ///
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	/// The parent folder for the PolicyBinding.
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location of the PolicyBinding.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the PolicyBinding.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The name of the policy binding in the format '{binding_parent/locations/{location}/policyBindings/{policy_binding_id}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the policy binding in the format '{binding_parent/locations/{location}/policyBindings/{policy_binding_id}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy(&self) -> rt::Token<String> { rt::get(self, "policy") }
+	/// Required.
+	#[inline]
+	pub fn policy(&self) -> Token<String> { get(self, "policy") }
 
-    /// The Policy Binding ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy_binding_id(&self) -> rt::Token<String> { rt::get(self, "policy_binding_id") }
+	/// The Policy Binding ID.
+	#[inline]
+	pub fn policy_binding_id(&self) -> Token<String> { get(self, "policy_binding_id") }
 
-    /// Immutable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn policy_kind(&self) -> rt::Token<String> { rt::get(self, "policy_kind") }
+	/// Immutable.
+	#[inline]
+	pub fn policy_kind(&self) -> Token<String> { get(self, "policy_kind") }
 
-    /// Output only. The globally unique ID of the policy to be bound.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn policy_uid(&self) -> rt::Token<String> { rt::get(self, "policy_uid") }
+	/// Output only. The globally unique ID of the policy to be bound.
+	///
+	/// Computed.
+	#[inline]
+	pub fn policy_uid(&self) -> Token<String> { get(self, "policy_uid") }
 
-    /// Target is the full resource name of the resource to which the policy will be bound.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target(&self) -> IamFoldersPolicyBindingTargetOutputReference { rt::get(self, "target") }
+	/// Target is the full resource name of the resource to which the policy will be bound.
+	#[inline]
+	pub fn target(&self) -> IamFoldersPolicyBindingTargetOutputReference { get(self, "target") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IamFoldersPolicyBindingTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IamFoldersPolicyBindingTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. The globally unique ID of the policy binding. Assigned when the policy binding is created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. The globally unique ID of the policy binding. Assigned when the policy binding is created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. The time when the policy binding was most recently updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time when the policy binding was most recently updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> IamFoldersPolicyBindingConfig<(R0, R1, R2, R3, R4)> {
-    /// The parent folder for the PolicyBinding.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> IamFoldersPolicyBindingConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "folder", value) }
+	/// The parent folder for the PolicyBinding.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> IamFoldersPolicyBindingConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "folder", value) }
 
-    /// The location of the PolicyBinding.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamFoldersPolicyBindingConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "location", value) }
+	/// The location of the PolicyBinding.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamFoldersPolicyBindingConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "location", value) }
 
-    /// Required. Immutable. The resource name of the policy to be bound. The binding parent and policy must belong
-    /// to the same Organization (or Project).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy(self, value: impl rt::Arg<rt::Token<String>>) -> IamFoldersPolicyBindingConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "policy", value) }
+	/// Required. Immutable. The resource name of the policy to be bound. The binding parent and policy must belong
+	/// to the same Organization (or Project).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy(self, value: impl Arg<Token<String>>) -> IamFoldersPolicyBindingConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "policy", value) }
 
-    /// The Policy Binding ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy_binding_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamFoldersPolicyBindingConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "policy_binding_id", value) }
+	/// The Policy Binding ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy_binding_id(self, value: impl Arg<Token<String>>) -> IamFoldersPolicyBindingConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "policy_binding_id", value) }
 
-    /// Target is the full resource name of the resource to which the policy will be bound. Immutable once set.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target(self, build: impl rt::Build<IamFoldersPolicyBindingTarget>) -> IamFoldersPolicyBindingConfig<(R0, R1, R2, R3, rt::Given)> { rt::nest(self, "target", build) }
+	/// Target is the full resource name of the resource to which the policy will be bound. Immutable once set.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target(self, build: impl Build<IamFoldersPolicyBindingTarget>) -> IamFoldersPolicyBindingConfig<(R0, R1, R2, R3, rt::Given)> { nest(self, "target", build) }
 }
 
 impl<S> IamFoldersPolicyBindingConfig<S> {
-    /// Optional. User defined annotations. See <https://google.aip.dev/148#annotations> for more details such as
-    /// format and size limitations
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Optional. User defined annotations. See <https://google.aip.dev/148#annotations> for more details such as
+	/// format and size limitations
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Represents a textual expression in the Common Expression Language (CEL) syntax. CEL is a C-like expression
-    /// language. The syntax and semantics of CEL are documented at <https://github.com/google/cel-spec>. Example (Comparison):
-    /// title: \\"Summary size limit\\" description: \\"Determines if a summary is less than 100 chars\\"
-    /// expression: \\"document.summary.size() \< 100\\" Example (Equality): title: \\"Requestor is owner\\"
-    /// description: \\"Determines if requestor is the document owner\\" expression: \\"document.owner ==
-    /// request.auth.claims.email\\" Example (Logic): title: \\"Public documents\\" description: \\"Determine
-    /// whether the document should be publicly visible\\" expression: \\"document.type != 'private' &&
-    /// document.type != 'internal'\\" Example (Data Manipulation): title: \\"Notification string\\" description: \\"Create
-    /// a notification string with a timestamp.\\" expression: \\"'New message received at ' +
-    /// string(document.create_time)\\" The exact variables and functions that may be referenced within an
-    /// expression are determined by the service that evaluates it. See the service documentation for additional
-    /// information.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<IamFoldersPolicyBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Represents a textual expression in the Common Expression Language (CEL) syntax. CEL is a C-like expression
+	/// language. The syntax and semantics of CEL are documented at <https://github.com/google/cel-spec>. Example (Comparison):
+	/// title: \\"Summary size limit\\" description: \\"Determines if a summary is less than 100 chars\\"
+	/// expression: \\"document.summary.size() \< 100\\" Example (Equality): title: \\"Requestor is owner\\"
+	/// description: \\"Determines if requestor is the document owner\\" expression: \\"document.owner ==
+	/// request.auth.claims.email\\" Example (Logic): title: \\"Public documents\\" description: \\"Determine
+	/// whether the document should be publicly visible\\" expression: \\"document.type != 'private' &&
+	/// document.type != 'internal'\\" Example (Data Manipulation): title: \\"Notification string\\" description: \\"Create
+	/// a notification string with a timestamp.\\" expression: \\"'New message received at ' +
+	/// string(document.create_time)\\" The exact variables and functions that may be referenced within an
+	/// expression are determined by the service that evaluates it. See the service documentation for additional
+	/// information.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<IamFoldersPolicyBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. The description of the policy binding. Must be less than or equal to 63 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Optional. The description of the policy binding. Must be less than or equal to 63 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Immutable. The kind of the policy to attach in this binding. This field must be one of the following: - Left
-    /// empty (will be automatically set to the policy kind) - The input policy kind Possible values:
-    /// POLICY_KIND_UNSPECIFIED PRINCIPAL_ACCESS_BOUNDARY ACCESS
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn policy_kind(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_kind", value) }
+	/// Immutable. The kind of the policy to attach in this binding. This field must be one of the following: - Left
+	/// empty (will be automatically set to the policy kind) - The input policy kind Possible values:
+	/// POLICY_KIND_UNSPECIFIED PRINCIPAL_ACCESS_BOUNDARY ACCESS
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn policy_kind(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "policy_kind", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IamFoldersPolicyBindingTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IamFoldersPolicyBindingTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IamFoldersPolicyBindingConditionOutputReference, IamFoldersPolicyBindingCondition);
 
 impl<S> IamFoldersPolicyBindingCondition<S> {
-    /// Optional. Description of the expression. This is a longer text which describes the expression, e.g. when
-    /// hovered over it in a UI.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. Description of the expression. This is a longer text which describes the expression, e.g. when
+	/// hovered over it in a UI.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "expression", value) }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "expression", value) }
 
-    /// Optional. String indicating the location of the expression for error reporting, e.g. a file name and a
-    /// position in the file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// Optional. String indicating the location of the expression for error reporting, e.g. a file name and a
+	/// position in the file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional. Title for the expression, i.e. a short string describing its purpose. This can be used e.g. in UIs
-    /// which allow to enter the expression.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	/// Optional. Title for the expression, i.e. a short string describing its purpose. This can be used e.g. in UIs
+	/// which allow to enter the expression.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "title", value) }
 }
 
 impl IamFoldersPolicyBindingConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("expression"),
-        rt::optional("location"),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("expression"),
+		optional("location"),
+		optional("title"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Optional.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	/// Optional.
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
 rt::shape!(IamFoldersPolicyBindingTargetOutputReference, IamFoldersPolicyBindingTarget);
 
 impl<S> IamFoldersPolicyBindingTarget<S> {
-    /// Required. Immutable. Full Resource Name of the principal set used for principal access boundary policy
-    /// bindings. Examples for each one of the following supported principal set types:
-    ///
-    /// - Folder: '//cloudresourcemanager.googleapis.com/folders/FOLDER_ID' It must be parent by the policy binding's
-    ///   parent (the folder).
-    ///
-    /// Optional. The description is that of `google_iam_folders_policy_binding.target`.
-    #[track_caller]
-    pub fn principal_set(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "principal_set", value) }
+	/// Required. Immutable. Full Resource Name of the principal set used for principal access boundary policy
+	/// bindings. Examples for each one of the following supported principal set types:
+	///
+	/// - Folder: '//cloudresourcemanager.googleapis.com/folders/FOLDER_ID' It must be parent by the policy binding's
+	///   parent (the folder).
+	///
+	/// Optional. The description is that of `google_iam_folders_policy_binding.target`.
+	#[track_caller]
+	pub fn principal_set(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "principal_set", value) }
 }
 
 impl IamFoldersPolicyBindingTargetOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("principal_set")];
+	const TABLE: &[rt::Member] = &[optional("principal_set")];
 
-    /// Required.
-    ///
-    /// Optional. The description is that of `google_iam_folders_policy_binding.target`.
-    #[inline]
-    pub fn principal_set(&self) -> rt::Token<String> { rt::get(self, "principal_set") }
+	/// Required.
+	///
+	/// The description is that of `google_iam_folders_policy_binding.target`.
+	#[inline]
+	pub fn principal_set(&self) -> Token<String> { get(self, "principal_set") }
 }
 
 rt::shape!(IamFoldersPolicyBindingIdentityOutputReference, IamFoldersPolicyBindingIdentity, R0 = required::folder, R1 = required::location, R2 = required::policy_binding_id);
 
 impl<R0, R1, R2> IamFoldersPolicyBindingIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> IamFoldersPolicyBindingIdentity<(rt::Given, R1, R2)> { rt::set(self, "folder", value) }
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> IamFoldersPolicyBindingIdentity<(rt::Given, R1, R2)> { set(self, "folder", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamFoldersPolicyBindingIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamFoldersPolicyBindingIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_binding_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamFoldersPolicyBindingIdentity<(R0, R1, rt::Given)> { rt::set(self, "policy_binding_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_binding_id(self, value: impl Arg<Token<String>>) -> IamFoldersPolicyBindingIdentity<(R0, R1, rt::Given)> { set(self, "policy_binding_id", value) }
 }
 
 impl IamFoldersPolicyBindingIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("folder"),
-        rt::required("location"),
-        rt::required("policy_binding_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("folder"), required("location"), required("policy_binding_id")];
 
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn policy_binding_id(&self) -> rt::Token<String> { rt::get(self, "policy_binding_id") }
+	#[inline]
+	pub fn policy_binding_id(&self) -> Token<String> { get(self, "policy_binding_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iam_deny_policy::{
-    IamDenyPolicyTimeouts as IamFoldersPolicyBindingTimeouts,
-    IamDenyPolicyTimeoutsOutputReference as IamFoldersPolicyBindingTimeoutsOutputReference,
+	IamDenyPolicyTimeouts as IamFoldersPolicyBindingTimeouts,
+	IamDenyPolicyTimeoutsOutputReference as IamFoldersPolicyBindingTimeoutsOutputReference,
 };

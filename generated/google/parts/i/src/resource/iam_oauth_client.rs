@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_oauth_client` resource.
 ///
@@ -16,275 +16,227 @@ use super::super::required;
 pub struct IamOauthClient(rt::Node);
 rt::root!(IamOauthClient, IamOauthClientConfig, R0 = required::allowed_grant_types, R1 = required::allowed_redirect_uris, R2 = required::allowed_scopes, R3 = required::location, R4 = required::oauth_client_id);
 
-impl rt::Element for IamOauthClient {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_oauth_client";
+impl Element for IamOauthClient {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_oauth_client";
 }
 
 impl rt::Identified for IamOauthClient {
-    type Identity = IamOauthClientIdentity;
+	type Identity = IamOauthClientIdentity;
 }
 
 impl IamOauthClient {
-    const TABLE: &[rt::Member] = &[
-        rt::required("allowed_grant_types").list(),
-        rt::required("allowed_redirect_uris").list(),
-        rt::required("allowed_scopes").list(),
-        rt::computed("client_id"),
-        rt::optional("client_type"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("disabled"),
-        rt::optional("display_name"),
-        rt::computed("expire_time"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("oauth_client_id"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<IamOauthClientTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("allowed_grant_types").list(),
+		required("allowed_redirect_uris").list(),
+		required("allowed_scopes").list(),
+		computed("client_id"),
+		optional("client_type"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("disabled"),
+		optional("display_name"),
+		computed("expire_time"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		required("oauth_client_id"),
+		optional("project"),
+		computed("state"),
+		optional("timeouts").block::<IamOauthClientTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamOauthClientConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamOauthClientConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn allowed_grant_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_grant_types") }
+	/// Required.
+	#[inline]
+	pub fn allowed_grant_types(&self) -> List<Token<String>> { get(self, "allowed_grant_types") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn allowed_redirect_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_redirect_uris") }
+	/// Required.
+	#[inline]
+	pub fn allowed_redirect_uris(&self) -> List<Token<String>> { get(self, "allowed_redirect_uris") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn allowed_scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_scopes") }
+	/// Required.
+	#[inline]
+	pub fn allowed_scopes(&self) -> List<Token<String>> { get(self, "allowed_scopes") }
 
-    /// Output only. The system-generated OauthClient id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// Output only. The system-generated OauthClient id.
+	///
+	/// Computed.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// Immutable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_type(&self) -> rt::Token<String> { rt::get(self, "client_type") }
+	/// Immutable.
+	#[inline]
+	pub fn client_type(&self) -> Token<String> { get(self, "client_type") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A user-specified description of the OauthClient.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A user-specified description of the OauthClient.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Whether the OauthClient is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether the OauthClient is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// A user-specified display name of the OauthClient.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A user-specified display name of the OauthClient.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Time after which the OauthClient will be permanently purged and cannot be recovered.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// Time after which the OauthClient will be permanently purged and cannot be recovered.
+	///
+	/// Computed.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Immutable. Identifier. The resource name of the OauthClient.
-    ///
-    /// Format:'projects/{project}/locations/{location}/oauthClients/{oauth_client}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Immutable. Identifier. The resource name of the OauthClient.
+	///
+	/// Format:'projects/{project}/locations/{location}/oauthClients/{oauth_client}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn oauth_client_id(&self) -> rt::Token<String> { rt::get(self, "oauth_client_id") }
+	/// Required.
+	#[inline]
+	pub fn oauth_client_id(&self) -> Token<String> { get(self, "oauth_client_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The state of the OauthClient. Possible values: STATE_UNSPECIFIED ACTIVE DELETED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The state of the OauthClient. Possible values: STATE_UNSPECIFIED ACTIVE DELETED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IamOauthClientTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IamOauthClientTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> IamOauthClientConfig<(R0, R1, R2, R3, R4)> {
-    /// Required. The list of OAuth grant types is allowed for the OauthClient.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn allowed_grant_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> IamOauthClientConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "allowed_grant_types", value) }
+	/// Required. The list of OAuth grant types is allowed for the OauthClient.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn allowed_grant_types(self, value: impl Arg<List<Token<String>>>) -> IamOauthClientConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "allowed_grant_types", value) }
 
-    /// Required. The list of redirect uris that is allowed to redirect back when authorization process is
-    /// completed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn allowed_redirect_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> IamOauthClientConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "allowed_redirect_uris", value) }
+	/// Required. The list of redirect uris that is allowed to redirect back when authorization process is
+	/// completed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn allowed_redirect_uris(self, value: impl Arg<List<Token<String>>>) -> IamOauthClientConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "allowed_redirect_uris", value) }
 
-    /// Required. The list of scopes that the OauthClient is allowed to request during OAuth flows.
-    ///
-    /// The following scopes are supported:
-    ///
-    /// - '<https://www.googleapis.com/auth/cloud-platform>': See, edit, configure, and delete your Google Cloud data
-    ///   and see the email address for your Google Account.
-    /// - 'openid': The OAuth client can associate you with your personal information on Google Cloud.
-    /// - 'email': The OAuth client can read a federated identity's email address.
-    /// - 'groups': The OAuth client can read a federated identity's groups.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn allowed_scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> IamOauthClientConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "allowed_scopes", value) }
+	/// Required. The list of scopes that the OauthClient is allowed to request during OAuth flows.
+	///
+	/// The following scopes are supported:
+	///
+	/// - '<https://www.googleapis.com/auth/cloud-platform>': See, edit, configure, and delete your Google Cloud data
+	///   and see the email address for your Google Account.
+	/// - 'openid': The OAuth client can associate you with your personal information on Google Cloud.
+	/// - 'email': The OAuth client can read a federated identity's email address.
+	/// - 'groups': The OAuth client can read a federated identity's groups.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn allowed_scopes(self, value: impl Arg<List<Token<String>>>) -> IamOauthClientConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "allowed_scopes", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamOauthClientConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamOauthClientConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "location", value) }
 
-    /// Required. The ID to use for the OauthClient, which becomes the final component of the resource name. This
-    /// value should be a string of 6 to 63 lowercase letters, digits, or hyphens. It must start with a letter, and
-    /// cannot have a trailing hyphen. The prefix 'gcp-' is reserved for use by Google, and may not be specified.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn oauth_client_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamOauthClientConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "oauth_client_id", value) }
+	/// Required. The ID to use for the OauthClient, which becomes the final component of the resource name. This
+	/// value should be a string of 6 to 63 lowercase letters, digits, or hyphens. It must start with a letter, and
+	/// cannot have a trailing hyphen. The prefix 'gcp-' is reserved for use by Google, and may not be specified.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn oauth_client_id(self, value: impl Arg<Token<String>>) -> IamOauthClientConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "oauth_client_id", value) }
 }
 
 impl<S> IamOauthClientConfig<S> {
-    /// Immutable. The type of OauthClient. Either public or private. For private clients, the client secret can be
-    /// managed using the dedicated OauthClientCredential resource. Possible values: CLIENT_TYPE_UNSPECIFIED
-    /// PUBLIC_CLIENT CONFIDENTIAL_CLIENT
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_type", value) }
+	/// Immutable. The type of OauthClient. Either public or private. For private clients, the client secret can be
+	/// managed using the dedicated OauthClientCredential resource. Possible values: CLIENT_TYPE_UNSPECIFIED
+	/// PUBLIC_CLIENT CONFIDENTIAL_CLIENT
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_type", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A user-specified description of the OauthClient.
-    ///
-    /// Cannot exceed 256 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A user-specified description of the OauthClient.
+	///
+	/// Cannot exceed 256 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Whether the OauthClient is disabled. You cannot use a disabled OAuth client.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Whether the OauthClient is disabled. You cannot use a disabled OAuth client.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// A user-specified display name of the OauthClient.
-    ///
-    /// Cannot exceed 32 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// A user-specified display name of the OauthClient.
+	///
+	/// Cannot exceed 32 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IamOauthClientTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IamOauthClientTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IamOauthClientIdentityOutputReference, IamOauthClientIdentity, R0 = required::location, R1 = required::oauth_client_id);
 
 impl<R0, R1> IamOauthClientIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamOauthClientIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamOauthClientIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn oauth_client_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamOauthClientIdentity<(R0, rt::Given)> { rt::set(self, "oauth_client_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn oauth_client_id(self, value: impl Arg<Token<String>>) -> IamOauthClientIdentity<(R0, rt::Given)> { set(self, "oauth_client_id", value) }
 }
 
 impl<S> IamOauthClientIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl IamOauthClientIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("oauth_client_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("oauth_client_id"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn oauth_client_id(&self) -> rt::Token<String> { rt::get(self, "oauth_client_id") }
+	#[inline]
+	pub fn oauth_client_id(&self) -> Token<String> { get(self, "oauth_client_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iam_deny_policy::{
-    IamDenyPolicyTimeouts as IamOauthClientTimeouts,
-    IamDenyPolicyTimeoutsOutputReference as IamOauthClientTimeoutsOutputReference,
+	IamDenyPolicyTimeouts as IamOauthClientTimeouts,
+	IamDenyPolicyTimeoutsOutputReference as IamOauthClientTimeoutsOutputReference,
 };

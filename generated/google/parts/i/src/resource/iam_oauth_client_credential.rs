@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_oauth_client_credential` resource.
 ///
@@ -16,210 +16,173 @@ use super::super::required;
 pub struct IamOauthClientCredential(rt::Node);
 rt::root!(IamOauthClientCredential, IamOauthClientCredentialConfig, R0 = required::location, R1 = required::oauth_client_credential_id, R2 = required::oauthclient);
 
-impl rt::Element for IamOauthClientCredential {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_oauth_client_credential";
+impl Element for IamOauthClientCredential {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_oauth_client_credential";
 }
 
 impl rt::Identified for IamOauthClientCredential {
-    type Identity = IamOauthClientCredentialIdentity;
+	type Identity = IamOauthClientCredentialIdentity;
 }
 
 impl IamOauthClientCredential {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("client_secret").sensitive(),
-        rt::optional("deletion_policy"),
-        rt::optional("disabled"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("oauth_client_credential_id"),
-        rt::required("oauthclient"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<IamOauthClientCredentialTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("client_secret").sensitive(),
+		optional("deletion_policy"),
+		optional("disabled"),
+		optional("display_name"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		required("oauth_client_credential_id"),
+		required("oauthclient"),
+		optional("project"),
+		optional("timeouts").block::<IamOauthClientCredentialTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamOauthClientCredentialConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamOauthClientCredentialConfig>) -> Self { declare(stack, id, build) }
 
-    /// The system-generated OAuth client secret.
-    ///
-    /// The client secret must be stored securely. If the client secret is leaked, you must delete and re-create the
-    /// client credential. To learn more, see [OAuth client and credential security risks and
-    /// mitigations](https://cloud.google.com/iam/docs/workforce-oauth-app#security)
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn client_secret(&self) -> rt::Token<String> { rt::get(self, "client_secret") }
+	/// The system-generated OAuth client secret.
+	///
+	/// The client secret must be stored securely. If the client secret is leaked, you must delete and re-create the
+	/// client credential. To learn more, see [OAuth client and credential security risks and
+	/// mitigations](https://cloud.google.com/iam/docs/workforce-oauth-app#security)
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn client_secret(&self) -> Token<String> { get(self, "client_secret") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether the OauthClientCredential is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether the OauthClientCredential is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// A user-specified display name of the OauthClientCredential.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A user-specified display name of the OauthClientCredential.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Immutable. Identifier. The resource name of the OauthClientCredential.
-    ///
-    /// Format: 'projects/{project}/locations/{location}/oauthClients/{oauth_client}/credentials/{credential}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Immutable. Identifier. The resource name of the OauthClientCredential.
+	///
+	/// Format: 'projects/{project}/locations/{location}/oauthClients/{oauth_client}/credentials/{credential}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn oauth_client_credential_id(&self) -> rt::Token<String> { rt::get(self, "oauth_client_credential_id") }
+	/// Required.
+	#[inline]
+	pub fn oauth_client_credential_id(&self) -> Token<String> { get(self, "oauth_client_credential_id") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn oauthclient(&self) -> rt::Token<String> { rt::get(self, "oauthclient") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn oauthclient(&self) -> Token<String> { get(self, "oauthclient") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IamOauthClientCredentialTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IamOauthClientCredentialTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IamOauthClientCredentialConfig<(R0, R1, R2)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamOauthClientCredentialConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamOauthClientCredentialConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required. The ID to use for the OauthClientCredential, which becomes the final component of the resource
-    /// name. This value should be 4-32 characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is
-    /// reserved for use by Google, and may not be specified.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn oauth_client_credential_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamOauthClientCredentialConfig<(R0, rt::Given, R2)> { rt::set(self, "oauth_client_credential_id", value) }
+	/// Required. The ID to use for the OauthClientCredential, which becomes the final component of the resource
+	/// name. This value should be 4-32 characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is
+	/// reserved for use by Google, and may not be specified.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn oauth_client_credential_id(self, value: impl Arg<Token<String>>) -> IamOauthClientCredentialConfig<(R0, rt::Given, R2)> { set(self, "oauth_client_credential_id", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn oauthclient(self, value: impl rt::Arg<rt::Token<String>>) -> IamOauthClientCredentialConfig<(R0, R1, rt::Given)> { rt::set(self, "oauthclient", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn oauthclient(self, value: impl Arg<Token<String>>) -> IamOauthClientCredentialConfig<(R0, R1, rt::Given)> { set(self, "oauthclient", value) }
 }
 
 impl<S> IamOauthClientCredentialConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether the OauthClientCredential is disabled. You cannot use a disabled OauthClientCredential.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Whether the OauthClientCredential is disabled. You cannot use a disabled OauthClientCredential.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// A user-specified display name of the OauthClientCredential.
-    ///
-    /// Cannot exceed 32 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// A user-specified display name of the OauthClientCredential.
+	///
+	/// Cannot exceed 32 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IamOauthClientCredentialTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IamOauthClientCredentialTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IamOauthClientCredentialIdentityOutputReference, IamOauthClientCredentialIdentity, R0 = required::location, R1 = required::oauth_client_credential_id, R2 = required::oauthclient);
 
 impl<R0, R1, R2> IamOauthClientCredentialIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamOauthClientCredentialIdentity<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamOauthClientCredentialIdentity<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn oauth_client_credential_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamOauthClientCredentialIdentity<(R0, rt::Given, R2)> { rt::set(self, "oauth_client_credential_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn oauth_client_credential_id(self, value: impl Arg<Token<String>>) -> IamOauthClientCredentialIdentity<(R0, rt::Given, R2)> { set(self, "oauth_client_credential_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn oauthclient(self, value: impl rt::Arg<rt::Token<String>>) -> IamOauthClientCredentialIdentity<(R0, R1, rt::Given)> { rt::set(self, "oauthclient", value) }
+	/// Required.
+	#[track_caller]
+	pub fn oauthclient(self, value: impl Arg<Token<String>>) -> IamOauthClientCredentialIdentity<(R0, R1, rt::Given)> { set(self, "oauthclient", value) }
 }
 
 impl<S> IamOauthClientCredentialIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl IamOauthClientCredentialIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("oauth_client_credential_id"),
-        rt::required("oauthclient"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		required("oauth_client_credential_id"),
+		required("oauthclient"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn oauth_client_credential_id(&self) -> rt::Token<String> { rt::get(self, "oauth_client_credential_id") }
+	#[inline]
+	pub fn oauth_client_credential_id(&self) -> Token<String> { get(self, "oauth_client_credential_id") }
 
-    /// Required.
-    #[inline]
-    pub fn oauthclient(&self) -> rt::Token<String> { rt::get(self, "oauthclient") }
+	#[inline]
+	pub fn oauthclient(&self) -> Token<String> { get(self, "oauthclient") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iam_deny_policy::{
-    IamDenyPolicyTimeouts as IamOauthClientCredentialTimeouts,
-    IamDenyPolicyTimeoutsOutputReference as IamOauthClientCredentialTimeoutsOutputReference,
+	IamDenyPolicyTimeouts as IamOauthClientCredentialTimeouts,
+	IamDenyPolicyTimeoutsOutputReference as IamOauthClientCredentialTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_organizations_policy_binding` resource.
 ///
@@ -16,291 +16,250 @@ use super::super::required;
 pub struct IamOrganizationsPolicyBinding(rt::Node);
 rt::root!(IamOrganizationsPolicyBinding, IamOrganizationsPolicyBindingConfig, R0 = required::location, R1 = required::organization, R2 = required::policy, R3 = required::policy_binding_id, R4 = required::target);
 
-impl rt::Element for IamOrganizationsPolicyBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_organizations_policy_binding";
+impl Element for IamOrganizationsPolicyBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_organizations_policy_binding";
 }
 
 impl rt::Identified for IamOrganizationsPolicyBinding {
-    type Identity = IamOrganizationsPolicyBindingIdentity;
+	type Identity = IamOrganizationsPolicyBindingIdentity;
 }
 
 impl IamOrganizationsPolicyBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("condition").list().block::<IamOrganizationsPolicyBindingConditionOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("organization"),
-        rt::required("policy"),
-        rt::required("policy_binding_id"),
-        rt::optional("policy_kind"),
-        rt::computed("policy_uid"),
-        rt::required("target").list().block::<IamOrganizationsPolicyBindingTargetOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<IamOrganizationsPolicyBindingTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("condition").list().block::<IamOrganizationsPolicyBindingConditionOutputReference>().items(0, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("effective_annotations").map(),
+		computed("etag"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		required("organization"),
+		required("policy"),
+		required("policy_binding_id"),
+		optional("policy_kind"),
+		computed("policy_uid"),
+		required("target").list().block::<IamOrganizationsPolicyBindingTargetOutputReference>().items(1, 1),
+		optional("timeouts").block::<IamOrganizationsPolicyBindingTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamOrganizationsPolicyBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamOrganizationsPolicyBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Optional.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Represents a textual expression in the Common Expression Language (CEL) syntax.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> IamOrganizationsPolicyBindingConditionOutputReference { rt::get(self, "condition") }
+	/// Represents a textual expression in the Common Expression Language (CEL) syntax.
+	#[inline]
+	pub fn condition(&self) -> IamOrganizationsPolicyBindingConditionOutputReference { get(self, "condition") }
 
-    /// Output only. The time when the policy binding was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time when the policy binding was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Optional.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// Optional. The etag for the policy binding. If this is provided on update, it must match the server's etag.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Optional. The etag for the policy binding. If this is provided on update, it must match the server's etag.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location of the Policy Binding
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the Policy Binding
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The name of the policy binding in the format '{binding_parent/locations/{location}/policyBindings/{policy_binding_id}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the policy binding in the format '{binding_parent/locations/{location}/policyBindings/{policy_binding_id}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The parent organization of the Policy Binding.
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// The parent organization of the Policy Binding.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy(&self) -> rt::Token<String> { rt::get(self, "policy") }
+	/// Required.
+	#[inline]
+	pub fn policy(&self) -> Token<String> { get(self, "policy") }
 
-    /// The Policy Binding ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy_binding_id(&self) -> rt::Token<String> { rt::get(self, "policy_binding_id") }
+	/// The Policy Binding ID.
+	#[inline]
+	pub fn policy_binding_id(&self) -> Token<String> { get(self, "policy_binding_id") }
 
-    /// Immutable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn policy_kind(&self) -> rt::Token<String> { rt::get(self, "policy_kind") }
+	/// Immutable.
+	#[inline]
+	pub fn policy_kind(&self) -> Token<String> { get(self, "policy_kind") }
 
-    /// Output only. The globally unique ID of the policy to be bound.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn policy_uid(&self) -> rt::Token<String> { rt::get(self, "policy_uid") }
+	/// Output only. The globally unique ID of the policy to be bound.
+	///
+	/// Computed.
+	#[inline]
+	pub fn policy_uid(&self) -> Token<String> { get(self, "policy_uid") }
 
-    /// Target is the full resource name of the resource to which the policy will be bound.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target(&self) -> IamOrganizationsPolicyBindingTargetOutputReference { rt::get(self, "target") }
+	/// Target is the full resource name of the resource to which the policy will be bound.
+	#[inline]
+	pub fn target(&self) -> IamOrganizationsPolicyBindingTargetOutputReference { get(self, "target") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IamOrganizationsPolicyBindingTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IamOrganizationsPolicyBindingTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. The globally unique ID of the policy binding. Assigned when the policy binding is created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. The globally unique ID of the policy binding. Assigned when the policy binding is created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. The time when the policy binding was most recently updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time when the policy binding was most recently updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> IamOrganizationsPolicyBindingConfig<(R0, R1, R2, R3, R4)> {
-    /// The location of the Policy Binding
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamOrganizationsPolicyBindingConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "location", value) }
+	/// The location of the Policy Binding
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamOrganizationsPolicyBindingConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "location", value) }
 
-    /// The parent organization of the Policy Binding.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> IamOrganizationsPolicyBindingConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "organization", value) }
+	/// The parent organization of the Policy Binding.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> IamOrganizationsPolicyBindingConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "organization", value) }
 
-    /// Required. Immutable. The resource name of the policy to be bound. The binding parent and policy must belong
-    /// to the same Organization (or Project).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy(self, value: impl rt::Arg<rt::Token<String>>) -> IamOrganizationsPolicyBindingConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "policy", value) }
+	/// Required. Immutable. The resource name of the policy to be bound. The binding parent and policy must belong
+	/// to the same Organization (or Project).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy(self, value: impl Arg<Token<String>>) -> IamOrganizationsPolicyBindingConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "policy", value) }
 
-    /// The Policy Binding ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy_binding_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamOrganizationsPolicyBindingConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "policy_binding_id", value) }
+	/// The Policy Binding ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy_binding_id(self, value: impl Arg<Token<String>>) -> IamOrganizationsPolicyBindingConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "policy_binding_id", value) }
 
-    /// Target is the full resource name of the resource to which the policy will be bound. Immutable once set.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target(self, build: impl rt::Build<IamOrganizationsPolicyBindingTarget>) -> IamOrganizationsPolicyBindingConfig<(R0, R1, R2, R3, rt::Given)> { rt::nest(self, "target", build) }
+	/// Target is the full resource name of the resource to which the policy will be bound. Immutable once set.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target(self, build: impl Build<IamOrganizationsPolicyBindingTarget>) -> IamOrganizationsPolicyBindingConfig<(R0, R1, R2, R3, rt::Given)> { nest(self, "target", build) }
 }
 
 impl<S> IamOrganizationsPolicyBindingConfig<S> {
-    /// Optional. User defined annotations. See <https://google.aip.dev/148#annotations> for more details such as
-    /// format and size limitations
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Optional. User defined annotations. See <https://google.aip.dev/148#annotations> for more details such as
+	/// format and size limitations
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Represents a textual expression in the Common Expression Language (CEL) syntax. CEL is a C-like expression
-    /// language. The syntax and semantics of CEL are documented at <https://github.com/google/cel-spec>. Example (Comparison):
-    /// title: \\"Summary size limit\\" description: \\"Determines if a summary is less than 100 chars\\"
-    /// expression: \\"document.summary.size() \< 100\\" Example (Equality): title: \\"Requestor is owner\\"
-    /// description: \\"Determines if requestor is the document owner\\" expression: \\"document.owner ==
-    /// request.auth.claims.email\\" Example (Logic): title: \\"Public documents\\" description: \\"Determine
-    /// whether the document should be publicly visible\\" expression: \\"document.type != 'private' &&
-    /// document.type != 'internal'\\" Example (Data Manipulation): title: \\"Notification string\\" description: \\"Create
-    /// a notification string with a timestamp.\\" expression: \\"'New message received at ' +
-    /// string(document.create_time)\\" The exact variables and functions that may be referenced within an
-    /// expression are determined by the service that evaluates it. See the service documentation for additional
-    /// information.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<IamOrganizationsPolicyBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Represents a textual expression in the Common Expression Language (CEL) syntax. CEL is a C-like expression
+	/// language. The syntax and semantics of CEL are documented at <https://github.com/google/cel-spec>. Example (Comparison):
+	/// title: \\"Summary size limit\\" description: \\"Determines if a summary is less than 100 chars\\"
+	/// expression: \\"document.summary.size() \< 100\\" Example (Equality): title: \\"Requestor is owner\\"
+	/// description: \\"Determines if requestor is the document owner\\" expression: \\"document.owner ==
+	/// request.auth.claims.email\\" Example (Logic): title: \\"Public documents\\" description: \\"Determine
+	/// whether the document should be publicly visible\\" expression: \\"document.type != 'private' &&
+	/// document.type != 'internal'\\" Example (Data Manipulation): title: \\"Notification string\\" description: \\"Create
+	/// a notification string with a timestamp.\\" expression: \\"'New message received at ' +
+	/// string(document.create_time)\\" The exact variables and functions that may be referenced within an
+	/// expression are determined by the service that evaluates it. See the service documentation for additional
+	/// information.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<IamOrganizationsPolicyBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. The description of the policy binding. Must be less than or equal to 63 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Optional. The description of the policy binding. Must be less than or equal to 63 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Immutable. The kind of the policy to attach in this binding. This field must be one of the following: - Left
-    /// empty (will be automatically set to the policy kind) - The input policy kind Possible values:
-    /// POLICY_KIND_UNSPECIFIED PRINCIPAL_ACCESS_BOUNDARY ACCESS
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn policy_kind(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_kind", value) }
+	/// Immutable. The kind of the policy to attach in this binding. This field must be one of the following: - Left
+	/// empty (will be automatically set to the policy kind) - The input policy kind Possible values:
+	/// POLICY_KIND_UNSPECIFIED PRINCIPAL_ACCESS_BOUNDARY ACCESS
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn policy_kind(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "policy_kind", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IamOrganizationsPolicyBindingTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IamOrganizationsPolicyBindingTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IamOrganizationsPolicyBindingIdentityOutputReference, IamOrganizationsPolicyBindingIdentity, R0 = required::location, R1 = required::organization, R2 = required::policy_binding_id);
 
 impl<R0, R1, R2> IamOrganizationsPolicyBindingIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamOrganizationsPolicyBindingIdentity<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamOrganizationsPolicyBindingIdentity<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> IamOrganizationsPolicyBindingIdentity<(R0, rt::Given, R2)> { rt::set(self, "organization", value) }
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> IamOrganizationsPolicyBindingIdentity<(R0, rt::Given, R2)> { set(self, "organization", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_binding_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamOrganizationsPolicyBindingIdentity<(R0, R1, rt::Given)> { rt::set(self, "policy_binding_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_binding_id(self, value: impl Arg<Token<String>>) -> IamOrganizationsPolicyBindingIdentity<(R0, R1, rt::Given)> { set(self, "policy_binding_id", value) }
 }
 
 impl IamOrganizationsPolicyBindingIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("organization"),
-        rt::required("policy_binding_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("organization"), required("policy_binding_id")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Required.
-    #[inline]
-    pub fn policy_binding_id(&self) -> rt::Token<String> { rt::get(self, "policy_binding_id") }
+	#[inline]
+	pub fn policy_binding_id(&self) -> Token<String> { get(self, "policy_binding_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iam_deny_policy::{
-    IamDenyPolicyTimeouts as IamOrganizationsPolicyBindingTimeouts,
-    IamDenyPolicyTimeoutsOutputReference as IamOrganizationsPolicyBindingTimeoutsOutputReference,
+	IamDenyPolicyTimeouts as IamOrganizationsPolicyBindingTimeouts,
+	IamDenyPolicyTimeoutsOutputReference as IamOrganizationsPolicyBindingTimeoutsOutputReference,
 };
 pub use super::iam_folders_policy_binding::{
-    IamFoldersPolicyBindingCondition as IamOrganizationsPolicyBindingCondition,
-    IamFoldersPolicyBindingConditionOutputReference as IamOrganizationsPolicyBindingConditionOutputReference,
-    IamFoldersPolicyBindingTarget as IamOrganizationsPolicyBindingTarget,
-    IamFoldersPolicyBindingTargetOutputReference as IamOrganizationsPolicyBindingTargetOutputReference,
+	IamFoldersPolicyBindingCondition as IamOrganizationsPolicyBindingCondition,
+	IamFoldersPolicyBindingConditionOutputReference as IamOrganizationsPolicyBindingConditionOutputReference,
+	IamFoldersPolicyBindingTarget as IamOrganizationsPolicyBindingTarget,
+	IamFoldersPolicyBindingTargetOutputReference as IamOrganizationsPolicyBindingTargetOutputReference,
 };

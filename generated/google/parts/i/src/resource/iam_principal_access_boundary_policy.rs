@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_principal_access_boundary_policy` resource.
 ///
@@ -16,327 +16,281 @@ use super::super::required;
 pub struct IamPrincipalAccessBoundaryPolicy(rt::Node);
 rt::root!(IamPrincipalAccessBoundaryPolicy, IamPrincipalAccessBoundaryPolicyConfig, R0 = required::location, R1 = required::organization, R2 = required::principal_access_boundary_policy_id);
 
-impl rt::Element for IamPrincipalAccessBoundaryPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_principal_access_boundary_policy";
+impl Element for IamPrincipalAccessBoundaryPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_principal_access_boundary_policy";
 }
 
 impl rt::Identified for IamPrincipalAccessBoundaryPolicy {
-    type Identity = IamPrincipalAccessBoundaryPolicyIdentity;
+	type Identity = IamPrincipalAccessBoundaryPolicyIdentity;
 }
 
 impl IamPrincipalAccessBoundaryPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("details").list().block::<IamPrincipalAccessBoundaryPolicyDetailsOutputReference>().items(0, 1),
-        rt::optional("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("organization"),
-        rt::required("principal_access_boundary_policy_id"),
-        rt::optional("timeouts").block::<IamPrincipalAccessBoundaryPolicyTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("details").list().block::<IamPrincipalAccessBoundaryPolicyDetailsOutputReference>().items(0, 1),
+		optional("display_name"),
+		computed("effective_annotations").map(),
+		computed("etag"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		required("organization"),
+		required("principal_access_boundary_policy_id"),
+		optional("timeouts").block::<IamPrincipalAccessBoundaryPolicyTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamPrincipalAccessBoundaryPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamPrincipalAccessBoundaryPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// User defined annotations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// User defined annotations.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Output only. The time when the principal access boundary policy was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time when the principal access boundary policy was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Principal access boundary policy details
-    ///
-    /// Optional.
-    #[inline]
-    pub fn details(&self) -> IamPrincipalAccessBoundaryPolicyDetailsOutputReference { rt::get(self, "details") }
+	/// Principal access boundary policy details
+	#[inline]
+	pub fn details(&self) -> IamPrincipalAccessBoundaryPolicyDetailsOutputReference { get(self, "details") }
 
-    /// The description of the principal access boundary policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The description of the principal access boundary policy.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// The etag for the principal access boundary. If this is provided on update, it must match the server's etag.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The etag for the principal access boundary. If this is provided on update, it must match the server's etag.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location the principal access boundary policy is in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location the principal access boundary policy is in.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name of the principal access boundary policy. The following format is supported: 'organizations/{organization_id}/locations/{location}/principalAccessBoundaryPolicies/{policy_id}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of the principal access boundary policy. The following format is supported: 'organizations/{organization_id}/locations/{location}/principalAccessBoundaryPolicies/{policy_id}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The parent organization of the principal access boundary policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// The parent organization of the principal access boundary policy.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// The ID to use to create the principal access boundary policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn principal_access_boundary_policy_id(&self) -> rt::Token<String> { rt::get(self, "principal_access_boundary_policy_id") }
+	/// The ID to use to create the principal access boundary policy.
+	#[inline]
+	pub fn principal_access_boundary_policy_id(&self) -> Token<String> { get(self, "principal_access_boundary_policy_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IamPrincipalAccessBoundaryPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IamPrincipalAccessBoundaryPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. The globally unique ID of the principal access boundary policy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. The globally unique ID of the principal access boundary policy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. The time when the principal access boundary policy was most recently updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time when the principal access boundary policy was most recently updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IamPrincipalAccessBoundaryPolicyConfig<(R0, R1, R2)> {
-    /// The location the principal access boundary policy is in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamPrincipalAccessBoundaryPolicyConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// The location the principal access boundary policy is in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamPrincipalAccessBoundaryPolicyConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// The parent organization of the principal access boundary policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> IamPrincipalAccessBoundaryPolicyConfig<(R0, rt::Given, R2)> { rt::set(self, "organization", value) }
+	/// The parent organization of the principal access boundary policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> IamPrincipalAccessBoundaryPolicyConfig<(R0, rt::Given, R2)> { set(self, "organization", value) }
 
-    /// The ID to use to create the principal access boundary policy. This value must start with a lowercase letter
-    /// followed by up to 62 lowercase letters, numbers, hyphens, or dots. Pattern, /a-z{2,62}/.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn principal_access_boundary_policy_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamPrincipalAccessBoundaryPolicyConfig<(R0, R1, rt::Given)> { rt::set(self, "principal_access_boundary_policy_id", value) }
+	/// The ID to use to create the principal access boundary policy. This value must start with a lowercase letter
+	/// followed by up to 62 lowercase letters, numbers, hyphens, or dots. Pattern, /a-z{2,62}/.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn principal_access_boundary_policy_id(self, value: impl Arg<Token<String>>) -> IamPrincipalAccessBoundaryPolicyConfig<(R0, R1, rt::Given)> { set(self, "principal_access_boundary_policy_id", value) }
 }
 
 impl<S> IamPrincipalAccessBoundaryPolicyConfig<S> {
-    /// User defined annotations. See <https://google.aip.dev/148#annotations> for more details such as format and
-    /// size limitations
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// User defined annotations. See <https://google.aip.dev/148#annotations> for more details such as format and
+	/// size limitations
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Principal access boundary policy details
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn details(self, build: impl rt::Build<IamPrincipalAccessBoundaryPolicyDetails>) -> Self { rt::nest(self, "details", build) }
+	/// Principal access boundary policy details
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn details(self, build: impl Build<IamPrincipalAccessBoundaryPolicyDetails>) -> Self { nest(self, "details", build) }
 
-    /// The description of the principal access boundary policy. Must be less than or equal to 63 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The description of the principal access boundary policy. Must be less than or equal to 63 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IamPrincipalAccessBoundaryPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IamPrincipalAccessBoundaryPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IamPrincipalAccessBoundaryPolicyDetailsOutputReference, IamPrincipalAccessBoundaryPolicyDetails, R0 = required::rules);
 
 impl<R0> IamPrincipalAccessBoundaryPolicyDetails<(R0,)> {
-    /// A list of principal access boundary policy rules. The number of rules in a policy is limited to 500.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn rules(self, build: impl rt::Build<IamPrincipalAccessBoundaryPolicyDetailsRules>) -> IamPrincipalAccessBoundaryPolicyDetails<(rt::Given,)> { rt::nest(self, "rules", build) }
+	/// A list of principal access boundary policy rules. The number of rules in a policy is limited to 500.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn rules(self, build: impl Build<IamPrincipalAccessBoundaryPolicyDetailsRules>) -> IamPrincipalAccessBoundaryPolicyDetails<(rt::Given,)> { nest(self, "rules", build) }
 
-    /// Adds one `rules` for each of `items`.
-    #[track_caller]
-    pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamPrincipalAccessBoundaryPolicyDetailsRules, I>) -> IamPrincipalAccessBoundaryPolicyDetails<(rt::Given,)> { rt::nest_each(self, "rules", items, build) }
+	/// Adds one `rules` for each of `items`.
+	#[track_caller]
+	pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamPrincipalAccessBoundaryPolicyDetailsRules, I>) -> IamPrincipalAccessBoundaryPolicyDetails<(rt::Given,)> { nest_each(self, "rules", items, build) }
 }
 
 impl<S> IamPrincipalAccessBoundaryPolicyDetails<S> {
-    /// The version number that indicates which Google Cloud services are included in the enforcement (e.g. \\"latest\\", \\"1\\", ...).
-    /// If empty, the PAB policy version will be set to the current latest version, and this version won't get
-    /// updated when new versions are released.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enforcement_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enforcement_version", value) }
+	/// The version number that indicates which Google Cloud services are included in the enforcement (e.g. \\"latest\\", \\"1\\", ...).
+	/// If empty, the PAB policy version will be set to the current latest version, and this version won't get
+	/// updated when new versions are released.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enforcement_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enforcement_version", value) }
 }
 
 impl IamPrincipalAccessBoundaryPolicyDetailsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enforcement_version"),
-        rt::required("rules").list().block::<IamPrincipalAccessBoundaryPolicyDetailsRulesOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enforcement_version"),
+		required("rules").list().block::<IamPrincipalAccessBoundaryPolicyDetailsRulesOutputReference>().items(1, 0),
+	];
 
-    /// The version number that indicates which Google Cloud services are included in the enforcement (e.g. \\"latest\\", \\"1\\", ...).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enforcement_version(&self) -> rt::Token<String> { rt::get(self, "enforcement_version") }
+	/// The version number that indicates which Google Cloud services are included in the enforcement (e.g. \\"latest\\", \\"1\\", ...).
+	#[inline]
+	pub fn enforcement_version(&self) -> Token<String> { get(self, "enforcement_version") }
 
-    /// A list of principal access boundary policy rules.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn rules(&self) -> rt::List<IamPrincipalAccessBoundaryPolicyDetailsRulesOutputReference> { rt::get(self, "rules") }
+	/// A list of principal access boundary policy rules.
+	#[inline]
+	pub fn rules(&self) -> List<IamPrincipalAccessBoundaryPolicyDetailsRulesOutputReference> { get(self, "rules") }
 }
 
 rt::shape!(IamPrincipalAccessBoundaryPolicyDetailsRulesOutputReference, IamPrincipalAccessBoundaryPolicyDetailsRules, R0 = required::effect, R1 = required::resources);
 
 impl<R0, R1> IamPrincipalAccessBoundaryPolicyDetailsRules<(R0, R1)> {
-    /// The access relationship of principals to the resources in this rule. Possible values: ALLOW
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn effect(self, value: impl rt::Arg<rt::Token<String>>) -> IamPrincipalAccessBoundaryPolicyDetailsRules<(rt::Given, R1)> { rt::set(self, "effect", value) }
+	/// The access relationship of principals to the resources in this rule. Possible values: ALLOW
+	///
+	/// Required.
+	#[track_caller]
+	pub fn effect(self, value: impl Arg<Token<String>>) -> IamPrincipalAccessBoundaryPolicyDetailsRules<(rt::Given, R1)> { set(self, "effect", value) }
 
-    /// A list of Cloud Resource Manager resources. The resource and all the descendants are included. The number of
-    /// resources in a policy is limited to 500 across all rules. The following resource types are supported:
-    ///
-    /// - Organizations, such as '//cloudresourcemanager.googleapis.com/organizations/123'.
-    /// - Folders, such as '//cloudresourcemanager.googleapis.com/folders/123'.
-    /// - Projects, such as '//cloudresourcemanager.googleapis.com/projects/123' or '//cloudresourcemanager.googleapis.com/projects/my-project-id'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> IamPrincipalAccessBoundaryPolicyDetailsRules<(R0, rt::Given)> { rt::set(self, "resources", value) }
+	/// A list of Cloud Resource Manager resources. The resource and all the descendants are included. The number of
+	/// resources in a policy is limited to 500 across all rules. The following resource types are supported:
+	///
+	/// - Organizations, such as '//cloudresourcemanager.googleapis.com/organizations/123'.
+	/// - Folders, such as '//cloudresourcemanager.googleapis.com/folders/123'.
+	/// - Projects, such as '//cloudresourcemanager.googleapis.com/projects/123' or '//cloudresourcemanager.googleapis.com/projects/my-project-id'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resources(self, value: impl Arg<List<Token<String>>>) -> IamPrincipalAccessBoundaryPolicyDetailsRules<(R0, rt::Given)> { set(self, "resources", value) }
 }
 
 impl<S> IamPrincipalAccessBoundaryPolicyDetailsRules<S> {
-    /// The description of the principal access boundary policy rule. Must be less than or equal to 256 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the principal access boundary policy rule. Must be less than or equal to 256 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl IamPrincipalAccessBoundaryPolicyDetailsRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("effect"),
-        rt::required("resources").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("description"), required("effect"), required("resources").list()];
 
-    /// The description of the principal access boundary policy rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the principal access boundary policy rule.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The access relationship of principals to the resources in this rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn effect(&self) -> rt::Token<String> { rt::get(self, "effect") }
+	/// The access relationship of principals to the resources in this rule.
+	#[inline]
+	pub fn effect(&self) -> Token<String> { get(self, "effect") }
 
-    /// A list of Cloud Resource Manager resources.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resources") }
+	/// A list of Cloud Resource Manager resources.
+	#[inline]
+	pub fn resources(&self) -> List<Token<String>> { get(self, "resources") }
 }
 
 rt::shape!(IamPrincipalAccessBoundaryPolicyIdentityOutputReference, IamPrincipalAccessBoundaryPolicyIdentity, R0 = required::location, R1 = required::organization, R2 = required::principal_access_boundary_policy_id);
 
 impl<R0, R1, R2> IamPrincipalAccessBoundaryPolicyIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamPrincipalAccessBoundaryPolicyIdentity<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamPrincipalAccessBoundaryPolicyIdentity<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> IamPrincipalAccessBoundaryPolicyIdentity<(R0, rt::Given, R2)> { rt::set(self, "organization", value) }
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> IamPrincipalAccessBoundaryPolicyIdentity<(R0, rt::Given, R2)> { set(self, "organization", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn principal_access_boundary_policy_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamPrincipalAccessBoundaryPolicyIdentity<(R0, R1, rt::Given)> { rt::set(self, "principal_access_boundary_policy_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn principal_access_boundary_policy_id(self, value: impl Arg<Token<String>>) -> IamPrincipalAccessBoundaryPolicyIdentity<(R0, R1, rt::Given)> { set(self, "principal_access_boundary_policy_id", value) }
 }
 
 impl IamPrincipalAccessBoundaryPolicyIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("organization"),
-        rt::required("principal_access_boundary_policy_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		required("organization"),
+		required("principal_access_boundary_policy_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Required.
-    #[inline]
-    pub fn principal_access_boundary_policy_id(&self) -> rt::Token<String> { rt::get(self, "principal_access_boundary_policy_id") }
+	#[inline]
+	pub fn principal_access_boundary_policy_id(&self) -> Token<String> { get(self, "principal_access_boundary_policy_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type IamPrincipalAccessBoundaryPolicyDetailsRulesList = rt::List<IamPrincipalAccessBoundaryPolicyDetailsRulesOutputReference>;
+pub type IamPrincipalAccessBoundaryPolicyDetailsRulesList = List<IamPrincipalAccessBoundaryPolicyDetailsRulesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iam_deny_policy::{
-    IamDenyPolicyTimeouts as IamPrincipalAccessBoundaryPolicyTimeouts,
-    IamDenyPolicyTimeoutsOutputReference as IamPrincipalAccessBoundaryPolicyTimeoutsOutputReference,
+	IamDenyPolicyTimeouts as IamPrincipalAccessBoundaryPolicyTimeouts,
+	IamDenyPolicyTimeoutsOutputReference as IamPrincipalAccessBoundaryPolicyTimeoutsOutputReference,
 };

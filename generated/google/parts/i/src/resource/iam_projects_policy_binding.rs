@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_projects_policy_binding` resource.
 ///
@@ -16,289 +16,243 @@ use super::super::required;
 pub struct IamProjectsPolicyBinding(rt::Node);
 rt::root!(IamProjectsPolicyBinding, IamProjectsPolicyBindingConfig, R0 = required::location, R1 = required::policy, R2 = required::policy_binding_id, R3 = required::target);
 
-impl rt::Element for IamProjectsPolicyBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_projects_policy_binding";
+impl Element for IamProjectsPolicyBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_projects_policy_binding";
 }
 
 impl rt::Identified for IamProjectsPolicyBinding {
-    type Identity = IamProjectsPolicyBindingIdentity;
+	type Identity = IamProjectsPolicyBindingIdentity;
 }
 
 impl IamProjectsPolicyBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("condition").list().block::<IamProjectsPolicyBindingConditionOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("policy"),
-        rt::required("policy_binding_id"),
-        rt::optional("policy_kind"),
-        rt::computed("policy_uid"),
-        rt::optional("project"),
-        rt::required("target").list().block::<IamProjectsPolicyBindingTargetOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<IamProjectsPolicyBindingTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("condition").list().block::<IamProjectsPolicyBindingConditionOutputReference>().items(0, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("effective_annotations").map(),
+		computed("etag"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		required("policy"),
+		required("policy_binding_id"),
+		optional("policy_kind"),
+		computed("policy_uid"),
+		optional("project"),
+		required("target").list().block::<IamProjectsPolicyBindingTargetOutputReference>().items(1, 1),
+		optional("timeouts").block::<IamProjectsPolicyBindingTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamProjectsPolicyBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamProjectsPolicyBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Optional.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Represents a textual expression in the Common Expression Language (CEL) syntax.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> IamProjectsPolicyBindingConditionOutputReference { rt::get(self, "condition") }
+	/// Represents a textual expression in the Common Expression Language (CEL) syntax.
+	#[inline]
+	pub fn condition(&self) -> IamProjectsPolicyBindingConditionOutputReference { get(self, "condition") }
 
-    /// Output only. The time when the policy binding was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time when the policy binding was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Optional.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// Optional. The etag for the policy binding. If this is provided on update, it must match the server's etag.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Optional. The etag for the policy binding. If this is provided on update, it must match the server's etag.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location of the Policy Binding
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the Policy Binding
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The name of the policy binding in the format '{binding_parent/locations/{location}/policyBindings/{policy_binding_id}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the policy binding in the format '{binding_parent/locations/{location}/policyBindings/{policy_binding_id}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy(&self) -> rt::Token<String> { rt::get(self, "policy") }
+	/// Required.
+	#[inline]
+	pub fn policy(&self) -> Token<String> { get(self, "policy") }
 
-    /// The Policy Binding ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy_binding_id(&self) -> rt::Token<String> { rt::get(self, "policy_binding_id") }
+	/// The Policy Binding ID.
+	#[inline]
+	pub fn policy_binding_id(&self) -> Token<String> { get(self, "policy_binding_id") }
 
-    /// Immutable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn policy_kind(&self) -> rt::Token<String> { rt::get(self, "policy_kind") }
+	/// Immutable.
+	#[inline]
+	pub fn policy_kind(&self) -> Token<String> { get(self, "policy_kind") }
 
-    /// Output only. The globally unique ID of the policy to be bound.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn policy_uid(&self) -> rt::Token<String> { rt::get(self, "policy_uid") }
+	/// Output only. The globally unique ID of the policy to be bound.
+	///
+	/// Computed.
+	#[inline]
+	pub fn policy_uid(&self) -> Token<String> { get(self, "policy_uid") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Target is the full resource name of the resource to which the policy will be bound.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target(&self) -> IamProjectsPolicyBindingTargetOutputReference { rt::get(self, "target") }
+	/// Target is the full resource name of the resource to which the policy will be bound.
+	#[inline]
+	pub fn target(&self) -> IamProjectsPolicyBindingTargetOutputReference { get(self, "target") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IamProjectsPolicyBindingTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IamProjectsPolicyBindingTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. The globally unique ID of the policy binding. Assigned when the policy binding is created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. The globally unique ID of the policy binding. Assigned when the policy binding is created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. The time when the policy binding was most recently updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time when the policy binding was most recently updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> IamProjectsPolicyBindingConfig<(R0, R1, R2, R3)> {
-    /// The location of the Policy Binding
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamProjectsPolicyBindingConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "location", value) }
+	/// The location of the Policy Binding
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamProjectsPolicyBindingConfig<(rt::Given, R1, R2, R3)> { set(self, "location", value) }
 
-    /// Required. Immutable. The resource name of the policy to be bound. The binding parent and policy must belong
-    /// to the same Organization (or Project).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy(self, value: impl rt::Arg<rt::Token<String>>) -> IamProjectsPolicyBindingConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "policy", value) }
+	/// Required. Immutable. The resource name of the policy to be bound. The binding parent and policy must belong
+	/// to the same Organization (or Project).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy(self, value: impl Arg<Token<String>>) -> IamProjectsPolicyBindingConfig<(R0, rt::Given, R2, R3)> { set(self, "policy", value) }
 
-    /// The Policy Binding ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy_binding_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamProjectsPolicyBindingConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "policy_binding_id", value) }
+	/// The Policy Binding ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy_binding_id(self, value: impl Arg<Token<String>>) -> IamProjectsPolicyBindingConfig<(R0, R1, rt::Given, R3)> { set(self, "policy_binding_id", value) }
 
-    /// Target is the full resource name of the resource to which the policy will be bound. Immutable once set.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target(self, build: impl rt::Build<IamProjectsPolicyBindingTarget>) -> IamProjectsPolicyBindingConfig<(R0, R1, R2, rt::Given)> { rt::nest(self, "target", build) }
+	/// Target is the full resource name of the resource to which the policy will be bound. Immutable once set.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target(self, build: impl Build<IamProjectsPolicyBindingTarget>) -> IamProjectsPolicyBindingConfig<(R0, R1, R2, rt::Given)> { nest(self, "target", build) }
 }
 
 impl<S> IamProjectsPolicyBindingConfig<S> {
-    /// Optional. User defined annotations. See <https://google.aip.dev/148#annotations> for more details such as
-    /// format and size limitations
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Optional. User defined annotations. See <https://google.aip.dev/148#annotations> for more details such as
+	/// format and size limitations
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Represents a textual expression in the Common Expression Language (CEL) syntax. CEL is a C-like expression
-    /// language. The syntax and semantics of CEL are documented at <https://github.com/google/cel-spec>. Example (Comparison):
-    /// title: \\"Summary size limit\\" description: \\"Determines if a summary is less than 100 chars\\"
-    /// expression: \\"document.summary.size() \< 100\\" Example (Equality): title: \\"Requestor is owner\\"
-    /// description: \\"Determines if requestor is the document owner\\" expression: \\"document.owner ==
-    /// request.auth.claims.email\\" Example (Logic): title: \\"Public documents\\" description: \\"Determine
-    /// whether the document should be publicly visible\\" expression: \\"document.type != 'private' &&
-    /// document.type != 'internal'\\" Example (Data Manipulation): title: \\"Notification string\\" description: \\"Create
-    /// a notification string with a timestamp.\\" expression: \\"'New message received at ' +
-    /// string(document.create_time)\\" The exact variables and functions that may be referenced within an
-    /// expression are determined by the service that evaluates it. See the service documentation for additional
-    /// information.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<IamProjectsPolicyBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Represents a textual expression in the Common Expression Language (CEL) syntax. CEL is a C-like expression
+	/// language. The syntax and semantics of CEL are documented at <https://github.com/google/cel-spec>. Example (Comparison):
+	/// title: \\"Summary size limit\\" description: \\"Determines if a summary is less than 100 chars\\"
+	/// expression: \\"document.summary.size() \< 100\\" Example (Equality): title: \\"Requestor is owner\\"
+	/// description: \\"Determines if requestor is the document owner\\" expression: \\"document.owner ==
+	/// request.auth.claims.email\\" Example (Logic): title: \\"Public documents\\" description: \\"Determine
+	/// whether the document should be publicly visible\\" expression: \\"document.type != 'private' &&
+	/// document.type != 'internal'\\" Example (Data Manipulation): title: \\"Notification string\\" description: \\"Create
+	/// a notification string with a timestamp.\\" expression: \\"'New message received at ' +
+	/// string(document.create_time)\\" The exact variables and functions that may be referenced within an
+	/// expression are determined by the service that evaluates it. See the service documentation for additional
+	/// information.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<IamProjectsPolicyBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. The description of the policy binding. Must be less than or equal to 63 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Optional. The description of the policy binding. Must be less than or equal to 63 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Immutable. The kind of the policy to attach in this binding. This field must be one of the following: - Left
-    /// empty (will be automatically set to the policy kind) - The input policy kind Possible values:
-    /// POLICY_KIND_UNSPECIFIED PRINCIPAL_ACCESS_BOUNDARY ACCESS
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn policy_kind(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_kind", value) }
+	/// Immutable. The kind of the policy to attach in this binding. This field must be one of the following: - Left
+	/// empty (will be automatically set to the policy kind) - The input policy kind Possible values:
+	/// POLICY_KIND_UNSPECIFIED PRINCIPAL_ACCESS_BOUNDARY ACCESS
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn policy_kind(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "policy_kind", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IamProjectsPolicyBindingTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IamProjectsPolicyBindingTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IamProjectsPolicyBindingIdentityOutputReference, IamProjectsPolicyBindingIdentity, R0 = required::location, R1 = required::policy_binding_id);
 
 impl<R0, R1> IamProjectsPolicyBindingIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamProjectsPolicyBindingIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamProjectsPolicyBindingIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_binding_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamProjectsPolicyBindingIdentity<(R0, rt::Given)> { rt::set(self, "policy_binding_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_binding_id(self, value: impl Arg<Token<String>>) -> IamProjectsPolicyBindingIdentity<(R0, rt::Given)> { set(self, "policy_binding_id", value) }
 }
 
 impl<S> IamProjectsPolicyBindingIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl IamProjectsPolicyBindingIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("policy_binding_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("policy_binding_id"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn policy_binding_id(&self) -> rt::Token<String> { rt::get(self, "policy_binding_id") }
+	#[inline]
+	pub fn policy_binding_id(&self) -> Token<String> { get(self, "policy_binding_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iam_deny_policy::{
-    IamDenyPolicyTimeouts as IamProjectsPolicyBindingTimeouts,
-    IamDenyPolicyTimeoutsOutputReference as IamProjectsPolicyBindingTimeoutsOutputReference,
+	IamDenyPolicyTimeouts as IamProjectsPolicyBindingTimeouts,
+	IamDenyPolicyTimeoutsOutputReference as IamProjectsPolicyBindingTimeoutsOutputReference,
 };
 pub use super::iam_folders_policy_binding::{
-    IamFoldersPolicyBindingCondition as IamProjectsPolicyBindingCondition,
-    IamFoldersPolicyBindingConditionOutputReference as IamProjectsPolicyBindingConditionOutputReference,
-    IamFoldersPolicyBindingTarget as IamProjectsPolicyBindingTarget,
-    IamFoldersPolicyBindingTargetOutputReference as IamProjectsPolicyBindingTargetOutputReference,
+	IamFoldersPolicyBindingCondition as IamProjectsPolicyBindingCondition,
+	IamFoldersPolicyBindingConditionOutputReference as IamProjectsPolicyBindingConditionOutputReference,
+	IamFoldersPolicyBindingTarget as IamProjectsPolicyBindingTarget,
+	IamFoldersPolicyBindingTargetOutputReference as IamProjectsPolicyBindingTargetOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_workforce_pool` resource.
 ///
@@ -16,289 +16,243 @@ use super::super::required;
 pub struct IamWorkforcePool(rt::Node);
 rt::root!(IamWorkforcePool, IamWorkforcePoolConfig, R0 = required::location, R1 = required::parent, R2 = required::workforce_pool_id);
 
-impl rt::Element for IamWorkforcePool {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_workforce_pool";
+impl Element for IamWorkforcePool {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_workforce_pool";
 }
 
 impl rt::Identified for IamWorkforcePool {
-    type Identity = IamWorkforcePoolIdentity;
+	type Identity = IamWorkforcePoolIdentity;
 }
 
 impl IamWorkforcePool {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_restrictions").list().block::<IamWorkforcePoolAccessRestrictionsOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("disabled"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("parent"),
-        rt::optional("session_duration"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<IamWorkforcePoolTimeoutsOutputReference>(),
-        rt::required("workforce_pool_id").rules(&[ rt::Rule::Length(6, 63), rt::Rule::Without(" !ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_restrictions").list().block::<IamWorkforcePoolAccessRestrictionsOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("disabled"),
+		optional("display_name"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		required("parent"),
+		optional("session_duration"),
+		computed("state"),
+		optional("timeouts").block::<IamWorkforcePoolTimeoutsOutputReference>(),
+		required("workforce_pool_id").rules(&[rt::Rule::Length(6, 63), rt::Rule::Without(" !ABCDEFGHIJKLMNOPQRSTUVWXYZ_")]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamWorkforcePoolConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamWorkforcePoolConfig>) -> Self { declare(stack, id, build) }
 
-    /// Configure access restrictions on the workforce pool users.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access_restrictions(&self) -> IamWorkforcePoolAccessRestrictionsOutputReference { rt::get(self, "access_restrictions") }
+	/// Configure access restrictions on the workforce pool users.
+	#[inline]
+	pub fn access_restrictions(&self) -> IamWorkforcePoolAccessRestrictionsOutputReference { get(self, "access_restrictions") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A user-specified description of the pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A user-specified description of the pool.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Whether the pool is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether the pool is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// A user-specified display name of the pool in Google Cloud Console.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A user-specified display name of the pool in Google Cloud Console.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location for the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Output only. The resource name of the pool. Format: 'locations/{location}/workforcePools/{workforcePoolId}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Output only. The resource name of the pool. Format: 'locations/{location}/workforcePools/{workforcePoolId}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Immutable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// Immutable.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Duration that the Google Cloud access tokens, console sign-in sessions, and 'gcloud' sign-in sessions from
-    /// this pool are valid.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn session_duration(&self) -> rt::Token<String> { rt::get(self, "session_duration") }
+	/// Duration that the Google Cloud access tokens, console sign-in sessions, and 'gcloud' sign-in sessions from
+	/// this pool are valid.
+	#[inline]
+	pub fn session_duration(&self) -> Token<String> { get(self, "session_duration") }
 
-    /// Output only. The state of the pool.
-    ///
-    /// - STATE_UNSPECIFIED: State unspecified.
-    /// - ACTIVE: The pool is active, and may be used in Google Cloud policies.
-    /// - DELETED: The pool is soft-deleted. Soft-deleted pools are permanently deleted after approximately 30 days.
-    ///   You can restore a soft-deleted pool using [workforcePools.undelete](https://cloud.google.com/iam/docs/reference/rest/v1/locations.workforcePools/undelete#google.iam.admin.v1.WorkforcePools.UndeleteWorkforcePool).
-    ///   You cannot reuse the ID of a soft-deleted pool until it is permanently deleted. While a pool is deleted, you
-    ///   cannot use it to exchange tokens, or use existing tokens to access resources. If the pool is undeleted,
-    ///   existing tokens grant access again.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. The state of the pool.
+	///
+	/// - STATE_UNSPECIFIED: State unspecified.
+	/// - ACTIVE: The pool is active, and may be used in Google Cloud policies.
+	/// - DELETED: The pool is soft-deleted. Soft-deleted pools are permanently deleted after approximately 30 days.
+	///   You can restore a soft-deleted pool using [workforcePools.undelete](https://cloud.google.com/iam/docs/reference/rest/v1/locations.workforcePools/undelete#google.iam.admin.v1.WorkforcePools.UndeleteWorkforcePool).
+	///   You cannot reuse the ID of a soft-deleted pool until it is permanently deleted. While a pool is deleted, you
+	///   cannot use it to exchange tokens, or use existing tokens to access resources. If the pool is undeleted,
+	///   existing tokens grant access again.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IamWorkforcePoolTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IamWorkforcePoolTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The name of the pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workforce_pool_id(&self) -> rt::Token<String> { rt::get(self, "workforce_pool_id") }
+	/// The name of the pool.
+	#[inline]
+	pub fn workforce_pool_id(&self) -> Token<String> { get(self, "workforce_pool_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IamWorkforcePoolConfig<(R0, R1, R2)> {
-    /// The location for the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// The location for the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Immutable. The resource name of the parent. Format: 'organizations/{org-id}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolConfig<(R0, rt::Given, R2)> { rt::set(self, "parent", value) }
+	/// Immutable. The resource name of the parent. Format: 'organizations/{org-id}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolConfig<(R0, rt::Given, R2)> { set(self, "parent", value) }
 
-    /// The name of the pool. The ID must be a globally unique string of 6 to 63 lowercase letters, digits, or
-    /// hyphens. It must start with a letter, and cannot have a trailing hyphen. The prefix 'gcp-' is reserved for
-    /// use by Google, and may not be specified.
-    ///
-    /// Takes 6 to 63 characters; no space or `!A-Z_`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workforce_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolConfig<(R0, R1, rt::Given)> { rt::set(self, "workforce_pool_id", value) }
+	/// The name of the pool. The ID must be a globally unique string of 6 to 63 lowercase letters, digits, or
+	/// hyphens. It must start with a letter, and cannot have a trailing hyphen. The prefix 'gcp-' is reserved for
+	/// use by Google, and may not be specified.
+	///
+	/// Takes 6 to 63 characters; no space or `!A-Z_`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workforce_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolConfig<(R0, R1, rt::Given)> { set(self, "workforce_pool_id", value) }
 }
 
 impl<S> IamWorkforcePoolConfig<S> {
-    /// Configure access restrictions on the workforce pool users. This is an optional field. If specified web
-    /// sign-in can be restricted to given set of services or programmatic sign-in can be disabled for pool users.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access_restrictions(self, build: impl rt::Build<IamWorkforcePoolAccessRestrictions>) -> Self { rt::nest(self, "access_restrictions", build) }
+	/// Configure access restrictions on the workforce pool users. This is an optional field. If specified web
+	/// sign-in can be restricted to given set of services or programmatic sign-in can be disabled for pool users.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access_restrictions(self, build: impl Build<IamWorkforcePoolAccessRestrictions>) -> Self { nest(self, "access_restrictions", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A user-specified description of the pool. Cannot exceed 256 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A user-specified description of the pool. Cannot exceed 256 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Whether the pool is disabled. You cannot use a disabled pool to exchange tokens, or use existing tokens to
-    /// access resources. If the pool is re-enabled, existing tokens grant access again.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Whether the pool is disabled. You cannot use a disabled pool to exchange tokens, or use existing tokens to
+	/// access resources. If the pool is re-enabled, existing tokens grant access again.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// A user-specified display name of the pool in Google Cloud Console. Cannot exceed 32 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// A user-specified display name of the pool in Google Cloud Console. Cannot exceed 32 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Duration that the Google Cloud access tokens, console sign-in sessions, and 'gcloud' sign-in sessions from
-    /// this pool are valid. Must be greater than 15 minutes (900s) and less than 12 hours (43200s). If 'sessionDuration'
-    /// is not configured, minted credentials have a default duration of one hour (3600s). A duration in seconds
-    /// with up to nine fractional digits, ending with ''s''. Example: "'3.5s'".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn session_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "session_duration", value) }
+	/// Duration that the Google Cloud access tokens, console sign-in sessions, and 'gcloud' sign-in sessions from
+	/// this pool are valid. Must be greater than 15 minutes (900s) and less than 12 hours (43200s). If 'sessionDuration'
+	/// is not configured, minted credentials have a default duration of one hour (3600s). A duration in seconds
+	/// with up to nine fractional digits, ending with ''s''. Example: "'3.5s'".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn session_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "session_duration", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IamWorkforcePoolTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IamWorkforcePoolTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IamWorkforcePoolAccessRestrictionsOutputReference, IamWorkforcePoolAccessRestrictions);
 
 impl<S> IamWorkforcePoolAccessRestrictions<S> {
-    /// Services allowed for web sign-in with the workforce pool. If not set by default there are no restrictions.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn allowed_services(self, build: impl rt::Build<IamWorkforcePoolAccessRestrictionsAllowedServices>) -> Self { rt::nest(self, "allowed_services", build) }
+	/// Services allowed for web sign-in with the workforce pool. If not set by default there are no restrictions.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn allowed_services(self, build: impl Build<IamWorkforcePoolAccessRestrictionsAllowedServices>) -> Self { nest(self, "allowed_services", build) }
 
-    /// Adds one `allowed_services` for each of `items`.
-    #[track_caller]
-    pub fn allowed_services_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamWorkforcePoolAccessRestrictionsAllowedServices, I>) -> Self { rt::nest_each(self, "allowed_services", items, build) }
+	/// Adds one `allowed_services` for each of `items`.
+	#[track_caller]
+	pub fn allowed_services_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamWorkforcePoolAccessRestrictionsAllowedServices, I>) -> Self { nest_each(self, "allowed_services", items, build) }
 
-    /// Disable programmatic sign-in by disabling token issue via the Security Token API endpoint. See [Security
-    /// Token Service API](https://cloud.google.com/iam/docs/reference/sts/rest).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_programmatic_signin(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_programmatic_signin", value) }
+	/// Disable programmatic sign-in by disabling token issue via the Security Token API endpoint. See [Security
+	/// Token Service API](https://cloud.google.com/iam/docs/reference/sts/rest).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_programmatic_signin(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_programmatic_signin", value) }
 }
 
 impl IamWorkforcePoolAccessRestrictionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_services").list().block::<IamWorkforcePoolAccessRestrictionsAllowedServicesOutputReference>(),
-        rt::optional("disable_programmatic_signin"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_services").list().block::<IamWorkforcePoolAccessRestrictionsAllowedServicesOutputReference>(),
+		optional("disable_programmatic_signin"),
+	];
 
-    /// Services allowed for web sign-in with the workforce pool.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn allowed_services(&self) -> rt::List<IamWorkforcePoolAccessRestrictionsAllowedServicesOutputReference> { rt::get(self, "allowed_services") }
+	/// Services allowed for web sign-in with the workforce pool.
+	#[inline]
+	pub fn allowed_services(&self) -> List<IamWorkforcePoolAccessRestrictionsAllowedServicesOutputReference> { get(self, "allowed_services") }
 
-    /// Disable programmatic sign-in by disabling token issue via the Security Token API endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_programmatic_signin(&self) -> rt::Token<bool> { rt::get(self, "disable_programmatic_signin") }
+	/// Disable programmatic sign-in by disabling token issue via the Security Token API endpoint.
+	#[inline]
+	pub fn disable_programmatic_signin(&self) -> Token<bool> { get(self, "disable_programmatic_signin") }
 }
 
 rt::shape!(IamWorkforcePoolAccessRestrictionsAllowedServicesOutputReference, IamWorkforcePoolAccessRestrictionsAllowedServices);
 
 impl<S> IamWorkforcePoolAccessRestrictionsAllowedServices<S> {
-    /// Domain name of the service. Example: console.cloud.google
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn domain(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "domain", value) }
+	/// Domain name of the service. Example: console.cloud.google
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn domain(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "domain", value) }
 }
 
 impl IamWorkforcePoolAccessRestrictionsAllowedServicesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("domain")];
+	const TABLE: &[rt::Member] = &[optional("domain")];
 
-    /// Domain name of the service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	/// Domain name of the service.
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 }
 
 rt::shape!(IamWorkforcePoolIdentityOutputReference, IamWorkforcePoolIdentity, R0 = required::location, R1 = required::workforce_pool_id);
 
 impl<R0, R1> IamWorkforcePoolIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workforce_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolIdentity<(R0, rt::Given)> { rt::set(self, "workforce_pool_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workforce_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolIdentity<(R0, rt::Given)> { set(self, "workforce_pool_id", value) }
 }
 
 impl IamWorkforcePoolIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("workforce_pool_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("workforce_pool_id")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn workforce_pool_id(&self) -> rt::Token<String> { rt::get(self, "workforce_pool_id") }
+	common::get_location!();
+	common::get_workforce_pool_id!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type IamWorkforcePoolAccessRestrictionsAllowedServicesList = rt::List<IamWorkforcePoolAccessRestrictionsAllowedServicesOutputReference>;
+pub type IamWorkforcePoolAccessRestrictionsAllowedServicesList = List<IamWorkforcePoolAccessRestrictionsAllowedServicesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iam_deny_policy::{
-    IamDenyPolicyTimeouts as IamWorkforcePoolTimeouts,
-    IamDenyPolicyTimeoutsOutputReference as IamWorkforcePoolTimeoutsOutputReference,
+	IamDenyPolicyTimeouts as IamWorkforcePoolTimeouts,
+	IamDenyPolicyTimeoutsOutputReference as IamWorkforcePoolTimeoutsOutputReference,
 };

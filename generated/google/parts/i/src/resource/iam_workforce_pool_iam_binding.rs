@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_workforce_pool_iam_binding` resource.
 ///
@@ -16,83 +16,63 @@ use super::super::required;
 pub struct IamWorkforcePoolIamBinding(rt::Node);
 rt::root!(IamWorkforcePoolIamBinding, IamWorkforcePoolIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::workforce_pool_id);
 
-impl rt::Element for IamWorkforcePoolIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_workforce_pool_iam_binding";
+impl Element for IamWorkforcePoolIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_workforce_pool_iam_binding";
 }
 
 impl IamWorkforcePoolIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<IamWorkforcePoolIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("members").set(),
-        rt::required("role"),
-        rt::required("workforce_pool_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<IamWorkforcePoolIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("members").set(),
+		required("role"),
+		required("workforce_pool_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamWorkforcePoolIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamWorkforcePoolIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> IamWorkforcePoolIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> IamWorkforcePoolIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn workforce_pool_id(&self) -> rt::Token<String> { rt::get(self, "workforce_pool_id") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_location!();
+	common::get_members!();
+	common::get_role!();
+	common::get_workforce_pool_id!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IamWorkforcePoolIamBindingConfig<(R0, R1, R2)> {
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> IamWorkforcePoolIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> IamWorkforcePoolIamBindingConfig<(rt::Given, R1, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolIamBindingConfig<(R0, rt::Given, R2)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workforce_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "workforce_pool_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workforce_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolIamBindingConfig<(R0, R1, rt::Given)> { set(self, "workforce_pool_id", value) }
 }
 
 impl<S> IamWorkforcePoolIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<IamWorkforcePoolIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<IamWorkforcePoolIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	common::set_location!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iam_workforce_pool_iam_member::{
-    IamWorkforcePoolIamMemberCondition as IamWorkforcePoolIamBindingCondition,
-    IamWorkforcePoolIamMemberConditionOutputReference as IamWorkforcePoolIamBindingConditionOutputReference,
+	IamWorkforcePoolIamMemberCondition as IamWorkforcePoolIamBindingCondition,
+	IamWorkforcePoolIamMemberConditionOutputReference as IamWorkforcePoolIamBindingConditionOutputReference,
 };

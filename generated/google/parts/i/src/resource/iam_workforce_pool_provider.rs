@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_workforce_pool_provider` resource.
 ///
@@ -16,855 +16,773 @@ use super::super::required;
 pub struct IamWorkforcePoolProvider(rt::Node);
 rt::root!(IamWorkforcePoolProvider, IamWorkforcePoolProviderConfig, R0 = required::location, R1 = required::provider_id, R2 = required::workforce_pool_id);
 
-impl rt::Element for IamWorkforcePoolProvider {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_workforce_pool_provider";
+impl Element for IamWorkforcePoolProvider {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_workforce_pool_provider";
 }
 
 impl rt::Identified for IamWorkforcePoolProvider {
-    type Identity = IamWorkforcePoolProviderIdentity;
+	type Identity = IamWorkforcePoolProviderIdentity;
 }
 
 impl IamWorkforcePoolProvider {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("attribute_condition"),
-        rt::optional("attribute_mapping").map(),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("detailed_audit_logging"),
-        rt::optional("disabled"),
-        rt::optional("display_name"),
-        rt::optional("extended_attributes_oauth2_client").list().block::<IamWorkforcePoolProviderExtendedAttributesOauth2ClientOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("attributes_type", &[rt::Rule::Values(&["AZURE_AD_GROUPS_ID"])]), ]),
-        rt::optional("extra_attributes_oauth2_client").list().block::<IamWorkforcePoolProviderExtendedAttributesOauth2ClientOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("client_secret", &[rt::Rule::Within("value", &[rt::Rule::Needs("", &["value"])])]), ]),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("oidc").list().block::<IamWorkforcePoolProviderOidcOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["oidc", "saml"]), rt::Rule::Needs("", &["oidc", "saml"]), ]),
-        rt::required("provider_id").rules(&[rt::Rule::Length(4, 32), rt::Rule::Without(" !_")]),
-        rt::optional("saml").list().block::<IamWorkforcePoolProviderSamlOutputReference>().items(0, 1),
-        rt::optional("scim_usage").rules(&[ rt::Rule::Values(IamWorkforcePoolProviderScimUsage::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<IamWorkforcePoolProviderTimeoutsOutputReference>(),
-        rt::required("workforce_pool_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("attribute_condition"),
+		optional("attribute_mapping").map(),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("detailed_audit_logging"),
+		optional("disabled"),
+		optional("display_name"),
+		optional("extended_attributes_oauth2_client").list().block::<IamWorkforcePoolProviderExtendedAttributesOauth2ClientOutputReference>().items(0, 1).rules(&[rt::Rule::Within("attributes_type", &[rt::Rule::Values(&["AZURE_AD_GROUPS_ID"])])]),
+		optional("extra_attributes_oauth2_client").list().block::<IamWorkforcePoolProviderExtendedAttributesOauth2ClientOutputReference>().items(0, 1).rules(&[rt::Rule::Within("client_secret", &[rt::Rule::Within("value", &[rt::Rule::Needs("", &["value"])])])]),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("oidc").list().block::<IamWorkforcePoolProviderOidcOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["oidc", "saml"]), rt::Rule::Needs("", &["oidc", "saml"])]),
+		required("provider_id").rules(&[rt::Rule::Length(4, 32), rt::Rule::Without(" !_")]),
+		optional("saml").list().block::<IamWorkforcePoolProviderSamlOutputReference>().items(0, 1),
+		optional("scim_usage").rules(&[rt::Rule::Values(IamWorkforcePoolProviderScimUsage::VALUES), rt::Rule::MayBeEmpty]),
+		computed("state"),
+		optional("timeouts").block::<IamWorkforcePoolProviderTimeoutsOutputReference>(),
+		required("workforce_pool_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamWorkforcePoolProviderConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamWorkforcePoolProviderConfig>) -> Self { declare(stack, id, build) }
 
-    /// A [Common Expression Language](https://github.com/google/cel-spec) expression, in plain text, to restrict
-    /// what otherwise valid authentication credentials issued by the provider should not be accepted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn attribute_condition(&self) -> rt::Token<String> { rt::get(self, "attribute_condition") }
+	/// A Common Expression Language expression, in plain text, to restrict what otherwise valid authentication
+	/// credentials issued by the provider should not be accepted.
+	#[inline]
+	pub fn attribute_condition(&self) -> Token<String> { get(self, "attribute_condition") }
 
-    /// Maps attributes from the authentication credentials issued by an external identity provider to Google Cloud
-    /// attributes, such as 'subject' and 'segment'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn attribute_mapping(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "attribute_mapping") }
+	/// Maps attributes from the authentication credentials issued by an external identity provider to Google Cloud
+	/// attributes, such as 'subject' and 'segment'.
+	#[inline]
+	pub fn attribute_mapping(&self) -> Map<Token<String>> { get(self, "attribute_mapping") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A user-specified description of the provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A user-specified description of the provider.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// If true, populates additional debug information in Cloud Audit Logs for this provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn detailed_audit_logging(&self) -> rt::Token<bool> { rt::get(self, "detailed_audit_logging") }
+	/// If true, populates additional debug information in Cloud Audit Logs for this provider.
+	#[inline]
+	pub fn detailed_audit_logging(&self) -> Token<bool> { get(self, "detailed_audit_logging") }
 
-    /// Whether the provider is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether the provider is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// A user-specified display name for the provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A user-specified display name for the provider.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The configuration for OAuth 2.0 client used to get the extended group memberships for user identities.
-    ///
-    /// Optional.
-    #[deprecated = "`extended_attributes_oauth2_client` is deprecated. Use SCIM instead."]
-    #[inline]
-    pub fn extended_attributes_oauth2_client(&self) -> IamWorkforcePoolProviderExtendedAttributesOauth2ClientOutputReference { rt::get(self, "extended_attributes_oauth2_client") }
+	/// The configuration for OAuth 2.0 client used to get the extended group memberships for user identities.
+	#[deprecated = "`extended_attributes_oauth2_client` is deprecated. Use SCIM instead."]
+	#[inline]
+	pub fn extended_attributes_oauth2_client(&self) -> IamWorkforcePoolProviderExtendedAttributesOauth2ClientOutputReference { get(self, "extended_attributes_oauth2_client") }
 
-    /// The configuration for OAuth 2.0 client used to get the additional user attributes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn extra_attributes_oauth2_client(&self) -> IamWorkforcePoolProviderExtendedAttributesOauth2ClientOutputReference { rt::get(self, "extra_attributes_oauth2_client") }
+	/// The configuration for OAuth 2.0 client used to get the additional user attributes.
+	#[inline]
+	pub fn extra_attributes_oauth2_client(&self) -> IamWorkforcePoolProviderExtendedAttributesOauth2ClientOutputReference { get(self, "extra_attributes_oauth2_client") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location for the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Output only. The resource name of the provider. Format: 'locations/{location}/workforcePools/{workforcePoolId}/providers/{providerId}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Output only. The resource name of the provider. Format: 'locations/{location}/workforcePools/{workforcePoolId}/providers/{providerId}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Represents an OpenId Connect 1.0 identity provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oidc(&self) -> IamWorkforcePoolProviderOidcOutputReference { rt::get(self, "oidc") }
+	/// Represents an OpenId Connect 1.0 identity provider.
+	#[inline]
+	pub fn oidc(&self) -> IamWorkforcePoolProviderOidcOutputReference { get(self, "oidc") }
 
-    /// The ID for the provider, which becomes the final component of the resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn provider_id(&self) -> rt::Token<String> { rt::get(self, "provider_id") }
+	/// The ID for the provider, which becomes the final component of the resource name.
+	#[inline]
+	pub fn provider_id(&self) -> Token<String> { get(self, "provider_id") }
 
-    /// Represents a SAML identity provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn saml(&self) -> IamWorkforcePoolProviderSamlOutputReference { rt::get(self, "saml") }
+	/// Represents a SAML identity provider.
+	#[inline]
+	pub fn saml(&self) -> IamWorkforcePoolProviderSamlOutputReference { get(self, "saml") }
 
-    /// Agentspace only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scim_usage(&self) -> rt::Token<String> { rt::get(self, "scim_usage") }
+	/// Agentspace only.
+	#[inline]
+	pub fn scim_usage(&self) -> Token<String> { get(self, "scim_usage") }
 
-    /// The current state of the provider.
-    ///
-    /// - STATE_UNSPECIFIED: State unspecified.
-    /// - ACTIVE: The provider is active and may be used to validate authentication credentials.
-    /// - DELETED: The provider is soft-deleted. Soft-deleted providers are permanently deleted after approximately 30
-    ///   days. You can restore a soft-deleted provider using [providers.undelete](https://cloud.google.com/iam/docs/reference/rest/v1/locations.workforcePools.providers/undelete#google.iam.admin.v1.WorkforcePools.UndeleteWorkforcePoolProvider).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of the provider.
+	///
+	/// - STATE_UNSPECIFIED: State unspecified.
+	/// - ACTIVE: The provider is active and may be used to validate authentication credentials.
+	/// - DELETED: The provider is soft-deleted. Soft-deleted providers are permanently deleted after approximately 30
+	///   days. You can restore a soft-deleted provider using [providers.undelete](https://cloud.google.com/iam/docs/reference/rest/v1/locations.workforcePools.providers/undelete#google.iam.admin.v1.WorkforcePools.UndeleteWorkforcePoolProvider).
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IamWorkforcePoolProviderTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IamWorkforcePoolProviderTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The ID to use for the pool, which becomes the final component of the resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workforce_pool_id(&self) -> rt::Token<String> { rt::get(self, "workforce_pool_id") }
+	/// The ID to use for the pool, which becomes the final component of the resource name.
+	#[inline]
+	pub fn workforce_pool_id(&self) -> Token<String> { get(self, "workforce_pool_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IamWorkforcePoolProviderConfig<(R0, R1, R2)> {
-    /// The location for the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// The location for the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// The ID for the provider, which becomes the final component of the resource name. This value must be 4-32
-    /// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
-    /// may not be specified.
-    ///
-    /// Takes 4 to 32 characters; no space or `!_`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn provider_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderConfig<(R0, rt::Given, R2)> { rt::set(self, "provider_id", value) }
+	/// The ID for the provider, which becomes the final component of the resource name. This value must be 4-32
+	/// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
+	/// may not be specified.
+	///
+	/// Takes 4 to 32 characters; no space or `!_`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn provider_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderConfig<(R0, rt::Given, R2)> { set(self, "provider_id", value) }
 
-    /// The ID to use for the pool, which becomes the final component of the resource name. The IDs must be a
-    /// globally unique string of 6 to 63 lowercase letters, digits, or hyphens. It must start with a letter, and
-    /// cannot have a trailing hyphen. The prefix 'gcp-' is reserved for use by Google, and may not be specified.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workforce_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderConfig<(R0, R1, rt::Given)> { rt::set(self, "workforce_pool_id", value) }
+	/// The ID to use for the pool, which becomes the final component of the resource name. The IDs must be a
+	/// globally unique string of 6 to 63 lowercase letters, digits, or hyphens. It must start with a letter, and
+	/// cannot have a trailing hyphen. The prefix 'gcp-' is reserved for use by Google, and may not be specified.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workforce_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderConfig<(R0, R1, rt::Given)> { set(self, "workforce_pool_id", value) }
 }
 
 impl<S> IamWorkforcePoolProviderConfig<S> {
-    /// A [Common Expression Language](https://github.com/google/cel-spec) expression, in plain text, to restrict
-    /// what otherwise valid authentication credentials issued by the provider should not be accepted.
-    ///
-    /// The expression must output a boolean representing whether to allow the federation.
-    ///
-    /// The following keywords may be referenced in the expressions:
-    ///
-    /// - 'assertion': JSON representing the authentication credential issued by the provider.
-    /// - 'google': The Google attributes mapped from the assertion in the 'attribute_mappings'. 'google.profile_photo'
-    ///   and 'google.display_name' are not supported.
-    /// - 'attribute': The custom attributes mapped from the assertion in the 'attribute_mappings'.
-    ///
-    /// The maximum length of the attribute condition expression is 4096 characters. If unspecified, all valid
-    /// authentication credentials will be accepted.
-    ///
-    /// The following example shows how to only allow credentials with a mapped 'google.groups' value of 'admins': ''' "'admins'
-    /// in google.groups" '''
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn attribute_condition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "attribute_condition", value) }
+	/// A [Common Expression Language](https://github.com/google/cel-spec) expression, in plain text, to restrict
+	/// what otherwise valid authentication credentials issued by the provider should not be accepted.
+	///
+	/// The expression must output a boolean representing whether to allow the federation.
+	///
+	/// The following keywords may be referenced in the expressions:
+	///
+	/// - 'assertion': JSON representing the authentication credential issued by the provider.
+	/// - 'google': The Google attributes mapped from the assertion in the 'attribute_mappings'. 'google.profile_photo'
+	///   and 'google.display_name' are not supported.
+	/// - 'attribute': The custom attributes mapped from the assertion in the 'attribute_mappings'.
+	///
+	/// The maximum length of the attribute condition expression is 4096 characters. If unspecified, all valid
+	/// authentication credentials will be accepted.
+	///
+	/// The following example shows how to only allow credentials with a mapped 'google.groups' value of 'admins': ''' "'admins'
+	/// in google.groups" '''
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn attribute_condition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "attribute_condition", value) }
 
-    /// Maps attributes from the authentication credentials issued by an external identity provider to Google Cloud
-    /// attributes, such as 'subject' and 'segment'.
-    ///
-    /// Each key must be a string specifying the Google Cloud IAM attribute to map to.
-    ///
-    /// The following keys are supported:
-    ///
-    /// - 'google.subject': The principal IAM is authenticating. You can reference this value in IAM bindings. This is
-    ///   also the subject that appears in Cloud Logging logs. This is a required field and the mapped subject cannot
-    ///   exceed 127 bytes.
-    /// - 'google.groups': Groups the authenticating user belongs to. You can grant groups access to resources using
-    ///   an IAM 'principalSet' binding; access applies to all members of the group.
-    /// - 'google.display_name': The name of the authenticated user. This is an optional field and the mapped display
-    ///   name cannot exceed 100 bytes. If not set, 'google.subject' will be displayed instead. This attribute cannot
-    ///   be referenced in IAM bindings.
-    /// - 'google.profile_photo': The URL that specifies the authenticated user's thumbnail photo. This is an optional
-    ///   field. When set, the image will be visible as the user's profile picture. If not set, a generic user icon
-    ///   will be displayed instead. This attribute cannot be referenced in IAM bindings.
-    ///
-    /// You can also provide custom attributes by specifying 'attribute.{custom_attribute}', where {custom_attribute}
-    /// is the name of the custom attribute to be mapped. You can define a maximum of 50 custom attributes. The
-    /// maximum length of a mapped attribute key is 100 characters, and the key may only contain the characters \[a-z0-9\_\].
-    ///
-    /// You can reference these attributes in IAM policies to define fine-grained access for a workforce pool to
-    /// Google Cloud resources. For example:
-    ///
-    /// - 'google.subject': 'principal://iam.googleapis.com/locations/{location}/workforcePools/{pool}/subject/{value}'
-    /// - 'google.groups': 'principalSet://iam.googleapis.com/locations/{location}/workforcePools/{pool}/group/{value}'
-    /// - 'attribute.{custom_attribute}': 'principalSet://iam.googleapis.com/locations/{location}/workforcePools/{pool}/attribute.{custom_attribute}/{value}'
-    ///
-    /// Each value must be a [Common Expression Language](https://github.com/google/cel-spec) function that maps an
-    /// identity provider credential to the normalized attribute specified by the corresponding map key.
-    ///
-    /// You can use the 'assertion' keyword in the expression to access a JSON representation of the authentication
-    /// credential issued by the provider.
-    ///
-    /// The maximum length of an attribute mapping expression is 2048 characters. When evaluated, the total size of
-    /// all mapped attributes must not exceed 8KB.
-    ///
-    /// For OIDC providers, you must supply a custom mapping that includes the 'google.subject' attribute. For
-    /// example, the following maps the sub claim of the incoming credential to the 'subject' attribute on a Google
-    /// token: ''' {"google.subject": "assertion.sub"} '''
-    ///
-    /// An object containing a list of '"key": value' pairs. Example: '{ "name": "wrench", "mass": "1.3kg", "count": "3" }'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn attribute_mapping(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "attribute_mapping", value) }
+	/// Maps attributes from the authentication credentials issued by an external identity provider to Google Cloud
+	/// attributes, such as 'subject' and 'segment'.
+	///
+	/// Each key must be a string specifying the Google Cloud IAM attribute to map to.
+	///
+	/// The following keys are supported:
+	///
+	/// - 'google.subject': The principal IAM is authenticating. You can reference this value in IAM bindings. This is
+	///   also the subject that appears in Cloud Logging logs. This is a required field and the mapped subject cannot
+	///   exceed 127 bytes.
+	/// - 'google.groups': Groups the authenticating user belongs to. You can grant groups access to resources using
+	///   an IAM 'principalSet' binding; access applies to all members of the group.
+	/// - 'google.display_name': The name of the authenticated user. This is an optional field and the mapped display
+	///   name cannot exceed 100 bytes. If not set, 'google.subject' will be displayed instead. This attribute cannot
+	///   be referenced in IAM bindings.
+	/// - 'google.profile_photo': The URL that specifies the authenticated user's thumbnail photo. This is an optional
+	///   field. When set, the image will be visible as the user's profile picture. If not set, a generic user icon
+	///   will be displayed instead. This attribute cannot be referenced in IAM bindings.
+	///
+	/// You can also provide custom attributes by specifying 'attribute.{custom_attribute}', where {custom_attribute}
+	/// is the name of the custom attribute to be mapped. You can define a maximum of 50 custom attributes. The
+	/// maximum length of a mapped attribute key is 100 characters, and the key may only contain the characters \[a-z0-9\_\].
+	///
+	/// You can reference these attributes in IAM policies to define fine-grained access for a workforce pool to
+	/// Google Cloud resources. For example:
+	///
+	/// - 'google.subject': 'principal://iam.googleapis.com/locations/{location}/workforcePools/{pool}/subject/{value}'
+	/// - 'google.groups': 'principalSet://iam.googleapis.com/locations/{location}/workforcePools/{pool}/group/{value}'
+	/// - 'attribute.{custom_attribute}': 'principalSet://iam.googleapis.com/locations/{location}/workforcePools/{pool}/attribute.{custom_attribute}/{value}'
+	///
+	/// Each value must be a [Common Expression Language](https://github.com/google/cel-spec) function that maps an
+	/// identity provider credential to the normalized attribute specified by the corresponding map key.
+	///
+	/// You can use the 'assertion' keyword in the expression to access a JSON representation of the authentication
+	/// credential issued by the provider.
+	///
+	/// The maximum length of an attribute mapping expression is 2048 characters. When evaluated, the total size of
+	/// all mapped attributes must not exceed 8KB.
+	///
+	/// For OIDC providers, you must supply a custom mapping that includes the 'google.subject' attribute. For
+	/// example, the following maps the sub claim of the incoming credential to the 'subject' attribute on a Google
+	/// token: ''' {"google.subject": "assertion.sub"} '''
+	///
+	/// An object containing a list of '"key": value' pairs. Example: '{ "name": "wrench", "mass": "1.3kg", "count": "3" }'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn attribute_mapping(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "attribute_mapping", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A user-specified description of the provider. Cannot exceed 256 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A user-specified description of the provider. Cannot exceed 256 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// If true, populates additional debug information in Cloud Audit Logs for this provider. Logged attribute
-    /// mappings and values can be found in 'sts.googleapis.com' data access logs. Default value is false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn detailed_audit_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "detailed_audit_logging", value) }
+	/// If true, populates additional debug information in Cloud Audit Logs for this provider. Logged attribute
+	/// mappings and values can be found in 'sts.googleapis.com' data access logs. Default value is false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn detailed_audit_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "detailed_audit_logging", value) }
 
-    /// Whether the provider is disabled. You cannot use a disabled provider to exchange tokens. However, existing
-    /// tokens still grant access.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Whether the provider is disabled. You cannot use a disabled provider to exchange tokens. However, existing
+	/// tokens still grant access.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// A user-specified display name for the provider. Cannot exceed 32 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// A user-specified display name for the provider. Cannot exceed 32 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The configuration for OAuth 2.0 client used to get the extended group memberships for user identities. Only
-    /// the 'AZURE_AD_GROUPS_ID' attribute type is supported. Extended groups supports a subset of Google Cloud
-    /// services. When the user accesses these services, extended group memberships override the mapped 'google.groups'
-    /// attribute. Extended group memberships cannot be used in attribute mapping or attribute condition
-    /// expressions.
-    ///
-    /// To keep extended group memberships up to date, extended groups are retrieved when the user signs in and at
-    /// regular intervals during the user's active session. Each user identity in the workforce identity pool must
-    /// map to a unique Microsoft Entra ID user.
-    ///
-    /// Optional.
-    #[deprecated = "`extended_attributes_oauth2_client` is deprecated. Use SCIM instead."]
-    #[track_caller]
-    pub fn extended_attributes_oauth2_client(self, build: impl rt::Build<IamWorkforcePoolProviderExtendedAttributesOauth2Client>) -> Self { rt::nest(self, "extended_attributes_oauth2_client", build) }
+	/// The configuration for OAuth 2.0 client used to get the extended group memberships for user identities. Only
+	/// the 'AZURE_AD_GROUPS_ID' attribute type is supported. Extended groups supports a subset of Google Cloud
+	/// services. When the user accesses these services, extended group memberships override the mapped 'google.groups'
+	/// attribute. Extended group memberships cannot be used in attribute mapping or attribute condition
+	/// expressions.
+	///
+	/// To keep extended group memberships up to date, extended groups are retrieved when the user signs in and at
+	/// regular intervals during the user's active session. Each user identity in the workforce identity pool must
+	/// map to a unique Microsoft Entra ID user.
+	///
+	/// Optional.
+	#[deprecated = "`extended_attributes_oauth2_client` is deprecated. Use SCIM instead."]
+	#[track_caller]
+	pub fn extended_attributes_oauth2_client(self, build: impl Build<IamWorkforcePoolProviderExtendedAttributesOauth2Client>) -> Self { nest(self, "extended_attributes_oauth2_client", build) }
 
-    /// The configuration for OAuth 2.0 client used to get the additional user attributes. This should be used when
-    /// users can't get the desired claims in authentication credentials. Currently this configuration is only
-    /// supported with SAML and OIDC protocol.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn extra_attributes_oauth2_client(self, build: impl rt::Build<IamWorkforcePoolProviderExtendedAttributesOauth2Client>) -> Self { rt::nest(self, "extra_attributes_oauth2_client", build) }
+	/// The configuration for OAuth 2.0 client used to get the additional user attributes. This should be used when
+	/// users can't get the desired claims in authentication credentials. Currently this configuration is only
+	/// supported with SAML and OIDC protocol.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn extra_attributes_oauth2_client(self, build: impl Build<IamWorkforcePoolProviderExtendedAttributesOauth2Client>) -> Self { nest(self, "extra_attributes_oauth2_client", build) }
 
-    /// Represents an OpenId Connect 1.0 identity provider.
-    ///
-    /// Rule: at most one of `oidc`, `saml`. Rule: `oidc` or `saml` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oidc(self, build: impl rt::Build<IamWorkforcePoolProviderOidc>) -> Self { rt::nest(self, "oidc", build) }
+	/// Represents an OpenId Connect 1.0 identity provider.
+	///
+	/// Rule: at most one of `oidc`, `saml`. Rule: `oidc` or `saml` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oidc(self, build: impl Build<IamWorkforcePoolProviderOidc>) -> Self { nest(self, "oidc", build) }
 
-    /// Represents a SAML identity provider.
-    ///
-    /// Rule: at most one of `oidc`, `saml`. Rule: `oidc` or `saml` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn saml(self, build: impl rt::Build<IamWorkforcePoolProviderSaml>) -> Self { rt::nest(self, "saml", build) }
+	/// Represents a SAML identity provider.
+	///
+	/// Rule: at most one of `oidc`, `saml`. Rule: `oidc` or `saml` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn saml(self, build: impl Build<IamWorkforcePoolProviderSaml>) -> Self { nest(self, "saml", build) }
 
-    /// Agentspace only. Specifies whether the workforce identity pool provider uses SCIM-managed groups instead of
-    /// the 'google.groups' attribute mapping for authorization checks.
-    ///
-    /// The 'scimUsage' and 'extendedAttributesOauth2Client' fields are mutually exclusive. A request that enables
-    /// both fields on the same workforce identity pool provider will produce an error.
-    ///
-    /// - SCIM_USAGE_UNSPECIFIED: Default behaviour
-    /// - ENABLED_FOR_GROUPS: Use SCIM-managed groups instead of the 'google.groups' attribute mapping for
-    ///   authorization checks Possible values: \["SCIM_USAGE_UNSPECIFIED", "ENABLED_FOR_GROUPS"\]
-    ///
-    /// Takes a [`IamWorkforcePoolProviderScimUsage`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scim_usage(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scim_usage", value) }
+	/// Agentspace only. Specifies whether the workforce identity pool provider uses SCIM-managed groups instead of
+	/// the 'google.groups' attribute mapping for authorization checks.
+	///
+	/// The 'scimUsage' and 'extendedAttributesOauth2Client' fields are mutually exclusive. A request that enables
+	/// both fields on the same workforce identity pool provider will produce an error.
+	///
+	/// - SCIM_USAGE_UNSPECIFIED: Default behaviour
+	/// - ENABLED_FOR_GROUPS: Use SCIM-managed groups instead of the 'google.groups' attribute mapping for
+	///   authorization checks Possible values: \["SCIM_USAGE_UNSPECIFIED", "ENABLED_FOR_GROUPS"\]
+	///
+	/// Takes a [`IamWorkforcePoolProviderScimUsage`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scim_usage(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "scim_usage", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IamWorkforcePoolProviderTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IamWorkforcePoolProviderTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `scim_usage`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IamWorkforcePoolProviderScimUsage {
-    /// `ENABLED_FOR_GROUPS`
-    EnabledForGroups,
-    /// `SCIM_USAGE_UNSPECIFIED`
-    ScimUsageUnspecified,
+	/// `ENABLED_FOR_GROUPS`
+	EnabledForGroups,
+	/// `SCIM_USAGE_UNSPECIFIED`
+	ScimUsageUnspecified,
 }
 rt::values!(IamWorkforcePoolProviderScimUsage, ["ENABLED_FOR_GROUPS", "SCIM_USAGE_UNSPECIFIED"]);
 
 rt::shape!(IamWorkforcePoolProviderExtendedAttributesOauth2ClientOutputReference, IamWorkforcePoolProviderExtendedAttributesOauth2Client, R0 = required::attributes_type, R1 = required::client_id, R2 = required::client_secret, R3 = required::issuer_uri);
 
 impl<R0, R1, R2, R3> IamWorkforcePoolProviderExtendedAttributesOauth2Client<(R0, R1, R2, R3)> {
-    /// Represents the IdP and type of claims that should be fetched.
-    ///
-    /// - AZURE_AD_GROUPS_ID: Used to get the user's group claims from the Azure AD identity provider using
-    ///   configuration provided in ExtendedAttributesOAuth2Client and 'id' property of the 'microsoft.graph.group'
-    ///   object is used for claim mapping. See <https://learn.microsoft.com/en-us/graph/api/resources/group?view=graph-rest-1.0#properties>
-    ///   for more details on 'microsoft.graph.group' properties. The group IDs obtained from Azure AD are present in 'assertion.groups'
-    ///   for OIDC providers and 'assertion.attributes.groups' for SAML providers for attribute mapping. Possible
-    ///   values: \["AZURE_AD_GROUPS_ID"\]
-    ///
-    /// Takes a [`IamWorkforcePoolProviderExtendedAttributesOauth2ClientAttributesType`].
-    ///
-    /// Required. The description is that of `google_iam_workforce_pool_provider.extended_attributes_oauth2_client`.
-    #[track_caller]
-    pub fn attributes_type(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderExtendedAttributesOauth2Client<(rt::Given, R1, R2, R3)> { rt::set(self, "attributes_type", value) }
+	/// Represents the IdP and type of claims that should be fetched.
+	///
+	/// - AZURE_AD_GROUPS_ID: Used to get the user's group claims from the Azure AD identity provider using
+	///   configuration provided in ExtendedAttributesOAuth2Client and 'id' property of the 'microsoft.graph.group'
+	///   object is used for claim mapping. See <https://learn.microsoft.com/en-us/graph/api/resources/group?view=graph-rest-1.0#properties>
+	///   for more details on 'microsoft.graph.group' properties. The group IDs obtained from Azure AD are present in 'assertion.groups'
+	///   for OIDC providers and 'assertion.attributes.groups' for SAML providers for attribute mapping. Possible
+	///   values: \["AZURE_AD_GROUPS_ID"\]
+	///
+	/// Takes a [`IamWorkforcePoolProviderExtendedAttributesOauth2ClientAttributesType`].
+	///
+	/// Required. The description is that of `google_iam_workforce_pool_provider.extended_attributes_oauth2_client`.
+	#[track_caller]
+	pub fn attributes_type(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderExtendedAttributesOauth2Client<(rt::Given, R1, R2, R3)> { set(self, "attributes_type", value) }
 
-    /// The OAuth 2.0 client ID for retrieving extended attributes from the identity provider. Required to get the
-    /// Access Token using client credentials grant flow.
-    ///
-    /// Required. The description is that of `google_iam_workforce_pool_provider.extended_attributes_oauth2_client`.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderExtendedAttributesOauth2Client<(R0, rt::Given, R2, R3)> { rt::set(self, "client_id", value) }
+	/// The OAuth 2.0 client ID for retrieving extended attributes from the identity provider. Required to get the
+	/// Access Token using client credentials grant flow.
+	///
+	/// Required. The description is that of `google_iam_workforce_pool_provider.extended_attributes_oauth2_client`.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderExtendedAttributesOauth2Client<(R0, rt::Given, R2, R3)> { set(self, "client_id", value) }
 
-    /// The OAuth 2.0 client secret for retrieving extended attributes from the identity provider. Required to get
-    /// the Access Token using client credentials grant flow.
-    ///
-    /// Required. The description is that of `google_iam_workforce_pool_provider.extended_attributes_oauth2_client`.
-    #[track_caller]
-    pub fn client_secret(self, build: impl rt::Build<IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecret>) -> IamWorkforcePoolProviderExtendedAttributesOauth2Client<(R0, R1, rt::Given, R3)> { rt::nest(self, "client_secret", build) }
+	/// The OAuth 2.0 client secret for retrieving extended attributes from the identity provider. Required to get
+	/// the Access Token using client credentials grant flow.
+	///
+	/// Required. The description is that of `google_iam_workforce_pool_provider.extended_attributes_oauth2_client`.
+	#[track_caller]
+	pub fn client_secret(self, build: impl Build<IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecret>) -> IamWorkforcePoolProviderExtendedAttributesOauth2Client<(R0, R1, rt::Given, R3)> { nest(self, "client_secret", build) }
 
-    /// The OIDC identity provider's issuer URI. Must be a valid URI using the 'https' scheme. Required to get the
-    /// OIDC discovery document.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn issuer_uri(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderExtendedAttributesOauth2Client<(R0, R1, R2, rt::Given)> { rt::set(self, "issuer_uri", value) }
+	/// The OIDC identity provider's issuer URI. Must be a valid URI using the 'https' scheme. Required to get the
+	/// OIDC discovery document.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn issuer_uri(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderExtendedAttributesOauth2Client<(R0, R1, R2, rt::Given)> { set(self, "issuer_uri", value) }
 }
 
 impl<S> IamWorkforcePoolProviderExtendedAttributesOauth2Client<S> {
-    /// Represents the parameters to control which claims are fetched from an IdP.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_parameters(self, build: impl rt::Build<IamWorkforcePoolProviderExtendedAttributesOauth2ClientQueryParameters>) -> Self { rt::nest(self, "query_parameters", build) }
+	/// Represents the parameters to control which claims are fetched from an IdP.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_parameters(self, build: impl Build<IamWorkforcePoolProviderExtendedAttributesOauth2ClientQueryParameters>) -> Self { nest(self, "query_parameters", build) }
 }
 
 impl IamWorkforcePoolProviderExtendedAttributesOauth2ClientOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("attributes_type").rules(&[ rt::Rule::Values(IamWorkforcePoolProviderExtendedAttributesOauth2ClientAttributesType::VALUES), ]),
-        rt::required("client_id"),
-        rt::required("client_secret").list().block::<IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretOutputReference>().items(1, 1),
-        rt::required("issuer_uri"),
-        rt::optional("query_parameters").list().block::<IamWorkforcePoolProviderExtendedAttributesOauth2ClientQueryParametersOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("attributes_type").rules(&[rt::Rule::Values(IamWorkforcePoolProviderExtendedAttributesOauth2ClientAttributesType::VALUES)]),
+		required("client_id"),
+		required("client_secret").list().block::<IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretOutputReference>().items(1, 1),
+		required("issuer_uri"),
+		optional("query_parameters").list().block::<IamWorkforcePoolProviderExtendedAttributesOauth2ClientQueryParametersOutputReference>().items(0, 1),
+	];
 
-    /// Represents the IdP and type of claims that should be fetched.
-    ///
-    /// - AZURE_AD_GROUPS_ID: Used to get the user's group claims from the Azure AD identity provider using
-    ///   configuration provided in ExtendedAttributesOAuth2Client and 'id' property of the 'microsoft.graph.group'
-    ///   object is used for claim mapping.
-    ///
-    /// Required. The description is that of `google_iam_workforce_pool_provider.extended_attributes_oauth2_client`.
-    #[inline]
-    pub fn attributes_type(&self) -> rt::Token<String> { rt::get(self, "attributes_type") }
+	/// Represents the IdP and type of claims that should be fetched.
+	///
+	/// - AZURE_AD_GROUPS_ID: Used to get the user's group claims from the Azure AD identity provider using
+	///   configuration provided in ExtendedAttributesOAuth2Client and 'id' property of the 'microsoft.graph.group'
+	///   object is used for claim mapping.
+	///
+	/// The description is that of `google_iam_workforce_pool_provider.extended_attributes_oauth2_client`.
+	#[inline]
+	pub fn attributes_type(&self) -> Token<String> { get(self, "attributes_type") }
 
-    /// The OAuth 2.0 client ID for retrieving extended attributes from the identity provider.
-    ///
-    /// Required. The description is that of `google_iam_workforce_pool_provider.extended_attributes_oauth2_client`.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// The OAuth 2.0 client ID for retrieving extended attributes from the identity provider.
+	///
+	/// The description is that of `google_iam_workforce_pool_provider.extended_attributes_oauth2_client`.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// The OAuth 2.0 client secret for retrieving extended attributes from the identity provider.
-    ///
-    /// Required. The description is that of `google_iam_workforce_pool_provider.extended_attributes_oauth2_client`.
-    #[inline]
-    pub fn client_secret(&self) -> IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretOutputReference { rt::get(self, "client_secret") }
+	/// The OAuth 2.0 client secret for retrieving extended attributes from the identity provider.
+	///
+	/// The description is that of `google_iam_workforce_pool_provider.extended_attributes_oauth2_client`.
+	#[inline]
+	pub fn client_secret(&self) -> IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretOutputReference { get(self, "client_secret") }
 
-    /// The OIDC identity provider's issuer URI.
-    ///
-    /// Required.
-    #[inline]
-    pub fn issuer_uri(&self) -> rt::Token<String> { rt::get(self, "issuer_uri") }
+	/// The OIDC identity provider's issuer URI.
+	#[inline]
+	pub fn issuer_uri(&self) -> Token<String> { get(self, "issuer_uri") }
 
-    /// Represents the parameters to control which claims are fetched from an IdP.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_parameters(&self) -> IamWorkforcePoolProviderExtendedAttributesOauth2ClientQueryParametersOutputReference { rt::get(self, "query_parameters") }
+	/// Represents the parameters to control which claims are fetched from an IdP.
+	#[inline]
+	pub fn query_parameters(&self) -> IamWorkforcePoolProviderExtendedAttributesOauth2ClientQueryParametersOutputReference { get(self, "query_parameters") }
 }
 
 /// The values of `attributes_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IamWorkforcePoolProviderExtendedAttributesOauth2ClientAttributesType {
-    /// `AZURE_AD_GROUPS_DISPLAY_NAME`
-    AzureAdGroupsDisplayName,
-    /// `AZURE_AD_GROUPS_ID`
-    AzureAdGroupsId,
-    /// `AZURE_AD_GROUPS_MAIL`
-    AzureAdGroupsMail,
+	/// `AZURE_AD_GROUPS_DISPLAY_NAME`
+	AzureAdGroupsDisplayName,
+	/// `AZURE_AD_GROUPS_ID`
+	AzureAdGroupsId,
+	/// `AZURE_AD_GROUPS_MAIL`
+	AzureAdGroupsMail,
 }
 rt::values!(IamWorkforcePoolProviderExtendedAttributesOauth2ClientAttributesType, ["AZURE_AD_GROUPS_DISPLAY_NAME", "AZURE_AD_GROUPS_ID", "AZURE_AD_GROUPS_MAIL"]);
 
 rt::shape!(IamWorkforcePoolProviderOidcOutputReference, IamWorkforcePoolProviderOidc, R0 = required::client_id, R1 = required::issuer_uri);
 
 impl<R0, R1> IamWorkforcePoolProviderOidc<(R0, R1)> {
-    /// The client ID. Must match the audience claim of the JWT issued by the identity provider.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderOidc<(rt::Given, R1)> { rt::set(self, "client_id", value) }
+	/// The client ID. Must match the audience claim of the JWT issued by the identity provider.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderOidc<(rt::Given, R1)> { set(self, "client_id", value) }
 
-    /// The OIDC issuer URI. Must be a valid URI using the 'https' scheme.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn issuer_uri(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderOidc<(R0, rt::Given)> { rt::set(self, "issuer_uri", value) }
+	/// The OIDC issuer URI. Must be a valid URI using the 'https' scheme.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn issuer_uri(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderOidc<(R0, rt::Given)> { set(self, "issuer_uri", value) }
 }
 
 impl<S> IamWorkforcePoolProviderOidc<S> {
-    /// The optional client secret. Required to enable Authorization Code flow for web sign-in.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_secret(self, build: impl rt::Build<IamWorkforcePoolProviderOidcClientSecret>) -> Self { rt::nest(self, "client_secret", build) }
+	/// The optional client secret. Required to enable Authorization Code flow for web sign-in.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_secret(self, build: impl Build<IamWorkforcePoolProviderOidcClientSecret>) -> Self { nest(self, "client_secret", build) }
 
-    /// OIDC JWKs in JSON String format. For details on definition of a JWK, see https:tools.ietf.org/html/rfc7517.
-    /// If not set, then we use the 'jwks_uri' from the discovery document fetched from the .well-known path for the 'issuer_uri'.
-    /// Currently, RSA and EC asymmetric keys are supported. The JWK must use following format and include only the
-    /// following fields: ''' { "keys": \[ { "kty": "RSA/EC", "alg": "\<algorithm>", "use": "sig", "kid": "\<key-id>", "n": "", "e": "", "x": "", "y": "", "crv": "" } \] } '''
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jwks_json(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "jwks_json", value) }
+	/// OIDC JWKs in JSON String format. For details on definition of a JWK, see https:tools.ietf.org/html/rfc7517.
+	/// If not set, then we use the 'jwks_uri' from the discovery document fetched from the .well-known path for the 'issuer_uri'.
+	/// Currently, RSA and EC asymmetric keys are supported. The JWK must use following format and include only the
+	/// following fields: ''' { "keys": \[ { "kty": "RSA/EC", "alg": "\<algorithm>", "use": "sig", "kid": "\<key-id>", "n": "", "e": "", "x": "", "y": "", "crv": "" } \] } '''
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jwks_json(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "jwks_json", value) }
 
-    /// Configuration for web single sign-on for the OIDC provider. Here, web sign-in refers to console sign-in and
-    /// gcloud sign-in through the browser.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn web_sso_config(self, build: impl rt::Build<IamWorkforcePoolProviderOidcWebSsoConfig>) -> Self { rt::nest(self, "web_sso_config", build) }
+	/// Configuration for web single sign-on for the OIDC provider. Here, web sign-in refers to console sign-in and
+	/// gcloud sign-in through the browser.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn web_sso_config(self, build: impl Build<IamWorkforcePoolProviderOidcWebSsoConfig>) -> Self { nest(self, "web_sso_config", build) }
 }
 
 impl IamWorkforcePoolProviderOidcOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("client_id"),
-        rt::optional("client_secret").list().block::<IamWorkforcePoolProviderOidcClientSecretOutputReference>().items(0, 1),
-        rt::required("issuer_uri"),
-        rt::optional("jwks_json"),
-        rt::optional("web_sso_config").list().block::<IamWorkforcePoolProviderOidcWebSsoConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("client_id"),
+		optional("client_secret").list().block::<IamWorkforcePoolProviderOidcClientSecretOutputReference>().items(0, 1),
+		required("issuer_uri"),
+		optional("jwks_json"),
+		optional("web_sso_config").list().block::<IamWorkforcePoolProviderOidcWebSsoConfigOutputReference>().items(0, 1),
+	];
 
-    /// The client ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// The client ID.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// The optional client secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_secret(&self) -> IamWorkforcePoolProviderOidcClientSecretOutputReference { rt::get(self, "client_secret") }
+	/// The optional client secret.
+	#[inline]
+	pub fn client_secret(&self) -> IamWorkforcePoolProviderOidcClientSecretOutputReference { get(self, "client_secret") }
 
-    /// The OIDC issuer URI.
-    ///
-    /// Required.
-    #[inline]
-    pub fn issuer_uri(&self) -> rt::Token<String> { rt::get(self, "issuer_uri") }
+	/// The OIDC issuer URI.
+	#[inline]
+	pub fn issuer_uri(&self) -> Token<String> { get(self, "issuer_uri") }
 
-    /// OIDC JWKs in JSON String format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jwks_json(&self) -> rt::Token<String> { rt::get(self, "jwks_json") }
+	/// OIDC JWKs in JSON String format.
+	#[inline]
+	pub fn jwks_json(&self) -> Token<String> { get(self, "jwks_json") }
 
-    /// Configuration for web single sign-on for the OIDC provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn web_sso_config(&self) -> IamWorkforcePoolProviderOidcWebSsoConfigOutputReference { rt::get(self, "web_sso_config") }
+	/// Configuration for web single sign-on for the OIDC provider.
+	#[inline]
+	pub fn web_sso_config(&self) -> IamWorkforcePoolProviderOidcWebSsoConfigOutputReference { get(self, "web_sso_config") }
 }
 
 rt::shape!(IamWorkforcePoolProviderSamlOutputReference, IamWorkforcePoolProviderSaml, R0 = required::idp_metadata_xml);
 
 impl<R0> IamWorkforcePoolProviderSaml<(R0,)> {
-    /// SAML Identity provider configuration metadata xml doc. The xml document should comply with [SAML 2.0
-    /// specification](https://docs.oasis-open.org/security/saml/v2.0/saml-metadata-2.0-os.pdf). The max size of the
-    /// acceptable xml document will be bounded to 128k characters.
-    ///
-    /// The metadata xml document should satisfy the following constraints: 1) Must contain an Identity Provider
-    /// Entity ID. 2) Must contain at least one non-expired signing key certificate. 3) For each signing key: a)
-    /// Valid from should be no more than 7 days from now. b) Valid to should be no more than 10 years in the
-    /// future. 4) Up to 3 IdP signing keys are allowed in the metadata xml.
-    ///
-    /// When updating the provider's metadata xml, at least one non-expired signing key must overlap with the
-    /// existing metadata. This requirement is skipped if there are no non-expired signing keys present in the
-    /// existing metadata.
-    ///
-    /// Required. The description is that of `google_iam_workforce_pool_provider.saml`.
-    #[track_caller]
-    pub fn idp_metadata_xml(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderSaml<(rt::Given,)> { rt::set(self, "idp_metadata_xml", value) }
+	/// SAML Identity provider configuration metadata xml doc. The xml document should comply with [SAML 2.0
+	/// specification](https://docs.oasis-open.org/security/saml/v2.0/saml-metadata-2.0-os.pdf). The max size of the
+	/// acceptable xml document will be bounded to 128k characters.
+	///
+	/// The metadata xml document should satisfy the following constraints: 1) Must contain an Identity Provider
+	/// Entity ID. 2) Must contain at least one non-expired signing key certificate. 3) For each signing key: a)
+	/// Valid from should be no more than 7 days from now. b) Valid to should be no more than 10 years in the
+	/// future. 4) Up to 3 IdP signing keys are allowed in the metadata xml.
+	///
+	/// When updating the provider's metadata xml, at least one non-expired signing key must overlap with the
+	/// existing metadata. This requirement is skipped if there are no non-expired signing keys present in the
+	/// existing metadata.
+	///
+	/// Required. The description is that of `google_iam_workforce_pool_provider.saml`.
+	#[track_caller]
+	pub fn idp_metadata_xml(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderSaml<(rt::Given,)> { set(self, "idp_metadata_xml", value) }
 }
 
 impl IamWorkforcePoolProviderSamlOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("idp_metadata_xml")];
+	const TABLE: &[rt::Member] = &[required("idp_metadata_xml")];
 
-    /// SAML Identity provider configuration metadata xml doc.
-    ///
-    /// Required. The description is that of `google_iam_workforce_pool_provider.saml`.
-    #[inline]
-    pub fn idp_metadata_xml(&self) -> rt::Token<String> { rt::get(self, "idp_metadata_xml") }
+	/// SAML Identity provider configuration metadata xml doc.
+	///
+	/// The description is that of `google_iam_workforce_pool_provider.saml`.
+	#[inline]
+	pub fn idp_metadata_xml(&self) -> Token<String> { get(self, "idp_metadata_xml") }
 }
 
 rt::shape!(IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretOutputReference, IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecret);
 
 impl<S> IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecret<S> {
-    /// The value of the client secret.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, build: impl rt::Build<IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretValue>) -> Self { rt::nest(self, "value", build) }
+	/// The value of the client secret.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, build: impl Build<IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretValue>) -> Self { nest(self, "value", build) }
 }
 
 impl IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("value").list().block::<IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretValueOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("value").list().block::<IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretValueOutputReference>().items(0, 1)];
 
-    /// The value of the client secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretValueOutputReference { rt::get(self, "value") }
+	/// The value of the client secret.
+	#[inline]
+	pub fn value(&self) -> IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretValueOutputReference { get(self, "value") }
 }
 
 rt::shape!(IamWorkforcePoolProviderExtendedAttributesOauth2ClientQueryParametersOutputReference, IamWorkforcePoolProviderExtendedAttributesOauth2ClientQueryParameters);
 
 impl<S> IamWorkforcePoolProviderExtendedAttributesOauth2ClientQueryParameters<S> {
-    /// The filter used to request specific records from IdP. In case of attributes type as AZURE_AD_GROUPS_ID, it
-    /// represents the filter used to request specific groups for users from IdP. By default, all of the groups
-    /// associated with the user are fetched. The groups should be security enabled. See <https://learn.microsoft.com/en-us/graph/search-query-parameter>
-    /// for more details.
-    ///
-    /// Optional. The description is that of `google_iam_workforce_pool_provider.extended_attributes_oauth2_client.query_parameters`.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// The filter used to request specific records from IdP. In case of attributes type as AZURE_AD_GROUPS_ID, it
+	/// represents the filter used to request specific groups for users from IdP. By default, all of the groups
+	/// associated with the user are fetched. The groups should be security enabled. See <https://learn.microsoft.com/en-us/graph/search-query-parameter>
+	/// for more details.
+	///
+	/// Optional. The description is that of `google_iam_workforce_pool_provider.extended_attributes_oauth2_client.query_parameters`.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 }
 
 impl IamWorkforcePoolProviderExtendedAttributesOauth2ClientQueryParametersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("filter")];
+	const TABLE: &[rt::Member] = &[optional("filter")];
 
-    /// The filter used to request specific records from IdP.
-    ///
-    /// Optional. The description is that of `google_iam_workforce_pool_provider.extended_attributes_oauth2_client.query_parameters`.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// The filter used to request specific records from IdP.
+	///
+	/// The description is that of `google_iam_workforce_pool_provider.extended_attributes_oauth2_client.query_parameters`.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 }
 
 rt::shape!(IamWorkforcePoolProviderOidcClientSecretOutputReference, IamWorkforcePoolProviderOidcClientSecret);
 
 impl<S> IamWorkforcePoolProviderOidcClientSecret<S> {
-    /// The value of the client secret.
-    ///
-    /// Rule: `value` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, build: impl rt::Build<IamWorkforcePoolProviderOidcClientSecretValue>) -> Self { rt::nest(self, "value", build) }
+	/// The value of the client secret.
+	///
+	/// Rule: `value` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, build: impl Build<IamWorkforcePoolProviderOidcClientSecretValue>) -> Self { nest(self, "value", build) }
 }
 
 impl IamWorkforcePoolProviderOidcClientSecretOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("value").list().block::<IamWorkforcePoolProviderOidcClientSecretValueOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["value"])]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("value").list().block::<IamWorkforcePoolProviderOidcClientSecretValueOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["value"])])];
 
-    /// The value of the client secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> IamWorkforcePoolProviderOidcClientSecretValueOutputReference { rt::get(self, "value") }
+	/// The value of the client secret.
+	#[inline]
+	pub fn value(&self) -> IamWorkforcePoolProviderOidcClientSecretValueOutputReference { get(self, "value") }
 }
 
 rt::shape!(IamWorkforcePoolProviderOidcWebSsoConfigOutputReference, IamWorkforcePoolProviderOidcWebSsoConfig, R0 = required::assertion_claims_behavior, R1 = required::response_type);
 
 impl<R0, R1> IamWorkforcePoolProviderOidcWebSsoConfig<(R0, R1)> {
-    /// The behavior for how OIDC Claims are included in the 'assertion' object used for attribute mapping and
-    /// attribute condition.
-    ///
-    /// - MERGE_USER_INFO_OVER_ID_TOKEN_CLAIMS: Merge the UserInfo Endpoint Claims with ID Token Claims, preferring
-    ///   UserInfo Claim Values for the same Claim Name. This option is available only for the Authorization Code
-    ///   Flow.
-    /// - ONLY_ID_TOKEN_CLAIMS: Only include ID Token Claims. Possible values: \["MERGE_USER_INFO_OVER_ID_TOKEN_CLAIMS", "ONLY_ID_TOKEN_CLAIMS"\]
-    ///
-    /// Takes a [`IamWorkforcePoolProviderOidcWebSsoConfigAssertionClaimsBehavior`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn assertion_claims_behavior(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderOidcWebSsoConfig<(rt::Given, R1)> { rt::set(self, "assertion_claims_behavior", value) }
+	/// The behavior for how OIDC Claims are included in the 'assertion' object used for attribute mapping and
+	/// attribute condition.
+	///
+	/// - MERGE_USER_INFO_OVER_ID_TOKEN_CLAIMS: Merge the UserInfo Endpoint Claims with ID Token Claims, preferring
+	///   UserInfo Claim Values for the same Claim Name. This option is available only for the Authorization Code
+	///   Flow.
+	/// - ONLY_ID_TOKEN_CLAIMS: Only include ID Token Claims. Possible values: \["MERGE_USER_INFO_OVER_ID_TOKEN_CLAIMS", "ONLY_ID_TOKEN_CLAIMS"\]
+	///
+	/// Takes a [`IamWorkforcePoolProviderOidcWebSsoConfigAssertionClaimsBehavior`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn assertion_claims_behavior(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderOidcWebSsoConfig<(rt::Given, R1)> { set(self, "assertion_claims_behavior", value) }
 
-    /// The Response Type to request for in the OIDC Authorization Request for web sign-in.
-    ///
-    /// The 'CODE' Response Type is recommended to avoid the Implicit Flow, for security reasons.
-    ///
-    /// - CODE: The 'response_type=code' selection uses the Authorization Code Flow for web sign-in. Requires a
-    ///   configured client secret.
-    /// - ID_TOKEN: The 'response_type=id_token' selection uses the Implicit Flow for web sign-in. Possible values: \["CODE", "ID_TOKEN"\]
-    ///
-    /// Takes a [`IamWorkforcePoolProviderOidcWebSsoConfigResponseType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn response_type(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderOidcWebSsoConfig<(R0, rt::Given)> { rt::set(self, "response_type", value) }
+	/// The Response Type to request for in the OIDC Authorization Request for web sign-in.
+	///
+	/// The 'CODE' Response Type is recommended to avoid the Implicit Flow, for security reasons.
+	///
+	/// - CODE: The 'response_type=code' selection uses the Authorization Code Flow for web sign-in. Requires a
+	///   configured client secret.
+	/// - ID_TOKEN: The 'response_type=id_token' selection uses the Implicit Flow for web sign-in. Possible values: \["CODE", "ID_TOKEN"\]
+	///
+	/// Takes a [`IamWorkforcePoolProviderOidcWebSsoConfigResponseType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn response_type(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderOidcWebSsoConfig<(R0, rt::Given)> { set(self, "response_type", value) }
 }
 
 impl<S> IamWorkforcePoolProviderOidcWebSsoConfig<S> {
-    /// Additional scopes to request for in the OIDC authentication request on top of scopes requested by default.
-    /// By default, the 'openid', 'profile' and 'email' scopes that are supported by the identity provider are
-    /// requested. Each additional scope may be at most 256 characters. A maximum of 10 additional scopes may be
-    /// configured.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn additional_scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "additional_scopes", value) }
+	/// Additional scopes to request for in the OIDC authentication request on top of scopes requested by default.
+	/// By default, the 'openid', 'profile' and 'email' scopes that are supported by the identity provider are
+	/// requested. Each additional scope may be at most 256 characters. A maximum of 10 additional scopes may be
+	/// configured.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn additional_scopes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "additional_scopes", value) }
 }
 
 impl IamWorkforcePoolProviderOidcWebSsoConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_scopes").list(),
-        rt::required("assertion_claims_behavior").rules(&[ rt::Rule::Values(IamWorkforcePoolProviderOidcWebSsoConfigAssertionClaimsBehavior::VALUES), ]),
-        rt::required("response_type").rules(&[ rt::Rule::Values(IamWorkforcePoolProviderOidcWebSsoConfigResponseType::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_scopes").list(),
+		required("assertion_claims_behavior").rules(&[rt::Rule::Values(IamWorkforcePoolProviderOidcWebSsoConfigAssertionClaimsBehavior::VALUES)]),
+		required("response_type").rules(&[rt::Rule::Values(IamWorkforcePoolProviderOidcWebSsoConfigResponseType::VALUES)]),
+	];
 
-    /// Additional scopes to request for in the OIDC authentication request on top of scopes requested by default.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn additional_scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "additional_scopes") }
+	/// Additional scopes to request for in the OIDC authentication request on top of scopes requested by default.
+	#[inline]
+	pub fn additional_scopes(&self) -> List<Token<String>> { get(self, "additional_scopes") }
 
-    /// The behavior for how OIDC Claims are included in the 'assertion' object used for attribute mapping and
-    /// attribute condition.
-    ///
-    /// - MERGE_USER_INFO_OVER_ID_TOKEN_CLAIMS: Merge the UserInfo Endpoint Claims with ID Token Claims, preferring
-    ///   UserInfo Claim Values for the same Claim Name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn assertion_claims_behavior(&self) -> rt::Token<String> { rt::get(self, "assertion_claims_behavior") }
+	/// The behavior for how OIDC Claims are included in the 'assertion' object used for attribute mapping and
+	/// attribute condition.
+	///
+	/// - MERGE_USER_INFO_OVER_ID_TOKEN_CLAIMS: Merge the UserInfo Endpoint Claims with ID Token Claims, preferring
+	///   UserInfo Claim Values for the same Claim Name.
+	#[inline]
+	pub fn assertion_claims_behavior(&self) -> Token<String> { get(self, "assertion_claims_behavior") }
 
-    /// The Response Type to request for in the OIDC Authorization Request for web sign-in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn response_type(&self) -> rt::Token<String> { rt::get(self, "response_type") }
+	/// The Response Type to request for in the OIDC Authorization Request for web sign-in.
+	#[inline]
+	pub fn response_type(&self) -> Token<String> { get(self, "response_type") }
 }
 
 /// The values of `assertion_claims_behavior`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IamWorkforcePoolProviderOidcWebSsoConfigAssertionClaimsBehavior {
-    /// `MERGE_USER_INFO_OVER_ID_TOKEN_CLAIMS`
-    MergeUserInfoOverIdTokenClaims,
-    /// `ONLY_ID_TOKEN_CLAIMS`
-    OnlyIdTokenClaims,
+	/// `MERGE_USER_INFO_OVER_ID_TOKEN_CLAIMS`
+	MergeUserInfoOverIdTokenClaims,
+	/// `ONLY_ID_TOKEN_CLAIMS`
+	OnlyIdTokenClaims,
 }
 rt::values!(IamWorkforcePoolProviderOidcWebSsoConfigAssertionClaimsBehavior, ["MERGE_USER_INFO_OVER_ID_TOKEN_CLAIMS", "ONLY_ID_TOKEN_CLAIMS"]);
 
 /// The values of `response_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IamWorkforcePoolProviderOidcWebSsoConfigResponseType {
-    /// `CODE`
-    Code,
-    /// `ID_TOKEN`
-    IdToken,
+	/// `CODE`
+	Code,
+	/// `ID_TOKEN`
+	IdToken,
 }
 rt::values!(IamWorkforcePoolProviderOidcWebSsoConfigResponseType, ["CODE", "ID_TOKEN"]);
 
 rt::shape!(IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretValueOutputReference, IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretValue, R0 = required::plain_text);
 
 impl<R0> IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretValue<(R0,)> {
-    /// The plain text of the client secret value.
-    ///
-    /// Takes no empty text.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn plain_text(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretValue<(rt::Given,)> { rt::set(self, "plain_text", value) }
+	/// The plain text of the client secret value.
+	///
+	/// Takes no empty text.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn plain_text(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretValue<(rt::Given,)> { set(self, "plain_text", value) }
 }
 
 impl IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretValueOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("plain_text").rules(&[rt::Rule::Length(1, 0)]),
-        rt::computed("thumbprint"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("plain_text").rules(&[rt::Rule::Length(1, 0)]),
+		computed("thumbprint"),
+	];
 
-    /// The plain text of the client secret value.
-    ///
-    /// Required.
-    #[inline]
-    pub fn plain_text(&self) -> rt::Token<String> { rt::get(self, "plain_text") }
+	/// The plain text of the client secret value.
+	#[inline]
+	pub fn plain_text(&self) -> Token<String> { get(self, "plain_text") }
 
-    /// A thumbprint to represent the current client secret value.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn thumbprint(&self) -> rt::Token<String> { rt::get(self, "thumbprint") }
+	/// A thumbprint to represent the current client secret value.
+	///
+	/// Computed.
+	#[inline]
+	pub fn thumbprint(&self) -> Token<String> { get(self, "thumbprint") }
 }
 
 rt::shape!(IamWorkforcePoolProviderOidcClientSecretValueOutputReference, IamWorkforcePoolProviderOidcClientSecretValue, R0 = required::plain_text);
 
 impl<R0> IamWorkforcePoolProviderOidcClientSecretValue<(R0,)> {
-    /// The plain text of the client secret value.
-    ///
-    /// Takes no empty text.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn plain_text(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderOidcClientSecretValue<(rt::Given,)> { rt::set(self, "plain_text", value) }
+	/// The plain text of the client secret value.
+	///
+	/// Takes no empty text.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn plain_text(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderOidcClientSecretValue<(rt::Given,)> { set(self, "plain_text", value) }
 }
 
 impl IamWorkforcePoolProviderOidcClientSecretValueOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("plain_text").sensitive().rules(&[rt::Rule::Length(1, 0)]),
-        rt::computed("thumbprint"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("plain_text").sensitive().rules(&[rt::Rule::Length(1, 0)]),
+		computed("thumbprint"),
+	];
 
-    /// The plain text of the client secret value.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn plain_text(&self) -> rt::Token<String> { rt::get(self, "plain_text") }
+	/// The plain text of the client secret value.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn plain_text(&self) -> Token<String> { get(self, "plain_text") }
 
-    /// A thumbprint to represent the current client secret value.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn thumbprint(&self) -> rt::Token<String> { rt::get(self, "thumbprint") }
+	/// A thumbprint to represent the current client secret value.
+	///
+	/// Computed.
+	#[inline]
+	pub fn thumbprint(&self) -> Token<String> { get(self, "thumbprint") }
 }
 
 rt::shape!(IamWorkforcePoolProviderIdentityOutputReference, IamWorkforcePoolProviderIdentity, R0 = required::location, R1 = required::provider_id, R2 = required::workforce_pool_id);
 
 impl<R0, R1, R2> IamWorkforcePoolProviderIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderIdentity<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderIdentity<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn provider_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderIdentity<(R0, rt::Given, R2)> { rt::set(self, "provider_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn provider_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderIdentity<(R0, rt::Given, R2)> { set(self, "provider_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workforce_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderIdentity<(R0, R1, rt::Given)> { rt::set(self, "workforce_pool_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workforce_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderIdentity<(R0, R1, rt::Given)> { set(self, "workforce_pool_id", value) }
 }
 
 impl IamWorkforcePoolProviderIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("provider_id"),
-        rt::required("workforce_pool_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("provider_id"), required("workforce_pool_id")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn provider_id(&self) -> rt::Token<String> { rt::get(self, "provider_id") }
+	#[inline]
+	pub fn provider_id(&self) -> Token<String> { get(self, "provider_id") }
 
-    /// Required.
-    #[inline]
-    pub fn workforce_pool_id(&self) -> rt::Token<String> { rt::get(self, "workforce_pool_id") }
+	common::get_workforce_pool_id!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iam_deny_policy::{
-    IamDenyPolicyTimeouts as IamWorkforcePoolProviderTimeouts,
-    IamDenyPolicyTimeoutsOutputReference as IamWorkforcePoolProviderTimeoutsOutputReference,
+	IamDenyPolicyTimeouts as IamWorkforcePoolProviderTimeouts,
+	IamDenyPolicyTimeoutsOutputReference as IamWorkforcePoolProviderTimeoutsOutputReference,
 };
 pub use self::{
-    IamWorkforcePoolProviderExtendedAttributesOauth2Client as IamWorkforcePoolProviderExtraAttributesOauth2Client,
-    IamWorkforcePoolProviderExtendedAttributesOauth2ClientOutputReference as IamWorkforcePoolProviderExtraAttributesOauth2ClientOutputReference,
-    IamWorkforcePoolProviderExtendedAttributesOauth2ClientAttributesType as IamWorkforcePoolProviderExtraAttributesOauth2ClientAttributesType,
-    IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecret as IamWorkforcePoolProviderExtraAttributesOauth2ClientClientSecret,
-    IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretOutputReference as IamWorkforcePoolProviderExtraAttributesOauth2ClientClientSecretOutputReference,
-    IamWorkforcePoolProviderExtendedAttributesOauth2ClientQueryParameters as IamWorkforcePoolProviderExtraAttributesOauth2ClientQueryParameters,
-    IamWorkforcePoolProviderExtendedAttributesOauth2ClientQueryParametersOutputReference as IamWorkforcePoolProviderExtraAttributesOauth2ClientQueryParametersOutputReference,
-    IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretValue as IamWorkforcePoolProviderExtraAttributesOauth2ClientClientSecretValue,
-    IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretValueOutputReference as IamWorkforcePoolProviderExtraAttributesOauth2ClientClientSecretValueOutputReference,
+	IamWorkforcePoolProviderExtendedAttributesOauth2Client as IamWorkforcePoolProviderExtraAttributesOauth2Client,
+	IamWorkforcePoolProviderExtendedAttributesOauth2ClientOutputReference as IamWorkforcePoolProviderExtraAttributesOauth2ClientOutputReference,
+	IamWorkforcePoolProviderExtendedAttributesOauth2ClientAttributesType as IamWorkforcePoolProviderExtraAttributesOauth2ClientAttributesType,
+	IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecret as IamWorkforcePoolProviderExtraAttributesOauth2ClientClientSecret,
+	IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretOutputReference as IamWorkforcePoolProviderExtraAttributesOauth2ClientClientSecretOutputReference,
+	IamWorkforcePoolProviderExtendedAttributesOauth2ClientQueryParameters as IamWorkforcePoolProviderExtraAttributesOauth2ClientQueryParameters,
+	IamWorkforcePoolProviderExtendedAttributesOauth2ClientQueryParametersOutputReference as IamWorkforcePoolProviderExtraAttributesOauth2ClientQueryParametersOutputReference,
+	IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretValue as IamWorkforcePoolProviderExtraAttributesOauth2ClientClientSecretValue,
+	IamWorkforcePoolProviderExtendedAttributesOauth2ClientClientSecretValueOutputReference as IamWorkforcePoolProviderExtraAttributesOauth2ClientClientSecretValueOutputReference,
 };

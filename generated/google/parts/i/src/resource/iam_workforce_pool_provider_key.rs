@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_workforce_pool_provider_key` resource.
 ///
@@ -16,313 +16,268 @@ use super::super::required;
 pub struct IamWorkforcePoolProviderKey(rt::Node);
 rt::root!(IamWorkforcePoolProviderKey, IamWorkforcePoolProviderKeyConfig, R0 = required::key_data, R1 = required::key_id, R2 = required::location, R3 = required::provider_id, R4 = required::use_, R5 = required::workforce_pool_id);
 
-impl rt::Element for IamWorkforcePoolProviderKey {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_workforce_pool_provider_key";
+impl Element for IamWorkforcePoolProviderKey {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_workforce_pool_provider_key";
 }
 
 impl rt::Identified for IamWorkforcePoolProviderKey {
-    type Identity = IamWorkforcePoolProviderKeyIdentity;
+	type Identity = IamWorkforcePoolProviderKeyIdentity;
 }
 
 impl IamWorkforcePoolProviderKey {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("expire_time"),
-        rt::computed("id"),
-        rt::required("key_data").list().block::<IamWorkforcePoolProviderKeyKeyDataOutputReference>().items(1, 1),
-        rt::required("key_id").rules(&[rt::Rule::Length(4, 32), rt::Rule::Without(" !_")]),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("provider_id"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<IamWorkforcePoolProviderKeyTimeoutsOutputReference>(),
-        rt::required("use").rules(&[rt::Rule::Values(IamWorkforcePoolProviderKeyUse::VALUES)]),
-        rt::required("workforce_pool_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("expire_time"),
+		computed("id"),
+		required("key_data").list().block::<IamWorkforcePoolProviderKeyKeyDataOutputReference>().items(1, 1),
+		required("key_id").rules(&[rt::Rule::Length(4, 32), rt::Rule::Without(" !_")]),
+		required("location"),
+		computed("name"),
+		required("provider_id"),
+		computed("state"),
+		optional("timeouts").block::<IamWorkforcePoolProviderKeyTimeoutsOutputReference>(),
+		required("use").rules(&[rt::Rule::Values(IamWorkforcePoolProviderKeyUse::VALUES)]),
+		required("workforce_pool_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamWorkforcePoolProviderKeyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamWorkforcePoolProviderKeyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The time after which the key will be permanently deleted and cannot be recovered. Note that the key may get
-    /// purged before this time if the total limit of keys per provider is exceeded.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// The time after which the key will be permanently deleted and cannot be recovered. Note that the key may get
+	/// purged before this time if the total limit of keys per provider is exceeded.
+	///
+	/// Computed.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Immutable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key_data(&self) -> IamWorkforcePoolProviderKeyKeyDataOutputReference { rt::get(self, "key_data") }
+	/// Immutable.
+	#[inline]
+	pub fn key_data(&self) -> IamWorkforcePoolProviderKeyKeyDataOutputReference { get(self, "key_data") }
 
-    /// The ID to use for the key, which becomes the final component of the resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key_id(&self) -> rt::Token<String> { rt::get(self, "key_id") }
+	/// The ID to use for the key, which becomes the final component of the resource name.
+	#[inline]
+	pub fn key_id(&self) -> Token<String> { get(self, "key_id") }
 
-    /// The location for the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name of the key. Format: 'locations/{location}/workforcePools/{workforcePoolId}/providers/{providerId}/keys/{keyId}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of the key. Format: 'locations/{location}/workforcePools/{workforcePoolId}/providers/{providerId}/keys/{keyId}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID of the provider.
-    ///
-    /// Required.
-    #[inline]
-    pub fn provider_id(&self) -> rt::Token<String> { rt::get(self, "provider_id") }
+	/// The ID of the provider.
+	#[inline]
+	pub fn provider_id(&self) -> Token<String> { get(self, "provider_id") }
 
-    /// The state of the key.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The state of the key.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IamWorkforcePoolProviderKeyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IamWorkforcePoolProviderKeyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The purpose of the key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn use_(&self) -> rt::Token<String> { rt::get(self, "use") }
+	/// The purpose of the key.
+	#[inline]
+	pub fn use_(&self) -> Token<String> { get(self, "use") }
 
-    /// The ID of the workforce pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workforce_pool_id(&self) -> rt::Token<String> { rt::get(self, "workforce_pool_id") }
+	/// The ID of the workforce pool.
+	#[inline]
+	pub fn workforce_pool_id(&self) -> Token<String> { get(self, "workforce_pool_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> IamWorkforcePoolProviderKeyConfig<(R0, R1, R2, R3, R4, R5)> {
-    /// Immutable. Public half of the asymmetric key.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key_data(self, build: impl rt::Build<IamWorkforcePoolProviderKeyKeyData>) -> IamWorkforcePoolProviderKeyConfig<(rt::Given, R1, R2, R3, R4, R5)> { rt::nest(self, "key_data", build) }
+	/// Immutable. Public half of the asymmetric key.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key_data(self, build: impl Build<IamWorkforcePoolProviderKeyKeyData>) -> IamWorkforcePoolProviderKeyConfig<(rt::Given, R1, R2, R3, R4, R5)> { nest(self, "key_data", build) }
 
-    /// The ID to use for the key, which becomes the final component of the resource name. This value must be 4-32
-    /// characters, and may contain the characters \[a-z0-9-\].
-    ///
-    /// Takes 4 to 32 characters; no space or `!_`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderKeyConfig<(R0, rt::Given, R2, R3, R4, R5)> { rt::set(self, "key_id", value) }
+	/// The ID to use for the key, which becomes the final component of the resource name. This value must be 4-32
+	/// characters, and may contain the characters \[a-z0-9-\].
+	///
+	/// Takes 4 to 32 characters; no space or `!_`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderKeyConfig<(R0, rt::Given, R2, R3, R4, R5)> { set(self, "key_id", value) }
 
-    /// The location for the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderKeyConfig<(R0, R1, rt::Given, R3, R4, R5)> { rt::set(self, "location", value) }
+	/// The location for the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderKeyConfig<(R0, R1, rt::Given, R3, R4, R5)> { set(self, "location", value) }
 
-    /// The ID of the provider.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn provider_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderKeyConfig<(R0, R1, R2, rt::Given, R4, R5)> { rt::set(self, "provider_id", value) }
+	/// The ID of the provider.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn provider_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderKeyConfig<(R0, R1, R2, rt::Given, R4, R5)> { set(self, "provider_id", value) }
 
-    /// The purpose of the key. Possible values: \["ENCRYPTION"\]
-    ///
-    /// Takes a [`IamWorkforcePoolProviderKeyUse`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn use_(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderKeyConfig<(R0, R1, R2, R3, rt::Given, R5)> { rt::set(self, "use", value) }
+	/// The purpose of the key. Possible values: \["ENCRYPTION"\]
+	///
+	/// Takes a [`IamWorkforcePoolProviderKeyUse`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn use_(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderKeyConfig<(R0, R1, R2, R3, rt::Given, R5)> { set(self, "use", value) }
 
-    /// The ID of the workforce pool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workforce_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderKeyConfig<(R0, R1, R2, R3, R4, rt::Given)> { rt::set(self, "workforce_pool_id", value) }
+	/// The ID of the workforce pool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workforce_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderKeyConfig<(R0, R1, R2, R3, R4, rt::Given)> { set(self, "workforce_pool_id", value) }
 }
 
 impl<S> IamWorkforcePoolProviderKeyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IamWorkforcePoolProviderKeyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IamWorkforcePoolProviderKeyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `use`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IamWorkforcePoolProviderKeyUse {
-    /// `ENCRYPTION`
-    Encryption,
+	/// `ENCRYPTION`
+	Encryption,
 }
 rt::values!(IamWorkforcePoolProviderKeyUse, ["ENCRYPTION"]);
 
 rt::shape!(IamWorkforcePoolProviderKeyKeyDataOutputReference, IamWorkforcePoolProviderKeyKeyData, R0 = required::key_spec);
 
 impl<R0> IamWorkforcePoolProviderKeyKeyData<(R0,)> {
-    /// The specifications for the key. Possible values: \["RSA_2048", "RSA_3072", "RSA_4096"\]
-    ///
-    /// Takes a [`IamWorkforcePoolProviderKeyKeyDataKeySpec`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key_spec(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderKeyKeyData<(rt::Given,)> { rt::set(self, "key_spec", value) }
+	/// The specifications for the key. Possible values: \["RSA_2048", "RSA_3072", "RSA_4096"\]
+	///
+	/// Takes a [`IamWorkforcePoolProviderKeyKeyDataKeySpec`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key_spec(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderKeyKeyData<(rt::Given,)> { set(self, "key_spec", value) }
 }
 
 impl IamWorkforcePoolProviderKeyKeyDataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("format"),
-        rt::computed("key"),
-        rt::required("key_spec").rules(&[rt::Rule::Values(IamWorkforcePoolProviderKeyKeyDataKeySpec::VALUES)]),
-        rt::computed("not_after_time"),
-        rt::computed("not_before_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("format"),
+		computed("key"),
+		required("key_spec").rules(&[rt::Rule::Values(IamWorkforcePoolProviderKeyKeyDataKeySpec::VALUES)]),
+		computed("not_after_time"),
+		computed("not_before_time"),
+	];
 
-    /// The format of the key.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn format(&self) -> rt::Token<String> { rt::get(self, "format") }
+	/// The format of the key.
+	///
+	/// Computed.
+	#[inline]
+	pub fn format(&self) -> Token<String> { get(self, "format") }
 
-    /// The key data. The format of the key is represented by the format field.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// The key data. The format of the key is represented by the format field.
+	///
+	/// Computed.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// The specifications for the key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key_spec(&self) -> rt::Token<String> { rt::get(self, "key_spec") }
+	/// The specifications for the key.
+	#[inline]
+	pub fn key_spec(&self) -> Token<String> { get(self, "key_spec") }
 
-    /// Latest timestamp when this key is valid. Attempts to use this key after this time will fail. Only present if
-    /// the key data represents a X.509 certificate.
-    ///
-    /// Uses RFC 3339, where generated output will always be Z-normalized and uses 0, 3, 6 or 9 fractional digits.
-    /// Offsets other than "Z" are also accepted. Examples: "2014-10-02T15:01:23Z", "2014-10-02T15:01:23.045123456Z"
-    /// or "2014-10-02T15:01:23+05:30".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn not_after_time(&self) -> rt::Token<String> { rt::get(self, "not_after_time") }
+	/// Latest timestamp when this key is valid. Attempts to use this key after this time will fail. Only present if
+	/// the key data represents a X.509 certificate.
+	///
+	/// Uses RFC 3339, where generated output will always be Z-normalized and uses 0, 3, 6 or 9 fractional digits.
+	/// Offsets other than "Z" are also accepted. Examples: "2014-10-02T15:01:23Z", "2014-10-02T15:01:23.045123456Z"
+	/// or "2014-10-02T15:01:23+05:30".
+	///
+	/// Computed.
+	#[inline]
+	pub fn not_after_time(&self) -> Token<String> { get(self, "not_after_time") }
 
-    /// Earliest timestamp when this key is valid. Attempts to use this key before this time will fail. Only present
-    /// if the key data represents a X.509 certificate.
-    ///
-    /// Uses RFC 3339, where generated output will always be Z-normalized and uses 0, 3, 6 or 9 fractional digits.
-    /// Offsets other than "Z" are also accepted. Examples: "2014-10-02T15:01:23Z", "2014-10-02T15:01:23.045123456Z"
-    /// or "2014-10-02T15:01:23+05:30".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn not_before_time(&self) -> rt::Token<String> { rt::get(self, "not_before_time") }
+	/// Earliest timestamp when this key is valid. Attempts to use this key before this time will fail. Only present
+	/// if the key data represents a X.509 certificate.
+	///
+	/// Uses RFC 3339, where generated output will always be Z-normalized and uses 0, 3, 6 or 9 fractional digits.
+	/// Offsets other than "Z" are also accepted. Examples: "2014-10-02T15:01:23Z", "2014-10-02T15:01:23.045123456Z"
+	/// or "2014-10-02T15:01:23+05:30".
+	///
+	/// Computed.
+	#[inline]
+	pub fn not_before_time(&self) -> Token<String> { get(self, "not_before_time") }
 }
 
 /// The values of `key_spec`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IamWorkforcePoolProviderKeyKeyDataKeySpec {
-    /// `RSA_2048`
-    Rsa2048,
-    /// `RSA_3072`
-    Rsa3072,
-    /// `RSA_4096`
-    Rsa4096,
+	/// `RSA_2048`
+	Rsa2048,
+	/// `RSA_3072`
+	Rsa3072,
+	/// `RSA_4096`
+	Rsa4096,
 }
 rt::values!(IamWorkforcePoolProviderKeyKeyDataKeySpec, ["RSA_2048", "RSA_3072", "RSA_4096"]);
 
 rt::shape!(IamWorkforcePoolProviderKeyTimeoutsOutputReference, IamWorkforcePoolProviderKeyTimeouts);
 
 impl<S> IamWorkforcePoolProviderKeyTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl IamWorkforcePoolProviderKeyTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }
 
 rt::shape!(IamWorkforcePoolProviderKeyIdentityOutputReference, IamWorkforcePoolProviderKeyIdentity, R0 = required::key_id, R1 = required::location, R2 = required::provider_id, R3 = required::workforce_pool_id);
 
 impl<R0, R1, R2, R3> IamWorkforcePoolProviderKeyIdentity<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn key_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderKeyIdentity<(rt::Given, R1, R2, R3)> { rt::set(self, "key_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn key_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderKeyIdentity<(rt::Given, R1, R2, R3)> { set(self, "key_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderKeyIdentity<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderKeyIdentity<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn provider_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderKeyIdentity<(R0, R1, rt::Given, R3)> { rt::set(self, "provider_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn provider_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderKeyIdentity<(R0, R1, rt::Given, R3)> { set(self, "provider_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workforce_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderKeyIdentity<(R0, R1, R2, rt::Given)> { rt::set(self, "workforce_pool_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workforce_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderKeyIdentity<(R0, R1, R2, rt::Given)> { set(self, "workforce_pool_id", value) }
 }
 
 impl IamWorkforcePoolProviderKeyIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("key_id"),
-        rt::required("location"),
-        rt::required("provider_id"),
-        rt::required("workforce_pool_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("key_id"),
+		required("location"),
+		required("provider_id"),
+		required("workforce_pool_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn key_id(&self) -> rt::Token<String> { rt::get(self, "key_id") }
+	#[inline]
+	pub fn key_id(&self) -> Token<String> { get(self, "key_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn provider_id(&self) -> rt::Token<String> { rt::get(self, "provider_id") }
+	#[inline]
+	pub fn provider_id(&self) -> Token<String> { get(self, "provider_id") }
 
-    /// Required.
-    #[inline]
-    pub fn workforce_pool_id(&self) -> rt::Token<String> { rt::get(self, "workforce_pool_id") }
+	common::get_workforce_pool_id!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_workforce_pool_provider_scim_tenant` resource.
 ///
@@ -16,254 +16,217 @@ use super::super::required;
 pub struct IamWorkforcePoolProviderScimTenant(rt::Node);
 rt::root!(IamWorkforcePoolProviderScimTenant, IamWorkforcePoolProviderScimTenantConfig, R0 = required::location, R1 = required::provider_id, R2 = required::scim_tenant_id, R3 = required::workforce_pool_id);
 
-impl rt::Element for IamWorkforcePoolProviderScimTenant {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_workforce_pool_provider_scim_tenant";
+impl Element for IamWorkforcePoolProviderScimTenant {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_workforce_pool_provider_scim_tenant";
 }
 
 impl rt::Identified for IamWorkforcePoolProviderScimTenant {
-    type Identity = IamWorkforcePoolProviderScimTenantIdentity;
+	type Identity = IamWorkforcePoolProviderScimTenantIdentity;
 }
 
 impl IamWorkforcePoolProviderScimTenant {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("base_uri"),
-        rt::optional("claim_mapping").map(),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::optional("hard_delete"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("provider_id"),
-        rt::computed("purge_time"),
-        rt::required("scim_tenant_id"),
-        rt::computed("service_agent"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<IamWorkforcePoolProviderScimTenantTimeoutsOutputReference>(),
-        rt::required("workforce_pool_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("base_uri"),
+		optional("claim_mapping").map(),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		optional("hard_delete"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		required("provider_id"),
+		computed("purge_time"),
+		required("scim_tenant_id"),
+		computed("service_agent"),
+		computed("state"),
+		optional("timeouts").block::<IamWorkforcePoolProviderScimTenantTimeoutsOutputReference>(),
+		required("workforce_pool_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamWorkforcePoolProviderScimTenantConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamWorkforcePoolProviderScimTenantConfig>) -> Self { declare(stack, id, build) }
 
-    /// Represents the base URI as defined in [RFC 7644, Section 1.3](https://datatracker.ietf.org/doc/html/rfc7644#section-1.3).
-    /// Clients must use this as the root address for managing resources under the tenant. Format: <https://iamscim.googleapis.com/{version}/{tenant_id}/>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn base_uri(&self) -> rt::Token<String> { rt::get(self, "base_uri") }
+	/// Represents the base URI as defined in [RFC 7644, Section 1.3](https://datatracker.ietf.org/doc/html/rfc7644#section-1.3).
+	/// Clients must use this as the root address for managing resources under the tenant. Format: <https://iamscim.googleapis.com/{version}/{tenant_id}/>
+	///
+	/// Computed.
+	#[inline]
+	pub fn base_uri(&self) -> Token<String> { get(self, "base_uri") }
 
-    /// Maps BYOID claims to SCIM claims.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn claim_mapping(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "claim_mapping") }
+	/// Maps BYOID claims to SCIM claims.
+	#[inline]
+	pub fn claim_mapping(&self) -> Map<Token<String>> { get(self, "claim_mapping") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A user-specified description of the provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A user-specified description of the provider.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// A user-specified display name for the scim tenant.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A user-specified display name for the scim tenant.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Deletes the SCIM tenant immediately.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hard_delete(&self) -> rt::Token<bool> { rt::get(self, "hard_delete") }
+	/// Deletes the SCIM tenant immediately.
+	#[inline]
+	pub fn hard_delete(&self) -> Token<bool> { get(self, "hard_delete") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location for the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name of the scim tenant. Format: 'locations/{location}/workforcePools/{workforce_pool}/providers/{workforce_pool_provider}/scimTenants/{scim_tenant_id}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of the scim tenant. Format: 'locations/{location}/workforcePools/{workforce_pool}/providers/{workforce_pool_provider}/scimTenants/{scim_tenant_id}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID of the provider.
-    ///
-    /// Required.
-    #[inline]
-    pub fn provider_id(&self) -> rt::Token<String> { rt::get(self, "provider_id") }
+	/// The ID of the provider.
+	#[inline]
+	pub fn provider_id(&self) -> Token<String> { get(self, "provider_id") }
 
-    /// The timestamp that represents the time when the SCIM tenant is purged.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn purge_time(&self) -> rt::Token<String> { rt::get(self, "purge_time") }
+	/// The timestamp that represents the time when the SCIM tenant is purged.
+	///
+	/// Computed.
+	#[inline]
+	pub fn purge_time(&self) -> Token<String> { get(self, "purge_time") }
 
-    /// The ID to use for the SCIM tenant, which becomes the final component of the resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scim_tenant_id(&self) -> rt::Token<String> { rt::get(self, "scim_tenant_id") }
+	/// The ID to use for the SCIM tenant, which becomes the final component of the resource name.
+	#[inline]
+	pub fn scim_tenant_id(&self) -> Token<String> { get(self, "scim_tenant_id") }
 
-    /// Service Agent created by SCIM Tenant API. SCIM tokens created under this tenant will be attached to this
-    /// service agent.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_agent(&self) -> rt::Token<String> { rt::get(self, "service_agent") }
+	/// Service Agent created by SCIM Tenant API. SCIM tokens created under this tenant will be attached to this
+	/// service agent.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_agent(&self) -> Token<String> { get(self, "service_agent") }
 
-    /// The current state of the scim tenant.
-    ///
-    /// - ACTIVE: The scim tenant is active and may be used to validate authentication credentials.
-    /// - DELETED: The scim tenant is soft-deleted. Soft-deleted scim tenants are permanently deleted after
-    ///   approximately 30 days.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of the scim tenant.
+	///
+	/// - ACTIVE: The scim tenant is active and may be used to validate authentication credentials.
+	/// - DELETED: The scim tenant is soft-deleted. Soft-deleted scim tenants are permanently deleted after
+	///   approximately 30 days.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IamWorkforcePoolProviderScimTenantTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IamWorkforcePoolProviderScimTenantTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The ID of the workforce pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workforce_pool_id(&self) -> rt::Token<String> { rt::get(self, "workforce_pool_id") }
+	/// The ID of the workforce pool.
+	#[inline]
+	pub fn workforce_pool_id(&self) -> Token<String> { get(self, "workforce_pool_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> IamWorkforcePoolProviderScimTenantConfig<(R0, R1, R2, R3)> {
-    /// The location for the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderScimTenantConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "location", value) }
+	/// The location for the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderScimTenantConfig<(rt::Given, R1, R2, R3)> { set(self, "location", value) }
 
-    /// The ID of the provider.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn provider_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderScimTenantConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "provider_id", value) }
+	/// The ID of the provider.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn provider_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderScimTenantConfig<(R0, rt::Given, R2, R3)> { set(self, "provider_id", value) }
 
-    /// The ID to use for the SCIM tenant, which becomes the final component of the resource name. This value must
-    /// be 4-32 characters, and may contain the characters \[a-z0-9-\].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scim_tenant_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderScimTenantConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "scim_tenant_id", value) }
+	/// The ID to use for the SCIM tenant, which becomes the final component of the resource name. This value must
+	/// be 4-32 characters, and may contain the characters \[a-z0-9-\].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scim_tenant_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderScimTenantConfig<(R0, R1, rt::Given, R3)> { set(self, "scim_tenant_id", value) }
 
-    /// The ID of the workforce pool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workforce_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderScimTenantConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "workforce_pool_id", value) }
+	/// The ID of the workforce pool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workforce_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderScimTenantConfig<(R0, R1, R2, rt::Given)> { set(self, "workforce_pool_id", value) }
 }
 
 impl<S> IamWorkforcePoolProviderScimTenantConfig<S> {
-    /// Maps BYOID claims to SCIM claims. This is a required field for new SCIM Tenants being created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn claim_mapping(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "claim_mapping", value) }
+	/// Maps BYOID claims to SCIM claims. This is a required field for new SCIM Tenants being created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn claim_mapping(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "claim_mapping", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A user-specified description of the provider. Cannot exceed 256 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A user-specified description of the provider. Cannot exceed 256 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// A user-specified display name for the scim tenant. Cannot exceed 32 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// A user-specified display name for the scim tenant. Cannot exceed 32 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Deletes the SCIM tenant immediately. This operation cannot be undone.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hard_delete(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "hard_delete", value) }
+	/// Deletes the SCIM tenant immediately. This operation cannot be undone.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hard_delete(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "hard_delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IamWorkforcePoolProviderScimTenantTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IamWorkforcePoolProviderScimTenantTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IamWorkforcePoolProviderScimTenantIdentityOutputReference, IamWorkforcePoolProviderScimTenantIdentity, R0 = required::location, R1 = required::provider_id, R2 = required::scim_tenant_id, R3 = required::workforce_pool_id);
 
 impl<R0, R1, R2, R3> IamWorkforcePoolProviderScimTenantIdentity<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderScimTenantIdentity<(rt::Given, R1, R2, R3)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderScimTenantIdentity<(rt::Given, R1, R2, R3)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn provider_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderScimTenantIdentity<(R0, rt::Given, R2, R3)> { rt::set(self, "provider_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn provider_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderScimTenantIdentity<(R0, rt::Given, R2, R3)> { set(self, "provider_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn scim_tenant_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderScimTenantIdentity<(R0, R1, rt::Given, R3)> { rt::set(self, "scim_tenant_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn scim_tenant_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderScimTenantIdentity<(R0, R1, rt::Given, R3)> { set(self, "scim_tenant_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workforce_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderScimTenantIdentity<(R0, R1, R2, rt::Given)> { rt::set(self, "workforce_pool_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workforce_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderScimTenantIdentity<(R0, R1, R2, rt::Given)> { set(self, "workforce_pool_id", value) }
 }
 
 impl IamWorkforcePoolProviderScimTenantIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("provider_id"),
-        rt::required("scim_tenant_id"),
-        rt::required("workforce_pool_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		required("provider_id"),
+		required("scim_tenant_id"),
+		required("workforce_pool_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn provider_id(&self) -> rt::Token<String> { rt::get(self, "provider_id") }
+	#[inline]
+	pub fn provider_id(&self) -> Token<String> { get(self, "provider_id") }
 
-    /// Required.
-    #[inline]
-    pub fn scim_tenant_id(&self) -> rt::Token<String> { rt::get(self, "scim_tenant_id") }
+	#[inline]
+	pub fn scim_tenant_id(&self) -> Token<String> { get(self, "scim_tenant_id") }
 
-    /// Required.
-    #[inline]
-    pub fn workforce_pool_id(&self) -> rt::Token<String> { rt::get(self, "workforce_pool_id") }
+	common::get_workforce_pool_id!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iam_deny_policy::{
-    IamDenyPolicyTimeouts as IamWorkforcePoolProviderScimTenantTimeouts,
-    IamDenyPolicyTimeoutsOutputReference as IamWorkforcePoolProviderScimTenantTimeoutsOutputReference,
+	IamDenyPolicyTimeouts as IamWorkforcePoolProviderScimTenantTimeouts,
+	IamDenyPolicyTimeoutsOutputReference as IamWorkforcePoolProviderScimTenantTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_workforce_pool_provider_scim_token` resource.
 ///
@@ -16,220 +16,186 @@ use super::super::required;
 pub struct IamWorkforcePoolProviderScimToken(rt::Node);
 rt::root!(IamWorkforcePoolProviderScimToken, IamWorkforcePoolProviderScimTokenConfig, R0 = required::location, R1 = required::provider_id, R2 = required::scim_tenant_id, R3 = required::scim_token_id, R4 = required::workforce_pool_id);
 
-impl rt::Element for IamWorkforcePoolProviderScimToken {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_workforce_pool_provider_scim_token";
+impl Element for IamWorkforcePoolProviderScimToken {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_workforce_pool_provider_scim_token";
 }
 
 impl rt::Identified for IamWorkforcePoolProviderScimToken {
-    type Identity = IamWorkforcePoolProviderScimTokenIdentity;
+	type Identity = IamWorkforcePoolProviderScimTokenIdentity;
 }
 
 impl IamWorkforcePoolProviderScimToken {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("provider_id"),
-        rt::required("scim_tenant_id"),
-        rt::required("scim_token_id"),
-        rt::computed("security_token"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<IamWorkforcePoolProviderScimTokenTimeoutsOutputReference>(),
-        rt::required("workforce_pool_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		required("provider_id"),
+		required("scim_tenant_id"),
+		required("scim_token_id"),
+		computed("security_token"),
+		computed("state"),
+		optional("timeouts").block::<IamWorkforcePoolProviderScimTokenTimeoutsOutputReference>(),
+		required("workforce_pool_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamWorkforcePoolProviderScimTokenConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamWorkforcePoolProviderScimTokenConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A user-specified display name for the scim token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A user-specified display name for the scim token.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location for the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name of the scim token. Format: 'locations/{location}/workforcePools/{workforce_pool}/providers/{workforce_pool_provider}/scimTenants/{scim_tenant_id}/tokens/{scim_token_id}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of the scim token. Format: 'locations/{location}/workforcePools/{workforce_pool}/providers/{workforce_pool_provider}/scimTenants/{scim_tenant_id}/tokens/{scim_token_id}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID of the Provider.
-    ///
-    /// Required.
-    #[inline]
-    pub fn provider_id(&self) -> rt::Token<String> { rt::get(self, "provider_id") }
+	/// The ID of the Provider.
+	#[inline]
+	pub fn provider_id(&self) -> Token<String> { get(self, "provider_id") }
 
-    /// The ID of the SCIM Tenant.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scim_tenant_id(&self) -> rt::Token<String> { rt::get(self, "scim_tenant_id") }
+	/// The ID of the SCIM Tenant.
+	#[inline]
+	pub fn scim_tenant_id(&self) -> Token<String> { get(self, "scim_tenant_id") }
 
-    /// The ID to use for the SCIM Token, which becomes the final component of the resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scim_token_id(&self) -> rt::Token<String> { rt::get(self, "scim_token_id") }
+	/// The ID to use for the SCIM Token, which becomes the final component of the resource name.
+	#[inline]
+	pub fn scim_token_id(&self) -> Token<String> { get(self, "scim_token_id") }
 
-    /// The token string provided to the IdP for authentication and will be set only during creation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn security_token(&self) -> rt::Token<String> { rt::get(self, "security_token") }
+	/// The token string provided to the IdP for authentication and will be set only during creation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn security_token(&self) -> Token<String> { get(self, "security_token") }
 
-    /// The current state of the scim token.
-    ///
-    /// - ACTIVE: The token is active and may be used to provision users and groups.
-    /// - DELETED: The token is soft-deleted. Soft-deleted tokens are permanently deleted after approximately 30 days.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of the scim token.
+	///
+	/// - ACTIVE: The token is active and may be used to provision users and groups.
+	/// - DELETED: The token is soft-deleted. Soft-deleted tokens are permanently deleted after approximately 30 days.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IamWorkforcePoolProviderScimTokenTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IamWorkforcePoolProviderScimTokenTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The ID of the Workforce Pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workforce_pool_id(&self) -> rt::Token<String> { rt::get(self, "workforce_pool_id") }
+	/// The ID of the Workforce Pool.
+	#[inline]
+	pub fn workforce_pool_id(&self) -> Token<String> { get(self, "workforce_pool_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> IamWorkforcePoolProviderScimTokenConfig<(R0, R1, R2, R3, R4)> {
-    /// The location for the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderScimTokenConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "location", value) }
+	/// The location for the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderScimTokenConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "location", value) }
 
-    /// The ID of the Provider.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn provider_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderScimTokenConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "provider_id", value) }
+	/// The ID of the Provider.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn provider_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderScimTokenConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "provider_id", value) }
 
-    /// The ID of the SCIM Tenant.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scim_tenant_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderScimTokenConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "scim_tenant_id", value) }
+	/// The ID of the SCIM Tenant.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scim_tenant_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderScimTokenConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "scim_tenant_id", value) }
 
-    /// The ID to use for the SCIM Token, which becomes the final component of the resource name. This value should
-    /// be 4-32 characters and follow the pattern: '(\[a-z\](\[a-z0-9\\\\-\]{2,30}\[a-z0-9\]))'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scim_token_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderScimTokenConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "scim_token_id", value) }
+	/// The ID to use for the SCIM Token, which becomes the final component of the resource name. This value should
+	/// be 4-32 characters and follow the pattern: '(\[a-z\](\[a-z0-9\\\\-\]{2,30}\[a-z0-9\]))'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scim_token_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderScimTokenConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "scim_token_id", value) }
 
-    /// The ID of the Workforce Pool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workforce_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderScimTokenConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "workforce_pool_id", value) }
+	/// The ID of the Workforce Pool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workforce_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderScimTokenConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "workforce_pool_id", value) }
 }
 
 impl<S> IamWorkforcePoolProviderScimTokenConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A user-specified display name for the scim token. Cannot exceed 32 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// A user-specified display name for the scim token. Cannot exceed 32 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IamWorkforcePoolProviderScimTokenTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IamWorkforcePoolProviderScimTokenTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IamWorkforcePoolProviderScimTokenIdentityOutputReference, IamWorkforcePoolProviderScimTokenIdentity, R0 = required::location, R1 = required::provider_id, R2 = required::scim_tenant_id, R3 = required::scim_token_id, R4 = required::workforce_pool_id);
 
 impl<R0, R1, R2, R3, R4> IamWorkforcePoolProviderScimTokenIdentity<(R0, R1, R2, R3, R4)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderScimTokenIdentity<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderScimTokenIdentity<(rt::Given, R1, R2, R3, R4)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn provider_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderScimTokenIdentity<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "provider_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn provider_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderScimTokenIdentity<(R0, rt::Given, R2, R3, R4)> { set(self, "provider_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn scim_tenant_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderScimTokenIdentity<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "scim_tenant_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn scim_tenant_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderScimTokenIdentity<(R0, R1, rt::Given, R3, R4)> { set(self, "scim_tenant_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn scim_token_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderScimTokenIdentity<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "scim_token_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn scim_token_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderScimTokenIdentity<(R0, R1, R2, rt::Given, R4)> { set(self, "scim_token_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workforce_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkforcePoolProviderScimTokenIdentity<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "workforce_pool_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workforce_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkforcePoolProviderScimTokenIdentity<(R0, R1, R2, R3, rt::Given)> { set(self, "workforce_pool_id", value) }
 }
 
 impl IamWorkforcePoolProviderScimTokenIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("provider_id"),
-        rt::required("scim_tenant_id"),
-        rt::required("scim_token_id"),
-        rt::required("workforce_pool_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		required("provider_id"),
+		required("scim_tenant_id"),
+		required("scim_token_id"),
+		required("workforce_pool_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn provider_id(&self) -> rt::Token<String> { rt::get(self, "provider_id") }
+	#[inline]
+	pub fn provider_id(&self) -> Token<String> { get(self, "provider_id") }
 
-    /// Required.
-    #[inline]
-    pub fn scim_tenant_id(&self) -> rt::Token<String> { rt::get(self, "scim_tenant_id") }
+	#[inline]
+	pub fn scim_tenant_id(&self) -> Token<String> { get(self, "scim_tenant_id") }
 
-    /// Required.
-    #[inline]
-    pub fn scim_token_id(&self) -> rt::Token<String> { rt::get(self, "scim_token_id") }
+	#[inline]
+	pub fn scim_token_id(&self) -> Token<String> { get(self, "scim_token_id") }
 
-    /// Required.
-    #[inline]
-    pub fn workforce_pool_id(&self) -> rt::Token<String> { rt::get(self, "workforce_pool_id") }
+	common::get_workforce_pool_id!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iam_deny_policy::{
-    IamDenyPolicyTimeouts as IamWorkforcePoolProviderScimTokenTimeouts,
-    IamDenyPolicyTimeoutsOutputReference as IamWorkforcePoolProviderScimTokenTimeoutsOutputReference,
+	IamDenyPolicyTimeouts as IamWorkforcePoolProviderScimTokenTimeouts,
+	IamDenyPolicyTimeoutsOutputReference as IamWorkforcePoolProviderScimTokenTimeoutsOutputReference,
 };

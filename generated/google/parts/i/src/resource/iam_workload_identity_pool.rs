@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_workload_identity_pool` resource.
 ///
@@ -16,530 +16,477 @@ use super::super::required;
 pub struct IamWorkloadIdentityPool(rt::Node);
 rt::root!(IamWorkloadIdentityPool, IamWorkloadIdentityPoolConfig, R0 = required::workload_identity_pool_id);
 
-impl rt::Element for IamWorkloadIdentityPool {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_workload_identity_pool";
+impl Element for IamWorkloadIdentityPool {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_workload_identity_pool";
 }
 
 impl rt::Identified for IamWorkloadIdentityPool {
-    type Identity = IamWorkloadIdentityPoolIdentity;
+	type Identity = IamWorkloadIdentityPoolIdentity;
 }
 
 impl IamWorkloadIdentityPool {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("attestation_rules").set().block::<IamWorkloadIdentityPoolAttestationRulesOutputReference>(),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("disabled"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::optional("inline_certificate_issuance_config").list().block::<IamWorkloadIdentityPoolInlineCertificateIssuanceConfigOutputReference>().items(0, 1),
-        rt::optional("inline_trust_config").list().block::<IamWorkloadIdentityPoolInlineTrustConfigOutputReference>().items(0, 1),
-        rt::optional("mode").rules(&[ rt::Rule::Values(IamWorkloadIdentityPoolMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<IamWorkloadIdentityPoolTimeoutsOutputReference>(),
-        rt::required("workload_identity_pool_id").rules(&[ rt::Rule::Without(" !ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), rt::Rule::Length(0, 32), rt::Rule::Length(1, 0), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("attestation_rules").set().block::<IamWorkloadIdentityPoolAttestationRulesOutputReference>(),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("disabled"),
+		optional("display_name"),
+		computed("id"),
+		optional("inline_certificate_issuance_config").list().block::<IamWorkloadIdentityPoolInlineCertificateIssuanceConfigOutputReference>().items(0, 1),
+		optional("inline_trust_config").list().block::<IamWorkloadIdentityPoolInlineTrustConfigOutputReference>().items(0, 1),
+		optional("mode").rules(&[rt::Rule::Values(IamWorkloadIdentityPoolMode::VALUES), rt::Rule::MayBeEmpty]),
+		computed("name"),
+		optional("project"),
+		computed("state"),
+		optional("timeouts").block::<IamWorkloadIdentityPoolTimeoutsOutputReference>(),
+		required("workload_identity_pool_id").rules(&[rt::Rule::Without(" !ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), rt::Rule::Length(0, 32), rt::Rule::Length(1, 0)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamWorkloadIdentityPoolConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamWorkloadIdentityPoolConfig>) -> Self { declare(stack, id, build) }
 
-    /// Defines which workloads can receive an identity within a pool.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn attestation_rules(&self) -> rt::List<IamWorkloadIdentityPoolAttestationRulesOutputReference> { rt::get(self, "attestation_rules") }
+	/// Defines which workloads can receive an identity within a pool.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn attestation_rules(&self) -> List<IamWorkloadIdentityPoolAttestationRulesOutputReference> { get(self, "attestation_rules") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of the pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the pool.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Whether the pool is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether the pool is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// A display name for the pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A display name for the pool.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Represents configuration for generating mutual TLS (mTLS) certificates for the identities within this pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn inline_certificate_issuance_config(&self) -> IamWorkloadIdentityPoolInlineCertificateIssuanceConfigOutputReference { rt::get(self, "inline_certificate_issuance_config") }
+	/// Represents configuration for generating mutual TLS (mTLS) certificates for the identities within this pool.
+	#[inline]
+	pub fn inline_certificate_issuance_config(&self) -> IamWorkloadIdentityPoolInlineCertificateIssuanceConfigOutputReference { get(self, "inline_certificate_issuance_config") }
 
-    /// Represents config to add additional trusted trust domains.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn inline_trust_config(&self) -> IamWorkloadIdentityPoolInlineTrustConfigOutputReference { rt::get(self, "inline_trust_config") }
+	/// Represents config to add additional trusted trust domains.
+	#[inline]
+	pub fn inline_trust_config(&self) -> IamWorkloadIdentityPoolInlineTrustConfigOutputReference { get(self, "inline_trust_config") }
 
-    /// The mode for the pool is operating in.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// The mode for the pool is operating in.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// The resource name of the pool as 'projects/{project_number}/locations/global/workloadIdentityPools/{workload_identity_pool_id}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the pool as 'projects/{project_number}/locations/global/workloadIdentityPools/{workload_identity_pool_id}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The state of the pool.
-    ///
-    /// - 'STATE_UNSPECIFIED': State unspecified.
-    /// - 'ACTIVE': The pool is active, and may be used in Google Cloud policies.
-    /// - 'DELETED': The pool is soft-deleted. Soft-deleted pools are permanently deleted after approximately 30 days.
-    ///   You can restore a soft-deleted pool using 'UndeleteWorkloadIdentityPool'. You cannot reuse the ID of a
-    ///   soft-deleted pool until it is permanently deleted. While a pool is deleted, you cannot use it to exchange
-    ///   tokens, or use existing tokens to access resources. If the pool is undeleted, existing tokens grant access
-    ///   again.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The state of the pool.
+	///
+	/// - 'STATE_UNSPECIFIED': State unspecified.
+	/// - 'ACTIVE': The pool is active, and may be used in Google Cloud policies.
+	/// - 'DELETED': The pool is soft-deleted. Soft-deleted pools are permanently deleted after approximately 30 days.
+	///   You can restore a soft-deleted pool using 'UndeleteWorkloadIdentityPool'. You cannot reuse the ID of a
+	///   soft-deleted pool until it is permanently deleted. While a pool is deleted, you cannot use it to exchange
+	///   tokens, or use existing tokens to access resources. If the pool is undeleted, existing tokens grant access
+	///   again.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IamWorkloadIdentityPoolTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IamWorkloadIdentityPoolTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The ID to use for the pool, which becomes the final component of the resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workload_identity_pool_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_id") }
+	/// The ID to use for the pool, which becomes the final component of the resource name.
+	#[inline]
+	pub fn workload_identity_pool_id(&self) -> Token<String> { get(self, "workload_identity_pool_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> IamWorkloadIdentityPoolConfig<(R0,)> {
-    /// The ID to use for the pool, which becomes the final component of the resource name. This value should be 4-32
-    /// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
-    /// may not be specified.
-    ///
-    /// Takes no space or `!A-Z_`; at most 32 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workload_identity_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolConfig<(rt::Given,)> { rt::set(self, "workload_identity_pool_id", value) }
+	/// The ID to use for the pool, which becomes the final component of the resource name. This value should be 4-32
+	/// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
+	/// may not be specified.
+	///
+	/// Takes no space or `!A-Z_`; at most 32 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workload_identity_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolConfig<(rt::Given,)> { set(self, "workload_identity_pool_id", value) }
 }
 
 impl<S> IamWorkloadIdentityPoolConfig<S> {
-    /// Defines which workloads can receive an identity within a pool. When an AttestationRule is defined under a
-    /// managed identity, matching workloads may receive that identity. A maximum of 50 AttestationRules can be set.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn attestation_rules(self, build: impl rt::Build<IamWorkloadIdentityPoolAttestationRules>) -> Self { rt::nest(self, "attestation_rules", build) }
+	/// Defines which workloads can receive an identity within a pool. When an AttestationRule is defined under a
+	/// managed identity, matching workloads may receive that identity. A maximum of 50 AttestationRules can be set.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn attestation_rules(self, build: impl Build<IamWorkloadIdentityPoolAttestationRules>) -> Self { nest(self, "attestation_rules", build) }
 
-    /// Adds one `attestation_rules` for each of `items`.
-    #[track_caller]
-    pub fn attestation_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamWorkloadIdentityPoolAttestationRules, I>) -> Self { rt::nest_each(self, "attestation_rules", items, build) }
+	/// Adds one `attestation_rules` for each of `items`.
+	#[track_caller]
+	pub fn attestation_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamWorkloadIdentityPoolAttestationRules, I>) -> Self { nest_each(self, "attestation_rules", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of the pool. Cannot exceed 256 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the pool. Cannot exceed 256 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Whether the pool is disabled. You cannot use a disabled pool to exchange tokens, or use existing tokens to
-    /// access resources. If the pool is re-enabled, existing tokens grant access again.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Whether the pool is disabled. You cannot use a disabled pool to exchange tokens, or use existing tokens to
+	/// access resources. If the pool is re-enabled, existing tokens grant access again.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// A display name for the pool. Cannot exceed 32 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// A display name for the pool. Cannot exceed 32 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Represents configuration for generating mutual TLS (mTLS) certificates for the identities within this pool.
-    /// Defines the Certificate Authority (CA) pool resources and configurations required for issuance and rotation
-    /// of mTLS workload certificates.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn inline_certificate_issuance_config(self, build: impl rt::Build<IamWorkloadIdentityPoolInlineCertificateIssuanceConfig>) -> Self { rt::nest(self, "inline_certificate_issuance_config", build) }
+	/// Represents configuration for generating mutual TLS (mTLS) certificates for the identities within this pool.
+	/// Defines the Certificate Authority (CA) pool resources and configurations required for issuance and rotation
+	/// of mTLS workload certificates.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn inline_certificate_issuance_config(self, build: impl Build<IamWorkloadIdentityPoolInlineCertificateIssuanceConfig>) -> Self { nest(self, "inline_certificate_issuance_config", build) }
 
-    /// Represents config to add additional trusted trust domains. Defines configuration for extending trust to
-    /// additional trust domains. By establishing trust with another domain, the current domain will recognize and
-    /// accept certificates issued by entities within the trusted domains. Note that a trust domain automatically
-    /// trusts itself, eliminating the need for explicit configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn inline_trust_config(self, build: impl rt::Build<IamWorkloadIdentityPoolInlineTrustConfig>) -> Self { rt::nest(self, "inline_trust_config", build) }
+	/// Represents config to add additional trusted trust domains. Defines configuration for extending trust to
+	/// additional trust domains. By establishing trust with another domain, the current domain will recognize and
+	/// accept certificates issued by entities within the trusted domains. Note that a trust domain automatically
+	/// trusts itself, eliminating the need for explicit configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn inline_trust_config(self, build: impl Build<IamWorkloadIdentityPoolInlineTrustConfig>) -> Self { nest(self, "inline_trust_config", build) }
 
-    /// The mode for the pool is operating in. Pools with an unspecified mode will operate as if they are in 'FEDERATION_ONLY'
-    /// mode.
-    ///
-    /// \~> **Note** This field cannot be changed after the Workload Identity Pool is created. While 'terraform
-    /// plan' may show an update if you change this field's value, 'terraform apply' **will fail with an API error** (such
-    /// as 'Error 400: Attempted to update an immutable field.'). To specify a different 'mode', please create a new
-    /// Workload Identity Pool resource.
-    ///
-    /// - 'FEDERATION_ONLY': Pools can only be used for federating external workload identities into Google Cloud.
-    ///   Unless otherwise noted, no structure or format constraints are applied to workload identities in a 'FEDERATION_ONLY'
-    ///   mode pool, and you may not create any resources within the pool besides providers.
-    /// - 'TRUST_DOMAIN': Pools can be used to assign identities to Google Cloud workloads. All identities within a 'TRUST_DOMAIN'
-    ///   mode pool must consist of a single namespace and individual workload identifier. The subject identifier for
-    ///   all identities must conform to the following format: 'ns/\<namespace>/sa/\<workload_identifier>'. 'google_iam_workload_identity_pool_provider's
-    ///   cannot be created within 'TRUST_DOMAIN' mode pools.
-    /// - 'SYSTEM_TRUST_DOMAIN': Pools are managed by Google Cloud services. Neither 'google_iam_workload_identity_pool_namespace's
-    ///   nor 'google_iam_workload_identity_pool_provider's can be created within 'SYSTEM_TRUST_DOMAIN' mode pools.
-    ///   All identities within a 'SYSTEM_TRUST_DOMAIN' mode pool are in one of the following formats:
-    /// - 'spiffe://\<trust-domain>/ns/\<kubernetes-namespace>/sa/\<kubernetes-service-account>'
-    /// - 'spiffe://\<trust-domain>/resources/\<resource-scope>/\<resource-name>' Possible values: \["FEDERATION_ONLY", "TRUST_DOMAIN", "SYSTEM_TRUST_DOMAIN"\]
-    ///
-    /// Takes a [`IamWorkloadIdentityPoolMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// The mode for the pool is operating in. Pools with an unspecified mode will operate as if they are in 'FEDERATION_ONLY'
+	/// mode.
+	///
+	/// \~> **Note** This field cannot be changed after the Workload Identity Pool is created. While 'terraform
+	/// plan' may show an update if you change this field's value, 'terraform apply' **will fail with an API error** (such
+	/// as 'Error 400: Attempted to update an immutable field.'). To specify a different 'mode', please create a new
+	/// Workload Identity Pool resource.
+	///
+	/// - 'FEDERATION_ONLY': Pools can only be used for federating external workload identities into Google Cloud.
+	///   Unless otherwise noted, no structure or format constraints are applied to workload identities in a 'FEDERATION_ONLY'
+	///   mode pool, and you may not create any resources within the pool besides providers.
+	/// - 'TRUST_DOMAIN': Pools can be used to assign identities to Google Cloud workloads. All identities within a 'TRUST_DOMAIN'
+	///   mode pool must consist of a single namespace and individual workload identifier. The subject identifier for
+	///   all identities must conform to the following format: 'ns/\<namespace>/sa/\<workload_identifier>'. 'google_iam_workload_identity_pool_provider's
+	///   cannot be created within 'TRUST_DOMAIN' mode pools.
+	/// - 'SYSTEM_TRUST_DOMAIN': Pools are managed by Google Cloud services. Neither 'google_iam_workload_identity_pool_namespace's
+	///   nor 'google_iam_workload_identity_pool_provider's can be created within 'SYSTEM_TRUST_DOMAIN' mode pools.
+	///   All identities within a 'SYSTEM_TRUST_DOMAIN' mode pool are in one of the following formats:
+	/// - 'spiffe://\<trust-domain>/ns/\<kubernetes-namespace>/sa/\<kubernetes-service-account>'
+	/// - 'spiffe://\<trust-domain>/resources/\<resource-scope>/\<resource-name>' Possible values: \["FEDERATION_ONLY", "TRUST_DOMAIN", "SYSTEM_TRUST_DOMAIN"\]
+	///
+	/// Takes a [`IamWorkloadIdentityPoolMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IamWorkloadIdentityPoolTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IamWorkloadIdentityPoolTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IamWorkloadIdentityPoolMode {
-    /// `FEDERATION_ONLY`
-    FederationOnly,
-    /// `SYSTEM_TRUST_DOMAIN`
-    SystemTrustDomain,
-    /// `TRUST_DOMAIN`
-    TrustDomain,
+	/// `FEDERATION_ONLY`
+	FederationOnly,
+	/// `SYSTEM_TRUST_DOMAIN`
+	SystemTrustDomain,
+	/// `TRUST_DOMAIN`
+	TrustDomain,
 }
 rt::values!(IamWorkloadIdentityPoolMode, ["FEDERATION_ONLY", "SYSTEM_TRUST_DOMAIN", "TRUST_DOMAIN"]);
 
 rt::shape!(IamWorkloadIdentityPoolAttestationRulesOutputReference, IamWorkloadIdentityPoolAttestationRules, R0 = required::google_cloud_resource);
 
 impl<R0> IamWorkloadIdentityPoolAttestationRules<(R0,)> {
-    /// A single workload operating on Google Cloud. For example: '//run.googleapis.com/projects/123/type/Service/\*'.
-    ///
-    /// Required. The description is that of `google_iam_workload_identity_pool.attestation_rules`.
-    #[track_caller]
-    pub fn google_cloud_resource(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolAttestationRules<(rt::Given,)> { rt::set(self, "google_cloud_resource", value) }
+	/// A single workload operating on Google Cloud. For example: '//run.googleapis.com/projects/123/type/Service/\*'.
+	///
+	/// Required. The description is that of `google_iam_workload_identity_pool.attestation_rules`.
+	#[track_caller]
+	pub fn google_cloud_resource(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolAttestationRules<(rt::Given,)> { set(self, "google_cloud_resource", value) }
 }
 
 impl IamWorkloadIdentityPoolAttestationRulesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("google_cloud_resource")];
+	const TABLE: &[rt::Member] = &[required("google_cloud_resource")];
 
-    /// A single workload operating on Google Cloud.
-    ///
-    /// Required. The description is that of `google_iam_workload_identity_pool.attestation_rules`.
-    #[inline]
-    pub fn google_cloud_resource(&self) -> rt::Token<String> { rt::get(self, "google_cloud_resource") }
+	/// A single workload operating on Google Cloud.
+	///
+	/// The description is that of `google_iam_workload_identity_pool.attestation_rules`.
+	#[inline]
+	pub fn google_cloud_resource(&self) -> Token<String> { get(self, "google_cloud_resource") }
 }
 
 rt::shape!(IamWorkloadIdentityPoolInlineCertificateIssuanceConfigOutputReference, IamWorkloadIdentityPoolInlineCertificateIssuanceConfig);
 
 impl<S> IamWorkloadIdentityPoolInlineCertificateIssuanceConfig<S> {
-    /// A required mapping of a cloud region to the CA pool resource located in that region used for certificate
-    /// issuance, adhering to these constraints:
-    ///
-    /// - **Key format:** A supported cloud region name equivalent to the location identifier in the corresponding map
-    ///   entry's value.
-    /// - **Value format:** A valid CA pool resource path format like: 'projects/{project}/locations/{location}/caPools/{ca_pool}'
-    /// - **Region Matching:** Workloads are ONLY issued certificates from CA pools within the same region. Also the
-    ///   CA pool region (in value) must match the workload's region (key).
-    ///
-    /// Rule: at most one of `ca_pools`, `use_default_shared_ca`. Rule: `ca_pools` or `use_default_shared_ca` must be set.
-    ///
-    /// Optional. The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
-    #[track_caller]
-    pub fn ca_pools(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ca_pools", value) }
+	/// A required mapping of a cloud region to the CA pool resource located in that region used for certificate
+	/// issuance, adhering to these constraints:
+	///
+	/// - **Key format:** A supported cloud region name equivalent to the location identifier in the corresponding map
+	///   entry's value.
+	/// - **Value format:** A valid CA pool resource path format like: 'projects/{project}/locations/{location}/caPools/{ca_pool}'
+	/// - **Region Matching:** Workloads are ONLY issued certificates from CA pools within the same region. Also the
+	///   CA pool region (in value) must match the workload's region (key).
+	///
+	/// Rule: at most one of `ca_pools`, `use_default_shared_ca`. Rule: `ca_pools` or `use_default_shared_ca` must be set.
+	///
+	/// Optional. The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
+	#[track_caller]
+	pub fn ca_pools(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "ca_pools", value) }
 
-    /// Key algorithm to use when generating the key pair. This key pair will be used to create the certificate. If
-    /// unspecified, this will default to 'ECDSA_P256'.
-    ///
-    /// - 'RSA_2048': Specifies RSA with a 2048-bit modulus.
-    /// - 'RSA_3072': Specifies RSA with a 3072-bit modulus.
-    /// - 'RSA_4096': Specifies RSA with a 4096-bit modulus.
-    /// - 'ECDSA_P256': Specifies ECDSA with curve P256.
-    /// - 'ECDSA_P384': Specifies ECDSA with curve P384. Possible values: \["RSA_2048", "RSA_3072", "RSA_4096", "ECDSA_P256", "ECDSA_P384"\]
-    ///
-    /// Takes a [`IamWorkloadIdentityPoolInlineCertificateIssuanceConfigKeyAlgorithm`].
-    ///
-    /// Optional. The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
-    #[track_caller]
-    pub fn key_algorithm(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_algorithm", value) }
+	/// Key algorithm to use when generating the key pair. This key pair will be used to create the certificate. If
+	/// unspecified, this will default to 'ECDSA_P256'.
+	///
+	/// - 'RSA_2048': Specifies RSA with a 2048-bit modulus.
+	/// - 'RSA_3072': Specifies RSA with a 3072-bit modulus.
+	/// - 'RSA_4096': Specifies RSA with a 4096-bit modulus.
+	/// - 'ECDSA_P256': Specifies ECDSA with curve P256.
+	/// - 'ECDSA_P384': Specifies ECDSA with curve P384. Possible values: \["RSA_2048", "RSA_3072", "RSA_4096", "ECDSA_P256", "ECDSA_P384"\]
+	///
+	/// Takes a [`IamWorkloadIdentityPoolInlineCertificateIssuanceConfigKeyAlgorithm`].
+	///
+	/// Optional. The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
+	#[track_caller]
+	pub fn key_algorithm(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_algorithm", value) }
 
-    /// Lifetime of the workload certificates issued by the CA pool in seconds. Must be between '86400s' (24 hours)
-    /// to '2592000s' (30 days), ends in the suffix "'s'" (indicating seconds) and is preceded by the number of
-    /// seconds. If unspecified, this will be defaulted to '86400s' (24 hours).
-    ///
-    /// Optional. The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
-    #[track_caller]
-    pub fn lifetime(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "lifetime", value) }
+	/// Lifetime of the workload certificates issued by the CA pool in seconds. Must be between '86400s' (24 hours)
+	/// to '2592000s' (30 days), ends in the suffix "'s'" (indicating seconds) and is preceded by the number of
+	/// seconds. If unspecified, this will be defaulted to '86400s' (24 hours).
+	///
+	/// Optional. The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
+	#[track_caller]
+	pub fn lifetime(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "lifetime", value) }
 
-    /// Rotation window percentage indicating when certificate rotation should be initiated based on remaining
-    /// lifetime. Must be between '50' - '80'. If unspecified, this will be defaulted to '50'.
-    ///
-    /// Optional. The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
-    #[track_caller]
-    pub fn rotation_window_percentage(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "rotation_window_percentage", value) }
+	/// Rotation window percentage indicating when certificate rotation should be initiated based on remaining
+	/// lifetime. Must be between '50' - '80'. If unspecified, this will be defaulted to '50'.
+	///
+	/// Optional. The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
+	#[track_caller]
+	pub fn rotation_window_percentage(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "rotation_window_percentage", value) }
 
-    /// If set to true, the trust domain will utilize the GCP-provisioned default CA. A default CA in the same
-    /// region as the workload will be selected to issue the certificate. Enabling this will clear any existing 'ca_pools'
-    /// configuration to provision the certificates.
-    ///
-    /// \~> **Note** This field is mutually exclusive with 'ca_pools'. If this flag is enabled, certificates will be
-    /// automatically provisioned from the default shared CAs. This flag should not be set if you want to use your
-    /// own CA pools to provision the certificates.
-    ///
-    /// Rule: at most one of `ca_pools`, `use_default_shared_ca`. Rule: `ca_pools` or `use_default_shared_ca` must be set.
-    ///
-    /// Optional. The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
-    #[track_caller]
-    pub fn use_default_shared_ca(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_default_shared_ca", value) }
+	/// If set to true, the trust domain will utilize the GCP-provisioned default CA. A default CA in the same
+	/// region as the workload will be selected to issue the certificate. Enabling this will clear any existing 'ca_pools'
+	/// configuration to provision the certificates.
+	///
+	/// \~> **Note** This field is mutually exclusive with 'ca_pools'. If this flag is enabled, certificates will be
+	/// automatically provisioned from the default shared CAs. This flag should not be set if you want to use your
+	/// own CA pools to provision the certificates.
+	///
+	/// Rule: at most one of `ca_pools`, `use_default_shared_ca`. Rule: `ca_pools` or `use_default_shared_ca` must be set.
+	///
+	/// Optional. The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
+	#[track_caller]
+	pub fn use_default_shared_ca(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_default_shared_ca", value) }
 }
 
 impl IamWorkloadIdentityPoolInlineCertificateIssuanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ca_pools").map().rules(&[ rt::Rule::AtMostOne(&["ca_pools", "use_default_shared_ca"]), rt::Rule::Needs("", &["ca_pools", "use_default_shared_ca"]), ]),
-        rt::optional("key_algorithm").rules(&[ rt::Rule::Values(IamWorkloadIdentityPoolInlineCertificateIssuanceConfigKeyAlgorithm::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("lifetime"),
-        rt::optional("rotation_window_percentage"),
-        rt::optional("use_default_shared_ca"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ca_pools").map().rules(&[rt::Rule::AtMostOne(&["ca_pools", "use_default_shared_ca"]), rt::Rule::Needs("", &["ca_pools", "use_default_shared_ca"])]),
+		optional("key_algorithm").rules(&[rt::Rule::Values(IamWorkloadIdentityPoolInlineCertificateIssuanceConfigKeyAlgorithm::VALUES), rt::Rule::MayBeEmpty]),
+		optional("lifetime"),
+		optional("rotation_window_percentage"),
+		optional("use_default_shared_ca"),
+	];
 
-    /// A required mapping of a cloud region to the CA pool resource located in that region used for certificate
-    /// issuance, adhering to these constraints:
-    ///
-    /// Optional. The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
-    #[inline]
-    pub fn ca_pools(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "ca_pools") }
+	/// A required mapping of a cloud region to the CA pool resource located in that region used for certificate
+	/// issuance, adhering to these constraints:
+	///
+	/// The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
+	#[inline]
+	pub fn ca_pools(&self) -> Map<Token<String>> { get(self, "ca_pools") }
 
-    /// Key algorithm to use when generating the key pair.
-    ///
-    /// Optional. The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
-    #[inline]
-    pub fn key_algorithm(&self) -> rt::Token<String> { rt::get(self, "key_algorithm") }
+	/// Key algorithm to use when generating the key pair.
+	///
+	/// The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
+	#[inline]
+	pub fn key_algorithm(&self) -> Token<String> { get(self, "key_algorithm") }
 
-    /// Lifetime of the workload certificates issued by the CA pool in seconds.
-    ///
-    /// Optional. The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
-    #[inline]
-    pub fn lifetime(&self) -> rt::Token<String> { rt::get(self, "lifetime") }
+	/// Lifetime of the workload certificates issued by the CA pool in seconds.
+	///
+	/// The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
+	#[inline]
+	pub fn lifetime(&self) -> Token<String> { get(self, "lifetime") }
 
-    /// Rotation window percentage indicating when certificate rotation should be initiated based on remaining
-    /// lifetime.
-    ///
-    /// Optional. The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
-    #[inline]
-    pub fn rotation_window_percentage(&self) -> rt::Token<rt::Number> { rt::get(self, "rotation_window_percentage") }
+	/// Rotation window percentage indicating when certificate rotation should be initiated based on remaining
+	/// lifetime.
+	///
+	/// The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
+	#[inline]
+	pub fn rotation_window_percentage(&self) -> Token<Number> { get(self, "rotation_window_percentage") }
 
-    /// If set to true, the trust domain will utilize the GCP-provisioned default CA.
-    ///
-    /// Optional. The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
-    #[inline]
-    pub fn use_default_shared_ca(&self) -> rt::Token<bool> { rt::get(self, "use_default_shared_ca") }
+	/// If set to true, the trust domain will utilize the GCP-provisioned default CA.
+	///
+	/// The description is that of `google_iam_workload_identity_pool.inline_certificate_issuance_config`.
+	#[inline]
+	pub fn use_default_shared_ca(&self) -> Token<bool> { get(self, "use_default_shared_ca") }
 }
 
 /// The values of `key_algorithm`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IamWorkloadIdentityPoolInlineCertificateIssuanceConfigKeyAlgorithm {
-    /// `ECDSA_P256`
-    EcdsaP256,
-    /// `ECDSA_P384`
-    EcdsaP384,
-    /// `RSA_2048`
-    Rsa2048,
-    /// `RSA_3072`
-    Rsa3072,
-    /// `RSA_4096`
-    Rsa4096,
+	/// `ECDSA_P256`
+	EcdsaP256,
+	/// `ECDSA_P384`
+	EcdsaP384,
+	/// `RSA_2048`
+	Rsa2048,
+	/// `RSA_3072`
+	Rsa3072,
+	/// `RSA_4096`
+	Rsa4096,
 }
 rt::values!(IamWorkloadIdentityPoolInlineCertificateIssuanceConfigKeyAlgorithm, ["ECDSA_P256", "ECDSA_P384", "RSA_2048", "RSA_3072", "RSA_4096"]);
 
 rt::shape!(IamWorkloadIdentityPoolInlineTrustConfigOutputReference, IamWorkloadIdentityPoolInlineTrustConfig);
 
 impl<S> IamWorkloadIdentityPoolInlineTrustConfig<S> {
-    /// Maps specific trust domains (e.g., "example.com") to their corresponding 'TrustStore' objects, which contain
-    /// the trusted root certificates for that domain. There can be a maximum of '10' trust domain entries in this
-    /// map.
-    ///
-    /// Note that a trust domain automatically trusts itself and don't need to be specified here. If however, this 'WorkloadIdentityPool''s
-    /// trust domain contains any trust anchors in the 'additional_trust_bundles' map, those trust anchors will be \*appended
-    /// to\* the Trust Bundle automatically derived from your 'InlineCertificateIssuanceConfig''s 'ca_pools'.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn additional_trust_bundles(self, build: impl rt::Build<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundles>) -> Self { rt::nest(self, "additional_trust_bundles", build) }
+	/// Maps specific trust domains (e.g., "example.com") to their corresponding 'TrustStore' objects, which contain
+	/// the trusted root certificates for that domain. There can be a maximum of '10' trust domain entries in this
+	/// map.
+	///
+	/// Note that a trust domain automatically trusts itself and don't need to be specified here. If however, this 'WorkloadIdentityPool''s
+	/// trust domain contains any trust anchors in the 'additional_trust_bundles' map, those trust anchors will be \*appended
+	/// to\* the Trust Bundle automatically derived from your 'InlineCertificateIssuanceConfig''s 'ca_pools'.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn additional_trust_bundles(self, build: impl Build<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundles>) -> Self { nest(self, "additional_trust_bundles", build) }
 
-    /// Adds one `additional_trust_bundles` for each of `items`.
-    #[track_caller]
-    pub fn additional_trust_bundles_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundles, I>) -> Self { rt::nest_each(self, "additional_trust_bundles", items, build) }
+	/// Adds one `additional_trust_bundles` for each of `items`.
+	#[track_caller]
+	pub fn additional_trust_bundles_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundles, I>) -> Self { nest_each(self, "additional_trust_bundles", items, build) }
 }
 
 impl IamWorkloadIdentityPoolInlineTrustConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_trust_bundles").set().block::<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("additional_trust_bundles").set().block::<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesOutputReference>()];
 
-    /// Maps specific trust domains (e.g., "example.com") to their corresponding 'TrustStore' objects, which contain
-    /// the trusted root certificates for that domain.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn additional_trust_bundles(&self) -> rt::List<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesOutputReference> { rt::get(self, "additional_trust_bundles") }
+	/// Maps specific trust domains (e.g., "example.com") to their corresponding 'TrustStore' objects, which contain
+	/// the trusted root certificates for that domain.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn additional_trust_bundles(&self) -> List<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesOutputReference> { get(self, "additional_trust_bundles") }
 }
 
 rt::shape!(IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesOutputReference, IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundles, R0 = required::trust_anchors, R1 = required::trust_domain);
 
 impl<R0, R1> IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundles<(R0, R1)> {
-    /// List of Trust Anchors to be used while performing validation against a given 'TrustStore'. The incoming end
-    /// entity's certificate must be chained up to one of the trust anchors here.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn trust_anchors(self, build: impl rt::Build<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchors>) -> IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundles<(rt::Given, R1)> { rt::nest(self, "trust_anchors", build) }
+	/// List of Trust Anchors to be used while performing validation against a given 'TrustStore'. The incoming end
+	/// entity's certificate must be chained up to one of the trust anchors here.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn trust_anchors(self, build: impl Build<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchors>) -> IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundles<(rt::Given, R1)> { nest(self, "trust_anchors", build) }
 
-    /// Adds one `trust_anchors` for each of `items`.
-    #[track_caller]
-    pub fn trust_anchors_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchors, I>) -> IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundles<(rt::Given, R1)> { rt::nest_each(self, "trust_anchors", items, build) }
+	/// Adds one `trust_anchors` for each of `items`.
+	#[track_caller]
+	pub fn trust_anchors_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchors, I>) -> IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundles<(rt::Given, R1)> { nest_each(self, "trust_anchors", items, build) }
 
-    /// Required.
-    #[track_caller]
-    pub fn trust_domain(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundles<(R0, rt::Given)> { rt::set(self, "trust_domain", value) }
+	/// Required.
+	#[track_caller]
+	pub fn trust_domain(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundles<(R0, rt::Given)> { set(self, "trust_domain", value) }
 }
 
 impl<S> IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundles<S> {
-    /// If set to True, the trust bundle will include the private ca managed identity regional root public
-    /// certificates.
-    ///
-    /// \~> **Note** 'trust_default_shared_ca' is only supported for managed identity trust domain resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn trust_default_shared_ca(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "trust_default_shared_ca", value) }
+	/// If set to True, the trust bundle will include the private ca managed identity regional root public
+	/// certificates.
+	///
+	/// \~> **Note** 'trust_default_shared_ca' is only supported for managed identity trust domain resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn trust_default_shared_ca(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "trust_default_shared_ca", value) }
 }
 
 impl IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("trust_anchors").list().block::<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchorsOutputReference>().items(1, 0),
-        rt::optional("trust_default_shared_ca"),
-        rt::required("trust_domain"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("trust_anchors").list().block::<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchorsOutputReference>().items(1, 0),
+		optional("trust_default_shared_ca"),
+		required("trust_domain"),
+	];
 
-    /// List of Trust Anchors to be used while performing validation against a given 'TrustStore'.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn trust_anchors(&self) -> rt::List<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchorsOutputReference> { rt::get(self, "trust_anchors") }
+	/// List of Trust Anchors to be used while performing validation against a given 'TrustStore'.
+	#[inline]
+	pub fn trust_anchors(&self) -> List<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchorsOutputReference> { get(self, "trust_anchors") }
 
-    /// If set to True, the trust bundle will include the private ca managed identity regional root public
-    /// certificates.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn trust_default_shared_ca(&self) -> rt::Token<bool> { rt::get(self, "trust_default_shared_ca") }
+	/// If set to True, the trust bundle will include the private ca managed identity regional root public
+	/// certificates.
+	#[inline]
+	pub fn trust_default_shared_ca(&self) -> Token<bool> { get(self, "trust_default_shared_ca") }
 
-    /// Required.
-    #[inline]
-    pub fn trust_domain(&self) -> rt::Token<String> { rt::get(self, "trust_domain") }
+	#[inline]
+	pub fn trust_domain(&self) -> Token<String> { get(self, "trust_domain") }
 }
 
 rt::shape!(IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchorsOutputReference, IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchors, R0 = required::pem_certificate);
 
 impl<R0> IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchors<(R0,)> {
-    /// PEM certificate of the PKI used for validation. Must only contain one ca certificate(either root or
-    /// intermediate cert).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pem_certificate(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchors<(rt::Given,)> { rt::set(self, "pem_certificate", value) }
+	/// PEM certificate of the PKI used for validation. Must only contain one ca certificate(either root or
+	/// intermediate cert).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pem_certificate(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchors<(rt::Given,)> { set(self, "pem_certificate", value) }
 }
 
 impl IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchorsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("pem_certificate")];
+	const TABLE: &[rt::Member] = &[required("pem_certificate")];
 
-    /// PEM certificate of the PKI used for validation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pem_certificate(&self) -> rt::Token<String> { rt::get(self, "pem_certificate") }
+	/// PEM certificate of the PKI used for validation.
+	#[inline]
+	pub fn pem_certificate(&self) -> Token<String> { get(self, "pem_certificate") }
 }
 
 rt::shape!(IamWorkloadIdentityPoolIdentityOutputReference, IamWorkloadIdentityPoolIdentity, R0 = required::workload_identity_pool_id);
 
 impl<R0> IamWorkloadIdentityPoolIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn workload_identity_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolIdentity<(rt::Given,)> { rt::set(self, "workload_identity_pool_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workload_identity_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolIdentity<(rt::Given,)> { set(self, "workload_identity_pool_id", value) }
 }
 
 impl<S> IamWorkloadIdentityPoolIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl IamWorkloadIdentityPoolIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("project"),
-        rt::required("workload_identity_pool_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("project"), required("workload_identity_pool_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn workload_identity_pool_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_id") }
+	common::get_project!();
+	common::get_workload_identity_pool_id!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type IamWorkloadIdentityPoolAttestationRulesList = rt::List<IamWorkloadIdentityPoolAttestationRulesOutputReference>;
-pub type IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesList = rt::List<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesOutputReference>;
-pub type IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchorsList = rt::List<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchorsOutputReference>;
+pub type IamWorkloadIdentityPoolAttestationRulesList = List<IamWorkloadIdentityPoolAttestationRulesOutputReference>;
+pub type IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesList = List<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesOutputReference>;
+pub type IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchorsList = List<IamWorkloadIdentityPoolInlineTrustConfigAdditionalTrustBundlesTrustAnchorsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iam_deny_policy::{
-    IamDenyPolicyTimeouts as IamWorkloadIdentityPoolTimeouts,
-    IamDenyPolicyTimeoutsOutputReference as IamWorkloadIdentityPoolTimeoutsOutputReference,
+	IamDenyPolicyTimeouts as IamWorkloadIdentityPoolTimeouts,
+	IamDenyPolicyTimeoutsOutputReference as IamWorkloadIdentityPoolTimeoutsOutputReference,
 };

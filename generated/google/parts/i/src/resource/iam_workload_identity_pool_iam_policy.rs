@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_workload_identity_pool_iam_policy` resource.
 ///
@@ -16,59 +16,43 @@ use super::super::required;
 pub struct IamWorkloadIdentityPoolIamPolicy(rt::Node);
 rt::root!(IamWorkloadIdentityPoolIamPolicy, IamWorkloadIdentityPoolIamPolicyConfig, R0 = required::policy_data, R1 = required::workload_identity_pool_id);
 
-impl rt::Element for IamWorkloadIdentityPoolIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_workload_identity_pool_iam_policy";
+impl Element for IamWorkloadIdentityPoolIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_workload_identity_pool_iam_policy";
 }
 
 impl IamWorkloadIdentityPoolIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("policy_data"),
-        rt::optional("project"),
-        rt::required("workload_identity_pool_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		computed("id"),
+		required("policy_data"),
+		optional("project"),
+		required("workload_identity_pool_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamWorkloadIdentityPoolIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamWorkloadIdentityPoolIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn workload_identity_pool_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_id") }
+	common::get_etag!();
+	common::get_id!();
+	common::get2_policy_data!();
+	common::get_project!();
+	common::get_workload_identity_pool_id!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> IamWorkloadIdentityPoolIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolIamPolicyConfig<(rt::Given, R1)> { set(self, "policy_data", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workload_identity_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "workload_identity_pool_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workload_identity_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolIamPolicyConfig<(R0, rt::Given)> { set(self, "workload_identity_pool_id", value) }
 }
 
 impl<S> IamWorkloadIdentityPoolIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_workload_identity_pool_managed_identity` resource.
 ///
@@ -16,248 +16,209 @@ use super::super::required;
 pub struct IamWorkloadIdentityPoolManagedIdentity(rt::Node);
 rt::root!(IamWorkloadIdentityPoolManagedIdentity, IamWorkloadIdentityPoolManagedIdentityConfig, R0 = required::workload_identity_pool_id, R1 = required::workload_identity_pool_managed_identity_id, R2 = required::workload_identity_pool_namespace_id);
 
-impl rt::Element for IamWorkloadIdentityPoolManagedIdentity {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_workload_identity_pool_managed_identity";
+impl Element for IamWorkloadIdentityPoolManagedIdentity {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_workload_identity_pool_managed_identity";
 }
 
 impl rt::Identified for IamWorkloadIdentityPoolManagedIdentity {
-    type Identity = IamWorkloadIdentityPoolManagedIdentityIdentity;
+	type Identity = IamWorkloadIdentityPoolManagedIdentityIdentity;
 }
 
 impl IamWorkloadIdentityPoolManagedIdentity {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("attestation_rules").set().block::<IamWorkloadIdentityPoolManagedIdentityAttestationRulesOutputReference>(),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("disabled"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<IamWorkloadIdentityPoolManagedIdentityTimeoutsOutputReference>(),
-        rt::required("workload_identity_pool_id"),
-        rt::required("workload_identity_pool_managed_identity_id").rules(&[ rt::Rule::Without(" !.ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), rt::Rule::Length(0, 63), rt::Rule::Length(2, 0), ]),
-        rt::required("workload_identity_pool_namespace_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("attestation_rules").set().block::<IamWorkloadIdentityPoolManagedIdentityAttestationRulesOutputReference>(),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("disabled"),
+		computed("id"),
+		computed("name"),
+		optional("project"),
+		computed("state"),
+		optional("timeouts").block::<IamWorkloadIdentityPoolManagedIdentityTimeoutsOutputReference>(),
+		required("workload_identity_pool_id"),
+		required("workload_identity_pool_managed_identity_id").rules(&[rt::Rule::Without(" !.ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), rt::Rule::Length(0, 63), rt::Rule::Length(2, 0)]),
+		required("workload_identity_pool_namespace_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamWorkloadIdentityPoolManagedIdentityConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamWorkloadIdentityPoolManagedIdentityConfig>) -> Self { declare(stack, id, build) }
 
-    /// Defines which workloads can receive an identity within a pool.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn attestation_rules(&self) -> rt::List<IamWorkloadIdentityPoolManagedIdentityAttestationRulesOutputReference> { rt::get(self, "attestation_rules") }
+	/// Defines which workloads can receive an identity within a pool.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn attestation_rules(&self) -> List<IamWorkloadIdentityPoolManagedIdentityAttestationRulesOutputReference> { get(self, "attestation_rules") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of the managed identity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the managed identity.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Whether the managed identity is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether the managed identity is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The resource name of the managed identity as 'projects/{project_number}/locations/global/workloadIdentityPools/{workload_identity_pool_id}/namespaces/{workload_identity_pool_namespace_id}/managedIdentities/{workload_identity_pool_managed_identity_id}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the managed identity as 'projects/{project_number}/locations/global/workloadIdentityPools/{workload_identity_pool_id}/namespaces/{workload_identity_pool_namespace_id}/managedIdentities/{workload_identity_pool_managed_identity_id}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The current state of the managed identity.
-    ///
-    /// - 'ACTIVE': The managed identity is active.
-    /// - 'DELETED': The managed identity is soft-deleted. Soft-deleted managed identities are permanently deleted
-    ///   after approximately 30 days. You can restore a soft-deleted managed identity using
-    ///   UndeleteWorkloadIdentityPoolManagedIdentity. You cannot reuse the ID of a soft-deleted managed identity
-    ///   until it is permanently deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of the managed identity.
+	///
+	/// - 'ACTIVE': The managed identity is active.
+	/// - 'DELETED': The managed identity is soft-deleted. Soft-deleted managed identities are permanently deleted
+	///   after approximately 30 days. You can restore a soft-deleted managed identity using
+	///   UndeleteWorkloadIdentityPoolManagedIdentity. You cannot reuse the ID of a soft-deleted managed identity
+	///   until it is permanently deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IamWorkloadIdentityPoolManagedIdentityTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IamWorkloadIdentityPoolManagedIdentityTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The ID to use for the pool, which becomes the final component of the resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workload_identity_pool_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_id") }
+	/// The ID to use for the pool, which becomes the final component of the resource name.
+	#[inline]
+	pub fn workload_identity_pool_id(&self) -> Token<String> { get(self, "workload_identity_pool_id") }
 
-    /// The ID to use for the managed identity.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workload_identity_pool_managed_identity_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_managed_identity_id") }
+	/// The ID to use for the managed identity.
+	#[inline]
+	pub fn workload_identity_pool_managed_identity_id(&self) -> Token<String> { get(self, "workload_identity_pool_managed_identity_id") }
 
-    /// The ID to use for the namespace.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workload_identity_pool_namespace_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_namespace_id") }
+	/// The ID to use for the namespace.
+	#[inline]
+	pub fn workload_identity_pool_namespace_id(&self) -> Token<String> { get(self, "workload_identity_pool_namespace_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IamWorkloadIdentityPoolManagedIdentityConfig<(R0, R1, R2)> {
-    /// The ID to use for the pool, which becomes the final component of the resource name. This value should be 4-32
-    /// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
-    /// may not be specified.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workload_identity_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolManagedIdentityConfig<(rt::Given, R1, R2)> { rt::set(self, "workload_identity_pool_id", value) }
+	/// The ID to use for the pool, which becomes the final component of the resource name. This value should be 4-32
+	/// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
+	/// may not be specified.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workload_identity_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolManagedIdentityConfig<(rt::Given, R1, R2)> { set(self, "workload_identity_pool_id", value) }
 
-    /// The ID to use for the managed identity. This value must:
-    ///
-    /// - contain at most 63 characters
-    /// - contain only lowercase alphanumeric characters or '-'
-    /// - start with an alphanumeric character
-    /// - end with an alphanumeric character
-    ///
-    /// The prefix 'gcp-' will be reserved for future uses.
-    ///
-    /// Takes no space or `!.A-Z_`; at most 63 characters; at least 2 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workload_identity_pool_managed_identity_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolManagedIdentityConfig<(R0, rt::Given, R2)> { rt::set(self, "workload_identity_pool_managed_identity_id", value) }
+	/// The ID to use for the managed identity. This value must:
+	///
+	/// - contain at most 63 characters
+	/// - contain only lowercase alphanumeric characters or '-'
+	/// - start with an alphanumeric character
+	/// - end with an alphanumeric character
+	///
+	/// The prefix 'gcp-' will be reserved for future uses.
+	///
+	/// Takes no space or `!.A-Z_`; at most 63 characters; at least 2 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workload_identity_pool_managed_identity_id(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolManagedIdentityConfig<(R0, rt::Given, R2)> { set(self, "workload_identity_pool_managed_identity_id", value) }
 
-    /// The ID to use for the namespace. This value must:
-    ///
-    /// - contain at most 63 characters
-    /// - contain only lowercase alphanumeric characters or '-'
-    /// - start with an alphanumeric character
-    /// - end with an alphanumeric character
-    ///
-    /// The prefix 'gcp-' will be reserved for future uses.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workload_identity_pool_namespace_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolManagedIdentityConfig<(R0, R1, rt::Given)> { rt::set(self, "workload_identity_pool_namespace_id", value) }
+	/// The ID to use for the namespace. This value must:
+	///
+	/// - contain at most 63 characters
+	/// - contain only lowercase alphanumeric characters or '-'
+	/// - start with an alphanumeric character
+	/// - end with an alphanumeric character
+	///
+	/// The prefix 'gcp-' will be reserved for future uses.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workload_identity_pool_namespace_id(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolManagedIdentityConfig<(R0, R1, rt::Given)> { set(self, "workload_identity_pool_namespace_id", value) }
 }
 
 impl<S> IamWorkloadIdentityPoolManagedIdentityConfig<S> {
-    /// Defines which workloads can receive an identity within a pool. When an AttestationRule is defined under a
-    /// managed identity, matching workloads may receive that identity. A maximum of 50 AttestationRules can be set.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn attestation_rules(self, build: impl rt::Build<IamWorkloadIdentityPoolManagedIdentityAttestationRules>) -> Self { rt::nest(self, "attestation_rules", build) }
+	/// Defines which workloads can receive an identity within a pool. When an AttestationRule is defined under a
+	/// managed identity, matching workloads may receive that identity. A maximum of 50 AttestationRules can be set.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn attestation_rules(self, build: impl Build<IamWorkloadIdentityPoolManagedIdentityAttestationRules>) -> Self { nest(self, "attestation_rules", build) }
 
-    /// Adds one `attestation_rules` for each of `items`.
-    #[track_caller]
-    pub fn attestation_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamWorkloadIdentityPoolManagedIdentityAttestationRules, I>) -> Self { rt::nest_each(self, "attestation_rules", items, build) }
+	/// Adds one `attestation_rules` for each of `items`.
+	#[track_caller]
+	pub fn attestation_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamWorkloadIdentityPoolManagedIdentityAttestationRules, I>) -> Self { nest_each(self, "attestation_rules", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of the managed identity. Cannot exceed 256 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the managed identity. Cannot exceed 256 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Whether the managed identity is disabled. If disabled, credentials may no longer be issued for the identity,
-    /// however existing credentials will still be accepted until they expire.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Whether the managed identity is disabled. If disabled, credentials may no longer be issued for the identity,
+	/// however existing credentials will still be accepted until they expire.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IamWorkloadIdentityPoolManagedIdentityTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IamWorkloadIdentityPoolManagedIdentityTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IamWorkloadIdentityPoolManagedIdentityIdentityOutputReference, IamWorkloadIdentityPoolManagedIdentityIdentity, R0 = required::workload_identity_pool_id, R1 = required::workload_identity_pool_managed_identity_id, R2 = required::workload_identity_pool_namespace_id);
 
 impl<R0, R1, R2> IamWorkloadIdentityPoolManagedIdentityIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn workload_identity_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolManagedIdentityIdentity<(rt::Given, R1, R2)> { rt::set(self, "workload_identity_pool_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workload_identity_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolManagedIdentityIdentity<(rt::Given, R1, R2)> { set(self, "workload_identity_pool_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workload_identity_pool_managed_identity_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolManagedIdentityIdentity<(R0, rt::Given, R2)> { rt::set(self, "workload_identity_pool_managed_identity_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workload_identity_pool_managed_identity_id(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolManagedIdentityIdentity<(R0, rt::Given, R2)> { set(self, "workload_identity_pool_managed_identity_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workload_identity_pool_namespace_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolManagedIdentityIdentity<(R0, R1, rt::Given)> { rt::set(self, "workload_identity_pool_namespace_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workload_identity_pool_namespace_id(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolManagedIdentityIdentity<(R0, R1, rt::Given)> { set(self, "workload_identity_pool_namespace_id", value) }
 }
 
 impl<S> IamWorkloadIdentityPoolManagedIdentityIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl IamWorkloadIdentityPoolManagedIdentityIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("project"),
-        rt::required("workload_identity_pool_id"),
-        rt::required("workload_identity_pool_managed_identity_id"),
-        rt::required("workload_identity_pool_namespace_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("project"),
+		required("workload_identity_pool_id"),
+		required("workload_identity_pool_managed_identity_id"),
+		required("workload_identity_pool_namespace_id"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get_workload_identity_pool_id!();
 
-    /// Required.
-    #[inline]
-    pub fn workload_identity_pool_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_id") }
+	#[inline]
+	pub fn workload_identity_pool_managed_identity_id(&self) -> Token<String> { get(self, "workload_identity_pool_managed_identity_id") }
 
-    /// Required.
-    #[inline]
-    pub fn workload_identity_pool_managed_identity_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_managed_identity_id") }
-
-    /// Required.
-    #[inline]
-    pub fn workload_identity_pool_namespace_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_namespace_id") }
+	#[inline]
+	pub fn workload_identity_pool_namespace_id(&self) -> Token<String> { get(self, "workload_identity_pool_namespace_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type IamWorkloadIdentityPoolManagedIdentityAttestationRulesList = rt::List<IamWorkloadIdentityPoolManagedIdentityAttestationRulesOutputReference>;
+pub type IamWorkloadIdentityPoolManagedIdentityAttestationRulesList = List<IamWorkloadIdentityPoolManagedIdentityAttestationRulesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iam_deny_policy::{
-    IamDenyPolicyTimeouts as IamWorkloadIdentityPoolManagedIdentityTimeouts,
-    IamDenyPolicyTimeoutsOutputReference as IamWorkloadIdentityPoolManagedIdentityTimeoutsOutputReference,
+	IamDenyPolicyTimeouts as IamWorkloadIdentityPoolManagedIdentityTimeouts,
+	IamDenyPolicyTimeoutsOutputReference as IamWorkloadIdentityPoolManagedIdentityTimeoutsOutputReference,
 };
 pub use super::iam_workload_identity_pool::{
-    IamWorkloadIdentityPoolAttestationRules as IamWorkloadIdentityPoolManagedIdentityAttestationRules,
-    IamWorkloadIdentityPoolAttestationRulesOutputReference as IamWorkloadIdentityPoolManagedIdentityAttestationRulesOutputReference,
+	IamWorkloadIdentityPoolAttestationRules as IamWorkloadIdentityPoolManagedIdentityAttestationRules,
+	IamWorkloadIdentityPoolAttestationRulesOutputReference as IamWorkloadIdentityPoolManagedIdentityAttestationRulesOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_workload_identity_pool_namespace` resource.
 ///
@@ -16,214 +16,177 @@ use super::super::required;
 pub struct IamWorkloadIdentityPoolNamespace(rt::Node);
 rt::root!(IamWorkloadIdentityPoolNamespace, IamWorkloadIdentityPoolNamespaceConfig, R0 = required::workload_identity_pool_id, R1 = required::workload_identity_pool_namespace_id);
 
-impl rt::Element for IamWorkloadIdentityPoolNamespace {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_workload_identity_pool_namespace";
+impl Element for IamWorkloadIdentityPoolNamespace {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_workload_identity_pool_namespace";
 }
 
 impl rt::Identified for IamWorkloadIdentityPoolNamespace {
-    type Identity = IamWorkloadIdentityPoolNamespaceIdentity;
+	type Identity = IamWorkloadIdentityPoolNamespaceIdentity;
 }
 
 impl IamWorkloadIdentityPoolNamespace {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("disabled"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::computed("owner_service").list().object::<IamWorkloadIdentityPoolNamespaceOwnerServiceOutputReference>(),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<IamWorkloadIdentityPoolNamespaceTimeoutsOutputReference>(),
-        rt::required("workload_identity_pool_id"),
-        rt::required("workload_identity_pool_namespace_id").rules(&[ rt::Rule::Without(" !.ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), rt::Rule::Length(0, 63), rt::Rule::Length(2, 0), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		optional("disabled"),
+		computed("id"),
+		computed("name"),
+		computed("owner_service").list().object::<IamWorkloadIdentityPoolNamespaceOwnerServiceOutputReference>(),
+		optional("project"),
+		computed("state"),
+		optional("timeouts").block::<IamWorkloadIdentityPoolNamespaceTimeoutsOutputReference>(),
+		required("workload_identity_pool_id"),
+		required("workload_identity_pool_namespace_id").rules(&[rt::Rule::Without(" !.ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), rt::Rule::Length(0, 63), rt::Rule::Length(2, 0)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamWorkloadIdentityPoolNamespaceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamWorkloadIdentityPoolNamespaceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of the namespace.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the namespace.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Whether the namespace is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether the namespace is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The resource name of the namespace as 'projects/{project_number}/locations/global/workloadIdentityPools/{workload_identity_pool_id}/namespaces/{workload_identity_pool_namespace_id}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the namespace as 'projects/{project_number}/locations/global/workloadIdentityPools/{workload_identity_pool_id}/namespaces/{workload_identity_pool_namespace_id}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Defines the owner that is allowed to mutate this resource. If present, this resource can only be mutated by
-    /// the owner.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn owner_service(&self) -> rt::List<IamWorkloadIdentityPoolNamespaceOwnerServiceOutputReference> { rt::get(self, "owner_service") }
+	/// Defines the owner that is allowed to mutate this resource. If present, this resource can only be mutated by
+	/// the owner.
+	///
+	/// Computed.
+	#[inline]
+	pub fn owner_service(&self) -> List<IamWorkloadIdentityPoolNamespaceOwnerServiceOutputReference> { get(self, "owner_service") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The current state of the namespace.
-    ///
-    /// - 'ACTIVE': The namespace is active.
-    /// - 'DELETED': The namespace is soft-deleted. Soft-deleted namespaces are permanently deleted after
-    ///   approximately 30 days. You can restore a soft-deleted namespace using UndeleteWorkloadIdentityPoolNamespace.
-    ///   You cannot reuse the ID of a soft-deleted namespace until it is permanently deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of the namespace.
+	///
+	/// - 'ACTIVE': The namespace is active.
+	/// - 'DELETED': The namespace is soft-deleted. Soft-deleted namespaces are permanently deleted after
+	///   approximately 30 days. You can restore a soft-deleted namespace using UndeleteWorkloadIdentityPoolNamespace.
+	///   You cannot reuse the ID of a soft-deleted namespace until it is permanently deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IamWorkloadIdentityPoolNamespaceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IamWorkloadIdentityPoolNamespaceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The ID to use for the pool, which becomes the final component of the resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workload_identity_pool_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_id") }
+	/// The ID to use for the pool, which becomes the final component of the resource name.
+	#[inline]
+	pub fn workload_identity_pool_id(&self) -> Token<String> { get(self, "workload_identity_pool_id") }
 
-    /// The ID to use for the namespace.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workload_identity_pool_namespace_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_namespace_id") }
+	/// The ID to use for the namespace.
+	#[inline]
+	pub fn workload_identity_pool_namespace_id(&self) -> Token<String> { get(self, "workload_identity_pool_namespace_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> IamWorkloadIdentityPoolNamespaceConfig<(R0, R1)> {
-    /// The ID to use for the pool, which becomes the final component of the resource name. This value should be 4-32
-    /// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
-    /// may not be specified.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workload_identity_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolNamespaceConfig<(rt::Given, R1)> { rt::set(self, "workload_identity_pool_id", value) }
+	/// The ID to use for the pool, which becomes the final component of the resource name. This value should be 4-32
+	/// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
+	/// may not be specified.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workload_identity_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolNamespaceConfig<(rt::Given, R1)> { set(self, "workload_identity_pool_id", value) }
 
-    /// The ID to use for the namespace. This value must:
-    ///
-    /// - contain at most 63 characters
-    /// - contain only lowercase alphanumeric characters or '-'
-    /// - start with an alphanumeric character
-    /// - end with an alphanumeric character
-    ///
-    /// The prefix 'gcp-' will be reserved for future uses.
-    ///
-    /// Takes no space or `!.A-Z_`; at most 63 characters; at least 2 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workload_identity_pool_namespace_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolNamespaceConfig<(R0, rt::Given)> { rt::set(self, "workload_identity_pool_namespace_id", value) }
+	/// The ID to use for the namespace. This value must:
+	///
+	/// - contain at most 63 characters
+	/// - contain only lowercase alphanumeric characters or '-'
+	/// - start with an alphanumeric character
+	/// - end with an alphanumeric character
+	///
+	/// The prefix 'gcp-' will be reserved for future uses.
+	///
+	/// Takes no space or `!.A-Z_`; at most 63 characters; at least 2 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workload_identity_pool_namespace_id(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolNamespaceConfig<(R0, rt::Given)> { set(self, "workload_identity_pool_namespace_id", value) }
 }
 
 impl<S> IamWorkloadIdentityPoolNamespaceConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of the namespace. Cannot exceed 256 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the namespace. Cannot exceed 256 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Whether the namespace is disabled. If disabled, credentials may no longer be issued for identities within
-    /// this namespace, however existing credentials will still be accepted until they expire.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Whether the namespace is disabled. If disabled, credentials may no longer be issued for identities within
+	/// this namespace, however existing credentials will still be accepted until they expire.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IamWorkloadIdentityPoolNamespaceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IamWorkloadIdentityPoolNamespaceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IamWorkloadIdentityPoolNamespaceOwnerServiceOutputReference);
 
 impl IamWorkloadIdentityPoolNamespaceOwnerServiceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("principal_subject")];
+	const TABLE: &[rt::Member] = &[optional("principal_subject")];
 
-    /// Optional.
-    #[inline]
-    pub fn principal_subject(&self) -> rt::Token<String> { rt::get(self, "principal_subject") }
+	#[inline]
+	pub fn principal_subject(&self) -> Token<String> { get(self, "principal_subject") }
 }
 
 rt::shape!(IamWorkloadIdentityPoolNamespaceIdentityOutputReference, IamWorkloadIdentityPoolNamespaceIdentity, R0 = required::workload_identity_pool_id, R1 = required::workload_identity_pool_namespace_id);
 
 impl<R0, R1> IamWorkloadIdentityPoolNamespaceIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn workload_identity_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolNamespaceIdentity<(rt::Given, R1)> { rt::set(self, "workload_identity_pool_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workload_identity_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolNamespaceIdentity<(rt::Given, R1)> { set(self, "workload_identity_pool_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workload_identity_pool_namespace_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolNamespaceIdentity<(R0, rt::Given)> { rt::set(self, "workload_identity_pool_namespace_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workload_identity_pool_namespace_id(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolNamespaceIdentity<(R0, rt::Given)> { set(self, "workload_identity_pool_namespace_id", value) }
 }
 
 impl<S> IamWorkloadIdentityPoolNamespaceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl IamWorkloadIdentityPoolNamespaceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("project"),
-        rt::required("workload_identity_pool_id"),
-        rt::required("workload_identity_pool_namespace_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("project"),
+		required("workload_identity_pool_id"),
+		required("workload_identity_pool_namespace_id"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get_workload_identity_pool_id!();
 
-    /// Required.
-    #[inline]
-    pub fn workload_identity_pool_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_id") }
-
-    /// Required.
-    #[inline]
-    pub fn workload_identity_pool_namespace_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_namespace_id") }
+	#[inline]
+	pub fn workload_identity_pool_namespace_id(&self) -> Token<String> { get(self, "workload_identity_pool_namespace_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type IamWorkloadIdentityPoolNamespaceOwnerServiceList = rt::List<IamWorkloadIdentityPoolNamespaceOwnerServiceOutputReference>;
+pub type IamWorkloadIdentityPoolNamespaceOwnerServiceList = List<IamWorkloadIdentityPoolNamespaceOwnerServiceOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iam_deny_policy::{
-    IamDenyPolicyTimeouts as IamWorkloadIdentityPoolNamespaceTimeouts,
-    IamDenyPolicyTimeoutsOutputReference as IamWorkloadIdentityPoolNamespaceTimeoutsOutputReference,
+	IamDenyPolicyTimeouts as IamWorkloadIdentityPoolNamespaceTimeouts,
+	IamDenyPolicyTimeoutsOutputReference as IamWorkloadIdentityPoolNamespaceTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iam_workload_identity_pool_provider` resource.
 ///
@@ -16,532 +16,466 @@ use super::super::required;
 pub struct IamWorkloadIdentityPoolProvider(rt::Node);
 rt::root!(IamWorkloadIdentityPoolProvider, IamWorkloadIdentityPoolProviderConfig, R0 = required::workload_identity_pool_id, R1 = required::workload_identity_pool_provider_id);
 
-impl rt::Element for IamWorkloadIdentityPoolProvider {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iam_workload_identity_pool_provider";
+impl Element for IamWorkloadIdentityPoolProvider {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iam_workload_identity_pool_provider";
 }
 
 impl rt::Identified for IamWorkloadIdentityPoolProvider {
-    type Identity = IamWorkloadIdentityPoolProviderIdentity;
+	type Identity = IamWorkloadIdentityPoolProviderIdentity;
 }
 
 impl IamWorkloadIdentityPoolProvider {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("attribute_condition"),
-        rt::optional("attribute_mapping").map(),
-        rt::optional("aws").list().block::<IamWorkloadIdentityPoolProviderAwsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["aws", "oidc", "saml", "x509"]), rt::Rule::Needs("", &["aws", "oidc", "saml", "x509"]), ]),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("disabled"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("oidc").list().block::<IamWorkloadIdentityPoolProviderOidcOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("saml").list().block::<IamWorkloadIdentityPoolProviderSamlOutputReference>().items(0, 1),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<IamWorkloadIdentityPoolProviderTimeoutsOutputReference>(),
-        rt::required("workload_identity_pool_id"),
-        rt::required("workload_identity_pool_provider_id").rules(&[ rt::Rule::Without(" !.ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), rt::Rule::Length(0, 32), rt::Rule::Length(1, 0), ]),
-        rt::optional("x509").list().block::<IamWorkloadIdentityPoolProviderX509OutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("attribute_condition"),
+		optional("attribute_mapping").map(),
+		optional("aws").list().block::<IamWorkloadIdentityPoolProviderAwsOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["aws", "oidc", "saml", "x509"]), rt::Rule::Needs("", &["aws", "oidc", "saml", "x509"])]),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("disabled"),
+		optional("display_name"),
+		computed("id"),
+		computed("name"),
+		optional("oidc").list().block::<IamWorkloadIdentityPoolProviderOidcOutputReference>().items(0, 1),
+		optional("project"),
+		optional("saml").list().block::<IamWorkloadIdentityPoolProviderSamlOutputReference>().items(0, 1),
+		computed("state"),
+		optional("timeouts").block::<IamWorkloadIdentityPoolProviderTimeoutsOutputReference>(),
+		required("workload_identity_pool_id"),
+		required("workload_identity_pool_provider_id").rules(&[rt::Rule::Without(" !.ABCDEFGHIJKLMNOPQRSTUVWXYZ_"), rt::Rule::Length(0, 32), rt::Rule::Length(1, 0)]),
+		optional("x509").list().block::<IamWorkloadIdentityPoolProviderX509OutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IamWorkloadIdentityPoolProviderConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IamWorkloadIdentityPoolProviderConfig>) -> Self { declare(stack, id, build) }
 
-    /// [A Common Expression Language](https://github.com/google/cel-spec) expression, in plain text, to restrict
-    /// what otherwise valid authentication credentials issued by the provider should not be accepted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn attribute_condition(&self) -> rt::Token<String> { rt::get(self, "attribute_condition") }
+	/// A Common Expression Language expression, in plain text, to restrict what otherwise valid authentication
+	/// credentials issued by the provider should not be accepted.
+	#[inline]
+	pub fn attribute_condition(&self) -> Token<String> { get(self, "attribute_condition") }
 
-    /// Maps attributes from authentication credentials issued by an external identity provider to Google Cloud
-    /// attributes, such as 'subject' and 'segment'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn attribute_mapping(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "attribute_mapping") }
+	/// Maps attributes from authentication credentials issued by an external identity provider to Google Cloud
+	/// attributes, such as 'subject' and 'segment'.
+	#[inline]
+	pub fn attribute_mapping(&self) -> Map<Token<String>> { get(self, "attribute_mapping") }
 
-    /// An Amazon Web Services identity provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aws(&self) -> IamWorkloadIdentityPoolProviderAwsOutputReference { rt::get(self, "aws") }
+	/// An Amazon Web Services identity provider.
+	#[inline]
+	pub fn aws(&self) -> IamWorkloadIdentityPoolProviderAwsOutputReference { get(self, "aws") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description for the provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description for the provider.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Whether the provider is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether the provider is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// A display name for the provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A display name for the provider.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The resource name of the provider as 'projects/{project_number}/locations/global/workloadIdentityPools/{workload_identity_pool_id}/providers/{workload_identity_pool_provider_id}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the provider as 'projects/{project_number}/locations/global/workloadIdentityPools/{workload_identity_pool_id}/providers/{workload_identity_pool_provider_id}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// An OpenId Connect 1.0 identity provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oidc(&self) -> IamWorkloadIdentityPoolProviderOidcOutputReference { rt::get(self, "oidc") }
+	/// An OpenId Connect 1.0 identity provider.
+	#[inline]
+	pub fn oidc(&self) -> IamWorkloadIdentityPoolProviderOidcOutputReference { get(self, "oidc") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// An SAML 2.0 identity provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn saml(&self) -> IamWorkloadIdentityPoolProviderSamlOutputReference { rt::get(self, "saml") }
+	/// An SAML 2.0 identity provider.
+	#[inline]
+	pub fn saml(&self) -> IamWorkloadIdentityPoolProviderSamlOutputReference { get(self, "saml") }
 
-    /// The state of the provider.
-    ///
-    /// - STATE_UNSPECIFIED: State unspecified.
-    /// - ACTIVE: The provider is active, and may be used to validate authentication credentials.
-    /// - DELETED: The provider is soft-deleted. Soft-deleted providers are permanently deleted after approximately 30
-    ///   days. You can restore a soft-deleted provider using UndeleteWorkloadIdentityPoolProvider. You cannot reuse
-    ///   the ID of a soft-deleted provider until it is permanently deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The state of the provider.
+	///
+	/// - STATE_UNSPECIFIED: State unspecified.
+	/// - ACTIVE: The provider is active, and may be used to validate authentication credentials.
+	/// - DELETED: The provider is soft-deleted. Soft-deleted providers are permanently deleted after approximately 30
+	///   days. You can restore a soft-deleted provider using UndeleteWorkloadIdentityPoolProvider. You cannot reuse
+	///   the ID of a soft-deleted provider until it is permanently deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IamWorkloadIdentityPoolProviderTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IamWorkloadIdentityPoolProviderTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The ID used for the pool, which is the final component of the pool resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workload_identity_pool_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_id") }
+	/// The ID used for the pool, which is the final component of the pool resource name.
+	#[inline]
+	pub fn workload_identity_pool_id(&self) -> Token<String> { get(self, "workload_identity_pool_id") }
 
-    /// The ID for the provider, which becomes the final component of the resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn workload_identity_pool_provider_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_provider_id") }
+	/// The ID for the provider, which becomes the final component of the resource name.
+	#[inline]
+	pub fn workload_identity_pool_provider_id(&self) -> Token<String> { get(self, "workload_identity_pool_provider_id") }
 
-    /// An X.509-type identity provider represents a CA.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn x509(&self) -> IamWorkloadIdentityPoolProviderX509OutputReference { rt::get(self, "x509") }
+	/// An X.509-type identity provider represents a CA.
+	#[inline]
+	pub fn x509(&self) -> IamWorkloadIdentityPoolProviderX509OutputReference { get(self, "x509") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> IamWorkloadIdentityPoolProviderConfig<(R0, R1)> {
-    /// The ID used for the pool, which is the final component of the pool resource name. This value should be 4-32
-    /// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
-    /// may not be specified.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workload_identity_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolProviderConfig<(rt::Given, R1)> { rt::set(self, "workload_identity_pool_id", value) }
+	/// The ID used for the pool, which is the final component of the pool resource name. This value should be 4-32
+	/// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
+	/// may not be specified.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workload_identity_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolProviderConfig<(rt::Given, R1)> { set(self, "workload_identity_pool_id", value) }
 
-    /// The ID for the provider, which becomes the final component of the resource name. This value must be 4-32
-    /// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
-    /// may not be specified.
-    ///
-    /// Takes no space or `!.A-Z_`; at most 32 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn workload_identity_pool_provider_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolProviderConfig<(R0, rt::Given)> { rt::set(self, "workload_identity_pool_provider_id", value) }
+	/// The ID for the provider, which becomes the final component of the resource name. This value must be 4-32
+	/// characters, and may contain the characters \[a-z0-9-\]. The prefix 'gcp-' is reserved for use by Google, and
+	/// may not be specified.
+	///
+	/// Takes no space or `!.A-Z_`; at most 32 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn workload_identity_pool_provider_id(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolProviderConfig<(R0, rt::Given)> { set(self, "workload_identity_pool_provider_id", value) }
 }
 
 impl<S> IamWorkloadIdentityPoolProviderConfig<S> {
-    /// [A Common Expression Language](https://github.com/google/cel-spec) expression, in plain text, to restrict
-    /// what otherwise valid authentication credentials issued by the provider should not be accepted.
-    ///
-    /// The expression must output a boolean representing whether to allow the federation.
-    ///
-    /// The following keywords may be referenced in the expressions:
-    ///
-    /// - 'assertion': JSON representing the authentication credential issued by the provider.
-    /// - 'google': The Google attributes mapped from the assertion in the 'attribute_mappings'.
-    /// - 'attribute': The custom attributes mapped from the assertion in the 'attribute_mappings'.
-    ///
-    /// The maximum length of the attribute condition expression is 4096 characters. If unspecified, all valid
-    /// authentication credential are accepted.
-    ///
-    /// The following example shows how to only allow credentials with a mapped 'google.groups' value of 'admins': ''' "'admins'
-    /// in google.groups" '''
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn attribute_condition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "attribute_condition", value) }
+	/// [A Common Expression Language](https://github.com/google/cel-spec) expression, in plain text, to restrict
+	/// what otherwise valid authentication credentials issued by the provider should not be accepted.
+	///
+	/// The expression must output a boolean representing whether to allow the federation.
+	///
+	/// The following keywords may be referenced in the expressions:
+	///
+	/// - 'assertion': JSON representing the authentication credential issued by the provider.
+	/// - 'google': The Google attributes mapped from the assertion in the 'attribute_mappings'.
+	/// - 'attribute': The custom attributes mapped from the assertion in the 'attribute_mappings'.
+	///
+	/// The maximum length of the attribute condition expression is 4096 characters. If unspecified, all valid
+	/// authentication credential are accepted.
+	///
+	/// The following example shows how to only allow credentials with a mapped 'google.groups' value of 'admins': ''' "'admins'
+	/// in google.groups" '''
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn attribute_condition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "attribute_condition", value) }
 
-    /// Maps attributes from authentication credentials issued by an external identity provider to Google Cloud
-    /// attributes, such as 'subject' and 'segment'.
-    ///
-    /// Each key must be a string specifying the Google Cloud IAM attribute to map to.
-    ///
-    /// The following keys are supported:
-    ///
-    /// - 'google.subject': The principal IAM is authenticating. You can reference this value in IAM bindings. This is
-    ///   also the subject that appears in Cloud Logging logs. Cannot exceed 127 characters.
-    /// - 'google.groups': Groups the external identity belongs to. You can grant groups access to resources using an
-    ///   IAM 'principalSet' binding; access applies to all members of the group.
-    ///
-    /// You can also provide custom attributes by specifying 'attribute.{custom_attribute}', where '{custom_attribute}'
-    /// is the name of the custom attribute to be mapped. You can define a maximum of 50 custom attributes. The
-    /// maximum length of a mapped attribute key is 100 characters, and the key may only contain the characters \[a-z0-9\_\].
-    ///
-    /// You can reference these attributes in IAM policies to define fine-grained access for a workload to Google
-    /// Cloud resources. For example:
-    ///
-    /// - 'google.subject': 'principal://iam.googleapis.com/projects/{project}/locations/{location}/workloadIdentityPools/{pool}/subject/{value}'
-    /// - 'google.groups': 'principalSet://iam.googleapis.com/projects/{project}/locations/{location}/workloadIdentityPools/{pool}/group/{value}'
-    /// - 'attribute.{custom_attribute}': 'principalSet://iam.googleapis.com/projects/{project}/locations/{location}/workloadIdentityPools/{pool}/attribute.{custom_attribute}/{value}'
-    ///
-    /// Each value must be a [Common Expression Language](https://github.com/google/cel-spec) function that maps an
-    /// identity provider credential to the normalized attribute specified by the corresponding map key.
-    ///
-    /// You can use the 'assertion' keyword in the expression to access a JSON representation of the authentication
-    /// credential issued by the provider.
-    ///
-    /// The maximum length of an attribute mapping expression is 2048 characters. When evaluated, the total size of
-    /// all mapped attributes must not exceed 8KB.
-    ///
-    /// For AWS providers, the following rules apply:
-    ///
-    /// - If no attribute mapping is defined, the following default mapping applies: ''' { "google.subject":"assertion.arn", "attribute.aws_role": "assertion.arn.contains('assumed-role')" " ?
-    ///   assertion.arn.extract('{account_arn}assumed-role/')" " + 'assumed-role/'" " +
-    ///   assertion.arn.extract('assumed-role/{role_name}/')" " : assertion.arn", } '''
-    /// - If any custom attribute mappings are defined, they must include a mapping to the 'google.subject' attribute.
-    ///
-    /// For OIDC providers, the following rules apply:
-    ///
-    /// - Custom attribute mappings must be defined, and must include a mapping to the 'google.subject' attribute. For
-    ///   example, the following maps the 'sub' claim of the incoming credential to the 'subject' attribute on a
-    ///   Google token. ''' {"google.subject": "assertion.sub"} '''
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn attribute_mapping(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "attribute_mapping", value) }
+	/// Maps attributes from authentication credentials issued by an external identity provider to Google Cloud
+	/// attributes, such as 'subject' and 'segment'.
+	///
+	/// Each key must be a string specifying the Google Cloud IAM attribute to map to.
+	///
+	/// The following keys are supported:
+	///
+	/// - 'google.subject': The principal IAM is authenticating. You can reference this value in IAM bindings. This is
+	///   also the subject that appears in Cloud Logging logs. Cannot exceed 127 characters.
+	/// - 'google.groups': Groups the external identity belongs to. You can grant groups access to resources using an
+	///   IAM 'principalSet' binding; access applies to all members of the group.
+	///
+	/// You can also provide custom attributes by specifying 'attribute.{custom_attribute}', where '{custom_attribute}'
+	/// is the name of the custom attribute to be mapped. You can define a maximum of 50 custom attributes. The
+	/// maximum length of a mapped attribute key is 100 characters, and the key may only contain the characters \[a-z0-9\_\].
+	///
+	/// You can reference these attributes in IAM policies to define fine-grained access for a workload to Google
+	/// Cloud resources. For example:
+	///
+	/// - 'google.subject': 'principal://iam.googleapis.com/projects/{project}/locations/{location}/workloadIdentityPools/{pool}/subject/{value}'
+	/// - 'google.groups': 'principalSet://iam.googleapis.com/projects/{project}/locations/{location}/workloadIdentityPools/{pool}/group/{value}'
+	/// - 'attribute.{custom_attribute}': 'principalSet://iam.googleapis.com/projects/{project}/locations/{location}/workloadIdentityPools/{pool}/attribute.{custom_attribute}/{value}'
+	///
+	/// Each value must be a [Common Expression Language](https://github.com/google/cel-spec) function that maps an
+	/// identity provider credential to the normalized attribute specified by the corresponding map key.
+	///
+	/// You can use the 'assertion' keyword in the expression to access a JSON representation of the authentication
+	/// credential issued by the provider.
+	///
+	/// The maximum length of an attribute mapping expression is 2048 characters. When evaluated, the total size of
+	/// all mapped attributes must not exceed 8KB.
+	///
+	/// For AWS providers, the following rules apply:
+	///
+	/// - If no attribute mapping is defined, the following default mapping applies: ''' { "google.subject":"assertion.arn", "attribute.aws_role": "assertion.arn.contains('assumed-role')" " ?
+	///   assertion.arn.extract('{account_arn}assumed-role/')" " + 'assumed-role/'" " +
+	///   assertion.arn.extract('assumed-role/{role_name}/')" " : assertion.arn", } '''
+	/// - If any custom attribute mappings are defined, they must include a mapping to the 'google.subject' attribute.
+	///
+	/// For OIDC providers, the following rules apply:
+	///
+	/// - Custom attribute mappings must be defined, and must include a mapping to the 'google.subject' attribute. For
+	///   example, the following maps the 'sub' claim of the incoming credential to the 'subject' attribute on a
+	///   Google token. ''' {"google.subject": "assertion.sub"} '''
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn attribute_mapping(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "attribute_mapping", value) }
 
-    /// An Amazon Web Services identity provider. Not compatible with the property oidc or saml.
-    ///
-    /// Rule: at most one of `aws`, `oidc`, `saml`, `x509`. Rule: `aws` or `oidc` or `saml` or `x509` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aws(self, build: impl rt::Build<IamWorkloadIdentityPoolProviderAws>) -> Self { rt::nest(self, "aws", build) }
+	/// An Amazon Web Services identity provider. Not compatible with the property oidc or saml.
+	///
+	/// Rule: at most one of `aws`, `oidc`, `saml`, `x509`. Rule: `aws` or `oidc` or `saml` or `x509` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aws(self, build: impl Build<IamWorkloadIdentityPoolProviderAws>) -> Self { nest(self, "aws", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description for the provider. Cannot exceed 256 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description for the provider. Cannot exceed 256 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Whether the provider is disabled. You cannot use a disabled provider to exchange tokens. However, existing
-    /// tokens still grant access.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Whether the provider is disabled. You cannot use a disabled provider to exchange tokens. However, existing
+	/// tokens still grant access.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// A display name for the provider. Cannot exceed 32 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// A display name for the provider. Cannot exceed 32 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// An OpenId Connect 1.0 identity provider. Not compatible with the property aws or saml.
-    ///
-    /// Rule: at most one of `aws`, `oidc`, `saml`, `x509`. Rule: `aws` or `oidc` or `saml` or `x509` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oidc(self, build: impl rt::Build<IamWorkloadIdentityPoolProviderOidc>) -> Self { rt::nest(self, "oidc", build) }
+	/// An OpenId Connect 1.0 identity provider. Not compatible with the property aws or saml.
+	///
+	/// Rule: at most one of `aws`, `oidc`, `saml`, `x509`. Rule: `aws` or `oidc` or `saml` or `x509` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oidc(self, build: impl Build<IamWorkloadIdentityPoolProviderOidc>) -> Self { nest(self, "oidc", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// An SAML 2.0 identity provider. Not compatible with the property oidc or aws.
-    ///
-    /// Rule: at most one of `aws`, `oidc`, `saml`, `x509`. Rule: `aws` or `oidc` or `saml` or `x509` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn saml(self, build: impl rt::Build<IamWorkloadIdentityPoolProviderSaml>) -> Self { rt::nest(self, "saml", build) }
+	/// An SAML 2.0 identity provider. Not compatible with the property oidc or aws.
+	///
+	/// Rule: at most one of `aws`, `oidc`, `saml`, `x509`. Rule: `aws` or `oidc` or `saml` or `x509` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn saml(self, build: impl Build<IamWorkloadIdentityPoolProviderSaml>) -> Self { nest(self, "saml", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IamWorkloadIdentityPoolProviderTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IamWorkloadIdentityPoolProviderTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// An X.509-type identity provider represents a CA. It is trusted to assert a client identity if the client has
-    /// a certificate that chains up to this CA.
-    ///
-    /// Rule: at most one of `aws`, `oidc`, `saml`, `x509`. Rule: `aws` or `oidc` or `saml` or `x509` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn x509(self, build: impl rt::Build<IamWorkloadIdentityPoolProviderX509>) -> Self { rt::nest(self, "x509", build) }
+	/// An X.509-type identity provider represents a CA. It is trusted to assert a client identity if the client has
+	/// a certificate that chains up to this CA.
+	///
+	/// Rule: at most one of `aws`, `oidc`, `saml`, `x509`. Rule: `aws` or `oidc` or `saml` or `x509` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn x509(self, build: impl Build<IamWorkloadIdentityPoolProviderX509>) -> Self { nest(self, "x509", build) }
 }
 
 rt::shape!(IamWorkloadIdentityPoolProviderAwsOutputReference, IamWorkloadIdentityPoolProviderAws, R0 = required::account_id);
 
 impl<R0> IamWorkloadIdentityPoolProviderAws<(R0,)> {
-    /// The AWS account ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn account_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolProviderAws<(rt::Given,)> { rt::set(self, "account_id", value) }
+	/// The AWS account ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn account_id(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolProviderAws<(rt::Given,)> { set(self, "account_id", value) }
 }
 
 impl IamWorkloadIdentityPoolProviderAwsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("account_id")];
+	const TABLE: &[rt::Member] = &[required("account_id")];
 
-    /// The AWS account ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn account_id(&self) -> rt::Token<String> { rt::get(self, "account_id") }
+	/// The AWS account ID.
+	#[inline]
+	pub fn account_id(&self) -> Token<String> { get(self, "account_id") }
 }
 
 rt::shape!(IamWorkloadIdentityPoolProviderOidcOutputReference, IamWorkloadIdentityPoolProviderOidc, R0 = required::issuer_uri);
 
 impl<R0> IamWorkloadIdentityPoolProviderOidc<(R0,)> {
-    /// The OIDC issuer URL.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn issuer_uri(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolProviderOidc<(rt::Given,)> { rt::set(self, "issuer_uri", value) }
+	/// The OIDC issuer URL.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn issuer_uri(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolProviderOidc<(rt::Given,)> { set(self, "issuer_uri", value) }
 }
 
 impl<S> IamWorkloadIdentityPoolProviderOidc<S> {
-    /// Acceptable values for the 'aud' field (audience) in the OIDC token. Token exchange requests are rejected if
-    /// the token audience does not match one of the configured values. Each audience may be at most 256 characters.
-    /// A maximum of 10 audiences may be configured.
-    ///
-    /// If this list is empty, the OIDC token audience must be equal to the full canonical resource name of the
-    /// WorkloadIdentityPoolProvider, with or without the HTTPS prefix. For example: ''' //iam.googleapis.com/projects/\<project-number>/locations/\<location>/workloadIdentityPools/\<pool-id>/providers/\<provider-id> <https://iam.googleapis.com/projects/>\<project-number>/locations/\<location>/workloadIdentityPools/\<pool-id>/providers/\<provider-id> '''
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_audiences(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_audiences", value) }
+	/// Acceptable values for the 'aud' field (audience) in the OIDC token. Token exchange requests are rejected if
+	/// the token audience does not match one of the configured values. Each audience may be at most 256 characters.
+	/// A maximum of 10 audiences may be configured.
+	///
+	/// If this list is empty, the OIDC token audience must be equal to the full canonical resource name of the
+	/// WorkloadIdentityPoolProvider, with or without the HTTPS prefix. For example: ''' //iam.googleapis.com/projects/\<project-number>/locations/\<location>/workloadIdentityPools/\<pool-id>/providers/\<provider-id> <https://iam.googleapis.com/projects/>\<project-number>/locations/\<location>/workloadIdentityPools/\<pool-id>/providers/\<provider-id> '''
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_audiences(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_audiences", value) }
 
-    /// OIDC JWKs in JSON String format. For details on definition of a JWK, see https:tools.ietf.org/html/rfc7517.
-    /// If not set, then we use the 'jwks_uri' from the discovery document fetched from the .well-known path for the 'issuer_uri'.
-    /// Currently, RSA and EC asymmetric keys are supported. The JWK must use following format and include only the
-    /// following fields: ''' { "keys": \[ { "kty": "RSA/EC", "alg": "\<algorithm>", "use": "sig", "kid": "\<key-id>", "n": "", "e": "", "x": "", "y": "", "crv": "" } \] } '''
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jwks_json(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "jwks_json", value) }
+	/// OIDC JWKs in JSON String format. For details on definition of a JWK, see https:tools.ietf.org/html/rfc7517.
+	/// If not set, then we use the 'jwks_uri' from the discovery document fetched from the .well-known path for the 'issuer_uri'.
+	/// Currently, RSA and EC asymmetric keys are supported. The JWK must use following format and include only the
+	/// following fields: ''' { "keys": \[ { "kty": "RSA/EC", "alg": "\<algorithm>", "use": "sig", "kid": "\<key-id>", "n": "", "e": "", "x": "", "y": "", "crv": "" } \] } '''
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jwks_json(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "jwks_json", value) }
 }
 
 impl IamWorkloadIdentityPoolProviderOidcOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_audiences").list(),
-        rt::required("issuer_uri"),
-        rt::optional("jwks_json"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_audiences").list(),
+		required("issuer_uri"),
+		optional("jwks_json"),
+	];
 
-    /// Acceptable values for the 'aud' field (audience) in the OIDC token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_audiences(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_audiences") }
+	/// Acceptable values for the 'aud' field (audience) in the OIDC token.
+	#[inline]
+	pub fn allowed_audiences(&self) -> List<Token<String>> { get(self, "allowed_audiences") }
 
-    /// The OIDC issuer URL.
-    ///
-    /// Required.
-    #[inline]
-    pub fn issuer_uri(&self) -> rt::Token<String> { rt::get(self, "issuer_uri") }
+	/// The OIDC issuer URL.
+	#[inline]
+	pub fn issuer_uri(&self) -> Token<String> { get(self, "issuer_uri") }
 
-    /// OIDC JWKs in JSON String format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jwks_json(&self) -> rt::Token<String> { rt::get(self, "jwks_json") }
+	/// OIDC JWKs in JSON String format.
+	#[inline]
+	pub fn jwks_json(&self) -> Token<String> { get(self, "jwks_json") }
 }
 
 rt::shape!(IamWorkloadIdentityPoolProviderX509OutputReference, IamWorkloadIdentityPoolProviderX509, R0 = required::trust_store);
 
 impl<R0> IamWorkloadIdentityPoolProviderX509<(R0,)> {
-    /// A Trust store, use this trust store as a wrapper to config the trust anchor and optional intermediate cas to
-    /// help build the trust chain for the incoming end entity certificate. Follow the x509 guidelines to define
-    /// those PEM encoded certs. Only 1 trust store is currently supported.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn trust_store(self, build: impl rt::Build<IamWorkloadIdentityPoolProviderX509TrustStore>) -> IamWorkloadIdentityPoolProviderX509<(rt::Given,)> { rt::nest(self, "trust_store", build) }
+	/// A Trust store, use this trust store as a wrapper to config the trust anchor and optional intermediate cas to
+	/// help build the trust chain for the incoming end entity certificate. Follow the x509 guidelines to define
+	/// those PEM encoded certs. Only 1 trust store is currently supported.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn trust_store(self, build: impl Build<IamWorkloadIdentityPoolProviderX509TrustStore>) -> IamWorkloadIdentityPoolProviderX509<(rt::Given,)> { nest(self, "trust_store", build) }
 }
 
 impl IamWorkloadIdentityPoolProviderX509OutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("trust_store").list().block::<IamWorkloadIdentityPoolProviderX509TrustStoreOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("trust_store").list().block::<IamWorkloadIdentityPoolProviderX509TrustStoreOutputReference>().items(1, 1)];
 
-    /// A Trust store, use this trust store as a wrapper to config the trust anchor and optional intermediate cas to
-    /// help build the trust chain for the incoming end entity certificate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn trust_store(&self) -> IamWorkloadIdentityPoolProviderX509TrustStoreOutputReference { rt::get(self, "trust_store") }
+	/// A Trust store, use this trust store as a wrapper to config the trust anchor and optional intermediate cas to
+	/// help build the trust chain for the incoming end entity certificate.
+	#[inline]
+	pub fn trust_store(&self) -> IamWorkloadIdentityPoolProviderX509TrustStoreOutputReference { get(self, "trust_store") }
 }
 
 rt::shape!(IamWorkloadIdentityPoolProviderX509TrustStoreOutputReference, IamWorkloadIdentityPoolProviderX509TrustStore, R0 = required::trust_anchors);
 
 impl<R0> IamWorkloadIdentityPoolProviderX509TrustStore<(R0,)> {
-    /// List of Trust Anchors to be used while performing validation against a given TrustStore. The incoming end
-    /// entity's certificate must be chained up to one of the trust anchors here.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn trust_anchors(self, build: impl rt::Build<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCas>) -> IamWorkloadIdentityPoolProviderX509TrustStore<(rt::Given,)> { rt::nest(self, "trust_anchors", build) }
+	/// List of Trust Anchors to be used while performing validation against a given TrustStore. The incoming end
+	/// entity's certificate must be chained up to one of the trust anchors here.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn trust_anchors(self, build: impl Build<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCas>) -> IamWorkloadIdentityPoolProviderX509TrustStore<(rt::Given,)> { nest(self, "trust_anchors", build) }
 
-    /// Adds one `trust_anchors` for each of `items`.
-    #[track_caller]
-    pub fn trust_anchors_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCas, I>) -> IamWorkloadIdentityPoolProviderX509TrustStore<(rt::Given,)> { rt::nest_each(self, "trust_anchors", items, build) }
+	/// Adds one `trust_anchors` for each of `items`.
+	#[track_caller]
+	pub fn trust_anchors_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCas, I>) -> IamWorkloadIdentityPoolProviderX509TrustStore<(rt::Given,)> { nest_each(self, "trust_anchors", items, build) }
 }
 
 impl<S> IamWorkloadIdentityPoolProviderX509TrustStore<S> {
-    /// Set of intermediate CA certificates used for building the trust chain to trust anchor. IMPORTANT:
-    /// Intermediate CAs are only supported when configuring x509 federation.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn intermediate_cas(self, build: impl rt::Build<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCas>) -> Self { rt::nest(self, "intermediate_cas", build) }
+	/// Set of intermediate CA certificates used for building the trust chain to trust anchor. IMPORTANT:
+	/// Intermediate CAs are only supported when configuring x509 federation.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn intermediate_cas(self, build: impl Build<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCas>) -> Self { nest(self, "intermediate_cas", build) }
 
-    /// Adds one `intermediate_cas` for each of `items`.
-    #[track_caller]
-    pub fn intermediate_cas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCas, I>) -> Self { rt::nest_each(self, "intermediate_cas", items, build) }
+	/// Adds one `intermediate_cas` for each of `items`.
+	#[track_caller]
+	pub fn intermediate_cas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCas, I>) -> Self { nest_each(self, "intermediate_cas", items, build) }
 }
 
 impl IamWorkloadIdentityPoolProviderX509TrustStoreOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("intermediate_cas").list().block::<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference>(),
-        rt::required("trust_anchors").list().block::<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("intermediate_cas").list().block::<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference>(),
+		required("trust_anchors").list().block::<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference>().items(1, 0),
+	];
 
-    /// Set of intermediate CA certificates used for building the trust chain to trust anchor.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn intermediate_cas(&self) -> rt::List<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference> { rt::get(self, "intermediate_cas") }
+	/// Set of intermediate CA certificates used for building the trust chain to trust anchor.
+	#[inline]
+	pub fn intermediate_cas(&self) -> List<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference> { get(self, "intermediate_cas") }
 
-    /// List of Trust Anchors to be used while performing validation against a given TrustStore.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn trust_anchors(&self) -> rt::List<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference> { rt::get(self, "trust_anchors") }
+	/// List of Trust Anchors to be used while performing validation against a given TrustStore.
+	#[inline]
+	pub fn trust_anchors(&self) -> List<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference> { get(self, "trust_anchors") }
 }
 
 rt::shape!(IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference, IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCas);
 
 impl<S> IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCas<S> {
-    /// PEM certificate of the PKI used for validation. Must only contain one ca certificate(either root or
-    /// intermediate cert).
-    ///
-    /// Optional. The description is that of `google_iam_workload_identity_pool_provider.x509.trust_store.intermediate_cas`.
-    #[track_caller]
-    pub fn pem_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pem_certificate", value) }
+	/// PEM certificate of the PKI used for validation. Must only contain one ca certificate(either root or
+	/// intermediate cert).
+	///
+	/// Optional. The description is that of `google_iam_workload_identity_pool_provider.x509.trust_store.intermediate_cas`.
+	#[track_caller]
+	pub fn pem_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pem_certificate", value) }
 }
 
 impl IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("pem_certificate")];
+	const TABLE: &[rt::Member] = &[optional("pem_certificate")];
 
-    /// PEM certificate of the PKI used for validation.
-    ///
-    /// Optional. The description is that of `google_iam_workload_identity_pool_provider.x509.trust_store.intermediate_cas`.
-    #[inline]
-    pub fn pem_certificate(&self) -> rt::Token<String> { rt::get(self, "pem_certificate") }
+	/// PEM certificate of the PKI used for validation.
+	///
+	/// The description is that of `google_iam_workload_identity_pool_provider.x509.trust_store.intermediate_cas`.
+	#[inline]
+	pub fn pem_certificate(&self) -> Token<String> { get(self, "pem_certificate") }
 }
 
 rt::shape!(IamWorkloadIdentityPoolProviderIdentityOutputReference, IamWorkloadIdentityPoolProviderIdentity, R0 = required::workload_identity_pool_id, R1 = required::workload_identity_pool_provider_id);
 
 impl<R0, R1> IamWorkloadIdentityPoolProviderIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn workload_identity_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolProviderIdentity<(rt::Given, R1)> { rt::set(self, "workload_identity_pool_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workload_identity_pool_id(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolProviderIdentity<(rt::Given, R1)> { set(self, "workload_identity_pool_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn workload_identity_pool_provider_id(self, value: impl rt::Arg<rt::Token<String>>) -> IamWorkloadIdentityPoolProviderIdentity<(R0, rt::Given)> { rt::set(self, "workload_identity_pool_provider_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn workload_identity_pool_provider_id(self, value: impl Arg<Token<String>>) -> IamWorkloadIdentityPoolProviderIdentity<(R0, rt::Given)> { set(self, "workload_identity_pool_provider_id", value) }
 }
 
 impl<S> IamWorkloadIdentityPoolProviderIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl IamWorkloadIdentityPoolProviderIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("project"),
-        rt::required("workload_identity_pool_id"),
-        rt::required("workload_identity_pool_provider_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("project"),
+		required("workload_identity_pool_id"),
+		required("workload_identity_pool_provider_id"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get_workload_identity_pool_id!();
 
-    /// Required.
-    #[inline]
-    pub fn workload_identity_pool_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_id") }
-
-    /// Required.
-    #[inline]
-    pub fn workload_identity_pool_provider_id(&self) -> rt::Token<String> { rt::get(self, "workload_identity_pool_provider_id") }
+	#[inline]
+	pub fn workload_identity_pool_provider_id(&self) -> Token<String> { get(self, "workload_identity_pool_provider_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasList = rt::List<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference>;
-pub type IamWorkloadIdentityPoolProviderX509TrustStoreTrustAnchorsList = rt::List<IamWorkloadIdentityPoolProviderX509TrustStoreTrustAnchorsOutputReference>;
+pub type IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasList = List<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference>;
+pub type IamWorkloadIdentityPoolProviderX509TrustStoreTrustAnchorsList = List<IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iam_deny_policy::{
-    IamDenyPolicyTimeouts as IamWorkloadIdentityPoolProviderTimeouts,
-    IamDenyPolicyTimeoutsOutputReference as IamWorkloadIdentityPoolProviderTimeoutsOutputReference,
+	IamDenyPolicyTimeouts as IamWorkloadIdentityPoolProviderTimeouts,
+	IamDenyPolicyTimeoutsOutputReference as IamWorkloadIdentityPoolProviderTimeoutsOutputReference,
 };
 pub use super::iam_workforce_pool_provider::{
-    IamWorkforcePoolProviderSaml as IamWorkloadIdentityPoolProviderSaml,
-    IamWorkforcePoolProviderSamlOutputReference as IamWorkloadIdentityPoolProviderSamlOutputReference,
+	IamWorkforcePoolProviderSaml as IamWorkloadIdentityPoolProviderSaml,
+	IamWorkforcePoolProviderSamlOutputReference as IamWorkloadIdentityPoolProviderSamlOutputReference,
 };
 pub use self::{
-    IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCas as IamWorkloadIdentityPoolProviderX509TrustStoreTrustAnchors,
-    IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference as IamWorkloadIdentityPoolProviderX509TrustStoreTrustAnchorsOutputReference,
+	IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCas as IamWorkloadIdentityPoolProviderX509TrustStoreTrustAnchors,
+	IamWorkloadIdentityPoolProviderX509TrustStoreIntermediateCasOutputReference as IamWorkloadIdentityPoolProviderX509TrustStoreTrustAnchorsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iap_app_engine_version_iam_binding` resource.
 ///
@@ -16,101 +16,78 @@ use super::super::required;
 pub struct IapAppEngineVersionIamBinding(rt::Node);
 rt::root!(IapAppEngineVersionIamBinding, IapAppEngineVersionIamBindingConfig, R0 = required::app_id, R1 = required::members, R2 = required::role, R3 = required::service, R4 = required::version_id);
 
-impl rt::Element for IapAppEngineVersionIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iap_app_engine_version_iam_binding";
+impl Element for IapAppEngineVersionIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iap_app_engine_version_iam_binding";
 }
 
 impl IapAppEngineVersionIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app_id"),
-        rt::optional("condition").list().block::<IapAppEngineVersionIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("role"),
-        rt::required("service"),
-        rt::required("version_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("app_id"),
+		optional("condition").list().block::<IapAppEngineVersionIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		optional("project"),
+		required("role"),
+		required("service"),
+		required("version_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IapAppEngineVersionIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IapAppEngineVersionIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn app_id(&self) -> rt::Token<String> { rt::get(self, "app_id") }
+	common::get_app_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> IapAppEngineVersionIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> IapAppEngineVersionIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_members!();
+	common::get_project!();
+	common::get_role!();
+	common::get_service!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
-
-    /// Required.
-    #[inline]
-    pub fn version_id(&self) -> rt::Token<String> { rt::get(self, "version_id") }
+	#[inline]
+	pub fn version_id(&self) -> Token<String> { get(self, "version_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> IapAppEngineVersionIamBindingConfig<(R0, R1, R2, R3, R4)> {
-    /// Required.
-    #[track_caller]
-    pub fn app_id(self, value: impl rt::Arg<rt::Token<String>>) -> IapAppEngineVersionIamBindingConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "app_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn app_id(self, value: impl Arg<Token<String>>) -> IapAppEngineVersionIamBindingConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "app_id", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> IapAppEngineVersionIamBindingConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> IapAppEngineVersionIamBindingConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> IapAppEngineVersionIamBindingConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> IapAppEngineVersionIamBindingConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> IapAppEngineVersionIamBindingConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "service", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> IapAppEngineVersionIamBindingConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "service", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn version_id(self, value: impl rt::Arg<rt::Token<String>>) -> IapAppEngineVersionIamBindingConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "version_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn version_id(self, value: impl Arg<Token<String>>) -> IapAppEngineVersionIamBindingConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "version_id", value) }
 }
 
 impl<S> IapAppEngineVersionIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<IapAppEngineVersionIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<IapAppEngineVersionIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iap_web_iam_member::{
-    IapWebIamMemberCondition as IapAppEngineVersionIamBindingCondition,
-    IapWebIamMemberConditionOutputReference as IapAppEngineVersionIamBindingConditionOutputReference,
+	IapWebIamMemberCondition as IapAppEngineVersionIamBindingCondition,
+	IapWebIamMemberConditionOutputReference as IapAppEngineVersionIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iap_app_engine_version_iam_member` resource.
 ///
@@ -16,101 +16,78 @@ use super::super::required;
 pub struct IapAppEngineVersionIamMember(rt::Node);
 rt::root!(IapAppEngineVersionIamMember, IapAppEngineVersionIamMemberConfig, R0 = required::app_id, R1 = required::member, R2 = required::role, R3 = required::service, R4 = required::version_id);
 
-impl rt::Element for IapAppEngineVersionIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iap_app_engine_version_iam_member";
+impl Element for IapAppEngineVersionIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iap_app_engine_version_iam_member";
 }
 
 impl IapAppEngineVersionIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app_id"),
-        rt::optional("condition").list().block::<IapAppEngineVersionIamMemberConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("member"),
-        rt::optional("project"),
-        rt::required("role"),
-        rt::required("service"),
-        rt::required("version_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("app_id"),
+		optional("condition").list().block::<IapAppEngineVersionIamMemberConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("member"),
+		optional("project"),
+		required("role"),
+		required("service"),
+		required("version_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IapAppEngineVersionIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IapAppEngineVersionIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn app_id(&self) -> rt::Token<String> { rt::get(self, "app_id") }
+	common::get_app_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> IapAppEngineVersionIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> IapAppEngineVersionIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_member!();
+	common::get_project!();
+	common::get_role!();
+	common::get_service!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
-
-    /// Required.
-    #[inline]
-    pub fn version_id(&self) -> rt::Token<String> { rt::get(self, "version_id") }
+	#[inline]
+	pub fn version_id(&self) -> Token<String> { get(self, "version_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> IapAppEngineVersionIamMemberConfig<(R0, R1, R2, R3, R4)> {
-    /// Required.
-    #[track_caller]
-    pub fn app_id(self, value: impl rt::Arg<rt::Token<String>>) -> IapAppEngineVersionIamMemberConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "app_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn app_id(self, value: impl Arg<Token<String>>) -> IapAppEngineVersionIamMemberConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "app_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> IapAppEngineVersionIamMemberConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> IapAppEngineVersionIamMemberConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> IapAppEngineVersionIamMemberConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> IapAppEngineVersionIamMemberConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> IapAppEngineVersionIamMemberConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "service", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> IapAppEngineVersionIamMemberConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "service", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn version_id(self, value: impl rt::Arg<rt::Token<String>>) -> IapAppEngineVersionIamMemberConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "version_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn version_id(self, value: impl Arg<Token<String>>) -> IapAppEngineVersionIamMemberConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "version_id", value) }
 }
 
 impl<S> IapAppEngineVersionIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<IapAppEngineVersionIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<IapAppEngineVersionIamMemberCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iap_web_iam_member::{
-    IapWebIamMemberCondition as IapAppEngineVersionIamMemberCondition,
-    IapWebIamMemberConditionOutputReference as IapAppEngineVersionIamMemberConditionOutputReference,
+	IapWebIamMemberCondition as IapAppEngineVersionIamMemberCondition,
+	IapWebIamMemberConditionOutputReference as IapAppEngineVersionIamMemberConditionOutputReference,
 };

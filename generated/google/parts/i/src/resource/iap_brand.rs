@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iap_brand` resource.
 ///
@@ -17,114 +17,93 @@ use super::super::required;
 pub struct IapBrand(rt::Node);
 rt::root!(IapBrand, IapBrandConfig, R0 = required::application_title, R1 = required::support_email);
 
-impl rt::Element for IapBrand {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iap_brand";
+impl Element for IapBrand {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iap_brand";
 }
 
 impl IapBrand {
-    const TABLE: &[rt::Member] = &[
-        rt::required("application_title"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::computed("org_internal_only"),
-        rt::optional("project"),
-        rt::required("support_email"),
-        rt::optional("timeouts").block::<IapBrandTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("application_title"),
+		computed("id"),
+		computed("name"),
+		computed("org_internal_only"),
+		optional("project"),
+		required("support_email"),
+		optional("timeouts").block::<IapBrandTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IapBrandConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IapBrandConfig>) -> Self { declare(stack, id, build) }
 
-    /// Application name displayed on OAuth consent screen.
-    ///
-    /// Required.
-    #[inline]
-    pub fn application_title(&self) -> rt::Token<String> { rt::get(self, "application_title") }
+	/// Application name displayed on OAuth consent screen.
+	#[inline]
+	pub fn application_title(&self) -> Token<String> { get(self, "application_title") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Output only. Identifier of the brand, in the format 'projects/{project_number}/brands/{brand_id}' NOTE: The
-    /// name can also be expressed as 'projects/{project_id}/brands/{brand_id}', e.g. when importing. NOTE: The
-    /// brand identification corresponds to the project number as only one brand can be created per project.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Output only. Identifier of the brand, in the format 'projects/{project_number}/brands/{brand_id}' NOTE: The
+	/// name can also be expressed as 'projects/{project_id}/brands/{brand_id}', e.g. when importing. NOTE: The
+	/// brand identification corresponds to the project number as only one brand can be created per project.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Whether the brand is only intended for usage inside the GSuite organization only.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn org_internal_only(&self) -> rt::Token<bool> { rt::get(self, "org_internal_only") }
+	/// Whether the brand is only intended for usage inside the GSuite organization only.
+	///
+	/// Computed.
+	#[inline]
+	pub fn org_internal_only(&self) -> Token<bool> { get(self, "org_internal_only") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Support email displayed on the OAuth consent screen.
-    ///
-    /// Required.
-    #[inline]
-    pub fn support_email(&self) -> rt::Token<String> { rt::get(self, "support_email") }
+	/// Support email displayed on the OAuth consent screen.
+	#[inline]
+	pub fn support_email(&self) -> Token<String> { get(self, "support_email") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IapBrandTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IapBrandTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> IapBrandConfig<(R0, R1)> {
-    /// Application name displayed on OAuth consent screen.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn application_title(self, value: impl rt::Arg<rt::Token<String>>) -> IapBrandConfig<(rt::Given, R1)> { rt::set(self, "application_title", value) }
+	/// Application name displayed on OAuth consent screen.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn application_title(self, value: impl Arg<Token<String>>) -> IapBrandConfig<(rt::Given, R1)> { set(self, "application_title", value) }
 
-    /// Support email displayed on the OAuth consent screen. Can be either a user or group email. When a user email
-    /// is specified, the caller must be the user with the associated email address. When a group email is
-    /// specified, the caller can be either a user or a service account which is an owner of the specified group in
-    /// Cloud Identity.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn support_email(self, value: impl rt::Arg<rt::Token<String>>) -> IapBrandConfig<(R0, rt::Given)> { rt::set(self, "support_email", value) }
+	/// Support email displayed on the OAuth consent screen. Can be either a user or group email. When a user email
+	/// is specified, the caller must be the user with the associated email address. When a group email is
+	/// specified, the caller can be either a user or a service account which is an owner of the specified group in
+	/// Cloud Identity.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn support_email(self, value: impl Arg<Token<String>>) -> IapBrandConfig<(R0, rt::Given)> { set(self, "support_email", value) }
 }
 
 impl<S> IapBrandConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IapBrandTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IapBrandTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IapBrandTimeoutsOutputReference, IapBrandTimeouts);
 
 impl<S> IapBrandTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl IapBrandTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }

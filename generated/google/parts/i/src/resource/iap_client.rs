@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iap_client` resource.
 ///
@@ -17,127 +17,106 @@ use super::super::required;
 pub struct IapClient(rt::Node);
 rt::root!(IapClient, IapClientConfig, R0 = required::brand, R1 = required::display_name);
 
-impl rt::Element for IapClient {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iap_client";
+impl Element for IapClient {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iap_client";
 }
 
 impl rt::Identified for IapClient {
-    type Identity = IapClientIdentity;
+	type Identity = IapClientIdentity;
 }
 
 impl IapClient {
-    const TABLE: &[rt::Member] = &[
-        rt::required("brand"),
-        rt::computed("client_id"),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::computed("id"),
-        rt::computed("secret").sensitive(),
-        rt::optional("timeouts").block::<IapClientTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("brand"),
+		computed("client_id"),
+		optional("deletion_policy"),
+		required("display_name"),
+		computed("id"),
+		computed("secret").sensitive(),
+		optional("timeouts").block::<IapClientTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IapClientConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IapClientConfig>) -> Self { declare(stack, id, build) }
 
-    /// Identifier of the brand to which this client is attached to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn brand(&self) -> rt::Token<String> { rt::get(self, "brand") }
+	/// Identifier of the brand to which this client is attached to.
+	#[inline]
+	pub fn brand(&self) -> Token<String> { get(self, "brand") }
 
-    /// Output only. Unique identifier of the OAuth client.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// Output only. Unique identifier of the OAuth client.
+	///
+	/// Computed.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Human-friendly name given to the OAuth client.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Human-friendly name given to the OAuth client.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Output only. Client secret of the OAuth client.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	/// Output only. Client secret of the OAuth client.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IapClientTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IapClientTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> IapClientConfig<(R0, R1)> {
-    /// Identifier of the brand to which this client is attached to. The format is 'projects/{project_number}/brands/{brand_id}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn brand(self, value: impl rt::Arg<rt::Token<String>>) -> IapClientConfig<(rt::Given, R1)> { rt::set(self, "brand", value) }
+	/// Identifier of the brand to which this client is attached to. The format is 'projects/{project_number}/brands/{brand_id}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn brand(self, value: impl Arg<Token<String>>) -> IapClientConfig<(rt::Given, R1)> { set(self, "brand", value) }
 
-    /// Human-friendly name given to the OAuth client.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> IapClientConfig<(R0, rt::Given)> { rt::set(self, "display_name", value) }
+	/// Human-friendly name given to the OAuth client.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> IapClientConfig<(R0, rt::Given)> { set(self, "display_name", value) }
 }
 
 impl<S> IapClientConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IapClientTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IapClientTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IapClientIdentityOutputReference, IapClientIdentity, R0 = required::brand, R1 = required::client_id);
 
 impl<R0, R1> IapClientIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn brand(self, value: impl rt::Arg<rt::Token<String>>) -> IapClientIdentity<(rt::Given, R1)> { rt::set(self, "brand", value) }
+	/// Required.
+	#[track_caller]
+	pub fn brand(self, value: impl Arg<Token<String>>) -> IapClientIdentity<(rt::Given, R1)> { set(self, "brand", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>>) -> IapClientIdentity<(R0, rt::Given)> { rt::set(self, "client_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>>) -> IapClientIdentity<(R0, rt::Given)> { set(self, "client_id", value) }
 }
 
 impl IapClientIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("brand"), rt::required("client_id")];
+	const TABLE: &[rt::Member] = &[required("brand"), required("client_id")];
 
-    /// Required.
-    #[inline]
-    pub fn brand(&self) -> rt::Token<String> { rt::get(self, "brand") }
+	#[inline]
+	pub fn brand(&self) -> Token<String> { get(self, "brand") }
 
-    /// Required.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iap_brand::{
-    IapBrandTimeouts as IapClientTimeouts,
-    IapBrandTimeoutsOutputReference as IapClientTimeoutsOutputReference,
+	IapBrandTimeouts as IapClientTimeouts,
+	IapBrandTimeoutsOutputReference as IapClientTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iap_settings` resource.
 ///
@@ -16,816 +16,706 @@ use super::super::required;
 pub struct IapSettings(rt::Node);
 rt::root!(IapSettings, IapSettingsConfig, R0 = required::name);
 
-impl rt::Element for IapSettings {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iap_settings";
+impl Element for IapSettings {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iap_settings";
 }
 
 impl rt::Identified for IapSettings {
-    type Identity = IapSettingsIdentity;
+	type Identity = IapSettingsIdentity;
 }
 
 impl IapSettings {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_settings").list().block::<IapSettingsAccessSettingsOutputReference>().items(0, 1),
-        rt::optional("application_settings").list().block::<IapSettingsApplicationSettingsOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("timeouts").block::<IapSettingsTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_settings").list().block::<IapSettingsAccessSettingsOutputReference>().items(0, 1),
+		optional("application_settings").list().block::<IapSettingsApplicationSettingsOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		computed("id"),
+		required("name"),
+		optional("timeouts").block::<IapSettingsTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IapSettingsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IapSettingsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Top level wrapper for all access related setting in IAP.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access_settings(&self) -> IapSettingsAccessSettingsOutputReference { rt::get(self, "access_settings") }
+	/// Top level wrapper for all access related setting in IAP.
+	#[inline]
+	pub fn access_settings(&self) -> IapSettingsAccessSettingsOutputReference { get(self, "access_settings") }
 
-    /// Top level wrapper for all application related settings in IAP.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn application_settings(&self) -> IapSettingsApplicationSettingsOutputReference { rt::get(self, "application_settings") }
+	/// Top level wrapper for all application related settings in IAP.
+	#[inline]
+	pub fn application_settings(&self) -> IapSettingsApplicationSettingsOutputReference { get(self, "application_settings") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The resource name of the IAP protected resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the IAP protected resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IapSettingsTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IapSettingsTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> IapSettingsConfig<(R0,)> {
-    /// The resource name of the IAP protected resource. Name can have below resources:
-    ///
-    /// - organizations/{organization_id}
-    /// - folders/{folder_id}
-    /// - projects/{project_id}
-    /// - projects/{project_id}/iap_web
-    /// - projects/{project_id}/iap_web/compute
-    /// - projects/{project_id}/iap_web/compute-{region}
-    /// - projects/{project_id}/iap_web/compute/services/{service_id}
-    /// - projects/{project_id}/iap_web/compute-{region}/services/{service_id}
-    /// - projects/{project_id}/iap_web/appengine-{app_id}
-    /// - projects/{project_id}/iap_web/appengine-{app_id}/services/{service_id}
-    /// - projects/{project_id}/iap_web/appengine-{app_id}/services/{service_id}/version/{version_id}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> IapSettingsConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The resource name of the IAP protected resource. Name can have below resources:
+	///
+	/// - organizations/{organization_id}
+	/// - folders/{folder_id}
+	/// - projects/{project_id}
+	/// - projects/{project_id}/iap_web
+	/// - projects/{project_id}/iap_web/compute
+	/// - projects/{project_id}/iap_web/compute-{region}
+	/// - projects/{project_id}/iap_web/compute/services/{service_id}
+	/// - projects/{project_id}/iap_web/compute-{region}/services/{service_id}
+	/// - projects/{project_id}/iap_web/appengine-{app_id}
+	/// - projects/{project_id}/iap_web/appengine-{app_id}/services/{service_id}
+	/// - projects/{project_id}/iap_web/appengine-{app_id}/services/{service_id}/version/{version_id}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> IapSettingsConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> IapSettingsConfig<S> {
-    /// Top level wrapper for all access related setting in IAP.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access_settings(self, build: impl rt::Build<IapSettingsAccessSettings>) -> Self { rt::nest(self, "access_settings", build) }
+	/// Top level wrapper for all access related setting in IAP.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access_settings(self, build: impl Build<IapSettingsAccessSettings>) -> Self { nest(self, "access_settings", build) }
 
-    /// Top level wrapper for all application related settings in IAP.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn application_settings(self, build: impl rt::Build<IapSettingsApplicationSettings>) -> Self { rt::nest(self, "application_settings", build) }
+	/// Top level wrapper for all application related settings in IAP.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn application_settings(self, build: impl Build<IapSettingsApplicationSettings>) -> Self { nest(self, "application_settings", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IapSettingsTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IapSettingsTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IapSettingsAccessSettingsOutputReference, IapSettingsAccessSettings);
 
 impl<S> IapSettingsAccessSettings<S> {
-    /// Settings to configure and enable allowed domains.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_domains_settings(self, build: impl rt::Build<IapSettingsAccessSettingsAllowedDomainsSettings>) -> Self { rt::nest(self, "allowed_domains_settings", build) }
+	/// Settings to configure and enable allowed domains.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_domains_settings(self, build: impl Build<IapSettingsAccessSettingsAllowedDomainsSettings>) -> Self { nest(self, "allowed_domains_settings", build) }
 
-    /// Configuration to allow cross-origin requests via IAP.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cors_settings(self, build: impl rt::Build<IapSettingsAccessSettingsCorsSettings>) -> Self { rt::nest(self, "cors_settings", build) }
+	/// Configuration to allow cross-origin requests via IAP.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cors_settings(self, build: impl Build<IapSettingsAccessSettingsCorsSettings>) -> Self { nest(self, "cors_settings", build) }
 
-    /// GCIP claims and endpoint configurations for 3p identity providers.
-    ///
-    /// - Enabling gcipSetting significantly changes the way IAP authenticates users. Identity Platform does not
-    ///   support IAM, so IAP will not enforce any IAM policies for requests to your application.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcip_settings(self, build: impl rt::Build<IapSettingsAccessSettingsGcipSettings>) -> Self { rt::nest(self, "gcip_settings", build) }
+	/// GCIP claims and endpoint configurations for 3p identity providers.
+	///
+	/// - Enabling gcipSetting significantly changes the way IAP authenticates users. Identity Platform does not
+	///   support IAM, so IAP will not enforce any IAM policies for requests to your application.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcip_settings(self, build: impl Build<IapSettingsAccessSettingsGcipSettings>) -> Self { nest(self, "gcip_settings", build) }
 
-    /// Identity sources that IAP can use to authenticate the end user. Only one identity source can be configured.
-    /// The possible values are:
-    ///
-    /// - 'WORKFORCE_IDENTITY_FEDERATION': Use external identities set up on Google Cloud Workforce Identity
-    ///   Federation. Possible values: \["WORKFORCE_IDENTITY_FEDERATION"\]
-    ///
-    /// Takes a [`IapSettingsAccessSettingsIdentitySources`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn identity_sources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "identity_sources", value) }
+	/// Identity sources that IAP can use to authenticate the end user. Only one identity source can be configured.
+	/// The possible values are:
+	///
+	/// - 'WORKFORCE_IDENTITY_FEDERATION': Use external identities set up on Google Cloud Workforce Identity
+	///   Federation. Possible values: \["WORKFORCE_IDENTITY_FEDERATION"\]
+	///
+	/// Takes a [`IapSettingsAccessSettingsIdentitySources`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn identity_sources(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "identity_sources", value) }
 
-    /// Settings to configure IAP's OAuth behavior.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oauth_settings(self, build: impl rt::Build<IapSettingsAccessSettingsOauthSettings>) -> Self { rt::nest(self, "oauth_settings", build) }
+	/// Settings to configure IAP's OAuth behavior.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oauth_settings(self, build: impl Build<IapSettingsAccessSettingsOauthSettings>) -> Self { nest(self, "oauth_settings", build) }
 
-    /// Settings to configure reauthentication policies in IAP.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reauth_settings(self, build: impl rt::Build<IapSettingsAccessSettingsReauthSettings>) -> Self { rt::nest(self, "reauth_settings", build) }
+	/// Settings to configure reauthentication policies in IAP.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reauth_settings(self, build: impl Build<IapSettingsAccessSettingsReauthSettings>) -> Self { nest(self, "reauth_settings", build) }
 
-    /// Settings to configure the workforce identity federation, including workforce pools and OAuth 2.0 settings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn workforce_identity_settings(self, build: impl rt::Build<IapSettingsAccessSettingsWorkforceIdentitySettings>) -> Self { rt::nest(self, "workforce_identity_settings", build) }
+	/// Settings to configure the workforce identity federation, including workforce pools and OAuth 2.0 settings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn workforce_identity_settings(self, build: impl Build<IapSettingsAccessSettingsWorkforceIdentitySettings>) -> Self { nest(self, "workforce_identity_settings", build) }
 }
 
 impl IapSettingsAccessSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_domains_settings").list().block::<IapSettingsAccessSettingsAllowedDomainsSettingsOutputReference>().items(0, 1),
-        rt::optional("cors_settings").list().block::<IapSettingsAccessSettingsCorsSettingsOutputReference>().items(0, 1),
-        rt::optional("gcip_settings").list().block::<IapSettingsAccessSettingsGcipSettingsOutputReference>().items(0, 1),
-        rt::optional("identity_sources").list().rules(&[rt::Rule::Values(IapSettingsAccessSettingsIdentitySources::VALUES)]),
-        rt::optional("oauth_settings").list().block::<IapSettingsAccessSettingsOauthSettingsOutputReference>().items(0, 1),
-        rt::optional("reauth_settings").list().block::<IapSettingsAccessSettingsReauthSettingsOutputReference>().items(0, 1),
-        rt::optional("workforce_identity_settings").list().block::<IapSettingsAccessSettingsWorkforceIdentitySettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_domains_settings").list().block::<IapSettingsAccessSettingsAllowedDomainsSettingsOutputReference>().items(0, 1),
+		optional("cors_settings").list().block::<IapSettingsAccessSettingsCorsSettingsOutputReference>().items(0, 1),
+		optional("gcip_settings").list().block::<IapSettingsAccessSettingsGcipSettingsOutputReference>().items(0, 1),
+		optional("identity_sources").list().rules(&[rt::Rule::Values(IapSettingsAccessSettingsIdentitySources::VALUES)]),
+		optional("oauth_settings").list().block::<IapSettingsAccessSettingsOauthSettingsOutputReference>().items(0, 1),
+		optional("reauth_settings").list().block::<IapSettingsAccessSettingsReauthSettingsOutputReference>().items(0, 1),
+		optional("workforce_identity_settings").list().block::<IapSettingsAccessSettingsWorkforceIdentitySettingsOutputReference>().items(0, 1),
+	];
 
-    /// Settings to configure and enable allowed domains.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_domains_settings(&self) -> IapSettingsAccessSettingsAllowedDomainsSettingsOutputReference { rt::get(self, "allowed_domains_settings") }
+	/// Settings to configure and enable allowed domains.
+	#[inline]
+	pub fn allowed_domains_settings(&self) -> IapSettingsAccessSettingsAllowedDomainsSettingsOutputReference { get(self, "allowed_domains_settings") }
 
-    /// Configuration to allow cross-origin requests via IAP.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cors_settings(&self) -> IapSettingsAccessSettingsCorsSettingsOutputReference { rt::get(self, "cors_settings") }
+	/// Configuration to allow cross-origin requests via IAP.
+	#[inline]
+	pub fn cors_settings(&self) -> IapSettingsAccessSettingsCorsSettingsOutputReference { get(self, "cors_settings") }
 
-    /// GCIP claims and endpoint configurations for 3p identity providers.
-    ///
-    /// - Enabling gcipSetting significantly changes the way IAP authenticates users.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcip_settings(&self) -> IapSettingsAccessSettingsGcipSettingsOutputReference { rt::get(self, "gcip_settings") }
+	/// GCIP claims and endpoint configurations for 3p identity providers.
+	///
+	/// - Enabling gcipSetting significantly changes the way IAP authenticates users.
+	#[inline]
+	pub fn gcip_settings(&self) -> IapSettingsAccessSettingsGcipSettingsOutputReference { get(self, "gcip_settings") }
 
-    /// Identity sources that IAP can use to authenticate the end user.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn identity_sources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "identity_sources") }
+	/// Identity sources that IAP can use to authenticate the end user.
+	#[inline]
+	pub fn identity_sources(&self) -> List<Token<String>> { get(self, "identity_sources") }
 
-    /// Settings to configure IAP's OAuth behavior.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oauth_settings(&self) -> IapSettingsAccessSettingsOauthSettingsOutputReference { rt::get(self, "oauth_settings") }
+	/// Settings to configure IAP's OAuth behavior.
+	#[inline]
+	pub fn oauth_settings(&self) -> IapSettingsAccessSettingsOauthSettingsOutputReference { get(self, "oauth_settings") }
 
-    /// Settings to configure reauthentication policies in IAP.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reauth_settings(&self) -> IapSettingsAccessSettingsReauthSettingsOutputReference { rt::get(self, "reauth_settings") }
+	/// Settings to configure reauthentication policies in IAP.
+	#[inline]
+	pub fn reauth_settings(&self) -> IapSettingsAccessSettingsReauthSettingsOutputReference { get(self, "reauth_settings") }
 
-    /// Settings to configure the workforce identity federation, including workforce pools and OAuth 2.0 settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn workforce_identity_settings(&self) -> IapSettingsAccessSettingsWorkforceIdentitySettingsOutputReference { rt::get(self, "workforce_identity_settings") }
+	/// Settings to configure the workforce identity federation, including workforce pools and OAuth 2.0 settings.
+	#[inline]
+	pub fn workforce_identity_settings(&self) -> IapSettingsAccessSettingsWorkforceIdentitySettingsOutputReference { get(self, "workforce_identity_settings") }
 }
 
 /// The values of `identity_sources`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IapSettingsAccessSettingsIdentitySources {
-    /// `WORKFORCE_IDENTITY_FEDERATION`
-    WorkforceIdentityFederation,
+	/// `WORKFORCE_IDENTITY_FEDERATION`
+	WorkforceIdentityFederation,
 }
 rt::values!(IapSettingsAccessSettingsIdentitySources, ["WORKFORCE_IDENTITY_FEDERATION"]);
 
 rt::shape!(IapSettingsApplicationSettingsOutputReference, IapSettingsApplicationSettings);
 
 impl<S> IapSettingsApplicationSettings<S> {
-    /// Customization for Access Denied page. IAP allows customers to define a custom URI to use as the error page
-    /// when access is denied to users. If IAP prevents access to this page, the default IAP error page will be
-    /// displayed instead.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access_denied_page_settings(self, build: impl rt::Build<IapSettingsApplicationSettingsAccessDeniedPageSettings>) -> Self { rt::nest(self, "access_denied_page_settings", build) }
+	/// Customization for Access Denied page. IAP allows customers to define a custom URI to use as the error page
+	/// when access is denied to users. If IAP prevents access to this page, the default IAP error page will be
+	/// displayed instead.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access_denied_page_settings(self, build: impl Build<IapSettingsApplicationSettingsAccessDeniedPageSettings>) -> Self { nest(self, "access_denied_page_settings", build) }
 
-    /// Settings to configure attribute propagation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn attribute_propagation_settings(self, build: impl rt::Build<IapSettingsApplicationSettingsAttributePropagationSettings>) -> Self { rt::nest(self, "attribute_propagation_settings", build) }
+	/// Settings to configure attribute propagation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn attribute_propagation_settings(self, build: impl Build<IapSettingsApplicationSettingsAttributePropagationSettings>) -> Self { nest(self, "attribute_propagation_settings", build) }
 
-    /// The Domain value to set for cookies generated by IAP. This value is not validated by the API, but will be
-    /// ignored at runtime if invalid.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cookie_domain(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cookie_domain", value) }
+	/// The Domain value to set for cookies generated by IAP. This value is not validated by the API, but will be
+	/// ignored at runtime if invalid.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cookie_domain(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cookie_domain", value) }
 
-    /// Settings to configure IAP's behavior for a service mesh.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn csm_settings(self, build: impl rt::Build<IapSettingsApplicationSettingsCsmSettings>) -> Self { rt::nest(self, "csm_settings", build) }
+	/// Settings to configure IAP's behavior for a service mesh.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn csm_settings(self, build: impl Build<IapSettingsApplicationSettingsCsmSettings>) -> Self { nest(self, "csm_settings", build) }
 }
 
 impl IapSettingsApplicationSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_denied_page_settings").list().block::<IapSettingsApplicationSettingsAccessDeniedPageSettingsOutputReference>().items(0, 1),
-        rt::optional("attribute_propagation_settings").list().block::<IapSettingsApplicationSettingsAttributePropagationSettingsOutputReference>().items(0, 1),
-        rt::optional("cookie_domain"),
-        rt::optional("csm_settings").list().block::<IapSettingsApplicationSettingsCsmSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_denied_page_settings").list().block::<IapSettingsApplicationSettingsAccessDeniedPageSettingsOutputReference>().items(0, 1),
+		optional("attribute_propagation_settings").list().block::<IapSettingsApplicationSettingsAttributePropagationSettingsOutputReference>().items(0, 1),
+		optional("cookie_domain"),
+		optional("csm_settings").list().block::<IapSettingsApplicationSettingsCsmSettingsOutputReference>().items(0, 1),
+	];
 
-    /// Customization for Access Denied page.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access_denied_page_settings(&self) -> IapSettingsApplicationSettingsAccessDeniedPageSettingsOutputReference { rt::get(self, "access_denied_page_settings") }
+	/// Customization for Access Denied page.
+	#[inline]
+	pub fn access_denied_page_settings(&self) -> IapSettingsApplicationSettingsAccessDeniedPageSettingsOutputReference { get(self, "access_denied_page_settings") }
 
-    /// Settings to configure attribute propagation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn attribute_propagation_settings(&self) -> IapSettingsApplicationSettingsAttributePropagationSettingsOutputReference { rt::get(self, "attribute_propagation_settings") }
+	/// Settings to configure attribute propagation.
+	#[inline]
+	pub fn attribute_propagation_settings(&self) -> IapSettingsApplicationSettingsAttributePropagationSettingsOutputReference { get(self, "attribute_propagation_settings") }
 
-    /// The Domain value to set for cookies generated by IAP.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cookie_domain(&self) -> rt::Token<String> { rt::get(self, "cookie_domain") }
+	/// The Domain value to set for cookies generated by IAP.
+	#[inline]
+	pub fn cookie_domain(&self) -> Token<String> { get(self, "cookie_domain") }
 
-    /// Settings to configure IAP's behavior for a service mesh.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn csm_settings(&self) -> IapSettingsApplicationSettingsCsmSettingsOutputReference { rt::get(self, "csm_settings") }
+	/// Settings to configure IAP's behavior for a service mesh.
+	#[inline]
+	pub fn csm_settings(&self) -> IapSettingsApplicationSettingsCsmSettingsOutputReference { get(self, "csm_settings") }
 }
 
 rt::shape!(IapSettingsTimeoutsOutputReference, IapSettingsTimeouts);
 
 impl<S> IapSettingsTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
+	common::set_delete!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl IapSettingsTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
+	common::get_delete!();
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(IapSettingsAccessSettingsAllowedDomainsSettingsOutputReference, IapSettingsAccessSettingsAllowedDomainsSettings);
 
 impl<S> IapSettingsAccessSettingsAllowedDomainsSettings<S> {
-    /// List of trusted domains.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn domains(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "domains", value) }
+	/// List of trusted domains.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn domains(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "domains", value) }
 
-    /// Configuration for customers to opt in for the feature.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable", value) }
+	/// Configuration for customers to opt in for the feature.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable", value) }
 }
 
 impl IapSettingsAccessSettingsAllowedDomainsSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("domains").list(),
-        rt::optional("enable"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("domains").list(), optional("enable")];
 
-    /// List of trusted domains.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn domains(&self) -> rt::List<rt::Token<String>> { rt::get(self, "domains") }
+	/// List of trusted domains.
+	#[inline]
+	pub fn domains(&self) -> List<Token<String>> { get(self, "domains") }
 
-    /// Configuration for customers to opt in for the feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable(&self) -> rt::Token<bool> { rt::get(self, "enable") }
+	/// Configuration for customers to opt in for the feature.
+	#[inline]
+	pub fn enable(&self) -> Token<bool> { get(self, "enable") }
 }
 
 rt::shape!(IapSettingsAccessSettingsCorsSettingsOutputReference, IapSettingsAccessSettingsCorsSettings);
 
 impl<S> IapSettingsAccessSettingsCorsSettings<S> {
-    /// Configuration to allow HTTP OPTIONS calls to skip authorization. If undefined, IAP will not apply any
-    /// special logic to OPTIONS requests.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_http_options(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_http_options", value) }
+	/// Configuration to allow HTTP OPTIONS calls to skip authorization. If undefined, IAP will not apply any
+	/// special logic to OPTIONS requests.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_http_options(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_http_options", value) }
 }
 
 impl IapSettingsAccessSettingsCorsSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("allow_http_options")];
+	const TABLE: &[rt::Member] = &[optional("allow_http_options")];
 
-    /// Configuration to allow HTTP OPTIONS calls to skip authorization.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_http_options(&self) -> rt::Token<bool> { rt::get(self, "allow_http_options") }
+	/// Configuration to allow HTTP OPTIONS calls to skip authorization.
+	#[inline]
+	pub fn allow_http_options(&self) -> Token<bool> { get(self, "allow_http_options") }
 }
 
 rt::shape!(IapSettingsAccessSettingsGcipSettingsOutputReference, IapSettingsAccessSettingsGcipSettings);
 
 impl<S> IapSettingsAccessSettingsGcipSettings<S> {
-    /// Login page URI associated with the GCIP tenants. Typically, all resources within the same project share the
-    /// same login page, though it could be overridden at the sub resource level.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn login_page_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "login_page_uri", value) }
+	/// Login page URI associated with the GCIP tenants. Typically, all resources within the same project share the
+	/// same login page, though it could be overridden at the sub resource level.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn login_page_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "login_page_uri", value) }
 
-    /// GCIP tenant ids that are linked to the IAP resource. tenantIds could be a string beginning with a number
-    /// character to indicate authenticating with GCIP tenant flow, or in the format of \_ to indicate
-    /// authenticating with GCIP agent flow. If agent flow is used, tenantIds should only contain one single
-    /// element, while for tenant flow, tenantIds can contain multiple elements.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tenant_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tenant_ids", value) }
+	/// GCIP tenant ids that are linked to the IAP resource. tenantIds could be a string beginning with a number
+	/// character to indicate authenticating with GCIP tenant flow, or in the format of \_ to indicate
+	/// authenticating with GCIP agent flow. If agent flow is used, tenantIds should only contain one single
+	/// element, while for tenant flow, tenantIds can contain multiple elements.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tenant_ids(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tenant_ids", value) }
 }
 
 impl IapSettingsAccessSettingsGcipSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("login_page_uri"),
-        rt::optional("tenant_ids").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("login_page_uri"), optional("tenant_ids").list()];
 
-    /// Login page URI associated with the GCIP tenants.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn login_page_uri(&self) -> rt::Token<String> { rt::get(self, "login_page_uri") }
+	/// Login page URI associated with the GCIP tenants.
+	#[inline]
+	pub fn login_page_uri(&self) -> Token<String> { get(self, "login_page_uri") }
 
-    /// GCIP tenant ids that are linked to the IAP resource. tenantIds could be a string beginning with a number
-    /// character to indicate authenticating with GCIP tenant flow, or in the format of \_ to indicate
-    /// authenticating with GCIP agent flow.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tenant_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tenant_ids") }
+	/// GCIP tenant ids that are linked to the IAP resource. tenantIds could be a string beginning with a number
+	/// character to indicate authenticating with GCIP tenant flow, or in the format of \_ to indicate
+	/// authenticating with GCIP agent flow.
+	#[inline]
+	pub fn tenant_ids(&self) -> List<Token<String>> { get(self, "tenant_ids") }
 }
 
 rt::shape!(IapSettingsAccessSettingsOauthSettingsOutputReference, IapSettingsAccessSettingsOauthSettings);
 
 impl<S> IapSettingsAccessSettingsOauthSettings<S> {
-    /// OAuth 2.0 client ID used in the OAuth flow to generate an access token. If this field is set, you can skip
-    /// obtaining the OAuth credentials in this.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_id", value) }
+	/// OAuth 2.0 client ID used in the OAuth flow to generate an access token. If this field is set, you can skip
+	/// obtaining the OAuth credentials in this.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_id", value) }
 
-    /// OAuth secret paired with client ID.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn client_secret(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_secret", value) }
+	/// OAuth secret paired with client ID.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn client_secret(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_secret", value) }
 
-    /// Domain hint to send as hd=? parameter in OAuth request flow. Enables redirect to primary IDP by skipping
-    /// Google's login screen. (<https://developers.google.com/identity/protocols/OpenIDConnect#hd-param>) Note: IAP
-    /// does not verify that the id token's hd claim matches this value since access behavior is managed by IAM
-    /// policies.
-    ///
-    /// - loginHint setting is not a replacement for access control. Always enforce an appropriate access policy if
-    ///   you want to restrict access to users outside your domain.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn login_hint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "login_hint", value) }
+	/// Domain hint to send as hd=? parameter in OAuth request flow. Enables redirect to primary IDP by skipping
+	/// Google's login screen. (<https://developers.google.com/identity/protocols/OpenIDConnect#hd-param>) Note: IAP
+	/// does not verify that the id token's hd claim matches this value since access behavior is managed by IAM
+	/// policies.
+	///
+	/// - loginHint setting is not a replacement for access control. Always enforce an appropriate access policy if
+	///   you want to restrict access to users outside your domain.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn login_hint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "login_hint", value) }
 
-    /// List of client ids allowed to use IAP programmatically.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn programmatic_clients(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "programmatic_clients", value) }
+	/// List of client ids allowed to use IAP programmatically.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn programmatic_clients(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "programmatic_clients", value) }
 }
 
 impl IapSettingsAccessSettingsOauthSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("client_id"),
-        rt::optional("client_secret").sensitive(),
-        rt::computed("client_secret_sha256"),
-        rt::optional("login_hint"),
-        rt::optional("programmatic_clients").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("client_id"),
+		optional("client_secret").sensitive(),
+		computed("client_secret_sha256"),
+		optional("login_hint"),
+		optional("programmatic_clients").list(),
+	];
 
-    /// OAuth 2.0 client ID used in the OAuth flow to generate an access token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// OAuth 2.0 client ID used in the OAuth flow to generate an access token.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// OAuth secret paired with client ID.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn client_secret(&self) -> rt::Token<String> { rt::get(self, "client_secret") }
+	/// OAuth secret paired with client ID.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn client_secret(&self) -> Token<String> { get(self, "client_secret") }
 
-    /// OAuth secret sha256 paired with client ID.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn client_secret_sha256(&self) -> rt::Token<String> { rt::get(self, "client_secret_sha256") }
+	/// OAuth secret sha256 paired with client ID.
+	///
+	/// Computed.
+	#[inline]
+	pub fn client_secret_sha256(&self) -> Token<String> { get(self, "client_secret_sha256") }
 
-    /// Domain hint to send as hd=? parameter in OAuth request flow.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn login_hint(&self) -> rt::Token<String> { rt::get(self, "login_hint") }
+	/// Domain hint to send as hd=? parameter in OAuth request flow.
+	#[inline]
+	pub fn login_hint(&self) -> Token<String> { get(self, "login_hint") }
 
-    /// List of client ids allowed to use IAP programmatically.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn programmatic_clients(&self) -> rt::List<rt::Token<String>> { rt::get(self, "programmatic_clients") }
+	/// List of client ids allowed to use IAP programmatically.
+	#[inline]
+	pub fn programmatic_clients(&self) -> List<Token<String>> { get(self, "programmatic_clients") }
 }
 
 rt::shape!(IapSettingsAccessSettingsReauthSettingsOutputReference, IapSettingsAccessSettingsReauthSettings, R0 = required::max_age, R1 = required::method, R2 = required::policy_type);
 
 impl<R0, R1, R2> IapSettingsAccessSettingsReauthSettings<(R0, R1, R2)> {
-    /// Reauth session lifetime, how long before a user has to reauthenticate again. A duration in seconds with up
-    /// to nine fractional digits, ending with 's'. Example: "3.5s".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_age(self, value: impl rt::Arg<rt::Token<String>>) -> IapSettingsAccessSettingsReauthSettings<(rt::Given, R1, R2)> { rt::set(self, "max_age", value) }
+	/// Reauth session lifetime, how long before a user has to reauthenticate again. A duration in seconds with up
+	/// to nine fractional digits, ending with 's'. Example: "3.5s".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_age(self, value: impl Arg<Token<String>>) -> IapSettingsAccessSettingsReauthSettings<(rt::Given, R1, R2)> { set(self, "max_age", value) }
 
-    /// Reauth method requested. The possible values are:
-    ///
-    /// - 'LOGIN': Prompts the user to log in again.
-    /// - 'SECURE_KEY': User must use their secure key 2nd factor device.
-    /// - 'ENROLLED_SECOND_FACTORS': User can use any enabled 2nd factor. Possible values: \["LOGIN", "SECURE_KEY", "ENROLLED_SECOND_FACTORS"\]
-    ///
-    /// Takes a [`IapSettingsAccessSettingsReauthSettingsMethod`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn method(self, value: impl rt::Arg<rt::Token<String>>) -> IapSettingsAccessSettingsReauthSettings<(R0, rt::Given, R2)> { rt::set(self, "method", value) }
+	/// Reauth method requested. The possible values are:
+	///
+	/// - 'LOGIN': Prompts the user to log in again.
+	/// - 'SECURE_KEY': User must use their secure key 2nd factor device.
+	/// - 'ENROLLED_SECOND_FACTORS': User can use any enabled 2nd factor. Possible values: \["LOGIN", "SECURE_KEY", "ENROLLED_SECOND_FACTORS"\]
+	///
+	/// Takes a [`IapSettingsAccessSettingsReauthSettingsMethod`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn method(self, value: impl Arg<Token<String>>) -> IapSettingsAccessSettingsReauthSettings<(R0, rt::Given, R2)> { set(self, "method", value) }
 
-    /// How IAP determines the effective policy in cases of hierarchical policies. Policies are merged from higher
-    /// in the hierarchy to lower in the hierarchy. The possible values are:
-    ///
-    /// - 'MINIMUM': This policy acts as a minimum to other policies, lower in the hierarchy. Effective policy may
-    ///   only be the same or stricter.
-    /// - 'DEFAULT': This policy acts as a default if no other reauth policy is set. Possible values: \["MINIMUM", "DEFAULT"\]
-    ///
-    /// Takes a [`IapSettingsAccessSettingsReauthSettingsPolicyType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy_type(self, value: impl rt::Arg<rt::Token<String>>) -> IapSettingsAccessSettingsReauthSettings<(R0, R1, rt::Given)> { rt::set(self, "policy_type", value) }
+	/// How IAP determines the effective policy in cases of hierarchical policies. Policies are merged from higher
+	/// in the hierarchy to lower in the hierarchy. The possible values are:
+	///
+	/// - 'MINIMUM': This policy acts as a minimum to other policies, lower in the hierarchy. Effective policy may
+	///   only be the same or stricter.
+	/// - 'DEFAULT': This policy acts as a default if no other reauth policy is set. Possible values: \["MINIMUM", "DEFAULT"\]
+	///
+	/// Takes a [`IapSettingsAccessSettingsReauthSettingsPolicyType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy_type(self, value: impl Arg<Token<String>>) -> IapSettingsAccessSettingsReauthSettings<(R0, R1, rt::Given)> { set(self, "policy_type", value) }
 }
 
 impl IapSettingsAccessSettingsReauthSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("max_age"),
-        rt::required("method").rules(&[ rt::Rule::Values(IapSettingsAccessSettingsReauthSettingsMethod::VALUES), ]),
-        rt::required("policy_type").rules(&[ rt::Rule::Values(IapSettingsAccessSettingsReauthSettingsPolicyType::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("max_age"),
+		required("method").rules(&[rt::Rule::Values(IapSettingsAccessSettingsReauthSettingsMethod::VALUES)]),
+		required("policy_type").rules(&[rt::Rule::Values(IapSettingsAccessSettingsReauthSettingsPolicyType::VALUES)]),
+	];
 
-    /// Reauth session lifetime, how long before a user has to reauthenticate again.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_age(&self) -> rt::Token<String> { rt::get(self, "max_age") }
+	/// Reauth session lifetime, how long before a user has to reauthenticate again.
+	#[inline]
+	pub fn max_age(&self) -> Token<String> { get(self, "max_age") }
 
-    /// Reauth method requested.
-    ///
-    /// Required.
-    #[inline]
-    pub fn method(&self) -> rt::Token<String> { rt::get(self, "method") }
+	/// Reauth method requested.
+	#[inline]
+	pub fn method(&self) -> Token<String> { get(self, "method") }
 
-    /// How IAP determines the effective policy in cases of hierarchical policies.
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy_type(&self) -> rt::Token<String> { rt::get(self, "policy_type") }
+	/// How IAP determines the effective policy in cases of hierarchical policies.
+	#[inline]
+	pub fn policy_type(&self) -> Token<String> { get(self, "policy_type") }
 }
 
 /// The values of `method`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IapSettingsAccessSettingsReauthSettingsMethod {
-    /// `ENROLLED_SECOND_FACTORS`
-    EnrolledSecondFactors,
-    /// `LOGIN`
-    Login,
-    /// `SECURE_KEY`
-    SecureKey,
+	/// `ENROLLED_SECOND_FACTORS`
+	EnrolledSecondFactors,
+	/// `LOGIN`
+	Login,
+	/// `SECURE_KEY`
+	SecureKey,
 }
 rt::values!(IapSettingsAccessSettingsReauthSettingsMethod, ["ENROLLED_SECOND_FACTORS", "LOGIN", "SECURE_KEY"]);
 
 /// The values of `policy_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IapSettingsAccessSettingsReauthSettingsPolicyType {
-    /// `DEFAULT`
-    Default,
-    /// `MINIMUM`
-    Minimum,
+	/// `DEFAULT`
+	Default,
+	/// `MINIMUM`
+	Minimum,
 }
 rt::values!(IapSettingsAccessSettingsReauthSettingsPolicyType, ["DEFAULT", "MINIMUM"]);
 
 rt::shape!(IapSettingsAccessSettingsWorkforceIdentitySettingsOutputReference, IapSettingsAccessSettingsWorkforceIdentitySettings);
 
 impl<S> IapSettingsAccessSettingsWorkforceIdentitySettings<S> {
-    /// OAuth 2.0 settings for IAP to perform OIDC flow with workforce identity federation services.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oauth2(self, build: impl rt::Build<IapSettingsAccessSettingsWorkforceIdentitySettingsOauth2>) -> Self { rt::nest(self, "oauth2", build) }
+	/// OAuth 2.0 settings for IAP to perform OIDC flow with workforce identity federation services.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oauth2(self, build: impl Build<IapSettingsAccessSettingsWorkforceIdentitySettingsOauth2>) -> Self { nest(self, "oauth2", build) }
 
-    /// The workforce pool resources. Only one workforce pool is accepted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn workforce_pools(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "workforce_pools", value) }
+	/// The workforce pool resources. Only one workforce pool is accepted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn workforce_pools(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "workforce_pools", value) }
 }
 
 impl IapSettingsAccessSettingsWorkforceIdentitySettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("oauth2").list().block::<IapSettingsAccessSettingsWorkforceIdentitySettingsOauth2OutputReference>().items(0, 1),
-        rt::optional("workforce_pools").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("oauth2").list().block::<IapSettingsAccessSettingsWorkforceIdentitySettingsOauth2OutputReference>().items(0, 1),
+		optional("workforce_pools").list(),
+	];
 
-    /// OAuth 2.0 settings for IAP to perform OIDC flow with workforce identity federation services.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oauth2(&self) -> IapSettingsAccessSettingsWorkforceIdentitySettingsOauth2OutputReference { rt::get(self, "oauth2") }
+	/// OAuth 2.0 settings for IAP to perform OIDC flow with workforce identity federation services.
+	#[inline]
+	pub fn oauth2(&self) -> IapSettingsAccessSettingsWorkforceIdentitySettingsOauth2OutputReference { get(self, "oauth2") }
 
-    /// The workforce pool resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn workforce_pools(&self) -> rt::List<rt::Token<String>> { rt::get(self, "workforce_pools") }
+	/// The workforce pool resources.
+	#[inline]
+	pub fn workforce_pools(&self) -> List<Token<String>> { get(self, "workforce_pools") }
 }
 
 rt::shape!(IapSettingsApplicationSettingsAccessDeniedPageSettingsOutputReference, IapSettingsApplicationSettingsAccessDeniedPageSettings);
 
 impl<S> IapSettingsApplicationSettingsAccessDeniedPageSettings<S> {
-    /// The URI to be redirected to when access is denied.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access_denied_page_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "access_denied_page_uri", value) }
+	/// The URI to be redirected to when access is denied.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access_denied_page_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "access_denied_page_uri", value) }
 
-    /// Whether to generate a troubleshooting URL on access denied events to this application.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn generate_troubleshooting_uri(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "generate_troubleshooting_uri", value) }
+	/// Whether to generate a troubleshooting URL on access denied events to this application.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn generate_troubleshooting_uri(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "generate_troubleshooting_uri", value) }
 
-    /// Whether to generate remediation token on access denied events to this application.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn remediation_token_generation_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "remediation_token_generation_enabled", value) }
+	/// Whether to generate remediation token on access denied events to this application.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn remediation_token_generation_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "remediation_token_generation_enabled", value) }
 }
 
 impl IapSettingsApplicationSettingsAccessDeniedPageSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_denied_page_uri"),
-        rt::optional("generate_troubleshooting_uri"),
-        rt::optional("remediation_token_generation_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_denied_page_uri"),
+		optional("generate_troubleshooting_uri"),
+		optional("remediation_token_generation_enabled"),
+	];
 
-    /// The URI to be redirected to when access is denied.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access_denied_page_uri(&self) -> rt::Token<String> { rt::get(self, "access_denied_page_uri") }
+	/// The URI to be redirected to when access is denied.
+	#[inline]
+	pub fn access_denied_page_uri(&self) -> Token<String> { get(self, "access_denied_page_uri") }
 
-    /// Whether to generate a troubleshooting URL on access denied events to this application.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn generate_troubleshooting_uri(&self) -> rt::Token<bool> { rt::get(self, "generate_troubleshooting_uri") }
+	/// Whether to generate a troubleshooting URL on access denied events to this application.
+	#[inline]
+	pub fn generate_troubleshooting_uri(&self) -> Token<bool> { get(self, "generate_troubleshooting_uri") }
 
-    /// Whether to generate remediation token on access denied events to this application.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn remediation_token_generation_enabled(&self) -> rt::Token<bool> { rt::get(self, "remediation_token_generation_enabled") }
+	/// Whether to generate remediation token on access denied events to this application.
+	#[inline]
+	pub fn remediation_token_generation_enabled(&self) -> Token<bool> { get(self, "remediation_token_generation_enabled") }
 }
 
 rt::shape!(IapSettingsApplicationSettingsAttributePropagationSettingsOutputReference, IapSettingsApplicationSettingsAttributePropagationSettings);
 
 impl<S> IapSettingsApplicationSettingsAttributePropagationSettings<S> {
-    /// Whether the provided attribute propagation settings should be evaluated on user requests. If set to true,
-    /// attributes returned from the expression will be propagated in the set output credentials.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable", value) }
+	/// Whether the provided attribute propagation settings should be evaluated on user requests. If set to true,
+	/// attributes returned from the expression will be propagated in the set output credentials.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable", value) }
 
-    /// Raw string CEL expression. Must return a list of attributes. A maximum of 45 attributes can be selected.
-    /// Expressions can select different attribute types from attributes: attributes.saml_attributes,
-    /// attributes.iap_attributes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "expression", value) }
+	/// Raw string CEL expression. Must return a list of attributes. A maximum of 45 attributes can be selected.
+	/// Expressions can select different attribute types from attributes: attributes.saml_attributes,
+	/// attributes.iap_attributes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "expression", value) }
 
-    /// Which output credentials attributes selected by the CEL expression should be propagated in. All attributes
-    /// will be fully duplicated in each selected output credential. Possible values are:
-    ///
-    /// - 'HEADER': Propagate attributes in the headers with "x-goog-iap-attr-" prefix.
-    /// - 'JWT': Propagate attributes in the JWT of the form: "additional_claims": { "my_attribute": \["value1", "value2"\] }
-    /// - 'RCTOKEN': Propagate attributes in the RCToken of the form: " additional_claims": { "my_attribute": \["value1", "value2"\] }
-    ///   Possible values: \["HEADER", "JWT", "RCTOKEN"\]
-    ///
-    /// Takes a [`IapSettingsApplicationSettingsAttributePropagationSettingsOutputCredentials`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn output_credentials(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "output_credentials", value) }
+	/// Which output credentials attributes selected by the CEL expression should be propagated in. All attributes
+	/// will be fully duplicated in each selected output credential. Possible values are:
+	///
+	/// - 'HEADER': Propagate attributes in the headers with "x-goog-iap-attr-" prefix.
+	/// - 'JWT': Propagate attributes in the JWT of the form: "additional_claims": { "my_attribute": \["value1", "value2"\] }
+	/// - 'RCTOKEN': Propagate attributes in the RCToken of the form: " additional_claims": { "my_attribute": \["value1", "value2"\] }
+	///   Possible values: \["HEADER", "JWT", "RCTOKEN"\]
+	///
+	/// Takes a [`IapSettingsApplicationSettingsAttributePropagationSettingsOutputCredentials`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn output_credentials(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "output_credentials", value) }
 }
 
 impl IapSettingsApplicationSettingsAttributePropagationSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable"),
-        rt::optional("expression"),
-        rt::optional("output_credentials").list().rules(&[ rt::Rule::Values(IapSettingsApplicationSettingsAttributePropagationSettingsOutputCredentials::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable"),
+		optional("expression"),
+		optional("output_credentials").list().rules(&[rt::Rule::Values(IapSettingsApplicationSettingsAttributePropagationSettingsOutputCredentials::VALUES)]),
+	];
 
-    /// Whether the provided attribute propagation settings should be evaluated on user requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable(&self) -> rt::Token<bool> { rt::get(self, "enable") }
+	/// Whether the provided attribute propagation settings should be evaluated on user requests.
+	#[inline]
+	pub fn enable(&self) -> Token<bool> { get(self, "enable") }
 
-    /// Raw string CEL expression.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	/// Raw string CEL expression.
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// Which output credentials attributes selected by the CEL expression should be propagated in.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn output_credentials(&self) -> rt::List<rt::Token<String>> { rt::get(self, "output_credentials") }
+	/// Which output credentials attributes selected by the CEL expression should be propagated in.
+	#[inline]
+	pub fn output_credentials(&self) -> List<Token<String>> { get(self, "output_credentials") }
 }
 
 /// The values of `output_credentials`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IapSettingsApplicationSettingsAttributePropagationSettingsOutputCredentials {
-    /// `HEADER`
-    Header,
-    /// `JWT`
-    Jwt,
-    /// `RCTOKEN`
-    Rctoken,
+	/// `HEADER`
+	Header,
+	/// `JWT`
+	Jwt,
+	/// `RCTOKEN`
+	Rctoken,
 }
 rt::values!(IapSettingsApplicationSettingsAttributePropagationSettingsOutputCredentials, ["HEADER", "JWT", "RCTOKEN"]);
 
 rt::shape!(IapSettingsApplicationSettingsCsmSettingsOutputReference, IapSettingsApplicationSettingsCsmSettings);
 
 impl<S> IapSettingsApplicationSettingsCsmSettings<S> {
-    /// Audience claim set in the generated RCToken. This value is not validated by IAP.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rctoken_aud(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rctoken_aud", value) }
+	/// Audience claim set in the generated RCToken. This value is not validated by IAP.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rctoken_aud(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rctoken_aud", value) }
 }
 
 impl IapSettingsApplicationSettingsCsmSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("rctoken_aud")];
+	const TABLE: &[rt::Member] = &[optional("rctoken_aud")];
 
-    /// Audience claim set in the generated RCToken.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rctoken_aud(&self) -> rt::Token<String> { rt::get(self, "rctoken_aud") }
+	/// Audience claim set in the generated RCToken.
+	#[inline]
+	pub fn rctoken_aud(&self) -> Token<String> { get(self, "rctoken_aud") }
 }
 
 rt::shape!(IapSettingsAccessSettingsWorkforceIdentitySettingsOauth2OutputReference, IapSettingsAccessSettingsWorkforceIdentitySettingsOauth2);
 
 impl<S> IapSettingsAccessSettingsWorkforceIdentitySettingsOauth2<S> {
-    /// The OAuth 2.0 client ID registered in the workforce identity federation OAuth 2.0 Server.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_id", value) }
+	/// The OAuth 2.0 client ID registered in the workforce identity federation OAuth 2.0 Server.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_id", value) }
 
-    /// Input only. The OAuth 2.0 client secret created while registering the client ID.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn client_secret(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_secret", value) }
+	/// Input only. The OAuth 2.0 client secret created while registering the client ID.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn client_secret(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_secret", value) }
 }
 
 impl IapSettingsAccessSettingsWorkforceIdentitySettingsOauth2OutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("client_id"),
-        rt::optional("client_secret").sensitive(),
-        rt::computed("client_secret_sha256"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("client_id"),
+		optional("client_secret").sensitive(),
+		computed("client_secret_sha256"),
+	];
 
-    /// The OAuth 2.0 client ID registered in the workforce identity federation OAuth 2.0 Server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// The OAuth 2.0 client ID registered in the workforce identity federation OAuth 2.0 Server.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// Input only.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn client_secret(&self) -> rt::Token<String> { rt::get(self, "client_secret") }
+	/// Input only.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn client_secret(&self) -> Token<String> { get(self, "client_secret") }
 
-    /// Output only. SHA256 hash value for the client secret. This field is returned by IAP when the settings are
-    /// retrieved.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn client_secret_sha256(&self) -> rt::Token<String> { rt::get(self, "client_secret_sha256") }
+	/// Output only. SHA256 hash value for the client secret. This field is returned by IAP when the settings are
+	/// retrieved.
+	///
+	/// Computed.
+	#[inline]
+	pub fn client_secret_sha256(&self) -> Token<String> { get(self, "client_secret_sha256") }
 }
 
 rt::shape!(IapSettingsIdentityOutputReference, IapSettingsIdentity, R0 = required::name);
 
 impl<R0> IapSettingsIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> IapSettingsIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> IapSettingsIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl IapSettingsIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iap_tunnel_dest_group` resource.
 ///
@@ -16,169 +16,129 @@ use super::super::required;
 pub struct IapTunnelDestGroup(rt::Node);
 rt::root!(IapTunnelDestGroup, IapTunnelDestGroupConfig, R0 = required::group_name);
 
-impl rt::Element for IapTunnelDestGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iap_tunnel_dest_group";
+impl Element for IapTunnelDestGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iap_tunnel_dest_group";
 }
 
 impl rt::Identified for IapTunnelDestGroup {
-    type Identity = IapTunnelDestGroupIdentity;
+	type Identity = IapTunnelDestGroupIdentity;
 }
 
 impl IapTunnelDestGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cidrs").list(),
-        rt::optional("deletion_policy"),
-        rt::optional("fqdns").list(),
-        rt::required("group_name"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("timeouts").block::<IapTunnelDestGroupTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cidrs").list(),
+		optional("deletion_policy"),
+		optional("fqdns").list(),
+		required("group_name"),
+		computed("id"),
+		computed("name"),
+		optional("project"),
+		optional("region"),
+		optional("timeouts").block::<IapTunnelDestGroupTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IapTunnelDestGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IapTunnelDestGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// List of CIDRs that this group applies to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cidrs(&self) -> rt::List<rt::Token<String>> { rt::get(self, "cidrs") }
+	/// List of CIDRs that this group applies to.
+	#[inline]
+	pub fn cidrs(&self) -> List<Token<String>> { get(self, "cidrs") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// List of FQDNs that this group applies to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fqdns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "fqdns") }
+	/// List of FQDNs that this group applies to.
+	#[inline]
+	pub fn fqdns(&self) -> List<Token<String>> { get(self, "fqdns") }
 
-    /// Unique tunnel destination group name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn group_name(&self) -> rt::Token<String> { rt::get(self, "group_name") }
+	/// Unique tunnel destination group name.
+	#[inline]
+	pub fn group_name(&self) -> Token<String> { get(self, "group_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Full resource name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Full resource name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The region of the tunnel group.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The region of the tunnel group.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IapTunnelDestGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IapTunnelDestGroupTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> IapTunnelDestGroupConfig<(R0,)> {
-    /// Unique tunnel destination group name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn group_name(self, value: impl rt::Arg<rt::Token<String>>) -> IapTunnelDestGroupConfig<(rt::Given,)> { rt::set(self, "group_name", value) }
+	/// Unique tunnel destination group name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn group_name(self, value: impl Arg<Token<String>>) -> IapTunnelDestGroupConfig<(rt::Given,)> { set(self, "group_name", value) }
 }
 
 impl<S> IapTunnelDestGroupConfig<S> {
-    /// List of CIDRs that this group applies to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cidrs(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "cidrs", value) }
+	/// List of CIDRs that this group applies to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cidrs(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "cidrs", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// List of FQDNs that this group applies to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fqdns(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "fqdns", value) }
+	/// List of FQDNs that this group applies to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fqdns(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "fqdns", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The region of the tunnel group. Must be the same as the network resources in the group.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the tunnel group. Must be the same as the network resources in the group.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IapTunnelDestGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IapTunnelDestGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IapTunnelDestGroupIdentityOutputReference, IapTunnelDestGroupIdentity, R0 = required::group_name);
 
 impl<R0> IapTunnelDestGroupIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn group_name(self, value: impl rt::Arg<rt::Token<String>>) -> IapTunnelDestGroupIdentity<(rt::Given,)> { rt::set(self, "group_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn group_name(self, value: impl Arg<Token<String>>) -> IapTunnelDestGroupIdentity<(rt::Given,)> { set(self, "group_name", value) }
 }
 
 impl<S> IapTunnelDestGroupIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 impl IapTunnelDestGroupIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("group_name"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[required("group_name"), optional("project"), optional("region")];
 
-    /// Required.
-    #[inline]
-    pub fn group_name(&self) -> rt::Token<String> { rt::get(self, "group_name") }
+	#[inline]
+	pub fn group_name(&self) -> Token<String> { get(self, "group_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_project!();
+	common::get_region!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iap_settings::{
-    IapSettingsTimeouts as IapTunnelDestGroupTimeouts,
-    IapSettingsTimeoutsOutputReference as IapTunnelDestGroupTimeoutsOutputReference,
+	IapSettingsTimeouts as IapTunnelDestGroupTimeouts,
+	IapSettingsTimeoutsOutputReference as IapTunnelDestGroupTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iap_tunnel_dest_group_iam_binding` resource.
 ///
@@ -16,92 +16,68 @@ use super::super::required;
 pub struct IapTunnelDestGroupIamBinding(rt::Node);
 rt::root!(IapTunnelDestGroupIamBinding, IapTunnelDestGroupIamBindingConfig, R0 = required::dest_group, R1 = required::members, R2 = required::role);
 
-impl rt::Element for IapTunnelDestGroupIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iap_tunnel_dest_group_iam_binding";
+impl Element for IapTunnelDestGroupIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iap_tunnel_dest_group_iam_binding";
 }
 
 impl IapTunnelDestGroupIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<IapTunnelDestGroupIamBindingConditionOutputReference>().items(0, 1),
-        rt::required("dest_group"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<IapTunnelDestGroupIamBindingConditionOutputReference>().items(0, 1),
+		required("dest_group"),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		optional("project"),
+		optional("region"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IapTunnelDestGroupIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IapTunnelDestGroupIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> IapTunnelDestGroupIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> IapTunnelDestGroupIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Required.
-    #[inline]
-    pub fn dest_group(&self) -> rt::Token<String> { rt::get(self, "dest_group") }
+	#[inline]
+	pub fn dest_group(&self) -> Token<String> { get(self, "dest_group") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_members!();
+	common::get_project!();
+	common::get_region!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IapTunnelDestGroupIamBindingConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn dest_group(self, value: impl rt::Arg<rt::Token<String>>) -> IapTunnelDestGroupIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "dest_group", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dest_group(self, value: impl Arg<Token<String>>) -> IapTunnelDestGroupIamBindingConfig<(rt::Given, R1, R2)> { set(self, "dest_group", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> IapTunnelDestGroupIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> IapTunnelDestGroupIamBindingConfig<(R0, rt::Given, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> IapTunnelDestGroupIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> IapTunnelDestGroupIamBindingConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> IapTunnelDestGroupIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<IapTunnelDestGroupIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<IapTunnelDestGroupIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set_project!();
+	common::set_region!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iap_web_iam_member::{
-    IapWebIamMemberCondition as IapTunnelDestGroupIamBindingCondition,
-    IapWebIamMemberConditionOutputReference as IapTunnelDestGroupIamBindingConditionOutputReference,
+	IapWebIamMemberCondition as IapTunnelDestGroupIamBindingCondition,
+	IapWebIamMemberConditionOutputReference as IapTunnelDestGroupIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iap_tunnel_dest_group_iam_policy` resource.
 ///
@@ -16,68 +16,48 @@ use super::super::required;
 pub struct IapTunnelDestGroupIamPolicy(rt::Node);
 rt::root!(IapTunnelDestGroupIamPolicy, IapTunnelDestGroupIamPolicyConfig, R0 = required::dest_group, R1 = required::policy_data);
 
-impl rt::Element for IapTunnelDestGroupIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iap_tunnel_dest_group_iam_policy";
+impl Element for IapTunnelDestGroupIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iap_tunnel_dest_group_iam_policy";
 }
 
 impl IapTunnelDestGroupIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dest_group"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("policy_data"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("dest_group"),
+		computed("etag"),
+		computed("id"),
+		required("policy_data"),
+		optional("project"),
+		optional("region"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IapTunnelDestGroupIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IapTunnelDestGroupIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn dest_group(&self) -> rt::Token<String> { rt::get(self, "dest_group") }
+	#[inline]
+	pub fn dest_group(&self) -> Token<String> { get(self, "dest_group") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	common::get_etag!();
+	common::get_id!();
+	common::get2_policy_data!();
+	common::get_project!();
+	common::get_region!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> IapTunnelDestGroupIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn dest_group(self, value: impl rt::Arg<rt::Token<String>>) -> IapTunnelDestGroupIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "dest_group", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dest_group(self, value: impl Arg<Token<String>>) -> IapTunnelDestGroupIamPolicyConfig<(rt::Given, R1)> { set(self, "dest_group", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> IapTunnelDestGroupIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> IapTunnelDestGroupIamPolicyConfig<(R0, rt::Given)> { set(self, "policy_data", value) }
 }
 
 impl<S> IapTunnelDestGroupIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set_project!();
+	common::set_region!();
 }

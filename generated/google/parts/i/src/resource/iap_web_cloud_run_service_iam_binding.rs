@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iap_web_cloud_run_service_iam_binding` resource.
 ///
@@ -16,92 +16,68 @@ use super::super::required;
 pub struct IapWebCloudRunServiceIamBinding(rt::Node);
 rt::root!(IapWebCloudRunServiceIamBinding, IapWebCloudRunServiceIamBindingConfig, R0 = required::cloud_run_service_name, R1 = required::members, R2 = required::role);
 
-impl rt::Element for IapWebCloudRunServiceIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iap_web_cloud_run_service_iam_binding";
+impl Element for IapWebCloudRunServiceIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iap_web_cloud_run_service_iam_binding";
 }
 
 impl IapWebCloudRunServiceIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cloud_run_service_name"),
-        rt::optional("condition").list().block::<IapWebCloudRunServiceIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cloud_run_service_name"),
+		optional("condition").list().block::<IapWebCloudRunServiceIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("members").set(),
+		optional("project"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IapWebCloudRunServiceIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IapWebCloudRunServiceIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn cloud_run_service_name(&self) -> rt::Token<String> { rt::get(self, "cloud_run_service_name") }
+	#[inline]
+	pub fn cloud_run_service_name(&self) -> Token<String> { get(self, "cloud_run_service_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> IapWebCloudRunServiceIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> IapWebCloudRunServiceIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_location!();
+	common::get_members!();
+	common::get_project!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IapWebCloudRunServiceIamBindingConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn cloud_run_service_name(self, value: impl rt::Arg<rt::Token<String>>) -> IapWebCloudRunServiceIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "cloud_run_service_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn cloud_run_service_name(self, value: impl Arg<Token<String>>) -> IapWebCloudRunServiceIamBindingConfig<(rt::Given, R1, R2)> { set(self, "cloud_run_service_name", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> IapWebCloudRunServiceIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> IapWebCloudRunServiceIamBindingConfig<(R0, rt::Given, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> IapWebCloudRunServiceIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> IapWebCloudRunServiceIamBindingConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> IapWebCloudRunServiceIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<IapWebCloudRunServiceIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<IapWebCloudRunServiceIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iap_web_iam_member::{
-    IapWebIamMemberCondition as IapWebCloudRunServiceIamBindingCondition,
-    IapWebIamMemberConditionOutputReference as IapWebCloudRunServiceIamBindingConditionOutputReference,
+	IapWebIamMemberCondition as IapWebCloudRunServiceIamBindingCondition,
+	IapWebIamMemberConditionOutputReference as IapWebCloudRunServiceIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iap_web_cloud_run_service_iam_member` resource.
 ///
@@ -16,92 +16,68 @@ use super::super::required;
 pub struct IapWebCloudRunServiceIamMember(rt::Node);
 rt::root!(IapWebCloudRunServiceIamMember, IapWebCloudRunServiceIamMemberConfig, R0 = required::cloud_run_service_name, R1 = required::member, R2 = required::role);
 
-impl rt::Element for IapWebCloudRunServiceIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iap_web_cloud_run_service_iam_member";
+impl Element for IapWebCloudRunServiceIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iap_web_cloud_run_service_iam_member";
 }
 
 impl IapWebCloudRunServiceIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cloud_run_service_name"),
-        rt::optional("condition").list().block::<IapWebCloudRunServiceIamMemberConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("member"),
-        rt::optional("project"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cloud_run_service_name"),
+		optional("condition").list().block::<IapWebCloudRunServiceIamMemberConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("member"),
+		optional("project"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IapWebCloudRunServiceIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IapWebCloudRunServiceIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn cloud_run_service_name(&self) -> rt::Token<String> { rt::get(self, "cloud_run_service_name") }
+	#[inline]
+	pub fn cloud_run_service_name(&self) -> Token<String> { get(self, "cloud_run_service_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> IapWebCloudRunServiceIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> IapWebCloudRunServiceIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_location!();
+	common::get_member!();
+	common::get_project!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IapWebCloudRunServiceIamMemberConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn cloud_run_service_name(self, value: impl rt::Arg<rt::Token<String>>) -> IapWebCloudRunServiceIamMemberConfig<(rt::Given, R1, R2)> { rt::set(self, "cloud_run_service_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn cloud_run_service_name(self, value: impl Arg<Token<String>>) -> IapWebCloudRunServiceIamMemberConfig<(rt::Given, R1, R2)> { set(self, "cloud_run_service_name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> IapWebCloudRunServiceIamMemberConfig<(R0, rt::Given, R2)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> IapWebCloudRunServiceIamMemberConfig<(R0, rt::Given, R2)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> IapWebCloudRunServiceIamMemberConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> IapWebCloudRunServiceIamMemberConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> IapWebCloudRunServiceIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<IapWebCloudRunServiceIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<IapWebCloudRunServiceIamMemberCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iap_web_iam_member::{
-    IapWebIamMemberCondition as IapWebCloudRunServiceIamMemberCondition,
-    IapWebIamMemberConditionOutputReference as IapWebCloudRunServiceIamMemberConditionOutputReference,
+	IapWebIamMemberCondition as IapWebCloudRunServiceIamMemberCondition,
+	IapWebIamMemberConditionOutputReference as IapWebCloudRunServiceIamMemberConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iap_web_forwarding_rule_service_iam_binding` resource.
 ///
@@ -16,83 +16,66 @@ use super::super::required;
 pub struct IapWebForwardingRuleServiceIamBinding(rt::Node);
 rt::root!(IapWebForwardingRuleServiceIamBinding, IapWebForwardingRuleServiceIamBindingConfig, R0 = required::forwarding_rule_service_name, R1 = required::members, R2 = required::role);
 
-impl rt::Element for IapWebForwardingRuleServiceIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iap_web_forwarding_rule_service_iam_binding";
+impl Element for IapWebForwardingRuleServiceIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iap_web_forwarding_rule_service_iam_binding";
 }
 
 impl IapWebForwardingRuleServiceIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<IapWebForwardingRuleServiceIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::required("forwarding_rule_service_name"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<IapWebForwardingRuleServiceIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		required("forwarding_rule_service_name"),
+		computed("id"),
+		required("members").set(),
+		optional("project"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IapWebForwardingRuleServiceIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IapWebForwardingRuleServiceIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> IapWebForwardingRuleServiceIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> IapWebForwardingRuleServiceIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
 
-    /// Required.
-    #[inline]
-    pub fn forwarding_rule_service_name(&self) -> rt::Token<String> { rt::get(self, "forwarding_rule_service_name") }
+	#[inline]
+	pub fn forwarding_rule_service_name(&self) -> Token<String> { get(self, "forwarding_rule_service_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_id!();
+	common::get_members!();
+	common::get_project!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IapWebForwardingRuleServiceIamBindingConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn forwarding_rule_service_name(self, value: impl rt::Arg<rt::Token<String>>) -> IapWebForwardingRuleServiceIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "forwarding_rule_service_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn forwarding_rule_service_name(self, value: impl Arg<Token<String>>) -> IapWebForwardingRuleServiceIamBindingConfig<(rt::Given, R1, R2)> { set(self, "forwarding_rule_service_name", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> IapWebForwardingRuleServiceIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> IapWebForwardingRuleServiceIamBindingConfig<(R0, rt::Given, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> IapWebForwardingRuleServiceIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> IapWebForwardingRuleServiceIamBindingConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> IapWebForwardingRuleServiceIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<IapWebForwardingRuleServiceIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<IapWebForwardingRuleServiceIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iap_web_iam_member::{
-    IapWebIamMemberCondition as IapWebForwardingRuleServiceIamBindingCondition,
-    IapWebIamMemberConditionOutputReference as IapWebForwardingRuleServiceIamBindingConditionOutputReference,
+	IapWebIamMemberCondition as IapWebForwardingRuleServiceIamBindingCondition,
+	IapWebIamMemberConditionOutputReference as IapWebForwardingRuleServiceIamBindingConditionOutputReference,
 };

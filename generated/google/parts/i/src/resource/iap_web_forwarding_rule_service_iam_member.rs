@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iap_web_forwarding_rule_service_iam_member` resource.
 ///
@@ -16,83 +16,66 @@ use super::super::required;
 pub struct IapWebForwardingRuleServiceIamMember(rt::Node);
 rt::root!(IapWebForwardingRuleServiceIamMember, IapWebForwardingRuleServiceIamMemberConfig, R0 = required::forwarding_rule_service_name, R1 = required::member, R2 = required::role);
 
-impl rt::Element for IapWebForwardingRuleServiceIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iap_web_forwarding_rule_service_iam_member";
+impl Element for IapWebForwardingRuleServiceIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iap_web_forwarding_rule_service_iam_member";
 }
 
 impl IapWebForwardingRuleServiceIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<IapWebForwardingRuleServiceIamMemberConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::required("forwarding_rule_service_name"),
-        rt::computed("id"),
-        rt::required("member"),
-        rt::optional("project"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<IapWebForwardingRuleServiceIamMemberConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		required("forwarding_rule_service_name"),
+		computed("id"),
+		required("member"),
+		optional("project"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IapWebForwardingRuleServiceIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IapWebForwardingRuleServiceIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> IapWebForwardingRuleServiceIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> IapWebForwardingRuleServiceIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
 
-    /// Required.
-    #[inline]
-    pub fn forwarding_rule_service_name(&self) -> rt::Token<String> { rt::get(self, "forwarding_rule_service_name") }
+	#[inline]
+	pub fn forwarding_rule_service_name(&self) -> Token<String> { get(self, "forwarding_rule_service_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_id!();
+	common::get_member!();
+	common::get_project!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IapWebForwardingRuleServiceIamMemberConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn forwarding_rule_service_name(self, value: impl rt::Arg<rt::Token<String>>) -> IapWebForwardingRuleServiceIamMemberConfig<(rt::Given, R1, R2)> { rt::set(self, "forwarding_rule_service_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn forwarding_rule_service_name(self, value: impl Arg<Token<String>>) -> IapWebForwardingRuleServiceIamMemberConfig<(rt::Given, R1, R2)> { set(self, "forwarding_rule_service_name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> IapWebForwardingRuleServiceIamMemberConfig<(R0, rt::Given, R2)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> IapWebForwardingRuleServiceIamMemberConfig<(R0, rt::Given, R2)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> IapWebForwardingRuleServiceIamMemberConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> IapWebForwardingRuleServiceIamMemberConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> IapWebForwardingRuleServiceIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<IapWebForwardingRuleServiceIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<IapWebForwardingRuleServiceIamMemberCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iap_web_iam_member::{
-    IapWebIamMemberCondition as IapWebForwardingRuleServiceIamMemberCondition,
-    IapWebIamMemberConditionOutputReference as IapWebForwardingRuleServiceIamMemberConditionOutputReference,
+	IapWebIamMemberCondition as IapWebForwardingRuleServiceIamMemberCondition,
+	IapWebIamMemberConditionOutputReference as IapWebForwardingRuleServiceIamMemberConditionOutputReference,
 };

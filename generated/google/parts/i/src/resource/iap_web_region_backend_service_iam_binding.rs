@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iap_web_region_backend_service_iam_binding` resource.
 ///
@@ -16,92 +16,68 @@ use super::super::required;
 pub struct IapWebRegionBackendServiceIamBinding(rt::Node);
 rt::root!(IapWebRegionBackendServiceIamBinding, IapWebRegionBackendServiceIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::web_region_backend_service);
 
-impl rt::Element for IapWebRegionBackendServiceIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iap_web_region_backend_service_iam_binding";
+impl Element for IapWebRegionBackendServiceIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iap_web_region_backend_service_iam_binding";
 }
 
 impl IapWebRegionBackendServiceIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<IapWebRegionBackendServiceIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("role"),
-        rt::required("web_region_backend_service"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<IapWebRegionBackendServiceIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		optional("project"),
+		optional("region"),
+		required("role"),
+		required("web_region_backend_service"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IapWebRegionBackendServiceIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IapWebRegionBackendServiceIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> IapWebRegionBackendServiceIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> IapWebRegionBackendServiceIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_members!();
+	common::get_project!();
+	common::get_region!();
+	common::get_role!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn web_region_backend_service(&self) -> rt::Token<String> { rt::get(self, "web_region_backend_service") }
+	#[inline]
+	pub fn web_region_backend_service(&self) -> Token<String> { get(self, "web_region_backend_service") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IapWebRegionBackendServiceIamBindingConfig<(R0, R1, R2)> {
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> IapWebRegionBackendServiceIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> IapWebRegionBackendServiceIamBindingConfig<(rt::Given, R1, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> IapWebRegionBackendServiceIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> IapWebRegionBackendServiceIamBindingConfig<(R0, rt::Given, R2)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn web_region_backend_service(self, value: impl rt::Arg<rt::Token<String>>) -> IapWebRegionBackendServiceIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "web_region_backend_service", value) }
+	/// Required.
+	#[track_caller]
+	pub fn web_region_backend_service(self, value: impl Arg<Token<String>>) -> IapWebRegionBackendServiceIamBindingConfig<(R0, R1, rt::Given)> { set(self, "web_region_backend_service", value) }
 }
 
 impl<S> IapWebRegionBackendServiceIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<IapWebRegionBackendServiceIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<IapWebRegionBackendServiceIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set_project!();
+	common::set_region!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iap_web_iam_member::{
-    IapWebIamMemberCondition as IapWebRegionBackendServiceIamBindingCondition,
-    IapWebIamMemberConditionOutputReference as IapWebRegionBackendServiceIamBindingConditionOutputReference,
+	IapWebIamMemberCondition as IapWebRegionBackendServiceIamBindingCondition,
+	IapWebIamMemberConditionOutputReference as IapWebRegionBackendServiceIamBindingConditionOutputReference,
 };

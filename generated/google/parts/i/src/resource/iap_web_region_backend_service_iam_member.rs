@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iap_web_region_backend_service_iam_member` resource.
 ///
@@ -16,92 +16,68 @@ use super::super::required;
 pub struct IapWebRegionBackendServiceIamMember(rt::Node);
 rt::root!(IapWebRegionBackendServiceIamMember, IapWebRegionBackendServiceIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::web_region_backend_service);
 
-impl rt::Element for IapWebRegionBackendServiceIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iap_web_region_backend_service_iam_member";
+impl Element for IapWebRegionBackendServiceIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iap_web_region_backend_service_iam_member";
 }
 
 impl IapWebRegionBackendServiceIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<IapWebRegionBackendServiceIamMemberConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("member"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("role"),
-        rt::required("web_region_backend_service"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<IapWebRegionBackendServiceIamMemberConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("member"),
+		optional("project"),
+		optional("region"),
+		required("role"),
+		required("web_region_backend_service"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IapWebRegionBackendServiceIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IapWebRegionBackendServiceIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> IapWebRegionBackendServiceIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> IapWebRegionBackendServiceIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_member!();
+	common::get_project!();
+	common::get_region!();
+	common::get_role!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn web_region_backend_service(&self) -> rt::Token<String> { rt::get(self, "web_region_backend_service") }
+	#[inline]
+	pub fn web_region_backend_service(&self) -> Token<String> { get(self, "web_region_backend_service") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IapWebRegionBackendServiceIamMemberConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> IapWebRegionBackendServiceIamMemberConfig<(rt::Given, R1, R2)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> IapWebRegionBackendServiceIamMemberConfig<(rt::Given, R1, R2)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> IapWebRegionBackendServiceIamMemberConfig<(R0, rt::Given, R2)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> IapWebRegionBackendServiceIamMemberConfig<(R0, rt::Given, R2)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn web_region_backend_service(self, value: impl rt::Arg<rt::Token<String>>) -> IapWebRegionBackendServiceIamMemberConfig<(R0, R1, rt::Given)> { rt::set(self, "web_region_backend_service", value) }
+	/// Required.
+	#[track_caller]
+	pub fn web_region_backend_service(self, value: impl Arg<Token<String>>) -> IapWebRegionBackendServiceIamMemberConfig<(R0, R1, rt::Given)> { set(self, "web_region_backend_service", value) }
 }
 
 impl<S> IapWebRegionBackendServiceIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<IapWebRegionBackendServiceIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<IapWebRegionBackendServiceIamMemberCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	common::set_project!();
+	common::set_region!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::iap_web_iam_member::{
-    IapWebIamMemberCondition as IapWebRegionBackendServiceIamMemberCondition,
-    IapWebIamMemberConditionOutputReference as IapWebRegionBackendServiceIamMemberConditionOutputReference,
+	IapWebIamMemberCondition as IapWebRegionBackendServiceIamMemberCondition,
+	IapWebIamMemberConditionOutputReference as IapWebRegionBackendServiceIamMemberConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_iap_web_type_app_engine_iam_policy` resource.
 ///
@@ -16,59 +16,43 @@ use super::super::required;
 pub struct IapWebTypeAppEngineIamPolicy(rt::Node);
 rt::root!(IapWebTypeAppEngineIamPolicy, IapWebTypeAppEngineIamPolicyConfig, R0 = required::app_id, R1 = required::policy_data);
 
-impl rt::Element for IapWebTypeAppEngineIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_iap_web_type_app_engine_iam_policy";
+impl Element for IapWebTypeAppEngineIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_iap_web_type_app_engine_iam_policy";
 }
 
 impl IapWebTypeAppEngineIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("app_id"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("policy_data"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("app_id"),
+		computed("etag"),
+		computed("id"),
+		required("policy_data"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IapWebTypeAppEngineIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IapWebTypeAppEngineIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn app_id(&self) -> rt::Token<String> { rt::get(self, "app_id") }
-
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_app_id!();
+	common::get_etag!();
+	common::get_id!();
+	common::get2_policy_data!();
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> IapWebTypeAppEngineIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn app_id(self, value: impl rt::Arg<rt::Token<String>>) -> IapWebTypeAppEngineIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "app_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn app_id(self, value: impl Arg<Token<String>>) -> IapWebTypeAppEngineIamPolicyConfig<(rt::Given, R1)> { set(self, "app_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> IapWebTypeAppEngineIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> IapWebTypeAppEngineIamPolicyConfig<(R0, rt::Given)> { set(self, "policy_data", value) }
 }
 
 impl<S> IapWebTypeAppEngineIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_identity_platform_config` resource.
 ///
@@ -16,726 +16,622 @@ use super::super::required;
 pub struct IdentityPlatformConfig(rt::Node);
 rt::root!(IdentityPlatformConfig, IdentityPlatformConfigConfig);
 
-impl rt::Element for IdentityPlatformConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_identity_platform_config";
+impl Element for IdentityPlatformConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_identity_platform_config";
 }
 
 impl rt::Identified for IdentityPlatformConfig {
-    type Identity = IdentityPlatformConfigIdentity;
+	type Identity = IdentityPlatformConfigIdentity;
 }
 
 impl IdentityPlatformConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("authorized_domains").list(),
-        rt::optional("autodelete_anonymous_users"),
-        rt::optional("blocking_functions").list().block::<IdentityPlatformConfigBlockingFunctionsOutputReference>().items(0, 1),
-        rt::optional("client").list().block::<IdentityPlatformConfigClientOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("mfa").list().block::<IdentityPlatformConfigMfaOutputReference>().items(0, 1),
-        rt::optional("monitoring").list().block::<IdentityPlatformConfigMonitoringOutputReference>().items(0, 1),
-        rt::optional("multi_tenant").list().block::<IdentityPlatformConfigMultiTenantOutputReference>().items(0, 1),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("quota").list().block::<IdentityPlatformConfigQuotaOutputReference>().items(0, 1),
-        rt::optional("sign_in").list().block::<IdentityPlatformConfigSignInOutputReference>().items(0, 1),
-        rt::optional("sms_region_config").list().block::<IdentityPlatformConfigSmsRegionConfigOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<IdentityPlatformConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("authorized_domains").list(),
+		optional("autodelete_anonymous_users"),
+		optional("blocking_functions").list().block::<IdentityPlatformConfigBlockingFunctionsOutputReference>().items(0, 1),
+		optional("client").list().block::<IdentityPlatformConfigClientOutputReference>().items(0, 1),
+		computed("id"),
+		optional("mfa").list().block::<IdentityPlatformConfigMfaOutputReference>().items(0, 1),
+		optional("monitoring").list().block::<IdentityPlatformConfigMonitoringOutputReference>().items(0, 1),
+		optional("multi_tenant").list().block::<IdentityPlatformConfigMultiTenantOutputReference>().items(0, 1),
+		computed("name"),
+		optional("project"),
+		optional("quota").list().block::<IdentityPlatformConfigQuotaOutputReference>().items(0, 1),
+		optional("sign_in").list().block::<IdentityPlatformConfigSignInOutputReference>().items(0, 1),
+		optional("sms_region_config").list().block::<IdentityPlatformConfigSmsRegionConfigOutputReference>().items(0, 1),
+		optional("timeouts").block::<IdentityPlatformConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IdentityPlatformConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IdentityPlatformConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// List of domains authorized for OAuth redirects.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn authorized_domains(&self) -> rt::List<rt::Token<String>> { rt::get(self, "authorized_domains") }
+	/// List of domains authorized for OAuth redirects.
+	#[inline]
+	pub fn authorized_domains(&self) -> List<Token<String>> { get(self, "authorized_domains") }
 
-    /// Whether anonymous users will be auto-deleted after a period of 30 days
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autodelete_anonymous_users(&self) -> rt::Token<bool> { rt::get(self, "autodelete_anonymous_users") }
+	/// Whether anonymous users will be auto-deleted after a period of 30 days
+	#[inline]
+	pub fn autodelete_anonymous_users(&self) -> Token<bool> { get(self, "autodelete_anonymous_users") }
 
-    /// Configuration related to blocking functions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn blocking_functions(&self) -> IdentityPlatformConfigBlockingFunctionsOutputReference { rt::get(self, "blocking_functions") }
+	/// Configuration related to blocking functions.
+	#[inline]
+	pub fn blocking_functions(&self) -> IdentityPlatformConfigBlockingFunctionsOutputReference { get(self, "blocking_functions") }
 
-    /// Options related to how clients making requests on behalf of a project should be configured.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client(&self) -> IdentityPlatformConfigClientOutputReference { rt::get(self, "client") }
+	/// Options related to how clients making requests on behalf of a project should be configured.
+	#[inline]
+	pub fn client(&self) -> IdentityPlatformConfigClientOutputReference { get(self, "client") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Options related to how clients making requests on behalf of a project should be configured.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mfa(&self) -> IdentityPlatformConfigMfaOutputReference { rt::get(self, "mfa") }
+	/// Options related to how clients making requests on behalf of a project should be configured.
+	#[inline]
+	pub fn mfa(&self) -> IdentityPlatformConfigMfaOutputReference { get(self, "mfa") }
 
-    /// Configuration related to monitoring project activity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn monitoring(&self) -> IdentityPlatformConfigMonitoringOutputReference { rt::get(self, "monitoring") }
+	/// Configuration related to monitoring project activity.
+	#[inline]
+	pub fn monitoring(&self) -> IdentityPlatformConfigMonitoringOutputReference { get(self, "monitoring") }
 
-    /// Configuration related to multi-tenant functionality.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn multi_tenant(&self) -> IdentityPlatformConfigMultiTenantOutputReference { rt::get(self, "multi_tenant") }
+	/// Configuration related to multi-tenant functionality.
+	#[inline]
+	pub fn multi_tenant(&self) -> IdentityPlatformConfigMultiTenantOutputReference { get(self, "multi_tenant") }
 
-    /// The name of the Config resource
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the Config resource
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Configuration related to quotas.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn quota(&self) -> IdentityPlatformConfigQuotaOutputReference { rt::get(self, "quota") }
+	/// Configuration related to quotas.
+	#[inline]
+	pub fn quota(&self) -> IdentityPlatformConfigQuotaOutputReference { get(self, "quota") }
 
-    /// Configuration related to local sign in methods.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sign_in(&self) -> IdentityPlatformConfigSignInOutputReference { rt::get(self, "sign_in") }
+	/// Configuration related to local sign in methods.
+	#[inline]
+	pub fn sign_in(&self) -> IdentityPlatformConfigSignInOutputReference { get(self, "sign_in") }
 
-    /// Configures the regions where users are allowed to send verification SMS for the project or tenant.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sms_region_config(&self) -> IdentityPlatformConfigSmsRegionConfigOutputReference { rt::get(self, "sms_region_config") }
+	/// Configures the regions where users are allowed to send verification SMS for the project or tenant.
+	#[inline]
+	pub fn sms_region_config(&self) -> IdentityPlatformConfigSmsRegionConfigOutputReference { get(self, "sms_region_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IdentityPlatformConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IdentityPlatformConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> IdentityPlatformConfigConfig<S> {
-    /// List of domains authorized for OAuth redirects.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn authorized_domains(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "authorized_domains", value) }
+	/// List of domains authorized for OAuth redirects.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn authorized_domains(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "authorized_domains", value) }
 
-    /// Whether anonymous users will be auto-deleted after a period of 30 days
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autodelete_anonymous_users(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "autodelete_anonymous_users", value) }
+	/// Whether anonymous users will be auto-deleted after a period of 30 days
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autodelete_anonymous_users(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "autodelete_anonymous_users", value) }
 
-    /// Configuration related to blocking functions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn blocking_functions(self, build: impl rt::Build<IdentityPlatformConfigBlockingFunctions>) -> Self { rt::nest(self, "blocking_functions", build) }
+	/// Configuration related to blocking functions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn blocking_functions(self, build: impl Build<IdentityPlatformConfigBlockingFunctions>) -> Self { nest(self, "blocking_functions", build) }
 
-    /// Options related to how clients making requests on behalf of a project should be configured.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client(self, build: impl rt::Build<IdentityPlatformConfigClient>) -> Self { rt::nest(self, "client", build) }
+	/// Options related to how clients making requests on behalf of a project should be configured.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client(self, build: impl Build<IdentityPlatformConfigClient>) -> Self { nest(self, "client", build) }
 
-    /// Options related to how clients making requests on behalf of a project should be configured.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mfa(self, build: impl rt::Build<IdentityPlatformConfigMfa>) -> Self { rt::nest(self, "mfa", build) }
+	/// Options related to how clients making requests on behalf of a project should be configured.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mfa(self, build: impl Build<IdentityPlatformConfigMfa>) -> Self { nest(self, "mfa", build) }
 
-    /// Configuration related to monitoring project activity.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn monitoring(self, build: impl rt::Build<IdentityPlatformConfigMonitoring>) -> Self { rt::nest(self, "monitoring", build) }
+	/// Configuration related to monitoring project activity.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn monitoring(self, build: impl Build<IdentityPlatformConfigMonitoring>) -> Self { nest(self, "monitoring", build) }
 
-    /// Configuration related to multi-tenant functionality.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn multi_tenant(self, build: impl rt::Build<IdentityPlatformConfigMultiTenant>) -> Self { rt::nest(self, "multi_tenant", build) }
+	/// Configuration related to multi-tenant functionality.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn multi_tenant(self, build: impl Build<IdentityPlatformConfigMultiTenant>) -> Self { nest(self, "multi_tenant", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Configuration related to quotas.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn quota(self, build: impl rt::Build<IdentityPlatformConfigQuota>) -> Self { rt::nest(self, "quota", build) }
+	/// Configuration related to quotas.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn quota(self, build: impl Build<IdentityPlatformConfigQuota>) -> Self { nest(self, "quota", build) }
 
-    /// Configuration related to local sign in methods.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sign_in(self, build: impl rt::Build<IdentityPlatformConfigSignIn>) -> Self { rt::nest(self, "sign_in", build) }
+	/// Configuration related to local sign in methods.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sign_in(self, build: impl Build<IdentityPlatformConfigSignIn>) -> Self { nest(self, "sign_in", build) }
 
-    /// Configures the regions where users are allowed to send verification SMS for the project or tenant. This is
-    /// based on the calling code of the destination phone number.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sms_region_config(self, build: impl rt::Build<IdentityPlatformConfigSmsRegionConfig>) -> Self { rt::nest(self, "sms_region_config", build) }
+	/// Configures the regions where users are allowed to send verification SMS for the project or tenant. This is
+	/// based on the calling code of the destination phone number.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sms_region_config(self, build: impl Build<IdentityPlatformConfigSmsRegionConfig>) -> Self { nest(self, "sms_region_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IdentityPlatformConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IdentityPlatformConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IdentityPlatformConfigBlockingFunctionsOutputReference, IdentityPlatformConfigBlockingFunctions, R0 = required::triggers);
 
 impl<R0> IdentityPlatformConfigBlockingFunctions<(R0,)> {
-    /// Map of Trigger to event type. Key should be one of the supported event types: "beforeCreate", "beforeSignIn".
-    ///
-    /// Required, repeatable, unordered.
-    #[track_caller]
-    pub fn triggers(self, build: impl rt::Build<IdentityPlatformConfigBlockingFunctionsTriggers>) -> IdentityPlatformConfigBlockingFunctions<(rt::Given,)> { rt::nest(self, "triggers", build) }
+	/// Map of Trigger to event type. Key should be one of the supported event types: "beforeCreate", "beforeSignIn".
+	///
+	/// Required, repeatable, unordered.
+	#[track_caller]
+	pub fn triggers(self, build: impl Build<IdentityPlatformConfigBlockingFunctionsTriggers>) -> IdentityPlatformConfigBlockingFunctions<(rt::Given,)> { nest(self, "triggers", build) }
 
-    /// Adds one `triggers` for each of `items`.
-    #[track_caller]
-    pub fn triggers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IdentityPlatformConfigBlockingFunctionsTriggers, I>) -> IdentityPlatformConfigBlockingFunctions<(rt::Given,)> { rt::nest_each(self, "triggers", items, build) }
+	/// Adds one `triggers` for each of `items`.
+	#[track_caller]
+	pub fn triggers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IdentityPlatformConfigBlockingFunctionsTriggers, I>) -> IdentityPlatformConfigBlockingFunctions<(rt::Given,)> { nest_each(self, "triggers", items, build) }
 }
 
 impl<S> IdentityPlatformConfigBlockingFunctions<S> {
-    /// The user credentials to include in the JWT payload that is sent to the registered Blocking Functions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn forward_inbound_credentials(self, build: impl rt::Build<IdentityPlatformConfigBlockingFunctionsForwardInboundCredentials>) -> Self { rt::nest(self, "forward_inbound_credentials", build) }
+	/// The user credentials to include in the JWT payload that is sent to the registered Blocking Functions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn forward_inbound_credentials(self, build: impl Build<IdentityPlatformConfigBlockingFunctionsForwardInboundCredentials>) -> Self { nest(self, "forward_inbound_credentials", build) }
 }
 
 impl IdentityPlatformConfigBlockingFunctionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("forward_inbound_credentials").list().block::<IdentityPlatformConfigBlockingFunctionsForwardInboundCredentialsOutputReference>().items(0, 1),
-        rt::required("triggers").set().block::<IdentityPlatformConfigBlockingFunctionsTriggersOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("forward_inbound_credentials").list().block::<IdentityPlatformConfigBlockingFunctionsForwardInboundCredentialsOutputReference>().items(0, 1),
+		required("triggers").set().block::<IdentityPlatformConfigBlockingFunctionsTriggersOutputReference>().items(1, 0),
+	];
 
-    /// The user credentials to include in the JWT payload that is sent to the registered Blocking Functions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn forward_inbound_credentials(&self) -> IdentityPlatformConfigBlockingFunctionsForwardInboundCredentialsOutputReference { rt::get(self, "forward_inbound_credentials") }
+	/// The user credentials to include in the JWT payload that is sent to the registered Blocking Functions.
+	#[inline]
+	pub fn forward_inbound_credentials(&self) -> IdentityPlatformConfigBlockingFunctionsForwardInboundCredentialsOutputReference { get(self, "forward_inbound_credentials") }
 
-    /// Map of Trigger to event type.
-    ///
-    /// Required, repeatable, unordered.
-    #[inline]
-    pub fn triggers(&self) -> rt::List<IdentityPlatformConfigBlockingFunctionsTriggersOutputReference> { rt::get(self, "triggers") }
+	/// Map of Trigger to event type.
+	///
+	/// Required, repeatable, unordered.
+	#[inline]
+	pub fn triggers(&self) -> List<IdentityPlatformConfigBlockingFunctionsTriggersOutputReference> { get(self, "triggers") }
 }
 
 rt::shape!(IdentityPlatformConfigClientOutputReference, IdentityPlatformConfigClient);
 
 impl<S> IdentityPlatformConfigClient<S> {
-    /// Configuration related to restricting a user's ability to affect their account.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn permissions(self, build: impl rt::Build<IdentityPlatformConfigClientPermissions>) -> Self { rt::nest(self, "permissions", build) }
+	/// Configuration related to restricting a user's ability to affect their account.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn permissions(self, build: impl Build<IdentityPlatformConfigClientPermissions>) -> Self { nest(self, "permissions", build) }
 }
 
 impl IdentityPlatformConfigClientOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("api_key").sensitive(),
-        rt::computed("firebase_subdomain"),
-        rt::optional("permissions").list().block::<IdentityPlatformConfigClientPermissionsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("api_key").sensitive(),
+		computed("firebase_subdomain"),
+		optional("permissions").list().block::<IdentityPlatformConfigClientPermissionsOutputReference>().items(0, 1),
+	];
 
-    /// API key that can be used when making requests for this project.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn api_key(&self) -> rt::Token<String> { rt::get(self, "api_key") }
+	/// API key that can be used when making requests for this project.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn api_key(&self) -> Token<String> { get(self, "api_key") }
 
-    /// Firebase subdomain.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn firebase_subdomain(&self) -> rt::Token<String> { rt::get(self, "firebase_subdomain") }
+	/// Firebase subdomain.
+	///
+	/// Computed.
+	#[inline]
+	pub fn firebase_subdomain(&self) -> Token<String> { get(self, "firebase_subdomain") }
 
-    /// Configuration related to restricting a user's ability to affect their account.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn permissions(&self) -> IdentityPlatformConfigClientPermissionsOutputReference { rt::get(self, "permissions") }
+	/// Configuration related to restricting a user's ability to affect their account.
+	#[inline]
+	pub fn permissions(&self) -> IdentityPlatformConfigClientPermissionsOutputReference { get(self, "permissions") }
 }
 
 rt::shape!(IdentityPlatformConfigMfaOutputReference, IdentityPlatformConfigMfa);
 
 impl<S> IdentityPlatformConfigMfa<S> {
-    /// A list of usable second factors for this project. Possible values: \["PHONE_SMS"\]
-    ///
-    /// Takes a [`IdentityPlatformConfigMfaEnabledProviders`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled_providers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "enabled_providers", value) }
+	/// A list of usable second factors for this project. Possible values: \["PHONE_SMS"\]
+	///
+	/// Takes a [`IdentityPlatformConfigMfaEnabledProviders`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled_providers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "enabled_providers", value) }
 
-    /// A list of usable second factors for this project along with their configurations. This field does not
-    /// support phone based MFA, for that use the 'enabledProviders' field.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn provider_configs(self, build: impl rt::Build<IdentityPlatformConfigMfaProviderConfigs>) -> Self { rt::nest(self, "provider_configs", build) }
+	/// A list of usable second factors for this project along with their configurations. This field does not
+	/// support phone based MFA, for that use the 'enabledProviders' field.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn provider_configs(self, build: impl Build<IdentityPlatformConfigMfaProviderConfigs>) -> Self { nest(self, "provider_configs", build) }
 
-    /// Adds one `provider_configs` for each of `items`.
-    #[track_caller]
-    pub fn provider_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IdentityPlatformConfigMfaProviderConfigs, I>) -> Self { rt::nest_each(self, "provider_configs", items, build) }
+	/// Adds one `provider_configs` for each of `items`.
+	#[track_caller]
+	pub fn provider_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IdentityPlatformConfigMfaProviderConfigs, I>) -> Self { nest_each(self, "provider_configs", items, build) }
 
-    /// Whether MultiFactor Authentication has been enabled for this project. Possible values: \["DISABLED", "ENABLED", "MANDATORY"\]
-    ///
-    /// Takes a [`IdentityPlatformConfigMfaState`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "state", value) }
+	/// Whether MultiFactor Authentication has been enabled for this project. Possible values: \["DISABLED", "ENABLED", "MANDATORY"\]
+	///
+	/// Takes a [`IdentityPlatformConfigMfaState`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "state", value) }
 }
 
 impl IdentityPlatformConfigMfaOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enabled_providers").list().rules(&[rt::Rule::Values(IdentityPlatformConfigMfaEnabledProviders::VALUES)]),
-        rt::optional("provider_configs").list().block::<IdentityPlatformConfigMfaProviderConfigsOutputReference>(),
-        rt::optional("state").rules(&[ rt::Rule::Values(IdentityPlatformConfigMfaState::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enabled_providers").list().rules(&[rt::Rule::Values(IdentityPlatformConfigMfaEnabledProviders::VALUES)]),
+		optional("provider_configs").list().block::<IdentityPlatformConfigMfaProviderConfigsOutputReference>(),
+		optional("state").rules(&[rt::Rule::Values(IdentityPlatformConfigMfaState::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// A list of usable second factors for this project.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled_providers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "enabled_providers") }
+	/// A list of usable second factors for this project.
+	#[inline]
+	pub fn enabled_providers(&self) -> List<Token<String>> { get(self, "enabled_providers") }
 
-    /// A list of usable second factors for this project along with their configurations.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn provider_configs(&self) -> rt::List<IdentityPlatformConfigMfaProviderConfigsOutputReference> { rt::get(self, "provider_configs") }
+	/// A list of usable second factors for this project along with their configurations.
+	#[inline]
+	pub fn provider_configs(&self) -> List<IdentityPlatformConfigMfaProviderConfigsOutputReference> { get(self, "provider_configs") }
 
-    /// Whether MultiFactor Authentication has been enabled for this project.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Whether MultiFactor Authentication has been enabled for this project.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 /// The values of `enabled_providers`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IdentityPlatformConfigMfaEnabledProviders {
-    /// `PHONE_SMS`
-    PhoneSms,
+	/// `PHONE_SMS`
+	PhoneSms,
 }
 rt::values!(IdentityPlatformConfigMfaEnabledProviders, ["PHONE_SMS"]);
 
 /// The values of `state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IdentityPlatformConfigMfaState {
-    /// `DISABLED`
-    Disabled,
-    /// `ENABLED`
-    Enabled,
-    /// `MANDATORY`
-    Mandatory,
+	/// `DISABLED`
+	Disabled,
+	/// `ENABLED`
+	Enabled,
+	/// `MANDATORY`
+	Mandatory,
 }
 rt::values!(IdentityPlatformConfigMfaState, ["DISABLED", "ENABLED", "MANDATORY"]);
 
 rt::shape!(IdentityPlatformConfigMonitoringOutputReference, IdentityPlatformConfigMonitoring);
 
 impl<S> IdentityPlatformConfigMonitoring<S> {
-    /// Configuration for logging requests made to this project to Stackdriver Logging
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_logging(self, build: impl rt::Build<IdentityPlatformConfigMonitoringRequestLogging>) -> Self { rt::nest(self, "request_logging", build) }
+	/// Configuration for logging requests made to this project to Stackdriver Logging
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_logging(self, build: impl Build<IdentityPlatformConfigMonitoringRequestLogging>) -> Self { nest(self, "request_logging", build) }
 }
 
 impl IdentityPlatformConfigMonitoringOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("request_logging").list().block::<IdentityPlatformConfigMonitoringRequestLoggingOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("request_logging").list().block::<IdentityPlatformConfigMonitoringRequestLoggingOutputReference>().items(0, 1)];
 
-    /// Configuration for logging requests made to this project to Stackdriver Logging
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_logging(&self) -> IdentityPlatformConfigMonitoringRequestLoggingOutputReference { rt::get(self, "request_logging") }
+	/// Configuration for logging requests made to this project to Stackdriver Logging
+	#[inline]
+	pub fn request_logging(&self) -> IdentityPlatformConfigMonitoringRequestLoggingOutputReference { get(self, "request_logging") }
 }
 
 rt::shape!(IdentityPlatformConfigMultiTenantOutputReference, IdentityPlatformConfigMultiTenant);
 
 impl<S> IdentityPlatformConfigMultiTenant<S> {
-    /// Whether this project can have tenants or not.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_tenants(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_tenants", value) }
+	/// Whether this project can have tenants or not.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_tenants(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_tenants", value) }
 
-    /// The default cloud parent org or folder that the tenant project should be created under. The parent resource
-    /// name should be in the format of "/", such as "folders/123" or "organizations/456". If the value is not set,
-    /// the tenant will be created under the same organization or folder as the agent project.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_tenant_location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_tenant_location", value) }
+	/// The default cloud parent org or folder that the tenant project should be created under. The parent resource
+	/// name should be in the format of "/", such as "folders/123" or "organizations/456". If the value is not set,
+	/// the tenant will be created under the same organization or folder as the agent project.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_tenant_location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_tenant_location", value) }
 }
 
 impl IdentityPlatformConfigMultiTenantOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_tenants"),
-        rt::optional("default_tenant_location"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("allow_tenants"), optional("default_tenant_location")];
 
-    /// Whether this project can have tenants or not.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_tenants(&self) -> rt::Token<bool> { rt::get(self, "allow_tenants") }
+	/// Whether this project can have tenants or not.
+	#[inline]
+	pub fn allow_tenants(&self) -> Token<bool> { get(self, "allow_tenants") }
 
-    /// The default cloud parent org or folder that the tenant project should be created under.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_tenant_location(&self) -> rt::Token<String> { rt::get(self, "default_tenant_location") }
+	/// The default cloud parent org or folder that the tenant project should be created under.
+	#[inline]
+	pub fn default_tenant_location(&self) -> Token<String> { get(self, "default_tenant_location") }
 }
 
 rt::shape!(IdentityPlatformConfigQuotaOutputReference, IdentityPlatformConfigQuota);
 
 impl<S> IdentityPlatformConfigQuota<S> {
-    /// Quota for the Signup endpoint, if overwritten. Signup quota is measured in sign ups per project per hour per
-    /// IP. None of quota, startTime, or quotaDuration can be skipped.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sign_up_quota_config(self, build: impl rt::Build<IdentityPlatformConfigQuotaSignUpQuotaConfig>) -> Self { rt::nest(self, "sign_up_quota_config", build) }
+	/// Quota for the Signup endpoint, if overwritten. Signup quota is measured in sign ups per project per hour per
+	/// IP. None of quota, startTime, or quotaDuration can be skipped.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sign_up_quota_config(self, build: impl Build<IdentityPlatformConfigQuotaSignUpQuotaConfig>) -> Self { nest(self, "sign_up_quota_config", build) }
 }
 
 impl IdentityPlatformConfigQuotaOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("sign_up_quota_config").list().block::<IdentityPlatformConfigQuotaSignUpQuotaConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("sign_up_quota_config").list().block::<IdentityPlatformConfigQuotaSignUpQuotaConfigOutputReference>().items(0, 1)];
 
-    /// Quota for the Signup endpoint, if overwritten.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sign_up_quota_config(&self) -> IdentityPlatformConfigQuotaSignUpQuotaConfigOutputReference { rt::get(self, "sign_up_quota_config") }
+	/// Quota for the Signup endpoint, if overwritten.
+	#[inline]
+	pub fn sign_up_quota_config(&self) -> IdentityPlatformConfigQuotaSignUpQuotaConfigOutputReference { get(self, "sign_up_quota_config") }
 }
 
 rt::shape!(IdentityPlatformConfigSignInOutputReference, IdentityPlatformConfigSignIn);
 
 impl<S> IdentityPlatformConfigSignIn<S> {
-    /// Whether to allow more than one account to have the same email.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_duplicate_emails(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_duplicate_emails", value) }
+	/// Whether to allow more than one account to have the same email.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_duplicate_emails(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_duplicate_emails", value) }
 
-    /// Configuration options related to authenticating an anonymous user.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn anonymous(self, build: impl rt::Build<IdentityPlatformConfigSignInAnonymous>) -> Self { rt::nest(self, "anonymous", build) }
+	/// Configuration options related to authenticating an anonymous user.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn anonymous(self, build: impl Build<IdentityPlatformConfigSignInAnonymous>) -> Self { nest(self, "anonymous", build) }
 
-    /// Configuration options related to authenticating a user by their email address.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn email(self, build: impl rt::Build<IdentityPlatformConfigSignInEmail>) -> Self { rt::nest(self, "email", build) }
+	/// Configuration options related to authenticating a user by their email address.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn email(self, build: impl Build<IdentityPlatformConfigSignInEmail>) -> Self { nest(self, "email", build) }
 
-    /// Configuration options related to authenticated a user by their phone number.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn phone_number(self, build: impl rt::Build<IdentityPlatformConfigSignInPhoneNumber>) -> Self { rt::nest(self, "phone_number", build) }
+	/// Configuration options related to authenticated a user by their phone number.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn phone_number(self, build: impl Build<IdentityPlatformConfigSignInPhoneNumber>) -> Self { nest(self, "phone_number", build) }
 }
 
 impl IdentityPlatformConfigSignInOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_duplicate_emails"),
-        rt::optional("anonymous").list().block::<IdentityPlatformConfigSignInAnonymousOutputReference>().items(0, 1),
-        rt::optional("email").list().block::<IdentityPlatformConfigSignInEmailOutputReference>().items(0, 1),
-        rt::computed("hash_config").list().object::<IdentityPlatformConfigSignInHashConfigOutputReference>(),
-        rt::optional("phone_number").list().block::<IdentityPlatformConfigSignInPhoneNumberOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_duplicate_emails"),
+		optional("anonymous").list().block::<IdentityPlatformConfigSignInAnonymousOutputReference>().items(0, 1),
+		optional("email").list().block::<IdentityPlatformConfigSignInEmailOutputReference>().items(0, 1),
+		computed("hash_config").list().object::<IdentityPlatformConfigSignInHashConfigOutputReference>(),
+		optional("phone_number").list().block::<IdentityPlatformConfigSignInPhoneNumberOutputReference>().items(0, 1),
+	];
 
-    /// Whether to allow more than one account to have the same email.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_duplicate_emails(&self) -> rt::Token<bool> { rt::get(self, "allow_duplicate_emails") }
+	/// Whether to allow more than one account to have the same email.
+	#[inline]
+	pub fn allow_duplicate_emails(&self) -> Token<bool> { get(self, "allow_duplicate_emails") }
 
-    /// Configuration options related to authenticating an anonymous user.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn anonymous(&self) -> IdentityPlatformConfigSignInAnonymousOutputReference { rt::get(self, "anonymous") }
+	/// Configuration options related to authenticating an anonymous user.
+	#[inline]
+	pub fn anonymous(&self) -> IdentityPlatformConfigSignInAnonymousOutputReference { get(self, "anonymous") }
 
-    /// Configuration options related to authenticating a user by their email address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn email(&self) -> IdentityPlatformConfigSignInEmailOutputReference { rt::get(self, "email") }
+	/// Configuration options related to authenticating a user by their email address.
+	#[inline]
+	pub fn email(&self) -> IdentityPlatformConfigSignInEmailOutputReference { get(self, "email") }
 
-    /// Output only. Hash config information.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn hash_config(&self) -> rt::List<IdentityPlatformConfigSignInHashConfigOutputReference> { rt::get(self, "hash_config") }
+	/// Output only. Hash config information.
+	///
+	/// Computed.
+	#[inline]
+	pub fn hash_config(&self) -> List<IdentityPlatformConfigSignInHashConfigOutputReference> { get(self, "hash_config") }
 
-    /// Configuration options related to authenticated a user by their phone number.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn phone_number(&self) -> IdentityPlatformConfigSignInPhoneNumberOutputReference { rt::get(self, "phone_number") }
+	/// Configuration options related to authenticated a user by their phone number.
+	#[inline]
+	pub fn phone_number(&self) -> IdentityPlatformConfigSignInPhoneNumberOutputReference { get(self, "phone_number") }
 }
 
 rt::shape!(IdentityPlatformConfigSmsRegionConfigOutputReference, IdentityPlatformConfigSmsRegionConfig);
 
 impl<S> IdentityPlatformConfigSmsRegionConfig<S> {
-    /// A policy of allowing SMS to every region by default and adding disallowed regions to a disallow list.
-    ///
-    /// Rule: at most one of `allow_by_default`, `allowlist_only`. Rule: `allow_by_default` or `allowlist_only` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_by_default(self, build: impl rt::Build<IdentityPlatformConfigSmsRegionConfigAllowByDefault>) -> Self { rt::nest(self, "allow_by_default", build) }
+	/// A policy of allowing SMS to every region by default and adding disallowed regions to a disallow list.
+	///
+	/// Rule: at most one of `allow_by_default`, `allowlist_only`. Rule: `allow_by_default` or `allowlist_only` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_by_default(self, build: impl Build<IdentityPlatformConfigSmsRegionConfigAllowByDefault>) -> Self { nest(self, "allow_by_default", build) }
 
-    /// A policy of only allowing regions by explicitly adding them to an allowlist.
-    ///
-    /// Rule: at most one of `allow_by_default`, `allowlist_only`. Rule: `allow_by_default` or `allowlist_only` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowlist_only(self, build: impl rt::Build<IdentityPlatformConfigSmsRegionConfigAllowlistOnly>) -> Self { rt::nest(self, "allowlist_only", build) }
+	/// A policy of only allowing regions by explicitly adding them to an allowlist.
+	///
+	/// Rule: at most one of `allow_by_default`, `allowlist_only`. Rule: `allow_by_default` or `allowlist_only` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowlist_only(self, build: impl Build<IdentityPlatformConfigSmsRegionConfigAllowlistOnly>) -> Self { nest(self, "allowlist_only", build) }
 }
 
 impl IdentityPlatformConfigSmsRegionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_by_default").list().block::<IdentityPlatformConfigSmsRegionConfigAllowByDefaultOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["allow_by_default", "allowlist_only"]), rt::Rule::Needs("", &["allow_by_default", "allowlist_only"]), ]),
-        rt::optional("allowlist_only").list().block::<IdentityPlatformConfigSmsRegionConfigAllowlistOnlyOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_by_default").list().block::<IdentityPlatformConfigSmsRegionConfigAllowByDefaultOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["allow_by_default", "allowlist_only"]), rt::Rule::Needs("", &["allow_by_default", "allowlist_only"])]),
+		optional("allowlist_only").list().block::<IdentityPlatformConfigSmsRegionConfigAllowlistOnlyOutputReference>().items(0, 1),
+	];
 
-    /// A policy of allowing SMS to every region by default and adding disallowed regions to a disallow list.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_by_default(&self) -> IdentityPlatformConfigSmsRegionConfigAllowByDefaultOutputReference { rt::get(self, "allow_by_default") }
+	/// A policy of allowing SMS to every region by default and adding disallowed regions to a disallow list.
+	#[inline]
+	pub fn allow_by_default(&self) -> IdentityPlatformConfigSmsRegionConfigAllowByDefaultOutputReference { get(self, "allow_by_default") }
 
-    /// A policy of only allowing regions by explicitly adding them to an allowlist.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowlist_only(&self) -> IdentityPlatformConfigSmsRegionConfigAllowlistOnlyOutputReference { rt::get(self, "allowlist_only") }
+	/// A policy of only allowing regions by explicitly adding them to an allowlist.
+	#[inline]
+	pub fn allowlist_only(&self) -> IdentityPlatformConfigSmsRegionConfigAllowlistOnlyOutputReference { get(self, "allowlist_only") }
 }
 
 rt::shape!(IdentityPlatformConfigTimeoutsOutputReference, IdentityPlatformConfigTimeouts);
 
 impl<S> IdentityPlatformConfigTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
+	common::set_delete!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl IdentityPlatformConfigTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
+	common::get_delete!();
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(IdentityPlatformConfigBlockingFunctionsForwardInboundCredentialsOutputReference, IdentityPlatformConfigBlockingFunctionsForwardInboundCredentials);
 
 impl<S> IdentityPlatformConfigBlockingFunctionsForwardInboundCredentials<S> {
-    /// Whether to pass the user's OAuth identity provider's access token.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access_token(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "access_token", value) }
+	/// Whether to pass the user's OAuth identity provider's access token.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access_token(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "access_token", value) }
 
-    /// Whether to pass the user's OIDC identity provider's ID token.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn id_token(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "id_token", value) }
+	/// Whether to pass the user's OIDC identity provider's ID token.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn id_token(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "id_token", value) }
 
-    /// Whether to pass the user's OAuth identity provider's refresh token.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn refresh_token(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "refresh_token", value) }
+	/// Whether to pass the user's OAuth identity provider's refresh token.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn refresh_token(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "refresh_token", value) }
 }
 
 impl IdentityPlatformConfigBlockingFunctionsForwardInboundCredentialsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_token"),
-        rt::optional("id_token"),
-        rt::optional("refresh_token"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("access_token"), optional("id_token"), optional("refresh_token")];
 
-    /// Whether to pass the user's OAuth identity provider's access token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access_token(&self) -> rt::Token<bool> { rt::get(self, "access_token") }
+	/// Whether to pass the user's OAuth identity provider's access token.
+	#[inline]
+	pub fn access_token(&self) -> Token<bool> { get(self, "access_token") }
 
-    /// Whether to pass the user's OIDC identity provider's ID token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn id_token(&self) -> rt::Token<bool> { rt::get(self, "id_token") }
+	/// Whether to pass the user's OIDC identity provider's ID token.
+	#[inline]
+	pub fn id_token(&self) -> Token<bool> { get(self, "id_token") }
 
-    /// Whether to pass the user's OAuth identity provider's refresh token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn refresh_token(&self) -> rt::Token<bool> { rt::get(self, "refresh_token") }
+	/// Whether to pass the user's OAuth identity provider's refresh token.
+	#[inline]
+	pub fn refresh_token(&self) -> Token<bool> { get(self, "refresh_token") }
 }
 
 rt::shape!(IdentityPlatformConfigBlockingFunctionsTriggersOutputReference, IdentityPlatformConfigBlockingFunctionsTriggers, R0 = required::event_type, R1 = required::function_uri);
 
 impl<R0, R1> IdentityPlatformConfigBlockingFunctionsTriggers<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn event_type(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformConfigBlockingFunctionsTriggers<(rt::Given, R1)> { rt::set(self, "event_type", value) }
+	/// Required.
+	#[track_caller]
+	pub fn event_type(self, value: impl Arg<Token<String>>) -> IdentityPlatformConfigBlockingFunctionsTriggers<(rt::Given, R1)> { set(self, "event_type", value) }
 
-    /// HTTP URI trigger for the Cloud Function.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn function_uri(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformConfigBlockingFunctionsTriggers<(R0, rt::Given)> { rt::set(self, "function_uri", value) }
+	/// HTTP URI trigger for the Cloud Function.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn function_uri(self, value: impl Arg<Token<String>>) -> IdentityPlatformConfigBlockingFunctionsTriggers<(R0, rt::Given)> { set(self, "function_uri", value) }
 }
 
 impl IdentityPlatformConfigBlockingFunctionsTriggersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("event_type"),
-        rt::required("function_uri"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[required("event_type"), required("function_uri"), computed("update_time")];
 
-    /// Required.
-    #[inline]
-    pub fn event_type(&self) -> rt::Token<String> { rt::get(self, "event_type") }
+	#[inline]
+	pub fn event_type(&self) -> Token<String> { get(self, "event_type") }
 
-    /// HTTP URI trigger for the Cloud Function.
-    ///
-    /// Required.
-    #[inline]
-    pub fn function_uri(&self) -> rt::Token<String> { rt::get(self, "function_uri") }
+	/// HTTP URI trigger for the Cloud Function.
+	#[inline]
+	pub fn function_uri(&self) -> Token<String> { get(self, "function_uri") }
 
-    /// When the trigger was changed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// When the trigger was changed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
 rt::shape!(IdentityPlatformConfigClientPermissionsOutputReference, IdentityPlatformConfigClientPermissions);
 
 impl<S> IdentityPlatformConfigClientPermissions<S> {
-    /// When true, end users cannot delete their account on the associated project through any of our API methods
-    ///
-    /// Optional. The description is that of `google_identity_platform_config.client.permissions`.
-    #[track_caller]
-    pub fn disabled_user_deletion(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled_user_deletion", value) }
+	/// When true, end users cannot delete their account on the associated project through any of our API methods
+	///
+	/// Optional. The description is that of `google_identity_platform_config.client.permissions`.
+	#[track_caller]
+	pub fn disabled_user_deletion(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled_user_deletion", value) }
 
-    /// When true, end users cannot sign up for a new account on the associated project through any of our API
-    /// methods
-    ///
-    /// Optional. The description is that of `google_identity_platform_config.client.permissions`.
-    #[track_caller]
-    pub fn disabled_user_signup(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled_user_signup", value) }
+	/// When true, end users cannot sign up for a new account on the associated project through any of our API
+	/// methods
+	///
+	/// Optional. The description is that of `google_identity_platform_config.client.permissions`.
+	#[track_caller]
+	pub fn disabled_user_signup(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled_user_signup", value) }
 }
 
 impl IdentityPlatformConfigClientPermissionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disabled_user_deletion"),
-        rt::optional("disabled_user_signup"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("disabled_user_deletion"), optional("disabled_user_signup")];
 
-    /// When true, end users cannot delete their account on the associated project through any of our API methods
-    ///
-    /// Optional. The description is that of `google_identity_platform_config.client.permissions`.
-    #[inline]
-    pub fn disabled_user_deletion(&self) -> rt::Token<bool> { rt::get(self, "disabled_user_deletion") }
+	/// When true, end users cannot delete their account on the associated project through any of our API methods
+	///
+	/// The description is that of `google_identity_platform_config.client.permissions`.
+	#[inline]
+	pub fn disabled_user_deletion(&self) -> Token<bool> { get(self, "disabled_user_deletion") }
 
-    /// When true, end users cannot sign up for a new account on the associated project through any of our API
-    /// methods
-    ///
-    /// Optional. The description is that of `google_identity_platform_config.client.permissions`.
-    #[inline]
-    pub fn disabled_user_signup(&self) -> rt::Token<bool> { rt::get(self, "disabled_user_signup") }
+	/// When true, end users cannot sign up for a new account on the associated project through any of our API
+	/// methods
+	///
+	/// The description is that of `google_identity_platform_config.client.permissions`.
+	#[inline]
+	pub fn disabled_user_signup(&self) -> Token<bool> { get(self, "disabled_user_signup") }
 }
 
 rt::shape!(IdentityPlatformConfigMfaProviderConfigsOutputReference, IdentityPlatformConfigMfaProviderConfigs);
 
 impl<S> IdentityPlatformConfigMfaProviderConfigs<S> {
-    /// Whether MultiFactor Authentication has been enabled for this project. Possible values: \["DISABLED", "ENABLED", "MANDATORY"\]
-    ///
-    /// Takes a [`IdentityPlatformConfigMfaProviderConfigsState`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "state", value) }
+	/// Whether MultiFactor Authentication has been enabled for this project. Possible values: \["DISABLED", "ENABLED", "MANDATORY"\]
+	///
+	/// Takes a [`IdentityPlatformConfigMfaProviderConfigsState`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "state", value) }
 
-    /// TOTP MFA provider config for this project.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn totp_provider_config(self, build: impl rt::Build<IdentityPlatformConfigMfaProviderConfigsTotpProviderConfig>) -> Self { rt::nest(self, "totp_provider_config", build) }
+	/// TOTP MFA provider config for this project.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn totp_provider_config(self, build: impl Build<IdentityPlatformConfigMfaProviderConfigsTotpProviderConfig>) -> Self { nest(self, "totp_provider_config", build) }
 }
 
 impl IdentityPlatformConfigMfaProviderConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("state").rules(&[ rt::Rule::Values(IdentityPlatformConfigMfaProviderConfigsState::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("totp_provider_config").list().block::<IdentityPlatformConfigMfaProviderConfigsTotpProviderConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("state").rules(&[rt::Rule::Values(IdentityPlatformConfigMfaProviderConfigsState::VALUES), rt::Rule::MayBeEmpty]),
+		optional("totp_provider_config").list().block::<IdentityPlatformConfigMfaProviderConfigsTotpProviderConfigOutputReference>().items(0, 1),
+	];
 
-    /// Whether MultiFactor Authentication has been enabled for this project.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Whether MultiFactor Authentication has been enabled for this project.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// TOTP MFA provider config for this project.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn totp_provider_config(&self) -> IdentityPlatformConfigMfaProviderConfigsTotpProviderConfigOutputReference { rt::get(self, "totp_provider_config") }
+	/// TOTP MFA provider config for this project.
+	#[inline]
+	pub fn totp_provider_config(&self) -> IdentityPlatformConfigMfaProviderConfigsTotpProviderConfigOutputReference { get(self, "totp_provider_config") }
 }
 
 /// The values of `state`. Text and tokens fit there too.
@@ -744,285 +640,245 @@ pub use self::IdentityPlatformConfigMfaState as IdentityPlatformConfigMfaProvide
 rt::shape!(IdentityPlatformConfigMonitoringRequestLoggingOutputReference, IdentityPlatformConfigMonitoringRequestLogging);
 
 impl<S> IdentityPlatformConfigMonitoringRequestLogging<S> {
-    /// Whether logging is enabled for this project or not.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Whether logging is enabled for this project or not.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 }
 
 impl IdentityPlatformConfigMonitoringRequestLoggingOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enabled")];
+	const TABLE: &[rt::Member] = &[optional("enabled")];
 
-    /// Whether logging is enabled for this project or not.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether logging is enabled for this project or not.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(IdentityPlatformConfigQuotaSignUpQuotaConfigOutputReference, IdentityPlatformConfigQuotaSignUpQuotaConfig);
 
 impl<S> IdentityPlatformConfigQuotaSignUpQuotaConfig<S> {
-    /// A sign up APIs quota that customers can override temporarily. Value can be in between 1 and 1000.
-    ///
-    /// Rule: `quota` needs `quota_duration`. Rule: `quota` needs `start_time`. Rule: `quota_duration` needs `quota`. Rule: `start_time` needs `quota`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn quota(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "quota", value) }
+	/// A sign up APIs quota that customers can override temporarily. Value can be in between 1 and 1000.
+	///
+	/// Rule: `quota` needs `quota_duration`. Rule: `quota` needs `start_time`. Rule: `quota_duration` needs `quota`. Rule: `start_time` needs `quota`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn quota(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "quota", value) }
 
-    /// How long this quota will be active for. It is measurred in seconds, e.g., Example: "9.615s".
-    ///
-    /// Rule: `quota` needs `quota_duration`. Rule: `quota_duration` needs `quota`. Rule: `quota_duration` needs `start_time`. Rule: `start_time` needs `quota_duration`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn quota_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "quota_duration", value) }
+	/// How long this quota will be active for. It is measurred in seconds, e.g., Example: "9.615s".
+	///
+	/// Rule: `quota` needs `quota_duration`. Rule: `quota_duration` needs `quota`. Rule: `quota_duration` needs `start_time`. Rule: `start_time` needs `quota_duration`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn quota_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "quota_duration", value) }
 
-    /// When this quota will take affect.
-    ///
-    /// Rule: `quota` needs `start_time`. Rule: `quota_duration` needs `start_time`. Rule: `start_time` needs `quota`. Rule: `start_time` needs `quota_duration`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "start_time", value) }
+	/// When this quota will take affect.
+	///
+	/// Rule: `quota` needs `start_time`. Rule: `quota_duration` needs `start_time`. Rule: `start_time` needs `quota`. Rule: `start_time` needs `quota_duration`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn start_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "start_time", value) }
 }
 
 impl IdentityPlatformConfigQuotaSignUpQuotaConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("quota").rules(&[ rt::Rule::Needs("quota", &["quota_duration"]), rt::Rule::Needs("quota", &["start_time"]), ]),
-        rt::optional("quota_duration").rules(&[ rt::Rule::Needs("quota_duration", &["quota"]), rt::Rule::Needs("quota_duration", &["start_time"]), ]),
-        rt::optional("start_time").rules(&[ rt::Rule::Needs("start_time", &["quota"]), rt::Rule::Needs("start_time", &["quota_duration"]), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("quota").rules(&[rt::Rule::Needs("quota", &["quota_duration"]), rt::Rule::Needs("quota", &["start_time"])]),
+		optional("quota_duration").rules(&[rt::Rule::Needs("quota_duration", &["quota"]), rt::Rule::Needs("quota_duration", &["start_time"])]),
+		optional("start_time").rules(&[rt::Rule::Needs("start_time", &["quota"]), rt::Rule::Needs("start_time", &["quota_duration"])]),
+	];
 
-    /// A sign up APIs quota that customers can override temporarily.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn quota(&self) -> rt::Token<rt::Number> { rt::get(self, "quota") }
+	/// A sign up APIs quota that customers can override temporarily.
+	#[inline]
+	pub fn quota(&self) -> Token<Number> { get(self, "quota") }
 
-    /// How long this quota will be active for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn quota_duration(&self) -> rt::Token<String> { rt::get(self, "quota_duration") }
+	/// How long this quota will be active for.
+	#[inline]
+	pub fn quota_duration(&self) -> Token<String> { get(self, "quota_duration") }
 
-    /// When this quota will take affect.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	/// When this quota will take affect.
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 }
 
 rt::shape!(IdentityPlatformConfigSignInAnonymousOutputReference, IdentityPlatformConfigSignInAnonymous, R0 = required::enabled);
 
 impl<R0> IdentityPlatformConfigSignInAnonymous<(R0,)> {
-    /// Whether anonymous user auth is enabled for the project or not.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> IdentityPlatformConfigSignInAnonymous<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Whether anonymous user auth is enabled for the project or not.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> IdentityPlatformConfigSignInAnonymous<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl IdentityPlatformConfigSignInAnonymousOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enabled")];
+	const TABLE: &[rt::Member] = &[required("enabled")];
 
-    /// Whether anonymous user auth is enabled for the project or not.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether anonymous user auth is enabled for the project or not.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(IdentityPlatformConfigSignInEmailOutputReference, IdentityPlatformConfigSignInEmail, R0 = required::enabled);
 
 impl<R0> IdentityPlatformConfigSignInEmail<(R0,)> {
-    /// Whether email auth is enabled for the project or not.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> IdentityPlatformConfigSignInEmail<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Whether email auth is enabled for the project or not.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> IdentityPlatformConfigSignInEmail<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl<S> IdentityPlatformConfigSignInEmail<S> {
-    /// Whether a password is required for email auth or not. If true, both an email and password must be provided
-    /// to sign in. If false, a user may sign in via either email/password or email link.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn password_required(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "password_required", value) }
+	/// Whether a password is required for email auth or not. If true, both an email and password must be provided
+	/// to sign in. If false, a user may sign in via either email/password or email link.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn password_required(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "password_required", value) }
 }
 
 impl IdentityPlatformConfigSignInEmailOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enabled"),
-        rt::optional("password_required"),
-    ];
+	const TABLE: &[rt::Member] = &[required("enabled"), optional("password_required")];
 
-    /// Whether email auth is enabled for the project or not.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether email auth is enabled for the project or not.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Whether a password is required for email auth or not.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn password_required(&self) -> rt::Token<bool> { rt::get(self, "password_required") }
+	/// Whether a password is required for email auth or not.
+	#[inline]
+	pub fn password_required(&self) -> Token<bool> { get(self, "password_required") }
 }
 
 rt::shape!(IdentityPlatformConfigSignInHashConfigOutputReference);
 
 impl IdentityPlatformConfigSignInHashConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("algorithm"),
-        rt::optional("memory_cost"),
-        rt::optional("rounds"),
-        rt::optional("salt_separator"),
-        rt::optional("signer_key"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("algorithm"),
+		optional("memory_cost"),
+		optional("rounds"),
+		optional("salt_separator"),
+		optional("signer_key"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn algorithm(&self) -> rt::Token<String> { rt::get(self, "algorithm") }
+	#[inline]
+	pub fn algorithm(&self) -> Token<String> { get(self, "algorithm") }
 
-    /// Optional.
-    #[inline]
-    pub fn memory_cost(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_cost") }
+	#[inline]
+	pub fn memory_cost(&self) -> Token<Number> { get(self, "memory_cost") }
 
-    /// Optional.
-    #[inline]
-    pub fn rounds(&self) -> rt::Token<rt::Number> { rt::get(self, "rounds") }
+	#[inline]
+	pub fn rounds(&self) -> Token<Number> { get(self, "rounds") }
 
-    /// Optional.
-    #[inline]
-    pub fn salt_separator(&self) -> rt::Token<String> { rt::get(self, "salt_separator") }
+	#[inline]
+	pub fn salt_separator(&self) -> Token<String> { get(self, "salt_separator") }
 
-    /// Optional.
-    #[inline]
-    pub fn signer_key(&self) -> rt::Token<String> { rt::get(self, "signer_key") }
+	#[inline]
+	pub fn signer_key(&self) -> Token<String> { get(self, "signer_key") }
 }
 
 rt::shape!(IdentityPlatformConfigSignInPhoneNumberOutputReference, IdentityPlatformConfigSignInPhoneNumber, R0 = required::enabled);
 
 impl<R0> IdentityPlatformConfigSignInPhoneNumber<(R0,)> {
-    /// Whether phone number auth is enabled for the project or not.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> IdentityPlatformConfigSignInPhoneNumber<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Whether phone number auth is enabled for the project or not.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> IdentityPlatformConfigSignInPhoneNumber<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl<S> IdentityPlatformConfigSignInPhoneNumber<S> {
-    /// A map of \<test phone number, fake code> that can be used for phone auth testing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn test_phone_numbers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "test_phone_numbers", value) }
+	/// A map of \<test phone number, fake code> that can be used for phone auth testing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn test_phone_numbers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "test_phone_numbers", value) }
 }
 
 impl IdentityPlatformConfigSignInPhoneNumberOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enabled"),
-        rt::optional("test_phone_numbers").map(),
-    ];
+	const TABLE: &[rt::Member] = &[required("enabled"), optional("test_phone_numbers").map()];
 
-    /// Whether phone number auth is enabled for the project or not.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether phone number auth is enabled for the project or not.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// A map of \<test phone number, fake code> that can be used for phone auth testing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn test_phone_numbers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "test_phone_numbers") }
+	/// A map of \<test phone number, fake code> that can be used for phone auth testing.
+	#[inline]
+	pub fn test_phone_numbers(&self) -> Map<Token<String>> { get(self, "test_phone_numbers") }
 }
 
 rt::shape!(IdentityPlatformConfigSmsRegionConfigAllowByDefaultOutputReference, IdentityPlatformConfigSmsRegionConfigAllowByDefault);
 
 impl<S> IdentityPlatformConfigSmsRegionConfigAllowByDefault<S> {
-    /// Two letter unicode region codes to disallow as defined by <https://cldr.unicode.org/> The full list of these
-    /// region codes is here: <https://github.com/unicode-cldr/cldr-localenames-full/blob/master/main/en/territories.json>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disallowed_regions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "disallowed_regions", value) }
+	/// Two letter unicode region codes to disallow as defined by <https://cldr.unicode.org/> The full list of these
+	/// region codes is here: <https://github.com/unicode-cldr/cldr-localenames-full/blob/master/main/en/territories.json>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disallowed_regions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "disallowed_regions", value) }
 }
 
 impl IdentityPlatformConfigSmsRegionConfigAllowByDefaultOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("disallowed_regions").list()];
+	const TABLE: &[rt::Member] = &[optional("disallowed_regions").list()];
 
-    /// Two letter unicode region codes to disallow as defined by <https://cldr.unicode.org/> The full list of these
-    /// region codes is here: <https://github.com/unicode-cldr/cldr-localenames-full/blob/master/main/en/territories.json>
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disallowed_regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "disallowed_regions") }
+	/// Two letter unicode region codes to disallow as defined by <https://cldr.unicode.org/> The full list of these
+	/// region codes is here: <https://github.com/unicode-cldr/cldr-localenames-full/blob/master/main/en/territories.json>
+	#[inline]
+	pub fn disallowed_regions(&self) -> List<Token<String>> { get(self, "disallowed_regions") }
 }
 
 rt::shape!(IdentityPlatformConfigSmsRegionConfigAllowlistOnlyOutputReference, IdentityPlatformConfigSmsRegionConfigAllowlistOnly);
 
 impl<S> IdentityPlatformConfigSmsRegionConfigAllowlistOnly<S> {
-    /// Two letter unicode region codes to allow as defined by <https://cldr.unicode.org/> The full list of these
-    /// region codes is here: <https://github.com/unicode-cldr/cldr-localenames-full/blob/master/main/en/territories.json>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_regions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_regions", value) }
+	/// Two letter unicode region codes to allow as defined by <https://cldr.unicode.org/> The full list of these
+	/// region codes is here: <https://github.com/unicode-cldr/cldr-localenames-full/blob/master/main/en/territories.json>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_regions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_regions", value) }
 }
 
 impl IdentityPlatformConfigSmsRegionConfigAllowlistOnlyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("allowed_regions").list()];
+	const TABLE: &[rt::Member] = &[optional("allowed_regions").list()];
 
-    /// Two letter unicode region codes to allow as defined by <https://cldr.unicode.org/> The full list of these
-    /// region codes is here: <https://github.com/unicode-cldr/cldr-localenames-full/blob/master/main/en/territories.json>
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_regions") }
+	/// Two letter unicode region codes to allow as defined by <https://cldr.unicode.org/> The full list of these
+	/// region codes is here: <https://github.com/unicode-cldr/cldr-localenames-full/blob/master/main/en/territories.json>
+	#[inline]
+	pub fn allowed_regions(&self) -> List<Token<String>> { get(self, "allowed_regions") }
 }
 
 rt::shape!(IdentityPlatformConfigMfaProviderConfigsTotpProviderConfigOutputReference, IdentityPlatformConfigMfaProviderConfigsTotpProviderConfig);
 
 impl<S> IdentityPlatformConfigMfaProviderConfigsTotpProviderConfig<S> {
-    /// The allowed number of adjacent intervals that will be used for verification to avoid clock skew.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn adjacent_intervals(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "adjacent_intervals", value) }
+	/// The allowed number of adjacent intervals that will be used for verification to avoid clock skew.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn adjacent_intervals(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "adjacent_intervals", value) }
 }
 
 impl IdentityPlatformConfigMfaProviderConfigsTotpProviderConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("adjacent_intervals")];
+	const TABLE: &[rt::Member] = &[optional("adjacent_intervals")];
 
-    /// The allowed number of adjacent intervals that will be used for verification to avoid clock skew.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn adjacent_intervals(&self) -> rt::Token<rt::Number> { rt::get(self, "adjacent_intervals") }
+	/// The allowed number of adjacent intervals that will be used for verification to avoid clock skew.
+	#[inline]
+	pub fn adjacent_intervals(&self) -> Token<Number> { get(self, "adjacent_intervals") }
 }
 
 rt::shape!(IdentityPlatformConfigIdentityOutputReference, IdentityPlatformConfigIdentity);
 
 impl<S> IdentityPlatformConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl IdentityPlatformConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("project")];
+	const TABLE: &[rt::Member] = &[optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type IdentityPlatformConfigBlockingFunctionsTriggersList = rt::List<IdentityPlatformConfigBlockingFunctionsTriggersOutputReference>;
-pub type IdentityPlatformConfigMfaProviderConfigsList = rt::List<IdentityPlatformConfigMfaProviderConfigsOutputReference>;
-pub type IdentityPlatformConfigSignInHashConfigList = rt::List<IdentityPlatformConfigSignInHashConfigOutputReference>;
+pub type IdentityPlatformConfigBlockingFunctionsTriggersList = List<IdentityPlatformConfigBlockingFunctionsTriggersOutputReference>;
+pub type IdentityPlatformConfigMfaProviderConfigsList = List<IdentityPlatformConfigMfaProviderConfigsOutputReference>;
+pub type IdentityPlatformConfigSignInHashConfigList = List<IdentityPlatformConfigSignInHashConfigOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_identity_platform_inbound_saml_config` resource.
 ///
@@ -16,279 +16,241 @@ use super::super::required;
 pub struct IdentityPlatformInboundSamlConfig(rt::Node);
 rt::root!(IdentityPlatformInboundSamlConfig, IdentityPlatformInboundSamlConfigConfig, R0 = required::display_name, R1 = required::idp_config, R2 = required::name, R3 = required::sp_config);
 
-impl rt::Element for IdentityPlatformInboundSamlConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_identity_platform_inbound_saml_config";
+impl Element for IdentityPlatformInboundSamlConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_identity_platform_inbound_saml_config";
 }
 
 impl rt::Identified for IdentityPlatformInboundSamlConfig {
-    type Identity = IdentityPlatformInboundSamlConfigIdentity;
+	type Identity = IdentityPlatformInboundSamlConfigIdentity;
 }
 
 impl IdentityPlatformInboundSamlConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::optional("enabled"),
-        rt::computed("id"),
-        rt::required("idp_config").list().block::<IdentityPlatformInboundSamlConfigIdpConfigOutputReference>().items(1, 1),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("sp_config").list().block::<IdentityPlatformInboundSamlConfigSpConfigOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<IdentityPlatformInboundSamlConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("display_name"),
+		optional("enabled"),
+		computed("id"),
+		required("idp_config").list().block::<IdentityPlatformInboundSamlConfigIdpConfigOutputReference>().items(1, 1),
+		required("name"),
+		optional("project"),
+		required("sp_config").list().block::<IdentityPlatformInboundSamlConfigSpConfigOutputReference>().items(1, 1),
+		optional("timeouts").block::<IdentityPlatformInboundSamlConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IdentityPlatformInboundSamlConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IdentityPlatformInboundSamlConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Human friendly display name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Human friendly display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// If this config allows users to sign in with the provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// If this config allows users to sign in with the provider.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// SAML IdP configuration when the project acts as the relying party
-    ///
-    /// Required.
-    #[inline]
-    pub fn idp_config(&self) -> IdentityPlatformInboundSamlConfigIdpConfigOutputReference { rt::get(self, "idp_config") }
+	/// SAML IdP configuration when the project acts as the relying party
+	#[inline]
+	pub fn idp_config(&self) -> IdentityPlatformInboundSamlConfigIdpConfigOutputReference { get(self, "idp_config") }
 
-    /// The name of the InboundSamlConfig resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the InboundSamlConfig resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// SAML SP (Service Provider) configuration when the project acts as the relying party to receive and accept an
-    /// authentication assertion issued by a SAML identity provider.
-    ///
-    /// Required.
-    #[inline]
-    pub fn sp_config(&self) -> IdentityPlatformInboundSamlConfigSpConfigOutputReference { rt::get(self, "sp_config") }
+	/// SAML SP (Service Provider) configuration when the project acts as the relying party to receive and accept an
+	/// authentication assertion issued by a SAML identity provider.
+	#[inline]
+	pub fn sp_config(&self) -> IdentityPlatformInboundSamlConfigSpConfigOutputReference { get(self, "sp_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IdentityPlatformInboundSamlConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IdentityPlatformInboundSamlConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> IdentityPlatformInboundSamlConfigConfig<(R0, R1, R2, R3)> {
-    /// Human friendly display name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformInboundSamlConfigConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "display_name", value) }
+	/// Human friendly display name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> IdentityPlatformInboundSamlConfigConfig<(rt::Given, R1, R2, R3)> { set(self, "display_name", value) }
 
-    /// SAML IdP configuration when the project acts as the relying party
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn idp_config(self, build: impl rt::Build<IdentityPlatformInboundSamlConfigIdpConfig>) -> IdentityPlatformInboundSamlConfigConfig<(R0, rt::Given, R2, R3)> { rt::nest(self, "idp_config", build) }
+	/// SAML IdP configuration when the project acts as the relying party
+	///
+	/// Required.
+	#[track_caller]
+	pub fn idp_config(self, build: impl Build<IdentityPlatformInboundSamlConfigIdpConfig>) -> IdentityPlatformInboundSamlConfigConfig<(R0, rt::Given, R2, R3)> { nest(self, "idp_config", build) }
 
-    /// The name of the InboundSamlConfig resource. Must start with 'saml.' and can only have alphanumeric
-    /// characters, hyphens, underscores or periods. The part after 'saml.' must also start with a lowercase letter,
-    /// end with an alphanumeric character, and have at least 2 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformInboundSamlConfigConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "name", value) }
+	/// The name of the InboundSamlConfig resource. Must start with 'saml.' and can only have alphanumeric
+	/// characters, hyphens, underscores or periods. The part after 'saml.' must also start with a lowercase letter,
+	/// end with an alphanumeric character, and have at least 2 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> IdentityPlatformInboundSamlConfigConfig<(R0, R1, rt::Given, R3)> { set(self, "name", value) }
 
-    /// SAML SP (Service Provider) configuration when the project acts as the relying party to receive and accept an
-    /// authentication assertion issued by a SAML identity provider.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn sp_config(self, build: impl rt::Build<IdentityPlatformInboundSamlConfigSpConfig>) -> IdentityPlatformInboundSamlConfigConfig<(R0, R1, R2, rt::Given)> { rt::nest(self, "sp_config", build) }
+	/// SAML SP (Service Provider) configuration when the project acts as the relying party to receive and accept an
+	/// authentication assertion issued by a SAML identity provider.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn sp_config(self, build: impl Build<IdentityPlatformInboundSamlConfigSpConfig>) -> IdentityPlatformInboundSamlConfigConfig<(R0, R1, R2, rt::Given)> { nest(self, "sp_config", build) }
 }
 
 impl<S> IdentityPlatformInboundSamlConfigConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// If this config allows users to sign in with the provider.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// If this config allows users to sign in with the provider.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IdentityPlatformInboundSamlConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IdentityPlatformInboundSamlConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IdentityPlatformInboundSamlConfigIdpConfigOutputReference, IdentityPlatformInboundSamlConfigIdpConfig, R0 = required::idp_certificates, R1 = required::idp_entity_id, R2 = required::sso_url);
 
 impl<R0, R1, R2> IdentityPlatformInboundSamlConfigIdpConfig<(R0, R1, R2)> {
-    /// The IdP's certificate data to verify the signature in the SAMLResponse issued by the IDP.
-    ///
-    /// Required, repeatable. The description is that of `google_identity_platform_inbound_saml_config.idp_config`.
-    #[track_caller]
-    pub fn idp_certificates(self, build: impl rt::Build<IdentityPlatformInboundSamlConfigIdpConfigIdpCertificates>) -> IdentityPlatformInboundSamlConfigIdpConfig<(rt::Given, R1, R2)> { rt::nest(self, "idp_certificates", build) }
+	/// The IdP's certificate data to verify the signature in the SAMLResponse issued by the IDP.
+	///
+	/// Required, repeatable. The description is that of `google_identity_platform_inbound_saml_config.idp_config`.
+	#[track_caller]
+	pub fn idp_certificates(self, build: impl Build<IdentityPlatformInboundSamlConfigIdpConfigIdpCertificates>) -> IdentityPlatformInboundSamlConfigIdpConfig<(rt::Given, R1, R2)> { nest(self, "idp_certificates", build) }
 
-    /// Adds one `idp_certificates` for each of `items`.
-    #[track_caller]
-    pub fn idp_certificates_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IdentityPlatformInboundSamlConfigIdpConfigIdpCertificates, I>) -> IdentityPlatformInboundSamlConfigIdpConfig<(rt::Given, R1, R2)> { rt::nest_each(self, "idp_certificates", items, build) }
+	/// Adds one `idp_certificates` for each of `items`.
+	#[track_caller]
+	pub fn idp_certificates_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IdentityPlatformInboundSamlConfigIdpConfigIdpCertificates, I>) -> IdentityPlatformInboundSamlConfigIdpConfig<(rt::Given, R1, R2)> { nest_each(self, "idp_certificates", items, build) }
 
-    /// Unique identifier for all SAML entities
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn idp_entity_id(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformInboundSamlConfigIdpConfig<(R0, rt::Given, R2)> { rt::set(self, "idp_entity_id", value) }
+	/// Unique identifier for all SAML entities
+	///
+	/// Required.
+	#[track_caller]
+	pub fn idp_entity_id(self, value: impl Arg<Token<String>>) -> IdentityPlatformInboundSamlConfigIdpConfig<(R0, rt::Given, R2)> { set(self, "idp_entity_id", value) }
 
-    /// URL to send Authentication request to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn sso_url(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformInboundSamlConfigIdpConfig<(R0, R1, rt::Given)> { rt::set(self, "sso_url", value) }
+	/// URL to send Authentication request to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn sso_url(self, value: impl Arg<Token<String>>) -> IdentityPlatformInboundSamlConfigIdpConfig<(R0, R1, rt::Given)> { set(self, "sso_url", value) }
 }
 
 impl<S> IdentityPlatformInboundSamlConfigIdpConfig<S> {
-    /// Indicates if outbounding SAMLRequest should be signed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sign_request(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "sign_request", value) }
+	/// Indicates if outbounding SAMLRequest should be signed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sign_request(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "sign_request", value) }
 }
 
 impl IdentityPlatformInboundSamlConfigIdpConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("idp_certificates").list().block::<IdentityPlatformInboundSamlConfigIdpConfigIdpCertificatesOutputReference>().items(1, 0),
-        rt::required("idp_entity_id"),
-        rt::optional("sign_request"),
-        rt::required("sso_url"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("idp_certificates").list().block::<IdentityPlatformInboundSamlConfigIdpConfigIdpCertificatesOutputReference>().items(1, 0),
+		required("idp_entity_id"),
+		optional("sign_request"),
+		required("sso_url"),
+	];
 
-    /// The IdP's certificate data to verify the signature in the SAMLResponse issued by the IDP.
-    ///
-    /// Required, repeatable. The description is that of `google_identity_platform_inbound_saml_config.idp_config`.
-    #[inline]
-    pub fn idp_certificates(&self) -> rt::List<IdentityPlatformInboundSamlConfigIdpConfigIdpCertificatesOutputReference> { rt::get(self, "idp_certificates") }
+	/// The IdP's certificate data to verify the signature in the SAMLResponse issued by the IDP.
+	///
+	/// The description is that of `google_identity_platform_inbound_saml_config.idp_config`.
+	#[inline]
+	pub fn idp_certificates(&self) -> List<IdentityPlatformInboundSamlConfigIdpConfigIdpCertificatesOutputReference> { get(self, "idp_certificates") }
 
-    /// Unique identifier for all SAML entities
-    ///
-    /// Required.
-    #[inline]
-    pub fn idp_entity_id(&self) -> rt::Token<String> { rt::get(self, "idp_entity_id") }
+	/// Unique identifier for all SAML entities
+	#[inline]
+	pub fn idp_entity_id(&self) -> Token<String> { get(self, "idp_entity_id") }
 
-    /// Indicates if outbounding SAMLRequest should be signed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sign_request(&self) -> rt::Token<bool> { rt::get(self, "sign_request") }
+	/// Indicates if outbounding SAMLRequest should be signed.
+	#[inline]
+	pub fn sign_request(&self) -> Token<bool> { get(self, "sign_request") }
 
-    /// URL to send Authentication request to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn sso_url(&self) -> rt::Token<String> { rt::get(self, "sso_url") }
+	/// URL to send Authentication request to.
+	#[inline]
+	pub fn sso_url(&self) -> Token<String> { get(self, "sso_url") }
 }
 
 rt::shape!(IdentityPlatformInboundSamlConfigSpConfigOutputReference, IdentityPlatformInboundSamlConfigSpConfig);
 
 impl<S> IdentityPlatformInboundSamlConfigSpConfig<S> {
-    /// Callback URI where responses from IDP are handled. Must start with '<https://>'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn callback_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "callback_uri", value) }
+	/// Callback URI where responses from IDP are handled. Must start with '<https://>'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn callback_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "callback_uri", value) }
 
-    /// Unique identifier for all SAML entities.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sp_entity_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sp_entity_id", value) }
+	/// Unique identifier for all SAML entities.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sp_entity_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sp_entity_id", value) }
 }
 
 impl IdentityPlatformInboundSamlConfigSpConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("callback_uri"),
-        rt::computed("sp_certificates").list().object::<IdentityPlatformInboundSamlConfigIdpConfigIdpCertificatesOutputReference>(),
-        rt::optional("sp_entity_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("callback_uri"),
+		computed("sp_certificates").list().object::<IdentityPlatformInboundSamlConfigIdpConfigIdpCertificatesOutputReference>(),
+		optional("sp_entity_id"),
+	];
 
-    /// Callback URI where responses from IDP are handled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn callback_uri(&self) -> rt::Token<String> { rt::get(self, "callback_uri") }
+	/// Callback URI where responses from IDP are handled.
+	#[inline]
+	pub fn callback_uri(&self) -> Token<String> { get(self, "callback_uri") }
 
-    /// The IDP's certificate data to verify the signature in the SAMLResponse issued by the IDP.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn sp_certificates(&self) -> rt::List<IdentityPlatformInboundSamlConfigIdpConfigIdpCertificatesOutputReference> { rt::get(self, "sp_certificates") }
+	/// The IDP's certificate data to verify the signature in the SAMLResponse issued by the IDP.
+	///
+	/// Computed.
+	#[inline]
+	pub fn sp_certificates(&self) -> List<IdentityPlatformInboundSamlConfigIdpConfigIdpCertificatesOutputReference> { get(self, "sp_certificates") }
 
-    /// Unique identifier for all SAML entities.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sp_entity_id(&self) -> rt::Token<String> { rt::get(self, "sp_entity_id") }
+	/// Unique identifier for all SAML entities.
+	#[inline]
+	pub fn sp_entity_id(&self) -> Token<String> { get(self, "sp_entity_id") }
 }
 
 rt::shape!(IdentityPlatformInboundSamlConfigIdpConfigIdpCertificatesOutputReference, IdentityPlatformInboundSamlConfigIdpConfigIdpCertificates);
 
 impl<S> IdentityPlatformInboundSamlConfigIdpConfigIdpCertificates<S> {
-    /// The IdP's x509 certificate.
-    ///
-    /// Optional. The description is that of `google_identity_platform_inbound_saml_config.idp_config.idp_certificates`.
-    #[track_caller]
-    pub fn x509_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "x509_certificate", value) }
+	/// The IdP's x509 certificate.
+	///
+	/// Optional. The description is that of `google_identity_platform_inbound_saml_config.idp_config.idp_certificates`.
+	#[track_caller]
+	pub fn x509_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "x509_certificate", value) }
 }
 
 impl IdentityPlatformInboundSamlConfigIdpConfigIdpCertificatesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("x509_certificate")];
+	const TABLE: &[rt::Member] = &[optional("x509_certificate")];
 
-    /// The IdP's x509 certificate.
-    ///
-    /// Optional. The description is that of `google_identity_platform_inbound_saml_config.idp_config.idp_certificates`.
-    #[inline]
-    pub fn x509_certificate(&self) -> rt::Token<String> { rt::get(self, "x509_certificate") }
+	/// The IdP's x509 certificate.
+	///
+	/// The description is that of `google_identity_platform_inbound_saml_config.idp_config.idp_certificates`.
+	#[inline]
+	pub fn x509_certificate(&self) -> Token<String> { get(self, "x509_certificate") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type IdentityPlatformInboundSamlConfigIdpConfigIdpCertificatesList = rt::List<IdentityPlatformInboundSamlConfigIdpConfigIdpCertificatesOutputReference>;
-pub type IdentityPlatformInboundSamlConfigSpConfigSpCertificatesList = rt::List<IdentityPlatformInboundSamlConfigSpConfigSpCertificatesOutputReference>;
+pub type IdentityPlatformInboundSamlConfigIdpConfigIdpCertificatesList = List<IdentityPlatformInboundSamlConfigIdpConfigIdpCertificatesOutputReference>;
+pub type IdentityPlatformInboundSamlConfigSpConfigSpCertificatesList = List<IdentityPlatformInboundSamlConfigIdpConfigIdpCertificatesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::identity_platform_config::{
-    IdentityPlatformConfigTimeouts as IdentityPlatformInboundSamlConfigTimeouts,
-    IdentityPlatformConfigTimeoutsOutputReference as IdentityPlatformInboundSamlConfigTimeoutsOutputReference,
+	IdentityPlatformConfigTimeouts as IdentityPlatformInboundSamlConfigTimeouts,
+	IdentityPlatformConfigTimeoutsOutputReference as IdentityPlatformInboundSamlConfigTimeoutsOutputReference,
 };
-pub use self::IdentityPlatformInboundSamlConfigIdpConfigIdpCertificatesOutputReference as IdentityPlatformInboundSamlConfigSpConfigSpCertificatesOutputReference;
+pub use self::{
+	IdentityPlatformInboundSamlConfigIdpConfigIdpCertificatesOutputReference as IdentityPlatformInboundSamlConfigSpConfigSpCertificatesOutputReference,
+};
 pub use super::identity_platform_tenant::{
-    IdentityPlatformTenantIdentity as IdentityPlatformInboundSamlConfigIdentity,
-    IdentityPlatformTenantIdentityOutputReference as IdentityPlatformInboundSamlConfigIdentityOutputReference,
+	IdentityPlatformTenantIdentity as IdentityPlatformInboundSamlConfigIdentity,
+	IdentityPlatformTenantIdentityOutputReference as IdentityPlatformInboundSamlConfigIdentityOutputReference,
 };

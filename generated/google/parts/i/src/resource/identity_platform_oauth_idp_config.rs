@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_identity_platform_oauth_idp_config` resource.
 ///
@@ -16,201 +16,164 @@ use super::super::required;
 pub struct IdentityPlatformOauthIdpConfig(rt::Node);
 rt::root!(IdentityPlatformOauthIdpConfig, IdentityPlatformOauthIdpConfigConfig, R0 = required::client_id, R1 = required::issuer, R2 = required::name);
 
-impl rt::Element for IdentityPlatformOauthIdpConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_identity_platform_oauth_idp_config";
+impl Element for IdentityPlatformOauthIdpConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_identity_platform_oauth_idp_config";
 }
 
 impl rt::Identified for IdentityPlatformOauthIdpConfig {
-    type Identity = IdentityPlatformOauthIdpConfigIdentity;
+	type Identity = IdentityPlatformOauthIdpConfigIdentity;
 }
 
 impl IdentityPlatformOauthIdpConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::required("client_id"),
-        rt::optional("client_secret"),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::optional("enabled"),
-        rt::computed("id"),
-        rt::required("issuer"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("response_type").list().block::<IdentityPlatformOauthIdpConfigResponseTypeOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<IdentityPlatformOauthIdpConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("client_id"),
+		optional("client_secret"),
+		optional("deletion_policy"),
+		optional("display_name"),
+		optional("enabled"),
+		computed("id"),
+		required("issuer"),
+		required("name"),
+		optional("project"),
+		optional("response_type").list().block::<IdentityPlatformOauthIdpConfigResponseTypeOutputReference>().items(0, 1),
+		optional("timeouts").block::<IdentityPlatformOauthIdpConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IdentityPlatformOauthIdpConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IdentityPlatformOauthIdpConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// The client id of an OAuth client.
-    ///
-    /// Required.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// The client id of an OAuth client.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// The client secret of the OAuth client, to enable OIDC code flow.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_secret(&self) -> rt::Token<String> { rt::get(self, "client_secret") }
+	/// The client secret of the OAuth client, to enable OIDC code flow.
+	#[inline]
+	pub fn client_secret(&self) -> Token<String> { get(self, "client_secret") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Human friendly display name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Human friendly display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// If this config allows users to sign in with the provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// If this config allows users to sign in with the provider.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// For OIDC Idps, the issuer identifier.
-    ///
-    /// Required.
-    #[inline]
-    pub fn issuer(&self) -> rt::Token<String> { rt::get(self, "issuer") }
+	/// For OIDC Idps, the issuer identifier.
+	#[inline]
+	pub fn issuer(&self) -> Token<String> { get(self, "issuer") }
 
-    /// The name of the OauthIdpConfig.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the OauthIdpConfig.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The response type to request for in the OAuth authorization flow.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn response_type(&self) -> IdentityPlatformOauthIdpConfigResponseTypeOutputReference { rt::get(self, "response_type") }
+	/// The response type to request for in the OAuth authorization flow.
+	#[inline]
+	pub fn response_type(&self) -> IdentityPlatformOauthIdpConfigResponseTypeOutputReference { get(self, "response_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IdentityPlatformOauthIdpConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IdentityPlatformOauthIdpConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IdentityPlatformOauthIdpConfigConfig<(R0, R1, R2)> {
-    /// The client id of an OAuth client.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformOauthIdpConfigConfig<(rt::Given, R1, R2)> { rt::set(self, "client_id", value) }
+	/// The client id of an OAuth client.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>>) -> IdentityPlatformOauthIdpConfigConfig<(rt::Given, R1, R2)> { set(self, "client_id", value) }
 
-    /// For OIDC Idps, the issuer identifier.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn issuer(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformOauthIdpConfigConfig<(R0, rt::Given, R2)> { rt::set(self, "issuer", value) }
+	/// For OIDC Idps, the issuer identifier.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn issuer(self, value: impl Arg<Token<String>>) -> IdentityPlatformOauthIdpConfigConfig<(R0, rt::Given, R2)> { set(self, "issuer", value) }
 
-    /// The name of the OauthIdpConfig. Must start with 'oidc.'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformOauthIdpConfigConfig<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the OauthIdpConfig. Must start with 'oidc.'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> IdentityPlatformOauthIdpConfigConfig<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> IdentityPlatformOauthIdpConfigConfig<S> {
-    /// The client secret of the OAuth client, to enable OIDC code flow.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_secret(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_secret", value) }
+	/// The client secret of the OAuth client, to enable OIDC code flow.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_secret(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_secret", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Human friendly display name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Human friendly display name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// If this config allows users to sign in with the provider.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// If this config allows users to sign in with the provider.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The response type to request for in the OAuth authorization flow. You can set either idToken or code to
-    /// true, but not both. Setting both types to be simultaneously true ({code: true, idToken: true}) is not yet
-    /// supported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn response_type(self, build: impl rt::Build<IdentityPlatformOauthIdpConfigResponseType>) -> Self { rt::nest(self, "response_type", build) }
+	/// The response type to request for in the OAuth authorization flow. You can set either idToken or code to
+	/// true, but not both. Setting both types to be simultaneously true ({code: true, idToken: true}) is not yet
+	/// supported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn response_type(self, build: impl Build<IdentityPlatformOauthIdpConfigResponseType>) -> Self { nest(self, "response_type", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IdentityPlatformOauthIdpConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IdentityPlatformOauthIdpConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IdentityPlatformOauthIdpConfigResponseTypeOutputReference, IdentityPlatformOauthIdpConfigResponseType);
 
 impl<S> IdentityPlatformOauthIdpConfigResponseType<S> {
-    /// If true, authorization code is returned from IdP's authorization endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn code(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "code", value) }
+	/// If true, authorization code is returned from IdP's authorization endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn code(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "code", value) }
 
-    /// If true, ID token is returned from IdP's authorization endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn id_token(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "id_token", value) }
+	/// If true, ID token is returned from IdP's authorization endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn id_token(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "id_token", value) }
 }
 
 impl IdentityPlatformOauthIdpConfigResponseTypeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("code"), rt::optional("id_token")];
+	const TABLE: &[rt::Member] = &[optional("code"), optional("id_token")];
 
-    /// If true, authorization code is returned from IdP's authorization endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<bool> { rt::get(self, "code") }
+	/// If true, authorization code is returned from IdP's authorization endpoint.
+	#[inline]
+	pub fn code(&self) -> Token<bool> { get(self, "code") }
 
-    /// If true, ID token is returned from IdP's authorization endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn id_token(&self) -> rt::Token<bool> { rt::get(self, "id_token") }
+	/// If true, ID token is returned from IdP's authorization endpoint.
+	#[inline]
+	pub fn id_token(&self) -> Token<bool> { get(self, "id_token") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::identity_platform_config::{
-    IdentityPlatformConfigTimeouts as IdentityPlatformOauthIdpConfigTimeouts,
-    IdentityPlatformConfigTimeoutsOutputReference as IdentityPlatformOauthIdpConfigTimeoutsOutputReference,
+	IdentityPlatformConfigTimeouts as IdentityPlatformOauthIdpConfigTimeouts,
+	IdentityPlatformConfigTimeoutsOutputReference as IdentityPlatformOauthIdpConfigTimeoutsOutputReference,
 };
 pub use super::identity_platform_tenant::{
-    IdentityPlatformTenantIdentity as IdentityPlatformOauthIdpConfigIdentity,
-    IdentityPlatformTenantIdentityOutputReference as IdentityPlatformOauthIdpConfigIdentityOutputReference,
+	IdentityPlatformTenantIdentity as IdentityPlatformOauthIdpConfigIdentity,
+	IdentityPlatformTenantIdentityOutputReference as IdentityPlatformOauthIdpConfigIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_identity_platform_tenant_default_supported_idp_config` resource.
 ///
@@ -16,193 +16,154 @@ use super::super::required;
 pub struct IdentityPlatformTenantDefaultSupportedIdpConfig(rt::Node);
 rt::root!(IdentityPlatformTenantDefaultSupportedIdpConfig, IdentityPlatformTenantDefaultSupportedIdpConfigConfig, R0 = required::client_id, R1 = required::client_secret, R2 = required::idp_id, R3 = required::tenant);
 
-impl rt::Element for IdentityPlatformTenantDefaultSupportedIdpConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_identity_platform_tenant_default_supported_idp_config";
+impl Element for IdentityPlatformTenantDefaultSupportedIdpConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_identity_platform_tenant_default_supported_idp_config";
 }
 
 impl rt::Identified for IdentityPlatformTenantDefaultSupportedIdpConfig {
-    type Identity = IdentityPlatformTenantDefaultSupportedIdpConfigIdentity;
+	type Identity = IdentityPlatformTenantDefaultSupportedIdpConfigIdentity;
 }
 
 impl IdentityPlatformTenantDefaultSupportedIdpConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::required("client_id"),
-        rt::required("client_secret"),
-        rt::optional("deletion_policy"),
-        rt::optional("enabled"),
-        rt::computed("id"),
-        rt::required("idp_id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("tenant"),
-        rt::optional("timeouts").block::<IdentityPlatformTenantDefaultSupportedIdpConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("client_id"),
+		required("client_secret"),
+		optional("deletion_policy"),
+		optional("enabled"),
+		computed("id"),
+		required("idp_id"),
+		computed("name"),
+		optional("project"),
+		required("tenant"),
+		optional("timeouts").block::<IdentityPlatformTenantDefaultSupportedIdpConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IdentityPlatformTenantDefaultSupportedIdpConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IdentityPlatformTenantDefaultSupportedIdpConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// OAuth client ID
-    ///
-    /// Required.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// OAuth client ID
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// OAuth client secret
-    ///
-    /// Required.
-    #[inline]
-    pub fn client_secret(&self) -> rt::Token<String> { rt::get(self, "client_secret") }
+	/// OAuth client secret
+	#[inline]
+	pub fn client_secret(&self) -> Token<String> { get(self, "client_secret") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// If this IDP allows the user to sign in
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// If this IDP allows the user to sign in
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// ID of the IDP.
-    ///
-    /// Required.
-    #[inline]
-    pub fn idp_id(&self) -> rt::Token<String> { rt::get(self, "idp_id") }
+	/// ID of the IDP.
+	#[inline]
+	pub fn idp_id(&self) -> Token<String> { get(self, "idp_id") }
 
-    /// The name of the default supported IDP config resource
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the default supported IDP config resource
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The name of the tenant where this DefaultSupportedIdpConfig resource exists
-    ///
-    /// Required.
-    #[inline]
-    pub fn tenant(&self) -> rt::Token<String> { rt::get(self, "tenant") }
+	/// The name of the tenant where this DefaultSupportedIdpConfig resource exists
+	#[inline]
+	pub fn tenant(&self) -> Token<String> { get(self, "tenant") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IdentityPlatformTenantDefaultSupportedIdpConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IdentityPlatformTenantDefaultSupportedIdpConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> IdentityPlatformTenantDefaultSupportedIdpConfigConfig<(R0, R1, R2, R3)> {
-    /// OAuth client ID
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformTenantDefaultSupportedIdpConfigConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "client_id", value) }
+	/// OAuth client ID
+	///
+	/// Required.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>>) -> IdentityPlatformTenantDefaultSupportedIdpConfigConfig<(rt::Given, R1, R2, R3)> { set(self, "client_id", value) }
 
-    /// OAuth client secret
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn client_secret(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformTenantDefaultSupportedIdpConfigConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "client_secret", value) }
+	/// OAuth client secret
+	///
+	/// Required.
+	#[track_caller]
+	pub fn client_secret(self, value: impl Arg<Token<String>>) -> IdentityPlatformTenantDefaultSupportedIdpConfigConfig<(R0, rt::Given, R2, R3)> { set(self, "client_secret", value) }
 
-    /// ID of the IDP. Possible values include:
-    ///
-    /// - 'apple.com'
-    /// - 'facebook.com'
-    /// - 'gc.apple.com'
-    /// - 'github.com'
-    /// - 'google.com'
-    /// - 'linkedin.com'
-    /// - 'microsoft.com'
-    /// - 'playgames.google.com'
-    /// - 'twitter.com'
-    /// - 'yahoo.com'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn idp_id(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformTenantDefaultSupportedIdpConfigConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "idp_id", value) }
+	/// ID of the IDP. Possible values include:
+	///
+	/// - 'apple.com'
+	/// - 'facebook.com'
+	/// - 'gc.apple.com'
+	/// - 'github.com'
+	/// - 'google.com'
+	/// - 'linkedin.com'
+	/// - 'microsoft.com'
+	/// - 'playgames.google.com'
+	/// - 'twitter.com'
+	/// - 'yahoo.com'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn idp_id(self, value: impl Arg<Token<String>>) -> IdentityPlatformTenantDefaultSupportedIdpConfigConfig<(R0, R1, rt::Given, R3)> { set(self, "idp_id", value) }
 
-    /// The name of the tenant where this DefaultSupportedIdpConfig resource exists
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn tenant(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformTenantDefaultSupportedIdpConfigConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "tenant", value) }
+	/// The name of the tenant where this DefaultSupportedIdpConfig resource exists
+	///
+	/// Required.
+	#[track_caller]
+	pub fn tenant(self, value: impl Arg<Token<String>>) -> IdentityPlatformTenantDefaultSupportedIdpConfigConfig<(R0, R1, R2, rt::Given)> { set(self, "tenant", value) }
 }
 
 impl<S> IdentityPlatformTenantDefaultSupportedIdpConfigConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// If this IDP allows the user to sign in
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// If this IDP allows the user to sign in
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IdentityPlatformTenantDefaultSupportedIdpConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IdentityPlatformTenantDefaultSupportedIdpConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IdentityPlatformTenantDefaultSupportedIdpConfigIdentityOutputReference, IdentityPlatformTenantDefaultSupportedIdpConfigIdentity, R0 = required::idp_id, R1 = required::tenant);
 
 impl<R0, R1> IdentityPlatformTenantDefaultSupportedIdpConfigIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn idp_id(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformTenantDefaultSupportedIdpConfigIdentity<(rt::Given, R1)> { rt::set(self, "idp_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn idp_id(self, value: impl Arg<Token<String>>) -> IdentityPlatformTenantDefaultSupportedIdpConfigIdentity<(rt::Given, R1)> { set(self, "idp_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn tenant(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformTenantDefaultSupportedIdpConfigIdentity<(R0, rt::Given)> { rt::set(self, "tenant", value) }
+	/// Required.
+	#[track_caller]
+	pub fn tenant(self, value: impl Arg<Token<String>>) -> IdentityPlatformTenantDefaultSupportedIdpConfigIdentity<(R0, rt::Given)> { set(self, "tenant", value) }
 }
 
 impl<S> IdentityPlatformTenantDefaultSupportedIdpConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl IdentityPlatformTenantDefaultSupportedIdpConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("idp_id"),
-        rt::optional("project"),
-        rt::required("tenant"),
-    ];
+	const TABLE: &[rt::Member] = &[required("idp_id"), optional("project"), required("tenant")];
 
-    /// Required.
-    #[inline]
-    pub fn idp_id(&self) -> rt::Token<String> { rt::get(self, "idp_id") }
+	#[inline]
+	pub fn idp_id(&self) -> Token<String> { get(self, "idp_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn tenant(&self) -> rt::Token<String> { rt::get(self, "tenant") }
+	#[inline]
+	pub fn tenant(&self) -> Token<String> { get(self, "tenant") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::identity_platform_config::{
-    IdentityPlatformConfigTimeouts as IdentityPlatformTenantDefaultSupportedIdpConfigTimeouts,
-    IdentityPlatformConfigTimeoutsOutputReference as IdentityPlatformTenantDefaultSupportedIdpConfigTimeoutsOutputReference,
+	IdentityPlatformConfigTimeouts as IdentityPlatformTenantDefaultSupportedIdpConfigTimeouts,
+	IdentityPlatformConfigTimeoutsOutputReference as IdentityPlatformTenantDefaultSupportedIdpConfigTimeoutsOutputReference,
 };

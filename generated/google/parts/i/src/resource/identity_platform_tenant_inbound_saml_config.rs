@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_identity_platform_tenant_inbound_saml_config` resource.
 ///
@@ -16,211 +16,175 @@ use super::super::required;
 pub struct IdentityPlatformTenantInboundSamlConfig(rt::Node);
 rt::root!(IdentityPlatformTenantInboundSamlConfig, IdentityPlatformTenantInboundSamlConfigConfig, R0 = required::display_name, R1 = required::idp_config, R2 = required::name, R3 = required::sp_config, R4 = required::tenant);
 
-impl rt::Element for IdentityPlatformTenantInboundSamlConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_identity_platform_tenant_inbound_saml_config";
+impl Element for IdentityPlatformTenantInboundSamlConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_identity_platform_tenant_inbound_saml_config";
 }
 
 impl rt::Identified for IdentityPlatformTenantInboundSamlConfig {
-    type Identity = IdentityPlatformTenantInboundSamlConfigIdentity;
+	type Identity = IdentityPlatformTenantInboundSamlConfigIdentity;
 }
 
 impl IdentityPlatformTenantInboundSamlConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::optional("enabled"),
-        rt::computed("id"),
-        rt::required("idp_config").list().block::<IdentityPlatformTenantInboundSamlConfigIdpConfigOutputReference>().items(1, 1),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("sp_config").list().block::<IdentityPlatformTenantInboundSamlConfigSpConfigOutputReference>().items(1, 1),
-        rt::required("tenant"),
-        rt::optional("timeouts").block::<IdentityPlatformTenantInboundSamlConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("display_name"),
+		optional("enabled"),
+		computed("id"),
+		required("idp_config").list().block::<IdentityPlatformTenantInboundSamlConfigIdpConfigOutputReference>().items(1, 1),
+		required("name"),
+		optional("project"),
+		required("sp_config").list().block::<IdentityPlatformTenantInboundSamlConfigSpConfigOutputReference>().items(1, 1),
+		required("tenant"),
+		optional("timeouts").block::<IdentityPlatformTenantInboundSamlConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IdentityPlatformTenantInboundSamlConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IdentityPlatformTenantInboundSamlConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Human friendly display name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Human friendly display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// If this config allows users to sign in with the provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// If this config allows users to sign in with the provider.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// SAML IdP configuration when the project acts as the relying party
-    ///
-    /// Required.
-    #[inline]
-    pub fn idp_config(&self) -> IdentityPlatformTenantInboundSamlConfigIdpConfigOutputReference { rt::get(self, "idp_config") }
+	/// SAML IdP configuration when the project acts as the relying party
+	#[inline]
+	pub fn idp_config(&self) -> IdentityPlatformTenantInboundSamlConfigIdpConfigOutputReference { get(self, "idp_config") }
 
-    /// The name of the InboundSamlConfig resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the InboundSamlConfig resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// SAML SP (Service Provider) configuration when the project acts as the relying party to receive and accept an
-    /// authentication assertion issued by a SAML identity provider.
-    ///
-    /// Required.
-    #[inline]
-    pub fn sp_config(&self) -> IdentityPlatformTenantInboundSamlConfigSpConfigOutputReference { rt::get(self, "sp_config") }
+	/// SAML SP (Service Provider) configuration when the project acts as the relying party to receive and accept an
+	/// authentication assertion issued by a SAML identity provider.
+	#[inline]
+	pub fn sp_config(&self) -> IdentityPlatformTenantInboundSamlConfigSpConfigOutputReference { get(self, "sp_config") }
 
-    /// The name of the tenant where this inbound SAML config resource exists
-    ///
-    /// Required.
-    #[inline]
-    pub fn tenant(&self) -> rt::Token<String> { rt::get(self, "tenant") }
+	/// The name of the tenant where this inbound SAML config resource exists
+	#[inline]
+	pub fn tenant(&self) -> Token<String> { get(self, "tenant") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IdentityPlatformTenantInboundSamlConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IdentityPlatformTenantInboundSamlConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> IdentityPlatformTenantInboundSamlConfigConfig<(R0, R1, R2, R3, R4)> {
-    /// Human friendly display name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformTenantInboundSamlConfigConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "display_name", value) }
+	/// Human friendly display name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> IdentityPlatformTenantInboundSamlConfigConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "display_name", value) }
 
-    /// SAML IdP configuration when the project acts as the relying party
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn idp_config(self, build: impl rt::Build<IdentityPlatformTenantInboundSamlConfigIdpConfig>) -> IdentityPlatformTenantInboundSamlConfigConfig<(R0, rt::Given, R2, R3, R4)> { rt::nest(self, "idp_config", build) }
+	/// SAML IdP configuration when the project acts as the relying party
+	///
+	/// Required.
+	#[track_caller]
+	pub fn idp_config(self, build: impl Build<IdentityPlatformTenantInboundSamlConfigIdpConfig>) -> IdentityPlatformTenantInboundSamlConfigConfig<(R0, rt::Given, R2, R3, R4)> { nest(self, "idp_config", build) }
 
-    /// The name of the InboundSamlConfig resource. Must start with 'saml.' and can only have alphanumeric
-    /// characters, hyphens, underscores or periods. The part after 'saml.' must also start with a lowercase letter,
-    /// end with an alphanumeric character, and have at least 2 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformTenantInboundSamlConfigConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "name", value) }
+	/// The name of the InboundSamlConfig resource. Must start with 'saml.' and can only have alphanumeric
+	/// characters, hyphens, underscores or periods. The part after 'saml.' must also start with a lowercase letter,
+	/// end with an alphanumeric character, and have at least 2 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> IdentityPlatformTenantInboundSamlConfigConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "name", value) }
 
-    /// SAML SP (Service Provider) configuration when the project acts as the relying party to receive and accept an
-    /// authentication assertion issued by a SAML identity provider.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn sp_config(self, build: impl rt::Build<IdentityPlatformTenantInboundSamlConfigSpConfig>) -> IdentityPlatformTenantInboundSamlConfigConfig<(R0, R1, R2, rt::Given, R4)> { rt::nest(self, "sp_config", build) }
+	/// SAML SP (Service Provider) configuration when the project acts as the relying party to receive and accept an
+	/// authentication assertion issued by a SAML identity provider.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn sp_config(self, build: impl Build<IdentityPlatformTenantInboundSamlConfigSpConfig>) -> IdentityPlatformTenantInboundSamlConfigConfig<(R0, R1, R2, rt::Given, R4)> { nest(self, "sp_config", build) }
 
-    /// The name of the tenant where this inbound SAML config resource exists
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn tenant(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformTenantInboundSamlConfigConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "tenant", value) }
+	/// The name of the tenant where this inbound SAML config resource exists
+	///
+	/// Required.
+	#[track_caller]
+	pub fn tenant(self, value: impl Arg<Token<String>>) -> IdentityPlatformTenantInboundSamlConfigConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "tenant", value) }
 }
 
 impl<S> IdentityPlatformTenantInboundSamlConfigConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// If this config allows users to sign in with the provider.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// If this config allows users to sign in with the provider.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IdentityPlatformTenantInboundSamlConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IdentityPlatformTenantInboundSamlConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IdentityPlatformTenantInboundSamlConfigSpConfigOutputReference, IdentityPlatformTenantInboundSamlConfigSpConfig, R0 = required::callback_uri, R1 = required::sp_entity_id);
 
 impl<R0, R1> IdentityPlatformTenantInboundSamlConfigSpConfig<(R0, R1)> {
-    /// Callback URI where responses from IDP are handled. Must start with '<https://>'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn callback_uri(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformTenantInboundSamlConfigSpConfig<(rt::Given, R1)> { rt::set(self, "callback_uri", value) }
+	/// Callback URI where responses from IDP are handled. Must start with '<https://>'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn callback_uri(self, value: impl Arg<Token<String>>) -> IdentityPlatformTenantInboundSamlConfigSpConfig<(rt::Given, R1)> { set(self, "callback_uri", value) }
 
-    /// Unique identifier for all SAML entities.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn sp_entity_id(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformTenantInboundSamlConfigSpConfig<(R0, rt::Given)> { rt::set(self, "sp_entity_id", value) }
+	/// Unique identifier for all SAML entities.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn sp_entity_id(self, value: impl Arg<Token<String>>) -> IdentityPlatformTenantInboundSamlConfigSpConfig<(R0, rt::Given)> { set(self, "sp_entity_id", value) }
 }
 
 impl IdentityPlatformTenantInboundSamlConfigSpConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("callback_uri"),
-        rt::computed("sp_certificates").list().object::<IdentityPlatformTenantInboundSamlConfigIdpConfigIdpCertificatesOutputReference>(),
-        rt::required("sp_entity_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("callback_uri"),
+		computed("sp_certificates").list().object::<IdentityPlatformTenantInboundSamlConfigIdpConfigIdpCertificatesOutputReference>(),
+		required("sp_entity_id"),
+	];
 
-    /// Callback URI where responses from IDP are handled.
-    ///
-    /// Required.
-    #[inline]
-    pub fn callback_uri(&self) -> rt::Token<String> { rt::get(self, "callback_uri") }
+	/// Callback URI where responses from IDP are handled.
+	#[inline]
+	pub fn callback_uri(&self) -> Token<String> { get(self, "callback_uri") }
 
-    /// The IDP's certificate data to verify the signature in the SAMLResponse issued by the IDP.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn sp_certificates(&self) -> rt::List<IdentityPlatformTenantInboundSamlConfigIdpConfigIdpCertificatesOutputReference> { rt::get(self, "sp_certificates") }
+	/// The IDP's certificate data to verify the signature in the SAMLResponse issued by the IDP.
+	///
+	/// Computed.
+	#[inline]
+	pub fn sp_certificates(&self) -> List<IdentityPlatformTenantInboundSamlConfigIdpConfigIdpCertificatesOutputReference> { get(self, "sp_certificates") }
 
-    /// Unique identifier for all SAML entities.
-    ///
-    /// Required.
-    #[inline]
-    pub fn sp_entity_id(&self) -> rt::Token<String> { rt::get(self, "sp_entity_id") }
+	/// Unique identifier for all SAML entities.
+	#[inline]
+	pub fn sp_entity_id(&self) -> Token<String> { get(self, "sp_entity_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type IdentityPlatformTenantInboundSamlConfigIdpConfigIdpCertificatesList = rt::List<IdentityPlatformTenantInboundSamlConfigIdpConfigIdpCertificatesOutputReference>;
-pub type IdentityPlatformTenantInboundSamlConfigSpConfigSpCertificatesList = rt::List<IdentityPlatformTenantInboundSamlConfigSpConfigSpCertificatesOutputReference>;
+pub type IdentityPlatformTenantInboundSamlConfigIdpConfigIdpCertificatesList = List<IdentityPlatformTenantInboundSamlConfigIdpConfigIdpCertificatesOutputReference>;
+pub type IdentityPlatformTenantInboundSamlConfigSpConfigSpCertificatesList = List<IdentityPlatformTenantInboundSamlConfigSpConfigSpCertificatesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::identity_platform_config::{
-    IdentityPlatformConfigTimeouts as IdentityPlatformTenantInboundSamlConfigTimeouts,
-    IdentityPlatformConfigTimeoutsOutputReference as IdentityPlatformTenantInboundSamlConfigTimeoutsOutputReference,
+	IdentityPlatformConfigTimeouts as IdentityPlatformTenantInboundSamlConfigTimeouts,
+	IdentityPlatformConfigTimeoutsOutputReference as IdentityPlatformTenantInboundSamlConfigTimeoutsOutputReference,
 };
 pub use super::identity_platform_inbound_saml_config::{
-    IdentityPlatformInboundSamlConfigIdpConfig as IdentityPlatformTenantInboundSamlConfigIdpConfig,
-    IdentityPlatformInboundSamlConfigIdpConfigOutputReference as IdentityPlatformTenantInboundSamlConfigIdpConfigOutputReference,
-    IdentityPlatformInboundSamlConfigIdpConfigIdpCertificates as IdentityPlatformTenantInboundSamlConfigIdpConfigIdpCertificates,
-    IdentityPlatformInboundSamlConfigIdpConfigIdpCertificatesOutputReference as IdentityPlatformTenantInboundSamlConfigIdpConfigIdpCertificatesOutputReference,
-    IdentityPlatformInboundSamlConfigIdpConfigIdpCertificatesOutputReference as IdentityPlatformTenantInboundSamlConfigSpConfigSpCertificatesOutputReference,
+	IdentityPlatformInboundSamlConfigIdpConfig as IdentityPlatformTenantInboundSamlConfigIdpConfig,
+	IdentityPlatformInboundSamlConfigIdpConfigOutputReference as IdentityPlatformTenantInboundSamlConfigIdpConfigOutputReference,
+	IdentityPlatformInboundSamlConfigIdpConfigIdpCertificates as IdentityPlatformTenantInboundSamlConfigIdpConfigIdpCertificates,
+	IdentityPlatformInboundSamlConfigIdpConfigIdpCertificatesOutputReference as IdentityPlatformTenantInboundSamlConfigIdpConfigIdpCertificatesOutputReference,
+	IdentityPlatformInboundSamlConfigIdpConfigIdpCertificatesOutputReference as IdentityPlatformTenantInboundSamlConfigSpConfigSpCertificatesOutputReference,
 };
 pub use super::identity_platform_tenant_oauth_idp_config::{
-    IdentityPlatformTenantOauthIdpConfigIdentity as IdentityPlatformTenantInboundSamlConfigIdentity,
-    IdentityPlatformTenantOauthIdpConfigIdentityOutputReference as IdentityPlatformTenantInboundSamlConfigIdentityOutputReference,
+	IdentityPlatformTenantOauthIdpConfigIdentity as IdentityPlatformTenantInboundSamlConfigIdentity,
+	IdentityPlatformTenantOauthIdpConfigIdentityOutputReference as IdentityPlatformTenantInboundSamlConfigIdentityOutputReference,
 };

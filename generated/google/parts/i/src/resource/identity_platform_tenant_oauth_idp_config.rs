@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_identity_platform_tenant_oauth_idp_config` resource.
 ///
@@ -16,201 +16,156 @@ use super::super::required;
 pub struct IdentityPlatformTenantOauthIdpConfig(rt::Node);
 rt::root!(IdentityPlatformTenantOauthIdpConfig, IdentityPlatformTenantOauthIdpConfigConfig, R0 = required::client_id, R1 = required::display_name, R2 = required::issuer, R3 = required::name, R4 = required::tenant);
 
-impl rt::Element for IdentityPlatformTenantOauthIdpConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_identity_platform_tenant_oauth_idp_config";
+impl Element for IdentityPlatformTenantOauthIdpConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_identity_platform_tenant_oauth_idp_config";
 }
 
 impl rt::Identified for IdentityPlatformTenantOauthIdpConfig {
-    type Identity = IdentityPlatformTenantOauthIdpConfigIdentity;
+	type Identity = IdentityPlatformTenantOauthIdpConfigIdentity;
 }
 
 impl IdentityPlatformTenantOauthIdpConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::required("client_id"),
-        rt::optional("client_secret"),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::optional("enabled"),
-        rt::computed("id"),
-        rt::required("issuer"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("tenant"),
-        rt::optional("timeouts").block::<IdentityPlatformTenantOauthIdpConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("client_id"),
+		optional("client_secret"),
+		optional("deletion_policy"),
+		required("display_name"),
+		optional("enabled"),
+		computed("id"),
+		required("issuer"),
+		required("name"),
+		optional("project"),
+		required("tenant"),
+		optional("timeouts").block::<IdentityPlatformTenantOauthIdpConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IdentityPlatformTenantOauthIdpConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IdentityPlatformTenantOauthIdpConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// The client id of an OAuth client.
-    ///
-    /// Required.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// The client id of an OAuth client.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// The client secret of the OAuth client, to enable OIDC code flow.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_secret(&self) -> rt::Token<String> { rt::get(self, "client_secret") }
+	/// The client secret of the OAuth client, to enable OIDC code flow.
+	#[inline]
+	pub fn client_secret(&self) -> Token<String> { get(self, "client_secret") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Human friendly display name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Human friendly display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// If this config allows users to sign in with the provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// If this config allows users to sign in with the provider.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// For OIDC Idps, the issuer identifier.
-    ///
-    /// Required.
-    #[inline]
-    pub fn issuer(&self) -> rt::Token<String> { rt::get(self, "issuer") }
+	/// For OIDC Idps, the issuer identifier.
+	#[inline]
+	pub fn issuer(&self) -> Token<String> { get(self, "issuer") }
 
-    /// The name of the OauthIdpConfig.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the OauthIdpConfig.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The name of the tenant where this OIDC IDP configuration resource exists
-    ///
-    /// Required.
-    #[inline]
-    pub fn tenant(&self) -> rt::Token<String> { rt::get(self, "tenant") }
+	/// The name of the tenant where this OIDC IDP configuration resource exists
+	#[inline]
+	pub fn tenant(&self) -> Token<String> { get(self, "tenant") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IdentityPlatformTenantOauthIdpConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IdentityPlatformTenantOauthIdpConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> IdentityPlatformTenantOauthIdpConfigConfig<(R0, R1, R2, R3, R4)> {
-    /// The client id of an OAuth client.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformTenantOauthIdpConfigConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "client_id", value) }
+	/// The client id of an OAuth client.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>>) -> IdentityPlatformTenantOauthIdpConfigConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "client_id", value) }
 
-    /// Human friendly display name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformTenantOauthIdpConfigConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "display_name", value) }
+	/// Human friendly display name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> IdentityPlatformTenantOauthIdpConfigConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "display_name", value) }
 
-    /// For OIDC Idps, the issuer identifier.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn issuer(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformTenantOauthIdpConfigConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "issuer", value) }
+	/// For OIDC Idps, the issuer identifier.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn issuer(self, value: impl Arg<Token<String>>) -> IdentityPlatformTenantOauthIdpConfigConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "issuer", value) }
 
-    /// The name of the OauthIdpConfig. Must start with 'oidc.'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformTenantOauthIdpConfigConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "name", value) }
+	/// The name of the OauthIdpConfig. Must start with 'oidc.'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> IdentityPlatformTenantOauthIdpConfigConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "name", value) }
 
-    /// The name of the tenant where this OIDC IDP configuration resource exists
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn tenant(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformTenantOauthIdpConfigConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "tenant", value) }
+	/// The name of the tenant where this OIDC IDP configuration resource exists
+	///
+	/// Required.
+	#[track_caller]
+	pub fn tenant(self, value: impl Arg<Token<String>>) -> IdentityPlatformTenantOauthIdpConfigConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "tenant", value) }
 }
 
 impl<S> IdentityPlatformTenantOauthIdpConfigConfig<S> {
-    /// The client secret of the OAuth client, to enable OIDC code flow.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_secret(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_secret", value) }
+	/// The client secret of the OAuth client, to enable OIDC code flow.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_secret(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_secret", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// If this config allows users to sign in with the provider.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// If this config allows users to sign in with the provider.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IdentityPlatformTenantOauthIdpConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IdentityPlatformTenantOauthIdpConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IdentityPlatformTenantOauthIdpConfigIdentityOutputReference, IdentityPlatformTenantOauthIdpConfigIdentity, R0 = required::name, R1 = required::tenant);
 
 impl<R0, R1> IdentityPlatformTenantOauthIdpConfigIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformTenantOauthIdpConfigIdentity<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> IdentityPlatformTenantOauthIdpConfigIdentity<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn tenant(self, value: impl rt::Arg<rt::Token<String>>) -> IdentityPlatformTenantOauthIdpConfigIdentity<(R0, rt::Given)> { rt::set(self, "tenant", value) }
+	/// Required.
+	#[track_caller]
+	pub fn tenant(self, value: impl Arg<Token<String>>) -> IdentityPlatformTenantOauthIdpConfigIdentity<(R0, rt::Given)> { set(self, "tenant", value) }
 }
 
 impl<S> IdentityPlatformTenantOauthIdpConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl IdentityPlatformTenantOauthIdpConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("tenant"),
-    ];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project"), required("tenant")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn tenant(&self) -> rt::Token<String> { rt::get(self, "tenant") }
+	#[inline]
+	pub fn tenant(&self) -> Token<String> { get(self, "tenant") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::identity_platform_config::{
-    IdentityPlatformConfigTimeouts as IdentityPlatformTenantOauthIdpConfigTimeouts,
-    IdentityPlatformConfigTimeoutsOutputReference as IdentityPlatformTenantOauthIdpConfigTimeoutsOutputReference,
+	IdentityPlatformConfigTimeouts as IdentityPlatformTenantOauthIdpConfigTimeouts,
+	IdentityPlatformConfigTimeoutsOutputReference as IdentityPlatformTenantOauthIdpConfigTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_integration_connectors_connection` resource.
 ///
@@ -16,1023 +16,900 @@ use super::super::required;
 pub struct IntegrationConnectorsConnection(rt::Node);
 rt::root!(IntegrationConnectorsConnection, IntegrationConnectorsConnectionConfig, R0 = required::connector_version, R1 = required::location, R2 = required::name);
 
-impl rt::Element for IntegrationConnectorsConnection {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_integration_connectors_connection";
+impl Element for IntegrationConnectorsConnection {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_integration_connectors_connection";
 }
 
 impl rt::Identified for IntegrationConnectorsConnection {
-    type Identity = IntegrationConnectorsConnectionIdentity;
+	type Identity = IntegrationConnectorsConnectionIdentity;
 }
 
 impl IntegrationConnectorsConnection {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auth_config").list().block::<IntegrationConnectorsConnectionAuthConfigOutputReference>().items(0, 1),
-        rt::optional("config_variable").list().block::<IntegrationConnectorsConnectionConfigVariableOutputReference>(),
-        rt::computed("connection_revision"),
-        rt::required("connector_version"),
-        rt::computed("connector_version_infra_config").list().object::<IntegrationConnectorsConnectionConnectorVersionInfraConfigOutputReference>(),
-        rt::computed("connector_version_launch_stage"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("destination_config").list().block::<IntegrationConnectorsConnectionDestinationConfigOutputReference>(),
-        rt::computed("effective_labels").map(),
-        rt::optional("eventing_config").list().block::<IntegrationConnectorsConnectionEventingConfigOutputReference>().items(0, 1),
-        rt::optional("eventing_enablement_type").rules(&[ rt::Rule::Values(IntegrationConnectorsConnectionEventingEnablementType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("eventing_runtime_data").list().object::<IntegrationConnectorsConnectionEventingRuntimeDataOutputReference>(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("lock_config").list().block::<IntegrationConnectorsConnectionLockConfigOutputReference>().items(0, 1),
-        rt::optional("log_config").list().block::<IntegrationConnectorsConnectionLogConfigOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::optional("node_config").list().block::<IntegrationConnectorsConnectionNodeConfigOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("service_account"),
-        rt::computed("service_directory"),
-        rt::optional("ssl_config").list().block::<IntegrationConnectorsConnectionSslConfigOutputReference>().items(0, 1),
-        rt::computed("status").list().object::<IntegrationConnectorsConnectionStatusOutputReference>(),
-        rt::computed("subscription_type"),
-        rt::optional("suspended"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<IntegrationConnectorsConnectionTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auth_config").list().block::<IntegrationConnectorsConnectionAuthConfigOutputReference>().items(0, 1),
+		optional("config_variable").list().block::<IntegrationConnectorsConnectionConfigVariableOutputReference>(),
+		computed("connection_revision"),
+		required("connector_version"),
+		computed("connector_version_infra_config").list().object::<IntegrationConnectorsConnectionConnectorVersionInfraConfigOutputReference>(),
+		computed("connector_version_launch_stage"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("destination_config").list().block::<IntegrationConnectorsConnectionDestinationConfigOutputReference>(),
+		computed("effective_labels").map(),
+		optional("eventing_config").list().block::<IntegrationConnectorsConnectionEventingConfigOutputReference>().items(0, 1),
+		optional("eventing_enablement_type").rules(&[rt::Rule::Values(IntegrationConnectorsConnectionEventingEnablementType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("eventing_runtime_data").list().object::<IntegrationConnectorsConnectionEventingRuntimeDataOutputReference>(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		optional("lock_config").list().block::<IntegrationConnectorsConnectionLockConfigOutputReference>().items(0, 1),
+		optional("log_config").list().block::<IntegrationConnectorsConnectionLogConfigOutputReference>().items(0, 1),
+		required("name"),
+		optional("node_config").list().block::<IntegrationConnectorsConnectionNodeConfigOutputReference>().items(0, 1),
+		optional("project"),
+		optional("service_account"),
+		computed("service_directory"),
+		optional("ssl_config").list().block::<IntegrationConnectorsConnectionSslConfigOutputReference>().items(0, 1),
+		computed("status").list().object::<IntegrationConnectorsConnectionStatusOutputReference>(),
+		computed("subscription_type"),
+		optional("suspended"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<IntegrationConnectorsConnectionTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IntegrationConnectorsConnectionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IntegrationConnectorsConnectionConfig>) -> Self { declare(stack, id, build) }
 
-    /// authConfig for the connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auth_config(&self) -> IntegrationConnectorsConnectionAuthConfigOutputReference { rt::get(self, "auth_config") }
+	/// authConfig for the connection.
+	#[inline]
+	pub fn auth_config(&self) -> IntegrationConnectorsConnectionAuthConfigOutputReference { get(self, "auth_config") }
 
-    /// Config Variables for the connection.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn config_variable(&self) -> rt::List<IntegrationConnectorsConnectionConfigVariableOutputReference> { rt::get(self, "config_variable") }
+	/// Config Variables for the connection.
+	#[inline]
+	pub fn config_variable(&self) -> List<IntegrationConnectorsConnectionConfigVariableOutputReference> { get(self, "config_variable") }
 
-    /// Connection revision. This field is only updated when the connection is created or updated by User.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connection_revision(&self) -> rt::Token<String> { rt::get(self, "connection_revision") }
+	/// Connection revision. This field is only updated when the connection is created or updated by User.
+	///
+	/// Computed.
+	#[inline]
+	pub fn connection_revision(&self) -> Token<String> { get(self, "connection_revision") }
 
-    /// connectorVersion of the Connector.
-    ///
-    /// Required.
-    #[inline]
-    pub fn connector_version(&self) -> rt::Token<String> { rt::get(self, "connector_version") }
+	/// connectorVersion of the Connector.
+	#[inline]
+	pub fn connector_version(&self) -> Token<String> { get(self, "connector_version") }
 
-    /// This configuration provides infra configs like rate limit threshold which need to be configurable for every
-    /// connector version.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connector_version_infra_config(&self) -> rt::List<IntegrationConnectorsConnectionConnectorVersionInfraConfigOutputReference> { rt::get(self, "connector_version_infra_config") }
+	/// This configuration provides infra configs like rate limit threshold which need to be configurable for every
+	/// connector version.
+	///
+	/// Computed.
+	#[inline]
+	pub fn connector_version_infra_config(&self) -> List<IntegrationConnectorsConnectionConnectorVersionInfraConfigOutputReference> { get(self, "connector_version_infra_config") }
 
-    /// Flag to mark the version indicating the launch stage.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connector_version_launch_stage(&self) -> rt::Token<String> { rt::get(self, "connector_version_launch_stage") }
+	/// Flag to mark the version indicating the launch stage.
+	///
+	/// Computed.
+	#[inline]
+	pub fn connector_version_launch_stage(&self) -> Token<String> { get(self, "connector_version_launch_stage") }
 
-    /// Time the Namespace was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the Namespace was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An arbitrary description for the Connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An arbitrary description for the Connection.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Define the Connectors target endpoint.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn destination_config(&self) -> rt::List<IntegrationConnectorsConnectionDestinationConfigOutputReference> { rt::get(self, "destination_config") }
+	/// Define the Connectors target endpoint.
+	#[inline]
+	pub fn destination_config(&self) -> List<IntegrationConnectorsConnectionDestinationConfigOutputReference> { get(self, "destination_config") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Eventing Configuration of a connection
-    ///
-    /// Optional.
-    #[inline]
-    pub fn eventing_config(&self) -> IntegrationConnectorsConnectionEventingConfigOutputReference { rt::get(self, "eventing_config") }
+	/// Eventing Configuration of a connection
+	#[inline]
+	pub fn eventing_config(&self) -> IntegrationConnectorsConnectionEventingConfigOutputReference { get(self, "eventing_config") }
 
-    /// Eventing enablement type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn eventing_enablement_type(&self) -> rt::Token<String> { rt::get(self, "eventing_enablement_type") }
+	/// Eventing enablement type.
+	#[inline]
+	pub fn eventing_enablement_type(&self) -> Token<String> { get(self, "eventing_enablement_type") }
 
-    /// Eventing Runtime Data.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn eventing_runtime_data(&self) -> rt::List<IntegrationConnectorsConnectionEventingRuntimeDataOutputReference> { rt::get(self, "eventing_runtime_data") }
+	/// Eventing Runtime Data.
+	///
+	/// Computed.
+	#[inline]
+	pub fn eventing_runtime_data(&self) -> List<IntegrationConnectorsConnectionEventingRuntimeDataOutputReference> { get(self, "eventing_runtime_data") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Resource labels to represent user provided metadata.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Location in which Connection needs to be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location in which Connection needs to be created.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Determines whether or no a connection is locked.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn lock_config(&self) -> IntegrationConnectorsConnectionLockConfigOutputReference { rt::get(self, "lock_config") }
+	/// Determines whether or no a connection is locked.
+	#[inline]
+	pub fn lock_config(&self) -> IntegrationConnectorsConnectionLockConfigOutputReference { get(self, "lock_config") }
 
-    /// Log configuration for the connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_config(&self) -> IntegrationConnectorsConnectionLogConfigOutputReference { rt::get(self, "log_config") }
+	/// Log configuration for the connection.
+	#[inline]
+	pub fn log_config(&self) -> IntegrationConnectorsConnectionLogConfigOutputReference { get(self, "log_config") }
 
-    /// Name of Connection needs to be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of Connection needs to be created.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Node configuration for the connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_config(&self) -> IntegrationConnectorsConnectionNodeConfigOutputReference { rt::get(self, "node_config") }
+	/// Node configuration for the connection.
+	#[inline]
+	pub fn node_config(&self) -> IntegrationConnectorsConnectionNodeConfigOutputReference { get(self, "node_config") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Service account needed for runtime plane to access Google Cloud resources.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Service account needed for runtime plane to access Google Cloud resources.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// The name of the Service Directory service name. Used for Private Harpoon to resolve the ILB address. e.g. "projects/cloud-connectors-e2e-testing/locations/us-central1/namespaces/istio-system/services/istio-ingressgateway-connectors"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_directory(&self) -> rt::Token<String> { rt::get(self, "service_directory") }
+	/// The name of the Service Directory service name. Used for Private Harpoon to resolve the ILB address. e.g. "projects/cloud-connectors-e2e-testing/locations/us-central1/namespaces/istio-system/services/istio-ingressgateway-connectors"
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_directory(&self) -> Token<String> { get(self, "service_directory") }
 
-    /// SSL Configuration of a connection
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_config(&self) -> IntegrationConnectorsConnectionSslConfigOutputReference { rt::get(self, "ssl_config") }
+	/// SSL Configuration of a connection
+	#[inline]
+	pub fn ssl_config(&self) -> IntegrationConnectorsConnectionSslConfigOutputReference { get(self, "ssl_config") }
 
-    /// Status of the Integration Connector.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<IntegrationConnectorsConnectionStatusOutputReference> { rt::get(self, "status") }
+	/// Status of the Integration Connector.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<IntegrationConnectorsConnectionStatusOutputReference> { get(self, "status") }
 
-    /// This subscription type enum states the subscription type of the project.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn subscription_type(&self) -> rt::Token<String> { rt::get(self, "subscription_type") }
+	/// This subscription type enum states the subscription type of the project.
+	///
+	/// Computed.
+	#[inline]
+	pub fn subscription_type(&self) -> Token<String> { get(self, "subscription_type") }
 
-    /// Suspended indicates if a user has suspended a connection or not.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn suspended(&self) -> rt::Token<bool> { rt::get(self, "suspended") }
+	/// Suspended indicates if a user has suspended a connection or not.
+	#[inline]
+	pub fn suspended(&self) -> Token<bool> { get(self, "suspended") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IntegrationConnectorsConnectionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IntegrationConnectorsConnectionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Time the Namespace was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the Namespace was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IntegrationConnectorsConnectionConfig<(R0, R1, R2)> {
-    /// connectorVersion of the Connector.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn connector_version(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsConnectionConfig<(rt::Given, R1, R2)> { rt::set(self, "connector_version", value) }
+	/// connectorVersion of the Connector.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn connector_version(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsConnectionConfig<(rt::Given, R1, R2)> { set(self, "connector_version", value) }
 
-    /// Location in which Connection needs to be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsConnectionConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Location in which Connection needs to be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsConnectionConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Name of Connection needs to be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsConnectionConfig<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of Connection needs to be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsConnectionConfig<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> IntegrationConnectorsConnectionConfig<S> {
-    /// authConfig for the connection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auth_config(self, build: impl rt::Build<IntegrationConnectorsConnectionAuthConfig>) -> Self { rt::nest(self, "auth_config", build) }
+	/// authConfig for the connection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auth_config(self, build: impl Build<IntegrationConnectorsConnectionAuthConfig>) -> Self { nest(self, "auth_config", build) }
 
-    /// Config Variables for the connection.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn config_variable(self, build: impl rt::Build<IntegrationConnectorsConnectionConfigVariable>) -> Self { rt::nest(self, "config_variable", build) }
+	/// Config Variables for the connection.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn config_variable(self, build: impl Build<IntegrationConnectorsConnectionConfigVariable>) -> Self { nest(self, "config_variable", build) }
 
-    /// Adds one `config_variable` for each of `items`.
-    #[track_caller]
-    pub fn config_variable_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IntegrationConnectorsConnectionConfigVariable, I>) -> Self { rt::nest_each(self, "config_variable", items, build) }
+	/// Adds one `config_variable` for each of `items`.
+	#[track_caller]
+	pub fn config_variable_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IntegrationConnectorsConnectionConfigVariable, I>) -> Self { nest_each(self, "config_variable", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An arbitrary description for the Connection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An arbitrary description for the Connection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Define the Connectors target endpoint.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn destination_config(self, build: impl rt::Build<IntegrationConnectorsConnectionDestinationConfig>) -> Self { rt::nest(self, "destination_config", build) }
+	/// Define the Connectors target endpoint.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn destination_config(self, build: impl Build<IntegrationConnectorsConnectionDestinationConfig>) -> Self { nest(self, "destination_config", build) }
 
-    /// Adds one `destination_config` for each of `items`.
-    #[track_caller]
-    pub fn destination_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IntegrationConnectorsConnectionDestinationConfig, I>) -> Self { rt::nest_each(self, "destination_config", items, build) }
+	/// Adds one `destination_config` for each of `items`.
+	#[track_caller]
+	pub fn destination_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IntegrationConnectorsConnectionDestinationConfig, I>) -> Self { nest_each(self, "destination_config", items, build) }
 
-    /// Eventing Configuration of a connection
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn eventing_config(self, build: impl rt::Build<IntegrationConnectorsConnectionEventingConfig>) -> Self { rt::nest(self, "eventing_config", build) }
+	/// Eventing Configuration of a connection
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn eventing_config(self, build: impl Build<IntegrationConnectorsConnectionEventingConfig>) -> Self { nest(self, "eventing_config", build) }
 
-    /// Eventing enablement type. Will be nil if eventing is not enabled. Possible values: \["EVENTING_AND_CONNECTION", "ONLY_EVENTING"\]
-    ///
-    /// Takes a [`IntegrationConnectorsConnectionEventingEnablementType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn eventing_enablement_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "eventing_enablement_type", value) }
+	/// Eventing enablement type. Will be nil if eventing is not enabled. Possible values: \["EVENTING_AND_CONNECTION", "ONLY_EVENTING"\]
+	///
+	/// Takes a [`IntegrationConnectorsConnectionEventingEnablementType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn eventing_enablement_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "eventing_enablement_type", value) }
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Resource labels to represent user provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Determines whether or no a connection is locked. If locked, a reason must be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn lock_config(self, build: impl rt::Build<IntegrationConnectorsConnectionLockConfig>) -> Self { rt::nest(self, "lock_config", build) }
+	/// Determines whether or no a connection is locked. If locked, a reason must be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn lock_config(self, build: impl Build<IntegrationConnectorsConnectionLockConfig>) -> Self { nest(self, "lock_config", build) }
 
-    /// Log configuration for the connection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_config(self, build: impl rt::Build<IntegrationConnectorsConnectionLogConfig>) -> Self { rt::nest(self, "log_config", build) }
+	/// Log configuration for the connection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_config(self, build: impl Build<IntegrationConnectorsConnectionLogConfig>) -> Self { nest(self, "log_config", build) }
 
-    /// Node configuration for the connection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_config(self, build: impl rt::Build<IntegrationConnectorsConnectionNodeConfig>) -> Self { rt::nest(self, "node_config", build) }
+	/// Node configuration for the connection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_config(self, build: impl Build<IntegrationConnectorsConnectionNodeConfig>) -> Self { nest(self, "node_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Service account needed for runtime plane to access Google Cloud resources.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// Service account needed for runtime plane to access Google Cloud resources.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// SSL Configuration of a connection
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_config(self, build: impl rt::Build<IntegrationConnectorsConnectionSslConfig>) -> Self { rt::nest(self, "ssl_config", build) }
+	/// SSL Configuration of a connection
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_config(self, build: impl Build<IntegrationConnectorsConnectionSslConfig>) -> Self { nest(self, "ssl_config", build) }
 
-    /// Suspended indicates if a user has suspended a connection or not.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn suspended(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "suspended", value) }
+	/// Suspended indicates if a user has suspended a connection or not.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn suspended(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "suspended", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IntegrationConnectorsConnectionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IntegrationConnectorsConnectionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `eventing_enablement_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IntegrationConnectorsConnectionEventingEnablementType {
-    /// `EVENTING_AND_CONNECTION`
-    EventingAndConnection,
-    /// `ONLY_EVENTING`
-    OnlyEventing,
+	/// `EVENTING_AND_CONNECTION`
+	EventingAndConnection,
+	/// `ONLY_EVENTING`
+	OnlyEventing,
 }
 rt::values!(IntegrationConnectorsConnectionEventingEnablementType, ["EVENTING_AND_CONNECTION", "ONLY_EVENTING"]);
 
 rt::shape!(IntegrationConnectorsConnectionAuthConfigOutputReference, IntegrationConnectorsConnectionAuthConfig, R0 = required::auth_type);
 
 impl<R0> IntegrationConnectorsConnectionAuthConfig<(R0,)> {
-    /// authType of the Connection Possible values: \["AUTH_TYPE_UNSPECIFIED", "USER_PASSWORD", "OAUTH2_JWT_BEARER", "OAUTH2_CLIENT_CREDENTIALS", "SSH_PUBLIC_KEY", "OAUTH2_AUTH_CODE_FLOW"\]
-    ///
-    /// Takes a [`IntegrationConnectorsConnectionAuthConfigAuthType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn auth_type(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsConnectionAuthConfig<(rt::Given,)> { rt::set(self, "auth_type", value) }
+	/// authType of the Connection Possible values: \["AUTH_TYPE_UNSPECIFIED", "USER_PASSWORD", "OAUTH2_JWT_BEARER", "OAUTH2_CLIENT_CREDENTIALS", "SSH_PUBLIC_KEY", "OAUTH2_AUTH_CODE_FLOW"\]
+	///
+	/// Takes a [`IntegrationConnectorsConnectionAuthConfigAuthType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn auth_type(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsConnectionAuthConfig<(rt::Given,)> { set(self, "auth_type", value) }
 }
 
 impl<S> IntegrationConnectorsConnectionAuthConfig<S> {
-    /// List containing additional auth configs.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn additional_variable(self, build: impl rt::Build<IntegrationConnectorsConnectionConfigVariable>) -> Self { rt::nest(self, "additional_variable", build) }
+	/// List containing additional auth configs.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn additional_variable(self, build: impl Build<IntegrationConnectorsConnectionConfigVariable>) -> Self { nest(self, "additional_variable", build) }
 
-    /// Adds one `additional_variable` for each of `items`.
-    #[track_caller]
-    pub fn additional_variable_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IntegrationConnectorsConnectionConfigVariable, I>) -> Self { rt::nest_each(self, "additional_variable", items, build) }
+	/// Adds one `additional_variable` for each of `items`.
+	#[track_caller]
+	pub fn additional_variable_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IntegrationConnectorsConnectionConfigVariable, I>) -> Self { nest_each(self, "additional_variable", items, build) }
 
-    /// The type of authentication configured.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auth_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auth_key", value) }
+	/// The type of authentication configured.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auth_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auth_key", value) }
 
-    /// Parameters to support Oauth 2.0 Auth Code Grant Authentication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oauth2_auth_code_flow(self, build: impl rt::Build<IntegrationConnectorsConnectionAuthConfigOauth2AuthCodeFlow>) -> Self { rt::nest(self, "oauth2_auth_code_flow", build) }
+	/// Parameters to support Oauth 2.0 Auth Code Grant Authentication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oauth2_auth_code_flow(self, build: impl Build<IntegrationConnectorsConnectionAuthConfigOauth2AuthCodeFlow>) -> Self { nest(self, "oauth2_auth_code_flow", build) }
 
-    /// OAuth3 Client Credentials for Authentication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oauth2_client_credentials(self, build: impl rt::Build<IntegrationConnectorsConnectionAuthConfigOauth2ClientCredentials>) -> Self { rt::nest(self, "oauth2_client_credentials", build) }
+	/// OAuth3 Client Credentials for Authentication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oauth2_client_credentials(self, build: impl Build<IntegrationConnectorsConnectionAuthConfigOauth2ClientCredentials>) -> Self { nest(self, "oauth2_client_credentials", build) }
 
-    /// OAuth2 JWT Bearer for Authentication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oauth2_jwt_bearer(self, build: impl rt::Build<IntegrationConnectorsConnectionAuthConfigOauth2JwtBearer>) -> Self { rt::nest(self, "oauth2_jwt_bearer", build) }
+	/// OAuth2 JWT Bearer for Authentication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oauth2_jwt_bearer(self, build: impl Build<IntegrationConnectorsConnectionAuthConfigOauth2JwtBearer>) -> Self { nest(self, "oauth2_jwt_bearer", build) }
 
-    /// SSH Public Key for Authentication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssh_public_key(self, build: impl rt::Build<IntegrationConnectorsConnectionAuthConfigSshPublicKey>) -> Self { rt::nest(self, "ssh_public_key", build) }
+	/// SSH Public Key for Authentication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssh_public_key(self, build: impl Build<IntegrationConnectorsConnectionAuthConfigSshPublicKey>) -> Self { nest(self, "ssh_public_key", build) }
 
-    /// User password for Authentication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_password(self, build: impl rt::Build<IntegrationConnectorsConnectionAuthConfigUserPassword>) -> Self { rt::nest(self, "user_password", build) }
+	/// User password for Authentication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_password(self, build: impl Build<IntegrationConnectorsConnectionAuthConfigUserPassword>) -> Self { nest(self, "user_password", build) }
 }
 
 impl IntegrationConnectorsConnectionAuthConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_variable").list().block::<IntegrationConnectorsConnectionConfigVariableOutputReference>(),
-        rt::optional("auth_key"),
-        rt::required("auth_type").rules(&[ rt::Rule::Values(IntegrationConnectorsConnectionAuthConfigAuthType::VALUES), ]),
-        rt::optional("oauth2_auth_code_flow").list().block::<IntegrationConnectorsConnectionAuthConfigOauth2AuthCodeFlowOutputReference>().items(0, 1),
-        rt::optional("oauth2_client_credentials").list().block::<IntegrationConnectorsConnectionAuthConfigOauth2ClientCredentialsOutputReference>().items(0, 1),
-        rt::optional("oauth2_jwt_bearer").list().block::<IntegrationConnectorsConnectionAuthConfigOauth2JwtBearerOutputReference>().items(0, 1),
-        rt::optional("ssh_public_key").list().block::<IntegrationConnectorsConnectionAuthConfigSshPublicKeyOutputReference>().items(0, 1),
-        rt::optional("user_password").list().block::<IntegrationConnectorsConnectionAuthConfigUserPasswordOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_variable").list().block::<IntegrationConnectorsConnectionConfigVariableOutputReference>(),
+		optional("auth_key"),
+		required("auth_type").rules(&[rt::Rule::Values(IntegrationConnectorsConnectionAuthConfigAuthType::VALUES)]),
+		optional("oauth2_auth_code_flow").list().block::<IntegrationConnectorsConnectionAuthConfigOauth2AuthCodeFlowOutputReference>().items(0, 1),
+		optional("oauth2_client_credentials").list().block::<IntegrationConnectorsConnectionAuthConfigOauth2ClientCredentialsOutputReference>().items(0, 1),
+		optional("oauth2_jwt_bearer").list().block::<IntegrationConnectorsConnectionAuthConfigOauth2JwtBearerOutputReference>().items(0, 1),
+		optional("ssh_public_key").list().block::<IntegrationConnectorsConnectionAuthConfigSshPublicKeyOutputReference>().items(0, 1),
+		optional("user_password").list().block::<IntegrationConnectorsConnectionAuthConfigUserPasswordOutputReference>().items(0, 1),
+	];
 
-    /// List containing additional auth configs.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn additional_variable(&self) -> rt::List<IntegrationConnectorsConnectionConfigVariableOutputReference> { rt::get(self, "additional_variable") }
+	/// List containing additional auth configs.
+	#[inline]
+	pub fn additional_variable(&self) -> List<IntegrationConnectorsConnectionConfigVariableOutputReference> { get(self, "additional_variable") }
 
-    /// The type of authentication configured.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auth_key(&self) -> rt::Token<String> { rt::get(self, "auth_key") }
+	/// The type of authentication configured.
+	#[inline]
+	pub fn auth_key(&self) -> Token<String> { get(self, "auth_key") }
 
-    /// authType of the Connection Possible values: \["AUTH_TYPE_UNSPECIFIED", "USER_PASSWORD", "OAUTH2_JWT_BEARER", "OAUTH2_CLIENT_CREDENTIALS", "SSH_PUBLIC_KEY", "OAUTH2_AUTH_CODE_FLOW"\]
-    ///
-    /// Required.
-    #[inline]
-    pub fn auth_type(&self) -> rt::Token<String> { rt::get(self, "auth_type") }
+	/// authType of the Connection Possible values: \["AUTH_TYPE_UNSPECIFIED", "USER_PASSWORD", "OAUTH2_JWT_BEARER", "OAUTH2_CLIENT_CREDENTIALS", "SSH_PUBLIC_KEY", "OAUTH2_AUTH_CODE_FLOW"\]
+	#[inline]
+	pub fn auth_type(&self) -> Token<String> { get(self, "auth_type") }
 
-    /// Parameters to support Oauth 2.0 Auth Code Grant Authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oauth2_auth_code_flow(&self) -> IntegrationConnectorsConnectionAuthConfigOauth2AuthCodeFlowOutputReference { rt::get(self, "oauth2_auth_code_flow") }
+	/// Parameters to support Oauth 2.0 Auth Code Grant Authentication.
+	#[inline]
+	pub fn oauth2_auth_code_flow(&self) -> IntegrationConnectorsConnectionAuthConfigOauth2AuthCodeFlowOutputReference { get(self, "oauth2_auth_code_flow") }
 
-    /// OAuth3 Client Credentials for Authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oauth2_client_credentials(&self) -> IntegrationConnectorsConnectionAuthConfigOauth2ClientCredentialsOutputReference { rt::get(self, "oauth2_client_credentials") }
+	/// OAuth3 Client Credentials for Authentication.
+	#[inline]
+	pub fn oauth2_client_credentials(&self) -> IntegrationConnectorsConnectionAuthConfigOauth2ClientCredentialsOutputReference { get(self, "oauth2_client_credentials") }
 
-    /// OAuth2 JWT Bearer for Authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oauth2_jwt_bearer(&self) -> IntegrationConnectorsConnectionAuthConfigOauth2JwtBearerOutputReference { rt::get(self, "oauth2_jwt_bearer") }
+	/// OAuth2 JWT Bearer for Authentication.
+	#[inline]
+	pub fn oauth2_jwt_bearer(&self) -> IntegrationConnectorsConnectionAuthConfigOauth2JwtBearerOutputReference { get(self, "oauth2_jwt_bearer") }
 
-    /// SSH Public Key for Authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssh_public_key(&self) -> IntegrationConnectorsConnectionAuthConfigSshPublicKeyOutputReference { rt::get(self, "ssh_public_key") }
+	/// SSH Public Key for Authentication.
+	#[inline]
+	pub fn ssh_public_key(&self) -> IntegrationConnectorsConnectionAuthConfigSshPublicKeyOutputReference { get(self, "ssh_public_key") }
 
-    /// User password for Authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_password(&self) -> IntegrationConnectorsConnectionAuthConfigUserPasswordOutputReference { rt::get(self, "user_password") }
+	/// User password for Authentication.
+	#[inline]
+	pub fn user_password(&self) -> IntegrationConnectorsConnectionAuthConfigUserPasswordOutputReference { get(self, "user_password") }
 }
 
 /// The values of `auth_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IntegrationConnectorsConnectionAuthConfigAuthType {
-    /// `AUTH_TYPE_UNSPECIFIED`
-    AuthTypeUnspecified,
-    /// `OAUTH2_AUTH_CODE_FLOW`
-    Oauth2AuthCodeFlow,
-    /// `OAUTH2_CLIENT_CREDENTIALS`
-    Oauth2ClientCredentials,
-    /// `OAUTH2_JWT_BEARER`
-    Oauth2JwtBearer,
-    /// `SSH_PUBLIC_KEY`
-    SshPublicKey,
-    /// `USER_PASSWORD`
-    UserPassword,
+	/// `AUTH_TYPE_UNSPECIFIED`
+	AuthTypeUnspecified,
+	/// `OAUTH2_AUTH_CODE_FLOW`
+	Oauth2AuthCodeFlow,
+	/// `OAUTH2_CLIENT_CREDENTIALS`
+	Oauth2ClientCredentials,
+	/// `OAUTH2_JWT_BEARER`
+	Oauth2JwtBearer,
+	/// `SSH_PUBLIC_KEY`
+	SshPublicKey,
+	/// `USER_PASSWORD`
+	UserPassword,
 }
 rt::values!(IntegrationConnectorsConnectionAuthConfigAuthType, ["AUTH_TYPE_UNSPECIFIED", "OAUTH2_AUTH_CODE_FLOW", "OAUTH2_CLIENT_CREDENTIALS", "OAUTH2_JWT_BEARER", "SSH_PUBLIC_KEY", "USER_PASSWORD"]);
 
 rt::shape!(IntegrationConnectorsConnectionConfigVariableOutputReference, IntegrationConnectorsConnectionConfigVariable, R0 = required::key);
 
 impl<R0> IntegrationConnectorsConnectionConfigVariable<(R0,)> {
-    /// Key for the configVariable
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsConnectionConfigVariable<(rt::Given,)> { rt::set(self, "key", value) }
+	/// Key for the configVariable
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsConnectionConfigVariable<(rt::Given,)> { set(self, "key", value) }
 }
 
 impl<S> IntegrationConnectorsConnectionConfigVariable<S> {
-    /// Boolean Value of configVariable
-    ///
-    /// Optional. The description is that of `google_integration_connectors_connection.config_variable`.
-    #[track_caller]
-    pub fn boolean_value(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "boolean_value", value) }
+	/// Boolean Value of configVariable
+	///
+	/// Optional. The description is that of `google_integration_connectors_connection.config_variable`.
+	#[track_caller]
+	pub fn boolean_value(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "boolean_value", value) }
 
-    /// Encryption key value of configVariable.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_key_value(self, build: impl rt::Build<IntegrationConnectorsConnectionConfigVariableEncryptionKeyValue>) -> Self { rt::nest(self, "encryption_key_value", build) }
+	/// Encryption key value of configVariable.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_key_value(self, build: impl Build<IntegrationConnectorsConnectionConfigVariableEncryptionKeyValue>) -> Self { nest(self, "encryption_key_value", build) }
 
-    /// Integer Value of configVariable
-    ///
-    /// Optional. The description is that of `google_integration_connectors_connection.config_variable`.
-    #[track_caller]
-    pub fn integer_value(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "integer_value", value) }
+	/// Integer Value of configVariable
+	///
+	/// Optional. The description is that of `google_integration_connectors_connection.config_variable`.
+	#[track_caller]
+	pub fn integer_value(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "integer_value", value) }
 
-    /// Secret value of configVariable.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_value(self, build: impl rt::Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { rt::nest(self, "secret_value", build) }
+	/// Secret value of configVariable.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_value(self, build: impl Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { nest(self, "secret_value", build) }
 
-    /// String Value of configVariabley
-    ///
-    /// Optional. The description is that of `google_integration_connectors_connection.config_variable`.
-    #[track_caller]
-    pub fn string_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "string_value", value) }
+	/// String Value of configVariabley
+	///
+	/// Optional. The description is that of `google_integration_connectors_connection.config_variable`.
+	#[track_caller]
+	pub fn string_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "string_value", value) }
 }
 
 impl IntegrationConnectorsConnectionConfigVariableOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("boolean_value"),
-        rt::optional("encryption_key_value").list().block::<IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueOutputReference>().items(0, 1),
-        rt::optional("integer_value"),
-        rt::required("key"),
-        rt::optional("secret_value").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
-        rt::optional("string_value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("boolean_value"),
+		optional("encryption_key_value").list().block::<IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueOutputReference>().items(0, 1),
+		optional("integer_value"),
+		required("key"),
+		optional("secret_value").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
+		optional("string_value"),
+	];
 
-    /// Boolean Value of configVariable
-    ///
-    /// Optional. The description is that of `google_integration_connectors_connection.config_variable`.
-    #[inline]
-    pub fn boolean_value(&self) -> rt::Token<bool> { rt::get(self, "boolean_value") }
+	/// Boolean Value of configVariable
+	///
+	/// The description is that of `google_integration_connectors_connection.config_variable`.
+	#[inline]
+	pub fn boolean_value(&self) -> Token<bool> { get(self, "boolean_value") }
 
-    /// Encryption key value of configVariable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_key_value(&self) -> IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueOutputReference { rt::get(self, "encryption_key_value") }
+	/// Encryption key value of configVariable.
+	#[inline]
+	pub fn encryption_key_value(&self) -> IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueOutputReference { get(self, "encryption_key_value") }
 
-    /// Integer Value of configVariable
-    ///
-    /// Optional. The description is that of `google_integration_connectors_connection.config_variable`.
-    #[inline]
-    pub fn integer_value(&self) -> rt::Token<rt::Number> { rt::get(self, "integer_value") }
+	/// Integer Value of configVariable
+	///
+	/// The description is that of `google_integration_connectors_connection.config_variable`.
+	#[inline]
+	pub fn integer_value(&self) -> Token<Number> { get(self, "integer_value") }
 
-    /// Key for the configVariable
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Key for the configVariable
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Secret value of configVariable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_value(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { rt::get(self, "secret_value") }
+	/// Secret value of configVariable.
+	#[inline]
+	pub fn secret_value(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { get(self, "secret_value") }
 
-    /// String Value of configVariabley
-    ///
-    /// Optional. The description is that of `google_integration_connectors_connection.config_variable`.
-    #[inline]
-    pub fn string_value(&self) -> rt::Token<String> { rt::get(self, "string_value") }
+	/// String Value of configVariabley
+	///
+	/// The description is that of `google_integration_connectors_connection.config_variable`.
+	#[inline]
+	pub fn string_value(&self) -> Token<String> { get(self, "string_value") }
 }
 
 rt::shape!(IntegrationConnectorsConnectionConnectorVersionInfraConfigOutputReference);
 
 impl IntegrationConnectorsConnectionConnectorVersionInfraConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("ratelimit_threshold")];
+	const TABLE: &[rt::Member] = &[optional("ratelimit_threshold")];
 
-    /// Optional.
-    #[inline]
-    pub fn ratelimit_threshold(&self) -> rt::Token<String> { rt::get(self, "ratelimit_threshold") }
+	#[inline]
+	pub fn ratelimit_threshold(&self) -> Token<String> { get(self, "ratelimit_threshold") }
 }
 
 rt::shape!(IntegrationConnectorsConnectionDestinationConfigOutputReference, IntegrationConnectorsConnectionDestinationConfig, R0 = required::key);
 
 impl<R0> IntegrationConnectorsConnectionDestinationConfig<(R0,)> {
-    /// The key is the destination identifier that is supported by the Connector.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsConnectionDestinationConfig<(rt::Given,)> { rt::set(self, "key", value) }
+	/// The key is the destination identifier that is supported by the Connector.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsConnectionDestinationConfig<(rt::Given,)> { set(self, "key", value) }
 }
 
 impl<S> IntegrationConnectorsConnectionDestinationConfig<S> {
-    /// The destinations for the key.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn destination(self, build: impl rt::Build<IntegrationConnectorsConnectionDestinationConfigDestination>) -> Self { rt::nest(self, "destination", build) }
+	/// The destinations for the key.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn destination(self, build: impl Build<IntegrationConnectorsConnectionDestinationConfigDestination>) -> Self { nest(self, "destination", build) }
 
-    /// Adds one `destination` for each of `items`.
-    #[track_caller]
-    pub fn destination_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IntegrationConnectorsConnectionDestinationConfigDestination, I>) -> Self { rt::nest_each(self, "destination", items, build) }
+	/// Adds one `destination` for each of `items`.
+	#[track_caller]
+	pub fn destination_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IntegrationConnectorsConnectionDestinationConfigDestination, I>) -> Self { nest_each(self, "destination", items, build) }
 }
 
 impl IntegrationConnectorsConnectionDestinationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("destination").list().block::<IntegrationConnectorsConnectionDestinationConfigDestinationOutputReference>(),
-        rt::required("key"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("destination").list().block::<IntegrationConnectorsConnectionDestinationConfigDestinationOutputReference>(),
+		required("key"),
+	];
 
-    /// The destinations for the key.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn destination(&self) -> rt::List<IntegrationConnectorsConnectionDestinationConfigDestinationOutputReference> { rt::get(self, "destination") }
+	/// The destinations for the key.
+	#[inline]
+	pub fn destination(&self) -> List<IntegrationConnectorsConnectionDestinationConfigDestinationOutputReference> { get(self, "destination") }
 
-    /// The key is the destination identifier that is supported by the Connector.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// The key is the destination identifier that is supported by the Connector.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 }
 
 rt::shape!(IntegrationConnectorsConnectionEventingConfigOutputReference, IntegrationConnectorsConnectionEventingConfig, R0 = required::registration_destination_config);
 
 impl<R0> IntegrationConnectorsConnectionEventingConfig<(R0,)> {
-    /// registrationDestinationConfig
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn registration_destination_config(self, build: impl rt::Build<IntegrationConnectorsConnectionEventingConfigRegistrationDestinationConfig>) -> IntegrationConnectorsConnectionEventingConfig<(rt::Given,)> { rt::nest(self, "registration_destination_config", build) }
+	/// registrationDestinationConfig
+	///
+	/// Required.
+	#[track_caller]
+	pub fn registration_destination_config(self, build: impl Build<IntegrationConnectorsConnectionEventingConfigRegistrationDestinationConfig>) -> IntegrationConnectorsConnectionEventingConfig<(rt::Given,)> { nest(self, "registration_destination_config", build) }
 }
 
 impl<S> IntegrationConnectorsConnectionEventingConfig<S> {
-    /// List containing additional auth configs.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn additional_variable(self, build: impl rt::Build<IntegrationConnectorsConnectionEventingConfigAdditionalVariable>) -> Self { rt::nest(self, "additional_variable", build) }
+	/// List containing additional auth configs.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn additional_variable(self, build: impl Build<IntegrationConnectorsConnectionEventingConfigAdditionalVariable>) -> Self { nest(self, "additional_variable", build) }
 
-    /// Adds one `additional_variable` for each of `items`.
-    #[track_caller]
-    pub fn additional_variable_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IntegrationConnectorsConnectionEventingConfigAdditionalVariable, I>) -> Self { rt::nest_each(self, "additional_variable", items, build) }
+	/// Adds one `additional_variable` for each of `items`.
+	#[track_caller]
+	pub fn additional_variable_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IntegrationConnectorsConnectionEventingConfigAdditionalVariable, I>) -> Self { nest_each(self, "additional_variable", items, build) }
 
-    /// authConfig for Eventing Configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auth_config(self, build: impl rt::Build<IntegrationConnectorsConnectionEventingConfigAuthConfig>) -> Self { rt::nest(self, "auth_config", build) }
+	/// authConfig for Eventing Configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auth_config(self, build: impl Build<IntegrationConnectorsConnectionEventingConfigAuthConfig>) -> Self { nest(self, "auth_config", build) }
 
-    /// Enrichment Enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enrichment_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enrichment_enabled", value) }
+	/// Enrichment Enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enrichment_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enrichment_enabled", value) }
 }
 
 impl IntegrationConnectorsConnectionEventingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_variable").list().block::<IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference>(),
-        rt::optional("auth_config").list().block::<IntegrationConnectorsConnectionEventingConfigAuthConfigOutputReference>().items(0, 1),
-        rt::optional("enrichment_enabled"),
-        rt::required("registration_destination_config").list().block::<IntegrationConnectorsConnectionEventingConfigRegistrationDestinationConfigOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_variable").list().block::<IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference>(),
+		optional("auth_config").list().block::<IntegrationConnectorsConnectionEventingConfigAuthConfigOutputReference>().items(0, 1),
+		optional("enrichment_enabled"),
+		required("registration_destination_config").list().block::<IntegrationConnectorsConnectionEventingConfigRegistrationDestinationConfigOutputReference>().items(1, 1),
+	];
 
-    /// List containing additional auth configs.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn additional_variable(&self) -> rt::List<IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference> { rt::get(self, "additional_variable") }
+	/// List containing additional auth configs.
+	#[inline]
+	pub fn additional_variable(&self) -> List<IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference> { get(self, "additional_variable") }
 
-    /// authConfig for Eventing Configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auth_config(&self) -> IntegrationConnectorsConnectionEventingConfigAuthConfigOutputReference { rt::get(self, "auth_config") }
+	/// authConfig for Eventing Configuration.
+	#[inline]
+	pub fn auth_config(&self) -> IntegrationConnectorsConnectionEventingConfigAuthConfigOutputReference { get(self, "auth_config") }
 
-    /// Enrichment Enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enrichment_enabled(&self) -> rt::Token<bool> { rt::get(self, "enrichment_enabled") }
+	/// Enrichment Enabled.
+	#[inline]
+	pub fn enrichment_enabled(&self) -> Token<bool> { get(self, "enrichment_enabled") }
 
-    /// registrationDestinationConfig
-    ///
-    /// Required.
-    #[inline]
-    pub fn registration_destination_config(&self) -> IntegrationConnectorsConnectionEventingConfigRegistrationDestinationConfigOutputReference { rt::get(self, "registration_destination_config") }
+	/// registrationDestinationConfig
+	#[inline]
+	pub fn registration_destination_config(&self) -> IntegrationConnectorsConnectionEventingConfigRegistrationDestinationConfigOutputReference { get(self, "registration_destination_config") }
 }
 
 rt::shape!(IntegrationConnectorsConnectionEventingRuntimeDataOutputReference);
 
 impl IntegrationConnectorsConnectionEventingRuntimeDataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("events_listener_endpoint"),
-        rt::optional("status").list().object::<IntegrationConnectorsConnectionEventingRuntimeDataStatusOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("events_listener_endpoint"),
+		optional("status").list().object::<IntegrationConnectorsConnectionEventingRuntimeDataStatusOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn events_listener_endpoint(&self) -> rt::Token<String> { rt::get(self, "events_listener_endpoint") }
+	#[inline]
+	pub fn events_listener_endpoint(&self) -> Token<String> { get(self, "events_listener_endpoint") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn status(&self) -> rt::List<IntegrationConnectorsConnectionEventingRuntimeDataStatusOutputReference> { rt::get(self, "status") }
+	#[inline]
+	pub fn status(&self) -> List<IntegrationConnectorsConnectionEventingRuntimeDataStatusOutputReference> { get(self, "status") }
 }
 
 rt::shape!(IntegrationConnectorsConnectionLockConfigOutputReference, IntegrationConnectorsConnectionLockConfig, R0 = required::locked);
 
 impl<R0> IntegrationConnectorsConnectionLockConfig<(R0,)> {
-    /// Indicates whether or not the connection is locked.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn locked(self, value: impl rt::Arg<rt::Token<bool>>) -> IntegrationConnectorsConnectionLockConfig<(rt::Given,)> { rt::set(self, "locked", value) }
+	/// Indicates whether or not the connection is locked.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn locked(self, value: impl Arg<Token<bool>>) -> IntegrationConnectorsConnectionLockConfig<(rt::Given,)> { set(self, "locked", value) }
 }
 
 impl<S> IntegrationConnectorsConnectionLockConfig<S> {
-    /// Describes why a connection is locked.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reason(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reason", value) }
+	/// Describes why a connection is locked.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reason(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "reason", value) }
 }
 
 impl IntegrationConnectorsConnectionLockConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("locked"), rt::optional("reason")];
+	const TABLE: &[rt::Member] = &[required("locked"), optional("reason")];
 
-    /// Indicates whether or not the connection is locked.
-    ///
-    /// Required.
-    #[inline]
-    pub fn locked(&self) -> rt::Token<bool> { rt::get(self, "locked") }
+	/// Indicates whether or not the connection is locked.
+	#[inline]
+	pub fn locked(&self) -> Token<bool> { get(self, "locked") }
 
-    /// Describes why a connection is locked.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reason(&self) -> rt::Token<String> { rt::get(self, "reason") }
+	/// Describes why a connection is locked.
+	#[inline]
+	pub fn reason(&self) -> Token<String> { get(self, "reason") }
 }
 
 rt::shape!(IntegrationConnectorsConnectionLogConfigOutputReference, IntegrationConnectorsConnectionLogConfig, R0 = required::enabled);
 
 impl<R0> IntegrationConnectorsConnectionLogConfig<(R0,)> {
-    /// Enabled represents whether logging is enabled or not for a connection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> IntegrationConnectorsConnectionLogConfig<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Enabled represents whether logging is enabled or not for a connection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> IntegrationConnectorsConnectionLogConfig<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl<S> IntegrationConnectorsConnectionLogConfig<S> {
-    /// Log configuration level. Possible values: \["LOG_LEVEL_UNSPECIFIED", "ERROR", "INFO", "DEBUG"\]
-    ///
-    /// Takes a [`IntegrationConnectorsConnectionLogConfigLevel`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "level", value) }
+	/// Log configuration level. Possible values: \["LOG_LEVEL_UNSPECIFIED", "ERROR", "INFO", "DEBUG"\]
+	///
+	/// Takes a [`IntegrationConnectorsConnectionLogConfigLevel`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn level(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "level", value) }
 }
 
 impl IntegrationConnectorsConnectionLogConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enabled"),
-        rt::optional("level").rules(&[ rt::Rule::Values(IntegrationConnectorsConnectionLogConfigLevel::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("enabled"),
+		optional("level").rules(&[rt::Rule::Values(IntegrationConnectorsConnectionLogConfigLevel::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Enabled represents whether logging is enabled or not for a connection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Enabled represents whether logging is enabled or not for a connection.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Log configuration level.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn level(&self) -> rt::Token<String> { rt::get(self, "level") }
+	/// Log configuration level.
+	#[inline]
+	pub fn level(&self) -> Token<String> { get(self, "level") }
 }
 
 /// The values of `level`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IntegrationConnectorsConnectionLogConfigLevel {
-    /// `DEBUG`
-    Debug,
-    /// `ERROR`
-    Error,
-    /// `INFO`
-    Info,
-    /// `LOG_LEVEL_UNSPECIFIED`
-    LogLevelUnspecified,
+	/// `DEBUG`
+	Debug,
+	/// `ERROR`
+	Error,
+	/// `INFO`
+	Info,
+	/// `LOG_LEVEL_UNSPECIFIED`
+	LogLevelUnspecified,
 }
 rt::values!(IntegrationConnectorsConnectionLogConfigLevel, ["DEBUG", "ERROR", "INFO", "LOG_LEVEL_UNSPECIFIED"]);
 
 rt::shape!(IntegrationConnectorsConnectionNodeConfigOutputReference, IntegrationConnectorsConnectionNodeConfig);
 
 impl<S> IntegrationConnectorsConnectionNodeConfig<S> {
-    /// Minimum number of nodes in the runtime nodes.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_node_count", value) }
+	/// Minimum number of nodes in the runtime nodes.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_node_count", value) }
 
-    /// Minimum number of nodes in the runtime nodes.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_node_count", value) }
+	/// Minimum number of nodes in the runtime nodes.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_node_count", value) }
 }
 
 impl IntegrationConnectorsConnectionNodeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_node_count"),
-        rt::optional("min_node_count"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("max_node_count"), optional("min_node_count")];
 
-    /// Minimum number of nodes in the runtime nodes.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_node_count") }
+	/// Minimum number of nodes in the runtime nodes.
+	#[inline]
+	pub fn max_node_count(&self) -> Token<Number> { get(self, "max_node_count") }
 
-    /// Minimum number of nodes in the runtime nodes.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "min_node_count") }
+	/// Minimum number of nodes in the runtime nodes.
+	#[inline]
+	pub fn min_node_count(&self) -> Token<Number> { get(self, "min_node_count") }
 }
 
 rt::shape!(IntegrationConnectorsConnectionSslConfigOutputReference, IntegrationConnectorsConnectionSslConfig, R0 = required::type_);
 
 impl<R0> IntegrationConnectorsConnectionSslConfig<(R0,)> {
-    /// Enum for controlling the SSL Type (TLS/MTLS) Possible values: \["TLS", "MTLS"\]
-    ///
-    /// Takes a [`IntegrationConnectorsConnectionSslConfigType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsConnectionSslConfig<(rt::Given,)> { rt::set(self, "type", value) }
+	/// Enum for controlling the SSL Type (TLS/MTLS) Possible values: \["TLS", "MTLS"\]
+	///
+	/// Takes a [`IntegrationConnectorsConnectionSslConfigType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsConnectionSslConfig<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl<S> IntegrationConnectorsConnectionSslConfig<S> {
-    /// Additional SSL related field values.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn additional_variable(self, build: impl rt::Build<IntegrationConnectorsConnectionEventingConfigAdditionalVariable>) -> Self { rt::nest(self, "additional_variable", build) }
+	/// Additional SSL related field values.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn additional_variable(self, build: impl Build<IntegrationConnectorsConnectionEventingConfigAdditionalVariable>) -> Self { nest(self, "additional_variable", build) }
 
-    /// Adds one `additional_variable` for each of `items`.
-    #[track_caller]
-    pub fn additional_variable_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IntegrationConnectorsConnectionEventingConfigAdditionalVariable, I>) -> Self { rt::nest_each(self, "additional_variable", items, build) }
+	/// Adds one `additional_variable` for each of `items`.
+	#[track_caller]
+	pub fn additional_variable_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IntegrationConnectorsConnectionEventingConfigAdditionalVariable, I>) -> Self { nest_each(self, "additional_variable", items, build) }
 
-    /// Type of Client Cert (PEM/JKS/.. etc.) Possible values: \["PEM"\]
-    ///
-    /// Takes a [`IntegrationConnectorsConnectionSslConfigClientCertType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_cert_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_cert_type", value) }
+	/// Type of Client Cert (PEM/JKS/.. etc.) Possible values: \["PEM"\]
+	///
+	/// Takes a [`IntegrationConnectorsConnectionSslConfigClientCertType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_cert_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_cert_type", value) }
 
-    /// Client Certificate
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_certificate(self, build: impl rt::Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { rt::nest(self, "client_certificate", build) }
+	/// Client Certificate
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_certificate(self, build: impl Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { nest(self, "client_certificate", build) }
 
-    /// Client Private Key
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_private_key(self, build: impl rt::Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { rt::nest(self, "client_private_key", build) }
+	/// Client Private Key
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_private_key(self, build: impl Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { nest(self, "client_private_key", build) }
 
-    /// Secret containing the passphrase protecting the Client Private Key
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_private_key_pass(self, build: impl rt::Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { rt::nest(self, "client_private_key_pass", build) }
+	/// Secret containing the passphrase protecting the Client Private Key
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_private_key_pass(self, build: impl Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { nest(self, "client_private_key_pass", build) }
 
-    /// Private Server Certificate. Needs to be specified if trust model is PRIVATE.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_server_certificate(self, build: impl rt::Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { rt::nest(self, "private_server_certificate", build) }
+	/// Private Server Certificate. Needs to be specified if trust model is PRIVATE.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_server_certificate(self, build: impl Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { nest(self, "private_server_certificate", build) }
 
-    /// Type of Server Cert (PEM/JKS/.. etc.) Possible values: \["PEM"\]
-    ///
-    /// Takes a [`IntegrationConnectorsConnectionSslConfigServerCertType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn server_cert_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "server_cert_type", value) }
+	/// Type of Server Cert (PEM/JKS/.. etc.) Possible values: \["PEM"\]
+	///
+	/// Takes a [`IntegrationConnectorsConnectionSslConfigServerCertType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn server_cert_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "server_cert_type", value) }
 
-    /// Enum for Trust Model Possible values: \["PUBLIC", "PRIVATE", "INSECURE"\]
-    ///
-    /// Takes a [`IntegrationConnectorsConnectionSslConfigTrustModel`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn trust_model(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "trust_model", value) }
+	/// Enum for Trust Model Possible values: \["PUBLIC", "PRIVATE", "INSECURE"\]
+	///
+	/// Takes a [`IntegrationConnectorsConnectionSslConfigTrustModel`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn trust_model(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "trust_model", value) }
 
-    /// Bool for enabling SSL
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn use_ssl(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_ssl", value) }
+	/// Bool for enabling SSL
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn use_ssl(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_ssl", value) }
 }
 
 impl IntegrationConnectorsConnectionSslConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_variable").list().block::<IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference>(),
-        rt::optional("client_cert_type").rules(&[ rt::Rule::Values(IntegrationConnectorsConnectionSslConfigClientCertType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("client_certificate").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
-        rt::optional("client_private_key").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
-        rt::optional("client_private_key_pass").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
-        rt::optional("private_server_certificate").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
-        rt::optional("server_cert_type").rules(&[ rt::Rule::Values(IntegrationConnectorsConnectionSslConfigServerCertType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("trust_model").rules(&[ rt::Rule::Values(IntegrationConnectorsConnectionSslConfigTrustModel::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("type").rules(&[rt::Rule::Values(IntegrationConnectorsConnectionSslConfigType::VALUES)]),
-        rt::optional("use_ssl"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_variable").list().block::<IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference>(),
+		optional("client_cert_type").rules(&[rt::Rule::Values(IntegrationConnectorsConnectionSslConfigClientCertType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("client_certificate").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
+		optional("client_private_key").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
+		optional("client_private_key_pass").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
+		optional("private_server_certificate").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
+		optional("server_cert_type").rules(&[rt::Rule::Values(IntegrationConnectorsConnectionSslConfigServerCertType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("trust_model").rules(&[rt::Rule::Values(IntegrationConnectorsConnectionSslConfigTrustModel::VALUES), rt::Rule::MayBeEmpty]),
+		required("type").rules(&[rt::Rule::Values(IntegrationConnectorsConnectionSslConfigType::VALUES)]),
+		optional("use_ssl"),
+	];
 
-    /// Additional SSL related field values.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn additional_variable(&self) -> rt::List<IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference> { rt::get(self, "additional_variable") }
+	/// Additional SSL related field values.
+	#[inline]
+	pub fn additional_variable(&self) -> List<IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference> { get(self, "additional_variable") }
 
-    /// Type of Client Cert (PEM/JKS/.. etc.) Possible values: \["PEM"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_cert_type(&self) -> rt::Token<String> { rt::get(self, "client_cert_type") }
+	/// Type of Client Cert (PEM/JKS/.. etc.) Possible values: \["PEM"\]
+	#[inline]
+	pub fn client_cert_type(&self) -> Token<String> { get(self, "client_cert_type") }
 
-    /// Client Certificate
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_certificate(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { rt::get(self, "client_certificate") }
+	/// Client Certificate
+	#[inline]
+	pub fn client_certificate(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { get(self, "client_certificate") }
 
-    /// Client Private Key
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_private_key(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { rt::get(self, "client_private_key") }
+	/// Client Private Key
+	#[inline]
+	pub fn client_private_key(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { get(self, "client_private_key") }
 
-    /// Secret containing the passphrase protecting the Client Private Key
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_private_key_pass(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { rt::get(self, "client_private_key_pass") }
+	/// Secret containing the passphrase protecting the Client Private Key
+	#[inline]
+	pub fn client_private_key_pass(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { get(self, "client_private_key_pass") }
 
-    /// Private Server Certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_server_certificate(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { rt::get(self, "private_server_certificate") }
+	/// Private Server Certificate.
+	#[inline]
+	pub fn private_server_certificate(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { get(self, "private_server_certificate") }
 
-    /// Type of Server Cert (PEM/JKS/.. etc.) Possible values: \["PEM"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn server_cert_type(&self) -> rt::Token<String> { rt::get(self, "server_cert_type") }
+	/// Type of Server Cert (PEM/JKS/.. etc.) Possible values: \["PEM"\]
+	#[inline]
+	pub fn server_cert_type(&self) -> Token<String> { get(self, "server_cert_type") }
 
-    /// Enum for Trust Model Possible values: \["PUBLIC", "PRIVATE", "INSECURE"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn trust_model(&self) -> rt::Token<String> { rt::get(self, "trust_model") }
+	/// Enum for Trust Model Possible values: \["PUBLIC", "PRIVATE", "INSECURE"\]
+	#[inline]
+	pub fn trust_model(&self) -> Token<String> { get(self, "trust_model") }
 
-    /// Enum for controlling the SSL Type (TLS/MTLS) Possible values: \["TLS", "MTLS"\]
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Enum for controlling the SSL Type (TLS/MTLS) Possible values: \["TLS", "MTLS"\]
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Bool for enabling SSL
-    ///
-    /// Optional.
-    #[inline]
-    pub fn use_ssl(&self) -> rt::Token<bool> { rt::get(self, "use_ssl") }
+	/// Bool for enabling SSL
+	#[inline]
+	pub fn use_ssl(&self) -> Token<bool> { get(self, "use_ssl") }
 }
 
 /// The values of `client_cert_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IntegrationConnectorsConnectionSslConfigClientCertType {
-    /// `PEM`
-    Pem,
+	/// `PEM`
+	Pem,
 }
 rt::values!(IntegrationConnectorsConnectionSslConfigClientCertType, ["PEM"]);
 
@@ -1042,752 +919,653 @@ pub use self::IntegrationConnectorsConnectionSslConfigClientCertType as Integrat
 /// The values of `trust_model`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IntegrationConnectorsConnectionSslConfigTrustModel {
-    /// `INSECURE`
-    Insecure,
-    /// `PRIVATE`
-    Private,
-    /// `PUBLIC`
-    Public,
+	/// `INSECURE`
+	Insecure,
+	/// `PRIVATE`
+	Private,
+	/// `PUBLIC`
+	Public,
 }
 rt::values!(IntegrationConnectorsConnectionSslConfigTrustModel, ["INSECURE", "PRIVATE", "PUBLIC"]);
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IntegrationConnectorsConnectionSslConfigType {
-    /// `MTLS`
-    Mtls,
-    /// `TLS`
-    Tls,
+	/// `MTLS`
+	Mtls,
+	/// `TLS`
+	Tls,
 }
 rt::values!(IntegrationConnectorsConnectionSslConfigType, ["MTLS", "TLS"]);
 
 rt::shape!(IntegrationConnectorsConnectionStatusOutputReference);
 
 impl IntegrationConnectorsConnectionStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("state"),
-        rt::optional("status"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("description"), optional("state"), optional("status")];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 }
 
 rt::shape!(IntegrationConnectorsConnectionTimeoutsOutputReference, IntegrationConnectorsConnectionTimeouts);
 
 impl<S> IntegrationConnectorsConnectionTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
+	common::set_delete!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl IntegrationConnectorsConnectionTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
+	common::get_delete!();
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(IntegrationConnectorsConnectionAuthConfigOauth2AuthCodeFlowOutputReference, IntegrationConnectorsConnectionAuthConfigOauth2AuthCodeFlow);
 
 impl<S> IntegrationConnectorsConnectionAuthConfigOauth2AuthCodeFlow<S> {
-    /// Auth URL for Authorization Code Flow.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auth_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auth_uri", value) }
+	/// Auth URL for Authorization Code Flow.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auth_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auth_uri", value) }
 
-    /// Client ID for user-provided OAuth app.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_id", value) }
+	/// Client ID for user-provided OAuth app.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_id", value) }
 
-    /// Client secret for user-provided OAuth app.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_secret(self, build: impl rt::Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { rt::nest(self, "client_secret", build) }
+	/// Client secret for user-provided OAuth app.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_secret(self, build: impl Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { nest(self, "client_secret", build) }
 
-    /// Whether to enable PKCE when the user performs the auth code flow.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_pkce(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_pkce", value) }
+	/// Whether to enable PKCE when the user performs the auth code flow.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_pkce(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_pkce", value) }
 
-    /// Scopes the connection will request when the user performs the auth code flow.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "scopes", value) }
+	/// Scopes the connection will request when the user performs the auth code flow.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scopes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "scopes", value) }
 }
 
 impl IntegrationConnectorsConnectionAuthConfigOauth2AuthCodeFlowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auth_uri"),
-        rt::optional("client_id"),
-        rt::optional("client_secret").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
-        rt::optional("enable_pkce"),
-        rt::optional("scopes").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auth_uri"),
+		optional("client_id"),
+		optional("client_secret").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
+		optional("enable_pkce"),
+		optional("scopes").list(),
+	];
 
-    /// Auth URL for Authorization Code Flow.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auth_uri(&self) -> rt::Token<String> { rt::get(self, "auth_uri") }
+	/// Auth URL for Authorization Code Flow.
+	#[inline]
+	pub fn auth_uri(&self) -> Token<String> { get(self, "auth_uri") }
 
-    /// Client ID for user-provided OAuth app.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// Client ID for user-provided OAuth app.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// Client secret for user-provided OAuth app.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_secret(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { rt::get(self, "client_secret") }
+	/// Client secret for user-provided OAuth app.
+	#[inline]
+	pub fn client_secret(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { get(self, "client_secret") }
 
-    /// Whether to enable PKCE when the user performs the auth code flow.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_pkce(&self) -> rt::Token<bool> { rt::get(self, "enable_pkce") }
+	/// Whether to enable PKCE when the user performs the auth code flow.
+	#[inline]
+	pub fn enable_pkce(&self) -> Token<bool> { get(self, "enable_pkce") }
 
-    /// Scopes the connection will request when the user performs the auth code flow.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scopes") }
+	/// Scopes the connection will request when the user performs the auth code flow.
+	#[inline]
+	pub fn scopes(&self) -> List<Token<String>> { get(self, "scopes") }
 }
 
 rt::shape!(IntegrationConnectorsConnectionAuthConfigOauth2ClientCredentialsOutputReference, IntegrationConnectorsConnectionAuthConfigOauth2ClientCredentials, R0 = required::client_id);
 
 impl<R0> IntegrationConnectorsConnectionAuthConfigOauth2ClientCredentials<(R0,)> {
-    /// Secret version of Password for Authentication.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsConnectionAuthConfigOauth2ClientCredentials<(rt::Given,)> { rt::set(self, "client_id", value) }
+	/// Secret version of Password for Authentication.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsConnectionAuthConfigOauth2ClientCredentials<(rt::Given,)> { set(self, "client_id", value) }
 }
 
 impl<S> IntegrationConnectorsConnectionAuthConfigOauth2ClientCredentials<S> {
-    /// Secret version reference containing the client secret.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_secret(self, build: impl rt::Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { rt::nest(self, "client_secret", build) }
+	/// Secret version reference containing the client secret.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_secret(self, build: impl Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { nest(self, "client_secret", build) }
 }
 
 impl IntegrationConnectorsConnectionAuthConfigOauth2ClientCredentialsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("client_id"),
-        rt::optional("client_secret").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("client_id"),
+		optional("client_secret").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
+	];
 
-    /// Secret version of Password for Authentication.
-    ///
-    /// Required.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// Secret version of Password for Authentication.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// Secret version reference containing the client secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_secret(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { rt::get(self, "client_secret") }
+	/// Secret version reference containing the client secret.
+	#[inline]
+	pub fn client_secret(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { get(self, "client_secret") }
 }
 
 rt::shape!(IntegrationConnectorsConnectionAuthConfigOauth2JwtBearerOutputReference, IntegrationConnectorsConnectionAuthConfigOauth2JwtBearer);
 
 impl<S> IntegrationConnectorsConnectionAuthConfigOauth2JwtBearer<S> {
-    /// Secret version reference containing a PKCS#8 PEM-encoded private key associated with the Client Certificate.
-    /// This private key will be used to sign JWTs used for the jwt-bearer authorization grant. Specified in the
-    /// form as: projects/\*/secrets/\*/versions/\*.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_key(self, build: impl rt::Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { rt::nest(self, "client_key", build) }
+	/// Secret version reference containing a PKCS#8 PEM-encoded private key associated with the Client Certificate.
+	/// This private key will be used to sign JWTs used for the jwt-bearer authorization grant. Specified in the
+	/// form as: projects/\*/secrets/\*/versions/\*.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_key(self, build: impl Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { nest(self, "client_key", build) }
 
-    /// JwtClaims providers fields to generate the token.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jwt_claims(self, build: impl rt::Build<IntegrationConnectorsConnectionAuthConfigOauth2JwtBearerJwtClaims>) -> Self { rt::nest(self, "jwt_claims", build) }
+	/// JwtClaims providers fields to generate the token.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jwt_claims(self, build: impl Build<IntegrationConnectorsConnectionAuthConfigOauth2JwtBearerJwtClaims>) -> Self { nest(self, "jwt_claims", build) }
 }
 
 impl IntegrationConnectorsConnectionAuthConfigOauth2JwtBearerOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("client_key").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
-        rt::optional("jwt_claims").list().block::<IntegrationConnectorsConnectionAuthConfigOauth2JwtBearerJwtClaimsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("client_key").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
+		optional("jwt_claims").list().block::<IntegrationConnectorsConnectionAuthConfigOauth2JwtBearerJwtClaimsOutputReference>().items(0, 1),
+	];
 
-    /// Secret version reference containing a PKCS#8 PEM-encoded private key associated with the Client Certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_key(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { rt::get(self, "client_key") }
+	/// Secret version reference containing a PKCS#8 PEM-encoded private key associated with the Client Certificate.
+	#[inline]
+	pub fn client_key(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { get(self, "client_key") }
 
-    /// JwtClaims providers fields to generate the token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jwt_claims(&self) -> IntegrationConnectorsConnectionAuthConfigOauth2JwtBearerJwtClaimsOutputReference { rt::get(self, "jwt_claims") }
+	/// JwtClaims providers fields to generate the token.
+	#[inline]
+	pub fn jwt_claims(&self) -> IntegrationConnectorsConnectionAuthConfigOauth2JwtBearerJwtClaimsOutputReference { get(self, "jwt_claims") }
 }
 
 rt::shape!(IntegrationConnectorsConnectionAuthConfigSshPublicKeyOutputReference, IntegrationConnectorsConnectionAuthConfigSshPublicKey, R0 = required::username);
 
 impl<R0> IntegrationConnectorsConnectionAuthConfigSshPublicKey<(R0,)> {
-    /// The user account used to authenticate.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsConnectionAuthConfigSshPublicKey<(rt::Given,)> { rt::set(self, "username", value) }
+	/// The user account used to authenticate.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsConnectionAuthConfigSshPublicKey<(rt::Given,)> { set(self, "username", value) }
 }
 
 impl<S> IntegrationConnectorsConnectionAuthConfigSshPublicKey<S> {
-    /// Format of SSH Client cert.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cert_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cert_type", value) }
+	/// Format of SSH Client cert.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cert_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cert_type", value) }
 
-    /// SSH Client Cert. It should contain both public and private key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssh_client_cert(self, build: impl rt::Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { rt::nest(self, "ssh_client_cert", build) }
+	/// SSH Client Cert. It should contain both public and private key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssh_client_cert(self, build: impl Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { nest(self, "ssh_client_cert", build) }
 
-    /// Password (passphrase) for ssh client certificate if it has one.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssh_client_cert_pass(self, build: impl rt::Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { rt::nest(self, "ssh_client_cert_pass", build) }
+	/// Password (passphrase) for ssh client certificate if it has one.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssh_client_cert_pass(self, build: impl Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { nest(self, "ssh_client_cert_pass", build) }
 }
 
 impl IntegrationConnectorsConnectionAuthConfigSshPublicKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cert_type"),
-        rt::optional("ssh_client_cert").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
-        rt::optional("ssh_client_cert_pass").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
-        rt::required("username"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cert_type"),
+		optional("ssh_client_cert").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
+		optional("ssh_client_cert_pass").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
+		required("username"),
+	];
 
-    /// Format of SSH Client cert.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cert_type(&self) -> rt::Token<String> { rt::get(self, "cert_type") }
+	/// Format of SSH Client cert.
+	#[inline]
+	pub fn cert_type(&self) -> Token<String> { get(self, "cert_type") }
 
-    /// SSH Client Cert.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssh_client_cert(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { rt::get(self, "ssh_client_cert") }
+	/// SSH Client Cert.
+	#[inline]
+	pub fn ssh_client_cert(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { get(self, "ssh_client_cert") }
 
-    /// Password (passphrase) for ssh client certificate if it has one.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssh_client_cert_pass(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { rt::get(self, "ssh_client_cert_pass") }
+	/// Password (passphrase) for ssh client certificate if it has one.
+	#[inline]
+	pub fn ssh_client_cert_pass(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { get(self, "ssh_client_cert_pass") }
 
-    /// The user account used to authenticate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// The user account used to authenticate.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(IntegrationConnectorsConnectionAuthConfigUserPasswordOutputReference, IntegrationConnectorsConnectionAuthConfigUserPassword, R0 = required::username);
 
 impl<R0> IntegrationConnectorsConnectionAuthConfigUserPassword<(R0,)> {
-    /// Username for Authentication.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsConnectionAuthConfigUserPassword<(rt::Given,)> { rt::set(self, "username", value) }
+	/// Username for Authentication.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsConnectionAuthConfigUserPassword<(rt::Given,)> { set(self, "username", value) }
 }
 
 impl<S> IntegrationConnectorsConnectionAuthConfigUserPassword<S> {
-    /// Password for Authentication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn password(self, build: impl rt::Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { rt::nest(self, "password", build) }
+	/// Password for Authentication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn password(self, build: impl Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { nest(self, "password", build) }
 }
 
 impl IntegrationConnectorsConnectionAuthConfigUserPasswordOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("password").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
-        rt::required("username"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("password").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
+		required("username"),
+	];
 
-    /// Password for Authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn password(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { rt::get(self, "password") }
+	/// Password for Authentication.
+	#[inline]
+	pub fn password(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { get(self, "password") }
 
-    /// Username for Authentication.
-    ///
-    /// Required.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Username for Authentication.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueOutputReference, IntegrationConnectorsConnectionConfigVariableEncryptionKeyValue, R0 = required::type_);
 
 impl<R0> IntegrationConnectorsConnectionConfigVariableEncryptionKeyValue<(R0,)> {
-    /// Type of Encryption Key Possible values: \["GOOGLE_MANAGED", "CUSTOMER_MANAGED"\]
-    ///
-    /// Takes a [`IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsConnectionConfigVariableEncryptionKeyValue<(rt::Given,)> { rt::set(self, "type", value) }
+	/// Type of Encryption Key Possible values: \["GOOGLE_MANAGED", "CUSTOMER_MANAGED"\]
+	///
+	/// Takes a [`IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsConnectionConfigVariableEncryptionKeyValue<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl<S> IntegrationConnectorsConnectionConfigVariableEncryptionKeyValue<S> {
-    /// The \[KMS key name\] with which the content of the Operation is encrypted. The expected format:
-    /// projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*. Will be empty string if google managed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// The \[KMS key name\] with which the content of the Operation is encrypted. The expected format:
+	/// projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*. Will be empty string if google managed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 }
 
 impl IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key_name"),
-        rt::required("type").rules(&[ rt::Rule::Values(IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueType::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("kms_key_name"),
+		required("type").rules(&[rt::Rule::Values(IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueType::VALUES)]),
+	];
 
-    /// The \[KMS key name\] with which the content of the Operation is encrypted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// The \[KMS key name\] with which the content of the Operation is encrypted.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// Type of Encryption Key Possible values: \["GOOGLE_MANAGED", "CUSTOMER_MANAGED"\]
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type of Encryption Key Possible values: \["GOOGLE_MANAGED", "CUSTOMER_MANAGED"\]
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueType {
-    /// `CUSTOMER_MANAGED`
-    CustomerManaged,
-    /// `GOOGLE_MANAGED`
-    GoogleManaged,
+	/// `CUSTOMER_MANAGED`
+	CustomerManaged,
+	/// `GOOGLE_MANAGED`
+	GoogleManaged,
 }
 rt::values!(IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueType, ["CUSTOMER_MANAGED", "GOOGLE_MANAGED"]);
 
 rt::shape!(IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference, IntegrationConnectorsConnectionConfigVariableSecretValue, R0 = required::secret_version);
 
 impl<R0> IntegrationConnectorsConnectionConfigVariableSecretValue<(R0,)> {
-    /// Secret version of Secret Value for Config variable.
-    ///
-    /// Required. The description is that of `google_integration_connectors_connection.config_variable.secret_value`.
-    #[track_caller]
-    pub fn secret_version(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsConnectionConfigVariableSecretValue<(rt::Given,)> { rt::set(self, "secret_version", value) }
+	/// Secret version of Secret Value for Config variable.
+	///
+	/// Required. The description is that of `google_integration_connectors_connection.config_variable.secret_value`.
+	#[track_caller]
+	pub fn secret_version(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsConnectionConfigVariableSecretValue<(rt::Given,)> { set(self, "secret_version", value) }
 }
 
 impl IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("secret_version")];
+	const TABLE: &[rt::Member] = &[required("secret_version")];
 
-    /// Secret version of Secret Value for Config variable.
-    ///
-    /// Required. The description is that of `google_integration_connectors_connection.config_variable.secret_value`.
-    #[inline]
-    pub fn secret_version(&self) -> rt::Token<String> { rt::get(self, "secret_version") }
+	/// Secret version of Secret Value for Config variable.
+	///
+	/// The description is that of `google_integration_connectors_connection.config_variable.secret_value`.
+	#[inline]
+	pub fn secret_version(&self) -> Token<String> { get(self, "secret_version") }
 }
 
 rt::shape!(IntegrationConnectorsConnectionDestinationConfigDestinationOutputReference, IntegrationConnectorsConnectionDestinationConfigDestination);
 
 impl<S> IntegrationConnectorsConnectionDestinationConfigDestination<S> {
-    /// For publicly routable host.
-    ///
-    /// Optional. The description is that of `google_integration_connectors_connection.destination_config.destination`.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host", value) }
+	/// For publicly routable host.
+	///
+	/// Optional. The description is that of `google_integration_connectors_connection.destination_config.destination`.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host", value) }
 
-    /// The port is the target port number that is accepted by the destination.
-    ///
-    /// Optional. The description is that of `google_integration_connectors_connection.destination_config.destination`.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// The port is the target port number that is accepted by the destination.
+	///
+	/// Optional. The description is that of `google_integration_connectors_connection.destination_config.destination`.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// PSC service attachments. Format: projects/\*/regions/\*/serviceAttachments/\*
-    ///
-    /// Optional. The description is that of `google_integration_connectors_connection.destination_config.destination`.
-    #[track_caller]
-    pub fn service_attachment(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_attachment", value) }
+	/// PSC service attachments. Format: projects/\*/regions/\*/serviceAttachments/\*
+	///
+	/// Optional. The description is that of `google_integration_connectors_connection.destination_config.destination`.
+	#[track_caller]
+	pub fn service_attachment(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_attachment", value) }
 }
 
 impl IntegrationConnectorsConnectionDestinationConfigDestinationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host"),
-        rt::optional("port"),
-        rt::optional("service_attachment"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("host"), optional("port"), optional("service_attachment")];
 
-    /// For publicly routable host.
-    ///
-    /// Optional. The description is that of `google_integration_connectors_connection.destination_config.destination`.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// For publicly routable host.
+	///
+	/// The description is that of `google_integration_connectors_connection.destination_config.destination`.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// The port is the target port number that is accepted by the destination.
-    ///
-    /// Optional. The description is that of `google_integration_connectors_connection.destination_config.destination`.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The port is the target port number that is accepted by the destination.
+	///
+	/// The description is that of `google_integration_connectors_connection.destination_config.destination`.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// PSC service attachments.
-    ///
-    /// Optional. The description is that of `google_integration_connectors_connection.destination_config.destination`.
-    #[inline]
-    pub fn service_attachment(&self) -> rt::Token<String> { rt::get(self, "service_attachment") }
+	/// PSC service attachments.
+	///
+	/// The description is that of `google_integration_connectors_connection.destination_config.destination`.
+	#[inline]
+	pub fn service_attachment(&self) -> Token<String> { get(self, "service_attachment") }
 }
 
 rt::shape!(IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference, IntegrationConnectorsConnectionEventingConfigAdditionalVariable, R0 = required::key);
 
 impl<R0> IntegrationConnectorsConnectionEventingConfigAdditionalVariable<(R0,)> {
-    /// Key for the configVariable
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsConnectionEventingConfigAdditionalVariable<(rt::Given,)> { rt::set(self, "key", value) }
+	/// Key for the configVariable
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsConnectionEventingConfigAdditionalVariable<(rt::Given,)> { set(self, "key", value) }
 }
 
 impl<S> IntegrationConnectorsConnectionEventingConfigAdditionalVariable<S> {
-    /// Boolean Value of configVariable.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boolean_value(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "boolean_value", value) }
+	/// Boolean Value of configVariable.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boolean_value(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "boolean_value", value) }
 
-    /// Encryption key value of configVariable.
-    ///
-    /// Optional. The description is that of `google_integration_connectors_connection.eventing_config.additional_variable`.
-    #[track_caller]
-    pub fn encryption_key_value(self, build: impl rt::Build<IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValue>) -> Self { rt::nest(self, "encryption_key_value", build) }
+	/// Encryption key value of configVariable.
+	///
+	/// Optional. The description is that of `google_integration_connectors_connection.eventing_config.additional_variable`.
+	#[track_caller]
+	pub fn encryption_key_value(self, build: impl Build<IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValue>) -> Self { nest(self, "encryption_key_value", build) }
 
-    /// Integer Value of configVariable.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn integer_value(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "integer_value", value) }
+	/// Integer Value of configVariable.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn integer_value(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "integer_value", value) }
 
-    /// Secret value of configVariable
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_value(self, build: impl rt::Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { rt::nest(self, "secret_value", build) }
+	/// Secret value of configVariable
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_value(self, build: impl Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { nest(self, "secret_value", build) }
 
-    /// String Value of configVariabley.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn string_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "string_value", value) }
+	/// String Value of configVariabley.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn string_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "string_value", value) }
 }
 
 impl IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("boolean_value"),
-        rt::optional("encryption_key_value").list().block::<IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueOutputReference>().items(0, 1),
-        rt::optional("integer_value"),
-        rt::required("key"),
-        rt::optional("secret_value").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
-        rt::optional("string_value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("boolean_value"),
+		optional("encryption_key_value").list().block::<IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueOutputReference>().items(0, 1),
+		optional("integer_value"),
+		required("key"),
+		optional("secret_value").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
+		optional("string_value"),
+	];
 
-    /// Boolean Value of configVariable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boolean_value(&self) -> rt::Token<bool> { rt::get(self, "boolean_value") }
+	/// Boolean Value of configVariable.
+	#[inline]
+	pub fn boolean_value(&self) -> Token<bool> { get(self, "boolean_value") }
 
-    /// Encryption key value of configVariable.
-    ///
-    /// Optional. The description is that of `google_integration_connectors_connection.eventing_config.additional_variable`.
-    #[inline]
-    pub fn encryption_key_value(&self) -> IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueOutputReference { rt::get(self, "encryption_key_value") }
+	/// Encryption key value of configVariable.
+	///
+	/// The description is that of `google_integration_connectors_connection.eventing_config.additional_variable`.
+	#[inline]
+	pub fn encryption_key_value(&self) -> IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueOutputReference { get(self, "encryption_key_value") }
 
-    /// Integer Value of configVariable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn integer_value(&self) -> rt::Token<rt::Number> { rt::get(self, "integer_value") }
+	/// Integer Value of configVariable.
+	#[inline]
+	pub fn integer_value(&self) -> Token<Number> { get(self, "integer_value") }
 
-    /// Key for the configVariable
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Key for the configVariable
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Secret value of configVariable
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_value(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { rt::get(self, "secret_value") }
+	/// Secret value of configVariable
+	#[inline]
+	pub fn secret_value(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { get(self, "secret_value") }
 
-    /// String Value of configVariabley.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn string_value(&self) -> rt::Token<String> { rt::get(self, "string_value") }
+	/// String Value of configVariabley.
+	#[inline]
+	pub fn string_value(&self) -> Token<String> { get(self, "string_value") }
 }
 
 rt::shape!(IntegrationConnectorsConnectionEventingConfigAuthConfigOutputReference, IntegrationConnectorsConnectionEventingConfigAuthConfig, R0 = required::auth_type, R1 = required::user_password);
 
 impl<R0, R1> IntegrationConnectorsConnectionEventingConfigAuthConfig<(R0, R1)> {
-    /// authType of the Connection Possible values: \["USER_PASSWORD"\]
-    ///
-    /// Takes a [`IntegrationConnectorsConnectionEventingConfigAuthConfigAuthType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn auth_type(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsConnectionEventingConfigAuthConfig<(rt::Given, R1)> { rt::set(self, "auth_type", value) }
+	/// authType of the Connection Possible values: \["USER_PASSWORD"\]
+	///
+	/// Takes a [`IntegrationConnectorsConnectionEventingConfigAuthConfigAuthType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn auth_type(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsConnectionEventingConfigAuthConfig<(rt::Given, R1)> { set(self, "auth_type", value) }
 
-    /// User password for Authentication.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn user_password(self, build: impl rt::Build<IntegrationConnectorsConnectionEventingConfigAuthConfigUserPassword>) -> IntegrationConnectorsConnectionEventingConfigAuthConfig<(R0, rt::Given)> { rt::nest(self, "user_password", build) }
+	/// User password for Authentication.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn user_password(self, build: impl Build<IntegrationConnectorsConnectionEventingConfigAuthConfigUserPassword>) -> IntegrationConnectorsConnectionEventingConfigAuthConfig<(R0, rt::Given)> { nest(self, "user_password", build) }
 }
 
 impl<S> IntegrationConnectorsConnectionEventingConfigAuthConfig<S> {
-    /// List containing additional auth configs.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn additional_variable(self, build: impl rt::Build<IntegrationConnectorsConnectionEventingConfigAdditionalVariable>) -> Self { rt::nest(self, "additional_variable", build) }
+	/// List containing additional auth configs.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn additional_variable(self, build: impl Build<IntegrationConnectorsConnectionEventingConfigAdditionalVariable>) -> Self { nest(self, "additional_variable", build) }
 
-    /// Adds one `additional_variable` for each of `items`.
-    #[track_caller]
-    pub fn additional_variable_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IntegrationConnectorsConnectionEventingConfigAdditionalVariable, I>) -> Self { rt::nest_each(self, "additional_variable", items, build) }
+	/// Adds one `additional_variable` for each of `items`.
+	#[track_caller]
+	pub fn additional_variable_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IntegrationConnectorsConnectionEventingConfigAdditionalVariable, I>) -> Self { nest_each(self, "additional_variable", items, build) }
 
-    /// The type of authentication configured.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auth_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auth_key", value) }
+	/// The type of authentication configured.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auth_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auth_key", value) }
 }
 
 impl IntegrationConnectorsConnectionEventingConfigAuthConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_variable").list().block::<IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference>(),
-        rt::optional("auth_key"),
-        rt::required("auth_type").rules(&[ rt::Rule::Values(IntegrationConnectorsConnectionEventingConfigAuthConfigAuthType::VALUES), ]),
-        rt::required("user_password").list().block::<IntegrationConnectorsConnectionEventingConfigAuthConfigUserPasswordOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_variable").list().block::<IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference>(),
+		optional("auth_key"),
+		required("auth_type").rules(&[rt::Rule::Values(IntegrationConnectorsConnectionEventingConfigAuthConfigAuthType::VALUES)]),
+		required("user_password").list().block::<IntegrationConnectorsConnectionEventingConfigAuthConfigUserPasswordOutputReference>().items(1, 1),
+	];
 
-    /// List containing additional auth configs.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn additional_variable(&self) -> rt::List<IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference> { rt::get(self, "additional_variable") }
+	/// List containing additional auth configs.
+	#[inline]
+	pub fn additional_variable(&self) -> List<IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference> { get(self, "additional_variable") }
 
-    /// The type of authentication configured.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auth_key(&self) -> rt::Token<String> { rt::get(self, "auth_key") }
+	/// The type of authentication configured.
+	#[inline]
+	pub fn auth_key(&self) -> Token<String> { get(self, "auth_key") }
 
-    /// authType of the Connection Possible values: \["USER_PASSWORD"\]
-    ///
-    /// Required.
-    #[inline]
-    pub fn auth_type(&self) -> rt::Token<String> { rt::get(self, "auth_type") }
+	/// authType of the Connection Possible values: \["USER_PASSWORD"\]
+	#[inline]
+	pub fn auth_type(&self) -> Token<String> { get(self, "auth_type") }
 
-    /// User password for Authentication.
-    ///
-    /// Required.
-    #[inline]
-    pub fn user_password(&self) -> IntegrationConnectorsConnectionEventingConfigAuthConfigUserPasswordOutputReference { rt::get(self, "user_password") }
+	/// User password for Authentication.
+	#[inline]
+	pub fn user_password(&self) -> IntegrationConnectorsConnectionEventingConfigAuthConfigUserPasswordOutputReference { get(self, "user_password") }
 }
 
 /// The values of `auth_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IntegrationConnectorsConnectionEventingConfigAuthConfigAuthType {
-    /// `USER_PASSWORD`
-    UserPassword,
+	/// `USER_PASSWORD`
+	UserPassword,
 }
 rt::values!(IntegrationConnectorsConnectionEventingConfigAuthConfigAuthType, ["USER_PASSWORD"]);
 
 rt::shape!(IntegrationConnectorsConnectionEventingConfigRegistrationDestinationConfigOutputReference, IntegrationConnectorsConnectionEventingConfigRegistrationDestinationConfig);
 
 impl<S> IntegrationConnectorsConnectionEventingConfigRegistrationDestinationConfig<S> {
-    /// destinations for the connection
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn destination(self, build: impl rt::Build<IntegrationConnectorsConnectionDestinationConfigDestination>) -> Self { rt::nest(self, "destination", build) }
+	/// destinations for the connection
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn destination(self, build: impl Build<IntegrationConnectorsConnectionDestinationConfigDestination>) -> Self { nest(self, "destination", build) }
 
-    /// Adds one `destination` for each of `items`.
-    #[track_caller]
-    pub fn destination_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IntegrationConnectorsConnectionDestinationConfigDestination, I>) -> Self { rt::nest_each(self, "destination", items, build) }
+	/// Adds one `destination` for each of `items`.
+	#[track_caller]
+	pub fn destination_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IntegrationConnectorsConnectionDestinationConfigDestination, I>) -> Self { nest_each(self, "destination", items, build) }
 
-    /// Key for the connection
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// Key for the connection
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 }
 
 impl IntegrationConnectorsConnectionEventingConfigRegistrationDestinationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("destination").list().block::<IntegrationConnectorsConnectionDestinationConfigDestinationOutputReference>(),
-        rt::optional("key"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("destination").list().block::<IntegrationConnectorsConnectionDestinationConfigDestinationOutputReference>(),
+		optional("key"),
+	];
 
-    /// destinations for the connection
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn destination(&self) -> rt::List<IntegrationConnectorsConnectionDestinationConfigDestinationOutputReference> { rt::get(self, "destination") }
+	/// destinations for the connection
+	#[inline]
+	pub fn destination(&self) -> List<IntegrationConnectorsConnectionDestinationConfigDestinationOutputReference> { get(self, "destination") }
 
-    /// Key for the connection
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Key for the connection
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 }
 
 rt::shape!(IntegrationConnectorsConnectionEventingRuntimeDataStatusOutputReference);
 
 impl IntegrationConnectorsConnectionEventingRuntimeDataStatusOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("description"), rt::optional("state")];
+	const TABLE: &[rt::Member] = &[optional("description"), optional("state")];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(IntegrationConnectorsConnectionAuthConfigOauth2JwtBearerJwtClaimsOutputReference, IntegrationConnectorsConnectionAuthConfigOauth2JwtBearerJwtClaims);
 
 impl<S> IntegrationConnectorsConnectionAuthConfigOauth2JwtBearerJwtClaims<S> {
-    /// Value for the "aud" claim.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn audience(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "audience", value) }
+	/// Value for the "aud" claim.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn audience(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "audience", value) }
 
-    /// Value for the "iss" claim.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn issuer(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "issuer", value) }
+	/// Value for the "iss" claim.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn issuer(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "issuer", value) }
 
-    /// Value for the "sub" claim.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subject(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subject", value) }
+	/// Value for the "sub" claim.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subject(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subject", value) }
 }
 
 impl IntegrationConnectorsConnectionAuthConfigOauth2JwtBearerJwtClaimsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audience"),
-        rt::optional("issuer"),
-        rt::optional("subject"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("audience"), optional("issuer"), optional("subject")];
 
-    /// Value for the "aud" claim.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn audience(&self) -> rt::Token<String> { rt::get(self, "audience") }
+	/// Value for the "aud" claim.
+	#[inline]
+	pub fn audience(&self) -> Token<String> { get(self, "audience") }
 
-    /// Value for the "iss" claim.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn issuer(&self) -> rt::Token<String> { rt::get(self, "issuer") }
+	/// Value for the "iss" claim.
+	#[inline]
+	pub fn issuer(&self) -> Token<String> { get(self, "issuer") }
 
-    /// Value for the "sub" claim.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subject(&self) -> rt::Token<String> { rt::get(self, "subject") }
+	/// Value for the "sub" claim.
+	#[inline]
+	pub fn subject(&self) -> Token<String> { get(self, "subject") }
 }
 
 rt::shape!(IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueOutputReference, IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValue);
 
 impl<S> IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValue<S> {
-    /// The \[KMS key name\] with which the content of the Operation is encrypted. The expected format:
-    /// projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*. Will be empty string if google managed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// The \[KMS key name\] with which the content of the Operation is encrypted. The expected format:
+	/// projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*. Will be empty string if google managed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// Type of Encryption Key Possible values: \["GOOGLE_MANAGED", "CUSTOMER_MANAGED"\]
-    ///
-    /// Takes a [`IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Type of Encryption Key Possible values: \["GOOGLE_MANAGED", "CUSTOMER_MANAGED"\]
+	///
+	/// Takes a [`IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key_name"),
-        rt::optional("type").rules(&[ rt::Rule::Values(IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("kms_key_name"),
+		optional("type").rules(&[rt::Rule::Values(IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The \[KMS key name\] with which the content of the Operation is encrypted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// The \[KMS key name\] with which the content of the Operation is encrypted.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// Type of Encryption Key Possible values: \["GOOGLE_MANAGED", "CUSTOMER_MANAGED"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type of Encryption Key Possible values: \["GOOGLE_MANAGED", "CUSTOMER_MANAGED"\]
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
@@ -1796,137 +1574,118 @@ pub use self::IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueTyp
 rt::shape!(IntegrationConnectorsConnectionEventingConfigAuthConfigUserPasswordOutputReference, IntegrationConnectorsConnectionEventingConfigAuthConfigUserPassword);
 
 impl<S> IntegrationConnectorsConnectionEventingConfigAuthConfigUserPassword<S> {
-    /// Password for Authentication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn password(self, build: impl rt::Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { rt::nest(self, "password", build) }
+	/// Password for Authentication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn password(self, build: impl Build<IntegrationConnectorsConnectionConfigVariableSecretValue>) -> Self { nest(self, "password", build) }
 
-    /// Username for Authentication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "username", value) }
+	/// Username for Authentication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "username", value) }
 }
 
 impl IntegrationConnectorsConnectionEventingConfigAuthConfigUserPasswordOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("password").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
-        rt::optional("username"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("password").list().block::<IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference>().items(0, 1),
+		optional("username"),
+	];
 
-    /// Password for Authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn password(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { rt::get(self, "password") }
+	/// Password for Authentication.
+	#[inline]
+	pub fn password(&self) -> IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference { get(self, "password") }
 
-    /// Username for Authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Username for Authentication.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(IntegrationConnectorsConnectionIdentityOutputReference, IntegrationConnectorsConnectionIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> IntegrationConnectorsConnectionIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsConnectionIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsConnectionIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsConnectionIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsConnectionIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> IntegrationConnectorsConnectionIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl IntegrationConnectorsConnectionIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type IntegrationConnectorsConnectionConfigVariableList = rt::List<IntegrationConnectorsConnectionConfigVariableOutputReference>;
-pub type IntegrationConnectorsConnectionConnectorVersionInfraConfigList = rt::List<IntegrationConnectorsConnectionConnectorVersionInfraConfigOutputReference>;
-pub type IntegrationConnectorsConnectionDestinationConfigList = rt::List<IntegrationConnectorsConnectionDestinationConfigOutputReference>;
-pub type IntegrationConnectorsConnectionEventingRuntimeDataList = rt::List<IntegrationConnectorsConnectionEventingRuntimeDataOutputReference>;
-pub type IntegrationConnectorsConnectionStatusList = rt::List<IntegrationConnectorsConnectionStatusOutputReference>;
-pub type IntegrationConnectorsConnectionAuthConfigAdditionalVariableList = rt::List<IntegrationConnectorsConnectionAuthConfigAdditionalVariableOutputReference>;
-pub type IntegrationConnectorsConnectionDestinationConfigDestinationList = rt::List<IntegrationConnectorsConnectionDestinationConfigDestinationOutputReference>;
-pub type IntegrationConnectorsConnectionEventingConfigAdditionalVariableList = rt::List<IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference>;
-pub type IntegrationConnectorsConnectionEventingRuntimeDataStatusList = rt::List<IntegrationConnectorsConnectionEventingRuntimeDataStatusOutputReference>;
-pub type IntegrationConnectorsConnectionSslConfigAdditionalVariableList = rt::List<IntegrationConnectorsConnectionSslConfigAdditionalVariableOutputReference>;
-pub type IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariableList = rt::List<IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariableOutputReference>;
-pub type IntegrationConnectorsConnectionEventingConfigRegistrationDestinationConfigDestinationList = rt::List<IntegrationConnectorsConnectionEventingConfigRegistrationDestinationConfigDestinationOutputReference>;
+pub type IntegrationConnectorsConnectionConfigVariableList = List<IntegrationConnectorsConnectionConfigVariableOutputReference>;
+pub type IntegrationConnectorsConnectionConnectorVersionInfraConfigList = List<IntegrationConnectorsConnectionConnectorVersionInfraConfigOutputReference>;
+pub type IntegrationConnectorsConnectionDestinationConfigList = List<IntegrationConnectorsConnectionDestinationConfigOutputReference>;
+pub type IntegrationConnectorsConnectionEventingRuntimeDataList = List<IntegrationConnectorsConnectionEventingRuntimeDataOutputReference>;
+pub type IntegrationConnectorsConnectionStatusList = List<IntegrationConnectorsConnectionStatusOutputReference>;
+pub type IntegrationConnectorsConnectionAuthConfigAdditionalVariableList = List<IntegrationConnectorsConnectionConfigVariableOutputReference>;
+pub type IntegrationConnectorsConnectionDestinationConfigDestinationList = List<IntegrationConnectorsConnectionDestinationConfigDestinationOutputReference>;
+pub type IntegrationConnectorsConnectionEventingConfigAdditionalVariableList = List<IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference>;
+pub type IntegrationConnectorsConnectionEventingRuntimeDataStatusList = List<IntegrationConnectorsConnectionEventingRuntimeDataStatusOutputReference>;
+pub type IntegrationConnectorsConnectionSslConfigAdditionalVariableList = List<IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference>;
+pub type IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariableList = List<IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference>;
+pub type IntegrationConnectorsConnectionEventingConfigRegistrationDestinationConfigDestinationList = List<IntegrationConnectorsConnectionDestinationConfigDestinationOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    IntegrationConnectorsConnectionConfigVariable as IntegrationConnectorsConnectionAuthConfigAdditionalVariable,
-    IntegrationConnectorsConnectionConfigVariableOutputReference as IntegrationConnectorsConnectionAuthConfigAdditionalVariableOutputReference,
-    IntegrationConnectorsConnectionEventingConfigAdditionalVariable as IntegrationConnectorsConnectionSslConfigAdditionalVariable,
-    IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference as IntegrationConnectorsConnectionSslConfigAdditionalVariableOutputReference,
-    IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionSslConfigClientCertificate,
-    IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionSslConfigClientCertificateOutputReference,
-    IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionSslConfigClientPrivateKey,
-    IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionSslConfigClientPrivateKeyOutputReference,
-    IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionSslConfigClientPrivateKeyPass,
-    IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionSslConfigClientPrivateKeyPassOutputReference,
-    IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionSslConfigPrivateServerCertificate,
-    IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionSslConfigPrivateServerCertificateOutputReference,
-    IntegrationConnectorsConnectionConfigVariableEncryptionKeyValue as IntegrationConnectorsConnectionAuthConfigAdditionalVariableEncryptionKeyValue,
-    IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueOutputReference as IntegrationConnectorsConnectionAuthConfigAdditionalVariableEncryptionKeyValueOutputReference,
-    IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueType as IntegrationConnectorsConnectionAuthConfigAdditionalVariableEncryptionKeyValueType,
-    IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionAuthConfigAdditionalVariableSecretValue,
-    IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionAuthConfigAdditionalVariableSecretValueOutputReference,
-    IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionAuthConfigOauth2AuthCodeFlowClientSecret,
-    IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionAuthConfigOauth2AuthCodeFlowClientSecretOutputReference,
-    IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionAuthConfigOauth2ClientCredentialsClientSecret,
-    IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionAuthConfigOauth2ClientCredentialsClientSecretOutputReference,
-    IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionAuthConfigOauth2JwtBearerClientKey,
-    IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionAuthConfigOauth2JwtBearerClientKeyOutputReference,
-    IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionAuthConfigSshPublicKeySshClientCert,
-    IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionAuthConfigSshPublicKeySshClientCertOutputReference,
-    IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionAuthConfigSshPublicKeySshClientCertPass,
-    IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionAuthConfigSshPublicKeySshClientCertPassOutputReference,
-    IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionAuthConfigUserPasswordPassword,
-    IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionAuthConfigUserPasswordPasswordOutputReference,
-    IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionEventingConfigAdditionalVariableSecretValue,
-    IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionEventingConfigAdditionalVariableSecretValueOutputReference,
-    IntegrationConnectorsConnectionEventingConfigAdditionalVariable as IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariable,
-    IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference as IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariableOutputReference,
-    IntegrationConnectorsConnectionDestinationConfigDestination as IntegrationConnectorsConnectionEventingConfigRegistrationDestinationConfigDestination,
-    IntegrationConnectorsConnectionDestinationConfigDestinationOutputReference as IntegrationConnectorsConnectionEventingConfigRegistrationDestinationConfigDestinationOutputReference,
-    IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValue as IntegrationConnectorsConnectionSslConfigAdditionalVariableEncryptionKeyValue,
-    IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueOutputReference as IntegrationConnectorsConnectionSslConfigAdditionalVariableEncryptionKeyValueOutputReference,
-    IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueType as IntegrationConnectorsConnectionSslConfigAdditionalVariableEncryptionKeyValueType,
-    IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionSslConfigAdditionalVariableSecretValue,
-    IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionSslConfigAdditionalVariableSecretValueOutputReference,
-    IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValue as IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariableEncryptionKeyValue,
-    IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueOutputReference as IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariableEncryptionKeyValueOutputReference,
-    IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueType as IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariableEncryptionKeyValueType,
-    IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariableSecretValue,
-    IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariableSecretValueOutputReference,
-    IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionEventingConfigAuthConfigUserPasswordPassword,
-    IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionEventingConfigAuthConfigUserPasswordPasswordOutputReference,
+	IntegrationConnectorsConnectionConfigVariable as IntegrationConnectorsConnectionAuthConfigAdditionalVariable,
+	IntegrationConnectorsConnectionConfigVariableOutputReference as IntegrationConnectorsConnectionAuthConfigAdditionalVariableOutputReference,
+	IntegrationConnectorsConnectionEventingConfigAdditionalVariable as IntegrationConnectorsConnectionSslConfigAdditionalVariable,
+	IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference as IntegrationConnectorsConnectionSslConfigAdditionalVariableOutputReference,
+	IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionSslConfigClientCertificate,
+	IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionSslConfigClientCertificateOutputReference,
+	IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionSslConfigClientPrivateKey,
+	IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionSslConfigClientPrivateKeyOutputReference,
+	IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionSslConfigClientPrivateKeyPass,
+	IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionSslConfigClientPrivateKeyPassOutputReference,
+	IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionSslConfigPrivateServerCertificate,
+	IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionSslConfigPrivateServerCertificateOutputReference,
+	IntegrationConnectorsConnectionConfigVariableEncryptionKeyValue as IntegrationConnectorsConnectionAuthConfigAdditionalVariableEncryptionKeyValue,
+	IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueOutputReference as IntegrationConnectorsConnectionAuthConfigAdditionalVariableEncryptionKeyValueOutputReference,
+	IntegrationConnectorsConnectionConfigVariableEncryptionKeyValueType as IntegrationConnectorsConnectionAuthConfigAdditionalVariableEncryptionKeyValueType,
+	IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionAuthConfigAdditionalVariableSecretValue,
+	IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionAuthConfigAdditionalVariableSecretValueOutputReference,
+	IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionAuthConfigOauth2AuthCodeFlowClientSecret,
+	IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionAuthConfigOauth2AuthCodeFlowClientSecretOutputReference,
+	IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionAuthConfigOauth2ClientCredentialsClientSecret,
+	IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionAuthConfigOauth2ClientCredentialsClientSecretOutputReference,
+	IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionAuthConfigOauth2JwtBearerClientKey,
+	IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionAuthConfigOauth2JwtBearerClientKeyOutputReference,
+	IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionAuthConfigSshPublicKeySshClientCert,
+	IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionAuthConfigSshPublicKeySshClientCertOutputReference,
+	IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionAuthConfigSshPublicKeySshClientCertPass,
+	IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionAuthConfigSshPublicKeySshClientCertPassOutputReference,
+	IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionAuthConfigUserPasswordPassword,
+	IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionAuthConfigUserPasswordPasswordOutputReference,
+	IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionEventingConfigAdditionalVariableSecretValue,
+	IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionEventingConfigAdditionalVariableSecretValueOutputReference,
+	IntegrationConnectorsConnectionEventingConfigAdditionalVariable as IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariable,
+	IntegrationConnectorsConnectionEventingConfigAdditionalVariableOutputReference as IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariableOutputReference,
+	IntegrationConnectorsConnectionDestinationConfigDestination as IntegrationConnectorsConnectionEventingConfigRegistrationDestinationConfigDestination,
+	IntegrationConnectorsConnectionDestinationConfigDestinationOutputReference as IntegrationConnectorsConnectionEventingConfigRegistrationDestinationConfigDestinationOutputReference,
+	IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValue as IntegrationConnectorsConnectionSslConfigAdditionalVariableEncryptionKeyValue,
+	IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueOutputReference as IntegrationConnectorsConnectionSslConfigAdditionalVariableEncryptionKeyValueOutputReference,
+	IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueType as IntegrationConnectorsConnectionSslConfigAdditionalVariableEncryptionKeyValueType,
+	IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionSslConfigAdditionalVariableSecretValue,
+	IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionSslConfigAdditionalVariableSecretValueOutputReference,
+	IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValue as IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariableEncryptionKeyValue,
+	IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueOutputReference as IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariableEncryptionKeyValueOutputReference,
+	IntegrationConnectorsConnectionEventingConfigAdditionalVariableEncryptionKeyValueType as IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariableEncryptionKeyValueType,
+	IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariableSecretValue,
+	IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionEventingConfigAuthConfigAdditionalVariableSecretValueOutputReference,
+	IntegrationConnectorsConnectionConfigVariableSecretValue as IntegrationConnectorsConnectionEventingConfigAuthConfigUserPasswordPassword,
+	IntegrationConnectorsConnectionConfigVariableSecretValueOutputReference as IntegrationConnectorsConnectionEventingConfigAuthConfigUserPasswordPasswordOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_integration_connectors_endpoint_attachment` resource.
 ///
@@ -16,191 +16,160 @@ use super::super::required;
 pub struct IntegrationConnectorsEndpointAttachment(rt::Node);
 rt::root!(IntegrationConnectorsEndpointAttachment, IntegrationConnectorsEndpointAttachmentConfig, R0 = required::location, R1 = required::name, R2 = required::service_attachment);
 
-impl rt::Element for IntegrationConnectorsEndpointAttachment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_integration_connectors_endpoint_attachment";
+impl Element for IntegrationConnectorsEndpointAttachment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_integration_connectors_endpoint_attachment";
 }
 
 impl rt::Identified for IntegrationConnectorsEndpointAttachment {
-    type Identity = IntegrationConnectorsEndpointAttachmentIdentity;
+	type Identity = IntegrationConnectorsEndpointAttachmentIdentity;
 }
 
 impl IntegrationConnectorsEndpointAttachment {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::optional("endpoint_global_access"),
-        rt::computed("endpoint_ip"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("service_attachment"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<IntegrationConnectorsEndpointAttachmentTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		optional("endpoint_global_access"),
+		computed("endpoint_ip"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		required("service_attachment"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<IntegrationConnectorsEndpointAttachmentTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IntegrationConnectorsEndpointAttachmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IntegrationConnectorsEndpointAttachmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time the Namespace was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the Namespace was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Enable global access for endpoint attachment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn endpoint_global_access(&self) -> rt::Token<bool> { rt::get(self, "endpoint_global_access") }
+	/// Enable global access for endpoint attachment.
+	#[inline]
+	pub fn endpoint_global_access(&self) -> Token<bool> { get(self, "endpoint_global_access") }
 
-    /// The Private Service Connect connection endpoint ip.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoint_ip(&self) -> rt::Token<String> { rt::get(self, "endpoint_ip") }
+	/// The Private Service Connect connection endpoint ip.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoint_ip(&self) -> Token<String> { get(self, "endpoint_ip") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Resource labels to represent user provided metadata.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Location in which Endpoint Attachment needs to be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location in which Endpoint Attachment needs to be created.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Name of Endpoint Attachment needs to be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of Endpoint Attachment needs to be created.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The path of the service attachment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_attachment(&self) -> rt::Token<String> { rt::get(self, "service_attachment") }
+	/// The path of the service attachment.
+	#[inline]
+	pub fn service_attachment(&self) -> Token<String> { get(self, "service_attachment") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IntegrationConnectorsEndpointAttachmentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IntegrationConnectorsEndpointAttachmentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Time the Namespace was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the Namespace was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> IntegrationConnectorsEndpointAttachmentConfig<(R0, R1, R2)> {
-    /// Location in which Endpoint Attachment needs to be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsEndpointAttachmentConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Location in which Endpoint Attachment needs to be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsEndpointAttachmentConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Name of Endpoint Attachment needs to be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsEndpointAttachmentConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Name of Endpoint Attachment needs to be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsEndpointAttachmentConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The path of the service attachment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_attachment(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsEndpointAttachmentConfig<(R0, R1, rt::Given)> { rt::set(self, "service_attachment", value) }
+	/// The path of the service attachment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_attachment(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsEndpointAttachmentConfig<(R0, R1, rt::Given)> { set(self, "service_attachment", value) }
 }
 
 impl<S> IntegrationConnectorsEndpointAttachmentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Enable global access for endpoint attachment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn endpoint_global_access(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "endpoint_global_access", value) }
+	/// Enable global access for endpoint attachment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn endpoint_global_access(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "endpoint_global_access", value) }
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Resource labels to represent user provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IntegrationConnectorsEndpointAttachmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IntegrationConnectorsEndpointAttachmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::integration_connectors_connection::{
-    IntegrationConnectorsConnectionTimeouts as IntegrationConnectorsEndpointAttachmentTimeouts,
-    IntegrationConnectorsConnectionTimeoutsOutputReference as IntegrationConnectorsEndpointAttachmentTimeoutsOutputReference,
-    IntegrationConnectorsConnectionIdentity as IntegrationConnectorsEndpointAttachmentIdentity,
-    IntegrationConnectorsConnectionIdentityOutputReference as IntegrationConnectorsEndpointAttachmentIdentityOutputReference,
+	IntegrationConnectorsConnectionTimeouts as IntegrationConnectorsEndpointAttachmentTimeouts,
+	IntegrationConnectorsConnectionTimeoutsOutputReference as IntegrationConnectorsEndpointAttachmentTimeoutsOutputReference,
+	IntegrationConnectorsConnectionIdentity as IntegrationConnectorsEndpointAttachmentIdentity,
+	IntegrationConnectorsConnectionIdentityOutputReference as IntegrationConnectorsEndpointAttachmentIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_integration_connectors_managed_zone` resource.
 ///
@@ -16,208 +16,170 @@ use super::super::required;
 pub struct IntegrationConnectorsManagedZone(rt::Node);
 rt::root!(IntegrationConnectorsManagedZone, IntegrationConnectorsManagedZoneConfig, R0 = required::dns, R1 = required::name, R2 = required::target_project, R3 = required::target_vpc);
 
-impl rt::Element for IntegrationConnectorsManagedZone {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_integration_connectors_managed_zone";
+impl Element for IntegrationConnectorsManagedZone {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_integration_connectors_managed_zone";
 }
 
 impl rt::Identified for IntegrationConnectorsManagedZone {
-    type Identity = IntegrationConnectorsManagedZoneIdentity;
+	type Identity = IntegrationConnectorsManagedZoneIdentity;
 }
 
 impl IntegrationConnectorsManagedZone {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("dns"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("target_project"),
-        rt::required("target_vpc"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<IntegrationConnectorsManagedZoneTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("dns"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("name"),
+		optional("project"),
+		required("target_project"),
+		required("target_vpc"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<IntegrationConnectorsManagedZoneTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IntegrationConnectorsManagedZoneConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IntegrationConnectorsManagedZoneConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time the Namespace was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the Namespace was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// DNS Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dns(&self) -> rt::Token<String> { rt::get(self, "dns") }
+	/// DNS Name of the resource.
+	#[inline]
+	pub fn dns(&self) -> Token<String> { get(self, "dns") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Resource labels to represent user provided metadata.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Name of Managed Zone needs to be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of Managed Zone needs to be created.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The name of the Target Project.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_project(&self) -> rt::Token<String> { rt::get(self, "target_project") }
+	/// The name of the Target Project.
+	#[inline]
+	pub fn target_project(&self) -> Token<String> { get(self, "target_project") }
 
-    /// The name of the Target Project VPC Network.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_vpc(&self) -> rt::Token<String> { rt::get(self, "target_vpc") }
+	/// The name of the Target Project VPC Network.
+	#[inline]
+	pub fn target_vpc(&self) -> Token<String> { get(self, "target_vpc") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IntegrationConnectorsManagedZoneTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IntegrationConnectorsManagedZoneTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Time the Namespace was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the Namespace was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> IntegrationConnectorsManagedZoneConfig<(R0, R1, R2, R3)> {
-    /// DNS Name of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dns(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsManagedZoneConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "dns", value) }
+	/// DNS Name of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dns(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsManagedZoneConfig<(rt::Given, R1, R2, R3)> { set(self, "dns", value) }
 
-    /// Name of Managed Zone needs to be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsManagedZoneConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "name", value) }
+	/// Name of Managed Zone needs to be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsManagedZoneConfig<(R0, rt::Given, R2, R3)> { set(self, "name", value) }
 
-    /// The name of the Target Project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_project(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsManagedZoneConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "target_project", value) }
+	/// The name of the Target Project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_project(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsManagedZoneConfig<(R0, R1, rt::Given, R3)> { set(self, "target_project", value) }
 
-    /// The name of the Target Project VPC Network.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_vpc(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsManagedZoneConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "target_vpc", value) }
+	/// The name of the Target Project VPC Network.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_vpc(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsManagedZoneConfig<(R0, R1, R2, rt::Given)> { set(self, "target_vpc", value) }
 }
 
 impl<S> IntegrationConnectorsManagedZoneConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Resource labels to represent user provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IntegrationConnectorsManagedZoneTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IntegrationConnectorsManagedZoneTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IntegrationConnectorsManagedZoneIdentityOutputReference, IntegrationConnectorsManagedZoneIdentity, R0 = required::name);
 
 impl<R0> IntegrationConnectorsManagedZoneIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationConnectorsManagedZoneIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> IntegrationConnectorsManagedZoneIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> IntegrationConnectorsManagedZoneIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl IntegrationConnectorsManagedZoneIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::integration_connectors_connection::{
-    IntegrationConnectorsConnectionTimeouts as IntegrationConnectorsManagedZoneTimeouts,
-    IntegrationConnectorsConnectionTimeoutsOutputReference as IntegrationConnectorsManagedZoneTimeoutsOutputReference,
+	IntegrationConnectorsConnectionTimeouts as IntegrationConnectorsManagedZoneTimeouts,
+	IntegrationConnectorsConnectionTimeoutsOutputReference as IntegrationConnectorsManagedZoneTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_integrations_auth_config` resource.
 ///
@@ -16,1023 +16,881 @@ use super::super::required;
 pub struct IntegrationsAuthConfig(rt::Node);
 rt::root!(IntegrationsAuthConfig, IntegrationsAuthConfigConfig, R0 = required::display_name, R1 = required::location);
 
-impl rt::Element for IntegrationsAuthConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_integrations_auth_config";
+impl Element for IntegrationsAuthConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_integrations_auth_config";
 }
 
 impl rt::Identified for IntegrationsAuthConfig {
-    type Identity = IntegrationsAuthConfigIdentity;
+	type Identity = IntegrationsAuthConfigIdentity;
 }
 
 impl IntegrationsAuthConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("certificate_id"),
-        rt::optional("client_certificate").list().block::<IntegrationsAuthConfigClientCertificateOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::computed("creator_email"),
-        rt::computed("credential_type"),
-        rt::optional("decrypted_credential").list().block::<IntegrationsAuthConfigDecryptedCredentialOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::computed("encrypted_credential"),
-        rt::optional("expiry_notification_duration").list(),
-        rt::computed("id"),
-        rt::computed("last_modifier_email"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("override_valid_time"),
-        rt::optional("project"),
-        rt::computed("reason"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<IntegrationsAuthConfigTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::computed("valid_time"),
-        rt::optional("visibility").rules(&[ rt::Rule::Values(IntegrationsAuthConfigVisibility::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("certificate_id"),
+		optional("client_certificate").list().block::<IntegrationsAuthConfigClientCertificateOutputReference>().items(0, 1),
+		computed("create_time"),
+		computed("creator_email"),
+		computed("credential_type"),
+		optional("decrypted_credential").list().block::<IntegrationsAuthConfigDecryptedCredentialOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		required("display_name"),
+		computed("encrypted_credential"),
+		optional("expiry_notification_duration").list(),
+		computed("id"),
+		computed("last_modifier_email"),
+		required("location"),
+		computed("name"),
+		optional("override_valid_time"),
+		optional("project"),
+		computed("reason"),
+		computed("state"),
+		optional("timeouts").block::<IntegrationsAuthConfigTimeoutsOutputReference>(),
+		computed("update_time"),
+		computed("valid_time"),
+		optional("visibility").rules(&[rt::Rule::Values(IntegrationsAuthConfigVisibility::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IntegrationsAuthConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IntegrationsAuthConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Certificate id for client certificate.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn certificate_id(&self) -> rt::Token<String> { rt::get(self, "certificate_id") }
+	/// Certificate id for client certificate.
+	///
+	/// Computed.
+	#[inline]
+	pub fn certificate_id(&self) -> Token<String> { get(self, "certificate_id") }
 
-    /// Raw client certificate
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_certificate(&self) -> IntegrationsAuthConfigClientCertificateOutputReference { rt::get(self, "client_certificate") }
+	/// Raw client certificate
+	#[inline]
+	pub fn client_certificate(&self) -> IntegrationsAuthConfigClientCertificateOutputReference { get(self, "client_certificate") }
 
-    /// The timestamp when the auth config is created.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp when the auth config is created.
+	///
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The creator's email address. Generated based on the End User Credentials/LOAS role of the user making the
-    /// call.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creator_email(&self) -> rt::Token<String> { rt::get(self, "creator_email") }
+	/// The creator's email address. Generated based on the End User Credentials/LOAS role of the user making the
+	/// call.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creator_email(&self) -> Token<String> { get(self, "creator_email") }
 
-    /// Credential type of the encrypted credential.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn credential_type(&self) -> rt::Token<String> { rt::get(self, "credential_type") }
+	/// Credential type of the encrypted credential.
+	///
+	/// Computed.
+	#[inline]
+	pub fn credential_type(&self) -> Token<String> { get(self, "credential_type") }
 
-    /// Raw auth credentials.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn decrypted_credential(&self) -> IntegrationsAuthConfigDecryptedCredentialOutputReference { rt::get(self, "decrypted_credential") }
+	/// Raw auth credentials.
+	#[inline]
+	pub fn decrypted_credential(&self) -> IntegrationsAuthConfigDecryptedCredentialOutputReference { get(self, "decrypted_credential") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of the auth config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the auth config.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The name of the auth config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The name of the auth config.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Auth credential encrypted by Cloud KMS. Can be decrypted as Credential with proper KMS key.
-    ///
-    /// A base64-encoded string.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn encrypted_credential(&self) -> rt::Token<String> { rt::get(self, "encrypted_credential") }
+	/// Auth credential encrypted by Cloud KMS. Can be decrypted as Credential with proper KMS key.
+	///
+	/// A base64-encoded string.
+	///
+	/// Computed.
+	#[inline]
+	pub fn encrypted_credential(&self) -> Token<String> { get(self, "encrypted_credential") }
 
-    /// User can define the time to receive notification after which the auth config becomes invalid.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expiry_notification_duration(&self) -> rt::List<rt::Token<String>> { rt::get(self, "expiry_notification_duration") }
+	/// User can define the time to receive notification after which the auth config becomes invalid.
+	#[inline]
+	pub fn expiry_notification_duration(&self) -> List<Token<String>> { get(self, "expiry_notification_duration") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The last modifier's email address. Generated based on the End User Credentials/LOAS role of the user making
-    /// the call.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_modifier_email(&self) -> rt::Token<String> { rt::get(self, "last_modifier_email") }
+	/// The last modifier's email address. Generated based on the End User Credentials/LOAS role of the user making
+	/// the call.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_modifier_email(&self) -> Token<String> { get(self, "last_modifier_email") }
 
-    /// Location in which client needs to be provisioned.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location in which client needs to be provisioned.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Resource name of the auth config.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource name of the auth config.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// User provided expiry time to override.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn override_valid_time(&self) -> rt::Token<String> { rt::get(self, "override_valid_time") }
+	/// User provided expiry time to override.
+	#[inline]
+	pub fn override_valid_time(&self) -> Token<String> { get(self, "override_valid_time") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The reason / details of the current status.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reason(&self) -> rt::Token<String> { rt::get(self, "reason") }
+	/// The reason / details of the current status.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reason(&self) -> Token<String> { get(self, "reason") }
 
-    /// The status of the auth config.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The status of the auth config.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IntegrationsAuthConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IntegrationsAuthConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The timestamp when the auth config is modified.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp when the auth config is modified.
+	///
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The time until the auth config is valid. Empty or max value is considered the auth config won't expire.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn valid_time(&self) -> rt::Token<String> { rt::get(self, "valid_time") }
+	/// The time until the auth config is valid. Empty or max value is considered the auth config won't expire.
+	///
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn valid_time(&self) -> Token<String> { get(self, "valid_time") }
 
-    /// The visibility of the auth config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn visibility(&self) -> rt::Token<String> { rt::get(self, "visibility") }
+	/// The visibility of the auth config.
+	#[inline]
+	pub fn visibility(&self) -> Token<String> { get(self, "visibility") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> IntegrationsAuthConfigConfig<(R0, R1)> {
-    /// The name of the auth config.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationsAuthConfigConfig<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// The name of the auth config.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> IntegrationsAuthConfigConfig<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// Location in which client needs to be provisioned.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationsAuthConfigConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Location in which client needs to be provisioned.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IntegrationsAuthConfigConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> IntegrationsAuthConfigConfig<S> {
-    /// Raw client certificate
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_certificate(self, build: impl rt::Build<IntegrationsAuthConfigClientCertificate>) -> Self { rt::nest(self, "client_certificate", build) }
+	/// Raw client certificate
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_certificate(self, build: impl Build<IntegrationsAuthConfigClientCertificate>) -> Self { nest(self, "client_certificate", build) }
 
-    /// Raw auth credentials.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn decrypted_credential(self, build: impl rt::Build<IntegrationsAuthConfigDecryptedCredential>) -> Self { rt::nest(self, "decrypted_credential", build) }
+	/// Raw auth credentials.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn decrypted_credential(self, build: impl Build<IntegrationsAuthConfigDecryptedCredential>) -> Self { nest(self, "decrypted_credential", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of the auth config.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the auth config.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User can define the time to receive notification after which the auth config becomes invalid. Support up to 30
-    /// days. Support granularity in hours.
-    ///
-    /// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expiry_notification_duration(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "expiry_notification_duration", value) }
+	/// User can define the time to receive notification after which the auth config becomes invalid. Support up to 30
+	/// days. Support granularity in hours.
+	///
+	/// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expiry_notification_duration(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "expiry_notification_duration", value) }
 
-    /// User provided expiry time to override. For the example of Salesforce, username/password credentials can be
-    /// valid for 6 months depending on the instance settings.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn override_valid_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "override_valid_time", value) }
+	/// User provided expiry time to override. For the example of Salesforce, username/password credentials can be
+	/// valid for 6 months depending on the instance settings.
+	///
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn override_valid_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "override_valid_time", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IntegrationsAuthConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IntegrationsAuthConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The visibility of the auth config. Possible values: \["PRIVATE", "CLIENT_VISIBLE"\]
-    ///
-    /// Takes a [`IntegrationsAuthConfigVisibility`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn visibility(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "visibility", value) }
+	/// The visibility of the auth config. Possible values: \["PRIVATE", "CLIENT_VISIBLE"\]
+	///
+	/// Takes a [`IntegrationsAuthConfigVisibility`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn visibility(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "visibility", value) }
 }
 
 /// The values of `visibility`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IntegrationsAuthConfigVisibility {
-    /// `CLIENT_VISIBLE`
-    ClientVisible,
-    /// `PRIVATE`
-    Private,
+	/// `CLIENT_VISIBLE`
+	ClientVisible,
+	/// `PRIVATE`
+	Private,
 }
 rt::values!(IntegrationsAuthConfigVisibility, ["CLIENT_VISIBLE", "PRIVATE"]);
 
 rt::shape!(IntegrationsAuthConfigClientCertificateOutputReference, IntegrationsAuthConfigClientCertificate, R0 = required::encrypted_private_key, R1 = required::ssl_certificate);
 
 impl<R0, R1> IntegrationsAuthConfigClientCertificate<(R0, R1)> {
-    /// The ssl certificate encoded in PEM format. This string must include the begin header and end footer lines.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn encrypted_private_key(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationsAuthConfigClientCertificate<(rt::Given, R1)> { rt::set(self, "encrypted_private_key", value) }
+	/// The ssl certificate encoded in PEM format. This string must include the begin header and end footer lines.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn encrypted_private_key(self, value: impl Arg<Token<String>>) -> IntegrationsAuthConfigClientCertificate<(rt::Given, R1)> { set(self, "encrypted_private_key", value) }
 
-    /// The ssl certificate encoded in PEM format. This string must include the begin header and end footer lines.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ssl_certificate(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationsAuthConfigClientCertificate<(R0, rt::Given)> { rt::set(self, "ssl_certificate", value) }
+	/// The ssl certificate encoded in PEM format. This string must include the begin header and end footer lines.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ssl_certificate(self, value: impl Arg<Token<String>>) -> IntegrationsAuthConfigClientCertificate<(R0, rt::Given)> { set(self, "ssl_certificate", value) }
 }
 
 impl<S> IntegrationsAuthConfigClientCertificate<S> {
-    /// 'passphrase' should be left unset if private key is not encrypted. Note that 'passphrase' is not the
-    /// password for web server, but an extra layer of security to protected private key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn passphrase(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "passphrase", value) }
+	/// 'passphrase' should be left unset if private key is not encrypted. Note that 'passphrase' is not the
+	/// password for web server, but an extra layer of security to protected private key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn passphrase(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "passphrase", value) }
 }
 
 impl IntegrationsAuthConfigClientCertificateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("encrypted_private_key"),
-        rt::optional("passphrase"),
-        rt::required("ssl_certificate"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("encrypted_private_key"),
+		optional("passphrase"),
+		required("ssl_certificate"),
+	];
 
-    /// The ssl certificate encoded in PEM format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn encrypted_private_key(&self) -> rt::Token<String> { rt::get(self, "encrypted_private_key") }
+	/// The ssl certificate encoded in PEM format.
+	#[inline]
+	pub fn encrypted_private_key(&self) -> Token<String> { get(self, "encrypted_private_key") }
 
-    /// 'passphrase' should be left unset if private key is not encrypted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn passphrase(&self) -> rt::Token<String> { rt::get(self, "passphrase") }
+	/// 'passphrase' should be left unset if private key is not encrypted.
+	#[inline]
+	pub fn passphrase(&self) -> Token<String> { get(self, "passphrase") }
 
-    /// The ssl certificate encoded in PEM format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ssl_certificate(&self) -> rt::Token<String> { rt::get(self, "ssl_certificate") }
+	/// The ssl certificate encoded in PEM format.
+	#[inline]
+	pub fn ssl_certificate(&self) -> Token<String> { get(self, "ssl_certificate") }
 }
 
 rt::shape!(IntegrationsAuthConfigDecryptedCredentialOutputReference, IntegrationsAuthConfigDecryptedCredential, R0 = required::credential_type);
 
 impl<R0> IntegrationsAuthConfigDecryptedCredential<(R0,)> {
-    /// Credential type associated with auth configs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn credential_type(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationsAuthConfigDecryptedCredential<(rt::Given,)> { rt::set(self, "credential_type", value) }
+	/// Credential type associated with auth configs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn credential_type(self, value: impl Arg<Token<String>>) -> IntegrationsAuthConfigDecryptedCredential<(rt::Given,)> { set(self, "credential_type", value) }
 }
 
 impl<S> IntegrationsAuthConfigDecryptedCredential<S> {
-    /// Auth token credential.
-    ///
-    /// Rule: at most one of `auth_token`, `jwt`. Rule: at most one of `auth_token`, `oauth2_authorization_code`. Rule: at most one of `auth_token`, `oauth2_client_credentials`. Rule: at most one of `auth_token`, `oidc_token`. Rule: at most one of `auth_token`, `service_account_credentials`. Rule: at most one of `auth_token`, `username_and_password`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auth_token(self, build: impl rt::Build<IntegrationsAuthConfigDecryptedCredentialAuthToken>) -> Self { rt::nest(self, "auth_token", build) }
+	/// Auth token credential.
+	///
+	/// Rule: at most one of `auth_token`, `jwt`. Rule: at most one of `auth_token`, `oauth2_authorization_code`. Rule: at most one of `auth_token`, `oauth2_client_credentials`. Rule: at most one of `auth_token`, `oidc_token`. Rule: at most one of `auth_token`, `service_account_credentials`. Rule: at most one of `auth_token`, `username_and_password`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auth_token(self, build: impl Build<IntegrationsAuthConfigDecryptedCredentialAuthToken>) -> Self { nest(self, "auth_token", build) }
 
-    /// JWT credential.
-    ///
-    /// Rule: at most one of `auth_token`, `jwt`. Rule: at most one of `jwt`, `oauth2_authorization_code`. Rule: at most one of `jwt`, `oauth2_client_credentials`. Rule: at most one of `jwt`, `oidc_token`. Rule: at most one of `jwt`, `service_account_credentials`. Rule: at most one of `jwt`, `username_and_password`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jwt(self, build: impl rt::Build<IntegrationsAuthConfigDecryptedCredentialJwt>) -> Self { rt::nest(self, "jwt", build) }
+	/// JWT credential.
+	///
+	/// Rule: at most one of `auth_token`, `jwt`. Rule: at most one of `jwt`, `oauth2_authorization_code`. Rule: at most one of `jwt`, `oauth2_client_credentials`. Rule: at most one of `jwt`, `oidc_token`. Rule: at most one of `jwt`, `service_account_credentials`. Rule: at most one of `jwt`, `username_and_password`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jwt(self, build: impl Build<IntegrationsAuthConfigDecryptedCredentialJwt>) -> Self { nest(self, "jwt", build) }
 
-    /// OAuth2 authorization code credential.
-    ///
-    /// Rule: at most one of `auth_token`, `oauth2_authorization_code`. Rule: at most one of `jwt`, `oauth2_authorization_code`. Rule: at most one of `oauth2_authorization_code`, `oauth2_client_credentials`. Rule: at most one of `oauth2_authorization_code`, `oidc_token`. Rule: at most one of `oauth2_authorization_code`, `service_account_credentials`. Rule: at most one of `oauth2_authorization_code`, `username_and_password`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oauth2_authorization_code(self, build: impl rt::Build<IntegrationsAuthConfigDecryptedCredentialOauth2AuthorizationCode>) -> Self { rt::nest(self, "oauth2_authorization_code", build) }
+	/// OAuth2 authorization code credential.
+	///
+	/// Rule: at most one of `auth_token`, `oauth2_authorization_code`. Rule: at most one of `jwt`, `oauth2_authorization_code`. Rule: at most one of `oauth2_authorization_code`, `oauth2_client_credentials`. Rule: at most one of `oauth2_authorization_code`, `oidc_token`. Rule: at most one of `oauth2_authorization_code`, `service_account_credentials`. Rule: at most one of `oauth2_authorization_code`, `username_and_password`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oauth2_authorization_code(self, build: impl Build<IntegrationsAuthConfigDecryptedCredentialOauth2AuthorizationCode>) -> Self { nest(self, "oauth2_authorization_code", build) }
 
-    /// OAuth2 client credentials.
-    ///
-    /// Rule: at most one of `auth_token`, `oauth2_client_credentials`. Rule: at most one of `jwt`, `oauth2_client_credentials`. Rule: at most one of `oauth2_authorization_code`, `oauth2_client_credentials`. Rule: at most one of `oauth2_client_credentials`, `oidc_token`. Rule: at most one of `oauth2_client_credentials`, `service_account_credentials`. Rule: at most one of `oauth2_client_credentials`, `username_and_password`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oauth2_client_credentials(self, build: impl rt::Build<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentials>) -> Self { rt::nest(self, "oauth2_client_credentials", build) }
+	/// OAuth2 client credentials.
+	///
+	/// Rule: at most one of `auth_token`, `oauth2_client_credentials`. Rule: at most one of `jwt`, `oauth2_client_credentials`. Rule: at most one of `oauth2_authorization_code`, `oauth2_client_credentials`. Rule: at most one of `oauth2_client_credentials`, `oidc_token`. Rule: at most one of `oauth2_client_credentials`, `service_account_credentials`. Rule: at most one of `oauth2_client_credentials`, `username_and_password`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oauth2_client_credentials(self, build: impl Build<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentials>) -> Self { nest(self, "oauth2_client_credentials", build) }
 
-    /// Google OIDC ID Token.
-    ///
-    /// Rule: at most one of `auth_token`, `oidc_token`. Rule: at most one of `jwt`, `oidc_token`. Rule: at most one of `oauth2_authorization_code`, `oidc_token`. Rule: at most one of `oauth2_client_credentials`, `oidc_token`. Rule: at most one of `oidc_token`, `service_account_credentials`. Rule: at most one of `oidc_token`, `username_and_password`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oidc_token(self, build: impl rt::Build<IntegrationsAuthConfigDecryptedCredentialOidcToken>) -> Self { rt::nest(self, "oidc_token", build) }
+	/// Google OIDC ID Token.
+	///
+	/// Rule: at most one of `auth_token`, `oidc_token`. Rule: at most one of `jwt`, `oidc_token`. Rule: at most one of `oauth2_authorization_code`, `oidc_token`. Rule: at most one of `oauth2_client_credentials`, `oidc_token`. Rule: at most one of `oidc_token`, `service_account_credentials`. Rule: at most one of `oidc_token`, `username_and_password`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oidc_token(self, build: impl Build<IntegrationsAuthConfigDecryptedCredentialOidcToken>) -> Self { nest(self, "oidc_token", build) }
 
-    /// Service account credential.
-    ///
-    /// Rule: at most one of `auth_token`, `service_account_credentials`. Rule: at most one of `jwt`, `service_account_credentials`. Rule: at most one of `oauth2_authorization_code`, `service_account_credentials`. Rule: at most one of `oauth2_client_credentials`, `service_account_credentials`. Rule: at most one of `oidc_token`, `service_account_credentials`. Rule: at most one of `service_account_credentials`, `username_and_password`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account_credentials(self, build: impl rt::Build<IntegrationsAuthConfigDecryptedCredentialServiceAccountCredentials>) -> Self { rt::nest(self, "service_account_credentials", build) }
+	/// Service account credential.
+	///
+	/// Rule: at most one of `auth_token`, `service_account_credentials`. Rule: at most one of `jwt`, `service_account_credentials`. Rule: at most one of `oauth2_authorization_code`, `service_account_credentials`. Rule: at most one of `oauth2_client_credentials`, `service_account_credentials`. Rule: at most one of `oidc_token`, `service_account_credentials`. Rule: at most one of `service_account_credentials`, `username_and_password`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account_credentials(self, build: impl Build<IntegrationsAuthConfigDecryptedCredentialServiceAccountCredentials>) -> Self { nest(self, "service_account_credentials", build) }
 
-    /// Username and password credential.
-    ///
-    /// Rule: at most one of `auth_token`, `username_and_password`. Rule: at most one of `jwt`, `username_and_password`. Rule: at most one of `oauth2_authorization_code`, `username_and_password`. Rule: at most one of `oauth2_client_credentials`, `username_and_password`. Rule: at most one of `oidc_token`, `username_and_password`. Rule: at most one of `service_account_credentials`, `username_and_password`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn username_and_password(self, build: impl rt::Build<IntegrationsAuthConfigDecryptedCredentialUsernameAndPassword>) -> Self { rt::nest(self, "username_and_password", build) }
+	/// Username and password credential.
+	///
+	/// Rule: at most one of `auth_token`, `username_and_password`. Rule: at most one of `jwt`, `username_and_password`. Rule: at most one of `oauth2_authorization_code`, `username_and_password`. Rule: at most one of `oauth2_client_credentials`, `username_and_password`. Rule: at most one of `oidc_token`, `username_and_password`. Rule: at most one of `service_account_credentials`, `username_and_password`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn username_and_password(self, build: impl Build<IntegrationsAuthConfigDecryptedCredentialUsernameAndPassword>) -> Self { nest(self, "username_and_password", build) }
 }
 
 impl IntegrationsAuthConfigDecryptedCredentialOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auth_token").list().block::<IntegrationsAuthConfigDecryptedCredentialAuthTokenOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["auth_token", "jwt"]), rt::Rule::AtMostOne(&["auth_token", "oauth2_authorization_code"]), rt::Rule::AtMostOne(&["auth_token", "oauth2_client_credentials"]), rt::Rule::AtMostOne(&["auth_token", "oidc_token"]), rt::Rule::AtMostOne(&["auth_token", "service_account_credentials"]), rt::Rule::AtMostOne(&["auth_token", "username_and_password"]), ]),
-        rt::required("credential_type"),
-        rt::optional("jwt").list().block::<IntegrationsAuthConfigDecryptedCredentialJwtOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["jwt", "oauth2_authorization_code"]), rt::Rule::AtMostOne(&["jwt", "oauth2_client_credentials"]), rt::Rule::AtMostOne(&["jwt", "oidc_token"]), rt::Rule::AtMostOne(&["jwt", "service_account_credentials"]), rt::Rule::AtMostOne(&["jwt", "username_and_password"]), ]),
-        rt::optional("oauth2_authorization_code").list().block::<IntegrationsAuthConfigDecryptedCredentialOauth2AuthorizationCodeOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["oauth2_authorization_code", "oauth2_client_credentials"]), rt::Rule::AtMostOne(&["oauth2_authorization_code", "oidc_token"]), rt::Rule::AtMostOne(&["oauth2_authorization_code", "service_account_credentials"]), rt::Rule::AtMostOne(&["oauth2_authorization_code", "username_and_password"]), ]),
-        rt::optional("oauth2_client_credentials").list().block::<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["oauth2_client_credentials", "oidc_token"]), rt::Rule::AtMostOne(&["oauth2_client_credentials", "service_account_credentials"]), rt::Rule::AtMostOne(&["oauth2_client_credentials", "username_and_password"]), ]),
-        rt::optional("oidc_token").list().block::<IntegrationsAuthConfigDecryptedCredentialOidcTokenOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["oidc_token", "service_account_credentials"]), rt::Rule::AtMostOne(&["oidc_token", "username_and_password"]), ]),
-        rt::optional("service_account_credentials").list().block::<IntegrationsAuthConfigDecryptedCredentialServiceAccountCredentialsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["service_account_credentials", "username_and_password"]), ]),
-        rt::optional("username_and_password").list().block::<IntegrationsAuthConfigDecryptedCredentialUsernameAndPasswordOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auth_token").list().block::<IntegrationsAuthConfigDecryptedCredentialAuthTokenOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["auth_token", "jwt"]), rt::Rule::AtMostOne(&["auth_token", "oauth2_authorization_code"]), rt::Rule::AtMostOne(&["auth_token", "oauth2_client_credentials"]), rt::Rule::AtMostOne(&["auth_token", "oidc_token"]), rt::Rule::AtMostOne(&["auth_token", "service_account_credentials"]), rt::Rule::AtMostOne(&["auth_token", "username_and_password"])]),
+		required("credential_type"),
+		optional("jwt").list().block::<IntegrationsAuthConfigDecryptedCredentialJwtOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["jwt", "oauth2_authorization_code"]), rt::Rule::AtMostOne(&["jwt", "oauth2_client_credentials"]), rt::Rule::AtMostOne(&["jwt", "oidc_token"]), rt::Rule::AtMostOne(&["jwt", "service_account_credentials"]), rt::Rule::AtMostOne(&["jwt", "username_and_password"])]),
+		optional("oauth2_authorization_code").list().block::<IntegrationsAuthConfigDecryptedCredentialOauth2AuthorizationCodeOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["oauth2_authorization_code", "oauth2_client_credentials"]), rt::Rule::AtMostOne(&["oauth2_authorization_code", "oidc_token"]), rt::Rule::AtMostOne(&["oauth2_authorization_code", "service_account_credentials"]), rt::Rule::AtMostOne(&["oauth2_authorization_code", "username_and_password"])]),
+		optional("oauth2_client_credentials").list().block::<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["oauth2_client_credentials", "oidc_token"]), rt::Rule::AtMostOne(&["oauth2_client_credentials", "service_account_credentials"]), rt::Rule::AtMostOne(&["oauth2_client_credentials", "username_and_password"])]),
+		optional("oidc_token").list().block::<IntegrationsAuthConfigDecryptedCredentialOidcTokenOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["oidc_token", "service_account_credentials"]), rt::Rule::AtMostOne(&["oidc_token", "username_and_password"])]),
+		optional("service_account_credentials").list().block::<IntegrationsAuthConfigDecryptedCredentialServiceAccountCredentialsOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["service_account_credentials", "username_and_password"])]),
+		optional("username_and_password").list().block::<IntegrationsAuthConfigDecryptedCredentialUsernameAndPasswordOutputReference>().items(0, 1),
+	];
 
-    /// Auth token credential.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auth_token(&self) -> IntegrationsAuthConfigDecryptedCredentialAuthTokenOutputReference { rt::get(self, "auth_token") }
+	/// Auth token credential.
+	#[inline]
+	pub fn auth_token(&self) -> IntegrationsAuthConfigDecryptedCredentialAuthTokenOutputReference { get(self, "auth_token") }
 
-    /// Credential type associated with auth configs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn credential_type(&self) -> rt::Token<String> { rt::get(self, "credential_type") }
+	/// Credential type associated with auth configs.
+	#[inline]
+	pub fn credential_type(&self) -> Token<String> { get(self, "credential_type") }
 
-    /// JWT credential.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jwt(&self) -> IntegrationsAuthConfigDecryptedCredentialJwtOutputReference { rt::get(self, "jwt") }
+	/// JWT credential.
+	#[inline]
+	pub fn jwt(&self) -> IntegrationsAuthConfigDecryptedCredentialJwtOutputReference { get(self, "jwt") }
 
-    /// OAuth2 authorization code credential.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oauth2_authorization_code(&self) -> IntegrationsAuthConfigDecryptedCredentialOauth2AuthorizationCodeOutputReference { rt::get(self, "oauth2_authorization_code") }
+	/// OAuth2 authorization code credential.
+	#[inline]
+	pub fn oauth2_authorization_code(&self) -> IntegrationsAuthConfigDecryptedCredentialOauth2AuthorizationCodeOutputReference { get(self, "oauth2_authorization_code") }
 
-    /// OAuth2 client credentials.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oauth2_client_credentials(&self) -> IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsOutputReference { rt::get(self, "oauth2_client_credentials") }
+	/// OAuth2 client credentials.
+	#[inline]
+	pub fn oauth2_client_credentials(&self) -> IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsOutputReference { get(self, "oauth2_client_credentials") }
 
-    /// Google OIDC ID Token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oidc_token(&self) -> IntegrationsAuthConfigDecryptedCredentialOidcTokenOutputReference { rt::get(self, "oidc_token") }
+	/// Google OIDC ID Token.
+	#[inline]
+	pub fn oidc_token(&self) -> IntegrationsAuthConfigDecryptedCredentialOidcTokenOutputReference { get(self, "oidc_token") }
 
-    /// Service account credential.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account_credentials(&self) -> IntegrationsAuthConfigDecryptedCredentialServiceAccountCredentialsOutputReference { rt::get(self, "service_account_credentials") }
+	/// Service account credential.
+	#[inline]
+	pub fn service_account_credentials(&self) -> IntegrationsAuthConfigDecryptedCredentialServiceAccountCredentialsOutputReference { get(self, "service_account_credentials") }
 
-    /// Username and password credential.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn username_and_password(&self) -> IntegrationsAuthConfigDecryptedCredentialUsernameAndPasswordOutputReference { rt::get(self, "username_and_password") }
+	/// Username and password credential.
+	#[inline]
+	pub fn username_and_password(&self) -> IntegrationsAuthConfigDecryptedCredentialUsernameAndPasswordOutputReference { get(self, "username_and_password") }
 }
 
 rt::shape!(IntegrationsAuthConfigTimeoutsOutputReference, IntegrationsAuthConfigTimeouts);
 
 impl<S> IntegrationsAuthConfigTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
+	common::set_delete!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl IntegrationsAuthConfigTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
+	common::get_delete!();
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(IntegrationsAuthConfigDecryptedCredentialAuthTokenOutputReference, IntegrationsAuthConfigDecryptedCredentialAuthToken);
 
 impl<S> IntegrationsAuthConfigDecryptedCredentialAuthToken<S> {
-    /// The token for the auth type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn token(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "token", value) }
+	/// The token for the auth type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn token(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "token", value) }
 
-    /// Authentication type, e.g. "Basic", "Bearer", etc.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Authentication type, e.g. "Basic", "Bearer", etc.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl IntegrationsAuthConfigDecryptedCredentialAuthTokenOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("token"), rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("token"), optional("type")];
 
-    /// The token for the auth type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn token(&self) -> rt::Token<String> { rt::get(self, "token") }
+	/// The token for the auth type.
+	#[inline]
+	pub fn token(&self) -> Token<String> { get(self, "token") }
 
-    /// Authentication type, e.g. "Basic", "Bearer", etc.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Authentication type, e.g. "Basic", "Bearer", etc.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(IntegrationsAuthConfigDecryptedCredentialJwtOutputReference, IntegrationsAuthConfigDecryptedCredentialJwt);
 
 impl<S> IntegrationsAuthConfigDecryptedCredentialJwt<S> {
-    /// Identifies which algorithm is used to generate the signature.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jwt_header(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "jwt_header", value) }
+	/// Identifies which algorithm is used to generate the signature.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jwt_header(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "jwt_header", value) }
 
-    /// Contains a set of claims. The JWT specification defines seven Registered Claim Names which are the standard
-    /// fields commonly included in tokens. Custom claims are usually also included, depending on the purpose of the
-    /// token.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jwt_payload(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "jwt_payload", value) }
+	/// Contains a set of claims. The JWT specification defines seven Registered Claim Names which are the standard
+	/// fields commonly included in tokens. Custom claims are usually also included, depending on the purpose of the
+	/// token.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jwt_payload(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "jwt_payload", value) }
 
-    /// User's pre-shared secret to sign the token.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret", value) }
+	/// User's pre-shared secret to sign the token.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret", value) }
 }
 
 impl IntegrationsAuthConfigDecryptedCredentialJwtOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("jwt"),
-        rt::optional("jwt_header"),
-        rt::optional("jwt_payload"),
-        rt::optional("secret"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("jwt"),
+		optional("jwt_header"),
+		optional("jwt_payload"),
+		optional("secret"),
+	];
 
-    /// The token calculated by the header, payload and signature.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn jwt(&self) -> rt::Token<String> { rt::get(self, "jwt") }
+	/// The token calculated by the header, payload and signature.
+	///
+	/// Computed.
+	#[inline]
+	pub fn jwt(&self) -> Token<String> { get(self, "jwt") }
 
-    /// Identifies which algorithm is used to generate the signature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jwt_header(&self) -> rt::Token<String> { rt::get(self, "jwt_header") }
+	/// Identifies which algorithm is used to generate the signature.
+	#[inline]
+	pub fn jwt_header(&self) -> Token<String> { get(self, "jwt_header") }
 
-    /// Contains a set of claims.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jwt_payload(&self) -> rt::Token<String> { rt::get(self, "jwt_payload") }
+	/// Contains a set of claims.
+	#[inline]
+	pub fn jwt_payload(&self) -> Token<String> { get(self, "jwt_payload") }
 
-    /// User's pre-shared secret to sign the token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	/// User's pre-shared secret to sign the token.
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 }
 
 rt::shape!(IntegrationsAuthConfigDecryptedCredentialOauth2AuthorizationCodeOutputReference, IntegrationsAuthConfigDecryptedCredentialOauth2AuthorizationCode);
 
 impl<S> IntegrationsAuthConfigDecryptedCredentialOauth2AuthorizationCode<S> {
-    /// The auth url endpoint to send the auth code request to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auth_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auth_endpoint", value) }
+	/// The auth url endpoint to send the auth code request to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auth_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auth_endpoint", value) }
 
-    /// The client's id.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_id", value) }
+	/// The client's id.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_id", value) }
 
-    /// The client's secret.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_secret(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_secret", value) }
+	/// The client's secret.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_secret(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_secret", value) }
 
-    /// A space-delimited list of requested scope permissions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scope", value) }
+	/// A space-delimited list of requested scope permissions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "scope", value) }
 
-    /// The token url endpoint to send the token request to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn token_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "token_endpoint", value) }
+	/// The token url endpoint to send the token request to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn token_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "token_endpoint", value) }
 }
 
 impl IntegrationsAuthConfigDecryptedCredentialOauth2AuthorizationCodeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auth_endpoint"),
-        rt::optional("client_id"),
-        rt::optional("client_secret"),
-        rt::optional("scope"),
-        rt::optional("token_endpoint"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auth_endpoint"),
+		optional("client_id"),
+		optional("client_secret"),
+		optional("scope"),
+		optional("token_endpoint"),
+	];
 
-    /// The auth url endpoint to send the auth code request to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auth_endpoint(&self) -> rt::Token<String> { rt::get(self, "auth_endpoint") }
+	/// The auth url endpoint to send the auth code request to.
+	#[inline]
+	pub fn auth_endpoint(&self) -> Token<String> { get(self, "auth_endpoint") }
 
-    /// The client's id.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// The client's id.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// The client's secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_secret(&self) -> rt::Token<String> { rt::get(self, "client_secret") }
+	/// The client's secret.
+	#[inline]
+	pub fn client_secret(&self) -> Token<String> { get(self, "client_secret") }
 
-    /// A space-delimited list of requested scope permissions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
+	/// A space-delimited list of requested scope permissions.
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 
-    /// The token url endpoint to send the token request to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn token_endpoint(&self) -> rt::Token<String> { rt::get(self, "token_endpoint") }
+	/// The token url endpoint to send the token request to.
+	#[inline]
+	pub fn token_endpoint(&self) -> Token<String> { get(self, "token_endpoint") }
 }
 
 rt::shape!(IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsOutputReference, IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentials);
 
 impl<S> IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentials<S> {
-    /// The client's ID.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_id", value) }
+	/// The client's ID.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_id", value) }
 
-    /// The client's secret.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_secret(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_secret", value) }
+	/// The client's secret.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_secret(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_secret", value) }
 
-    /// Represent how to pass parameters to fetch access token Possible values: \["REQUEST_TYPE_UNSPECIFIED", "REQUEST_BODY", "QUERY_PARAMETERS", "ENCODED_HEADER"\]
-    ///
-    /// Takes a [`IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsRequestType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "request_type", value) }
+	/// Represent how to pass parameters to fetch access token Possible values: \["REQUEST_TYPE_UNSPECIFIED", "REQUEST_BODY", "QUERY_PARAMETERS", "ENCODED_HEADER"\]
+	///
+	/// Takes a [`IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsRequestType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "request_type", value) }
 
-    /// A space-delimited list of requested scope permissions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scope", value) }
+	/// A space-delimited list of requested scope permissions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "scope", value) }
 
-    /// The token endpoint is used by the client to obtain an access token by presenting its authorization grant or
-    /// refresh token.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn token_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "token_endpoint", value) }
+	/// The token endpoint is used by the client to obtain an access token by presenting its authorization grant or
+	/// refresh token.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn token_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "token_endpoint", value) }
 
-    /// Token parameters for the auth request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn token_params(self, build: impl rt::Build<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParams>) -> Self { rt::nest(self, "token_params", build) }
+	/// Token parameters for the auth request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn token_params(self, build: impl Build<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParams>) -> Self { nest(self, "token_params", build) }
 }
 
 impl IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("client_id"),
-        rt::optional("client_secret"),
-        rt::optional("request_type").rules(&[ rt::Rule::Values(IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsRequestType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("scope"),
-        rt::optional("token_endpoint"),
-        rt::optional("token_params").list().block::<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("client_id"),
+		optional("client_secret"),
+		optional("request_type").rules(&[rt::Rule::Values(IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsRequestType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("scope"),
+		optional("token_endpoint"),
+		optional("token_params").list().block::<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsOutputReference>().items(0, 1),
+	];
 
-    /// The client's ID.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// The client's ID.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// The client's secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_secret(&self) -> rt::Token<String> { rt::get(self, "client_secret") }
+	/// The client's secret.
+	#[inline]
+	pub fn client_secret(&self) -> Token<String> { get(self, "client_secret") }
 
-    /// Represent how to pass parameters to fetch access token Possible values: \["REQUEST_TYPE_UNSPECIFIED", "REQUEST_BODY", "QUERY_PARAMETERS", "ENCODED_HEADER"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_type(&self) -> rt::Token<String> { rt::get(self, "request_type") }
+	/// Represent how to pass parameters to fetch access token Possible values: \["REQUEST_TYPE_UNSPECIFIED", "REQUEST_BODY", "QUERY_PARAMETERS", "ENCODED_HEADER"\]
+	#[inline]
+	pub fn request_type(&self) -> Token<String> { get(self, "request_type") }
 
-    /// A space-delimited list of requested scope permissions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
+	/// A space-delimited list of requested scope permissions.
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 
-    /// The token endpoint is used by the client to obtain an access token by presenting its authorization grant or
-    /// refresh token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn token_endpoint(&self) -> rt::Token<String> { rt::get(self, "token_endpoint") }
+	/// The token endpoint is used by the client to obtain an access token by presenting its authorization grant or
+	/// refresh token.
+	#[inline]
+	pub fn token_endpoint(&self) -> Token<String> { get(self, "token_endpoint") }
 
-    /// Token parameters for the auth request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn token_params(&self) -> IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsOutputReference { rt::get(self, "token_params") }
+	/// Token parameters for the auth request.
+	#[inline]
+	pub fn token_params(&self) -> IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsOutputReference { get(self, "token_params") }
 }
 
 /// The values of `request_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsRequestType {
-    /// `ENCODED_HEADER`
-    EncodedHeader,
-    /// `QUERY_PARAMETERS`
-    QueryParameters,
-    /// `REQUEST_BODY`
-    RequestBody,
-    /// `REQUEST_TYPE_UNSPECIFIED`
-    RequestTypeUnspecified,
+	/// `ENCODED_HEADER`
+	EncodedHeader,
+	/// `QUERY_PARAMETERS`
+	QueryParameters,
+	/// `REQUEST_BODY`
+	RequestBody,
+	/// `REQUEST_TYPE_UNSPECIFIED`
+	RequestTypeUnspecified,
 }
 rt::values!(IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsRequestType, ["ENCODED_HEADER", "QUERY_PARAMETERS", "REQUEST_BODY", "REQUEST_TYPE_UNSPECIFIED"]);
 
 rt::shape!(IntegrationsAuthConfigDecryptedCredentialOidcTokenOutputReference, IntegrationsAuthConfigDecryptedCredentialOidcToken);
 
 impl<S> IntegrationsAuthConfigDecryptedCredentialOidcToken<S> {
-    /// Audience to be used when generating OIDC token. The audience claim identifies the recipients that the JWT is
-    /// intended for.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn audience(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "audience", value) }
+	/// Audience to be used when generating OIDC token. The audience claim identifies the recipients that the JWT is
+	/// intended for.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn audience(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "audience", value) }
 
-    /// The service account email to be used as the identity for the token.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account_email", value) }
+	/// The service account email to be used as the identity for the token.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account_email", value) }
 }
 
 impl IntegrationsAuthConfigDecryptedCredentialOidcTokenOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audience"),
-        rt::optional("service_account_email"),
-        rt::computed("token"),
-        rt::computed("token_expire_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("audience"),
+		optional("service_account_email"),
+		computed("token"),
+		computed("token_expire_time"),
+	];
 
-    /// Audience to be used when generating OIDC token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn audience(&self) -> rt::Token<String> { rt::get(self, "audience") }
+	/// Audience to be used when generating OIDC token.
+	#[inline]
+	pub fn audience(&self) -> Token<String> { get(self, "audience") }
 
-    /// The service account email to be used as the identity for the token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	/// The service account email to be used as the identity for the token.
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// ID token obtained for the service account.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn token(&self) -> rt::Token<String> { rt::get(self, "token") }
+	/// ID token obtained for the service account.
+	///
+	/// Computed.
+	#[inline]
+	pub fn token(&self) -> Token<String> { get(self, "token") }
 
-    /// The approximate time until the token retrieved is valid.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn token_expire_time(&self) -> rt::Token<String> { rt::get(self, "token_expire_time") }
+	/// The approximate time until the token retrieved is valid.
+	///
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn token_expire_time(&self) -> Token<String> { get(self, "token_expire_time") }
 }
 
 rt::shape!(IntegrationsAuthConfigDecryptedCredentialServiceAccountCredentialsOutputReference, IntegrationsAuthConfigDecryptedCredentialServiceAccountCredentials);
 
 impl<S> IntegrationsAuthConfigDecryptedCredentialServiceAccountCredentials<S> {
-    /// A space-delimited list of requested scope permissions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scope", value) }
+	/// A space-delimited list of requested scope permissions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "scope", value) }
 
-    /// Name of the service account that has the permission to make the request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// Name of the service account that has the permission to make the request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 }
 
 impl IntegrationsAuthConfigDecryptedCredentialServiceAccountCredentialsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("scope"),
-        rt::optional("service_account"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("scope"), optional("service_account")];
 
-    /// A space-delimited list of requested scope permissions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
+	/// A space-delimited list of requested scope permissions.
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 
-    /// Name of the service account that has the permission to make the request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Name of the service account that has the permission to make the request.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 }
 
 rt::shape!(IntegrationsAuthConfigDecryptedCredentialUsernameAndPasswordOutputReference, IntegrationsAuthConfigDecryptedCredentialUsernameAndPassword);
 
 impl<S> IntegrationsAuthConfigDecryptedCredentialUsernameAndPassword<S> {
-    /// Password to be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// Password to be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// Username to be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "username", value) }
+	/// Username to be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "username", value) }
 }
 
 impl IntegrationsAuthConfigDecryptedCredentialUsernameAndPasswordOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("password"), rt::optional("username")];
+	const TABLE: &[rt::Member] = &[optional("password"), optional("username")];
 
-    /// Password to be used.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// Password to be used.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Username to be used.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Username to be used.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsOutputReference, IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParams);
 
 impl<S> IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParams<S> {
-    /// A list of parameter map entries.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn entries(self, build: impl rt::Build<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntries>) -> Self { rt::nest(self, "entries", build) }
+	/// A list of parameter map entries.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn entries(self, build: impl Build<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntries>) -> Self { nest(self, "entries", build) }
 
-    /// Adds one `entries` for each of `items`.
-    #[track_caller]
-    pub fn entries_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntries, I>) -> Self { rt::nest_each(self, "entries", items, build) }
+	/// Adds one `entries` for each of `items`.
+	#[track_caller]
+	pub fn entries_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntries, I>) -> Self { nest_each(self, "entries", items, build) }
 }
 
 impl IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("entries").list().block::<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("entries").list().block::<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesOutputReference>()];
 
-    /// A list of parameter map entries.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn entries(&self) -> rt::List<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesOutputReference> { rt::get(self, "entries") }
+	/// A list of parameter map entries.
+	#[inline]
+	pub fn entries(&self) -> List<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesOutputReference> { get(self, "entries") }
 }
 
 rt::shape!(IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesOutputReference, IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntries);
 
 impl<S> IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntries<S> {
-    /// Key of the map entry.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key(self, build: impl rt::Build<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKey>) -> Self { rt::nest(self, "key", build) }
+	/// Key of the map entry.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key(self, build: impl Build<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKey>) -> Self { nest(self, "key", build) }
 
-    /// Value of the map entry.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, build: impl rt::Build<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKey>) -> Self { rt::nest(self, "value", build) }
+	/// Value of the map entry.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, build: impl Build<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKey>) -> Self { nest(self, "value", build) }
 }
 
 impl IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("key").list().block::<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyOutputReference>().items(0, 1),
-        rt::optional("value").list().block::<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("key").list().block::<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyOutputReference>().items(0, 1),
+		optional("value").list().block::<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyOutputReference>().items(0, 1),
+	];
 
-    /// Key of the map entry.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyOutputReference { rt::get(self, "key") }
+	/// Key of the map entry.
+	#[inline]
+	pub fn key(&self) -> IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyOutputReference { get(self, "key") }
 
-    /// Value of the map entry.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyOutputReference { rt::get(self, "value") }
+	/// Value of the map entry.
+	#[inline]
+	pub fn value(&self) -> IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyOutputReference { get(self, "value") }
 }
 
 rt::shape!(IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyOutputReference, IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKey);
 
 impl<S> IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKey<S> {
-    /// Passing a literal value
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn literal_value(self, build: impl rt::Build<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyLiteralValue>) -> Self { rt::nest(self, "literal_value", build) }
+	/// Passing a literal value
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn literal_value(self, build: impl Build<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyLiteralValue>) -> Self { nest(self, "literal_value", build) }
 }
 
 impl IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("literal_value").list().block::<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyLiteralValueOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("literal_value").list().block::<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyLiteralValueOutputReference>().items(0, 1)];
 
-    /// Passing a literal value
-    ///
-    /// Optional.
-    #[inline]
-    pub fn literal_value(&self) -> IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyLiteralValueOutputReference { rt::get(self, "literal_value") }
+	/// Passing a literal value
+	#[inline]
+	pub fn literal_value(&self) -> IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyLiteralValueOutputReference { get(self, "literal_value") }
 }
 
 rt::shape!(IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyLiteralValueOutputReference, IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyLiteralValue);
 
 impl<S> IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyLiteralValue<S> {
-    /// String.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn string_value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "string_value", value) }
+	/// String.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn string_value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "string_value", value) }
 }
 
 impl IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyLiteralValueOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("string_value")];
+	const TABLE: &[rt::Member] = &[optional("string_value")];
 
-    /// String.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn string_value(&self) -> rt::Token<String> { rt::get(self, "string_value") }
+	/// String.
+	#[inline]
+	pub fn string_value(&self) -> Token<String> { get(self, "string_value") }
 }
 
 rt::shape!(IntegrationsAuthConfigIdentityOutputReference, IntegrationsAuthConfigIdentity, R0 = required::name);
 
 impl<R0> IntegrationsAuthConfigIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationsAuthConfigIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> IntegrationsAuthConfigIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> IntegrationsAuthConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl IntegrationsAuthConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesList = rt::List<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesOutputReference>;
+pub type IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesList = List<IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKey as IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesValue,
-    IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyOutputReference as IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesValueOutputReference,
-    IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyLiteralValue as IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesValueLiteralValue,
-    IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyLiteralValueOutputReference as IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesValueLiteralValueOutputReference,
+	IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKey as IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesValue,
+	IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyOutputReference as IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesValueOutputReference,
+	IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyLiteralValue as IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesValueLiteralValue,
+	IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesKeyLiteralValueOutputReference as IntegrationsAuthConfigDecryptedCredentialOauth2ClientCredentialsTokenParamsEntriesValueLiteralValueOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_integrations_client` resource.
 ///
@@ -16,254 +16,198 @@ use super::super::required;
 pub struct IntegrationsClient(rt::Node);
 rt::root!(IntegrationsClient, IntegrationsClientConfig, R0 = required::location);
 
-impl rt::Element for IntegrationsClient {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_integrations_client";
+impl Element for IntegrationsClient {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_integrations_client";
 }
 
 impl rt::Identified for IntegrationsClient {
-    type Identity = IntegrationsClientIdentity;
+	type Identity = IntegrationsClientIdentity;
 }
 
 impl IntegrationsClient {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_kms_config").list().block::<IntegrationsClientCloudKmsConfigOutputReference>().items(0, 1),
-        rt::optional("create_sample_integrations"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::optional("run_as_service_account"),
-        rt::optional("timeouts").block::<IntegrationsClientTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cloud_kms_config").list().block::<IntegrationsClientCloudKmsConfigOutputReference>().items(0, 1),
+		optional("create_sample_integrations"),
+		optional("deletion_policy"),
+		computed("id"),
+		required("location"),
+		optional("project"),
+		optional("run_as_service_account"),
+		optional("timeouts").block::<IntegrationsClientTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<IntegrationsClientConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<IntegrationsClientConfig>) -> Self { declare(stack, id, build) }
 
-    /// Cloud KMS config for AuthModule to encrypt/decrypt credentials.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_kms_config(&self) -> IntegrationsClientCloudKmsConfigOutputReference { rt::get(self, "cloud_kms_config") }
+	/// Cloud KMS config for AuthModule to encrypt/decrypt credentials.
+	#[inline]
+	pub fn cloud_kms_config(&self) -> IntegrationsClientCloudKmsConfigOutputReference { get(self, "cloud_kms_config") }
 
-    /// Indicates if sample integrations should be created along with provisioning.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_sample_integrations(&self) -> rt::Token<bool> { rt::get(self, "create_sample_integrations") }
+	/// Indicates if sample integrations should be created along with provisioning.
+	#[inline]
+	pub fn create_sample_integrations(&self) -> Token<bool> { get(self, "create_sample_integrations") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Location in which client needs to be provisioned.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Location in which client needs to be provisioned.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// User input run-as service account, if empty, will bring up a new default service account.
+	#[deprecated = "`run_as_service_account` is deprecated and will be removed in a future major release."]
+	#[inline]
+	pub fn run_as_service_account(&self) -> Token<String> { get(self, "run_as_service_account") }
 
-    /// User input run-as service account, if empty, will bring up a new default service account.
-    ///
-    /// Optional.
-    #[deprecated = "`run_as_service_account` is deprecated and will be removed in a future major release."]
-    #[inline]
-    pub fn run_as_service_account(&self) -> rt::Token<String> { rt::get(self, "run_as_service_account") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> IntegrationsClientTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> IntegrationsClientTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> IntegrationsClientConfig<(R0,)> {
-    /// Location in which client needs to be provisioned.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationsClientConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Location in which client needs to be provisioned.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IntegrationsClientConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> IntegrationsClientConfig<S> {
-    /// Cloud KMS config for AuthModule to encrypt/decrypt credentials.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_kms_config(self, build: impl rt::Build<IntegrationsClientCloudKmsConfig>) -> Self { rt::nest(self, "cloud_kms_config", build) }
+	/// Cloud KMS config for AuthModule to encrypt/decrypt credentials.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_kms_config(self, build: impl Build<IntegrationsClientCloudKmsConfig>) -> Self { nest(self, "cloud_kms_config", build) }
 
-    /// Indicates if sample integrations should be created along with provisioning.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_sample_integrations(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "create_sample_integrations", value) }
+	/// Indicates if sample integrations should be created along with provisioning.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_sample_integrations(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "create_sample_integrations", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// User input run-as service account, if empty, will bring up a new default service account.
+	///
+	/// Optional.
+	#[deprecated = "`run_as_service_account` is deprecated and will be removed in a future major release."]
+	#[track_caller]
+	pub fn run_as_service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "run_as_service_account", value) }
 
-    /// User input run-as service account, if empty, will bring up a new default service account.
-    ///
-    /// Optional.
-    #[deprecated = "`run_as_service_account` is deprecated and will be removed in a future major release."]
-    #[track_caller]
-    pub fn run_as_service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "run_as_service_account", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<IntegrationsClientTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<IntegrationsClientTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(IntegrationsClientCloudKmsConfigOutputReference, IntegrationsClientCloudKmsConfig, R0 = required::key, R1 = required::kms_location, R2 = required::kms_ring);
 
 impl<R0, R1, R2> IntegrationsClientCloudKmsConfig<(R0, R1, R2)> {
-    /// A Cloud KMS key is a named object containing one or more key versions, along with metadata for the key. A
-    /// key exists on exactly one key ring tied to a specific location.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationsClientCloudKmsConfig<(rt::Given, R1, R2)> { rt::set(self, "key", value) }
+	/// A Cloud KMS key is a named object containing one or more key versions, along with metadata for the key. A
+	/// key exists on exactly one key ring tied to a specific location.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> IntegrationsClientCloudKmsConfig<(rt::Given, R1, R2)> { set(self, "key", value) }
 
-    /// Location name of the key ring, e.g. "us-west1".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kms_location(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationsClientCloudKmsConfig<(R0, rt::Given, R2)> { rt::set(self, "kms_location", value) }
+	/// Location name of the key ring, e.g. "us-west1".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kms_location(self, value: impl Arg<Token<String>>) -> IntegrationsClientCloudKmsConfig<(R0, rt::Given, R2)> { set(self, "kms_location", value) }
 
-    /// A key ring organizes keys in a specific Google Cloud location and allows you to manage access control on
-    /// groups of keys. A key ring's name does not need to be unique across a Google Cloud project, but must be
-    /// unique within a given location.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kms_ring(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationsClientCloudKmsConfig<(R0, R1, rt::Given)> { rt::set(self, "kms_ring", value) }
+	/// A key ring organizes keys in a specific Google Cloud location and allows you to manage access control on
+	/// groups of keys. A key ring's name does not need to be unique across a Google Cloud project, but must be
+	/// unique within a given location.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kms_ring(self, value: impl Arg<Token<String>>) -> IntegrationsClientCloudKmsConfig<(R0, R1, rt::Given)> { set(self, "kms_ring", value) }
 }
 
 impl<S> IntegrationsClientCloudKmsConfig<S> {
-    /// Each version of a key contains key material used for encryption or signing. A key's version is represented
-    /// by an integer, starting at 1. To decrypt data or verify a signature, you must use the same key version that
-    /// was used to encrypt or sign the data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_version", value) }
+	/// Each version of a key contains key material used for encryption or signing. A key's version is represented
+	/// by an integer, starting at 1. To decrypt data or verify a signature, you must use the same key version that
+	/// was used to encrypt or sign the data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_version", value) }
 
-    /// The Google Cloud project id of the project where the kms key stored. If empty, the kms key is stored at the
-    /// same project as customer's project and ecrypted with CMEK, otherwise, the kms key is stored in the tenant
-    /// project and encrypted with GMEK.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_project_id", value) }
+	/// The Google Cloud project id of the project where the kms key stored. If empty, the kms key is stored at the
+	/// same project as customer's project and ecrypted with CMEK, otherwise, the kms key is stored in the tenant
+	/// project and encrypted with GMEK.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_project_id", value) }
 }
 
 impl IntegrationsClientCloudKmsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("key"),
-        rt::optional("key_version"),
-        rt::required("kms_location"),
-        rt::optional("kms_project_id"),
-        rt::required("kms_ring"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("key"),
+		optional("key_version"),
+		required("kms_location"),
+		optional("kms_project_id"),
+		required("kms_ring"),
+	];
 
-    /// A Cloud KMS key is a named object containing one or more key versions, along with metadata for the key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// A Cloud KMS key is a named object containing one or more key versions, along with metadata for the key.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Each version of a key contains key material used for encryption or signing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_version(&self) -> rt::Token<String> { rt::get(self, "key_version") }
+	/// Each version of a key contains key material used for encryption or signing.
+	#[inline]
+	pub fn key_version(&self) -> Token<String> { get(self, "key_version") }
 
-    /// Location name of the key ring, e.g. "us-west1".
-    ///
-    /// Required.
-    #[inline]
-    pub fn kms_location(&self) -> rt::Token<String> { rt::get(self, "kms_location") }
+	/// Location name of the key ring, e.g. "us-west1".
+	#[inline]
+	pub fn kms_location(&self) -> Token<String> { get(self, "kms_location") }
 
-    /// The Google Cloud project id of the project where the kms key stored.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_project_id(&self) -> rt::Token<String> { rt::get(self, "kms_project_id") }
+	/// The Google Cloud project id of the project where the kms key stored.
+	#[inline]
+	pub fn kms_project_id(&self) -> Token<String> { get(self, "kms_project_id") }
 
-    /// A key ring organizes keys in a specific Google Cloud location and allows you to manage access control on
-    /// groups of keys.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kms_ring(&self) -> rt::Token<String> { rt::get(self, "kms_ring") }
+	/// A key ring organizes keys in a specific Google Cloud location and allows you to manage access control on
+	/// groups of keys.
+	#[inline]
+	pub fn kms_ring(&self) -> Token<String> { get(self, "kms_ring") }
 }
 
 rt::shape!(IntegrationsClientTimeoutsOutputReference, IntegrationsClientTimeouts);
 
 impl<S> IntegrationsClientTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl IntegrationsClientTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }
 
 rt::shape!(IntegrationsClientIdentityOutputReference, IntegrationsClientIdentity, R0 = required::location);
 
 impl<R0> IntegrationsClientIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> IntegrationsClientIdentity<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> IntegrationsClientIdentity<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> IntegrationsClientIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl IntegrationsClientIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("location"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_autokey_config` data source.
 ///
@@ -16,77 +16,71 @@ use super::super::required;
 pub struct KmsAutokeyConfig(rt::Node);
 rt::root!(KmsAutokeyConfig, KmsAutokeyConfigConfig, R0 = required::folder);
 
-impl rt::Element for KmsAutokeyConfig {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_autokey_config";
+impl Element for KmsAutokeyConfig {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_autokey_config";
 }
 
 impl KmsAutokeyConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("deletion_policy"),
-        rt::computed("etag"),
-        rt::required("folder"),
-        rt::optional("id"),
-        rt::computed("key_project"),
-        rt::computed("key_project_resolution_mode"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("deletion_policy"),
+		computed("etag"),
+		required("folder"),
+		optional("id"),
+		computed("key_project"),
+		computed("key_project_resolution_mode"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsAutokeyConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsAutokeyConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// The etag of the AutokeyConfig for optimistic concurrency control.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The etag of the AutokeyConfig for optimistic concurrency control.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// The folder for which to retrieve config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	/// The folder for which to retrieve config.
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The target key project for a given folder where KMS Autokey will provision a CryptoKey for any new KeyHandle
-    /// the Developer creates. Should have the form 'projects/\<project_id_or_number>'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn key_project(&self) -> rt::Token<String> { rt::get(self, "key_project") }
+	/// The target key project for a given folder where KMS Autokey will provision a CryptoKey for any new KeyHandle
+	/// the Developer creates. Should have the form 'projects/\<project_id_or_number>'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn key_project(&self) -> Token<String> { get(self, "key_project") }
 
-    /// How Autokey determines which project to use when provisioning CMEK keys. Possible values: \["DEDICATED_KEY_PROJECT", "RESOURCE_PROJECT", "DISABLED"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn key_project_resolution_mode(&self) -> rt::Token<String> { rt::get(self, "key_project_resolution_mode") }
+	/// How Autokey determines which project to use when provisioning CMEK keys. Possible values: \["DEDICATED_KEY_PROJECT", "RESOURCE_PROJECT", "DISABLED"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn key_project_resolution_mode(&self) -> Token<String> { get(self, "key_project_resolution_mode") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> KmsAutokeyConfigConfig<(R0,)> {
-    /// The folder for which to retrieve config.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> KmsAutokeyConfigConfig<(rt::Given,)> { rt::set(self, "folder", value) }
+	/// The folder for which to retrieve config.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> KmsAutokeyConfigConfig<(rt::Given,)> { set(self, "folder", value) }
 }
 
 impl<S> KmsAutokeyConfigConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }

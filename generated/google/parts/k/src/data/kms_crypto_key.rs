@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_crypto_key` data source.
 ///
@@ -16,184 +16,172 @@ use super::super::required;
 pub struct KmsCryptoKey(rt::Node);
 rt::root!(KmsCryptoKey, KmsCryptoKeyConfig, R0 = required::key_ring, R1 = required::name);
 
-impl rt::Element for KmsCryptoKey {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_crypto_key";
+impl Element for KmsCryptoKey {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_crypto_key";
 }
 
 impl KmsCryptoKey {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("crypto_key_backend"),
-        rt::computed("deletion_policy"),
-        rt::computed("destroy_scheduled_duration"),
-        rt::computed("effective_labels").map(),
-        rt::optional("id"),
-        rt::computed("import_only"),
-        rt::required("key_ring"),
-        rt::computed("labels").map(),
-        rt::required("name"),
-        rt::computed("primary").list().object::<KmsCryptoKeyPrimaryOutputReference>(),
-        rt::computed("purpose"),
-        rt::computed("rotation_period"),
-        rt::computed("skip_initial_version_creation"),
-        rt::computed("terraform_labels").map(),
-        rt::computed("version_template").list().object::<KmsCryptoKeyVersionTemplateOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("crypto_key_backend"),
+		computed("deletion_policy"),
+		computed("destroy_scheduled_duration"),
+		computed("effective_labels").map(),
+		optional("id"),
+		computed("import_only"),
+		required("key_ring"),
+		computed("labels").map(),
+		required("name"),
+		computed("primary").list().object::<KmsCryptoKeyPrimaryOutputReference>(),
+		computed("purpose"),
+		computed("rotation_period"),
+		computed("skip_initial_version_creation"),
+		computed("terraform_labels").map(),
+		computed("version_template").list().object::<KmsCryptoKeyVersionTemplateOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsCryptoKeyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsCryptoKeyConfig>) -> Self { declare(stack, id, build) }
 
-    /// The resource name of the backend environment associated with all CryptoKeyVersions within this CryptoKey.
-    /// The resource name is in the format "projects/\*/locations/\*/ekmConnections/\*" and only applies to "EXTERNAL_VPC"
-    /// keys.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn crypto_key_backend(&self) -> rt::Token<String> { rt::get(self, "crypto_key_backend") }
+	/// The resource name of the backend environment associated with all CryptoKeyVersions within this CryptoKey.
+	/// The resource name is in the format "projects/\*/locations/\*/ekmConnections/\*" and only applies to "EXTERNAL_VPC"
+	/// keys.
+	///
+	/// Computed.
+	#[inline]
+	pub fn crypto_key_backend(&self) -> Token<String> { get(self, "crypto_key_backend") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// The period of time that versions of this key spend in the DESTROY_SCHEDULED state before transitioning to
-    /// DESTROYED. If not specified at creation time, the default duration is 30 days.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn destroy_scheduled_duration(&self) -> rt::Token<String> { rt::get(self, "destroy_scheduled_duration") }
+	/// The period of time that versions of this key spend in the DESTROY_SCHEDULED state before transitioning to
+	/// DESTROYED. If not specified at creation time, the default duration is 30 days.
+	///
+	/// Computed.
+	#[inline]
+	pub fn destroy_scheduled_duration(&self) -> Token<String> { get(self, "destroy_scheduled_duration") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Whether this key may contain imported versions only.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn import_only(&self) -> rt::Token<bool> { rt::get(self, "import_only") }
+	/// Whether this key may contain imported versions only.
+	///
+	/// Computed.
+	#[inline]
+	pub fn import_only(&self) -> Token<bool> { get(self, "import_only") }
 
-    /// The KeyRing that this key belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key_ring(&self) -> rt::Token<String> { rt::get(self, "key_ring") }
+	/// The KeyRing that this key belongs to.
+	#[inline]
+	pub fn key_ring(&self) -> Token<String> { get(self, "key_ring") }
 
-    /// Labels with user-defined metadata to apply to this resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels with user-defined metadata to apply to this resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The resource name for the CryptoKey.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name for the CryptoKey.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// A copy of the primary CryptoKeyVersion that will be used by cryptoKeys.encrypt when this CryptoKey is given
-    /// in EncryptRequest.name. Keys with purpose ENCRYPT_DECRYPT may have a primary. For other keys, this field
-    /// will be unset.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn primary(&self) -> rt::List<KmsCryptoKeyPrimaryOutputReference> { rt::get(self, "primary") }
+	/// A copy of the primary CryptoKeyVersion that will be used by cryptoKeys.encrypt when this CryptoKey is given
+	/// in EncryptRequest.name. Keys with purpose ENCRYPT_DECRYPT may have a primary. For other keys, this field
+	/// will be unset.
+	///
+	/// Computed.
+	#[inline]
+	pub fn primary(&self) -> List<KmsCryptoKeyPrimaryOutputReference> { get(self, "primary") }
 
-    /// The immutable purpose of this CryptoKey. See the [purpose
-    /// reference](https://cloud.google.com/kms/docs/reference/rest/v1/projects.locations.keyRings.cryptoKeys#CryptoKeyPurpose)
-    /// for possible inputs. Default value is "ENCRYPT_DECRYPT".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn purpose(&self) -> rt::Token<String> { rt::get(self, "purpose") }
+	/// The immutable purpose of this CryptoKey. See the [purpose
+	/// reference](https://cloud.google.com/kms/docs/reference/rest/v1/projects.locations.keyRings.cryptoKeys#CryptoKeyPurpose)
+	/// for possible inputs. Default value is "ENCRYPT_DECRYPT".
+	///
+	/// Computed.
+	#[inline]
+	pub fn purpose(&self) -> Token<String> { get(self, "purpose") }
 
-    /// Every time this period passes, generate a new CryptoKeyVersion and set it as the primary. The first rotation
-    /// will take place after the specified period. The rotation period has the format of a decimal number with up
-    /// to 9 fractional digits, followed by the letter 's' (seconds). It must be greater than a day (ie, 86400).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rotation_period(&self) -> rt::Token<String> { rt::get(self, "rotation_period") }
+	/// Every time this period passes, generate a new CryptoKeyVersion and set it as the primary. The first rotation
+	/// will take place after the specified period. The rotation period has the format of a decimal number with up
+	/// to 9 fractional digits, followed by the letter 's' (seconds). It must be greater than a day (ie, 86400).
+	///
+	/// Computed.
+	#[inline]
+	pub fn rotation_period(&self) -> Token<String> { get(self, "rotation_period") }
 
-    /// If set to true, the request will create a CryptoKey without any CryptoKeyVersions. You must use the 'google_kms_crypto_key_version'
-    /// resource to create a new CryptoKeyVersion or 'google_kms_key_ring_import_job' resource to import the
-    /// CryptoKeyVersion. This field is only applicable during initial CryptoKey creation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn skip_initial_version_creation(&self) -> rt::Token<bool> { rt::get(self, "skip_initial_version_creation") }
+	/// If set to true, the request will create a CryptoKey without any CryptoKeyVersions. You must use the 'google_kms_crypto_key_version'
+	/// resource to create a new CryptoKeyVersion or 'google_kms_key_ring_import_job' resource to import the
+	/// CryptoKeyVersion. This field is only applicable during initial CryptoKey creation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn skip_initial_version_creation(&self) -> Token<bool> { get(self, "skip_initial_version_creation") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// A template describing settings for new crypto key versions.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn version_template(&self) -> rt::List<KmsCryptoKeyVersionTemplateOutputReference> { rt::get(self, "version_template") }
+	/// A template describing settings for new crypto key versions.
+	///
+	/// Computed.
+	#[inline]
+	pub fn version_template(&self) -> List<KmsCryptoKeyVersionTemplateOutputReference> { get(self, "version_template") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> KmsCryptoKeyConfig<(R0, R1)> {
-    /// The KeyRing that this key belongs to. Format: ''projects/{{project}}/locations/{{location}}/keyRings/{{keyRing}}''.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key_ring(self, value: impl rt::Arg<rt::Token<String>>) -> KmsCryptoKeyConfig<(rt::Given, R1)> { rt::set(self, "key_ring", value) }
+	/// The KeyRing that this key belongs to. Format: ''projects/{{project}}/locations/{{location}}/keyRings/{{keyRing}}''.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key_ring(self, value: impl Arg<Token<String>>) -> KmsCryptoKeyConfig<(rt::Given, R1)> { set(self, "key_ring", value) }
 
-    /// The resource name for the CryptoKey.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> KmsCryptoKeyConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The resource name for the CryptoKey.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> KmsCryptoKeyConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> KmsCryptoKeyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(KmsCryptoKeyVersionTemplateOutputReference);
 
 impl KmsCryptoKeyVersionTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("algorithm"),
-        rt::optional("protection_level"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("algorithm"), optional("protection_level")];
 
-    /// Optional.
-    #[inline]
-    pub fn algorithm(&self) -> rt::Token<String> { rt::get(self, "algorithm") }
+	#[inline]
+	pub fn algorithm(&self) -> Token<String> { get(self, "algorithm") }
 
-    /// Optional.
-    #[inline]
-    pub fn protection_level(&self) -> rt::Token<String> { rt::get(self, "protection_level") }
+	#[inline]
+	pub fn protection_level(&self) -> Token<String> { get(self, "protection_level") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type KmsCryptoKeyPrimaryList = rt::List<KmsCryptoKeyPrimaryOutputReference>;
-pub type KmsCryptoKeyVersionTemplateList = rt::List<KmsCryptoKeyVersionTemplateOutputReference>;
+pub type KmsCryptoKeyPrimaryList = List<KmsCryptoKeyPrimaryOutputReference>;
+pub type KmsCryptoKeyVersionTemplateList = List<KmsCryptoKeyVersionTemplateOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::kms_crypto_key::KmsCryptoKeyPrimaryOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::kms_crypto_key::{
+	KmsCryptoKeyPrimaryOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_crypto_key_iam_policy` data source.
 ///
@@ -16,50 +16,42 @@ use super::super::required;
 pub struct KmsCryptoKeyIamPolicy(rt::Node);
 rt::root!(KmsCryptoKeyIamPolicy, KmsCryptoKeyIamPolicyConfig, R0 = required::crypto_key_id);
 
-impl rt::Element for KmsCryptoKeyIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_crypto_key_iam_policy";
+impl Element for KmsCryptoKeyIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_crypto_key_iam_policy";
 }
 
 impl KmsCryptoKeyIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("crypto_key_id"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("crypto_key_id"),
+		computed("etag"),
+		optional("id"),
+		computed("policy_data"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsCryptoKeyIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsCryptoKeyIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn crypto_key_id(&self) -> rt::Token<String> { rt::get(self, "crypto_key_id") }
+	#[inline]
+	pub fn crypto_key_id(&self) -> Token<String> { get(self, "crypto_key_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	/// Computed.
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> KmsCryptoKeyIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn crypto_key_id(self, value: impl rt::Arg<rt::Token<String>>) -> KmsCryptoKeyIamPolicyConfig<(rt::Given,)> { rt::set(self, "crypto_key_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn crypto_key_id(self, value: impl Arg<Token<String>>) -> KmsCryptoKeyIamPolicyConfig<(rt::Given,)> { set(self, "crypto_key_id", value) }
 }
 
 impl<S> KmsCryptoKeyIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_crypto_key_latest_version` data source.
 ///
@@ -16,98 +16,92 @@ use super::super::required;
 pub struct KmsCryptoKeyLatestVersion(rt::Node);
 rt::root!(KmsCryptoKeyLatestVersion, KmsCryptoKeyLatestVersionConfig, R0 = required::crypto_key);
 
-impl rt::Element for KmsCryptoKeyLatestVersion {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_crypto_key_latest_version";
+impl Element for KmsCryptoKeyLatestVersion {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_crypto_key_latest_version";
 }
 
 impl KmsCryptoKeyLatestVersion {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("algorithm"),
-        rt::required("crypto_key"),
-        rt::optional("filter"),
-        rt::optional("id"),
-        rt::computed("name"),
-        rt::computed("protection_level"),
-        rt::computed("public_key").list().object::<KmsCryptoKeyLatestVersionPublicKeyOutputReference>(),
-        rt::computed("state"),
-        rt::computed("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("algorithm"),
+		required("crypto_key"),
+		optional("filter"),
+		optional("id"),
+		computed("name"),
+		computed("protection_level"),
+		computed("public_key").list().object::<KmsCryptoKeyLatestVersionPublicKeyOutputReference>(),
+		computed("state"),
+		computed("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsCryptoKeyLatestVersionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsCryptoKeyLatestVersionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn algorithm(&self) -> rt::Token<String> { rt::get(self, "algorithm") }
+	/// Computed.
+	#[inline]
+	pub fn algorithm(&self) -> Token<String> { get(self, "algorithm") }
 
-    /// Required.
-    #[inline]
-    pub fn crypto_key(&self) -> rt::Token<String> { rt::get(self, "crypto_key") }
+	#[inline]
+	pub fn crypto_key(&self) -> Token<String> { get(self, "crypto_key") }
 
-    /// The filter argument is used to add a filter query parameter that limits which type of cryptoKeyVersion is
-    /// retrieved as the latest by the data source: ?filter={{filter}}.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// The filter argument is used to add a filter query parameter that limits which type of cryptoKeyVersion is
+	/// retrieved as the latest by the data source: ?filter={{filter}}.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Computed.
-    #[inline]
-    pub fn protection_level(&self) -> rt::Token<String> { rt::get(self, "protection_level") }
+	/// Computed.
+	#[inline]
+	pub fn protection_level(&self) -> Token<String> { get(self, "protection_level") }
 
-    /// Computed.
-    #[inline]
-    pub fn public_key(&self) -> rt::List<KmsCryptoKeyLatestVersionPublicKeyOutputReference> { rt::get(self, "public_key") }
+	/// Computed.
+	#[inline]
+	pub fn public_key(&self) -> List<KmsCryptoKeyLatestVersionPublicKeyOutputReference> { get(self, "public_key") }
 
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<rt::Number> { rt::get(self, "version") }
+	/// Computed.
+	#[inline]
+	pub fn version(&self) -> Token<Number> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> KmsCryptoKeyLatestVersionConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn crypto_key(self, value: impl rt::Arg<rt::Token<String>>) -> KmsCryptoKeyLatestVersionConfig<(rt::Given,)> { rt::set(self, "crypto_key", value) }
+	/// Required.
+	#[track_caller]
+	pub fn crypto_key(self, value: impl Arg<Token<String>>) -> KmsCryptoKeyLatestVersionConfig<(rt::Given,)> { set(self, "crypto_key", value) }
 }
 
 impl<S> KmsCryptoKeyLatestVersionConfig<S> {
-    /// The filter argument is used to add a filter query parameter that limits which type of cryptoKeyVersion is
-    /// retrieved as the latest by the data source: ?filter={{filter}}. When no value is provided there is no
-    /// filtering.
-    ///
-    /// Example filter values if filtering on state.
-    ///
-    /// - "state:ENABLED" will retrieve the latest cryptoKeyVersion that has the state "ENABLED".
-    ///
-    /// [See the documentation about using filters](https://cloud.google.com/kms/docs/sorting-and-filtering)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// The filter argument is used to add a filter query parameter that limits which type of cryptoKeyVersion is
+	/// retrieved as the latest by the data source: ?filter={{filter}}. When no value is provided there is no
+	/// filtering.
+	///
+	/// Example filter values if filtering on state.
+	///
+	/// - "state:ENABLED" will retrieve the latest cryptoKeyVersion that has the state "ENABLED".
+	///
+	/// [See the documentation about using filters](https://cloud.google.com/kms/docs/sorting-and-filtering)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type KmsCryptoKeyLatestVersionPublicKeyList = rt::List<KmsCryptoKeyLatestVersionPublicKeyOutputReference>;
+pub type KmsCryptoKeyLatestVersionPublicKeyList = List<KmsCryptoKeyLatestVersionPublicKeyOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::kms_crypto_key_version::KmsCryptoKeyVersionPublicKeyOutputReference as KmsCryptoKeyLatestVersionPublicKeyOutputReference;
+// Equal shapes are one type.
+pub use super::kms_crypto_key_version::{
+	KmsCryptoKeyVersionPublicKeyOutputReference as KmsCryptoKeyLatestVersionPublicKeyOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_crypto_key_version` data source.
 ///
@@ -16,91 +16,81 @@ use super::super::required;
 pub struct KmsCryptoKeyVersion(rt::Node);
 rt::root!(KmsCryptoKeyVersion, KmsCryptoKeyVersionConfig, R0 = required::crypto_key);
 
-impl rt::Element for KmsCryptoKeyVersion {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_crypto_key_version";
+impl Element for KmsCryptoKeyVersion {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_crypto_key_version";
 }
 
 impl KmsCryptoKeyVersion {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("algorithm"),
-        rt::required("crypto_key"),
-        rt::optional("id"),
-        rt::computed("name"),
-        rt::computed("protection_level"),
-        rt::computed("public_key").list().object::<KmsCryptoKeyVersionPublicKeyOutputReference>(),
-        rt::computed("state"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("algorithm"),
+		required("crypto_key"),
+		optional("id"),
+		computed("name"),
+		computed("protection_level"),
+		computed("public_key").list().object::<KmsCryptoKeyVersionPublicKeyOutputReference>(),
+		computed("state"),
+		optional("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsCryptoKeyVersionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsCryptoKeyVersionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn algorithm(&self) -> rt::Token<String> { rt::get(self, "algorithm") }
+	/// Computed.
+	#[inline]
+	pub fn algorithm(&self) -> Token<String> { get(self, "algorithm") }
 
-    /// Required.
-    #[inline]
-    pub fn crypto_key(&self) -> rt::Token<String> { rt::get(self, "crypto_key") }
+	#[inline]
+	pub fn crypto_key(&self) -> Token<String> { get(self, "crypto_key") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Computed.
-    #[inline]
-    pub fn protection_level(&self) -> rt::Token<String> { rt::get(self, "protection_level") }
+	/// Computed.
+	#[inline]
+	pub fn protection_level(&self) -> Token<String> { get(self, "protection_level") }
 
-    /// Computed.
-    #[inline]
-    pub fn public_key(&self) -> rt::List<KmsCryptoKeyVersionPublicKeyOutputReference> { rt::get(self, "public_key") }
+	/// Computed.
+	#[inline]
+	pub fn public_key(&self) -> List<KmsCryptoKeyVersionPublicKeyOutputReference> { get(self, "public_key") }
 
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<rt::Number> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<Number> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> KmsCryptoKeyVersionConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn crypto_key(self, value: impl rt::Arg<rt::Token<String>>) -> KmsCryptoKeyVersionConfig<(rt::Given,)> { rt::set(self, "crypto_key", value) }
+	/// Required.
+	#[track_caller]
+	pub fn crypto_key(self, value: impl Arg<Token<String>>) -> KmsCryptoKeyVersionConfig<(rt::Given,)> { set(self, "crypto_key", value) }
 }
 
 impl<S> KmsCryptoKeyVersionConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "version", value) }
 }
 
 rt::shape!(KmsCryptoKeyVersionPublicKeyOutputReference);
 
 impl KmsCryptoKeyVersionPublicKeyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("algorithm"), rt::optional("pem")];
+	const TABLE: &[rt::Member] = &[optional("algorithm"), optional("pem")];
 
-    /// Optional.
-    #[inline]
-    pub fn algorithm(&self) -> rt::Token<String> { rt::get(self, "algorithm") }
+	#[inline]
+	pub fn algorithm(&self) -> Token<String> { get(self, "algorithm") }
 
-    /// Optional.
-    #[inline]
-    pub fn pem(&self) -> rt::Token<String> { rt::get(self, "pem") }
+	#[inline]
+	pub fn pem(&self) -> Token<String> { get(self, "pem") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type KmsCryptoKeyVersionPublicKeyList = rt::List<KmsCryptoKeyVersionPublicKeyOutputReference>;
+pub type KmsCryptoKeyVersionPublicKeyList = List<KmsCryptoKeyVersionPublicKeyOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_crypto_key_versions` data source.
 ///
@@ -16,133 +16,114 @@ use super::super::required;
 pub struct KmsCryptoKeyVersions(rt::Node);
 rt::root!(KmsCryptoKeyVersions, KmsCryptoKeyVersionsConfig, R0 = required::crypto_key);
 
-impl rt::Element for KmsCryptoKeyVersions {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_crypto_key_versions";
+impl Element for KmsCryptoKeyVersions {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_crypto_key_versions";
 }
 
 impl KmsCryptoKeyVersions {
-    const TABLE: &[rt::Member] = &[
-        rt::required("crypto_key"),
-        rt::optional("filter"),
-        rt::optional("id"),
-        rt::computed("public_key").list().object::<KmsCryptoKeyVersionsPublicKeyOutputReference>(),
-        rt::computed("versions").list().object::<KmsCryptoKeyVersionsVersionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("crypto_key"),
+		optional("filter"),
+		optional("id"),
+		computed("public_key").list().object::<KmsCryptoKeyVersionsPublicKeyOutputReference>(),
+		computed("versions").list().object::<KmsCryptoKeyVersionsVersionsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsCryptoKeyVersionsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsCryptoKeyVersionsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn crypto_key(&self) -> rt::Token<String> { rt::get(self, "crypto_key") }
+	#[inline]
+	pub fn crypto_key(&self) -> Token<String> { get(self, "crypto_key") }
 
-    /// The filter argument is used to add a filter query parameter that limits which cryptoKeyVersions are
-    /// retrieved by the data source: ?filter={{filter}}.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// The filter argument is used to add a filter query parameter that limits which cryptoKeyVersions are
+	/// retrieved by the data source: ?filter={{filter}}.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn public_key(&self) -> rt::List<KmsCryptoKeyVersionsPublicKeyOutputReference> { rt::get(self, "public_key") }
+	/// Computed.
+	#[inline]
+	pub fn public_key(&self) -> List<KmsCryptoKeyVersionsPublicKeyOutputReference> { get(self, "public_key") }
 
-    /// A list of all the retrieved cryptoKeyVersions from the provided crypto key
-    ///
-    /// Computed.
-    #[inline]
-    pub fn versions(&self) -> rt::List<KmsCryptoKeyVersionsVersionsOutputReference> { rt::get(self, "versions") }
+	/// A list of all the retrieved cryptoKeyVersions from the provided crypto key
+	///
+	/// Computed.
+	#[inline]
+	pub fn versions(&self) -> List<KmsCryptoKeyVersionsVersionsOutputReference> { get(self, "versions") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> KmsCryptoKeyVersionsConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn crypto_key(self, value: impl rt::Arg<rt::Token<String>>) -> KmsCryptoKeyVersionsConfig<(rt::Given,)> { rt::set(self, "crypto_key", value) }
+	/// Required.
+	#[track_caller]
+	pub fn crypto_key(self, value: impl Arg<Token<String>>) -> KmsCryptoKeyVersionsConfig<(rt::Given,)> { set(self, "crypto_key", value) }
 }
 
 impl<S> KmsCryptoKeyVersionsConfig<S> {
-    /// The filter argument is used to add a filter query parameter that limits which cryptoKeyVersions are
-    /// retrieved by the data source: ?filter={{filter}}. Example values:
-    ///
-    /// - "name:my-cryptokey-version-" will retrieve cryptoKeyVersions that contain "my-key-" anywhere in their name.
-    ///   Note: names take the form
-    ///   projects/{{project}}/locations/{{location}}/keyRings/{{keyRing}}/cryptoKeys/{{cryptoKey}}/cryptoKeyVersions/{{cryptoKeyVersion}}.
-    /// - "name=projects/my-project/locations/global/keyRings/my-key-ring/cryptoKeys/my-key-1/cryptoKeyVersions/1"
-    ///   will only retrieve a key with that exact name.
-    ///
-    /// [See the documentation about using filters](https://cloud.google.com/kms/docs/sorting-and-filtering)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// The filter argument is used to add a filter query parameter that limits which cryptoKeyVersions are
+	/// retrieved by the data source: ?filter={{filter}}. Example values:
+	///
+	/// - "name:my-cryptokey-version-" will retrieve cryptoKeyVersions that contain "my-key-" anywhere in their name.
+	///   Note: names take the form
+	///   projects/{{project}}/locations/{{location}}/keyRings/{{keyRing}}/cryptoKeys/{{cryptoKey}}/cryptoKeyVersions/{{cryptoKeyVersion}}.
+	/// - "name=projects/my-project/locations/global/keyRings/my-key-ring/cryptoKeys/my-key-1/cryptoKeyVersions/1"
+	///   will only retrieve a key with that exact name.
+	///
+	/// [See the documentation about using filters](https://cloud.google.com/kms/docs/sorting-and-filtering)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(KmsCryptoKeyVersionsVersionsOutputReference);
 
 impl KmsCryptoKeyVersionsVersionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("algorithm"),
-        rt::optional("crypto_key"),
-        rt::optional("id"),
-        rt::optional("name"),
-        rt::optional("protection_level"),
-        rt::optional("public_key").list().object::<KmsCryptoKeyVersionsPublicKeyOutputReference>(),
-        rt::optional("state"),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("algorithm"),
+		optional("crypto_key"),
+		optional("id"),
+		optional("name"),
+		optional("protection_level"),
+		optional("public_key").list().object::<KmsCryptoKeyVersionsPublicKeyOutputReference>(),
+		optional("state"),
+		optional("version"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn algorithm(&self) -> rt::Token<String> { rt::get(self, "algorithm") }
+	#[inline]
+	pub fn algorithm(&self) -> Token<String> { get(self, "algorithm") }
 
-    /// Optional.
-    #[inline]
-    pub fn crypto_key(&self) -> rt::Token<String> { rt::get(self, "crypto_key") }
+	#[inline]
+	pub fn crypto_key(&self) -> Token<String> { get(self, "crypto_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn protection_level(&self) -> Token<String> { get(self, "protection_level") }
 
-    /// Optional.
-    #[inline]
-    pub fn protection_level(&self) -> rt::Token<String> { rt::get(self, "protection_level") }
+	#[inline]
+	pub fn public_key(&self) -> List<KmsCryptoKeyVersionsPublicKeyOutputReference> { get(self, "public_key") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn public_key(&self) -> rt::List<KmsCryptoKeyVersionsPublicKeyOutputReference> { rt::get(self, "public_key") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
-
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<rt::Number> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<Number> { get(self, "version") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type KmsCryptoKeyVersionsPublicKeyList = rt::List<KmsCryptoKeyVersionsPublicKeyOutputReference>;
-pub type KmsCryptoKeyVersionsVersionsList = rt::List<KmsCryptoKeyVersionsVersionsOutputReference>;
-pub type KmsCryptoKeyVersionsVersionsPublicKeyList = rt::List<KmsCryptoKeyVersionsVersionsPublicKeyOutputReference>;
+pub type KmsCryptoKeyVersionsPublicKeyList = List<KmsCryptoKeyVersionsPublicKeyOutputReference>;
+pub type KmsCryptoKeyVersionsVersionsList = List<KmsCryptoKeyVersionsVersionsOutputReference>;
+pub type KmsCryptoKeyVersionsVersionsPublicKeyList = List<KmsCryptoKeyVersionsVersionsPublicKeyOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::kms_crypto_key_version::{
-    KmsCryptoKeyVersionPublicKeyOutputReference as KmsCryptoKeyVersionsPublicKeyOutputReference,
-    KmsCryptoKeyVersionPublicKeyOutputReference as KmsCryptoKeyVersionsVersionsPublicKeyOutputReference,
+	KmsCryptoKeyVersionPublicKeyOutputReference as KmsCryptoKeyVersionsPublicKeyOutputReference,
+	KmsCryptoKeyVersionPublicKeyOutputReference as KmsCryptoKeyVersionsVersionsPublicKeyOutputReference,
 };

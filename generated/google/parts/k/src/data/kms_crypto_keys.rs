@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_crypto_keys` data source.
 ///
@@ -16,164 +16,142 @@ use super::super::required;
 pub struct KmsCryptoKeys(rt::Node);
 rt::root!(KmsCryptoKeys, KmsCryptoKeysConfig, R0 = required::key_ring);
 
-impl rt::Element for KmsCryptoKeys {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_crypto_keys";
+impl Element for KmsCryptoKeys {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_crypto_keys";
 }
 
 impl KmsCryptoKeys {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("filter"),
-        rt::optional("id"),
-        rt::required("key_ring"),
-        rt::computed("keys").list().object::<KmsCryptoKeysKeysOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("filter"),
+		optional("id"),
+		required("key_ring"),
+		computed("keys").list().object::<KmsCryptoKeysKeysOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsCryptoKeysConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsCryptoKeysConfig>) -> Self { declare(stack, id, build) }
 
-    /// The filter argument is used to add a filter query parameter that limits which keys are retrieved by the data
-    /// source: ?filter={{filter}}.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// The filter argument is used to add a filter query parameter that limits which keys are retrieved by the data
+	/// source: ?filter={{filter}}.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The key ring that the keys belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key_ring(&self) -> rt::Token<String> { rt::get(self, "key_ring") }
+	/// The key ring that the keys belongs to.
+	#[inline]
+	pub fn key_ring(&self) -> Token<String> { get(self, "key_ring") }
 
-    /// A list of all the retrieved keys from the provided key ring
-    ///
-    /// Computed.
-    #[inline]
-    pub fn keys(&self) -> rt::List<KmsCryptoKeysKeysOutputReference> { rt::get(self, "keys") }
+	/// A list of all the retrieved keys from the provided key ring
+	///
+	/// Computed.
+	#[inline]
+	pub fn keys(&self) -> List<KmsCryptoKeysKeysOutputReference> { get(self, "keys") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> KmsCryptoKeysConfig<(R0,)> {
-    /// The key ring that the keys belongs to. Format: 'projects/{{project}}/locations/{{location}}/keyRings/{{keyRing}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key_ring(self, value: impl rt::Arg<rt::Token<String>>) -> KmsCryptoKeysConfig<(rt::Given,)> { rt::set(self, "key_ring", value) }
+	/// The key ring that the keys belongs to. Format: 'projects/{{project}}/locations/{{location}}/keyRings/{{keyRing}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key_ring(self, value: impl Arg<Token<String>>) -> KmsCryptoKeysConfig<(rt::Given,)> { set(self, "key_ring", value) }
 }
 
 impl<S> KmsCryptoKeysConfig<S> {
-    /// The filter argument is used to add a filter query parameter that limits which keys are retrieved by the data
-    /// source: ?filter={{filter}}. Example values:
-    ///
-    /// - "name:my-key-" will retrieve keys that contain "my-key-" anywhere in their name. Note: names take the form
-    ///   projects/{{project}}/locations/{{location}}/keyRings/{{keyRing}}/cryptoKeys/{{cryptoKey}}.
-    /// - "name=projects/my-project/locations/global/keyRings/my-key-ring/cryptoKeys/my-key-1" will only retrieve a
-    ///   key with that exact name.
-    ///
-    /// [See the documentation about using filters](https://cloud.google.com/kms/docs/sorting-and-filtering)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// The filter argument is used to add a filter query parameter that limits which keys are retrieved by the data
+	/// source: ?filter={{filter}}. Example values:
+	///
+	/// - "name:my-key-" will retrieve keys that contain "my-key-" anywhere in their name. Note: names take the form
+	///   projects/{{project}}/locations/{{location}}/keyRings/{{keyRing}}/cryptoKeys/{{cryptoKey}}.
+	/// - "name=projects/my-project/locations/global/keyRings/my-key-ring/cryptoKeys/my-key-1" will only retrieve a
+	///   key with that exact name.
+	///
+	/// [See the documentation about using filters](https://cloud.google.com/kms/docs/sorting-and-filtering)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(KmsCryptoKeysKeysOutputReference);
 
 impl KmsCryptoKeysKeysOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("crypto_key_backend"),
-        rt::optional("deletion_policy"),
-        rt::optional("destroy_scheduled_duration"),
-        rt::optional("effective_labels").map(),
-        rt::optional("id"),
-        rt::optional("import_only"),
-        rt::optional("key_ring"),
-        rt::optional("labels").map(),
-        rt::optional("name"),
-        rt::optional("primary").list().object::<KmsCryptoKeysKeysPrimaryOutputReference>(),
-        rt::optional("purpose"),
-        rt::optional("rotation_period"),
-        rt::optional("skip_initial_version_creation"),
-        rt::optional("terraform_labels").map(),
-        rt::optional("version_template").list().object::<KmsCryptoKeysKeysVersionTemplateOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("crypto_key_backend"),
+		optional("deletion_policy"),
+		optional("destroy_scheduled_duration"),
+		optional("effective_labels").map(),
+		optional("id"),
+		optional("import_only"),
+		optional("key_ring"),
+		optional("labels").map(),
+		optional("name"),
+		optional("primary").list().object::<KmsCryptoKeysKeysPrimaryOutputReference>(),
+		optional("purpose"),
+		optional("rotation_period"),
+		optional("skip_initial_version_creation"),
+		optional("terraform_labels").map(),
+		optional("version_template").list().object::<KmsCryptoKeysKeysVersionTemplateOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn crypto_key_backend(&self) -> rt::Token<String> { rt::get(self, "crypto_key_backend") }
+	#[inline]
+	pub fn crypto_key_backend(&self) -> Token<String> { get(self, "crypto_key_backend") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn destroy_scheduled_duration(&self) -> rt::Token<String> { rt::get(self, "destroy_scheduled_duration") }
+	#[inline]
+	pub fn destroy_scheduled_duration(&self) -> Token<String> { get(self, "destroy_scheduled_duration") }
 
-    /// Optional.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn import_only(&self) -> rt::Token<bool> { rt::get(self, "import_only") }
+	#[inline]
+	pub fn import_only(&self) -> Token<bool> { get(self, "import_only") }
 
-    /// Optional.
-    #[inline]
-    pub fn key_ring(&self) -> rt::Token<String> { rt::get(self, "key_ring") }
+	#[inline]
+	pub fn key_ring(&self) -> Token<String> { get(self, "key_ring") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn primary(&self) -> rt::List<KmsCryptoKeysKeysPrimaryOutputReference> { rt::get(self, "primary") }
+	#[inline]
+	pub fn primary(&self) -> List<KmsCryptoKeysKeysPrimaryOutputReference> { get(self, "primary") }
 
-    /// Optional.
-    #[inline]
-    pub fn purpose(&self) -> rt::Token<String> { rt::get(self, "purpose") }
+	#[inline]
+	pub fn purpose(&self) -> Token<String> { get(self, "purpose") }
 
-    /// Optional.
-    #[inline]
-    pub fn rotation_period(&self) -> rt::Token<String> { rt::get(self, "rotation_period") }
+	#[inline]
+	pub fn rotation_period(&self) -> Token<String> { get(self, "rotation_period") }
 
-    /// Optional.
-    #[inline]
-    pub fn skip_initial_version_creation(&self) -> rt::Token<bool> { rt::get(self, "skip_initial_version_creation") }
+	#[inline]
+	pub fn skip_initial_version_creation(&self) -> Token<bool> { get(self, "skip_initial_version_creation") }
 
-    /// Optional.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn version_template(&self) -> rt::List<KmsCryptoKeysKeysVersionTemplateOutputReference> { rt::get(self, "version_template") }
+	#[inline]
+	pub fn version_template(&self) -> List<KmsCryptoKeysKeysVersionTemplateOutputReference> { get(self, "version_template") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type KmsCryptoKeysKeysList = rt::List<KmsCryptoKeysKeysOutputReference>;
-pub type KmsCryptoKeysKeysPrimaryList = rt::List<KmsCryptoKeysKeysPrimaryOutputReference>;
-pub type KmsCryptoKeysKeysVersionTemplateList = rt::List<KmsCryptoKeysKeysVersionTemplateOutputReference>;
+pub type KmsCryptoKeysKeysList = List<KmsCryptoKeysKeysOutputReference>;
+pub type KmsCryptoKeysKeysPrimaryList = List<KmsCryptoKeysKeysPrimaryOutputReference>;
+pub type KmsCryptoKeysKeysVersionTemplateList = List<KmsCryptoKeysKeysVersionTemplateOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::kms_crypto_key::KmsCryptoKeyPrimaryOutputReference as KmsCryptoKeysKeysPrimaryOutputReference;
-pub use super::kms_crypto_key::KmsCryptoKeyVersionTemplateOutputReference as KmsCryptoKeysKeysVersionTemplateOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::kms_crypto_key::{
+	KmsCryptoKeyPrimaryOutputReference as KmsCryptoKeysKeysPrimaryOutputReference,
+};
+pub use super::kms_crypto_key::{
+	KmsCryptoKeyVersionTemplateOutputReference as KmsCryptoKeysKeysVersionTemplateOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_key_handle` data source.
 ///
@@ -16,82 +16,71 @@ use super::super::required;
 pub struct KmsKeyHandle(rt::Node);
 rt::root!(KmsKeyHandle, KmsKeyHandleConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for KmsKeyHandle {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_key_handle";
+impl Element for KmsKeyHandle {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_key_handle";
 }
 
 impl KmsKeyHandle {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::computed("kms_key"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("resource_type_selector"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		computed("kms_key"),
+		required("location"),
+		required("name"),
+		optional("project"),
+		computed("resource_type_selector"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsKeyHandleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsKeyHandleConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A reference to a Cloud KMS CryptoKey that can be used for CMEK in the requested product/project/location,
-    /// for example 'projects/1/locations/us-east1/keyRings/foo/cryptoKeys/bar-ffffff'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// A reference to a Cloud KMS CryptoKey that can be used for CMEK in the requested product/project/location,
+	/// for example 'projects/1/locations/us-east1/keyRings/foo/cryptoKeys/bar-ffffff'
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// The location for the KeyHandle.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the KeyHandle.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name for the KeyHandle.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name for the KeyHandle.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Selector of the resource type where we want to protect resources. For example, 'storage.googleapis.com/Bucket'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_type_selector(&self) -> rt::Token<String> { rt::get(self, "resource_type_selector") }
+	/// Selector of the resource type where we want to protect resources. For example, 'storage.googleapis.com/Bucket'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_type_selector(&self) -> Token<String> { get(self, "resource_type_selector") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> KmsKeyHandleConfig<(R0, R1)> {
-    /// The location for the KeyHandle. A full list of valid locations can be found by running 'gcloud kms locations
-    /// list'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> KmsKeyHandleConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location for the KeyHandle. A full list of valid locations can be found by running 'gcloud kms locations
+	/// list'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> KmsKeyHandleConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The resource name for the KeyHandle.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> KmsKeyHandleConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The resource name for the KeyHandle.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> KmsKeyHandleConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> KmsKeyHandleConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }

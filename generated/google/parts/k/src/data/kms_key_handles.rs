@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_key_handles` data source.
 ///
@@ -16,108 +16,89 @@ use super::super::required;
 pub struct KmsKeyHandles(rt::Node);
 rt::root!(KmsKeyHandles, KmsKeyHandlesConfig, R0 = required::location, R1 = required::resource_type_selector);
 
-impl rt::Element for KmsKeyHandles {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_key_handles";
+impl Element for KmsKeyHandles {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_key_handles";
 }
 
 impl KmsKeyHandles {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::computed("key_handles").list().object::<KmsKeyHandlesKeyHandlesOutputReference>(),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("resource_type_selector"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		computed("key_handles").list().object::<KmsKeyHandlesKeyHandlesOutputReference>(),
+		required("location"),
+		optional("project"),
+		required("resource_type_selector"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsKeyHandlesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsKeyHandlesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A list of all the retrieved key handles
-    ///
-    /// Computed.
-    #[inline]
-    pub fn key_handles(&self) -> rt::List<KmsKeyHandlesKeyHandlesOutputReference> { rt::get(self, "key_handles") }
+	/// A list of all the retrieved key handles
+	///
+	/// Computed.
+	#[inline]
+	pub fn key_handles(&self) -> List<KmsKeyHandlesKeyHandlesOutputReference> { get(self, "key_handles") }
 
-    /// The canonical id for the location.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The canonical id for the location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Project ID of the project.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Project ID of the project.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The resource_type_selector argument is used to add a filter query parameter that limits which key handles
-    /// are retrieved by the data source: ?filter=resource_type_selector="{{resource_type_selector}}".
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource_type_selector(&self) -> rt::Token<String> { rt::get(self, "resource_type_selector") }
+	/// The resource_type_selector argument is used to add a filter query parameter that limits which key handles
+	/// are retrieved by the data source: ?filter=resource_type_selector="{{resource_type_selector}}".
+	#[inline]
+	pub fn resource_type_selector(&self) -> Token<String> { get(self, "resource_type_selector") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> KmsKeyHandlesConfig<(R0, R1)> {
-    /// The canonical id for the location. For example: "us-east1".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> KmsKeyHandlesConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The canonical id for the location. For example: "us-east1".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> KmsKeyHandlesConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The resource_type_selector argument is used to add a filter query parameter that limits which key handles
-    /// are retrieved by the data source: ?filter=resource_type_selector="{{resource_type_selector}}". Example
-    /// values:
-    ///
-    /// - resource_type_selector="{SERVICE}.googleapis.com/{TYPE}". [See the documentation about using
-    ///   filters](https://cloud.google.com/kms/docs/reference/rest/v1/projects.locations.keyHandles/list)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource_type_selector(self, value: impl rt::Arg<rt::Token<String>>) -> KmsKeyHandlesConfig<(R0, rt::Given)> { rt::set(self, "resource_type_selector", value) }
+	/// The resource_type_selector argument is used to add a filter query parameter that limits which key handles
+	/// are retrieved by the data source: ?filter=resource_type_selector="{{resource_type_selector}}". Example
+	/// values:
+	///
+	/// - resource_type_selector="{SERVICE}.googleapis.com/{TYPE}". [See the documentation about using
+	///   filters](https://cloud.google.com/kms/docs/reference/rest/v1/projects.locations.keyHandles/list)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource_type_selector(self, value: impl Arg<Token<String>>) -> KmsKeyHandlesConfig<(R0, rt::Given)> { set(self, "resource_type_selector", value) }
 }
 
 impl<S> KmsKeyHandlesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Project ID of the project.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Project ID of the project.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 rt::shape!(KmsKeyHandlesKeyHandlesOutputReference);
 
 impl KmsKeyHandlesKeyHandlesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key"),
-        rt::optional("name"),
-        rt::optional("resource_type_selector"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("kms_key"), optional("name"), optional("resource_type_selector")];
 
-    /// Optional.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn resource_type_selector(&self) -> rt::Token<String> { rt::get(self, "resource_type_selector") }
+	#[inline]
+	pub fn resource_type_selector(&self) -> Token<String> { get(self, "resource_type_selector") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type KmsKeyHandlesKeyHandlesList = rt::List<KmsKeyHandlesKeyHandlesOutputReference>;
+pub type KmsKeyHandlesKeyHandlesList = List<KmsKeyHandlesKeyHandlesOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_key_rings` data source.
 ///
@@ -16,103 +16,87 @@ use super::super::required;
 pub struct KmsKeyRings(rt::Node);
 rt::root!(KmsKeyRings, KmsKeyRingsConfig, R0 = required::location);
 
-impl rt::Element for KmsKeyRings {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_key_rings";
+impl Element for KmsKeyRings {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_key_rings";
 }
 
 impl KmsKeyRings {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("filter"),
-        rt::optional("id"),
-        rt::computed("key_rings").list().object::<KmsKeyRingsKeyRingsOutputReference>(),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("filter"),
+		optional("id"),
+		computed("key_rings").list().object::<KmsKeyRingsKeyRingsOutputReference>(),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsKeyRingsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsKeyRingsConfig>) -> Self { declare(stack, id, build) }
 
-    /// The filter argument is used to add a filter query parameter that limits which keys are retrieved by the data
-    /// source: ?filter={{filter}}.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// The filter argument is used to add a filter query parameter that limits which keys are retrieved by the data
+	/// source: ?filter={{filter}}.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A list of all the retrieved key rings
-    ///
-    /// Computed.
-    #[inline]
-    pub fn key_rings(&self) -> rt::List<KmsKeyRingsKeyRingsOutputReference> { rt::get(self, "key_rings") }
+	/// A list of all the retrieved key rings
+	///
+	/// Computed.
+	#[inline]
+	pub fn key_rings(&self) -> List<KmsKeyRingsKeyRingsOutputReference> { get(self, "key_rings") }
 
-    /// The canonical id for the location.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The canonical id for the location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Project ID of the project.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Project ID of the project.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> KmsKeyRingsConfig<(R0,)> {
-    /// The canonical id for the location. For example: "us-east1".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> KmsKeyRingsConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// The canonical id for the location. For example: "us-east1".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> KmsKeyRingsConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> KmsKeyRingsConfig<S> {
-    /// The filter argument is used to add a filter query parameter that limits which keys are retrieved by the data
-    /// source: ?filter={{filter}}. Example values:
-    ///
-    /// - "name:my-key-" will retrieve key rings that contain "my-key-" anywhere in their name. Note: names take the
-    ///   form projects/{{project}}/locations/{{location}}/keyRings/{{keyRing}}.
-    /// - "name=projects/my-project/locations/global/keyRings/my-key-ring" will only retrieve a key ring with that
-    ///   exact name.
-    ///
-    /// [See the documentation about using filters](https://cloud.google.com/kms/docs/sorting-and-filtering)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// The filter argument is used to add a filter query parameter that limits which keys are retrieved by the data
+	/// source: ?filter={{filter}}. Example values:
+	///
+	/// - "name:my-key-" will retrieve key rings that contain "my-key-" anywhere in their name. Note: names take the
+	///   form projects/{{project}}/locations/{{location}}/keyRings/{{keyRing}}.
+	/// - "name=projects/my-project/locations/global/keyRings/my-key-ring" will only retrieve a key ring with that
+	///   exact name.
+	///
+	/// [See the documentation about using filters](https://cloud.google.com/kms/docs/sorting-and-filtering)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Project ID of the project.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Project ID of the project.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 rt::shape!(KmsKeyRingsKeyRingsOutputReference);
 
 impl KmsKeyRingsKeyRingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("id"), rt::optional("name")];
+	const TABLE: &[rt::Member] = &[optional("id"), optional("name")];
 
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_id!();
+	common::get_name!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type KmsKeyRingsKeyRingsList = rt::List<KmsKeyRingsKeyRingsOutputReference>;
+pub type KmsKeyRingsKeyRingsList = List<KmsKeyRingsKeyRingsOutputReference>;

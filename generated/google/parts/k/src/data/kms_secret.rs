@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_secret` data source.
 ///
@@ -16,63 +16,55 @@ use super::super::required;
 pub struct KmsSecret(rt::Node);
 rt::root!(KmsSecret, KmsSecretConfig, R0 = required::ciphertext, R1 = required::crypto_key);
 
-impl rt::Element for KmsSecret {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_secret";
+impl Element for KmsSecret {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_secret";
 }
 
 impl KmsSecret {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_authenticated_data"),
-        rt::required("ciphertext"),
-        rt::required("crypto_key"),
-        rt::optional("id"),
-        rt::computed("plaintext").sensitive(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_authenticated_data"),
+		required("ciphertext"),
+		required("crypto_key"),
+		optional("id"),
+		computed("plaintext").sensitive(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsSecretConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsSecretConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn additional_authenticated_data(&self) -> rt::Token<String> { rt::get(self, "additional_authenticated_data") }
+	#[inline]
+	pub fn additional_authenticated_data(&self) -> Token<String> { get(self, "additional_authenticated_data") }
 
-    /// Required.
-    #[inline]
-    pub fn ciphertext(&self) -> rt::Token<String> { rt::get(self, "ciphertext") }
+	#[inline]
+	pub fn ciphertext(&self) -> Token<String> { get(self, "ciphertext") }
 
-    /// Required.
-    #[inline]
-    pub fn crypto_key(&self) -> rt::Token<String> { rt::get(self, "crypto_key") }
+	#[inline]
+	pub fn crypto_key(&self) -> Token<String> { get(self, "crypto_key") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Computed, sensitive.
-    #[inline]
-    pub fn plaintext(&self) -> rt::Token<String> { rt::get(self, "plaintext") }
+	/// Computed, sensitive.
+	#[inline]
+	pub fn plaintext(&self) -> Token<String> { get(self, "plaintext") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> KmsSecretConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn ciphertext(self, value: impl rt::Arg<rt::Token<String>>) -> KmsSecretConfig<(rt::Given, R1)> { rt::set(self, "ciphertext", value) }
+	/// Required.
+	#[track_caller]
+	pub fn ciphertext(self, value: impl Arg<Token<String>>) -> KmsSecretConfig<(rt::Given, R1)> { set(self, "ciphertext", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn crypto_key(self, value: impl rt::Arg<rt::Token<String>>) -> KmsSecretConfig<(R0, rt::Given)> { rt::set(self, "crypto_key", value) }
+	/// Required.
+	#[track_caller]
+	pub fn crypto_key(self, value: impl Arg<Token<String>>) -> KmsSecretConfig<(R0, rt::Given)> { set(self, "crypto_key", value) }
 }
 
 impl<S> KmsSecretConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn additional_authenticated_data(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "additional_authenticated_data", value) }
+	#[track_caller]
+	pub fn additional_authenticated_data(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "additional_authenticated_data", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }

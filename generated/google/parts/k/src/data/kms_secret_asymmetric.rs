@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_secret_asymmetric` data source.
 ///
@@ -16,77 +16,67 @@ use super::super::required;
 pub struct KmsSecretAsymmetric(rt::Node);
 rt::root!(KmsSecretAsymmetric, KmsSecretAsymmetricConfig, R0 = required::ciphertext, R1 = required::crypto_key_version);
 
-impl rt::Element for KmsSecretAsymmetric {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_secret_asymmetric";
+impl Element for KmsSecretAsymmetric {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_secret_asymmetric";
 }
 
 impl KmsSecretAsymmetric {
-    const TABLE: &[rt::Member] = &[
-        rt::required("ciphertext"),
-        rt::optional("crc32"),
-        rt::required("crypto_key_version").rules(&[rt::Rule::Length(66, 0)]),
-        rt::optional("id"),
-        rt::computed("plaintext").sensitive(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("ciphertext"),
+		optional("crc32"),
+		required("crypto_key_version").rules(&[rt::Rule::Length(66, 0)]),
+		optional("id"),
+		computed("plaintext").sensitive(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsSecretAsymmetricConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsSecretAsymmetricConfig>) -> Self { declare(stack, id, build) }
 
-    /// The public key encrypted ciphertext in base64 encoding
-    ///
-    /// Required.
-    #[inline]
-    pub fn ciphertext(&self) -> rt::Token<String> { rt::get(self, "ciphertext") }
+	/// The public key encrypted ciphertext in base64 encoding
+	#[inline]
+	pub fn ciphertext(&self) -> Token<String> { get(self, "ciphertext") }
 
-    /// The crc32 checksum of the ciphertext, hexadecimal encoding.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn crc32(&self) -> rt::Token<String> { rt::get(self, "crc32") }
+	/// The crc32 checksum of the ciphertext, hexadecimal encoding.
+	#[inline]
+	pub fn crc32(&self) -> Token<String> { get(self, "crc32") }
 
-    /// The fully qualified KMS crypto key version name
-    ///
-    /// Required.
-    #[inline]
-    pub fn crypto_key_version(&self) -> rt::Token<String> { rt::get(self, "crypto_key_version") }
+	/// The fully qualified KMS crypto key version name
+	#[inline]
+	pub fn crypto_key_version(&self) -> Token<String> { get(self, "crypto_key_version") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Computed, sensitive.
-    #[inline]
-    pub fn plaintext(&self) -> rt::Token<String> { rt::get(self, "plaintext") }
+	/// Computed, sensitive.
+	#[inline]
+	pub fn plaintext(&self) -> Token<String> { get(self, "plaintext") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> KmsSecretAsymmetricConfig<(R0, R1)> {
-    /// The public key encrypted ciphertext in base64 encoding
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ciphertext(self, value: impl rt::Arg<rt::Token<String>>) -> KmsSecretAsymmetricConfig<(rt::Given, R1)> { rt::set(self, "ciphertext", value) }
+	/// The public key encrypted ciphertext in base64 encoding
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ciphertext(self, value: impl Arg<Token<String>>) -> KmsSecretAsymmetricConfig<(rt::Given, R1)> { set(self, "ciphertext", value) }
 
-    /// The fully qualified KMS crypto key version name
-    ///
-    /// Takes at least 66 characters; a match of `^(//[^/]*/[^/]*/)?(projects/[^/]+/locations/[^/]+/keyRings/[^/]+/cryptoKeys/[^/]+/cryptoKeyVersions/[^/]+)$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn crypto_key_version(self, value: impl rt::Arg<rt::Token<String>>) -> KmsSecretAsymmetricConfig<(R0, rt::Given)> { rt::set(self, "crypto_key_version", value) }
+	/// The fully qualified KMS crypto key version name
+	///
+	/// Takes at least 66 characters; a match of `^(//[^/]*/[^/]*/)?(projects/[^/]+/locations/[^/]+/keyRings/[^/]+/cryptoKeys/[^/]+/cryptoKeyVersions/[^/]+)$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn crypto_key_version(self, value: impl Arg<Token<String>>) -> KmsSecretAsymmetricConfig<(R0, rt::Given)> { set(self, "crypto_key_version", value) }
 }
 
 impl<S> KmsSecretAsymmetricConfig<S> {
-    /// The crc32 checksum of the ciphertext, hexadecimal encoding. If not specified, it will be computed
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn crc32(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "crc32", value) }
+	/// The crc32 checksum of the ciphertext, hexadecimal encoding. If not specified, it will be computed
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn crc32(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "crc32", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_secret_ciphertext` data source.
 ///
@@ -17,54 +17,49 @@ use super::super::required;
 pub struct KmsSecretCiphertext(rt::Node);
 rt::root!(KmsSecretCiphertext, KmsSecretCiphertextConfig, R0 = required::crypto_key, R1 = required::plaintext);
 
-impl rt::Element for KmsSecretCiphertext {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_secret_ciphertext";
+impl Element for KmsSecretCiphertext {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_secret_ciphertext";
 }
 
 impl KmsSecretCiphertext {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("ciphertext"),
-        rt::required("crypto_key"),
-        rt::optional("id"),
-        rt::required("plaintext").sensitive(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("ciphertext"),
+		required("crypto_key"),
+		optional("id"),
+		required("plaintext").sensitive(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsSecretCiphertextConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsSecretCiphertextConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn ciphertext(&self) -> rt::Token<String> { rt::get(self, "ciphertext") }
+	/// Computed.
+	#[inline]
+	pub fn ciphertext(&self) -> Token<String> { get(self, "ciphertext") }
 
-    /// Required.
-    #[inline]
-    pub fn crypto_key(&self) -> rt::Token<String> { rt::get(self, "crypto_key") }
+	#[inline]
+	pub fn crypto_key(&self) -> Token<String> { get(self, "crypto_key") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Required, sensitive.
-    #[inline]
-    pub fn plaintext(&self) -> rt::Token<String> { rt::get(self, "plaintext") }
+	/// Required, sensitive.
+	#[inline]
+	pub fn plaintext(&self) -> Token<String> { get(self, "plaintext") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> KmsSecretCiphertextConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn crypto_key(self, value: impl rt::Arg<rt::Token<String>>) -> KmsSecretCiphertextConfig<(rt::Given, R1)> { rt::set(self, "crypto_key", value) }
+	/// Required.
+	#[track_caller]
+	pub fn crypto_key(self, value: impl Arg<Token<String>>) -> KmsSecretCiphertextConfig<(rt::Given, R1)> { set(self, "crypto_key", value) }
 
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn plaintext(self, value: impl rt::Arg<rt::Token<String>>) -> KmsSecretCiphertextConfig<(R0, rt::Given)> { rt::set(self, "plaintext", value) }
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn plaintext(self, value: impl Arg<Token<String>>) -> KmsSecretCiphertextConfig<(R0, rt::Given)> { set(self, "plaintext", value) }
 }
 
 impl<S> KmsSecretCiphertextConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }

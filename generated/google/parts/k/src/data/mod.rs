@@ -39,15 +39,15 @@ pub mod kms_secret_asymmetric;
 pub mod kms_secret_ciphertext;
 #[cfg(feature = "kms")]
 pub use self::{
-    kms_autokey_config::KmsAutokeyConfig, kms_crypto_key::KmsCryptoKey,
-    kms_crypto_key_iam_policy::KmsCryptoKeyIamPolicy,
-    kms_crypto_key_latest_version::KmsCryptoKeyLatestVersion,
-    kms_crypto_key_version::KmsCryptoKeyVersion,
-    kms_crypto_key_versions::KmsCryptoKeyVersions, kms_crypto_keys::KmsCryptoKeys,
-    kms_ekm_connection_iam_policy::KmsEkmConnectionIamPolicy,
-    kms_key_handle::KmsKeyHandle, kms_key_handles::KmsKeyHandles,
-    kms_key_ring::KmsKeyRing, kms_key_ring_iam_policy::KmsKeyRingIamPolicy,
-    kms_key_rings::KmsKeyRings, kms_secret::KmsSecret,
-    kms_secret_asymmetric::KmsSecretAsymmetric,
-    kms_secret_ciphertext::KmsSecretCiphertext,
+	kms_autokey_config::KmsAutokeyConfig, kms_crypto_key::KmsCryptoKey,
+	kms_crypto_key_iam_policy::KmsCryptoKeyIamPolicy,
+	kms_crypto_key_latest_version::KmsCryptoKeyLatestVersion,
+	kms_crypto_key_version::KmsCryptoKeyVersion,
+	kms_crypto_key_versions::KmsCryptoKeyVersions, kms_crypto_keys::KmsCryptoKeys,
+	kms_ekm_connection_iam_policy::KmsEkmConnectionIamPolicy,
+	kms_key_handle::KmsKeyHandle, kms_key_handles::KmsKeyHandles,
+	kms_key_ring::KmsKeyRing, kms_key_ring_iam_policy::KmsKeyRingIamPolicy,
+	kms_key_rings::KmsKeyRings, kms_secret::KmsSecret,
+	kms_secret_asymmetric::KmsSecretAsymmetric,
+	kms_secret_ciphertext::KmsSecretCiphertext,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_autokey_config` resource.
 ///
@@ -16,141 +16,129 @@ use super::super::required;
 pub struct KmsAutokeyConfig(rt::Node);
 rt::root!(KmsAutokeyConfig, KmsAutokeyConfigConfig, R0 = required::folder);
 
-impl rt::Element for KmsAutokeyConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_autokey_config";
+impl Element for KmsAutokeyConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_autokey_config";
 }
 
 impl rt::Identified for KmsAutokeyConfig {
-    type Identity = KmsAutokeyConfigIdentity;
+	type Identity = KmsAutokeyConfigIdentity;
 }
 
 impl KmsAutokeyConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("etag"),
-        rt::required("folder"),
-        rt::computed("id"),
-        rt::optional("key_project"),
-        rt::optional("key_project_resolution_mode").rules(&[ rt::Rule::Values(KmsAutokeyConfigKeyProjectResolutionMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("timeouts").block::<KmsAutokeyConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("etag"),
+		required("folder"),
+		computed("id"),
+		optional("key_project"),
+		optional("key_project_resolution_mode").rules(&[rt::Rule::Values(KmsAutokeyConfigKeyProjectResolutionMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("timeouts").block::<KmsAutokeyConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsAutokeyConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsAutokeyConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// The etag of the AutokeyConfig for optimistic concurrency control.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The etag of the AutokeyConfig for optimistic concurrency control.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// The folder for which to retrieve config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	/// The folder for which to retrieve config.
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The target key project for a given folder where KMS Autokey will provision a CryptoKey for any new KeyHandle
-    /// the Developer creates.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_project(&self) -> rt::Token<String> { rt::get(self, "key_project") }
+	/// The target key project for a given folder where KMS Autokey will provision a CryptoKey for any new KeyHandle
+	/// the Developer creates.
+	#[inline]
+	pub fn key_project(&self) -> Token<String> { get(self, "key_project") }
 
-    /// How Autokey determines which project to use when provisioning CMEK keys.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_project_resolution_mode(&self) -> rt::Token<String> { rt::get(self, "key_project_resolution_mode") }
+	/// How Autokey determines which project to use when provisioning CMEK keys.
+	#[inline]
+	pub fn key_project_resolution_mode(&self) -> Token<String> { get(self, "key_project_resolution_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> KmsAutokeyConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> KmsAutokeyConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> KmsAutokeyConfigConfig<(R0,)> {
-    /// The folder for which to retrieve config.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> KmsAutokeyConfigConfig<(rt::Given,)> { rt::set(self, "folder", value) }
+	/// The folder for which to retrieve config.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> KmsAutokeyConfigConfig<(rt::Given,)> { set(self, "folder", value) }
 }
 
 impl<S> KmsAutokeyConfigConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// The target key project for a given folder where KMS Autokey will provision a CryptoKey for any new KeyHandle
-    /// the Developer creates. Should have the form 'projects/\<project_id_or_number>'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_project", value) }
+	/// The target key project for a given folder where KMS Autokey will provision a CryptoKey for any new KeyHandle
+	/// the Developer creates. Should have the form 'projects/\<project_id_or_number>'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_project", value) }
 
-    /// How Autokey determines which project to use when provisioning CMEK keys. Possible values: \["DEDICATED_KEY_PROJECT", "RESOURCE_PROJECT", "DISABLED"\]
-    ///
-    /// Takes a [`KmsAutokeyConfigKeyProjectResolutionMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_project_resolution_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_project_resolution_mode", value) }
+	/// How Autokey determines which project to use when provisioning CMEK keys. Possible values: \["DEDICATED_KEY_PROJECT", "RESOURCE_PROJECT", "DISABLED"\]
+	///
+	/// Takes a [`KmsAutokeyConfigKeyProjectResolutionMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_project_resolution_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_project_resolution_mode", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<KmsAutokeyConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<KmsAutokeyConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `key_project_resolution_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum KmsAutokeyConfigKeyProjectResolutionMode {
-    /// `DEDICATED_KEY_PROJECT`
-    DedicatedKeyProject,
-    /// `DISABLED`
-    Disabled,
-    /// `RESOURCE_PROJECT`
-    ResourceProject,
+	/// `DEDICATED_KEY_PROJECT`
+	DedicatedKeyProject,
+	/// `DISABLED`
+	Disabled,
+	/// `RESOURCE_PROJECT`
+	ResourceProject,
 }
 rt::values!(KmsAutokeyConfigKeyProjectResolutionMode, ["DEDICATED_KEY_PROJECT", "DISABLED", "RESOURCE_PROJECT"]);
 
 rt::shape!(KmsAutokeyConfigIdentityOutputReference, KmsAutokeyConfigIdentity, R0 = required::folder);
 
 impl<R0> KmsAutokeyConfigIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> KmsAutokeyConfigIdentity<(rt::Given,)> { rt::set(self, "folder", value) }
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> KmsAutokeyConfigIdentity<(rt::Given,)> { set(self, "folder", value) }
 }
 
 impl KmsAutokeyConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("folder")];
+	const TABLE: &[rt::Member] = &[required("folder")];
 
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::kms_crypto_key::{
-    KmsCryptoKeyTimeouts as KmsAutokeyConfigTimeouts,
-    KmsCryptoKeyTimeoutsOutputReference as KmsAutokeyConfigTimeoutsOutputReference,
+	KmsCryptoKeyTimeouts as KmsAutokeyConfigTimeouts,
+	KmsCryptoKeyTimeoutsOutputReference as KmsAutokeyConfigTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_crypto_key` resource.
 ///
@@ -16,341 +16,292 @@ use super::super::required;
 pub struct KmsCryptoKey(rt::Node);
 rt::root!(KmsCryptoKey, KmsCryptoKeyConfig, R0 = required::key_ring, R1 = required::name);
 
-impl rt::Element for KmsCryptoKey {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_crypto_key";
+impl Element for KmsCryptoKey {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_crypto_key";
 }
 
 impl rt::Identified for KmsCryptoKey {
-    type Identity = KmsCryptoKeyIdentity;
+	type Identity = KmsCryptoKeyIdentity;
 }
 
 impl KmsCryptoKey {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("crypto_key_backend"),
-        rt::optional("deletion_policy"),
-        rt::optional("destroy_scheduled_duration"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("import_only"),
-        rt::required("key_ring"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::computed("primary").list().object::<KmsCryptoKeyPrimaryOutputReference>(),
-        rt::optional("purpose"),
-        rt::optional("rotation_period"),
-        rt::optional("skip_initial_version_creation"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<KmsCryptoKeyTimeoutsOutputReference>(),
-        rt::optional("version_template").list().block::<KmsCryptoKeyVersionTemplateOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("crypto_key_backend"),
+		optional("deletion_policy"),
+		optional("destroy_scheduled_duration"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("import_only"),
+		required("key_ring"),
+		optional("labels").map(),
+		required("name"),
+		computed("primary").list().object::<KmsCryptoKeyPrimaryOutputReference>(),
+		optional("purpose"),
+		optional("rotation_period"),
+		optional("skip_initial_version_creation"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<KmsCryptoKeyTimeoutsOutputReference>(),
+		optional("version_template").list().block::<KmsCryptoKeyVersionTemplateOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsCryptoKeyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsCryptoKeyConfig>) -> Self { declare(stack, id, build) }
 
-    /// The resource name of the backend environment associated with all CryptoKeyVersions within this CryptoKey.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn crypto_key_backend(&self) -> rt::Token<String> { rt::get(self, "crypto_key_backend") }
+	/// The resource name of the backend environment associated with all CryptoKeyVersions within this CryptoKey.
+	#[inline]
+	pub fn crypto_key_backend(&self) -> Token<String> { get(self, "crypto_key_backend") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// The period of time that versions of this key spend in the DESTROY_SCHEDULED state before transitioning to
-    /// DESTROYED.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn destroy_scheduled_duration(&self) -> rt::Token<String> { rt::get(self, "destroy_scheduled_duration") }
+	/// The period of time that versions of this key spend in the DESTROY_SCHEDULED state before transitioning to
+	/// DESTROYED.
+	#[inline]
+	pub fn destroy_scheduled_duration(&self) -> Token<String> { get(self, "destroy_scheduled_duration") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Whether this key may contain imported versions only.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn import_only(&self) -> rt::Token<bool> { rt::get(self, "import_only") }
+	/// Whether this key may contain imported versions only.
+	#[inline]
+	pub fn import_only(&self) -> Token<bool> { get(self, "import_only") }
 
-    /// The KeyRing that this key belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key_ring(&self) -> rt::Token<String> { rt::get(self, "key_ring") }
+	/// The KeyRing that this key belongs to.
+	#[inline]
+	pub fn key_ring(&self) -> Token<String> { get(self, "key_ring") }
 
-    /// Labels with user-defined metadata to apply to this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels with user-defined metadata to apply to this resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The resource name for the CryptoKey.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name for the CryptoKey.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// A copy of the primary CryptoKeyVersion that will be used by cryptoKeys.encrypt when this CryptoKey is given
-    /// in EncryptRequest.name. Keys with purpose ENCRYPT_DECRYPT may have a primary. For other keys, this field
-    /// will be unset.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn primary(&self) -> rt::List<KmsCryptoKeyPrimaryOutputReference> { rt::get(self, "primary") }
+	/// A copy of the primary CryptoKeyVersion that will be used by cryptoKeys.encrypt when this CryptoKey is given
+	/// in EncryptRequest.name. Keys with purpose ENCRYPT_DECRYPT may have a primary. For other keys, this field
+	/// will be unset.
+	///
+	/// Computed.
+	#[inline]
+	pub fn primary(&self) -> List<KmsCryptoKeyPrimaryOutputReference> { get(self, "primary") }
 
-    /// The immutable purpose of this CryptoKey.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn purpose(&self) -> rt::Token<String> { rt::get(self, "purpose") }
+	/// The immutable purpose of this CryptoKey.
+	#[inline]
+	pub fn purpose(&self) -> Token<String> { get(self, "purpose") }
 
-    /// Every time this period passes, generate a new CryptoKeyVersion and set it as the primary.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rotation_period(&self) -> rt::Token<String> { rt::get(self, "rotation_period") }
+	/// Every time this period passes, generate a new CryptoKeyVersion and set it as the primary.
+	#[inline]
+	pub fn rotation_period(&self) -> Token<String> { get(self, "rotation_period") }
 
-    /// If set to true, the request will create a CryptoKey without any CryptoKeyVersions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn skip_initial_version_creation(&self) -> rt::Token<bool> { rt::get(self, "skip_initial_version_creation") }
+	/// If set to true, the request will create a CryptoKey without any CryptoKeyVersions.
+	#[inline]
+	pub fn skip_initial_version_creation(&self) -> Token<bool> { get(self, "skip_initial_version_creation") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> KmsCryptoKeyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> KmsCryptoKeyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// A template describing settings for new crypto key versions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn version_template(&self) -> KmsCryptoKeyVersionTemplateOutputReference { rt::get(self, "version_template") }
+	/// A template describing settings for new crypto key versions.
+	#[inline]
+	pub fn version_template(&self) -> KmsCryptoKeyVersionTemplateOutputReference { get(self, "version_template") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> KmsCryptoKeyConfig<(R0, R1)> {
-    /// The KeyRing that this key belongs to. Format: ''projects/{{project}}/locations/{{location}}/keyRings/{{keyRing}}''.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key_ring(self, value: impl rt::Arg<rt::Token<String>>) -> KmsCryptoKeyConfig<(rt::Given, R1)> { rt::set(self, "key_ring", value) }
+	/// The KeyRing that this key belongs to. Format: ''projects/{{project}}/locations/{{location}}/keyRings/{{keyRing}}''.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key_ring(self, value: impl Arg<Token<String>>) -> KmsCryptoKeyConfig<(rt::Given, R1)> { set(self, "key_ring", value) }
 
-    /// The resource name for the CryptoKey.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> KmsCryptoKeyConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The resource name for the CryptoKey.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> KmsCryptoKeyConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> KmsCryptoKeyConfig<S> {
-    /// The resource name of the backend environment associated with all CryptoKeyVersions within this CryptoKey.
-    /// The resource name is in the format "projects/\*/locations/\*/ekmConnections/\*" and only applies to "EXTERNAL_VPC"
-    /// keys.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn crypto_key_backend(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "crypto_key_backend", value) }
+	/// The resource name of the backend environment associated with all CryptoKeyVersions within this CryptoKey.
+	/// The resource name is in the format "projects/\*/locations/\*/ekmConnections/\*" and only applies to "EXTERNAL_VPC"
+	/// keys.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn crypto_key_backend(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "crypto_key_backend", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// The period of time that versions of this key spend in the DESTROY_SCHEDULED state before transitioning to
-    /// DESTROYED. If not specified at creation time, the default duration is 30 days.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn destroy_scheduled_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "destroy_scheduled_duration", value) }
+	/// The period of time that versions of this key spend in the DESTROY_SCHEDULED state before transitioning to
+	/// DESTROYED. If not specified at creation time, the default duration is 30 days.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn destroy_scheduled_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "destroy_scheduled_duration", value) }
 
-    /// Whether this key may contain imported versions only.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn import_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "import_only", value) }
+	/// Whether this key may contain imported versions only.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn import_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "import_only", value) }
 
-    /// Labels with user-defined metadata to apply to this resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels with user-defined metadata to apply to this resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The immutable purpose of this CryptoKey. See the [purpose
-    /// reference](https://cloud.google.com/kms/docs/reference/rest/v1/projects.locations.keyRings.cryptoKeys#CryptoKeyPurpose)
-    /// for possible inputs. Default value is "ENCRYPT_DECRYPT".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn purpose(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "purpose", value) }
+	/// The immutable purpose of this CryptoKey. See the [purpose
+	/// reference](https://cloud.google.com/kms/docs/reference/rest/v1/projects.locations.keyRings.cryptoKeys#CryptoKeyPurpose)
+	/// for possible inputs. Default value is "ENCRYPT_DECRYPT".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn purpose(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "purpose", value) }
 
-    /// Every time this period passes, generate a new CryptoKeyVersion and set it as the primary. The first rotation
-    /// will take place after the specified period. The rotation period has the format of a decimal number with up
-    /// to 9 fractional digits, followed by the letter 's' (seconds). It must be greater than a day (ie, 86400).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rotation_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rotation_period", value) }
+	/// Every time this period passes, generate a new CryptoKeyVersion and set it as the primary. The first rotation
+	/// will take place after the specified period. The rotation period has the format of a decimal number with up
+	/// to 9 fractional digits, followed by the letter 's' (seconds). It must be greater than a day (ie, 86400).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rotation_period(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rotation_period", value) }
 
-    /// If set to true, the request will create a CryptoKey without any CryptoKeyVersions. You must use the 'google_kms_crypto_key_version'
-    /// resource to create a new CryptoKeyVersion or 'google_kms_key_ring_import_job' resource to import the
-    /// CryptoKeyVersion. This field is only applicable during initial CryptoKey creation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn skip_initial_version_creation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "skip_initial_version_creation", value) }
+	/// If set to true, the request will create a CryptoKey without any CryptoKeyVersions. You must use the 'google_kms_crypto_key_version'
+	/// resource to create a new CryptoKeyVersion or 'google_kms_key_ring_import_job' resource to import the
+	/// CryptoKeyVersion. This field is only applicable during initial CryptoKey creation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn skip_initial_version_creation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "skip_initial_version_creation", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<KmsCryptoKeyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<KmsCryptoKeyTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// A template describing settings for new crypto key versions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn version_template(self, build: impl rt::Build<KmsCryptoKeyVersionTemplate>) -> Self { rt::nest(self, "version_template", build) }
+	/// A template describing settings for new crypto key versions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn version_template(self, build: impl Build<KmsCryptoKeyVersionTemplate>) -> Self { nest(self, "version_template", build) }
 }
 
 rt::shape!(KmsCryptoKeyPrimaryOutputReference);
 
 impl KmsCryptoKeyPrimaryOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("state")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("state")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(KmsCryptoKeyTimeoutsOutputReference, KmsCryptoKeyTimeouts);
 
 impl<S> KmsCryptoKeyTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl KmsCryptoKeyTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(KmsCryptoKeyVersionTemplateOutputReference, KmsCryptoKeyVersionTemplate, R0 = required::algorithm);
 
 impl<R0> KmsCryptoKeyVersionTemplate<(R0,)> {
-    /// The algorithm to use when creating a version based on this template. See the [algorithm
-    /// reference](https://cloud.google.com/kms/docs/reference/rest/v1/CryptoKeyVersionAlgorithm) for possible
-    /// inputs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn algorithm(self, value: impl rt::Arg<rt::Token<String>>) -> KmsCryptoKeyVersionTemplate<(rt::Given,)> { rt::set(self, "algorithm", value) }
+	/// The algorithm to use when creating a version based on this template. See the [algorithm
+	/// reference](https://cloud.google.com/kms/docs/reference/rest/v1/CryptoKeyVersionAlgorithm) for possible
+	/// inputs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn algorithm(self, value: impl Arg<Token<String>>) -> KmsCryptoKeyVersionTemplate<(rt::Given,)> { set(self, "algorithm", value) }
 }
 
 impl<S> KmsCryptoKeyVersionTemplate<S> {
-    /// The protection level to use when creating a version based on this template. Possible values include "SOFTWARE", "HSM", "EXTERNAL", "EXTERNAL_VPC".
-    /// Defaults to "SOFTWARE".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn protection_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protection_level", value) }
+	/// The protection level to use when creating a version based on this template. Possible values include "SOFTWARE", "HSM", "EXTERNAL", "EXTERNAL_VPC".
+	/// Defaults to "SOFTWARE".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn protection_level(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "protection_level", value) }
 }
 
 impl KmsCryptoKeyVersionTemplateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("algorithm"),
-        rt::optional("protection_level"),
-    ];
+	const TABLE: &[rt::Member] = &[required("algorithm"), optional("protection_level")];
 
-    /// The algorithm to use when creating a version based on this template.
-    ///
-    /// Required.
-    #[inline]
-    pub fn algorithm(&self) -> rt::Token<String> { rt::get(self, "algorithm") }
+	/// The algorithm to use when creating a version based on this template.
+	#[inline]
+	pub fn algorithm(&self) -> Token<String> { get(self, "algorithm") }
 
-    /// The protection level to use when creating a version based on this template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn protection_level(&self) -> rt::Token<String> { rt::get(self, "protection_level") }
+	/// The protection level to use when creating a version based on this template.
+	#[inline]
+	pub fn protection_level(&self) -> Token<String> { get(self, "protection_level") }
 }
 
 rt::shape!(KmsCryptoKeyIdentityOutputReference, KmsCryptoKeyIdentity, R0 = required::key_ring, R1 = required::name);
 
 impl<R0, R1> KmsCryptoKeyIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn key_ring(self, value: impl rt::Arg<rt::Token<String>>) -> KmsCryptoKeyIdentity<(rt::Given, R1)> { rt::set(self, "key_ring", value) }
+	/// Required.
+	#[track_caller]
+	pub fn key_ring(self, value: impl Arg<Token<String>>) -> KmsCryptoKeyIdentity<(rt::Given, R1)> { set(self, "key_ring", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> KmsCryptoKeyIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> KmsCryptoKeyIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl KmsCryptoKeyIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("key_ring"), rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("key_ring"), required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn key_ring(&self) -> rt::Token<String> { rt::get(self, "key_ring") }
+	#[inline]
+	pub fn key_ring(&self) -> Token<String> { get(self, "key_ring") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type KmsCryptoKeyPrimaryList = rt::List<KmsCryptoKeyPrimaryOutputReference>;
+pub type KmsCryptoKeyPrimaryList = List<KmsCryptoKeyPrimaryOutputReference>;

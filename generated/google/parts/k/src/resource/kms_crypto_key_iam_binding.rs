@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_crypto_key_iam_binding` resource.
 ///
@@ -16,74 +16,66 @@ use super::super::required;
 pub struct KmsCryptoKeyIamBinding(rt::Node);
 rt::root!(KmsCryptoKeyIamBinding, KmsCryptoKeyIamBindingConfig, R0 = required::crypto_key_id, R1 = required::members, R2 = required::role);
 
-impl rt::Element for KmsCryptoKeyIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_crypto_key_iam_binding";
+impl Element for KmsCryptoKeyIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_crypto_key_iam_binding";
 }
 
 impl KmsCryptoKeyIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<KmsCryptoKeyIamBindingConditionOutputReference>().items(0, 1),
-        rt::required("crypto_key_id"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<KmsCryptoKeyIamBindingConditionOutputReference>().items(0, 1),
+		required("crypto_key_id"),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsCryptoKeyIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsCryptoKeyIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> KmsCryptoKeyIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> KmsCryptoKeyIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Required.
-    #[inline]
-    pub fn crypto_key_id(&self) -> rt::Token<String> { rt::get(self, "crypto_key_id") }
+	#[inline]
+	pub fn crypto_key_id(&self) -> Token<String> { get(self, "crypto_key_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required, unordered.
+	#[inline]
+	pub fn members(&self) -> List<Token<String>> { get(self, "members") }
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> KmsCryptoKeyIamBindingConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn crypto_key_id(self, value: impl rt::Arg<rt::Token<String>>) -> KmsCryptoKeyIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "crypto_key_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn crypto_key_id(self, value: impl Arg<Token<String>>) -> KmsCryptoKeyIamBindingConfig<(rt::Given, R1, R2)> { set(self, "crypto_key_id", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> KmsCryptoKeyIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> KmsCryptoKeyIamBindingConfig<(R0, rt::Given, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> KmsCryptoKeyIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> KmsCryptoKeyIamBindingConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> KmsCryptoKeyIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<KmsCryptoKeyIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<KmsCryptoKeyIamBindingCondition>) -> Self { nest(self, "condition", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::kms_key_ring_iam_member::{
-    KmsKeyRingIamMemberCondition as KmsCryptoKeyIamBindingCondition,
-    KmsKeyRingIamMemberConditionOutputReference as KmsCryptoKeyIamBindingConditionOutputReference,
+	KmsKeyRingIamMemberCondition as KmsCryptoKeyIamBindingCondition,
+	KmsKeyRingIamMemberConditionOutputReference as KmsCryptoKeyIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_crypto_key_iam_member` resource.
 ///
@@ -16,74 +16,65 @@ use super::super::required;
 pub struct KmsCryptoKeyIamMember(rt::Node);
 rt::root!(KmsCryptoKeyIamMember, KmsCryptoKeyIamMemberConfig, R0 = required::crypto_key_id, R1 = required::member, R2 = required::role);
 
-impl rt::Element for KmsCryptoKeyIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_crypto_key_iam_member";
+impl Element for KmsCryptoKeyIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_crypto_key_iam_member";
 }
 
 impl KmsCryptoKeyIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<KmsCryptoKeyIamMemberConditionOutputReference>().items(0, 1),
-        rt::required("crypto_key_id"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("member"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<KmsCryptoKeyIamMemberConditionOutputReference>().items(0, 1),
+		required("crypto_key_id"),
+		computed("etag"),
+		computed("id"),
+		required("member"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsCryptoKeyIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsCryptoKeyIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> KmsCryptoKeyIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> KmsCryptoKeyIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Required.
-    #[inline]
-    pub fn crypto_key_id(&self) -> rt::Token<String> { rt::get(self, "crypto_key_id") }
+	#[inline]
+	pub fn crypto_key_id(&self) -> Token<String> { get(self, "crypto_key_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn member(&self) -> Token<String> { get(self, "member") }
 
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> KmsCryptoKeyIamMemberConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn crypto_key_id(self, value: impl rt::Arg<rt::Token<String>>) -> KmsCryptoKeyIamMemberConfig<(rt::Given, R1, R2)> { rt::set(self, "crypto_key_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn crypto_key_id(self, value: impl Arg<Token<String>>) -> KmsCryptoKeyIamMemberConfig<(rt::Given, R1, R2)> { set(self, "crypto_key_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> KmsCryptoKeyIamMemberConfig<(R0, rt::Given, R2)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> KmsCryptoKeyIamMemberConfig<(R0, rt::Given, R2)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> KmsCryptoKeyIamMemberConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> KmsCryptoKeyIamMemberConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> KmsCryptoKeyIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<KmsCryptoKeyIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<KmsCryptoKeyIamMemberCondition>) -> Self { nest(self, "condition", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::kms_key_ring_iam_member::{
-    KmsKeyRingIamMemberCondition as KmsCryptoKeyIamMemberCondition,
-    KmsKeyRingIamMemberConditionOutputReference as KmsCryptoKeyIamMemberConditionOutputReference,
+	KmsKeyRingIamMemberCondition as KmsCryptoKeyIamMemberCondition,
+	KmsKeyRingIamMemberConditionOutputReference as KmsCryptoKeyIamMemberConditionOutputReference,
 };

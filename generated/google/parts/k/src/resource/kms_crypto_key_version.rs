@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_crypto_key_version` resource.
 ///
@@ -16,271 +16,249 @@ use super::super::required;
 pub struct KmsCryptoKeyVersion(rt::Node);
 rt::root!(KmsCryptoKeyVersion, KmsCryptoKeyVersionConfig, R0 = required::crypto_key);
 
-impl rt::Element for KmsCryptoKeyVersion {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_crypto_key_version";
+impl Element for KmsCryptoKeyVersion {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_crypto_key_version";
 }
 
 impl rt::Identified for KmsCryptoKeyVersion {
-    type Identity = KmsCryptoKeyVersionIdentity;
+	type Identity = KmsCryptoKeyVersionIdentity;
 }
 
 impl KmsCryptoKeyVersion {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("algorithm"),
-        rt::computed("attestation").list().object::<KmsCryptoKeyVersionAttestationOutputReference>(),
-        rt::required("crypto_key"),
-        rt::optional("deletion_policy"),
-        rt::optional("external_protection_level_options").list().block::<KmsCryptoKeyVersionExternalProtectionLevelOptionsOutputReference>().items(0, 1),
-        rt::computed("generate_time"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::computed("protection_level"),
-        rt::optional("state").rules(&[ rt::Rule::Values(KmsCryptoKeyVersionState::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("timeouts").block::<KmsCryptoKeyVersionTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("algorithm"),
+		computed("attestation").list().object::<KmsCryptoKeyVersionAttestationOutputReference>(),
+		required("crypto_key"),
+		optional("deletion_policy"),
+		optional("external_protection_level_options").list().block::<KmsCryptoKeyVersionExternalProtectionLevelOptionsOutputReference>().items(0, 1),
+		computed("generate_time"),
+		computed("id"),
+		computed("name"),
+		computed("protection_level"),
+		optional("state").rules(&[rt::Rule::Values(KmsCryptoKeyVersionState::VALUES), rt::Rule::MayBeEmpty]),
+		optional("timeouts").block::<KmsCryptoKeyVersionTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsCryptoKeyVersionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsCryptoKeyVersionConfig>) -> Self { declare(stack, id, build) }
 
-    /// The CryptoKeyVersionAlgorithm that this CryptoKeyVersion supports.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn algorithm(&self) -> rt::Token<String> { rt::get(self, "algorithm") }
+	/// The CryptoKeyVersionAlgorithm that this CryptoKeyVersion supports.
+	///
+	/// Computed.
+	#[inline]
+	pub fn algorithm(&self) -> Token<String> { get(self, "algorithm") }
 
-    /// Statement that was generated and signed by the HSM at key creation time. Use this statement to verify
-    /// attributes of the key as stored on the HSM, independently of Google. Only provided for key versions with
-    /// protectionLevel HSM.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn attestation(&self) -> rt::List<KmsCryptoKeyVersionAttestationOutputReference> { rt::get(self, "attestation") }
+	/// Statement that was generated and signed by the HSM at key creation time. Use this statement to verify
+	/// attributes of the key as stored on the HSM, independently of Google. Only provided for key versions with
+	/// protectionLevel HSM.
+	///
+	/// Computed.
+	#[inline]
+	pub fn attestation(&self) -> List<KmsCryptoKeyVersionAttestationOutputReference> { get(self, "attestation") }
 
-    /// The name of the cryptoKey associated with the CryptoKeyVersions.
-    ///
-    /// Required.
-    #[inline]
-    pub fn crypto_key(&self) -> rt::Token<String> { rt::get(self, "crypto_key") }
+	/// The name of the cryptoKey associated with the CryptoKeyVersions.
+	#[inline]
+	pub fn crypto_key(&self) -> Token<String> { get(self, "crypto_key") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// ExternalProtectionLevelOptions stores a group of additional fields for configuring a CryptoKeyVersion that
-    /// are specific to the EXTERNAL protection level and EXTERNAL_VPC protection levels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn external_protection_level_options(&self) -> KmsCryptoKeyVersionExternalProtectionLevelOptionsOutputReference { rt::get(self, "external_protection_level_options") }
+	/// ExternalProtectionLevelOptions stores a group of additional fields for configuring a CryptoKeyVersion that
+	/// are specific to the EXTERNAL protection level and EXTERNAL_VPC protection levels.
+	#[inline]
+	pub fn external_protection_level_options(&self) -> KmsCryptoKeyVersionExternalProtectionLevelOptionsOutputReference { get(self, "external_protection_level_options") }
 
-    /// The time this CryptoKeyVersion key material was generated
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generate_time(&self) -> rt::Token<String> { rt::get(self, "generate_time") }
+	/// The time this CryptoKeyVersion key material was generated
+	///
+	/// Computed.
+	#[inline]
+	pub fn generate_time(&self) -> Token<String> { get(self, "generate_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The resource name for this CryptoKeyVersion.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name for this CryptoKeyVersion.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ProtectionLevel describing how crypto operations are performed with this CryptoKeyVersion.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn protection_level(&self) -> rt::Token<String> { rt::get(self, "protection_level") }
+	/// The ProtectionLevel describing how crypto operations are performed with this CryptoKeyVersion.
+	///
+	/// Computed.
+	#[inline]
+	pub fn protection_level(&self) -> Token<String> { get(self, "protection_level") }
 
-    /// The current state of the CryptoKeyVersion.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of the CryptoKeyVersion.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> KmsCryptoKeyVersionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> KmsCryptoKeyVersionTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> KmsCryptoKeyVersionConfig<(R0,)> {
-    /// The name of the cryptoKey associated with the CryptoKeyVersions. Format: ''projects/{{project}}/locations/{{location}}/keyRings/{{keyring}}/cryptoKeys/{{cryptoKey}}''
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn crypto_key(self, value: impl rt::Arg<rt::Token<String>>) -> KmsCryptoKeyVersionConfig<(rt::Given,)> { rt::set(self, "crypto_key", value) }
+	/// The name of the cryptoKey associated with the CryptoKeyVersions. Format: ''projects/{{project}}/locations/{{location}}/keyRings/{{keyring}}/cryptoKeys/{{cryptoKey}}''
+	///
+	/// Required.
+	#[track_caller]
+	pub fn crypto_key(self, value: impl Arg<Token<String>>) -> KmsCryptoKeyVersionConfig<(rt::Given,)> { set(self, "crypto_key", value) }
 }
 
 impl<S> KmsCryptoKeyVersionConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// ExternalProtectionLevelOptions stores a group of additional fields for configuring a CryptoKeyVersion that
-    /// are specific to the EXTERNAL protection level and EXTERNAL_VPC protection levels.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn external_protection_level_options(self, build: impl rt::Build<KmsCryptoKeyVersionExternalProtectionLevelOptions>) -> Self { rt::nest(self, "external_protection_level_options", build) }
+	/// ExternalProtectionLevelOptions stores a group of additional fields for configuring a CryptoKeyVersion that
+	/// are specific to the EXTERNAL protection level and EXTERNAL_VPC protection levels.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn external_protection_level_options(self, build: impl Build<KmsCryptoKeyVersionExternalProtectionLevelOptions>) -> Self { nest(self, "external_protection_level_options", build) }
 
-    /// The current state of the CryptoKeyVersion. Note: you can only specify this field to manually 'ENABLE' or 'DISABLE'
-    /// the CryptoKeyVersion, otherwise the value of this field is always retrieved automatically. Possible values: \["PENDING_GENERATION", "ENABLED", "DISABLED", "DESTROYED", "DESTROY_SCHEDULED", "PENDING_IMPORT", "IMPORT_FAILED"\]
-    ///
-    /// Takes a [`KmsCryptoKeyVersionState`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "state", value) }
+	/// The current state of the CryptoKeyVersion. Note: you can only specify this field to manually 'ENABLE' or 'DISABLE'
+	/// the CryptoKeyVersion, otherwise the value of this field is always retrieved automatically. Possible values: \["PENDING_GENERATION", "ENABLED", "DISABLED", "DESTROYED", "DESTROY_SCHEDULED", "PENDING_IMPORT", "IMPORT_FAILED"\]
+	///
+	/// Takes a [`KmsCryptoKeyVersionState`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "state", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<KmsCryptoKeyVersionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<KmsCryptoKeyVersionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum KmsCryptoKeyVersionState {
-    /// `DESTROYED`
-    Destroyed,
-    /// `DESTROY_SCHEDULED`
-    DestroyScheduled,
-    /// `DISABLED`
-    Disabled,
-    /// `ENABLED`
-    Enabled,
-    /// `IMPORT_FAILED`
-    ImportFailed,
-    /// `PENDING_GENERATION`
-    PendingGeneration,
-    /// `PENDING_IMPORT`
-    PendingImport,
+	/// `DESTROYED`
+	Destroyed,
+	/// `DESTROY_SCHEDULED`
+	DestroyScheduled,
+	/// `DISABLED`
+	Disabled,
+	/// `ENABLED`
+	Enabled,
+	/// `IMPORT_FAILED`
+	ImportFailed,
+	/// `PENDING_GENERATION`
+	PendingGeneration,
+	/// `PENDING_IMPORT`
+	PendingImport,
 }
 rt::values!(KmsCryptoKeyVersionState, ["DESTROYED", "DESTROY_SCHEDULED", "DISABLED", "ENABLED", "IMPORT_FAILED", "PENDING_GENERATION", "PENDING_IMPORT"]);
 
 rt::shape!(KmsCryptoKeyVersionAttestationOutputReference);
 
 impl KmsCryptoKeyVersionAttestationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cert_chains").list().object::<KmsCryptoKeyVersionAttestationCertChainsOutputReference>(),
-        rt::optional("content"),
-        rt::optional("external_protection_level_options").list().object::<KmsCryptoKeyVersionExternalProtectionLevelOptionsOutputReference>(),
-        rt::optional("format"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cert_chains").list().object::<KmsCryptoKeyVersionAttestationCertChainsOutputReference>(),
+		optional("content"),
+		optional("external_protection_level_options").list().object::<KmsCryptoKeyVersionExternalProtectionLevelOptionsOutputReference>(),
+		optional("format"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cert_chains(&self) -> rt::List<KmsCryptoKeyVersionAttestationCertChainsOutputReference> { rt::get(self, "cert_chains") }
+	#[inline]
+	pub fn cert_chains(&self) -> List<KmsCryptoKeyVersionAttestationCertChainsOutputReference> { get(self, "cert_chains") }
 
-    /// Optional.
-    #[inline]
-    pub fn content(&self) -> rt::Token<String> { rt::get(self, "content") }
+	#[inline]
+	pub fn content(&self) -> Token<String> { get(self, "content") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn external_protection_level_options(&self) -> rt::List<KmsCryptoKeyVersionExternalProtectionLevelOptionsOutputReference> { rt::get(self, "external_protection_level_options") }
+	#[inline]
+	pub fn external_protection_level_options(&self) -> List<KmsCryptoKeyVersionExternalProtectionLevelOptionsOutputReference> { get(self, "external_protection_level_options") }
 
-    /// Optional.
-    #[inline]
-    pub fn format(&self) -> rt::Token<String> { rt::get(self, "format") }
+	#[inline]
+	pub fn format(&self) -> Token<String> { get(self, "format") }
 }
 
 rt::shape!(KmsCryptoKeyVersionExternalProtectionLevelOptionsOutputReference, KmsCryptoKeyVersionExternalProtectionLevelOptions);
 
 impl<S> KmsCryptoKeyVersionExternalProtectionLevelOptions<S> {
-    /// The path to the external key material on the EKM when using EkmConnection e.g., "v0/my/key". Set this field
-    /// instead of externalKeyUri when using an EkmConnection.
-    ///
-    /// Optional. The description is that of `google_kms_crypto_key_version.external_protection_level_options`.
-    #[track_caller]
-    pub fn ekm_connection_key_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ekm_connection_key_path", value) }
+	/// The path to the external key material on the EKM when using EkmConnection e.g., "v0/my/key". Set this field
+	/// instead of externalKeyUri when using an EkmConnection.
+	///
+	/// Optional. The description is that of `google_kms_crypto_key_version.external_protection_level_options`.
+	#[track_caller]
+	pub fn ekm_connection_key_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ekm_connection_key_path", value) }
 
-    /// The URI for an external resource that this CryptoKeyVersion represents.
-    ///
-    /// Optional. The description is that of `google_kms_crypto_key_version.external_protection_level_options`.
-    #[track_caller]
-    pub fn external_key_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "external_key_uri", value) }
+	/// The URI for an external resource that this CryptoKeyVersion represents.
+	///
+	/// Optional. The description is that of `google_kms_crypto_key_version.external_protection_level_options`.
+	#[track_caller]
+	pub fn external_key_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "external_key_uri", value) }
 }
 
 impl KmsCryptoKeyVersionExternalProtectionLevelOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ekm_connection_key_path"),
-        rt::optional("external_key_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ekm_connection_key_path"), optional("external_key_uri")];
 
-    /// The path to the external key material on the EKM when using EkmConnection e.g., "v0/my/key".
-    ///
-    /// Optional. The description is that of `google_kms_crypto_key_version.external_protection_level_options`.
-    #[inline]
-    pub fn ekm_connection_key_path(&self) -> rt::Token<String> { rt::get(self, "ekm_connection_key_path") }
+	/// The path to the external key material on the EKM when using EkmConnection e.g., "v0/my/key".
+	///
+	/// The description is that of `google_kms_crypto_key_version.external_protection_level_options`.
+	#[inline]
+	pub fn ekm_connection_key_path(&self) -> Token<String> { get(self, "ekm_connection_key_path") }
 
-    /// The URI for an external resource that this CryptoKeyVersion represents.
-    ///
-    /// Optional. The description is that of `google_kms_crypto_key_version.external_protection_level_options`.
-    #[inline]
-    pub fn external_key_uri(&self) -> rt::Token<String> { rt::get(self, "external_key_uri") }
+	/// The URI for an external resource that this CryptoKeyVersion represents.
+	///
+	/// The description is that of `google_kms_crypto_key_version.external_protection_level_options`.
+	#[inline]
+	pub fn external_key_uri(&self) -> Token<String> { get(self, "external_key_uri") }
 }
 
 rt::shape!(KmsCryptoKeyVersionAttestationCertChainsOutputReference);
 
 impl KmsCryptoKeyVersionAttestationCertChainsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cavium_certs").list(),
-        rt::optional("google_card_certs").list(),
-        rt::optional("google_partition_certs").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cavium_certs").list(),
+		optional("google_card_certs").list(),
+		optional("google_partition_certs").list(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn cavium_certs(&self) -> rt::List<rt::Token<String>> { rt::get(self, "cavium_certs") }
+	#[inline]
+	pub fn cavium_certs(&self) -> List<Token<String>> { get(self, "cavium_certs") }
 
-    /// Optional.
-    #[inline]
-    pub fn google_card_certs(&self) -> rt::List<rt::Token<String>> { rt::get(self, "google_card_certs") }
+	#[inline]
+	pub fn google_card_certs(&self) -> List<Token<String>> { get(self, "google_card_certs") }
 
-    /// Optional.
-    #[inline]
-    pub fn google_partition_certs(&self) -> rt::List<rt::Token<String>> { rt::get(self, "google_partition_certs") }
+	#[inline]
+	pub fn google_partition_certs(&self) -> List<Token<String>> { get(self, "google_partition_certs") }
 }
 
 rt::shape!(KmsCryptoKeyVersionIdentityOutputReference, KmsCryptoKeyVersionIdentity, R0 = required::name);
 
 impl<R0> KmsCryptoKeyVersionIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> KmsCryptoKeyVersionIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> KmsCryptoKeyVersionIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl KmsCryptoKeyVersionIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type KmsCryptoKeyVersionAttestationList = rt::List<KmsCryptoKeyVersionAttestationOutputReference>;
-pub type KmsCryptoKeyVersionAttestationCertChainsList = rt::List<KmsCryptoKeyVersionAttestationCertChainsOutputReference>;
-pub type KmsCryptoKeyVersionAttestationExternalProtectionLevelOptionsList = rt::List<KmsCryptoKeyVersionAttestationExternalProtectionLevelOptionsOutputReference>;
+pub type KmsCryptoKeyVersionAttestationList = List<KmsCryptoKeyVersionAttestationOutputReference>;
+pub type KmsCryptoKeyVersionAttestationCertChainsList = List<KmsCryptoKeyVersionAttestationCertChainsOutputReference>;
+pub type KmsCryptoKeyVersionAttestationExternalProtectionLevelOptionsList = List<KmsCryptoKeyVersionExternalProtectionLevelOptionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::kms_crypto_key::{
-    KmsCryptoKeyTimeouts as KmsCryptoKeyVersionTimeouts,
-    KmsCryptoKeyTimeoutsOutputReference as KmsCryptoKeyVersionTimeoutsOutputReference,
+	KmsCryptoKeyTimeouts as KmsCryptoKeyVersionTimeouts,
+	KmsCryptoKeyTimeoutsOutputReference as KmsCryptoKeyVersionTimeoutsOutputReference,
 };
-pub use self::KmsCryptoKeyVersionExternalProtectionLevelOptionsOutputReference as KmsCryptoKeyVersionAttestationExternalProtectionLevelOptionsOutputReference;
+pub use self::{
+	KmsCryptoKeyVersionExternalProtectionLevelOptionsOutputReference as KmsCryptoKeyVersionAttestationExternalProtectionLevelOptionsOutputReference,
+};

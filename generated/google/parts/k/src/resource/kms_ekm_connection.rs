@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_ekm_connection` resource.
 ///
@@ -16,330 +16,298 @@ use super::super::required;
 pub struct KmsEkmConnection(rt::Node);
 rt::root!(KmsEkmConnection, KmsEkmConnectionConfig, R0 = required::location, R1 = required::name, R2 = required::service_resolvers);
 
-impl rt::Element for KmsEkmConnection {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_ekm_connection";
+impl Element for KmsEkmConnection {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_ekm_connection";
 }
 
 impl rt::Identified for KmsEkmConnection {
-    type Identity = KmsEkmConnectionIdentity;
+	type Identity = KmsEkmConnectionIdentity;
 }
 
 impl KmsEkmConnection {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("crypto_space_path"),
-        rt::optional("etag"),
-        rt::computed("id"),
-        rt::optional("key_management_mode").rules(&[ rt::Rule::Values(KmsEkmConnectionKeyManagementMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("service_resolvers").list().block::<KmsEkmConnectionServiceResolversOutputReference>().items(1, 0),
-        rt::optional("timeouts").block::<KmsEkmConnectionTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("crypto_space_path"),
+		optional("etag"),
+		computed("id"),
+		optional("key_management_mode").rules(&[rt::Rule::Values(KmsEkmConnectionKeyManagementMode::VALUES), rt::Rule::MayBeEmpty]),
+		required("location"),
+		required("name"),
+		optional("project"),
+		required("service_resolvers").list().block::<KmsEkmConnectionServiceResolversOutputReference>().items(1, 0),
+		optional("timeouts").block::<KmsEkmConnectionTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsEkmConnectionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsEkmConnectionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. The time at which the EkmConnection was created. A timestamp in RFC3339 UTC "Zulu" format, with
-    /// nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time at which the EkmConnection was created. A timestamp in RFC3339 UTC "Zulu" format, with
+	/// nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn crypto_space_path(&self) -> rt::Token<String> { rt::get(self, "crypto_space_path") }
+	/// Optional.
+	#[inline]
+	pub fn crypto_space_path(&self) -> Token<String> { get(self, "crypto_space_path") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Optional.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_management_mode(&self) -> rt::Token<String> { rt::get(self, "key_management_mode") }
+	/// Optional.
+	#[inline]
+	pub fn key_management_mode(&self) -> Token<String> { get(self, "key_management_mode") }
 
-    /// The location for the EkmConnection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the EkmConnection.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name for the EkmConnection.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name for the EkmConnection.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// A list of ServiceResolvers where the EKM can be reached.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn service_resolvers(&self) -> rt::List<KmsEkmConnectionServiceResolversOutputReference> { rt::get(self, "service_resolvers") }
+	/// A list of ServiceResolvers where the EKM can be reached.
+	#[inline]
+	pub fn service_resolvers(&self) -> List<KmsEkmConnectionServiceResolversOutputReference> { get(self, "service_resolvers") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> KmsEkmConnectionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> KmsEkmConnectionTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> KmsEkmConnectionConfig<(R0, R1, R2)> {
-    /// The location for the EkmConnection. A full list of valid locations can be found by running 'gcloud kms
-    /// locations list'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> KmsEkmConnectionConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// The location for the EkmConnection. A full list of valid locations can be found by running 'gcloud kms
+	/// locations list'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> KmsEkmConnectionConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// The resource name for the EkmConnection.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> KmsEkmConnectionConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The resource name for the EkmConnection.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> KmsEkmConnectionConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// A list of ServiceResolvers where the EKM can be reached. There should be one ServiceResolver per EKM
-    /// replica. Currently, only a single ServiceResolver is supported
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn service_resolvers(self, build: impl rt::Build<KmsEkmConnectionServiceResolvers>) -> KmsEkmConnectionConfig<(R0, R1, rt::Given)> { rt::nest(self, "service_resolvers", build) }
+	/// A list of ServiceResolvers where the EKM can be reached. There should be one ServiceResolver per EKM
+	/// replica. Currently, only a single ServiceResolver is supported
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn service_resolvers(self, build: impl Build<KmsEkmConnectionServiceResolvers>) -> KmsEkmConnectionConfig<(R0, R1, rt::Given)> { nest(self, "service_resolvers", build) }
 
-    /// Adds one `service_resolvers` for each of `items`.
-    #[track_caller]
-    pub fn service_resolvers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<KmsEkmConnectionServiceResolvers, I>) -> KmsEkmConnectionConfig<(R0, R1, rt::Given)> { rt::nest_each(self, "service_resolvers", items, build) }
+	/// Adds one `service_resolvers` for each of `items`.
+	#[track_caller]
+	pub fn service_resolvers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<KmsEkmConnectionServiceResolvers, I>) -> KmsEkmConnectionConfig<(R0, R1, rt::Given)> { nest_each(self, "service_resolvers", items, build) }
 }
 
 impl<S> KmsEkmConnectionConfig<S> {
-    /// Optional. Identifies the EKM Crypto Space that this EkmConnection maps to. Note: This field is required if
-    /// KeyManagementMode is CLOUD_KMS.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn crypto_space_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "crypto_space_path", value) }
+	/// Optional. Identifies the EKM Crypto Space that this EkmConnection maps to. Note: This field is required if
+	/// KeyManagementMode is CLOUD_KMS.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn crypto_space_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "crypto_space_path", value) }
 
-    /// Optional. Etag of the currently stored EkmConnection.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn etag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "etag", value) }
+	/// Optional. Etag of the currently stored EkmConnection.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn etag(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "etag", value) }
 
-    /// Optional. Describes who can perform control plane operations on the EKM. If unset, this defaults to MANUAL
-    /// Default value: "MANUAL" Possible values: \["MANUAL", "CLOUD_KMS"\]
-    ///
-    /// Takes a [`KmsEkmConnectionKeyManagementMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_management_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_management_mode", value) }
+	/// Optional. Describes who can perform control plane operations on the EKM. If unset, this defaults to MANUAL
+	/// Default value: "MANUAL" Possible values: \["MANUAL", "CLOUD_KMS"\]
+	///
+	/// Takes a [`KmsEkmConnectionKeyManagementMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_management_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_management_mode", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<KmsEkmConnectionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<KmsEkmConnectionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `key_management_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum KmsEkmConnectionKeyManagementMode {
-    /// `CLOUD_KMS`
-    CloudKms,
-    /// `MANUAL`
-    Manual,
+	/// `CLOUD_KMS`
+	CloudKms,
+	/// `MANUAL`
+	Manual,
 }
 rt::values!(KmsEkmConnectionKeyManagementMode, ["CLOUD_KMS", "MANUAL"]);
 
 rt::shape!(KmsEkmConnectionServiceResolversOutputReference, KmsEkmConnectionServiceResolvers, R0 = required::hostname, R1 = required::server_certificates, R2 = required::service_directory_service);
 
 impl<R0, R1, R2> KmsEkmConnectionServiceResolvers<(R0, R1, R2)> {
-    /// Required. The hostname of the EKM replica used at TLS and HTTP layers.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hostname(self, value: impl rt::Arg<rt::Token<String>>) -> KmsEkmConnectionServiceResolvers<(rt::Given, R1, R2)> { rt::set(self, "hostname", value) }
+	/// Required. The hostname of the EKM replica used at TLS and HTTP layers.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hostname(self, value: impl Arg<Token<String>>) -> KmsEkmConnectionServiceResolvers<(rt::Given, R1, R2)> { set(self, "hostname", value) }
 
-    /// Required. A list of leaf server certificates used to authenticate HTTPS connections to the EKM replica.
-    /// Currently, a maximum of 10 Certificate is supported.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn server_certificates(self, build: impl rt::Build<KmsEkmConnectionServiceResolversServerCertificates>) -> KmsEkmConnectionServiceResolvers<(R0, rt::Given, R2)> { rt::nest(self, "server_certificates", build) }
+	/// Required. A list of leaf server certificates used to authenticate HTTPS connections to the EKM replica.
+	/// Currently, a maximum of 10 Certificate is supported.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn server_certificates(self, build: impl Build<KmsEkmConnectionServiceResolversServerCertificates>) -> KmsEkmConnectionServiceResolvers<(R0, rt::Given, R2)> { nest(self, "server_certificates", build) }
 
-    /// Adds one `server_certificates` for each of `items`.
-    #[track_caller]
-    pub fn server_certificates_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<KmsEkmConnectionServiceResolversServerCertificates, I>) -> KmsEkmConnectionServiceResolvers<(R0, rt::Given, R2)> { rt::nest_each(self, "server_certificates", items, build) }
+	/// Adds one `server_certificates` for each of `items`.
+	#[track_caller]
+	pub fn server_certificates_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<KmsEkmConnectionServiceResolversServerCertificates, I>) -> KmsEkmConnectionServiceResolvers<(R0, rt::Given, R2)> { nest_each(self, "server_certificates", items, build) }
 
-    /// Required. The resource name of the Service Directory service pointing to an EKM replica, in the format
-    /// projects/\*/locations/\*/namespaces/\*/services/\*
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_directory_service(self, value: impl rt::Arg<rt::Token<String>>) -> KmsEkmConnectionServiceResolvers<(R0, R1, rt::Given)> { rt::set(self, "service_directory_service", value) }
+	/// Required. The resource name of the Service Directory service pointing to an EKM replica, in the format
+	/// projects/\*/locations/\*/namespaces/\*/services/\*
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_directory_service(self, value: impl Arg<Token<String>>) -> KmsEkmConnectionServiceResolvers<(R0, R1, rt::Given)> { set(self, "service_directory_service", value) }
 }
 
 impl<S> KmsEkmConnectionServiceResolvers<S> {
-    /// Optional. The filter applied to the endpoints of the resolved service. If no filter is specified, all
-    /// endpoints will be considered. An endpoint will be chosen arbitrarily from the filtered list for each
-    /// request. For endpoint filter syntax and examples, see <https://cloud.google.com/service-directory/docs/reference/rpc/google.cloud.servicedirectory.v1#resolveservicerequest>.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn endpoint_filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "endpoint_filter", value) }
+	/// Optional. The filter applied to the endpoints of the resolved service. If no filter is specified, all
+	/// endpoints will be considered. An endpoint will be chosen arbitrarily from the filtered list for each
+	/// request. For endpoint filter syntax and examples, see <https://cloud.google.com/service-directory/docs/reference/rpc/google.cloud.servicedirectory.v1#resolveservicerequest>.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn endpoint_filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "endpoint_filter", value) }
 }
 
 impl KmsEkmConnectionServiceResolversOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("endpoint_filter"),
-        rt::required("hostname"),
-        rt::required("server_certificates").list().block::<KmsEkmConnectionServiceResolversServerCertificatesOutputReference>().items(1, 0),
-        rt::required("service_directory_service"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("endpoint_filter"),
+		required("hostname"),
+		required("server_certificates").list().block::<KmsEkmConnectionServiceResolversServerCertificatesOutputReference>().items(1, 0),
+		required("service_directory_service"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn endpoint_filter(&self) -> rt::Token<String> { rt::get(self, "endpoint_filter") }
+	/// Optional.
+	#[inline]
+	pub fn endpoint_filter(&self) -> Token<String> { get(self, "endpoint_filter") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// Required.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Required.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn server_certificates(&self) -> rt::List<KmsEkmConnectionServiceResolversServerCertificatesOutputReference> { rt::get(self, "server_certificates") }
+	/// Required.
+	#[inline]
+	pub fn server_certificates(&self) -> List<KmsEkmConnectionServiceResolversServerCertificatesOutputReference> { get(self, "server_certificates") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_directory_service(&self) -> rt::Token<String> { rt::get(self, "service_directory_service") }
+	/// Required.
+	#[inline]
+	pub fn service_directory_service(&self) -> Token<String> { get(self, "service_directory_service") }
 }
 
 rt::shape!(KmsEkmConnectionServiceResolversServerCertificatesOutputReference, KmsEkmConnectionServiceResolversServerCertificates, R0 = required::raw_der);
 
 impl<R0> KmsEkmConnectionServiceResolversServerCertificates<(R0,)> {
-    /// Required. The raw certificate bytes in DER format. A base64-encoded string.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn raw_der(self, value: impl rt::Arg<rt::Token<String>>) -> KmsEkmConnectionServiceResolversServerCertificates<(rt::Given,)> { rt::set(self, "raw_der", value) }
+	/// Required. The raw certificate bytes in DER format. A base64-encoded string.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn raw_der(self, value: impl Arg<Token<String>>) -> KmsEkmConnectionServiceResolversServerCertificates<(rt::Given,)> { set(self, "raw_der", value) }
 }
 
 impl<S> KmsEkmConnectionServiceResolversServerCertificates<S> {
-    /// Output only. The subject Alternative DNS names. Only present if parsed is true.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn subject_alternative_dns_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "subject_alternative_dns_names", value) }
+	/// Output only. The subject Alternative DNS names. Only present if parsed is true.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn subject_alternative_dns_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "subject_alternative_dns_names", value) }
 }
 
 impl KmsEkmConnectionServiceResolversServerCertificatesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("issuer"),
-        rt::computed("not_after_time"),
-        rt::computed("not_before_time"),
-        rt::computed("parsed"),
-        rt::required("raw_der"),
-        rt::computed("serial_number"),
-        rt::computed("sha256_fingerprint"),
-        rt::computed("subject"),
-        rt::optional("subject_alternative_dns_names").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("issuer"),
+		computed("not_after_time"),
+		computed("not_before_time"),
+		computed("parsed"),
+		required("raw_der"),
+		computed("serial_number"),
+		computed("sha256_fingerprint"),
+		computed("subject"),
+		optional("subject_alternative_dns_names").list(),
+	];
 
-    /// Output only. The issuer distinguished name in RFC 2253 format. Only present if parsed is true.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn issuer(&self) -> rt::Token<String> { rt::get(self, "issuer") }
+	/// Output only. The issuer distinguished name in RFC 2253 format. Only present if parsed is true.
+	///
+	/// Computed.
+	#[inline]
+	pub fn issuer(&self) -> Token<String> { get(self, "issuer") }
 
-    /// Output only. The certificate is not valid after this time. Only present if parsed is true. A timestamp in
-    /// RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z"
-    /// and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn not_after_time(&self) -> rt::Token<String> { rt::get(self, "not_after_time") }
+	/// Output only. The certificate is not valid after this time. Only present if parsed is true. A timestamp in
+	/// RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z"
+	/// and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn not_after_time(&self) -> Token<String> { get(self, "not_after_time") }
 
-    /// Output only. The certificate is not valid before this time. Only present if parsed is true. A timestamp in
-    /// RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z"
-    /// and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn not_before_time(&self) -> rt::Token<String> { rt::get(self, "not_before_time") }
+	/// Output only. The certificate is not valid before this time. Only present if parsed is true. A timestamp in
+	/// RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z"
+	/// and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn not_before_time(&self) -> Token<String> { get(self, "not_before_time") }
 
-    /// Output only. True if the certificate was parsed successfully.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn parsed(&self) -> rt::Token<bool> { rt::get(self, "parsed") }
+	/// Output only. True if the certificate was parsed successfully.
+	///
+	/// Computed.
+	#[inline]
+	pub fn parsed(&self) -> Token<bool> { get(self, "parsed") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn raw_der(&self) -> rt::Token<String> { rt::get(self, "raw_der") }
+	/// Required.
+	#[inline]
+	pub fn raw_der(&self) -> Token<String> { get(self, "raw_der") }
 
-    /// Output only. The certificate serial number as a hex string. Only present if parsed is true.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn serial_number(&self) -> rt::Token<String> { rt::get(self, "serial_number") }
+	/// Output only. The certificate serial number as a hex string. Only present if parsed is true.
+	///
+	/// Computed.
+	#[inline]
+	pub fn serial_number(&self) -> Token<String> { get(self, "serial_number") }
 
-    /// Output only. The SHA-256 certificate fingerprint as a hex string. Only present if parsed is true.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn sha256_fingerprint(&self) -> rt::Token<String> { rt::get(self, "sha256_fingerprint") }
+	/// Output only. The SHA-256 certificate fingerprint as a hex string. Only present if parsed is true.
+	///
+	/// Computed.
+	#[inline]
+	pub fn sha256_fingerprint(&self) -> Token<String> { get(self, "sha256_fingerprint") }
 
-    /// Output only. The subject distinguished name in RFC 2253 format. Only present if parsed is true.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn subject(&self) -> rt::Token<String> { rt::get(self, "subject") }
+	/// Output only. The subject distinguished name in RFC 2253 format. Only present if parsed is true.
+	///
+	/// Computed.
+	#[inline]
+	pub fn subject(&self) -> Token<String> { get(self, "subject") }
 
-    /// Output only.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn subject_alternative_dns_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "subject_alternative_dns_names") }
+	/// Output only.
+	#[inline]
+	pub fn subject_alternative_dns_names(&self) -> List<Token<String>> { get(self, "subject_alternative_dns_names") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type KmsEkmConnectionServiceResolversList = rt::List<KmsEkmConnectionServiceResolversOutputReference>;
-pub type KmsEkmConnectionServiceResolversServerCertificatesList = rt::List<KmsEkmConnectionServiceResolversServerCertificatesOutputReference>;
+pub type KmsEkmConnectionServiceResolversList = List<KmsEkmConnectionServiceResolversOutputReference>;
+pub type KmsEkmConnectionServiceResolversServerCertificatesList = List<KmsEkmConnectionServiceResolversServerCertificatesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::kms_crypto_key::{
-    KmsCryptoKeyTimeouts as KmsEkmConnectionTimeouts,
-    KmsCryptoKeyTimeoutsOutputReference as KmsEkmConnectionTimeoutsOutputReference,
+	KmsCryptoKeyTimeouts as KmsEkmConnectionTimeouts,
+	KmsCryptoKeyTimeoutsOutputReference as KmsEkmConnectionTimeoutsOutputReference,
 };
 pub use super::kms_key_ring::{
-    KmsKeyRingIdentity as KmsEkmConnectionIdentity,
-    KmsKeyRingIdentityOutputReference as KmsEkmConnectionIdentityOutputReference,
+	KmsKeyRingIdentity as KmsEkmConnectionIdentity,
+	KmsKeyRingIdentityOutputReference as KmsEkmConnectionIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_ekm_connection_iam_member` resource.
 ///
@@ -16,92 +16,76 @@ use super::super::required;
 pub struct KmsEkmConnectionIamMember(rt::Node);
 rt::root!(KmsEkmConnectionIamMember, KmsEkmConnectionIamMemberConfig, R0 = required::member, R1 = required::name, R2 = required::role);
 
-impl rt::Element for KmsEkmConnectionIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_ekm_connection_iam_member";
+impl Element for KmsEkmConnectionIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_ekm_connection_iam_member";
 }
 
 impl KmsEkmConnectionIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<KmsEkmConnectionIamMemberConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("member"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<KmsEkmConnectionIamMemberConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("member"),
+		required("name"),
+		optional("project"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsEkmConnectionIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsEkmConnectionIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> KmsEkmConnectionIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> KmsEkmConnectionIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	#[inline]
+	pub fn member(&self) -> Token<String> { get(self, "member") }
 
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
+	common::get_name!();
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> KmsEkmConnectionIamMemberConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> KmsEkmConnectionIamMemberConfig<(rt::Given, R1, R2)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> KmsEkmConnectionIamMemberConfig<(rt::Given, R1, R2)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> KmsEkmConnectionIamMemberConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> KmsEkmConnectionIamMemberConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> KmsEkmConnectionIamMemberConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> KmsEkmConnectionIamMemberConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> KmsEkmConnectionIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<KmsEkmConnectionIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<KmsEkmConnectionIamMemberCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::kms_key_ring_iam_member::{
-    KmsKeyRingIamMemberCondition as KmsEkmConnectionIamMemberCondition,
-    KmsKeyRingIamMemberConditionOutputReference as KmsEkmConnectionIamMemberConditionOutputReference,
+	KmsKeyRingIamMemberCondition as KmsEkmConnectionIamMemberCondition,
+	KmsKeyRingIamMemberConditionOutputReference as KmsEkmConnectionIamMemberConditionOutputReference,
 };

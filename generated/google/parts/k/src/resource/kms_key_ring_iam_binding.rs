@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_key_ring_iam_binding` resource.
 ///
@@ -16,74 +16,66 @@ use super::super::required;
 pub struct KmsKeyRingIamBinding(rt::Node);
 rt::root!(KmsKeyRingIamBinding, KmsKeyRingIamBindingConfig, R0 = required::key_ring_id, R1 = required::members, R2 = required::role);
 
-impl rt::Element for KmsKeyRingIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_key_ring_iam_binding";
+impl Element for KmsKeyRingIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_key_ring_iam_binding";
 }
 
 impl KmsKeyRingIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<KmsKeyRingIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("key_ring_id"),
-        rt::required("members").set(),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<KmsKeyRingIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("key_ring_id"),
+		required("members").set(),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsKeyRingIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsKeyRingIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> KmsKeyRingIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> KmsKeyRingIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn key_ring_id(&self) -> Token<String> { get(self, "key_ring_id") }
 
-    /// Required.
-    #[inline]
-    pub fn key_ring_id(&self) -> rt::Token<String> { rt::get(self, "key_ring_id") }
+	/// Required, unordered.
+	#[inline]
+	pub fn members(&self) -> List<Token<String>> { get(self, "members") }
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> KmsKeyRingIamBindingConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn key_ring_id(self, value: impl rt::Arg<rt::Token<String>>) -> KmsKeyRingIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "key_ring_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn key_ring_id(self, value: impl Arg<Token<String>>) -> KmsKeyRingIamBindingConfig<(rt::Given, R1, R2)> { set(self, "key_ring_id", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> KmsKeyRingIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> KmsKeyRingIamBindingConfig<(R0, rt::Given, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> KmsKeyRingIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> KmsKeyRingIamBindingConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> KmsKeyRingIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<KmsKeyRingIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<KmsKeyRingIamBindingCondition>) -> Self { nest(self, "condition", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::kms_key_ring_iam_member::{
-    KmsKeyRingIamMemberCondition as KmsKeyRingIamBindingCondition,
-    KmsKeyRingIamMemberConditionOutputReference as KmsKeyRingIamBindingConditionOutputReference,
+	KmsKeyRingIamMemberCondition as KmsKeyRingIamBindingCondition,
+	KmsKeyRingIamMemberConditionOutputReference as KmsKeyRingIamBindingConditionOutputReference,
 };

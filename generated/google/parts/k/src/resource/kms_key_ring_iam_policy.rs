@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_key_ring_iam_policy` resource.
 ///
@@ -16,48 +16,41 @@ use super::super::required;
 pub struct KmsKeyRingIamPolicy(rt::Node);
 rt::root!(KmsKeyRingIamPolicy, KmsKeyRingIamPolicyConfig, R0 = required::key_ring_id, R1 = required::policy_data);
 
-impl rt::Element for KmsKeyRingIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_key_ring_iam_policy";
+impl Element for KmsKeyRingIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_key_ring_iam_policy";
 }
 
 impl KmsKeyRingIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("key_ring_id"),
-        rt::required("policy_data"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		computed("id"),
+		required("key_ring_id"),
+		required("policy_data"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsKeyRingIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsKeyRingIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn key_ring_id(&self) -> Token<String> { get(self, "key_ring_id") }
 
-    /// Required.
-    #[inline]
-    pub fn key_ring_id(&self) -> rt::Token<String> { rt::get(self, "key_ring_id") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> KmsKeyRingIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn key_ring_id(self, value: impl rt::Arg<rt::Token<String>>) -> KmsKeyRingIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "key_ring_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn key_ring_id(self, value: impl Arg<Token<String>>) -> KmsKeyRingIamPolicyConfig<(rt::Given, R1)> { set(self, "key_ring_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> KmsKeyRingIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> KmsKeyRingIamPolicyConfig<(R0, rt::Given)> { set(self, "policy_data", value) }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_key_ring_import_job` resource.
 ///
@@ -16,220 +16,203 @@ use super::super::required;
 pub struct KmsKeyRingImportJob(rt::Node);
 rt::root!(KmsKeyRingImportJob, KmsKeyRingImportJobConfig, R0 = required::import_job_id, R1 = required::import_method, R2 = required::key_ring, R3 = required::protection_level);
 
-impl rt::Element for KmsKeyRingImportJob {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_key_ring_import_job";
+impl Element for KmsKeyRingImportJob {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_key_ring_import_job";
 }
 
 impl rt::Identified for KmsKeyRingImportJob {
-    type Identity = KmsKeyRingImportJobIdentity;
+	type Identity = KmsKeyRingImportJobIdentity;
 }
 
 impl KmsKeyRingImportJob {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("attestation").list().object::<KmsKeyRingImportJobAttestationOutputReference>(),
-        rt::optional("deletion_policy"),
-        rt::computed("expire_time"),
-        rt::computed("id"),
-        rt::required("import_job_id"),
-        rt::required("import_method").rules(&[rt::Rule::Values(KmsKeyRingImportJobImportMethod::VALUES)]),
-        rt::required("key_ring"),
-        rt::computed("name"),
-        rt::required("protection_level").rules(&[rt::Rule::Values(KmsKeyRingImportJobProtectionLevel::VALUES)]),
-        rt::computed("public_key").list().object::<KmsKeyRingImportJobPublicKeyOutputReference>(),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<KmsKeyRingImportJobTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("attestation").list().object::<KmsKeyRingImportJobAttestationOutputReference>(),
+		optional("deletion_policy"),
+		computed("expire_time"),
+		computed("id"),
+		required("import_job_id"),
+		required("import_method").rules(&[rt::Rule::Values(KmsKeyRingImportJobImportMethod::VALUES)]),
+		required("key_ring"),
+		computed("name"),
+		required("protection_level").rules(&[rt::Rule::Values(KmsKeyRingImportJobProtectionLevel::VALUES)]),
+		computed("public_key").list().object::<KmsKeyRingImportJobPublicKeyOutputReference>(),
+		computed("state"),
+		optional("timeouts").block::<KmsKeyRingImportJobTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsKeyRingImportJobConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsKeyRingImportJobConfig>) -> Self { declare(stack, id, build) }
 
-    /// Statement that was generated and signed by the key creator (for example, an HSM) at key creation time. Use
-    /// this statement to verify attributes of the key as stored on the HSM, independently of Google. Only present
-    /// if the chosen ImportMethod is one with a protection level of HSM.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn attestation(&self) -> rt::List<KmsKeyRingImportJobAttestationOutputReference> { rt::get(self, "attestation") }
+	/// Statement that was generated and signed by the key creator (for example, an HSM) at key creation time. Use
+	/// this statement to verify attributes of the key as stored on the HSM, independently of Google. Only present
+	/// if the chosen ImportMethod is one with a protection level of HSM.
+	///
+	/// Computed.
+	#[inline]
+	pub fn attestation(&self) -> List<KmsKeyRingImportJobAttestationOutputReference> { get(self, "attestation") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// The time at which this resource is scheduled for expiration and can no longer be used. This is in RFC3339
-    /// text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// The time at which this resource is scheduled for expiration and can no longer be used. This is in RFC3339
+	/// text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// It must be unique within a KeyRing and match the regular expression \[a-zA-Z0-9\_-\]{1,63}
-    ///
-    /// Required.
-    #[inline]
-    pub fn import_job_id(&self) -> rt::Token<String> { rt::get(self, "import_job_id") }
+	/// It must be unique within a KeyRing and match the regular expression \[a-zA-Z0-9\_-\]{1,63}
+	#[inline]
+	pub fn import_job_id(&self) -> Token<String> { get(self, "import_job_id") }
 
-    /// The wrapping method to be used for incoming key material.
-    ///
-    /// Required.
-    #[inline]
-    pub fn import_method(&self) -> rt::Token<String> { rt::get(self, "import_method") }
+	/// The wrapping method to be used for incoming key material.
+	#[inline]
+	pub fn import_method(&self) -> Token<String> { get(self, "import_method") }
 
-    /// The KeyRing that this import job belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key_ring(&self) -> rt::Token<String> { rt::get(self, "key_ring") }
+	/// The KeyRing that this import job belongs to.
+	#[inline]
+	pub fn key_ring(&self) -> Token<String> { get(self, "key_ring") }
 
-    /// The resource name for this ImportJob in the format projects/\*/locations/\*/keyRings/\*/importJobs/\*.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name for this ImportJob in the format projects/\*/locations/\*/keyRings/\*/importJobs/\*.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The protection level of the ImportJob.
-    ///
-    /// Required.
-    #[inline]
-    pub fn protection_level(&self) -> rt::Token<String> { rt::get(self, "protection_level") }
+	/// The protection level of the ImportJob.
+	#[inline]
+	pub fn protection_level(&self) -> Token<String> { get(self, "protection_level") }
 
-    /// The public key with which to wrap key material prior to import. Only returned if state is 'ACTIVE'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_key(&self) -> rt::List<KmsKeyRingImportJobPublicKeyOutputReference> { rt::get(self, "public_key") }
+	/// The public key with which to wrap key material prior to import. Only returned if state is 'ACTIVE'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_key(&self) -> List<KmsKeyRingImportJobPublicKeyOutputReference> { get(self, "public_key") }
 
-    /// The current state of the ImportJob, indicating if it can be used.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of the ImportJob, indicating if it can be used.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> KmsKeyRingImportJobTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> KmsKeyRingImportJobTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> KmsKeyRingImportJobConfig<(R0, R1, R2, R3)> {
-    /// It must be unique within a KeyRing and match the regular expression \[a-zA-Z0-9\_-\]{1,63}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn import_job_id(self, value: impl rt::Arg<rt::Token<String>>) -> KmsKeyRingImportJobConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "import_job_id", value) }
+	/// It must be unique within a KeyRing and match the regular expression \[a-zA-Z0-9\_-\]{1,63}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn import_job_id(self, value: impl Arg<Token<String>>) -> KmsKeyRingImportJobConfig<(rt::Given, R1, R2, R3)> { set(self, "import_job_id", value) }
 
-    /// The wrapping method to be used for incoming key material. Possible values: \["RSA_OAEP_3072_SHA1_AES_256", "RSA_OAEP_4096_SHA1_AES_256", "RSA_OAEP_3072_SHA256_AES_256", "RSA_OAEP_4096_SHA256_AES_256", "RSA_OAEP_3072_SHA256", "RSA_OAEP_4096_SHA256"\]
-    ///
-    /// Takes a [`KmsKeyRingImportJobImportMethod`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn import_method(self, value: impl rt::Arg<rt::Token<String>>) -> KmsKeyRingImportJobConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "import_method", value) }
+	/// The wrapping method to be used for incoming key material. Possible values: \["RSA_OAEP_3072_SHA1_AES_256", "RSA_OAEP_4096_SHA1_AES_256", "RSA_OAEP_3072_SHA256_AES_256", "RSA_OAEP_4096_SHA256_AES_256", "RSA_OAEP_3072_SHA256", "RSA_OAEP_4096_SHA256"\]
+	///
+	/// Takes a [`KmsKeyRingImportJobImportMethod`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn import_method(self, value: impl Arg<Token<String>>) -> KmsKeyRingImportJobConfig<(R0, rt::Given, R2, R3)> { set(self, "import_method", value) }
 
-    /// The KeyRing that this import job belongs to. Format: ''projects/{{project}}/locations/{{location}}/keyRings/{{keyRing}}''.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key_ring(self, value: impl rt::Arg<rt::Token<String>>) -> KmsKeyRingImportJobConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "key_ring", value) }
+	/// The KeyRing that this import job belongs to. Format: ''projects/{{project}}/locations/{{location}}/keyRings/{{keyRing}}''.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key_ring(self, value: impl Arg<Token<String>>) -> KmsKeyRingImportJobConfig<(R0, R1, rt::Given, R3)> { set(self, "key_ring", value) }
 
-    /// The protection level of the ImportJob. This must match the protectionLevel of the versionTemplate on the
-    /// CryptoKey you attempt to import into. Possible values: \["SOFTWARE", "HSM", "EXTERNAL"\]
-    ///
-    /// Takes a [`KmsKeyRingImportJobProtectionLevel`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn protection_level(self, value: impl rt::Arg<rt::Token<String>>) -> KmsKeyRingImportJobConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "protection_level", value) }
+	/// The protection level of the ImportJob. This must match the protectionLevel of the versionTemplate on the
+	/// CryptoKey you attempt to import into. Possible values: \["SOFTWARE", "HSM", "EXTERNAL"\]
+	///
+	/// Takes a [`KmsKeyRingImportJobProtectionLevel`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn protection_level(self, value: impl Arg<Token<String>>) -> KmsKeyRingImportJobConfig<(R0, R1, R2, rt::Given)> { set(self, "protection_level", value) }
 }
 
 impl<S> KmsKeyRingImportJobConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<KmsKeyRingImportJobTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<KmsKeyRingImportJobTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `import_method`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum KmsKeyRingImportJobImportMethod {
-    /// `RSA_OAEP_3072_SHA1_AES_256`
-    RsaOaep3072Sha1Aes256,
-    /// `RSA_OAEP_3072_SHA256`
-    RsaOaep3072Sha256,
-    /// `RSA_OAEP_3072_SHA256_AES_256`
-    RsaOaep3072Sha256Aes256,
-    /// `RSA_OAEP_4096_SHA1_AES_256`
-    RsaOaep4096Sha1Aes256,
-    /// `RSA_OAEP_4096_SHA256`
-    RsaOaep4096Sha256,
-    /// `RSA_OAEP_4096_SHA256_AES_256`
-    RsaOaep4096Sha256Aes256,
+	/// `RSA_OAEP_3072_SHA1_AES_256`
+	RsaOaep3072Sha1Aes256,
+	/// `RSA_OAEP_3072_SHA256`
+	RsaOaep3072Sha256,
+	/// `RSA_OAEP_3072_SHA256_AES_256`
+	RsaOaep3072Sha256Aes256,
+	/// `RSA_OAEP_4096_SHA1_AES_256`
+	RsaOaep4096Sha1Aes256,
+	/// `RSA_OAEP_4096_SHA256`
+	RsaOaep4096Sha256,
+	/// `RSA_OAEP_4096_SHA256_AES_256`
+	RsaOaep4096Sha256Aes256,
 }
 rt::values!(KmsKeyRingImportJobImportMethod, ["RSA_OAEP_3072_SHA1_AES_256", "RSA_OAEP_3072_SHA256", "RSA_OAEP_3072_SHA256_AES_256", "RSA_OAEP_4096_SHA1_AES_256", "RSA_OAEP_4096_SHA256", "RSA_OAEP_4096_SHA256_AES_256"]);
 
 /// The values of `protection_level`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum KmsKeyRingImportJobProtectionLevel {
-    /// `EXTERNAL`
-    External,
-    /// `HSM`
-    Hsm,
-    /// `SOFTWARE`
-    Software,
+	/// `EXTERNAL`
+	External,
+	/// `HSM`
+	Hsm,
+	/// `SOFTWARE`
+	Software,
 }
 rt::values!(KmsKeyRingImportJobProtectionLevel, ["EXTERNAL", "HSM", "SOFTWARE"]);
 
 rt::shape!(KmsKeyRingImportJobAttestationOutputReference);
 
 impl KmsKeyRingImportJobAttestationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("content"), rt::optional("format")];
+	const TABLE: &[rt::Member] = &[optional("content"), optional("format")];
 
-    /// Optional.
-    #[inline]
-    pub fn content(&self) -> rt::Token<String> { rt::get(self, "content") }
+	#[inline]
+	pub fn content(&self) -> Token<String> { get(self, "content") }
 
-    /// Optional.
-    #[inline]
-    pub fn format(&self) -> rt::Token<String> { rt::get(self, "format") }
+	#[inline]
+	pub fn format(&self) -> Token<String> { get(self, "format") }
 }
 
 rt::shape!(KmsKeyRingImportJobPublicKeyOutputReference);
 
 impl KmsKeyRingImportJobPublicKeyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("pem")];
+	const TABLE: &[rt::Member] = &[optional("pem")];
 
-    /// Optional.
-    #[inline]
-    pub fn pem(&self) -> rt::Token<String> { rt::get(self, "pem") }
+	#[inline]
+	pub fn pem(&self) -> Token<String> { get(self, "pem") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type KmsKeyRingImportJobAttestationList = rt::List<KmsKeyRingImportJobAttestationOutputReference>;
-pub type KmsKeyRingImportJobPublicKeyList = rt::List<KmsKeyRingImportJobPublicKeyOutputReference>;
+pub type KmsKeyRingImportJobAttestationList = List<KmsKeyRingImportJobAttestationOutputReference>;
+pub type KmsKeyRingImportJobPublicKeyList = List<KmsKeyRingImportJobPublicKeyOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::kms_crypto_key_version::{
-    KmsCryptoKeyVersionIdentity as KmsKeyRingImportJobIdentity,
-    KmsCryptoKeyVersionIdentityOutputReference as KmsKeyRingImportJobIdentityOutputReference,
+	KmsCryptoKeyVersionIdentity as KmsKeyRingImportJobIdentity,
+	KmsCryptoKeyVersionIdentityOutputReference as KmsKeyRingImportJobIdentityOutputReference,
 };
 pub use super::kms_key_ring::{
-    KmsKeyRingTimeouts as KmsKeyRingImportJobTimeouts,
-    KmsKeyRingTimeoutsOutputReference as KmsKeyRingImportJobTimeoutsOutputReference,
+	KmsKeyRingTimeouts as KmsKeyRingImportJobTimeouts,
+	KmsKeyRingTimeoutsOutputReference as KmsKeyRingImportJobTimeoutsOutputReference,
 };

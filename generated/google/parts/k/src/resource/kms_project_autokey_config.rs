@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_kms_project_autokey_config` resource.
 ///
@@ -15,118 +16,104 @@ use ::terrabind::__v1 as rt;
 pub struct KmsProjectAutokeyConfig(rt::Node);
 rt::root!(KmsProjectAutokeyConfig, KmsProjectAutokeyConfigConfig);
 
-impl rt::Element for KmsProjectAutokeyConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_project_autokey_config";
+impl Element for KmsProjectAutokeyConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_project_autokey_config";
 }
 
 impl rt::Identified for KmsProjectAutokeyConfig {
-    type Identity = KmsProjectAutokeyConfigIdentity;
+	type Identity = KmsProjectAutokeyConfigIdentity;
 }
 
 impl KmsProjectAutokeyConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("key_project_resolution_mode").rules(&[ rt::Rule::Values(KmsProjectAutokeyConfigKeyProjectResolutionMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<KmsProjectAutokeyConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("etag"),
+		computed("id"),
+		optional("key_project_resolution_mode").rules(&[rt::Rule::Values(KmsProjectAutokeyConfigKeyProjectResolutionMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("project"),
+		optional("timeouts").block::<KmsProjectAutokeyConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsProjectAutokeyConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsProjectAutokeyConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// The etag of the AutokeyConfig for optimistic concurrency control.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The etag of the AutokeyConfig for optimistic concurrency control.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// How Autokey determines which project to use when provisioning CMEK keys.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_project_resolution_mode(&self) -> rt::Token<String> { rt::get(self, "key_project_resolution_mode") }
+	/// How Autokey determines which project to use when provisioning CMEK keys.
+	#[inline]
+	pub fn key_project_resolution_mode(&self) -> Token<String> { get(self, "key_project_resolution_mode") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> KmsProjectAutokeyConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> KmsProjectAutokeyConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> KmsProjectAutokeyConfigConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// How Autokey determines which project to use when provisioning CMEK keys. Possible values: \["RESOURCE_PROJECT", "DISABLED"\]
-    ///
-    /// Takes a [`KmsProjectAutokeyConfigKeyProjectResolutionMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_project_resolution_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_project_resolution_mode", value) }
+	/// How Autokey determines which project to use when provisioning CMEK keys. Possible values: \["RESOURCE_PROJECT", "DISABLED"\]
+	///
+	/// Takes a [`KmsProjectAutokeyConfigKeyProjectResolutionMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_project_resolution_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_project_resolution_mode", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<KmsProjectAutokeyConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<KmsProjectAutokeyConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `key_project_resolution_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum KmsProjectAutokeyConfigKeyProjectResolutionMode {
-    /// `DISABLED`
-    Disabled,
-    /// `RESOURCE_PROJECT`
-    ResourceProject,
+	/// `DISABLED`
+	Disabled,
+	/// `RESOURCE_PROJECT`
+	ResourceProject,
 }
 rt::values!(KmsProjectAutokeyConfigKeyProjectResolutionMode, ["DISABLED", "RESOURCE_PROJECT"]);
 
 rt::shape!(KmsProjectAutokeyConfigIdentityOutputReference, KmsProjectAutokeyConfigIdentity);
 
 impl<S> KmsProjectAutokeyConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 impl KmsProjectAutokeyConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("project")];
+	const TABLE: &[rt::Member] = &[optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::kms_crypto_key::{
-    KmsCryptoKeyTimeouts as KmsProjectAutokeyConfigTimeouts,
-    KmsCryptoKeyTimeoutsOutputReference as KmsProjectAutokeyConfigTimeoutsOutputReference,
+	KmsCryptoKeyTimeouts as KmsProjectAutokeyConfigTimeouts,
+	KmsCryptoKeyTimeoutsOutputReference as KmsProjectAutokeyConfigTimeoutsOutputReference,
 };

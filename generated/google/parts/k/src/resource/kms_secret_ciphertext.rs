@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_kms_secret_ciphertext` resource.
 ///
@@ -16,108 +16,102 @@ use super::super::required;
 pub struct KmsSecretCiphertext(rt::Node);
 rt::root!(KmsSecretCiphertext, KmsSecretCiphertextConfig, R0 = required::crypto_key, R1 = required::plaintext);
 
-impl rt::Element for KmsSecretCiphertext {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_kms_secret_ciphertext";
+impl Element for KmsSecretCiphertext {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_kms_secret_ciphertext";
 }
 
 impl rt::Identified for KmsSecretCiphertext {
-    type Identity = KmsSecretCiphertextIdentity;
+	type Identity = KmsSecretCiphertextIdentity;
 }
 
 impl KmsSecretCiphertext {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_authenticated_data").sensitive(),
-        rt::computed("ciphertext"),
-        rt::required("crypto_key"),
-        rt::computed("id"),
-        rt::required("plaintext").sensitive(),
-        rt::optional("timeouts").block::<KmsSecretCiphertextTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_authenticated_data").sensitive(),
+		computed("ciphertext"),
+		required("crypto_key"),
+		computed("id"),
+		required("plaintext").sensitive(),
+		optional("timeouts").block::<KmsSecretCiphertextTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<KmsSecretCiphertextConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<KmsSecretCiphertextConfig>) -> Self { declare(stack, id, build) }
 
-    /// The additional authenticated data used for integrity checks during encryption and decryption.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn additional_authenticated_data(&self) -> rt::Token<String> { rt::get(self, "additional_authenticated_data") }
+	/// The additional authenticated data used for integrity checks during encryption and decryption.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn additional_authenticated_data(&self) -> Token<String> { get(self, "additional_authenticated_data") }
 
-    /// Contains the result of encrypting the provided plaintext, encoded in base64.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ciphertext(&self) -> rt::Token<String> { rt::get(self, "ciphertext") }
+	/// Contains the result of encrypting the provided plaintext, encoded in base64.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ciphertext(&self) -> Token<String> { get(self, "ciphertext") }
 
-    /// The full name of the CryptoKey that will be used to encrypt the provided plaintext.
-    ///
-    /// Required.
-    #[inline]
-    pub fn crypto_key(&self) -> rt::Token<String> { rt::get(self, "crypto_key") }
+	/// The full name of the CryptoKey that will be used to encrypt the provided plaintext.
+	#[inline]
+	pub fn crypto_key(&self) -> Token<String> { get(self, "crypto_key") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The plaintext to be encrypted.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn plaintext(&self) -> rt::Token<String> { rt::get(self, "plaintext") }
+	/// The plaintext to be encrypted.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn plaintext(&self) -> Token<String> { get(self, "plaintext") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> KmsSecretCiphertextTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> KmsSecretCiphertextTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> KmsSecretCiphertextConfig<(R0, R1)> {
-    /// The full name of the CryptoKey that will be used to encrypt the provided plaintext. Format: ''projects/{{project}}/locations/{{location}}/keyRings/{{keyRing}}/cryptoKeys/{{cryptoKey}}''
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn crypto_key(self, value: impl rt::Arg<rt::Token<String>>) -> KmsSecretCiphertextConfig<(rt::Given, R1)> { rt::set(self, "crypto_key", value) }
+	/// The full name of the CryptoKey that will be used to encrypt the provided plaintext. Format: ''projects/{{project}}/locations/{{location}}/keyRings/{{keyRing}}/cryptoKeys/{{cryptoKey}}''
+	///
+	/// Required.
+	#[track_caller]
+	pub fn crypto_key(self, value: impl Arg<Token<String>>) -> KmsSecretCiphertextConfig<(rt::Given, R1)> { set(self, "crypto_key", value) }
 
-    /// The plaintext to be encrypted.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn plaintext(self, value: impl rt::Arg<rt::Token<String>>) -> KmsSecretCiphertextConfig<(R0, rt::Given)> { rt::set(self, "plaintext", value) }
+	/// The plaintext to be encrypted.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn plaintext(self, value: impl Arg<Token<String>>) -> KmsSecretCiphertextConfig<(R0, rt::Given)> { set(self, "plaintext", value) }
 }
 
 impl<S> KmsSecretCiphertextConfig<S> {
-    /// The additional authenticated data used for integrity checks during encryption and decryption.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn additional_authenticated_data(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "additional_authenticated_data", value) }
+	/// The additional authenticated data used for integrity checks during encryption and decryption.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn additional_authenticated_data(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "additional_authenticated_data", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<KmsSecretCiphertextTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<KmsSecretCiphertextTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(KmsSecretCiphertextIdentityOutputReference, KmsSecretCiphertextIdentity, R0 = required::crypto_key);
 
 impl<R0> KmsSecretCiphertextIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn crypto_key(self, value: impl rt::Arg<rt::Token<String>>) -> KmsSecretCiphertextIdentity<(rt::Given,)> { rt::set(self, "crypto_key", value) }
+	/// Required.
+	#[track_caller]
+	pub fn crypto_key(self, value: impl Arg<Token<String>>) -> KmsSecretCiphertextIdentity<(rt::Given,)> { set(self, "crypto_key", value) }
 }
 
 impl KmsSecretCiphertextIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("crypto_key")];
+	const TABLE: &[rt::Member] = &[required("crypto_key")];
 
-    /// Required.
-    #[inline]
-    pub fn crypto_key(&self) -> rt::Token<String> { rt::get(self, "crypto_key") }
+	#[inline]
+	pub fn crypto_key(&self) -> Token<String> { get(self, "crypto_key") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::kms_key_ring::{
-    KmsKeyRingTimeouts as KmsSecretCiphertextTimeouts,
-    KmsKeyRingTimeoutsOutputReference as KmsSecretCiphertextTimeoutsOutputReference,
+	KmsKeyRingTimeouts as KmsSecretCiphertextTimeouts,
+	KmsKeyRingTimeoutsOutputReference as KmsSecretCiphertextTimeoutsOutputReference,
 };

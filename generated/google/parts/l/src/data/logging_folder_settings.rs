@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_logging_folder_settings` data source.
 ///
@@ -16,101 +16,98 @@ use super::super::required;
 pub struct LoggingFolderSettings(rt::Node);
 rt::root!(LoggingFolderSettings, LoggingFolderSettingsConfig, R0 = required::folder);
 
-impl rt::Element for LoggingFolderSettings {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_logging_folder_settings";
+impl Element for LoggingFolderSettings {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_logging_folder_settings";
 }
 
 impl LoggingFolderSettings {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("disable_default_sink"),
-        rt::required("folder"),
-        rt::optional("id"),
-        rt::computed("kms_key_name"),
-        rt::computed("kms_service_account_id"),
-        rt::computed("logging_service_account_id"),
-        rt::computed("name"),
-        rt::computed("storage_location"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("disable_default_sink"),
+		required("folder"),
+		optional("id"),
+		computed("kms_key_name"),
+		computed("kms_service_account_id"),
+		computed("logging_service_account_id"),
+		computed("name"),
+		computed("storage_location"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LoggingFolderSettingsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LoggingFolderSettingsConfig>) -> Self { declare(stack, id, build) }
 
-    /// If set to true, the \_Default sink in newly created projects and folders will created in a disabled state.
-    /// This can be used to automatically disable log storage if there is already an aggregated sink configured in
-    /// the hierarchy. The \_Default sink can be re-enabled manually if needed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disable_default_sink(&self) -> rt::Token<bool> { rt::get(self, "disable_default_sink") }
+	/// If set to true, the \_Default sink in newly created projects and folders will created in a disabled state.
+	/// This can be used to automatically disable log storage if there is already an aggregated sink configured in
+	/// the hierarchy. The \_Default sink can be re-enabled manually if needed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disable_default_sink(&self) -> Token<bool> { get(self, "disable_default_sink") }
 
-    /// The folder for which to retrieve settings.
-    ///
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	/// The folder for which to retrieve settings.
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The resource name for the configured Cloud KMS key. KMS key name format: "projects/\[PROJECT_ID\]/locations/\[LOCATION\]/keyRings/\[KEYRING\]/cryptoKeys/\[KEY\]"
-    /// To enable CMEK for the bucket, set this field to a valid kmsKeyName for which the associated service account
-    /// has the required cloudkms.cryptoKeyEncrypterDecrypter roles assigned for the key. The Cloud KMS key used by
-    /// the bucket can be updated by changing the kmsKeyName to a new valid key name. Encryption operations that are
-    /// in progress will be completed with the key that was in use when they started. Decryption operations will be
-    /// completed using the key that was used at the time of encryption unless access to that key has been revoked.
-    /// See [Enabling CMEK for Logging
-    /// Buckets](https://cloud.google.com/logging/docs/routing/managed-encryption-storage) for more information.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// The resource name for the configured Cloud KMS key. KMS key name format: "projects/\[PROJECT_ID\]/locations/\[LOCATION\]/keyRings/\[KEYRING\]/cryptoKeys/\[KEY\]"
+	/// To enable CMEK for the bucket, set this field to a valid kmsKeyName for which the associated service account
+	/// has the required cloudkms.cryptoKeyEncrypterDecrypter roles assigned for the key. The Cloud KMS key used by
+	/// the bucket can be updated by changing the kmsKeyName to a new valid key name. Encryption operations that are
+	/// in progress will be completed with the key that was in use when they started. Decryption operations will be
+	/// completed using the key that was used at the time of encryption unless access to that key has been revoked.
+	/// See [Enabling CMEK for Logging
+	/// Buckets](https://cloud.google.com/logging/docs/routing/managed-encryption-storage) for more information.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// The service account associated with a project for which CMEK will apply. Before enabling CMEK for a logging
-    /// bucket, you must first assign the cloudkms.cryptoKeyEncrypterDecrypter role to the service account
-    /// associated with the project for which CMEK will apply. Use [v2.getCmekSettings](https://cloud.google.com/logging/docs/reference/v2/rest/v2/TopLevel/getCmekSettings#google.logging.v2.ConfigServiceV2.GetCmekSettings)
-    /// to obtain the service account ID. See [Enabling CMEK for Logging
-    /// Buckets](https://cloud.google.com/logging/docs/routing/managed-encryption-storage) for more information.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_service_account_id(&self) -> rt::Token<String> { rt::get(self, "kms_service_account_id") }
+	/// The service account associated with a project for which CMEK will apply. Before enabling CMEK for a logging
+	/// bucket, you must first assign the cloudkms.cryptoKeyEncrypterDecrypter role to the service account
+	/// associated with the project for which CMEK will apply. Use [v2.getCmekSettings](https://cloud.google.com/logging/docs/reference/v2/rest/v2/TopLevel/getCmekSettings#google.logging.v2.ConfigServiceV2.GetCmekSettings)
+	/// to obtain the service account ID. See [Enabling CMEK for Logging
+	/// Buckets](https://cloud.google.com/logging/docs/routing/managed-encryption-storage) for more information.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_service_account_id(&self) -> Token<String> { get(self, "kms_service_account_id") }
 
-    /// The service account for the given container. Sinks use this service account as their writerIdentity if no
-    /// custom service account is provided.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn logging_service_account_id(&self) -> rt::Token<String> { rt::get(self, "logging_service_account_id") }
+	/// The service account for the given container. Sinks use this service account as their writerIdentity if no
+	/// custom service account is provided.
+	///
+	/// Computed.
+	#[inline]
+	pub fn logging_service_account_id(&self) -> Token<String> { get(self, "logging_service_account_id") }
 
-    /// The resource name of the CMEK settings.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the CMEK settings.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The storage location that Cloud Logging will use to create new resources when a location is needed but not
-    /// explicitly provided.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn storage_location(&self) -> rt::Token<String> { rt::get(self, "storage_location") }
+	/// The storage location that Cloud Logging will use to create new resources when a location is needed but not
+	/// explicitly provided.
+	///
+	/// Computed.
+	#[inline]
+	pub fn storage_location(&self) -> Token<String> { get(self, "storage_location") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> LoggingFolderSettingsConfig<(R0,)> {
-    /// The folder for which to retrieve settings.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingFolderSettingsConfig<(rt::Given,)> { rt::set(self, "folder", value) }
+	/// The folder for which to retrieve settings.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> LoggingFolderSettingsConfig<(rt::Given,)> { set(self, "folder", value) }
 }
 
 impl<S> LoggingFolderSettingsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }

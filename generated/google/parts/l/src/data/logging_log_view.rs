@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_logging_log_view` data source.
 ///
@@ -16,126 +16,117 @@ use super::super::required;
 pub struct LoggingLogView(rt::Node);
 rt::root!(LoggingLogView, LoggingLogViewConfig, R0 = required::bucket, R1 = required::location, R2 = required::name, R3 = required::parent);
 
-impl rt::Element for LoggingLogView {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_logging_log_view";
+impl Element for LoggingLogView {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_logging_log_view";
 }
 
 impl LoggingLogView {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("filter"),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::required("parent"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket"),
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("filter"),
+		optional("id"),
+		required("location"),
+		required("name"),
+		required("parent"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LoggingLogViewConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LoggingLogViewConfig>) -> Self { declare(stack, id, build) }
 
-    /// The bucket of the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// The bucket of the resource
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Output only. The creation timestamp of the view.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The creation timestamp of the view.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Describes this view.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Describes this view.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Filter that restricts which log entries in a bucket are visible in this view. Filters are restricted to be a
-    /// logical AND of ==/!= of any of the following: - originating project/folder/organization/billing account. -
-    /// resource type - log id For example: SOURCE("projects/myproject") AND resource.type = "gce_instance" AND
-    /// LOG_ID("stdout")
-    ///
-    /// Computed.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// Filter that restricts which log entries in a bucket are visible in this view. Filters are restricted to be a
+	/// logical AND of ==/!= of any of the following: - originating project/folder/organization/billing account. -
+	/// resource type - log id For example: SOURCE("projects/myproject") AND resource.type = "gce_instance" AND
+	/// LOG_ID("stdout")
+	///
+	/// Computed.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the view.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the view.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The parent of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The parent of the resource.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Output only. The last update timestamp of the view.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The last update timestamp of the view.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> LoggingLogViewConfig<(R0, R1, R2, R3)> {
-    /// The bucket of the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingLogViewConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "bucket", value) }
+	/// The bucket of the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> LoggingLogViewConfig<(rt::Given, R1, R2, R3)> { set(self, "bucket", value) }
 
-    /// The location of the resource. The supported locations are: global, us-central1, us-east1, us-west1,
-    /// asia-east1, europe-west1.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingLogViewConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// The location of the resource. The supported locations are: global, us-central1, us-east1, us-west1,
+	/// asia-east1, europe-west1.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> LoggingLogViewConfig<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// The resource name of the view. For example: \\'projects/my-project/locations/global/buckets/my-bucket/views/my-view\\'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingLogViewConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "name", value) }
+	/// The resource name of the view. For example: \\'projects/my-project/locations/global/buckets/my-bucket/views/my-view\\'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> LoggingLogViewConfig<(R0, R1, rt::Given, R3)> { set(self, "name", value) }
 
-    /// The parent of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingLogViewConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "parent", value) }
+	/// The parent of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> LoggingLogViewConfig<(R0, R1, R2, rt::Given)> { set(self, "parent", value) }
 }
 
 impl<S> LoggingLogViewConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }

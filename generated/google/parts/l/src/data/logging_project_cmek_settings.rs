@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_logging_project_cmek_settings` data source.
 ///
@@ -16,88 +16,83 @@ use super::super::required;
 pub struct LoggingProjectCmekSettings(rt::Node);
 rt::root!(LoggingProjectCmekSettings, LoggingProjectCmekSettingsConfig, R0 = required::project);
 
-impl rt::Element for LoggingProjectCmekSettings {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_logging_project_cmek_settings";
+impl Element for LoggingProjectCmekSettings {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_logging_project_cmek_settings";
 }
 
 impl LoggingProjectCmekSettings {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::optional("kms_key_name"),
-        rt::computed("kms_key_version_name"),
-        rt::computed("name"),
-        rt::required("project"),
-        rt::computed("service_account_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		optional("kms_key_name"),
+		computed("kms_key_version_name"),
+		computed("name"),
+		required("project"),
+		computed("service_account_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LoggingProjectCmekSettingsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LoggingProjectCmekSettingsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The resource name for the configured Cloud KMS key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// The resource name for the configured Cloud KMS key.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// The CryptoKeyVersion resource name for the configured Cloud KMS key. KMS key name format: "projects/\[PROJECT_ID\]/locations/\[LOCATION\]/keyRings/\[KEYRING\]/cryptoKeys/\[KEY\]/cryptoKeyVersions/\[VERSION\]"
-    /// For example: "projects/my-project/locations/us-central1/keyRings/my-ring/cryptoKeys/my-key/cryptoKeyVersions/1"
-    /// This is a read-only field used to convey the specific configured CryptoKeyVersion of kms_key that has been
-    /// configured. It will be populated in cases where the CMEK settings are bound to a single key version.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key_version_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_version_name") }
+	/// The CryptoKeyVersion resource name for the configured Cloud KMS key. KMS key name format: "projects/\[PROJECT_ID\]/locations/\[LOCATION\]/keyRings/\[KEYRING\]/cryptoKeys/\[KEY\]/cryptoKeyVersions/\[VERSION\]"
+	/// For example: "projects/my-project/locations/us-central1/keyRings/my-ring/cryptoKeys/my-key/cryptoKeyVersions/1"
+	/// This is a read-only field used to convey the specific configured CryptoKeyVersion of kms_key that has been
+	/// configured. It will be populated in cases where the CMEK settings are bound to a single key version.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key_version_name(&self) -> Token<String> { get(self, "kms_key_version_name") }
 
-    /// The resource name of the CMEK settings.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the CMEK settings.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Required.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The service account associated with a project for which CMEK will apply. Before enabling CMEK for a logging
-    /// bucket, you must first assign the cloudkms.cryptoKeyEncrypterDecrypter role to the service account
-    /// associated with the project for which CMEK will apply. Use [v2.getCmekSettings](https://cloud.google.com/logging/docs/reference/v2/rest/v2/TopLevel/getCmekSettings#google.logging.v2.ConfigServiceV2.GetCmekSettings)
-    /// to obtain the service account ID. See [Enabling CMEK for Logging
-    /// Buckets](https://cloud.google.com/logging/docs/routing/managed-encryption-storage) for more information.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_account_id(&self) -> rt::Token<String> { rt::get(self, "service_account_id") }
+	/// The service account associated with a project for which CMEK will apply. Before enabling CMEK for a logging
+	/// bucket, you must first assign the cloudkms.cryptoKeyEncrypterDecrypter role to the service account
+	/// associated with the project for which CMEK will apply. Use [v2.getCmekSettings](https://cloud.google.com/logging/docs/reference/v2/rest/v2/TopLevel/getCmekSettings#google.logging.v2.ConfigServiceV2.GetCmekSettings)
+	/// to obtain the service account ID. See [Enabling CMEK for Logging
+	/// Buckets](https://cloud.google.com/logging/docs/routing/managed-encryption-storage) for more information.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_account_id(&self) -> Token<String> { get(self, "service_account_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> LoggingProjectCmekSettingsConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingProjectCmekSettingsConfig<(rt::Given,)> { rt::set(self, "project", value) }
+	/// Required.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>>) -> LoggingProjectCmekSettingsConfig<(rt::Given,)> { set(self, "project", value) }
 }
 
 impl<S> LoggingProjectCmekSettingsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// The resource name for the configured Cloud KMS key. KMS key name format: "projects/\[PROJECT_ID\]/locations/\[LOCATION\]/keyRings/\[KEYRING\]/cryptoKeys/\[KEY\]"
-    /// To enable CMEK for the bucket, set this field to a valid kmsKeyName for which the associated service account
-    /// has the required cloudkms.cryptoKeyEncrypterDecrypter roles assigned for the key. The Cloud KMS key used by
-    /// the bucket can be updated by changing the kmsKeyName to a new valid key name. Encryption operations that are
-    /// in progress will be completed with the key that was in use when they started. Decryption operations will be
-    /// completed using the key that was used at the time of encryption unless access to that key has been revoked.
-    /// See [Enabling CMEK for Logging
-    /// Buckets](https://cloud.google.com/logging/docs/routing/managed-encryption-storage) for more information.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// The resource name for the configured Cloud KMS key. KMS key name format: "projects/\[PROJECT_ID\]/locations/\[LOCATION\]/keyRings/\[KEYRING\]/cryptoKeys/\[KEY\]"
+	/// To enable CMEK for the bucket, set this field to a valid kmsKeyName for which the associated service account
+	/// has the required cloudkms.cryptoKeyEncrypterDecrypter roles assigned for the key. The Cloud KMS key used by
+	/// the bucket can be updated by changing the kmsKeyName to a new valid key name. Encryption operations that are
+	/// in progress will be completed with the key that was in use when they started. Decryption operations will be
+	/// completed using the key that was used at the time of encryption unless access to that key has been revoked.
+	/// See [Enabling CMEK for Logging
+	/// Buckets](https://cloud.google.com/logging/docs/routing/managed-encryption-storage) for more information.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 }

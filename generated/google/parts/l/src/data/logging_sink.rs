@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_logging_sink` data source.
 ///
@@ -16,145 +16,136 @@ use super::super::required;
 pub struct LoggingSink(rt::Node);
 rt::root!(LoggingSink, LoggingSinkConfig, R0 = required::id);
 
-impl rt::Element for LoggingSink {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_logging_sink";
+impl Element for LoggingSink {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_logging_sink";
 }
 
 impl LoggingSink {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("bigquery_options").list().object::<LoggingSinkBigqueryOptionsOutputReference>(),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("destination"),
-        rt::computed("disabled"),
-        rt::computed("exclusions").list().object::<LoggingSinkExclusionsOutputReference>(),
-        rt::computed("filter"),
-        rt::required("id"),
-        rt::computed("name"),
-        rt::computed("writer_identity"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("bigquery_options").list().object::<LoggingSinkBigqueryOptionsOutputReference>(),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("destination"),
+		computed("disabled"),
+		computed("exclusions").list().object::<LoggingSinkExclusionsOutputReference>(),
+		computed("filter"),
+		required("id"),
+		computed("name"),
+		computed("writer_identity"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LoggingSinkConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LoggingSinkConfig>) -> Self { declare(stack, id, build) }
 
-    /// Options that affect sinks exporting data to BigQuery.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn bigquery_options(&self) -> rt::List<LoggingSinkBigqueryOptionsOutputReference> { rt::get(self, "bigquery_options") }
+	/// Options that affect sinks exporting data to BigQuery.
+	///
+	/// Computed.
+	#[inline]
+	pub fn bigquery_options(&self) -> List<LoggingSinkBigqueryOptionsOutputReference> { get(self, "bigquery_options") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// A description of this sink. The maximum length of the description is 8000 characters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of this sink. The maximum length of the description is 8000 characters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The destination of the sink (or, in other words, where logs are written to). Can be a Cloud Storage bucket,
-    /// a PubSub topic, or a BigQuery dataset. Examples: "storage.googleapis.com/\[GCS_BUCKET\]" "bigquery.googleapis.com/projects/\[PROJECT_ID\]/datasets/\[DATASET\]" "pubsub.googleapis.com/projects/\[PROJECT_ID\]/topics/\[TOPIC_ID\]"
-    /// The writer associated with the sink must have access to write to the above resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn destination(&self) -> rt::Token<String> { rt::get(self, "destination") }
+	/// The destination of the sink (or, in other words, where logs are written to). Can be a Cloud Storage bucket,
+	/// a PubSub topic, or a BigQuery dataset. Examples: "storage.googleapis.com/\[GCS_BUCKET\]" "bigquery.googleapis.com/projects/\[PROJECT_ID\]/datasets/\[DATASET\]" "pubsub.googleapis.com/projects/\[PROJECT_ID\]/topics/\[TOPIC_ID\]"
+	/// The writer associated with the sink must have access to write to the above resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn destination(&self) -> Token<String> { get(self, "destination") }
 
-    /// If set to True, then this sink is disabled and it does not export any log entries.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// If set to True, then this sink is disabled and it does not export any log entries.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Log entries that match any of the exclusion filters will not be exported. If a log entry is matched by both
-    /// filter and one of exclusion's filters, it will not be exported.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn exclusions(&self) -> rt::List<LoggingSinkExclusionsOutputReference> { rt::get(self, "exclusions") }
+	/// Log entries that match any of the exclusion filters will not be exported. If a log entry is matched by both
+	/// filter and one of exclusion's filters, it will not be exported.
+	///
+	/// Computed.
+	#[inline]
+	pub fn exclusions(&self) -> List<LoggingSinkExclusionsOutputReference> { get(self, "exclusions") }
 
-    /// The filter to apply when exporting logs. Only log entries that match the filter are exported.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// The filter to apply when exporting logs. Only log entries that match the filter are exported.
+	///
+	/// Computed.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The name of the logging sink.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the logging sink.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The identity associated with this sink. This identity must be granted write access to the configured
-    /// destination.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn writer_identity(&self) -> rt::Token<String> { rt::get(self, "writer_identity") }
+	/// The identity associated with this sink. This identity must be granted write access to the configured
+	/// destination.
+	///
+	/// Computed.
+	#[inline]
+	pub fn writer_identity(&self) -> Token<String> { get(self, "writer_identity") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> LoggingSinkConfig<(R0,)> {
-    /// Required. An identifier for the resource in format: "projects/\[PROJECT_ID\]/sinks/\[SINK_NAME\]", "organizations/\[ORGANIZATION_ID\]/sinks/\[SINK_NAME\]", "billingAccounts/\[BILLING_ACCOUNT_ID\]/sinks/\[SINK_NAME\]", "folders/\[FOLDER_ID\]/sinks/\[SINK_NAME\]"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingSinkConfig<(rt::Given,)> { rt::set(self, "id", value) }
+	/// Required. An identifier for the resource in format: "projects/\[PROJECT_ID\]/sinks/\[SINK_NAME\]", "organizations/\[ORGANIZATION_ID\]/sinks/\[SINK_NAME\]", "billingAccounts/\[BILLING_ACCOUNT_ID\]/sinks/\[SINK_NAME\]", "folders/\[FOLDER_ID\]/sinks/\[SINK_NAME\]"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> LoggingSinkConfig<(rt::Given,)> { set(self, "id", value) }
 }
 
 rt::shape!(LoggingSinkBigqueryOptionsOutputReference);
 
 impl LoggingSinkBigqueryOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("use_partitioned_tables")];
+	const TABLE: &[rt::Member] = &[optional("use_partitioned_tables")];
 
-    /// Optional.
-    #[inline]
-    pub fn use_partitioned_tables(&self) -> rt::Token<bool> { rt::get(self, "use_partitioned_tables") }
+	#[inline]
+	pub fn use_partitioned_tables(&self) -> Token<bool> { get(self, "use_partitioned_tables") }
 }
 
 rt::shape!(LoggingSinkExclusionsOutputReference);
 
 impl LoggingSinkExclusionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("disabled"),
-        rt::optional("filter"),
-        rt::optional("name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("disabled"),
+		optional("filter"),
+		optional("name"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type LoggingSinkBigqueryOptionsList = rt::List<LoggingSinkBigqueryOptionsOutputReference>;
-pub type LoggingSinkExclusionsList = rt::List<LoggingSinkExclusionsOutputReference>;
+pub type LoggingSinkBigqueryOptionsList = List<LoggingSinkBigqueryOptionsOutputReference>;
+pub type LoggingSinkExclusionsList = List<LoggingSinkExclusionsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_lustre_instance` data source.
 ///
@@ -16,400 +16,375 @@ use super::super::required;
 pub struct LustreInstance(rt::Node);
 rt::root!(LustreInstance, LustreInstanceConfig, R0 = required::instance_id);
 
-impl rt::Element for LustreInstance {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_lustre_instance";
+impl Element for LustreInstance {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_lustre_instance";
 }
 
 impl LustreInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("access_rules_options").list().object::<LustreInstanceAccessRulesOptionsOutputReference>(),
-        rt::computed("capacity_gib"),
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("dynamic_tier_options").list().object::<LustreInstanceDynamicTierOptionsOutputReference>(),
-        rt::computed("effective_labels").map(),
-        rt::computed("filesystem"),
-        rt::computed("gke_support_enabled"),
-        rt::optional("id"),
-        rt::required("instance_id"),
-        rt::computed("kms_key"),
-        rt::computed("labels").map(),
-        rt::computed("location"),
-        rt::computed("maintenance_policy").list().object::<LustreInstanceMaintenancePolicyOutputReference>(),
-        rt::computed("mount_point"),
-        rt::computed("name"),
-        rt::computed("network"),
-        rt::computed("per_unit_storage_throughput"),
-        rt::computed("placement_policy"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("state_reason"),
-        rt::computed("terraform_labels").map(),
-        rt::computed("uid"),
-        rt::computed("upcoming_maintenance_schedule").list().object::<LustreInstanceUpcomingMaintenanceScheduleOutputReference>(),
-        rt::computed("update_time"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("access_rules_options").list().object::<LustreInstanceAccessRulesOptionsOutputReference>(),
+		computed("capacity_gib"),
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("dynamic_tier_options").list().object::<LustreInstanceDynamicTierOptionsOutputReference>(),
+		computed("effective_labels").map(),
+		computed("filesystem"),
+		computed("gke_support_enabled"),
+		optional("id"),
+		required("instance_id"),
+		computed("kms_key"),
+		computed("labels").map(),
+		computed("location"),
+		computed("maintenance_policy").list().object::<LustreInstanceMaintenancePolicyOutputReference>(),
+		computed("mount_point"),
+		computed("name"),
+		computed("network"),
+		computed("per_unit_storage_throughput"),
+		computed("placement_policy"),
+		optional("project"),
+		computed("state"),
+		computed("state_reason"),
+		computed("terraform_labels").map(),
+		computed("uid"),
+		computed("upcoming_maintenance_schedule").list().object::<LustreInstanceUpcomingMaintenanceScheduleOutputReference>(),
+		computed("update_time"),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LustreInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LustreInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// IP-based access rules for the Managed Lustre instance. These options define the root user squash
-    /// configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn access_rules_options(&self) -> rt::List<LustreInstanceAccessRulesOptionsOutputReference> { rt::get(self, "access_rules_options") }
+	/// IP-based access rules for the Managed Lustre instance. These options define the root user squash
+	/// configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn access_rules_options(&self) -> List<LustreInstanceAccessRulesOptionsOutputReference> { get(self, "access_rules_options") }
 
-    /// The storage capacity of the instance in gibibytes (GiB). Allowed values are from '9000' to '7632000',
-    /// depending on the 'perUnitStorageThroughput'. See [Performance tiers and maximum storage
-    /// capacities](https://cloud.google.com/managed-lustre/docs/create-instance#performance-tiers) for specific
-    /// minimums, maximums, and step sizes for each performance tier.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn capacity_gib(&self) -> rt::Token<String> { rt::get(self, "capacity_gib") }
+	/// The storage capacity of the instance in gibibytes (GiB). Allowed values are from '9000' to '7632000',
+	/// depending on the 'perUnitStorageThroughput'. See [Performance tiers and maximum storage
+	/// capacities](https://cloud.google.com/managed-lustre/docs/create-instance#performance-tiers) for specific
+	/// minimums, maximums, and step sizes for each performance tier.
+	///
+	/// Computed.
+	#[inline]
+	pub fn capacity_gib(&self) -> Token<String> { get(self, "capacity_gib") }
 
-    /// Timestamp when the instance was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp when the instance was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// A user-readable description of the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A user-readable description of the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Dynamic tier options for a Managed Lustre instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dynamic_tier_options(&self) -> rt::List<LustreInstanceDynamicTierOptionsOutputReference> { rt::get(self, "dynamic_tier_options") }
+	/// Dynamic tier options for a Managed Lustre instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dynamic_tier_options(&self) -> List<LustreInstanceDynamicTierOptionsOutputReference> { get(self, "dynamic_tier_options") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// The filesystem name for this instance. This name is used by client-side tools, including when mounting the
-    /// instance. Must be eight characters or less and can only contain letters and numbers.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn filesystem(&self) -> rt::Token<String> { rt::get(self, "filesystem") }
+	/// The filesystem name for this instance. This name is used by client-side tools, including when mounting the
+	/// instance. Must be eight characters or less and can only contain letters and numbers.
+	///
+	/// Computed.
+	#[inline]
+	pub fn filesystem(&self) -> Token<String> { get(self, "filesystem") }
 
-    /// Indicates whether you want to enable support for GKE clients. By default, GKE clients are not supported.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gke_support_enabled(&self) -> rt::Token<bool> { rt::get(self, "gke_support_enabled") }
+	/// Indicates whether you want to enable support for GKE clients. By default, GKE clients are not supported.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gke_support_enabled(&self) -> Token<bool> { get(self, "gke_support_enabled") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The name of the Managed Lustre instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	/// The name of the Managed Lustre instance.
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// The Cloud KMS key name to use for data encryption. If not set, the instance will use Google-managed
-    /// encryption keys. If set, the instance will use customer-managed encryption keys. The key must be in the same
-    /// region as the instance. The key format is:
-    /// projects/{project}/locations/{location}/keyRings/{key_ring}/cryptoKeys/{key}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// The Cloud KMS key name to use for data encryption. If not set, the instance will use Google-managed
+	/// encryption keys. If set, the instance will use customer-managed encryption keys. The key must be in the same
+	/// region as the instance. The key format is:
+	/// projects/{project}/locations/{location}/keyRings/{key_ring}/cryptoKeys/{key}
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// Labels as key value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels as key value pairs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Defines a maintenance policy for a resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_policy(&self) -> rt::List<LustreInstanceMaintenancePolicyOutputReference> { rt::get(self, "maintenance_policy") }
+	/// Defines a maintenance policy for a resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_policy(&self) -> List<LustreInstanceMaintenancePolicyOutputReference> { get(self, "maintenance_policy") }
 
-    /// Mount point of the instance in the format 'IP_ADDRESS@tcp:/FILESYSTEM'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn mount_point(&self) -> rt::Token<String> { rt::get(self, "mount_point") }
+	/// Mount point of the instance in the format 'IP_ADDRESS@tcp:/FILESYSTEM'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn mount_point(&self) -> Token<String> { get(self, "mount_point") }
 
-    /// Identifier. The name of the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The name of the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The full name of the VPC network to which the instance is connected. Must be in the format 'projects/{project_id}/global/networks/{network_name}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The full name of the VPC network to which the instance is connected. Must be in the format 'projects/{project_id}/global/networks/{network_name}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The throughput of the instance in MBps per TiB. Valid values are 125, 250, 500, 1000. See [Performance tiers
-    /// and maximum storage
-    /// capacities](https://cloud.google.com/managed-lustre/docs/create-instance#performance-tiers) for more
-    /// information.
-    ///
-    /// If the instance is using the Dynamic tier, this field must not be set or must be set to zero.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn per_unit_storage_throughput(&self) -> rt::Token<String> { rt::get(self, "per_unit_storage_throughput") }
+	/// The throughput of the instance in MBps per TiB. Valid values are 125, 250, 500, 1000. See [Performance tiers
+	/// and maximum storage
+	/// capacities](https://cloud.google.com/managed-lustre/docs/create-instance#performance-tiers) for more
+	/// information.
+	///
+	/// If the instance is using the Dynamic tier, this field must not be set or must be set to zero.
+	///
+	/// Computed.
+	#[inline]
+	pub fn per_unit_storage_throughput(&self) -> Token<String> { get(self, "per_unit_storage_throughput") }
 
-    /// The placement policy name for the instance in the format of
-    /// projects/{project}/locations/{location}/resourcePolicies/{resource_policy}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn placement_policy(&self) -> rt::Token<String> { rt::get(self, "placement_policy") }
+	/// The placement policy name for the instance in the format of
+	/// projects/{project}/locations/{location}/resourcePolicies/{resource_policy}
+	///
+	/// Computed.
+	#[inline]
+	pub fn placement_policy(&self) -> Token<String> { get(self, "placement_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The state of the instance. Possible values: ACTIVE CREATING DELETING UPGRADING REPAIRING STOPPED UPDATING
-    /// SUSPENDED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The state of the instance. Possible values: ACTIVE CREATING DELETING UPGRADING REPAIRING STOPPED UPDATING
+	/// SUSPENDED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The reason why the instance is in a certain state (e.g. SUSPENDED).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_reason(&self) -> rt::Token<String> { rt::get(self, "state_reason") }
+	/// The reason why the instance is in a certain state (e.g. SUSPENDED).
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_reason(&self) -> Token<String> { get(self, "state_reason") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Unique ID of the resource. This is unrelated to the access rules which allow specifying the root squash uid.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Unique ID of the resource. This is unrelated to the access rules which allow specifying the root squash uid.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Represents a scheduled maintenance event.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn upcoming_maintenance_schedule(&self) -> rt::List<LustreInstanceUpcomingMaintenanceScheduleOutputReference> { rt::get(self, "upcoming_maintenance_schedule") }
+	/// Represents a scheduled maintenance event.
+	///
+	/// Computed.
+	#[inline]
+	pub fn upcoming_maintenance_schedule(&self) -> List<LustreInstanceUpcomingMaintenanceScheduleOutputReference> { get(self, "upcoming_maintenance_schedule") }
 
-    /// Timestamp when the instance was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Timestamp when the instance was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Zone of Lustre instance
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// Zone of Lustre instance
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> LustreInstanceConfig<(R0,)> {
-    /// The name of the Managed Lustre instance.
-    ///
-    /// - Must contain only lowercase letters, numbers, and hyphens.
-    /// - Must start with a letter.
-    /// - Must be between 1-63 characters.
-    /// - Must end with a number or a letter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_id(self, value: impl rt::Arg<rt::Token<String>>) -> LustreInstanceConfig<(rt::Given,)> { rt::set(self, "instance_id", value) }
+	/// The name of the Managed Lustre instance.
+	///
+	/// - Must contain only lowercase letters, numbers, and hyphens.
+	/// - Must start with a letter.
+	/// - Must be between 1-63 characters.
+	/// - Must end with a number or a letter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_id(self, value: impl Arg<Token<String>>) -> LustreInstanceConfig<(rt::Given,)> { set(self, "instance_id", value) }
 }
 
 impl<S> LustreInstanceConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Zone of Lustre instance
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// Zone of Lustre instance
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(LustreInstanceAccessRulesOptionsOutputReference);
 
 impl LustreInstanceAccessRulesOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_rules").list().object::<LustreInstanceAccessRulesOptionsAccessRulesOutputReference>(),
-        rt::optional("default_squash_gid"),
-        rt::optional("default_squash_mode"),
-        rt::optional("default_squash_uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_rules").list().object::<LustreInstanceAccessRulesOptionsAccessRulesOutputReference>(),
+		optional("default_squash_gid"),
+		optional("default_squash_mode"),
+		optional("default_squash_uid"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn access_rules(&self) -> rt::List<LustreInstanceAccessRulesOptionsAccessRulesOutputReference> { rt::get(self, "access_rules") }
+	#[inline]
+	pub fn access_rules(&self) -> List<LustreInstanceAccessRulesOptionsAccessRulesOutputReference> { get(self, "access_rules") }
 
-    /// Optional.
-    #[inline]
-    pub fn default_squash_gid(&self) -> rt::Token<rt::Number> { rt::get(self, "default_squash_gid") }
+	#[inline]
+	pub fn default_squash_gid(&self) -> Token<Number> { get(self, "default_squash_gid") }
 
-    /// Optional.
-    #[inline]
-    pub fn default_squash_mode(&self) -> rt::Token<String> { rt::get(self, "default_squash_mode") }
+	#[inline]
+	pub fn default_squash_mode(&self) -> Token<String> { get(self, "default_squash_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn default_squash_uid(&self) -> rt::Token<rt::Number> { rt::get(self, "default_squash_uid") }
+	#[inline]
+	pub fn default_squash_uid(&self) -> Token<Number> { get(self, "default_squash_uid") }
 }
 
 rt::shape!(LustreInstanceDynamicTierOptionsOutputReference);
 
 impl LustreInstanceDynamicTierOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("mode")];
+	const TABLE: &[rt::Member] = &[optional("mode")];
 
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 }
 
 rt::shape!(LustreInstanceMaintenancePolicyOutputReference);
 
 impl LustreInstanceMaintenancePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("maintenance_exclusion_window").list().object::<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowOutputReference>(),
-        rt::optional("weekly_maintenance_windows").list().object::<LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("maintenance_exclusion_window").list().object::<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowOutputReference>(),
+		optional("weekly_maintenance_windows").list().object::<LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn maintenance_exclusion_window(&self) -> rt::List<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowOutputReference> { rt::get(self, "maintenance_exclusion_window") }
+	#[inline]
+	pub fn maintenance_exclusion_window(&self) -> List<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowOutputReference> { get(self, "maintenance_exclusion_window") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn weekly_maintenance_windows(&self) -> rt::List<LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsOutputReference> { rt::get(self, "weekly_maintenance_windows") }
+	#[inline]
+	pub fn weekly_maintenance_windows(&self) -> List<LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsOutputReference> { get(self, "weekly_maintenance_windows") }
 }
 
 rt::shape!(LustreInstanceAccessRulesOptionsAccessRulesOutputReference);
 
 impl LustreInstanceAccessRulesOptionsAccessRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ip_address_ranges").list(),
-        rt::optional("name"),
-        rt::optional("squash_mode"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ip_address_ranges").list(),
+		optional("name"),
+		optional("squash_mode"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn ip_address_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ip_address_ranges") }
+	#[inline]
+	pub fn ip_address_ranges(&self) -> List<Token<String>> { get(self, "ip_address_ranges") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn squash_mode(&self) -> rt::Token<String> { rt::get(self, "squash_mode") }
+	#[inline]
+	pub fn squash_mode(&self) -> Token<String> { get(self, "squash_mode") }
 }
 
 rt::shape!(LustreInstanceMaintenancePolicyMaintenanceExclusionWindowOutputReference);
 
 impl LustreInstanceMaintenancePolicyMaintenanceExclusionWindowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_date").list().object::<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference>(),
-        rt::optional("start_date").list().object::<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference>(),
-        rt::optional("time").list().object::<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("end_date").list().object::<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference>(),
+		optional("start_date").list().object::<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference>(),
+		optional("time").list().object::<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn end_date(&self) -> rt::List<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference> { rt::get(self, "end_date") }
+	#[inline]
+	pub fn end_date(&self) -> List<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference> { get(self, "end_date") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn start_date(&self) -> rt::List<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference> { rt::get(self, "start_date") }
+	#[inline]
+	pub fn start_date(&self) -> List<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference> { get(self, "start_date") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn time(&self) -> rt::List<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference> { rt::get(self, "time") }
+	#[inline]
+	pub fn time(&self) -> List<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference> { get(self, "time") }
 }
 
 rt::shape!(LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsOutputReference);
 
 impl LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("day_of_week"),
-        rt::optional("start_time").list().object::<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("day_of_week"),
+		optional("start_time").list().object::<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn day_of_week(&self) -> rt::Token<String> { rt::get(self, "day_of_week") }
+	#[inline]
+	pub fn day_of_week(&self) -> Token<String> { get(self, "day_of_week") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn start_time(&self) -> rt::List<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn start_time(&self) -> List<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference> { get(self, "start_time") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type LustreInstanceAccessRulesOptionsList = rt::List<LustreInstanceAccessRulesOptionsOutputReference>;
-pub type LustreInstanceDynamicTierOptionsList = rt::List<LustreInstanceDynamicTierOptionsOutputReference>;
-pub type LustreInstanceMaintenancePolicyList = rt::List<LustreInstanceMaintenancePolicyOutputReference>;
-pub type LustreInstanceUpcomingMaintenanceScheduleList = rt::List<LustreInstanceUpcomingMaintenanceScheduleOutputReference>;
-pub type LustreInstanceAccessRulesOptionsAccessRulesList = rt::List<LustreInstanceAccessRulesOptionsAccessRulesOutputReference>;
-pub type LustreInstanceMaintenancePolicyMaintenanceExclusionWindowList = rt::List<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowOutputReference>;
-pub type LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsList = rt::List<LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsOutputReference>;
-pub type LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateList = rt::List<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference>;
-pub type LustreInstanceMaintenancePolicyMaintenanceExclusionWindowStartDateList = rt::List<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowStartDateOutputReference>;
-pub type LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeList = rt::List<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference>;
-pub type LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsStartTimeList = rt::List<LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsStartTimeOutputReference>;
+pub type LustreInstanceAccessRulesOptionsList = List<LustreInstanceAccessRulesOptionsOutputReference>;
+pub type LustreInstanceDynamicTierOptionsList = List<LustreInstanceDynamicTierOptionsOutputReference>;
+pub type LustreInstanceMaintenancePolicyList = List<LustreInstanceMaintenancePolicyOutputReference>;
+pub type LustreInstanceUpcomingMaintenanceScheduleList = List<LustreInstanceUpcomingMaintenanceScheduleOutputReference>;
+pub type LustreInstanceAccessRulesOptionsAccessRulesList = List<LustreInstanceAccessRulesOptionsAccessRulesOutputReference>;
+pub type LustreInstanceMaintenancePolicyMaintenanceExclusionWindowList = List<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowOutputReference>;
+pub type LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsList = List<LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsOutputReference>;
+pub type LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateList = List<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference>;
+pub type LustreInstanceMaintenancePolicyMaintenanceExclusionWindowStartDateList = List<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowStartDateOutputReference>;
+pub type LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeList = List<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference>;
+pub type LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsStartTimeList = List<LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsStartTimeOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::lustre_instance::{
-    LustreInstanceUpcomingMaintenanceScheduleOutputReference,
-    LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference,
-    LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference as LustreInstanceMaintenancePolicyMaintenanceExclusionWindowStartDateOutputReference,
-    LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference,
-    LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference as LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsStartTimeOutputReference,
+	LustreInstanceUpcomingMaintenanceScheduleOutputReference,
+	LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference,
+	LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference as LustreInstanceMaintenancePolicyMaintenanceExclusionWindowStartDateOutputReference,
+	LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference,
+	LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference as LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsStartTimeOutputReference,
 };

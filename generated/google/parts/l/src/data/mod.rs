@@ -21,11 +21,11 @@ pub mod logging_project_settings;
 pub mod logging_sink;
 #[cfg(feature = "logging")]
 pub use self::{
-    logging_folder_settings::LoggingFolderSettings, logging_log_view::LoggingLogView,
-    logging_log_view_iam_policy::LoggingLogViewIamPolicy,
-    logging_organization_settings::LoggingOrganizationSettings,
-    logging_project_cmek_settings::LoggingProjectCmekSettings,
-    logging_project_settings::LoggingProjectSettings, logging_sink::LoggingSink,
+	logging_folder_settings::LoggingFolderSettings, logging_log_view::LoggingLogView,
+	logging_log_view_iam_policy::LoggingLogViewIamPolicy,
+	logging_organization_settings::LoggingOrganizationSettings,
+	logging_project_cmek_settings::LoggingProjectCmekSettings,
+	logging_project_settings::LoggingProjectSettings, logging_sink::LoggingSink,
 };
 
 // lustre

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_logging_billing_account_exclusion` resource.
 ///
@@ -16,88 +16,77 @@ use super::super::required;
 pub struct LoggingBillingAccountExclusion(rt::Node);
 rt::root!(LoggingBillingAccountExclusion, LoggingBillingAccountExclusionConfig, R0 = required::billing_account, R1 = required::filter, R2 = required::name);
 
-impl rt::Element for LoggingBillingAccountExclusion {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_logging_billing_account_exclusion";
+impl Element for LoggingBillingAccountExclusion {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_logging_billing_account_exclusion";
 }
 
 impl LoggingBillingAccountExclusion {
-    const TABLE: &[rt::Member] = &[
-        rt::required("billing_account"),
-        rt::optional("description"),
-        rt::optional("disabled"),
-        rt::required("filter"),
-        rt::computed("id"),
-        rt::required("name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("billing_account"),
+		optional("description"),
+		optional("disabled"),
+		required("filter"),
+		computed("id"),
+		required("name"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LoggingBillingAccountExclusionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LoggingBillingAccountExclusionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn billing_account(&self) -> rt::Token<String> { rt::get(self, "billing_account") }
+	#[inline]
+	pub fn billing_account(&self) -> Token<String> { get(self, "billing_account") }
 
-    /// A human-readable description.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human-readable description.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Whether this exclusion rule should be disabled or not.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether this exclusion rule should be disabled or not.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// The filter to apply when excluding logs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// The filter to apply when excluding logs.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the logging exclusion.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the logging exclusion.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> LoggingBillingAccountExclusionConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn billing_account(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingBillingAccountExclusionConfig<(rt::Given, R1, R2)> { rt::set(self, "billing_account", value) }
+	/// Required.
+	#[track_caller]
+	pub fn billing_account(self, value: impl Arg<Token<String>>) -> LoggingBillingAccountExclusionConfig<(rt::Given, R1, R2)> { set(self, "billing_account", value) }
 
-    /// The filter to apply when excluding logs. Only log entries that match the filter are excluded.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingBillingAccountExclusionConfig<(R0, rt::Given, R2)> { rt::set(self, "filter", value) }
+	/// The filter to apply when excluding logs. Only log entries that match the filter are excluded.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>>) -> LoggingBillingAccountExclusionConfig<(R0, rt::Given, R2)> { set(self, "filter", value) }
 
-    /// The name of the logging exclusion.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingBillingAccountExclusionConfig<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the logging exclusion.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> LoggingBillingAccountExclusionConfig<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> LoggingBillingAccountExclusionConfig<S> {
-    /// A human-readable description.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A human-readable description.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Whether this exclusion rule should be disabled or not. This defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Whether this exclusion rule should be disabled or not. This defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_logging_billing_account_sink` resource.
 ///
@@ -16,174 +16,143 @@ use super::super::required;
 pub struct LoggingBillingAccountSink(rt::Node);
 rt::root!(LoggingBillingAccountSink, LoggingBillingAccountSinkConfig, R0 = required::billing_account, R1 = required::destination, R2 = required::name);
 
-impl rt::Element for LoggingBillingAccountSink {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_logging_billing_account_sink";
+impl Element for LoggingBillingAccountSink {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_logging_billing_account_sink";
 }
 
 impl LoggingBillingAccountSink {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bigquery_options").list().block::<LoggingBillingAccountSinkBigqueryOptionsOutputReference>().items(0, 1),
-        rt::required("billing_account"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("destination"),
-        rt::optional("disabled"),
-        rt::optional("exclusions").list().block::<LoggingBillingAccountSinkExclusionsOutputReference>(),
-        rt::optional("filter"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::computed("writer_identity"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bigquery_options").list().block::<LoggingBillingAccountSinkBigqueryOptionsOutputReference>().items(0, 1),
+		required("billing_account"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("destination"),
+		optional("disabled"),
+		optional("exclusions").list().block::<LoggingBillingAccountSinkExclusionsOutputReference>(),
+		optional("filter"),
+		computed("id"),
+		required("name"),
+		computed("writer_identity"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LoggingBillingAccountSinkConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LoggingBillingAccountSinkConfig>) -> Self { declare(stack, id, build) }
 
-    /// Options that affect sinks exporting data to BigQuery.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bigquery_options(&self) -> LoggingBillingAccountSinkBigqueryOptionsOutputReference { rt::get(self, "bigquery_options") }
+	/// Options that affect sinks exporting data to BigQuery.
+	#[inline]
+	pub fn bigquery_options(&self) -> LoggingBillingAccountSinkBigqueryOptionsOutputReference { get(self, "bigquery_options") }
 
-    /// The billing account exported to the sink.
-    ///
-    /// Required.
-    #[inline]
-    pub fn billing_account(&self) -> rt::Token<String> { rt::get(self, "billing_account") }
+	/// The billing account exported to the sink.
+	#[inline]
+	pub fn billing_account(&self) -> Token<String> { get(self, "billing_account") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of this sink.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of this sink.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The destination of the sink (or, in other words, where logs are written to).
-    ///
-    /// Required.
-    #[inline]
-    pub fn destination(&self) -> rt::Token<String> { rt::get(self, "destination") }
+	/// The destination of the sink (or, in other words, where logs are written to).
+	#[inline]
+	pub fn destination(&self) -> Token<String> { get(self, "destination") }
 
-    /// If set to True, then this sink is disabled and it does not export any log entries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// If set to True, then this sink is disabled and it does not export any log entries.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Log entries that match any of the exclusion filters will not be exported.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn exclusions(&self) -> rt::List<LoggingBillingAccountSinkExclusionsOutputReference> { rt::get(self, "exclusions") }
+	/// Log entries that match any of the exclusion filters will not be exported.
+	#[inline]
+	pub fn exclusions(&self) -> List<LoggingBillingAccountSinkExclusionsOutputReference> { get(self, "exclusions") }
 
-    /// The filter to apply when exporting logs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// The filter to apply when exporting logs.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the logging sink.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the logging sink.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The identity associated with this sink. This identity must be granted write access to the configured
-    /// destination.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn writer_identity(&self) -> rt::Token<String> { rt::get(self, "writer_identity") }
+	/// The identity associated with this sink. This identity must be granted write access to the configured
+	/// destination.
+	///
+	/// Computed.
+	#[inline]
+	pub fn writer_identity(&self) -> Token<String> { get(self, "writer_identity") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> LoggingBillingAccountSinkConfig<(R0, R1, R2)> {
-    /// The billing account exported to the sink.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn billing_account(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingBillingAccountSinkConfig<(rt::Given, R1, R2)> { rt::set(self, "billing_account", value) }
+	/// The billing account exported to the sink.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn billing_account(self, value: impl Arg<Token<String>>) -> LoggingBillingAccountSinkConfig<(rt::Given, R1, R2)> { set(self, "billing_account", value) }
 
-    /// The destination of the sink (or, in other words, where logs are written to). Can be a Cloud Storage bucket,
-    /// a PubSub topic, or a BigQuery dataset. Examples: "storage.googleapis.com/\[GCS_BUCKET\]" "bigquery.googleapis.com/projects/\[PROJECT_ID\]/datasets/\[DATASET\]" "pubsub.googleapis.com/projects/\[PROJECT_ID\]/topics/\[TOPIC_ID\]"
-    /// The writer associated with the sink must have access to write to the above resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn destination(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingBillingAccountSinkConfig<(R0, rt::Given, R2)> { rt::set(self, "destination", value) }
+	/// The destination of the sink (or, in other words, where logs are written to). Can be a Cloud Storage bucket,
+	/// a PubSub topic, or a BigQuery dataset. Examples: "storage.googleapis.com/\[GCS_BUCKET\]" "bigquery.googleapis.com/projects/\[PROJECT_ID\]/datasets/\[DATASET\]" "pubsub.googleapis.com/projects/\[PROJECT_ID\]/topics/\[TOPIC_ID\]"
+	/// The writer associated with the sink must have access to write to the above resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn destination(self, value: impl Arg<Token<String>>) -> LoggingBillingAccountSinkConfig<(R0, rt::Given, R2)> { set(self, "destination", value) }
 
-    /// The name of the logging sink.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingBillingAccountSinkConfig<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the logging sink.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> LoggingBillingAccountSinkConfig<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> LoggingBillingAccountSinkConfig<S> {
-    /// Options that affect sinks exporting data to BigQuery.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bigquery_options(self, build: impl rt::Build<LoggingBillingAccountSinkBigqueryOptions>) -> Self { rt::nest(self, "bigquery_options", build) }
+	/// Options that affect sinks exporting data to BigQuery.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bigquery_options(self, build: impl Build<LoggingBillingAccountSinkBigqueryOptions>) -> Self { nest(self, "bigquery_options", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of this sink. The maximum length of the description is 8000 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of this sink. The maximum length of the description is 8000 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// If set to True, then this sink is disabled and it does not export any log entries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// If set to True, then this sink is disabled and it does not export any log entries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Log entries that match any of the exclusion filters will not be exported. If a log entry is matched by both
-    /// filter and one of exclusion's filters, it will not be exported.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn exclusions(self, build: impl rt::Build<LoggingBillingAccountSinkExclusions>) -> Self { rt::nest(self, "exclusions", build) }
+	/// Log entries that match any of the exclusion filters will not be exported. If a log entry is matched by both
+	/// filter and one of exclusion's filters, it will not be exported.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn exclusions(self, build: impl Build<LoggingBillingAccountSinkExclusions>) -> Self { nest(self, "exclusions", build) }
 
-    /// Adds one `exclusions` for each of `items`.
-    #[track_caller]
-    pub fn exclusions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LoggingBillingAccountSinkExclusions, I>) -> Self { rt::nest_each(self, "exclusions", items, build) }
+	/// Adds one `exclusions` for each of `items`.
+	#[track_caller]
+	pub fn exclusions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LoggingBillingAccountSinkExclusions, I>) -> Self { nest_each(self, "exclusions", items, build) }
 
-    /// The filter to apply when exporting logs. Only log entries that match the filter are exported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// The filter to apply when exporting logs. Only log entries that match the filter are exported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type LoggingBillingAccountSinkExclusionsList = rt::List<LoggingBillingAccountSinkExclusionsOutputReference>;
+pub type LoggingBillingAccountSinkExclusionsList = List<LoggingBillingAccountSinkExclusionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::logging_folder_sink::{
-    LoggingFolderSinkBigqueryOptions as LoggingBillingAccountSinkBigqueryOptions,
-    LoggingFolderSinkBigqueryOptionsOutputReference as LoggingBillingAccountSinkBigqueryOptionsOutputReference,
-    LoggingFolderSinkExclusions as LoggingBillingAccountSinkExclusions,
-    LoggingFolderSinkExclusionsOutputReference as LoggingBillingAccountSinkExclusionsOutputReference,
+	LoggingFolderSinkBigqueryOptions as LoggingBillingAccountSinkBigqueryOptions,
+	LoggingFolderSinkBigqueryOptionsOutputReference as LoggingBillingAccountSinkBigqueryOptionsOutputReference,
+	LoggingFolderSinkExclusions as LoggingBillingAccountSinkExclusions,
+	LoggingFolderSinkExclusionsOutputReference as LoggingBillingAccountSinkExclusionsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_logging_folder_bucket_config` resource.
 ///
@@ -16,252 +16,219 @@ use super::super::required;
 pub struct LoggingFolderBucketConfig(rt::Node);
 rt::root!(LoggingFolderBucketConfig, LoggingFolderBucketConfigConfig, R0 = required::bucket_id, R1 = required::folder, R2 = required::location);
 
-impl rt::Element for LoggingFolderBucketConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_logging_folder_bucket_config";
+impl Element for LoggingFolderBucketConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_logging_folder_bucket_config";
 }
 
 impl LoggingFolderBucketConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket_id"),
-        rt::optional("cmek_settings").list().block::<LoggingFolderBucketConfigCmekSettingsOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("folder"),
-        rt::computed("id"),
-        rt::optional("index_configs").set().block::<LoggingFolderBucketConfigIndexConfigsOutputReference>().items(0, 20),
-        rt::computed("lifecycle_state"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("retention_days"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket_id"),
+		optional("cmek_settings").list().block::<LoggingFolderBucketConfigCmekSettingsOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		required("folder"),
+		computed("id"),
+		optional("index_configs").set().block::<LoggingFolderBucketConfigIndexConfigsOutputReference>().items(0, 20),
+		computed("lifecycle_state"),
+		required("location"),
+		computed("name"),
+		optional("retention_days"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LoggingFolderBucketConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LoggingFolderBucketConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the logging bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket_id(&self) -> rt::Token<String> { rt::get(self, "bucket_id") }
+	/// The name of the logging bucket.
+	#[inline]
+	pub fn bucket_id(&self) -> Token<String> { get(self, "bucket_id") }
 
-    /// The CMEK settings of the log bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cmek_settings(&self) -> LoggingFolderBucketConfigCmekSettingsOutputReference { rt::get(self, "cmek_settings") }
+	/// The CMEK settings of the log bucket.
+	#[inline]
+	pub fn cmek_settings(&self) -> LoggingFolderBucketConfigCmekSettingsOutputReference { get(self, "cmek_settings") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional description for this bucket.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional description for this bucket.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The parent resource that contains the logging bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	/// The parent resource that contains the logging bucket.
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A list of indexed fields and related configuration data.
-    ///
-    /// Optional, repeatable, unordered, at most 20.
-    #[inline]
-    pub fn index_configs(&self) -> rt::List<LoggingFolderBucketConfigIndexConfigsOutputReference> { rt::get(self, "index_configs") }
+	/// A list of indexed fields and related configuration data.
+	///
+	/// Optional, repeatable, unordered, at most 20.
+	#[inline]
+	pub fn index_configs(&self) -> List<LoggingFolderBucketConfigIndexConfigsOutputReference> { get(self, "index_configs") }
 
-    /// The bucket's lifecycle such as active or deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn lifecycle_state(&self) -> rt::Token<String> { rt::get(self, "lifecycle_state") }
+	/// The bucket's lifecycle such as active or deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn lifecycle_state(&self) -> Token<String> { get(self, "lifecycle_state") }
 
-    /// The location of the bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the bucket.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the bucket
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the bucket
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Logs will be retained by default for this amount of time, after which they will automatically be deleted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retention_days(&self) -> rt::Token<rt::Number> { rt::get(self, "retention_days") }
+	/// Logs will be retained by default for this amount of time, after which they will automatically be deleted.
+	#[inline]
+	pub fn retention_days(&self) -> Token<Number> { get(self, "retention_days") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> LoggingFolderBucketConfigConfig<(R0, R1, R2)> {
-    /// The name of the logging bucket. Logging automatically creates two log buckets: \_Required and \_Default.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket_id(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingFolderBucketConfigConfig<(rt::Given, R1, R2)> { rt::set(self, "bucket_id", value) }
+	/// The name of the logging bucket. Logging automatically creates two log buckets: \_Required and \_Default.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket_id(self, value: impl Arg<Token<String>>) -> LoggingFolderBucketConfigConfig<(rt::Given, R1, R2)> { set(self, "bucket_id", value) }
 
-    /// The parent resource that contains the logging bucket.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingFolderBucketConfigConfig<(R0, rt::Given, R2)> { rt::set(self, "folder", value) }
+	/// The parent resource that contains the logging bucket.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> LoggingFolderBucketConfigConfig<(R0, rt::Given, R2)> { set(self, "folder", value) }
 
-    /// The location of the bucket.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingFolderBucketConfigConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// The location of the bucket.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> LoggingFolderBucketConfigConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> LoggingFolderBucketConfigConfig<S> {
-    /// The CMEK settings of the log bucket. If present, new log entries written to this log bucket are encrypted
-    /// using the CMEK key provided in this configuration. If a log bucket has CMEK settings, the CMEK settings
-    /// cannot be disabled later by updating the log bucket. Changing the KMS key is allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cmek_settings(self, build: impl rt::Build<LoggingFolderBucketConfigCmekSettings>) -> Self { rt::nest(self, "cmek_settings", build) }
+	/// The CMEK settings of the log bucket. If present, new log entries written to this log bucket are encrypted
+	/// using the CMEK key provided in this configuration. If a log bucket has CMEK settings, the CMEK settings
+	/// cannot be disabled later by updating the log bucket. Changing the KMS key is allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cmek_settings(self, build: impl Build<LoggingFolderBucketConfigCmekSettings>) -> Self { nest(self, "cmek_settings", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional description for this bucket.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional description for this bucket.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// A list of indexed fields and related configuration data.
-    ///
-    /// Optional, repeatable, unordered, at most 20.
-    #[track_caller]
-    pub fn index_configs(self, build: impl rt::Build<LoggingFolderBucketConfigIndexConfigs>) -> Self { rt::nest(self, "index_configs", build) }
+	/// A list of indexed fields and related configuration data.
+	///
+	/// Optional, repeatable, unordered, at most 20.
+	#[track_caller]
+	pub fn index_configs(self, build: impl Build<LoggingFolderBucketConfigIndexConfigs>) -> Self { nest(self, "index_configs", build) }
 
-    /// Adds one `index_configs` for each of `items`.
-    #[track_caller]
-    pub fn index_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LoggingFolderBucketConfigIndexConfigs, I>) -> Self { rt::nest_each(self, "index_configs", items, build) }
+	/// Adds one `index_configs` for each of `items`.
+	#[track_caller]
+	pub fn index_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LoggingFolderBucketConfigIndexConfigs, I>) -> Self { nest_each(self, "index_configs", items, build) }
 
-    /// Logs will be retained by default for this amount of time, after which they will automatically be deleted.
-    /// The minimum retention period is 1 day. If this value is set to zero at bucket creation time, the default
-    /// time of 30 days will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retention_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "retention_days", value) }
+	/// Logs will be retained by default for this amount of time, after which they will automatically be deleted.
+	/// The minimum retention period is 1 day. If this value is set to zero at bucket creation time, the default
+	/// time of 30 days will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retention_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "retention_days", value) }
 }
 
 rt::shape!(LoggingFolderBucketConfigCmekSettingsOutputReference, LoggingFolderBucketConfigCmekSettings, R0 = required::kms_key_name);
 
 impl<R0> LoggingFolderBucketConfigCmekSettings<(R0,)> {
-    /// The resource name for the configured Cloud KMS key. KMS key name format: "projects/\[PROJECT_ID\]/locations/\[LOCATION\]/keyRings/\[KEYRING\]/cryptoKeys/\[KEY\]"
-    /// To enable CMEK for the bucket, set this field to a valid kmsKeyName for which the associated service account
-    /// has the required cloudkms.cryptoKeyEncrypterDecrypter roles assigned for the key. The Cloud KMS key used by
-    /// the bucket can be updated by changing the kmsKeyName to a new valid key name. Encryption operations that are
-    /// in progress will be completed with the key that was in use when they started. Decryption operations will be
-    /// completed using the key that was used at the time of encryption unless access to that key has been revoked.
-    /// See [Enabling CMEK for Logging
-    /// Buckets](https://cloud.google.com/logging/docs/routing/managed-encryption-storage) for more information.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingFolderBucketConfigCmekSettings<(rt::Given,)> { rt::set(self, "kms_key_name", value) }
+	/// The resource name for the configured Cloud KMS key. KMS key name format: "projects/\[PROJECT_ID\]/locations/\[LOCATION\]/keyRings/\[KEYRING\]/cryptoKeys/\[KEY\]"
+	/// To enable CMEK for the bucket, set this field to a valid kmsKeyName for which the associated service account
+	/// has the required cloudkms.cryptoKeyEncrypterDecrypter roles assigned for the key. The Cloud KMS key used by
+	/// the bucket can be updated by changing the kmsKeyName to a new valid key name. Encryption operations that are
+	/// in progress will be completed with the key that was in use when they started. Decryption operations will be
+	/// completed using the key that was used at the time of encryption unless access to that key has been revoked.
+	/// See [Enabling CMEK for Logging
+	/// Buckets](https://cloud.google.com/logging/docs/routing/managed-encryption-storage) for more information.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>>) -> LoggingFolderBucketConfigCmekSettings<(rt::Given,)> { set(self, "kms_key_name", value) }
 }
 
 impl LoggingFolderBucketConfigCmekSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("kms_key_name"),
-        rt::computed("kms_key_version_name"),
-        rt::computed("name"),
-        rt::computed("service_account_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("kms_key_name"),
+		computed("kms_key_version_name"),
+		computed("name"),
+		computed("service_account_id"),
+	];
 
-    /// The resource name for the configured Cloud KMS key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// The resource name for the configured Cloud KMS key.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// The CryptoKeyVersion resource name for the configured Cloud KMS key. KMS key name format: "projects/\[PROJECT_ID\]/locations/\[LOCATION\]/keyRings/\[KEYRING\]/cryptoKeys/\[KEY\]/cryptoKeyVersions/\[VERSION\]"
-    /// For example: "projects/my-project/locations/us-central1/keyRings/my-ring/cryptoKeys/my-key/cryptoKeyVersions/1"
-    /// This is a read-only field used to convey the specific configured CryptoKeyVersion of kms_key that has been
-    /// configured. It will be populated in cases where the CMEK settings are bound to a single key version.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key_version_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_version_name") }
+	/// The CryptoKeyVersion resource name for the configured Cloud KMS key. KMS key name format: "projects/\[PROJECT_ID\]/locations/\[LOCATION\]/keyRings/\[KEYRING\]/cryptoKeys/\[KEY\]/cryptoKeyVersions/\[VERSION\]"
+	/// For example: "projects/my-project/locations/us-central1/keyRings/my-ring/cryptoKeys/my-key/cryptoKeyVersions/1"
+	/// This is a read-only field used to convey the specific configured CryptoKeyVersion of kms_key that has been
+	/// configured. It will be populated in cases where the CMEK settings are bound to a single key version.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key_version_name(&self) -> Token<String> { get(self, "kms_key_version_name") }
 
-    /// The resource name of the CMEK settings.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the CMEK settings.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The service account associated with a project for which CMEK will apply. Before enabling CMEK for a logging
-    /// bucket, you must first assign the cloudkms.cryptoKeyEncrypterDecrypter role to the service account
-    /// associated with the project for which CMEK will apply. Use [v2.getCmekSettings](https://cloud.google.com/logging/docs/reference/v2/rest/v2/TopLevel/getCmekSettings#google.logging.v2.ConfigServiceV2.GetCmekSettings)
-    /// to obtain the service account ID. See [Enabling CMEK for Logging
-    /// Buckets](https://cloud.google.com/logging/docs/routing/managed-encryption-storage) for more information.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_account_id(&self) -> rt::Token<String> { rt::get(self, "service_account_id") }
+	/// The service account associated with a project for which CMEK will apply. Before enabling CMEK for a logging
+	/// bucket, you must first assign the cloudkms.cryptoKeyEncrypterDecrypter role to the service account
+	/// associated with the project for which CMEK will apply. Use [v2.getCmekSettings](https://cloud.google.com/logging/docs/reference/v2/rest/v2/TopLevel/getCmekSettings#google.logging.v2.ConfigServiceV2.GetCmekSettings)
+	/// to obtain the service account ID. See [Enabling CMEK for Logging
+	/// Buckets](https://cloud.google.com/logging/docs/routing/managed-encryption-storage) for more information.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_account_id(&self) -> Token<String> { get(self, "service_account_id") }
 }
 
 rt::shape!(LoggingFolderBucketConfigIndexConfigsOutputReference, LoggingFolderBucketConfigIndexConfigs, R0 = required::field_path, R1 = required::type_);
 
 impl<R0, R1> LoggingFolderBucketConfigIndexConfigs<(R0, R1)> {
-    /// The LogEntry field path to index.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn field_path(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingFolderBucketConfigIndexConfigs<(rt::Given, R1)> { rt::set(self, "field_path", value) }
+	/// The LogEntry field path to index.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn field_path(self, value: impl Arg<Token<String>>) -> LoggingFolderBucketConfigIndexConfigs<(rt::Given, R1)> { set(self, "field_path", value) }
 
-    /// The type of data in this index Note that some paths are automatically indexed, and other paths are not
-    /// eligible for indexing. See \[indexing documentation\]( <https://cloud.google.com/logging/docs/view/advanced-queries#indexed-fields>)
-    /// for details. For example: jsonPayload.request.status
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingFolderBucketConfigIndexConfigs<(R0, rt::Given)> { rt::set(self, "type", value) }
+	/// The type of data in this index Note that some paths are automatically indexed, and other paths are not
+	/// eligible for indexing. See \[indexing documentation\]( <https://cloud.google.com/logging/docs/view/advanced-queries#indexed-fields>)
+	/// for details. For example: jsonPayload.request.status
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> LoggingFolderBucketConfigIndexConfigs<(R0, rt::Given)> { set(self, "type", value) }
 }
 
 impl LoggingFolderBucketConfigIndexConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("field_path"), rt::required("type")];
+	const TABLE: &[rt::Member] = &[required("field_path"), required("type")];
 
-    /// The LogEntry field path to index.
-    ///
-    /// Required.
-    #[inline]
-    pub fn field_path(&self) -> rt::Token<String> { rt::get(self, "field_path") }
+	/// The LogEntry field path to index.
+	#[inline]
+	pub fn field_path(&self) -> Token<String> { get(self, "field_path") }
 
-    /// The type of data in this index Note that some paths are automatically indexed, and other paths are not
-    /// eligible for indexing.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of data in this index Note that some paths are automatically indexed, and other paths are not
+	/// eligible for indexing.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type LoggingFolderBucketConfigIndexConfigsList = rt::List<LoggingFolderBucketConfigIndexConfigsOutputReference>;
+pub type LoggingFolderBucketConfigIndexConfigsList = List<LoggingFolderBucketConfigIndexConfigsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_logging_folder_settings` resource.
 ///
@@ -16,140 +16,128 @@ use super::super::required;
 pub struct LoggingFolderSettings(rt::Node);
 rt::root!(LoggingFolderSettings, LoggingFolderSettingsConfig, R0 = required::folder);
 
-impl rt::Element for LoggingFolderSettings {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_logging_folder_settings";
+impl Element for LoggingFolderSettings {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_logging_folder_settings";
 }
 
 impl rt::Identified for LoggingFolderSettings {
-    type Identity = LoggingFolderSettingsIdentity;
+	type Identity = LoggingFolderSettingsIdentity;
 }
 
 impl LoggingFolderSettings {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disable_default_sink"),
-        rt::required("folder"),
-        rt::computed("id"),
-        rt::optional("kms_key_name"),
-        rt::computed("kms_service_account_id"),
-        rt::computed("logging_service_account_id"),
-        rt::computed("name"),
-        rt::optional("storage_location"),
-        rt::optional("timeouts").block::<LoggingFolderSettingsTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disable_default_sink"),
+		required("folder"),
+		computed("id"),
+		optional("kms_key_name"),
+		computed("kms_service_account_id"),
+		computed("logging_service_account_id"),
+		computed("name"),
+		optional("storage_location"),
+		optional("timeouts").block::<LoggingFolderSettingsTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LoggingFolderSettingsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LoggingFolderSettingsConfig>) -> Self { declare(stack, id, build) }
 
-    /// If set to true, the \_Default sink in newly created projects and folders will created in a disabled state.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn disable_default_sink(&self) -> rt::Token<bool> { rt::get(self, "disable_default_sink") }
+	/// If set to true, the \_Default sink in newly created projects and folders will created in a disabled state.
+	#[inline]
+	pub fn disable_default_sink(&self) -> Token<bool> { get(self, "disable_default_sink") }
 
-    /// The folder for which to retrieve settings.
-    ///
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	/// The folder for which to retrieve settings.
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The resource name for the configured Cloud KMS key.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// The resource name for the configured Cloud KMS key.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// The service account that will be used by the Log Router to access your Cloud KMS key.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_service_account_id(&self) -> rt::Token<String> { rt::get(self, "kms_service_account_id") }
+	/// The service account that will be used by the Log Router to access your Cloud KMS key.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_service_account_id(&self) -> Token<String> { get(self, "kms_service_account_id") }
 
-    /// The service account for the given container. Sinks use this service account as their writerIdentity if no
-    /// custom service account is provided.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn logging_service_account_id(&self) -> rt::Token<String> { rt::get(self, "logging_service_account_id") }
+	/// The service account for the given container. Sinks use this service account as their writerIdentity if no
+	/// custom service account is provided.
+	///
+	/// Computed.
+	#[inline]
+	pub fn logging_service_account_id(&self) -> Token<String> { get(self, "logging_service_account_id") }
 
-    /// The resource name of the settings.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the settings.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The storage location that Cloud Logging will use to create new resources when a location is needed but not
-    /// explicitly provided.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn storage_location(&self) -> rt::Token<String> { rt::get(self, "storage_location") }
+	/// The storage location that Cloud Logging will use to create new resources when a location is needed but not
+	/// explicitly provided.
+	#[inline]
+	pub fn storage_location(&self) -> Token<String> { get(self, "storage_location") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> LoggingFolderSettingsTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> LoggingFolderSettingsTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> LoggingFolderSettingsConfig<(R0,)> {
-    /// The folder for which to retrieve settings.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingFolderSettingsConfig<(rt::Given,)> { rt::set(self, "folder", value) }
+	/// The folder for which to retrieve settings.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> LoggingFolderSettingsConfig<(rt::Given,)> { set(self, "folder", value) }
 }
 
 impl<S> LoggingFolderSettingsConfig<S> {
-    /// If set to true, the \_Default sink in newly created projects and folders will created in a disabled state.
-    /// This can be used to automatically disable log storage if there is already an aggregated sink configured in
-    /// the hierarchy. The \_Default sink can be re-enabled manually if needed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn disable_default_sink(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_default_sink", value) }
+	/// If set to true, the \_Default sink in newly created projects and folders will created in a disabled state.
+	/// This can be used to automatically disable log storage if there is already an aggregated sink configured in
+	/// the hierarchy. The \_Default sink can be re-enabled manually if needed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn disable_default_sink(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_default_sink", value) }
 
-    /// The resource name for the configured Cloud KMS key.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// The resource name for the configured Cloud KMS key.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// The storage location that Cloud Logging will use to create new resources when a location is needed but not
-    /// explicitly provided.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn storage_location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_location", value) }
+	/// The storage location that Cloud Logging will use to create new resources when a location is needed but not
+	/// explicitly provided.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn storage_location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<LoggingFolderSettingsTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<LoggingFolderSettingsTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(LoggingFolderSettingsIdentityOutputReference, LoggingFolderSettingsIdentity, R0 = required::folder);
 
 impl<R0> LoggingFolderSettingsIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingFolderSettingsIdentity<(rt::Given,)> { rt::set(self, "folder", value) }
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> LoggingFolderSettingsIdentity<(rt::Given,)> { set(self, "folder", value) }
 }
 
 impl LoggingFolderSettingsIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("folder")];
+	const TABLE: &[rt::Member] = &[required("folder")];
 
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::logging_metric::{
-    LoggingMetricTimeouts as LoggingFolderSettingsTimeouts,
-    LoggingMetricTimeoutsOutputReference as LoggingFolderSettingsTimeoutsOutputReference,
+	LoggingMetricTimeouts as LoggingFolderSettingsTimeouts,
+	LoggingMetricTimeoutsOutputReference as LoggingFolderSettingsTimeoutsOutputReference,
 };

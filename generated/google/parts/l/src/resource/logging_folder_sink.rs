@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_logging_folder_sink` resource.
 ///
@@ -16,283 +16,238 @@ use super::super::required;
 pub struct LoggingFolderSink(rt::Node);
 rt::root!(LoggingFolderSink, LoggingFolderSinkConfig, R0 = required::destination, R1 = required::folder, R2 = required::name);
 
-impl rt::Element for LoggingFolderSink {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_logging_folder_sink";
+impl Element for LoggingFolderSink {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_logging_folder_sink";
 }
 
 impl LoggingFolderSink {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bigquery_options").list().block::<LoggingFolderSinkBigqueryOptionsOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("destination"),
-        rt::optional("disabled"),
-        rt::optional("exclusions").list().block::<LoggingFolderSinkExclusionsOutputReference>(),
-        rt::optional("filter"),
-        rt::required("folder"),
-        rt::computed("id"),
-        rt::optional("include_children"),
-        rt::optional("intercept_children"),
-        rt::required("name"),
-        rt::computed("writer_identity"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bigquery_options").list().block::<LoggingFolderSinkBigqueryOptionsOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		required("destination"),
+		optional("disabled"),
+		optional("exclusions").list().block::<LoggingFolderSinkExclusionsOutputReference>(),
+		optional("filter"),
+		required("folder"),
+		computed("id"),
+		optional("include_children"),
+		optional("intercept_children"),
+		required("name"),
+		computed("writer_identity"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LoggingFolderSinkConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LoggingFolderSinkConfig>) -> Self { declare(stack, id, build) }
 
-    /// Options that affect sinks exporting data to BigQuery.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bigquery_options(&self) -> LoggingFolderSinkBigqueryOptionsOutputReference { rt::get(self, "bigquery_options") }
+	/// Options that affect sinks exporting data to BigQuery.
+	#[inline]
+	pub fn bigquery_options(&self) -> LoggingFolderSinkBigqueryOptionsOutputReference { get(self, "bigquery_options") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of this sink.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of this sink.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The destination of the sink (or, in other words, where logs are written to).
-    ///
-    /// Required.
-    #[inline]
-    pub fn destination(&self) -> rt::Token<String> { rt::get(self, "destination") }
+	/// The destination of the sink (or, in other words, where logs are written to).
+	#[inline]
+	pub fn destination(&self) -> Token<String> { get(self, "destination") }
 
-    /// If set to True, then this sink is disabled and it does not export any log entries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// If set to True, then this sink is disabled and it does not export any log entries.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Log entries that match any of the exclusion filters will not be exported.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn exclusions(&self) -> rt::List<LoggingFolderSinkExclusionsOutputReference> { rt::get(self, "exclusions") }
+	/// Log entries that match any of the exclusion filters will not be exported.
+	#[inline]
+	pub fn exclusions(&self) -> List<LoggingFolderSinkExclusionsOutputReference> { get(self, "exclusions") }
 
-    /// The filter to apply when exporting logs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// The filter to apply when exporting logs.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// The folder to be exported to the sink.
-    ///
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	/// The folder to be exported to the sink.
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Whether or not to include children folders in the sink export.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_children(&self) -> rt::Token<bool> { rt::get(self, "include_children") }
+	/// Whether or not to include children folders in the sink export.
+	#[inline]
+	pub fn include_children(&self) -> Token<bool> { get(self, "include_children") }
 
-    /// Whether or not to intercept logs from child projects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn intercept_children(&self) -> rt::Token<bool> { rt::get(self, "intercept_children") }
+	/// Whether or not to intercept logs from child projects.
+	#[inline]
+	pub fn intercept_children(&self) -> Token<bool> { get(self, "intercept_children") }
 
-    /// The name of the logging sink.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the logging sink.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The identity associated with this sink. This identity must be granted write access to the configured
-    /// destination.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn writer_identity(&self) -> rt::Token<String> { rt::get(self, "writer_identity") }
+	/// The identity associated with this sink. This identity must be granted write access to the configured
+	/// destination.
+	///
+	/// Computed.
+	#[inline]
+	pub fn writer_identity(&self) -> Token<String> { get(self, "writer_identity") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> LoggingFolderSinkConfig<(R0, R1, R2)> {
-    /// The destination of the sink (or, in other words, where logs are written to). Can be a Cloud Storage bucket,
-    /// a PubSub topic, or a BigQuery dataset. Examples: "storage.googleapis.com/\[GCS_BUCKET\]" "bigquery.googleapis.com/projects/\[PROJECT_ID\]/datasets/\[DATASET\]" "pubsub.googleapis.com/projects/\[PROJECT_ID\]/topics/\[TOPIC_ID\]"
-    /// The writer associated with the sink must have access to write to the above resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn destination(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingFolderSinkConfig<(rt::Given, R1, R2)> { rt::set(self, "destination", value) }
+	/// The destination of the sink (or, in other words, where logs are written to). Can be a Cloud Storage bucket,
+	/// a PubSub topic, or a BigQuery dataset. Examples: "storage.googleapis.com/\[GCS_BUCKET\]" "bigquery.googleapis.com/projects/\[PROJECT_ID\]/datasets/\[DATASET\]" "pubsub.googleapis.com/projects/\[PROJECT_ID\]/topics/\[TOPIC_ID\]"
+	/// The writer associated with the sink must have access to write to the above resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn destination(self, value: impl Arg<Token<String>>) -> LoggingFolderSinkConfig<(rt::Given, R1, R2)> { set(self, "destination", value) }
 
-    /// The folder to be exported to the sink. Note that either \[FOLDER_ID\] or "folders/\[FOLDER_ID\]" is
-    /// accepted.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingFolderSinkConfig<(R0, rt::Given, R2)> { rt::set(self, "folder", value) }
+	/// The folder to be exported to the sink. Note that either \[FOLDER_ID\] or "folders/\[FOLDER_ID\]" is
+	/// accepted.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> LoggingFolderSinkConfig<(R0, rt::Given, R2)> { set(self, "folder", value) }
 
-    /// The name of the logging sink.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingFolderSinkConfig<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the logging sink.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> LoggingFolderSinkConfig<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> LoggingFolderSinkConfig<S> {
-    /// Options that affect sinks exporting data to BigQuery.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bigquery_options(self, build: impl rt::Build<LoggingFolderSinkBigqueryOptions>) -> Self { rt::nest(self, "bigquery_options", build) }
+	/// Options that affect sinks exporting data to BigQuery.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bigquery_options(self, build: impl Build<LoggingFolderSinkBigqueryOptions>) -> Self { nest(self, "bigquery_options", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of this sink. The maximum length of the description is 8000 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of this sink. The maximum length of the description is 8000 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// If set to True, then this sink is disabled and it does not export any log entries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// If set to True, then this sink is disabled and it does not export any log entries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Log entries that match any of the exclusion filters will not be exported. If a log entry is matched by both
-    /// filter and one of exclusion's filters, it will not be exported.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn exclusions(self, build: impl rt::Build<LoggingFolderSinkExclusions>) -> Self { rt::nest(self, "exclusions", build) }
+	/// Log entries that match any of the exclusion filters will not be exported. If a log entry is matched by both
+	/// filter and one of exclusion's filters, it will not be exported.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn exclusions(self, build: impl Build<LoggingFolderSinkExclusions>) -> Self { nest(self, "exclusions", build) }
 
-    /// Adds one `exclusions` for each of `items`.
-    #[track_caller]
-    pub fn exclusions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LoggingFolderSinkExclusions, I>) -> Self { rt::nest_each(self, "exclusions", items, build) }
+	/// Adds one `exclusions` for each of `items`.
+	#[track_caller]
+	pub fn exclusions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LoggingFolderSinkExclusions, I>) -> Self { nest_each(self, "exclusions", items, build) }
 
-    /// The filter to apply when exporting logs. Only log entries that match the filter are exported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// The filter to apply when exporting logs. Only log entries that match the filter are exported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Whether or not to include children folders in the sink export. If true, logs associated with child projects
-    /// are also exported; otherwise only logs relating to the provided folder are included.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_children(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_children", value) }
+	/// Whether or not to include children folders in the sink export. If true, logs associated with child projects
+	/// are also exported; otherwise only logs relating to the provided folder are included.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_children(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "include_children", value) }
 
-    /// Whether or not to intercept logs from child projects. If true, matching logs will not match with sinks in
-    /// child resources, except \_Required sinks. This sink will be visible to child resources when listing sinks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn intercept_children(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "intercept_children", value) }
+	/// Whether or not to intercept logs from child projects. If true, matching logs will not match with sinks in
+	/// child resources, except \_Required sinks. This sink will be visible to child resources when listing sinks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn intercept_children(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "intercept_children", value) }
 }
 
 rt::shape!(LoggingFolderSinkBigqueryOptionsOutputReference, LoggingFolderSinkBigqueryOptions, R0 = required::use_partitioned_tables);
 
 impl<R0> LoggingFolderSinkBigqueryOptions<(R0,)> {
-    /// Whether to use BigQuery's partition tables. By default, Logging creates dated tables based on the log
-    /// entries' timestamps, e.g. syslog_20170523. With partitioned tables the date suffix is no longer present and
-    /// special query syntax has to be used instead. In both cases, tables are sharded based on UTC timezone.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn use_partitioned_tables(self, value: impl rt::Arg<rt::Token<bool>>) -> LoggingFolderSinkBigqueryOptions<(rt::Given,)> { rt::set(self, "use_partitioned_tables", value) }
+	/// Whether to use BigQuery's partition tables. By default, Logging creates dated tables based on the log
+	/// entries' timestamps, e.g. syslog_20170523. With partitioned tables the date suffix is no longer present and
+	/// special query syntax has to be used instead. In both cases, tables are sharded based on UTC timezone.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn use_partitioned_tables(self, value: impl Arg<Token<bool>>) -> LoggingFolderSinkBigqueryOptions<(rt::Given,)> { set(self, "use_partitioned_tables", value) }
 }
 
 impl LoggingFolderSinkBigqueryOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("use_partitioned_tables")];
+	const TABLE: &[rt::Member] = &[required("use_partitioned_tables")];
 
-    /// Whether to use BigQuery's partition tables.
-    ///
-    /// Required.
-    #[inline]
-    pub fn use_partitioned_tables(&self) -> rt::Token<bool> { rt::get(self, "use_partitioned_tables") }
+	/// Whether to use BigQuery's partition tables.
+	#[inline]
+	pub fn use_partitioned_tables(&self) -> Token<bool> { get(self, "use_partitioned_tables") }
 }
 
 rt::shape!(LoggingFolderSinkExclusionsOutputReference, LoggingFolderSinkExclusions, R0 = required::filter, R1 = required::name);
 
 impl<R0, R1> LoggingFolderSinkExclusions<(R0, R1)> {
-    /// An advanced logs filter that matches the log entries to be excluded. By using the sample function, you can
-    /// exclude less than 100% of the matching log entries
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingFolderSinkExclusions<(rt::Given, R1)> { rt::set(self, "filter", value) }
+	/// An advanced logs filter that matches the log entries to be excluded. By using the sample function, you can
+	/// exclude less than 100% of the matching log entries
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>>) -> LoggingFolderSinkExclusions<(rt::Given, R1)> { set(self, "filter", value) }
 
-    /// A client-assigned identifier, such as "load-balancer-exclusion". Identifiers are limited to 100 characters
-    /// and can include only letters, digits, underscores, hyphens, and periods. First character has to be
-    /// alphanumeric.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingFolderSinkExclusions<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// A client-assigned identifier, such as "load-balancer-exclusion". Identifiers are limited to 100 characters
+	/// and can include only letters, digits, underscores, hyphens, and periods. First character has to be
+	/// alphanumeric.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> LoggingFolderSinkExclusions<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> LoggingFolderSinkExclusions<S> {
-    /// A description of this exclusion.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of this exclusion.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// If set to True, then this exclusion is disabled and it does not exclude any log entries
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// If set to True, then this exclusion is disabled and it does not exclude any log entries
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 }
 
 impl LoggingFolderSinkExclusionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("disabled"),
-        rt::required("filter"),
-        rt::required("name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("disabled"),
+		required("filter"),
+		required("name"),
+	];
 
-    /// A description of this exclusion.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of this exclusion.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// If set to True, then this exclusion is disabled and it does not exclude any log entries
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// If set to True, then this exclusion is disabled and it does not exclude any log entries
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// An advanced logs filter that matches the log entries to be excluded.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// An advanced logs filter that matches the log entries to be excluded.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// A client-assigned identifier, such as "load-balancer-exclusion".
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A client-assigned identifier, such as "load-balancer-exclusion".
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type LoggingFolderSinkExclusionsList = rt::List<LoggingFolderSinkExclusionsOutputReference>;
+pub type LoggingFolderSinkExclusionsList = List<LoggingFolderSinkExclusionsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_logging_linked_dataset` resource.
 ///
@@ -16,252 +16,211 @@ use super::super::required;
 pub struct LoggingLinkedDataset(rt::Node);
 rt::root!(LoggingLinkedDataset, LoggingLinkedDatasetConfig, R0 = required::bucket, R1 = required::link_id);
 
-impl rt::Element for LoggingLinkedDataset {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_logging_linked_dataset";
+impl Element for LoggingLinkedDataset {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_logging_linked_dataset";
 }
 
 impl rt::Identified for LoggingLinkedDataset {
-    type Identity = LoggingLinkedDatasetIdentity;
+	type Identity = LoggingLinkedDatasetIdentity;
 }
 
 impl LoggingLinkedDataset {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bigquery_dataset").list().block::<LoggingLinkedDatasetBigqueryDatasetOutputReference>(),
-        rt::required("bucket"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::computed("lifecycle_state"),
-        rt::required("link_id"),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::optional("parent"),
-        rt::optional("timeouts").block::<LoggingLinkedDatasetTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bigquery_dataset").list().block::<LoggingLinkedDatasetBigqueryDatasetOutputReference>(),
+		required("bucket"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		computed("lifecycle_state"),
+		required("link_id"),
+		optional("location"),
+		computed("name"),
+		optional("parent"),
+		optional("timeouts").block::<LoggingLinkedDatasetTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LoggingLinkedDatasetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LoggingLinkedDatasetConfig>) -> Self { declare(stack, id, build) }
 
-    /// The information of a BigQuery Dataset.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn bigquery_dataset(&self) -> rt::List<LoggingLinkedDatasetBigqueryDatasetOutputReference> { rt::get(self, "bigquery_dataset") }
+	/// The information of a BigQuery Dataset.
+	#[inline]
+	pub fn bigquery_dataset(&self) -> List<LoggingLinkedDatasetBigqueryDatasetOutputReference> { get(self, "bigquery_dataset") }
 
-    /// The bucket to which the linked dataset is attached.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// The bucket to which the linked dataset is attached.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Output only. The creation timestamp of the link. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The creation timestamp of the link. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Describes this link.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Describes this link.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Output only. The linked dataset lifecycle state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn lifecycle_state(&self) -> rt::Token<String> { rt::get(self, "lifecycle_state") }
+	/// Output only. The linked dataset lifecycle state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn lifecycle_state(&self) -> Token<String> { get(self, "lifecycle_state") }
 
-    /// The id of the linked dataset.
-    ///
-    /// Required.
-    #[inline]
-    pub fn link_id(&self) -> rt::Token<String> { rt::get(self, "link_id") }
+	/// The id of the linked dataset.
+	#[inline]
+	pub fn link_id(&self) -> Token<String> { get(self, "link_id") }
 
-    /// The location of the linked dataset.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the linked dataset.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the linked dataset. The name can have up to 100 characters. A valid link id (at the end
-    /// of the link name) must only have alphanumeric characters and underscores within it.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the linked dataset. The name can have up to 100 characters. A valid link id (at the end
+	/// of the link name) must only have alphanumeric characters and underscores within it.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The parent of the linked dataset.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The parent of the linked dataset.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> LoggingLinkedDatasetTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> LoggingLinkedDatasetTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> LoggingLinkedDatasetConfig<(R0, R1)> {
-    /// The bucket to which the linked dataset is attached.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingLinkedDatasetConfig<(rt::Given, R1)> { rt::set(self, "bucket", value) }
+	/// The bucket to which the linked dataset is attached.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> LoggingLinkedDatasetConfig<(rt::Given, R1)> { set(self, "bucket", value) }
 
-    /// The id of the linked dataset.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn link_id(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingLinkedDatasetConfig<(R0, rt::Given)> { rt::set(self, "link_id", value) }
+	/// The id of the linked dataset.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn link_id(self, value: impl Arg<Token<String>>) -> LoggingLinkedDatasetConfig<(R0, rt::Given)> { set(self, "link_id", value) }
 }
 
 impl<S> LoggingLinkedDatasetConfig<S> {
-    /// The information of a BigQuery Dataset. When a link is created, a BigQuery dataset is created along with it,
-    /// in the same project as the LogBucket it's linked to. This dataset will also have BigQuery Views
-    /// corresponding to the LogViews in the bucket.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn bigquery_dataset(self, build: impl rt::Build<LoggingLinkedDatasetBigqueryDataset>) -> Self { rt::nest(self, "bigquery_dataset", build) }
+	/// The information of a BigQuery Dataset. When a link is created, a BigQuery dataset is created along with it,
+	/// in the same project as the LogBucket it's linked to. This dataset will also have BigQuery Views
+	/// corresponding to the LogViews in the bucket.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn bigquery_dataset(self, build: impl Build<LoggingLinkedDatasetBigqueryDataset>) -> Self { nest(self, "bigquery_dataset", build) }
 
-    /// Adds one `bigquery_dataset` for each of `items`.
-    #[track_caller]
-    pub fn bigquery_dataset_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LoggingLinkedDatasetBigqueryDataset, I>) -> Self { rt::nest_each(self, "bigquery_dataset", items, build) }
+	/// Adds one `bigquery_dataset` for each of `items`.
+	#[track_caller]
+	pub fn bigquery_dataset_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LoggingLinkedDatasetBigqueryDataset, I>) -> Self { nest_each(self, "bigquery_dataset", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Describes this link. The maximum length of the description is 8000 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Describes this link. The maximum length of the description is 8000 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The location of the linked dataset.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location of the linked dataset.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// The parent of the linked dataset.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The parent of the linked dataset.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<LoggingLinkedDatasetTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<LoggingLinkedDatasetTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(LoggingLinkedDatasetBigqueryDatasetOutputReference, LoggingLinkedDatasetBigqueryDataset);
 
 impl LoggingLinkedDatasetBigqueryDatasetOutputReference {
-    const TABLE: &[rt::Member] = &[rt::computed("dataset_id")];
+	const TABLE: &[rt::Member] = &[computed("dataset_id")];
 
-    /// Output only. The full resource name of the BigQuery dataset. The DATASET_ID will match the ID of the link,
-    /// so the link must match the naming restrictions of BigQuery datasets (alphanumeric characters and underscores
-    /// only). The dataset will have a resource path of "bigquery.googleapis.com/projects/\[PROJECT_ID\]/datasets/\[DATASET_ID\]"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dataset_id(&self) -> rt::Token<String> { rt::get(self, "dataset_id") }
+	/// Output only. The full resource name of the BigQuery dataset. The DATASET_ID will match the ID of the link,
+	/// so the link must match the naming restrictions of BigQuery datasets (alphanumeric characters and underscores
+	/// only). The dataset will have a resource path of "bigquery.googleapis.com/projects/\[PROJECT_ID\]/datasets/\[DATASET_ID\]"
+	///
+	/// Computed.
+	#[inline]
+	pub fn dataset_id(&self) -> Token<String> { get(self, "dataset_id") }
 }
 
 rt::shape!(LoggingLinkedDatasetTimeoutsOutputReference, LoggingLinkedDatasetTimeouts);
 
 impl<S> LoggingLinkedDatasetTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 }
 
 impl LoggingLinkedDatasetTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 }
 
 rt::shape!(LoggingLinkedDatasetIdentityOutputReference, LoggingLinkedDatasetIdentity, R0 = required::bucket, R1 = required::link_id);
 
 impl<R0, R1> LoggingLinkedDatasetIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingLinkedDatasetIdentity<(rt::Given, R1)> { rt::set(self, "bucket", value) }
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> LoggingLinkedDatasetIdentity<(rt::Given, R1)> { set(self, "bucket", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn link_id(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingLinkedDatasetIdentity<(R0, rt::Given)> { rt::set(self, "link_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn link_id(self, value: impl Arg<Token<String>>) -> LoggingLinkedDatasetIdentity<(R0, rt::Given)> { set(self, "link_id", value) }
 }
 
 impl<S> LoggingLinkedDatasetIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 }
 
 impl LoggingLinkedDatasetIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::required("link_id"),
-        rt::optional("location"),
-        rt::optional("parent"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket"),
+		required("link_id"),
+		optional("location"),
+		optional("parent"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Required.
-    #[inline]
-    pub fn link_id(&self) -> rt::Token<String> { rt::get(self, "link_id") }
+	#[inline]
+	pub fn link_id(&self) -> Token<String> { get(self, "link_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	common::get_location!();
+	common::get_parent!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type LoggingLinkedDatasetBigqueryDatasetList = rt::List<LoggingLinkedDatasetBigqueryDatasetOutputReference>;
+pub type LoggingLinkedDatasetBigqueryDatasetList = List<LoggingLinkedDatasetBigqueryDatasetOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_logging_log_scope` resource.
 ///
@@ -16,184 +16,145 @@ use super::super::required;
 pub struct LoggingLogScope(rt::Node);
 rt::root!(LoggingLogScope, LoggingLogScopeConfig, R0 = required::name, R1 = required::resource_names);
 
-impl rt::Element for LoggingLogScope {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_logging_log_scope";
+impl Element for LoggingLogScope {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_logging_log_scope";
 }
 
 impl rt::Identified for LoggingLogScope {
-    type Identity = LoggingLogScopeIdentity;
+	type Identity = LoggingLogScopeIdentity;
 }
 
 impl LoggingLogScope {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("parent"),
-        rt::required("resource_names").list(),
-        rt::optional("timeouts").block::<LoggingLogScopeTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		optional("location"),
+		required("name"),
+		optional("parent"),
+		required("resource_names").list(),
+		optional("timeouts").block::<LoggingLogScopeTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LoggingLogScopeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LoggingLogScopeConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. The creation timestamp of the log scopes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The creation timestamp of the log scopes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Describes this log scopes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Describes this log scopes.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location of the resource.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the log scope.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the log scope.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The parent of the resource.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The parent of the resource.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Names of one or more parent resources : \* \\'projects/\[PROJECT_ID\]\\' May alternatively be one or more
-    /// views : \* \\'projects/\[PROJECT_ID\]/locations/\[LOCATION_ID\]/buckets/\[BUCKET_ID\]/views/\[VIEW_ID\]\\' A
-    /// log scope can include a maximum of 50 projects and a maximum of 100 resources in total.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_names") }
+	/// Names of one or more parent resources : \* \\'projects/\[PROJECT_ID\]\\' May alternatively be one or more
+	/// views : \* \\'projects/\[PROJECT_ID\]/locations/\[LOCATION_ID\]/buckets/\[BUCKET_ID\]/views/\[VIEW_ID\]\\' A
+	/// log scope can include a maximum of 50 projects and a maximum of 100 resources in total.
+	#[inline]
+	pub fn resource_names(&self) -> List<Token<String>> { get(self, "resource_names") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> LoggingLogScopeTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> LoggingLogScopeTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. The last update timestamp of the log scopes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The last update timestamp of the log scopes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> LoggingLogScopeConfig<(R0, R1)> {
-    /// The resource name of the log scope. For example: \\'projects/my-project/locations/global/logScopes/my-log-scope\\'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingLogScopeConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The resource name of the log scope. For example: \\'projects/my-project/locations/global/logScopes/my-log-scope\\'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> LoggingLogScopeConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Names of one or more parent resources : \* \\'projects/\[PROJECT_ID\]\\' May alternatively be one or more
-    /// views : \* \\'projects/\[PROJECT_ID\]/locations/\[LOCATION_ID\]/buckets/\[BUCKET_ID\]/views/\[VIEW_ID\]\\' A
-    /// log scope can include a maximum of 50 projects and a maximum of 100 resources in total.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> LoggingLogScopeConfig<(R0, rt::Given)> { rt::set(self, "resource_names", value) }
+	/// Names of one or more parent resources : \* \\'projects/\[PROJECT_ID\]\\' May alternatively be one or more
+	/// views : \* \\'projects/\[PROJECT_ID\]/locations/\[LOCATION_ID\]/buckets/\[BUCKET_ID\]/views/\[VIEW_ID\]\\' A
+	/// log scope can include a maximum of 50 projects and a maximum of 100 resources in total.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource_names(self, value: impl Arg<List<Token<String>>>) -> LoggingLogScopeConfig<(R0, rt::Given)> { set(self, "resource_names", value) }
 }
 
 impl<S> LoggingLogScopeConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Describes this log scopes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Describes this log scopes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The location of the resource. The only supported location is global so far.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location of the resource. The only supported location is global so far.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// The parent of the resource.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The parent of the resource.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<LoggingLogScopeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<LoggingLogScopeTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(LoggingLogScopeIdentityOutputReference, LoggingLogScopeIdentity, R0 = required::name);
 
 impl<R0> LoggingLogScopeIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingLogScopeIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> LoggingLogScopeIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> LoggingLogScopeIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 }
 
 impl LoggingLogScopeIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("parent"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("location"), required("name"), optional("parent")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	common::get_location!();
+	common::get_name!();
+	common::get_parent!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::logging_metric::{
-    LoggingMetricTimeouts as LoggingLogScopeTimeouts,
-    LoggingMetricTimeoutsOutputReference as LoggingLogScopeTimeoutsOutputReference,
+	LoggingMetricTimeouts as LoggingLogScopeTimeouts,
+	LoggingMetricTimeoutsOutputReference as LoggingLogScopeTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_logging_log_view` resource.
 ///
@@ -16,206 +16,163 @@ use super::super::required;
 pub struct LoggingLogView(rt::Node);
 rt::root!(LoggingLogView, LoggingLogViewConfig, R0 = required::bucket, R1 = required::name);
 
-impl rt::Element for LoggingLogView {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_logging_log_view";
+impl Element for LoggingLogView {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_logging_log_view";
 }
 
 impl rt::Identified for LoggingLogView {
-    type Identity = LoggingLogViewIdentity;
+	type Identity = LoggingLogViewIdentity;
 }
 
 impl LoggingLogView {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("filter"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("parent"),
-        rt::optional("timeouts").block::<LoggingLogViewTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("filter"),
+		computed("id"),
+		optional("location"),
+		required("name"),
+		optional("parent"),
+		optional("timeouts").block::<LoggingLogViewTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LoggingLogViewConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LoggingLogViewConfig>) -> Self { declare(stack, id, build) }
 
-    /// The bucket of the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// The bucket of the resource
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Output only. The creation timestamp of the view.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The creation timestamp of the view.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Describes this view.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Describes this view.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Filter that restricts which log entries in a bucket are visible in this view.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// Filter that restricts which log entries in a bucket are visible in this view.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location of the resource.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the view.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the view.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The parent of the resource.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The parent of the resource.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> LoggingLogViewTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> LoggingLogViewTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. The last update timestamp of the view.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The last update timestamp of the view.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> LoggingLogViewConfig<(R0, R1)> {
-    /// The bucket of the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingLogViewConfig<(rt::Given, R1)> { rt::set(self, "bucket", value) }
+	/// The bucket of the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> LoggingLogViewConfig<(rt::Given, R1)> { set(self, "bucket", value) }
 
-    /// The resource name of the view. For example: \\'projects/my-project/locations/global/buckets/my-bucket/views/my-view\\'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingLogViewConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The resource name of the view. For example: \\'projects/my-project/locations/global/buckets/my-bucket/views/my-view\\'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> LoggingLogViewConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> LoggingLogViewConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Describes this view.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Describes this view.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Filter that restricts which log entries in a bucket are visible in this view. Filters are restricted to be a
-    /// logical AND of ==/!= of any of the following: - originating project/folder/organization/billing account. -
-    /// resource type - log id For example: SOURCE("projects/myproject") AND resource.type = "gce_instance" AND
-    /// LOG_ID("stdout")
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// Filter that restricts which log entries in a bucket are visible in this view. Filters are restricted to be a
+	/// logical AND of ==/!= of any of the following: - originating project/folder/organization/billing account. -
+	/// resource type - log id For example: SOURCE("projects/myproject") AND resource.type = "gce_instance" AND
+	/// LOG_ID("stdout")
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// The location of the resource. The supported locations are: global, us-central1, us-east1, us-west1,
-    /// asia-east1, europe-west1.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location of the resource. The supported locations are: global, us-central1, us-east1, us-west1,
+	/// asia-east1, europe-west1.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// The parent of the resource.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The parent of the resource.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<LoggingLogViewTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<LoggingLogViewTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(LoggingLogViewIdentityOutputReference, LoggingLogViewIdentity, R0 = required::bucket, R1 = required::name);
 
 impl<R0, R1> LoggingLogViewIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingLogViewIdentity<(rt::Given, R1)> { rt::set(self, "bucket", value) }
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> LoggingLogViewIdentity<(rt::Given, R1)> { set(self, "bucket", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingLogViewIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> LoggingLogViewIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> LoggingLogViewIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 }
 
 impl LoggingLogViewIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("parent"),
-    ];
+	const TABLE: &[rt::Member] = &[required("bucket"), optional("location"), required("name"), optional("parent")];
 
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	common::get_location!();
+	common::get_name!();
+	common::get_parent!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::logging_metric::{
-    LoggingMetricTimeouts as LoggingLogViewTimeouts,
-    LoggingMetricTimeoutsOutputReference as LoggingLogViewTimeoutsOutputReference,
+	LoggingMetricTimeouts as LoggingLogViewTimeouts,
+	LoggingMetricTimeoutsOutputReference as LoggingLogViewTimeoutsOutputReference,
 };

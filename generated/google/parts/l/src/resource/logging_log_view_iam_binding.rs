@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_logging_log_view_iam_binding` resource.
 ///
@@ -16,101 +16,88 @@ use super::super::required;
 pub struct LoggingLogViewIamBinding(rt::Node);
 rt::root!(LoggingLogViewIamBinding, LoggingLogViewIamBindingConfig, R0 = required::bucket, R1 = required::members, R2 = required::name, R3 = required::parent, R4 = required::role);
 
-impl rt::Element for LoggingLogViewIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_logging_log_view_iam_binding";
+impl Element for LoggingLogViewIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_logging_log_view_iam_binding";
 }
 
 impl LoggingLogViewIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::optional("condition").list().block::<LoggingLogViewIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("members").set(),
-        rt::required("name"),
-        rt::required("parent"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket"),
+		optional("condition").list().block::<LoggingLogViewIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("members").set(),
+		required("name"),
+		required("parent"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LoggingLogViewIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LoggingLogViewIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> LoggingLogViewIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> LoggingLogViewIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get_location!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Required, unordered.
+	#[inline]
+	pub fn members(&self) -> List<Token<String>> { get(self, "members") }
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
+	common::get_name!();
+	common::get_parent!();
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> LoggingLogViewIamBindingConfig<(R0, R1, R2, R3, R4)> {
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingLogViewIamBindingConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "bucket", value) }
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> LoggingLogViewIamBindingConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "bucket", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> LoggingLogViewIamBindingConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> LoggingLogViewIamBindingConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingLogViewIamBindingConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> LoggingLogViewIamBindingConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingLogViewIamBindingConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> LoggingLogViewIamBindingConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "parent", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingLogViewIamBindingConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> LoggingLogViewIamBindingConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> LoggingLogViewIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<LoggingLogViewIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<LoggingLogViewIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::logging_log_view_iam_member::{
-    LoggingLogViewIamMemberCondition as LoggingLogViewIamBindingCondition,
-    LoggingLogViewIamMemberConditionOutputReference as LoggingLogViewIamBindingConditionOutputReference,
+	LoggingLogViewIamMemberCondition as LoggingLogViewIamBindingCondition,
+	LoggingLogViewIamMemberConditionOutputReference as LoggingLogViewIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_logging_metric` resource.
 ///
@@ -16,629 +16,535 @@ use super::super::required;
 pub struct LoggingMetric(rt::Node);
 rt::root!(LoggingMetric, LoggingMetricConfig, R0 = required::filter, R1 = required::name);
 
-impl rt::Element for LoggingMetric {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_logging_metric";
+impl Element for LoggingMetric {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_logging_metric";
 }
 
 impl rt::Identified for LoggingMetric {
-    type Identity = LoggingMetricIdentity;
+	type Identity = LoggingMetricIdentity;
 }
 
 impl LoggingMetric {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bucket_name"),
-        rt::optional("bucket_options").list().block::<LoggingMetricBucketOptionsOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("disabled"),
-        rt::required("filter"),
-        rt::computed("id"),
-        rt::optional("label_extractors").map(),
-        rt::optional("metric_descriptor").list().block::<LoggingMetricMetricDescriptorOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<LoggingMetricTimeoutsOutputReference>(),
-        rt::optional("value_extractor"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bucket_name"),
+		optional("bucket_options").list().block::<LoggingMetricBucketOptionsOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("disabled"),
+		required("filter"),
+		computed("id"),
+		optional("label_extractors").map(),
+		optional("metric_descriptor").list().block::<LoggingMetricMetricDescriptorOutputReference>().items(0, 1),
+		required("name"),
+		optional("project"),
+		optional("timeouts").block::<LoggingMetricTimeoutsOutputReference>(),
+		optional("value_extractor"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LoggingMetricConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LoggingMetricConfig>) -> Self { declare(stack, id, build) }
 
-    /// The resource name of the Log Bucket that owns the Log Metric.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bucket_name(&self) -> rt::Token<String> { rt::get(self, "bucket_name") }
+	/// The resource name of the Log Bucket that owns the Log Metric.
+	#[inline]
+	pub fn bucket_name(&self) -> Token<String> { get(self, "bucket_name") }
 
-    /// The bucketOptions are required when the logs-based metric is using a DISTRIBUTION value type and it
-    /// describes the bucket boundaries used to create a histogram of the extracted values.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bucket_options(&self) -> LoggingMetricBucketOptionsOutputReference { rt::get(self, "bucket_options") }
+	/// The bucketOptions are required when the logs-based metric is using a DISTRIBUTION value type and it
+	/// describes the bucket boundaries used to create a histogram of the extracted values.
+	#[inline]
+	pub fn bucket_options(&self) -> LoggingMetricBucketOptionsOutputReference { get(self, "bucket_options") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of this metric, which is used in documentation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of this metric, which is used in documentation.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// If set to True, then this metric is disabled and it does not generate any points.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// If set to True, then this metric is disabled and it does not generate any points.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// An advanced logs filter (<https://cloud.google.com/logging/docs/view/advanced-filters>) which is used to
-    /// match log entries.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// An advanced logs filter (<https://cloud.google.com/logging/docs/view/advanced-filters>) which is used to
+	/// match log entries.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A map from a label key string to an extractor expression which is used to extract data from a log entry
-    /// field and assign as the label value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn label_extractors(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "label_extractors") }
+	/// A map from a label key string to an extractor expression which is used to extract data from a log entry
+	/// field and assign as the label value.
+	#[inline]
+	pub fn label_extractors(&self) -> Map<Token<String>> { get(self, "label_extractors") }
 
-    /// The optional metric descriptor associated with the logs-based metric.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metric_descriptor(&self) -> LoggingMetricMetricDescriptorOutputReference { rt::get(self, "metric_descriptor") }
+	/// The optional metric descriptor associated with the logs-based metric.
+	#[inline]
+	pub fn metric_descriptor(&self) -> LoggingMetricMetricDescriptorOutputReference { get(self, "metric_descriptor") }
 
-    /// The client-assigned metric identifier.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The client-assigned metric identifier.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> LoggingMetricTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> LoggingMetricTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// A valueExtractor is required when using a distribution logs-based metric to extract the values to record
-    /// from a log entry.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value_extractor(&self) -> rt::Token<String> { rt::get(self, "value_extractor") }
+	/// A valueExtractor is required when using a distribution logs-based metric to extract the values to record
+	/// from a log entry.
+	#[inline]
+	pub fn value_extractor(&self) -> Token<String> { get(self, "value_extractor") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> LoggingMetricConfig<(R0, R1)> {
-    /// An advanced logs filter (<https://cloud.google.com/logging/docs/view/advanced-filters>) which is used to
-    /// match log entries.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingMetricConfig<(rt::Given, R1)> { rt::set(self, "filter", value) }
+	/// An advanced logs filter (<https://cloud.google.com/logging/docs/view/advanced-filters>) which is used to
+	/// match log entries.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>>) -> LoggingMetricConfig<(rt::Given, R1)> { set(self, "filter", value) }
 
-    /// The client-assigned metric identifier. Examples - "error_count", "nginx/requests". Metric identifiers are
-    /// limited to 100 characters and can include only the following characters A-Z, a-z, 0-9, and the special
-    /// characters \_-.,+!\*',()%/. The forward-slash character (/) denotes a hierarchy of name pieces, and it
-    /// cannot be the first character of the name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingMetricConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The client-assigned metric identifier. Examples - "error_count", "nginx/requests". Metric identifiers are
+	/// limited to 100 characters and can include only the following characters A-Z, a-z, 0-9, and the special
+	/// characters \_-.,+!\*',()%/. The forward-slash character (/) denotes a hierarchy of name pieces, and it
+	/// cannot be the first character of the name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> LoggingMetricConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> LoggingMetricConfig<S> {
-    /// The resource name of the Log Bucket that owns the Log Metric. Only Log Buckets in projects are supported.
-    /// The bucket has to be in the same project as the metric.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bucket_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bucket_name", value) }
+	/// The resource name of the Log Bucket that owns the Log Metric. Only Log Buckets in projects are supported.
+	/// The bucket has to be in the same project as the metric.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bucket_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bucket_name", value) }
 
-    /// The bucketOptions are required when the logs-based metric is using a DISTRIBUTION value type and it
-    /// describes the bucket boundaries used to create a histogram of the extracted values.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bucket_options(self, build: impl rt::Build<LoggingMetricBucketOptions>) -> Self { rt::nest(self, "bucket_options", build) }
+	/// The bucketOptions are required when the logs-based metric is using a DISTRIBUTION value type and it
+	/// describes the bucket boundaries used to create a histogram of the extracted values.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bucket_options(self, build: impl Build<LoggingMetricBucketOptions>) -> Self { nest(self, "bucket_options", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of this metric, which is used in documentation. The maximum length of the description is 8000
-    /// characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of this metric, which is used in documentation. The maximum length of the description is 8000
+	/// characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// If set to True, then this metric is disabled and it does not generate any points.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// If set to True, then this metric is disabled and it does not generate any points.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// A map from a label key string to an extractor expression which is used to extract data from a log entry
-    /// field and assign as the label value. Each label key specified in the LabelDescriptor must have an associated
-    /// extractor expression in this map. The syntax of the extractor expression is the same as for the
-    /// valueExtractor field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn label_extractors(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "label_extractors", value) }
+	/// A map from a label key string to an extractor expression which is used to extract data from a log entry
+	/// field and assign as the label value. Each label key specified in the LabelDescriptor must have an associated
+	/// extractor expression in this map. The syntax of the extractor expression is the same as for the
+	/// valueExtractor field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn label_extractors(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "label_extractors", value) }
 
-    /// The optional metric descriptor associated with the logs-based metric. If unspecified, it uses a default
-    /// metric descriptor with a DELTA metric kind, INT64 value type, with no labels and a unit of "1". Such a
-    /// metric counts the number of log entries matching the filter expression.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metric_descriptor(self, build: impl rt::Build<LoggingMetricMetricDescriptor>) -> Self { rt::nest(self, "metric_descriptor", build) }
+	/// The optional metric descriptor associated with the logs-based metric. If unspecified, it uses a default
+	/// metric descriptor with a DELTA metric kind, INT64 value type, with no labels and a unit of "1". Such a
+	/// metric counts the number of log entries matching the filter expression.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metric_descriptor(self, build: impl Build<LoggingMetricMetricDescriptor>) -> Self { nest(self, "metric_descriptor", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<LoggingMetricTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<LoggingMetricTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// A valueExtractor is required when using a distribution logs-based metric to extract the values to record
-    /// from a log entry. Two functions are supported for value extraction - EXTRACT(field) or REGEXP_EXTRACT(field,
-    /// regex). The argument are 1. field - The name of the log entry field from which the value is to be extracted. 2.
-    /// regex - A regular expression using the Google RE2 syntax (<https://github.com/google/re2/wiki/Syntax>) with
-    /// a single capture group to extract data from the specified log entry field. The value of the field is
-    /// converted to a string before applying the regex. It is an error to specify a regex that does not include
-    /// exactly one capture group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value_extractor(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value_extractor", value) }
+	/// A valueExtractor is required when using a distribution logs-based metric to extract the values to record
+	/// from a log entry. Two functions are supported for value extraction - EXTRACT(field) or REGEXP_EXTRACT(field,
+	/// regex). The argument are 1. field - The name of the log entry field from which the value is to be extracted. 2.
+	/// regex - A regular expression using the Google RE2 syntax (<https://github.com/google/re2/wiki/Syntax>) with
+	/// a single capture group to extract data from the specified log entry field. The value of the field is
+	/// converted to a string before applying the regex. It is an error to specify a regex that does not include
+	/// exactly one capture group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value_extractor(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value_extractor", value) }
 }
 
 rt::shape!(LoggingMetricBucketOptionsOutputReference, LoggingMetricBucketOptions);
 
 impl<S> LoggingMetricBucketOptions<S> {
-    /// Specifies a set of buckets with arbitrary widths.
-    ///
-    /// Rule: `explicit_buckets` or `exponential_buckets` or `linear_buckets` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn explicit_buckets(self, build: impl rt::Build<LoggingMetricBucketOptionsExplicitBuckets>) -> Self { rt::nest(self, "explicit_buckets", build) }
+	/// Specifies a set of buckets with arbitrary widths.
+	///
+	/// Rule: `explicit_buckets` or `exponential_buckets` or `linear_buckets` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn explicit_buckets(self, build: impl Build<LoggingMetricBucketOptionsExplicitBuckets>) -> Self { nest(self, "explicit_buckets", build) }
 
-    /// Specifies an exponential sequence of buckets that have a width that is proportional to the value of the
-    /// lower bound. Each bucket represents a constant relative uncertainty on a specific value in the bucket.
-    ///
-    /// Rule: `explicit_buckets` or `exponential_buckets` or `linear_buckets` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exponential_buckets(self, build: impl rt::Build<LoggingMetricBucketOptionsExponentialBuckets>) -> Self { rt::nest(self, "exponential_buckets", build) }
+	/// Specifies an exponential sequence of buckets that have a width that is proportional to the value of the
+	/// lower bound. Each bucket represents a constant relative uncertainty on a specific value in the bucket.
+	///
+	/// Rule: `explicit_buckets` or `exponential_buckets` or `linear_buckets` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exponential_buckets(self, build: impl Build<LoggingMetricBucketOptionsExponentialBuckets>) -> Self { nest(self, "exponential_buckets", build) }
 
-    /// Specifies a linear sequence of buckets that all have the same width (except overflow and underflow). Each
-    /// bucket represents a constant absolute uncertainty on the specific value in the bucket.
-    ///
-    /// Rule: `explicit_buckets` or `exponential_buckets` or `linear_buckets` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn linear_buckets(self, build: impl rt::Build<LoggingMetricBucketOptionsLinearBuckets>) -> Self { rt::nest(self, "linear_buckets", build) }
+	/// Specifies a linear sequence of buckets that all have the same width (except overflow and underflow). Each
+	/// bucket represents a constant absolute uncertainty on the specific value in the bucket.
+	///
+	/// Rule: `explicit_buckets` or `exponential_buckets` or `linear_buckets` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn linear_buckets(self, build: impl Build<LoggingMetricBucketOptionsLinearBuckets>) -> Self { nest(self, "linear_buckets", build) }
 }
 
 impl LoggingMetricBucketOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("explicit_buckets").list().block::<LoggingMetricBucketOptionsExplicitBucketsOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &["explicit_buckets", "exponential_buckets", "linear_buckets"]), ]),
-        rt::optional("exponential_buckets").list().block::<LoggingMetricBucketOptionsExponentialBucketsOutputReference>().items(0, 1),
-        rt::optional("linear_buckets").list().block::<LoggingMetricBucketOptionsLinearBucketsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("explicit_buckets").list().block::<LoggingMetricBucketOptionsExplicitBucketsOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["explicit_buckets", "exponential_buckets", "linear_buckets"])]),
+		optional("exponential_buckets").list().block::<LoggingMetricBucketOptionsExponentialBucketsOutputReference>().items(0, 1),
+		optional("linear_buckets").list().block::<LoggingMetricBucketOptionsLinearBucketsOutputReference>().items(0, 1),
+	];
 
-    /// Specifies a set of buckets with arbitrary widths.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn explicit_buckets(&self) -> LoggingMetricBucketOptionsExplicitBucketsOutputReference { rt::get(self, "explicit_buckets") }
+	/// Specifies a set of buckets with arbitrary widths.
+	#[inline]
+	pub fn explicit_buckets(&self) -> LoggingMetricBucketOptionsExplicitBucketsOutputReference { get(self, "explicit_buckets") }
 
-    /// Specifies an exponential sequence of buckets that have a width that is proportional to the value of the
-    /// lower bound.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exponential_buckets(&self) -> LoggingMetricBucketOptionsExponentialBucketsOutputReference { rt::get(self, "exponential_buckets") }
+	/// Specifies an exponential sequence of buckets that have a width that is proportional to the value of the
+	/// lower bound.
+	#[inline]
+	pub fn exponential_buckets(&self) -> LoggingMetricBucketOptionsExponentialBucketsOutputReference { get(self, "exponential_buckets") }
 
-    /// Specifies a linear sequence of buckets that all have the same width (except overflow and underflow).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn linear_buckets(&self) -> LoggingMetricBucketOptionsLinearBucketsOutputReference { rt::get(self, "linear_buckets") }
+	/// Specifies a linear sequence of buckets that all have the same width (except overflow and underflow).
+	#[inline]
+	pub fn linear_buckets(&self) -> LoggingMetricBucketOptionsLinearBucketsOutputReference { get(self, "linear_buckets") }
 }
 
 rt::shape!(LoggingMetricMetricDescriptorOutputReference, LoggingMetricMetricDescriptor, R0 = required::metric_kind, R1 = required::value_type);
 
 impl<R0, R1> LoggingMetricMetricDescriptor<(R0, R1)> {
-    /// Whether the metric records instantaneous values, changes to a value, etc. Some combinations of metricKind
-    /// and valueType might not be supported. For counter metrics, set this to DELTA. Possible values: \["DELTA", "GAUGE", "CUMULATIVE"\]
-    ///
-    /// Takes a [`LoggingMetricMetricDescriptorMetricKind`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metric_kind(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingMetricMetricDescriptor<(rt::Given, R1)> { rt::set(self, "metric_kind", value) }
+	/// Whether the metric records instantaneous values, changes to a value, etc. Some combinations of metricKind
+	/// and valueType might not be supported. For counter metrics, set this to DELTA. Possible values: \["DELTA", "GAUGE", "CUMULATIVE"\]
+	///
+	/// Takes a [`LoggingMetricMetricDescriptorMetricKind`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metric_kind(self, value: impl Arg<Token<String>>) -> LoggingMetricMetricDescriptor<(rt::Given, R1)> { set(self, "metric_kind", value) }
 
-    /// Whether the measurement is an integer, a floating-point number, etc. Some combinations of metricKind and
-    /// valueType might not be supported. For counter metrics, set this to INT64. Possible values: \["BOOL", "INT64", "DOUBLE", "STRING", "DISTRIBUTION", "MONEY"\]
-    ///
-    /// Takes a [`LoggingMetricMetricDescriptorValueType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value_type(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingMetricMetricDescriptor<(R0, rt::Given)> { rt::set(self, "value_type", value) }
+	/// Whether the measurement is an integer, a floating-point number, etc. Some combinations of metricKind and
+	/// valueType might not be supported. For counter metrics, set this to INT64. Possible values: \["BOOL", "INT64", "DOUBLE", "STRING", "DISTRIBUTION", "MONEY"\]
+	///
+	/// Takes a [`LoggingMetricMetricDescriptorValueType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value_type(self, value: impl Arg<Token<String>>) -> LoggingMetricMetricDescriptor<(R0, rt::Given)> { set(self, "value_type", value) }
 }
 
 impl<S> LoggingMetricMetricDescriptor<S> {
-    /// A concise name for the metric, which can be displayed in user interfaces. Use sentence case without an
-    /// ending period, for example "Request count". This field is optional but it is recommended to be set for any
-    /// metrics associated with user-visible concepts, such as Quota.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// A concise name for the metric, which can be displayed in user interfaces. Use sentence case without an
+	/// ending period, for example "Request count". This field is optional but it is recommended to be set for any
+	/// metrics associated with user-visible concepts, such as Quota.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The set of labels that can be used to describe a specific instance of this metric type. For example, the
-    /// appengine.googleapis.com/http/server/response_latencies metric type has a label for the HTTP response code,
-    /// response_code, so you can look at latencies for successful responses or just for responses that failed.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn labels(self, build: impl rt::Build<LoggingMetricMetricDescriptorLabels>) -> Self { rt::nest(self, "labels", build) }
+	/// The set of labels that can be used to describe a specific instance of this metric type. For example, the
+	/// appengine.googleapis.com/http/server/response_latencies metric type has a label for the HTTP response code,
+	/// response_code, so you can look at latencies for successful responses or just for responses that failed.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn labels(self, build: impl Build<LoggingMetricMetricDescriptorLabels>) -> Self { nest(self, "labels", build) }
 
-    /// Adds one `labels` for each of `items`.
-    #[track_caller]
-    pub fn labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LoggingMetricMetricDescriptorLabels, I>) -> Self { rt::nest_each(self, "labels", items, build) }
+	/// Adds one `labels` for each of `items`.
+	#[track_caller]
+	pub fn labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LoggingMetricMetricDescriptorLabels, I>) -> Self { nest_each(self, "labels", items, build) }
 
-    /// The unit in which the metric value is reported. It is only applicable if the valueType is 'INT64', 'DOUBLE',
-    /// or 'DISTRIBUTION'. The supported units are a subset of [The Unified Code for Units of
-    /// Measure](http://unitsofmeasure.org/ucum.html) standard
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn unit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "unit", value) }
+	/// The unit in which the metric value is reported. It is only applicable if the valueType is 'INT64', 'DOUBLE',
+	/// or 'DISTRIBUTION'. The supported units are a subset of [The Unified Code for Units of
+	/// Measure](http://unitsofmeasure.org/ucum.html) standard
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn unit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "unit", value) }
 }
 
 impl LoggingMetricMetricDescriptorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("display_name"),
-        rt::optional("labels").set().block::<LoggingMetricMetricDescriptorLabelsOutputReference>(),
-        rt::required("metric_kind").rules(&[rt::Rule::Values(LoggingMetricMetricDescriptorMetricKind::VALUES)]),
-        rt::optional("unit"),
-        rt::required("value_type").rules(&[rt::Rule::Values(LoggingMetricMetricDescriptorValueType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("display_name"),
+		optional("labels").set().block::<LoggingMetricMetricDescriptorLabelsOutputReference>(),
+		required("metric_kind").rules(&[rt::Rule::Values(LoggingMetricMetricDescriptorMetricKind::VALUES)]),
+		optional("unit"),
+		required("value_type").rules(&[rt::Rule::Values(LoggingMetricMetricDescriptorValueType::VALUES)]),
+	];
 
-    /// A concise name for the metric, which can be displayed in user interfaces.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A concise name for the metric, which can be displayed in user interfaces.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The set of labels that can be used to describe a specific instance of this metric type.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn labels(&self) -> rt::List<LoggingMetricMetricDescriptorLabelsOutputReference> { rt::get(self, "labels") }
+	/// The set of labels that can be used to describe a specific instance of this metric type.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn labels(&self) -> List<LoggingMetricMetricDescriptorLabelsOutputReference> { get(self, "labels") }
 
-    /// Whether the metric records instantaneous values, changes to a value, etc.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metric_kind(&self) -> rt::Token<String> { rt::get(self, "metric_kind") }
+	/// Whether the metric records instantaneous values, changes to a value, etc.
+	#[inline]
+	pub fn metric_kind(&self) -> Token<String> { get(self, "metric_kind") }
 
-    /// The unit in which the metric value is reported.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn unit(&self) -> rt::Token<String> { rt::get(self, "unit") }
+	/// The unit in which the metric value is reported.
+	#[inline]
+	pub fn unit(&self) -> Token<String> { get(self, "unit") }
 
-    /// Whether the measurement is an integer, a floating-point number, etc.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value_type(&self) -> rt::Token<String> { rt::get(self, "value_type") }
+	/// Whether the measurement is an integer, a floating-point number, etc.
+	#[inline]
+	pub fn value_type(&self) -> Token<String> { get(self, "value_type") }
 }
 
 /// The values of `metric_kind`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum LoggingMetricMetricDescriptorMetricKind {
-    /// `CUMULATIVE`
-    Cumulative,
-    /// `DELTA`
-    Delta,
-    /// `GAUGE`
-    Gauge,
+	/// `CUMULATIVE`
+	Cumulative,
+	/// `DELTA`
+	Delta,
+	/// `GAUGE`
+	Gauge,
 }
 rt::values!(LoggingMetricMetricDescriptorMetricKind, ["CUMULATIVE", "DELTA", "GAUGE"]);
 
 /// The values of `value_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum LoggingMetricMetricDescriptorValueType {
-    /// `BOOL`
-    Bool,
-    /// `DISTRIBUTION`
-    Distribution,
-    /// `DOUBLE`
-    Double,
-    /// `INT64`
-    Int64,
-    /// `MONEY`
-    Money,
-    /// `STRING`
-    String,
+	/// `BOOL`
+	Bool,
+	/// `DISTRIBUTION`
+	Distribution,
+	/// `DOUBLE`
+	Double,
+	/// `INT64`
+	Int64,
+	/// `MONEY`
+	Money,
+	/// `STRING`
+	String,
 }
 rt::values!(LoggingMetricMetricDescriptorValueType, ["BOOL", "DISTRIBUTION", "DOUBLE", "INT64", "MONEY", "STRING"]);
 
 rt::shape!(LoggingMetricTimeoutsOutputReference, LoggingMetricTimeouts);
 
 impl<S> LoggingMetricTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl LoggingMetricTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(LoggingMetricBucketOptionsExplicitBucketsOutputReference, LoggingMetricBucketOptionsExplicitBuckets, R0 = required::bounds);
 
 impl<R0> LoggingMetricBucketOptionsExplicitBuckets<(R0,)> {
-    /// The values must be monotonically increasing.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bounds(self, value: impl rt::Arg<rt::List<rt::Token<rt::Number>>>) -> LoggingMetricBucketOptionsExplicitBuckets<(rt::Given,)> { rt::set(self, "bounds", value) }
+	/// The values must be monotonically increasing.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bounds(self, value: impl Arg<List<Token<Number>>>) -> LoggingMetricBucketOptionsExplicitBuckets<(rt::Given,)> { set(self, "bounds", value) }
 }
 
 impl LoggingMetricBucketOptionsExplicitBucketsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("bounds").list()];
+	const TABLE: &[rt::Member] = &[required("bounds").list()];
 
-    /// The values must be monotonically increasing.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bounds(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "bounds") }
+	/// The values must be monotonically increasing.
+	#[inline]
+	pub fn bounds(&self) -> List<Token<Number>> { get(self, "bounds") }
 }
 
 rt::shape!(LoggingMetricBucketOptionsExponentialBucketsOutputReference, LoggingMetricBucketOptionsExponentialBuckets, R0 = required::growth_factor, R1 = required::num_finite_buckets, R2 = required::scale);
 
 impl<R0, R1, R2> LoggingMetricBucketOptionsExponentialBuckets<(R0, R1, R2)> {
-    /// Must be greater than 1.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn growth_factor(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> LoggingMetricBucketOptionsExponentialBuckets<(rt::Given, R1, R2)> { rt::set(self, "growth_factor", value) }
+	/// Must be greater than 1.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn growth_factor(self, value: impl Arg<Token<Number>>) -> LoggingMetricBucketOptionsExponentialBuckets<(rt::Given, R1, R2)> { set(self, "growth_factor", value) }
 
-    /// Must be greater than 0.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn num_finite_buckets(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> LoggingMetricBucketOptionsExponentialBuckets<(R0, rt::Given, R2)> { rt::set(self, "num_finite_buckets", value) }
+	/// Must be greater than 0.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn num_finite_buckets(self, value: impl Arg<Token<Number>>) -> LoggingMetricBucketOptionsExponentialBuckets<(R0, rt::Given, R2)> { set(self, "num_finite_buckets", value) }
 
-    /// Must be greater than 0.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn scale(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> LoggingMetricBucketOptionsExponentialBuckets<(R0, R1, rt::Given)> { rt::set(self, "scale", value) }
+	/// Must be greater than 0.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn scale(self, value: impl Arg<Token<Number>>) -> LoggingMetricBucketOptionsExponentialBuckets<(R0, R1, rt::Given)> { set(self, "scale", value) }
 }
 
 impl LoggingMetricBucketOptionsExponentialBucketsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("growth_factor"),
-        rt::required("num_finite_buckets"),
-        rt::required("scale"),
-    ];
+	const TABLE: &[rt::Member] = &[required("growth_factor"), required("num_finite_buckets"), required("scale")];
 
-    /// Must be greater than 1.
-    ///
-    /// Required.
-    #[inline]
-    pub fn growth_factor(&self) -> rt::Token<rt::Number> { rt::get(self, "growth_factor") }
+	/// Must be greater than 1.
+	#[inline]
+	pub fn growth_factor(&self) -> Token<Number> { get(self, "growth_factor") }
 
-    /// Must be greater than 0.
-    ///
-    /// Required.
-    #[inline]
-    pub fn num_finite_buckets(&self) -> rt::Token<rt::Number> { rt::get(self, "num_finite_buckets") }
+	/// Must be greater than 0.
+	#[inline]
+	pub fn num_finite_buckets(&self) -> Token<Number> { get(self, "num_finite_buckets") }
 
-    /// Must be greater than 0.
-    ///
-    /// Required.
-    #[inline]
-    pub fn scale(&self) -> rt::Token<rt::Number> { rt::get(self, "scale") }
+	/// Must be greater than 0.
+	#[inline]
+	pub fn scale(&self) -> Token<Number> { get(self, "scale") }
 }
 
 rt::shape!(LoggingMetricBucketOptionsLinearBucketsOutputReference, LoggingMetricBucketOptionsLinearBuckets, R0 = required::num_finite_buckets, R1 = required::offset, R2 = required::width);
 
 impl<R0, R1, R2> LoggingMetricBucketOptionsLinearBuckets<(R0, R1, R2)> {
-    /// Must be greater than 0.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn num_finite_buckets(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> LoggingMetricBucketOptionsLinearBuckets<(rt::Given, R1, R2)> { rt::set(self, "num_finite_buckets", value) }
+	/// Must be greater than 0.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn num_finite_buckets(self, value: impl Arg<Token<Number>>) -> LoggingMetricBucketOptionsLinearBuckets<(rt::Given, R1, R2)> { set(self, "num_finite_buckets", value) }
 
-    /// Lower bound of the first bucket.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn offset(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> LoggingMetricBucketOptionsLinearBuckets<(R0, rt::Given, R2)> { rt::set(self, "offset", value) }
+	/// Lower bound of the first bucket.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn offset(self, value: impl Arg<Token<Number>>) -> LoggingMetricBucketOptionsLinearBuckets<(R0, rt::Given, R2)> { set(self, "offset", value) }
 
-    /// Must be greater than 0.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn width(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> LoggingMetricBucketOptionsLinearBuckets<(R0, R1, rt::Given)> { rt::set(self, "width", value) }
+	/// Must be greater than 0.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn width(self, value: impl Arg<Token<Number>>) -> LoggingMetricBucketOptionsLinearBuckets<(R0, R1, rt::Given)> { set(self, "width", value) }
 }
 
 impl LoggingMetricBucketOptionsLinearBucketsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("num_finite_buckets"),
-        rt::required("offset"),
-        rt::required("width"),
-    ];
+	const TABLE: &[rt::Member] = &[required("num_finite_buckets"), required("offset"), required("width")];
 
-    /// Must be greater than 0.
-    ///
-    /// Required.
-    #[inline]
-    pub fn num_finite_buckets(&self) -> rt::Token<rt::Number> { rt::get(self, "num_finite_buckets") }
+	/// Must be greater than 0.
+	#[inline]
+	pub fn num_finite_buckets(&self) -> Token<Number> { get(self, "num_finite_buckets") }
 
-    /// Lower bound of the first bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn offset(&self) -> rt::Token<rt::Number> { rt::get(self, "offset") }
+	/// Lower bound of the first bucket.
+	#[inline]
+	pub fn offset(&self) -> Token<Number> { get(self, "offset") }
 
-    /// Must be greater than 0.
-    ///
-    /// Required.
-    #[inline]
-    pub fn width(&self) -> rt::Token<rt::Number> { rt::get(self, "width") }
+	/// Must be greater than 0.
+	#[inline]
+	pub fn width(&self) -> Token<Number> { get(self, "width") }
 }
 
 rt::shape!(LoggingMetricMetricDescriptorLabelsOutputReference, LoggingMetricMetricDescriptorLabels, R0 = required::key);
 
 impl<R0> LoggingMetricMetricDescriptorLabels<(R0,)> {
-    /// The label key.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingMetricMetricDescriptorLabels<(rt::Given,)> { rt::set(self, "key", value) }
+	/// The label key.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> LoggingMetricMetricDescriptorLabels<(rt::Given,)> { set(self, "key", value) }
 }
 
 impl<S> LoggingMetricMetricDescriptorLabels<S> {
-    /// A human-readable description for the label.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A human-readable description for the label.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The type of data that can be assigned to the label. Default value: "STRING" Possible values: \["BOOL", "INT64", "STRING"\]
-    ///
-    /// Takes a [`LoggingMetricMetricDescriptorLabelsValueType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value_type", value) }
+	/// The type of data that can be assigned to the label. Default value: "STRING" Possible values: \["BOOL", "INT64", "STRING"\]
+	///
+	/// Takes a [`LoggingMetricMetricDescriptorLabelsValueType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value_type", value) }
 }
 
 impl LoggingMetricMetricDescriptorLabelsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("key"),
-        rt::optional("value_type").rules(&[ rt::Rule::Values(LoggingMetricMetricDescriptorLabelsValueType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		required("key"),
+		optional("value_type").rules(&[rt::Rule::Values(LoggingMetricMetricDescriptorLabelsValueType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// A human-readable description for the label.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human-readable description for the label.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The label key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// The label key.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// The type of data that can be assigned to the label.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value_type(&self) -> rt::Token<String> { rt::get(self, "value_type") }
+	/// The type of data that can be assigned to the label.
+	#[inline]
+	pub fn value_type(&self) -> Token<String> { get(self, "value_type") }
 }
 
 /// The values of `value_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum LoggingMetricMetricDescriptorLabelsValueType {
-    /// `BOOL`
-    Bool,
-    /// `INT64`
-    Int64,
-    /// `STRING`
-    String,
+	/// `BOOL`
+	Bool,
+	/// `INT64`
+	Int64,
+	/// `STRING`
+	String,
 }
 rt::values!(LoggingMetricMetricDescriptorLabelsValueType, ["BOOL", "INT64", "STRING"]);
 
 rt::shape!(LoggingMetricIdentityOutputReference, LoggingMetricIdentity, R0 = required::name);
 
 impl<R0> LoggingMetricIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingMetricIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> LoggingMetricIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> LoggingMetricIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 impl LoggingMetricIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type LoggingMetricMetricDescriptorLabelsList = rt::List<LoggingMetricMetricDescriptorLabelsOutputReference>;
+pub type LoggingMetricMetricDescriptorLabelsList = List<LoggingMetricMetricDescriptorLabelsOutputReference>;

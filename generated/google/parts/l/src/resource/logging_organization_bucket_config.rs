@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_logging_organization_bucket_config` resource.
 ///
@@ -16,168 +16,141 @@ use super::super::required;
 pub struct LoggingOrganizationBucketConfig(rt::Node);
 rt::root!(LoggingOrganizationBucketConfig, LoggingOrganizationBucketConfigConfig, R0 = required::bucket_id, R1 = required::location, R2 = required::organization);
 
-impl rt::Element for LoggingOrganizationBucketConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_logging_organization_bucket_config";
+impl Element for LoggingOrganizationBucketConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_logging_organization_bucket_config";
 }
 
 impl LoggingOrganizationBucketConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket_id"),
-        rt::optional("cmek_settings").list().block::<LoggingOrganizationBucketConfigCmekSettingsOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::optional("index_configs").set().block::<LoggingOrganizationBucketConfigIndexConfigsOutputReference>().items(0, 20),
-        rt::computed("lifecycle_state"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("organization"),
-        rt::optional("retention_days"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket_id"),
+		optional("cmek_settings").list().block::<LoggingOrganizationBucketConfigCmekSettingsOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		optional("index_configs").set().block::<LoggingOrganizationBucketConfigIndexConfigsOutputReference>().items(0, 20),
+		computed("lifecycle_state"),
+		required("location"),
+		computed("name"),
+		required("organization"),
+		optional("retention_days"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LoggingOrganizationBucketConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LoggingOrganizationBucketConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the logging bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket_id(&self) -> rt::Token<String> { rt::get(self, "bucket_id") }
+	/// The name of the logging bucket.
+	#[inline]
+	pub fn bucket_id(&self) -> Token<String> { get(self, "bucket_id") }
 
-    /// The CMEK settings of the log bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cmek_settings(&self) -> LoggingOrganizationBucketConfigCmekSettingsOutputReference { rt::get(self, "cmek_settings") }
+	/// The CMEK settings of the log bucket.
+	#[inline]
+	pub fn cmek_settings(&self) -> LoggingOrganizationBucketConfigCmekSettingsOutputReference { get(self, "cmek_settings") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional description for this bucket.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional description for this bucket.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A list of indexed fields and related configuration data.
-    ///
-    /// Optional, repeatable, unordered, at most 20.
-    #[inline]
-    pub fn index_configs(&self) -> rt::List<LoggingOrganizationBucketConfigIndexConfigsOutputReference> { rt::get(self, "index_configs") }
+	/// A list of indexed fields and related configuration data.
+	///
+	/// Optional, repeatable, unordered, at most 20.
+	#[inline]
+	pub fn index_configs(&self) -> List<LoggingOrganizationBucketConfigIndexConfigsOutputReference> { get(self, "index_configs") }
 
-    /// The bucket's lifecycle such as active or deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn lifecycle_state(&self) -> rt::Token<String> { rt::get(self, "lifecycle_state") }
+	/// The bucket's lifecycle such as active or deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn lifecycle_state(&self) -> Token<String> { get(self, "lifecycle_state") }
 
-    /// The location of the bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the bucket.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the bucket
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the bucket
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The parent resource that contains the logging bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// The parent resource that contains the logging bucket.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Logs will be retained by default for this amount of time, after which they will automatically be deleted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retention_days(&self) -> rt::Token<rt::Number> { rt::get(self, "retention_days") }
+	/// Logs will be retained by default for this amount of time, after which they will automatically be deleted.
+	#[inline]
+	pub fn retention_days(&self) -> Token<Number> { get(self, "retention_days") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> LoggingOrganizationBucketConfigConfig<(R0, R1, R2)> {
-    /// The name of the logging bucket. Logging automatically creates two log buckets: \_Required and \_Default.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket_id(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingOrganizationBucketConfigConfig<(rt::Given, R1, R2)> { rt::set(self, "bucket_id", value) }
+	/// The name of the logging bucket. Logging automatically creates two log buckets: \_Required and \_Default.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket_id(self, value: impl Arg<Token<String>>) -> LoggingOrganizationBucketConfigConfig<(rt::Given, R1, R2)> { set(self, "bucket_id", value) }
 
-    /// The location of the bucket.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingOrganizationBucketConfigConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// The location of the bucket.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> LoggingOrganizationBucketConfigConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// The parent resource that contains the logging bucket.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingOrganizationBucketConfigConfig<(R0, R1, rt::Given)> { rt::set(self, "organization", value) }
+	/// The parent resource that contains the logging bucket.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> LoggingOrganizationBucketConfigConfig<(R0, R1, rt::Given)> { set(self, "organization", value) }
 }
 
 impl<S> LoggingOrganizationBucketConfigConfig<S> {
-    /// The CMEK settings of the log bucket. If present, new log entries written to this log bucket are encrypted
-    /// using the CMEK key provided in this configuration. If a log bucket has CMEK settings, the CMEK settings
-    /// cannot be disabled later by updating the log bucket. Changing the KMS key is allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cmek_settings(self, build: impl rt::Build<LoggingOrganizationBucketConfigCmekSettings>) -> Self { rt::nest(self, "cmek_settings", build) }
+	/// The CMEK settings of the log bucket. If present, new log entries written to this log bucket are encrypted
+	/// using the CMEK key provided in this configuration. If a log bucket has CMEK settings, the CMEK settings
+	/// cannot be disabled later by updating the log bucket. Changing the KMS key is allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cmek_settings(self, build: impl Build<LoggingOrganizationBucketConfigCmekSettings>) -> Self { nest(self, "cmek_settings", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional description for this bucket.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional description for this bucket.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// A list of indexed fields and related configuration data.
-    ///
-    /// Optional, repeatable, unordered, at most 20.
-    #[track_caller]
-    pub fn index_configs(self, build: impl rt::Build<LoggingOrganizationBucketConfigIndexConfigs>) -> Self { rt::nest(self, "index_configs", build) }
+	/// A list of indexed fields and related configuration data.
+	///
+	/// Optional, repeatable, unordered, at most 20.
+	#[track_caller]
+	pub fn index_configs(self, build: impl Build<LoggingOrganizationBucketConfigIndexConfigs>) -> Self { nest(self, "index_configs", build) }
 
-    /// Adds one `index_configs` for each of `items`.
-    #[track_caller]
-    pub fn index_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LoggingOrganizationBucketConfigIndexConfigs, I>) -> Self { rt::nest_each(self, "index_configs", items, build) }
+	/// Adds one `index_configs` for each of `items`.
+	#[track_caller]
+	pub fn index_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LoggingOrganizationBucketConfigIndexConfigs, I>) -> Self { nest_each(self, "index_configs", items, build) }
 
-    /// Logs will be retained by default for this amount of time, after which they will automatically be deleted.
-    /// The minimum retention period is 1 day. If this value is set to zero at bucket creation time, the default
-    /// time of 30 days will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retention_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "retention_days", value) }
+	/// Logs will be retained by default for this amount of time, after which they will automatically be deleted.
+	/// The minimum retention period is 1 day. If this value is set to zero at bucket creation time, the default
+	/// time of 30 days will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retention_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "retention_days", value) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type LoggingOrganizationBucketConfigIndexConfigsList = rt::List<LoggingOrganizationBucketConfigIndexConfigsOutputReference>;
+pub type LoggingOrganizationBucketConfigIndexConfigsList = List<LoggingOrganizationBucketConfigIndexConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::logging_folder_bucket_config::{
-    LoggingFolderBucketConfigCmekSettings as LoggingOrganizationBucketConfigCmekSettings,
-    LoggingFolderBucketConfigCmekSettingsOutputReference as LoggingOrganizationBucketConfigCmekSettingsOutputReference,
-    LoggingFolderBucketConfigIndexConfigs as LoggingOrganizationBucketConfigIndexConfigs,
-    LoggingFolderBucketConfigIndexConfigsOutputReference as LoggingOrganizationBucketConfigIndexConfigsOutputReference,
+	LoggingFolderBucketConfigCmekSettings as LoggingOrganizationBucketConfigCmekSettings,
+	LoggingFolderBucketConfigCmekSettingsOutputReference as LoggingOrganizationBucketConfigCmekSettingsOutputReference,
+	LoggingFolderBucketConfigIndexConfigs as LoggingOrganizationBucketConfigIndexConfigs,
+	LoggingFolderBucketConfigIndexConfigsOutputReference as LoggingOrganizationBucketConfigIndexConfigsOutputReference,
 };

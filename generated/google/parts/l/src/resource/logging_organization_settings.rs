@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_logging_organization_settings` resource.
 ///
@@ -16,140 +16,128 @@ use super::super::required;
 pub struct LoggingOrganizationSettings(rt::Node);
 rt::root!(LoggingOrganizationSettings, LoggingOrganizationSettingsConfig, R0 = required::organization);
 
-impl rt::Element for LoggingOrganizationSettings {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_logging_organization_settings";
+impl Element for LoggingOrganizationSettings {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_logging_organization_settings";
 }
 
 impl rt::Identified for LoggingOrganizationSettings {
-    type Identity = LoggingOrganizationSettingsIdentity;
+	type Identity = LoggingOrganizationSettingsIdentity;
 }
 
 impl LoggingOrganizationSettings {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disable_default_sink"),
-        rt::computed("id"),
-        rt::optional("kms_key_name"),
-        rt::computed("kms_service_account_id"),
-        rt::computed("logging_service_account_id"),
-        rt::computed("name"),
-        rt::required("organization"),
-        rt::optional("storage_location"),
-        rt::optional("timeouts").block::<LoggingOrganizationSettingsTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disable_default_sink"),
+		computed("id"),
+		optional("kms_key_name"),
+		computed("kms_service_account_id"),
+		computed("logging_service_account_id"),
+		computed("name"),
+		required("organization"),
+		optional("storage_location"),
+		optional("timeouts").block::<LoggingOrganizationSettingsTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LoggingOrganizationSettingsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LoggingOrganizationSettingsConfig>) -> Self { declare(stack, id, build) }
 
-    /// If set to true, the \_Default sink in newly created projects and folders will created in a disabled state.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn disable_default_sink(&self) -> rt::Token<bool> { rt::get(self, "disable_default_sink") }
+	/// If set to true, the \_Default sink in newly created projects and folders will created in a disabled state.
+	#[inline]
+	pub fn disable_default_sink(&self) -> Token<bool> { get(self, "disable_default_sink") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The resource name for the configured Cloud KMS key.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// The resource name for the configured Cloud KMS key.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// The service account that will be used by the Log Router to access your Cloud KMS key.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_service_account_id(&self) -> rt::Token<String> { rt::get(self, "kms_service_account_id") }
+	/// The service account that will be used by the Log Router to access your Cloud KMS key.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_service_account_id(&self) -> Token<String> { get(self, "kms_service_account_id") }
 
-    /// The service account for the given container. Sinks use this service account as their writerIdentity if no
-    /// custom service account is provided.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn logging_service_account_id(&self) -> rt::Token<String> { rt::get(self, "logging_service_account_id") }
+	/// The service account for the given container. Sinks use this service account as their writerIdentity if no
+	/// custom service account is provided.
+	///
+	/// Computed.
+	#[inline]
+	pub fn logging_service_account_id(&self) -> Token<String> { get(self, "logging_service_account_id") }
 
-    /// The resource name of the settings.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the settings.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The organization for which to retrieve or configure settings.
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// The organization for which to retrieve or configure settings.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// The storage location that Cloud Logging will use to create new resources when a location is needed but not
-    /// explicitly provided.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn storage_location(&self) -> rt::Token<String> { rt::get(self, "storage_location") }
+	/// The storage location that Cloud Logging will use to create new resources when a location is needed but not
+	/// explicitly provided.
+	#[inline]
+	pub fn storage_location(&self) -> Token<String> { get(self, "storage_location") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> LoggingOrganizationSettingsTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> LoggingOrganizationSettingsTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> LoggingOrganizationSettingsConfig<(R0,)> {
-    /// The organization for which to retrieve or configure settings.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingOrganizationSettingsConfig<(rt::Given,)> { rt::set(self, "organization", value) }
+	/// The organization for which to retrieve or configure settings.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> LoggingOrganizationSettingsConfig<(rt::Given,)> { set(self, "organization", value) }
 }
 
 impl<S> LoggingOrganizationSettingsConfig<S> {
-    /// If set to true, the \_Default sink in newly created projects and folders will created in a disabled state.
-    /// This can be used to automatically disable log storage if there is already an aggregated sink configured in
-    /// the hierarchy. The \_Default sink can be re-enabled manually if needed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn disable_default_sink(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_default_sink", value) }
+	/// If set to true, the \_Default sink in newly created projects and folders will created in a disabled state.
+	/// This can be used to automatically disable log storage if there is already an aggregated sink configured in
+	/// the hierarchy. The \_Default sink can be re-enabled manually if needed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn disable_default_sink(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_default_sink", value) }
 
-    /// The resource name for the configured Cloud KMS key.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// The resource name for the configured Cloud KMS key.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// The storage location that Cloud Logging will use to create new resources when a location is needed but not
-    /// explicitly provided.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn storage_location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_location", value) }
+	/// The storage location that Cloud Logging will use to create new resources when a location is needed but not
+	/// explicitly provided.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn storage_location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<LoggingOrganizationSettingsTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<LoggingOrganizationSettingsTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(LoggingOrganizationSettingsIdentityOutputReference, LoggingOrganizationSettingsIdentity, R0 = required::organization);
 
 impl<R0> LoggingOrganizationSettingsIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingOrganizationSettingsIdentity<(rt::Given,)> { rt::set(self, "organization", value) }
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> LoggingOrganizationSettingsIdentity<(rt::Given,)> { set(self, "organization", value) }
 }
 
 impl LoggingOrganizationSettingsIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("organization")];
+	const TABLE: &[rt::Member] = &[required("organization")];
 
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::logging_metric::{
-    LoggingMetricTimeouts as LoggingOrganizationSettingsTimeouts,
-    LoggingMetricTimeoutsOutputReference as LoggingOrganizationSettingsTimeoutsOutputReference,
+	LoggingMetricTimeouts as LoggingOrganizationSettingsTimeouts,
+	LoggingMetricTimeoutsOutputReference as LoggingOrganizationSettingsTimeoutsOutputReference,
 };

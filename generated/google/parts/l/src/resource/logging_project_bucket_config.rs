@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_logging_project_bucket_config` resource.
 ///
@@ -16,195 +16,164 @@ use super::super::required;
 pub struct LoggingProjectBucketConfig(rt::Node);
 rt::root!(LoggingProjectBucketConfig, LoggingProjectBucketConfigConfig, R0 = required::bucket_id, R1 = required::location, R2 = required::project);
 
-impl rt::Element for LoggingProjectBucketConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_logging_project_bucket_config";
+impl Element for LoggingProjectBucketConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_logging_project_bucket_config";
 }
 
 impl LoggingProjectBucketConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket_id"),
-        rt::optional("cmek_settings").list().block::<LoggingProjectBucketConfigCmekSettingsOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("enable_analytics"),
-        rt::computed("id"),
-        rt::optional("index_configs").set().block::<LoggingProjectBucketConfigIndexConfigsOutputReference>().items(0, 20),
-        rt::computed("lifecycle_state"),
-        rt::required("location"),
-        rt::optional("locked"),
-        rt::computed("name"),
-        rt::required("project"),
-        rt::optional("retention_days"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket_id"),
+		optional("cmek_settings").list().block::<LoggingProjectBucketConfigCmekSettingsOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("enable_analytics"),
+		computed("id"),
+		optional("index_configs").set().block::<LoggingProjectBucketConfigIndexConfigsOutputReference>().items(0, 20),
+		computed("lifecycle_state"),
+		required("location"),
+		optional("locked"),
+		computed("name"),
+		required("project"),
+		optional("retention_days"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LoggingProjectBucketConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LoggingProjectBucketConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the logging bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket_id(&self) -> rt::Token<String> { rt::get(self, "bucket_id") }
+	/// The name of the logging bucket.
+	#[inline]
+	pub fn bucket_id(&self) -> Token<String> { get(self, "bucket_id") }
 
-    /// The CMEK settings of the log bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cmek_settings(&self) -> LoggingProjectBucketConfigCmekSettingsOutputReference { rt::get(self, "cmek_settings") }
+	/// The CMEK settings of the log bucket.
+	#[inline]
+	pub fn cmek_settings(&self) -> LoggingProjectBucketConfigCmekSettingsOutputReference { get(self, "cmek_settings") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional description for this bucket.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional description for this bucket.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Enable log analytics for the bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_analytics(&self) -> rt::Token<bool> { rt::get(self, "enable_analytics") }
+	/// Enable log analytics for the bucket.
+	#[inline]
+	pub fn enable_analytics(&self) -> Token<bool> { get(self, "enable_analytics") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A list of indexed fields and related configuration data.
-    ///
-    /// Optional, repeatable, unordered, at most 20.
-    #[inline]
-    pub fn index_configs(&self) -> rt::List<LoggingProjectBucketConfigIndexConfigsOutputReference> { rt::get(self, "index_configs") }
+	/// A list of indexed fields and related configuration data.
+	///
+	/// Optional, repeatable, unordered, at most 20.
+	#[inline]
+	pub fn index_configs(&self) -> List<LoggingProjectBucketConfigIndexConfigsOutputReference> { get(self, "index_configs") }
 
-    /// The bucket's lifecycle such as active or deleted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn lifecycle_state(&self) -> rt::Token<String> { rt::get(self, "lifecycle_state") }
+	/// The bucket's lifecycle such as active or deleted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn lifecycle_state(&self) -> Token<String> { get(self, "lifecycle_state") }
 
-    /// The location of the bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the bucket.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Whether the bucket is locked.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn locked(&self) -> rt::Token<bool> { rt::get(self, "locked") }
+	/// Whether the bucket is locked.
+	#[inline]
+	pub fn locked(&self) -> Token<bool> { get(self, "locked") }
 
-    /// The resource name of the bucket
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the bucket
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The parent project that contains the logging bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The parent project that contains the logging bucket.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Logs will be retained by default for this amount of time, after which they will automatically be deleted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retention_days(&self) -> rt::Token<rt::Number> { rt::get(self, "retention_days") }
+	/// Logs will be retained by default for this amount of time, after which they will automatically be deleted.
+	#[inline]
+	pub fn retention_days(&self) -> Token<Number> { get(self, "retention_days") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> LoggingProjectBucketConfigConfig<(R0, R1, R2)> {
-    /// The name of the logging bucket. Logging automatically creates two log buckets: \_Required and \_Default.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket_id(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingProjectBucketConfigConfig<(rt::Given, R1, R2)> { rt::set(self, "bucket_id", value) }
+	/// The name of the logging bucket. Logging automatically creates two log buckets: \_Required and \_Default.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket_id(self, value: impl Arg<Token<String>>) -> LoggingProjectBucketConfigConfig<(rt::Given, R1, R2)> { set(self, "bucket_id", value) }
 
-    /// The location of the bucket.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingProjectBucketConfigConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// The location of the bucket.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> LoggingProjectBucketConfigConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// The parent project that contains the logging bucket.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingProjectBucketConfigConfig<(R0, R1, rt::Given)> { rt::set(self, "project", value) }
+	/// The parent project that contains the logging bucket.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>>) -> LoggingProjectBucketConfigConfig<(R0, R1, rt::Given)> { set(self, "project", value) }
 }
 
 impl<S> LoggingProjectBucketConfigConfig<S> {
-    /// The CMEK settings of the log bucket. If present, new log entries written to this log bucket are encrypted
-    /// using the CMEK key provided in this configuration. If a log bucket has CMEK settings, the CMEK settings
-    /// cannot be disabled later by updating the log bucket. Changing the KMS key is allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cmek_settings(self, build: impl rt::Build<LoggingProjectBucketConfigCmekSettings>) -> Self { rt::nest(self, "cmek_settings", build) }
+	/// The CMEK settings of the log bucket. If present, new log entries written to this log bucket are encrypted
+	/// using the CMEK key provided in this configuration. If a log bucket has CMEK settings, the CMEK settings
+	/// cannot be disabled later by updating the log bucket. Changing the KMS key is allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cmek_settings(self, build: impl Build<LoggingProjectBucketConfigCmekSettings>) -> Self { nest(self, "cmek_settings", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional description for this bucket.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional description for this bucket.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Enable log analytics for the bucket. Cannot be disabled once enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_analytics(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_analytics", value) }
+	/// Enable log analytics for the bucket. Cannot be disabled once enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_analytics(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_analytics", value) }
 
-    /// A list of indexed fields and related configuration data.
-    ///
-    /// Optional, repeatable, unordered, at most 20.
-    #[track_caller]
-    pub fn index_configs(self, build: impl rt::Build<LoggingProjectBucketConfigIndexConfigs>) -> Self { rt::nest(self, "index_configs", build) }
+	/// A list of indexed fields and related configuration data.
+	///
+	/// Optional, repeatable, unordered, at most 20.
+	#[track_caller]
+	pub fn index_configs(self, build: impl Build<LoggingProjectBucketConfigIndexConfigs>) -> Self { nest(self, "index_configs", build) }
 
-    /// Adds one `index_configs` for each of `items`.
-    #[track_caller]
-    pub fn index_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LoggingProjectBucketConfigIndexConfigs, I>) -> Self { rt::nest_each(self, "index_configs", items, build) }
+	/// Adds one `index_configs` for each of `items`.
+	#[track_caller]
+	pub fn index_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LoggingProjectBucketConfigIndexConfigs, I>) -> Self { nest_each(self, "index_configs", items, build) }
 
-    /// Whether the bucket is locked. The retention period on a locked bucket cannot be changed. Locked buckets may
-    /// only be deleted if they are empty.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn locked(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "locked", value) }
+	/// Whether the bucket is locked. The retention period on a locked bucket cannot be changed. Locked buckets may
+	/// only be deleted if they are empty.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn locked(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "locked", value) }
 
-    /// Logs will be retained by default for this amount of time, after which they will automatically be deleted.
-    /// The minimum retention period is 1 day. If this value is set to zero at bucket creation time, the default
-    /// time of 30 days will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retention_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "retention_days", value) }
+	/// Logs will be retained by default for this amount of time, after which they will automatically be deleted.
+	/// The minimum retention period is 1 day. If this value is set to zero at bucket creation time, the default
+	/// time of 30 days will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retention_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "retention_days", value) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type LoggingProjectBucketConfigIndexConfigsList = rt::List<LoggingProjectBucketConfigIndexConfigsOutputReference>;
+pub type LoggingProjectBucketConfigIndexConfigsList = List<LoggingProjectBucketConfigIndexConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::logging_folder_bucket_config::{
-    LoggingFolderBucketConfigCmekSettings as LoggingProjectBucketConfigCmekSettings,
-    LoggingFolderBucketConfigCmekSettingsOutputReference as LoggingProjectBucketConfigCmekSettingsOutputReference,
-    LoggingFolderBucketConfigIndexConfigs as LoggingProjectBucketConfigIndexConfigs,
-    LoggingFolderBucketConfigIndexConfigsOutputReference as LoggingProjectBucketConfigIndexConfigsOutputReference,
+	LoggingFolderBucketConfigCmekSettings as LoggingProjectBucketConfigCmekSettings,
+	LoggingFolderBucketConfigCmekSettingsOutputReference as LoggingProjectBucketConfigCmekSettingsOutputReference,
+	LoggingFolderBucketConfigIndexConfigs as LoggingProjectBucketConfigIndexConfigs,
+	LoggingFolderBucketConfigIndexConfigsOutputReference as LoggingProjectBucketConfigIndexConfigsOutputReference,
 };

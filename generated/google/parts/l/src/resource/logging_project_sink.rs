@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_logging_project_sink` resource.
 ///
@@ -16,205 +16,170 @@ use super::super::required;
 pub struct LoggingProjectSink(rt::Node);
 rt::root!(LoggingProjectSink, LoggingProjectSinkConfig, R0 = required::destination, R1 = required::name);
 
-impl rt::Element for LoggingProjectSink {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_logging_project_sink";
+impl Element for LoggingProjectSink {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_logging_project_sink";
 }
 
 impl LoggingProjectSink {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bigquery_options").list().block::<LoggingProjectSinkBigqueryOptionsOutputReference>().items(0, 1),
-        rt::optional("custom_writer_identity"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("destination"),
-        rt::optional("disabled"),
-        rt::optional("exclusions").list().block::<LoggingProjectSinkExclusionsOutputReference>(),
-        rt::optional("filter"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("unique_writer_identity"),
-        rt::computed("writer_identity"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bigquery_options").list().block::<LoggingProjectSinkBigqueryOptionsOutputReference>().items(0, 1),
+		optional("custom_writer_identity"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("destination"),
+		optional("disabled"),
+		optional("exclusions").list().block::<LoggingProjectSinkExclusionsOutputReference>(),
+		optional("filter"),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		optional("unique_writer_identity"),
+		computed("writer_identity"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LoggingProjectSinkConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LoggingProjectSinkConfig>) -> Self { declare(stack, id, build) }
 
-    /// Options that affect sinks exporting data to BigQuery.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bigquery_options(&self) -> LoggingProjectSinkBigqueryOptionsOutputReference { rt::get(self, "bigquery_options") }
+	/// Options that affect sinks exporting data to BigQuery.
+	#[inline]
+	pub fn bigquery_options(&self) -> LoggingProjectSinkBigqueryOptionsOutputReference { get(self, "bigquery_options") }
 
-    /// A service account provided by the caller that will be used to write the log entries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_writer_identity(&self) -> rt::Token<String> { rt::get(self, "custom_writer_identity") }
+	/// A service account provided by the caller that will be used to write the log entries.
+	#[inline]
+	pub fn custom_writer_identity(&self) -> Token<String> { get(self, "custom_writer_identity") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of this sink.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of this sink.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The destination of the sink (or, in other words, where logs are written to).
-    ///
-    /// Required.
-    #[inline]
-    pub fn destination(&self) -> rt::Token<String> { rt::get(self, "destination") }
+	/// The destination of the sink (or, in other words, where logs are written to).
+	#[inline]
+	pub fn destination(&self) -> Token<String> { get(self, "destination") }
 
-    /// If set to True, then this sink is disabled and it does not export any log entries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// If set to True, then this sink is disabled and it does not export any log entries.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Log entries that match any of the exclusion filters will not be exported.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn exclusions(&self) -> rt::List<LoggingProjectSinkExclusionsOutputReference> { rt::get(self, "exclusions") }
+	/// Log entries that match any of the exclusion filters will not be exported.
+	#[inline]
+	pub fn exclusions(&self) -> List<LoggingProjectSinkExclusionsOutputReference> { get(self, "exclusions") }
 
-    /// The filter to apply when exporting logs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// The filter to apply when exporting logs.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the logging sink.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the logging sink.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID of the project to create the sink in.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The ID of the project to create the sink in.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Whether or not to create a unique identity associated with this sink.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn unique_writer_identity(&self) -> rt::Token<bool> { rt::get(self, "unique_writer_identity") }
+	/// Whether or not to create a unique identity associated with this sink.
+	#[inline]
+	pub fn unique_writer_identity(&self) -> Token<bool> { get(self, "unique_writer_identity") }
 
-    /// The identity associated with this sink. This identity must be granted write access to the configured
-    /// destination.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn writer_identity(&self) -> rt::Token<String> { rt::get(self, "writer_identity") }
+	/// The identity associated with this sink. This identity must be granted write access to the configured
+	/// destination.
+	///
+	/// Computed.
+	#[inline]
+	pub fn writer_identity(&self) -> Token<String> { get(self, "writer_identity") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> LoggingProjectSinkConfig<(R0, R1)> {
-    /// The destination of the sink (or, in other words, where logs are written to). Can be a Cloud Storage bucket,
-    /// a PubSub topic, or a BigQuery dataset. Examples: "storage.googleapis.com/\[GCS_BUCKET\]" "bigquery.googleapis.com/projects/\[PROJECT_ID\]/datasets/\[DATASET\]" "pubsub.googleapis.com/projects/\[PROJECT_ID\]/topics/\[TOPIC_ID\]"
-    /// The writer associated with the sink must have access to write to the above resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn destination(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingProjectSinkConfig<(rt::Given, R1)> { rt::set(self, "destination", value) }
+	/// The destination of the sink (or, in other words, where logs are written to). Can be a Cloud Storage bucket,
+	/// a PubSub topic, or a BigQuery dataset. Examples: "storage.googleapis.com/\[GCS_BUCKET\]" "bigquery.googleapis.com/projects/\[PROJECT_ID\]/datasets/\[DATASET\]" "pubsub.googleapis.com/projects/\[PROJECT_ID\]/topics/\[TOPIC_ID\]"
+	/// The writer associated with the sink must have access to write to the above resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn destination(self, value: impl Arg<Token<String>>) -> LoggingProjectSinkConfig<(rt::Given, R1)> { set(self, "destination", value) }
 
-    /// The name of the logging sink.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingProjectSinkConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the logging sink.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> LoggingProjectSinkConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> LoggingProjectSinkConfig<S> {
-    /// Options that affect sinks exporting data to BigQuery.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bigquery_options(self, build: impl rt::Build<LoggingProjectSinkBigqueryOptions>) -> Self { rt::nest(self, "bigquery_options", build) }
+	/// Options that affect sinks exporting data to BigQuery.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bigquery_options(self, build: impl Build<LoggingProjectSinkBigqueryOptions>) -> Self { nest(self, "bigquery_options", build) }
 
-    /// A service account provided by the caller that will be used to write the log entries. The format must be
-    /// serviceAccount:some@email. This field can only be specified if you are routing logs to a destination outside
-    /// this sink's project. If not specified, a Logging service account will automatically be generated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_writer_identity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "custom_writer_identity", value) }
+	/// A service account provided by the caller that will be used to write the log entries. The format must be
+	/// serviceAccount:some@email. This field can only be specified if you are routing logs to a destination outside
+	/// this sink's project. If not specified, a Logging service account will automatically be generated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_writer_identity(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "custom_writer_identity", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of this sink. The maximum length of the description is 8000 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of this sink. The maximum length of the description is 8000 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// If set to True, then this sink is disabled and it does not export any log entries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// If set to True, then this sink is disabled and it does not export any log entries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Log entries that match any of the exclusion filters will not be exported. If a log entry is matched by both
-    /// filter and one of exclusion's filters, it will not be exported.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn exclusions(self, build: impl rt::Build<LoggingProjectSinkExclusions>) -> Self { rt::nest(self, "exclusions", build) }
+	/// Log entries that match any of the exclusion filters will not be exported. If a log entry is matched by both
+	/// filter and one of exclusion's filters, it will not be exported.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn exclusions(self, build: impl Build<LoggingProjectSinkExclusions>) -> Self { nest(self, "exclusions", build) }
 
-    /// Adds one `exclusions` for each of `items`.
-    #[track_caller]
-    pub fn exclusions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LoggingProjectSinkExclusions, I>) -> Self { rt::nest_each(self, "exclusions", items, build) }
+	/// Adds one `exclusions` for each of `items`.
+	#[track_caller]
+	pub fn exclusions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LoggingProjectSinkExclusions, I>) -> Self { nest_each(self, "exclusions", items, build) }
 
-    /// The filter to apply when exporting logs. Only log entries that match the filter are exported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// The filter to apply when exporting logs. Only log entries that match the filter are exported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// The ID of the project to create the sink in. If omitted, the project associated with the provider is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project to create the sink in. If omitted, the project associated with the provider is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Whether or not to create a unique identity associated with this sink. If false (the legacy behavior), then
-    /// the writer_identity used is serviceAccount:cloud-logs@system.gserviceaccount.com. If true (default), then a
-    /// unique service account is created and used for this sink. If you wish to publish logs across projects, you
-    /// must set unique_writer_identity to true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn unique_writer_identity(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "unique_writer_identity", value) }
+	/// Whether or not to create a unique identity associated with this sink. If false (the legacy behavior), then
+	/// the writer_identity used is serviceAccount:cloud-logs@system.gserviceaccount.com. If true (default), then a
+	/// unique service account is created and used for this sink. If you wish to publish logs across projects, you
+	/// must set unique_writer_identity to true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn unique_writer_identity(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "unique_writer_identity", value) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type LoggingProjectSinkExclusionsList = rt::List<LoggingProjectSinkExclusionsOutputReference>;
+pub type LoggingProjectSinkExclusionsList = List<LoggingProjectSinkExclusionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::logging_folder_sink::{
-    LoggingFolderSinkBigqueryOptions as LoggingProjectSinkBigqueryOptions,
-    LoggingFolderSinkBigqueryOptionsOutputReference as LoggingProjectSinkBigqueryOptionsOutputReference,
-    LoggingFolderSinkExclusions as LoggingProjectSinkExclusions,
-    LoggingFolderSinkExclusionsOutputReference as LoggingProjectSinkExclusionsOutputReference,
+	LoggingFolderSinkBigqueryOptions as LoggingProjectSinkBigqueryOptions,
+	LoggingFolderSinkBigqueryOptionsOutputReference as LoggingProjectSinkBigqueryOptionsOutputReference,
+	LoggingFolderSinkExclusions as LoggingProjectSinkExclusions,
+	LoggingFolderSinkExclusionsOutputReference as LoggingProjectSinkExclusionsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_logging_saved_query` resource.
 ///
@@ -16,351 +16,293 @@ use super::super::required;
 pub struct LoggingSavedQuery(rt::Node);
 rt::root!(LoggingSavedQuery, LoggingSavedQueryConfig, R0 = required::display_name, R1 = required::location, R2 = required::name, R3 = required::parent, R4 = required::visibility);
 
-impl rt::Element for LoggingSavedQuery {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_logging_saved_query";
+impl Element for LoggingSavedQuery {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_logging_saved_query";
 }
 
 impl rt::Identified for LoggingSavedQuery {
-    type Identity = LoggingSavedQueryIdentity;
+	type Identity = LoggingSavedQueryIdentity;
 }
 
 impl LoggingSavedQuery {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("display_name"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::optional("logging_query").list().block::<LoggingSavedQueryLoggingQueryOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["logging_query", "ops_analytics_query"]), rt::Rule::Needs("", &["logging_query", "ops_analytics_query"]), ]),
-        rt::required("name"),
-        rt::optional("ops_analytics_query").list().block::<LoggingSavedQueryOpsAnalyticsQueryOutputReference>().items(0, 1),
-        rt::required("parent"),
-        rt::optional("timeouts").block::<LoggingSavedQueryTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::required("visibility").rules(&[rt::Rule::Values(LoggingSavedQueryVisibility::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("display_name"),
+		computed("id"),
+		required("location"),
+		optional("logging_query").list().block::<LoggingSavedQueryLoggingQueryOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["logging_query", "ops_analytics_query"]), rt::Rule::Needs("", &["logging_query", "ops_analytics_query"])]),
+		required("name"),
+		optional("ops_analytics_query").list().block::<LoggingSavedQueryOpsAnalyticsQueryOutputReference>().items(0, 1),
+		required("parent"),
+		optional("timeouts").block::<LoggingSavedQueryTimeoutsOutputReference>(),
+		computed("update_time"),
+		required("visibility").rules(&[rt::Rule::Values(LoggingSavedQueryVisibility::VALUES)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LoggingSavedQueryConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LoggingSavedQueryConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. The creation timestamp of the saved query.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The creation timestamp of the saved query.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of the saved query.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the saved query.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The user-visible display name of the saved query.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The user-visible display name of the saved query.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location of the resource see [supported
-    /// regions](https://docs.cloud.google.com/logging/docs/region-support#bucket-regions).
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the resource see supported regions.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The contents of the saved query.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging_query(&self) -> LoggingSavedQueryLoggingQueryOutputReference { rt::get(self, "logging_query") }
+	/// The contents of the saved query.
+	#[inline]
+	pub fn logging_query(&self) -> LoggingSavedQueryLoggingQueryOutputReference { get(self, "logging_query") }
 
-    /// The name of the saved query.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the saved query.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The contents of the saved query.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ops_analytics_query(&self) -> LoggingSavedQueryOpsAnalyticsQueryOutputReference { rt::get(self, "ops_analytics_query") }
+	/// The contents of the saved query.
+	#[inline]
+	pub fn ops_analytics_query(&self) -> LoggingSavedQueryOpsAnalyticsQueryOutputReference { get(self, "ops_analytics_query") }
 
-    /// The parent of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The parent of the resource.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> LoggingSavedQueryTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> LoggingSavedQueryTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. The last update timestamp of the saved query.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The last update timestamp of the saved query.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The visibility of the saved query.
-    ///
-    /// Required.
-    #[inline]
-    pub fn visibility(&self) -> rt::Token<String> { rt::get(self, "visibility") }
+	/// The visibility of the saved query.
+	#[inline]
+	pub fn visibility(&self) -> Token<String> { get(self, "visibility") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> LoggingSavedQueryConfig<(R0, R1, R2, R3, R4)> {
-    /// The user-visible display name of the saved query.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingSavedQueryConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "display_name", value) }
+	/// The user-visible display name of the saved query.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> LoggingSavedQueryConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "display_name", value) }
 
-    /// The location of the resource see [supported
-    /// regions](https://docs.cloud.google.com/logging/docs/region-support#bucket-regions).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingSavedQueryConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "location", value) }
+	/// The location of the resource see [supported
+	/// regions](https://docs.cloud.google.com/logging/docs/region-support#bucket-regions).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> LoggingSavedQueryConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "location", value) }
 
-    /// The name of the saved query. For example: 'my-saved-query'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingSavedQueryConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "name", value) }
+	/// The name of the saved query. For example: 'my-saved-query'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> LoggingSavedQueryConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "name", value) }
 
-    /// The parent of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingSavedQueryConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "parent", value) }
+	/// The parent of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> LoggingSavedQueryConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "parent", value) }
 
-    /// The visibility of the saved query. Possible values: \["SHARED", "PRIVATE"\]
-    ///
-    /// Takes a [`LoggingSavedQueryVisibility`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn visibility(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingSavedQueryConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "visibility", value) }
+	/// The visibility of the saved query. Possible values: \["SHARED", "PRIVATE"\]
+	///
+	/// Takes a [`LoggingSavedQueryVisibility`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn visibility(self, value: impl Arg<Token<String>>) -> LoggingSavedQueryConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "visibility", value) }
 }
 
 impl<S> LoggingSavedQueryConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of the saved query.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the saved query.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The contents of the saved query.
-    ///
-    /// Rule: at most one of `logging_query`, `ops_analytics_query`. Rule: `logging_query` or `ops_analytics_query` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging_query(self, build: impl rt::Build<LoggingSavedQueryLoggingQuery>) -> Self { rt::nest(self, "logging_query", build) }
+	/// The contents of the saved query.
+	///
+	/// Rule: at most one of `logging_query`, `ops_analytics_query`. Rule: `logging_query` or `ops_analytics_query` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging_query(self, build: impl Build<LoggingSavedQueryLoggingQuery>) -> Self { nest(self, "logging_query", build) }
 
-    /// The contents of the saved query.
-    ///
-    /// Rule: at most one of `logging_query`, `ops_analytics_query`. Rule: `logging_query` or `ops_analytics_query` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ops_analytics_query(self, build: impl rt::Build<LoggingSavedQueryOpsAnalyticsQuery>) -> Self { rt::nest(self, "ops_analytics_query", build) }
+	/// The contents of the saved query.
+	///
+	/// Rule: at most one of `logging_query`, `ops_analytics_query`. Rule: `logging_query` or `ops_analytics_query` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ops_analytics_query(self, build: impl Build<LoggingSavedQueryOpsAnalyticsQuery>) -> Self { nest(self, "ops_analytics_query", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<LoggingSavedQueryTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<LoggingSavedQueryTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `visibility`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum LoggingSavedQueryVisibility {
-    /// `PRIVATE`
-    Private,
-    /// `SHARED`
-    Shared,
+	/// `PRIVATE`
+	Private,
+	/// `SHARED`
+	Shared,
 }
 rt::values!(LoggingSavedQueryVisibility, ["PRIVATE", "SHARED"]);
 
 rt::shape!(LoggingSavedQueryLoggingQueryOutputReference, LoggingSavedQueryLoggingQuery, R0 = required::filter);
 
 impl<R0> LoggingSavedQueryLoggingQuery<(R0,)> {
-    /// An [advanced logs filter](https://cloud.google.com/logging/docs/view/advanced-filters) which is used to
-    /// match log entries.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingSavedQueryLoggingQuery<(rt::Given,)> { rt::set(self, "filter", value) }
+	/// An [advanced logs filter](https://cloud.google.com/logging/docs/view/advanced-filters) which is used to
+	/// match log entries.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>>) -> LoggingSavedQueryLoggingQuery<(rt::Given,)> { set(self, "filter", value) }
 }
 
 impl<S> LoggingSavedQueryLoggingQuery<S> {
-    /// Characters will be counted from the end of the string.
-    ///
-    /// Rule: at most one of `summary_field_end`, `summary_field_start`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn summary_field_end(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "summary_field_end", value) }
+	/// Characters will be counted from the end of the string.
+	///
+	/// Rule: at most one of `summary_field_end`, `summary_field_start`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn summary_field_end(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "summary_field_end", value) }
 
-    /// Characters will be counted from the start of the string.
-    ///
-    /// Rule: at most one of `summary_field_end`, `summary_field_start`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn summary_field_start(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "summary_field_start", value) }
+	/// Characters will be counted from the start of the string.
+	///
+	/// Rule: at most one of `summary_field_end`, `summary_field_start`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn summary_field_start(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "summary_field_start", value) }
 
-    /// The names of the fields to display in the summary.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn summary_fields(self, build: impl rt::Build<LoggingSavedQueryLoggingQuerySummaryFields>) -> Self { rt::nest(self, "summary_fields", build) }
+	/// The names of the fields to display in the summary.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn summary_fields(self, build: impl Build<LoggingSavedQueryLoggingQuerySummaryFields>) -> Self { nest(self, "summary_fields", build) }
 
-    /// Adds one `summary_fields` for each of `items`.
-    #[track_caller]
-    pub fn summary_fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LoggingSavedQueryLoggingQuerySummaryFields, I>) -> Self { rt::nest_each(self, "summary_fields", items, build) }
+	/// Adds one `summary_fields` for each of `items`.
+	#[track_caller]
+	pub fn summary_fields_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LoggingSavedQueryLoggingQuerySummaryFields, I>) -> Self { nest_each(self, "summary_fields", items, build) }
 }
 
 impl LoggingSavedQueryLoggingQueryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("filter"),
-        rt::optional("summary_field_end").rules(&[rt::Rule::AtMostOne(&["summary_field_end", "summary_field_start"])]),
-        rt::optional("summary_field_start"),
-        rt::optional("summary_fields").list().block::<LoggingSavedQueryLoggingQuerySummaryFieldsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("filter"),
+		optional("summary_field_end").rules(&[rt::Rule::AtMostOne(&["summary_field_end", "summary_field_start"])]),
+		optional("summary_field_start"),
+		optional("summary_fields").list().block::<LoggingSavedQueryLoggingQuerySummaryFieldsOutputReference>(),
+	];
 
-    /// An [advanced logs filter](https://cloud.google.com/logging/docs/view/advanced-filters) which is used to
-    /// match log entries.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// An advanced logs filter which is used to match log entries.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Characters will be counted from the end of the string.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn summary_field_end(&self) -> rt::Token<rt::Number> { rt::get(self, "summary_field_end") }
+	/// Characters will be counted from the end of the string.
+	#[inline]
+	pub fn summary_field_end(&self) -> Token<Number> { get(self, "summary_field_end") }
 
-    /// Characters will be counted from the start of the string.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn summary_field_start(&self) -> rt::Token<rt::Number> { rt::get(self, "summary_field_start") }
+	/// Characters will be counted from the start of the string.
+	#[inline]
+	pub fn summary_field_start(&self) -> Token<Number> { get(self, "summary_field_start") }
 
-    /// The names of the fields to display in the summary.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn summary_fields(&self) -> rt::List<LoggingSavedQueryLoggingQuerySummaryFieldsOutputReference> { rt::get(self, "summary_fields") }
+	/// The names of the fields to display in the summary.
+	#[inline]
+	pub fn summary_fields(&self) -> List<LoggingSavedQueryLoggingQuerySummaryFieldsOutputReference> { get(self, "summary_fields") }
 }
 
 rt::shape!(LoggingSavedQueryOpsAnalyticsQueryOutputReference, LoggingSavedQueryOpsAnalyticsQuery, R0 = required::sql_query_text);
 
 impl<R0> LoggingSavedQueryOpsAnalyticsQuery<(R0,)> {
-    /// A logs analytics SQL query, which generally follows BigQuery format.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn sql_query_text(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingSavedQueryOpsAnalyticsQuery<(rt::Given,)> { rt::set(self, "sql_query_text", value) }
+	/// A logs analytics SQL query, which generally follows BigQuery format.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn sql_query_text(self, value: impl Arg<Token<String>>) -> LoggingSavedQueryOpsAnalyticsQuery<(rt::Given,)> { set(self, "sql_query_text", value) }
 }
 
 impl LoggingSavedQueryOpsAnalyticsQueryOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("sql_query_text")];
+	const TABLE: &[rt::Member] = &[required("sql_query_text")];
 
-    /// A logs analytics SQL query, which generally follows BigQuery format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn sql_query_text(&self) -> rt::Token<String> { rt::get(self, "sql_query_text") }
+	/// A logs analytics SQL query, which generally follows BigQuery format.
+	#[inline]
+	pub fn sql_query_text(&self) -> Token<String> { get(self, "sql_query_text") }
 }
 
 rt::shape!(LoggingSavedQueryLoggingQuerySummaryFieldsOutputReference, LoggingSavedQueryLoggingQuerySummaryFields);
 
 impl<S> LoggingSavedQueryLoggingQuerySummaryFields<S> {
-    /// The field from the LogEntry to include in the summary line.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn field(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "field", value) }
+	/// The field from the LogEntry to include in the summary line.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn field(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "field", value) }
 }
 
 impl LoggingSavedQueryLoggingQuerySummaryFieldsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("field")];
+	const TABLE: &[rt::Member] = &[optional("field")];
 
-    /// The field from the LogEntry to include in the summary line.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn field(&self) -> rt::Token<String> { rt::get(self, "field") }
+	/// The field from the LogEntry to include in the summary line.
+	#[inline]
+	pub fn field(&self) -> Token<String> { get(self, "field") }
 }
 
 rt::shape!(LoggingSavedQueryIdentityOutputReference, LoggingSavedQueryIdentity, R0 = required::location, R1 = required::name, R2 = required::parent);
 
 impl<R0, R1, R2> LoggingSavedQueryIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingSavedQueryIdentity<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> LoggingSavedQueryIdentity<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingSavedQueryIdentity<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> LoggingSavedQueryIdentity<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> LoggingSavedQueryIdentity<(R0, R1, rt::Given)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> LoggingSavedQueryIdentity<(R0, R1, rt::Given)> { set(self, "parent", value) }
 }
 
 impl LoggingSavedQueryIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::required("parent"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), required("parent")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	common::get_location!();
+	common::get_name!();
+	common::get_parent!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type LoggingSavedQueryLoggingQuerySummaryFieldsList = rt::List<LoggingSavedQueryLoggingQuerySummaryFieldsOutputReference>;
+pub type LoggingSavedQueryLoggingQuerySummaryFieldsList = List<LoggingSavedQueryLoggingQuerySummaryFieldsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::logging_metric::{
-    LoggingMetricTimeouts as LoggingSavedQueryTimeouts,
-    LoggingMetricTimeoutsOutputReference as LoggingSavedQueryTimeoutsOutputReference,
+	LoggingMetricTimeouts as LoggingSavedQueryTimeouts,
+	LoggingMetricTimeoutsOutputReference as LoggingSavedQueryTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_looker_instance` resource.
 ///
@@ -16,1117 +16,981 @@ use super::super::required;
 pub struct LookerInstance(rt::Node);
 rt::root!(LookerInstance, LookerInstanceConfig, R0 = required::name, R1 = required::oauth_config);
 
-impl rt::Element for LookerInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_looker_instance";
+impl Element for LookerInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_looker_instance";
 }
 
 impl rt::Identified for LookerInstance {
-    type Identity = LookerInstanceIdentity;
+	type Identity = LookerInstanceIdentity;
 }
 
 impl LookerInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("admin_settings").list().block::<LookerInstanceAdminSettingsOutputReference>().items(0, 1),
-        rt::optional("consumer_network"),
-        rt::optional("controlled_egress_config").list().block::<LookerInstanceControlledEgressConfigOutputReference>().items(0, 1),
-        rt::optional("controlled_egress_enabled"),
-        rt::computed("create_time"),
-        rt::optional("custom_domain").list().block::<LookerInstanceCustomDomainOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("deny_maintenance_period").list().block::<LookerInstanceDenyMaintenancePeriodOutputReference>().items(0, 1),
-        rt::computed("egress_public_ip"),
-        rt::optional("encryption_config").list().block::<LookerInstanceEncryptionConfigOutputReference>().items(0, 1),
-        rt::optional("fips_enabled"),
-        rt::optional("gemini_enabled"),
-        rt::computed("id"),
-        rt::computed("ingress_private_ip"),
-        rt::computed("ingress_public_ip"),
-        rt::computed("looker_uri"),
-        rt::computed("looker_version"),
-        rt::optional("maintenance_window").list().block::<LookerInstanceMaintenanceWindowOutputReference>().items(0, 1),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 63), ]),
-        rt::required("oauth_config").list().block::<LookerInstanceOauthConfigOutputReference>().items(1, 1),
-        rt::optional("periodic_export_config").list().block::<LookerInstancePeriodicExportConfigOutputReference>().items(0, 1),
-        rt::optional("platform_edition").rules(&[ rt::Rule::Values(LookerInstancePlatformEdition::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("private_ip_enabled"),
-        rt::optional("project"),
-        rt::optional("psc_config").list().block::<LookerInstancePscConfigOutputReference>().items(0, 1),
-        rt::optional("psc_enabled"),
-        rt::optional("public_ip_enabled"),
-        rt::optional("region"),
-        rt::optional("reserved_range"),
-        rt::optional("timeouts").block::<LookerInstanceTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::optional("user_metadata").list().block::<LookerInstanceUserMetadataOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("admin_settings").list().block::<LookerInstanceAdminSettingsOutputReference>().items(0, 1),
+		optional("consumer_network"),
+		optional("controlled_egress_config").list().block::<LookerInstanceControlledEgressConfigOutputReference>().items(0, 1),
+		optional("controlled_egress_enabled"),
+		computed("create_time"),
+		optional("custom_domain").list().block::<LookerInstanceCustomDomainOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("deny_maintenance_period").list().block::<LookerInstanceDenyMaintenancePeriodOutputReference>().items(0, 1),
+		computed("egress_public_ip"),
+		optional("encryption_config").list().block::<LookerInstanceEncryptionConfigOutputReference>().items(0, 1),
+		optional("fips_enabled"),
+		optional("gemini_enabled"),
+		computed("id"),
+		computed("ingress_private_ip"),
+		computed("ingress_public_ip"),
+		computed("looker_uri"),
+		computed("looker_version"),
+		optional("maintenance_window").list().block::<LookerInstanceMaintenanceWindowOutputReference>().items(0, 1),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 63)]),
+		required("oauth_config").list().block::<LookerInstanceOauthConfigOutputReference>().items(1, 1),
+		optional("periodic_export_config").list().block::<LookerInstancePeriodicExportConfigOutputReference>().items(0, 1),
+		optional("platform_edition").rules(&[rt::Rule::Values(LookerInstancePlatformEdition::VALUES), rt::Rule::MayBeEmpty]),
+		optional("private_ip_enabled"),
+		optional("project"),
+		optional("psc_config").list().block::<LookerInstancePscConfigOutputReference>().items(0, 1),
+		optional("psc_enabled"),
+		optional("public_ip_enabled"),
+		optional("region"),
+		optional("reserved_range"),
+		optional("timeouts").block::<LookerInstanceTimeoutsOutputReference>(),
+		computed("update_time"),
+		optional("user_metadata").list().block::<LookerInstanceUserMetadataOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LookerInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LookerInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Looker instance Admin settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn admin_settings(&self) -> LookerInstanceAdminSettingsOutputReference { rt::get(self, "admin_settings") }
+	/// Looker instance Admin settings.
+	#[inline]
+	pub fn admin_settings(&self) -> LookerInstanceAdminSettingsOutputReference { get(self, "admin_settings") }
 
-    /// Network name in the consumer project in the format of: projects/{project}/global/networks/{network} Note
-    /// that the consumer network may be in a different GCP project than the consumer project that is hosting the
-    /// Looker Instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn consumer_network(&self) -> rt::Token<String> { rt::get(self, "consumer_network") }
+	/// Network name in the consumer project in the format of: projects/{project}/global/networks/{network} Note
+	/// that the consumer network may be in a different GCP project than the consumer project that is hosting the
+	/// Looker Instance.
+	#[inline]
+	pub fn consumer_network(&self) -> Token<String> { get(self, "consumer_network") }
 
-    /// Controlled egress configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn controlled_egress_config(&self) -> LookerInstanceControlledEgressConfigOutputReference { rt::get(self, "controlled_egress_config") }
+	/// Controlled egress configuration.
+	#[inline]
+	pub fn controlled_egress_config(&self) -> LookerInstanceControlledEgressConfigOutputReference { get(self, "controlled_egress_config") }
 
-    /// Whether controlled egress is enabled on the Looker instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn controlled_egress_enabled(&self) -> rt::Token<bool> { rt::get(self, "controlled_egress_enabled") }
+	/// Whether controlled egress is enabled on the Looker instance.
+	#[inline]
+	pub fn controlled_egress_enabled(&self) -> Token<bool> { get(self, "controlled_egress_enabled") }
 
-    /// The time the instance was created in RFC3339 UTC "Zulu" format, accurate to nanoseconds.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time the instance was created in RFC3339 UTC "Zulu" format, accurate to nanoseconds.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Custom domain settings for a Looker instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_domain(&self) -> LookerInstanceCustomDomainOutputReference { rt::get(self, "custom_domain") }
+	/// Custom domain settings for a Looker instance.
+	#[inline]
+	pub fn custom_domain(&self) -> LookerInstanceCustomDomainOutputReference { get(self, "custom_domain") }
 
-    /// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/looker_instance.html.markdown
-    /// for specifics
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/looker_instance.html.markdown
+	/// for specifics
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Maintenance denial period for this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deny_maintenance_period(&self) -> LookerInstanceDenyMaintenancePeriodOutputReference { rt::get(self, "deny_maintenance_period") }
+	/// Maintenance denial period for this instance.
+	#[inline]
+	pub fn deny_maintenance_period(&self) -> LookerInstanceDenyMaintenancePeriodOutputReference { get(self, "deny_maintenance_period") }
 
-    /// Public Egress IP (IPv4).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn egress_public_ip(&self) -> rt::Token<String> { rt::get(self, "egress_public_ip") }
+	/// Public Egress IP (IPv4).
+	///
+	/// Computed.
+	#[inline]
+	pub fn egress_public_ip(&self) -> Token<String> { get(self, "egress_public_ip") }
 
-    /// Looker instance encryption settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_config(&self) -> LookerInstanceEncryptionConfigOutputReference { rt::get(self, "encryption_config") }
+	/// Looker instance encryption settings.
+	#[inline]
+	pub fn encryption_config(&self) -> LookerInstanceEncryptionConfigOutputReference { get(self, "encryption_config") }
 
-    /// FIPS 140-2 Encryption enablement for Looker (Google Cloud Core).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fips_enabled(&self) -> rt::Token<bool> { rt::get(self, "fips_enabled") }
+	/// FIPS 140-2 Encryption enablement for Looker (Google Cloud Core).
+	#[inline]
+	pub fn fips_enabled(&self) -> Token<bool> { get(self, "fips_enabled") }
 
-    /// Gemini enablement for Looker (Google Cloud Core).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gemini_enabled(&self) -> rt::Token<bool> { rt::get(self, "gemini_enabled") }
+	/// Gemini enablement for Looker (Google Cloud Core).
+	#[inline]
+	pub fn gemini_enabled(&self) -> Token<bool> { get(self, "gemini_enabled") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Private Ingress IP (IPv4).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ingress_private_ip(&self) -> rt::Token<String> { rt::get(self, "ingress_private_ip") }
+	/// Private Ingress IP (IPv4).
+	///
+	/// Computed.
+	#[inline]
+	pub fn ingress_private_ip(&self) -> Token<String> { get(self, "ingress_private_ip") }
 
-    /// Public Ingress IP (IPv4).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ingress_public_ip(&self) -> rt::Token<String> { rt::get(self, "ingress_public_ip") }
+	/// Public Ingress IP (IPv4).
+	///
+	/// Computed.
+	#[inline]
+	pub fn ingress_public_ip(&self) -> Token<String> { get(self, "ingress_public_ip") }
 
-    /// Looker instance URI which can be used to access the Looker Instance UI.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn looker_uri(&self) -> rt::Token<String> { rt::get(self, "looker_uri") }
+	/// Looker instance URI which can be used to access the Looker Instance UI.
+	///
+	/// Computed.
+	#[inline]
+	pub fn looker_uri(&self) -> Token<String> { get(self, "looker_uri") }
 
-    /// The Looker version that the instance is using.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn looker_version(&self) -> rt::Token<String> { rt::get(self, "looker_version") }
+	/// The Looker version that the instance is using.
+	///
+	/// Computed.
+	#[inline]
+	pub fn looker_version(&self) -> Token<String> { get(self, "looker_version") }
 
-    /// Maintenance window for an instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maintenance_window(&self) -> LookerInstanceMaintenanceWindowOutputReference { rt::get(self, "maintenance_window") }
+	/// Maintenance window for an instance.
+	#[inline]
+	pub fn maintenance_window(&self) -> LookerInstanceMaintenanceWindowOutputReference { get(self, "maintenance_window") }
 
-    /// The ID of the instance or a fully qualified identifier for the instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The ID of the instance or a fully qualified identifier for the instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Looker Instance OAuth login settings.
-    ///
-    /// Required.
-    #[inline]
-    pub fn oauth_config(&self) -> LookerInstanceOauthConfigOutputReference { rt::get(self, "oauth_config") }
+	/// Looker Instance OAuth login settings.
+	#[inline]
+	pub fn oauth_config(&self) -> LookerInstanceOauthConfigOutputReference { get(self, "oauth_config") }
 
-    /// Configuration for periodic export.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn periodic_export_config(&self) -> LookerInstancePeriodicExportConfigOutputReference { rt::get(self, "periodic_export_config") }
+	/// Configuration for periodic export.
+	#[inline]
+	pub fn periodic_export_config(&self) -> LookerInstancePeriodicExportConfigOutputReference { get(self, "periodic_export_config") }
 
-    /// Platform editions for a Looker instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn platform_edition(&self) -> rt::Token<String> { rt::get(self, "platform_edition") }
+	/// Platform editions for a Looker instance.
+	#[inline]
+	pub fn platform_edition(&self) -> Token<String> { get(self, "platform_edition") }
 
-    /// Whether private IP is enabled on the Looker instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_ip_enabled(&self) -> rt::Token<bool> { rt::get(self, "private_ip_enabled") }
+	/// Whether private IP is enabled on the Looker instance.
+	#[inline]
+	pub fn private_ip_enabled(&self) -> Token<bool> { get(self, "private_ip_enabled") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Information for Private Service Connect (PSC) setup for a Looker instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn psc_config(&self) -> LookerInstancePscConfigOutputReference { rt::get(self, "psc_config") }
+	/// Information for Private Service Connect (PSC) setup for a Looker instance.
+	#[inline]
+	pub fn psc_config(&self) -> LookerInstancePscConfigOutputReference { get(self, "psc_config") }
 
-    /// Whether Public Service Connect (PSC) is enabled on the Looker instance
-    ///
-    /// Optional.
-    #[inline]
-    pub fn psc_enabled(&self) -> rt::Token<bool> { rt::get(self, "psc_enabled") }
+	/// Whether Public Service Connect (PSC) is enabled on the Looker instance
+	#[inline]
+	pub fn psc_enabled(&self) -> Token<bool> { get(self, "psc_enabled") }
 
-    /// Whether public IP is enabled on the Looker instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn public_ip_enabled(&self) -> rt::Token<bool> { rt::get(self, "public_ip_enabled") }
+	/// Whether public IP is enabled on the Looker instance.
+	#[inline]
+	pub fn public_ip_enabled(&self) -> Token<bool> { get(self, "public_ip_enabled") }
 
-    /// The name of the Looker region of the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The name of the Looker region of the instance.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Name of a reserved IP address range within the consumer network, to be used for private service access
-    /// connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reserved_range(&self) -> rt::Token<String> { rt::get(self, "reserved_range") }
+	/// Name of a reserved IP address range within the consumer network, to be used for private service access
+	/// connection.
+	#[inline]
+	pub fn reserved_range(&self) -> Token<String> { get(self, "reserved_range") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> LookerInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> LookerInstanceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The time the instance was updated in RFC3339 UTC "Zulu" format, accurate to nanoseconds.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time the instance was updated in RFC3339 UTC "Zulu" format, accurate to nanoseconds.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Metadata about users for a Looker instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_metadata(&self) -> LookerInstanceUserMetadataOutputReference { rt::get(self, "user_metadata") }
+	/// Metadata about users for a Looker instance.
+	#[inline]
+	pub fn user_metadata(&self) -> LookerInstanceUserMetadataOutputReference { get(self, "user_metadata") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> LookerInstanceConfig<(R0, R1)> {
-    /// The ID of the instance or a fully qualified identifier for the instance.
-    ///
-    /// Takes 2 to 63 characters; a match of `^[a-z][a-z0-9-]{0,61}[a-z0-9]$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> LookerInstanceConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The ID of the instance or a fully qualified identifier for the instance.
+	///
+	/// Takes 2 to 63 characters; a match of `^[a-z][a-z0-9-]{0,61}[a-z0-9]$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> LookerInstanceConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Looker Instance OAuth login settings.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn oauth_config(self, build: impl rt::Build<LookerInstanceOauthConfig>) -> LookerInstanceConfig<(R0, rt::Given)> { rt::nest(self, "oauth_config", build) }
+	/// Looker Instance OAuth login settings.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn oauth_config(self, build: impl Build<LookerInstanceOauthConfig>) -> LookerInstanceConfig<(R0, rt::Given)> { nest(self, "oauth_config", build) }
 }
 
 impl<S> LookerInstanceConfig<S> {
-    /// Looker instance Admin settings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn admin_settings(self, build: impl rt::Build<LookerInstanceAdminSettings>) -> Self { rt::nest(self, "admin_settings", build) }
+	/// Looker instance Admin settings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn admin_settings(self, build: impl Build<LookerInstanceAdminSettings>) -> Self { nest(self, "admin_settings", build) }
 
-    /// Network name in the consumer project in the format of: projects/{project}/global/networks/{network} Note
-    /// that the consumer network may be in a different GCP project than the consumer project that is hosting the
-    /// Looker Instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn consumer_network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "consumer_network", value) }
+	/// Network name in the consumer project in the format of: projects/{project}/global/networks/{network} Note
+	/// that the consumer network may be in a different GCP project than the consumer project that is hosting the
+	/// Looker Instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn consumer_network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "consumer_network", value) }
 
-    /// Controlled egress configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn controlled_egress_config(self, build: impl rt::Build<LookerInstanceControlledEgressConfig>) -> Self { rt::nest(self, "controlled_egress_config", build) }
+	/// Controlled egress configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn controlled_egress_config(self, build: impl Build<LookerInstanceControlledEgressConfig>) -> Self { nest(self, "controlled_egress_config", build) }
 
-    /// Whether controlled egress is enabled on the Looker instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn controlled_egress_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "controlled_egress_enabled", value) }
+	/// Whether controlled egress is enabled on the Looker instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn controlled_egress_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "controlled_egress_enabled", value) }
 
-    /// Custom domain settings for a Looker instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_domain(self, build: impl rt::Build<LookerInstanceCustomDomain>) -> Self { rt::nest(self, "custom_domain", build) }
+	/// Custom domain settings for a Looker instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_domain(self, build: impl Build<LookerInstanceCustomDomain>) -> Self { nest(self, "custom_domain", build) }
 
-    /// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/looker_instance.html.markdown
-    /// for specifics
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/looker_instance.html.markdown
+	/// for specifics
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// Maintenance denial period for this instance.
-    ///
-    /// You must allow at least 14 days of maintenance availability between any two deny maintenance periods.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deny_maintenance_period(self, build: impl rt::Build<LookerInstanceDenyMaintenancePeriod>) -> Self { rt::nest(self, "deny_maintenance_period", build) }
+	/// Maintenance denial period for this instance.
+	///
+	/// You must allow at least 14 days of maintenance availability between any two deny maintenance periods.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deny_maintenance_period(self, build: impl Build<LookerInstanceDenyMaintenancePeriod>) -> Self { nest(self, "deny_maintenance_period", build) }
 
-    /// Looker instance encryption settings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_config(self, build: impl rt::Build<LookerInstanceEncryptionConfig>) -> Self { rt::nest(self, "encryption_config", build) }
+	/// Looker instance encryption settings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_config(self, build: impl Build<LookerInstanceEncryptionConfig>) -> Self { nest(self, "encryption_config", build) }
 
-    /// FIPS 140-2 Encryption enablement for Looker (Google Cloud Core).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fips_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "fips_enabled", value) }
+	/// FIPS 140-2 Encryption enablement for Looker (Google Cloud Core).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fips_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "fips_enabled", value) }
 
-    /// Gemini enablement for Looker (Google Cloud Core).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gemini_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "gemini_enabled", value) }
+	/// Gemini enablement for Looker (Google Cloud Core).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gemini_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "gemini_enabled", value) }
 
-    /// Maintenance window for an instance.
-    ///
-    /// Maintenance of your instance takes place once a month, and will require your instance to be restarted during
-    /// updates, which will temporarily disrupt service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maintenance_window(self, build: impl rt::Build<LookerInstanceMaintenanceWindow>) -> Self { rt::nest(self, "maintenance_window", build) }
+	/// Maintenance window for an instance.
+	///
+	/// Maintenance of your instance takes place once a month, and will require your instance to be restarted during
+	/// updates, which will temporarily disrupt service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maintenance_window(self, build: impl Build<LookerInstanceMaintenanceWindow>) -> Self { nest(self, "maintenance_window", build) }
 
-    /// Configuration for periodic export.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn periodic_export_config(self, build: impl rt::Build<LookerInstancePeriodicExportConfig>) -> Self { rt::nest(self, "periodic_export_config", build) }
+	/// Configuration for periodic export.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn periodic_export_config(self, build: impl Build<LookerInstancePeriodicExportConfig>) -> Self { nest(self, "periodic_export_config", build) }
 
-    /// Platform editions for a Looker instance. Each edition maps to a set of instance features, like its size.
-    /// Must be one of these values:
-    ///
-    /// - LOOKER_CORE_TRIAL: trial instance (Currently Unavailable)
-    /// - LOOKER_CORE_STANDARD: pay as you go standard instance (Currently Unavailable)
-    /// - LOOKER_CORE_STANDARD_ANNUAL: subscription standard instance
-    /// - LOOKER_CORE_ENTERPRISE_ANNUAL: subscription enterprise instance
-    /// - LOOKER_CORE_EMBED_ANNUAL: subscription embed instance
-    /// - LOOKER_CORE_NONPROD_STANDARD_ANNUAL: nonprod subscription standard instance
-    /// - LOOKER_CORE_NONPROD_ENTERPRISE_ANNUAL: nonprod subscription enterprise instance
-    /// - LOOKER_CORE_NONPROD_EMBED_ANNUAL: nonprod subscription embed instance
-    /// - LOOKER_CORE_TRIAL_STANDARD: A standard trial edition of Looker (Google Cloud core) product.
-    /// - LOOKER_CORE_TRIAL_ENTERPRISE: An enterprise trial edition of Looker (Google Cloud core) product.
-    /// - LOOKER_CORE_TRIAL_EMBED: An embed trial edition of Looker (Google Cloud core) product. Default value: "LOOKER_CORE_TRIAL"
-    ///   Possible values: \["LOOKER_CORE_TRIAL", "LOOKER_CORE_STANDARD", "LOOKER_CORE_STANDARD_ANNUAL", "LOOKER_CORE_ENTERPRISE_ANNUAL", "LOOKER_CORE_EMBED_ANNUAL", "LOOKER_CORE_NONPROD_STANDARD_ANNUAL", "LOOKER_CORE_NONPROD_ENTERPRISE_ANNUAL", "LOOKER_CORE_NONPROD_EMBED_ANNUAL", "LOOKER_CORE_TRIAL_STANDARD", "LOOKER_CORE_TRIAL_ENTERPRISE", "LOOKER_CORE_TRIAL_EMBED"\]
-    ///
-    /// Takes a [`LookerInstancePlatformEdition`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn platform_edition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "platform_edition", value) }
+	/// Platform editions for a Looker instance. Each edition maps to a set of instance features, like its size.
+	/// Must be one of these values:
+	///
+	/// - LOOKER_CORE_TRIAL: trial instance (Currently Unavailable)
+	/// - LOOKER_CORE_STANDARD: pay as you go standard instance (Currently Unavailable)
+	/// - LOOKER_CORE_STANDARD_ANNUAL: subscription standard instance
+	/// - LOOKER_CORE_ENTERPRISE_ANNUAL: subscription enterprise instance
+	/// - LOOKER_CORE_EMBED_ANNUAL: subscription embed instance
+	/// - LOOKER_CORE_NONPROD_STANDARD_ANNUAL: nonprod subscription standard instance
+	/// - LOOKER_CORE_NONPROD_ENTERPRISE_ANNUAL: nonprod subscription enterprise instance
+	/// - LOOKER_CORE_NONPROD_EMBED_ANNUAL: nonprod subscription embed instance
+	/// - LOOKER_CORE_TRIAL_STANDARD: A standard trial edition of Looker (Google Cloud core) product.
+	/// - LOOKER_CORE_TRIAL_ENTERPRISE: An enterprise trial edition of Looker (Google Cloud core) product.
+	/// - LOOKER_CORE_TRIAL_EMBED: An embed trial edition of Looker (Google Cloud core) product. Default value: "LOOKER_CORE_TRIAL"
+	///   Possible values: \["LOOKER_CORE_TRIAL", "LOOKER_CORE_STANDARD", "LOOKER_CORE_STANDARD_ANNUAL", "LOOKER_CORE_ENTERPRISE_ANNUAL", "LOOKER_CORE_EMBED_ANNUAL", "LOOKER_CORE_NONPROD_STANDARD_ANNUAL", "LOOKER_CORE_NONPROD_ENTERPRISE_ANNUAL", "LOOKER_CORE_NONPROD_EMBED_ANNUAL", "LOOKER_CORE_TRIAL_STANDARD", "LOOKER_CORE_TRIAL_ENTERPRISE", "LOOKER_CORE_TRIAL_EMBED"\]
+	///
+	/// Takes a [`LookerInstancePlatformEdition`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn platform_edition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "platform_edition", value) }
 
-    /// Whether private IP is enabled on the Looker instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_ip_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "private_ip_enabled", value) }
+	/// Whether private IP is enabled on the Looker instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_ip_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "private_ip_enabled", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Information for Private Service Connect (PSC) setup for a Looker instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn psc_config(self, build: impl rt::Build<LookerInstancePscConfig>) -> Self { rt::nest(self, "psc_config", build) }
+	/// Information for Private Service Connect (PSC) setup for a Looker instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn psc_config(self, build: impl Build<LookerInstancePscConfig>) -> Self { nest(self, "psc_config", build) }
 
-    /// Whether Public Service Connect (PSC) is enabled on the Looker instance
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn psc_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "psc_enabled", value) }
+	/// Whether Public Service Connect (PSC) is enabled on the Looker instance
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn psc_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "psc_enabled", value) }
 
-    /// Whether public IP is enabled on the Looker instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn public_ip_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "public_ip_enabled", value) }
+	/// Whether public IP is enabled on the Looker instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn public_ip_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "public_ip_enabled", value) }
 
-    /// The name of the Looker region of the instance.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The name of the Looker region of the instance.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Name of a reserved IP address range within the consumer network, to be used for private service access
-    /// connection. User may or may not specify this in a request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reserved_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reserved_range", value) }
+	/// Name of a reserved IP address range within the consumer network, to be used for private service access
+	/// connection. User may or may not specify this in a request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reserved_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "reserved_range", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<LookerInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<LookerInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Metadata about users for a Looker instance.
-    ///
-    /// These settings are only available when platform edition LOOKER_CORE_STANDARD is set.
-    ///
-    /// There are ten Standard and two Developer users included in the cost of the product. You can allocate
-    /// additional Standard, Viewer, and Developer users for this instance. It is an optional step and can be
-    /// modified later.
-    ///
-    /// With the Standard edition of Looker (Google Cloud core), you can provision up to 50 total users, distributed
-    /// across Viewer, Standard, and Developer.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_metadata(self, build: impl rt::Build<LookerInstanceUserMetadata>) -> Self { rt::nest(self, "user_metadata", build) }
+	/// Metadata about users for a Looker instance.
+	///
+	/// These settings are only available when platform edition LOOKER_CORE_STANDARD is set.
+	///
+	/// There are ten Standard and two Developer users included in the cost of the product. You can allocate
+	/// additional Standard, Viewer, and Developer users for this instance. It is an optional step and can be
+	/// modified later.
+	///
+	/// With the Standard edition of Looker (Google Cloud core), you can provision up to 50 total users, distributed
+	/// across Viewer, Standard, and Developer.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_metadata(self, build: impl Build<LookerInstanceUserMetadata>) -> Self { nest(self, "user_metadata", build) }
 }
 
 /// The values of `platform_edition`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum LookerInstancePlatformEdition {
-    /// `LOOKER_CORE_EMBED_ANNUAL`
-    LookerCoreEmbedAnnual,
-    /// `LOOKER_CORE_ENTERPRISE_ANNUAL`
-    LookerCoreEnterpriseAnnual,
-    /// `LOOKER_CORE_NONPROD_EMBED_ANNUAL`
-    LookerCoreNonprodEmbedAnnual,
-    /// `LOOKER_CORE_NONPROD_ENTERPRISE_ANNUAL`
-    LookerCoreNonprodEnterpriseAnnual,
-    /// `LOOKER_CORE_NONPROD_STANDARD_ANNUAL`
-    LookerCoreNonprodStandardAnnual,
-    /// `LOOKER_CORE_STANDARD`
-    LookerCoreStandard,
-    /// `LOOKER_CORE_STANDARD_ANNUAL`
-    LookerCoreStandardAnnual,
-    /// `LOOKER_CORE_TRIAL`
-    LookerCoreTrial,
-    /// `LOOKER_CORE_TRIAL_EMBED`
-    LookerCoreTrialEmbed,
-    /// `LOOKER_CORE_TRIAL_ENTERPRISE`
-    LookerCoreTrialEnterprise,
-    /// `LOOKER_CORE_TRIAL_STANDARD`
-    LookerCoreTrialStandard,
+	/// `LOOKER_CORE_EMBED_ANNUAL`
+	LookerCoreEmbedAnnual,
+	/// `LOOKER_CORE_ENTERPRISE_ANNUAL`
+	LookerCoreEnterpriseAnnual,
+	/// `LOOKER_CORE_NONPROD_EMBED_ANNUAL`
+	LookerCoreNonprodEmbedAnnual,
+	/// `LOOKER_CORE_NONPROD_ENTERPRISE_ANNUAL`
+	LookerCoreNonprodEnterpriseAnnual,
+	/// `LOOKER_CORE_NONPROD_STANDARD_ANNUAL`
+	LookerCoreNonprodStandardAnnual,
+	/// `LOOKER_CORE_STANDARD`
+	LookerCoreStandard,
+	/// `LOOKER_CORE_STANDARD_ANNUAL`
+	LookerCoreStandardAnnual,
+	/// `LOOKER_CORE_TRIAL`
+	LookerCoreTrial,
+	/// `LOOKER_CORE_TRIAL_EMBED`
+	LookerCoreTrialEmbed,
+	/// `LOOKER_CORE_TRIAL_ENTERPRISE`
+	LookerCoreTrialEnterprise,
+	/// `LOOKER_CORE_TRIAL_STANDARD`
+	LookerCoreTrialStandard,
 }
 rt::values!(LookerInstancePlatformEdition, ["LOOKER_CORE_EMBED_ANNUAL", "LOOKER_CORE_ENTERPRISE_ANNUAL", "LOOKER_CORE_NONPROD_EMBED_ANNUAL", "LOOKER_CORE_NONPROD_ENTERPRISE_ANNUAL", "LOOKER_CORE_NONPROD_STANDARD_ANNUAL", "LOOKER_CORE_STANDARD", "LOOKER_CORE_STANDARD_ANNUAL", "LOOKER_CORE_TRIAL", "LOOKER_CORE_TRIAL_EMBED", "LOOKER_CORE_TRIAL_ENTERPRISE", "LOOKER_CORE_TRIAL_STANDARD"]);
 
 rt::shape!(LookerInstanceAdminSettingsOutputReference, LookerInstanceAdminSettings);
 
 impl<S> LookerInstanceAdminSettings<S> {
-    /// Email domain allowlist for the instance.
-    ///
-    /// Define the email domains to which your users can deliver Looker (Google Cloud core) content. Updating this
-    /// list will restart the instance. Updating the allowed email domains from terraform means the value provided
-    /// will be considered as the entire list and not an amendment to the existing list of allowed email domains.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_email_domains(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_email_domains", value) }
+	/// Email domain allowlist for the instance.
+	///
+	/// Define the email domains to which your users can deliver Looker (Google Cloud core) content. Updating this
+	/// list will restart the instance. Updating the allowed email domains from terraform means the value provided
+	/// will be considered as the entire list and not an amendment to the existing list of allowed email domains.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_email_domains(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_email_domains", value) }
 }
 
 impl LookerInstanceAdminSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("allowed_email_domains").list()];
+	const TABLE: &[rt::Member] = &[optional("allowed_email_domains").list()];
 
-    /// Email domain allowlist for the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_email_domains(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_email_domains") }
+	/// Email domain allowlist for the instance.
+	#[inline]
+	pub fn allowed_email_domains(&self) -> List<Token<String>> { get(self, "allowed_email_domains") }
 }
 
 rt::shape!(LookerInstanceControlledEgressConfigOutputReference, LookerInstanceControlledEgressConfig);
 
 impl<S> LookerInstanceControlledEgressConfig<S> {
-    /// List of fully qualified domain names to be added to the allowlist for outbound traffic.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn egress_fqdns(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "egress_fqdns", value) }
+	/// List of fully qualified domain names to be added to the allowlist for outbound traffic.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn egress_fqdns(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "egress_fqdns", value) }
 
-    /// Whether the Looker Marketplace is enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn marketplace_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "marketplace_enabled", value) }
+	/// Whether the Looker Marketplace is enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn marketplace_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "marketplace_enabled", value) }
 }
 
 impl LookerInstanceControlledEgressConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("egress_fqdns").list(),
-        rt::optional("marketplace_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("egress_fqdns").list(), optional("marketplace_enabled")];
 
-    /// List of fully qualified domain names to be added to the allowlist for outbound traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn egress_fqdns(&self) -> rt::List<rt::Token<String>> { rt::get(self, "egress_fqdns") }
+	/// List of fully qualified domain names to be added to the allowlist for outbound traffic.
+	#[inline]
+	pub fn egress_fqdns(&self) -> List<Token<String>> { get(self, "egress_fqdns") }
 
-    /// Whether the Looker Marketplace is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn marketplace_enabled(&self) -> rt::Token<bool> { rt::get(self, "marketplace_enabled") }
+	/// Whether the Looker Marketplace is enabled.
+	#[inline]
+	pub fn marketplace_enabled(&self) -> Token<bool> { get(self, "marketplace_enabled") }
 }
 
 rt::shape!(LookerInstanceCustomDomainOutputReference, LookerInstanceCustomDomain);
 
 impl<S> LookerInstanceCustomDomain<S> {
-    /// Domain name
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn domain(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "domain", value) }
+	/// Domain name
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn domain(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "domain", value) }
 }
 
 impl LookerInstanceCustomDomainOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("domain"), rt::computed("state")];
+	const TABLE: &[rt::Member] = &[optional("domain"), computed("state")];
 
-    /// Domain name
-    ///
-    /// Optional.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	/// Domain name
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// Status of the custom domain.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Status of the custom domain.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(LookerInstanceDenyMaintenancePeriodOutputReference, LookerInstanceDenyMaintenancePeriod, R0 = required::end_date, R1 = required::start_date, R2 = required::time);
 
 impl<R0, R1, R2> LookerInstanceDenyMaintenancePeriod<(R0, R1, R2)> {
-    /// Required. Start date of the deny maintenance period
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn end_date(self, build: impl rt::Build<LookerInstanceDenyMaintenancePeriodEndDate>) -> LookerInstanceDenyMaintenancePeriod<(rt::Given, R1, R2)> { rt::nest(self, "end_date", build) }
+	/// Required. Start date of the deny maintenance period
+	///
+	/// Required.
+	#[track_caller]
+	pub fn end_date(self, build: impl Build<LookerInstanceDenyMaintenancePeriodEndDate>) -> LookerInstanceDenyMaintenancePeriod<(rt::Given, R1, R2)> { nest(self, "end_date", build) }
 
-    /// Required. Start date of the deny maintenance period
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_date(self, build: impl rt::Build<LookerInstanceDenyMaintenancePeriodEndDate>) -> LookerInstanceDenyMaintenancePeriod<(R0, rt::Given, R2)> { rt::nest(self, "start_date", build) }
+	/// Required. Start date of the deny maintenance period
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_date(self, build: impl Build<LookerInstanceDenyMaintenancePeriodEndDate>) -> LookerInstanceDenyMaintenancePeriod<(R0, rt::Given, R2)> { nest(self, "start_date", build) }
 
-    /// Required. Start time of the window in UTC time.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn time(self, build: impl rt::Build<LookerInstanceDenyMaintenancePeriodTime>) -> LookerInstanceDenyMaintenancePeriod<(R0, R1, rt::Given)> { rt::nest(self, "time", build) }
+	/// Required. Start time of the window in UTC time.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn time(self, build: impl Build<LookerInstanceDenyMaintenancePeriodTime>) -> LookerInstanceDenyMaintenancePeriod<(R0, R1, rt::Given)> { nest(self, "time", build) }
 }
 
 impl LookerInstanceDenyMaintenancePeriodOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("end_date").list().block::<LookerInstanceDenyMaintenancePeriodEndDateOutputReference>().items(1, 1),
-        rt::required("start_date").list().block::<LookerInstanceDenyMaintenancePeriodEndDateOutputReference>().items(1, 1),
-        rt::required("time").list().block::<LookerInstanceDenyMaintenancePeriodTimeOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("end_date").list().block::<LookerInstanceDenyMaintenancePeriodEndDateOutputReference>().items(1, 1),
+		required("start_date").list().block::<LookerInstanceDenyMaintenancePeriodEndDateOutputReference>().items(1, 1),
+		required("time").list().block::<LookerInstanceDenyMaintenancePeriodTimeOutputReference>().items(1, 1),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn end_date(&self) -> LookerInstanceDenyMaintenancePeriodEndDateOutputReference { rt::get(self, "end_date") }
+	/// Required.
+	#[inline]
+	pub fn end_date(&self) -> LookerInstanceDenyMaintenancePeriodEndDateOutputReference { get(self, "end_date") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_date(&self) -> LookerInstanceDenyMaintenancePeriodEndDateOutputReference { rt::get(self, "start_date") }
+	/// Required.
+	#[inline]
+	pub fn start_date(&self) -> LookerInstanceDenyMaintenancePeriodEndDateOutputReference { get(self, "start_date") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn time(&self) -> LookerInstanceDenyMaintenancePeriodTimeOutputReference { rt::get(self, "time") }
+	/// Required.
+	#[inline]
+	pub fn time(&self) -> LookerInstanceDenyMaintenancePeriodTimeOutputReference { get(self, "time") }
 }
 
 rt::shape!(LookerInstanceEncryptionConfigOutputReference, LookerInstanceEncryptionConfig);
 
 impl<S> LookerInstanceEncryptionConfig<S> {
-    /// Name of the customer managed encryption key (CMEK) in KMS.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// Name of the customer managed encryption key (CMEK) in KMS.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 }
 
 impl LookerInstanceEncryptionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key_name"),
-        rt::computed("kms_key_name_version"),
-        rt::computed("kms_key_state"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("kms_key_name"),
+		computed("kms_key_name_version"),
+		computed("kms_key_state"),
+	];
 
-    /// Name of the customer managed encryption key (CMEK) in KMS.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// Name of the customer managed encryption key (CMEK) in KMS.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// Full name and version of the CMEK key currently in use to encrypt Looker data.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key_name_version(&self) -> rt::Token<String> { rt::get(self, "kms_key_name_version") }
+	/// Full name and version of the CMEK key currently in use to encrypt Looker data.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key_name_version(&self) -> Token<String> { get(self, "kms_key_name_version") }
 
-    /// Status of the customer managed encryption key (CMEK) in KMS.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key_state(&self) -> rt::Token<String> { rt::get(self, "kms_key_state") }
+	/// Status of the customer managed encryption key (CMEK) in KMS.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key_state(&self) -> Token<String> { get(self, "kms_key_state") }
 }
 
 rt::shape!(LookerInstanceMaintenanceWindowOutputReference, LookerInstanceMaintenanceWindow, R0 = required::day_of_week, R1 = required::start_time);
 
 impl<R0, R1> LookerInstanceMaintenanceWindow<(R0, R1)> {
-    /// Required. Day of the week for this MaintenanceWindow (in UTC).
-    ///
-    /// - MONDAY: Monday
-    /// - TUESDAY: Tuesday
-    /// - WEDNESDAY: Wednesday
-    /// - THURSDAY: Thursday
-    /// - FRIDAY: Friday
-    /// - SATURDAY: Saturday
-    /// - SUNDAY: Sunday Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
-    ///
-    /// Takes a [`LookerInstanceMaintenanceWindowDayOfWeek`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn day_of_week(self, value: impl rt::Arg<rt::Token<String>>) -> LookerInstanceMaintenanceWindow<(rt::Given, R1)> { rt::set(self, "day_of_week", value) }
+	/// Required. Day of the week for this MaintenanceWindow (in UTC).
+	///
+	/// - MONDAY: Monday
+	/// - TUESDAY: Tuesday
+	/// - WEDNESDAY: Wednesday
+	/// - THURSDAY: Thursday
+	/// - FRIDAY: Friday
+	/// - SATURDAY: Saturday
+	/// - SUNDAY: Sunday Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+	///
+	/// Takes a [`LookerInstanceMaintenanceWindowDayOfWeek`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn day_of_week(self, value: impl Arg<Token<String>>) -> LookerInstanceMaintenanceWindow<(rt::Given, R1)> { set(self, "day_of_week", value) }
 
-    /// Required. Start time of the window in UTC time.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_time(self, build: impl rt::Build<LookerInstanceDenyMaintenancePeriodTime>) -> LookerInstanceMaintenanceWindow<(R0, rt::Given)> { rt::nest(self, "start_time", build) }
+	/// Required. Start time of the window in UTC time.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_time(self, build: impl Build<LookerInstanceDenyMaintenancePeriodTime>) -> LookerInstanceMaintenanceWindow<(R0, rt::Given)> { nest(self, "start_time", build) }
 }
 
 impl LookerInstanceMaintenanceWindowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("day_of_week").rules(&[rt::Rule::Values(LookerInstanceMaintenanceWindowDayOfWeek::VALUES)]),
-        rt::required("start_time").list().block::<LookerInstanceDenyMaintenancePeriodTimeOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("day_of_week").rules(&[rt::Rule::Values(LookerInstanceMaintenanceWindowDayOfWeek::VALUES)]),
+		required("start_time").list().block::<LookerInstanceDenyMaintenancePeriodTimeOutputReference>().items(1, 1),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn day_of_week(&self) -> rt::Token<String> { rt::get(self, "day_of_week") }
+	/// Required.
+	#[inline]
+	pub fn day_of_week(&self) -> Token<String> { get(self, "day_of_week") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_time(&self) -> LookerInstanceDenyMaintenancePeriodTimeOutputReference { rt::get(self, "start_time") }
+	/// Required.
+	#[inline]
+	pub fn start_time(&self) -> LookerInstanceDenyMaintenancePeriodTimeOutputReference { get(self, "start_time") }
 }
 
 /// The values of `day_of_week`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum LookerInstanceMaintenanceWindowDayOfWeek {
-    /// `FRIDAY`
-    Friday,
-    /// `MONDAY`
-    Monday,
-    /// `SATURDAY`
-    Saturday,
-    /// `SUNDAY`
-    Sunday,
-    /// `THURSDAY`
-    Thursday,
-    /// `TUESDAY`
-    Tuesday,
-    /// `WEDNESDAY`
-    Wednesday,
+	/// `FRIDAY`
+	Friday,
+	/// `MONDAY`
+	Monday,
+	/// `SATURDAY`
+	Saturday,
+	/// `SUNDAY`
+	Sunday,
+	/// `THURSDAY`
+	Thursday,
+	/// `TUESDAY`
+	Tuesday,
+	/// `WEDNESDAY`
+	Wednesday,
 }
 rt::values!(LookerInstanceMaintenanceWindowDayOfWeek, ["FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 rt::shape!(LookerInstanceOauthConfigOutputReference, LookerInstanceOauthConfig, R0 = required::client_id, R1 = required::client_secret);
 
 impl<R0, R1> LookerInstanceOauthConfig<(R0, R1)> {
-    /// The client ID for the Oauth config.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>>) -> LookerInstanceOauthConfig<(rt::Given, R1)> { rt::set(self, "client_id", value) }
+	/// The client ID for the Oauth config.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>>) -> LookerInstanceOauthConfig<(rt::Given, R1)> { set(self, "client_id", value) }
 
-    /// The client secret for the Oauth config.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn client_secret(self, value: impl rt::Arg<rt::Token<String>>) -> LookerInstanceOauthConfig<(R0, rt::Given)> { rt::set(self, "client_secret", value) }
+	/// The client secret for the Oauth config.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn client_secret(self, value: impl Arg<Token<String>>) -> LookerInstanceOauthConfig<(R0, rt::Given)> { set(self, "client_secret", value) }
 }
 
 impl LookerInstanceOauthConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("client_id"),
-        rt::required("client_secret"),
-    ];
+	const TABLE: &[rt::Member] = &[required("client_id"), required("client_secret")];
 
-    /// The client ID for the Oauth config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// The client ID for the Oauth config.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// The client secret for the Oauth config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn client_secret(&self) -> rt::Token<String> { rt::get(self, "client_secret") }
+	/// The client secret for the Oauth config.
+	#[inline]
+	pub fn client_secret(&self) -> Token<String> { get(self, "client_secret") }
 }
 
 rt::shape!(LookerInstancePeriodicExportConfigOutputReference, LookerInstancePeriodicExportConfig, R0 = required::gcs_uri, R1 = required::kms_key, R2 = required::start_time);
 
 impl<R0, R1, R2> LookerInstancePeriodicExportConfig<(R0, R1, R2)> {
-    /// Cloud Storage bucket URI for periodic export. Format: gs://{bucket_name}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn gcs_uri(self, value: impl rt::Arg<rt::Token<String>>) -> LookerInstancePeriodicExportConfig<(rt::Given, R1, R2)> { rt::set(self, "gcs_uri", value) }
+	/// Cloud Storage bucket URI for periodic export. Format: gs://{bucket_name}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn gcs_uri(self, value: impl Arg<Token<String>>) -> LookerInstancePeriodicExportConfig<(rt::Given, R1, R2)> { set(self, "gcs_uri", value) }
 
-    /// Name of the CMEK key in KMS. Format:
-    /// projects/{project}/locations/{location}/keyRings/{key_ring}/cryptoKeys/{crypto_key}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>>) -> LookerInstancePeriodicExportConfig<(R0, rt::Given, R2)> { rt::set(self, "kms_key", value) }
+	/// Name of the CMEK key in KMS. Format:
+	/// projects/{project}/locations/{location}/keyRings/{key_ring}/cryptoKeys/{crypto_key}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>>) -> LookerInstancePeriodicExportConfig<(R0, rt::Given, R2)> { set(self, "kms_key", value) }
 
-    /// Time in UTC to start the periodic export job.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_time(self, build: impl rt::Build<LookerInstanceDenyMaintenancePeriodTime>) -> LookerInstancePeriodicExportConfig<(R0, R1, rt::Given)> { rt::nest(self, "start_time", build) }
+	/// Time in UTC to start the periodic export job.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_time(self, build: impl Build<LookerInstanceDenyMaintenancePeriodTime>) -> LookerInstancePeriodicExportConfig<(R0, R1, rt::Given)> { nest(self, "start_time", build) }
 }
 
 impl LookerInstancePeriodicExportConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("gcs_uri"),
-        rt::required("kms_key"),
-        rt::required("start_time").list().block::<LookerInstanceDenyMaintenancePeriodTimeOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("gcs_uri"),
+		required("kms_key"),
+		required("start_time").list().block::<LookerInstanceDenyMaintenancePeriodTimeOutputReference>().items(1, 1),
+	];
 
-    /// Cloud Storage bucket URI for periodic export.
-    ///
-    /// Required.
-    #[inline]
-    pub fn gcs_uri(&self) -> rt::Token<String> { rt::get(self, "gcs_uri") }
+	/// Cloud Storage bucket URI for periodic export.
+	#[inline]
+	pub fn gcs_uri(&self) -> Token<String> { get(self, "gcs_uri") }
 
-    /// Name of the CMEK key in KMS.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// Name of the CMEK key in KMS.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// Time in UTC to start the periodic export job.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_time(&self) -> LookerInstanceDenyMaintenancePeriodTimeOutputReference { rt::get(self, "start_time") }
+	/// Time in UTC to start the periodic export job.
+	#[inline]
+	pub fn start_time(&self) -> LookerInstanceDenyMaintenancePeriodTimeOutputReference { get(self, "start_time") }
 }
 
 rt::shape!(LookerInstancePscConfigOutputReference, LookerInstancePscConfig);
 
 impl<S> LookerInstancePscConfig<S> {
-    /// List of VPCs that are allowed ingress into the Looker instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_vpcs(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_vpcs", value) }
+	/// List of VPCs that are allowed ingress into the Looker instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_vpcs(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_vpcs", value) }
 
-    /// List of egress service attachment configurations.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn service_attachments(self, build: impl rt::Build<LookerInstancePscConfigServiceAttachments>) -> Self { rt::nest(self, "service_attachments", build) }
+	/// List of egress service attachment configurations.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn service_attachments(self, build: impl Build<LookerInstancePscConfigServiceAttachments>) -> Self { nest(self, "service_attachments", build) }
 
-    /// Adds one `service_attachments` for each of `items`.
-    #[track_caller]
-    pub fn service_attachments_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LookerInstancePscConfigServiceAttachments, I>) -> Self { rt::nest_each(self, "service_attachments", items, build) }
+	/// Adds one `service_attachments` for each of `items`.
+	#[track_caller]
+	pub fn service_attachments_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LookerInstancePscConfigServiceAttachments, I>) -> Self { nest_each(self, "service_attachments", items, build) }
 }
 
 impl LookerInstancePscConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_vpcs").list(),
-        rt::computed("looker_service_attachment_uri"),
-        rt::optional("service_attachments").list().block::<LookerInstancePscConfigServiceAttachmentsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_vpcs").list(),
+		computed("looker_service_attachment_uri"),
+		optional("service_attachments").list().block::<LookerInstancePscConfigServiceAttachmentsOutputReference>(),
+	];
 
-    /// List of VPCs that are allowed ingress into the Looker instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_vpcs(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_vpcs") }
+	/// List of VPCs that are allowed ingress into the Looker instance.
+	#[inline]
+	pub fn allowed_vpcs(&self) -> List<Token<String>> { get(self, "allowed_vpcs") }
 
-    /// URI of the Looker service attachment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn looker_service_attachment_uri(&self) -> rt::Token<String> { rt::get(self, "looker_service_attachment_uri") }
+	/// URI of the Looker service attachment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn looker_service_attachment_uri(&self) -> Token<String> { get(self, "looker_service_attachment_uri") }
 
-    /// List of egress service attachment configurations.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn service_attachments(&self) -> rt::List<LookerInstancePscConfigServiceAttachmentsOutputReference> { rt::get(self, "service_attachments") }
+	/// List of egress service attachment configurations.
+	#[inline]
+	pub fn service_attachments(&self) -> List<LookerInstancePscConfigServiceAttachmentsOutputReference> { get(self, "service_attachments") }
 }
 
 rt::shape!(LookerInstanceTimeoutsOutputReference, LookerInstanceTimeouts);
 
 impl<S> LookerInstanceTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl LookerInstanceTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(LookerInstanceUserMetadataOutputReference, LookerInstanceUserMetadata);
 
 impl<S> LookerInstanceUserMetadata<S> {
-    /// Number of additional Developer Users to allocate to the Looker Instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn additional_developer_user_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "additional_developer_user_count", value) }
+	/// Number of additional Developer Users to allocate to the Looker Instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn additional_developer_user_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "additional_developer_user_count", value) }
 
-    /// Number of additional Standard Users to allocate to the Looker Instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn additional_standard_user_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "additional_standard_user_count", value) }
+	/// Number of additional Standard Users to allocate to the Looker Instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn additional_standard_user_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "additional_standard_user_count", value) }
 
-    /// Number of additional Viewer Users to allocate to the Looker Instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn additional_viewer_user_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "additional_viewer_user_count", value) }
+	/// Number of additional Viewer Users to allocate to the Looker Instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn additional_viewer_user_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "additional_viewer_user_count", value) }
 }
 
 impl LookerInstanceUserMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_developer_user_count"),
-        rt::optional("additional_standard_user_count"),
-        rt::optional("additional_viewer_user_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_developer_user_count"),
+		optional("additional_standard_user_count"),
+		optional("additional_viewer_user_count"),
+	];
 
-    /// Number of additional Developer Users to allocate to the Looker Instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn additional_developer_user_count(&self) -> rt::Token<rt::Number> { rt::get(self, "additional_developer_user_count") }
+	/// Number of additional Developer Users to allocate to the Looker Instance.
+	#[inline]
+	pub fn additional_developer_user_count(&self) -> Token<Number> { get(self, "additional_developer_user_count") }
 
-    /// Number of additional Standard Users to allocate to the Looker Instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn additional_standard_user_count(&self) -> rt::Token<rt::Number> { rt::get(self, "additional_standard_user_count") }
+	/// Number of additional Standard Users to allocate to the Looker Instance.
+	#[inline]
+	pub fn additional_standard_user_count(&self) -> Token<Number> { get(self, "additional_standard_user_count") }
 
-    /// Number of additional Viewer Users to allocate to the Looker Instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn additional_viewer_user_count(&self) -> rt::Token<rt::Number> { rt::get(self, "additional_viewer_user_count") }
+	/// Number of additional Viewer Users to allocate to the Looker Instance.
+	#[inline]
+	pub fn additional_viewer_user_count(&self) -> Token<Number> { get(self, "additional_viewer_user_count") }
 }
 
 rt::shape!(LookerInstanceDenyMaintenancePeriodEndDateOutputReference, LookerInstanceDenyMaintenancePeriodEndDate);
 
 impl<S> LookerInstanceDenyMaintenancePeriodEndDate<S> {
-    /// Day of a month. Must be from 1 to 31 and valid for the year and month, or 0 to specify a year by itself or a
-    /// year and month where the day isn't significant.
-    ///
-    /// Takes 0 to 32.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn day(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "day", value) }
+	/// Day of a month. Must be from 1 to 31 and valid for the year and month, or 0 to specify a year by itself or a
+	/// year and month where the day isn't significant.
+	///
+	/// Takes 0 to 32.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn day(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "day", value) }
 
-    /// Month of a year. Must be from 1 to 12, or 0 to specify a year without a month and day.
-    ///
-    /// Takes 0 to 13.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn month(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "month", value) }
+	/// Month of a year. Must be from 1 to 12, or 0 to specify a year without a month and day.
+	///
+	/// Takes 0 to 13.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn month(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "month", value) }
 
-    /// Year of the date. Must be from 1 to 9999, or 0 to specify a date without a year.
-    ///
-    /// Takes 0 to 10000.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn year(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "year", value) }
+	/// Year of the date. Must be from 1 to 9999, or 0 to specify a date without a year.
+	///
+	/// Takes 0 to 10000.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn year(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "year", value) }
 }
 
 impl LookerInstanceDenyMaintenancePeriodEndDateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("day").rules(&[rt::Rule::Range(0.0, 32.0)]),
-        rt::optional("month").rules(&[rt::Rule::Range(0.0, 13.0)]),
-        rt::optional("year").rules(&[rt::Rule::Range(0.0, 10000.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("day").rules(&[rt::Rule::Range(0.0, 32.0)]),
+		optional("month").rules(&[rt::Rule::Range(0.0, 13.0)]),
+		optional("year").rules(&[rt::Rule::Range(0.0, 10000.0)]),
+	];
 
-    /// Day of a month.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn day(&self) -> rt::Token<rt::Number> { rt::get(self, "day") }
+	/// Day of a month.
+	#[inline]
+	pub fn day(&self) -> Token<Number> { get(self, "day") }
 
-    /// Month of a year.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn month(&self) -> rt::Token<rt::Number> { rt::get(self, "month") }
+	/// Month of a year.
+	#[inline]
+	pub fn month(&self) -> Token<Number> { get(self, "month") }
 
-    /// Year of the date.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn year(&self) -> rt::Token<rt::Number> { rt::get(self, "year") }
+	/// Year of the date.
+	#[inline]
+	pub fn year(&self) -> Token<Number> { get(self, "year") }
 }
 
 rt::shape!(LookerInstanceDenyMaintenancePeriodTimeOutputReference, LookerInstanceDenyMaintenancePeriodTime);
 
 impl<S> LookerInstanceDenyMaintenancePeriodTime<S> {
-    /// Hours of day in 24 hour format. Should be from 0 to 23.
-    ///
-    /// Takes 0 to 23.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hours", value) }
+	/// Hours of day in 24 hour format. Should be from 0 to 23.
+	///
+	/// Takes 0 to 23.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hours(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "hours", value) }
 
-    /// Minutes of hour of day. Must be from 0 to 59.
-    ///
-    /// Takes 0 to 60.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minutes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minutes", value) }
+	/// Minutes of hour of day. Must be from 0 to 59.
+	///
+	/// Takes 0 to 60.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minutes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minutes", value) }
 
-    /// Fractions of seconds in nanoseconds. Must be from 0 to 999,999,999.
-    ///
-    /// Takes 0 to 999999999.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nanos(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "nanos", value) }
+	/// Fractions of seconds in nanoseconds. Must be from 0 to 999,999,999.
+	///
+	/// Takes 0 to 999999999.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nanos(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "nanos", value) }
 
-    /// Seconds of minutes of the time. Must normally be from 0 to 59.
-    ///
-    /// Takes 0 to 60.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "seconds", value) }
+	/// Seconds of minutes of the time. Must normally be from 0 to 59.
+	///
+	/// Takes 0 to 60.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "seconds", value) }
 }
 
 impl LookerInstanceDenyMaintenancePeriodTimeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hours").rules(&[rt::Rule::Range(0.0, 23.0)]),
-        rt::optional("minutes").rules(&[rt::Rule::Range(0.0, 60.0)]),
-        rt::optional("nanos").rules(&[rt::Rule::Range(0.0, 999999999.0)]),
-        rt::optional("seconds").rules(&[rt::Rule::Range(0.0, 60.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("hours").rules(&[rt::Rule::Range(0.0, 23.0)]),
+		optional("minutes").rules(&[rt::Rule::Range(0.0, 60.0)]),
+		optional("nanos").rules(&[rt::Rule::Range(0.0, 999999999.0)]),
+		optional("seconds").rules(&[rt::Rule::Range(0.0, 60.0)]),
+	];
 
-    /// Hours of day in 24 hour format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hours(&self) -> rt::Token<rt::Number> { rt::get(self, "hours") }
+	/// Hours of day in 24 hour format.
+	#[inline]
+	pub fn hours(&self) -> Token<Number> { get(self, "hours") }
 
-    /// Minutes of hour of day.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minutes(&self) -> rt::Token<rt::Number> { rt::get(self, "minutes") }
+	/// Minutes of hour of day.
+	#[inline]
+	pub fn minutes(&self) -> Token<Number> { get(self, "minutes") }
 
-    /// Fractions of seconds in nanoseconds.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nanos(&self) -> rt::Token<rt::Number> { rt::get(self, "nanos") }
+	/// Fractions of seconds in nanoseconds.
+	#[inline]
+	pub fn nanos(&self) -> Token<Number> { get(self, "nanos") }
 
-    /// Seconds of minutes of the time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "seconds") }
+	/// Seconds of minutes of the time.
+	#[inline]
+	pub fn seconds(&self) -> Token<Number> { get(self, "seconds") }
 }
 
 rt::shape!(LookerInstancePscConfigServiceAttachmentsOutputReference, LookerInstancePscConfigServiceAttachments);
 
 impl<S> LookerInstancePscConfigServiceAttachments<S> {
-    /// Fully qualified domain name that will be used in the private DNS record created for the service attachment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn local_fqdn(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "local_fqdn", value) }
+	/// Fully qualified domain name that will be used in the private DNS record created for the service attachment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn local_fqdn(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "local_fqdn", value) }
 
-    /// URI of the service attachment to connect to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_service_attachment_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_service_attachment_uri", value) }
+	/// URI of the service attachment to connect to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_service_attachment_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target_service_attachment_uri", value) }
 }
 
 impl LookerInstancePscConfigServiceAttachmentsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("connection_status"),
-        rt::optional("local_fqdn"),
-        rt::optional("target_service_attachment_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("connection_status"),
+		optional("local_fqdn"),
+		optional("target_service_attachment_uri"),
+	];
 
-    /// Status of the service attachment connection.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connection_status(&self) -> rt::Token<String> { rt::get(self, "connection_status") }
+	/// Status of the service attachment connection.
+	///
+	/// Computed.
+	#[inline]
+	pub fn connection_status(&self) -> Token<String> { get(self, "connection_status") }
 
-    /// Fully qualified domain name that will be used in the private DNS record created for the service attachment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn local_fqdn(&self) -> rt::Token<String> { rt::get(self, "local_fqdn") }
+	/// Fully qualified domain name that will be used in the private DNS record created for the service attachment.
+	#[inline]
+	pub fn local_fqdn(&self) -> Token<String> { get(self, "local_fqdn") }
 
-    /// URI of the service attachment to connect to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_service_attachment_uri(&self) -> rt::Token<String> { rt::get(self, "target_service_attachment_uri") }
+	/// URI of the service attachment to connect to.
+	#[inline]
+	pub fn target_service_attachment_uri(&self) -> Token<String> { get(self, "target_service_attachment_uri") }
 }
 
 rt::shape!(LookerInstanceIdentityOutputReference, LookerInstanceIdentity, R0 = required::name);
 
 impl<R0> LookerInstanceIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> LookerInstanceIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> LookerInstanceIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> LookerInstanceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 impl LookerInstanceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project"), optional("region")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type LookerInstancePscConfigServiceAttachmentsList = rt::List<LookerInstancePscConfigServiceAttachmentsOutputReference>;
+pub type LookerInstancePscConfigServiceAttachmentsList = List<LookerInstancePscConfigServiceAttachmentsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    LookerInstanceDenyMaintenancePeriodEndDate as LookerInstanceDenyMaintenancePeriodStartDate,
-    LookerInstanceDenyMaintenancePeriodEndDateOutputReference as LookerInstanceDenyMaintenancePeriodStartDateOutputReference,
-    LookerInstanceDenyMaintenancePeriodTime as LookerInstanceMaintenanceWindowStartTime,
-    LookerInstanceDenyMaintenancePeriodTimeOutputReference as LookerInstanceMaintenanceWindowStartTimeOutputReference,
-    LookerInstanceDenyMaintenancePeriodTime as LookerInstancePeriodicExportConfigStartTime,
-    LookerInstanceDenyMaintenancePeriodTimeOutputReference as LookerInstancePeriodicExportConfigStartTimeOutputReference,
+	LookerInstanceDenyMaintenancePeriodEndDate as LookerInstanceDenyMaintenancePeriodStartDate,
+	LookerInstanceDenyMaintenancePeriodEndDateOutputReference as LookerInstanceDenyMaintenancePeriodStartDateOutputReference,
+	LookerInstanceDenyMaintenancePeriodTime as LookerInstanceMaintenanceWindowStartTime,
+	LookerInstanceDenyMaintenancePeriodTimeOutputReference as LookerInstanceMaintenanceWindowStartTimeOutputReference,
+	LookerInstanceDenyMaintenancePeriodTime as LookerInstancePeriodicExportConfigStartTime,
+	LookerInstanceDenyMaintenancePeriodTimeOutputReference as LookerInstancePeriodicExportConfigStartTimeOutputReference,
 };

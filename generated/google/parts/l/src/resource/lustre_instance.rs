@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_lustre_instance` resource.
 ///
@@ -16,843 +16,735 @@ use super::super::required;
 pub struct LustreInstance(rt::Node);
 rt::root!(LustreInstance, LustreInstanceConfig, R0 = required::capacity_gib, R1 = required::filesystem, R2 = required::instance_id, R3 = required::location, R4 = required::network);
 
-impl rt::Element for LustreInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_lustre_instance";
+impl Element for LustreInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_lustre_instance";
 }
 
 impl rt::Identified for LustreInstance {
-    type Identity = LustreInstanceIdentity;
+	type Identity = LustreInstanceIdentity;
 }
 
 impl LustreInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_rules_options").list().block::<LustreInstanceAccessRulesOptionsOutputReference>().items(0, 1),
-        rt::required("capacity_gib"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("dynamic_tier_options").list().block::<LustreInstanceDynamicTierOptionsOutputReference>().items(0, 1),
-        rt::computed("effective_labels").map(),
-        rt::required("filesystem"),
-        rt::optional("gke_support_enabled"),
-        rt::computed("id"),
-        rt::required("instance_id"),
-        rt::optional("kms_key"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("maintenance_policy").list().block::<LustreInstanceMaintenancePolicyOutputReference>().items(0, 1),
-        rt::computed("mount_point"),
-        rt::computed("name"),
-        rt::required("network"),
-        rt::optional("per_unit_storage_throughput"),
-        rt::optional("placement_policy"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("state_reason"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<LustreInstanceTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("upcoming_maintenance_schedule").list().object::<LustreInstanceUpcomingMaintenanceScheduleOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_rules_options").list().block::<LustreInstanceAccessRulesOptionsOutputReference>().items(0, 1),
+		required("capacity_gib"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("dynamic_tier_options").list().block::<LustreInstanceDynamicTierOptionsOutputReference>().items(0, 1),
+		computed("effective_labels").map(),
+		required("filesystem"),
+		optional("gke_support_enabled"),
+		computed("id"),
+		required("instance_id"),
+		optional("kms_key"),
+		optional("labels").map(),
+		required("location"),
+		optional("maintenance_policy").list().block::<LustreInstanceMaintenancePolicyOutputReference>().items(0, 1),
+		computed("mount_point"),
+		computed("name"),
+		required("network"),
+		optional("per_unit_storage_throughput"),
+		optional("placement_policy"),
+		optional("project"),
+		computed("state"),
+		computed("state_reason"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<LustreInstanceTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("upcoming_maintenance_schedule").list().object::<LustreInstanceUpcomingMaintenanceScheduleOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<LustreInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<LustreInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// IP-based access rules for the Managed Lustre instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access_rules_options(&self) -> LustreInstanceAccessRulesOptionsOutputReference { rt::get(self, "access_rules_options") }
+	/// IP-based access rules for the Managed Lustre instance.
+	#[inline]
+	pub fn access_rules_options(&self) -> LustreInstanceAccessRulesOptionsOutputReference { get(self, "access_rules_options") }
 
-    /// The storage capacity of the instance in gibibytes (GiB).
-    ///
-    /// Required.
-    #[inline]
-    pub fn capacity_gib(&self) -> rt::Token<String> { rt::get(self, "capacity_gib") }
+	/// The storage capacity of the instance in gibibytes (GiB).
+	#[inline]
+	pub fn capacity_gib(&self) -> Token<String> { get(self, "capacity_gib") }
 
-    /// Timestamp when the instance was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp when the instance was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A user-readable description of the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A user-readable description of the instance.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Dynamic tier options for a Managed Lustre instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dynamic_tier_options(&self) -> LustreInstanceDynamicTierOptionsOutputReference { rt::get(self, "dynamic_tier_options") }
+	/// Dynamic tier options for a Managed Lustre instance.
+	#[inline]
+	pub fn dynamic_tier_options(&self) -> LustreInstanceDynamicTierOptionsOutputReference { get(self, "dynamic_tier_options") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// The filesystem name for this instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filesystem(&self) -> rt::Token<String> { rt::get(self, "filesystem") }
+	/// The filesystem name for this instance.
+	#[inline]
+	pub fn filesystem(&self) -> Token<String> { get(self, "filesystem") }
 
-    /// Indicates whether you want to enable support for GKE clients.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gke_support_enabled(&self) -> rt::Token<bool> { rt::get(self, "gke_support_enabled") }
+	/// Indicates whether you want to enable support for GKE clients.
+	#[inline]
+	pub fn gke_support_enabled(&self) -> Token<bool> { get(self, "gke_support_enabled") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the Managed Lustre instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	/// The name of the Managed Lustre instance.
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// The Cloud KMS key name to use for data encryption.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// The Cloud KMS key name to use for data encryption.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// Labels as key value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels as key value pairs.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Defines a maintenance policy for a resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maintenance_policy(&self) -> LustreInstanceMaintenancePolicyOutputReference { rt::get(self, "maintenance_policy") }
+	/// Defines a maintenance policy for a resource.
+	#[inline]
+	pub fn maintenance_policy(&self) -> LustreInstanceMaintenancePolicyOutputReference { get(self, "maintenance_policy") }
 
-    /// Mount point of the instance in the format 'IP_ADDRESS@tcp:/FILESYSTEM'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn mount_point(&self) -> rt::Token<String> { rt::get(self, "mount_point") }
+	/// Mount point of the instance in the format 'IP_ADDRESS@tcp:/FILESYSTEM'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn mount_point(&self) -> Token<String> { get(self, "mount_point") }
 
-    /// Identifier. The name of the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The name of the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The full name of the VPC network to which the instance is connected.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The full name of the VPC network to which the instance is connected.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The throughput of the instance in MBps per TiB.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn per_unit_storage_throughput(&self) -> rt::Token<String> { rt::get(self, "per_unit_storage_throughput") }
+	/// The throughput of the instance in MBps per TiB.
+	#[inline]
+	pub fn per_unit_storage_throughput(&self) -> Token<String> { get(self, "per_unit_storage_throughput") }
 
-    /// The placement policy name for the instance in the format of
-    /// projects/{project}/locations/{location}/resourcePolicies/{resource_policy}
-    ///
-    /// Optional.
-    #[inline]
-    pub fn placement_policy(&self) -> rt::Token<String> { rt::get(self, "placement_policy") }
+	/// The placement policy name for the instance in the format of
+	/// projects/{project}/locations/{location}/resourcePolicies/{resource_policy}
+	#[inline]
+	pub fn placement_policy(&self) -> Token<String> { get(self, "placement_policy") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The state of the instance. Possible values: ACTIVE CREATING DELETING UPGRADING REPAIRING STOPPED UPDATING
-    /// SUSPENDED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The state of the instance. Possible values: ACTIVE CREATING DELETING UPGRADING REPAIRING STOPPED UPDATING
+	/// SUSPENDED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The reason why the instance is in a certain state (e.g. SUSPENDED).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_reason(&self) -> rt::Token<String> { rt::get(self, "state_reason") }
+	/// The reason why the instance is in a certain state (e.g. SUSPENDED).
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_reason(&self) -> Token<String> { get(self, "state_reason") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> LustreInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> LustreInstanceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Unique ID of the resource. This is unrelated to the access rules which allow specifying the root squash uid.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Unique ID of the resource. This is unrelated to the access rules which allow specifying the root squash uid.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Represents a scheduled maintenance event.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn upcoming_maintenance_schedule(&self) -> rt::List<LustreInstanceUpcomingMaintenanceScheduleOutputReference> { rt::get(self, "upcoming_maintenance_schedule") }
+	/// Represents a scheduled maintenance event.
+	///
+	/// Computed.
+	#[inline]
+	pub fn upcoming_maintenance_schedule(&self) -> List<LustreInstanceUpcomingMaintenanceScheduleOutputReference> { get(self, "upcoming_maintenance_schedule") }
 
-    /// Timestamp when the instance was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Timestamp when the instance was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> LustreInstanceConfig<(R0, R1, R2, R3, R4)> {
-    /// The storage capacity of the instance in gibibytes (GiB). Allowed values are from '9000' to '7632000',
-    /// depending on the 'perUnitStorageThroughput'. See [Performance tiers and maximum storage
-    /// capacities](https://cloud.google.com/managed-lustre/docs/create-instance#performance-tiers) for specific
-    /// minimums, maximums, and step sizes for each performance tier.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn capacity_gib(self, value: impl rt::Arg<rt::Token<String>>) -> LustreInstanceConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "capacity_gib", value) }
+	/// The storage capacity of the instance in gibibytes (GiB). Allowed values are from '9000' to '7632000',
+	/// depending on the 'perUnitStorageThroughput'. See [Performance tiers and maximum storage
+	/// capacities](https://cloud.google.com/managed-lustre/docs/create-instance#performance-tiers) for specific
+	/// minimums, maximums, and step sizes for each performance tier.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn capacity_gib(self, value: impl Arg<Token<String>>) -> LustreInstanceConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "capacity_gib", value) }
 
-    /// The filesystem name for this instance. This name is used by client-side tools, including when mounting the
-    /// instance. Must be eight characters or less and can only contain letters and numbers.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filesystem(self, value: impl rt::Arg<rt::Token<String>>) -> LustreInstanceConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "filesystem", value) }
+	/// The filesystem name for this instance. This name is used by client-side tools, including when mounting the
+	/// instance. Must be eight characters or less and can only contain letters and numbers.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filesystem(self, value: impl Arg<Token<String>>) -> LustreInstanceConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "filesystem", value) }
 
-    /// The name of the Managed Lustre instance.
-    ///
-    /// - Must contain only lowercase letters, numbers, and hyphens.
-    /// - Must start with a letter.
-    /// - Must be between 1-63 characters.
-    /// - Must end with a number or a letter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_id(self, value: impl rt::Arg<rt::Token<String>>) -> LustreInstanceConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "instance_id", value) }
+	/// The name of the Managed Lustre instance.
+	///
+	/// - Must contain only lowercase letters, numbers, and hyphens.
+	/// - Must start with a letter.
+	/// - Must be between 1-63 characters.
+	/// - Must end with a number or a letter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_id(self, value: impl Arg<Token<String>>) -> LustreInstanceConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "instance_id", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> LustreInstanceConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> LustreInstanceConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "location", value) }
 
-    /// The full name of the VPC network to which the instance is connected. Must be in the format 'projects/{project_id}/global/networks/{network_name}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> LustreInstanceConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "network", value) }
+	/// The full name of the VPC network to which the instance is connected. Must be in the format 'projects/{project_id}/global/networks/{network_name}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> LustreInstanceConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "network", value) }
 }
 
 impl<S> LustreInstanceConfig<S> {
-    /// IP-based access rules for the Managed Lustre instance. These options define the root user squash
-    /// configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access_rules_options(self, build: impl rt::Build<LustreInstanceAccessRulesOptions>) -> Self { rt::nest(self, "access_rules_options", build) }
+	/// IP-based access rules for the Managed Lustre instance. These options define the root user squash
+	/// configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access_rules_options(self, build: impl Build<LustreInstanceAccessRulesOptions>) -> Self { nest(self, "access_rules_options", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A user-readable description of the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A user-readable description of the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Dynamic tier options for a Managed Lustre instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dynamic_tier_options(self, build: impl rt::Build<LustreInstanceDynamicTierOptions>) -> Self { rt::nest(self, "dynamic_tier_options", build) }
+	/// Dynamic tier options for a Managed Lustre instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dynamic_tier_options(self, build: impl Build<LustreInstanceDynamicTierOptions>) -> Self { nest(self, "dynamic_tier_options", build) }
 
-    /// Indicates whether you want to enable support for GKE clients. By default, GKE clients are not supported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gke_support_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "gke_support_enabled", value) }
+	/// Indicates whether you want to enable support for GKE clients. By default, GKE clients are not supported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gke_support_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "gke_support_enabled", value) }
 
-    /// The Cloud KMS key name to use for data encryption. If not set, the instance will use Google-managed
-    /// encryption keys. If set, the instance will use customer-managed encryption keys. The key must be in the same
-    /// region as the instance. The key format is:
-    /// projects/{project}/locations/{location}/keyRings/{key_ring}/cryptoKeys/{key}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key", value) }
+	/// The Cloud KMS key name to use for data encryption. If not set, the instance will use Google-managed
+	/// encryption keys. If set, the instance will use customer-managed encryption keys. The key must be in the same
+	/// region as the instance. The key format is:
+	/// projects/{project}/locations/{location}/keyRings/{key_ring}/cryptoKeys/{key}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key", value) }
 
-    /// Labels as key value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels as key value pairs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Defines a maintenance policy for a resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maintenance_policy(self, build: impl rt::Build<LustreInstanceMaintenancePolicy>) -> Self { rt::nest(self, "maintenance_policy", build) }
+	/// Defines a maintenance policy for a resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maintenance_policy(self, build: impl Build<LustreInstanceMaintenancePolicy>) -> Self { nest(self, "maintenance_policy", build) }
 
-    /// The throughput of the instance in MBps per TiB. Valid values are 125, 250, 500, 1000. See [Performance tiers
-    /// and maximum storage
-    /// capacities](https://cloud.google.com/managed-lustre/docs/create-instance#performance-tiers) for more
-    /// information.
-    ///
-    /// If the instance is using the Dynamic tier, this field must not be set or must be set to zero.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn per_unit_storage_throughput(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "per_unit_storage_throughput", value) }
+	/// The throughput of the instance in MBps per TiB. Valid values are 125, 250, 500, 1000. See [Performance tiers
+	/// and maximum storage
+	/// capacities](https://cloud.google.com/managed-lustre/docs/create-instance#performance-tiers) for more
+	/// information.
+	///
+	/// If the instance is using the Dynamic tier, this field must not be set or must be set to zero.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn per_unit_storage_throughput(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "per_unit_storage_throughput", value) }
 
-    /// The placement policy name for the instance in the format of
-    /// projects/{project}/locations/{location}/resourcePolicies/{resource_policy}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn placement_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "placement_policy", value) }
+	/// The placement policy name for the instance in the format of
+	/// projects/{project}/locations/{location}/resourcePolicies/{resource_policy}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn placement_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "placement_policy", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<LustreInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<LustreInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(LustreInstanceAccessRulesOptionsOutputReference, LustreInstanceAccessRulesOptions, R0 = required::default_squash_mode);
 
 impl<R0> LustreInstanceAccessRulesOptions<(R0,)> {
-    /// The squash mode for the default access rule. Possible values: NO_SQUASH ROOT_SQUASH
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn default_squash_mode(self, value: impl rt::Arg<rt::Token<String>>) -> LustreInstanceAccessRulesOptions<(rt::Given,)> { rt::set(self, "default_squash_mode", value) }
+	/// The squash mode for the default access rule. Possible values: NO_SQUASH ROOT_SQUASH
+	///
+	/// Required.
+	#[track_caller]
+	pub fn default_squash_mode(self, value: impl Arg<Token<String>>) -> LustreInstanceAccessRulesOptions<(rt::Given,)> { set(self, "default_squash_mode", value) }
 }
 
 impl<S> LustreInstanceAccessRulesOptions<S> {
-    /// The access rules for the instance.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn access_rules(self, build: impl rt::Build<LustreInstanceAccessRulesOptionsAccessRules>) -> Self { rt::nest(self, "access_rules", build) }
+	/// The access rules for the instance.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn access_rules(self, build: impl Build<LustreInstanceAccessRulesOptionsAccessRules>) -> Self { nest(self, "access_rules", build) }
 
-    /// Adds one `access_rules` for each of `items`.
-    #[track_caller]
-    pub fn access_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LustreInstanceAccessRulesOptionsAccessRules, I>) -> Self { rt::nest_each(self, "access_rules", items, build) }
+	/// Adds one `access_rules` for each of `items`.
+	#[track_caller]
+	pub fn access_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<LustreInstanceAccessRulesOptionsAccessRules, I>) -> Self { nest_each(self, "access_rules", items, build) }
 
-    /// The user squash GID for the default access rule. This user squash GID applies to all root users connecting
-    /// from clients that are not matched by any of the access rules. If not set, the default is 0 (no GID squash).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_squash_gid(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "default_squash_gid", value) }
+	/// The user squash GID for the default access rule. This user squash GID applies to all root users connecting
+	/// from clients that are not matched by any of the access rules. If not set, the default is 0 (no GID squash).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_squash_gid(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "default_squash_gid", value) }
 
-    /// The user squash UID for the default access rule. This user squash UID applies to all root users connecting
-    /// from clients that are not matched by any of the access rules. If not set, the default is 0 (no UID squash).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_squash_uid(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "default_squash_uid", value) }
+	/// The user squash UID for the default access rule. This user squash UID applies to all root users connecting
+	/// from clients that are not matched by any of the access rules. If not set, the default is 0 (no UID squash).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_squash_uid(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "default_squash_uid", value) }
 }
 
 impl LustreInstanceAccessRulesOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_rules").list().block::<LustreInstanceAccessRulesOptionsAccessRulesOutputReference>(),
-        rt::optional("default_squash_gid"),
-        rt::required("default_squash_mode"),
-        rt::optional("default_squash_uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_rules").list().block::<LustreInstanceAccessRulesOptionsAccessRulesOutputReference>(),
+		optional("default_squash_gid"),
+		required("default_squash_mode"),
+		optional("default_squash_uid"),
+	];
 
-    /// The access rules for the instance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn access_rules(&self) -> rt::List<LustreInstanceAccessRulesOptionsAccessRulesOutputReference> { rt::get(self, "access_rules") }
+	/// The access rules for the instance.
+	#[inline]
+	pub fn access_rules(&self) -> List<LustreInstanceAccessRulesOptionsAccessRulesOutputReference> { get(self, "access_rules") }
 
-    /// The user squash GID for the default access rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_squash_gid(&self) -> rt::Token<rt::Number> { rt::get(self, "default_squash_gid") }
+	/// The user squash GID for the default access rule.
+	#[inline]
+	pub fn default_squash_gid(&self) -> Token<Number> { get(self, "default_squash_gid") }
 
-    /// The squash mode for the default access rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn default_squash_mode(&self) -> rt::Token<String> { rt::get(self, "default_squash_mode") }
+	/// The squash mode for the default access rule.
+	#[inline]
+	pub fn default_squash_mode(&self) -> Token<String> { get(self, "default_squash_mode") }
 
-    /// The user squash UID for the default access rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_squash_uid(&self) -> rt::Token<rt::Number> { rt::get(self, "default_squash_uid") }
+	/// The user squash UID for the default access rule.
+	#[inline]
+	pub fn default_squash_uid(&self) -> Token<Number> { get(self, "default_squash_uid") }
 }
 
 rt::shape!(LustreInstanceDynamicTierOptionsOutputReference, LustreInstanceDynamicTierOptions, R0 = required::mode);
 
 impl<R0> LustreInstanceDynamicTierOptions<(R0,)> {
-    /// The dynamic tier mode of the instance. Possible values: DISABLED DEFAULT_CACHE
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>>) -> LustreInstanceDynamicTierOptions<(rt::Given,)> { rt::set(self, "mode", value) }
+	/// The dynamic tier mode of the instance. Possible values: DISABLED DEFAULT_CACHE
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>>) -> LustreInstanceDynamicTierOptions<(rt::Given,)> { set(self, "mode", value) }
 }
 
 impl LustreInstanceDynamicTierOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("mode")];
+	const TABLE: &[rt::Member] = &[required("mode")];
 
-    /// The dynamic tier mode of the instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// The dynamic tier mode of the instance.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 }
 
 rt::shape!(LustreInstanceMaintenancePolicyOutputReference, LustreInstanceMaintenancePolicy, R0 = required::weekly_maintenance_windows);
 
 impl<R0> LustreInstanceMaintenancePolicy<(R0,)> {
-    /// The weekly maintenance windows for the instance. Currently limited to 1 window.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn weekly_maintenance_windows(self, build: impl rt::Build<LustreInstanceMaintenancePolicyWeeklyMaintenanceWindows>) -> LustreInstanceMaintenancePolicy<(rt::Given,)> { rt::nest(self, "weekly_maintenance_windows", build) }
+	/// The weekly maintenance windows for the instance. Currently limited to 1 window.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn weekly_maintenance_windows(self, build: impl Build<LustreInstanceMaintenancePolicyWeeklyMaintenanceWindows>) -> LustreInstanceMaintenancePolicy<(rt::Given,)> { nest(self, "weekly_maintenance_windows", build) }
 }
 
 impl<S> LustreInstanceMaintenancePolicy<S> {
-    /// The exclusion windows for the instance. Currently limited to 1 window.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maintenance_exclusion_window(self, build: impl rt::Build<LustreInstanceMaintenancePolicyMaintenanceExclusionWindow>) -> Self { rt::nest(self, "maintenance_exclusion_window", build) }
+	/// The exclusion windows for the instance. Currently limited to 1 window.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maintenance_exclusion_window(self, build: impl Build<LustreInstanceMaintenancePolicyMaintenanceExclusionWindow>) -> Self { nest(self, "maintenance_exclusion_window", build) }
 }
 
 impl LustreInstanceMaintenancePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("maintenance_exclusion_window").list().block::<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowOutputReference>().items(0, 1),
-        rt::required("weekly_maintenance_windows").list().block::<LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("maintenance_exclusion_window").list().block::<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowOutputReference>().items(0, 1),
+		required("weekly_maintenance_windows").list().block::<LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsOutputReference>().items(1, 1),
+	];
 
-    /// The exclusion windows for the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maintenance_exclusion_window(&self) -> LustreInstanceMaintenancePolicyMaintenanceExclusionWindowOutputReference { rt::get(self, "maintenance_exclusion_window") }
+	/// The exclusion windows for the instance.
+	#[inline]
+	pub fn maintenance_exclusion_window(&self) -> LustreInstanceMaintenancePolicyMaintenanceExclusionWindowOutputReference { get(self, "maintenance_exclusion_window") }
 
-    /// The weekly maintenance windows for the instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn weekly_maintenance_windows(&self) -> LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsOutputReference { rt::get(self, "weekly_maintenance_windows") }
+	/// The weekly maintenance windows for the instance.
+	#[inline]
+	pub fn weekly_maintenance_windows(&self) -> LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsOutputReference { get(self, "weekly_maintenance_windows") }
 }
 
 rt::shape!(LustreInstanceTimeoutsOutputReference, LustreInstanceTimeouts);
 
 impl<S> LustreInstanceTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl LustreInstanceTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(LustreInstanceUpcomingMaintenanceScheduleOutputReference);
 
 impl LustreInstanceUpcomingMaintenanceScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("end_time"), rt::optional("start_time")];
+	const TABLE: &[rt::Member] = &[optional("end_time"), optional("start_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	#[inline]
+	pub fn end_time(&self) -> Token<String> { get(self, "end_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 }
 
 rt::shape!(LustreInstanceAccessRulesOptionsAccessRulesOutputReference, LustreInstanceAccessRulesOptionsAccessRules, R0 = required::ip_address_ranges, R1 = required::name, R2 = required::squash_mode);
 
 impl<R0, R1, R2> LustreInstanceAccessRulesOptionsAccessRules<(R0, R1, R2)> {
-    /// The IP address ranges to which to apply this access rule. Accepts non-overlapping CIDR ranges (e.g., '192.168.1.0/24')
-    /// and IP addresses (e.g., '192.168.1.0').
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ip_address_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> LustreInstanceAccessRulesOptionsAccessRules<(rt::Given, R1, R2)> { rt::set(self, "ip_address_ranges", value) }
+	/// The IP address ranges to which to apply this access rule. Accepts non-overlapping CIDR ranges (e.g., '192.168.1.0/24')
+	/// and IP addresses (e.g., '192.168.1.0').
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ip_address_ranges(self, value: impl Arg<List<Token<String>>>) -> LustreInstanceAccessRulesOptionsAccessRules<(rt::Given, R1, R2)> { set(self, "ip_address_ranges", value) }
 
-    /// The name of the access rule policy group. Must be 16 characters or less and include only alphanumeric
-    /// characters or '\_'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> LustreInstanceAccessRulesOptionsAccessRules<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The name of the access rule policy group. Must be 16 characters or less and include only alphanumeric
+	/// characters or '\_'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> LustreInstanceAccessRulesOptionsAccessRules<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Squash mode for the access rule. Possible values: NO_SQUASH ROOT_SQUASH
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn squash_mode(self, value: impl rt::Arg<rt::Token<String>>) -> LustreInstanceAccessRulesOptionsAccessRules<(R0, R1, rt::Given)> { rt::set(self, "squash_mode", value) }
+	/// Squash mode for the access rule. Possible values: NO_SQUASH ROOT_SQUASH
+	///
+	/// Required.
+	#[track_caller]
+	pub fn squash_mode(self, value: impl Arg<Token<String>>) -> LustreInstanceAccessRulesOptionsAccessRules<(R0, R1, rt::Given)> { set(self, "squash_mode", value) }
 }
 
 impl LustreInstanceAccessRulesOptionsAccessRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("ip_address_ranges").list(),
-        rt::required("name"),
-        rt::required("squash_mode"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("ip_address_ranges").list(),
+		required("name"),
+		required("squash_mode"),
+	];
 
-    /// The IP address ranges to which to apply this access rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ip_address_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ip_address_ranges") }
+	/// The IP address ranges to which to apply this access rule.
+	#[inline]
+	pub fn ip_address_ranges(&self) -> List<Token<String>> { get(self, "ip_address_ranges") }
 
-    /// The name of the access rule policy group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the access rule policy group.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Squash mode for the access rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn squash_mode(&self) -> rt::Token<String> { rt::get(self, "squash_mode") }
+	/// Squash mode for the access rule.
+	#[inline]
+	pub fn squash_mode(&self) -> Token<String> { get(self, "squash_mode") }
 }
 
 rt::shape!(LustreInstanceMaintenancePolicyMaintenanceExclusionWindowOutputReference, LustreInstanceMaintenancePolicyMaintenanceExclusionWindow, R0 = required::end_date, R1 = required::start_date, R2 = required::time);
 
 impl<R0, R1, R2> LustreInstanceMaintenancePolicyMaintenanceExclusionWindow<(R0, R1, R2)> {
-    /// Represents a whole or partial calendar date, such as a birthday. The time of day and time zone are either
-    /// specified elsewhere or are insignificant. The date is relative to the Gregorian Calendar. This can represent
-    /// one of the following:
-    ///
-    /// - A full date, with non-zero year, month, and day values.
-    /// - A month and day, with a zero year (for example, an anniversary).
-    /// - A year on its own, with a zero month and a zero day.
-    /// - A year and month, with a zero day (for example, a credit card expiration date).
-    ///
-    /// Related types:
-    ///
-    /// - google.type.TimeOfDay
-    /// - google.type.DateTime
-    /// - google.protobuf.Timestamp
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn end_date(self, build: impl rt::Build<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDate>) -> LustreInstanceMaintenancePolicyMaintenanceExclusionWindow<(rt::Given, R1, R2)> { rt::nest(self, "end_date", build) }
+	/// Represents a whole or partial calendar date, such as a birthday. The time of day and time zone are either
+	/// specified elsewhere or are insignificant. The date is relative to the Gregorian Calendar. This can represent
+	/// one of the following:
+	///
+	/// - A full date, with non-zero year, month, and day values.
+	/// - A month and day, with a zero year (for example, an anniversary).
+	/// - A year on its own, with a zero month and a zero day.
+	/// - A year and month, with a zero day (for example, a credit card expiration date).
+	///
+	/// Related types:
+	///
+	/// - google.type.TimeOfDay
+	/// - google.type.DateTime
+	/// - google.protobuf.Timestamp
+	///
+	/// Required.
+	#[track_caller]
+	pub fn end_date(self, build: impl Build<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDate>) -> LustreInstanceMaintenancePolicyMaintenanceExclusionWindow<(rt::Given, R1, R2)> { nest(self, "end_date", build) }
 
-    /// Represents a whole or partial calendar date, such as a birthday. The time of day and time zone are either
-    /// specified elsewhere or are insignificant. The date is relative to the Gregorian Calendar. This can represent
-    /// one of the following:
-    ///
-    /// - A full date, with non-zero year, month, and day values.
-    /// - A month and day, with a zero year (for example, an anniversary).
-    /// - A year on its own, with a zero month and a zero day.
-    /// - A year and month, with a zero day (for example, a credit card expiration date).
-    ///
-    /// Related types:
-    ///
-    /// - google.type.TimeOfDay
-    /// - google.type.DateTime
-    /// - google.protobuf.Timestamp
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_date(self, build: impl rt::Build<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDate>) -> LustreInstanceMaintenancePolicyMaintenanceExclusionWindow<(R0, rt::Given, R2)> { rt::nest(self, "start_date", build) }
+	/// Represents a whole or partial calendar date, such as a birthday. The time of day and time zone are either
+	/// specified elsewhere or are insignificant. The date is relative to the Gregorian Calendar. This can represent
+	/// one of the following:
+	///
+	/// - A full date, with non-zero year, month, and day values.
+	/// - A month and day, with a zero year (for example, an anniversary).
+	/// - A year on its own, with a zero month and a zero day.
+	/// - A year and month, with a zero day (for example, a credit card expiration date).
+	///
+	/// Related types:
+	///
+	/// - google.type.TimeOfDay
+	/// - google.type.DateTime
+	/// - google.protobuf.Timestamp
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_date(self, build: impl Build<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDate>) -> LustreInstanceMaintenancePolicyMaintenanceExclusionWindow<(R0, rt::Given, R2)> { nest(self, "start_date", build) }
 
-    /// Represents a time of day. The date and time zone are either not significant or are specified elsewhere. An
-    /// API may choose to allow leap seconds. Related types are google.type.Date and 'google.protobuf.Timestamp'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn time(self, build: impl rt::Build<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTime>) -> LustreInstanceMaintenancePolicyMaintenanceExclusionWindow<(R0, R1, rt::Given)> { rt::nest(self, "time", build) }
+	/// Represents a time of day. The date and time zone are either not significant or are specified elsewhere. An
+	/// API may choose to allow leap seconds. Related types are google.type.Date and 'google.protobuf.Timestamp'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn time(self, build: impl Build<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTime>) -> LustreInstanceMaintenancePolicyMaintenanceExclusionWindow<(R0, R1, rt::Given)> { nest(self, "time", build) }
 }
 
 impl LustreInstanceMaintenancePolicyMaintenanceExclusionWindowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("end_date").list().block::<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference>().items(1, 1),
-        rt::required("start_date").list().block::<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference>().items(1, 1),
-        rt::required("time").list().block::<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("end_date").list().block::<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference>().items(1, 1),
+		required("start_date").list().block::<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference>().items(1, 1),
+		required("time").list().block::<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference>().items(1, 1),
+	];
 
-    /// Represents a whole or partial calendar date, such as a birthday.
-    ///
-    /// Required.
-    #[inline]
-    pub fn end_date(&self) -> LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference { rt::get(self, "end_date") }
+	/// Represents a whole or partial calendar date, such as a birthday.
+	#[inline]
+	pub fn end_date(&self) -> LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference { get(self, "end_date") }
 
-    /// Represents a whole or partial calendar date, such as a birthday.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_date(&self) -> LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference { rt::get(self, "start_date") }
+	/// Represents a whole or partial calendar date, such as a birthday.
+	#[inline]
+	pub fn start_date(&self) -> LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference { get(self, "start_date") }
 
-    /// Represents a time of day.
-    ///
-    /// Required.
-    #[inline]
-    pub fn time(&self) -> LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference { rt::get(self, "time") }
+	/// Represents a time of day.
+	#[inline]
+	pub fn time(&self) -> LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference { get(self, "time") }
 }
 
 rt::shape!(LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsOutputReference, LustreInstanceMaintenancePolicyWeeklyMaintenanceWindows, R0 = required::day_of_week, R1 = required::start_time);
 
 impl<R0, R1> LustreInstanceMaintenancePolicyWeeklyMaintenanceWindows<(R0, R1)> {
-    /// Possible values: MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn day_of_week(self, value: impl rt::Arg<rt::Token<String>>) -> LustreInstanceMaintenancePolicyWeeklyMaintenanceWindows<(rt::Given, R1)> { rt::set(self, "day_of_week", value) }
+	/// Possible values: MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY
+	///
+	/// Required.
+	#[track_caller]
+	pub fn day_of_week(self, value: impl Arg<Token<String>>) -> LustreInstanceMaintenancePolicyWeeklyMaintenanceWindows<(rt::Given, R1)> { set(self, "day_of_week", value) }
 
-    /// Represents a time of day. The date and time zone are either not significant or are specified elsewhere. An
-    /// API may choose to allow leap seconds. Related types are google.type.Date and 'google.protobuf.Timestamp'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_time(self, build: impl rt::Build<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTime>) -> LustreInstanceMaintenancePolicyWeeklyMaintenanceWindows<(R0, rt::Given)> { rt::nest(self, "start_time", build) }
+	/// Represents a time of day. The date and time zone are either not significant or are specified elsewhere. An
+	/// API may choose to allow leap seconds. Related types are google.type.Date and 'google.protobuf.Timestamp'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_time(self, build: impl Build<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTime>) -> LustreInstanceMaintenancePolicyWeeklyMaintenanceWindows<(R0, rt::Given)> { nest(self, "start_time", build) }
 }
 
 impl LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("day_of_week"),
-        rt::required("start_time").list().block::<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("day_of_week"),
+		required("start_time").list().block::<LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference>().items(1, 1),
+	];
 
-    /// Possible values: MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY
-    ///
-    /// Required.
-    #[inline]
-    pub fn day_of_week(&self) -> rt::Token<String> { rt::get(self, "day_of_week") }
+	/// Possible values: MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY
+	#[inline]
+	pub fn day_of_week(&self) -> Token<String> { get(self, "day_of_week") }
 
-    /// Represents a time of day.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_time(&self) -> LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference { rt::get(self, "start_time") }
+	/// Represents a time of day.
+	#[inline]
+	pub fn start_time(&self) -> LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference { get(self, "start_time") }
 }
 
 rt::shape!(LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference, LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDate);
 
 impl<S> LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDate<S> {
-    /// Day of a month. Must be from 1 to 31 and valid for the year and month, or 0 to specify a year by itself or a
-    /// year and month where the day isn't significant.
-    ///
-    /// Optional. The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.end_date`.
-    #[track_caller]
-    pub fn day(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "day", value) }
+	/// Day of a month. Must be from 1 to 31 and valid for the year and month, or 0 to specify a year by itself or a
+	/// year and month where the day isn't significant.
+	///
+	/// Optional. The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.end_date`.
+	#[track_caller]
+	pub fn day(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "day", value) }
 
-    /// Month of a year. Must be from 1 to 12, or 0 to specify a year without a month and day.
-    ///
-    /// Optional. The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.end_date`.
-    #[track_caller]
-    pub fn month(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "month", value) }
+	/// Month of a year. Must be from 1 to 12, or 0 to specify a year without a month and day.
+	///
+	/// Optional. The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.end_date`.
+	#[track_caller]
+	pub fn month(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "month", value) }
 
-    /// Year of the date. Must be from 1 to 9999, or 0 to specify a date without a year.
-    ///
-    /// Optional. The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.end_date`.
-    #[track_caller]
-    pub fn year(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "year", value) }
+	/// Year of the date. Must be from 1 to 9999, or 0 to specify a date without a year.
+	///
+	/// Optional. The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.end_date`.
+	#[track_caller]
+	pub fn year(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "year", value) }
 }
 
 impl LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("day"),
-        rt::optional("month"),
-        rt::optional("year"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("day"), optional("month"), optional("year")];
 
-    /// Day of a month.
-    ///
-    /// Optional. The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.end_date`.
-    #[inline]
-    pub fn day(&self) -> rt::Token<rt::Number> { rt::get(self, "day") }
+	/// Day of a month.
+	///
+	/// The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.end_date`.
+	#[inline]
+	pub fn day(&self) -> Token<Number> { get(self, "day") }
 
-    /// Month of a year.
-    ///
-    /// Optional. The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.end_date`.
-    #[inline]
-    pub fn month(&self) -> rt::Token<rt::Number> { rt::get(self, "month") }
+	/// Month of a year.
+	///
+	/// The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.end_date`.
+	#[inline]
+	pub fn month(&self) -> Token<Number> { get(self, "month") }
 
-    /// Year of the date.
-    ///
-    /// Optional. The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.end_date`.
-    #[inline]
-    pub fn year(&self) -> rt::Token<rt::Number> { rt::get(self, "year") }
+	/// Year of the date.
+	///
+	/// The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.end_date`.
+	#[inline]
+	pub fn year(&self) -> Token<Number> { get(self, "year") }
 }
 
 rt::shape!(LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference, LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTime);
 
 impl<S> LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTime<S> {
-    /// Hours of a day in 24 hour format. Must be greater than or equal to 0 and typically must be less than or
-    /// equal to 23. An API may choose to allow the value "24:00:00" for scenarios like business closing time.
-    ///
-    /// Optional. The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.time`.
-    #[track_caller]
-    pub fn hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hours", value) }
+	/// Hours of a day in 24 hour format. Must be greater than or equal to 0 and typically must be less than or
+	/// equal to 23. An API may choose to allow the value "24:00:00" for scenarios like business closing time.
+	///
+	/// Optional. The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.time`.
+	#[track_caller]
+	pub fn hours(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "hours", value) }
 
-    /// Minutes of an hour. Must be greater than or equal to 0 and less than or equal to 59.
-    ///
-    /// Optional. The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.time`.
-    #[track_caller]
-    pub fn minutes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minutes", value) }
+	/// Minutes of an hour. Must be greater than or equal to 0 and less than or equal to 59.
+	///
+	/// Optional. The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.time`.
+	#[track_caller]
+	pub fn minutes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minutes", value) }
 
-    /// Fractions of seconds, in nanoseconds. Must be greater than or equal to 0 and less than or equal to 999,999,999.
-    ///
-    /// Optional. The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.time`.
-    #[track_caller]
-    pub fn nanos(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "nanos", value) }
+	/// Fractions of seconds, in nanoseconds. Must be greater than or equal to 0 and less than or equal to 999,999,999.
+	///
+	/// Optional. The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.time`.
+	#[track_caller]
+	pub fn nanos(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "nanos", value) }
 
-    /// Seconds of a minute. Must be greater than or equal to 0 and typically must be less than or equal to 59. An
-    /// API may allow the value 60 if it allows leap-seconds.
-    ///
-    /// Optional. The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.time`.
-    #[track_caller]
-    pub fn seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "seconds", value) }
+	/// Seconds of a minute. Must be greater than or equal to 0 and typically must be less than or equal to 59. An
+	/// API may allow the value 60 if it allows leap-seconds.
+	///
+	/// Optional. The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.time`.
+	#[track_caller]
+	pub fn seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "seconds", value) }
 }
 
 impl LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hours"),
-        rt::optional("minutes"),
-        rt::optional("nanos"),
-        rt::optional("seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("hours"), optional("minutes"), optional("nanos"), optional("seconds")];
 
-    /// Hours of a day in 24 hour format.
-    ///
-    /// Optional. The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.time`.
-    #[inline]
-    pub fn hours(&self) -> rt::Token<rt::Number> { rt::get(self, "hours") }
+	/// Hours of a day in 24 hour format.
+	///
+	/// The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.time`.
+	#[inline]
+	pub fn hours(&self) -> Token<Number> { get(self, "hours") }
 
-    /// Minutes of an hour.
-    ///
-    /// Optional. The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.time`.
-    #[inline]
-    pub fn minutes(&self) -> rt::Token<rt::Number> { rt::get(self, "minutes") }
+	/// Minutes of an hour.
+	///
+	/// The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.time`.
+	#[inline]
+	pub fn minutes(&self) -> Token<Number> { get(self, "minutes") }
 
-    /// Fractions of seconds, in nanoseconds.
-    ///
-    /// Optional. The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.time`.
-    #[inline]
-    pub fn nanos(&self) -> rt::Token<rt::Number> { rt::get(self, "nanos") }
+	/// Fractions of seconds, in nanoseconds.
+	///
+	/// The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.time`.
+	#[inline]
+	pub fn nanos(&self) -> Token<Number> { get(self, "nanos") }
 
-    /// Seconds of a minute.
-    ///
-    /// Optional. The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.time`.
-    #[inline]
-    pub fn seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "seconds") }
+	/// Seconds of a minute.
+	///
+	/// The description is that of `google_lustre_instance.maintenance_policy.maintenance_exclusion_window.time`.
+	#[inline]
+	pub fn seconds(&self) -> Token<Number> { get(self, "seconds") }
 }
 
 rt::shape!(LustreInstanceIdentityOutputReference, LustreInstanceIdentity, R0 = required::instance_id, R1 = required::location);
 
 impl<R0, R1> LustreInstanceIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance_id(self, value: impl rt::Arg<rt::Token<String>>) -> LustreInstanceIdentity<(rt::Given, R1)> { rt::set(self, "instance_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance_id(self, value: impl Arg<Token<String>>) -> LustreInstanceIdentity<(rt::Given, R1)> { set(self, "instance_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> LustreInstanceIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> LustreInstanceIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> LustreInstanceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 impl LustreInstanceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("instance_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("instance_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type LustreInstanceUpcomingMaintenanceScheduleList = rt::List<LustreInstanceUpcomingMaintenanceScheduleOutputReference>;
-pub type LustreInstanceAccessRulesOptionsAccessRulesList = rt::List<LustreInstanceAccessRulesOptionsAccessRulesOutputReference>;
+pub type LustreInstanceUpcomingMaintenanceScheduleList = List<LustreInstanceUpcomingMaintenanceScheduleOutputReference>;
+pub type LustreInstanceAccessRulesOptionsAccessRulesList = List<LustreInstanceAccessRulesOptionsAccessRulesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDate as LustreInstanceMaintenancePolicyMaintenanceExclusionWindowStartDate,
-    LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference as LustreInstanceMaintenancePolicyMaintenanceExclusionWindowStartDateOutputReference,
-    LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTime as LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsStartTime,
-    LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference as LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsStartTimeOutputReference,
+	LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDate as LustreInstanceMaintenancePolicyMaintenanceExclusionWindowStartDate,
+	LustreInstanceMaintenancePolicyMaintenanceExclusionWindowEndDateOutputReference as LustreInstanceMaintenancePolicyMaintenanceExclusionWindowStartDateOutputReference,
+	LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTime as LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsStartTime,
+	LustreInstanceMaintenancePolicyMaintenanceExclusionWindowTimeOutputReference as LustreInstanceMaintenancePolicyWeeklyMaintenanceWindowsStartTimeOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_memcache_instance` data source.
 ///
@@ -16,309 +16,270 @@ use super::super::required;
 pub struct MemcacheInstance(rt::Node);
 rt::root!(MemcacheInstance, MemcacheInstanceConfig, R0 = required::name);
 
-impl rt::Element for MemcacheInstance {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_memcache_instance";
+impl Element for MemcacheInstance {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_memcache_instance";
 }
 
 impl MemcacheInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("authorized_network"),
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection"),
-        rt::computed("discovery_endpoint"),
-        rt::computed("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::optional("id"),
-        rt::computed("labels").map(),
-        rt::computed("maintenance_policy").list().object::<MemcacheInstanceMaintenancePolicyOutputReference>(),
-        rt::computed("maintenance_schedule").list().object::<MemcacheInstanceMaintenanceScheduleOutputReference>(),
-        rt::computed("memcache_full_version"),
-        rt::computed("memcache_nodes").list().object::<MemcacheInstanceMemcacheNodesOutputReference>(),
-        rt::computed("memcache_parameters").list().object::<MemcacheInstanceMemcacheParametersOutputReference>(),
-        rt::computed("memcache_version"),
-        rt::required("name"),
-        rt::computed("node_config").list().object::<MemcacheInstanceNodeConfigOutputReference>(),
-        rt::computed("node_count"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::computed("reserved_ip_range_id").list(),
-        rt::computed("terraform_labels").map(),
-        rt::computed("zones").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("authorized_network"),
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("deletion_protection"),
+		computed("discovery_endpoint"),
+		computed("display_name"),
+		computed("effective_labels").map(),
+		optional("id"),
+		computed("labels").map(),
+		computed("maintenance_policy").list().object::<MemcacheInstanceMaintenancePolicyOutputReference>(),
+		computed("maintenance_schedule").list().object::<MemcacheInstanceMaintenanceScheduleOutputReference>(),
+		computed("memcache_full_version"),
+		computed("memcache_nodes").list().object::<MemcacheInstanceMemcacheNodesOutputReference>(),
+		computed("memcache_parameters").list().object::<MemcacheInstanceMemcacheParametersOutputReference>(),
+		computed("memcache_version"),
+		required("name"),
+		computed("node_config").list().object::<MemcacheInstanceNodeConfigOutputReference>(),
+		computed("node_count"),
+		optional("project"),
+		optional("region"),
+		computed("reserved_ip_range_id").list(),
+		computed("terraform_labels").map(),
+		computed("zones").set(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MemcacheInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MemcacheInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// The full name of the GCE network to connect the instance to. If not provided, 'default' will be used.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn authorized_network(&self) -> rt::Token<String> { rt::get(self, "authorized_network") }
+	/// The full name of the GCE network to connect the instance to. If not provided, 'default' will be used.
+	///
+	/// Computed.
+	#[inline]
+	pub fn authorized_network(&self) -> Token<String> { get(self, "authorized_network") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Creation timestamp in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Whether Terraform will be prevented from destroying the instance. When a 'terraform destroy' or 'terraform
-    /// apply' would delete the instance, the command will fail if this field is not set to false in Terraform
-    /// state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform destroy'
-    /// that would delete the instance will fail. When the field is set to false, deleting the instance is allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the instance. When a 'terraform destroy' or 'terraform
+	/// apply' would delete the instance, the command will fail if this field is not set to false in Terraform
+	/// state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform destroy'
+	/// that would delete the instance will fail. When the field is set to false, deleting the instance is allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// Endpoint for Discovery API
-    ///
-    /// Computed.
-    #[inline]
-    pub fn discovery_endpoint(&self) -> rt::Token<String> { rt::get(self, "discovery_endpoint") }
+	/// Endpoint for Discovery API
+	///
+	/// Computed.
+	#[inline]
+	pub fn discovery_endpoint(&self) -> Token<String> { get(self, "discovery_endpoint") }
 
-    /// A user-visible name for the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A user-visible name for the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Resource labels to represent user-provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource labels to represent user-provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Maintenance policy for an instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_policy(&self) -> List<MemcacheInstanceMaintenancePolicyOutputReference> { get(self, "maintenance_policy") }
 
-    /// Maintenance policy for an instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_policy(&self) -> rt::List<MemcacheInstanceMaintenancePolicyOutputReference> { rt::get(self, "maintenance_policy") }
+	/// Output only. Published maintenance schedule.
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_schedule(&self) -> List<MemcacheInstanceMaintenanceScheduleOutputReference> { get(self, "maintenance_schedule") }
 
-    /// Output only. Published maintenance schedule.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_schedule(&self) -> rt::List<MemcacheInstanceMaintenanceScheduleOutputReference> { rt::get(self, "maintenance_schedule") }
+	/// The full version of memcached server running on this instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn memcache_full_version(&self) -> Token<String> { get(self, "memcache_full_version") }
 
-    /// The full version of memcached server running on this instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn memcache_full_version(&self) -> rt::Token<String> { rt::get(self, "memcache_full_version") }
+	/// Additional information about the instance state, if available.
+	///
+	/// Computed.
+	#[inline]
+	pub fn memcache_nodes(&self) -> List<MemcacheInstanceMemcacheNodesOutputReference> { get(self, "memcache_nodes") }
 
-    /// Additional information about the instance state, if available.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn memcache_nodes(&self) -> rt::List<MemcacheInstanceMemcacheNodesOutputReference> { rt::get(self, "memcache_nodes") }
+	/// User-specified parameters for this memcache instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn memcache_parameters(&self) -> List<MemcacheInstanceMemcacheParametersOutputReference> { get(self, "memcache_parameters") }
 
-    /// User-specified parameters for this memcache instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn memcache_parameters(&self) -> rt::List<MemcacheInstanceMemcacheParametersOutputReference> { rt::get(self, "memcache_parameters") }
+	/// The major version of Memcached software. If not provided, latest supported version will be used. Currently
+	/// the latest supported major version is MEMCACHE_1_5. The minor version will be automatically determined by
+	/// our system based on the latest supported minor version. Default value: "MEMCACHE_1_5" Possible values: \["MEMCACHE_1_5", "MEMCACHE_1_6_15"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn memcache_version(&self) -> Token<String> { get(self, "memcache_version") }
 
-    /// The major version of Memcached software. If not provided, latest supported version will be used. Currently
-    /// the latest supported major version is MEMCACHE_1_5. The minor version will be automatically determined by
-    /// our system based on the latest supported minor version. Default value: "MEMCACHE_1_5" Possible values: \["MEMCACHE_1_5", "MEMCACHE_1_6_15"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn memcache_version(&self) -> rt::Token<String> { rt::get(self, "memcache_version") }
+	/// The resource name of the instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Configuration for memcache nodes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn node_config(&self) -> List<MemcacheInstanceNodeConfigOutputReference> { get(self, "node_config") }
 
-    /// Configuration for memcache nodes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn node_config(&self) -> rt::List<MemcacheInstanceNodeConfigOutputReference> { rt::get(self, "node_config") }
+	/// Number of nodes in the memcache instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn node_count(&self) -> Token<Number> { get(self, "node_count") }
 
-    /// Number of nodes in the memcache instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "node_count") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The region of the Memcache instance.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region of the Memcache instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Contains the name of allocated IP address ranges associated with the private service access connection for
+	/// example, "test-default" associated with IP range 10.0.0.0/29.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reserved_ip_range_id(&self) -> List<Token<String>> { get(self, "reserved_ip_range_id") }
 
-    /// Contains the name of allocated IP address ranges associated with the private service access connection for
-    /// example, "test-default" associated with IP range 10.0.0.0/29.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reserved_ip_range_id(&self) -> rt::List<rt::Token<String>> { rt::get(self, "reserved_ip_range_id") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Zones where memcache nodes should be provisioned. If not provided, all zones will be used.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn zones(&self) -> rt::List<rt::Token<String>> { rt::get(self, "zones") }
+	/// Zones where memcache nodes should be provisioned. If not provided, all zones will be used.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn zones(&self) -> List<Token<String>> { get(self, "zones") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> MemcacheInstanceConfig<(R0,)> {
-    /// The resource name of the instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> MemcacheInstanceConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The resource name of the instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> MemcacheInstanceConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> MemcacheInstanceConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// The region of the Memcache instance. If it is not provided, the provider region is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the Memcache instance. If it is not provided, the provider region is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 rt::shape!(MemcacheInstanceMaintenancePolicyOutputReference);
 
 impl MemcacheInstanceMaintenancePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_time"),
-        rt::optional("description"),
-        rt::optional("update_time"),
-        rt::optional("weekly_maintenance_window").list().object::<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_time"),
+		optional("description"),
+		optional("update_time"),
+		optional("weekly_maintenance_window").list().object::<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn weekly_maintenance_window(&self) -> rt::List<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference> { rt::get(self, "weekly_maintenance_window") }
+	#[inline]
+	pub fn weekly_maintenance_window(&self) -> List<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference> { get(self, "weekly_maintenance_window") }
 }
 
 rt::shape!(MemcacheInstanceMemcacheParametersOutputReference);
 
 impl MemcacheInstanceMemcacheParametersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("id"), rt::optional("params").map()];
+	const TABLE: &[rt::Member] = &[optional("id"), optional("params").map()];
 
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "params") }
+	#[inline]
+	pub fn params(&self) -> Map<Token<String>> { get(self, "params") }
 }
 
 rt::shape!(MemcacheInstanceNodeConfigOutputReference);
 
 impl MemcacheInstanceNodeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cpu_count"),
-        rt::optional("memory_size_mb"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("cpu_count"), optional("memory_size_mb")];
 
-    /// Optional.
-    #[inline]
-    pub fn cpu_count(&self) -> rt::Token<rt::Number> { rt::get(self, "cpu_count") }
+	#[inline]
+	pub fn cpu_count(&self) -> Token<Number> { get(self, "cpu_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn memory_size_mb(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_size_mb") }
+	#[inline]
+	pub fn memory_size_mb(&self) -> Token<Number> { get(self, "memory_size_mb") }
 }
 
 rt::shape!(MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference);
 
 impl MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("day"),
-        rt::optional("duration"),
-        rt::optional("start_time").list().object::<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("day"),
+		optional("duration"),
+		optional("start_time").list().object::<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn day(&self) -> rt::Token<String> { rt::get(self, "day") }
+	#[inline]
+	pub fn day(&self) -> Token<String> { get(self, "day") }
 
-    /// Optional.
-    #[inline]
-    pub fn duration(&self) -> rt::Token<String> { rt::get(self, "duration") }
+	#[inline]
+	pub fn duration(&self) -> Token<String> { get(self, "duration") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn start_time(&self) -> rt::List<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn start_time(&self) -> List<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference> { get(self, "start_time") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type MemcacheInstanceMaintenancePolicyList = rt::List<MemcacheInstanceMaintenancePolicyOutputReference>;
-pub type MemcacheInstanceMaintenanceScheduleList = rt::List<MemcacheInstanceMaintenanceScheduleOutputReference>;
-pub type MemcacheInstanceMemcacheNodesList = rt::List<MemcacheInstanceMemcacheNodesOutputReference>;
-pub type MemcacheInstanceMemcacheParametersList = rt::List<MemcacheInstanceMemcacheParametersOutputReference>;
-pub type MemcacheInstanceNodeConfigList = rt::List<MemcacheInstanceNodeConfigOutputReference>;
-pub type MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowList = rt::List<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>;
-pub type MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeList = rt::List<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>;
+pub type MemcacheInstanceMaintenancePolicyList = List<MemcacheInstanceMaintenancePolicyOutputReference>;
+pub type MemcacheInstanceMaintenanceScheduleList = List<MemcacheInstanceMaintenanceScheduleOutputReference>;
+pub type MemcacheInstanceMemcacheNodesList = List<MemcacheInstanceMemcacheNodesOutputReference>;
+pub type MemcacheInstanceMemcacheParametersList = List<MemcacheInstanceMemcacheParametersOutputReference>;
+pub type MemcacheInstanceNodeConfigList = List<MemcacheInstanceNodeConfigOutputReference>;
+pub type MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowList = List<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>;
+pub type MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeList = List<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::memcache_instance::{
-    MemcacheInstanceMaintenanceScheduleOutputReference,
-    MemcacheInstanceMemcacheNodesOutputReference,
-    MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference,
+	MemcacheInstanceMaintenanceScheduleOutputReference,
+	MemcacheInstanceMemcacheNodesOutputReference,
+	MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference,
 };

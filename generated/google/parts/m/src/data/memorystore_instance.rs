@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_memorystore_instance` data source.
 ///
@@ -16,635 +16,588 @@ use super::super::required;
 pub struct MemorystoreInstance(rt::Node);
 rt::root!(MemorystoreInstance, MemorystoreInstanceConfig, R0 = required::instance_id);
 
-impl rt::Element for MemorystoreInstance {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_memorystore_instance";
+impl Element for MemorystoreInstance {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_memorystore_instance";
 }
 
 impl MemorystoreInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("authorization_mode"),
-        rt::computed("automated_backup_config").list().object::<MemorystoreInstanceAutomatedBackupConfigOutputReference>(),
-        rt::computed("available_maintenance_versions").list(),
-        rt::computed("backup_collection"),
-        rt::computed("create_time"),
-        rt::computed("cross_instance_replication_config").list().object::<MemorystoreInstanceCrossInstanceReplicationConfigOutputReference>(),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection_enabled"),
-        rt::computed("desired_auto_created_endpoints").list().object::<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference>(),
-        rt::computed("desired_psc_auto_connections").list().object::<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference>(),
-        rt::computed("discovery_endpoints").list().object::<MemorystoreInstanceDiscoveryEndpointsOutputReference>(),
-        rt::computed("effective_labels").map(),
-        rt::computed("effective_maintenance_version"),
-        rt::computed("endpoints").list().object::<MemorystoreInstanceEndpointsOutputReference>(),
-        rt::computed("engine_configs").map(),
-        rt::computed("engine_version"),
-        rt::computed("gcs_source").list().object::<MemorystoreInstanceGcsSourceOutputReference>(),
-        rt::optional("id"),
-        rt::required("instance_id"),
-        rt::computed("kms_key"),
-        rt::computed("labels").map(),
-        rt::optional("location"),
-        rt::computed("maintenance_policy").list().object::<MemorystoreInstanceMaintenancePolicyOutputReference>(),
-        rt::computed("maintenance_schedule").list().object::<MemorystoreInstanceMaintenanceScheduleOutputReference>(),
-        rt::computed("maintenance_version"),
-        rt::computed("managed_backup_source").list().object::<MemorystoreInstanceManagedBackupSourceOutputReference>(),
-        rt::computed("managed_server_ca").list().object::<MemorystoreInstanceManagedServerCaOutputReference>(),
-        rt::computed("mode"),
-        rt::computed("name"),
-        rt::computed("node_config").list().object::<MemorystoreInstanceNodeConfigOutputReference>(),
-        rt::computed("node_type"),
-        rt::computed("persistence_config").list().object::<MemorystoreInstancePersistenceConfigOutputReference>(),
-        rt::optional("project"),
-        rt::computed("psc_attachment_details").list().object::<MemorystoreInstancePscAttachmentDetailsOutputReference>(),
-        rt::computed("psc_auto_connections").list().object::<MemorystoreInstancePscAutoConnectionsOutputReference>(),
-        rt::computed("replica_count"),
-        rt::computed("server_ca_mode"),
-        rt::computed("server_ca_pool"),
-        rt::computed("shard_count"),
-        rt::computed("state"),
-        rt::computed("state_info").list().object::<MemorystoreInstanceStateInfoOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::computed("transit_encryption_mode"),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::computed("zone_distribution_config").list().object::<MemorystoreInstanceZoneDistributionConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("authorization_mode"),
+		computed("automated_backup_config").list().object::<MemorystoreInstanceAutomatedBackupConfigOutputReference>(),
+		computed("available_maintenance_versions").list(),
+		computed("backup_collection"),
+		computed("create_time"),
+		computed("cross_instance_replication_config").list().object::<MemorystoreInstanceCrossInstanceReplicationConfigOutputReference>(),
+		computed("deletion_policy"),
+		computed("deletion_protection_enabled"),
+		computed("desired_auto_created_endpoints").list().object::<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference>(),
+		computed("desired_psc_auto_connections").list().object::<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference>(),
+		computed("discovery_endpoints").list().object::<MemorystoreInstanceDiscoveryEndpointsOutputReference>(),
+		computed("effective_labels").map(),
+		computed("effective_maintenance_version"),
+		computed("endpoints").list().object::<MemorystoreInstanceEndpointsOutputReference>(),
+		computed("engine_configs").map(),
+		computed("engine_version"),
+		computed("gcs_source").list().object::<MemorystoreInstanceGcsSourceOutputReference>(),
+		optional("id"),
+		required("instance_id"),
+		computed("kms_key"),
+		computed("labels").map(),
+		optional("location"),
+		computed("maintenance_policy").list().object::<MemorystoreInstanceMaintenancePolicyOutputReference>(),
+		computed("maintenance_schedule").list().object::<MemorystoreInstanceMaintenanceScheduleOutputReference>(),
+		computed("maintenance_version"),
+		computed("managed_backup_source").list().object::<MemorystoreInstanceManagedBackupSourceOutputReference>(),
+		computed("managed_server_ca").list().object::<MemorystoreInstanceManagedServerCaOutputReference>(),
+		computed("mode"),
+		computed("name"),
+		computed("node_config").list().object::<MemorystoreInstanceNodeConfigOutputReference>(),
+		computed("node_type"),
+		computed("persistence_config").list().object::<MemorystoreInstancePersistenceConfigOutputReference>(),
+		optional("project"),
+		computed("psc_attachment_details").list().object::<MemorystoreInstancePscAttachmentDetailsOutputReference>(),
+		computed("psc_auto_connections").list().object::<MemorystoreInstancePscAutoConnectionsOutputReference>(),
+		computed("replica_count"),
+		computed("server_ca_mode"),
+		computed("server_ca_pool"),
+		computed("shard_count"),
+		computed("state"),
+		computed("state_info").list().object::<MemorystoreInstanceStateInfoOutputReference>(),
+		computed("terraform_labels").map(),
+		computed("transit_encryption_mode"),
+		computed("uid"),
+		computed("update_time"),
+		computed("zone_distribution_config").list().object::<MemorystoreInstanceZoneDistributionConfigOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MemorystoreInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MemorystoreInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional. Immutable. Authorization mode of the instance. Possible values: AUTH_DISABLED IAM_AUTH
-    ///
-    /// Computed.
-    #[inline]
-    pub fn authorization_mode(&self) -> rt::Token<String> { rt::get(self, "authorization_mode") }
+	/// Optional. Immutable. Authorization mode of the instance. Possible values: AUTH_DISABLED IAM_AUTH
+	///
+	/// Computed.
+	#[inline]
+	pub fn authorization_mode(&self) -> Token<String> { get(self, "authorization_mode") }
 
-    /// The automated backup config for a instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn automated_backup_config(&self) -> rt::List<MemorystoreInstanceAutomatedBackupConfigOutputReference> { rt::get(self, "automated_backup_config") }
+	/// The automated backup config for a instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn automated_backup_config(&self) -> List<MemorystoreInstanceAutomatedBackupConfigOutputReference> { get(self, "automated_backup_config") }
 
-    /// This field is used to determine the available maintenance versions for the self service update.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn available_maintenance_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "available_maintenance_versions") }
+	/// This field is used to determine the available maintenance versions for the self service update.
+	///
+	/// Computed.
+	#[inline]
+	pub fn available_maintenance_versions(&self) -> List<Token<String>> { get(self, "available_maintenance_versions") }
 
-    /// The backup collection full resource name. Example:
-    /// projects/{project}/locations/{location}/backupCollections/{collection}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backup_collection(&self) -> rt::Token<String> { rt::get(self, "backup_collection") }
+	/// The backup collection full resource name. Example:
+	/// projects/{project}/locations/{location}/backupCollections/{collection}
+	///
+	/// Computed.
+	#[inline]
+	pub fn backup_collection(&self) -> Token<String> { get(self, "backup_collection") }
 
-    /// Output only. Creation timestamp of the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Creation timestamp of the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Cross instance replication config
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cross_instance_replication_config(&self) -> rt::List<MemorystoreInstanceCrossInstanceReplicationConfigOutputReference> { rt::get(self, "cross_instance_replication_config") }
+	/// Cross instance replication config
+	///
+	/// Computed.
+	#[inline]
+	pub fn cross_instance_replication_config(&self) -> List<MemorystoreInstanceCrossInstanceReplicationConfigOutputReference> { get(self, "cross_instance_replication_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional. If set to true deletion of the instance will fail.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection_enabled(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection_enabled") }
+	/// Optional. If set to true deletion of the instance will fail.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection_enabled(&self) -> Token<bool> { get(self, "deletion_protection_enabled") }
 
-    /// Immutable. User inputs for the auto-created endpoints connections.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn desired_auto_created_endpoints(&self) -> rt::List<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference> { rt::get(self, "desired_auto_created_endpoints") }
+	/// Immutable. User inputs for the auto-created endpoints connections.
+	///
+	/// Computed.
+	#[inline]
+	pub fn desired_auto_created_endpoints(&self) -> List<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference> { get(self, "desired_auto_created_endpoints") }
 
-    /// 'desired_psc_auto_connections' is deprecated Use 'desired_auto_created_endpoints' instead 'terraform import'
-    /// will only work with desired_auto_created_endpoints'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn desired_psc_auto_connections(&self) -> rt::List<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference> { rt::get(self, "desired_psc_auto_connections") }
+	/// 'desired_psc_auto_connections' is deprecated Use 'desired_auto_created_endpoints' instead 'terraform import'
+	/// will only work with desired_auto_created_endpoints'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn desired_psc_auto_connections(&self) -> List<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference> { get(self, "desired_psc_auto_connections") }
 
-    /// Deprecated. Output only. Endpoints clients can connect to the instance through.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn discovery_endpoints(&self) -> rt::List<MemorystoreInstanceDiscoveryEndpointsOutputReference> { rt::get(self, "discovery_endpoints") }
+	/// Deprecated. Output only. Endpoints clients can connect to the instance through.
+	///
+	/// Computed.
+	#[inline]
+	pub fn discovery_endpoints(&self) -> List<MemorystoreInstanceDiscoveryEndpointsOutputReference> { get(self, "discovery_endpoints") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// This field represents the actual maintenance version of the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_maintenance_version(&self) -> rt::Token<String> { rt::get(self, "effective_maintenance_version") }
+	/// This field represents the actual maintenance version of the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_maintenance_version(&self) -> Token<String> { get(self, "effective_maintenance_version") }
 
-    /// Endpoints for the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoints(&self) -> rt::List<MemorystoreInstanceEndpointsOutputReference> { rt::get(self, "endpoints") }
+	/// Endpoints for the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoints(&self) -> List<MemorystoreInstanceEndpointsOutputReference> { get(self, "endpoints") }
 
-    /// Optional. User-provided engine configurations for the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn engine_configs(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "engine_configs") }
+	/// Optional. User-provided engine configurations for the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn engine_configs(&self) -> Map<Token<String>> { get(self, "engine_configs") }
 
-    /// Optional. Engine version of the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn engine_version(&self) -> rt::Token<String> { rt::get(self, "engine_version") }
+	/// Optional. Engine version of the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn engine_version(&self) -> Token<String> { get(self, "engine_version") }
 
-    /// GCS source for the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gcs_source(&self) -> rt::List<MemorystoreInstanceGcsSourceOutputReference> { rt::get(self, "gcs_source") }
+	/// GCS source for the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gcs_source(&self) -> List<MemorystoreInstanceGcsSourceOutputReference> { get(self, "gcs_source") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	/// Required.
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// The KMS key used to encrypt the at-rest data of the cluster
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// The KMS key used to encrypt the at-rest data of the cluster
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// Optional. Labels to represent user-provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Optional. Labels to represent user-provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Maintenance policy for a cluster
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_policy(&self) -> rt::List<MemorystoreInstanceMaintenancePolicyOutputReference> { rt::get(self, "maintenance_policy") }
+	/// Maintenance policy for a cluster
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_policy(&self) -> List<MemorystoreInstanceMaintenancePolicyOutputReference> { get(self, "maintenance_policy") }
 
-    /// Upcoming maintenance schedule.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_schedule(&self) -> rt::List<MemorystoreInstanceMaintenanceScheduleOutputReference> { rt::get(self, "maintenance_schedule") }
+	/// Upcoming maintenance schedule.
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_schedule(&self) -> List<MemorystoreInstanceMaintenanceScheduleOutputReference> { get(self, "maintenance_schedule") }
 
-    /// This field can be used to trigger self service update to indicate the desired maintenance version. The input
-    /// to this field can be determined by the available_maintenance_versions field. \*Note\*: This field can only
-    /// be specified when updating an existing cluster to a newer version. Downgrades are currently not supported!
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_version(&self) -> rt::Token<String> { rt::get(self, "maintenance_version") }
+	/// This field can be used to trigger self service update to indicate the desired maintenance version. The input
+	/// to this field can be determined by the available_maintenance_versions field. \*Note\*: This field can only
+	/// be specified when updating an existing cluster to a newer version. Downgrades are currently not supported!
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_version(&self) -> Token<String> { get(self, "maintenance_version") }
 
-    /// Managed backup source for the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn managed_backup_source(&self) -> rt::List<MemorystoreInstanceManagedBackupSourceOutputReference> { rt::get(self, "managed_backup_source") }
+	/// Managed backup source for the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn managed_backup_source(&self) -> List<MemorystoreInstanceManagedBackupSourceOutputReference> { get(self, "managed_backup_source") }
 
-    /// Instance's Certificate Authority. This field will only be populated if instance's transit_encryption_mode is
-    /// SERVER_AUTHENTICATION
-    ///
-    /// Computed.
-    #[inline]
-    pub fn managed_server_ca(&self) -> rt::List<MemorystoreInstanceManagedServerCaOutputReference> { rt::get(self, "managed_server_ca") }
+	/// Instance's Certificate Authority. This field will only be populated if instance's transit_encryption_mode is
+	/// SERVER_AUTHENTICATION
+	///
+	/// Computed.
+	#[inline]
+	pub fn managed_server_ca(&self) -> List<MemorystoreInstanceManagedServerCaOutputReference> { get(self, "managed_server_ca") }
 
-    /// Optional. cluster or cluster-disabled. Possible values: CLUSTER CLUSTER_DISABLED Possible values: \["CLUSTER", "CLUSTER_DISABLED"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Optional. cluster or cluster-disabled. Possible values: CLUSTER CLUSTER_DISABLED Possible values: \["CLUSTER", "CLUSTER_DISABLED"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Identifier. Unique name of the instance. Format:
-    /// projects/{project}/locations/{location}/instances/{instance}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. Unique name of the instance. Format:
+	/// projects/{project}/locations/{location}/instances/{instance}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Represents configuration for nodes of the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn node_config(&self) -> rt::List<MemorystoreInstanceNodeConfigOutputReference> { rt::get(self, "node_config") }
+	/// Represents configuration for nodes of the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn node_config(&self) -> List<MemorystoreInstanceNodeConfigOutputReference> { get(self, "node_config") }
 
-    /// Optional. Machine type for individual nodes of the instance. Possible values: SHARED_CORE_NANO CUSTOM_PICO
-    /// CUSTOM_MICRO CUSTOM_MINI HIGHMEM_MEDIUM HIGHCPU_MEDIUM HIGHMEM_XLARGE STANDARD_SMALL STANDARD_LARGE
-    /// HIGHMEM_2XLARGE
-    ///
-    /// Computed.
-    #[inline]
-    pub fn node_type(&self) -> rt::Token<String> { rt::get(self, "node_type") }
+	/// Optional. Machine type for individual nodes of the instance. Possible values: SHARED_CORE_NANO CUSTOM_PICO
+	/// CUSTOM_MICRO CUSTOM_MINI HIGHMEM_MEDIUM HIGHCPU_MEDIUM HIGHMEM_XLARGE STANDARD_SMALL STANDARD_LARGE
+	/// HIGHMEM_2XLARGE
+	///
+	/// Computed.
+	#[inline]
+	pub fn node_type(&self) -> Token<String> { get(self, "node_type") }
 
-    /// Represents persistence configuration for a instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn persistence_config(&self) -> rt::List<MemorystoreInstancePersistenceConfigOutputReference> { rt::get(self, "persistence_config") }
+	/// Represents persistence configuration for a instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn persistence_config(&self) -> List<MemorystoreInstancePersistenceConfigOutputReference> { get(self, "persistence_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Configuration of a service attachment of the cluster, for creating PSC connections.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_attachment_details(&self) -> rt::List<MemorystoreInstancePscAttachmentDetailsOutputReference> { rt::get(self, "psc_attachment_details") }
+	/// Configuration of a service attachment of the cluster, for creating PSC connections.
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_attachment_details(&self) -> List<MemorystoreInstancePscAttachmentDetailsOutputReference> { get(self, "psc_attachment_details") }
 
-    /// Output only. User inputs and resource details of the auto-created PSC connections.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_auto_connections(&self) -> rt::List<MemorystoreInstancePscAutoConnectionsOutputReference> { rt::get(self, "psc_auto_connections") }
+	/// Output only. User inputs and resource details of the auto-created PSC connections.
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_auto_connections(&self) -> List<MemorystoreInstancePscAutoConnectionsOutputReference> { get(self, "psc_auto_connections") }
 
-    /// Optional. Number of replica nodes per shard. If omitted the default is 0 replicas.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "replica_count") }
+	/// Optional. Number of replica nodes per shard. If omitted the default is 0 replicas.
+	///
+	/// Computed.
+	#[inline]
+	pub fn replica_count(&self) -> Token<Number> { get(self, "replica_count") }
 
-    /// The serverCaMode for the TLS enabled Memorystore instance. If not provided, GOOGLE_MANAGED_PER_INSTANCE_CA
-    /// will be used as default Possible values: \["GOOGLE_MANAGED_PER_INSTANCE_CA", "GOOGLE_MANAGED_SHARED_CA", "CUSTOMER_MANAGED_CAS_CA", "SERVER_CA_MODE_UNSPECIFIED"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn server_ca_mode(&self) -> rt::Token<String> { rt::get(self, "server_ca_mode") }
+	/// The serverCaMode for the TLS enabled Memorystore instance. If not provided, GOOGLE_MANAGED_PER_INSTANCE_CA
+	/// will be used as default Possible values: \["GOOGLE_MANAGED_PER_INSTANCE_CA", "GOOGLE_MANAGED_SHARED_CA", "CUSTOMER_MANAGED_CAS_CA", "SERVER_CA_MODE_UNSPECIFIED"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn server_ca_mode(&self) -> Token<String> { get(self, "server_ca_mode") }
 
-    /// The resource name of the server CA pool for an instance with CUSTOMER_MANAGED_CAS_CA as the server_ca_mode.
-    /// Format: projects/{project}/locations/{region}/caPools/{caPoolId}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn server_ca_pool(&self) -> rt::Token<String> { rt::get(self, "server_ca_pool") }
+	/// The resource name of the server CA pool for an instance with CUSTOMER_MANAGED_CAS_CA as the server_ca_mode.
+	/// Format: projects/{project}/locations/{region}/caPools/{caPoolId}
+	///
+	/// Computed.
+	#[inline]
+	pub fn server_ca_pool(&self) -> Token<String> { get(self, "server_ca_pool") }
 
-    /// Required. Number of shards for the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn shard_count(&self) -> rt::Token<rt::Number> { rt::get(self, "shard_count") }
+	/// Required. Number of shards for the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn shard_count(&self) -> Token<Number> { get(self, "shard_count") }
 
-    /// Output only. Current state of the instance. Possible values: CREATING ACTIVE UPDATING DELETING
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. Current state of the instance. Possible values: CREATING ACTIVE UPDATING DELETING
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Additional information about the state of the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_info(&self) -> rt::List<MemorystoreInstanceStateInfoOutputReference> { rt::get(self, "state_info") }
+	/// Additional information about the state of the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_info(&self) -> List<MemorystoreInstanceStateInfoOutputReference> { get(self, "state_info") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional. Immutable. In-transit encryption mode of the instance. Possible values:
-    /// TRANSIT_ENCRYPTION_DISABLED SERVER_AUTHENTICATION
-    ///
-    /// Computed.
-    #[inline]
-    pub fn transit_encryption_mode(&self) -> rt::Token<String> { rt::get(self, "transit_encryption_mode") }
+	/// Optional. Immutable. In-transit encryption mode of the instance. Possible values:
+	/// TRANSIT_ENCRYPTION_DISABLED SERVER_AUTHENTICATION
+	///
+	/// Computed.
+	#[inline]
+	pub fn transit_encryption_mode(&self) -> Token<String> { get(self, "transit_encryption_mode") }
 
-    /// Output only. System assigned, unique identifier for the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. System assigned, unique identifier for the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. Latest update timestamp of the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Latest update timestamp of the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Zone distribution configuration for allocation of instance resources.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn zone_distribution_config(&self) -> rt::List<MemorystoreInstanceZoneDistributionConfigOutputReference> { rt::get(self, "zone_distribution_config") }
+	/// Zone distribution configuration for allocation of instance resources.
+	///
+	/// Computed.
+	#[inline]
+	pub fn zone_distribution_config(&self) -> List<MemorystoreInstanceZoneDistributionConfigOutputReference> { get(self, "zone_distribution_config") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> MemorystoreInstanceConfig<(R0,)> {
-    /// Required. The ID to use for the instance, which will become the final component of the instance's resource
-    /// name.
-    ///
-    /// This value is subject to the following restrictions:
-    ///
-    /// - Must be 4-63 characters in length
-    /// - Must begin with a letter or digit
-    /// - Must contain only lowercase letters, digits, and hyphens
-    /// - Must not end with a hyphen
-    /// - Must be unique within a location
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_id(self, value: impl rt::Arg<rt::Token<String>>) -> MemorystoreInstanceConfig<(rt::Given,)> { rt::set(self, "instance_id", value) }
+	/// Required. The ID to use for the instance, which will become the final component of the instance's resource
+	/// name.
+	///
+	/// This value is subject to the following restrictions:
+	///
+	/// - Must be 4-63 characters in length
+	/// - Must begin with a letter or digit
+	/// - Must contain only lowercase letters, digits, and hyphens
+	/// - Must not end with a hyphen
+	/// - Must be unique within a location
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_id(self, value: impl Arg<Token<String>>) -> MemorystoreInstanceConfig<(rt::Given,)> { set(self, "instance_id", value) }
 }
 
 impl<S> MemorystoreInstanceConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>. See documentation for resource type 'memorystore.googleapis.com/CertificateAuthority'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>. See documentation for resource type 'memorystore.googleapis.com/CertificateAuthority'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 rt::shape!(MemorystoreInstanceAutomatedBackupConfigOutputReference);
 
 impl MemorystoreInstanceAutomatedBackupConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fixed_frequency_schedule").list().object::<MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleOutputReference>(),
-        rt::optional("retention"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fixed_frequency_schedule").list().object::<MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleOutputReference>(),
+		optional("retention"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn fixed_frequency_schedule(&self) -> rt::List<MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleOutputReference> { rt::get(self, "fixed_frequency_schedule") }
+	#[inline]
+	pub fn fixed_frequency_schedule(&self) -> List<MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleOutputReference> { get(self, "fixed_frequency_schedule") }
 
-    /// Optional.
-    #[inline]
-    pub fn retention(&self) -> rt::Token<String> { rt::get(self, "retention") }
+	#[inline]
+	pub fn retention(&self) -> Token<String> { get(self, "retention") }
 }
 
 rt::shape!(MemorystoreInstanceCrossInstanceReplicationConfigOutputReference);
 
 impl MemorystoreInstanceCrossInstanceReplicationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("instance_role"),
-        rt::optional("membership").list().object::<MemorystoreInstanceCrossInstanceReplicationConfigMembershipOutputReference>(),
-        rt::optional("primary_instance").list().object::<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference>(),
-        rt::optional("secondary_instances").list().object::<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference>(),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("instance_role"),
+		optional("membership").list().object::<MemorystoreInstanceCrossInstanceReplicationConfigMembershipOutputReference>(),
+		optional("primary_instance").list().object::<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference>(),
+		optional("secondary_instances").list().object::<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference>(),
+		optional("update_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn instance_role(&self) -> rt::Token<String> { rt::get(self, "instance_role") }
+	#[inline]
+	pub fn instance_role(&self) -> Token<String> { get(self, "instance_role") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn membership(&self) -> rt::List<MemorystoreInstanceCrossInstanceReplicationConfigMembershipOutputReference> { rt::get(self, "membership") }
+	#[inline]
+	pub fn membership(&self) -> List<MemorystoreInstanceCrossInstanceReplicationConfigMembershipOutputReference> { get(self, "membership") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn primary_instance(&self) -> rt::List<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference> { rt::get(self, "primary_instance") }
+	#[inline]
+	pub fn primary_instance(&self) -> List<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference> { get(self, "primary_instance") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secondary_instances(&self) -> rt::List<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference> { rt::get(self, "secondary_instances") }
+	#[inline]
+	pub fn secondary_instances(&self) -> List<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference> { get(self, "secondary_instances") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
 rt::shape!(MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference);
 
 impl MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("network"), rt::optional("project_id")];
+	const TABLE: &[rt::Member] = &[optional("network"), optional("project_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
 rt::shape!(MemorystoreInstanceGcsSourceOutputReference);
 
 impl MemorystoreInstanceGcsSourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("uris").set()];
+	const TABLE: &[rt::Member] = &[optional("uris").set()];
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "uris") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn uris(&self) -> List<Token<String>> { get(self, "uris") }
 }
 
 rt::shape!(MemorystoreInstanceMaintenancePolicyOutputReference);
 
 impl MemorystoreInstanceMaintenancePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_time"),
-        rt::optional("update_time"),
-        rt::optional("weekly_maintenance_window").list().object::<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_time"),
+		optional("update_time"),
+		optional("weekly_maintenance_window").list().object::<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn weekly_maintenance_window(&self) -> rt::List<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference> { rt::get(self, "weekly_maintenance_window") }
+	#[inline]
+	pub fn weekly_maintenance_window(&self) -> List<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference> { get(self, "weekly_maintenance_window") }
 }
 
 rt::shape!(MemorystoreInstanceManagedBackupSourceOutputReference);
 
 impl MemorystoreInstanceManagedBackupSourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("backup")];
+	const TABLE: &[rt::Member] = &[optional("backup")];
 
-    /// Optional.
-    #[inline]
-    pub fn backup(&self) -> rt::Token<String> { rt::get(self, "backup") }
+	#[inline]
+	pub fn backup(&self) -> Token<String> { get(self, "backup") }
 }
 
 rt::shape!(MemorystoreInstancePersistenceConfigOutputReference);
 
 impl MemorystoreInstancePersistenceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aof_config").list().object::<MemorystoreInstancePersistenceConfigAofConfigOutputReference>(),
-        rt::optional("mode"),
-        rt::optional("rdb_config").list().object::<MemorystoreInstancePersistenceConfigRdbConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aof_config").list().object::<MemorystoreInstancePersistenceConfigAofConfigOutputReference>(),
+		optional("mode"),
+		optional("rdb_config").list().object::<MemorystoreInstancePersistenceConfigRdbConfigOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn aof_config(&self) -> rt::List<MemorystoreInstancePersistenceConfigAofConfigOutputReference> { rt::get(self, "aof_config") }
+	#[inline]
+	pub fn aof_config(&self) -> List<MemorystoreInstancePersistenceConfigAofConfigOutputReference> { get(self, "aof_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rdb_config(&self) -> rt::List<MemorystoreInstancePersistenceConfigRdbConfigOutputReference> { rt::get(self, "rdb_config") }
+	#[inline]
+	pub fn rdb_config(&self) -> List<MemorystoreInstancePersistenceConfigRdbConfigOutputReference> { get(self, "rdb_config") }
 }
 
 rt::shape!(MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleOutputReference);
 
 impl MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("start_time").list().object::<MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("start_time").list().object::<MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn start_time(&self) -> rt::List<MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn start_time(&self) -> List<MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference> { get(self, "start_time") }
 }
 
 rt::shape!(MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference);
 
 impl MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("instance"), rt::optional("uid")];
+	const TABLE: &[rt::Member] = &[optional("instance"), optional("uid")];
 
-    /// Optional.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// Optional.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
 rt::shape!(MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference);
 
 impl MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("day"),
-        rt::optional("duration"),
-        rt::optional("start_time").list().object::<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("day"),
+		optional("duration"),
+		optional("start_time").list().object::<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn day(&self) -> rt::Token<String> { rt::get(self, "day") }
+	#[inline]
+	pub fn day(&self) -> Token<String> { get(self, "day") }
 
-    /// Optional.
-    #[inline]
-    pub fn duration(&self) -> rt::Token<String> { rt::get(self, "duration") }
+	#[inline]
+	pub fn duration(&self) -> Token<String> { get(self, "duration") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn start_time(&self) -> rt::List<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn start_time(&self) -> List<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference> { get(self, "start_time") }
 }
 
 rt::shape!(MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference);
 
 impl MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("hours")];
+	const TABLE: &[rt::Member] = &[optional("hours")];
 
-    /// Optional.
-    #[inline]
-    pub fn hours(&self) -> rt::Token<rt::Number> { rt::get(self, "hours") }
+	#[inline]
+	pub fn hours(&self) -> Token<Number> { get(self, "hours") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type MemorystoreInstanceAutomatedBackupConfigList = rt::List<MemorystoreInstanceAutomatedBackupConfigOutputReference>;
-pub type MemorystoreInstanceCrossInstanceReplicationConfigList = rt::List<MemorystoreInstanceCrossInstanceReplicationConfigOutputReference>;
-pub type MemorystoreInstanceDesiredAutoCreatedEndpointsList = rt::List<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference>;
-pub type MemorystoreInstanceDesiredPscAutoConnectionsList = rt::List<MemorystoreInstanceDesiredPscAutoConnectionsOutputReference>;
-pub type MemorystoreInstanceDiscoveryEndpointsList = rt::List<MemorystoreInstanceDiscoveryEndpointsOutputReference>;
-pub type MemorystoreInstanceEndpointsList = rt::List<MemorystoreInstanceEndpointsOutputReference>;
-pub type MemorystoreInstanceGcsSourceList = rt::List<MemorystoreInstanceGcsSourceOutputReference>;
-pub type MemorystoreInstanceMaintenancePolicyList = rt::List<MemorystoreInstanceMaintenancePolicyOutputReference>;
-pub type MemorystoreInstanceMaintenanceScheduleList = rt::List<MemorystoreInstanceMaintenanceScheduleOutputReference>;
-pub type MemorystoreInstanceManagedBackupSourceList = rt::List<MemorystoreInstanceManagedBackupSourceOutputReference>;
-pub type MemorystoreInstanceManagedServerCaList = rt::List<MemorystoreInstanceManagedServerCaOutputReference>;
-pub type MemorystoreInstanceNodeConfigList = rt::List<MemorystoreInstanceNodeConfigOutputReference>;
-pub type MemorystoreInstancePersistenceConfigList = rt::List<MemorystoreInstancePersistenceConfigOutputReference>;
-pub type MemorystoreInstancePscAttachmentDetailsList = rt::List<MemorystoreInstancePscAttachmentDetailsOutputReference>;
-pub type MemorystoreInstancePscAutoConnectionsList = rt::List<MemorystoreInstancePscAutoConnectionsOutputReference>;
-pub type MemorystoreInstanceStateInfoList = rt::List<MemorystoreInstanceStateInfoOutputReference>;
-pub type MemorystoreInstanceZoneDistributionConfigList = rt::List<MemorystoreInstanceZoneDistributionConfigOutputReference>;
-pub type MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleList = rt::List<MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleOutputReference>;
-pub type MemorystoreInstanceCrossInstanceReplicationConfigMembershipList = rt::List<MemorystoreInstanceCrossInstanceReplicationConfigMembershipOutputReference>;
-pub type MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceList = rt::List<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference>;
-pub type MemorystoreInstanceCrossInstanceReplicationConfigSecondaryInstancesList = rt::List<MemorystoreInstanceCrossInstanceReplicationConfigSecondaryInstancesOutputReference>;
-pub type MemorystoreInstanceEndpointsConnectionsList = rt::List<MemorystoreInstanceEndpointsConnectionsOutputReference>;
-pub type MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowList = rt::List<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>;
-pub type MemorystoreInstanceManagedServerCaCaCertsList = rt::List<MemorystoreInstanceManagedServerCaCaCertsOutputReference>;
-pub type MemorystoreInstancePersistenceConfigAofConfigList = rt::List<MemorystoreInstancePersistenceConfigAofConfigOutputReference>;
-pub type MemorystoreInstancePersistenceConfigRdbConfigList = rt::List<MemorystoreInstancePersistenceConfigRdbConfigOutputReference>;
-pub type MemorystoreInstanceStateInfoUpdateInfoList = rt::List<MemorystoreInstanceStateInfoUpdateInfoOutputReference>;
-pub type MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTimeList = rt::List<MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference>;
-pub type MemorystoreInstanceCrossInstanceReplicationConfigMembershipPrimaryInstanceList = rt::List<MemorystoreInstanceCrossInstanceReplicationConfigMembershipPrimaryInstanceOutputReference>;
-pub type MemorystoreInstanceCrossInstanceReplicationConfigMembershipSecondaryInstanceList = rt::List<MemorystoreInstanceCrossInstanceReplicationConfigMembershipSecondaryInstanceOutputReference>;
-pub type MemorystoreInstanceEndpointsConnectionsPscAutoConnectionList = rt::List<MemorystoreInstanceEndpointsConnectionsPscAutoConnectionOutputReference>;
-pub type MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeList = rt::List<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>;
+pub type MemorystoreInstanceAutomatedBackupConfigList = List<MemorystoreInstanceAutomatedBackupConfigOutputReference>;
+pub type MemorystoreInstanceCrossInstanceReplicationConfigList = List<MemorystoreInstanceCrossInstanceReplicationConfigOutputReference>;
+pub type MemorystoreInstanceDesiredAutoCreatedEndpointsList = List<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference>;
+pub type MemorystoreInstanceDesiredPscAutoConnectionsList = List<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference>;
+pub type MemorystoreInstanceDiscoveryEndpointsList = List<MemorystoreInstanceDiscoveryEndpointsOutputReference>;
+pub type MemorystoreInstanceEndpointsList = List<MemorystoreInstanceEndpointsOutputReference>;
+pub type MemorystoreInstanceGcsSourceList = List<MemorystoreInstanceGcsSourceOutputReference>;
+pub type MemorystoreInstanceMaintenancePolicyList = List<MemorystoreInstanceMaintenancePolicyOutputReference>;
+pub type MemorystoreInstanceMaintenanceScheduleList = List<MemorystoreInstanceMaintenanceScheduleOutputReference>;
+pub type MemorystoreInstanceManagedBackupSourceList = List<MemorystoreInstanceManagedBackupSourceOutputReference>;
+pub type MemorystoreInstanceManagedServerCaList = List<MemorystoreInstanceManagedServerCaOutputReference>;
+pub type MemorystoreInstanceNodeConfigList = List<MemorystoreInstanceNodeConfigOutputReference>;
+pub type MemorystoreInstancePersistenceConfigList = List<MemorystoreInstancePersistenceConfigOutputReference>;
+pub type MemorystoreInstancePscAttachmentDetailsList = List<MemorystoreInstancePscAttachmentDetailsOutputReference>;
+pub type MemorystoreInstancePscAutoConnectionsList = List<MemorystoreInstancePscAutoConnectionsOutputReference>;
+pub type MemorystoreInstanceStateInfoList = List<MemorystoreInstanceStateInfoOutputReference>;
+pub type MemorystoreInstanceZoneDistributionConfigList = List<MemorystoreInstanceZoneDistributionConfigOutputReference>;
+pub type MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleList = List<MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleOutputReference>;
+pub type MemorystoreInstanceCrossInstanceReplicationConfigMembershipList = List<MemorystoreInstanceCrossInstanceReplicationConfigMembershipOutputReference>;
+pub type MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceList = List<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference>;
+pub type MemorystoreInstanceCrossInstanceReplicationConfigSecondaryInstancesList = List<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference>;
+pub type MemorystoreInstanceEndpointsConnectionsList = List<MemorystoreInstanceEndpointsConnectionsOutputReference>;
+pub type MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowList = List<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>;
+pub type MemorystoreInstanceManagedServerCaCaCertsList = List<MemorystoreInstanceManagedServerCaCaCertsOutputReference>;
+pub type MemorystoreInstancePersistenceConfigAofConfigList = List<MemorystoreInstancePersistenceConfigAofConfigOutputReference>;
+pub type MemorystoreInstancePersistenceConfigRdbConfigList = List<MemorystoreInstancePersistenceConfigRdbConfigOutputReference>;
+pub type MemorystoreInstanceStateInfoUpdateInfoList = List<MemorystoreInstanceStateInfoUpdateInfoOutputReference>;
+pub type MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTimeList = List<MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference>;
+pub type MemorystoreInstanceCrossInstanceReplicationConfigMembershipPrimaryInstanceList = List<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference>;
+pub type MemorystoreInstanceCrossInstanceReplicationConfigMembershipSecondaryInstanceList = List<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference>;
+pub type MemorystoreInstanceEndpointsConnectionsPscAutoConnectionList = List<MemorystoreInstanceEndpointsConnectionsPscAutoConnectionOutputReference>;
+pub type MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeList = List<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::memorystore_instance::{
-    MemorystoreInstanceDiscoveryEndpointsOutputReference,
-    MemorystoreInstanceEndpointsOutputReference,
-    MemorystoreInstanceMaintenanceScheduleOutputReference,
-    MemorystoreInstanceManagedServerCaOutputReference,
-    MemorystoreInstanceNodeConfigOutputReference,
-    MemorystoreInstancePscAttachmentDetailsOutputReference,
-    MemorystoreInstancePscAutoConnectionsOutputReference,
-    MemorystoreInstanceStateInfoOutputReference,
-    MemorystoreInstanceZoneDistributionConfigOutputReference,
-    MemorystoreInstanceCrossInstanceReplicationConfigMembershipOutputReference,
-    MemorystoreInstanceEndpointsConnectionsOutputReference,
-    MemorystoreInstanceManagedServerCaCaCertsOutputReference,
-    MemorystoreInstancePersistenceConfigAofConfigOutputReference,
-    MemorystoreInstancePersistenceConfigRdbConfigOutputReference,
-    MemorystoreInstanceStateInfoUpdateInfoOutputReference,
-    MemorystoreInstanceEndpointsConnectionsPscAutoConnectionOutputReference,
-    MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference,
+	MemorystoreInstanceDiscoveryEndpointsOutputReference,
+	MemorystoreInstanceEndpointsOutputReference,
+	MemorystoreInstanceMaintenanceScheduleOutputReference,
+	MemorystoreInstanceManagedServerCaOutputReference,
+	MemorystoreInstanceNodeConfigOutputReference,
+	MemorystoreInstancePscAttachmentDetailsOutputReference,
+	MemorystoreInstancePscAutoConnectionsOutputReference,
+	MemorystoreInstanceStateInfoOutputReference,
+	MemorystoreInstanceZoneDistributionConfigOutputReference,
+	MemorystoreInstanceCrossInstanceReplicationConfigMembershipOutputReference,
+	MemorystoreInstanceEndpointsConnectionsOutputReference,
+	MemorystoreInstanceManagedServerCaCaCertsOutputReference,
+	MemorystoreInstancePersistenceConfigAofConfigOutputReference,
+	MemorystoreInstancePersistenceConfigRdbConfigOutputReference,
+	MemorystoreInstanceStateInfoUpdateInfoOutputReference,
+	MemorystoreInstanceEndpointsConnectionsPscAutoConnectionOutputReference,
+	MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference,
 };
 pub use self::{
-    MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference as MemorystoreInstanceDesiredPscAutoConnectionsOutputReference,
-    MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference as MemorystoreInstanceCrossInstanceReplicationConfigSecondaryInstancesOutputReference,
-    MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference as MemorystoreInstanceCrossInstanceReplicationConfigMembershipPrimaryInstanceOutputReference,
-    MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference as MemorystoreInstanceCrossInstanceReplicationConfigMembershipSecondaryInstanceOutputReference,
+	MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference as MemorystoreInstanceDesiredPscAutoConnectionsOutputReference,
+	MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference as MemorystoreInstanceCrossInstanceReplicationConfigSecondaryInstancesOutputReference,
+	MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference as MemorystoreInstanceCrossInstanceReplicationConfigMembershipPrimaryInstanceOutputReference,
+	MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference as MemorystoreInstanceCrossInstanceReplicationConfigMembershipSecondaryInstanceOutputReference,
 };

@@ -31,10 +31,10 @@ pub mod monitoring_notification_channel;
 pub mod monitoring_uptime_check_ips;
 #[cfg(feature = "monitoring")]
 pub use self::{
-    monitoring_app_engine_service::MonitoringAppEngineService,
-    monitoring_cluster_istio_service::MonitoringClusterIstioService,
-    monitoring_istio_canonical_service::MonitoringIstioCanonicalService,
-    monitoring_mesh_istio_service::MonitoringMeshIstioService,
-    monitoring_notification_channel::MonitoringNotificationChannel,
-    monitoring_uptime_check_ips::MonitoringUptimeCheckIps,
+	monitoring_app_engine_service::MonitoringAppEngineService,
+	monitoring_cluster_istio_service::MonitoringClusterIstioService,
+	monitoring_istio_canonical_service::MonitoringIstioCanonicalService,
+	monitoring_mesh_istio_service::MonitoringMeshIstioService,
+	monitoring_notification_channel::MonitoringNotificationChannel,
+	monitoring_uptime_check_ips::MonitoringUptimeCheckIps,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_monitoring_cluster_istio_service` data source.
 ///
@@ -16,151 +16,135 @@ use super::super::required;
 pub struct MonitoringClusterIstioService(rt::Node);
 rt::root!(MonitoringClusterIstioService, MonitoringClusterIstioServiceConfig, R0 = required::cluster_name, R1 = required::location, R2 = required::service_name, R3 = required::service_namespace);
 
-impl rt::Element for MonitoringClusterIstioService {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_monitoring_cluster_istio_service";
+impl Element for MonitoringClusterIstioService {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_monitoring_cluster_istio_service";
 }
 
 impl MonitoringClusterIstioService {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cluster_name"),
-        rt::computed("deletion_policy"),
-        rt::computed("display_name"),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("service_id"),
-        rt::required("service_name"),
-        rt::required("service_namespace"),
-        rt::computed("telemetry").list().object::<MonitoringClusterIstioServiceTelemetryOutputReference>(),
-        rt::computed("user_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cluster_name"),
+		computed("deletion_policy"),
+		computed("display_name"),
+		optional("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("service_id"),
+		required("service_name"),
+		required("service_namespace"),
+		computed("telemetry").list().object::<MonitoringClusterIstioServiceTelemetryOutputReference>(),
+		computed("user_labels").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MonitoringClusterIstioServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MonitoringClusterIstioServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the Kubernetes cluster in which this Istio service is defined.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster_name(&self) -> rt::Token<String> { rt::get(self, "cluster_name") }
+	/// The name of the Kubernetes cluster in which this Istio service is defined.
+	#[inline]
+	pub fn cluster_name(&self) -> Token<String> { get(self, "cluster_name") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Name used for UI elements listing this Service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Name used for UI elements listing this Service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The location of the Kubernetes cluster in which this Istio service is defined.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the Kubernetes cluster in which this Istio service is defined.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The full resource name for this service. The syntax is: projects/\[PROJECT_ID\]/services/\[SERVICE_ID\].
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The full resource name for this service. The syntax is: projects/\[PROJECT_ID\]/services/\[SERVICE_ID\].
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// An optional service ID to use. If not given, the server will generate a service ID.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
+	/// An optional service ID to use. If not given, the server will generate a service ID.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_id(&self) -> Token<String> { get(self, "service_id") }
 
-    /// The name of the Istio service underlying this service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_name(&self) -> rt::Token<String> { rt::get(self, "service_name") }
+	/// The name of the Istio service underlying this service.
+	#[inline]
+	pub fn service_name(&self) -> Token<String> { get(self, "service_name") }
 
-    /// The namespace of the Istio service underlying this service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_namespace(&self) -> rt::Token<String> { rt::get(self, "service_namespace") }
+	/// The namespace of the Istio service underlying this service.
+	#[inline]
+	pub fn service_namespace(&self) -> Token<String> { get(self, "service_namespace") }
 
-    /// Configuration for how to query telemetry on a Service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn telemetry(&self) -> rt::List<MonitoringClusterIstioServiceTelemetryOutputReference> { rt::get(self, "telemetry") }
+	/// Configuration for how to query telemetry on a Service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn telemetry(&self) -> List<MonitoringClusterIstioServiceTelemetryOutputReference> { get(self, "telemetry") }
 
-    /// Labels which have been used to annotate the service. Label keys must start with a letter. Label keys and
-    /// values may contain lowercase letters, numbers, underscores, and dashes. Label keys and values have a maximum
-    /// length of 63 characters, and must be less than 128 bytes in size. Up to 64 label entries may be stored. For
-    /// labels which do not have a semantic value, the empty string may be supplied for the label value.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn user_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_labels") }
+	/// Labels which have been used to annotate the service. Label keys must start with a letter. Label keys and
+	/// values may contain lowercase letters, numbers, underscores, and dashes. Label keys and values have a maximum
+	/// length of 63 characters, and must be less than 128 bytes in size. Up to 64 label entries may be stored. For
+	/// labels which do not have a semantic value, the empty string may be supplied for the label value.
+	///
+	/// Computed.
+	#[inline]
+	pub fn user_labels(&self) -> Map<Token<String>> { get(self, "user_labels") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> MonitoringClusterIstioServiceConfig<(R0, R1, R2, R3)> {
-    /// The name of the Kubernetes cluster in which this Istio service is defined. Corresponds to the clusterName
-    /// resource label in k8s_cluster resources.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster_name(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringClusterIstioServiceConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "cluster_name", value) }
+	/// The name of the Kubernetes cluster in which this Istio service is defined. Corresponds to the clusterName
+	/// resource label in k8s_cluster resources.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster_name(self, value: impl Arg<Token<String>>) -> MonitoringClusterIstioServiceConfig<(rt::Given, R1, R2, R3)> { set(self, "cluster_name", value) }
 
-    /// The location of the Kubernetes cluster in which this Istio service is defined. Corresponds to the location
-    /// resource label in k8s_cluster resources.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringClusterIstioServiceConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// The location of the Kubernetes cluster in which this Istio service is defined. Corresponds to the location
+	/// resource label in k8s_cluster resources.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> MonitoringClusterIstioServiceConfig<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// The name of the Istio service underlying this service. Corresponds to the destination_service_name metric
-    /// label in Istio metrics.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_name(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringClusterIstioServiceConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "service_name", value) }
+	/// The name of the Istio service underlying this service. Corresponds to the destination_service_name metric
+	/// label in Istio metrics.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_name(self, value: impl Arg<Token<String>>) -> MonitoringClusterIstioServiceConfig<(R0, R1, rt::Given, R3)> { set(self, "service_name", value) }
 
-    /// The namespace of the Istio service underlying this service. Corresponds to the destination_service_namespace
-    /// metric label in Istio metrics.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_namespace(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringClusterIstioServiceConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "service_namespace", value) }
+	/// The namespace of the Istio service underlying this service. Corresponds to the destination_service_namespace
+	/// metric label in Istio metrics.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_namespace(self, value: impl Arg<Token<String>>) -> MonitoringClusterIstioServiceConfig<(R0, R1, R2, rt::Given)> { set(self, "service_namespace", value) }
 }
 
 impl<S> MonitoringClusterIstioServiceConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type MonitoringClusterIstioServiceTelemetryList = rt::List<MonitoringClusterIstioServiceTelemetryOutputReference>;
+pub type MonitoringClusterIstioServiceTelemetryList = List<MonitoringClusterIstioServiceTelemetryOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::monitoring_custom_service::MonitoringCustomServiceTelemetryOutputReference as MonitoringClusterIstioServiceTelemetryOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::monitoring_custom_service::{
+	MonitoringCustomServiceTelemetryOutputReference as MonitoringClusterIstioServiceTelemetryOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_monitoring_istio_canonical_service` data source.
 ///
@@ -16,137 +16,123 @@ use super::super::required;
 pub struct MonitoringIstioCanonicalService(rt::Node);
 rt::root!(MonitoringIstioCanonicalService, MonitoringIstioCanonicalServiceConfig, R0 = required::canonical_service, R1 = required::canonical_service_namespace, R2 = required::mesh_uid);
 
-impl rt::Element for MonitoringIstioCanonicalService {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_monitoring_istio_canonical_service";
+impl Element for MonitoringIstioCanonicalService {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_monitoring_istio_canonical_service";
 }
 
 impl MonitoringIstioCanonicalService {
-    const TABLE: &[rt::Member] = &[
-        rt::required("canonical_service"),
-        rt::required("canonical_service_namespace"),
-        rt::computed("deletion_policy"),
-        rt::computed("display_name"),
-        rt::optional("id"),
-        rt::required("mesh_uid"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("service_id"),
-        rt::computed("telemetry").list().object::<MonitoringIstioCanonicalServiceTelemetryOutputReference>(),
-        rt::computed("user_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("canonical_service"),
+		required("canonical_service_namespace"),
+		computed("deletion_policy"),
+		computed("display_name"),
+		optional("id"),
+		required("mesh_uid"),
+		computed("name"),
+		optional("project"),
+		computed("service_id"),
+		computed("telemetry").list().object::<MonitoringIstioCanonicalServiceTelemetryOutputReference>(),
+		computed("user_labels").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MonitoringIstioCanonicalServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MonitoringIstioCanonicalServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the canonical service underlying this service..
-    ///
-    /// Required.
-    #[inline]
-    pub fn canonical_service(&self) -> rt::Token<String> { rt::get(self, "canonical_service") }
+	/// The name of the canonical service underlying this service..
+	#[inline]
+	pub fn canonical_service(&self) -> Token<String> { get(self, "canonical_service") }
 
-    /// The namespace of the canonical service underlying this service.
-    ///
-    /// Required.
-    #[inline]
-    pub fn canonical_service_namespace(&self) -> rt::Token<String> { rt::get(self, "canonical_service_namespace") }
+	/// The namespace of the canonical service underlying this service.
+	#[inline]
+	pub fn canonical_service_namespace(&self) -> Token<String> { get(self, "canonical_service_namespace") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Name used for UI elements listing this Service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Name used for UI elements listing this Service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Identifier for the Istio mesh in which this canonical service is defined.
-    ///
-    /// Required.
-    #[inline]
-    pub fn mesh_uid(&self) -> rt::Token<String> { rt::get(self, "mesh_uid") }
+	/// Identifier for the Istio mesh in which this canonical service is defined.
+	#[inline]
+	pub fn mesh_uid(&self) -> Token<String> { get(self, "mesh_uid") }
 
-    /// The full resource name for this service. The syntax is: projects/\[PROJECT_ID\]/services/\[SERVICE_ID\].
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The full resource name for this service. The syntax is: projects/\[PROJECT_ID\]/services/\[SERVICE_ID\].
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// An optional service ID to use. If not given, the server will generate a service ID.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
+	/// An optional service ID to use. If not given, the server will generate a service ID.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_id(&self) -> Token<String> { get(self, "service_id") }
 
-    /// Configuration for how to query telemetry on a Service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn telemetry(&self) -> rt::List<MonitoringIstioCanonicalServiceTelemetryOutputReference> { rt::get(self, "telemetry") }
+	/// Configuration for how to query telemetry on a Service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn telemetry(&self) -> List<MonitoringIstioCanonicalServiceTelemetryOutputReference> { get(self, "telemetry") }
 
-    /// Labels which have been used to annotate the service. Label keys must start with a letter. Label keys and
-    /// values may contain lowercase letters, numbers, underscores, and dashes. Label keys and values have a maximum
-    /// length of 63 characters, and must be less than 128 bytes in size. Up to 64 label entries may be stored. For
-    /// labels which do not have a semantic value, the empty string may be supplied for the label value.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn user_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_labels") }
+	/// Labels which have been used to annotate the service. Label keys must start with a letter. Label keys and
+	/// values may contain lowercase letters, numbers, underscores, and dashes. Label keys and values have a maximum
+	/// length of 63 characters, and must be less than 128 bytes in size. Up to 64 label entries may be stored. For
+	/// labels which do not have a semantic value, the empty string may be supplied for the label value.
+	///
+	/// Computed.
+	#[inline]
+	pub fn user_labels(&self) -> Map<Token<String>> { get(self, "user_labels") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> MonitoringIstioCanonicalServiceConfig<(R0, R1, R2)> {
-    /// The name of the canonical service underlying this service.. Corresponds to the destination_service_name
-    /// metric label in Istio metrics.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn canonical_service(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringIstioCanonicalServiceConfig<(rt::Given, R1, R2)> { rt::set(self, "canonical_service", value) }
+	/// The name of the canonical service underlying this service.. Corresponds to the destination_service_name
+	/// metric label in Istio metrics.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn canonical_service(self, value: impl Arg<Token<String>>) -> MonitoringIstioCanonicalServiceConfig<(rt::Given, R1, R2)> { set(self, "canonical_service", value) }
 
-    /// The namespace of the canonical service underlying this service. Corresponds to the
-    /// destination_service_namespace metric label in Istio metrics.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn canonical_service_namespace(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringIstioCanonicalServiceConfig<(R0, rt::Given, R2)> { rt::set(self, "canonical_service_namespace", value) }
+	/// The namespace of the canonical service underlying this service. Corresponds to the
+	/// destination_service_namespace metric label in Istio metrics.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn canonical_service_namespace(self, value: impl Arg<Token<String>>) -> MonitoringIstioCanonicalServiceConfig<(R0, rt::Given, R2)> { set(self, "canonical_service_namespace", value) }
 
-    /// Identifier for the Istio mesh in which this canonical service is defined. Corresponds to the meshUid metric
-    /// label in Istio metrics.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mesh_uid(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringIstioCanonicalServiceConfig<(R0, R1, rt::Given)> { rt::set(self, "mesh_uid", value) }
+	/// Identifier for the Istio mesh in which this canonical service is defined. Corresponds to the meshUid metric
+	/// label in Istio metrics.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mesh_uid(self, value: impl Arg<Token<String>>) -> MonitoringIstioCanonicalServiceConfig<(R0, R1, rt::Given)> { set(self, "mesh_uid", value) }
 }
 
 impl<S> MonitoringIstioCanonicalServiceConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type MonitoringIstioCanonicalServiceTelemetryList = rt::List<MonitoringIstioCanonicalServiceTelemetryOutputReference>;
+pub type MonitoringIstioCanonicalServiceTelemetryList = List<MonitoringIstioCanonicalServiceTelemetryOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::monitoring_custom_service::MonitoringCustomServiceTelemetryOutputReference as MonitoringIstioCanonicalServiceTelemetryOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::monitoring_custom_service::{
+	MonitoringCustomServiceTelemetryOutputReference as MonitoringIstioCanonicalServiceTelemetryOutputReference,
+};

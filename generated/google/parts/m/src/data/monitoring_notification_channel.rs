@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_monitoring_notification_channel` data source.
 ///
@@ -15,233 +16,207 @@ use ::terrabind::__v1 as rt;
 pub struct MonitoringNotificationChannel(rt::Node);
 rt::root!(MonitoringNotificationChannel, MonitoringNotificationChannelConfig);
 
-impl rt::Element for MonitoringNotificationChannel {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_monitoring_notification_channel";
+impl Element for MonitoringNotificationChannel {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_monitoring_notification_channel";
 }
 
 impl MonitoringNotificationChannel {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::optional("display_name"),
-        rt::computed("enabled"),
-        rt::computed("force_delete"),
-        rt::optional("id"),
-        rt::optional("labels").map(),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("sensitive_labels").list().object::<MonitoringNotificationChannelSensitiveLabelsOutputReference>(),
-        rt::optional("type"),
-        rt::optional("user_labels").map(),
-        rt::computed("verification_status"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("deletion_policy"),
+		computed("description"),
+		optional("display_name"),
+		computed("enabled"),
+		computed("force_delete"),
+		optional("id"),
+		optional("labels").map(),
+		computed("name"),
+		optional("project"),
+		computed("sensitive_labels").list().object::<MonitoringNotificationChannelSensitiveLabelsOutputReference>(),
+		optional("type"),
+		optional("user_labels").map(),
+		computed("verification_status"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MonitoringNotificationChannelConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MonitoringNotificationChannelConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// An optional human-readable description of this notification channel. This description may provide additional
-    /// details, beyond the display name, for the channel. This may not exceed 1024 Unicode characters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional human-readable description of this notification channel. This description may provide additional
+	/// details, beyond the display name, for the channel. This may not exceed 1024 Unicode characters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// An optional human-readable name for this notification channel.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// An optional human-readable name for this notification channel.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Whether notifications are forwarded to the described channel. This makes it possible to disable delivery of
-    /// notifications to a particular channel without removing the channel from all alerting policies that reference
-    /// the channel. This is a more convenient approach when the change is temporary and you want to receive
-    /// notifications from the same set of alerting policies on the channel at some point in the future.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether notifications are forwarded to the described channel. This makes it possible to disable delivery of
+	/// notifications to a particular channel without removing the channel from all alerting policies that reference
+	/// the channel. This is a more convenient approach when the change is temporary and you want to receive
+	/// notifications from the same set of alerting policies on the channel at some point in the future.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// If true, the notification channel will be deleted regardless of its use in alert policies (the policies will
-    /// be updated to remove the channel). If false, channels that are still referenced by an existing alerting
-    /// policy will fail to be deleted in a delete operation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn force_delete(&self) -> rt::Token<bool> { rt::get(self, "force_delete") }
+	/// If true, the notification channel will be deleted regardless of its use in alert policies (the policies will
+	/// be updated to remove the channel). If false, channels that are still referenced by an existing alerting
+	/// policy will fail to be deleted in a delete operation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn force_delete(&self) -> Token<bool> { get(self, "force_delete") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Configuration fields that define the channel and its behavior.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Configuration fields that define the channel and its behavior.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The full REST resource name for this channel. The syntax is:
-    /// projects/\[PROJECT_ID\]/notificationChannels/\[CHANNEL_ID\] The \[CHANNEL_ID\] is automatically assigned by
-    /// the server on creation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The full REST resource name for this channel. The syntax is:
+	/// projects/\[PROJECT_ID\]/notificationChannels/\[CHANNEL_ID\] The \[CHANNEL_ID\] is automatically assigned by
+	/// the server on creation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Different notification type behaviors are configured primarily using the the 'labels' field on this
-    /// resource. This block contains the labels which contain secrets or passwords so that they can be marked
-    /// sensitive and hidden from plan output. The name of the field, eg: password, will be the key in the 'labels'
-    /// map in the api request.
-    ///
-    /// Credentials may not be specified in both locations and will cause an error. Changing from one location to a
-    /// different credential configuration in the config will require an apply to update state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn sensitive_labels(&self) -> rt::List<MonitoringNotificationChannelSensitiveLabelsOutputReference> { rt::get(self, "sensitive_labels") }
+	/// Different notification type behaviors are configured primarily using the the 'labels' field on this
+	/// resource. This block contains the labels which contain secrets or passwords so that they can be marked
+	/// sensitive and hidden from plan output. The name of the field, eg: password, will be the key in the 'labels'
+	/// map in the api request.
+	///
+	/// Credentials may not be specified in both locations and will cause an error. Changing from one location to a
+	/// different credential configuration in the config will require an apply to update state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn sensitive_labels(&self) -> List<MonitoringNotificationChannelSensitiveLabelsOutputReference> { get(self, "sensitive_labels") }
 
-    /// The type of the notification channel.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the notification channel.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// User-supplied key/value data that does not need to conform to the corresponding
-    /// NotificationChannelDescriptor's schema, unlike the labels field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_labels") }
+	/// User-supplied key/value data that does not need to conform to the corresponding
+	/// NotificationChannelDescriptor's schema, unlike the labels field.
+	#[inline]
+	pub fn user_labels(&self) -> Map<Token<String>> { get(self, "user_labels") }
 
-    /// Indicates whether this channel has been verified or not. On a ListNotificationChannels or
-    /// GetNotificationChannel operation, this field is expected to be populated.If the value is UNVERIFIED, then it
-    /// indicates that the channel is non-functioning (it both requires verification and lacks verification);
-    /// otherwise, it is assumed that the channel works.If the channel is neither VERIFIED nor UNVERIFIED, it
-    /// implies that the channel is of a type that does not require verification or that this specific channel has
-    /// been exempted from verification because it was created prior to verification being required for channels of
-    /// this type.This field cannot be modified using a standard UpdateNotificationChannel operation. To change the
-    /// value of this field, you must call VerifyNotificationChannel.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn verification_status(&self) -> rt::Token<String> { rt::get(self, "verification_status") }
+	/// Indicates whether this channel has been verified or not. On a ListNotificationChannels or
+	/// GetNotificationChannel operation, this field is expected to be populated.If the value is UNVERIFIED, then it
+	/// indicates that the channel is non-functioning (it both requires verification and lacks verification);
+	/// otherwise, it is assumed that the channel works.If the channel is neither VERIFIED nor UNVERIFIED, it
+	/// implies that the channel is of a type that does not require verification or that this specific channel has
+	/// been exempted from verification because it was created prior to verification being required for channels of
+	/// this type.This field cannot be modified using a standard UpdateNotificationChannel operation. To change the
+	/// value of this field, you must call VerifyNotificationChannel.
+	///
+	/// Computed.
+	#[inline]
+	pub fn verification_status(&self) -> Token<String> { get(self, "verification_status") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> MonitoringNotificationChannelConfig<S> {
-    /// An optional human-readable name for this notification channel. It is recommended that you specify a
-    /// non-empty and unique name in order to make it easier to identify the channels in your project, though this
-    /// is not enforced. The display name is limited to 512 Unicode characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// An optional human-readable name for this notification channel. It is recommended that you specify a
+	/// non-empty and unique name in order to make it easier to identify the channels in your project, though this
+	/// is not enforced. The display name is limited to 512 Unicode characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Configuration fields that define the channel and its behavior. The permissible and required labels are
-    /// specified in the NotificationChannelDescriptor corresponding to the type field.
-    ///
-    /// Labels with sensitive data are obfuscated by the API and therefore Terraform cannot determine if there are
-    /// upstream changes to these fields. They can also be configured via the sensitive_labels block, but cannot be
-    /// configured in both places.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Configuration fields that define the channel and its behavior. The permissible and required labels are
+	/// specified in the NotificationChannelDescriptor corresponding to the type field.
+	///
+	/// Labels with sensitive data are obfuscated by the API and therefore Terraform cannot determine if there are
+	/// upstream changes to these fields. They can also be configured via the sensitive_labels block, but cannot be
+	/// configured in both places.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The type of the notification channel. This field matches the value of the NotificationChannelDescriptor.type
-    /// field. See <https://cloud.google.com/monitoring/api/ref_v3/rest/v3/projects.notificationChannelDescriptors/list>
-    /// to get the list of valid values such as "email", "slack", etc...
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type of the notification channel. This field matches the value of the NotificationChannelDescriptor.type
+	/// field. See <https://cloud.google.com/monitoring/api/ref_v3/rest/v3/projects.notificationChannelDescriptors/list>
+	/// to get the list of valid values such as "email", "slack", etc...
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 
-    /// User-supplied key/value data that does not need to conform to the corresponding
-    /// NotificationChannelDescriptor's schema, unlike the labels field. This field is intended to be used for
-    /// organizing and identifying the NotificationChannel objects.The field can contain up to 64 entries. Each key
-    /// and value is limited to 63 Unicode characters or 128 bytes, whichever is smaller. Labels and values can
-    /// contain only lowercase letters, numerals, underscores, and dashes. Keys must begin with a letter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "user_labels", value) }
+	/// User-supplied key/value data that does not need to conform to the corresponding
+	/// NotificationChannelDescriptor's schema, unlike the labels field. This field is intended to be used for
+	/// organizing and identifying the NotificationChannel objects.The field can contain up to 64 entries. Each key
+	/// and value is limited to 63 Unicode characters or 128 bytes, whichever is smaller. Labels and values can
+	/// contain only lowercase letters, numerals, underscores, and dashes. Keys must begin with a letter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "user_labels", value) }
 }
 
 rt::shape!(MonitoringNotificationChannelSensitiveLabelsOutputReference);
 
 impl MonitoringNotificationChannelSensitiveLabelsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auth_token"),
-        rt::optional("auth_token_wo"),
-        rt::optional("auth_token_wo_version"),
-        rt::optional("password"),
-        rt::optional("password_wo"),
-        rt::optional("password_wo_version"),
-        rt::optional("service_key"),
-        rt::optional("service_key_wo"),
-        rt::optional("service_key_wo_version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auth_token"),
+		optional("auth_token_wo"),
+		optional("auth_token_wo_version"),
+		optional("password"),
+		optional("password_wo"),
+		optional("password_wo_version"),
+		optional("service_key"),
+		optional("service_key_wo"),
+		optional("service_key_wo_version"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn auth_token(&self) -> rt::Token<String> { rt::get(self, "auth_token") }
+	#[inline]
+	pub fn auth_token(&self) -> Token<String> { get(self, "auth_token") }
 
-    /// Optional.
-    #[inline]
-    pub fn auth_token_wo(&self) -> rt::Token<String> { rt::get(self, "auth_token_wo") }
+	#[inline]
+	pub fn auth_token_wo(&self) -> Token<String> { get(self, "auth_token_wo") }
 
-    /// Optional.
-    #[inline]
-    pub fn auth_token_wo_version(&self) -> rt::Token<String> { rt::get(self, "auth_token_wo_version") }
+	#[inline]
+	pub fn auth_token_wo_version(&self) -> Token<String> { get(self, "auth_token_wo_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Optional.
-    #[inline]
-    pub fn password_wo(&self) -> rt::Token<String> { rt::get(self, "password_wo") }
+	#[inline]
+	pub fn password_wo(&self) -> Token<String> { get(self, "password_wo") }
 
-    /// Optional.
-    #[inline]
-    pub fn password_wo_version(&self) -> rt::Token<String> { rt::get(self, "password_wo_version") }
+	#[inline]
+	pub fn password_wo_version(&self) -> Token<String> { get(self, "password_wo_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_key(&self) -> rt::Token<String> { rt::get(self, "service_key") }
+	#[inline]
+	pub fn service_key(&self) -> Token<String> { get(self, "service_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_key_wo(&self) -> rt::Token<String> { rt::get(self, "service_key_wo") }
+	#[inline]
+	pub fn service_key_wo(&self) -> Token<String> { get(self, "service_key_wo") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_key_wo_version(&self) -> rt::Token<String> { rt::get(self, "service_key_wo_version") }
+	#[inline]
+	pub fn service_key_wo_version(&self) -> Token<String> { get(self, "service_key_wo_version") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type MonitoringNotificationChannelSensitiveLabelsList = rt::List<MonitoringNotificationChannelSensitiveLabelsOutputReference>;
+pub type MonitoringNotificationChannelSensitiveLabelsList = List<MonitoringNotificationChannelSensitiveLabelsOutputReference>;

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_monitoring_uptime_check_ips` data source.
 ///
@@ -15,59 +16,46 @@ use ::terrabind::__v1 as rt;
 pub struct MonitoringUptimeCheckIps(rt::Node);
 rt::root!(MonitoringUptimeCheckIps, MonitoringUptimeCheckIpsConfig);
 
-impl rt::Element for MonitoringUptimeCheckIps {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_monitoring_uptime_check_ips";
+impl Element for MonitoringUptimeCheckIps {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_monitoring_uptime_check_ips";
 }
 
 impl MonitoringUptimeCheckIps {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::computed("uptime_check_ips").list().object::<MonitoringUptimeCheckIpsUptimeCheckIpsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		computed("uptime_check_ips").list().object::<MonitoringUptimeCheckIpsUptimeCheckIpsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MonitoringUptimeCheckIpsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MonitoringUptimeCheckIpsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn uptime_check_ips(&self) -> rt::List<MonitoringUptimeCheckIpsUptimeCheckIpsOutputReference> { rt::get(self, "uptime_check_ips") }
+	/// Computed.
+	#[inline]
+	pub fn uptime_check_ips(&self) -> List<MonitoringUptimeCheckIpsUptimeCheckIpsOutputReference> { get(self, "uptime_check_ips") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> MonitoringUptimeCheckIpsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(MonitoringUptimeCheckIpsUptimeCheckIpsOutputReference);
 
 impl MonitoringUptimeCheckIpsUptimeCheckIpsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ip_address"),
-        rt::optional("location"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ip_address"), optional("location"), optional("region")];
 
-    /// Optional.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type MonitoringUptimeCheckIpsUptimeCheckIpsList = rt::List<MonitoringUptimeCheckIpsUptimeCheckIpsOutputReference>;
+pub type MonitoringUptimeCheckIpsUptimeCheckIpsList = List<MonitoringUptimeCheckIpsUptimeCheckIpsOutputReference>;

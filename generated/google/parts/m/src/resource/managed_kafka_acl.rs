@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_managed_kafka_acl` resource.
 ///
@@ -16,323 +16,263 @@ use super::super::required;
 pub struct ManagedKafkaAcl(rt::Node);
 rt::root!(ManagedKafkaAcl, ManagedKafkaAclConfig, R0 = required::acl_entries, R1 = required::acl_id, R2 = required::cluster, R3 = required::location);
 
-impl rt::Element for ManagedKafkaAcl {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_managed_kafka_acl";
+impl Element for ManagedKafkaAcl {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_managed_kafka_acl";
 }
 
 impl rt::Identified for ManagedKafkaAcl {
-    type Identity = ManagedKafkaAclIdentity;
+	type Identity = ManagedKafkaAclIdentity;
 }
 
 impl ManagedKafkaAcl {
-    const TABLE: &[rt::Member] = &[
-        rt::required("acl_entries").set().block::<ManagedKafkaAclAclEntriesOutputReference>().items(1, 0),
-        rt::required("acl_id"),
-        rt::required("cluster"),
-        rt::optional("deletion_policy"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::computed("pattern_type"),
-        rt::optional("project"),
-        rt::computed("resource_name"),
-        rt::computed("resource_type"),
-        rt::optional("timeouts").block::<ManagedKafkaAclTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("acl_entries").set().block::<ManagedKafkaAclAclEntriesOutputReference>().items(1, 0),
+		required("acl_id"),
+		required("cluster"),
+		optional("deletion_policy"),
+		computed("etag"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		computed("pattern_type"),
+		optional("project"),
+		computed("resource_name"),
+		computed("resource_type"),
+		optional("timeouts").block::<ManagedKafkaAclTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ManagedKafkaAclConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ManagedKafkaAclConfig>) -> Self { declare(stack, id, build) }
 
-    /// The acl entries that apply to the resource pattern.
-    ///
-    /// Required, repeatable, unordered.
-    #[inline]
-    pub fn acl_entries(&self) -> rt::List<ManagedKafkaAclAclEntriesOutputReference> { rt::get(self, "acl_entries") }
+	/// The acl entries that apply to the resource pattern.
+	///
+	/// Required, repeatable, unordered.
+	#[inline]
+	pub fn acl_entries(&self) -> List<ManagedKafkaAclAclEntriesOutputReference> { get(self, "acl_entries") }
 
-    /// The ID to use for the acl, which will become the final component of the acl's name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn acl_id(&self) -> rt::Token<String> { rt::get(self, "acl_id") }
+	/// The ID to use for the acl, which will become the final component of the acl's name.
+	#[inline]
+	pub fn acl_id(&self) -> Token<String> { get(self, "acl_id") }
 
-    /// The cluster name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	/// The cluster name.
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// 'etag' is used for concurrency control. An 'etag' is returned in the response to 'GetAcl' and 'CreateAcl'.
-    /// Callers are required to put that etag in the request to 'UpdateAcl' to ensure that their change will be
-    /// applied to the same version of the acl that exists in the Kafka Cluster.
-    ///
-    /// A terminal 'T' character in the etag indicates that the AclEntries were truncated due to repeated field
-    /// limits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// 'etag' is used for concurrency control. An 'etag' is returned in the response to 'GetAcl' and 'CreateAcl'.
+	/// Callers are required to put that etag in the request to 'UpdateAcl' to ensure that their change will be
+	/// applied to the same version of the acl that exists in the Kafka Cluster.
+	///
+	/// A terminal 'T' character in the etag indicates that the AclEntries were truncated due to repeated field
+	/// limits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// ID of the location of the Kafka resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// ID of the location of the Kafka resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The name of the acl. The 'ACL_ID' segment is used when connecting directly to the cluster. Must be in the
-    /// format 'projects/PROJECT_ID/locations/LOCATION/clusters/CLUSTER_ID/acls/ACL_ID'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the acl. The 'ACL_ID' segment is used when connecting directly to the cluster. Must be in the
+	/// format 'projects/PROJECT_ID/locations/LOCATION/clusters/CLUSTER_ID/acls/ACL_ID'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The acl pattern type derived from the name. One of: LITERAL, PREFIXED.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn pattern_type(&self) -> rt::Token<String> { rt::get(self, "pattern_type") }
+	/// The acl pattern type derived from the name. One of: LITERAL, PREFIXED.
+	///
+	/// Computed.
+	#[inline]
+	pub fn pattern_type(&self) -> Token<String> { get(self, "pattern_type") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The acl resource name derived from the name. For cluster resource_type, this is always "kafka-cluster". Can
-    /// be the wildcard literal "\*".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_name(&self) -> rt::Token<String> { rt::get(self, "resource_name") }
+	/// The acl resource name derived from the name. For cluster resource_type, this is always "kafka-cluster". Can
+	/// be the wildcard literal "\*".
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_name(&self) -> Token<String> { get(self, "resource_name") }
 
-    /// The acl resource type derived from the name. One of: CLUSTER, TOPIC, GROUP, TRANSACTIONAL_ID.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn resource_type(&self) -> rt::Token<String> { rt::get(self, "resource_type") }
+	/// The acl resource type derived from the name. One of: CLUSTER, TOPIC, GROUP, TRANSACTIONAL_ID.
+	///
+	/// Computed.
+	#[inline]
+	pub fn resource_type(&self) -> Token<String> { get(self, "resource_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ManagedKafkaAclTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ManagedKafkaAclTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ManagedKafkaAclConfig<(R0, R1, R2, R3)> {
-    /// The acl entries that apply to the resource pattern. The maximum number of allowed entries is 100.
-    ///
-    /// Required, repeatable, unordered.
-    #[track_caller]
-    pub fn acl_entries(self, build: impl rt::Build<ManagedKafkaAclAclEntries>) -> ManagedKafkaAclConfig<(rt::Given, R1, R2, R3)> { rt::nest(self, "acl_entries", build) }
+	/// The acl entries that apply to the resource pattern. The maximum number of allowed entries is 100.
+	///
+	/// Required, repeatable, unordered.
+	#[track_caller]
+	pub fn acl_entries(self, build: impl Build<ManagedKafkaAclAclEntries>) -> ManagedKafkaAclConfig<(rt::Given, R1, R2, R3)> { nest(self, "acl_entries", build) }
 
-    /// Adds one `acl_entries` for each of `items`.
-    #[track_caller]
-    pub fn acl_entries_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ManagedKafkaAclAclEntries, I>) -> ManagedKafkaAclConfig<(rt::Given, R1, R2, R3)> { rt::nest_each(self, "acl_entries", items, build) }
+	/// Adds one `acl_entries` for each of `items`.
+	#[track_caller]
+	pub fn acl_entries_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ManagedKafkaAclAclEntries, I>) -> ManagedKafkaAclConfig<(rt::Given, R1, R2, R3)> { nest_each(self, "acl_entries", items, build) }
 
-    /// The ID to use for the acl, which will become the final component of the acl's name. The structure of 'aclId'
-    /// defines the Resource Pattern (resource_type, resource_name, pattern_type) of the acl. 'aclId' is structured
-    /// like one of the following: For acls on the cluster: 'cluster' For acls on a single resource within the
-    /// cluster: 'topic/{resource_name}' 'consumerGroup/{resource_name}' 'transactionalId/{resource_name}' For acls
-    /// on all resources that match a prefix: 'topicPrefixed/{resource_name}' 'consumerGroupPrefixed/{resource_name}' 'transactionalIdPrefixed/{resource_name}'
-    /// For acls on all resources of a given type (i.e. the wildcard literal '\*''): 'allTopics' (represents 'topic/\*') 'allConsumerGroups' (represents 'consumerGroup/\*') 'allTransactionalIds' (represents 'transactionalId/\*').
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn acl_id(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaAclConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "acl_id", value) }
+	/// The ID to use for the acl, which will become the final component of the acl's name. The structure of 'aclId'
+	/// defines the Resource Pattern (resource_type, resource_name, pattern_type) of the acl. 'aclId' is structured
+	/// like one of the following: For acls on the cluster: 'cluster' For acls on a single resource within the
+	/// cluster: 'topic/{resource_name}' 'consumerGroup/{resource_name}' 'transactionalId/{resource_name}' For acls
+	/// on all resources that match a prefix: 'topicPrefixed/{resource_name}' 'consumerGroupPrefixed/{resource_name}' 'transactionalIdPrefixed/{resource_name}'
+	/// For acls on all resources of a given type (i.e. the wildcard literal '\*''): 'allTopics' (represents 'topic/\*') 'allConsumerGroups' (represents 'consumerGroup/\*') 'allTransactionalIds' (represents 'transactionalId/\*').
+	///
+	/// Required.
+	#[track_caller]
+	pub fn acl_id(self, value: impl Arg<Token<String>>) -> ManagedKafkaAclConfig<(R0, rt::Given, R2, R3)> { set(self, "acl_id", value) }
 
-    /// The cluster name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaAclConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "cluster", value) }
+	/// The cluster name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>>) -> ManagedKafkaAclConfig<(R0, R1, rt::Given, R3)> { set(self, "cluster", value) }
 
-    /// ID of the location of the Kafka resource. See <https://cloud.google.com/managed-kafka/docs/locations> for a
-    /// list of supported locations.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaAclConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "location", value) }
+	/// ID of the location of the Kafka resource. See <https://cloud.google.com/managed-kafka/docs/locations> for a
+	/// list of supported locations.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ManagedKafkaAclConfig<(R0, R1, R2, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ManagedKafkaAclConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ManagedKafkaAclTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ManagedKafkaAclTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ManagedKafkaAclAclEntriesOutputReference, ManagedKafkaAclAclEntries, R0 = required::operation, R1 = required::principal);
 
 impl<R0, R1> ManagedKafkaAclAclEntries<(R0, R1)> {
-    /// The operation type. Allowed values are (case insensitive): ALL, READ, WRITE, CREATE, DELETE, ALTER,
-    /// DESCRIBE, CLUSTER_ACTION, DESCRIBE_CONFIGS, ALTER_CONFIGS, and IDEMPOTENT_WRITE. See <https://kafka.apache.org/documentation/#operations_resources_and_protocols>
-    /// for valid combinations of resource_type and operation for different Kafka API requests.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn operation(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaAclAclEntries<(rt::Given, R1)> { rt::set(self, "operation", value) }
+	/// The operation type. Allowed values are (case insensitive): ALL, READ, WRITE, CREATE, DELETE, ALTER,
+	/// DESCRIBE, CLUSTER_ACTION, DESCRIBE_CONFIGS, ALTER_CONFIGS, and IDEMPOTENT_WRITE. See <https://kafka.apache.org/documentation/#operations_resources_and_protocols>
+	/// for valid combinations of resource_type and operation for different Kafka API requests.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn operation(self, value: impl Arg<Token<String>>) -> ManagedKafkaAclAclEntries<(rt::Given, R1)> { set(self, "operation", value) }
 
-    /// The principal. Specified as Google Cloud account, with the Kafka StandardAuthorizer prefix User:". For
-    /// example: "User:test-kafka-client@test-project.iam.gserviceaccount.com". Can be the wildcard "User:\*" to
-    /// refer to all users.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn principal(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaAclAclEntries<(R0, rt::Given)> { rt::set(self, "principal", value) }
+	/// The principal. Specified as Google Cloud account, with the Kafka StandardAuthorizer prefix User:". For
+	/// example: "User:test-kafka-client@test-project.iam.gserviceaccount.com". Can be the wildcard "User:\*" to
+	/// refer to all users.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn principal(self, value: impl Arg<Token<String>>) -> ManagedKafkaAclAclEntries<(R0, rt::Given)> { set(self, "principal", value) }
 }
 
 impl<S> ManagedKafkaAclAclEntries<S> {
-    /// The host. Must be set to "\*" for Managed Service for Apache Kafka.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host", value) }
+	/// The host. Must be set to "\*" for Managed Service for Apache Kafka.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host", value) }
 
-    /// The permission type. Accepted values are (case insensitive): ALLOW, DENY.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn permission_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "permission_type", value) }
+	/// The permission type. Accepted values are (case insensitive): ALLOW, DENY.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn permission_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "permission_type", value) }
 }
 
 impl ManagedKafkaAclAclEntriesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host"),
-        rt::required("operation"),
-        rt::optional("permission_type"),
-        rt::required("principal"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("host"),
+		required("operation"),
+		optional("permission_type"),
+		required("principal"),
+	];
 
-    /// The host.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// The host.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// The operation type.
-    ///
-    /// Required.
-    #[inline]
-    pub fn operation(&self) -> rt::Token<String> { rt::get(self, "operation") }
+	/// The operation type.
+	#[inline]
+	pub fn operation(&self) -> Token<String> { get(self, "operation") }
 
-    /// The permission type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn permission_type(&self) -> rt::Token<String> { rt::get(self, "permission_type") }
+	/// The permission type.
+	#[inline]
+	pub fn permission_type(&self) -> Token<String> { get(self, "permission_type") }
 
-    /// The principal.
-    ///
-    /// Required.
-    #[inline]
-    pub fn principal(&self) -> rt::Token<String> { rt::get(self, "principal") }
+	/// The principal.
+	#[inline]
+	pub fn principal(&self) -> Token<String> { get(self, "principal") }
 }
 
 rt::shape!(ManagedKafkaAclTimeoutsOutputReference, ManagedKafkaAclTimeouts);
 
 impl<S> ManagedKafkaAclTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
+	common::set_delete!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl ManagedKafkaAclTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
+	common::get_delete!();
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(ManagedKafkaAclIdentityOutputReference, ManagedKafkaAclIdentity, R0 = required::acl_id, R1 = required::cluster, R2 = required::location);
 
 impl<R0, R1, R2> ManagedKafkaAclIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn acl_id(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaAclIdentity<(rt::Given, R1, R2)> { rt::set(self, "acl_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn acl_id(self, value: impl Arg<Token<String>>) -> ManagedKafkaAclIdentity<(rt::Given, R1, R2)> { set(self, "acl_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaAclIdentity<(R0, rt::Given, R2)> { rt::set(self, "cluster", value) }
+	/// Required.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>>) -> ManagedKafkaAclIdentity<(R0, rt::Given, R2)> { set(self, "cluster", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaAclIdentity<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ManagedKafkaAclIdentity<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ManagedKafkaAclIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl ManagedKafkaAclIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("acl_id"),
-        rt::required("cluster"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("acl_id"),
+		required("cluster"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn acl_id(&self) -> rt::Token<String> { rt::get(self, "acl_id") }
+	#[inline]
+	pub fn acl_id(&self) -> Token<String> { get(self, "acl_id") }
 
-    /// Required.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ManagedKafkaAclAclEntriesList = rt::List<ManagedKafkaAclAclEntriesOutputReference>;
+pub type ManagedKafkaAclAclEntriesList = List<ManagedKafkaAclAclEntriesOutputReference>;

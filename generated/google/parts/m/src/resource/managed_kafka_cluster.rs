@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_managed_kafka_cluster` resource.
 ///
@@ -16,524 +16,437 @@ use super::super::required;
 pub struct ManagedKafkaCluster(rt::Node);
 rt::root!(ManagedKafkaCluster, ManagedKafkaClusterConfig, R0 = required::capacity_config, R1 = required::cluster_id, R2 = required::gcp_config, R3 = required::location);
 
-impl rt::Element for ManagedKafkaCluster {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_managed_kafka_cluster";
+impl Element for ManagedKafkaCluster {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_managed_kafka_cluster";
 }
 
 impl rt::Identified for ManagedKafkaCluster {
-    type Identity = ManagedKafkaClusterIdentity;
+	type Identity = ManagedKafkaClusterIdentity;
 }
 
 impl ManagedKafkaCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("broker_capacity_config").list().block::<ManagedKafkaClusterBrokerCapacityConfigOutputReference>().items(0, 1),
-        rt::required("capacity_config").list().block::<ManagedKafkaClusterCapacityConfigOutputReference>().items(1, 1),
-        rt::required("cluster_id"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::required("gcp_config").list().block::<ManagedKafkaClusterGcpConfigOutputReference>().items(1, 1),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("rebalance_config").list().block::<ManagedKafkaClusterRebalanceConfigOutputReference>().items(0, 1),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ManagedKafkaClusterTimeoutsOutputReference>(),
-        rt::optional("tls_config").list().block::<ManagedKafkaClusterTlsConfigOutputReference>().items(0, 1),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("broker_capacity_config").list().block::<ManagedKafkaClusterBrokerCapacityConfigOutputReference>().items(0, 1),
+		required("capacity_config").list().block::<ManagedKafkaClusterCapacityConfigOutputReference>().items(1, 1),
+		required("cluster_id"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		required("gcp_config").list().block::<ManagedKafkaClusterGcpConfigOutputReference>().items(1, 1),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("rebalance_config").list().block::<ManagedKafkaClusterRebalanceConfigOutputReference>().items(0, 1),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ManagedKafkaClusterTimeoutsOutputReference>(),
+		optional("tls_config").list().block::<ManagedKafkaClusterTlsConfigOutputReference>().items(0, 1),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ManagedKafkaClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ManagedKafkaClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// Capacity configuration at a per-broker level within the Kafka cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn broker_capacity_config(&self) -> ManagedKafkaClusterBrokerCapacityConfigOutputReference { rt::get(self, "broker_capacity_config") }
+	/// Capacity configuration at a per-broker level within the Kafka cluster.
+	#[inline]
+	pub fn broker_capacity_config(&self) -> ManagedKafkaClusterBrokerCapacityConfigOutputReference { get(self, "broker_capacity_config") }
 
-    /// A capacity configuration of a Kafka cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn capacity_config(&self) -> ManagedKafkaClusterCapacityConfigOutputReference { rt::get(self, "capacity_config") }
+	/// A capacity configuration of a Kafka cluster.
+	#[inline]
+	pub fn capacity_config(&self) -> ManagedKafkaClusterCapacityConfigOutputReference { get(self, "capacity_config") }
 
-    /// The ID to use for the cluster, which will become the final component of the cluster's name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster_id(&self) -> rt::Token<String> { rt::get(self, "cluster_id") }
+	/// The ID to use for the cluster, which will become the final component of the cluster's name.
+	#[inline]
+	pub fn cluster_id(&self) -> Token<String> { get(self, "cluster_id") }
 
-    /// The time when the cluster was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the cluster was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Configuration properties for a Kafka cluster deployed to Google Cloud Platform.
+	#[inline]
+	pub fn gcp_config(&self) -> ManagedKafkaClusterGcpConfigOutputReference { get(self, "gcp_config") }
 
-    /// Configuration properties for a Kafka cluster deployed to Google Cloud Platform.
-    ///
-    /// Required.
-    #[inline]
-    pub fn gcp_config(&self) -> ManagedKafkaClusterGcpConfigOutputReference { rt::get(self, "gcp_config") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// List of label KEY=VALUE pairs to add.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// List of label KEY=VALUE pairs to add.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// ID of the location of the Kafka resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// ID of the location of the Kafka resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of the cluster. Structured like: 'projects/PROJECT_ID/locations/LOCATION/clusters/CLUSTER_ID'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the cluster. Structured like: 'projects/PROJECT_ID/locations/LOCATION/clusters/CLUSTER_ID'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Defines rebalancing behavior of a Kafka cluster.
+	#[inline]
+	pub fn rebalance_config(&self) -> ManagedKafkaClusterRebalanceConfigOutputReference { get(self, "rebalance_config") }
 
-    /// Defines rebalancing behavior of a Kafka cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rebalance_config(&self) -> ManagedKafkaClusterRebalanceConfigOutputReference { rt::get(self, "rebalance_config") }
+	/// The current state of the cluster. Possible values: 'STATE_UNSPECIFIED', 'CREATING', 'ACTIVE', 'DELETING'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The current state of the cluster. Possible values: 'STATE_UNSPECIFIED', 'CREATING', 'ACTIVE', 'DELETING'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> ManagedKafkaClusterTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ManagedKafkaClusterTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// TLS configuration for the Kafka cluster.
+	#[inline]
+	pub fn tls_config(&self) -> ManagedKafkaClusterTlsConfigOutputReference { get(self, "tls_config") }
 
-    /// TLS configuration for the Kafka cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tls_config(&self) -> ManagedKafkaClusterTlsConfigOutputReference { rt::get(self, "tls_config") }
-
-    /// The time when the cluster was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the cluster was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ManagedKafkaClusterConfig<(R0, R1, R2, R3)> {
-    /// A capacity configuration of a Kafka cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn capacity_config(self, build: impl rt::Build<ManagedKafkaClusterCapacityConfig>) -> ManagedKafkaClusterConfig<(rt::Given, R1, R2, R3)> { rt::nest(self, "capacity_config", build) }
+	/// A capacity configuration of a Kafka cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn capacity_config(self, build: impl Build<ManagedKafkaClusterCapacityConfig>) -> ManagedKafkaClusterConfig<(rt::Given, R1, R2, R3)> { nest(self, "capacity_config", build) }
 
-    /// The ID to use for the cluster, which will become the final component of the cluster's name. The ID must be 1-63
-    /// characters long, and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' to comply with RFC 1035.
-    /// This value is structured like: 'my-cluster-id'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaClusterConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "cluster_id", value) }
+	/// The ID to use for the cluster, which will become the final component of the cluster's name. The ID must be 1-63
+	/// characters long, and match the regular expression '\[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?' to comply with RFC 1035.
+	/// This value is structured like: 'my-cluster-id'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster_id(self, value: impl Arg<Token<String>>) -> ManagedKafkaClusterConfig<(R0, rt::Given, R2, R3)> { set(self, "cluster_id", value) }
 
-    /// Configuration properties for a Kafka cluster deployed to Google Cloud Platform.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn gcp_config(self, build: impl rt::Build<ManagedKafkaClusterGcpConfig>) -> ManagedKafkaClusterConfig<(R0, R1, rt::Given, R3)> { rt::nest(self, "gcp_config", build) }
+	/// Configuration properties for a Kafka cluster deployed to Google Cloud Platform.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn gcp_config(self, build: impl Build<ManagedKafkaClusterGcpConfig>) -> ManagedKafkaClusterConfig<(R0, R1, rt::Given, R3)> { nest(self, "gcp_config", build) }
 
-    /// ID of the location of the Kafka resource. See <https://cloud.google.com/managed-kafka/docs/locations> for a
-    /// list of supported locations.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaClusterConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "location", value) }
+	/// ID of the location of the Kafka resource. See <https://cloud.google.com/managed-kafka/docs/locations> for a
+	/// list of supported locations.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ManagedKafkaClusterConfig<(R0, R1, R2, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ManagedKafkaClusterConfig<S> {
-    /// Capacity configuration at a per-broker level within the Kafka cluster. The config will be appled to each
-    /// broker in the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn broker_capacity_config(self, build: impl rt::Build<ManagedKafkaClusterBrokerCapacityConfig>) -> Self { rt::nest(self, "broker_capacity_config", build) }
+	/// Capacity configuration at a per-broker level within the Kafka cluster. The config will be appled to each
+	/// broker in the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn broker_capacity_config(self, build: impl Build<ManagedKafkaClusterBrokerCapacityConfig>) -> Self { nest(self, "broker_capacity_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// List of label KEY=VALUE pairs to add. Keys must start with a lowercase character and contain only hyphens (-),
-    /// underscores ( ), lowercase characters, and numbers. Values must contain only hyphens (-), underscores ( ),
-    /// lowercase characters, and numbers.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// List of label KEY=VALUE pairs to add. Keys must start with a lowercase character and contain only hyphens (-),
+	/// underscores ( ), lowercase characters, and numbers. Values must contain only hyphens (-), underscores ( ),
+	/// lowercase characters, and numbers.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Defines rebalancing behavior of a Kafka cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rebalance_config(self, build: impl rt::Build<ManagedKafkaClusterRebalanceConfig>) -> Self { rt::nest(self, "rebalance_config", build) }
+	/// Defines rebalancing behavior of a Kafka cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rebalance_config(self, build: impl Build<ManagedKafkaClusterRebalanceConfig>) -> Self { nest(self, "rebalance_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ManagedKafkaClusterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ManagedKafkaClusterTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// TLS configuration for the Kafka cluster. This is used to configure mTLS authentication. To clear our a TLS
-    /// configuration that has been previously set, please explicitly add an empty 'tls_config' block.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tls_config(self, build: impl rt::Build<ManagedKafkaClusterTlsConfig>) -> Self { rt::nest(self, "tls_config", build) }
+	/// TLS configuration for the Kafka cluster. This is used to configure mTLS authentication. To clear our a TLS
+	/// configuration that has been previously set, please explicitly add an empty 'tls_config' block.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tls_config(self, build: impl Build<ManagedKafkaClusterTlsConfig>) -> Self { nest(self, "tls_config", build) }
 }
 
 rt::shape!(ManagedKafkaClusterBrokerCapacityConfigOutputReference, ManagedKafkaClusterBrokerCapacityConfig);
 
 impl<S> ManagedKafkaClusterBrokerCapacityConfig<S> {
-    /// The disk to provision for each broker in Gibibytes. Minimum: 100 GiB.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_size_gib(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_size_gib", value) }
+	/// The disk to provision for each broker in Gibibytes. Minimum: 100 GiB.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_size_gib(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_size_gib", value) }
 }
 
 impl ManagedKafkaClusterBrokerCapacityConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("disk_size_gib")];
+	const TABLE: &[rt::Member] = &[optional("disk_size_gib")];
 
-    /// The disk to provision for each broker in Gibibytes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_size_gib(&self) -> rt::Token<String> { rt::get(self, "disk_size_gib") }
+	/// The disk to provision for each broker in Gibibytes.
+	#[inline]
+	pub fn disk_size_gib(&self) -> Token<String> { get(self, "disk_size_gib") }
 }
 
 rt::shape!(ManagedKafkaClusterCapacityConfigOutputReference, ManagedKafkaClusterCapacityConfig, R0 = required::memory_bytes, R1 = required::vcpu_count);
 
 impl<R0, R1> ManagedKafkaClusterCapacityConfig<(R0, R1)> {
-    /// The memory to provision for the cluster in bytes. The value must be between 1 GiB and 8 GiB per vCPU. Ex. 1024Mi, 4Gi.
-    ///
-    /// Required. The description is that of `google_managed_kafka_cluster.capacity_config`.
-    #[track_caller]
-    pub fn memory_bytes(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaClusterCapacityConfig<(rt::Given, R1)> { rt::set(self, "memory_bytes", value) }
+	/// The memory to provision for the cluster in bytes. The value must be between 1 GiB and 8 GiB per vCPU. Ex. 1024Mi, 4Gi.
+	///
+	/// Required. The description is that of `google_managed_kafka_cluster.capacity_config`.
+	#[track_caller]
+	pub fn memory_bytes(self, value: impl Arg<Token<String>>) -> ManagedKafkaClusterCapacityConfig<(rt::Given, R1)> { set(self, "memory_bytes", value) }
 
-    /// The number of vCPUs to provision for the cluster. The minimum is 3.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn vcpu_count(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaClusterCapacityConfig<(R0, rt::Given)> { rt::set(self, "vcpu_count", value) }
+	/// The number of vCPUs to provision for the cluster. The minimum is 3.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn vcpu_count(self, value: impl Arg<Token<String>>) -> ManagedKafkaClusterCapacityConfig<(R0, rt::Given)> { set(self, "vcpu_count", value) }
 }
 
 impl ManagedKafkaClusterCapacityConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("memory_bytes"),
-        rt::required("vcpu_count"),
-    ];
+	const TABLE: &[rt::Member] = &[required("memory_bytes"), required("vcpu_count")];
 
-    /// The memory to provision for the cluster in bytes.
-    ///
-    /// Required. The description is that of `google_managed_kafka_cluster.capacity_config`.
-    #[inline]
-    pub fn memory_bytes(&self) -> rt::Token<String> { rt::get(self, "memory_bytes") }
+	/// The memory to provision for the cluster in bytes.
+	///
+	/// The description is that of `google_managed_kafka_cluster.capacity_config`.
+	#[inline]
+	pub fn memory_bytes(&self) -> Token<String> { get(self, "memory_bytes") }
 
-    /// The number of vCPUs to provision for the cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn vcpu_count(&self) -> rt::Token<String> { rt::get(self, "vcpu_count") }
+	/// The number of vCPUs to provision for the cluster.
+	#[inline]
+	pub fn vcpu_count(&self) -> Token<String> { get(self, "vcpu_count") }
 }
 
 rt::shape!(ManagedKafkaClusterGcpConfigOutputReference, ManagedKafkaClusterGcpConfig, R0 = required::access_config);
 
 impl<R0> ManagedKafkaClusterGcpConfig<(R0,)> {
-    /// The configuration of access to the Kafka cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn access_config(self, build: impl rt::Build<ManagedKafkaClusterGcpConfigAccessConfig>) -> ManagedKafkaClusterGcpConfig<(rt::Given,)> { rt::nest(self, "access_config", build) }
+	/// The configuration of access to the Kafka cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn access_config(self, build: impl Build<ManagedKafkaClusterGcpConfigAccessConfig>) -> ManagedKafkaClusterGcpConfig<(rt::Given,)> { nest(self, "access_config", build) }
 }
 
 impl<S> ManagedKafkaClusterGcpConfig<S> {
-    /// The Cloud KMS Key name to use for encryption. The key must be located in the same region as the cluster and
-    /// cannot be changed. Must be in the format 'projects/PROJECT_ID/locations/LOCATION/keyRings/KEY_RING/cryptoKeys/KEY'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key", value) }
+	/// The Cloud KMS Key name to use for encryption. The key must be located in the same region as the cluster and
+	/// cannot be changed. Must be in the format 'projects/PROJECT_ID/locations/LOCATION/keyRings/KEY_RING/cryptoKeys/KEY'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key", value) }
 }
 
 impl ManagedKafkaClusterGcpConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("access_config").list().block::<ManagedKafkaClusterGcpConfigAccessConfigOutputReference>().items(1, 1),
-        rt::optional("kms_key"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("access_config").list().block::<ManagedKafkaClusterGcpConfigAccessConfigOutputReference>().items(1, 1),
+		optional("kms_key"),
+	];
 
-    /// The configuration of access to the Kafka cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn access_config(&self) -> ManagedKafkaClusterGcpConfigAccessConfigOutputReference { rt::get(self, "access_config") }
+	/// The configuration of access to the Kafka cluster.
+	#[inline]
+	pub fn access_config(&self) -> ManagedKafkaClusterGcpConfigAccessConfigOutputReference { get(self, "access_config") }
 
-    /// The Cloud KMS Key name to use for encryption.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// The Cloud KMS Key name to use for encryption.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 }
 
 rt::shape!(ManagedKafkaClusterRebalanceConfigOutputReference, ManagedKafkaClusterRebalanceConfig);
 
 impl<S> ManagedKafkaClusterRebalanceConfig<S> {
-    /// The rebalance behavior for the cluster. When not specified, defaults to 'NO_REBALANCE'. Possible values: 'MODE_UNSPECIFIED', 'NO_REBALANCE', 'AUTO_REBALANCE_ON_SCALE_UP'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// The rebalance behavior for the cluster. When not specified, defaults to 'NO_REBALANCE'. Possible values: 'MODE_UNSPECIFIED', 'NO_REBALANCE', 'AUTO_REBALANCE_ON_SCALE_UP'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 }
 
 impl ManagedKafkaClusterRebalanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("mode")];
+	const TABLE: &[rt::Member] = &[optional("mode")];
 
-    /// The rebalance behavior for the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// The rebalance behavior for the cluster.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 }
 
 rt::shape!(ManagedKafkaClusterTlsConfigOutputReference, ManagedKafkaClusterTlsConfig);
 
 impl<S> ManagedKafkaClusterTlsConfig<S> {
-    /// The rules for mapping mTLS certificate Distinguished Names (DNs) to shortened principal names for Kafka
-    /// ACLs. This field corresponds exactly to the ssl.principal.mapping.rules broker config and matches the format
-    /// and syntax defined in the Apache Kafka documentation. Setting or modifying this field will trigger a rolling
-    /// restart of the Kafka brokers to apply the change. An empty string means that the default Kafka behavior is
-    /// used. Example: 'RULE:^CN=(.?),OU=ServiceUsers.$/$1@example.com/,DEFAULT'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_principal_mapping_rules(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ssl_principal_mapping_rules", value) }
+	/// The rules for mapping mTLS certificate Distinguished Names (DNs) to shortened principal names for Kafka
+	/// ACLs. This field corresponds exactly to the ssl.principal.mapping.rules broker config and matches the format
+	/// and syntax defined in the Apache Kafka documentation. Setting or modifying this field will trigger a rolling
+	/// restart of the Kafka brokers to apply the change. An empty string means that the default Kafka behavior is
+	/// used. Example: 'RULE:^CN=(.?),OU=ServiceUsers.$/$1@example.com/,DEFAULT'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_principal_mapping_rules(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ssl_principal_mapping_rules", value) }
 
-    /// The configuration of the broker truststore. If specified, clients can use mTLS for authentication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn trust_config(self, build: impl rt::Build<ManagedKafkaClusterTlsConfigTrustConfig>) -> Self { rt::nest(self, "trust_config", build) }
+	/// The configuration of the broker truststore. If specified, clients can use mTLS for authentication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn trust_config(self, build: impl Build<ManagedKafkaClusterTlsConfigTrustConfig>) -> Self { nest(self, "trust_config", build) }
 }
 
 impl ManagedKafkaClusterTlsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ssl_principal_mapping_rules"),
-        rt::optional("trust_config").list().block::<ManagedKafkaClusterTlsConfigTrustConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ssl_principal_mapping_rules"),
+		optional("trust_config").list().block::<ManagedKafkaClusterTlsConfigTrustConfigOutputReference>().items(0, 1),
+	];
 
-    /// The rules for mapping mTLS certificate Distinguished Names (DNs) to shortened principal names for Kafka
-    /// ACLs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_principal_mapping_rules(&self) -> rt::Token<String> { rt::get(self, "ssl_principal_mapping_rules") }
+	/// The rules for mapping mTLS certificate Distinguished Names (DNs) to shortened principal names for Kafka
+	/// ACLs.
+	#[inline]
+	pub fn ssl_principal_mapping_rules(&self) -> Token<String> { get(self, "ssl_principal_mapping_rules") }
 
-    /// The configuration of the broker truststore.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn trust_config(&self) -> ManagedKafkaClusterTlsConfigTrustConfigOutputReference { rt::get(self, "trust_config") }
+	/// The configuration of the broker truststore.
+	#[inline]
+	pub fn trust_config(&self) -> ManagedKafkaClusterTlsConfigTrustConfigOutputReference { get(self, "trust_config") }
 }
 
 rt::shape!(ManagedKafkaClusterGcpConfigAccessConfigOutputReference, ManagedKafkaClusterGcpConfigAccessConfig, R0 = required::network_configs);
 
 impl<R0> ManagedKafkaClusterGcpConfigAccessConfig<(R0,)> {
-    /// Virtual Private Cloud (VPC) subnets where IP addresses for the Kafka cluster are allocated. To make the
-    /// cluster available in a VPC, you must specify at least one 'network_configs' block. Max of 10 subnets per
-    /// cluster. Additional subnets may be specified with additional 'network_configs' blocks.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn network_configs(self, build: impl rt::Build<ManagedKafkaClusterGcpConfigAccessConfigNetworkConfigs>) -> ManagedKafkaClusterGcpConfigAccessConfig<(rt::Given,)> { rt::nest(self, "network_configs", build) }
+	/// Virtual Private Cloud (VPC) subnets where IP addresses for the Kafka cluster are allocated. To make the
+	/// cluster available in a VPC, you must specify at least one 'network_configs' block. Max of 10 subnets per
+	/// cluster. Additional subnets may be specified with additional 'network_configs' blocks.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn network_configs(self, build: impl Build<ManagedKafkaClusterGcpConfigAccessConfigNetworkConfigs>) -> ManagedKafkaClusterGcpConfigAccessConfig<(rt::Given,)> { nest(self, "network_configs", build) }
 
-    /// Adds one `network_configs` for each of `items`.
-    #[track_caller]
-    pub fn network_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ManagedKafkaClusterGcpConfigAccessConfigNetworkConfigs, I>) -> ManagedKafkaClusterGcpConfigAccessConfig<(rt::Given,)> { rt::nest_each(self, "network_configs", items, build) }
+	/// Adds one `network_configs` for each of `items`.
+	#[track_caller]
+	pub fn network_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ManagedKafkaClusterGcpConfigAccessConfigNetworkConfigs, I>) -> ManagedKafkaClusterGcpConfigAccessConfig<(rt::Given,)> { nest_each(self, "network_configs", items, build) }
 }
 
 impl ManagedKafkaClusterGcpConfigAccessConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("network_configs").list().block::<ManagedKafkaClusterGcpConfigAccessConfigNetworkConfigsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("network_configs").list().block::<ManagedKafkaClusterGcpConfigAccessConfigNetworkConfigsOutputReference>().items(1, 0)];
 
-    /// Virtual Private Cloud (VPC) subnets where IP addresses for the Kafka cluster are allocated.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn network_configs(&self) -> rt::List<ManagedKafkaClusterGcpConfigAccessConfigNetworkConfigsOutputReference> { rt::get(self, "network_configs") }
+	/// Virtual Private Cloud (VPC) subnets where IP addresses for the Kafka cluster are allocated.
+	#[inline]
+	pub fn network_configs(&self) -> List<ManagedKafkaClusterGcpConfigAccessConfigNetworkConfigsOutputReference> { get(self, "network_configs") }
 }
 
 rt::shape!(ManagedKafkaClusterTlsConfigTrustConfigOutputReference, ManagedKafkaClusterTlsConfigTrustConfig);
 
 impl<S> ManagedKafkaClusterTlsConfigTrustConfig<S> {
-    /// Configuration for the Google Certificate Authority Service. To support mTLS, you must specify at least one 'cas_configs'
-    /// block. A maximum of 10 CA pools can be specified. Additional CA pools may be specified with additional 'cas_configs'
-    /// blocks.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn cas_configs(self, build: impl rt::Build<ManagedKafkaClusterTlsConfigTrustConfigCasConfigs>) -> Self { rt::nest(self, "cas_configs", build) }
+	/// Configuration for the Google Certificate Authority Service. To support mTLS, you must specify at least one 'cas_configs'
+	/// block. A maximum of 10 CA pools can be specified. Additional CA pools may be specified with additional 'cas_configs'
+	/// blocks.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn cas_configs(self, build: impl Build<ManagedKafkaClusterTlsConfigTrustConfigCasConfigs>) -> Self { nest(self, "cas_configs", build) }
 
-    /// Adds one `cas_configs` for each of `items`.
-    #[track_caller]
-    pub fn cas_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ManagedKafkaClusterTlsConfigTrustConfigCasConfigs, I>) -> Self { rt::nest_each(self, "cas_configs", items, build) }
+	/// Adds one `cas_configs` for each of `items`.
+	#[track_caller]
+	pub fn cas_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ManagedKafkaClusterTlsConfigTrustConfigCasConfigs, I>) -> Self { nest_each(self, "cas_configs", items, build) }
 }
 
 impl ManagedKafkaClusterTlsConfigTrustConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cas_configs").list().block::<ManagedKafkaClusterTlsConfigTrustConfigCasConfigsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("cas_configs").list().block::<ManagedKafkaClusterTlsConfigTrustConfigCasConfigsOutputReference>()];
 
-    /// Configuration for the Google Certificate Authority Service.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cas_configs(&self) -> rt::List<ManagedKafkaClusterTlsConfigTrustConfigCasConfigsOutputReference> { rt::get(self, "cas_configs") }
+	/// Configuration for the Google Certificate Authority Service.
+	#[inline]
+	pub fn cas_configs(&self) -> List<ManagedKafkaClusterTlsConfigTrustConfigCasConfigsOutputReference> { get(self, "cas_configs") }
 }
 
 rt::shape!(ManagedKafkaClusterGcpConfigAccessConfigNetworkConfigsOutputReference, ManagedKafkaClusterGcpConfigAccessConfigNetworkConfigs, R0 = required::subnet);
 
 impl<R0> ManagedKafkaClusterGcpConfigAccessConfigNetworkConfigs<(R0,)> {
-    /// Name of the VPC subnet from which the cluster is accessible. Both broker and bootstrap server IP addresses
-    /// and DNS entries are automatically created in the subnet. There can only be one subnet per network, and the
-    /// subnet must be located in the same region as the cluster. The project may differ. The name of the subnet
-    /// must be in the format 'projects/PROJECT_ID/regions/REGION/subnetworks/SUBNET'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subnet(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaClusterGcpConfigAccessConfigNetworkConfigs<(rt::Given,)> { rt::set(self, "subnet", value) }
+	/// Name of the VPC subnet from which the cluster is accessible. Both broker and bootstrap server IP addresses
+	/// and DNS entries are automatically created in the subnet. There can only be one subnet per network, and the
+	/// subnet must be located in the same region as the cluster. The project may differ. The name of the subnet
+	/// must be in the format 'projects/PROJECT_ID/regions/REGION/subnetworks/SUBNET'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subnet(self, value: impl Arg<Token<String>>) -> ManagedKafkaClusterGcpConfigAccessConfigNetworkConfigs<(rt::Given,)> { set(self, "subnet", value) }
 }
 
 impl ManagedKafkaClusterGcpConfigAccessConfigNetworkConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("subnet")];
+	const TABLE: &[rt::Member] = &[required("subnet")];
 
-    /// Name of the VPC subnet from which the cluster is accessible.
-    ///
-    /// Required.
-    #[inline]
-    pub fn subnet(&self) -> rt::Token<String> { rt::get(self, "subnet") }
+	/// Name of the VPC subnet from which the cluster is accessible.
+	#[inline]
+	pub fn subnet(&self) -> Token<String> { get(self, "subnet") }
 }
 
 rt::shape!(ManagedKafkaClusterTlsConfigTrustConfigCasConfigsOutputReference, ManagedKafkaClusterTlsConfigTrustConfigCasConfigs, R0 = required::ca_pool);
 
 impl<R0> ManagedKafkaClusterTlsConfigTrustConfigCasConfigs<(R0,)> {
-    /// The name of the CA pool to pull CA certificates from. The CA pool does not need to be in the same project or
-    /// location as the Kafka cluster. Must be in the format 'projects/PROJECT_ID/locations/LOCATION/caPools/CA_POOL_ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ca_pool(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaClusterTlsConfigTrustConfigCasConfigs<(rt::Given,)> { rt::set(self, "ca_pool", value) }
+	/// The name of the CA pool to pull CA certificates from. The CA pool does not need to be in the same project or
+	/// location as the Kafka cluster. Must be in the format 'projects/PROJECT_ID/locations/LOCATION/caPools/CA_POOL_ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ca_pool(self, value: impl Arg<Token<String>>) -> ManagedKafkaClusterTlsConfigTrustConfigCasConfigs<(rt::Given,)> { set(self, "ca_pool", value) }
 }
 
 impl ManagedKafkaClusterTlsConfigTrustConfigCasConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("ca_pool")];
+	const TABLE: &[rt::Member] = &[required("ca_pool")];
 
-    /// The name of the CA pool to pull CA certificates from.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ca_pool(&self) -> rt::Token<String> { rt::get(self, "ca_pool") }
+	/// The name of the CA pool to pull CA certificates from.
+	#[inline]
+	pub fn ca_pool(&self) -> Token<String> { get(self, "ca_pool") }
 }
 
 rt::shape!(ManagedKafkaClusterIdentityOutputReference, ManagedKafkaClusterIdentity, R0 = required::cluster_id, R1 = required::location);
 
 impl<R0, R1> ManagedKafkaClusterIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaClusterIdentity<(rt::Given, R1)> { rt::set(self, "cluster_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn cluster_id(self, value: impl Arg<Token<String>>) -> ManagedKafkaClusterIdentity<(rt::Given, R1)> { set(self, "cluster_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaClusterIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ManagedKafkaClusterIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ManagedKafkaClusterIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl ManagedKafkaClusterIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cluster_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("cluster_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn cluster_id(&self) -> rt::Token<String> { rt::get(self, "cluster_id") }
+	#[inline]
+	pub fn cluster_id(&self) -> Token<String> { get(self, "cluster_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ManagedKafkaClusterGcpConfigAccessConfigNetworkConfigsList = rt::List<ManagedKafkaClusterGcpConfigAccessConfigNetworkConfigsOutputReference>;
-pub type ManagedKafkaClusterTlsConfigTrustConfigCasConfigsList = rt::List<ManagedKafkaClusterTlsConfigTrustConfigCasConfigsOutputReference>;
+pub type ManagedKafkaClusterGcpConfigAccessConfigNetworkConfigsList = List<ManagedKafkaClusterGcpConfigAccessConfigNetworkConfigsOutputReference>;
+pub type ManagedKafkaClusterTlsConfigTrustConfigCasConfigsList = List<ManagedKafkaClusterTlsConfigTrustConfigCasConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::managed_kafka_acl::{
-    ManagedKafkaAclTimeouts as ManagedKafkaClusterTimeouts,
-    ManagedKafkaAclTimeoutsOutputReference as ManagedKafkaClusterTimeoutsOutputReference,
+	ManagedKafkaAclTimeouts as ManagedKafkaClusterTimeouts,
+	ManagedKafkaAclTimeoutsOutputReference as ManagedKafkaClusterTimeoutsOutputReference,
 };

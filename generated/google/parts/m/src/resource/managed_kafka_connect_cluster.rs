@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_managed_kafka_connect_cluster` resource.
 ///
@@ -16,354 +16,286 @@ use super::super::required;
 pub struct ManagedKafkaConnectCluster(rt::Node);
 rt::root!(ManagedKafkaConnectCluster, ManagedKafkaConnectClusterConfig, R0 = required::capacity_config, R1 = required::connect_cluster_id, R2 = required::gcp_config, R3 = required::kafka_cluster, R4 = required::location);
 
-impl rt::Element for ManagedKafkaConnectCluster {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_managed_kafka_connect_cluster";
+impl Element for ManagedKafkaConnectCluster {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_managed_kafka_connect_cluster";
 }
 
 impl rt::Identified for ManagedKafkaConnectCluster {
-    type Identity = ManagedKafkaConnectClusterIdentity;
+	type Identity = ManagedKafkaConnectClusterIdentity;
 }
 
 impl ManagedKafkaConnectCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::required("capacity_config").list().block::<ManagedKafkaConnectClusterCapacityConfigOutputReference>().items(1, 1),
-        rt::required("connect_cluster_id"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::required("gcp_config").list().block::<ManagedKafkaConnectClusterGcpConfigOutputReference>().items(1, 1),
-        rt::computed("id"),
-        rt::required("kafka_cluster"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ManagedKafkaConnectClusterTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("capacity_config").list().block::<ManagedKafkaConnectClusterCapacityConfigOutputReference>().items(1, 1),
+		required("connect_cluster_id"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		required("gcp_config").list().block::<ManagedKafkaConnectClusterGcpConfigOutputReference>().items(1, 1),
+		computed("id"),
+		required("kafka_cluster"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ManagedKafkaConnectClusterTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ManagedKafkaConnectClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ManagedKafkaConnectClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// A capacity configuration of a Kafka cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn capacity_config(&self) -> ManagedKafkaConnectClusterCapacityConfigOutputReference { rt::get(self, "capacity_config") }
+	/// A capacity configuration of a Kafka cluster.
+	#[inline]
+	pub fn capacity_config(&self) -> ManagedKafkaConnectClusterCapacityConfigOutputReference { get(self, "capacity_config") }
 
-    /// The ID to use for the Connect Cluster, which will become the final component of the connect cluster's name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn connect_cluster_id(&self) -> rt::Token<String> { rt::get(self, "connect_cluster_id") }
+	/// The ID to use for the Connect Cluster, which will become the final component of the connect cluster's name.
+	#[inline]
+	pub fn connect_cluster_id(&self) -> Token<String> { get(self, "connect_cluster_id") }
 
-    /// The time when the cluster was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the cluster was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Configuration properties for a Kafka Connect cluster deployed to Google Cloud Platform.
+	#[inline]
+	pub fn gcp_config(&self) -> ManagedKafkaConnectClusterGcpConfigOutputReference { get(self, "gcp_config") }
 
-    /// Configuration properties for a Kafka Connect cluster deployed to Google Cloud Platform.
-    ///
-    /// Required.
-    #[inline]
-    pub fn gcp_config(&self) -> ManagedKafkaConnectClusterGcpConfigOutputReference { rt::get(self, "gcp_config") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The name of the Kafka cluster this Kafka Connect cluster is attached to.
+	#[inline]
+	pub fn kafka_cluster(&self) -> Token<String> { get(self, "kafka_cluster") }
 
-    /// The name of the Kafka cluster this Kafka Connect cluster is attached to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn kafka_cluster(&self) -> rt::Token<String> { rt::get(self, "kafka_cluster") }
+	/// List of label KEY=VALUE pairs to add.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// List of label KEY=VALUE pairs to add.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// ID of the location of the Kafka Connect resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// ID of the location of the Kafka Connect resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of the connect cluster. Structured like: 'projects/PROJECT_ID/locations/LOCATION/connectClusters/CONNECT_CLUSTER_ID'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the connect cluster. Structured like: 'projects/PROJECT_ID/locations/LOCATION/connectClusters/CONNECT_CLUSTER_ID'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The current state of the connect cluster. Possible values: 'STATE_UNSPECIFIED', 'CREATING', 'ACTIVE', 'DELETING'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The current state of the connect cluster. Possible values: 'STATE_UNSPECIFIED', 'CREATING', 'ACTIVE', 'DELETING'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> ManagedKafkaConnectClusterTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ManagedKafkaConnectClusterTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The time when the cluster was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the cluster was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> ManagedKafkaConnectClusterConfig<(R0, R1, R2, R3, R4)> {
-    /// A capacity configuration of a Kafka cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn capacity_config(self, build: impl rt::Build<ManagedKafkaConnectClusterCapacityConfig>) -> ManagedKafkaConnectClusterConfig<(rt::Given, R1, R2, R3, R4)> { rt::nest(self, "capacity_config", build) }
+	/// A capacity configuration of a Kafka cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn capacity_config(self, build: impl Build<ManagedKafkaConnectClusterCapacityConfig>) -> ManagedKafkaConnectClusterConfig<(rt::Given, R1, R2, R3, R4)> { nest(self, "capacity_config", build) }
 
-    /// The ID to use for the Connect Cluster, which will become the final component of the connect cluster's name.
-    /// This value is structured like: 'my-connect-cluster-id'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn connect_cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaConnectClusterConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "connect_cluster_id", value) }
+	/// The ID to use for the Connect Cluster, which will become the final component of the connect cluster's name.
+	/// This value is structured like: 'my-connect-cluster-id'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn connect_cluster_id(self, value: impl Arg<Token<String>>) -> ManagedKafkaConnectClusterConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "connect_cluster_id", value) }
 
-    /// Configuration properties for a Kafka Connect cluster deployed to Google Cloud Platform.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn gcp_config(self, build: impl rt::Build<ManagedKafkaConnectClusterGcpConfig>) -> ManagedKafkaConnectClusterConfig<(R0, R1, rt::Given, R3, R4)> { rt::nest(self, "gcp_config", build) }
+	/// Configuration properties for a Kafka Connect cluster deployed to Google Cloud Platform.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn gcp_config(self, build: impl Build<ManagedKafkaConnectClusterGcpConfig>) -> ManagedKafkaConnectClusterConfig<(R0, R1, rt::Given, R3, R4)> { nest(self, "gcp_config", build) }
 
-    /// The name of the Kafka cluster this Kafka Connect cluster is attached to. Structured like: 'projects/PROJECT_ID/locations/LOCATION/clusters/CLUSTER_ID'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kafka_cluster(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaConnectClusterConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "kafka_cluster", value) }
+	/// The name of the Kafka cluster this Kafka Connect cluster is attached to. Structured like: 'projects/PROJECT_ID/locations/LOCATION/clusters/CLUSTER_ID'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kafka_cluster(self, value: impl Arg<Token<String>>) -> ManagedKafkaConnectClusterConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "kafka_cluster", value) }
 
-    /// ID of the location of the Kafka Connect resource. See <https://cloud.google.com/managed-kafka/docs/locations>
-    /// for a list of supported locations.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaConnectClusterConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "location", value) }
+	/// ID of the location of the Kafka Connect resource. See <https://cloud.google.com/managed-kafka/docs/locations>
+	/// for a list of supported locations.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ManagedKafkaConnectClusterConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ManagedKafkaConnectClusterConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// List of label KEY=VALUE pairs to add. Keys must start with a lowercase character and contain only hyphens (-),
-    /// underscores ( ), lowercase characters, and numbers. Values must contain only hyphens (-), underscores ( ),
-    /// lowercase characters, and numbers.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// List of label KEY=VALUE pairs to add. Keys must start with a lowercase character and contain only hyphens (-),
+	/// underscores ( ), lowercase characters, and numbers. Values must contain only hyphens (-), underscores ( ),
+	/// lowercase characters, and numbers.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ManagedKafkaConnectClusterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ManagedKafkaConnectClusterTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ManagedKafkaConnectClusterGcpConfigOutputReference, ManagedKafkaConnectClusterGcpConfig, R0 = required::access_config);
 
 impl<R0> ManagedKafkaConnectClusterGcpConfig<(R0,)> {
-    /// The configuration of access to the Kafka Connect cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn access_config(self, build: impl rt::Build<ManagedKafkaConnectClusterGcpConfigAccessConfig>) -> ManagedKafkaConnectClusterGcpConfig<(rt::Given,)> { rt::nest(self, "access_config", build) }
+	/// The configuration of access to the Kafka Connect cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn access_config(self, build: impl Build<ManagedKafkaConnectClusterGcpConfigAccessConfig>) -> ManagedKafkaConnectClusterGcpConfig<(rt::Given,)> { nest(self, "access_config", build) }
 }
 
 impl ManagedKafkaConnectClusterGcpConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("access_config").list().block::<ManagedKafkaConnectClusterGcpConfigAccessConfigOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("access_config").list().block::<ManagedKafkaConnectClusterGcpConfigAccessConfigOutputReference>().items(1, 1)];
 
-    /// The configuration of access to the Kafka Connect cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn access_config(&self) -> ManagedKafkaConnectClusterGcpConfigAccessConfigOutputReference { rt::get(self, "access_config") }
+	/// The configuration of access to the Kafka Connect cluster.
+	#[inline]
+	pub fn access_config(&self) -> ManagedKafkaConnectClusterGcpConfigAccessConfigOutputReference { get(self, "access_config") }
 }
 
 rt::shape!(ManagedKafkaConnectClusterGcpConfigAccessConfigOutputReference, ManagedKafkaConnectClusterGcpConfigAccessConfig, R0 = required::network_configs);
 
 impl<R0> ManagedKafkaConnectClusterGcpConfigAccessConfig<(R0,)> {
-    /// Virtual Private Cloud (VPC) subnets where IP addresses for the Kafka Connect cluster are allocated. To make
-    /// the connect cluster available in a VPC, you must specify at least one subnet per network. You must specify
-    /// between 1 and 10 subnets. Additional subnets may be specified with additional 'network_configs' blocks.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn network_configs(self, build: impl rt::Build<ManagedKafkaConnectClusterGcpConfigAccessConfigNetworkConfigs>) -> ManagedKafkaConnectClusterGcpConfigAccessConfig<(rt::Given,)> { rt::nest(self, "network_configs", build) }
+	/// Virtual Private Cloud (VPC) subnets where IP addresses for the Kafka Connect cluster are allocated. To make
+	/// the connect cluster available in a VPC, you must specify at least one subnet per network. You must specify
+	/// between 1 and 10 subnets. Additional subnets may be specified with additional 'network_configs' blocks.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn network_configs(self, build: impl Build<ManagedKafkaConnectClusterGcpConfigAccessConfigNetworkConfigs>) -> ManagedKafkaConnectClusterGcpConfigAccessConfig<(rt::Given,)> { nest(self, "network_configs", build) }
 
-    /// Adds one `network_configs` for each of `items`.
-    #[track_caller]
-    pub fn network_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ManagedKafkaConnectClusterGcpConfigAccessConfigNetworkConfigs, I>) -> ManagedKafkaConnectClusterGcpConfigAccessConfig<(rt::Given,)> { rt::nest_each(self, "network_configs", items, build) }
+	/// Adds one `network_configs` for each of `items`.
+	#[track_caller]
+	pub fn network_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ManagedKafkaConnectClusterGcpConfigAccessConfigNetworkConfigs, I>) -> ManagedKafkaConnectClusterGcpConfigAccessConfig<(rt::Given,)> { nest_each(self, "network_configs", items, build) }
 }
 
 impl ManagedKafkaConnectClusterGcpConfigAccessConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("network_configs").list().block::<ManagedKafkaConnectClusterGcpConfigAccessConfigNetworkConfigsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("network_configs").list().block::<ManagedKafkaConnectClusterGcpConfigAccessConfigNetworkConfigsOutputReference>().items(1, 0)];
 
-    /// Virtual Private Cloud (VPC) subnets where IP addresses for the Kafka Connect cluster are allocated.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn network_configs(&self) -> rt::List<ManagedKafkaConnectClusterGcpConfigAccessConfigNetworkConfigsOutputReference> { rt::get(self, "network_configs") }
+	/// Virtual Private Cloud (VPC) subnets where IP addresses for the Kafka Connect cluster are allocated.
+	#[inline]
+	pub fn network_configs(&self) -> List<ManagedKafkaConnectClusterGcpConfigAccessConfigNetworkConfigsOutputReference> { get(self, "network_configs") }
 }
 
 rt::shape!(ManagedKafkaConnectClusterGcpConfigAccessConfigNetworkConfigsOutputReference, ManagedKafkaConnectClusterGcpConfigAccessConfigNetworkConfigs, R0 = required::primary_subnet);
 
 impl<R0> ManagedKafkaConnectClusterGcpConfigAccessConfigNetworkConfigs<(R0,)> {
-    /// VPC subnet to make available to the Kafka Connect cluster. Structured like:
-    /// projects/{project}/regions/{region}/subnetworks/{subnet_id}. It is used to create a Private Service Connect (PSC)
-    /// interface for the Kafka Connect workers. It must be located in the same region as the Kafka Connect cluster.
-    /// The CIDR range of the subnet must be within the IPv4 address ranges for private networks, as specified in
-    /// RFC 1918. The primary subnet CIDR range must have a minimum size of /22 (1024 addresses).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn primary_subnet(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaConnectClusterGcpConfigAccessConfigNetworkConfigs<(rt::Given,)> { rt::set(self, "primary_subnet", value) }
+	/// VPC subnet to make available to the Kafka Connect cluster. Structured like:
+	/// projects/{project}/regions/{region}/subnetworks/{subnet_id}. It is used to create a Private Service Connect (PSC)
+	/// interface for the Kafka Connect workers. It must be located in the same region as the Kafka Connect cluster.
+	/// The CIDR range of the subnet must be within the IPv4 address ranges for private networks, as specified in
+	/// RFC 1918. The primary subnet CIDR range must have a minimum size of /22 (1024 addresses).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn primary_subnet(self, value: impl Arg<Token<String>>) -> ManagedKafkaConnectClusterGcpConfigAccessConfigNetworkConfigs<(rt::Given,)> { set(self, "primary_subnet", value) }
 }
 
 impl<S> ManagedKafkaConnectClusterGcpConfigAccessConfigNetworkConfigs<S> {
-    /// Additional subnets may be specified. They may be in another region, but must be in the same VPC network. The
-    /// Connect workers can communicate with network endpoints in either the primary or additional subnets.
-    ///
-    /// Optional.
-    #[deprecated = "`additionalSubnets` is deprecated and will be removed in a future major release. Managed Kafka Connect clusters can now reach any endpoint accessible from the primary subnet without the need to define additional subnets. Please see <https://cloud.google.com/managed-service-for-apache-kafka/docs/connect-cluster/create-connect-cluster#worker-subnet> for more information."]
-    #[track_caller]
-    pub fn additional_subnets(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "additional_subnets", value) }
+	/// Additional subnets may be specified. They may be in another region, but must be in the same VPC network. The
+	/// Connect workers can communicate with network endpoints in either the primary or additional subnets.
+	///
+	/// Optional.
+	#[deprecated = "`additionalSubnets` is deprecated and will be removed in a future major release. Managed Kafka Connect clusters can now reach any endpoint accessible from the primary subnet without the need to define additional subnets. Please see <https://cloud.google.com/managed-service-for-apache-kafka/docs/connect-cluster/create-connect-cluster#worker-subnet> for more information."]
+	#[track_caller]
+	pub fn additional_subnets(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "additional_subnets", value) }
 
-    /// Additional DNS domain names from the subnet's network to be made visible to the Connect Cluster. When using
-    /// MirrorMaker2, it's necessary to add the bootstrap address's dns domain name of the target cluster to make it
-    /// visible to the connector. For example: my-kafka-cluster.us-central1.managedkafka.my-project.cloud.goog
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dns_domain_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dns_domain_names", value) }
+	/// Additional DNS domain names from the subnet's network to be made visible to the Connect Cluster. When using
+	/// MirrorMaker2, it's necessary to add the bootstrap address's dns domain name of the target cluster to make it
+	/// visible to the connector. For example: my-kafka-cluster.us-central1.managedkafka.my-project.cloud.goog
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dns_domain_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dns_domain_names", value) }
 }
 
 impl ManagedKafkaConnectClusterGcpConfigAccessConfigNetworkConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_subnets").list(),
-        rt::optional("dns_domain_names").list(),
-        rt::required("primary_subnet"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_subnets").list(),
+		optional("dns_domain_names").list(),
+		required("primary_subnet"),
+	];
 
-    /// Additional subnets may be specified.
-    ///
-    /// Optional.
-    #[deprecated = "`additionalSubnets` is deprecated and will be removed in a future major release. Managed Kafka Connect clusters can now reach any endpoint accessible from the primary subnet without the need to define additional subnets. Please see <https://cloud.google.com/managed-service-for-apache-kafka/docs/connect-cluster/create-connect-cluster#worker-subnet> for more information."]
-    #[inline]
-    pub fn additional_subnets(&self) -> rt::List<rt::Token<String>> { rt::get(self, "additional_subnets") }
+	/// Additional subnets may be specified.
+	#[deprecated = "`additionalSubnets` is deprecated and will be removed in a future major release. Managed Kafka Connect clusters can now reach any endpoint accessible from the primary subnet without the need to define additional subnets. Please see <https://cloud.google.com/managed-service-for-apache-kafka/docs/connect-cluster/create-connect-cluster#worker-subnet> for more information."]
+	#[inline]
+	pub fn additional_subnets(&self) -> List<Token<String>> { get(self, "additional_subnets") }
 
-    /// Additional DNS domain names from the subnet's network to be made visible to the Connect Cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dns_domain_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dns_domain_names") }
+	/// Additional DNS domain names from the subnet's network to be made visible to the Connect Cluster.
+	#[inline]
+	pub fn dns_domain_names(&self) -> List<Token<String>> { get(self, "dns_domain_names") }
 
-    /// VPC subnet to make available to the Kafka Connect cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn primary_subnet(&self) -> rt::Token<String> { rt::get(self, "primary_subnet") }
+	/// VPC subnet to make available to the Kafka Connect cluster.
+	#[inline]
+	pub fn primary_subnet(&self) -> Token<String> { get(self, "primary_subnet") }
 }
 
 rt::shape!(ManagedKafkaConnectClusterIdentityOutputReference, ManagedKafkaConnectClusterIdentity, R0 = required::connect_cluster_id, R1 = required::location);
 
 impl<R0, R1> ManagedKafkaConnectClusterIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn connect_cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaConnectClusterIdentity<(rt::Given, R1)> { rt::set(self, "connect_cluster_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn connect_cluster_id(self, value: impl Arg<Token<String>>) -> ManagedKafkaConnectClusterIdentity<(rt::Given, R1)> { set(self, "connect_cluster_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaConnectClusterIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ManagedKafkaConnectClusterIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ManagedKafkaConnectClusterIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl ManagedKafkaConnectClusterIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("connect_cluster_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("connect_cluster_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn connect_cluster_id(&self) -> rt::Token<String> { rt::get(self, "connect_cluster_id") }
+	#[inline]
+	pub fn connect_cluster_id(&self) -> Token<String> { get(self, "connect_cluster_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ManagedKafkaConnectClusterGcpConfigAccessConfigNetworkConfigsList = rt::List<ManagedKafkaConnectClusterGcpConfigAccessConfigNetworkConfigsOutputReference>;
+pub type ManagedKafkaConnectClusterGcpConfigAccessConfigNetworkConfigsList = List<ManagedKafkaConnectClusterGcpConfigAccessConfigNetworkConfigsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::managed_kafka_acl::{
-    ManagedKafkaAclTimeouts as ManagedKafkaConnectClusterTimeouts,
-    ManagedKafkaAclTimeoutsOutputReference as ManagedKafkaConnectClusterTimeoutsOutputReference,
+	ManagedKafkaAclTimeouts as ManagedKafkaConnectClusterTimeouts,
+	ManagedKafkaAclTimeoutsOutputReference as ManagedKafkaConnectClusterTimeoutsOutputReference,
 };
 pub use super::managed_kafka_cluster::{
-    ManagedKafkaClusterCapacityConfig as ManagedKafkaConnectClusterCapacityConfig,
-    ManagedKafkaClusterCapacityConfigOutputReference as ManagedKafkaConnectClusterCapacityConfigOutputReference,
+	ManagedKafkaClusterCapacityConfig as ManagedKafkaConnectClusterCapacityConfig,
+	ManagedKafkaClusterCapacityConfigOutputReference as ManagedKafkaConnectClusterCapacityConfigOutputReference,
 };

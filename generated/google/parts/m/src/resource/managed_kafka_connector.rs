@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_managed_kafka_connector` resource.
 ///
@@ -16,240 +16,193 @@ use super::super::required;
 pub struct ManagedKafkaConnector(rt::Node);
 rt::root!(ManagedKafkaConnector, ManagedKafkaConnectorConfig, R0 = required::connect_cluster, R1 = required::connector_id, R2 = required::location);
 
-impl rt::Element for ManagedKafkaConnector {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_managed_kafka_connector";
+impl Element for ManagedKafkaConnector {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_managed_kafka_connector";
 }
 
 impl rt::Identified for ManagedKafkaConnector {
-    type Identity = ManagedKafkaConnectorIdentity;
+	type Identity = ManagedKafkaConnectorIdentity;
 }
 
 impl ManagedKafkaConnector {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("configs").map(),
-        rt::required("connect_cluster"),
-        rt::required("connector_id"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::optional("task_restart_policy").list().block::<ManagedKafkaConnectorTaskRestartPolicyOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<ManagedKafkaConnectorTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("configs").map(),
+		required("connect_cluster"),
+		required("connector_id"),
+		optional("deletion_policy"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("state"),
+		optional("task_restart_policy").list().block::<ManagedKafkaConnectorTaskRestartPolicyOutputReference>().items(0, 1),
+		optional("timeouts").block::<ManagedKafkaConnectorTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ManagedKafkaConnectorConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ManagedKafkaConnectorConfig>) -> Self { declare(stack, id, build) }
 
-    /// Connector config as keys/values.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn configs(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "configs") }
+	/// Connector config as keys/values.
+	#[inline]
+	pub fn configs(&self) -> Map<Token<String>> { get(self, "configs") }
 
-    /// The connect cluster name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn connect_cluster(&self) -> rt::Token<String> { rt::get(self, "connect_cluster") }
+	/// The connect cluster name.
+	#[inline]
+	pub fn connect_cluster(&self) -> Token<String> { get(self, "connect_cluster") }
 
-    /// The ID to use for the connector, which will become the final component of the connector's name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn connector_id(&self) -> rt::Token<String> { rt::get(self, "connector_id") }
+	/// The ID to use for the connector, which will become the final component of the connector's name.
+	#[inline]
+	pub fn connector_id(&self) -> Token<String> { get(self, "connector_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// ID of the location of the Kafka Connect resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// ID of the location of the Kafka Connect resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of the connector. The 'connector' segment is used when connecting directly to the connect cluster.
+	/// Structured like: 'projects/PROJECT_ID/locations/LOCATION/connectClusters/CONNECT_CLUSTER/connectors/CONNECTOR_ID'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the connector. The 'connector' segment is used when connecting directly to the connect cluster.
-    /// Structured like: 'projects/PROJECT_ID/locations/LOCATION/connectClusters/CONNECT_CLUSTER/connectors/CONNECTOR_ID'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The current state of the connect. Possible values: 'STATE_UNSPECIFIED', 'UNASSIGNED', 'RUNNING', 'PAUSED', 'FAILED', 'RESTARTING',
+	/// and 'STOPPED'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The current state of the connect. Possible values: 'STATE_UNSPECIFIED', 'UNASSIGNED', 'RUNNING', 'PAUSED', 'FAILED', 'RESTARTING',
-    /// and 'STOPPED'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// A policy that specifies how to restart the failed connectors/tasks in a Cluster resource.
+	#[inline]
+	pub fn task_restart_policy(&self) -> ManagedKafkaConnectorTaskRestartPolicyOutputReference { get(self, "task_restart_policy") }
 
-    /// A policy that specifies how to restart the failed connectors/tasks in a Cluster resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn task_restart_policy(&self) -> ManagedKafkaConnectorTaskRestartPolicyOutputReference { rt::get(self, "task_restart_policy") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ManagedKafkaConnectorTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ManagedKafkaConnectorTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ManagedKafkaConnectorConfig<(R0, R1, R2)> {
-    /// The connect cluster name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn connect_cluster(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaConnectorConfig<(rt::Given, R1, R2)> { rt::set(self, "connect_cluster", value) }
+	/// The connect cluster name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn connect_cluster(self, value: impl Arg<Token<String>>) -> ManagedKafkaConnectorConfig<(rt::Given, R1, R2)> { set(self, "connect_cluster", value) }
 
-    /// The ID to use for the connector, which will become the final component of the connector's name. This value
-    /// is structured like: 'my-connector-id'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn connector_id(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaConnectorConfig<(R0, rt::Given, R2)> { rt::set(self, "connector_id", value) }
+	/// The ID to use for the connector, which will become the final component of the connector's name. This value
+	/// is structured like: 'my-connector-id'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn connector_id(self, value: impl Arg<Token<String>>) -> ManagedKafkaConnectorConfig<(R0, rt::Given, R2)> { set(self, "connector_id", value) }
 
-    /// ID of the location of the Kafka Connect resource. See <https://cloud.google.com/managed-kafka/docs/locations>
-    /// for a list of supported locations.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaConnectorConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// ID of the location of the Kafka Connect resource. See <https://cloud.google.com/managed-kafka/docs/locations>
+	/// for a list of supported locations.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ManagedKafkaConnectorConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ManagedKafkaConnectorConfig<S> {
-    /// Connector config as keys/values. The keys of the map are connector property names, for example: 'connector.class', 'tasks.max', 'key.converter'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn configs(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "configs", value) }
+	/// Connector config as keys/values. The keys of the map are connector property names, for example: 'connector.class', 'tasks.max', 'key.converter'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn configs(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "configs", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// A policy that specifies how to restart the failed connectors/tasks in a Cluster resource. If not set, the
+	/// failed connectors/tasks won't be restarted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn task_restart_policy(self, build: impl Build<ManagedKafkaConnectorTaskRestartPolicy>) -> Self { nest(self, "task_restart_policy", build) }
 
-    /// A policy that specifies how to restart the failed connectors/tasks in a Cluster resource. If not set, the
-    /// failed connectors/tasks won't be restarted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn task_restart_policy(self, build: impl rt::Build<ManagedKafkaConnectorTaskRestartPolicy>) -> Self { rt::nest(self, "task_restart_policy", build) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ManagedKafkaConnectorTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ManagedKafkaConnectorTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ManagedKafkaConnectorTaskRestartPolicyOutputReference, ManagedKafkaConnectorTaskRestartPolicy);
 
 impl<S> ManagedKafkaConnectorTaskRestartPolicy<S> {
-    /// The maximum amount of time to wait before retrying a failed task. This sets an upper bound for the backoff
-    /// delay. A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maximum_backoff(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "maximum_backoff", value) }
+	/// The maximum amount of time to wait before retrying a failed task. This sets an upper bound for the backoff
+	/// delay. A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maximum_backoff(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "maximum_backoff", value) }
 
-    /// The minimum amount of time to wait before retrying a failed task. This sets a lower bound for the backoff
-    /// delay. A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minimum_backoff(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "minimum_backoff", value) }
+	/// The minimum amount of time to wait before retrying a failed task. This sets a lower bound for the backoff
+	/// delay. A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minimum_backoff(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "minimum_backoff", value) }
 }
 
 impl ManagedKafkaConnectorTaskRestartPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("maximum_backoff"),
-        rt::optional("minimum_backoff"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("maximum_backoff"), optional("minimum_backoff")];
 
-    /// The maximum amount of time to wait before retrying a failed task.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maximum_backoff(&self) -> rt::Token<String> { rt::get(self, "maximum_backoff") }
+	/// The maximum amount of time to wait before retrying a failed task.
+	#[inline]
+	pub fn maximum_backoff(&self) -> Token<String> { get(self, "maximum_backoff") }
 
-    /// The minimum amount of time to wait before retrying a failed task.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minimum_backoff(&self) -> rt::Token<String> { rt::get(self, "minimum_backoff") }
+	/// The minimum amount of time to wait before retrying a failed task.
+	#[inline]
+	pub fn minimum_backoff(&self) -> Token<String> { get(self, "minimum_backoff") }
 }
 
 rt::shape!(ManagedKafkaConnectorIdentityOutputReference, ManagedKafkaConnectorIdentity, R0 = required::connect_cluster, R1 = required::connector_id, R2 = required::location);
 
 impl<R0, R1, R2> ManagedKafkaConnectorIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn connect_cluster(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaConnectorIdentity<(rt::Given, R1, R2)> { rt::set(self, "connect_cluster", value) }
+	/// Required.
+	#[track_caller]
+	pub fn connect_cluster(self, value: impl Arg<Token<String>>) -> ManagedKafkaConnectorIdentity<(rt::Given, R1, R2)> { set(self, "connect_cluster", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn connector_id(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaConnectorIdentity<(R0, rt::Given, R2)> { rt::set(self, "connector_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn connector_id(self, value: impl Arg<Token<String>>) -> ManagedKafkaConnectorIdentity<(R0, rt::Given, R2)> { set(self, "connector_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaConnectorIdentity<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ManagedKafkaConnectorIdentity<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ManagedKafkaConnectorIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl ManagedKafkaConnectorIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("connect_cluster"),
-        rt::required("connector_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("connect_cluster"),
+		required("connector_id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn connect_cluster(&self) -> rt::Token<String> { rt::get(self, "connect_cluster") }
+	#[inline]
+	pub fn connect_cluster(&self) -> Token<String> { get(self, "connect_cluster") }
 
-    /// Required.
-    #[inline]
-    pub fn connector_id(&self) -> rt::Token<String> { rt::get(self, "connector_id") }
+	#[inline]
+	pub fn connector_id(&self) -> Token<String> { get(self, "connector_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::managed_kafka_acl::{
-    ManagedKafkaAclTimeouts as ManagedKafkaConnectorTimeouts,
-    ManagedKafkaAclTimeoutsOutputReference as ManagedKafkaConnectorTimeoutsOutputReference,
+	ManagedKafkaAclTimeouts as ManagedKafkaConnectorTimeouts,
+	ManagedKafkaAclTimeoutsOutputReference as ManagedKafkaConnectorTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_managed_kafka_topic` resource.
 ///
@@ -16,209 +16,168 @@ use super::super::required;
 pub struct ManagedKafkaTopic(rt::Node);
 rt::root!(ManagedKafkaTopic, ManagedKafkaTopicConfig, R0 = required::cluster, R1 = required::location, R2 = required::replication_factor, R3 = required::topic_id);
 
-impl rt::Element for ManagedKafkaTopic {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_managed_kafka_topic";
+impl Element for ManagedKafkaTopic {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_managed_kafka_topic";
 }
 
 impl rt::Identified for ManagedKafkaTopic {
-    type Identity = ManagedKafkaTopicIdentity;
+	type Identity = ManagedKafkaTopicIdentity;
 }
 
 impl ManagedKafkaTopic {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cluster"),
-        rt::optional("configs").map(),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("partition_count"),
-        rt::optional("project"),
-        rt::required("replication_factor"),
-        rt::optional("timeouts").block::<ManagedKafkaTopicTimeoutsOutputReference>(),
-        rt::required("topic_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cluster"),
+		optional("configs").map(),
+		optional("deletion_policy"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("partition_count"),
+		optional("project"),
+		required("replication_factor"),
+		optional("timeouts").block::<ManagedKafkaTopicTimeoutsOutputReference>(),
+		required("topic_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ManagedKafkaTopicConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ManagedKafkaTopicConfig>) -> Self { declare(stack, id, build) }
 
-    /// The cluster name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	/// The cluster name.
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// Configuration for the topic that are overridden from the cluster defaults.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn configs(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "configs") }
+	/// Configuration for the topic that are overridden from the cluster defaults.
+	#[inline]
+	pub fn configs(&self) -> Map<Token<String>> { get(self, "configs") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// ID of the location of the Kafka resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// ID of the location of the Kafka resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of the topic. The 'topic' segment is used when connecting directly to the cluster. Must be in the
+	/// format 'projects/PROJECT_ID/locations/LOCATION/clusters/CLUSTER_ID/topics/TOPIC_ID'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the topic. The 'topic' segment is used when connecting directly to the cluster. Must be in the
-    /// format 'projects/PROJECT_ID/locations/LOCATION/clusters/CLUSTER_ID/topics/TOPIC_ID'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The number of partitions in a topic.
+	#[inline]
+	pub fn partition_count(&self) -> Token<Number> { get(self, "partition_count") }
 
-    /// The number of partitions in a topic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn partition_count(&self) -> rt::Token<rt::Number> { rt::get(self, "partition_count") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The number of replicas of each partition.
+	#[inline]
+	pub fn replication_factor(&self) -> Token<Number> { get(self, "replication_factor") }
 
-    /// The number of replicas of each partition.
-    ///
-    /// Required.
-    #[inline]
-    pub fn replication_factor(&self) -> rt::Token<rt::Number> { rt::get(self, "replication_factor") }
+	#[inline]
+	pub fn timeouts(&self) -> ManagedKafkaTopicTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ManagedKafkaTopicTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The ID to use for the topic, which will become the final component of the topic's name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn topic_id(&self) -> rt::Token<String> { rt::get(self, "topic_id") }
+	/// The ID to use for the topic, which will become the final component of the topic's name.
+	#[inline]
+	pub fn topic_id(&self) -> Token<String> { get(self, "topic_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ManagedKafkaTopicConfig<(R0, R1, R2, R3)> {
-    /// The cluster name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaTopicConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "cluster", value) }
+	/// The cluster name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>>) -> ManagedKafkaTopicConfig<(rt::Given, R1, R2, R3)> { set(self, "cluster", value) }
 
-    /// ID of the location of the Kafka resource. See <https://cloud.google.com/managed-kafka/docs/locations> for a
-    /// list of supported locations.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaTopicConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// ID of the location of the Kafka resource. See <https://cloud.google.com/managed-kafka/docs/locations> for a
+	/// list of supported locations.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ManagedKafkaTopicConfig<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// The number of replicas of each partition. A replication factor of 3 is recommended for high availability.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn replication_factor(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> ManagedKafkaTopicConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "replication_factor", value) }
+	/// The number of replicas of each partition. A replication factor of 3 is recommended for high availability.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn replication_factor(self, value: impl Arg<Token<Number>>) -> ManagedKafkaTopicConfig<(R0, R1, rt::Given, R3)> { set(self, "replication_factor", value) }
 
-    /// The ID to use for the topic, which will become the final component of the topic's name. This value is
-    /// structured like: 'my-topic-name'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn topic_id(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaTopicConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "topic_id", value) }
+	/// The ID to use for the topic, which will become the final component of the topic's name. This value is
+	/// structured like: 'my-topic-name'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn topic_id(self, value: impl Arg<Token<String>>) -> ManagedKafkaTopicConfig<(R0, R1, R2, rt::Given)> { set(self, "topic_id", value) }
 }
 
 impl<S> ManagedKafkaTopicConfig<S> {
-    /// Configuration for the topic that are overridden from the cluster defaults. The key of the map is a Kafka
-    /// topic property name, for example: 'cleanup.policy=compact', 'compression.type=producer'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn configs(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "configs", value) }
+	/// Configuration for the topic that are overridden from the cluster defaults. The key of the map is a Kafka
+	/// topic property name, for example: 'cleanup.policy=compact', 'compression.type=producer'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn configs(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "configs", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The number of partitions in a topic. You can increase the partition count for a topic, but you cannot
-    /// decrease it. Increasing partitions for a topic that uses a key might change how messages are distributed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn partition_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "partition_count", value) }
+	/// The number of partitions in a topic. You can increase the partition count for a topic, but you cannot
+	/// decrease it. Increasing partitions for a topic that uses a key might change how messages are distributed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn partition_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "partition_count", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ManagedKafkaTopicTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ManagedKafkaTopicTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ManagedKafkaTopicIdentityOutputReference, ManagedKafkaTopicIdentity, R0 = required::cluster, R1 = required::location, R2 = required::topic_id);
 
 impl<R0, R1, R2> ManagedKafkaTopicIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaTopicIdentity<(rt::Given, R1, R2)> { rt::set(self, "cluster", value) }
+	/// Required.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>>) -> ManagedKafkaTopicIdentity<(rt::Given, R1, R2)> { set(self, "cluster", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaTopicIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ManagedKafkaTopicIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn topic_id(self, value: impl rt::Arg<rt::Token<String>>) -> ManagedKafkaTopicIdentity<(R0, R1, rt::Given)> { rt::set(self, "topic_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn topic_id(self, value: impl Arg<Token<String>>) -> ManagedKafkaTopicIdentity<(R0, R1, rt::Given)> { set(self, "topic_id", value) }
 }
 
 impl<S> ManagedKafkaTopicIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl ManagedKafkaTopicIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cluster"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("topic_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cluster"),
+		required("location"),
+		optional("project"),
+		required("topic_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn topic_id(&self) -> rt::Token<String> { rt::get(self, "topic_id") }
+	#[inline]
+	pub fn topic_id(&self) -> Token<String> { get(self, "topic_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::managed_kafka_acl::{
-    ManagedKafkaAclTimeouts as ManagedKafkaTopicTimeouts,
-    ManagedKafkaAclTimeoutsOutputReference as ManagedKafkaTopicTimeoutsOutputReference,
+	ManagedKafkaAclTimeouts as ManagedKafkaTopicTimeouts,
+	ManagedKafkaAclTimeoutsOutputReference as ManagedKafkaTopicTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_memcache_instance` resource.
 ///
@@ -16,715 +16,607 @@ use super::super::required;
 pub struct MemcacheInstance(rt::Node);
 rt::root!(MemcacheInstance, MemcacheInstanceConfig, R0 = required::name, R1 = required::node_config, R2 = required::node_count);
 
-impl rt::Element for MemcacheInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_memcache_instance";
+impl Element for MemcacheInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_memcache_instance";
 }
 
 impl rt::Identified for MemcacheInstance {
-    type Identity = MemcacheInstanceIdentity;
+	type Identity = MemcacheInstanceIdentity;
 }
 
 impl MemcacheInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("authorized_network"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::computed("discovery_endpoint"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("maintenance_policy").list().block::<MemcacheInstanceMaintenancePolicyOutputReference>().items(0, 1),
-        rt::computed("maintenance_schedule").list().object::<MemcacheInstanceMaintenanceScheduleOutputReference>(),
-        rt::computed("memcache_full_version"),
-        rt::computed("memcache_nodes").list().object::<MemcacheInstanceMemcacheNodesOutputReference>(),
-        rt::optional("memcache_parameters").list().block::<MemcacheInstanceMemcacheParametersOutputReference>().items(0, 1),
-        rt::optional("memcache_version").rules(&[ rt::Rule::Values(MemcacheInstanceMemcacheVersion::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("name"),
-        rt::required("node_config").list().block::<MemcacheInstanceNodeConfigOutputReference>().items(1, 1),
-        rt::required("node_count"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("reserved_ip_range_id").list(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<MemcacheInstanceTimeoutsOutputReference>(),
-        rt::optional("zones").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("authorized_network"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		computed("discovery_endpoint"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		optional("maintenance_policy").list().block::<MemcacheInstanceMaintenancePolicyOutputReference>().items(0, 1),
+		computed("maintenance_schedule").list().object::<MemcacheInstanceMaintenanceScheduleOutputReference>(),
+		computed("memcache_full_version"),
+		computed("memcache_nodes").list().object::<MemcacheInstanceMemcacheNodesOutputReference>(),
+		optional("memcache_parameters").list().block::<MemcacheInstanceMemcacheParametersOutputReference>().items(0, 1),
+		optional("memcache_version").rules(&[rt::Rule::Values(MemcacheInstanceMemcacheVersion::VALUES), rt::Rule::MayBeEmpty]),
+		required("name"),
+		required("node_config").list().block::<MemcacheInstanceNodeConfigOutputReference>().items(1, 1),
+		required("node_count"),
+		optional("project"),
+		optional("region"),
+		optional("reserved_ip_range_id").list(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<MemcacheInstanceTimeoutsOutputReference>(),
+		optional("zones").set(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MemcacheInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MemcacheInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// The full name of the GCE network to connect the instance to.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn authorized_network(&self) -> rt::Token<String> { rt::get(self, "authorized_network") }
+	/// The full name of the GCE network to connect the instance to.
+	#[inline]
+	pub fn authorized_network(&self) -> Token<String> { get(self, "authorized_network") }
 
-    /// Creation timestamp in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Creation timestamp in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// Endpoint for Discovery API
-    ///
-    /// Computed.
-    #[inline]
-    pub fn discovery_endpoint(&self) -> rt::Token<String> { rt::get(self, "discovery_endpoint") }
+	/// Endpoint for Discovery API
+	///
+	/// Computed.
+	#[inline]
+	pub fn discovery_endpoint(&self) -> Token<String> { get(self, "discovery_endpoint") }
 
-    /// A user-visible name for the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A user-visible name for the instance.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Resource labels to represent user-provided metadata.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource labels to represent user-provided metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Maintenance policy for an instance.
+	#[inline]
+	pub fn maintenance_policy(&self) -> MemcacheInstanceMaintenancePolicyOutputReference { get(self, "maintenance_policy") }
 
-    /// Maintenance policy for an instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maintenance_policy(&self) -> MemcacheInstanceMaintenancePolicyOutputReference { rt::get(self, "maintenance_policy") }
+	/// Output only. Published maintenance schedule.
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_schedule(&self) -> List<MemcacheInstanceMaintenanceScheduleOutputReference> { get(self, "maintenance_schedule") }
 
-    /// Output only. Published maintenance schedule.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_schedule(&self) -> rt::List<MemcacheInstanceMaintenanceScheduleOutputReference> { rt::get(self, "maintenance_schedule") }
+	/// The full version of memcached server running on this instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn memcache_full_version(&self) -> Token<String> { get(self, "memcache_full_version") }
 
-    /// The full version of memcached server running on this instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn memcache_full_version(&self) -> rt::Token<String> { rt::get(self, "memcache_full_version") }
+	/// Additional information about the instance state, if available.
+	///
+	/// Computed.
+	#[inline]
+	pub fn memcache_nodes(&self) -> List<MemcacheInstanceMemcacheNodesOutputReference> { get(self, "memcache_nodes") }
 
-    /// Additional information about the instance state, if available.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn memcache_nodes(&self) -> rt::List<MemcacheInstanceMemcacheNodesOutputReference> { rt::get(self, "memcache_nodes") }
+	/// User-specified parameters for this memcache instance.
+	#[inline]
+	pub fn memcache_parameters(&self) -> MemcacheInstanceMemcacheParametersOutputReference { get(self, "memcache_parameters") }
 
-    /// User-specified parameters for this memcache instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn memcache_parameters(&self) -> MemcacheInstanceMemcacheParametersOutputReference { rt::get(self, "memcache_parameters") }
+	/// The major version of Memcached software.
+	#[inline]
+	pub fn memcache_version(&self) -> Token<String> { get(self, "memcache_version") }
 
-    /// The major version of Memcached software.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn memcache_version(&self) -> rt::Token<String> { rt::get(self, "memcache_version") }
+	/// The resource name of the instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Configuration for memcache nodes.
+	#[inline]
+	pub fn node_config(&self) -> MemcacheInstanceNodeConfigOutputReference { get(self, "node_config") }
 
-    /// Configuration for memcache nodes.
-    ///
-    /// Required.
-    #[inline]
-    pub fn node_config(&self) -> MemcacheInstanceNodeConfigOutputReference { rt::get(self, "node_config") }
+	/// Number of nodes in the memcache instance.
+	#[inline]
+	pub fn node_count(&self) -> Token<Number> { get(self, "node_count") }
 
-    /// Number of nodes in the memcache instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "node_count") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The region of the Memcache instance.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region of the Memcache instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Contains the name of allocated IP address ranges associated with the private service access connection for
+	/// example, "test-default" associated with IP range 10.0.0.0/29.
+	#[inline]
+	pub fn reserved_ip_range_id(&self) -> List<Token<String>> { get(self, "reserved_ip_range_id") }
 
-    /// Contains the name of allocated IP address ranges associated with the private service access connection for
-    /// example, "test-default" associated with IP range 10.0.0.0/29.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reserved_ip_range_id(&self) -> rt::List<rt::Token<String>> { rt::get(self, "reserved_ip_range_id") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> MemcacheInstanceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> MemcacheInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Zones where memcache nodes should be provisioned.
-    ///
-    /// Optional, computed, unordered.
-    #[inline]
-    pub fn zones(&self) -> rt::List<rt::Token<String>> { rt::get(self, "zones") }
+	/// Zones where memcache nodes should be provisioned.
+	///
+	/// Optional, computed, unordered.
+	#[inline]
+	pub fn zones(&self) -> List<Token<String>> { get(self, "zones") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> MemcacheInstanceConfig<(R0, R1, R2)> {
-    /// The resource name of the instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> MemcacheInstanceConfig<(rt::Given, R1, R2)> { rt::set(self, "name", value) }
+	/// The resource name of the instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> MemcacheInstanceConfig<(rt::Given, R1, R2)> { set(self, "name", value) }
 
-    /// Configuration for memcache nodes.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn node_config(self, build: impl rt::Build<MemcacheInstanceNodeConfig>) -> MemcacheInstanceConfig<(R0, rt::Given, R2)> { rt::nest(self, "node_config", build) }
+	/// Configuration for memcache nodes.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn node_config(self, build: impl Build<MemcacheInstanceNodeConfig>) -> MemcacheInstanceConfig<(R0, rt::Given, R2)> { nest(self, "node_config", build) }
 
-    /// Number of nodes in the memcache instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn node_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> MemcacheInstanceConfig<(R0, R1, rt::Given)> { rt::set(self, "node_count", value) }
+	/// Number of nodes in the memcache instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn node_count(self, value: impl Arg<Token<Number>>) -> MemcacheInstanceConfig<(R0, R1, rt::Given)> { set(self, "node_count", value) }
 }
 
 impl<S> MemcacheInstanceConfig<S> {
-    /// The full name of the GCE network to connect the instance to. If not provided, 'default' will be used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn authorized_network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "authorized_network", value) }
+	/// The full name of the GCE network to connect the instance to. If not provided, 'default' will be used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn authorized_network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "authorized_network", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance. When a 'terraform destroy' or 'terraform
-    /// apply' would delete the instance, the command will fail if this field is not set to false in Terraform
-    /// state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform destroy'
-    /// that would delete the instance will fail. When the field is set to false, deleting the instance is allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether Terraform will be prevented from destroying the instance. When a 'terraform destroy' or 'terraform
+	/// apply' would delete the instance, the command will fail if this field is not set to false in Terraform
+	/// state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform destroy'
+	/// that would delete the instance will fail. When the field is set to false, deleting the instance is allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// A user-visible name for the instance.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// A user-visible name for the instance.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Resource labels to represent user-provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Resource labels to represent user-provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Maintenance policy for an instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maintenance_policy(self, build: impl rt::Build<MemcacheInstanceMaintenancePolicy>) -> Self { rt::nest(self, "maintenance_policy", build) }
+	/// Maintenance policy for an instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maintenance_policy(self, build: impl Build<MemcacheInstanceMaintenancePolicy>) -> Self { nest(self, "maintenance_policy", build) }
 
-    /// User-specified parameters for this memcache instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn memcache_parameters(self, build: impl rt::Build<MemcacheInstanceMemcacheParameters>) -> Self { rt::nest(self, "memcache_parameters", build) }
+	/// User-specified parameters for this memcache instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn memcache_parameters(self, build: impl Build<MemcacheInstanceMemcacheParameters>) -> Self { nest(self, "memcache_parameters", build) }
 
-    /// The major version of Memcached software. If not provided, latest supported version will be used. Currently
-    /// the latest supported major version is MEMCACHE_1_5. The minor version will be automatically determined by
-    /// our system based on the latest supported minor version. Default value: "MEMCACHE_1_5" Possible values: \["MEMCACHE_1_5", "MEMCACHE_1_6_15"\]
-    ///
-    /// Takes a [`MemcacheInstanceMemcacheVersion`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn memcache_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "memcache_version", value) }
+	/// The major version of Memcached software. If not provided, latest supported version will be used. Currently
+	/// the latest supported major version is MEMCACHE_1_5. The minor version will be automatically determined by
+	/// our system based on the latest supported minor version. Default value: "MEMCACHE_1_5" Possible values: \["MEMCACHE_1_5", "MEMCACHE_1_6_15"\]
+	///
+	/// Takes a [`MemcacheInstanceMemcacheVersion`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn memcache_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "memcache_version", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// The region of the Memcache instance. If it is not provided, the provider region is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the Memcache instance. If it is not provided, the provider region is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Contains the name of allocated IP address ranges associated with the private service access connection for
-    /// example, "test-default" associated with IP range 10.0.0.0/29.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reserved_ip_range_id(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "reserved_ip_range_id", value) }
+	/// Contains the name of allocated IP address ranges associated with the private service access connection for
+	/// example, "test-default" associated with IP range 10.0.0.0/29.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reserved_ip_range_id(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "reserved_ip_range_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<MemcacheInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<MemcacheInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Zones where memcache nodes should be provisioned. If not provided, all zones will be used.
-    ///
-    /// Optional, computed, unordered.
-    #[track_caller]
-    pub fn zones(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "zones", value) }
+	/// Zones where memcache nodes should be provisioned. If not provided, all zones will be used.
+	///
+	/// Optional, computed, unordered.
+	#[track_caller]
+	pub fn zones(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "zones", value) }
 }
 
 /// The values of `memcache_version`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MemcacheInstanceMemcacheVersion {
-    /// `MEMCACHE_1_5`
-    Memcache1_5,
-    /// `MEMCACHE_1_6_15`
-    Memcache1_6_15,
+	/// `MEMCACHE_1_5`
+	Memcache1_5,
+	/// `MEMCACHE_1_6_15`
+	Memcache1_6_15,
 }
 rt::values!(MemcacheInstanceMemcacheVersion, ["MEMCACHE_1_5", "MEMCACHE_1_6_15"]);
 
 rt::shape!(MemcacheInstanceMaintenancePolicyOutputReference, MemcacheInstanceMaintenancePolicy, R0 = required::weekly_maintenance_window);
 
 impl<R0> MemcacheInstanceMaintenancePolicy<(R0,)> {
-    /// Required. Maintenance window that is applied to resources covered by this policy. Minimum 1. For the current
-    /// version, the maximum number of weekly_maintenance_windows is expected to be one.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn weekly_maintenance_window(self, build: impl rt::Build<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindow>) -> MemcacheInstanceMaintenancePolicy<(rt::Given,)> { rt::nest(self, "weekly_maintenance_window", build) }
+	/// Required. Maintenance window that is applied to resources covered by this policy. Minimum 1. For the current
+	/// version, the maximum number of weekly_maintenance_windows is expected to be one.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn weekly_maintenance_window(self, build: impl Build<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindow>) -> MemcacheInstanceMaintenancePolicy<(rt::Given,)> { nest(self, "weekly_maintenance_window", build) }
 
-    /// Adds one `weekly_maintenance_window` for each of `items`.
-    #[track_caller]
-    pub fn weekly_maintenance_window_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindow, I>) -> MemcacheInstanceMaintenancePolicy<(rt::Given,)> { rt::nest_each(self, "weekly_maintenance_window", items, build) }
+	/// Adds one `weekly_maintenance_window` for each of `items`.
+	#[track_caller]
+	pub fn weekly_maintenance_window_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindow, I>) -> MemcacheInstanceMaintenancePolicy<(rt::Given,)> { nest_each(self, "weekly_maintenance_window", items, build) }
 }
 
 impl<S> MemcacheInstanceMaintenancePolicy<S> {
-    /// Optional. Description of what this policy is for. Create/Update methods return INVALID_ARGUMENT if the
-    /// length is greater than 512.
-    ///
-    /// Takes at most 512 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. Description of what this policy is for. Create/Update methods return INVALID_ARGUMENT if the
+	/// length is greater than 512.
+	///
+	/// Takes at most 512 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl MemcacheInstanceMaintenancePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("description").rules(&[rt::Rule::Length(0, 512)]),
-        rt::computed("update_time"),
-        rt::required("weekly_maintenance_window").list().block::<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("description").rules(&[rt::Rule::Length(0, 512)]),
+		computed("update_time"),
+		required("weekly_maintenance_window").list().block::<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>().items(1, 0),
+	];
 
-    /// Output only. The time when the policy was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time when the policy was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Output only. The time when the policy was updated. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time when the policy was updated. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Required.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn weekly_maintenance_window(&self) -> rt::List<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference> { rt::get(self, "weekly_maintenance_window") }
+	/// Required.
+	#[inline]
+	pub fn weekly_maintenance_window(&self) -> List<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference> { get(self, "weekly_maintenance_window") }
 }
 
 rt::shape!(MemcacheInstanceMaintenanceScheduleOutputReference);
 
 impl MemcacheInstanceMaintenanceScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_time"),
-        rt::optional("schedule_deadline_time"),
-        rt::optional("start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("end_time"),
+		optional("schedule_deadline_time"),
+		optional("start_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	#[inline]
+	pub fn end_time(&self) -> Token<String> { get(self, "end_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn schedule_deadline_time(&self) -> rt::Token<String> { rt::get(self, "schedule_deadline_time") }
+	#[inline]
+	pub fn schedule_deadline_time(&self) -> Token<String> { get(self, "schedule_deadline_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 }
 
 rt::shape!(MemcacheInstanceMemcacheNodesOutputReference);
 
 impl MemcacheInstanceMemcacheNodesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host"),
-        rt::optional("node_id"),
-        rt::optional("port"),
-        rt::optional("state"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("host"),
+		optional("node_id"),
+		optional("port"),
+		optional("state"),
+		optional("zone"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Optional.
-    #[inline]
-    pub fn node_id(&self) -> rt::Token<String> { rt::get(self, "node_id") }
+	#[inline]
+	pub fn node_id(&self) -> Token<String> { get(self, "node_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 rt::shape!(MemcacheInstanceMemcacheParametersOutputReference, MemcacheInstanceMemcacheParameters);
 
 impl<S> MemcacheInstanceMemcacheParameters<S> {
-    /// User-defined set of parameters to use in the memcache process.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn params(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "params", value) }
+	/// User-defined set of parameters to use in the memcache process.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn params(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "params", value) }
 }
 
 impl MemcacheInstanceMemcacheParametersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::computed("id"), rt::optional("params").map()];
+	const TABLE: &[rt::Member] = &[computed("id"), optional("params").map()];
 
-    /// This is a unique ID associated with this set of parameters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// This is a unique ID associated with this set of parameters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// User-defined set of parameters to use in the memcache process.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn params(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "params") }
+	/// User-defined set of parameters to use in the memcache process.
+	#[inline]
+	pub fn params(&self) -> Map<Token<String>> { get(self, "params") }
 }
 
 rt::shape!(MemcacheInstanceNodeConfigOutputReference, MemcacheInstanceNodeConfig, R0 = required::cpu_count, R1 = required::memory_size_mb);
 
 impl<R0, R1> MemcacheInstanceNodeConfig<(R0, R1)> {
-    /// Number of CPUs per node.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cpu_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> MemcacheInstanceNodeConfig<(rt::Given, R1)> { rt::set(self, "cpu_count", value) }
+	/// Number of CPUs per node.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cpu_count(self, value: impl Arg<Token<Number>>) -> MemcacheInstanceNodeConfig<(rt::Given, R1)> { set(self, "cpu_count", value) }
 
-    /// Memory size in Mebibytes for each memcache node.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn memory_size_mb(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> MemcacheInstanceNodeConfig<(R0, rt::Given)> { rt::set(self, "memory_size_mb", value) }
+	/// Memory size in Mebibytes for each memcache node.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn memory_size_mb(self, value: impl Arg<Token<Number>>) -> MemcacheInstanceNodeConfig<(R0, rt::Given)> { set(self, "memory_size_mb", value) }
 }
 
 impl MemcacheInstanceNodeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cpu_count"),
-        rt::required("memory_size_mb"),
-    ];
+	const TABLE: &[rt::Member] = &[required("cpu_count"), required("memory_size_mb")];
 
-    /// Number of CPUs per node.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cpu_count(&self) -> rt::Token<rt::Number> { rt::get(self, "cpu_count") }
+	/// Number of CPUs per node.
+	#[inline]
+	pub fn cpu_count(&self) -> Token<Number> { get(self, "cpu_count") }
 
-    /// Memory size in Mebibytes for each memcache node.
-    ///
-    /// Required.
-    #[inline]
-    pub fn memory_size_mb(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_size_mb") }
+	/// Memory size in Mebibytes for each memcache node.
+	#[inline]
+	pub fn memory_size_mb(&self) -> Token<Number> { get(self, "memory_size_mb") }
 }
 
 rt::shape!(MemcacheInstanceTimeoutsOutputReference, MemcacheInstanceTimeouts);
 
 impl<S> MemcacheInstanceTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
+	common::set_delete!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl MemcacheInstanceTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
+	common::get_delete!();
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference, MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindow, R0 = required::day, R1 = required::duration, R2 = required::start_time);
 
 impl<R0, R1, R2> MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindow<(R0, R1, R2)> {
-    /// Required. The day of week that maintenance updates occur.
-    ///
-    /// - DAY_OF_WEEK_UNSPECIFIED: The day of the week is unspecified.
-    /// - MONDAY: Monday
-    /// - TUESDAY: Tuesday
-    /// - WEDNESDAY: Wednesday
-    /// - THURSDAY: Thursday
-    /// - FRIDAY: Friday
-    /// - SATURDAY: Saturday
-    /// - SUNDAY: Sunday Possible values: \["DAY_OF_WEEK_UNSPECIFIED", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
-    ///
-    /// Takes a [`MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowDay`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn day(self, value: impl rt::Arg<rt::Token<String>>) -> MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindow<(rt::Given, R1, R2)> { rt::set(self, "day", value) }
+	/// Required. The day of week that maintenance updates occur.
+	///
+	/// - DAY_OF_WEEK_UNSPECIFIED: The day of the week is unspecified.
+	/// - MONDAY: Monday
+	/// - TUESDAY: Tuesday
+	/// - WEDNESDAY: Wednesday
+	/// - THURSDAY: Thursday
+	/// - FRIDAY: Friday
+	/// - SATURDAY: Saturday
+	/// - SUNDAY: Sunday Possible values: \["DAY_OF_WEEK_UNSPECIFIED", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+	///
+	/// Takes a [`MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowDay`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn day(self, value: impl Arg<Token<String>>) -> MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindow<(rt::Given, R1, R2)> { set(self, "day", value) }
 
-    /// Required. The length of the maintenance window, ranging from 3 hours to 8 hours. A duration in seconds with
-    /// up to nine fractional digits, terminated by 's'. Example: "3.5s".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn duration(self, value: impl rt::Arg<rt::Token<String>>) -> MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindow<(R0, rt::Given, R2)> { rt::set(self, "duration", value) }
+	/// Required. The length of the maintenance window, ranging from 3 hours to 8 hours. A duration in seconds with
+	/// up to nine fractional digits, terminated by 's'. Example: "3.5s".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn duration(self, value: impl Arg<Token<String>>) -> MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindow<(R0, rt::Given, R2)> { set(self, "duration", value) }
 
-    /// Required. Start time of the window in UTC time.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_time(self, build: impl rt::Build<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTime>) -> MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindow<(R0, R1, rt::Given)> { rt::nest(self, "start_time", build) }
+	/// Required. Start time of the window in UTC time.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_time(self, build: impl Build<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTime>) -> MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindow<(R0, R1, rt::Given)> { nest(self, "start_time", build) }
 }
 
 impl MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("day").rules(&[ rt::Rule::Values(MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowDay::VALUES), ]),
-        rt::required("duration"),
-        rt::required("start_time").list().block::<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("day").rules(&[rt::Rule::Values(MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowDay::VALUES)]),
+		required("duration"),
+		required("start_time").list().block::<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>().items(1, 1),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn day(&self) -> rt::Token<String> { rt::get(self, "day") }
+	/// Required.
+	#[inline]
+	pub fn day(&self) -> Token<String> { get(self, "day") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn duration(&self) -> rt::Token<String> { rt::get(self, "duration") }
+	/// Required.
+	#[inline]
+	pub fn duration(&self) -> Token<String> { get(self, "duration") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_time(&self) -> MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference { rt::get(self, "start_time") }
+	/// Required.
+	#[inline]
+	pub fn start_time(&self) -> MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference { get(self, "start_time") }
 }
 
 /// The values of `day`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowDay {
-    /// `DAY_OF_WEEK_UNSPECIFIED`
-    DayOfWeekUnspecified,
-    /// `FRIDAY`
-    Friday,
-    /// `MONDAY`
-    Monday,
-    /// `SATURDAY`
-    Saturday,
-    /// `SUNDAY`
-    Sunday,
-    /// `THURSDAY`
-    Thursday,
-    /// `TUESDAY`
-    Tuesday,
-    /// `WEDNESDAY`
-    Wednesday,
+	/// `DAY_OF_WEEK_UNSPECIFIED`
+	DayOfWeekUnspecified,
+	/// `FRIDAY`
+	Friday,
+	/// `MONDAY`
+	Monday,
+	/// `SATURDAY`
+	Saturday,
+	/// `SUNDAY`
+	Sunday,
+	/// `THURSDAY`
+	Thursday,
+	/// `TUESDAY`
+	Tuesday,
+	/// `WEDNESDAY`
+	Wednesday,
 }
 rt::values!(MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowDay, ["DAY_OF_WEEK_UNSPECIFIED", "FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 rt::shape!(MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference, MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTime);
 
 impl<S> MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTime<S> {
-    /// Hours of day in 24 hour format. Should be from 0 to 23. An API may choose to allow the value "24:00:00" for
-    /// scenarios like business closing time.
-    ///
-    /// Takes 0 to 23.
-    ///
-    /// Optional. The description is that of `google_memcache_instance.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[track_caller]
-    pub fn hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hours", value) }
+	/// Hours of day in 24 hour format. Should be from 0 to 23. An API may choose to allow the value "24:00:00" for
+	/// scenarios like business closing time.
+	///
+	/// Takes 0 to 23.
+	///
+	/// Optional. The description is that of `google_memcache_instance.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[track_caller]
+	pub fn hours(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "hours", value) }
 
-    /// Minutes of hour of day. Must be from 0 to 59.
-    ///
-    /// Takes 0 to 59.
-    ///
-    /// Optional. The description is that of `google_memcache_instance.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[track_caller]
-    pub fn minutes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minutes", value) }
+	/// Minutes of hour of day. Must be from 0 to 59.
+	///
+	/// Takes 0 to 59.
+	///
+	/// Optional. The description is that of `google_memcache_instance.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[track_caller]
+	pub fn minutes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minutes", value) }
 
-    /// Fractions of seconds in nanoseconds. Must be from 0 to 999,999,999.
-    ///
-    /// Takes 0 to 999999999.
-    ///
-    /// Optional. The description is that of `google_memcache_instance.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[track_caller]
-    pub fn nanos(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "nanos", value) }
+	/// Fractions of seconds in nanoseconds. Must be from 0 to 999,999,999.
+	///
+	/// Takes 0 to 999999999.
+	///
+	/// Optional. The description is that of `google_memcache_instance.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[track_caller]
+	pub fn nanos(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "nanos", value) }
 
-    /// Seconds of minutes of the time. Must normally be from 0 to 59. An API may allow the value 60 if it allows
-    /// leap-seconds.
-    ///
-    /// Takes 0 to 60.
-    ///
-    /// Optional. The description is that of `google_memcache_instance.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[track_caller]
-    pub fn seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "seconds", value) }
+	/// Seconds of minutes of the time. Must normally be from 0 to 59. An API may allow the value 60 if it allows
+	/// leap-seconds.
+	///
+	/// Takes 0 to 60.
+	///
+	/// Optional. The description is that of `google_memcache_instance.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[track_caller]
+	pub fn seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "seconds", value) }
 }
 
 impl MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hours").rules(&[rt::Rule::Range(0.0, 23.0)]),
-        rt::optional("minutes").rules(&[rt::Rule::Range(0.0, 59.0)]),
-        rt::optional("nanos").rules(&[rt::Rule::Range(0.0, 999999999.0)]),
-        rt::optional("seconds").rules(&[rt::Rule::Range(0.0, 60.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("hours").rules(&[rt::Rule::Range(0.0, 23.0)]),
+		optional("minutes").rules(&[rt::Rule::Range(0.0, 59.0)]),
+		optional("nanos").rules(&[rt::Rule::Range(0.0, 999999999.0)]),
+		optional("seconds").rules(&[rt::Rule::Range(0.0, 60.0)]),
+	];
 
-    /// Hours of day in 24 hour format.
-    ///
-    /// Optional. The description is that of `google_memcache_instance.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[inline]
-    pub fn hours(&self) -> rt::Token<rt::Number> { rt::get(self, "hours") }
+	/// Hours of day in 24 hour format.
+	///
+	/// The description is that of `google_memcache_instance.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[inline]
+	pub fn hours(&self) -> Token<Number> { get(self, "hours") }
 
-    /// Minutes of hour of day.
-    ///
-    /// Optional. The description is that of `google_memcache_instance.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[inline]
-    pub fn minutes(&self) -> rt::Token<rt::Number> { rt::get(self, "minutes") }
+	/// Minutes of hour of day.
+	///
+	/// The description is that of `google_memcache_instance.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[inline]
+	pub fn minutes(&self) -> Token<Number> { get(self, "minutes") }
 
-    /// Fractions of seconds in nanoseconds.
-    ///
-    /// Optional. The description is that of `google_memcache_instance.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[inline]
-    pub fn nanos(&self) -> rt::Token<rt::Number> { rt::get(self, "nanos") }
+	/// Fractions of seconds in nanoseconds.
+	///
+	/// The description is that of `google_memcache_instance.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[inline]
+	pub fn nanos(&self) -> Token<Number> { get(self, "nanos") }
 
-    /// Seconds of minutes of the time.
-    ///
-    /// Optional. The description is that of `google_memcache_instance.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[inline]
-    pub fn seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "seconds") }
+	/// Seconds of minutes of the time.
+	///
+	/// The description is that of `google_memcache_instance.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[inline]
+	pub fn seconds(&self) -> Token<Number> { get(self, "seconds") }
 }
 
 rt::shape!(MemcacheInstanceIdentityOutputReference, MemcacheInstanceIdentity, R0 = required::name);
 
 impl<R0> MemcacheInstanceIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> MemcacheInstanceIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> MemcacheInstanceIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> MemcacheInstanceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 impl MemcacheInstanceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project"), optional("region")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type MemcacheInstanceMaintenanceScheduleList = rt::List<MemcacheInstanceMaintenanceScheduleOutputReference>;
-pub type MemcacheInstanceMemcacheNodesList = rt::List<MemcacheInstanceMemcacheNodesOutputReference>;
-pub type MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowList = rt::List<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>;
+pub type MemcacheInstanceMaintenanceScheduleList = List<MemcacheInstanceMaintenanceScheduleOutputReference>;
+pub type MemcacheInstanceMemcacheNodesList = List<MemcacheInstanceMemcacheNodesOutputReference>;
+pub type MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowList = List<MemcacheInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_memorystore_instance` resource.
 ///
@@ -16,1604 +16,1408 @@ use super::super::required;
 pub struct MemorystoreInstance(rt::Node);
 rt::root!(MemorystoreInstance, MemorystoreInstanceConfig, R0 = required::instance_id, R1 = required::location, R2 = required::shard_count);
 
-impl rt::Element for MemorystoreInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_memorystore_instance";
+impl Element for MemorystoreInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_memorystore_instance";
 }
 
 impl rt::Identified for MemorystoreInstance {
-    type Identity = MemorystoreInstanceIdentity;
+	type Identity = MemorystoreInstanceIdentity;
 }
 
 impl MemorystoreInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("authorization_mode"),
-        rt::optional("automated_backup_config").list().block::<MemorystoreInstanceAutomatedBackupConfigOutputReference>().items(0, 1),
-        rt::computed("available_maintenance_versions").list(),
-        rt::computed("backup_collection"),
-        rt::computed("create_time"),
-        rt::optional("cross_instance_replication_config").list().block::<MemorystoreInstanceCrossInstanceReplicationConfigOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection_enabled"),
-        rt::optional("desired_auto_created_endpoints").list().block::<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference>(),
-        rt::optional("desired_psc_auto_connections").list().block::<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference>(),
-        rt::computed("discovery_endpoints").list().object::<MemorystoreInstanceDiscoveryEndpointsOutputReference>(),
-        rt::computed("effective_labels").map(),
-        rt::computed("effective_maintenance_version"),
-        rt::computed("endpoints").list().object::<MemorystoreInstanceEndpointsOutputReference>(),
-        rt::optional("engine_configs").map(),
-        rt::optional("engine_version"),
-        rt::optional("gcs_source").list().block::<MemorystoreInstanceGcsSourceOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["gcs_source", "managed_backup_source"])]),
-        rt::computed("id"),
-        rt::required("instance_id"),
-        rt::optional("kms_key"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("maintenance_policy").list().block::<MemorystoreInstanceMaintenancePolicyOutputReference>().items(0, 1),
-        rt::computed("maintenance_schedule").list().object::<MemorystoreInstanceMaintenanceScheduleOutputReference>(),
-        rt::optional("maintenance_version"),
-        rt::optional("managed_backup_source").list().block::<MemorystoreInstanceManagedBackupSourceOutputReference>().items(0, 1),
-        rt::computed("managed_server_ca").list().object::<MemorystoreInstanceManagedServerCaOutputReference>(),
-        rt::optional("mode").rules(&[ rt::Rule::Values(MemorystoreInstanceMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("name"),
-        rt::computed("node_config").list().object::<MemorystoreInstanceNodeConfigOutputReference>(),
-        rt::optional("node_type"),
-        rt::optional("persistence_config").list().block::<MemorystoreInstancePersistenceConfigOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::computed("psc_attachment_details").list().object::<MemorystoreInstancePscAttachmentDetailsOutputReference>(),
-        rt::computed("psc_auto_connections").list().object::<MemorystoreInstancePscAutoConnectionsOutputReference>(),
-        rt::optional("replica_count"),
-        rt::optional("server_ca_mode").rules(&[ rt::Rule::Values(MemorystoreInstanceServerCaMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("server_ca_pool"),
-        rt::required("shard_count"),
-        rt::computed("state"),
-        rt::computed("state_info").list().object::<MemorystoreInstanceStateInfoOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<MemorystoreInstanceTimeoutsOutputReference>(),
-        rt::optional("transit_encryption_mode"),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::optional("zone_distribution_config").list().block::<MemorystoreInstanceZoneDistributionConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("authorization_mode"),
+		optional("automated_backup_config").list().block::<MemorystoreInstanceAutomatedBackupConfigOutputReference>().items(0, 1),
+		computed("available_maintenance_versions").list(),
+		computed("backup_collection"),
+		computed("create_time"),
+		optional("cross_instance_replication_config").list().block::<MemorystoreInstanceCrossInstanceReplicationConfigOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("deletion_protection_enabled"),
+		optional("desired_auto_created_endpoints").list().block::<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference>(),
+		optional("desired_psc_auto_connections").list().block::<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference>(),
+		computed("discovery_endpoints").list().object::<MemorystoreInstanceDiscoveryEndpointsOutputReference>(),
+		computed("effective_labels").map(),
+		computed("effective_maintenance_version"),
+		computed("endpoints").list().object::<MemorystoreInstanceEndpointsOutputReference>(),
+		optional("engine_configs").map(),
+		optional("engine_version"),
+		optional("gcs_source").list().block::<MemorystoreInstanceGcsSourceOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["gcs_source", "managed_backup_source"])]),
+		computed("id"),
+		required("instance_id"),
+		optional("kms_key"),
+		optional("labels").map(),
+		required("location"),
+		optional("maintenance_policy").list().block::<MemorystoreInstanceMaintenancePolicyOutputReference>().items(0, 1),
+		computed("maintenance_schedule").list().object::<MemorystoreInstanceMaintenanceScheduleOutputReference>(),
+		optional("maintenance_version"),
+		optional("managed_backup_source").list().block::<MemorystoreInstanceManagedBackupSourceOutputReference>().items(0, 1),
+		computed("managed_server_ca").list().object::<MemorystoreInstanceManagedServerCaOutputReference>(),
+		optional("mode").rules(&[rt::Rule::Values(MemorystoreInstanceMode::VALUES), rt::Rule::MayBeEmpty]),
+		computed("name"),
+		computed("node_config").list().object::<MemorystoreInstanceNodeConfigOutputReference>(),
+		optional("node_type"),
+		optional("persistence_config").list().block::<MemorystoreInstancePersistenceConfigOutputReference>().items(0, 1),
+		optional("project"),
+		computed("psc_attachment_details").list().object::<MemorystoreInstancePscAttachmentDetailsOutputReference>(),
+		computed("psc_auto_connections").list().object::<MemorystoreInstancePscAutoConnectionsOutputReference>(),
+		optional("replica_count"),
+		optional("server_ca_mode").rules(&[rt::Rule::Values(MemorystoreInstanceServerCaMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("server_ca_pool"),
+		required("shard_count"),
+		computed("state"),
+		computed("state_info").list().object::<MemorystoreInstanceStateInfoOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<MemorystoreInstanceTimeoutsOutputReference>(),
+		optional("transit_encryption_mode"),
+		computed("uid"),
+		computed("update_time"),
+		optional("zone_distribution_config").list().block::<MemorystoreInstanceZoneDistributionConfigOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MemorystoreInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MemorystoreInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn authorization_mode(&self) -> rt::Token<String> { rt::get(self, "authorization_mode") }
+	/// Optional.
+	#[inline]
+	pub fn authorization_mode(&self) -> Token<String> { get(self, "authorization_mode") }
 
-    /// The automated backup config for a instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn automated_backup_config(&self) -> MemorystoreInstanceAutomatedBackupConfigOutputReference { rt::get(self, "automated_backup_config") }
+	/// The automated backup config for a instance.
+	#[inline]
+	pub fn automated_backup_config(&self) -> MemorystoreInstanceAutomatedBackupConfigOutputReference { get(self, "automated_backup_config") }
 
-    /// This field is used to determine the available maintenance versions for the self service update.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn available_maintenance_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "available_maintenance_versions") }
+	/// This field is used to determine the available maintenance versions for the self service update.
+	///
+	/// Computed.
+	#[inline]
+	pub fn available_maintenance_versions(&self) -> List<Token<String>> { get(self, "available_maintenance_versions") }
 
-    /// The backup collection full resource name. Example:
-    /// projects/{project}/locations/{location}/backupCollections/{collection}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backup_collection(&self) -> rt::Token<String> { rt::get(self, "backup_collection") }
+	/// The backup collection full resource name. Example:
+	/// projects/{project}/locations/{location}/backupCollections/{collection}
+	///
+	/// Computed.
+	#[inline]
+	pub fn backup_collection(&self) -> Token<String> { get(self, "backup_collection") }
 
-    /// Output only. Creation timestamp of the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Creation timestamp of the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Cross instance replication config
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cross_instance_replication_config(&self) -> MemorystoreInstanceCrossInstanceReplicationConfigOutputReference { rt::get(self, "cross_instance_replication_config") }
+	/// Cross instance replication config
+	#[inline]
+	pub fn cross_instance_replication_config(&self) -> MemorystoreInstanceCrossInstanceReplicationConfigOutputReference { get(self, "cross_instance_replication_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection_enabled(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection_enabled") }
+	/// Optional.
+	#[inline]
+	pub fn deletion_protection_enabled(&self) -> Token<bool> { get(self, "deletion_protection_enabled") }
 
-    /// Immutable.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn desired_auto_created_endpoints(&self) -> rt::List<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference> { rt::get(self, "desired_auto_created_endpoints") }
+	/// Immutable.
+	#[inline]
+	pub fn desired_auto_created_endpoints(&self) -> List<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference> { get(self, "desired_auto_created_endpoints") }
 
-    /// 'desired_psc_auto_connections' is deprecated Use 'desired_auto_created_endpoints' instead 'terraform import'
-    /// will only work with desired_auto_created_endpoints'.
-    ///
-    /// Optional, repeatable.
-    #[deprecated = "`desired_psc_auto_connections` is deprecated. Use `desired_auto_created_endpoints` instead. `terraform import` will only work with desired_auto_created_endpoints\\`."]
-    #[inline]
-    pub fn desired_psc_auto_connections(&self) -> rt::List<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference> { rt::get(self, "desired_psc_auto_connections") }
+	/// 'desired_psc_auto_connections' is deprecated Use 'desired_auto_created_endpoints' instead 'terraform import'
+	/// will only work with desired_auto_created_endpoints'.
+	#[deprecated = "`desired_psc_auto_connections` is deprecated. Use `desired_auto_created_endpoints` instead. `terraform import` will only work with desired_auto_created_endpoints\\`."]
+	#[inline]
+	pub fn desired_psc_auto_connections(&self) -> List<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference> { get(self, "desired_psc_auto_connections") }
 
-    /// Deprecated. Output only. Endpoints clients can connect to the instance through.
-    ///
-    /// Computed.
-    #[deprecated = "This field is deprecated. As a result it will not be populated if the connections are created using `desired_auto_created_endpoints` parameter or `google_memorystore_instance_desired_user_created_endpoints` resource. Instead of this parameter, for discovery, use `endpoints.connections.pscConnection` and `endpoints.connections.pscAutoConnection` with `connectionType` CONNECTION_TYPE_DISCOVERY."]
-    #[inline]
-    pub fn discovery_endpoints(&self) -> rt::List<MemorystoreInstanceDiscoveryEndpointsOutputReference> { rt::get(self, "discovery_endpoints") }
+	/// Deprecated. Output only. Endpoints clients can connect to the instance through.
+	///
+	/// Computed.
+	#[deprecated = "This field is deprecated. As a result it will not be populated if the connections are created using `desired_auto_created_endpoints` parameter or `google_memorystore_instance_desired_user_created_endpoints` resource. Instead of this parameter, for discovery, use `endpoints.connections.pscConnection` and `endpoints.connections.pscAutoConnection` with `connectionType` CONNECTION_TYPE_DISCOVERY."]
+	#[inline]
+	pub fn discovery_endpoints(&self) -> List<MemorystoreInstanceDiscoveryEndpointsOutputReference> { get(self, "discovery_endpoints") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// This field represents the actual maintenance version of the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_maintenance_version(&self) -> rt::Token<String> { rt::get(self, "effective_maintenance_version") }
+	/// This field represents the actual maintenance version of the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_maintenance_version(&self) -> Token<String> { get(self, "effective_maintenance_version") }
 
-    /// Endpoints for the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn endpoints(&self) -> rt::List<MemorystoreInstanceEndpointsOutputReference> { rt::get(self, "endpoints") }
+	/// Endpoints for the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn endpoints(&self) -> List<MemorystoreInstanceEndpointsOutputReference> { get(self, "endpoints") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn engine_configs(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "engine_configs") }
+	/// Optional.
+	#[inline]
+	pub fn engine_configs(&self) -> Map<Token<String>> { get(self, "engine_configs") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn engine_version(&self) -> rt::Token<String> { rt::get(self, "engine_version") }
+	/// Optional.
+	#[inline]
+	pub fn engine_version(&self) -> Token<String> { get(self, "engine_version") }
 
-    /// GCS source for the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcs_source(&self) -> MemorystoreInstanceGcsSourceOutputReference { rt::get(self, "gcs_source") }
+	/// GCS source for the instance.
+	#[inline]
+	pub fn gcs_source(&self) -> MemorystoreInstanceGcsSourceOutputReference { get(self, "gcs_source") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	/// Required.
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// The KMS key used to encrypt the at-rest data of the cluster
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// The KMS key used to encrypt the at-rest data of the cluster
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Optional.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Maintenance policy for a cluster
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maintenance_policy(&self) -> MemorystoreInstanceMaintenancePolicyOutputReference { rt::get(self, "maintenance_policy") }
+	/// Maintenance policy for a cluster
+	#[inline]
+	pub fn maintenance_policy(&self) -> MemorystoreInstanceMaintenancePolicyOutputReference { get(self, "maintenance_policy") }
 
-    /// Upcoming maintenance schedule.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_schedule(&self) -> rt::List<MemorystoreInstanceMaintenanceScheduleOutputReference> { rt::get(self, "maintenance_schedule") }
+	/// Upcoming maintenance schedule.
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_schedule(&self) -> List<MemorystoreInstanceMaintenanceScheduleOutputReference> { get(self, "maintenance_schedule") }
 
-    /// This field can be used to trigger self service update to indicate the desired maintenance version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maintenance_version(&self) -> rt::Token<String> { rt::get(self, "maintenance_version") }
+	/// This field can be used to trigger self service update to indicate the desired maintenance version.
+	#[inline]
+	pub fn maintenance_version(&self) -> Token<String> { get(self, "maintenance_version") }
 
-    /// Managed backup source for the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn managed_backup_source(&self) -> MemorystoreInstanceManagedBackupSourceOutputReference { rt::get(self, "managed_backup_source") }
+	/// Managed backup source for the instance.
+	#[inline]
+	pub fn managed_backup_source(&self) -> MemorystoreInstanceManagedBackupSourceOutputReference { get(self, "managed_backup_source") }
 
-    /// Instance's Certificate Authority. This field will only be populated if instance's transit_encryption_mode is
-    /// SERVER_AUTHENTICATION
-    ///
-    /// Computed.
-    #[inline]
-    pub fn managed_server_ca(&self) -> rt::List<MemorystoreInstanceManagedServerCaOutputReference> { rt::get(self, "managed_server_ca") }
+	/// Instance's Certificate Authority. This field will only be populated if instance's transit_encryption_mode is
+	/// SERVER_AUTHENTICATION
+	///
+	/// Computed.
+	#[inline]
+	pub fn managed_server_ca(&self) -> List<MemorystoreInstanceManagedServerCaOutputReference> { get(self, "managed_server_ca") }
 
-    /// Optional. cluster or cluster-disabled.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Optional. cluster or cluster-disabled.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Identifier. Unique name of the instance. Format:
-    /// projects/{project}/locations/{location}/instances/{instance}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. Unique name of the instance. Format:
+	/// projects/{project}/locations/{location}/instances/{instance}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Represents configuration for nodes of the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn node_config(&self) -> rt::List<MemorystoreInstanceNodeConfigOutputReference> { rt::get(self, "node_config") }
+	/// Represents configuration for nodes of the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn node_config(&self) -> List<MemorystoreInstanceNodeConfigOutputReference> { get(self, "node_config") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn node_type(&self) -> rt::Token<String> { rt::get(self, "node_type") }
+	/// Optional.
+	#[inline]
+	pub fn node_type(&self) -> Token<String> { get(self, "node_type") }
 
-    /// Represents persistence configuration for a instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn persistence_config(&self) -> MemorystoreInstancePersistenceConfigOutputReference { rt::get(self, "persistence_config") }
+	/// Represents persistence configuration for a instance.
+	#[inline]
+	pub fn persistence_config(&self) -> MemorystoreInstancePersistenceConfigOutputReference { get(self, "persistence_config") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Configuration of a service attachment of the cluster, for creating PSC connections.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_attachment_details(&self) -> rt::List<MemorystoreInstancePscAttachmentDetailsOutputReference> { rt::get(self, "psc_attachment_details") }
+	/// Configuration of a service attachment of the cluster, for creating PSC connections.
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_attachment_details(&self) -> List<MemorystoreInstancePscAttachmentDetailsOutputReference> { get(self, "psc_attachment_details") }
 
-    /// Output only. User inputs and resource details of the auto-created PSC connections.
-    ///
-    /// Computed.
-    #[deprecated = "`psc_auto_connections` is deprecated Use `endpoints.connections.pscAutoConnections` instead."]
-    #[inline]
-    pub fn psc_auto_connections(&self) -> rt::List<MemorystoreInstancePscAutoConnectionsOutputReference> { rt::get(self, "psc_auto_connections") }
+	/// Output only. User inputs and resource details of the auto-created PSC connections.
+	///
+	/// Computed.
+	#[deprecated = "`psc_auto_connections` is deprecated Use `endpoints.connections.pscAutoConnections` instead."]
+	#[inline]
+	pub fn psc_auto_connections(&self) -> List<MemorystoreInstancePscAutoConnectionsOutputReference> { get(self, "psc_auto_connections") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "replica_count") }
+	/// Optional.
+	#[inline]
+	pub fn replica_count(&self) -> Token<Number> { get(self, "replica_count") }
 
-    /// The serverCaMode for the TLS enabled Memorystore instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn server_ca_mode(&self) -> rt::Token<String> { rt::get(self, "server_ca_mode") }
+	/// The serverCaMode for the TLS enabled Memorystore instance.
+	#[inline]
+	pub fn server_ca_mode(&self) -> Token<String> { get(self, "server_ca_mode") }
 
-    /// The resource name of the server CA pool for an instance with CUSTOMER_MANAGED_CAS_CA as the server_ca_mode.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn server_ca_pool(&self) -> rt::Token<String> { rt::get(self, "server_ca_pool") }
+	/// The resource name of the server CA pool for an instance with CUSTOMER_MANAGED_CAS_CA as the server_ca_mode.
+	#[inline]
+	pub fn server_ca_pool(&self) -> Token<String> { get(self, "server_ca_pool") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn shard_count(&self) -> rt::Token<rt::Number> { rt::get(self, "shard_count") }
+	/// Required.
+	#[inline]
+	pub fn shard_count(&self) -> Token<Number> { get(self, "shard_count") }
 
-    /// Output only. Current state of the instance. Possible values: CREATING ACTIVE UPDATING DELETING
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. Current state of the instance. Possible values: CREATING ACTIVE UPDATING DELETING
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Additional information about the state of the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_info(&self) -> rt::List<MemorystoreInstanceStateInfoOutputReference> { rt::get(self, "state_info") }
+	/// Additional information about the state of the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_info(&self) -> List<MemorystoreInstanceStateInfoOutputReference> { get(self, "state_info") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> MemorystoreInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> MemorystoreInstanceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn transit_encryption_mode(&self) -> rt::Token<String> { rt::get(self, "transit_encryption_mode") }
+	/// Optional.
+	#[inline]
+	pub fn transit_encryption_mode(&self) -> Token<String> { get(self, "transit_encryption_mode") }
 
-    /// Output only. System assigned, unique identifier for the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. System assigned, unique identifier for the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. Latest update timestamp of the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Latest update timestamp of the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Zone distribution configuration for allocation of instance resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zone_distribution_config(&self) -> MemorystoreInstanceZoneDistributionConfigOutputReference { rt::get(self, "zone_distribution_config") }
+	/// Zone distribution configuration for allocation of instance resources.
+	#[inline]
+	pub fn zone_distribution_config(&self) -> MemorystoreInstanceZoneDistributionConfigOutputReference { get(self, "zone_distribution_config") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> MemorystoreInstanceConfig<(R0, R1, R2)> {
-    /// Required. The ID to use for the instance, which will become the final component of the instance's resource
-    /// name.
-    ///
-    /// This value is subject to the following restrictions:
-    ///
-    /// - Must be 4-63 characters in length
-    /// - Must begin with a letter or digit
-    /// - Must contain only lowercase letters, digits, and hyphens
-    /// - Must not end with a hyphen
-    /// - Must be unique within a location
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_id(self, value: impl rt::Arg<rt::Token<String>>) -> MemorystoreInstanceConfig<(rt::Given, R1, R2)> { rt::set(self, "instance_id", value) }
+	/// Required. The ID to use for the instance, which will become the final component of the instance's resource
+	/// name.
+	///
+	/// This value is subject to the following restrictions:
+	///
+	/// - Must be 4-63 characters in length
+	/// - Must begin with a letter or digit
+	/// - Must contain only lowercase letters, digits, and hyphens
+	/// - Must not end with a hyphen
+	/// - Must be unique within a location
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_id(self, value: impl Arg<Token<String>>) -> MemorystoreInstanceConfig<(rt::Given, R1, R2)> { set(self, "instance_id", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>. See documentation for resource type 'memorystore.googleapis.com/CertificateAuthority'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> MemorystoreInstanceConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>. See documentation for resource type 'memorystore.googleapis.com/CertificateAuthority'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> MemorystoreInstanceConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required. Number of shards for the instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn shard_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> MemorystoreInstanceConfig<(R0, R1, rt::Given)> { rt::set(self, "shard_count", value) }
+	/// Required. Number of shards for the instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn shard_count(self, value: impl Arg<Token<Number>>) -> MemorystoreInstanceConfig<(R0, R1, rt::Given)> { set(self, "shard_count", value) }
 }
 
 impl<S> MemorystoreInstanceConfig<S> {
-    /// Optional. Immutable. Authorization mode of the instance. Possible values: AUTH_DISABLED IAM_AUTH
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn authorization_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "authorization_mode", value) }
+	/// Optional. Immutable. Authorization mode of the instance. Possible values: AUTH_DISABLED IAM_AUTH
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn authorization_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "authorization_mode", value) }
 
-    /// The automated backup config for a instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn automated_backup_config(self, build: impl rt::Build<MemorystoreInstanceAutomatedBackupConfig>) -> Self { rt::nest(self, "automated_backup_config", build) }
+	/// The automated backup config for a instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn automated_backup_config(self, build: impl Build<MemorystoreInstanceAutomatedBackupConfig>) -> Self { nest(self, "automated_backup_config", build) }
 
-    /// Cross instance replication config
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cross_instance_replication_config(self, build: impl rt::Build<MemorystoreInstanceCrossInstanceReplicationConfig>) -> Self { rt::nest(self, "cross_instance_replication_config", build) }
+	/// Cross instance replication config
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cross_instance_replication_config(self, build: impl Build<MemorystoreInstanceCrossInstanceReplicationConfig>) -> Self { nest(self, "cross_instance_replication_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. If set to true deletion of the instance will fail.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection_enabled", value) }
+	/// Optional. If set to true deletion of the instance will fail.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection_enabled", value) }
 
-    /// Immutable. User inputs for the auto-created endpoints connections.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn desired_auto_created_endpoints(self, build: impl rt::Build<MemorystoreInstanceDesiredAutoCreatedEndpoints>) -> Self { rt::nest(self, "desired_auto_created_endpoints", build) }
+	/// Immutable. User inputs for the auto-created endpoints connections.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn desired_auto_created_endpoints(self, build: impl Build<MemorystoreInstanceDesiredAutoCreatedEndpoints>) -> Self { nest(self, "desired_auto_created_endpoints", build) }
 
-    /// Adds one `desired_auto_created_endpoints` for each of `items`.
-    #[track_caller]
-    pub fn desired_auto_created_endpoints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MemorystoreInstanceDesiredAutoCreatedEndpoints, I>) -> Self { rt::nest_each(self, "desired_auto_created_endpoints", items, build) }
+	/// Adds one `desired_auto_created_endpoints` for each of `items`.
+	#[track_caller]
+	pub fn desired_auto_created_endpoints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MemorystoreInstanceDesiredAutoCreatedEndpoints, I>) -> Self { nest_each(self, "desired_auto_created_endpoints", items, build) }
 
-    /// 'desired_psc_auto_connections' is deprecated Use 'desired_auto_created_endpoints' instead 'terraform import'
-    /// will only work with desired_auto_created_endpoints'.
-    ///
-    /// Optional, repeatable.
-    #[deprecated = "`desired_psc_auto_connections` is deprecated. Use `desired_auto_created_endpoints` instead. `terraform import` will only work with desired_auto_created_endpoints\\`."]
-    #[track_caller]
-    pub fn desired_psc_auto_connections(self, build: impl rt::Build<MemorystoreInstanceDesiredAutoCreatedEndpoints>) -> Self { rt::nest(self, "desired_psc_auto_connections", build) }
+	/// 'desired_psc_auto_connections' is deprecated Use 'desired_auto_created_endpoints' instead 'terraform import'
+	/// will only work with desired_auto_created_endpoints'.
+	///
+	/// Optional, repeatable.
+	#[deprecated = "`desired_psc_auto_connections` is deprecated. Use `desired_auto_created_endpoints` instead. `terraform import` will only work with desired_auto_created_endpoints\\`."]
+	#[track_caller]
+	pub fn desired_psc_auto_connections(self, build: impl Build<MemorystoreInstanceDesiredAutoCreatedEndpoints>) -> Self { nest(self, "desired_psc_auto_connections", build) }
 
-    /// Adds one `desired_psc_auto_connections` for each of `items`.
-    #[deprecated = "`desired_psc_auto_connections` is deprecated. Use `desired_auto_created_endpoints` instead. `terraform import` will only work with desired_auto_created_endpoints\\`."]
-    #[track_caller]
-    pub fn desired_psc_auto_connections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MemorystoreInstanceDesiredAutoCreatedEndpoints, I>) -> Self { rt::nest_each(self, "desired_psc_auto_connections", items, build) }
+	/// Adds one `desired_psc_auto_connections` for each of `items`.
+	#[deprecated = "`desired_psc_auto_connections` is deprecated. Use `desired_auto_created_endpoints` instead. `terraform import` will only work with desired_auto_created_endpoints\\`."]
+	#[track_caller]
+	pub fn desired_psc_auto_connections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MemorystoreInstanceDesiredAutoCreatedEndpoints, I>) -> Self { nest_each(self, "desired_psc_auto_connections", items, build) }
 
-    /// Optional. User-provided engine configurations for the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn engine_configs(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "engine_configs", value) }
+	/// Optional. User-provided engine configurations for the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn engine_configs(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "engine_configs", value) }
 
-    /// Optional. Engine version of the instance.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn engine_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "engine_version", value) }
+	/// Optional. Engine version of the instance.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn engine_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "engine_version", value) }
 
-    /// GCS source for the instance.
-    ///
-    /// Rule: at most one of `gcs_source`, `managed_backup_source`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcs_source(self, build: impl rt::Build<MemorystoreInstanceGcsSource>) -> Self { rt::nest(self, "gcs_source", build) }
+	/// GCS source for the instance.
+	///
+	/// Rule: at most one of `gcs_source`, `managed_backup_source`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcs_source(self, build: impl Build<MemorystoreInstanceGcsSource>) -> Self { nest(self, "gcs_source", build) }
 
-    /// The KMS key used to encrypt the at-rest data of the cluster
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key", value) }
+	/// The KMS key used to encrypt the at-rest data of the cluster
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key", value) }
 
-    /// Optional. Labels to represent user-provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. Labels to represent user-provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Maintenance policy for a cluster
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maintenance_policy(self, build: impl rt::Build<MemorystoreInstanceMaintenancePolicy>) -> Self { rt::nest(self, "maintenance_policy", build) }
+	/// Maintenance policy for a cluster
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maintenance_policy(self, build: impl Build<MemorystoreInstanceMaintenancePolicy>) -> Self { nest(self, "maintenance_policy", build) }
 
-    /// This field can be used to trigger self service update to indicate the desired maintenance version. The input
-    /// to this field can be determined by the available_maintenance_versions field. \*Note\*: This field can only
-    /// be specified when updating an existing cluster to a newer version. Downgrades are currently not supported!
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maintenance_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "maintenance_version", value) }
+	/// This field can be used to trigger self service update to indicate the desired maintenance version. The input
+	/// to this field can be determined by the available_maintenance_versions field. \*Note\*: This field can only
+	/// be specified when updating an existing cluster to a newer version. Downgrades are currently not supported!
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maintenance_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "maintenance_version", value) }
 
-    /// Managed backup source for the instance.
-    ///
-    /// Rule: at most one of `gcs_source`, `managed_backup_source`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn managed_backup_source(self, build: impl rt::Build<MemorystoreInstanceManagedBackupSource>) -> Self { rt::nest(self, "managed_backup_source", build) }
+	/// Managed backup source for the instance.
+	///
+	/// Rule: at most one of `gcs_source`, `managed_backup_source`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn managed_backup_source(self, build: impl Build<MemorystoreInstanceManagedBackupSource>) -> Self { nest(self, "managed_backup_source", build) }
 
-    /// Optional. cluster or cluster-disabled. Possible values: CLUSTER CLUSTER_DISABLED Possible values: \["CLUSTER", "CLUSTER_DISABLED"\]
-    ///
-    /// Takes a [`MemorystoreInstanceMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// Optional. cluster or cluster-disabled. Possible values: CLUSTER CLUSTER_DISABLED Possible values: \["CLUSTER", "CLUSTER_DISABLED"\]
+	///
+	/// Takes a [`MemorystoreInstanceMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// Optional. Machine type for individual nodes of the instance. Possible values: SHARED_CORE_NANO CUSTOM_PICO
-    /// CUSTOM_MICRO CUSTOM_MINI HIGHMEM_MEDIUM HIGHCPU_MEDIUM HIGHMEM_XLARGE STANDARD_SMALL STANDARD_LARGE
-    /// HIGHMEM_2XLARGE
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn node_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_type", value) }
+	/// Optional. Machine type for individual nodes of the instance. Possible values: SHARED_CORE_NANO CUSTOM_PICO
+	/// CUSTOM_MICRO CUSTOM_MINI HIGHMEM_MEDIUM HIGHCPU_MEDIUM HIGHMEM_XLARGE STANDARD_SMALL STANDARD_LARGE
+	/// HIGHMEM_2XLARGE
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn node_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "node_type", value) }
 
-    /// Represents persistence configuration for a instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn persistence_config(self, build: impl rt::Build<MemorystoreInstancePersistenceConfig>) -> Self { rt::nest(self, "persistence_config", build) }
+	/// Represents persistence configuration for a instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn persistence_config(self, build: impl Build<MemorystoreInstancePersistenceConfig>) -> Self { nest(self, "persistence_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional. Number of replica nodes per shard. If omitted the default is 0 replicas.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn replica_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "replica_count", value) }
+	/// Optional. Number of replica nodes per shard. If omitted the default is 0 replicas.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn replica_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "replica_count", value) }
 
-    /// The serverCaMode for the TLS enabled Memorystore instance. If not provided, GOOGLE_MANAGED_PER_INSTANCE_CA
-    /// will be used as default Possible values: \["GOOGLE_MANAGED_PER_INSTANCE_CA", "GOOGLE_MANAGED_SHARED_CA", "CUSTOMER_MANAGED_CAS_CA", "SERVER_CA_MODE_UNSPECIFIED"\]
-    ///
-    /// Takes a [`MemorystoreInstanceServerCaMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn server_ca_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "server_ca_mode", value) }
+	/// The serverCaMode for the TLS enabled Memorystore instance. If not provided, GOOGLE_MANAGED_PER_INSTANCE_CA
+	/// will be used as default Possible values: \["GOOGLE_MANAGED_PER_INSTANCE_CA", "GOOGLE_MANAGED_SHARED_CA", "CUSTOMER_MANAGED_CAS_CA", "SERVER_CA_MODE_UNSPECIFIED"\]
+	///
+	/// Takes a [`MemorystoreInstanceServerCaMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn server_ca_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "server_ca_mode", value) }
 
-    /// The resource name of the server CA pool for an instance with CUSTOMER_MANAGED_CAS_CA as the server_ca_mode.
-    /// Format: projects/{project}/locations/{region}/caPools/{caPoolId}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn server_ca_pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "server_ca_pool", value) }
+	/// The resource name of the server CA pool for an instance with CUSTOMER_MANAGED_CAS_CA as the server_ca_mode.
+	/// Format: projects/{project}/locations/{region}/caPools/{caPoolId}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn server_ca_pool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "server_ca_pool", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<MemorystoreInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<MemorystoreInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional. Immutable. In-transit encryption mode of the instance. Possible values:
-    /// TRANSIT_ENCRYPTION_DISABLED SERVER_AUTHENTICATION
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn transit_encryption_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "transit_encryption_mode", value) }
+	/// Optional. Immutable. In-transit encryption mode of the instance. Possible values:
+	/// TRANSIT_ENCRYPTION_DISABLED SERVER_AUTHENTICATION
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn transit_encryption_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "transit_encryption_mode", value) }
 
-    /// Zone distribution configuration for allocation of instance resources.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zone_distribution_config(self, build: impl rt::Build<MemorystoreInstanceZoneDistributionConfig>) -> Self { rt::nest(self, "zone_distribution_config", build) }
+	/// Zone distribution configuration for allocation of instance resources.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zone_distribution_config(self, build: impl Build<MemorystoreInstanceZoneDistributionConfig>) -> Self { nest(self, "zone_distribution_config", build) }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MemorystoreInstanceMode {
-    /// `CLUSTER`
-    Cluster,
-    /// `CLUSTER_DISABLED`
-    ClusterDisabled,
+	/// `CLUSTER`
+	Cluster,
+	/// `CLUSTER_DISABLED`
+	ClusterDisabled,
 }
 rt::values!(MemorystoreInstanceMode, ["CLUSTER", "CLUSTER_DISABLED"]);
 
 /// The values of `server_ca_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MemorystoreInstanceServerCaMode {
-    /// `CUSTOMER_MANAGED_CAS_CA`
-    CustomerManagedCasCa,
-    /// `GOOGLE_MANAGED_PER_INSTANCE_CA`
-    GoogleManagedPerInstanceCa,
-    /// `GOOGLE_MANAGED_SHARED_CA`
-    GoogleManagedSharedCa,
-    /// `SERVER_CA_MODE_UNSPECIFIED`
-    ServerCaModeUnspecified,
+	/// `CUSTOMER_MANAGED_CAS_CA`
+	CustomerManagedCasCa,
+	/// `GOOGLE_MANAGED_PER_INSTANCE_CA`
+	GoogleManagedPerInstanceCa,
+	/// `GOOGLE_MANAGED_SHARED_CA`
+	GoogleManagedSharedCa,
+	/// `SERVER_CA_MODE_UNSPECIFIED`
+	ServerCaModeUnspecified,
 }
 rt::values!(MemorystoreInstanceServerCaMode, ["CUSTOMER_MANAGED_CAS_CA", "GOOGLE_MANAGED_PER_INSTANCE_CA", "GOOGLE_MANAGED_SHARED_CA", "SERVER_CA_MODE_UNSPECIFIED"]);
 
 rt::shape!(MemorystoreInstanceAutomatedBackupConfigOutputReference, MemorystoreInstanceAutomatedBackupConfig, R0 = required::fixed_frequency_schedule, R1 = required::retention);
 
 impl<R0, R1> MemorystoreInstanceAutomatedBackupConfig<(R0, R1)> {
-    /// Trigger automated backups at a fixed frequency.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn fixed_frequency_schedule(self, build: impl rt::Build<MemorystoreInstanceAutomatedBackupConfigFixedFrequencySchedule>) -> MemorystoreInstanceAutomatedBackupConfig<(rt::Given, R1)> { rt::nest(self, "fixed_frequency_schedule", build) }
+	/// Trigger automated backups at a fixed frequency.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn fixed_frequency_schedule(self, build: impl Build<MemorystoreInstanceAutomatedBackupConfigFixedFrequencySchedule>) -> MemorystoreInstanceAutomatedBackupConfig<(rt::Given, R1)> { nest(self, "fixed_frequency_schedule", build) }
 
-    /// How long to keep automated backups before the backups are deleted. The value should be between 1 day and 365
-    /// days. If not specified, the default value is 35 days. A duration in seconds with up to nine fractional
-    /// digits, ending with 's'. Example: "3.5s". The default_value is "3024000s"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn retention(self, value: impl rt::Arg<rt::Token<String>>) -> MemorystoreInstanceAutomatedBackupConfig<(R0, rt::Given)> { rt::set(self, "retention", value) }
+	/// How long to keep automated backups before the backups are deleted. The value should be between 1 day and 365
+	/// days. If not specified, the default value is 35 days. A duration in seconds with up to nine fractional
+	/// digits, ending with 's'. Example: "3.5s". The default_value is "3024000s"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn retention(self, value: impl Arg<Token<String>>) -> MemorystoreInstanceAutomatedBackupConfig<(R0, rt::Given)> { set(self, "retention", value) }
 }
 
 impl MemorystoreInstanceAutomatedBackupConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("fixed_frequency_schedule").list().block::<MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleOutputReference>().items(1, 1),
-        rt::required("retention"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("fixed_frequency_schedule").list().block::<MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleOutputReference>().items(1, 1),
+		required("retention"),
+	];
 
-    /// Trigger automated backups at a fixed frequency.
-    ///
-    /// Required.
-    #[inline]
-    pub fn fixed_frequency_schedule(&self) -> MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleOutputReference { rt::get(self, "fixed_frequency_schedule") }
+	/// Trigger automated backups at a fixed frequency.
+	#[inline]
+	pub fn fixed_frequency_schedule(&self) -> MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleOutputReference { get(self, "fixed_frequency_schedule") }
 
-    /// How long to keep automated backups before the backups are deleted.
-    ///
-    /// Required.
-    #[inline]
-    pub fn retention(&self) -> rt::Token<String> { rt::get(self, "retention") }
+	/// How long to keep automated backups before the backups are deleted.
+	#[inline]
+	pub fn retention(&self) -> Token<String> { get(self, "retention") }
 }
 
 rt::shape!(MemorystoreInstanceCrossInstanceReplicationConfigOutputReference, MemorystoreInstanceCrossInstanceReplicationConfig);
 
 impl<S> MemorystoreInstanceCrossInstanceReplicationConfig<S> {
-    /// The instance role supports the following values:
-    ///
-    /// 1. 'INSTANCE_ROLE_UNSPECIFIED': This is an independent instance that has never participated in cross instance
-    ///    replication. It allows both reads and writes.
-    /// 2. 'NONE': This is an independent instance that previously participated in cross instance replication(either as
-    ///    a 'PRIMARY' or 'SECONDARY' cluster). It allows both reads and writes.
-    /// 3. 'PRIMARY': This instance serves as the replication source for secondary instance that are replicating from
-    ///    it. Any data written to it is automatically replicated to its secondary clusters. It allows both reads and
-    ///    writes.
-    /// 4. 'SECONDARY': This instance replicates data from the primary instance. It allows only reads. Possible values: \["INSTANCE_ROLE_UNSPECIFIED", "NONE", "PRIMARY", "SECONDARY"\]
-    ///
-    /// Takes a [`MemorystoreInstanceCrossInstanceReplicationConfigInstanceRole`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_role", value) }
+	/// The instance role supports the following values:
+	///
+	/// 1. 'INSTANCE_ROLE_UNSPECIFIED': This is an independent instance that has never participated in cross instance
+	///    replication. It allows both reads and writes.
+	/// 2. 'NONE': This is an independent instance that previously participated in cross instance replication(either as
+	///    a 'PRIMARY' or 'SECONDARY' cluster). It allows both reads and writes.
+	/// 3. 'PRIMARY': This instance serves as the replication source for secondary instance that are replicating from
+	///    it. Any data written to it is automatically replicated to its secondary clusters. It allows both reads and
+	///    writes.
+	/// 4. 'SECONDARY': This instance replicates data from the primary instance. It allows only reads. Possible values: \["INSTANCE_ROLE_UNSPECIFIED", "NONE", "PRIMARY", "SECONDARY"\]
+	///
+	/// Takes a [`MemorystoreInstanceCrossInstanceReplicationConfigInstanceRole`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_role(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance_role", value) }
 
-    /// This field is only set for a secondary instance. Details of the primary instance that is used as the
-    /// replication source for this secondary instance. This is allowed to be set only for clusters whose cluster
-    /// role is of type 'SECONDARY'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn primary_instance(self, build: impl rt::Build<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstance>) -> Self { rt::nest(self, "primary_instance", build) }
+	/// This field is only set for a secondary instance. Details of the primary instance that is used as the
+	/// replication source for this secondary instance. This is allowed to be set only for clusters whose cluster
+	/// role is of type 'SECONDARY'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn primary_instance(self, build: impl Build<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstance>) -> Self { nest(self, "primary_instance", build) }
 
-    /// List of secondary instances that are replicating from this primary cluster. This is allowed to be set only
-    /// for instances whose cluster role is of type 'PRIMARY'.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn secondary_instances(self, build: impl rt::Build<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstance>) -> Self { rt::nest(self, "secondary_instances", build) }
+	/// List of secondary instances that are replicating from this primary cluster. This is allowed to be set only
+	/// for instances whose cluster role is of type 'PRIMARY'.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn secondary_instances(self, build: impl Build<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstance>) -> Self { nest(self, "secondary_instances", build) }
 
-    /// Adds one `secondary_instances` for each of `items`.
-    #[track_caller]
-    pub fn secondary_instances_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstance, I>) -> Self { rt::nest_each(self, "secondary_instances", items, build) }
+	/// Adds one `secondary_instances` for each of `items`.
+	#[track_caller]
+	pub fn secondary_instances_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstance, I>) -> Self { nest_each(self, "secondary_instances", items, build) }
 }
 
 impl MemorystoreInstanceCrossInstanceReplicationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("instance_role").rules(&[ rt::Rule::Values(MemorystoreInstanceCrossInstanceReplicationConfigInstanceRole::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("membership").list().object::<MemorystoreInstanceCrossInstanceReplicationConfigMembershipOutputReference>(),
-        rt::optional("primary_instance").list().block::<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference>().items(0, 1),
-        rt::optional("secondary_instances").list().block::<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("instance_role").rules(&[rt::Rule::Values(MemorystoreInstanceCrossInstanceReplicationConfigInstanceRole::VALUES), rt::Rule::MayBeEmpty]),
+		computed("membership").list().object::<MemorystoreInstanceCrossInstanceReplicationConfigMembershipOutputReference>(),
+		optional("primary_instance").list().block::<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference>().items(0, 1),
+		optional("secondary_instances").list().block::<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// The instance role supports the following values:
-    ///
-    /// 1. 'INSTANCE_ROLE_UNSPECIFIED': This is an independent instance that has never participated in cross instance
-    ///    replication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_role(&self) -> rt::Token<String> { rt::get(self, "instance_role") }
+	/// The instance role supports the following values:
+	///
+	/// 1. 'INSTANCE_ROLE_UNSPECIFIED': This is an independent instance that has never participated in cross instance
+	///    replication.
+	#[inline]
+	pub fn instance_role(&self) -> Token<String> { get(self, "instance_role") }
 
-    /// An output only view of all the member instance participating in cross instance replication. This field is
-    /// populated for all the member clusters irrespective of their cluster role.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn membership(&self) -> rt::List<MemorystoreInstanceCrossInstanceReplicationConfigMembershipOutputReference> { rt::get(self, "membership") }
+	/// An output only view of all the member instance participating in cross instance replication. This field is
+	/// populated for all the member clusters irrespective of their cluster role.
+	///
+	/// Computed.
+	#[inline]
+	pub fn membership(&self) -> List<MemorystoreInstanceCrossInstanceReplicationConfigMembershipOutputReference> { get(self, "membership") }
 
-    /// This field is only set for a secondary instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn primary_instance(&self) -> MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference { rt::get(self, "primary_instance") }
+	/// This field is only set for a secondary instance.
+	#[inline]
+	pub fn primary_instance(&self) -> MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference { get(self, "primary_instance") }
 
-    /// List of secondary instances that are replicating from this primary cluster.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secondary_instances(&self) -> rt::List<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference> { rt::get(self, "secondary_instances") }
+	/// List of secondary instances that are replicating from this primary cluster.
+	#[inline]
+	pub fn secondary_instances(&self) -> List<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference> { get(self, "secondary_instances") }
 
-    /// The last time cross instance replication config was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The last time cross instance replication config was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
 /// The values of `instance_role`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MemorystoreInstanceCrossInstanceReplicationConfigInstanceRole {
-    /// `INSTANCE_ROLE_UNSPECIFIED`
-    InstanceRoleUnspecified,
-    /// `NONE`
-    None,
-    /// `PRIMARY`
-    Primary,
-    /// `SECONDARY`
-    Secondary,
+	/// `INSTANCE_ROLE_UNSPECIFIED`
+	InstanceRoleUnspecified,
+	/// `NONE`
+	None,
+	/// `PRIMARY`
+	Primary,
+	/// `SECONDARY`
+	Secondary,
 }
 rt::values!(MemorystoreInstanceCrossInstanceReplicationConfigInstanceRole, ["INSTANCE_ROLE_UNSPECIFIED", "NONE", "PRIMARY", "SECONDARY"]);
 
 rt::shape!(MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference, MemorystoreInstanceDesiredAutoCreatedEndpoints, R0 = required::network, R1 = required::project_id);
 
 impl<R0, R1> MemorystoreInstanceDesiredAutoCreatedEndpoints<(R0, R1)> {
-    /// Required. The consumer network where the IP address resides, in the form of
-    /// projects/{project_id}/global/networks/{network_id}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> MemorystoreInstanceDesiredAutoCreatedEndpoints<(rt::Given, R1)> { rt::set(self, "network", value) }
+	/// Required. The consumer network where the IP address resides, in the form of
+	/// projects/{project_id}/global/networks/{network_id}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> MemorystoreInstanceDesiredAutoCreatedEndpoints<(rt::Given, R1)> { set(self, "network", value) }
 
-    /// Required. The consumer project_id where the forwarding rule is created from.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>>) -> MemorystoreInstanceDesiredAutoCreatedEndpoints<(R0, rt::Given)> { rt::set(self, "project_id", value) }
+	/// Required. The consumer project_id where the forwarding rule is created from.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>>) -> MemorystoreInstanceDesiredAutoCreatedEndpoints<(R0, rt::Given)> { set(self, "project_id", value) }
 }
 
 impl MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("network"), rt::required("project_id")];
+	const TABLE: &[rt::Member] = &[required("network"), required("project_id")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Required.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// Required.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
 rt::shape!(MemorystoreInstanceDiscoveryEndpointsOutputReference);
 
 impl MemorystoreInstanceDiscoveryEndpointsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("address"),
-        rt::optional("network"),
-        rt::optional("port"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("address"), optional("network"), optional("port")];
 
-    /// Optional.
-    #[inline]
-    pub fn address(&self) -> rt::Token<String> { rt::get(self, "address") }
+	#[inline]
+	pub fn address(&self) -> Token<String> { get(self, "address") }
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 }
 
 rt::shape!(MemorystoreInstanceEndpointsOutputReference);
 
 impl MemorystoreInstanceEndpointsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connections").list().object::<MemorystoreInstanceEndpointsConnectionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("connections").list().object::<MemorystoreInstanceEndpointsConnectionsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn connections(&self) -> rt::List<MemorystoreInstanceEndpointsConnectionsOutputReference> { rt::get(self, "connections") }
+	#[inline]
+	pub fn connections(&self) -> List<MemorystoreInstanceEndpointsConnectionsOutputReference> { get(self, "connections") }
 }
 
 rt::shape!(MemorystoreInstanceGcsSourceOutputReference, MemorystoreInstanceGcsSource, R0 = required::uris);
 
 impl<R0> MemorystoreInstanceGcsSource<(R0,)> {
-    /// URIs of the GCS objects to import. Example: gs://bucket1/object1, gs://bucket2/folder2/object2
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> MemorystoreInstanceGcsSource<(rt::Given,)> { rt::set(self, "uris", value) }
+	/// URIs of the GCS objects to import. Example: gs://bucket1/object1, gs://bucket2/folder2/object2
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn uris(self, value: impl Arg<List<Token<String>>>) -> MemorystoreInstanceGcsSource<(rt::Given,)> { set(self, "uris", value) }
 }
 
 impl MemorystoreInstanceGcsSourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("uris").set()];
+	const TABLE: &[rt::Member] = &[required("uris").set()];
 
-    /// URIs of the GCS objects to import.
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "uris") }
+	/// URIs of the GCS objects to import.
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn uris(&self) -> List<Token<String>> { get(self, "uris") }
 }
 
 rt::shape!(MemorystoreInstanceMaintenancePolicyOutputReference, MemorystoreInstanceMaintenancePolicy);
 
 impl<S> MemorystoreInstanceMaintenancePolicy<S> {
-    /// Optional. Maintenance window that is applied to resources covered by this policy. Minimum 1. For the current
-    /// version, the maximum number of weekly_window is expected to be one.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn weekly_maintenance_window(self, build: impl rt::Build<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindow>) -> Self { rt::nest(self, "weekly_maintenance_window", build) }
+	/// Optional. Maintenance window that is applied to resources covered by this policy. Minimum 1. For the current
+	/// version, the maximum number of weekly_window is expected to be one.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn weekly_maintenance_window(self, build: impl Build<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindow>) -> Self { nest(self, "weekly_maintenance_window", build) }
 
-    /// Adds one `weekly_maintenance_window` for each of `items`.
-    #[track_caller]
-    pub fn weekly_maintenance_window_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindow, I>) -> Self { rt::nest_each(self, "weekly_maintenance_window", items, build) }
+	/// Adds one `weekly_maintenance_window` for each of `items`.
+	#[track_caller]
+	pub fn weekly_maintenance_window_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindow, I>) -> Self { nest_each(self, "weekly_maintenance_window", items, build) }
 }
 
 impl MemorystoreInstanceMaintenancePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("update_time"),
-        rt::optional("weekly_maintenance_window").list().block::<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("update_time"),
+		optional("weekly_maintenance_window").list().block::<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>(),
+	];
 
-    /// The time when the policy was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution
-    /// and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the policy was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution
+	/// and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The time when the policy was last updated. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the policy was last updated. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn weekly_maintenance_window(&self) -> rt::List<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference> { rt::get(self, "weekly_maintenance_window") }
+	/// Optional.
+	#[inline]
+	pub fn weekly_maintenance_window(&self) -> List<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference> { get(self, "weekly_maintenance_window") }
 }
 
 rt::shape!(MemorystoreInstanceMaintenanceScheduleOutputReference);
 
 impl MemorystoreInstanceMaintenanceScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_time"),
-        rt::optional("schedule_deadline_time"),
-        rt::optional("start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("end_time"),
+		optional("schedule_deadline_time"),
+		optional("start_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	#[inline]
+	pub fn end_time(&self) -> Token<String> { get(self, "end_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn schedule_deadline_time(&self) -> rt::Token<String> { rt::get(self, "schedule_deadline_time") }
+	#[inline]
+	pub fn schedule_deadline_time(&self) -> Token<String> { get(self, "schedule_deadline_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 }
 
 rt::shape!(MemorystoreInstanceManagedBackupSourceOutputReference, MemorystoreInstanceManagedBackupSource, R0 = required::backup);
 
 impl<R0> MemorystoreInstanceManagedBackupSource<(R0,)> {
-    /// Example: 'projects/{project}/locations/{location}/backupCollections/{collection}/backups/{backup}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backup(self, value: impl rt::Arg<rt::Token<String>>) -> MemorystoreInstanceManagedBackupSource<(rt::Given,)> { rt::set(self, "backup", value) }
+	/// Example: 'projects/{project}/locations/{location}/backupCollections/{collection}/backups/{backup}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backup(self, value: impl Arg<Token<String>>) -> MemorystoreInstanceManagedBackupSource<(rt::Given,)> { set(self, "backup", value) }
 }
 
 impl MemorystoreInstanceManagedBackupSourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("backup")];
+	const TABLE: &[rt::Member] = &[required("backup")];
 
-    /// Example: 'projects/{project}/locations/{location}/backupCollections/{collection}/backups/{backup}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backup(&self) -> rt::Token<String> { rt::get(self, "backup") }
+	/// Example: 'projects/{project}/locations/{location}/backupCollections/{collection}/backups/{backup}'.
+	#[inline]
+	pub fn backup(&self) -> Token<String> { get(self, "backup") }
 }
 
 rt::shape!(MemorystoreInstanceManagedServerCaOutputReference);
 
 impl MemorystoreInstanceManagedServerCaOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ca_certs").list().object::<MemorystoreInstanceManagedServerCaCaCertsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ca_certs").list().object::<MemorystoreInstanceManagedServerCaCaCertsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ca_certs(&self) -> rt::List<MemorystoreInstanceManagedServerCaCaCertsOutputReference> { rt::get(self, "ca_certs") }
+	#[inline]
+	pub fn ca_certs(&self) -> List<MemorystoreInstanceManagedServerCaCaCertsOutputReference> { get(self, "ca_certs") }
 }
 
 rt::shape!(MemorystoreInstanceNodeConfigOutputReference);
 
 impl MemorystoreInstanceNodeConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("size_gb")];
+	const TABLE: &[rt::Member] = &[optional("size_gb")];
 
-    /// Optional.
-    #[inline]
-    pub fn size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "size_gb") }
+	#[inline]
+	pub fn size_gb(&self) -> Token<Number> { get(self, "size_gb") }
 }
 
 rt::shape!(MemorystoreInstancePersistenceConfigOutputReference, MemorystoreInstancePersistenceConfig);
 
 impl<S> MemorystoreInstancePersistenceConfig<S> {
-    /// Configuration for AOF based persistence.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aof_config(self, build: impl rt::Build<MemorystoreInstancePersistenceConfigAofConfig>) -> Self { rt::nest(self, "aof_config", build) }
+	/// Configuration for AOF based persistence.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aof_config(self, build: impl Build<MemorystoreInstancePersistenceConfigAofConfig>) -> Self { nest(self, "aof_config", build) }
 
-    /// Optional. Current persistence mode. Possible values: DISABLED RDB AOF Possible values: \["DISABLED", "RDB", "AOF"\]
-    ///
-    /// Takes a [`MemorystoreInstancePersistenceConfigMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// Optional. Current persistence mode. Possible values: DISABLED RDB AOF Possible values: \["DISABLED", "RDB", "AOF"\]
+	///
+	/// Takes a [`MemorystoreInstancePersistenceConfigMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// Configuration for RDB based persistence.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rdb_config(self, build: impl rt::Build<MemorystoreInstancePersistenceConfigRdbConfig>) -> Self { rt::nest(self, "rdb_config", build) }
+	/// Configuration for RDB based persistence.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rdb_config(self, build: impl Build<MemorystoreInstancePersistenceConfigRdbConfig>) -> Self { nest(self, "rdb_config", build) }
 }
 
 impl MemorystoreInstancePersistenceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aof_config").list().block::<MemorystoreInstancePersistenceConfigAofConfigOutputReference>().items(0, 1),
-        rt::optional("mode").rules(&[ rt::Rule::Values(MemorystoreInstancePersistenceConfigMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("rdb_config").list().block::<MemorystoreInstancePersistenceConfigRdbConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aof_config").list().block::<MemorystoreInstancePersistenceConfigAofConfigOutputReference>().items(0, 1),
+		optional("mode").rules(&[rt::Rule::Values(MemorystoreInstancePersistenceConfigMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("rdb_config").list().block::<MemorystoreInstancePersistenceConfigRdbConfigOutputReference>().items(0, 1),
+	];
 
-    /// Configuration for AOF based persistence.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aof_config(&self) -> MemorystoreInstancePersistenceConfigAofConfigOutputReference { rt::get(self, "aof_config") }
+	/// Configuration for AOF based persistence.
+	#[inline]
+	pub fn aof_config(&self) -> MemorystoreInstancePersistenceConfigAofConfigOutputReference { get(self, "aof_config") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Optional.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Configuration for RDB based persistence.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rdb_config(&self) -> MemorystoreInstancePersistenceConfigRdbConfigOutputReference { rt::get(self, "rdb_config") }
+	/// Configuration for RDB based persistence.
+	#[inline]
+	pub fn rdb_config(&self) -> MemorystoreInstancePersistenceConfigRdbConfigOutputReference { get(self, "rdb_config") }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MemorystoreInstancePersistenceConfigMode {
-    /// `AOF`
-    Aof,
-    /// `DISABLED`
-    Disabled,
-    /// `RDB`
-    Rdb,
+	/// `AOF`
+	Aof,
+	/// `DISABLED`
+	Disabled,
+	/// `RDB`
+	Rdb,
 }
 rt::values!(MemorystoreInstancePersistenceConfigMode, ["AOF", "DISABLED", "RDB"]);
 
 rt::shape!(MemorystoreInstancePscAttachmentDetailsOutputReference);
 
 impl MemorystoreInstancePscAttachmentDetailsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connection_type"),
-        rt::optional("service_attachment"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("connection_type"), optional("service_attachment")];
 
-    /// Optional.
-    #[inline]
-    pub fn connection_type(&self) -> rt::Token<String> { rt::get(self, "connection_type") }
+	#[inline]
+	pub fn connection_type(&self) -> Token<String> { get(self, "connection_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_attachment(&self) -> rt::Token<String> { rt::get(self, "service_attachment") }
+	#[inline]
+	pub fn service_attachment(&self) -> Token<String> { get(self, "service_attachment") }
 }
 
 rt::shape!(MemorystoreInstancePscAutoConnectionsOutputReference);
 
 impl MemorystoreInstancePscAutoConnectionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connection_type"),
-        rt::optional("forwarding_rule"),
-        rt::optional("ip_address"),
-        rt::optional("network"),
-        rt::optional("port"),
-        rt::optional("project_id"),
-        rt::optional("psc_connection_id"),
-        rt::optional("psc_connection_status"),
-        rt::optional("service_attachment"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("connection_type"),
+		optional("forwarding_rule"),
+		optional("ip_address"),
+		optional("network"),
+		optional("port"),
+		optional("project_id"),
+		optional("psc_connection_id"),
+		optional("psc_connection_status"),
+		optional("service_attachment"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn connection_type(&self) -> rt::Token<String> { rt::get(self, "connection_type") }
+	#[inline]
+	pub fn connection_type(&self) -> Token<String> { get(self, "connection_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn forwarding_rule(&self) -> rt::Token<String> { rt::get(self, "forwarding_rule") }
+	#[inline]
+	pub fn forwarding_rule(&self) -> Token<String> { get(self, "forwarding_rule") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn psc_connection_id(&self) -> rt::Token<String> { rt::get(self, "psc_connection_id") }
+	#[inline]
+	pub fn psc_connection_id(&self) -> Token<String> { get(self, "psc_connection_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn psc_connection_status(&self) -> rt::Token<String> { rt::get(self, "psc_connection_status") }
+	#[inline]
+	pub fn psc_connection_status(&self) -> Token<String> { get(self, "psc_connection_status") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_attachment(&self) -> rt::Token<String> { rt::get(self, "service_attachment") }
+	#[inline]
+	pub fn service_attachment(&self) -> Token<String> { get(self, "service_attachment") }
 }
 
 rt::shape!(MemorystoreInstanceStateInfoOutputReference);
 
 impl MemorystoreInstanceStateInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("update_info").list().object::<MemorystoreInstanceStateInfoUpdateInfoOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("update_info").list().object::<MemorystoreInstanceStateInfoUpdateInfoOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn update_info(&self) -> rt::List<MemorystoreInstanceStateInfoUpdateInfoOutputReference> { rt::get(self, "update_info") }
+	#[inline]
+	pub fn update_info(&self) -> List<MemorystoreInstanceStateInfoUpdateInfoOutputReference> { get(self, "update_info") }
 }
 
 rt::shape!(MemorystoreInstanceTimeoutsOutputReference, MemorystoreInstanceTimeouts);
 
 impl<S> MemorystoreInstanceTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
+	common::set_delete!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl MemorystoreInstanceTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
+	common::get_delete!();
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(MemorystoreInstanceZoneDistributionConfigOutputReference, MemorystoreInstanceZoneDistributionConfig);
 
 impl<S> MemorystoreInstanceZoneDistributionConfig<S> {
-    /// Optional. Current zone distribution mode. Defaults to MULTI_ZONE. Possible values: MULTI_ZONE SINGLE_ZONE
-    /// Possible values: \["MULTI_ZONE", "SINGLE_ZONE"\]
-    ///
-    /// Takes a [`MemorystoreInstanceZoneDistributionConfigMode`].
-    ///
-    /// Optional. The description is that of `google_memorystore_instance.zone_distribution_config`.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// Optional. Current zone distribution mode. Defaults to MULTI_ZONE. Possible values: MULTI_ZONE SINGLE_ZONE
+	/// Possible values: \["MULTI_ZONE", "SINGLE_ZONE"\]
+	///
+	/// Takes a [`MemorystoreInstanceZoneDistributionConfigMode`].
+	///
+	/// Optional. The description is that of `google_memorystore_instance.zone_distribution_config`.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// Optional. Defines zone where all resources will be allocated with SINGLE_ZONE mode. Ignored for MULTI_ZONE
-    /// mode.
-    ///
-    /// Optional. The description is that of `google_memorystore_instance.zone_distribution_config`.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// Optional. Defines zone where all resources will be allocated with SINGLE_ZONE mode. Ignored for MULTI_ZONE
+	/// mode.
+	///
+	/// Optional. The description is that of `google_memorystore_instance.zone_distribution_config`.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 impl MemorystoreInstanceZoneDistributionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("mode").rules(&[ rt::Rule::Values(MemorystoreInstanceZoneDistributionConfigMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("mode").rules(&[rt::Rule::Values(MemorystoreInstanceZoneDistributionConfigMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("zone"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_memorystore_instance.zone_distribution_config`.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Optional.
+	///
+	/// The description is that of `google_memorystore_instance.zone_distribution_config`.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_memorystore_instance.zone_distribution_config`.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// Optional.
+	///
+	/// The description is that of `google_memorystore_instance.zone_distribution_config`.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MemorystoreInstanceZoneDistributionConfigMode {
-    /// `MULTI_ZONE`
-    MultiZone,
-    /// `SINGLE_ZONE`
-    SingleZone,
+	/// `MULTI_ZONE`
+	MultiZone,
+	/// `SINGLE_ZONE`
+	SingleZone,
 }
 rt::values!(MemorystoreInstanceZoneDistributionConfigMode, ["MULTI_ZONE", "SINGLE_ZONE"]);
 
 rt::shape!(MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleOutputReference, MemorystoreInstanceAutomatedBackupConfigFixedFrequencySchedule, R0 = required::start_time);
 
 impl<R0> MemorystoreInstanceAutomatedBackupConfigFixedFrequencySchedule<(R0,)> {
-    /// The start time of every automated backup in UTC. It must be set to the start of an hour. This field is
-    /// required.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_time(self, build: impl rt::Build<MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTime>) -> MemorystoreInstanceAutomatedBackupConfigFixedFrequencySchedule<(rt::Given,)> { rt::nest(self, "start_time", build) }
+	/// The start time of every automated backup in UTC. It must be set to the start of an hour. This field is
+	/// required.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_time(self, build: impl Build<MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTime>) -> MemorystoreInstanceAutomatedBackupConfigFixedFrequencySchedule<(rt::Given,)> { nest(self, "start_time", build) }
 }
 
 impl MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("start_time").list().block::<MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("start_time").list().block::<MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference>().items(1, 1)];
 
-    /// The start time of every automated backup in UTC.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_time(&self) -> MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference { rt::get(self, "start_time") }
+	/// The start time of every automated backup in UTC.
+	#[inline]
+	pub fn start_time(&self) -> MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference { get(self, "start_time") }
 }
 
 rt::shape!(MemorystoreInstanceCrossInstanceReplicationConfigMembershipOutputReference);
 
 impl MemorystoreInstanceCrossInstanceReplicationConfigMembershipOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("primary_instance").list().object::<MemorystoreInstanceCrossInstanceReplicationConfigMembershipPrimaryInstanceOutputReference>(),
-        rt::optional("secondary_instance").list().object::<MemorystoreInstanceCrossInstanceReplicationConfigMembershipPrimaryInstanceOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("primary_instance").list().object::<MemorystoreInstanceCrossInstanceReplicationConfigMembershipPrimaryInstanceOutputReference>(),
+		optional("secondary_instance").list().object::<MemorystoreInstanceCrossInstanceReplicationConfigMembershipPrimaryInstanceOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn primary_instance(&self) -> rt::List<MemorystoreInstanceCrossInstanceReplicationConfigMembershipPrimaryInstanceOutputReference> { rt::get(self, "primary_instance") }
+	#[inline]
+	pub fn primary_instance(&self) -> List<MemorystoreInstanceCrossInstanceReplicationConfigMembershipPrimaryInstanceOutputReference> { get(self, "primary_instance") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secondary_instance(&self) -> rt::List<MemorystoreInstanceCrossInstanceReplicationConfigMembershipPrimaryInstanceOutputReference> { rt::get(self, "secondary_instance") }
+	#[inline]
+	pub fn secondary_instance(&self) -> List<MemorystoreInstanceCrossInstanceReplicationConfigMembershipPrimaryInstanceOutputReference> { get(self, "secondary_instance") }
 }
 
 rt::shape!(MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference, MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstance);
 
 impl<S> MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstance<S> {
-    /// The full resource path of the primary instance in the format:
-    /// projects/{project}/locations/{region}/instances/{instance-id}
-    ///
-    /// Optional. The description is that of `google_memorystore_instance.cross_instance_replication_config.primary_instance`.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance", value) }
+	/// The full resource path of the primary instance in the format:
+	/// projects/{project}/locations/{region}/instances/{instance-id}
+	///
+	/// Optional. The description is that of `google_memorystore_instance.cross_instance_replication_config.primary_instance`.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance", value) }
 }
 
 impl MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("instance"), rt::computed("uid")];
+	const TABLE: &[rt::Member] = &[optional("instance"), computed("uid")];
 
-    /// The full resource path of the primary instance in the format:
-    /// projects/{project}/locations/{region}/instances/{instance-id}
-    ///
-    /// Optional. The description is that of `google_memorystore_instance.cross_instance_replication_config.primary_instance`.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The full resource path of the primary instance in the format:
+	/// projects/{project}/locations/{region}/instances/{instance-id}
+	///
+	/// The description is that of `google_memorystore_instance.cross_instance_replication_config.primary_instance`.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// The unique id of the primary instance.
-    ///
-    /// Computed. The description is that of `google_memorystore_instance.cross_instance_replication_config.primary_instance`.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The unique id of the primary instance.
+	///
+	/// Computed. The description is that of `google_memorystore_instance.cross_instance_replication_config.primary_instance`.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
 rt::shape!(MemorystoreInstanceEndpointsConnectionsOutputReference);
 
 impl MemorystoreInstanceEndpointsConnectionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("psc_auto_connection").list().object::<MemorystoreInstanceEndpointsConnectionsPscAutoConnectionOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("psc_auto_connection").list().object::<MemorystoreInstanceEndpointsConnectionsPscAutoConnectionOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn psc_auto_connection(&self) -> rt::List<MemorystoreInstanceEndpointsConnectionsPscAutoConnectionOutputReference> { rt::get(self, "psc_auto_connection") }
+	#[inline]
+	pub fn psc_auto_connection(&self) -> List<MemorystoreInstanceEndpointsConnectionsPscAutoConnectionOutputReference> { get(self, "psc_auto_connection") }
 }
 
 rt::shape!(MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference, MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindow, R0 = required::day, R1 = required::start_time);
 
 impl<R0, R1> MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindow<(R0, R1)> {
-    /// The day of week that maintenance updates occur.
-    ///
-    /// - DAY_OF_WEEK_UNSPECIFIED: The day of the week is unspecified.
-    /// - MONDAY: Monday
-    /// - TUESDAY: Tuesday
-    /// - WEDNESDAY: Wednesday
-    /// - THURSDAY: Thursday
-    /// - FRIDAY: Friday
-    /// - SATURDAY: Saturday
-    /// - SUNDAY: Sunday Possible values: \["DAY_OF_WEEK_UNSPECIFIED", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
-    ///
-    /// Takes a [`MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowDay`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn day(self, value: impl rt::Arg<rt::Token<String>>) -> MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindow<(rt::Given, R1)> { rt::set(self, "day", value) }
+	/// The day of week that maintenance updates occur.
+	///
+	/// - DAY_OF_WEEK_UNSPECIFIED: The day of the week is unspecified.
+	/// - MONDAY: Monday
+	/// - TUESDAY: Tuesday
+	/// - WEDNESDAY: Wednesday
+	/// - THURSDAY: Thursday
+	/// - FRIDAY: Friday
+	/// - SATURDAY: Saturday
+	/// - SUNDAY: Sunday Possible values: \["DAY_OF_WEEK_UNSPECIFIED", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+	///
+	/// Takes a [`MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowDay`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn day(self, value: impl Arg<Token<String>>) -> MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindow<(rt::Given, R1)> { set(self, "day", value) }
 
-    /// Start time of the window in UTC time.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_time(self, build: impl rt::Build<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTime>) -> MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindow<(R0, rt::Given)> { rt::nest(self, "start_time", build) }
+	/// Start time of the window in UTC time.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_time(self, build: impl Build<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTime>) -> MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindow<(R0, rt::Given)> { nest(self, "start_time", build) }
 }
 
 impl MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("day").rules(&[ rt::Rule::Values(MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowDay::VALUES), ]),
-        rt::computed("duration"),
-        rt::required("start_time").list().block::<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("day").rules(&[rt::Rule::Values(MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowDay::VALUES)]),
+		computed("duration"),
+		required("start_time").list().block::<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>().items(1, 1),
+	];
 
-    /// The day of week that maintenance updates occur.
-    ///
-    /// Required.
-    #[inline]
-    pub fn day(&self) -> rt::Token<String> { rt::get(self, "day") }
+	/// The day of week that maintenance updates occur.
+	#[inline]
+	pub fn day(&self) -> Token<String> { get(self, "day") }
 
-    /// Duration of the maintenance window. The current window is fixed at 1 hour. A duration in seconds with up to
-    /// nine fractional digits, terminated by 's'. Example: "3.5s".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn duration(&self) -> rt::Token<String> { rt::get(self, "duration") }
+	/// Duration of the maintenance window. The current window is fixed at 1 hour. A duration in seconds with up to
+	/// nine fractional digits, terminated by 's'. Example: "3.5s".
+	///
+	/// Computed.
+	#[inline]
+	pub fn duration(&self) -> Token<String> { get(self, "duration") }
 
-    /// Start time of the window in UTC time.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_time(&self) -> MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference { rt::get(self, "start_time") }
+	/// Start time of the window in UTC time.
+	#[inline]
+	pub fn start_time(&self) -> MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference { get(self, "start_time") }
 }
 
 /// The values of `day`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowDay {
-    /// `DAY_OF_WEEK_UNSPECIFIED`
-    DayOfWeekUnspecified,
-    /// `FRIDAY`
-    Friday,
-    /// `MONDAY`
-    Monday,
-    /// `SATURDAY`
-    Saturday,
-    /// `SUNDAY`
-    Sunday,
-    /// `THURSDAY`
-    Thursday,
-    /// `TUESDAY`
-    Tuesday,
-    /// `WEDNESDAY`
-    Wednesday,
+	/// `DAY_OF_WEEK_UNSPECIFIED`
+	DayOfWeekUnspecified,
+	/// `FRIDAY`
+	Friday,
+	/// `MONDAY`
+	Monday,
+	/// `SATURDAY`
+	Saturday,
+	/// `SUNDAY`
+	Sunday,
+	/// `THURSDAY`
+	Thursday,
+	/// `TUESDAY`
+	Tuesday,
+	/// `WEDNESDAY`
+	Wednesday,
 }
 rt::values!(MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowDay, ["DAY_OF_WEEK_UNSPECIFIED", "FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 rt::shape!(MemorystoreInstanceManagedServerCaCaCertsOutputReference);
 
 impl MemorystoreInstanceManagedServerCaCaCertsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("certificates").list()];
+	const TABLE: &[rt::Member] = &[optional("certificates").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn certificates(&self) -> rt::List<rt::Token<String>> { rt::get(self, "certificates") }
+	#[inline]
+	pub fn certificates(&self) -> List<Token<String>> { get(self, "certificates") }
 }
 
 rt::shape!(MemorystoreInstancePersistenceConfigAofConfigOutputReference, MemorystoreInstancePersistenceConfigAofConfig);
 
 impl<S> MemorystoreInstancePersistenceConfigAofConfig<S> {
-    /// Optional. The fsync mode. Possible values: NEVER EVERY_SEC ALWAYS
-    ///
-    /// Optional. The description is that of `google_memorystore_instance.persistence_config.aof_config`.
-    #[track_caller]
-    pub fn append_fsync(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "append_fsync", value) }
+	/// Optional. The fsync mode. Possible values: NEVER EVERY_SEC ALWAYS
+	///
+	/// Optional. The description is that of `google_memorystore_instance.persistence_config.aof_config`.
+	#[track_caller]
+	pub fn append_fsync(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "append_fsync", value) }
 }
 
 impl MemorystoreInstancePersistenceConfigAofConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("append_fsync")];
+	const TABLE: &[rt::Member] = &[optional("append_fsync")];
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_memorystore_instance.persistence_config.aof_config`.
-    #[inline]
-    pub fn append_fsync(&self) -> rt::Token<String> { rt::get(self, "append_fsync") }
+	/// Optional.
+	///
+	/// The description is that of `google_memorystore_instance.persistence_config.aof_config`.
+	#[inline]
+	pub fn append_fsync(&self) -> Token<String> { get(self, "append_fsync") }
 }
 
 rt::shape!(MemorystoreInstancePersistenceConfigRdbConfigOutputReference, MemorystoreInstancePersistenceConfigRdbConfig);
 
 impl<S> MemorystoreInstancePersistenceConfigRdbConfig<S> {
-    /// Optional. Period between RDB snapshots. Possible values: ONE_HOUR SIX_HOURS TWELVE_HOURS TWENTY_FOUR_HOURS
-    ///
-    /// Optional. The description is that of `google_memorystore_instance.persistence_config.rdb_config`.
-    #[track_caller]
-    pub fn rdb_snapshot_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rdb_snapshot_period", value) }
+	/// Optional. Period between RDB snapshots. Possible values: ONE_HOUR SIX_HOURS TWELVE_HOURS TWENTY_FOUR_HOURS
+	///
+	/// Optional. The description is that of `google_memorystore_instance.persistence_config.rdb_config`.
+	#[track_caller]
+	pub fn rdb_snapshot_period(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rdb_snapshot_period", value) }
 
-    /// Optional. Time that the first snapshot was/will be attempted, and to which future snapshots will be aligned.
-    /// If not provided, the current time will be used.
-    ///
-    /// Optional. The description is that of `google_memorystore_instance.persistence_config.rdb_config`.
-    #[track_caller]
-    pub fn rdb_snapshot_start_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rdb_snapshot_start_time", value) }
+	/// Optional. Time that the first snapshot was/will be attempted, and to which future snapshots will be aligned.
+	/// If not provided, the current time will be used.
+	///
+	/// Optional. The description is that of `google_memorystore_instance.persistence_config.rdb_config`.
+	#[track_caller]
+	pub fn rdb_snapshot_start_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rdb_snapshot_start_time", value) }
 }
 
 impl MemorystoreInstancePersistenceConfigRdbConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("rdb_snapshot_period"),
-        rt::optional("rdb_snapshot_start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("rdb_snapshot_period"), optional("rdb_snapshot_start_time")];
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_memorystore_instance.persistence_config.rdb_config`.
-    #[inline]
-    pub fn rdb_snapshot_period(&self) -> rt::Token<String> { rt::get(self, "rdb_snapshot_period") }
+	/// Optional.
+	///
+	/// The description is that of `google_memorystore_instance.persistence_config.rdb_config`.
+	#[inline]
+	pub fn rdb_snapshot_period(&self) -> Token<String> { get(self, "rdb_snapshot_period") }
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_memorystore_instance.persistence_config.rdb_config`.
-    #[inline]
-    pub fn rdb_snapshot_start_time(&self) -> rt::Token<String> { rt::get(self, "rdb_snapshot_start_time") }
+	/// Optional.
+	///
+	/// The description is that of `google_memorystore_instance.persistence_config.rdb_config`.
+	#[inline]
+	pub fn rdb_snapshot_start_time(&self) -> Token<String> { get(self, "rdb_snapshot_start_time") }
 }
 
 rt::shape!(MemorystoreInstanceStateInfoUpdateInfoOutputReference);
 
 impl MemorystoreInstanceStateInfoUpdateInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("target_engine_version"),
-        rt::optional("target_node_type"),
-        rt::optional("target_replica_count"),
-        rt::optional("target_shard_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("target_engine_version"),
+		optional("target_node_type"),
+		optional("target_replica_count"),
+		optional("target_shard_count"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn target_engine_version(&self) -> rt::Token<String> { rt::get(self, "target_engine_version") }
+	#[inline]
+	pub fn target_engine_version(&self) -> Token<String> { get(self, "target_engine_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn target_node_type(&self) -> rt::Token<String> { rt::get(self, "target_node_type") }
+	#[inline]
+	pub fn target_node_type(&self) -> Token<String> { get(self, "target_node_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn target_replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "target_replica_count") }
+	#[inline]
+	pub fn target_replica_count(&self) -> Token<Number> { get(self, "target_replica_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn target_shard_count(&self) -> rt::Token<rt::Number> { rt::get(self, "target_shard_count") }
+	#[inline]
+	pub fn target_shard_count(&self) -> Token<Number> { get(self, "target_shard_count") }
 }
 
 rt::shape!(MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference, MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTime, R0 = required::hours);
 
 impl<R0> MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTime<(R0,)> {
-    /// Hours of a day in 24 hour format. Must be greater than or equal to 0 and typically must be less than or
-    /// equal to 23. An API may choose to allow the value "24:00:00" for scenarios like business closing time.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hours(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTime<(rt::Given,)> { rt::set(self, "hours", value) }
+	/// Hours of a day in 24 hour format. Must be greater than or equal to 0 and typically must be less than or
+	/// equal to 23. An API may choose to allow the value "24:00:00" for scenarios like business closing time.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hours(self, value: impl Arg<Token<Number>>) -> MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTime<(rt::Given,)> { set(self, "hours", value) }
 }
 
 impl MemorystoreInstanceAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("hours")];
+	const TABLE: &[rt::Member] = &[required("hours")];
 
-    /// Hours of a day in 24 hour format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hours(&self) -> rt::Token<rt::Number> { rt::get(self, "hours") }
+	/// Hours of a day in 24 hour format.
+	#[inline]
+	pub fn hours(&self) -> Token<Number> { get(self, "hours") }
 }
 
 rt::shape!(MemorystoreInstanceEndpointsConnectionsPscAutoConnectionOutputReference);
 
 impl MemorystoreInstanceEndpointsConnectionsPscAutoConnectionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connection_type"),
-        rt::optional("forwarding_rule"),
-        rt::optional("ip_address"),
-        rt::optional("network"),
-        rt::optional("port"),
-        rt::optional("project_id"),
-        rt::optional("psc_connection_id"),
-        rt::optional("service_attachment"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("connection_type"),
+		optional("forwarding_rule"),
+		optional("ip_address"),
+		optional("network"),
+		optional("port"),
+		optional("project_id"),
+		optional("psc_connection_id"),
+		optional("service_attachment"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn connection_type(&self) -> rt::Token<String> { rt::get(self, "connection_type") }
+	#[inline]
+	pub fn connection_type(&self) -> Token<String> { get(self, "connection_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn forwarding_rule(&self) -> rt::Token<String> { rt::get(self, "forwarding_rule") }
+	#[inline]
+	pub fn forwarding_rule(&self) -> Token<String> { get(self, "forwarding_rule") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn psc_connection_id(&self) -> rt::Token<String> { rt::get(self, "psc_connection_id") }
+	#[inline]
+	pub fn psc_connection_id(&self) -> Token<String> { get(self, "psc_connection_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_attachment(&self) -> rt::Token<String> { rt::get(self, "service_attachment") }
+	#[inline]
+	pub fn service_attachment(&self) -> Token<String> { get(self, "service_attachment") }
 }
 
 rt::shape!(MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference, MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTime);
 
 impl<S> MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTime<S> {
-    /// Hours of day in 24 hour format. Should be from 0 to 23. An API may choose to allow the value "24:00:00" for
-    /// scenarios like business closing time.
-    ///
-    /// Takes 0 to 23.
-    ///
-    /// Optional. The description is that of `google_memorystore_instance.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[track_caller]
-    pub fn hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hours", value) }
+	/// Hours of day in 24 hour format. Should be from 0 to 23. An API may choose to allow the value "24:00:00" for
+	/// scenarios like business closing time.
+	///
+	/// Takes 0 to 23.
+	///
+	/// Optional. The description is that of `google_memorystore_instance.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[track_caller]
+	pub fn hours(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "hours", value) }
 
-    /// Minutes of hour of day. Must be from 0 to 59.
-    ///
-    /// Takes 0 to 59.
-    ///
-    /// Optional. The description is that of `google_memorystore_instance.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[track_caller]
-    pub fn minutes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minutes", value) }
+	/// Minutes of hour of day. Must be from 0 to 59.
+	///
+	/// Takes 0 to 59.
+	///
+	/// Optional. The description is that of `google_memorystore_instance.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[track_caller]
+	pub fn minutes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minutes", value) }
 
-    /// Fractions of seconds in nanoseconds. Must be from 0 to 999,999,999.
-    ///
-    /// Takes 0 to 999999999.
-    ///
-    /// Optional. The description is that of `google_memorystore_instance.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[track_caller]
-    pub fn nanos(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "nanos", value) }
+	/// Fractions of seconds in nanoseconds. Must be from 0 to 999,999,999.
+	///
+	/// Takes 0 to 999999999.
+	///
+	/// Optional. The description is that of `google_memorystore_instance.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[track_caller]
+	pub fn nanos(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "nanos", value) }
 
-    /// Seconds of minutes of the time. Must normally be from 0 to 59. An API may allow the value 60 if it allows
-    /// leap-seconds.
-    ///
-    /// Takes 0 to 60.
-    ///
-    /// Optional. The description is that of `google_memorystore_instance.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[track_caller]
-    pub fn seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "seconds", value) }
+	/// Seconds of minutes of the time. Must normally be from 0 to 59. An API may allow the value 60 if it allows
+	/// leap-seconds.
+	///
+	/// Takes 0 to 60.
+	///
+	/// Optional. The description is that of `google_memorystore_instance.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[track_caller]
+	pub fn seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "seconds", value) }
 }
 
 impl MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hours").rules(&[rt::Rule::Range(0.0, 23.0)]),
-        rt::optional("minutes").rules(&[rt::Rule::Range(0.0, 59.0)]),
-        rt::optional("nanos").rules(&[rt::Rule::Range(0.0, 999999999.0)]),
-        rt::optional("seconds").rules(&[rt::Rule::Range(0.0, 60.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("hours").rules(&[rt::Rule::Range(0.0, 23.0)]),
+		optional("minutes").rules(&[rt::Rule::Range(0.0, 59.0)]),
+		optional("nanos").rules(&[rt::Rule::Range(0.0, 999999999.0)]),
+		optional("seconds").rules(&[rt::Rule::Range(0.0, 60.0)]),
+	];
 
-    /// Hours of day in 24 hour format.
-    ///
-    /// Optional. The description is that of `google_memorystore_instance.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[inline]
-    pub fn hours(&self) -> rt::Token<rt::Number> { rt::get(self, "hours") }
+	/// Hours of day in 24 hour format.
+	///
+	/// The description is that of `google_memorystore_instance.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[inline]
+	pub fn hours(&self) -> Token<Number> { get(self, "hours") }
 
-    /// Minutes of hour of day.
-    ///
-    /// Optional. The description is that of `google_memorystore_instance.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[inline]
-    pub fn minutes(&self) -> rt::Token<rt::Number> { rt::get(self, "minutes") }
+	/// Minutes of hour of day.
+	///
+	/// The description is that of `google_memorystore_instance.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[inline]
+	pub fn minutes(&self) -> Token<Number> { get(self, "minutes") }
 
-    /// Fractions of seconds in nanoseconds.
-    ///
-    /// Optional. The description is that of `google_memorystore_instance.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[inline]
-    pub fn nanos(&self) -> rt::Token<rt::Number> { rt::get(self, "nanos") }
+	/// Fractions of seconds in nanoseconds.
+	///
+	/// The description is that of `google_memorystore_instance.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[inline]
+	pub fn nanos(&self) -> Token<Number> { get(self, "nanos") }
 
-    /// Seconds of minutes of the time.
-    ///
-    /// Optional. The description is that of `google_memorystore_instance.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[inline]
-    pub fn seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "seconds") }
+	/// Seconds of minutes of the time.
+	///
+	/// The description is that of `google_memorystore_instance.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[inline]
+	pub fn seconds(&self) -> Token<Number> { get(self, "seconds") }
 }
 
 rt::shape!(MemorystoreInstanceIdentityOutputReference, MemorystoreInstanceIdentity, R0 = required::instance_id, R1 = required::location);
 
 impl<R0, R1> MemorystoreInstanceIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance_id(self, value: impl rt::Arg<rt::Token<String>>) -> MemorystoreInstanceIdentity<(rt::Given, R1)> { rt::set(self, "instance_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance_id(self, value: impl Arg<Token<String>>) -> MemorystoreInstanceIdentity<(rt::Given, R1)> { set(self, "instance_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> MemorystoreInstanceIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> MemorystoreInstanceIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> MemorystoreInstanceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl MemorystoreInstanceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("instance_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("instance_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type MemorystoreInstanceDesiredAutoCreatedEndpointsList = rt::List<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference>;
-pub type MemorystoreInstanceDesiredPscAutoConnectionsList = rt::List<MemorystoreInstanceDesiredPscAutoConnectionsOutputReference>;
-pub type MemorystoreInstanceDiscoveryEndpointsList = rt::List<MemorystoreInstanceDiscoveryEndpointsOutputReference>;
-pub type MemorystoreInstanceEndpointsList = rt::List<MemorystoreInstanceEndpointsOutputReference>;
-pub type MemorystoreInstanceMaintenanceScheduleList = rt::List<MemorystoreInstanceMaintenanceScheduleOutputReference>;
-pub type MemorystoreInstanceManagedServerCaList = rt::List<MemorystoreInstanceManagedServerCaOutputReference>;
-pub type MemorystoreInstanceNodeConfigList = rt::List<MemorystoreInstanceNodeConfigOutputReference>;
-pub type MemorystoreInstancePscAttachmentDetailsList = rt::List<MemorystoreInstancePscAttachmentDetailsOutputReference>;
-pub type MemorystoreInstancePscAutoConnectionsList = rt::List<MemorystoreInstancePscAutoConnectionsOutputReference>;
-pub type MemorystoreInstanceStateInfoList = rt::List<MemorystoreInstanceStateInfoOutputReference>;
-pub type MemorystoreInstanceCrossInstanceReplicationConfigMembershipList = rt::List<MemorystoreInstanceCrossInstanceReplicationConfigMembershipOutputReference>;
-pub type MemorystoreInstanceCrossInstanceReplicationConfigSecondaryInstancesList = rt::List<MemorystoreInstanceCrossInstanceReplicationConfigSecondaryInstancesOutputReference>;
-pub type MemorystoreInstanceEndpointsConnectionsList = rt::List<MemorystoreInstanceEndpointsConnectionsOutputReference>;
-pub type MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowList = rt::List<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>;
-pub type MemorystoreInstanceManagedServerCaCaCertsList = rt::List<MemorystoreInstanceManagedServerCaCaCertsOutputReference>;
-pub type MemorystoreInstanceStateInfoUpdateInfoList = rt::List<MemorystoreInstanceStateInfoUpdateInfoOutputReference>;
-pub type MemorystoreInstanceCrossInstanceReplicationConfigMembershipPrimaryInstanceList = rt::List<MemorystoreInstanceCrossInstanceReplicationConfigMembershipPrimaryInstanceOutputReference>;
-pub type MemorystoreInstanceCrossInstanceReplicationConfigMembershipSecondaryInstanceList = rt::List<MemorystoreInstanceCrossInstanceReplicationConfigMembershipSecondaryInstanceOutputReference>;
-pub type MemorystoreInstanceEndpointsConnectionsPscAutoConnectionList = rt::List<MemorystoreInstanceEndpointsConnectionsPscAutoConnectionOutputReference>;
+pub type MemorystoreInstanceDesiredAutoCreatedEndpointsList = List<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference>;
+pub type MemorystoreInstanceDesiredPscAutoConnectionsList = List<MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference>;
+pub type MemorystoreInstanceDiscoveryEndpointsList = List<MemorystoreInstanceDiscoveryEndpointsOutputReference>;
+pub type MemorystoreInstanceEndpointsList = List<MemorystoreInstanceEndpointsOutputReference>;
+pub type MemorystoreInstanceMaintenanceScheduleList = List<MemorystoreInstanceMaintenanceScheduleOutputReference>;
+pub type MemorystoreInstanceManagedServerCaList = List<MemorystoreInstanceManagedServerCaOutputReference>;
+pub type MemorystoreInstanceNodeConfigList = List<MemorystoreInstanceNodeConfigOutputReference>;
+pub type MemorystoreInstancePscAttachmentDetailsList = List<MemorystoreInstancePscAttachmentDetailsOutputReference>;
+pub type MemorystoreInstancePscAutoConnectionsList = List<MemorystoreInstancePscAutoConnectionsOutputReference>;
+pub type MemorystoreInstanceStateInfoList = List<MemorystoreInstanceStateInfoOutputReference>;
+pub type MemorystoreInstanceCrossInstanceReplicationConfigMembershipList = List<MemorystoreInstanceCrossInstanceReplicationConfigMembershipOutputReference>;
+pub type MemorystoreInstanceCrossInstanceReplicationConfigSecondaryInstancesList = List<MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference>;
+pub type MemorystoreInstanceEndpointsConnectionsList = List<MemorystoreInstanceEndpointsConnectionsOutputReference>;
+pub type MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowList = List<MemorystoreInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>;
+pub type MemorystoreInstanceManagedServerCaCaCertsList = List<MemorystoreInstanceManagedServerCaCaCertsOutputReference>;
+pub type MemorystoreInstanceStateInfoUpdateInfoList = List<MemorystoreInstanceStateInfoUpdateInfoOutputReference>;
+pub type MemorystoreInstanceCrossInstanceReplicationConfigMembershipPrimaryInstanceList = List<MemorystoreInstanceCrossInstanceReplicationConfigMembershipPrimaryInstanceOutputReference>;
+pub type MemorystoreInstanceCrossInstanceReplicationConfigMembershipSecondaryInstanceList = List<MemorystoreInstanceCrossInstanceReplicationConfigMembershipSecondaryInstanceOutputReference>;
+pub type MemorystoreInstanceEndpointsConnectionsPscAutoConnectionList = List<MemorystoreInstanceEndpointsConnectionsPscAutoConnectionOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    MemorystoreInstanceDesiredAutoCreatedEndpoints as MemorystoreInstanceDesiredPscAutoConnections,
-    MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference as MemorystoreInstanceDesiredPscAutoConnectionsOutputReference,
-    MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstance as MemorystoreInstanceCrossInstanceReplicationConfigSecondaryInstances,
-    MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference as MemorystoreInstanceCrossInstanceReplicationConfigSecondaryInstancesOutputReference,
+	MemorystoreInstanceDesiredAutoCreatedEndpoints as MemorystoreInstanceDesiredPscAutoConnections,
+	MemorystoreInstanceDesiredAutoCreatedEndpointsOutputReference as MemorystoreInstanceDesiredPscAutoConnectionsOutputReference,
+	MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstance as MemorystoreInstanceCrossInstanceReplicationConfigSecondaryInstances,
+	MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference as MemorystoreInstanceCrossInstanceReplicationConfigSecondaryInstancesOutputReference,
 };
 pub use super::super::data::memorystore_instance::{
-    MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference as MemorystoreInstanceCrossInstanceReplicationConfigMembershipPrimaryInstanceOutputReference,
-    MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference as MemorystoreInstanceCrossInstanceReplicationConfigMembershipSecondaryInstanceOutputReference,
+	MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference as MemorystoreInstanceCrossInstanceReplicationConfigMembershipPrimaryInstanceOutputReference,
+	MemorystoreInstanceCrossInstanceReplicationConfigPrimaryInstanceOutputReference as MemorystoreInstanceCrossInstanceReplicationConfigMembershipSecondaryInstanceOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_memorystore_instance_desired_user_created_endpoints` resource.
 ///
@@ -16,311 +16,256 @@ use super::super::required;
 pub struct MemorystoreInstanceDesiredUserCreatedEndpoints(rt::Node);
 rt::root!(MemorystoreInstanceDesiredUserCreatedEndpoints, MemorystoreInstanceDesiredUserCreatedEndpointsConfig, R0 = required::name, R1 = required::region);
 
-impl rt::Element for MemorystoreInstanceDesiredUserCreatedEndpoints {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_memorystore_instance_desired_user_created_endpoints";
+impl Element for MemorystoreInstanceDesiredUserCreatedEndpoints {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_memorystore_instance_desired_user_created_endpoints";
 }
 
 impl rt::Identified for MemorystoreInstanceDesiredUserCreatedEndpoints {
-    type Identity = MemorystoreInstanceDesiredUserCreatedEndpointsIdentity;
+	type Identity = MemorystoreInstanceDesiredUserCreatedEndpointsIdentity;
 }
 
 impl MemorystoreInstanceDesiredUserCreatedEndpoints {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("desired_user_created_endpoints").list().block::<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsOutputReference>(),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("region"),
-        rt::optional("timeouts").block::<MemorystoreInstanceDesiredUserCreatedEndpointsTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("desired_user_created_endpoints").list().block::<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsOutputReference>(),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		required("region"),
+		optional("timeouts").block::<MemorystoreInstanceDesiredUserCreatedEndpointsTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MemorystoreInstanceDesiredUserCreatedEndpointsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MemorystoreInstanceDesiredUserCreatedEndpointsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A list of desired user endpoints
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn desired_user_created_endpoints(&self) -> rt::List<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsOutputReference> { rt::get(self, "desired_user_created_endpoints") }
+	/// A list of desired user endpoints
+	#[inline]
+	pub fn desired_user_created_endpoints(&self) -> List<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsOutputReference> { get(self, "desired_user_created_endpoints") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the Memorystore instance these endpoints should be added to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the Memorystore instance these endpoints should be added to.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The name of the region of the Memorystore instance these endpoints should be added to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The name of the region of the Memorystore instance these endpoints should be added to.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> MemorystoreInstanceDesiredUserCreatedEndpointsTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> MemorystoreInstanceDesiredUserCreatedEndpointsTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> MemorystoreInstanceDesiredUserCreatedEndpointsConfig<(R0, R1)> {
-    /// The name of the Memorystore instance these endpoints should be added to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> MemorystoreInstanceDesiredUserCreatedEndpointsConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The name of the Memorystore instance these endpoints should be added to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> MemorystoreInstanceDesiredUserCreatedEndpointsConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The name of the region of the Memorystore instance these endpoints should be added to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> MemorystoreInstanceDesiredUserCreatedEndpointsConfig<(R0, rt::Given)> { rt::set(self, "region", value) }
+	/// The name of the region of the Memorystore instance these endpoints should be added to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> MemorystoreInstanceDesiredUserCreatedEndpointsConfig<(R0, rt::Given)> { set(self, "region", value) }
 }
 
 impl<S> MemorystoreInstanceDesiredUserCreatedEndpointsConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A list of desired user endpoints
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn desired_user_created_endpoints(self, build: impl rt::Build<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpoints>) -> Self { rt::nest(self, "desired_user_created_endpoints", build) }
+	/// A list of desired user endpoints
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn desired_user_created_endpoints(self, build: impl Build<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpoints>) -> Self { nest(self, "desired_user_created_endpoints", build) }
 
-    /// Adds one `desired_user_created_endpoints` for each of `items`.
-    #[track_caller]
-    pub fn desired_user_created_endpoints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpoints, I>) -> Self { rt::nest_each(self, "desired_user_created_endpoints", items, build) }
+	/// Adds one `desired_user_created_endpoints` for each of `items`.
+	#[track_caller]
+	pub fn desired_user_created_endpoints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpoints, I>) -> Self { nest_each(self, "desired_user_created_endpoints", items, build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<MemorystoreInstanceDesiredUserCreatedEndpointsTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<MemorystoreInstanceDesiredUserCreatedEndpointsTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsOutputReference, MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpoints);
 
 impl<S> MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpoints<S> {
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn connections(self, build: impl rt::Build<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnections>) -> Self { rt::nest(self, "connections", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn connections(self, build: impl Build<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnections>) -> Self { nest(self, "connections", build) }
 
-    /// Adds one `connections` for each of `items`.
-    #[track_caller]
-    pub fn connections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnections, I>) -> Self { rt::nest_each(self, "connections", items, build) }
+	/// Adds one `connections` for each of `items`.
+	#[track_caller]
+	pub fn connections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnections, I>) -> Self { nest_each(self, "connections", items, build) }
 }
 
 impl MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connections").list().block::<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("connections").list().block::<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn connections(&self) -> rt::List<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsOutputReference> { rt::get(self, "connections") }
+	#[inline]
+	pub fn connections(&self) -> List<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsOutputReference> { get(self, "connections") }
 }
 
 rt::shape!(MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsOutputReference, MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnections);
 
 impl<S> MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnections<S> {
-    /// Detailed information of a PSC connection that is created by the customer who owns the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn psc_connection(self, build: impl rt::Build<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsPscConnection>) -> Self { rt::nest(self, "psc_connection", build) }
+	/// Detailed information of a PSC connection that is created by the customer who owns the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn psc_connection(self, build: impl Build<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsPscConnection>) -> Self { nest(self, "psc_connection", build) }
 }
 
 impl MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("psc_connection").list().block::<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsPscConnectionOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("psc_connection").list().block::<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsPscConnectionOutputReference>().items(0, 1)];
 
-    /// Detailed information of a PSC connection that is created by the customer who owns the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn psc_connection(&self) -> MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsPscConnectionOutputReference { rt::get(self, "psc_connection") }
+	/// Detailed information of a PSC connection that is created by the customer who owns the cluster.
+	#[inline]
+	pub fn psc_connection(&self) -> MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsPscConnectionOutputReference { get(self, "psc_connection") }
 }
 
 rt::shape!(MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsPscConnectionOutputReference, MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsPscConnection, R0 = required::forwarding_rule, R1 = required::ip_address, R2 = required::network, R3 = required::psc_connection_id, R4 = required::service_attachment);
 
 impl<R0, R1, R2, R3, R4> MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsPscConnection<(R0, R1, R2, R3, R4)> {
-    /// The URI of the consumer side forwarding rule. Format:
-    /// projects/{project}/regions/{region}/forwardingRules/{forwarding_rule}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn forwarding_rule(self, value: impl rt::Arg<rt::Token<String>>) -> MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsPscConnection<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "forwarding_rule", value) }
+	/// The URI of the consumer side forwarding rule. Format:
+	/// projects/{project}/regions/{region}/forwardingRules/{forwarding_rule}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn forwarding_rule(self, value: impl Arg<Token<String>>) -> MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsPscConnection<(rt::Given, R1, R2, R3, R4)> { set(self, "forwarding_rule", value) }
 
-    /// The IP allocated on the consumer network for the PSC forwarding rule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ip_address(self, value: impl rt::Arg<rt::Token<String>>) -> MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsPscConnection<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "ip_address", value) }
+	/// The IP allocated on the consumer network for the PSC forwarding rule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ip_address(self, value: impl Arg<Token<String>>) -> MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsPscConnection<(R0, rt::Given, R2, R3, R4)> { set(self, "ip_address", value) }
 
-    /// The consumer network where the IP address resides, in the form of
-    /// projects/{project_id}/global/networks/{network_id}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsPscConnection<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "network", value) }
+	/// The consumer network where the IP address resides, in the form of
+	/// projects/{project_id}/global/networks/{network_id}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsPscConnection<(R0, R1, rt::Given, R3, R4)> { set(self, "network", value) }
 
-    /// The PSC connection id of the forwarding rule connected to the service attachment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn psc_connection_id(self, value: impl rt::Arg<rt::Token<String>>) -> MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsPscConnection<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "psc_connection_id", value) }
+	/// The PSC connection id of the forwarding rule connected to the service attachment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn psc_connection_id(self, value: impl Arg<Token<String>>) -> MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsPscConnection<(R0, R1, R2, rt::Given, R4)> { set(self, "psc_connection_id", value) }
 
-    /// The service attachment which is the target of the PSC connection, in the form of
-    /// projects/{project-id}/regions/{region}/serviceAttachments/{service-attachment-id}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_attachment(self, value: impl rt::Arg<rt::Token<String>>) -> MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsPscConnection<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "service_attachment", value) }
+	/// The service attachment which is the target of the PSC connection, in the form of
+	/// projects/{project-id}/regions/{region}/serviceAttachments/{service-attachment-id}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_attachment(self, value: impl Arg<Token<String>>) -> MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsPscConnection<(R0, R1, R2, R3, rt::Given)> { set(self, "service_attachment", value) }
 }
 
 impl<S> MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsPscConnection<S> {
-    /// The consumer project_id where the forwarding rule is created from.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id", value) }
+	/// The consumer project_id where the forwarding rule is created from.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id", value) }
 }
 
 impl MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsPscConnectionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("connection_type"),
-        rt::required("forwarding_rule"),
-        rt::required("ip_address"),
-        rt::required("network"),
-        rt::optional("project_id"),
-        rt::required("psc_connection_id"),
-        rt::computed("psc_connection_status"),
-        rt::required("service_attachment"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("connection_type"),
+		required("forwarding_rule"),
+		required("ip_address"),
+		required("network"),
+		optional("project_id"),
+		required("psc_connection_id"),
+		computed("psc_connection_status"),
+		required("service_attachment"),
+	];
 
-    /// Output Only. Type of a PSC Connection. Possible values: CONNECTION_TYPE_DISCOVERY CONNECTION_TYPE_PRIMARY
-    /// CONNECTION_TYPE_READER
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connection_type(&self) -> rt::Token<String> { rt::get(self, "connection_type") }
+	/// Output Only. Type of a PSC Connection. Possible values: CONNECTION_TYPE_DISCOVERY CONNECTION_TYPE_PRIMARY
+	/// CONNECTION_TYPE_READER
+	///
+	/// Computed.
+	#[inline]
+	pub fn connection_type(&self) -> Token<String> { get(self, "connection_type") }
 
-    /// The URI of the consumer side forwarding rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn forwarding_rule(&self) -> rt::Token<String> { rt::get(self, "forwarding_rule") }
+	/// The URI of the consumer side forwarding rule.
+	#[inline]
+	pub fn forwarding_rule(&self) -> Token<String> { get(self, "forwarding_rule") }
 
-    /// The IP allocated on the consumer network for the PSC forwarding rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// The IP allocated on the consumer network for the PSC forwarding rule.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// The consumer network where the IP address resides, in the form of
-    /// projects/{project_id}/global/networks/{network_id}.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The consumer network where the IP address resides, in the form of
+	/// projects/{project_id}/global/networks/{network_id}.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The consumer project_id where the forwarding rule is created from.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The consumer project_id where the forwarding rule is created from.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// The PSC connection id of the forwarding rule connected to the service attachment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn psc_connection_id(&self) -> rt::Token<String> { rt::get(self, "psc_connection_id") }
+	/// The PSC connection id of the forwarding rule connected to the service attachment.
+	#[inline]
+	pub fn psc_connection_id(&self) -> Token<String> { get(self, "psc_connection_id") }
 
-    /// Output Only. The status of the PSC connection: whether a connection exists and ACTIVE or it no longer
-    /// exists. Possible values: ACTIVE NOT_FOUND
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_connection_status(&self) -> rt::Token<String> { rt::get(self, "psc_connection_status") }
+	/// Output Only. The status of the PSC connection: whether a connection exists and ACTIVE or it no longer
+	/// exists. Possible values: ACTIVE NOT_FOUND
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_connection_status(&self) -> Token<String> { get(self, "psc_connection_status") }
 
-    /// The service attachment which is the target of the PSC connection, in the form of
-    /// projects/{project-id}/regions/{region}/serviceAttachments/{service-attachment-id}.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_attachment(&self) -> rt::Token<String> { rt::get(self, "service_attachment") }
+	/// The service attachment which is the target of the PSC connection, in the form of
+	/// projects/{project-id}/regions/{region}/serviceAttachments/{service-attachment-id}.
+	#[inline]
+	pub fn service_attachment(&self) -> Token<String> { get(self, "service_attachment") }
 }
 
 rt::shape!(MemorystoreInstanceDesiredUserCreatedEndpointsIdentityOutputReference, MemorystoreInstanceDesiredUserCreatedEndpointsIdentity, R0 = required::name, R1 = required::region);
 
 impl<R0, R1> MemorystoreInstanceDesiredUserCreatedEndpointsIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> MemorystoreInstanceDesiredUserCreatedEndpointsIdentity<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> MemorystoreInstanceDesiredUserCreatedEndpointsIdentity<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> MemorystoreInstanceDesiredUserCreatedEndpointsIdentity<(R0, rt::Given)> { rt::set(self, "region", value) }
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> MemorystoreInstanceDesiredUserCreatedEndpointsIdentity<(R0, rt::Given)> { set(self, "region", value) }
 }
 
 impl<S> MemorystoreInstanceDesiredUserCreatedEndpointsIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl MemorystoreInstanceDesiredUserCreatedEndpointsIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("region"),
-    ];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project"), required("region")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsList = rt::List<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsOutputReference>;
-pub type MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsList = rt::List<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsOutputReference>;
+pub type MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsList = List<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsOutputReference>;
+pub type MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsList = List<MemorystoreInstanceDesiredUserCreatedEndpointsDesiredUserCreatedEndpointsConnectionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::memorystore_instance::{
-    MemorystoreInstanceTimeouts as MemorystoreInstanceDesiredUserCreatedEndpointsTimeouts,
-    MemorystoreInstanceTimeoutsOutputReference as MemorystoreInstanceDesiredUserCreatedEndpointsTimeoutsOutputReference,
+	MemorystoreInstanceTimeouts as MemorystoreInstanceDesiredUserCreatedEndpointsTimeouts,
+	MemorystoreInstanceTimeoutsOutputReference as MemorystoreInstanceDesiredUserCreatedEndpointsTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_migration_center_preference_set` resource.
 ///
@@ -16,601 +16,514 @@ use super::super::required;
 pub struct MigrationCenterPreferenceSet(rt::Node);
 rt::root!(MigrationCenterPreferenceSet, MigrationCenterPreferenceSetConfig, R0 = required::location, R1 = required::preference_set_id);
 
-impl rt::Element for MigrationCenterPreferenceSet {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_migration_center_preference_set";
+impl Element for MigrationCenterPreferenceSet {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_migration_center_preference_set";
 }
 
 impl rt::Identified for MigrationCenterPreferenceSet {
-    type Identity = MigrationCenterPreferenceSetIdentity;
+	type Identity = MigrationCenterPreferenceSetIdentity;
 }
 
 impl MigrationCenterPreferenceSet {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("preference_set_id"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<MigrationCenterPreferenceSetTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::optional("virtual_machine_preferences").list().block::<MigrationCenterPreferenceSetVirtualMachinePreferencesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		required("preference_set_id"),
+		optional("project"),
+		optional("timeouts").block::<MigrationCenterPreferenceSetTimeoutsOutputReference>(),
+		computed("update_time"),
+		optional("virtual_machine_preferences").list().block::<MigrationCenterPreferenceSetVirtualMachinePreferencesOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MigrationCenterPreferenceSetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MigrationCenterPreferenceSetConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. The timestamp when the preference set was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The timestamp when the preference set was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of the preference set.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the preference set.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User-friendly display name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User-friendly display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Part of 'parent'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Part of 'parent'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Output only. Name of the preference set.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Output only. Name of the preference set.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn preference_set_id(&self) -> rt::Token<String> { rt::get(self, "preference_set_id") }
+	/// Required.
+	#[inline]
+	pub fn preference_set_id(&self) -> Token<String> { get(self, "preference_set_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> MigrationCenterPreferenceSetTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> MigrationCenterPreferenceSetTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. The timestamp when the preference set was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The timestamp when the preference set was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// VirtualMachinePreferences enables you to create sets of assumptions, for example, a geographical location
-    /// and pricing track, for your migrated virtual machines.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn virtual_machine_preferences(&self) -> MigrationCenterPreferenceSetVirtualMachinePreferencesOutputReference { rt::get(self, "virtual_machine_preferences") }
+	/// VirtualMachinePreferences enables you to create sets of assumptions, for example, a geographical location
+	/// and pricing track, for your migrated virtual machines.
+	#[inline]
+	pub fn virtual_machine_preferences(&self) -> MigrationCenterPreferenceSetVirtualMachinePreferencesOutputReference { get(self, "virtual_machine_preferences") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> MigrationCenterPreferenceSetConfig<(R0, R1)> {
-    /// Part of 'parent'. See documentation of 'projectsId'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> MigrationCenterPreferenceSetConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Part of 'parent'. See documentation of 'projectsId'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> MigrationCenterPreferenceSetConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required. User specified ID for the preference set. It will become the last component of the preference set
-    /// name. The ID must be unique within the project, must conform with RFC-1034, is restricted to lower-cased
-    /// letters, and has a maximum length of 63 characters. The ID must match the regular expression '\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn preference_set_id(self, value: impl rt::Arg<rt::Token<String>>) -> MigrationCenterPreferenceSetConfig<(R0, rt::Given)> { rt::set(self, "preference_set_id", value) }
+	/// Required. User specified ID for the preference set. It will become the last component of the preference set
+	/// name. The ID must be unique within the project, must conform with RFC-1034, is restricted to lower-cased
+	/// letters, and has a maximum length of 63 characters. The ID must match the regular expression '\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn preference_set_id(self, value: impl Arg<Token<String>>) -> MigrationCenterPreferenceSetConfig<(R0, rt::Given)> { set(self, "preference_set_id", value) }
 }
 
 impl<S> MigrationCenterPreferenceSetConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of the preference set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the preference set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User-friendly display name. Maximum length is 63 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User-friendly display name. Maximum length is 63 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<MigrationCenterPreferenceSetTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<MigrationCenterPreferenceSetTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// VirtualMachinePreferences enables you to create sets of assumptions, for example, a geographical location
-    /// and pricing track, for your migrated virtual machines. The set of preferences influence recommendations for
-    /// migrating virtual machine assets.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn virtual_machine_preferences(self, build: impl rt::Build<MigrationCenterPreferenceSetVirtualMachinePreferences>) -> Self { rt::nest(self, "virtual_machine_preferences", build) }
+	/// VirtualMachinePreferences enables you to create sets of assumptions, for example, a geographical location
+	/// and pricing track, for your migrated virtual machines. The set of preferences influence recommendations for
+	/// migrating virtual machine assets.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn virtual_machine_preferences(self, build: impl Build<MigrationCenterPreferenceSetVirtualMachinePreferences>) -> Self { nest(self, "virtual_machine_preferences", build) }
 }
 
 rt::shape!(MigrationCenterPreferenceSetVirtualMachinePreferencesOutputReference, MigrationCenterPreferenceSetVirtualMachinePreferences);
 
 impl<S> MigrationCenterPreferenceSetVirtualMachinePreferences<S> {
-    /// Commitment plan to consider when calculating costs for virtual machine insights and recommendations. If you
-    /// are unsure which value to set, a 3 year commitment plan is often a good value to start with. Possible
-    /// values: 'COMMITMENT_PLAN_UNSPECIFIED', 'COMMITMENT_PLAN_NONE', 'COMMITMENT_PLAN_ONE_YEAR', 'COMMITMENT_PLAN_THREE_YEARS'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn commitment_plan(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "commitment_plan", value) }
+	/// Commitment plan to consider when calculating costs for virtual machine insights and recommendations. If you
+	/// are unsure which value to set, a 3 year commitment plan is often a good value to start with. Possible
+	/// values: 'COMMITMENT_PLAN_UNSPECIFIED', 'COMMITMENT_PLAN_NONE', 'COMMITMENT_PLAN_ONE_YEAR', 'COMMITMENT_PLAN_THREE_YEARS'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn commitment_plan(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "commitment_plan", value) }
 
-    /// The user preferences relating to Compute Engine target platform.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn compute_engine_preferences(self, build: impl rt::Build<MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferences>) -> Self { rt::nest(self, "compute_engine_preferences", build) }
+	/// The user preferences relating to Compute Engine target platform.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn compute_engine_preferences(self, build: impl Build<MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferences>) -> Self { nest(self, "compute_engine_preferences", build) }
 
-    /// The user preferences relating to target regions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region_preferences(self, build: impl rt::Build<MigrationCenterPreferenceSetVirtualMachinePreferencesRegionPreferences>) -> Self { rt::nest(self, "region_preferences", build) }
+	/// The user preferences relating to target regions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region_preferences(self, build: impl Build<MigrationCenterPreferenceSetVirtualMachinePreferencesRegionPreferences>) -> Self { nest(self, "region_preferences", build) }
 
-    /// Sizing optimization strategy specifies the preferred strategy used when extrapolating usage data to
-    /// calculate insights and recommendations for a virtual machine. If you are unsure which value to set, a
-    /// moderate sizing optimization strategy is often a good value to start with. Possible values: 'SIZING_OPTIMIZATION_STRATEGY_UNSPECIFIED', 'SIZING_OPTIMIZATION_STRATEGY_SAME_AS_SOURCE', 'SIZING_OPTIMIZATION_STRATEGY_MODERATE', 'SIZING_OPTIMIZATION_STRATEGY_AGGRESSIVE'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sizing_optimization_strategy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sizing_optimization_strategy", value) }
+	/// Sizing optimization strategy specifies the preferred strategy used when extrapolating usage data to
+	/// calculate insights and recommendations for a virtual machine. If you are unsure which value to set, a
+	/// moderate sizing optimization strategy is often a good value to start with. Possible values: 'SIZING_OPTIMIZATION_STRATEGY_UNSPECIFIED', 'SIZING_OPTIMIZATION_STRATEGY_SAME_AS_SOURCE', 'SIZING_OPTIMIZATION_STRATEGY_MODERATE', 'SIZING_OPTIMIZATION_STRATEGY_AGGRESSIVE'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sizing_optimization_strategy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sizing_optimization_strategy", value) }
 
-    /// Preferences concerning Sole Tenancy nodes and VMs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sole_tenancy_preferences(self, build: impl rt::Build<MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferences>) -> Self { rt::nest(self, "sole_tenancy_preferences", build) }
+	/// Preferences concerning Sole Tenancy nodes and VMs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sole_tenancy_preferences(self, build: impl Build<MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferences>) -> Self { nest(self, "sole_tenancy_preferences", build) }
 
-    /// Target product for assets using this preference set. Specify either target product or business goal, but not
-    /// both. Possible values: 'COMPUTE_MIGRATION_TARGET_PRODUCT_UNSPECIFIED', 'COMPUTE_MIGRATION_TARGET_PRODUCT_COMPUTE_ENGINE', 'COMPUTE_MIGRATION_TARGET_PRODUCT_VMWARE_ENGINE', 'COMPUTE_MIGRATION_TARGET_PRODUCT_SOLE_TENANCY'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_product(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_product", value) }
+	/// Target product for assets using this preference set. Specify either target product or business goal, but not
+	/// both. Possible values: 'COMPUTE_MIGRATION_TARGET_PRODUCT_UNSPECIFIED', 'COMPUTE_MIGRATION_TARGET_PRODUCT_COMPUTE_ENGINE', 'COMPUTE_MIGRATION_TARGET_PRODUCT_VMWARE_ENGINE', 'COMPUTE_MIGRATION_TARGET_PRODUCT_SOLE_TENANCY'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_product(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target_product", value) }
 
-    /// The user preferences relating to Google Cloud VMware Engine target platform.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vmware_engine_preferences(self, build: impl rt::Build<MigrationCenterPreferenceSetVirtualMachinePreferencesVmwareEnginePreferences>) -> Self { rt::nest(self, "vmware_engine_preferences", build) }
+	/// The user preferences relating to Google Cloud VMware Engine target platform.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vmware_engine_preferences(self, build: impl Build<MigrationCenterPreferenceSetVirtualMachinePreferencesVmwareEnginePreferences>) -> Self { nest(self, "vmware_engine_preferences", build) }
 }
 
 impl MigrationCenterPreferenceSetVirtualMachinePreferencesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("commitment_plan"),
-        rt::optional("compute_engine_preferences").list().block::<MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesOutputReference>().items(0, 1),
-        rt::optional("region_preferences").list().block::<MigrationCenterPreferenceSetVirtualMachinePreferencesRegionPreferencesOutputReference>().items(0, 1),
-        rt::optional("sizing_optimization_strategy"),
-        rt::optional("sole_tenancy_preferences").list().block::<MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesOutputReference>().items(0, 1),
-        rt::optional("target_product"),
-        rt::optional("vmware_engine_preferences").list().block::<MigrationCenterPreferenceSetVirtualMachinePreferencesVmwareEnginePreferencesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("commitment_plan"),
+		optional("compute_engine_preferences").list().block::<MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesOutputReference>().items(0, 1),
+		optional("region_preferences").list().block::<MigrationCenterPreferenceSetVirtualMachinePreferencesRegionPreferencesOutputReference>().items(0, 1),
+		optional("sizing_optimization_strategy"),
+		optional("sole_tenancy_preferences").list().block::<MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesOutputReference>().items(0, 1),
+		optional("target_product"),
+		optional("vmware_engine_preferences").list().block::<MigrationCenterPreferenceSetVirtualMachinePreferencesVmwareEnginePreferencesOutputReference>().items(0, 1),
+	];
 
-    /// Commitment plan to consider when calculating costs for virtual machine insights and recommendations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn commitment_plan(&self) -> rt::Token<String> { rt::get(self, "commitment_plan") }
+	/// Commitment plan to consider when calculating costs for virtual machine insights and recommendations.
+	#[inline]
+	pub fn commitment_plan(&self) -> Token<String> { get(self, "commitment_plan") }
 
-    /// The user preferences relating to Compute Engine target platform.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn compute_engine_preferences(&self) -> MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesOutputReference { rt::get(self, "compute_engine_preferences") }
+	/// The user preferences relating to Compute Engine target platform.
+	#[inline]
+	pub fn compute_engine_preferences(&self) -> MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesOutputReference { get(self, "compute_engine_preferences") }
 
-    /// The user preferences relating to target regions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region_preferences(&self) -> MigrationCenterPreferenceSetVirtualMachinePreferencesRegionPreferencesOutputReference { rt::get(self, "region_preferences") }
+	/// The user preferences relating to target regions.
+	#[inline]
+	pub fn region_preferences(&self) -> MigrationCenterPreferenceSetVirtualMachinePreferencesRegionPreferencesOutputReference { get(self, "region_preferences") }
 
-    /// Sizing optimization strategy specifies the preferred strategy used when extrapolating usage data to
-    /// calculate insights and recommendations for a virtual machine.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sizing_optimization_strategy(&self) -> rt::Token<String> { rt::get(self, "sizing_optimization_strategy") }
+	/// Sizing optimization strategy specifies the preferred strategy used when extrapolating usage data to
+	/// calculate insights and recommendations for a virtual machine.
+	#[inline]
+	pub fn sizing_optimization_strategy(&self) -> Token<String> { get(self, "sizing_optimization_strategy") }
 
-    /// Preferences concerning Sole Tenancy nodes and VMs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sole_tenancy_preferences(&self) -> MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesOutputReference { rt::get(self, "sole_tenancy_preferences") }
+	/// Preferences concerning Sole Tenancy nodes and VMs.
+	#[inline]
+	pub fn sole_tenancy_preferences(&self) -> MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesOutputReference { get(self, "sole_tenancy_preferences") }
 
-    /// Target product for assets using this preference set.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_product(&self) -> rt::Token<String> { rt::get(self, "target_product") }
+	/// Target product for assets using this preference set.
+	#[inline]
+	pub fn target_product(&self) -> Token<String> { get(self, "target_product") }
 
-    /// The user preferences relating to Google Cloud VMware Engine target platform.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vmware_engine_preferences(&self) -> MigrationCenterPreferenceSetVirtualMachinePreferencesVmwareEnginePreferencesOutputReference { rt::get(self, "vmware_engine_preferences") }
+	/// The user preferences relating to Google Cloud VMware Engine target platform.
+	#[inline]
+	pub fn vmware_engine_preferences(&self) -> MigrationCenterPreferenceSetVirtualMachinePreferencesVmwareEnginePreferencesOutputReference { get(self, "vmware_engine_preferences") }
 }
 
 rt::shape!(MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesOutputReference, MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferences);
 
 impl<S> MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferences<S> {
-    /// License type to consider when calculating costs for virtual machine insights and recommendations. If
-    /// unspecified, costs are calculated based on the default licensing plan. Possible values: 'LICENSE_TYPE_UNSPECIFIED', 'LICENSE_TYPE_DEFAULT', 'LICENSE_TYPE_BRING_YOUR_OWN_LICENSE'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn license_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "license_type", value) }
+	/// License type to consider when calculating costs for virtual machine insights and recommendations. If
+	/// unspecified, costs are calculated based on the default licensing plan. Possible values: 'LICENSE_TYPE_UNSPECIFIED', 'LICENSE_TYPE_DEFAULT', 'LICENSE_TYPE_BRING_YOUR_OWN_LICENSE'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn license_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "license_type", value) }
 
-    /// The type of machines to consider when calculating virtual machine migration insights and recommendations.
-    /// Not all machine types are available in all zones and regions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn machine_preferences(self, build: impl rt::Build<MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferences>) -> Self { rt::nest(self, "machine_preferences", build) }
+	/// The type of machines to consider when calculating virtual machine migration insights and recommendations.
+	/// Not all machine types are available in all zones and regions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn machine_preferences(self, build: impl Build<MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferences>) -> Self { nest(self, "machine_preferences", build) }
 
-    /// Persistent disk type to use. If unspecified (default), all types are considered, based on available usage
-    /// data. Possible values: \["PERSISTENT_DISK_TYPE_STANDARD", "PERSISTENT_DISK_TYPE_BALANCED", "PERSISTENT_DISK_TYPE_SSD"\]
-    ///
-    /// Takes a [`MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesPersistentDiskType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn persistent_disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "persistent_disk_type", value) }
+	/// Persistent disk type to use. If unspecified (default), all types are considered, based on available usage
+	/// data. Possible values: \["PERSISTENT_DISK_TYPE_STANDARD", "PERSISTENT_DISK_TYPE_BALANCED", "PERSISTENT_DISK_TYPE_SSD"\]
+	///
+	/// Takes a [`MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesPersistentDiskType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn persistent_disk_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "persistent_disk_type", value) }
 }
 
 impl MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("license_type"),
-        rt::optional("machine_preferences").list().block::<MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesOutputReference>().items(0, 1),
-        rt::optional("persistent_disk_type").rules(&[ rt::Rule::Values(MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesPersistentDiskType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("license_type"),
+		optional("machine_preferences").list().block::<MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesOutputReference>().items(0, 1),
+		optional("persistent_disk_type").rules(&[rt::Rule::Values(MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesPersistentDiskType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// License type to consider when calculating costs for virtual machine insights and recommendations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn license_type(&self) -> rt::Token<String> { rt::get(self, "license_type") }
+	/// License type to consider when calculating costs for virtual machine insights and recommendations.
+	#[inline]
+	pub fn license_type(&self) -> Token<String> { get(self, "license_type") }
 
-    /// The type of machines to consider when calculating virtual machine migration insights and recommendations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn machine_preferences(&self) -> MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesOutputReference { rt::get(self, "machine_preferences") }
+	/// The type of machines to consider when calculating virtual machine migration insights and recommendations.
+	#[inline]
+	pub fn machine_preferences(&self) -> MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesOutputReference { get(self, "machine_preferences") }
 
-    /// Persistent disk type to use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn persistent_disk_type(&self) -> rt::Token<String> { rt::get(self, "persistent_disk_type") }
+	/// Persistent disk type to use.
+	#[inline]
+	pub fn persistent_disk_type(&self) -> Token<String> { get(self, "persistent_disk_type") }
 }
 
 /// The values of `persistent_disk_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesPersistentDiskType {
-    /// `PERSISTENT_DISK_TYPE_BALANCED`
-    PersistentDiskTypeBalanced,
-    /// `PERSISTENT_DISK_TYPE_SSD`
-    PersistentDiskTypeSsd,
-    /// `PERSISTENT_DISK_TYPE_STANDARD`
-    PersistentDiskTypeStandard,
+	/// `PERSISTENT_DISK_TYPE_BALANCED`
+	PersistentDiskTypeBalanced,
+	/// `PERSISTENT_DISK_TYPE_SSD`
+	PersistentDiskTypeSsd,
+	/// `PERSISTENT_DISK_TYPE_STANDARD`
+	PersistentDiskTypeStandard,
 }
 rt::values!(MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesPersistentDiskType, ["PERSISTENT_DISK_TYPE_BALANCED", "PERSISTENT_DISK_TYPE_SSD", "PERSISTENT_DISK_TYPE_STANDARD"]);
 
 rt::shape!(MigrationCenterPreferenceSetVirtualMachinePreferencesRegionPreferencesOutputReference, MigrationCenterPreferenceSetVirtualMachinePreferencesRegionPreferences);
 
 impl<S> MigrationCenterPreferenceSetVirtualMachinePreferencesRegionPreferences<S> {
-    /// A list of preferred regions, ordered by the most preferred region first. Set only valid Google Cloud region
-    /// names. See <https://cloud.google.com/compute/docs/regions-zones> for available regions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preferred_regions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "preferred_regions", value) }
+	/// A list of preferred regions, ordered by the most preferred region first. Set only valid Google Cloud region
+	/// names. See <https://cloud.google.com/compute/docs/regions-zones> for available regions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preferred_regions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "preferred_regions", value) }
 }
 
 impl MigrationCenterPreferenceSetVirtualMachinePreferencesRegionPreferencesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("preferred_regions").list()];
+	const TABLE: &[rt::Member] = &[optional("preferred_regions").list()];
 
-    /// A list of preferred regions, ordered by the most preferred region first.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preferred_regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "preferred_regions") }
+	/// A list of preferred regions, ordered by the most preferred region first.
+	#[inline]
+	pub fn preferred_regions(&self) -> List<Token<String>> { get(self, "preferred_regions") }
 }
 
 rt::shape!(MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesOutputReference, MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferences);
 
 impl<S> MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferences<S> {
-    /// Commitment plan to consider when calculating costs for virtual machine insights and recommendations. If you
-    /// are unsure which value to set, a 3 year commitment plan is often a good value to start with. Possible
-    /// values: 'COMMITMENT_PLAN_UNSPECIFIED', 'ON_DEMAND', 'COMMITMENT_1_YEAR', 'COMMITMENT_3_YEAR'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn commitment_plan(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "commitment_plan", value) }
+	/// Commitment plan to consider when calculating costs for virtual machine insights and recommendations. If you
+	/// are unsure which value to set, a 3 year commitment plan is often a good value to start with. Possible
+	/// values: 'COMMITMENT_PLAN_UNSPECIFIED', 'ON_DEMAND', 'COMMITMENT_1_YEAR', 'COMMITMENT_3_YEAR'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn commitment_plan(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "commitment_plan", value) }
 
-    /// CPU overcommit ratio. Acceptable values are between 1.0 and 2.0 inclusive.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cpu_overcommit_ratio(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "cpu_overcommit_ratio", value) }
+	/// CPU overcommit ratio. Acceptable values are between 1.0 and 2.0 inclusive.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cpu_overcommit_ratio(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "cpu_overcommit_ratio", value) }
 
-    /// Sole Tenancy nodes maintenance policy. Possible values: 'HOST_MAINTENANCE_POLICY_UNSPECIFIED', 'HOST_MAINTENANCE_POLICY_DEFAULT', 'HOST_MAINTENANCE_POLICY_RESTART_IN_PLACE', 'HOST_MAINTENANCE_POLICY_MIGRATE_WITHIN_NODE_GROUP'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host_maintenance_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host_maintenance_policy", value) }
+	/// Sole Tenancy nodes maintenance policy. Possible values: 'HOST_MAINTENANCE_POLICY_UNSPECIFIED', 'HOST_MAINTENANCE_POLICY_DEFAULT', 'HOST_MAINTENANCE_POLICY_RESTART_IN_PLACE', 'HOST_MAINTENANCE_POLICY_MIGRATE_WITHIN_NODE_GROUP'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host_maintenance_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host_maintenance_policy", value) }
 
-    /// A list of sole tenant node types. An empty list means that all possible node types will be considered.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn node_types(self, build: impl rt::Build<MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesNodeTypes>) -> Self { rt::nest(self, "node_types", build) }
+	/// A list of sole tenant node types. An empty list means that all possible node types will be considered.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn node_types(self, build: impl Build<MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesNodeTypes>) -> Self { nest(self, "node_types", build) }
 
-    /// Adds one `node_types` for each of `items`.
-    #[track_caller]
-    pub fn node_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesNodeTypes, I>) -> Self { rt::nest_each(self, "node_types", items, build) }
+	/// Adds one `node_types` for each of `items`.
+	#[track_caller]
+	pub fn node_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesNodeTypes, I>) -> Self { nest_each(self, "node_types", items, build) }
 }
 
 impl MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("commitment_plan"),
-        rt::optional("cpu_overcommit_ratio"),
-        rt::optional("host_maintenance_policy"),
-        rt::optional("node_types").list().block::<MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesNodeTypesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("commitment_plan"),
+		optional("cpu_overcommit_ratio"),
+		optional("host_maintenance_policy"),
+		optional("node_types").list().block::<MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesNodeTypesOutputReference>(),
+	];
 
-    /// Commitment plan to consider when calculating costs for virtual machine insights and recommendations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn commitment_plan(&self) -> rt::Token<String> { rt::get(self, "commitment_plan") }
+	/// Commitment plan to consider when calculating costs for virtual machine insights and recommendations.
+	#[inline]
+	pub fn commitment_plan(&self) -> Token<String> { get(self, "commitment_plan") }
 
-    /// CPU overcommit ratio.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cpu_overcommit_ratio(&self) -> rt::Token<rt::Number> { rt::get(self, "cpu_overcommit_ratio") }
+	/// CPU overcommit ratio.
+	#[inline]
+	pub fn cpu_overcommit_ratio(&self) -> Token<Number> { get(self, "cpu_overcommit_ratio") }
 
-    /// Sole Tenancy nodes maintenance policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host_maintenance_policy(&self) -> rt::Token<String> { rt::get(self, "host_maintenance_policy") }
+	/// Sole Tenancy nodes maintenance policy.
+	#[inline]
+	pub fn host_maintenance_policy(&self) -> Token<String> { get(self, "host_maintenance_policy") }
 
-    /// A list of sole tenant node types.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn node_types(&self) -> rt::List<MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesNodeTypesOutputReference> { rt::get(self, "node_types") }
+	/// A list of sole tenant node types.
+	#[inline]
+	pub fn node_types(&self) -> List<MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesNodeTypesOutputReference> { get(self, "node_types") }
 }
 
 rt::shape!(MigrationCenterPreferenceSetVirtualMachinePreferencesVmwareEnginePreferencesOutputReference, MigrationCenterPreferenceSetVirtualMachinePreferencesVmwareEnginePreferences);
 
 impl<S> MigrationCenterPreferenceSetVirtualMachinePreferencesVmwareEnginePreferences<S> {
-    /// Commitment plan to consider when calculating costs for virtual machine insights and recommendations. If you
-    /// are unsure which value to set, a 3 year commitment plan is often a good value to start with. Possible
-    /// values: 'COMMITMENT_PLAN_UNSPECIFIED', 'ON_DEMAND', 'COMMITMENT_1_YEAR_MONTHLY_PAYMENTS', 'COMMITMENT_3_YEAR_MONTHLY_PAYMENTS', 'COMMITMENT_1_YEAR_UPFRONT_PAYMENT', 'COMMITMENT_3_YEAR_UPFRONT_PAYMENT',
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn commitment_plan(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "commitment_plan", value) }
+	/// Commitment plan to consider when calculating costs for virtual machine insights and recommendations. If you
+	/// are unsure which value to set, a 3 year commitment plan is often a good value to start with. Possible
+	/// values: 'COMMITMENT_PLAN_UNSPECIFIED', 'ON_DEMAND', 'COMMITMENT_1_YEAR_MONTHLY_PAYMENTS', 'COMMITMENT_3_YEAR_MONTHLY_PAYMENTS', 'COMMITMENT_1_YEAR_UPFRONT_PAYMENT', 'COMMITMENT_3_YEAR_UPFRONT_PAYMENT',
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn commitment_plan(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "commitment_plan", value) }
 
-    /// CPU overcommit ratio. Acceptable values are between 1.0 and 8.0, with 0.1 increment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cpu_overcommit_ratio(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "cpu_overcommit_ratio", value) }
+	/// CPU overcommit ratio. Acceptable values are between 1.0 and 8.0, with 0.1 increment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cpu_overcommit_ratio(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "cpu_overcommit_ratio", value) }
 
-    /// Memory overcommit ratio. Acceptable values are 1.0, 1.25, 1.5, 1.75 and 2.0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn memory_overcommit_ratio(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "memory_overcommit_ratio", value) }
+	/// Memory overcommit ratio. Acceptable values are 1.0, 1.25, 1.5, 1.75 and 2.0.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn memory_overcommit_ratio(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "memory_overcommit_ratio", value) }
 
-    /// The Deduplication and Compression ratio is based on the logical (Used Before) space required to store data
-    /// before applying deduplication and compression, in relation to the physical (Used After) space required after
-    /// applying deduplication and compression. Specifically, the ratio is the Used Before space divided by the Used
-    /// After space. For example, if the Used Before space is 3 GB, but the physical Used After space is 1 GB, the
-    /// deduplication and compression ratio is 3x. Acceptable values are between 1.0 and 4.0.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_deduplication_compression_ratio(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "storage_deduplication_compression_ratio", value) }
+	/// The Deduplication and Compression ratio is based on the logical (Used Before) space required to store data
+	/// before applying deduplication and compression, in relation to the physical (Used After) space required after
+	/// applying deduplication and compression. Specifically, the ratio is the Used Before space divided by the Used
+	/// After space. For example, if the Used Before space is 3 GB, but the physical Used After space is 1 GB, the
+	/// deduplication and compression ratio is 3x. Acceptable values are between 1.0 and 4.0.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_deduplication_compression_ratio(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "storage_deduplication_compression_ratio", value) }
 }
 
 impl MigrationCenterPreferenceSetVirtualMachinePreferencesVmwareEnginePreferencesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("commitment_plan"),
-        rt::optional("cpu_overcommit_ratio"),
-        rt::optional("memory_overcommit_ratio"),
-        rt::optional("storage_deduplication_compression_ratio"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("commitment_plan"),
+		optional("cpu_overcommit_ratio"),
+		optional("memory_overcommit_ratio"),
+		optional("storage_deduplication_compression_ratio"),
+	];
 
-    /// Commitment plan to consider when calculating costs for virtual machine insights and recommendations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn commitment_plan(&self) -> rt::Token<String> { rt::get(self, "commitment_plan") }
+	/// Commitment plan to consider when calculating costs for virtual machine insights and recommendations.
+	#[inline]
+	pub fn commitment_plan(&self) -> Token<String> { get(self, "commitment_plan") }
 
-    /// CPU overcommit ratio.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cpu_overcommit_ratio(&self) -> rt::Token<rt::Number> { rt::get(self, "cpu_overcommit_ratio") }
+	/// CPU overcommit ratio.
+	#[inline]
+	pub fn cpu_overcommit_ratio(&self) -> Token<Number> { get(self, "cpu_overcommit_ratio") }
 
-    /// Memory overcommit ratio.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn memory_overcommit_ratio(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_overcommit_ratio") }
+	/// Memory overcommit ratio.
+	#[inline]
+	pub fn memory_overcommit_ratio(&self) -> Token<Number> { get(self, "memory_overcommit_ratio") }
 
-    /// The Deduplication and Compression ratio is based on the logical (Used Before) space required to store data
-    /// before applying deduplication and compression, in relation to the physical (Used After) space required after
-    /// applying deduplication and compression.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_deduplication_compression_ratio(&self) -> rt::Token<rt::Number> { rt::get(self, "storage_deduplication_compression_ratio") }
+	/// The Deduplication and Compression ratio is based on the logical (Used Before) space required to store data
+	/// before applying deduplication and compression, in relation to the physical (Used After) space required after
+	/// applying deduplication and compression.
+	#[inline]
+	pub fn storage_deduplication_compression_ratio(&self) -> Token<Number> { get(self, "storage_deduplication_compression_ratio") }
 }
 
 rt::shape!(MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesOutputReference, MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferences);
 
 impl<S> MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferences<S> {
-    /// Compute Engine machine series to consider for insights and recommendations. If empty, no restriction is
-    /// applied on the machine series.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn allowed_machine_series(self, build: impl rt::Build<MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesAllowedMachineSeries>) -> Self { rt::nest(self, "allowed_machine_series", build) }
+	/// Compute Engine machine series to consider for insights and recommendations. If empty, no restriction is
+	/// applied on the machine series.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn allowed_machine_series(self, build: impl Build<MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesAllowedMachineSeries>) -> Self { nest(self, "allowed_machine_series", build) }
 
-    /// Adds one `allowed_machine_series` for each of `items`.
-    #[track_caller]
-    pub fn allowed_machine_series_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesAllowedMachineSeries, I>) -> Self { rt::nest_each(self, "allowed_machine_series", items, build) }
+	/// Adds one `allowed_machine_series` for each of `items`.
+	#[track_caller]
+	pub fn allowed_machine_series_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesAllowedMachineSeries, I>) -> Self { nest_each(self, "allowed_machine_series", items, build) }
 }
 
 impl MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_machine_series").list().block::<MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesAllowedMachineSeriesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("allowed_machine_series").list().block::<MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesAllowedMachineSeriesOutputReference>()];
 
-    /// Compute Engine machine series to consider for insights and recommendations.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn allowed_machine_series(&self) -> rt::List<MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesAllowedMachineSeriesOutputReference> { rt::get(self, "allowed_machine_series") }
+	/// Compute Engine machine series to consider for insights and recommendations.
+	#[inline]
+	pub fn allowed_machine_series(&self) -> List<MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesAllowedMachineSeriesOutputReference> { get(self, "allowed_machine_series") }
 }
 
 rt::shape!(MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesNodeTypesOutputReference, MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesNodeTypes);
 
 impl<S> MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesNodeTypes<S> {
-    /// Name of the Sole Tenant node. Consult <https://cloud.google.com/compute/docs/nodes/sole-tenant-nodes>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn node_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_name", value) }
+	/// Name of the Sole Tenant node. Consult <https://cloud.google.com/compute/docs/nodes/sole-tenant-nodes>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn node_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "node_name", value) }
 }
 
 impl MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesNodeTypesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("node_name")];
+	const TABLE: &[rt::Member] = &[optional("node_name")];
 
-    /// Name of the Sole Tenant node.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn node_name(&self) -> rt::Token<String> { rt::get(self, "node_name") }
+	/// Name of the Sole Tenant node.
+	#[inline]
+	pub fn node_name(&self) -> Token<String> { get(self, "node_name") }
 }
 
 rt::shape!(MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesAllowedMachineSeriesOutputReference, MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesAllowedMachineSeries);
 
 impl<S> MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesAllowedMachineSeries<S> {
-    /// Code to identify a Compute Engine machine series. Consult <https://cloud.google.com/compute/docs/machine-resource#machine_type_comparison>
-    /// for more details on the available series.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "code", value) }
+	/// Code to identify a Compute Engine machine series. Consult <https://cloud.google.com/compute/docs/machine-resource#machine_type_comparison>
+	/// for more details on the available series.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "code", value) }
 }
 
 impl MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesAllowedMachineSeriesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("code")];
+	const TABLE: &[rt::Member] = &[optional("code")];
 
-    /// Code to identify a Compute Engine machine series.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<String> { rt::get(self, "code") }
+	/// Code to identify a Compute Engine machine series.
+	#[inline]
+	pub fn code(&self) -> Token<String> { get(self, "code") }
 }
 
 rt::shape!(MigrationCenterPreferenceSetIdentityOutputReference, MigrationCenterPreferenceSetIdentity, R0 = required::location, R1 = required::preference_set_id);
 
 impl<R0, R1> MigrationCenterPreferenceSetIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> MigrationCenterPreferenceSetIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> MigrationCenterPreferenceSetIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn preference_set_id(self, value: impl rt::Arg<rt::Token<String>>) -> MigrationCenterPreferenceSetIdentity<(R0, rt::Given)> { rt::set(self, "preference_set_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn preference_set_id(self, value: impl Arg<Token<String>>) -> MigrationCenterPreferenceSetIdentity<(R0, rt::Given)> { set(self, "preference_set_id", value) }
 }
 
 impl<S> MigrationCenterPreferenceSetIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl MigrationCenterPreferenceSetIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("preference_set_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("preference_set_id"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn preference_set_id(&self) -> rt::Token<String> { rt::get(self, "preference_set_id") }
+	#[inline]
+	pub fn preference_set_id(&self) -> Token<String> { get(self, "preference_set_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesNodeTypesList = rt::List<MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesNodeTypesOutputReference>;
-pub type MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesAllowedMachineSeriesList = rt::List<MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesAllowedMachineSeriesOutputReference>;
+pub type MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesNodeTypesList = List<MigrationCenterPreferenceSetVirtualMachinePreferencesSoleTenancyPreferencesNodeTypesOutputReference>;
+pub type MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesAllowedMachineSeriesList = List<MigrationCenterPreferenceSetVirtualMachinePreferencesComputeEnginePreferencesMachinePreferencesAllowedMachineSeriesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::migration_center_group::{
-    MigrationCenterGroupTimeouts as MigrationCenterPreferenceSetTimeouts,
-    MigrationCenterGroupTimeoutsOutputReference as MigrationCenterPreferenceSetTimeoutsOutputReference,
+	MigrationCenterGroupTimeouts as MigrationCenterPreferenceSetTimeouts,
+	MigrationCenterGroupTimeoutsOutputReference as MigrationCenterPreferenceSetTimeoutsOutputReference,
 };

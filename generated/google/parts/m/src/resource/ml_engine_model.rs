@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_ml_engine_model` resource.
 ///
@@ -17,259 +17,193 @@ use super::super::required;
 pub struct MlEngineModel(rt::Node);
 rt::root!(MlEngineModel, MlEngineModelConfig, R0 = required::name);
 
-impl rt::Element for MlEngineModel {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_ml_engine_model";
+impl Element for MlEngineModel {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_ml_engine_model";
 }
 
 impl rt::Identified for MlEngineModel {
-    type Identity = MlEngineModelIdentity;
+	type Identity = MlEngineModelIdentity;
 }
 
 impl MlEngineModel {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_version").list().block::<MlEngineModelDefaultVersionOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::optional("online_prediction_console_logging"),
-        rt::optional("online_prediction_logging"),
-        rt::optional("project"),
-        rt::optional("regions").list(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<MlEngineModelTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_version").list().block::<MlEngineModelDefaultVersionOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("name"),
+		optional("online_prediction_console_logging"),
+		optional("online_prediction_logging"),
+		optional("project"),
+		optional("regions").list(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<MlEngineModelTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MlEngineModelConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MlEngineModelConfig>) -> Self { declare(stack, id, build) }
 
-    /// The default version of the model.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_version(&self) -> MlEngineModelDefaultVersionOutputReference { rt::get(self, "default_version") }
+	/// The default version of the model.
+	#[inline]
+	pub fn default_version(&self) -> MlEngineModelDefaultVersionOutputReference { get(self, "default_version") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The description specified for the model when it was created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description specified for the model when it was created.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// One or more labels that you can add, to organize your models.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// One or more labels that you can add, to organize your models.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The name specified for the model.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name specified for the model.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// If true, online prediction nodes send stderr and stdout streams to Stackdriver Logging
+	#[inline]
+	pub fn online_prediction_console_logging(&self) -> Token<bool> { get(self, "online_prediction_console_logging") }
 
-    /// If true, online prediction nodes send stderr and stdout streams to Stackdriver Logging
-    ///
-    /// Optional.
-    #[inline]
-    pub fn online_prediction_console_logging(&self) -> rt::Token<bool> { rt::get(self, "online_prediction_console_logging") }
+	/// If true, online prediction access logs are sent to StackDriver Logging.
+	#[inline]
+	pub fn online_prediction_logging(&self) -> Token<bool> { get(self, "online_prediction_logging") }
 
-    /// If true, online prediction access logs are sent to StackDriver Logging.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn online_prediction_logging(&self) -> rt::Token<bool> { rt::get(self, "online_prediction_logging") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The list of regions where the model is going to be deployed.
+	#[inline]
+	pub fn regions(&self) -> List<Token<String>> { get(self, "regions") }
 
-    /// The list of regions where the model is going to be deployed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "regions") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> MlEngineModelTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> MlEngineModelTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> MlEngineModelConfig<(R0,)> {
-    /// The name specified for the model.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> MlEngineModelConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name specified for the model.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> MlEngineModelConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> MlEngineModelConfig<S> {
-    /// The default version of the model. This version will be used to handle prediction requests that do not
-    /// specify a version.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_version(self, build: impl rt::Build<MlEngineModelDefaultVersion>) -> Self { rt::nest(self, "default_version", build) }
+	/// The default version of the model. This version will be used to handle prediction requests that do not
+	/// specify a version.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_version(self, build: impl Build<MlEngineModelDefaultVersion>) -> Self { nest(self, "default_version", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The description specified for the model when it was created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description specified for the model when it was created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// One or more labels that you can add, to organize your models.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// One or more labels that you can add, to organize your models.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// If true, online prediction nodes send stderr and stdout streams to Stackdriver Logging
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn online_prediction_console_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "online_prediction_console_logging", value) }
+	/// If true, online prediction nodes send stderr and stdout streams to Stackdriver Logging
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn online_prediction_console_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "online_prediction_console_logging", value) }
 
-    /// If true, online prediction access logs are sent to StackDriver Logging.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn online_prediction_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "online_prediction_logging", value) }
+	/// If true, online prediction access logs are sent to StackDriver Logging.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn online_prediction_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "online_prediction_logging", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// The list of regions where the model is going to be deployed. Currently only one region per model is
-    /// supported
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn regions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "regions", value) }
+	/// The list of regions where the model is going to be deployed. Currently only one region per model is
+	/// supported
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn regions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "regions", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<MlEngineModelTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<MlEngineModelTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(MlEngineModelDefaultVersionOutputReference, MlEngineModelDefaultVersion, R0 = required::name);
 
 impl<R0> MlEngineModelDefaultVersion<(R0,)> {
-    /// The name specified for the version when it was created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> MlEngineModelDefaultVersion<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name specified for the version when it was created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> MlEngineModelDefaultVersion<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl MlEngineModelDefaultVersionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// The name specified for the version when it was created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name specified for the version when it was created.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(MlEngineModelTimeoutsOutputReference, MlEngineModelTimeouts);
 
 impl<S> MlEngineModelTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
+	common::set_delete!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl MlEngineModelTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
+	common::get_delete!();
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(MlEngineModelIdentityOutputReference, MlEngineModelIdentity, R0 = required::name);
 
 impl<R0> MlEngineModelIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> MlEngineModelIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> MlEngineModelIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> MlEngineModelIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl MlEngineModelIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }

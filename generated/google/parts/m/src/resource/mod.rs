@@ -17,10 +17,10 @@ pub mod managed_kafka_connector;
 pub mod managed_kafka_topic;
 #[cfg(feature = "managed")]
 pub use self::{
-    managed_kafka_acl::ManagedKafkaAcl, managed_kafka_cluster::ManagedKafkaCluster,
-    managed_kafka_connect_cluster::ManagedKafkaConnectCluster,
-    managed_kafka_connector::ManagedKafkaConnector,
-    managed_kafka_topic::ManagedKafkaTopic,
+	managed_kafka_acl::ManagedKafkaAcl, managed_kafka_cluster::ManagedKafkaCluster,
+	managed_kafka_connect_cluster::ManagedKafkaConnectCluster,
+	managed_kafka_connector::ManagedKafkaConnector,
+	managed_kafka_topic::ManagedKafkaTopic,
 };
 
 // memcache
@@ -36,8 +36,8 @@ pub mod memorystore_instance;
 pub mod memorystore_instance_desired_user_created_endpoints;
 #[cfg(feature = "memorystore")]
 pub use self::{
-    memorystore_instance::MemorystoreInstance,
-    memorystore_instance_desired_user_created_endpoints::MemorystoreInstanceDesiredUserCreatedEndpoints,
+	memorystore_instance::MemorystoreInstance,
+	memorystore_instance_desired_user_created_endpoints::MemorystoreInstanceDesiredUserCreatedEndpoints,
 };
 
 // migration
@@ -47,8 +47,8 @@ pub mod migration_center_group;
 pub mod migration_center_preference_set;
 #[cfg(feature = "migration")]
 pub use self::{
-    migration_center_group::MigrationCenterGroup,
-    migration_center_preference_set::MigrationCenterPreferenceSet,
+	migration_center_group::MigrationCenterGroup,
+	migration_center_preference_set::MigrationCenterPreferenceSet,
 };
 
 // ml
@@ -64,8 +64,8 @@ pub mod model_armor_floorsetting;
 pub mod model_armor_template;
 #[cfg(feature = "model")]
 pub use self::{
-    model_armor_floorsetting::ModelArmorFloorsetting,
-    model_armor_template::ModelArmorTemplate,
+	model_armor_floorsetting::ModelArmorFloorsetting,
+	model_armor_template::ModelArmorTemplate,
 };
 
 // monitoring
@@ -91,12 +91,12 @@ pub mod monitoring_slo;
 pub mod monitoring_uptime_check_config;
 #[cfg(feature = "monitoring")]
 pub use self::{
-    monitoring_alert_policy::MonitoringAlertPolicy,
-    monitoring_custom_service::MonitoringCustomService,
-    monitoring_dashboard::MonitoringDashboard, monitoring_group::MonitoringGroup,
-    monitoring_metric_descriptor::MonitoringMetricDescriptor,
-    monitoring_monitored_project::MonitoringMonitoredProject,
-    monitoring_notification_channel::MonitoringNotificationChannel,
-    monitoring_service::MonitoringService, monitoring_slo::MonitoringSlo,
-    monitoring_uptime_check_config::MonitoringUptimeCheckConfig,
+	monitoring_alert_policy::MonitoringAlertPolicy,
+	monitoring_custom_service::MonitoringCustomService,
+	monitoring_dashboard::MonitoringDashboard, monitoring_group::MonitoringGroup,
+	monitoring_metric_descriptor::MonitoringMetricDescriptor,
+	monitoring_monitored_project::MonitoringMonitoredProject,
+	monitoring_notification_channel::MonitoringNotificationChannel,
+	monitoring_service::MonitoringService, monitoring_slo::MonitoringSlo,
+	monitoring_uptime_check_config::MonitoringUptimeCheckConfig,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_model_armor_floorsetting` resource.
 ///
@@ -16,300 +16,267 @@ use super::super::required;
 pub struct ModelArmorFloorsetting(rt::Node);
 rt::root!(ModelArmorFloorsetting, ModelArmorFloorsettingConfig, R0 = required::filter_config, R1 = required::location, R2 = required::parent);
 
-impl rt::Element for ModelArmorFloorsetting {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_model_armor_floorsetting";
+impl Element for ModelArmorFloorsetting {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_model_armor_floorsetting";
 }
 
 impl rt::Identified for ModelArmorFloorsetting {
-    type Identity = ModelArmorFloorsettingIdentity;
+	type Identity = ModelArmorFloorsettingIdentity;
 }
 
 impl ModelArmorFloorsetting {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ai_platform_floor_setting").list().block::<ModelArmorFloorsettingAiPlatformFloorSettingOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::optional("enable_floor_setting_enforcement"),
-        rt::required("filter_config").list().block::<ModelArmorFloorsettingFilterConfigOutputReference>().items(1, 1),
-        rt::optional("floor_setting_metadata").list().block::<ModelArmorFloorsettingFloorSettingMetadataOutputReference>().items(0, 1),
-        rt::optional("google_mcp_server_floor_setting").list().block::<ModelArmorFloorsettingAiPlatformFloorSettingOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("integrated_services").list(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("parent"),
-        rt::optional("timeouts").block::<ModelArmorFloorsettingTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ai_platform_floor_setting").list().block::<ModelArmorFloorsettingAiPlatformFloorSettingOutputReference>().items(0, 1),
+		computed("create_time"),
+		optional("enable_floor_setting_enforcement"),
+		required("filter_config").list().block::<ModelArmorFloorsettingFilterConfigOutputReference>().items(1, 1),
+		optional("floor_setting_metadata").list().block::<ModelArmorFloorsettingFloorSettingMetadataOutputReference>().items(0, 1),
+		optional("google_mcp_server_floor_setting").list().block::<ModelArmorFloorsettingAiPlatformFloorSettingOutputReference>().items(0, 1),
+		computed("id"),
+		optional("integrated_services").list(),
+		required("location"),
+		computed("name"),
+		required("parent"),
+		optional("timeouts").block::<ModelArmorFloorsettingTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ModelArmorFloorsettingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ModelArmorFloorsettingConfig>) -> Self { declare(stack, id, build) }
 
-    /// AI Platform floor setting.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ai_platform_floor_setting(&self) -> ModelArmorFloorsettingAiPlatformFloorSettingOutputReference { rt::get(self, "ai_platform_floor_setting") }
+	/// AI Platform floor setting.
+	#[inline]
+	pub fn ai_platform_floor_setting(&self) -> ModelArmorFloorsettingAiPlatformFloorSettingOutputReference { get(self, "ai_platform_floor_setting") }
 
-    /// \[Output only\] Create timestamp
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// \[Output only\] Create timestamp
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Floor Settings enforcement status.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_floor_setting_enforcement(&self) -> rt::Token<bool> { rt::get(self, "enable_floor_setting_enforcement") }
+	/// Floor Settings enforcement status.
+	#[inline]
+	pub fn enable_floor_setting_enforcement(&self) -> Token<bool> { get(self, "enable_floor_setting_enforcement") }
 
-    /// Filters configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filter_config(&self) -> ModelArmorFloorsettingFilterConfigOutputReference { rt::get(self, "filter_config") }
+	/// Filters configuration.
+	#[inline]
+	pub fn filter_config(&self) -> ModelArmorFloorsettingFilterConfigOutputReference { get(self, "filter_config") }
 
-    /// Metadata to enable multi language detection via floor setting.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn floor_setting_metadata(&self) -> ModelArmorFloorsettingFloorSettingMetadataOutputReference { rt::get(self, "floor_setting_metadata") }
+	/// Metadata to enable multi language detection via floor setting.
+	#[inline]
+	pub fn floor_setting_metadata(&self) -> ModelArmorFloorsettingFloorSettingMetadataOutputReference { get(self, "floor_setting_metadata") }
 
-    /// Google MCP Server floor setting.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn google_mcp_server_floor_setting(&self) -> ModelArmorFloorsettingAiPlatformFloorSettingOutputReference { rt::get(self, "google_mcp_server_floor_setting") }
+	/// Google MCP Server floor setting.
+	#[inline]
+	pub fn google_mcp_server_floor_setting(&self) -> ModelArmorFloorsettingAiPlatformFloorSettingOutputReference { get(self, "google_mcp_server_floor_setting") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// List of integrated services for which the floor setting is applicable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn integrated_services(&self) -> rt::List<rt::Token<String>> { rt::get(self, "integrated_services") }
+	/// List of integrated services for which the floor setting is applicable.
+	#[inline]
+	pub fn integrated_services(&self) -> List<Token<String>> { get(self, "integrated_services") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Will be any one of these:
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// Will be any one of these:
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ModelArmorFloorsettingTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ModelArmorFloorsettingTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// \[Output only\] Update timestamp
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// \[Output only\] Update timestamp
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ModelArmorFloorsettingConfig<(R0, R1, R2)> {
-    /// Filters configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filter_config(self, build: impl rt::Build<ModelArmorFloorsettingFilterConfig>) -> ModelArmorFloorsettingConfig<(rt::Given, R1, R2)> { rt::nest(self, "filter_config", build) }
+	/// Filters configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filter_config(self, build: impl Build<ModelArmorFloorsettingFilterConfig>) -> ModelArmorFloorsettingConfig<(rt::Given, R1, R2)> { nest(self, "filter_config", build) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ModelArmorFloorsettingConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ModelArmorFloorsettingConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Will be any one of these:
-    ///
-    /// - 'projects/{project}'
-    /// - 'folders/{folder}'
-    /// - 'organizations/{organizationId}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> ModelArmorFloorsettingConfig<(R0, R1, rt::Given)> { rt::set(self, "parent", value) }
+	/// Will be any one of these:
+	///
+	/// - 'projects/{project}'
+	/// - 'folders/{folder}'
+	/// - 'organizations/{organizationId}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> ModelArmorFloorsettingConfig<(R0, R1, rt::Given)> { set(self, "parent", value) }
 }
 
 impl<S> ModelArmorFloorsettingConfig<S> {
-    /// AI Platform floor setting.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ai_platform_floor_setting(self, build: impl rt::Build<ModelArmorFloorsettingAiPlatformFloorSetting>) -> Self { rt::nest(self, "ai_platform_floor_setting", build) }
+	/// AI Platform floor setting.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ai_platform_floor_setting(self, build: impl Build<ModelArmorFloorsettingAiPlatformFloorSetting>) -> Self { nest(self, "ai_platform_floor_setting", build) }
 
-    /// Floor Settings enforcement status.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_floor_setting_enforcement(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_floor_setting_enforcement", value) }
+	/// Floor Settings enforcement status.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_floor_setting_enforcement(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_floor_setting_enforcement", value) }
 
-    /// Metadata to enable multi language detection via floor setting.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn floor_setting_metadata(self, build: impl rt::Build<ModelArmorFloorsettingFloorSettingMetadata>) -> Self { rt::nest(self, "floor_setting_metadata", build) }
+	/// Metadata to enable multi language detection via floor setting.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn floor_setting_metadata(self, build: impl Build<ModelArmorFloorsettingFloorSettingMetadata>) -> Self { nest(self, "floor_setting_metadata", build) }
 
-    /// Google MCP Server floor setting.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn google_mcp_server_floor_setting(self, build: impl rt::Build<ModelArmorFloorsettingAiPlatformFloorSetting>) -> Self { rt::nest(self, "google_mcp_server_floor_setting", build) }
+	/// Google MCP Server floor setting.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn google_mcp_server_floor_setting(self, build: impl Build<ModelArmorFloorsettingAiPlatformFloorSetting>) -> Self { nest(self, "google_mcp_server_floor_setting", build) }
 
-    /// List of integrated services for which the floor setting is applicable.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn integrated_services(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "integrated_services", value) }
+	/// List of integrated services for which the floor setting is applicable.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn integrated_services(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "integrated_services", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ModelArmorFloorsettingTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ModelArmorFloorsettingTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ModelArmorFloorsettingAiPlatformFloorSettingOutputReference, ModelArmorFloorsettingAiPlatformFloorSetting);
 
 impl<S> ModelArmorFloorsettingAiPlatformFloorSetting<S> {
-    /// If true, log Model Armor filter results to Cloud Logging.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_cloud_logging(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_cloud_logging", value) }
+	/// If true, log Model Armor filter results to Cloud Logging.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_cloud_logging(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_cloud_logging", value) }
 
-    /// If true, Model Armor filters will be run in inspect and block mode. Requests that trip Model Armor filters
-    /// will be blocked.
-    ///
-    /// Rule: at most one of `inspect_and_block`, `inspect_only`. Rule: `inspect_and_block` or `inspect_only` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn inspect_and_block(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "inspect_and_block", value) }
+	/// If true, Model Armor filters will be run in inspect and block mode. Requests that trip Model Armor filters
+	/// will be blocked.
+	///
+	/// Rule: at most one of `inspect_and_block`, `inspect_only`. Rule: `inspect_and_block` or `inspect_only` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn inspect_and_block(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "inspect_and_block", value) }
 
-    /// If true, Model Armor filters will be run in inspect only mode. No action will be taken on the request.
-    ///
-    /// Rule: at most one of `inspect_and_block`, `inspect_only`. Rule: `inspect_and_block` or `inspect_only` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn inspect_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "inspect_only", value) }
+	/// If true, Model Armor filters will be run in inspect only mode. No action will be taken on the request.
+	///
+	/// Rule: at most one of `inspect_and_block`, `inspect_only`. Rule: `inspect_and_block` or `inspect_only` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn inspect_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "inspect_only", value) }
 }
 
 impl ModelArmorFloorsettingAiPlatformFloorSettingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_cloud_logging"),
-        rt::optional("inspect_and_block").rules(&[ rt::Rule::AtMostOne(&["inspect_and_block", "inspect_only"]), rt::Rule::Needs("", &["inspect_and_block", "inspect_only"]), ]),
-        rt::optional("inspect_only"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_cloud_logging"),
+		optional("inspect_and_block").rules(&[rt::Rule::AtMostOne(&["inspect_and_block", "inspect_only"]), rt::Rule::Needs("", &["inspect_and_block", "inspect_only"])]),
+		optional("inspect_only"),
+	];
 
-    /// If true, log Model Armor filter results to Cloud Logging.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_cloud_logging(&self) -> rt::Token<bool> { rt::get(self, "enable_cloud_logging") }
+	/// If true, log Model Armor filter results to Cloud Logging.
+	#[inline]
+	pub fn enable_cloud_logging(&self) -> Token<bool> { get(self, "enable_cloud_logging") }
 
-    /// If true, Model Armor filters will be run in inspect and block mode.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn inspect_and_block(&self) -> rt::Token<bool> { rt::get(self, "inspect_and_block") }
+	/// If true, Model Armor filters will be run in inspect and block mode.
+	#[inline]
+	pub fn inspect_and_block(&self) -> Token<bool> { get(self, "inspect_and_block") }
 
-    /// If true, Model Armor filters will be run in inspect only mode.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn inspect_only(&self) -> rt::Token<bool> { rt::get(self, "inspect_only") }
+	/// If true, Model Armor filters will be run in inspect only mode.
+	#[inline]
+	pub fn inspect_only(&self) -> Token<bool> { get(self, "inspect_only") }
 }
 
 rt::shape!(ModelArmorFloorsettingFloorSettingMetadataOutputReference, ModelArmorFloorsettingFloorSettingMetadata);
 
 impl<S> ModelArmorFloorsettingFloorSettingMetadata<S> {
-    /// Metadata for multi language detection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn multi_language_detection(self, build: impl rt::Build<ModelArmorFloorsettingFloorSettingMetadataMultiLanguageDetection>) -> Self { rt::nest(self, "multi_language_detection", build) }
+	/// Metadata for multi language detection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn multi_language_detection(self, build: impl Build<ModelArmorFloorsettingFloorSettingMetadataMultiLanguageDetection>) -> Self { nest(self, "multi_language_detection", build) }
 }
 
 impl ModelArmorFloorsettingFloorSettingMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("multi_language_detection").list().block::<ModelArmorFloorsettingFloorSettingMetadataMultiLanguageDetectionOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("multi_language_detection").list().block::<ModelArmorFloorsettingFloorSettingMetadataMultiLanguageDetectionOutputReference>().items(0, 1)];
 
-    /// Metadata for multi language detection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn multi_language_detection(&self) -> ModelArmorFloorsettingFloorSettingMetadataMultiLanguageDetectionOutputReference { rt::get(self, "multi_language_detection") }
+	/// Metadata for multi language detection.
+	#[inline]
+	pub fn multi_language_detection(&self) -> ModelArmorFloorsettingFloorSettingMetadataMultiLanguageDetectionOutputReference { get(self, "multi_language_detection") }
 }
 
 rt::shape!(ModelArmorFloorsettingIdentityOutputReference, ModelArmorFloorsettingIdentity, R0 = required::location, R1 = required::parent);
 
 impl<R0, R1> ModelArmorFloorsettingIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ModelArmorFloorsettingIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ModelArmorFloorsettingIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> ModelArmorFloorsettingIdentity<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> ModelArmorFloorsettingIdentity<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl ModelArmorFloorsettingIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("location"), rt::required("parent")];
+	const TABLE: &[rt::Member] = &[required("location"), required("parent")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ModelArmorFloorsettingFilterConfigRaiSettingsRaiFiltersList = rt::List<ModelArmorFloorsettingFilterConfigRaiSettingsRaiFiltersOutputReference>;
+pub type ModelArmorFloorsettingFilterConfigRaiSettingsRaiFiltersList = List<ModelArmorFloorsettingFilterConfigRaiSettingsRaiFiltersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    ModelArmorFloorsettingAiPlatformFloorSetting as ModelArmorFloorsettingGoogleMcpServerFloorSetting,
-    ModelArmorFloorsettingAiPlatformFloorSettingOutputReference as ModelArmorFloorsettingGoogleMcpServerFloorSettingOutputReference,
+	ModelArmorFloorsettingAiPlatformFloorSetting as ModelArmorFloorsettingGoogleMcpServerFloorSetting,
+	ModelArmorFloorsettingAiPlatformFloorSettingOutputReference as ModelArmorFloorsettingGoogleMcpServerFloorSettingOutputReference,
 };
 pub use super::model_armor_template::{
-    ModelArmorTemplateFilterConfig as ModelArmorFloorsettingFilterConfig,
-    ModelArmorTemplateFilterConfigOutputReference as ModelArmorFloorsettingFilterConfigOutputReference,
-    ModelArmorTemplateTimeouts as ModelArmorFloorsettingTimeouts,
-    ModelArmorTemplateTimeoutsOutputReference as ModelArmorFloorsettingTimeoutsOutputReference,
-    ModelArmorTemplateFilterConfigMaliciousUriFilterSettings as ModelArmorFloorsettingFilterConfigMaliciousUriFilterSettings,
-    ModelArmorTemplateFilterConfigMaliciousUriFilterSettingsOutputReference as ModelArmorFloorsettingFilterConfigMaliciousUriFilterSettingsOutputReference,
-    ModelArmorTemplateFilterConfigPiAndJailbreakFilterSettings as ModelArmorFloorsettingFilterConfigPiAndJailbreakFilterSettings,
-    ModelArmorTemplateFilterConfigPiAndJailbreakFilterSettingsOutputReference as ModelArmorFloorsettingFilterConfigPiAndJailbreakFilterSettingsOutputReference,
-    ModelArmorTemplateFilterConfigRaiSettings as ModelArmorFloorsettingFilterConfigRaiSettings,
-    ModelArmorTemplateFilterConfigRaiSettingsOutputReference as ModelArmorFloorsettingFilterConfigRaiSettingsOutputReference,
-    ModelArmorTemplateFilterConfigSdpSettings as ModelArmorFloorsettingFilterConfigSdpSettings,
-    ModelArmorTemplateFilterConfigSdpSettingsOutputReference as ModelArmorFloorsettingFilterConfigSdpSettingsOutputReference,
-    ModelArmorTemplateTemplateMetadataMultiLanguageDetection as ModelArmorFloorsettingFloorSettingMetadataMultiLanguageDetection,
-    ModelArmorTemplateTemplateMetadataMultiLanguageDetectionOutputReference as ModelArmorFloorsettingFloorSettingMetadataMultiLanguageDetectionOutputReference,
-    ModelArmorTemplateFilterConfigRaiSettingsRaiFilters as ModelArmorFloorsettingFilterConfigRaiSettingsRaiFilters,
-    ModelArmorTemplateFilterConfigRaiSettingsRaiFiltersOutputReference as ModelArmorFloorsettingFilterConfigRaiSettingsRaiFiltersOutputReference,
-    ModelArmorTemplateFilterConfigSdpSettingsAdvancedConfig as ModelArmorFloorsettingFilterConfigSdpSettingsAdvancedConfig,
-    ModelArmorTemplateFilterConfigSdpSettingsAdvancedConfigOutputReference as ModelArmorFloorsettingFilterConfigSdpSettingsAdvancedConfigOutputReference,
-    ModelArmorTemplateFilterConfigMaliciousUriFilterSettings as ModelArmorFloorsettingFilterConfigSdpSettingsBasicConfig,
-    ModelArmorTemplateFilterConfigMaliciousUriFilterSettingsOutputReference as ModelArmorFloorsettingFilterConfigSdpSettingsBasicConfigOutputReference,
+	ModelArmorTemplateFilterConfig as ModelArmorFloorsettingFilterConfig,
+	ModelArmorTemplateFilterConfigOutputReference as ModelArmorFloorsettingFilterConfigOutputReference,
+	ModelArmorTemplateTimeouts as ModelArmorFloorsettingTimeouts,
+	ModelArmorTemplateTimeoutsOutputReference as ModelArmorFloorsettingTimeoutsOutputReference,
+	ModelArmorTemplateFilterConfigMaliciousUriFilterSettings as ModelArmorFloorsettingFilterConfigMaliciousUriFilterSettings,
+	ModelArmorTemplateFilterConfigMaliciousUriFilterSettingsOutputReference as ModelArmorFloorsettingFilterConfigMaliciousUriFilterSettingsOutputReference,
+	ModelArmorTemplateFilterConfigPiAndJailbreakFilterSettings as ModelArmorFloorsettingFilterConfigPiAndJailbreakFilterSettings,
+	ModelArmorTemplateFilterConfigPiAndJailbreakFilterSettingsOutputReference as ModelArmorFloorsettingFilterConfigPiAndJailbreakFilterSettingsOutputReference,
+	ModelArmorTemplateFilterConfigRaiSettings as ModelArmorFloorsettingFilterConfigRaiSettings,
+	ModelArmorTemplateFilterConfigRaiSettingsOutputReference as ModelArmorFloorsettingFilterConfigRaiSettingsOutputReference,
+	ModelArmorTemplateFilterConfigSdpSettings as ModelArmorFloorsettingFilterConfigSdpSettings,
+	ModelArmorTemplateFilterConfigSdpSettingsOutputReference as ModelArmorFloorsettingFilterConfigSdpSettingsOutputReference,
+	ModelArmorTemplateTemplateMetadataMultiLanguageDetection as ModelArmorFloorsettingFloorSettingMetadataMultiLanguageDetection,
+	ModelArmorTemplateTemplateMetadataMultiLanguageDetectionOutputReference as ModelArmorFloorsettingFloorSettingMetadataMultiLanguageDetectionOutputReference,
+	ModelArmorTemplateFilterConfigRaiSettingsRaiFilters as ModelArmorFloorsettingFilterConfigRaiSettingsRaiFilters,
+	ModelArmorTemplateFilterConfigRaiSettingsRaiFiltersOutputReference as ModelArmorFloorsettingFilterConfigRaiSettingsRaiFiltersOutputReference,
+	ModelArmorTemplateFilterConfigSdpSettingsAdvancedConfig as ModelArmorFloorsettingFilterConfigSdpSettingsAdvancedConfig,
+	ModelArmorTemplateFilterConfigSdpSettingsAdvancedConfigOutputReference as ModelArmorFloorsettingFilterConfigSdpSettingsAdvancedConfigOutputReference,
+	ModelArmorTemplateFilterConfigMaliciousUriFilterSettings as ModelArmorFloorsettingFilterConfigSdpSettingsBasicConfig,
+	ModelArmorTemplateFilterConfigMaliciousUriFilterSettingsOutputReference as ModelArmorFloorsettingFilterConfigSdpSettingsBasicConfigOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_model_armor_template` resource.
 ///
@@ -16,672 +16,551 @@ use super::super::required;
 pub struct ModelArmorTemplate(rt::Node);
 rt::root!(ModelArmorTemplate, ModelArmorTemplateConfig, R0 = required::filter_config, R1 = required::location, R2 = required::template_id);
 
-impl rt::Element for ModelArmorTemplate {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_model_armor_template";
+impl Element for ModelArmorTemplate {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_model_armor_template";
 }
 
 impl rt::Identified for ModelArmorTemplate {
-    type Identity = ModelArmorTemplateIdentity;
+	type Identity = ModelArmorTemplateIdentity;
 }
 
 impl ModelArmorTemplate {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::required("filter_config").list().block::<ModelArmorTemplateFilterConfigOutputReference>().items(1, 1),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("template_id"),
-        rt::optional("template_metadata").list().block::<ModelArmorTemplateTemplateMetadataOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ModelArmorTemplateTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		required("filter_config").list().block::<ModelArmorTemplateFilterConfigOutputReference>().items(1, 1),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		required("template_id"),
+		optional("template_metadata").list().block::<ModelArmorTemplateTemplateMetadataOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ModelArmorTemplateTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ModelArmorTemplateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ModelArmorTemplateConfig>) -> Self { declare(stack, id, build) }
 
-    /// Create time stamp
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Create time stamp
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Filters configuration.
+	#[inline]
+	pub fn filter_config(&self) -> ModelArmorTemplateFilterConfigOutputReference { get(self, "filter_config") }
 
-    /// Filters configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filter_config(&self) -> ModelArmorTemplateFilterConfigOutputReference { rt::get(self, "filter_config") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Labels as key value pairs
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels as key value pairs
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Identifier. name of resource
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier. name of resource
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Id of the requesting object If auto-generating Id server-side, remove this field and template_id from the
+	/// method_signature of Create RPC
+	#[inline]
+	pub fn template_id(&self) -> Token<String> { get(self, "template_id") }
 
-    /// Id of the requesting object If auto-generating Id server-side, remove this field and template_id from the
-    /// method_signature of Create RPC
-    ///
-    /// Required.
-    #[inline]
-    pub fn template_id(&self) -> rt::Token<String> { rt::get(self, "template_id") }
+	/// Message describing TemplateMetadata
+	#[inline]
+	pub fn template_metadata(&self) -> ModelArmorTemplateTemplateMetadataOutputReference { get(self, "template_metadata") }
 
-    /// Message describing TemplateMetadata
-    ///
-    /// Optional.
-    #[inline]
-    pub fn template_metadata(&self) -> ModelArmorTemplateTemplateMetadataOutputReference { rt::get(self, "template_metadata") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> ModelArmorTemplateTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ModelArmorTemplateTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Update time stamp
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Update time stamp
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ModelArmorTemplateConfig<(R0, R1, R2)> {
-    /// Filters configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filter_config(self, build: impl rt::Build<ModelArmorTemplateFilterConfig>) -> ModelArmorTemplateConfig<(rt::Given, R1, R2)> { rt::nest(self, "filter_config", build) }
+	/// Filters configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filter_config(self, build: impl Build<ModelArmorTemplateFilterConfig>) -> ModelArmorTemplateConfig<(rt::Given, R1, R2)> { nest(self, "filter_config", build) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ModelArmorTemplateConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ModelArmorTemplateConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Id of the requesting object If auto-generating Id server-side, remove this field and template_id from the
-    /// method_signature of Create RPC
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn template_id(self, value: impl rt::Arg<rt::Token<String>>) -> ModelArmorTemplateConfig<(R0, R1, rt::Given)> { rt::set(self, "template_id", value) }
+	/// Id of the requesting object If auto-generating Id server-side, remove this field and template_id from the
+	/// method_signature of Create RPC
+	///
+	/// Required.
+	#[track_caller]
+	pub fn template_id(self, value: impl Arg<Token<String>>) -> ModelArmorTemplateConfig<(R0, R1, rt::Given)> { set(self, "template_id", value) }
 }
 
 impl<S> ModelArmorTemplateConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Labels as key value pairs
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels as key value pairs
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Message describing TemplateMetadata
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn template_metadata(self, build: impl rt::Build<ModelArmorTemplateTemplateMetadata>) -> Self { rt::nest(self, "template_metadata", build) }
+	/// Message describing TemplateMetadata
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn template_metadata(self, build: impl Build<ModelArmorTemplateTemplateMetadata>) -> Self { nest(self, "template_metadata", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ModelArmorTemplateTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ModelArmorTemplateTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ModelArmorTemplateFilterConfigOutputReference, ModelArmorTemplateFilterConfig);
 
 impl<S> ModelArmorTemplateFilterConfig<S> {
-    /// Malicious URI filter settings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn malicious_uri_filter_settings(self, build: impl rt::Build<ModelArmorTemplateFilterConfigMaliciousUriFilterSettings>) -> Self { rt::nest(self, "malicious_uri_filter_settings", build) }
+	/// Malicious URI filter settings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn malicious_uri_filter_settings(self, build: impl Build<ModelArmorTemplateFilterConfigMaliciousUriFilterSettings>) -> Self { nest(self, "malicious_uri_filter_settings", build) }
 
-    /// Prompt injection and Jailbreak Filter settings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pi_and_jailbreak_filter_settings(self, build: impl rt::Build<ModelArmorTemplateFilterConfigPiAndJailbreakFilterSettings>) -> Self { rt::nest(self, "pi_and_jailbreak_filter_settings", build) }
+	/// Prompt injection and Jailbreak Filter settings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pi_and_jailbreak_filter_settings(self, build: impl Build<ModelArmorTemplateFilterConfigPiAndJailbreakFilterSettings>) -> Self { nest(self, "pi_and_jailbreak_filter_settings", build) }
 
-    /// Responsible AI Filter settings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rai_settings(self, build: impl rt::Build<ModelArmorTemplateFilterConfigRaiSettings>) -> Self { rt::nest(self, "rai_settings", build) }
+	/// Responsible AI Filter settings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rai_settings(self, build: impl Build<ModelArmorTemplateFilterConfigRaiSettings>) -> Self { nest(self, "rai_settings", build) }
 
-    /// Sensitive Data Protection settings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sdp_settings(self, build: impl rt::Build<ModelArmorTemplateFilterConfigSdpSettings>) -> Self { rt::nest(self, "sdp_settings", build) }
+	/// Sensitive Data Protection settings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sdp_settings(self, build: impl Build<ModelArmorTemplateFilterConfigSdpSettings>) -> Self { nest(self, "sdp_settings", build) }
 }
 
 impl ModelArmorTemplateFilterConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("malicious_uri_filter_settings").list().block::<ModelArmorTemplateFilterConfigMaliciousUriFilterSettingsOutputReference>().items(0, 1),
-        rt::optional("pi_and_jailbreak_filter_settings").list().block::<ModelArmorTemplateFilterConfigPiAndJailbreakFilterSettingsOutputReference>().items(0, 1),
-        rt::optional("rai_settings").list().block::<ModelArmorTemplateFilterConfigRaiSettingsOutputReference>().items(0, 1),
-        rt::optional("sdp_settings").list().block::<ModelArmorTemplateFilterConfigSdpSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("malicious_uri_filter_settings").list().block::<ModelArmorTemplateFilterConfigMaliciousUriFilterSettingsOutputReference>().items(0, 1),
+		optional("pi_and_jailbreak_filter_settings").list().block::<ModelArmorTemplateFilterConfigPiAndJailbreakFilterSettingsOutputReference>().items(0, 1),
+		optional("rai_settings").list().block::<ModelArmorTemplateFilterConfigRaiSettingsOutputReference>().items(0, 1),
+		optional("sdp_settings").list().block::<ModelArmorTemplateFilterConfigSdpSettingsOutputReference>().items(0, 1),
+	];
 
-    /// Malicious URI filter settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn malicious_uri_filter_settings(&self) -> ModelArmorTemplateFilterConfigMaliciousUriFilterSettingsOutputReference { rt::get(self, "malicious_uri_filter_settings") }
+	/// Malicious URI filter settings.
+	#[inline]
+	pub fn malicious_uri_filter_settings(&self) -> ModelArmorTemplateFilterConfigMaliciousUriFilterSettingsOutputReference { get(self, "malicious_uri_filter_settings") }
 
-    /// Prompt injection and Jailbreak Filter settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pi_and_jailbreak_filter_settings(&self) -> ModelArmorTemplateFilterConfigPiAndJailbreakFilterSettingsOutputReference { rt::get(self, "pi_and_jailbreak_filter_settings") }
+	/// Prompt injection and Jailbreak Filter settings.
+	#[inline]
+	pub fn pi_and_jailbreak_filter_settings(&self) -> ModelArmorTemplateFilterConfigPiAndJailbreakFilterSettingsOutputReference { get(self, "pi_and_jailbreak_filter_settings") }
 
-    /// Responsible AI Filter settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rai_settings(&self) -> ModelArmorTemplateFilterConfigRaiSettingsOutputReference { rt::get(self, "rai_settings") }
+	/// Responsible AI Filter settings.
+	#[inline]
+	pub fn rai_settings(&self) -> ModelArmorTemplateFilterConfigRaiSettingsOutputReference { get(self, "rai_settings") }
 
-    /// Sensitive Data Protection settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sdp_settings(&self) -> ModelArmorTemplateFilterConfigSdpSettingsOutputReference { rt::get(self, "sdp_settings") }
+	/// Sensitive Data Protection settings.
+	#[inline]
+	pub fn sdp_settings(&self) -> ModelArmorTemplateFilterConfigSdpSettingsOutputReference { get(self, "sdp_settings") }
 }
 
 rt::shape!(ModelArmorTemplateTemplateMetadataOutputReference, ModelArmorTemplateTemplateMetadata);
 
 impl<S> ModelArmorTemplateTemplateMetadata<S> {
-    /// Indicates the custom error code set by the user to be returned to the end user if the LLM response trips
-    /// Model Armor filters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_llm_response_safety_error_code(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "custom_llm_response_safety_error_code", value) }
+	/// Indicates the custom error code set by the user to be returned to the end user if the LLM response trips
+	/// Model Armor filters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_llm_response_safety_error_code(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "custom_llm_response_safety_error_code", value) }
 
-    /// Indicates the custom error message set by the user to be returned to the end user if the LLM response trips
-    /// Model Armor filters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_llm_response_safety_error_message(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "custom_llm_response_safety_error_message", value) }
+	/// Indicates the custom error message set by the user to be returned to the end user if the LLM response trips
+	/// Model Armor filters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_llm_response_safety_error_message(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "custom_llm_response_safety_error_message", value) }
 
-    /// Indicates the custom error code set by the user to be returned to the end user by the service extension if
-    /// the prompt trips Model Armor filters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_prompt_safety_error_code(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "custom_prompt_safety_error_code", value) }
+	/// Indicates the custom error code set by the user to be returned to the end user by the service extension if
+	/// the prompt trips Model Armor filters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_prompt_safety_error_code(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "custom_prompt_safety_error_code", value) }
 
-    /// Indicates the custom error message set by the user to be returned to the end user if the prompt trips Model
-    /// Armor filters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_prompt_safety_error_message(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "custom_prompt_safety_error_message", value) }
+	/// Indicates the custom error message set by the user to be returned to the end user if the prompt trips Model
+	/// Armor filters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_prompt_safety_error_message(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "custom_prompt_safety_error_message", value) }
 
-    /// Possible values: INSPECT_ONLY INSPECT_AND_BLOCK
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enforcement_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enforcement_type", value) }
+	/// Possible values: INSPECT_ONLY INSPECT_AND_BLOCK
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enforcement_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enforcement_type", value) }
 
-    /// If true, partial detector failures should be ignored.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_partial_invocation_failures(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_partial_invocation_failures", value) }
+	/// If true, partial detector failures should be ignored.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_partial_invocation_failures(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_partial_invocation_failures", value) }
 
-    /// If true, log sanitize operations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_sanitize_operations(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "log_sanitize_operations", value) }
+	/// If true, log sanitize operations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_sanitize_operations(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "log_sanitize_operations", value) }
 
-    /// If true, log template crud operations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_template_operations(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "log_template_operations", value) }
+	/// If true, log template crud operations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_template_operations(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "log_template_operations", value) }
 
-    /// Metadata to enable multi language detection via template.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn multi_language_detection(self, build: impl rt::Build<ModelArmorTemplateTemplateMetadataMultiLanguageDetection>) -> Self { rt::nest(self, "multi_language_detection", build) }
+	/// Metadata to enable multi language detection via template.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn multi_language_detection(self, build: impl Build<ModelArmorTemplateTemplateMetadataMultiLanguageDetection>) -> Self { nest(self, "multi_language_detection", build) }
 }
 
 impl ModelArmorTemplateTemplateMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_llm_response_safety_error_code"),
-        rt::optional("custom_llm_response_safety_error_message"),
-        rt::optional("custom_prompt_safety_error_code"),
-        rt::optional("custom_prompt_safety_error_message"),
-        rt::optional("enforcement_type"),
-        rt::optional("ignore_partial_invocation_failures"),
-        rt::optional("log_sanitize_operations"),
-        rt::optional("log_template_operations"),
-        rt::optional("multi_language_detection").list().block::<ModelArmorTemplateTemplateMetadataMultiLanguageDetectionOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_llm_response_safety_error_code"),
+		optional("custom_llm_response_safety_error_message"),
+		optional("custom_prompt_safety_error_code"),
+		optional("custom_prompt_safety_error_message"),
+		optional("enforcement_type"),
+		optional("ignore_partial_invocation_failures"),
+		optional("log_sanitize_operations"),
+		optional("log_template_operations"),
+		optional("multi_language_detection").list().block::<ModelArmorTemplateTemplateMetadataMultiLanguageDetectionOutputReference>().items(0, 1),
+	];
 
-    /// Indicates the custom error code set by the user to be returned to the end user if the LLM response trips
-    /// Model Armor filters.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_llm_response_safety_error_code(&self) -> rt::Token<rt::Number> { rt::get(self, "custom_llm_response_safety_error_code") }
+	/// Indicates the custom error code set by the user to be returned to the end user if the LLM response trips
+	/// Model Armor filters.
+	#[inline]
+	pub fn custom_llm_response_safety_error_code(&self) -> Token<Number> { get(self, "custom_llm_response_safety_error_code") }
 
-    /// Indicates the custom error message set by the user to be returned to the end user if the LLM response trips
-    /// Model Armor filters.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_llm_response_safety_error_message(&self) -> rt::Token<String> { rt::get(self, "custom_llm_response_safety_error_message") }
+	/// Indicates the custom error message set by the user to be returned to the end user if the LLM response trips
+	/// Model Armor filters.
+	#[inline]
+	pub fn custom_llm_response_safety_error_message(&self) -> Token<String> { get(self, "custom_llm_response_safety_error_message") }
 
-    /// Indicates the custom error code set by the user to be returned to the end user by the service extension if
-    /// the prompt trips Model Armor filters.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_prompt_safety_error_code(&self) -> rt::Token<rt::Number> { rt::get(self, "custom_prompt_safety_error_code") }
+	/// Indicates the custom error code set by the user to be returned to the end user by the service extension if
+	/// the prompt trips Model Armor filters.
+	#[inline]
+	pub fn custom_prompt_safety_error_code(&self) -> Token<Number> { get(self, "custom_prompt_safety_error_code") }
 
-    /// Indicates the custom error message set by the user to be returned to the end user if the prompt trips Model
-    /// Armor filters.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_prompt_safety_error_message(&self) -> rt::Token<String> { rt::get(self, "custom_prompt_safety_error_message") }
+	/// Indicates the custom error message set by the user to be returned to the end user if the prompt trips Model
+	/// Armor filters.
+	#[inline]
+	pub fn custom_prompt_safety_error_message(&self) -> Token<String> { get(self, "custom_prompt_safety_error_message") }
 
-    /// Possible values: INSPECT_ONLY INSPECT_AND_BLOCK
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enforcement_type(&self) -> rt::Token<String> { rt::get(self, "enforcement_type") }
+	/// Possible values: INSPECT_ONLY INSPECT_AND_BLOCK
+	#[inline]
+	pub fn enforcement_type(&self) -> Token<String> { get(self, "enforcement_type") }
 
-    /// If true, partial detector failures should be ignored.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_partial_invocation_failures(&self) -> rt::Token<bool> { rt::get(self, "ignore_partial_invocation_failures") }
+	/// If true, partial detector failures should be ignored.
+	#[inline]
+	pub fn ignore_partial_invocation_failures(&self) -> Token<bool> { get(self, "ignore_partial_invocation_failures") }
 
-    /// If true, log sanitize operations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_sanitize_operations(&self) -> rt::Token<bool> { rt::get(self, "log_sanitize_operations") }
+	/// If true, log sanitize operations.
+	#[inline]
+	pub fn log_sanitize_operations(&self) -> Token<bool> { get(self, "log_sanitize_operations") }
 
-    /// If true, log template crud operations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_template_operations(&self) -> rt::Token<bool> { rt::get(self, "log_template_operations") }
+	/// If true, log template crud operations.
+	#[inline]
+	pub fn log_template_operations(&self) -> Token<bool> { get(self, "log_template_operations") }
 
-    /// Metadata to enable multi language detection via template.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn multi_language_detection(&self) -> ModelArmorTemplateTemplateMetadataMultiLanguageDetectionOutputReference { rt::get(self, "multi_language_detection") }
+	/// Metadata to enable multi language detection via template.
+	#[inline]
+	pub fn multi_language_detection(&self) -> ModelArmorTemplateTemplateMetadataMultiLanguageDetectionOutputReference { get(self, "multi_language_detection") }
 }
 
 rt::shape!(ModelArmorTemplateTimeoutsOutputReference, ModelArmorTemplateTimeouts);
 
 impl<S> ModelArmorTemplateTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
+	common::set_delete!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl ModelArmorTemplateTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
+	common::get_delete!();
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(ModelArmorTemplateFilterConfigMaliciousUriFilterSettingsOutputReference, ModelArmorTemplateFilterConfigMaliciousUriFilterSettings);
 
 impl<S> ModelArmorTemplateFilterConfigMaliciousUriFilterSettings<S> {
-    /// Tells whether the Malicious URI filter is enabled or disabled. Possible values: ENABLED DISABLED
-    ///
-    /// Optional. The description is that of `google_model_armor_template.filter_config.malicious_uri_filter_settings`.
-    #[track_caller]
-    pub fn filter_enforcement(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter_enforcement", value) }
+	/// Tells whether the Malicious URI filter is enabled or disabled. Possible values: ENABLED DISABLED
+	///
+	/// Optional. The description is that of `google_model_armor_template.filter_config.malicious_uri_filter_settings`.
+	#[track_caller]
+	pub fn filter_enforcement(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter_enforcement", value) }
 }
 
 impl ModelArmorTemplateFilterConfigMaliciousUriFilterSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("filter_enforcement")];
+	const TABLE: &[rt::Member] = &[optional("filter_enforcement")];
 
-    /// Tells whether the Malicious URI filter is enabled or disabled.
-    ///
-    /// Optional. The description is that of `google_model_armor_template.filter_config.malicious_uri_filter_settings`.
-    #[inline]
-    pub fn filter_enforcement(&self) -> rt::Token<String> { rt::get(self, "filter_enforcement") }
+	/// Tells whether the Malicious URI filter is enabled or disabled.
+	///
+	/// The description is that of `google_model_armor_template.filter_config.malicious_uri_filter_settings`.
+	#[inline]
+	pub fn filter_enforcement(&self) -> Token<String> { get(self, "filter_enforcement") }
 }
 
 rt::shape!(ModelArmorTemplateFilterConfigPiAndJailbreakFilterSettingsOutputReference, ModelArmorTemplateFilterConfigPiAndJailbreakFilterSettings);
 
 impl<S> ModelArmorTemplateFilterConfigPiAndJailbreakFilterSettings<S> {
-    /// Possible values: LOW_AND_ABOVE MEDIUM_AND_ABOVE HIGH
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn confidence_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "confidence_level", value) }
+	/// Possible values: LOW_AND_ABOVE MEDIUM_AND_ABOVE HIGH
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn confidence_level(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "confidence_level", value) }
 
-    /// Tells whether Prompt injection and Jailbreak filter is enabled or disabled. Possible values: ENABLED
-    /// DISABLED
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter_enforcement(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter_enforcement", value) }
+	/// Tells whether Prompt injection and Jailbreak filter is enabled or disabled. Possible values: ENABLED
+	/// DISABLED
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter_enforcement(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter_enforcement", value) }
 }
 
 impl ModelArmorTemplateFilterConfigPiAndJailbreakFilterSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("confidence_level"),
-        rt::optional("filter_enforcement"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("confidence_level"), optional("filter_enforcement")];
 
-    /// Possible values: LOW_AND_ABOVE MEDIUM_AND_ABOVE HIGH
-    ///
-    /// Optional.
-    #[inline]
-    pub fn confidence_level(&self) -> rt::Token<String> { rt::get(self, "confidence_level") }
+	/// Possible values: LOW_AND_ABOVE MEDIUM_AND_ABOVE HIGH
+	#[inline]
+	pub fn confidence_level(&self) -> Token<String> { get(self, "confidence_level") }
 
-    /// Tells whether Prompt injection and Jailbreak filter is enabled or disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter_enforcement(&self) -> rt::Token<String> { rt::get(self, "filter_enforcement") }
+	/// Tells whether Prompt injection and Jailbreak filter is enabled or disabled.
+	#[inline]
+	pub fn filter_enforcement(&self) -> Token<String> { get(self, "filter_enforcement") }
 }
 
 rt::shape!(ModelArmorTemplateFilterConfigRaiSettingsOutputReference, ModelArmorTemplateFilterConfigRaiSettings, R0 = required::rai_filters);
 
 impl<R0> ModelArmorTemplateFilterConfigRaiSettings<(R0,)> {
-    /// List of Responsible AI filters enabled for template.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn rai_filters(self, build: impl rt::Build<ModelArmorTemplateFilterConfigRaiSettingsRaiFilters>) -> ModelArmorTemplateFilterConfigRaiSettings<(rt::Given,)> { rt::nest(self, "rai_filters", build) }
+	/// List of Responsible AI filters enabled for template.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn rai_filters(self, build: impl Build<ModelArmorTemplateFilterConfigRaiSettingsRaiFilters>) -> ModelArmorTemplateFilterConfigRaiSettings<(rt::Given,)> { nest(self, "rai_filters", build) }
 
-    /// Adds one `rai_filters` for each of `items`.
-    #[track_caller]
-    pub fn rai_filters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ModelArmorTemplateFilterConfigRaiSettingsRaiFilters, I>) -> ModelArmorTemplateFilterConfigRaiSettings<(rt::Given,)> { rt::nest_each(self, "rai_filters", items, build) }
+	/// Adds one `rai_filters` for each of `items`.
+	#[track_caller]
+	pub fn rai_filters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<ModelArmorTemplateFilterConfigRaiSettingsRaiFilters, I>) -> ModelArmorTemplateFilterConfigRaiSettings<(rt::Given,)> { nest_each(self, "rai_filters", items, build) }
 }
 
 impl ModelArmorTemplateFilterConfigRaiSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("rai_filters").list().block::<ModelArmorTemplateFilterConfigRaiSettingsRaiFiltersOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("rai_filters").list().block::<ModelArmorTemplateFilterConfigRaiSettingsRaiFiltersOutputReference>().items(1, 0)];
 
-    /// List of Responsible AI filters enabled for template.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn rai_filters(&self) -> rt::List<ModelArmorTemplateFilterConfigRaiSettingsRaiFiltersOutputReference> { rt::get(self, "rai_filters") }
+	/// List of Responsible AI filters enabled for template.
+	#[inline]
+	pub fn rai_filters(&self) -> List<ModelArmorTemplateFilterConfigRaiSettingsRaiFiltersOutputReference> { get(self, "rai_filters") }
 }
 
 rt::shape!(ModelArmorTemplateFilterConfigSdpSettingsOutputReference, ModelArmorTemplateFilterConfigSdpSettings);
 
 impl<S> ModelArmorTemplateFilterConfigSdpSettings<S> {
-    /// Sensitive Data Protection Advanced configuration.
-    ///
-    /// Rule: at most one of `advanced_config`, `basic_config`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_config(self, build: impl rt::Build<ModelArmorTemplateFilterConfigSdpSettingsAdvancedConfig>) -> Self { rt::nest(self, "advanced_config", build) }
+	/// Sensitive Data Protection Advanced configuration.
+	///
+	/// Rule: at most one of `advanced_config`, `basic_config`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_config(self, build: impl Build<ModelArmorTemplateFilterConfigSdpSettingsAdvancedConfig>) -> Self { nest(self, "advanced_config", build) }
 
-    /// Sensitive Data Protection basic configuration.
-    ///
-    /// Rule: at most one of `advanced_config`, `basic_config`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn basic_config(self, build: impl rt::Build<ModelArmorTemplateFilterConfigMaliciousUriFilterSettings>) -> Self { rt::nest(self, "basic_config", build) }
+	/// Sensitive Data Protection basic configuration.
+	///
+	/// Rule: at most one of `advanced_config`, `basic_config`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn basic_config(self, build: impl Build<ModelArmorTemplateFilterConfigMaliciousUriFilterSettings>) -> Self { nest(self, "basic_config", build) }
 }
 
 impl ModelArmorTemplateFilterConfigSdpSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("advanced_config").list().block::<ModelArmorTemplateFilterConfigSdpSettingsAdvancedConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["advanced_config", "basic_config"])]),
-        rt::optional("basic_config").list().block::<ModelArmorTemplateFilterConfigMaliciousUriFilterSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("advanced_config").list().block::<ModelArmorTemplateFilterConfigSdpSettingsAdvancedConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["advanced_config", "basic_config"])]),
+		optional("basic_config").list().block::<ModelArmorTemplateFilterConfigMaliciousUriFilterSettingsOutputReference>().items(0, 1),
+	];
 
-    /// Sensitive Data Protection Advanced configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn advanced_config(&self) -> ModelArmorTemplateFilterConfigSdpSettingsAdvancedConfigOutputReference { rt::get(self, "advanced_config") }
+	/// Sensitive Data Protection Advanced configuration.
+	#[inline]
+	pub fn advanced_config(&self) -> ModelArmorTemplateFilterConfigSdpSettingsAdvancedConfigOutputReference { get(self, "advanced_config") }
 
-    /// Sensitive Data Protection basic configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn basic_config(&self) -> ModelArmorTemplateFilterConfigMaliciousUriFilterSettingsOutputReference { rt::get(self, "basic_config") }
+	/// Sensitive Data Protection basic configuration.
+	#[inline]
+	pub fn basic_config(&self) -> ModelArmorTemplateFilterConfigMaliciousUriFilterSettingsOutputReference { get(self, "basic_config") }
 }
 
 rt::shape!(ModelArmorTemplateTemplateMetadataMultiLanguageDetectionOutputReference, ModelArmorTemplateTemplateMetadataMultiLanguageDetection, R0 = required::enable_multi_language_detection);
 
 impl<R0> ModelArmorTemplateTemplateMetadataMultiLanguageDetection<(R0,)> {
-    /// If true, multi language detection will be enabled.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enable_multi_language_detection(self, value: impl rt::Arg<rt::Token<bool>>) -> ModelArmorTemplateTemplateMetadataMultiLanguageDetection<(rt::Given,)> { rt::set(self, "enable_multi_language_detection", value) }
+	/// If true, multi language detection will be enabled.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enable_multi_language_detection(self, value: impl Arg<Token<bool>>) -> ModelArmorTemplateTemplateMetadataMultiLanguageDetection<(rt::Given,)> { set(self, "enable_multi_language_detection", value) }
 }
 
 impl ModelArmorTemplateTemplateMetadataMultiLanguageDetectionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enable_multi_language_detection")];
+	const TABLE: &[rt::Member] = &[required("enable_multi_language_detection")];
 
-    /// If true, multi language detection will be enabled.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enable_multi_language_detection(&self) -> rt::Token<bool> { rt::get(self, "enable_multi_language_detection") }
+	/// If true, multi language detection will be enabled.
+	#[inline]
+	pub fn enable_multi_language_detection(&self) -> Token<bool> { get(self, "enable_multi_language_detection") }
 }
 
 rt::shape!(ModelArmorTemplateFilterConfigRaiSettingsRaiFiltersOutputReference, ModelArmorTemplateFilterConfigRaiSettingsRaiFilters, R0 = required::filter_type);
 
 impl<R0> ModelArmorTemplateFilterConfigRaiSettingsRaiFilters<(R0,)> {
-    /// Possible values: SEXUALLY_EXPLICIT HATE_SPEECH HARASSMENT DANGEROUS
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filter_type(self, value: impl rt::Arg<rt::Token<String>>) -> ModelArmorTemplateFilterConfigRaiSettingsRaiFilters<(rt::Given,)> { rt::set(self, "filter_type", value) }
+	/// Possible values: SEXUALLY_EXPLICIT HATE_SPEECH HARASSMENT DANGEROUS
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filter_type(self, value: impl Arg<Token<String>>) -> ModelArmorTemplateFilterConfigRaiSettingsRaiFilters<(rt::Given,)> { set(self, "filter_type", value) }
 }
 
 impl<S> ModelArmorTemplateFilterConfigRaiSettingsRaiFilters<S> {
-    /// Possible values: LOW_AND_ABOVE MEDIUM_AND_ABOVE HIGH
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn confidence_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "confidence_level", value) }
+	/// Possible values: LOW_AND_ABOVE MEDIUM_AND_ABOVE HIGH
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn confidence_level(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "confidence_level", value) }
 }
 
 impl ModelArmorTemplateFilterConfigRaiSettingsRaiFiltersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("confidence_level"),
-        rt::required("filter_type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("confidence_level"), required("filter_type")];
 
-    /// Possible values: LOW_AND_ABOVE MEDIUM_AND_ABOVE HIGH
-    ///
-    /// Optional.
-    #[inline]
-    pub fn confidence_level(&self) -> rt::Token<String> { rt::get(self, "confidence_level") }
+	/// Possible values: LOW_AND_ABOVE MEDIUM_AND_ABOVE HIGH
+	#[inline]
+	pub fn confidence_level(&self) -> Token<String> { get(self, "confidence_level") }
 
-    /// Possible values: SEXUALLY_EXPLICIT HATE_SPEECH HARASSMENT DANGEROUS
-    ///
-    /// Required.
-    #[inline]
-    pub fn filter_type(&self) -> rt::Token<String> { rt::get(self, "filter_type") }
+	/// Possible values: SEXUALLY_EXPLICIT HATE_SPEECH HARASSMENT DANGEROUS
+	#[inline]
+	pub fn filter_type(&self) -> Token<String> { get(self, "filter_type") }
 }
 
 rt::shape!(ModelArmorTemplateFilterConfigSdpSettingsAdvancedConfigOutputReference, ModelArmorTemplateFilterConfigSdpSettingsAdvancedConfig);
 
 impl<S> ModelArmorTemplateFilterConfigSdpSettingsAdvancedConfig<S> {
-    /// Optional Sensitive Data Protection Deidentify template resource name. If provided then DeidentifyContent
-    /// action is performed during Sanitization using this template and inspect template. The De-identified data
-    /// will be returned in SdpDeidentifyResult. Note that all info-types present in the deidentify template must be
-    /// present in inspect template. e.g. 'projects/{project}/locations/{location}/deidentifyTemplates/{deidentify_template}'
-    ///
-    /// Optional. The description is that of `google_model_armor_template.filter_config.sdp_settings.advanced_config`.
-    #[track_caller]
-    pub fn deidentify_template(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deidentify_template", value) }
+	/// Optional Sensitive Data Protection Deidentify template resource name. If provided then DeidentifyContent
+	/// action is performed during Sanitization using this template and inspect template. The De-identified data
+	/// will be returned in SdpDeidentifyResult. Note that all info-types present in the deidentify template must be
+	/// present in inspect template. e.g. 'projects/{project}/locations/{location}/deidentifyTemplates/{deidentify_template}'
+	///
+	/// Optional. The description is that of `google_model_armor_template.filter_config.sdp_settings.advanced_config`.
+	#[track_caller]
+	pub fn deidentify_template(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deidentify_template", value) }
 
-    /// Sensitive Data Protection inspect template resource name If only inspect template is provided (de-identify
-    /// template not provided), then Sensitive Data Protection InspectContent action is performed during
-    /// Sanitization. All Sensitive Data Protection findings identified during inspection will be returned as
-    /// SdpFinding in SdpInsepctionResult. e.g:- 'projects/{project}/locations/{location}/inspectTemplates/{inspect_template}'
-    ///
-    /// Optional. The description is that of `google_model_armor_template.filter_config.sdp_settings.advanced_config`.
-    #[track_caller]
-    pub fn inspect_template(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "inspect_template", value) }
+	/// Sensitive Data Protection inspect template resource name If only inspect template is provided (de-identify
+	/// template not provided), then Sensitive Data Protection InspectContent action is performed during
+	/// Sanitization. All Sensitive Data Protection findings identified during inspection will be returned as
+	/// SdpFinding in SdpInsepctionResult. e.g:- 'projects/{project}/locations/{location}/inspectTemplates/{inspect_template}'
+	///
+	/// Optional. The description is that of `google_model_armor_template.filter_config.sdp_settings.advanced_config`.
+	#[track_caller]
+	pub fn inspect_template(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "inspect_template", value) }
 }
 
 impl ModelArmorTemplateFilterConfigSdpSettingsAdvancedConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deidentify_template"),
-        rt::optional("inspect_template"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("deidentify_template"), optional("inspect_template")];
 
-    /// Optional Sensitive Data Protection Deidentify template resource name.
-    ///
-    /// Optional. The description is that of `google_model_armor_template.filter_config.sdp_settings.advanced_config`.
-    #[inline]
-    pub fn deidentify_template(&self) -> rt::Token<String> { rt::get(self, "deidentify_template") }
+	/// Optional Sensitive Data Protection Deidentify template resource name.
+	///
+	/// The description is that of `google_model_armor_template.filter_config.sdp_settings.advanced_config`.
+	#[inline]
+	pub fn deidentify_template(&self) -> Token<String> { get(self, "deidentify_template") }
 
-    /// Sensitive Data Protection inspect template resource name If only inspect template is provided (de-identify
-    /// template not provided), then Sensitive Data Protection InspectContent action is performed during
-    /// Sanitization.
-    ///
-    /// Optional. The description is that of `google_model_armor_template.filter_config.sdp_settings.advanced_config`.
-    #[inline]
-    pub fn inspect_template(&self) -> rt::Token<String> { rt::get(self, "inspect_template") }
+	/// Sensitive Data Protection inspect template resource name If only inspect template is provided (de-identify
+	/// template not provided), then Sensitive Data Protection InspectContent action is performed during
+	/// Sanitization.
+	///
+	/// The description is that of `google_model_armor_template.filter_config.sdp_settings.advanced_config`.
+	#[inline]
+	pub fn inspect_template(&self) -> Token<String> { get(self, "inspect_template") }
 }
 
 rt::shape!(ModelArmorTemplateIdentityOutputReference, ModelArmorTemplateIdentity, R0 = required::location, R1 = required::template_id);
 
 impl<R0, R1> ModelArmorTemplateIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ModelArmorTemplateIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ModelArmorTemplateIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn template_id(self, value: impl rt::Arg<rt::Token<String>>) -> ModelArmorTemplateIdentity<(R0, rt::Given)> { rt::set(self, "template_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn template_id(self, value: impl Arg<Token<String>>) -> ModelArmorTemplateIdentity<(R0, rt::Given)> { set(self, "template_id", value) }
 }
 
 impl<S> ModelArmorTemplateIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl ModelArmorTemplateIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("template_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), optional("project"), required("template_id")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn template_id(&self) -> rt::Token<String> { rt::get(self, "template_id") }
+	#[inline]
+	pub fn template_id(&self) -> Token<String> { get(self, "template_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ModelArmorTemplateFilterConfigRaiSettingsRaiFiltersList = rt::List<ModelArmorTemplateFilterConfigRaiSettingsRaiFiltersOutputReference>;
+pub type ModelArmorTemplateFilterConfigRaiSettingsRaiFiltersList = List<ModelArmorTemplateFilterConfigRaiSettingsRaiFiltersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    ModelArmorTemplateFilterConfigMaliciousUriFilterSettings as ModelArmorTemplateFilterConfigSdpSettingsBasicConfig,
-    ModelArmorTemplateFilterConfigMaliciousUriFilterSettingsOutputReference as ModelArmorTemplateFilterConfigSdpSettingsBasicConfigOutputReference,
+	ModelArmorTemplateFilterConfigMaliciousUriFilterSettings as ModelArmorTemplateFilterConfigSdpSettingsBasicConfig,
+	ModelArmorTemplateFilterConfigMaliciousUriFilterSettingsOutputReference as ModelArmorTemplateFilterConfigSdpSettingsBasicConfigOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_monitoring_alert_policy` resource.
 ///
@@ -16,1244 +16,1094 @@ use super::super::required;
 pub struct MonitoringAlertPolicy(rt::Node);
 rt::root!(MonitoringAlertPolicy, MonitoringAlertPolicyConfig, R0 = required::combiner, R1 = required::conditions, R2 = required::display_name);
 
-impl rt::Element for MonitoringAlertPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_monitoring_alert_policy";
+impl Element for MonitoringAlertPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_monitoring_alert_policy";
 }
 
 impl rt::Identified for MonitoringAlertPolicy {
-    type Identity = MonitoringAlertPolicyIdentity;
+	type Identity = MonitoringAlertPolicyIdentity;
 }
 
 impl MonitoringAlertPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("alert_strategy").list().block::<MonitoringAlertPolicyAlertStrategyOutputReference>().items(0, 1),
-        rt::required("combiner").rules(&[rt::Rule::Values(MonitoringAlertPolicyCombiner::VALUES)]),
-        rt::required("conditions").list().block::<MonitoringAlertPolicyConditionsOutputReference>().items(1, 0),
-        rt::computed("creation_record").list().object::<MonitoringAlertPolicyCreationRecordOutputReference>(),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::optional("documentation").list().block::<MonitoringAlertPolicyDocumentationOutputReference>().items(0, 1),
-        rt::optional("enabled"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("notification_channels").list(),
-        rt::optional("project"),
-        rt::optional("severity").rules(&[ rt::Rule::Values(MonitoringAlertPolicySeverity::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("timeouts").block::<MonitoringAlertPolicyTimeoutsOutputReference>(),
-        rt::optional("user_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("alert_strategy").list().block::<MonitoringAlertPolicyAlertStrategyOutputReference>().items(0, 1),
+		required("combiner").rules(&[rt::Rule::Values(MonitoringAlertPolicyCombiner::VALUES)]),
+		required("conditions").list().block::<MonitoringAlertPolicyConditionsOutputReference>().items(1, 0),
+		computed("creation_record").list().object::<MonitoringAlertPolicyCreationRecordOutputReference>(),
+		optional("deletion_policy"),
+		required("display_name"),
+		optional("documentation").list().block::<MonitoringAlertPolicyDocumentationOutputReference>().items(0, 1),
+		optional("enabled"),
+		computed("id"),
+		computed("name"),
+		optional("notification_channels").list(),
+		optional("project"),
+		optional("severity").rules(&[rt::Rule::Values(MonitoringAlertPolicySeverity::VALUES), rt::Rule::MayBeEmpty]),
+		optional("timeouts").block::<MonitoringAlertPolicyTimeoutsOutputReference>(),
+		optional("user_labels").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MonitoringAlertPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MonitoringAlertPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Control over how this alert policy's notification channels are notified.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn alert_strategy(&self) -> MonitoringAlertPolicyAlertStrategyOutputReference { rt::get(self, "alert_strategy") }
+	/// Control over how this alert policy's notification channels are notified.
+	#[inline]
+	pub fn alert_strategy(&self) -> MonitoringAlertPolicyAlertStrategyOutputReference { get(self, "alert_strategy") }
 
-    /// How to combine the results of multiple conditions to determine if an incident should be opened.
-    ///
-    /// Required.
-    #[inline]
-    pub fn combiner(&self) -> rt::Token<String> { rt::get(self, "combiner") }
+	/// How to combine the results of multiple conditions to determine if an incident should be opened.
+	#[inline]
+	pub fn combiner(&self) -> Token<String> { get(self, "combiner") }
 
-    /// A list of conditions for the policy.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn conditions(&self) -> rt::List<MonitoringAlertPolicyConditionsOutputReference> { rt::get(self, "conditions") }
+	/// A list of conditions for the policy.
+	#[inline]
+	pub fn conditions(&self) -> List<MonitoringAlertPolicyConditionsOutputReference> { get(self, "conditions") }
 
-    /// A read-only record of the creation of the alerting policy. If provided in a call to create or update, this
-    /// field will be ignored.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn creation_record(&self) -> rt::List<MonitoringAlertPolicyCreationRecordOutputReference> { rt::get(self, "creation_record") }
+	/// A read-only record of the creation of the alerting policy. If provided in a call to create or update, this
+	/// field will be ignored.
+	///
+	/// Computed.
+	#[inline]
+	pub fn creation_record(&self) -> List<MonitoringAlertPolicyCreationRecordOutputReference> { get(self, "creation_record") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A short name or phrase used to identify the policy in dashboards, notifications, and incidents.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A short name or phrase used to identify the policy in dashboards, notifications, and incidents.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Documentation that is included with notifications and incidents related to this policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn documentation(&self) -> MonitoringAlertPolicyDocumentationOutputReference { rt::get(self, "documentation") }
+	/// Documentation that is included with notifications and incidents related to this policy.
+	#[inline]
+	pub fn documentation(&self) -> MonitoringAlertPolicyDocumentationOutputReference { get(self, "documentation") }
 
-    /// Whether or not the policy is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether or not the policy is enabled.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The unique resource name for this policy. Its syntax is:
-    /// projects/\[PROJECT_ID\]/alertPolicies/\[ALERT_POLICY_ID\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique resource name for this policy. Its syntax is:
+	/// projects/\[PROJECT_ID\]/alertPolicies/\[ALERT_POLICY_ID\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifies the notification channels to which notifications should be sent when incidents are opened or
-    /// closed or when new violations occur on an already opened incident.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn notification_channels(&self) -> rt::List<rt::Token<String>> { rt::get(self, "notification_channels") }
+	/// Identifies the notification channels to which notifications should be sent when incidents are opened or
+	/// closed or when new violations occur on an already opened incident.
+	#[inline]
+	pub fn notification_channels(&self) -> List<Token<String>> { get(self, "notification_channels") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The severity of an alert policy indicates how important incidents generated by that policy are.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn severity(&self) -> rt::Token<String> { rt::get(self, "severity") }
+	/// The severity of an alert policy indicates how important incidents generated by that policy are.
+	#[inline]
+	pub fn severity(&self) -> Token<String> { get(self, "severity") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> MonitoringAlertPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> MonitoringAlertPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// This field is intended to be used for organizing and identifying the AlertPolicy objects.The field can
-    /// contain up to 64 entries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_labels") }
+	/// This field is intended to be used for organizing and identifying the AlertPolicy objects.The field can
+	/// contain up to 64 entries.
+	#[inline]
+	pub fn user_labels(&self) -> Map<Token<String>> { get(self, "user_labels") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> MonitoringAlertPolicyConfig<(R0, R1, R2)> {
-    /// How to combine the results of multiple conditions to determine if an incident should be opened. Possible
-    /// values: \["AND", "OR", "AND_WITH_MATCHING_RESOURCE"\]
-    ///
-    /// Takes a [`MonitoringAlertPolicyCombiner`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn combiner(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringAlertPolicyConfig<(rt::Given, R1, R2)> { rt::set(self, "combiner", value) }
+	/// How to combine the results of multiple conditions to determine if an incident should be opened. Possible
+	/// values: \["AND", "OR", "AND_WITH_MATCHING_RESOURCE"\]
+	///
+	/// Takes a [`MonitoringAlertPolicyCombiner`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn combiner(self, value: impl Arg<Token<String>>) -> MonitoringAlertPolicyConfig<(rt::Given, R1, R2)> { set(self, "combiner", value) }
 
-    /// A list of conditions for the policy. The conditions are combined by AND or OR according to the combiner
-    /// field. If the combined conditions evaluate to true, then an incident is created. A policy can have from one
-    /// to six conditions.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn conditions(self, build: impl rt::Build<MonitoringAlertPolicyConditions>) -> MonitoringAlertPolicyConfig<(R0, rt::Given, R2)> { rt::nest(self, "conditions", build) }
+	/// A list of conditions for the policy. The conditions are combined by AND or OR according to the combiner
+	/// field. If the combined conditions evaluate to true, then an incident is created. A policy can have from one
+	/// to six conditions.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn conditions(self, build: impl Build<MonitoringAlertPolicyConditions>) -> MonitoringAlertPolicyConfig<(R0, rt::Given, R2)> { nest(self, "conditions", build) }
 
-    /// Adds one `conditions` for each of `items`.
-    #[track_caller]
-    pub fn conditions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MonitoringAlertPolicyConditions, I>) -> MonitoringAlertPolicyConfig<(R0, rt::Given, R2)> { rt::nest_each(self, "conditions", items, build) }
+	/// Adds one `conditions` for each of `items`.
+	#[track_caller]
+	pub fn conditions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MonitoringAlertPolicyConditions, I>) -> MonitoringAlertPolicyConfig<(R0, rt::Given, R2)> { nest_each(self, "conditions", items, build) }
 
-    /// A short name or phrase used to identify the policy in dashboards, notifications, and incidents. To avoid
-    /// confusion, don't use the same display name for multiple policies in the same project. The name is limited to 512
-    /// Unicode characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringAlertPolicyConfig<(R0, R1, rt::Given)> { rt::set(self, "display_name", value) }
+	/// A short name or phrase used to identify the policy in dashboards, notifications, and incidents. To avoid
+	/// confusion, don't use the same display name for multiple policies in the same project. The name is limited to 512
+	/// Unicode characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> MonitoringAlertPolicyConfig<(R0, R1, rt::Given)> { set(self, "display_name", value) }
 }
 
 impl<S> MonitoringAlertPolicyConfig<S> {
-    /// Control over how this alert policy's notification channels are notified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn alert_strategy(self, build: impl rt::Build<MonitoringAlertPolicyAlertStrategy>) -> Self { rt::nest(self, "alert_strategy", build) }
+	/// Control over how this alert policy's notification channels are notified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn alert_strategy(self, build: impl Build<MonitoringAlertPolicyAlertStrategy>) -> Self { nest(self, "alert_strategy", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Documentation that is included with notifications and incidents related to this policy. Best practice is for
-    /// the documentation to include information to help responders understand, mitigate, escalate, and correct the
-    /// underlying problems detected by the alerting policy. Notification channels that have limited capacity might
-    /// not show this documentation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn documentation(self, build: impl rt::Build<MonitoringAlertPolicyDocumentation>) -> Self { rt::nest(self, "documentation", build) }
+	/// Documentation that is included with notifications and incidents related to this policy. Best practice is for
+	/// the documentation to include information to help responders understand, mitigate, escalate, and correct the
+	/// underlying problems detected by the alerting policy. Notification channels that have limited capacity might
+	/// not show this documentation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn documentation(self, build: impl Build<MonitoringAlertPolicyDocumentation>) -> Self { nest(self, "documentation", build) }
 
-    /// Whether or not the policy is enabled. The default is true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Whether or not the policy is enabled. The default is true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// Identifies the notification channels to which notifications should be sent when incidents are opened or
-    /// closed or when new violations occur on an already opened incident. Each element of this array corresponds to
-    /// the name field in each of the NotificationChannel objects that are returned from the
-    /// notificationChannels.list method. The syntax of the entries in this field is 'projects/\[PROJECT_ID\]/notificationChannels/\[CHANNEL_ID\]'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn notification_channels(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "notification_channels", value) }
+	/// Identifies the notification channels to which notifications should be sent when incidents are opened or
+	/// closed or when new violations occur on an already opened incident. Each element of this array corresponds to
+	/// the name field in each of the NotificationChannel objects that are returned from the
+	/// notificationChannels.list method. The syntax of the entries in this field is 'projects/\[PROJECT_ID\]/notificationChannels/\[CHANNEL_ID\]'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn notification_channels(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "notification_channels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// The severity of an alert policy indicates how important incidents generated by that policy are. The severity
-    /// level will be displayed on the Incident detail page and in notifications. Possible values: \["CRITICAL", "ERROR", "WARNING"\]
-    ///
-    /// Takes a [`MonitoringAlertPolicySeverity`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn severity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "severity", value) }
+	/// The severity of an alert policy indicates how important incidents generated by that policy are. The severity
+	/// level will be displayed on the Incident detail page and in notifications. Possible values: \["CRITICAL", "ERROR", "WARNING"\]
+	///
+	/// Takes a [`MonitoringAlertPolicySeverity`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn severity(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "severity", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<MonitoringAlertPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<MonitoringAlertPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// This field is intended to be used for organizing and identifying the AlertPolicy objects.The field can
-    /// contain up to 64 entries. Each key and value is limited to 63 Unicode characters or 128 bytes, whichever is
-    /// smaller. Labels and values can contain only lowercase letters, numerals, underscores, and dashes. Keys must
-    /// begin with a letter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "user_labels", value) }
+	/// This field is intended to be used for organizing and identifying the AlertPolicy objects.The field can
+	/// contain up to 64 entries. Each key and value is limited to 63 Unicode characters or 128 bytes, whichever is
+	/// smaller. Labels and values can contain only lowercase letters, numerals, underscores, and dashes. Keys must
+	/// begin with a letter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "user_labels", value) }
 }
 
 /// The values of `combiner`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MonitoringAlertPolicyCombiner {
-    /// `AND`
-    And,
-    /// `AND_WITH_MATCHING_RESOURCE`
-    AndWithMatchingResource,
-    /// `OR`
-    Or,
+	/// `AND`
+	And,
+	/// `AND_WITH_MATCHING_RESOURCE`
+	AndWithMatchingResource,
+	/// `OR`
+	Or,
 }
 rt::values!(MonitoringAlertPolicyCombiner, ["AND", "AND_WITH_MATCHING_RESOURCE", "OR"]);
 
 /// The values of `severity`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MonitoringAlertPolicySeverity {
-    /// `CRITICAL`
-    Critical,
-    /// `ERROR`
-    Error,
-    /// `WARNING`
-    Warning,
+	/// `CRITICAL`
+	Critical,
+	/// `ERROR`
+	Error,
+	/// `WARNING`
+	Warning,
 }
 rt::values!(MonitoringAlertPolicySeverity, ["CRITICAL", "ERROR", "WARNING"]);
 
 rt::shape!(MonitoringAlertPolicyAlertStrategyOutputReference, MonitoringAlertPolicyAlertStrategy);
 
 impl<S> MonitoringAlertPolicyAlertStrategy<S> {
-    /// If an alert policy that was active has no data for this long, any open incidents will close.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_close(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auto_close", value) }
+	/// If an alert policy that was active has no data for this long, any open incidents will close.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_close(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auto_close", value) }
 
-    /// Control over how the notification channels in 'notification_channels' are notified when this alert fires, on
-    /// a per-channel basis.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn notification_channel_strategy(self, build: impl rt::Build<MonitoringAlertPolicyAlertStrategyNotificationChannelStrategy>) -> Self { rt::nest(self, "notification_channel_strategy", build) }
+	/// Control over how the notification channels in 'notification_channels' are notified when this alert fires, on
+	/// a per-channel basis.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn notification_channel_strategy(self, build: impl Build<MonitoringAlertPolicyAlertStrategyNotificationChannelStrategy>) -> Self { nest(self, "notification_channel_strategy", build) }
 
-    /// Adds one `notification_channel_strategy` for each of `items`.
-    #[track_caller]
-    pub fn notification_channel_strategy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MonitoringAlertPolicyAlertStrategyNotificationChannelStrategy, I>) -> Self { rt::nest_each(self, "notification_channel_strategy", items, build) }
+	/// Adds one `notification_channel_strategy` for each of `items`.
+	#[track_caller]
+	pub fn notification_channel_strategy_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MonitoringAlertPolicyAlertStrategyNotificationChannelStrategy, I>) -> Self { nest_each(self, "notification_channel_strategy", items, build) }
 
-    /// Control when notifications will be sent out. Possible values: \["NOTIFICATION_PROMPT_UNSPECIFIED", "OPENED", "CLOSED"\]
-    ///
-    /// Takes a [`MonitoringAlertPolicyAlertStrategyNotificationPrompts`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn notification_prompts(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "notification_prompts", value) }
+	/// Control when notifications will be sent out. Possible values: \["NOTIFICATION_PROMPT_UNSPECIFIED", "OPENED", "CLOSED"\]
+	///
+	/// Takes a [`MonitoringAlertPolicyAlertStrategyNotificationPrompts`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn notification_prompts(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "notification_prompts", value) }
 
-    /// Required for alert policies with a LogMatch condition. This limit is not implemented for alert policies that
-    /// are not log-based.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn notification_rate_limit(self, build: impl rt::Build<MonitoringAlertPolicyAlertStrategyNotificationRateLimit>) -> Self { rt::nest(self, "notification_rate_limit", build) }
+	/// Required for alert policies with a LogMatch condition. This limit is not implemented for alert policies that
+	/// are not log-based.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn notification_rate_limit(self, build: impl Build<MonitoringAlertPolicyAlertStrategyNotificationRateLimit>) -> Self { nest(self, "notification_rate_limit", build) }
 }
 
 impl MonitoringAlertPolicyAlertStrategyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_close"),
-        rt::optional("notification_channel_strategy").list().block::<MonitoringAlertPolicyAlertStrategyNotificationChannelStrategyOutputReference>(),
-        rt::optional("notification_prompts").list().rules(&[ rt::Rule::Values(MonitoringAlertPolicyAlertStrategyNotificationPrompts::VALUES), ]),
-        rt::optional("notification_rate_limit").list().block::<MonitoringAlertPolicyAlertStrategyNotificationRateLimitOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_close"),
+		optional("notification_channel_strategy").list().block::<MonitoringAlertPolicyAlertStrategyNotificationChannelStrategyOutputReference>(),
+		optional("notification_prompts").list().rules(&[rt::Rule::Values(MonitoringAlertPolicyAlertStrategyNotificationPrompts::VALUES)]),
+		optional("notification_rate_limit").list().block::<MonitoringAlertPolicyAlertStrategyNotificationRateLimitOutputReference>().items(0, 1),
+	];
 
-    /// If an alert policy that was active has no data for this long, any open incidents will close.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_close(&self) -> rt::Token<String> { rt::get(self, "auto_close") }
+	/// If an alert policy that was active has no data for this long, any open incidents will close.
+	#[inline]
+	pub fn auto_close(&self) -> Token<String> { get(self, "auto_close") }
 
-    /// Control over how the notification channels in 'notification_channels' are notified when this alert fires, on
-    /// a per-channel basis.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn notification_channel_strategy(&self) -> rt::List<MonitoringAlertPolicyAlertStrategyNotificationChannelStrategyOutputReference> { rt::get(self, "notification_channel_strategy") }
+	/// Control over how the notification channels in 'notification_channels' are notified when this alert fires, on
+	/// a per-channel basis.
+	#[inline]
+	pub fn notification_channel_strategy(&self) -> List<MonitoringAlertPolicyAlertStrategyNotificationChannelStrategyOutputReference> { get(self, "notification_channel_strategy") }
 
-    /// Control when notifications will be sent out.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn notification_prompts(&self) -> rt::List<rt::Token<String>> { rt::get(self, "notification_prompts") }
+	/// Control when notifications will be sent out.
+	#[inline]
+	pub fn notification_prompts(&self) -> List<Token<String>> { get(self, "notification_prompts") }
 
-    /// Required for alert policies with a LogMatch condition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn notification_rate_limit(&self) -> MonitoringAlertPolicyAlertStrategyNotificationRateLimitOutputReference { rt::get(self, "notification_rate_limit") }
+	/// Required for alert policies with a LogMatch condition.
+	#[inline]
+	pub fn notification_rate_limit(&self) -> MonitoringAlertPolicyAlertStrategyNotificationRateLimitOutputReference { get(self, "notification_rate_limit") }
 }
 
 /// The values of `notification_prompts`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MonitoringAlertPolicyAlertStrategyNotificationPrompts {
-    /// `CLOSED`
-    Closed,
-    /// `NOTIFICATION_PROMPT_UNSPECIFIED`
-    NotificationPromptUnspecified,
-    /// `OPENED`
-    Opened,
+	/// `CLOSED`
+	Closed,
+	/// `NOTIFICATION_PROMPT_UNSPECIFIED`
+	NotificationPromptUnspecified,
+	/// `OPENED`
+	Opened,
 }
 rt::values!(MonitoringAlertPolicyAlertStrategyNotificationPrompts, ["CLOSED", "NOTIFICATION_PROMPT_UNSPECIFIED", "OPENED"]);
 
 rt::shape!(MonitoringAlertPolicyConditionsOutputReference, MonitoringAlertPolicyConditions, R0 = required::display_name);
 
 impl<R0> MonitoringAlertPolicyConditions<(R0,)> {
-    /// A short name or phrase used to identify the condition in dashboards, notifications, and incidents. To avoid
-    /// confusion, don't use the same display name for multiple conditions in the same policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringAlertPolicyConditions<(rt::Given,)> { rt::set(self, "display_name", value) }
+	/// A short name or phrase used to identify the condition in dashboards, notifications, and incidents. To avoid
+	/// confusion, don't use the same display name for multiple conditions in the same policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> MonitoringAlertPolicyConditions<(rt::Given,)> { set(self, "display_name", value) }
 }
 
 impl<S> MonitoringAlertPolicyConditions<S> {
-    /// A condition that checks that a time series continues to receive new data points.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition_absent(self, build: impl rt::Build<MonitoringAlertPolicyConditionsConditionAbsent>) -> Self { rt::nest(self, "condition_absent", build) }
+	/// A condition that checks that a time series continues to receive new data points.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition_absent(self, build: impl Build<MonitoringAlertPolicyConditionsConditionAbsent>) -> Self { nest(self, "condition_absent", build) }
 
-    /// A condition that checks for log messages matching given constraints. If set, no other conditions can be
-    /// present.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition_matched_log(self, build: impl rt::Build<MonitoringAlertPolicyConditionsConditionMatchedLog>) -> Self { rt::nest(self, "condition_matched_log", build) }
+	/// A condition that checks for log messages matching given constraints. If set, no other conditions can be
+	/// present.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition_matched_log(self, build: impl Build<MonitoringAlertPolicyConditionsConditionMatchedLog>) -> Self { nest(self, "condition_matched_log", build) }
 
-    /// A Monitoring Query Language query that outputs a boolean stream
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition_monitoring_query_language(self, build: impl rt::Build<MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguage>) -> Self { rt::nest(self, "condition_monitoring_query_language", build) }
+	/// A Monitoring Query Language query that outputs a boolean stream
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition_monitoring_query_language(self, build: impl Build<MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguage>) -> Self { nest(self, "condition_monitoring_query_language", build) }
 
-    /// A condition type that allows alert policies to be defined using Prometheus Query Language (PromQL).
-    ///
-    /// The PrometheusQueryLanguageCondition message contains information from a Prometheus alerting rule and its
-    /// associated rule group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition_prometheus_query_language(self, build: impl rt::Build<MonitoringAlertPolicyConditionsConditionPrometheusQueryLanguage>) -> Self { rt::nest(self, "condition_prometheus_query_language", build) }
+	/// A condition type that allows alert policies to be defined using Prometheus Query Language (PromQL).
+	///
+	/// The PrometheusQueryLanguageCondition message contains information from a Prometheus alerting rule and its
+	/// associated rule group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition_prometheus_query_language(self, build: impl Build<MonitoringAlertPolicyConditionsConditionPrometheusQueryLanguage>) -> Self { nest(self, "condition_prometheus_query_language", build) }
 
-    /// A condition that allows alerting policies to be defined using GoogleSQL. SQL conditions examine a sliding
-    /// window of logs using GoogleSQL. Alert policies with SQL conditions may incur additional billing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition_sql(self, build: impl rt::Build<MonitoringAlertPolicyConditionsConditionSql>) -> Self { rt::nest(self, "condition_sql", build) }
+	/// A condition that allows alerting policies to be defined using GoogleSQL. SQL conditions examine a sliding
+	/// window of logs using GoogleSQL. Alert policies with SQL conditions may incur additional billing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition_sql(self, build: impl Build<MonitoringAlertPolicyConditionsConditionSql>) -> Self { nest(self, "condition_sql", build) }
 
-    /// A condition that compares a time series against a threshold.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition_threshold(self, build: impl rt::Build<MonitoringAlertPolicyConditionsConditionThreshold>) -> Self { rt::nest(self, "condition_threshold", build) }
+	/// A condition that compares a time series against a threshold.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition_threshold(self, build: impl Build<MonitoringAlertPolicyConditionsConditionThreshold>) -> Self { nest(self, "condition_threshold", build) }
 }
 
 impl MonitoringAlertPolicyConditionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition_absent").list().block::<MonitoringAlertPolicyConditionsConditionAbsentOutputReference>().items(0, 1),
-        rt::optional("condition_matched_log").list().block::<MonitoringAlertPolicyConditionsConditionMatchedLogOutputReference>().items(0, 1),
-        rt::optional("condition_monitoring_query_language").list().block::<MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguageOutputReference>().items(0, 1),
-        rt::optional("condition_prometheus_query_language").list().block::<MonitoringAlertPolicyConditionsConditionPrometheusQueryLanguageOutputReference>().items(0, 1),
-        rt::optional("condition_sql").list().block::<MonitoringAlertPolicyConditionsConditionSqlOutputReference>().items(0, 1),
-        rt::optional("condition_threshold").list().block::<MonitoringAlertPolicyConditionsConditionThresholdOutputReference>().items(0, 1),
-        rt::required("display_name"),
-        rt::computed("name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition_absent").list().block::<MonitoringAlertPolicyConditionsConditionAbsentOutputReference>().items(0, 1),
+		optional("condition_matched_log").list().block::<MonitoringAlertPolicyConditionsConditionMatchedLogOutputReference>().items(0, 1),
+		optional("condition_monitoring_query_language").list().block::<MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguageOutputReference>().items(0, 1),
+		optional("condition_prometheus_query_language").list().block::<MonitoringAlertPolicyConditionsConditionPrometheusQueryLanguageOutputReference>().items(0, 1),
+		optional("condition_sql").list().block::<MonitoringAlertPolicyConditionsConditionSqlOutputReference>().items(0, 1),
+		optional("condition_threshold").list().block::<MonitoringAlertPolicyConditionsConditionThresholdOutputReference>().items(0, 1),
+		required("display_name"),
+		computed("name"),
+	];
 
-    /// A condition that checks that a time series continues to receive new data points.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition_absent(&self) -> MonitoringAlertPolicyConditionsConditionAbsentOutputReference { rt::get(self, "condition_absent") }
+	/// A condition that checks that a time series continues to receive new data points.
+	#[inline]
+	pub fn condition_absent(&self) -> MonitoringAlertPolicyConditionsConditionAbsentOutputReference { get(self, "condition_absent") }
 
-    /// A condition that checks for log messages matching given constraints.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition_matched_log(&self) -> MonitoringAlertPolicyConditionsConditionMatchedLogOutputReference { rt::get(self, "condition_matched_log") }
+	/// A condition that checks for log messages matching given constraints.
+	#[inline]
+	pub fn condition_matched_log(&self) -> MonitoringAlertPolicyConditionsConditionMatchedLogOutputReference { get(self, "condition_matched_log") }
 
-    /// A Monitoring Query Language query that outputs a boolean stream
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition_monitoring_query_language(&self) -> MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguageOutputReference { rt::get(self, "condition_monitoring_query_language") }
+	/// A Monitoring Query Language query that outputs a boolean stream
+	#[inline]
+	pub fn condition_monitoring_query_language(&self) -> MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguageOutputReference { get(self, "condition_monitoring_query_language") }
 
-    /// A condition type that allows alert policies to be defined using Prometheus Query Language (PromQL).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition_prometheus_query_language(&self) -> MonitoringAlertPolicyConditionsConditionPrometheusQueryLanguageOutputReference { rt::get(self, "condition_prometheus_query_language") }
+	/// A condition type that allows alert policies to be defined using Prometheus Query Language (PromQL).
+	#[inline]
+	pub fn condition_prometheus_query_language(&self) -> MonitoringAlertPolicyConditionsConditionPrometheusQueryLanguageOutputReference { get(self, "condition_prometheus_query_language") }
 
-    /// A condition that allows alerting policies to be defined using GoogleSQL.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition_sql(&self) -> MonitoringAlertPolicyConditionsConditionSqlOutputReference { rt::get(self, "condition_sql") }
+	/// A condition that allows alerting policies to be defined using GoogleSQL.
+	#[inline]
+	pub fn condition_sql(&self) -> MonitoringAlertPolicyConditionsConditionSqlOutputReference { get(self, "condition_sql") }
 
-    /// A condition that compares a time series against a threshold.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition_threshold(&self) -> MonitoringAlertPolicyConditionsConditionThresholdOutputReference { rt::get(self, "condition_threshold") }
+	/// A condition that compares a time series against a threshold.
+	#[inline]
+	pub fn condition_threshold(&self) -> MonitoringAlertPolicyConditionsConditionThresholdOutputReference { get(self, "condition_threshold") }
 
-    /// A short name or phrase used to identify the condition in dashboards, notifications, and incidents.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A short name or phrase used to identify the condition in dashboards, notifications, and incidents.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The unique resource name for this condition. Its syntax is:
-    /// projects/\[PROJECT_ID\]/alertPolicies/\[POLICY_ID\]/conditions/\[CONDITION_ID\] \[CONDITION_ID\] is assigned
-    /// by Stackdriver Monitoring when the condition is created as part of a new or updated alerting policy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The unique resource name for this condition. Its syntax is:
+	/// projects/\[PROJECT_ID\]/alertPolicies/\[POLICY_ID\]/conditions/\[CONDITION_ID\] \[CONDITION_ID\] is assigned
+	/// by Stackdriver Monitoring when the condition is created as part of a new or updated alerting policy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(MonitoringAlertPolicyCreationRecordOutputReference);
 
 impl MonitoringAlertPolicyCreationRecordOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("mutate_time"),
-        rt::optional("mutated_by"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("mutate_time"), optional("mutated_by")];
 
-    /// Optional.
-    #[inline]
-    pub fn mutate_time(&self) -> rt::Token<String> { rt::get(self, "mutate_time") }
+	#[inline]
+	pub fn mutate_time(&self) -> Token<String> { get(self, "mutate_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn mutated_by(&self) -> rt::Token<String> { rt::get(self, "mutated_by") }
+	#[inline]
+	pub fn mutated_by(&self) -> Token<String> { get(self, "mutated_by") }
 }
 
 rt::shape!(MonitoringAlertPolicyDocumentationOutputReference, MonitoringAlertPolicyDocumentation);
 
 impl<S> MonitoringAlertPolicyDocumentation<S> {
-    /// The text of the documentation, interpreted according to mimeType. The content may not exceed 8,192 Unicode
-    /// characters and may not exceed more than 10,240 bytes when encoded in UTF-8 format, whichever is smaller.
-    ///
-    /// Rule: `content` or `links` or `mime_type` or `subject` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn content(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content", value) }
+	/// The text of the documentation, interpreted according to mimeType. The content may not exceed 8,192 Unicode
+	/// characters and may not exceed more than 10,240 bytes when encoded in UTF-8 format, whichever is smaller.
+	///
+	/// Rule: `content` or `links` or `mime_type` or `subject` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn content(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content", value) }
 
-    /// Links to content such as playbooks, repositories, and other resources. This field can contain up to 3
-    /// entries.
-    ///
-    /// Rule: `content` or `links` or `mime_type` or `subject` must be set.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn links(self, build: impl rt::Build<MonitoringAlertPolicyDocumentationLinks>) -> Self { rt::nest(self, "links", build) }
+	/// Links to content such as playbooks, repositories, and other resources. This field can contain up to 3
+	/// entries.
+	///
+	/// Rule: `content` or `links` or `mime_type` or `subject` must be set.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn links(self, build: impl Build<MonitoringAlertPolicyDocumentationLinks>) -> Self { nest(self, "links", build) }
 
-    /// Adds one `links` for each of `items`.
-    #[track_caller]
-    pub fn links_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MonitoringAlertPolicyDocumentationLinks, I>) -> Self { rt::nest_each(self, "links", items, build) }
+	/// Adds one `links` for each of `items`.
+	#[track_caller]
+	pub fn links_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MonitoringAlertPolicyDocumentationLinks, I>) -> Self { nest_each(self, "links", items, build) }
 
-    /// The format of the content field. Presently, only the value "text/markdown" is supported.
-    ///
-    /// Rule: `content` or `links` or `mime_type` or `subject` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mime_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mime_type", value) }
+	/// The format of the content field. Presently, only the value "text/markdown" is supported.
+	///
+	/// Rule: `content` or `links` or `mime_type` or `subject` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mime_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mime_type", value) }
 
-    /// The subject line of the notification. The subject line may not exceed 10,240 bytes. In notifications
-    /// generated by this policy the contents of the subject line after variable expansion will be truncated to 255
-    /// bytes or shorter at the latest UTF-8 character boundary.
-    ///
-    /// Rule: `content` or `links` or `mime_type` or `subject` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subject(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subject", value) }
+	/// The subject line of the notification. The subject line may not exceed 10,240 bytes. In notifications
+	/// generated by this policy the contents of the subject line after variable expansion will be truncated to 255
+	/// bytes or shorter at the latest UTF-8 character boundary.
+	///
+	/// Rule: `content` or `links` or `mime_type` or `subject` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subject(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subject", value) }
 }
 
 impl MonitoringAlertPolicyDocumentationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("content").rules(&[rt::Rule::Needs("", &["content", "links", "mime_type", "subject"])]),
-        rt::optional("links").list().block::<MonitoringAlertPolicyDocumentationLinksOutputReference>(),
-        rt::optional("mime_type"),
-        rt::optional("subject"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("content").rules(&[rt::Rule::Needs("", &["content", "links", "mime_type", "subject"])]),
+		optional("links").list().block::<MonitoringAlertPolicyDocumentationLinksOutputReference>(),
+		optional("mime_type"),
+		optional("subject"),
+	];
 
-    /// The text of the documentation, interpreted according to mimeType.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn content(&self) -> rt::Token<String> { rt::get(self, "content") }
+	/// The text of the documentation, interpreted according to mimeType.
+	#[inline]
+	pub fn content(&self) -> Token<String> { get(self, "content") }
 
-    /// Links to content such as playbooks, repositories, and other resources.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn links(&self) -> rt::List<MonitoringAlertPolicyDocumentationLinksOutputReference> { rt::get(self, "links") }
+	/// Links to content such as playbooks, repositories, and other resources.
+	#[inline]
+	pub fn links(&self) -> List<MonitoringAlertPolicyDocumentationLinksOutputReference> { get(self, "links") }
 
-    /// The format of the content field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mime_type(&self) -> rt::Token<String> { rt::get(self, "mime_type") }
+	/// The format of the content field.
+	#[inline]
+	pub fn mime_type(&self) -> Token<String> { get(self, "mime_type") }
 
-    /// The subject line of the notification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subject(&self) -> rt::Token<String> { rt::get(self, "subject") }
+	/// The subject line of the notification.
+	#[inline]
+	pub fn subject(&self) -> Token<String> { get(self, "subject") }
 }
 
 rt::shape!(MonitoringAlertPolicyAlertStrategyNotificationChannelStrategyOutputReference, MonitoringAlertPolicyAlertStrategyNotificationChannelStrategy);
 
 impl<S> MonitoringAlertPolicyAlertStrategyNotificationChannelStrategy<S> {
-    /// The notification channels that these settings apply to. Each of these correspond to the name field in one of
-    /// the NotificationChannel objects referenced in the notification_channels field of this AlertPolicy. The
-    /// format is 'projects/\[PROJECT_ID_OR_NUMBER\]/notificationChannels/\[CHANNEL_ID\]'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn notification_channel_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "notification_channel_names", value) }
+	/// The notification channels that these settings apply to. Each of these correspond to the name field in one of
+	/// the NotificationChannel objects referenced in the notification_channels field of this AlertPolicy. The
+	/// format is 'projects/\[PROJECT_ID_OR_NUMBER\]/notificationChannels/\[CHANNEL_ID\]'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn notification_channel_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "notification_channel_names", value) }
 
-    /// The frequency at which to send reminder notifications for open incidents.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn renotify_interval(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "renotify_interval", value) }
+	/// The frequency at which to send reminder notifications for open incidents.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn renotify_interval(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "renotify_interval", value) }
 }
 
 impl MonitoringAlertPolicyAlertStrategyNotificationChannelStrategyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("notification_channel_names").list(),
-        rt::optional("renotify_interval"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("notification_channel_names").list(), optional("renotify_interval")];
 
-    /// The notification channels that these settings apply to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn notification_channel_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "notification_channel_names") }
+	/// The notification channels that these settings apply to.
+	#[inline]
+	pub fn notification_channel_names(&self) -> List<Token<String>> { get(self, "notification_channel_names") }
 
-    /// The frequency at which to send reminder notifications for open incidents.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn renotify_interval(&self) -> rt::Token<String> { rt::get(self, "renotify_interval") }
+	/// The frequency at which to send reminder notifications for open incidents.
+	#[inline]
+	pub fn renotify_interval(&self) -> Token<String> { get(self, "renotify_interval") }
 }
 
 rt::shape!(MonitoringAlertPolicyAlertStrategyNotificationRateLimitOutputReference, MonitoringAlertPolicyAlertStrategyNotificationRateLimit);
 
 impl<S> MonitoringAlertPolicyAlertStrategyNotificationRateLimit<S> {
-    /// Not more than one notification per period. A duration in seconds with up to nine fractional digits,
-    /// terminated by 's'. Example "60.5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "period", value) }
+	/// Not more than one notification per period. A duration in seconds with up to nine fractional digits,
+	/// terminated by 's'. Example "60.5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn period(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "period", value) }
 }
 
 impl MonitoringAlertPolicyAlertStrategyNotificationRateLimitOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("period")];
+	const TABLE: &[rt::Member] = &[optional("period")];
 
-    /// Not more than one notification per period.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn period(&self) -> rt::Token<String> { rt::get(self, "period") }
+	/// Not more than one notification per period.
+	#[inline]
+	pub fn period(&self) -> Token<String> { get(self, "period") }
 }
 
 rt::shape!(MonitoringAlertPolicyConditionsConditionAbsentOutputReference, MonitoringAlertPolicyConditionsConditionAbsent, R0 = required::duration);
 
 impl<R0> MonitoringAlertPolicyConditionsConditionAbsent<(R0,)> {
-    /// The amount of time that a time series must fail to report new data to be considered failing. Currently, only
-    /// values that are a multiple of a minute--e.g. 60s, 120s, or 300s --are supported.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn duration(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringAlertPolicyConditionsConditionAbsent<(rt::Given,)> { rt::set(self, "duration", value) }
+	/// The amount of time that a time series must fail to report new data to be considered failing. Currently, only
+	/// values that are a multiple of a minute--e.g. 60s, 120s, or 300s --are supported.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn duration(self, value: impl Arg<Token<String>>) -> MonitoringAlertPolicyConditionsConditionAbsent<(rt::Given,)> { set(self, "duration", value) }
 }
 
 impl<S> MonitoringAlertPolicyConditionsConditionAbsent<S> {
-    /// Specifies the alignment of data points in individual time series as well as how to combine the retrieved
-    /// time series together (such as when aggregating multiple streams on each resource to a single stream for each
-    /// resource or when aggregating streams across all members of a group of resources). Multiple aggregations are
-    /// applied in the order specified.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn aggregations(self, build: impl rt::Build<MonitoringAlertPolicyConditionsConditionAbsentAggregations>) -> Self { rt::nest(self, "aggregations", build) }
+	/// Specifies the alignment of data points in individual time series as well as how to combine the retrieved
+	/// time series together (such as when aggregating multiple streams on each resource to a single stream for each
+	/// resource or when aggregating streams across all members of a group of resources). Multiple aggregations are
+	/// applied in the order specified.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn aggregations(self, build: impl Build<MonitoringAlertPolicyConditionsConditionAbsentAggregations>) -> Self { nest(self, "aggregations", build) }
 
-    /// Adds one `aggregations` for each of `items`.
-    #[track_caller]
-    pub fn aggregations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MonitoringAlertPolicyConditionsConditionAbsentAggregations, I>) -> Self { rt::nest_each(self, "aggregations", items, build) }
+	/// Adds one `aggregations` for each of `items`.
+	#[track_caller]
+	pub fn aggregations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MonitoringAlertPolicyConditionsConditionAbsentAggregations, I>) -> Self { nest_each(self, "aggregations", items, build) }
 
-    /// A filter that identifies which time series should be compared with the threshold.The filter is similar to
-    /// the one that is specified in the MetricService.ListTimeSeries request (that call is useful to verify the
-    /// time series that will be retrieved / processed) and must specify the metric type and optionally may contain
-    /// restrictions on resource type, resource labels, and metric labels. This field may not exceed 2048 Unicode
-    /// characters in length.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// A filter that identifies which time series should be compared with the threshold.The filter is similar to
+	/// the one that is specified in the MetricService.ListTimeSeries request (that call is useful to verify the
+	/// time series that will be retrieved / processed) and must specify the metric type and optionally may contain
+	/// restrictions on resource type, resource labels, and metric labels. This field may not exceed 2048 Unicode
+	/// characters in length.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// The number/percent of time series for which the comparison must hold in order for the condition to trigger.
-    /// If unspecified, then the condition will trigger if the comparison is true for any of the time series that
-    /// have been identified by filter and aggregations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn trigger(self, build: impl rt::Build<MonitoringAlertPolicyConditionsConditionAbsentTrigger>) -> Self { rt::nest(self, "trigger", build) }
+	/// The number/percent of time series for which the comparison must hold in order for the condition to trigger.
+	/// If unspecified, then the condition will trigger if the comparison is true for any of the time series that
+	/// have been identified by filter and aggregations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn trigger(self, build: impl Build<MonitoringAlertPolicyConditionsConditionAbsentTrigger>) -> Self { nest(self, "trigger", build) }
 }
 
 impl MonitoringAlertPolicyConditionsConditionAbsentOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aggregations").list().block::<MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference>(),
-        rt::required("duration"),
-        rt::optional("filter"),
-        rt::optional("trigger").list().block::<MonitoringAlertPolicyConditionsConditionAbsentTriggerOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aggregations").list().block::<MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference>(),
+		required("duration"),
+		optional("filter"),
+		optional("trigger").list().block::<MonitoringAlertPolicyConditionsConditionAbsentTriggerOutputReference>().items(0, 1),
+	];
 
-    /// Specifies the alignment of data points in individual time series as well as how to combine the retrieved
-    /// time series together (such as when aggregating multiple streams on each resource to a single stream for each
-    /// resource or when aggregating streams across all members of a group of resources).
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn aggregations(&self) -> rt::List<MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference> { rt::get(self, "aggregations") }
+	/// Specifies the alignment of data points in individual time series as well as how to combine the retrieved
+	/// time series together (such as when aggregating multiple streams on each resource to a single stream for each
+	/// resource or when aggregating streams across all members of a group of resources).
+	#[inline]
+	pub fn aggregations(&self) -> List<MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference> { get(self, "aggregations") }
 
-    /// The amount of time that a time series must fail to report new data to be considered failing.
-    ///
-    /// Required.
-    #[inline]
-    pub fn duration(&self) -> rt::Token<String> { rt::get(self, "duration") }
+	/// The amount of time that a time series must fail to report new data to be considered failing.
+	#[inline]
+	pub fn duration(&self) -> Token<String> { get(self, "duration") }
 
-    /// A filter that identifies which time series should be compared with the threshold.The filter is similar to
-    /// the one that is specified in the MetricService.ListTimeSeries request (that call is useful to verify the
-    /// time series that will be retrieved / processed) and must specify the metric type and optionally may contain
-    /// restrictions on resource type, resource labels, and metric labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// A filter that identifies which time series should be compared with the threshold.The filter is similar to
+	/// the one that is specified in the MetricService.ListTimeSeries request (that call is useful to verify the
+	/// time series that will be retrieved / processed) and must specify the metric type and optionally may contain
+	/// restrictions on resource type, resource labels, and metric labels.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// The number/percent of time series for which the comparison must hold in order for the condition to trigger.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn trigger(&self) -> MonitoringAlertPolicyConditionsConditionAbsentTriggerOutputReference { rt::get(self, "trigger") }
+	/// The number/percent of time series for which the comparison must hold in order for the condition to trigger.
+	#[inline]
+	pub fn trigger(&self) -> MonitoringAlertPolicyConditionsConditionAbsentTriggerOutputReference { get(self, "trigger") }
 }
 
 rt::shape!(MonitoringAlertPolicyConditionsConditionMatchedLogOutputReference, MonitoringAlertPolicyConditionsConditionMatchedLog, R0 = required::filter);
 
 impl<R0> MonitoringAlertPolicyConditionsConditionMatchedLog<(R0,)> {
-    /// A logs-based filter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringAlertPolicyConditionsConditionMatchedLog<(rt::Given,)> { rt::set(self, "filter", value) }
+	/// A logs-based filter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>>) -> MonitoringAlertPolicyConditionsConditionMatchedLog<(rt::Given,)> { set(self, "filter", value) }
 }
 
 impl<S> MonitoringAlertPolicyConditionsConditionMatchedLog<S> {
-    /// A map from a label key to an extractor expression, which is used to extract the value for this label key.
-    /// Each entry in this map is a specification for how data should be extracted from log entries that match
-    /// filter. Each combination of extracted values is treated as a separate rule for the purposes of triggering
-    /// notifications. Label keys and corresponding values can be used in notifications generated by this condition.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn label_extractors(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "label_extractors", value) }
+	/// A map from a label key to an extractor expression, which is used to extract the value for this label key.
+	/// Each entry in this map is a specification for how data should be extracted from log entries that match
+	/// filter. Each combination of extracted values is treated as a separate rule for the purposes of triggering
+	/// notifications. Label keys and corresponding values can be used in notifications generated by this condition.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn label_extractors(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "label_extractors", value) }
 }
 
 impl MonitoringAlertPolicyConditionsConditionMatchedLogOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("filter"),
-        rt::optional("label_extractors").map(),
-    ];
+	const TABLE: &[rt::Member] = &[required("filter"), optional("label_extractors").map()];
 
-    /// A logs-based filter.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// A logs-based filter.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// A map from a label key to an extractor expression, which is used to extract the value for this label key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn label_extractors(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "label_extractors") }
+	/// A map from a label key to an extractor expression, which is used to extract the value for this label key.
+	#[inline]
+	pub fn label_extractors(&self) -> Map<Token<String>> { get(self, "label_extractors") }
 }
 
 rt::shape!(MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguageOutputReference, MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguage, R0 = required::duration, R1 = required::query);
 
 impl<R0, R1> MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguage<(R0, R1)> {
-    /// The amount of time that a time series must violate the threshold to be considered failing. Currently, only
-    /// values that are a multiple of a minute--e.g., 0, 60, 120, or 300 seconds--are supported. If an invalid value
-    /// is given, an error will be returned. When choosing a duration, it is useful to keep in mind the frequency of
-    /// the underlying time series data (which may also be affected by any alignments specified in the aggregations
-    /// field); a good duration is long enough so that a single outlier does not generate spurious alerts, but short
-    /// enough that unhealthy states are detected and alerted on quickly.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn duration(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguage<(rt::Given, R1)> { rt::set(self, "duration", value) }
+	/// The amount of time that a time series must violate the threshold to be considered failing. Currently, only
+	/// values that are a multiple of a minute--e.g., 0, 60, 120, or 300 seconds--are supported. If an invalid value
+	/// is given, an error will be returned. When choosing a duration, it is useful to keep in mind the frequency of
+	/// the underlying time series data (which may also be affected by any alignments specified in the aggregations
+	/// field); a good duration is long enough so that a single outlier does not generate spurious alerts, but short
+	/// enough that unhealthy states are detected and alerted on quickly.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn duration(self, value: impl Arg<Token<String>>) -> MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguage<(rt::Given, R1)> { set(self, "duration", value) }
 
-    /// Monitoring Query Language query that outputs a boolean stream.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn query(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguage<(R0, rt::Given)> { rt::set(self, "query", value) }
+	/// Monitoring Query Language query that outputs a boolean stream.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn query(self, value: impl Arg<Token<String>>) -> MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguage<(R0, rt::Given)> { set(self, "query", value) }
 }
 
 impl<S> MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguage<S> {
-    /// A condition control that determines how metric-threshold conditions are evaluated when data stops arriving.
-    /// Possible values: \["EVALUATION_MISSING_DATA_INACTIVE", "EVALUATION_MISSING_DATA_ACTIVE", "EVALUATION_MISSING_DATA_NO_OP"\]
-    ///
-    /// Takes a [`MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguageEvaluationMissingData`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn evaluation_missing_data(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "evaluation_missing_data", value) }
+	/// A condition control that determines how metric-threshold conditions are evaluated when data stops arriving.
+	/// Possible values: \["EVALUATION_MISSING_DATA_INACTIVE", "EVALUATION_MISSING_DATA_ACTIVE", "EVALUATION_MISSING_DATA_NO_OP"\]
+	///
+	/// Takes a [`MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguageEvaluationMissingData`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn evaluation_missing_data(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "evaluation_missing_data", value) }
 
-    /// The number/percent of time series for which the comparison must hold in order for the condition to trigger.
-    /// If unspecified, then the condition will trigger if the comparison is true for any of the time series that
-    /// have been identified by filter and aggregations, or by the ratio, if denominator_filter and
-    /// denominator_aggregations are specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn trigger(self, build: impl rt::Build<MonitoringAlertPolicyConditionsConditionAbsentTrigger>) -> Self { rt::nest(self, "trigger", build) }
+	/// The number/percent of time series for which the comparison must hold in order for the condition to trigger.
+	/// If unspecified, then the condition will trigger if the comparison is true for any of the time series that
+	/// have been identified by filter and aggregations, or by the ratio, if denominator_filter and
+	/// denominator_aggregations are specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn trigger(self, build: impl Build<MonitoringAlertPolicyConditionsConditionAbsentTrigger>) -> Self { nest(self, "trigger", build) }
 }
 
 impl MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguageOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("duration"),
-        rt::optional("evaluation_missing_data").rules(&[ rt::Rule::Values(MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguageEvaluationMissingData::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("query"),
-        rt::optional("trigger").list().block::<MonitoringAlertPolicyConditionsConditionAbsentTriggerOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("duration"),
+		optional("evaluation_missing_data").rules(&[rt::Rule::Values(MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguageEvaluationMissingData::VALUES), rt::Rule::MayBeEmpty]),
+		required("query"),
+		optional("trigger").list().block::<MonitoringAlertPolicyConditionsConditionAbsentTriggerOutputReference>().items(0, 1),
+	];
 
-    /// The amount of time that a time series must violate the threshold to be considered failing.
-    ///
-    /// Required.
-    #[inline]
-    pub fn duration(&self) -> rt::Token<String> { rt::get(self, "duration") }
+	/// The amount of time that a time series must violate the threshold to be considered failing.
+	#[inline]
+	pub fn duration(&self) -> Token<String> { get(self, "duration") }
 
-    /// A condition control that determines how metric-threshold conditions are evaluated when data stops arriving.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn evaluation_missing_data(&self) -> rt::Token<String> { rt::get(self, "evaluation_missing_data") }
+	/// A condition control that determines how metric-threshold conditions are evaluated when data stops arriving.
+	#[inline]
+	pub fn evaluation_missing_data(&self) -> Token<String> { get(self, "evaluation_missing_data") }
 
-    /// Monitoring Query Language query that outputs a boolean stream.
-    ///
-    /// Required.
-    #[inline]
-    pub fn query(&self) -> rt::Token<String> { rt::get(self, "query") }
+	/// Monitoring Query Language query that outputs a boolean stream.
+	#[inline]
+	pub fn query(&self) -> Token<String> { get(self, "query") }
 
-    /// The number/percent of time series for which the comparison must hold in order for the condition to trigger.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn trigger(&self) -> MonitoringAlertPolicyConditionsConditionAbsentTriggerOutputReference { rt::get(self, "trigger") }
+	/// The number/percent of time series for which the comparison must hold in order for the condition to trigger.
+	#[inline]
+	pub fn trigger(&self) -> MonitoringAlertPolicyConditionsConditionAbsentTriggerOutputReference { get(self, "trigger") }
 }
 
 /// The values of `evaluation_missing_data`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguageEvaluationMissingData {
-    /// `EVALUATION_MISSING_DATA_ACTIVE`
-    EvaluationMissingDataActive,
-    /// `EVALUATION_MISSING_DATA_INACTIVE`
-    EvaluationMissingDataInactive,
-    /// `EVALUATION_MISSING_DATA_NO_OP`
-    EvaluationMissingDataNoOp,
+	/// `EVALUATION_MISSING_DATA_ACTIVE`
+	EvaluationMissingDataActive,
+	/// `EVALUATION_MISSING_DATA_INACTIVE`
+	EvaluationMissingDataInactive,
+	/// `EVALUATION_MISSING_DATA_NO_OP`
+	EvaluationMissingDataNoOp,
 }
 rt::values!(MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguageEvaluationMissingData, ["EVALUATION_MISSING_DATA_ACTIVE", "EVALUATION_MISSING_DATA_INACTIVE", "EVALUATION_MISSING_DATA_NO_OP"]);
 
 rt::shape!(MonitoringAlertPolicyConditionsConditionPrometheusQueryLanguageOutputReference, MonitoringAlertPolicyConditionsConditionPrometheusQueryLanguage, R0 = required::query);
 
 impl<R0> MonitoringAlertPolicyConditionsConditionPrometheusQueryLanguage<(R0,)> {
-    /// The PromQL expression to evaluate. Every evaluation cycle this expression is evaluated at the current time,
-    /// and all resultant time series become pending/firing alerts. This field must not be empty.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn query(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringAlertPolicyConditionsConditionPrometheusQueryLanguage<(rt::Given,)> { rt::set(self, "query", value) }
+	/// The PromQL expression to evaluate. Every evaluation cycle this expression is evaluated at the current time,
+	/// and all resultant time series become pending/firing alerts. This field must not be empty.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn query(self, value: impl Arg<Token<String>>) -> MonitoringAlertPolicyConditionsConditionPrometheusQueryLanguage<(rt::Given,)> { set(self, "query", value) }
 }
 
 impl<S> MonitoringAlertPolicyConditionsConditionPrometheusQueryLanguage<S> {
-    /// The alerting rule name of this alert in the corresponding Prometheus configuration file.
-    ///
-    /// Some external tools may require this field to be populated correctly in order to refer to the original
-    /// Prometheus configuration file. The rule group name and the alert name are necessary to update the relevant
-    /// AlertPolicies in case the definition of the rule group changes in the future.
-    ///
-    /// This field is optional. If this field is not empty, then it must be a valid Prometheus label name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn alert_rule(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "alert_rule", value) }
+	/// The alerting rule name of this alert in the corresponding Prometheus configuration file.
+	///
+	/// Some external tools may require this field to be populated correctly in order to refer to the original
+	/// Prometheus configuration file. The rule group name and the alert name are necessary to update the relevant
+	/// AlertPolicies in case the definition of the rule group changes in the future.
+	///
+	/// This field is optional. If this field is not empty, then it must be a valid Prometheus label name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn alert_rule(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "alert_rule", value) }
 
-    /// Whether to disable metric existence validation for this condition.
-    ///
-    /// This allows alerting policies to be defined on metrics that do not yet exist, improving advanced customer
-    /// workflows such as configuring alerting policies using Terraform.
-    ///
-    /// Users with the 'monitoring.alertPolicyViewer' role are able to see the name of the non-existent metric in
-    /// the alerting policy condition.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_metric_validation(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_metric_validation", value) }
+	/// Whether to disable metric existence validation for this condition.
+	///
+	/// This allows alerting policies to be defined on metrics that do not yet exist, improving advanced customer
+	/// workflows such as configuring alerting policies using Terraform.
+	///
+	/// Users with the 'monitoring.alertPolicyViewer' role are able to see the name of the non-existent metric in
+	/// the alerting policy condition.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_metric_validation(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_metric_validation", value) }
 
-    /// Alerts are considered firing once their PromQL expression evaluated to be "true" for this long. Alerts whose
-    /// PromQL expression was not evaluated to be "true" for long enough are considered pending. The default value
-    /// is zero. Must be zero or positive.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "duration", value) }
+	/// Alerts are considered firing once their PromQL expression evaluated to be "true" for this long. Alerts whose
+	/// PromQL expression was not evaluated to be "true" for long enough are considered pending. The default value
+	/// is zero. Must be zero or positive.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "duration", value) }
 
-    /// How often this rule should be evaluated. Must be a positive multiple of 30 seconds or missing. The default
-    /// value is 30 seconds. If this PrometheusQueryLanguageCondition was generated from a Prometheus alerting rule,
-    /// then this value should be taken from the enclosing rule group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn evaluation_interval(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "evaluation_interval", value) }
+	/// How often this rule should be evaluated. Must be a positive multiple of 30 seconds or missing. The default
+	/// value is 30 seconds. If this PrometheusQueryLanguageCondition was generated from a Prometheus alerting rule,
+	/// then this value should be taken from the enclosing rule group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn evaluation_interval(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "evaluation_interval", value) }
 
-    /// Labels to add to or overwrite in the PromQL query result. Label names must be valid.
-    ///
-    /// Label values can be templatized by using variables. The only available variable names are the names of the
-    /// labels in the PromQL result, although label names beginning with \\\_\\\_ (two "\\\_") are reserved for
-    /// internal use. "labels" may be empty. This field is intended to be used for organizing and identifying the
-    /// AlertPolicy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels to add to or overwrite in the PromQL query result. Label names must be valid.
+	///
+	/// Label values can be templatized by using variables. The only available variable names are the names of the
+	/// labels in the PromQL result, although label names beginning with \\\_\\\_ (two "\\\_") are reserved for
+	/// internal use. "labels" may be empty. This field is intended to be used for organizing and identifying the
+	/// AlertPolicy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The rule group name of this alert in the corresponding Prometheus configuration file.
-    ///
-    /// Some external tools may require this field to be populated correctly in order to refer to the original
-    /// Prometheus configuration file. The rule group name and the alert name are necessary to update the relevant
-    /// AlertPolicies in case the definition of the rule group changes in the future. This field is optional.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rule_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rule_group", value) }
+	/// The rule group name of this alert in the corresponding Prometheus configuration file.
+	///
+	/// Some external tools may require this field to be populated correctly in order to refer to the original
+	/// Prometheus configuration file. The rule group name and the alert name are necessary to update the relevant
+	/// AlertPolicies in case the definition of the rule group changes in the future. This field is optional.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rule_group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rule_group", value) }
 }
 
 impl MonitoringAlertPolicyConditionsConditionPrometheusQueryLanguageOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("alert_rule"),
-        rt::optional("disable_metric_validation"),
-        rt::optional("duration"),
-        rt::optional("evaluation_interval"),
-        rt::optional("labels").map(),
-        rt::required("query"),
-        rt::optional("rule_group"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("alert_rule"),
+		optional("disable_metric_validation"),
+		optional("duration"),
+		optional("evaluation_interval"),
+		optional("labels").map(),
+		required("query"),
+		optional("rule_group"),
+	];
 
-    /// The alerting rule name of this alert in the corresponding Prometheus configuration file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn alert_rule(&self) -> rt::Token<String> { rt::get(self, "alert_rule") }
+	/// The alerting rule name of this alert in the corresponding Prometheus configuration file.
+	#[inline]
+	pub fn alert_rule(&self) -> Token<String> { get(self, "alert_rule") }
 
-    /// Whether to disable metric existence validation for this condition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_metric_validation(&self) -> rt::Token<bool> { rt::get(self, "disable_metric_validation") }
+	/// Whether to disable metric existence validation for this condition.
+	#[inline]
+	pub fn disable_metric_validation(&self) -> Token<bool> { get(self, "disable_metric_validation") }
 
-    /// Alerts are considered firing once their PromQL expression evaluated to be "true" for this long.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn duration(&self) -> rt::Token<String> { rt::get(self, "duration") }
+	/// Alerts are considered firing once their PromQL expression evaluated to be "true" for this long.
+	#[inline]
+	pub fn duration(&self) -> Token<String> { get(self, "duration") }
 
-    /// How often this rule should be evaluated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn evaluation_interval(&self) -> rt::Token<String> { rt::get(self, "evaluation_interval") }
+	/// How often this rule should be evaluated.
+	#[inline]
+	pub fn evaluation_interval(&self) -> Token<String> { get(self, "evaluation_interval") }
 
-    /// Labels to add to or overwrite in the PromQL query result.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels to add to or overwrite in the PromQL query result.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The PromQL expression to evaluate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn query(&self) -> rt::Token<String> { rt::get(self, "query") }
+	/// The PromQL expression to evaluate.
+	#[inline]
+	pub fn query(&self) -> Token<String> { get(self, "query") }
 
-    /// The rule group name of this alert in the corresponding Prometheus configuration file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rule_group(&self) -> rt::Token<String> { rt::get(self, "rule_group") }
+	/// The rule group name of this alert in the corresponding Prometheus configuration file.
+	#[inline]
+	pub fn rule_group(&self) -> Token<String> { get(self, "rule_group") }
 }
 
 rt::shape!(MonitoringAlertPolicyConditionsConditionSqlOutputReference, MonitoringAlertPolicyConditionsConditionSql, R0 = required::query);
 
 impl<R0> MonitoringAlertPolicyConditionsConditionSql<(R0,)> {
-    /// The Log Analytics SQL query to run, as a string. The query must conform to the required shape. Specifically,
-    /// the query must not try to filter the input by time. A filter will automatically be applied to filter the
-    /// input so that the query receives all rows received since the last time the query was run.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn query(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringAlertPolicyConditionsConditionSql<(rt::Given,)> { rt::set(self, "query", value) }
+	/// The Log Analytics SQL query to run, as a string. The query must conform to the required shape. Specifically,
+	/// the query must not try to filter the input by time. A filter will automatically be applied to filter the
+	/// input so that the query receives all rows received since the last time the query was run.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn query(self, value: impl Arg<Token<String>>) -> MonitoringAlertPolicyConditionsConditionSql<(rt::Given,)> { set(self, "query", value) }
 }
 
 impl<S> MonitoringAlertPolicyConditionsConditionSql<S> {
-    /// A test that uses an alerting result in a boolean column produced by the SQL query.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boolean_test(self, build: impl rt::Build<MonitoringAlertPolicyConditionsConditionSqlBooleanTest>) -> Self { rt::nest(self, "boolean_test", build) }
+	/// A test that uses an alerting result in a boolean column produced by the SQL query.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boolean_test(self, build: impl Build<MonitoringAlertPolicyConditionsConditionSqlBooleanTest>) -> Self { nest(self, "boolean_test", build) }
 
-    /// Used to schedule the query to run every so many days.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn daily(self, build: impl rt::Build<MonitoringAlertPolicyConditionsConditionSqlDaily>) -> Self { rt::nest(self, "daily", build) }
+	/// Used to schedule the query to run every so many days.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn daily(self, build: impl Build<MonitoringAlertPolicyConditionsConditionSqlDaily>) -> Self { nest(self, "daily", build) }
 
-    /// Used to schedule the query to run every so many hours.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hourly(self, build: impl rt::Build<MonitoringAlertPolicyConditionsConditionSqlHourly>) -> Self { rt::nest(self, "hourly", build) }
+	/// Used to schedule the query to run every so many hours.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hourly(self, build: impl Build<MonitoringAlertPolicyConditionsConditionSqlHourly>) -> Self { nest(self, "hourly", build) }
 
-    /// Used to schedule the query to run every so many minutes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minutes(self, build: impl rt::Build<MonitoringAlertPolicyConditionsConditionSqlMinutes>) -> Self { rt::nest(self, "minutes", build) }
+	/// Used to schedule the query to run every so many minutes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minutes(self, build: impl Build<MonitoringAlertPolicyConditionsConditionSqlMinutes>) -> Self { nest(self, "minutes", build) }
 
-    /// A test that checks if the number of rows in the result set violates some threshold.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn row_count_test(self, build: impl rt::Build<MonitoringAlertPolicyConditionsConditionSqlRowCountTest>) -> Self { rt::nest(self, "row_count_test", build) }
+	/// A test that checks if the number of rows in the result set violates some threshold.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn row_count_test(self, build: impl Build<MonitoringAlertPolicyConditionsConditionSqlRowCountTest>) -> Self { nest(self, "row_count_test", build) }
 }
 
 impl MonitoringAlertPolicyConditionsConditionSqlOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("boolean_test").list().block::<MonitoringAlertPolicyConditionsConditionSqlBooleanTestOutputReference>().items(0, 1),
-        rt::optional("daily").list().block::<MonitoringAlertPolicyConditionsConditionSqlDailyOutputReference>().items(0, 1),
-        rt::optional("hourly").list().block::<MonitoringAlertPolicyConditionsConditionSqlHourlyOutputReference>().items(0, 1),
-        rt::optional("minutes").list().block::<MonitoringAlertPolicyConditionsConditionSqlMinutesOutputReference>().items(0, 1),
-        rt::required("query"),
-        rt::optional("row_count_test").list().block::<MonitoringAlertPolicyConditionsConditionSqlRowCountTestOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("boolean_test").list().block::<MonitoringAlertPolicyConditionsConditionSqlBooleanTestOutputReference>().items(0, 1),
+		optional("daily").list().block::<MonitoringAlertPolicyConditionsConditionSqlDailyOutputReference>().items(0, 1),
+		optional("hourly").list().block::<MonitoringAlertPolicyConditionsConditionSqlHourlyOutputReference>().items(0, 1),
+		optional("minutes").list().block::<MonitoringAlertPolicyConditionsConditionSqlMinutesOutputReference>().items(0, 1),
+		required("query"),
+		optional("row_count_test").list().block::<MonitoringAlertPolicyConditionsConditionSqlRowCountTestOutputReference>().items(0, 1),
+	];
 
-    /// A test that uses an alerting result in a boolean column produced by the SQL query.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boolean_test(&self) -> MonitoringAlertPolicyConditionsConditionSqlBooleanTestOutputReference { rt::get(self, "boolean_test") }
+	/// A test that uses an alerting result in a boolean column produced by the SQL query.
+	#[inline]
+	pub fn boolean_test(&self) -> MonitoringAlertPolicyConditionsConditionSqlBooleanTestOutputReference { get(self, "boolean_test") }
 
-    /// Used to schedule the query to run every so many days.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn daily(&self) -> MonitoringAlertPolicyConditionsConditionSqlDailyOutputReference { rt::get(self, "daily") }
+	/// Used to schedule the query to run every so many days.
+	#[inline]
+	pub fn daily(&self) -> MonitoringAlertPolicyConditionsConditionSqlDailyOutputReference { get(self, "daily") }
 
-    /// Used to schedule the query to run every so many hours.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hourly(&self) -> MonitoringAlertPolicyConditionsConditionSqlHourlyOutputReference { rt::get(self, "hourly") }
+	/// Used to schedule the query to run every so many hours.
+	#[inline]
+	pub fn hourly(&self) -> MonitoringAlertPolicyConditionsConditionSqlHourlyOutputReference { get(self, "hourly") }
 
-    /// Used to schedule the query to run every so many minutes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minutes(&self) -> MonitoringAlertPolicyConditionsConditionSqlMinutesOutputReference { rt::get(self, "minutes") }
+	/// Used to schedule the query to run every so many minutes.
+	#[inline]
+	pub fn minutes(&self) -> MonitoringAlertPolicyConditionsConditionSqlMinutesOutputReference { get(self, "minutes") }
 
-    /// The Log Analytics SQL query to run, as a string.
-    ///
-    /// Required.
-    #[inline]
-    pub fn query(&self) -> rt::Token<String> { rt::get(self, "query") }
+	/// The Log Analytics SQL query to run, as a string.
+	#[inline]
+	pub fn query(&self) -> Token<String> { get(self, "query") }
 
-    /// A test that checks if the number of rows in the result set violates some threshold.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn row_count_test(&self) -> MonitoringAlertPolicyConditionsConditionSqlRowCountTestOutputReference { rt::get(self, "row_count_test") }
+	/// A test that checks if the number of rows in the result set violates some threshold.
+	#[inline]
+	pub fn row_count_test(&self) -> MonitoringAlertPolicyConditionsConditionSqlRowCountTestOutputReference { get(self, "row_count_test") }
 }
 
 rt::shape!(MonitoringAlertPolicyConditionsConditionThresholdOutputReference, MonitoringAlertPolicyConditionsConditionThreshold, R0 = required::comparison, R1 = required::duration);
 
 impl<R0, R1> MonitoringAlertPolicyConditionsConditionThreshold<(R0, R1)> {
-    /// The comparison to apply between the time series (indicated by filter and aggregation) and the threshold (indicated
-    /// by threshold_value). The comparison is applied on each time series, with the time series on the left-hand
-    /// side and the threshold on the right-hand side. Only COMPARISON_LT and COMPARISON_GT are supported currently.
-    /// Possible values: \["COMPARISON_GT", "COMPARISON_GE", "COMPARISON_LT", "COMPARISON_LE", "COMPARISON_EQ", "COMPARISON_NE"\]
-    ///
-    /// Takes a [`MonitoringAlertPolicyConditionsConditionThresholdComparison`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn comparison(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringAlertPolicyConditionsConditionThreshold<(rt::Given, R1)> { rt::set(self, "comparison", value) }
+	/// The comparison to apply between the time series (indicated by filter and aggregation) and the threshold (indicated
+	/// by threshold_value). The comparison is applied on each time series, with the time series on the left-hand
+	/// side and the threshold on the right-hand side. Only COMPARISON_LT and COMPARISON_GT are supported currently.
+	/// Possible values: \["COMPARISON_GT", "COMPARISON_GE", "COMPARISON_LT", "COMPARISON_LE", "COMPARISON_EQ", "COMPARISON_NE"\]
+	///
+	/// Takes a [`MonitoringAlertPolicyConditionsConditionThresholdComparison`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn comparison(self, value: impl Arg<Token<String>>) -> MonitoringAlertPolicyConditionsConditionThreshold<(rt::Given, R1)> { set(self, "comparison", value) }
 
-    /// The amount of time that a time series must violate the threshold to be considered failing. Currently, only
-    /// values that are a multiple of a minute--e.g., 0, 60, 120, or 300 seconds--are supported. If an invalid value
-    /// is given, an error will be returned. When choosing a duration, it is useful to keep in mind the frequency of
-    /// the underlying time series data (which may also be affected by any alignments specified in the aggregations
-    /// field); a good duration is long enough so that a single outlier does not generate spurious alerts, but short
-    /// enough that unhealthy states are detected and alerted on quickly.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn duration(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringAlertPolicyConditionsConditionThreshold<(R0, rt::Given)> { rt::set(self, "duration", value) }
+	/// The amount of time that a time series must violate the threshold to be considered failing. Currently, only
+	/// values that are a multiple of a minute--e.g., 0, 60, 120, or 300 seconds--are supported. If an invalid value
+	/// is given, an error will be returned. When choosing a duration, it is useful to keep in mind the frequency of
+	/// the underlying time series data (which may also be affected by any alignments specified in the aggregations
+	/// field); a good duration is long enough so that a single outlier does not generate spurious alerts, but short
+	/// enough that unhealthy states are detected and alerted on quickly.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn duration(self, value: impl Arg<Token<String>>) -> MonitoringAlertPolicyConditionsConditionThreshold<(R0, rt::Given)> { set(self, "duration", value) }
 }
 
 impl<S> MonitoringAlertPolicyConditionsConditionThreshold<S> {
-    /// Specifies the alignment of data points in individual time series as well as how to combine the retrieved
-    /// time series together (such as when aggregating multiple streams on each resource to a single stream for each
-    /// resource or when aggregating streams across all members of a group of resources). Multiple aggregations are
-    /// applied in the order specified.This field is similar to the one in the MetricService.ListTimeSeries request.
-    /// It is advisable to use the ListTimeSeries method when debugging this field.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn aggregations(self, build: impl rt::Build<MonitoringAlertPolicyConditionsConditionAbsentAggregations>) -> Self { rt::nest(self, "aggregations", build) }
+	/// Specifies the alignment of data points in individual time series as well as how to combine the retrieved
+	/// time series together (such as when aggregating multiple streams on each resource to a single stream for each
+	/// resource or when aggregating streams across all members of a group of resources). Multiple aggregations are
+	/// applied in the order specified.This field is similar to the one in the MetricService.ListTimeSeries request.
+	/// It is advisable to use the ListTimeSeries method when debugging this field.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn aggregations(self, build: impl Build<MonitoringAlertPolicyConditionsConditionAbsentAggregations>) -> Self { nest(self, "aggregations", build) }
 
-    /// Adds one `aggregations` for each of `items`.
-    #[track_caller]
-    pub fn aggregations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MonitoringAlertPolicyConditionsConditionAbsentAggregations, I>) -> Self { rt::nest_each(self, "aggregations", items, build) }
+	/// Adds one `aggregations` for each of `items`.
+	#[track_caller]
+	pub fn aggregations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MonitoringAlertPolicyConditionsConditionAbsentAggregations, I>) -> Self { nest_each(self, "aggregations", items, build) }
 
-    /// Specifies the alignment of data points in individual time series selected by denominatorFilter as well as
-    /// how to combine the retrieved time series together (such as when aggregating multiple streams on each
-    /// resource to a single stream for each resource or when aggregating streams across all members of a group of
-    /// resources).When computing ratios, the aggregations and denominator_aggregations fields must use the same
-    /// alignment period and produce time series that have the same periodicity and labels.This field is similar to
-    /// the one in the MetricService.ListTimeSeries request. It is advisable to use the ListTimeSeries method when
-    /// debugging this field.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn denominator_aggregations(self, build: impl rt::Build<MonitoringAlertPolicyConditionsConditionAbsentAggregations>) -> Self { rt::nest(self, "denominator_aggregations", build) }
+	/// Specifies the alignment of data points in individual time series selected by denominatorFilter as well as
+	/// how to combine the retrieved time series together (such as when aggregating multiple streams on each
+	/// resource to a single stream for each resource or when aggregating streams across all members of a group of
+	/// resources).When computing ratios, the aggregations and denominator_aggregations fields must use the same
+	/// alignment period and produce time series that have the same periodicity and labels.This field is similar to
+	/// the one in the MetricService.ListTimeSeries request. It is advisable to use the ListTimeSeries method when
+	/// debugging this field.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn denominator_aggregations(self, build: impl Build<MonitoringAlertPolicyConditionsConditionAbsentAggregations>) -> Self { nest(self, "denominator_aggregations", build) }
 
-    /// Adds one `denominator_aggregations` for each of `items`.
-    #[track_caller]
-    pub fn denominator_aggregations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MonitoringAlertPolicyConditionsConditionAbsentAggregations, I>) -> Self { rt::nest_each(self, "denominator_aggregations", items, build) }
+	/// Adds one `denominator_aggregations` for each of `items`.
+	#[track_caller]
+	pub fn denominator_aggregations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MonitoringAlertPolicyConditionsConditionAbsentAggregations, I>) -> Self { nest_each(self, "denominator_aggregations", items, build) }
 
-    /// A filter that identifies a time series that should be used as the denominator of a ratio that will be
-    /// compared with the threshold. If a denominator_filter is specified, the time series specified by the filter
-    /// field will be used as the numerator.The filter is similar to the one that is specified in the
-    /// MetricService.ListTimeSeries request (that call is useful to verify the time series that will be retrieved /
-    /// processed) and must specify the metric type and optionally may contain restrictions on resource type,
-    /// resource labels, and metric labels. This field may not exceed 2048 Unicode characters in length.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn denominator_filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "denominator_filter", value) }
+	/// A filter that identifies a time series that should be used as the denominator of a ratio that will be
+	/// compared with the threshold. If a denominator_filter is specified, the time series specified by the filter
+	/// field will be used as the numerator.The filter is similar to the one that is specified in the
+	/// MetricService.ListTimeSeries request (that call is useful to verify the time series that will be retrieved /
+	/// processed) and must specify the metric type and optionally may contain restrictions on resource type,
+	/// resource labels, and metric labels. This field may not exceed 2048 Unicode characters in length.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn denominator_filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "denominator_filter", value) }
 
-    /// A condition control that determines how metric-threshold conditions are evaluated when data stops arriving.
-    /// Possible values: \["EVALUATION_MISSING_DATA_INACTIVE", "EVALUATION_MISSING_DATA_ACTIVE", "EVALUATION_MISSING_DATA_NO_OP"\]
-    ///
-    /// Takes a [`MonitoringAlertPolicyConditionsConditionThresholdEvaluationMissingData`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn evaluation_missing_data(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "evaluation_missing_data", value) }
+	/// A condition control that determines how metric-threshold conditions are evaluated when data stops arriving.
+	/// Possible values: \["EVALUATION_MISSING_DATA_INACTIVE", "EVALUATION_MISSING_DATA_ACTIVE", "EVALUATION_MISSING_DATA_NO_OP"\]
+	///
+	/// Takes a [`MonitoringAlertPolicyConditionsConditionThresholdEvaluationMissingData`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn evaluation_missing_data(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "evaluation_missing_data", value) }
 
-    /// A filter that identifies which time series should be compared with the threshold.The filter is similar to
-    /// the one that is specified in the MetricService.ListTimeSeries request (that call is useful to verify the
-    /// time series that will be retrieved / processed) and must specify the metric type and optionally may contain
-    /// restrictions on resource type, resource labels, and metric labels. This field may not exceed 2048 Unicode
-    /// characters in length.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// A filter that identifies which time series should be compared with the threshold.The filter is similar to
+	/// the one that is specified in the MetricService.ListTimeSeries request (that call is useful to verify the
+	/// time series that will be retrieved / processed) and must specify the metric type and optionally may contain
+	/// restrictions on resource type, resource labels, and metric labels. This field may not exceed 2048 Unicode
+	/// characters in length.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// When this field is present, the 'MetricThreshold' condition forecasts whether the time series is predicted
-    /// to violate the threshold within the 'forecastHorizon'. When this field is not set, the 'MetricThreshold'
-    /// tests the current value of the timeseries against the threshold.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn forecast_options(self, build: impl rt::Build<MonitoringAlertPolicyConditionsConditionThresholdForecastOptions>) -> Self { rt::nest(self, "forecast_options", build) }
+	/// When this field is present, the 'MetricThreshold' condition forecasts whether the time series is predicted
+	/// to violate the threshold within the 'forecastHorizon'. When this field is not set, the 'MetricThreshold'
+	/// tests the current value of the timeseries against the threshold.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn forecast_options(self, build: impl Build<MonitoringAlertPolicyConditionsConditionThresholdForecastOptions>) -> Self { nest(self, "forecast_options", build) }
 
-    /// A value against which to compare the time series.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn threshold_value(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "threshold_value", value) }
+	/// A value against which to compare the time series.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn threshold_value(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "threshold_value", value) }
 
-    /// The number/percent of time series for which the comparison must hold in order for the condition to trigger.
-    /// If unspecified, then the condition will trigger if the comparison is true for any of the time series that
-    /// have been identified by filter and aggregations, or by the ratio, if denominator_filter and
-    /// denominator_aggregations are specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn trigger(self, build: impl rt::Build<MonitoringAlertPolicyConditionsConditionAbsentTrigger>) -> Self { rt::nest(self, "trigger", build) }
+	/// The number/percent of time series for which the comparison must hold in order for the condition to trigger.
+	/// If unspecified, then the condition will trigger if the comparison is true for any of the time series that
+	/// have been identified by filter and aggregations, or by the ratio, if denominator_filter and
+	/// denominator_aggregations are specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn trigger(self, build: impl Build<MonitoringAlertPolicyConditionsConditionAbsentTrigger>) -> Self { nest(self, "trigger", build) }
 }
 
 impl MonitoringAlertPolicyConditionsConditionThresholdOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aggregations").list().block::<MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference>(),
-        rt::required("comparison").rules(&[ rt::Rule::Values(MonitoringAlertPolicyConditionsConditionThresholdComparison::VALUES), ]),
-        rt::optional("denominator_aggregations").list().block::<MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference>(),
-        rt::optional("denominator_filter"),
-        rt::required("duration"),
-        rt::optional("evaluation_missing_data").rules(&[ rt::Rule::Values(MonitoringAlertPolicyConditionsConditionThresholdEvaluationMissingData::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("filter"),
-        rt::optional("forecast_options").list().block::<MonitoringAlertPolicyConditionsConditionThresholdForecastOptionsOutputReference>().items(0, 1),
-        rt::optional("threshold_value"),
-        rt::optional("trigger").list().block::<MonitoringAlertPolicyConditionsConditionAbsentTriggerOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aggregations").list().block::<MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference>(),
+		required("comparison").rules(&[rt::Rule::Values(MonitoringAlertPolicyConditionsConditionThresholdComparison::VALUES)]),
+		optional("denominator_aggregations").list().block::<MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference>(),
+		optional("denominator_filter"),
+		required("duration"),
+		optional("evaluation_missing_data").rules(&[rt::Rule::Values(MonitoringAlertPolicyConditionsConditionThresholdEvaluationMissingData::VALUES), rt::Rule::MayBeEmpty]),
+		optional("filter"),
+		optional("forecast_options").list().block::<MonitoringAlertPolicyConditionsConditionThresholdForecastOptionsOutputReference>().items(0, 1),
+		optional("threshold_value"),
+		optional("trigger").list().block::<MonitoringAlertPolicyConditionsConditionAbsentTriggerOutputReference>().items(0, 1),
+	];
 
-    /// Specifies the alignment of data points in individual time series as well as how to combine the retrieved
-    /// time series together (such as when aggregating multiple streams on each resource to a single stream for each
-    /// resource or when aggregating streams across all members of a group of resources).
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn aggregations(&self) -> rt::List<MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference> { rt::get(self, "aggregations") }
+	/// Specifies the alignment of data points in individual time series as well as how to combine the retrieved
+	/// time series together (such as when aggregating multiple streams on each resource to a single stream for each
+	/// resource or when aggregating streams across all members of a group of resources).
+	#[inline]
+	pub fn aggregations(&self) -> List<MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference> { get(self, "aggregations") }
 
-    /// The comparison to apply between the time series (indicated by filter and aggregation) and the threshold (indicated
-    /// by threshold_value).
-    ///
-    /// Required.
-    #[inline]
-    pub fn comparison(&self) -> rt::Token<String> { rt::get(self, "comparison") }
+	/// The comparison to apply between the time series (indicated by filter and aggregation) and the threshold (indicated
+	/// by threshold_value).
+	#[inline]
+	pub fn comparison(&self) -> Token<String> { get(self, "comparison") }
 
-    /// Specifies the alignment of data points in individual time series selected by denominatorFilter as well as
-    /// how to combine the retrieved time series together (such as when aggregating multiple streams on each
-    /// resource to a single stream for each resource or when aggregating streams across all members of a group of
-    /// resources).When computing ratios, the aggregations and denominator_aggregations fields must use the same
-    /// alignment period and produce time series that have the same periodicity and labels.This field is similar to
-    /// the one in the MetricService.ListTimeSeries request.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn denominator_aggregations(&self) -> rt::List<MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference> { rt::get(self, "denominator_aggregations") }
+	/// Specifies the alignment of data points in individual time series selected by denominatorFilter as well as
+	/// how to combine the retrieved time series together (such as when aggregating multiple streams on each
+	/// resource to a single stream for each resource or when aggregating streams across all members of a group of
+	/// resources).When computing ratios, the aggregations and denominator_aggregations fields must use the same
+	/// alignment period and produce time series that have the same periodicity and labels.This field is similar to
+	/// the one in the MetricService.ListTimeSeries request.
+	#[inline]
+	pub fn denominator_aggregations(&self) -> List<MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference> { get(self, "denominator_aggregations") }
 
-    /// A filter that identifies a time series that should be used as the denominator of a ratio that will be
-    /// compared with the threshold.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn denominator_filter(&self) -> rt::Token<String> { rt::get(self, "denominator_filter") }
+	/// A filter that identifies a time series that should be used as the denominator of a ratio that will be
+	/// compared with the threshold.
+	#[inline]
+	pub fn denominator_filter(&self) -> Token<String> { get(self, "denominator_filter") }
 
-    /// The amount of time that a time series must violate the threshold to be considered failing.
-    ///
-    /// Required.
-    #[inline]
-    pub fn duration(&self) -> rt::Token<String> { rt::get(self, "duration") }
+	/// The amount of time that a time series must violate the threshold to be considered failing.
+	#[inline]
+	pub fn duration(&self) -> Token<String> { get(self, "duration") }
 
-    /// A condition control that determines how metric-threshold conditions are evaluated when data stops arriving.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn evaluation_missing_data(&self) -> rt::Token<String> { rt::get(self, "evaluation_missing_data") }
+	/// A condition control that determines how metric-threshold conditions are evaluated when data stops arriving.
+	#[inline]
+	pub fn evaluation_missing_data(&self) -> Token<String> { get(self, "evaluation_missing_data") }
 
-    /// A filter that identifies which time series should be compared with the threshold.The filter is similar to
-    /// the one that is specified in the MetricService.ListTimeSeries request (that call is useful to verify the
-    /// time series that will be retrieved / processed) and must specify the metric type and optionally may contain
-    /// restrictions on resource type, resource labels, and metric labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// A filter that identifies which time series should be compared with the threshold.The filter is similar to
+	/// the one that is specified in the MetricService.ListTimeSeries request (that call is useful to verify the
+	/// time series that will be retrieved / processed) and must specify the metric type and optionally may contain
+	/// restrictions on resource type, resource labels, and metric labels.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// When this field is present, the 'MetricThreshold' condition forecasts whether the time series is predicted
-    /// to violate the threshold within the 'forecastHorizon'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn forecast_options(&self) -> MonitoringAlertPolicyConditionsConditionThresholdForecastOptionsOutputReference { rt::get(self, "forecast_options") }
+	/// When this field is present, the 'MetricThreshold' condition forecasts whether the time series is predicted
+	/// to violate the threshold within the 'forecastHorizon'.
+	#[inline]
+	pub fn forecast_options(&self) -> MonitoringAlertPolicyConditionsConditionThresholdForecastOptionsOutputReference { get(self, "forecast_options") }
 
-    /// A value against which to compare the time series.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn threshold_value(&self) -> rt::Token<rt::Number> { rt::get(self, "threshold_value") }
+	/// A value against which to compare the time series.
+	#[inline]
+	pub fn threshold_value(&self) -> Token<Number> { get(self, "threshold_value") }
 
-    /// The number/percent of time series for which the comparison must hold in order for the condition to trigger.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn trigger(&self) -> MonitoringAlertPolicyConditionsConditionAbsentTriggerOutputReference { rt::get(self, "trigger") }
+	/// The number/percent of time series for which the comparison must hold in order for the condition to trigger.
+	#[inline]
+	pub fn trigger(&self) -> MonitoringAlertPolicyConditionsConditionAbsentTriggerOutputReference { get(self, "trigger") }
 }
 
 /// The values of `comparison`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MonitoringAlertPolicyConditionsConditionThresholdComparison {
-    /// `COMPARISON_EQ`
-    ComparisonEq,
-    /// `COMPARISON_GE`
-    ComparisonGe,
-    /// `COMPARISON_GT`
-    ComparisonGt,
-    /// `COMPARISON_LE`
-    ComparisonLe,
-    /// `COMPARISON_LT`
-    ComparisonLt,
-    /// `COMPARISON_NE`
-    ComparisonNe,
+	/// `COMPARISON_EQ`
+	ComparisonEq,
+	/// `COMPARISON_GE`
+	ComparisonGe,
+	/// `COMPARISON_GT`
+	ComparisonGt,
+	/// `COMPARISON_LE`
+	ComparisonLe,
+	/// `COMPARISON_LT`
+	ComparisonLt,
+	/// `COMPARISON_NE`
+	ComparisonNe,
 }
 rt::values!(MonitoringAlertPolicyConditionsConditionThresholdComparison, ["COMPARISON_EQ", "COMPARISON_GE", "COMPARISON_GT", "COMPARISON_LE", "COMPARISON_LT", "COMPARISON_NE"]);
 
@@ -1263,387 +1113,352 @@ pub use self::MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguageEva
 rt::shape!(MonitoringAlertPolicyDocumentationLinksOutputReference, MonitoringAlertPolicyDocumentationLinks);
 
 impl<S> MonitoringAlertPolicyDocumentationLinks<S> {
-    /// A short display name for the link. The display name must not be empty or exceed 63 characters. Example: "playbook".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// A short display name for the link. The display name must not be empty or exceed 63 characters. Example: "playbook".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The url of a webpage. A url can be templatized by using variables in the path or the query parameters. The
-    /// total length of a URL should not exceed 2083 characters before and after variable expansion. Example: "<https://my_domain.com/playbook?name=${resource.name}>".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "url", value) }
+	/// The url of a webpage. A url can be templatized by using variables in the path or the query parameters. The
+	/// total length of a URL should not exceed 2083 characters before and after variable expansion. Example: "<https://my_domain.com/playbook?name=${resource.name}>".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "url", value) }
 }
 
 impl MonitoringAlertPolicyDocumentationLinksOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("display_name"), rt::optional("url")];
+	const TABLE: &[rt::Member] = &[optional("display_name"), optional("url")];
 
-    /// A short display name for the link.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A short display name for the link.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The url of a webpage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	/// The url of a webpage.
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
 rt::shape!(MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference, MonitoringAlertPolicyConditionsConditionAbsentAggregations);
 
 impl<S> MonitoringAlertPolicyConditionsConditionAbsentAggregations<S> {
-    /// The alignment period for per-time series alignment. If present, alignmentPeriod must be at least 60 seconds.
-    /// After per-time series alignment, each time series will contain data points only on the period boundaries. If
-    /// perSeriesAligner is not specified or equals ALIGN_NONE, then this field is ignored. If perSeriesAligner is
-    /// specified and does not equal ALIGN_NONE, then this field must be defined; otherwise an error is returned.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn alignment_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "alignment_period", value) }
+	/// The alignment period for per-time series alignment. If present, alignmentPeriod must be at least 60 seconds.
+	/// After per-time series alignment, each time series will contain data points only on the period boundaries. If
+	/// perSeriesAligner is not specified or equals ALIGN_NONE, then this field is ignored. If perSeriesAligner is
+	/// specified and does not equal ALIGN_NONE, then this field must be defined; otherwise an error is returned.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn alignment_period(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "alignment_period", value) }
 
-    /// The approach to be used to combine time series. Not all reducer functions may be applied to all time series,
-    /// depending on the metric type and the value type of the original time series. Reduction may change the metric
-    /// type of value type of the time series.Time series data must be aligned in order to perform cross- time
-    /// series reduction. If crossSeriesReducer is specified, then perSeriesAligner must be specified and not equal
-    /// ALIGN_NONE and alignmentPeriod must be specified; otherwise, an error is returned. Possible values: \["REDUCE_NONE", "REDUCE_MEAN", "REDUCE_MIN", "REDUCE_MAX", "REDUCE_SUM", "REDUCE_STDDEV", "REDUCE_COUNT", "REDUCE_COUNT_TRUE", "REDUCE_COUNT_FALSE", "REDUCE_FRACTION_TRUE", "REDUCE_PERCENTILE_99", "REDUCE_PERCENTILE_95", "REDUCE_PERCENTILE_50", "REDUCE_PERCENTILE_05"\]
-    ///
-    /// Takes a [`MonitoringAlertPolicyConditionsConditionAbsentAggregationsCrossSeriesReducer`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cross_series_reducer(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cross_series_reducer", value) }
+	/// The approach to be used to combine time series. Not all reducer functions may be applied to all time series,
+	/// depending on the metric type and the value type of the original time series. Reduction may change the metric
+	/// type of value type of the time series.Time series data must be aligned in order to perform cross- time
+	/// series reduction. If crossSeriesReducer is specified, then perSeriesAligner must be specified and not equal
+	/// ALIGN_NONE and alignmentPeriod must be specified; otherwise, an error is returned. Possible values: \["REDUCE_NONE", "REDUCE_MEAN", "REDUCE_MIN", "REDUCE_MAX", "REDUCE_SUM", "REDUCE_STDDEV", "REDUCE_COUNT", "REDUCE_COUNT_TRUE", "REDUCE_COUNT_FALSE", "REDUCE_FRACTION_TRUE", "REDUCE_PERCENTILE_99", "REDUCE_PERCENTILE_95", "REDUCE_PERCENTILE_50", "REDUCE_PERCENTILE_05"\]
+	///
+	/// Takes a [`MonitoringAlertPolicyConditionsConditionAbsentAggregationsCrossSeriesReducer`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cross_series_reducer(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cross_series_reducer", value) }
 
-    /// The set of fields to preserve when crossSeriesReducer is specified. The groupByFields determine how the time
-    /// series are partitioned into subsets prior to applying the aggregation function. Each subset contains time
-    /// series that have the same value for each of the grouping fields. Each individual time series is a member of
-    /// exactly one subset. The crossSeriesReducer is applied to each subset of time series. It is not possible to
-    /// reduce across different resource types, so this field implicitly contains resource.type. Fields not
-    /// specified in groupByFields are aggregated away. If groupByFields is not specified and all the time series
-    /// have the same resource type, then the time series are aggregated into a single output time series. If
-    /// crossSeriesReducer is not defined, this field is ignored.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn group_by_fields(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "group_by_fields", value) }
+	/// The set of fields to preserve when crossSeriesReducer is specified. The groupByFields determine how the time
+	/// series are partitioned into subsets prior to applying the aggregation function. Each subset contains time
+	/// series that have the same value for each of the grouping fields. Each individual time series is a member of
+	/// exactly one subset. The crossSeriesReducer is applied to each subset of time series. It is not possible to
+	/// reduce across different resource types, so this field implicitly contains resource.type. Fields not
+	/// specified in groupByFields are aggregated away. If groupByFields is not specified and all the time series
+	/// have the same resource type, then the time series are aggregated into a single output time series. If
+	/// crossSeriesReducer is not defined, this field is ignored.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn group_by_fields(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "group_by_fields", value) }
 
-    /// The approach to be used to align individual time series. Not all alignment functions may be applied to all
-    /// time series, depending on the metric type and value type of the original time series. Alignment may change
-    /// the metric type or the value type of the time series.Time series data must be aligned in order to perform
-    /// cross- time series reduction. If crossSeriesReducer is specified, then perSeriesAligner must be specified
-    /// and not equal ALIGN_NONE and alignmentPeriod must be specified; otherwise, an error is returned. Possible
-    /// values: \["ALIGN_NONE", "ALIGN_DELTA", "ALIGN_RATE", "ALIGN_INTERPOLATE", "ALIGN_NEXT_OLDER", "ALIGN_MIN", "ALIGN_MAX", "ALIGN_MEAN", "ALIGN_COUNT", "ALIGN_SUM", "ALIGN_STDDEV", "ALIGN_COUNT_TRUE", "ALIGN_COUNT_FALSE", "ALIGN_FRACTION_TRUE", "ALIGN_PERCENTILE_99", "ALIGN_PERCENTILE_95", "ALIGN_PERCENTILE_50", "ALIGN_PERCENTILE_05", "ALIGN_PERCENT_CHANGE"\]
-    ///
-    /// Takes a [`MonitoringAlertPolicyConditionsConditionAbsentAggregationsPerSeriesAligner`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn per_series_aligner(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "per_series_aligner", value) }
+	/// The approach to be used to align individual time series. Not all alignment functions may be applied to all
+	/// time series, depending on the metric type and value type of the original time series. Alignment may change
+	/// the metric type or the value type of the time series.Time series data must be aligned in order to perform
+	/// cross- time series reduction. If crossSeriesReducer is specified, then perSeriesAligner must be specified
+	/// and not equal ALIGN_NONE and alignmentPeriod must be specified; otherwise, an error is returned. Possible
+	/// values: \["ALIGN_NONE", "ALIGN_DELTA", "ALIGN_RATE", "ALIGN_INTERPOLATE", "ALIGN_NEXT_OLDER", "ALIGN_MIN", "ALIGN_MAX", "ALIGN_MEAN", "ALIGN_COUNT", "ALIGN_SUM", "ALIGN_STDDEV", "ALIGN_COUNT_TRUE", "ALIGN_COUNT_FALSE", "ALIGN_FRACTION_TRUE", "ALIGN_PERCENTILE_99", "ALIGN_PERCENTILE_95", "ALIGN_PERCENTILE_50", "ALIGN_PERCENTILE_05", "ALIGN_PERCENT_CHANGE"\]
+	///
+	/// Takes a [`MonitoringAlertPolicyConditionsConditionAbsentAggregationsPerSeriesAligner`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn per_series_aligner(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "per_series_aligner", value) }
 }
 
 impl MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("alignment_period"),
-        rt::optional("cross_series_reducer").rules(&[ rt::Rule::Values(MonitoringAlertPolicyConditionsConditionAbsentAggregationsCrossSeriesReducer::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("group_by_fields").list(),
-        rt::optional("per_series_aligner").rules(&[ rt::Rule::Values(MonitoringAlertPolicyConditionsConditionAbsentAggregationsPerSeriesAligner::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("alignment_period"),
+		optional("cross_series_reducer").rules(&[rt::Rule::Values(MonitoringAlertPolicyConditionsConditionAbsentAggregationsCrossSeriesReducer::VALUES), rt::Rule::MayBeEmpty]),
+		optional("group_by_fields").list(),
+		optional("per_series_aligner").rules(&[rt::Rule::Values(MonitoringAlertPolicyConditionsConditionAbsentAggregationsPerSeriesAligner::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The alignment period for per-time series alignment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn alignment_period(&self) -> rt::Token<String> { rt::get(self, "alignment_period") }
+	/// The alignment period for per-time series alignment.
+	#[inline]
+	pub fn alignment_period(&self) -> Token<String> { get(self, "alignment_period") }
 
-    /// The approach to be used to combine time series.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cross_series_reducer(&self) -> rt::Token<String> { rt::get(self, "cross_series_reducer") }
+	/// The approach to be used to combine time series.
+	#[inline]
+	pub fn cross_series_reducer(&self) -> Token<String> { get(self, "cross_series_reducer") }
 
-    /// The set of fields to preserve when crossSeriesReducer is specified.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn group_by_fields(&self) -> rt::List<rt::Token<String>> { rt::get(self, "group_by_fields") }
+	/// The set of fields to preserve when crossSeriesReducer is specified.
+	#[inline]
+	pub fn group_by_fields(&self) -> List<Token<String>> { get(self, "group_by_fields") }
 
-    /// The approach to be used to align individual time series.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn per_series_aligner(&self) -> rt::Token<String> { rt::get(self, "per_series_aligner") }
+	/// The approach to be used to align individual time series.
+	#[inline]
+	pub fn per_series_aligner(&self) -> Token<String> { get(self, "per_series_aligner") }
 }
 
 /// The values of `cross_series_reducer`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MonitoringAlertPolicyConditionsConditionAbsentAggregationsCrossSeriesReducer {
-    /// `REDUCE_COUNT`
-    ReduceCount,
-    /// `REDUCE_COUNT_FALSE`
-    ReduceCountFalse,
-    /// `REDUCE_COUNT_TRUE`
-    ReduceCountTrue,
-    /// `REDUCE_FRACTION_TRUE`
-    ReduceFractionTrue,
-    /// `REDUCE_MAX`
-    ReduceMax,
-    /// `REDUCE_MEAN`
-    ReduceMean,
-    /// `REDUCE_MIN`
-    ReduceMin,
-    /// `REDUCE_NONE`
-    ReduceNone,
-    /// `REDUCE_PERCENTILE_05`
-    ReducePercentile05,
-    /// `REDUCE_PERCENTILE_50`
-    ReducePercentile50,
-    /// `REDUCE_PERCENTILE_95`
-    ReducePercentile95,
-    /// `REDUCE_PERCENTILE_99`
-    ReducePercentile99,
-    /// `REDUCE_STDDEV`
-    ReduceStddev,
-    /// `REDUCE_SUM`
-    ReduceSum,
+	/// `REDUCE_COUNT`
+	ReduceCount,
+	/// `REDUCE_COUNT_FALSE`
+	ReduceCountFalse,
+	/// `REDUCE_COUNT_TRUE`
+	ReduceCountTrue,
+	/// `REDUCE_FRACTION_TRUE`
+	ReduceFractionTrue,
+	/// `REDUCE_MAX`
+	ReduceMax,
+	/// `REDUCE_MEAN`
+	ReduceMean,
+	/// `REDUCE_MIN`
+	ReduceMin,
+	/// `REDUCE_NONE`
+	ReduceNone,
+	/// `REDUCE_PERCENTILE_05`
+	ReducePercentile05,
+	/// `REDUCE_PERCENTILE_50`
+	ReducePercentile50,
+	/// `REDUCE_PERCENTILE_95`
+	ReducePercentile95,
+	/// `REDUCE_PERCENTILE_99`
+	ReducePercentile99,
+	/// `REDUCE_STDDEV`
+	ReduceStddev,
+	/// `REDUCE_SUM`
+	ReduceSum,
 }
 rt::values!(MonitoringAlertPolicyConditionsConditionAbsentAggregationsCrossSeriesReducer, ["REDUCE_COUNT", "REDUCE_COUNT_FALSE", "REDUCE_COUNT_TRUE", "REDUCE_FRACTION_TRUE", "REDUCE_MAX", "REDUCE_MEAN", "REDUCE_MIN", "REDUCE_NONE", "REDUCE_PERCENTILE_05", "REDUCE_PERCENTILE_50", "REDUCE_PERCENTILE_95", "REDUCE_PERCENTILE_99", "REDUCE_STDDEV", "REDUCE_SUM"]);
 
 /// The values of `per_series_aligner`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MonitoringAlertPolicyConditionsConditionAbsentAggregationsPerSeriesAligner {
-    /// `ALIGN_COUNT`
-    AlignCount,
-    /// `ALIGN_COUNT_FALSE`
-    AlignCountFalse,
-    /// `ALIGN_COUNT_TRUE`
-    AlignCountTrue,
-    /// `ALIGN_DELTA`
-    AlignDelta,
-    /// `ALIGN_FRACTION_TRUE`
-    AlignFractionTrue,
-    /// `ALIGN_INTERPOLATE`
-    AlignInterpolate,
-    /// `ALIGN_MAX`
-    AlignMax,
-    /// `ALIGN_MEAN`
-    AlignMean,
-    /// `ALIGN_MIN`
-    AlignMin,
-    /// `ALIGN_NEXT_OLDER`
-    AlignNextOlder,
-    /// `ALIGN_NONE`
-    AlignNone,
-    /// `ALIGN_PERCENTILE_05`
-    AlignPercentile05,
-    /// `ALIGN_PERCENTILE_50`
-    AlignPercentile50,
-    /// `ALIGN_PERCENTILE_95`
-    AlignPercentile95,
-    /// `ALIGN_PERCENTILE_99`
-    AlignPercentile99,
-    /// `ALIGN_PERCENT_CHANGE`
-    AlignPercentChange,
-    /// `ALIGN_RATE`
-    AlignRate,
-    /// `ALIGN_STDDEV`
-    AlignStddev,
-    /// `ALIGN_SUM`
-    AlignSum,
+	/// `ALIGN_COUNT`
+	AlignCount,
+	/// `ALIGN_COUNT_FALSE`
+	AlignCountFalse,
+	/// `ALIGN_COUNT_TRUE`
+	AlignCountTrue,
+	/// `ALIGN_DELTA`
+	AlignDelta,
+	/// `ALIGN_FRACTION_TRUE`
+	AlignFractionTrue,
+	/// `ALIGN_INTERPOLATE`
+	AlignInterpolate,
+	/// `ALIGN_MAX`
+	AlignMax,
+	/// `ALIGN_MEAN`
+	AlignMean,
+	/// `ALIGN_MIN`
+	AlignMin,
+	/// `ALIGN_NEXT_OLDER`
+	AlignNextOlder,
+	/// `ALIGN_NONE`
+	AlignNone,
+	/// `ALIGN_PERCENTILE_05`
+	AlignPercentile05,
+	/// `ALIGN_PERCENTILE_50`
+	AlignPercentile50,
+	/// `ALIGN_PERCENTILE_95`
+	AlignPercentile95,
+	/// `ALIGN_PERCENTILE_99`
+	AlignPercentile99,
+	/// `ALIGN_PERCENT_CHANGE`
+	AlignPercentChange,
+	/// `ALIGN_RATE`
+	AlignRate,
+	/// `ALIGN_STDDEV`
+	AlignStddev,
+	/// `ALIGN_SUM`
+	AlignSum,
 }
 rt::values!(MonitoringAlertPolicyConditionsConditionAbsentAggregationsPerSeriesAligner, ["ALIGN_COUNT", "ALIGN_COUNT_FALSE", "ALIGN_COUNT_TRUE", "ALIGN_DELTA", "ALIGN_FRACTION_TRUE", "ALIGN_INTERPOLATE", "ALIGN_MAX", "ALIGN_MEAN", "ALIGN_MIN", "ALIGN_NEXT_OLDER", "ALIGN_NONE", "ALIGN_PERCENTILE_05", "ALIGN_PERCENTILE_50", "ALIGN_PERCENTILE_95", "ALIGN_PERCENTILE_99", "ALIGN_PERCENT_CHANGE", "ALIGN_RATE", "ALIGN_STDDEV", "ALIGN_SUM"]);
 
 rt::shape!(MonitoringAlertPolicyConditionsConditionAbsentTriggerOutputReference, MonitoringAlertPolicyConditionsConditionAbsentTrigger);
 
 impl<S> MonitoringAlertPolicyConditionsConditionAbsentTrigger<S> {
-    /// The absolute number of time series that must fail the predicate for the condition to be triggered.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "count", value) }
+	/// The absolute number of time series that must fail the predicate for the condition to be triggered.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "count", value) }
 
-    /// The percentage of time series that must fail the predicate for the condition to be triggered.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "percent", value) }
+	/// The percentage of time series that must fail the predicate for the condition to be triggered.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "percent", value) }
 }
 
 impl MonitoringAlertPolicyConditionsConditionAbsentTriggerOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("count"), rt::optional("percent")];
+	const TABLE: &[rt::Member] = &[optional("count"), optional("percent")];
 
-    /// The absolute number of time series that must fail the predicate for the condition to be triggered.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn count(&self) -> rt::Token<rt::Number> { rt::get(self, "count") }
+	/// The absolute number of time series that must fail the predicate for the condition to be triggered.
+	#[inline]
+	pub fn count(&self) -> Token<Number> { get(self, "count") }
 
-    /// The percentage of time series that must fail the predicate for the condition to be triggered.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn percent(&self) -> rt::Token<rt::Number> { rt::get(self, "percent") }
+	/// The percentage of time series that must fail the predicate for the condition to be triggered.
+	#[inline]
+	pub fn percent(&self) -> Token<Number> { get(self, "percent") }
 }
 
 rt::shape!(MonitoringAlertPolicyConditionsConditionSqlBooleanTestOutputReference, MonitoringAlertPolicyConditionsConditionSqlBooleanTest, R0 = required::column);
 
 impl<R0> MonitoringAlertPolicyConditionsConditionSqlBooleanTest<(R0,)> {
-    /// The name of the column containing the boolean value. If the value in a row is NULL, that row is ignored.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn column(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringAlertPolicyConditionsConditionSqlBooleanTest<(rt::Given,)> { rt::set(self, "column", value) }
+	/// The name of the column containing the boolean value. If the value in a row is NULL, that row is ignored.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn column(self, value: impl Arg<Token<String>>) -> MonitoringAlertPolicyConditionsConditionSqlBooleanTest<(rt::Given,)> { set(self, "column", value) }
 }
 
 impl MonitoringAlertPolicyConditionsConditionSqlBooleanTestOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("column")];
+	const TABLE: &[rt::Member] = &[required("column")];
 
-    /// The name of the column containing the boolean value.
-    ///
-    /// Required.
-    #[inline]
-    pub fn column(&self) -> rt::Token<String> { rt::get(self, "column") }
+	/// The name of the column containing the boolean value.
+	#[inline]
+	pub fn column(&self) -> Token<String> { get(self, "column") }
 }
 
 rt::shape!(MonitoringAlertPolicyConditionsConditionSqlDailyOutputReference, MonitoringAlertPolicyConditionsConditionSqlDaily, R0 = required::periodicity);
 
 impl<R0> MonitoringAlertPolicyConditionsConditionSqlDaily<(R0,)> {
-    /// The number of days between runs. Must be greater than or equal to 1 day and less than or equal to 30 days.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn periodicity(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> MonitoringAlertPolicyConditionsConditionSqlDaily<(rt::Given,)> { rt::set(self, "periodicity", value) }
+	/// The number of days between runs. Must be greater than or equal to 1 day and less than or equal to 30 days.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn periodicity(self, value: impl Arg<Token<Number>>) -> MonitoringAlertPolicyConditionsConditionSqlDaily<(rt::Given,)> { set(self, "periodicity", value) }
 }
 
 impl<S> MonitoringAlertPolicyConditionsConditionSqlDaily<S> {
-    /// The time of day (in UTC) at which the query should run. If left unspecified, the server picks an arbitrary
-    /// time of day and runs the query at the same time each day.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn execution_time(self, build: impl rt::Build<MonitoringAlertPolicyConditionsConditionSqlDailyExecutionTime>) -> Self { rt::nest(self, "execution_time", build) }
+	/// The time of day (in UTC) at which the query should run. If left unspecified, the server picks an arbitrary
+	/// time of day and runs the query at the same time each day.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn execution_time(self, build: impl Build<MonitoringAlertPolicyConditionsConditionSqlDailyExecutionTime>) -> Self { nest(self, "execution_time", build) }
 }
 
 impl MonitoringAlertPolicyConditionsConditionSqlDailyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("execution_time").list().block::<MonitoringAlertPolicyConditionsConditionSqlDailyExecutionTimeOutputReference>().items(0, 1),
-        rt::required("periodicity"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("execution_time").list().block::<MonitoringAlertPolicyConditionsConditionSqlDailyExecutionTimeOutputReference>().items(0, 1),
+		required("periodicity"),
+	];
 
-    /// The time of day (in UTC) at which the query should run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn execution_time(&self) -> MonitoringAlertPolicyConditionsConditionSqlDailyExecutionTimeOutputReference { rt::get(self, "execution_time") }
+	/// The time of day (in UTC) at which the query should run.
+	#[inline]
+	pub fn execution_time(&self) -> MonitoringAlertPolicyConditionsConditionSqlDailyExecutionTimeOutputReference { get(self, "execution_time") }
 
-    /// The number of days between runs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn periodicity(&self) -> rt::Token<rt::Number> { rt::get(self, "periodicity") }
+	/// The number of days between runs.
+	#[inline]
+	pub fn periodicity(&self) -> Token<Number> { get(self, "periodicity") }
 }
 
 rt::shape!(MonitoringAlertPolicyConditionsConditionSqlHourlyOutputReference, MonitoringAlertPolicyConditionsConditionSqlHourly, R0 = required::periodicity);
 
 impl<R0> MonitoringAlertPolicyConditionsConditionSqlHourly<(R0,)> {
-    /// Number of hours between runs. The interval must be greater than or equal to 1 hour and less than or equal to 48
-    /// hours.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn periodicity(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> MonitoringAlertPolicyConditionsConditionSqlHourly<(rt::Given,)> { rt::set(self, "periodicity", value) }
+	/// Number of hours between runs. The interval must be greater than or equal to 1 hour and less than or equal to 48
+	/// hours.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn periodicity(self, value: impl Arg<Token<Number>>) -> MonitoringAlertPolicyConditionsConditionSqlHourly<(rt::Given,)> { set(self, "periodicity", value) }
 }
 
 impl<S> MonitoringAlertPolicyConditionsConditionSqlHourly<S> {
-    /// The number of minutes after the hour (in UTC) to run the query. Must be greater than or equal to 0 minutes
-    /// and less than or equal to 59 minutes. If left unspecified, then an arbitrary offset is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minute_offset(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minute_offset", value) }
+	/// The number of minutes after the hour (in UTC) to run the query. Must be greater than or equal to 0 minutes
+	/// and less than or equal to 59 minutes. If left unspecified, then an arbitrary offset is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minute_offset(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minute_offset", value) }
 }
 
 impl MonitoringAlertPolicyConditionsConditionSqlHourlyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("minute_offset"),
-        rt::required("periodicity"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("minute_offset"), required("periodicity")];
 
-    /// The number of minutes after the hour (in UTC) to run the query.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minute_offset(&self) -> rt::Token<rt::Number> { rt::get(self, "minute_offset") }
+	/// The number of minutes after the hour (in UTC) to run the query.
+	#[inline]
+	pub fn minute_offset(&self) -> Token<Number> { get(self, "minute_offset") }
 
-    /// Number of hours between runs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn periodicity(&self) -> rt::Token<rt::Number> { rt::get(self, "periodicity") }
+	/// Number of hours between runs.
+	#[inline]
+	pub fn periodicity(&self) -> Token<Number> { get(self, "periodicity") }
 }
 
 rt::shape!(MonitoringAlertPolicyConditionsConditionSqlMinutesOutputReference, MonitoringAlertPolicyConditionsConditionSqlMinutes, R0 = required::periodicity);
 
 impl<R0> MonitoringAlertPolicyConditionsConditionSqlMinutes<(R0,)> {
-    /// Number of minutes between runs. The interval must be greater than or equal to 5 minutes and less than or
-    /// equal to 1440 minutes.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn periodicity(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> MonitoringAlertPolicyConditionsConditionSqlMinutes<(rt::Given,)> { rt::set(self, "periodicity", value) }
+	/// Number of minutes between runs. The interval must be greater than or equal to 5 minutes and less than or
+	/// equal to 1440 minutes.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn periodicity(self, value: impl Arg<Token<Number>>) -> MonitoringAlertPolicyConditionsConditionSqlMinutes<(rt::Given,)> { set(self, "periodicity", value) }
 }
 
 impl MonitoringAlertPolicyConditionsConditionSqlMinutesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("periodicity")];
+	const TABLE: &[rt::Member] = &[required("periodicity")];
 
-    /// Number of minutes between runs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn periodicity(&self) -> rt::Token<rt::Number> { rt::get(self, "periodicity") }
+	/// Number of minutes between runs.
+	#[inline]
+	pub fn periodicity(&self) -> Token<Number> { get(self, "periodicity") }
 }
 
 rt::shape!(MonitoringAlertPolicyConditionsConditionSqlRowCountTestOutputReference, MonitoringAlertPolicyConditionsConditionSqlRowCountTest, R0 = required::comparison, R1 = required::threshold);
 
 impl<R0, R1> MonitoringAlertPolicyConditionsConditionSqlRowCountTest<(R0, R1)> {
-    /// The comparison to apply between the time series (indicated by filter and aggregation) and the threshold (indicated
-    /// by threshold_value). The comparison is applied on each time series, with the time series on the left-hand
-    /// side and the threshold on the right-hand side. Only COMPARISON_LT and COMPARISON_GT are supported currently.
-    /// Possible values: \["COMPARISON_GT", "COMPARISON_GE", "COMPARISON_LT", "COMPARISON_LE", "COMPARISON_EQ", "COMPARISON_NE"\]
-    ///
-    /// Takes a [`MonitoringAlertPolicyConditionsConditionSqlRowCountTestComparison`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn comparison(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringAlertPolicyConditionsConditionSqlRowCountTest<(rt::Given, R1)> { rt::set(self, "comparison", value) }
+	/// The comparison to apply between the time series (indicated by filter and aggregation) and the threshold (indicated
+	/// by threshold_value). The comparison is applied on each time series, with the time series on the left-hand
+	/// side and the threshold on the right-hand side. Only COMPARISON_LT and COMPARISON_GT are supported currently.
+	/// Possible values: \["COMPARISON_GT", "COMPARISON_GE", "COMPARISON_LT", "COMPARISON_LE", "COMPARISON_EQ", "COMPARISON_NE"\]
+	///
+	/// Takes a [`MonitoringAlertPolicyConditionsConditionSqlRowCountTestComparison`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn comparison(self, value: impl Arg<Token<String>>) -> MonitoringAlertPolicyConditionsConditionSqlRowCountTest<(rt::Given, R1)> { set(self, "comparison", value) }
 
-    /// The value against which to compare the row count.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn threshold(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> MonitoringAlertPolicyConditionsConditionSqlRowCountTest<(R0, rt::Given)> { rt::set(self, "threshold", value) }
+	/// The value against which to compare the row count.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn threshold(self, value: impl Arg<Token<Number>>) -> MonitoringAlertPolicyConditionsConditionSqlRowCountTest<(R0, rt::Given)> { set(self, "threshold", value) }
 }
 
 impl MonitoringAlertPolicyConditionsConditionSqlRowCountTestOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("comparison").rules(&[ rt::Rule::Values(MonitoringAlertPolicyConditionsConditionSqlRowCountTestComparison::VALUES), ]),
-        rt::required("threshold"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("comparison").rules(&[rt::Rule::Values(MonitoringAlertPolicyConditionsConditionSqlRowCountTestComparison::VALUES)]),
+		required("threshold"),
+	];
 
-    /// The comparison to apply between the time series (indicated by filter and aggregation) and the threshold (indicated
-    /// by threshold_value).
-    ///
-    /// Required.
-    #[inline]
-    pub fn comparison(&self) -> rt::Token<String> { rt::get(self, "comparison") }
+	/// The comparison to apply between the time series (indicated by filter and aggregation) and the threshold (indicated
+	/// by threshold_value).
+	#[inline]
+	pub fn comparison(&self) -> Token<String> { get(self, "comparison") }
 
-    /// The value against which to compare the row count.
-    ///
-    /// Required.
-    #[inline]
-    pub fn threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "threshold") }
+	/// The value against which to compare the row count.
+	#[inline]
+	pub fn threshold(&self) -> Token<Number> { get(self, "threshold") }
 }
 
 /// The values of `comparison`. Text and tokens fit there too.
@@ -1652,115 +1467,99 @@ pub use self::MonitoringAlertPolicyConditionsConditionThresholdComparison as Mon
 rt::shape!(MonitoringAlertPolicyConditionsConditionThresholdForecastOptionsOutputReference, MonitoringAlertPolicyConditionsConditionThresholdForecastOptions, R0 = required::forecast_horizon);
 
 impl<R0> MonitoringAlertPolicyConditionsConditionThresholdForecastOptions<(R0,)> {
-    /// The length of time into the future to forecast whether a timeseries will violate the threshold. If the
-    /// predicted value is found to violate the threshold, and the violation is observed in all forecasts made for
-    /// the Configured 'duration', then the timeseries is considered to be failing.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn forecast_horizon(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringAlertPolicyConditionsConditionThresholdForecastOptions<(rt::Given,)> { rt::set(self, "forecast_horizon", value) }
+	/// The length of time into the future to forecast whether a timeseries will violate the threshold. If the
+	/// predicted value is found to violate the threshold, and the violation is observed in all forecasts made for
+	/// the Configured 'duration', then the timeseries is considered to be failing.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn forecast_horizon(self, value: impl Arg<Token<String>>) -> MonitoringAlertPolicyConditionsConditionThresholdForecastOptions<(rt::Given,)> { set(self, "forecast_horizon", value) }
 }
 
 impl MonitoringAlertPolicyConditionsConditionThresholdForecastOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("forecast_horizon")];
+	const TABLE: &[rt::Member] = &[required("forecast_horizon")];
 
-    /// The length of time into the future to forecast whether a timeseries will violate the threshold.
-    ///
-    /// Required.
-    #[inline]
-    pub fn forecast_horizon(&self) -> rt::Token<String> { rt::get(self, "forecast_horizon") }
+	/// The length of time into the future to forecast whether a timeseries will violate the threshold.
+	#[inline]
+	pub fn forecast_horizon(&self) -> Token<String> { get(self, "forecast_horizon") }
 }
 
 rt::shape!(MonitoringAlertPolicyConditionsConditionSqlDailyExecutionTimeOutputReference, MonitoringAlertPolicyConditionsConditionSqlDailyExecutionTime);
 
 impl<S> MonitoringAlertPolicyConditionsConditionSqlDailyExecutionTime<S> {
-    /// Hours of a day in 24 hour format. Must be greater than or equal to 0 and typically must be less than or
-    /// equal to 23. An API may choose to allow the value "24:00:00" for scenarios like business closing time.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hours", value) }
+	/// Hours of a day in 24 hour format. Must be greater than or equal to 0 and typically must be less than or
+	/// equal to 23. An API may choose to allow the value "24:00:00" for scenarios like business closing time.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hours(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "hours", value) }
 
-    /// Minutes of an hour. Must be greater than or equal to 0 and less than or equal to 59.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minutes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minutes", value) }
+	/// Minutes of an hour. Must be greater than or equal to 0 and less than or equal to 59.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minutes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minutes", value) }
 
-    /// Fractions of seconds, in nanoseconds. Must be greater than or equal to 0 and less than or equal to 999,999,999.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nanos(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "nanos", value) }
+	/// Fractions of seconds, in nanoseconds. Must be greater than or equal to 0 and less than or equal to 999,999,999.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nanos(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "nanos", value) }
 
-    /// Seconds of a minute. Must be greater than or equal to 0 and typically must be less than or equal to 59. An
-    /// API may allow the value 60 if it allows leap-seconds.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "seconds", value) }
+	/// Seconds of a minute. Must be greater than or equal to 0 and typically must be less than or equal to 59. An
+	/// API may allow the value 60 if it allows leap-seconds.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "seconds", value) }
 }
 
 impl MonitoringAlertPolicyConditionsConditionSqlDailyExecutionTimeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hours"),
-        rt::optional("minutes"),
-        rt::optional("nanos"),
-        rt::optional("seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("hours"), optional("minutes"), optional("nanos"), optional("seconds")];
 
-    /// Hours of a day in 24 hour format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hours(&self) -> rt::Token<rt::Number> { rt::get(self, "hours") }
+	/// Hours of a day in 24 hour format.
+	#[inline]
+	pub fn hours(&self) -> Token<Number> { get(self, "hours") }
 
-    /// Minutes of an hour.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minutes(&self) -> rt::Token<rt::Number> { rt::get(self, "minutes") }
+	/// Minutes of an hour.
+	#[inline]
+	pub fn minutes(&self) -> Token<Number> { get(self, "minutes") }
 
-    /// Fractions of seconds, in nanoseconds.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nanos(&self) -> rt::Token<rt::Number> { rt::get(self, "nanos") }
+	/// Fractions of seconds, in nanoseconds.
+	#[inline]
+	pub fn nanos(&self) -> Token<Number> { get(self, "nanos") }
 
-    /// Seconds of a minute.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "seconds") }
+	/// Seconds of a minute.
+	#[inline]
+	pub fn seconds(&self) -> Token<Number> { get(self, "seconds") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type MonitoringAlertPolicyConditionsList = rt::List<MonitoringAlertPolicyConditionsOutputReference>;
-pub type MonitoringAlertPolicyCreationRecordList = rt::List<MonitoringAlertPolicyCreationRecordOutputReference>;
-pub type MonitoringAlertPolicyAlertStrategyNotificationChannelStrategyList = rt::List<MonitoringAlertPolicyAlertStrategyNotificationChannelStrategyOutputReference>;
-pub type MonitoringAlertPolicyDocumentationLinksList = rt::List<MonitoringAlertPolicyDocumentationLinksOutputReference>;
-pub type MonitoringAlertPolicyConditionsConditionAbsentAggregationsList = rt::List<MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference>;
-pub type MonitoringAlertPolicyConditionsConditionThresholdAggregationsList = rt::List<MonitoringAlertPolicyConditionsConditionThresholdAggregationsOutputReference>;
-pub type MonitoringAlertPolicyConditionsConditionThresholdDenominatorAggregationsList = rt::List<MonitoringAlertPolicyConditionsConditionThresholdDenominatorAggregationsOutputReference>;
+pub type MonitoringAlertPolicyConditionsList = List<MonitoringAlertPolicyConditionsOutputReference>;
+pub type MonitoringAlertPolicyCreationRecordList = List<MonitoringAlertPolicyCreationRecordOutputReference>;
+pub type MonitoringAlertPolicyAlertStrategyNotificationChannelStrategyList = List<MonitoringAlertPolicyAlertStrategyNotificationChannelStrategyOutputReference>;
+pub type MonitoringAlertPolicyDocumentationLinksList = List<MonitoringAlertPolicyDocumentationLinksOutputReference>;
+pub type MonitoringAlertPolicyConditionsConditionAbsentAggregationsList = List<MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference>;
+pub type MonitoringAlertPolicyConditionsConditionThresholdAggregationsList = List<MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference>;
+pub type MonitoringAlertPolicyConditionsConditionThresholdDenominatorAggregationsList = List<MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    MonitoringAlertPolicyConditionsConditionAbsentTrigger as MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguageTrigger,
-    MonitoringAlertPolicyConditionsConditionAbsentTriggerOutputReference as MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguageTriggerOutputReference,
-    MonitoringAlertPolicyConditionsConditionAbsentAggregations as MonitoringAlertPolicyConditionsConditionThresholdAggregations,
-    MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference as MonitoringAlertPolicyConditionsConditionThresholdAggregationsOutputReference,
-    MonitoringAlertPolicyConditionsConditionAbsentAggregationsCrossSeriesReducer as MonitoringAlertPolicyConditionsConditionThresholdAggregationsCrossSeriesReducer,
-    MonitoringAlertPolicyConditionsConditionAbsentAggregationsPerSeriesAligner as MonitoringAlertPolicyConditionsConditionThresholdAggregationsPerSeriesAligner,
-    MonitoringAlertPolicyConditionsConditionAbsentAggregations as MonitoringAlertPolicyConditionsConditionThresholdDenominatorAggregations,
-    MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference as MonitoringAlertPolicyConditionsConditionThresholdDenominatorAggregationsOutputReference,
-    MonitoringAlertPolicyConditionsConditionAbsentAggregationsCrossSeriesReducer as MonitoringAlertPolicyConditionsConditionThresholdDenominatorAggregationsCrossSeriesReducer,
-    MonitoringAlertPolicyConditionsConditionAbsentAggregationsPerSeriesAligner as MonitoringAlertPolicyConditionsConditionThresholdDenominatorAggregationsPerSeriesAligner,
-    MonitoringAlertPolicyConditionsConditionAbsentTrigger as MonitoringAlertPolicyConditionsConditionThresholdTrigger,
-    MonitoringAlertPolicyConditionsConditionAbsentTriggerOutputReference as MonitoringAlertPolicyConditionsConditionThresholdTriggerOutputReference,
+	MonitoringAlertPolicyConditionsConditionAbsentTrigger as MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguageTrigger,
+	MonitoringAlertPolicyConditionsConditionAbsentTriggerOutputReference as MonitoringAlertPolicyConditionsConditionMonitoringQueryLanguageTriggerOutputReference,
+	MonitoringAlertPolicyConditionsConditionAbsentAggregations as MonitoringAlertPolicyConditionsConditionThresholdAggregations,
+	MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference as MonitoringAlertPolicyConditionsConditionThresholdAggregationsOutputReference,
+	MonitoringAlertPolicyConditionsConditionAbsentAggregationsCrossSeriesReducer as MonitoringAlertPolicyConditionsConditionThresholdAggregationsCrossSeriesReducer,
+	MonitoringAlertPolicyConditionsConditionAbsentAggregationsPerSeriesAligner as MonitoringAlertPolicyConditionsConditionThresholdAggregationsPerSeriesAligner,
+	MonitoringAlertPolicyConditionsConditionAbsentAggregations as MonitoringAlertPolicyConditionsConditionThresholdDenominatorAggregations,
+	MonitoringAlertPolicyConditionsConditionAbsentAggregationsOutputReference as MonitoringAlertPolicyConditionsConditionThresholdDenominatorAggregationsOutputReference,
+	MonitoringAlertPolicyConditionsConditionAbsentAggregationsCrossSeriesReducer as MonitoringAlertPolicyConditionsConditionThresholdDenominatorAggregationsCrossSeriesReducer,
+	MonitoringAlertPolicyConditionsConditionAbsentAggregationsPerSeriesAligner as MonitoringAlertPolicyConditionsConditionThresholdDenominatorAggregationsPerSeriesAligner,
+	MonitoringAlertPolicyConditionsConditionAbsentTrigger as MonitoringAlertPolicyConditionsConditionThresholdTrigger,
+	MonitoringAlertPolicyConditionsConditionAbsentTriggerOutputReference as MonitoringAlertPolicyConditionsConditionThresholdTriggerOutputReference,
 };
 pub use super::monitoring_slo::{
-    MonitoringSloTimeouts as MonitoringAlertPolicyTimeouts,
-    MonitoringSloTimeoutsOutputReference as MonitoringAlertPolicyTimeoutsOutputReference,
-    MonitoringSloIdentity as MonitoringAlertPolicyIdentity,
-    MonitoringSloIdentityOutputReference as MonitoringAlertPolicyIdentityOutputReference,
+	MonitoringSloTimeouts as MonitoringAlertPolicyTimeouts,
+	MonitoringSloTimeoutsOutputReference as MonitoringAlertPolicyTimeoutsOutputReference,
+	MonitoringSloIdentity as MonitoringAlertPolicyIdentity,
+	MonitoringSloIdentityOutputReference as MonitoringAlertPolicyIdentityOutputReference,
 };

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_monitoring_custom_service` resource.
 ///
@@ -15,156 +16,129 @@ use ::terrabind::__v1 as rt;
 pub struct MonitoringCustomService(rt::Node);
 rt::root!(MonitoringCustomService, MonitoringCustomServiceConfig);
 
-impl rt::Element for MonitoringCustomService {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_monitoring_custom_service";
+impl Element for MonitoringCustomService {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_monitoring_custom_service";
 }
 
 impl rt::Identified for MonitoringCustomService {
-    type Identity = MonitoringCustomServiceIdentity;
+	type Identity = MonitoringCustomServiceIdentity;
 }
 
 impl MonitoringCustomService {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("service_id").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/;<=>?@[\\]^`{|}~"), rt::Rule::Length(1, 0), ]),
-        rt::optional("telemetry").list().block::<MonitoringCustomServiceTelemetryOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<MonitoringCustomServiceTimeoutsOutputReference>(),
-        rt::optional("user_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("id"),
+		computed("name"),
+		optional("project"),
+		optional("service_id").rules(&[rt::Rule::Without(" !\"#$%&'()*+,/;<=>?@[\\]^`{|}~"), rt::Rule::Length(1, 0)]),
+		optional("telemetry").list().block::<MonitoringCustomServiceTelemetryOutputReference>().items(0, 1),
+		optional("timeouts").block::<MonitoringCustomServiceTimeoutsOutputReference>(),
+		optional("user_labels").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MonitoringCustomServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MonitoringCustomServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Name used for UI elements listing this Service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Name used for UI elements listing this Service.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The full resource name for this service. The syntax is: projects/\[PROJECT_ID\]/services/\[SERVICE_ID\].
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The full resource name for this service. The syntax is: projects/\[PROJECT_ID\]/services/\[SERVICE_ID\].
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// An optional service ID to use.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
+	/// An optional service ID to use.
+	#[inline]
+	pub fn service_id(&self) -> Token<String> { get(self, "service_id") }
 
-    /// Configuration for how to query telemetry on a Service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn telemetry(&self) -> MonitoringCustomServiceTelemetryOutputReference { rt::get(self, "telemetry") }
+	/// Configuration for how to query telemetry on a Service.
+	#[inline]
+	pub fn telemetry(&self) -> MonitoringCustomServiceTelemetryOutputReference { get(self, "telemetry") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> MonitoringCustomServiceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> MonitoringCustomServiceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Labels which have been used to annotate the service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_labels") }
+	/// Labels which have been used to annotate the service.
+	#[inline]
+	pub fn user_labels(&self) -> Map<Token<String>> { get(self, "user_labels") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> MonitoringCustomServiceConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Name used for UI elements listing this Service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Name used for UI elements listing this Service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// An optional service ID to use. If not given, the server will generate a service ID.
-    ///
-    /// Takes a match of `^[a-zA-Z0-9\-_:.]+$`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_id", value) }
+	/// An optional service ID to use. If not given, the server will generate a service ID.
+	///
+	/// Takes a match of `^[a-zA-Z0-9\-_:.]+$`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_id", value) }
 
-    /// Configuration for how to query telemetry on a Service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn telemetry(self, build: impl rt::Build<MonitoringCustomServiceTelemetry>) -> Self { rt::nest(self, "telemetry", build) }
+	/// Configuration for how to query telemetry on a Service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn telemetry(self, build: impl Build<MonitoringCustomServiceTelemetry>) -> Self { nest(self, "telemetry", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<MonitoringCustomServiceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<MonitoringCustomServiceTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Labels which have been used to annotate the service. Label keys must start with a letter. Label keys and
-    /// values may contain lowercase letters, numbers, underscores, and dashes. Label keys and values have a maximum
-    /// length of 63 characters, and must be less than 128 bytes in size. Up to 64 label entries may be stored. For
-    /// labels which do not have a semantic value, the empty string may be supplied for the label value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "user_labels", value) }
+	/// Labels which have been used to annotate the service. Label keys must start with a letter. Label keys and
+	/// values may contain lowercase letters, numbers, underscores, and dashes. Label keys and values have a maximum
+	/// length of 63 characters, and must be less than 128 bytes in size. Up to 64 label entries may be stored. For
+	/// labels which do not have a semantic value, the empty string may be supplied for the label value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "user_labels", value) }
 }
 
 rt::shape!(MonitoringCustomServiceTelemetryOutputReference, MonitoringCustomServiceTelemetry);
 
 impl<S> MonitoringCustomServiceTelemetry<S> {
-    /// The full name of the resource that defines this service. Formatted as described in <https://cloud.google.com/apis/design/resource_names>.
-    ///
-    /// Optional. The description is that of `google_monitoring_custom_service.telemetry`.
-    #[track_caller]
-    pub fn resource_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource_name", value) }
+	/// The full name of the resource that defines this service. Formatted as described in <https://cloud.google.com/apis/design/resource_names>.
+	///
+	/// Optional. The description is that of `google_monitoring_custom_service.telemetry`.
+	#[track_caller]
+	pub fn resource_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resource_name", value) }
 }
 
 impl MonitoringCustomServiceTelemetryOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("resource_name")];
+	const TABLE: &[rt::Member] = &[optional("resource_name")];
 
-    /// The full name of the resource that defines this service.
-    ///
-    /// Optional. The description is that of `google_monitoring_custom_service.telemetry`.
-    #[inline]
-    pub fn resource_name(&self) -> rt::Token<String> { rt::get(self, "resource_name") }
+	/// The full name of the resource that defines this service.
+	///
+	/// The description is that of `google_monitoring_custom_service.telemetry`.
+	#[inline]
+	pub fn resource_name(&self) -> Token<String> { get(self, "resource_name") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::monitoring_slo::{
-    MonitoringSloTimeouts as MonitoringCustomServiceTimeouts,
-    MonitoringSloTimeoutsOutputReference as MonitoringCustomServiceTimeoutsOutputReference,
-    MonitoringSloIdentity as MonitoringCustomServiceIdentity,
-    MonitoringSloIdentityOutputReference as MonitoringCustomServiceIdentityOutputReference,
+	MonitoringSloTimeouts as MonitoringCustomServiceTimeouts,
+	MonitoringSloTimeoutsOutputReference as MonitoringCustomServiceTimeoutsOutputReference,
+	MonitoringSloIdentity as MonitoringCustomServiceIdentity,
+	MonitoringSloIdentityOutputReference as MonitoringCustomServiceIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_monitoring_dashboard` resource.
 ///
@@ -16,87 +16,67 @@ use super::super::required;
 pub struct MonitoringDashboard(rt::Node);
 rt::root!(MonitoringDashboard, MonitoringDashboardConfig, R0 = required::dashboard_json);
 
-impl rt::Element for MonitoringDashboard {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_monitoring_dashboard";
+impl Element for MonitoringDashboard {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_monitoring_dashboard";
 }
 
 impl MonitoringDashboard {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dashboard_json").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<MonitoringDashboardTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("dashboard_json").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("deletion_policy"),
+		computed("id"),
+		optional("project"),
+		optional("timeouts").block::<MonitoringDashboardTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MonitoringDashboardConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MonitoringDashboardConfig>) -> Self { declare(stack, id, build) }
 
-    /// The JSON representation of a dashboard, following the format at <https://cloud.google.com/monitoring/api/ref_v3/rest/v1/projects.dashboards>.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dashboard_json(&self) -> rt::Token<String> { rt::get(self, "dashboard_json") }
+	/// The JSON representation of a dashboard, following the format at <https://cloud.google.com/monitoring/api/ref_v3/rest/v1/projects.dashboards>.
+	#[inline]
+	pub fn dashboard_json(&self) -> Token<String> { get(self, "dashboard_json") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The ID of the project in which the resource belongs.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> MonitoringDashboardTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> MonitoringDashboardTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> MonitoringDashboardConfig<(R0,)> {
-    /// The JSON representation of a dashboard, following the format at <https://cloud.google.com/monitoring/api/ref_v3/rest/v1/projects.dashboards>.
-    ///
-    /// Takes JSON.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dashboard_json(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringDashboardConfig<(rt::Given,)> { rt::set(self, "dashboard_json", value) }
+	/// The JSON representation of a dashboard, following the format at <https://cloud.google.com/monitoring/api/ref_v3/rest/v1/projects.dashboards>.
+	///
+	/// Takes JSON.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dashboard_json(self, value: impl Arg<Token<String>>) -> MonitoringDashboardConfig<(rt::Given,)> { set(self, "dashboard_json", value) }
 }
 
 impl<S> MonitoringDashboardConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<MonitoringDashboardTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<MonitoringDashboardTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::monitoring_slo::{
-    MonitoringSloTimeouts as MonitoringDashboardTimeouts,
-    MonitoringSloTimeoutsOutputReference as MonitoringDashboardTimeoutsOutputReference,
+	MonitoringSloTimeouts as MonitoringDashboardTimeouts,
+	MonitoringSloTimeoutsOutputReference as MonitoringDashboardTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_monitoring_group` resource.
 ///
@@ -16,135 +16,108 @@ use super::super::required;
 pub struct MonitoringGroup(rt::Node);
 rt::root!(MonitoringGroup, MonitoringGroupConfig, R0 = required::display_name, R1 = required::filter);
 
-impl rt::Element for MonitoringGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_monitoring_group";
+impl Element for MonitoringGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_monitoring_group";
 }
 
 impl rt::Identified for MonitoringGroup {
-    type Identity = MonitoringGroupIdentity;
+	type Identity = MonitoringGroupIdentity;
 }
 
 impl MonitoringGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::required("filter"),
-        rt::computed("id"),
-        rt::optional("is_cluster"),
-        rt::computed("name"),
-        rt::optional("parent_name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<MonitoringGroupTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("display_name"),
+		required("filter"),
+		computed("id"),
+		optional("is_cluster"),
+		computed("name"),
+		optional("parent_name"),
+		optional("project"),
+		optional("timeouts").block::<MonitoringGroupTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MonitoringGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MonitoringGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A user-assigned name for this group, used only for display purposes.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A user-assigned name for this group, used only for display purposes.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The filter used to determine which monitored resources belong to this group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// The filter used to determine which monitored resources belong to this group.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// If true, the members of this group are considered to be a cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_cluster(&self) -> rt::Token<bool> { rt::get(self, "is_cluster") }
+	/// If true, the members of this group are considered to be a cluster.
+	#[inline]
+	pub fn is_cluster(&self) -> Token<bool> { get(self, "is_cluster") }
 
-    /// A unique identifier for this group. The format is "projects/{project_id_or_number}/groups/{group_id}".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A unique identifier for this group. The format is "projects/{project_id_or_number}/groups/{group_id}".
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the group's parent, if it has one.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent_name(&self) -> rt::Token<String> { rt::get(self, "parent_name") }
+	/// The name of the group's parent, if it has one.
+	#[inline]
+	pub fn parent_name(&self) -> Token<String> { get(self, "parent_name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> MonitoringGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> MonitoringGroupTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> MonitoringGroupConfig<(R0, R1)> {
-    /// A user-assigned name for this group, used only for display purposes.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringGroupConfig<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// A user-assigned name for this group, used only for display purposes.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> MonitoringGroupConfig<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// The filter used to determine which monitored resources belong to this group.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringGroupConfig<(R0, rt::Given)> { rt::set(self, "filter", value) }
+	/// The filter used to determine which monitored resources belong to this group.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>>) -> MonitoringGroupConfig<(R0, rt::Given)> { set(self, "filter", value) }
 }
 
 impl<S> MonitoringGroupConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// If true, the members of this group are considered to be a cluster. The system can perform additional
-    /// analysis on groups that are clusters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_cluster(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_cluster", value) }
+	/// If true, the members of this group are considered to be a cluster. The system can perform additional
+	/// analysis on groups that are clusters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_cluster(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_cluster", value) }
 
-    /// The name of the group's parent, if it has one. The format is "projects/{project_id_or_number}/groups/{group_id}".
-    /// For groups with no parent, parentName is the empty string, "".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent_name", value) }
+	/// The name of the group's parent, if it has one. The format is "projects/{project_id_or_number}/groups/{group_id}".
+	/// For groups with no parent, parentName is the empty string, "".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<MonitoringGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<MonitoringGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::monitoring_slo::{
-    MonitoringSloTimeouts as MonitoringGroupTimeouts,
-    MonitoringSloTimeoutsOutputReference as MonitoringGroupTimeoutsOutputReference,
-    MonitoringSloIdentity as MonitoringGroupIdentity,
-    MonitoringSloIdentityOutputReference as MonitoringGroupIdentityOutputReference,
+	MonitoringSloTimeouts as MonitoringGroupTimeouts,
+	MonitoringSloTimeoutsOutputReference as MonitoringGroupTimeoutsOutputReference,
+	MonitoringSloIdentity as MonitoringGroupIdentity,
+	MonitoringSloIdentityOutputReference as MonitoringGroupIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_monitoring_metric_descriptor` resource.
 ///
@@ -16,406 +16,360 @@ use super::super::required;
 pub struct MonitoringMetricDescriptor(rt::Node);
 rt::root!(MonitoringMetricDescriptor, MonitoringMetricDescriptorConfig, R0 = required::metric_kind, R1 = required::type_, R2 = required::value_type);
 
-impl rt::Element for MonitoringMetricDescriptor {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_monitoring_metric_descriptor";
+impl Element for MonitoringMetricDescriptor {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_monitoring_metric_descriptor";
 }
 
 impl rt::Identified for MonitoringMetricDescriptor {
-    type Identity = MonitoringMetricDescriptorIdentity;
+	type Identity = MonitoringMetricDescriptorIdentity;
 }
 
 impl MonitoringMetricDescriptor {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::optional("labels").set().block::<MonitoringMetricDescriptorLabelsOutputReference>(),
-        rt::optional("launch_stage").rules(&[ rt::Rule::Values(MonitoringMetricDescriptorLaunchStage::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("metadata").list().block::<MonitoringMetricDescriptorMetadataOutputReference>().items(0, 1),
-        rt::required("metric_kind").rules(&[rt::Rule::Values(MonitoringMetricDescriptorMetricKind::VALUES)]),
-        rt::computed("monitored_resource_types").set(),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<MonitoringMetricDescriptorTimeoutsOutputReference>(),
-        rt::required("type"),
-        rt::optional("unit"),
-        rt::required("value_type").rules(&[rt::Rule::Values(MonitoringMetricDescriptorValueType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("id"),
+		optional("labels").set().block::<MonitoringMetricDescriptorLabelsOutputReference>(),
+		optional("launch_stage").rules(&[rt::Rule::Values(MonitoringMetricDescriptorLaunchStage::VALUES), rt::Rule::MayBeEmpty]),
+		optional("metadata").list().block::<MonitoringMetricDescriptorMetadataOutputReference>().items(0, 1),
+		required("metric_kind").rules(&[rt::Rule::Values(MonitoringMetricDescriptorMetricKind::VALUES)]),
+		computed("monitored_resource_types").set(),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<MonitoringMetricDescriptorTimeoutsOutputReference>(),
+		required("type"),
+		optional("unit"),
+		required("value_type").rules(&[rt::Rule::Values(MonitoringMetricDescriptorValueType::VALUES)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MonitoringMetricDescriptorConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MonitoringMetricDescriptorConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A detailed description of the metric, which can be used in documentation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A detailed description of the metric, which can be used in documentation.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// A concise name for the metric, which can be displayed in user interfaces.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A concise name for the metric, which can be displayed in user interfaces.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The set of labels that can be used to describe a specific instance of this metric type.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn labels(&self) -> rt::List<MonitoringMetricDescriptorLabelsOutputReference> { rt::get(self, "labels") }
+	/// The set of labels that can be used to describe a specific instance of this metric type.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn labels(&self) -> List<MonitoringMetricDescriptorLabelsOutputReference> { get(self, "labels") }
 
-    /// The launch stage of the metric definition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn launch_stage(&self) -> rt::Token<String> { rt::get(self, "launch_stage") }
+	/// The launch stage of the metric definition.
+	#[inline]
+	pub fn launch_stage(&self) -> Token<String> { get(self, "launch_stage") }
 
-    /// Metadata which can be used to guide usage of the metric.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> MonitoringMetricDescriptorMetadataOutputReference { rt::get(self, "metadata") }
+	/// Metadata which can be used to guide usage of the metric.
+	#[inline]
+	pub fn metadata(&self) -> MonitoringMetricDescriptorMetadataOutputReference { get(self, "metadata") }
 
-    /// Whether the metric records instantaneous values, changes to a value, etc.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metric_kind(&self) -> rt::Token<String> { rt::get(self, "metric_kind") }
+	/// Whether the metric records instantaneous values, changes to a value, etc.
+	#[inline]
+	pub fn metric_kind(&self) -> Token<String> { get(self, "metric_kind") }
 
-    /// If present, then a time series, which is identified partially by a metric type and a
-    /// MonitoredResourceDescriptor, that is associated with this metric type can only be associated with one of the
-    /// monitored resource types listed here. This field allows time series to be associated with the intersection
-    /// of this metric type and the monitored resource types in this list.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn monitored_resource_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "monitored_resource_types") }
+	/// If present, then a time series, which is identified partially by a metric type and a
+	/// MonitoredResourceDescriptor, that is associated with this metric type can only be associated with one of the
+	/// monitored resource types listed here. This field allows time series to be associated with the intersection
+	/// of this metric type and the monitored resource types in this list.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn monitored_resource_types(&self) -> List<Token<String>> { get(self, "monitored_resource_types") }
 
-    /// The resource name of the metric descriptor.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the metric descriptor.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> MonitoringMetricDescriptorTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> MonitoringMetricDescriptorTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The metric type, including its DNS name prefix.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The metric type, including its DNS name prefix.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// The units in which the metric value is reported.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn unit(&self) -> rt::Token<String> { rt::get(self, "unit") }
+	/// The units in which the metric value is reported.
+	#[inline]
+	pub fn unit(&self) -> Token<String> { get(self, "unit") }
 
-    /// Whether the measurement is an integer, a floating-point number, etc.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value_type(&self) -> rt::Token<String> { rt::get(self, "value_type") }
+	/// Whether the measurement is an integer, a floating-point number, etc.
+	#[inline]
+	pub fn value_type(&self) -> Token<String> { get(self, "value_type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> MonitoringMetricDescriptorConfig<(R0, R1, R2)> {
-    /// Whether the metric records instantaneous values, changes to a value, etc. Some combinations of metricKind
-    /// and valueType might not be supported. Possible values: \["METRIC_KIND_UNSPECIFIED", "GAUGE", "DELTA", "CUMULATIVE"\]
-    ///
-    /// Takes a [`MonitoringMetricDescriptorMetricKind`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metric_kind(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringMetricDescriptorConfig<(rt::Given, R1, R2)> { rt::set(self, "metric_kind", value) }
+	/// Whether the metric records instantaneous values, changes to a value, etc. Some combinations of metricKind
+	/// and valueType might not be supported. Possible values: \["METRIC_KIND_UNSPECIFIED", "GAUGE", "DELTA", "CUMULATIVE"\]
+	///
+	/// Takes a [`MonitoringMetricDescriptorMetricKind`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metric_kind(self, value: impl Arg<Token<String>>) -> MonitoringMetricDescriptorConfig<(rt::Given, R1, R2)> { set(self, "metric_kind", value) }
 
-    /// The metric type, including its DNS name prefix. The type is not URL-encoded. All service defined metrics
-    /// must be prefixed with the service name, in the format of {service name}/{relative metric name}, such as
-    /// cloudsql.googleapis.com/database/cpu/utilization. The relative metric name must have only upper and
-    /// lower-case letters, digits, '/' and underscores '\_' are allowed. Additionally, the maximum number of
-    /// characters allowed for the relative_metric_name is 100. All user-defined metric types have the DNS name
-    /// custom.googleapis.com, external.googleapis.com, or logging.googleapis.com/user/.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringMetricDescriptorConfig<(R0, rt::Given, R2)> { rt::set(self, "type", value) }
+	/// The metric type, including its DNS name prefix. The type is not URL-encoded. All service defined metrics
+	/// must be prefixed with the service name, in the format of {service name}/{relative metric name}, such as
+	/// cloudsql.googleapis.com/database/cpu/utilization. The relative metric name must have only upper and
+	/// lower-case letters, digits, '/' and underscores '\_' are allowed. Additionally, the maximum number of
+	/// characters allowed for the relative_metric_name is 100. All user-defined metric types have the DNS name
+	/// custom.googleapis.com, external.googleapis.com, or logging.googleapis.com/user/.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> MonitoringMetricDescriptorConfig<(R0, rt::Given, R2)> { set(self, "type", value) }
 
-    /// Whether the measurement is an integer, a floating-point number, etc. Some combinations of metricKind and
-    /// valueType might not be supported. Possible values: \["BOOL", "INT64", "DOUBLE", "STRING", "DISTRIBUTION"\]
-    ///
-    /// Takes a [`MonitoringMetricDescriptorValueType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value_type(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringMetricDescriptorConfig<(R0, R1, rt::Given)> { rt::set(self, "value_type", value) }
+	/// Whether the measurement is an integer, a floating-point number, etc. Some combinations of metricKind and
+	/// valueType might not be supported. Possible values: \["BOOL", "INT64", "DOUBLE", "STRING", "DISTRIBUTION"\]
+	///
+	/// Takes a [`MonitoringMetricDescriptorValueType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value_type(self, value: impl Arg<Token<String>>) -> MonitoringMetricDescriptorConfig<(R0, R1, rt::Given)> { set(self, "value_type", value) }
 }
 
 impl<S> MonitoringMetricDescriptorConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A detailed description of the metric, which can be used in documentation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A detailed description of the metric, which can be used in documentation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// A concise name for the metric, which can be displayed in user interfaces. Use sentence case without an
-    /// ending period, for example "Request count".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// A concise name for the metric, which can be displayed in user interfaces. Use sentence case without an
+	/// ending period, for example "Request count".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The set of labels that can be used to describe a specific instance of this metric type. In order to delete a
-    /// label, the entire resource must be deleted, then created with the desired labels.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn labels(self, build: impl rt::Build<MonitoringMetricDescriptorLabels>) -> Self { rt::nest(self, "labels", build) }
+	/// The set of labels that can be used to describe a specific instance of this metric type. In order to delete a
+	/// label, the entire resource must be deleted, then created with the desired labels.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn labels(self, build: impl Build<MonitoringMetricDescriptorLabels>) -> Self { nest(self, "labels", build) }
 
-    /// Adds one `labels` for each of `items`.
-    #[track_caller]
-    pub fn labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MonitoringMetricDescriptorLabels, I>) -> Self { rt::nest_each(self, "labels", items, build) }
+	/// Adds one `labels` for each of `items`.
+	#[track_caller]
+	pub fn labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MonitoringMetricDescriptorLabels, I>) -> Self { nest_each(self, "labels", items, build) }
 
-    /// The launch stage of the metric definition. Possible values: \["LAUNCH_STAGE_UNSPECIFIED", "UNIMPLEMENTED", "PRELAUNCH", "EARLY_ACCESS", "ALPHA", "BETA", "GA", "DEPRECATED"\]
-    ///
-    /// Takes a [`MonitoringMetricDescriptorLaunchStage`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn launch_stage(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "launch_stage", value) }
+	/// The launch stage of the metric definition. Possible values: \["LAUNCH_STAGE_UNSPECIFIED", "UNIMPLEMENTED", "PRELAUNCH", "EARLY_ACCESS", "ALPHA", "BETA", "GA", "DEPRECATED"\]
+	///
+	/// Takes a [`MonitoringMetricDescriptorLaunchStage`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn launch_stage(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "launch_stage", value) }
 
-    /// Metadata which can be used to guide usage of the metric.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, build: impl rt::Build<MonitoringMetricDescriptorMetadata>) -> Self { rt::nest(self, "metadata", build) }
+	/// Metadata which can be used to guide usage of the metric.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, build: impl Build<MonitoringMetricDescriptorMetadata>) -> Self { nest(self, "metadata", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<MonitoringMetricDescriptorTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<MonitoringMetricDescriptorTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The units in which the metric value is reported. It is only applicable if the valueType is INT64, DOUBLE, or
-    /// DISTRIBUTION. The unit defines the representation of the stored metric values.
-    ///
-    /// Different systems may scale the values to be more easily displayed (so a value of 0.02KBy might be displayed
-    /// as 20By, and a value of 3523KBy might be displayed as 3.5MBy). However, if the unit is KBy, then the value
-    /// of the metric is always in thousands of bytes, no matter how it may be displayed.
-    ///
-    /// If you want a custom metric to record the exact number of CPU-seconds used by a job, you can create an INT64
-    /// CUMULATIVE metric whose unit is s{CPU} (or equivalently 1s{CPU} or just s). If the job uses 12,005
-    /// CPU-seconds, then the value is written as 12005.
-    ///
-    /// Alternatively, if you want a custom metric to record data in a more granular way, you can create a DOUBLE
-    /// CUMULATIVE metric whose unit is ks{CPU}, and then write the value 12.005 (which is 12005/1000), or use
-    /// Kis{CPU} and write 11.723 (which is 12005/1024). The supported units are a subset of The Unified Code for
-    /// Units of Measure standard. More info can be found in the API documentation (<https://cloud.google.com/monitoring/api/ref_v3/rest/v3/projects.metricDescriptors>).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn unit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "unit", value) }
+	/// The units in which the metric value is reported. It is only applicable if the valueType is INT64, DOUBLE, or
+	/// DISTRIBUTION. The unit defines the representation of the stored metric values.
+	///
+	/// Different systems may scale the values to be more easily displayed (so a value of 0.02KBy might be displayed
+	/// as 20By, and a value of 3523KBy might be displayed as 3.5MBy). However, if the unit is KBy, then the value
+	/// of the metric is always in thousands of bytes, no matter how it may be displayed.
+	///
+	/// If you want a custom metric to record the exact number of CPU-seconds used by a job, you can create an INT64
+	/// CUMULATIVE metric whose unit is s{CPU} (or equivalently 1s{CPU} or just s). If the job uses 12,005
+	/// CPU-seconds, then the value is written as 12005.
+	///
+	/// Alternatively, if you want a custom metric to record data in a more granular way, you can create a DOUBLE
+	/// CUMULATIVE metric whose unit is ks{CPU}, and then write the value 12.005 (which is 12005/1000), or use
+	/// Kis{CPU} and write 11.723 (which is 12005/1024). The supported units are a subset of The Unified Code for
+	/// Units of Measure standard. More info can be found in the API documentation (<https://cloud.google.com/monitoring/api/ref_v3/rest/v3/projects.metricDescriptors>).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn unit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "unit", value) }
 }
 
 /// The values of `launch_stage`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MonitoringMetricDescriptorLaunchStage {
-    /// `ALPHA`
-    Alpha,
-    /// `BETA`
-    Beta,
-    /// `DEPRECATED`
-    Deprecated,
-    /// `EARLY_ACCESS`
-    EarlyAccess,
-    /// `GA`
-    Ga,
-    /// `LAUNCH_STAGE_UNSPECIFIED`
-    LaunchStageUnspecified,
-    /// `PRELAUNCH`
-    Prelaunch,
-    /// `UNIMPLEMENTED`
-    Unimplemented,
+	/// `ALPHA`
+	Alpha,
+	/// `BETA`
+	Beta,
+	/// `DEPRECATED`
+	Deprecated,
+	/// `EARLY_ACCESS`
+	EarlyAccess,
+	/// `GA`
+	Ga,
+	/// `LAUNCH_STAGE_UNSPECIFIED`
+	LaunchStageUnspecified,
+	/// `PRELAUNCH`
+	Prelaunch,
+	/// `UNIMPLEMENTED`
+	Unimplemented,
 }
 rt::values!(MonitoringMetricDescriptorLaunchStage, ["ALPHA", "BETA", "DEPRECATED", "EARLY_ACCESS", "GA", "LAUNCH_STAGE_UNSPECIFIED", "PRELAUNCH", "UNIMPLEMENTED"]);
 
 /// The values of `metric_kind`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MonitoringMetricDescriptorMetricKind {
-    /// `CUMULATIVE`
-    Cumulative,
-    /// `DELTA`
-    Delta,
-    /// `GAUGE`
-    Gauge,
-    /// `METRIC_KIND_UNSPECIFIED`
-    MetricKindUnspecified,
+	/// `CUMULATIVE`
+	Cumulative,
+	/// `DELTA`
+	Delta,
+	/// `GAUGE`
+	Gauge,
+	/// `METRIC_KIND_UNSPECIFIED`
+	MetricKindUnspecified,
 }
 rt::values!(MonitoringMetricDescriptorMetricKind, ["CUMULATIVE", "DELTA", "GAUGE", "METRIC_KIND_UNSPECIFIED"]);
 
 /// The values of `value_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MonitoringMetricDescriptorValueType {
-    /// `BOOL`
-    Bool,
-    /// `DISTRIBUTION`
-    Distribution,
-    /// `DOUBLE`
-    Double,
-    /// `INT64`
-    Int64,
-    /// `STRING`
-    String,
+	/// `BOOL`
+	Bool,
+	/// `DISTRIBUTION`
+	Distribution,
+	/// `DOUBLE`
+	Double,
+	/// `INT64`
+	Int64,
+	/// `STRING`
+	String,
 }
 rt::values!(MonitoringMetricDescriptorValueType, ["BOOL", "DISTRIBUTION", "DOUBLE", "INT64", "STRING"]);
 
 rt::shape!(MonitoringMetricDescriptorLabelsOutputReference, MonitoringMetricDescriptorLabels, R0 = required::key);
 
 impl<R0> MonitoringMetricDescriptorLabels<(R0,)> {
-    /// The key for this label. The key must not exceed 100 characters. The first character of the key must be an
-    /// upper- or lower-case letter, the remaining characters must be letters, digits or underscores, and the key
-    /// must match the regular expression \[a-zA-Z\]\[a-zA-Z0-9\_\]\*
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringMetricDescriptorLabels<(rt::Given,)> { rt::set(self, "key", value) }
+	/// The key for this label. The key must not exceed 100 characters. The first character of the key must be an
+	/// upper- or lower-case letter, the remaining characters must be letters, digits or underscores, and the key
+	/// must match the regular expression \[a-zA-Z\]\[a-zA-Z0-9\_\]\*
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> MonitoringMetricDescriptorLabels<(rt::Given,)> { set(self, "key", value) }
 }
 
 impl<S> MonitoringMetricDescriptorLabels<S> {
-    /// A human-readable description for the label.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A human-readable description for the label.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The type of data that can be assigned to the label. Default value: "STRING" Possible values: \["STRING", "BOOL", "INT64"\]
-    ///
-    /// Takes a [`MonitoringMetricDescriptorLabelsValueType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value_type", value) }
+	/// The type of data that can be assigned to the label. Default value: "STRING" Possible values: \["STRING", "BOOL", "INT64"\]
+	///
+	/// Takes a [`MonitoringMetricDescriptorLabelsValueType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value_type", value) }
 }
 
 impl MonitoringMetricDescriptorLabelsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("key"),
-        rt::optional("value_type").rules(&[ rt::Rule::Values(MonitoringMetricDescriptorLabelsValueType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		required("key"),
+		optional("value_type").rules(&[rt::Rule::Values(MonitoringMetricDescriptorLabelsValueType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// A human-readable description for the label.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human-readable description for the label.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The key for this label.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// The key for this label.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// The type of data that can be assigned to the label.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value_type(&self) -> rt::Token<String> { rt::get(self, "value_type") }
+	/// The type of data that can be assigned to the label.
+	#[inline]
+	pub fn value_type(&self) -> Token<String> { get(self, "value_type") }
 }
 
 /// The values of `value_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MonitoringMetricDescriptorLabelsValueType {
-    /// `BOOL`
-    Bool,
-    /// `INT64`
-    Int64,
-    /// `STRING`
-    String,
+	/// `BOOL`
+	Bool,
+	/// `INT64`
+	Int64,
+	/// `STRING`
+	String,
 }
 rt::values!(MonitoringMetricDescriptorLabelsValueType, ["BOOL", "INT64", "STRING"]);
 
 rt::shape!(MonitoringMetricDescriptorMetadataOutputReference, MonitoringMetricDescriptorMetadata);
 
 impl<S> MonitoringMetricDescriptorMetadata<S> {
-    /// The delay of data points caused by ingestion. Data points older than this age are guaranteed to be ingested
-    /// and available to be read, excluding data loss due to errors. In '[duration
-    /// format](https://developers.google.com/protocol-buffers/docs/reference/google.protobuf?&_ga=2.264881487.1507873253.1593446723-935052455.1591817775#google.protobuf.Duration)'.
-    ///
-    /// Rule: `ingest_delay` or `sample_period` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ingest_delay(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ingest_delay", value) }
+	/// The delay of data points caused by ingestion. Data points older than this age are guaranteed to be ingested
+	/// and available to be read, excluding data loss due to errors. In '[duration
+	/// format](https://developers.google.com/protocol-buffers/docs/reference/google.protobuf?&_ga=2.264881487.1507873253.1593446723-935052455.1591817775#google.protobuf.Duration)'.
+	///
+	/// Rule: `ingest_delay` or `sample_period` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ingest_delay(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ingest_delay", value) }
 
-    /// The sampling period of metric data points. For metrics which are written periodically, consecutive data
-    /// points are stored at this time interval, excluding data loss due to errors. Metrics with a higher
-    /// granularity have a smaller sampling period. In '[duration
-    /// format](https://developers.google.com/protocol-buffers/docs/reference/google.protobuf?&_ga=2.264881487.1507873253.1593446723-935052455.1591817775#google.protobuf.Duration)'.
-    ///
-    /// Rule: `ingest_delay` or `sample_period` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sample_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sample_period", value) }
+	/// The sampling period of metric data points. For metrics which are written periodically, consecutive data
+	/// points are stored at this time interval, excluding data loss due to errors. Metrics with a higher
+	/// granularity have a smaller sampling period. In '[duration
+	/// format](https://developers.google.com/protocol-buffers/docs/reference/google.protobuf?&_ga=2.264881487.1507873253.1593446723-935052455.1591817775#google.protobuf.Duration)'.
+	///
+	/// Rule: `ingest_delay` or `sample_period` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sample_period(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sample_period", value) }
 }
 
 impl MonitoringMetricDescriptorMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ingest_delay").rules(&[rt::Rule::Needs("", &["ingest_delay", "sample_period"])]),
-        rt::optional("sample_period"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ingest_delay").rules(&[rt::Rule::Needs("", &["ingest_delay", "sample_period"])]),
+		optional("sample_period"),
+	];
 
-    /// The delay of data points caused by ingestion.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ingest_delay(&self) -> rt::Token<String> { rt::get(self, "ingest_delay") }
+	/// The delay of data points caused by ingestion.
+	#[inline]
+	pub fn ingest_delay(&self) -> Token<String> { get(self, "ingest_delay") }
 
-    /// The sampling period of metric data points.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sample_period(&self) -> rt::Token<String> { rt::get(self, "sample_period") }
+	/// The sampling period of metric data points.
+	#[inline]
+	pub fn sample_period(&self) -> Token<String> { get(self, "sample_period") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type MonitoringMetricDescriptorLabelsList = rt::List<MonitoringMetricDescriptorLabelsOutputReference>;
+pub type MonitoringMetricDescriptorLabelsList = List<MonitoringMetricDescriptorLabelsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::monitoring_slo::{
-    MonitoringSloTimeouts as MonitoringMetricDescriptorTimeouts,
-    MonitoringSloTimeoutsOutputReference as MonitoringMetricDescriptorTimeoutsOutputReference,
-    MonitoringSloIdentity as MonitoringMetricDescriptorIdentity,
-    MonitoringSloIdentityOutputReference as MonitoringMetricDescriptorIdentityOutputReference,
+	MonitoringSloTimeouts as MonitoringMetricDescriptorTimeouts,
+	MonitoringSloTimeoutsOutputReference as MonitoringMetricDescriptorTimeoutsOutputReference,
+	MonitoringSloIdentity as MonitoringMetricDescriptorIdentity,
+	MonitoringSloIdentityOutputReference as MonitoringMetricDescriptorIdentityOutputReference,
 };

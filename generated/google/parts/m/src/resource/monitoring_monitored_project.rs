@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_monitoring_monitored_project` resource.
 ///
@@ -16,112 +16,82 @@ use super::super::required;
 pub struct MonitoringMonitoredProject(rt::Node);
 rt::root!(MonitoringMonitoredProject, MonitoringMonitoredProjectConfig, R0 = required::metrics_scope, R1 = required::name);
 
-impl rt::Element for MonitoringMonitoredProject {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_monitoring_monitored_project";
+impl Element for MonitoringMonitoredProject {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_monitoring_monitored_project";
 }
 
 impl MonitoringMonitoredProject {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("metrics_scope"),
-        rt::required("name"),
-        rt::optional("timeouts").block::<MonitoringMonitoredProjectTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("id"),
+		required("metrics_scope"),
+		required("name"),
+		optional("timeouts").block::<MonitoringMonitoredProjectTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MonitoringMonitoredProjectConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MonitoringMonitoredProjectConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. The time when this 'MonitoredProject' was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time when this 'MonitoredProject' was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required.
+	#[inline]
+	pub fn metrics_scope(&self) -> Token<String> { get(self, "metrics_scope") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metrics_scope(&self) -> rt::Token<String> { rt::get(self, "metrics_scope") }
+	/// Immutable.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Immutable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> MonitoringMonitoredProjectTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> MonitoringMonitoredProjectTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> MonitoringMonitoredProjectConfig<(R0, R1)> {
-    /// Required. The resource name of the existing Metrics Scope that will monitor this project. Example:
-    /// locations/global/metricsScopes/{SCOPING_PROJECT_ID_OR_NUMBER}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metrics_scope(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringMonitoredProjectConfig<(rt::Given, R1)> { rt::set(self, "metrics_scope", value) }
+	/// Required. The resource name of the existing Metrics Scope that will monitor this project. Example:
+	/// locations/global/metricsScopes/{SCOPING_PROJECT_ID_OR_NUMBER}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metrics_scope(self, value: impl Arg<Token<String>>) -> MonitoringMonitoredProjectConfig<(rt::Given, R1)> { set(self, "metrics_scope", value) }
 
-    /// Immutable. The resource name of the 'MonitoredProject'. On input, the resource name includes the scoping
-    /// project ID and monitored project ID. On output, it contains the equivalent project numbers. Example: 'locations/global/metricsScopes/{SCOPING_PROJECT_ID_OR_NUMBER}/projects/{MONITORED_PROJECT_ID_OR_NUMBER}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringMonitoredProjectConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Immutable. The resource name of the 'MonitoredProject'. On input, the resource name includes the scoping
+	/// project ID and monitored project ID. On output, it contains the equivalent project numbers. Example: 'locations/global/metricsScopes/{SCOPING_PROJECT_ID_OR_NUMBER}/projects/{MONITORED_PROJECT_ID_OR_NUMBER}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> MonitoringMonitoredProjectConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> MonitoringMonitoredProjectConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<MonitoringMonitoredProjectTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<MonitoringMonitoredProjectTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(MonitoringMonitoredProjectTimeoutsOutputReference, MonitoringMonitoredProjectTimeouts);
 
 impl<S> MonitoringMonitoredProjectTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl MonitoringMonitoredProjectTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }

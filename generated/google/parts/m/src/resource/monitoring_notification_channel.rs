@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_monitoring_notification_channel` resource.
 ///
@@ -16,375 +16,333 @@ use super::super::required;
 pub struct MonitoringNotificationChannel(rt::Node);
 rt::root!(MonitoringNotificationChannel, MonitoringNotificationChannelConfig, R0 = required::type_);
 
-impl rt::Element for MonitoringNotificationChannel {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_monitoring_notification_channel";
+impl Element for MonitoringNotificationChannel {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_monitoring_notification_channel";
 }
 
 impl rt::Identified for MonitoringNotificationChannel {
-    type Identity = MonitoringNotificationChannelIdentity;
+	type Identity = MonitoringNotificationChannelIdentity;
 }
 
 impl MonitoringNotificationChannel {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::optional("enabled"),
-        rt::optional("force_delete"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("sensitive_labels").list().block::<MonitoringNotificationChannelSensitiveLabelsOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<MonitoringNotificationChannelTimeoutsOutputReference>(),
-        rt::required("type"),
-        rt::optional("user_labels").map(),
-        rt::computed("verification_status"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		optional("enabled"),
+		optional("force_delete"),
+		computed("id"),
+		optional("labels").map(),
+		computed("name"),
+		optional("project"),
+		optional("sensitive_labels").list().block::<MonitoringNotificationChannelSensitiveLabelsOutputReference>().items(0, 1),
+		optional("timeouts").block::<MonitoringNotificationChannelTimeoutsOutputReference>(),
+		required("type"),
+		optional("user_labels").map(),
+		computed("verification_status"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MonitoringNotificationChannelConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MonitoringNotificationChannelConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional human-readable description of this notification channel.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional human-readable description of this notification channel.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// An optional human-readable name for this notification channel.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// An optional human-readable name for this notification channel.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Whether notifications are forwarded to the described channel.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether notifications are forwarded to the described channel.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// If true, the notification channel will be deleted regardless of its use in alert policies (the policies will
-    /// be updated to remove the channel).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force_delete(&self) -> rt::Token<bool> { rt::get(self, "force_delete") }
+	/// If true, the notification channel will be deleted regardless of its use in alert policies (the policies will
+	/// be updated to remove the channel).
+	#[inline]
+	pub fn force_delete(&self) -> Token<bool> { get(self, "force_delete") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Configuration fields that define the channel and its behavior.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Configuration fields that define the channel and its behavior.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The full REST resource name for this channel. The syntax is:
-    /// projects/\[PROJECT_ID\]/notificationChannels/\[CHANNEL_ID\] The \[CHANNEL_ID\] is automatically assigned by
-    /// the server on creation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The full REST resource name for this channel. The syntax is:
+	/// projects/\[PROJECT_ID\]/notificationChannels/\[CHANNEL_ID\] The \[CHANNEL_ID\] is automatically assigned by
+	/// the server on creation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Different notification type behaviors are configured primarily using the the 'labels' field on this
-    /// resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sensitive_labels(&self) -> MonitoringNotificationChannelSensitiveLabelsOutputReference { rt::get(self, "sensitive_labels") }
+	/// Different notification type behaviors are configured primarily using the the 'labels' field on this
+	/// resource.
+	#[inline]
+	pub fn sensitive_labels(&self) -> MonitoringNotificationChannelSensitiveLabelsOutputReference { get(self, "sensitive_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> MonitoringNotificationChannelTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> MonitoringNotificationChannelTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The type of the notification channel.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the notification channel.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// User-supplied key/value data that does not need to conform to the corresponding
-    /// NotificationChannelDescriptor's schema, unlike the labels field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_labels") }
+	/// User-supplied key/value data that does not need to conform to the corresponding
+	/// NotificationChannelDescriptor's schema, unlike the labels field.
+	#[inline]
+	pub fn user_labels(&self) -> Map<Token<String>> { get(self, "user_labels") }
 
-    /// Indicates whether this channel has been verified or not. On a ListNotificationChannels or
-    /// GetNotificationChannel operation, this field is expected to be populated.If the value is UNVERIFIED, then it
-    /// indicates that the channel is non-functioning (it both requires verification and lacks verification);
-    /// otherwise, it is assumed that the channel works.If the channel is neither VERIFIED nor UNVERIFIED, it
-    /// implies that the channel is of a type that does not require verification or that this specific channel has
-    /// been exempted from verification because it was created prior to verification being required for channels of
-    /// this type.This field cannot be modified using a standard UpdateNotificationChannel operation. To change the
-    /// value of this field, you must call VerifyNotificationChannel.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn verification_status(&self) -> rt::Token<String> { rt::get(self, "verification_status") }
+	/// Indicates whether this channel has been verified or not. On a ListNotificationChannels or
+	/// GetNotificationChannel operation, this field is expected to be populated.If the value is UNVERIFIED, then it
+	/// indicates that the channel is non-functioning (it both requires verification and lacks verification);
+	/// otherwise, it is assumed that the channel works.If the channel is neither VERIFIED nor UNVERIFIED, it
+	/// implies that the channel is of a type that does not require verification or that this specific channel has
+	/// been exempted from verification because it was created prior to verification being required for channels of
+	/// this type.This field cannot be modified using a standard UpdateNotificationChannel operation. To change the
+	/// value of this field, you must call VerifyNotificationChannel.
+	///
+	/// Computed.
+	#[inline]
+	pub fn verification_status(&self) -> Token<String> { get(self, "verification_status") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> MonitoringNotificationChannelConfig<(R0,)> {
-    /// The type of the notification channel. This field matches the value of the NotificationChannelDescriptor.type
-    /// field. See <https://cloud.google.com/monitoring/api/ref_v3/rest/v3/projects.notificationChannelDescriptors/list>
-    /// to get the list of valid values such as "email", "slack", etc...
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringNotificationChannelConfig<(rt::Given,)> { rt::set(self, "type", value) }
+	/// The type of the notification channel. This field matches the value of the NotificationChannelDescriptor.type
+	/// field. See <https://cloud.google.com/monitoring/api/ref_v3/rest/v3/projects.notificationChannelDescriptors/list>
+	/// to get the list of valid values such as "email", "slack", etc...
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> MonitoringNotificationChannelConfig<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl<S> MonitoringNotificationChannelConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional human-readable description of this notification channel. This description may provide additional
-    /// details, beyond the display name, for the channel. This may not exceed 1024 Unicode characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional human-readable description of this notification channel. This description may provide additional
+	/// details, beyond the display name, for the channel. This may not exceed 1024 Unicode characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// An optional human-readable name for this notification channel. It is recommended that you specify a
-    /// non-empty and unique name in order to make it easier to identify the channels in your project, though this
-    /// is not enforced. The display name is limited to 512 Unicode characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// An optional human-readable name for this notification channel. It is recommended that you specify a
+	/// non-empty and unique name in order to make it easier to identify the channels in your project, though this
+	/// is not enforced. The display name is limited to 512 Unicode characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Whether notifications are forwarded to the described channel. This makes it possible to disable delivery of
-    /// notifications to a particular channel without removing the channel from all alerting policies that reference
-    /// the channel. This is a more convenient approach when the change is temporary and you want to receive
-    /// notifications from the same set of alerting policies on the channel at some point in the future.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Whether notifications are forwarded to the described channel. This makes it possible to disable delivery of
+	/// notifications to a particular channel without removing the channel from all alerting policies that reference
+	/// the channel. This is a more convenient approach when the change is temporary and you want to receive
+	/// notifications from the same set of alerting policies on the channel at some point in the future.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// If true, the notification channel will be deleted regardless of its use in alert policies (the policies will
-    /// be updated to remove the channel). If false, channels that are still referenced by an existing alerting
-    /// policy will fail to be deleted in a delete operation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force_delete(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_delete", value) }
+	/// If true, the notification channel will be deleted regardless of its use in alert policies (the policies will
+	/// be updated to remove the channel). If false, channels that are still referenced by an existing alerting
+	/// policy will fail to be deleted in a delete operation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force_delete(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force_delete", value) }
 
-    /// Configuration fields that define the channel and its behavior. The permissible and required labels are
-    /// specified in the NotificationChannelDescriptor corresponding to the type field.
-    ///
-    /// Labels with sensitive data are obfuscated by the API and therefore Terraform cannot determine if there are
-    /// upstream changes to these fields. They can also be configured via the sensitive_labels block, but cannot be
-    /// configured in both places.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Configuration fields that define the channel and its behavior. The permissible and required labels are
+	/// specified in the NotificationChannelDescriptor corresponding to the type field.
+	///
+	/// Labels with sensitive data are obfuscated by the API and therefore Terraform cannot determine if there are
+	/// upstream changes to these fields. They can also be configured via the sensitive_labels block, but cannot be
+	/// configured in both places.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Different notification type behaviors are configured primarily using the the 'labels' field on this
-    /// resource. This block contains the labels which contain secrets or passwords so that they can be marked
-    /// sensitive and hidden from plan output. The name of the field, eg: password, will be the key in the 'labels'
-    /// map in the api request.
-    ///
-    /// Credentials may not be specified in both locations and will cause an error. Changing from one location to a
-    /// different credential configuration in the config will require an apply to update state.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sensitive_labels(self, build: impl rt::Build<MonitoringNotificationChannelSensitiveLabels>) -> Self { rt::nest(self, "sensitive_labels", build) }
+	/// Different notification type behaviors are configured primarily using the the 'labels' field on this
+	/// resource. This block contains the labels which contain secrets or passwords so that they can be marked
+	/// sensitive and hidden from plan output. The name of the field, eg: password, will be the key in the 'labels'
+	/// map in the api request.
+	///
+	/// Credentials may not be specified in both locations and will cause an error. Changing from one location to a
+	/// different credential configuration in the config will require an apply to update state.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sensitive_labels(self, build: impl Build<MonitoringNotificationChannelSensitiveLabels>) -> Self { nest(self, "sensitive_labels", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<MonitoringNotificationChannelTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<MonitoringNotificationChannelTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// User-supplied key/value data that does not need to conform to the corresponding
-    /// NotificationChannelDescriptor's schema, unlike the labels field. This field is intended to be used for
-    /// organizing and identifying the NotificationChannel objects.The field can contain up to 64 entries. Each key
-    /// and value is limited to 63 Unicode characters or 128 bytes, whichever is smaller. Labels and values can
-    /// contain only lowercase letters, numerals, underscores, and dashes. Keys must begin with a letter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "user_labels", value) }
+	/// User-supplied key/value data that does not need to conform to the corresponding
+	/// NotificationChannelDescriptor's schema, unlike the labels field. This field is intended to be used for
+	/// organizing and identifying the NotificationChannel objects.The field can contain up to 64 entries. Each key
+	/// and value is limited to 63 Unicode characters or 128 bytes, whichever is smaller. Labels and values can
+	/// contain only lowercase letters, numerals, underscores, and dashes. Keys must begin with a letter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "user_labels", value) }
 }
 
 rt::shape!(MonitoringNotificationChannelSensitiveLabelsOutputReference, MonitoringNotificationChannelSensitiveLabels);
 
 impl<S> MonitoringNotificationChannelSensitiveLabels<S> {
-    /// An authorization token for a notification channel. Channel types that support this field include: slack
-    ///
-    /// Rule: at most one of `auth_token`, `auth_token_wo`, `password`, `password_wo`, `service_key`, `service_key_wo`. Rule: `auth_token` or `auth_token_wo` or `password` or `password_wo` or `service_key` or `service_key_wo` must be set.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn auth_token(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auth_token", value) }
+	/// An authorization token for a notification channel. Channel types that support this field include: slack
+	///
+	/// Rule: at most one of `auth_token`, `auth_token_wo`, `password`, `password_wo`, `service_key`, `service_key_wo`. Rule: `auth_token` or `auth_token_wo` or `password` or `password_wo` or `service_key` or `service_key_wo` must be set.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn auth_token(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auth_token", value) }
 
-    /// An authorization token for a notification channel. Channel types that support this field include: slack
-    ///
-    /// Rule: at most one of `auth_token`, `auth_token_wo`, `password`, `password_wo`, `service_key`, `service_key_wo`. Rule: `auth_token` or `auth_token_wo` or `password` or `password_wo` or `service_key` or `service_key_wo` must be set. Rule: `auth_token_wo` needs `auth_token_wo_version`. Rule: `auth_token_wo_version` needs `auth_token_wo`.
-    ///
-    /// Optional, write-only.
-    #[track_caller]
-    pub fn auth_token_wo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auth_token_wo", value) }
+	/// An authorization token for a notification channel. Channel types that support this field include: slack
+	///
+	/// Rule: at most one of `auth_token`, `auth_token_wo`, `password`, `password_wo`, `service_key`, `service_key_wo`. Rule: `auth_token` or `auth_token_wo` or `password` or `password_wo` or `service_key` or `service_key_wo` must be set. Rule: `auth_token_wo` needs `auth_token_wo_version`. Rule: `auth_token_wo_version` needs `auth_token_wo`.
+	///
+	/// Optional, write-only.
+	#[track_caller]
+	pub fn auth_token_wo(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auth_token_wo", value) }
 
-    /// Triggers update of 'auth_token_wo' write-only. Increment this value when an update to 'auth_token_wo' is
-    /// needed. For more info see \[updating write-only
-    /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
-    ///
-    /// Rule: `auth_token_wo` needs `auth_token_wo_version`. Rule: `auth_token_wo_version` needs `auth_token_wo`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auth_token_wo_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auth_token_wo_version", value) }
+	/// Triggers update of 'auth_token_wo' write-only. Increment this value when an update to 'auth_token_wo' is
+	/// needed. For more info see \[updating write-only
+	/// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
+	///
+	/// Rule: `auth_token_wo` needs `auth_token_wo_version`. Rule: `auth_token_wo_version` needs `auth_token_wo`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auth_token_wo_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auth_token_wo_version", value) }
 
-    /// An password for a notification channel. Channel types that support this field include: webhook_basicauth
-    ///
-    /// Rule: at most one of `auth_token`, `auth_token_wo`, `password`, `password_wo`, `service_key`, `service_key_wo`. Rule: `auth_token` or `auth_token_wo` or `password` or `password_wo` or `service_key` or `service_key_wo` must be set.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// An password for a notification channel. Channel types that support this field include: webhook_basicauth
+	///
+	/// Rule: at most one of `auth_token`, `auth_token_wo`, `password`, `password_wo`, `service_key`, `service_key_wo`. Rule: `auth_token` or `auth_token_wo` or `password` or `password_wo` or `service_key` or `service_key_wo` must be set.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// An password for a notification channel. Channel types that support this field include: webhook_basicauth
-    ///
-    /// Rule: at most one of `auth_token`, `auth_token_wo`, `password`, `password_wo`, `service_key`, `service_key_wo`. Rule: `auth_token` or `auth_token_wo` or `password` or `password_wo` or `service_key` or `service_key_wo` must be set. Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
-    ///
-    /// Optional, write-only.
-    #[track_caller]
-    pub fn password_wo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password_wo", value) }
+	/// An password for a notification channel. Channel types that support this field include: webhook_basicauth
+	///
+	/// Rule: at most one of `auth_token`, `auth_token_wo`, `password`, `password_wo`, `service_key`, `service_key_wo`. Rule: `auth_token` or `auth_token_wo` or `password` or `password_wo` or `service_key` or `service_key_wo` must be set. Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
+	///
+	/// Optional, write-only.
+	#[track_caller]
+	pub fn password_wo(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password_wo", value) }
 
-    /// Triggers update of 'password_wo' write-only. Increment this value when an update to 'password_wo' is needed.
-    /// For more info see \[updating write-only
-    /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
-    ///
-    /// Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn password_wo_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password_wo_version", value) }
+	/// Triggers update of 'password_wo' write-only. Increment this value when an update to 'password_wo' is needed.
+	/// For more info see \[updating write-only
+	/// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
+	///
+	/// Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn password_wo_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password_wo_version", value) }
 
-    /// An servicekey token for a notification channel. Channel types that support this field include: pagerduty
-    ///
-    /// Rule: at most one of `auth_token`, `auth_token_wo`, `password`, `password_wo`, `service_key`, `service_key_wo`. Rule: `auth_token` or `auth_token_wo` or `password` or `password_wo` or `service_key` or `service_key_wo` must be set.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn service_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_key", value) }
+	/// An servicekey token for a notification channel. Channel types that support this field include: pagerduty
+	///
+	/// Rule: at most one of `auth_token`, `auth_token_wo`, `password`, `password_wo`, `service_key`, `service_key_wo`. Rule: `auth_token` or `auth_token_wo` or `password` or `password_wo` or `service_key` or `service_key_wo` must be set.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn service_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_key", value) }
 
-    /// An servicekey token for a notification channel. Channel types that support this field include: pagerduty
-    ///
-    /// Rule: at most one of `auth_token`, `auth_token_wo`, `password`, `password_wo`, `service_key`, `service_key_wo`. Rule: `auth_token` or `auth_token_wo` or `password` or `password_wo` or `service_key` or `service_key_wo` must be set. Rule: `service_key_wo` needs `service_key_wo_version`. Rule: `service_key_wo_version` needs `service_key_wo`.
-    ///
-    /// Optional, write-only.
-    #[track_caller]
-    pub fn service_key_wo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_key_wo", value) }
+	/// An servicekey token for a notification channel. Channel types that support this field include: pagerduty
+	///
+	/// Rule: at most one of `auth_token`, `auth_token_wo`, `password`, `password_wo`, `service_key`, `service_key_wo`. Rule: `auth_token` or `auth_token_wo` or `password` or `password_wo` or `service_key` or `service_key_wo` must be set. Rule: `service_key_wo` needs `service_key_wo_version`. Rule: `service_key_wo_version` needs `service_key_wo`.
+	///
+	/// Optional, write-only.
+	#[track_caller]
+	pub fn service_key_wo(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_key_wo", value) }
 
-    /// Triggers update of 'service_key_wo' write-only. Increment this value when an update to 'service_key_wo' is
-    /// needed. For more info see \[updating write-only
-    /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
-    ///
-    /// Rule: `service_key_wo` needs `service_key_wo_version`. Rule: `service_key_wo_version` needs `service_key_wo`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_key_wo_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_key_wo_version", value) }
+	/// Triggers update of 'service_key_wo' write-only. Increment this value when an update to 'service_key_wo' is
+	/// needed. For more info see \[updating write-only
+	/// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
+	///
+	/// Rule: `service_key_wo` needs `service_key_wo_version`. Rule: `service_key_wo_version` needs `service_key_wo`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_key_wo_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_key_wo_version", value) }
 }
 
 impl MonitoringNotificationChannelSensitiveLabelsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auth_token").sensitive().rules(&[ rt::Rule::AtMostOne(&[ "auth_token", "auth_token_wo", "password", "password_wo", "service_key", "service_key_wo", ]), rt::Rule::Needs("", &[ "auth_token", "auth_token_wo", "password", "password_wo", "service_key", "service_key_wo", ]), ]),
-        rt::optional("auth_token_wo").rules(&[rt::Rule::Needs("auth_token_wo", &["auth_token_wo_version"])]),
-        rt::optional("auth_token_wo_version").rules(&[rt::Rule::Needs("auth_token_wo_version", &["auth_token_wo"])]),
-        rt::optional("password").sensitive(),
-        rt::optional("password_wo").rules(&[rt::Rule::Needs("password_wo", &["password_wo_version"])]),
-        rt::optional("password_wo_version").rules(&[rt::Rule::Needs("password_wo_version", &["password_wo"])]),
-        rt::optional("service_key").sensitive(),
-        rt::optional("service_key_wo").rules(&[rt::Rule::Needs("service_key_wo", &["service_key_wo_version"])]),
-        rt::optional("service_key_wo_version").rules(&[rt::Rule::Needs("service_key_wo_version", &["service_key_wo"])]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auth_token").sensitive().rules(&[rt::Rule::AtMostOne(&["auth_token", "auth_token_wo", "password", "password_wo", "service_key", "service_key_wo"]), rt::Rule::Needs("", &["auth_token", "auth_token_wo", "password", "password_wo", "service_key", "service_key_wo"])]),
+		optional("auth_token_wo").rules(&[rt::Rule::Needs("auth_token_wo", &["auth_token_wo_version"])]),
+		optional("auth_token_wo_version").rules(&[rt::Rule::Needs("auth_token_wo_version", &["auth_token_wo"])]),
+		optional("password").sensitive(),
+		optional("password_wo").rules(&[rt::Rule::Needs("password_wo", &["password_wo_version"])]),
+		optional("password_wo_version").rules(&[rt::Rule::Needs("password_wo_version", &["password_wo"])]),
+		optional("service_key").sensitive(),
+		optional("service_key_wo").rules(&[rt::Rule::Needs("service_key_wo", &["service_key_wo_version"])]),
+		optional("service_key_wo_version").rules(&[rt::Rule::Needs("service_key_wo_version", &["service_key_wo"])]),
+	];
 
-    /// An authorization token for a notification channel.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn auth_token(&self) -> rt::Token<String> { rt::get(self, "auth_token") }
+	/// An authorization token for a notification channel.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn auth_token(&self) -> Token<String> { get(self, "auth_token") }
 
-    /// Triggers update of 'auth_token_wo' write-only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auth_token_wo_version(&self) -> rt::Token<String> { rt::get(self, "auth_token_wo_version") }
+	/// Triggers update of 'auth_token_wo' write-only.
+	#[inline]
+	pub fn auth_token_wo_version(&self) -> Token<String> { get(self, "auth_token_wo_version") }
 
-    /// An password for a notification channel.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// An password for a notification channel.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Triggers update of 'password_wo' write-only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn password_wo_version(&self) -> rt::Token<String> { rt::get(self, "password_wo_version") }
+	/// Triggers update of 'password_wo' write-only.
+	#[inline]
+	pub fn password_wo_version(&self) -> Token<String> { get(self, "password_wo_version") }
 
-    /// An servicekey token for a notification channel.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn service_key(&self) -> rt::Token<String> { rt::get(self, "service_key") }
+	/// An servicekey token for a notification channel.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn service_key(&self) -> Token<String> { get(self, "service_key") }
 
-    /// Triggers update of 'service_key_wo' write-only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_key_wo_version(&self) -> rt::Token<String> { rt::get(self, "service_key_wo_version") }
+	/// Triggers update of 'service_key_wo' write-only.
+	#[inline]
+	pub fn service_key_wo_version(&self) -> Token<String> { get(self, "service_key_wo_version") }
 }
 
 rt::shape!(MonitoringNotificationChannelIdentityOutputReference, MonitoringNotificationChannelIdentity, R0 = required::name);
 
 impl<R0> MonitoringNotificationChannelIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringNotificationChannelIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> MonitoringNotificationChannelIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl MonitoringNotificationChannelIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::monitoring_slo::{
-    MonitoringSloTimeouts as MonitoringNotificationChannelTimeouts,
-    MonitoringSloTimeoutsOutputReference as MonitoringNotificationChannelTimeoutsOutputReference,
+	MonitoringSloTimeouts as MonitoringNotificationChannelTimeouts,
+	MonitoringSloTimeoutsOutputReference as MonitoringNotificationChannelTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_monitoring_service` resource.
 ///
@@ -16,207 +16,169 @@ use super::super::required;
 pub struct MonitoringService(rt::Node);
 rt::root!(MonitoringService, MonitoringServiceConfig, R0 = required::service_id);
 
-impl rt::Element for MonitoringService {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_monitoring_service";
+impl Element for MonitoringService {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_monitoring_service";
 }
 
 impl rt::Identified for MonitoringService {
-    type Identity = MonitoringServiceIdentity;
+	type Identity = MonitoringServiceIdentity;
 }
 
 impl MonitoringService {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("basic_service").list().block::<MonitoringServiceBasicServiceOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("service_id"),
-        rt::computed("telemetry").list().object::<MonitoringServiceTelemetryOutputReference>(),
-        rt::optional("timeouts").block::<MonitoringServiceTimeoutsOutputReference>(),
-        rt::optional("user_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("basic_service").list().block::<MonitoringServiceBasicServiceOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("id"),
+		computed("name"),
+		optional("project"),
+		required("service_id"),
+		computed("telemetry").list().object::<MonitoringServiceTelemetryOutputReference>(),
+		optional("timeouts").block::<MonitoringServiceTimeoutsOutputReference>(),
+		optional("user_labels").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MonitoringServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MonitoringServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// A well-known service type, defined by its service type and service labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn basic_service(&self) -> MonitoringServiceBasicServiceOutputReference { rt::get(self, "basic_service") }
+	/// A well-known service type, defined by its service type and service labels.
+	#[inline]
+	pub fn basic_service(&self) -> MonitoringServiceBasicServiceOutputReference { get(self, "basic_service") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Name used for UI elements listing this Service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Name used for UI elements listing this Service.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The full resource name for this service. The syntax is: projects/\[PROJECT_ID\]/services/\[SERVICE_ID\].
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The full resource name for this service. The syntax is: projects/\[PROJECT_ID\]/services/\[SERVICE_ID\].
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// An optional service ID to use.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
+	/// An optional service ID to use.
+	#[inline]
+	pub fn service_id(&self) -> Token<String> { get(self, "service_id") }
 
-    /// Configuration for how to query telemetry on a Service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn telemetry(&self) -> rt::List<MonitoringServiceTelemetryOutputReference> { rt::get(self, "telemetry") }
+	/// Configuration for how to query telemetry on a Service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn telemetry(&self) -> List<MonitoringServiceTelemetryOutputReference> { get(self, "telemetry") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> MonitoringServiceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> MonitoringServiceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Labels which have been used to annotate the service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_labels") }
+	/// Labels which have been used to annotate the service.
+	#[inline]
+	pub fn user_labels(&self) -> Map<Token<String>> { get(self, "user_labels") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> MonitoringServiceConfig<(R0,)> {
-    /// An optional service ID to use. If not given, the server will generate a service ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_id(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringServiceConfig<(rt::Given,)> { rt::set(self, "service_id", value) }
+	/// An optional service ID to use. If not given, the server will generate a service ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_id(self, value: impl Arg<Token<String>>) -> MonitoringServiceConfig<(rt::Given,)> { set(self, "service_id", value) }
 }
 
 impl<S> MonitoringServiceConfig<S> {
-    /// A well-known service type, defined by its service type and service labels. Valid values of service types and
-    /// services labels are described at <https://cloud.google.com/stackdriver/docs/solutions/slo-monitoring/api/api-structures#basic-svc-w-basic-sli>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn basic_service(self, build: impl rt::Build<MonitoringServiceBasicService>) -> Self { rt::nest(self, "basic_service", build) }
+	/// A well-known service type, defined by its service type and service labels. Valid values of service types and
+	/// services labels are described at <https://cloud.google.com/stackdriver/docs/solutions/slo-monitoring/api/api-structures#basic-svc-w-basic-sli>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn basic_service(self, build: impl Build<MonitoringServiceBasicService>) -> Self { nest(self, "basic_service", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Name used for UI elements listing this Service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Name used for UI elements listing this Service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<MonitoringServiceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<MonitoringServiceTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Labels which have been used to annotate the service. Label keys must start with a letter. Label keys and
-    /// values may contain lowercase letters, numbers, underscores, and dashes. Label keys and values have a maximum
-    /// length of 63 characters, and must be less than 128 bytes in size. Up to 64 label entries may be stored. For
-    /// labels which do not have a semantic value, the empty string may be supplied for the label value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "user_labels", value) }
+	/// Labels which have been used to annotate the service. Label keys must start with a letter. Label keys and
+	/// values may contain lowercase letters, numbers, underscores, and dashes. Label keys and values have a maximum
+	/// length of 63 characters, and must be less than 128 bytes in size. Up to 64 label entries may be stored. For
+	/// labels which do not have a semantic value, the empty string may be supplied for the label value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "user_labels", value) }
 }
 
 rt::shape!(MonitoringServiceBasicServiceOutputReference, MonitoringServiceBasicService);
 
 impl<S> MonitoringServiceBasicService<S> {
-    /// Labels that specify the resource that emits the monitoring data which is used for SLO reporting of this 'Service'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "service_labels", value) }
+	/// Labels that specify the resource that emits the monitoring data which is used for SLO reporting of this 'Service'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "service_labels", value) }
 
-    /// The type of service that this basic service defines, e.g. APP_ENGINE service type
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_type", value) }
+	/// The type of service that this basic service defines, e.g. APP_ENGINE service type
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_type", value) }
 }
 
 impl MonitoringServiceBasicServiceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("service_labels").map(),
-        rt::optional("service_type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("service_labels").map(), optional("service_type")];
 
-    /// Labels that specify the resource that emits the monitoring data which is used for SLO reporting of this 'Service'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "service_labels") }
+	/// Labels that specify the resource that emits the monitoring data which is used for SLO reporting of this 'Service'.
+	#[inline]
+	pub fn service_labels(&self) -> Map<Token<String>> { get(self, "service_labels") }
 
-    /// The type of service that this basic service defines, e.g. APP_ENGINE service type
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_type(&self) -> rt::Token<String> { rt::get(self, "service_type") }
+	/// The type of service that this basic service defines, e.g. APP_ENGINE service type
+	#[inline]
+	pub fn service_type(&self) -> Token<String> { get(self, "service_type") }
 }
 
 rt::shape!(MonitoringServiceIdentityOutputReference, MonitoringServiceIdentity, R0 = required::service_id);
 
 impl<R0> MonitoringServiceIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn service_id(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringServiceIdentity<(rt::Given,)> { rt::set(self, "service_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service_id(self, value: impl Arg<Token<String>>) -> MonitoringServiceIdentity<(rt::Given,)> { set(self, "service_id", value) }
 }
 
 impl<S> MonitoringServiceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl MonitoringServiceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("project"), rt::required("service_id")];
+	const TABLE: &[rt::Member] = &[optional("project"), required("service_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
+	#[inline]
+	pub fn service_id(&self) -> Token<String> { get(self, "service_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type MonitoringServiceTelemetryList = rt::List<MonitoringServiceTelemetryOutputReference>;
+pub type MonitoringServiceTelemetryList = List<MonitoringServiceTelemetryOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::monitoring_custom_service::MonitoringCustomServiceTelemetryOutputReference as MonitoringServiceTelemetryOutputReference;
+// Equal shapes are one type.
+pub use super::monitoring_custom_service::{
+	MonitoringCustomServiceTelemetryOutputReference as MonitoringServiceTelemetryOutputReference,
+};
 pub use super::monitoring_slo::{
-    MonitoringSloTimeouts as MonitoringServiceTimeouts,
-    MonitoringSloTimeoutsOutputReference as MonitoringServiceTimeoutsOutputReference,
+	MonitoringSloTimeouts as MonitoringServiceTimeouts,
+	MonitoringSloTimeoutsOutputReference as MonitoringServiceTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_monitoring_slo` resource.
 ///
@@ -16,845 +16,755 @@ use super::super::required;
 pub struct MonitoringSlo(rt::Node);
 rt::root!(MonitoringSlo, MonitoringSloConfig, R0 = required::goal, R1 = required::service);
 
-impl rt::Element for MonitoringSlo {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_monitoring_slo";
+impl Element for MonitoringSlo {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_monitoring_slo";
 }
 
 impl rt::Identified for MonitoringSlo {
-    type Identity = MonitoringSloIdentity;
+	type Identity = MonitoringSloIdentity;
 }
 
 impl MonitoringSlo {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("basic_sli").list().block::<MonitoringSloBasicSliOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["basic_sli", "request_based_sli", "windows_based_sli"]), rt::Rule::Needs("", &["basic_sli", "request_based_sli", "windows_based_sli"]), ]),
-        rt::optional("calendar_period").rules(&[ rt::Rule::Values(MonitoringSloCalendarPeriod::VALUES), rt::Rule::AtMostOne(&["calendar_period", "rolling_period_days"]), rt::Rule::Needs("", &["calendar_period", "rolling_period_days"]), rt::Rule::MayBeEmpty, ]),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::required("goal"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("request_based_sli").list().block::<MonitoringSloRequestBasedSliOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("distribution_cut", &[ rt::Rule::AtMostOne(&["distribution_cut", "good_total_ratio"]), rt::Rule::Needs("", &["distribution_cut", "good_total_ratio"]), rt::Rule::Within("range", &[ rt::Rule::Within("max", &[rt::Rule::Needs("", &["max", "min"])]), ]), ]), ]),
-        rt::optional("rolling_period_days").rules(&[rt::Rule::Range(1.0, 30.0)]),
-        rt::required("service"),
-        rt::optional("slo_id").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,/;<=>?@[\\]^`{|}~"), rt::Rule::Length(1, 0), ]),
-        rt::optional("timeouts").block::<MonitoringSloTimeoutsOutputReference>(),
-        rt::optional("user_labels").map(),
-        rt::optional("windows_based_sli").list().block::<MonitoringSloWindowsBasedSliOutputReference>().items(0, 1).rules(&[ rt::Rule::Within("good_total_ratio_threshold", &[ rt::Rule::Within("performance", &[ rt::Rule::Within("distribution_cut", &[ rt::Rule::Within("range", &[ rt::Rule::Within("max", &[rt::Rule::Needs("", &["max", "min"])]), ]), ]), ]), ]), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("basic_sli").list().block::<MonitoringSloBasicSliOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["basic_sli", "request_based_sli", "windows_based_sli"]), rt::Rule::Needs("", &["basic_sli", "request_based_sli", "windows_based_sli"])]),
+		optional("calendar_period").rules(&[rt::Rule::Values(MonitoringSloCalendarPeriod::VALUES), rt::Rule::AtMostOne(&["calendar_period", "rolling_period_days"]), rt::Rule::Needs("", &["calendar_period", "rolling_period_days"]), rt::Rule::MayBeEmpty]),
+		optional("deletion_policy"),
+		optional("display_name"),
+		required("goal"),
+		computed("id"),
+		computed("name"),
+		optional("project"),
+		optional("request_based_sli").list().block::<MonitoringSloRequestBasedSliOutputReference>().items(0, 1).rules(&[rt::Rule::Within("distribution_cut", &[rt::Rule::AtMostOne(&["distribution_cut", "good_total_ratio"]), rt::Rule::Needs("", &["distribution_cut", "good_total_ratio"]), rt::Rule::Within("range", &[rt::Rule::Within("max", &[rt::Rule::Needs("", &["max", "min"])])])])]),
+		optional("rolling_period_days").rules(&[rt::Rule::Range(1.0, 30.0)]),
+		required("service"),
+		optional("slo_id").rules(&[rt::Rule::Without(" !\"#$%&'()*+,/;<=>?@[\\]^`{|}~"), rt::Rule::Length(1, 0)]),
+		optional("timeouts").block::<MonitoringSloTimeoutsOutputReference>(),
+		optional("user_labels").map(),
+		optional("windows_based_sli").list().block::<MonitoringSloWindowsBasedSliOutputReference>().items(0, 1).rules(&[rt::Rule::Within("good_total_ratio_threshold", &[rt::Rule::Within("performance", &[rt::Rule::Within("distribution_cut", &[rt::Rule::Within("range", &[rt::Rule::Within("max", &[rt::Rule::Needs("", &["max", "min"])])])])])])]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MonitoringSloConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MonitoringSloConfig>) -> Self { declare(stack, id, build) }
 
-    /// Basic Service-Level Indicator (SLI) on a well-known service type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn basic_sli(&self) -> MonitoringSloBasicSliOutputReference { rt::get(self, "basic_sli") }
+	/// Basic Service-Level Indicator (SLI) on a well-known service type.
+	#[inline]
+	pub fn basic_sli(&self) -> MonitoringSloBasicSliOutputReference { get(self, "basic_sli") }
 
-    /// A calendar period, semantically "since the start of the current \<calendarPeriod>".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn calendar_period(&self) -> rt::Token<String> { rt::get(self, "calendar_period") }
+	/// A calendar period, semantically "since the start of the current \<calendarPeriod>".
+	#[inline]
+	pub fn calendar_period(&self) -> Token<String> { get(self, "calendar_period") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Name used for UI elements listing this SLO.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Name used for UI elements listing this SLO.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The fraction of service that must be good in order for this objective to be met. 0 \< goal \<= 0.999
-    ///
-    /// Required.
-    #[inline]
-    pub fn goal(&self) -> rt::Token<rt::Number> { rt::get(self, "goal") }
+	/// The fraction of service that must be good in order for this objective to be met. 0 \< goal \<= 0.999
+	#[inline]
+	pub fn goal(&self) -> Token<Number> { get(self, "goal") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The full resource name for this service. The syntax is:
-    /// projects/\[PROJECT_ID_OR_NUMBER\]/services/\[SERVICE_ID\]/serviceLevelObjectives/\[SLO_NAME\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The full resource name for this service. The syntax is:
+	/// projects/\[PROJECT_ID_OR_NUMBER\]/services/\[SERVICE_ID\]/serviceLevelObjectives/\[SLO_NAME\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// A request-based SLI defines a SLI for which atomic units of service are counted directly.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_based_sli(&self) -> MonitoringSloRequestBasedSliOutputReference { rt::get(self, "request_based_sli") }
+	/// A request-based SLI defines a SLI for which atomic units of service are counted directly.
+	#[inline]
+	pub fn request_based_sli(&self) -> MonitoringSloRequestBasedSliOutputReference { get(self, "request_based_sli") }
 
-    /// A rolling time period, semantically "in the past X days".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rolling_period_days(&self) -> rt::Token<rt::Number> { rt::get(self, "rolling_period_days") }
+	/// A rolling time period, semantically "in the past X days".
+	#[inline]
+	pub fn rolling_period_days(&self) -> Token<Number> { get(self, "rolling_period_days") }
 
-    /// ID of the service to which this SLO belongs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// ID of the service to which this SLO belongs.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// The id to use for this ServiceLevelObjective.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn slo_id(&self) -> rt::Token<String> { rt::get(self, "slo_id") }
+	/// The id to use for this ServiceLevelObjective.
+	#[inline]
+	pub fn slo_id(&self) -> Token<String> { get(self, "slo_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> MonitoringSloTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> MonitoringSloTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// This field is intended to be used for organizing and identifying the AlertPolicy objects.The field can
-    /// contain up to 64 entries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_labels") }
+	/// This field is intended to be used for organizing and identifying the AlertPolicy objects.The field can
+	/// contain up to 64 entries.
+	#[inline]
+	pub fn user_labels(&self) -> Map<Token<String>> { get(self, "user_labels") }
 
-    /// A windows-based SLI defines the criteria for time windows. good_service is defined based off the count of
-    /// these time windows for which the provided service was of good quality.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn windows_based_sli(&self) -> MonitoringSloWindowsBasedSliOutputReference { rt::get(self, "windows_based_sli") }
+	/// A windows-based SLI defines the criteria for time windows. good_service is defined based off the count of
+	/// these time windows for which the provided service was of good quality.
+	#[inline]
+	pub fn windows_based_sli(&self) -> MonitoringSloWindowsBasedSliOutputReference { get(self, "windows_based_sli") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> MonitoringSloConfig<(R0, R1)> {
-    /// The fraction of service that must be good in order for this objective to be met. 0 \< goal \<= 0.999
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn goal(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> MonitoringSloConfig<(rt::Given, R1)> { rt::set(self, "goal", value) }
+	/// The fraction of service that must be good in order for this objective to be met. 0 \< goal \<= 0.999
+	///
+	/// Required.
+	#[track_caller]
+	pub fn goal(self, value: impl Arg<Token<Number>>) -> MonitoringSloConfig<(rt::Given, R1)> { set(self, "goal", value) }
 
-    /// ID of the service to which this SLO belongs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringSloConfig<(R0, rt::Given)> { rt::set(self, "service", value) }
+	/// ID of the service to which this SLO belongs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> MonitoringSloConfig<(R0, rt::Given)> { set(self, "service", value) }
 }
 
 impl<S> MonitoringSloConfig<S> {
-    /// Basic Service-Level Indicator (SLI) on a well-known service type. Performance will be computed on the basis
-    /// of pre-defined metrics.
-    ///
-    /// SLIs are used to measure and calculate the quality of the Service's performance with respect to a single
-    /// aspect of service quality.
-    ///
-    /// Exactly one of the following must be set: 'basic_sli', 'request_based_sli', 'windows_based_sli'
-    ///
-    /// Rule: at most one of `basic_sli`, `request_based_sli`, `windows_based_sli`. Rule: `basic_sli` or `request_based_sli` or `windows_based_sli` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn basic_sli(self, build: impl rt::Build<MonitoringSloBasicSli>) -> Self { rt::nest(self, "basic_sli", build) }
+	/// Basic Service-Level Indicator (SLI) on a well-known service type. Performance will be computed on the basis
+	/// of pre-defined metrics.
+	///
+	/// SLIs are used to measure and calculate the quality of the Service's performance with respect to a single
+	/// aspect of service quality.
+	///
+	/// Exactly one of the following must be set: 'basic_sli', 'request_based_sli', 'windows_based_sli'
+	///
+	/// Rule: at most one of `basic_sli`, `request_based_sli`, `windows_based_sli`. Rule: `basic_sli` or `request_based_sli` or `windows_based_sli` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn basic_sli(self, build: impl Build<MonitoringSloBasicSli>) -> Self { nest(self, "basic_sli", build) }
 
-    /// A calendar period, semantically "since the start of the current \<calendarPeriod>". Possible values: \["DAY", "WEEK", "FORTNIGHT", "MONTH"\]
-    ///
-    /// Takes a [`MonitoringSloCalendarPeriod`]. Rule: at most one of `calendar_period`, `rolling_period_days`. Rule: `calendar_period` or `rolling_period_days` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn calendar_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "calendar_period", value) }
+	/// A calendar period, semantically "since the start of the current \<calendarPeriod>". Possible values: \["DAY", "WEEK", "FORTNIGHT", "MONTH"\]
+	///
+	/// Takes a [`MonitoringSloCalendarPeriod`]. Rule: at most one of `calendar_period`, `rolling_period_days`. Rule: `calendar_period` or `rolling_period_days` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn calendar_period(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "calendar_period", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Name used for UI elements listing this SLO.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Name used for UI elements listing this SLO.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// A request-based SLI defines a SLI for which atomic units of service are counted directly.
-    ///
-    /// A SLI describes a good service. It is used to measure and calculate the quality of the Service's performance
-    /// with respect to a single aspect of service quality. Exactly one of the following must be set: 'basic_sli', 'request_based_sli', 'windows_based_sli'
-    ///
-    /// Rule: at most one of `basic_sli`, `request_based_sli`, `windows_based_sli`. Rule: `basic_sli` or `request_based_sli` or `windows_based_sli` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_based_sli(self, build: impl rt::Build<MonitoringSloRequestBasedSli>) -> Self { rt::nest(self, "request_based_sli", build) }
+	/// A request-based SLI defines a SLI for which atomic units of service are counted directly.
+	///
+	/// A SLI describes a good service. It is used to measure and calculate the quality of the Service's performance
+	/// with respect to a single aspect of service quality. Exactly one of the following must be set: 'basic_sli', 'request_based_sli', 'windows_based_sli'
+	///
+	/// Rule: at most one of `basic_sli`, `request_based_sli`, `windows_based_sli`. Rule: `basic_sli` or `request_based_sli` or `windows_based_sli` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_based_sli(self, build: impl Build<MonitoringSloRequestBasedSli>) -> Self { nest(self, "request_based_sli", build) }
 
-    /// A rolling time period, semantically "in the past X days". Must be between 1 to 30 days, inclusive.
-    ///
-    /// Takes 1 to 30. Rule: at most one of `calendar_period`, `rolling_period_days`. Rule: `calendar_period` or `rolling_period_days` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rolling_period_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "rolling_period_days", value) }
+	/// A rolling time period, semantically "in the past X days". Must be between 1 to 30 days, inclusive.
+	///
+	/// Takes 1 to 30. Rule: at most one of `calendar_period`, `rolling_period_days`. Rule: `calendar_period` or `rolling_period_days` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rolling_period_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "rolling_period_days", value) }
 
-    /// The id to use for this ServiceLevelObjective. If omitted, an id will be generated instead.
-    ///
-    /// Takes a match of `^[a-zA-Z0-9\-_:.]+$`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn slo_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "slo_id", value) }
+	/// The id to use for this ServiceLevelObjective. If omitted, an id will be generated instead.
+	///
+	/// Takes a match of `^[a-zA-Z0-9\-_:.]+$`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn slo_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "slo_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<MonitoringSloTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<MonitoringSloTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// This field is intended to be used for organizing and identifying the AlertPolicy objects.The field can
-    /// contain up to 64 entries. Each key and value is limited to 63 Unicode characters or 128 bytes, whichever is
-    /// smaller. Labels and values can contain only lowercase letters, numerals, underscores, and dashes. Keys must
-    /// begin with a letter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "user_labels", value) }
+	/// This field is intended to be used for organizing and identifying the AlertPolicy objects.The field can
+	/// contain up to 64 entries. Each key and value is limited to 63 Unicode characters or 128 bytes, whichever is
+	/// smaller. Labels and values can contain only lowercase letters, numerals, underscores, and dashes. Keys must
+	/// begin with a letter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "user_labels", value) }
 
-    /// A windows-based SLI defines the criteria for time windows. good_service is defined based off the count of
-    /// these time windows for which the provided service was of good quality.
-    ///
-    /// A SLI describes a good service. It is used to measure and calculate the quality of the Service's performance
-    /// with respect to a single aspect of service quality.
-    ///
-    /// Exactly one of the following must be set: 'basic_sli', 'request_based_sli', 'windows_based_sli'
-    ///
-    /// Rule: at most one of `basic_sli`, `request_based_sli`, `windows_based_sli`. Rule: `basic_sli` or `request_based_sli` or `windows_based_sli` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn windows_based_sli(self, build: impl rt::Build<MonitoringSloWindowsBasedSli>) -> Self { rt::nest(self, "windows_based_sli", build) }
+	/// A windows-based SLI defines the criteria for time windows. good_service is defined based off the count of
+	/// these time windows for which the provided service was of good quality.
+	///
+	/// A SLI describes a good service. It is used to measure and calculate the quality of the Service's performance
+	/// with respect to a single aspect of service quality.
+	///
+	/// Exactly one of the following must be set: 'basic_sli', 'request_based_sli', 'windows_based_sli'
+	///
+	/// Rule: at most one of `basic_sli`, `request_based_sli`, `windows_based_sli`. Rule: `basic_sli` or `request_based_sli` or `windows_based_sli` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn windows_based_sli(self, build: impl Build<MonitoringSloWindowsBasedSli>) -> Self { nest(self, "windows_based_sli", build) }
 }
 
 /// The values of `calendar_period`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MonitoringSloCalendarPeriod {
-    /// `DAY`
-    Day,
-    /// `FORTNIGHT`
-    Fortnight,
-    /// `MONTH`
-    Month,
-    /// `WEEK`
-    Week,
+	/// `DAY`
+	Day,
+	/// `FORTNIGHT`
+	Fortnight,
+	/// `MONTH`
+	Month,
+	/// `WEEK`
+	Week,
 }
 rt::values!(MonitoringSloCalendarPeriod, ["DAY", "FORTNIGHT", "MONTH", "WEEK"]);
 
 rt::shape!(MonitoringSloBasicSliOutputReference, MonitoringSloBasicSli);
 
 impl<S> MonitoringSloBasicSli<S> {
-    /// Availability based SLI, dervied from count of requests made to this service that return successfully.
-    ///
-    /// Rule: at most one of `availability`, `latency`. Rule: `availability` or `latency` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn availability(self, build: impl rt::Build<MonitoringSloBasicSliAvailability>) -> Self { rt::nest(self, "availability", build) }
+	/// Availability based SLI, dervied from count of requests made to this service that return successfully.
+	///
+	/// Rule: at most one of `availability`, `latency`. Rule: `availability` or `latency` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn availability(self, build: impl Build<MonitoringSloBasicSliAvailability>) -> Self { nest(self, "availability", build) }
 
-    /// Parameters for a latency threshold SLI.
-    ///
-    /// Rule: at most one of `availability`, `latency`. Rule: `availability` or `latency` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn latency(self, build: impl rt::Build<MonitoringSloBasicSliLatency>) -> Self { rt::nest(self, "latency", build) }
+	/// Parameters for a latency threshold SLI.
+	///
+	/// Rule: at most one of `availability`, `latency`. Rule: `availability` or `latency` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn latency(self, build: impl Build<MonitoringSloBasicSliLatency>) -> Self { nest(self, "latency", build) }
 
-    /// An optional set of locations to which this SLI is relevant. Telemetry from other locations will not be used
-    /// to calculate performance for this SLI. If omitted, this SLI applies to all locations in which the Service
-    /// has activity. For service types that don't support breaking down by location, setting this field will result
-    /// in an error.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// An optional set of locations to which this SLI is relevant. Telemetry from other locations will not be used
+	/// to calculate performance for this SLI. If omitted, this SLI applies to all locations in which the Service
+	/// has activity. For service types that don't support breaking down by location, setting this field will result
+	/// in an error.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "location", value) }
 
-    /// An optional set of RPCs to which this SLI is relevant. Telemetry from other methods will not be used to
-    /// calculate performance for this SLI. If omitted, this SLI applies to all the Service's methods. For service
-    /// types that don't support breaking down by method, setting this field will result in an error.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn method(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "method", value) }
+	/// An optional set of RPCs to which this SLI is relevant. Telemetry from other methods will not be used to
+	/// calculate performance for this SLI. If omitted, this SLI applies to all the Service's methods. For service
+	/// types that don't support breaking down by method, setting this field will result in an error.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn method(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "method", value) }
 
-    /// The set of API versions to which this SLI is relevant. Telemetry from other API versions will not be used to
-    /// calculate performance for this SLI. If omitted, this SLI applies to all API versions. For service types that
-    /// don't support breaking down by version, setting this field will result in an error.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// The set of API versions to which this SLI is relevant. Telemetry from other API versions will not be used to
+	/// calculate performance for this SLI. If omitted, this SLI applies to all API versions. For service types that
+	/// don't support breaking down by version, setting this field will result in an error.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl MonitoringSloBasicSliOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("availability").list().block::<MonitoringSloBasicSliAvailabilityOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["availability", "latency"]), rt::Rule::Needs("", &["availability", "latency"]), ]),
-        rt::optional("latency").list().block::<MonitoringSloBasicSliLatencyOutputReference>().items(0, 1),
-        rt::optional("location").set(),
-        rt::optional("method").set(),
-        rt::optional("version").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("availability").list().block::<MonitoringSloBasicSliAvailabilityOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["availability", "latency"]), rt::Rule::Needs("", &["availability", "latency"])]),
+		optional("latency").list().block::<MonitoringSloBasicSliLatencyOutputReference>().items(0, 1),
+		optional("location").set(),
+		optional("method").set(),
+		optional("version").set(),
+	];
 
-    /// Availability based SLI, dervied from count of requests made to this service that return successfully.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn availability(&self) -> MonitoringSloBasicSliAvailabilityOutputReference { rt::get(self, "availability") }
+	/// Availability based SLI, dervied from count of requests made to this service that return successfully.
+	#[inline]
+	pub fn availability(&self) -> MonitoringSloBasicSliAvailabilityOutputReference { get(self, "availability") }
 
-    /// Parameters for a latency threshold SLI.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn latency(&self) -> MonitoringSloBasicSliLatencyOutputReference { rt::get(self, "latency") }
+	/// Parameters for a latency threshold SLI.
+	#[inline]
+	pub fn latency(&self) -> MonitoringSloBasicSliLatencyOutputReference { get(self, "latency") }
 
-    /// An optional set of locations to which this SLI is relevant.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn location(&self) -> rt::List<rt::Token<String>> { rt::get(self, "location") }
+	/// An optional set of locations to which this SLI is relevant.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn location(&self) -> List<Token<String>> { get(self, "location") }
 
-    /// An optional set of RPCs to which this SLI is relevant.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn method(&self) -> rt::List<rt::Token<String>> { rt::get(self, "method") }
+	/// An optional set of RPCs to which this SLI is relevant.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn method(&self) -> List<Token<String>> { get(self, "method") }
 
-    /// The set of API versions to which this SLI is relevant.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn version(&self) -> rt::List<rt::Token<String>> { rt::get(self, "version") }
+	/// The set of API versions to which this SLI is relevant.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn version(&self) -> List<Token<String>> { get(self, "version") }
 }
 
 rt::shape!(MonitoringSloRequestBasedSliOutputReference, MonitoringSloRequestBasedSli);
 
 impl<S> MonitoringSloRequestBasedSli<S> {
-    /// Used when good_service is defined by a count of values aggregated in a Distribution that fall into a good
-    /// range. The total_service is the total count of all values aggregated in the Distribution. Defines a
-    /// distribution TimeSeries filter and thresholds used for measuring good service and total service.
-    ///
-    /// Exactly one of 'distribution_cut' or 'good_total_ratio' can be set.
-    ///
-    /// Rule: at most one of `distribution_cut`, `good_total_ratio`.
-    ///
-    /// Optional. The description is that of `google_monitoring_slo.request_based_sli`.
-    #[track_caller]
-    pub fn distribution_cut(self, build: impl rt::Build<MonitoringSloRequestBasedSliDistributionCut>) -> Self { rt::nest(self, "distribution_cut", build) }
+	/// Used when good_service is defined by a count of values aggregated in a Distribution that fall into a good
+	/// range. The total_service is the total count of all values aggregated in the Distribution. Defines a
+	/// distribution TimeSeries filter and thresholds used for measuring good service and total service.
+	///
+	/// Exactly one of 'distribution_cut' or 'good_total_ratio' can be set.
+	///
+	/// Rule: at most one of `distribution_cut`, `good_total_ratio`.
+	///
+	/// Optional. The description is that of `google_monitoring_slo.request_based_sli`.
+	#[track_caller]
+	pub fn distribution_cut(self, build: impl Build<MonitoringSloRequestBasedSliDistributionCut>) -> Self { nest(self, "distribution_cut", build) }
 
-    /// A means to compute a ratio of 'good_service' to 'total_service'. Defines computing this ratio with two
-    /// TimeSeries [monitoring filters](https://cloud.google.com/monitoring/api/v3/filters) Must specify exactly two
-    /// of good, bad, and total service filters. The relationship good_service + bad_service = total_service will be
-    /// assumed.
-    ///
-    /// Exactly one of 'distribution_cut' or 'good_total_ratio' can be set.
-    ///
-    /// Rule: at most one of `distribution_cut`, `good_total_ratio`.
-    ///
-    /// Optional. The description is that of `google_monitoring_slo.request_based_sli`.
-    #[track_caller]
-    pub fn good_total_ratio(self, build: impl rt::Build<MonitoringSloRequestBasedSliGoodTotalRatio>) -> Self { rt::nest(self, "good_total_ratio", build) }
+	/// A means to compute a ratio of 'good_service' to 'total_service'. Defines computing this ratio with two
+	/// TimeSeries [monitoring filters](https://cloud.google.com/monitoring/api/v3/filters) Must specify exactly two
+	/// of good, bad, and total service filters. The relationship good_service + bad_service = total_service will be
+	/// assumed.
+	///
+	/// Exactly one of 'distribution_cut' or 'good_total_ratio' can be set.
+	///
+	/// Rule: at most one of `distribution_cut`, `good_total_ratio`.
+	///
+	/// Optional. The description is that of `google_monitoring_slo.request_based_sli`.
+	#[track_caller]
+	pub fn good_total_ratio(self, build: impl Build<MonitoringSloRequestBasedSliGoodTotalRatio>) -> Self { nest(self, "good_total_ratio", build) }
 }
 
 impl MonitoringSloRequestBasedSliOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("distribution_cut").list().block::<MonitoringSloRequestBasedSliDistributionCutOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["distribution_cut", "good_total_ratio"])]),
-        rt::optional("good_total_ratio").list().block::<MonitoringSloRequestBasedSliGoodTotalRatioOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("distribution_cut").list().block::<MonitoringSloRequestBasedSliDistributionCutOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["distribution_cut", "good_total_ratio"])]),
+		optional("good_total_ratio").list().block::<MonitoringSloRequestBasedSliGoodTotalRatioOutputReference>().items(0, 1),
+	];
 
-    /// Used when good_service is defined by a count of values aggregated in a Distribution that fall into a good
-    /// range.
-    ///
-    /// Optional. The description is that of `google_monitoring_slo.request_based_sli`.
-    #[inline]
-    pub fn distribution_cut(&self) -> MonitoringSloRequestBasedSliDistributionCutOutputReference { rt::get(self, "distribution_cut") }
+	/// Used when good_service is defined by a count of values aggregated in a Distribution that fall into a good
+	/// range.
+	///
+	/// The description is that of `google_monitoring_slo.request_based_sli`.
+	#[inline]
+	pub fn distribution_cut(&self) -> MonitoringSloRequestBasedSliDistributionCutOutputReference { get(self, "distribution_cut") }
 
-    /// A means to compute a ratio of 'good_service' to 'total_service'.
-    ///
-    /// Optional. The description is that of `google_monitoring_slo.request_based_sli`.
-    #[inline]
-    pub fn good_total_ratio(&self) -> MonitoringSloRequestBasedSliGoodTotalRatioOutputReference { rt::get(self, "good_total_ratio") }
+	/// A means to compute a ratio of 'good_service' to 'total_service'.
+	///
+	/// The description is that of `google_monitoring_slo.request_based_sli`.
+	#[inline]
+	pub fn good_total_ratio(&self) -> MonitoringSloRequestBasedSliGoodTotalRatioOutputReference { get(self, "good_total_ratio") }
 }
 
 rt::shape!(MonitoringSloTimeoutsOutputReference, MonitoringSloTimeouts);
 
 impl<S> MonitoringSloTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
+	common::set_delete!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl MonitoringSloTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
+	common::get_delete!();
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(MonitoringSloWindowsBasedSliOutputReference, MonitoringSloWindowsBasedSli);
 
 impl<S> MonitoringSloWindowsBasedSli<S> {
-    /// A TimeSeries [monitoring filter](https://cloud.google.com/monitoring/api/v3/filters) with ValueType = BOOL.
-    /// The window is good if any true values appear in the window. One of 'good_bad_metric_filter', 'good_total_ratio_threshold', 'metric_mean_in_range', 'metric_sum_in_range'
-    /// must be set for 'windows_based_sli'.
-    ///
-    /// Rule: at most one of `good_bad_metric_filter`, `good_total_ratio_threshold`, `metric_mean_in_range`, `metric_sum_in_range`. Rule: `good_bad_metric_filter` or `good_total_ratio_threshold` or `metric_mean_in_range` or `metric_sum_in_range` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn good_bad_metric_filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "good_bad_metric_filter", value) }
+	/// A TimeSeries [monitoring filter](https://cloud.google.com/monitoring/api/v3/filters) with ValueType = BOOL.
+	/// The window is good if any true values appear in the window. One of 'good_bad_metric_filter', 'good_total_ratio_threshold', 'metric_mean_in_range', 'metric_sum_in_range'
+	/// must be set for 'windows_based_sli'.
+	///
+	/// Rule: at most one of `good_bad_metric_filter`, `good_total_ratio_threshold`, `metric_mean_in_range`, `metric_sum_in_range`. Rule: `good_bad_metric_filter` or `good_total_ratio_threshold` or `metric_mean_in_range` or `metric_sum_in_range` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn good_bad_metric_filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "good_bad_metric_filter", value) }
 
-    /// Criterion that describes a window as good if its performance is high enough. One of 'good_bad_metric_filter', 'good_total_ratio_threshold', 'metric_mean_in_range', 'metric_sum_in_range'
-    /// must be set for 'windows_based_sli'.
-    ///
-    /// Rule: at most one of `good_bad_metric_filter`, `good_total_ratio_threshold`, `metric_mean_in_range`, `metric_sum_in_range`. Rule: `good_bad_metric_filter` or `good_total_ratio_threshold` or `metric_mean_in_range` or `metric_sum_in_range` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn good_total_ratio_threshold(self, build: impl rt::Build<MonitoringSloWindowsBasedSliGoodTotalRatioThreshold>) -> Self { rt::nest(self, "good_total_ratio_threshold", build) }
+	/// Criterion that describes a window as good if its performance is high enough. One of 'good_bad_metric_filter', 'good_total_ratio_threshold', 'metric_mean_in_range', 'metric_sum_in_range'
+	/// must be set for 'windows_based_sli'.
+	///
+	/// Rule: at most one of `good_bad_metric_filter`, `good_total_ratio_threshold`, `metric_mean_in_range`, `metric_sum_in_range`. Rule: `good_bad_metric_filter` or `good_total_ratio_threshold` or `metric_mean_in_range` or `metric_sum_in_range` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn good_total_ratio_threshold(self, build: impl Build<MonitoringSloWindowsBasedSliGoodTotalRatioThreshold>) -> Self { nest(self, "good_total_ratio_threshold", build) }
 
-    /// Criterion that describes a window as good if the metric's value is in a good range, \*averaged\* across
-    /// returned streams. One of 'good_bad_metric_filter',
-    ///
-    /// 'good_total_ratio_threshold', 'metric_mean_in_range', 'metric_sum_in_range' must be set for 'windows_based_sli'.
-    /// Average value X of 'time_series' should satisfy 'range.min \<= X \<= range.max' for a good window.
-    ///
-    /// Rule: at most one of `good_bad_metric_filter`, `good_total_ratio_threshold`, `metric_mean_in_range`, `metric_sum_in_range`. Rule: `good_bad_metric_filter` or `good_total_ratio_threshold` or `metric_mean_in_range` or `metric_sum_in_range` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metric_mean_in_range(self, build: impl rt::Build<MonitoringSloWindowsBasedSliMetricMeanInRange>) -> Self { rt::nest(self, "metric_mean_in_range", build) }
+	/// Criterion that describes a window as good if the metric's value is in a good range, \*averaged\* across
+	/// returned streams. One of 'good_bad_metric_filter',
+	///
+	/// 'good_total_ratio_threshold', 'metric_mean_in_range', 'metric_sum_in_range' must be set for 'windows_based_sli'.
+	/// Average value X of 'time_series' should satisfy 'range.min \<= X \<= range.max' for a good window.
+	///
+	/// Rule: at most one of `good_bad_metric_filter`, `good_total_ratio_threshold`, `metric_mean_in_range`, `metric_sum_in_range`. Rule: `good_bad_metric_filter` or `good_total_ratio_threshold` or `metric_mean_in_range` or `metric_sum_in_range` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metric_mean_in_range(self, build: impl Build<MonitoringSloWindowsBasedSliMetricMeanInRange>) -> Self { nest(self, "metric_mean_in_range", build) }
 
-    /// Criterion that describes a window as good if the metric's value is in a good range, \*summed\* across
-    /// returned streams. Summed value 'X' of 'time_series' should satisfy 'range.min \<= X \<= range.max' for a
-    /// good window.
-    ///
-    /// One of 'good_bad_metric_filter', 'good_total_ratio_threshold', 'metric_mean_in_range', 'metric_sum_in_range'
-    /// must be set for 'windows_based_sli'.
-    ///
-    /// Rule: at most one of `good_bad_metric_filter`, `good_total_ratio_threshold`, `metric_mean_in_range`, `metric_sum_in_range`. Rule: `good_bad_metric_filter` or `good_total_ratio_threshold` or `metric_mean_in_range` or `metric_sum_in_range` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metric_sum_in_range(self, build: impl rt::Build<MonitoringSloWindowsBasedSliMetricMeanInRange>) -> Self { rt::nest(self, "metric_sum_in_range", build) }
+	/// Criterion that describes a window as good if the metric's value is in a good range, \*summed\* across
+	/// returned streams. Summed value 'X' of 'time_series' should satisfy 'range.min \<= X \<= range.max' for a
+	/// good window.
+	///
+	/// One of 'good_bad_metric_filter', 'good_total_ratio_threshold', 'metric_mean_in_range', 'metric_sum_in_range'
+	/// must be set for 'windows_based_sli'.
+	///
+	/// Rule: at most one of `good_bad_metric_filter`, `good_total_ratio_threshold`, `metric_mean_in_range`, `metric_sum_in_range`. Rule: `good_bad_metric_filter` or `good_total_ratio_threshold` or `metric_mean_in_range` or `metric_sum_in_range` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metric_sum_in_range(self, build: impl Build<MonitoringSloWindowsBasedSliMetricMeanInRange>) -> Self { nest(self, "metric_sum_in_range", build) }
 
-    /// Duration over which window quality is evaluated, given as a duration string "{X}s" representing X seconds.
-    /// Must be an integer fraction of a day and at least 60s.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn window_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "window_period", value) }
+	/// Duration over which window quality is evaluated, given as a duration string "{X}s" representing X seconds.
+	/// Must be an integer fraction of a day and at least 60s.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn window_period(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "window_period", value) }
 }
 
 impl MonitoringSloWindowsBasedSliOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("good_bad_metric_filter").rules(&[ rt::Rule::AtMostOne(&[ "good_bad_metric_filter", "good_total_ratio_threshold", "metric_mean_in_range", "metric_sum_in_range", ]), rt::Rule::Needs("", &[ "good_bad_metric_filter", "good_total_ratio_threshold", "metric_mean_in_range", "metric_sum_in_range", ]), ]),
-        rt::optional("good_total_ratio_threshold").list().block::<MonitoringSloWindowsBasedSliGoodTotalRatioThresholdOutputReference>().items(0, 1),
-        rt::optional("metric_mean_in_range").list().block::<MonitoringSloWindowsBasedSliMetricMeanInRangeOutputReference>().items(0, 1),
-        rt::optional("metric_sum_in_range").list().block::<MonitoringSloWindowsBasedSliMetricMeanInRangeOutputReference>().items(0, 1),
-        rt::optional("window_period"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("good_bad_metric_filter").rules(&[rt::Rule::AtMostOne(&["good_bad_metric_filter", "good_total_ratio_threshold", "metric_mean_in_range", "metric_sum_in_range"]), rt::Rule::Needs("", &["good_bad_metric_filter", "good_total_ratio_threshold", "metric_mean_in_range", "metric_sum_in_range"])]),
+		optional("good_total_ratio_threshold").list().block::<MonitoringSloWindowsBasedSliGoodTotalRatioThresholdOutputReference>().items(0, 1),
+		optional("metric_mean_in_range").list().block::<MonitoringSloWindowsBasedSliMetricMeanInRangeOutputReference>().items(0, 1),
+		optional("metric_sum_in_range").list().block::<MonitoringSloWindowsBasedSliMetricMeanInRangeOutputReference>().items(0, 1),
+		optional("window_period"),
+	];
 
-    /// A TimeSeries [monitoring filter](https://cloud.google.com/monitoring/api/v3/filters) with ValueType = BOOL.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn good_bad_metric_filter(&self) -> rt::Token<String> { rt::get(self, "good_bad_metric_filter") }
+	/// A TimeSeries monitoring filter with ValueType = BOOL.
+	#[inline]
+	pub fn good_bad_metric_filter(&self) -> Token<String> { get(self, "good_bad_metric_filter") }
 
-    /// Criterion that describes a window as good if its performance is high enough.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn good_total_ratio_threshold(&self) -> MonitoringSloWindowsBasedSliGoodTotalRatioThresholdOutputReference { rt::get(self, "good_total_ratio_threshold") }
+	/// Criterion that describes a window as good if its performance is high enough.
+	#[inline]
+	pub fn good_total_ratio_threshold(&self) -> MonitoringSloWindowsBasedSliGoodTotalRatioThresholdOutputReference { get(self, "good_total_ratio_threshold") }
 
-    /// Criterion that describes a window as good if the metric's value is in a good range, \*averaged\* across
-    /// returned streams.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metric_mean_in_range(&self) -> MonitoringSloWindowsBasedSliMetricMeanInRangeOutputReference { rt::get(self, "metric_mean_in_range") }
+	/// Criterion that describes a window as good if the metric's value is in a good range, \*averaged\* across
+	/// returned streams.
+	#[inline]
+	pub fn metric_mean_in_range(&self) -> MonitoringSloWindowsBasedSliMetricMeanInRangeOutputReference { get(self, "metric_mean_in_range") }
 
-    /// Criterion that describes a window as good if the metric's value is in a good range, \*summed\* across
-    /// returned streams.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metric_sum_in_range(&self) -> MonitoringSloWindowsBasedSliMetricMeanInRangeOutputReference { rt::get(self, "metric_sum_in_range") }
+	/// Criterion that describes a window as good if the metric's value is in a good range, \*summed\* across
+	/// returned streams.
+	#[inline]
+	pub fn metric_sum_in_range(&self) -> MonitoringSloWindowsBasedSliMetricMeanInRangeOutputReference { get(self, "metric_sum_in_range") }
 
-    /// Duration over which window quality is evaluated, given as a duration string "{X}s" representing X seconds.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn window_period(&self) -> rt::Token<String> { rt::get(self, "window_period") }
+	/// Duration over which window quality is evaluated, given as a duration string "{X}s" representing X seconds.
+	#[inline]
+	pub fn window_period(&self) -> Token<String> { get(self, "window_period") }
 }
 
 rt::shape!(MonitoringSloBasicSliAvailabilityOutputReference, MonitoringSloBasicSliAvailability);
 
 impl<S> MonitoringSloBasicSliAvailability<S> {
-    /// Whether an availability SLI is enabled or not. Must be set to true. Defaults to 'true'.
-    ///
-    /// Optional. The description is that of `google_monitoring_slo.basic_sli.availability`.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Whether an availability SLI is enabled or not. Must be set to true. Defaults to 'true'.
+	///
+	/// Optional. The description is that of `google_monitoring_slo.basic_sli.availability`.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 }
 
 impl MonitoringSloBasicSliAvailabilityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enabled")];
+	const TABLE: &[rt::Member] = &[optional("enabled")];
 
-    /// Whether an availability SLI is enabled or not.
-    ///
-    /// Optional. The description is that of `google_monitoring_slo.basic_sli.availability`.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether an availability SLI is enabled or not.
+	///
+	/// The description is that of `google_monitoring_slo.basic_sli.availability`.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(MonitoringSloBasicSliLatencyOutputReference, MonitoringSloBasicSliLatency, R0 = required::threshold);
 
 impl<R0> MonitoringSloBasicSliLatency<(R0,)> {
-    /// A duration string, e.g. 10s. Good service is defined to be the count of requests made to this service that
-    /// return in no more than threshold.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn threshold(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringSloBasicSliLatency<(rt::Given,)> { rt::set(self, "threshold", value) }
+	/// A duration string, e.g. 10s. Good service is defined to be the count of requests made to this service that
+	/// return in no more than threshold.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn threshold(self, value: impl Arg<Token<String>>) -> MonitoringSloBasicSliLatency<(rt::Given,)> { set(self, "threshold", value) }
 }
 
 impl MonitoringSloBasicSliLatencyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("threshold")];
+	const TABLE: &[rt::Member] = &[required("threshold")];
 
-    /// A duration string, e.g. 10s.
-    ///
-    /// Required.
-    #[inline]
-    pub fn threshold(&self) -> rt::Token<String> { rt::get(self, "threshold") }
+	/// A duration string, e.g. 10s.
+	#[inline]
+	pub fn threshold(&self) -> Token<String> { get(self, "threshold") }
 }
 
 rt::shape!(MonitoringSloRequestBasedSliDistributionCutOutputReference, MonitoringSloRequestBasedSliDistributionCut, R0 = required::distribution_filter, R1 = required::range);
 
 impl<R0, R1> MonitoringSloRequestBasedSliDistributionCut<(R0, R1)> {
-    /// A TimeSeries [monitoring filter](https://cloud.google.com/monitoring/api/v3/filters) aggregating values to
-    /// quantify the good service provided.
-    ///
-    /// Must have ValueType = DISTRIBUTION and MetricKind = DELTA or MetricKind = CUMULATIVE.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn distribution_filter(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringSloRequestBasedSliDistributionCut<(rt::Given, R1)> { rt::set(self, "distribution_filter", value) }
+	/// A TimeSeries [monitoring filter](https://cloud.google.com/monitoring/api/v3/filters) aggregating values to
+	/// quantify the good service provided.
+	///
+	/// Must have ValueType = DISTRIBUTION and MetricKind = DELTA or MetricKind = CUMULATIVE.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn distribution_filter(self, value: impl Arg<Token<String>>) -> MonitoringSloRequestBasedSliDistributionCut<(rt::Given, R1)> { set(self, "distribution_filter", value) }
 
-    /// Range of numerical values. The computed good_service will be the count of values x in the Distribution such
-    /// that range.min \<= x \<= range.max. inclusive of min and max. Open ranges can be defined by setting just one
-    /// of min or max.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn range(self, build: impl rt::Build<MonitoringSloRequestBasedSliDistributionCutRange>) -> MonitoringSloRequestBasedSliDistributionCut<(R0, rt::Given)> { rt::nest(self, "range", build) }
+	/// Range of numerical values. The computed good_service will be the count of values x in the Distribution such
+	/// that range.min \<= x \<= range.max. inclusive of min and max. Open ranges can be defined by setting just one
+	/// of min or max.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn range(self, build: impl Build<MonitoringSloRequestBasedSliDistributionCutRange>) -> MonitoringSloRequestBasedSliDistributionCut<(R0, rt::Given)> { nest(self, "range", build) }
 }
 
 impl MonitoringSloRequestBasedSliDistributionCutOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("distribution_filter"),
-        rt::required("range").list().block::<MonitoringSloRequestBasedSliDistributionCutRangeOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("distribution_filter"),
+		required("range").list().block::<MonitoringSloRequestBasedSliDistributionCutRangeOutputReference>().items(1, 1),
+	];
 
-    /// A TimeSeries [monitoring filter](https://cloud.google.com/monitoring/api/v3/filters) aggregating values to
-    /// quantify the good service provided.
-    ///
-    /// Required.
-    #[inline]
-    pub fn distribution_filter(&self) -> rt::Token<String> { rt::get(self, "distribution_filter") }
+	/// A TimeSeries monitoring filter aggregating values to quantify the good service provided.
+	#[inline]
+	pub fn distribution_filter(&self) -> Token<String> { get(self, "distribution_filter") }
 
-    /// Range of numerical values.
-    ///
-    /// Required.
-    #[inline]
-    pub fn range(&self) -> MonitoringSloRequestBasedSliDistributionCutRangeOutputReference { rt::get(self, "range") }
+	/// Range of numerical values.
+	#[inline]
+	pub fn range(&self) -> MonitoringSloRequestBasedSliDistributionCutRangeOutputReference { get(self, "range") }
 }
 
 rt::shape!(MonitoringSloRequestBasedSliGoodTotalRatioOutputReference, MonitoringSloRequestBasedSliGoodTotalRatio);
 
 impl<S> MonitoringSloRequestBasedSliGoodTotalRatio<S> {
-    /// A TimeSeries [monitoring filter](https://cloud.google.com/monitoring/api/v3/filters) quantifying bad service
-    /// provided, either demanded service that was not provided or demanded service that was of inadequate quality.
-    ///
-    /// Must have ValueType = DOUBLE or ValueType = INT64 and must have MetricKind = DELTA or MetricKind =
-    /// CUMULATIVE.
-    ///
-    /// Exactly two of 'good_service_filter','bad_service_filter','total_service_filter' must be set (good + bad =
-    /// total is assumed).
-    ///
-    /// Optional. The description is that of `google_monitoring_slo.request_based_sli.good_total_ratio`.
-    #[track_caller]
-    pub fn bad_service_filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bad_service_filter", value) }
+	/// A TimeSeries [monitoring filter](https://cloud.google.com/monitoring/api/v3/filters) quantifying bad service
+	/// provided, either demanded service that was not provided or demanded service that was of inadequate quality.
+	///
+	/// Must have ValueType = DOUBLE or ValueType = INT64 and must have MetricKind = DELTA or MetricKind =
+	/// CUMULATIVE.
+	///
+	/// Exactly two of 'good_service_filter','bad_service_filter','total_service_filter' must be set (good + bad =
+	/// total is assumed).
+	///
+	/// Optional. The description is that of `google_monitoring_slo.request_based_sli.good_total_ratio`.
+	#[track_caller]
+	pub fn bad_service_filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bad_service_filter", value) }
 
-    /// A TimeSeries [monitoring filter](https://cloud.google.com/monitoring/api/v3/filters) quantifying good
-    /// service provided. Must have ValueType = DOUBLE or ValueType = INT64 and must have MetricKind = DELTA or
-    /// MetricKind = CUMULATIVE.
-    ///
-    /// Exactly two of 'good_service_filter','bad_service_filter','total_service_filter' must be set (good + bad =
-    /// total is assumed).
-    ///
-    /// Optional. The description is that of `google_monitoring_slo.request_based_sli.good_total_ratio`.
-    #[track_caller]
-    pub fn good_service_filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "good_service_filter", value) }
+	/// A TimeSeries [monitoring filter](https://cloud.google.com/monitoring/api/v3/filters) quantifying good
+	/// service provided. Must have ValueType = DOUBLE or ValueType = INT64 and must have MetricKind = DELTA or
+	/// MetricKind = CUMULATIVE.
+	///
+	/// Exactly two of 'good_service_filter','bad_service_filter','total_service_filter' must be set (good + bad =
+	/// total is assumed).
+	///
+	/// Optional. The description is that of `google_monitoring_slo.request_based_sli.good_total_ratio`.
+	#[track_caller]
+	pub fn good_service_filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "good_service_filter", value) }
 
-    /// A TimeSeries [monitoring filter](https://cloud.google.com/monitoring/api/v3/filters) quantifying total
-    /// demanded service.
-    ///
-    /// Must have ValueType = DOUBLE or ValueType = INT64 and must have MetricKind = DELTA or MetricKind =
-    /// CUMULATIVE.
-    ///
-    /// Exactly two of 'good_service_filter','bad_service_filter','total_service_filter' must be set (good + bad =
-    /// total is assumed).
-    ///
-    /// Optional. The description is that of `google_monitoring_slo.request_based_sli.good_total_ratio`.
-    #[track_caller]
-    pub fn total_service_filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "total_service_filter", value) }
+	/// A TimeSeries [monitoring filter](https://cloud.google.com/monitoring/api/v3/filters) quantifying total
+	/// demanded service.
+	///
+	/// Must have ValueType = DOUBLE or ValueType = INT64 and must have MetricKind = DELTA or MetricKind =
+	/// CUMULATIVE.
+	///
+	/// Exactly two of 'good_service_filter','bad_service_filter','total_service_filter' must be set (good + bad =
+	/// total is assumed).
+	///
+	/// Optional. The description is that of `google_monitoring_slo.request_based_sli.good_total_ratio`.
+	#[track_caller]
+	pub fn total_service_filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "total_service_filter", value) }
 }
 
 impl MonitoringSloRequestBasedSliGoodTotalRatioOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bad_service_filter"),
-        rt::optional("good_service_filter"),
-        rt::optional("total_service_filter"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bad_service_filter"),
+		optional("good_service_filter"),
+		optional("total_service_filter"),
+	];
 
-    /// A TimeSeries [monitoring filter](https://cloud.google.com/monitoring/api/v3/filters) quantifying bad service
-    /// provided, either demanded service that was not provided or demanded service that was of inadequate quality.
-    ///
-    /// Optional. The description is that of `google_monitoring_slo.request_based_sli.good_total_ratio`.
-    #[inline]
-    pub fn bad_service_filter(&self) -> rt::Token<String> { rt::get(self, "bad_service_filter") }
+	/// A TimeSeries monitoring filter quantifying bad service provided, either demanded service that was not
+	/// provided or demanded service that was of inadequate quality.
+	///
+	/// The description is that of `google_monitoring_slo.request_based_sli.good_total_ratio`.
+	#[inline]
+	pub fn bad_service_filter(&self) -> Token<String> { get(self, "bad_service_filter") }
 
-    /// A TimeSeries [monitoring filter](https://cloud.google.com/monitoring/api/v3/filters) quantifying good
-    /// service provided.
-    ///
-    /// Optional. The description is that of `google_monitoring_slo.request_based_sli.good_total_ratio`.
-    #[inline]
-    pub fn good_service_filter(&self) -> rt::Token<String> { rt::get(self, "good_service_filter") }
+	/// A TimeSeries monitoring filter quantifying good service provided.
+	///
+	/// The description is that of `google_monitoring_slo.request_based_sli.good_total_ratio`.
+	#[inline]
+	pub fn good_service_filter(&self) -> Token<String> { get(self, "good_service_filter") }
 
-    /// A TimeSeries [monitoring filter](https://cloud.google.com/monitoring/api/v3/filters) quantifying total
-    /// demanded service.
-    ///
-    /// Optional. The description is that of `google_monitoring_slo.request_based_sli.good_total_ratio`.
-    #[inline]
-    pub fn total_service_filter(&self) -> rt::Token<String> { rt::get(self, "total_service_filter") }
+	/// A TimeSeries monitoring filter quantifying total demanded service.
+	///
+	/// The description is that of `google_monitoring_slo.request_based_sli.good_total_ratio`.
+	#[inline]
+	pub fn total_service_filter(&self) -> Token<String> { get(self, "total_service_filter") }
 }
 
 rt::shape!(MonitoringSloWindowsBasedSliGoodTotalRatioThresholdOutputReference, MonitoringSloWindowsBasedSliGoodTotalRatioThreshold);
 
 impl<S> MonitoringSloWindowsBasedSliGoodTotalRatioThreshold<S> {
-    /// Basic SLI to evaluate to judge window quality.
-    ///
-    /// Rule: at most one of `basic_sli_performance`, `performance`. Rule: `basic_sli_performance` or `performance` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn basic_sli_performance(self, build: impl rt::Build<MonitoringSloBasicSli>) -> Self { rt::nest(self, "basic_sli_performance", build) }
+	/// Basic SLI to evaluate to judge window quality.
+	///
+	/// Rule: at most one of `basic_sli_performance`, `performance`. Rule: `basic_sli_performance` or `performance` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn basic_sli_performance(self, build: impl Build<MonitoringSloBasicSli>) -> Self { nest(self, "basic_sli_performance", build) }
 
-    /// Request-based SLI to evaluate to judge window quality.
-    ///
-    /// Rule: at most one of `basic_sli_performance`, `performance`. Rule: `basic_sli_performance` or `performance` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn performance(self, build: impl rt::Build<MonitoringSloRequestBasedSli>) -> Self { rt::nest(self, "performance", build) }
+	/// Request-based SLI to evaluate to judge window quality.
+	///
+	/// Rule: at most one of `basic_sli_performance`, `performance`. Rule: `basic_sli_performance` or `performance` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn performance(self, build: impl Build<MonitoringSloRequestBasedSli>) -> Self { nest(self, "performance", build) }
 
-    /// If window performance >= threshold, the window is counted as good.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn threshold(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "threshold", value) }
+	/// If window performance >= threshold, the window is counted as good.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn threshold(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "threshold", value) }
 }
 
 impl MonitoringSloWindowsBasedSliGoodTotalRatioThresholdOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("basic_sli_performance").list().block::<MonitoringSloBasicSliOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["basic_sli_performance", "performance"]), rt::Rule::Needs("", &["basic_sli_performance", "performance"]), ]),
-        rt::optional("performance").list().block::<MonitoringSloRequestBasedSliOutputReference>().items(0, 1),
-        rt::optional("threshold"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("basic_sli_performance").list().block::<MonitoringSloBasicSliOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["basic_sli_performance", "performance"]), rt::Rule::Needs("", &["basic_sli_performance", "performance"])]),
+		optional("performance").list().block::<MonitoringSloRequestBasedSliOutputReference>().items(0, 1),
+		optional("threshold"),
+	];
 
-    /// Basic SLI to evaluate to judge window quality.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn basic_sli_performance(&self) -> MonitoringSloBasicSliOutputReference { rt::get(self, "basic_sli_performance") }
+	/// Basic SLI to evaluate to judge window quality.
+	#[inline]
+	pub fn basic_sli_performance(&self) -> MonitoringSloBasicSliOutputReference { get(self, "basic_sli_performance") }
 
-    /// Request-based SLI to evaluate to judge window quality.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn performance(&self) -> MonitoringSloRequestBasedSliOutputReference { rt::get(self, "performance") }
+	/// Request-based SLI to evaluate to judge window quality.
+	#[inline]
+	pub fn performance(&self) -> MonitoringSloRequestBasedSliOutputReference { get(self, "performance") }
 
-    /// If window performance >= threshold, the window is counted as good.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "threshold") }
+	/// If window performance >= threshold, the window is counted as good.
+	#[inline]
+	pub fn threshold(&self) -> Token<Number> { get(self, "threshold") }
 }
 
 rt::shape!(MonitoringSloWindowsBasedSliMetricMeanInRangeOutputReference, MonitoringSloWindowsBasedSliMetricMeanInRange, R0 = required::range, R1 = required::time_series);
 
 impl<R0, R1> MonitoringSloWindowsBasedSliMetricMeanInRange<(R0, R1)> {
-    /// Range of numerical values. The computed good_service will be the count of values x in the Distribution such
-    /// that range.min \<= x \<= range.max. inclusive of min and max. Open ranges can be defined by setting just one
-    /// of min or max. Mean value 'X' of 'time_series' values should satisfy 'range.min \<= X \<= range.max' for a
-    /// good service.
-    ///
-    /// Required. The description is that of `google_monitoring_slo.windows_based_sli.metric_mean_in_range`.
-    #[track_caller]
-    pub fn range(self, build: impl rt::Build<MonitoringSloRequestBasedSliDistributionCutRange>) -> MonitoringSloWindowsBasedSliMetricMeanInRange<(rt::Given, R1)> { rt::nest(self, "range", build) }
+	/// Range of numerical values. The computed good_service will be the count of values x in the Distribution such
+	/// that range.min \<= x \<= range.max. inclusive of min and max. Open ranges can be defined by setting just one
+	/// of min or max. Mean value 'X' of 'time_series' values should satisfy 'range.min \<= X \<= range.max' for a
+	/// good service.
+	///
+	/// Required. The description is that of `google_monitoring_slo.windows_based_sli.metric_mean_in_range`.
+	#[track_caller]
+	pub fn range(self, build: impl Build<MonitoringSloRequestBasedSliDistributionCutRange>) -> MonitoringSloWindowsBasedSliMetricMeanInRange<(rt::Given, R1)> { nest(self, "range", build) }
 
-    /// A [monitoring filter](https://cloud.google.com/monitoring/api/v3/filters) specifying the TimeSeries to use
-    /// for evaluating window The provided TimeSeries must have ValueType = INT64 or ValueType = DOUBLE and
-    /// MetricKind = GAUGE. Mean value 'X' should satisfy 'range.min \<= X \<= range.max' under good service.
-    ///
-    /// Required. The description is that of `google_monitoring_slo.windows_based_sli.metric_mean_in_range`.
-    #[track_caller]
-    pub fn time_series(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringSloWindowsBasedSliMetricMeanInRange<(R0, rt::Given)> { rt::set(self, "time_series", value) }
+	/// A [monitoring filter](https://cloud.google.com/monitoring/api/v3/filters) specifying the TimeSeries to use
+	/// for evaluating window The provided TimeSeries must have ValueType = INT64 or ValueType = DOUBLE and
+	/// MetricKind = GAUGE. Mean value 'X' should satisfy 'range.min \<= X \<= range.max' under good service.
+	///
+	/// Required. The description is that of `google_monitoring_slo.windows_based_sli.metric_mean_in_range`.
+	#[track_caller]
+	pub fn time_series(self, value: impl Arg<Token<String>>) -> MonitoringSloWindowsBasedSliMetricMeanInRange<(R0, rt::Given)> { set(self, "time_series", value) }
 }
 
 impl MonitoringSloWindowsBasedSliMetricMeanInRangeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("range").list().block::<MonitoringSloRequestBasedSliDistributionCutRangeOutputReference>().items(1, 1),
-        rt::required("time_series"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("range").list().block::<MonitoringSloRequestBasedSliDistributionCutRangeOutputReference>().items(1, 1),
+		required("time_series"),
+	];
 
-    /// Range of numerical values.
-    ///
-    /// Required. The description is that of `google_monitoring_slo.windows_based_sli.metric_mean_in_range`.
-    #[inline]
-    pub fn range(&self) -> MonitoringSloRequestBasedSliDistributionCutRangeOutputReference { rt::get(self, "range") }
+	/// Range of numerical values.
+	///
+	/// The description is that of `google_monitoring_slo.windows_based_sli.metric_mean_in_range`.
+	#[inline]
+	pub fn range(&self) -> MonitoringSloRequestBasedSliDistributionCutRangeOutputReference { get(self, "range") }
 
-    /// A [monitoring filter](https://cloud.google.com/monitoring/api/v3/filters) specifying the TimeSeries to use
-    /// for evaluating window The provided TimeSeries must have ValueType = INT64 or ValueType = DOUBLE and
-    /// MetricKind = GAUGE.
-    ///
-    /// Required. The description is that of `google_monitoring_slo.windows_based_sli.metric_mean_in_range`.
-    #[inline]
-    pub fn time_series(&self) -> rt::Token<String> { rt::get(self, "time_series") }
+	/// A monitoring filter specifying the TimeSeries to use for evaluating window The provided TimeSeries must have
+	/// ValueType = INT64 or ValueType = DOUBLE and MetricKind = GAUGE.
+	///
+	/// The description is that of `google_monitoring_slo.windows_based_sli.metric_mean_in_range`.
+	#[inline]
+	pub fn time_series(&self) -> Token<String> { get(self, "time_series") }
 }
 
 rt::shape!(MonitoringSloRequestBasedSliDistributionCutRangeOutputReference, MonitoringSloRequestBasedSliDistributionCutRange);
 
 impl<S> MonitoringSloRequestBasedSliDistributionCutRange<S> {
-    /// max value for the range (inclusive). If not given, will be set to 0
-    ///
-    /// Optional. The description is that of `google_monitoring_slo.request_based_sli.distribution_cut.range`.
-    #[track_caller]
-    pub fn max(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max", value) }
+	/// max value for the range (inclusive). If not given, will be set to 0
+	///
+	/// Optional. The description is that of `google_monitoring_slo.request_based_sli.distribution_cut.range`.
+	#[track_caller]
+	pub fn max(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max", value) }
 
-    /// Min value for the range (inclusive). If not given, will be set to 0
-    ///
-    /// Optional. The description is that of `google_monitoring_slo.request_based_sli.distribution_cut.range`.
-    #[track_caller]
-    pub fn min(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min", value) }
+	/// Min value for the range (inclusive). If not given, will be set to 0
+	///
+	/// Optional. The description is that of `google_monitoring_slo.request_based_sli.distribution_cut.range`.
+	#[track_caller]
+	pub fn min(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min", value) }
 }
 
 impl MonitoringSloRequestBasedSliDistributionCutRangeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("max"), rt::optional("min")];
+	const TABLE: &[rt::Member] = &[optional("max"), optional("min")];
 
-    /// max value for the range (inclusive).
-    ///
-    /// Optional. The description is that of `google_monitoring_slo.request_based_sli.distribution_cut.range`.
-    #[inline]
-    pub fn max(&self) -> rt::Token<rt::Number> { rt::get(self, "max") }
+	/// max value for the range (inclusive).
+	///
+	/// The description is that of `google_monitoring_slo.request_based_sli.distribution_cut.range`.
+	#[inline]
+	pub fn max(&self) -> Token<Number> { get(self, "max") }
 
-    /// Min value for the range (inclusive).
-    ///
-    /// Optional. The description is that of `google_monitoring_slo.request_based_sli.distribution_cut.range`.
-    #[inline]
-    pub fn min(&self) -> rt::Token<rt::Number> { rt::get(self, "min") }
+	/// Min value for the range (inclusive).
+	///
+	/// The description is that of `google_monitoring_slo.request_based_sli.distribution_cut.range`.
+	#[inline]
+	pub fn min(&self) -> Token<Number> { get(self, "min") }
 }
 
 rt::shape!(MonitoringSloIdentityOutputReference, MonitoringSloIdentity, R0 = required::name);
 
 impl<R0> MonitoringSloIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringSloIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> MonitoringSloIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> MonitoringSloIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl MonitoringSloIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    MonitoringSloWindowsBasedSliMetricMeanInRange as MonitoringSloWindowsBasedSliMetricSumInRange,
-    MonitoringSloWindowsBasedSliMetricMeanInRangeOutputReference as MonitoringSloWindowsBasedSliMetricSumInRangeOutputReference,
-    MonitoringSloBasicSli as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdBasicSliPerformance,
-    MonitoringSloBasicSliOutputReference as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdBasicSliPerformanceOutputReference,
-    MonitoringSloRequestBasedSli as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdPerformance,
-    MonitoringSloRequestBasedSliOutputReference as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdPerformanceOutputReference,
-    MonitoringSloRequestBasedSliDistributionCutRange as MonitoringSloWindowsBasedSliMetricMeanInRangeRange,
-    MonitoringSloRequestBasedSliDistributionCutRangeOutputReference as MonitoringSloWindowsBasedSliMetricMeanInRangeRangeOutputReference,
-    MonitoringSloRequestBasedSliDistributionCutRange as MonitoringSloWindowsBasedSliMetricSumInRangeRange,
-    MonitoringSloRequestBasedSliDistributionCutRangeOutputReference as MonitoringSloWindowsBasedSliMetricSumInRangeRangeOutputReference,
-    MonitoringSloBasicSliAvailability as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdBasicSliPerformanceAvailability,
-    MonitoringSloBasicSliAvailabilityOutputReference as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdBasicSliPerformanceAvailabilityOutputReference,
-    MonitoringSloBasicSliLatency as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdBasicSliPerformanceLatency,
-    MonitoringSloBasicSliLatencyOutputReference as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdBasicSliPerformanceLatencyOutputReference,
-    MonitoringSloRequestBasedSliDistributionCut as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdPerformanceDistributionCut,
-    MonitoringSloRequestBasedSliDistributionCutOutputReference as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdPerformanceDistributionCutOutputReference,
-    MonitoringSloRequestBasedSliGoodTotalRatio as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdPerformanceGoodTotalRatio,
-    MonitoringSloRequestBasedSliGoodTotalRatioOutputReference as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdPerformanceGoodTotalRatioOutputReference,
-    MonitoringSloRequestBasedSliDistributionCutRange as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdPerformanceDistributionCutRange,
-    MonitoringSloRequestBasedSliDistributionCutRangeOutputReference as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdPerformanceDistributionCutRangeOutputReference,
+	MonitoringSloWindowsBasedSliMetricMeanInRange as MonitoringSloWindowsBasedSliMetricSumInRange,
+	MonitoringSloWindowsBasedSliMetricMeanInRangeOutputReference as MonitoringSloWindowsBasedSliMetricSumInRangeOutputReference,
+	MonitoringSloBasicSli as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdBasicSliPerformance,
+	MonitoringSloBasicSliOutputReference as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdBasicSliPerformanceOutputReference,
+	MonitoringSloRequestBasedSli as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdPerformance,
+	MonitoringSloRequestBasedSliOutputReference as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdPerformanceOutputReference,
+	MonitoringSloRequestBasedSliDistributionCutRange as MonitoringSloWindowsBasedSliMetricMeanInRangeRange,
+	MonitoringSloRequestBasedSliDistributionCutRangeOutputReference as MonitoringSloWindowsBasedSliMetricMeanInRangeRangeOutputReference,
+	MonitoringSloRequestBasedSliDistributionCutRange as MonitoringSloWindowsBasedSliMetricSumInRangeRange,
+	MonitoringSloRequestBasedSliDistributionCutRangeOutputReference as MonitoringSloWindowsBasedSliMetricSumInRangeRangeOutputReference,
+	MonitoringSloBasicSliAvailability as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdBasicSliPerformanceAvailability,
+	MonitoringSloBasicSliAvailabilityOutputReference as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdBasicSliPerformanceAvailabilityOutputReference,
+	MonitoringSloBasicSliLatency as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdBasicSliPerformanceLatency,
+	MonitoringSloBasicSliLatencyOutputReference as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdBasicSliPerformanceLatencyOutputReference,
+	MonitoringSloRequestBasedSliDistributionCut as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdPerformanceDistributionCut,
+	MonitoringSloRequestBasedSliDistributionCutOutputReference as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdPerformanceDistributionCutOutputReference,
+	MonitoringSloRequestBasedSliGoodTotalRatio as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdPerformanceGoodTotalRatio,
+	MonitoringSloRequestBasedSliGoodTotalRatioOutputReference as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdPerformanceGoodTotalRatioOutputReference,
+	MonitoringSloRequestBasedSliDistributionCutRange as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdPerformanceDistributionCutRange,
+	MonitoringSloRequestBasedSliDistributionCutRangeOutputReference as MonitoringSloWindowsBasedSliGoodTotalRatioThresholdPerformanceDistributionCutRangeOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_monitoring_uptime_check_config` resource.
 ///
@@ -16,1026 +16,910 @@ use super::super::required;
 pub struct MonitoringUptimeCheckConfig(rt::Node);
 rt::root!(MonitoringUptimeCheckConfig, MonitoringUptimeCheckConfigConfig, R0 = required::display_name, R1 = required::timeout);
 
-impl rt::Element for MonitoringUptimeCheckConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_monitoring_uptime_check_config";
+impl Element for MonitoringUptimeCheckConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_monitoring_uptime_check_config";
 }
 
 impl rt::Identified for MonitoringUptimeCheckConfig {
-    type Identity = MonitoringUptimeCheckConfigIdentity;
+	type Identity = MonitoringUptimeCheckConfigIdentity;
 }
 
 impl MonitoringUptimeCheckConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("checker_type").rules(&[ rt::Rule::Values(MonitoringUptimeCheckConfigCheckerType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("content_matchers").list().block::<MonitoringUptimeCheckConfigContentMatchersOutputReference>(),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::optional("http_check").list().block::<MonitoringUptimeCheckConfigHttpCheckOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("log_check_failures"),
-        rt::optional("monitored_resource").list().block::<MonitoringUptimeCheckConfigMonitoredResourceOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["monitored_resource", "resource_group", "synthetic_monitor"]), rt::Rule::Needs("", &["monitored_resource", "resource_group", "synthetic_monitor"]), ]),
-        rt::computed("name"),
-        rt::optional("period"),
-        rt::optional("project"),
-        rt::optional("resource_group").list().block::<MonitoringUptimeCheckConfigResourceGroupOutputReference>().items(0, 1),
-        rt::optional("selected_regions").list(),
-        rt::optional("synthetic_monitor").list().block::<MonitoringUptimeCheckConfigSyntheticMonitorOutputReference>().items(0, 1),
-        rt::optional("tcp_check").list().block::<MonitoringUptimeCheckConfigTcpCheckOutputReference>().items(0, 1),
-        rt::required("timeout"),
-        rt::optional("timeouts").block::<MonitoringUptimeCheckConfigTimeoutsOutputReference>(),
-        rt::computed("uptime_check_id"),
-        rt::optional("user_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("checker_type").rules(&[rt::Rule::Values(MonitoringUptimeCheckConfigCheckerType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("content_matchers").list().block::<MonitoringUptimeCheckConfigContentMatchersOutputReference>(),
+		optional("deletion_policy"),
+		required("display_name"),
+		optional("http_check").list().block::<MonitoringUptimeCheckConfigHttpCheckOutputReference>().items(0, 1),
+		computed("id"),
+		optional("log_check_failures"),
+		optional("monitored_resource").list().block::<MonitoringUptimeCheckConfigMonitoredResourceOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["monitored_resource", "resource_group", "synthetic_monitor"]), rt::Rule::Needs("", &["monitored_resource", "resource_group", "synthetic_monitor"])]),
+		computed("name"),
+		optional("period"),
+		optional("project"),
+		optional("resource_group").list().block::<MonitoringUptimeCheckConfigResourceGroupOutputReference>().items(0, 1),
+		optional("selected_regions").list(),
+		optional("synthetic_monitor").list().block::<MonitoringUptimeCheckConfigSyntheticMonitorOutputReference>().items(0, 1),
+		optional("tcp_check").list().block::<MonitoringUptimeCheckConfigTcpCheckOutputReference>().items(0, 1),
+		required("timeout"),
+		optional("timeouts").block::<MonitoringUptimeCheckConfigTimeoutsOutputReference>(),
+		computed("uptime_check_id"),
+		optional("user_labels").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<MonitoringUptimeCheckConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<MonitoringUptimeCheckConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// The checker type to use for the check.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn checker_type(&self) -> rt::Token<String> { rt::get(self, "checker_type") }
+	/// The checker type to use for the check.
+	#[inline]
+	pub fn checker_type(&self) -> Token<String> { get(self, "checker_type") }
 
-    /// The expected content on the page the check is run against.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn content_matchers(&self) -> rt::List<MonitoringUptimeCheckConfigContentMatchersOutputReference> { rt::get(self, "content_matchers") }
+	/// The expected content on the page the check is run against.
+	#[inline]
+	pub fn content_matchers(&self) -> List<MonitoringUptimeCheckConfigContentMatchersOutputReference> { get(self, "content_matchers") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A human-friendly name for the uptime check configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A human-friendly name for the uptime check configuration.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Contains information needed to make an HTTP or HTTPS check.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_check(&self) -> MonitoringUptimeCheckConfigHttpCheckOutputReference { rt::get(self, "http_check") }
+	/// Contains information needed to make an HTTP or HTTPS check.
+	#[inline]
+	pub fn http_check(&self) -> MonitoringUptimeCheckConfigHttpCheckOutputReference { get(self, "http_check") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Specifies whether to log the results of failed probes to Cloud Logging.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_check_failures(&self) -> rt::Token<bool> { rt::get(self, "log_check_failures") }
+	/// Specifies whether to log the results of failed probes to Cloud Logging.
+	#[inline]
+	pub fn log_check_failures(&self) -> Token<bool> { get(self, "log_check_failures") }
 
-    /// The \[monitored resource\] (<https://cloud.google.com/monitoring/api/resources>) associated with the
-    /// configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn monitored_resource(&self) -> MonitoringUptimeCheckConfigMonitoredResourceOutputReference { rt::get(self, "monitored_resource") }
+	/// The \[monitored resource\] (<https://cloud.google.com/monitoring/api/resources>) associated with the
+	/// configuration.
+	#[inline]
+	pub fn monitored_resource(&self) -> MonitoringUptimeCheckConfigMonitoredResourceOutputReference { get(self, "monitored_resource") }
 
-    /// A unique resource name for this UptimeCheckConfig. The format is 'projects/\[PROJECT_ID\]/uptimeCheckConfigs/\[UPTIME_CHECK_ID\]'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A unique resource name for this UptimeCheckConfig. The format is 'projects/\[PROJECT_ID\]/uptimeCheckConfigs/\[UPTIME_CHECK_ID\]'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// How often, in seconds, the uptime check is performed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn period(&self) -> rt::Token<String> { rt::get(self, "period") }
+	/// How often, in seconds, the uptime check is performed.
+	#[inline]
+	pub fn period(&self) -> Token<String> { get(self, "period") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The group resource associated with the configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_group(&self) -> MonitoringUptimeCheckConfigResourceGroupOutputReference { rt::get(self, "resource_group") }
+	/// The group resource associated with the configuration.
+	#[inline]
+	pub fn resource_group(&self) -> MonitoringUptimeCheckConfigResourceGroupOutputReference { get(self, "resource_group") }
 
-    /// The list of regions from which the check will be run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn selected_regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "selected_regions") }
+	/// The list of regions from which the check will be run.
+	#[inline]
+	pub fn selected_regions(&self) -> List<Token<String>> { get(self, "selected_regions") }
 
-    /// A Synthetic Monitor deployed to a Cloud Functions V2 instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn synthetic_monitor(&self) -> MonitoringUptimeCheckConfigSyntheticMonitorOutputReference { rt::get(self, "synthetic_monitor") }
+	/// A Synthetic Monitor deployed to a Cloud Functions V2 instance.
+	#[inline]
+	pub fn synthetic_monitor(&self) -> MonitoringUptimeCheckConfigSyntheticMonitorOutputReference { get(self, "synthetic_monitor") }
 
-    /// Contains information needed to make a TCP check.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tcp_check(&self) -> MonitoringUptimeCheckConfigTcpCheckOutputReference { rt::get(self, "tcp_check") }
+	/// Contains information needed to make a TCP check.
+	#[inline]
+	pub fn tcp_check(&self) -> MonitoringUptimeCheckConfigTcpCheckOutputReference { get(self, "tcp_check") }
 
-    /// The maximum amount of time to wait for the request to complete (must be between 1 and 60 seconds). \[See the
-    /// accepted formats\]( <https://developers.google.com/protocol-buffers/docs/reference/google.protobuf#google.protobuf.Duration>)
-    ///
-    /// Required.
-    #[inline]
-    pub fn timeout(&self) -> rt::Token<String> { rt::get(self, "timeout") }
+	/// The maximum amount of time to wait for the request to complete (must be between 1 and 60 seconds). \[See the
+	/// accepted formats\]( <https://developers.google.com/protocol-buffers/docs/reference/google.protobuf#google.protobuf.Duration>)
+	#[inline]
+	pub fn timeout(&self) -> Token<String> { get(self, "timeout") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> MonitoringUptimeCheckConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> MonitoringUptimeCheckConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The id of the uptime check
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uptime_check_id(&self) -> rt::Token<String> { rt::get(self, "uptime_check_id") }
+	/// The id of the uptime check
+	///
+	/// Computed.
+	#[inline]
+	pub fn uptime_check_id(&self) -> Token<String> { get(self, "uptime_check_id") }
 
-    /// User-supplied key/value data to be used for organizing and identifying the 'UptimeCheckConfig' objects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_labels") }
+	/// User-supplied key/value data to be used for organizing and identifying the 'UptimeCheckConfig' objects.
+	#[inline]
+	pub fn user_labels(&self) -> Map<Token<String>> { get(self, "user_labels") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> MonitoringUptimeCheckConfigConfig<(R0, R1)> {
-    /// A human-friendly name for the uptime check configuration. The display name should be unique within a
-    /// Stackdriver Workspace in order to make it easier to identify; however, uniqueness is not enforced.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringUptimeCheckConfigConfig<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// A human-friendly name for the uptime check configuration. The display name should be unique within a
+	/// Stackdriver Workspace in order to make it easier to identify; however, uniqueness is not enforced.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> MonitoringUptimeCheckConfigConfig<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// The maximum amount of time to wait for the request to complete (must be between 1 and 60 seconds). \[See the
-    /// accepted formats\]( <https://developers.google.com/protocol-buffers/docs/reference/google.protobuf#google.protobuf.Duration>)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn timeout(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringUptimeCheckConfigConfig<(R0, rt::Given)> { rt::set(self, "timeout", value) }
+	/// The maximum amount of time to wait for the request to complete (must be between 1 and 60 seconds). \[See the
+	/// accepted formats\]( <https://developers.google.com/protocol-buffers/docs/reference/google.protobuf#google.protobuf.Duration>)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn timeout(self, value: impl Arg<Token<String>>) -> MonitoringUptimeCheckConfigConfig<(R0, rt::Given)> { set(self, "timeout", value) }
 }
 
 impl<S> MonitoringUptimeCheckConfigConfig<S> {
-    /// The checker type to use for the check. If the monitored resource type is 'servicedirectory_service', 'checker_type'
-    /// must be set to 'VPC_CHECKERS'. Possible values: \["STATIC_IP_CHECKERS", "VPC_CHECKERS"\]
-    ///
-    /// Takes a [`MonitoringUptimeCheckConfigCheckerType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn checker_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "checker_type", value) }
+	/// The checker type to use for the check. If the monitored resource type is 'servicedirectory_service', 'checker_type'
+	/// must be set to 'VPC_CHECKERS'. Possible values: \["STATIC_IP_CHECKERS", "VPC_CHECKERS"\]
+	///
+	/// Takes a [`MonitoringUptimeCheckConfigCheckerType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn checker_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "checker_type", value) }
 
-    /// The expected content on the page the check is run against. Currently, only the first entry in the list is
-    /// supported, and other entries will be ignored. The server will look for an exact match of the string in the
-    /// page response's content. This field is optional and should only be specified if a content match is required.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn content_matchers(self, build: impl rt::Build<MonitoringUptimeCheckConfigContentMatchers>) -> Self { rt::nest(self, "content_matchers", build) }
+	/// The expected content on the page the check is run against. Currently, only the first entry in the list is
+	/// supported, and other entries will be ignored. The server will look for an exact match of the string in the
+	/// page response's content. This field is optional and should only be specified if a content match is required.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn content_matchers(self, build: impl Build<MonitoringUptimeCheckConfigContentMatchers>) -> Self { nest(self, "content_matchers", build) }
 
-    /// Adds one `content_matchers` for each of `items`.
-    #[track_caller]
-    pub fn content_matchers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MonitoringUptimeCheckConfigContentMatchers, I>) -> Self { rt::nest_each(self, "content_matchers", items, build) }
+	/// Adds one `content_matchers` for each of `items`.
+	#[track_caller]
+	pub fn content_matchers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MonitoringUptimeCheckConfigContentMatchers, I>) -> Self { nest_each(self, "content_matchers", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Contains information needed to make an HTTP or HTTPS check.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_check(self, build: impl rt::Build<MonitoringUptimeCheckConfigHttpCheck>) -> Self { rt::nest(self, "http_check", build) }
+	/// Contains information needed to make an HTTP or HTTPS check.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_check(self, build: impl Build<MonitoringUptimeCheckConfigHttpCheck>) -> Self { nest(self, "http_check", build) }
 
-    /// Specifies whether to log the results of failed probes to Cloud Logging.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_check_failures(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "log_check_failures", value) }
+	/// Specifies whether to log the results of failed probes to Cloud Logging.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_check_failures(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "log_check_failures", value) }
 
-    /// The \[monitored resource\] (<https://cloud.google.com/monitoring/api/resources>) associated with the
-    /// configuration. The following monitored resource types are supported for uptime checks:
-    ///
-    /// - 'aws_ec2_instance'
-    /// - 'aws_elb_load_balancer'
-    /// - 'gae_app'
-    /// - 'gce_instance'
-    /// - 'k8s_service'
-    /// - 'servicedirectory_service'
-    /// - 'uptime_url'
-    ///
-    /// Rule: at most one of `monitored_resource`, `resource_group`, `synthetic_monitor`. Rule: `monitored_resource` or `resource_group` or `synthetic_monitor` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn monitored_resource(self, build: impl rt::Build<MonitoringUptimeCheckConfigMonitoredResource>) -> Self { rt::nest(self, "monitored_resource", build) }
+	/// The \[monitored resource\] (<https://cloud.google.com/monitoring/api/resources>) associated with the
+	/// configuration. The following monitored resource types are supported for uptime checks:
+	///
+	/// - 'aws_ec2_instance'
+	/// - 'aws_elb_load_balancer'
+	/// - 'gae_app'
+	/// - 'gce_instance'
+	/// - 'k8s_service'
+	/// - 'servicedirectory_service'
+	/// - 'uptime_url'
+	///
+	/// Rule: at most one of `monitored_resource`, `resource_group`, `synthetic_monitor`. Rule: `monitored_resource` or `resource_group` or `synthetic_monitor` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn monitored_resource(self, build: impl Build<MonitoringUptimeCheckConfigMonitoredResource>) -> Self { nest(self, "monitored_resource", build) }
 
-    /// How often, in seconds, the uptime check is performed. Currently, the only supported values are 60s (1
-    /// minute), 300s (5 minutes), 600s (10 minutes), and 900s (15 minutes). Optional, defaults to 300s.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "period", value) }
+	/// How often, in seconds, the uptime check is performed. Currently, the only supported values are 60s (1
+	/// minute), 300s (5 minutes), 600s (10 minutes), and 900s (15 minutes). Optional, defaults to 300s.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn period(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "period", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// The group resource associated with the configuration.
-    ///
-    /// Rule: at most one of `monitored_resource`, `resource_group`, `synthetic_monitor`. Rule: `monitored_resource` or `resource_group` or `synthetic_monitor` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_group(self, build: impl rt::Build<MonitoringUptimeCheckConfigResourceGroup>) -> Self { rt::nest(self, "resource_group", build) }
+	/// The group resource associated with the configuration.
+	///
+	/// Rule: at most one of `monitored_resource`, `resource_group`, `synthetic_monitor`. Rule: `monitored_resource` or `resource_group` or `synthetic_monitor` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_group(self, build: impl Build<MonitoringUptimeCheckConfigResourceGroup>) -> Self { nest(self, "resource_group", build) }
 
-    /// The list of regions from which the check will be run. Some regions contain one location, and others contain
-    /// more than one. If this field is specified, enough regions to include a minimum of 3 locations must be
-    /// provided, or an error message is returned. Not specifying this field will result in uptime checks running
-    /// from all regions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn selected_regions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "selected_regions", value) }
+	/// The list of regions from which the check will be run. Some regions contain one location, and others contain
+	/// more than one. If this field is specified, enough regions to include a minimum of 3 locations must be
+	/// provided, or an error message is returned. Not specifying this field will result in uptime checks running
+	/// from all regions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn selected_regions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "selected_regions", value) }
 
-    /// A Synthetic Monitor deployed to a Cloud Functions V2 instance.
-    ///
-    /// Rule: at most one of `monitored_resource`, `resource_group`, `synthetic_monitor`. Rule: `monitored_resource` or `resource_group` or `synthetic_monitor` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn synthetic_monitor(self, build: impl rt::Build<MonitoringUptimeCheckConfigSyntheticMonitor>) -> Self { rt::nest(self, "synthetic_monitor", build) }
+	/// A Synthetic Monitor deployed to a Cloud Functions V2 instance.
+	///
+	/// Rule: at most one of `monitored_resource`, `resource_group`, `synthetic_monitor`. Rule: `monitored_resource` or `resource_group` or `synthetic_monitor` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn synthetic_monitor(self, build: impl Build<MonitoringUptimeCheckConfigSyntheticMonitor>) -> Self { nest(self, "synthetic_monitor", build) }
 
-    /// Contains information needed to make a TCP check.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tcp_check(self, build: impl rt::Build<MonitoringUptimeCheckConfigTcpCheck>) -> Self { rt::nest(self, "tcp_check", build) }
+	/// Contains information needed to make a TCP check.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tcp_check(self, build: impl Build<MonitoringUptimeCheckConfigTcpCheck>) -> Self { nest(self, "tcp_check", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<MonitoringUptimeCheckConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<MonitoringUptimeCheckConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// User-supplied key/value data to be used for organizing and identifying the 'UptimeCheckConfig' objects. The
-    /// field can contain up to 64 entries. Each key and value is limited to 63 Unicode characters or 128 bytes,
-    /// whichever is smaller. Labels and values can contain only lowercase letters, numerals, underscores, and
-    /// dashes. Keys must begin with a letter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "user_labels", value) }
+	/// User-supplied key/value data to be used for organizing and identifying the 'UptimeCheckConfig' objects. The
+	/// field can contain up to 64 entries. Each key and value is limited to 63 Unicode characters or 128 bytes,
+	/// whichever is smaller. Labels and values can contain only lowercase letters, numerals, underscores, and
+	/// dashes. Keys must begin with a letter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "user_labels", value) }
 }
 
 /// The values of `checker_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MonitoringUptimeCheckConfigCheckerType {
-    /// `STATIC_IP_CHECKERS`
-    StaticIpCheckers,
-    /// `VPC_CHECKERS`
-    VpcCheckers,
+	/// `STATIC_IP_CHECKERS`
+	StaticIpCheckers,
+	/// `VPC_CHECKERS`
+	VpcCheckers,
 }
 rt::values!(MonitoringUptimeCheckConfigCheckerType, ["STATIC_IP_CHECKERS", "VPC_CHECKERS"]);
 
 rt::shape!(MonitoringUptimeCheckConfigContentMatchersOutputReference, MonitoringUptimeCheckConfigContentMatchers, R0 = required::content);
 
 impl<R0> MonitoringUptimeCheckConfigContentMatchers<(R0,)> {
-    /// String or regex content to match (max 1024 bytes)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn content(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringUptimeCheckConfigContentMatchers<(rt::Given,)> { rt::set(self, "content", value) }
+	/// String or regex content to match (max 1024 bytes)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn content(self, value: impl Arg<Token<String>>) -> MonitoringUptimeCheckConfigContentMatchers<(rt::Given,)> { set(self, "content", value) }
 }
 
 impl<S> MonitoringUptimeCheckConfigContentMatchers<S> {
-    /// Information needed to perform a JSONPath content match. Used for 'ContentMatcherOption::MATCHES_JSON_PATH'
-    /// and 'ContentMatcherOption::NOT_MATCHES_JSON_PATH'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn json_path_matcher(self, build: impl rt::Build<MonitoringUptimeCheckConfigContentMatchersJsonPathMatcher>) -> Self { rt::nest(self, "json_path_matcher", build) }
+	/// Information needed to perform a JSONPath content match. Used for 'ContentMatcherOption::MATCHES_JSON_PATH'
+	/// and 'ContentMatcherOption::NOT_MATCHES_JSON_PATH'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn json_path_matcher(self, build: impl Build<MonitoringUptimeCheckConfigContentMatchersJsonPathMatcher>) -> Self { nest(self, "json_path_matcher", build) }
 
-    /// The type of content matcher that will be applied to the server output, compared to the content string when
-    /// the check is run. Default value: "CONTAINS_STRING" Possible values: \["CONTAINS_STRING", "NOT_CONTAINS_STRING", "MATCHES_REGEX", "NOT_MATCHES_REGEX", "MATCHES_JSON_PATH", "NOT_MATCHES_JSON_PATH"\]
-    ///
-    /// Takes a [`MonitoringUptimeCheckConfigContentMatchersMatcher`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn matcher(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "matcher", value) }
+	/// The type of content matcher that will be applied to the server output, compared to the content string when
+	/// the check is run. Default value: "CONTAINS_STRING" Possible values: \["CONTAINS_STRING", "NOT_CONTAINS_STRING", "MATCHES_REGEX", "NOT_MATCHES_REGEX", "MATCHES_JSON_PATH", "NOT_MATCHES_JSON_PATH"\]
+	///
+	/// Takes a [`MonitoringUptimeCheckConfigContentMatchersMatcher`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn matcher(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "matcher", value) }
 }
 
 impl MonitoringUptimeCheckConfigContentMatchersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("content"),
-        rt::optional("json_path_matcher").list().block::<MonitoringUptimeCheckConfigContentMatchersJsonPathMatcherOutputReference>().items(0, 1),
-        rt::optional("matcher").rules(&[ rt::Rule::Values(MonitoringUptimeCheckConfigContentMatchersMatcher::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("content"),
+		optional("json_path_matcher").list().block::<MonitoringUptimeCheckConfigContentMatchersJsonPathMatcherOutputReference>().items(0, 1),
+		optional("matcher").rules(&[rt::Rule::Values(MonitoringUptimeCheckConfigContentMatchersMatcher::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// String or regex content to match (max 1024 bytes)
-    ///
-    /// Required.
-    #[inline]
-    pub fn content(&self) -> rt::Token<String> { rt::get(self, "content") }
+	/// String or regex content to match (max 1024 bytes)
+	#[inline]
+	pub fn content(&self) -> Token<String> { get(self, "content") }
 
-    /// Information needed to perform a JSONPath content match.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn json_path_matcher(&self) -> MonitoringUptimeCheckConfigContentMatchersJsonPathMatcherOutputReference { rt::get(self, "json_path_matcher") }
+	/// Information needed to perform a JSONPath content match.
+	#[inline]
+	pub fn json_path_matcher(&self) -> MonitoringUptimeCheckConfigContentMatchersJsonPathMatcherOutputReference { get(self, "json_path_matcher") }
 
-    /// The type of content matcher that will be applied to the server output, compared to the content string when
-    /// the check is run.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn matcher(&self) -> rt::Token<String> { rt::get(self, "matcher") }
+	/// The type of content matcher that will be applied to the server output, compared to the content string when
+	/// the check is run.
+	#[inline]
+	pub fn matcher(&self) -> Token<String> { get(self, "matcher") }
 }
 
 /// The values of `matcher`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MonitoringUptimeCheckConfigContentMatchersMatcher {
-    /// `CONTAINS_STRING`
-    ContainsString,
-    /// `MATCHES_JSON_PATH`
-    MatchesJsonPath,
-    /// `MATCHES_REGEX`
-    MatchesRegex,
-    /// `NOT_CONTAINS_STRING`
-    NotContainsString,
-    /// `NOT_MATCHES_JSON_PATH`
-    NotMatchesJsonPath,
-    /// `NOT_MATCHES_REGEX`
-    NotMatchesRegex,
+	/// `CONTAINS_STRING`
+	ContainsString,
+	/// `MATCHES_JSON_PATH`
+	MatchesJsonPath,
+	/// `MATCHES_REGEX`
+	MatchesRegex,
+	/// `NOT_CONTAINS_STRING`
+	NotContainsString,
+	/// `NOT_MATCHES_JSON_PATH`
+	NotMatchesJsonPath,
+	/// `NOT_MATCHES_REGEX`
+	NotMatchesRegex,
 }
 rt::values!(MonitoringUptimeCheckConfigContentMatchersMatcher, ["CONTAINS_STRING", "MATCHES_JSON_PATH", "MATCHES_REGEX", "NOT_CONTAINS_STRING", "NOT_MATCHES_JSON_PATH", "NOT_MATCHES_REGEX"]);
 
 rt::shape!(MonitoringUptimeCheckConfigHttpCheckOutputReference, MonitoringUptimeCheckConfigHttpCheck);
 
 impl<S> MonitoringUptimeCheckConfigHttpCheck<S> {
-    /// If present, the check will only pass if the HTTP response status code is in this set of status codes. If
-    /// empty, the HTTP status code will only pass if the HTTP status code is 200-299.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn accepted_response_status_codes(self, build: impl rt::Build<MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodes>) -> Self { rt::nest(self, "accepted_response_status_codes", build) }
+	/// If present, the check will only pass if the HTTP response status code is in this set of status codes. If
+	/// empty, the HTTP status code will only pass if the HTTP status code is 200-299.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn accepted_response_status_codes(self, build: impl Build<MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodes>) -> Self { nest(self, "accepted_response_status_codes", build) }
 
-    /// Adds one `accepted_response_status_codes` for each of `items`.
-    #[track_caller]
-    pub fn accepted_response_status_codes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodes, I>) -> Self { rt::nest_each(self, "accepted_response_status_codes", items, build) }
+	/// Adds one `accepted_response_status_codes` for each of `items`.
+	#[track_caller]
+	pub fn accepted_response_status_codes_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodes, I>) -> Self { nest_each(self, "accepted_response_status_codes", items, build) }
 
-    /// The authentication information using username and password. Optional when creating an HTTP check; defaults
-    /// to empty. Do not use with other authentication fields.
-    ///
-    /// Rule: `auth_info` or `headers` or `mask_headers` or `path` or `port` or `use_ssl` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auth_info(self, build: impl rt::Build<MonitoringUptimeCheckConfigHttpCheckAuthInfo>) -> Self { rt::nest(self, "auth_info", build) }
+	/// The authentication information using username and password. Optional when creating an HTTP check; defaults
+	/// to empty. Do not use with other authentication fields.
+	///
+	/// Rule: `auth_info` or `headers` or `mask_headers` or `path` or `port` or `use_ssl` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auth_info(self, build: impl Build<MonitoringUptimeCheckConfigHttpCheckAuthInfo>) -> Self { nest(self, "auth_info", build) }
 
-    /// The request body associated with the HTTP POST request. If 'content_type' is 'URL_ENCODED', the body passed
-    /// in must be URL-encoded. Users can provide a 'Content-Length' header via the 'headers' field or the API will
-    /// do so. If the 'request_method' is 'GET' and 'body' is not empty, the API will return an error. The maximum
-    /// byte size is 1 megabyte. Note - As with all bytes fields JSON representations are base64 encoded. e.g. 'foo=bar'
-    /// in URL-encoded form is 'foo%3Dbar' and in base64 encoding is 'Zm9vJTI1M0RiYXI='.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn body(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "body", value) }
+	/// The request body associated with the HTTP POST request. If 'content_type' is 'URL_ENCODED', the body passed
+	/// in must be URL-encoded. Users can provide a 'Content-Length' header via the 'headers' field or the API will
+	/// do so. If the 'request_method' is 'GET' and 'body' is not empty, the API will return an error. The maximum
+	/// byte size is 1 megabyte. Note - As with all bytes fields JSON representations are base64 encoded. e.g. 'foo=bar'
+	/// in URL-encoded form is 'foo%3Dbar' and in base64 encoding is 'Zm9vJTI1M0RiYXI='.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn body(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "body", value) }
 
-    /// The content type to use for the check. Possible values: \["TYPE_UNSPECIFIED", "URL_ENCODED", "USER_PROVIDED"\]
-    ///
-    /// Takes a [`MonitoringUptimeCheckConfigHttpCheckContentType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn content_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content_type", value) }
+	/// The content type to use for the check. Possible values: \["TYPE_UNSPECIFIED", "URL_ENCODED", "USER_PROVIDED"\]
+	///
+	/// Takes a [`MonitoringUptimeCheckConfigHttpCheckContentType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn content_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content_type", value) }
 
-    /// A user provided content type header to use for the check. The invalid configurations outlined in the 'content_type'
-    /// field apply to custom_content_type', as well as the following 1. 'content_type' is 'URL_ENCODED' and 'custom_content_type'
-    /// is set. 2. 'content_type' is 'USER_PROVIDED' and 'custom_content_type' is not set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_content_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "custom_content_type", value) }
+	/// A user provided content type header to use for the check. The invalid configurations outlined in the 'content_type'
+	/// field apply to custom_content_type', as well as the following 1. 'content_type' is 'URL_ENCODED' and 'custom_content_type'
+	/// is set. 2. 'content_type' is 'USER_PROVIDED' and 'custom_content_type' is not set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_content_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "custom_content_type", value) }
 
-    /// The list of headers to send as part of the uptime check request. If two headers have the same key and
-    /// different values, they should be entered as a single header, with the value being a comma-separated list of
-    /// all the desired values as described in [RFC 2616 (page 31)](https://www.w3.org/Protocols/rfc2616/rfc2616.txt).
-    /// Entering two separate headers with the same key in a Create call will cause the first to be overwritten by
-    /// the second. The maximum number of headers allowed is 100.
-    ///
-    /// Rule: `auth_info` or `headers` or `mask_headers` or `path` or `port` or `use_ssl` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn headers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "headers", value) }
+	/// The list of headers to send as part of the uptime check request. If two headers have the same key and
+	/// different values, they should be entered as a single header, with the value being a comma-separated list of
+	/// all the desired values as described in [RFC 2616 (page 31)](https://www.w3.org/Protocols/rfc2616/rfc2616.txt).
+	/// Entering two separate headers with the same key in a Create call will cause the first to be overwritten by
+	/// the second. The maximum number of headers allowed is 100.
+	///
+	/// Rule: `auth_info` or `headers` or `mask_headers` or `path` or `port` or `use_ssl` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn headers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "headers", value) }
 
-    /// Boolean specifying whether to encrypt the header information. Encryption should be specified for any headers
-    /// related to authentication that you do not wish to be seen when retrieving the configuration. The server will
-    /// be responsible for encrypting the headers. On Get/List calls, if 'mask_headers' is set to 'true' then the
-    /// headers will be obscured with '\*\*\*\*\*\*'.
-    ///
-    /// Rule: `auth_info` or `headers` or `mask_headers` or `path` or `port` or `use_ssl` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mask_headers(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "mask_headers", value) }
+	/// Boolean specifying whether to encrypt the header information. Encryption should be specified for any headers
+	/// related to authentication that you do not wish to be seen when retrieving the configuration. The server will
+	/// be responsible for encrypting the headers. On Get/List calls, if 'mask_headers' is set to 'true' then the
+	/// headers will be obscured with '\*\*\*\*\*\*'.
+	///
+	/// Rule: `auth_info` or `headers` or `mask_headers` or `path` or `port` or `use_ssl` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mask_headers(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "mask_headers", value) }
 
-    /// The path to the page to run the check against. Will be combined with the host (specified within the
-    /// MonitoredResource) and port to construct the full URL. If the provided path does not begin with '/', a '/'
-    /// will be prepended automatically. Optional (defaults to '/').
-    ///
-    /// Rule: `auth_info` or `headers` or `mask_headers` or `path` or `port` or `use_ssl` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path", value) }
+	/// The path to the page to run the check against. Will be combined with the host (specified within the
+	/// MonitoredResource) and port to construct the full URL. If the provided path does not begin with '/', a '/'
+	/// will be prepended automatically. Optional (defaults to '/').
+	///
+	/// Rule: `auth_info` or `headers` or `mask_headers` or `path` or `port` or `use_ssl` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path", value) }
 
-    /// Contains information needed to add pings to an HTTP check.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ping_config(self, build: impl rt::Build<MonitoringUptimeCheckConfigHttpCheckPingConfig>) -> Self { rt::nest(self, "ping_config", build) }
+	/// Contains information needed to add pings to an HTTP check.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ping_config(self, build: impl Build<MonitoringUptimeCheckConfigHttpCheckPingConfig>) -> Self { nest(self, "ping_config", build) }
 
-    /// The port to the page to run the check against. Will be combined with 'host' (specified within the \['monitored_resource'\](#nested_monitored_resource))
-    /// and path to construct the full URL. Optional (defaults to 80 without SSL, or 443 with SSL).
-    ///
-    /// Rule: `auth_info` or `headers` or `mask_headers` or `path` or `port` or `use_ssl` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// The port to the page to run the check against. Will be combined with 'host' (specified within the \['monitored_resource'\](#nested_monitored_resource))
+	/// and path to construct the full URL. Optional (defaults to 80 without SSL, or 443 with SSL).
+	///
+	/// Rule: `auth_info` or `headers` or `mask_headers` or `path` or `port` or `use_ssl` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// The HTTP request method to use for the check. If set to 'METHOD_UNSPECIFIED' then 'request_method' defaults
-    /// to 'GET'. Default value: "GET" Possible values: \["METHOD_UNSPECIFIED", "GET", "POST"\]
-    ///
-    /// Takes a [`MonitoringUptimeCheckConfigHttpCheckRequestMethod`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "request_method", value) }
+	/// The HTTP request method to use for the check. If set to 'METHOD_UNSPECIFIED' then 'request_method' defaults
+	/// to 'GET'. Default value: "GET" Possible values: \["METHOD_UNSPECIFIED", "GET", "POST"\]
+	///
+	/// Takes a [`MonitoringUptimeCheckConfigHttpCheckRequestMethod`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_method(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "request_method", value) }
 
-    /// The authentication information using the Monitoring Service Agent. Optional when creating an HTTPS check;
-    /// defaults to empty. Do not use with other authentication fields.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_agent_authentication(self, build: impl rt::Build<MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthentication>) -> Self { rt::nest(self, "service_agent_authentication", build) }
+	/// The authentication information using the Monitoring Service Agent. Optional when creating an HTTPS check;
+	/// defaults to empty. Do not use with other authentication fields.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_agent_authentication(self, build: impl Build<MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthentication>) -> Self { nest(self, "service_agent_authentication", build) }
 
-    /// If true, use HTTPS instead of HTTP to run the check.
-    ///
-    /// Rule: `auth_info` or `headers` or `mask_headers` or `path` or `port` or `use_ssl` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn use_ssl(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_ssl", value) }
+	/// If true, use HTTPS instead of HTTP to run the check.
+	///
+	/// Rule: `auth_info` or `headers` or `mask_headers` or `path` or `port` or `use_ssl` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn use_ssl(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_ssl", value) }
 
-    /// Boolean specifying whether to include SSL certificate validation as a part of the Uptime check. Only applies
-    /// to checks where 'monitored_resource' is set to 'uptime_url'. If 'use_ssl' is 'false', setting 'validate_ssl'
-    /// to 'true' has no effect.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn validate_ssl(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "validate_ssl", value) }
+	/// Boolean specifying whether to include SSL certificate validation as a part of the Uptime check. Only applies
+	/// to checks where 'monitored_resource' is set to 'uptime_url'. If 'use_ssl' is 'false', setting 'validate_ssl'
+	/// to 'true' has no effect.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn validate_ssl(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "validate_ssl", value) }
 }
 
 impl MonitoringUptimeCheckConfigHttpCheckOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accepted_response_status_codes").list().block::<MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesOutputReference>(),
-        rt::optional("auth_info").list().block::<MonitoringUptimeCheckConfigHttpCheckAuthInfoOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &[ "auth_info", "headers", "mask_headers", "path", "port", "use_ssl", ]), ]),
-        rt::optional("body"),
-        rt::optional("content_type").rules(&[ rt::Rule::Values(MonitoringUptimeCheckConfigHttpCheckContentType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("custom_content_type"),
-        rt::optional("headers").map(),
-        rt::optional("mask_headers"),
-        rt::optional("path"),
-        rt::optional("ping_config").list().block::<MonitoringUptimeCheckConfigHttpCheckPingConfigOutputReference>().items(0, 1),
-        rt::optional("port"),
-        rt::optional("request_method").rules(&[ rt::Rule::Values(MonitoringUptimeCheckConfigHttpCheckRequestMethod::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("service_agent_authentication").list().block::<MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationOutputReference>().items(0, 1),
-        rt::optional("use_ssl"),
-        rt::optional("validate_ssl"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accepted_response_status_codes").list().block::<MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesOutputReference>(),
+		optional("auth_info").list().block::<MonitoringUptimeCheckConfigHttpCheckAuthInfoOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["auth_info", "headers", "mask_headers", "path", "port", "use_ssl"])]),
+		optional("body"),
+		optional("content_type").rules(&[rt::Rule::Values(MonitoringUptimeCheckConfigHttpCheckContentType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("custom_content_type"),
+		optional("headers").map(),
+		optional("mask_headers"),
+		optional("path"),
+		optional("ping_config").list().block::<MonitoringUptimeCheckConfigHttpCheckPingConfigOutputReference>().items(0, 1),
+		optional("port"),
+		optional("request_method").rules(&[rt::Rule::Values(MonitoringUptimeCheckConfigHttpCheckRequestMethod::VALUES), rt::Rule::MayBeEmpty]),
+		optional("service_agent_authentication").list().block::<MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationOutputReference>().items(0, 1),
+		optional("use_ssl"),
+		optional("validate_ssl"),
+	];
 
-    /// If present, the check will only pass if the HTTP response status code is in this set of status codes.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn accepted_response_status_codes(&self) -> rt::List<MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesOutputReference> { rt::get(self, "accepted_response_status_codes") }
+	/// If present, the check will only pass if the HTTP response status code is in this set of status codes.
+	#[inline]
+	pub fn accepted_response_status_codes(&self) -> List<MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesOutputReference> { get(self, "accepted_response_status_codes") }
 
-    /// The authentication information using username and password.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auth_info(&self) -> MonitoringUptimeCheckConfigHttpCheckAuthInfoOutputReference { rt::get(self, "auth_info") }
+	/// The authentication information using username and password.
+	#[inline]
+	pub fn auth_info(&self) -> MonitoringUptimeCheckConfigHttpCheckAuthInfoOutputReference { get(self, "auth_info") }
 
-    /// The request body associated with the HTTP POST request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn body(&self) -> rt::Token<String> { rt::get(self, "body") }
+	/// The request body associated with the HTTP POST request.
+	#[inline]
+	pub fn body(&self) -> Token<String> { get(self, "body") }
 
-    /// The content type to use for the check.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn content_type(&self) -> rt::Token<String> { rt::get(self, "content_type") }
+	/// The content type to use for the check.
+	#[inline]
+	pub fn content_type(&self) -> Token<String> { get(self, "content_type") }
 
-    /// A user provided content type header to use for the check.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_content_type(&self) -> rt::Token<String> { rt::get(self, "custom_content_type") }
+	/// A user provided content type header to use for the check.
+	#[inline]
+	pub fn custom_content_type(&self) -> Token<String> { get(self, "custom_content_type") }
 
-    /// The list of headers to send as part of the uptime check request.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn headers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "headers") }
+	/// The list of headers to send as part of the uptime check request.
+	#[inline]
+	pub fn headers(&self) -> Map<Token<String>> { get(self, "headers") }
 
-    /// Boolean specifying whether to encrypt the header information.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mask_headers(&self) -> rt::Token<bool> { rt::get(self, "mask_headers") }
+	/// Boolean specifying whether to encrypt the header information.
+	#[inline]
+	pub fn mask_headers(&self) -> Token<bool> { get(self, "mask_headers") }
 
-    /// The path to the page to run the check against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// The path to the page to run the check against.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Contains information needed to add pings to an HTTP check.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ping_config(&self) -> MonitoringUptimeCheckConfigHttpCheckPingConfigOutputReference { rt::get(self, "ping_config") }
+	/// Contains information needed to add pings to an HTTP check.
+	#[inline]
+	pub fn ping_config(&self) -> MonitoringUptimeCheckConfigHttpCheckPingConfigOutputReference { get(self, "ping_config") }
 
-    /// The port to the page to run the check against.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The port to the page to run the check against.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// The HTTP request method to use for the check.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_method(&self) -> rt::Token<String> { rt::get(self, "request_method") }
+	/// The HTTP request method to use for the check.
+	#[inline]
+	pub fn request_method(&self) -> Token<String> { get(self, "request_method") }
 
-    /// The authentication information using the Monitoring Service Agent.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_agent_authentication(&self) -> MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationOutputReference { rt::get(self, "service_agent_authentication") }
+	/// The authentication information using the Monitoring Service Agent.
+	#[inline]
+	pub fn service_agent_authentication(&self) -> MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationOutputReference { get(self, "service_agent_authentication") }
 
-    /// If true, use HTTPS instead of HTTP to run the check.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn use_ssl(&self) -> rt::Token<bool> { rt::get(self, "use_ssl") }
+	/// If true, use HTTPS instead of HTTP to run the check.
+	#[inline]
+	pub fn use_ssl(&self) -> Token<bool> { get(self, "use_ssl") }
 
-    /// Boolean specifying whether to include SSL certificate validation as a part of the Uptime check.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn validate_ssl(&self) -> rt::Token<bool> { rt::get(self, "validate_ssl") }
+	/// Boolean specifying whether to include SSL certificate validation as a part of the Uptime check.
+	#[inline]
+	pub fn validate_ssl(&self) -> Token<bool> { get(self, "validate_ssl") }
 }
 
 /// The values of `content_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MonitoringUptimeCheckConfigHttpCheckContentType {
-    /// `TYPE_UNSPECIFIED`
-    TypeUnspecified,
-    /// `URL_ENCODED`
-    UrlEncoded,
-    /// `USER_PROVIDED`
-    UserProvided,
+	/// `TYPE_UNSPECIFIED`
+	TypeUnspecified,
+	/// `URL_ENCODED`
+	UrlEncoded,
+	/// `USER_PROVIDED`
+	UserProvided,
 }
 rt::values!(MonitoringUptimeCheckConfigHttpCheckContentType, ["TYPE_UNSPECIFIED", "URL_ENCODED", "USER_PROVIDED"]);
 
 /// The values of `request_method`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MonitoringUptimeCheckConfigHttpCheckRequestMethod {
-    /// `GET`
-    Get,
-    /// `METHOD_UNSPECIFIED`
-    MethodUnspecified,
-    /// `POST`
-    Post,
+	/// `GET`
+	Get,
+	/// `METHOD_UNSPECIFIED`
+	MethodUnspecified,
+	/// `POST`
+	Post,
 }
 rt::values!(MonitoringUptimeCheckConfigHttpCheckRequestMethod, ["GET", "METHOD_UNSPECIFIED", "POST"]);
 
 rt::shape!(MonitoringUptimeCheckConfigMonitoredResourceOutputReference, MonitoringUptimeCheckConfigMonitoredResource, R0 = required::labels, R1 = required::type_);
 
 impl<R0, R1> MonitoringUptimeCheckConfigMonitoredResource<(R0, R1)> {
-    /// Values for all of the labels listed in the associated monitored resource descriptor. For example, Compute
-    /// Engine VM instances use the labels 'project_id', 'instance_id', and 'zone'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>>) -> MonitoringUptimeCheckConfigMonitoredResource<(rt::Given, R1)> { rt::set(self, "labels", value) }
+	/// Values for all of the labels listed in the associated monitored resource descriptor. For example, Compute
+	/// Engine VM instances use the labels 'project_id', 'instance_id', and 'zone'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>>) -> MonitoringUptimeCheckConfigMonitoredResource<(rt::Given, R1)> { set(self, "labels", value) }
 
-    /// The monitored resource type. This field must match the type field of a ['MonitoredResourceDescriptor'](https://cloud.google.com/monitoring/api/ref_v3/rest/v3/projects.monitoredResourceDescriptors#MonitoredResourceDescriptor)
-    /// object. For example, the type of a Compute Engine VM instance is 'gce_instance'. For a list of types, see [Monitoring
-    /// resource types](https://cloud.google.com/monitoring/api/resources) and [Logging resource
-    /// types](https://cloud.google.com/logging/docs/api/v2/resource-list).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringUptimeCheckConfigMonitoredResource<(R0, rt::Given)> { rt::set(self, "type", value) }
+	/// The monitored resource type. This field must match the type field of a ['MonitoredResourceDescriptor'](https://cloud.google.com/monitoring/api/ref_v3/rest/v3/projects.monitoredResourceDescriptors#MonitoredResourceDescriptor)
+	/// object. For example, the type of a Compute Engine VM instance is 'gce_instance'. For a list of types, see [Monitoring
+	/// resource types](https://cloud.google.com/monitoring/api/resources) and [Logging resource
+	/// types](https://cloud.google.com/logging/docs/api/v2/resource-list).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> MonitoringUptimeCheckConfigMonitoredResource<(R0, rt::Given)> { set(self, "type", value) }
 }
 
 impl MonitoringUptimeCheckConfigMonitoredResourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("labels").map(), rt::required("type")];
+	const TABLE: &[rt::Member] = &[required("labels").map(), required("type")];
 
-    /// Values for all of the labels listed in the associated monitored resource descriptor.
-    ///
-    /// Required.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Values for all of the labels listed in the associated monitored resource descriptor.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The monitored resource type.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The monitored resource type.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(MonitoringUptimeCheckConfigResourceGroupOutputReference, MonitoringUptimeCheckConfigResourceGroup);
 
 impl<S> MonitoringUptimeCheckConfigResourceGroup<S> {
-    /// The group of resources being monitored. Should be the 'name' of a group
-    ///
-    /// Rule: `group_id` or `resource_type` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn group_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "group_id", value) }
+	/// The group of resources being monitored. Should be the 'name' of a group
+	///
+	/// Rule: `group_id` or `resource_type` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn group_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "group_id", value) }
 
-    /// The resource type of the group members. Possible values: \["RESOURCE_TYPE_UNSPECIFIED", "INSTANCE", "AWS_ELB_LOAD_BALANCER"\]
-    ///
-    /// Takes a [`MonitoringUptimeCheckConfigResourceGroupResourceType`]. Rule: `group_id` or `resource_type` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource_type", value) }
+	/// The resource type of the group members. Possible values: \["RESOURCE_TYPE_UNSPECIFIED", "INSTANCE", "AWS_ELB_LOAD_BALANCER"\]
+	///
+	/// Takes a [`MonitoringUptimeCheckConfigResourceGroupResourceType`]. Rule: `group_id` or `resource_type` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resource_type", value) }
 }
 
 impl MonitoringUptimeCheckConfigResourceGroupOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("group_id").rules(&[rt::Rule::Needs("", &["group_id", "resource_type"])]),
-        rt::optional("resource_type").rules(&[ rt::Rule::Values(MonitoringUptimeCheckConfigResourceGroupResourceType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("group_id").rules(&[rt::Rule::Needs("", &["group_id", "resource_type"])]),
+		optional("resource_type").rules(&[rt::Rule::Values(MonitoringUptimeCheckConfigResourceGroupResourceType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The group of resources being monitored.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn group_id(&self) -> rt::Token<String> { rt::get(self, "group_id") }
+	/// The group of resources being monitored.
+	#[inline]
+	pub fn group_id(&self) -> Token<String> { get(self, "group_id") }
 
-    /// The resource type of the group members.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_type(&self) -> rt::Token<String> { rt::get(self, "resource_type") }
+	/// The resource type of the group members.
+	#[inline]
+	pub fn resource_type(&self) -> Token<String> { get(self, "resource_type") }
 }
 
 /// The values of `resource_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MonitoringUptimeCheckConfigResourceGroupResourceType {
-    /// `AWS_ELB_LOAD_BALANCER`
-    AwsElbLoadBalancer,
-    /// `INSTANCE`
-    Instance,
-    /// `RESOURCE_TYPE_UNSPECIFIED`
-    ResourceTypeUnspecified,
+	/// `AWS_ELB_LOAD_BALANCER`
+	AwsElbLoadBalancer,
+	/// `INSTANCE`
+	Instance,
+	/// `RESOURCE_TYPE_UNSPECIFIED`
+	ResourceTypeUnspecified,
 }
 rt::values!(MonitoringUptimeCheckConfigResourceGroupResourceType, ["AWS_ELB_LOAD_BALANCER", "INSTANCE", "RESOURCE_TYPE_UNSPECIFIED"]);
 
 rt::shape!(MonitoringUptimeCheckConfigSyntheticMonitorOutputReference, MonitoringUptimeCheckConfigSyntheticMonitor, R0 = required::cloud_function_v2);
 
 impl<R0> MonitoringUptimeCheckConfigSyntheticMonitor<(R0,)> {
-    /// Target a Synthetic Monitor GCFv2 Instance
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cloud_function_v2(self, build: impl rt::Build<MonitoringUptimeCheckConfigSyntheticMonitorCloudFunctionV2>) -> MonitoringUptimeCheckConfigSyntheticMonitor<(rt::Given,)> { rt::nest(self, "cloud_function_v2", build) }
+	/// Target a Synthetic Monitor GCFv2 Instance
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cloud_function_v2(self, build: impl Build<MonitoringUptimeCheckConfigSyntheticMonitorCloudFunctionV2>) -> MonitoringUptimeCheckConfigSyntheticMonitor<(rt::Given,)> { nest(self, "cloud_function_v2", build) }
 }
 
 impl MonitoringUptimeCheckConfigSyntheticMonitorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cloud_function_v2").list().block::<MonitoringUptimeCheckConfigSyntheticMonitorCloudFunctionV2OutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("cloud_function_v2").list().block::<MonitoringUptimeCheckConfigSyntheticMonitorCloudFunctionV2OutputReference>().items(1, 1)];
 
-    /// Target a Synthetic Monitor GCFv2 Instance
-    ///
-    /// Required.
-    #[inline]
-    pub fn cloud_function_v2(&self) -> MonitoringUptimeCheckConfigSyntheticMonitorCloudFunctionV2OutputReference { rt::get(self, "cloud_function_v2") }
+	/// Target a Synthetic Monitor GCFv2 Instance
+	#[inline]
+	pub fn cloud_function_v2(&self) -> MonitoringUptimeCheckConfigSyntheticMonitorCloudFunctionV2OutputReference { get(self, "cloud_function_v2") }
 }
 
 rt::shape!(MonitoringUptimeCheckConfigTcpCheckOutputReference, MonitoringUptimeCheckConfigTcpCheck, R0 = required::port);
 
 impl<R0> MonitoringUptimeCheckConfigTcpCheck<(R0,)> {
-    /// The port to the page to run the check against. Will be combined with host (specified within the 'monitored_resource')
-    /// to construct the full URL.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> MonitoringUptimeCheckConfigTcpCheck<(rt::Given,)> { rt::set(self, "port", value) }
+	/// The port to the page to run the check against. Will be combined with host (specified within the 'monitored_resource')
+	/// to construct the full URL.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>>) -> MonitoringUptimeCheckConfigTcpCheck<(rt::Given,)> { set(self, "port", value) }
 }
 
 impl<S> MonitoringUptimeCheckConfigTcpCheck<S> {
-    /// Contains information needed to add pings to a TCP check.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ping_config(self, build: impl rt::Build<MonitoringUptimeCheckConfigHttpCheckPingConfig>) -> Self { rt::nest(self, "ping_config", build) }
+	/// Contains information needed to add pings to a TCP check.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ping_config(self, build: impl Build<MonitoringUptimeCheckConfigHttpCheckPingConfig>) -> Self { nest(self, "ping_config", build) }
 }
 
 impl MonitoringUptimeCheckConfigTcpCheckOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ping_config").list().block::<MonitoringUptimeCheckConfigHttpCheckPingConfigOutputReference>().items(0, 1),
-        rt::required("port"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ping_config").list().block::<MonitoringUptimeCheckConfigHttpCheckPingConfigOutputReference>().items(0, 1),
+		required("port"),
+	];
 
-    /// Contains information needed to add pings to a TCP check.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ping_config(&self) -> MonitoringUptimeCheckConfigHttpCheckPingConfigOutputReference { rt::get(self, "ping_config") }
+	/// Contains information needed to add pings to a TCP check.
+	#[inline]
+	pub fn ping_config(&self) -> MonitoringUptimeCheckConfigHttpCheckPingConfigOutputReference { get(self, "ping_config") }
 
-    /// The port to the page to run the check against.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The port to the page to run the check against.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 }
 
 rt::shape!(MonitoringUptimeCheckConfigContentMatchersJsonPathMatcherOutputReference, MonitoringUptimeCheckConfigContentMatchersJsonPathMatcher, R0 = required::json_path);
 
 impl<R0> MonitoringUptimeCheckConfigContentMatchersJsonPathMatcher<(R0,)> {
-    /// JSONPath within the response output pointing to the expected 'ContentMatcher::content' to match against.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn json_path(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringUptimeCheckConfigContentMatchersJsonPathMatcher<(rt::Given,)> { rt::set(self, "json_path", value) }
+	/// JSONPath within the response output pointing to the expected 'ContentMatcher::content' to match against.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn json_path(self, value: impl Arg<Token<String>>) -> MonitoringUptimeCheckConfigContentMatchersJsonPathMatcher<(rt::Given,)> { set(self, "json_path", value) }
 }
 
 impl<S> MonitoringUptimeCheckConfigContentMatchersJsonPathMatcher<S> {
-    /// Options to perform JSONPath content matching. Default value: "EXACT_MATCH" Possible values: \["EXACT_MATCH", "REGEX_MATCH"\]
-    ///
-    /// Takes a [`MonitoringUptimeCheckConfigContentMatchersJsonPathMatcherJsonMatcher`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn json_matcher(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "json_matcher", value) }
+	/// Options to perform JSONPath content matching. Default value: "EXACT_MATCH" Possible values: \["EXACT_MATCH", "REGEX_MATCH"\]
+	///
+	/// Takes a [`MonitoringUptimeCheckConfigContentMatchersJsonPathMatcherJsonMatcher`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn json_matcher(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "json_matcher", value) }
 }
 
 impl MonitoringUptimeCheckConfigContentMatchersJsonPathMatcherOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("json_matcher").rules(&[ rt::Rule::Values(MonitoringUptimeCheckConfigContentMatchersJsonPathMatcherJsonMatcher::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("json_path"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("json_matcher").rules(&[rt::Rule::Values(MonitoringUptimeCheckConfigContentMatchersJsonPathMatcherJsonMatcher::VALUES), rt::Rule::MayBeEmpty]),
+		required("json_path"),
+	];
 
-    /// Options to perform JSONPath content matching.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn json_matcher(&self) -> rt::Token<String> { rt::get(self, "json_matcher") }
+	/// Options to perform JSONPath content matching.
+	#[inline]
+	pub fn json_matcher(&self) -> Token<String> { get(self, "json_matcher") }
 
-    /// JSONPath within the response output pointing to the expected 'ContentMatcher::content' to match against.
-    ///
-    /// Required.
-    #[inline]
-    pub fn json_path(&self) -> rt::Token<String> { rt::get(self, "json_path") }
+	/// JSONPath within the response output pointing to the expected 'ContentMatcher::content' to match against.
+	#[inline]
+	pub fn json_path(&self) -> Token<String> { get(self, "json_path") }
 }
 
 /// The values of `json_matcher`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MonitoringUptimeCheckConfigContentMatchersJsonPathMatcherJsonMatcher {
-    /// `EXACT_MATCH`
-    ExactMatch,
-    /// `REGEX_MATCH`
-    RegexMatch,
+	/// `EXACT_MATCH`
+	ExactMatch,
+	/// `REGEX_MATCH`
+	RegexMatch,
 }
 rt::values!(MonitoringUptimeCheckConfigContentMatchersJsonPathMatcherJsonMatcher, ["EXACT_MATCH", "REGEX_MATCH"]);
 
 rt::shape!(MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesOutputReference, MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodes);
 
 impl<S> MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodes<S> {
-    /// A class of status codes to accept. Possible values: \["STATUS_CLASS_1XX", "STATUS_CLASS_2XX", "STATUS_CLASS_3XX", "STATUS_CLASS_4XX", "STATUS_CLASS_5XX", "STATUS_CLASS_ANY"\]
-    ///
-    /// Takes a [`MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesStatusClass`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn status_class(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "status_class", value) }
+	/// A class of status codes to accept. Possible values: \["STATUS_CLASS_1XX", "STATUS_CLASS_2XX", "STATUS_CLASS_3XX", "STATUS_CLASS_4XX", "STATUS_CLASS_5XX", "STATUS_CLASS_ANY"\]
+	///
+	/// Takes a [`MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesStatusClass`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn status_class(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "status_class", value) }
 
-    /// A status code to accept.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn status_value(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "status_value", value) }
+	/// A status code to accept.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn status_value(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "status_value", value) }
 }
 
 impl MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("status_class").rules(&[ rt::Rule::Values(MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesStatusClass::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("status_value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("status_class").rules(&[rt::Rule::Values(MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesStatusClass::VALUES), rt::Rule::MayBeEmpty]),
+		optional("status_value"),
+	];
 
-    /// A class of status codes to accept.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn status_class(&self) -> rt::Token<String> { rt::get(self, "status_class") }
+	/// A class of status codes to accept.
+	#[inline]
+	pub fn status_class(&self) -> Token<String> { get(self, "status_class") }
 
-    /// A status code to accept.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn status_value(&self) -> rt::Token<rt::Number> { rt::get(self, "status_value") }
+	/// A status code to accept.
+	#[inline]
+	pub fn status_value(&self) -> Token<Number> { get(self, "status_value") }
 }
 
 /// The values of `status_class`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesStatusClass {
-    /// `STATUS_CLASS_1XX`
-    StatusClass1xx,
-    /// `STATUS_CLASS_2XX`
-    StatusClass2xx,
-    /// `STATUS_CLASS_3XX`
-    StatusClass3xx,
-    /// `STATUS_CLASS_4XX`
-    StatusClass4xx,
-    /// `STATUS_CLASS_5XX`
-    StatusClass5xx,
-    /// `STATUS_CLASS_ANY`
-    StatusClassAny,
+	/// `STATUS_CLASS_1XX`
+	StatusClass1xx,
+	/// `STATUS_CLASS_2XX`
+	StatusClass2xx,
+	/// `STATUS_CLASS_3XX`
+	StatusClass3xx,
+	/// `STATUS_CLASS_4XX`
+	StatusClass4xx,
+	/// `STATUS_CLASS_5XX`
+	StatusClass5xx,
+	/// `STATUS_CLASS_ANY`
+	StatusClassAny,
 }
 rt::values!(MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesStatusClass, ["STATUS_CLASS_1XX", "STATUS_CLASS_2XX", "STATUS_CLASS_3XX", "STATUS_CLASS_4XX", "STATUS_CLASS_5XX", "STATUS_CLASS_ANY"]);
 
 rt::shape!(MonitoringUptimeCheckConfigHttpCheckAuthInfoOutputReference, MonitoringUptimeCheckConfigHttpCheckAuthInfo, R0 = required::username);
 
 impl<R0> MonitoringUptimeCheckConfigHttpCheckAuthInfo<(R0,)> {
-    /// The username to authenticate.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringUptimeCheckConfigHttpCheckAuthInfo<(rt::Given,)> { rt::set(self, "username", value) }
+	/// The username to authenticate.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>>) -> MonitoringUptimeCheckConfigHttpCheckAuthInfo<(rt::Given,)> { set(self, "username", value) }
 }
 
 impl<S> MonitoringUptimeCheckConfigHttpCheckAuthInfo<S> {
-    /// The password to authenticate.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// The password to authenticate.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// The password to authenticate.
-    ///
-    /// Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
-    ///
-    /// Optional, write-only.
-    #[track_caller]
-    pub fn password_wo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password_wo", value) }
+	/// The password to authenticate.
+	///
+	/// Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
+	///
+	/// Optional, write-only.
+	#[track_caller]
+	pub fn password_wo(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password_wo", value) }
 
-    /// The password write-only version.
-    ///
-    /// Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn password_wo_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password_wo_version", value) }
+	/// The password write-only version.
+	///
+	/// Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn password_wo_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password_wo_version", value) }
 }
 
 impl MonitoringUptimeCheckConfigHttpCheckAuthInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("password").sensitive(),
-        rt::optional("password_wo").rules(&[rt::Rule::Needs("password_wo", &["password_wo_version"])]),
-        rt::optional("password_wo_version").rules(&[rt::Rule::Needs("password_wo_version", &["password_wo"])]),
-        rt::required("username"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("password").sensitive(),
+		optional("password_wo").rules(&[rt::Rule::Needs("password_wo", &["password_wo_version"])]),
+		optional("password_wo_version").rules(&[rt::Rule::Needs("password_wo_version", &["password_wo"])]),
+		required("username"),
+	];
 
-    /// The password to authenticate.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// The password to authenticate.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// The password write-only version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn password_wo_version(&self) -> rt::Token<String> { rt::get(self, "password_wo_version") }
+	/// The password write-only version.
+	#[inline]
+	pub fn password_wo_version(&self) -> Token<String> { get(self, "password_wo_version") }
 
-    /// The username to authenticate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// The username to authenticate.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
 rt::shape!(MonitoringUptimeCheckConfigHttpCheckPingConfigOutputReference, MonitoringUptimeCheckConfigHttpCheckPingConfig, R0 = required::pings_count);
 
 impl<R0> MonitoringUptimeCheckConfigHttpCheckPingConfig<(R0,)> {
-    /// Number of ICMP pings. A maximum of 3 ICMP pings is currently supported.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pings_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> MonitoringUptimeCheckConfigHttpCheckPingConfig<(rt::Given,)> { rt::set(self, "pings_count", value) }
+	/// Number of ICMP pings. A maximum of 3 ICMP pings is currently supported.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pings_count(self, value: impl Arg<Token<Number>>) -> MonitoringUptimeCheckConfigHttpCheckPingConfig<(rt::Given,)> { set(self, "pings_count", value) }
 }
 
 impl MonitoringUptimeCheckConfigHttpCheckPingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("pings_count")];
+	const TABLE: &[rt::Member] = &[required("pings_count")];
 
-    /// Number of ICMP pings.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pings_count(&self) -> rt::Token<rt::Number> { rt::get(self, "pings_count") }
+	/// Number of ICMP pings.
+	#[inline]
+	pub fn pings_count(&self) -> Token<Number> { get(self, "pings_count") }
 }
 
 rt::shape!(MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationOutputReference, MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthentication);
 
 impl<S> MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthentication<S> {
-    /// The type of authentication to use. Possible values: \["SERVICE_AGENT_AUTHENTICATION_TYPE_UNSPECIFIED", "OIDC_TOKEN"\]
-    ///
-    /// Takes a [`MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type of authentication to use. Possible values: \["SERVICE_AGENT_AUTHENTICATION_TYPE_UNSPECIFIED", "OIDC_TOKEN"\]
+	///
+	/// Takes a [`MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("type").rules(&[ rt::Rule::Values(MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("type").rules(&[rt::Rule::Values(MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationType::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// The type of authentication to use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of authentication to use.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationType {
-    /// `OIDC_TOKEN`
-    OidcToken,
-    /// `SERVICE_AGENT_AUTHENTICATION_TYPE_UNSPECIFIED`
-    ServiceAgentAuthenticationTypeUnspecified,
+	/// `OIDC_TOKEN`
+	OidcToken,
+	/// `SERVICE_AGENT_AUTHENTICATION_TYPE_UNSPECIFIED`
+	ServiceAgentAuthenticationTypeUnspecified,
 }
 rt::values!(MonitoringUptimeCheckConfigHttpCheckServiceAgentAuthenticationType, ["OIDC_TOKEN", "SERVICE_AGENT_AUTHENTICATION_TYPE_UNSPECIFIED"]);
 
 rt::shape!(MonitoringUptimeCheckConfigSyntheticMonitorCloudFunctionV2OutputReference, MonitoringUptimeCheckConfigSyntheticMonitorCloudFunctionV2, R0 = required::name);
 
 impl<R0> MonitoringUptimeCheckConfigSyntheticMonitorCloudFunctionV2<(R0,)> {
-    /// The fully qualified name of the cloud function resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> MonitoringUptimeCheckConfigSyntheticMonitorCloudFunctionV2<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The fully qualified name of the cloud function resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> MonitoringUptimeCheckConfigSyntheticMonitorCloudFunctionV2<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl MonitoringUptimeCheckConfigSyntheticMonitorCloudFunctionV2OutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// The fully qualified name of the cloud function resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The fully qualified name of the cloud function resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type MonitoringUptimeCheckConfigContentMatchersList = rt::List<MonitoringUptimeCheckConfigContentMatchersOutputReference>;
-pub type MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesList = rt::List<MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesOutputReference>;
+pub type MonitoringUptimeCheckConfigContentMatchersList = List<MonitoringUptimeCheckConfigContentMatchersOutputReference>;
+pub type MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesList = List<MonitoringUptimeCheckConfigHttpCheckAcceptedResponseStatusCodesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::monitoring_slo::{
-    MonitoringSloTimeouts as MonitoringUptimeCheckConfigTimeouts,
-    MonitoringSloTimeoutsOutputReference as MonitoringUptimeCheckConfigTimeoutsOutputReference,
-    MonitoringSloIdentity as MonitoringUptimeCheckConfigIdentity,
-    MonitoringSloIdentityOutputReference as MonitoringUptimeCheckConfigIdentityOutputReference,
+	MonitoringSloTimeouts as MonitoringUptimeCheckConfigTimeouts,
+	MonitoringSloTimeoutsOutputReference as MonitoringUptimeCheckConfigTimeoutsOutputReference,
+	MonitoringSloIdentity as MonitoringUptimeCheckConfigIdentity,
+	MonitoringSloIdentityOutputReference as MonitoringUptimeCheckConfigIdentityOutputReference,
 };
 pub use self::{
-    MonitoringUptimeCheckConfigHttpCheckPingConfig as MonitoringUptimeCheckConfigTcpCheckPingConfig,
-    MonitoringUptimeCheckConfigHttpCheckPingConfigOutputReference as MonitoringUptimeCheckConfigTcpCheckPingConfigOutputReference,
+	MonitoringUptimeCheckConfigHttpCheckPingConfig as MonitoringUptimeCheckConfigTcpCheckPingConfig,
+	MonitoringUptimeCheckConfigHttpCheckPingConfigOutputReference as MonitoringUptimeCheckConfigTcpCheckPingConfigOutputReference,
 };

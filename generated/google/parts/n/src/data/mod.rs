@@ -23,11 +23,11 @@ pub mod network_security_address_group_iam_policy;
 pub mod network_security_address_groups;
 #[cfg(feature = "network")]
 pub use self::{
-    network_connectivity_hub_iam_policy::NetworkConnectivityHubIamPolicy,
-    network_management_connectivity_test_run::NetworkManagementConnectivityTestRun,
-    network_management_connectivity_tests::NetworkManagementConnectivityTests,
-    network_security_address_group_iam_policy::NetworkSecurityAddressGroupIamPolicy,
-    network_security_address_groups::NetworkSecurityAddressGroups,
+	network_connectivity_hub_iam_policy::NetworkConnectivityHubIamPolicy,
+	network_management_connectivity_test_run::NetworkManagementConnectivityTestRun,
+	network_management_connectivity_tests::NetworkManagementConnectivityTests,
+	network_security_address_group_iam_policy::NetworkSecurityAddressGroupIamPolicy,
+	network_security_address_groups::NetworkSecurityAddressGroups,
 };
 
 // notebooks
@@ -37,6 +37,6 @@ pub mod notebooks_instance_iam_policy;
 pub mod notebooks_runtime_iam_policy;
 #[cfg(feature = "notebooks")]
 pub use self::{
-    notebooks_instance_iam_policy::NotebooksInstanceIamPolicy,
-    notebooks_runtime_iam_policy::NotebooksRuntimeIamPolicy,
+	notebooks_instance_iam_policy::NotebooksInstanceIamPolicy,
+	notebooks_runtime_iam_policy::NotebooksRuntimeIamPolicy,
 };

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_netblock_ip_ranges` data source.
 ///
@@ -15,53 +16,47 @@ use ::terrabind::__v1 as rt;
 pub struct NetblockIpRanges(rt::Node);
 rt::root!(NetblockIpRanges, NetblockIpRangesConfig);
 
-impl rt::Element for NetblockIpRanges {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_netblock_ip_ranges";
+impl Element for NetblockIpRanges {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_netblock_ip_ranges";
 }
 
 impl NetblockIpRanges {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("cidr_blocks").list(),
-        rt::computed("cidr_blocks_ipv4").list(),
-        rt::computed("cidr_blocks_ipv6").list(),
-        rt::optional("id"),
-        rt::optional("range_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("cidr_blocks").list(),
+		computed("cidr_blocks_ipv4").list(),
+		computed("cidr_blocks_ipv6").list(),
+		optional("id"),
+		optional("range_type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetblockIpRangesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetblockIpRangesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn cidr_blocks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "cidr_blocks") }
+	/// Computed.
+	#[inline]
+	pub fn cidr_blocks(&self) -> List<Token<String>> { get(self, "cidr_blocks") }
 
-    /// Computed.
-    #[inline]
-    pub fn cidr_blocks_ipv4(&self) -> rt::List<rt::Token<String>> { rt::get(self, "cidr_blocks_ipv4") }
+	/// Computed.
+	#[inline]
+	pub fn cidr_blocks_ipv4(&self) -> List<Token<String>> { get(self, "cidr_blocks_ipv4") }
 
-    /// Computed.
-    #[inline]
-    pub fn cidr_blocks_ipv6(&self) -> rt::List<rt::Token<String>> { rt::get(self, "cidr_blocks_ipv6") }
+	/// Computed.
+	#[inline]
+	pub fn cidr_blocks_ipv6(&self) -> List<Token<String>> { get(self, "cidr_blocks_ipv6") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn range_type(&self) -> rt::Token<String> { rt::get(self, "range_type") }
+	#[inline]
+	pub fn range_type(&self) -> Token<String> { get(self, "range_type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> NetblockIpRangesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn range_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "range_type", value) }
+	#[track_caller]
+	pub fn range_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "range_type", value) }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_connectivity_hub_iam_policy` data source.
 ///
@@ -16,59 +16,47 @@ use super::super::required;
 pub struct NetworkConnectivityHubIamPolicy(rt::Node);
 rt::root!(NetworkConnectivityHubIamPolicy, NetworkConnectivityHubIamPolicyConfig, R0 = required::hub);
 
-impl rt::Element for NetworkConnectivityHubIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_connectivity_hub_iam_policy";
+impl Element for NetworkConnectivityHubIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_connectivity_hub_iam_policy";
 }
 
 impl NetworkConnectivityHubIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::required("hub"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		required("hub"),
+		optional("id"),
+		computed("policy_data"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkConnectivityHubIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkConnectivityHubIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
 
-    /// Required.
-    #[inline]
-    pub fn hub(&self) -> rt::Token<String> { rt::get(self, "hub") }
+	#[inline]
+	pub fn hub(&self) -> Token<String> { get(self, "hub") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	/// Computed.
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> NetworkConnectivityHubIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn hub(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityHubIamPolicyConfig<(rt::Given,)> { rt::set(self, "hub", value) }
+	/// Required.
+	#[track_caller]
+	pub fn hub(self, value: impl Arg<Token<String>>) -> NetworkConnectivityHubIamPolicyConfig<(rt::Given,)> { set(self, "hub", value) }
 }
 
 impl<S> NetworkConnectivityHubIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

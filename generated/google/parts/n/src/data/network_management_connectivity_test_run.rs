@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_management_connectivity_test_run` data source.
 ///
@@ -16,184 +16,154 @@ use super::super::required;
 pub struct NetworkManagementConnectivityTestRun(rt::Node);
 rt::root!(NetworkManagementConnectivityTestRun, NetworkManagementConnectivityTestRunConfig, R0 = required::name);
 
-impl rt::Element for NetworkManagementConnectivityTestRun {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_management_connectivity_test_run";
+impl Element for NetworkManagementConnectivityTestRun {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_management_connectivity_test_run";
 }
 
 impl NetworkManagementConnectivityTestRun {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("reachability_details").list().object::<NetworkManagementConnectivityTestRunReachabilityDetailsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("name"),
+		optional("project"),
+		computed("reachability_details").list().object::<NetworkManagementConnectivityTestRunReachabilityDetailsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkManagementConnectivityTestRunConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkManagementConnectivityTestRunConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Unique name for the connectivity test.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Unique name for the connectivity test.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Connectivity test reachability details.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reachability_details(&self) -> rt::List<NetworkManagementConnectivityTestRunReachabilityDetailsOutputReference> { rt::get(self, "reachability_details") }
+	/// Connectivity test reachability details.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reachability_details(&self) -> List<NetworkManagementConnectivityTestRunReachabilityDetailsOutputReference> { get(self, "reachability_details") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> NetworkManagementConnectivityTestRunConfig<(R0,)> {
-    /// Unique name for the connectivity test.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkManagementConnectivityTestRunConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Unique name for the connectivity test.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkManagementConnectivityTestRunConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> NetworkManagementConnectivityTestRunConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
 rt::shape!(NetworkManagementConnectivityTestRunReachabilityDetailsOutputReference);
 
 impl NetworkManagementConnectivityTestRunReachabilityDetailsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("result"),
-        rt::optional("traces").list().object::<NetworkManagementConnectivityTestRunReachabilityDetailsTracesOutputReference>(),
-        rt::optional("verify_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("result"),
+		optional("traces").list().object::<NetworkManagementConnectivityTestRunReachabilityDetailsTracesOutputReference>(),
+		optional("verify_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn result(&self) -> rt::Token<String> { rt::get(self, "result") }
+	#[inline]
+	pub fn result(&self) -> Token<String> { get(self, "result") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn traces(&self) -> rt::List<NetworkManagementConnectivityTestRunReachabilityDetailsTracesOutputReference> { rt::get(self, "traces") }
+	#[inline]
+	pub fn traces(&self) -> List<NetworkManagementConnectivityTestRunReachabilityDetailsTracesOutputReference> { get(self, "traces") }
 
-    /// Optional.
-    #[inline]
-    pub fn verify_time(&self) -> rt::Token<String> { rt::get(self, "verify_time") }
+	#[inline]
+	pub fn verify_time(&self) -> Token<String> { get(self, "verify_time") }
 }
 
 rt::shape!(NetworkManagementConnectivityTestRunReachabilityDetailsTracesOutputReference);
 
 impl NetworkManagementConnectivityTestRunReachabilityDetailsTracesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("endpoint_info").list().object::<NetworkManagementConnectivityTestRunReachabilityDetailsTracesEndpointInfoOutputReference>(),
-        rt::optional("forward_trace_id"),
-        rt::optional("steps").list().object::<NetworkManagementConnectivityTestRunReachabilityDetailsTracesStepsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("endpoint_info").list().object::<NetworkManagementConnectivityTestRunReachabilityDetailsTracesEndpointInfoOutputReference>(),
+		optional("forward_trace_id"),
+		optional("steps").list().object::<NetworkManagementConnectivityTestRunReachabilityDetailsTracesStepsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn endpoint_info(&self) -> rt::List<NetworkManagementConnectivityTestRunReachabilityDetailsTracesEndpointInfoOutputReference> { rt::get(self, "endpoint_info") }
+	#[inline]
+	pub fn endpoint_info(&self) -> List<NetworkManagementConnectivityTestRunReachabilityDetailsTracesEndpointInfoOutputReference> { get(self, "endpoint_info") }
 
-    /// Optional.
-    #[inline]
-    pub fn forward_trace_id(&self) -> rt::Token<rt::Number> { rt::get(self, "forward_trace_id") }
+	#[inline]
+	pub fn forward_trace_id(&self) -> Token<Number> { get(self, "forward_trace_id") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn steps(&self) -> rt::List<NetworkManagementConnectivityTestRunReachabilityDetailsTracesStepsOutputReference> { rt::get(self, "steps") }
+	#[inline]
+	pub fn steps(&self) -> List<NetworkManagementConnectivityTestRunReachabilityDetailsTracesStepsOutputReference> { get(self, "steps") }
 }
 
 rt::shape!(NetworkManagementConnectivityTestRunReachabilityDetailsTracesEndpointInfoOutputReference);
 
 impl NetworkManagementConnectivityTestRunReachabilityDetailsTracesEndpointInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("destination_ip"),
-        rt::optional("destination_network_uri"),
-        rt::optional("destination_port"),
-        rt::optional("protocol"),
-        rt::optional("source_agent_uri"),
-        rt::optional("source_ip"),
-        rt::optional("source_network_uri"),
-        rt::optional("source_port"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("destination_ip"),
+		optional("destination_network_uri"),
+		optional("destination_port"),
+		optional("protocol"),
+		optional("source_agent_uri"),
+		optional("source_ip"),
+		optional("source_network_uri"),
+		optional("source_port"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn destination_ip(&self) -> rt::Token<String> { rt::get(self, "destination_ip") }
+	#[inline]
+	pub fn destination_ip(&self) -> Token<String> { get(self, "destination_ip") }
 
-    /// Optional.
-    #[inline]
-    pub fn destination_network_uri(&self) -> rt::Token<String> { rt::get(self, "destination_network_uri") }
+	#[inline]
+	pub fn destination_network_uri(&self) -> Token<String> { get(self, "destination_network_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn destination_port(&self) -> rt::Token<rt::Number> { rt::get(self, "destination_port") }
+	#[inline]
+	pub fn destination_port(&self) -> Token<Number> { get(self, "destination_port") }
 
-    /// Optional.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_agent_uri(&self) -> rt::Token<String> { rt::get(self, "source_agent_uri") }
+	#[inline]
+	pub fn source_agent_uri(&self) -> Token<String> { get(self, "source_agent_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_ip(&self) -> rt::Token<String> { rt::get(self, "source_ip") }
+	#[inline]
+	pub fn source_ip(&self) -> Token<String> { get(self, "source_ip") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_network_uri(&self) -> rt::Token<String> { rt::get(self, "source_network_uri") }
+	#[inline]
+	pub fn source_network_uri(&self) -> Token<String> { get(self, "source_network_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_port(&self) -> rt::Token<rt::Number> { rt::get(self, "source_port") }
+	#[inline]
+	pub fn source_port(&self) -> Token<Number> { get(self, "source_port") }
 }
 
 rt::shape!(NetworkManagementConnectivityTestRunReachabilityDetailsTracesStepsOutputReference);
 
 impl NetworkManagementConnectivityTestRunReachabilityDetailsTracesStepsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("causes_drop"),
-        rt::optional("description"),
-        rt::optional("project_id"),
-        rt::optional("state"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("causes_drop"),
+		optional("description"),
+		optional("project_id"),
+		optional("state"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn causes_drop(&self) -> rt::Token<bool> { rt::get(self, "causes_drop") }
+	#[inline]
+	pub fn causes_drop(&self) -> Token<bool> { get(self, "causes_drop") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkManagementConnectivityTestRunReachabilityDetailsList = rt::List<NetworkManagementConnectivityTestRunReachabilityDetailsOutputReference>;
-pub type NetworkManagementConnectivityTestRunReachabilityDetailsTracesList = rt::List<NetworkManagementConnectivityTestRunReachabilityDetailsTracesOutputReference>;
-pub type NetworkManagementConnectivityTestRunReachabilityDetailsTracesEndpointInfoList = rt::List<NetworkManagementConnectivityTestRunReachabilityDetailsTracesEndpointInfoOutputReference>;
-pub type NetworkManagementConnectivityTestRunReachabilityDetailsTracesStepsList = rt::List<NetworkManagementConnectivityTestRunReachabilityDetailsTracesStepsOutputReference>;
+pub type NetworkManagementConnectivityTestRunReachabilityDetailsList = List<NetworkManagementConnectivityTestRunReachabilityDetailsOutputReference>;
+pub type NetworkManagementConnectivityTestRunReachabilityDetailsTracesList = List<NetworkManagementConnectivityTestRunReachabilityDetailsTracesOutputReference>;
+pub type NetworkManagementConnectivityTestRunReachabilityDetailsTracesEndpointInfoList = List<NetworkManagementConnectivityTestRunReachabilityDetailsTracesEndpointInfoOutputReference>;
+pub type NetworkManagementConnectivityTestRunReachabilityDetailsTracesStepsList = List<NetworkManagementConnectivityTestRunReachabilityDetailsTracesStepsOutputReference>;

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_network_management_connectivity_tests` data source.
 ///
@@ -15,207 +16,167 @@ use ::terrabind::__v1 as rt;
 pub struct NetworkManagementConnectivityTests(rt::Node);
 rt::root!(NetworkManagementConnectivityTests, NetworkManagementConnectivityTestsConfig);
 
-impl rt::Element for NetworkManagementConnectivityTests {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_management_connectivity_tests";
+impl Element for NetworkManagementConnectivityTests {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_management_connectivity_tests";
 }
 
 impl NetworkManagementConnectivityTests {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("connectivity_tests").list().object::<NetworkManagementConnectivityTestsConnectivityTestsOutputReference>(),
-        rt::optional("filter"),
-        rt::optional("id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("connectivity_tests").list().object::<NetworkManagementConnectivityTestsConnectivityTestsOutputReference>(),
+		optional("filter"),
+		optional("id"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkManagementConnectivityTestsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkManagementConnectivityTestsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn connectivity_tests(&self) -> rt::List<NetworkManagementConnectivityTestsConnectivityTestsOutputReference> { rt::get(self, "connectivity_tests") }
+	/// Computed.
+	#[inline]
+	pub fn connectivity_tests(&self) -> List<NetworkManagementConnectivityTestsConnectivityTestsOutputReference> { get(self, "connectivity_tests") }
 
-    /// Lists the ConnectivityTests that match the filter expression.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// Lists the ConnectivityTests that match the filter expression.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_id!();
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> NetworkManagementConnectivityTestsConfig<S> {
-    /// Lists the ConnectivityTests that match the filter expression. A filter expression filters the resources
-    /// listed in the response.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// Lists the ConnectivityTests that match the filter expression. A filter expression filters the resources
+	/// listed in the response.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
 rt::shape!(NetworkManagementConnectivityTestsConnectivityTestsOutputReference);
 
 impl NetworkManagementConnectivityTestsConnectivityTestsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bypass_firewall_checks"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("destination").list().object::<NetworkManagementConnectivityTestsConnectivityTestsDestinationOutputReference>(),
-        rt::optional("effective_labels").map(),
-        rt::optional("labels").map(),
-        rt::optional("name"),
-        rt::optional("project"),
-        rt::optional("protocol"),
-        rt::optional("related_projects").list(),
-        rt::optional("round_trip"),
-        rt::optional("source").list().object::<NetworkManagementConnectivityTestsConnectivityTestsSourceOutputReference>(),
-        rt::optional("terraform_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bypass_firewall_checks"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("destination").list().object::<NetworkManagementConnectivityTestsConnectivityTestsDestinationOutputReference>(),
+		optional("effective_labels").map(),
+		optional("labels").map(),
+		optional("name"),
+		optional("project"),
+		optional("protocol"),
+		optional("related_projects").list(),
+		optional("round_trip"),
+		optional("source").list().object::<NetworkManagementConnectivityTestsConnectivityTestsSourceOutputReference>(),
+		optional("terraform_labels").map(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn bypass_firewall_checks(&self) -> rt::Token<bool> { rt::get(self, "bypass_firewall_checks") }
+	#[inline]
+	pub fn bypass_firewall_checks(&self) -> Token<bool> { get(self, "bypass_firewall_checks") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn destination(&self) -> rt::List<NetworkManagementConnectivityTestsConnectivityTestsDestinationOutputReference> { rt::get(self, "destination") }
+	#[inline]
+	pub fn destination(&self) -> List<NetworkManagementConnectivityTestsConnectivityTestsDestinationOutputReference> { get(self, "destination") }
 
-    /// Optional.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 
-    /// Optional.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	#[inline]
+	pub fn related_projects(&self) -> List<Token<String>> { get(self, "related_projects") }
 
-    /// Optional.
-    #[inline]
-    pub fn related_projects(&self) -> rt::List<rt::Token<String>> { rt::get(self, "related_projects") }
+	#[inline]
+	pub fn round_trip(&self) -> Token<bool> { get(self, "round_trip") }
 
-    /// Optional.
-    #[inline]
-    pub fn round_trip(&self) -> rt::Token<bool> { rt::get(self, "round_trip") }
+	#[inline]
+	pub fn source(&self) -> List<NetworkManagementConnectivityTestsConnectivityTestsSourceOutputReference> { get(self, "source") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn source(&self) -> rt::List<NetworkManagementConnectivityTestsConnectivityTestsSourceOutputReference> { rt::get(self, "source") }
-
-    /// Optional.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 }
 
 rt::shape!(NetworkManagementConnectivityTestsConnectivityTestsSourceOutputReference);
 
 impl NetworkManagementConnectivityTestsConnectivityTestsSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("app_engine_version").list().object::<NetworkManagementConnectivityTestsConnectivityTestsSourceAppEngineVersionOutputReference>(),
-        rt::optional("cloud_function").list().object::<NetworkManagementConnectivityTestsConnectivityTestsSourceAppEngineVersionOutputReference>(),
-        rt::optional("cloud_run_revision").list().object::<NetworkManagementConnectivityTestsConnectivityTestsSourceAppEngineVersionOutputReference>(),
-        rt::optional("cloud_sql_instance"),
-        rt::optional("gke_master_cluster"),
-        rt::optional("instance"),
-        rt::optional("ip_address"),
-        rt::optional("network"),
-        rt::optional("network_type"),
-        rt::optional("port"),
-        rt::optional("project_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("app_engine_version").list().object::<NetworkManagementConnectivityTestsConnectivityTestsSourceAppEngineVersionOutputReference>(),
+		optional("cloud_function").list().object::<NetworkManagementConnectivityTestsConnectivityTestsSourceAppEngineVersionOutputReference>(),
+		optional("cloud_run_revision").list().object::<NetworkManagementConnectivityTestsConnectivityTestsSourceAppEngineVersionOutputReference>(),
+		optional("cloud_sql_instance"),
+		optional("gke_master_cluster"),
+		optional("instance"),
+		optional("ip_address"),
+		optional("network"),
+		optional("network_type"),
+		optional("port"),
+		optional("project_id"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn app_engine_version(&self) -> rt::List<NetworkManagementConnectivityTestsConnectivityTestsSourceAppEngineVersionOutputReference> { rt::get(self, "app_engine_version") }
+	#[inline]
+	pub fn app_engine_version(&self) -> List<NetworkManagementConnectivityTestsConnectivityTestsSourceAppEngineVersionOutputReference> { get(self, "app_engine_version") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cloud_function(&self) -> rt::List<NetworkManagementConnectivityTestsConnectivityTestsSourceAppEngineVersionOutputReference> { rt::get(self, "cloud_function") }
+	#[inline]
+	pub fn cloud_function(&self) -> List<NetworkManagementConnectivityTestsConnectivityTestsSourceAppEngineVersionOutputReference> { get(self, "cloud_function") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cloud_run_revision(&self) -> rt::List<NetworkManagementConnectivityTestsConnectivityTestsSourceAppEngineVersionOutputReference> { rt::get(self, "cloud_run_revision") }
+	#[inline]
+	pub fn cloud_run_revision(&self) -> List<NetworkManagementConnectivityTestsConnectivityTestsSourceAppEngineVersionOutputReference> { get(self, "cloud_run_revision") }
 
-    /// Optional.
-    #[inline]
-    pub fn cloud_sql_instance(&self) -> rt::Token<String> { rt::get(self, "cloud_sql_instance") }
+	#[inline]
+	pub fn cloud_sql_instance(&self) -> Token<String> { get(self, "cloud_sql_instance") }
 
-    /// Optional.
-    #[inline]
-    pub fn gke_master_cluster(&self) -> rt::Token<String> { rt::get(self, "gke_master_cluster") }
+	#[inline]
+	pub fn gke_master_cluster(&self) -> Token<String> { get(self, "gke_master_cluster") }
 
-    /// Optional.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional.
-    #[inline]
-    pub fn network_type(&self) -> rt::Token<String> { rt::get(self, "network_type") }
+	#[inline]
+	pub fn network_type(&self) -> Token<String> { get(self, "network_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkManagementConnectivityTestsConnectivityTestsList = rt::List<NetworkManagementConnectivityTestsConnectivityTestsOutputReference>;
-pub type NetworkManagementConnectivityTestsConnectivityTestsDestinationList = rt::List<NetworkManagementConnectivityTestsConnectivityTestsDestinationOutputReference>;
-pub type NetworkManagementConnectivityTestsConnectivityTestsSourceList = rt::List<NetworkManagementConnectivityTestsConnectivityTestsSourceOutputReference>;
-pub type NetworkManagementConnectivityTestsConnectivityTestsSourceAppEngineVersionList = rt::List<NetworkManagementConnectivityTestsConnectivityTestsSourceAppEngineVersionOutputReference>;
-pub type NetworkManagementConnectivityTestsConnectivityTestsSourceCloudFunctionList = rt::List<NetworkManagementConnectivityTestsConnectivityTestsSourceCloudFunctionOutputReference>;
-pub type NetworkManagementConnectivityTestsConnectivityTestsSourceCloudRunRevisionList = rt::List<NetworkManagementConnectivityTestsConnectivityTestsSourceCloudRunRevisionOutputReference>;
+pub type NetworkManagementConnectivityTestsConnectivityTestsList = List<NetworkManagementConnectivityTestsConnectivityTestsOutputReference>;
+pub type NetworkManagementConnectivityTestsConnectivityTestsDestinationList = List<NetworkManagementConnectivityTestsConnectivityTestsDestinationOutputReference>;
+pub type NetworkManagementConnectivityTestsConnectivityTestsSourceList = List<NetworkManagementConnectivityTestsConnectivityTestsSourceOutputReference>;
+pub type NetworkManagementConnectivityTestsConnectivityTestsSourceAppEngineVersionList = List<NetworkManagementConnectivityTestsConnectivityTestsSourceAppEngineVersionOutputReference>;
+pub type NetworkManagementConnectivityTestsConnectivityTestsSourceCloudFunctionList = List<NetworkManagementConnectivityTestsConnectivityTestsSourceCloudFunctionOutputReference>;
+pub type NetworkManagementConnectivityTestsConnectivityTestsSourceCloudRunRevisionList = List<NetworkManagementConnectivityTestsConnectivityTestsSourceCloudRunRevisionOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::network_management_connectivity_test::{
-    NetworkManagementConnectivityTestDestinationOutputReference as NetworkManagementConnectivityTestsConnectivityTestsDestinationOutputReference,
-    NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference as NetworkManagementConnectivityTestsConnectivityTestsSourceAppEngineVersionOutputReference,
-    NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference as NetworkManagementConnectivityTestsConnectivityTestsSourceCloudFunctionOutputReference,
-    NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference as NetworkManagementConnectivityTestsConnectivityTestsSourceCloudRunRevisionOutputReference,
+	NetworkManagementConnectivityTestDestinationOutputReference as NetworkManagementConnectivityTestsConnectivityTestsDestinationOutputReference,
+	NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference as NetworkManagementConnectivityTestsConnectivityTestsSourceAppEngineVersionOutputReference,
+	NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference as NetworkManagementConnectivityTestsConnectivityTestsSourceCloudFunctionOutputReference,
+	NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference as NetworkManagementConnectivityTestsConnectivityTestsSourceCloudRunRevisionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_address_groups` data source.
 ///
@@ -16,102 +16,83 @@ use super::super::required;
 pub struct NetworkSecurityAddressGroups(rt::Node);
 rt::root!(NetworkSecurityAddressGroups, NetworkSecurityAddressGroupsConfig, R0 = required::location);
 
-impl rt::Element for NetworkSecurityAddressGroups {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_address_groups";
+impl Element for NetworkSecurityAddressGroups {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_address_groups";
 }
 
 impl NetworkSecurityAddressGroups {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("address_groups").list().object::<NetworkSecurityAddressGroupsAddressGroupsOutputReference>(),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::optional("parent").rules(&[rt::Rule::AtMostOne(&["parent", "project"])]),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("address_groups").list().object::<NetworkSecurityAddressGroupsAddressGroupsOutputReference>(),
+		optional("id"),
+		required("location"),
+		optional("parent").rules(&[rt::Rule::AtMostOne(&["parent", "project"])]),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecurityAddressGroupsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecurityAddressGroupsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn address_groups(&self) -> rt::List<NetworkSecurityAddressGroupsAddressGroupsOutputReference> { rt::get(self, "address_groups") }
+	/// Computed.
+	#[inline]
+	pub fn address_groups(&self) -> List<NetworkSecurityAddressGroupsAddressGroupsOutputReference> { get(self, "address_groups") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The parent of the Address Group.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// The parent of the Address Group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> NetworkSecurityAddressGroupsConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityAddressGroupsConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityAddressGroupsConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> NetworkSecurityAddressGroupsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The parent of the Address Group. Use "organizations/{organization_id}" for organization-level address groups
-    /// or "projects/{project_id}" for project-level address groups.
-    ///
-    /// Rule: at most one of `parent`, `project`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The parent of the Address Group. Use "organizations/{organization_id}" for organization-level address groups
+	/// or "projects/{project_id}" for project-level address groups.
+	///
+	/// Rule: at most one of `parent`, `project`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// Rule: at most one of `parent`, `project`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Rule: at most one of `parent`, `project`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 rt::shape!(NetworkSecurityAddressGroupsAddressGroupsOutputReference);
 
 impl NetworkSecurityAddressGroupsAddressGroupsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("capacity"),
-        rt::optional("items").list(),
-        rt::optional("location"),
-        rt::optional("name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("capacity"),
+		optional("items").list(),
+		optional("location"),
+		optional("name"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn capacity(&self) -> rt::Token<rt::Number> { rt::get(self, "capacity") }
+	#[inline]
+	pub fn capacity(&self) -> Token<Number> { get(self, "capacity") }
 
-    /// Optional.
-    #[inline]
-    pub fn items(&self) -> rt::List<rt::Token<String>> { rt::get(self, "items") }
+	#[inline]
+	pub fn items(&self) -> List<Token<String>> { get(self, "items") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_location!();
+	common::get_name!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkSecurityAddressGroupsAddressGroupsList = rt::List<NetworkSecurityAddressGroupsAddressGroupsOutputReference>;
+pub type NetworkSecurityAddressGroupsAddressGroupsList = List<NetworkSecurityAddressGroupsAddressGroupsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_notebooks_instance_iam_policy` data source.
 ///
@@ -17,68 +17,50 @@ use super::super::required;
 pub struct NotebooksInstanceIamPolicy(rt::Node);
 rt::root!(NotebooksInstanceIamPolicy, NotebooksInstanceIamPolicyConfig, R0 = required::instance_name);
 
-impl rt::Element for NotebooksInstanceIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_notebooks_instance_iam_policy";
+impl Element for NotebooksInstanceIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_notebooks_instance_iam_policy";
 }
 
 impl NotebooksInstanceIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::required("instance_name"),
-        rt::optional("location"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		optional("id"),
+		required("instance_name"),
+		optional("location"),
+		computed("policy_data"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NotebooksInstanceIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NotebooksInstanceIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn instance_name(&self) -> Token<String> { get(self, "instance_name") }
 
-    /// Required.
-    #[inline]
-    pub fn instance_name(&self) -> rt::Token<String> { rt::get(self, "instance_name") }
+	common::get_location!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Computed.
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> NotebooksInstanceIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance_name(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksInstanceIamPolicyConfig<(rt::Given,)> { rt::set(self, "instance_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance_name(self, value: impl Arg<Token<String>>) -> NotebooksInstanceIamPolicyConfig<(rt::Given,)> { set(self, "instance_name", value) }
 }
 
 impl<S> NotebooksInstanceIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_location!();
+	common::set_project!();
 }

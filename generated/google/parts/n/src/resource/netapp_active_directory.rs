@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_netapp_active_directory` resource.
 ///
@@ -16,390 +16,307 @@ use super::super::required;
 pub struct NetappActiveDirectory(rt::Node);
 rt::root!(NetappActiveDirectory, NetappActiveDirectoryConfig, R0 = required::dns, R1 = required::domain, R2 = required::location, R3 = required::name, R4 = required::net_bios_prefix, R5 = required::password, R6 = required::username);
 
-impl rt::Element for NetappActiveDirectory {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_netapp_active_directory";
+impl Element for NetappActiveDirectory {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_netapp_active_directory";
 }
 
 impl rt::Identified for NetappActiveDirectory {
-    type Identity = NetappActiveDirectoryIdentity;
+	type Identity = NetappActiveDirectoryIdentity;
 }
 
 impl NetappActiveDirectory {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("administrators").list(),
-        rt::optional("aes_encryption"),
-        rt::optional("backup_operators").list(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("dns"),
-        rt::required("domain"),
-        rt::computed("effective_labels").map(),
-        rt::optional("encrypt_dc_connections"),
-        rt::computed("id"),
-        rt::optional("kdc_hostname"),
-        rt::optional("kdc_ip"),
-        rt::optional("labels").map(),
-        rt::optional("ldap_signing"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::required("net_bios_prefix"),
-        rt::optional("nfs_users_with_ldap"),
-        rt::optional("organizational_unit"),
-        rt::required("password").sensitive(),
-        rt::optional("project"),
-        rt::optional("security_operators").list(),
-        rt::optional("site"),
-        rt::computed("state"),
-        rt::computed("state_details"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetappActiveDirectoryTimeoutsOutputReference>(),
-        rt::required("username"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("administrators").list(),
+		optional("aes_encryption"),
+		optional("backup_operators").list(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("dns"),
+		required("domain"),
+		computed("effective_labels").map(),
+		optional("encrypt_dc_connections"),
+		computed("id"),
+		optional("kdc_hostname"),
+		optional("kdc_ip"),
+		optional("labels").map(),
+		optional("ldap_signing"),
+		required("location"),
+		required("name"),
+		required("net_bios_prefix"),
+		optional("nfs_users_with_ldap"),
+		optional("organizational_unit"),
+		required("password").sensitive(),
+		optional("project"),
+		optional("security_operators").list(),
+		optional("site"),
+		computed("state"),
+		computed("state_details"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetappActiveDirectoryTimeoutsOutputReference>(),
+		required("username"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetappActiveDirectoryConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetappActiveDirectoryConfig>) -> Self { declare(stack, id, build) }
 
-    /// Domain user accounts to be added to the local Administrators group of the SMB service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn administrators(&self) -> rt::List<rt::Token<String>> { rt::get(self, "administrators") }
+	/// Domain user accounts to be added to the local Administrators group of the SMB service.
+	#[inline]
+	pub fn administrators(&self) -> List<Token<String>> { get(self, "administrators") }
 
-    /// Enables AES-128 and AES-256 encryption for Kerberos-based communication with Active Directory.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aes_encryption(&self) -> rt::Token<bool> { rt::get(self, "aes_encryption") }
+	/// Enables AES-128 and AES-256 encryption for Kerberos-based communication with Active Directory.
+	#[inline]
+	pub fn aes_encryption(&self) -> Token<bool> { get(self, "aes_encryption") }
 
-    /// Domain user/group accounts to be added to the Backup Operators group of the SMB service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backup_operators(&self) -> rt::List<rt::Token<String>> { rt::get(self, "backup_operators") }
+	/// Domain user/group accounts to be added to the Backup Operators group of the SMB service.
+	#[inline]
+	pub fn backup_operators(&self) -> List<Token<String>> { get(self, "backup_operators") }
 
-    /// Create time of the active directory. A timestamp in RFC3339 UTC "Zulu" format. Examples: "2023-06-22T09:13:01.617Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Create time of the active directory. A timestamp in RFC3339 UTC "Zulu" format. Examples: "2023-06-22T09:13:01.617Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get3_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Comma separated list of DNS server IP addresses for the Active Directory domain.
+	#[inline]
+	pub fn dns(&self) -> Token<String> { get(self, "dns") }
 
-    /// Comma separated list of DNS server IP addresses for the Active Directory domain.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dns(&self) -> rt::Token<String> { rt::get(self, "dns") }
+	/// Fully qualified domain name for the Active Directory domain.
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// Fully qualified domain name for the Active Directory domain.
-    ///
-    /// Required.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// If enabled, traffic between the SMB server to Domain Controller (DC) will be encrypted.
+	#[inline]
+	pub fn encrypt_dc_connections(&self) -> Token<bool> { get(self, "encrypt_dc_connections") }
 
-    /// If enabled, traffic between the SMB server to Domain Controller (DC) will be encrypted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encrypt_dc_connections(&self) -> rt::Token<bool> { rt::get(self, "encrypt_dc_connections") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Hostname of the Active Directory server used as Kerberos Key Distribution Center.
+	#[inline]
+	pub fn kdc_hostname(&self) -> Token<String> { get(self, "kdc_hostname") }
 
-    /// Hostname of the Active Directory server used as Kerberos Key Distribution Center.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kdc_hostname(&self) -> rt::Token<String> { rt::get(self, "kdc_hostname") }
+	/// IP address of the Active Directory server used as Kerberos Key Distribution Center.
+	#[inline]
+	pub fn kdc_ip(&self) -> Token<String> { get(self, "kdc_ip") }
 
-    /// IP address of the Active Directory server used as Kerberos Key Distribution Center.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kdc_ip(&self) -> rt::Token<String> { rt::get(self, "kdc_ip") }
+	common::get_labels!();
 
-    /// Labels as key value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Specifies whether or not the LDAP traffic needs to be signed.
+	#[inline]
+	pub fn ldap_signing(&self) -> Token<bool> { get(self, "ldap_signing") }
 
-    /// Specifies whether or not the LDAP traffic needs to be signed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ldap_signing(&self) -> rt::Token<bool> { rt::get(self, "ldap_signing") }
+	/// Name of the region for the policy to apply to.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Name of the region for the policy to apply to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The resource name of the Active Directory pool.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the Active Directory pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// NetBIOS name prefix of the server to be created.
+	#[inline]
+	pub fn net_bios_prefix(&self) -> Token<String> { get(self, "net_bios_prefix") }
 
-    /// NetBIOS name prefix of the server to be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn net_bios_prefix(&self) -> rt::Token<String> { rt::get(self, "net_bios_prefix") }
+	/// Local UNIX users on clients without valid user information in Active Directory are blocked from access to
+	/// LDAP enabled volumes.
+	#[inline]
+	pub fn nfs_users_with_ldap(&self) -> Token<bool> { get(self, "nfs_users_with_ldap") }
 
-    /// Local UNIX users on clients without valid user information in Active Directory are blocked from access to
-    /// LDAP enabled volumes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nfs_users_with_ldap(&self) -> rt::Token<bool> { rt::get(self, "nfs_users_with_ldap") }
+	/// Name of the Organizational Unit where you intend to create the computer account for NetApp Volumes.
+	#[inline]
+	pub fn organizational_unit(&self) -> Token<String> { get(self, "organizational_unit") }
 
-    /// Name of the Organizational Unit where you intend to create the computer account for NetApp Volumes.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn organizational_unit(&self) -> rt::Token<String> { rt::get(self, "organizational_unit") }
+	/// Password for specified username.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Password for specified username.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Domain accounts that require elevated privileges such as 'SeSecurityPrivilege' to manage security logs.
+	#[inline]
+	pub fn security_operators(&self) -> List<Token<String>> { get(self, "security_operators") }
 
-    /// Domain accounts that require elevated privileges such as 'SeSecurityPrivilege' to manage security logs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_operators(&self) -> rt::List<rt::Token<String>> { rt::get(self, "security_operators") }
+	/// Specifies an Active Directory site to manage domain controller selection.
+	#[inline]
+	pub fn site(&self) -> Token<String> { get(self, "site") }
 
-    /// Specifies an Active Directory site to manage domain controller selection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn site(&self) -> rt::Token<String> { rt::get(self, "site") }
+	/// The state of the Active Directory policy (not the Active Directory itself).
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The state of the Active Directory policy (not the Active Directory itself).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The state details of the Active Directory.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_details(&self) -> Token<String> { get(self, "state_details") }
 
-    /// The state details of the Active Directory.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_details(&self) -> rt::Token<String> { rt::get(self, "state_details") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> NetappActiveDirectoryTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetappActiveDirectoryTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Username for the Active Directory account with permissions to create the compute account within the
-    /// specified organizational unit.
-    ///
-    /// Required.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Username for the Active Directory account with permissions to create the compute account within the
+	/// specified organizational unit.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5, R6> NetappActiveDirectoryConfig<(R0, R1, R2, R3, R4, R5, R6)> {
-    /// Comma separated list of DNS server IP addresses for the Active Directory domain.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dns(self, value: impl rt::Arg<rt::Token<String>>) -> NetappActiveDirectoryConfig<(rt::Given, R1, R2, R3, R4, R5, R6)> { rt::set(self, "dns", value) }
+	/// Comma separated list of DNS server IP addresses for the Active Directory domain.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dns(self, value: impl Arg<Token<String>>) -> NetappActiveDirectoryConfig<(rt::Given, R1, R2, R3, R4, R5, R6)> { set(self, "dns", value) }
 
-    /// Fully qualified domain name for the Active Directory domain.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn domain(self, value: impl rt::Arg<rt::Token<String>>) -> NetappActiveDirectoryConfig<(R0, rt::Given, R2, R3, R4, R5, R6)> { rt::set(self, "domain", value) }
+	/// Fully qualified domain name for the Active Directory domain.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn domain(self, value: impl Arg<Token<String>>) -> NetappActiveDirectoryConfig<(R0, rt::Given, R2, R3, R4, R5, R6)> { set(self, "domain", value) }
 
-    /// Name of the region for the policy to apply to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetappActiveDirectoryConfig<(R0, R1, rt::Given, R3, R4, R5, R6)> { rt::set(self, "location", value) }
+	/// Name of the region for the policy to apply to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetappActiveDirectoryConfig<(R0, R1, rt::Given, R3, R4, R5, R6)> { set(self, "location", value) }
 
-    /// The resource name of the Active Directory pool. Needs to be unique per location.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappActiveDirectoryConfig<(R0, R1, R2, rt::Given, R4, R5, R6)> { rt::set(self, "name", value) }
+	/// The resource name of the Active Directory pool. Needs to be unique per location.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetappActiveDirectoryConfig<(R0, R1, R2, rt::Given, R4, R5, R6)> { set(self, "name", value) }
 
-    /// NetBIOS name prefix of the server to be created. A five-character random ID is generated automatically, for
-    /// example, -6f9a, and appended to the prefix. The full UNC share path will have the following format: '\\\NetBIOS_PREFIX-ABCD.DOMAIN_NAME\SHARE_NAME'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn net_bios_prefix(self, value: impl rt::Arg<rt::Token<String>>) -> NetappActiveDirectoryConfig<(R0, R1, R2, R3, rt::Given, R5, R6)> { rt::set(self, "net_bios_prefix", value) }
+	/// NetBIOS name prefix of the server to be created. A five-character random ID is generated automatically, for
+	/// example, -6f9a, and appended to the prefix. The full UNC share path will have the following format: '\\\NetBIOS_PREFIX-ABCD.DOMAIN_NAME\SHARE_NAME'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn net_bios_prefix(self, value: impl Arg<Token<String>>) -> NetappActiveDirectoryConfig<(R0, R1, R2, R3, rt::Given, R5, R6)> { set(self, "net_bios_prefix", value) }
 
-    /// Password for specified username. Note - Manual changes done to the password will not be detected. Terraform
-    /// will not re-apply the password, unless you use a new password in Terraform.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>>) -> NetappActiveDirectoryConfig<(R0, R1, R2, R3, R4, rt::Given, R6)> { rt::set(self, "password", value) }
+	/// Password for specified username. Note - Manual changes done to the password will not be detected. Terraform
+	/// will not re-apply the password, unless you use a new password in Terraform.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>>) -> NetappActiveDirectoryConfig<(R0, R1, R2, R3, R4, rt::Given, R6)> { set(self, "password", value) }
 
-    /// Username for the Active Directory account with permissions to create the compute account within the
-    /// specified organizational unit.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>>) -> NetappActiveDirectoryConfig<(R0, R1, R2, R3, R4, R5, rt::Given)> { rt::set(self, "username", value) }
+	/// Username for the Active Directory account with permissions to create the compute account within the
+	/// specified organizational unit.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>>) -> NetappActiveDirectoryConfig<(R0, R1, R2, R3, R4, R5, rt::Given)> { set(self, "username", value) }
 }
 
 impl<S> NetappActiveDirectoryConfig<S> {
-    /// Domain user accounts to be added to the local Administrators group of the SMB service. Comma-separated list
-    /// of domain users or groups. The Domain Admin group is automatically added when the service joins your domain
-    /// as a hidden group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn administrators(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "administrators", value) }
+	/// Domain user accounts to be added to the local Administrators group of the SMB service. Comma-separated list
+	/// of domain users or groups. The Domain Admin group is automatically added when the service joins your domain
+	/// as a hidden group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn administrators(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "administrators", value) }
 
-    /// Enables AES-128 and AES-256 encryption for Kerberos-based communication with Active Directory.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aes_encryption(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "aes_encryption", value) }
+	/// Enables AES-128 and AES-256 encryption for Kerberos-based communication with Active Directory.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aes_encryption(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "aes_encryption", value) }
 
-    /// Domain user/group accounts to be added to the Backup Operators group of the SMB service. The Backup
-    /// Operators group allows members to backup and restore files regardless of whether they have read or write
-    /// access to the files. Comma-separated list.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backup_operators(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "backup_operators", value) }
+	/// Domain user/group accounts to be added to the Backup Operators group of the SMB service. The Backup
+	/// Operators group allows members to backup and restore files regardless of whether they have read or write
+	/// access to the files. Comma-separated list.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backup_operators(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "backup_operators", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// If enabled, traffic between the SMB server to Domain Controller (DC) will be encrypted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encrypt_dc_connections(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "encrypt_dc_connections", value) }
 
-    /// If enabled, traffic between the SMB server to Domain Controller (DC) will be encrypted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encrypt_dc_connections(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "encrypt_dc_connections", value) }
+	/// Hostname of the Active Directory server used as Kerberos Key Distribution Center. Only required for volumes
+	/// using kerberized NFSv4.1
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kdc_hostname(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kdc_hostname", value) }
 
-    /// Hostname of the Active Directory server used as Kerberos Key Distribution Center. Only required for volumes
-    /// using kerberized NFSv4.1
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kdc_hostname(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kdc_hostname", value) }
+	/// IP address of the Active Directory server used as Kerberos Key Distribution Center.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kdc_ip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kdc_ip", value) }
 
-    /// IP address of the Active Directory server used as Kerberos Key Distribution Center.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kdc_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kdc_ip", value) }
+	common::set2_labels!();
 
-    /// Labels as key value pairs. Example: '{ "owner": "Bob", "department": "finance", "purpose": "testing" }'.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Specifies whether or not the LDAP traffic needs to be signed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ldap_signing(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ldap_signing", value) }
 
-    /// Specifies whether or not the LDAP traffic needs to be signed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ldap_signing(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ldap_signing", value) }
+	/// Local UNIX users on clients without valid user information in Active Directory are blocked from access to
+	/// LDAP enabled volumes. This option can be used to temporarily switch such volumes to AUTH_SYS authentication (user
+	/// ID + 1-16 groups).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nfs_users_with_ldap(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "nfs_users_with_ldap", value) }
 
-    /// Local UNIX users on clients without valid user information in Active Directory are blocked from access to
-    /// LDAP enabled volumes. This option can be used to temporarily switch such volumes to AUTH_SYS authentication (user
-    /// ID + 1-16 groups).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nfs_users_with_ldap(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "nfs_users_with_ldap", value) }
+	/// Name of the Organizational Unit where you intend to create the computer account for NetApp Volumes. Defaults
+	/// to 'CN=Computers' if left empty.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn organizational_unit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "organizational_unit", value) }
 
-    /// Name of the Organizational Unit where you intend to create the computer account for NetApp Volumes. Defaults
-    /// to 'CN=Computers' if left empty.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn organizational_unit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "organizational_unit", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Domain accounts that require elevated privileges such as 'SeSecurityPrivilege' to manage security logs.
+	/// Comma-separated list.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_operators(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "security_operators", value) }
 
-    /// Domain accounts that require elevated privileges such as 'SeSecurityPrivilege' to manage security logs.
-    /// Comma-separated list.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_operators(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "security_operators", value) }
+	/// Specifies an Active Directory site to manage domain controller selection. Use when Active Directory domain
+	/// controllers in multiple regions are configured. Defaults to 'Default-First-Site-Name' if left empty.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn site(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "site", value) }
 
-    /// Specifies an Active Directory site to manage domain controller selection. Use when Active Directory domain
-    /// controllers in multiple regions are configured. Defaults to 'Default-First-Site-Name' if left empty.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn site(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "site", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetappActiveDirectoryTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetappActiveDirectoryTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::netapp_backup::{
-    NetappBackupTimeouts as NetappActiveDirectoryTimeouts,
-    NetappBackupTimeoutsOutputReference as NetappActiveDirectoryTimeoutsOutputReference,
+	NetappBackupTimeouts as NetappActiveDirectoryTimeouts,
+	NetappBackupTimeoutsOutputReference as NetappActiveDirectoryTimeoutsOutputReference,
 };
 pub use super::netapp_volume::{
-    NetappVolumeIdentity as NetappActiveDirectoryIdentity,
-    NetappVolumeIdentityOutputReference as NetappActiveDirectoryIdentityOutputReference,
+	NetappVolumeIdentity as NetappActiveDirectoryIdentity,
+	NetappVolumeIdentityOutputReference as NetappActiveDirectoryIdentityOutputReference,
 };

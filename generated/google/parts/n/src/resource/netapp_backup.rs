@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_netapp_backup` resource.
 ///
@@ -16,313 +16,238 @@ use super::super::required;
 pub struct NetappBackup(rt::Node);
 rt::root!(NetappBackup, NetappBackupConfig, R0 = required::location, R1 = required::name, R2 = required::vault_name);
 
-impl rt::Element for NetappBackup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_netapp_backup";
+impl Element for NetappBackup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_netapp_backup";
 }
 
 impl rt::Identified for NetappBackup {
-    type Identity = NetappBackupIdentity;
+	type Identity = NetappBackupIdentity;
 }
 
 impl NetappBackup {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("backup_region"),
-        rt::computed("backup_type"),
-        rt::computed("chain_storage_bytes"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("source_snapshot"),
-        rt::optional("source_volume"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetappBackupTimeoutsOutputReference>(),
-        rt::required("vault_name"),
-        rt::computed("volume_region"),
-        rt::computed("volume_usage_bytes"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("backup_region"),
+		computed("backup_type"),
+		computed("chain_storage_bytes"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		optional("source_snapshot"),
+		optional("source_volume"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetappBackupTimeoutsOutputReference>(),
+		required("vault_name"),
+		computed("volume_region"),
+		computed("volume_usage_bytes"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetappBackupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetappBackupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Region in which backup is stored.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backup_region(&self) -> rt::Token<String> { rt::get(self, "backup_region") }
+	/// Region in which backup is stored.
+	///
+	/// Computed.
+	#[inline]
+	pub fn backup_region(&self) -> Token<String> { get(self, "backup_region") }
 
-    /// Type of backup, manually created or created by a backup policy. Possible Values : \[TYPE_UNSPECIFIED,
-    /// MANUAL, SCHEDULED\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backup_type(&self) -> rt::Token<String> { rt::get(self, "backup_type") }
+	/// Type of backup, manually created or created by a backup policy. Possible Values : \[TYPE_UNSPECIFIED,
+	/// MANUAL, SCHEDULED\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn backup_type(&self) -> Token<String> { get(self, "backup_type") }
 
-    /// Backups of a volume build incrementally on top of each other. They form a "backup chain". Total size of all
-    /// backups in a chain in bytes = baseline backup size + sum(incremental backup size)
-    ///
-    /// Computed.
-    #[inline]
-    pub fn chain_storage_bytes(&self) -> rt::Token<String> { rt::get(self, "chain_storage_bytes") }
+	/// Backups of a volume build incrementally on top of each other. They form a "backup chain". Total size of all
+	/// backups in a chain in bytes = baseline backup size + sum(incremental backup size)
+	///
+	/// Computed.
+	#[inline]
+	pub fn chain_storage_bytes(&self) -> Token<String> { get(self, "chain_storage_bytes") }
 
-    /// Create time of the backup. A timestamp in RFC3339 UTC "Zulu" format. Examples: "2023-06-22T09:13:01.617Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Create time of the backup. A timestamp in RFC3339 UTC "Zulu" format. Examples: "2023-06-22T09:13:01.617Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of the backup with 2048 characters or less.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the backup with 2048 characters or less.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
+	common::get_labels!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Location of the backup.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Labels as key value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The resource name of the backup.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Location of the backup.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
 
-    /// The resource name of the backup.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// If specified, backup will be created from the given snapshot.
+	#[inline]
+	pub fn source_snapshot(&self) -> Token<String> { get(self, "source_snapshot") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// ID of volumes this backup belongs to.
+	#[inline]
+	pub fn source_volume(&self) -> Token<String> { get(self, "source_volume") }
 
-    /// If specified, backup will be created from the given snapshot.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_snapshot(&self) -> rt::Token<String> { rt::get(self, "source_snapshot") }
+	/// The state of the Backup Vault. Possible Values : \[STATE_UNSPECIFIED, CREATING, UPLOADING, READY, DELETING,
+	/// ERROR, UPDATING\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// ID of volumes this backup belongs to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_volume(&self) -> rt::Token<String> { rt::get(self, "source_volume") }
+	common::get_terraform_labels!();
 
-    /// The state of the Backup Vault. Possible Values : \[STATE_UNSPECIFIED, CREATING, UPLOADING, READY, DELETING,
-    /// ERROR, UPDATING\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn timeouts(&self) -> NetappBackupTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// Name of the backup vault to store the backup in.
+	#[inline]
+	pub fn vault_name(&self) -> Token<String> { get(self, "vault_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetappBackupTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Region of the volume from which the backup was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn volume_region(&self) -> Token<String> { get(self, "volume_region") }
 
-    /// Name of the backup vault to store the backup in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn vault_name(&self) -> rt::Token<String> { rt::get(self, "vault_name") }
-
-    /// Region of the volume from which the backup was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn volume_region(&self) -> rt::Token<String> { rt::get(self, "volume_region") }
-
-    /// Size of the file system when the backup was created. When creating a new volume from the backup, the volume
-    /// capacity will have to be at least as big.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn volume_usage_bytes(&self) -> rt::Token<String> { rt::get(self, "volume_usage_bytes") }
+	/// Size of the file system when the backup was created. When creating a new volume from the backup, the volume
+	/// capacity will have to be at least as big.
+	///
+	/// Computed.
+	#[inline]
+	pub fn volume_usage_bytes(&self) -> Token<String> { get(self, "volume_usage_bytes") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetappBackupConfig<(R0, R1, R2)> {
-    /// Location of the backup.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetappBackupConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Location of the backup.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetappBackupConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// The resource name of the backup. Needs to be unique per location.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappBackupConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The resource name of the backup. Needs to be unique per location.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetappBackupConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Name of the backup vault to store the backup in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn vault_name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappBackupConfig<(R0, R1, rt::Given)> { rt::set(self, "vault_name", value) }
+	/// Name of the backup vault to store the backup in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn vault_name(self, value: impl Arg<Token<String>>) -> NetappBackupConfig<(R0, R1, rt::Given)> { set(self, "vault_name", value) }
 }
 
 impl<S> NetappBackupConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of the backup with 2048 characters or less. Requests with longer descriptions will be
-    /// rejected.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the backup with 2048 characters or less. Requests with longer descriptions will be
+	/// rejected.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels as key value pairs. Example: '{ "owner": "Bob", "department": "finance", "purpose": "testing" }'.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	common::set2_labels!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// If specified, backup will be created from the given snapshot. If not specified, there will be a new snapshot
+	/// taken to initiate the backup creation. Format: 'projects/{{projectId}}/locations/{{location}}/volumes/{{volumename}}/snapshots/{{snapshotname}}''
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_snapshot(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_snapshot", value) }
 
-    /// If specified, backup will be created from the given snapshot. If not specified, there will be a new snapshot
-    /// taken to initiate the backup creation. Format: 'projects/{{projectId}}/locations/{{location}}/volumes/{{volumename}}/snapshots/{{snapshotname}}''
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_snapshot(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_snapshot", value) }
+	/// ID of volumes this backup belongs to. Format: 'projects/{{projects_id}}/locations/{{location}}/volumes/{{name}}''
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_volume(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_volume", value) }
 
-    /// ID of volumes this backup belongs to. Format: 'projects/{{projects_id}}/locations/{{location}}/volumes/{{name}}''
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_volume(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_volume", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetappBackupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetappBackupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetappBackupTimeoutsOutputReference, NetappBackupTimeouts);
 
 impl<S> NetappBackupTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl NetappBackupTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(NetappBackupIdentityOutputReference, NetappBackupIdentity, R0 = required::location, R1 = required::name, R2 = required::vault_name);
 
 impl<R0, R1, R2> NetappBackupIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetappBackupIdentity<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetappBackupIdentity<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappBackupIdentity<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetappBackupIdentity<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn vault_name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappBackupIdentity<(R0, R1, rt::Given)> { rt::set(self, "vault_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn vault_name(self, value: impl Arg<Token<String>>) -> NetappBackupIdentity<(R0, R1, rt::Given)> { set(self, "vault_name", value) }
 }
 
 impl<S> NetappBackupIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetappBackupIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("vault_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		required("name"),
+		optional("project"),
+		required("vault_name"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn vault_name(&self) -> rt::Token<String> { rt::get(self, "vault_name") }
+	#[inline]
+	pub fn vault_name(&self) -> Token<String> { get(self, "vault_name") }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_netapp_backup_policy` resource.
 ///
@@ -16,222 +16,158 @@ use super::super::required;
 pub struct NetappBackupPolicy(rt::Node);
 rt::root!(NetappBackupPolicy, NetappBackupPolicyConfig, R0 = required::daily_backup_limit, R1 = required::location, R2 = required::monthly_backup_limit, R3 = required::name, R4 = required::weekly_backup_limit);
 
-impl rt::Element for NetappBackupPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_netapp_backup_policy";
+impl Element for NetappBackupPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_netapp_backup_policy";
 }
 
 impl rt::Identified for NetappBackupPolicy {
-    type Identity = NetappBackupPolicyIdentity;
+	type Identity = NetappBackupPolicyIdentity;
 }
 
 impl NetappBackupPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("assigned_volume_count"),
-        rt::computed("create_time"),
-        rt::required("daily_backup_limit"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::optional("enabled"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("monthly_backup_limit"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetappBackupPolicyTimeoutsOutputReference>(),
-        rt::required("weekly_backup_limit"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("assigned_volume_count"),
+		computed("create_time"),
+		required("daily_backup_limit"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		optional("enabled"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("monthly_backup_limit"),
+		required("name"),
+		optional("project"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetappBackupPolicyTimeoutsOutputReference>(),
+		required("weekly_backup_limit"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetappBackupPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetappBackupPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// The total number of volumes assigned by this backup policy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn assigned_volume_count(&self) -> rt::Token<rt::Number> { rt::get(self, "assigned_volume_count") }
+	/// The total number of volumes assigned by this backup policy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn assigned_volume_count(&self) -> Token<Number> { get(self, "assigned_volume_count") }
 
-    /// Create time of the backup policy. A timestamp in RFC3339 UTC "Zulu" format. Examples: "2023-06-22T09:13:01.617Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Create time of the backup policy. A timestamp in RFC3339 UTC "Zulu" format. Examples: "2023-06-22T09:13:01.617Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Number of daily backups to keep.
-    ///
-    /// Required.
-    #[inline]
-    pub fn daily_backup_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "daily_backup_limit") }
+	/// Number of daily backups to keep.
+	#[inline]
+	pub fn daily_backup_limit(&self) -> Token<Number> { get(self, "daily_backup_limit") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get3_description!();
+	common::get_effective_labels!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// If enabled, make backups automatically according to the schedules.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_id!();
+	common::get_labels!();
 
-    /// If enabled, make backups automatically according to the schedules.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Name of the region for the policy to apply to.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Number of monthly backups to keep.
+	#[inline]
+	pub fn monthly_backup_limit(&self) -> Token<Number> { get(self, "monthly_backup_limit") }
 
-    /// Labels as key value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The name of the backup policy.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the region for the policy to apply to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
 
-    /// Number of monthly backups to keep.
-    ///
-    /// Required.
-    #[inline]
-    pub fn monthly_backup_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "monthly_backup_limit") }
+	/// The state of the backup policy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The name of the backup policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_terraform_labels!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> NetappBackupPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The state of the backup policy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetappBackupPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Number of weekly backups to keep.
-    ///
-    /// Required.
-    #[inline]
-    pub fn weekly_backup_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "weekly_backup_limit") }
+	/// Number of weekly backups to keep.
+	#[inline]
+	pub fn weekly_backup_limit(&self) -> Token<Number> { get(self, "weekly_backup_limit") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> NetappBackupPolicyConfig<(R0, R1, R2, R3, R4)> {
-    /// Number of daily backups to keep. Note that the minimum daily backup limit is 2.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn daily_backup_limit(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> NetappBackupPolicyConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "daily_backup_limit", value) }
+	/// Number of daily backups to keep. Note that the minimum daily backup limit is 2.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn daily_backup_limit(self, value: impl Arg<Token<Number>>) -> NetappBackupPolicyConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "daily_backup_limit", value) }
 
-    /// Name of the region for the policy to apply to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetappBackupPolicyConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "location", value) }
+	/// Name of the region for the policy to apply to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetappBackupPolicyConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "location", value) }
 
-    /// Number of monthly backups to keep. Note that the sum of daily, weekly and monthly backups should be greater
-    /// than 1.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn monthly_backup_limit(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> NetappBackupPolicyConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "monthly_backup_limit", value) }
+	/// Number of monthly backups to keep. Note that the sum of daily, weekly and monthly backups should be greater
+	/// than 1.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn monthly_backup_limit(self, value: impl Arg<Token<Number>>) -> NetappBackupPolicyConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "monthly_backup_limit", value) }
 
-    /// The name of the backup policy. Needs to be unique per location.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappBackupPolicyConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "name", value) }
+	/// The name of the backup policy. Needs to be unique per location.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetappBackupPolicyConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "name", value) }
 
-    /// Number of weekly backups to keep. Note that the sum of daily, weekly and monthly backups should be greater
-    /// than 1.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn weekly_backup_limit(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> NetappBackupPolicyConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "weekly_backup_limit", value) }
+	/// Number of weekly backups to keep. Note that the sum of daily, weekly and monthly backups should be greater
+	/// than 1.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn weekly_backup_limit(self, value: impl Arg<Token<Number>>) -> NetappBackupPolicyConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "weekly_backup_limit", value) }
 }
 
 impl<S> NetappBackupPolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// If enabled, make backups automatically according to the schedules. This will be applied to all volumes that
+	/// have this policy attached and enforced on volume level.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// If enabled, make backups automatically according to the schedules. This will be applied to all volumes that
-    /// have this policy attached and enforced on volume level.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	common::set2_labels!();
+	common::set_project!();
 
-    /// Labels as key value pairs. Example: '{ "owner": "Bob", "department": "finance", "purpose": "testing" }'.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetappBackupPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetappBackupPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::netapp_backup::{
-    NetappBackupTimeouts as NetappBackupPolicyTimeouts,
-    NetappBackupTimeoutsOutputReference as NetappBackupPolicyTimeoutsOutputReference,
+	NetappBackupTimeouts as NetappBackupPolicyTimeouts,
+	NetappBackupTimeoutsOutputReference as NetappBackupPolicyTimeoutsOutputReference,
 };
 pub use super::netapp_volume::{
-    NetappVolumeIdentity as NetappBackupPolicyIdentity,
-    NetappVolumeIdentityOutputReference as NetappBackupPolicyIdentityOutputReference,
+	NetappVolumeIdentity as NetappBackupPolicyIdentity,
+	NetappVolumeIdentityOutputReference as NetappBackupPolicyIdentityOutputReference,
 };

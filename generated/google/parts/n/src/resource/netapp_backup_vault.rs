@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_netapp_backup_vault` resource.
 ///
@@ -16,341 +16,269 @@ use super::super::required;
 pub struct NetappBackupVault(rt::Node);
 rt::root!(NetappBackupVault, NetappBackupVaultConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for NetappBackupVault {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_netapp_backup_vault";
+impl Element for NetappBackupVault {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_netapp_backup_vault";
 }
 
 impl rt::Identified for NetappBackupVault {
-    type Identity = NetappBackupVaultIdentity;
+	type Identity = NetappBackupVaultIdentity;
 }
 
 impl NetappBackupVault {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backup_region"),
-        rt::optional("backup_retention_policy").list().block::<NetappBackupVaultBackupRetentionPolicyOutputReference>().items(0, 1),
-        rt::optional("backup_vault_type").rules(&[ rt::Rule::Values(NetappBackupVaultBackupVaultType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("backups_crypto_key_version"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("destination_backup_vault"),
-        rt::computed("effective_labels").map(),
-        rt::computed("encryption_state"),
-        rt::computed("id"),
-        rt::optional("kms_config"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("source_backup_vault"),
-        rt::computed("source_region"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetappBackupVaultTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backup_region"),
+		optional("backup_retention_policy").list().block::<NetappBackupVaultBackupRetentionPolicyOutputReference>().items(0, 1),
+		optional("backup_vault_type").rules(&[rt::Rule::Values(NetappBackupVaultBackupVaultType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("backups_crypto_key_version"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("destination_backup_vault"),
+		computed("effective_labels").map(),
+		computed("encryption_state"),
+		computed("id"),
+		optional("kms_config"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		computed("source_backup_vault"),
+		computed("source_region"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetappBackupVaultTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetappBackupVaultConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetappBackupVaultConfig>) -> Self { declare(stack, id, build) }
 
-    /// Region in which backup is stored.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backup_region(&self) -> rt::Token<String> { rt::get(self, "backup_region") }
+	/// Region in which backup is stored.
+	#[inline]
+	pub fn backup_region(&self) -> Token<String> { get(self, "backup_region") }
 
-    /// Backup retention policy defining the retention of the backups.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backup_retention_policy(&self) -> NetappBackupVaultBackupRetentionPolicyOutputReference { rt::get(self, "backup_retention_policy") }
+	/// Backup retention policy defining the retention of the backups.
+	#[inline]
+	pub fn backup_retention_policy(&self) -> NetappBackupVaultBackupRetentionPolicyOutputReference { get(self, "backup_retention_policy") }
 
-    /// Type of the backup vault to be created.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn backup_vault_type(&self) -> rt::Token<String> { rt::get(self, "backup_vault_type") }
+	/// Type of the backup vault to be created.
+	#[inline]
+	pub fn backup_vault_type(&self) -> Token<String> { get(self, "backup_vault_type") }
 
-    /// The crypto key version used to encrypt the backup vault. Format: 'projects/{{project}}/locations/{{location}}/keyRings/{{key_ring}}/cryptoKeys/{{crypto_key}}/cryptoKeyVersions/{{crypto_key_version}}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backups_crypto_key_version(&self) -> rt::Token<String> { rt::get(self, "backups_crypto_key_version") }
+	/// The crypto key version used to encrypt the backup vault. Format: 'projects/{{project}}/locations/{{location}}/keyRings/{{key_ring}}/cryptoKeys/{{crypto_key}}/cryptoKeyVersions/{{crypto_key_version}}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn backups_crypto_key_version(&self) -> Token<String> { get(self, "backups_crypto_key_version") }
 
-    /// Create time of the backup vault. A timestamp in RFC3339 UTC "Zulu" format. Examples: "2023-06-22T09:13:01.617Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Create time of the backup vault. A timestamp in RFC3339 UTC "Zulu" format. Examples: "2023-06-22T09:13:01.617Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get3_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Name of the Backup vault created in backup region.
+	///
+	/// Computed.
+	#[inline]
+	pub fn destination_backup_vault(&self) -> Token<String> { get(self, "destination_backup_vault") }
 
-    /// Name of the Backup vault created in backup region.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn destination_backup_vault(&self) -> rt::Token<String> { rt::get(self, "destination_backup_vault") }
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Encryption state of customer-managed encryption keys (CMEK) backups.
+	///
+	/// Computed.
+	#[inline]
+	pub fn encryption_state(&self) -> Token<String> { get(self, "encryption_state") }
 
-    /// Encryption state of customer-managed encryption keys (CMEK) backups.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn encryption_state(&self) -> rt::Token<String> { rt::get(self, "encryption_state") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Specifies the Key Management System (KMS) configuration to be used for backup encryption.
+	#[inline]
+	pub fn kms_config(&self) -> Token<String> { get(self, "kms_config") }
 
-    /// Specifies the Key Management System (KMS) configuration to be used for backup encryption.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_config(&self) -> rt::Token<String> { rt::get(self, "kms_config") }
+	common::get_labels!();
 
-    /// Labels as key value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Location (region) of the backup vault.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Location (region) of the backup vault.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The resource name of the backup vault.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the backup vault.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Name of the Backup vault created in source region.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_backup_vault(&self) -> Token<String> { get(self, "source_backup_vault") }
 
-    /// Name of the Backup vault created in source region.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_backup_vault(&self) -> rt::Token<String> { rt::get(self, "source_backup_vault") }
+	/// Region in which the backup vault is created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_region(&self) -> Token<String> { get(self, "source_region") }
 
-    /// Region in which the backup vault is created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_region(&self) -> rt::Token<String> { rt::get(self, "source_region") }
+	/// The state of the Backup Vault.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The state of the Backup Vault.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetappBackupVaultTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> NetappBackupVaultTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> NetappBackupVaultConfig<(R0, R1)> {
-    /// Location (region) of the backup vault.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetappBackupVaultConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Location (region) of the backup vault.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetappBackupVaultConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The resource name of the backup vault. Needs to be unique per location.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappBackupVaultConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The resource name of the backup vault. Needs to be unique per location.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetappBackupVaultConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> NetappBackupVaultConfig<S> {
-    /// Region in which backup is stored.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backup_region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "backup_region", value) }
+	/// Region in which backup is stored.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backup_region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "backup_region", value) }
 
-    /// Backup retention policy defining the retention of the backups.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backup_retention_policy(self, build: impl rt::Build<NetappBackupVaultBackupRetentionPolicy>) -> Self { rt::nest(self, "backup_retention_policy", build) }
+	/// Backup retention policy defining the retention of the backups.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backup_retention_policy(self, build: impl Build<NetappBackupVaultBackupRetentionPolicy>) -> Self { nest(self, "backup_retention_policy", build) }
 
-    /// Type of the backup vault to be created. Default is IN_REGION. Possible values: \["BACKUP_VAULT_TYPE_UNSPECIFIED", "IN_REGION", "CROSS_REGION"\]
-    ///
-    /// Takes a [`NetappBackupVaultBackupVaultType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn backup_vault_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "backup_vault_type", value) }
+	/// Type of the backup vault to be created. Default is IN_REGION. Possible values: \["BACKUP_VAULT_TYPE_UNSPECIFIED", "IN_REGION", "CROSS_REGION"\]
+	///
+	/// Takes a [`NetappBackupVaultBackupVaultType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn backup_vault_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "backup_vault_type", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Specifies the Key Management System (KMS) configuration to be used for backup encryption. Format: 'projects/{{project}}/locations/{{location}}/kmsConfigs/{{kms_config}}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_config", value) }
 
-    /// Specifies the Key Management System (KMS) configuration to be used for backup encryption. Format: 'projects/{{project}}/locations/{{location}}/kmsConfigs/{{kms_config}}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_config", value) }
+	common::set2_labels!();
+	common::set_project!();
 
-    /// Labels as key value pairs. Example: '{ "owner": "Bob", "department": "finance", "purpose": "testing" }'.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetappBackupVaultTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetappBackupVaultTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `backup_vault_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetappBackupVaultBackupVaultType {
-    /// `BACKUP_VAULT_TYPE_UNSPECIFIED`
-    BackupVaultTypeUnspecified,
-    /// `CROSS_REGION`
-    CrossRegion,
-    /// `IN_REGION`
-    InRegion,
+	/// `BACKUP_VAULT_TYPE_UNSPECIFIED`
+	BackupVaultTypeUnspecified,
+	/// `CROSS_REGION`
+	CrossRegion,
+	/// `IN_REGION`
+	InRegion,
 }
 rt::values!(NetappBackupVaultBackupVaultType, ["BACKUP_VAULT_TYPE_UNSPECIFIED", "CROSS_REGION", "IN_REGION"]);
 
 rt::shape!(NetappBackupVaultBackupRetentionPolicyOutputReference, NetappBackupVaultBackupRetentionPolicy, R0 = required::backup_minimum_enforced_retention_days);
 
 impl<R0> NetappBackupVaultBackupRetentionPolicy<(R0,)> {
-    /// Minimum retention duration in days for backups in the backup vault.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backup_minimum_enforced_retention_days(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> NetappBackupVaultBackupRetentionPolicy<(rt::Given,)> { rt::set(self, "backup_minimum_enforced_retention_days", value) }
+	/// Minimum retention duration in days for backups in the backup vault.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backup_minimum_enforced_retention_days(self, value: impl Arg<Token<Number>>) -> NetappBackupVaultBackupRetentionPolicy<(rt::Given,)> { set(self, "backup_minimum_enforced_retention_days", value) }
 }
 
 impl<S> NetappBackupVaultBackupRetentionPolicy<S> {
-    /// Indicates if the daily backups are immutable. At least one of daily_backup_immutable,
-    /// weekly_backup_immutable, monthly_backup_immutable and manual_backup_immutable must be true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn daily_backup_immutable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "daily_backup_immutable", value) }
+	/// Indicates if the daily backups are immutable. At least one of daily_backup_immutable,
+	/// weekly_backup_immutable, monthly_backup_immutable and manual_backup_immutable must be true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn daily_backup_immutable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "daily_backup_immutable", value) }
 
-    /// Indicates if the manual backups are immutable. At least one of daily_backup_immutable,
-    /// weekly_backup_immutable, monthly_backup_immutable and manual_backup_immutable must be true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn manual_backup_immutable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "manual_backup_immutable", value) }
+	/// Indicates if the manual backups are immutable. At least one of daily_backup_immutable,
+	/// weekly_backup_immutable, monthly_backup_immutable and manual_backup_immutable must be true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn manual_backup_immutable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "manual_backup_immutable", value) }
 
-    /// Indicates if the monthly backups are immutable. At least one of daily_backup_immutable,
-    /// weekly_backup_immutable, monthly_backup_immutable and manual_backup_immutable must be true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn monthly_backup_immutable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "monthly_backup_immutable", value) }
+	/// Indicates if the monthly backups are immutable. At least one of daily_backup_immutable,
+	/// weekly_backup_immutable, monthly_backup_immutable and manual_backup_immutable must be true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn monthly_backup_immutable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "monthly_backup_immutable", value) }
 
-    /// Indicates if the weekly backups are immutable. At least one of daily_backup_immutable,
-    /// weekly_backup_immutable, monthly_backup_immutable and manual_backup_immutable must be true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn weekly_backup_immutable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "weekly_backup_immutable", value) }
+	/// Indicates if the weekly backups are immutable. At least one of daily_backup_immutable,
+	/// weekly_backup_immutable, monthly_backup_immutable and manual_backup_immutable must be true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn weekly_backup_immutable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "weekly_backup_immutable", value) }
 }
 
 impl NetappBackupVaultBackupRetentionPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backup_minimum_enforced_retention_days"),
-        rt::optional("daily_backup_immutable"),
-        rt::optional("manual_backup_immutable"),
-        rt::optional("monthly_backup_immutable"),
-        rt::optional("weekly_backup_immutable"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backup_minimum_enforced_retention_days"),
+		optional("daily_backup_immutable"),
+		optional("manual_backup_immutable"),
+		optional("monthly_backup_immutable"),
+		optional("weekly_backup_immutable"),
+	];
 
-    /// Minimum retention duration in days for backups in the backup vault.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backup_minimum_enforced_retention_days(&self) -> rt::Token<rt::Number> { rt::get(self, "backup_minimum_enforced_retention_days") }
+	/// Minimum retention duration in days for backups in the backup vault.
+	#[inline]
+	pub fn backup_minimum_enforced_retention_days(&self) -> Token<Number> { get(self, "backup_minimum_enforced_retention_days") }
 
-    /// Indicates if the daily backups are immutable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn daily_backup_immutable(&self) -> rt::Token<bool> { rt::get(self, "daily_backup_immutable") }
+	/// Indicates if the daily backups are immutable.
+	#[inline]
+	pub fn daily_backup_immutable(&self) -> Token<bool> { get(self, "daily_backup_immutable") }
 
-    /// Indicates if the manual backups are immutable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn manual_backup_immutable(&self) -> rt::Token<bool> { rt::get(self, "manual_backup_immutable") }
+	/// Indicates if the manual backups are immutable.
+	#[inline]
+	pub fn manual_backup_immutable(&self) -> Token<bool> { get(self, "manual_backup_immutable") }
 
-    /// Indicates if the monthly backups are immutable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn monthly_backup_immutable(&self) -> rt::Token<bool> { rt::get(self, "monthly_backup_immutable") }
+	/// Indicates if the monthly backups are immutable.
+	#[inline]
+	pub fn monthly_backup_immutable(&self) -> Token<bool> { get(self, "monthly_backup_immutable") }
 
-    /// Indicates if the weekly backups are immutable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn weekly_backup_immutable(&self) -> rt::Token<bool> { rt::get(self, "weekly_backup_immutable") }
+	/// Indicates if the weekly backups are immutable.
+	#[inline]
+	pub fn weekly_backup_immutable(&self) -> Token<bool> { get(self, "weekly_backup_immutable") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::netapp_backup::{
-    NetappBackupTimeouts as NetappBackupVaultTimeouts,
-    NetappBackupTimeoutsOutputReference as NetappBackupVaultTimeoutsOutputReference,
+	NetappBackupTimeouts as NetappBackupVaultTimeouts,
+	NetappBackupTimeoutsOutputReference as NetappBackupVaultTimeoutsOutputReference,
 };
 pub use super::netapp_volume::{
-    NetappVolumeIdentity as NetappBackupVaultIdentity,
-    NetappVolumeIdentityOutputReference as NetappBackupVaultIdentityOutputReference,
+	NetappVolumeIdentity as NetappBackupVaultIdentity,
+	NetappVolumeIdentityOutputReference as NetappBackupVaultIdentityOutputReference,
 };

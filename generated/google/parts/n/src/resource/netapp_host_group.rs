@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_netapp_host_group` resource.
 ///
@@ -16,225 +16,162 @@ use super::super::required;
 pub struct NetappHostGroup(rt::Node);
 rt::root!(NetappHostGroup, NetappHostGroupConfig, R0 = required::hosts, R1 = required::location, R2 = required::name, R3 = required::os_type, R4 = required::type_);
 
-impl rt::Element for NetappHostGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_netapp_host_group";
+impl Element for NetappHostGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_netapp_host_group";
 }
 
 impl rt::Identified for NetappHostGroup {
-    type Identity = NetappHostGroupIdentity;
+	type Identity = NetappHostGroupIdentity;
 }
 
 impl NetappHostGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::required("hosts").list(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::required("os_type").rules(&[rt::Rule::Values(NetappHostGroupOsType::VALUES)]),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetappHostGroupTimeoutsOutputReference>(),
-        rt::required("type").rules(&[rt::Rule::Values(NetappHostGroupType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		required("hosts").list(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		required("os_type").rules(&[rt::Rule::Values(NetappHostGroupOsType::VALUES)]),
+		optional("project"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetappHostGroupTimeoutsOutputReference>(),
+		required("type").rules(&[rt::Rule::Values(NetappHostGroupType::VALUES)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetappHostGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetappHostGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Create time of the host group. A timestamp in RFC3339 UTC "Zulu" format. Examples: "2023-06-22T09:13:01.617Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Create time of the host group. A timestamp in RFC3339 UTC "Zulu" format. Examples: "2023-06-22T09:13:01.617Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get3_description!();
+	common::get_effective_labels!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The list of hosts associated with the host group
+	#[inline]
+	pub fn hosts(&self) -> List<Token<String>> { get(self, "hosts") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_id!();
+	common::get_labels!();
 
-    /// The list of hosts associated with the host group
-    ///
-    /// Required.
-    #[inline]
-    pub fn hosts(&self) -> rt::List<rt::Token<String>> { rt::get(self, "hosts") }
+	/// Location (region) of the Host Group.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The resource name of the Host Group.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Labels as key value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The OS type of the host group.
+	#[inline]
+	pub fn os_type(&self) -> Token<String> { get(self, "os_type") }
 
-    /// Location (region) of the Host Group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
 
-    /// The resource name of the Host Group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The state of the Host Group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The OS type of the host group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn os_type(&self) -> rt::Token<String> { rt::get(self, "os_type") }
+	common::get_terraform_labels!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> NetappHostGroupTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The state of the Host Group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetappHostGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Type of the host group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type of the host group.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> NetappHostGroupConfig<(R0, R1, R2, R3, R4)> {
-    /// The list of hosts associated with the host group
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hosts(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> NetappHostGroupConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "hosts", value) }
+	/// The list of hosts associated with the host group
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hosts(self, value: impl Arg<List<Token<String>>>) -> NetappHostGroupConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "hosts", value) }
 
-    /// Location (region) of the Host Group.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetappHostGroupConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "location", value) }
+	/// Location (region) of the Host Group.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetappHostGroupConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "location", value) }
 
-    /// The resource name of the Host Group. Needs to be unique per location.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappHostGroupConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "name", value) }
+	/// The resource name of the Host Group. Needs to be unique per location.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetappHostGroupConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "name", value) }
 
-    /// The OS type of the host group. It indicates the type of operating system used by all of the hosts in the
-    /// HostGroup. All hosts in a HostGroup must be of the same OS type. This can be set only when creating a
-    /// HostGroup. Possible values: \["LINUX", "WINDOWS", "ESXI"\]
-    ///
-    /// Takes a [`NetappHostGroupOsType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn os_type(self, value: impl rt::Arg<rt::Token<String>>) -> NetappHostGroupConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "os_type", value) }
+	/// The OS type of the host group. It indicates the type of operating system used by all of the hosts in the
+	/// HostGroup. All hosts in a HostGroup must be of the same OS type. This can be set only when creating a
+	/// HostGroup. Possible values: \["LINUX", "WINDOWS", "ESXI"\]
+	///
+	/// Takes a [`NetappHostGroupOsType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn os_type(self, value: impl Arg<Token<String>>) -> NetappHostGroupConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "os_type", value) }
 
-    /// Type of the host group. Possible values: \["ISCSI_INITIATOR"\]
-    ///
-    /// Takes a [`NetappHostGroupType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> NetappHostGroupConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "type", value) }
+	/// Type of the host group. Possible values: \["ISCSI_INITIATOR"\]
+	///
+	/// Takes a [`NetappHostGroupType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> NetappHostGroupConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> NetappHostGroupConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
+	common::set2_labels!();
+	common::set_project!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
-
-    /// Labels as key value pairs. Example: '{ "owner": "Bob", "department": "finance", "purpose": "testing" }'.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetappHostGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetappHostGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `os_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetappHostGroupOsType {
-    /// `ESXI`
-    Esxi,
-    /// `LINUX`
-    Linux,
-    /// `WINDOWS`
-    Windows,
+	/// `ESXI`
+	Esxi,
+	/// `LINUX`
+	Linux,
+	/// `WINDOWS`
+	Windows,
 }
 rt::values!(NetappHostGroupOsType, ["ESXI", "LINUX", "WINDOWS"]);
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetappHostGroupType {
-    /// `ISCSI_INITIATOR`
-    IscsiInitiator,
+	/// `ISCSI_INITIATOR`
+	IscsiInitiator,
 }
 rt::values!(NetappHostGroupType, ["ISCSI_INITIATOR"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::netapp_backup::{
-    NetappBackupTimeouts as NetappHostGroupTimeouts,
-    NetappBackupTimeoutsOutputReference as NetappHostGroupTimeoutsOutputReference,
+	NetappBackupTimeouts as NetappHostGroupTimeouts,
+	NetappBackupTimeoutsOutputReference as NetappHostGroupTimeoutsOutputReference,
 };
 pub use super::netapp_volume::{
-    NetappVolumeIdentity as NetappHostGroupIdentity,
-    NetappVolumeIdentityOutputReference as NetappHostGroupIdentityOutputReference,
+	NetappVolumeIdentity as NetappHostGroupIdentity,
+	NetappVolumeIdentityOutputReference as NetappHostGroupIdentityOutputReference,
 };

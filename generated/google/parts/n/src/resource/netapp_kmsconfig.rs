@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_netapp_kmsconfig` resource.
 ///
@@ -16,175 +16,126 @@ use super::super::required;
 pub struct NetappKmsconfig(rt::Node);
 rt::root!(NetappKmsconfig, NetappKmsconfigConfig, R0 = required::crypto_key_name, R1 = required::location, R2 = required::name);
 
-impl rt::Element for NetappKmsconfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_netapp_kmsconfig";
+impl Element for NetappKmsconfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_netapp_kmsconfig";
 }
 
 impl rt::Identified for NetappKmsconfig {
-    type Identity = NetappKmsconfigIdentity;
+	type Identity = NetappKmsconfigIdentity;
 }
 
 impl NetappKmsconfig {
-    const TABLE: &[rt::Member] = &[
-        rt::required("crypto_key_name"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::computed("instructions"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("service_account"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetappKmsconfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("crypto_key_name"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		computed("instructions"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		computed("service_account"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetappKmsconfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetappKmsconfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetappKmsconfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Resource name of the KMS key to use.
-    ///
-    /// Required.
-    #[inline]
-    pub fn crypto_key_name(&self) -> rt::Token<String> { rt::get(self, "crypto_key_name") }
+	/// Resource name of the KMS key to use.
+	#[inline]
+	pub fn crypto_key_name(&self) -> Token<String> { get(self, "crypto_key_name") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description for the CMEK policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description for the CMEK policy.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Access to the key needs to be granted. The instructions contain gcloud commands to run to grant access.
+	///
+	/// To make the policy work, a CMEK policy check is required, which verifies key access.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instructions(&self) -> Token<String> { get(self, "instructions") }
 
-    /// Access to the key needs to be granted. The instructions contain gcloud commands to run to grant access.
-    ///
-    /// To make the policy work, a CMEK policy check is required, which verifies key access.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instructions(&self) -> rt::Token<String> { rt::get(self, "instructions") }
+	common::get_labels!();
 
-    /// Labels as key value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Name of the policy location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Name of the policy location.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Name of the CMEK policy.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the CMEK policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The Service account which needs to have access to the provided KMS key.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// The Service account which needs to have access to the provided KMS key.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetappKmsconfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> NetappKmsconfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetappKmsconfigConfig<(R0, R1, R2)> {
-    /// Resource name of the KMS key to use. Only regional keys are supported. Format: 'projects/{{project}}/locations/{{location}}/keyRings/{{key_ring}}/cryptoKeys/{{key}}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn crypto_key_name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappKmsconfigConfig<(rt::Given, R1, R2)> { rt::set(self, "crypto_key_name", value) }
+	/// Resource name of the KMS key to use. Only regional keys are supported. Format: 'projects/{{project}}/locations/{{location}}/keyRings/{{key_ring}}/cryptoKeys/{{key}}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn crypto_key_name(self, value: impl Arg<Token<String>>) -> NetappKmsconfigConfig<(rt::Given, R1, R2)> { set(self, "crypto_key_name", value) }
 
-    /// Name of the policy location. CMEK policies apply to the whole region.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetappKmsconfigConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Name of the policy location. CMEK policies apply to the whole region.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetappKmsconfigConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Name of the CMEK policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappKmsconfigConfig<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the CMEK policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetappKmsconfigConfig<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> NetappKmsconfigConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description for the CMEK policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description for the CMEK policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels as key value pairs. Example: '{ "owner": "Bob", "department": "finance", "purpose": "testing" }'.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	common::set2_labels!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetappKmsconfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetappKmsconfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::netapp_backup::{
-    NetappBackupTimeouts as NetappKmsconfigTimeouts,
-    NetappBackupTimeoutsOutputReference as NetappKmsconfigTimeoutsOutputReference,
+	NetappBackupTimeouts as NetappKmsconfigTimeouts,
+	NetappBackupTimeoutsOutputReference as NetappKmsconfigTimeoutsOutputReference,
 };
 pub use super::netapp_volume::{
-    NetappVolumeIdentity as NetappKmsconfigIdentity,
-    NetappVolumeIdentityOutputReference as NetappKmsconfigIdentityOutputReference,
+	NetappVolumeIdentity as NetappKmsconfigIdentity,
+	NetappVolumeIdentityOutputReference as NetappKmsconfigIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_netapp_storage_pool` resource.
 ///
@@ -16,517 +16,425 @@ use super::super::required;
 pub struct NetappStoragePool(rt::Node);
 rt::root!(NetappStoragePool, NetappStoragePoolConfig, R0 = required::capacity_gib, R1 = required::location, R2 = required::name, R3 = required::network, R4 = required::service_level);
 
-impl rt::Element for NetappStoragePool {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_netapp_storage_pool";
+impl Element for NetappStoragePool {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_netapp_storage_pool";
 }
 
 impl rt::Identified for NetappStoragePool {
-    type Identity = NetappStoragePoolIdentity;
+	type Identity = NetappStoragePoolIdentity;
 }
 
 impl NetappStoragePool {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("active_directory"),
-        rt::optional("allow_auto_tiering"),
-        rt::computed("available_throughput_mibps"),
-        rt::required("capacity_gib"),
-        rt::computed("cold_tier_size_used_gib"),
-        rt::optional("custom_performance_enabled"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::optional("enable_hot_tier_auto_resize"),
-        rt::computed("encryption_type"),
-        rt::optional("hot_tier_size_gib"),
-        rt::computed("hot_tier_size_used_gib"),
-        rt::computed("id"),
-        rt::optional("kms_config"),
-        rt::optional("labels").map(),
-        rt::optional("ldap_enabled"),
-        rt::required("location"),
-        rt::optional("mode").rules(&[rt::Rule::Values(NetappStoragePoolMode::VALUES), rt::Rule::MayBeEmpty]),
-        rt::required("name"),
-        rt::required("network"),
-        rt::optional("project"),
-        rt::optional("qos_type").rules(&[ rt::Rule::Values(NetappStoragePoolQosType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("replica_zone"),
-        rt::optional("scale_type").rules(&[ rt::Rule::Values(NetappStoragePoolScaleType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("service_level").rules(&[rt::Rule::Values(NetappStoragePoolServiceLevel::VALUES)]),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetappStoragePoolTimeoutsOutputReference>(),
-        rt::optional("total_iops"),
-        rt::optional("total_throughput_mibps"),
-        rt::optional("type").rules(&[rt::Rule::Values(NetappStoragePoolType::VALUES), rt::Rule::MayBeEmpty]),
-        rt::computed("volume_capacity_gib"),
-        rt::computed("volume_count"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("active_directory"),
+		optional("allow_auto_tiering"),
+		computed("available_throughput_mibps"),
+		required("capacity_gib"),
+		computed("cold_tier_size_used_gib"),
+		optional("custom_performance_enabled"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		optional("enable_hot_tier_auto_resize"),
+		computed("encryption_type"),
+		optional("hot_tier_size_gib"),
+		computed("hot_tier_size_used_gib"),
+		computed("id"),
+		optional("kms_config"),
+		optional("labels").map(),
+		optional("ldap_enabled"),
+		required("location"),
+		optional("mode").rules(&[rt::Rule::Values(NetappStoragePoolMode::VALUES), rt::Rule::MayBeEmpty]),
+		required("name"),
+		required("network"),
+		optional("project"),
+		optional("qos_type").rules(&[rt::Rule::Values(NetappStoragePoolQosType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("replica_zone"),
+		optional("scale_type").rules(&[rt::Rule::Values(NetappStoragePoolScaleType::VALUES), rt::Rule::MayBeEmpty]),
+		required("service_level").rules(&[rt::Rule::Values(NetappStoragePoolServiceLevel::VALUES)]),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetappStoragePoolTimeoutsOutputReference>(),
+		optional("total_iops"),
+		optional("total_throughput_mibps"),
+		optional("type").rules(&[rt::Rule::Values(NetappStoragePoolType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("volume_capacity_gib"),
+		computed("volume_count"),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetappStoragePoolConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetappStoragePoolConfig>) -> Self { declare(stack, id, build) }
 
-    /// Specifies the Active Directory policy to be used.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn active_directory(&self) -> rt::Token<String> { rt::get(self, "active_directory") }
+	/// Specifies the Active Directory policy to be used.
+	#[inline]
+	pub fn active_directory(&self) -> Token<String> { get(self, "active_directory") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_auto_tiering(&self) -> rt::Token<bool> { rt::get(self, "allow_auto_tiering") }
+	/// Optional.
+	#[inline]
+	pub fn allow_auto_tiering(&self) -> Token<bool> { get(self, "allow_auto_tiering") }
 
-    /// Available throughput of the storage pool (in MiB/s).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn available_throughput_mibps(&self) -> rt::Token<rt::Number> { rt::get(self, "available_throughput_mibps") }
+	/// Available throughput of the storage pool (in MiB/s).
+	///
+	/// Computed.
+	#[inline]
+	pub fn available_throughput_mibps(&self) -> Token<Number> { get(self, "available_throughput_mibps") }
 
-    /// Capacity of the storage pool (in GiB).
-    ///
-    /// Required.
-    #[inline]
-    pub fn capacity_gib(&self) -> rt::Token<String> { rt::get(self, "capacity_gib") }
+	/// Capacity of the storage pool (in GiB).
+	#[inline]
+	pub fn capacity_gib(&self) -> Token<String> { get(self, "capacity_gib") }
 
-    /// Total cold tier data rounded down to the nearest GiB used by the storage pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cold_tier_size_used_gib(&self) -> rt::Token<String> { rt::get(self, "cold_tier_size_used_gib") }
+	/// Total cold tier data rounded down to the nearest GiB used by the storage pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cold_tier_size_used_gib(&self) -> Token<String> { get(self, "cold_tier_size_used_gib") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn custom_performance_enabled(&self) -> rt::Token<bool> { rt::get(self, "custom_performance_enabled") }
+	/// Optional.
+	#[inline]
+	pub fn custom_performance_enabled(&self) -> Token<bool> { get(self, "custom_performance_enabled") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get3_description!();
+	common::get_effective_labels!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Flag indicating that the hot-tier threshold will be auto-increased by 10% of the hot-tier when it hits 100%.
+	#[inline]
+	pub fn enable_hot_tier_auto_resize(&self) -> Token<bool> { get(self, "enable_hot_tier_auto_resize") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Reports if volumes in the pool are encrypted using a Google-managed encryption key or CMEK.
+	///
+	/// Computed.
+	#[inline]
+	pub fn encryption_type(&self) -> Token<String> { get(self, "encryption_type") }
 
-    /// Flag indicating that the hot-tier threshold will be auto-increased by 10% of the hot-tier when it hits 100%.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_hot_tier_auto_resize(&self) -> rt::Token<bool> { rt::get(self, "enable_hot_tier_auto_resize") }
+	/// Total hot tier capacity for the Storage Pool.
+	#[inline]
+	pub fn hot_tier_size_gib(&self) -> Token<String> { get(self, "hot_tier_size_gib") }
 
-    /// Reports if volumes in the pool are encrypted using a Google-managed encryption key or CMEK.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn encryption_type(&self) -> rt::Token<String> { rt::get(self, "encryption_type") }
+	/// Total hot tier data rounded down to the nearest GiB used by the storage pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn hot_tier_size_used_gib(&self) -> Token<String> { get(self, "hot_tier_size_used_gib") }
 
-    /// Total hot tier capacity for the Storage Pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hot_tier_size_gib(&self) -> rt::Token<String> { rt::get(self, "hot_tier_size_gib") }
+	common::get_id!();
 
-    /// Total hot tier data rounded down to the nearest GiB used by the storage pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn hot_tier_size_used_gib(&self) -> rt::Token<String> { rt::get(self, "hot_tier_size_used_gib") }
+	/// Specifies the CMEK policy to be used for volume encryption.
+	#[inline]
+	pub fn kms_config(&self) -> Token<String> { get(self, "kms_config") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_labels!();
 
-    /// Specifies the CMEK policy to be used for volume encryption.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_config(&self) -> rt::Token<String> { rt::get(self, "kms_config") }
+	/// When enabled, the volumes uses Active Directory as LDAP name service for UID/GID lookups.
+	#[inline]
+	pub fn ldap_enabled(&self) -> Token<bool> { get(self, "ldap_enabled") }
 
-    /// Labels as key value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Name of the location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// When enabled, the volumes uses Active Directory as LDAP name service for UID/GID lookups.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ldap_enabled(&self) -> rt::Token<bool> { rt::get(self, "ldap_enabled") }
+	/// Mode of the storage pool.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Name of the location.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The resource name of the storage pool.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Mode of the storage pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// VPC network name with format: 'projects/{{project}}/global/networks/{{network}}'
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The resource name of the storage pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// VPC network name with format: 'projects/{{project}}/global/networks/{{network}}'
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// QoS (Quality of Service) type of the storage pool.
+	#[inline]
+	pub fn qos_type(&self) -> Token<String> { get(self, "qos_type") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Specifies the replica zone for regional Flex pools. 'zone' and 'replica_zone' values can be swapped to
+	/// initiate a zone switch.
+	#[inline]
+	pub fn replica_zone(&self) -> Token<String> { get(self, "replica_zone") }
 
-    /// QoS (Quality of Service) type of the storage pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn qos_type(&self) -> rt::Token<String> { rt::get(self, "qos_type") }
+	/// The scale type of the storage pool.
+	#[inline]
+	pub fn scale_type(&self) -> Token<String> { get(self, "scale_type") }
 
-    /// Specifies the replica zone for regional Flex pools. 'zone' and 'replica_zone' values can be swapped to
-    /// initiate a [zone
-    /// switch](https://cloud.google.com/netapp/volumes/docs/configure-and-use/storage-pools/edit-or-delete-storage-pool#switch_active_and_replica_zones).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replica_zone(&self) -> rt::Token<String> { rt::get(self, "replica_zone") }
+	/// Service level of the storage pool.
+	#[inline]
+	pub fn service_level(&self) -> Token<String> { get(self, "service_level") }
 
-    /// The scale type of the storage pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn scale_type(&self) -> rt::Token<String> { rt::get(self, "scale_type") }
+	common::get_terraform_labels!();
 
-    /// Service level of the storage pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_level(&self) -> rt::Token<String> { rt::get(self, "service_level") }
+	#[inline]
+	pub fn timeouts(&self) -> NetappStoragePoolTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// Optional.
+	#[inline]
+	pub fn total_iops(&self) -> Token<String> { get(self, "total_iops") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetappStoragePoolTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Optional.
+	#[inline]
+	pub fn total_throughput_mibps(&self) -> Token<String> { get(self, "total_throughput_mibps") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn total_iops(&self) -> rt::Token<String> { rt::get(self, "total_iops") }
+	/// Type of the storage pool.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn total_throughput_mibps(&self) -> rt::Token<String> { rt::get(self, "total_throughput_mibps") }
+	/// Size allocated to volumes in the storage pool (in GiB).
+	///
+	/// Computed.
+	#[inline]
+	pub fn volume_capacity_gib(&self) -> Token<String> { get(self, "volume_capacity_gib") }
 
-    /// Type of the storage pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Number of volume in the storage pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn volume_count(&self) -> Token<Number> { get(self, "volume_count") }
 
-    /// Size allocated to volumes in the storage pool (in GiB).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn volume_capacity_gib(&self) -> rt::Token<String> { rt::get(self, "volume_capacity_gib") }
-
-    /// Number of volume in the storage pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn volume_count(&self) -> rt::Token<rt::Number> { rt::get(self, "volume_count") }
-
-    /// Specifies the active zone for regional Flex pools. 'zone' and 'replica_zone' values can be swapped to
-    /// initiate a [zone
-    /// switch](https://cloud.google.com/netapp/volumes/docs/configure-and-use/storage-pools/edit-or-delete-storage-pool#switch_active_and_replica_zones).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// Specifies the active zone for regional Flex pools. 'zone' and 'replica_zone' values can be swapped to
+	/// initiate a zone switch.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> NetappStoragePoolConfig<(R0, R1, R2, R3, R4)> {
-    /// Capacity of the storage pool (in GiB).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn capacity_gib(self, value: impl rt::Arg<rt::Token<String>>) -> NetappStoragePoolConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "capacity_gib", value) }
+	/// Capacity of the storage pool (in GiB).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn capacity_gib(self, value: impl Arg<Token<String>>) -> NetappStoragePoolConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "capacity_gib", value) }
 
-    /// Name of the location. For zonal Flex pools specify a zone name, in all other cases a region name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetappStoragePoolConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "location", value) }
+	/// Name of the location. For zonal Flex pools specify a zone name, in all other cases a region name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetappStoragePoolConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "location", value) }
 
-    /// The resource name of the storage pool. Needs to be unique per location/region.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappStoragePoolConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "name", value) }
+	/// The resource name of the storage pool. Needs to be unique per location/region.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetappStoragePoolConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "name", value) }
 
-    /// VPC network name with format: 'projects/{{project}}/global/networks/{{network}}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> NetappStoragePoolConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "network", value) }
+	/// VPC network name with format: 'projects/{{project}}/global/networks/{{network}}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> NetappStoragePoolConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "network", value) }
 
-    /// Service level of the storage pool. Possible values: \["PREMIUM", "EXTREME", "STANDARD", "FLEX"\]
-    ///
-    /// Takes a [`NetappStoragePoolServiceLevel`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_level(self, value: impl rt::Arg<rt::Token<String>>) -> NetappStoragePoolConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "service_level", value) }
+	/// Service level of the storage pool. Possible values: \["PREMIUM", "EXTREME", "STANDARD", "FLEX"\]
+	///
+	/// Takes a [`NetappStoragePoolServiceLevel`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_level(self, value: impl Arg<Token<String>>) -> NetappStoragePoolConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "service_level", value) }
 }
 
 impl<S> NetappStoragePoolConfig<S> {
-    /// Specifies the Active Directory policy to be used. Format: 'projects/{{project}}/locations/{{location}}/activeDirectories/{{name}}'.
-    /// The policy needs to be in the same location as the storage pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn active_directory(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "active_directory", value) }
+	/// Specifies the Active Directory policy to be used. Format: 'projects/{{project}}/locations/{{location}}/activeDirectories/{{name}}'.
+	/// The policy needs to be in the same location as the storage pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn active_directory(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "active_directory", value) }
 
-    /// Optional. True if the storage pool supports Auto Tiering enabled volumes. Default is false. Auto-tiering can
-    /// be enabled after storage pool creation but it can't be disabled once enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_auto_tiering(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_auto_tiering", value) }
+	/// Optional. True if the storage pool supports Auto Tiering enabled volumes. Default is false. Auto-tiering can
+	/// be enabled after storage pool creation but it can't be disabled once enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_auto_tiering(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_auto_tiering", value) }
 
-    /// Optional. True if using Independent Scaling of capacity and performance (Hyperdisk). Default is false.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn custom_performance_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "custom_performance_enabled", value) }
+	/// Optional. True if using Independent Scaling of capacity and performance (Hyperdisk). Default is false.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn custom_performance_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "custom_performance_enabled", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Flag indicating that the hot-tier threshold will be auto-increased by 10% of the hot-tier when it hits 100%.
+	/// Default is true. The increment will kick in only if the new size after increment is still less than or equal
+	/// to storage pool size.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_hot_tier_auto_resize(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_hot_tier_auto_resize", value) }
 
-    /// Flag indicating that the hot-tier threshold will be auto-increased by 10% of the hot-tier when it hits 100%.
-    /// Default is true. The increment will kick in only if the new size after increment is still less than or equal
-    /// to storage pool size.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_hot_tier_auto_resize(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_hot_tier_auto_resize", value) }
+	/// Total hot tier capacity for the Storage Pool. It is applicable only to Flex service level. It should be less
+	/// than the minimum storage pool size and cannot be more than the current storage pool size. It cannot be
+	/// decreased once set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hot_tier_size_gib(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "hot_tier_size_gib", value) }
 
-    /// Total hot tier capacity for the Storage Pool. It is applicable only to Flex service level. It should be less
-    /// than the minimum storage pool size and cannot be more than the current storage pool size. It cannot be
-    /// decreased once set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hot_tier_size_gib(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "hot_tier_size_gib", value) }
+	/// Specifies the CMEK policy to be used for volume encryption. Format: 'projects/{{project}}/locations/{{location}}/kmsConfigs/{{name}}'.
+	/// The policy needs to be in the same location as the storage pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_config", value) }
 
-    /// Specifies the CMEK policy to be used for volume encryption. Format: 'projects/{{project}}/locations/{{location}}/kmsConfigs/{{name}}'.
-    /// The policy needs to be in the same location as the storage pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_config", value) }
+	common::set2_labels!();
 
-    /// Labels as key value pairs. Example: '{ "owner": "Bob", "department": "finance", "purpose": "testing" }'.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// When enabled, the volumes uses Active Directory as LDAP name service for UID/GID lookups. Required to enable
+	/// extended group support for NFSv3, using security identifiers for NFSv4.1 or principal names for kerberized
+	/// NFSv4.1.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ldap_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ldap_enabled", value) }
 
-    /// When enabled, the volumes uses Active Directory as LDAP name service for UID/GID lookups. Required to enable
-    /// extended group support for NFSv3, using security identifiers for NFSv4.1 or principal names for kerberized
-    /// NFSv4.1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ldap_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ldap_enabled", value) }
+	/// Mode of the storage pool. The operational mode of the storage pool. ONTAP mode enables operations via ONTAP
+	/// Mode APIs, while DEFAULT mode enables operations via NetApp Volumes APIs. If not specified during creation,
+	/// the mode defaults to DEFAULT. Possible values: \["MODE_UNSPECIFIED", "DEFAULT", "ONTAP"\]
+	///
+	/// Takes a [`NetappStoragePoolMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// Mode of the storage pool. The operational mode of the storage pool. ONTAP mode enables operations via ONTAP
-    /// Mode APIs, while DEFAULT mode enables operations via NetApp Volumes APIs. If not specified during creation,
-    /// the mode defaults to DEFAULT. Possible values: \["MODE_UNSPECIFIED", "DEFAULT", "ONTAP"\]
-    ///
-    /// Takes a [`NetappStoragePoolMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// QoS (Quality of Service) type of the storage pool. Possible values are: AUTO, MANUAL. Possible values: \["QOS_TYPE_UNSPECIFIED", "AUTO", "MANUAL"\]
+	///
+	/// Takes a [`NetappStoragePoolQosType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn qos_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "qos_type", value) }
 
-    /// QoS (Quality of Service) type of the storage pool. Possible values are: AUTO, MANUAL. Possible values: \["QOS_TYPE_UNSPECIFIED", "AUTO", "MANUAL"\]
-    ///
-    /// Takes a [`NetappStoragePoolQosType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn qos_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "qos_type", value) }
+	/// Specifies the replica zone for regional Flex pools. 'zone' and 'replica_zone' values can be swapped to
+	/// initiate a [zone
+	/// switch](https://cloud.google.com/netapp/volumes/docs/configure-and-use/storage-pools/edit-or-delete-storage-pool#switch_active_and_replica_zones).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replica_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "replica_zone", value) }
 
-    /// Specifies the replica zone for regional Flex pools. 'zone' and 'replica_zone' values can be swapped to
-    /// initiate a [zone
-    /// switch](https://cloud.google.com/netapp/volumes/docs/configure-and-use/storage-pools/edit-or-delete-storage-pool#switch_active_and_replica_zones).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replica_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "replica_zone", value) }
+	/// The scale type of the storage pool. Defaults to 'SCALE_TYPE_DEFAULT' if not specified. Possible values: \["SCALE_TYPE_UNSPECIFIED", "SCALE_TYPE_DEFAULT", "SCALE_TYPE_SCALEOUT"\]
+	///
+	/// Takes a [`NetappStoragePoolScaleType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn scale_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "scale_type", value) }
 
-    /// The scale type of the storage pool. Defaults to 'SCALE_TYPE_DEFAULT' if not specified. Possible values: \["SCALE_TYPE_UNSPECIFIED", "SCALE_TYPE_DEFAULT", "SCALE_TYPE_SCALEOUT"\]
-    ///
-    /// Takes a [`NetappStoragePoolScaleType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn scale_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scale_type", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetappStoragePoolTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetappStoragePoolTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional. Custom Performance Total IOPS of the pool If not provided, it will be calculated based on the
+	/// totalThroughputMibps
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn total_iops(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "total_iops", value) }
 
-    /// Optional. Custom Performance Total IOPS of the pool If not provided, it will be calculated based on the
-    /// totalThroughputMibps
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn total_iops(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "total_iops", value) }
+	/// Optional. Custom Performance Total Throughput of the pool (in MiB/s).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn total_throughput_mibps(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "total_throughput_mibps", value) }
 
-    /// Optional. Custom Performance Total Throughput of the pool (in MiB/s).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn total_throughput_mibps(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "total_throughput_mibps", value) }
+	/// Type of the storage pool. This field is used to control whether the pool supports FILE based volumes only or
+	/// UNIFIED (both FILE and BLOCK) volumes. If not specified during creation, it defaults to FILE. Possible
+	/// values: \["STORAGE_POOL_TYPE_UNSPECIFIED", "FILE", "UNIFIED"\]
+	///
+	/// Takes a [`NetappStoragePoolType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 
-    /// Type of the storage pool. This field is used to control whether the pool supports FILE based volumes only or
-    /// UNIFIED (both FILE and BLOCK) volumes. If not specified during creation, it defaults to FILE. Possible
-    /// values: \["STORAGE_POOL_TYPE_UNSPECIFIED", "FILE", "UNIFIED"\]
-    ///
-    /// Takes a [`NetappStoragePoolType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
-
-    /// Specifies the active zone for regional Flex pools. 'zone' and 'replica_zone' values can be swapped to
-    /// initiate a [zone
-    /// switch](https://cloud.google.com/netapp/volumes/docs/configure-and-use/storage-pools/edit-or-delete-storage-pool#switch_active_and_replica_zones).
-    /// If you want to create a zonal Flex pool, specify a zone name for 'location' and omit 'zone'.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// Specifies the active zone for regional Flex pools. 'zone' and 'replica_zone' values can be swapped to
+	/// initiate a [zone
+	/// switch](https://cloud.google.com/netapp/volumes/docs/configure-and-use/storage-pools/edit-or-delete-storage-pool#switch_active_and_replica_zones).
+	/// If you want to create a zonal Flex pool, specify a zone name for 'location' and omit 'zone'.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetappStoragePoolMode {
-    /// `DEFAULT`
-    Default,
-    /// `MODE_UNSPECIFIED`
-    ModeUnspecified,
-    /// `ONTAP`
-    Ontap,
+	/// `DEFAULT`
+	Default,
+	/// `MODE_UNSPECIFIED`
+	ModeUnspecified,
+	/// `ONTAP`
+	Ontap,
 }
 rt::values!(NetappStoragePoolMode, ["DEFAULT", "MODE_UNSPECIFIED", "ONTAP"]);
 
 /// The values of `qos_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetappStoragePoolQosType {
-    /// `AUTO`
-    Auto,
-    /// `MANUAL`
-    Manual,
-    /// `QOS_TYPE_UNSPECIFIED`
-    QosTypeUnspecified,
+	/// `AUTO`
+	Auto,
+	/// `MANUAL`
+	Manual,
+	/// `QOS_TYPE_UNSPECIFIED`
+	QosTypeUnspecified,
 }
 rt::values!(NetappStoragePoolQosType, ["AUTO", "MANUAL", "QOS_TYPE_UNSPECIFIED"]);
 
 /// The values of `scale_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetappStoragePoolScaleType {
-    /// `SCALE_TYPE_DEFAULT`
-    ScaleTypeDefault,
-    /// `SCALE_TYPE_SCALEOUT`
-    ScaleTypeScaleout,
-    /// `SCALE_TYPE_UNSPECIFIED`
-    ScaleTypeUnspecified,
+	/// `SCALE_TYPE_DEFAULT`
+	ScaleTypeDefault,
+	/// `SCALE_TYPE_SCALEOUT`
+	ScaleTypeScaleout,
+	/// `SCALE_TYPE_UNSPECIFIED`
+	ScaleTypeUnspecified,
 }
 rt::values!(NetappStoragePoolScaleType, ["SCALE_TYPE_DEFAULT", "SCALE_TYPE_SCALEOUT", "SCALE_TYPE_UNSPECIFIED"]);
 
 /// The values of `service_level`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetappStoragePoolServiceLevel {
-    /// `EXTREME`
-    Extreme,
-    /// `FLEX`
-    Flex,
-    /// `PREMIUM`
-    Premium,
-    /// `STANDARD`
-    Standard,
+	/// `EXTREME`
+	Extreme,
+	/// `FLEX`
+	Flex,
+	/// `PREMIUM`
+	Premium,
+	/// `STANDARD`
+	Standard,
 }
 rt::values!(NetappStoragePoolServiceLevel, ["EXTREME", "FLEX", "PREMIUM", "STANDARD"]);
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetappStoragePoolType {
-    /// `FILE`
-    File,
-    /// `STORAGE_POOL_TYPE_UNSPECIFIED`
-    StoragePoolTypeUnspecified,
-    /// `UNIFIED`
-    Unified,
+	/// `FILE`
+	File,
+	/// `STORAGE_POOL_TYPE_UNSPECIFIED`
+	StoragePoolTypeUnspecified,
+	/// `UNIFIED`
+	Unified,
 }
 rt::values!(NetappStoragePoolType, ["FILE", "STORAGE_POOL_TYPE_UNSPECIFIED", "UNIFIED"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::netapp_backup::{
-    NetappBackupTimeouts as NetappStoragePoolTimeouts,
-    NetappBackupTimeoutsOutputReference as NetappStoragePoolTimeoutsOutputReference,
+	NetappBackupTimeouts as NetappStoragePoolTimeouts,
+	NetappBackupTimeoutsOutputReference as NetappStoragePoolTimeoutsOutputReference,
 };
 pub use super::netapp_volume::{
-    NetappVolumeIdentity as NetappStoragePoolIdentity,
-    NetappVolumeIdentityOutputReference as NetappStoragePoolIdentityOutputReference,
+	NetappVolumeIdentity as NetappStoragePoolIdentity,
+	NetappVolumeIdentityOutputReference as NetappStoragePoolIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_netapp_volume` resource.
 ///
@@ -16,752 +16,652 @@ use super::super::required;
 pub struct NetappVolume(rt::Node);
 rt::root!(NetappVolume, NetappVolumeConfig, R0 = required::capacity_gib, R1 = required::location, R2 = required::name, R3 = required::protocols, R4 = required::storage_pool);
 
-impl rt::Element for NetappVolume {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_netapp_volume";
+impl Element for NetappVolume {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_netapp_volume";
 }
 
 impl rt::Identified for NetappVolume {
-    type Identity = NetappVolumeIdentity;
+	type Identity = NetappVolumeIdentity;
 }
 
 impl NetappVolume {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("active_directory"),
-        rt::optional("backup_config").list().block::<NetappVolumeBackupConfigOutputReference>().items(0, 1),
-        rt::optional("block_devices").list().block::<NetappVolumeBlockDevicesOutputReference>(),
-        rt::optional("cache_parameters").list().block::<NetappVolumeCacheParametersOutputReference>().items(0, 1),
-        rt::required("capacity_gib"),
-        rt::computed("cold_tier_size_gib"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("encryption_type"),
-        rt::optional("export_policy").list().block::<NetappVolumeExportPolicyOutputReference>().items(0, 1),
-        rt::computed("has_replication"),
-        rt::computed("hot_tier_size_used_gib"),
-        rt::optional("hybrid_replication_parameters").list().block::<NetappVolumeHybridReplicationParametersOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("kerberos_enabled"),
-        rt::computed("kms_config"),
-        rt::optional("labels").map(),
-        rt::optional("large_capacity"),
-        rt::optional("large_capacity_config").list().block::<NetappVolumeLargeCapacityConfigOutputReference>().items(0, 1),
-        rt::computed("ldap_enabled"),
-        rt::required("location"),
-        rt::computed("mount_options").list().object::<NetappVolumeMountOptionsOutputReference>(),
-        rt::optional("multiple_endpoints"),
-        rt::required("name"),
-        rt::computed("network"),
-        rt::optional("project"),
-        rt::required("protocols").list().rules(&[rt::Rule::Values(NetappVolumeProtocols::VALUES)]),
-        rt::computed("psa_range"),
-        rt::computed("replica_zone"),
-        rt::optional("restore_parameters").list().block::<NetappVolumeRestoreParametersOutputReference>().items(0, 1),
-        rt::optional("restricted_actions").list().rules(&[rt::Rule::Values(NetappVolumeRestrictedActions::VALUES)]),
-        rt::optional("security_style").rules(&[ rt::Rule::Values(NetappVolumeSecurityStyle::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("service_level"),
-        rt::optional("share_name"),
-        rt::optional("smb_settings").list().rules(&[rt::Rule::Values(NetappVolumeSmbSettings::VALUES)]),
-        rt::optional("snapshot_directory"),
-        rt::optional("snapshot_policy").list().block::<NetappVolumeSnapshotPolicyOutputReference>().items(0, 1),
-        rt::computed("state"),
-        rt::computed("state_details"),
-        rt::required("storage_pool"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("throughput_mibps"),
-        rt::optional("tiering_policy").list().block::<NetappVolumeTieringPolicyOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<NetappVolumeTimeoutsOutputReference>(),
-        rt::optional("unix_permissions"),
-        rt::computed("used_gib"),
-        rt::computed("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("active_directory"),
+		optional("backup_config").list().block::<NetappVolumeBackupConfigOutputReference>().items(0, 1),
+		optional("block_devices").list().block::<NetappVolumeBlockDevicesOutputReference>(),
+		optional("cache_parameters").list().block::<NetappVolumeCacheParametersOutputReference>().items(0, 1),
+		required("capacity_gib"),
+		computed("cold_tier_size_gib"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("encryption_type"),
+		optional("export_policy").list().block::<NetappVolumeExportPolicyOutputReference>().items(0, 1),
+		computed("has_replication"),
+		computed("hot_tier_size_used_gib"),
+		optional("hybrid_replication_parameters").list().block::<NetappVolumeHybridReplicationParametersOutputReference>().items(0, 1),
+		computed("id"),
+		optional("kerberos_enabled"),
+		computed("kms_config"),
+		optional("labels").map(),
+		optional("large_capacity"),
+		optional("large_capacity_config").list().block::<NetappVolumeLargeCapacityConfigOutputReference>().items(0, 1),
+		computed("ldap_enabled"),
+		required("location"),
+		computed("mount_options").list().object::<NetappVolumeMountOptionsOutputReference>(),
+		optional("multiple_endpoints"),
+		required("name"),
+		computed("network"),
+		optional("project"),
+		required("protocols").list().rules(&[rt::Rule::Values(NetappVolumeProtocols::VALUES)]),
+		computed("psa_range"),
+		computed("replica_zone"),
+		optional("restore_parameters").list().block::<NetappVolumeRestoreParametersOutputReference>().items(0, 1),
+		optional("restricted_actions").list().rules(&[rt::Rule::Values(NetappVolumeRestrictedActions::VALUES)]),
+		optional("security_style").rules(&[rt::Rule::Values(NetappVolumeSecurityStyle::VALUES), rt::Rule::MayBeEmpty]),
+		computed("service_level"),
+		optional("share_name"),
+		optional("smb_settings").list().rules(&[rt::Rule::Values(NetappVolumeSmbSettings::VALUES)]),
+		optional("snapshot_directory"),
+		optional("snapshot_policy").list().block::<NetappVolumeSnapshotPolicyOutputReference>().items(0, 1),
+		computed("state"),
+		computed("state_details"),
+		required("storage_pool"),
+		computed("terraform_labels").map(),
+		optional("throughput_mibps"),
+		optional("tiering_policy").list().block::<NetappVolumeTieringPolicyOutputReference>().items(0, 1),
+		optional("timeouts").block::<NetappVolumeTimeoutsOutputReference>(),
+		optional("unix_permissions"),
+		computed("used_gib"),
+		computed("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetappVolumeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetappVolumeConfig>) -> Self { declare(stack, id, build) }
 
-    /// Reports the resource name of the Active Directory policy being used. Inherited from storage pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn active_directory(&self) -> rt::Token<String> { rt::get(self, "active_directory") }
+	/// Reports the resource name of the Active Directory policy being used. Inherited from storage pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn active_directory(&self) -> Token<String> { get(self, "active_directory") }
 
-    /// Backup configuration for the volume.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backup_config(&self) -> NetappVolumeBackupConfigOutputReference { rt::get(self, "backup_config") }
+	/// Backup configuration for the volume.
+	#[inline]
+	pub fn backup_config(&self) -> NetappVolumeBackupConfigOutputReference { get(self, "backup_config") }
 
-    /// Block device represents the device(s) which are stored in the block volume.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn block_devices(&self) -> rt::List<NetappVolumeBlockDevicesOutputReference> { rt::get(self, "block_devices") }
+	/// Block device represents the device(s) which are stored in the block volume.
+	#[inline]
+	pub fn block_devices(&self) -> List<NetappVolumeBlockDevicesOutputReference> { get(self, "block_devices") }
 
-    /// Cache parameters for the volume.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cache_parameters(&self) -> NetappVolumeCacheParametersOutputReference { rt::get(self, "cache_parameters") }
+	/// Cache parameters for the volume.
+	#[inline]
+	pub fn cache_parameters(&self) -> NetappVolumeCacheParametersOutputReference { get(self, "cache_parameters") }
 
-    /// Capacity of the volume (in GiB).
-    ///
-    /// Required.
-    #[inline]
-    pub fn capacity_gib(&self) -> rt::Token<String> { rt::get(self, "capacity_gib") }
+	/// Capacity of the volume (in GiB).
+	#[inline]
+	pub fn capacity_gib(&self) -> Token<String> { get(self, "capacity_gib") }
 
-    /// Output only. Size of the volume cold tier data in GiB.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cold_tier_size_gib(&self) -> rt::Token<String> { rt::get(self, "cold_tier_size_gib") }
+	/// Output only. Size of the volume cold tier data in GiB.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cold_tier_size_gib(&self) -> Token<String> { get(self, "cold_tier_size_gib") }
 
-    /// Create time of the volume. A timestamp in RFC3339 UTC "Zulu" format. Examples: "2023-06-22T09:13:01.617Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Create time of the volume. A timestamp in RFC3339 UTC "Zulu" format. Examples: "2023-06-22T09:13:01.617Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/netapp_volume.html.markdown
-    /// for specifics
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/netapp_volume.html.markdown
+	/// for specifics
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get3_description!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Reports the data-at-rest encryption type of the volume. Inherited from storage pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn encryption_type(&self) -> Token<String> { get(self, "encryption_type") }
 
-    /// Reports the data-at-rest encryption type of the volume. Inherited from storage pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn encryption_type(&self) -> rt::Token<String> { rt::get(self, "encryption_type") }
+	/// Export policy of the volume for NFSV3 and/or NFSV4.1 access.
+	#[inline]
+	pub fn export_policy(&self) -> NetappVolumeExportPolicyOutputReference { get(self, "export_policy") }
 
-    /// Export policy of the volume for NFSV3 and/or NFSV4.1 access.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn export_policy(&self) -> NetappVolumeExportPolicyOutputReference { rt::get(self, "export_policy") }
+	/// Indicates whether the volume is part of a volume replication relationship.
+	///
+	/// Computed.
+	#[inline]
+	pub fn has_replication(&self) -> Token<bool> { get(self, "has_replication") }
 
-    /// Indicates whether the volume is part of a volume replication relationship.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn has_replication(&self) -> rt::Token<bool> { rt::get(self, "has_replication") }
+	/// Total hot tier data rounded down to the nearest GiB used by the volume. This field is only used for flex
+	/// Service Level
+	///
+	/// Computed.
+	#[inline]
+	pub fn hot_tier_size_used_gib(&self) -> Token<String> { get(self, "hot_tier_size_used_gib") }
 
-    /// Total hot tier data rounded down to the nearest GiB used by the volume. This field is only used for flex
-    /// Service Level
-    ///
-    /// Computed.
-    #[inline]
-    pub fn hot_tier_size_used_gib(&self) -> rt::Token<String> { rt::get(self, "hot_tier_size_used_gib") }
+	/// Volume migration and external replication are two types of Hybrid Replication.
+	#[inline]
+	pub fn hybrid_replication_parameters(&self) -> NetappVolumeHybridReplicationParametersOutputReference { get(self, "hybrid_replication_parameters") }
 
-    /// [Volume migration](https://docs.cloud.google.com/netapp/volumes/docs/migrate/ontap/overview) and [external
-    /// replication](https://docs.cloud.google.com/netapp/volumes/docs/protect-data/replicate-ontap/overview) are
-    /// two types of Hybrid Replication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hybrid_replication_parameters(&self) -> NetappVolumeHybridReplicationParametersOutputReference { rt::get(self, "hybrid_replication_parameters") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Flag indicating if the volume is a kerberos volume or not, export policy rules control kerberos security
+	/// modes (krb5, krb5i, krb5p).
+	#[inline]
+	pub fn kerberos_enabled(&self) -> Token<bool> { get(self, "kerberos_enabled") }
 
-    /// Flag indicating if the volume is a kerberos volume or not, export policy rules control kerberos security
-    /// modes (krb5, krb5i, krb5p).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kerberos_enabled(&self) -> rt::Token<bool> { rt::get(self, "kerberos_enabled") }
+	/// Reports the CMEK policy resurce name being used for volume encryption. Inherited from storage pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_config(&self) -> Token<String> { get(self, "kms_config") }
 
-    /// Reports the CMEK policy resurce name being used for volume encryption. Inherited from storage pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_config(&self) -> rt::Token<String> { rt::get(self, "kms_config") }
+	common::get_labels!();
 
-    /// Labels as key value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Optional.
+	#[inline]
+	pub fn large_capacity(&self) -> Token<bool> { get(self, "large_capacity") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn large_capacity(&self) -> rt::Token<bool> { rt::get(self, "large_capacity") }
+	/// Configuration for a Large Capacity Volume.
+	#[inline]
+	pub fn large_capacity_config(&self) -> NetappVolumeLargeCapacityConfigOutputReference { get(self, "large_capacity_config") }
 
-    /// Configuration for a Large Capacity Volume.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn large_capacity_config(&self) -> NetappVolumeLargeCapacityConfigOutputReference { rt::get(self, "large_capacity_config") }
+	/// Flag indicating if the volume is NFS LDAP enabled or not. Inherited from storage pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ldap_enabled(&self) -> Token<bool> { get(self, "ldap_enabled") }
 
-    /// Flag indicating if the volume is NFS LDAP enabled or not. Inherited from storage pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ldap_enabled(&self) -> rt::Token<bool> { rt::get(self, "ldap_enabled") }
+	/// Name of the pool location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Name of the pool location.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Reports mount instructions for this volume.
+	///
+	/// Computed.
+	#[inline]
+	pub fn mount_options(&self) -> List<NetappVolumeMountOptionsOutputReference> { get(self, "mount_options") }
 
-    /// Reports mount instructions for this volume.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn mount_options(&self) -> rt::List<NetappVolumeMountOptionsOutputReference> { rt::get(self, "mount_options") }
+	/// Optional.
+	#[inline]
+	pub fn multiple_endpoints(&self) -> Token<bool> { get(self, "multiple_endpoints") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn multiple_endpoints(&self) -> rt::Token<bool> { rt::get(self, "multiple_endpoints") }
+	/// The name of the volume.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the volume.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// VPC network name with format: 'projects/{{project}}/global/networks/{{network}}'. Inherited from storage
+	/// pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// VPC network name with format: 'projects/{{project}}/global/networks/{{network}}'. Inherited from storage
-    /// pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The protocol of the volume.
+	#[inline]
+	pub fn protocols(&self) -> List<Token<String>> { get(self, "protocols") }
 
-    /// The protocol of the volume.
-    ///
-    /// Required.
-    #[inline]
-    pub fn protocols(&self) -> rt::List<rt::Token<String>> { rt::get(self, "protocols") }
+	/// Name of the Private Service Access allocated range. Inherited from storage pool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn psa_range(&self) -> Token<String> { get(self, "psa_range") }
 
-    /// Name of the Private Service Access allocated range. Inherited from storage pool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psa_range(&self) -> rt::Token<String> { rt::get(self, "psa_range") }
+	/// Specifies the replica zone for regional volume.
+	///
+	/// Computed.
+	#[inline]
+	pub fn replica_zone(&self) -> Token<String> { get(self, "replica_zone") }
 
-    /// Specifies the replica zone for regional volume.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn replica_zone(&self) -> rt::Token<String> { rt::get(self, "replica_zone") }
+	/// Used to create this volume from a snapshot (= cloning) or an backup.
+	#[inline]
+	pub fn restore_parameters(&self) -> NetappVolumeRestoreParametersOutputReference { get(self, "restore_parameters") }
 
-    /// Used to create this volume from a snapshot (= cloning) or an backup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn restore_parameters(&self) -> NetappVolumeRestoreParametersOutputReference { rt::get(self, "restore_parameters") }
+	/// List of actions that are restricted on this volume.
+	#[inline]
+	pub fn restricted_actions(&self) -> List<Token<String>> { get(self, "restricted_actions") }
 
-    /// List of actions that are restricted on this volume.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn restricted_actions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "restricted_actions") }
+	/// Security Style of the Volume.
+	#[inline]
+	pub fn security_style(&self) -> Token<String> { get(self, "security_style") }
 
-    /// Security Style of the Volume.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn security_style(&self) -> rt::Token<String> { rt::get(self, "security_style") }
+	/// Service level of the volume. Inherited from storage pool. Supported values are : PREMIUM, EXTREME, STANDARD,
+	/// FLEX.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_level(&self) -> Token<String> { get(self, "service_level") }
 
-    /// Service level of the volume. Inherited from storage pool. Supported values are : PREMIUM, EXTREME, STANDARD,
-    /// FLEX.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_level(&self) -> rt::Token<String> { rt::get(self, "service_level") }
+	/// Share name (SMB) or export path (NFS) of the volume.
+	#[inline]
+	pub fn share_name(&self) -> Token<String> { get(self, "share_name") }
 
-    /// Share name (SMB) or export path (NFS) of the volume.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn share_name(&self) -> rt::Token<String> { rt::get(self, "share_name") }
+	/// Settings for volumes with SMB access.
+	#[inline]
+	pub fn smb_settings(&self) -> List<Token<String>> { get(self, "smb_settings") }
 
-    /// Settings for volumes with SMB access.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn smb_settings(&self) -> rt::List<rt::Token<String>> { rt::get(self, "smb_settings") }
+	/// If enabled, a NFS volume will contain a read-only .snapshot directory which provides access to each of the
+	/// volume's snapshots.
+	#[inline]
+	pub fn snapshot_directory(&self) -> Token<bool> { get(self, "snapshot_directory") }
 
-    /// If enabled, a NFS volume will contain a read-only .snapshot directory which provides access to each of the
-    /// volume's snapshots.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn snapshot_directory(&self) -> rt::Token<bool> { rt::get(self, "snapshot_directory") }
+	/// Snapshot policy defines the schedule for automatic snapshot creation.
+	#[inline]
+	pub fn snapshot_policy(&self) -> NetappVolumeSnapshotPolicyOutputReference { get(self, "snapshot_policy") }
 
-    /// Snapshot policy defines the schedule for automatic snapshot creation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn snapshot_policy(&self) -> NetappVolumeSnapshotPolicyOutputReference { rt::get(self, "snapshot_policy") }
+	/// State of the volume.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// State of the volume.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State details of the volume.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_details(&self) -> Token<String> { get(self, "state_details") }
 
-    /// State details of the volume.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_details(&self) -> rt::Token<String> { rt::get(self, "state_details") }
+	/// Name of the storage pool to create the volume in.
+	#[inline]
+	pub fn storage_pool(&self) -> Token<String> { get(self, "storage_pool") }
 
-    /// Name of the storage pool to create the volume in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn storage_pool(&self) -> rt::Token<String> { rt::get(self, "storage_pool") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// Optional.
+	#[inline]
+	pub fn throughput_mibps(&self) -> Token<Number> { get(self, "throughput_mibps") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn throughput_mibps(&self) -> rt::Token<rt::Number> { rt::get(self, "throughput_mibps") }
+	/// Tiering policy for the volume.
+	#[inline]
+	pub fn tiering_policy(&self) -> NetappVolumeTieringPolicyOutputReference { get(self, "tiering_policy") }
 
-    /// Tiering policy for the volume.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tiering_policy(&self) -> NetappVolumeTieringPolicyOutputReference { rt::get(self, "tiering_policy") }
+	#[inline]
+	pub fn timeouts(&self) -> NetappVolumeTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetappVolumeTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Unix permission the mount point will be created with.
+	#[inline]
+	pub fn unix_permissions(&self) -> Token<String> { get(self, "unix_permissions") }
 
-    /// Unix permission the mount point will be created with.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn unix_permissions(&self) -> rt::Token<String> { rt::get(self, "unix_permissions") }
+	/// Used capacity of the volume (in GiB). This is computed periodically and it does not represent the realtime
+	/// usage.
+	///
+	/// Computed.
+	#[inline]
+	pub fn used_gib(&self) -> Token<String> { get(self, "used_gib") }
 
-    /// Used capacity of the volume (in GiB). This is computed periodically and it does not represent the realtime
-    /// usage.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn used_gib(&self) -> rt::Token<String> { rt::get(self, "used_gib") }
-
-    /// Specifies the active zone for regional volume.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// Specifies the active zone for regional volume.
+	///
+	/// Computed.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> NetappVolumeConfig<(R0, R1, R2, R3, R4)> {
-    /// Capacity of the volume (in GiB).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn capacity_gib(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "capacity_gib", value) }
+	/// Capacity of the volume (in GiB).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn capacity_gib(self, value: impl Arg<Token<String>>) -> NetappVolumeConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "capacity_gib", value) }
 
-    /// Name of the pool location. Usually a region name, expect for some STANDARD service level pools which require
-    /// a zone name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "location", value) }
+	/// Name of the pool location. Usually a region name, expect for some STANDARD service level pools which require
+	/// a zone name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetappVolumeConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "location", value) }
 
-    /// The name of the volume. Needs to be unique per location.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "name", value) }
+	/// The name of the volume. Needs to be unique per location.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetappVolumeConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "name", value) }
 
-    /// The protocol of the volume. Allowed combinations are '\['NFSV3'\]', '\['NFSV4'\]', '\['SMB'\]', '\['NFSV3', 'NFSV4'\]', '\['SMB', 'NFSV3'\]'
-    /// and '\['SMB', 'NFSV4'\]'. Possible values: \["NFSV3", "NFSV4", "SMB", "ISCSI"\]
-    ///
-    /// Takes a [`NetappVolumeProtocols`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn protocols(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> NetappVolumeConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "protocols", value) }
+	/// The protocol of the volume. Allowed combinations are '\['NFSV3'\]', '\['NFSV4'\]', '\['SMB'\]', '\['NFSV3', 'NFSV4'\]', '\['SMB', 'NFSV3'\]'
+	/// and '\['SMB', 'NFSV4'\]'. Possible values: \["NFSV3", "NFSV4", "SMB", "ISCSI"\]
+	///
+	/// Takes a [`NetappVolumeProtocols`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn protocols(self, value: impl Arg<List<Token<String>>>) -> NetappVolumeConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "protocols", value) }
 
-    /// Name of the storage pool to create the volume in. Pool needs enough spare capacity to accommodate the
-    /// volume.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn storage_pool(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "storage_pool", value) }
+	/// Name of the storage pool to create the volume in. Pool needs enough spare capacity to accommodate the
+	/// volume.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn storage_pool(self, value: impl Arg<Token<String>>) -> NetappVolumeConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "storage_pool", value) }
 }
 
 impl<S> NetappVolumeConfig<S> {
-    /// Backup configuration for the volume.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backup_config(self, build: impl rt::Build<NetappVolumeBackupConfig>) -> Self { rt::nest(self, "backup_config", build) }
+	/// Backup configuration for the volume.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backup_config(self, build: impl Build<NetappVolumeBackupConfig>) -> Self { nest(self, "backup_config", build) }
 
-    /// Block device represents the device(s) which are stored in the block volume. Currently, only one block device
-    /// is permitted per Volume.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn block_devices(self, build: impl rt::Build<NetappVolumeBlockDevices>) -> Self { rt::nest(self, "block_devices", build) }
+	/// Block device represents the device(s) which are stored in the block volume. Currently, only one block device
+	/// is permitted per Volume.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn block_devices(self, build: impl Build<NetappVolumeBlockDevices>) -> Self { nest(self, "block_devices", build) }
 
-    /// Adds one `block_devices` for each of `items`.
-    #[track_caller]
-    pub fn block_devices_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetappVolumeBlockDevices, I>) -> Self { rt::nest_each(self, "block_devices", items, build) }
+	/// Adds one `block_devices` for each of `items`.
+	#[track_caller]
+	pub fn block_devices_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetappVolumeBlockDevices, I>) -> Self { nest_each(self, "block_devices", items, build) }
 
-    /// Cache parameters for the volume.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cache_parameters(self, build: impl rt::Build<NetappVolumeCacheParameters>) -> Self { rt::nest(self, "cache_parameters", build) }
+	/// Cache parameters for the volume.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cache_parameters(self, build: impl Build<NetappVolumeCacheParameters>) -> Self { nest(self, "cache_parameters", build) }
 
-    /// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/netapp_volume.html.markdown
-    /// for specifics
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/netapp_volume.html.markdown
+	/// for specifics
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	common::set3_description!();
 
-    /// Export policy of the volume for NFSV3 and/or NFSV4.1 access.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn export_policy(self, build: impl rt::Build<NetappVolumeExportPolicy>) -> Self { rt::nest(self, "export_policy", build) }
+	/// Export policy of the volume for NFSV3 and/or NFSV4.1 access.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn export_policy(self, build: impl Build<NetappVolumeExportPolicy>) -> Self { nest(self, "export_policy", build) }
 
-    /// [Volume migration](https://docs.cloud.google.com/netapp/volumes/docs/migrate/ontap/overview) and [external
-    /// replication](https://docs.cloud.google.com/netapp/volumes/docs/protect-data/replicate-ontap/overview) are
-    /// two types of Hybrid Replication. This parameter block specifies the parameters for a hybrid replication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hybrid_replication_parameters(self, build: impl rt::Build<NetappVolumeHybridReplicationParameters>) -> Self { rt::nest(self, "hybrid_replication_parameters", build) }
+	/// [Volume migration](https://docs.cloud.google.com/netapp/volumes/docs/migrate/ontap/overview) and [external
+	/// replication](https://docs.cloud.google.com/netapp/volumes/docs/protect-data/replicate-ontap/overview) are
+	/// two types of Hybrid Replication. This parameter block specifies the parameters for a hybrid replication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hybrid_replication_parameters(self, build: impl Build<NetappVolumeHybridReplicationParameters>) -> Self { nest(self, "hybrid_replication_parameters", build) }
 
-    /// Flag indicating if the volume is a kerberos volume or not, export policy rules control kerberos security
-    /// modes (krb5, krb5i, krb5p).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kerberos_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "kerberos_enabled", value) }
+	/// Flag indicating if the volume is a kerberos volume or not, export policy rules control kerberos security
+	/// modes (krb5, krb5i, krb5p).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kerberos_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "kerberos_enabled", value) }
 
-    /// Labels as key value pairs. Example: '{ "owner": "Bob", "department": "finance", "purpose": "testing" }'.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	common::set2_labels!();
 
-    /// Optional. Flag indicating if the volume will be a large capacity volume or a regular volume.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn large_capacity(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "large_capacity", value) }
+	/// Optional. Flag indicating if the volume will be a large capacity volume or a regular volume.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn large_capacity(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "large_capacity", value) }
 
-    /// Configuration for a Large Capacity Volume. A Large Capacity Volume supports sizes ranging from 12 TiB to 20
-    /// PiB, it is composed of multiple internal constituents, and must be created in a large capacity pool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn large_capacity_config(self, build: impl rt::Build<NetappVolumeLargeCapacityConfig>) -> Self { rt::nest(self, "large_capacity_config", build) }
+	/// Configuration for a Large Capacity Volume. A Large Capacity Volume supports sizes ranging from 12 TiB to 20
+	/// PiB, it is composed of multiple internal constituents, and must be created in a large capacity pool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn large_capacity_config(self, build: impl Build<NetappVolumeLargeCapacityConfig>) -> Self { nest(self, "large_capacity_config", build) }
 
-    /// Optional. Flag indicating if the volume will have an IP address per node for volumes supporting multiple IP
-    /// endpoints. Only the volume with largeCapacity will be allowed to have multiple endpoints.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn multiple_endpoints(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "multiple_endpoints", value) }
+	/// Optional. Flag indicating if the volume will have an IP address per node for volumes supporting multiple IP
+	/// endpoints. Only the volume with largeCapacity will be allowed to have multiple endpoints.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn multiple_endpoints(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "multiple_endpoints", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Used to create this volume from a snapshot (= cloning) or an backup.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn restore_parameters(self, build: impl rt::Build<NetappVolumeRestoreParameters>) -> Self { rt::nest(self, "restore_parameters", build) }
+	/// Used to create this volume from a snapshot (= cloning) or an backup.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn restore_parameters(self, build: impl Build<NetappVolumeRestoreParameters>) -> Self { nest(self, "restore_parameters", build) }
 
-    /// List of actions that are restricted on this volume. Possible values: \["DELETE"\]
-    ///
-    /// Takes a [`NetappVolumeRestrictedActions`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn restricted_actions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "restricted_actions", value) }
+	/// List of actions that are restricted on this volume. Possible values: \["DELETE"\]
+	///
+	/// Takes a [`NetappVolumeRestrictedActions`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn restricted_actions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "restricted_actions", value) }
 
-    /// Security Style of the Volume. Use UNIX to use UNIX or NFSV4 ACLs for file permissions. Use NTFS to use NTFS
-    /// ACLs for file permissions. Can only be set for volumes which use SMB together with NFS as protocol. Possible
-    /// values: \["NTFS", "UNIX"\]
-    ///
-    /// Takes a [`NetappVolumeSecurityStyle`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn security_style(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "security_style", value) }
+	/// Security Style of the Volume. Use UNIX to use UNIX or NFSV4 ACLs for file permissions. Use NTFS to use NTFS
+	/// ACLs for file permissions. Can only be set for volumes which use SMB together with NFS as protocol. Possible
+	/// values: \["NTFS", "UNIX"\]
+	///
+	/// Takes a [`NetappVolumeSecurityStyle`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn security_style(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "security_style", value) }
 
-    /// Share name (SMB) or export path (NFS) of the volume. Needs to be unique per location.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn share_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "share_name", value) }
+	/// Share name (SMB) or export path (NFS) of the volume. Needs to be unique per location.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn share_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "share_name", value) }
 
-    /// Settings for volumes with SMB access. Possible values: \["ENCRYPT_DATA", "BROWSABLE", "CHANGE_NOTIFY", "NON_BROWSABLE", "OPLOCKS", "SHOW_SNAPSHOT", "SHOW_PREVIOUS_VERSIONS", "ACCESS_BASED_ENUMERATION", "CONTINUOUSLY_AVAILABLE"\]
-    ///
-    /// Takes a [`NetappVolumeSmbSettings`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn smb_settings(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "smb_settings", value) }
+	/// Settings for volumes with SMB access. Possible values: \["ENCRYPT_DATA", "BROWSABLE", "CHANGE_NOTIFY", "NON_BROWSABLE", "OPLOCKS", "SHOW_SNAPSHOT", "SHOW_PREVIOUS_VERSIONS", "ACCESS_BASED_ENUMERATION", "CONTINUOUSLY_AVAILABLE"\]
+	///
+	/// Takes a [`NetappVolumeSmbSettings`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn smb_settings(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "smb_settings", value) }
 
-    /// If enabled, a NFS volume will contain a read-only .snapshot directory which provides access to each of the
-    /// volume's snapshots. Will enable "Previous Versions" support for SMB.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn snapshot_directory(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "snapshot_directory", value) }
+	/// If enabled, a NFS volume will contain a read-only .snapshot directory which provides access to each of the
+	/// volume's snapshots. Will enable "Previous Versions" support for SMB.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn snapshot_directory(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "snapshot_directory", value) }
 
-    /// Snapshot policy defines the schedule for automatic snapshot creation. To disable automatic snapshot creation
-    /// you have to remove the whole snapshot_policy block.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn snapshot_policy(self, build: impl rt::Build<NetappVolumeSnapshotPolicy>) -> Self { rt::nest(self, "snapshot_policy", build) }
+	/// Snapshot policy defines the schedule for automatic snapshot creation. To disable automatic snapshot creation
+	/// you have to remove the whole snapshot_policy block.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn snapshot_policy(self, build: impl Build<NetappVolumeSnapshotPolicy>) -> Self { nest(self, "snapshot_policy", build) }
 
-    /// Optional. Custom Performance Total Throughput of the pool (in MiB/s).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn throughput_mibps(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "throughput_mibps", value) }
+	/// Optional. Custom Performance Total Throughput of the pool (in MiB/s).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn throughput_mibps(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "throughput_mibps", value) }
 
-    /// Tiering policy for the volume.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tiering_policy(self, build: impl rt::Build<NetappVolumeTieringPolicy>) -> Self { rt::nest(self, "tiering_policy", build) }
+	/// Tiering policy for the volume.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tiering_policy(self, build: impl Build<NetappVolumeTieringPolicy>) -> Self { nest(self, "tiering_policy", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetappVolumeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetappVolumeTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Unix permission the mount point will be created with. Default is 0770. Applicable for UNIX security style
-    /// volumes only.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn unix_permissions(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "unix_permissions", value) }
+	/// Unix permission the mount point will be created with. Default is 0770. Applicable for UNIX security style
+	/// volumes only.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn unix_permissions(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "unix_permissions", value) }
 }
 
 /// The values of `protocols`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetappVolumeProtocols {
-    /// `ISCSI`
-    Iscsi,
-    /// `NFSV3`
-    Nfsv3,
-    /// `NFSV4`
-    Nfsv4,
-    /// `SMB`
-    Smb,
+	/// `ISCSI`
+	Iscsi,
+	/// `NFSV3`
+	Nfsv3,
+	/// `NFSV4`
+	Nfsv4,
+	/// `SMB`
+	Smb,
 }
 rt::values!(NetappVolumeProtocols, ["ISCSI", "NFSV3", "NFSV4", "SMB"]);
 
 /// The values of `restricted_actions`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetappVolumeRestrictedActions {
-    /// `DELETE`
-    Delete,
+	/// `DELETE`
+	Delete,
 }
 rt::values!(NetappVolumeRestrictedActions, ["DELETE"]);
 
 /// The values of `security_style`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetappVolumeSecurityStyle {
-    /// `NTFS`
-    Ntfs,
-    /// `UNIX`
-    Unix,
+	/// `NTFS`
+	Ntfs,
+	/// `UNIX`
+	Unix,
 }
 rt::values!(NetappVolumeSecurityStyle, ["NTFS", "UNIX"]);
 
 /// The values of `smb_settings`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetappVolumeSmbSettings {
-    /// `ACCESS_BASED_ENUMERATION`
-    AccessBasedEnumeration,
-    /// `BROWSABLE`
-    Browsable,
-    /// `CHANGE_NOTIFY`
-    ChangeNotify,
-    /// `CONTINUOUSLY_AVAILABLE`
-    ContinuouslyAvailable,
-    /// `ENCRYPT_DATA`
-    EncryptData,
-    /// `NON_BROWSABLE`
-    NonBrowsable,
-    /// `OPLOCKS`
-    Oplocks,
-    /// `SHOW_PREVIOUS_VERSIONS`
-    ShowPreviousVersions,
-    /// `SHOW_SNAPSHOT`
-    ShowSnapshot,
+	/// `ACCESS_BASED_ENUMERATION`
+	AccessBasedEnumeration,
+	/// `BROWSABLE`
+	Browsable,
+	/// `CHANGE_NOTIFY`
+	ChangeNotify,
+	/// `CONTINUOUSLY_AVAILABLE`
+	ContinuouslyAvailable,
+	/// `ENCRYPT_DATA`
+	EncryptData,
+	/// `NON_BROWSABLE`
+	NonBrowsable,
+	/// `OPLOCKS`
+	Oplocks,
+	/// `SHOW_PREVIOUS_VERSIONS`
+	ShowPreviousVersions,
+	/// `SHOW_SNAPSHOT`
+	ShowSnapshot,
 }
 rt::values!(NetappVolumeSmbSettings, ["ACCESS_BASED_ENUMERATION", "BROWSABLE", "CHANGE_NOTIFY", "CONTINUOUSLY_AVAILABLE", "ENCRYPT_DATA", "NON_BROWSABLE", "OPLOCKS", "SHOW_PREVIOUS_VERSIONS", "SHOW_SNAPSHOT"]);
 
 rt::shape!(NetappVolumeBackupConfigOutputReference, NetappVolumeBackupConfig);
 
 impl<S> NetappVolumeBackupConfig<S> {
-    /// Specify a single backup policy ID for scheduled backups. Format: 'projects/{{projectId}}/locations/{{location}}/backupPolicies/{{backupPolicyName}}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backup_policies(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "backup_policies", value) }
+	/// Specify a single backup policy ID for scheduled backups. Format: 'projects/{{projectId}}/locations/{{location}}/backupPolicies/{{backupPolicyName}}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backup_policies(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "backup_policies", value) }
 
-    /// ID of the backup vault to use. A backup vault is reqired to create manual or scheduled backups. Format: 'projects/{{projectId}}/locations/{{location}}/backupVaults/{{backupVaultName}}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backup_vault(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "backup_vault", value) }
+	/// ID of the backup vault to use. A backup vault is reqired to create manual or scheduled backups. Format: 'projects/{{projectId}}/locations/{{location}}/backupVaults/{{backupVaultName}}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backup_vault(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "backup_vault", value) }
 
-    /// When set to true, scheduled backup is enabled on the volume. Omit if no backup_policy is specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scheduled_backup_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "scheduled_backup_enabled", value) }
+	/// When set to true, scheduled backup is enabled on the volume. Omit if no backup_policy is specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scheduled_backup_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "scheduled_backup_enabled", value) }
 }
 
 impl NetappVolumeBackupConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backup_policies").list(),
-        rt::optional("backup_vault"),
-        rt::optional("scheduled_backup_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backup_policies").list(),
+		optional("backup_vault"),
+		optional("scheduled_backup_enabled"),
+	];
 
-    /// Specify a single backup policy ID for scheduled backups.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backup_policies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "backup_policies") }
+	/// Specify a single backup policy ID for scheduled backups.
+	#[inline]
+	pub fn backup_policies(&self) -> List<Token<String>> { get(self, "backup_policies") }
 
-    /// ID of the backup vault to use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backup_vault(&self) -> rt::Token<String> { rt::get(self, "backup_vault") }
+	/// ID of the backup vault to use.
+	#[inline]
+	pub fn backup_vault(&self) -> Token<String> { get(self, "backup_vault") }
 
-    /// When set to true, scheduled backup is enabled on the volume.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scheduled_backup_enabled(&self) -> rt::Token<bool> { rt::get(self, "scheduled_backup_enabled") }
+	/// When set to true, scheduled backup is enabled on the volume.
+	#[inline]
+	pub fn scheduled_backup_enabled(&self) -> Token<bool> { get(self, "scheduled_backup_enabled") }
 }
 
 rt::shape!(NetappVolumeBlockDevicesOutputReference, NetappVolumeBlockDevices, R0 = required::os_type);
 
 impl<R0> NetappVolumeBlockDevices<(R0,)> {
-    /// The OS type of the volume. This field can't be changed after the block device is created. Possible values: \["LINUX", "WINDOWS", "ESXI"\]
-    ///
-    /// Takes a [`NetappVolumeBlockDevicesOsType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn os_type(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeBlockDevices<(rt::Given,)> { rt::set(self, "os_type", value) }
+	/// The OS type of the volume. This field can't be changed after the block device is created. Possible values: \["LINUX", "WINDOWS", "ESXI"\]
+	///
+	/// Takes a [`NetappVolumeBlockDevicesOsType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn os_type(self, value: impl Arg<Token<String>>) -> NetappVolumeBlockDevices<(rt::Given,)> { set(self, "os_type", value) }
 }
 
 impl<S> NetappVolumeBlockDevices<S> {
-    /// A list of host groups that identify hosts that can mount the block volume. Format: 'projects/{project_id}/locations/{location}/hostGroups/{host_group_id}'
-    /// This field can be updated after the block device is created.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn host_groups(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "host_groups", value) }
+	/// A list of host groups that identify hosts that can mount the block volume. Format: 'projects/{project_id}/locations/{location}/hostGroups/{host_group_id}'
+	/// This field can be updated after the block device is created.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn host_groups(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "host_groups", value) }
 
-    /// User-defined name for the block device, unique within the Volume. In case no user input is provided, name
-    /// will be autogenerated in the backend. The name must meet the following requirements:
-    ///
-    /// - Be between 1 and 255 characters long.
-    /// - Contain only uppercase or lowercase letters (A-Z, a-z), numbers (0-9), and the following special characters: "-", "\_", "}", "{", ".".
-    /// - Spaces are not allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// User-defined name for the block device, unique within the Volume. In case no user input is provided, name
+	/// will be autogenerated in the backend. The name must meet the following requirements:
+	///
+	/// - Be between 1 and 255 characters long.
+	/// - Contain only uppercase or lowercase letters (A-Z, a-z), numbers (0-9), and the following special characters: "-", "\_", "}", "{", ".".
+	/// - Spaces are not allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl NetappVolumeBlockDevicesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host_groups").list(),
-        rt::computed("identifier"),
-        rt::optional("name"),
-        rt::required("os_type").rules(&[rt::Rule::Values(NetappVolumeBlockDevicesOsType::VALUES)]),
-        rt::computed("size_gib"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("host_groups").list(),
+		computed("identifier"),
+		optional("name"),
+		required("os_type").rules(&[rt::Rule::Values(NetappVolumeBlockDevicesOsType::VALUES)]),
+		computed("size_gib"),
+	];
 
-    /// A list of host groups that identify hosts that can mount the block volume.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn host_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "host_groups") }
+	/// A list of host groups that identify hosts that can mount the block volume.
+	#[inline]
+	pub fn host_groups(&self) -> List<Token<String>> { get(self, "host_groups") }
 
-    /// Device identifier of the Block volume. This represents lun_serial_number for ISCSI volumes
-    ///
-    /// Computed.
-    #[inline]
-    pub fn identifier(&self) -> rt::Token<String> { rt::get(self, "identifier") }
+	/// Device identifier of the Block volume. This represents lun_serial_number for ISCSI volumes
+	///
+	/// Computed.
+	#[inline]
+	pub fn identifier(&self) -> Token<String> { get(self, "identifier") }
 
-    /// User-defined name for the block device, unique within the Volume.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// User-defined name for the block device, unique within the Volume.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The OS type of the volume.
-    ///
-    /// Required.
-    #[inline]
-    pub fn os_type(&self) -> rt::Token<String> { rt::get(self, "os_type") }
+	/// The OS type of the volume.
+	#[inline]
+	pub fn os_type(&self) -> Token<String> { get(self, "os_type") }
 
-    /// The size of the block device in GiB. Any value provided in this field during Volume creation is IGNORED. The
-    /// block device's size is system-managed and will be set to match the parent Volume's 'capacity_gib'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn size_gib(&self) -> rt::Token<rt::Number> { rt::get(self, "size_gib") }
+	/// The size of the block device in GiB. Any value provided in this field during Volume creation is IGNORED. The
+	/// block device's size is system-managed and will be set to match the parent Volume's 'capacity_gib'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn size_gib(&self) -> Token<Number> { get(self, "size_gib") }
 }
 
 /// The values of `os_type`. Text and tokens fit there too.
@@ -770,1088 +670,945 @@ pub use super::netapp_host_group::NetappHostGroupOsType as NetappVolumeBlockDevi
 rt::shape!(NetappVolumeCacheParametersOutputReference, NetappVolumeCacheParameters);
 
 impl<S> NetappVolumeCacheParameters<S> {
-    /// Optional. Configuration of the cache volume.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cache_config(self, build: impl rt::Build<NetappVolumeCacheParametersCacheConfig>) -> Self { rt::nest(self, "cache_config", build) }
+	/// Optional. Configuration of the cache volume.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cache_config(self, build: impl Build<NetappVolumeCacheParametersCacheConfig>) -> Self { nest(self, "cache_config", build) }
 
-    /// Optional. Field indicating whether cache volume as global file lock enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_global_file_lock(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_global_file_lock", value) }
+	/// Optional. Field indicating whether cache volume as global file lock enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_global_file_lock(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_global_file_lock", value) }
 
-    /// Required. Name of the origin volume's ONTAP cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn peer_cluster_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "peer_cluster_name", value) }
+	/// Required. Name of the origin volume's ONTAP cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn peer_cluster_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "peer_cluster_name", value) }
 
-    /// Required. List of IC LIF addresses of the origin volume's ONTAP cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn peer_ip_addresses(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "peer_ip_addresses", value) }
+	/// Required. List of IC LIF addresses of the origin volume's ONTAP cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn peer_ip_addresses(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "peer_ip_addresses", value) }
 
-    /// Required. Name of the origin volume's SVM.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn peer_svm_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "peer_svm_name", value) }
+	/// Required. Name of the origin volume's SVM.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn peer_svm_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "peer_svm_name", value) }
 
-    /// Required. Name of the origin volume for the cache volume.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn peer_volume_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "peer_volume_name", value) }
+	/// Required. Name of the origin volume for the cache volume.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn peer_volume_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "peer_volume_name", value) }
 
-    /// Optional. Expiration time for the peering command to be executed on user's ONTAP. A timestamp in RFC3339 UTC "Zulu"
-    /// format. Examples: "2023-06-22T09:13:01.617Z".
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn peering_command_expiry_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "peering_command_expiry_time", value) }
+	/// Optional. Expiration time for the peering command to be executed on user's ONTAP. A timestamp in RFC3339 UTC "Zulu"
+	/// format. Examples: "2023-06-22T09:13:01.617Z".
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn peering_command_expiry_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "peering_command_expiry_time", value) }
 }
 
 impl NetappVolumeCacheParametersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cache_config").list().block::<NetappVolumeCacheParametersCacheConfigOutputReference>().items(0, 1),
-        rt::computed("cache_state"),
-        rt::computed("command"),
-        rt::optional("enable_global_file_lock"),
-        rt::computed("passphrase"),
-        rt::optional("peer_cluster_name"),
-        rt::optional("peer_ip_addresses").list(),
-        rt::optional("peer_svm_name"),
-        rt::optional("peer_volume_name"),
-        rt::optional("peering_command_expiry_time"),
-        rt::computed("state_details"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cache_config").list().block::<NetappVolumeCacheParametersCacheConfigOutputReference>().items(0, 1),
+		computed("cache_state"),
+		computed("command"),
+		optional("enable_global_file_lock"),
+		computed("passphrase"),
+		optional("peer_cluster_name"),
+		optional("peer_ip_addresses").list(),
+		optional("peer_svm_name"),
+		optional("peer_volume_name"),
+		optional("peering_command_expiry_time"),
+		computed("state_details"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cache_config(&self) -> NetappVolumeCacheParametersCacheConfigOutputReference { rt::get(self, "cache_config") }
+	/// Optional.
+	#[inline]
+	pub fn cache_config(&self) -> NetappVolumeCacheParametersCacheConfigOutputReference { get(self, "cache_config") }
 
-    /// State of the cache volume indicating the peering status.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cache_state(&self) -> rt::Token<String> { rt::get(self, "cache_state") }
+	/// State of the cache volume indicating the peering status.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cache_state(&self) -> Token<String> { get(self, "cache_state") }
 
-    /// Copy-paste-able commands to be used on user's ONTAP to accept peering requests.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn command(&self) -> rt::Token<String> { rt::get(self, "command") }
+	/// Copy-paste-able commands to be used on user's ONTAP to accept peering requests.
+	///
+	/// Computed.
+	#[inline]
+	pub fn command(&self) -> Token<String> { get(self, "command") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_global_file_lock(&self) -> rt::Token<bool> { rt::get(self, "enable_global_file_lock") }
+	/// Optional.
+	#[inline]
+	pub fn enable_global_file_lock(&self) -> Token<bool> { get(self, "enable_global_file_lock") }
 
-    /// Temporary passphrase generated to accept cluster peering command.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn passphrase(&self) -> rt::Token<String> { rt::get(self, "passphrase") }
+	/// Temporary passphrase generated to accept cluster peering command.
+	///
+	/// Computed.
+	#[inline]
+	pub fn passphrase(&self) -> Token<String> { get(self, "passphrase") }
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn peer_cluster_name(&self) -> rt::Token<String> { rt::get(self, "peer_cluster_name") }
+	/// Required.
+	#[inline]
+	pub fn peer_cluster_name(&self) -> Token<String> { get(self, "peer_cluster_name") }
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn peer_ip_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "peer_ip_addresses") }
+	/// Required.
+	#[inline]
+	pub fn peer_ip_addresses(&self) -> List<Token<String>> { get(self, "peer_ip_addresses") }
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn peer_svm_name(&self) -> rt::Token<String> { rt::get(self, "peer_svm_name") }
+	/// Required.
+	#[inline]
+	pub fn peer_svm_name(&self) -> Token<String> { get(self, "peer_svm_name") }
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn peer_volume_name(&self) -> rt::Token<String> { rt::get(self, "peer_volume_name") }
+	/// Required.
+	#[inline]
+	pub fn peer_volume_name(&self) -> Token<String> { get(self, "peer_volume_name") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn peering_command_expiry_time(&self) -> rt::Token<String> { rt::get(self, "peering_command_expiry_time") }
+	/// Optional.
+	#[inline]
+	pub fn peering_command_expiry_time(&self) -> Token<String> { get(self, "peering_command_expiry_time") }
 
-    /// Detailed description of the current cache state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_details(&self) -> rt::Token<String> { rt::get(self, "state_details") }
+	/// Detailed description of the current cache state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_details(&self) -> Token<String> { get(self, "state_details") }
 }
 
 rt::shape!(NetappVolumeExportPolicyOutputReference, NetappVolumeExportPolicy, R0 = required::rules);
 
 impl<R0> NetappVolumeExportPolicy<(R0,)> {
-    /// Export rules (up to 5) control NFS volume access.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn rules(self, build: impl rt::Build<NetappVolumeExportPolicyRules>) -> NetappVolumeExportPolicy<(rt::Given,)> { rt::nest(self, "rules", build) }
+	/// Export rules (up to 5) control NFS volume access.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn rules(self, build: impl Build<NetappVolumeExportPolicyRules>) -> NetappVolumeExportPolicy<(rt::Given,)> { nest(self, "rules", build) }
 
-    /// Adds one `rules` for each of `items`.
-    #[track_caller]
-    pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetappVolumeExportPolicyRules, I>) -> NetappVolumeExportPolicy<(rt::Given,)> { rt::nest_each(self, "rules", items, build) }
+	/// Adds one `rules` for each of `items`.
+	#[track_caller]
+	pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetappVolumeExportPolicyRules, I>) -> NetappVolumeExportPolicy<(rt::Given,)> { nest_each(self, "rules", items, build) }
 }
 
 impl NetappVolumeExportPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("rules").list().block::<NetappVolumeExportPolicyRulesOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("rules").list().block::<NetappVolumeExportPolicyRulesOutputReference>().items(1, 0)];
 
-    /// Export rules (up to 5) control NFS volume access.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn rules(&self) -> rt::List<NetappVolumeExportPolicyRulesOutputReference> { rt::get(self, "rules") }
+	/// Export rules (up to 5) control NFS volume access.
+	#[inline]
+	pub fn rules(&self) -> List<NetappVolumeExportPolicyRulesOutputReference> { get(self, "rules") }
 }
 
 rt::shape!(NetappVolumeHybridReplicationParametersOutputReference, NetappVolumeHybridReplicationParameters);
 
 impl<S> NetappVolumeHybridReplicationParameters<S> {
-    /// Optional. Name of source cluster location associated with the replication. This is a free-form field for
-    /// display purposes only.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cluster_location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_location", value) }
+	/// Optional. Name of source cluster location associated with the replication. This is a free-form field for
+	/// display purposes only.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cluster_location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster_location", value) }
 
-    /// Optional. Description of the replication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. Description of the replication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. Type of the hybrid replication. Use 'MIGRATION' to create a volume migration and 'ONPREM_REPLICATION'
-    /// to create an external replication. Other values are read-only. 'REVERSE_ONPREM_REPLICATION' is used to
-    /// represent an external replication which got reversed. Default is 'MIGRATION'. Possible values: \["MIGRATION", "CONTINUOUS_REPLICATION", "ONPREM_REPLICATION", "REVERSE_ONPREM_REPLICATION"\]
-    ///
-    /// Takes a [`NetappVolumeHybridReplicationParametersHybridReplicationType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hybrid_replication_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "hybrid_replication_type", value) }
+	/// Optional. Type of the hybrid replication. Use 'MIGRATION' to create a volume migration and 'ONPREM_REPLICATION'
+	/// to create an external replication. Other values are read-only. 'REVERSE_ONPREM_REPLICATION' is used to
+	/// represent an external replication which got reversed. Default is 'MIGRATION'. Possible values: \["MIGRATION", "CONTINUOUS_REPLICATION", "ONPREM_REPLICATION", "REVERSE_ONPREM_REPLICATION"\]
+	///
+	/// Takes a [`NetappVolumeHybridReplicationParametersHybridReplicationType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hybrid_replication_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "hybrid_replication_type", value) }
 
-    /// Optional. Labels to be added to the replication as the key value pairs. An object containing a list of "key":
-    /// value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. Labels to be added to the replication as the key value pairs. An object containing a list of "key":
+	/// value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional. If the source is a FlexGroup volume, this field needs to match the number of constituents in the
-    /// FlexGroup.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn large_volume_constituent_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "large_volume_constituent_count", value) }
+	/// Optional. If the source is a FlexGroup volume, this field needs to match the number of constituents in the
+	/// FlexGroup.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn large_volume_constituent_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "large_volume_constituent_count", value) }
 
-    /// Required. Name of the ONTAP source cluster to be peered with NetApp Volumes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn peer_cluster_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "peer_cluster_name", value) }
+	/// Required. Name of the ONTAP source cluster to be peered with NetApp Volumes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn peer_cluster_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "peer_cluster_name", value) }
 
-    /// Required. List of all intercluster LIF IP addresses of the ONTAP source cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn peer_ip_addresses(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "peer_ip_addresses", value) }
+	/// Required. List of all intercluster LIF IP addresses of the ONTAP source cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn peer_ip_addresses(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "peer_ip_addresses", value) }
 
-    /// Required. Name of the ONTAP source vserver SVM to be peered with NetApp Volumes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn peer_svm_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "peer_svm_name", value) }
+	/// Required. Name of the ONTAP source vserver SVM to be peered with NetApp Volumes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn peer_svm_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "peer_svm_name", value) }
 
-    /// Required. Name of the ONTAP source volume to be replicated to NetApp Volumes destination volume.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn peer_volume_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "peer_volume_name", value) }
+	/// Required. Name of the ONTAP source volume to be replicated to NetApp Volumes destination volume.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn peer_volume_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "peer_volume_name", value) }
 
-    /// Required. Desired name for the replication of this volume.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replication(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "replication", value) }
+	/// Required. Desired name for the replication of this volume.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replication(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "replication", value) }
 
-    /// Optional. Replication Schedule for the replication created. Possible values: \["EVERY_10_MINUTES", "HOURLY", "DAILY"\]
-    ///
-    /// Takes a [`NetappVolumeHybridReplicationParametersReplicationSchedule`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replication_schedule(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "replication_schedule", value) }
+	/// Optional. Replication Schedule for the replication created. Possible values: \["EVERY_10_MINUTES", "HOURLY", "DAILY"\]
+	///
+	/// Takes a [`NetappVolumeHybridReplicationParametersReplicationSchedule`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replication_schedule(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "replication_schedule", value) }
 }
 
 impl NetappVolumeHybridReplicationParametersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cluster_location"),
-        rt::optional("description"),
-        rt::optional("hybrid_replication_type").rules(&[ rt::Rule::Values(NetappVolumeHybridReplicationParametersHybridReplicationType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("labels").map(),
-        rt::optional("large_volume_constituent_count"),
-        rt::optional("peer_cluster_name"),
-        rt::optional("peer_ip_addresses").list(),
-        rt::optional("peer_svm_name"),
-        rt::optional("peer_volume_name"),
-        rt::optional("replication"),
-        rt::optional("replication_schedule").rules(&[ rt::Rule::Values(NetappVolumeHybridReplicationParametersReplicationSchedule::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cluster_location"),
+		optional("description"),
+		optional("hybrid_replication_type").rules(&[rt::Rule::Values(NetappVolumeHybridReplicationParametersHybridReplicationType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("labels").map(),
+		optional("large_volume_constituent_count"),
+		optional("peer_cluster_name"),
+		optional("peer_ip_addresses").list(),
+		optional("peer_svm_name"),
+		optional("peer_volume_name"),
+		optional("replication"),
+		optional("replication_schedule").rules(&[rt::Rule::Values(NetappVolumeHybridReplicationParametersReplicationSchedule::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cluster_location(&self) -> rt::Token<String> { rt::get(self, "cluster_location") }
+	/// Optional.
+	#[inline]
+	pub fn cluster_location(&self) -> Token<String> { get(self, "cluster_location") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hybrid_replication_type(&self) -> rt::Token<String> { rt::get(self, "hybrid_replication_type") }
+	/// Optional.
+	#[inline]
+	pub fn hybrid_replication_type(&self) -> Token<String> { get(self, "hybrid_replication_type") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Optional.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn large_volume_constituent_count(&self) -> rt::Token<rt::Number> { rt::get(self, "large_volume_constituent_count") }
+	/// Optional.
+	#[inline]
+	pub fn large_volume_constituent_count(&self) -> Token<Number> { get(self, "large_volume_constituent_count") }
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn peer_cluster_name(&self) -> rt::Token<String> { rt::get(self, "peer_cluster_name") }
+	/// Required.
+	#[inline]
+	pub fn peer_cluster_name(&self) -> Token<String> { get(self, "peer_cluster_name") }
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn peer_ip_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "peer_ip_addresses") }
+	/// Required.
+	#[inline]
+	pub fn peer_ip_addresses(&self) -> List<Token<String>> { get(self, "peer_ip_addresses") }
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn peer_svm_name(&self) -> rt::Token<String> { rt::get(self, "peer_svm_name") }
+	/// Required.
+	#[inline]
+	pub fn peer_svm_name(&self) -> Token<String> { get(self, "peer_svm_name") }
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn peer_volume_name(&self) -> rt::Token<String> { rt::get(self, "peer_volume_name") }
+	/// Required.
+	#[inline]
+	pub fn peer_volume_name(&self) -> Token<String> { get(self, "peer_volume_name") }
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replication(&self) -> rt::Token<String> { rt::get(self, "replication") }
+	/// Required.
+	#[inline]
+	pub fn replication(&self) -> Token<String> { get(self, "replication") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replication_schedule(&self) -> rt::Token<String> { rt::get(self, "replication_schedule") }
+	/// Optional.
+	#[inline]
+	pub fn replication_schedule(&self) -> Token<String> { get(self, "replication_schedule") }
 }
 
 /// The values of `hybrid_replication_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetappVolumeHybridReplicationParametersHybridReplicationType {
-    /// `CONTINUOUS_REPLICATION`
-    ContinuousReplication,
-    /// `MIGRATION`
-    Migration,
-    /// `ONPREM_REPLICATION`
-    OnpremReplication,
-    /// `REVERSE_ONPREM_REPLICATION`
-    ReverseOnpremReplication,
+	/// `CONTINUOUS_REPLICATION`
+	ContinuousReplication,
+	/// `MIGRATION`
+	Migration,
+	/// `ONPREM_REPLICATION`
+	OnpremReplication,
+	/// `REVERSE_ONPREM_REPLICATION`
+	ReverseOnpremReplication,
 }
 rt::values!(NetappVolumeHybridReplicationParametersHybridReplicationType, ["CONTINUOUS_REPLICATION", "MIGRATION", "ONPREM_REPLICATION", "REVERSE_ONPREM_REPLICATION"]);
 
 /// The values of `replication_schedule`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetappVolumeHybridReplicationParametersReplicationSchedule {
-    /// `DAILY`
-    Daily,
-    /// `EVERY_10_MINUTES`
-    Every10Minutes,
-    /// `HOURLY`
-    Hourly,
+	/// `DAILY`
+	Daily,
+	/// `EVERY_10_MINUTES`
+	Every10Minutes,
+	/// `HOURLY`
+	Hourly,
 }
 rt::values!(NetappVolumeHybridReplicationParametersReplicationSchedule, ["DAILY", "EVERY_10_MINUTES", "HOURLY"]);
 
 rt::shape!(NetappVolumeLargeCapacityConfigOutputReference, NetappVolumeLargeCapacityConfig);
 
 impl<S> NetappVolumeLargeCapacityConfig<S> {
-    /// The number of internal constituents (e.g., FlexVols) for this large volume. The minimum number of
-    /// constituents is 2.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn constituent_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "constituent_count", value) }
+	/// The number of internal constituents (e.g., FlexVols) for this large volume. The minimum number of
+	/// constituents is 2.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn constituent_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "constituent_count", value) }
 }
 
 impl NetappVolumeLargeCapacityConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("constituent_count")];
+	const TABLE: &[rt::Member] = &[optional("constituent_count")];
 
-    /// The number of internal constituents (e.g., FlexVols) for this large volume.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn constituent_count(&self) -> rt::Token<rt::Number> { rt::get(self, "constituent_count") }
+	/// The number of internal constituents (e.g., FlexVols) for this large volume.
+	#[inline]
+	pub fn constituent_count(&self) -> Token<Number> { get(self, "constituent_count") }
 }
 
 rt::shape!(NetappVolumeMountOptionsOutputReference);
 
 impl NetappVolumeMountOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("export"),
-        rt::optional("export_full"),
-        rt::optional("instructions"),
-        rt::optional("ip_address"),
-        rt::optional("protocol"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("export"),
+		optional("export_full"),
+		optional("instructions"),
+		optional("ip_address"),
+		optional("protocol"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn export(&self) -> rt::Token<String> { rt::get(self, "export") }
+	#[inline]
+	pub fn export(&self) -> Token<String> { get(self, "export") }
 
-    /// Optional.
-    #[inline]
-    pub fn export_full(&self) -> rt::Token<String> { rt::get(self, "export_full") }
+	#[inline]
+	pub fn export_full(&self) -> Token<String> { get(self, "export_full") }
 
-    /// Optional.
-    #[inline]
-    pub fn instructions(&self) -> rt::Token<String> { rt::get(self, "instructions") }
+	#[inline]
+	pub fn instructions(&self) -> Token<String> { get(self, "instructions") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// Optional.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 }
 
 rt::shape!(NetappVolumeRestoreParametersOutputReference, NetappVolumeRestoreParameters);
 
 impl<S> NetappVolumeRestoreParameters<S> {
-    /// Full name of the backup to use for creating this volume. 'source_snapshot' and 'source_backup' cannot be
-    /// used simultaneously. Format: 'projects/{{project}}/locations/{{location}}/backupVaults/{{backupVaultId}}/backups/{{backup}}'.
-    ///
-    /// Rule: at most one of `source_backup`, `source_snapshot`. Rule: `source_backup` or `source_snapshot` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_backup(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_backup", value) }
+	/// Full name of the backup to use for creating this volume. 'source_snapshot' and 'source_backup' cannot be
+	/// used simultaneously. Format: 'projects/{{project}}/locations/{{location}}/backupVaults/{{backupVaultId}}/backups/{{backup}}'.
+	///
+	/// Rule: at most one of `source_backup`, `source_snapshot`. Rule: `source_backup` or `source_snapshot` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_backup(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_backup", value) }
 
-    /// Full name of the snapshot to use for creating this volume. 'source_snapshot' and 'source_backup' cannot be
-    /// used simultaneously. Format: 'projects/{{project}}/locations/{{location}}/volumes/{{volume}}/snapshots/{{snapshot}}'.
-    ///
-    /// Rule: at most one of `source_backup`, `source_snapshot`. Rule: `source_backup` or `source_snapshot` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_snapshot(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_snapshot", value) }
+	/// Full name of the snapshot to use for creating this volume. 'source_snapshot' and 'source_backup' cannot be
+	/// used simultaneously. Format: 'projects/{{project}}/locations/{{location}}/volumes/{{volume}}/snapshots/{{snapshot}}'.
+	///
+	/// Rule: at most one of `source_backup`, `source_snapshot`. Rule: `source_backup` or `source_snapshot` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_snapshot(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_snapshot", value) }
 }
 
 impl NetappVolumeRestoreParametersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("source_backup").rules(&[ rt::Rule::AtMostOne(&["source_backup", "source_snapshot"]), rt::Rule::Needs("", &["source_backup", "source_snapshot"]), ]),
-        rt::optional("source_snapshot"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("source_backup").rules(&[rt::Rule::AtMostOne(&["source_backup", "source_snapshot"]), rt::Rule::Needs("", &["source_backup", "source_snapshot"])]),
+		optional("source_snapshot"),
+	];
 
-    /// Full name of the backup to use for creating this volume. 'source_snapshot' and 'source_backup' cannot be
-    /// used simultaneously.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_backup(&self) -> rt::Token<String> { rt::get(self, "source_backup") }
+	/// Full name of the backup to use for creating this volume. 'source_snapshot' and 'source_backup' cannot be
+	/// used simultaneously.
+	#[inline]
+	pub fn source_backup(&self) -> Token<String> { get(self, "source_backup") }
 
-    /// Full name of the snapshot to use for creating this volume. 'source_snapshot' and 'source_backup' cannot be
-    /// used simultaneously.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_snapshot(&self) -> rt::Token<String> { rt::get(self, "source_snapshot") }
+	/// Full name of the snapshot to use for creating this volume. 'source_snapshot' and 'source_backup' cannot be
+	/// used simultaneously.
+	#[inline]
+	pub fn source_snapshot(&self) -> Token<String> { get(self, "source_snapshot") }
 }
 
 rt::shape!(NetappVolumeSnapshotPolicyOutputReference, NetappVolumeSnapshotPolicy);
 
 impl<S> NetappVolumeSnapshotPolicy<S> {
-    /// Daily schedule policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn daily_schedule(self, build: impl rt::Build<NetappVolumeSnapshotPolicyDailySchedule>) -> Self { rt::nest(self, "daily_schedule", build) }
+	/// Daily schedule policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn daily_schedule(self, build: impl Build<NetappVolumeSnapshotPolicyDailySchedule>) -> Self { nest(self, "daily_schedule", build) }
 
-    /// Enables automated snapshot creation according to defined schedule. Default is false. To disable automatic
-    /// snapshot creation you have to remove the whole snapshot_policy block.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Enables automated snapshot creation according to defined schedule. Default is false. To disable automatic
+	/// snapshot creation you have to remove the whole snapshot_policy block.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// Hourly schedule policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hourly_schedule(self, build: impl rt::Build<NetappVolumeSnapshotPolicyHourlySchedule>) -> Self { rt::nest(self, "hourly_schedule", build) }
+	/// Hourly schedule policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hourly_schedule(self, build: impl Build<NetappVolumeSnapshotPolicyHourlySchedule>) -> Self { nest(self, "hourly_schedule", build) }
 
-    /// Monthly schedule policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn monthly_schedule(self, build: impl rt::Build<NetappVolumeSnapshotPolicyMonthlySchedule>) -> Self { rt::nest(self, "monthly_schedule", build) }
+	/// Monthly schedule policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn monthly_schedule(self, build: impl Build<NetappVolumeSnapshotPolicyMonthlySchedule>) -> Self { nest(self, "monthly_schedule", build) }
 
-    /// Weekly schedule policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn weekly_schedule(self, build: impl rt::Build<NetappVolumeSnapshotPolicyWeeklySchedule>) -> Self { rt::nest(self, "weekly_schedule", build) }
+	/// Weekly schedule policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn weekly_schedule(self, build: impl Build<NetappVolumeSnapshotPolicyWeeklySchedule>) -> Self { nest(self, "weekly_schedule", build) }
 }
 
 impl NetappVolumeSnapshotPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("daily_schedule").list().block::<NetappVolumeSnapshotPolicyDailyScheduleOutputReference>().items(0, 1),
-        rt::optional("enabled"),
-        rt::optional("hourly_schedule").list().block::<NetappVolumeSnapshotPolicyHourlyScheduleOutputReference>().items(0, 1),
-        rt::optional("monthly_schedule").list().block::<NetappVolumeSnapshotPolicyMonthlyScheduleOutputReference>().items(0, 1),
-        rt::optional("weekly_schedule").list().block::<NetappVolumeSnapshotPolicyWeeklyScheduleOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("daily_schedule").list().block::<NetappVolumeSnapshotPolicyDailyScheduleOutputReference>().items(0, 1),
+		optional("enabled"),
+		optional("hourly_schedule").list().block::<NetappVolumeSnapshotPolicyHourlyScheduleOutputReference>().items(0, 1),
+		optional("monthly_schedule").list().block::<NetappVolumeSnapshotPolicyMonthlyScheduleOutputReference>().items(0, 1),
+		optional("weekly_schedule").list().block::<NetappVolumeSnapshotPolicyWeeklyScheduleOutputReference>().items(0, 1),
+	];
 
-    /// Daily schedule policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn daily_schedule(&self) -> NetappVolumeSnapshotPolicyDailyScheduleOutputReference { rt::get(self, "daily_schedule") }
+	/// Daily schedule policy.
+	#[inline]
+	pub fn daily_schedule(&self) -> NetappVolumeSnapshotPolicyDailyScheduleOutputReference { get(self, "daily_schedule") }
 
-    /// Enables automated snapshot creation according to defined schedule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Enables automated snapshot creation according to defined schedule.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Hourly schedule policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hourly_schedule(&self) -> NetappVolumeSnapshotPolicyHourlyScheduleOutputReference { rt::get(self, "hourly_schedule") }
+	/// Hourly schedule policy.
+	#[inline]
+	pub fn hourly_schedule(&self) -> NetappVolumeSnapshotPolicyHourlyScheduleOutputReference { get(self, "hourly_schedule") }
 
-    /// Monthly schedule policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn monthly_schedule(&self) -> NetappVolumeSnapshotPolicyMonthlyScheduleOutputReference { rt::get(self, "monthly_schedule") }
+	/// Monthly schedule policy.
+	#[inline]
+	pub fn monthly_schedule(&self) -> NetappVolumeSnapshotPolicyMonthlyScheduleOutputReference { get(self, "monthly_schedule") }
 
-    /// Weekly schedule policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn weekly_schedule(&self) -> NetappVolumeSnapshotPolicyWeeklyScheduleOutputReference { rt::get(self, "weekly_schedule") }
+	/// Weekly schedule policy.
+	#[inline]
+	pub fn weekly_schedule(&self) -> NetappVolumeSnapshotPolicyWeeklyScheduleOutputReference { get(self, "weekly_schedule") }
 }
 
 rt::shape!(NetappVolumeTieringPolicyOutputReference, NetappVolumeTieringPolicy);
 
 impl<S> NetappVolumeTieringPolicy<S> {
-    /// Optional. Time in days to mark the volume's data block as cold and make it eligible for tiering, can be
-    /// range from 2-183. Default is 31.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cooling_threshold_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "cooling_threshold_days", value) }
+	/// Optional. Time in days to mark the volume's data block as cold and make it eligible for tiering, can be
+	/// range from 2-183. Default is 31.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cooling_threshold_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "cooling_threshold_days", value) }
 
-    /// Optional. Flag indicating that the hot tier bypass mode is enabled. Default is false. Only applicable to
-    /// Flex service level.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hot_tier_bypass_mode_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "hot_tier_bypass_mode_enabled", value) }
+	/// Optional. Flag indicating that the hot tier bypass mode is enabled. Default is false. Only applicable to
+	/// Flex service level.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hot_tier_bypass_mode_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "hot_tier_bypass_mode_enabled", value) }
 
-    /// Optional. Flag indicating if the volume has tiering policy enable/pause. Default is PAUSED. Default value: "PAUSED"
-    /// Possible values: \["ENABLED", "PAUSED"\]
-    ///
-    /// Takes a [`NetappVolumeTieringPolicyTierAction`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tier_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tier_action", value) }
+	/// Optional. Flag indicating if the volume has tiering policy enable/pause. Default is PAUSED. Default value: "PAUSED"
+	/// Possible values: \["ENABLED", "PAUSED"\]
+	///
+	/// Takes a [`NetappVolumeTieringPolicyTierAction`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tier_action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tier_action", value) }
 }
 
 impl NetappVolumeTieringPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cooling_threshold_days"),
-        rt::optional("hot_tier_bypass_mode_enabled"),
-        rt::optional("tier_action").rules(&[ rt::Rule::Values(NetappVolumeTieringPolicyTierAction::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cooling_threshold_days"),
+		optional("hot_tier_bypass_mode_enabled"),
+		optional("tier_action").rules(&[rt::Rule::Values(NetappVolumeTieringPolicyTierAction::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cooling_threshold_days(&self) -> rt::Token<rt::Number> { rt::get(self, "cooling_threshold_days") }
+	/// Optional.
+	#[inline]
+	pub fn cooling_threshold_days(&self) -> Token<Number> { get(self, "cooling_threshold_days") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hot_tier_bypass_mode_enabled(&self) -> rt::Token<bool> { rt::get(self, "hot_tier_bypass_mode_enabled") }
+	/// Optional.
+	#[inline]
+	pub fn hot_tier_bypass_mode_enabled(&self) -> Token<bool> { get(self, "hot_tier_bypass_mode_enabled") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tier_action(&self) -> rt::Token<String> { rt::get(self, "tier_action") }
+	/// Optional.
+	#[inline]
+	pub fn tier_action(&self) -> Token<String> { get(self, "tier_action") }
 }
 
 /// The values of `tier_action`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetappVolumeTieringPolicyTierAction {
-    /// `ENABLED`
-    Enabled,
-    /// `PAUSED`
-    Paused,
+	/// `ENABLED`
+	Enabled,
+	/// `PAUSED`
+	Paused,
 }
 rt::values!(NetappVolumeTieringPolicyTierAction, ["ENABLED", "PAUSED"]);
 
 rt::shape!(NetappVolumeCacheParametersCacheConfigOutputReference, NetappVolumeCacheParametersCacheConfig);
 
 impl<S> NetappVolumeCacheParametersCacheConfig<S> {
-    /// Optional. Flag indicating whether a CIFS change notification is enabled for the FlexCache volume.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cifs_change_notify_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "cifs_change_notify_enabled", value) }
+	/// Optional. Flag indicating whether a CIFS change notification is enabled for the FlexCache volume.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cifs_change_notify_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "cifs_change_notify_enabled", value) }
 }
 
 impl NetappVolumeCacheParametersCacheConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("cifs_change_notify_enabled")];
+	const TABLE: &[rt::Member] = &[optional("cifs_change_notify_enabled")];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cifs_change_notify_enabled(&self) -> rt::Token<bool> { rt::get(self, "cifs_change_notify_enabled") }
+	/// Optional.
+	#[inline]
+	pub fn cifs_change_notify_enabled(&self) -> Token<bool> { get(self, "cifs_change_notify_enabled") }
 }
 
 rt::shape!(NetappVolumeExportPolicyRulesOutputReference, NetappVolumeExportPolicyRules);
 
 impl<S> NetappVolumeExportPolicyRules<S> {
-    /// Defines the access type for clients matching the 'allowedClients' specification. Possible values: \["READ_ONLY", "READ_WRITE", "READ_NONE"\]
-    ///
-    /// Takes a [`NetappVolumeExportPolicyRulesAccessType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "access_type", value) }
+	/// Defines the access type for clients matching the 'allowedClients' specification. Possible values: \["READ_ONLY", "READ_WRITE", "READ_NONE"\]
+	///
+	/// Takes a [`NetappVolumeExportPolicyRulesAccessType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "access_type", value) }
 
-    /// Defines the client ingress specification (allowed clients) as a comma separated list with IPv4 CIDRs or IPv4
-    /// host addresses.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_clients(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "allowed_clients", value) }
+	/// Defines the client ingress specification (allowed clients) as a comma separated list with IPv4 CIDRs or IPv4
+	/// host addresses.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_clients(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "allowed_clients", value) }
 
-    /// An integer representing the anonymous user ID. Range is 0 to 4294967295. Required when 'squash_mode' is 'ALL_SQUASH'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn anon_uid(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "anon_uid", value) }
+	/// An integer representing the anonymous user ID. Range is 0 to 4294967295. Required when 'squash_mode' is 'ALL_SQUASH'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn anon_uid(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "anon_uid", value) }
 
-    /// If enabled, the root user (UID = 0) of the specified clients doesn't get mapped to nobody (UID = 65534).
-    /// This is also known as no_root_squash. Use either squash_mode or has_root_access, but never both at the same
-    /// time. These parameters are mutually exclusive.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn has_root_access(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "has_root_access", value) }
+	/// If enabled, the root user (UID = 0) of the specified clients doesn't get mapped to nobody (UID = 65534).
+	/// This is also known as no_root_squash. Use either squash_mode or has_root_access, but never both at the same
+	/// time. These parameters are mutually exclusive.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn has_root_access(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "has_root_access", value) }
 
-    /// If enabled (true) the rule defines a read only access for clients matching the 'allowedClients'
-    /// specification. It enables nfs clients to mount using 'authentication' kerberos security mode.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kerberos5_read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "kerberos5_read_only", value) }
+	/// If enabled (true) the rule defines a read only access for clients matching the 'allowedClients'
+	/// specification. It enables nfs clients to mount using 'authentication' kerberos security mode.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kerberos5_read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "kerberos5_read_only", value) }
 
-    /// If enabled (true) the rule defines read and write access for clients matching the 'allowedClients'
-    /// specification. It enables nfs clients to mount using 'authentication' kerberos security mode. The 'kerberos5ReadOnly'
-    /// value is ignored if this is enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kerberos5_read_write(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "kerberos5_read_write", value) }
+	/// If enabled (true) the rule defines read and write access for clients matching the 'allowedClients'
+	/// specification. It enables nfs clients to mount using 'authentication' kerberos security mode. The 'kerberos5ReadOnly'
+	/// value is ignored if this is enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kerberos5_read_write(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "kerberos5_read_write", value) }
 
-    /// If enabled (true) the rule defines a read only access for clients matching the 'allowedClients'
-    /// specification. It enables nfs clients to mount using 'integrity' kerberos security mode.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kerberos5i_read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "kerberos5i_read_only", value) }
+	/// If enabled (true) the rule defines a read only access for clients matching the 'allowedClients'
+	/// specification. It enables nfs clients to mount using 'integrity' kerberos security mode.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kerberos5i_read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "kerberos5i_read_only", value) }
 
-    /// If enabled (true) the rule defines read and write access for clients matching the 'allowedClients'
-    /// specification. It enables nfs clients to mount using 'integrity' kerberos security mode. The 'kerberos5iReadOnly'
-    /// value is ignored if this is enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kerberos5i_read_write(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "kerberos5i_read_write", value) }
+	/// If enabled (true) the rule defines read and write access for clients matching the 'allowedClients'
+	/// specification. It enables nfs clients to mount using 'integrity' kerberos security mode. The 'kerberos5iReadOnly'
+	/// value is ignored if this is enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kerberos5i_read_write(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "kerberos5i_read_write", value) }
 
-    /// If enabled (true) the rule defines a read only access for clients matching the 'allowedClients'
-    /// specification. It enables nfs clients to mount using 'privacy' kerberos security mode.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kerberos5p_read_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "kerberos5p_read_only", value) }
+	/// If enabled (true) the rule defines a read only access for clients matching the 'allowedClients'
+	/// specification. It enables nfs clients to mount using 'privacy' kerberos security mode.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kerberos5p_read_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "kerberos5p_read_only", value) }
 
-    /// If enabled (true) the rule defines read and write access for clients matching the 'allowedClients'
-    /// specification. It enables nfs clients to mount using 'privacy' kerberos security mode. The 'kerberos5pReadOnly'
-    /// value is ignored if this is enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kerberos5p_read_write(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "kerberos5p_read_write", value) }
+	/// If enabled (true) the rule defines read and write access for clients matching the 'allowedClients'
+	/// specification. It enables nfs clients to mount using 'privacy' kerberos security mode. The 'kerberos5pReadOnly'
+	/// value is ignored if this is enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kerberos5p_read_write(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "kerberos5p_read_write", value) }
 
-    /// Enable to apply the export rule to NFSV3 clients.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nfsv3(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "nfsv3", value) }
+	/// Enable to apply the export rule to NFSV3 clients.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nfsv3(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "nfsv3", value) }
 
-    /// Enable to apply the export rule to NFSV4.1 clients.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nfsv4(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "nfsv4", value) }
+	/// Enable to apply the export rule to NFSV4.1 clients.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nfsv4(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "nfsv4", value) }
 
-    /// SquashMode defines how remote user privileges are restricted when accessing an NFS export. It controls how
-    /// the user identities (like root) are mapped to anonymous users to limit access and enforce security. Use
-    /// either squash_mode or has_root_access, but never both at the same time. These parameters are mutually
-    /// exclusive. Possible values: \["SQUASH_MODE_UNSPECIFIED", "NO_ROOT_SQUASH", "ROOT_SQUASH", "ALL_SQUASH"\]
-    ///
-    /// Takes a [`NetappVolumeExportPolicyRulesSquashMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn squash_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "squash_mode", value) }
+	/// SquashMode defines how remote user privileges are restricted when accessing an NFS export. It controls how
+	/// the user identities (like root) are mapped to anonymous users to limit access and enforce security. Use
+	/// either squash_mode or has_root_access, but never both at the same time. These parameters are mutually
+	/// exclusive. Possible values: \["SQUASH_MODE_UNSPECIFIED", "NO_ROOT_SQUASH", "ROOT_SQUASH", "ALL_SQUASH"\]
+	///
+	/// Takes a [`NetappVolumeExportPolicyRulesSquashMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn squash_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "squash_mode", value) }
 }
 
 impl NetappVolumeExportPolicyRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_type").rules(&[ rt::Rule::Values(NetappVolumeExportPolicyRulesAccessType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("allowed_clients"),
-        rt::optional("anon_uid"),
-        rt::optional("has_root_access"),
-        rt::optional("kerberos5_read_only"),
-        rt::optional("kerberos5_read_write"),
-        rt::optional("kerberos5i_read_only"),
-        rt::optional("kerberos5i_read_write"),
-        rt::optional("kerberos5p_read_only"),
-        rt::optional("kerberos5p_read_write"),
-        rt::optional("nfsv3"),
-        rt::optional("nfsv4"),
-        rt::optional("squash_mode").rules(&[ rt::Rule::Values(NetappVolumeExportPolicyRulesSquashMode::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_type").rules(&[rt::Rule::Values(NetappVolumeExportPolicyRulesAccessType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("allowed_clients"),
+		optional("anon_uid"),
+		optional("has_root_access"),
+		optional("kerberos5_read_only"),
+		optional("kerberos5_read_write"),
+		optional("kerberos5i_read_only"),
+		optional("kerberos5i_read_write"),
+		optional("kerberos5p_read_only"),
+		optional("kerberos5p_read_write"),
+		optional("nfsv3"),
+		optional("nfsv4"),
+		optional("squash_mode").rules(&[rt::Rule::Values(NetappVolumeExportPolicyRulesSquashMode::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Defines the access type for clients matching the 'allowedClients' specification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access_type(&self) -> rt::Token<String> { rt::get(self, "access_type") }
+	/// Defines the access type for clients matching the 'allowedClients' specification.
+	#[inline]
+	pub fn access_type(&self) -> Token<String> { get(self, "access_type") }
 
-    /// Defines the client ingress specification (allowed clients) as a comma separated list with IPv4 CIDRs or IPv4
-    /// host addresses.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_clients(&self) -> rt::Token<String> { rt::get(self, "allowed_clients") }
+	/// Defines the client ingress specification (allowed clients) as a comma separated list with IPv4 CIDRs or IPv4
+	/// host addresses.
+	#[inline]
+	pub fn allowed_clients(&self) -> Token<String> { get(self, "allowed_clients") }
 
-    /// An integer representing the anonymous user ID.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn anon_uid(&self) -> rt::Token<rt::Number> { rt::get(self, "anon_uid") }
+	/// An integer representing the anonymous user ID.
+	#[inline]
+	pub fn anon_uid(&self) -> Token<Number> { get(self, "anon_uid") }
 
-    /// If enabled, the root user (UID = 0) of the specified clients doesn't get mapped to nobody (UID = 65534).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn has_root_access(&self) -> rt::Token<String> { rt::get(self, "has_root_access") }
+	/// If enabled, the root user (UID = 0) of the specified clients doesn't get mapped to nobody (UID = 65534).
+	#[inline]
+	pub fn has_root_access(&self) -> Token<String> { get(self, "has_root_access") }
 
-    /// If enabled (true) the rule defines a read only access for clients matching the 'allowedClients'
-    /// specification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kerberos5_read_only(&self) -> rt::Token<bool> { rt::get(self, "kerberos5_read_only") }
+	/// If enabled (true) the rule defines a read only access for clients matching the 'allowedClients'
+	/// specification.
+	#[inline]
+	pub fn kerberos5_read_only(&self) -> Token<bool> { get(self, "kerberos5_read_only") }
 
-    /// If enabled (true) the rule defines read and write access for clients matching the 'allowedClients'
-    /// specification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kerberos5_read_write(&self) -> rt::Token<bool> { rt::get(self, "kerberos5_read_write") }
+	/// If enabled (true) the rule defines read and write access for clients matching the 'allowedClients'
+	/// specification.
+	#[inline]
+	pub fn kerberos5_read_write(&self) -> Token<bool> { get(self, "kerberos5_read_write") }
 
-    /// If enabled (true) the rule defines a read only access for clients matching the 'allowedClients'
-    /// specification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kerberos5i_read_only(&self) -> rt::Token<bool> { rt::get(self, "kerberos5i_read_only") }
+	/// If enabled (true) the rule defines a read only access for clients matching the 'allowedClients'
+	/// specification.
+	#[inline]
+	pub fn kerberos5i_read_only(&self) -> Token<bool> { get(self, "kerberos5i_read_only") }
 
-    /// If enabled (true) the rule defines read and write access for clients matching the 'allowedClients'
-    /// specification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kerberos5i_read_write(&self) -> rt::Token<bool> { rt::get(self, "kerberos5i_read_write") }
+	/// If enabled (true) the rule defines read and write access for clients matching the 'allowedClients'
+	/// specification.
+	#[inline]
+	pub fn kerberos5i_read_write(&self) -> Token<bool> { get(self, "kerberos5i_read_write") }
 
-    /// If enabled (true) the rule defines a read only access for clients matching the 'allowedClients'
-    /// specification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kerberos5p_read_only(&self) -> rt::Token<bool> { rt::get(self, "kerberos5p_read_only") }
+	/// If enabled (true) the rule defines a read only access for clients matching the 'allowedClients'
+	/// specification.
+	#[inline]
+	pub fn kerberos5p_read_only(&self) -> Token<bool> { get(self, "kerberos5p_read_only") }
 
-    /// If enabled (true) the rule defines read and write access for clients matching the 'allowedClients'
-    /// specification.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kerberos5p_read_write(&self) -> rt::Token<bool> { rt::get(self, "kerberos5p_read_write") }
+	/// If enabled (true) the rule defines read and write access for clients matching the 'allowedClients'
+	/// specification.
+	#[inline]
+	pub fn kerberos5p_read_write(&self) -> Token<bool> { get(self, "kerberos5p_read_write") }
 
-    /// Enable to apply the export rule to NFSV3 clients.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nfsv3(&self) -> rt::Token<bool> { rt::get(self, "nfsv3") }
+	/// Enable to apply the export rule to NFSV3 clients.
+	#[inline]
+	pub fn nfsv3(&self) -> Token<bool> { get(self, "nfsv3") }
 
-    /// Enable to apply the export rule to NFSV4.1 clients.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nfsv4(&self) -> rt::Token<bool> { rt::get(self, "nfsv4") }
+	/// Enable to apply the export rule to NFSV4.1 clients.
+	#[inline]
+	pub fn nfsv4(&self) -> Token<bool> { get(self, "nfsv4") }
 
-    /// SquashMode defines how remote user privileges are restricted when accessing an NFS export.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn squash_mode(&self) -> rt::Token<String> { rt::get(self, "squash_mode") }
+	/// SquashMode defines how remote user privileges are restricted when accessing an NFS export.
+	#[inline]
+	pub fn squash_mode(&self) -> Token<String> { get(self, "squash_mode") }
 }
 
 /// The values of `access_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetappVolumeExportPolicyRulesAccessType {
-    /// `READ_NONE`
-    ReadNone,
-    /// `READ_ONLY`
-    ReadOnly,
-    /// `READ_WRITE`
-    ReadWrite,
+	/// `READ_NONE`
+	ReadNone,
+	/// `READ_ONLY`
+	ReadOnly,
+	/// `READ_WRITE`
+	ReadWrite,
 }
 rt::values!(NetappVolumeExportPolicyRulesAccessType, ["READ_NONE", "READ_ONLY", "READ_WRITE"]);
 
 /// The values of `squash_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetappVolumeExportPolicyRulesSquashMode {
-    /// `ALL_SQUASH`
-    AllSquash,
-    /// `NO_ROOT_SQUASH`
-    NoRootSquash,
-    /// `ROOT_SQUASH`
-    RootSquash,
-    /// `SQUASH_MODE_UNSPECIFIED`
-    SquashModeUnspecified,
+	/// `ALL_SQUASH`
+	AllSquash,
+	/// `NO_ROOT_SQUASH`
+	NoRootSquash,
+	/// `ROOT_SQUASH`
+	RootSquash,
+	/// `SQUASH_MODE_UNSPECIFIED`
+	SquashModeUnspecified,
 }
 rt::values!(NetappVolumeExportPolicyRulesSquashMode, ["ALL_SQUASH", "NO_ROOT_SQUASH", "ROOT_SQUASH", "SQUASH_MODE_UNSPECIFIED"]);
 
 rt::shape!(NetappVolumeSnapshotPolicyDailyScheduleOutputReference, NetappVolumeSnapshotPolicyDailySchedule, R0 = required::snapshots_to_keep);
 
 impl<R0> NetappVolumeSnapshotPolicyDailySchedule<(R0,)> {
-    /// The maximum number of snapshots to keep for the daily schedule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn snapshots_to_keep(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> NetappVolumeSnapshotPolicyDailySchedule<(rt::Given,)> { rt::set(self, "snapshots_to_keep", value) }
+	/// The maximum number of snapshots to keep for the daily schedule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn snapshots_to_keep(self, value: impl Arg<Token<Number>>) -> NetappVolumeSnapshotPolicyDailySchedule<(rt::Given,)> { set(self, "snapshots_to_keep", value) }
 }
 
 impl<S> NetappVolumeSnapshotPolicyDailySchedule<S> {
-    /// Set the hour to create the snapshot (0-23), defaults to midnight (0).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hour(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hour", value) }
+	/// Set the hour to create the snapshot (0-23), defaults to midnight (0).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hour(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "hour", value) }
 
-    /// Set the minute of the hour to create the snapshot (0-59), defaults to the top of the hour (0).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minute(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minute", value) }
+	/// Set the minute of the hour to create the snapshot (0-59), defaults to the top of the hour (0).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minute(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minute", value) }
 }
 
 impl NetappVolumeSnapshotPolicyDailyScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hour"),
-        rt::optional("minute"),
-        rt::required("snapshots_to_keep"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("hour"), optional("minute"), required("snapshots_to_keep")];
 
-    /// Set the hour to create the snapshot (0-23), defaults to midnight (0).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hour(&self) -> rt::Token<rt::Number> { rt::get(self, "hour") }
+	/// Set the hour to create the snapshot (0-23), defaults to midnight (0).
+	#[inline]
+	pub fn hour(&self) -> Token<Number> { get(self, "hour") }
 
-    /// Set the minute of the hour to create the snapshot (0-59), defaults to the top of the hour (0).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minute(&self) -> rt::Token<rt::Number> { rt::get(self, "minute") }
+	/// Set the minute of the hour to create the snapshot (0-59), defaults to the top of the hour (0).
+	#[inline]
+	pub fn minute(&self) -> Token<Number> { get(self, "minute") }
 
-    /// The maximum number of snapshots to keep for the daily schedule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn snapshots_to_keep(&self) -> rt::Token<rt::Number> { rt::get(self, "snapshots_to_keep") }
+	/// The maximum number of snapshots to keep for the daily schedule.
+	#[inline]
+	pub fn snapshots_to_keep(&self) -> Token<Number> { get(self, "snapshots_to_keep") }
 }
 
 rt::shape!(NetappVolumeSnapshotPolicyHourlyScheduleOutputReference, NetappVolumeSnapshotPolicyHourlySchedule, R0 = required::snapshots_to_keep);
 
 impl<R0> NetappVolumeSnapshotPolicyHourlySchedule<(R0,)> {
-    /// The maximum number of snapshots to keep for the hourly schedule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn snapshots_to_keep(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> NetappVolumeSnapshotPolicyHourlySchedule<(rt::Given,)> { rt::set(self, "snapshots_to_keep", value) }
+	/// The maximum number of snapshots to keep for the hourly schedule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn snapshots_to_keep(self, value: impl Arg<Token<Number>>) -> NetappVolumeSnapshotPolicyHourlySchedule<(rt::Given,)> { set(self, "snapshots_to_keep", value) }
 }
 
 impl<S> NetappVolumeSnapshotPolicyHourlySchedule<S> {
-    /// Set the minute of the hour to create the snapshot (0-59), defaults to the top of the hour (0).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minute(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minute", value) }
+	/// Set the minute of the hour to create the snapshot (0-59), defaults to the top of the hour (0).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minute(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minute", value) }
 }
 
 impl NetappVolumeSnapshotPolicyHourlyScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("minute"),
-        rt::required("snapshots_to_keep"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("minute"), required("snapshots_to_keep")];
 
-    /// Set the minute of the hour to create the snapshot (0-59), defaults to the top of the hour (0).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minute(&self) -> rt::Token<rt::Number> { rt::get(self, "minute") }
+	/// Set the minute of the hour to create the snapshot (0-59), defaults to the top of the hour (0).
+	#[inline]
+	pub fn minute(&self) -> Token<Number> { get(self, "minute") }
 
-    /// The maximum number of snapshots to keep for the hourly schedule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn snapshots_to_keep(&self) -> rt::Token<rt::Number> { rt::get(self, "snapshots_to_keep") }
+	/// The maximum number of snapshots to keep for the hourly schedule.
+	#[inline]
+	pub fn snapshots_to_keep(&self) -> Token<Number> { get(self, "snapshots_to_keep") }
 }
 
 rt::shape!(NetappVolumeSnapshotPolicyMonthlyScheduleOutputReference, NetappVolumeSnapshotPolicyMonthlySchedule, R0 = required::snapshots_to_keep);
 
 impl<R0> NetappVolumeSnapshotPolicyMonthlySchedule<(R0,)> {
-    /// The maximum number of snapshots to keep for the monthly schedule
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn snapshots_to_keep(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> NetappVolumeSnapshotPolicyMonthlySchedule<(rt::Given,)> { rt::set(self, "snapshots_to_keep", value) }
+	/// The maximum number of snapshots to keep for the monthly schedule
+	///
+	/// Required.
+	#[track_caller]
+	pub fn snapshots_to_keep(self, value: impl Arg<Token<Number>>) -> NetappVolumeSnapshotPolicyMonthlySchedule<(rt::Given,)> { set(self, "snapshots_to_keep", value) }
 }
 
 impl<S> NetappVolumeSnapshotPolicyMonthlySchedule<S> {
-    /// Set the day or days of the month to make a snapshot (1-31). Accepts a comma separated number of days.
-    /// Defaults to '1'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn days_of_month(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "days_of_month", value) }
+	/// Set the day or days of the month to make a snapshot (1-31). Accepts a comma separated number of days.
+	/// Defaults to '1'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn days_of_month(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "days_of_month", value) }
 
-    /// Set the hour to create the snapshot (0-23), defaults to midnight (0).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hour(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hour", value) }
+	/// Set the hour to create the snapshot (0-23), defaults to midnight (0).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hour(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "hour", value) }
 
-    /// Set the minute of the hour to create the snapshot (0-59), defaults to the top of the hour (0).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minute(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minute", value) }
+	/// Set the minute of the hour to create the snapshot (0-59), defaults to the top of the hour (0).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minute(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minute", value) }
 }
 
 impl NetappVolumeSnapshotPolicyMonthlyScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("days_of_month"),
-        rt::optional("hour"),
-        rt::optional("minute"),
-        rt::required("snapshots_to_keep"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("days_of_month"),
+		optional("hour"),
+		optional("minute"),
+		required("snapshots_to_keep"),
+	];
 
-    /// Set the day or days of the month to make a snapshot (1-31).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn days_of_month(&self) -> rt::Token<String> { rt::get(self, "days_of_month") }
+	/// Set the day or days of the month to make a snapshot (1-31).
+	#[inline]
+	pub fn days_of_month(&self) -> Token<String> { get(self, "days_of_month") }
 
-    /// Set the hour to create the snapshot (0-23), defaults to midnight (0).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hour(&self) -> rt::Token<rt::Number> { rt::get(self, "hour") }
+	/// Set the hour to create the snapshot (0-23), defaults to midnight (0).
+	#[inline]
+	pub fn hour(&self) -> Token<Number> { get(self, "hour") }
 
-    /// Set the minute of the hour to create the snapshot (0-59), defaults to the top of the hour (0).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minute(&self) -> rt::Token<rt::Number> { rt::get(self, "minute") }
+	/// Set the minute of the hour to create the snapshot (0-59), defaults to the top of the hour (0).
+	#[inline]
+	pub fn minute(&self) -> Token<Number> { get(self, "minute") }
 
-    /// The maximum number of snapshots to keep for the monthly schedule
-    ///
-    /// Required.
-    #[inline]
-    pub fn snapshots_to_keep(&self) -> rt::Token<rt::Number> { rt::get(self, "snapshots_to_keep") }
+	/// The maximum number of snapshots to keep for the monthly schedule
+	#[inline]
+	pub fn snapshots_to_keep(&self) -> Token<Number> { get(self, "snapshots_to_keep") }
 }
 
 rt::shape!(NetappVolumeSnapshotPolicyWeeklyScheduleOutputReference, NetappVolumeSnapshotPolicyWeeklySchedule, R0 = required::snapshots_to_keep);
 
 impl<R0> NetappVolumeSnapshotPolicyWeeklySchedule<(R0,)> {
-    /// The maximum number of snapshots to keep for the weekly schedule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn snapshots_to_keep(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> NetappVolumeSnapshotPolicyWeeklySchedule<(rt::Given,)> { rt::set(self, "snapshots_to_keep", value) }
+	/// The maximum number of snapshots to keep for the weekly schedule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn snapshots_to_keep(self, value: impl Arg<Token<Number>>) -> NetappVolumeSnapshotPolicyWeeklySchedule<(rt::Given,)> { set(self, "snapshots_to_keep", value) }
 }
 
 impl<S> NetappVolumeSnapshotPolicyWeeklySchedule<S> {
-    /// Set the day or days of the week to make a snapshot. Accepts a comma separated days of the week. Defaults to 'Sunday'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn day(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "day", value) }
+	/// Set the day or days of the week to make a snapshot. Accepts a comma separated days of the week. Defaults to 'Sunday'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn day(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "day", value) }
 
-    /// Set the hour to create the snapshot (0-23), defaults to midnight (0).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hour(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hour", value) }
+	/// Set the hour to create the snapshot (0-23), defaults to midnight (0).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hour(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "hour", value) }
 
-    /// Set the minute of the hour to create the snapshot (0-59), defaults to the top of the hour (0).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minute(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minute", value) }
+	/// Set the minute of the hour to create the snapshot (0-59), defaults to the top of the hour (0).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minute(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minute", value) }
 }
 
 impl NetappVolumeSnapshotPolicyWeeklyScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("day"),
-        rt::optional("hour"),
-        rt::optional("minute"),
-        rt::required("snapshots_to_keep"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("day"),
+		optional("hour"),
+		optional("minute"),
+		required("snapshots_to_keep"),
+	];
 
-    /// Set the day or days of the week to make a snapshot.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn day(&self) -> rt::Token<String> { rt::get(self, "day") }
+	/// Set the day or days of the week to make a snapshot.
+	#[inline]
+	pub fn day(&self) -> Token<String> { get(self, "day") }
 
-    /// Set the hour to create the snapshot (0-23), defaults to midnight (0).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hour(&self) -> rt::Token<rt::Number> { rt::get(self, "hour") }
+	/// Set the hour to create the snapshot (0-23), defaults to midnight (0).
+	#[inline]
+	pub fn hour(&self) -> Token<Number> { get(self, "hour") }
 
-    /// Set the minute of the hour to create the snapshot (0-59), defaults to the top of the hour (0).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minute(&self) -> rt::Token<rt::Number> { rt::get(self, "minute") }
+	/// Set the minute of the hour to create the snapshot (0-59), defaults to the top of the hour (0).
+	#[inline]
+	pub fn minute(&self) -> Token<Number> { get(self, "minute") }
 
-    /// The maximum number of snapshots to keep for the weekly schedule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn snapshots_to_keep(&self) -> rt::Token<rt::Number> { rt::get(self, "snapshots_to_keep") }
+	/// The maximum number of snapshots to keep for the weekly schedule.
+	#[inline]
+	pub fn snapshots_to_keep(&self) -> Token<Number> { get(self, "snapshots_to_keep") }
 }
 
 rt::shape!(NetappVolumeIdentityOutputReference, NetappVolumeIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> NetappVolumeIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetappVolumeIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetappVolumeIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> NetappVolumeIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetappVolumeIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetappVolumeBlockDevicesList = rt::List<NetappVolumeBlockDevicesOutputReference>;
-pub type NetappVolumeMountOptionsList = rt::List<NetappVolumeMountOptionsOutputReference>;
-pub type NetappVolumeExportPolicyRulesList = rt::List<NetappVolumeExportPolicyRulesOutputReference>;
+pub type NetappVolumeBlockDevicesList = List<NetappVolumeBlockDevicesOutputReference>;
+pub type NetappVolumeMountOptionsList = List<NetappVolumeMountOptionsOutputReference>;
+pub type NetappVolumeExportPolicyRulesList = List<NetappVolumeExportPolicyRulesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::netapp_backup::{
-    NetappBackupTimeouts as NetappVolumeTimeouts,
-    NetappBackupTimeoutsOutputReference as NetappVolumeTimeoutsOutputReference,
+	NetappBackupTimeouts as NetappVolumeTimeouts,
+	NetappBackupTimeoutsOutputReference as NetappVolumeTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_netapp_volume_quota_rule` resource.
 ///
@@ -16,283 +16,226 @@ use super::super::required;
 pub struct NetappVolumeQuotaRule(rt::Node);
 rt::root!(NetappVolumeQuotaRule, NetappVolumeQuotaRuleConfig, R0 = required::disk_limit_mib, R1 = required::name, R2 = required::type_, R3 = required::volume_name);
 
-impl rt::Element for NetappVolumeQuotaRule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_netapp_volume_quota_rule";
+impl Element for NetappVolumeQuotaRule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_netapp_volume_quota_rule";
 }
 
 impl rt::Identified for NetappVolumeQuotaRule {
-    type Identity = NetappVolumeQuotaRuleIdentity;
+	type Identity = NetappVolumeQuotaRuleIdentity;
 }
 
 impl NetappVolumeQuotaRule {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("disk_limit_mib"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("state_details"),
-        rt::optional("target"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetappVolumeQuotaRuleTimeoutsOutputReference>(),
-        rt::required("type").rules(&[rt::Rule::Values(NetappVolumeQuotaRuleType::VALUES)]),
-        rt::required("volume_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("disk_limit_mib"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		required("name"),
+		optional("project"),
+		computed("state"),
+		computed("state_details"),
+		optional("target"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetappVolumeQuotaRuleTimeoutsOutputReference>(),
+		required("type").rules(&[rt::Rule::Values(NetappVolumeQuotaRuleType::VALUES)]),
+		required("volume_name"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetappVolumeQuotaRuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetappVolumeQuotaRuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// Create time of the quota rule. A timestamp in RFC3339 UTC "Zulu" format. Examples: "2023-06-22T09:13:01.617Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Create time of the quota rule. A timestamp in RFC3339 UTC "Zulu" format. Examples: "2023-06-22T09:13:01.617Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description for the quota rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description for the quota rule.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The maximum allowed capacity in MiB.
-    ///
-    /// Required.
-    #[inline]
-    pub fn disk_limit_mib(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_limit_mib") }
+	/// The maximum allowed capacity in MiB.
+	#[inline]
+	pub fn disk_limit_mib(&self) -> Token<Number> { get(self, "disk_limit_mib") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Labels as key value pairs of the quota rule.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels as key value pairs of the quota rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Loction of the quotaRule.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Loction of the quotaRule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The resource name of the quotaRule.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the quotaRule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The state of the quota rule. Possible Values : \[STATE_UNSPECIFIED, CREATING, UPDATING, READY, DELETING,
+	/// ERROR\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The state of the quota rule. Possible Values : \[STATE_UNSPECIFIED, CREATING, UPDATING, READY, DELETING,
-    /// ERROR\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State details of the quota rule
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_details(&self) -> Token<String> { get(self, "state_details") }
 
-    /// State details of the quota rule
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_details(&self) -> rt::Token<String> { rt::get(self, "state_details") }
+	/// The quota rule applies to the specified user or group.
+	#[inline]
+	pub fn target(&self) -> Token<String> { get(self, "target") }
 
-    /// The quota rule applies to the specified user or group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target(&self) -> rt::Token<String> { rt::get(self, "target") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> NetappVolumeQuotaRuleTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetappVolumeQuotaRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Types of Quota Rule.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Types of Quota Rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
-
-    /// Name of the volume to create the quotaRule in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn volume_name(&self) -> rt::Token<String> { rt::get(self, "volume_name") }
+	/// Name of the volume to create the quotaRule in.
+	#[inline]
+	pub fn volume_name(&self) -> Token<String> { get(self, "volume_name") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetappVolumeQuotaRuleConfig<(R0, R1, R2, R3)> {
-    /// The maximum allowed capacity in MiB.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn disk_limit_mib(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> NetappVolumeQuotaRuleConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "disk_limit_mib", value) }
+	/// The maximum allowed capacity in MiB.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn disk_limit_mib(self, value: impl Arg<Token<Number>>) -> NetappVolumeQuotaRuleConfig<(rt::Given, R1, R2, R3)> { set(self, "disk_limit_mib", value) }
 
-    /// The resource name of the quotaRule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeQuotaRuleConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "name", value) }
+	/// The resource name of the quotaRule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetappVolumeQuotaRuleConfig<(R0, rt::Given, R2, R3)> { set(self, "name", value) }
 
-    /// Types of Quota Rule. Possible values: \["INDIVIDUAL_USER_QUOTA", "INDIVIDUAL_GROUP_QUOTA", "DEFAULT_USER_QUOTA", "DEFAULT_GROUP_QUOTA"\]
-    ///
-    /// Takes a [`NetappVolumeQuotaRuleType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeQuotaRuleConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "type", value) }
+	/// Types of Quota Rule. Possible values: \["INDIVIDUAL_USER_QUOTA", "INDIVIDUAL_GROUP_QUOTA", "DEFAULT_USER_QUOTA", "DEFAULT_GROUP_QUOTA"\]
+	///
+	/// Takes a [`NetappVolumeQuotaRuleType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> NetappVolumeQuotaRuleConfig<(R0, R1, rt::Given, R3)> { set(self, "type", value) }
 
-    /// Name of the volume to create the quotaRule in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn volume_name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeQuotaRuleConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "volume_name", value) }
+	/// Name of the volume to create the quotaRule in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn volume_name(self, value: impl Arg<Token<String>>) -> NetappVolumeQuotaRuleConfig<(R0, R1, R2, rt::Given)> { set(self, "volume_name", value) }
 }
 
 impl<S> NetappVolumeQuotaRuleConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description for the quota rule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description for the quota rule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels as key value pairs of the quota rule. Example: '{ "owner": "Bob", "department": "finance", "purpose": "testing" }'.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels as key value pairs of the quota rule. Example: '{ "owner": "Bob", "department": "finance", "purpose": "testing" }'.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Loction of the quotaRule. QuotaRules are child resources of volumes and live in the same location.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// Loction of the quotaRule. QuotaRules are child resources of volumes and live in the same location.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The quota rule applies to the specified user or group. Valid targets for volumes with NFS protocol enabled:
-    ///
-    /// - UNIX UID for individual user quota
-    /// - UNIX GID for individual group quota Valid targets for volumes with SMB protocol enabled:
-    /// - Windows SID for individual user quota Leave empty for default quotas
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target", value) }
+	/// The quota rule applies to the specified user or group. Valid targets for volumes with NFS protocol enabled:
+	///
+	/// - UNIX UID for individual user quota
+	/// - UNIX GID for individual group quota Valid targets for volumes with SMB protocol enabled:
+	/// - Windows SID for individual user quota Leave empty for default quotas
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetappVolumeQuotaRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetappVolumeQuotaRuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetappVolumeQuotaRuleType {
-    /// `DEFAULT_GROUP_QUOTA`
-    DefaultGroupQuota,
-    /// `DEFAULT_USER_QUOTA`
-    DefaultUserQuota,
-    /// `INDIVIDUAL_GROUP_QUOTA`
-    IndividualGroupQuota,
-    /// `INDIVIDUAL_USER_QUOTA`
-    IndividualUserQuota,
+	/// `DEFAULT_GROUP_QUOTA`
+	DefaultGroupQuota,
+	/// `DEFAULT_USER_QUOTA`
+	DefaultUserQuota,
+	/// `INDIVIDUAL_GROUP_QUOTA`
+	IndividualGroupQuota,
+	/// `INDIVIDUAL_USER_QUOTA`
+	IndividualUserQuota,
 }
 rt::values!(NetappVolumeQuotaRuleType, ["DEFAULT_GROUP_QUOTA", "DEFAULT_USER_QUOTA", "INDIVIDUAL_GROUP_QUOTA", "INDIVIDUAL_USER_QUOTA"]);
 
 rt::shape!(NetappVolumeQuotaRuleIdentityOutputReference, NetappVolumeQuotaRuleIdentity, R0 = required::name, R1 = required::volume_name);
 
 impl<R0, R1> NetappVolumeQuotaRuleIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeQuotaRuleIdentity<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetappVolumeQuotaRuleIdentity<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn volume_name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeQuotaRuleIdentity<(R0, rt::Given)> { rt::set(self, "volume_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn volume_name(self, value: impl Arg<Token<String>>) -> NetappVolumeQuotaRuleIdentity<(R0, rt::Given)> { set(self, "volume_name", value) }
 }
 
 impl<S> NetappVolumeQuotaRuleIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetappVolumeQuotaRuleIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("volume_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("location"),
+		required("name"),
+		optional("project"),
+		required("volume_name"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn volume_name(&self) -> rt::Token<String> { rt::get(self, "volume_name") }
+	#[inline]
+	pub fn volume_name(&self) -> Token<String> { get(self, "volume_name") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::netapp_backup::{
-    NetappBackupTimeouts as NetappVolumeQuotaRuleTimeouts,
-    NetappBackupTimeoutsOutputReference as NetappVolumeQuotaRuleTimeoutsOutputReference,
+	NetappBackupTimeouts as NetappVolumeQuotaRuleTimeouts,
+	NetappBackupTimeoutsOutputReference as NetappVolumeQuotaRuleTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_netapp_volume_replication` resource.
 ///
@@ -16,336 +16,283 @@ use super::super::required;
 pub struct NetappVolumeReplication(rt::Node);
 rt::root!(NetappVolumeReplication, NetappVolumeReplicationConfig, R0 = required::location, R1 = required::name, R2 = required::replication_schedule, R3 = required::volume_name);
 
-impl rt::Element for NetappVolumeReplication {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_netapp_volume_replication";
+impl Element for NetappVolumeReplication {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_netapp_volume_replication";
 }
 
 impl rt::Identified for NetappVolumeReplication {
-    type Identity = NetappVolumeReplicationIdentity;
+	type Identity = NetappVolumeReplicationIdentity;
 }
 
 impl NetappVolumeReplication {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("delete_destination_volume"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("destination_volume"),
-        rt::optional("destination_volume_parameters").list().block::<NetappVolumeReplicationDestinationVolumeParametersOutputReference>().items(0, 1),
-        rt::computed("effective_labels").map(),
-        rt::optional("force_stopping"),
-        rt::computed("healthy"),
-        rt::computed("hybrid_peering_details").list().object::<NetappVolumeReplicationHybridPeeringDetailsOutputReference>(),
-        rt::computed("hybrid_replication_type"),
-        rt::computed("hybrid_replication_user_commands").list().object::<NetappVolumeReplicationHybridReplicationUserCommandsOutputReference>(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("mirror_state"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("replication_enabled"),
-        rt::required("replication_schedule").rules(&[rt::Rule::Values(NetappVolumeReplicationReplicationSchedule::VALUES)]),
-        rt::computed("role"),
-        rt::computed("source_volume"),
-        rt::computed("state"),
-        rt::computed("state_details"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetappVolumeReplicationTimeoutsOutputReference>(),
-        rt::computed("transfer_stats").list().object::<NetappVolumeReplicationTransferStatsOutputReference>(),
-        rt::required("volume_name"),
-        rt::optional("wait_for_mirror"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("delete_destination_volume"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("destination_volume"),
+		optional("destination_volume_parameters").list().block::<NetappVolumeReplicationDestinationVolumeParametersOutputReference>().items(0, 1),
+		computed("effective_labels").map(),
+		optional("force_stopping"),
+		computed("healthy"),
+		computed("hybrid_peering_details").list().object::<NetappVolumeReplicationHybridPeeringDetailsOutputReference>(),
+		computed("hybrid_replication_type"),
+		computed("hybrid_replication_user_commands").list().object::<NetappVolumeReplicationHybridReplicationUserCommandsOutputReference>(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("mirror_state"),
+		required("name"),
+		optional("project"),
+		optional("replication_enabled"),
+		required("replication_schedule").rules(&[rt::Rule::Values(NetappVolumeReplicationReplicationSchedule::VALUES)]),
+		computed("role"),
+		computed("source_volume"),
+		computed("state"),
+		computed("state_details"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetappVolumeReplicationTimeoutsOutputReference>(),
+		computed("transfer_stats").list().object::<NetappVolumeReplicationTransferStatsOutputReference>(),
+		required("volume_name"),
+		optional("wait_for_mirror"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetappVolumeReplicationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetappVolumeReplicationConfig>) -> Self { declare(stack, id, build) }
 
-    /// Create time of the active directory. A timestamp in RFC3339 UTC "Zulu" format. Examples: "2023-06-22T09:13:01.617Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Create time of the active directory. A timestamp in RFC3339 UTC "Zulu" format. Examples: "2023-06-22T09:13:01.617Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// A destination volume is created as part of replication creation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delete_destination_volume(&self) -> rt::Token<bool> { rt::get(self, "delete_destination_volume") }
+	/// A destination volume is created as part of replication creation.
+	#[inline]
+	pub fn delete_destination_volume(&self) -> Token<bool> { get(self, "delete_destination_volume") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An description of this resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Full resource name of destination volume with format: 'projects/{{project}}/locations/{{location}}/volumes/{{volumeId}}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn destination_volume(&self) -> rt::Token<String> { rt::get(self, "destination_volume") }
+	/// Full resource name of destination volume with format: 'projects/{{project}}/locations/{{location}}/volumes/{{volumeId}}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn destination_volume(&self) -> Token<String> { get(self, "destination_volume") }
 
-    /// Destination volume parameters.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn destination_volume_parameters(&self) -> NetappVolumeReplicationDestinationVolumeParametersOutputReference { rt::get(self, "destination_volume_parameters") }
+	/// Destination volume parameters.
+	#[inline]
+	pub fn destination_volume_parameters(&self) -> NetappVolumeReplicationDestinationVolumeParametersOutputReference { get(self, "destination_volume_parameters") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Only replications with mirror_state=MIRRORED can be stopped.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force_stopping(&self) -> rt::Token<bool> { rt::get(self, "force_stopping") }
+	/// Only replications with mirror_state=MIRRORED can be stopped.
+	#[inline]
+	pub fn force_stopping(&self) -> Token<bool> { get(self, "force_stopping") }
 
-    /// Condition of the relationship. Can be one of the following:
-    ///
-    /// - true: The replication relationship is healthy. It has not missed the most recent scheduled transfer.
-    /// - false: The replication relationship is not healthy. It has missed the most recent scheduled transfer.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn healthy(&self) -> rt::Token<bool> { rt::get(self, "healthy") }
+	/// Condition of the relationship. Can be one of the following:
+	///
+	/// - true: The replication relationship is healthy. It has not missed the most recent scheduled transfer.
+	/// - false: The replication relationship is not healthy. It has missed the most recent scheduled transfer.
+	///
+	/// Computed.
+	#[inline]
+	pub fn healthy(&self) -> Token<bool> { get(self, "healthy") }
 
-    /// HybridPeeringDetails contains details about the hybrid peering.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn hybrid_peering_details(&self) -> rt::List<NetappVolumeReplicationHybridPeeringDetailsOutputReference> { rt::get(self, "hybrid_peering_details") }
+	/// HybridPeeringDetails contains details about the hybrid peering.
+	///
+	/// Computed.
+	#[inline]
+	pub fn hybrid_peering_details(&self) -> List<NetappVolumeReplicationHybridPeeringDetailsOutputReference> { get(self, "hybrid_peering_details") }
 
-    /// Hybrid replication type.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn hybrid_replication_type(&self) -> rt::Token<String> { rt::get(self, "hybrid_replication_type") }
+	/// Hybrid replication type.
+	///
+	/// Computed.
+	#[inline]
+	pub fn hybrid_replication_type(&self) -> Token<String> { get(self, "hybrid_replication_type") }
 
-    /// Copy pastable snapmirror commands to be executed on onprem cluster by the customer.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn hybrid_replication_user_commands(&self) -> rt::List<NetappVolumeReplicationHybridReplicationUserCommandsOutputReference> { rt::get(self, "hybrid_replication_user_commands") }
+	/// Copy pastable snapmirror commands to be executed on onprem cluster by the customer.
+	///
+	/// Computed.
+	#[inline]
+	pub fn hybrid_replication_user_commands(&self) -> List<NetappVolumeReplicationHybridReplicationUserCommandsOutputReference> { get(self, "hybrid_replication_user_commands") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get_labels!();
 
-    /// Labels as key value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Name of region for this resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Name of region for this resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Indicates the state of the mirror between source and destination volumes. Depending on the amount of data in
+	/// your source volume, PREPARING phase can take hours or days. mirrorState = MIRRORED indicates your baseline
+	/// transfer ended and destination volume became accessible read-only. TRANSFERRING means a MIRRORED volume
+	/// currently receives an update. Updated every 5 minutes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn mirror_state(&self) -> Token<String> { get(self, "mirror_state") }
 
-    /// Indicates the state of the mirror between source and destination volumes. Depending on the amount of data in
-    /// your source volume, PREPARING phase can take hours or days. mirrorState = MIRRORED indicates your baseline
-    /// transfer ended and destination volume became accessible read-only. TRANSFERRING means a MIRRORED volume
-    /// currently receives an update. Updated every 5 minutes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn mirror_state(&self) -> rt::Token<String> { rt::get(self, "mirror_state") }
+	/// The name of the replication.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the replication.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Set to false to stop/break the mirror.
+	#[inline]
+	pub fn replication_enabled(&self) -> Token<bool> { get(self, "replication_enabled") }
 
-    /// Set to false to stop/break the mirror.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replication_enabled(&self) -> rt::Token<bool> { rt::get(self, "replication_enabled") }
+	/// Specifies the replication interval.
+	#[inline]
+	pub fn replication_schedule(&self) -> Token<String> { get(self, "replication_schedule") }
 
-    /// Specifies the replication interval.
-    ///
-    /// Required.
-    #[inline]
-    pub fn replication_schedule(&self) -> rt::Token<String> { rt::get(self, "replication_schedule") }
+	/// Reverting a replication can swap source and destination volume roles. This field indicates if the 'location'
+	/// hosts the source or destination volume. For resume and revert and resume operations it is critical to
+	/// understand which volume is the source volume, since it will overwrite changes done to the destination
+	/// volume.
+	///
+	/// Computed.
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 
-    /// Reverting a replication can swap source and destination volume roles. This field indicates if the 'location'
-    /// hosts the source or destination volume. For resume and revert and resume operations it is critical to
-    /// understand which volume is the source volume, since it will overwrite changes done to the destination
-    /// volume.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	/// Full resource name of source volume with format: 'projects/{{project}}/locations/{{location}}/volumes/{{volumeId}}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_volume(&self) -> Token<String> { get(self, "source_volume") }
 
-    /// Full resource name of source volume with format: 'projects/{{project}}/locations/{{location}}/volumes/{{volumeId}}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_volume(&self) -> rt::Token<String> { rt::get(self, "source_volume") }
+	/// Indicates the state of replication resource. State of the mirror itself is indicated in mirrorState.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Indicates the state of replication resource. State of the mirror itself is indicated in mirrorState.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State details of the replication resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_details(&self) -> Token<String> { get(self, "state_details") }
 
-    /// State details of the replication resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_details(&self) -> rt::Token<String> { rt::get(self, "state_details") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> NetappVolumeReplicationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetappVolumeReplicationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Replication transfer statistics. All statistics are updated every 5 minutes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn transfer_stats(&self) -> List<NetappVolumeReplicationTransferStatsOutputReference> { get(self, "transfer_stats") }
 
-    /// Replication transfer statistics. All statistics are updated every 5 minutes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn transfer_stats(&self) -> rt::List<NetappVolumeReplicationTransferStatsOutputReference> { rt::get(self, "transfer_stats") }
+	/// The name of the existing source volume.
+	#[inline]
+	pub fn volume_name(&self) -> Token<String> { get(self, "volume_name") }
 
-    /// The name of the existing source volume.
-    ///
-    /// Required.
-    #[inline]
-    pub fn volume_name(&self) -> rt::Token<String> { rt::get(self, "volume_name") }
-
-    /// Replication resource state is independent of mirror_state.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn wait_for_mirror(&self) -> rt::Token<bool> { rt::get(self, "wait_for_mirror") }
+	/// Replication resource state is independent of mirror_state.
+	#[inline]
+	pub fn wait_for_mirror(&self) -> Token<bool> { get(self, "wait_for_mirror") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetappVolumeReplicationConfig<(R0, R1, R2, R3)> {
-    /// Name of region for this resource. The resource needs to be created in the region of the destination volume.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeReplicationConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "location", value) }
+	/// Name of region for this resource. The resource needs to be created in the region of the destination volume.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetappVolumeReplicationConfig<(rt::Given, R1, R2, R3)> { set(self, "location", value) }
 
-    /// The name of the replication. Needs to be unique per location.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeReplicationConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "name", value) }
+	/// The name of the replication. Needs to be unique per location.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetappVolumeReplicationConfig<(R0, rt::Given, R2, R3)> { set(self, "name", value) }
 
-    /// Specifies the replication interval. Possible values: \["EVERY_10_MINUTES", "HOURLY", "DAILY"\]
-    ///
-    /// Takes a [`NetappVolumeReplicationReplicationSchedule`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn replication_schedule(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeReplicationConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "replication_schedule", value) }
+	/// Specifies the replication interval. Possible values: \["EVERY_10_MINUTES", "HOURLY", "DAILY"\]
+	///
+	/// Takes a [`NetappVolumeReplicationReplicationSchedule`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn replication_schedule(self, value: impl Arg<Token<String>>) -> NetappVolumeReplicationConfig<(R0, R1, rt::Given, R3)> { set(self, "replication_schedule", value) }
 
-    /// The name of the existing source volume.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn volume_name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeReplicationConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "volume_name", value) }
+	/// The name of the existing source volume.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn volume_name(self, value: impl Arg<Token<String>>) -> NetappVolumeReplicationConfig<(R0, R1, R2, rt::Given)> { set(self, "volume_name", value) }
 }
 
 impl<S> NetappVolumeReplicationConfig<S> {
-    /// A destination volume is created as part of replication creation. The destination volume will not became
-    /// under Terraform management unless you import it manually. If you delete the replication, this volume will
-    /// remain. Setting this parameter to true will delete the \*current\* destination volume when destroying the
-    /// replication. If you reversed the replication direction, this will be your former source volume! For
-    /// production use, it is recommended to keep this parameter false to avoid accidental volume deletion. Handle
-    /// with care. Default is false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delete_destination_volume(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "delete_destination_volume", value) }
+	/// A destination volume is created as part of replication creation. The destination volume will not became
+	/// under Terraform management unless you import it manually. If you delete the replication, this volume will
+	/// remain. Setting this parameter to true will delete the \*current\* destination volume when destroying the
+	/// replication. If you reversed the replication direction, this will be your former source volume! For
+	/// production use, it is recommended to keep this parameter false to avoid accidental volume deletion. Handle
+	/// with care. Default is false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delete_destination_volume(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "delete_destination_volume", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An description of this resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Destination volume parameters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn destination_volume_parameters(self, build: impl rt::Build<NetappVolumeReplicationDestinationVolumeParameters>) -> Self { rt::nest(self, "destination_volume_parameters", build) }
+	/// Destination volume parameters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn destination_volume_parameters(self, build: impl Build<NetappVolumeReplicationDestinationVolumeParameters>) -> Self { nest(self, "destination_volume_parameters", build) }
 
-    /// Only replications with mirror_state=MIRRORED can be stopped. A replication in mirror_state=TRANSFERRING
-    /// currently receives an update and stopping the update might be undesirable. Set this parameter to true to
-    /// stop anyway. All data transferred to the destination will be discarded and content of destination volume
-    /// will remain at the state of the last successful update. Default is false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force_stopping(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_stopping", value) }
+	/// Only replications with mirror_state=MIRRORED can be stopped. A replication in mirror_state=TRANSFERRING
+	/// currently receives an update and stopping the update might be undesirable. Set this parameter to true to
+	/// stop anyway. All data transferred to the destination will be discarded and content of destination volume
+	/// will remain at the state of the last successful update. Default is false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force_stopping(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force_stopping", value) }
 
-    /// Labels as key value pairs. Example: '{ "owner": "Bob", "department": "finance", "purpose": "testing" }'
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels as key value pairs. Example: '{ "owner": "Bob", "department": "finance", "purpose": "testing" }'
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Set to false to stop/break the mirror. Stopping the mirror makes the destination volume read-write and act
-    /// independently from the source volume. Set to true to enable/resume the mirror. WARNING: Resuming a mirror
-    /// overwrites any changes done to the destination volume with the content of the source volume.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replication_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "replication_enabled", value) }
+	/// Set to false to stop/break the mirror. Stopping the mirror makes the destination volume read-write and act
+	/// independently from the source volume. Set to true to enable/resume the mirror. WARNING: Resuming a mirror
+	/// overwrites any changes done to the destination volume with the content of the source volume.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replication_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "replication_enabled", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetappVolumeReplicationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetappVolumeReplicationTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Replication resource state is independent of mirror_state. With enough data, it can take many hours for
-    /// mirror_state to reach MIRRORED. If you want Terraform to wait for the mirror to finish on create/stop/resume
-    /// operations, set this parameter to true. Default is false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn wait_for_mirror(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "wait_for_mirror", value) }
+	/// Replication resource state is independent of mirror_state. With enough data, it can take many hours for
+	/// mirror_state to reach MIRRORED. If you want Terraform to wait for the mirror to finish on create/stop/resume
+	/// operations, set this parameter to true. Default is false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn wait_for_mirror(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "wait_for_mirror", value) }
 }
 
 /// The values of `replication_schedule`. Text and tokens fit there too.
@@ -354,231 +301,200 @@ pub use super::netapp_volume::NetappVolumeHybridReplicationParametersReplication
 rt::shape!(NetappVolumeReplicationDestinationVolumeParametersOutputReference, NetappVolumeReplicationDestinationVolumeParameters, R0 = required::storage_pool);
 
 impl<R0> NetappVolumeReplicationDestinationVolumeParameters<(R0,)> {
-    /// Name of an existing storage pool for the destination volume with format: 'projects/{{project}}/locations/{{location}}/storagePools/{{poolId}}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn storage_pool(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeReplicationDestinationVolumeParameters<(rt::Given,)> { rt::set(self, "storage_pool", value) }
+	/// Name of an existing storage pool for the destination volume with format: 'projects/{{project}}/locations/{{location}}/storagePools/{{poolId}}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn storage_pool(self, value: impl Arg<Token<String>>) -> NetappVolumeReplicationDestinationVolumeParameters<(rt::Given,)> { set(self, "storage_pool", value) }
 }
 
 impl<S> NetappVolumeReplicationDestinationVolumeParameters<S> {
-    /// Description for the destination volume.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description for the destination volume.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Share name for destination volume. If not specified, name of source volume's share name will be used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn share_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "share_name", value) }
+	/// Share name for destination volume. If not specified, name of source volume's share name will be used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn share_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "share_name", value) }
 
-    /// Tiering policy for the volume.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tiering_policy(self, build: impl rt::Build<NetappVolumeReplicationDestinationVolumeParametersTieringPolicy>) -> Self { rt::nest(self, "tiering_policy", build) }
+	/// Tiering policy for the volume.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tiering_policy(self, build: impl Build<NetappVolumeReplicationDestinationVolumeParametersTieringPolicy>) -> Self { nest(self, "tiering_policy", build) }
 
-    /// Name for the destination volume to be created. If not specified, the name of the source volume will be used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn volume_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "volume_id", value) }
+	/// Name for the destination volume to be created. If not specified, the name of the source volume will be used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn volume_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "volume_id", value) }
 }
 
 impl NetappVolumeReplicationDestinationVolumeParametersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("share_name"),
-        rt::required("storage_pool"),
-        rt::optional("tiering_policy").list().block::<NetappVolumeReplicationDestinationVolumeParametersTieringPolicyOutputReference>().items(0, 1),
-        rt::optional("volume_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("share_name"),
+		required("storage_pool"),
+		optional("tiering_policy").list().block::<NetappVolumeReplicationDestinationVolumeParametersTieringPolicyOutputReference>().items(0, 1),
+		optional("volume_id"),
+	];
 
-    /// Description for the destination volume.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description for the destination volume.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Share name for destination volume.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn share_name(&self) -> rt::Token<String> { rt::get(self, "share_name") }
+	/// Share name for destination volume.
+	#[inline]
+	pub fn share_name(&self) -> Token<String> { get(self, "share_name") }
 
-    /// Name of an existing storage pool for the destination volume with format: 'projects/{{project}}/locations/{{location}}/storagePools/{{poolId}}'
-    ///
-    /// Required.
-    #[inline]
-    pub fn storage_pool(&self) -> rt::Token<String> { rt::get(self, "storage_pool") }
+	/// Name of an existing storage pool for the destination volume with format: 'projects/{{project}}/locations/{{location}}/storagePools/{{poolId}}'
+	#[inline]
+	pub fn storage_pool(&self) -> Token<String> { get(self, "storage_pool") }
 
-    /// Tiering policy for the volume.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tiering_policy(&self) -> NetappVolumeReplicationDestinationVolumeParametersTieringPolicyOutputReference { rt::get(self, "tiering_policy") }
+	/// Tiering policy for the volume.
+	#[inline]
+	pub fn tiering_policy(&self) -> NetappVolumeReplicationDestinationVolumeParametersTieringPolicyOutputReference { get(self, "tiering_policy") }
 
-    /// Name for the destination volume to be created.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn volume_id(&self) -> rt::Token<String> { rt::get(self, "volume_id") }
+	/// Name for the destination volume to be created.
+	#[inline]
+	pub fn volume_id(&self) -> Token<String> { get(self, "volume_id") }
 }
 
 rt::shape!(NetappVolumeReplicationHybridPeeringDetailsOutputReference);
 
 impl NetappVolumeReplicationHybridPeeringDetailsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("command"),
-        rt::optional("command_expiry_time"),
-        rt::optional("passphrase"),
-        rt::optional("peer_cluster_name"),
-        rt::optional("peer_svm_name"),
-        rt::optional("peer_volume_name"),
-        rt::optional("subnet_ip"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("command"),
+		optional("command_expiry_time"),
+		optional("passphrase"),
+		optional("peer_cluster_name"),
+		optional("peer_svm_name"),
+		optional("peer_volume_name"),
+		optional("subnet_ip"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn command(&self) -> rt::Token<String> { rt::get(self, "command") }
+	#[inline]
+	pub fn command(&self) -> Token<String> { get(self, "command") }
 
-    /// Optional.
-    #[inline]
-    pub fn command_expiry_time(&self) -> rt::Token<String> { rt::get(self, "command_expiry_time") }
+	#[inline]
+	pub fn command_expiry_time(&self) -> Token<String> { get(self, "command_expiry_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn passphrase(&self) -> rt::Token<String> { rt::get(self, "passphrase") }
+	#[inline]
+	pub fn passphrase(&self) -> Token<String> { get(self, "passphrase") }
 
-    /// Optional.
-    #[inline]
-    pub fn peer_cluster_name(&self) -> rt::Token<String> { rt::get(self, "peer_cluster_name") }
+	#[inline]
+	pub fn peer_cluster_name(&self) -> Token<String> { get(self, "peer_cluster_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn peer_svm_name(&self) -> rt::Token<String> { rt::get(self, "peer_svm_name") }
+	#[inline]
+	pub fn peer_svm_name(&self) -> Token<String> { get(self, "peer_svm_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn peer_volume_name(&self) -> rt::Token<String> { rt::get(self, "peer_volume_name") }
+	#[inline]
+	pub fn peer_volume_name(&self) -> Token<String> { get(self, "peer_volume_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn subnet_ip(&self) -> rt::Token<String> { rt::get(self, "subnet_ip") }
+	#[inline]
+	pub fn subnet_ip(&self) -> Token<String> { get(self, "subnet_ip") }
 }
 
 rt::shape!(NetappVolumeReplicationHybridReplicationUserCommandsOutputReference);
 
 impl NetappVolumeReplicationHybridReplicationUserCommandsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("commands").list()];
+	const TABLE: &[rt::Member] = &[optional("commands").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn commands(&self) -> rt::List<rt::Token<String>> { rt::get(self, "commands") }
+	#[inline]
+	pub fn commands(&self) -> List<Token<String>> { get(self, "commands") }
 }
 
 rt::shape!(NetappVolumeReplicationTransferStatsOutputReference);
 
 impl NetappVolumeReplicationTransferStatsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("lag_duration"),
-        rt::optional("last_transfer_bytes"),
-        rt::optional("last_transfer_duration"),
-        rt::optional("last_transfer_end_time"),
-        rt::optional("last_transfer_error"),
-        rt::optional("total_transfer_duration"),
-        rt::optional("transfer_bytes"),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("lag_duration"),
+		optional("last_transfer_bytes"),
+		optional("last_transfer_duration"),
+		optional("last_transfer_end_time"),
+		optional("last_transfer_error"),
+		optional("total_transfer_duration"),
+		optional("transfer_bytes"),
+		optional("update_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn lag_duration(&self) -> rt::Token<String> { rt::get(self, "lag_duration") }
+	#[inline]
+	pub fn lag_duration(&self) -> Token<String> { get(self, "lag_duration") }
 
-    /// Optional.
-    #[inline]
-    pub fn last_transfer_bytes(&self) -> rt::Token<String> { rt::get(self, "last_transfer_bytes") }
+	#[inline]
+	pub fn last_transfer_bytes(&self) -> Token<String> { get(self, "last_transfer_bytes") }
 
-    /// Optional.
-    #[inline]
-    pub fn last_transfer_duration(&self) -> rt::Token<String> { rt::get(self, "last_transfer_duration") }
+	#[inline]
+	pub fn last_transfer_duration(&self) -> Token<String> { get(self, "last_transfer_duration") }
 
-    /// Optional.
-    #[inline]
-    pub fn last_transfer_end_time(&self) -> rt::Token<String> { rt::get(self, "last_transfer_end_time") }
+	#[inline]
+	pub fn last_transfer_end_time(&self) -> Token<String> { get(self, "last_transfer_end_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn last_transfer_error(&self) -> rt::Token<String> { rt::get(self, "last_transfer_error") }
+	#[inline]
+	pub fn last_transfer_error(&self) -> Token<String> { get(self, "last_transfer_error") }
 
-    /// Optional.
-    #[inline]
-    pub fn total_transfer_duration(&self) -> rt::Token<String> { rt::get(self, "total_transfer_duration") }
+	#[inline]
+	pub fn total_transfer_duration(&self) -> Token<String> { get(self, "total_transfer_duration") }
 
-    /// Optional.
-    #[inline]
-    pub fn transfer_bytes(&self) -> rt::Token<String> { rt::get(self, "transfer_bytes") }
+	#[inline]
+	pub fn transfer_bytes(&self) -> Token<String> { get(self, "transfer_bytes") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
 rt::shape!(NetappVolumeReplicationDestinationVolumeParametersTieringPolicyOutputReference, NetappVolumeReplicationDestinationVolumeParametersTieringPolicy);
 
 impl<S> NetappVolumeReplicationDestinationVolumeParametersTieringPolicy<S> {
-    /// Optional. Time in days to mark the volume's data block as cold and make it eligible for tiering, can be
-    /// range from 2-183. Default is 31.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cooling_threshold_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "cooling_threshold_days", value) }
+	/// Optional. Time in days to mark the volume's data block as cold and make it eligible for tiering, can be
+	/// range from 2-183. Default is 31.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cooling_threshold_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "cooling_threshold_days", value) }
 
-    /// Optional. Flag indicating if the volume has tiering policy enable/pause. Default is PAUSED. Default value: "PAUSED"
-    /// Possible values: \["ENABLED", "PAUSED"\]
-    ///
-    /// Takes a [`NetappVolumeReplicationDestinationVolumeParametersTieringPolicyTierAction`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tier_action(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tier_action", value) }
+	/// Optional. Flag indicating if the volume has tiering policy enable/pause. Default is PAUSED. Default value: "PAUSED"
+	/// Possible values: \["ENABLED", "PAUSED"\]
+	///
+	/// Takes a [`NetappVolumeReplicationDestinationVolumeParametersTieringPolicyTierAction`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tier_action(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tier_action", value) }
 }
 
 impl NetappVolumeReplicationDestinationVolumeParametersTieringPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cooling_threshold_days"),
-        rt::optional("tier_action").rules(&[ rt::Rule::Values(NetappVolumeReplicationDestinationVolumeParametersTieringPolicyTierAction::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cooling_threshold_days"),
+		optional("tier_action").rules(&[rt::Rule::Values(NetappVolumeReplicationDestinationVolumeParametersTieringPolicyTierAction::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cooling_threshold_days(&self) -> rt::Token<rt::Number> { rt::get(self, "cooling_threshold_days") }
+	/// Optional.
+	#[inline]
+	pub fn cooling_threshold_days(&self) -> Token<Number> { get(self, "cooling_threshold_days") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tier_action(&self) -> rt::Token<String> { rt::get(self, "tier_action") }
+	/// Optional.
+	#[inline]
+	pub fn tier_action(&self) -> Token<String> { get(self, "tier_action") }
 }
 
 /// The values of `tier_action`. Text and tokens fit there too.
 pub use super::netapp_volume::NetappVolumeTieringPolicyTierAction as NetappVolumeReplicationDestinationVolumeParametersTieringPolicyTierAction;
 
-// What the getters of repeated blocks and objects return.
-pub type NetappVolumeReplicationHybridPeeringDetailsList = rt::List<NetappVolumeReplicationHybridPeeringDetailsOutputReference>;
-pub type NetappVolumeReplicationHybridReplicationUserCommandsList = rt::List<NetappVolumeReplicationHybridReplicationUserCommandsOutputReference>;
-pub type NetappVolumeReplicationTransferStatsList = rt::List<NetappVolumeReplicationTransferStatsOutputReference>;
+pub type NetappVolumeReplicationHybridPeeringDetailsList = List<NetappVolumeReplicationHybridPeeringDetailsOutputReference>;
+pub type NetappVolumeReplicationHybridReplicationUserCommandsList = List<NetappVolumeReplicationHybridReplicationUserCommandsOutputReference>;
+pub type NetappVolumeReplicationTransferStatsList = List<NetappVolumeReplicationTransferStatsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::netapp_backup::{
-    NetappBackupTimeouts as NetappVolumeReplicationTimeouts,
-    NetappBackupTimeoutsOutputReference as NetappVolumeReplicationTimeoutsOutputReference,
+	NetappBackupTimeouts as NetappVolumeReplicationTimeouts,
+	NetappBackupTimeoutsOutputReference as NetappVolumeReplicationTimeoutsOutputReference,
 };
 pub use super::netapp_volume_snapshot::{
-    NetappVolumeSnapshotIdentity as NetappVolumeReplicationIdentity,
-    NetappVolumeSnapshotIdentityOutputReference as NetappVolumeReplicationIdentityOutputReference,
+	NetappVolumeSnapshotIdentity as NetappVolumeReplicationIdentity,
+	NetappVolumeSnapshotIdentityOutputReference as NetappVolumeReplicationIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_netapp_volume_snapshot` resource.
 ///
@@ -16,209 +16,147 @@ use super::super::required;
 pub struct NetappVolumeSnapshot(rt::Node);
 rt::root!(NetappVolumeSnapshot, NetappVolumeSnapshotConfig, R0 = required::location, R1 = required::name, R2 = required::volume_name);
 
-impl rt::Element for NetappVolumeSnapshot {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_netapp_volume_snapshot";
+impl Element for NetappVolumeSnapshot {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_netapp_volume_snapshot";
 }
 
 impl rt::Identified for NetappVolumeSnapshot {
-    type Identity = NetappVolumeSnapshotIdentity;
+	type Identity = NetappVolumeSnapshotIdentity;
 }
 
 impl NetappVolumeSnapshot {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetappVolumeSnapshotTimeoutsOutputReference>(),
-        rt::computed("used_bytes"),
-        rt::required("volume_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetappVolumeSnapshotTimeoutsOutputReference>(),
+		computed("used_bytes"),
+		required("volume_name"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetappVolumeSnapshotConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetappVolumeSnapshotConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description for the snapshot.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description for the snapshot.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
+	common::get_labels!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Name of the snapshot location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Labels as key value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The name of the snapshot.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the snapshot location.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// The name of the snapshot.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn timeouts(&self) -> NetappVolumeSnapshotTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Storage used to store blocks unique to this snapshot.
+	///
+	/// Computed.
+	#[inline]
+	pub fn used_bytes(&self) -> Token<Number> { get(self, "used_bytes") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetappVolumeSnapshotTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Storage used to store blocks unique to this snapshot.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn used_bytes(&self) -> rt::Token<rt::Number> { rt::get(self, "used_bytes") }
-
-    /// The name of the volume to create the snapshot in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn volume_name(&self) -> rt::Token<String> { rt::get(self, "volume_name") }
+	/// The name of the volume to create the snapshot in.
+	#[inline]
+	pub fn volume_name(&self) -> Token<String> { get(self, "volume_name") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetappVolumeSnapshotConfig<(R0, R1, R2)> {
-    /// Name of the snapshot location. Snapshots are child resources of volumes and live in the same location.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeSnapshotConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Name of the snapshot location. Snapshots are child resources of volumes and live in the same location.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetappVolumeSnapshotConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// The name of the snapshot.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeSnapshotConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The name of the snapshot.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetappVolumeSnapshotConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The name of the volume to create the snapshot in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn volume_name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeSnapshotConfig<(R0, R1, rt::Given)> { rt::set(self, "volume_name", value) }
+	/// The name of the volume to create the snapshot in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn volume_name(self, value: impl Arg<Token<String>>) -> NetappVolumeSnapshotConfig<(R0, R1, rt::Given)> { set(self, "volume_name", value) }
 }
 
 impl<S> NetappVolumeSnapshotConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description for the snapshot.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description for the snapshot.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels as key value pairs. Example: '{ "owner": "Bob", "department": "finance", "purpose": "testing" }'.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	common::set2_labels!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetappVolumeSnapshotTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetappVolumeSnapshotTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetappVolumeSnapshotIdentityOutputReference, NetappVolumeSnapshotIdentity, R0 = required::location, R1 = required::name, R2 = required::volume_name);
 
 impl<R0, R1, R2> NetappVolumeSnapshotIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeSnapshotIdentity<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetappVolumeSnapshotIdentity<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeSnapshotIdentity<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetappVolumeSnapshotIdentity<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn volume_name(self, value: impl rt::Arg<rt::Token<String>>) -> NetappVolumeSnapshotIdentity<(R0, R1, rt::Given)> { rt::set(self, "volume_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn volume_name(self, value: impl Arg<Token<String>>) -> NetappVolumeSnapshotIdentity<(R0, R1, rt::Given)> { set(self, "volume_name", value) }
 }
 
 impl<S> NetappVolumeSnapshotIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetappVolumeSnapshotIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("volume_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		required("name"),
+		optional("project"),
+		required("volume_name"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn volume_name(&self) -> rt::Token<String> { rt::get(self, "volume_name") }
+	#[inline]
+	pub fn volume_name(&self) -> Token<String> { get(self, "volume_name") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::netapp_backup::{
-    NetappBackupTimeouts as NetappVolumeSnapshotTimeouts,
-    NetappBackupTimeoutsOutputReference as NetappVolumeSnapshotTimeoutsOutputReference,
+	NetappBackupTimeouts as NetappVolumeSnapshotTimeouts,
+	NetappBackupTimeoutsOutputReference as NetappVolumeSnapshotTimeoutsOutputReference,
 };

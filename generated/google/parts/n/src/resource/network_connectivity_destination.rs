@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_connectivity_destination` resource.
 ///
@@ -16,354 +16,286 @@ use super::super::required;
 pub struct NetworkConnectivityDestination(rt::Node);
 rt::root!(NetworkConnectivityDestination, NetworkConnectivityDestinationConfig, R0 = required::endpoints, R1 = required::ip_prefix, R2 = required::location, R3 = required::multicloud_data_transfer_config, R4 = required::name);
 
-impl rt::Element for NetworkConnectivityDestination {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_connectivity_destination";
+impl Element for NetworkConnectivityDestination {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_connectivity_destination";
 }
 
 impl rt::Identified for NetworkConnectivityDestination {
-    type Identity = NetworkConnectivityDestinationIdentity;
+	type Identity = NetworkConnectivityDestinationIdentity;
 }
 
 impl NetworkConnectivityDestination {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::required("endpoints").set().block::<NetworkConnectivityDestinationEndpointsOutputReference>().items(1, 0),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("ip_prefix"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("multicloud_data_transfer_config"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("state_timeline").list().object::<NetworkConnectivityDestinationStateTimelineOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkConnectivityDestinationTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		required("endpoints").set().block::<NetworkConnectivityDestinationEndpointsOutputReference>().items(1, 0),
+		computed("etag"),
+		computed("id"),
+		required("ip_prefix"),
+		optional("labels").map(),
+		required("location"),
+		required("multicloud_data_transfer_config"),
+		required("name"),
+		optional("project"),
+		computed("state_timeline").list().object::<NetworkConnectivityDestinationStateTimelineOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkConnectivityDestinationTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkConnectivityDestinationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkConnectivityDestinationConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time when the 'Destination' resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time when the 'Destination' resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of this resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The list of DestinationEndpoint resources configured for the IP prefix.
-    ///
-    /// Required, repeatable, unordered.
-    #[inline]
-    pub fn endpoints(&self) -> rt::List<NetworkConnectivityDestinationEndpointsOutputReference> { rt::get(self, "endpoints") }
+	/// The list of DestinationEndpoint resources configured for the IP prefix.
+	///
+	/// Required, repeatable, unordered.
+	#[inline]
+	pub fn endpoints(&self) -> List<NetworkConnectivityDestinationEndpointsOutputReference> { get(self, "endpoints") }
 
-    /// The etag is computed by the server, and might be sent with update and delete requests so that the client has
-    /// an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The etag is computed by the server, and might be sent with update and delete requests so that the client has
+	/// an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The IP prefix that represents your workload on another CSP.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ip_prefix(&self) -> rt::Token<String> { rt::get(self, "ip_prefix") }
+	/// The IP prefix that represents your workload on another CSP.
+	#[inline]
+	pub fn ip_prefix(&self) -> Token<String> { get(self, "ip_prefix") }
 
-    /// User-defined labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-defined labels.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location of the destination.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the destination.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The multicloud data transfer config of the destination.
-    ///
-    /// Required.
-    #[inline]
-    pub fn multicloud_data_transfer_config(&self) -> rt::Token<String> { rt::get(self, "multicloud_data_transfer_config") }
+	/// The multicloud data transfer config of the destination.
+	#[inline]
+	pub fn multicloud_data_transfer_config(&self) -> Token<String> { get(self, "multicloud_data_transfer_config") }
 
-    /// The name of the destination.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the destination.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The timeline of the expected 'Destination' states or the current rest state. If a state change is expected,
-    /// the value is 'ADDING', 'DELETING' or 'SUSPENDING', depending on the action specified.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_timeline(&self) -> rt::List<NetworkConnectivityDestinationStateTimelineOutputReference> { rt::get(self, "state_timeline") }
+	/// The timeline of the expected 'Destination' states or the current rest state. If a state change is expected,
+	/// the value is 'ADDING', 'DELETING' or 'SUSPENDING', depending on the action specified.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_timeline(&self) -> List<NetworkConnectivityDestinationStateTimelineOutputReference> { get(self, "state_timeline") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkConnectivityDestinationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkConnectivityDestinationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The Google-generated unique ID for the 'Destination' resource. This value is unique across all 'Destination'
-    /// resources. If a resource is deleted and another with the same name is created, the new resource is assigned
-    /// a different and unique ID.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The Google-generated unique ID for the 'Destination' resource. This value is unique across all 'Destination'
+	/// resources. If a resource is deleted and another with the same name is created, the new resource is assigned
+	/// a different and unique ID.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Time when the 'Destination' resource was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time when the 'Destination' resource was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> NetworkConnectivityDestinationConfig<(R0, R1, R2, R3, R4)> {
-    /// The list of DestinationEndpoint resources configured for the IP prefix.
-    ///
-    /// Required, repeatable, unordered.
-    #[track_caller]
-    pub fn endpoints(self, build: impl rt::Build<NetworkConnectivityDestinationEndpoints>) -> NetworkConnectivityDestinationConfig<(rt::Given, R1, R2, R3, R4)> { rt::nest(self, "endpoints", build) }
+	/// The list of DestinationEndpoint resources configured for the IP prefix.
+	///
+	/// Required, repeatable, unordered.
+	#[track_caller]
+	pub fn endpoints(self, build: impl Build<NetworkConnectivityDestinationEndpoints>) -> NetworkConnectivityDestinationConfig<(rt::Given, R1, R2, R3, R4)> { nest(self, "endpoints", build) }
 
-    /// Adds one `endpoints` for each of `items`.
-    #[track_caller]
-    pub fn endpoints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkConnectivityDestinationEndpoints, I>) -> NetworkConnectivityDestinationConfig<(rt::Given, R1, R2, R3, R4)> { rt::nest_each(self, "endpoints", items, build) }
+	/// Adds one `endpoints` for each of `items`.
+	#[track_caller]
+	pub fn endpoints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkConnectivityDestinationEndpoints, I>) -> NetworkConnectivityDestinationConfig<(rt::Given, R1, R2, R3, R4)> { nest_each(self, "endpoints", items, build) }
 
-    /// The IP prefix that represents your workload on another CSP.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ip_prefix(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityDestinationConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "ip_prefix", value) }
+	/// The IP prefix that represents your workload on another CSP.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ip_prefix(self, value: impl Arg<Token<String>>) -> NetworkConnectivityDestinationConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "ip_prefix", value) }
 
-    /// The location of the destination.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityDestinationConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "location", value) }
+	/// The location of the destination.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkConnectivityDestinationConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "location", value) }
 
-    /// The multicloud data transfer config of the destination.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn multicloud_data_transfer_config(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityDestinationConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "multicloud_data_transfer_config", value) }
+	/// The multicloud data transfer config of the destination.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn multicloud_data_transfer_config(self, value: impl Arg<Token<String>>) -> NetworkConnectivityDestinationConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "multicloud_data_transfer_config", value) }
 
-    /// The name of the destination.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityDestinationConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the destination.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkConnectivityDestinationConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> NetworkConnectivityDestinationConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of this resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User-defined labels.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-defined labels.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkConnectivityDestinationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkConnectivityDestinationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkConnectivityDestinationEndpointsOutputReference, NetworkConnectivityDestinationEndpoints, R0 = required::asn, R1 = required::csp);
 
 impl<R0, R1> NetworkConnectivityDestinationEndpoints<(R0, R1)> {
-    /// The ASN of the remote IP prefix.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn asn(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityDestinationEndpoints<(rt::Given, R1)> { rt::set(self, "asn", value) }
+	/// The ASN of the remote IP prefix.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn asn(self, value: impl Arg<Token<String>>) -> NetworkConnectivityDestinationEndpoints<(rt::Given, R1)> { set(self, "asn", value) }
 
-    /// The CSP of the remote IP prefix.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn csp(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityDestinationEndpoints<(R0, rt::Given)> { rt::set(self, "csp", value) }
+	/// The CSP of the remote IP prefix.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn csp(self, value: impl Arg<Token<String>>) -> NetworkConnectivityDestinationEndpoints<(R0, rt::Given)> { set(self, "csp", value) }
 }
 
 impl NetworkConnectivityDestinationEndpointsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("asn"),
-        rt::required("csp"),
-        rt::computed("state"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[required("asn"), required("csp"), computed("state"), computed("update_time")];
 
-    /// The ASN of the remote IP prefix.
-    ///
-    /// Required.
-    #[inline]
-    pub fn asn(&self) -> rt::Token<String> { rt::get(self, "asn") }
+	/// The ASN of the remote IP prefix.
+	#[inline]
+	pub fn asn(&self) -> Token<String> { get(self, "asn") }
 
-    /// The CSP of the remote IP prefix.
-    ///
-    /// Required.
-    #[inline]
-    pub fn csp(&self) -> rt::Token<String> { rt::get(self, "csp") }
+	/// The CSP of the remote IP prefix.
+	#[inline]
+	pub fn csp(&self) -> Token<String> { get(self, "csp") }
 
-    /// The state of the DestinationEndpoint resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The state of the DestinationEndpoint resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Time when the DestinationEndpoint resource was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time when the DestinationEndpoint resource was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
 rt::shape!(NetworkConnectivityDestinationStateTimelineOutputReference);
 
 impl NetworkConnectivityDestinationStateTimelineOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("states").list().object::<NetworkConnectivityDestinationStateTimelineStatesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("states").list().object::<NetworkConnectivityDestinationStateTimelineStatesOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn states(&self) -> rt::List<NetworkConnectivityDestinationStateTimelineStatesOutputReference> { rt::get(self, "states") }
+	#[inline]
+	pub fn states(&self) -> List<NetworkConnectivityDestinationStateTimelineStatesOutputReference> { get(self, "states") }
 }
 
 rt::shape!(NetworkConnectivityDestinationStateTimelineStatesOutputReference);
 
 impl NetworkConnectivityDestinationStateTimelineStatesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("effective_time"),
-        rt::optional("state"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("effective_time"), optional("state")];
 
-    /// Optional.
-    #[inline]
-    pub fn effective_time(&self) -> rt::Token<String> { rt::get(self, "effective_time") }
+	#[inline]
+	pub fn effective_time(&self) -> Token<String> { get(self, "effective_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(NetworkConnectivityDestinationIdentityOutputReference, NetworkConnectivityDestinationIdentity, R0 = required::location, R1 = required::multicloud_data_transfer_config, R2 = required::name);
 
 impl<R0, R1, R2> NetworkConnectivityDestinationIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityDestinationIdentity<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkConnectivityDestinationIdentity<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn multicloud_data_transfer_config(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityDestinationIdentity<(R0, rt::Given, R2)> { rt::set(self, "multicloud_data_transfer_config", value) }
+	/// Required.
+	#[track_caller]
+	pub fn multicloud_data_transfer_config(self, value: impl Arg<Token<String>>) -> NetworkConnectivityDestinationIdentity<(R0, rt::Given, R2)> { set(self, "multicloud_data_transfer_config", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityDestinationIdentity<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkConnectivityDestinationIdentity<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> NetworkConnectivityDestinationIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetworkConnectivityDestinationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("multicloud_data_transfer_config"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		required("multicloud_data_transfer_config"),
+		required("name"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn multicloud_data_transfer_config(&self) -> rt::Token<String> { rt::get(self, "multicloud_data_transfer_config") }
+	#[inline]
+	pub fn multicloud_data_transfer_config(&self) -> Token<String> { get(self, "multicloud_data_transfer_config") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkConnectivityDestinationEndpointsList = rt::List<NetworkConnectivityDestinationEndpointsOutputReference>;
-pub type NetworkConnectivityDestinationStateTimelineList = rt::List<NetworkConnectivityDestinationStateTimelineOutputReference>;
-pub type NetworkConnectivityDestinationStateTimelineStatesList = rt::List<NetworkConnectivityDestinationStateTimelineStatesOutputReference>;
+pub type NetworkConnectivityDestinationEndpointsList = List<NetworkConnectivityDestinationEndpointsOutputReference>;
+pub type NetworkConnectivityDestinationStateTimelineList = List<NetworkConnectivityDestinationStateTimelineOutputReference>;
+pub type NetworkConnectivityDestinationStateTimelineStatesList = List<NetworkConnectivityDestinationStateTimelineStatesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkConnectivityDestinationTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkConnectivityDestinationTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkConnectivityDestinationTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkConnectivityDestinationTimeoutsOutputReference,
 };

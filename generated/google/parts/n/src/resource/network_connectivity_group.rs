@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_connectivity_group` resource.
 ///
@@ -16,267 +16,215 @@ use super::super::required;
 pub struct NetworkConnectivityGroup(rt::Node);
 rt::root!(NetworkConnectivityGroup, NetworkConnectivityGroupConfig, R0 = required::hub, R1 = required::name);
 
-impl rt::Element for NetworkConnectivityGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_connectivity_group";
+impl Element for NetworkConnectivityGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_connectivity_group";
 }
 
 impl rt::Identified for NetworkConnectivityGroup {
-    type Identity = NetworkConnectivityGroupIdentity;
+	type Identity = NetworkConnectivityGroupIdentity;
 }
 
 impl NetworkConnectivityGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_accept").list().block::<NetworkConnectivityGroupAutoAcceptOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::required("hub"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("name").rules(&[rt::Rule::Values(NetworkConnectivityGroupName::VALUES)]),
-        rt::optional("project"),
-        rt::computed("route_table"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkConnectivityGroupTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_accept").list().block::<NetworkConnectivityGroupAutoAcceptOutputReference>().items(0, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		required("hub"),
+		computed("id"),
+		optional("labels").map(),
+		required("name").rules(&[rt::Rule::Values(NetworkConnectivityGroupName::VALUES)]),
+		optional("project"),
+		computed("route_table"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkConnectivityGroupTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkConnectivityGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkConnectivityGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_accept(&self) -> NetworkConnectivityGroupAutoAcceptOutputReference { rt::get(self, "auto_accept") }
+	/// Optional.
+	#[inline]
+	pub fn auto_accept(&self) -> NetworkConnectivityGroupAutoAcceptOutputReference { get(self, "auto_accept") }
 
-    /// Output only. The time the hub was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time the hub was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional description of the group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional description of the group.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The name of the hub.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hub(&self) -> rt::Token<String> { rt::get(self, "hub") }
+	/// The name of the hub.
+	#[inline]
+	pub fn hub(&self) -> Token<String> { get(self, "hub") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Optional labels in key:value format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Optional labels in key:value format.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The name of the group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the group.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Output only. The name of the route table that corresponds to this group. They use the following form: 'projects/{projectNumber}/locations/global/hubs/{hubId}/routeTables/{route_table_id}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn route_table(&self) -> rt::Token<String> { rt::get(self, "route_table") }
+	/// Output only. The name of the route table that corresponds to this group. They use the following form: 'projects/{projectNumber}/locations/global/hubs/{hubId}/routeTables/{route_table_id}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn route_table(&self) -> Token<String> { get(self, "route_table") }
 
-    /// Output only. The current lifecycle state of this hub.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. The current lifecycle state of this hub.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkConnectivityGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkConnectivityGroupTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. The Google-generated UUID for the group. This value is unique across all group resources. If a
-    /// group is deleted and another with the same name is created, the new route table is assigned a different
-    /// uniqueId.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. The Google-generated UUID for the group. This value is unique across all group resources. If a
+	/// group is deleted and another with the same name is created, the new route table is assigned a different
+	/// uniqueId.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Output only. The time the hub was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time the hub was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkConnectivityGroupConfig<(R0, R1)> {
-    /// The name of the hub. Hub names must be unique. They use the following form:
-    /// projects/{projectNumber}/locations/global/hubs/{hubId}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hub(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityGroupConfig<(rt::Given, R1)> { rt::set(self, "hub", value) }
+	/// The name of the hub. Hub names must be unique. They use the following form:
+	/// projects/{projectNumber}/locations/global/hubs/{hubId}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hub(self, value: impl Arg<Token<String>>) -> NetworkConnectivityGroupConfig<(rt::Given, R1)> { set(self, "hub", value) }
 
-    /// The name of the group. Group names must be unique. Possible values: \["default", "center", "edge"\]
-    ///
-    /// Takes a [`NetworkConnectivityGroupName`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityGroupConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the group. Group names must be unique. Possible values: \["default", "center", "edge"\]
+	///
+	/// Takes a [`NetworkConnectivityGroupName`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkConnectivityGroupConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> NetworkConnectivityGroupConfig<S> {
-    /// Optional. The auto-accept setting for this group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_accept(self, build: impl rt::Build<NetworkConnectivityGroupAutoAccept>) -> Self { rt::nest(self, "auto_accept", build) }
+	/// Optional. The auto-accept setting for this group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_accept(self, build: impl Build<NetworkConnectivityGroupAutoAccept>) -> Self { nest(self, "auto_accept", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional description of the group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional description of the group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional labels in key:value format. For more information about labels, see [Requirements for
-    /// labels](https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels#requirements).
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional labels in key:value format. For more information about labels, see [Requirements for
+	/// labels](https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels#requirements).
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkConnectivityGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkConnectivityGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `name`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkConnectivityGroupName {
-    /// `center`
-    Center,
-    /// `default`
-    Default,
-    /// `edge`
-    Edge,
+	/// `center`
+	Center,
+	/// `default`
+	Default,
+	/// `edge`
+	Edge,
 }
 rt::values!(NetworkConnectivityGroupName, ["center", "default", "edge"]);
 
 rt::shape!(NetworkConnectivityGroupAutoAcceptOutputReference, NetworkConnectivityGroupAutoAccept, R0 = required::auto_accept_projects);
 
 impl<R0> NetworkConnectivityGroupAutoAccept<(R0,)> {
-    /// A list of project ids or project numbers for which you want to enable auto-accept. The auto-accept setting
-    /// is applied to spokes being created or updated in these projects.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn auto_accept_projects(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> NetworkConnectivityGroupAutoAccept<(rt::Given,)> { rt::set(self, "auto_accept_projects", value) }
+	/// A list of project ids or project numbers for which you want to enable auto-accept. The auto-accept setting
+	/// is applied to spokes being created or updated in these projects.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn auto_accept_projects(self, value: impl Arg<List<Token<String>>>) -> NetworkConnectivityGroupAutoAccept<(rt::Given,)> { set(self, "auto_accept_projects", value) }
 }
 
 impl NetworkConnectivityGroupAutoAcceptOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("auto_accept_projects").list()];
+	const TABLE: &[rt::Member] = &[required("auto_accept_projects").list()];
 
-    /// A list of project ids or project numbers for which you want to enable auto-accept.
-    ///
-    /// Required.
-    #[inline]
-    pub fn auto_accept_projects(&self) -> rt::List<rt::Token<String>> { rt::get(self, "auto_accept_projects") }
+	/// A list of project ids or project numbers for which you want to enable auto-accept.
+	#[inline]
+	pub fn auto_accept_projects(&self) -> List<Token<String>> { get(self, "auto_accept_projects") }
 }
 
 rt::shape!(NetworkConnectivityGroupIdentityOutputReference, NetworkConnectivityGroupIdentity, R0 = required::hub, R1 = required::name);
 
 impl<R0, R1> NetworkConnectivityGroupIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn hub(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityGroupIdentity<(rt::Given, R1)> { rt::set(self, "hub", value) }
+	/// Required.
+	#[track_caller]
+	pub fn hub(self, value: impl Arg<Token<String>>) -> NetworkConnectivityGroupIdentity<(rt::Given, R1)> { set(self, "hub", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityGroupIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkConnectivityGroupIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> NetworkConnectivityGroupIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetworkConnectivityGroupIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("hub"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("hub"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn hub(&self) -> rt::Token<String> { rt::get(self, "hub") }
+	#[inline]
+	pub fn hub(&self) -> Token<String> { get(self, "hub") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkConnectivityGroupTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkConnectivityGroupTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkConnectivityGroupTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkConnectivityGroupTimeoutsOutputReference,
 };

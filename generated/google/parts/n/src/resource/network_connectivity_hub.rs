@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_network_connectivity_hub` resource.
 ///
@@ -15,238 +16,199 @@ use ::terrabind::__v1 as rt;
 pub struct NetworkConnectivityHub(rt::Node);
 rt::root!(NetworkConnectivityHub, NetworkConnectivityHubConfig);
 
-impl rt::Element for NetworkConnectivityHub {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_connectivity_hub";
+impl Element for NetworkConnectivityHub {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_connectivity_hub";
 }
 
 impl NetworkConnectivityHub {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::optional("export_psc"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("name"),
-        rt::optional("policy_mode").rules(&[ rt::Rule::Values(NetworkConnectivityHubPolicyMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("preset_topology").rules(&[ rt::Rule::Values(NetworkConnectivityHubPresetTopology::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("project"),
-        rt::computed("routing_vpcs").list().object::<NetworkConnectivityHubRoutingVpcsOutputReference>(),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkConnectivityHubTimeoutsOutputReference>(),
-        rt::computed("unique_id"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		optional("export_psc"),
+		computed("id"),
+		optional("labels").map(),
+		optional("name"),
+		optional("policy_mode").rules(&[rt::Rule::Values(NetworkConnectivityHubPolicyMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("preset_topology").rules(&[rt::Rule::Values(NetworkConnectivityHubPresetTopology::VALUES), rt::Rule::MayBeEmpty]),
+		optional("project"),
+		computed("routing_vpcs").list().object::<NetworkConnectivityHubRoutingVpcsOutputReference>(),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkConnectivityHubTimeoutsOutputReference>(),
+		computed("unique_id"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkConnectivityHubConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkConnectivityHubConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. The time the hub was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time the hub was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional description of the hub.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional description of the hub.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Whether Private Service Connect transitivity is enabled for the hub.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn export_psc(&self) -> rt::Token<bool> { rt::get(self, "export_psc") }
+	/// Whether Private Service Connect transitivity is enabled for the hub.
+	#[inline]
+	pub fn export_psc(&self) -> Token<bool> { get(self, "export_psc") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Optional labels in key:value format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Optional labels in key:value format.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Immutable.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Immutable.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn policy_mode(&self) -> rt::Token<String> { rt::get(self, "policy_mode") }
+	/// Optional.
+	#[inline]
+	pub fn policy_mode(&self) -> Token<String> { get(self, "policy_mode") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn preset_topology(&self) -> rt::Token<String> { rt::get(self, "preset_topology") }
+	/// Optional.
+	#[inline]
+	pub fn preset_topology(&self) -> Token<String> { get(self, "preset_topology") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The VPC network associated with this hub's spokes. All of the VPN tunnels, VLAN attachments, and router
-    /// appliance instances referenced by this hub's spokes must belong to this VPC network. This field is
-    /// read-only. Network Connectivity Center automatically populates it based on the set of spokes attached to the
-    /// hub.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn routing_vpcs(&self) -> rt::List<NetworkConnectivityHubRoutingVpcsOutputReference> { rt::get(self, "routing_vpcs") }
+	/// The VPC network associated with this hub's spokes. All of the VPN tunnels, VLAN attachments, and router
+	/// appliance instances referenced by this hub's spokes must belong to this VPC network. This field is
+	/// read-only. Network Connectivity Center automatically populates it based on the set of spokes attached to the
+	/// hub.
+	///
+	/// Computed.
+	#[inline]
+	pub fn routing_vpcs(&self) -> List<NetworkConnectivityHubRoutingVpcsOutputReference> { get(self, "routing_vpcs") }
 
-    /// Output only. The current lifecycle state of this hub.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. The current lifecycle state of this hub.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkConnectivityHubTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkConnectivityHubTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. The Google-generated UUID for the hub. This value is unique across all hub resources. If a hub
-    /// is deleted and another with the same name is created, the new hub is assigned a different unique_id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn unique_id(&self) -> rt::Token<String> { rt::get(self, "unique_id") }
+	/// Output only. The Google-generated UUID for the hub. This value is unique across all hub resources. If a hub
+	/// is deleted and another with the same name is created, the new hub is assigned a different unique_id.
+	///
+	/// Computed.
+	#[inline]
+	pub fn unique_id(&self) -> Token<String> { get(self, "unique_id") }
 
-    /// Output only. The time the hub was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time the hub was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> NetworkConnectivityHubConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional description of the hub.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional description of the hub.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Whether Private Service Connect transitivity is enabled for the hub. If true, Private Service Connect
-    /// endpoints in VPC spokes attached to the hub are made accessible to other VPC spokes attached to the hub. The
-    /// default value is false.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn export_psc(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "export_psc", value) }
+	/// Whether Private Service Connect transitivity is enabled for the hub. If true, Private Service Connect
+	/// endpoints in VPC spokes attached to the hub are made accessible to other VPC spokes attached to the hub. The
+	/// default value is false.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn export_psc(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "export_psc", value) }
 
-    /// Optional labels in key:value format. For more information about labels, see [Requirements for
-    /// labels](https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels#requirements).
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional labels in key:value format. For more information about labels, see [Requirements for
+	/// labels](https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels#requirements).
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Immutable. The name of the hub. Hub names must be unique. They use the following form: 'projects/{project_number}/locations/global/hubs/{hub_id}'
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Immutable. The name of the hub. Hub names must be unique. They use the following form: 'projects/{project_number}/locations/global/hubs/{hub_id}'
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional. The policy mode of this hub. This field can be either PRESET or CUSTOM. If unspecified, the
-    /// policyMode defaults to PRESET. Possible values: \["CUSTOM", "PRESET"\]
-    ///
-    /// Takes a [`NetworkConnectivityHubPolicyMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn policy_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_mode", value) }
+	/// Optional. The policy mode of this hub. This field can be either PRESET or CUSTOM. If unspecified, the
+	/// policyMode defaults to PRESET. Possible values: \["CUSTOM", "PRESET"\]
+	///
+	/// Takes a [`NetworkConnectivityHubPolicyMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn policy_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "policy_mode", value) }
 
-    /// Optional. The topology implemented in this hub. Currently, this field is only used when policyMode = PRESET.
-    /// The available preset topologies are MESH and STAR. If presetTopology is unspecified and policyMode = PRESET,
-    /// the presetTopology defaults to MESH. When policyMode = CUSTOM, the presetTopology is set to
-    /// PRESET_TOPOLOGY_UNSPECIFIED. Possible values: \["MESH", "STAR", "HYBRID_INSPECTION"\]
-    ///
-    /// Takes a [`NetworkConnectivityHubPresetTopology`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn preset_topology(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "preset_topology", value) }
+	/// Optional. The topology implemented in this hub. Currently, this field is only used when policyMode = PRESET.
+	/// The available preset topologies are MESH and STAR. If presetTopology is unspecified and policyMode = PRESET,
+	/// the presetTopology defaults to MESH. When policyMode = CUSTOM, the presetTopology is set to
+	/// PRESET_TOPOLOGY_UNSPECIFIED. Possible values: \["MESH", "STAR", "HYBRID_INSPECTION"\]
+	///
+	/// Takes a [`NetworkConnectivityHubPresetTopology`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn preset_topology(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "preset_topology", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkConnectivityHubTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkConnectivityHubTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `policy_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkConnectivityHubPolicyMode {
-    /// `CUSTOM`
-    Custom,
-    /// `PRESET`
-    Preset,
+	/// `CUSTOM`
+	Custom,
+	/// `PRESET`
+	Preset,
 }
 rt::values!(NetworkConnectivityHubPolicyMode, ["CUSTOM", "PRESET"]);
 
 /// The values of `preset_topology`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkConnectivityHubPresetTopology {
-    /// `HYBRID_INSPECTION`
-    HybridInspection,
-    /// `MESH`
-    Mesh,
-    /// `STAR`
-    Star,
+	/// `HYBRID_INSPECTION`
+	HybridInspection,
+	/// `MESH`
+	Mesh,
+	/// `STAR`
+	Star,
 }
 rt::values!(NetworkConnectivityHubPresetTopology, ["HYBRID_INSPECTION", "MESH", "STAR"]);
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkConnectivityHubRoutingVpcsList = rt::List<NetworkConnectivityHubRoutingVpcsOutputReference>;
+pub type NetworkConnectivityHubRoutingVpcsList = List<NetworkConnectivityHubRoutingVpcsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::network_management_connectivity_test::NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference as NetworkConnectivityHubRoutingVpcsOutputReference;
+// Equal shapes are one type.
+pub use super::network_management_connectivity_test::{
+	NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference as NetworkConnectivityHubRoutingVpcsOutputReference,
+};
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkConnectivityHubTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkConnectivityHubTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkConnectivityHubTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkConnectivityHubTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_connectivity_hub_iam_binding` resource.
 ///
@@ -16,83 +16,70 @@ use super::super::required;
 pub struct NetworkConnectivityHubIamBinding(rt::Node);
 rt::root!(NetworkConnectivityHubIamBinding, NetworkConnectivityHubIamBindingConfig, R0 = required::hub, R1 = required::members, R2 = required::role);
 
-impl rt::Element for NetworkConnectivityHubIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_connectivity_hub_iam_binding";
+impl Element for NetworkConnectivityHubIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_connectivity_hub_iam_binding";
 }
 
 impl NetworkConnectivityHubIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<NetworkConnectivityHubIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::required("hub"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<NetworkConnectivityHubIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		required("hub"),
+		computed("id"),
+		required("members").set(),
+		optional("project"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkConnectivityHubIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkConnectivityHubIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> NetworkConnectivityHubIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> NetworkConnectivityHubIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
 
-    /// Required.
-    #[inline]
-    pub fn hub(&self) -> rt::Token<String> { rt::get(self, "hub") }
+	#[inline]
+	pub fn hub(&self) -> Token<String> { get(self, "hub") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
+	/// Required, unordered.
+	#[inline]
+	pub fn members(&self) -> List<Token<String>> { get(self, "members") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_project!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkConnectivityHubIamBindingConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn hub(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityHubIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "hub", value) }
+	/// Required.
+	#[track_caller]
+	pub fn hub(self, value: impl Arg<Token<String>>) -> NetworkConnectivityHubIamBindingConfig<(rt::Given, R1, R2)> { set(self, "hub", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> NetworkConnectivityHubIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> NetworkConnectivityHubIamBindingConfig<(R0, rt::Given, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityHubIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> NetworkConnectivityHubIamBindingConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> NetworkConnectivityHubIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<NetworkConnectivityHubIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<NetworkConnectivityHubIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_connectivity_hub_iam_member::{
-    NetworkConnectivityHubIamMemberCondition as NetworkConnectivityHubIamBindingCondition,
-    NetworkConnectivityHubIamMemberConditionOutputReference as NetworkConnectivityHubIamBindingConditionOutputReference,
+	NetworkConnectivityHubIamMemberCondition as NetworkConnectivityHubIamBindingCondition,
+	NetworkConnectivityHubIamMemberConditionOutputReference as NetworkConnectivityHubIamBindingConditionOutputReference,
 };

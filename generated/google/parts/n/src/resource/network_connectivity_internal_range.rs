@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_connectivity_internal_range` resource.
 ///
@@ -16,428 +16,355 @@ use super::super::required;
 pub struct NetworkConnectivityInternalRange(rt::Node);
 rt::root!(NetworkConnectivityInternalRange, NetworkConnectivityInternalRangeConfig, R0 = required::name, R1 = required::network, R2 = required::peering, R3 = required::usage);
 
-impl rt::Element for NetworkConnectivityInternalRange {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_connectivity_internal_range";
+impl Element for NetworkConnectivityInternalRange {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_connectivity_internal_range";
 }
 
 impl rt::Identified for NetworkConnectivityInternalRange {
-    type Identity = NetworkConnectivityInternalRangeIdentity;
+	type Identity = NetworkConnectivityInternalRangeIdentity;
 }
 
 impl NetworkConnectivityInternalRange {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allocation_options").list().block::<NetworkConnectivityInternalRangeAllocationOptionsOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::optional("exclude_cidr_ranges").list(),
-        rt::computed("id"),
-        rt::optional("immutable"),
-        rt::optional("ip_cidr_range"),
-        rt::optional("labels").map(),
-        rt::optional("migration").list().block::<NetworkConnectivityInternalRangeMigrationOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::required("network"),
-        rt::optional("overlaps").list().rules(&[rt::Rule::Values(NetworkConnectivityInternalRangeOverlaps::VALUES)]),
-        rt::required("peering").rules(&[rt::Rule::Values(NetworkConnectivityInternalRangePeering::VALUES)]),
-        rt::optional("prefix_length"),
-        rt::optional("project"),
-        rt::optional("target_cidr_range").list(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkConnectivityInternalRangeTimeoutsOutputReference>(),
-        rt::required("usage").rules(&[rt::Rule::Values(NetworkConnectivityInternalRangeUsage::VALUES)]),
-        rt::computed("users").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allocation_options").list().block::<NetworkConnectivityInternalRangeAllocationOptionsOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		optional("exclude_cidr_ranges").list(),
+		computed("id"),
+		optional("immutable"),
+		optional("ip_cidr_range"),
+		optional("labels").map(),
+		optional("migration").list().block::<NetworkConnectivityInternalRangeMigrationOutputReference>().items(0, 1),
+		required("name"),
+		required("network"),
+		optional("overlaps").list().rules(&[rt::Rule::Values(NetworkConnectivityInternalRangeOverlaps::VALUES)]),
+		required("peering").rules(&[rt::Rule::Values(NetworkConnectivityInternalRangePeering::VALUES)]),
+		optional("prefix_length"),
+		optional("project"),
+		optional("target_cidr_range").list(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkConnectivityInternalRangeTimeoutsOutputReference>(),
+		required("usage").rules(&[rt::Rule::Values(NetworkConnectivityInternalRangeUsage::VALUES)]),
+		computed("users").list(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkConnectivityInternalRangeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkConnectivityInternalRangeConfig>) -> Self { declare(stack, id, build) }
 
-    /// Options for automatically allocating a free range with a size given by prefixLength.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allocation_options(&self) -> NetworkConnectivityInternalRangeAllocationOptionsOutputReference { rt::get(self, "allocation_options") }
+	/// Options for automatically allocating a free range with a size given by prefixLength.
+	#[inline]
+	pub fn allocation_options(&self) -> NetworkConnectivityInternalRangeAllocationOptionsOutputReference { get(self, "allocation_options") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get3_description!();
+	common::get_effective_labels!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn exclude_cidr_ranges(&self) -> List<Token<String>> { get(self, "exclude_cidr_ranges") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_id!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_cidr_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exclude_cidr_ranges") }
+	/// Immutable ranges cannot have their fields modified, except for labels and description.
+	#[inline]
+	pub fn immutable(&self) -> Token<bool> { get(self, "immutable") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The IP range that this internal range defines.
+	#[inline]
+	pub fn ip_cidr_range(&self) -> Token<String> { get(self, "ip_cidr_range") }
 
-    /// Immutable ranges cannot have their fields modified, except for labels and description.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn immutable(&self) -> rt::Token<bool> { rt::get(self, "immutable") }
+	/// User-defined labels.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The IP range that this internal range defines.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ip_cidr_range(&self) -> rt::Token<String> { rt::get(self, "ip_cidr_range") }
+	/// Specification for migration with source and target resource names.
+	#[inline]
+	pub fn migration(&self) -> NetworkConnectivityInternalRangeMigrationOutputReference { get(self, "migration") }
 
-    /// User-defined labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The name of the policy based route.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Specification for migration with source and target resource names.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn migration(&self) -> NetworkConnectivityInternalRangeMigrationOutputReference { rt::get(self, "migration") }
+	/// Fully-qualified URL of the network that this route applies to, for example:
+	/// projects/my-project/global/networks/my-network.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The name of the policy based route.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Optional.
+	#[inline]
+	pub fn overlaps(&self) -> List<Token<String>> { get(self, "overlaps") }
 
-    /// Fully-qualified URL of the network that this route applies to, for example:
-    /// projects/my-project/global/networks/my-network.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The type of peering set for this internal range.
+	#[inline]
+	pub fn peering(&self) -> Token<String> { get(self, "peering") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn overlaps(&self) -> rt::List<rt::Token<String>> { rt::get(self, "overlaps") }
+	/// An alternate to ipCidrRange.
+	#[inline]
+	pub fn prefix_length(&self) -> Token<Number> { get(self, "prefix_length") }
 
-    /// The type of peering set for this internal range.
-    ///
-    /// Required.
-    #[inline]
-    pub fn peering(&self) -> rt::Token<String> { rt::get(self, "peering") }
+	common::get_project!();
 
-    /// An alternate to ipCidrRange.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prefix_length(&self) -> rt::Token<rt::Number> { rt::get(self, "prefix_length") }
+	/// Optional.
+	#[inline]
+	pub fn target_cidr_range(&self) -> List<Token<String>> { get(self, "target_cidr_range") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_cidr_range(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_cidr_range") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkConnectivityInternalRangeTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The type of usage set for this InternalRange.
+	#[inline]
+	pub fn usage(&self) -> Token<String> { get(self, "usage") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkConnectivityInternalRangeTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The type of usage set for this InternalRange.
-    ///
-    /// Required.
-    #[inline]
-    pub fn usage(&self) -> rt::Token<String> { rt::get(self, "usage") }
-
-    /// Output only. The list of resources that refer to this internal range. Resources that use the internal range
-    /// for their range allocation are referred to as users of the range. Other resources mark themselves as users
-    /// while doing so by creating a reference to this internal range. Having a user, based on this reference,
-    /// prevents deletion of the internal range referred to. Can be empty.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn users(&self) -> rt::List<rt::Token<String>> { rt::get(self, "users") }
+	/// Output only. The list of resources that refer to this internal range. Resources that use the internal range
+	/// for their range allocation are referred to as users of the range. Other resources mark themselves as users
+	/// while doing so by creating a reference to this internal range. Having a user, based on this reference,
+	/// prevents deletion of the internal range referred to. Can be empty.
+	///
+	/// Computed.
+	#[inline]
+	pub fn users(&self) -> List<Token<String>> { get(self, "users") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkConnectivityInternalRangeConfig<(R0, R1, R2, R3)> {
-    /// The name of the policy based route.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityInternalRangeConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "name", value) }
+	/// The name of the policy based route.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkConnectivityInternalRangeConfig<(rt::Given, R1, R2, R3)> { set(self, "name", value) }
 
-    /// Fully-qualified URL of the network that this route applies to, for example:
-    /// projects/my-project/global/networks/my-network.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityInternalRangeConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "network", value) }
+	/// Fully-qualified URL of the network that this route applies to, for example:
+	/// projects/my-project/global/networks/my-network.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> NetworkConnectivityInternalRangeConfig<(R0, rt::Given, R2, R3)> { set(self, "network", value) }
 
-    /// The type of peering set for this internal range. Possible values: \["FOR_SELF", "FOR_PEER", "NOT_SHARED"\]
-    ///
-    /// Takes a [`NetworkConnectivityInternalRangePeering`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn peering(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityInternalRangeConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "peering", value) }
+	/// The type of peering set for this internal range. Possible values: \["FOR_SELF", "FOR_PEER", "NOT_SHARED"\]
+	///
+	/// Takes a [`NetworkConnectivityInternalRangePeering`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn peering(self, value: impl Arg<Token<String>>) -> NetworkConnectivityInternalRangeConfig<(R0, R1, rt::Given, R3)> { set(self, "peering", value) }
 
-    /// The type of usage set for this InternalRange. Possible values: \["FOR_VPC", "EXTERNAL_TO_VPC", "FOR_MIGRATION"\]
-    ///
-    /// Takes a [`NetworkConnectivityInternalRangeUsage`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn usage(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityInternalRangeConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "usage", value) }
+	/// The type of usage set for this InternalRange. Possible values: \["FOR_VPC", "EXTERNAL_TO_VPC", "FOR_MIGRATION"\]
+	///
+	/// Takes a [`NetworkConnectivityInternalRangeUsage`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn usage(self, value: impl Arg<Token<String>>) -> NetworkConnectivityInternalRangeConfig<(R0, R1, R2, rt::Given)> { set(self, "usage", value) }
 }
 
 impl<S> NetworkConnectivityInternalRangeConfig<S> {
-    /// Options for automatically allocating a free range with a size given by prefixLength.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allocation_options(self, build: impl rt::Build<NetworkConnectivityInternalRangeAllocationOptions>) -> Self { rt::nest(self, "allocation_options", build) }
+	/// Options for automatically allocating a free range with a size given by prefixLength.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allocation_options(self, build: impl Build<NetworkConnectivityInternalRangeAllocationOptions>) -> Self { nest(self, "allocation_options", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. List of IP CIDR ranges to be excluded. Resulting reserved Internal Range will not overlap with any
+	/// CIDR blocks mentioned in this list. Only IPv4 CIDR ranges are supported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_cidr_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exclude_cidr_ranges", value) }
 
-    /// Optional. List of IP CIDR ranges to be excluded. Resulting reserved Internal Range will not overlap with any
-    /// CIDR blocks mentioned in this list. Only IPv4 CIDR ranges are supported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_cidr_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclude_cidr_ranges", value) }
+	/// Immutable ranges cannot have their fields modified, except for labels and description.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn immutable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "immutable", value) }
 
-    /// Immutable ranges cannot have their fields modified, except for labels and description.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn immutable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "immutable", value) }
+	/// The IP range that this internal range defines. NOTE: IPv6 ranges are limited to usage=EXTERNAL_TO_VPC and
+	/// peering=FOR_SELF NOTE: For IPv6 Ranges this field is compulsory, i.e. the address range must be specified
+	/// explicitly.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ip_cidr_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_cidr_range", value) }
 
-    /// The IP range that this internal range defines. NOTE: IPv6 ranges are limited to usage=EXTERNAL_TO_VPC and
-    /// peering=FOR_SELF NOTE: For IPv6 Ranges this field is compulsory, i.e. the address range must be specified
-    /// explicitly.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ip_cidr_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_cidr_range", value) }
+	/// User-defined labels.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// User-defined labels.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Specification for migration with source and target resource names.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn migration(self, build: impl Build<NetworkConnectivityInternalRangeMigration>) -> Self { nest(self, "migration", build) }
 
-    /// Specification for migration with source and target resource names.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn migration(self, build: impl rt::Build<NetworkConnectivityInternalRangeMigration>) -> Self { rt::nest(self, "migration", build) }
+	/// Optional. Types of resources that are allowed to overlap with the current internal range. Possible values: \["OVERLAP_ROUTE_RANGE", "OVERLAP_EXISTING_SUBNET_RANGE"\]
+	///
+	/// Takes a [`NetworkConnectivityInternalRangeOverlaps`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn overlaps(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "overlaps", value) }
 
-    /// Optional. Types of resources that are allowed to overlap with the current internal range. Possible values: \["OVERLAP_ROUTE_RANGE", "OVERLAP_EXISTING_SUBNET_RANGE"\]
-    ///
-    /// Takes a [`NetworkConnectivityInternalRangeOverlaps`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn overlaps(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "overlaps", value) }
+	/// An alternate to ipCidrRange. Can be set when trying to create a reservation that automatically finds a free
+	/// range of the given size. If both ipCidrRange and prefixLength are set, there is an error if the range sizes
+	/// do not match. Can also be used during updates to change the range size. NOTE: For IPv6 this field only works
+	/// if ip_cidr_range is set as well, and both fields must match. In other words, with IPv6 this field only works
+	/// as a redundant parameter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prefix_length(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "prefix_length", value) }
 
-    /// An alternate to ipCidrRange. Can be set when trying to create a reservation that automatically finds a free
-    /// range of the given size. If both ipCidrRange and prefixLength are set, there is an error if the range sizes
-    /// do not match. Can also be used during updates to change the range size. NOTE: For IPv6 this field only works
-    /// if ip_cidr_range is set as well, and both fields must match. In other words, with IPv6 this field only works
-    /// as a redundant parameter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prefix_length(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "prefix_length", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional. Can be set to narrow down or pick a different address space while searching for a free range. If
+	/// not set, defaults to the "10.0.0.0/8" address space. This can be used to search in other rfc-1918 address
+	/// spaces like "172.16.0.0/12" and "192.168.0.0/16" or non-rfc-1918 address spaces used in the VPC.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_cidr_range(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "target_cidr_range", value) }
 
-    /// Optional. Can be set to narrow down or pick a different address space while searching for a free range. If
-    /// not set, defaults to the "10.0.0.0/8" address space. This can be used to search in other rfc-1918 address
-    /// spaces like "172.16.0.0/12" and "192.168.0.0/16" or non-rfc-1918 address spaces used in the VPC.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_cidr_range(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "target_cidr_range", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkConnectivityInternalRangeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkConnectivityInternalRangeTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `overlaps`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkConnectivityInternalRangeOverlaps {
-    /// `OVERLAP_EXISTING_SUBNET_RANGE`
-    OverlapExistingSubnetRange,
-    /// `OVERLAP_ROUTE_RANGE`
-    OverlapRouteRange,
+	/// `OVERLAP_EXISTING_SUBNET_RANGE`
+	OverlapExistingSubnetRange,
+	/// `OVERLAP_ROUTE_RANGE`
+	OverlapRouteRange,
 }
 rt::values!(NetworkConnectivityInternalRangeOverlaps, ["OVERLAP_EXISTING_SUBNET_RANGE", "OVERLAP_ROUTE_RANGE"]);
 
 /// The values of `peering`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkConnectivityInternalRangePeering {
-    /// `FOR_PEER`
-    ForPeer,
-    /// `FOR_SELF`
-    ForSelf,
-    /// `NOT_SHARED`
-    NotShared,
+	/// `FOR_PEER`
+	ForPeer,
+	/// `FOR_SELF`
+	ForSelf,
+	/// `NOT_SHARED`
+	NotShared,
 }
 rt::values!(NetworkConnectivityInternalRangePeering, ["FOR_PEER", "FOR_SELF", "NOT_SHARED"]);
 
 /// The values of `usage`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkConnectivityInternalRangeUsage {
-    /// `EXTERNAL_TO_VPC`
-    ExternalToVpc,
-    /// `FOR_MIGRATION`
-    ForMigration,
-    /// `FOR_VPC`
-    ForVpc,
+	/// `EXTERNAL_TO_VPC`
+	ExternalToVpc,
+	/// `FOR_MIGRATION`
+	ForMigration,
+	/// `FOR_VPC`
+	ForVpc,
 }
 rt::values!(NetworkConnectivityInternalRangeUsage, ["EXTERNAL_TO_VPC", "FOR_MIGRATION", "FOR_VPC"]);
 
 rt::shape!(NetworkConnectivityInternalRangeAllocationOptionsOutputReference, NetworkConnectivityInternalRangeAllocationOptions);
 
 impl<S> NetworkConnectivityInternalRangeAllocationOptions<S> {
-    /// Optional. Sets the strategy used to automatically find a free range of a size given by prefixLength. Can be
-    /// set only when trying to create a reservation that automatically finds the free range to reserve. Possible
-    /// values: \["RANDOM", "FIRST_AVAILABLE", "RANDOM_FIRST_N_AVAILABLE", "FIRST_SMALLEST_FITTING"\]
-    ///
-    /// Takes a [`NetworkConnectivityInternalRangeAllocationOptionsAllocationStrategy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allocation_strategy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "allocation_strategy", value) }
+	/// Optional. Sets the strategy used to automatically find a free range of a size given by prefixLength. Can be
+	/// set only when trying to create a reservation that automatically finds the free range to reserve. Possible
+	/// values: \["RANDOM", "FIRST_AVAILABLE", "RANDOM_FIRST_N_AVAILABLE", "FIRST_SMALLEST_FITTING"\]
+	///
+	/// Takes a [`NetworkConnectivityInternalRangeAllocationOptionsAllocationStrategy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allocation_strategy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "allocation_strategy", value) }
 
-    /// Must be set when allocation_strategy is RANDOM_FIRST_N_AVAILABLE, otherwise must remain unset. Defines the
-    /// size of the set of free ranges from which RANDOM_FIRST_N_AVAILABLE strategy randomy selects one, in other
-    /// words it sets the N in the RANDOM_FIRST_N_AVAILABLE.
-    ///
-    /// Takes at least 1.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn first_available_ranges_lookup_size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "first_available_ranges_lookup_size", value) }
+	/// Must be set when allocation_strategy is RANDOM_FIRST_N_AVAILABLE, otherwise must remain unset. Defines the
+	/// size of the set of free ranges from which RANDOM_FIRST_N_AVAILABLE strategy randomy selects one, in other
+	/// words it sets the N in the RANDOM_FIRST_N_AVAILABLE.
+	///
+	/// Takes at least 1.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn first_available_ranges_lookup_size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "first_available_ranges_lookup_size", value) }
 }
 
 impl NetworkConnectivityInternalRangeAllocationOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allocation_strategy").rules(&[ rt::Rule::Values(NetworkConnectivityInternalRangeAllocationOptionsAllocationStrategy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("first_available_ranges_lookup_size").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allocation_strategy").rules(&[rt::Rule::Values(NetworkConnectivityInternalRangeAllocationOptionsAllocationStrategy::VALUES), rt::Rule::MayBeEmpty]),
+		optional("first_available_ranges_lookup_size").rules(&[rt::Rule::Range(1.0, f64::INFINITY)]),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allocation_strategy(&self) -> rt::Token<String> { rt::get(self, "allocation_strategy") }
+	/// Optional.
+	#[inline]
+	pub fn allocation_strategy(&self) -> Token<String> { get(self, "allocation_strategy") }
 
-    /// Must be set when allocation_strategy is RANDOM_FIRST_N_AVAILABLE, otherwise must remain unset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn first_available_ranges_lookup_size(&self) -> rt::Token<rt::Number> { rt::get(self, "first_available_ranges_lookup_size") }
+	/// Must be set when allocation_strategy is RANDOM_FIRST_N_AVAILABLE, otherwise must remain unset.
+	#[inline]
+	pub fn first_available_ranges_lookup_size(&self) -> Token<Number> { get(self, "first_available_ranges_lookup_size") }
 }
 
 /// The values of `allocation_strategy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkConnectivityInternalRangeAllocationOptionsAllocationStrategy {
-    /// `FIRST_AVAILABLE`
-    FirstAvailable,
-    /// `FIRST_SMALLEST_FITTING`
-    FirstSmallestFitting,
-    /// `RANDOM`
-    Random,
-    /// `RANDOM_FIRST_N_AVAILABLE`
-    RandomFirstNAvailable,
+	/// `FIRST_AVAILABLE`
+	FirstAvailable,
+	/// `FIRST_SMALLEST_FITTING`
+	FirstSmallestFitting,
+	/// `RANDOM`
+	Random,
+	/// `RANDOM_FIRST_N_AVAILABLE`
+	RandomFirstNAvailable,
 }
 rt::values!(NetworkConnectivityInternalRangeAllocationOptionsAllocationStrategy, ["FIRST_AVAILABLE", "FIRST_SMALLEST_FITTING", "RANDOM", "RANDOM_FIRST_N_AVAILABLE"]);
 
 rt::shape!(NetworkConnectivityInternalRangeMigrationOutputReference, NetworkConnectivityInternalRangeMigration, R0 = required::source, R1 = required::target);
 
 impl<R0, R1> NetworkConnectivityInternalRangeMigration<(R0, R1)> {
-    /// Resource path as an URI of the source resource, for example a subnet. The project for the source resource
-    /// should match the project for the InternalRange. An example /projects/{project}/regions/{region}/subnetworks/{subnet}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityInternalRangeMigration<(rt::Given, R1)> { rt::set(self, "source", value) }
+	/// Resource path as an URI of the source resource, for example a subnet. The project for the source resource
+	/// should match the project for the InternalRange. An example /projects/{project}/regions/{region}/subnetworks/{subnet}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source(self, value: impl Arg<Token<String>>) -> NetworkConnectivityInternalRangeMigration<(rt::Given, R1)> { set(self, "source", value) }
 
-    /// Resource path of the target resource. The target project can be different, as in the cases when migrating to
-    /// peer networks. The resource may not exist yet. For example /projects/{project}/regions/{region}/subnetworks/{subnet}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityInternalRangeMigration<(R0, rt::Given)> { rt::set(self, "target", value) }
+	/// Resource path of the target resource. The target project can be different, as in the cases when migrating to
+	/// peer networks. The resource may not exist yet. For example /projects/{project}/regions/{region}/subnetworks/{subnet}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target(self, value: impl Arg<Token<String>>) -> NetworkConnectivityInternalRangeMigration<(R0, rt::Given)> { set(self, "target", value) }
 }
 
 impl NetworkConnectivityInternalRangeMigrationOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("source"), rt::required("target")];
+	const TABLE: &[rt::Member] = &[required("source"), required("target")];
 
-    /// Resource path as an URI of the source resource, for example a subnet.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
+	/// Resource path as an URI of the source resource, for example a subnet.
+	#[inline]
+	pub fn source(&self) -> Token<String> { get(self, "source") }
 
-    /// Resource path of the target resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target(&self) -> rt::Token<String> { rt::get(self, "target") }
+	/// Resource path of the target resource.
+	#[inline]
+	pub fn target(&self) -> Token<String> { get(self, "target") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkConnectivityInternalRangeTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkConnectivityInternalRangeTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkConnectivityInternalRangeTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkConnectivityInternalRangeTimeoutsOutputReference,
 };
 pub use super::network_services_tcp_route::{
-    NetworkServicesTcpRouteIdentity as NetworkConnectivityInternalRangeIdentity,
-    NetworkServicesTcpRouteIdentityOutputReference as NetworkConnectivityInternalRangeIdentityOutputReference,
+	NetworkServicesTcpRouteIdentity as NetworkConnectivityInternalRangeIdentity,
+	NetworkServicesTcpRouteIdentityOutputReference as NetworkConnectivityInternalRangeIdentityOutputReference,
 };

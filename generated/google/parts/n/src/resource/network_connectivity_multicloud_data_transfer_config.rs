@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_connectivity_multicloud_data_transfer_config` resource.
 ///
@@ -16,243 +16,206 @@ use super::super::required;
 pub struct NetworkConnectivityMulticloudDataTransferConfig(rt::Node);
 rt::root!(NetworkConnectivityMulticloudDataTransferConfig, NetworkConnectivityMulticloudDataTransferConfigConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for NetworkConnectivityMulticloudDataTransferConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_connectivity_multicloud_data_transfer_config";
+impl Element for NetworkConnectivityMulticloudDataTransferConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_connectivity_multicloud_data_transfer_config";
 }
 
 impl rt::Identified for NetworkConnectivityMulticloudDataTransferConfig {
-    type Identity = NetworkConnectivityMulticloudDataTransferConfigIdentity;
+	type Identity = NetworkConnectivityMulticloudDataTransferConfigIdentity;
 }
 
 impl NetworkConnectivityMulticloudDataTransferConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("destinations_active_count"),
-        rt::computed("destinations_count"),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("services").set().block::<NetworkConnectivityMulticloudDataTransferConfigServicesOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkConnectivityMulticloudDataTransferConfigTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("destinations_active_count"),
+		computed("destinations_count"),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		optional("services").set().block::<NetworkConnectivityMulticloudDataTransferConfigServicesOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkConnectivityMulticloudDataTransferConfigTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkConnectivityMulticloudDataTransferConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkConnectivityMulticloudDataTransferConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time when the MulticloudDataTransferConfig resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time when the MulticloudDataTransferConfig resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of this resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The number of Destination resources in use with the MulticloudDataTransferConfig resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn destinations_active_count(&self) -> rt::Token<rt::Number> { rt::get(self, "destinations_active_count") }
+	/// The number of Destination resources in use with the MulticloudDataTransferConfig resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn destinations_active_count(&self) -> Token<Number> { get(self, "destinations_active_count") }
 
-    /// The number of Destination resources configured for the MulticloudDataTransferConfig resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn destinations_count(&self) -> rt::Token<rt::Number> { rt::get(self, "destinations_count") }
+	/// The number of Destination resources configured for the MulticloudDataTransferConfig resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn destinations_count(&self) -> Token<Number> { get(self, "destinations_count") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The etag is computed by the server, and might be sent with update and delete requests so that the client has
-    /// an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The etag is computed by the server, and might be sent with update and delete requests so that the client has
+	/// an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// User-defined labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-defined labels.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location of the multicloud data transfer config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the multicloud data transfer config.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The name of the MulticloudDataTransferConfig resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the MulticloudDataTransferConfig resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Maps services to their current or planned states.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn services(&self) -> rt::List<NetworkConnectivityMulticloudDataTransferConfigServicesOutputReference> { rt::get(self, "services") }
+	/// Maps services to their current or planned states.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn services(&self) -> List<NetworkConnectivityMulticloudDataTransferConfigServicesOutputReference> { get(self, "services") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkConnectivityMulticloudDataTransferConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkConnectivityMulticloudDataTransferConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The Google-generated unique ID for the MulticloudDataTransferConfig resource. This value is unique across
-    /// all MulticloudDataTransferConfig resources. If a resource is deleted and another with the same name is
-    /// created, the new resource is assigned a different and unique ID.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The Google-generated unique ID for the MulticloudDataTransferConfig resource. This value is unique across
+	/// all MulticloudDataTransferConfig resources. If a resource is deleted and another with the same name is
+	/// created, the new resource is assigned a different and unique ID.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Time when the MulticloudDataTransferConfig resource was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time when the MulticloudDataTransferConfig resource was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkConnectivityMulticloudDataTransferConfigConfig<(R0, R1)> {
-    /// The location of the multicloud data transfer config.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityMulticloudDataTransferConfigConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location of the multicloud data transfer config.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkConnectivityMulticloudDataTransferConfigConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The name of the MulticloudDataTransferConfig resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityMulticloudDataTransferConfigConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the MulticloudDataTransferConfig resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkConnectivityMulticloudDataTransferConfigConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> NetworkConnectivityMulticloudDataTransferConfigConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of this resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User-defined labels.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-defined labels.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Maps services to their current or planned states. Service names are keys, and the associated values describe
-    /// the state of the service.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn services(self, build: impl rt::Build<NetworkConnectivityMulticloudDataTransferConfigServices>) -> Self { rt::nest(self, "services", build) }
+	/// Maps services to their current or planned states. Service names are keys, and the associated values describe
+	/// the state of the service.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn services(self, build: impl Build<NetworkConnectivityMulticloudDataTransferConfigServices>) -> Self { nest(self, "services", build) }
 
-    /// Adds one `services` for each of `items`.
-    #[track_caller]
-    pub fn services_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkConnectivityMulticloudDataTransferConfigServices, I>) -> Self { rt::nest_each(self, "services", items, build) }
+	/// Adds one `services` for each of `items`.
+	#[track_caller]
+	pub fn services_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkConnectivityMulticloudDataTransferConfigServices, I>) -> Self { nest_each(self, "services", items, build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkConnectivityMulticloudDataTransferConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkConnectivityMulticloudDataTransferConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkConnectivityMulticloudDataTransferConfigServicesOutputReference, NetworkConnectivityMulticloudDataTransferConfigServices, R0 = required::service_name);
 
 impl<R0> NetworkConnectivityMulticloudDataTransferConfigServices<(R0,)> {
-    /// The name of the service, like "big-query" or "cloud-storage". This corresponds to the map key in the API.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityMulticloudDataTransferConfigServices<(rt::Given,)> { rt::set(self, "service_name", value) }
+	/// The name of the service, like "big-query" or "cloud-storage". This corresponds to the map key in the API.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_name(self, value: impl Arg<Token<String>>) -> NetworkConnectivityMulticloudDataTransferConfigServices<(rt::Given,)> { set(self, "service_name", value) }
 }
 
 impl NetworkConnectivityMulticloudDataTransferConfigServicesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("service_name"),
-        rt::computed("states").list().object::<NetworkConnectivityMulticloudDataTransferConfigServicesStatesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("service_name"),
+		computed("states").list().object::<NetworkConnectivityMulticloudDataTransferConfigServicesStatesOutputReference>(),
+	];
 
-    /// The name of the service, like "big-query" or "cloud-storage".
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_name(&self) -> rt::Token<String> { rt::get(self, "service_name") }
+	/// The name of the service, like "big-query" or "cloud-storage".
+	#[inline]
+	pub fn service_name(&self) -> Token<String> { get(self, "service_name") }
 
-    /// The state and activation time details for the service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn states(&self) -> rt::List<NetworkConnectivityMulticloudDataTransferConfigServicesStatesOutputReference> { rt::get(self, "states") }
+	/// The state and activation time details for the service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn states(&self) -> List<NetworkConnectivityMulticloudDataTransferConfigServicesStatesOutputReference> { get(self, "states") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkConnectivityMulticloudDataTransferConfigServicesList = rt::List<NetworkConnectivityMulticloudDataTransferConfigServicesOutputReference>;
-pub type NetworkConnectivityMulticloudDataTransferConfigServicesStatesList = rt::List<NetworkConnectivityMulticloudDataTransferConfigServicesStatesOutputReference>;
+pub type NetworkConnectivityMulticloudDataTransferConfigServicesList = List<NetworkConnectivityMulticloudDataTransferConfigServicesOutputReference>;
+pub type NetworkConnectivityMulticloudDataTransferConfigServicesStatesList = List<NetworkConnectivityMulticloudDataTransferConfigServicesStatesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::network_connectivity_destination::NetworkConnectivityDestinationStateTimelineStatesOutputReference as NetworkConnectivityMulticloudDataTransferConfigServicesStatesOutputReference;
+// Equal shapes are one type.
+pub use super::network_connectivity_destination::{
+	NetworkConnectivityDestinationStateTimelineStatesOutputReference as NetworkConnectivityMulticloudDataTransferConfigServicesStatesOutputReference,
+};
 pub use super::network_connectivity_spoke::{
-    NetworkConnectivitySpokeIdentity as NetworkConnectivityMulticloudDataTransferConfigIdentity,
-    NetworkConnectivitySpokeIdentityOutputReference as NetworkConnectivityMulticloudDataTransferConfigIdentityOutputReference,
+	NetworkConnectivitySpokeIdentity as NetworkConnectivityMulticloudDataTransferConfigIdentity,
+	NetworkConnectivitySpokeIdentityOutputReference as NetworkConnectivityMulticloudDataTransferConfigIdentityOutputReference,
 };
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkConnectivityMulticloudDataTransferConfigTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkConnectivityMulticloudDataTransferConfigTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkConnectivityMulticloudDataTransferConfigTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkConnectivityMulticloudDataTransferConfigTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_connectivity_policy_based_route` resource.
 ///
@@ -16,417 +16,339 @@ use super::super::required;
 pub struct NetworkConnectivityPolicyBasedRoute(rt::Node);
 rt::root!(NetworkConnectivityPolicyBasedRoute, NetworkConnectivityPolicyBasedRouteConfig, R0 = required::filter, R1 = required::name, R2 = required::network);
 
-impl rt::Element for NetworkConnectivityPolicyBasedRoute {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_connectivity_policy_based_route";
+impl Element for NetworkConnectivityPolicyBasedRoute {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_connectivity_policy_based_route";
 }
 
 impl rt::Identified for NetworkConnectivityPolicyBasedRoute {
-    type Identity = NetworkConnectivityPolicyBasedRouteIdentity;
+	type Identity = NetworkConnectivityPolicyBasedRouteIdentity;
 }
 
 impl NetworkConnectivityPolicyBasedRoute {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::required("filter").list().block::<NetworkConnectivityPolicyBasedRouteFilterOutputReference>().items(1, 1),
-        rt::computed("id"),
-        rt::optional("interconnect_attachment").list().block::<NetworkConnectivityPolicyBasedRouteInterconnectAttachmentOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["interconnect_attachment", "virtual_machine"])]),
-        rt::computed("kind"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::required("network"),
-        rt::optional("next_hop_ilb_ip").rules(&[ rt::Rule::AtMostOne(&["next_hop_ilb_ip", "next_hop_other_routes"]), rt::Rule::Needs("", &["next_hop_ilb_ip", "next_hop_other_routes"]), ]),
-        rt::optional("next_hop_other_routes").rules(&[ rt::Rule::Values(NetworkConnectivityPolicyBasedRouteNextHopOtherRoutes::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("priority"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkConnectivityPolicyBasedRouteTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::optional("virtual_machine").list().block::<NetworkConnectivityPolicyBasedRouteVirtualMachineOutputReference>().items(0, 1),
-        rt::computed("warnings").list().object::<NetworkConnectivityPolicyBasedRouteWarningsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		required("filter").list().block::<NetworkConnectivityPolicyBasedRouteFilterOutputReference>().items(1, 1),
+		computed("id"),
+		optional("interconnect_attachment").list().block::<NetworkConnectivityPolicyBasedRouteInterconnectAttachmentOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["interconnect_attachment", "virtual_machine"])]),
+		computed("kind"),
+		optional("labels").map(),
+		required("name"),
+		required("network"),
+		optional("next_hop_ilb_ip").rules(&[rt::Rule::AtMostOne(&["next_hop_ilb_ip", "next_hop_other_routes"]), rt::Rule::Needs("", &["next_hop_ilb_ip", "next_hop_other_routes"])]),
+		optional("next_hop_other_routes").rules(&[rt::Rule::Values(NetworkConnectivityPolicyBasedRouteNextHopOtherRoutes::VALUES), rt::Rule::MayBeEmpty]),
+		optional("priority"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkConnectivityPolicyBasedRouteTimeoutsOutputReference>(),
+		computed("update_time"),
+		optional("virtual_machine").list().block::<NetworkConnectivityPolicyBasedRouteVirtualMachineOutputReference>().items(0, 1),
+		computed("warnings").list().object::<NetworkConnectivityPolicyBasedRouteWarningsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkConnectivityPolicyBasedRouteConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkConnectivityPolicyBasedRouteConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time when the policy-based route was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time when the policy-based route was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get3_description!();
+	common::get_effective_labels!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The filter to match L4 traffic.
+	#[inline]
+	pub fn filter(&self) -> NetworkConnectivityPolicyBasedRouteFilterOutputReference { get(self, "filter") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_id!();
 
-    /// The filter to match L4 traffic.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filter(&self) -> NetworkConnectivityPolicyBasedRouteFilterOutputReference { rt::get(self, "filter") }
+	/// The interconnect attachments that this policy-based route applies to.
+	#[inline]
+	pub fn interconnect_attachment(&self) -> NetworkConnectivityPolicyBasedRouteInterconnectAttachmentOutputReference { get(self, "interconnect_attachment") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Type of this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// The interconnect attachments that this policy-based route applies to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn interconnect_attachment(&self) -> NetworkConnectivityPolicyBasedRouteInterconnectAttachmentOutputReference { rt::get(self, "interconnect_attachment") }
+	/// User-defined labels.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Type of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// The name of the policy based route.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// User-defined labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Fully-qualified URL of the network that this route applies to, for example:
+	/// projects/my-project/global/networks/my-network.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The name of the policy based route.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The IP address of a global-access-enabled L4 ILB that is the next hop for matching packets.
+	#[inline]
+	pub fn next_hop_ilb_ip(&self) -> Token<String> { get(self, "next_hop_ilb_ip") }
 
-    /// Fully-qualified URL of the network that this route applies to, for example:
-    /// projects/my-project/global/networks/my-network.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Other routes that will be referenced to determine the next hop of the packet.
+	#[inline]
+	pub fn next_hop_other_routes(&self) -> Token<String> { get(self, "next_hop_other_routes") }
 
-    /// The IP address of a global-access-enabled L4 ILB that is the next hop for matching packets.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn next_hop_ilb_ip(&self) -> rt::Token<String> { rt::get(self, "next_hop_ilb_ip") }
+	/// The priority of this policy-based route.
+	#[inline]
+	pub fn priority(&self) -> Token<Number> { get(self, "priority") }
 
-    /// Other routes that will be referenced to determine the next hop of the packet.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn next_hop_other_routes(&self) -> rt::Token<String> { rt::get(self, "next_hop_other_routes") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// The priority of this policy-based route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkConnectivityPolicyBasedRouteTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Time when the policy-based route was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// VM instances to which this policy-based route applies to.
+	#[inline]
+	pub fn virtual_machine(&self) -> NetworkConnectivityPolicyBasedRouteVirtualMachineOutputReference { get(self, "virtual_machine") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkConnectivityPolicyBasedRouteTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Time when the policy-based route was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// VM instances to which this policy-based route applies to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn virtual_machine(&self) -> NetworkConnectivityPolicyBasedRouteVirtualMachineOutputReference { rt::get(self, "virtual_machine") }
-
-    /// If potential misconfigurations are detected for this route, this field will be populated with warning
-    /// messages.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn warnings(&self) -> rt::List<NetworkConnectivityPolicyBasedRouteWarningsOutputReference> { rt::get(self, "warnings") }
+	/// If potential misconfigurations are detected for this route, this field will be populated with warning
+	/// messages.
+	///
+	/// Computed.
+	#[inline]
+	pub fn warnings(&self) -> List<NetworkConnectivityPolicyBasedRouteWarningsOutputReference> { get(self, "warnings") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkConnectivityPolicyBasedRouteConfig<(R0, R1, R2)> {
-    /// The filter to match L4 traffic.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filter(self, build: impl rt::Build<NetworkConnectivityPolicyBasedRouteFilter>) -> NetworkConnectivityPolicyBasedRouteConfig<(rt::Given, R1, R2)> { rt::nest(self, "filter", build) }
+	/// The filter to match L4 traffic.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filter(self, build: impl Build<NetworkConnectivityPolicyBasedRouteFilter>) -> NetworkConnectivityPolicyBasedRouteConfig<(rt::Given, R1, R2)> { nest(self, "filter", build) }
 
-    /// The name of the policy based route.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityPolicyBasedRouteConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The name of the policy based route.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkConnectivityPolicyBasedRouteConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Fully-qualified URL of the network that this route applies to, for example:
-    /// projects/my-project/global/networks/my-network.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityPolicyBasedRouteConfig<(R0, R1, rt::Given)> { rt::set(self, "network", value) }
+	/// Fully-qualified URL of the network that this route applies to, for example:
+	/// projects/my-project/global/networks/my-network.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> NetworkConnectivityPolicyBasedRouteConfig<(R0, R1, rt::Given)> { set(self, "network", value) }
 }
 
 impl<S> NetworkConnectivityPolicyBasedRouteConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set3_description!();
 
-    /// An optional description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The interconnect attachments that this policy-based route applies to.
+	///
+	/// Rule: at most one of `interconnect_attachment`, `virtual_machine`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn interconnect_attachment(self, build: impl Build<NetworkConnectivityPolicyBasedRouteInterconnectAttachment>) -> Self { nest(self, "interconnect_attachment", build) }
 
-    /// The interconnect attachments that this policy-based route applies to.
-    ///
-    /// Rule: at most one of `interconnect_attachment`, `virtual_machine`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn interconnect_attachment(self, build: impl rt::Build<NetworkConnectivityPolicyBasedRouteInterconnectAttachment>) -> Self { rt::nest(self, "interconnect_attachment", build) }
+	/// User-defined labels.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// User-defined labels.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The IP address of a global-access-enabled L4 ILB that is the next hop for matching packets.
+	///
+	/// Rule: at most one of `next_hop_ilb_ip`, `next_hop_other_routes`. Rule: `next_hop_ilb_ip` or `next_hop_other_routes` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn next_hop_ilb_ip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "next_hop_ilb_ip", value) }
 
-    /// The IP address of a global-access-enabled L4 ILB that is the next hop for matching packets.
-    ///
-    /// Rule: at most one of `next_hop_ilb_ip`, `next_hop_other_routes`. Rule: `next_hop_ilb_ip` or `next_hop_other_routes` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn next_hop_ilb_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "next_hop_ilb_ip", value) }
+	/// Other routes that will be referenced to determine the next hop of the packet. Possible values: \["DEFAULT_ROUTING"\]
+	///
+	/// Takes a [`NetworkConnectivityPolicyBasedRouteNextHopOtherRoutes`]. Rule: at most one of `next_hop_ilb_ip`, `next_hop_other_routes`. Rule: `next_hop_ilb_ip` or `next_hop_other_routes` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn next_hop_other_routes(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "next_hop_other_routes", value) }
 
-    /// Other routes that will be referenced to determine the next hop of the packet. Possible values: \["DEFAULT_ROUTING"\]
-    ///
-    /// Takes a [`NetworkConnectivityPolicyBasedRouteNextHopOtherRoutes`]. Rule: at most one of `next_hop_ilb_ip`, `next_hop_other_routes`. Rule: `next_hop_ilb_ip` or `next_hop_other_routes` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn next_hop_other_routes(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "next_hop_other_routes", value) }
+	/// The priority of this policy-based route. Priority is used to break ties in cases where there are more than
+	/// one matching policy-based routes found. In cases where multiple policy-based routes are matched, the one
+	/// with the lowest-numbered priority value wins. The default value is 1000. The priority value must be from 1
+	/// to 65535, inclusive.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "priority", value) }
 
-    /// The priority of this policy-based route. Priority is used to break ties in cases where there are more than
-    /// one matching policy-based routes found. In cases where multiple policy-based routes are matched, the one
-    /// with the lowest-numbered priority value wins. The default value is 1000. The priority value must be from 1
-    /// to 65535, inclusive.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "priority", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkConnectivityPolicyBasedRouteTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkConnectivityPolicyBasedRouteTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// VM instances to which this policy-based route applies to.
-    ///
-    /// Rule: at most one of `interconnect_attachment`, `virtual_machine`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn virtual_machine(self, build: impl rt::Build<NetworkConnectivityPolicyBasedRouteVirtualMachine>) -> Self { rt::nest(self, "virtual_machine", build) }
+	/// VM instances to which this policy-based route applies to.
+	///
+	/// Rule: at most one of `interconnect_attachment`, `virtual_machine`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn virtual_machine(self, build: impl Build<NetworkConnectivityPolicyBasedRouteVirtualMachine>) -> Self { nest(self, "virtual_machine", build) }
 }
 
 /// The values of `next_hop_other_routes`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkConnectivityPolicyBasedRouteNextHopOtherRoutes {
-    /// `DEFAULT_ROUTING`
-    DefaultRouting,
+	/// `DEFAULT_ROUTING`
+	DefaultRouting,
 }
 rt::values!(NetworkConnectivityPolicyBasedRouteNextHopOtherRoutes, ["DEFAULT_ROUTING"]);
 
 rt::shape!(NetworkConnectivityPolicyBasedRouteFilterOutputReference, NetworkConnectivityPolicyBasedRouteFilter, R0 = required::protocol_version);
 
 impl<R0> NetworkConnectivityPolicyBasedRouteFilter<(R0,)> {
-    /// Internet protocol versions this policy-based route applies to. Possible values: \["IPV4", "IPV6"\]
-    ///
-    /// Takes a [`NetworkConnectivityPolicyBasedRouteFilterProtocolVersion`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn protocol_version(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityPolicyBasedRouteFilter<(rt::Given,)> { rt::set(self, "protocol_version", value) }
+	/// Internet protocol versions this policy-based route applies to. Possible values: \["IPV4", "IPV6"\]
+	///
+	/// Takes a [`NetworkConnectivityPolicyBasedRouteFilterProtocolVersion`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn protocol_version(self, value: impl Arg<Token<String>>) -> NetworkConnectivityPolicyBasedRouteFilter<(rt::Given,)> { set(self, "protocol_version", value) }
 }
 
 impl<S> NetworkConnectivityPolicyBasedRouteFilter<S> {
-    /// The destination IP range of outgoing packets that this policy-based route applies to. Default is "0.0.0.0/0".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dest_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dest_range", value) }
+	/// The destination IP range of outgoing packets that this policy-based route applies to. Default is "0.0.0.0/0".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dest_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dest_range", value) }
 
-    /// The IP protocol that this policy-based route applies to. Valid values are 'TCP', 'UDP', and 'ALL'. Default
-    /// is 'ALL'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_protocol", value) }
+	/// The IP protocol that this policy-based route applies to. Valid values are 'TCP', 'UDP', and 'ALL'. Default
+	/// is 'ALL'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_protocol(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_protocol", value) }
 
-    /// The source IP range of outgoing packets that this policy-based route applies to. Default is "0.0.0.0/0".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn src_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "src_range", value) }
+	/// The source IP range of outgoing packets that this policy-based route applies to. Default is "0.0.0.0/0".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn src_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "src_range", value) }
 }
 
 impl NetworkConnectivityPolicyBasedRouteFilterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dest_range"),
-        rt::optional("ip_protocol"),
-        rt::required("protocol_version").rules(&[ rt::Rule::Values(NetworkConnectivityPolicyBasedRouteFilterProtocolVersion::VALUES), ]),
-        rt::optional("src_range"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dest_range"),
+		optional("ip_protocol"),
+		required("protocol_version").rules(&[rt::Rule::Values(NetworkConnectivityPolicyBasedRouteFilterProtocolVersion::VALUES)]),
+		optional("src_range"),
+	];
 
-    /// The destination IP range of outgoing packets that this policy-based route applies to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dest_range(&self) -> rt::Token<String> { rt::get(self, "dest_range") }
+	/// The destination IP range of outgoing packets that this policy-based route applies to.
+	#[inline]
+	pub fn dest_range(&self) -> Token<String> { get(self, "dest_range") }
 
-    /// The IP protocol that this policy-based route applies to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_protocol(&self) -> rt::Token<String> { rt::get(self, "ip_protocol") }
+	/// The IP protocol that this policy-based route applies to.
+	#[inline]
+	pub fn ip_protocol(&self) -> Token<String> { get(self, "ip_protocol") }
 
-    /// Internet protocol versions this policy-based route applies to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn protocol_version(&self) -> rt::Token<String> { rt::get(self, "protocol_version") }
+	/// Internet protocol versions this policy-based route applies to.
+	#[inline]
+	pub fn protocol_version(&self) -> Token<String> { get(self, "protocol_version") }
 
-    /// The source IP range of outgoing packets that this policy-based route applies to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn src_range(&self) -> rt::Token<String> { rt::get(self, "src_range") }
+	/// The source IP range of outgoing packets that this policy-based route applies to.
+	#[inline]
+	pub fn src_range(&self) -> Token<String> { get(self, "src_range") }
 }
 
 /// The values of `protocol_version`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkConnectivityPolicyBasedRouteFilterProtocolVersion {
-    /// `IPV4`
-    Ipv4,
-    /// `IPV6`
-    Ipv6,
+	/// `IPV4`
+	Ipv4,
+	/// `IPV6`
+	Ipv6,
 }
 rt::values!(NetworkConnectivityPolicyBasedRouteFilterProtocolVersion, ["IPV4", "IPV6"]);
 
 rt::shape!(NetworkConnectivityPolicyBasedRouteInterconnectAttachmentOutputReference, NetworkConnectivityPolicyBasedRouteInterconnectAttachment, R0 = required::region);
 
 impl<R0> NetworkConnectivityPolicyBasedRouteInterconnectAttachment<(R0,)> {
-    /// Cloud region to install this policy-based route on for Interconnect attachments. Use 'all' to install it on
-    /// all Interconnect attachments.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityPolicyBasedRouteInterconnectAttachment<(rt::Given,)> { rt::set(self, "region", value) }
+	/// Cloud region to install this policy-based route on for Interconnect attachments. Use 'all' to install it on
+	/// all Interconnect attachments.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> NetworkConnectivityPolicyBasedRouteInterconnectAttachment<(rt::Given,)> { set(self, "region", value) }
 }
 
 impl NetworkConnectivityPolicyBasedRouteInterconnectAttachmentOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("region")];
+	const TABLE: &[rt::Member] = &[required("region")];
 
-    /// Cloud region to install this policy-based route on for Interconnect attachments.
-    ///
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// Cloud region to install this policy-based route on for Interconnect attachments.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 }
 
 rt::shape!(NetworkConnectivityPolicyBasedRouteVirtualMachineOutputReference, NetworkConnectivityPolicyBasedRouteVirtualMachine, R0 = required::tags);
 
 impl<R0> NetworkConnectivityPolicyBasedRouteVirtualMachine<(R0,)> {
-    /// A list of VM instance tags that this policy-based route applies to. VM instances that have ANY of tags
-    /// specified here will install this PBR.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> NetworkConnectivityPolicyBasedRouteVirtualMachine<(rt::Given,)> { rt::set(self, "tags", value) }
+	/// A list of VM instance tags that this policy-based route applies to. VM instances that have ANY of tags
+	/// specified here will install this PBR.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>>) -> NetworkConnectivityPolicyBasedRouteVirtualMachine<(rt::Given,)> { set(self, "tags", value) }
 }
 
 impl NetworkConnectivityPolicyBasedRouteVirtualMachineOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("tags").list()];
+	const TABLE: &[rt::Member] = &[required("tags").list()];
 
-    /// A list of VM instance tags that this policy-based route applies to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// A list of VM instance tags that this policy-based route applies to.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 }
 
 rt::shape!(NetworkConnectivityPolicyBasedRouteWarningsOutputReference);
 
 impl NetworkConnectivityPolicyBasedRouteWarningsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("code"),
-        rt::optional("data").map(),
-        rt::optional("warning_message"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("code"), optional("data").map(), optional("warning_message")];
 
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<String> { rt::get(self, "code") }
+	#[inline]
+	pub fn code(&self) -> Token<String> { get(self, "code") }
 
-    /// Optional.
-    #[inline]
-    pub fn data(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "data") }
+	#[inline]
+	pub fn data(&self) -> Map<Token<String>> { get(self, "data") }
 
-    /// Optional.
-    #[inline]
-    pub fn warning_message(&self) -> rt::Token<String> { rt::get(self, "warning_message") }
+	#[inline]
+	pub fn warning_message(&self) -> Token<String> { get(self, "warning_message") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkConnectivityPolicyBasedRouteWarningsList = rt::List<NetworkConnectivityPolicyBasedRouteWarningsOutputReference>;
+pub type NetworkConnectivityPolicyBasedRouteWarningsList = List<NetworkConnectivityPolicyBasedRouteWarningsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkConnectivityPolicyBasedRouteTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkConnectivityPolicyBasedRouteTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkConnectivityPolicyBasedRouteTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkConnectivityPolicyBasedRouteTimeoutsOutputReference,
 };
 pub use super::network_services_tcp_route::{
-    NetworkServicesTcpRouteIdentity as NetworkConnectivityPolicyBasedRouteIdentity,
-    NetworkServicesTcpRouteIdentityOutputReference as NetworkConnectivityPolicyBasedRouteIdentityOutputReference,
+	NetworkServicesTcpRouteIdentity as NetworkConnectivityPolicyBasedRouteIdentity,
+	NetworkServicesTcpRouteIdentityOutputReference as NetworkConnectivityPolicyBasedRouteIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_connectivity_regional_endpoint` resource.
 ///
@@ -16,253 +16,206 @@ use super::super::required;
 pub struct NetworkConnectivityRegionalEndpoint(rt::Node);
 rt::root!(NetworkConnectivityRegionalEndpoint, NetworkConnectivityRegionalEndpointConfig, R0 = required::access_type, R1 = required::location, R2 = required::name, R3 = required::target_google_api);
 
-impl rt::Element for NetworkConnectivityRegionalEndpoint {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_connectivity_regional_endpoint";
+impl Element for NetworkConnectivityRegionalEndpoint {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_connectivity_regional_endpoint";
 }
 
 impl rt::Identified for NetworkConnectivityRegionalEndpoint {
-    type Identity = NetworkConnectivityRegionalEndpointIdentity;
+	type Identity = NetworkConnectivityRegionalEndpointIdentity;
 }
 
 impl NetworkConnectivityRegionalEndpoint {
-    const TABLE: &[rt::Member] = &[
-        rt::required("access_type").rules(&[ rt::Rule::Values(NetworkConnectivityRegionalEndpointAccessType::VALUES), ]),
-        rt::optional("address"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("network"),
-        rt::optional("project"),
-        rt::computed("psc_forwarding_rule"),
-        rt::optional("subnetwork"),
-        rt::required("target_google_api"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkConnectivityRegionalEndpointTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("access_type").rules(&[rt::Rule::Values(NetworkConnectivityRegionalEndpointAccessType::VALUES)]),
+		optional("address"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("network"),
+		optional("project"),
+		computed("psc_forwarding_rule"),
+		optional("subnetwork"),
+		required("target_google_api"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkConnectivityRegionalEndpointTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkConnectivityRegionalEndpointConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkConnectivityRegionalEndpointConfig>) -> Self { declare(stack, id, build) }
 
-    /// The access type of this regional endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn access_type(&self) -> rt::Token<String> { rt::get(self, "access_type") }
+	/// The access type of this regional endpoint.
+	#[inline]
+	pub fn access_type(&self) -> Token<String> { get(self, "access_type") }
 
-    /// The IP Address of the Regional Endpoint.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn address(&self) -> rt::Token<String> { rt::get(self, "address") }
+	/// The IP Address of the Regional Endpoint.
+	#[inline]
+	pub fn address(&self) -> Token<String> { get(self, "address") }
 
-    /// Time when the RegionalEndpoint was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time when the RegionalEndpoint was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of this resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// User-defined labels.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// User-defined labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location of the RegionalEndpoint.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location of the RegionalEndpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of the RegionalEndpoint.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the RegionalEndpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the VPC network for this private regional endpoint.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The name of the VPC network for this private regional endpoint.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The resource reference of the PSC Forwarding Rule created on behalf of the customer. Format: '//compute.googleapis.com/projects/{project}/regions/{region}/forwardingRules/{forwarding_rule_name}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_forwarding_rule(&self) -> Token<String> { get(self, "psc_forwarding_rule") }
 
-    /// The resource reference of the PSC Forwarding Rule created on behalf of the customer. Format: '//compute.googleapis.com/projects/{project}/regions/{region}/forwardingRules/{forwarding_rule_name}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_forwarding_rule(&self) -> rt::Token<String> { rt::get(self, "psc_forwarding_rule") }
+	/// The name of the subnetwork from which the IP address will be allocated.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// The name of the subnetwork from which the IP address will be allocated.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	/// The service endpoint this private regional endpoint connects to.
+	#[inline]
+	pub fn target_google_api(&self) -> Token<String> { get(self, "target_google_api") }
 
-    /// The service endpoint this private regional endpoint connects to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_google_api(&self) -> rt::Token<String> { rt::get(self, "target_google_api") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkConnectivityRegionalEndpointTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkConnectivityRegionalEndpointTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Time when the RegionalEndpoint was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time when the RegionalEndpoint was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkConnectivityRegionalEndpointConfig<(R0, R1, R2, R3)> {
-    /// The access type of this regional endpoint. This field is reflected in the PSC Forwarding Rule configuration
-    /// to enable global access. Possible values: \["GLOBAL", "REGIONAL"\]
-    ///
-    /// Takes a [`NetworkConnectivityRegionalEndpointAccessType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn access_type(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityRegionalEndpointConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "access_type", value) }
+	/// The access type of this regional endpoint. This field is reflected in the PSC Forwarding Rule configuration
+	/// to enable global access. Possible values: \["GLOBAL", "REGIONAL"\]
+	///
+	/// Takes a [`NetworkConnectivityRegionalEndpointAccessType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn access_type(self, value: impl Arg<Token<String>>) -> NetworkConnectivityRegionalEndpointConfig<(rt::Given, R1, R2, R3)> { set(self, "access_type", value) }
 
-    /// The location of the RegionalEndpoint.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityRegionalEndpointConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// The location of the RegionalEndpoint.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkConnectivityRegionalEndpointConfig<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// The name of the RegionalEndpoint.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityRegionalEndpointConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "name", value) }
+	/// The name of the RegionalEndpoint.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkConnectivityRegionalEndpointConfig<(R0, R1, rt::Given, R3)> { set(self, "name", value) }
 
-    /// The service endpoint this private regional endpoint connects to. Format: '{apiname}.{region}.rep.googleapis.com'
-    /// Example: \\"cloudkms.us-central1.rep.googleapis.com\\".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_google_api(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityRegionalEndpointConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "target_google_api", value) }
+	/// The service endpoint this private regional endpoint connects to. Format: '{apiname}.{region}.rep.googleapis.com'
+	/// Example: \\"cloudkms.us-central1.rep.googleapis.com\\".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_google_api(self, value: impl Arg<Token<String>>) -> NetworkConnectivityRegionalEndpointConfig<(R0, R1, R2, rt::Given)> { set(self, "target_google_api", value) }
 }
 
 impl<S> NetworkConnectivityRegionalEndpointConfig<S> {
-    /// The IP Address of the Regional Endpoint. When no address is provided, an IP from the subnetwork is
-    /// allocated. Use one of the following formats: \* IPv4 address as in '10.0.0.1' \* Address resource URI as in 'projects/{project}/regions/{region}/addresses/{address_name}'
-    ///
-    /// \~> **Note:** This field accepts both a reference to a Compute Address resource, which is the resource name
-    /// of which format is given in the description, and IP literal value. If the user chooses to input a reserved
-    /// address value; they need to make sure that the reserved address is in IPv4 version, its purpose is
-    /// GCE_ENDPOINT, its type is INTERNAL and its status is RESERVED. If the user chooses to input an IP literal,
-    /// they need to make sure that it's a valid IPv4 address (x.x.x.x) within the subnetwork.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "address", value) }
+	/// The IP Address of the Regional Endpoint. When no address is provided, an IP from the subnetwork is
+	/// allocated. Use one of the following formats: \* IPv4 address as in '10.0.0.1' \* Address resource URI as in 'projects/{project}/regions/{region}/addresses/{address_name}'
+	///
+	/// \~> **Note:** This field accepts both a reference to a Compute Address resource, which is the resource name
+	/// of which format is given in the description, and IP literal value. If the user chooses to input a reserved
+	/// address value; they need to make sure that the reserved address is in IPv4 version, its purpose is
+	/// GCE_ENDPOINT, its type is INTERNAL and its status is RESERVED. If the user chooses to input an IP literal,
+	/// they need to make sure that it's a valid IPv4 address (x.x.x.x) within the subnetwork.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "address", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of this resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User-defined labels.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-defined labels.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The name of the VPC network for this private regional endpoint. Format: 'projects/{project}/global/networks/{network}'
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The name of the VPC network for this private regional endpoint. Format: 'projects/{project}/global/networks/{network}'
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The name of the subnetwork from which the IP address will be allocated. Format: 'projects/{project}/regions/{region}/subnetworks/{subnetwork}'
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
+	/// The name of the subnetwork from which the IP address will be allocated. Format: 'projects/{project}/regions/{region}/subnetworks/{subnetwork}'
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkConnectivityRegionalEndpointTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkConnectivityRegionalEndpointTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `access_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkConnectivityRegionalEndpointAccessType {
-    /// `GLOBAL`
-    Global,
-    /// `REGIONAL`
-    Regional,
+	/// `GLOBAL`
+	Global,
+	/// `REGIONAL`
+	Regional,
 }
 rt::values!(NetworkConnectivityRegionalEndpointAccessType, ["GLOBAL", "REGIONAL"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_connectivity_spoke::{
-    NetworkConnectivitySpokeIdentity as NetworkConnectivityRegionalEndpointIdentity,
-    NetworkConnectivitySpokeIdentityOutputReference as NetworkConnectivityRegionalEndpointIdentityOutputReference,
+	NetworkConnectivitySpokeIdentity as NetworkConnectivityRegionalEndpointIdentity,
+	NetworkConnectivitySpokeIdentityOutputReference as NetworkConnectivityRegionalEndpointIdentityOutputReference,
 };
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkConnectivityRegionalEndpointTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkConnectivityRegionalEndpointTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkConnectivityRegionalEndpointTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkConnectivityRegionalEndpointTimeoutsOutputReference,
 };

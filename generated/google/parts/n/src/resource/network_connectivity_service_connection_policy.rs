@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_connectivity_service_connection_policy` resource.
 ///
@@ -16,415 +16,341 @@ use super::super::required;
 pub struct NetworkConnectivityServiceConnectionPolicy(rt::Node);
 rt::root!(NetworkConnectivityServiceConnectionPolicy, NetworkConnectivityServiceConnectionPolicyConfig, R0 = required::location, R1 = required::name, R2 = required::network, R3 = required::service_class);
 
-impl rt::Element for NetworkConnectivityServiceConnectionPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_connectivity_service_connection_policy";
+impl Element for NetworkConnectivityServiceConnectionPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_connectivity_service_connection_policy";
 }
 
 impl rt::Identified for NetworkConnectivityServiceConnectionPolicy {
-    type Identity = NetworkConnectivityServiceConnectionPolicyIdentity;
+	type Identity = NetworkConnectivityServiceConnectionPolicyIdentity;
 }
 
 impl NetworkConnectivityServiceConnectionPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::computed("infrastructure"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::required("network"),
-        rt::optional("project"),
-        rt::optional("psc_config").list().block::<NetworkConnectivityServiceConnectionPolicyPscConfigOutputReference>().items(0, 1),
-        rt::computed("psc_connections").list().object::<NetworkConnectivityServiceConnectionPolicyPscConnectionsOutputReference>(),
-        rt::required("service_class"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkConnectivityServiceConnectionPolicyTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("id"),
+		computed("infrastructure"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		required("network"),
+		optional("project"),
+		optional("psc_config").list().block::<NetworkConnectivityServiceConnectionPolicyPscConfigOutputReference>().items(0, 1),
+		computed("psc_connections").list().object::<NetworkConnectivityServiceConnectionPolicyPscConnectionsOutputReference>(),
+		required("service_class"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkConnectivityServiceConnectionPolicyTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkConnectivityServiceConnectionPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkConnectivityServiceConnectionPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp when the resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp when the resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Free-text description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Free-text description of the resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The etag is computed by the server, and may be sent on update and delete requests to ensure the client has
-    /// an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The etag is computed by the server, and may be sent on update and delete requests to ensure the client has
+	/// an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The type of underlying resources used to create the connection.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn infrastructure(&self) -> rt::Token<String> { rt::get(self, "infrastructure") }
+	/// The type of underlying resources used to create the connection.
+	///
+	/// Computed.
+	#[inline]
+	pub fn infrastructure(&self) -> Token<String> { get(self, "infrastructure") }
 
-    /// User-defined labels.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// User-defined labels.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location of the ServiceConnectionPolicy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the ServiceConnectionPolicy.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The name of a ServiceConnectionPolicy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of a ServiceConnectionPolicy.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource path of the consumer network.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The resource path of the consumer network.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Configuration used for Private Service Connect connections.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn psc_config(&self) -> NetworkConnectivityServiceConnectionPolicyPscConfigOutputReference { rt::get(self, "psc_config") }
+	/// Configuration used for Private Service Connect connections.
+	#[inline]
+	pub fn psc_config(&self) -> NetworkConnectivityServiceConnectionPolicyPscConfigOutputReference { get(self, "psc_config") }
 
-    /// Information about each Private Service Connect connection.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_connections(&self) -> rt::List<NetworkConnectivityServiceConnectionPolicyPscConnectionsOutputReference> { rt::get(self, "psc_connections") }
+	/// Information about each Private Service Connect connection.
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_connections(&self) -> List<NetworkConnectivityServiceConnectionPolicyPscConnectionsOutputReference> { get(self, "psc_connections") }
 
-    /// The service class identifier for which this ServiceConnectionPolicy is for.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_class(&self) -> rt::Token<String> { rt::get(self, "service_class") }
+	/// The service class identifier for which this ServiceConnectionPolicy is for.
+	#[inline]
+	pub fn service_class(&self) -> Token<String> { get(self, "service_class") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkConnectivityServiceConnectionPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkConnectivityServiceConnectionPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The timestamp when the resource was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp when the resource was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkConnectivityServiceConnectionPolicyConfig<(R0, R1, R2, R3)> {
-    /// The location of the ServiceConnectionPolicy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityServiceConnectionPolicyConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "location", value) }
+	/// The location of the ServiceConnectionPolicy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkConnectivityServiceConnectionPolicyConfig<(rt::Given, R1, R2, R3)> { set(self, "location", value) }
 
-    /// The name of a ServiceConnectionPolicy. Format:
-    /// projects/{project}/locations/{location}/serviceConnectionPolicies/{service_connection_policy} See: <https://google.aip.dev/122#fields-representing-resource-names>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityServiceConnectionPolicyConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "name", value) }
+	/// The name of a ServiceConnectionPolicy. Format:
+	/// projects/{project}/locations/{location}/serviceConnectionPolicies/{service_connection_policy} See: <https://google.aip.dev/122#fields-representing-resource-names>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkConnectivityServiceConnectionPolicyConfig<(R0, rt::Given, R2, R3)> { set(self, "name", value) }
 
-    /// The resource path of the consumer network. Example: -
-    /// projects/{projectNumOrId}/global/networks/{resourceId}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityServiceConnectionPolicyConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "network", value) }
+	/// The resource path of the consumer network. Example: -
+	/// projects/{projectNumOrId}/global/networks/{resourceId}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> NetworkConnectivityServiceConnectionPolicyConfig<(R0, R1, rt::Given, R3)> { set(self, "network", value) }
 
-    /// The service class identifier for which this ServiceConnectionPolicy is for. The service class identifier is
-    /// a unique, symbolic representation of a ServiceClass. It is provided by the Service Producer. Google services
-    /// have a prefix of gcp. For example, google-cloud-sql. 3rd party services do not. For example,
-    /// test-service-a3dfcx.
-    ///
-    /// For a list of supported services, see [Supported
-    /// Services](https://docs.cloud.google.com/vpc/docs/about-service-connectivity-automation#supported-services).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_class(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivityServiceConnectionPolicyConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "service_class", value) }
+	/// The service class identifier for which this ServiceConnectionPolicy is for. The service class identifier is
+	/// a unique, symbolic representation of a ServiceClass. It is provided by the Service Producer. Google services
+	/// have a prefix of gcp. For example, google-cloud-sql. 3rd party services do not. For example,
+	/// test-service-a3dfcx.
+	///
+	/// For a list of supported services, see [Supported
+	/// Services](https://docs.cloud.google.com/vpc/docs/about-service-connectivity-automation#supported-services).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_class(self, value: impl Arg<Token<String>>) -> NetworkConnectivityServiceConnectionPolicyConfig<(R0, R1, R2, rt::Given)> { set(self, "service_class", value) }
 }
 
 impl<S> NetworkConnectivityServiceConnectionPolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Free-text description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Free-text description of the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// User-defined labels.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// User-defined labels.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Configuration used for Private Service Connect connections. Used when Infrastructure is PSC.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn psc_config(self, build: impl rt::Build<NetworkConnectivityServiceConnectionPolicyPscConfig>) -> Self { rt::nest(self, "psc_config", build) }
+	/// Configuration used for Private Service Connect connections. Used when Infrastructure is PSC.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn psc_config(self, build: impl Build<NetworkConnectivityServiceConnectionPolicyPscConfig>) -> Self { nest(self, "psc_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkConnectivityServiceConnectionPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkConnectivityServiceConnectionPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkConnectivityServiceConnectionPolicyPscConfigOutputReference, NetworkConnectivityServiceConnectionPolicyPscConfig, R0 = required::subnetworks);
 
 impl<R0> NetworkConnectivityServiceConnectionPolicyPscConfig<(R0,)> {
-    /// IDs of the subnetworks or fully qualified identifiers for the subnetworks
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subnetworks(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> NetworkConnectivityServiceConnectionPolicyPscConfig<(rt::Given,)> { rt::set(self, "subnetworks", value) }
+	/// IDs of the subnetworks or fully qualified identifiers for the subnetworks
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subnetworks(self, value: impl Arg<List<Token<String>>>) -> NetworkConnectivityServiceConnectionPolicyPscConfig<(rt::Given,)> { set(self, "subnetworks", value) }
 }
 
 impl<S> NetworkConnectivityServiceConnectionPolicyPscConfig<S> {
-    /// List of Projects, Folders, or Organizations from where the Producer instance can be within. For example, a
-    /// network administrator can provide both 'organizations/foo' and 'projects/bar' as
-    /// allowed_google_producers_resource_hierarchy_levels. This allowlists this network to connect with any
-    /// Producer instance within the 'foo' organization or the 'bar' project. By default,
-    /// allowedGoogleProducersResourceHierarchyLevel is empty. The format for each
-    /// allowedGoogleProducersResourceHierarchyLevel is / where is one of 'projects', 'folders', or 'organizations'
-    /// and is either the ID or the number of the resource type. Format for each
-    /// allowedGoogleProducersResourceHierarchyLevel value: 'projects/' or 'folders/' or 'organizations/' Eg. \[projects/my-project-id,
-    /// projects/567, folders/891, organizations/123\]
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_google_producers_resource_hierarchy_level(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_google_producers_resource_hierarchy_level", value) }
+	/// List of Projects, Folders, or Organizations from where the Producer instance can be within. For example, a
+	/// network administrator can provide both 'organizations/foo' and 'projects/bar' as
+	/// allowed_google_producers_resource_hierarchy_levels. This allowlists this network to connect with any
+	/// Producer instance within the 'foo' organization or the 'bar' project. By default,
+	/// allowedGoogleProducersResourceHierarchyLevel is empty. The format for each
+	/// allowedGoogleProducersResourceHierarchyLevel is / where is one of 'projects', 'folders', or 'organizations'
+	/// and is either the ID or the number of the resource type. Format for each
+	/// allowedGoogleProducersResourceHierarchyLevel value: 'projects/' or 'folders/' or 'organizations/' Eg. \[projects/my-project-id,
+	/// projects/567, folders/891, organizations/123\]
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_google_producers_resource_hierarchy_level(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_google_producers_resource_hierarchy_level", value) }
 
-    /// Max number of PSC connections for this policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn limit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "limit", value) }
+	/// Max number of PSC connections for this policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn limit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "limit", value) }
 
-    /// ProducerInstanceLocation is used to specify which authorization mechanism to use to determine which projects
-    /// the Producer instance can be within. Possible values: \["PRODUCER_INSTANCE_LOCATION_UNSPECIFIED", "CUSTOM_RESOURCE_HIERARCHY_LEVELS"\]
-    ///
-    /// Takes a [`NetworkConnectivityServiceConnectionPolicyPscConfigProducerInstanceLocation`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn producer_instance_location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "producer_instance_location", value) }
+	/// ProducerInstanceLocation is used to specify which authorization mechanism to use to determine which projects
+	/// the Producer instance can be within. Possible values: \["PRODUCER_INSTANCE_LOCATION_UNSPECIFIED", "CUSTOM_RESOURCE_HIERARCHY_LEVELS"\]
+	///
+	/// Takes a [`NetworkConnectivityServiceConnectionPolicyPscConfigProducerInstanceLocation`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn producer_instance_location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "producer_instance_location", value) }
 }
 
 impl NetworkConnectivityServiceConnectionPolicyPscConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_google_producers_resource_hierarchy_level").list(),
-        rt::optional("limit"),
-        rt::optional("producer_instance_location").rules(&[ rt::Rule::Values(NetworkConnectivityServiceConnectionPolicyPscConfigProducerInstanceLocation::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("subnetworks").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_google_producers_resource_hierarchy_level").list(),
+		optional("limit"),
+		optional("producer_instance_location").rules(&[rt::Rule::Values(NetworkConnectivityServiceConnectionPolicyPscConfigProducerInstanceLocation::VALUES), rt::Rule::MayBeEmpty]),
+		required("subnetworks").list(),
+	];
 
-    /// List of Projects, Folders, or Organizations from where the Producer instance can be within.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_google_producers_resource_hierarchy_level(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_google_producers_resource_hierarchy_level") }
+	/// List of Projects, Folders, or Organizations from where the Producer instance can be within.
+	#[inline]
+	pub fn allowed_google_producers_resource_hierarchy_level(&self) -> List<Token<String>> { get(self, "allowed_google_producers_resource_hierarchy_level") }
 
-    /// Max number of PSC connections for this policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn limit(&self) -> rt::Token<String> { rt::get(self, "limit") }
+	/// Max number of PSC connections for this policy.
+	#[inline]
+	pub fn limit(&self) -> Token<String> { get(self, "limit") }
 
-    /// ProducerInstanceLocation is used to specify which authorization mechanism to use to determine which projects
-    /// the Producer instance can be within.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn producer_instance_location(&self) -> rt::Token<String> { rt::get(self, "producer_instance_location") }
+	/// ProducerInstanceLocation is used to specify which authorization mechanism to use to determine which projects
+	/// the Producer instance can be within.
+	#[inline]
+	pub fn producer_instance_location(&self) -> Token<String> { get(self, "producer_instance_location") }
 
-    /// IDs of the subnetworks or fully qualified identifiers for the subnetworks
-    ///
-    /// Required.
-    #[inline]
-    pub fn subnetworks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "subnetworks") }
+	/// IDs of the subnetworks or fully qualified identifiers for the subnetworks
+	#[inline]
+	pub fn subnetworks(&self) -> List<Token<String>> { get(self, "subnetworks") }
 }
 
 /// The values of `producer_instance_location`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkConnectivityServiceConnectionPolicyPscConfigProducerInstanceLocation {
-    /// `CUSTOM_RESOURCE_HIERARCHY_LEVELS`
-    CustomResourceHierarchyLevels,
-    /// `PRODUCER_INSTANCE_LOCATION_UNSPECIFIED`
-    ProducerInstanceLocationUnspecified,
+	/// `CUSTOM_RESOURCE_HIERARCHY_LEVELS`
+	CustomResourceHierarchyLevels,
+	/// `PRODUCER_INSTANCE_LOCATION_UNSPECIFIED`
+	ProducerInstanceLocationUnspecified,
 }
 rt::values!(NetworkConnectivityServiceConnectionPolicyPscConfigProducerInstanceLocation, ["CUSTOM_RESOURCE_HIERARCHY_LEVELS", "PRODUCER_INSTANCE_LOCATION_UNSPECIFIED"]);
 
 rt::shape!(NetworkConnectivityServiceConnectionPolicyPscConnectionsOutputReference);
 
 impl NetworkConnectivityServiceConnectionPolicyPscConnectionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("consumer_address"),
-        rt::optional("consumer_forwarding_rule"),
-        rt::optional("consumer_target_project"),
-        rt::optional("error").list().object::<NetworkConnectivityServiceConnectionPolicyPscConnectionsErrorOutputReference>(),
-        rt::optional("error_info").list().object::<NetworkConnectivityServiceConnectionPolicyPscConnectionsErrorInfoOutputReference>(),
-        rt::optional("error_type"),
-        rt::optional("gce_operation"),
-        rt::optional("psc_connection_id"),
-        rt::optional("state"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("consumer_address"),
+		optional("consumer_forwarding_rule"),
+		optional("consumer_target_project"),
+		optional("error").list().object::<NetworkConnectivityServiceConnectionPolicyPscConnectionsErrorOutputReference>(),
+		optional("error_info").list().object::<NetworkConnectivityServiceConnectionPolicyPscConnectionsErrorInfoOutputReference>(),
+		optional("error_type"),
+		optional("gce_operation"),
+		optional("psc_connection_id"),
+		optional("state"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn consumer_address(&self) -> rt::Token<String> { rt::get(self, "consumer_address") }
+	#[inline]
+	pub fn consumer_address(&self) -> Token<String> { get(self, "consumer_address") }
 
-    /// Optional.
-    #[inline]
-    pub fn consumer_forwarding_rule(&self) -> rt::Token<String> { rt::get(self, "consumer_forwarding_rule") }
+	#[inline]
+	pub fn consumer_forwarding_rule(&self) -> Token<String> { get(self, "consumer_forwarding_rule") }
 
-    /// Optional.
-    #[inline]
-    pub fn consumer_target_project(&self) -> rt::Token<String> { rt::get(self, "consumer_target_project") }
+	#[inline]
+	pub fn consumer_target_project(&self) -> Token<String> { get(self, "consumer_target_project") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn error(&self) -> rt::List<NetworkConnectivityServiceConnectionPolicyPscConnectionsErrorOutputReference> { rt::get(self, "error") }
+	#[inline]
+	pub fn error(&self) -> List<NetworkConnectivityServiceConnectionPolicyPscConnectionsErrorOutputReference> { get(self, "error") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn error_info(&self) -> rt::List<NetworkConnectivityServiceConnectionPolicyPscConnectionsErrorInfoOutputReference> { rt::get(self, "error_info") }
+	#[inline]
+	pub fn error_info(&self) -> List<NetworkConnectivityServiceConnectionPolicyPscConnectionsErrorInfoOutputReference> { get(self, "error_info") }
 
-    /// Optional.
-    #[inline]
-    pub fn error_type(&self) -> rt::Token<String> { rt::get(self, "error_type") }
+	#[inline]
+	pub fn error_type(&self) -> Token<String> { get(self, "error_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn gce_operation(&self) -> rt::Token<String> { rt::get(self, "gce_operation") }
+	#[inline]
+	pub fn gce_operation(&self) -> Token<String> { get(self, "gce_operation") }
 
-    /// Optional.
-    #[inline]
-    pub fn psc_connection_id(&self) -> rt::Token<String> { rt::get(self, "psc_connection_id") }
+	#[inline]
+	pub fn psc_connection_id(&self) -> Token<String> { get(self, "psc_connection_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(NetworkConnectivityServiceConnectionPolicyPscConnectionsErrorOutputReference);
 
 impl NetworkConnectivityServiceConnectionPolicyPscConnectionsErrorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("code"),
-        rt::optional("details").list().map(),
-        rt::optional("message"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("code"), optional("details").list().map(), optional("message")];
 
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<rt::Number> { rt::get(self, "code") }
+	#[inline]
+	pub fn code(&self) -> Token<Number> { get(self, "code") }
 
-    /// Optional.
-    #[inline]
-    pub fn details(&self) -> rt::List<rt::Map<rt::Token<String>>> { rt::get(self, "details") }
+	#[inline]
+	pub fn details(&self) -> List<Map<Token<String>>> { get(self, "details") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	#[inline]
+	pub fn message(&self) -> Token<String> { get(self, "message") }
 }
 
 rt::shape!(NetworkConnectivityServiceConnectionPolicyPscConnectionsErrorInfoOutputReference);
 
 impl NetworkConnectivityServiceConnectionPolicyPscConnectionsErrorInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("domain"),
-        rt::optional("metadata").map(),
-        rt::optional("reason"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("domain"), optional("metadata").map(), optional("reason")];
 
-    /// Optional.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// Optional.
-    #[inline]
-    pub fn reason(&self) -> rt::Token<String> { rt::get(self, "reason") }
+	#[inline]
+	pub fn reason(&self) -> Token<String> { get(self, "reason") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkConnectivityServiceConnectionPolicyPscConnectionsList = rt::List<NetworkConnectivityServiceConnectionPolicyPscConnectionsOutputReference>;
-pub type NetworkConnectivityServiceConnectionPolicyPscConnectionsErrorList = rt::List<NetworkConnectivityServiceConnectionPolicyPscConnectionsErrorOutputReference>;
-pub type NetworkConnectivityServiceConnectionPolicyPscConnectionsErrorInfoList = rt::List<NetworkConnectivityServiceConnectionPolicyPscConnectionsErrorInfoOutputReference>;
+pub type NetworkConnectivityServiceConnectionPolicyPscConnectionsList = List<NetworkConnectivityServiceConnectionPolicyPscConnectionsOutputReference>;
+pub type NetworkConnectivityServiceConnectionPolicyPscConnectionsErrorList = List<NetworkConnectivityServiceConnectionPolicyPscConnectionsErrorOutputReference>;
+pub type NetworkConnectivityServiceConnectionPolicyPscConnectionsErrorInfoList = List<NetworkConnectivityServiceConnectionPolicyPscConnectionsErrorInfoOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_connectivity_spoke::{
-    NetworkConnectivitySpokeIdentity as NetworkConnectivityServiceConnectionPolicyIdentity,
-    NetworkConnectivitySpokeIdentityOutputReference as NetworkConnectivityServiceConnectionPolicyIdentityOutputReference,
+	NetworkConnectivitySpokeIdentity as NetworkConnectivityServiceConnectionPolicyIdentity,
+	NetworkConnectivitySpokeIdentityOutputReference as NetworkConnectivityServiceConnectionPolicyIdentityOutputReference,
 };
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkConnectivityServiceConnectionPolicyTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkConnectivityServiceConnectionPolicyTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkConnectivityServiceConnectionPolicyTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkConnectivityServiceConnectionPolicyTimeoutsOutputReference,
 };

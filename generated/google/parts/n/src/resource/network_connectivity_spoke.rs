@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_connectivity_spoke` resource.
 ///
@@ -16,695 +16,580 @@ use super::super::required;
 pub struct NetworkConnectivitySpoke(rt::Node);
 rt::root!(NetworkConnectivitySpoke, NetworkConnectivitySpokeConfig, R0 = required::hub, R1 = required::location, R2 = required::name);
 
-impl rt::Element for NetworkConnectivitySpoke {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_connectivity_spoke";
+impl Element for NetworkConnectivitySpoke {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_connectivity_spoke";
 }
 
 impl rt::Identified for NetworkConnectivitySpoke {
-    type Identity = NetworkConnectivitySpokeIdentity;
+	type Identity = NetworkConnectivitySpokeIdentity;
 }
 
 impl NetworkConnectivitySpoke {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::optional("group"),
-        rt::required("hub"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("linked_interconnect_attachments").list().block::<NetworkConnectivitySpokeLinkedInterconnectAttachmentsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "linked_interconnect_attachments", "linked_producer_vpc_network", ]), rt::Rule::AtMostOne(&[ "linked_interconnect_attachments", "linked_router_appliance_instances", ]), rt::Rule::AtMostOne(&["linked_interconnect_attachments", "linked_vpc_network"]), rt::Rule::AtMostOne(&["linked_interconnect_attachments", "linked_vpn_tunnels"]), ]),
-        rt::optional("linked_producer_vpc_network").list().block::<NetworkConnectivitySpokeLinkedProducerVpcNetworkOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "linked_producer_vpc_network", "linked_router_appliance_instances", ]), rt::Rule::AtMostOne(&["linked_producer_vpc_network", "linked_vpc_network"]), rt::Rule::AtMostOne(&["linked_producer_vpc_network", "linked_vpn_tunnels"]), ]),
-        rt::optional("linked_router_appliance_instances").list().block::<NetworkConnectivitySpokeLinkedRouterApplianceInstancesOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["linked_router_appliance_instances", "linked_vpc_network"]), rt::Rule::AtMostOne(&["linked_router_appliance_instances", "linked_vpn_tunnels"]), ]),
-        rt::optional("linked_vpc_network").list().block::<NetworkConnectivitySpokeLinkedVpcNetworkOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["linked_vpc_network", "linked_vpn_tunnels"])]),
-        rt::optional("linked_vpn_tunnels").list().block::<NetworkConnectivitySpokeLinkedInterconnectAttachmentsOutputReference>().items(0, 1),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("reasons").list().object::<NetworkConnectivitySpokeReasonsOutputReference>(),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkConnectivitySpokeTimeoutsOutputReference>(),
-        rt::computed("unique_id"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		optional("group"),
+		required("hub"),
+		computed("id"),
+		optional("labels").map(),
+		optional("linked_interconnect_attachments").list().block::<NetworkConnectivitySpokeLinkedInterconnectAttachmentsOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["linked_interconnect_attachments", "linked_producer_vpc_network"]), rt::Rule::AtMostOne(&["linked_interconnect_attachments", "linked_router_appliance_instances"]), rt::Rule::AtMostOne(&["linked_interconnect_attachments", "linked_vpc_network"]), rt::Rule::AtMostOne(&["linked_interconnect_attachments", "linked_vpn_tunnels"])]),
+		optional("linked_producer_vpc_network").list().block::<NetworkConnectivitySpokeLinkedProducerVpcNetworkOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["linked_producer_vpc_network", "linked_router_appliance_instances"]), rt::Rule::AtMostOne(&["linked_producer_vpc_network", "linked_vpc_network"]), rt::Rule::AtMostOne(&["linked_producer_vpc_network", "linked_vpn_tunnels"])]),
+		optional("linked_router_appliance_instances").list().block::<NetworkConnectivitySpokeLinkedRouterApplianceInstancesOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["linked_router_appliance_instances", "linked_vpc_network"]), rt::Rule::AtMostOne(&["linked_router_appliance_instances", "linked_vpn_tunnels"])]),
+		optional("linked_vpc_network").list().block::<NetworkConnectivitySpokeLinkedVpcNetworkOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["linked_vpc_network", "linked_vpn_tunnels"])]),
+		optional("linked_vpn_tunnels").list().block::<NetworkConnectivitySpokeLinkedInterconnectAttachmentsOutputReference>().items(0, 1),
+		required("location"),
+		required("name"),
+		optional("project"),
+		computed("reasons").list().object::<NetworkConnectivitySpokeReasonsOutputReference>(),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkConnectivitySpokeTimeoutsOutputReference>(),
+		computed("unique_id"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkConnectivitySpokeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkConnectivitySpokeConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. The time the spoke was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time the spoke was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional description of the spoke.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional description of the spoke.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The name of the group that this spoke is associated with.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn group(&self) -> rt::Token<String> { rt::get(self, "group") }
+	/// The name of the group that this spoke is associated with.
+	#[inline]
+	pub fn group(&self) -> Token<String> { get(self, "group") }
 
-    /// Immutable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hub(&self) -> rt::Token<String> { rt::get(self, "hub") }
+	/// Immutable.
+	#[inline]
+	pub fn hub(&self) -> Token<String> { get(self, "hub") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Optional labels in key:value format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Optional labels in key:value format.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A collection of VLAN attachment resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn linked_interconnect_attachments(&self) -> NetworkConnectivitySpokeLinkedInterconnectAttachmentsOutputReference { rt::get(self, "linked_interconnect_attachments") }
+	/// A collection of VLAN attachment resources.
+	#[inline]
+	pub fn linked_interconnect_attachments(&self) -> NetworkConnectivitySpokeLinkedInterconnectAttachmentsOutputReference { get(self, "linked_interconnect_attachments") }
 
-    /// Producer VPC network that is associated with the spoke.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn linked_producer_vpc_network(&self) -> NetworkConnectivitySpokeLinkedProducerVpcNetworkOutputReference { rt::get(self, "linked_producer_vpc_network") }
+	/// Producer VPC network that is associated with the spoke.
+	#[inline]
+	pub fn linked_producer_vpc_network(&self) -> NetworkConnectivitySpokeLinkedProducerVpcNetworkOutputReference { get(self, "linked_producer_vpc_network") }
 
-    /// The URIs of linked Router appliance resources
-    ///
-    /// Optional.
-    #[inline]
-    pub fn linked_router_appliance_instances(&self) -> NetworkConnectivitySpokeLinkedRouterApplianceInstancesOutputReference { rt::get(self, "linked_router_appliance_instances") }
+	/// The URIs of linked Router appliance resources
+	#[inline]
+	pub fn linked_router_appliance_instances(&self) -> NetworkConnectivitySpokeLinkedRouterApplianceInstancesOutputReference { get(self, "linked_router_appliance_instances") }
 
-    /// VPC network that is associated with the spoke.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn linked_vpc_network(&self) -> NetworkConnectivitySpokeLinkedVpcNetworkOutputReference { rt::get(self, "linked_vpc_network") }
+	/// VPC network that is associated with the spoke.
+	#[inline]
+	pub fn linked_vpc_network(&self) -> NetworkConnectivitySpokeLinkedVpcNetworkOutputReference { get(self, "linked_vpc_network") }
 
-    /// The URIs of linked VPN tunnel resources
-    ///
-    /// Optional.
-    #[inline]
-    pub fn linked_vpn_tunnels(&self) -> NetworkConnectivitySpokeLinkedInterconnectAttachmentsOutputReference { rt::get(self, "linked_vpn_tunnels") }
+	/// The URIs of linked VPN tunnel resources
+	#[inline]
+	pub fn linked_vpn_tunnels(&self) -> NetworkConnectivitySpokeLinkedInterconnectAttachmentsOutputReference { get(self, "linked_vpn_tunnels") }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the resource
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Immutable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Immutable.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The reasons for the current state in the lifecycle
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reasons(&self) -> rt::List<NetworkConnectivitySpokeReasonsOutputReference> { rt::get(self, "reasons") }
+	/// The reasons for the current state in the lifecycle
+	///
+	/// Computed.
+	#[inline]
+	pub fn reasons(&self) -> List<NetworkConnectivitySpokeReasonsOutputReference> { get(self, "reasons") }
 
-    /// Output only. The current lifecycle state of this spoke.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. The current lifecycle state of this spoke.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkConnectivitySpokeTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkConnectivitySpokeTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. The Google-generated UUID for the spoke. This value is unique across all spoke resources. If a
-    /// spoke is deleted and another with the same name is created, the new spoke is assigned a different unique_id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn unique_id(&self) -> rt::Token<String> { rt::get(self, "unique_id") }
+	/// Output only. The Google-generated UUID for the spoke. This value is unique across all spoke resources. If a
+	/// spoke is deleted and another with the same name is created, the new spoke is assigned a different unique_id.
+	///
+	/// Computed.
+	#[inline]
+	pub fn unique_id(&self) -> Token<String> { get(self, "unique_id") }
 
-    /// Output only. The time the spoke was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time the spoke was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkConnectivitySpokeConfig<(R0, R1, R2)> {
-    /// Immutable. The URI of the hub that this spoke is attached to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hub(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivitySpokeConfig<(rt::Given, R1, R2)> { rt::set(self, "hub", value) }
+	/// Immutable. The URI of the hub that this spoke is attached to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hub(self, value: impl Arg<Token<String>>) -> NetworkConnectivitySpokeConfig<(rt::Given, R1, R2)> { set(self, "hub", value) }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivitySpokeConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkConnectivitySpokeConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Immutable. The name of the spoke. Spoke names must be unique.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivitySpokeConfig<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// Immutable. The name of the spoke. Spoke names must be unique.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkConnectivitySpokeConfig<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> NetworkConnectivitySpokeConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional description of the spoke.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional description of the spoke.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The name of the group that this spoke is associated with.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "group", value) }
+	/// The name of the group that this spoke is associated with.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "group", value) }
 
-    /// Optional labels in key:value format. For more information about labels, see [Requirements for
-    /// labels](https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels#requirements).
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional labels in key:value format. For more information about labels, see [Requirements for
+	/// labels](https://docs.cloud.google.com/resource-manager/docs/creating-managing-labels#requirements).
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// A collection of VLAN attachment resources. These resources should be redundant attachments that all
-    /// advertise the same prefixes to Google Cloud. Alternatively, in active/passive configurations, all
-    /// attachments should be capable of advertising the same prefixes.
-    ///
-    /// Rule: at most one of `linked_interconnect_attachments`, `linked_producer_vpc_network`. Rule: at most one of `linked_interconnect_attachments`, `linked_router_appliance_instances`. Rule: at most one of `linked_interconnect_attachments`, `linked_vpc_network`. Rule: at most one of `linked_interconnect_attachments`, `linked_vpn_tunnels`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn linked_interconnect_attachments(self, build: impl rt::Build<NetworkConnectivitySpokeLinkedInterconnectAttachments>) -> Self { rt::nest(self, "linked_interconnect_attachments", build) }
+	/// A collection of VLAN attachment resources. These resources should be redundant attachments that all
+	/// advertise the same prefixes to Google Cloud. Alternatively, in active/passive configurations, all
+	/// attachments should be capable of advertising the same prefixes.
+	///
+	/// Rule: at most one of `linked_interconnect_attachments`, `linked_producer_vpc_network`. Rule: at most one of `linked_interconnect_attachments`, `linked_router_appliance_instances`. Rule: at most one of `linked_interconnect_attachments`, `linked_vpc_network`. Rule: at most one of `linked_interconnect_attachments`, `linked_vpn_tunnels`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn linked_interconnect_attachments(self, build: impl Build<NetworkConnectivitySpokeLinkedInterconnectAttachments>) -> Self { nest(self, "linked_interconnect_attachments", build) }
 
-    /// Producer VPC network that is associated with the spoke.
-    ///
-    /// Rule: at most one of `linked_interconnect_attachments`, `linked_producer_vpc_network`. Rule: at most one of `linked_producer_vpc_network`, `linked_router_appliance_instances`. Rule: at most one of `linked_producer_vpc_network`, `linked_vpc_network`. Rule: at most one of `linked_producer_vpc_network`, `linked_vpn_tunnels`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn linked_producer_vpc_network(self, build: impl rt::Build<NetworkConnectivitySpokeLinkedProducerVpcNetwork>) -> Self { rt::nest(self, "linked_producer_vpc_network", build) }
+	/// Producer VPC network that is associated with the spoke.
+	///
+	/// Rule: at most one of `linked_interconnect_attachments`, `linked_producer_vpc_network`. Rule: at most one of `linked_producer_vpc_network`, `linked_router_appliance_instances`. Rule: at most one of `linked_producer_vpc_network`, `linked_vpc_network`. Rule: at most one of `linked_producer_vpc_network`, `linked_vpn_tunnels`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn linked_producer_vpc_network(self, build: impl Build<NetworkConnectivitySpokeLinkedProducerVpcNetwork>) -> Self { nest(self, "linked_producer_vpc_network", build) }
 
-    /// The URIs of linked Router appliance resources
-    ///
-    /// Rule: at most one of `linked_interconnect_attachments`, `linked_router_appliance_instances`. Rule: at most one of `linked_producer_vpc_network`, `linked_router_appliance_instances`. Rule: at most one of `linked_router_appliance_instances`, `linked_vpc_network`. Rule: at most one of `linked_router_appliance_instances`, `linked_vpn_tunnels`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn linked_router_appliance_instances(self, build: impl rt::Build<NetworkConnectivitySpokeLinkedRouterApplianceInstances>) -> Self { rt::nest(self, "linked_router_appliance_instances", build) }
+	/// The URIs of linked Router appliance resources
+	///
+	/// Rule: at most one of `linked_interconnect_attachments`, `linked_router_appliance_instances`. Rule: at most one of `linked_producer_vpc_network`, `linked_router_appliance_instances`. Rule: at most one of `linked_router_appliance_instances`, `linked_vpc_network`. Rule: at most one of `linked_router_appliance_instances`, `linked_vpn_tunnels`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn linked_router_appliance_instances(self, build: impl Build<NetworkConnectivitySpokeLinkedRouterApplianceInstances>) -> Self { nest(self, "linked_router_appliance_instances", build) }
 
-    /// VPC network that is associated with the spoke.
-    ///
-    /// Rule: at most one of `linked_interconnect_attachments`, `linked_vpc_network`. Rule: at most one of `linked_producer_vpc_network`, `linked_vpc_network`. Rule: at most one of `linked_router_appliance_instances`, `linked_vpc_network`. Rule: at most one of `linked_vpc_network`, `linked_vpn_tunnels`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn linked_vpc_network(self, build: impl rt::Build<NetworkConnectivitySpokeLinkedVpcNetwork>) -> Self { rt::nest(self, "linked_vpc_network", build) }
+	/// VPC network that is associated with the spoke.
+	///
+	/// Rule: at most one of `linked_interconnect_attachments`, `linked_vpc_network`. Rule: at most one of `linked_producer_vpc_network`, `linked_vpc_network`. Rule: at most one of `linked_router_appliance_instances`, `linked_vpc_network`. Rule: at most one of `linked_vpc_network`, `linked_vpn_tunnels`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn linked_vpc_network(self, build: impl Build<NetworkConnectivitySpokeLinkedVpcNetwork>) -> Self { nest(self, "linked_vpc_network", build) }
 
-    /// The URIs of linked VPN tunnel resources
-    ///
-    /// Rule: at most one of `linked_interconnect_attachments`, `linked_vpn_tunnels`. Rule: at most one of `linked_producer_vpc_network`, `linked_vpn_tunnels`. Rule: at most one of `linked_router_appliance_instances`, `linked_vpn_tunnels`. Rule: at most one of `linked_vpc_network`, `linked_vpn_tunnels`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn linked_vpn_tunnels(self, build: impl rt::Build<NetworkConnectivitySpokeLinkedInterconnectAttachments>) -> Self { rt::nest(self, "linked_vpn_tunnels", build) }
+	/// The URIs of linked VPN tunnel resources
+	///
+	/// Rule: at most one of `linked_interconnect_attachments`, `linked_vpn_tunnels`. Rule: at most one of `linked_producer_vpc_network`, `linked_vpn_tunnels`. Rule: at most one of `linked_router_appliance_instances`, `linked_vpn_tunnels`. Rule: at most one of `linked_vpc_network`, `linked_vpn_tunnels`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn linked_vpn_tunnels(self, build: impl Build<NetworkConnectivitySpokeLinkedInterconnectAttachments>) -> Self { nest(self, "linked_vpn_tunnels", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkConnectivitySpokeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkConnectivitySpokeTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkConnectivitySpokeLinkedInterconnectAttachmentsOutputReference, NetworkConnectivitySpokeLinkedInterconnectAttachments, R0 = required::site_to_site_data_transfer, R1 = required::uris);
 
 impl<R0, R1> NetworkConnectivitySpokeLinkedInterconnectAttachments<(R0, R1)> {
-    /// A value that controls whether site-to-site data transfer is enabled for these resources. Note that data
-    /// transfer is available only in supported locations.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn site_to_site_data_transfer(self, value: impl rt::Arg<rt::Token<bool>>) -> NetworkConnectivitySpokeLinkedInterconnectAttachments<(rt::Given, R1)> { rt::set(self, "site_to_site_data_transfer", value) }
+	/// A value that controls whether site-to-site data transfer is enabled for these resources. Note that data
+	/// transfer is available only in supported locations.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn site_to_site_data_transfer(self, value: impl Arg<Token<bool>>) -> NetworkConnectivitySpokeLinkedInterconnectAttachments<(rt::Given, R1)> { set(self, "site_to_site_data_transfer", value) }
 
-    /// The URIs of linked interconnect attachment resources
-    ///
-    /// Required. The description is that of `google_network_connectivity_spoke.linked_interconnect_attachments`.
-    #[track_caller]
-    pub fn uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> NetworkConnectivitySpokeLinkedInterconnectAttachments<(R0, rt::Given)> { rt::set(self, "uris", value) }
+	/// The URIs of linked interconnect attachment resources
+	///
+	/// Required. The description is that of `google_network_connectivity_spoke.linked_interconnect_attachments`.
+	#[track_caller]
+	pub fn uris(self, value: impl Arg<List<Token<String>>>) -> NetworkConnectivitySpokeLinkedInterconnectAttachments<(R0, rt::Given)> { set(self, "uris", value) }
 }
 
 impl<S> NetworkConnectivitySpokeLinkedInterconnectAttachments<S> {
-    /// Dynamic routes overlapped/encompassed by exclude export ranges are excluded during export to hub.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_export_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclude_export_ranges", value) }
+	/// Dynamic routes overlapped/encompassed by exclude export ranges are excluded during export to hub.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_export_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exclude_export_ranges", value) }
 
-    /// Hub routes overlapped/encompassed by exclude import ranges are excluded during import from hub.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_import_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclude_import_ranges", value) }
+	/// Hub routes overlapped/encompassed by exclude import ranges are excluded during import from hub.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_import_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exclude_import_ranges", value) }
 
-    /// Dynamic routes fully encompassed by include export ranges are included during export to hub.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_export_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "include_export_ranges", value) }
+	/// Dynamic routes fully encompassed by include export ranges are included during export to hub.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_export_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "include_export_ranges", value) }
 
-    /// Hub routes fully encompassed by include import ranges are included during import from hub. "ALL_IPV4_RANGES"
-    /// or IPv4 CIDR ranges are allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_import_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "include_import_ranges", value) }
+	/// Hub routes fully encompassed by include import ranges are included during import from hub. "ALL_IPV4_RANGES"
+	/// or IPv4 CIDR ranges are allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_import_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "include_import_ranges", value) }
 }
 
 impl NetworkConnectivitySpokeLinkedInterconnectAttachmentsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exclude_export_ranges").list(),
-        rt::optional("exclude_import_ranges").list(),
-        rt::optional("include_export_ranges").list(),
-        rt::optional("include_import_ranges").list(),
-        rt::required("site_to_site_data_transfer"),
-        rt::required("uris").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exclude_export_ranges").list(),
+		optional("exclude_import_ranges").list(),
+		optional("include_export_ranges").list(),
+		optional("include_import_ranges").list(),
+		required("site_to_site_data_transfer"),
+		required("uris").list(),
+	];
 
-    /// Dynamic routes overlapped/encompassed by exclude export ranges are excluded during export to hub.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_export_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exclude_export_ranges") }
+	/// Dynamic routes overlapped/encompassed by exclude export ranges are excluded during export to hub.
+	#[inline]
+	pub fn exclude_export_ranges(&self) -> List<Token<String>> { get(self, "exclude_export_ranges") }
 
-    /// Hub routes overlapped/encompassed by exclude import ranges are excluded during import from hub.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_import_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exclude_import_ranges") }
+	/// Hub routes overlapped/encompassed by exclude import ranges are excluded during import from hub.
+	#[inline]
+	pub fn exclude_import_ranges(&self) -> List<Token<String>> { get(self, "exclude_import_ranges") }
 
-    /// Dynamic routes fully encompassed by include export ranges are included during export to hub.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_export_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "include_export_ranges") }
+	/// Dynamic routes fully encompassed by include export ranges are included during export to hub.
+	#[inline]
+	pub fn include_export_ranges(&self) -> List<Token<String>> { get(self, "include_export_ranges") }
 
-    /// Hub routes fully encompassed by include import ranges are included during import from hub. "ALL_IPV4_RANGES"
-    /// or IPv4 CIDR ranges are allowed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_import_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "include_import_ranges") }
+	/// Hub routes fully encompassed by include import ranges are included during import from hub. "ALL_IPV4_RANGES"
+	/// or IPv4 CIDR ranges are allowed.
+	#[inline]
+	pub fn include_import_ranges(&self) -> List<Token<String>> { get(self, "include_import_ranges") }
 
-    /// A value that controls whether site-to-site data transfer is enabled for these resources.
-    ///
-    /// Required.
-    #[inline]
-    pub fn site_to_site_data_transfer(&self) -> rt::Token<bool> { rt::get(self, "site_to_site_data_transfer") }
+	/// A value that controls whether site-to-site data transfer is enabled for these resources.
+	#[inline]
+	pub fn site_to_site_data_transfer(&self) -> Token<bool> { get(self, "site_to_site_data_transfer") }
 
-    /// The URIs of linked interconnect attachment resources
-    ///
-    /// Required. The description is that of `google_network_connectivity_spoke.linked_interconnect_attachments`.
-    #[inline]
-    pub fn uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "uris") }
+	/// The URIs of linked interconnect attachment resources
+	///
+	/// The description is that of `google_network_connectivity_spoke.linked_interconnect_attachments`.
+	#[inline]
+	pub fn uris(&self) -> List<Token<String>> { get(self, "uris") }
 }
 
 rt::shape!(NetworkConnectivitySpokeLinkedProducerVpcNetworkOutputReference, NetworkConnectivitySpokeLinkedProducerVpcNetwork, R0 = required::network, R1 = required::peering);
 
 impl<R0, R1> NetworkConnectivitySpokeLinkedProducerVpcNetwork<(R0, R1)> {
-    /// The URI of the Service Consumer VPC that the Producer VPC is peered with.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivitySpokeLinkedProducerVpcNetwork<(rt::Given, R1)> { rt::set(self, "network", value) }
+	/// The URI of the Service Consumer VPC that the Producer VPC is peered with.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> NetworkConnectivitySpokeLinkedProducerVpcNetwork<(rt::Given, R1)> { set(self, "network", value) }
 
-    /// The name of the VPC peering between the Service Consumer VPC and the Producer VPC (defined in the Tenant
-    /// project) which is added to the NCC hub. This peering must be in ACTIVE state.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn peering(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivitySpokeLinkedProducerVpcNetwork<(R0, rt::Given)> { rt::set(self, "peering", value) }
+	/// The name of the VPC peering between the Service Consumer VPC and the Producer VPC (defined in the Tenant
+	/// project) which is added to the NCC hub. This peering must be in ACTIVE state.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn peering(self, value: impl Arg<Token<String>>) -> NetworkConnectivitySpokeLinkedProducerVpcNetwork<(R0, rt::Given)> { set(self, "peering", value) }
 }
 
 impl<S> NetworkConnectivitySpokeLinkedProducerVpcNetwork<S> {
-    /// IP ranges encompassing the subnets to be excluded from peering.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_export_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclude_export_ranges", value) }
+	/// IP ranges encompassing the subnets to be excluded from peering.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_export_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exclude_export_ranges", value) }
 
-    /// IP ranges allowed to be included from peering.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_export_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "include_export_ranges", value) }
+	/// IP ranges allowed to be included from peering.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_export_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "include_export_ranges", value) }
 }
 
 impl NetworkConnectivitySpokeLinkedProducerVpcNetworkOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exclude_export_ranges").list(),
-        rt::optional("include_export_ranges").list(),
-        rt::required("network"),
-        rt::required("peering"),
-        rt::computed("producer_network"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exclude_export_ranges").list(),
+		optional("include_export_ranges").list(),
+		required("network"),
+		required("peering"),
+		computed("producer_network"),
+	];
 
-    /// IP ranges encompassing the subnets to be excluded from peering.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_export_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exclude_export_ranges") }
+	/// IP ranges encompassing the subnets to be excluded from peering.
+	#[inline]
+	pub fn exclude_export_ranges(&self) -> List<Token<String>> { get(self, "exclude_export_ranges") }
 
-    /// IP ranges allowed to be included from peering.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_export_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "include_export_ranges") }
+	/// IP ranges allowed to be included from peering.
+	#[inline]
+	pub fn include_export_ranges(&self) -> List<Token<String>> { get(self, "include_export_ranges") }
 
-    /// The URI of the Service Consumer VPC that the Producer VPC is peered with.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The URI of the Service Consumer VPC that the Producer VPC is peered with.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The name of the VPC peering between the Service Consumer VPC and the Producer VPC (defined in the Tenant
-    /// project) which is added to the NCC hub.
-    ///
-    /// Required.
-    #[inline]
-    pub fn peering(&self) -> rt::Token<String> { rt::get(self, "peering") }
+	/// The name of the VPC peering between the Service Consumer VPC and the Producer VPC (defined in the Tenant
+	/// project) which is added to the NCC hub.
+	#[inline]
+	pub fn peering(&self) -> Token<String> { get(self, "peering") }
 
-    /// The URI of the Producer VPC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn producer_network(&self) -> rt::Token<String> { rt::get(self, "producer_network") }
+	/// The URI of the Producer VPC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn producer_network(&self) -> Token<String> { get(self, "producer_network") }
 }
 
 rt::shape!(NetworkConnectivitySpokeLinkedRouterApplianceInstancesOutputReference, NetworkConnectivitySpokeLinkedRouterApplianceInstances, R0 = required::instances, R1 = required::site_to_site_data_transfer);
 
 impl<R0, R1> NetworkConnectivitySpokeLinkedRouterApplianceInstances<(R0, R1)> {
-    /// The list of router appliance instances
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn instances(self, build: impl rt::Build<NetworkConnectivitySpokeLinkedRouterApplianceInstancesInstances>) -> NetworkConnectivitySpokeLinkedRouterApplianceInstances<(rt::Given, R1)> { rt::nest(self, "instances", build) }
+	/// The list of router appliance instances
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn instances(self, build: impl Build<NetworkConnectivitySpokeLinkedRouterApplianceInstancesInstances>) -> NetworkConnectivitySpokeLinkedRouterApplianceInstances<(rt::Given, R1)> { nest(self, "instances", build) }
 
-    /// Adds one `instances` for each of `items`.
-    #[track_caller]
-    pub fn instances_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkConnectivitySpokeLinkedRouterApplianceInstancesInstances, I>) -> NetworkConnectivitySpokeLinkedRouterApplianceInstances<(rt::Given, R1)> { rt::nest_each(self, "instances", items, build) }
+	/// Adds one `instances` for each of `items`.
+	#[track_caller]
+	pub fn instances_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkConnectivitySpokeLinkedRouterApplianceInstancesInstances, I>) -> NetworkConnectivitySpokeLinkedRouterApplianceInstances<(rt::Given, R1)> { nest_each(self, "instances", items, build) }
 
-    /// A value that controls whether site-to-site data transfer is enabled for these resources. Note that data
-    /// transfer is available only in supported locations.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn site_to_site_data_transfer(self, value: impl rt::Arg<rt::Token<bool>>) -> NetworkConnectivitySpokeLinkedRouterApplianceInstances<(R0, rt::Given)> { rt::set(self, "site_to_site_data_transfer", value) }
+	/// A value that controls whether site-to-site data transfer is enabled for these resources. Note that data
+	/// transfer is available only in supported locations.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn site_to_site_data_transfer(self, value: impl Arg<Token<bool>>) -> NetworkConnectivitySpokeLinkedRouterApplianceInstances<(R0, rt::Given)> { set(self, "site_to_site_data_transfer", value) }
 }
 
 impl<S> NetworkConnectivitySpokeLinkedRouterApplianceInstances<S> {
-    /// Dynamic routes overlapped/encompassed by exclude export ranges are excluded during export to hub.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_export_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclude_export_ranges", value) }
+	/// Dynamic routes overlapped/encompassed by exclude export ranges are excluded during export to hub.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_export_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exclude_export_ranges", value) }
 
-    /// Hub routes overlapped/encompassed by exclude import ranges are excluded during import from hub.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_import_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclude_import_ranges", value) }
+	/// Hub routes overlapped/encompassed by exclude import ranges are excluded during import from hub.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_import_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exclude_import_ranges", value) }
 
-    /// Dynamic routes fully encompassed by include export ranges are included during export to hub.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_export_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "include_export_ranges", value) }
+	/// Dynamic routes fully encompassed by include export ranges are included during export to hub.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_export_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "include_export_ranges", value) }
 
-    /// Hub routes fully encompassed by include import ranges are included during import from hub. "ALL_IPV4_RANGES"
-    /// or IPv4 CIDR ranges are allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_import_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "include_import_ranges", value) }
+	/// Hub routes fully encompassed by include import ranges are included during import from hub. "ALL_IPV4_RANGES"
+	/// or IPv4 CIDR ranges are allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_import_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "include_import_ranges", value) }
 }
 
 impl NetworkConnectivitySpokeLinkedRouterApplianceInstancesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exclude_export_ranges").list(),
-        rt::optional("exclude_import_ranges").list(),
-        rt::optional("include_export_ranges").list(),
-        rt::optional("include_import_ranges").list(),
-        rt::required("instances").list().block::<NetworkConnectivitySpokeLinkedRouterApplianceInstancesInstancesOutputReference>().items(1, 0),
-        rt::required("site_to_site_data_transfer"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exclude_export_ranges").list(),
+		optional("exclude_import_ranges").list(),
+		optional("include_export_ranges").list(),
+		optional("include_import_ranges").list(),
+		required("instances").list().block::<NetworkConnectivitySpokeLinkedRouterApplianceInstancesInstancesOutputReference>().items(1, 0),
+		required("site_to_site_data_transfer"),
+	];
 
-    /// Dynamic routes overlapped/encompassed by exclude export ranges are excluded during export to hub.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_export_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exclude_export_ranges") }
+	/// Dynamic routes overlapped/encompassed by exclude export ranges are excluded during export to hub.
+	#[inline]
+	pub fn exclude_export_ranges(&self) -> List<Token<String>> { get(self, "exclude_export_ranges") }
 
-    /// Hub routes overlapped/encompassed by exclude import ranges are excluded during import from hub.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_import_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exclude_import_ranges") }
+	/// Hub routes overlapped/encompassed by exclude import ranges are excluded during import from hub.
+	#[inline]
+	pub fn exclude_import_ranges(&self) -> List<Token<String>> { get(self, "exclude_import_ranges") }
 
-    /// Dynamic routes fully encompassed by include export ranges are included during export to hub.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_export_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "include_export_ranges") }
+	/// Dynamic routes fully encompassed by include export ranges are included during export to hub.
+	#[inline]
+	pub fn include_export_ranges(&self) -> List<Token<String>> { get(self, "include_export_ranges") }
 
-    /// Hub routes fully encompassed by include import ranges are included during import from hub. "ALL_IPV4_RANGES"
-    /// or IPv4 CIDR ranges are allowed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_import_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "include_import_ranges") }
+	/// Hub routes fully encompassed by include import ranges are included during import from hub. "ALL_IPV4_RANGES"
+	/// or IPv4 CIDR ranges are allowed.
+	#[inline]
+	pub fn include_import_ranges(&self) -> List<Token<String>> { get(self, "include_import_ranges") }
 
-    /// The list of router appliance instances
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn instances(&self) -> rt::List<NetworkConnectivitySpokeLinkedRouterApplianceInstancesInstancesOutputReference> { rt::get(self, "instances") }
+	/// The list of router appliance instances
+	#[inline]
+	pub fn instances(&self) -> List<NetworkConnectivitySpokeLinkedRouterApplianceInstancesInstancesOutputReference> { get(self, "instances") }
 
-    /// A value that controls whether site-to-site data transfer is enabled for these resources.
-    ///
-    /// Required.
-    #[inline]
-    pub fn site_to_site_data_transfer(&self) -> rt::Token<bool> { rt::get(self, "site_to_site_data_transfer") }
+	/// A value that controls whether site-to-site data transfer is enabled for these resources.
+	#[inline]
+	pub fn site_to_site_data_transfer(&self) -> Token<bool> { get(self, "site_to_site_data_transfer") }
 }
 
 rt::shape!(NetworkConnectivitySpokeLinkedVpcNetworkOutputReference, NetworkConnectivitySpokeLinkedVpcNetwork, R0 = required::uri);
 
 impl<R0> NetworkConnectivitySpokeLinkedVpcNetwork<(R0,)> {
-    /// The URI of the VPC network resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivitySpokeLinkedVpcNetwork<(rt::Given,)> { rt::set(self, "uri", value) }
+	/// The URI of the VPC network resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>>) -> NetworkConnectivitySpokeLinkedVpcNetwork<(rt::Given,)> { set(self, "uri", value) }
 }
 
 impl<S> NetworkConnectivitySpokeLinkedVpcNetwork<S> {
-    /// IP ranges encompassing the subnets to be excluded from peering.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_export_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclude_export_ranges", value) }
+	/// IP ranges encompassing the subnets to be excluded from peering.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_export_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exclude_export_ranges", value) }
 
-    /// IP ranges allowed to be included from peering.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_export_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "include_export_ranges", value) }
+	/// IP ranges allowed to be included from peering.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_export_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "include_export_ranges", value) }
 }
 
 impl NetworkConnectivitySpokeLinkedVpcNetworkOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exclude_export_ranges").list(),
-        rt::optional("include_export_ranges").list(),
-        rt::required("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exclude_export_ranges").list(),
+		optional("include_export_ranges").list(),
+		required("uri"),
+	];
 
-    /// IP ranges encompassing the subnets to be excluded from peering.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_export_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exclude_export_ranges") }
+	/// IP ranges encompassing the subnets to be excluded from peering.
+	#[inline]
+	pub fn exclude_export_ranges(&self) -> List<Token<String>> { get(self, "exclude_export_ranges") }
 
-    /// IP ranges allowed to be included from peering.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_export_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "include_export_ranges") }
+	/// IP ranges allowed to be included from peering.
+	#[inline]
+	pub fn include_export_ranges(&self) -> List<Token<String>> { get(self, "include_export_ranges") }
 
-    /// The URI of the VPC network resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// The URI of the VPC network resource.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(NetworkConnectivitySpokeReasonsOutputReference);
 
 impl NetworkConnectivitySpokeReasonsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("code"),
-        rt::optional("message"),
-        rt::optional("user_details"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("code"), optional("message"), optional("user_details")];
 
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<String> { rt::get(self, "code") }
+	#[inline]
+	pub fn code(&self) -> Token<String> { get(self, "code") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	#[inline]
+	pub fn message(&self) -> Token<String> { get(self, "message") }
 
-    /// Optional.
-    #[inline]
-    pub fn user_details(&self) -> rt::Token<String> { rt::get(self, "user_details") }
+	#[inline]
+	pub fn user_details(&self) -> Token<String> { get(self, "user_details") }
 }
 
 rt::shape!(NetworkConnectivitySpokeLinkedRouterApplianceInstancesInstancesOutputReference, NetworkConnectivitySpokeLinkedRouterApplianceInstancesInstances, R0 = required::ip_address, R1 = required::virtual_machine);
 
 impl<R0, R1> NetworkConnectivitySpokeLinkedRouterApplianceInstancesInstances<(R0, R1)> {
-    /// The IP address on the VM to use for peering.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ip_address(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivitySpokeLinkedRouterApplianceInstancesInstances<(rt::Given, R1)> { rt::set(self, "ip_address", value) }
+	/// The IP address on the VM to use for peering.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ip_address(self, value: impl Arg<Token<String>>) -> NetworkConnectivitySpokeLinkedRouterApplianceInstancesInstances<(rt::Given, R1)> { set(self, "ip_address", value) }
 
-    /// The URI of the virtual machine resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn virtual_machine(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivitySpokeLinkedRouterApplianceInstancesInstances<(R0, rt::Given)> { rt::set(self, "virtual_machine", value) }
+	/// The URI of the virtual machine resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn virtual_machine(self, value: impl Arg<Token<String>>) -> NetworkConnectivitySpokeLinkedRouterApplianceInstancesInstances<(R0, rt::Given)> { set(self, "virtual_machine", value) }
 }
 
 impl NetworkConnectivitySpokeLinkedRouterApplianceInstancesInstancesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("ip_address"),
-        rt::required("virtual_machine"),
-    ];
+	const TABLE: &[rt::Member] = &[required("ip_address"), required("virtual_machine")];
 
-    /// The IP address on the VM to use for peering.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// The IP address on the VM to use for peering.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// The URI of the virtual machine resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn virtual_machine(&self) -> rt::Token<String> { rt::get(self, "virtual_machine") }
+	/// The URI of the virtual machine resource
+	#[inline]
+	pub fn virtual_machine(&self) -> Token<String> { get(self, "virtual_machine") }
 }
 
 rt::shape!(NetworkConnectivitySpokeIdentityOutputReference, NetworkConnectivitySpokeIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> NetworkConnectivitySpokeIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivitySpokeIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkConnectivitySpokeIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkConnectivitySpokeIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkConnectivitySpokeIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> NetworkConnectivitySpokeIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetworkConnectivitySpokeIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkConnectivitySpokeReasonsList = rt::List<NetworkConnectivitySpokeReasonsOutputReference>;
-pub type NetworkConnectivitySpokeLinkedRouterApplianceInstancesInstancesList = rt::List<NetworkConnectivitySpokeLinkedRouterApplianceInstancesInstancesOutputReference>;
+pub type NetworkConnectivitySpokeReasonsList = List<NetworkConnectivitySpokeReasonsOutputReference>;
+pub type NetworkConnectivitySpokeLinkedRouterApplianceInstancesInstancesList = List<NetworkConnectivitySpokeLinkedRouterApplianceInstancesInstancesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    NetworkConnectivitySpokeLinkedInterconnectAttachments as NetworkConnectivitySpokeLinkedVpnTunnels,
-    NetworkConnectivitySpokeLinkedInterconnectAttachmentsOutputReference as NetworkConnectivitySpokeLinkedVpnTunnelsOutputReference,
+	NetworkConnectivitySpokeLinkedInterconnectAttachments as NetworkConnectivitySpokeLinkedVpnTunnels,
+	NetworkConnectivitySpokeLinkedInterconnectAttachmentsOutputReference as NetworkConnectivitySpokeLinkedVpnTunnelsOutputReference,
 };
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkConnectivitySpokeTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkConnectivitySpokeTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkConnectivitySpokeTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkConnectivitySpokeTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_management_connectivity_test` resource.
 ///
@@ -16,578 +16,509 @@ use super::super::required;
 pub struct NetworkManagementConnectivityTest(rt::Node);
 rt::root!(NetworkManagementConnectivityTest, NetworkManagementConnectivityTestConfig, R0 = required::destination, R1 = required::name, R2 = required::source);
 
-impl rt::Element for NetworkManagementConnectivityTest {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_management_connectivity_test";
+impl Element for NetworkManagementConnectivityTest {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_management_connectivity_test";
 }
 
 impl rt::Identified for NetworkManagementConnectivityTest {
-    type Identity = NetworkManagementConnectivityTestIdentity;
+	type Identity = NetworkManagementConnectivityTestIdentity;
 }
 
 impl NetworkManagementConnectivityTest {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bypass_firewall_checks"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("destination").list().block::<NetworkManagementConnectivityTestDestinationOutputReference>().items(1, 1),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("protocol"),
-        rt::optional("related_projects").list(),
-        rt::optional("round_trip"),
-        rt::required("source").list().block::<NetworkManagementConnectivityTestSourceOutputReference>().items(1, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkManagementConnectivityTestTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bypass_firewall_checks"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("destination").list().block::<NetworkManagementConnectivityTestDestinationOutputReference>().items(1, 1),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("name"),
+		optional("project"),
+		optional("protocol"),
+		optional("related_projects").list(),
+		optional("round_trip"),
+		required("source").list().block::<NetworkManagementConnectivityTestSourceOutputReference>().items(1, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkManagementConnectivityTestTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkManagementConnectivityTestConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkManagementConnectivityTestConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether the analysis should skip firewall checking.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bypass_firewall_checks(&self) -> rt::Token<bool> { rt::get(self, "bypass_firewall_checks") }
+	/// Whether the analysis should skip firewall checking.
+	#[inline]
+	pub fn bypass_firewall_checks(&self) -> Token<bool> { get(self, "bypass_firewall_checks") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The user-supplied description of the Connectivity Test.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The user-supplied description of the Connectivity Test.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn destination(&self) -> NetworkManagementConnectivityTestDestinationOutputReference { rt::get(self, "destination") }
+	/// Required.
+	#[inline]
+	pub fn destination(&self) -> NetworkManagementConnectivityTestDestinationOutputReference { get(self, "destination") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Resource labels to represent user-provided metadata.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource labels to represent user-provided metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Unique name for the connectivity test.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Unique name for the connectivity test.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// IP Protocol of the test.
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 
-    /// IP Protocol of the test.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	/// Other projects that may be relevant for reachability analysis.
+	#[inline]
+	pub fn related_projects(&self) -> List<Token<String>> { get(self, "related_projects") }
 
-    /// Other projects that may be relevant for reachability analysis.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn related_projects(&self) -> rt::List<rt::Token<String>> { rt::get(self, "related_projects") }
+	/// Whether run analysis for the return path from destination to source.
+	#[inline]
+	pub fn round_trip(&self) -> Token<bool> { get(self, "round_trip") }
 
-    /// Whether run analysis for the return path from destination to source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn round_trip(&self) -> rt::Token<bool> { rt::get(self, "round_trip") }
+	/// Required.
+	#[inline]
+	pub fn source(&self) -> NetworkManagementConnectivityTestSourceOutputReference { get(self, "source") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source(&self) -> NetworkManagementConnectivityTestSourceOutputReference { rt::get(self, "source") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkManagementConnectivityTestTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkManagementConnectivityTestTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkManagementConnectivityTestConfig<(R0, R1, R2)> {
-    /// Required. Destination specification of the Connectivity Test.
-    ///
-    /// You can use a combination of destination IP address, URI of a supported endpoint, project ID, or VPC network
-    /// to identify the destination location.
-    ///
-    /// Reachability analysis proceeds even if the destination location is ambiguous. However, the test result might
-    /// include endpoints or use a destination that you don't intend to test.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn destination(self, build: impl rt::Build<NetworkManagementConnectivityTestDestination>) -> NetworkManagementConnectivityTestConfig<(rt::Given, R1, R2)> { rt::nest(self, "destination", build) }
+	/// Required. Destination specification of the Connectivity Test.
+	///
+	/// You can use a combination of destination IP address, URI of a supported endpoint, project ID, or VPC network
+	/// to identify the destination location.
+	///
+	/// Reachability analysis proceeds even if the destination location is ambiguous. However, the test result might
+	/// include endpoints or use a destination that you don't intend to test.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn destination(self, build: impl Build<NetworkManagementConnectivityTestDestination>) -> NetworkManagementConnectivityTestConfig<(rt::Given, R1, R2)> { nest(self, "destination", build) }
 
-    /// Unique name for the connectivity test.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkManagementConnectivityTestConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Unique name for the connectivity test.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkManagementConnectivityTestConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Required. Source specification of the Connectivity Test.
-    ///
-    /// You can use a combination of source IP address, URI of a supported endpoint, project ID, or VPC network to
-    /// identify the source location.
-    ///
-    /// Reachability analysis might proceed even if the source location is ambiguous. However, the test result might
-    /// include endpoints or use a source that you don't intend to test.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source(self, build: impl rt::Build<NetworkManagementConnectivityTestSource>) -> NetworkManagementConnectivityTestConfig<(R0, R1, rt::Given)> { rt::nest(self, "source", build) }
+	/// Required. Source specification of the Connectivity Test.
+	///
+	/// You can use a combination of source IP address, URI of a supported endpoint, project ID, or VPC network to
+	/// identify the source location.
+	///
+	/// Reachability analysis might proceed even if the source location is ambiguous. However, the test result might
+	/// include endpoints or use a source that you don't intend to test.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source(self, build: impl Build<NetworkManagementConnectivityTestSource>) -> NetworkManagementConnectivityTestConfig<(R0, R1, rt::Given)> { nest(self, "source", build) }
 }
 
 impl<S> NetworkManagementConnectivityTestConfig<S> {
-    /// Whether the analysis should skip firewall checking. Default value is false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bypass_firewall_checks(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "bypass_firewall_checks", value) }
+	/// Whether the analysis should skip firewall checking. Default value is false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bypass_firewall_checks(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "bypass_firewall_checks", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The user-supplied description of the Connectivity Test. Maximum of 512 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The user-supplied description of the Connectivity Test. Maximum of 512 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Resource labels to represent user-provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Resource labels to represent user-provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// IP Protocol of the test. When not provided, "TCP" is assumed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
+	/// IP Protocol of the test. When not provided, "TCP" is assumed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn protocol(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "protocol", value) }
 
-    /// Other projects that may be relevant for reachability analysis. This is applicable to scenarios where a test
-    /// can cross project boundaries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn related_projects(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "related_projects", value) }
+	/// Other projects that may be relevant for reachability analysis. This is applicable to scenarios where a test
+	/// can cross project boundaries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn related_projects(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "related_projects", value) }
 
-    /// Whether run analysis for the return path from destination to source. Default value is false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn round_trip(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "round_trip", value) }
+	/// Whether run analysis for the return path from destination to source. Default value is false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn round_trip(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "round_trip", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkManagementConnectivityTestTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkManagementConnectivityTestTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkManagementConnectivityTestDestinationOutputReference, NetworkManagementConnectivityTestDestination);
 
 impl<S> NetworkManagementConnectivityTestDestination<S> {
-    /// A Cloud SQL instance URI.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[track_caller]
-    pub fn cloud_sql_instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_sql_instance", value) }
+	/// A Cloud SQL instance URI.
+	///
+	/// Optional. The description is that of `google_network_management_connectivity_test.destination`.
+	#[track_caller]
+	pub fn cloud_sql_instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_sql_instance", value) }
 
-    /// Forwarding rule URI. Forwarding rules are frontends for load balancers, PSC endpoints, and Protocol
-    /// Forwarding.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[track_caller]
-    pub fn forwarding_rule(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "forwarding_rule", value) }
+	/// Forwarding rule URI. Forwarding rules are frontends for load balancers, PSC endpoints, and Protocol
+	/// Forwarding.
+	///
+	/// Optional. The description is that of `google_network_management_connectivity_test.destination`.
+	#[track_caller]
+	pub fn forwarding_rule(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "forwarding_rule", value) }
 
-    /// A DNS endpoint of Google Kubernetes Engine cluster control plane. Requires gke_master_cluster to be set,
-    /// can't be used simultaneoulsly with ip_address or network. Applicable only to destination endpoint.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[track_caller]
-    pub fn fqdn(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fqdn", value) }
+	/// A DNS endpoint of Google Kubernetes Engine cluster control plane. Requires gke_master_cluster to be set,
+	/// can't be used simultaneoulsly with ip_address or network. Applicable only to destination endpoint.
+	///
+	/// Optional. The description is that of `google_network_management_connectivity_test.destination`.
+	#[track_caller]
+	pub fn fqdn(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fqdn", value) }
 
-    /// A cluster URI for Google Kubernetes Engine cluster control plane.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[track_caller]
-    pub fn gke_master_cluster(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gke_master_cluster", value) }
+	/// A cluster URI for Google Kubernetes Engine cluster control plane.
+	///
+	/// Optional. The description is that of `google_network_management_connectivity_test.destination`.
+	#[track_caller]
+	pub fn gke_master_cluster(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gke_master_cluster", value) }
 
-    /// A Compute Engine instance URI.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance", value) }
+	/// A Compute Engine instance URI.
+	///
+	/// Optional. The description is that of `google_network_management_connectivity_test.destination`.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance", value) }
 
-    /// The IP address of the endpoint, which can be an external or internal IP.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[track_caller]
-    pub fn ip_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_address", value) }
+	/// The IP address of the endpoint, which can be an external or internal IP.
+	///
+	/// Optional. The description is that of `google_network_management_connectivity_test.destination`.
+	#[track_caller]
+	pub fn ip_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_address", value) }
 
-    /// A VPC network URI.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// A VPC network URI.
+	///
+	/// Optional. The description is that of `google_network_management_connectivity_test.destination`.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// The IP protocol port of the endpoint. Only applicable when protocol is TCP or UDP.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// The IP protocol port of the endpoint. Only applicable when protocol is TCP or UDP.
+	///
+	/// Optional. The description is that of `google_network_management_connectivity_test.destination`.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// Project ID where the endpoint is located. The project ID can be derived from the URI if you provide a
-    /// endpoint or network URI. The following are two cases where you may need to provide the project ID:
-    ///
-    /// 1. Only the IP address is specified, and the IP address is within a Google Cloud project.
-    /// 2. When you are using Shared VPC and the IP address that you provide is from the service project. In this case,
-    ///    the network that the IP address resides in is defined in the host project.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id", value) }
+	/// Project ID where the endpoint is located. The project ID can be derived from the URI if you provide a
+	/// endpoint or network URI. The following are two cases where you may need to provide the project ID:
+	///
+	/// 1. Only the IP address is specified, and the IP address is within a Google Cloud project.
+	/// 2. When you are using Shared VPC and the IP address that you provide is from the service project. In this case,
+	///    the network that the IP address resides in is defined in the host project.
+	///
+	/// Optional. The description is that of `google_network_management_connectivity_test.destination`.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id", value) }
 
-    /// A Redis Cluster URI.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[track_caller]
-    pub fn redis_cluster(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "redis_cluster", value) }
+	/// A Redis Cluster URI.
+	///
+	/// Optional. The description is that of `google_network_management_connectivity_test.destination`.
+	#[track_caller]
+	pub fn redis_cluster(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "redis_cluster", value) }
 
-    /// A Redis Instance URI.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[track_caller]
-    pub fn redis_instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "redis_instance", value) }
+	/// A Redis Instance URI.
+	///
+	/// Optional. The description is that of `google_network_management_connectivity_test.destination`.
+	#[track_caller]
+	pub fn redis_instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "redis_instance", value) }
 }
 
 impl NetworkManagementConnectivityTestDestinationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_sql_instance"),
-        rt::optional("forwarding_rule"),
-        rt::optional("fqdn"),
-        rt::optional("gke_master_cluster"),
-        rt::optional("instance"),
-        rt::optional("ip_address"),
-        rt::optional("network"),
-        rt::optional("port"),
-        rt::optional("project_id"),
-        rt::optional("redis_cluster"),
-        rt::optional("redis_instance"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cloud_sql_instance"),
+		optional("forwarding_rule"),
+		optional("fqdn"),
+		optional("gke_master_cluster"),
+		optional("instance"),
+		optional("ip_address"),
+		optional("network"),
+		optional("port"),
+		optional("project_id"),
+		optional("redis_cluster"),
+		optional("redis_instance"),
+	];
 
-    /// A Cloud SQL instance URI.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[inline]
-    pub fn cloud_sql_instance(&self) -> rt::Token<String> { rt::get(self, "cloud_sql_instance") }
+	/// A Cloud SQL instance URI.
+	///
+	/// The description is that of `google_network_management_connectivity_test.destination`.
+	#[inline]
+	pub fn cloud_sql_instance(&self) -> Token<String> { get(self, "cloud_sql_instance") }
 
-    /// Forwarding rule URI.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[inline]
-    pub fn forwarding_rule(&self) -> rt::Token<String> { rt::get(self, "forwarding_rule") }
+	/// Forwarding rule URI.
+	///
+	/// The description is that of `google_network_management_connectivity_test.destination`.
+	#[inline]
+	pub fn forwarding_rule(&self) -> Token<String> { get(self, "forwarding_rule") }
 
-    /// A DNS endpoint of Google Kubernetes Engine cluster control plane.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[inline]
-    pub fn fqdn(&self) -> rt::Token<String> { rt::get(self, "fqdn") }
+	/// A DNS endpoint of Google Kubernetes Engine cluster control plane.
+	///
+	/// The description is that of `google_network_management_connectivity_test.destination`.
+	#[inline]
+	pub fn fqdn(&self) -> Token<String> { get(self, "fqdn") }
 
-    /// A cluster URI for Google Kubernetes Engine cluster control plane.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[inline]
-    pub fn gke_master_cluster(&self) -> rt::Token<String> { rt::get(self, "gke_master_cluster") }
+	/// A cluster URI for Google Kubernetes Engine cluster control plane.
+	///
+	/// The description is that of `google_network_management_connectivity_test.destination`.
+	#[inline]
+	pub fn gke_master_cluster(&self) -> Token<String> { get(self, "gke_master_cluster") }
 
-    /// A Compute Engine instance URI.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// A Compute Engine instance URI.
+	///
+	/// The description is that of `google_network_management_connectivity_test.destination`.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// The IP address of the endpoint, which can be an external or internal IP.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// The IP address of the endpoint, which can be an external or internal IP.
+	///
+	/// The description is that of `google_network_management_connectivity_test.destination`.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// A VPC network URI.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// A VPC network URI.
+	///
+	/// The description is that of `google_network_management_connectivity_test.destination`.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The IP protocol port of the endpoint.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The IP protocol port of the endpoint.
+	///
+	/// The description is that of `google_network_management_connectivity_test.destination`.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Project ID where the endpoint is located.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// Project ID where the endpoint is located.
+	///
+	/// The description is that of `google_network_management_connectivity_test.destination`.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// A Redis Cluster URI.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[inline]
-    pub fn redis_cluster(&self) -> rt::Token<String> { rt::get(self, "redis_cluster") }
+	/// A Redis Cluster URI.
+	///
+	/// The description is that of `google_network_management_connectivity_test.destination`.
+	#[inline]
+	pub fn redis_cluster(&self) -> Token<String> { get(self, "redis_cluster") }
 
-    /// A Redis Instance URI.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.destination`.
-    #[inline]
-    pub fn redis_instance(&self) -> rt::Token<String> { rt::get(self, "redis_instance") }
+	/// A Redis Instance URI.
+	///
+	/// The description is that of `google_network_management_connectivity_test.destination`.
+	#[inline]
+	pub fn redis_instance(&self) -> Token<String> { get(self, "redis_instance") }
 }
 
 rt::shape!(NetworkManagementConnectivityTestSourceOutputReference, NetworkManagementConnectivityTestSource);
 
 impl<S> NetworkManagementConnectivityTestSource<S> {
-    /// An App Engine service version.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn app_engine_version(self, build: impl rt::Build<NetworkManagementConnectivityTestSourceAppEngineVersion>) -> Self { rt::nest(self, "app_engine_version", build) }
+	/// An App Engine service version.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn app_engine_version(self, build: impl Build<NetworkManagementConnectivityTestSourceAppEngineVersion>) -> Self { nest(self, "app_engine_version", build) }
 
-    /// A Cloud Function.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_function(self, build: impl rt::Build<NetworkManagementConnectivityTestSourceAppEngineVersion>) -> Self { rt::nest(self, "cloud_function", build) }
+	/// A Cloud Function.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_function(self, build: impl Build<NetworkManagementConnectivityTestSourceAppEngineVersion>) -> Self { nest(self, "cloud_function", build) }
 
-    /// A Cloud Run revision.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_run_revision(self, build: impl rt::Build<NetworkManagementConnectivityTestSourceAppEngineVersion>) -> Self { rt::nest(self, "cloud_run_revision", build) }
+	/// A Cloud Run revision.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_run_revision(self, build: impl Build<NetworkManagementConnectivityTestSourceAppEngineVersion>) -> Self { nest(self, "cloud_run_revision", build) }
 
-    /// A Cloud SQL instance URI.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_sql_instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_sql_instance", value) }
+	/// A Cloud SQL instance URI.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_sql_instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_sql_instance", value) }
 
-    /// A cluster URI for Google Kubernetes Engine cluster control plane.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gke_master_cluster(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gke_master_cluster", value) }
+	/// A cluster URI for Google Kubernetes Engine cluster control plane.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gke_master_cluster(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gke_master_cluster", value) }
 
-    /// A Compute Engine instance URI.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance", value) }
+	/// A Compute Engine instance URI.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance", value) }
 
-    /// The IP address of the endpoint, which can be an external or internal IP.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_address", value) }
+	/// The IP address of the endpoint, which can be an external or internal IP.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_address", value) }
 
-    /// A VPC network URI.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// A VPC network URI.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// Type of the network where the endpoint is located. Possible values: \["GCP_NETWORK", "NON_GCP_NETWORK"\]
-    ///
-    /// Takes a [`NetworkManagementConnectivityTestSourceNetworkType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_type", value) }
+	/// Type of the network where the endpoint is located. Possible values: \["GCP_NETWORK", "NON_GCP_NETWORK"\]
+	///
+	/// Takes a [`NetworkManagementConnectivityTestSourceNetworkType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_type", value) }
 
-    /// The IP protocol port of the endpoint. Only applicable when protocol is TCP or UDP.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// The IP protocol port of the endpoint. Only applicable when protocol is TCP or UDP.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// Project ID where the endpoint is located. The project ID can be derived from the URI if you provide a
-    /// endpoint or network URI. The following are two cases where you may need to provide the project ID:
-    ///
-    /// 1. Only the IP address is specified, and the IP address is within a Google Cloud project.
-    /// 2. When you are using Shared VPC and the IP address that you provide is from the service project. In this case,
-    ///    the network that the IP address resides in is defined in the host project.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id", value) }
+	/// Project ID where the endpoint is located. The project ID can be derived from the URI if you provide a
+	/// endpoint or network URI. The following are two cases where you may need to provide the project ID:
+	///
+	/// 1. Only the IP address is specified, and the IP address is within a Google Cloud project.
+	/// 2. When you are using Shared VPC and the IP address that you provide is from the service project. In this case,
+	///    the network that the IP address resides in is defined in the host project.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id", value) }
 }
 
 impl NetworkManagementConnectivityTestSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("app_engine_version").list().block::<NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference>().items(0, 1),
-        rt::optional("cloud_function").list().block::<NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference>().items(0, 1),
-        rt::optional("cloud_run_revision").list().block::<NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference>().items(0, 1),
-        rt::optional("cloud_sql_instance"),
-        rt::optional("gke_master_cluster"),
-        rt::optional("instance"),
-        rt::optional("ip_address"),
-        rt::optional("network"),
-        rt::optional("network_type").rules(&[ rt::Rule::Values(NetworkManagementConnectivityTestSourceNetworkType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("port"),
-        rt::optional("project_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("app_engine_version").list().block::<NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference>().items(0, 1),
+		optional("cloud_function").list().block::<NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference>().items(0, 1),
+		optional("cloud_run_revision").list().block::<NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference>().items(0, 1),
+		optional("cloud_sql_instance"),
+		optional("gke_master_cluster"),
+		optional("instance"),
+		optional("ip_address"),
+		optional("network"),
+		optional("network_type").rules(&[rt::Rule::Values(NetworkManagementConnectivityTestSourceNetworkType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("port"),
+		optional("project_id"),
+	];
 
-    /// An App Engine service version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn app_engine_version(&self) -> NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference { rt::get(self, "app_engine_version") }
+	/// An App Engine service version.
+	#[inline]
+	pub fn app_engine_version(&self) -> NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference { get(self, "app_engine_version") }
 
-    /// A Cloud Function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_function(&self) -> NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference { rt::get(self, "cloud_function") }
+	/// A Cloud Function.
+	#[inline]
+	pub fn cloud_function(&self) -> NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference { get(self, "cloud_function") }
 
-    /// A Cloud Run revision.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_run_revision(&self) -> NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference { rt::get(self, "cloud_run_revision") }
+	/// A Cloud Run revision.
+	#[inline]
+	pub fn cloud_run_revision(&self) -> NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference { get(self, "cloud_run_revision") }
 
-    /// A Cloud SQL instance URI.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_sql_instance(&self) -> rt::Token<String> { rt::get(self, "cloud_sql_instance") }
+	/// A Cloud SQL instance URI.
+	#[inline]
+	pub fn cloud_sql_instance(&self) -> Token<String> { get(self, "cloud_sql_instance") }
 
-    /// A cluster URI for Google Kubernetes Engine cluster control plane.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gke_master_cluster(&self) -> rt::Token<String> { rt::get(self, "gke_master_cluster") }
+	/// A cluster URI for Google Kubernetes Engine cluster control plane.
+	#[inline]
+	pub fn gke_master_cluster(&self) -> Token<String> { get(self, "gke_master_cluster") }
 
-    /// A Compute Engine instance URI.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// A Compute Engine instance URI.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// The IP address of the endpoint, which can be an external or internal IP.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// The IP address of the endpoint, which can be an external or internal IP.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// A VPC network URI.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// A VPC network URI.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Type of the network where the endpoint is located.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_type(&self) -> rt::Token<String> { rt::get(self, "network_type") }
+	/// Type of the network where the endpoint is located.
+	#[inline]
+	pub fn network_type(&self) -> Token<String> { get(self, "network_type") }
 
-    /// The IP protocol port of the endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The IP protocol port of the endpoint.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Project ID where the endpoint is located.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// Project ID where the endpoint is located.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
 /// The values of `network_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkManagementConnectivityTestSourceNetworkType {
-    /// `GCP_NETWORK`
-    GcpNetwork,
-    /// `NON_GCP_NETWORK`
-    NonGcpNetwork,
+	/// `GCP_NETWORK`
+	GcpNetwork,
+	/// `NON_GCP_NETWORK`
+	NonGcpNetwork,
 }
 rt::values!(NetworkManagementConnectivityTestSourceNetworkType, ["GCP_NETWORK", "NON_GCP_NETWORK"]);
 
 rt::shape!(NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference, NetworkManagementConnectivityTestSourceAppEngineVersion);
 
 impl<S> NetworkManagementConnectivityTestSourceAppEngineVersion<S> {
-    /// An App Engine service version name.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.source.app_engine_version`.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "uri", value) }
+	/// An App Engine service version name.
+	///
+	/// Optional. The description is that of `google_network_management_connectivity_test.source.app_engine_version`.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "uri", value) }
 }
 
 impl NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("uri")];
+	const TABLE: &[rt::Member] = &[optional("uri")];
 
-    /// An App Engine service version name.
-    ///
-    /// Optional. The description is that of `google_network_management_connectivity_test.source.app_engine_version`.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// An App Engine service version name.
+	///
+	/// The description is that of `google_network_management_connectivity_test.source.app_engine_version`.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    NetworkManagementConnectivityTestSourceAppEngineVersion as NetworkManagementConnectivityTestSourceCloudFunction,
-    NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference as NetworkManagementConnectivityTestSourceCloudFunctionOutputReference,
-    NetworkManagementConnectivityTestSourceAppEngineVersion as NetworkManagementConnectivityTestSourceCloudRunRevision,
-    NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference as NetworkManagementConnectivityTestSourceCloudRunRevisionOutputReference,
+	NetworkManagementConnectivityTestSourceAppEngineVersion as NetworkManagementConnectivityTestSourceCloudFunction,
+	NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference as NetworkManagementConnectivityTestSourceCloudFunctionOutputReference,
+	NetworkManagementConnectivityTestSourceAppEngineVersion as NetworkManagementConnectivityTestSourceCloudRunRevision,
+	NetworkManagementConnectivityTestSourceAppEngineVersionOutputReference as NetworkManagementConnectivityTestSourceCloudRunRevisionOutputReference,
 };
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkManagementConnectivityTestTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkManagementConnectivityTestTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkManagementConnectivityTestTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkManagementConnectivityTestTimeoutsOutputReference,
 };
 pub use super::network_services_tcp_route::{
-    NetworkServicesTcpRouteIdentity as NetworkManagementConnectivityTestIdentity,
-    NetworkServicesTcpRouteIdentityOutputReference as NetworkManagementConnectivityTestIdentityOutputReference,
+	NetworkServicesTcpRouteIdentity as NetworkManagementConnectivityTestIdentity,
+	NetworkServicesTcpRouteIdentityOutputReference as NetworkManagementConnectivityTestIdentityOutputReference,
 };

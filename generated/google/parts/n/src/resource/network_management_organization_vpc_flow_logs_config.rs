@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_management_organization_vpc_flow_logs_config` resource.
 ///
@@ -16,317 +16,263 @@ use super::super::required;
 pub struct NetworkManagementOrganizationVpcFlowLogsConfig(rt::Node);
 rt::root!(NetworkManagementOrganizationVpcFlowLogsConfig, NetworkManagementOrganizationVpcFlowLogsConfigConfig, R0 = required::location, R1 = required::organization, R2 = required::vpc_flow_logs_config_id);
 
-impl rt::Element for NetworkManagementOrganizationVpcFlowLogsConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_management_organization_vpc_flow_logs_config";
+impl Element for NetworkManagementOrganizationVpcFlowLogsConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_management_organization_vpc_flow_logs_config";
 }
 
 impl rt::Identified for NetworkManagementOrganizationVpcFlowLogsConfig {
-    type Identity = NetworkManagementOrganizationVpcFlowLogsConfigIdentity;
+	type Identity = NetworkManagementOrganizationVpcFlowLogsConfigIdentity;
 }
 
 impl NetworkManagementOrganizationVpcFlowLogsConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aggregation_interval"),
-        rt::computed("create_time"),
-        rt::optional("cross_project_metadata").rules(&[ rt::Rule::Values(NetworkManagementOrganizationVpcFlowLogsConfigCrossProjectMetadata::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::optional("filter_expr"),
-        rt::optional("flow_sampling"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("metadata"),
-        rt::optional("metadata_fields").list(),
-        rt::computed("name"),
-        rt::required("organization"),
-        rt::optional("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkManagementOrganizationVpcFlowLogsConfigTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::required("vpc_flow_logs_config_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aggregation_interval"),
+		computed("create_time"),
+		optional("cross_project_metadata").rules(&[rt::Rule::Values(NetworkManagementOrganizationVpcFlowLogsConfigCrossProjectMetadata::VALUES), rt::Rule::MayBeEmpty]),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		optional("filter_expr"),
+		optional("flow_sampling"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		optional("metadata"),
+		optional("metadata_fields").list(),
+		computed("name"),
+		required("organization"),
+		optional("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkManagementOrganizationVpcFlowLogsConfigTimeoutsOutputReference>(),
+		computed("update_time"),
+		required("vpc_flow_logs_config_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkManagementOrganizationVpcFlowLogsConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkManagementOrganizationVpcFlowLogsConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn aggregation_interval(&self) -> rt::Token<String> { rt::get(self, "aggregation_interval") }
+	/// Optional.
+	#[inline]
+	pub fn aggregation_interval(&self) -> Token<String> { get(self, "aggregation_interval") }
 
-    /// Output only. The time the config was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time the config was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Determines whether to include cross project annotations in the logs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cross_project_metadata(&self) -> rt::Token<String> { rt::get(self, "cross_project_metadata") }
+	/// Determines whether to include cross project annotations in the logs.
+	#[inline]
+	pub fn cross_project_metadata(&self) -> Token<String> { get(self, "cross_project_metadata") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter_expr(&self) -> rt::Token<String> { rt::get(self, "filter_expr") }
+	/// Optional.
+	#[inline]
+	pub fn filter_expr(&self) -> Token<String> { get(self, "filter_expr") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn flow_sampling(&self) -> rt::Token<rt::Number> { rt::get(self, "flow_sampling") }
+	/// Optional.
+	#[inline]
+	pub fn flow_sampling(&self) -> Token<Number> { get(self, "flow_sampling") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Optional.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get2_location!();
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn metadata(&self) -> rt::Token<String> { rt::get(self, "metadata") }
+	/// Optional.
+	#[inline]
+	pub fn metadata(&self) -> Token<String> { get(self, "metadata") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata_fields(&self) -> rt::List<rt::Token<String>> { rt::get(self, "metadata_fields") }
+	/// Optional.
+	#[inline]
+	pub fn metadata_fields(&self) -> List<Token<String>> { get(self, "metadata_fields") }
 
-    /// Identifier. Unique name of the configuration using the form: 'organizations/{org_id}/locations/global/vpcFlowLogsConfigs/{vpc_flow_logs_config_id}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. Unique name of the configuration using the form: 'organizations/{org_id}/locations/global/vpcFlowLogsConfigs/{vpc_flow_logs_config_id}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Optional.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkManagementOrganizationVpcFlowLogsConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkManagementOrganizationVpcFlowLogsConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. The time the config was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time the config was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn vpc_flow_logs_config_id(&self) -> rt::Token<String> { rt::get(self, "vpc_flow_logs_config_id") }
+	/// Required.
+	#[inline]
+	pub fn vpc_flow_logs_config_id(&self) -> Token<String> { get(self, "vpc_flow_logs_config_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkManagementOrganizationVpcFlowLogsConfigConfig<(R0, R1, R2)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>. See documentation for resource type 'networkmanagement.googleapis.com/VpcFlowLogsConfig'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkManagementOrganizationVpcFlowLogsConfigConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>. See documentation for resource type 'networkmanagement.googleapis.com/VpcFlowLogsConfig'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkManagementOrganizationVpcFlowLogsConfigConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkManagementOrganizationVpcFlowLogsConfigConfig<(R0, rt::Given, R2)> { rt::set(self, "organization", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> NetworkManagementOrganizationVpcFlowLogsConfigConfig<(R0, rt::Given, R2)> { set(self, "organization", value) }
 
-    /// Required. ID of the 'VpcFlowLogsConfig'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn vpc_flow_logs_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkManagementOrganizationVpcFlowLogsConfigConfig<(R0, R1, rt::Given)> { rt::set(self, "vpc_flow_logs_config_id", value) }
+	/// Required. ID of the 'VpcFlowLogsConfig'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn vpc_flow_logs_config_id(self, value: impl Arg<Token<String>>) -> NetworkManagementOrganizationVpcFlowLogsConfigConfig<(R0, R1, rt::Given)> { set(self, "vpc_flow_logs_config_id", value) }
 }
 
 impl<S> NetworkManagementOrganizationVpcFlowLogsConfigConfig<S> {
-    /// Optional. The aggregation interval for the logs. Default value is INTERVAL_5_SEC. Possible values:
-    /// INTERVAL_5_SEC INTERVAL_30_SEC INTERVAL_1_MIN INTERVAL_5_MIN INTERVAL_10_MIN INTERVAL_15_MIN
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn aggregation_interval(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "aggregation_interval", value) }
+	/// Optional. The aggregation interval for the logs. Default value is INTERVAL_5_SEC. Possible values:
+	/// INTERVAL_5_SEC INTERVAL_30_SEC INTERVAL_1_MIN INTERVAL_5_MIN INTERVAL_10_MIN INTERVAL_15_MIN
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn aggregation_interval(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "aggregation_interval", value) }
 
-    /// Determines whether to include cross project annotations in the logs. This field is available only for
-    /// organization configurations. If not specified in org configs will be set to CROSS_PROJECT_METADATA_ENABLED.
-    /// Possible values: CROSS_PROJECT_METADATA_ENABLED CROSS_PROJECT_METADATA_DISABLED Possible values: \["CROSS_PROJECT_METADATA_ENABLED", "CROSS_PROJECT_METADATA_DISABLED"\]
-    ///
-    /// Takes a [`NetworkManagementOrganizationVpcFlowLogsConfigCrossProjectMetadata`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cross_project_metadata(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cross_project_metadata", value) }
+	/// Determines whether to include cross project annotations in the logs. This field is available only for
+	/// organization configurations. If not specified in org configs will be set to CROSS_PROJECT_METADATA_ENABLED.
+	/// Possible values: CROSS_PROJECT_METADATA_ENABLED CROSS_PROJECT_METADATA_DISABLED Possible values: \["CROSS_PROJECT_METADATA_ENABLED", "CROSS_PROJECT_METADATA_DISABLED"\]
+	///
+	/// Takes a [`NetworkManagementOrganizationVpcFlowLogsConfigCrossProjectMetadata`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cross_project_metadata(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cross_project_metadata", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. The user-supplied description of the VPC Flow Logs configuration. Maximum of 512 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. The user-supplied description of the VPC Flow Logs configuration. Maximum of 512 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. Export filter used to define which VPC Flow Logs should be logged.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter_expr(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter_expr", value) }
+	/// Optional. Export filter used to define which VPC Flow Logs should be logged.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter_expr(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter_expr", value) }
 
-    /// Optional. The value of the field must be in (0, 1\]. The sampling rate of VPC Flow Logs where 1.0 means all
-    /// collected logs are reported. Setting the sampling rate to 0.0 is not allowed. If you want to disable VPC
-    /// Flow Logs, use the state field instead. Default value is 1.0
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn flow_sampling(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "flow_sampling", value) }
+	/// Optional. The value of the field must be in (0, 1\]. The sampling rate of VPC Flow Logs where 1.0 means all
+	/// collected logs are reported. Setting the sampling rate to 0.0 is not allowed. If you want to disable VPC
+	/// Flow Logs, use the state field instead. Default value is 1.0
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn flow_sampling(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "flow_sampling", value) }
 
-    /// Optional. Resource labels to represent the user-provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. Resource labels to represent the user-provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional. Configures whether all, none or a subset of metadata fields should be added to the reported VPC
-    /// flow logs. Default value is INCLUDE_ALL_METADATA. Possible values: METADATA_UNSPECIFIED INCLUDE_ALL_METADATA
-    /// EXCLUDE_ALL_METADATA CUSTOM_METADATA
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
+	/// Optional. Configures whether all, none or a subset of metadata fields should be added to the reported VPC
+	/// flow logs. Default value is INCLUDE_ALL_METADATA. Possible values: METADATA_UNSPECIFIED INCLUDE_ALL_METADATA
+	/// EXCLUDE_ALL_METADATA CUSTOM_METADATA
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "metadata", value) }
 
-    /// Optional. Custom metadata fields to include in the reported VPC flow logs. Can only be specified if \\"metadata\\"
-    /// was set to CUSTOM_METADATA.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata_fields(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metadata_fields", value) }
+	/// Optional. Custom metadata fields to include in the reported VPC flow logs. Can only be specified if \\"metadata\\"
+	/// was set to CUSTOM_METADATA.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata_fields(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "metadata_fields", value) }
 
-    /// Optional. The state of the VPC Flow Log configuration. Default value is ENABLED. When creating a new
-    /// configuration, it must be enabled. Possible values: ENABLED DISABLED
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "state", value) }
+	/// Optional. The state of the VPC Flow Log configuration. Default value is ENABLED. When creating a new
+	/// configuration, it must be enabled. Possible values: ENABLED DISABLED
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "state", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkManagementOrganizationVpcFlowLogsConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkManagementOrganizationVpcFlowLogsConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `cross_project_metadata`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkManagementOrganizationVpcFlowLogsConfigCrossProjectMetadata {
-    /// `CROSS_PROJECT_METADATA_DISABLED`
-    CrossProjectMetadataDisabled,
-    /// `CROSS_PROJECT_METADATA_ENABLED`
-    CrossProjectMetadataEnabled,
+	/// `CROSS_PROJECT_METADATA_DISABLED`
+	CrossProjectMetadataDisabled,
+	/// `CROSS_PROJECT_METADATA_ENABLED`
+	CrossProjectMetadataEnabled,
 }
 rt::values!(NetworkManagementOrganizationVpcFlowLogsConfigCrossProjectMetadata, ["CROSS_PROJECT_METADATA_DISABLED", "CROSS_PROJECT_METADATA_ENABLED"]);
 
 rt::shape!(NetworkManagementOrganizationVpcFlowLogsConfigIdentityOutputReference, NetworkManagementOrganizationVpcFlowLogsConfigIdentity, R0 = required::location, R1 = required::organization, R2 = required::vpc_flow_logs_config_id);
 
 impl<R0, R1, R2> NetworkManagementOrganizationVpcFlowLogsConfigIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkManagementOrganizationVpcFlowLogsConfigIdentity<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkManagementOrganizationVpcFlowLogsConfigIdentity<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkManagementOrganizationVpcFlowLogsConfigIdentity<(R0, rt::Given, R2)> { rt::set(self, "organization", value) }
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> NetworkManagementOrganizationVpcFlowLogsConfigIdentity<(R0, rt::Given, R2)> { set(self, "organization", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn vpc_flow_logs_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkManagementOrganizationVpcFlowLogsConfigIdentity<(R0, R1, rt::Given)> { rt::set(self, "vpc_flow_logs_config_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn vpc_flow_logs_config_id(self, value: impl Arg<Token<String>>) -> NetworkManagementOrganizationVpcFlowLogsConfigIdentity<(R0, R1, rt::Given)> { set(self, "vpc_flow_logs_config_id", value) }
 }
 
 impl NetworkManagementOrganizationVpcFlowLogsConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("organization"),
-        rt::required("vpc_flow_logs_config_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		required("organization"),
+		required("vpc_flow_logs_config_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Required.
-    #[inline]
-    pub fn vpc_flow_logs_config_id(&self) -> rt::Token<String> { rt::get(self, "vpc_flow_logs_config_id") }
+	#[inline]
+	pub fn vpc_flow_logs_config_id(&self) -> Token<String> { get(self, "vpc_flow_logs_config_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkManagementOrganizationVpcFlowLogsConfigTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkManagementOrganizationVpcFlowLogsConfigTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkManagementOrganizationVpcFlowLogsConfigTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkManagementOrganizationVpcFlowLogsConfigTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_address_group` resource.
 ///
@@ -16,201 +16,160 @@ use super::super::required;
 pub struct NetworkSecurityAddressGroup(rt::Node);
 rt::root!(NetworkSecurityAddressGroup, NetworkSecurityAddressGroupConfig, R0 = required::capacity, R1 = required::location, R2 = required::name, R3 = required::type_);
 
-impl rt::Element for NetworkSecurityAddressGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_address_group";
+impl Element for NetworkSecurityAddressGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_address_group";
 }
 
 impl rt::Identified for NetworkSecurityAddressGroup {
-    type Identity = NetworkSecurityAddressGroupIdentity;
+	type Identity = NetworkSecurityAddressGroupIdentity;
 }
 
 impl NetworkSecurityAddressGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::required("capacity"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("items").list(),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("parent"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkSecurityAddressGroupTimeoutsOutputReference>(),
-        rt::required("type").rules(&[rt::Rule::Values(NetworkSecurityAddressGroupType::VALUES)]),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("capacity"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("items").list(),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("parent"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkSecurityAddressGroupTimeoutsOutputReference>(),
+		required("type").rules(&[rt::Rule::Values(NetworkSecurityAddressGroupType::VALUES)]),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecurityAddressGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecurityAddressGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Capacity of the Address Group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn capacity(&self) -> rt::Token<rt::Number> { rt::get(self, "capacity") }
+	/// Capacity of the Address Group.
+	#[inline]
+	pub fn capacity(&self) -> Token<Number> { get(self, "capacity") }
 
-    /// The timestamp when the resource was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp when the resource was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z"
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Free-text description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Free-text description of the resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// List of items.
+	#[inline]
+	pub fn items(&self) -> List<Token<String>> { get(self, "items") }
 
-    /// List of items.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn items(&self) -> rt::List<rt::Token<String>> { rt::get(self, "items") }
+	/// Set of label tags associated with the AddressGroup resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Set of label tags associated with the AddressGroup resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location of the gateway security policy.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location of the gateway security policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Name of the AddressGroup resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the AddressGroup resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the parent this address group belongs to.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// The name of the parent this address group belongs to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecurityAddressGroupTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecurityAddressGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// The type of the Address Group.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// The type of the Address Group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
-
-    /// The timestamp when the resource was updated. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp when the resource was updated. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkSecurityAddressGroupConfig<(R0, R1, R2, R3)> {
-    /// Capacity of the Address Group.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn capacity(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> NetworkSecurityAddressGroupConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "capacity", value) }
+	/// Capacity of the Address Group.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn capacity(self, value: impl Arg<Token<Number>>) -> NetworkSecurityAddressGroupConfig<(rt::Given, R1, R2, R3)> { set(self, "capacity", value) }
 
-    /// The location of the gateway security policy. The default value is 'global'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityAddressGroupConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// The location of the gateway security policy. The default value is 'global'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityAddressGroupConfig<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// Name of the AddressGroup resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityAddressGroupConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "name", value) }
+	/// Name of the AddressGroup resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkSecurityAddressGroupConfig<(R0, R1, rt::Given, R3)> { set(self, "name", value) }
 
-    /// The type of the Address Group. Possible values are "IPV4" or "IPV6". Possible values: \["IPV4", "IPV6"\]
-    ///
-    /// Takes a [`NetworkSecurityAddressGroupType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityAddressGroupConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "type", value) }
+	/// The type of the Address Group. Possible values are "IPV4" or "IPV6". Possible values: \["IPV4", "IPV6"\]
+	///
+	/// Takes a [`NetworkSecurityAddressGroupType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> NetworkSecurityAddressGroupConfig<(R0, R1, R2, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> NetworkSecurityAddressGroupConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Free-text description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Free-text description of the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// List of items.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn items(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "items", value) }
+	/// List of items.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn items(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "items", value) }
 
-    /// Set of label tags associated with the AddressGroup resource. An object containing a list of "key": value
-    /// pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Set of label tags associated with the AddressGroup resource. An object containing a list of "key": value
+	/// pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The name of the parent this address group belongs to. Format: organizations/{organization_id} or
-    /// projects/{project_id}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The name of the parent this address group belongs to. Format: organizations/{organization_id} or
+	/// projects/{project_id}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecurityAddressGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecurityAddressGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
@@ -219,43 +178,32 @@ pub use super::network_connectivity_policy_based_route::NetworkConnectivityPolic
 rt::shape!(NetworkSecurityAddressGroupIdentityOutputReference, NetworkSecurityAddressGroupIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> NetworkSecurityAddressGroupIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityAddressGroupIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityAddressGroupIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityAddressGroupIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkSecurityAddressGroupIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> NetworkSecurityAddressGroupIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 }
 
 impl NetworkSecurityAddressGroupIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("parent"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("parent")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_name!();
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecurityAddressGroupTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityAddressGroupTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkSecurityAddressGroupTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityAddressGroupTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_authz_policy` resource.
 ///
@@ -16,1324 +16,1178 @@ use super::super::required;
 pub struct NetworkSecurityAuthzPolicy(rt::Node);
 rt::root!(NetworkSecurityAuthzPolicy, NetworkSecurityAuthzPolicyConfig, R0 = required::action, R1 = required::location, R2 = required::name, R3 = required::target);
 
-impl rt::Element for NetworkSecurityAuthzPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_authz_policy";
+impl Element for NetworkSecurityAuthzPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_authz_policy";
 }
 
 impl rt::Identified for NetworkSecurityAuthzPolicy {
-    type Identity = NetworkSecurityAuthzPolicyIdentity;
+	type Identity = NetworkSecurityAuthzPolicyIdentity;
 }
 
 impl NetworkSecurityAuthzPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action").rules(&[rt::Rule::Values(NetworkSecurityAuthzPolicyAction::VALUES)]),
-        rt::computed("create_time"),
-        rt::optional("custom_provider").list().block::<NetworkSecurityAuthzPolicyCustomProviderOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::optional("http_rules").list().block::<NetworkSecurityAuthzPolicyHttpRulesOutputReference>(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("policy_profile").rules(&[ rt::Rule::Values(NetworkSecurityAuthzPolicyPolicyProfile::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("project"),
-        rt::required("target").list().block::<NetworkSecurityAuthzPolicyTargetOutputReference>().items(1, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkSecurityAuthzPolicyTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action").rules(&[rt::Rule::Values(NetworkSecurityAuthzPolicyAction::VALUES)]),
+		computed("create_time"),
+		optional("custom_provider").list().block::<NetworkSecurityAuthzPolicyCustomProviderOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		optional("http_rules").list().block::<NetworkSecurityAuthzPolicyHttpRulesOutputReference>(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("policy_profile").rules(&[rt::Rule::Values(NetworkSecurityAuthzPolicyPolicyProfile::VALUES), rt::Rule::MayBeEmpty]),
+		optional("project"),
+		required("target").list().block::<NetworkSecurityAuthzPolicyTargetOutputReference>().items(1, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkSecurityAuthzPolicyTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecurityAuthzPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecurityAuthzPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// When the action is CUSTOM, customProvider must be specified.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// When the action is CUSTOM, customProvider must be specified.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// The timestamp when the resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp when the resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Required if the action is CUSTOM.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_provider(&self) -> NetworkSecurityAuthzPolicyCustomProviderOutputReference { rt::get(self, "custom_provider") }
+	/// Required if the action is CUSTOM.
+	#[inline]
+	pub fn custom_provider(&self) -> NetworkSecurityAuthzPolicyCustomProviderOutputReference { get(self, "custom_provider") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get2_description!();
+	common::get_effective_labels!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A list of authorization HTTP rules to match against the incoming request.A policy match occurs when at least
+	/// one HTTP rule matches the request or when no HTTP rules are specified in the policy.
+	#[inline]
+	pub fn http_rules(&self) -> List<NetworkSecurityAuthzPolicyHttpRulesOutputReference> { get(self, "http_rules") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_id!();
 
-    /// A list of authorization HTTP rules to match against the incoming request.A policy match occurs when at least
-    /// one HTTP rule matches the request or when no HTTP rules are specified in the policy.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn http_rules(&self) -> rt::List<NetworkSecurityAuthzPolicyHttpRulesOutputReference> { rt::get(self, "http_rules") }
+	/// Set of labels associated with the AuthzExtension resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Set of labels associated with the AuthzExtension resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Identifier.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Defines the type of authorization being performed. 'REQUEST_AUTHZ' applies to request authorization.
+	#[inline]
+	pub fn policy_profile(&self) -> Token<String> { get(self, "policy_profile") }
 
-    /// Identifier.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Defines the type of authorization being performed. 'REQUEST_AUTHZ' applies to request authorization.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn policy_profile(&self) -> rt::Token<String> { rt::get(self, "policy_profile") }
+	/// Specifies the set of resources to which this policy should be applied to.
+	#[inline]
+	pub fn target(&self) -> NetworkSecurityAuthzPolicyTargetOutputReference { get(self, "target") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_terraform_labels!();
 
-    /// Specifies the set of resources to which this policy should be applied to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target(&self) -> NetworkSecurityAuthzPolicyTargetOutputReference { rt::get(self, "target") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecurityAuthzPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecurityAuthzPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The timestamp when the resource was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp when the resource was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkSecurityAuthzPolicyConfig<(R0, R1, R2, R3)> {
-    /// When the action is CUSTOM, customProvider must be specified. When the action is ALLOW, only requests
-    /// matching the policy will be allowed. When the action is DENY, only requests matching the policy will be
-    /// denied.
-    ///
-    /// When a request arrives, the policies are evaluated in the following order:
-    ///
-    /// 1. If there is a CUSTOM policy that matches the request, the CUSTOM policy is evaluated using the custom
-    ///    authorization providers and the request is denied if the provider rejects the request.
-    /// 2. If there are any DENY policies that match the request, the request is denied.
-    /// 3. If there are no ALLOW policies for the resource or if any of the ALLOW policies match the request, the
-    ///    request is allowed.
-    /// 4. Else the request is denied by default if none of the configured AuthzPolicies with ALLOW action match the
-    ///    request. Possible values: \["ALLOW", "DENY", "CUSTOM"\]
-    ///
-    /// Takes a [`NetworkSecurityAuthzPolicyAction`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityAuthzPolicyConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "action", value) }
+	/// When the action is CUSTOM, customProvider must be specified. When the action is ALLOW, only requests
+	/// matching the policy will be allowed. When the action is DENY, only requests matching the policy will be
+	/// denied.
+	///
+	/// When a request arrives, the policies are evaluated in the following order:
+	///
+	/// 1. If there is a CUSTOM policy that matches the request, the CUSTOM policy is evaluated using the custom
+	///    authorization providers and the request is denied if the provider rejects the request.
+	/// 2. If there are any DENY policies that match the request, the request is denied.
+	/// 3. If there are no ALLOW policies for the resource or if any of the ALLOW policies match the request, the
+	///    request is allowed.
+	/// 4. Else the request is denied by default if none of the configured AuthzPolicies with ALLOW action match the
+	///    request. Possible values: \["ALLOW", "DENY", "CUSTOM"\]
+	///
+	/// Takes a [`NetworkSecurityAuthzPolicyAction`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>>) -> NetworkSecurityAuthzPolicyConfig<(rt::Given, R1, R2, R3)> { set(self, "action", value) }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityAuthzPolicyConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// The location of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityAuthzPolicyConfig<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// Identifier. Name of the AuthzPolicy resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityAuthzPolicyConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "name", value) }
+	/// Identifier. Name of the AuthzPolicy resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkSecurityAuthzPolicyConfig<(R0, R1, rt::Given, R3)> { set(self, "name", value) }
 
-    /// Specifies the set of resources to which this policy should be applied to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target(self, build: impl rt::Build<NetworkSecurityAuthzPolicyTarget>) -> NetworkSecurityAuthzPolicyConfig<(R0, R1, R2, rt::Given)> { rt::nest(self, "target", build) }
+	/// Specifies the set of resources to which this policy should be applied to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target(self, build: impl Build<NetworkSecurityAuthzPolicyTarget>) -> NetworkSecurityAuthzPolicyConfig<(R0, R1, R2, rt::Given)> { nest(self, "target", build) }
 }
 
 impl<S> NetworkSecurityAuthzPolicyConfig<S> {
-    /// Required if the action is CUSTOM. Allows delegating authorization decisions to Cloud IAP or to Service
-    /// Extensions. One of cloudIap or authzExtension must be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_provider(self, build: impl rt::Build<NetworkSecurityAuthzPolicyCustomProvider>) -> Self { rt::nest(self, "custom_provider", build) }
+	/// Required if the action is CUSTOM. Allows delegating authorization decisions to Cloud IAP or to Service
+	/// Extensions. One of cloudIap or authzExtension must be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_provider(self, build: impl Build<NetworkSecurityAuthzPolicyCustomProvider>) -> Self { nest(self, "custom_provider", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A list of authorization HTTP rules to match against the incoming request.A policy match occurs when at least
+	/// one HTTP rule matches the request or when no HTTP rules are specified in the policy. At least one HTTP Rule
+	/// is required for Allow or Deny Action. Limited to 5 rules.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn http_rules(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRules>) -> Self { nest(self, "http_rules", build) }
 
-    /// A list of authorization HTTP rules to match against the incoming request.A policy match occurs when at least
-    /// one HTTP rule matches the request or when no HTTP rules are specified in the policy. At least one HTTP Rule
-    /// is required for Allow or Deny Action. Limited to 5 rules.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn http_rules(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRules>) -> Self { rt::nest(self, "http_rules", build) }
+	/// Adds one `http_rules` for each of `items`.
+	#[track_caller]
+	pub fn http_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRules, I>) -> Self { nest_each(self, "http_rules", items, build) }
 
-    /// Adds one `http_rules` for each of `items`.
-    #[track_caller]
-    pub fn http_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRules, I>) -> Self { rt::nest_each(self, "http_rules", items, build) }
+	/// Set of labels associated with the AuthzExtension resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Set of labels associated with the AuthzExtension resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Defines the type of authorization being performed. 'REQUEST_AUTHZ' applies to request authorization. CUSTOM
+	/// authorization policies with Authz extensions will be allowed with ext_authz or ext_proc protocols.
+	/// Extensions are invoked only once when the request headers arrive. 'CONTENT_AUTHZ' applies to content
+	/// security, sanitization, etc. Only CUSTOM action is allowed in this policy profile. AuthzExtensions in the
+	/// custom provider must support ext_proc protocol and be capable of receiving all ext_proc events (REQUEST_HEADERS,
+	/// REQUEST_BODY, REQUEST_TRAILERS, RESPONSE_HEADERS, RESPONSE_BODY, RESPONSE_TRAILERS) with
+	/// FULL_DUPLEX_STREAMED body send mode. Possible values: \["REQUEST_AUTHZ", "CONTENT_AUTHZ"\]
+	///
+	/// Takes a [`NetworkSecurityAuthzPolicyPolicyProfile`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn policy_profile(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "policy_profile", value) }
 
-    /// Defines the type of authorization being performed. 'REQUEST_AUTHZ' applies to request authorization. CUSTOM
-    /// authorization policies with Authz extensions will be allowed with ext_authz or ext_proc protocols.
-    /// Extensions are invoked only once when the request headers arrive. 'CONTENT_AUTHZ' applies to content
-    /// security, sanitization, etc. Only CUSTOM action is allowed in this policy profile. AuthzExtensions in the
-    /// custom provider must support ext_proc protocol and be capable of receiving all ext_proc events (REQUEST_HEADERS,
-    /// REQUEST_BODY, REQUEST_TRAILERS, RESPONSE_HEADERS, RESPONSE_BODY, RESPONSE_TRAILERS) with
-    /// FULL_DUPLEX_STREAMED body send mode. Possible values: \["REQUEST_AUTHZ", "CONTENT_AUTHZ"\]
-    ///
-    /// Takes a [`NetworkSecurityAuthzPolicyPolicyProfile`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn policy_profile(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "policy_profile", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecurityAuthzPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecurityAuthzPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `action`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkSecurityAuthzPolicyAction {
-    /// `ALLOW`
-    Allow,
-    /// `CUSTOM`
-    Custom,
-    /// `DENY`
-    Deny,
+	/// `ALLOW`
+	Allow,
+	/// `CUSTOM`
+	Custom,
+	/// `DENY`
+	Deny,
 }
 rt::values!(NetworkSecurityAuthzPolicyAction, ["ALLOW", "CUSTOM", "DENY"]);
 
 /// The values of `policy_profile`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkSecurityAuthzPolicyPolicyProfile {
-    /// `CONTENT_AUTHZ`
-    ContentAuthz,
-    /// `REQUEST_AUTHZ`
-    RequestAuthz,
+	/// `CONTENT_AUTHZ`
+	ContentAuthz,
+	/// `REQUEST_AUTHZ`
+	RequestAuthz,
 }
 rt::values!(NetworkSecurityAuthzPolicyPolicyProfile, ["CONTENT_AUTHZ", "REQUEST_AUTHZ"]);
 
 rt::shape!(NetworkSecurityAuthzPolicyCustomProviderOutputReference, NetworkSecurityAuthzPolicyCustomProvider);
 
 impl<S> NetworkSecurityAuthzPolicyCustomProvider<S> {
-    /// Delegate authorization decision to user authored Service Extension. Only one of cloudIap or authzExtension
-    /// can be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authz_extension(self, build: impl rt::Build<NetworkSecurityAuthzPolicyCustomProviderAuthzExtension>) -> Self { rt::nest(self, "authz_extension", build) }
+	/// Delegate authorization decision to user authored Service Extension. Only one of cloudIap or authzExtension
+	/// can be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authz_extension(self, build: impl Build<NetworkSecurityAuthzPolicyCustomProviderAuthzExtension>) -> Self { nest(self, "authz_extension", build) }
 
-    /// Delegates authorization decisions to Cloud IAP. Applicable only for managed load balancers. Enabling Cloud
-    /// IAP at the AuthzPolicy level is not compatible with Cloud IAP settings in the BackendService. Enabling IAP
-    /// in both places will result in request failure. Ensure that IAP is enabled in either the AuthzPolicy or the
-    /// BackendService but not in both places.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_iap(self, build: impl rt::Build<NetworkSecurityAuthzPolicyCustomProviderCloudIap>) -> Self { rt::nest(self, "cloud_iap", build) }
+	/// Delegates authorization decisions to Cloud IAP. Applicable only for managed load balancers. Enabling Cloud
+	/// IAP at the AuthzPolicy level is not compatible with Cloud IAP settings in the BackendService. Enabling IAP
+	/// in both places will result in request failure. Ensure that IAP is enabled in either the AuthzPolicy or the
+	/// BackendService but not in both places.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_iap(self, build: impl Build<NetworkSecurityAuthzPolicyCustomProviderCloudIap>) -> Self { nest(self, "cloud_iap", build) }
 }
 
 impl NetworkSecurityAuthzPolicyCustomProviderOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("authz_extension").list().block::<NetworkSecurityAuthzPolicyCustomProviderAuthzExtensionOutputReference>().items(0, 1),
-        rt::optional("cloud_iap").list().block::<NetworkSecurityAuthzPolicyCustomProviderCloudIapOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("authz_extension").list().block::<NetworkSecurityAuthzPolicyCustomProviderAuthzExtensionOutputReference>().items(0, 1),
+		optional("cloud_iap").list().block::<NetworkSecurityAuthzPolicyCustomProviderCloudIapOutputReference>().items(0, 1),
+	];
 
-    /// Delegate authorization decision to user authored Service Extension.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authz_extension(&self) -> NetworkSecurityAuthzPolicyCustomProviderAuthzExtensionOutputReference { rt::get(self, "authz_extension") }
+	/// Delegate authorization decision to user authored Service Extension.
+	#[inline]
+	pub fn authz_extension(&self) -> NetworkSecurityAuthzPolicyCustomProviderAuthzExtensionOutputReference { get(self, "authz_extension") }
 
-    /// Delegates authorization decisions to Cloud IAP.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_iap(&self) -> NetworkSecurityAuthzPolicyCustomProviderCloudIapOutputReference { rt::get(self, "cloud_iap") }
+	/// Delegates authorization decisions to Cloud IAP.
+	#[inline]
+	pub fn cloud_iap(&self) -> NetworkSecurityAuthzPolicyCustomProviderCloudIapOutputReference { get(self, "cloud_iap") }
 }
 
 rt::shape!(NetworkSecurityAuthzPolicyHttpRulesOutputReference, NetworkSecurityAuthzPolicyHttpRules);
 
 impl<S> NetworkSecurityAuthzPolicyHttpRules<S> {
-    /// Describes properties of one or more sources of a request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn from(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesFrom>) -> Self { rt::nest(self, "from", build) }
+	/// Describes properties of one or more sources of a request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn from(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesFrom>) -> Self { nest(self, "from", build) }
 
-    /// Describes properties of one or more targets of a request
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn to(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesTo>) -> Self { rt::nest(self, "to", build) }
+	/// Describes properties of one or more targets of a request
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn to(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesTo>) -> Self { nest(self, "to", build) }
 
-    /// CEL expression that describes the conditions to be satisfied for the action. The result of the CEL
-    /// expression is ANDed with the from and to. Refer to the CEL language reference for a list of available
-    /// attributes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn when_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "when", value) }
+	/// CEL expression that describes the conditions to be satisfied for the action. The result of the CEL
+	/// expression is ANDed with the from and to. Refer to the CEL language reference for a list of available
+	/// attributes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn when_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "when", value) }
 }
 
 impl NetworkSecurityAuthzPolicyHttpRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("from").list().block::<NetworkSecurityAuthzPolicyHttpRulesFromOutputReference>().items(0, 1),
-        rt::optional("to").list().block::<NetworkSecurityAuthzPolicyHttpRulesToOutputReference>().items(0, 1),
-        rt::optional("when"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("from").list().block::<NetworkSecurityAuthzPolicyHttpRulesFromOutputReference>().items(0, 1),
+		optional("to").list().block::<NetworkSecurityAuthzPolicyHttpRulesToOutputReference>().items(0, 1),
+		optional("when"),
+	];
 
-    /// Describes properties of one or more sources of a request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn from(&self) -> NetworkSecurityAuthzPolicyHttpRulesFromOutputReference { rt::get(self, "from") }
+	/// Describes properties of one or more sources of a request.
+	#[inline]
+	pub fn from(&self) -> NetworkSecurityAuthzPolicyHttpRulesFromOutputReference { get(self, "from") }
 
-    /// Describes properties of one or more targets of a request
-    ///
-    /// Optional.
-    #[inline]
-    pub fn to(&self) -> NetworkSecurityAuthzPolicyHttpRulesToOutputReference { rt::get(self, "to") }
+	/// Describes properties of one or more targets of a request
+	#[inline]
+	pub fn to(&self) -> NetworkSecurityAuthzPolicyHttpRulesToOutputReference { get(self, "to") }
 
-    /// CEL expression that describes the conditions to be satisfied for the action.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn when_(&self) -> rt::Token<String> { rt::get(self, "when") }
+	/// CEL expression that describes the conditions to be satisfied for the action.
+	#[inline]
+	pub fn when_(&self) -> Token<String> { get(self, "when") }
 }
 
 rt::shape!(NetworkSecurityAuthzPolicyTargetOutputReference, NetworkSecurityAuthzPolicyTarget);
 
 impl<S> NetworkSecurityAuthzPolicyTarget<S> {
-    /// Required when targeting forwarding rules and secure web proxy. Must not be specified when targeting Agent
-    /// Gateway. All resources referenced by this policy and extensions must share the same load balancing scheme.
-    /// For more information, refer to [Backend services
-    /// overview](https://cloud.google.com/load-balancing/docs/backend-service). Possible values: \["INTERNAL_MANAGED", "EXTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"\]
-    ///
-    /// Takes a [`NetworkSecurityAuthzPolicyTargetLoadBalancingScheme`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn load_balancing_scheme(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "load_balancing_scheme", value) }
+	/// Required when targeting forwarding rules and secure web proxy. Must not be specified when targeting Agent
+	/// Gateway. All resources referenced by this policy and extensions must share the same load balancing scheme.
+	/// For more information, refer to [Backend services
+	/// overview](https://cloud.google.com/load-balancing/docs/backend-service). Possible values: \["INTERNAL_MANAGED", "EXTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"\]
+	///
+	/// Takes a [`NetworkSecurityAuthzPolicyTargetLoadBalancingScheme`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn load_balancing_scheme(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "load_balancing_scheme", value) }
 
-    /// A list of references to the Forwarding Rules or Secure Web Proxy Gateways or Agent Gateways on which this
-    /// policy will be applied.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "resources", value) }
+	/// A list of references to the Forwarding Rules or Secure Web Proxy Gateways or Agent Gateways on which this
+	/// policy will be applied.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resources(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "resources", value) }
 }
 
 impl NetworkSecurityAuthzPolicyTargetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("load_balancing_scheme").rules(&[ rt::Rule::Values(NetworkSecurityAuthzPolicyTargetLoadBalancingScheme::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("resources").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("load_balancing_scheme").rules(&[rt::Rule::Values(NetworkSecurityAuthzPolicyTargetLoadBalancingScheme::VALUES), rt::Rule::MayBeEmpty]),
+		optional("resources").list(),
+	];
 
-    /// Required when targeting forwarding rules and secure web proxy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn load_balancing_scheme(&self) -> rt::Token<String> { rt::get(self, "load_balancing_scheme") }
+	/// Required when targeting forwarding rules and secure web proxy.
+	#[inline]
+	pub fn load_balancing_scheme(&self) -> Token<String> { get(self, "load_balancing_scheme") }
 
-    /// A list of references to the Forwarding Rules or Secure Web Proxy Gateways or Agent Gateways on which this
-    /// policy will be applied.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resources") }
+	/// A list of references to the Forwarding Rules or Secure Web Proxy Gateways or Agent Gateways on which this
+	/// policy will be applied.
+	#[inline]
+	pub fn resources(&self) -> List<Token<String>> { get(self, "resources") }
 }
 
 /// The values of `load_balancing_scheme`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkSecurityAuthzPolicyTargetLoadBalancingScheme {
-    /// `EXTERNAL_MANAGED`
-    ExternalManaged,
-    /// `INTERNAL_MANAGED`
-    InternalManaged,
-    /// `INTERNAL_SELF_MANAGED`
-    InternalSelfManaged,
+	/// `EXTERNAL_MANAGED`
+	ExternalManaged,
+	/// `INTERNAL_MANAGED`
+	InternalManaged,
+	/// `INTERNAL_SELF_MANAGED`
+	InternalSelfManaged,
 }
 rt::values!(NetworkSecurityAuthzPolicyTargetLoadBalancingScheme, ["EXTERNAL_MANAGED", "INTERNAL_MANAGED", "INTERNAL_SELF_MANAGED"]);
 
 rt::shape!(NetworkSecurityAuthzPolicyCustomProviderAuthzExtensionOutputReference, NetworkSecurityAuthzPolicyCustomProviderAuthzExtension, R0 = required::resources);
 
 impl<R0> NetworkSecurityAuthzPolicyCustomProviderAuthzExtension<(R0,)> {
-    /// A list of references to authorization extensions that will be invoked for requests matching this policy.
-    /// Limited to 1 custom provider.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resources(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> NetworkSecurityAuthzPolicyCustomProviderAuthzExtension<(rt::Given,)> { rt::set(self, "resources", value) }
+	/// A list of references to authorization extensions that will be invoked for requests matching this policy.
+	/// Limited to 1 custom provider.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resources(self, value: impl Arg<List<Token<String>>>) -> NetworkSecurityAuthzPolicyCustomProviderAuthzExtension<(rt::Given,)> { set(self, "resources", value) }
 }
 
 impl NetworkSecurityAuthzPolicyCustomProviderAuthzExtensionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("resources").list()];
+	const TABLE: &[rt::Member] = &[required("resources").list()];
 
-    /// A list of references to authorization extensions that will be invoked for requests matching this policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resources(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resources") }
+	/// A list of references to authorization extensions that will be invoked for requests matching this policy.
+	#[inline]
+	pub fn resources(&self) -> List<Token<String>> { get(self, "resources") }
 }
 
 rt::shape!(NetworkSecurityAuthzPolicyCustomProviderCloudIapOutputReference, NetworkSecurityAuthzPolicyCustomProviderCloudIap, R0 = required::enabled);
 
 impl<R0> NetworkSecurityAuthzPolicyCustomProviderCloudIap<(R0,)> {
-    /// Enable Cloud IAP at the AuthzPolicy level.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> NetworkSecurityAuthzPolicyCustomProviderCloudIap<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Enable Cloud IAP at the AuthzPolicy level.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> NetworkSecurityAuthzPolicyCustomProviderCloudIap<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl NetworkSecurityAuthzPolicyCustomProviderCloudIapOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enabled")];
+	const TABLE: &[rt::Member] = &[required("enabled")];
 
-    /// Enable Cloud IAP at the AuthzPolicy level.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Enable Cloud IAP at the AuthzPolicy level.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(NetworkSecurityAuthzPolicyHttpRulesFromOutputReference, NetworkSecurityAuthzPolicyHttpRulesFrom);
 
 impl<S> NetworkSecurityAuthzPolicyHttpRulesFrom<S> {
-    /// Describes the negated properties of request sources. Matches requests from sources that do not match the
-    /// criteria specified in this field. At least one of sources or notSources must be specified. Limited to 1
-    /// not_source.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn not_sources(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesFromNotSources>) -> Self { rt::nest(self, "not_sources", build) }
+	/// Describes the negated properties of request sources. Matches requests from sources that do not match the
+	/// criteria specified in this field. At least one of sources or notSources must be specified. Limited to 1
+	/// not_source.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn not_sources(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesFromNotSources>) -> Self { nest(self, "not_sources", build) }
 
-    /// Adds one `not_sources` for each of `items`.
-    #[track_caller]
-    pub fn not_sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesFromNotSources, I>) -> Self { rt::nest_each(self, "not_sources", items, build) }
+	/// Adds one `not_sources` for each of `items`.
+	#[track_caller]
+	pub fn not_sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesFromNotSources, I>) -> Self { nest_each(self, "not_sources", items, build) }
 
-    /// Describes the properties of a request's sources. At least one of sources or notSources must be specified.
-    /// Limited to 1 source. A match occurs when ANY source (in sources or notSources) matches the request. Within a
-    /// single source, the match follows AND semantics across fields and OR semantics within a single field, i.e. a
-    /// match occurs when ANY principal matches AND ANY ipBlocks match.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn sources(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesFromNotSources>) -> Self { rt::nest(self, "sources", build) }
+	/// Describes the properties of a request's sources. At least one of sources or notSources must be specified.
+	/// Limited to 1 source. A match occurs when ANY source (in sources or notSources) matches the request. Within a
+	/// single source, the match follows AND semantics across fields and OR semantics within a single field, i.e. a
+	/// match occurs when ANY principal matches AND ANY ipBlocks match.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn sources(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesFromNotSources>) -> Self { nest(self, "sources", build) }
 
-    /// Adds one `sources` for each of `items`.
-    #[track_caller]
-    pub fn sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesFromNotSources, I>) -> Self { rt::nest_each(self, "sources", items, build) }
+	/// Adds one `sources` for each of `items`.
+	#[track_caller]
+	pub fn sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesFromNotSources, I>) -> Self { nest_each(self, "sources", items, build) }
 }
 
 impl NetworkSecurityAuthzPolicyHttpRulesFromOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("not_sources").list().block::<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesOutputReference>(),
-        rt::optional("sources").list().block::<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("not_sources").list().block::<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesOutputReference>(),
+		optional("sources").list().block::<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesOutputReference>(),
+	];
 
-    /// Describes the negated properties of request sources.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn not_sources(&self) -> rt::List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesOutputReference> { rt::get(self, "not_sources") }
+	/// Describes the negated properties of request sources.
+	#[inline]
+	pub fn not_sources(&self) -> List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesOutputReference> { get(self, "not_sources") }
 
-    /// Describes the properties of a request's sources.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn sources(&self) -> rt::List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesOutputReference> { rt::get(self, "sources") }
+	/// Describes the properties of a request's sources.
+	#[inline]
+	pub fn sources(&self) -> List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesOutputReference> { get(self, "sources") }
 }
 
 rt::shape!(NetworkSecurityAuthzPolicyHttpRulesToOutputReference, NetworkSecurityAuthzPolicyHttpRulesTo);
 
 impl<S> NetworkSecurityAuthzPolicyHttpRulesTo<S> {
-    /// Describes the negated properties of the targets of a request. Matches requests for operations that do not
-    /// match the criteria specified in this field. At least one of operations or notOperations must be specified.
-    /// Limited to 1 not_operation.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn not_operations(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperations>) -> Self { rt::nest(self, "not_operations", build) }
+	/// Describes the negated properties of the targets of a request. Matches requests for operations that do not
+	/// match the criteria specified in this field. At least one of operations or notOperations must be specified.
+	/// Limited to 1 not_operation.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn not_operations(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperations>) -> Self { nest(self, "not_operations", build) }
 
-    /// Adds one `not_operations` for each of `items`.
-    #[track_caller]
-    pub fn not_operations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesToNotOperations, I>) -> Self { rt::nest_each(self, "not_operations", items, build) }
+	/// Adds one `not_operations` for each of `items`.
+	#[track_caller]
+	pub fn not_operations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesToNotOperations, I>) -> Self { nest_each(self, "not_operations", items, build) }
 
-    /// Describes properties of one or more targets of a request. At least one of operations or notOperations must
-    /// be specified. Limited to 1 operation. A match occurs when ANY operation (in operations or notOperations)
-    /// matches. Within an operation, the match follows AND semantics across fields and OR semantics within a field,
-    /// i.e. a match occurs when ANY path matches AND ANY header matches and ANY method matches.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn operations(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesToOperations>) -> Self { rt::nest(self, "operations", build) }
+	/// Describes properties of one or more targets of a request. At least one of operations or notOperations must
+	/// be specified. Limited to 1 operation. A match occurs when ANY operation (in operations or notOperations)
+	/// matches. Within an operation, the match follows AND semantics across fields and OR semantics within a field,
+	/// i.e. a match occurs when ANY path matches AND ANY header matches and ANY method matches.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn operations(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesToOperations>) -> Self { nest(self, "operations", build) }
 
-    /// Adds one `operations` for each of `items`.
-    #[track_caller]
-    pub fn operations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesToOperations, I>) -> Self { rt::nest_each(self, "operations", items, build) }
+	/// Adds one `operations` for each of `items`.
+	#[track_caller]
+	pub fn operations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesToOperations, I>) -> Self { nest_each(self, "operations", items, build) }
 }
 
 impl NetworkSecurityAuthzPolicyHttpRulesToOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("not_operations").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsOutputReference>(),
-        rt::optional("operations").list().block::<NetworkSecurityAuthzPolicyHttpRulesToOperationsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("not_operations").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsOutputReference>(),
+		optional("operations").list().block::<NetworkSecurityAuthzPolicyHttpRulesToOperationsOutputReference>(),
+	];
 
-    /// Describes the negated properties of the targets of a request.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn not_operations(&self) -> rt::List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsOutputReference> { rt::get(self, "not_operations") }
+	/// Describes the negated properties of the targets of a request.
+	#[inline]
+	pub fn not_operations(&self) -> List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsOutputReference> { get(self, "not_operations") }
 
-    /// Describes properties of one or more targets of a request.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn operations(&self) -> rt::List<NetworkSecurityAuthzPolicyHttpRulesToOperationsOutputReference> { rt::get(self, "operations") }
+	/// Describes properties of one or more targets of a request.
+	#[inline]
+	pub fn operations(&self) -> List<NetworkSecurityAuthzPolicyHttpRulesToOperationsOutputReference> { get(self, "operations") }
 }
 
 rt::shape!(NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesOutputReference, NetworkSecurityAuthzPolicyHttpRulesFromNotSources);
 
 impl<S> NetworkSecurityAuthzPolicyHttpRulesFromNotSources<S> {
-    /// A list of IP addresses or IP address ranges to match against the source IP address of the request. Limited
-    /// to 10 ipBlocks per Authorization Policy
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn ip_blocks(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocks>) -> Self { rt::nest(self, "ip_blocks", build) }
+	/// A list of IP addresses or IP address ranges to match against the source IP address of the request. Limited
+	/// to 10 ipBlocks per Authorization Policy
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn ip_blocks(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocks>) -> Self { nest(self, "ip_blocks", build) }
 
-    /// Adds one `ip_blocks` for each of `items`.
-    #[track_caller]
-    pub fn ip_blocks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocks, I>) -> Self { rt::nest_each(self, "ip_blocks", items, build) }
+	/// Adds one `ip_blocks` for each of `items`.
+	#[track_caller]
+	pub fn ip_blocks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocks, I>) -> Self { nest_each(self, "ip_blocks", items, build) }
 
-    /// A list of identities derived from the client's certificate. This field will not match on a request unless
-    /// mutual TLS is enabled for the Forwarding rule or Gateway. Each identity is a string whose value is matched
-    /// against the URI SAN, or DNS SAN or the subject field in the client's certificate. The match can be exact,
-    /// prefix, suffix or a substring match. One of exact, prefix, suffix or contains must be specified. Limited to 5
-    /// principals.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn principals(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipals>) -> Self { rt::nest(self, "principals", build) }
+	/// A list of identities derived from the client's certificate. This field will not match on a request unless
+	/// mutual TLS is enabled for the Forwarding rule or Gateway. Each identity is a string whose value is matched
+	/// against the URI SAN, or DNS SAN or the subject field in the client's certificate. The match can be exact,
+	/// prefix, suffix or a substring match. One of exact, prefix, suffix or contains must be specified. Limited to 5
+	/// principals.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn principals(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipals>) -> Self { nest(self, "principals", build) }
 
-    /// Adds one `principals` for each of `items`.
-    #[track_caller]
-    pub fn principals_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipals, I>) -> Self { rt::nest_each(self, "principals", items, build) }
+	/// Adds one `principals` for each of `items`.
+	#[track_caller]
+	pub fn principals_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipals, I>) -> Self { nest_each(self, "principals", items, build) }
 
-    /// A list of resources to match against the resource of the source VM of a request. Limited to 5 resources.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn resources(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResources>) -> Self { rt::nest(self, "resources", build) }
+	/// A list of resources to match against the resource of the source VM of a request. Limited to 5 resources.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn resources(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResources>) -> Self { nest(self, "resources", build) }
 
-    /// Adds one `resources` for each of `items`.
-    #[track_caller]
-    pub fn resources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResources, I>) -> Self { rt::nest_each(self, "resources", items, build) }
+	/// Adds one `resources` for each of `items`.
+	#[track_caller]
+	pub fn resources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResources, I>) -> Self { nest_each(self, "resources", items, build) }
 }
 
 impl NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ip_blocks").list().block::<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocksOutputReference>(),
-        rt::optional("principals").list().block::<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsOutputReference>(),
-        rt::optional("resources").list().block::<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ip_blocks").list().block::<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocksOutputReference>(),
+		optional("principals").list().block::<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsOutputReference>(),
+		optional("resources").list().block::<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesOutputReference>(),
+	];
 
-    /// A list of IP addresses or IP address ranges to match against the source IP address of the request.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ip_blocks(&self) -> rt::List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocksOutputReference> { rt::get(self, "ip_blocks") }
+	/// A list of IP addresses or IP address ranges to match against the source IP address of the request.
+	#[inline]
+	pub fn ip_blocks(&self) -> List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocksOutputReference> { get(self, "ip_blocks") }
 
-    /// A list of identities derived from the client's certificate.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn principals(&self) -> rt::List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsOutputReference> { rt::get(self, "principals") }
+	/// A list of identities derived from the client's certificate.
+	#[inline]
+	pub fn principals(&self) -> List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsOutputReference> { get(self, "principals") }
 
-    /// A list of resources to match against the resource of the source VM of a request.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn resources(&self) -> rt::List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesOutputReference> { rt::get(self, "resources") }
+	/// A list of resources to match against the resource of the source VM of a request.
+	#[inline]
+	pub fn resources(&self) -> List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesOutputReference> { get(self, "resources") }
 }
 
 rt::shape!(NetworkSecurityAuthzPolicyHttpRulesToNotOperationsOutputReference, NetworkSecurityAuthzPolicyHttpRulesToNotOperations);
 
 impl<S> NetworkSecurityAuthzPolicyHttpRulesToNotOperations<S> {
-    /// A list of headers to match against in http header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn header_set(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSet>) -> Self { rt::nest(self, "header_set", build) }
+	/// A list of headers to match against in http header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn header_set(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSet>) -> Self { nest(self, "header_set", build) }
 
-    /// A list of HTTP Hosts to match against. The match can be one of exact, prefix, suffix, or contains (substring
-    /// match). Matches are always case sensitive unless the ignoreCase is set. Limited to 10 matches.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn hosts(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts>) -> Self { rt::nest(self, "hosts", build) }
+	/// A list of HTTP Hosts to match against. The match can be one of exact, prefix, suffix, or contains (substring
+	/// match). Matches are always case sensitive unless the ignoreCase is set. Limited to 10 matches.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn hosts(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts>) -> Self { nest(self, "hosts", build) }
 
-    /// Adds one `hosts` for each of `items`.
-    #[track_caller]
-    pub fn hosts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts, I>) -> Self { rt::nest_each(self, "hosts", items, build) }
+	/// Adds one `hosts` for each of `items`.
+	#[track_caller]
+	pub fn hosts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts, I>) -> Self { nest_each(self, "hosts", items, build) }
 
-    /// A list of HTTP methods to match against. Each entry must be a valid HTTP method name (GET, PUT, POST, HEAD,
-    /// PATCH, DELETE, OPTIONS). It only allows exact match and is always case sensitive.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn methods(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "methods", value) }
+	/// A list of HTTP methods to match against. Each entry must be a valid HTTP method name (GET, PUT, POST, HEAD,
+	/// PATCH, DELETE, OPTIONS). It only allows exact match and is always case sensitive.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn methods(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "methods", value) }
 
-    /// A list of paths to match against. The match can be one of exact, prefix, suffix, or contains (substring
-    /// match). Matches are always case sensitive unless the ignoreCase is set. Limited to 10 matches. Note that
-    /// this path match includes the query parameters. For gRPC services, this should be a fully-qualified name of
-    /// the form /package.service/method.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn paths(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts>) -> Self { rt::nest(self, "paths", build) }
+	/// A list of paths to match against. The match can be one of exact, prefix, suffix, or contains (substring
+	/// match). Matches are always case sensitive unless the ignoreCase is set. Limited to 10 matches. Note that
+	/// this path match includes the query parameters. For gRPC services, this should be a fully-qualified name of
+	/// the form /package.service/method.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn paths(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts>) -> Self { nest(self, "paths", build) }
 
-    /// Adds one `paths` for each of `items`.
-    #[track_caller]
-    pub fn paths_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts, I>) -> Self { rt::nest_each(self, "paths", items, build) }
+	/// Adds one `paths` for each of `items`.
+	#[track_caller]
+	pub fn paths_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts, I>) -> Self { nest_each(self, "paths", items, build) }
 }
 
 impl NetworkSecurityAuthzPolicyHttpRulesToNotOperationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("header_set").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetOutputReference>().items(0, 1),
-        rt::optional("hosts").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>(),
-        rt::optional("methods").list(),
-        rt::optional("paths").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("header_set").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetOutputReference>().items(0, 1),
+		optional("hosts").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>(),
+		optional("methods").list(),
+		optional("paths").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>(),
+	];
 
-    /// A list of headers to match against in http header.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn header_set(&self) -> NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetOutputReference { rt::get(self, "header_set") }
+	/// A list of headers to match against in http header.
+	#[inline]
+	pub fn header_set(&self) -> NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetOutputReference { get(self, "header_set") }
 
-    /// A list of HTTP Hosts to match against.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn hosts(&self) -> rt::List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference> { rt::get(self, "hosts") }
+	/// A list of HTTP Hosts to match against.
+	#[inline]
+	pub fn hosts(&self) -> List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference> { get(self, "hosts") }
 
-    /// A list of HTTP methods to match against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn methods(&self) -> rt::List<rt::Token<String>> { rt::get(self, "methods") }
+	/// A list of HTTP methods to match against.
+	#[inline]
+	pub fn methods(&self) -> List<Token<String>> { get(self, "methods") }
 
-    /// A list of paths to match against.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn paths(&self) -> rt::List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference> { rt::get(self, "paths") }
+	/// A list of paths to match against.
+	#[inline]
+	pub fn paths(&self) -> List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference> { get(self, "paths") }
 }
 
 rt::shape!(NetworkSecurityAuthzPolicyHttpRulesToOperationsOutputReference, NetworkSecurityAuthzPolicyHttpRulesToOperations);
 
 impl<S> NetworkSecurityAuthzPolicyHttpRulesToOperations<S> {
-    /// A list of headers to match against in http header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn header_set(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSet>) -> Self { rt::nest(self, "header_set", build) }
+	/// A list of headers to match against in http header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn header_set(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSet>) -> Self { nest(self, "header_set", build) }
 
-    /// A list of HTTP Hosts to match against. The match can be one of exact, prefix, suffix, or contains (substring
-    /// match). Matches are always case sensitive unless the ignoreCase is set. Limited to 10 matches.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn hosts(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts>) -> Self { rt::nest(self, "hosts", build) }
+	/// A list of HTTP Hosts to match against. The match can be one of exact, prefix, suffix, or contains (substring
+	/// match). Matches are always case sensitive unless the ignoreCase is set. Limited to 10 matches.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn hosts(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts>) -> Self { nest(self, "hosts", build) }
 
-    /// Adds one `hosts` for each of `items`.
-    #[track_caller]
-    pub fn hosts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts, I>) -> Self { rt::nest_each(self, "hosts", items, build) }
+	/// Adds one `hosts` for each of `items`.
+	#[track_caller]
+	pub fn hosts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts, I>) -> Self { nest_each(self, "hosts", items, build) }
 
-    /// Defines the MCP protocol attributes to match on. MCP based match is allowed only when the AuthzPolicy points
-    /// to an AgentGateway.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mcp(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesToOperationsMcp>) -> Self { rt::nest(self, "mcp", build) }
+	/// Defines the MCP protocol attributes to match on. MCP based match is allowed only when the AuthzPolicy points
+	/// to an AgentGateway.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mcp(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesToOperationsMcp>) -> Self { nest(self, "mcp", build) }
 
-    /// A list of HTTP methods to match against. Each entry must be a valid HTTP method name (GET, PUT, POST, HEAD,
-    /// PATCH, DELETE, OPTIONS). It only allows exact match and is always case sensitive.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn methods(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "methods", value) }
+	/// A list of HTTP methods to match against. Each entry must be a valid HTTP method name (GET, PUT, POST, HEAD,
+	/// PATCH, DELETE, OPTIONS). It only allows exact match and is always case sensitive.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn methods(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "methods", value) }
 
-    /// A list of paths to match against. The match can be one of exact, prefix, suffix, or contains (substring
-    /// match). Matches are always case sensitive unless the ignoreCase is set. Limited to 10 matches. Note that
-    /// this path match includes the query parameters. For gRPC services, this should be a fully-qualified name of
-    /// the form /package.service/method.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn paths(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts>) -> Self { rt::nest(self, "paths", build) }
+	/// A list of paths to match against. The match can be one of exact, prefix, suffix, or contains (substring
+	/// match). Matches are always case sensitive unless the ignoreCase is set. Limited to 10 matches. Note that
+	/// this path match includes the query parameters. For gRPC services, this should be a fully-qualified name of
+	/// the form /package.service/method.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn paths(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts>) -> Self { nest(self, "paths", build) }
 
-    /// Adds one `paths` for each of `items`.
-    #[track_caller]
-    pub fn paths_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts, I>) -> Self { rt::nest_each(self, "paths", items, build) }
+	/// Adds one `paths` for each of `items`.
+	#[track_caller]
+	pub fn paths_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts, I>) -> Self { nest_each(self, "paths", items, build) }
 }
 
 impl NetworkSecurityAuthzPolicyHttpRulesToOperationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("header_set").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetOutputReference>().items(0, 1),
-        rt::optional("hosts").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>(),
-        rt::optional("mcp").list().block::<NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpOutputReference>().items(0, 1),
-        rt::optional("methods").list(),
-        rt::optional("paths").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("header_set").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetOutputReference>().items(0, 1),
+		optional("hosts").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>(),
+		optional("mcp").list().block::<NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpOutputReference>().items(0, 1),
+		optional("methods").list(),
+		optional("paths").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>(),
+	];
 
-    /// A list of headers to match against in http header.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn header_set(&self) -> NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetOutputReference { rt::get(self, "header_set") }
+	/// A list of headers to match against in http header.
+	#[inline]
+	pub fn header_set(&self) -> NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetOutputReference { get(self, "header_set") }
 
-    /// A list of HTTP Hosts to match against.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn hosts(&self) -> rt::List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference> { rt::get(self, "hosts") }
+	/// A list of HTTP Hosts to match against.
+	#[inline]
+	pub fn hosts(&self) -> List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference> { get(self, "hosts") }
 
-    /// Defines the MCP protocol attributes to match on.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mcp(&self) -> NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpOutputReference { rt::get(self, "mcp") }
+	/// Defines the MCP protocol attributes to match on.
+	#[inline]
+	pub fn mcp(&self) -> NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpOutputReference { get(self, "mcp") }
 
-    /// A list of HTTP methods to match against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn methods(&self) -> rt::List<rt::Token<String>> { rt::get(self, "methods") }
+	/// A list of HTTP methods to match against.
+	#[inline]
+	pub fn methods(&self) -> List<Token<String>> { get(self, "methods") }
 
-    /// A list of paths to match against.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn paths(&self) -> rt::List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference> { rt::get(self, "paths") }
+	/// A list of paths to match against.
+	#[inline]
+	pub fn paths(&self) -> List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference> { get(self, "paths") }
 }
 
 rt::shape!(NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocksOutputReference, NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocks, R0 = required::length, R1 = required::prefix);
 
 impl<R0, R1> NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocks<(R0, R1)> {
-    /// The length of the address range.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn length(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocks<(rt::Given, R1)> { rt::set(self, "length", value) }
+	/// The length of the address range.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn length(self, value: impl Arg<Token<Number>>) -> NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocks<(rt::Given, R1)> { set(self, "length", value) }
 
-    /// The address prefix.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn prefix(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocks<(R0, rt::Given)> { rt::set(self, "prefix", value) }
+	/// The address prefix.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn prefix(self, value: impl Arg<Token<String>>) -> NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocks<(R0, rt::Given)> { set(self, "prefix", value) }
 }
 
 impl NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocksOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("length"), rt::required("prefix")];
+	const TABLE: &[rt::Member] = &[required("length"), required("prefix")];
 
-    /// The length of the address range.
-    ///
-    /// Required.
-    #[inline]
-    pub fn length(&self) -> rt::Token<rt::Number> { rt::get(self, "length") }
+	/// The length of the address range.
+	#[inline]
+	pub fn length(&self) -> Token<Number> { get(self, "length") }
 
-    /// The address prefix.
-    ///
-    /// Required.
-    #[inline]
-    pub fn prefix(&self) -> rt::Token<String> { rt::get(self, "prefix") }
+	/// The address prefix.
+	#[inline]
+	pub fn prefix(&self) -> Token<String> { get(self, "prefix") }
 }
 
 rt::shape!(NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsOutputReference, NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipals);
 
 impl<S> NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipals<S> {
-    /// The input string must have the substring specified here. Note: empty contains match is not allowed, please
-    /// use regex instead. Examples:
-    ///
-    /// - abc matches the value xyz.abc.def
-    ///
-    /// Optional.
-    #[deprecated = "`principals.contains` is deprecated and will be removed in a future major release. Use `principals.principal.contains` instead."]
-    #[track_caller]
-    pub fn contains(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "contains", value) }
+	/// The input string must have the substring specified here. Note: empty contains match is not allowed, please
+	/// use regex instead. Examples:
+	///
+	/// - abc matches the value xyz.abc.def
+	///
+	/// Optional.
+	#[deprecated = "`principals.contains` is deprecated and will be removed in a future major release. Use `principals.principal.contains` instead."]
+	#[track_caller]
+	pub fn contains(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "contains", value) }
 
-    /// The input string must match exactly the string specified here. Examples:
-    ///
-    /// - abc only matches the value abc.
-    ///
-    /// Optional.
-    #[deprecated = "`principals.exact` is deprecated and will be removed in a future major release. Use `principals.principal.exact` instead."]
-    #[track_caller]
-    pub fn exact(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "exact", value) }
+	/// The input string must match exactly the string specified here. Examples:
+	///
+	/// - abc only matches the value abc.
+	///
+	/// Optional.
+	#[deprecated = "`principals.exact` is deprecated and will be removed in a future major release. Use `principals.principal.exact` instead."]
+	#[track_caller]
+	pub fn exact(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "exact", value) }
 
-    /// If true, indicates the exact/prefix/suffix/contains matching should be case insensitive. For example, the
-    /// matcher data will match both input string Data and data if set to true.
-    ///
-    /// Optional.
-    #[deprecated = "`principals.ignore_case` is deprecated and will be removed in a future major release. Use `principals.principal.ignore_case` instead."]
-    #[track_caller]
-    pub fn ignore_case(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_case", value) }
+	/// If true, indicates the exact/prefix/suffix/contains matching should be case insensitive. For example, the
+	/// matcher data will match both input string Data and data if set to true.
+	///
+	/// Optional.
+	#[deprecated = "`principals.ignore_case` is deprecated and will be removed in a future major release. Use `principals.principal.ignore_case` instead."]
+	#[track_caller]
+	pub fn ignore_case(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_case", value) }
 
-    /// The input string must have the prefix specified here. Note: empty prefix is not allowed, please use regex
-    /// instead. Examples:
-    ///
-    /// - abc matches the value abc.xyz
-    ///
-    /// Optional.
-    #[deprecated = "`principals.prefix` is deprecated and will be removed in a future major release. Use `principals.principal.prefix` instead."]
-    #[track_caller]
-    pub fn prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix", value) }
+	/// The input string must have the prefix specified here. Note: empty prefix is not allowed, please use regex
+	/// instead. Examples:
+	///
+	/// - abc matches the value abc.xyz
+	///
+	/// Optional.
+	#[deprecated = "`principals.prefix` is deprecated and will be removed in a future major release. Use `principals.principal.prefix` instead."]
+	#[track_caller]
+	pub fn prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prefix", value) }
 
-    /// Required. A non-empty string whose value is matched against the principal value based on the
-    /// principalSelector. Only exact match can be applied for CLIENT_CERT_URI_SAN, CLIENT_CERT_DNS_NAME_SAN,
-    /// CLIENT_CERT_COMMON_NAME selectors.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn principal(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts>) -> Self { rt::nest(self, "principal", build) }
+	/// Required. A non-empty string whose value is matched against the principal value based on the
+	/// principalSelector. Only exact match can be applied for CLIENT_CERT_URI_SAN, CLIENT_CERT_DNS_NAME_SAN,
+	/// CLIENT_CERT_COMMON_NAME selectors.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn principal(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts>) -> Self { nest(self, "principal", build) }
 
-    /// An enum to decide what principal value the principal rule will match against. If not specified, the
-    /// PrincipalSelector is CLIENT_CERT_URI_SAN. Default value: "CLIENT_CERT_URI_SAN" Possible values: \["PRINCIPAL_SELECTOR_UNSPECIFIED", "CLIENT_CERT_URI_SAN", "CLIENT_CERT_DNS_NAME_SAN", "CLIENT_CERT_COMMON_NAME"\]
-    ///
-    /// Takes a [`NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsPrincipalSelector`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn principal_selector(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "principal_selector", value) }
+	/// An enum to decide what principal value the principal rule will match against. If not specified, the
+	/// PrincipalSelector is CLIENT_CERT_URI_SAN. Default value: "CLIENT_CERT_URI_SAN" Possible values: \["PRINCIPAL_SELECTOR_UNSPECIFIED", "CLIENT_CERT_URI_SAN", "CLIENT_CERT_DNS_NAME_SAN", "CLIENT_CERT_COMMON_NAME"\]
+	///
+	/// Takes a [`NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsPrincipalSelector`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn principal_selector(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "principal_selector", value) }
 
-    /// The input string must have the suffix specified here. Note: empty prefix is not allowed, please use regex
-    /// instead. Examples:
-    ///
-    /// - abc matches the value xyz.abc
-    ///
-    /// Optional.
-    #[deprecated = "`principals.suffix` is deprecated and will be removed in a future major release. Use `principals.principal.suffix` instead."]
-    #[track_caller]
-    pub fn suffix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "suffix", value) }
+	/// The input string must have the suffix specified here. Note: empty prefix is not allowed, please use regex
+	/// instead. Examples:
+	///
+	/// - abc matches the value xyz.abc
+	///
+	/// Optional.
+	#[deprecated = "`principals.suffix` is deprecated and will be removed in a future major release. Use `principals.principal.suffix` instead."]
+	#[track_caller]
+	pub fn suffix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "suffix", value) }
 }
 
 impl NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("contains"),
-        rt::optional("exact"),
-        rt::optional("ignore_case"),
-        rt::optional("prefix"),
-        rt::optional("principal").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>().items(0, 1),
-        rt::optional("principal_selector").rules(&[ rt::Rule::Values(NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsPrincipalSelector::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("suffix"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("contains"),
+		optional("exact"),
+		optional("ignore_case"),
+		optional("prefix"),
+		optional("principal").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>().items(0, 1),
+		optional("principal_selector").rules(&[rt::Rule::Values(NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsPrincipalSelector::VALUES), rt::Rule::MayBeEmpty]),
+		optional("suffix"),
+	];
 
-    /// The input string must have the substring specified here.
-    ///
-    /// Optional.
-    #[deprecated = "`principals.contains` is deprecated and will be removed in a future major release. Use `principals.principal.contains` instead."]
-    #[inline]
-    pub fn contains(&self) -> rt::Token<String> { rt::get(self, "contains") }
+	/// The input string must have the substring specified here.
+	#[deprecated = "`principals.contains` is deprecated and will be removed in a future major release. Use `principals.principal.contains` instead."]
+	#[inline]
+	pub fn contains(&self) -> Token<String> { get(self, "contains") }
 
-    /// The input string must match exactly the string specified here.
-    ///
-    /// Optional.
-    #[deprecated = "`principals.exact` is deprecated and will be removed in a future major release. Use `principals.principal.exact` instead."]
-    #[inline]
-    pub fn exact(&self) -> rt::Token<String> { rt::get(self, "exact") }
+	/// The input string must match exactly the string specified here.
+	#[deprecated = "`principals.exact` is deprecated and will be removed in a future major release. Use `principals.principal.exact` instead."]
+	#[inline]
+	pub fn exact(&self) -> Token<String> { get(self, "exact") }
 
-    /// If true, indicates the exact/prefix/suffix/contains matching should be case insensitive.
-    ///
-    /// Optional.
-    #[deprecated = "`principals.ignore_case` is deprecated and will be removed in a future major release. Use `principals.principal.ignore_case` instead."]
-    #[inline]
-    pub fn ignore_case(&self) -> rt::Token<bool> { rt::get(self, "ignore_case") }
+	/// If true, indicates the exact/prefix/suffix/contains matching should be case insensitive.
+	#[deprecated = "`principals.ignore_case` is deprecated and will be removed in a future major release. Use `principals.principal.ignore_case` instead."]
+	#[inline]
+	pub fn ignore_case(&self) -> Token<bool> { get(self, "ignore_case") }
 
-    /// The input string must have the prefix specified here.
-    ///
-    /// Optional.
-    #[deprecated = "`principals.prefix` is deprecated and will be removed in a future major release. Use `principals.principal.prefix` instead."]
-    #[inline]
-    pub fn prefix(&self) -> rt::Token<String> { rt::get(self, "prefix") }
+	/// The input string must have the prefix specified here.
+	#[deprecated = "`principals.prefix` is deprecated and will be removed in a future major release. Use `principals.principal.prefix` instead."]
+	#[inline]
+	pub fn prefix(&self) -> Token<String> { get(self, "prefix") }
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn principal(&self) -> NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference { rt::get(self, "principal") }
+	/// Required.
+	#[inline]
+	pub fn principal(&self) -> NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference { get(self, "principal") }
 
-    /// An enum to decide what principal value the principal rule will match against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn principal_selector(&self) -> rt::Token<String> { rt::get(self, "principal_selector") }
+	/// An enum to decide what principal value the principal rule will match against.
+	#[inline]
+	pub fn principal_selector(&self) -> Token<String> { get(self, "principal_selector") }
 
-    /// The input string must have the suffix specified here.
-    ///
-    /// Optional.
-    #[deprecated = "`principals.suffix` is deprecated and will be removed in a future major release. Use `principals.principal.suffix` instead."]
-    #[inline]
-    pub fn suffix(&self) -> rt::Token<String> { rt::get(self, "suffix") }
+	/// The input string must have the suffix specified here.
+	#[deprecated = "`principals.suffix` is deprecated and will be removed in a future major release. Use `principals.principal.suffix` instead."]
+	#[inline]
+	pub fn suffix(&self) -> Token<String> { get(self, "suffix") }
 }
 
 /// The values of `principal_selector`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsPrincipalSelector {
-    /// `CLIENT_CERT_COMMON_NAME`
-    ClientCertCommonName,
-    /// `CLIENT_CERT_DNS_NAME_SAN`
-    ClientCertDnsNameSan,
-    /// `CLIENT_CERT_URI_SAN`
-    ClientCertUriSan,
-    /// `PRINCIPAL_SELECTOR_UNSPECIFIED`
-    PrincipalSelectorUnspecified,
+	/// `CLIENT_CERT_COMMON_NAME`
+	ClientCertCommonName,
+	/// `CLIENT_CERT_DNS_NAME_SAN`
+	ClientCertDnsNameSan,
+	/// `CLIENT_CERT_URI_SAN`
+	ClientCertUriSan,
+	/// `PRINCIPAL_SELECTOR_UNSPECIFIED`
+	PrincipalSelectorUnspecified,
 }
 rt::values!(NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsPrincipalSelector, ["CLIENT_CERT_COMMON_NAME", "CLIENT_CERT_DNS_NAME_SAN", "CLIENT_CERT_URI_SAN", "PRINCIPAL_SELECTOR_UNSPECIFIED"]);
 
 rt::shape!(NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesOutputReference, NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResources);
 
 impl<S> NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResources<S> {
-    /// An IAM service account to match against the source service account of the VM sending the request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn iam_service_account(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts>) -> Self { rt::nest(self, "iam_service_account", build) }
+	/// An IAM service account to match against the source service account of the VM sending the request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn iam_service_account(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts>) -> Self { nest(self, "iam_service_account", build) }
 
-    /// A list of resource tag value permanent IDs to match against the resource manager tags value associated with
-    /// the source VM of a request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tag_value_id_set(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesTagValueIdSet>) -> Self { rt::nest(self, "tag_value_id_set", build) }
+	/// A list of resource tag value permanent IDs to match against the resource manager tags value associated with
+	/// the source VM of a request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tag_value_id_set(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesTagValueIdSet>) -> Self { nest(self, "tag_value_id_set", build) }
 }
 
 impl NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("iam_service_account").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>().items(0, 1),
-        rt::optional("tag_value_id_set").list().block::<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesTagValueIdSetOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("iam_service_account").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>().items(0, 1),
+		optional("tag_value_id_set").list().block::<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesTagValueIdSetOutputReference>().items(0, 1),
+	];
 
-    /// An IAM service account to match against the source service account of the VM sending the request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn iam_service_account(&self) -> NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference { rt::get(self, "iam_service_account") }
+	/// An IAM service account to match against the source service account of the VM sending the request.
+	#[inline]
+	pub fn iam_service_account(&self) -> NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference { get(self, "iam_service_account") }
 
-    /// A list of resource tag value permanent IDs to match against the resource manager tags value associated with
-    /// the source VM of a request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tag_value_id_set(&self) -> NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesTagValueIdSetOutputReference { rt::get(self, "tag_value_id_set") }
+	/// A list of resource tag value permanent IDs to match against the resource manager tags value associated with
+	/// the source VM of a request.
+	#[inline]
+	pub fn tag_value_id_set(&self) -> NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesTagValueIdSetOutputReference { get(self, "tag_value_id_set") }
 }
 
 rt::shape!(NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetOutputReference, NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSet);
 
 impl<S> NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSet<S> {
-    /// A list of headers to match against in http header. The match can be one of exact, prefix, suffix, or
-    /// contains (substring match). The match follows AND semantics which means all the headers must match. Matches
-    /// are always case sensitive unless the ignoreCase is set. Limited to 10 matches.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn headers(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeaders>) -> Self { rt::nest(self, "headers", build) }
+	/// A list of headers to match against in http header. The match can be one of exact, prefix, suffix, or
+	/// contains (substring match). The match follows AND semantics which means all the headers must match. Matches
+	/// are always case sensitive unless the ignoreCase is set. Limited to 10 matches.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn headers(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeaders>) -> Self { nest(self, "headers", build) }
 
-    /// Adds one `headers` for each of `items`.
-    #[track_caller]
-    pub fn headers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeaders, I>) -> Self { rt::nest_each(self, "headers", items, build) }
+	/// Adds one `headers` for each of `items`.
+	#[track_caller]
+	pub fn headers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeaders, I>) -> Self { nest_each(self, "headers", items, build) }
 }
 
 impl NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("headers").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeadersOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("headers").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeadersOutputReference>()];
 
-    /// A list of headers to match against in http header.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn headers(&self) -> rt::List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeadersOutputReference> { rt::get(self, "headers") }
+	/// A list of headers to match against in http header.
+	#[inline]
+	pub fn headers(&self) -> List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeadersOutputReference> { get(self, "headers") }
 }
 
 rt::shape!(NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference, NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts);
 
 impl<S> NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts<S> {
-    /// The input string must have the substring specified here. Note: empty contains match is not allowed, please
-    /// use regex instead. Examples:
-    ///
-    /// - abc matches the value xyz.abc.def
-    ///
-    /// Optional. The description is that of `google_network_security_authz_policy.http_rules.to.not_operations.hosts`.
-    #[track_caller]
-    pub fn contains(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "contains", value) }
+	/// The input string must have the substring specified here. Note: empty contains match is not allowed, please
+	/// use regex instead. Examples:
+	///
+	/// - abc matches the value xyz.abc.def
+	///
+	/// Optional. The description is that of `google_network_security_authz_policy.http_rules.to.not_operations.hosts`.
+	#[track_caller]
+	pub fn contains(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "contains", value) }
 
-    /// The input string must match exactly the string specified here. Examples:
-    ///
-    /// - abc only matches the value abc.
-    ///
-    /// Optional. The description is that of `google_network_security_authz_policy.http_rules.to.not_operations.hosts`.
-    #[track_caller]
-    pub fn exact(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "exact", value) }
+	/// The input string must match exactly the string specified here. Examples:
+	///
+	/// - abc only matches the value abc.
+	///
+	/// Optional. The description is that of `google_network_security_authz_policy.http_rules.to.not_operations.hosts`.
+	#[track_caller]
+	pub fn exact(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "exact", value) }
 
-    /// If true, indicates the exact/prefix/suffix/contains matching should be case insensitive. For example, the
-    /// matcher data will match both input string Data and data if set to true.
-    ///
-    /// Optional. The description is that of `google_network_security_authz_policy.http_rules.to.not_operations.hosts`.
-    #[track_caller]
-    pub fn ignore_case(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_case", value) }
+	/// If true, indicates the exact/prefix/suffix/contains matching should be case insensitive. For example, the
+	/// matcher data will match both input string Data and data if set to true.
+	///
+	/// Optional. The description is that of `google_network_security_authz_policy.http_rules.to.not_operations.hosts`.
+	#[track_caller]
+	pub fn ignore_case(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_case", value) }
 
-    /// The input string must have the prefix specified here. Note: empty prefix is not allowed, please use regex
-    /// instead. Examples:
-    ///
-    /// - abc matches the value abc.xyz
-    ///
-    /// Optional. The description is that of `google_network_security_authz_policy.http_rules.to.not_operations.hosts`.
-    #[track_caller]
-    pub fn prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix", value) }
+	/// The input string must have the prefix specified here. Note: empty prefix is not allowed, please use regex
+	/// instead. Examples:
+	///
+	/// - abc matches the value abc.xyz
+	///
+	/// Optional. The description is that of `google_network_security_authz_policy.http_rules.to.not_operations.hosts`.
+	#[track_caller]
+	pub fn prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prefix", value) }
 
-    /// The input string must have the suffix specified here. Note: empty prefix is not allowed, please use regex
-    /// instead. Examples:
-    ///
-    /// - abc matches the value xyz.abc
-    ///
-    /// Optional. The description is that of `google_network_security_authz_policy.http_rules.to.not_operations.hosts`.
-    #[track_caller]
-    pub fn suffix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "suffix", value) }
+	/// The input string must have the suffix specified here. Note: empty prefix is not allowed, please use regex
+	/// instead. Examples:
+	///
+	/// - abc matches the value xyz.abc
+	///
+	/// Optional. The description is that of `google_network_security_authz_policy.http_rules.to.not_operations.hosts`.
+	#[track_caller]
+	pub fn suffix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "suffix", value) }
 }
 
 impl NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("contains"),
-        rt::optional("exact"),
-        rt::optional("ignore_case"),
-        rt::optional("prefix"),
-        rt::optional("suffix"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("contains"),
+		optional("exact"),
+		optional("ignore_case"),
+		optional("prefix"),
+		optional("suffix"),
+	];
 
-    /// The input string must have the substring specified here.
-    ///
-    /// Optional. The description is that of `google_network_security_authz_policy.http_rules.to.not_operations.hosts`.
-    #[inline]
-    pub fn contains(&self) -> rt::Token<String> { rt::get(self, "contains") }
+	/// The input string must have the substring specified here.
+	///
+	/// The description is that of `google_network_security_authz_policy.http_rules.to.not_operations.hosts`.
+	#[inline]
+	pub fn contains(&self) -> Token<String> { get(self, "contains") }
 
-    /// The input string must match exactly the string specified here.
-    ///
-    /// Optional. The description is that of `google_network_security_authz_policy.http_rules.to.not_operations.hosts`.
-    #[inline]
-    pub fn exact(&self) -> rt::Token<String> { rt::get(self, "exact") }
+	/// The input string must match exactly the string specified here.
+	///
+	/// The description is that of `google_network_security_authz_policy.http_rules.to.not_operations.hosts`.
+	#[inline]
+	pub fn exact(&self) -> Token<String> { get(self, "exact") }
 
-    /// If true, indicates the exact/prefix/suffix/contains matching should be case insensitive.
-    ///
-    /// Optional. The description is that of `google_network_security_authz_policy.http_rules.to.not_operations.hosts`.
-    #[inline]
-    pub fn ignore_case(&self) -> rt::Token<bool> { rt::get(self, "ignore_case") }
+	/// If true, indicates the exact/prefix/suffix/contains matching should be case insensitive.
+	///
+	/// The description is that of `google_network_security_authz_policy.http_rules.to.not_operations.hosts`.
+	#[inline]
+	pub fn ignore_case(&self) -> Token<bool> { get(self, "ignore_case") }
 
-    /// The input string must have the prefix specified here.
-    ///
-    /// Optional. The description is that of `google_network_security_authz_policy.http_rules.to.not_operations.hosts`.
-    #[inline]
-    pub fn prefix(&self) -> rt::Token<String> { rt::get(self, "prefix") }
+	/// The input string must have the prefix specified here.
+	///
+	/// The description is that of `google_network_security_authz_policy.http_rules.to.not_operations.hosts`.
+	#[inline]
+	pub fn prefix(&self) -> Token<String> { get(self, "prefix") }
 
-    /// The input string must have the suffix specified here.
-    ///
-    /// Optional. The description is that of `google_network_security_authz_policy.http_rules.to.not_operations.hosts`.
-    #[inline]
-    pub fn suffix(&self) -> rt::Token<String> { rt::get(self, "suffix") }
+	/// The input string must have the suffix specified here.
+	///
+	/// The description is that of `google_network_security_authz_policy.http_rules.to.not_operations.hosts`.
+	#[inline]
+	pub fn suffix(&self) -> Token<String> { get(self, "suffix") }
 }
 
 rt::shape!(NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpOutputReference, NetworkSecurityAuthzPolicyHttpRulesToOperationsMcp);
 
 impl<S> NetworkSecurityAuthzPolicyHttpRulesToOperationsMcp<S> {
-    /// If specified, matches on the MCP protocol’s non-access specific methods namely: \* initialize/ \*
-    /// completion/ \* logging/ \* notifications/ \* ping Default value: "SKIP_BASE_PROTOCOL_METHODS" Possible
-    /// values: \["SKIP_BASE_PROTOCOL_METHODS", "MATCH_BASE_PROTOCOL_METHODS"\]
-    ///
-    /// Takes a [`NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpBaseProtocolMethodsOption`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn base_protocol_methods_option(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "base_protocol_methods_option", value) }
+	/// If specified, matches on the MCP protocol’s non-access specific methods namely: \* initialize/ \*
+	/// completion/ \* logging/ \* notifications/ \* ping Default value: "SKIP_BASE_PROTOCOL_METHODS" Possible
+	/// values: \["SKIP_BASE_PROTOCOL_METHODS", "MATCH_BASE_PROTOCOL_METHODS"\]
+	///
+	/// Takes a [`NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpBaseProtocolMethodsOption`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn base_protocol_methods_option(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "base_protocol_methods_option", value) }
 
-    /// Defines a set of MCP methods and associated parameters to match on. It is recommended to use this field to
-    /// match on tools, prompts and resource accesses while setting the includeBaseProtocolMethods to true to match
-    /// on all the other MCP protocol methods.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn methods(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethods>) -> Self { rt::nest(self, "methods", build) }
+	/// Defines a set of MCP methods and associated parameters to match on. It is recommended to use this field to
+	/// match on tools, prompts and resource accesses while setting the includeBaseProtocolMethods to true to match
+	/// on all the other MCP protocol methods.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn methods(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethods>) -> Self { nest(self, "methods", build) }
 
-    /// Adds one `methods` for each of `items`.
-    #[track_caller]
-    pub fn methods_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethods, I>) -> Self { rt::nest_each(self, "methods", items, build) }
+	/// Adds one `methods` for each of `items`.
+	#[track_caller]
+	pub fn methods_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethods, I>) -> Self { nest_each(self, "methods", items, build) }
 }
 
 impl NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("base_protocol_methods_option").rules(&[ rt::Rule::Values(NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpBaseProtocolMethodsOption::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("methods").list().block::<NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethodsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("base_protocol_methods_option").rules(&[rt::Rule::Values(NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpBaseProtocolMethodsOption::VALUES), rt::Rule::MayBeEmpty]),
+		optional("methods").list().block::<NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethodsOutputReference>(),
+	];
 
-    /// If specified, matches on the MCP protocol’s non-access specific methods namely: \* initialize/ \*
-    /// completion/ \* logging/ \* notifications/ \* ping Default value: "SKIP_BASE_PROTOCOL_METHODS" Possible
-    /// values: \["SKIP_BASE_PROTOCOL_METHODS", "MATCH_BASE_PROTOCOL_METHODS"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn base_protocol_methods_option(&self) -> rt::Token<String> { rt::get(self, "base_protocol_methods_option") }
+	/// If specified, matches on the MCP protocol’s non-access specific methods namely: \* initialize/ \*
+	/// completion/ \* logging/ \* notifications/ \* ping Default value: "SKIP_BASE_PROTOCOL_METHODS" Possible
+	/// values: \["SKIP_BASE_PROTOCOL_METHODS", "MATCH_BASE_PROTOCOL_METHODS"\]
+	#[inline]
+	pub fn base_protocol_methods_option(&self) -> Token<String> { get(self, "base_protocol_methods_option") }
 
-    /// Defines a set of MCP methods and associated parameters to match on.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn methods(&self) -> rt::List<NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethodsOutputReference> { rt::get(self, "methods") }
+	/// Defines a set of MCP methods and associated parameters to match on.
+	#[inline]
+	pub fn methods(&self) -> List<NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethodsOutputReference> { get(self, "methods") }
 }
 
 /// The values of `base_protocol_methods_option`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpBaseProtocolMethodsOption {
-    /// `MATCH_BASE_PROTOCOL_METHODS`
-    MatchBaseProtocolMethods,
-    /// `SKIP_BASE_PROTOCOL_METHODS`
-    SkipBaseProtocolMethods,
+	/// `MATCH_BASE_PROTOCOL_METHODS`
+	MatchBaseProtocolMethods,
+	/// `SKIP_BASE_PROTOCOL_METHODS`
+	SkipBaseProtocolMethods,
 }
 rt::values!(NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpBaseProtocolMethodsOption, ["MATCH_BASE_PROTOCOL_METHODS", "SKIP_BASE_PROTOCOL_METHODS"]);
 
 rt::shape!(NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesTagValueIdSetOutputReference, NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesTagValueIdSet);
 
 impl<S> NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesTagValueIdSet<S> {
-    /// A list of resource tag value permanent IDs to match against the resource manager tags value associated with
-    /// the source VM of a request. The match follows AND semantics which means all the ids must match. Limited to 5
-    /// matches.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ids", value) }
+	/// A list of resource tag value permanent IDs to match against the resource manager tags value associated with
+	/// the source VM of a request. The match follows AND semantics which means all the ids must match. Limited to 5
+	/// matches.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ids(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ids", value) }
 }
 
 impl NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesTagValueIdSetOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("ids").list()];
+	const TABLE: &[rt::Member] = &[optional("ids").list()];
 
-    /// A list of resource tag value permanent IDs to match against the resource manager tags value associated with
-    /// the source VM of a request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ids") }
+	/// A list of resource tag value permanent IDs to match against the resource manager tags value associated with
+	/// the source VM of a request.
+	#[inline]
+	pub fn ids(&self) -> List<Token<String>> { get(self, "ids") }
 }
 
 rt::shape!(NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeadersOutputReference, NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeaders);
 
 impl<S> NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeaders<S> {
-    /// Specifies the name of the header in the request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Specifies the name of the header in the request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Specifies how the header match will be performed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts>) -> Self { rt::nest(self, "value", build) }
+	/// Specifies how the header match will be performed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts>) -> Self { nest(self, "value", build) }
 }
 
 impl NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeadersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::optional("value").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("name"),
+		optional("value").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>().items(0, 1),
+	];
 
-    /// Specifies the name of the header in the request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Specifies the name of the header in the request.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Specifies how the header match will be performed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference { rt::get(self, "value") }
+	/// Specifies how the header match will be performed.
+	#[inline]
+	pub fn value(&self) -> NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference { get(self, "value") }
 }
 
 rt::shape!(NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethodsOutputReference, NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethods, R0 = required::name);
 
 impl<R0> NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethods<(R0,)> {
-    /// The MCP method to match against. Allowed values are as follows: 1) “tools”, “prompts”, “resources” -
-    /// these will match against all sub methods under the respective methods. 2) “prompts/list”, “tools/list”, “resources/list”, “resources/templates/list” 3) “prompts/get”, “tools/call”, “resources/subscribe”, “resources/unsubscribe”, “resources/read”
-    /// Params cannot be specified for categories 1) and 2).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethods<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The MCP method to match against. Allowed values are as follows: 1) “tools”, “prompts”, “resources” -
+	/// these will match against all sub methods under the respective methods. 2) “prompts/list”, “tools/list”, “resources/list”, “resources/templates/list” 3) “prompts/get”, “tools/call”, “resources/subscribe”, “resources/unsubscribe”, “resources/read”
+	/// Params cannot be specified for categories 1) and 2).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethods<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethods<S> {
-    /// MCP method parameters to match against.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn params(self, build: impl rt::Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts>) -> Self { rt::nest(self, "params", build) }
+	/// MCP method parameters to match against.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn params(self, build: impl Build<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts>) -> Self { nest(self, "params", build) }
 
-    /// Adds one `params` for each of `items`.
-    #[track_caller]
-    pub fn params_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts, I>) -> Self { rt::nest_each(self, "params", items, build) }
+	/// Adds one `params` for each of `items`.
+	#[track_caller]
+	pub fn params_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts, I>) -> Self { nest_each(self, "params", items, build) }
 }
 
 impl NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethodsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("params").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("name"),
+		optional("params").list().block::<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>(),
+	];
 
-    /// The MCP method to match against.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The MCP method to match against.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// MCP method parameters to match against.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn params(&self) -> rt::List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference> { rt::get(self, "params") }
+	/// MCP method parameters to match against.
+	#[inline]
+	pub fn params(&self) -> List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference> { get(self, "params") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkSecurityAuthzPolicyHttpRulesList = rt::List<NetworkSecurityAuthzPolicyHttpRulesOutputReference>;
-pub type NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesList = rt::List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesOutputReference>;
-pub type NetworkSecurityAuthzPolicyHttpRulesFromSourcesList = rt::List<NetworkSecurityAuthzPolicyHttpRulesFromSourcesOutputReference>;
-pub type NetworkSecurityAuthzPolicyHttpRulesToNotOperationsList = rt::List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsOutputReference>;
-pub type NetworkSecurityAuthzPolicyHttpRulesToOperationsList = rt::List<NetworkSecurityAuthzPolicyHttpRulesToOperationsOutputReference>;
-pub type NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocksList = rt::List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocksOutputReference>;
-pub type NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsList = rt::List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsOutputReference>;
-pub type NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesList = rt::List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesOutputReference>;
-pub type NetworkSecurityAuthzPolicyHttpRulesFromSourcesIpBlocksList = rt::List<NetworkSecurityAuthzPolicyHttpRulesFromSourcesIpBlocksOutputReference>;
-pub type NetworkSecurityAuthzPolicyHttpRulesFromSourcesPrincipalsList = rt::List<NetworkSecurityAuthzPolicyHttpRulesFromSourcesPrincipalsOutputReference>;
-pub type NetworkSecurityAuthzPolicyHttpRulesFromSourcesResourcesList = rt::List<NetworkSecurityAuthzPolicyHttpRulesFromSourcesResourcesOutputReference>;
-pub type NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsList = rt::List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>;
-pub type NetworkSecurityAuthzPolicyHttpRulesToNotOperationsPathsList = rt::List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsPathsOutputReference>;
-pub type NetworkSecurityAuthzPolicyHttpRulesToOperationsHostsList = rt::List<NetworkSecurityAuthzPolicyHttpRulesToOperationsHostsOutputReference>;
-pub type NetworkSecurityAuthzPolicyHttpRulesToOperationsPathsList = rt::List<NetworkSecurityAuthzPolicyHttpRulesToOperationsPathsOutputReference>;
-pub type NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeadersList = rt::List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeadersOutputReference>;
-pub type NetworkSecurityAuthzPolicyHttpRulesToOperationsHeaderSetHeadersList = rt::List<NetworkSecurityAuthzPolicyHttpRulesToOperationsHeaderSetHeadersOutputReference>;
-pub type NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethodsList = rt::List<NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethodsOutputReference>;
-pub type NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethodsParamsList = rt::List<NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethodsParamsOutputReference>;
+pub type NetworkSecurityAuthzPolicyHttpRulesList = List<NetworkSecurityAuthzPolicyHttpRulesOutputReference>;
+pub type NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesList = List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesOutputReference>;
+pub type NetworkSecurityAuthzPolicyHttpRulesFromSourcesList = List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesOutputReference>;
+pub type NetworkSecurityAuthzPolicyHttpRulesToNotOperationsList = List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsOutputReference>;
+pub type NetworkSecurityAuthzPolicyHttpRulesToOperationsList = List<NetworkSecurityAuthzPolicyHttpRulesToOperationsOutputReference>;
+pub type NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocksList = List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocksOutputReference>;
+pub type NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsList = List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsOutputReference>;
+pub type NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesList = List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesOutputReference>;
+pub type NetworkSecurityAuthzPolicyHttpRulesFromSourcesIpBlocksList = List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocksOutputReference>;
+pub type NetworkSecurityAuthzPolicyHttpRulesFromSourcesPrincipalsList = List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsOutputReference>;
+pub type NetworkSecurityAuthzPolicyHttpRulesFromSourcesResourcesList = List<NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesOutputReference>;
+pub type NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsList = List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>;
+pub type NetworkSecurityAuthzPolicyHttpRulesToNotOperationsPathsList = List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>;
+pub type NetworkSecurityAuthzPolicyHttpRulesToOperationsHostsList = List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>;
+pub type NetworkSecurityAuthzPolicyHttpRulesToOperationsPathsList = List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>;
+pub type NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeadersList = List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeadersOutputReference>;
+pub type NetworkSecurityAuthzPolicyHttpRulesToOperationsHeaderSetHeadersList = List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeadersOutputReference>;
+pub type NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethodsList = List<NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethodsOutputReference>;
+pub type NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethodsParamsList = List<NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_connectivity_spoke::{
-    NetworkConnectivitySpokeIdentity as NetworkSecurityAuthzPolicyIdentity,
-    NetworkConnectivitySpokeIdentityOutputReference as NetworkSecurityAuthzPolicyIdentityOutputReference,
+	NetworkConnectivitySpokeIdentity as NetworkSecurityAuthzPolicyIdentity,
+	NetworkConnectivitySpokeIdentityOutputReference as NetworkSecurityAuthzPolicyIdentityOutputReference,
 };
 pub use self::{
-    NetworkSecurityAuthzPolicyHttpRulesFromNotSources as NetworkSecurityAuthzPolicyHttpRulesFromSources,
-    NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesOutputReference as NetworkSecurityAuthzPolicyHttpRulesFromSourcesOutputReference,
-    NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocks as NetworkSecurityAuthzPolicyHttpRulesFromSourcesIpBlocks,
-    NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocksOutputReference as NetworkSecurityAuthzPolicyHttpRulesFromSourcesIpBlocksOutputReference,
-    NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipals as NetworkSecurityAuthzPolicyHttpRulesFromSourcesPrincipals,
-    NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsOutputReference as NetworkSecurityAuthzPolicyHttpRulesFromSourcesPrincipalsOutputReference,
-    NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsPrincipalSelector as NetworkSecurityAuthzPolicyHttpRulesFromSourcesPrincipalsPrincipalSelector,
-    NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResources as NetworkSecurityAuthzPolicyHttpRulesFromSourcesResources,
-    NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesOutputReference as NetworkSecurityAuthzPolicyHttpRulesFromSourcesResourcesOutputReference,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts as NetworkSecurityAuthzPolicyHttpRulesToNotOperationsPaths,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference as NetworkSecurityAuthzPolicyHttpRulesToNotOperationsPathsOutputReference,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSet as NetworkSecurityAuthzPolicyHttpRulesToOperationsHeaderSet,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetOutputReference as NetworkSecurityAuthzPolicyHttpRulesToOperationsHeaderSetOutputReference,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts as NetworkSecurityAuthzPolicyHttpRulesToOperationsHosts,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference as NetworkSecurityAuthzPolicyHttpRulesToOperationsHostsOutputReference,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts as NetworkSecurityAuthzPolicyHttpRulesToOperationsPaths,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference as NetworkSecurityAuthzPolicyHttpRulesToOperationsPathsOutputReference,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts as NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsPrincipal,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference as NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsPrincipalOutputReference,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts as NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesIamServiceAccount,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference as NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesIamServiceAccountOutputReference,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts as NetworkSecurityAuthzPolicyHttpRulesFromSourcesPrincipalsPrincipal,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference as NetworkSecurityAuthzPolicyHttpRulesFromSourcesPrincipalsPrincipalOutputReference,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts as NetworkSecurityAuthzPolicyHttpRulesFromSourcesResourcesIamServiceAccount,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference as NetworkSecurityAuthzPolicyHttpRulesFromSourcesResourcesIamServiceAccountOutputReference,
-    NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesTagValueIdSet as NetworkSecurityAuthzPolicyHttpRulesFromSourcesResourcesTagValueIdSet,
-    NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesTagValueIdSetOutputReference as NetworkSecurityAuthzPolicyHttpRulesFromSourcesResourcesTagValueIdSetOutputReference,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeaders as NetworkSecurityAuthzPolicyHttpRulesToOperationsHeaderSetHeaders,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeadersOutputReference as NetworkSecurityAuthzPolicyHttpRulesToOperationsHeaderSetHeadersOutputReference,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts as NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeadersValue,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference as NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeadersValueOutputReference,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts as NetworkSecurityAuthzPolicyHttpRulesToOperationsHeaderSetHeadersValue,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference as NetworkSecurityAuthzPolicyHttpRulesToOperationsHeaderSetHeadersValueOutputReference,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts as NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethodsParams,
-    NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference as NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethodsParamsOutputReference,
+	NetworkSecurityAuthzPolicyHttpRulesFromNotSources as NetworkSecurityAuthzPolicyHttpRulesFromSources,
+	NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesOutputReference as NetworkSecurityAuthzPolicyHttpRulesFromSourcesOutputReference,
+	NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocks as NetworkSecurityAuthzPolicyHttpRulesFromSourcesIpBlocks,
+	NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesIpBlocksOutputReference as NetworkSecurityAuthzPolicyHttpRulesFromSourcesIpBlocksOutputReference,
+	NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipals as NetworkSecurityAuthzPolicyHttpRulesFromSourcesPrincipals,
+	NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsOutputReference as NetworkSecurityAuthzPolicyHttpRulesFromSourcesPrincipalsOutputReference,
+	NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsPrincipalSelector as NetworkSecurityAuthzPolicyHttpRulesFromSourcesPrincipalsPrincipalSelector,
+	NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResources as NetworkSecurityAuthzPolicyHttpRulesFromSourcesResources,
+	NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesOutputReference as NetworkSecurityAuthzPolicyHttpRulesFromSourcesResourcesOutputReference,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts as NetworkSecurityAuthzPolicyHttpRulesToNotOperationsPaths,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference as NetworkSecurityAuthzPolicyHttpRulesToNotOperationsPathsOutputReference,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSet as NetworkSecurityAuthzPolicyHttpRulesToOperationsHeaderSet,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetOutputReference as NetworkSecurityAuthzPolicyHttpRulesToOperationsHeaderSetOutputReference,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts as NetworkSecurityAuthzPolicyHttpRulesToOperationsHosts,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference as NetworkSecurityAuthzPolicyHttpRulesToOperationsHostsOutputReference,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts as NetworkSecurityAuthzPolicyHttpRulesToOperationsPaths,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference as NetworkSecurityAuthzPolicyHttpRulesToOperationsPathsOutputReference,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts as NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsPrincipal,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference as NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesPrincipalsPrincipalOutputReference,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts as NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesIamServiceAccount,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference as NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesIamServiceAccountOutputReference,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts as NetworkSecurityAuthzPolicyHttpRulesFromSourcesPrincipalsPrincipal,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference as NetworkSecurityAuthzPolicyHttpRulesFromSourcesPrincipalsPrincipalOutputReference,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts as NetworkSecurityAuthzPolicyHttpRulesFromSourcesResourcesIamServiceAccount,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference as NetworkSecurityAuthzPolicyHttpRulesFromSourcesResourcesIamServiceAccountOutputReference,
+	NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesTagValueIdSet as NetworkSecurityAuthzPolicyHttpRulesFromSourcesResourcesTagValueIdSet,
+	NetworkSecurityAuthzPolicyHttpRulesFromNotSourcesResourcesTagValueIdSetOutputReference as NetworkSecurityAuthzPolicyHttpRulesFromSourcesResourcesTagValueIdSetOutputReference,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeaders as NetworkSecurityAuthzPolicyHttpRulesToOperationsHeaderSetHeaders,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeadersOutputReference as NetworkSecurityAuthzPolicyHttpRulesToOperationsHeaderSetHeadersOutputReference,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts as NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeadersValue,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference as NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHeaderSetHeadersValueOutputReference,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts as NetworkSecurityAuthzPolicyHttpRulesToOperationsHeaderSetHeadersValue,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference as NetworkSecurityAuthzPolicyHttpRulesToOperationsHeaderSetHeadersValueOutputReference,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHosts as NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethodsParams,
+	NetworkSecurityAuthzPolicyHttpRulesToNotOperationsHostsOutputReference as NetworkSecurityAuthzPolicyHttpRulesToOperationsMcpMethodsParamsOutputReference,
 };
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecurityAuthzPolicyTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityAuthzPolicyTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkSecurityAuthzPolicyTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityAuthzPolicyTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_backend_authentication_config` resource.
 ///
@@ -16,218 +16,165 @@ use super::super::required;
 pub struct NetworkSecurityBackendAuthenticationConfig(rt::Node);
 rt::root!(NetworkSecurityBackendAuthenticationConfig, NetworkSecurityBackendAuthenticationConfigConfig, R0 = required::name);
 
-impl rt::Element for NetworkSecurityBackendAuthenticationConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_backend_authentication_config";
+impl Element for NetworkSecurityBackendAuthenticationConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_backend_authentication_config";
 }
 
 impl rt::Identified for NetworkSecurityBackendAuthenticationConfig {
-    type Identity = NetworkSecurityBackendAuthenticationConfigIdentity;
+	type Identity = NetworkSecurityBackendAuthenticationConfigIdentity;
 }
 
 impl NetworkSecurityBackendAuthenticationConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("client_certificate"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkSecurityBackendAuthenticationConfigTimeoutsOutputReference>(),
-        rt::optional("trust_config"),
-        rt::computed("update_time"),
-        rt::optional("well_known_roots").rules(&[ rt::Rule::Values(NetworkSecurityBackendAuthenticationConfigWellKnownRoots::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("client_certificate"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		required("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkSecurityBackendAuthenticationConfigTimeoutsOutputReference>(),
+		optional("trust_config"),
+		computed("update_time"),
+		optional("well_known_roots").rules(&[rt::Rule::Values(NetworkSecurityBackendAuthenticationConfigWellKnownRoots::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecurityBackendAuthenticationConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecurityBackendAuthenticationConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Reference to a Certificate resource from the certificatemanager.googleapis.com namespace.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_certificate(&self) -> rt::Token<String> { rt::get(self, "client_certificate") }
+	/// Reference to a Certificate resource from the certificatemanager.googleapis.com namespace.
+	#[inline]
+	pub fn client_certificate(&self) -> Token<String> { get(self, "client_certificate") }
 
-    /// Time the BackendAuthenticationConfig was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the BackendAuthenticationConfig was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// A free-text description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Set of label tags associated with the BackendAuthenticationConfig resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The location of the backend authentication config.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Name of the BackendAuthenticationConfig resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Set of label tags associated with the BackendAuthenticationConfig resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// The location of the backend authentication config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecurityBackendAuthenticationConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Name of the BackendAuthenticationConfig resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Reference to a TrustConfig resource from the certificatemanager.googleapis.com namespace.
+	#[inline]
+	pub fn trust_config(&self) -> Token<String> { get(self, "trust_config") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Time the BackendAuthenticationConfig was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecurityBackendAuthenticationConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Reference to a TrustConfig resource from the certificatemanager.googleapis.com namespace.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn trust_config(&self) -> rt::Token<String> { rt::get(self, "trust_config") }
-
-    /// Time the BackendAuthenticationConfig was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// Well known roots to use for server certificate validation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn well_known_roots(&self) -> rt::Token<String> { rt::get(self, "well_known_roots") }
+	/// Well known roots to use for server certificate validation.
+	#[inline]
+	pub fn well_known_roots(&self) -> Token<String> { get(self, "well_known_roots") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> NetworkSecurityBackendAuthenticationConfigConfig<(R0,)> {
-    /// Name of the BackendAuthenticationConfig resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityBackendAuthenticationConfigConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the BackendAuthenticationConfig resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkSecurityBackendAuthenticationConfigConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> NetworkSecurityBackendAuthenticationConfigConfig<S> {
-    /// Reference to a Certificate resource from the certificatemanager.googleapis.com namespace. Used by a
-    /// BackendService to negotiate mTLS when the backend connection uses TLS and the backend requests a client
-    /// certificate. Must have a CLIENT_AUTH scope.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_certificate", value) }
+	/// Reference to a Certificate resource from the certificatemanager.googleapis.com namespace. Used by a
+	/// BackendService to negotiate mTLS when the backend connection uses TLS and the backend requests a client
+	/// certificate. Must have a CLIENT_AUTH scope.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_certificate", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_description!();
 
-    /// A free-text description of the resource. Max length 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Set of label tags associated with the BackendAuthenticationConfig resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Set of label tags associated with the BackendAuthenticationConfig resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The location of the backend authentication config. The default value is 'global'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// The location of the backend authentication config. The default value is 'global'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecurityBackendAuthenticationConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecurityBackendAuthenticationConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Reference to a TrustConfig resource from the certificatemanager.googleapis.com namespace. A BackendService
+	/// uses the chain of trust represented by this TrustConfig, if specified, to validate the server certificates
+	/// presented by the backend. Required unless wellKnownRoots is set to PUBLIC_ROOTS.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn trust_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "trust_config", value) }
 
-    /// Reference to a TrustConfig resource from the certificatemanager.googleapis.com namespace. A BackendService
-    /// uses the chain of trust represented by this TrustConfig, if specified, to validate the server certificates
-    /// presented by the backend. Required unless wellKnownRoots is set to PUBLIC_ROOTS.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn trust_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "trust_config", value) }
-
-    /// Well known roots to use for server certificate validation. If set to NONE, the BackendService will only
-    /// validate server certificates against roots specified in TrustConfig. If set to PUBLIC_ROOTS, the
-    /// BackendService uses a set of well-known public roots, in addition to any roots specified in the trustConfig
-    /// field, when validating the server certificates presented by the backend. Validation with these roots is only
-    /// considered when the TlsSettings.sni field in the BackendService is set. The well-known roots are a set of
-    /// root CAs managed by Google. CAs in this set can be added or removed without notice. Possible values: \["NONE", "PUBLIC_ROOTS"\]
-    ///
-    /// Takes a [`NetworkSecurityBackendAuthenticationConfigWellKnownRoots`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn well_known_roots(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "well_known_roots", value) }
+	/// Well known roots to use for server certificate validation. If set to NONE, the BackendService will only
+	/// validate server certificates against roots specified in TrustConfig. If set to PUBLIC_ROOTS, the
+	/// BackendService uses a set of well-known public roots, in addition to any roots specified in the trustConfig
+	/// field, when validating the server certificates presented by the backend. Validation with these roots is only
+	/// considered when the TlsSettings.sni field in the BackendService is set. The well-known roots are a set of
+	/// root CAs managed by Google. CAs in this set can be added or removed without notice. Possible values: \["NONE", "PUBLIC_ROOTS"\]
+	///
+	/// Takes a [`NetworkSecurityBackendAuthenticationConfigWellKnownRoots`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn well_known_roots(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "well_known_roots", value) }
 }
 
 /// The values of `well_known_roots`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkSecurityBackendAuthenticationConfigWellKnownRoots {
-    /// `NONE`
-    None,
-    /// `PUBLIC_ROOTS`
-    PublicRoots,
+	/// `NONE`
+	None,
+	/// `PUBLIC_ROOTS`
+	PublicRoots,
 }
 rt::values!(NetworkSecurityBackendAuthenticationConfigWellKnownRoots, ["NONE", "PUBLIC_ROOTS"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecurityBackendAuthenticationConfigTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityBackendAuthenticationConfigTimeoutsOutputReference,
-    NetworkServicesMeshIdentity as NetworkSecurityBackendAuthenticationConfigIdentity,
-    NetworkServicesMeshIdentityOutputReference as NetworkSecurityBackendAuthenticationConfigIdentityOutputReference,
+	NetworkServicesMeshTimeouts as NetworkSecurityBackendAuthenticationConfigTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityBackendAuthenticationConfigTimeoutsOutputReference,
+	NetworkServicesMeshIdentity as NetworkSecurityBackendAuthenticationConfigIdentity,
+	NetworkServicesMeshIdentityOutputReference as NetworkSecurityBackendAuthenticationConfigIdentityOutputReference,
 };

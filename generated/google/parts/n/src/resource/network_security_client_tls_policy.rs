@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_client_tls_policy` resource.
 ///
@@ -16,292 +16,233 @@ use super::super::required;
 pub struct NetworkSecurityClientTlsPolicy(rt::Node);
 rt::root!(NetworkSecurityClientTlsPolicy, NetworkSecurityClientTlsPolicyConfig, R0 = required::name);
 
-impl rt::Element for NetworkSecurityClientTlsPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_client_tls_policy";
+impl Element for NetworkSecurityClientTlsPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_client_tls_policy";
 }
 
 impl rt::Identified for NetworkSecurityClientTlsPolicy {
-    type Identity = NetworkSecurityClientTlsPolicyIdentity;
+	type Identity = NetworkSecurityClientTlsPolicyIdentity;
 }
 
 impl NetworkSecurityClientTlsPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("client_certificate").list().block::<NetworkSecurityClientTlsPolicyClientCertificateOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("server_validation_ca").list().block::<NetworkSecurityClientTlsPolicyClientCertificateOutputReference>(),
-        rt::optional("sni"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkSecurityClientTlsPolicyTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("client_certificate").list().block::<NetworkSecurityClientTlsPolicyClientCertificateOutputReference>().items(0, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		required("name"),
+		optional("project"),
+		optional("server_validation_ca").list().block::<NetworkSecurityClientTlsPolicyClientCertificateOutputReference>(),
+		optional("sni"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkSecurityClientTlsPolicyTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecurityClientTlsPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecurityClientTlsPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Defines a mechanism to provision client identity (public and private keys) for peer to peer authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_certificate(&self) -> NetworkSecurityClientTlsPolicyClientCertificateOutputReference { rt::get(self, "client_certificate") }
+	/// Defines a mechanism to provision client identity (public and private keys) for peer to peer authentication.
+	#[inline]
+	pub fn client_certificate(&self) -> NetworkSecurityClientTlsPolicyClientCertificateOutputReference { get(self, "client_certificate") }
 
-    /// Time the ClientTlsPolicy was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the ClientTlsPolicy was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// A free-text description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Set of label tags associated with the ClientTlsPolicy resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The location of the client tls policy.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Name of the ClientTlsPolicy resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Set of label tags associated with the ClientTlsPolicy resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_project!();
 
-    /// The location of the client tls policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Defines the mechanism to obtain the Certificate Authority certificate to validate the server certificate.
+	#[inline]
+	pub fn server_validation_ca(&self) -> List<NetworkSecurityClientTlsPolicyClientCertificateOutputReference> { get(self, "server_validation_ca") }
 
-    /// Name of the ClientTlsPolicy resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Server Name Indication string to present to the server during TLS handshake.
+	#[inline]
+	pub fn sni(&self) -> Token<String> { get(self, "sni") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_terraform_labels!();
 
-    /// Defines the mechanism to obtain the Certificate Authority certificate to validate the server certificate.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn server_validation_ca(&self) -> rt::List<NetworkSecurityClientTlsPolicyClientCertificateOutputReference> { rt::get(self, "server_validation_ca") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecurityClientTlsPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Server Name Indication string to present to the server during TLS handshake.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sni(&self) -> rt::Token<String> { rt::get(self, "sni") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecurityClientTlsPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Time the ClientTlsPolicy was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the ClientTlsPolicy was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> NetworkSecurityClientTlsPolicyConfig<(R0,)> {
-    /// Name of the ClientTlsPolicy resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityClientTlsPolicyConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the ClientTlsPolicy resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkSecurityClientTlsPolicyConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> NetworkSecurityClientTlsPolicyConfig<S> {
-    /// Defines a mechanism to provision client identity (public and private keys) for peer to peer authentication.
-    /// The presence of this dictates mTLS.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_certificate(self, build: impl rt::Build<NetworkSecurityClientTlsPolicyClientCertificate>) -> Self { rt::nest(self, "client_certificate", build) }
+	/// Defines a mechanism to provision client identity (public and private keys) for peer to peer authentication.
+	/// The presence of this dictates mTLS.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_certificate(self, build: impl Build<NetworkSecurityClientTlsPolicyClientCertificate>) -> Self { nest(self, "client_certificate", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_description!();
 
-    /// A free-text description of the resource. Max length 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Set of label tags associated with the ClientTlsPolicy resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Set of label tags associated with the ClientTlsPolicy resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The location of the client tls policy. The default value is 'global'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// The location of the client tls policy. The default value is 'global'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Defines the mechanism to obtain the Certificate Authority certificate to validate the server certificate. If
+	/// empty, client does not validate the server certificate.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn server_validation_ca(self, build: impl Build<NetworkSecurityClientTlsPolicyClientCertificate>) -> Self { nest(self, "server_validation_ca", build) }
 
-    /// Defines the mechanism to obtain the Certificate Authority certificate to validate the server certificate. If
-    /// empty, client does not validate the server certificate.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn server_validation_ca(self, build: impl rt::Build<NetworkSecurityClientTlsPolicyClientCertificate>) -> Self { rt::nest(self, "server_validation_ca", build) }
+	/// Adds one `server_validation_ca` for each of `items`.
+	#[track_caller]
+	pub fn server_validation_ca_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityClientTlsPolicyClientCertificate, I>) -> Self { nest_each(self, "server_validation_ca", items, build) }
 
-    /// Adds one `server_validation_ca` for each of `items`.
-    #[track_caller]
-    pub fn server_validation_ca_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityClientTlsPolicyClientCertificate, I>) -> Self { rt::nest_each(self, "server_validation_ca", items, build) }
+	/// Server Name Indication string to present to the server during TLS handshake. E.g: "secure.example.com".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sni(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sni", value) }
 
-    /// Server Name Indication string to present to the server during TLS handshake. E.g: "secure.example.com".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sni(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sni", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecurityClientTlsPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecurityClientTlsPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkSecurityClientTlsPolicyClientCertificateOutputReference, NetworkSecurityClientTlsPolicyClientCertificate);
 
 impl<S> NetworkSecurityClientTlsPolicyClientCertificate<S> {
-    /// The certificate provider instance specification that will be passed to the data plane, which will be used to
-    /// load necessary credential information.
-    ///
-    /// Optional. The description is that of `google_network_security_client_tls_policy.client_certificate`.
-    #[track_caller]
-    pub fn certificate_provider_instance(self, build: impl rt::Build<NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstance>) -> Self { rt::nest(self, "certificate_provider_instance", build) }
+	/// The certificate provider instance specification that will be passed to the data plane, which will be used to
+	/// load necessary credential information.
+	///
+	/// Optional. The description is that of `google_network_security_client_tls_policy.client_certificate`.
+	#[track_caller]
+	pub fn certificate_provider_instance(self, build: impl Build<NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstance>) -> Self { nest(self, "certificate_provider_instance", build) }
 
-    /// gRPC specific configuration to access the gRPC server to obtain the cert and private key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn grpc_endpoint(self, build: impl rt::Build<NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpoint>) -> Self { rt::nest(self, "grpc_endpoint", build) }
+	/// gRPC specific configuration to access the gRPC server to obtain the cert and private key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn grpc_endpoint(self, build: impl Build<NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpoint>) -> Self { nest(self, "grpc_endpoint", build) }
 }
 
 impl NetworkSecurityClientTlsPolicyClientCertificateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("certificate_provider_instance").list().block::<NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstanceOutputReference>().items(0, 1),
-        rt::optional("grpc_endpoint").list().block::<NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpointOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("certificate_provider_instance").list().block::<NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstanceOutputReference>().items(0, 1),
+		optional("grpc_endpoint").list().block::<NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpointOutputReference>().items(0, 1),
+	];
 
-    /// The certificate provider instance specification that will be passed to the data plane, which will be used to
-    /// load necessary credential information.
-    ///
-    /// Optional. The description is that of `google_network_security_client_tls_policy.client_certificate`.
-    #[inline]
-    pub fn certificate_provider_instance(&self) -> NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstanceOutputReference { rt::get(self, "certificate_provider_instance") }
+	/// The certificate provider instance specification that will be passed to the data plane, which will be used to
+	/// load necessary credential information.
+	///
+	/// The description is that of `google_network_security_client_tls_policy.client_certificate`.
+	#[inline]
+	pub fn certificate_provider_instance(&self) -> NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstanceOutputReference { get(self, "certificate_provider_instance") }
 
-    /// gRPC specific configuration to access the gRPC server to obtain the cert and private key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn grpc_endpoint(&self) -> NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpointOutputReference { rt::get(self, "grpc_endpoint") }
+	/// gRPC specific configuration to access the gRPC server to obtain the cert and private key.
+	#[inline]
+	pub fn grpc_endpoint(&self) -> NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpointOutputReference { get(self, "grpc_endpoint") }
 }
 
 rt::shape!(NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstanceOutputReference, NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstance, R0 = required::plugin_instance);
 
 impl<R0> NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstance<(R0,)> {
-    /// Plugin instance name, used to locate and load CertificateProvider instance configuration. Set to "google_cloud_private_spiffe"
-    /// to use Certificate Authority Service certificate provider instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn plugin_instance(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstance<(rt::Given,)> { rt::set(self, "plugin_instance", value) }
+	/// Plugin instance name, used to locate and load CertificateProvider instance configuration. Set to "google_cloud_private_spiffe"
+	/// to use Certificate Authority Service certificate provider instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn plugin_instance(self, value: impl Arg<Token<String>>) -> NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstance<(rt::Given,)> { set(self, "plugin_instance", value) }
 }
 
 impl NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstanceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("plugin_instance")];
+	const TABLE: &[rt::Member] = &[required("plugin_instance")];
 
-    /// Plugin instance name, used to locate and load CertificateProvider instance configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn plugin_instance(&self) -> rt::Token<String> { rt::get(self, "plugin_instance") }
+	/// Plugin instance name, used to locate and load CertificateProvider instance configuration.
+	#[inline]
+	pub fn plugin_instance(&self) -> Token<String> { get(self, "plugin_instance") }
 }
 
 rt::shape!(NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpointOutputReference, NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpoint, R0 = required::target_uri);
 
 impl<R0> NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpoint<(R0,)> {
-    /// The target URI of the gRPC endpoint. Only UDS path is supported, and should start with "unix:".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_uri(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpoint<(rt::Given,)> { rt::set(self, "target_uri", value) }
+	/// The target URI of the gRPC endpoint. Only UDS path is supported, and should start with "unix:".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_uri(self, value: impl Arg<Token<String>>) -> NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpoint<(rt::Given,)> { set(self, "target_uri", value) }
 }
 
 impl NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpointOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("target_uri")];
+	const TABLE: &[rt::Member] = &[required("target_uri")];
 
-    /// The target URI of the gRPC endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_uri(&self) -> rt::Token<String> { rt::get(self, "target_uri") }
+	/// The target URI of the gRPC endpoint.
+	#[inline]
+	pub fn target_uri(&self) -> Token<String> { get(self, "target_uri") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkSecurityClientTlsPolicyServerValidationCaList = rt::List<NetworkSecurityClientTlsPolicyServerValidationCaOutputReference>;
+pub type NetworkSecurityClientTlsPolicyServerValidationCaList = List<NetworkSecurityClientTlsPolicyClientCertificateOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    NetworkSecurityClientTlsPolicyClientCertificate as NetworkSecurityClientTlsPolicyServerValidationCa,
-    NetworkSecurityClientTlsPolicyClientCertificateOutputReference as NetworkSecurityClientTlsPolicyServerValidationCaOutputReference,
-    NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstance as NetworkSecurityClientTlsPolicyServerValidationCaCertificateProviderInstance,
-    NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstanceOutputReference as NetworkSecurityClientTlsPolicyServerValidationCaCertificateProviderInstanceOutputReference,
-    NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpoint as NetworkSecurityClientTlsPolicyServerValidationCaGrpcEndpoint,
-    NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpointOutputReference as NetworkSecurityClientTlsPolicyServerValidationCaGrpcEndpointOutputReference,
+	NetworkSecurityClientTlsPolicyClientCertificate as NetworkSecurityClientTlsPolicyServerValidationCa,
+	NetworkSecurityClientTlsPolicyClientCertificateOutputReference as NetworkSecurityClientTlsPolicyServerValidationCaOutputReference,
+	NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstance as NetworkSecurityClientTlsPolicyServerValidationCaCertificateProviderInstance,
+	NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstanceOutputReference as NetworkSecurityClientTlsPolicyServerValidationCaCertificateProviderInstanceOutputReference,
+	NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpoint as NetworkSecurityClientTlsPolicyServerValidationCaGrpcEndpoint,
+	NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpointOutputReference as NetworkSecurityClientTlsPolicyServerValidationCaGrpcEndpointOutputReference,
 };
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecurityClientTlsPolicyTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityClientTlsPolicyTimeoutsOutputReference,
-    NetworkServicesMeshIdentity as NetworkSecurityClientTlsPolicyIdentity,
-    NetworkServicesMeshIdentityOutputReference as NetworkSecurityClientTlsPolicyIdentityOutputReference,
+	NetworkServicesMeshTimeouts as NetworkSecurityClientTlsPolicyTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityClientTlsPolicyTimeoutsOutputReference,
+	NetworkServicesMeshIdentity as NetworkSecurityClientTlsPolicyIdentity,
+	NetworkServicesMeshIdentityOutputReference as NetworkSecurityClientTlsPolicyIdentityOutputReference,
 };

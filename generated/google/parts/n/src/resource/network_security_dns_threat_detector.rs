@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_dns_threat_detector` resource.
 ///
@@ -16,174 +16,134 @@ use super::super::required;
 pub struct NetworkSecurityDnsThreatDetector(rt::Node);
 rt::root!(NetworkSecurityDnsThreatDetector, NetworkSecurityDnsThreatDetectorConfig, R0 = required::name);
 
-impl rt::Element for NetworkSecurityDnsThreatDetector {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_dns_threat_detector";
+impl Element for NetworkSecurityDnsThreatDetector {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_dns_threat_detector";
 }
 
 impl rt::Identified for NetworkSecurityDnsThreatDetector {
-    type Identity = NetworkSecurityDnsThreatDetectorIdentity;
+	type Identity = NetworkSecurityDnsThreatDetectorIdentity;
 }
 
 impl NetworkSecurityDnsThreatDetector {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("excluded_networks").list(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("threat_detector_provider"),
-        rt::optional("timeouts").block::<NetworkSecurityDnsThreatDetectorTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("excluded_networks").list(),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		required("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("threat_detector_provider"),
+		optional("timeouts").block::<NetworkSecurityDnsThreatDetectorTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecurityDnsThreatDetectorConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecurityDnsThreatDetectorConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp when the resource was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp when the resource was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z"
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// List of networks that are excluded from detection.
+	#[inline]
+	pub fn excluded_networks(&self) -> List<Token<String>> { get(self, "excluded_networks") }
 
-    /// List of networks that are excluded from detection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn excluded_networks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "excluded_networks") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Set of label tags associated with the DNS Threat Detector resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Set of label tags associated with the DNS Threat Detector resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location of the DNS Threat Detector.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location of the DNS Threat Detector.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Name of the DnsThreatDetector resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the DnsThreatDetector resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// DNS Threat Detection provider.
+	#[inline]
+	pub fn threat_detector_provider(&self) -> Token<String> { get(self, "threat_detector_provider") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecurityDnsThreatDetectorTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// DNS Threat Detection provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn threat_detector_provider(&self) -> rt::Token<String> { rt::get(self, "threat_detector_provider") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecurityDnsThreatDetectorTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The timestamp when the resource was updated. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp when the resource was updated. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> NetworkSecurityDnsThreatDetectorConfig<(R0,)> {
-    /// Name of the DnsThreatDetector resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityDnsThreatDetectorConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the DnsThreatDetector resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkSecurityDnsThreatDetectorConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> NetworkSecurityDnsThreatDetectorConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// List of networks that are excluded from detection. Format: projects/{project}/global/networks/{name}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn excluded_networks(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "excluded_networks", value) }
+	/// List of networks that are excluded from detection. Format: projects/{project}/global/networks/{name}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn excluded_networks(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "excluded_networks", value) }
 
-    /// Set of label tags associated with the DNS Threat Detector resource. An object containing a list of "key":
-    /// value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Set of label tags associated with the DNS Threat Detector resource. An object containing a list of "key":
+	/// value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The location of the DNS Threat Detector. The only supported value is 'global'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location of the DNS Threat Detector. The only supported value is 'global'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// DNS Threat Detection provider. The only supported value is 'INFOBLOX'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn threat_detector_provider(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "threat_detector_provider", value) }
+	/// DNS Threat Detection provider. The only supported value is 'INFOBLOX'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn threat_detector_provider(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "threat_detector_provider", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecurityDnsThreatDetectorTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecurityDnsThreatDetectorTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecurityDnsThreatDetectorTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityDnsThreatDetectorTimeoutsOutputReference,
-    NetworkServicesMeshIdentity as NetworkSecurityDnsThreatDetectorIdentity,
-    NetworkServicesMeshIdentityOutputReference as NetworkSecurityDnsThreatDetectorIdentityOutputReference,
+	NetworkServicesMeshTimeouts as NetworkSecurityDnsThreatDetectorTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityDnsThreatDetectorTimeoutsOutputReference,
+	NetworkServicesMeshIdentity as NetworkSecurityDnsThreatDetectorIdentity,
+	NetworkServicesMeshIdentityOutputReference as NetworkSecurityDnsThreatDetectorIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_firewall_endpoint` resource.
 ///
@@ -16,260 +16,207 @@ use super::super::required;
 pub struct NetworkSecurityFirewallEndpoint(rt::Node);
 rt::root!(NetworkSecurityFirewallEndpoint, NetworkSecurityFirewallEndpointConfig, R0 = required::location, R1 = required::name, R2 = required::parent);
 
-impl rt::Element for NetworkSecurityFirewallEndpoint {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_firewall_endpoint";
+impl Element for NetworkSecurityFirewallEndpoint {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_firewall_endpoint";
 }
 
 impl rt::Identified for NetworkSecurityFirewallEndpoint {
-    type Identity = NetworkSecurityFirewallEndpointIdentity;
+	type Identity = NetworkSecurityFirewallEndpointIdentity;
 }
 
 impl NetworkSecurityFirewallEndpoint {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("associated_networks").list(),
-        rt::optional("billing_project_id"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("endpoint_settings").list().block::<NetworkSecurityFirewallEndpointEndpointSettingsOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::required("parent"),
-        rt::computed("reconciling"),
-        rt::computed("self_link"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkSecurityFirewallEndpointTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("associated_networks").list(),
+		optional("billing_project_id"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("endpoint_settings").list().block::<NetworkSecurityFirewallEndpointEndpointSettingsOutputReference>().items(0, 1),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		required("parent"),
+		computed("reconciling"),
+		computed("self_link"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkSecurityFirewallEndpointTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecurityFirewallEndpointConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecurityFirewallEndpointConfig>) -> Self { declare(stack, id, build) }
 
-    /// List of networks that are associated with this endpoint in the local zone. This is a projection of the
-    /// FirewallEndpointAssociations pointing at this endpoint. A network will only appear in this list after
-    /// traffic routing is fully configured. Format: projects/{project}/global/networks/{name}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn associated_networks(&self) -> rt::List<rt::Token<String>> { rt::get(self, "associated_networks") }
+	/// List of networks that are associated with this endpoint in the local zone. This is a projection of the
+	/// FirewallEndpointAssociations pointing at this endpoint. A network will only appear in this list after
+	/// traffic routing is fully configured. Format: projects/{project}/global/networks/{name}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn associated_networks(&self) -> List<Token<String>> { get(self, "associated_networks") }
 
-    /// Project to charge for the deployed firewall endpoint.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn billing_project_id(&self) -> rt::Token<String> { rt::get(self, "billing_project_id") }
+	/// Project to charge for the deployed firewall endpoint.
+	#[inline]
+	pub fn billing_project_id(&self) -> Token<String> { get(self, "billing_project_id") }
 
-    /// Time the firewall endpoint was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the firewall endpoint was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Settings for the endpoint.
+	#[inline]
+	pub fn endpoint_settings(&self) -> NetworkSecurityFirewallEndpointEndpointSettingsOutputReference { get(self, "endpoint_settings") }
 
-    /// Settings for the endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn endpoint_settings(&self) -> NetworkSecurityFirewallEndpointEndpointSettingsOutputReference { rt::get(self, "endpoint_settings") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// A map of key/value label pairs to assign to the resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A map of key/value label pairs to assign to the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location (zone) of the firewall endpoint.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location (zone) of the firewall endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name of the firewall endpoint resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the firewall endpoint resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the parent this firewall endpoint belongs to.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// The name of the parent this firewall endpoint belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// Whether reconciling is in progress, recommended per <https://google.aip.dev/128>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Whether reconciling is in progress, recommended per <https://google.aip.dev/128>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	common::get_self_link!();
 
-    /// Server-defined URL of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The current state of the endpoint.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The current state of the endpoint.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecurityFirewallEndpointTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecurityFirewallEndpointTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Time the firewall endpoint was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the firewall endpoint was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkSecurityFirewallEndpointConfig<(R0, R1, R2)> {
-    /// The location (zone) of the firewall endpoint.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityFirewallEndpointConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// The location (zone) of the firewall endpoint.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityFirewallEndpointConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// The name of the firewall endpoint resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityFirewallEndpointConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The name of the firewall endpoint resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkSecurityFirewallEndpointConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The name of the parent this firewall endpoint belongs to. Format: 'organizations/{organization_id}' or 'projects/{project_id}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityFirewallEndpointConfig<(R0, R1, rt::Given)> { rt::set(self, "parent", value) }
+	/// The name of the parent this firewall endpoint belongs to. Format: 'organizations/{organization_id}' or 'projects/{project_id}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> NetworkSecurityFirewallEndpointConfig<(R0, R1, rt::Given)> { set(self, "parent", value) }
 }
 
 impl<S> NetworkSecurityFirewallEndpointConfig<S> {
-    /// Project to charge for the deployed firewall endpoint. This field is required for organization-scoped
-    /// endpoints. For project-scoped endpoints, it is optional but must match the endpoint's project if specified.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn billing_project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "billing_project_id", value) }
+	/// Project to charge for the deployed firewall endpoint. This field is required for organization-scoped
+	/// endpoints. For project-scoped endpoints, it is optional but must match the endpoint's project if specified.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn billing_project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "billing_project_id", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Settings for the endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn endpoint_settings(self, build: impl rt::Build<NetworkSecurityFirewallEndpointEndpointSettings>) -> Self { rt::nest(self, "endpoint_settings", build) }
+	/// Settings for the endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn endpoint_settings(self, build: impl Build<NetworkSecurityFirewallEndpointEndpointSettings>) -> Self { nest(self, "endpoint_settings", build) }
 
-    /// A map of key/value label pairs to assign to the resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A map of key/value label pairs to assign to the resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecurityFirewallEndpointTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecurityFirewallEndpointTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkSecurityFirewallEndpointEndpointSettingsOutputReference, NetworkSecurityFirewallEndpointEndpointSettings);
 
 impl<S> NetworkSecurityFirewallEndpointEndpointSettings<S> {
-    /// Indicates whether Jumbo Frames are enabled for the firewall endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn jumbo_frames_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "jumbo_frames_enabled", value) }
+	/// Indicates whether Jumbo Frames are enabled for the firewall endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn jumbo_frames_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "jumbo_frames_enabled", value) }
 }
 
 impl NetworkSecurityFirewallEndpointEndpointSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("jumbo_frames_enabled")];
+	const TABLE: &[rt::Member] = &[optional("jumbo_frames_enabled")];
 
-    /// Indicates whether Jumbo Frames are enabled for the firewall endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn jumbo_frames_enabled(&self) -> rt::Token<bool> { rt::get(self, "jumbo_frames_enabled") }
+	/// Indicates whether Jumbo Frames are enabled for the firewall endpoint.
+	#[inline]
+	pub fn jumbo_frames_enabled(&self) -> Token<bool> { get(self, "jumbo_frames_enabled") }
 }
 
 rt::shape!(NetworkSecurityFirewallEndpointIdentityOutputReference, NetworkSecurityFirewallEndpointIdentity, R0 = required::location, R1 = required::name, R2 = required::parent);
 
 impl<R0, R1, R2> NetworkSecurityFirewallEndpointIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityFirewallEndpointIdentity<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityFirewallEndpointIdentity<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityFirewallEndpointIdentity<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkSecurityFirewallEndpointIdentity<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityFirewallEndpointIdentity<(R0, R1, rt::Given)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> NetworkSecurityFirewallEndpointIdentity<(R0, R1, rt::Given)> { set(self, "parent", value) }
 }
 
 impl NetworkSecurityFirewallEndpointIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::required("parent"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), required("parent")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_name!();
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecurityFirewallEndpointTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityFirewallEndpointTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkSecurityFirewallEndpointTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityFirewallEndpointTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_firewall_endpoint_association` resource.
 ///
@@ -16,227 +16,183 @@ use super::super::required;
 pub struct NetworkSecurityFirewallEndpointAssociation(rt::Node);
 rt::root!(NetworkSecurityFirewallEndpointAssociation, NetworkSecurityFirewallEndpointAssociationConfig, R0 = required::firewall_endpoint, R1 = required::location, R2 = required::name, R3 = required::network);
 
-impl rt::Element for NetworkSecurityFirewallEndpointAssociation {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_firewall_endpoint_association";
+impl Element for NetworkSecurityFirewallEndpointAssociation {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_firewall_endpoint_association";
 }
 
 impl rt::Identified for NetworkSecurityFirewallEndpointAssociation {
-    type Identity = NetworkSecurityFirewallEndpointAssociationIdentity;
+	type Identity = NetworkSecurityFirewallEndpointAssociationIdentity;
 }
 
 impl NetworkSecurityFirewallEndpointAssociation {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("disabled"),
-        rt::computed("effective_labels").map(),
-        rt::required("firewall_endpoint"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::required("network"),
-        rt::optional("parent"),
-        rt::computed("reconciling"),
-        rt::computed("self_link"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkSecurityFirewallEndpointAssociationTimeoutsOutputReference>(),
-        rt::optional("tls_inspection_policy"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("disabled"),
+		computed("effective_labels").map(),
+		required("firewall_endpoint"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		required("network"),
+		optional("parent"),
+		computed("reconciling"),
+		computed("self_link"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkSecurityFirewallEndpointAssociationTimeoutsOutputReference>(),
+		optional("tls_inspection_policy"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecurityFirewallEndpointAssociationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecurityFirewallEndpointAssociationConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time the firewall endpoint was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the firewall endpoint was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether the association is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether the association is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The URL of the firewall endpoint that is being associated.
-    ///
-    /// Required.
-    #[inline]
-    pub fn firewall_endpoint(&self) -> rt::Token<String> { rt::get(self, "firewall_endpoint") }
+	/// The URL of the firewall endpoint that is being associated.
+	#[inline]
+	pub fn firewall_endpoint(&self) -> Token<String> { get(self, "firewall_endpoint") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A map of key/value label pairs to assign to the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A map of key/value label pairs to assign to the resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location (zone) of the firewall endpoint association.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location (zone) of the firewall endpoint association.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The name of the firewall endpoint association resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the firewall endpoint association resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The URL of the network that is being associated.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The URL of the network that is being associated.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The name of the parent this firewall endpoint association belongs to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The name of the parent this firewall endpoint association belongs to.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Whether reconciling is in progress, recommended per <https://google.aip.dev/128>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Whether reconciling is in progress, recommended per <https://google.aip.dev/128>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Server-defined URL of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	common::get_self_link!();
 
-    /// The current state of the endpoint.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of the endpoint.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecurityFirewallEndpointAssociationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecurityFirewallEndpointAssociationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The URL of the TlsInspectionPolicy that is being associated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tls_inspection_policy(&self) -> rt::Token<String> { rt::get(self, "tls_inspection_policy") }
+	/// The URL of the TlsInspectionPolicy that is being associated.
+	#[inline]
+	pub fn tls_inspection_policy(&self) -> Token<String> { get(self, "tls_inspection_policy") }
 
-    /// Time the firewall endpoint was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the firewall endpoint was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkSecurityFirewallEndpointAssociationConfig<(R0, R1, R2, R3)> {
-    /// The URL of the firewall endpoint that is being associated.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn firewall_endpoint(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityFirewallEndpointAssociationConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "firewall_endpoint", value) }
+	/// The URL of the firewall endpoint that is being associated.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn firewall_endpoint(self, value: impl Arg<Token<String>>) -> NetworkSecurityFirewallEndpointAssociationConfig<(rt::Given, R1, R2, R3)> { set(self, "firewall_endpoint", value) }
 
-    /// The location (zone) of the firewall endpoint association.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityFirewallEndpointAssociationConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// The location (zone) of the firewall endpoint association.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityFirewallEndpointAssociationConfig<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// The name of the firewall endpoint association resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityFirewallEndpointAssociationConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "name", value) }
+	/// The name of the firewall endpoint association resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkSecurityFirewallEndpointAssociationConfig<(R0, R1, rt::Given, R3)> { set(self, "name", value) }
 
-    /// The URL of the network that is being associated.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityFirewallEndpointAssociationConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "network", value) }
+	/// The URL of the network that is being associated.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> NetworkSecurityFirewallEndpointAssociationConfig<(R0, R1, R2, rt::Given)> { set(self, "network", value) }
 }
 
 impl<S> NetworkSecurityFirewallEndpointAssociationConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether the association is disabled. True indicates that traffic will not be intercepted.
-    ///
-    /// \~> **Note:** The API will reject the request if this value is set to true when creating the resource,
-    /// otherwise on an update the association can be disabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Whether the association is disabled. True indicates that traffic will not be intercepted.
+	///
+	/// \~> **Note:** The API will reject the request if this value is set to true when creating the resource,
+	/// otherwise on an update the association can be disabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// A map of key/value label pairs to assign to the resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A map of key/value label pairs to assign to the resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The name of the parent this firewall endpoint association belongs to. Format: projects/{project_id}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The name of the parent this firewall endpoint association belongs to. Format: projects/{project_id}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecurityFirewallEndpointAssociationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecurityFirewallEndpointAssociationTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The URL of the TlsInspectionPolicy that is being associated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tls_inspection_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tls_inspection_policy", value) }
+	/// The URL of the TlsInspectionPolicy that is being associated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tls_inspection_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tls_inspection_policy", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_security_address_group::{
-    NetworkSecurityAddressGroupIdentity as NetworkSecurityFirewallEndpointAssociationIdentity,
-    NetworkSecurityAddressGroupIdentityOutputReference as NetworkSecurityFirewallEndpointAssociationIdentityOutputReference,
+	NetworkSecurityAddressGroupIdentity as NetworkSecurityFirewallEndpointAssociationIdentity,
+	NetworkSecurityAddressGroupIdentityOutputReference as NetworkSecurityFirewallEndpointAssociationIdentityOutputReference,
 };
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecurityFirewallEndpointAssociationTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityFirewallEndpointAssociationTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkSecurityFirewallEndpointAssociationTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityFirewallEndpointAssociationTimeoutsOutputReference,
 };

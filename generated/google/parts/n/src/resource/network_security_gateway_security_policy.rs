@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_gateway_security_policy` resource.
 ///
@@ -16,153 +16,112 @@ use super::super::required;
 pub struct NetworkSecurityGatewaySecurityPolicy(rt::Node);
 rt::root!(NetworkSecurityGatewaySecurityPolicy, NetworkSecurityGatewaySecurityPolicyConfig, R0 = required::name);
 
-impl rt::Element for NetworkSecurityGatewaySecurityPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_gateway_security_policy";
+impl Element for NetworkSecurityGatewaySecurityPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_gateway_security_policy";
 }
 
 impl rt::Identified for NetworkSecurityGatewaySecurityPolicy {
-    type Identity = NetworkSecurityGatewaySecurityPolicyIdentity;
+	type Identity = NetworkSecurityGatewaySecurityPolicyIdentity;
 }
 
 impl NetworkSecurityGatewaySecurityPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::optional("timeouts").block::<NetworkSecurityGatewaySecurityPolicyTimeoutsOutputReference>(),
-        rt::optional("tls_inspection_policy"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		optional("location"),
+		required("name"),
+		optional("project"),
+		computed("self_link"),
+		optional("timeouts").block::<NetworkSecurityGatewaySecurityPolicyTimeoutsOutputReference>(),
+		optional("tls_inspection_policy"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecurityGatewaySecurityPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecurityGatewaySecurityPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp when the resource was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp when the resource was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z"
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_id!();
 
-    /// A free-text description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The location of the gateway security policy.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Name of the resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The location of the gateway security policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
+	common::get_self_link!();
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecurityGatewaySecurityPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Name of a TlsInspectionPolicy resource that defines how TLS inspection is performed for any rule that
+	/// enables it.
+	#[inline]
+	pub fn tls_inspection_policy(&self) -> Token<String> { get(self, "tls_inspection_policy") }
 
-    /// Server-defined URL of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecurityGatewaySecurityPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Name of a TlsInspectionPolicy resource that defines how TLS inspection is performed for any rule that
-    /// enables it.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tls_inspection_policy(&self) -> rt::Token<String> { rt::get(self, "tls_inspection_policy") }
-
-    /// The timestamp when the resource was updated. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp when the resource was updated. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> NetworkSecurityGatewaySecurityPolicyConfig<(R0,)> {
-    /// Name of the resource. Name is of the form
-    /// projects/{project}/locations/{location}/gatewaySecurityPolicies/{gatewaySecurityPolicy}
-    /// gatewaySecurityPolicy should match the pattern:(^a-z?$).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityGatewaySecurityPolicyConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource. Name is of the form
+	/// projects/{project}/locations/{location}/gatewaySecurityPolicies/{gatewaySecurityPolicy}
+	/// gatewaySecurityPolicy should match the pattern:(^a-z?$).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkSecurityGatewaySecurityPolicyConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> NetworkSecurityGatewaySecurityPolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_description!();
 
-    /// A free-text description of the resource. Max length 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The location of the gateway security policy. The default value is 'global'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// The location of the gateway security policy. The default value is 'global'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecurityGatewaySecurityPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecurityGatewaySecurityPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// Name of a TlsInspectionPolicy resource that defines how TLS inspection is performed for any rule that
-    /// enables it.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tls_inspection_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tls_inspection_policy", value) }
+	/// Name of a TlsInspectionPolicy resource that defines how TLS inspection is performed for any rule that
+	/// enables it.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tls_inspection_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tls_inspection_policy", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecurityGatewaySecurityPolicyTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityGatewaySecurityPolicyTimeoutsOutputReference,
-    NetworkServicesMeshIdentity as NetworkSecurityGatewaySecurityPolicyIdentity,
-    NetworkServicesMeshIdentityOutputReference as NetworkSecurityGatewaySecurityPolicyIdentityOutputReference,
+	NetworkServicesMeshTimeouts as NetworkSecurityGatewaySecurityPolicyTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityGatewaySecurityPolicyTimeoutsOutputReference,
+	NetworkServicesMeshIdentity as NetworkSecurityGatewaySecurityPolicyIdentity,
+	NetworkServicesMeshIdentityOutputReference as NetworkSecurityGatewaySecurityPolicyIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_gateway_security_policy_rule` resource.
 ///
@@ -16,292 +16,237 @@ use super::super::required;
 pub struct NetworkSecurityGatewaySecurityPolicyRule(rt::Node);
 rt::root!(NetworkSecurityGatewaySecurityPolicyRule, NetworkSecurityGatewaySecurityPolicyRuleConfig, R0 = required::basic_profile, R1 = required::enabled, R2 = required::gateway_security_policy, R3 = required::location, R4 = required::name, R5 = required::priority, R6 = required::session_matcher);
 
-impl rt::Element for NetworkSecurityGatewaySecurityPolicyRule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_gateway_security_policy_rule";
+impl Element for NetworkSecurityGatewaySecurityPolicyRule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_gateway_security_policy_rule";
 }
 
 impl rt::Identified for NetworkSecurityGatewaySecurityPolicyRule {
-    type Identity = NetworkSecurityGatewaySecurityPolicyRuleIdentity;
+	type Identity = NetworkSecurityGatewaySecurityPolicyRuleIdentity;
 }
 
 impl NetworkSecurityGatewaySecurityPolicyRule {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("application_matcher"),
-        rt::required("basic_profile").rules(&[ rt::Rule::Values(NetworkSecurityGatewaySecurityPolicyRuleBasicProfile::VALUES), ]),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("enabled"),
-        rt::required("gateway_security_policy"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::required("priority"),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::required("session_matcher"),
-        rt::optional("timeouts").block::<NetworkSecurityGatewaySecurityPolicyRuleTimeoutsOutputReference>(),
-        rt::optional("tls_inspection_enabled"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("application_matcher"),
+		required("basic_profile").rules(&[rt::Rule::Values(NetworkSecurityGatewaySecurityPolicyRuleBasicProfile::VALUES)]),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("enabled"),
+		required("gateway_security_policy"),
+		computed("id"),
+		required("location"),
+		required("name"),
+		required("priority"),
+		optional("project"),
+		computed("self_link"),
+		required("session_matcher"),
+		optional("timeouts").block::<NetworkSecurityGatewaySecurityPolicyRuleTimeoutsOutputReference>(),
+		optional("tls_inspection_enabled"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecurityGatewaySecurityPolicyRuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecurityGatewaySecurityPolicyRuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// CEL expression for matching on L7/application level criteria.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn application_matcher(&self) -> rt::Token<String> { rt::get(self, "application_matcher") }
+	/// CEL expression for matching on L7/application level criteria.
+	#[inline]
+	pub fn application_matcher(&self) -> Token<String> { get(self, "application_matcher") }
 
-    /// Profile which tells what the primitive action should be.
-    ///
-    /// Required.
-    #[inline]
-    pub fn basic_profile(&self) -> rt::Token<String> { rt::get(self, "basic_profile") }
+	/// Profile which tells what the primitive action should be.
+	#[inline]
+	pub fn basic_profile(&self) -> Token<String> { get(self, "basic_profile") }
 
-    /// The timestamp when the resource was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp when the resource was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z"
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Free-text description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Free-text description of the resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Whether the rule is enforced.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether the rule is enforced.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// The name of the gatewat security policy this rule belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn gateway_security_policy(&self) -> rt::Token<String> { rt::get(self, "gateway_security_policy") }
+	/// The name of the gatewat security policy this rule belongs to.
+	#[inline]
+	pub fn gateway_security_policy(&self) -> Token<String> { get(self, "gateway_security_policy") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location of the gateway security policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the gateway security policy.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Name of the resource. ame is the full resource name so
-    /// projects/{project}/locations/{location}/gatewaySecurityPolicies/{gateway_security_policy}/rules/{rule} rule
-    /// should match the pattern: (^a-z?$).
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the resource. ame is the full resource name so
+	/// projects/{project}/locations/{location}/gatewaySecurityPolicies/{gateway_security_policy}/rules/{rule} rule
+	/// should match the pattern: (^a-z?$).
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Priority of the rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	/// Priority of the rule.
+	#[inline]
+	pub fn priority(&self) -> Token<Number> { get(self, "priority") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
+	common::get_self_link!();
 
-    /// Server-defined URL of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// CEL expression for matching on session criteria.
+	#[inline]
+	pub fn session_matcher(&self) -> Token<String> { get(self, "session_matcher") }
 
-    /// CEL expression for matching on session criteria.
-    ///
-    /// Required.
-    #[inline]
-    pub fn session_matcher(&self) -> rt::Token<String> { rt::get(self, "session_matcher") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecurityGatewaySecurityPolicyRuleTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecurityGatewaySecurityPolicyRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Flag to enable TLS inspection of traffic matching on.
+	#[inline]
+	pub fn tls_inspection_enabled(&self) -> Token<bool> { get(self, "tls_inspection_enabled") }
 
-    /// Flag to enable TLS inspection of traffic matching on.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tls_inspection_enabled(&self) -> rt::Token<bool> { rt::get(self, "tls_inspection_enabled") }
-
-    /// The timestamp when the resource was updated. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp when the resource was updated. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5, R6> NetworkSecurityGatewaySecurityPolicyRuleConfig<(R0, R1, R2, R3, R4, R5, R6)> {
-    /// Profile which tells what the primitive action should be. Possible values are: \* ALLOW \* DENY. Possible
-    /// values: \["BASIC_PROFILE_UNSPECIFIED", "ALLOW", "DENY"\]
-    ///
-    /// Takes a [`NetworkSecurityGatewaySecurityPolicyRuleBasicProfile`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn basic_profile(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityGatewaySecurityPolicyRuleConfig<(rt::Given, R1, R2, R3, R4, R5, R6)> { rt::set(self, "basic_profile", value) }
+	/// Profile which tells what the primitive action should be. Possible values are: \* ALLOW \* DENY. Possible
+	/// values: \["BASIC_PROFILE_UNSPECIFIED", "ALLOW", "DENY"\]
+	///
+	/// Takes a [`NetworkSecurityGatewaySecurityPolicyRuleBasicProfile`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn basic_profile(self, value: impl Arg<Token<String>>) -> NetworkSecurityGatewaySecurityPolicyRuleConfig<(rt::Given, R1, R2, R3, R4, R5, R6)> { set(self, "basic_profile", value) }
 
-    /// Whether the rule is enforced.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> NetworkSecurityGatewaySecurityPolicyRuleConfig<(R0, rt::Given, R2, R3, R4, R5, R6)> { rt::set(self, "enabled", value) }
+	/// Whether the rule is enforced.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> NetworkSecurityGatewaySecurityPolicyRuleConfig<(R0, rt::Given, R2, R3, R4, R5, R6)> { set(self, "enabled", value) }
 
-    /// The name of the gatewat security policy this rule belongs to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn gateway_security_policy(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityGatewaySecurityPolicyRuleConfig<(R0, R1, rt::Given, R3, R4, R5, R6)> { rt::set(self, "gateway_security_policy", value) }
+	/// The name of the gatewat security policy this rule belongs to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn gateway_security_policy(self, value: impl Arg<Token<String>>) -> NetworkSecurityGatewaySecurityPolicyRuleConfig<(R0, R1, rt::Given, R3, R4, R5, R6)> { set(self, "gateway_security_policy", value) }
 
-    /// The location of the gateway security policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityGatewaySecurityPolicyRuleConfig<(R0, R1, R2, rt::Given, R4, R5, R6)> { rt::set(self, "location", value) }
+	/// The location of the gateway security policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityGatewaySecurityPolicyRuleConfig<(R0, R1, R2, rt::Given, R4, R5, R6)> { set(self, "location", value) }
 
-    /// Name of the resource. ame is the full resource name so
-    /// projects/{project}/locations/{location}/gatewaySecurityPolicies/{gateway_security_policy}/rules/{rule} rule
-    /// should match the pattern: (^a-z?$).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityGatewaySecurityPolicyRuleConfig<(R0, R1, R2, R3, rt::Given, R5, R6)> { rt::set(self, "name", value) }
+	/// Name of the resource. ame is the full resource name so
+	/// projects/{project}/locations/{location}/gatewaySecurityPolicies/{gateway_security_policy}/rules/{rule} rule
+	/// should match the pattern: (^a-z?$).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkSecurityGatewaySecurityPolicyRuleConfig<(R0, R1, R2, R3, rt::Given, R5, R6)> { set(self, "name", value) }
 
-    /// Priority of the rule. Lower number corresponds to higher precedence.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> NetworkSecurityGatewaySecurityPolicyRuleConfig<(R0, R1, R2, R3, R4, rt::Given, R6)> { rt::set(self, "priority", value) }
+	/// Priority of the rule. Lower number corresponds to higher precedence.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>>) -> NetworkSecurityGatewaySecurityPolicyRuleConfig<(R0, R1, R2, R3, R4, rt::Given, R6)> { set(self, "priority", value) }
 
-    /// CEL expression for matching on session criteria.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn session_matcher(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityGatewaySecurityPolicyRuleConfig<(R0, R1, R2, R3, R4, R5, rt::Given)> { rt::set(self, "session_matcher", value) }
+	/// CEL expression for matching on session criteria.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn session_matcher(self, value: impl Arg<Token<String>>) -> NetworkSecurityGatewaySecurityPolicyRuleConfig<(R0, R1, R2, R3, R4, R5, rt::Given)> { set(self, "session_matcher", value) }
 }
 
 impl<S> NetworkSecurityGatewaySecurityPolicyRuleConfig<S> {
-    /// CEL expression for matching on L7/application level criteria.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn application_matcher(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "application_matcher", value) }
+	/// CEL expression for matching on L7/application level criteria.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn application_matcher(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "application_matcher", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Free-text description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Free-text description of the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecurityGatewaySecurityPolicyRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecurityGatewaySecurityPolicyRuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Flag to enable TLS inspection of traffic matching on. Can only be true if the parent GatewaySecurityPolicy
-    /// references a TLSInspectionConfig.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tls_inspection_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "tls_inspection_enabled", value) }
+	/// Flag to enable TLS inspection of traffic matching on. Can only be true if the parent GatewaySecurityPolicy
+	/// references a TLSInspectionConfig.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tls_inspection_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "tls_inspection_enabled", value) }
 }
 
 /// The values of `basic_profile`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkSecurityGatewaySecurityPolicyRuleBasicProfile {
-    /// `ALLOW`
-    Allow,
-    /// `BASIC_PROFILE_UNSPECIFIED`
-    BasicProfileUnspecified,
-    /// `DENY`
-    Deny,
+	/// `ALLOW`
+	Allow,
+	/// `BASIC_PROFILE_UNSPECIFIED`
+	BasicProfileUnspecified,
+	/// `DENY`
+	Deny,
 }
 rt::values!(NetworkSecurityGatewaySecurityPolicyRuleBasicProfile, ["ALLOW", "BASIC_PROFILE_UNSPECIFIED", "DENY"]);
 
 rt::shape!(NetworkSecurityGatewaySecurityPolicyRuleIdentityOutputReference, NetworkSecurityGatewaySecurityPolicyRuleIdentity, R0 = required::gateway_security_policy, R1 = required::location, R2 = required::name);
 
 impl<R0, R1, R2> NetworkSecurityGatewaySecurityPolicyRuleIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn gateway_security_policy(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityGatewaySecurityPolicyRuleIdentity<(rt::Given, R1, R2)> { rt::set(self, "gateway_security_policy", value) }
+	/// Required.
+	#[track_caller]
+	pub fn gateway_security_policy(self, value: impl Arg<Token<String>>) -> NetworkSecurityGatewaySecurityPolicyRuleIdentity<(rt::Given, R1, R2)> { set(self, "gateway_security_policy", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityGatewaySecurityPolicyRuleIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityGatewaySecurityPolicyRuleIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityGatewaySecurityPolicyRuleIdentity<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkSecurityGatewaySecurityPolicyRuleIdentity<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> NetworkSecurityGatewaySecurityPolicyRuleIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetworkSecurityGatewaySecurityPolicyRuleIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("gateway_security_policy"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("gateway_security_policy"),
+		required("location"),
+		required("name"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn gateway_security_policy(&self) -> rt::Token<String> { rt::get(self, "gateway_security_policy") }
+	#[inline]
+	pub fn gateway_security_policy(&self) -> Token<String> { get(self, "gateway_security_policy") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecurityGatewaySecurityPolicyRuleTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityGatewaySecurityPolicyRuleTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkSecurityGatewaySecurityPolicyRuleTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityGatewaySecurityPolicyRuleTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_intercept_deployment` resource.
 ///
@@ -16,248 +16,177 @@ use super::super::required;
 pub struct NetworkSecurityInterceptDeployment(rt::Node);
 rt::root!(NetworkSecurityInterceptDeployment, NetworkSecurityInterceptDeploymentConfig, R0 = required::forwarding_rule, R1 = required::intercept_deployment_group, R2 = required::intercept_deployment_id, R3 = required::location);
 
-impl rt::Element for NetworkSecurityInterceptDeployment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_intercept_deployment";
+impl Element for NetworkSecurityInterceptDeployment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_intercept_deployment";
 }
 
 impl rt::Identified for NetworkSecurityInterceptDeployment {
-    type Identity = NetworkSecurityInterceptDeploymentIdentity;
+	type Identity = NetworkSecurityInterceptDeploymentIdentity;
 }
 
 impl NetworkSecurityInterceptDeployment {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::required("forwarding_rule"),
-        rt::computed("id"),
-        rt::required("intercept_deployment_group"),
-        rt::required("intercept_deployment_id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkSecurityInterceptDeploymentTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		required("forwarding_rule"),
+		computed("id"),
+		required("intercept_deployment_group"),
+		required("intercept_deployment_id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("reconciling"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkSecurityInterceptDeploymentTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecurityInterceptDeploymentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecurityInterceptDeploymentConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp when the resource was created. See <https://google.aip.dev/148#timestamps>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// User-provided description of the deployment.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User-provided description of the deployment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The regional forwarding rule that fronts the interceptors, for example: 'projects/123456789/regions/us-central1/forwardingRules/my-rule'.
+	#[inline]
+	pub fn forwarding_rule(&self) -> Token<String> { get(self, "forwarding_rule") }
 
-    /// The regional forwarding rule that fronts the interceptors, for example: 'projects/123456789/regions/us-central1/forwardingRules/my-rule'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn forwarding_rule(&self) -> rt::Token<String> { rt::get(self, "forwarding_rule") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The deployment group that this deployment is a part of, for example: 'projects/123456789/locations/global/interceptDeploymentGroups/my-dg'.
+	#[inline]
+	pub fn intercept_deployment_group(&self) -> Token<String> { get(self, "intercept_deployment_group") }
 
-    /// The deployment group that this deployment is a part of, for example: 'projects/123456789/locations/global/interceptDeploymentGroups/my-dg'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn intercept_deployment_group(&self) -> rt::Token<String> { rt::get(self, "intercept_deployment_group") }
+	/// The ID to use for the new deployment, which will become the final component of the deployment's resource
+	/// name.
+	#[inline]
+	pub fn intercept_deployment_id(&self) -> Token<String> { get(self, "intercept_deployment_id") }
 
-    /// The ID to use for the new deployment, which will become the final component of the deployment's resource
-    /// name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn intercept_deployment_id(&self) -> rt::Token<String> { rt::get(self, "intercept_deployment_id") }
+	common::get2_labels!();
 
-    /// Labels are key/value pairs that help to organize and filter resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The cloud location of the deployment, e.g. 'us-central1-a' or 'asia-south1-b'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The cloud location of the deployment, e.g. 'us-central1-a' or 'asia-south1-b'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The resource name of this deployment, for example: 'projects/123456789/locations/us-central1-a/interceptDeployments/my-dep'.
+	/// See <https://google.aip.dev/122> for more details.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of this deployment, for example: 'projects/123456789/locations/us-central1-a/interceptDeployments/my-dep'.
-    /// See <https://google.aip.dev/122> for more details.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The current state of the resource does not match the user's intended state, and the system is working to
+	/// reconcile them. This part of the normal operation (e.g. linking a new association to the parent group). See <https://google.aip.dev/128>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// The current state of the resource does not match the user's intended state, and the system is working to
-    /// reconcile them. This part of the normal operation (e.g. linking a new association to the parent group). See <https://google.aip.dev/128>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// The current state of the deployment. See <https://google.aip.dev/216>. Possible values: STATE_UNSPECIFIED
+	/// ACTIVE CREATING DELETING OUT_OF_SYNC DELETE_FAILED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The current state of the deployment. See <https://google.aip.dev/216>. Possible values: STATE_UNSPECIFIED
-    /// ACTIVE CREATING DELETING OUT_OF_SYNC DELETE_FAILED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecurityInterceptDeploymentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecurityInterceptDeploymentTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The timestamp when the resource was most recently updated. See <https://google.aip.dev/148#timestamps>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkSecurityInterceptDeploymentConfig<(R0, R1, R2, R3)> {
-    /// The regional forwarding rule that fronts the interceptors, for example: 'projects/123456789/regions/us-central1/forwardingRules/my-rule'.
-    /// See <https://google.aip.dev/124>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn forwarding_rule(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityInterceptDeploymentConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "forwarding_rule", value) }
+	/// The regional forwarding rule that fronts the interceptors, for example: 'projects/123456789/regions/us-central1/forwardingRules/my-rule'.
+	/// See <https://google.aip.dev/124>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn forwarding_rule(self, value: impl Arg<Token<String>>) -> NetworkSecurityInterceptDeploymentConfig<(rt::Given, R1, R2, R3)> { set(self, "forwarding_rule", value) }
 
-    /// The deployment group that this deployment is a part of, for example: 'projects/123456789/locations/global/interceptDeploymentGroups/my-dg'.
-    /// See <https://google.aip.dev/124>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn intercept_deployment_group(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityInterceptDeploymentConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "intercept_deployment_group", value) }
+	/// The deployment group that this deployment is a part of, for example: 'projects/123456789/locations/global/interceptDeploymentGroups/my-dg'.
+	/// See <https://google.aip.dev/124>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn intercept_deployment_group(self, value: impl Arg<Token<String>>) -> NetworkSecurityInterceptDeploymentConfig<(R0, rt::Given, R2, R3)> { set(self, "intercept_deployment_group", value) }
 
-    /// The ID to use for the new deployment, which will become the final component of the deployment's resource
-    /// name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn intercept_deployment_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityInterceptDeploymentConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "intercept_deployment_id", value) }
+	/// The ID to use for the new deployment, which will become the final component of the deployment's resource
+	/// name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn intercept_deployment_id(self, value: impl Arg<Token<String>>) -> NetworkSecurityInterceptDeploymentConfig<(R0, R1, rt::Given, R3)> { set(self, "intercept_deployment_id", value) }
 
-    /// The cloud location of the deployment, e.g. 'us-central1-a' or 'asia-south1-b'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityInterceptDeploymentConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "location", value) }
+	/// The cloud location of the deployment, e.g. 'us-central1-a' or 'asia-south1-b'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityInterceptDeploymentConfig<(R0, R1, R2, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> NetworkSecurityInterceptDeploymentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-provided description of the deployment. Used as additional context for the deployment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-provided description of the deployment. Used as additional context for the deployment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels are key/value pairs that help to organize and filter resources.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	common::set_labels!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecurityInterceptDeploymentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecurityInterceptDeploymentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkSecurityInterceptDeploymentIdentityOutputReference, NetworkSecurityInterceptDeploymentIdentity, R0 = required::intercept_deployment_id, R1 = required::location);
 
 impl<R0, R1> NetworkSecurityInterceptDeploymentIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn intercept_deployment_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityInterceptDeploymentIdentity<(rt::Given, R1)> { rt::set(self, "intercept_deployment_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn intercept_deployment_id(self, value: impl Arg<Token<String>>) -> NetworkSecurityInterceptDeploymentIdentity<(rt::Given, R1)> { set(self, "intercept_deployment_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityInterceptDeploymentIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityInterceptDeploymentIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> NetworkSecurityInterceptDeploymentIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetworkSecurityInterceptDeploymentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("intercept_deployment_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("intercept_deployment_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn intercept_deployment_id(&self) -> rt::Token<String> { rt::get(self, "intercept_deployment_id") }
+	#[inline]
+	pub fn intercept_deployment_id(&self) -> Token<String> { get(self, "intercept_deployment_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecurityInterceptDeploymentTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityInterceptDeploymentTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkSecurityInterceptDeploymentTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityInterceptDeploymentTimeoutsOutputReference,
 };

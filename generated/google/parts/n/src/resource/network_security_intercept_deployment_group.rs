@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_intercept_deployment_group` resource.
 ///
@@ -16,267 +16,199 @@ use super::super::required;
 pub struct NetworkSecurityInterceptDeploymentGroup(rt::Node);
 rt::root!(NetworkSecurityInterceptDeploymentGroup, NetworkSecurityInterceptDeploymentGroupConfig, R0 = required::intercept_deployment_group_id, R1 = required::location, R2 = required::network);
 
-impl rt::Element for NetworkSecurityInterceptDeploymentGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_intercept_deployment_group";
+impl Element for NetworkSecurityInterceptDeploymentGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_intercept_deployment_group";
 }
 
 impl rt::Identified for NetworkSecurityInterceptDeploymentGroup {
-    type Identity = NetworkSecurityInterceptDeploymentGroupIdentity;
+	type Identity = NetworkSecurityInterceptDeploymentGroupIdentity;
 }
 
 impl NetworkSecurityInterceptDeploymentGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("connected_endpoint_groups").list().object::<NetworkSecurityInterceptDeploymentGroupConnectedEndpointGroupsOutputReference>(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::required("intercept_deployment_group_id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("locations").set().object::<NetworkSecurityInterceptDeploymentGroupLocationsOutputReference>(),
-        rt::computed("name"),
-        rt::required("network"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkSecurityInterceptDeploymentGroupTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("connected_endpoint_groups").list().object::<NetworkSecurityInterceptDeploymentGroupConnectedEndpointGroupsOutputReference>(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		required("intercept_deployment_group_id"),
+		optional("labels").map(),
+		required("location"),
+		computed("locations").set().object::<NetworkSecurityInterceptDeploymentGroupLocationsOutputReference>(),
+		computed("name"),
+		required("network"),
+		optional("project"),
+		computed("reconciling"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkSecurityInterceptDeploymentGroupTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecurityInterceptDeploymentGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecurityInterceptDeploymentGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// The list of endpoint groups that are connected to this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connected_endpoint_groups(&self) -> rt::List<NetworkSecurityInterceptDeploymentGroupConnectedEndpointGroupsOutputReference> { rt::get(self, "connected_endpoint_groups") }
+	/// The list of endpoint groups that are connected to this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn connected_endpoint_groups(&self) -> List<NetworkSecurityInterceptDeploymentGroupConnectedEndpointGroupsOutputReference> { get(self, "connected_endpoint_groups") }
 
-    /// The timestamp when the resource was created. See <https://google.aip.dev/148#timestamps>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// User-provided description of the deployment group.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User-provided description of the deployment group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The ID to use for the new deployment group, which will become the final component of the deployment group's
+	/// resource name.
+	#[inline]
+	pub fn intercept_deployment_group_id(&self) -> Token<String> { get(self, "intercept_deployment_group_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_labels!();
 
-    /// The ID to use for the new deployment group, which will become the final component of the deployment group's
-    /// resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn intercept_deployment_group_id(&self) -> rt::Token<String> { rt::get(self, "intercept_deployment_group_id") }
+	/// The cloud location of the deployment group, currently restricted to 'global'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Labels are key/value pairs that help to organize and filter resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The list of locations where the deployment group is present.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn locations(&self) -> List<NetworkSecurityInterceptDeploymentGroupLocationsOutputReference> { get(self, "locations") }
 
-    /// The cloud location of the deployment group, currently restricted to 'global'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The resource name of this deployment group, for example: 'projects/123456789/locations/global/interceptDeploymentGroups/my-dg'.
+	/// See <https://google.aip.dev/122> for more details.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The list of locations where the deployment group is present.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn locations(&self) -> rt::List<NetworkSecurityInterceptDeploymentGroupLocationsOutputReference> { rt::get(self, "locations") }
+	/// The network that will be used for all child deployments, for example: 'projects/{project}/global/networks/{network}'.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The resource name of this deployment group, for example: 'projects/123456789/locations/global/interceptDeploymentGroups/my-dg'.
-    /// See <https://google.aip.dev/122> for more details.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// The network that will be used for all child deployments, for example: 'projects/{project}/global/networks/{network}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The current state of the resource does not match the user's intended state, and the system is working to
+	/// reconcile them. This is part of the normal operation (e.g. adding a new deployment to the group) See <https://google.aip.dev/128>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The current state of the deployment group. See <https://google.aip.dev/216>. Possible values:
+	/// STATE_UNSPECIFIED ACTIVE CREATING DELETING
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The current state of the resource does not match the user's intended state, and the system is working to
-    /// reconcile them. This is part of the normal operation (e.g. adding a new deployment to the group) See <https://google.aip.dev/128>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	common::get_terraform_labels!();
 
-    /// The current state of the deployment group. See <https://google.aip.dev/216>. Possible values:
-    /// STATE_UNSPECIFIED ACTIVE CREATING DELETING
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecurityInterceptDeploymentGroupTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecurityInterceptDeploymentGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The timestamp when the resource was most recently updated. See <https://google.aip.dev/148#timestamps>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkSecurityInterceptDeploymentGroupConfig<(R0, R1, R2)> {
-    /// The ID to use for the new deployment group, which will become the final component of the deployment group's
-    /// resource name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn intercept_deployment_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityInterceptDeploymentGroupConfig<(rt::Given, R1, R2)> { rt::set(self, "intercept_deployment_group_id", value) }
+	/// The ID to use for the new deployment group, which will become the final component of the deployment group's
+	/// resource name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn intercept_deployment_group_id(self, value: impl Arg<Token<String>>) -> NetworkSecurityInterceptDeploymentGroupConfig<(rt::Given, R1, R2)> { set(self, "intercept_deployment_group_id", value) }
 
-    /// The cloud location of the deployment group, currently restricted to 'global'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityInterceptDeploymentGroupConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// The cloud location of the deployment group, currently restricted to 'global'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityInterceptDeploymentGroupConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// The network that will be used for all child deployments, for example: 'projects/{project}/global/networks/{network}'.
-    /// See <https://google.aip.dev/124>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityInterceptDeploymentGroupConfig<(R0, R1, rt::Given)> { rt::set(self, "network", value) }
+	/// The network that will be used for all child deployments, for example: 'projects/{project}/global/networks/{network}'.
+	/// See <https://google.aip.dev/124>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> NetworkSecurityInterceptDeploymentGroupConfig<(R0, R1, rt::Given)> { set(self, "network", value) }
 }
 
 impl<S> NetworkSecurityInterceptDeploymentGroupConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-provided description of the deployment group. Used as additional context for the deployment group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-provided description of the deployment group. Used as additional context for the deployment group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels are key/value pairs that help to organize and filter resources.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	common::set_labels!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecurityInterceptDeploymentGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecurityInterceptDeploymentGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkSecurityInterceptDeploymentGroupLocationsOutputReference);
 
 impl NetworkSecurityInterceptDeploymentGroupLocationsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("location"), rt::optional("state")];
+	const TABLE: &[rt::Member] = &[optional("location"), optional("state")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(NetworkSecurityInterceptDeploymentGroupIdentityOutputReference, NetworkSecurityInterceptDeploymentGroupIdentity, R0 = required::intercept_deployment_group_id, R1 = required::location);
 
 impl<R0, R1> NetworkSecurityInterceptDeploymentGroupIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn intercept_deployment_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityInterceptDeploymentGroupIdentity<(rt::Given, R1)> { rt::set(self, "intercept_deployment_group_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn intercept_deployment_group_id(self, value: impl Arg<Token<String>>) -> NetworkSecurityInterceptDeploymentGroupIdentity<(rt::Given, R1)> { set(self, "intercept_deployment_group_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityInterceptDeploymentGroupIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityInterceptDeploymentGroupIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> NetworkSecurityInterceptDeploymentGroupIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetworkSecurityInterceptDeploymentGroupIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("intercept_deployment_group_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("intercept_deployment_group_id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn intercept_deployment_group_id(&self) -> rt::Token<String> { rt::get(self, "intercept_deployment_group_id") }
+	#[inline]
+	pub fn intercept_deployment_group_id(&self) -> Token<String> { get(self, "intercept_deployment_group_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkSecurityInterceptDeploymentGroupConnectedEndpointGroupsList = rt::List<NetworkSecurityInterceptDeploymentGroupConnectedEndpointGroupsOutputReference>;
-pub type NetworkSecurityInterceptDeploymentGroupLocationsList = rt::List<NetworkSecurityInterceptDeploymentGroupLocationsOutputReference>;
+pub type NetworkSecurityInterceptDeploymentGroupConnectedEndpointGroupsList = List<NetworkSecurityInterceptDeploymentGroupConnectedEndpointGroupsOutputReference>;
+pub type NetworkSecurityInterceptDeploymentGroupLocationsList = List<NetworkSecurityInterceptDeploymentGroupLocationsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecurityInterceptDeploymentGroupTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityInterceptDeploymentGroupTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkSecurityInterceptDeploymentGroupTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityInterceptDeploymentGroupTimeoutsOutputReference,
 };
-pub use super::network_services_wasm_plugin::NetworkServicesWasmPluginUsedByOutputReference as NetworkSecurityInterceptDeploymentGroupConnectedEndpointGroupsOutputReference;
+pub use super::network_services_wasm_plugin::{
+	NetworkServicesWasmPluginUsedByOutputReference as NetworkSecurityInterceptDeploymentGroupConnectedEndpointGroupsOutputReference,
+};

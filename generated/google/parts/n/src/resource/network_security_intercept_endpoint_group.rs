@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_intercept_endpoint_group` resource.
 ///
@@ -16,293 +16,218 @@ use super::super::required;
 pub struct NetworkSecurityInterceptEndpointGroup(rt::Node);
 rt::root!(NetworkSecurityInterceptEndpointGroup, NetworkSecurityInterceptEndpointGroupConfig, R0 = required::intercept_deployment_group, R1 = required::intercept_endpoint_group_id, R2 = required::location);
 
-impl rt::Element for NetworkSecurityInterceptEndpointGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_intercept_endpoint_group";
+impl Element for NetworkSecurityInterceptEndpointGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_intercept_endpoint_group";
 }
 
 impl rt::Identified for NetworkSecurityInterceptEndpointGroup {
-    type Identity = NetworkSecurityInterceptEndpointGroupIdentity;
+	type Identity = NetworkSecurityInterceptEndpointGroupIdentity;
 }
 
 impl NetworkSecurityInterceptEndpointGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("associations").set().object::<NetworkSecurityInterceptEndpointGroupAssociationsOutputReference>(),
-        rt::computed("connected_deployment_group").list().object::<NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupOutputReference>(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::required("intercept_deployment_group"),
-        rt::required("intercept_endpoint_group_id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkSecurityInterceptEndpointGroupTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("associations").set().object::<NetworkSecurityInterceptEndpointGroupAssociationsOutputReference>(),
+		computed("connected_deployment_group").list().object::<NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupOutputReference>(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		required("intercept_deployment_group"),
+		required("intercept_endpoint_group_id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("reconciling"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkSecurityInterceptEndpointGroupTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecurityInterceptEndpointGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecurityInterceptEndpointGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// List of associations to this endpoint group.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn associations(&self) -> rt::List<NetworkSecurityInterceptEndpointGroupAssociationsOutputReference> { rt::get(self, "associations") }
+	/// List of associations to this endpoint group.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn associations(&self) -> List<NetworkSecurityInterceptEndpointGroupAssociationsOutputReference> { get(self, "associations") }
 
-    /// The endpoint group's view of a connected deployment group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connected_deployment_group(&self) -> rt::List<NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupOutputReference> { rt::get(self, "connected_deployment_group") }
+	/// The endpoint group's view of a connected deployment group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn connected_deployment_group(&self) -> List<NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupOutputReference> { get(self, "connected_deployment_group") }
 
-    /// The timestamp when the resource was created. See <https://google.aip.dev/148#timestamps>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// User-provided description of the endpoint group.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User-provided description of the endpoint group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The deployment group that this endpoint group is connected to, for example: 'projects/123456789/locations/global/interceptDeploymentGroups/my-dg'.
+	#[inline]
+	pub fn intercept_deployment_group(&self) -> Token<String> { get(self, "intercept_deployment_group") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The ID to use for the endpoint group, which will become the final component of the endpoint group's resource
+	/// name.
+	#[inline]
+	pub fn intercept_endpoint_group_id(&self) -> Token<String> { get(self, "intercept_endpoint_group_id") }
 
-    /// The deployment group that this endpoint group is connected to, for example: 'projects/123456789/locations/global/interceptDeploymentGroups/my-dg'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn intercept_deployment_group(&self) -> rt::Token<String> { rt::get(self, "intercept_deployment_group") }
+	common::get2_labels!();
 
-    /// The ID to use for the endpoint group, which will become the final component of the endpoint group's resource
-    /// name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn intercept_endpoint_group_id(&self) -> rt::Token<String> { rt::get(self, "intercept_endpoint_group_id") }
+	/// The cloud location of the endpoint group, currently restricted to 'global'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Labels are key/value pairs that help to organize and filter resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The resource name of this endpoint group, for example: 'projects/123456789/locations/global/interceptEndpointGroups/my-eg'.
+	/// See <https://google.aip.dev/122> for more details.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The cloud location of the endpoint group, currently restricted to 'global'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
 
-    /// The resource name of this endpoint group, for example: 'projects/123456789/locations/global/interceptEndpointGroups/my-eg'.
-    /// See <https://google.aip.dev/122> for more details.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The current state of the resource does not match the user's intended state, and the system is working to
+	/// reconcile them. This is part of the normal operation (e.g. adding a new association to the group). See <https://google.aip.dev/128>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The current state of the endpoint group. See <https://google.aip.dev/216>. Possible values:
+	/// STATE_UNSPECIFIED ACTIVE CLOSED CREATING DELETING OUT_OF_SYNC DELETE_FAILED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The current state of the resource does not match the user's intended state, and the system is working to
-    /// reconcile them. This is part of the normal operation (e.g. adding a new association to the group). See <https://google.aip.dev/128>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	common::get_terraform_labels!();
 
-    /// The current state of the endpoint group. See <https://google.aip.dev/216>. Possible values:
-    /// STATE_UNSPECIFIED ACTIVE CLOSED CREATING DELETING OUT_OF_SYNC DELETE_FAILED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecurityInterceptEndpointGroupTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecurityInterceptEndpointGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The timestamp when the resource was most recently updated. See <https://google.aip.dev/148#timestamps>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkSecurityInterceptEndpointGroupConfig<(R0, R1, R2)> {
-    /// The deployment group that this endpoint group is connected to, for example: 'projects/123456789/locations/global/interceptDeploymentGroups/my-dg'.
-    /// See <https://google.aip.dev/124>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn intercept_deployment_group(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityInterceptEndpointGroupConfig<(rt::Given, R1, R2)> { rt::set(self, "intercept_deployment_group", value) }
+	/// The deployment group that this endpoint group is connected to, for example: 'projects/123456789/locations/global/interceptDeploymentGroups/my-dg'.
+	/// See <https://google.aip.dev/124>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn intercept_deployment_group(self, value: impl Arg<Token<String>>) -> NetworkSecurityInterceptEndpointGroupConfig<(rt::Given, R1, R2)> { set(self, "intercept_deployment_group", value) }
 
-    /// The ID to use for the endpoint group, which will become the final component of the endpoint group's resource
-    /// name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn intercept_endpoint_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityInterceptEndpointGroupConfig<(R0, rt::Given, R2)> { rt::set(self, "intercept_endpoint_group_id", value) }
+	/// The ID to use for the endpoint group, which will become the final component of the endpoint group's resource
+	/// name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn intercept_endpoint_group_id(self, value: impl Arg<Token<String>>) -> NetworkSecurityInterceptEndpointGroupConfig<(R0, rt::Given, R2)> { set(self, "intercept_endpoint_group_id", value) }
 
-    /// The cloud location of the endpoint group, currently restricted to 'global'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityInterceptEndpointGroupConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// The cloud location of the endpoint group, currently restricted to 'global'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityInterceptEndpointGroupConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> NetworkSecurityInterceptEndpointGroupConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-provided description of the endpoint group. Used as additional context for the endpoint group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-provided description of the endpoint group. Used as additional context for the endpoint group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels are key/value pairs that help to organize and filter resources.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	common::set_labels!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecurityInterceptEndpointGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecurityInterceptEndpointGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkSecurityInterceptEndpointGroupAssociationsOutputReference);
 
 impl NetworkSecurityInterceptEndpointGroupAssociationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::optional("network"),
-        rt::optional("state"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("network"), optional("state")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupOutputReference);
 
 impl NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("locations").set().object::<NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupLocationsOutputReference>(),
-        rt::optional("name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("locations").set().object::<NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupLocationsOutputReference>(),
+		optional("name"),
+	];
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn locations(&self) -> rt::List<NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupLocationsOutputReference> { rt::get(self, "locations") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn locations(&self) -> List<NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupLocationsOutputReference> { get(self, "locations") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
 rt::shape!(NetworkSecurityInterceptEndpointGroupIdentityOutputReference, NetworkSecurityInterceptEndpointGroupIdentity, R0 = required::intercept_endpoint_group_id, R1 = required::location);
 
 impl<R0, R1> NetworkSecurityInterceptEndpointGroupIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn intercept_endpoint_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityInterceptEndpointGroupIdentity<(rt::Given, R1)> { rt::set(self, "intercept_endpoint_group_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn intercept_endpoint_group_id(self, value: impl Arg<Token<String>>) -> NetworkSecurityInterceptEndpointGroupIdentity<(rt::Given, R1)> { set(self, "intercept_endpoint_group_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityInterceptEndpointGroupIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityInterceptEndpointGroupIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> NetworkSecurityInterceptEndpointGroupIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetworkSecurityInterceptEndpointGroupIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("intercept_endpoint_group_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("intercept_endpoint_group_id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn intercept_endpoint_group_id(&self) -> rt::Token<String> { rt::get(self, "intercept_endpoint_group_id") }
+	#[inline]
+	pub fn intercept_endpoint_group_id(&self) -> Token<String> { get(self, "intercept_endpoint_group_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkSecurityInterceptEndpointGroupAssociationsList = rt::List<NetworkSecurityInterceptEndpointGroupAssociationsOutputReference>;
-pub type NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupList = rt::List<NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupOutputReference>;
-pub type NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupLocationsList = rt::List<NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupLocationsOutputReference>;
+pub type NetworkSecurityInterceptEndpointGroupAssociationsList = List<NetworkSecurityInterceptEndpointGroupAssociationsOutputReference>;
+pub type NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupList = List<NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupOutputReference>;
+pub type NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupLocationsList = List<NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupLocationsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::network_security_intercept_deployment_group::NetworkSecurityInterceptDeploymentGroupLocationsOutputReference as NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupLocationsOutputReference;
+// Equal shapes are one type.
+pub use super::network_security_intercept_deployment_group::{
+	NetworkSecurityInterceptDeploymentGroupLocationsOutputReference as NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupLocationsOutputReference,
+};
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecurityInterceptEndpointGroupTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityInterceptEndpointGroupTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkSecurityInterceptEndpointGroupTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityInterceptEndpointGroupTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_intercept_endpoint_group_association` resource.
 ///
@@ -16,260 +16,191 @@ use super::super::required;
 pub struct NetworkSecurityInterceptEndpointGroupAssociation(rt::Node);
 rt::root!(NetworkSecurityInterceptEndpointGroupAssociation, NetworkSecurityInterceptEndpointGroupAssociationConfig, R0 = required::intercept_endpoint_group, R1 = required::location, R2 = required::network);
 
-impl rt::Element for NetworkSecurityInterceptEndpointGroupAssociation {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_intercept_endpoint_group_association";
+impl Element for NetworkSecurityInterceptEndpointGroupAssociation {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_intercept_endpoint_group_association";
 }
 
 impl rt::Identified for NetworkSecurityInterceptEndpointGroupAssociation {
-    type Identity = NetworkSecurityInterceptEndpointGroupAssociationIdentity;
+	type Identity = NetworkSecurityInterceptEndpointGroupAssociationIdentity;
 }
 
 impl NetworkSecurityInterceptEndpointGroupAssociation {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::required("intercept_endpoint_group"),
-        rt::optional("intercept_endpoint_group_association_id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("locations").set().object::<NetworkSecurityInterceptEndpointGroupAssociationLocationsOutputReference>(),
-        rt::computed("locations_details").list().object::<NetworkSecurityInterceptEndpointGroupAssociationLocationsOutputReference>(),
-        rt::computed("name"),
-        rt::required("network"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkSecurityInterceptEndpointGroupAssociationTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("id"),
+		required("intercept_endpoint_group"),
+		optional("intercept_endpoint_group_association_id"),
+		optional("labels").map(),
+		required("location"),
+		computed("locations").set().object::<NetworkSecurityInterceptEndpointGroupAssociationLocationsOutputReference>(),
+		computed("locations_details").list().object::<NetworkSecurityInterceptEndpointGroupAssociationLocationsOutputReference>(),
+		computed("name"),
+		required("network"),
+		optional("project"),
+		computed("reconciling"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkSecurityInterceptEndpointGroupAssociationTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecurityInterceptEndpointGroupAssociationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecurityInterceptEndpointGroupAssociationConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp when the resource was created. See <https://google.aip.dev/148#timestamps>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// The endpoint group that this association is connected to, for example: 'projects/123456789/locations/global/interceptEndpointGroups/my-eg'.
+	#[inline]
+	pub fn intercept_endpoint_group(&self) -> Token<String> { get(self, "intercept_endpoint_group") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The ID to use for the new association, which will become the final component of the endpoint group's
+	/// resource name.
+	#[inline]
+	pub fn intercept_endpoint_group_association_id(&self) -> Token<String> { get(self, "intercept_endpoint_group_association_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_labels!();
 
-    /// The endpoint group that this association is connected to, for example: 'projects/123456789/locations/global/interceptEndpointGroups/my-eg'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn intercept_endpoint_group(&self) -> rt::Token<String> { rt::get(self, "intercept_endpoint_group") }
+	/// The cloud location of the association, currently restricted to 'global'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The ID to use for the new association, which will become the final component of the endpoint group's
-    /// resource name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn intercept_endpoint_group_association_id(&self) -> rt::Token<String> { rt::get(self, "intercept_endpoint_group_association_id") }
+	/// The list of locations where the association is configured. This information is retrieved from the linked
+	/// endpoint group.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn locations(&self) -> List<NetworkSecurityInterceptEndpointGroupAssociationLocationsOutputReference> { get(self, "locations") }
 
-    /// Labels are key/value pairs that help to organize and filter resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The list of locations where the association is present. This information is retrieved from the linked
+	/// endpoint group, and not configured as part of the association itself.
+	///
+	/// Computed.
+	#[deprecated = "`locationsDetails` is deprecated and will be removed in a future major release. Use `locations` instead."]
+	#[inline]
+	pub fn locations_details(&self) -> List<NetworkSecurityInterceptEndpointGroupAssociationLocationsOutputReference> { get(self, "locations_details") }
 
-    /// The cloud location of the association, currently restricted to 'global'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The resource name of this endpoint group association, for example: 'projects/123456789/locations/global/interceptEndpointGroupAssociations/my-eg-association'.
+	/// See <https://google.aip.dev/122> for more details.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The list of locations where the association is configured. This information is retrieved from the linked
-    /// endpoint group.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn locations(&self) -> rt::List<NetworkSecurityInterceptEndpointGroupAssociationLocationsOutputReference> { rt::get(self, "locations") }
+	/// The VPC network that is associated. for example: 'projects/123456789/global/networks/my-network'.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The list of locations where the association is present. This information is retrieved from the linked
-    /// endpoint group, and not configured as part of the association itself.
-    ///
-    /// Computed.
-    #[deprecated = "`locationsDetails` is deprecated and will be removed in a future major release. Use `locations` instead."]
-    #[inline]
-    pub fn locations_details(&self) -> rt::List<NetworkSecurityInterceptEndpointGroupAssociationLocationsOutputReference> { rt::get(self, "locations_details") }
+	common::get_project!();
 
-    /// The resource name of this endpoint group association, for example: 'projects/123456789/locations/global/interceptEndpointGroupAssociations/my-eg-association'.
-    /// See <https://google.aip.dev/122> for more details.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The current state of the resource does not match the user's intended state, and the system is working to
+	/// reconcile them. This part of the normal operation (e.g. adding a new location to the target deployment
+	/// group). See <https://google.aip.dev/128>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// The VPC network that is associated. for example: 'projects/123456789/global/networks/my-network'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Current state of the endpoint group association. Possible values: STATE_UNSPECIFIED ACTIVE CREATING DELETING
+	/// CLOSED OUT_OF_SYNC DELETE_FAILED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_terraform_labels!();
 
-    /// The current state of the resource does not match the user's intended state, and the system is working to
-    /// reconcile them. This part of the normal operation (e.g. adding a new location to the target deployment
-    /// group). See <https://google.aip.dev/128>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecurityInterceptEndpointGroupAssociationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Current state of the endpoint group association. Possible values: STATE_UNSPECIFIED ACTIVE CREATING DELETING
-    /// CLOSED OUT_OF_SYNC DELETE_FAILED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecurityInterceptEndpointGroupAssociationTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The timestamp when the resource was most recently updated. See <https://google.aip.dev/148#timestamps>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkSecurityInterceptEndpointGroupAssociationConfig<(R0, R1, R2)> {
-    /// The endpoint group that this association is connected to, for example: 'projects/123456789/locations/global/interceptEndpointGroups/my-eg'.
-    /// See <https://google.aip.dev/124>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn intercept_endpoint_group(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityInterceptEndpointGroupAssociationConfig<(rt::Given, R1, R2)> { rt::set(self, "intercept_endpoint_group", value) }
+	/// The endpoint group that this association is connected to, for example: 'projects/123456789/locations/global/interceptEndpointGroups/my-eg'.
+	/// See <https://google.aip.dev/124>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn intercept_endpoint_group(self, value: impl Arg<Token<String>>) -> NetworkSecurityInterceptEndpointGroupAssociationConfig<(rt::Given, R1, R2)> { set(self, "intercept_endpoint_group", value) }
 
-    /// The cloud location of the association, currently restricted to 'global'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityInterceptEndpointGroupAssociationConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// The cloud location of the association, currently restricted to 'global'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityInterceptEndpointGroupAssociationConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// The VPC network that is associated. for example: 'projects/123456789/global/networks/my-network'. See <https://google.aip.dev/124>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityInterceptEndpointGroupAssociationConfig<(R0, R1, rt::Given)> { rt::set(self, "network", value) }
+	/// The VPC network that is associated. for example: 'projects/123456789/global/networks/my-network'. See <https://google.aip.dev/124>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> NetworkSecurityInterceptEndpointGroupAssociationConfig<(R0, R1, rt::Given)> { set(self, "network", value) }
 }
 
 impl<S> NetworkSecurityInterceptEndpointGroupAssociationConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The ID to use for the new association, which will become the final component of the endpoint group's
-    /// resource name. If not provided, the server will generate a unique ID.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn intercept_endpoint_group_association_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "intercept_endpoint_group_association_id", value) }
+	/// The ID to use for the new association, which will become the final component of the endpoint group's
+	/// resource name. If not provided, the server will generate a unique ID.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn intercept_endpoint_group_association_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "intercept_endpoint_group_association_id", value) }
 
-    /// Labels are key/value pairs that help to organize and filter resources.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	common::set_labels!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecurityInterceptEndpointGroupAssociationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecurityInterceptEndpointGroupAssociationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkSecurityInterceptEndpointGroupAssociationIdentityOutputReference, NetworkSecurityInterceptEndpointGroupAssociationIdentity, R0 = required::location);
 
 impl<R0> NetworkSecurityInterceptEndpointGroupAssociationIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityInterceptEndpointGroupAssociationIdentity<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityInterceptEndpointGroupAssociationIdentity<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> NetworkSecurityInterceptEndpointGroupAssociationIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn intercept_endpoint_group_association_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "intercept_endpoint_group_association_id", value) }
+	#[track_caller]
+	pub fn intercept_endpoint_group_association_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "intercept_endpoint_group_association_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetworkSecurityInterceptEndpointGroupAssociationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("intercept_endpoint_group_association_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("intercept_endpoint_group_association_id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn intercept_endpoint_group_association_id(&self) -> rt::Token<String> { rt::get(self, "intercept_endpoint_group_association_id") }
+	#[inline]
+	pub fn intercept_endpoint_group_association_id(&self) -> Token<String> { get(self, "intercept_endpoint_group_association_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkSecurityInterceptEndpointGroupAssociationLocationsList = rt::List<NetworkSecurityInterceptEndpointGroupAssociationLocationsOutputReference>;
-pub type NetworkSecurityInterceptEndpointGroupAssociationLocationsDetailsList = rt::List<NetworkSecurityInterceptEndpointGroupAssociationLocationsDetailsOutputReference>;
+pub type NetworkSecurityInterceptEndpointGroupAssociationLocationsList = List<NetworkSecurityInterceptEndpointGroupAssociationLocationsOutputReference>;
+pub type NetworkSecurityInterceptEndpointGroupAssociationLocationsDetailsList = List<NetworkSecurityInterceptEndpointGroupAssociationLocationsDetailsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_security_intercept_deployment_group::{
-    NetworkSecurityInterceptDeploymentGroupLocationsOutputReference as NetworkSecurityInterceptEndpointGroupAssociationLocationsOutputReference,
-    NetworkSecurityInterceptDeploymentGroupLocationsOutputReference as NetworkSecurityInterceptEndpointGroupAssociationLocationsDetailsOutputReference,
+	NetworkSecurityInterceptDeploymentGroupLocationsOutputReference as NetworkSecurityInterceptEndpointGroupAssociationLocationsOutputReference,
+	NetworkSecurityInterceptDeploymentGroupLocationsOutputReference as NetworkSecurityInterceptEndpointGroupAssociationLocationsDetailsOutputReference,
 };
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecurityInterceptEndpointGroupAssociationTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityInterceptEndpointGroupAssociationTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkSecurityInterceptEndpointGroupAssociationTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityInterceptEndpointGroupAssociationTimeoutsOutputReference,
 };

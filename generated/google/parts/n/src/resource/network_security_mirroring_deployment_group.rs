@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_mirroring_deployment_group` resource.
 ///
@@ -16,254 +16,191 @@ use super::super::required;
 pub struct NetworkSecurityMirroringDeploymentGroup(rt::Node);
 rt::root!(NetworkSecurityMirroringDeploymentGroup, NetworkSecurityMirroringDeploymentGroupConfig, R0 = required::location, R1 = required::mirroring_deployment_group_id, R2 = required::network);
 
-impl rt::Element for NetworkSecurityMirroringDeploymentGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_mirroring_deployment_group";
+impl Element for NetworkSecurityMirroringDeploymentGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_mirroring_deployment_group";
 }
 
 impl rt::Identified for NetworkSecurityMirroringDeploymentGroup {
-    type Identity = NetworkSecurityMirroringDeploymentGroupIdentity;
+	type Identity = NetworkSecurityMirroringDeploymentGroupIdentity;
 }
 
 impl NetworkSecurityMirroringDeploymentGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("connected_endpoint_groups").list().object::<NetworkSecurityMirroringDeploymentGroupConnectedEndpointGroupsOutputReference>(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("locations").set().object::<NetworkSecurityMirroringDeploymentGroupLocationsOutputReference>(),
-        rt::required("mirroring_deployment_group_id"),
-        rt::computed("name"),
-        rt::required("network"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkSecurityMirroringDeploymentGroupTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("connected_endpoint_groups").list().object::<NetworkSecurityMirroringDeploymentGroupConnectedEndpointGroupsOutputReference>(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("locations").set().object::<NetworkSecurityMirroringDeploymentGroupLocationsOutputReference>(),
+		required("mirroring_deployment_group_id"),
+		computed("name"),
+		required("network"),
+		optional("project"),
+		computed("reconciling"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkSecurityMirroringDeploymentGroupTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecurityMirroringDeploymentGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecurityMirroringDeploymentGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// The list of endpoint groups that are connected to this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connected_endpoint_groups(&self) -> rt::List<NetworkSecurityMirroringDeploymentGroupConnectedEndpointGroupsOutputReference> { rt::get(self, "connected_endpoint_groups") }
+	/// The list of endpoint groups that are connected to this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn connected_endpoint_groups(&self) -> List<NetworkSecurityMirroringDeploymentGroupConnectedEndpointGroupsOutputReference> { get(self, "connected_endpoint_groups") }
 
-    /// The timestamp when the resource was created. See <https://google.aip.dev/148#timestamps>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// User-provided description of the deployment group.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User-provided description of the deployment group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_effective_labels!();
+	common::get_id!();
+	common::get2_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The cloud location of the deployment group, currently restricted to 'global'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The list of locations where the deployment group is present.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn locations(&self) -> List<NetworkSecurityMirroringDeploymentGroupLocationsOutputReference> { get(self, "locations") }
 
-    /// Labels are key/value pairs that help to organize and filter resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The ID to use for the new deployment group, which will become the final component of the deployment group's
+	/// resource name.
+	#[inline]
+	pub fn mirroring_deployment_group_id(&self) -> Token<String> { get(self, "mirroring_deployment_group_id") }
 
-    /// The cloud location of the deployment group, currently restricted to 'global'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The resource name of this deployment group, for example: 'projects/123456789/locations/global/mirroringDeploymentGroups/my-dg'.
+	/// See <https://google.aip.dev/122> for more details.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The list of locations where the deployment group is present.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn locations(&self) -> rt::List<NetworkSecurityMirroringDeploymentGroupLocationsOutputReference> { rt::get(self, "locations") }
+	/// The network that will be used for all child deployments, for example: 'projects/{project}/global/networks/{network}'.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The ID to use for the new deployment group, which will become the final component of the deployment group's
-    /// resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn mirroring_deployment_group_id(&self) -> rt::Token<String> { rt::get(self, "mirroring_deployment_group_id") }
+	common::get_project!();
 
-    /// The resource name of this deployment group, for example: 'projects/123456789/locations/global/mirroringDeploymentGroups/my-dg'.
-    /// See <https://google.aip.dev/122> for more details.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The current state of the resource does not match the user's intended state, and the system is working to
+	/// reconcile them. This is part of the normal operation (e.g. adding a new deployment to the group) See <https://google.aip.dev/128>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// The network that will be used for all child deployments, for example: 'projects/{project}/global/networks/{network}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The current state of the deployment group. See <https://google.aip.dev/216>. Possible values:
+	/// STATE_UNSPECIFIED ACTIVE CREATING DELETING
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_terraform_labels!();
 
-    /// The current state of the resource does not match the user's intended state, and the system is working to
-    /// reconcile them. This is part of the normal operation (e.g. adding a new deployment to the group) See <https://google.aip.dev/128>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecurityMirroringDeploymentGroupTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The current state of the deployment group. See <https://google.aip.dev/216>. Possible values:
-    /// STATE_UNSPECIFIED ACTIVE CREATING DELETING
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecurityMirroringDeploymentGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The timestamp when the resource was most recently updated. See <https://google.aip.dev/148#timestamps>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkSecurityMirroringDeploymentGroupConfig<(R0, R1, R2)> {
-    /// The cloud location of the deployment group, currently restricted to 'global'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityMirroringDeploymentGroupConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// The cloud location of the deployment group, currently restricted to 'global'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityMirroringDeploymentGroupConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// The ID to use for the new deployment group, which will become the final component of the deployment group's
-    /// resource name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mirroring_deployment_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityMirroringDeploymentGroupConfig<(R0, rt::Given, R2)> { rt::set(self, "mirroring_deployment_group_id", value) }
+	/// The ID to use for the new deployment group, which will become the final component of the deployment group's
+	/// resource name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mirroring_deployment_group_id(self, value: impl Arg<Token<String>>) -> NetworkSecurityMirroringDeploymentGroupConfig<(R0, rt::Given, R2)> { set(self, "mirroring_deployment_group_id", value) }
 
-    /// The network that will be used for all child deployments, for example: 'projects/{project}/global/networks/{network}'.
-    /// See <https://google.aip.dev/124>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityMirroringDeploymentGroupConfig<(R0, R1, rt::Given)> { rt::set(self, "network", value) }
+	/// The network that will be used for all child deployments, for example: 'projects/{project}/global/networks/{network}'.
+	/// See <https://google.aip.dev/124>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> NetworkSecurityMirroringDeploymentGroupConfig<(R0, R1, rt::Given)> { set(self, "network", value) }
 }
 
 impl<S> NetworkSecurityMirroringDeploymentGroupConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-provided description of the deployment group. Used as additional context for the deployment group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-provided description of the deployment group. Used as additional context for the deployment group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels are key/value pairs that help to organize and filter resources.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	common::set_labels!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecurityMirroringDeploymentGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecurityMirroringDeploymentGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkSecurityMirroringDeploymentGroupIdentityOutputReference, NetworkSecurityMirroringDeploymentGroupIdentity, R0 = required::location, R1 = required::mirroring_deployment_group_id);
 
 impl<R0, R1> NetworkSecurityMirroringDeploymentGroupIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityMirroringDeploymentGroupIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityMirroringDeploymentGroupIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn mirroring_deployment_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityMirroringDeploymentGroupIdentity<(R0, rt::Given)> { rt::set(self, "mirroring_deployment_group_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn mirroring_deployment_group_id(self, value: impl Arg<Token<String>>) -> NetworkSecurityMirroringDeploymentGroupIdentity<(R0, rt::Given)> { set(self, "mirroring_deployment_group_id", value) }
 }
 
 impl<S> NetworkSecurityMirroringDeploymentGroupIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetworkSecurityMirroringDeploymentGroupIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("mirroring_deployment_group_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		required("mirroring_deployment_group_id"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn mirroring_deployment_group_id(&self) -> rt::Token<String> { rt::get(self, "mirroring_deployment_group_id") }
+	#[inline]
+	pub fn mirroring_deployment_group_id(&self) -> Token<String> { get(self, "mirroring_deployment_group_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkSecurityMirroringDeploymentGroupConnectedEndpointGroupsList = rt::List<NetworkSecurityMirroringDeploymentGroupConnectedEndpointGroupsOutputReference>;
-pub type NetworkSecurityMirroringDeploymentGroupLocationsList = rt::List<NetworkSecurityMirroringDeploymentGroupLocationsOutputReference>;
+pub type NetworkSecurityMirroringDeploymentGroupConnectedEndpointGroupsList = List<NetworkSecurityMirroringDeploymentGroupConnectedEndpointGroupsOutputReference>;
+pub type NetworkSecurityMirroringDeploymentGroupLocationsList = List<NetworkSecurityMirroringDeploymentGroupLocationsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::network_security_intercept_deployment_group::NetworkSecurityInterceptDeploymentGroupLocationsOutputReference as NetworkSecurityMirroringDeploymentGroupLocationsOutputReference;
-pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecurityMirroringDeploymentGroupTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityMirroringDeploymentGroupTimeoutsOutputReference,
+// Equal shapes are one type.
+pub use super::network_security_intercept_deployment_group::{
+	NetworkSecurityInterceptDeploymentGroupLocationsOutputReference as NetworkSecurityMirroringDeploymentGroupLocationsOutputReference,
 };
-pub use super::network_services_wasm_plugin::NetworkServicesWasmPluginUsedByOutputReference as NetworkSecurityMirroringDeploymentGroupConnectedEndpointGroupsOutputReference;
+pub use super::network_services_mesh::{
+	NetworkServicesMeshTimeouts as NetworkSecurityMirroringDeploymentGroupTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityMirroringDeploymentGroupTimeoutsOutputReference,
+};
+pub use super::network_services_wasm_plugin::{
+	NetworkServicesWasmPluginUsedByOutputReference as NetworkSecurityMirroringDeploymentGroupConnectedEndpointGroupsOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_mirroring_endpoint` resource.
 ///
@@ -16,231 +16,161 @@ use super::super::required;
 pub struct NetworkSecurityMirroringEndpoint(rt::Node);
 rt::root!(NetworkSecurityMirroringEndpoint, NetworkSecurityMirroringEndpointConfig, R0 = required::location, R1 = required::mirroring_endpoint_group, R2 = required::mirroring_endpoint_id);
 
-impl rt::Element for NetworkSecurityMirroringEndpoint {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_mirroring_endpoint";
+impl Element for NetworkSecurityMirroringEndpoint {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_mirroring_endpoint";
 }
 
 impl rt::Identified for NetworkSecurityMirroringEndpoint {
-    type Identity = NetworkSecurityMirroringEndpointIdentity;
+	type Identity = NetworkSecurityMirroringEndpointIdentity;
 }
 
 impl NetworkSecurityMirroringEndpoint {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("mirroring_endpoint_group"),
-        rt::required("mirroring_endpoint_id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkSecurityMirroringEndpointTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("mirroring_endpoint_group"),
+		required("mirroring_endpoint_id"),
+		computed("name"),
+		optional("project"),
+		computed("reconciling"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkSecurityMirroringEndpointTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecurityMirroringEndpointConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecurityMirroringEndpointConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp when the resource was created. See <https://google.aip.dev/148#timestamps>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// User-provided description of the endpoint.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User-provided description of the endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_effective_labels!();
+	common::get_id!();
+	common::get2_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The cloud location of the endpoint, e.g. 'us-central1-a' or 'asia-south1-b'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The endpoint group that this endpoint belongs to.
+	#[inline]
+	pub fn mirroring_endpoint_group(&self) -> Token<String> { get(self, "mirroring_endpoint_group") }
 
-    /// Labels are key/value pairs that help to organize and filter resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The ID to use for the new endpoint, which will become the final component of the endpoint's resource name.
+	#[inline]
+	pub fn mirroring_endpoint_id(&self) -> Token<String> { get(self, "mirroring_endpoint_id") }
 
-    /// The cloud location of the endpoint, e.g. 'us-central1-a' or 'asia-south1-b'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The resource name of this endpoint, for example: 'projects/123456789/locations/us-central1-a/mirroringEndpoints/my-endpoint'.
+	/// See <https://google.aip.dev/122> for more details.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The endpoint group that this endpoint belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn mirroring_endpoint_group(&self) -> rt::Token<String> { rt::get(self, "mirroring_endpoint_group") }
+	common::get_project!();
 
-    /// The ID to use for the new endpoint, which will become the final component of the endpoint's resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn mirroring_endpoint_id(&self) -> rt::Token<String> { rt::get(self, "mirroring_endpoint_id") }
+	/// The current state of the resource does not match the user's intended state, and the system is working to
+	/// reconcile them. This part of the normal operation (e.g. linking a new association to the parent group). See <https://google.aip.dev/128>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// The resource name of this endpoint, for example: 'projects/123456789/locations/us-central1-a/mirroringEndpoints/my-endpoint'.
-    /// See <https://google.aip.dev/122> for more details.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The current state of the endpoint. See <https://google.aip.dev/216>. Possible values: STATE_UNSPECIFIED
+	/// CREATING ACTIVE DELETING DELETE_FAILED OUT_OF_SYNC
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_terraform_labels!();
 
-    /// The current state of the resource does not match the user's intended state, and the system is working to
-    /// reconcile them. This part of the normal operation (e.g. linking a new association to the parent group). See <https://google.aip.dev/128>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecurityMirroringEndpointTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The current state of the endpoint. See <https://google.aip.dev/216>. Possible values: STATE_UNSPECIFIED
-    /// CREATING ACTIVE DELETING DELETE_FAILED OUT_OF_SYNC
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecurityMirroringEndpointTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The timestamp when the resource was most recently updated. See <https://google.aip.dev/148#timestamps>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkSecurityMirroringEndpointConfig<(R0, R1, R2)> {
-    /// The cloud location of the endpoint, e.g. 'us-central1-a' or 'asia-south1-b'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityMirroringEndpointConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// The cloud location of the endpoint, e.g. 'us-central1-a' or 'asia-south1-b'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityMirroringEndpointConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// The endpoint group that this endpoint belongs to. Format is: 'projects/{project}/locations/{location}/mirroringEndpointGroups/{mirroringEndpointGroup}'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mirroring_endpoint_group(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityMirroringEndpointConfig<(R0, rt::Given, R2)> { rt::set(self, "mirroring_endpoint_group", value) }
+	/// The endpoint group that this endpoint belongs to. Format is: 'projects/{project}/locations/{location}/mirroringEndpointGroups/{mirroringEndpointGroup}'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mirroring_endpoint_group(self, value: impl Arg<Token<String>>) -> NetworkSecurityMirroringEndpointConfig<(R0, rt::Given, R2)> { set(self, "mirroring_endpoint_group", value) }
 
-    /// The ID to use for the new endpoint, which will become the final component of the endpoint's resource name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mirroring_endpoint_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityMirroringEndpointConfig<(R0, R1, rt::Given)> { rt::set(self, "mirroring_endpoint_id", value) }
+	/// The ID to use for the new endpoint, which will become the final component of the endpoint's resource name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mirroring_endpoint_id(self, value: impl Arg<Token<String>>) -> NetworkSecurityMirroringEndpointConfig<(R0, R1, rt::Given)> { set(self, "mirroring_endpoint_id", value) }
 }
 
 impl<S> NetworkSecurityMirroringEndpointConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-provided description of the endpoint. Used as additional context for the endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-provided description of the endpoint. Used as additional context for the endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels are key/value pairs that help to organize and filter resources.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	common::set_labels!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecurityMirroringEndpointTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecurityMirroringEndpointTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkSecurityMirroringEndpointIdentityOutputReference, NetworkSecurityMirroringEndpointIdentity, R0 = required::location, R1 = required::mirroring_endpoint_id);
 
 impl<R0, R1> NetworkSecurityMirroringEndpointIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityMirroringEndpointIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityMirroringEndpointIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn mirroring_endpoint_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityMirroringEndpointIdentity<(R0, rt::Given)> { rt::set(self, "mirroring_endpoint_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn mirroring_endpoint_id(self, value: impl Arg<Token<String>>) -> NetworkSecurityMirroringEndpointIdentity<(R0, rt::Given)> { set(self, "mirroring_endpoint_id", value) }
 }
 
 impl<S> NetworkSecurityMirroringEndpointIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetworkSecurityMirroringEndpointIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("mirroring_endpoint_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("mirroring_endpoint_id"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn mirroring_endpoint_id(&self) -> rt::Token<String> { rt::get(self, "mirroring_endpoint_id") }
+	#[inline]
+	pub fn mirroring_endpoint_id(&self) -> Token<String> { get(self, "mirroring_endpoint_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecurityMirroringEndpointTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityMirroringEndpointTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkSecurityMirroringEndpointTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityMirroringEndpointTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_mirroring_endpoint_group` resource.
 ///
@@ -16,289 +16,221 @@ use super::super::required;
 pub struct NetworkSecurityMirroringEndpointGroup(rt::Node);
 rt::root!(NetworkSecurityMirroringEndpointGroup, NetworkSecurityMirroringEndpointGroupConfig, R0 = required::location, R1 = required::mirroring_endpoint_group_id);
 
-impl rt::Element for NetworkSecurityMirroringEndpointGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_mirroring_endpoint_group";
+impl Element for NetworkSecurityMirroringEndpointGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_mirroring_endpoint_group";
 }
 
 impl rt::Identified for NetworkSecurityMirroringEndpointGroup {
-    type Identity = NetworkSecurityMirroringEndpointGroupIdentity;
+	type Identity = NetworkSecurityMirroringEndpointGroupIdentity;
 }
 
 impl NetworkSecurityMirroringEndpointGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("associations").set().object::<NetworkSecurityMirroringEndpointGroupAssociationsOutputReference>(),
-        rt::computed("connected_deployment_groups").set().object::<NetworkSecurityMirroringEndpointGroupConnectedDeploymentGroupsOutputReference>(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("mirroring_deployment_group").rules(&[ rt::Rule::AtMostOne(&["mirroring_deployment_group", "mirroring_deployment_groups"]), rt::Rule::Needs("", &["mirroring_deployment_group", "mirroring_deployment_groups"]), ]),
-        rt::optional("mirroring_deployment_groups").list(),
-        rt::required("mirroring_endpoint_group_id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkSecurityMirroringEndpointGroupTimeoutsOutputReference>(),
-        rt::optional("type"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("associations").set().object::<NetworkSecurityMirroringEndpointGroupAssociationsOutputReference>(),
+		computed("connected_deployment_groups").set().object::<NetworkSecurityMirroringEndpointGroupConnectedDeploymentGroupsOutputReference>(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		optional("mirroring_deployment_group").rules(&[rt::Rule::AtMostOne(&["mirroring_deployment_group", "mirroring_deployment_groups"]), rt::Rule::Needs("", &["mirroring_deployment_group", "mirroring_deployment_groups"])]),
+		optional("mirroring_deployment_groups").list(),
+		required("mirroring_endpoint_group_id"),
+		computed("name"),
+		optional("project"),
+		computed("reconciling"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkSecurityMirroringEndpointGroupTimeoutsOutputReference>(),
+		optional("type"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecurityMirroringEndpointGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecurityMirroringEndpointGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// List of associations to this endpoint group.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn associations(&self) -> rt::List<NetworkSecurityMirroringEndpointGroupAssociationsOutputReference> { rt::get(self, "associations") }
+	/// List of associations to this endpoint group.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn associations(&self) -> List<NetworkSecurityMirroringEndpointGroupAssociationsOutputReference> { get(self, "associations") }
 
-    /// List of details about the connected deployment groups to this endpoint group.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn connected_deployment_groups(&self) -> rt::List<NetworkSecurityMirroringEndpointGroupConnectedDeploymentGroupsOutputReference> { rt::get(self, "connected_deployment_groups") }
+	/// List of details about the connected deployment groups to this endpoint group.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn connected_deployment_groups(&self) -> List<NetworkSecurityMirroringEndpointGroupConnectedDeploymentGroupsOutputReference> { get(self, "connected_deployment_groups") }
 
-    /// The timestamp when the resource was created. See <https://google.aip.dev/148#timestamps>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// User-provided description of the endpoint group.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// User-provided description of the endpoint group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get_effective_labels!();
+	common::get_id!();
+	common::get2_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The cloud location of the endpoint group, currently restricted to 'global'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The deployment group that this DIRECT endpoint group is connected to, for example: 'projects/123456789/locations/global/mirroringDeploymentGroups/my-dg'.
+	#[inline]
+	pub fn mirroring_deployment_group(&self) -> Token<String> { get(self, "mirroring_deployment_group") }
 
-    /// Labels are key/value pairs that help to organize and filter resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A list of the deployment groups that this BROKER endpoint group is connected to, for example: 'projects/123456789/locations/global/mirroringDeploymentGroups/my-dg'.
+	#[inline]
+	pub fn mirroring_deployment_groups(&self) -> List<Token<String>> { get(self, "mirroring_deployment_groups") }
 
-    /// The cloud location of the endpoint group, currently restricted to 'global'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The ID to use for the endpoint group, which will become the final component of the endpoint group's resource
+	/// name.
+	#[inline]
+	pub fn mirroring_endpoint_group_id(&self) -> Token<String> { get(self, "mirroring_endpoint_group_id") }
 
-    /// The deployment group that this DIRECT endpoint group is connected to, for example: 'projects/123456789/locations/global/mirroringDeploymentGroups/my-dg'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mirroring_deployment_group(&self) -> rt::Token<String> { rt::get(self, "mirroring_deployment_group") }
+	/// The resource name of this endpoint group, for example: 'projects/123456789/locations/global/mirroringEndpointGroups/my-eg'.
+	/// See <https://google.aip.dev/122> for more details.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// A list of the deployment groups that this BROKER endpoint group is connected to, for example: 'projects/123456789/locations/global/mirroringDeploymentGroups/my-dg'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mirroring_deployment_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "mirroring_deployment_groups") }
+	common::get_project!();
 
-    /// The ID to use for the endpoint group, which will become the final component of the endpoint group's resource
-    /// name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn mirroring_endpoint_group_id(&self) -> rt::Token<String> { rt::get(self, "mirroring_endpoint_group_id") }
+	/// The current state of the resource does not match the user's intended state, and the system is working to
+	/// reconcile them. This is part of the normal operation (e.g. adding a new association to the group). See <https://google.aip.dev/128>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// The resource name of this endpoint group, for example: 'projects/123456789/locations/global/mirroringEndpointGroups/my-eg'.
-    /// See <https://google.aip.dev/122> for more details.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The current state of the endpoint group. See <https://google.aip.dev/216>. Possible values:
+	/// STATE_UNSPECIFIED ACTIVE CLOSED CREATING DELETING OUT_OF_SYNC DELETE_FAILED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_terraform_labels!();
 
-    /// The current state of the resource does not match the user's intended state, and the system is working to
-    /// reconcile them. This is part of the normal operation (e.g. adding a new association to the group). See <https://google.aip.dev/128>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecurityMirroringEndpointGroupTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The current state of the endpoint group. See <https://google.aip.dev/216>. Possible values:
-    /// STATE_UNSPECIFIED ACTIVE CLOSED CREATING DELETING OUT_OF_SYNC DELETE_FAILED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The type of the endpoint group.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecurityMirroringEndpointGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The type of the endpoint group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
-
-    /// The timestamp when the resource was most recently updated. See <https://google.aip.dev/148#timestamps>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkSecurityMirroringEndpointGroupConfig<(R0, R1)> {
-    /// The cloud location of the endpoint group, currently restricted to 'global'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityMirroringEndpointGroupConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The cloud location of the endpoint group, currently restricted to 'global'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityMirroringEndpointGroupConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The ID to use for the endpoint group, which will become the final component of the endpoint group's resource
-    /// name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mirroring_endpoint_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityMirroringEndpointGroupConfig<(R0, rt::Given)> { rt::set(self, "mirroring_endpoint_group_id", value) }
+	/// The ID to use for the endpoint group, which will become the final component of the endpoint group's resource
+	/// name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mirroring_endpoint_group_id(self, value: impl Arg<Token<String>>) -> NetworkSecurityMirroringEndpointGroupConfig<(R0, rt::Given)> { set(self, "mirroring_endpoint_group_id", value) }
 }
 
 impl<S> NetworkSecurityMirroringEndpointGroupConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// User-provided description of the endpoint group. Used as additional context for the endpoint group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// User-provided description of the endpoint group. Used as additional context for the endpoint group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels are key/value pairs that help to organize and filter resources.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	common::set_labels!();
 
-    /// The deployment group that this DIRECT endpoint group is connected to, for example: 'projects/123456789/locations/global/mirroringDeploymentGroups/my-dg'.
-    /// See <https://google.aip.dev/124>.
-    ///
-    /// Rule: at most one of `mirroring_deployment_group`, `mirroring_deployment_groups`. Rule: `mirroring_deployment_group` or `mirroring_deployment_groups` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mirroring_deployment_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mirroring_deployment_group", value) }
+	/// The deployment group that this DIRECT endpoint group is connected to, for example: 'projects/123456789/locations/global/mirroringDeploymentGroups/my-dg'.
+	/// See <https://google.aip.dev/124>.
+	///
+	/// Rule: at most one of `mirroring_deployment_group`, `mirroring_deployment_groups`. Rule: `mirroring_deployment_group` or `mirroring_deployment_groups` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mirroring_deployment_group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mirroring_deployment_group", value) }
 
-    /// A list of the deployment groups that this BROKER endpoint group is connected to, for example: 'projects/123456789/locations/global/mirroringDeploymentGroups/my-dg'.
-    /// See <https://google.aip.dev/124>.
-    ///
-    /// Rule: at most one of `mirroring_deployment_group`, `mirroring_deployment_groups`. Rule: `mirroring_deployment_group` or `mirroring_deployment_groups` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mirroring_deployment_groups(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "mirroring_deployment_groups", value) }
+	/// A list of the deployment groups that this BROKER endpoint group is connected to, for example: 'projects/123456789/locations/global/mirroringDeploymentGroups/my-dg'.
+	/// See <https://google.aip.dev/124>.
+	///
+	/// Rule: at most one of `mirroring_deployment_group`, `mirroring_deployment_groups`. Rule: `mirroring_deployment_group` or `mirroring_deployment_groups` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mirroring_deployment_groups(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "mirroring_deployment_groups", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecurityMirroringEndpointGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecurityMirroringEndpointGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The type of the endpoint group. If left unspecified, defaults to DIRECT. Possible values: DIRECT BROKER
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type of the endpoint group. If left unspecified, defaults to DIRECT. Possible values: DIRECT BROKER
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 rt::shape!(NetworkSecurityMirroringEndpointGroupIdentityOutputReference, NetworkSecurityMirroringEndpointGroupIdentity, R0 = required::location, R1 = required::mirroring_endpoint_group_id);
 
 impl<R0, R1> NetworkSecurityMirroringEndpointGroupIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityMirroringEndpointGroupIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityMirroringEndpointGroupIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn mirroring_endpoint_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityMirroringEndpointGroupIdentity<(R0, rt::Given)> { rt::set(self, "mirroring_endpoint_group_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn mirroring_endpoint_group_id(self, value: impl Arg<Token<String>>) -> NetworkSecurityMirroringEndpointGroupIdentity<(R0, rt::Given)> { set(self, "mirroring_endpoint_group_id", value) }
 }
 
 impl<S> NetworkSecurityMirroringEndpointGroupIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetworkSecurityMirroringEndpointGroupIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("mirroring_endpoint_group_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		required("mirroring_endpoint_group_id"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn mirroring_endpoint_group_id(&self) -> rt::Token<String> { rt::get(self, "mirroring_endpoint_group_id") }
+	#[inline]
+	pub fn mirroring_endpoint_group_id(&self) -> Token<String> { get(self, "mirroring_endpoint_group_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkSecurityMirroringEndpointGroupAssociationsList = rt::List<NetworkSecurityMirroringEndpointGroupAssociationsOutputReference>;
-pub type NetworkSecurityMirroringEndpointGroupConnectedDeploymentGroupsList = rt::List<NetworkSecurityMirroringEndpointGroupConnectedDeploymentGroupsOutputReference>;
-pub type NetworkSecurityMirroringEndpointGroupConnectedDeploymentGroupsLocationsList = rt::List<NetworkSecurityMirroringEndpointGroupConnectedDeploymentGroupsLocationsOutputReference>;
+pub type NetworkSecurityMirroringEndpointGroupAssociationsList = List<NetworkSecurityMirroringEndpointGroupAssociationsOutputReference>;
+pub type NetworkSecurityMirroringEndpointGroupConnectedDeploymentGroupsList = List<NetworkSecurityMirroringEndpointGroupConnectedDeploymentGroupsOutputReference>;
+pub type NetworkSecurityMirroringEndpointGroupConnectedDeploymentGroupsLocationsList = List<NetworkSecurityMirroringEndpointGroupConnectedDeploymentGroupsLocationsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::network_security_intercept_deployment_group::NetworkSecurityInterceptDeploymentGroupLocationsOutputReference as NetworkSecurityMirroringEndpointGroupConnectedDeploymentGroupsLocationsOutputReference;
+// Equal shapes are one type.
+pub use super::network_security_intercept_deployment_group::{
+	NetworkSecurityInterceptDeploymentGroupLocationsOutputReference as NetworkSecurityMirroringEndpointGroupConnectedDeploymentGroupsLocationsOutputReference,
+};
 pub use super::network_security_intercept_endpoint_group::{
-    NetworkSecurityInterceptEndpointGroupAssociationsOutputReference as NetworkSecurityMirroringEndpointGroupAssociationsOutputReference,
-    NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupOutputReference as NetworkSecurityMirroringEndpointGroupConnectedDeploymentGroupsOutputReference,
+	NetworkSecurityInterceptEndpointGroupAssociationsOutputReference as NetworkSecurityMirroringEndpointGroupAssociationsOutputReference,
+	NetworkSecurityInterceptEndpointGroupConnectedDeploymentGroupOutputReference as NetworkSecurityMirroringEndpointGroupConnectedDeploymentGroupsOutputReference,
 };
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecurityMirroringEndpointGroupTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityMirroringEndpointGroupTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkSecurityMirroringEndpointGroupTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityMirroringEndpointGroupTimeoutsOutputReference,
 };

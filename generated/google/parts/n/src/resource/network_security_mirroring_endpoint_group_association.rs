@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_mirroring_endpoint_group_association` resource.
 ///
@@ -16,260 +16,191 @@ use super::super::required;
 pub struct NetworkSecurityMirroringEndpointGroupAssociation(rt::Node);
 rt::root!(NetworkSecurityMirroringEndpointGroupAssociation, NetworkSecurityMirroringEndpointGroupAssociationConfig, R0 = required::location, R1 = required::mirroring_endpoint_group, R2 = required::network);
 
-impl rt::Element for NetworkSecurityMirroringEndpointGroupAssociation {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_mirroring_endpoint_group_association";
+impl Element for NetworkSecurityMirroringEndpointGroupAssociation {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_mirroring_endpoint_group_association";
 }
 
 impl rt::Identified for NetworkSecurityMirroringEndpointGroupAssociation {
-    type Identity = NetworkSecurityMirroringEndpointGroupAssociationIdentity;
+	type Identity = NetworkSecurityMirroringEndpointGroupAssociationIdentity;
 }
 
 impl NetworkSecurityMirroringEndpointGroupAssociation {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("locations").set().object::<NetworkSecurityMirroringEndpointGroupAssociationLocationsOutputReference>(),
-        rt::computed("locations_details").list().object::<NetworkSecurityMirroringEndpointGroupAssociationLocationsOutputReference>(),
-        rt::required("mirroring_endpoint_group"),
-        rt::optional("mirroring_endpoint_group_association_id"),
-        rt::computed("name"),
-        rt::required("network"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkSecurityMirroringEndpointGroupAssociationTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("locations").set().object::<NetworkSecurityMirroringEndpointGroupAssociationLocationsOutputReference>(),
+		computed("locations_details").list().object::<NetworkSecurityMirroringEndpointGroupAssociationLocationsOutputReference>(),
+		required("mirroring_endpoint_group"),
+		optional("mirroring_endpoint_group_association_id"),
+		computed("name"),
+		required("network"),
+		optional("project"),
+		computed("reconciling"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkSecurityMirroringEndpointGroupAssociationTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecurityMirroringEndpointGroupAssociationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecurityMirroringEndpointGroupAssociationConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp when the resource was created. See <https://google.aip.dev/148#timestamps>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	common::get_create_time!();
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
+	common::get_id!();
+	common::get2_labels!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// The cloud location of the association, currently restricted to 'global'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The list of locations where the association is configured. This information is retrieved from the linked
+	/// endpoint group.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn locations(&self) -> List<NetworkSecurityMirroringEndpointGroupAssociationLocationsOutputReference> { get(self, "locations") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The list of locations where the association is present. This information is retrieved from the linked
+	/// endpoint group, and not configured as part of the association itself.
+	///
+	/// Computed.
+	#[deprecated = "`locationsDetails` is deprecated and will be removed in a future major release. Use `locations` instead."]
+	#[inline]
+	pub fn locations_details(&self) -> List<NetworkSecurityMirroringEndpointGroupAssociationLocationsOutputReference> { get(self, "locations_details") }
 
-    /// Labels are key/value pairs that help to organize and filter resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The endpoint group that this association is connected to, for example: 'projects/123456789/locations/global/mirroringEndpointGroups/my-eg'.
+	#[inline]
+	pub fn mirroring_endpoint_group(&self) -> Token<String> { get(self, "mirroring_endpoint_group") }
 
-    /// The cloud location of the association, currently restricted to 'global'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The ID to use for the new association, which will become the final component of the endpoint group's
+	/// resource name.
+	#[inline]
+	pub fn mirroring_endpoint_group_association_id(&self) -> Token<String> { get(self, "mirroring_endpoint_group_association_id") }
 
-    /// The list of locations where the association is configured. This information is retrieved from the linked
-    /// endpoint group.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn locations(&self) -> rt::List<NetworkSecurityMirroringEndpointGroupAssociationLocationsOutputReference> { rt::get(self, "locations") }
+	/// The resource name of this endpoint group association, for example: 'projects/123456789/locations/global/mirroringEndpointGroupAssociations/my-eg-association'.
+	/// See <https://google.aip.dev/122> for more details.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The list of locations where the association is present. This information is retrieved from the linked
-    /// endpoint group, and not configured as part of the association itself.
-    ///
-    /// Computed.
-    #[deprecated = "`locationsDetails` is deprecated and will be removed in a future major release. Use `locations` instead."]
-    #[inline]
-    pub fn locations_details(&self) -> rt::List<NetworkSecurityMirroringEndpointGroupAssociationLocationsOutputReference> { rt::get(self, "locations_details") }
+	/// The VPC network that is associated. for example: 'projects/123456789/global/networks/my-network'.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The endpoint group that this association is connected to, for example: 'projects/123456789/locations/global/mirroringEndpointGroups/my-eg'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn mirroring_endpoint_group(&self) -> rt::Token<String> { rt::get(self, "mirroring_endpoint_group") }
+	common::get_project!();
 
-    /// The ID to use for the new association, which will become the final component of the endpoint group's
-    /// resource name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mirroring_endpoint_group_association_id(&self) -> rt::Token<String> { rt::get(self, "mirroring_endpoint_group_association_id") }
+	/// The current state of the resource does not match the user's intended state, and the system is working to
+	/// reconcile them. This part of the normal operation (e.g. adding a new location to the target deployment
+	/// group). See <https://google.aip.dev/128>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// The resource name of this endpoint group association, for example: 'projects/123456789/locations/global/mirroringEndpointGroupAssociations/my-eg-association'.
-    /// See <https://google.aip.dev/122> for more details.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Current state of the endpoint group association. Possible values: STATE_UNSPECIFIED ACTIVE CREATING DELETING
+	/// CLOSED OUT_OF_SYNC DELETE_FAILED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The VPC network that is associated. for example: 'projects/123456789/global/networks/my-network'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	common::get_terraform_labels!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecurityMirroringEndpointGroupAssociationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The current state of the resource does not match the user's intended state, and the system is working to
-    /// reconcile them. This part of the normal operation (e.g. adding a new location to the target deployment
-    /// group). See <https://google.aip.dev/128>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
-
-    /// Current state of the endpoint group association. Possible values: STATE_UNSPECIFIED ACTIVE CREATING DELETING
-    /// CLOSED OUT_OF_SYNC DELETE_FAILED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecurityMirroringEndpointGroupAssociationTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The timestamp when the resource was most recently updated. See <https://google.aip.dev/148#timestamps>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkSecurityMirroringEndpointGroupAssociationConfig<(R0, R1, R2)> {
-    /// The cloud location of the association, currently restricted to 'global'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityMirroringEndpointGroupAssociationConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// The cloud location of the association, currently restricted to 'global'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityMirroringEndpointGroupAssociationConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// The endpoint group that this association is connected to, for example: 'projects/123456789/locations/global/mirroringEndpointGroups/my-eg'.
-    /// See <https://google.aip.dev/124>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mirroring_endpoint_group(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityMirroringEndpointGroupAssociationConfig<(R0, rt::Given, R2)> { rt::set(self, "mirroring_endpoint_group", value) }
+	/// The endpoint group that this association is connected to, for example: 'projects/123456789/locations/global/mirroringEndpointGroups/my-eg'.
+	/// See <https://google.aip.dev/124>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mirroring_endpoint_group(self, value: impl Arg<Token<String>>) -> NetworkSecurityMirroringEndpointGroupAssociationConfig<(R0, rt::Given, R2)> { set(self, "mirroring_endpoint_group", value) }
 
-    /// The VPC network that is associated. for example: 'projects/123456789/global/networks/my-network'. See <https://google.aip.dev/124>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityMirroringEndpointGroupAssociationConfig<(R0, R1, rt::Given)> { rt::set(self, "network", value) }
+	/// The VPC network that is associated. for example: 'projects/123456789/global/networks/my-network'. See <https://google.aip.dev/124>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> NetworkSecurityMirroringEndpointGroupAssociationConfig<(R0, R1, rt::Given)> { set(self, "network", value) }
 }
 
 impl<S> NetworkSecurityMirroringEndpointGroupAssociationConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_labels!();
 
-    /// Labels are key/value pairs that help to organize and filter resources.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The ID to use for the new association, which will become the final component of the endpoint group's
+	/// resource name. If not provided, the server will generate a unique ID.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mirroring_endpoint_group_association_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mirroring_endpoint_group_association_id", value) }
 
-    /// The ID to use for the new association, which will become the final component of the endpoint group's
-    /// resource name. If not provided, the server will generate a unique ID.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mirroring_endpoint_group_association_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mirroring_endpoint_group_association_id", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecurityMirroringEndpointGroupAssociationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecurityMirroringEndpointGroupAssociationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkSecurityMirroringEndpointGroupAssociationIdentityOutputReference, NetworkSecurityMirroringEndpointGroupAssociationIdentity, R0 = required::location);
 
 impl<R0> NetworkSecurityMirroringEndpointGroupAssociationIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityMirroringEndpointGroupAssociationIdentity<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityMirroringEndpointGroupAssociationIdentity<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> NetworkSecurityMirroringEndpointGroupAssociationIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn mirroring_endpoint_group_association_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mirroring_endpoint_group_association_id", value) }
+	#[track_caller]
+	pub fn mirroring_endpoint_group_association_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mirroring_endpoint_group_association_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetworkSecurityMirroringEndpointGroupAssociationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::optional("mirroring_endpoint_group_association_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		optional("mirroring_endpoint_group_association_id"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Optional.
-    #[inline]
-    pub fn mirroring_endpoint_group_association_id(&self) -> rt::Token<String> { rt::get(self, "mirroring_endpoint_group_association_id") }
+	#[inline]
+	pub fn mirroring_endpoint_group_association_id(&self) -> Token<String> { get(self, "mirroring_endpoint_group_association_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkSecurityMirroringEndpointGroupAssociationLocationsList = rt::List<NetworkSecurityMirroringEndpointGroupAssociationLocationsOutputReference>;
-pub type NetworkSecurityMirroringEndpointGroupAssociationLocationsDetailsList = rt::List<NetworkSecurityMirroringEndpointGroupAssociationLocationsDetailsOutputReference>;
+pub type NetworkSecurityMirroringEndpointGroupAssociationLocationsList = List<NetworkSecurityMirroringEndpointGroupAssociationLocationsOutputReference>;
+pub type NetworkSecurityMirroringEndpointGroupAssociationLocationsDetailsList = List<NetworkSecurityMirroringEndpointGroupAssociationLocationsDetailsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_security_intercept_deployment_group::{
-    NetworkSecurityInterceptDeploymentGroupLocationsOutputReference as NetworkSecurityMirroringEndpointGroupAssociationLocationsOutputReference,
-    NetworkSecurityInterceptDeploymentGroupLocationsOutputReference as NetworkSecurityMirroringEndpointGroupAssociationLocationsDetailsOutputReference,
+	NetworkSecurityInterceptDeploymentGroupLocationsOutputReference as NetworkSecurityMirroringEndpointGroupAssociationLocationsOutputReference,
+	NetworkSecurityInterceptDeploymentGroupLocationsOutputReference as NetworkSecurityMirroringEndpointGroupAssociationLocationsDetailsOutputReference,
 };
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecurityMirroringEndpointGroupAssociationTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityMirroringEndpointGroupAssociationTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkSecurityMirroringEndpointGroupAssociationTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityMirroringEndpointGroupAssociationTimeoutsOutputReference,
 };

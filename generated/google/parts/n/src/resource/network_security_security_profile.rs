@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_security_profile` resource.
 ///
@@ -16,534 +16,469 @@ use super::super::required;
 pub struct NetworkSecuritySecurityProfile(rt::Node);
 rt::root!(NetworkSecuritySecurityProfile, NetworkSecuritySecurityProfileConfig, R0 = required::name, R1 = required::type_);
 
-impl rt::Element for NetworkSecuritySecurityProfile {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_security_profile";
+impl Element for NetworkSecuritySecurityProfile {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_security_profile";
 }
 
 impl rt::Identified for NetworkSecuritySecurityProfile {
-    type Identity = NetworkSecuritySecurityProfileIdentity;
+	type Identity = NetworkSecuritySecurityProfileIdentity;
 }
 
 impl NetworkSecuritySecurityProfile {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("custom_intercept_profile").list().block::<NetworkSecuritySecurityProfileCustomInterceptProfileOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["custom_intercept_profile", "custom_mirroring_profile"]), rt::Rule::AtMostOne(&["custom_intercept_profile", "threat_prevention_profile"]), rt::Rule::AtMostOne(&["custom_intercept_profile", "url_filtering_profile"]), ]),
-        rt::optional("custom_mirroring_profile").list().block::<NetworkSecuritySecurityProfileCustomMirroringProfileOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["custom_mirroring_profile", "threat_prevention_profile"]), rt::Rule::AtMostOne(&["custom_mirroring_profile", "url_filtering_profile"]), ]),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("parent"),
-        rt::computed("self_link"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("threat_prevention_profile").list().block::<NetworkSecuritySecurityProfileThreatPreventionProfileOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["threat_prevention_profile", "url_filtering_profile"]), ]),
-        rt::optional("timeouts").block::<NetworkSecuritySecurityProfileTimeoutsOutputReference>(),
-        rt::required("type").rules(&[rt::Rule::Values(NetworkSecuritySecurityProfileType::VALUES)]),
-        rt::computed("update_time"),
-        rt::optional("url_filtering_profile").list().block::<NetworkSecuritySecurityProfileUrlFilteringProfileOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("custom_intercept_profile").list().block::<NetworkSecuritySecurityProfileCustomInterceptProfileOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["custom_intercept_profile", "custom_mirroring_profile"]), rt::Rule::AtMostOne(&["custom_intercept_profile", "threat_prevention_profile"]), rt::Rule::AtMostOne(&["custom_intercept_profile", "url_filtering_profile"])]),
+		optional("custom_mirroring_profile").list().block::<NetworkSecuritySecurityProfileCustomMirroringProfileOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["custom_mirroring_profile", "threat_prevention_profile"]), rt::Rule::AtMostOne(&["custom_mirroring_profile", "url_filtering_profile"])]),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		required("name"),
+		optional("parent"),
+		computed("self_link"),
+		computed("terraform_labels").map(),
+		optional("threat_prevention_profile").list().block::<NetworkSecuritySecurityProfileThreatPreventionProfileOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["threat_prevention_profile", "url_filtering_profile"])]),
+		optional("timeouts").block::<NetworkSecuritySecurityProfileTimeoutsOutputReference>(),
+		required("type").rules(&[rt::Rule::Values(NetworkSecuritySecurityProfileType::VALUES)]),
+		computed("update_time"),
+		optional("url_filtering_profile").list().block::<NetworkSecuritySecurityProfileUrlFilteringProfileOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecuritySecurityProfileConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecuritySecurityProfileConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time the security profile was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the security profile was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The configuration for defining the Intercept Endpoint Group used to intercept traffic to third-party
-    /// firewall appliances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_intercept_profile(&self) -> NetworkSecuritySecurityProfileCustomInterceptProfileOutputReference { rt::get(self, "custom_intercept_profile") }
+	/// The configuration for defining the Intercept Endpoint Group used to intercept traffic to third-party
+	/// firewall appliances.
+	#[inline]
+	pub fn custom_intercept_profile(&self) -> NetworkSecuritySecurityProfileCustomInterceptProfileOutputReference { get(self, "custom_intercept_profile") }
 
-    /// The configuration for defining the Mirroring Endpoint Group used to mirror traffic to third-party
-    /// collectors.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_mirroring_profile(&self) -> NetworkSecuritySecurityProfileCustomMirroringProfileOutputReference { rt::get(self, "custom_mirroring_profile") }
+	/// The configuration for defining the Mirroring Endpoint Group used to mirror traffic to third-party
+	/// collectors.
+	#[inline]
+	pub fn custom_mirroring_profile(&self) -> NetworkSecuritySecurityProfileCustomMirroringProfileOutputReference { get(self, "custom_mirroring_profile") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional description of the security profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional description of the security profile.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// This checksum is computed by the server based on the value of other fields, and may be sent on update and
-    /// delete requests to ensure the client has an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// This checksum is computed by the server based on the value of other fields, and may be sent on update and
+	/// delete requests to ensure the client has an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A map of key/value label pairs to assign to the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A map of key/value label pairs to assign to the resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location of the security profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the security profile.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The name of the security profile resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the security profile resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the parent this security profile belongs to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The name of the parent this security profile belongs to.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Server-defined URL of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	common::get_self_link!();
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The threat prevention configuration for the security profile.
+	#[inline]
+	pub fn threat_prevention_profile(&self) -> NetworkSecuritySecurityProfileThreatPreventionProfileOutputReference { get(self, "threat_prevention_profile") }
 
-    /// The threat prevention configuration for the security profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn threat_prevention_profile(&self) -> NetworkSecuritySecurityProfileThreatPreventionProfileOutputReference { rt::get(self, "threat_prevention_profile") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecuritySecurityProfileTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecuritySecurityProfileTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// The type of security profile.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// The type of security profile.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Time the security profile was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Time the security profile was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// The url filtering configuration for the security profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url_filtering_profile(&self) -> NetworkSecuritySecurityProfileUrlFilteringProfileOutputReference { rt::get(self, "url_filtering_profile") }
+	/// The url filtering configuration for the security profile.
+	#[inline]
+	pub fn url_filtering_profile(&self) -> NetworkSecuritySecurityProfileUrlFilteringProfileOutputReference { get(self, "url_filtering_profile") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkSecuritySecurityProfileConfig<(R0, R1)> {
-    /// The name of the security profile resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecuritySecurityProfileConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The name of the security profile resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkSecuritySecurityProfileConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The type of security profile. Possible values: \["THREAT_PREVENTION", "URL_FILTERING", "CUSTOM_MIRRORING", "CUSTOM_INTERCEPT"\]
-    ///
-    /// Takes a [`NetworkSecuritySecurityProfileType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecuritySecurityProfileConfig<(R0, rt::Given)> { rt::set(self, "type", value) }
+	/// The type of security profile. Possible values: \["THREAT_PREVENTION", "URL_FILTERING", "CUSTOM_MIRRORING", "CUSTOM_INTERCEPT"\]
+	///
+	/// Takes a [`NetworkSecuritySecurityProfileType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> NetworkSecuritySecurityProfileConfig<(R0, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> NetworkSecuritySecurityProfileConfig<S> {
-    /// The configuration for defining the Intercept Endpoint Group used to intercept traffic to third-party
-    /// firewall appliances.
-    ///
-    /// Rule: at most one of `custom_intercept_profile`, `custom_mirroring_profile`. Rule: at most one of `custom_intercept_profile`, `threat_prevention_profile`. Rule: at most one of `custom_intercept_profile`, `url_filtering_profile`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_intercept_profile(self, build: impl rt::Build<NetworkSecuritySecurityProfileCustomInterceptProfile>) -> Self { rt::nest(self, "custom_intercept_profile", build) }
+	/// The configuration for defining the Intercept Endpoint Group used to intercept traffic to third-party
+	/// firewall appliances.
+	///
+	/// Rule: at most one of `custom_intercept_profile`, `custom_mirroring_profile`. Rule: at most one of `custom_intercept_profile`, `threat_prevention_profile`. Rule: at most one of `custom_intercept_profile`, `url_filtering_profile`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_intercept_profile(self, build: impl Build<NetworkSecuritySecurityProfileCustomInterceptProfile>) -> Self { nest(self, "custom_intercept_profile", build) }
 
-    /// The configuration for defining the Mirroring Endpoint Group used to mirror traffic to third-party
-    /// collectors.
-    ///
-    /// Rule: at most one of `custom_intercept_profile`, `custom_mirroring_profile`. Rule: at most one of `custom_mirroring_profile`, `threat_prevention_profile`. Rule: at most one of `custom_mirroring_profile`, `url_filtering_profile`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_mirroring_profile(self, build: impl rt::Build<NetworkSecuritySecurityProfileCustomMirroringProfile>) -> Self { rt::nest(self, "custom_mirroring_profile", build) }
+	/// The configuration for defining the Mirroring Endpoint Group used to mirror traffic to third-party
+	/// collectors.
+	///
+	/// Rule: at most one of `custom_intercept_profile`, `custom_mirroring_profile`. Rule: at most one of `custom_mirroring_profile`, `threat_prevention_profile`. Rule: at most one of `custom_mirroring_profile`, `url_filtering_profile`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_mirroring_profile(self, build: impl Build<NetworkSecuritySecurityProfileCustomMirroringProfile>) -> Self { nest(self, "custom_mirroring_profile", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional description of the security profile. The Max length is 512 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional description of the security profile. The Max length is 512 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// A map of key/value label pairs to assign to the resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A map of key/value label pairs to assign to the resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The location of the security profile. The default value is 'global'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location of the security profile. The default value is 'global'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// The name of the parent this security profile belongs to. Format: 'organizations/{organization_id}' or 'projects/{project_id}'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The name of the parent this security profile belongs to. Format: 'organizations/{organization_id}' or 'projects/{project_id}'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// The threat prevention configuration for the security profile.
-    ///
-    /// Rule: at most one of `custom_intercept_profile`, `threat_prevention_profile`. Rule: at most one of `custom_mirroring_profile`, `threat_prevention_profile`. Rule: at most one of `threat_prevention_profile`, `url_filtering_profile`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn threat_prevention_profile(self, build: impl rt::Build<NetworkSecuritySecurityProfileThreatPreventionProfile>) -> Self { rt::nest(self, "threat_prevention_profile", build) }
+	/// The threat prevention configuration for the security profile.
+	///
+	/// Rule: at most one of `custom_intercept_profile`, `threat_prevention_profile`. Rule: at most one of `custom_mirroring_profile`, `threat_prevention_profile`. Rule: at most one of `threat_prevention_profile`, `url_filtering_profile`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn threat_prevention_profile(self, build: impl Build<NetworkSecuritySecurityProfileThreatPreventionProfile>) -> Self { nest(self, "threat_prevention_profile", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecuritySecurityProfileTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecuritySecurityProfileTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The url filtering configuration for the security profile.
-    ///
-    /// Rule: at most one of `custom_intercept_profile`, `url_filtering_profile`. Rule: at most one of `custom_mirroring_profile`, `url_filtering_profile`. Rule: at most one of `threat_prevention_profile`, `url_filtering_profile`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url_filtering_profile(self, build: impl rt::Build<NetworkSecuritySecurityProfileUrlFilteringProfile>) -> Self { rt::nest(self, "url_filtering_profile", build) }
+	/// The url filtering configuration for the security profile.
+	///
+	/// Rule: at most one of `custom_intercept_profile`, `url_filtering_profile`. Rule: at most one of `custom_mirroring_profile`, `url_filtering_profile`. Rule: at most one of `threat_prevention_profile`, `url_filtering_profile`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url_filtering_profile(self, build: impl Build<NetworkSecuritySecurityProfileUrlFilteringProfile>) -> Self { nest(self, "url_filtering_profile", build) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkSecuritySecurityProfileType {
-    /// `CUSTOM_INTERCEPT`
-    CustomIntercept,
-    /// `CUSTOM_MIRRORING`
-    CustomMirroring,
-    /// `THREAT_PREVENTION`
-    ThreatPrevention,
-    /// `URL_FILTERING`
-    UrlFiltering,
+	/// `CUSTOM_INTERCEPT`
+	CustomIntercept,
+	/// `CUSTOM_MIRRORING`
+	CustomMirroring,
+	/// `THREAT_PREVENTION`
+	ThreatPrevention,
+	/// `URL_FILTERING`
+	UrlFiltering,
 }
 rt::values!(NetworkSecuritySecurityProfileType, ["CUSTOM_INTERCEPT", "CUSTOM_MIRRORING", "THREAT_PREVENTION", "URL_FILTERING"]);
 
 rt::shape!(NetworkSecuritySecurityProfileCustomInterceptProfileOutputReference, NetworkSecuritySecurityProfileCustomInterceptProfile, R0 = required::intercept_endpoint_group);
 
 impl<R0> NetworkSecuritySecurityProfileCustomInterceptProfile<(R0,)> {
-    /// The Intercept Endpoint Group to which matching traffic should be intercepted. Format:
-    /// projects/{project_id}/locations/global/interceptEndpointGroups/{endpoint_group_id}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn intercept_endpoint_group(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecuritySecurityProfileCustomInterceptProfile<(rt::Given,)> { rt::set(self, "intercept_endpoint_group", value) }
+	/// The Intercept Endpoint Group to which matching traffic should be intercepted. Format:
+	/// projects/{project_id}/locations/global/interceptEndpointGroups/{endpoint_group_id}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn intercept_endpoint_group(self, value: impl Arg<Token<String>>) -> NetworkSecuritySecurityProfileCustomInterceptProfile<(rt::Given,)> { set(self, "intercept_endpoint_group", value) }
 }
 
 impl NetworkSecuritySecurityProfileCustomInterceptProfileOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("intercept_endpoint_group")];
+	const TABLE: &[rt::Member] = &[required("intercept_endpoint_group")];
 
-    /// The Intercept Endpoint Group to which matching traffic should be intercepted.
-    ///
-    /// Required.
-    #[inline]
-    pub fn intercept_endpoint_group(&self) -> rt::Token<String> { rt::get(self, "intercept_endpoint_group") }
+	/// The Intercept Endpoint Group to which matching traffic should be intercepted.
+	#[inline]
+	pub fn intercept_endpoint_group(&self) -> Token<String> { get(self, "intercept_endpoint_group") }
 }
 
 rt::shape!(NetworkSecuritySecurityProfileCustomMirroringProfileOutputReference, NetworkSecuritySecurityProfileCustomMirroringProfile, R0 = required::mirroring_endpoint_group);
 
 impl<R0> NetworkSecuritySecurityProfileCustomMirroringProfile<(R0,)> {
-    /// The target Mirroring Endpoint Group. When a mirroring rule with this security profile attached matches a
-    /// packet, a replica will be mirrored to the location-local target in this group. Format:
-    /// projects/{project_id}/locations/global/mirroringEndpointGroups/{endpoint_group_id}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mirroring_endpoint_group(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecuritySecurityProfileCustomMirroringProfile<(rt::Given,)> { rt::set(self, "mirroring_endpoint_group", value) }
+	/// The target Mirroring Endpoint Group. When a mirroring rule with this security profile attached matches a
+	/// packet, a replica will be mirrored to the location-local target in this group. Format:
+	/// projects/{project_id}/locations/global/mirroringEndpointGroups/{endpoint_group_id}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mirroring_endpoint_group(self, value: impl Arg<Token<String>>) -> NetworkSecuritySecurityProfileCustomMirroringProfile<(rt::Given,)> { set(self, "mirroring_endpoint_group", value) }
 }
 
 impl<S> NetworkSecuritySecurityProfileCustomMirroringProfile<S> {
-    /// The target downstream Mirroring Deployment Groups. This field is used for Packet Broker mirroring endpoint
-    /// groups to specify the deployment groups that the packet should be mirrored to by the broker. Format:
-    /// projects/{project_id}/locations/global/mirroringDeploymentGroups/{deployment_group_id}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mirroring_deployment_groups(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "mirroring_deployment_groups", value) }
+	/// The target downstream Mirroring Deployment Groups. This field is used for Packet Broker mirroring endpoint
+	/// groups to specify the deployment groups that the packet should be mirrored to by the broker. Format:
+	/// projects/{project_id}/locations/global/mirroringDeploymentGroups/{deployment_group_id}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mirroring_deployment_groups(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "mirroring_deployment_groups", value) }
 }
 
 impl NetworkSecuritySecurityProfileCustomMirroringProfileOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("mirroring_deployment_groups").list(),
-        rt::required("mirroring_endpoint_group"),
-        rt::computed("mirroring_endpoint_group_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("mirroring_deployment_groups").list(),
+		required("mirroring_endpoint_group"),
+		computed("mirroring_endpoint_group_type"),
+	];
 
-    /// The target downstream Mirroring Deployment Groups.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mirroring_deployment_groups(&self) -> rt::List<rt::Token<String>> { rt::get(self, "mirroring_deployment_groups") }
+	/// The target downstream Mirroring Deployment Groups.
+	#[inline]
+	pub fn mirroring_deployment_groups(&self) -> List<Token<String>> { get(self, "mirroring_deployment_groups") }
 
-    /// The target Mirroring Endpoint Group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn mirroring_endpoint_group(&self) -> rt::Token<String> { rt::get(self, "mirroring_endpoint_group") }
+	/// The target Mirroring Endpoint Group.
+	#[inline]
+	pub fn mirroring_endpoint_group(&self) -> Token<String> { get(self, "mirroring_endpoint_group") }
 
-    /// The type of the mirroring endpoint group this profile is attached to. Possible values: DIRECT BROKER
-    ///
-    /// Computed.
-    #[inline]
-    pub fn mirroring_endpoint_group_type(&self) -> rt::Token<String> { rt::get(self, "mirroring_endpoint_group_type") }
+	/// The type of the mirroring endpoint group this profile is attached to. Possible values: DIRECT BROKER
+	///
+	/// Computed.
+	#[inline]
+	pub fn mirroring_endpoint_group_type(&self) -> Token<String> { get(self, "mirroring_endpoint_group_type") }
 }
 
 rt::shape!(NetworkSecuritySecurityProfileThreatPreventionProfileOutputReference, NetworkSecuritySecurityProfileThreatPreventionProfile);
 
 impl<S> NetworkSecuritySecurityProfileThreatPreventionProfile<S> {
-    /// Defines what action to take for antivirus threats per protocol.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn antivirus_overrides(self, build: impl rt::Build<NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverrides>) -> Self { rt::nest(self, "antivirus_overrides", build) }
+	/// Defines what action to take for antivirus threats per protocol.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn antivirus_overrides(self, build: impl Build<NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverrides>) -> Self { nest(self, "antivirus_overrides", build) }
 
-    /// Adds one `antivirus_overrides` for each of `items`.
-    #[track_caller]
-    pub fn antivirus_overrides_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverrides, I>) -> Self { rt::nest_each(self, "antivirus_overrides", items, build) }
+	/// Adds one `antivirus_overrides` for each of `items`.
+	#[track_caller]
+	pub fn antivirus_overrides_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverrides, I>) -> Self { nest_each(self, "antivirus_overrides", items, build) }
 
-    /// The configuration for overriding threats actions by severity match.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn severity_overrides(self, build: impl rt::Build<NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverrides>) -> Self { rt::nest(self, "severity_overrides", build) }
+	/// The configuration for overriding threats actions by severity match.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn severity_overrides(self, build: impl Build<NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverrides>) -> Self { nest(self, "severity_overrides", build) }
 
-    /// Adds one `severity_overrides` for each of `items`.
-    #[track_caller]
-    pub fn severity_overrides_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverrides, I>) -> Self { rt::nest_each(self, "severity_overrides", items, build) }
+	/// Adds one `severity_overrides` for each of `items`.
+	#[track_caller]
+	pub fn severity_overrides_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverrides, I>) -> Self { nest_each(self, "severity_overrides", items, build) }
 
-    /// The configuration for overriding threats actions by threat id match. If a threat is matched both by
-    /// configuration provided in severity overrides and threat overrides, the threat overrides action is applied.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn threat_overrides(self, build: impl rt::Build<NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverrides>) -> Self { rt::nest(self, "threat_overrides", build) }
+	/// The configuration for overriding threats actions by threat id match. If a threat is matched both by
+	/// configuration provided in severity overrides and threat overrides, the threat overrides action is applied.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn threat_overrides(self, build: impl Build<NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverrides>) -> Self { nest(self, "threat_overrides", build) }
 
-    /// Adds one `threat_overrides` for each of `items`.
-    #[track_caller]
-    pub fn threat_overrides_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverrides, I>) -> Self { rt::nest_each(self, "threat_overrides", items, build) }
+	/// Adds one `threat_overrides` for each of `items`.
+	#[track_caller]
+	pub fn threat_overrides_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverrides, I>) -> Self { nest_each(self, "threat_overrides", items, build) }
 }
 
 impl NetworkSecuritySecurityProfileThreatPreventionProfileOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("antivirus_overrides").set().block::<NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesOutputReference>(),
-        rt::optional("severity_overrides").set().block::<NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesOutputReference>(),
-        rt::optional("threat_overrides").set().block::<NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("antivirus_overrides").set().block::<NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesOutputReference>(),
+		optional("severity_overrides").set().block::<NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesOutputReference>(),
+		optional("threat_overrides").set().block::<NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesOutputReference>(),
+	];
 
-    /// Defines what action to take for antivirus threats per protocol.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn antivirus_overrides(&self) -> rt::List<NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesOutputReference> { rt::get(self, "antivirus_overrides") }
+	/// Defines what action to take for antivirus threats per protocol.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn antivirus_overrides(&self) -> List<NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesOutputReference> { get(self, "antivirus_overrides") }
 
-    /// The configuration for overriding threats actions by severity match.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn severity_overrides(&self) -> rt::List<NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesOutputReference> { rt::get(self, "severity_overrides") }
+	/// The configuration for overriding threats actions by severity match.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn severity_overrides(&self) -> List<NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesOutputReference> { get(self, "severity_overrides") }
 
-    /// The configuration for overriding threats actions by threat id match.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn threat_overrides(&self) -> rt::List<NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesOutputReference> { rt::get(self, "threat_overrides") }
+	/// The configuration for overriding threats actions by threat id match.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn threat_overrides(&self) -> List<NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesOutputReference> { get(self, "threat_overrides") }
 }
 
 rt::shape!(NetworkSecuritySecurityProfileUrlFilteringProfileOutputReference, NetworkSecuritySecurityProfileUrlFilteringProfile);
 
 impl<S> NetworkSecuritySecurityProfileUrlFilteringProfile<S> {
-    /// The configuration for action to take based on domain name match. A domain name would be checked for matching
-    /// filters through the list in order of highest to lowest priority, and the first filter that a domain name
-    /// matches with is the one whose actions gets applied.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn url_filters(self, build: impl rt::Build<NetworkSecuritySecurityProfileUrlFilteringProfileUrlFilters>) -> Self { rt::nest(self, "url_filters", build) }
+	/// The configuration for action to take based on domain name match. A domain name would be checked for matching
+	/// filters through the list in order of highest to lowest priority, and the first filter that a domain name
+	/// matches with is the one whose actions gets applied.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn url_filters(self, build: impl Build<NetworkSecuritySecurityProfileUrlFilteringProfileUrlFilters>) -> Self { nest(self, "url_filters", build) }
 
-    /// Adds one `url_filters` for each of `items`.
-    #[track_caller]
-    pub fn url_filters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecuritySecurityProfileUrlFilteringProfileUrlFilters, I>) -> Self { rt::nest_each(self, "url_filters", items, build) }
+	/// Adds one `url_filters` for each of `items`.
+	#[track_caller]
+	pub fn url_filters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecuritySecurityProfileUrlFilteringProfileUrlFilters, I>) -> Self { nest_each(self, "url_filters", items, build) }
 }
 
 impl NetworkSecuritySecurityProfileUrlFilteringProfileOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("url_filters").set().block::<NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("url_filters").set().block::<NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersOutputReference>()];
 
-    /// The configuration for action to take based on domain name match.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn url_filters(&self) -> rt::List<NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersOutputReference> { rt::get(self, "url_filters") }
+	/// The configuration for action to take based on domain name match.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn url_filters(&self) -> List<NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersOutputReference> { get(self, "url_filters") }
 }
 
 rt::shape!(NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesOutputReference, NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverrides, R0 = required::action, R1 = required::protocol);
 
 impl<R0, R1> NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverrides<(R0, R1)> {
-    /// Threat action override. For some threat types, only a subset of actions applies. Possible values: \["ALERT", "ALLOW", "DEFAULT_ACTION", "DENY"\]
-    ///
-    /// Takes a [`NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesAction`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverrides<(rt::Given, R1)> { rt::set(self, "action", value) }
+	/// Threat action override. For some threat types, only a subset of actions applies. Possible values: \["ALERT", "ALLOW", "DEFAULT_ACTION", "DENY"\]
+	///
+	/// Takes a [`NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesAction`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>>) -> NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverrides<(rt::Given, R1)> { set(self, "action", value) }
 
-    /// Required protocol to match. Possible values: \["SMTP", "SMB", "POP3", "IMAP", "HTTP2", "HTTP", "FTP"\]
-    ///
-    /// Takes a [`NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesProtocol`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn protocol(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverrides<(R0, rt::Given)> { rt::set(self, "protocol", value) }
+	/// Required protocol to match. Possible values: \["SMTP", "SMB", "POP3", "IMAP", "HTTP2", "HTTP", "FTP"\]
+	///
+	/// Takes a [`NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesProtocol`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn protocol(self, value: impl Arg<Token<String>>) -> NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverrides<(R0, rt::Given)> { set(self, "protocol", value) }
 }
 
 impl NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action").rules(&[ rt::Rule::Values(NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesAction::VALUES), ]),
-        rt::required("protocol").rules(&[ rt::Rule::Values(NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesProtocol::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action").rules(&[rt::Rule::Values(NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesAction::VALUES)]),
+		required("protocol").rules(&[rt::Rule::Values(NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesProtocol::VALUES)]),
+	];
 
-    /// Threat action override.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// Threat action override.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Required protocol to match.
-    ///
-    /// Required.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	/// Required protocol to match.
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 }
 
 /// The values of `action`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesAction {
-    /// `ALERT`
-    Alert,
-    /// `ALLOW`
-    Allow,
-    /// `DEFAULT_ACTION`
-    DefaultAction,
-    /// `DENY`
-    Deny,
+	/// `ALERT`
+	Alert,
+	/// `ALLOW`
+	Allow,
+	/// `DEFAULT_ACTION`
+	DefaultAction,
+	/// `DENY`
+	Deny,
 }
 rt::values!(NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesAction, ["ALERT", "ALLOW", "DEFAULT_ACTION", "DENY"]);
 
 /// The values of `protocol`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesProtocol {
-    /// `FTP`
-    Ftp,
-    /// `HTTP`
-    Http,
-    /// `HTTP2`
-    Http2,
-    /// `IMAP`
-    Imap,
-    /// `POP3`
-    Pop3,
-    /// `SMB`
-    Smb,
-    /// `SMTP`
-    Smtp,
+	/// `FTP`
+	Ftp,
+	/// `HTTP`
+	Http,
+	/// `HTTP2`
+	Http2,
+	/// `IMAP`
+	Imap,
+	/// `POP3`
+	Pop3,
+	/// `SMB`
+	Smb,
+	/// `SMTP`
+	Smtp,
 }
 rt::values!(NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesProtocol, ["FTP", "HTTP", "HTTP2", "IMAP", "POP3", "SMB", "SMTP"]);
 
 rt::shape!(NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesOutputReference, NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverrides, R0 = required::action, R1 = required::severity);
 
 impl<R0, R1> NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverrides<(R0, R1)> {
-    /// Threat action override. Possible values: \["ALERT", "ALLOW", "DEFAULT_ACTION", "DENY"\]
-    ///
-    /// Takes a [`NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesAction`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverrides<(rt::Given, R1)> { rt::set(self, "action", value) }
+	/// Threat action override. Possible values: \["ALERT", "ALLOW", "DEFAULT_ACTION", "DENY"\]
+	///
+	/// Takes a [`NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesAction`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>>) -> NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverrides<(rt::Given, R1)> { set(self, "action", value) }
 
-    /// Severity level to match. Possible values: \["CRITICAL", "HIGH", "INFORMATIONAL", "LOW", "MEDIUM"\]
-    ///
-    /// Takes a [`NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesSeverity`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn severity(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverrides<(R0, rt::Given)> { rt::set(self, "severity", value) }
+	/// Severity level to match. Possible values: \["CRITICAL", "HIGH", "INFORMATIONAL", "LOW", "MEDIUM"\]
+	///
+	/// Takes a [`NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesSeverity`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn severity(self, value: impl Arg<Token<String>>) -> NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverrides<(R0, rt::Given)> { set(self, "severity", value) }
 }
 
 impl NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action").rules(&[ rt::Rule::Values(NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesAction::VALUES), ]),
-        rt::required("severity").rules(&[ rt::Rule::Values(NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesSeverity::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action").rules(&[rt::Rule::Values(NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesAction::VALUES)]),
+		required("severity").rules(&[rt::Rule::Values(NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesSeverity::VALUES)]),
+	];
 
-    /// Threat action override.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// Threat action override.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Severity level to match.
-    ///
-    /// Required.
-    #[inline]
-    pub fn severity(&self) -> rt::Token<String> { rt::get(self, "severity") }
+	/// Severity level to match.
+	#[inline]
+	pub fn severity(&self) -> Token<String> { get(self, "severity") }
 }
 
 /// The values of `action`. Text and tokens fit there too.
@@ -552,61 +487,57 @@ pub use self::NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOver
 /// The values of `severity`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesSeverity {
-    /// `CRITICAL`
-    Critical,
-    /// `HIGH`
-    High,
-    /// `INFORMATIONAL`
-    Informational,
-    /// `LOW`
-    Low,
-    /// `MEDIUM`
-    Medium,
+	/// `CRITICAL`
+	Critical,
+	/// `HIGH`
+	High,
+	/// `INFORMATIONAL`
+	Informational,
+	/// `LOW`
+	Low,
+	/// `MEDIUM`
+	Medium,
 }
 rt::values!(NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesSeverity, ["CRITICAL", "HIGH", "INFORMATIONAL", "LOW", "MEDIUM"]);
 
 rt::shape!(NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesOutputReference, NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverrides, R0 = required::action, R1 = required::threat_id);
 
 impl<R0, R1> NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverrides<(R0, R1)> {
-    /// Threat action. Possible values: \["ALERT", "ALLOW", "DEFAULT_ACTION", "DENY"\]
-    ///
-    /// Takes a [`NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesAction`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverrides<(rt::Given, R1)> { rt::set(self, "action", value) }
+	/// Threat action. Possible values: \["ALERT", "ALLOW", "DEFAULT_ACTION", "DENY"\]
+	///
+	/// Takes a [`NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesAction`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>>) -> NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverrides<(rt::Given, R1)> { set(self, "action", value) }
 
-    /// Vendor-specific ID of a threat to override.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn threat_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverrides<(R0, rt::Given)> { rt::set(self, "threat_id", value) }
+	/// Vendor-specific ID of a threat to override.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn threat_id(self, value: impl Arg<Token<String>>) -> NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverrides<(R0, rt::Given)> { set(self, "threat_id", value) }
 }
 
 impl NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action").rules(&[ rt::Rule::Values(NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesAction::VALUES), ]),
-        rt::required("threat_id"),
-        rt::computed("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action").rules(&[rt::Rule::Values(NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesAction::VALUES)]),
+		required("threat_id"),
+		computed("type"),
+	];
 
-    /// Threat action.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// Threat action.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Vendor-specific ID of a threat to override.
-    ///
-    /// Required.
-    #[inline]
-    pub fn threat_id(&self) -> rt::Token<String> { rt::get(self, "threat_id") }
+	/// Vendor-specific ID of a threat to override.
+	#[inline]
+	pub fn threat_id(&self) -> Token<String> { get(self, "threat_id") }
 
-    /// Type of threat.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type of threat.
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `action`. Text and tokens fit there too.
@@ -615,116 +546,97 @@ pub use self::NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOver
 rt::shape!(NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersOutputReference, NetworkSecuritySecurityProfileUrlFilteringProfileUrlFilters, R0 = required::filtering_action, R1 = required::priority);
 
 impl<R0, R1> NetworkSecuritySecurityProfileUrlFilteringProfileUrlFilters<(R0, R1)> {
-    /// The action to take when the filter is applied. Possible values: \["ALLOW", "DENY"\]
-    ///
-    /// Takes a [`NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersFilteringAction`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filtering_action(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecuritySecurityProfileUrlFilteringProfileUrlFilters<(rt::Given, R1)> { rt::set(self, "filtering_action", value) }
+	/// The action to take when the filter is applied. Possible values: \["ALLOW", "DENY"\]
+	///
+	/// Takes a [`NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersFilteringAction`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filtering_action(self, value: impl Arg<Token<String>>) -> NetworkSecuritySecurityProfileUrlFilteringProfileUrlFilters<(rt::Given, R1)> { set(self, "filtering_action", value) }
 
-    /// The priority of the filter within the URL filtering profile. Must be an integer from 0 and 2147483647,
-    /// inclusive. Lower integers indicate higher priorities. The priority of a filter must be unique within a URL
-    /// filtering profile.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> NetworkSecuritySecurityProfileUrlFilteringProfileUrlFilters<(R0, rt::Given)> { rt::set(self, "priority", value) }
+	/// The priority of the filter within the URL filtering profile. Must be an integer from 0 and 2147483647,
+	/// inclusive. Lower integers indicate higher priorities. The priority of a filter must be unique within a URL
+	/// filtering profile.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<Number>>) -> NetworkSecuritySecurityProfileUrlFilteringProfileUrlFilters<(R0, rt::Given)> { set(self, "priority", value) }
 }
 
 impl<S> NetworkSecuritySecurityProfileUrlFilteringProfileUrlFilters<S> {
-    /// A list of domain matcher strings that a domain name gets compared with to determine if the filter is
-    /// applicable. A domain name must match with at least one of the strings in the list for a filter to be
-    /// applicable.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn urls(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "urls", value) }
+	/// A list of domain matcher strings that a domain name gets compared with to determine if the filter is
+	/// applicable. A domain name must match with at least one of the strings in the list for a filter to be
+	/// applicable.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn urls(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "urls", value) }
 }
 
 impl NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("filtering_action").rules(&[ rt::Rule::Values(NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersFilteringAction::VALUES), ]),
-        rt::required("priority"),
-        rt::optional("urls").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("filtering_action").rules(&[rt::Rule::Values(NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersFilteringAction::VALUES)]),
+		required("priority"),
+		optional("urls").list(),
+	];
 
-    /// The action to take when the filter is applied.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filtering_action(&self) -> rt::Token<String> { rt::get(self, "filtering_action") }
+	/// The action to take when the filter is applied.
+	#[inline]
+	pub fn filtering_action(&self) -> Token<String> { get(self, "filtering_action") }
 
-    /// The priority of the filter within the URL filtering profile.
-    ///
-    /// Required.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<rt::Number> { rt::get(self, "priority") }
+	/// The priority of the filter within the URL filtering profile.
+	#[inline]
+	pub fn priority(&self) -> Token<Number> { get(self, "priority") }
 
-    /// A list of domain matcher strings that a domain name gets compared with to determine if the filter is
-    /// applicable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn urls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "urls") }
+	/// A list of domain matcher strings that a domain name gets compared with to determine if the filter is
+	/// applicable.
+	#[inline]
+	pub fn urls(&self) -> List<Token<String>> { get(self, "urls") }
 }
 
 /// The values of `filtering_action`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersFilteringAction {
-    /// `ALLOW`
-    Allow,
-    /// `DENY`
-    Deny,
+	/// `ALLOW`
+	Allow,
+	/// `DENY`
+	Deny,
 }
 rt::values!(NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersFilteringAction, ["ALLOW", "DENY"]);
 
 rt::shape!(NetworkSecuritySecurityProfileIdentityOutputReference, NetworkSecuritySecurityProfileIdentity, R0 = required::name);
 
 impl<R0> NetworkSecuritySecurityProfileIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecuritySecurityProfileIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkSecuritySecurityProfileIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> NetworkSecuritySecurityProfileIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 }
 
 impl NetworkSecuritySecurityProfileIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("parent"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("location"), required("name"), optional("parent")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_name!();
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesList = rt::List<NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesOutputReference>;
-pub type NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesList = rt::List<NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesOutputReference>;
-pub type NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesList = rt::List<NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesOutputReference>;
-pub type NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersList = rt::List<NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersOutputReference>;
+pub type NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesList = List<NetworkSecuritySecurityProfileThreatPreventionProfileAntivirusOverridesOutputReference>;
+pub type NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesList = List<NetworkSecuritySecurityProfileThreatPreventionProfileSeverityOverridesOutputReference>;
+pub type NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesList = List<NetworkSecuritySecurityProfileThreatPreventionProfileThreatOverridesOutputReference>;
+pub type NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersList = List<NetworkSecuritySecurityProfileUrlFilteringProfileUrlFiltersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecuritySecurityProfileTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecuritySecurityProfileTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkSecuritySecurityProfileTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecuritySecurityProfileTimeoutsOutputReference,
 };

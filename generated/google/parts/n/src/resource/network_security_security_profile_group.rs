@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_security_profile_group` resource.
 ///
@@ -16,224 +16,182 @@ use super::super::required;
 pub struct NetworkSecuritySecurityProfileGroup(rt::Node);
 rt::root!(NetworkSecuritySecurityProfileGroup, NetworkSecuritySecurityProfileGroupConfig, R0 = required::name);
 
-impl rt::Element for NetworkSecuritySecurityProfileGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_security_profile_group";
+impl Element for NetworkSecuritySecurityProfileGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_security_profile_group";
 }
 
 impl rt::Identified for NetworkSecuritySecurityProfileGroup {
-    type Identity = NetworkSecuritySecurityProfileGroupIdentity;
+	type Identity = NetworkSecuritySecurityProfileGroupIdentity;
 }
 
 impl NetworkSecuritySecurityProfileGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("custom_intercept_profile"),
-        rt::optional("custom_mirroring_profile"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("parent"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("threat_prevention_profile"),
-        rt::optional("timeouts").block::<NetworkSecuritySecurityProfileGroupTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::optional("url_filtering_profile"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("custom_intercept_profile"),
+		optional("custom_mirroring_profile"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		required("name"),
+		optional("parent"),
+		computed("terraform_labels").map(),
+		optional("threat_prevention_profile"),
+		optional("timeouts").block::<NetworkSecuritySecurityProfileGroupTimeoutsOutputReference>(),
+		computed("update_time"),
+		optional("url_filtering_profile"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecuritySecurityProfileGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecuritySecurityProfileGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time the security profile group was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the security profile group was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Reference to a SecurityProfile with the CustomIntercept configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_intercept_profile(&self) -> rt::Token<String> { rt::get(self, "custom_intercept_profile") }
+	/// Reference to a SecurityProfile with the CustomIntercept configuration.
+	#[inline]
+	pub fn custom_intercept_profile(&self) -> Token<String> { get(self, "custom_intercept_profile") }
 
-    /// Reference to a SecurityProfile with the custom mirroring configuration for the SecurityProfileGroup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_mirroring_profile(&self) -> rt::Token<String> { rt::get(self, "custom_mirroring_profile") }
+	/// Reference to a SecurityProfile with the custom mirroring configuration for the SecurityProfileGroup.
+	#[inline]
+	pub fn custom_mirroring_profile(&self) -> Token<String> { get(self, "custom_mirroring_profile") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional description of the profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional description of the profile.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// This checksum is computed by the server based on the value of other fields, and may be sent on update and
-    /// delete requests to ensure the client has an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// This checksum is computed by the server based on the value of other fields, and may be sent on update and
+	/// delete requests to ensure the client has an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A map of key/value label pairs to assign to the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A map of key/value label pairs to assign to the resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location of the security profile group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the security profile group.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The name of the security profile group resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the security profile group resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the parent this security profile group belongs to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The name of the parent this security profile group belongs to.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Reference to a SecurityProfile with the threat prevention configuration for the SecurityProfileGroup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn threat_prevention_profile(&self) -> rt::Token<String> { rt::get(self, "threat_prevention_profile") }
+	/// Reference to a SecurityProfile with the threat prevention configuration for the SecurityProfileGroup.
+	#[inline]
+	pub fn threat_prevention_profile(&self) -> Token<String> { get(self, "threat_prevention_profile") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecuritySecurityProfileGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecuritySecurityProfileGroupTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Time the security profile group was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the security profile group was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Reference to a SecurityProfile with the URL filtering configuration for the SecurityProfileGroup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url_filtering_profile(&self) -> rt::Token<String> { rt::get(self, "url_filtering_profile") }
+	/// Reference to a SecurityProfile with the URL filtering configuration for the SecurityProfileGroup.
+	#[inline]
+	pub fn url_filtering_profile(&self) -> Token<String> { get(self, "url_filtering_profile") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> NetworkSecuritySecurityProfileGroupConfig<(R0,)> {
-    /// The name of the security profile group resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecuritySecurityProfileGroupConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the security profile group resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkSecuritySecurityProfileGroupConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> NetworkSecuritySecurityProfileGroupConfig<S> {
-    /// Reference to a SecurityProfile with the CustomIntercept configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_intercept_profile(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "custom_intercept_profile", value) }
+	/// Reference to a SecurityProfile with the CustomIntercept configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_intercept_profile(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "custom_intercept_profile", value) }
 
-    /// Reference to a SecurityProfile with the custom mirroring configuration for the SecurityProfileGroup.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_mirroring_profile(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "custom_mirroring_profile", value) }
+	/// Reference to a SecurityProfile with the custom mirroring configuration for the SecurityProfileGroup.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_mirroring_profile(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "custom_mirroring_profile", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional description of the profile. The Max length is 512 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional description of the profile. The Max length is 512 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// A map of key/value label pairs to assign to the resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A map of key/value label pairs to assign to the resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The location of the security profile group. The default value is 'global'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location of the security profile group. The default value is 'global'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// The name of the parent this security profile group belongs to. Format: 'organizations/{organization_id}' or 'projects/{project_id}'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// The name of the parent this security profile group belongs to. Format: 'organizations/{organization_id}' or 'projects/{project_id}'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 
-    /// Reference to a SecurityProfile with the threat prevention configuration for the SecurityProfileGroup.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn threat_prevention_profile(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "threat_prevention_profile", value) }
+	/// Reference to a SecurityProfile with the threat prevention configuration for the SecurityProfileGroup.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn threat_prevention_profile(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "threat_prevention_profile", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecuritySecurityProfileGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecuritySecurityProfileGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Reference to a SecurityProfile with the URL filtering configuration for the SecurityProfileGroup.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url_filtering_profile(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "url_filtering_profile", value) }
+	/// Reference to a SecurityProfile with the URL filtering configuration for the SecurityProfileGroup.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url_filtering_profile(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "url_filtering_profile", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_security_security_profile::{
-    NetworkSecuritySecurityProfileIdentity as NetworkSecuritySecurityProfileGroupIdentity,
-    NetworkSecuritySecurityProfileIdentityOutputReference as NetworkSecuritySecurityProfileGroupIdentityOutputReference,
+	NetworkSecuritySecurityProfileIdentity as NetworkSecuritySecurityProfileGroupIdentity,
+	NetworkSecuritySecurityProfileIdentityOutputReference as NetworkSecuritySecurityProfileGroupIdentityOutputReference,
 };
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecuritySecurityProfileGroupTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecuritySecurityProfileGroupTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkSecuritySecurityProfileGroupTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecuritySecurityProfileGroupTimeoutsOutputReference,
 };

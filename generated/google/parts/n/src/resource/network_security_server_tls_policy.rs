@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_server_tls_policy` resource.
 ///
@@ -16,297 +16,238 @@ use super::super::required;
 pub struct NetworkSecurityServerTlsPolicy(rt::Node);
 rt::root!(NetworkSecurityServerTlsPolicy, NetworkSecurityServerTlsPolicyConfig, R0 = required::name);
 
-impl rt::Element for NetworkSecurityServerTlsPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_server_tls_policy";
+impl Element for NetworkSecurityServerTlsPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_server_tls_policy";
 }
 
 impl rt::Identified for NetworkSecurityServerTlsPolicy {
-    type Identity = NetworkSecurityServerTlsPolicyIdentity;
+	type Identity = NetworkSecurityServerTlsPolicyIdentity;
 }
 
 impl NetworkSecurityServerTlsPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_open"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::optional("mtls_policy").list().block::<NetworkSecurityServerTlsPolicyMtlsPolicyOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("server_certificate").list().block::<NetworkSecurityServerTlsPolicyServerCertificateOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkSecurityServerTlsPolicyTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_open"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		optional("mtls_policy").list().block::<NetworkSecurityServerTlsPolicyMtlsPolicyOutputReference>().items(0, 1),
+		required("name"),
+		optional("project"),
+		optional("server_certificate").list().block::<NetworkSecurityServerTlsPolicyServerCertificateOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkSecurityServerTlsPolicyTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecurityServerTlsPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecurityServerTlsPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// This field applies only for Traffic Director policies.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_open(&self) -> rt::Token<bool> { rt::get(self, "allow_open") }
+	/// This field applies only for Traffic Director policies.
+	#[inline]
+	pub fn allow_open(&self) -> Token<bool> { get(self, "allow_open") }
 
-    /// Time the ServerTlsPolicy was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the ServerTlsPolicy was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// A free-text description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Set of label tags associated with the ServerTlsPolicy resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The location of the server tls policy.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// This field is required if the policy is used with external HTTPS load balancers.
+	#[inline]
+	pub fn mtls_policy(&self) -> NetworkSecurityServerTlsPolicyMtlsPolicyOutputReference { get(self, "mtls_policy") }
 
-    /// Set of label tags associated with the ServerTlsPolicy resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Name of the ServerTlsPolicy resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The location of the server tls policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
 
-    /// This field is required if the policy is used with external HTTPS load balancers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mtls_policy(&self) -> NetworkSecurityServerTlsPolicyMtlsPolicyOutputReference { rt::get(self, "mtls_policy") }
+	/// Defines a mechanism to provision client identity (public and private keys) for peer to peer authentication.
+	#[inline]
+	pub fn server_certificate(&self) -> NetworkSecurityServerTlsPolicyServerCertificateOutputReference { get(self, "server_certificate") }
 
-    /// Name of the ServerTlsPolicy resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_terraform_labels!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecurityServerTlsPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Defines a mechanism to provision client identity (public and private keys) for peer to peer authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn server_certificate(&self) -> NetworkSecurityServerTlsPolicyServerCertificateOutputReference { rt::get(self, "server_certificate") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecurityServerTlsPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Time the ServerTlsPolicy was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the ServerTlsPolicy was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> NetworkSecurityServerTlsPolicyConfig<(R0,)> {
-    /// Name of the ServerTlsPolicy resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityServerTlsPolicyConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the ServerTlsPolicy resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkSecurityServerTlsPolicyConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> NetworkSecurityServerTlsPolicyConfig<S> {
-    /// This field applies only for Traffic Director policies. It is must be set to false for external HTTPS load
-    /// balancer policies. Determines if server allows plaintext connections. If set to true, server allows plain
-    /// text connections. By default, it is set to false. This setting is not exclusive of other encryption modes.
-    /// For example, if allowOpen and mtlsPolicy are set, server allows both plain text and mTLS connections. See
-    /// documentation of other encryption modes to confirm compatibility. Consider using it if you wish to upgrade
-    /// in place your deployment to TLS while having mixed TLS and non-TLS traffic reaching port :80.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_open(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_open", value) }
+	/// This field applies only for Traffic Director policies. It is must be set to false for external HTTPS load
+	/// balancer policies. Determines if server allows plaintext connections. If set to true, server allows plain
+	/// text connections. By default, it is set to false. This setting is not exclusive of other encryption modes.
+	/// For example, if allowOpen and mtlsPolicy are set, server allows both plain text and mTLS connections. See
+	/// documentation of other encryption modes to confirm compatibility. Consider using it if you wish to upgrade
+	/// in place your deployment to TLS while having mixed TLS and non-TLS traffic reaching port :80.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_open(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_open", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_description!();
 
-    /// A free-text description of the resource. Max length 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Set of label tags associated with the ServerTlsPolicy resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Set of label tags associated with the ServerTlsPolicy resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The location of the server tls policy. The default value is 'global'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// The location of the server tls policy. The default value is 'global'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// This field is required if the policy is used with external HTTPS load balancers. This field can be empty for
+	/// Traffic Director. Defines a mechanism to provision peer validation certificates for peer to peer
+	/// authentication (Mutual TLS - mTLS). If not specified, client certificate will not be requested. The
+	/// connection is treated as TLS and not mTLS. If allowOpen and mtlsPolicy are set, server allows both plain
+	/// text and mTLS connections.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mtls_policy(self, build: impl Build<NetworkSecurityServerTlsPolicyMtlsPolicy>) -> Self { nest(self, "mtls_policy", build) }
 
-    /// This field is required if the policy is used with external HTTPS load balancers. This field can be empty for
-    /// Traffic Director. Defines a mechanism to provision peer validation certificates for peer to peer
-    /// authentication (Mutual TLS - mTLS). If not specified, client certificate will not be requested. The
-    /// connection is treated as TLS and not mTLS. If allowOpen and mtlsPolicy are set, server allows both plain
-    /// text and mTLS connections.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mtls_policy(self, build: impl rt::Build<NetworkSecurityServerTlsPolicyMtlsPolicy>) -> Self { rt::nest(self, "mtls_policy", build) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Defines a mechanism to provision client identity (public and private keys) for peer to peer authentication.
+	/// The presence of this dictates mTLS.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn server_certificate(self, build: impl Build<NetworkSecurityServerTlsPolicyServerCertificate>) -> Self { nest(self, "server_certificate", build) }
 
-    /// Defines a mechanism to provision client identity (public and private keys) for peer to peer authentication.
-    /// The presence of this dictates mTLS.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn server_certificate(self, build: impl rt::Build<NetworkSecurityServerTlsPolicyServerCertificate>) -> Self { rt::nest(self, "server_certificate", build) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecurityServerTlsPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecurityServerTlsPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkSecurityServerTlsPolicyMtlsPolicyOutputReference, NetworkSecurityServerTlsPolicyMtlsPolicy);
 
 impl<S> NetworkSecurityServerTlsPolicyMtlsPolicy<S> {
-    /// Required if the policy is to be used with Traffic Director. For external HTTPS load balancers it must be
-    /// empty. Defines the mechanism to obtain the Certificate Authority certificate to validate the client
-    /// certificate.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn client_validation_ca(self, build: impl rt::Build<NetworkSecurityServerTlsPolicyServerCertificate>) -> Self { rt::nest(self, "client_validation_ca", build) }
+	/// Required if the policy is to be used with Traffic Director. For external HTTPS load balancers it must be
+	/// empty. Defines the mechanism to obtain the Certificate Authority certificate to validate the client
+	/// certificate.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn client_validation_ca(self, build: impl Build<NetworkSecurityServerTlsPolicyServerCertificate>) -> Self { nest(self, "client_validation_ca", build) }
 
-    /// Adds one `client_validation_ca` for each of `items`.
-    #[track_caller]
-    pub fn client_validation_ca_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityServerTlsPolicyServerCertificate, I>) -> Self { rt::nest_each(self, "client_validation_ca", items, build) }
+	/// Adds one `client_validation_ca` for each of `items`.
+	#[track_caller]
+	pub fn client_validation_ca_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkSecurityServerTlsPolicyServerCertificate, I>) -> Self { nest_each(self, "client_validation_ca", items, build) }
 
-    /// When the client presents an invalid certificate or no certificate to the load balancer, the
-    /// clientValidationMode specifies how the client connection is handled. Required if the policy is to be used
-    /// with the external HTTPS load balancing. For Traffic Director it must be empty. Possible values: \["CLIENT_VALIDATION_MODE_UNSPECIFIED", "ALLOW_INVALID_OR_MISSING_CLIENT_CERT", "REJECT_INVALID"\]
-    ///
-    /// Takes a [`NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_validation_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_validation_mode", value) }
+	/// When the client presents an invalid certificate or no certificate to the load balancer, the
+	/// clientValidationMode specifies how the client connection is handled. Required if the policy is to be used
+	/// with the external HTTPS load balancing. For Traffic Director it must be empty. Possible values: \["CLIENT_VALIDATION_MODE_UNSPECIFIED", "ALLOW_INVALID_OR_MISSING_CLIENT_CERT", "REJECT_INVALID"\]
+	///
+	/// Takes a [`NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_validation_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_validation_mode", value) }
 
-    /// Reference to the TrustConfig from certificatemanager.googleapis.com namespace. If specified, the chain
-    /// validation will be performed against certificates configured in the given TrustConfig. Allowed only if the
-    /// policy is to be used with external HTTPS load balancers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_validation_trust_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_validation_trust_config", value) }
+	/// Reference to the TrustConfig from certificatemanager.googleapis.com namespace. If specified, the chain
+	/// validation will be performed against certificates configured in the given TrustConfig. Allowed only if the
+	/// policy is to be used with external HTTPS load balancers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_validation_trust_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_validation_trust_config", value) }
 }
 
 impl NetworkSecurityServerTlsPolicyMtlsPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("client_validation_ca").list().block::<NetworkSecurityServerTlsPolicyServerCertificateOutputReference>(),
-        rt::optional("client_validation_mode").rules(&[ rt::Rule::Values(NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("client_validation_trust_config"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("client_validation_ca").list().block::<NetworkSecurityServerTlsPolicyServerCertificateOutputReference>(),
+		optional("client_validation_mode").rules(&[rt::Rule::Values(NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("client_validation_trust_config"),
+	];
 
-    /// Required if the policy is to be used with Traffic Director.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn client_validation_ca(&self) -> rt::List<NetworkSecurityServerTlsPolicyServerCertificateOutputReference> { rt::get(self, "client_validation_ca") }
+	/// Required if the policy is to be used with Traffic Director.
+	#[inline]
+	pub fn client_validation_ca(&self) -> List<NetworkSecurityServerTlsPolicyServerCertificateOutputReference> { get(self, "client_validation_ca") }
 
-    /// When the client presents an invalid certificate or no certificate to the load balancer, the
-    /// clientValidationMode specifies how the client connection is handled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_validation_mode(&self) -> rt::Token<String> { rt::get(self, "client_validation_mode") }
+	/// When the client presents an invalid certificate or no certificate to the load balancer, the
+	/// clientValidationMode specifies how the client connection is handled.
+	#[inline]
+	pub fn client_validation_mode(&self) -> Token<String> { get(self, "client_validation_mode") }
 
-    /// Reference to the TrustConfig from certificatemanager.googleapis.com namespace.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_validation_trust_config(&self) -> rt::Token<String> { rt::get(self, "client_validation_trust_config") }
+	/// Reference to the TrustConfig from certificatemanager.googleapis.com namespace.
+	#[inline]
+	pub fn client_validation_trust_config(&self) -> Token<String> { get(self, "client_validation_trust_config") }
 }
 
 /// The values of `client_validation_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationMode {
-    /// `ALLOW_INVALID_OR_MISSING_CLIENT_CERT`
-    AllowInvalidOrMissingClientCert,
-    /// `CLIENT_VALIDATION_MODE_UNSPECIFIED`
-    ClientValidationModeUnspecified,
-    /// `REJECT_INVALID`
-    RejectInvalid,
+	/// `ALLOW_INVALID_OR_MISSING_CLIENT_CERT`
+	AllowInvalidOrMissingClientCert,
+	/// `CLIENT_VALIDATION_MODE_UNSPECIFIED`
+	ClientValidationModeUnspecified,
+	/// `REJECT_INVALID`
+	RejectInvalid,
 }
 rt::values!(NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationMode, ["ALLOW_INVALID_OR_MISSING_CLIENT_CERT", "CLIENT_VALIDATION_MODE_UNSPECIFIED", "REJECT_INVALID"]);
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationCaList = rt::List<NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationCaOutputReference>;
+pub type NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationCaList = List<NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationCaOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_security_client_tls_policy::{
-    NetworkSecurityClientTlsPolicyClientCertificate as NetworkSecurityServerTlsPolicyServerCertificate,
-    NetworkSecurityClientTlsPolicyClientCertificateOutputReference as NetworkSecurityServerTlsPolicyServerCertificateOutputReference,
-    NetworkSecurityClientTlsPolicyClientCertificate as NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationCa,
-    NetworkSecurityClientTlsPolicyClientCertificateOutputReference as NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationCaOutputReference,
-    NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstance as NetworkSecurityServerTlsPolicyServerCertificateCertificateProviderInstance,
-    NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstanceOutputReference as NetworkSecurityServerTlsPolicyServerCertificateCertificateProviderInstanceOutputReference,
-    NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpoint as NetworkSecurityServerTlsPolicyServerCertificateGrpcEndpoint,
-    NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpointOutputReference as NetworkSecurityServerTlsPolicyServerCertificateGrpcEndpointOutputReference,
-    NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstance as NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationCaCertificateProviderInstance,
-    NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstanceOutputReference as NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationCaCertificateProviderInstanceOutputReference,
-    NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpoint as NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationCaGrpcEndpoint,
-    NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpointOutputReference as NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationCaGrpcEndpointOutputReference,
+	NetworkSecurityClientTlsPolicyClientCertificate as NetworkSecurityServerTlsPolicyServerCertificate,
+	NetworkSecurityClientTlsPolicyClientCertificateOutputReference as NetworkSecurityServerTlsPolicyServerCertificateOutputReference,
+	NetworkSecurityClientTlsPolicyClientCertificate as NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationCa,
+	NetworkSecurityClientTlsPolicyClientCertificateOutputReference as NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationCaOutputReference,
+	NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstance as NetworkSecurityServerTlsPolicyServerCertificateCertificateProviderInstance,
+	NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstanceOutputReference as NetworkSecurityServerTlsPolicyServerCertificateCertificateProviderInstanceOutputReference,
+	NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpoint as NetworkSecurityServerTlsPolicyServerCertificateGrpcEndpoint,
+	NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpointOutputReference as NetworkSecurityServerTlsPolicyServerCertificateGrpcEndpointOutputReference,
+	NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstance as NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationCaCertificateProviderInstance,
+	NetworkSecurityClientTlsPolicyClientCertificateCertificateProviderInstanceOutputReference as NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationCaCertificateProviderInstanceOutputReference,
+	NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpoint as NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationCaGrpcEndpoint,
+	NetworkSecurityClientTlsPolicyClientCertificateGrpcEndpointOutputReference as NetworkSecurityServerTlsPolicyMtlsPolicyClientValidationCaGrpcEndpointOutputReference,
 };
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecurityServerTlsPolicyTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityServerTlsPolicyTimeoutsOutputReference,
-    NetworkServicesMeshIdentity as NetworkSecurityServerTlsPolicyIdentity,
-    NetworkServicesMeshIdentityOutputReference as NetworkSecurityServerTlsPolicyIdentityOutputReference,
+	NetworkServicesMeshTimeouts as NetworkSecurityServerTlsPolicyTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityServerTlsPolicyTimeoutsOutputReference,
+	NetworkServicesMeshIdentity as NetworkSecurityServerTlsPolicyIdentity,
+	NetworkServicesMeshIdentityOutputReference as NetworkSecurityServerTlsPolicyIdentityOutputReference,
 };

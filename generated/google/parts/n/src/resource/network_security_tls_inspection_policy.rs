@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_tls_inspection_policy` resource.
 ///
@@ -16,256 +16,219 @@ use super::super::required;
 pub struct NetworkSecurityTlsInspectionPolicy(rt::Node);
 rt::root!(NetworkSecurityTlsInspectionPolicy, NetworkSecurityTlsInspectionPolicyConfig, R0 = required::ca_pool, R1 = required::name);
 
-impl rt::Element for NetworkSecurityTlsInspectionPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_tls_inspection_policy";
+impl Element for NetworkSecurityTlsInspectionPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_tls_inspection_policy";
 }
 
 impl rt::Identified for NetworkSecurityTlsInspectionPolicy {
-    type Identity = NetworkSecurityTlsInspectionPolicyIdentity;
+	type Identity = NetworkSecurityTlsInspectionPolicyIdentity;
 }
 
 impl NetworkSecurityTlsInspectionPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("ca_pool"),
-        rt::computed("create_time"),
-        rt::optional("custom_tls_features").list(),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("exclude_public_ca_set"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::optional("min_tls_version").rules(&[ rt::Rule::Values(NetworkSecurityTlsInspectionPolicyMinTlsVersion::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<NetworkSecurityTlsInspectionPolicyTimeoutsOutputReference>(),
-        rt::optional("tls_feature_profile").rules(&[ rt::Rule::Values(NetworkSecurityTlsInspectionPolicyTlsFeatureProfile::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("trust_config"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("ca_pool"),
+		computed("create_time"),
+		optional("custom_tls_features").list(),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("exclude_public_ca_set"),
+		computed("id"),
+		optional("location"),
+		optional("min_tls_version").rules(&[rt::Rule::Values(NetworkSecurityTlsInspectionPolicyMinTlsVersion::VALUES), rt::Rule::MayBeEmpty]),
+		required("name"),
+		optional("project"),
+		optional("timeouts").block::<NetworkSecurityTlsInspectionPolicyTimeoutsOutputReference>(),
+		optional("tls_feature_profile").rules(&[rt::Rule::Values(NetworkSecurityTlsInspectionPolicyTlsFeatureProfile::VALUES), rt::Rule::MayBeEmpty]),
+		optional("trust_config"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecurityTlsInspectionPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecurityTlsInspectionPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// A CA pool resource used to issue interception certificates.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ca_pool(&self) -> rt::Token<String> { rt::get(self, "ca_pool") }
+	/// A CA pool resource used to issue interception certificates.
+	#[inline]
+	pub fn ca_pool(&self) -> Token<String> { get(self, "ca_pool") }
 
-    /// The timestamp when the resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp when the resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// List of custom TLS cipher suites selected.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_tls_features(&self) -> rt::List<rt::Token<String>> { rt::get(self, "custom_tls_features") }
+	/// List of custom TLS cipher suites selected.
+	#[inline]
+	pub fn custom_tls_features(&self) -> List<Token<String>> { get(self, "custom_tls_features") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Free-text description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Free-text description of the resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// If FALSE (the default), use our default set of public CAs in addition to any CAs specified in trustConfig.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_public_ca_set(&self) -> rt::Token<bool> { rt::get(self, "exclude_public_ca_set") }
+	/// If FALSE (the default), use our default set of public CAs in addition to any CAs specified in trustConfig.
+	#[inline]
+	pub fn exclude_public_ca_set(&self) -> Token<bool> { get(self, "exclude_public_ca_set") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location of the tls inspection policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the tls inspection policy.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Minimum TLS version that the firewall should use when negotiating connections with both clients and servers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_tls_version(&self) -> rt::Token<String> { rt::get(self, "min_tls_version") }
+	/// Minimum TLS version that the firewall should use when negotiating connections with both clients and servers.
+	#[inline]
+	pub fn min_tls_version(&self) -> Token<String> { get(self, "min_tls_version") }
 
-    /// Short name of the TlsInspectionPolicy resource to be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Short name of the TlsInspectionPolicy resource to be created.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecurityTlsInspectionPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecurityTlsInspectionPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The selected Profile.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tls_feature_profile(&self) -> rt::Token<String> { rt::get(self, "tls_feature_profile") }
+	/// The selected Profile.
+	#[inline]
+	pub fn tls_feature_profile(&self) -> Token<String> { get(self, "tls_feature_profile") }
 
-    /// A TrustConfig resource used when making a connection to the TLS server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn trust_config(&self) -> rt::Token<String> { rt::get(self, "trust_config") }
+	/// A TrustConfig resource used when making a connection to the TLS server.
+	#[inline]
+	pub fn trust_config(&self) -> Token<String> { get(self, "trust_config") }
 
-    /// The timestamp when the resource was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp when the resource was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkSecurityTlsInspectionPolicyConfig<(R0, R1)> {
-    /// A CA pool resource used to issue interception certificates.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ca_pool(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityTlsInspectionPolicyConfig<(rt::Given, R1)> { rt::set(self, "ca_pool", value) }
+	/// A CA pool resource used to issue interception certificates.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ca_pool(self, value: impl Arg<Token<String>>) -> NetworkSecurityTlsInspectionPolicyConfig<(rt::Given, R1)> { set(self, "ca_pool", value) }
 
-    /// Short name of the TlsInspectionPolicy resource to be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityTlsInspectionPolicyConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Short name of the TlsInspectionPolicy resource to be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkSecurityTlsInspectionPolicyConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> NetworkSecurityTlsInspectionPolicyConfig<S> {
-    /// List of custom TLS cipher suites selected. This field is valid only if the selected tls_feature_profile is
-    /// CUSTOM. The compute.SslPoliciesService.ListAvailableFeatures method returns the set of features that can be
-    /// specified in this list. Note that Secure Web Proxy does not yet honor this field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_tls_features(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "custom_tls_features", value) }
+	/// List of custom TLS cipher suites selected. This field is valid only if the selected tls_feature_profile is
+	/// CUSTOM. The compute.SslPoliciesService.ListAvailableFeatures method returns the set of features that can be
+	/// specified in this list. Note that Secure Web Proxy does not yet honor this field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_tls_features(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "custom_tls_features", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Free-text description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Free-text description of the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// If FALSE (the default), use our default set of public CAs in addition to any CAs specified in trustConfig.
-    /// These public CAs are currently based on the Mozilla Root Program and are subject to change over time. If
-    /// TRUE, do not accept our default set of public CAs. Only CAs specified in trustConfig will be accepted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_public_ca_set(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "exclude_public_ca_set", value) }
+	/// If FALSE (the default), use our default set of public CAs in addition to any CAs specified in trustConfig.
+	/// These public CAs are currently based on the Mozilla Root Program and are subject to change over time. If
+	/// TRUE, do not accept our default set of public CAs. Only CAs specified in trustConfig will be accepted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_public_ca_set(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "exclude_public_ca_set", value) }
 
-    /// The location of the tls inspection policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location of the tls inspection policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Minimum TLS version that the firewall should use when negotiating connections with both clients and servers.
-    /// If this is not set, then the default value is to allow the broadest set of clients and servers (TLS 1.0 or
-    /// higher). Setting this to more restrictive values may improve security, but may also prevent the firewall
-    /// from connecting to some clients or servers. Note that Secure Web Proxy does not yet honor this field.
-    /// Default value: "TLS_VERSION_UNSPECIFIED" Possible values: \["TLS_VERSION_UNSPECIFIED", "TLS_1_0", "TLS_1_1", "TLS_1_2", "TLS_1_3"\]
-    ///
-    /// Takes a [`NetworkSecurityTlsInspectionPolicyMinTlsVersion`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_tls_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_tls_version", value) }
+	/// Minimum TLS version that the firewall should use when negotiating connections with both clients and servers.
+	/// If this is not set, then the default value is to allow the broadest set of clients and servers (TLS 1.0 or
+	/// higher). Setting this to more restrictive values may improve security, but may also prevent the firewall
+	/// from connecting to some clients or servers. Note that Secure Web Proxy does not yet honor this field.
+	/// Default value: "TLS_VERSION_UNSPECIFIED" Possible values: \["TLS_VERSION_UNSPECIFIED", "TLS_1_0", "TLS_1_1", "TLS_1_2", "TLS_1_3"\]
+	///
+	/// Takes a [`NetworkSecurityTlsInspectionPolicyMinTlsVersion`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_tls_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_tls_version", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecurityTlsInspectionPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecurityTlsInspectionPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The selected Profile. If this is not set, then the default value is to allow the broadest set of clients and
-    /// servers (\\"PROFILE_COMPATIBLE\\"). Setting this to more restrictive values may improve security, but may
-    /// also prevent the TLS inspection proxy from connecting to some clients or servers. Note that Secure Web Proxy
-    /// does not yet honor this field. Default value: "PROFILE_UNSPECIFIED" Possible values: \["PROFILE_UNSPECIFIED", "PROFILE_COMPATIBLE", "PROFILE_MODERN", "PROFILE_RESTRICTED", "PROFILE_CUSTOM"\]
-    ///
-    /// Takes a [`NetworkSecurityTlsInspectionPolicyTlsFeatureProfile`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tls_feature_profile(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tls_feature_profile", value) }
+	/// The selected Profile. If this is not set, then the default value is to allow the broadest set of clients and
+	/// servers (\\"PROFILE_COMPATIBLE\\"). Setting this to more restrictive values may improve security, but may
+	/// also prevent the TLS inspection proxy from connecting to some clients or servers. Note that Secure Web Proxy
+	/// does not yet honor this field. Default value: "PROFILE_UNSPECIFIED" Possible values: \["PROFILE_UNSPECIFIED", "PROFILE_COMPATIBLE", "PROFILE_MODERN", "PROFILE_RESTRICTED", "PROFILE_CUSTOM"\]
+	///
+	/// Takes a [`NetworkSecurityTlsInspectionPolicyTlsFeatureProfile`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tls_feature_profile(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tls_feature_profile", value) }
 
-    /// A TrustConfig resource used when making a connection to the TLS server. This is a relative resource path
-    /// following the form \\"projects/{project}/locations/{location}/trustConfigs/{trust_config}\\". This is
-    /// necessary to intercept TLS connections to servers with certificates signed by a private CA or self-signed
-    /// certificates. Trust config and the TLS inspection policy must be in the same region. Note that Secure Web
-    /// Proxy does not yet honor this field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn trust_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "trust_config", value) }
+	/// A TrustConfig resource used when making a connection to the TLS server. This is a relative resource path
+	/// following the form \\"projects/{project}/locations/{location}/trustConfigs/{trust_config}\\". This is
+	/// necessary to intercept TLS connections to servers with certificates signed by a private CA or self-signed
+	/// certificates. Trust config and the TLS inspection policy must be in the same region. Note that Secure Web
+	/// Proxy does not yet honor this field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn trust_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "trust_config", value) }
 }
 
 /// The values of `min_tls_version`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkSecurityTlsInspectionPolicyMinTlsVersion {
-    /// `TLS_1_0`
-    Tls1_0,
-    /// `TLS_1_1`
-    Tls1_1,
-    /// `TLS_1_2`
-    Tls1_2,
-    /// `TLS_1_3`
-    Tls1_3,
-    /// `TLS_VERSION_UNSPECIFIED`
-    TlsVersionUnspecified,
+	/// `TLS_1_0`
+	Tls1_0,
+	/// `TLS_1_1`
+	Tls1_1,
+	/// `TLS_1_2`
+	Tls1_2,
+	/// `TLS_1_3`
+	Tls1_3,
+	/// `TLS_VERSION_UNSPECIFIED`
+	TlsVersionUnspecified,
 }
 rt::values!(NetworkSecurityTlsInspectionPolicyMinTlsVersion, ["TLS_1_0", "TLS_1_1", "TLS_1_2", "TLS_1_3", "TLS_VERSION_UNSPECIFIED"]);
 
 /// The values of `tls_feature_profile`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkSecurityTlsInspectionPolicyTlsFeatureProfile {
-    /// `PROFILE_COMPATIBLE`
-    ProfileCompatible,
-    /// `PROFILE_CUSTOM`
-    ProfileCustom,
-    /// `PROFILE_MODERN`
-    ProfileModern,
-    /// `PROFILE_RESTRICTED`
-    ProfileRestricted,
-    /// `PROFILE_UNSPECIFIED`
-    ProfileUnspecified,
+	/// `PROFILE_COMPATIBLE`
+	ProfileCompatible,
+	/// `PROFILE_CUSTOM`
+	ProfileCustom,
+	/// `PROFILE_MODERN`
+	ProfileModern,
+	/// `PROFILE_RESTRICTED`
+	ProfileRestricted,
+	/// `PROFILE_UNSPECIFIED`
+	ProfileUnspecified,
 }
 rt::values!(NetworkSecurityTlsInspectionPolicyTlsFeatureProfile, ["PROFILE_COMPATIBLE", "PROFILE_CUSTOM", "PROFILE_MODERN", "PROFILE_RESTRICTED", "PROFILE_UNSPECIFIED"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecurityTlsInspectionPolicyTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityTlsInspectionPolicyTimeoutsOutputReference,
-    NetworkServicesMeshIdentity as NetworkSecurityTlsInspectionPolicyIdentity,
-    NetworkServicesMeshIdentityOutputReference as NetworkSecurityTlsInspectionPolicyIdentityOutputReference,
+	NetworkServicesMeshTimeouts as NetworkSecurityTlsInspectionPolicyTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityTlsInspectionPolicyTimeoutsOutputReference,
+	NetworkServicesMeshIdentity as NetworkSecurityTlsInspectionPolicyIdentity,
+	NetworkServicesMeshIdentityOutputReference as NetworkSecurityTlsInspectionPolicyIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_security_url_lists` resource.
 ///
@@ -16,145 +16,118 @@ use super::super::required;
 pub struct NetworkSecurityUrlLists(rt::Node);
 rt::root!(NetworkSecurityUrlLists, NetworkSecurityUrlListsConfig, R0 = required::location, R1 = required::name, R2 = required::values);
 
-impl rt::Element for NetworkSecurityUrlLists {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_security_url_lists";
+impl Element for NetworkSecurityUrlLists {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_security_url_lists";
 }
 
 impl rt::Identified for NetworkSecurityUrlLists {
-    type Identity = NetworkSecurityUrlListsIdentity;
+	type Identity = NetworkSecurityUrlListsIdentity;
 }
 
 impl NetworkSecurityUrlLists {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<NetworkSecurityUrlListsTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::required("values").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		required("location"),
+		required("name"),
+		optional("project"),
+		optional("timeouts").block::<NetworkSecurityUrlListsTimeoutsOutputReference>(),
+		computed("update_time"),
+		required("values").list(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkSecurityUrlListsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkSecurityUrlListsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. Time when the security policy was created. A timestamp in RFC3339 UTC 'Zulu' format, with
-    /// nanosecond resolution and up to nine fractional digits. Examples: '2014-10-02T15:01:23Z' and '2014-10-02T15:01:23.045123456Z'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Time when the security policy was created. A timestamp in RFC3339 UTC 'Zulu' format, with
+	/// nanosecond resolution and up to nine fractional digits. Examples: '2014-10-02T15:01:23Z' and '2014-10-02T15:01:23.045123456Z'
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Free-text description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Free-text description of the resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location of the url lists.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the url lists.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Short name of the UrlList resource to be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Short name of the UrlList resource to be created.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkSecurityUrlListsTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkSecurityUrlListsTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. Time when the security policy was updated. A timestamp in RFC3339 UTC 'Zulu' format, with
-    /// nanosecond resolution and up to nine fractional digits. Examples: '2014-10-02T15:01:23Z' and '2014-10-02T15:01:23.045123456Z'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Time when the security policy was updated. A timestamp in RFC3339 UTC 'Zulu' format, with
+	/// nanosecond resolution and up to nine fractional digits. Examples: '2014-10-02T15:01:23Z' and '2014-10-02T15:01:23.045123456Z'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// FQDNs and URLs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// FQDNs and URLs.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkSecurityUrlListsConfig<(R0, R1, R2)> {
-    /// The location of the url lists.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityUrlListsConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// The location of the url lists.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkSecurityUrlListsConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Short name of the UrlList resource to be created. This value should be 1-63 characters long, containing only
-    /// letters, numbers, hyphens, and underscores, and should not start with a number. E.g. 'urlList'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkSecurityUrlListsConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Short name of the UrlList resource to be created. This value should be 1-63 characters long, containing only
+	/// letters, numbers, hyphens, and underscores, and should not start with a number. E.g. 'urlList'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkSecurityUrlListsConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// FQDNs and URLs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> NetworkSecurityUrlListsConfig<(R0, R1, rt::Given)> { rt::set(self, "values", value) }
+	/// FQDNs and URLs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>>) -> NetworkSecurityUrlListsConfig<(R0, R1, rt::Given)> { set(self, "values", value) }
 }
 
 impl<S> NetworkSecurityUrlListsConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Free-text description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Free-text description of the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkSecurityUrlListsTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkSecurityUrlListsTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_connectivity_spoke::{
-    NetworkConnectivitySpokeIdentity as NetworkSecurityUrlListsIdentity,
-    NetworkConnectivitySpokeIdentityOutputReference as NetworkSecurityUrlListsIdentityOutputReference,
+	NetworkConnectivitySpokeIdentity as NetworkSecurityUrlListsIdentity,
+	NetworkConnectivitySpokeIdentityOutputReference as NetworkSecurityUrlListsIdentityOutputReference,
 };
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkSecurityUrlListsTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityUrlListsTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkSecurityUrlListsTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkSecurityUrlListsTimeoutsOutputReference,
 };

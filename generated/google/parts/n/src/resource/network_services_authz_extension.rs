@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_services_authz_extension` resource.
 ///
@@ -16,323 +16,262 @@ use super::super::required;
 pub struct NetworkServicesAuthzExtension(rt::Node);
 rt::root!(NetworkServicesAuthzExtension, NetworkServicesAuthzExtensionConfig, R0 = required::location, R1 = required::name, R2 = required::service, R3 = required::timeout);
 
-impl rt::Element for NetworkServicesAuthzExtension {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_services_authz_extension";
+impl Element for NetworkServicesAuthzExtension {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_services_authz_extension";
 }
 
 impl rt::Identified for NetworkServicesAuthzExtension {
-    type Identity = NetworkServicesAuthzExtensionIdentity;
+	type Identity = NetworkServicesAuthzExtensionIdentity;
 }
 
 impl NetworkServicesAuthzExtension {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("authority"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::optional("fail_open"),
-        rt::optional("forward_headers").list(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("load_balancing_scheme").rules(&[ rt::Rule::Values(NetworkServicesAuthzExtensionLoadBalancingScheme::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("location"),
-        rt::optional("metadata").map(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("service"),
-        rt::computed("terraform_labels").map(),
-        rt::required("timeout"),
-        rt::optional("timeouts").block::<NetworkServicesAuthzExtensionTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::optional("wire_format").rules(&[ rt::Rule::Values(NetworkServicesAuthzExtensionWireFormat::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("authority"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		optional("fail_open"),
+		optional("forward_headers").list(),
+		computed("id"),
+		optional("labels").map(),
+		optional("load_balancing_scheme").rules(&[rt::Rule::Values(NetworkServicesAuthzExtensionLoadBalancingScheme::VALUES), rt::Rule::MayBeEmpty]),
+		required("location"),
+		optional("metadata").map(),
+		required("name"),
+		optional("project"),
+		required("service"),
+		computed("terraform_labels").map(),
+		required("timeout"),
+		optional("timeouts").block::<NetworkServicesAuthzExtensionTimeoutsOutputReference>(),
+		computed("update_time"),
+		optional("wire_format").rules(&[rt::Rule::Values(NetworkServicesAuthzExtensionWireFormat::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkServicesAuthzExtensionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkServicesAuthzExtensionConfig>) -> Self { declare(stack, id, build) }
 
-    /// The :authority header in the gRPC request sent from Envoy to the extension service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authority(&self) -> rt::Token<String> { rt::get(self, "authority") }
+	/// The :authority header in the gRPC request sent from Envoy to the extension service.
+	#[inline]
+	pub fn authority(&self) -> Token<String> { get(self, "authority") }
 
-    /// The timestamp when the resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp when the resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get2_description!();
+	common::get_effective_labels!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Determines how the proxy behaves if the call to the extension fails or times out.
+	#[inline]
+	pub fn fail_open(&self) -> Token<bool> { get(self, "fail_open") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// List of the HTTP headers to forward to the extension (from the client).
+	#[inline]
+	pub fn forward_headers(&self) -> List<Token<String>> { get(self, "forward_headers") }
 
-    /// Determines how the proxy behaves if the call to the extension fails or times out.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn fail_open(&self) -> rt::Token<bool> { rt::get(self, "fail_open") }
+	common::get_id!();
 
-    /// List of the HTTP headers to forward to the extension (from the client).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn forward_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "forward_headers") }
+	/// Set of labels associated with the AuthzExtension resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required when the service points to a backend service.
+	#[inline]
+	pub fn load_balancing_scheme(&self) -> Token<String> { get(self, "load_balancing_scheme") }
 
-    /// Set of labels associated with the AuthzExtension resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location of the resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Required when the service points to a backend service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn load_balancing_scheme(&self) -> rt::Token<String> { rt::get(self, "load_balancing_scheme") }
+	/// The metadata provided here is included as part of the metadata_context (of type google.protobuf.Struct) in
+	/// the ProcessingRequest message sent to the extension server.
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Identifier.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The metadata provided here is included as part of the metadata_context (of type google.protobuf.Struct) in
-    /// the ProcessingRequest message sent to the extension server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	common::get_project!();
 
-    /// Identifier.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The service that runs the extension.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_terraform_labels!();
 
-    /// The service that runs the extension.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// Specifies the timeout for each individual message on the stream.
+	#[inline]
+	pub fn timeout(&self) -> Token<String> { get(self, "timeout") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkServicesAuthzExtensionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Specifies the timeout for each individual message on the stream.
-    ///
-    /// Required.
-    #[inline]
-    pub fn timeout(&self) -> rt::Token<String> { rt::get(self, "timeout") }
+	/// The timestamp when the resource was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkServicesAuthzExtensionTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The timestamp when the resource was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// The format of communication supported by the callout extension.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn wire_format(&self) -> rt::Token<String> { rt::get(self, "wire_format") }
+	/// The format of communication supported by the callout extension.
+	#[inline]
+	pub fn wire_format(&self) -> Token<String> { get(self, "wire_format") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkServicesAuthzExtensionConfig<(R0, R1, R2, R3)> {
-    /// The location of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesAuthzExtensionConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "location", value) }
+	/// The location of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkServicesAuthzExtensionConfig<(rt::Given, R1, R2, R3)> { set(self, "location", value) }
 
-    /// Identifier. Name of the AuthzExtension resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesAuthzExtensionConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "name", value) }
+	/// Identifier. Name of the AuthzExtension resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesAuthzExtensionConfig<(R0, rt::Given, R2, R3)> { set(self, "name", value) }
 
-    /// The service that runs the extension. The following values and formats are accepted:
-    ///
-    /// - 'iap.googleapis.com' when the policyProfile is set to REQUEST_AUTHZ
-    /// - 'modelarmor.{{region}}.rep.googleapis.com' when the policyProfile is set to CONTENT_AUTHZ
-    /// - A fully qualified domain name that can be resolved by the dataplane
-    /// - Backend service resource URI of the form '<https://www.googleapis.com/compute/v1/projects/{{project}}/regions/{{region}}/backendServices/{{name}}>'
-    ///   or '<https://www.googleapis.com/compute/v1/projects/{{project}}/global/backendServices/{{name}}}}>'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesAuthzExtensionConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "service", value) }
+	/// The service that runs the extension. The following values and formats are accepted:
+	///
+	/// - 'iap.googleapis.com' when the policyProfile is set to REQUEST_AUTHZ
+	/// - 'modelarmor.{{region}}.rep.googleapis.com' when the policyProfile is set to CONTENT_AUTHZ
+	/// - A fully qualified domain name that can be resolved by the dataplane
+	/// - Backend service resource URI of the form '<https://www.googleapis.com/compute/v1/projects/{{project}}/regions/{{region}}/backendServices/{{name}}>'
+	///   or '<https://www.googleapis.com/compute/v1/projects/{{project}}/global/backendServices/{{name}}}}>'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> NetworkServicesAuthzExtensionConfig<(R0, R1, rt::Given, R3)> { set(self, "service", value) }
 
-    /// Specifies the timeout for each individual message on the stream. The timeout must be between 10-10000
-    /// milliseconds.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn timeout(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesAuthzExtensionConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "timeout", value) }
+	/// Specifies the timeout for each individual message on the stream. The timeout must be between 10-10000
+	/// milliseconds.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn timeout(self, value: impl Arg<Token<String>>) -> NetworkServicesAuthzExtensionConfig<(R0, R1, R2, rt::Given)> { set(self, "timeout", value) }
 }
 
 impl<S> NetworkServicesAuthzExtensionConfig<S> {
-    /// The :authority header in the gRPC request sent from Envoy to the extension service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authority(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "authority", value) }
+	/// The :authority header in the gRPC request sent from Envoy to the extension service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authority(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "authority", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Determines how the proxy behaves if the call to the extension fails or times out. When set to TRUE, request
+	/// or response processing continues without error. Any subsequent extensions in the extension chain are also
+	/// executed. When set to FALSE or the default setting of FALSE is used, one of the following happens:
+	///
+	/// - If response headers have not been delivered to the downstream client, a generic 500 error is returned to the
+	///   client. The error response can be tailored by configuring a custom error response in the load balancer.
+	/// - If response headers have been delivered, then the HTTP stream to the downstream client is reset.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn fail_open(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "fail_open", value) }
 
-    /// Determines how the proxy behaves if the call to the extension fails or times out. When set to TRUE, request
-    /// or response processing continues without error. Any subsequent extensions in the extension chain are also
-    /// executed. When set to FALSE or the default setting of FALSE is used, one of the following happens:
-    ///
-    /// - If response headers have not been delivered to the downstream client, a generic 500 error is returned to the
-    ///   client. The error response can be tailored by configuring a custom error response in the load balancer.
-    /// - If response headers have been delivered, then the HTTP stream to the downstream client is reset.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn fail_open(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "fail_open", value) }
+	/// List of the HTTP headers to forward to the extension (from the client). If omitted, all headers are sent.
+	/// Each element is a string indicating the header name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn forward_headers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "forward_headers", value) }
 
-    /// List of the HTTP headers to forward to the extension (from the client). If omitted, all headers are sent.
-    /// Each element is a string indicating the header name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn forward_headers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "forward_headers", value) }
+	/// Set of labels associated with the AuthzExtension resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Set of labels associated with the AuthzExtension resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Required when the service points to a backend service. All backend services and forwarding rules referenced
+	/// by this extension must share the same load balancing scheme. For more information, refer to [Backend
+	/// services overview](https://cloud.google.com/load-balancing/docs/backend-service). Possible values: \["INTERNAL_MANAGED", "EXTERNAL_MANAGED"\]
+	///
+	/// Takes a [`NetworkServicesAuthzExtensionLoadBalancingScheme`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn load_balancing_scheme(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "load_balancing_scheme", value) }
 
-    /// Required when the service points to a backend service. All backend services and forwarding rules referenced
-    /// by this extension must share the same load balancing scheme. For more information, refer to [Backend
-    /// services overview](https://cloud.google.com/load-balancing/docs/backend-service). Possible values: \["INTERNAL_MANAGED", "EXTERNAL_MANAGED"\]
-    ///
-    /// Takes a [`NetworkServicesAuthzExtensionLoadBalancingScheme`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn load_balancing_scheme(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "load_balancing_scheme", value) }
+	/// The metadata provided here is included as part of the metadata_context (of type google.protobuf.Struct) in
+	/// the ProcessingRequest message sent to the extension server. The metadata is available under the namespace
+	/// com.google.authz_extension.\<resourceName>. The following variables are supported in the metadata Struct:
+	///
+	/// {forwarding_rule_id} - substituted with the forwarding rule's fully qualified resource name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "metadata", value) }
 
-    /// The metadata provided here is included as part of the metadata_context (of type google.protobuf.Struct) in
-    /// the ProcessingRequest message sent to the extension server. The metadata is available under the namespace
-    /// com.google.authz_extension.\<resourceName>. The following variables are supported in the metadata Struct:
-    ///
-    /// {forwarding_rule_id} - substituted with the forwarding rule's fully qualified resource name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkServicesAuthzExtensionTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkServicesAuthzExtensionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// The format of communication supported by the callout extension. Applicable only when the policyProfile is
-    /// REQUEST_AUTHZ. This field is supported only for regional AuthzExtension resources. If not specified, the
-    /// default value EXT_PROC_GRPC is used. Global AuthzExtension resources use the EXT_PROC_GRPC wire format.
-    ///
-    /// Supported values:
-    ///
-    /// - WIRE_FORMAT_UNSPECIFIED: No wire format is explicitly specified. The backend automatically defaults this
-    ///   value to EXT_PROC_GRPC.
-    /// - EXT_PROC_GRPC: Uses Envoy's External Processing (ext_proc) gRPC API over a single gRPC stream. The backend
-    ///   service must support HTTP/2 or H2C. All supported events for a client request are sent over the same gRPC
-    ///   stream. This is the default wire format.
-    /// - EXT_AUTHZ_GRPC: Uses Envoy's external authorization (ext_authz) gRPC API. The backend service must support
-    ///   HTTP/2 or H2C. This option is only supported for regional AuthzExtension resources. Possible values: \["WIRE_FORMAT_UNSPECIFIED", "EXT_PROC_GRPC", "EXT_AUTHZ_GRPC"\]
-    ///
-    /// Takes a [`NetworkServicesAuthzExtensionWireFormat`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn wire_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "wire_format", value) }
+	/// The format of communication supported by the callout extension. Applicable only when the policyProfile is
+	/// REQUEST_AUTHZ. This field is supported only for regional AuthzExtension resources. If not specified, the
+	/// default value EXT_PROC_GRPC is used. Global AuthzExtension resources use the EXT_PROC_GRPC wire format.
+	///
+	/// Supported values:
+	///
+	/// - WIRE_FORMAT_UNSPECIFIED: No wire format is explicitly specified. The backend automatically defaults this
+	///   value to EXT_PROC_GRPC.
+	/// - EXT_PROC_GRPC: Uses Envoy's External Processing (ext_proc) gRPC API over a single gRPC stream. The backend
+	///   service must support HTTP/2 or H2C. All supported events for a client request are sent over the same gRPC
+	///   stream. This is the default wire format.
+	/// - EXT_AUTHZ_GRPC: Uses Envoy's external authorization (ext_authz) gRPC API. The backend service must support
+	///   HTTP/2 or H2C. This option is only supported for regional AuthzExtension resources. Possible values: \["WIRE_FORMAT_UNSPECIFIED", "EXT_PROC_GRPC", "EXT_AUTHZ_GRPC"\]
+	///
+	/// Takes a [`NetworkServicesAuthzExtensionWireFormat`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn wire_format(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "wire_format", value) }
 }
 
 /// The values of `load_balancing_scheme`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkServicesAuthzExtensionLoadBalancingScheme {
-    /// `EXTERNAL_MANAGED`
-    ExternalManaged,
-    /// `INTERNAL_MANAGED`
-    InternalManaged,
+	/// `EXTERNAL_MANAGED`
+	ExternalManaged,
+	/// `INTERNAL_MANAGED`
+	InternalManaged,
 }
 rt::values!(NetworkServicesAuthzExtensionLoadBalancingScheme, ["EXTERNAL_MANAGED", "INTERNAL_MANAGED"]);
 
 /// The values of `wire_format`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkServicesAuthzExtensionWireFormat {
-    /// `EXT_AUTHZ_GRPC`
-    ExtAuthzGrpc,
-    /// `EXT_PROC_GRPC`
-    ExtProcGrpc,
-    /// `WIRE_FORMAT_UNSPECIFIED`
-    WireFormatUnspecified,
+	/// `EXT_AUTHZ_GRPC`
+	ExtAuthzGrpc,
+	/// `EXT_PROC_GRPC`
+	ExtProcGrpc,
+	/// `WIRE_FORMAT_UNSPECIFIED`
+	WireFormatUnspecified,
 }
 rt::values!(NetworkServicesAuthzExtensionWireFormat, ["EXT_AUTHZ_GRPC", "EXT_PROC_GRPC", "WIRE_FORMAT_UNSPECIFIED"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_connectivity_spoke::{
-    NetworkConnectivitySpokeIdentity as NetworkServicesAuthzExtensionIdentity,
-    NetworkConnectivitySpokeIdentityOutputReference as NetworkServicesAuthzExtensionIdentityOutputReference,
+	NetworkConnectivitySpokeIdentity as NetworkServicesAuthzExtensionIdentity,
+	NetworkConnectivitySpokeIdentityOutputReference as NetworkServicesAuthzExtensionIdentityOutputReference,
 };
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkServicesAuthzExtensionTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkServicesAuthzExtensionTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkServicesAuthzExtensionTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkServicesAuthzExtensionTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_services_edge_cache_keyset` resource.
 ///
@@ -16,268 +16,213 @@ use super::super::required;
 pub struct NetworkServicesEdgeCacheKeyset(rt::Node);
 rt::root!(NetworkServicesEdgeCacheKeyset, NetworkServicesEdgeCacheKeysetConfig, R0 = required::name);
 
-impl rt::Element for NetworkServicesEdgeCacheKeyset {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_services_edge_cache_keyset";
+impl Element for NetworkServicesEdgeCacheKeyset {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_services_edge_cache_keyset";
 }
 
 impl rt::Identified for NetworkServicesEdgeCacheKeyset {
-    type Identity = NetworkServicesEdgeCacheKeysetIdentity;
+	type Identity = NetworkServicesEdgeCacheKeysetIdentity;
 }
 
 impl NetworkServicesEdgeCacheKeyset {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("public_key").list().block::<NetworkServicesEdgeCacheKeysetPublicKeyOutputReference>().items(0, 3).rules(&[rt::Rule::Needs("", &["public_key", "validation_shared_keys"])]),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkServicesEdgeCacheKeysetTimeoutsOutputReference>(),
-        rt::optional("validation_shared_keys").list().block::<NetworkServicesEdgeCacheKeysetValidationSharedKeysOutputReference>().items(0, 3),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("name"),
+		optional("project"),
+		optional("public_key").list().block::<NetworkServicesEdgeCacheKeysetPublicKeyOutputReference>().items(0, 3).rules(&[rt::Rule::Needs("", &["public_key", "validation_shared_keys"])]),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkServicesEdgeCacheKeysetTimeoutsOutputReference>(),
+		optional("validation_shared_keys").list().block::<NetworkServicesEdgeCacheKeysetValidationSharedKeysOutputReference>().items(0, 3),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkServicesEdgeCacheKeysetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkServicesEdgeCacheKeysetConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get2_description!();
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Set of label tags associated with the EdgeCache resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Name of the resource; provided by the client when the resource is created.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_project!();
 
-    /// Set of label tags associated with the EdgeCache resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// An ordered list of Ed25519 public keys to use for validating signed requests.
+	///
+	/// Optional, repeatable, at most 3.
+	#[inline]
+	pub fn public_key(&self) -> List<NetworkServicesEdgeCacheKeysetPublicKeyOutputReference> { get(self, "public_key") }
 
-    /// Name of the resource; provided by the client when the resource is created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_terraform_labels!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkServicesEdgeCacheKeysetTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// An ordered list of Ed25519 public keys to use for validating signed requests.
-    ///
-    /// Optional, repeatable, at most 3.
-    #[inline]
-    pub fn public_key(&self) -> rt::List<NetworkServicesEdgeCacheKeysetPublicKeyOutputReference> { rt::get(self, "public_key") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkServicesEdgeCacheKeysetTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// An ordered list of shared keys to use for validating signed requests.
-    ///
-    /// Optional, repeatable, at most 3.
-    #[inline]
-    pub fn validation_shared_keys(&self) -> rt::List<NetworkServicesEdgeCacheKeysetValidationSharedKeysOutputReference> { rt::get(self, "validation_shared_keys") }
+	/// An ordered list of shared keys to use for validating signed requests.
+	///
+	/// Optional, repeatable, at most 3.
+	#[inline]
+	pub fn validation_shared_keys(&self) -> List<NetworkServicesEdgeCacheKeysetValidationSharedKeysOutputReference> { get(self, "validation_shared_keys") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> NetworkServicesEdgeCacheKeysetConfig<(R0,)> {
-    /// Name of the resource; provided by the client when the resource is created. The name must be 1-64 characters
-    /// long, and match the regular expression \[a-zA-Z\]\[a-zA-Z0-9\_-\]\* which means the first character must be
-    /// a letter, and all following characters must be a dash, underscore, letter or digit.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEdgeCacheKeysetConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the resource; provided by the client when the resource is created. The name must be 1-64 characters
+	/// long, and match the regular expression \[a-zA-Z\]\[a-zA-Z0-9\_-\]\* which means the first character must be
+	/// a letter, and all following characters must be a dash, underscore, letter or digit.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesEdgeCacheKeysetConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> NetworkServicesEdgeCacheKeysetConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Set of label tags associated with the EdgeCache resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Set of label tags associated with the EdgeCache resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// An ordered list of Ed25519 public keys to use for validating signed requests. You must specify 'public_keys'
+	/// or 'validation_shared_keys' (or both). The keys in 'public_keys' are checked first. You may specify no more
+	/// than one Google-managed public key. If you specify 'public_keys', you must specify at least one (1) key and
+	/// may specify up to three (3) keys.
+	///
+	/// Ed25519 public keys are not secret, and only allow Google to validate a request was signed by your
+	/// corresponding private key. Ensure that the private key is kept secret, and that only authorized users can
+	/// add public keys to a keyset.
+	///
+	/// Rule: `public_key` or `validation_shared_keys` must be set.
+	///
+	/// Optional, repeatable, at most 3.
+	#[track_caller]
+	pub fn public_key(self, build: impl Build<NetworkServicesEdgeCacheKeysetPublicKey>) -> Self { nest(self, "public_key", build) }
 
-    /// An ordered list of Ed25519 public keys to use for validating signed requests. You must specify 'public_keys'
-    /// or 'validation_shared_keys' (or both). The keys in 'public_keys' are checked first. You may specify no more
-    /// than one Google-managed public key. If you specify 'public_keys', you must specify at least one (1) key and
-    /// may specify up to three (3) keys.
-    ///
-    /// Ed25519 public keys are not secret, and only allow Google to validate a request was signed by your
-    /// corresponding private key. Ensure that the private key is kept secret, and that only authorized users can
-    /// add public keys to a keyset.
-    ///
-    /// Rule: `public_key` or `validation_shared_keys` must be set.
-    ///
-    /// Optional, repeatable, at most 3.
-    #[track_caller]
-    pub fn public_key(self, build: impl rt::Build<NetworkServicesEdgeCacheKeysetPublicKey>) -> Self { rt::nest(self, "public_key", build) }
+	/// Adds one `public_key` for each of `items`.
+	#[track_caller]
+	pub fn public_key_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheKeysetPublicKey, I>) -> Self { nest_each(self, "public_key", items, build) }
 
-    /// Adds one `public_key` for each of `items`.
-    #[track_caller]
-    pub fn public_key_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheKeysetPublicKey, I>) -> Self { rt::nest_each(self, "public_key", items, build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkServicesEdgeCacheKeysetTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkServicesEdgeCacheKeysetTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// An ordered list of shared keys to use for validating signed requests. Shared keys are secret. Ensure that
+	/// only authorized users can add 'validation_shared_keys' to a keyset. You can rotate keys by appending (pushing)
+	/// a new key to the list of 'validation_shared_keys' and removing any superseded keys. You must specify 'public_keys'
+	/// or 'validation_shared_keys' (or both). The keys in 'public_keys' are checked first.
+	///
+	/// Rule: `public_key` or `validation_shared_keys` must be set.
+	///
+	/// Optional, repeatable, at most 3.
+	#[track_caller]
+	pub fn validation_shared_keys(self, build: impl Build<NetworkServicesEdgeCacheKeysetValidationSharedKeys>) -> Self { nest(self, "validation_shared_keys", build) }
 
-    /// An ordered list of shared keys to use for validating signed requests. Shared keys are secret. Ensure that
-    /// only authorized users can add 'validation_shared_keys' to a keyset. You can rotate keys by appending (pushing)
-    /// a new key to the list of 'validation_shared_keys' and removing any superseded keys. You must specify 'public_keys'
-    /// or 'validation_shared_keys' (or both). The keys in 'public_keys' are checked first.
-    ///
-    /// Rule: `public_key` or `validation_shared_keys` must be set.
-    ///
-    /// Optional, repeatable, at most 3.
-    #[track_caller]
-    pub fn validation_shared_keys(self, build: impl rt::Build<NetworkServicesEdgeCacheKeysetValidationSharedKeys>) -> Self { rt::nest(self, "validation_shared_keys", build) }
-
-    /// Adds one `validation_shared_keys` for each of `items`.
-    #[track_caller]
-    pub fn validation_shared_keys_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheKeysetValidationSharedKeys, I>) -> Self { rt::nest_each(self, "validation_shared_keys", items, build) }
+	/// Adds one `validation_shared_keys` for each of `items`.
+	#[track_caller]
+	pub fn validation_shared_keys_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheKeysetValidationSharedKeys, I>) -> Self { nest_each(self, "validation_shared_keys", items, build) }
 }
 
 rt::shape!(NetworkServicesEdgeCacheKeysetPublicKeyOutputReference, NetworkServicesEdgeCacheKeysetPublicKey, R0 = required::id);
 
 impl<R0> NetworkServicesEdgeCacheKeysetPublicKey<(R0,)> {
-    /// The ID of the public key. The ID must be 1-63 characters long, and comply with RFC1035. The name must be 1-64
-    /// characters long, and match the regular expression \[a-zA-Z\]\[a-zA-Z0-9\_-\]\* which means the first
-    /// character must be a letter, and all following characters must be a dash, underscore, letter or digit.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEdgeCacheKeysetPublicKey<(rt::Given,)> { rt::set(self, "id", value) }
+	/// The ID of the public key. The ID must be 1-63 characters long, and comply with RFC1035. The name must be 1-64
+	/// characters long, and match the regular expression \[a-zA-Z\]\[a-zA-Z0-9\_-\]\* which means the first
+	/// character must be a letter, and all following characters must be a dash, underscore, letter or digit.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> NetworkServicesEdgeCacheKeysetPublicKey<(rt::Given,)> { set(self, "id", value) }
 }
 
 impl<S> NetworkServicesEdgeCacheKeysetPublicKey<S> {
-    /// Set to true to have the CDN automatically manage this public key value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn managed(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "managed", value) }
+	/// Set to true to have the CDN automatically manage this public key value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn managed(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "managed", value) }
 
-    /// The base64-encoded value of the Ed25519 public key. The base64 encoding can be padded (44 bytes) or unpadded (43
-    /// bytes). Representations or encodings of the public key other than this will be rejected with an error.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "value", value) }
+	/// The base64-encoded value of the Ed25519 public key. The base64 encoding can be padded (44 bytes) or unpadded (43
+	/// bytes). Representations or encodings of the public key other than this will be rejected with an error.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "value", value) }
 }
 
 impl NetworkServicesEdgeCacheKeysetPublicKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("id"),
-        rt::optional("managed"),
-        rt::optional("value").sensitive(),
-    ];
+	const TABLE: &[rt::Member] = &[required("id"), optional("managed"), optional("value").sensitive()];
 
-    /// The ID of the public key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The ID of the public key.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Set to true to have the CDN automatically manage this public key value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn managed(&self) -> rt::Token<bool> { rt::get(self, "managed") }
+	/// Set to true to have the CDN automatically manage this public key value.
+	#[inline]
+	pub fn managed(&self) -> Token<bool> { get(self, "managed") }
 
-    /// The base64-encoded value of the Ed25519 public key.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The base64-encoded value of the Ed25519 public key.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(NetworkServicesEdgeCacheKeysetValidationSharedKeysOutputReference, NetworkServicesEdgeCacheKeysetValidationSharedKeys, R0 = required::secret_version);
 
 impl<R0> NetworkServicesEdgeCacheKeysetValidationSharedKeys<(R0,)> {
-    /// The name of the secret version in Secret Manager.
-    ///
-    /// The resource name of the secret version must be in the format 'projects/\*/secrets/\*/versions/\*' where the '\*'
-    /// values are replaced by the secrets themselves. The secrets must be at least 16 bytes large. The recommended
-    /// secret size depends on the signature algorithm you are using.
-    ///
-    /// - If you are using HMAC-SHA1, we suggest 20-byte secrets.
-    /// - If you are using HMAC-SHA256, we suggest 32-byte secrets. See RFC 2104, Section 3 for more details on these
-    ///   recommendations.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret_version(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEdgeCacheKeysetValidationSharedKeys<(rt::Given,)> { rt::set(self, "secret_version", value) }
+	/// The name of the secret version in Secret Manager.
+	///
+	/// The resource name of the secret version must be in the format 'projects/\*/secrets/\*/versions/\*' where the '\*'
+	/// values are replaced by the secrets themselves. The secrets must be at least 16 bytes large. The recommended
+	/// secret size depends on the signature algorithm you are using.
+	///
+	/// - If you are using HMAC-SHA1, we suggest 20-byte secrets.
+	/// - If you are using HMAC-SHA256, we suggest 32-byte secrets. See RFC 2104, Section 3 for more details on these
+	///   recommendations.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret_version(self, value: impl Arg<Token<String>>) -> NetworkServicesEdgeCacheKeysetValidationSharedKeys<(rt::Given,)> { set(self, "secret_version", value) }
 }
 
 impl NetworkServicesEdgeCacheKeysetValidationSharedKeysOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("secret_version")];
+	const TABLE: &[rt::Member] = &[required("secret_version")];
 
-    /// The name of the secret version in Secret Manager.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret_version(&self) -> rt::Token<String> { rt::get(self, "secret_version") }
+	/// The name of the secret version in Secret Manager.
+	#[inline]
+	pub fn secret_version(&self) -> Token<String> { get(self, "secret_version") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkServicesEdgeCacheKeysetPublicKeyList = rt::List<NetworkServicesEdgeCacheKeysetPublicKeyOutputReference>;
-pub type NetworkServicesEdgeCacheKeysetValidationSharedKeysList = rt::List<NetworkServicesEdgeCacheKeysetValidationSharedKeysOutputReference>;
+pub type NetworkServicesEdgeCacheKeysetPublicKeyList = List<NetworkServicesEdgeCacheKeysetPublicKeyOutputReference>;
+pub type NetworkServicesEdgeCacheKeysetValidationSharedKeysList = List<NetworkServicesEdgeCacheKeysetValidationSharedKeysOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkServicesEdgeCacheKeysetTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkServicesEdgeCacheKeysetTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkServicesEdgeCacheKeysetTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkServicesEdgeCacheKeysetTimeoutsOutputReference,
 };
 pub use super::network_services_tcp_route::{
-    NetworkServicesTcpRouteIdentity as NetworkServicesEdgeCacheKeysetIdentity,
-    NetworkServicesTcpRouteIdentityOutputReference as NetworkServicesEdgeCacheKeysetIdentityOutputReference,
+	NetworkServicesTcpRouteIdentity as NetworkServicesEdgeCacheKeysetIdentity,
+	NetworkServicesTcpRouteIdentityOutputReference as NetworkServicesEdgeCacheKeysetIdentityOutputReference,
 };

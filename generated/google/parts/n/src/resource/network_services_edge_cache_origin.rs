@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_services_edge_cache_origin` resource.
 ///
@@ -16,728 +16,626 @@ use super::super::required;
 pub struct NetworkServicesEdgeCacheOrigin(rt::Node);
 rt::root!(NetworkServicesEdgeCacheOrigin, NetworkServicesEdgeCacheOriginConfig, R0 = required::name, R1 = required::origin_address);
 
-impl rt::Element for NetworkServicesEdgeCacheOrigin {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_services_edge_cache_origin";
+impl Element for NetworkServicesEdgeCacheOrigin {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_services_edge_cache_origin";
 }
 
 impl rt::Identified for NetworkServicesEdgeCacheOrigin {
-    type Identity = NetworkServicesEdgeCacheOriginIdentity;
+	type Identity = NetworkServicesEdgeCacheOriginIdentity;
 }
 
 impl NetworkServicesEdgeCacheOrigin {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aws_v4_authentication").list().block::<NetworkServicesEdgeCacheOriginAwsV4AuthenticationOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::optional("failover_origin"),
-        rt::optional("flex_shielding").list().block::<NetworkServicesEdgeCacheOriginFlexShieldingOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("max_attempts").rules(&[rt::Rule::Range(0.0, 4.0)]),
-        rt::required("name"),
-        rt::required("origin_address"),
-        rt::optional("origin_override_action").list().block::<NetworkServicesEdgeCacheOriginOriginOverrideActionOutputReference>().items(0, 1),
-        rt::optional("origin_redirect").list().block::<NetworkServicesEdgeCacheOriginOriginRedirectOutputReference>().items(0, 1),
-        rt::optional("port"),
-        rt::optional("project"),
-        rt::optional("protocol").rules(&[ rt::Rule::Values(NetworkServicesEdgeCacheOriginProtocol::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("retry_conditions").list().rules(&[ rt::Rule::Values(NetworkServicesEdgeCacheOriginRetryConditions::VALUES), ]),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeout").list().block::<NetworkServicesEdgeCacheOriginTimeoutOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<NetworkServicesEdgeCacheOriginTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aws_v4_authentication").list().block::<NetworkServicesEdgeCacheOriginAwsV4AuthenticationOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		optional("failover_origin"),
+		optional("flex_shielding").list().block::<NetworkServicesEdgeCacheOriginFlexShieldingOutputReference>().items(0, 1),
+		computed("id"),
+		optional("labels").map(),
+		optional("max_attempts").rules(&[rt::Rule::Range(0.0, 4.0)]),
+		required("name"),
+		required("origin_address"),
+		optional("origin_override_action").list().block::<NetworkServicesEdgeCacheOriginOriginOverrideActionOutputReference>().items(0, 1),
+		optional("origin_redirect").list().block::<NetworkServicesEdgeCacheOriginOriginRedirectOutputReference>().items(0, 1),
+		optional("port"),
+		optional("project"),
+		optional("protocol").rules(&[rt::Rule::Values(NetworkServicesEdgeCacheOriginProtocol::VALUES), rt::Rule::MayBeEmpty]),
+		optional("retry_conditions").list().rules(&[rt::Rule::Values(NetworkServicesEdgeCacheOriginRetryConditions::VALUES)]),
+		computed("terraform_labels").map(),
+		optional("timeout").list().block::<NetworkServicesEdgeCacheOriginTimeoutOutputReference>().items(0, 1),
+		optional("timeouts").block::<NetworkServicesEdgeCacheOriginTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkServicesEdgeCacheOriginConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkServicesEdgeCacheOriginConfig>) -> Self { declare(stack, id, build) }
 
-    /// Enable AWS Signature Version 4 origin authentication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aws_v4_authentication(&self) -> NetworkServicesEdgeCacheOriginAwsV4AuthenticationOutputReference { rt::get(self, "aws_v4_authentication") }
+	/// Enable AWS Signature Version 4 origin authentication.
+	#[inline]
+	pub fn aws_v4_authentication(&self) -> NetworkServicesEdgeCacheOriginAwsV4AuthenticationOutputReference { get(self, "aws_v4_authentication") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get2_description!();
+	common::get_effective_labels!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The Origin resource to try when the current origin cannot be reached.
+	#[inline]
+	pub fn failover_origin(&self) -> Token<String> { get(self, "failover_origin") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The FlexShieldingOptions to be used for all routes to this origin.
+	#[inline]
+	pub fn flex_shielding(&self) -> NetworkServicesEdgeCacheOriginFlexShieldingOutputReference { get(self, "flex_shielding") }
 
-    /// The Origin resource to try when the current origin cannot be reached.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn failover_origin(&self) -> rt::Token<String> { rt::get(self, "failover_origin") }
+	common::get_id!();
 
-    /// The FlexShieldingOptions to be used for all routes to this origin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn flex_shielding(&self) -> NetworkServicesEdgeCacheOriginFlexShieldingOutputReference { rt::get(self, "flex_shielding") }
+	/// Set of label tags associated with the EdgeCache resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The maximum number of attempts to cache fill from this origin.
+	#[inline]
+	pub fn max_attempts(&self) -> Token<Number> { get(self, "max_attempts") }
 
-    /// Set of label tags associated with the EdgeCache resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Name of the resource; provided by the client when the resource is created.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The maximum number of attempts to cache fill from this origin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_attempts(&self) -> rt::Token<rt::Number> { rt::get(self, "max_attempts") }
+	/// A fully qualified domain name (FQDN) or IP address reachable over the public Internet, or the address of a
+	/// Google Cloud Storage bucket.
+	#[inline]
+	pub fn origin_address(&self) -> Token<String> { get(self, "origin_address") }
 
-    /// Name of the resource; provided by the client when the resource is created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The override actions, including url rewrites and header additions, for requests that use this origin.
+	#[inline]
+	pub fn origin_override_action(&self) -> NetworkServicesEdgeCacheOriginOriginOverrideActionOutputReference { get(self, "origin_override_action") }
 
-    /// A fully qualified domain name (FQDN) or IP address reachable over the public Internet, or the address of a
-    /// Google Cloud Storage bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn origin_address(&self) -> rt::Token<String> { rt::get(self, "origin_address") }
+	/// Follow redirects from this origin.
+	#[inline]
+	pub fn origin_redirect(&self) -> NetworkServicesEdgeCacheOriginOriginRedirectOutputReference { get(self, "origin_redirect") }
 
-    /// The override actions, including url rewrites and header additions, for requests that use this origin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn origin_override_action(&self) -> NetworkServicesEdgeCacheOriginOriginOverrideActionOutputReference { rt::get(self, "origin_override_action") }
+	/// The port to connect to the origin on.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Follow redirects from this origin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn origin_redirect(&self) -> NetworkServicesEdgeCacheOriginOriginRedirectOutputReference { rt::get(self, "origin_redirect") }
+	common::get_project!();
 
-    /// The port to connect to the origin on.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The protocol to use to connect to the configured origin.
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Specifies one or more retry conditions for the configured origin.
+	#[inline]
+	pub fn retry_conditions(&self) -> List<Token<String>> { get(self, "retry_conditions") }
 
-    /// The protocol to use to connect to the configured origin.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	common::get_terraform_labels!();
 
-    /// Specifies one or more retry conditions for the configured origin.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn retry_conditions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "retry_conditions") }
+	/// The connection and HTTP timeout configuration for this origin.
+	#[inline]
+	pub fn timeout(&self) -> NetworkServicesEdgeCacheOriginTimeoutOutputReference { get(self, "timeout") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// The connection and HTTP timeout configuration for this origin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout(&self) -> NetworkServicesEdgeCacheOriginTimeoutOutputReference { rt::get(self, "timeout") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkServicesEdgeCacheOriginTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkServicesEdgeCacheOriginTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkServicesEdgeCacheOriginConfig<(R0, R1)> {
-    /// Name of the resource; provided by the client when the resource is created. The name must be 1-64 characters
-    /// long, and match the regular expression \[a-zA-Z\]\[a-zA-Z0-9\_-\]\* which means the first character must be
-    /// a letter, and all following characters must be a dash, underscore, letter or digit.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEdgeCacheOriginConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource; provided by the client when the resource is created. The name must be 1-64 characters
+	/// long, and match the regular expression \[a-zA-Z\]\[a-zA-Z0-9\_-\]\* which means the first character must be
+	/// a letter, and all following characters must be a dash, underscore, letter or digit.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesEdgeCacheOriginConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// A fully qualified domain name (FQDN) or IP address reachable over the public Internet, or the address of a
-    /// Google Cloud Storage bucket.
-    ///
-    /// This address will be used as the origin for cache requests - e.g. FQDN: media-backend.example.com, IPv4: 35.218.1.1,
-    /// IPv6: 2607:f8b0:4012:809::200e, Cloud Storage: gs://bucketname
-    ///
-    /// When providing an FQDN (hostname), it must be publicly resolvable (e.g. via Google public DNS) and IP
-    /// addresses must be publicly routable. It must not contain a protocol (e.g., <https://>) and it must not
-    /// contain any slashes. If a Cloud Storage bucket is provided, it must be in the canonical "gs://bucketname"
-    /// format. Other forms, such as "storage.googleapis.com", will be rejected.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn origin_address(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEdgeCacheOriginConfig<(R0, rt::Given)> { rt::set(self, "origin_address", value) }
+	/// A fully qualified domain name (FQDN) or IP address reachable over the public Internet, or the address of a
+	/// Google Cloud Storage bucket.
+	///
+	/// This address will be used as the origin for cache requests - e.g. FQDN: media-backend.example.com, IPv4: 35.218.1.1,
+	/// IPv6: 2607:f8b0:4012:809::200e, Cloud Storage: gs://bucketname
+	///
+	/// When providing an FQDN (hostname), it must be publicly resolvable (e.g. via Google public DNS) and IP
+	/// addresses must be publicly routable. It must not contain a protocol (e.g., <https://>) and it must not
+	/// contain any slashes. If a Cloud Storage bucket is provided, it must be in the canonical "gs://bucketname"
+	/// format. Other forms, such as "storage.googleapis.com", will be rejected.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn origin_address(self, value: impl Arg<Token<String>>) -> NetworkServicesEdgeCacheOriginConfig<(R0, rt::Given)> { set(self, "origin_address", value) }
 }
 
 impl<S> NetworkServicesEdgeCacheOriginConfig<S> {
-    /// Enable AWS Signature Version 4 origin authentication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aws_v4_authentication(self, build: impl rt::Build<NetworkServicesEdgeCacheOriginAwsV4Authentication>) -> Self { rt::nest(self, "aws_v4_authentication", build) }
+	/// Enable AWS Signature Version 4 origin authentication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aws_v4_authentication(self, build: impl Build<NetworkServicesEdgeCacheOriginAwsV4Authentication>) -> Self { nest(self, "aws_v4_authentication", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The Origin resource to try when the current origin cannot be reached. After maxAttempts is reached, the
+	/// configured failoverOrigin will be used to fulfil the request.
+	///
+	/// The value of timeout.maxAttemptsTimeout dictates the timeout across all origins. A reference to a Topic
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn failover_origin(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "failover_origin", value) }
 
-    /// The Origin resource to try when the current origin cannot be reached. After maxAttempts is reached, the
-    /// configured failoverOrigin will be used to fulfil the request.
-    ///
-    /// The value of timeout.maxAttemptsTimeout dictates the timeout across all origins. A reference to a Topic
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn failover_origin(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "failover_origin", value) }
+	/// The FlexShieldingOptions to be used for all routes to this origin.
+	///
+	/// If not set, defaults to a global caching layer in front of the origin.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn flex_shielding(self, build: impl Build<NetworkServicesEdgeCacheOriginFlexShielding>) -> Self { nest(self, "flex_shielding", build) }
 
-    /// The FlexShieldingOptions to be used for all routes to this origin.
-    ///
-    /// If not set, defaults to a global caching layer in front of the origin.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn flex_shielding(self, build: impl rt::Build<NetworkServicesEdgeCacheOriginFlexShielding>) -> Self { rt::nest(self, "flex_shielding", build) }
+	/// Set of label tags associated with the EdgeCache resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Set of label tags associated with the EdgeCache resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The maximum number of attempts to cache fill from this origin. Another attempt is made when a cache fill
+	/// fails with one of the retryConditions.
+	///
+	/// Once maxAttempts to this origin have failed the failoverOrigin will be used, if one is specified. That
+	/// failoverOrigin may specify its own maxAttempts, retryConditions and failoverOrigin to control its own cache
+	/// fill failures.
+	///
+	/// The total number of allowed attempts to cache fill across this and failover origins is limited to four. The
+	/// total time allowed for cache fill attempts across this and failover origins can be controlled with
+	/// maxAttemptsTimeout.
+	///
+	/// The last valid, non-retried response from all origins will be returned to the client. If no origin returns a
+	/// valid response, an HTTP 502 will be returned to the client.
+	///
+	/// Defaults to 1. Must be a value greater than 0 and less than 4.
+	///
+	/// Takes 0 to 4.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_attempts(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_attempts", value) }
 
-    /// The maximum number of attempts to cache fill from this origin. Another attempt is made when a cache fill
-    /// fails with one of the retryConditions.
-    ///
-    /// Once maxAttempts to this origin have failed the failoverOrigin will be used, if one is specified. That
-    /// failoverOrigin may specify its own maxAttempts, retryConditions and failoverOrigin to control its own cache
-    /// fill failures.
-    ///
-    /// The total number of allowed attempts to cache fill across this and failover origins is limited to four. The
-    /// total time allowed for cache fill attempts across this and failover origins can be controlled with
-    /// maxAttemptsTimeout.
-    ///
-    /// The last valid, non-retried response from all origins will be returned to the client. If no origin returns a
-    /// valid response, an HTTP 502 will be returned to the client.
-    ///
-    /// Defaults to 1. Must be a value greater than 0 and less than 4.
-    ///
-    /// Takes 0 to 4.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_attempts(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_attempts", value) }
+	/// The override actions, including url rewrites and header additions, for requests that use this origin.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn origin_override_action(self, build: impl Build<NetworkServicesEdgeCacheOriginOriginOverrideAction>) -> Self { nest(self, "origin_override_action", build) }
 
-    /// The override actions, including url rewrites and header additions, for requests that use this origin.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn origin_override_action(self, build: impl rt::Build<NetworkServicesEdgeCacheOriginOriginOverrideAction>) -> Self { rt::nest(self, "origin_override_action", build) }
+	/// Follow redirects from this origin.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn origin_redirect(self, build: impl Build<NetworkServicesEdgeCacheOriginOriginRedirect>) -> Self { nest(self, "origin_redirect", build) }
 
-    /// Follow redirects from this origin.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn origin_redirect(self, build: impl rt::Build<NetworkServicesEdgeCacheOriginOriginRedirect>) -> Self { rt::nest(self, "origin_redirect", build) }
+	/// The port to connect to the origin on. Defaults to port 443 for HTTP2 and HTTPS protocols, and port 80 for
+	/// HTTP.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// The port to connect to the origin on. Defaults to port 443 for HTTP2 and HTTPS protocols, and port 80 for
-    /// HTTP.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The protocol to use to connect to the configured origin. Defaults to HTTP2, and it is strongly recommended
+	/// that users use HTTP2 for both security & performance.
+	///
+	/// When using HTTP2 or HTTPS as the protocol, a valid, publicly-signed, unexpired TLS (SSL) certificate must be
+	/// presented by the origin server. Possible values: \["HTTP2", "HTTPS", "HTTP"\]
+	///
+	/// Takes a [`NetworkServicesEdgeCacheOriginProtocol`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn protocol(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "protocol", value) }
 
-    /// The protocol to use to connect to the configured origin. Defaults to HTTP2, and it is strongly recommended
-    /// that users use HTTP2 for both security & performance.
-    ///
-    /// When using HTTP2 or HTTPS as the protocol, a valid, publicly-signed, unexpired TLS (SSL) certificate must be
-    /// presented by the origin server. Possible values: \["HTTP2", "HTTPS", "HTTP"\]
-    ///
-    /// Takes a [`NetworkServicesEdgeCacheOriginProtocol`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn protocol(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "protocol", value) }
+	/// Specifies one or more retry conditions for the configured origin.
+	///
+	/// If the failure mode during a connection attempt to the origin matches the configured retryCondition(s), the
+	/// origin request will be retried up to maxAttempts times. The failoverOrigin, if configured, will then be used
+	/// to satisfy the request.
+	///
+	/// The default retryCondition is "CONNECT_FAILURE".
+	///
+	/// retryConditions apply to this origin, and not subsequent failoverOrigin(s), which may specify their own
+	/// retryConditions and maxAttempts.
+	///
+	/// Valid values are:
+	///
+	/// - CONNECT_FAILURE: Retry on failures connecting to origins, for example due to connection timeouts.
+	/// - HTTP_5XX: Retry if the origin responds with any 5xx response code, or if the origin does not respond at all,
+	///   example: disconnects, reset, read timeout, connection failure, and refused streams.
+	/// - GATEWAY_ERROR: Similar to 5xx, but only applies to response codes 502, 503 or 504.
+	/// - RETRIABLE_4XX: Retry for retriable 4xx response codes, which include HTTP 409 (Conflict) and HTTP 429 (Too
+	///   Many Requests)
+	/// - NOT_FOUND: Retry if the origin returns a HTTP 404 (Not Found). This can be useful when generating video
+	///   content, and the segment is not available yet.
+	/// - FORBIDDEN: Retry if the origin returns a HTTP 403 (Forbidden). Possible values: \["CONNECT_FAILURE", "HTTP_5XX", "GATEWAY_ERROR", "RETRIABLE_4XX", "NOT_FOUND", "FORBIDDEN"\]
+	///
+	/// Takes a [`NetworkServicesEdgeCacheOriginRetryConditions`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn retry_conditions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "retry_conditions", value) }
 
-    /// Specifies one or more retry conditions for the configured origin.
-    ///
-    /// If the failure mode during a connection attempt to the origin matches the configured retryCondition(s), the
-    /// origin request will be retried up to maxAttempts times. The failoverOrigin, if configured, will then be used
-    /// to satisfy the request.
-    ///
-    /// The default retryCondition is "CONNECT_FAILURE".
-    ///
-    /// retryConditions apply to this origin, and not subsequent failoverOrigin(s), which may specify their own
-    /// retryConditions and maxAttempts.
-    ///
-    /// Valid values are:
-    ///
-    /// - CONNECT_FAILURE: Retry on failures connecting to origins, for example due to connection timeouts.
-    /// - HTTP_5XX: Retry if the origin responds with any 5xx response code, or if the origin does not respond at all,
-    ///   example: disconnects, reset, read timeout, connection failure, and refused streams.
-    /// - GATEWAY_ERROR: Similar to 5xx, but only applies to response codes 502, 503 or 504.
-    /// - RETRIABLE_4XX: Retry for retriable 4xx response codes, which include HTTP 409 (Conflict) and HTTP 429 (Too
-    ///   Many Requests)
-    /// - NOT_FOUND: Retry if the origin returns a HTTP 404 (Not Found). This can be useful when generating video
-    ///   content, and the segment is not available yet.
-    /// - FORBIDDEN: Retry if the origin returns a HTTP 403 (Forbidden). Possible values: \["CONNECT_FAILURE", "HTTP_5XX", "GATEWAY_ERROR", "RETRIABLE_4XX", "NOT_FOUND", "FORBIDDEN"\]
-    ///
-    /// Takes a [`NetworkServicesEdgeCacheOriginRetryConditions`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn retry_conditions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "retry_conditions", value) }
+	/// The connection and HTTP timeout configuration for this origin.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout(self, build: impl Build<NetworkServicesEdgeCacheOriginTimeout>) -> Self { nest(self, "timeout", build) }
 
-    /// The connection and HTTP timeout configuration for this origin.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout(self, build: impl rt::Build<NetworkServicesEdgeCacheOriginTimeout>) -> Self { rt::nest(self, "timeout", build) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkServicesEdgeCacheOriginTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkServicesEdgeCacheOriginTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `protocol`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkServicesEdgeCacheOriginProtocol {
-    /// `HTTP`
-    Http,
-    /// `HTTP2`
-    Http2,
-    /// `HTTPS`
-    Https,
+	/// `HTTP`
+	Http,
+	/// `HTTP2`
+	Http2,
+	/// `HTTPS`
+	Https,
 }
 rt::values!(NetworkServicesEdgeCacheOriginProtocol, ["HTTP", "HTTP2", "HTTPS"]);
 
 /// The values of `retry_conditions`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkServicesEdgeCacheOriginRetryConditions {
-    /// `CONNECT_FAILURE`
-    ConnectFailure,
-    /// `FORBIDDEN`
-    Forbidden,
-    /// `GATEWAY_ERROR`
-    GatewayError,
-    /// `HTTP_5XX`
-    Http5xx,
-    /// `NOT_FOUND`
-    NotFound,
-    /// `RETRIABLE_4XX`
-    Retriable4xx,
+	/// `CONNECT_FAILURE`
+	ConnectFailure,
+	/// `FORBIDDEN`
+	Forbidden,
+	/// `GATEWAY_ERROR`
+	GatewayError,
+	/// `HTTP_5XX`
+	Http5xx,
+	/// `NOT_FOUND`
+	NotFound,
+	/// `RETRIABLE_4XX`
+	Retriable4xx,
 }
 rt::values!(NetworkServicesEdgeCacheOriginRetryConditions, ["CONNECT_FAILURE", "FORBIDDEN", "GATEWAY_ERROR", "HTTP_5XX", "NOT_FOUND", "RETRIABLE_4XX"]);
 
 rt::shape!(NetworkServicesEdgeCacheOriginAwsV4AuthenticationOutputReference, NetworkServicesEdgeCacheOriginAwsV4Authentication, R0 = required::access_key_id, R1 = required::origin_region, R2 = required::secret_access_key_version);
 
 impl<R0, R1, R2> NetworkServicesEdgeCacheOriginAwsV4Authentication<(R0, R1, R2)> {
-    /// The access key ID your origin uses to identify the key.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn access_key_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEdgeCacheOriginAwsV4Authentication<(rt::Given, R1, R2)> { rt::set(self, "access_key_id", value) }
+	/// The access key ID your origin uses to identify the key.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn access_key_id(self, value: impl Arg<Token<String>>) -> NetworkServicesEdgeCacheOriginAwsV4Authentication<(rt::Given, R1, R2)> { set(self, "access_key_id", value) }
 
-    /// The name of the AWS region that your origin is in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn origin_region(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEdgeCacheOriginAwsV4Authentication<(R0, rt::Given, R2)> { rt::set(self, "origin_region", value) }
+	/// The name of the AWS region that your origin is in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn origin_region(self, value: impl Arg<Token<String>>) -> NetworkServicesEdgeCacheOriginAwsV4Authentication<(R0, rt::Given, R2)> { set(self, "origin_region", value) }
 
-    /// The Secret Manager secret version of the secret access key used by your origin.
-    ///
-    /// This is the resource name of the secret version in the format 'projects/\*/secrets/\*/versions/\*' where the '\*'
-    /// values are replaced by the project, secret, and version you require.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret_access_key_version(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEdgeCacheOriginAwsV4Authentication<(R0, R1, rt::Given)> { rt::set(self, "secret_access_key_version", value) }
+	/// The Secret Manager secret version of the secret access key used by your origin.
+	///
+	/// This is the resource name of the secret version in the format 'projects/\*/secrets/\*/versions/\*' where the '\*'
+	/// values are replaced by the project, secret, and version you require.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret_access_key_version(self, value: impl Arg<Token<String>>) -> NetworkServicesEdgeCacheOriginAwsV4Authentication<(R0, R1, rt::Given)> { set(self, "secret_access_key_version", value) }
 }
 
 impl NetworkServicesEdgeCacheOriginAwsV4AuthenticationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("access_key_id"),
-        rt::required("origin_region"),
-        rt::required("secret_access_key_version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("access_key_id"),
+		required("origin_region"),
+		required("secret_access_key_version"),
+	];
 
-    /// The access key ID your origin uses to identify the key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn access_key_id(&self) -> rt::Token<String> { rt::get(self, "access_key_id") }
+	/// The access key ID your origin uses to identify the key.
+	#[inline]
+	pub fn access_key_id(&self) -> Token<String> { get(self, "access_key_id") }
 
-    /// The name of the AWS region that your origin is in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn origin_region(&self) -> rt::Token<String> { rt::get(self, "origin_region") }
+	/// The name of the AWS region that your origin is in.
+	#[inline]
+	pub fn origin_region(&self) -> Token<String> { get(self, "origin_region") }
 
-    /// The Secret Manager secret version of the secret access key used by your origin.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret_access_key_version(&self) -> rt::Token<String> { rt::get(self, "secret_access_key_version") }
+	/// The Secret Manager secret version of the secret access key used by your origin.
+	#[inline]
+	pub fn secret_access_key_version(&self) -> Token<String> { get(self, "secret_access_key_version") }
 }
 
 rt::shape!(NetworkServicesEdgeCacheOriginFlexShieldingOutputReference, NetworkServicesEdgeCacheOriginFlexShielding);
 
 impl<S> NetworkServicesEdgeCacheOriginFlexShielding<S> {
-    /// Whenever possible, content will be fetched from origin and cached in or near the specified origin. Best
-    /// effort.
-    ///
-    /// You must specify exactly one FlexShieldingRegion. Possible values: \["AFRICA_SOUTH1", "ME_CENTRAL1"\]
-    ///
-    /// Takes a [`NetworkServicesEdgeCacheOriginFlexShieldingFlexShieldingRegions`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn flex_shielding_regions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "flex_shielding_regions", value) }
+	/// Whenever possible, content will be fetched from origin and cached in or near the specified origin. Best
+	/// effort.
+	///
+	/// You must specify exactly one FlexShieldingRegion. Possible values: \["AFRICA_SOUTH1", "ME_CENTRAL1"\]
+	///
+	/// Takes a [`NetworkServicesEdgeCacheOriginFlexShieldingFlexShieldingRegions`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn flex_shielding_regions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "flex_shielding_regions", value) }
 }
 
 impl NetworkServicesEdgeCacheOriginFlexShieldingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("flex_shielding_regions").list().rules(&[ rt::Rule::Values(NetworkServicesEdgeCacheOriginFlexShieldingFlexShieldingRegions::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("flex_shielding_regions").list().rules(&[rt::Rule::Values(NetworkServicesEdgeCacheOriginFlexShieldingFlexShieldingRegions::VALUES)])];
 
-    /// Whenever possible, content will be fetched from origin and cached in or near the specified origin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn flex_shielding_regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "flex_shielding_regions") }
+	/// Whenever possible, content will be fetched from origin and cached in or near the specified origin.
+	#[inline]
+	pub fn flex_shielding_regions(&self) -> List<Token<String>> { get(self, "flex_shielding_regions") }
 }
 
 /// The values of `flex_shielding_regions`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkServicesEdgeCacheOriginFlexShieldingFlexShieldingRegions {
-    /// `AFRICA_SOUTH1`
-    AfricaSouth1,
-    /// `ME_CENTRAL1`
-    MeCentral1,
+	/// `AFRICA_SOUTH1`
+	AfricaSouth1,
+	/// `ME_CENTRAL1`
+	MeCentral1,
 }
 rt::values!(NetworkServicesEdgeCacheOriginFlexShieldingFlexShieldingRegions, ["AFRICA_SOUTH1", "ME_CENTRAL1"]);
 
 rt::shape!(NetworkServicesEdgeCacheOriginOriginOverrideActionOutputReference, NetworkServicesEdgeCacheOriginOriginOverrideAction);
 
 impl<S> NetworkServicesEdgeCacheOriginOriginOverrideAction<S> {
-    /// The header actions, including adding and removing headers, for request handled by this origin.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn header_action(self, build: impl rt::Build<NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderAction>) -> Self { rt::nest(self, "header_action", build) }
+	/// The header actions, including adding and removing headers, for request handled by this origin.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn header_action(self, build: impl Build<NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderAction>) -> Self { nest(self, "header_action", build) }
 
-    /// The URL rewrite configuration for request that are handled by this origin.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url_rewrite(self, build: impl rt::Build<NetworkServicesEdgeCacheOriginOriginOverrideActionUrlRewrite>) -> Self { rt::nest(self, "url_rewrite", build) }
+	/// The URL rewrite configuration for request that are handled by this origin.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url_rewrite(self, build: impl Build<NetworkServicesEdgeCacheOriginOriginOverrideActionUrlRewrite>) -> Self { nest(self, "url_rewrite", build) }
 }
 
 impl NetworkServicesEdgeCacheOriginOriginOverrideActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("header_action").list().block::<NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionOutputReference>().items(0, 1),
-        rt::optional("url_rewrite").list().block::<NetworkServicesEdgeCacheOriginOriginOverrideActionUrlRewriteOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("header_action").list().block::<NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionOutputReference>().items(0, 1),
+		optional("url_rewrite").list().block::<NetworkServicesEdgeCacheOriginOriginOverrideActionUrlRewriteOutputReference>().items(0, 1),
+	];
 
-    /// The header actions, including adding and removing headers, for request handled by this origin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn header_action(&self) -> NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionOutputReference { rt::get(self, "header_action") }
+	/// The header actions, including adding and removing headers, for request handled by this origin.
+	#[inline]
+	pub fn header_action(&self) -> NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionOutputReference { get(self, "header_action") }
 
-    /// The URL rewrite configuration for request that are handled by this origin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url_rewrite(&self) -> NetworkServicesEdgeCacheOriginOriginOverrideActionUrlRewriteOutputReference { rt::get(self, "url_rewrite") }
+	/// The URL rewrite configuration for request that are handled by this origin.
+	#[inline]
+	pub fn url_rewrite(&self) -> NetworkServicesEdgeCacheOriginOriginOverrideActionUrlRewriteOutputReference { get(self, "url_rewrite") }
 }
 
 rt::shape!(NetworkServicesEdgeCacheOriginOriginRedirectOutputReference, NetworkServicesEdgeCacheOriginOriginRedirect);
 
 impl<S> NetworkServicesEdgeCacheOriginOriginRedirect<S> {
-    /// The set of redirect response codes that the CDN follows. Values of [RedirectConditions](https://cloud.google.com/media-cdn/docs/reference/rest/v1/projects.locations.edgeCacheOrigins#redirectconditions)
-    /// are accepted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redirect_conditions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "redirect_conditions", value) }
+	/// The set of redirect response codes that the CDN follows. Values of [RedirectConditions](https://cloud.google.com/media-cdn/docs/reference/rest/v1/projects.locations.edgeCacheOrigins#redirectconditions)
+	/// are accepted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redirect_conditions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "redirect_conditions", value) }
 }
 
 impl NetworkServicesEdgeCacheOriginOriginRedirectOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("redirect_conditions").list()];
+	const TABLE: &[rt::Member] = &[optional("redirect_conditions").list()];
 
-    /// The set of redirect response codes that the CDN follows.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redirect_conditions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "redirect_conditions") }
+	/// The set of redirect response codes that the CDN follows.
+	#[inline]
+	pub fn redirect_conditions(&self) -> List<Token<String>> { get(self, "redirect_conditions") }
 }
 
 rt::shape!(NetworkServicesEdgeCacheOriginTimeoutOutputReference, NetworkServicesEdgeCacheOriginTimeout);
 
 impl<S> NetworkServicesEdgeCacheOriginTimeout<S> {
-    /// The maximum duration to wait for a single origin connection to be established, including DNS lookup, TLS
-    /// handshake and TCP/QUIC connection establishment.
-    ///
-    /// Defaults to 5 seconds. The timeout must be a value between 1s and 15s.
-    ///
-    /// The connectTimeout capped by the deadline set by the request's maxAttemptsTimeout. The last connection
-    /// attempt may have a smaller connectTimeout in order to adhere to the overall maxAttemptsTimeout.
-    ///
-    /// Rule: `connect_timeout` or `max_attempts_timeout` or `read_timeout` or `response_timeout` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn connect_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "connect_timeout", value) }
+	/// The maximum duration to wait for a single origin connection to be established, including DNS lookup, TLS
+	/// handshake and TCP/QUIC connection establishment.
+	///
+	/// Defaults to 5 seconds. The timeout must be a value between 1s and 15s.
+	///
+	/// The connectTimeout capped by the deadline set by the request's maxAttemptsTimeout. The last connection
+	/// attempt may have a smaller connectTimeout in order to adhere to the overall maxAttemptsTimeout.
+	///
+	/// Rule: `connect_timeout` or `max_attempts_timeout` or `read_timeout` or `response_timeout` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn connect_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "connect_timeout", value) }
 
-    /// The maximum time across all connection attempts to the origin, including failover origins, before returning
-    /// an error to the client. A HTTP 504 will be returned if the timeout is reached before a response is returned.
-    ///
-    /// Defaults to 15 seconds. The timeout must be a value between 1s and 30s.
-    ///
-    /// If a failoverOrigin is specified, the maxAttemptsTimeout of the first configured origin sets the deadline
-    /// for all connection attempts across all failoverOrigins.
-    ///
-    /// Rule: `connect_timeout` or `max_attempts_timeout` or `read_timeout` or `response_timeout` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_attempts_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_attempts_timeout", value) }
+	/// The maximum time across all connection attempts to the origin, including failover origins, before returning
+	/// an error to the client. A HTTP 504 will be returned if the timeout is reached before a response is returned.
+	///
+	/// Defaults to 15 seconds. The timeout must be a value between 1s and 30s.
+	///
+	/// If a failoverOrigin is specified, the maxAttemptsTimeout of the first configured origin sets the deadline
+	/// for all connection attempts across all failoverOrigins.
+	///
+	/// Rule: `connect_timeout` or `max_attempts_timeout` or `read_timeout` or `response_timeout` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_attempts_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_attempts_timeout", value) }
 
-    /// The maximum duration to wait between reads of a single HTTP connection/stream.
-    ///
-    /// Defaults to 15 seconds. The timeout must be a value between 1s and 30s.
-    ///
-    /// The readTimeout is capped by the responseTimeout. All reads of the HTTP connection/stream must be completed
-    /// by the deadline set by the responseTimeout.
-    ///
-    /// If the response headers have already been written to the connection, the response will be truncated and
-    /// logged.
-    ///
-    /// Rule: `connect_timeout` or `max_attempts_timeout` or `read_timeout` or `response_timeout` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "read_timeout", value) }
+	/// The maximum duration to wait between reads of a single HTTP connection/stream.
+	///
+	/// Defaults to 15 seconds. The timeout must be a value between 1s and 30s.
+	///
+	/// The readTimeout is capped by the responseTimeout. All reads of the HTTP connection/stream must be completed
+	/// by the deadline set by the responseTimeout.
+	///
+	/// If the response headers have already been written to the connection, the response will be truncated and
+	/// logged.
+	///
+	/// Rule: `connect_timeout` or `max_attempts_timeout` or `read_timeout` or `response_timeout` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "read_timeout", value) }
 
-    /// The maximum duration to wait for the last byte of a response to arrive when reading from the HTTP
-    /// connection/stream.
-    ///
-    /// Defaults to 30 seconds. The timeout must be a value between 1s and 120s.
-    ///
-    /// The responseTimeout starts after the connection has been established.
-    ///
-    /// This also applies to HTTP Chunked Transfer Encoding responses, and/or when an open-ended Range request is
-    /// made to the origin. Origins that take longer to write additional bytes to the response than the configured
-    /// responseTimeout will result in an error being returned to the client.
-    ///
-    /// If the response headers have already been written to the connection, the response will be truncated and
-    /// logged.
-    ///
-    /// Rule: `connect_timeout` or `max_attempts_timeout` or `read_timeout` or `response_timeout` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn response_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "response_timeout", value) }
+	/// The maximum duration to wait for the last byte of a response to arrive when reading from the HTTP
+	/// connection/stream.
+	///
+	/// Defaults to 30 seconds. The timeout must be a value between 1s and 120s.
+	///
+	/// The responseTimeout starts after the connection has been established.
+	///
+	/// This also applies to HTTP Chunked Transfer Encoding responses, and/or when an open-ended Range request is
+	/// made to the origin. Origins that take longer to write additional bytes to the response than the configured
+	/// responseTimeout will result in an error being returned to the client.
+	///
+	/// If the response headers have already been written to the connection, the response will be truncated and
+	/// logged.
+	///
+	/// Rule: `connect_timeout` or `max_attempts_timeout` or `read_timeout` or `response_timeout` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn response_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "response_timeout", value) }
 }
 
 impl NetworkServicesEdgeCacheOriginTimeoutOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connect_timeout").rules(&[ rt::Rule::Needs("", &[ "connect_timeout", "max_attempts_timeout", "read_timeout", "response_timeout", ]), ]),
-        rt::optional("max_attempts_timeout"),
-        rt::optional("read_timeout"),
-        rt::optional("response_timeout"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("connect_timeout").rules(&[rt::Rule::Needs("", &["connect_timeout", "max_attempts_timeout", "read_timeout", "response_timeout"])]),
+		optional("max_attempts_timeout"),
+		optional("read_timeout"),
+		optional("response_timeout"),
+	];
 
-    /// The maximum duration to wait for a single origin connection to be established, including DNS lookup, TLS
-    /// handshake and TCP/QUIC connection establishment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn connect_timeout(&self) -> rt::Token<String> { rt::get(self, "connect_timeout") }
+	/// The maximum duration to wait for a single origin connection to be established, including DNS lookup, TLS
+	/// handshake and TCP/QUIC connection establishment.
+	#[inline]
+	pub fn connect_timeout(&self) -> Token<String> { get(self, "connect_timeout") }
 
-    /// The maximum time across all connection attempts to the origin, including failover origins, before returning
-    /// an error to the client.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_attempts_timeout(&self) -> rt::Token<String> { rt::get(self, "max_attempts_timeout") }
+	/// The maximum time across all connection attempts to the origin, including failover origins, before returning
+	/// an error to the client.
+	#[inline]
+	pub fn max_attempts_timeout(&self) -> Token<String> { get(self, "max_attempts_timeout") }
 
-    /// The maximum duration to wait between reads of a single HTTP connection/stream.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_timeout(&self) -> rt::Token<String> { rt::get(self, "read_timeout") }
+	/// The maximum duration to wait between reads of a single HTTP connection/stream.
+	#[inline]
+	pub fn read_timeout(&self) -> Token<String> { get(self, "read_timeout") }
 
-    /// The maximum duration to wait for the last byte of a response to arrive when reading from the HTTP
-    /// connection/stream.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn response_timeout(&self) -> rt::Token<String> { rt::get(self, "response_timeout") }
+	/// The maximum duration to wait for the last byte of a response to arrive when reading from the HTTP
+	/// connection/stream.
+	#[inline]
+	pub fn response_timeout(&self) -> Token<String> { get(self, "response_timeout") }
 }
 
 rt::shape!(NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionOutputReference, NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderAction);
 
 impl<S> NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderAction<S> {
-    /// Describes a header to add.
-    ///
-    /// You may add a maximum of 25 request headers.
-    ///
-    /// Optional, repeatable, at most 25.
-    #[track_caller]
-    pub fn request_headers_to_add(self, build: impl rt::Build<NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAdd>) -> Self { rt::nest(self, "request_headers_to_add", build) }
+	/// Describes a header to add.
+	///
+	/// You may add a maximum of 25 request headers.
+	///
+	/// Optional, repeatable, at most 25.
+	#[track_caller]
+	pub fn request_headers_to_add(self, build: impl Build<NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAdd>) -> Self { nest(self, "request_headers_to_add", build) }
 
-    /// Adds one `request_headers_to_add` for each of `items`.
-    #[track_caller]
-    pub fn request_headers_to_add_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAdd, I>) -> Self { rt::nest_each(self, "request_headers_to_add", items, build) }
+	/// Adds one `request_headers_to_add` for each of `items`.
+	#[track_caller]
+	pub fn request_headers_to_add_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAdd, I>) -> Self { nest_each(self, "request_headers_to_add", items, build) }
 }
 
 impl NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("request_headers_to_add").list().block::<NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAddOutputReference>().items(0, 25),
-    ];
+	const TABLE: &[rt::Member] = &[optional("request_headers_to_add").list().block::<NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAddOutputReference>().items(0, 25)];
 
-    /// Describes a header to add.
-    ///
-    /// Optional, repeatable, at most 25.
-    #[inline]
-    pub fn request_headers_to_add(&self) -> rt::List<NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAddOutputReference> { rt::get(self, "request_headers_to_add") }
+	/// Describes a header to add.
+	///
+	/// Optional, repeatable, at most 25.
+	#[inline]
+	pub fn request_headers_to_add(&self) -> List<NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAddOutputReference> { get(self, "request_headers_to_add") }
 }
 
 rt::shape!(NetworkServicesEdgeCacheOriginOriginOverrideActionUrlRewriteOutputReference, NetworkServicesEdgeCacheOriginOriginOverrideActionUrlRewrite);
 
 impl<S> NetworkServicesEdgeCacheOriginOriginOverrideActionUrlRewrite<S> {
-    /// Prior to forwarding the request to the selected origin, the request's host header is replaced with contents
-    /// of the hostRewrite.
-    ///
-    /// This value must be between 1 and 255 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host_rewrite(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host_rewrite", value) }
+	/// Prior to forwarding the request to the selected origin, the request's host header is replaced with contents
+	/// of the hostRewrite.
+	///
+	/// This value must be between 1 and 255 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host_rewrite(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host_rewrite", value) }
 }
 
 impl NetworkServicesEdgeCacheOriginOriginOverrideActionUrlRewriteOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("host_rewrite")];
+	const TABLE: &[rt::Member] = &[optional("host_rewrite")];
 
-    /// Prior to forwarding the request to the selected origin, the request's host header is replaced with contents
-    /// of the hostRewrite.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host_rewrite(&self) -> rt::Token<String> { rt::get(self, "host_rewrite") }
+	/// Prior to forwarding the request to the selected origin, the request's host header is replaced with contents
+	/// of the hostRewrite.
+	#[inline]
+	pub fn host_rewrite(&self) -> Token<String> { get(self, "host_rewrite") }
 }
 
 rt::shape!(NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAddOutputReference, NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAdd, R0 = required::header_name, R1 = required::header_value);
 
 impl<R0, R1> NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAdd<(R0, R1)> {
-    /// The name of the header to add.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn header_name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAdd<(rt::Given, R1)> { rt::set(self, "header_name", value) }
+	/// The name of the header to add.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn header_name(self, value: impl Arg<Token<String>>) -> NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAdd<(rt::Given, R1)> { set(self, "header_name", value) }
 
-    /// The value of the header to add.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn header_value(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAdd<(R0, rt::Given)> { rt::set(self, "header_value", value) }
+	/// The value of the header to add.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn header_value(self, value: impl Arg<Token<String>>) -> NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAdd<(R0, rt::Given)> { set(self, "header_value", value) }
 }
 
 impl<S> NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAdd<S> {
-    /// Whether to replace all existing headers with the same name.
-    ///
-    /// By default, added header values are appended to the response or request headers with the same field names.
-    /// The added values are separated by commas.
-    ///
-    /// To overwrite existing values, set 'replace' to 'true'.
-    ///
-    /// Optional. The description is that of `google_network_services_edge_cache_origin.origin_override_action.header_action.request_headers_to_add`.
-    #[track_caller]
-    pub fn replace(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "replace", value) }
+	/// Whether to replace all existing headers with the same name.
+	///
+	/// By default, added header values are appended to the response or request headers with the same field names.
+	/// The added values are separated by commas.
+	///
+	/// To overwrite existing values, set 'replace' to 'true'.
+	///
+	/// Optional. The description is that of `google_network_services_edge_cache_origin.origin_override_action.header_action.request_headers_to_add`.
+	#[track_caller]
+	pub fn replace(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "replace", value) }
 }
 
 impl NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAddOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("header_name"),
-        rt::required("header_value"),
-        rt::optional("replace"),
-    ];
+	const TABLE: &[rt::Member] = &[required("header_name"), required("header_value"), optional("replace")];
 
-    /// The name of the header to add.
-    ///
-    /// Required.
-    #[inline]
-    pub fn header_name(&self) -> rt::Token<String> { rt::get(self, "header_name") }
+	/// The name of the header to add.
+	#[inline]
+	pub fn header_name(&self) -> Token<String> { get(self, "header_name") }
 
-    /// The value of the header to add.
-    ///
-    /// Required.
-    #[inline]
-    pub fn header_value(&self) -> rt::Token<String> { rt::get(self, "header_value") }
+	/// The value of the header to add.
+	#[inline]
+	pub fn header_value(&self) -> Token<String> { get(self, "header_value") }
 
-    /// Whether to replace all existing headers with the same name.
-    ///
-    /// Optional. The description is that of `google_network_services_edge_cache_origin.origin_override_action.header_action.request_headers_to_add`.
-    #[inline]
-    pub fn replace(&self) -> rt::Token<bool> { rt::get(self, "replace") }
+	/// Whether to replace all existing headers with the same name.
+	///
+	/// The description is that of `google_network_services_edge_cache_origin.origin_override_action.header_action.request_headers_to_add`.
+	#[inline]
+	pub fn replace(&self) -> Token<bool> { get(self, "replace") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAddList = rt::List<NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAddOutputReference>;
+pub type NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAddList = List<NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAddOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkServicesEdgeCacheOriginTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkServicesEdgeCacheOriginTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkServicesEdgeCacheOriginTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkServicesEdgeCacheOriginTimeoutsOutputReference,
 };
 pub use super::network_services_tcp_route::{
-    NetworkServicesTcpRouteIdentity as NetworkServicesEdgeCacheOriginIdentity,
-    NetworkServicesTcpRouteIdentityOutputReference as NetworkServicesEdgeCacheOriginIdentityOutputReference,
+	NetworkServicesTcpRouteIdentity as NetworkServicesEdgeCacheOriginIdentity,
+	NetworkServicesTcpRouteIdentityOutputReference as NetworkServicesEdgeCacheOriginIdentityOutputReference,
 };

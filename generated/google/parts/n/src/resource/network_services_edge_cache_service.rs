@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_services_edge_cache_service` resource.
 ///
@@ -16,2018 +16,1794 @@ use super::super::required;
 pub struct NetworkServicesEdgeCacheService(rt::Node);
 rt::root!(NetworkServicesEdgeCacheService, NetworkServicesEdgeCacheServiceConfig, R0 = required::name, R1 = required::routing);
 
-impl rt::Element for NetworkServicesEdgeCacheService {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_services_edge_cache_service";
+impl Element for NetworkServicesEdgeCacheService {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_services_edge_cache_service";
 }
 
 impl rt::Identified for NetworkServicesEdgeCacheService {
-    type Identity = NetworkServicesEdgeCacheServiceIdentity;
+	type Identity = NetworkServicesEdgeCacheServiceIdentity;
 }
 
 impl NetworkServicesEdgeCacheService {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("disable_http2"),
-        rt::optional("disable_quic"),
-        rt::optional("edge_security_policy"),
-        rt::optional("edge_ssl_certificates").list(),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::computed("ipv4_addresses").list(),
-        rt::computed("ipv6_addresses").list(),
-        rt::optional("labels").map(),
-        rt::optional("log_config").list().block::<NetworkServicesEdgeCacheServiceLogConfigOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("require_tls"),
-        rt::required("routing").list().block::<NetworkServicesEdgeCacheServiceRoutingOutputReference>().items(1, 1),
-        rt::optional("ssl_policy"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkServicesEdgeCacheServiceTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		optional("disable_http2"),
+		optional("disable_quic"),
+		optional("edge_security_policy"),
+		optional("edge_ssl_certificates").list(),
+		computed("effective_labels").map(),
+		computed("id"),
+		computed("ipv4_addresses").list(),
+		computed("ipv6_addresses").list(),
+		optional("labels").map(),
+		optional("log_config").list().block::<NetworkServicesEdgeCacheServiceLogConfigOutputReference>().items(0, 1),
+		required("name"),
+		optional("project"),
+		optional("require_tls"),
+		required("routing").list().block::<NetworkServicesEdgeCacheServiceRoutingOutputReference>().items(1, 1),
+		optional("ssl_policy"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkServicesEdgeCacheServiceTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkServicesEdgeCacheServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkServicesEdgeCacheServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get2_description!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Disables HTTP/2.
+	#[inline]
+	pub fn disable_http2(&self) -> Token<bool> { get(self, "disable_http2") }
 
-    /// Disables HTTP/2.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_http2(&self) -> rt::Token<bool> { rt::get(self, "disable_http2") }
+	/// HTTP/3 (IETF QUIC) and Google QUIC are enabled by default.
+	#[inline]
+	pub fn disable_quic(&self) -> Token<bool> { get(self, "disable_quic") }
 
-    /// HTTP/3 (IETF QUIC) and Google QUIC are enabled by default.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn disable_quic(&self) -> rt::Token<bool> { rt::get(self, "disable_quic") }
+	/// Resource URL that points at the Cloud Armor edge security policy that is applied on each request against the
+	/// EdgeCacheService.
+	#[inline]
+	pub fn edge_security_policy(&self) -> Token<String> { get(self, "edge_security_policy") }
 
-    /// Resource URL that points at the Cloud Armor edge security policy that is applied on each request against the
-    /// EdgeCacheService.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn edge_security_policy(&self) -> rt::Token<String> { rt::get(self, "edge_security_policy") }
+	/// URLs to sslCertificate resources that are used to authenticate connections between users and the
+	/// EdgeCacheService.
+	#[inline]
+	pub fn edge_ssl_certificates(&self) -> List<Token<String>> { get(self, "edge_ssl_certificates") }
 
-    /// URLs to sslCertificate resources that are used to authenticate connections between users and the
-    /// EdgeCacheService.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn edge_ssl_certificates(&self) -> rt::List<rt::Token<String>> { rt::get(self, "edge_ssl_certificates") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The IPv4 addresses associated with this service. Addresses are static for the lifetime of the service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ipv4_addresses(&self) -> List<Token<String>> { get(self, "ipv4_addresses") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The IPv6 addresses associated with this service. Addresses are static for the lifetime of the service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ipv6_addresses(&self) -> List<Token<String>> { get(self, "ipv6_addresses") }
 
-    /// The IPv4 addresses associated with this service. Addresses are static for the lifetime of the service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ipv4_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ipv4_addresses") }
+	/// Set of label tags associated with the EdgeCache resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The IPv6 addresses associated with this service. Addresses are static for the lifetime of the service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ipv6_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ipv6_addresses") }
+	/// Specifies the logging options for the traffic served by this service.
+	#[inline]
+	pub fn log_config(&self) -> NetworkServicesEdgeCacheServiceLogConfigOutputReference { get(self, "log_config") }
 
-    /// Set of label tags associated with the EdgeCache resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Name of the resource; provided by the client when the resource is created.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Specifies the logging options for the traffic served by this service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_config(&self) -> NetworkServicesEdgeCacheServiceLogConfigOutputReference { rt::get(self, "log_config") }
+	common::get_project!();
 
-    /// Name of the resource; provided by the client when the resource is created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Require TLS (HTTPS) for all clients connecting to this service.
+	#[inline]
+	pub fn require_tls(&self) -> Token<bool> { get(self, "require_tls") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Defines how requests are routed, modified, cached and/or which origin content is filled from.
+	#[inline]
+	pub fn routing(&self) -> NetworkServicesEdgeCacheServiceRoutingOutputReference { get(self, "routing") }
 
-    /// Require TLS (HTTPS) for all clients connecting to this service.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn require_tls(&self) -> rt::Token<bool> { rt::get(self, "require_tls") }
+	/// URL of the SslPolicy resource that will be associated with the EdgeCacheService.
+	#[inline]
+	pub fn ssl_policy(&self) -> Token<String> { get(self, "ssl_policy") }
 
-    /// Defines how requests are routed, modified, cached and/or which origin content is filled from.
-    ///
-    /// Required.
-    #[inline]
-    pub fn routing(&self) -> NetworkServicesEdgeCacheServiceRoutingOutputReference { rt::get(self, "routing") }
+	common::get_terraform_labels!();
 
-    /// URL of the SslPolicy resource that will be associated with the EdgeCacheService.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_policy(&self) -> rt::Token<String> { rt::get(self, "ssl_policy") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkServicesEdgeCacheServiceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkServicesEdgeCacheServiceTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkServicesEdgeCacheServiceConfig<(R0, R1)> {
-    /// Name of the resource; provided by the client when the resource is created. The name must be 1-64 characters
-    /// long, and match the regular expression \[a-zA-Z\]\[a-zA-Z0-9\_-\]\* which means the first character must be
-    /// a letter, and all following characters must be a dash, underscore, letter or digit.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEdgeCacheServiceConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the resource; provided by the client when the resource is created. The name must be 1-64 characters
+	/// long, and match the regular expression \[a-zA-Z\]\[a-zA-Z0-9\_-\]\* which means the first character must be
+	/// a letter, and all following characters must be a dash, underscore, letter or digit.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesEdgeCacheServiceConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Defines how requests are routed, modified, cached and/or which origin content is filled from.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn routing(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceRouting>) -> NetworkServicesEdgeCacheServiceConfig<(R0, rt::Given)> { rt::nest(self, "routing", build) }
+	/// Defines how requests are routed, modified, cached and/or which origin content is filled from.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn routing(self, build: impl Build<NetworkServicesEdgeCacheServiceRouting>) -> NetworkServicesEdgeCacheServiceConfig<(R0, rt::Given)> { nest(self, "routing", build) }
 }
 
 impl<S> NetworkServicesEdgeCacheServiceConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Disables HTTP/2.
+	///
+	/// HTTP/2 (h2) is enabled by default and recommended for performance. HTTP/2 improves connection re-use and
+	/// reduces connection setup overhead by sending multiple streams over the same connection.
+	///
+	/// Some legacy HTTP clients may have issues with HTTP/2 connections due to broken HTTP/2 implementations.
+	/// Setting this to true will prevent HTTP/2 from being advertised and negotiated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_http2(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_http2", value) }
 
-    /// Disables HTTP/2.
-    ///
-    /// HTTP/2 (h2) is enabled by default and recommended for performance. HTTP/2 improves connection re-use and
-    /// reduces connection setup overhead by sending multiple streams over the same connection.
-    ///
-    /// Some legacy HTTP clients may have issues with HTTP/2 connections due to broken HTTP/2 implementations.
-    /// Setting this to true will prevent HTTP/2 from being advertised and negotiated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_http2(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_http2", value) }
+	/// HTTP/3 (IETF QUIC) and Google QUIC are enabled by default.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn disable_quic(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_quic", value) }
 
-    /// HTTP/3 (IETF QUIC) and Google QUIC are enabled by default.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn disable_quic(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_quic", value) }
+	/// Resource URL that points at the Cloud Armor edge security policy that is applied on each request against the
+	/// EdgeCacheService.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn edge_security_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "edge_security_policy", value) }
 
-    /// Resource URL that points at the Cloud Armor edge security policy that is applied on each request against the
-    /// EdgeCacheService.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn edge_security_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "edge_security_policy", value) }
+	/// URLs to sslCertificate resources that are used to authenticate connections between users and the
+	/// EdgeCacheService.
+	///
+	/// Note that only "global" certificates with a "scope" of "EDGE_CACHE" can be attached to an EdgeCacheService.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn edge_ssl_certificates(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "edge_ssl_certificates", value) }
 
-    /// URLs to sslCertificate resources that are used to authenticate connections between users and the
-    /// EdgeCacheService.
-    ///
-    /// Note that only "global" certificates with a "scope" of "EDGE_CACHE" can be attached to an EdgeCacheService.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn edge_ssl_certificates(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "edge_ssl_certificates", value) }
+	/// Set of label tags associated with the EdgeCache resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Set of label tags associated with the EdgeCache resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Specifies the logging options for the traffic served by this service. If logging is enabled, logs will be
+	/// exported to Cloud Logging.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_config(self, build: impl Build<NetworkServicesEdgeCacheServiceLogConfig>) -> Self { nest(self, "log_config", build) }
 
-    /// Specifies the logging options for the traffic served by this service. If logging is enabled, logs will be
-    /// exported to Cloud Logging.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_config(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceLogConfig>) -> Self { rt::nest(self, "log_config", build) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Require TLS (HTTPS) for all clients connecting to this service.
+	///
+	/// Clients who connect over HTTP (port 80) will receive a HTTP 301 to the same URL over HTTPS (port 443). You
+	/// must have at least one (1) edgeSslCertificate specified to enable this.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn require_tls(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "require_tls", value) }
 
-    /// Require TLS (HTTPS) for all clients connecting to this service.
-    ///
-    /// Clients who connect over HTTP (port 80) will receive a HTTP 301 to the same URL over HTTPS (port 443). You
-    /// must have at least one (1) edgeSslCertificate specified to enable this.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn require_tls(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_tls", value) }
+	/// URL of the SslPolicy resource that will be associated with the EdgeCacheService.
+	///
+	/// If not set, the EdgeCacheService has no SSL policy configured, and will default to the "COMPATIBLE" policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ssl_policy", value) }
 
-    /// URL of the SslPolicy resource that will be associated with the EdgeCacheService.
-    ///
-    /// If not set, the EdgeCacheService has no SSL policy configured, and will default to the "COMPATIBLE" policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ssl_policy", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkServicesEdgeCacheServiceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkServicesEdgeCacheServiceLogConfigOutputReference, NetworkServicesEdgeCacheServiceLogConfig);
 
 impl<S> NetworkServicesEdgeCacheServiceLogConfig<S> {
-    /// Specifies whether to enable logging for traffic served by this service.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn enable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable", value) }
+	/// Specifies whether to enable logging for traffic served by this service.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn enable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable", value) }
 
-    /// Configures the sampling rate of requests, where 1.0 means all logged requests are reported and 0.0 means no
-    /// logged requests are reported. The default value is 1.0, and the value of the field must be in \[0, 1\].
-    ///
-    /// This field can only be specified if logging is enabled for this service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sample_rate(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "sample_rate", value) }
+	/// Configures the sampling rate of requests, where 1.0 means all logged requests are reported and 0.0 means no
+	/// logged requests are reported. The default value is 1.0, and the value of the field must be in \[0, 1\].
+	///
+	/// This field can only be specified if logging is enabled for this service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sample_rate(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "sample_rate", value) }
 }
 
 impl NetworkServicesEdgeCacheServiceLogConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enable"), rt::optional("sample_rate")];
+	const TABLE: &[rt::Member] = &[optional("enable"), optional("sample_rate")];
 
-    /// Specifies whether to enable logging for traffic served by this service.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn enable(&self) -> rt::Token<bool> { rt::get(self, "enable") }
+	/// Specifies whether to enable logging for traffic served by this service.
+	#[inline]
+	pub fn enable(&self) -> Token<bool> { get(self, "enable") }
 
-    /// Configures the sampling rate of requests, where 1.0 means all logged requests are reported and 0.0 means no
-    /// logged requests are reported.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sample_rate(&self) -> rt::Token<rt::Number> { rt::get(self, "sample_rate") }
+	/// Configures the sampling rate of requests, where 1.0 means all logged requests are reported and 0.0 means no
+	/// logged requests are reported.
+	#[inline]
+	pub fn sample_rate(&self) -> Token<Number> { get(self, "sample_rate") }
 }
 
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingOutputReference, NetworkServicesEdgeCacheServiceRouting, R0 = required::host_rule, R1 = required::path_matcher);
 
 impl<R0, R1> NetworkServicesEdgeCacheServiceRouting<(R0, R1)> {
-    /// The list of hostRules to match against. These rules define which hostnames the EdgeCacheService will match
-    /// against, and which route configurations apply.
-    ///
-    /// Required, repeatable, at most 50.
-    #[track_caller]
-    pub fn host_rule(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceRoutingHostRule>) -> NetworkServicesEdgeCacheServiceRouting<(rt::Given, R1)> { rt::nest(self, "host_rule", build) }
+	/// The list of hostRules to match against. These rules define which hostnames the EdgeCacheService will match
+	/// against, and which route configurations apply.
+	///
+	/// Required, repeatable, at most 50.
+	#[track_caller]
+	pub fn host_rule(self, build: impl Build<NetworkServicesEdgeCacheServiceRoutingHostRule>) -> NetworkServicesEdgeCacheServiceRouting<(rt::Given, R1)> { nest(self, "host_rule", build) }
 
-    /// Adds one `host_rule` for each of `items`.
-    #[track_caller]
-    pub fn host_rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheServiceRoutingHostRule, I>) -> NetworkServicesEdgeCacheServiceRouting<(rt::Given, R1)> { rt::nest_each(self, "host_rule", items, build) }
+	/// Adds one `host_rule` for each of `items`.
+	#[track_caller]
+	pub fn host_rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheServiceRoutingHostRule, I>) -> NetworkServicesEdgeCacheServiceRouting<(rt::Given, R1)> { nest_each(self, "host_rule", items, build) }
 
-    /// The list of pathMatchers referenced via name by hostRules. PathMatcher is used to match the path portion of
-    /// the URL when a HostRule matches the URL's host portion.
-    ///
-    /// Required, repeatable, at most 50.
-    #[track_caller]
-    pub fn path_matcher(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceRoutingPathMatcher>) -> NetworkServicesEdgeCacheServiceRouting<(R0, rt::Given)> { rt::nest(self, "path_matcher", build) }
+	/// The list of pathMatchers referenced via name by hostRules. PathMatcher is used to match the path portion of
+	/// the URL when a HostRule matches the URL's host portion.
+	///
+	/// Required, repeatable, at most 50.
+	#[track_caller]
+	pub fn path_matcher(self, build: impl Build<NetworkServicesEdgeCacheServiceRoutingPathMatcher>) -> NetworkServicesEdgeCacheServiceRouting<(R0, rt::Given)> { nest(self, "path_matcher", build) }
 
-    /// Adds one `path_matcher` for each of `items`.
-    #[track_caller]
-    pub fn path_matcher_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheServiceRoutingPathMatcher, I>) -> NetworkServicesEdgeCacheServiceRouting<(R0, rt::Given)> { rt::nest_each(self, "path_matcher", items, build) }
+	/// Adds one `path_matcher` for each of `items`.
+	#[track_caller]
+	pub fn path_matcher_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheServiceRoutingPathMatcher, I>) -> NetworkServicesEdgeCacheServiceRouting<(R0, rt::Given)> { nest_each(self, "path_matcher", items, build) }
 }
 
 impl NetworkServicesEdgeCacheServiceRoutingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("host_rule").list().block::<NetworkServicesEdgeCacheServiceRoutingHostRuleOutputReference>().items(1, 50),
-        rt::required("path_matcher").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherOutputReference>().items(1, 50),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("host_rule").list().block::<NetworkServicesEdgeCacheServiceRoutingHostRuleOutputReference>().items(1, 50),
+		required("path_matcher").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherOutputReference>().items(1, 50),
+	];
 
-    /// The list of hostRules to match against.
-    ///
-    /// Required, repeatable, at most 50.
-    #[inline]
-    pub fn host_rule(&self) -> rt::List<NetworkServicesEdgeCacheServiceRoutingHostRuleOutputReference> { rt::get(self, "host_rule") }
+	/// The list of hostRules to match against.
+	///
+	/// Required, repeatable, at most 50.
+	#[inline]
+	pub fn host_rule(&self) -> List<NetworkServicesEdgeCacheServiceRoutingHostRuleOutputReference> { get(self, "host_rule") }
 
-    /// The list of pathMatchers referenced via name by hostRules.
-    ///
-    /// Required, repeatable, at most 50.
-    #[inline]
-    pub fn path_matcher(&self) -> rt::List<NetworkServicesEdgeCacheServiceRoutingPathMatcherOutputReference> { rt::get(self, "path_matcher") }
+	/// The list of pathMatchers referenced via name by hostRules.
+	///
+	/// Required, repeatable, at most 50.
+	#[inline]
+	pub fn path_matcher(&self) -> List<NetworkServicesEdgeCacheServiceRoutingPathMatcherOutputReference> { get(self, "path_matcher") }
 }
 
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingHostRuleOutputReference, NetworkServicesEdgeCacheServiceRoutingHostRule, R0 = required::hosts, R1 = required::path_matcher);
 
 impl<R0, R1> NetworkServicesEdgeCacheServiceRoutingHostRule<(R0, R1)> {
-    /// The list of host patterns to match.
-    ///
-    /// Host patterns must be valid hostnames. Ports are not allowed. Wildcard hosts are supported in the suffix or
-    /// prefix form. \* matches any string of (\[a-z0-9-.\]\*). It does not match the empty string.
-    ///
-    /// When multiple hosts are specified, hosts are matched in the following priority:
-    ///
-    /// 1. Exact domain names: ''www.foo.com''.
-    /// 2. Suffix domain wildcards: ''\*.foo.com'' or ''\*-bar.foo.com''.
-    /// 3. Prefix domain wildcards: ''foo.\*'' or ''foo-\*''.
-    /// 4. Special wildcard ''\*'' matching any domain.
-    ///
-    /// Notes:
-    ///
-    /// The wildcard will not match the empty string. e.g. ''\*-bar.foo.com'' will match ''baz-bar.foo.com'' but not ''-bar.foo.com''.
-    /// The longest wildcards match first. Only a single host in the entire service can match on ''\*''. A domain
-    /// must be unique across all configured hosts within a service.
-    ///
-    /// Hosts are matched against the HTTP Host header, or for HTTP/2 and HTTP/3, the ":authority" header, from the
-    /// incoming request.
-    ///
-    /// You may specify up to 10 hosts.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hosts(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> NetworkServicesEdgeCacheServiceRoutingHostRule<(rt::Given, R1)> { rt::set(self, "hosts", value) }
+	/// The list of host patterns to match.
+	///
+	/// Host patterns must be valid hostnames. Ports are not allowed. Wildcard hosts are supported in the suffix or
+	/// prefix form. \* matches any string of (\[a-z0-9-.\]\*). It does not match the empty string.
+	///
+	/// When multiple hosts are specified, hosts are matched in the following priority:
+	///
+	/// 1. Exact domain names: ''www.foo.com''.
+	/// 2. Suffix domain wildcards: ''\*.foo.com'' or ''\*-bar.foo.com''.
+	/// 3. Prefix domain wildcards: ''foo.\*'' or ''foo-\*''.
+	/// 4. Special wildcard ''\*'' matching any domain.
+	///
+	/// Notes:
+	///
+	/// The wildcard will not match the empty string. e.g. ''\*-bar.foo.com'' will match ''baz-bar.foo.com'' but not ''-bar.foo.com''.
+	/// The longest wildcards match first. Only a single host in the entire service can match on ''\*''. A domain
+	/// must be unique across all configured hosts within a service.
+	///
+	/// Hosts are matched against the HTTP Host header, or for HTTP/2 and HTTP/3, the ":authority" header, from the
+	/// incoming request.
+	///
+	/// You may specify up to 10 hosts.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hosts(self, value: impl Arg<List<Token<String>>>) -> NetworkServicesEdgeCacheServiceRoutingHostRule<(rt::Given, R1)> { set(self, "hosts", value) }
 
-    /// The name of the pathMatcher associated with this hostRule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn path_matcher(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEdgeCacheServiceRoutingHostRule<(R0, rt::Given)> { rt::set(self, "path_matcher", value) }
+	/// The name of the pathMatcher associated with this hostRule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn path_matcher(self, value: impl Arg<Token<String>>) -> NetworkServicesEdgeCacheServiceRoutingHostRule<(R0, rt::Given)> { set(self, "path_matcher", value) }
 }
 
 impl<S> NetworkServicesEdgeCacheServiceRoutingHostRule<S> {
-    /// A human-readable description of the hostRule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A human-readable description of the hostRule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl NetworkServicesEdgeCacheServiceRoutingHostRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("hosts").list(),
-        rt::required("path_matcher"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("description"), required("hosts").list(), required("path_matcher")];
 
-    /// A human-readable description of the hostRule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human-readable description of the hostRule.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The list of host patterns to match.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hosts(&self) -> rt::List<rt::Token<String>> { rt::get(self, "hosts") }
+	/// The list of host patterns to match.
+	#[inline]
+	pub fn hosts(&self) -> List<Token<String>> { get(self, "hosts") }
 
-    /// The name of the pathMatcher associated with this hostRule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn path_matcher(&self) -> rt::Token<String> { rt::get(self, "path_matcher") }
+	/// The name of the pathMatcher associated with this hostRule.
+	#[inline]
+	pub fn path_matcher(&self) -> Token<String> { get(self, "path_matcher") }
 }
 
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingPathMatcherOutputReference, NetworkServicesEdgeCacheServiceRoutingPathMatcher, R0 = required::name, R1 = required::route_rule);
 
 impl<R0, R1> NetworkServicesEdgeCacheServiceRoutingPathMatcher<(R0, R1)> {
-    /// The name to which this PathMatcher is referred by the HostRule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcher<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The name to which this PathMatcher is referred by the HostRule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcher<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The routeRules to match against. routeRules support advanced routing behaviour, and can match on paths,
-    /// headers and query parameters, as well as status codes and HTTP methods.
-    ///
-    /// Required, repeatable, at most 200.
-    #[track_caller]
-    pub fn route_rule(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRule>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcher<(R0, rt::Given)> { rt::nest(self, "route_rule", build) }
+	/// The routeRules to match against. routeRules support advanced routing behaviour, and can match on paths,
+	/// headers and query parameters, as well as status codes and HTTP methods.
+	///
+	/// Required, repeatable, at most 200.
+	#[track_caller]
+	pub fn route_rule(self, build: impl Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRule>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcher<(R0, rt::Given)> { nest(self, "route_rule", build) }
 
-    /// Adds one `route_rule` for each of `items`.
-    #[track_caller]
-    pub fn route_rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRule, I>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcher<(R0, rt::Given)> { rt::nest_each(self, "route_rule", items, build) }
+	/// Adds one `route_rule` for each of `items`.
+	#[track_caller]
+	pub fn route_rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRule, I>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcher<(R0, rt::Given)> { nest_each(self, "route_rule", items, build) }
 }
 
 impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcher<S> {
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	common::set2_description!();
 }
 
 impl NetworkServicesEdgeCacheServiceRoutingPathMatcherOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("name"),
-        rt::required("route_rule").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleOutputReference>().items(1, 200),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		required("name"),
+		required("route_rule").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleOutputReference>().items(1, 200),
+	];
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	common::get2_description!();
 
-    /// The name to which this PathMatcher is referred by the HostRule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name to which this PathMatcher is referred by the HostRule.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The routeRules to match against. routeRules support advanced routing behaviour, and can match on paths,
-    /// headers and query parameters, as well as status codes and HTTP methods.
-    ///
-    /// Required, repeatable, at most 200.
-    #[inline]
-    pub fn route_rule(&self) -> rt::List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleOutputReference> { rt::get(self, "route_rule") }
+	/// The routeRules to match against. routeRules support advanced routing behaviour, and can match on paths,
+	/// headers and query parameters, as well as status codes and HTTP methods.
+	///
+	/// Required, repeatable, at most 200.
+	#[inline]
+	pub fn route_rule(&self) -> List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleOutputReference> { get(self, "route_rule") }
 }
 
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleOutputReference, NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRule, R0 = required::match_rule, R1 = required::priority);
 
 impl<R0, R1> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRule<(R0, R1)> {
-    /// The list of criteria for matching attributes of a request to this routeRule. This list has OR semantics: the
-    /// request matches this routeRule when any of the matchRules are satisfied. However predicates within a given
-    /// matchRule have AND semantics. All predicates within a matchRule must match for the request to match the
-    /// rule.
-    ///
-    /// Required, repeatable, at most 5.
-    #[track_caller]
-    pub fn match_rule(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRule>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRule<(rt::Given, R1)> { rt::nest(self, "match_rule", build) }
+	/// The list of criteria for matching attributes of a request to this routeRule. This list has OR semantics: the
+	/// request matches this routeRule when any of the matchRules are satisfied. However predicates within a given
+	/// matchRule have AND semantics. All predicates within a matchRule must match for the request to match the
+	/// rule.
+	///
+	/// Required, repeatable, at most 5.
+	#[track_caller]
+	pub fn match_rule(self, build: impl Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRule>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRule<(rt::Given, R1)> { nest(self, "match_rule", build) }
 
-    /// Adds one `match_rule` for each of `items`.
-    #[track_caller]
-    pub fn match_rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRule, I>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRule<(rt::Given, R1)> { rt::nest_each(self, "match_rule", items, build) }
+	/// Adds one `match_rule` for each of `items`.
+	#[track_caller]
+	pub fn match_rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRule, I>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRule<(rt::Given, R1)> { nest_each(self, "match_rule", items, build) }
 
-    /// The priority of this route rule, where 1 is the highest priority.
-    ///
-    /// You cannot configure two or more routeRules with the same priority. Priority for each rule must be set to a
-    /// number between 1 and 999 inclusive.
-    ///
-    /// Priority numbers can have gaps, which enable you to add or remove rules in the future without affecting the
-    /// rest of the rules. For example, 1, 2, 3, 4, 5, 9, 12, 16 is a valid series of priority numbers to which you
-    /// could add rules numbered from 6 to 8, 10 to 11, and 13 to 15 in the future without any impact on existing
-    /// rules.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn priority(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRule<(R0, rt::Given)> { rt::set(self, "priority", value) }
+	/// The priority of this route rule, where 1 is the highest priority.
+	///
+	/// You cannot configure two or more routeRules with the same priority. Priority for each rule must be set to a
+	/// number between 1 and 999 inclusive.
+	///
+	/// Priority numbers can have gaps, which enable you to add or remove rules in the future without affecting the
+	/// rest of the rules. For example, 1, 2, 3, 4, 5, 9, 12, 16 is a valid series of priority numbers to which you
+	/// could add rules numbered from 6 to 8, 10 to 11, and 13 to 15 in the future without any impact on existing
+	/// rules.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn priority(self, value: impl Arg<Token<String>>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRule<(R0, rt::Given)> { set(self, "priority", value) }
 }
 
 impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRule<S> {
-    /// A human-readable description of the routeRule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A human-readable description of the routeRule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The header actions, including adding & removing headers, for requests that match this route.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn header_action(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderAction>) -> Self { rt::nest(self, "header_action", build) }
+	/// The header actions, including adding & removing headers, for requests that match this route.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn header_action(self, build: impl Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderAction>) -> Self { nest(self, "header_action", build) }
 
-    /// The Origin resource that requests to this route should fetch from when a matching response is not in cache.
-    /// Origins can be defined as short names ("my-origin") or fully-qualified resource URLs - e.g. "networkservices.googleapis.com/projects/my-project/global/edgecacheorigins/my-origin"
-    ///
-    /// Only one of origin or urlRedirect can be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn origin(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "origin", value) }
+	/// The Origin resource that requests to this route should fetch from when a matching response is not in cache.
+	/// Origins can be defined as short names ("my-origin") or fully-qualified resource URLs - e.g. "networkservices.googleapis.com/projects/my-project/global/edgecacheorigins/my-origin"
+	///
+	/// Only one of origin or urlRedirect can be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn origin(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "origin", value) }
 
-    /// In response to a matching path, the routeAction performs advanced routing actions like URL rewrites, header
-    /// transformations, etc. prior to forwarding the request to the selected origin.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn route_action(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteAction>) -> Self { rt::nest(self, "route_action", build) }
+	/// In response to a matching path, the routeAction performs advanced routing actions like URL rewrites, header
+	/// transformations, etc. prior to forwarding the request to the selected origin.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn route_action(self, build: impl Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteAction>) -> Self { nest(self, "route_action", build) }
 
-    /// Allow overriding the set of methods that are allowed for this route. When not set, Media CDN allows only "GET", "HEAD",
-    /// and "OPTIONS".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn route_methods(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteMethods>) -> Self { rt::nest(self, "route_methods", build) }
+	/// Allow overriding the set of methods that are allowed for this route. When not set, Media CDN allows only "GET", "HEAD",
+	/// and "OPTIONS".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn route_methods(self, build: impl Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteMethods>) -> Self { nest(self, "route_methods", build) }
 
-    /// The URL redirect configuration for requests that match this route.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url_redirect(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirect>) -> Self { rt::nest(self, "url_redirect", build) }
+	/// The URL redirect configuration for requests that match this route.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url_redirect(self, build: impl Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirect>) -> Self { nest(self, "url_redirect", build) }
 }
 
 impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("header_action").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionOutputReference>().items(0, 1),
-        rt::required("match_rule").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleOutputReference>().items(1, 5),
-        rt::optional("origin"),
-        rt::required("priority"),
-        rt::optional("route_action").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionOutputReference>().items(0, 1),
-        rt::optional("route_methods").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteMethodsOutputReference>().items(0, 1),
-        rt::optional("url_redirect").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirectOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("header_action").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionOutputReference>().items(0, 1),
+		required("match_rule").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleOutputReference>().items(1, 5),
+		optional("origin"),
+		required("priority"),
+		optional("route_action").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionOutputReference>().items(0, 1),
+		optional("route_methods").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteMethodsOutputReference>().items(0, 1),
+		optional("url_redirect").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirectOutputReference>().items(0, 1),
+	];
 
-    /// A human-readable description of the routeRule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human-readable description of the routeRule.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The header actions, including adding & removing headers, for requests that match this route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn header_action(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionOutputReference { rt::get(self, "header_action") }
+	/// The header actions, including adding & removing headers, for requests that match this route.
+	#[inline]
+	pub fn header_action(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionOutputReference { get(self, "header_action") }
 
-    /// The list of criteria for matching attributes of a request to this routeRule.
-    ///
-    /// Required, repeatable, at most 5.
-    #[inline]
-    pub fn match_rule(&self) -> rt::List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleOutputReference> { rt::get(self, "match_rule") }
+	/// The list of criteria for matching attributes of a request to this routeRule.
+	///
+	/// Required, repeatable, at most 5.
+	#[inline]
+	pub fn match_rule(&self) -> List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleOutputReference> { get(self, "match_rule") }
 
-    /// The Origin resource that requests to this route should fetch from when a matching response is not in cache.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn origin(&self) -> rt::Token<String> { rt::get(self, "origin") }
+	/// The Origin resource that requests to this route should fetch from when a matching response is not in cache.
+	#[inline]
+	pub fn origin(&self) -> Token<String> { get(self, "origin") }
 
-    /// The priority of this route rule, where 1 is the highest priority.
-    ///
-    /// Required.
-    #[inline]
-    pub fn priority(&self) -> rt::Token<String> { rt::get(self, "priority") }
+	/// The priority of this route rule, where 1 is the highest priority.
+	#[inline]
+	pub fn priority(&self) -> Token<String> { get(self, "priority") }
 
-    /// In response to a matching path, the routeAction performs advanced routing actions like URL rewrites, header
-    /// transformations, etc. prior to forwarding the request to the selected origin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn route_action(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionOutputReference { rt::get(self, "route_action") }
+	/// In response to a matching path, the routeAction performs advanced routing actions like URL rewrites, header
+	/// transformations, etc. prior to forwarding the request to the selected origin.
+	#[inline]
+	pub fn route_action(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionOutputReference { get(self, "route_action") }
 
-    /// Allow overriding the set of methods that are allowed for this route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn route_methods(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteMethodsOutputReference { rt::get(self, "route_methods") }
+	/// Allow overriding the set of methods that are allowed for this route.
+	#[inline]
+	pub fn route_methods(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteMethodsOutputReference { get(self, "route_methods") }
 
-    /// The URL redirect configuration for requests that match this route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url_redirect(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirectOutputReference { rt::get(self, "url_redirect") }
+	/// The URL redirect configuration for requests that match this route.
+	#[inline]
+	pub fn url_redirect(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirectOutputReference { get(self, "url_redirect") }
 }
 
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionOutputReference, NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderAction);
 
 impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderAction<S> {
-    /// Describes a header to add.
-    ///
-    /// Optional, repeatable, at most 25.
-    #[track_caller]
-    pub fn request_header_to_add(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAdd>) -> Self { rt::nest(self, "request_header_to_add", build) }
+	/// Describes a header to add.
+	///
+	/// Optional, repeatable, at most 25.
+	#[track_caller]
+	pub fn request_header_to_add(self, build: impl Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAdd>) -> Self { nest(self, "request_header_to_add", build) }
 
-    /// Adds one `request_header_to_add` for each of `items`.
-    #[track_caller]
-    pub fn request_header_to_add_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAdd, I>) -> Self { rt::nest_each(self, "request_header_to_add", items, build) }
+	/// Adds one `request_header_to_add` for each of `items`.
+	#[track_caller]
+	pub fn request_header_to_add_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAdd, I>) -> Self { nest_each(self, "request_header_to_add", items, build) }
 
-    /// A list of header names for headers that need to be removed from the request prior to forwarding the request
-    /// to the origin.
-    ///
-    /// Optional, repeatable, at most 25.
-    #[track_caller]
-    pub fn request_header_to_remove(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemove>) -> Self { rt::nest(self, "request_header_to_remove", build) }
+	/// A list of header names for headers that need to be removed from the request prior to forwarding the request
+	/// to the origin.
+	///
+	/// Optional, repeatable, at most 25.
+	#[track_caller]
+	pub fn request_header_to_remove(self, build: impl Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemove>) -> Self { nest(self, "request_header_to_remove", build) }
 
-    /// Adds one `request_header_to_remove` for each of `items`.
-    #[track_caller]
-    pub fn request_header_to_remove_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemove, I>) -> Self { rt::nest_each(self, "request_header_to_remove", items, build) }
+	/// Adds one `request_header_to_remove` for each of `items`.
+	#[track_caller]
+	pub fn request_header_to_remove_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemove, I>) -> Self { nest_each(self, "request_header_to_remove", items, build) }
 
-    /// Headers to add to the response prior to sending it back to the client.
-    ///
-    /// Response headers are only sent to the client, and do not have an effect on the cache serving the response.
-    ///
-    /// Optional, repeatable, at most 25.
-    #[track_caller]
-    pub fn response_header_to_add(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAdd>) -> Self { rt::nest(self, "response_header_to_add", build) }
+	/// Headers to add to the response prior to sending it back to the client.
+	///
+	/// Response headers are only sent to the client, and do not have an effect on the cache serving the response.
+	///
+	/// Optional, repeatable, at most 25.
+	#[track_caller]
+	pub fn response_header_to_add(self, build: impl Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAdd>) -> Self { nest(self, "response_header_to_add", build) }
 
-    /// Adds one `response_header_to_add` for each of `items`.
-    #[track_caller]
-    pub fn response_header_to_add_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAdd, I>) -> Self { rt::nest_each(self, "response_header_to_add", items, build) }
+	/// Adds one `response_header_to_add` for each of `items`.
+	#[track_caller]
+	pub fn response_header_to_add_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAdd, I>) -> Self { nest_each(self, "response_header_to_add", items, build) }
 
-    /// A list of header names for headers that need to be removed from the request prior to forwarding the request
-    /// to the origin.
-    ///
-    /// Optional, repeatable, at most 25.
-    #[track_caller]
-    pub fn response_header_to_remove(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemove>) -> Self { rt::nest(self, "response_header_to_remove", build) }
+	/// A list of header names for headers that need to be removed from the request prior to forwarding the request
+	/// to the origin.
+	///
+	/// Optional, repeatable, at most 25.
+	#[track_caller]
+	pub fn response_header_to_remove(self, build: impl Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemove>) -> Self { nest(self, "response_header_to_remove", build) }
 
-    /// Adds one `response_header_to_remove` for each of `items`.
-    #[track_caller]
-    pub fn response_header_to_remove_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemove, I>) -> Self { rt::nest_each(self, "response_header_to_remove", items, build) }
+	/// Adds one `response_header_to_remove` for each of `items`.
+	#[track_caller]
+	pub fn response_header_to_remove_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemove, I>) -> Self { nest_each(self, "response_header_to_remove", items, build) }
 }
 
 impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("request_header_to_add").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAddOutputReference>().items(0, 25),
-        rt::optional("request_header_to_remove").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemoveOutputReference>().items(0, 25),
-        rt::optional("response_header_to_add").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAddOutputReference>().items(0, 25),
-        rt::optional("response_header_to_remove").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemoveOutputReference>().items(0, 25),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("request_header_to_add").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAddOutputReference>().items(0, 25),
+		optional("request_header_to_remove").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemoveOutputReference>().items(0, 25),
+		optional("response_header_to_add").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAddOutputReference>().items(0, 25),
+		optional("response_header_to_remove").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemoveOutputReference>().items(0, 25),
+	];
 
-    /// Describes a header to add.
-    ///
-    /// Optional, repeatable, at most 25.
-    #[inline]
-    pub fn request_header_to_add(&self) -> rt::List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAddOutputReference> { rt::get(self, "request_header_to_add") }
+	/// Describes a header to add.
+	///
+	/// Optional, repeatable, at most 25.
+	#[inline]
+	pub fn request_header_to_add(&self) -> List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAddOutputReference> { get(self, "request_header_to_add") }
 
-    /// A list of header names for headers that need to be removed from the request prior to forwarding the request
-    /// to the origin.
-    ///
-    /// Optional, repeatable, at most 25.
-    #[inline]
-    pub fn request_header_to_remove(&self) -> rt::List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemoveOutputReference> { rt::get(self, "request_header_to_remove") }
+	/// A list of header names for headers that need to be removed from the request prior to forwarding the request
+	/// to the origin.
+	///
+	/// Optional, repeatable, at most 25.
+	#[inline]
+	pub fn request_header_to_remove(&self) -> List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemoveOutputReference> { get(self, "request_header_to_remove") }
 
-    /// Headers to add to the response prior to sending it back to the client.
-    ///
-    /// Optional, repeatable, at most 25.
-    #[inline]
-    pub fn response_header_to_add(&self) -> rt::List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAddOutputReference> { rt::get(self, "response_header_to_add") }
+	/// Headers to add to the response prior to sending it back to the client.
+	///
+	/// Optional, repeatable, at most 25.
+	#[inline]
+	pub fn response_header_to_add(&self) -> List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAddOutputReference> { get(self, "response_header_to_add") }
 
-    /// A list of header names for headers that need to be removed from the request prior to forwarding the request
-    /// to the origin.
-    ///
-    /// Optional, repeatable, at most 25.
-    #[inline]
-    pub fn response_header_to_remove(&self) -> rt::List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemoveOutputReference> { rt::get(self, "response_header_to_remove") }
+	/// A list of header names for headers that need to be removed from the request prior to forwarding the request
+	/// to the origin.
+	///
+	/// Optional, repeatable, at most 25.
+	#[inline]
+	pub fn response_header_to_remove(&self) -> List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemoveOutputReference> { get(self, "response_header_to_remove") }
 }
 
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleOutputReference, NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRule);
 
 impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRule<S> {
-    /// For satisfying the matchRule condition, the path of the request must exactly match the value specified in
-    /// fullPathMatch after removing any query parameters and anchor that may be part of the original URL.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn full_path_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "full_path_match", value) }
+	/// For satisfying the matchRule condition, the path of the request must exactly match the value specified in
+	/// fullPathMatch after removing any query parameters and anchor that may be part of the original URL.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn full_path_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "full_path_match", value) }
 
-    /// Specifies a list of header match criteria, all of which must match corresponding headers in the request.
-    ///
-    /// Optional, repeatable, at most 3.
-    #[track_caller]
-    pub fn header_match(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleHeaderMatch>) -> Self { rt::nest(self, "header_match", build) }
+	/// Specifies a list of header match criteria, all of which must match corresponding headers in the request.
+	///
+	/// Optional, repeatable, at most 3.
+	#[track_caller]
+	pub fn header_match(self, build: impl Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleHeaderMatch>) -> Self { nest(self, "header_match", build) }
 
-    /// Adds one `header_match` for each of `items`.
-    #[track_caller]
-    pub fn header_match_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleHeaderMatch, I>) -> Self { rt::nest_each(self, "header_match", items, build) }
+	/// Adds one `header_match` for each of `items`.
+	#[track_caller]
+	pub fn header_match_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleHeaderMatch, I>) -> Self { nest_each(self, "header_match", items, build) }
 
-    /// Specifies that prefixMatch and fullPathMatch matches are case sensitive.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ignore_case(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_case", value) }
+	/// Specifies that prefixMatch and fullPathMatch matches are case sensitive.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ignore_case(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_case", value) }
 
-    /// For satisfying the matchRule condition, the path of the request must match the wildcard pattern specified in
-    /// pathTemplateMatch after removing any query parameters and anchor that may be part of the original URL.
-    ///
-    /// pathTemplateMatch must be between 1 and 255 characters (inclusive). The pattern specified by
-    /// pathTemplateMatch may have at most 5 wildcard operators and at most 5 variable captures in total.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path_template_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path_template_match", value) }
+	/// For satisfying the matchRule condition, the path of the request must match the wildcard pattern specified in
+	/// pathTemplateMatch after removing any query parameters and anchor that may be part of the original URL.
+	///
+	/// pathTemplateMatch must be between 1 and 255 characters (inclusive). The pattern specified by
+	/// pathTemplateMatch may have at most 5 wildcard operators and at most 5 variable captures in total.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path_template_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path_template_match", value) }
 
-    /// For satisfying the matchRule condition, the request's path must begin with the specified prefixMatch.
-    /// prefixMatch must begin with a /.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prefix_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix_match", value) }
+	/// For satisfying the matchRule condition, the request's path must begin with the specified prefixMatch.
+	/// prefixMatch must begin with a /.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prefix_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prefix_match", value) }
 
-    /// Specifies a list of query parameter match criteria, all of which must match corresponding query parameters
-    /// in the request.
-    ///
-    /// Optional, repeatable, at most 5.
-    #[track_caller]
-    pub fn query_parameter_match(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleQueryParameterMatch>) -> Self { rt::nest(self, "query_parameter_match", build) }
+	/// Specifies a list of query parameter match criteria, all of which must match corresponding query parameters
+	/// in the request.
+	///
+	/// Optional, repeatable, at most 5.
+	#[track_caller]
+	pub fn query_parameter_match(self, build: impl Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleQueryParameterMatch>) -> Self { nest(self, "query_parameter_match", build) }
 
-    /// Adds one `query_parameter_match` for each of `items`.
-    #[track_caller]
-    pub fn query_parameter_match_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleQueryParameterMatch, I>) -> Self { rt::nest_each(self, "query_parameter_match", items, build) }
+	/// Adds one `query_parameter_match` for each of `items`.
+	#[track_caller]
+	pub fn query_parameter_match_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleQueryParameterMatch, I>) -> Self { nest_each(self, "query_parameter_match", items, build) }
 }
 
 impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("full_path_match"),
-        rt::optional("header_match").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleHeaderMatchOutputReference>().items(0, 3),
-        rt::optional("ignore_case"),
-        rt::optional("path_template_match"),
-        rt::optional("prefix_match"),
-        rt::optional("query_parameter_match").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleQueryParameterMatchOutputReference>().items(0, 5),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("full_path_match"),
+		optional("header_match").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleHeaderMatchOutputReference>().items(0, 3),
+		optional("ignore_case"),
+		optional("path_template_match"),
+		optional("prefix_match"),
+		optional("query_parameter_match").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleQueryParameterMatchOutputReference>().items(0, 5),
+	];
 
-    /// For satisfying the matchRule condition, the path of the request must exactly match the value specified in
-    /// fullPathMatch after removing any query parameters and anchor that may be part of the original URL.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn full_path_match(&self) -> rt::Token<String> { rt::get(self, "full_path_match") }
+	/// For satisfying the matchRule condition, the path of the request must exactly match the value specified in
+	/// fullPathMatch after removing any query parameters and anchor that may be part of the original URL.
+	#[inline]
+	pub fn full_path_match(&self) -> Token<String> { get(self, "full_path_match") }
 
-    /// Specifies a list of header match criteria, all of which must match corresponding headers in the request.
-    ///
-    /// Optional, repeatable, at most 3.
-    #[inline]
-    pub fn header_match(&self) -> rt::List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleHeaderMatchOutputReference> { rt::get(self, "header_match") }
+	/// Specifies a list of header match criteria, all of which must match corresponding headers in the request.
+	///
+	/// Optional, repeatable, at most 3.
+	#[inline]
+	pub fn header_match(&self) -> List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleHeaderMatchOutputReference> { get(self, "header_match") }
 
-    /// Specifies that prefixMatch and fullPathMatch matches are case sensitive.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ignore_case(&self) -> rt::Token<bool> { rt::get(self, "ignore_case") }
+	/// Specifies that prefixMatch and fullPathMatch matches are case sensitive.
+	#[inline]
+	pub fn ignore_case(&self) -> Token<bool> { get(self, "ignore_case") }
 
-    /// For satisfying the matchRule condition, the path of the request must match the wildcard pattern specified in
-    /// pathTemplateMatch after removing any query parameters and anchor that may be part of the original URL.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path_template_match(&self) -> rt::Token<String> { rt::get(self, "path_template_match") }
+	/// For satisfying the matchRule condition, the path of the request must match the wildcard pattern specified in
+	/// pathTemplateMatch after removing any query parameters and anchor that may be part of the original URL.
+	#[inline]
+	pub fn path_template_match(&self) -> Token<String> { get(self, "path_template_match") }
 
-    /// For satisfying the matchRule condition, the request's path must begin with the specified prefixMatch.
-    /// prefixMatch must begin with a /.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prefix_match(&self) -> rt::Token<String> { rt::get(self, "prefix_match") }
+	/// For satisfying the matchRule condition, the request's path must begin with the specified prefixMatch.
+	/// prefixMatch must begin with a /.
+	#[inline]
+	pub fn prefix_match(&self) -> Token<String> { get(self, "prefix_match") }
 
-    /// Specifies a list of query parameter match criteria, all of which must match corresponding query parameters
-    /// in the request.
-    ///
-    /// Optional, repeatable, at most 5.
-    #[inline]
-    pub fn query_parameter_match(&self) -> rt::List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleQueryParameterMatchOutputReference> { rt::get(self, "query_parameter_match") }
+	/// Specifies a list of query parameter match criteria, all of which must match corresponding query parameters
+	/// in the request.
+	///
+	/// Optional, repeatable, at most 5.
+	#[inline]
+	pub fn query_parameter_match(&self) -> List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleQueryParameterMatchOutputReference> { get(self, "query_parameter_match") }
 }
 
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionOutputReference, NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteAction);
 
 impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteAction<S> {
-    /// The policy to use for defining caching and signed request behaviour for requests that match this route.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cdn_policy(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicy>) -> Self { rt::nest(self, "cdn_policy", build) }
+	/// The policy to use for defining caching and signed request behaviour for requests that match this route.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cdn_policy(self, build: impl Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicy>) -> Self { nest(self, "cdn_policy", build) }
 
-    /// Setting the compression mode to automatic enables dynamic compression for every eligible response.
-    ///
-    /// When dynamic compression is enabled, it is recommended to also set a cache policy to maximize efficiency.
-    /// Possible values: \["DISABLED", "AUTOMATIC"\]
-    ///
-    /// Takes a [`NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCompressionMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn compression_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "compression_mode", value) }
+	/// Setting the compression mode to automatic enables dynamic compression for every eligible response.
+	///
+	/// When dynamic compression is enabled, it is recommended to also set a cache policy to maximize efficiency.
+	/// Possible values: \["DISABLED", "AUTOMATIC"\]
+	///
+	/// Takes a [`NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCompressionMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn compression_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "compression_mode", value) }
 
-    /// CORSPolicy defines Cross-Origin-Resource-Sharing configuration, including which CORS response headers will
-    /// be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cors_policy(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCorsPolicy>) -> Self { rt::nest(self, "cors_policy", build) }
+	/// CORSPolicy defines Cross-Origin-Resource-Sharing configuration, including which CORS response headers will
+	/// be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cors_policy(self, build: impl Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCorsPolicy>) -> Self { nest(self, "cors_policy", build) }
 
-    /// The URL rewrite configuration for requests that match this route.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url_rewrite(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionUrlRewrite>) -> Self { rt::nest(self, "url_rewrite", build) }
+	/// The URL rewrite configuration for requests that match this route.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url_rewrite(self, build: impl Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionUrlRewrite>) -> Self { nest(self, "url_rewrite", build) }
 }
 
 impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cdn_policy").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyOutputReference>().items(0, 1),
-        rt::optional("compression_mode").rules(&[ rt::Rule::Values(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCompressionMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("cors_policy").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCorsPolicyOutputReference>().items(0, 1),
-        rt::optional("url_rewrite").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionUrlRewriteOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cdn_policy").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyOutputReference>().items(0, 1),
+		optional("compression_mode").rules(&[rt::Rule::Values(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCompressionMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("cors_policy").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCorsPolicyOutputReference>().items(0, 1),
+		optional("url_rewrite").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionUrlRewriteOutputReference>().items(0, 1),
+	];
 
-    /// The policy to use for defining caching and signed request behaviour for requests that match this route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cdn_policy(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyOutputReference { rt::get(self, "cdn_policy") }
+	/// The policy to use for defining caching and signed request behaviour for requests that match this route.
+	#[inline]
+	pub fn cdn_policy(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyOutputReference { get(self, "cdn_policy") }
 
-    /// Setting the compression mode to automatic enables dynamic compression for every eligible response.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn compression_mode(&self) -> rt::Token<String> { rt::get(self, "compression_mode") }
+	/// Setting the compression mode to automatic enables dynamic compression for every eligible response.
+	#[inline]
+	pub fn compression_mode(&self) -> Token<String> { get(self, "compression_mode") }
 
-    /// CORSPolicy defines Cross-Origin-Resource-Sharing configuration, including which CORS response headers will
-    /// be set.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cors_policy(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCorsPolicyOutputReference { rt::get(self, "cors_policy") }
+	/// CORSPolicy defines Cross-Origin-Resource-Sharing configuration, including which CORS response headers will
+	/// be set.
+	#[inline]
+	pub fn cors_policy(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCorsPolicyOutputReference { get(self, "cors_policy") }
 
-    /// The URL rewrite configuration for requests that match this route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url_rewrite(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionUrlRewriteOutputReference { rt::get(self, "url_rewrite") }
+	/// The URL rewrite configuration for requests that match this route.
+	#[inline]
+	pub fn url_rewrite(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionUrlRewriteOutputReference { get(self, "url_rewrite") }
 }
 
 /// The values of `compression_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCompressionMode {
-    /// `AUTOMATIC`
-    Automatic,
-    /// `DISABLED`
-    Disabled,
+	/// `AUTOMATIC`
+	Automatic,
+	/// `DISABLED`
+	Disabled,
 }
 rt::values!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCompressionMode, ["AUTOMATIC", "DISABLED"]);
 
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteMethodsOutputReference, NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteMethods);
 
 impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteMethods<S> {
-    /// The non-empty set of HTTP methods that are allowed for this route.
-    ///
-    /// Any combination of "GET", "HEAD", "OPTIONS", "PUT", "POST", "DELETE", and "PATCH".
-    ///
-    /// Takes 3 to 7 characters; a match of `^(?:GET|HEAD|OPTIONS|PUT|POST|DELETE|PATCH)$`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_methods(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_methods", value) }
+	/// The non-empty set of HTTP methods that are allowed for this route.
+	///
+	/// Any combination of "GET", "HEAD", "OPTIONS", "PUT", "POST", "DELETE", and "PATCH".
+	///
+	/// Takes 3 to 7 characters; a match of `^(?:GET|HEAD|OPTIONS|PUT|POST|DELETE|PATCH)$`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_methods(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_methods", value) }
 }
 
 impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteMethodsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_methods").list().rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./0123456789:;<=>?@BFJKMQRVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), rt::Rule::Length(3, 7), ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("allowed_methods").list().rules(&[rt::Rule::Without(" !\"#$%&'()*+,-./0123456789:;<=>?@BFJKMQRVWXYZ[\\]^_`abcdefghijklmnopqrstuvwxyz{|}~"), rt::Rule::Length(3, 7)])];
 
-    /// The non-empty set of HTTP methods that are allowed for this route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_methods(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_methods") }
+	/// The non-empty set of HTTP methods that are allowed for this route.
+	#[inline]
+	pub fn allowed_methods(&self) -> List<Token<String>> { get(self, "allowed_methods") }
 }
 
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirectOutputReference, NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirect);
 
 impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirect<S> {
-    /// The host that will be used in the redirect response instead of the one that was supplied in the request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host_redirect(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host_redirect", value) }
+	/// The host that will be used in the redirect response instead of the one that was supplied in the request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host_redirect(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host_redirect", value) }
 
-    /// If set to true, the URL scheme in the redirected request is set to https. If set to false, the URL scheme of
-    /// the redirected request will remain the same as that of the request.
-    ///
-    /// This can only be set if there is at least one (1) edgeSslCertificate set on the service.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn https_redirect(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "https_redirect", value) }
+	/// If set to true, the URL scheme in the redirected request is set to https. If set to false, the URL scheme of
+	/// the redirected request will remain the same as that of the request.
+	///
+	/// This can only be set if there is at least one (1) edgeSslCertificate set on the service.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn https_redirect(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "https_redirect", value) }
 
-    /// The path that will be used in the redirect response instead of the one that was supplied in the request.
-    ///
-    /// pathRedirect cannot be supplied together with prefixRedirect. Supply one alone or neither. If neither is
-    /// supplied, the path of the original request will be used for the redirect.
-    ///
-    /// The path value must be between 1 and 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path_redirect(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path_redirect", value) }
+	/// The path that will be used in the redirect response instead of the one that was supplied in the request.
+	///
+	/// pathRedirect cannot be supplied together with prefixRedirect. Supply one alone or neither. If neither is
+	/// supplied, the path of the original request will be used for the redirect.
+	///
+	/// The path value must be between 1 and 1024 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path_redirect(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path_redirect", value) }
 
-    /// The prefix that replaces the prefixMatch specified in the routeRule, retaining the remaining portion of the
-    /// URL before redirecting the request.
-    ///
-    /// prefixRedirect cannot be supplied together with pathRedirect. Supply one alone or neither. If neither is
-    /// supplied, the path of the original request will be used for the redirect.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prefix_redirect(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix_redirect", value) }
+	/// The prefix that replaces the prefixMatch specified in the routeRule, retaining the remaining portion of the
+	/// URL before redirecting the request.
+	///
+	/// prefixRedirect cannot be supplied together with pathRedirect. Supply one alone or neither. If neither is
+	/// supplied, the path of the original request will be used for the redirect.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prefix_redirect(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prefix_redirect", value) }
 
-    /// The HTTP Status code to use for this RedirectAction.
-    ///
-    /// The supported values are:
-    ///
-    /// - 'MOVED_PERMANENTLY_DEFAULT', which is the default value and corresponds to 301.
-    /// - 'FOUND', which corresponds to 302.
-    /// - 'SEE_OTHER' which corresponds to 303.
-    /// - 'TEMPORARY_REDIRECT', which corresponds to 307. in this case, the request method will be retained.
-    /// - 'PERMANENT_REDIRECT', which corresponds to 308. in this case, the request method will be retained. Possible
-    ///   values: \["MOVED_PERMANENTLY_DEFAULT", "FOUND", "SEE_OTHER", "TEMPORARY_REDIRECT", "PERMANENT_REDIRECT"\]
-    ///
-    /// Takes a [`NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirectRedirectResponseCode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn redirect_response_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "redirect_response_code", value) }
+	/// The HTTP Status code to use for this RedirectAction.
+	///
+	/// The supported values are:
+	///
+	/// - 'MOVED_PERMANENTLY_DEFAULT', which is the default value and corresponds to 301.
+	/// - 'FOUND', which corresponds to 302.
+	/// - 'SEE_OTHER' which corresponds to 303.
+	/// - 'TEMPORARY_REDIRECT', which corresponds to 307. in this case, the request method will be retained.
+	/// - 'PERMANENT_REDIRECT', which corresponds to 308. in this case, the request method will be retained. Possible
+	///   values: \["MOVED_PERMANENTLY_DEFAULT", "FOUND", "SEE_OTHER", "TEMPORARY_REDIRECT", "PERMANENT_REDIRECT"\]
+	///
+	/// Takes a [`NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirectRedirectResponseCode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn redirect_response_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "redirect_response_code", value) }
 
-    /// If set to true, any accompanying query portion of the original URL is removed prior to redirecting the
-    /// request. If set to false, the query portion of the original URL is retained.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn strip_query(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "strip_query", value) }
+	/// If set to true, any accompanying query portion of the original URL is removed prior to redirecting the
+	/// request. If set to false, the query portion of the original URL is retained.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn strip_query(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "strip_query", value) }
 }
 
 impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirectOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host_redirect"),
-        rt::optional("https_redirect"),
-        rt::optional("path_redirect"),
-        rt::optional("prefix_redirect"),
-        rt::optional("redirect_response_code").rules(&[ rt::Rule::Values(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirectRedirectResponseCode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("strip_query"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("host_redirect"),
+		optional("https_redirect"),
+		optional("path_redirect"),
+		optional("prefix_redirect"),
+		optional("redirect_response_code").rules(&[rt::Rule::Values(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirectRedirectResponseCode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("strip_query"),
+	];
 
-    /// The host that will be used in the redirect response instead of the one that was supplied in the request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host_redirect(&self) -> rt::Token<String> { rt::get(self, "host_redirect") }
+	/// The host that will be used in the redirect response instead of the one that was supplied in the request.
+	#[inline]
+	pub fn host_redirect(&self) -> Token<String> { get(self, "host_redirect") }
 
-    /// If set to true, the URL scheme in the redirected request is set to https.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn https_redirect(&self) -> rt::Token<bool> { rt::get(self, "https_redirect") }
+	/// If set to true, the URL scheme in the redirected request is set to https.
+	#[inline]
+	pub fn https_redirect(&self) -> Token<bool> { get(self, "https_redirect") }
 
-    /// The path that will be used in the redirect response instead of the one that was supplied in the request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path_redirect(&self) -> rt::Token<String> { rt::get(self, "path_redirect") }
+	/// The path that will be used in the redirect response instead of the one that was supplied in the request.
+	#[inline]
+	pub fn path_redirect(&self) -> Token<String> { get(self, "path_redirect") }
 
-    /// The prefix that replaces the prefixMatch specified in the routeRule, retaining the remaining portion of the
-    /// URL before redirecting the request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prefix_redirect(&self) -> rt::Token<String> { rt::get(self, "prefix_redirect") }
+	/// The prefix that replaces the prefixMatch specified in the routeRule, retaining the remaining portion of the
+	/// URL before redirecting the request.
+	#[inline]
+	pub fn prefix_redirect(&self) -> Token<String> { get(self, "prefix_redirect") }
 
-    /// The HTTP Status code to use for this RedirectAction.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn redirect_response_code(&self) -> rt::Token<String> { rt::get(self, "redirect_response_code") }
+	/// The HTTP Status code to use for this RedirectAction.
+	#[inline]
+	pub fn redirect_response_code(&self) -> Token<String> { get(self, "redirect_response_code") }
 
-    /// If set to true, any accompanying query portion of the original URL is removed prior to redirecting the
-    /// request.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn strip_query(&self) -> rt::Token<bool> { rt::get(self, "strip_query") }
+	/// If set to true, any accompanying query portion of the original URL is removed prior to redirecting the
+	/// request.
+	#[inline]
+	pub fn strip_query(&self) -> Token<bool> { get(self, "strip_query") }
 }
 
 /// The values of `redirect_response_code`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirectRedirectResponseCode {
-    /// `FOUND`
-    Found,
-    /// `MOVED_PERMANENTLY_DEFAULT`
-    MovedPermanentlyDefault,
-    /// `PERMANENT_REDIRECT`
-    PermanentRedirect,
-    /// `SEE_OTHER`
-    SeeOther,
-    /// `TEMPORARY_REDIRECT`
-    TemporaryRedirect,
+	/// `FOUND`
+	Found,
+	/// `MOVED_PERMANENTLY_DEFAULT`
+	MovedPermanentlyDefault,
+	/// `PERMANENT_REDIRECT`
+	PermanentRedirect,
+	/// `SEE_OTHER`
+	SeeOther,
+	/// `TEMPORARY_REDIRECT`
+	TemporaryRedirect,
 }
 rt::values!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleUrlRedirectRedirectResponseCode, ["FOUND", "MOVED_PERMANENTLY_DEFAULT", "PERMANENT_REDIRECT", "SEE_OTHER", "TEMPORARY_REDIRECT"]);
 
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemoveOutputReference, NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemove, R0 = required::header_name);
 
 impl<R0> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemove<(R0,)> {
-    /// The name of the header to remove.
-    ///
-    /// Required. The description is that of `google_network_services_edge_cache_service.routing.path_matcher.route_rule.header_action.request_header_to_remove`.
-    #[track_caller]
-    pub fn header_name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemove<(rt::Given,)> { rt::set(self, "header_name", value) }
+	/// The name of the header to remove.
+	///
+	/// Required. The description is that of `google_network_services_edge_cache_service.routing.path_matcher.route_rule.header_action.request_header_to_remove`.
+	#[track_caller]
+	pub fn header_name(self, value: impl Arg<Token<String>>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemove<(rt::Given,)> { set(self, "header_name", value) }
 }
 
 impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemoveOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("header_name")];
+	const TABLE: &[rt::Member] = &[required("header_name")];
 
-    /// The name of the header to remove.
-    ///
-    /// Required. The description is that of `google_network_services_edge_cache_service.routing.path_matcher.route_rule.header_action.request_header_to_remove`.
-    #[inline]
-    pub fn header_name(&self) -> rt::Token<String> { rt::get(self, "header_name") }
+	/// The name of the header to remove.
+	///
+	/// The description is that of `google_network_services_edge_cache_service.routing.path_matcher.route_rule.header_action.request_header_to_remove`.
+	#[inline]
+	pub fn header_name(&self) -> Token<String> { get(self, "header_name") }
 }
 
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleHeaderMatchOutputReference, NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleHeaderMatch, R0 = required::header_name);
 
 impl<R0> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleHeaderMatch<(R0,)> {
-    /// The header name to match on.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn header_name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleHeaderMatch<(rt::Given,)> { rt::set(self, "header_name", value) }
+	/// The header name to match on.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn header_name(self, value: impl Arg<Token<String>>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleHeaderMatch<(rt::Given,)> { set(self, "header_name", value) }
 }
 
 impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleHeaderMatch<S> {
-    /// The value of the header should exactly match contents of exactMatch.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exact_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "exact_match", value) }
+	/// The value of the header should exactly match contents of exactMatch.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exact_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "exact_match", value) }
 
-    /// If set to false (default), the headerMatch is considered a match if the match criteria above are met. If set
-    /// to true, the headerMatch is considered a match if the match criteria above are NOT met.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn invert_match(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "invert_match", value) }
+	/// If set to false (default), the headerMatch is considered a match if the match criteria above are met. If set
+	/// to true, the headerMatch is considered a match if the match criteria above are NOT met.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn invert_match(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "invert_match", value) }
 
-    /// The value of the header must start with the contents of prefixMatch.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prefix_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix_match", value) }
+	/// The value of the header must start with the contents of prefixMatch.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prefix_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prefix_match", value) }
 
-    /// A header with the contents of headerName must exist. The match takes place whether or not the request's
-    /// header has a value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn present_match(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "present_match", value) }
+	/// A header with the contents of headerName must exist. The match takes place whether or not the request's
+	/// header has a value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn present_match(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "present_match", value) }
 
-    /// The value of the header must end with the contents of suffixMatch.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn suffix_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "suffix_match", value) }
+	/// The value of the header must end with the contents of suffixMatch.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn suffix_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "suffix_match", value) }
 }
 
 impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleHeaderMatchOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exact_match"),
-        rt::required("header_name"),
-        rt::optional("invert_match"),
-        rt::optional("prefix_match"),
-        rt::optional("present_match"),
-        rt::optional("suffix_match"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exact_match"),
+		required("header_name"),
+		optional("invert_match"),
+		optional("prefix_match"),
+		optional("present_match"),
+		optional("suffix_match"),
+	];
 
-    /// The value of the header should exactly match contents of exactMatch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exact_match(&self) -> rt::Token<String> { rt::get(self, "exact_match") }
+	/// The value of the header should exactly match contents of exactMatch.
+	#[inline]
+	pub fn exact_match(&self) -> Token<String> { get(self, "exact_match") }
 
-    /// The header name to match on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn header_name(&self) -> rt::Token<String> { rt::get(self, "header_name") }
+	/// The header name to match on.
+	#[inline]
+	pub fn header_name(&self) -> Token<String> { get(self, "header_name") }
 
-    /// If set to false (default), the headerMatch is considered a match if the match criteria above are met.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn invert_match(&self) -> rt::Token<bool> { rt::get(self, "invert_match") }
+	/// If set to false (default), the headerMatch is considered a match if the match criteria above are met.
+	#[inline]
+	pub fn invert_match(&self) -> Token<bool> { get(self, "invert_match") }
 
-    /// The value of the header must start with the contents of prefixMatch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prefix_match(&self) -> rt::Token<String> { rt::get(self, "prefix_match") }
+	/// The value of the header must start with the contents of prefixMatch.
+	#[inline]
+	pub fn prefix_match(&self) -> Token<String> { get(self, "prefix_match") }
 
-    /// A header with the contents of headerName must exist.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn present_match(&self) -> rt::Token<bool> { rt::get(self, "present_match") }
+	/// A header with the contents of headerName must exist.
+	#[inline]
+	pub fn present_match(&self) -> Token<bool> { get(self, "present_match") }
 
-    /// The value of the header must end with the contents of suffixMatch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn suffix_match(&self) -> rt::Token<String> { rt::get(self, "suffix_match") }
+	/// The value of the header must end with the contents of suffixMatch.
+	#[inline]
+	pub fn suffix_match(&self) -> Token<String> { get(self, "suffix_match") }
 }
 
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleQueryParameterMatchOutputReference, NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleQueryParameterMatch, R0 = required::name);
 
 impl<R0> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleQueryParameterMatch<(R0,)> {
-    /// The name of the query parameter to match. The query parameter must exist in the request, in the absence of
-    /// which the request match fails.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleQueryParameterMatch<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the query parameter to match. The query parameter must exist in the request, in the absence of
+	/// which the request match fails.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleQueryParameterMatch<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleQueryParameterMatch<S> {
-    /// The queryParameterMatch matches if the value of the parameter exactly matches the contents of exactMatch.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exact_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "exact_match", value) }
+	/// The queryParameterMatch matches if the value of the parameter exactly matches the contents of exactMatch.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exact_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "exact_match", value) }
 
-    /// Specifies that the queryParameterMatch matches if the request contains the query parameter, irrespective of
-    /// whether the parameter has a value or not.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn present_match(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "present_match", value) }
+	/// Specifies that the queryParameterMatch matches if the request contains the query parameter, irrespective of
+	/// whether the parameter has a value or not.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn present_match(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "present_match", value) }
 }
 
 impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleQueryParameterMatchOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exact_match"),
-        rt::required("name"),
-        rt::optional("present_match"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("exact_match"), required("name"), optional("present_match")];
 
-    /// The queryParameterMatch matches if the value of the parameter exactly matches the contents of exactMatch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exact_match(&self) -> rt::Token<String> { rt::get(self, "exact_match") }
+	/// The queryParameterMatch matches if the value of the parameter exactly matches the contents of exactMatch.
+	#[inline]
+	pub fn exact_match(&self) -> Token<String> { get(self, "exact_match") }
 
-    /// The name of the query parameter to match.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the query parameter to match.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Specifies that the queryParameterMatch matches if the request contains the query parameter, irrespective of
-    /// whether the parameter has a value or not.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn present_match(&self) -> rt::Token<bool> { rt::get(self, "present_match") }
+	/// Specifies that the queryParameterMatch matches if the request contains the query parameter, irrespective of
+	/// whether the parameter has a value or not.
+	#[inline]
+	pub fn present_match(&self) -> Token<bool> { get(self, "present_match") }
 }
 
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyOutputReference, NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicy);
 
 impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicy<S> {
-    /// Enable signature generation or propagation on this route.
-    ///
-    /// This field may only be specified when signedRequestMode is set to REQUIRE_TOKENS.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn add_signatures(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignatures>) -> Self { rt::nest(self, "add_signatures", build) }
+	/// Enable signature generation or propagation on this route.
+	///
+	/// This field may only be specified when signedRequestMode is set to REQUIRE_TOKENS.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn add_signatures(self, build: impl Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignatures>) -> Self { nest(self, "add_signatures", build) }
 
-    /// Defines the request parameters that contribute to the cache key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cache_key_policy(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheKeyPolicy>) -> Self { rt::nest(self, "cache_key_policy", build) }
+	/// Defines the request parameters that contribute to the cache key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cache_key_policy(self, build: impl Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheKeyPolicy>) -> Self { nest(self, "cache_key_policy", build) }
 
-    /// Cache modes allow users to control the behaviour of the cache, what content it should cache automatically,
-    /// whether to respect origin headers, or whether to unconditionally cache all responses.
-    ///
-    /// For all cache modes, Cache-Control headers will be passed to the client. Use clientTtl to override what is
-    /// sent to the client. Possible values: \["CACHE_ALL_STATIC", "USE_ORIGIN_HEADERS", "FORCE_CACHE_ALL", "BYPASS_CACHE"\]
-    ///
-    /// Takes a [`NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cache_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cache_mode", value) }
+	/// Cache modes allow users to control the behaviour of the cache, what content it should cache automatically,
+	/// whether to respect origin headers, or whether to unconditionally cache all responses.
+	///
+	/// For all cache modes, Cache-Control headers will be passed to the client. Use clientTtl to override what is
+	/// sent to the client. Possible values: \["CACHE_ALL_STATIC", "USE_ORIGIN_HEADERS", "FORCE_CACHE_ALL", "BYPASS_CACHE"\]
+	///
+	/// Takes a [`NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cache_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cache_mode", value) }
 
-    /// Specifies a separate client (e.g. browser client) TTL, separate from the TTL used by the edge caches.
-    /// Leaving this empty will use the same cache TTL for both the CDN and the client-facing response.
-    ///
-    /// - The TTL must be > 0 and \<= 86400s (1 day)
-    /// - The clientTtl cannot be larger than the defaultTtl (if set)
-    /// - Fractions of a second are not allowed.
-    ///
-    /// Omit this field to use the defaultTtl, or the max-age set by the origin, as the client-facing TTL.
-    ///
-    /// When the cache mode is set to "USE_ORIGIN_HEADERS" or "BYPASS_CACHE", you must omit this field. A duration
-    /// in seconds terminated by 's'. Example: "3s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_ttl", value) }
+	/// Specifies a separate client (e.g. browser client) TTL, separate from the TTL used by the edge caches.
+	/// Leaving this empty will use the same cache TTL for both the CDN and the client-facing response.
+	///
+	/// - The TTL must be > 0 and \<= 86400s (1 day)
+	/// - The clientTtl cannot be larger than the defaultTtl (if set)
+	/// - Fractions of a second are not allowed.
+	///
+	/// Omit this field to use the defaultTtl, or the max-age set by the origin, as the client-facing TTL.
+	///
+	/// When the cache mode is set to "USE_ORIGIN_HEADERS" or "BYPASS_CACHE", you must omit this field. A duration
+	/// in seconds terminated by 's'. Example: "3s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_ttl", value) }
 
-    /// Specifies the default TTL for cached content served by this origin for responses that do not have an
-    /// existing valid TTL (max-age or s-max-age).
-    ///
-    /// Defaults to 3600s (1 hour).
-    ///
-    /// - The TTL must be >= 0 and \<= 31,536,000 seconds (1 year)
-    /// - Setting a TTL of "0" means "always revalidate" (equivalent to must-revalidate)
-    /// - The value of defaultTTL cannot be set to a value greater than that of maxTTL.
-    /// - Fractions of a second are not allowed.
-    /// - When the cacheMode is set to FORCE_CACHE_ALL, the defaultTTL will overwrite the TTL set in all responses.
-    ///
-    /// Note that infrequently accessed objects may be evicted from the cache before the defined TTL. Objects that
-    /// expire will be revalidated with the origin.
-    ///
-    /// When the cache mode is set to "USE_ORIGIN_HEADERS" or "BYPASS_CACHE", you must omit this field.
-    ///
-    /// A duration in seconds terminated by 's'. Example: "3s".
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn default_ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_ttl", value) }
+	/// Specifies the default TTL for cached content served by this origin for responses that do not have an
+	/// existing valid TTL (max-age or s-max-age).
+	///
+	/// Defaults to 3600s (1 hour).
+	///
+	/// - The TTL must be >= 0 and \<= 31,536,000 seconds (1 year)
+	/// - Setting a TTL of "0" means "always revalidate" (equivalent to must-revalidate)
+	/// - The value of defaultTTL cannot be set to a value greater than that of maxTTL.
+	/// - Fractions of a second are not allowed.
+	/// - When the cacheMode is set to FORCE_CACHE_ALL, the defaultTTL will overwrite the TTL set in all responses.
+	///
+	/// Note that infrequently accessed objects may be evicted from the cache before the defined TTL. Objects that
+	/// expire will be revalidated with the origin.
+	///
+	/// When the cache mode is set to "USE_ORIGIN_HEADERS" or "BYPASS_CACHE", you must omit this field.
+	///
+	/// A duration in seconds terminated by 's'. Example: "3s".
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn default_ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_ttl", value) }
 
-    /// Specifies the maximum allowed TTL for cached content served by this origin.
-    ///
-    /// Defaults to 86400s (1 day).
-    ///
-    /// Cache directives that attempt to set a max-age or s-maxage higher than this, or an Expires header more than
-    /// maxTtl seconds in the future will be capped at the value of maxTTL, as if it were the value of an s-maxage
-    /// Cache-Control directive.
-    ///
-    /// - The TTL must be >= 0 and \<= 31,536,000 seconds (1 year)
-    /// - Setting a TTL of "0" means "always revalidate"
-    /// - The value of maxTtl must be equal to or greater than defaultTtl.
-    /// - Fractions of a second are not allowed.
-    ///
-    /// When the cache mode is set to "USE_ORIGIN_HEADERS", "FORCE_CACHE_ALL", or "BYPASS_CACHE", you must omit this
-    /// field.
-    ///
-    /// A duration in seconds terminated by 's'. Example: "3s".
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_ttl", value) }
+	/// Specifies the maximum allowed TTL for cached content served by this origin.
+	///
+	/// Defaults to 86400s (1 day).
+	///
+	/// Cache directives that attempt to set a max-age or s-maxage higher than this, or an Expires header more than
+	/// maxTtl seconds in the future will be capped at the value of maxTTL, as if it were the value of an s-maxage
+	/// Cache-Control directive.
+	///
+	/// - The TTL must be >= 0 and \<= 31,536,000 seconds (1 year)
+	/// - Setting a TTL of "0" means "always revalidate"
+	/// - The value of maxTtl must be equal to or greater than defaultTtl.
+	/// - Fractions of a second are not allowed.
+	///
+	/// When the cache mode is set to "USE_ORIGIN_HEADERS", "FORCE_CACHE_ALL", or "BYPASS_CACHE", you must omit this
+	/// field.
+	///
+	/// A duration in seconds terminated by 's'. Example: "3s".
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_ttl", value) }
 
-    /// Negative caching allows per-status code TTLs to be set, in order to apply fine-grained caching for common
-    /// errors or redirects. This can reduce the load on your origin and improve end-user experience by reducing
-    /// response latency.
-    ///
-    /// By default, the CDNPolicy will apply the following default TTLs to these status codes:
-    ///
-    /// - HTTP 300 (Multiple Choice), 301, 308 (Permanent Redirects): 10m
-    /// - HTTP 404 (Not Found), 410 (Gone), 451 (Unavailable For Legal Reasons): 120s
-    /// - HTTP 405 (Method Not Found), 414 (URI Too Long), 501 (Not Implemented): 60s
-    ///
-    /// These defaults can be overridden in negativeCachingPolicy
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn negative_caching(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "negative_caching", value) }
+	/// Negative caching allows per-status code TTLs to be set, in order to apply fine-grained caching for common
+	/// errors or redirects. This can reduce the load on your origin and improve end-user experience by reducing
+	/// response latency.
+	///
+	/// By default, the CDNPolicy will apply the following default TTLs to these status codes:
+	///
+	/// - HTTP 300 (Multiple Choice), 301, 308 (Permanent Redirects): 10m
+	/// - HTTP 404 (Not Found), 410 (Gone), 451 (Unavailable For Legal Reasons): 120s
+	/// - HTTP 405 (Method Not Found), 414 (URI Too Long), 501 (Not Implemented): 60s
+	///
+	/// These defaults can be overridden in negativeCachingPolicy
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn negative_caching(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "negative_caching", value) }
 
-    /// Sets a cache TTL for the specified HTTP status code. negativeCaching must be enabled to configure
-    /// negativeCachingPolicy.
-    ///
-    /// - Omitting the policy and leaving negativeCaching enabled will use the default TTLs for each status code,
-    ///   defined in negativeCaching.
-    /// - TTLs must be >= 0 (where 0 is "always revalidate") and \<= 86400s (1 day)
-    ///
-    /// Note that when specifying an explicit negativeCachingPolicy, you should take care to specify a cache TTL for
-    /// all response codes that you wish to cache. The CDNPolicy will not apply any default negative caching when a
-    /// policy exists.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn negative_caching_policy(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "negative_caching_policy", value) }
+	/// Sets a cache TTL for the specified HTTP status code. negativeCaching must be enabled to configure
+	/// negativeCachingPolicy.
+	///
+	/// - Omitting the policy and leaving negativeCaching enabled will use the default TTLs for each status code,
+	///   defined in negativeCaching.
+	/// - TTLs must be >= 0 (where 0 is "always revalidate") and \<= 86400s (1 day)
+	///
+	/// Note that when specifying an explicit negativeCachingPolicy, you should take care to specify a cache TTL for
+	/// all response codes that you wish to cache. The CDNPolicy will not apply any default negative caching when a
+	/// policy exists.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn negative_caching_policy(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "negative_caching_policy", value) }
 
-    /// The EdgeCacheKeyset containing the set of public keys used to validate signed requests at the edge.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn signed_request_keyset(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "signed_request_keyset", value) }
+	/// The EdgeCacheKeyset containing the set of public keys used to validate signed requests at the edge.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn signed_request_keyset(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "signed_request_keyset", value) }
 
-    /// Limit how far into the future the expiration time of a signed request may be.
-    ///
-    /// When set, a signed request is rejected if its expiration time is later than now +
-    /// signedRequestMaximumExpirationTtl, where now is the time at which the signed request is first handled by the
-    /// CDN.
-    ///
-    /// - The TTL must be > 0.
-    /// - Fractions of a second are not allowed.
-    ///
-    /// By default, signedRequestMaximumExpirationTtl is not set and the expiration time of a signed request may be
-    /// arbitrarily far into future.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn signed_request_maximum_expiration_ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "signed_request_maximum_expiration_ttl", value) }
+	/// Limit how far into the future the expiration time of a signed request may be.
+	///
+	/// When set, a signed request is rejected if its expiration time is later than now +
+	/// signedRequestMaximumExpirationTtl, where now is the time at which the signed request is first handled by the
+	/// CDN.
+	///
+	/// - The TTL must be > 0.
+	/// - Fractions of a second are not allowed.
+	///
+	/// By default, signedRequestMaximumExpirationTtl is not set and the expiration time of a signed request may be
+	/// arbitrarily far into future.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn signed_request_maximum_expiration_ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "signed_request_maximum_expiration_ttl", value) }
 
-    /// Whether to enforce signed requests. The default value is DISABLED, which means all content is public, and
-    /// does not authorize access.
-    ///
-    /// You must also set a signedRequestKeyset to enable signed requests.
-    ///
-    /// When set to REQUIRE_SIGNATURES, all matching requests will have their signature validated. Requests that
-    /// were not signed with the corresponding private key, or that are otherwise invalid (expired, do not match the
-    /// signature, IP address, or header) will be rejected with a HTTP 403 and (if enabled) logged. Possible values: \["DISABLED", "REQUIRE_SIGNATURES", "REQUIRE_TOKENS"\]
-    ///
-    /// Takes a [`NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedRequestMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn signed_request_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "signed_request_mode", value) }
+	/// Whether to enforce signed requests. The default value is DISABLED, which means all content is public, and
+	/// does not authorize access.
+	///
+	/// You must also set a signedRequestKeyset to enable signed requests.
+	///
+	/// When set to REQUIRE_SIGNATURES, all matching requests will have their signature validated. Requests that
+	/// were not signed with the corresponding private key, or that are otherwise invalid (expired, do not match the
+	/// signature, IP address, or header) will be rejected with a HTTP 403 and (if enabled) logged. Possible values: \["DISABLED", "REQUIRE_SIGNATURES", "REQUIRE_TOKENS"\]
+	///
+	/// Takes a [`NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedRequestMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn signed_request_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "signed_request_mode", value) }
 
-    /// Additional options for signed tokens.
-    ///
-    /// signedTokenOptions may only be specified when signedRequestMode is REQUIRE_TOKENS.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn signed_token_options(self, build: impl rt::Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptions>) -> Self { rt::nest(self, "signed_token_options", build) }
+	/// Additional options for signed tokens.
+	///
+	/// signedTokenOptions may only be specified when signedRequestMode is REQUIRE_TOKENS.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn signed_token_options(self, build: impl Build<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptions>) -> Self { nest(self, "signed_token_options", build) }
 }
 
 impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("add_signatures").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignaturesOutputReference>().items(0, 1),
-        rt::optional("cache_key_policy").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheKeyPolicyOutputReference>().items(0, 1),
-        rt::optional("cache_mode").rules(&[ rt::Rule::Values(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("client_ttl"),
-        rt::optional("default_ttl"),
-        rt::optional("max_ttl"),
-        rt::optional("negative_caching"),
-        rt::optional("negative_caching_policy").map(),
-        rt::optional("signed_request_keyset"),
-        rt::optional("signed_request_maximum_expiration_ttl"),
-        rt::optional("signed_request_mode").rules(&[ rt::Rule::Values(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedRequestMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("signed_token_options").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptionsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("add_signatures").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignaturesOutputReference>().items(0, 1),
+		optional("cache_key_policy").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheKeyPolicyOutputReference>().items(0, 1),
+		optional("cache_mode").rules(&[rt::Rule::Values(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("client_ttl"),
+		optional("default_ttl"),
+		optional("max_ttl"),
+		optional("negative_caching"),
+		optional("negative_caching_policy").map(),
+		optional("signed_request_keyset"),
+		optional("signed_request_maximum_expiration_ttl"),
+		optional("signed_request_mode").rules(&[rt::Rule::Values(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedRequestMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("signed_token_options").list().block::<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptionsOutputReference>().items(0, 1),
+	];
 
-    /// Enable signature generation or propagation on this route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn add_signatures(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignaturesOutputReference { rt::get(self, "add_signatures") }
+	/// Enable signature generation or propagation on this route.
+	#[inline]
+	pub fn add_signatures(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignaturesOutputReference { get(self, "add_signatures") }
 
-    /// Defines the request parameters that contribute to the cache key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cache_key_policy(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheKeyPolicyOutputReference { rt::get(self, "cache_key_policy") }
+	/// Defines the request parameters that contribute to the cache key.
+	#[inline]
+	pub fn cache_key_policy(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheKeyPolicyOutputReference { get(self, "cache_key_policy") }
 
-    /// Cache modes allow users to control the behaviour of the cache, what content it should cache automatically,
-    /// whether to respect origin headers, or whether to unconditionally cache all responses.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cache_mode(&self) -> rt::Token<String> { rt::get(self, "cache_mode") }
+	/// Cache modes allow users to control the behaviour of the cache, what content it should cache automatically,
+	/// whether to respect origin headers, or whether to unconditionally cache all responses.
+	#[inline]
+	pub fn cache_mode(&self) -> Token<String> { get(self, "cache_mode") }
 
-    /// Specifies a separate client (e.g. browser client) TTL, separate from the TTL used by the edge caches.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_ttl(&self) -> rt::Token<String> { rt::get(self, "client_ttl") }
+	/// Specifies a separate client (e.g. browser client) TTL, separate from the TTL used by the edge caches.
+	#[inline]
+	pub fn client_ttl(&self) -> Token<String> { get(self, "client_ttl") }
 
-    /// Specifies the default TTL for cached content served by this origin for responses that do not have an
-    /// existing valid TTL (max-age or s-max-age).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn default_ttl(&self) -> rt::Token<String> { rt::get(self, "default_ttl") }
+	/// Specifies the default TTL for cached content served by this origin for responses that do not have an
+	/// existing valid TTL (max-age or s-max-age).
+	#[inline]
+	pub fn default_ttl(&self) -> Token<String> { get(self, "default_ttl") }
 
-    /// Specifies the maximum allowed TTL for cached content served by this origin.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_ttl(&self) -> rt::Token<String> { rt::get(self, "max_ttl") }
+	/// Specifies the maximum allowed TTL for cached content served by this origin.
+	#[inline]
+	pub fn max_ttl(&self) -> Token<String> { get(self, "max_ttl") }
 
-    /// Negative caching allows per-status code TTLs to be set, in order to apply fine-grained caching for common
-    /// errors or redirects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn negative_caching(&self) -> rt::Token<bool> { rt::get(self, "negative_caching") }
+	/// Negative caching allows per-status code TTLs to be set, in order to apply fine-grained caching for common
+	/// errors or redirects.
+	#[inline]
+	pub fn negative_caching(&self) -> Token<bool> { get(self, "negative_caching") }
 
-    /// Sets a cache TTL for the specified HTTP status code. negativeCaching must be enabled to configure
-    /// negativeCachingPolicy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn negative_caching_policy(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "negative_caching_policy") }
+	/// Sets a cache TTL for the specified HTTP status code. negativeCaching must be enabled to configure
+	/// negativeCachingPolicy.
+	#[inline]
+	pub fn negative_caching_policy(&self) -> Map<Token<String>> { get(self, "negative_caching_policy") }
 
-    /// The EdgeCacheKeyset containing the set of public keys used to validate signed requests at the edge.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn signed_request_keyset(&self) -> rt::Token<String> { rt::get(self, "signed_request_keyset") }
+	/// The EdgeCacheKeyset containing the set of public keys used to validate signed requests at the edge.
+	#[inline]
+	pub fn signed_request_keyset(&self) -> Token<String> { get(self, "signed_request_keyset") }
 
-    /// Limit how far into the future the expiration time of a signed request may be.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn signed_request_maximum_expiration_ttl(&self) -> rt::Token<String> { rt::get(self, "signed_request_maximum_expiration_ttl") }
+	/// Limit how far into the future the expiration time of a signed request may be.
+	#[inline]
+	pub fn signed_request_maximum_expiration_ttl(&self) -> Token<String> { get(self, "signed_request_maximum_expiration_ttl") }
 
-    /// Whether to enforce signed requests.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn signed_request_mode(&self) -> rt::Token<String> { rt::get(self, "signed_request_mode") }
+	/// Whether to enforce signed requests.
+	#[inline]
+	pub fn signed_request_mode(&self) -> Token<String> { get(self, "signed_request_mode") }
 
-    /// Additional options for signed tokens.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn signed_token_options(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptionsOutputReference { rt::get(self, "signed_token_options") }
+	/// Additional options for signed tokens.
+	#[inline]
+	pub fn signed_token_options(&self) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptionsOutputReference { get(self, "signed_token_options") }
 }
 
 /// The values of `cache_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheMode {
-    /// `BYPASS_CACHE`
-    BypassCache,
-    /// `CACHE_ALL_STATIC`
-    CacheAllStatic,
-    /// `FORCE_CACHE_ALL`
-    ForceCacheAll,
-    /// `USE_ORIGIN_HEADERS`
-    UseOriginHeaders,
+	/// `BYPASS_CACHE`
+	BypassCache,
+	/// `CACHE_ALL_STATIC`
+	CacheAllStatic,
+	/// `FORCE_CACHE_ALL`
+	ForceCacheAll,
+	/// `USE_ORIGIN_HEADERS`
+	UseOriginHeaders,
 }
 rt::values!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheMode, ["BYPASS_CACHE", "CACHE_ALL_STATIC", "FORCE_CACHE_ALL", "USE_ORIGIN_HEADERS"]);
 
 /// The values of `signed_request_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedRequestMode {
-    /// `DISABLED`
-    Disabled,
-    /// `REQUIRE_SIGNATURES`
-    RequireSignatures,
-    /// `REQUIRE_TOKENS`
-    RequireTokens,
+	/// `DISABLED`
+	Disabled,
+	/// `REQUIRE_SIGNATURES`
+	RequireSignatures,
+	/// `REQUIRE_TOKENS`
+	RequireTokens,
 }
 rt::values!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedRequestMode, ["DISABLED", "REQUIRE_SIGNATURES", "REQUIRE_TOKENS"]);
 
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCorsPolicyOutputReference, NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCorsPolicy, R0 = required::max_age);
 
 impl<R0> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCorsPolicy<(R0,)> {
-    /// Specifies how long results of a preflight request can be cached by a client in seconds. Note that many
-    /// browser clients enforce a maximum TTL of 600s (10 minutes).
-    ///
-    /// - Setting the value to -1 forces a pre-flight check for all requests (not recommended)
-    /// - A maximum TTL of 86400s can be set, but note that (as above) some clients may force pre-flight checks at a
-    ///   more regular interval.
-    /// - This translates to the Access-Control-Max-Age header.
-    ///
-    /// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_age(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCorsPolicy<(rt::Given,)> { rt::set(self, "max_age", value) }
+	/// Specifies how long results of a preflight request can be cached by a client in seconds. Note that many
+	/// browser clients enforce a maximum TTL of 600s (10 minutes).
+	///
+	/// - Setting the value to -1 forces a pre-flight check for all requests (not recommended)
+	/// - A maximum TTL of 86400s can be set, but note that (as above) some clients may force pre-flight checks at a
+	///   more regular interval.
+	/// - This translates to the Access-Control-Max-Age header.
+	///
+	/// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_age(self, value: impl Arg<Token<String>>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCorsPolicy<(rt::Given,)> { set(self, "max_age", value) }
 }
 
 impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCorsPolicy<S> {
-    /// In response to a preflight request, setting this to true indicates that the actual request can include user
-    /// credentials.
-    ///
-    /// This translates to the Access-Control-Allow-Credentials response header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_credentials(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_credentials", value) }
+	/// In response to a preflight request, setting this to true indicates that the actual request can include user
+	/// credentials.
+	///
+	/// This translates to the Access-Control-Allow-Credentials response header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_credentials(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_credentials", value) }
 
-    /// Specifies the content for the Access-Control-Allow-Headers response header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_headers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allow_headers", value) }
+	/// Specifies the content for the Access-Control-Allow-Headers response header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_headers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allow_headers", value) }
 
-    /// Specifies the content for the Access-Control-Allow-Methods response header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_methods(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allow_methods", value) }
+	/// Specifies the content for the Access-Control-Allow-Methods response header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_methods(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allow_methods", value) }
 
-    /// Specifies the list of origins that will be allowed to do CORS requests.
-    ///
-    /// This translates to the Access-Control-Allow-Origin response header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_origins(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allow_origins", value) }
+	/// Specifies the list of origins that will be allowed to do CORS requests.
+	///
+	/// This translates to the Access-Control-Allow-Origin response header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_origins(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allow_origins", value) }
 
-    /// If true, specifies the CORS policy is disabled. The default value is false, which indicates that the CORS
-    /// policy is in effect.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// If true, specifies the CORS policy is disabled. The default value is false, which indicates that the CORS
+	/// policy is in effect.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Specifies the content for the Access-Control-Allow-Headers response header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expose_headers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "expose_headers", value) }
+	/// Specifies the content for the Access-Control-Allow-Headers response header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expose_headers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "expose_headers", value) }
 }
 
 impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCorsPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_credentials"),
-        rt::optional("allow_headers").list(),
-        rt::optional("allow_methods").list(),
-        rt::optional("allow_origins").list(),
-        rt::optional("disabled"),
-        rt::optional("expose_headers").list(),
-        rt::required("max_age"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_credentials"),
+		optional("allow_headers").list(),
+		optional("allow_methods").list(),
+		optional("allow_origins").list(),
+		optional("disabled"),
+		optional("expose_headers").list(),
+		required("max_age"),
+	];
 
-    /// In response to a preflight request, setting this to true indicates that the actual request can include user
-    /// credentials.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_credentials(&self) -> rt::Token<bool> { rt::get(self, "allow_credentials") }
+	/// In response to a preflight request, setting this to true indicates that the actual request can include user
+	/// credentials.
+	#[inline]
+	pub fn allow_credentials(&self) -> Token<bool> { get(self, "allow_credentials") }
 
-    /// Specifies the content for the Access-Control-Allow-Headers response header.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allow_headers") }
+	/// Specifies the content for the Access-Control-Allow-Headers response header.
+	#[inline]
+	pub fn allow_headers(&self) -> List<Token<String>> { get(self, "allow_headers") }
 
-    /// Specifies the content for the Access-Control-Allow-Methods response header.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_methods(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allow_methods") }
+	/// Specifies the content for the Access-Control-Allow-Methods response header.
+	#[inline]
+	pub fn allow_methods(&self) -> List<Token<String>> { get(self, "allow_methods") }
 
-    /// Specifies the list of origins that will be allowed to do CORS requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_origins(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allow_origins") }
+	/// Specifies the list of origins that will be allowed to do CORS requests.
+	#[inline]
+	pub fn allow_origins(&self) -> List<Token<String>> { get(self, "allow_origins") }
 
-    /// If true, specifies the CORS policy is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// If true, specifies the CORS policy is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Specifies the content for the Access-Control-Allow-Headers response header.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expose_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "expose_headers") }
+	/// Specifies the content for the Access-Control-Allow-Headers response header.
+	#[inline]
+	pub fn expose_headers(&self) -> List<Token<String>> { get(self, "expose_headers") }
 
-    /// Specifies how long results of a preflight request can be cached by a client in seconds.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_age(&self) -> rt::Token<String> { rt::get(self, "max_age") }
+	/// Specifies how long results of a preflight request can be cached by a client in seconds.
+	#[inline]
+	pub fn max_age(&self) -> Token<String> { get(self, "max_age") }
 }
 
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionUrlRewriteOutputReference, NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionUrlRewrite);
 
 impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionUrlRewrite<S> {
-    /// Prior to forwarding the request to the selected origin, the request's host header is replaced with contents
-    /// of hostRewrite.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host_rewrite(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host_rewrite", value) }
+	/// Prior to forwarding the request to the selected origin, the request's host header is replaced with contents
+	/// of hostRewrite.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host_rewrite(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host_rewrite", value) }
 
-    /// Prior to forwarding the request to the selected origin, the matching portion of the request's path is
-    /// replaced by pathPrefixRewrite.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path_prefix_rewrite(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path_prefix_rewrite", value) }
+	/// Prior to forwarding the request to the selected origin, the matching portion of the request's path is
+	/// replaced by pathPrefixRewrite.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path_prefix_rewrite(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path_prefix_rewrite", value) }
 
-    /// Prior to forwarding the request to the selected origin, if the request matched a pathTemplateMatch, the
-    /// matching portion of the request's path is replaced re-written using the pattern specified by
-    /// pathTemplateRewrite.
-    ///
-    /// pathTemplateRewrite must be between 1 and 255 characters (inclusive), must start with a '/', and must only
-    /// use variables captured by the route's pathTemplate matchers.
-    ///
-    /// pathTemplateRewrite may only be used when all of a route's MatchRules specify pathTemplate.
-    ///
-    /// Only one of pathPrefixRewrite and pathTemplateRewrite may be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path_template_rewrite(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path_template_rewrite", value) }
+	/// Prior to forwarding the request to the selected origin, if the request matched a pathTemplateMatch, the
+	/// matching portion of the request's path is replaced re-written using the pattern specified by
+	/// pathTemplateRewrite.
+	///
+	/// pathTemplateRewrite must be between 1 and 255 characters (inclusive), must start with a '/', and must only
+	/// use variables captured by the route's pathTemplate matchers.
+	///
+	/// pathTemplateRewrite may only be used when all of a route's MatchRules specify pathTemplate.
+	///
+	/// Only one of pathPrefixRewrite and pathTemplateRewrite may be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path_template_rewrite(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path_template_rewrite", value) }
 }
 
 impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionUrlRewriteOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host_rewrite"),
-        rt::optional("path_prefix_rewrite"),
-        rt::optional("path_template_rewrite"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("host_rewrite"),
+		optional("path_prefix_rewrite"),
+		optional("path_template_rewrite"),
+	];
 
-    /// Prior to forwarding the request to the selected origin, the request's host header is replaced with contents
-    /// of hostRewrite.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host_rewrite(&self) -> rt::Token<String> { rt::get(self, "host_rewrite") }
+	/// Prior to forwarding the request to the selected origin, the request's host header is replaced with contents
+	/// of hostRewrite.
+	#[inline]
+	pub fn host_rewrite(&self) -> Token<String> { get(self, "host_rewrite") }
 
-    /// Prior to forwarding the request to the selected origin, the matching portion of the request's path is
-    /// replaced by pathPrefixRewrite.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path_prefix_rewrite(&self) -> rt::Token<String> { rt::get(self, "path_prefix_rewrite") }
+	/// Prior to forwarding the request to the selected origin, the matching portion of the request's path is
+	/// replaced by pathPrefixRewrite.
+	#[inline]
+	pub fn path_prefix_rewrite(&self) -> Token<String> { get(self, "path_prefix_rewrite") }
 
-    /// Prior to forwarding the request to the selected origin, if the request matched a pathTemplateMatch, the
-    /// matching portion of the request's path is replaced re-written using the pattern specified by
-    /// pathTemplateRewrite.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path_template_rewrite(&self) -> rt::Token<String> { rt::get(self, "path_template_rewrite") }
+	/// Prior to forwarding the request to the selected origin, if the request matched a pathTemplateMatch, the
+	/// matching portion of the request's path is replaced re-written using the pattern specified by
+	/// pathTemplateRewrite.
+	#[inline]
+	pub fn path_template_rewrite(&self) -> Token<String> { get(self, "path_template_rewrite") }
 }
 
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignaturesOutputReference, NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignatures, R0 = required::actions);
 
 impl<R0> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignatures<(R0,)> {
-    /// The actions to take to add signatures to responses. Possible values: \["GENERATE_COOKIE", "GENERATE_TOKEN_HLS_COOKIELESS", "PROPAGATE_TOKEN_HLS_COOKIELESS"\]
-    ///
-    /// Takes a [`NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignaturesActions`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn actions(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignatures<(rt::Given,)> { rt::set(self, "actions", value) }
+	/// The actions to take to add signatures to responses. Possible values: \["GENERATE_COOKIE", "GENERATE_TOKEN_HLS_COOKIELESS", "PROPAGATE_TOKEN_HLS_COOKIELESS"\]
+	///
+	/// Takes a [`NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignaturesActions`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn actions(self, value: impl Arg<List<Token<String>>>) -> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignatures<(rt::Given,)> { set(self, "actions", value) }
 }
 
 impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignatures<S> {
-    /// The parameters to copy from the verified token to the generated token.
-    ///
-    /// Only the following parameters may be copied:
-    ///
-    /// - 'PathGlobs'
-    /// - 'paths'
-    /// - 'acl'
-    /// - 'URLPrefix'
-    /// - 'IPRanges'
-    /// - 'SessionID'
-    /// - 'id'
-    /// - 'Data'
-    /// - 'data'
-    /// - 'payload'
-    /// - 'Headers'
-    ///
-    /// You may specify up to 6 parameters to copy. A given parameter is be copied only if the parameter exists in
-    /// the verified token. Parameter names are matched exactly as specified. The order of the parameters does not
-    /// matter. Duplicates are not allowed.
-    ///
-    /// This field may only be specified when the GENERATE_COOKIE or GENERATE_TOKEN_HLS_COOKIELESS actions are
-    /// specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn copied_parameters(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "copied_parameters", value) }
+	/// The parameters to copy from the verified token to the generated token.
+	///
+	/// Only the following parameters may be copied:
+	///
+	/// - 'PathGlobs'
+	/// - 'paths'
+	/// - 'acl'
+	/// - 'URLPrefix'
+	/// - 'IPRanges'
+	/// - 'SessionID'
+	/// - 'id'
+	/// - 'Data'
+	/// - 'data'
+	/// - 'payload'
+	/// - 'Headers'
+	///
+	/// You may specify up to 6 parameters to copy. A given parameter is be copied only if the parameter exists in
+	/// the verified token. Parameter names are matched exactly as specified. The order of the parameters does not
+	/// matter. Duplicates are not allowed.
+	///
+	/// This field may only be specified when the GENERATE_COOKIE or GENERATE_TOKEN_HLS_COOKIELESS actions are
+	/// specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn copied_parameters(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "copied_parameters", value) }
 
-    /// The keyset to use for signature generation.
-    ///
-    /// The following are both valid paths to an EdgeCacheKeyset resource:
-    ///
-    /// - 'projects/project/locations/global/edgeCacheKeysets/yourKeyset'
-    /// - 'yourKeyset'
-    ///
-    /// This must be specified when the GENERATE_COOKIE or GENERATE_TOKEN_HLS_COOKIELESS actions are specified. This
-    /// field may not be specified otherwise.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn keyset(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "keyset", value) }
+	/// The keyset to use for signature generation.
+	///
+	/// The following are both valid paths to an EdgeCacheKeyset resource:
+	///
+	/// - 'projects/project/locations/global/edgeCacheKeysets/yourKeyset'
+	/// - 'yourKeyset'
+	///
+	/// This must be specified when the GENERATE_COOKIE or GENERATE_TOKEN_HLS_COOKIELESS actions are specified. This
+	/// field may not be specified otherwise.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn keyset(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "keyset", value) }
 
-    /// The query parameter in which to put the generated token.
-    ///
-    /// If not specified, defaults to 'edge-cache-token'.
-    ///
-    /// If specified, the name must be 1-64 characters long and match the regular expression '\[a-zA-Z\](\[a-zA-Z0-9\_-\])\*'
-    /// which means the first character must be a letter, and all following characters must be a dash, underscore,
-    /// letter or digit.
-    ///
-    /// This field may only be set when the GENERATE_TOKEN_HLS_COOKIELESS or PROPAGATE_TOKEN_HLS_COOKIELESS actions
-    /// are specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn token_query_parameter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "token_query_parameter", value) }
+	/// The query parameter in which to put the generated token.
+	///
+	/// If not specified, defaults to 'edge-cache-token'.
+	///
+	/// If specified, the name must be 1-64 characters long and match the regular expression '\[a-zA-Z\](\[a-zA-Z0-9\_-\])\*'
+	/// which means the first character must be a letter, and all following characters must be a dash, underscore,
+	/// letter or digit.
+	///
+	/// This field may only be set when the GENERATE_TOKEN_HLS_COOKIELESS or PROPAGATE_TOKEN_HLS_COOKIELESS actions
+	/// are specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn token_query_parameter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "token_query_parameter", value) }
 
-    /// The duration the token is valid starting from the moment the token is first generated.
-    ///
-    /// Defaults to '86400s' (1 day).
-    ///
-    /// The TTL must be >= 0 and \<= 604,800 seconds (1 week).
-    ///
-    /// This field may only be specified when the GENERATE_COOKIE or GENERATE_TOKEN_HLS_COOKIELESS actions are
-    /// specified.
-    ///
-    /// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn token_ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "token_ttl", value) }
+	/// The duration the token is valid starting from the moment the token is first generated.
+	///
+	/// Defaults to '86400s' (1 day).
+	///
+	/// The TTL must be >= 0 and \<= 604,800 seconds (1 week).
+	///
+	/// This field may only be specified when the GENERATE_COOKIE or GENERATE_TOKEN_HLS_COOKIELESS actions are
+	/// specified.
+	///
+	/// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn token_ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "token_ttl", value) }
 }
 
 impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignaturesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("actions").list().rules(&[ rt::Rule::Values(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignaturesActions::VALUES), ]),
-        rt::optional("copied_parameters").list(),
-        rt::optional("keyset"),
-        rt::optional("token_query_parameter"),
-        rt::optional("token_ttl"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("actions").list().rules(&[rt::Rule::Values(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignaturesActions::VALUES)]),
+		optional("copied_parameters").list(),
+		optional("keyset"),
+		optional("token_query_parameter"),
+		optional("token_ttl"),
+	];
 
-    /// The actions to take to add signatures to responses.
-    ///
-    /// Required.
-    #[inline]
-    pub fn actions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "actions") }
+	/// The actions to take to add signatures to responses.
+	#[inline]
+	pub fn actions(&self) -> List<Token<String>> { get(self, "actions") }
 
-    /// The parameters to copy from the verified token to the generated token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn copied_parameters(&self) -> rt::List<rt::Token<String>> { rt::get(self, "copied_parameters") }
+	/// The parameters to copy from the verified token to the generated token.
+	#[inline]
+	pub fn copied_parameters(&self) -> List<Token<String>> { get(self, "copied_parameters") }
 
-    /// The keyset to use for signature generation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn keyset(&self) -> rt::Token<String> { rt::get(self, "keyset") }
+	/// The keyset to use for signature generation.
+	#[inline]
+	pub fn keyset(&self) -> Token<String> { get(self, "keyset") }
 
-    /// The query parameter in which to put the generated token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn token_query_parameter(&self) -> rt::Token<String> { rt::get(self, "token_query_parameter") }
+	/// The query parameter in which to put the generated token.
+	#[inline]
+	pub fn token_query_parameter(&self) -> Token<String> { get(self, "token_query_parameter") }
 
-    /// The duration the token is valid starting from the moment the token is first generated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn token_ttl(&self) -> rt::Token<String> { rt::get(self, "token_ttl") }
+	/// The duration the token is valid starting from the moment the token is first generated.
+	#[inline]
+	pub fn token_ttl(&self) -> Token<String> { get(self, "token_ttl") }
 }
 
 /// The values of `actions`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignaturesActions {
-    /// `GENERATE_COOKIE`
-    GenerateCookie,
-    /// `GENERATE_TOKEN_HLS_COOKIELESS`
-    GenerateTokenHlsCookieless,
-    /// `PROPAGATE_TOKEN_HLS_COOKIELESS`
-    PropagateTokenHlsCookieless,
+	/// `GENERATE_COOKIE`
+	GenerateCookie,
+	/// `GENERATE_TOKEN_HLS_COOKIELESS`
+	GenerateTokenHlsCookieless,
+	/// `PROPAGATE_TOKEN_HLS_COOKIELESS`
+	PropagateTokenHlsCookieless,
 }
 rt::values!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyAddSignaturesActions, ["GENERATE_COOKIE", "GENERATE_TOKEN_HLS_COOKIELESS", "PROPAGATE_TOKEN_HLS_COOKIELESS"]);
 
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheKeyPolicyOutputReference, NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheKeyPolicy);
 
 impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheKeyPolicy<S> {
-    /// If true, requests to different hosts will be cached separately.
-    ///
-    /// Note: this should only be enabled if hosts share the same origin and content. Removing the host from the
-    /// cache key may inadvertently result in different objects being cached than intended, depending on which route
-    /// the first user matched.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn exclude_host(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "exclude_host", value) }
+	/// If true, requests to different hosts will be cached separately.
+	///
+	/// Note: this should only be enabled if hosts share the same origin and content. Removing the host from the
+	/// cache key may inadvertently result in different objects being cached than intended, depending on which route
+	/// the first user matched.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn exclude_host(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "exclude_host", value) }
 
-    /// If true, exclude query string parameters from the cache key
-    ///
-    /// If false (the default), include the query string parameters in the cache key according to
-    /// includeQueryParameters and excludeQueryParameters. If neither includeQueryParameters nor
-    /// excludeQueryParameters is set, the entire query string will be included.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_query_string(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "exclude_query_string", value) }
+	/// If true, exclude query string parameters from the cache key
+	///
+	/// If false (the default), include the query string parameters in the cache key according to
+	/// includeQueryParameters and excludeQueryParameters. If neither includeQueryParameters nor
+	/// excludeQueryParameters is set, the entire query string will be included.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_query_string(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "exclude_query_string", value) }
 
-    /// Names of query string parameters to exclude from cache keys. All other parameters will be included.
-    ///
-    /// Either specify includedQueryParameters or excludedQueryParameters, not both. '&' and '=' will be percent
-    /// encoded and not treated as delimiters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn excluded_query_parameters(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "excluded_query_parameters", value) }
+	/// Names of query string parameters to exclude from cache keys. All other parameters will be included.
+	///
+	/// Either specify includedQueryParameters or excludedQueryParameters, not both. '&' and '=' will be percent
+	/// encoded and not treated as delimiters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn excluded_query_parameters(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "excluded_query_parameters", value) }
 
-    /// If true, http and https requests will be cached separately.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn include_protocol(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_protocol", value) }
+	/// If true, http and https requests will be cached separately.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn include_protocol(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "include_protocol", value) }
 
-    /// Names of Cookies to include in cache keys. The cookie name and cookie value of each cookie named will be
-    /// used as part of the cache key.
-    ///
-    /// Cookie names:
-    ///
-    /// - must be valid RFC 6265 "cookie-name" tokens
-    /// - are case sensitive
-    /// - cannot start with "Edge-Cache-" (case insensitive)
-    ///
-    /// Note that specifying several cookies, and/or cookies that have a large range of values (e.g., per-user) will
-    /// dramatically impact the cache hit rate, and may result in a higher eviction rate and reduced performance.
-    ///
-    /// You may specify up to three cookie names.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn included_cookie_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "included_cookie_names", value) }
+	/// Names of Cookies to include in cache keys. The cookie name and cookie value of each cookie named will be
+	/// used as part of the cache key.
+	///
+	/// Cookie names:
+	///
+	/// - must be valid RFC 6265 "cookie-name" tokens
+	/// - are case sensitive
+	/// - cannot start with "Edge-Cache-" (case insensitive)
+	///
+	/// Note that specifying several cookies, and/or cookies that have a large range of values (e.g., per-user) will
+	/// dramatically impact the cache hit rate, and may result in a higher eviction rate and reduced performance.
+	///
+	/// You may specify up to three cookie names.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn included_cookie_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "included_cookie_names", value) }
 
-    /// Names of HTTP request headers to include in cache keys. The value of the header field will be used as part
-    /// of the cache key.
-    ///
-    /// - Header names must be valid HTTP RFC 7230 header field values.
-    /// - Header field names are case insensitive
-    /// - To include the HTTP method, use ":method"
-    ///
-    /// Note that specifying several headers, and/or headers that have a large range of values (e.g. per-user) will
-    /// dramatically impact the cache hit rate, and may result in a higher eviction rate and reduced performance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn included_header_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "included_header_names", value) }
+	/// Names of HTTP request headers to include in cache keys. The value of the header field will be used as part
+	/// of the cache key.
+	///
+	/// - Header names must be valid HTTP RFC 7230 header field values.
+	/// - Header field names are case insensitive
+	/// - To include the HTTP method, use ":method"
+	///
+	/// Note that specifying several headers, and/or headers that have a large range of values (e.g. per-user) will
+	/// dramatically impact the cache hit rate, and may result in a higher eviction rate and reduced performance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn included_header_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "included_header_names", value) }
 
-    /// Names of query string parameters to include in cache keys. All other parameters will be excluded.
-    ///
-    /// Either specify includedQueryParameters or excludedQueryParameters, not both. '&' and '=' will be percent
-    /// encoded and not treated as delimiters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn included_query_parameters(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "included_query_parameters", value) }
+	/// Names of query string parameters to include in cache keys. All other parameters will be excluded.
+	///
+	/// Either specify includedQueryParameters or excludedQueryParameters, not both. '&' and '=' will be percent
+	/// encoded and not treated as delimiters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn included_query_parameters(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "included_query_parameters", value) }
 }
 
 impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicyCacheKeyPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exclude_host"),
-        rt::optional("exclude_query_string"),
-        rt::optional("excluded_query_parameters").list(),
-        rt::optional("include_protocol"),
-        rt::optional("included_cookie_names").list(),
-        rt::optional("included_header_names").list(),
-        rt::optional("included_query_parameters").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exclude_host"),
+		optional("exclude_query_string"),
+		optional("excluded_query_parameters").list(),
+		optional("include_protocol"),
+		optional("included_cookie_names").list(),
+		optional("included_header_names").list(),
+		optional("included_query_parameters").list(),
+	];
 
-    /// If true, requests to different hosts will be cached separately.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn exclude_host(&self) -> rt::Token<bool> { rt::get(self, "exclude_host") }
+	/// If true, requests to different hosts will be cached separately.
+	#[inline]
+	pub fn exclude_host(&self) -> Token<bool> { get(self, "exclude_host") }
 
-    /// If true, exclude query string parameters from the cache key
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_query_string(&self) -> rt::Token<bool> { rt::get(self, "exclude_query_string") }
+	/// If true, exclude query string parameters from the cache key
+	#[inline]
+	pub fn exclude_query_string(&self) -> Token<bool> { get(self, "exclude_query_string") }
 
-    /// Names of query string parameters to exclude from cache keys.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn excluded_query_parameters(&self) -> rt::List<rt::Token<String>> { rt::get(self, "excluded_query_parameters") }
+	/// Names of query string parameters to exclude from cache keys.
+	#[inline]
+	pub fn excluded_query_parameters(&self) -> List<Token<String>> { get(self, "excluded_query_parameters") }
 
-    /// If true, http and https requests will be cached separately.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn include_protocol(&self) -> rt::Token<bool> { rt::get(self, "include_protocol") }
+	/// If true, http and https requests will be cached separately.
+	#[inline]
+	pub fn include_protocol(&self) -> Token<bool> { get(self, "include_protocol") }
 
-    /// Names of Cookies to include in cache keys.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn included_cookie_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "included_cookie_names") }
+	/// Names of Cookies to include in cache keys.
+	#[inline]
+	pub fn included_cookie_names(&self) -> List<Token<String>> { get(self, "included_cookie_names") }
 
-    /// Names of HTTP request headers to include in cache keys.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn included_header_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "included_header_names") }
+	/// Names of HTTP request headers to include in cache keys.
+	#[inline]
+	pub fn included_header_names(&self) -> List<Token<String>> { get(self, "included_header_names") }
 
-    /// Names of query string parameters to include in cache keys.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn included_query_parameters(&self) -> rt::List<rt::Token<String>> { rt::get(self, "included_query_parameters") }
+	/// Names of query string parameters to include in cache keys.
+	#[inline]
+	pub fn included_query_parameters(&self) -> List<Token<String>> { get(self, "included_query_parameters") }
 }
 
 rt::shape!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptionsOutputReference, NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptions);
 
 impl<S> NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptions<S> {
-    /// The allowed signature algorithms to use.
-    ///
-    /// Defaults to using only ED25519.
-    ///
-    /// You may specify up to 3 signature algorithms to use. Possible values: \["ED25519", "HMAC_SHA_256", "HMAC_SHA1"\]
-    ///
-    /// Takes a [`NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptionsAllowedSignatureAlgorithms`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_signature_algorithms(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_signature_algorithms", value) }
+	/// The allowed signature algorithms to use.
+	///
+	/// Defaults to using only ED25519.
+	///
+	/// You may specify up to 3 signature algorithms to use. Possible values: \["ED25519", "HMAC_SHA_256", "HMAC_SHA1"\]
+	///
+	/// Takes a [`NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptionsAllowedSignatureAlgorithms`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_signature_algorithms(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_signature_algorithms", value) }
 
-    /// The query parameter in which to find the token.
-    ///
-    /// The name must be 1-64 characters long and match the regular expression '\[a-zA-Z\](\[a-zA-Z0-9\_-\])\*'
-    /// which means the first character must be a letter, and all following characters must be a dash, underscore,
-    /// letter or digit.
-    ///
-    /// Defaults to 'edge-cache-token'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn token_query_parameter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "token_query_parameter", value) }
+	/// The query parameter in which to find the token.
+	///
+	/// The name must be 1-64 characters long and match the regular expression '\[a-zA-Z\](\[a-zA-Z0-9\_-\])\*'
+	/// which means the first character must be a letter, and all following characters must be a dash, underscore,
+	/// letter or digit.
+	///
+	/// Defaults to 'edge-cache-token'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn token_query_parameter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "token_query_parameter", value) }
 }
 
 impl NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_signature_algorithms").list().rules(&[ rt::Rule::Values(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptionsAllowedSignatureAlgorithms::VALUES), ]),
-        rt::optional("token_query_parameter"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_signature_algorithms").list().rules(&[rt::Rule::Values(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptionsAllowedSignatureAlgorithms::VALUES)]),
+		optional("token_query_parameter"),
+	];
 
-    /// The allowed signature algorithms to use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_signature_algorithms(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_signature_algorithms") }
+	/// The allowed signature algorithms to use.
+	#[inline]
+	pub fn allowed_signature_algorithms(&self) -> List<Token<String>> { get(self, "allowed_signature_algorithms") }
 
-    /// The query parameter in which to find the token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn token_query_parameter(&self) -> rt::Token<String> { rt::get(self, "token_query_parameter") }
+	/// The query parameter in which to find the token.
+	#[inline]
+	pub fn token_query_parameter(&self) -> Token<String> { get(self, "token_query_parameter") }
 }
 
 /// The values of `allowed_signature_algorithms`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptionsAllowedSignatureAlgorithms {
-    /// `ED25519`
-    Ed25519,
-    /// `HMAC_SHA1`
-    HmacSha1,
-    /// `HMAC_SHA_256`
-    HmacSha256,
+	/// `ED25519`
+	Ed25519,
+	/// `HMAC_SHA1`
+	HmacSha1,
+	/// `HMAC_SHA_256`
+	HmacSha256,
 }
 rt::values!(NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleRouteActionCdnPolicySignedTokenOptionsAllowedSignatureAlgorithms, ["ED25519", "HMAC_SHA1", "HMAC_SHA_256"]);
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkServicesEdgeCacheServiceRoutingHostRuleList = rt::List<NetworkServicesEdgeCacheServiceRoutingHostRuleOutputReference>;
-pub type NetworkServicesEdgeCacheServiceRoutingPathMatcherList = rt::List<NetworkServicesEdgeCacheServiceRoutingPathMatcherOutputReference>;
-pub type NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleList = rt::List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleOutputReference>;
-pub type NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleList = rt::List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleOutputReference>;
-pub type NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAddList = rt::List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAddOutputReference>;
-pub type NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemoveList = rt::List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemoveOutputReference>;
-pub type NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionResponseHeaderToAddList = rt::List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionResponseHeaderToAddOutputReference>;
-pub type NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionResponseHeaderToRemoveList = rt::List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionResponseHeaderToRemoveOutputReference>;
-pub type NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleHeaderMatchList = rt::List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleHeaderMatchOutputReference>;
-pub type NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleQueryParameterMatchList = rt::List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleQueryParameterMatchOutputReference>;
+pub type NetworkServicesEdgeCacheServiceRoutingHostRuleList = List<NetworkServicesEdgeCacheServiceRoutingHostRuleOutputReference>;
+pub type NetworkServicesEdgeCacheServiceRoutingPathMatcherList = List<NetworkServicesEdgeCacheServiceRoutingPathMatcherOutputReference>;
+pub type NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleList = List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleOutputReference>;
+pub type NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleList = List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleOutputReference>;
+pub type NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAddList = List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAddOutputReference>;
+pub type NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemoveList = List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemoveOutputReference>;
+pub type NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionResponseHeaderToAddList = List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionResponseHeaderToAddOutputReference>;
+pub type NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionResponseHeaderToRemoveList = List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemoveOutputReference>;
+pub type NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleHeaderMatchList = List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleHeaderMatchOutputReference>;
+pub type NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleQueryParameterMatchList = List<NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleMatchRuleQueryParameterMatchOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_edge_cache_origin::{
-    NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAdd as NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAdd,
-    NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAddOutputReference as NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAddOutputReference,
-    NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAdd as NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionResponseHeaderToAdd,
-    NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAddOutputReference as NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionResponseHeaderToAddOutputReference,
+	NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAdd as NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAdd,
+	NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAddOutputReference as NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToAddOutputReference,
+	NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAdd as NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionResponseHeaderToAdd,
+	NetworkServicesEdgeCacheOriginOriginOverrideActionHeaderActionRequestHeadersToAddOutputReference as NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionResponseHeaderToAddOutputReference,
 };
 pub use self::{
-    NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemove as NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionResponseHeaderToRemove,
-    NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemoveOutputReference as NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionResponseHeaderToRemoveOutputReference,
+	NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemove as NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionResponseHeaderToRemove,
+	NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionRequestHeaderToRemoveOutputReference as NetworkServicesEdgeCacheServiceRoutingPathMatcherRouteRuleHeaderActionResponseHeaderToRemoveOutputReference,
 };
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkServicesEdgeCacheServiceTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkServicesEdgeCacheServiceTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkServicesEdgeCacheServiceTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkServicesEdgeCacheServiceTimeoutsOutputReference,
 };
 pub use super::network_services_tcp_route::{
-    NetworkServicesTcpRouteIdentity as NetworkServicesEdgeCacheServiceIdentity,
-    NetworkServicesTcpRouteIdentityOutputReference as NetworkServicesEdgeCacheServiceIdentityOutputReference,
+	NetworkServicesTcpRouteIdentity as NetworkServicesEdgeCacheServiceIdentity,
+	NetworkServicesTcpRouteIdentityOutputReference as NetworkServicesEdgeCacheServiceIdentityOutputReference,
 };

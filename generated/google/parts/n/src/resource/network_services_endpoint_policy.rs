@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_services_endpoint_policy` resource.
 ///
@@ -16,377 +16,304 @@ use super::super::required;
 pub struct NetworkServicesEndpointPolicy(rt::Node);
 rt::root!(NetworkServicesEndpointPolicy, NetworkServicesEndpointPolicyConfig, R0 = required::endpoint_matcher, R1 = required::name, R2 = required::type_);
 
-impl rt::Element for NetworkServicesEndpointPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_services_endpoint_policy";
+impl Element for NetworkServicesEndpointPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_services_endpoint_policy";
 }
 
 impl rt::Identified for NetworkServicesEndpointPolicy {
-    type Identity = NetworkServicesEndpointPolicyIdentity;
+	type Identity = NetworkServicesEndpointPolicyIdentity;
 }
 
 impl NetworkServicesEndpointPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("authorization_policy"),
-        rt::optional("client_tls_policy"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::required("endpoint_matcher").list().block::<NetworkServicesEndpointPolicyEndpointMatcherOutputReference>().items(1, 1),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("server_tls_policy"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkServicesEndpointPolicyTimeoutsOutputReference>(),
-        rt::optional("traffic_port_selector").list().block::<NetworkServicesEndpointPolicyTrafficPortSelectorOutputReference>().items(0, 1),
-        rt::required("type").rules(&[rt::Rule::Values(NetworkServicesEndpointPolicyType::VALUES)]),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("authorization_policy"),
+		optional("client_tls_policy"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		required("endpoint_matcher").list().block::<NetworkServicesEndpointPolicyEndpointMatcherOutputReference>().items(1, 1),
+		computed("id"),
+		optional("labels").map(),
+		required("name"),
+		optional("project"),
+		optional("server_tls_policy"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkServicesEndpointPolicyTimeoutsOutputReference>(),
+		optional("traffic_port_selector").list().block::<NetworkServicesEndpointPolicyTrafficPortSelectorOutputReference>().items(0, 1),
+		required("type").rules(&[rt::Rule::Values(NetworkServicesEndpointPolicyType::VALUES)]),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkServicesEndpointPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkServicesEndpointPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// This field specifies the URL of AuthorizationPolicy resource that applies authorization policies to the
-    /// inbound traffic at the matched endpoints.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authorization_policy(&self) -> rt::Token<String> { rt::get(self, "authorization_policy") }
+	/// This field specifies the URL of AuthorizationPolicy resource that applies authorization policies to the
+	/// inbound traffic at the matched endpoints.
+	#[inline]
+	pub fn authorization_policy(&self) -> Token<String> { get(self, "authorization_policy") }
 
-    /// A URL referring to a ClientTlsPolicy resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_tls_policy(&self) -> rt::Token<String> { rt::get(self, "client_tls_policy") }
+	/// A URL referring to a ClientTlsPolicy resource.
+	#[inline]
+	pub fn client_tls_policy(&self) -> Token<String> { get(self, "client_tls_policy") }
 
-    /// Time the TcpRoute was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the TcpRoute was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_effective_labels!();
 
-    /// A free-text description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Required.
+	#[inline]
+	pub fn endpoint_matcher(&self) -> NetworkServicesEndpointPolicyEndpointMatcherOutputReference { get(self, "endpoint_matcher") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_id!();
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn endpoint_matcher(&self) -> NetworkServicesEndpointPolicyEndpointMatcherOutputReference { rt::get(self, "endpoint_matcher") }
+	/// Set of label tags associated with the TcpRoute resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Name of the EndpointPolicy resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Set of label tags associated with the TcpRoute resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_project!();
 
-    /// Name of the EndpointPolicy resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A URL referring to ServerTlsPolicy resource.
+	#[inline]
+	pub fn server_tls_policy(&self) -> Token<String> { get(self, "server_tls_policy") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_terraform_labels!();
 
-    /// A URL referring to ServerTlsPolicy resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn server_tls_policy(&self) -> rt::Token<String> { rt::get(self, "server_tls_policy") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkServicesEndpointPolicyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// Port selector for the (matched) endpoints.
+	#[inline]
+	pub fn traffic_port_selector(&self) -> NetworkServicesEndpointPolicyTrafficPortSelectorOutputReference { get(self, "traffic_port_selector") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkServicesEndpointPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// The type of endpoint policy.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Port selector for the (matched) endpoints.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn traffic_port_selector(&self) -> NetworkServicesEndpointPolicyTrafficPortSelectorOutputReference { rt::get(self, "traffic_port_selector") }
-
-    /// The type of endpoint policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
-
-    /// Time the TcpRoute was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the TcpRoute was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkServicesEndpointPolicyConfig<(R0, R1, R2)> {
-    /// Required. A matcher that selects endpoints to which the policies should be applied.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn endpoint_matcher(self, build: impl rt::Build<NetworkServicesEndpointPolicyEndpointMatcher>) -> NetworkServicesEndpointPolicyConfig<(rt::Given, R1, R2)> { rt::nest(self, "endpoint_matcher", build) }
+	/// Required. A matcher that selects endpoints to which the policies should be applied.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn endpoint_matcher(self, build: impl Build<NetworkServicesEndpointPolicyEndpointMatcher>) -> NetworkServicesEndpointPolicyConfig<(rt::Given, R1, R2)> { nest(self, "endpoint_matcher", build) }
 
-    /// Name of the EndpointPolicy resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEndpointPolicyConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Name of the EndpointPolicy resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesEndpointPolicyConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The type of endpoint policy. This is primarily used to validate the configuration. Possible values: \["SIDECAR_PROXY", "GRPC_SERVER"\]
-    ///
-    /// Takes a [`NetworkServicesEndpointPolicyType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEndpointPolicyConfig<(R0, R1, rt::Given)> { rt::set(self, "type", value) }
+	/// The type of endpoint policy. This is primarily used to validate the configuration. Possible values: \["SIDECAR_PROXY", "GRPC_SERVER"\]
+	///
+	/// Takes a [`NetworkServicesEndpointPolicyType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> NetworkServicesEndpointPolicyConfig<(R0, R1, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> NetworkServicesEndpointPolicyConfig<S> {
-    /// This field specifies the URL of AuthorizationPolicy resource that applies authorization policies to the
-    /// inbound traffic at the matched endpoints.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authorization_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "authorization_policy", value) }
+	/// This field specifies the URL of AuthorizationPolicy resource that applies authorization policies to the
+	/// inbound traffic at the matched endpoints.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authorization_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "authorization_policy", value) }
 
-    /// A URL referring to a ClientTlsPolicy resource. ClientTlsPolicy can be set to specify the authentication for
-    /// traffic from the proxy to the actual endpoints.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_tls_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_tls_policy", value) }
+	/// A URL referring to a ClientTlsPolicy resource. ClientTlsPolicy can be set to specify the authentication for
+	/// traffic from the proxy to the actual endpoints.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_tls_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_tls_policy", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_description!();
 
-    /// A free-text description of the resource. Max length 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Set of label tags associated with the TcpRoute resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Set of label tags associated with the TcpRoute resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// A URL referring to ServerTlsPolicy resource. ServerTlsPolicy is used to determine the authentication policy
+	/// to be applied to terminate the inbound traffic at the identified backends.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn server_tls_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "server_tls_policy", value) }
 
-    /// A URL referring to ServerTlsPolicy resource. ServerTlsPolicy is used to determine the authentication policy
-    /// to be applied to terminate the inbound traffic at the identified backends.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn server_tls_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "server_tls_policy", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkServicesEndpointPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkServicesEndpointPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// Port selector for the (matched) endpoints. If no port selector is provided, the matched config is applied to
-    /// all ports.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn traffic_port_selector(self, build: impl rt::Build<NetworkServicesEndpointPolicyTrafficPortSelector>) -> Self { rt::nest(self, "traffic_port_selector", build) }
+	/// Port selector for the (matched) endpoints. If no port selector is provided, the matched config is applied to
+	/// all ports.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn traffic_port_selector(self, build: impl Build<NetworkServicesEndpointPolicyTrafficPortSelector>) -> Self { nest(self, "traffic_port_selector", build) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkServicesEndpointPolicyType {
-    /// `GRPC_SERVER`
-    GrpcServer,
-    /// `SIDECAR_PROXY`
-    SidecarProxy,
+	/// `GRPC_SERVER`
+	GrpcServer,
+	/// `SIDECAR_PROXY`
+	SidecarProxy,
 }
 rt::values!(NetworkServicesEndpointPolicyType, ["GRPC_SERVER", "SIDECAR_PROXY"]);
 
 rt::shape!(NetworkServicesEndpointPolicyEndpointMatcherOutputReference, NetworkServicesEndpointPolicyEndpointMatcher, R0 = required::metadata_label_matcher);
 
 impl<R0> NetworkServicesEndpointPolicyEndpointMatcher<(R0,)> {
-    /// The matcher is based on node metadata presented by xDS clients.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata_label_matcher(self, build: impl rt::Build<NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcher>) -> NetworkServicesEndpointPolicyEndpointMatcher<(rt::Given,)> { rt::nest(self, "metadata_label_matcher", build) }
+	/// The matcher is based on node metadata presented by xDS clients.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata_label_matcher(self, build: impl Build<NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcher>) -> NetworkServicesEndpointPolicyEndpointMatcher<(rt::Given,)> { nest(self, "metadata_label_matcher", build) }
 }
 
 impl NetworkServicesEndpointPolicyEndpointMatcherOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("metadata_label_matcher").list().block::<NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("metadata_label_matcher").list().block::<NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherOutputReference>().items(1, 1)];
 
-    /// The matcher is based on node metadata presented by xDS clients.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata_label_matcher(&self) -> NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherOutputReference { rt::get(self, "metadata_label_matcher") }
+	/// The matcher is based on node metadata presented by xDS clients.
+	#[inline]
+	pub fn metadata_label_matcher(&self) -> NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherOutputReference { get(self, "metadata_label_matcher") }
 }
 
 rt::shape!(NetworkServicesEndpointPolicyTrafficPortSelectorOutputReference, NetworkServicesEndpointPolicyTrafficPortSelector, R0 = required::ports);
 
 impl<R0> NetworkServicesEndpointPolicyTrafficPortSelector<(R0,)> {
-    /// List of ports. Can be port numbers or port range (example, \[80-90\] specifies all ports from 80 to 90,
-    /// including 80 and 90) or named ports or \* to specify all ports. If the list is empty, all ports are
-    /// selected.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ports(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> NetworkServicesEndpointPolicyTrafficPortSelector<(rt::Given,)> { rt::set(self, "ports", value) }
+	/// List of ports. Can be port numbers or port range (example, \[80-90\] specifies all ports from 80 to 90,
+	/// including 80 and 90) or named ports or \* to specify all ports. If the list is empty, all ports are
+	/// selected.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ports(self, value: impl Arg<List<Token<String>>>) -> NetworkServicesEndpointPolicyTrafficPortSelector<(rt::Given,)> { set(self, "ports", value) }
 }
 
 impl NetworkServicesEndpointPolicyTrafficPortSelectorOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("ports").list()];
+	const TABLE: &[rt::Member] = &[required("ports").list()];
 
-    /// List of ports.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ports(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ports") }
+	/// List of ports.
+	#[inline]
+	pub fn ports(&self) -> List<Token<String>> { get(self, "ports") }
 }
 
 rt::shape!(NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherOutputReference, NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcher, R0 = required::metadata_label_match_criteria);
 
 impl<R0> NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcher<(R0,)> {
-    /// Specifies how matching should be done. Possible values: \["MATCH_ANY", "MATCH_ALL"\]
-    ///
-    /// Takes a [`NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelMatchCriteria`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata_label_match_criteria(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcher<(rt::Given,)> { rt::set(self, "metadata_label_match_criteria", value) }
+	/// Specifies how matching should be done. Possible values: \["MATCH_ANY", "MATCH_ALL"\]
+	///
+	/// Takes a [`NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelMatchCriteria`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata_label_match_criteria(self, value: impl Arg<Token<String>>) -> NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcher<(rt::Given,)> { set(self, "metadata_label_match_criteria", value) }
 }
 
 impl<S> NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcher<S> {
-    /// The list of label value pairs that must match labels in the provided metadata based on filterMatchCriteria
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn metadata_labels(self, build: impl rt::Build<NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabels>) -> Self { rt::nest(self, "metadata_labels", build) }
+	/// The list of label value pairs that must match labels in the provided metadata based on filterMatchCriteria
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn metadata_labels(self, build: impl Build<NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabels>) -> Self { nest(self, "metadata_labels", build) }
 
-    /// Adds one `metadata_labels` for each of `items`.
-    #[track_caller]
-    pub fn metadata_labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabels, I>) -> Self { rt::nest_each(self, "metadata_labels", items, build) }
+	/// Adds one `metadata_labels` for each of `items`.
+	#[track_caller]
+	pub fn metadata_labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabels, I>) -> Self { nest_each(self, "metadata_labels", items, build) }
 }
 
 impl NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("metadata_label_match_criteria").rules(&[ rt::Rule::Values(NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelMatchCriteria::VALUES), ]),
-        rt::optional("metadata_labels").list().block::<NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("metadata_label_match_criteria").rules(&[rt::Rule::Values(NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelMatchCriteria::VALUES)]),
+		optional("metadata_labels").list().block::<NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelsOutputReference>(),
+	];
 
-    /// Specifies how matching should be done.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata_label_match_criteria(&self) -> rt::Token<String> { rt::get(self, "metadata_label_match_criteria") }
+	/// Specifies how matching should be done.
+	#[inline]
+	pub fn metadata_label_match_criteria(&self) -> Token<String> { get(self, "metadata_label_match_criteria") }
 
-    /// The list of label value pairs that must match labels in the provided metadata based on filterMatchCriteria
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn metadata_labels(&self) -> rt::List<NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelsOutputReference> { rt::get(self, "metadata_labels") }
+	/// The list of label value pairs that must match labels in the provided metadata based on filterMatchCriteria
+	#[inline]
+	pub fn metadata_labels(&self) -> List<NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelsOutputReference> { get(self, "metadata_labels") }
 }
 
 /// The values of `metadata_label_match_criteria`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelMatchCriteria {
-    /// `MATCH_ALL`
-    MatchAll,
-    /// `MATCH_ANY`
-    MatchAny,
+	/// `MATCH_ALL`
+	MatchAll,
+	/// `MATCH_ANY`
+	MatchAny,
 }
 rt::values!(NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelMatchCriteria, ["MATCH_ALL", "MATCH_ANY"]);
 
 rt::shape!(NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelsOutputReference, NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabels, R0 = required::label_name, R1 = required::label_value);
 
 impl<R0, R1> NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabels<(R0, R1)> {
-    /// Required. Label name presented as key in xDS Node Metadata.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn label_name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabels<(rt::Given, R1)> { rt::set(self, "label_name", value) }
+	/// Required. Label name presented as key in xDS Node Metadata.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn label_name(self, value: impl Arg<Token<String>>) -> NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabels<(rt::Given, R1)> { set(self, "label_name", value) }
 
-    /// Required. Label value presented as value corresponding to the above key, in xDS Node Metadata.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn label_value(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabels<(R0, rt::Given)> { rt::set(self, "label_value", value) }
+	/// Required. Label value presented as value corresponding to the above key, in xDS Node Metadata.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn label_value(self, value: impl Arg<Token<String>>) -> NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabels<(R0, rt::Given)> { set(self, "label_value", value) }
 }
 
 impl NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("label_name"),
-        rt::required("label_value"),
-    ];
+	const TABLE: &[rt::Member] = &[required("label_name"), required("label_value")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn label_name(&self) -> rt::Token<String> { rt::get(self, "label_name") }
+	/// Required.
+	#[inline]
+	pub fn label_name(&self) -> Token<String> { get(self, "label_name") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn label_value(&self) -> rt::Token<String> { rt::get(self, "label_value") }
+	/// Required.
+	#[inline]
+	pub fn label_value(&self) -> Token<String> { get(self, "label_value") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelsList = rt::List<NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelsOutputReference>;
+pub type NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelsList = List<NetworkServicesEndpointPolicyEndpointMatcherMetadataLabelMatcherMetadataLabelsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkServicesEndpointPolicyTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkServicesEndpointPolicyTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkServicesEndpointPolicyTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkServicesEndpointPolicyTimeoutsOutputReference,
 };
 pub use super::network_services_tcp_route::{
-    NetworkServicesTcpRouteIdentity as NetworkServicesEndpointPolicyIdentity,
-    NetworkServicesTcpRouteIdentityOutputReference as NetworkServicesEndpointPolicyIdentityOutputReference,
+	NetworkServicesTcpRouteIdentity as NetworkServicesEndpointPolicyIdentity,
+	NetworkServicesTcpRouteIdentityOutputReference as NetworkServicesEndpointPolicyIdentityOutputReference,
 };

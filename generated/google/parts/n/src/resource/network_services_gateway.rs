@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_services_gateway` resource.
 ///
@@ -16,388 +16,311 @@ use super::super::required;
 pub struct NetworkServicesGateway(rt::Node);
 rt::root!(NetworkServicesGateway, NetworkServicesGatewayConfig, R0 = required::name, R1 = required::type_);
 
-impl rt::Element for NetworkServicesGateway {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_services_gateway";
+impl Element for NetworkServicesGateway {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_services_gateway";
 }
 
 impl rt::Identified for NetworkServicesGateway {
-    type Identity = NetworkServicesGatewayIdentity;
+	type Identity = NetworkServicesGatewayIdentity;
 }
 
 impl NetworkServicesGateway {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("addresses").list(),
-        rt::optional("all_ports").rules(&[rt::Rule::AtMostOne(&["all_ports", "ports"])]),
-        rt::optional("certificate_urls").list(),
-        rt::computed("create_time"),
-        rt::optional("delete_swg_autogen_router_on_destroy"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::optional("envoy_headers").rules(&[ rt::Rule::Values(NetworkServicesGatewayEnvoyHeaders::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("gateway_security_policy"),
-        rt::computed("id"),
-        rt::optional("ip_version").rules(&[ rt::Rule::Values(NetworkServicesGatewayIpVersion::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("network"),
-        rt::optional("ports").list(),
-        rt::optional("project"),
-        rt::optional("routing_mode").rules(&[ rt::Rule::Values(NetworkServicesGatewayRoutingMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("scope"),
-        rt::computed("self_link"),
-        rt::optional("server_tls_policy"),
-        rt::optional("subnetwork"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkServicesGatewayTimeoutsOutputReference>(),
-        rt::required("type").rules(&[rt::Rule::Values(NetworkServicesGatewayType::VALUES)]),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("addresses").list(),
+		optional("all_ports").rules(&[rt::Rule::AtMostOne(&["all_ports", "ports"])]),
+		optional("certificate_urls").list(),
+		computed("create_time"),
+		optional("delete_swg_autogen_router_on_destroy"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		optional("envoy_headers").rules(&[rt::Rule::Values(NetworkServicesGatewayEnvoyHeaders::VALUES), rt::Rule::MayBeEmpty]),
+		optional("gateway_security_policy"),
+		computed("id"),
+		optional("ip_version").rules(&[rt::Rule::Values(NetworkServicesGatewayIpVersion::VALUES), rt::Rule::MayBeEmpty]),
+		optional("labels").map(),
+		optional("location"),
+		required("name"),
+		optional("network"),
+		optional("ports").list(),
+		optional("project"),
+		optional("routing_mode").rules(&[rt::Rule::Values(NetworkServicesGatewayRoutingMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("scope"),
+		computed("self_link"),
+		optional("server_tls_policy"),
+		optional("subnetwork"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkServicesGatewayTimeoutsOutputReference>(),
+		required("type").rules(&[rt::Rule::Values(NetworkServicesGatewayType::VALUES)]),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkServicesGatewayConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkServicesGatewayConfig>) -> Self { declare(stack, id, build) }
 
-    /// Zero or one IPv4 or IPv6 address on which the Gateway will receive the traffic.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "addresses") }
+	/// Zero or one IPv4 or IPv6 address on which the Gateway will receive the traffic.
+	#[inline]
+	pub fn addresses(&self) -> List<Token<String>> { get(self, "addresses") }
 
-    /// Configures this gateway to listen on all ports.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn all_ports(&self) -> rt::Token<bool> { rt::get(self, "all_ports") }
+	/// Configures this gateway to listen on all ports.
+	#[inline]
+	pub fn all_ports(&self) -> Token<bool> { get(self, "all_ports") }
 
-    /// A fully-qualified Certificates URL reference.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn certificate_urls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "certificate_urls") }
+	/// A fully-qualified Certificates URL reference.
+	#[inline]
+	pub fn certificate_urls(&self) -> List<Token<String>> { get(self, "certificate_urls") }
 
-    /// The timestamp when the resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp when the resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// When deleting a gateway of type 'SECURE_WEB_GATEWAY', this boolean option will also delete auto generated
-    /// router by the gateway creation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delete_swg_autogen_router_on_destroy(&self) -> rt::Token<bool> { rt::get(self, "delete_swg_autogen_router_on_destroy") }
+	/// When deleting a gateway of type 'SECURE_WEB_GATEWAY', this boolean option will also delete auto generated
+	/// router by the gateway creation.
+	#[inline]
+	pub fn delete_swg_autogen_router_on_destroy(&self) -> Token<bool> { get(self, "delete_swg_autogen_router_on_destroy") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_effective_labels!();
 
-    /// A free-text description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Determines if envoy will insert internal debug headers into upstream requests.
+	#[inline]
+	pub fn envoy_headers(&self) -> Token<String> { get(self, "envoy_headers") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// A fully-qualified GatewaySecurityPolicy URL reference.
+	#[inline]
+	pub fn gateway_security_policy(&self) -> Token<String> { get(self, "gateway_security_policy") }
 
-    /// Determines if envoy will insert internal debug headers into upstream requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn envoy_headers(&self) -> rt::Token<String> { rt::get(self, "envoy_headers") }
+	common::get_id!();
 
-    /// A fully-qualified GatewaySecurityPolicy URL reference.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gateway_security_policy(&self) -> rt::Token<String> { rt::get(self, "gateway_security_policy") }
+	/// The IP Version that will be used by this gateway.
+	#[inline]
+	pub fn ip_version(&self) -> Token<String> { get(self, "ip_version") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Set of label tags associated with the Gateway resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The IP Version that will be used by this gateway.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_version(&self) -> rt::Token<String> { rt::get(self, "ip_version") }
+	/// The location of the gateway.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Set of label tags associated with the Gateway resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Name of the Gateway resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The location of the gateway.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The relative resource name identifying the VPC network that is using this configuration.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Name of the Gateway resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// One or more port numbers (1-65535), on which the Gateway will receive traffic.
+	#[inline]
+	pub fn ports(&self) -> List<Token<Number>> { get(self, "ports") }
 
-    /// The relative resource name identifying the VPC network that is using this configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	common::get_project!();
 
-    /// One or more port numbers (1-65535), on which the Gateway will receive traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ports(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "ports") }
+	/// The routing mode of the Gateway.
+	#[inline]
+	pub fn routing_mode(&self) -> Token<String> { get(self, "routing_mode") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Immutable.
+	#[inline]
+	pub fn scope(&self) -> Token<String> { get(self, "scope") }
 
-    /// The routing mode of the Gateway.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn routing_mode(&self) -> rt::Token<String> { rt::get(self, "routing_mode") }
+	common::get_self_link!();
 
-    /// Immutable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scope(&self) -> rt::Token<String> { rt::get(self, "scope") }
+	/// A fully-qualified ServerTLSPolicy URL reference.
+	#[inline]
+	pub fn server_tls_policy(&self) -> Token<String> { get(self, "server_tls_policy") }
 
-    /// Server-defined URL of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The relative resource name identifying the subnetwork in which this SWG is allocated.
+	#[inline]
+	pub fn subnetwork(&self) -> Token<String> { get(self, "subnetwork") }
 
-    /// A fully-qualified ServerTLSPolicy URL reference.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn server_tls_policy(&self) -> rt::Token<String> { rt::get(self, "server_tls_policy") }
+	common::get_terraform_labels!();
 
-    /// The relative resource name identifying the subnetwork in which this SWG is allocated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subnetwork(&self) -> rt::Token<String> { rt::get(self, "subnetwork") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkServicesGatewayTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// Immutable.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkServicesGatewayTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Immutable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
-
-    /// The timestamp when the resource was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp when the resource was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkServicesGatewayConfig<(R0, R1)> {
-    /// Name of the Gateway resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesGatewayConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the Gateway resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesGatewayConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Immutable. The type of the customer managed gateway. Possible values: \["OPEN_MESH", "SECURE_WEB_GATEWAY"\]
-    ///
-    /// Takes a [`NetworkServicesGatewayType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesGatewayConfig<(R0, rt::Given)> { rt::set(self, "type", value) }
+	/// Immutable. The type of the customer managed gateway. Possible values: \["OPEN_MESH", "SECURE_WEB_GATEWAY"\]
+	///
+	/// Takes a [`NetworkServicesGatewayType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> NetworkServicesGatewayConfig<(R0, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> NetworkServicesGatewayConfig<S> {
-    /// Zero or one IPv4 or IPv6 address on which the Gateway will receive the traffic. When no address is provided,
-    /// an IP from the subnetwork is allocated.
-    ///
-    /// This field only applies to gateways of type 'SECURE_WEB_GATEWAY'. Gateways of type 'OPEN_MESH' listen on 0.0.0.0
-    /// for IPv4 and :: for IPv6.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn addresses(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "addresses", value) }
+	/// Zero or one IPv4 or IPv6 address on which the Gateway will receive the traffic. When no address is provided,
+	/// an IP from the subnetwork is allocated.
+	///
+	/// This field only applies to gateways of type 'SECURE_WEB_GATEWAY'. Gateways of type 'OPEN_MESH' listen on 0.0.0.0
+	/// for IPv4 and :: for IPv6.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn addresses(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "addresses", value) }
 
-    /// Configures this gateway to listen on all ports. By enabling the wildcard ports feature on your Secure Web
-    /// Proxy Gateway, it will accept traffic destined for any port (1-65535) on its assigned IP address. This field
-    /// is configurable only for gateways of type SECURE_WEB_GATEWAY.
-    ///
-    /// Rule: at most one of `all_ports`, `ports`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn all_ports(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "all_ports", value) }
+	/// Configures this gateway to listen on all ports. By enabling the wildcard ports feature on your Secure Web
+	/// Proxy Gateway, it will accept traffic destined for any port (1-65535) on its assigned IP address. This field
+	/// is configurable only for gateways of type SECURE_WEB_GATEWAY.
+	///
+	/// Rule: at most one of `all_ports`, `ports`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn all_ports(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "all_ports", value) }
 
-    /// A fully-qualified Certificates URL reference. The proxy presents a Certificate (selected based on SNI) when
-    /// establishing a TLS connection. This feature only applies to gateways of type 'SECURE_WEB_GATEWAY'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn certificate_urls(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "certificate_urls", value) }
+	/// A fully-qualified Certificates URL reference. The proxy presents a Certificate (selected based on SNI) when
+	/// establishing a TLS connection. This feature only applies to gateways of type 'SECURE_WEB_GATEWAY'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn certificate_urls(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "certificate_urls", value) }
 
-    /// When deleting a gateway of type 'SECURE_WEB_GATEWAY', this boolean option will also delete auto generated
-    /// router by the gateway creation. If there is no other gateway of type 'SECURE_WEB_GATEWAY' remaining for that
-    /// region and network it will be deleted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delete_swg_autogen_router_on_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "delete_swg_autogen_router_on_destroy", value) }
+	/// When deleting a gateway of type 'SECURE_WEB_GATEWAY', this boolean option will also delete auto generated
+	/// router by the gateway creation. If there is no other gateway of type 'SECURE_WEB_GATEWAY' remaining for that
+	/// region and network it will be deleted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delete_swg_autogen_router_on_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "delete_swg_autogen_router_on_destroy", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_description!();
 
-    /// A free-text description of the resource. Max length 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Determines if envoy will insert internal debug headers into upstream requests. Other Envoy headers may still
+	/// be injected. By default, envoy will not insert any debug headers. Possible values: \["NONE", "DEBUG_HEADERS"\]
+	///
+	/// Takes a [`NetworkServicesGatewayEnvoyHeaders`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn envoy_headers(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "envoy_headers", value) }
 
-    /// Determines if envoy will insert internal debug headers into upstream requests. Other Envoy headers may still
-    /// be injected. By default, envoy will not insert any debug headers. Possible values: \["NONE", "DEBUG_HEADERS"\]
-    ///
-    /// Takes a [`NetworkServicesGatewayEnvoyHeaders`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn envoy_headers(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "envoy_headers", value) }
+	/// A fully-qualified GatewaySecurityPolicy URL reference. Defines how a server should apply security policy to
+	/// inbound (VM to Proxy) initiated connections. For example: 'projects/\*/locations/\*/gatewaySecurityPolicies/swg-policy'.
+	/// This policy is specific to gateways of type 'SECURE_WEB_GATEWAY'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gateway_security_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gateway_security_policy", value) }
 
-    /// A fully-qualified GatewaySecurityPolicy URL reference. Defines how a server should apply security policy to
-    /// inbound (VM to Proxy) initiated connections. For example: 'projects/\*/locations/\*/gatewaySecurityPolicies/swg-policy'.
-    /// This policy is specific to gateways of type 'SECURE_WEB_GATEWAY'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gateway_security_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gateway_security_policy", value) }
+	/// The IP Version that will be used by this gateway. Possible values: \["IPV4", "IPV6"\]
+	///
+	/// Takes a [`NetworkServicesGatewayIpVersion`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ip_version", value) }
 
-    /// The IP Version that will be used by this gateway. Possible values: \["IPV4", "IPV6"\]
-    ///
-    /// Takes a [`NetworkServicesGatewayIpVersion`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ip_version", value) }
+	/// Set of label tags associated with the Gateway resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Set of label tags associated with the Gateway resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The location of the gateway. The default value is 'global'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// The location of the gateway. The default value is 'global'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The relative resource name identifying the VPC network that is using this configuration. For example: 'projects/\*/global/networks/network-1'.
+	///
+	/// Currently, this field is specific to gateways of type 'SECURE_WEB_GATEWAY'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// The relative resource name identifying the VPC network that is using this configuration. For example: 'projects/\*/global/networks/network-1'.
-    ///
-    /// Currently, this field is specific to gateways of type 'SECURE_WEB_GATEWAY'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// One or more port numbers (1-65535), on which the Gateway will receive traffic. The proxy binds to the
+	/// specified ports. Gateways of type 'OPEN_MESH' listen on 0.0.0.0 for IPv4 and :: for IPv6 and support
+	/// multiple ports.
+	///
+	/// Rule: at most one of `all_ports`, `ports`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ports(self, value: impl Arg<List<Token<Number>>, Optional>) -> Self { set(self, "ports", value) }
 
-    /// One or more port numbers (1-65535), on which the Gateway will receive traffic. The proxy binds to the
-    /// specified ports. Gateways of type 'OPEN_MESH' listen on 0.0.0.0 for IPv4 and :: for IPv6 and support
-    /// multiple ports.
-    ///
-    /// Rule: at most one of `all_ports`, `ports`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ports(self, value: impl rt::Arg<rt::List<rt::Token<rt::Number>>, rt::Optional>) -> Self { rt::set(self, "ports", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The routing mode of the Gateway. This field is configurable only for gateways of type SECURE_WEB_GATEWAY.
+	/// This field is required for gateways of type SECURE_WEB_GATEWAY. Possible values: \["NEXT_HOP_ROUTING_MODE", "EXPLICIT_ROUTING_MODE"\]
+	///
+	/// Takes a [`NetworkServicesGatewayRoutingMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn routing_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "routing_mode", value) }
 
-    /// The routing mode of the Gateway. This field is configurable only for gateways of type SECURE_WEB_GATEWAY.
-    /// This field is required for gateways of type SECURE_WEB_GATEWAY. Possible values: \["NEXT_HOP_ROUTING_MODE", "EXPLICIT_ROUTING_MODE"\]
-    ///
-    /// Takes a [`NetworkServicesGatewayRoutingMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn routing_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "routing_mode", value) }
+	/// Immutable. Scope determines how configuration across multiple Gateway instances are merged. The
+	/// configuration for multiple Gateway instances with the same scope will be merged as presented as a single
+	/// coniguration to the proxy/load balancer.
+	///
+	/// Max length 64 characters. Scope should start with a letter and can only have letters, numbers, hyphens.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "scope", value) }
 
-    /// Immutable. Scope determines how configuration across multiple Gateway instances are merged. The
-    /// configuration for multiple Gateway instances with the same scope will be merged as presented as a single
-    /// coniguration to the proxy/load balancer.
-    ///
-    /// Max length 64 characters. Scope should start with a letter and can only have letters, numbers, hyphens.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "scope", value) }
+	/// A fully-qualified ServerTLSPolicy URL reference. Specifies how TLS traffic is terminated. If empty, TLS
+	/// termination is disabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn server_tls_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "server_tls_policy", value) }
 
-    /// A fully-qualified ServerTLSPolicy URL reference. Specifies how TLS traffic is terminated. If empty, TLS
-    /// termination is disabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn server_tls_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "server_tls_policy", value) }
+	/// The relative resource name identifying the subnetwork in which this SWG is allocated. For example:
+	/// projects/\*/regions/us-central1/subnetworks/network-1.
+	///
+	/// Currently, this field is specific to gateways of type 'SECURE_WEB_GATEWAY'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subnetwork(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnetwork", value) }
 
-    /// The relative resource name identifying the subnetwork in which this SWG is allocated. For example:
-    /// projects/\*/regions/us-central1/subnetworks/network-1.
-    ///
-    /// Currently, this field is specific to gateways of type 'SECURE_WEB_GATEWAY'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subnetwork(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnetwork", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkServicesGatewayTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkServicesGatewayTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `envoy_headers`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkServicesGatewayEnvoyHeaders {
-    /// `DEBUG_HEADERS`
-    DebugHeaders,
-    /// `NONE`
-    None,
+	/// `DEBUG_HEADERS`
+	DebugHeaders,
+	/// `NONE`
+	None,
 }
 rt::values!(NetworkServicesGatewayEnvoyHeaders, ["DEBUG_HEADERS", "NONE"]);
 
@@ -407,27 +330,27 @@ pub use super::network_connectivity_policy_based_route::NetworkConnectivityPolic
 /// The values of `routing_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkServicesGatewayRoutingMode {
-    /// `EXPLICIT_ROUTING_MODE`
-    ExplicitRoutingMode,
-    /// `NEXT_HOP_ROUTING_MODE`
-    NextHopRoutingMode,
+	/// `EXPLICIT_ROUTING_MODE`
+	ExplicitRoutingMode,
+	/// `NEXT_HOP_ROUTING_MODE`
+	NextHopRoutingMode,
 }
 rt::values!(NetworkServicesGatewayRoutingMode, ["EXPLICIT_ROUTING_MODE", "NEXT_HOP_ROUTING_MODE"]);
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkServicesGatewayType {
-    /// `OPEN_MESH`
-    OpenMesh,
-    /// `SECURE_WEB_GATEWAY`
-    SecureWebGateway,
+	/// `OPEN_MESH`
+	OpenMesh,
+	/// `SECURE_WEB_GATEWAY`
+	SecureWebGateway,
 }
 rt::values!(NetworkServicesGatewayType, ["OPEN_MESH", "SECURE_WEB_GATEWAY"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkServicesGatewayTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkServicesGatewayTimeoutsOutputReference,
-    NetworkServicesMeshIdentity as NetworkServicesGatewayIdentity,
-    NetworkServicesMeshIdentityOutputReference as NetworkServicesGatewayIdentityOutputReference,
+	NetworkServicesMeshTimeouts as NetworkServicesGatewayTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkServicesGatewayTimeoutsOutputReference,
+	NetworkServicesMeshIdentity as NetworkServicesGatewayIdentity,
+	NetworkServicesMeshIdentityOutputReference as NetworkServicesGatewayIdentityOutputReference,
 };

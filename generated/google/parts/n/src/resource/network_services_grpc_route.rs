@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_services_grpc_route` resource.
 ///
@@ -16,661 +16,548 @@ use super::super::required;
 pub struct NetworkServicesGrpcRoute(rt::Node);
 rt::root!(NetworkServicesGrpcRoute, NetworkServicesGrpcRouteConfig, R0 = required::hostnames, R1 = required::name, R2 = required::rules);
 
-impl rt::Element for NetworkServicesGrpcRoute {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_services_grpc_route";
+impl Element for NetworkServicesGrpcRoute {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_services_grpc_route";
 }
 
 impl rt::Identified for NetworkServicesGrpcRoute {
-    type Identity = NetworkServicesGrpcRouteIdentity;
+	type Identity = NetworkServicesGrpcRouteIdentity;
 }
 
 impl NetworkServicesGrpcRoute {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::optional("gateways").list(),
-        rt::required("hostnames").list(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location").rules(&[ rt::Rule::Is(rt::Format::Prefixed("global")), rt::Rule::Without(" !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`cdefhijkmnpqrstuvwxyz{|}~"), rt::Rule::Length(6, 6), ]),
-        rt::optional("meshes").list(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("rules").list().block::<NetworkServicesGrpcRouteRulesOutputReference>().items(1, 0),
-        rt::computed("self_link"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkServicesGrpcRouteTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		optional("gateways").list(),
+		required("hostnames").list(),
+		computed("id"),
+		optional("labels").map(),
+		optional("location").rules(&[rt::Rule::Is(rt::Format::Prefixed("global")), rt::Rule::Without(" !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`cdefhijkmnpqrstuvwxyz{|}~"), rt::Rule::Length(6, 6)]),
+		optional("meshes").list(),
+		required("name"),
+		optional("project"),
+		required("rules").list().block::<NetworkServicesGrpcRouteRulesOutputReference>().items(1, 0),
+		computed("self_link"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkServicesGrpcRouteTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkServicesGrpcRouteConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkServicesGrpcRouteConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time the GrpcRoute was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the GrpcRoute was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_effective_labels!();
 
-    /// A free-text description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// List of gateways this GrpcRoute is attached to, as one of the routing rules to route the requests served by
+	/// the gateway.
+	#[inline]
+	pub fn gateways(&self) -> List<Token<String>> { get(self, "gateways") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Required.
+	#[inline]
+	pub fn hostnames(&self) -> List<Token<String>> { get(self, "hostnames") }
 
-    /// List of gateways this GrpcRoute is attached to, as one of the routing rules to route the requests served by
-    /// the gateway.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gateways(&self) -> rt::List<rt::Token<String>> { rt::get(self, "gateways") }
+	common::get_id!();
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hostnames(&self) -> rt::List<rt::Token<String>> { rt::get(self, "hostnames") }
+	/// Set of label tags associated with the GrpcRoute resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Location (region) of the GRPCRoute resource to be created.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Set of label tags associated with the GrpcRoute resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// List of meshes this GrpcRoute is attached to, as one of the routing rules to route the requests served by
+	/// the mesh.
+	#[inline]
+	pub fn meshes(&self) -> List<Token<String>> { get(self, "meshes") }
 
-    /// Location (region) of the GRPCRoute resource to be created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Name of the GrpcRoute resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// List of meshes this GrpcRoute is attached to, as one of the routing rules to route the requests served by
-    /// the mesh.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn meshes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "meshes") }
+	common::get_project!();
 
-    /// Name of the GrpcRoute resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Rules that define how traffic is routed and handled.
+	#[inline]
+	pub fn rules(&self) -> List<NetworkServicesGrpcRouteRulesOutputReference> { get(self, "rules") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_self_link!();
+	common::get_terraform_labels!();
 
-    /// Rules that define how traffic is routed and handled.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn rules(&self) -> rt::List<NetworkServicesGrpcRouteRulesOutputReference> { rt::get(self, "rules") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkServicesGrpcRouteTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Server-defined URL of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkServicesGrpcRouteTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Time the GrpcRoute was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the GrpcRoute was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkServicesGrpcRouteConfig<(R0, R1, R2)> {
-    /// Required. Service hostnames with an optional port for which this route describes traffic.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hostnames(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> NetworkServicesGrpcRouteConfig<(rt::Given, R1, R2)> { rt::set(self, "hostnames", value) }
+	/// Required. Service hostnames with an optional port for which this route describes traffic.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hostnames(self, value: impl Arg<List<Token<String>>>) -> NetworkServicesGrpcRouteConfig<(rt::Given, R1, R2)> { set(self, "hostnames", value) }
 
-    /// Name of the GrpcRoute resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesGrpcRouteConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Name of the GrpcRoute resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesGrpcRouteConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Rules that define how traffic is routed and handled.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn rules(self, build: impl rt::Build<NetworkServicesGrpcRouteRules>) -> NetworkServicesGrpcRouteConfig<(R0, R1, rt::Given)> { rt::nest(self, "rules", build) }
+	/// Rules that define how traffic is routed and handled.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn rules(self, build: impl Build<NetworkServicesGrpcRouteRules>) -> NetworkServicesGrpcRouteConfig<(R0, R1, rt::Given)> { nest(self, "rules", build) }
 
-    /// Adds one `rules` for each of `items`.
-    #[track_caller]
-    pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesGrpcRouteRules, I>) -> NetworkServicesGrpcRouteConfig<(R0, R1, rt::Given)> { rt::nest_each(self, "rules", items, build) }
+	/// Adds one `rules` for each of `items`.
+	#[track_caller]
+	pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesGrpcRouteRules, I>) -> NetworkServicesGrpcRouteConfig<(R0, R1, rt::Given)> { nest_each(self, "rules", items, build) }
 }
 
 impl<S> NetworkServicesGrpcRouteConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_description!();
 
-    /// A free-text description of the resource. Max length 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// List of gateways this GrpcRoute is attached to, as one of the routing rules to route the requests served by
+	/// the gateway.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gateways(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "gateways", value) }
 
-    /// List of gateways this GrpcRoute is attached to, as one of the routing rules to route the requests served by
-    /// the gateway.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gateways(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "gateways", value) }
+	/// Set of label tags associated with the GrpcRoute resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Set of label tags associated with the GrpcRoute resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Location (region) of the GRPCRoute resource to be created. Only the value 'global' is currently allowed;
+	/// defaults to 'global' if omitted.
+	///
+	/// Takes text that starts with `global`; 6 to 6 characters; a match of `^global$`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Location (region) of the GRPCRoute resource to be created. Only the value 'global' is currently allowed;
-    /// defaults to 'global' if omitted.
-    ///
-    /// Takes text that starts with `global`; 6 to 6 characters; a match of `^global$`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// List of meshes this GrpcRoute is attached to, as one of the routing rules to route the requests served by
+	/// the mesh.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn meshes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "meshes", value) }
 
-    /// List of meshes this GrpcRoute is attached to, as one of the routing rules to route the requests served by
-    /// the mesh.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn meshes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "meshes", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkServicesGrpcRouteTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkServicesGrpcRouteTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkServicesGrpcRouteRulesOutputReference, NetworkServicesGrpcRouteRules);
 
 impl<S> NetworkServicesGrpcRouteRules<S> {
-    /// Required. A detailed rule defining how to route traffic.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn action(self, build: impl rt::Build<NetworkServicesGrpcRouteRulesAction>) -> Self { rt::nest(self, "action", build) }
+	/// Required. A detailed rule defining how to route traffic.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn action(self, build: impl Build<NetworkServicesGrpcRouteRulesAction>) -> Self { nest(self, "action", build) }
 
-    /// Matches define conditions used for matching the rule against incoming gRPC requests.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn matches(self, build: impl rt::Build<NetworkServicesGrpcRouteRulesMatches>) -> Self { rt::nest(self, "matches", build) }
+	/// Matches define conditions used for matching the rule against incoming gRPC requests.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn matches(self, build: impl Build<NetworkServicesGrpcRouteRulesMatches>) -> Self { nest(self, "matches", build) }
 
-    /// Adds one `matches` for each of `items`.
-    #[track_caller]
-    pub fn matches_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesGrpcRouteRulesMatches, I>) -> Self { rt::nest_each(self, "matches", items, build) }
+	/// Adds one `matches` for each of `items`.
+	#[track_caller]
+	pub fn matches_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesGrpcRouteRulesMatches, I>) -> Self { nest_each(self, "matches", items, build) }
 }
 
 impl NetworkServicesGrpcRouteRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action").list().block::<NetworkServicesGrpcRouteRulesActionOutputReference>().items(0, 1),
-        rt::optional("matches").list().block::<NetworkServicesGrpcRouteRulesMatchesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("action").list().block::<NetworkServicesGrpcRouteRulesActionOutputReference>().items(0, 1),
+		optional("matches").list().block::<NetworkServicesGrpcRouteRulesMatchesOutputReference>(),
+	];
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn action(&self) -> NetworkServicesGrpcRouteRulesActionOutputReference { rt::get(self, "action") }
+	/// Required.
+	#[inline]
+	pub fn action(&self) -> NetworkServicesGrpcRouteRulesActionOutputReference { get(self, "action") }
 
-    /// Matches define conditions used for matching the rule against incoming gRPC requests.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn matches(&self) -> rt::List<NetworkServicesGrpcRouteRulesMatchesOutputReference> { rt::get(self, "matches") }
+	/// Matches define conditions used for matching the rule against incoming gRPC requests.
+	#[inline]
+	pub fn matches(&self) -> List<NetworkServicesGrpcRouteRulesMatchesOutputReference> { get(self, "matches") }
 }
 
 rt::shape!(NetworkServicesGrpcRouteRulesActionOutputReference, NetworkServicesGrpcRouteRulesAction);
 
 impl<S> NetworkServicesGrpcRouteRulesAction<S> {
-    /// The destination to which traffic should be forwarded.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn destinations(self, build: impl rt::Build<NetworkServicesGrpcRouteRulesActionDestinations>) -> Self { rt::nest(self, "destinations", build) }
+	/// The destination to which traffic should be forwarded.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn destinations(self, build: impl Build<NetworkServicesGrpcRouteRulesActionDestinations>) -> Self { nest(self, "destinations", build) }
 
-    /// Adds one `destinations` for each of `items`.
-    #[track_caller]
-    pub fn destinations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesGrpcRouteRulesActionDestinations, I>) -> Self { rt::nest_each(self, "destinations", items, build) }
+	/// Adds one `destinations` for each of `items`.
+	#[track_caller]
+	pub fn destinations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesGrpcRouteRulesActionDestinations, I>) -> Self { nest_each(self, "destinations", items, build) }
 
-    /// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
-    /// service failure.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fault_injection_policy(self, build: impl rt::Build<NetworkServicesGrpcRouteRulesActionFaultInjectionPolicy>) -> Self { rt::nest(self, "fault_injection_policy", build) }
+	/// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
+	/// service failure.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fault_injection_policy(self, build: impl Build<NetworkServicesGrpcRouteRulesActionFaultInjectionPolicy>) -> Self { nest(self, "fault_injection_policy", build) }
 
-    /// Specifies the retry policy associated with this route.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retry_policy(self, build: impl rt::Build<NetworkServicesGrpcRouteRulesActionRetryPolicy>) -> Self { rt::nest(self, "retry_policy", build) }
+	/// Specifies the retry policy associated with this route.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retry_policy(self, build: impl Build<NetworkServicesGrpcRouteRulesActionRetryPolicy>) -> Self { nest(self, "retry_policy", build) }
 
-    /// Specifies the timeout for selected route.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "timeout", value) }
+	/// Specifies the timeout for selected route.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "timeout", value) }
 }
 
 impl NetworkServicesGrpcRouteRulesActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("destinations").list().block::<NetworkServicesGrpcRouteRulesActionDestinationsOutputReference>(),
-        rt::optional("fault_injection_policy").list().block::<NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyOutputReference>().items(0, 1),
-        rt::optional("retry_policy").list().block::<NetworkServicesGrpcRouteRulesActionRetryPolicyOutputReference>().items(0, 1),
-        rt::optional("timeout"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("destinations").list().block::<NetworkServicesGrpcRouteRulesActionDestinationsOutputReference>(),
+		optional("fault_injection_policy").list().block::<NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyOutputReference>().items(0, 1),
+		optional("retry_policy").list().block::<NetworkServicesGrpcRouteRulesActionRetryPolicyOutputReference>().items(0, 1),
+		optional("timeout"),
+	];
 
-    /// The destination to which traffic should be forwarded.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn destinations(&self) -> rt::List<NetworkServicesGrpcRouteRulesActionDestinationsOutputReference> { rt::get(self, "destinations") }
+	/// The destination to which traffic should be forwarded.
+	#[inline]
+	pub fn destinations(&self) -> List<NetworkServicesGrpcRouteRulesActionDestinationsOutputReference> { get(self, "destinations") }
 
-    /// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
-    /// service failure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fault_injection_policy(&self) -> NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyOutputReference { rt::get(self, "fault_injection_policy") }
+	/// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
+	/// service failure.
+	#[inline]
+	pub fn fault_injection_policy(&self) -> NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyOutputReference { get(self, "fault_injection_policy") }
 
-    /// Specifies the retry policy associated with this route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retry_policy(&self) -> NetworkServicesGrpcRouteRulesActionRetryPolicyOutputReference { rt::get(self, "retry_policy") }
+	/// Specifies the retry policy associated with this route.
+	#[inline]
+	pub fn retry_policy(&self) -> NetworkServicesGrpcRouteRulesActionRetryPolicyOutputReference { get(self, "retry_policy") }
 
-    /// Specifies the timeout for selected route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout(&self) -> rt::Token<String> { rt::get(self, "timeout") }
+	/// Specifies the timeout for selected route.
+	#[inline]
+	pub fn timeout(&self) -> Token<String> { get(self, "timeout") }
 }
 
 rt::shape!(NetworkServicesGrpcRouteRulesMatchesOutputReference, NetworkServicesGrpcRouteRulesMatches);
 
 impl<S> NetworkServicesGrpcRouteRulesMatches<S> {
-    /// Specifies a list of HTTP request headers to match against.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn headers(self, build: impl rt::Build<NetworkServicesGrpcRouteRulesMatchesHeaders>) -> Self { rt::nest(self, "headers", build) }
+	/// Specifies a list of HTTP request headers to match against.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn headers(self, build: impl Build<NetworkServicesGrpcRouteRulesMatchesHeaders>) -> Self { nest(self, "headers", build) }
 
-    /// Adds one `headers` for each of `items`.
-    #[track_caller]
-    pub fn headers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesGrpcRouteRulesMatchesHeaders, I>) -> Self { rt::nest_each(self, "headers", items, build) }
+	/// Adds one `headers` for each of `items`.
+	#[track_caller]
+	pub fn headers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesGrpcRouteRulesMatchesHeaders, I>) -> Self { nest_each(self, "headers", items, build) }
 
-    /// A gRPC method to match against. If this field is empty or omitted, will match all methods.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn method(self, build: impl rt::Build<NetworkServicesGrpcRouteRulesMatchesMethod>) -> Self { rt::nest(self, "method", build) }
+	/// A gRPC method to match against. If this field is empty or omitted, will match all methods.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn method(self, build: impl Build<NetworkServicesGrpcRouteRulesMatchesMethod>) -> Self { nest(self, "method", build) }
 }
 
 impl NetworkServicesGrpcRouteRulesMatchesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("headers").list().block::<NetworkServicesGrpcRouteRulesMatchesHeadersOutputReference>(),
-        rt::optional("method").list().block::<NetworkServicesGrpcRouteRulesMatchesMethodOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("headers").list().block::<NetworkServicesGrpcRouteRulesMatchesHeadersOutputReference>(),
+		optional("method").list().block::<NetworkServicesGrpcRouteRulesMatchesMethodOutputReference>().items(0, 1),
+	];
 
-    /// Specifies a list of HTTP request headers to match against.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn headers(&self) -> rt::List<NetworkServicesGrpcRouteRulesMatchesHeadersOutputReference> { rt::get(self, "headers") }
+	/// Specifies a list of HTTP request headers to match against.
+	#[inline]
+	pub fn headers(&self) -> List<NetworkServicesGrpcRouteRulesMatchesHeadersOutputReference> { get(self, "headers") }
 
-    /// A gRPC method to match against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn method(&self) -> NetworkServicesGrpcRouteRulesMatchesMethodOutputReference { rt::get(self, "method") }
+	/// A gRPC method to match against.
+	#[inline]
+	pub fn method(&self) -> NetworkServicesGrpcRouteRulesMatchesMethodOutputReference { get(self, "method") }
 }
 
 rt::shape!(NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyOutputReference, NetworkServicesGrpcRouteRulesActionFaultInjectionPolicy);
 
 impl<S> NetworkServicesGrpcRouteRulesActionFaultInjectionPolicy<S> {
-    /// Specification of how client requests are aborted as part of fault injection before being sent to a
-    /// destination.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn abort(self, build: impl rt::Build<NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyAbort>) -> Self { rt::nest(self, "abort", build) }
+	/// Specification of how client requests are aborted as part of fault injection before being sent to a
+	/// destination.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn abort(self, build: impl Build<NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyAbort>) -> Self { nest(self, "abort", build) }
 
-    /// Specification of how client requests are delayed as part of fault injection before being sent to a
-    /// destination.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delay(self, build: impl rt::Build<NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyDelay>) -> Self { rt::nest(self, "delay", build) }
+	/// Specification of how client requests are delayed as part of fault injection before being sent to a
+	/// destination.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delay(self, build: impl Build<NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyDelay>) -> Self { nest(self, "delay", build) }
 }
 
 impl NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("abort").list().block::<NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyAbortOutputReference>().items(0, 1),
-        rt::optional("delay").list().block::<NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyDelayOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("abort").list().block::<NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyAbortOutputReference>().items(0, 1),
+		optional("delay").list().block::<NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyDelayOutputReference>().items(0, 1),
+	];
 
-    /// Specification of how client requests are aborted as part of fault injection before being sent to a
-    /// destination.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn abort(&self) -> NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyAbortOutputReference { rt::get(self, "abort") }
+	/// Specification of how client requests are aborted as part of fault injection before being sent to a
+	/// destination.
+	#[inline]
+	pub fn abort(&self) -> NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyAbortOutputReference { get(self, "abort") }
 
-    /// Specification of how client requests are delayed as part of fault injection before being sent to a
-    /// destination.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delay(&self) -> NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyDelayOutputReference { rt::get(self, "delay") }
+	/// Specification of how client requests are delayed as part of fault injection before being sent to a
+	/// destination.
+	#[inline]
+	pub fn delay(&self) -> NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyDelayOutputReference { get(self, "delay") }
 }
 
 rt::shape!(NetworkServicesGrpcRouteRulesActionRetryPolicyOutputReference, NetworkServicesGrpcRouteRulesActionRetryPolicy);
 
 impl<S> NetworkServicesGrpcRouteRulesActionRetryPolicy<S> {
-    /// Specifies the allowed number of retries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn num_retries(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_retries", value) }
+	/// Specifies the allowed number of retries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn num_retries(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "num_retries", value) }
 
-    /// Specifies one or more conditions when this retry policy applies. Possible values: \["connect-failure", "refused-stream", "cancelled", "deadline-exceeded", "resource-exhausted", "unavailable"\]
-    ///
-    /// Takes a [`NetworkServicesGrpcRouteRulesActionRetryPolicyRetryConditions`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retry_conditions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "retry_conditions", value) }
+	/// Specifies one or more conditions when this retry policy applies. Possible values: \["connect-failure", "refused-stream", "cancelled", "deadline-exceeded", "resource-exhausted", "unavailable"\]
+	///
+	/// Takes a [`NetworkServicesGrpcRouteRulesActionRetryPolicyRetryConditions`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retry_conditions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "retry_conditions", value) }
 }
 
 impl NetworkServicesGrpcRouteRulesActionRetryPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("num_retries"),
-        rt::optional("retry_conditions").list().rules(&[ rt::Rule::Values(NetworkServicesGrpcRouteRulesActionRetryPolicyRetryConditions::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("num_retries"),
+		optional("retry_conditions").list().rules(&[rt::Rule::Values(NetworkServicesGrpcRouteRulesActionRetryPolicyRetryConditions::VALUES)]),
+	];
 
-    /// Specifies the allowed number of retries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn num_retries(&self) -> rt::Token<rt::Number> { rt::get(self, "num_retries") }
+	/// Specifies the allowed number of retries.
+	#[inline]
+	pub fn num_retries(&self) -> Token<Number> { get(self, "num_retries") }
 
-    /// Specifies one or more conditions when this retry policy applies.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retry_conditions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "retry_conditions") }
+	/// Specifies one or more conditions when this retry policy applies.
+	#[inline]
+	pub fn retry_conditions(&self) -> List<Token<String>> { get(self, "retry_conditions") }
 }
 
 /// The values of `retry_conditions`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkServicesGrpcRouteRulesActionRetryPolicyRetryConditions {
-    /// `cancelled`
-    Cancelled,
-    /// `connect-failure`
-    ConnectFailure,
-    /// `deadline-exceeded`
-    DeadlineExceeded,
-    /// `refused-stream`
-    RefusedStream,
-    /// `resource-exhausted`
-    ResourceExhausted,
-    /// `unavailable`
-    Unavailable,
+	/// `cancelled`
+	Cancelled,
+	/// `connect-failure`
+	ConnectFailure,
+	/// `deadline-exceeded`
+	DeadlineExceeded,
+	/// `refused-stream`
+	RefusedStream,
+	/// `resource-exhausted`
+	ResourceExhausted,
+	/// `unavailable`
+	Unavailable,
 }
 rt::values!(NetworkServicesGrpcRouteRulesActionRetryPolicyRetryConditions, ["cancelled", "connect-failure", "deadline-exceeded", "refused-stream", "resource-exhausted", "unavailable"]);
 
 rt::shape!(NetworkServicesGrpcRouteRulesMatchesHeadersOutputReference, NetworkServicesGrpcRouteRulesMatchesHeaders, R0 = required::key, R1 = required::value);
 
 impl<R0, R1> NetworkServicesGrpcRouteRulesMatchesHeaders<(R0, R1)> {
-    /// Required. The key of the header.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesGrpcRouteRulesMatchesHeaders<(rt::Given, R1)> { rt::set(self, "key", value) }
+	/// Required. The key of the header.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> NetworkServicesGrpcRouteRulesMatchesHeaders<(rt::Given, R1)> { set(self, "key", value) }
 
-    /// Required. The value of the header.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesGrpcRouteRulesMatchesHeaders<(R0, rt::Given)> { rt::set(self, "value", value) }
+	/// Required. The value of the header.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> NetworkServicesGrpcRouteRulesMatchesHeaders<(R0, rt::Given)> { set(self, "value", value) }
 }
 
 impl<S> NetworkServicesGrpcRouteRulesMatchesHeaders<S> {
-    /// The type of match. Default value: "EXACT" Possible values: \["TYPE_UNSPECIFIED", "EXACT", "REGULAR_EXPRESSION"\]
-    ///
-    /// Takes a [`NetworkServicesGrpcRouteRulesMatchesHeadersType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type of match. Default value: "EXACT" Possible values: \["TYPE_UNSPECIFIED", "EXACT", "REGULAR_EXPRESSION"\]
+	///
+	/// Takes a [`NetworkServicesGrpcRouteRulesMatchesHeadersType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl NetworkServicesGrpcRouteRulesMatchesHeadersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("key"),
-        rt::optional("type").rules(&[ rt::Rule::Values(NetworkServicesGrpcRouteRulesMatchesHeadersType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("key"),
+		optional("type").rules(&[rt::Rule::Values(NetworkServicesGrpcRouteRulesMatchesHeadersType::VALUES), rt::Rule::MayBeEmpty]),
+		required("value"),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Required.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// The type of match.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of match.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Required.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkServicesGrpcRouteRulesMatchesHeadersType {
-    /// `EXACT`
-    Exact,
-    /// `REGULAR_EXPRESSION`
-    RegularExpression,
-    /// `TYPE_UNSPECIFIED`
-    TypeUnspecified,
+	/// `EXACT`
+	Exact,
+	/// `REGULAR_EXPRESSION`
+	RegularExpression,
+	/// `TYPE_UNSPECIFIED`
+	TypeUnspecified,
 }
 rt::values!(NetworkServicesGrpcRouteRulesMatchesHeadersType, ["EXACT", "REGULAR_EXPRESSION", "TYPE_UNSPECIFIED"]);
 
 rt::shape!(NetworkServicesGrpcRouteRulesMatchesMethodOutputReference, NetworkServicesGrpcRouteRulesMatchesMethod, R0 = required::grpc_method, R1 = required::grpc_service);
 
 impl<R0, R1> NetworkServicesGrpcRouteRulesMatchesMethod<(R0, R1)> {
-    /// Required. Name of the method to match against.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn grpc_method(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesGrpcRouteRulesMatchesMethod<(rt::Given, R1)> { rt::set(self, "grpc_method", value) }
+	/// Required. Name of the method to match against.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn grpc_method(self, value: impl Arg<Token<String>>) -> NetworkServicesGrpcRouteRulesMatchesMethod<(rt::Given, R1)> { set(self, "grpc_method", value) }
 
-    /// Required. Name of the service to match against.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn grpc_service(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesGrpcRouteRulesMatchesMethod<(R0, rt::Given)> { rt::set(self, "grpc_service", value) }
+	/// Required. Name of the service to match against.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn grpc_service(self, value: impl Arg<Token<String>>) -> NetworkServicesGrpcRouteRulesMatchesMethod<(R0, rt::Given)> { set(self, "grpc_service", value) }
 }
 
 impl<S> NetworkServicesGrpcRouteRulesMatchesMethod<S> {
-    /// Specifies that matches are case sensitive. The default value is true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn case_sensitive(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "case_sensitive", value) }
+	/// Specifies that matches are case sensitive. The default value is true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn case_sensitive(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "case_sensitive", value) }
 }
 
 impl NetworkServicesGrpcRouteRulesMatchesMethodOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("case_sensitive"),
-        rt::required("grpc_method"),
-        rt::required("grpc_service"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("case_sensitive"), required("grpc_method"), required("grpc_service")];
 
-    /// Specifies that matches are case sensitive.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn case_sensitive(&self) -> rt::Token<bool> { rt::get(self, "case_sensitive") }
+	/// Specifies that matches are case sensitive.
+	#[inline]
+	pub fn case_sensitive(&self) -> Token<bool> { get(self, "case_sensitive") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn grpc_method(&self) -> rt::Token<String> { rt::get(self, "grpc_method") }
+	/// Required.
+	#[inline]
+	pub fn grpc_method(&self) -> Token<String> { get(self, "grpc_method") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn grpc_service(&self) -> rt::Token<String> { rt::get(self, "grpc_service") }
+	/// Required.
+	#[inline]
+	pub fn grpc_service(&self) -> Token<String> { get(self, "grpc_service") }
 }
 
 rt::shape!(NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyAbortOutputReference, NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyAbort);
 
 impl<S> NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyAbort<S> {
-    /// The HTTP status code used to abort the request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_status(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "http_status", value) }
+	/// The HTTP status code used to abort the request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn http_status(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "http_status", value) }
 
-    /// The percentage of traffic which will be aborted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn percentage(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "percentage", value) }
+	/// The percentage of traffic which will be aborted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn percentage(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "percentage", value) }
 }
 
 impl NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyAbortOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("http_status"),
-        rt::optional("percentage"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("http_status"), optional("percentage")];
 
-    /// The HTTP status code used to abort the request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn http_status(&self) -> rt::Token<rt::Number> { rt::get(self, "http_status") }
+	/// The HTTP status code used to abort the request.
+	#[inline]
+	pub fn http_status(&self) -> Token<Number> { get(self, "http_status") }
 
-    /// The percentage of traffic which will be aborted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn percentage(&self) -> rt::Token<rt::Number> { rt::get(self, "percentage") }
+	/// The percentage of traffic which will be aborted.
+	#[inline]
+	pub fn percentage(&self) -> Token<Number> { get(self, "percentage") }
 }
 
 rt::shape!(NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyDelayOutputReference, NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyDelay);
 
 impl<S> NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyDelay<S> {
-    /// Specify a fixed delay before forwarding the request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fixed_delay(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "fixed_delay", value) }
+	/// Specify a fixed delay before forwarding the request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fixed_delay(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "fixed_delay", value) }
 
-    /// The percentage of traffic on which delay will be injected.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn percentage(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "percentage", value) }
+	/// The percentage of traffic on which delay will be injected.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn percentage(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "percentage", value) }
 }
 
 impl NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyDelayOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fixed_delay"),
-        rt::optional("percentage"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("fixed_delay"), optional("percentage")];
 
-    /// Specify a fixed delay before forwarding the request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fixed_delay(&self) -> rt::Token<String> { rt::get(self, "fixed_delay") }
+	/// Specify a fixed delay before forwarding the request.
+	#[inline]
+	pub fn fixed_delay(&self) -> Token<String> { get(self, "fixed_delay") }
 
-    /// The percentage of traffic on which delay will be injected.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn percentage(&self) -> rt::Token<rt::Number> { rt::get(self, "percentage") }
+	/// The percentage of traffic on which delay will be injected.
+	#[inline]
+	pub fn percentage(&self) -> Token<Number> { get(self, "percentage") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkServicesGrpcRouteRulesList = rt::List<NetworkServicesGrpcRouteRulesOutputReference>;
-pub type NetworkServicesGrpcRouteRulesMatchesList = rt::List<NetworkServicesGrpcRouteRulesMatchesOutputReference>;
-pub type NetworkServicesGrpcRouteRulesActionDestinationsList = rt::List<NetworkServicesGrpcRouteRulesActionDestinationsOutputReference>;
-pub type NetworkServicesGrpcRouteRulesMatchesHeadersList = rt::List<NetworkServicesGrpcRouteRulesMatchesHeadersOutputReference>;
+pub type NetworkServicesGrpcRouteRulesList = List<NetworkServicesGrpcRouteRulesOutputReference>;
+pub type NetworkServicesGrpcRouteRulesMatchesList = List<NetworkServicesGrpcRouteRulesMatchesOutputReference>;
+pub type NetworkServicesGrpcRouteRulesActionDestinationsList = List<NetworkServicesGrpcRouteRulesActionDestinationsOutputReference>;
+pub type NetworkServicesGrpcRouteRulesMatchesHeadersList = List<NetworkServicesGrpcRouteRulesMatchesHeadersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkServicesGrpcRouteTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkServicesGrpcRouteTimeoutsOutputReference,
-    NetworkServicesMeshIdentity as NetworkServicesGrpcRouteIdentity,
-    NetworkServicesMeshIdentityOutputReference as NetworkServicesGrpcRouteIdentityOutputReference,
+	NetworkServicesMeshTimeouts as NetworkServicesGrpcRouteTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkServicesGrpcRouteTimeoutsOutputReference,
+	NetworkServicesMeshIdentity as NetworkServicesGrpcRouteIdentity,
+	NetworkServicesMeshIdentityOutputReference as NetworkServicesGrpcRouteIdentityOutputReference,
 };
 pub use super::network_services_tcp_route::{
-    NetworkServicesTcpRouteRulesActionDestinations as NetworkServicesGrpcRouteRulesActionDestinations,
-    NetworkServicesTcpRouteRulesActionDestinationsOutputReference as NetworkServicesGrpcRouteRulesActionDestinationsOutputReference,
+	NetworkServicesTcpRouteRulesActionDestinations as NetworkServicesGrpcRouteRulesActionDestinations,
+	NetworkServicesTcpRouteRulesActionDestinationsOutputReference as NetworkServicesGrpcRouteRulesActionDestinationsOutputReference,
 };

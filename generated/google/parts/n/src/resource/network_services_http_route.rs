@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_services_http_route` resource.
 ///
@@ -16,1118 +16,940 @@ use super::super::required;
 pub struct NetworkServicesHttpRoute(rt::Node);
 rt::root!(NetworkServicesHttpRoute, NetworkServicesHttpRouteConfig, R0 = required::hostnames, R1 = required::name, R2 = required::rules);
 
-impl rt::Element for NetworkServicesHttpRoute {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_services_http_route";
+impl Element for NetworkServicesHttpRoute {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_services_http_route";
 }
 
 impl rt::Identified for NetworkServicesHttpRoute {
-    type Identity = NetworkServicesHttpRouteIdentity;
+	type Identity = NetworkServicesHttpRouteIdentity;
 }
 
 impl NetworkServicesHttpRoute {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::optional("gateways").list(),
-        rt::required("hostnames").list(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("meshes").list(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("rules").list().block::<NetworkServicesHttpRouteRulesOutputReference>().items(1, 0),
-        rt::computed("self_link"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkServicesHttpRouteTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		optional("gateways").list(),
+		required("hostnames").list(),
+		computed("id"),
+		optional("labels").map(),
+		optional("meshes").list(),
+		required("name"),
+		optional("project"),
+		required("rules").list().block::<NetworkServicesHttpRouteRulesOutputReference>().items(1, 0),
+		computed("self_link"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkServicesHttpRouteTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkServicesHttpRouteConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkServicesHttpRouteConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time the HttpRoute was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the HttpRoute was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_effective_labels!();
 
-    /// A free-text description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Gateways defines a list of gateways this HttpRoute is attached to, as one of the routing rules to route the
+	/// requests served by the gateway.
+	#[inline]
+	pub fn gateways(&self) -> List<Token<String>> { get(self, "gateways") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Set of hosts that should match against the HTTP host header to select a HttpRoute to process the request.
+	#[inline]
+	pub fn hostnames(&self) -> List<Token<String>> { get(self, "hostnames") }
 
-    /// Gateways defines a list of gateways this HttpRoute is attached to, as one of the routing rules to route the
-    /// requests served by the gateway.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gateways(&self) -> rt::List<rt::Token<String>> { rt::get(self, "gateways") }
+	common::get_id!();
 
-    /// Set of hosts that should match against the HTTP host header to select a HttpRoute to process the request.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hostnames(&self) -> rt::List<rt::Token<String>> { rt::get(self, "hostnames") }
+	/// Set of label tags associated with the HttpRoute resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Meshes defines a list of meshes this HttpRoute is attached to, as one of the routing rules to route the
+	/// requests served by the mesh.
+	#[inline]
+	pub fn meshes(&self) -> List<Token<String>> { get(self, "meshes") }
 
-    /// Set of label tags associated with the HttpRoute resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Name of the HttpRoute resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Meshes defines a list of meshes this HttpRoute is attached to, as one of the routing rules to route the
-    /// requests served by the mesh.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn meshes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "meshes") }
+	common::get_project!();
 
-    /// Name of the HttpRoute resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Rules that define how traffic is routed and handled.
+	#[inline]
+	pub fn rules(&self) -> List<NetworkServicesHttpRouteRulesOutputReference> { get(self, "rules") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_self_link!();
+	common::get_terraform_labels!();
 
-    /// Rules that define how traffic is routed and handled.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn rules(&self) -> rt::List<NetworkServicesHttpRouteRulesOutputReference> { rt::get(self, "rules") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkServicesHttpRouteTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Server-defined URL of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkServicesHttpRouteTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Time the HttpRoute was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the HttpRoute was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkServicesHttpRouteConfig<(R0, R1, R2)> {
-    /// Set of hosts that should match against the HTTP host header to select a HttpRoute to process the request.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hostnames(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> NetworkServicesHttpRouteConfig<(rt::Given, R1, R2)> { rt::set(self, "hostnames", value) }
+	/// Set of hosts that should match against the HTTP host header to select a HttpRoute to process the request.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hostnames(self, value: impl Arg<List<Token<String>>>) -> NetworkServicesHttpRouteConfig<(rt::Given, R1, R2)> { set(self, "hostnames", value) }
 
-    /// Name of the HttpRoute resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesHttpRouteConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Name of the HttpRoute resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesHttpRouteConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Rules that define how traffic is routed and handled.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn rules(self, build: impl rt::Build<NetworkServicesHttpRouteRules>) -> NetworkServicesHttpRouteConfig<(R0, R1, rt::Given)> { rt::nest(self, "rules", build) }
+	/// Rules that define how traffic is routed and handled.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn rules(self, build: impl Build<NetworkServicesHttpRouteRules>) -> NetworkServicesHttpRouteConfig<(R0, R1, rt::Given)> { nest(self, "rules", build) }
 
-    /// Adds one `rules` for each of `items`.
-    #[track_caller]
-    pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesHttpRouteRules, I>) -> NetworkServicesHttpRouteConfig<(R0, R1, rt::Given)> { rt::nest_each(self, "rules", items, build) }
+	/// Adds one `rules` for each of `items`.
+	#[track_caller]
+	pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesHttpRouteRules, I>) -> NetworkServicesHttpRouteConfig<(R0, R1, rt::Given)> { nest_each(self, "rules", items, build) }
 }
 
 impl<S> NetworkServicesHttpRouteConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_description!();
 
-    /// A free-text description of the resource. Max length 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Gateways defines a list of gateways this HttpRoute is attached to, as one of the routing rules to route the
+	/// requests served by the gateway. Each gateway reference should match the pattern:
+	/// projects/\*/locations/global/gateways/\<gateway_name>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gateways(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "gateways", value) }
 
-    /// Gateways defines a list of gateways this HttpRoute is attached to, as one of the routing rules to route the
-    /// requests served by the gateway. Each gateway reference should match the pattern:
-    /// projects/\*/locations/global/gateways/\<gateway_name>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gateways(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "gateways", value) }
+	/// Set of label tags associated with the HttpRoute resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Set of label tags associated with the HttpRoute resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Meshes defines a list of meshes this HttpRoute is attached to, as one of the routing rules to route the
+	/// requests served by the mesh. Each mesh reference should match the pattern:
+	/// projects/\*/locations/global/meshes/\<mesh_name>. The attached Mesh should be of a type SIDECAR.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn meshes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "meshes", value) }
 
-    /// Meshes defines a list of meshes this HttpRoute is attached to, as one of the routing rules to route the
-    /// requests served by the mesh. Each mesh reference should match the pattern:
-    /// projects/\*/locations/global/meshes/\<mesh_name>. The attached Mesh should be of a type SIDECAR.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn meshes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "meshes", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkServicesHttpRouteTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkServicesHttpRouteTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkServicesHttpRouteRulesOutputReference, NetworkServicesHttpRouteRules);
 
 impl<S> NetworkServicesHttpRouteRules<S> {
-    /// The detailed rule defining how to route matched traffic.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn action(self, build: impl rt::Build<NetworkServicesHttpRouteRulesAction>) -> Self { rt::nest(self, "action", build) }
+	/// The detailed rule defining how to route matched traffic.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn action(self, build: impl Build<NetworkServicesHttpRouteRulesAction>) -> Self { nest(self, "action", build) }
 
-    /// A list of matches define conditions used for matching the rule against incoming HTTP requests. Each match is
-    /// independent, i.e. this rule will be matched if ANY one of the matches is satisfied. If no matches field is
-    /// specified, this rule will unconditionally match traffic. If a default rule is desired to be configured, add
-    /// a rule with no matches specified to the end of the rules list.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn matches(self, build: impl rt::Build<NetworkServicesHttpRouteRulesMatches>) -> Self { rt::nest(self, "matches", build) }
+	/// A list of matches define conditions used for matching the rule against incoming HTTP requests. Each match is
+	/// independent, i.e. this rule will be matched if ANY one of the matches is satisfied. If no matches field is
+	/// specified, this rule will unconditionally match traffic. If a default rule is desired to be configured, add
+	/// a rule with no matches specified to the end of the rules list.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn matches(self, build: impl Build<NetworkServicesHttpRouteRulesMatches>) -> Self { nest(self, "matches", build) }
 
-    /// Adds one `matches` for each of `items`.
-    #[track_caller]
-    pub fn matches_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesHttpRouteRulesMatches, I>) -> Self { rt::nest_each(self, "matches", items, build) }
+	/// Adds one `matches` for each of `items`.
+	#[track_caller]
+	pub fn matches_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesHttpRouteRulesMatches, I>) -> Self { nest_each(self, "matches", items, build) }
 }
 
 impl NetworkServicesHttpRouteRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action").list().block::<NetworkServicesHttpRouteRulesActionOutputReference>().items(0, 1),
-        rt::optional("matches").list().block::<NetworkServicesHttpRouteRulesMatchesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("action").list().block::<NetworkServicesHttpRouteRulesActionOutputReference>().items(0, 1),
+		optional("matches").list().block::<NetworkServicesHttpRouteRulesMatchesOutputReference>(),
+	];
 
-    /// The detailed rule defining how to route matched traffic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn action(&self) -> NetworkServicesHttpRouteRulesActionOutputReference { rt::get(self, "action") }
+	/// The detailed rule defining how to route matched traffic.
+	#[inline]
+	pub fn action(&self) -> NetworkServicesHttpRouteRulesActionOutputReference { get(self, "action") }
 
-    /// A list of matches define conditions used for matching the rule against incoming HTTP requests.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn matches(&self) -> rt::List<NetworkServicesHttpRouteRulesMatchesOutputReference> { rt::get(self, "matches") }
+	/// A list of matches define conditions used for matching the rule against incoming HTTP requests.
+	#[inline]
+	pub fn matches(&self) -> List<NetworkServicesHttpRouteRulesMatchesOutputReference> { get(self, "matches") }
 }
 
 rt::shape!(NetworkServicesHttpRouteRulesActionOutputReference, NetworkServicesHttpRouteRulesAction);
 
 impl<S> NetworkServicesHttpRouteRulesAction<S> {
-    /// The specification for allowing client side cross-origin requests.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cors_policy(self, build: impl rt::Build<NetworkServicesHttpRouteRulesActionCorsPolicy>) -> Self { rt::nest(self, "cors_policy", build) }
+	/// The specification for allowing client side cross-origin requests.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cors_policy(self, build: impl Build<NetworkServicesHttpRouteRulesActionCorsPolicy>) -> Self { nest(self, "cors_policy", build) }
 
-    /// The destination to which traffic should be forwarded.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn destinations(self, build: impl rt::Build<NetworkServicesHttpRouteRulesActionDestinations>) -> Self { rt::nest(self, "destinations", build) }
+	/// The destination to which traffic should be forwarded.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn destinations(self, build: impl Build<NetworkServicesHttpRouteRulesActionDestinations>) -> Self { nest(self, "destinations", build) }
 
-    /// Adds one `destinations` for each of `items`.
-    #[track_caller]
-    pub fn destinations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesHttpRouteRulesActionDestinations, I>) -> Self { rt::nest_each(self, "destinations", items, build) }
+	/// Adds one `destinations` for each of `items`.
+	#[track_caller]
+	pub fn destinations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesHttpRouteRulesActionDestinations, I>) -> Self { nest_each(self, "destinations", items, build) }
 
-    /// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
-    /// service failure.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fault_injection_policy(self, build: impl rt::Build<NetworkServicesHttpRouteRulesActionFaultInjectionPolicy>) -> Self { rt::nest(self, "fault_injection_policy", build) }
+	/// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
+	/// service failure.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fault_injection_policy(self, build: impl Build<NetworkServicesHttpRouteRulesActionFaultInjectionPolicy>) -> Self { nest(self, "fault_injection_policy", build) }
 
-    /// If set, the request is directed as configured by this field.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redirect(self, build: impl rt::Build<NetworkServicesHttpRouteRulesActionRedirect>) -> Self { rt::nest(self, "redirect", build) }
+	/// If set, the request is directed as configured by this field.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redirect(self, build: impl Build<NetworkServicesHttpRouteRulesActionRedirect>) -> Self { nest(self, "redirect", build) }
 
-    /// The specification for modifying the headers of a matching request prior to delivery of the request to the
-    /// destination.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_header_modifier(self, build: impl rt::Build<NetworkServicesHttpRouteRulesActionRequestHeaderModifier>) -> Self { rt::nest(self, "request_header_modifier", build) }
+	/// The specification for modifying the headers of a matching request prior to delivery of the request to the
+	/// destination.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_header_modifier(self, build: impl Build<NetworkServicesHttpRouteRulesActionRequestHeaderModifier>) -> Self { nest(self, "request_header_modifier", build) }
 
-    /// Specifies the policy on how requests intended for the routes destination are shadowed to a separate mirrored
-    /// destination.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_mirror_policy(self, build: impl rt::Build<NetworkServicesHttpRouteRulesActionRequestMirrorPolicy>) -> Self { rt::nest(self, "request_mirror_policy", build) }
+	/// Specifies the policy on how requests intended for the routes destination are shadowed to a separate mirrored
+	/// destination.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_mirror_policy(self, build: impl Build<NetworkServicesHttpRouteRulesActionRequestMirrorPolicy>) -> Self { nest(self, "request_mirror_policy", build) }
 
-    /// The specification for modifying the headers of a response prior to sending the response back to the client.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn response_header_modifier(self, build: impl rt::Build<NetworkServicesHttpRouteRulesActionRequestHeaderModifier>) -> Self { rt::nest(self, "response_header_modifier", build) }
+	/// The specification for modifying the headers of a response prior to sending the response back to the client.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn response_header_modifier(self, build: impl Build<NetworkServicesHttpRouteRulesActionRequestHeaderModifier>) -> Self { nest(self, "response_header_modifier", build) }
 
-    /// Specifies the retry policy associated with this route.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retry_policy(self, build: impl rt::Build<NetworkServicesHttpRouteRulesActionRetryPolicy>) -> Self { rt::nest(self, "retry_policy", build) }
+	/// Specifies the retry policy associated with this route.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retry_policy(self, build: impl Build<NetworkServicesHttpRouteRulesActionRetryPolicy>) -> Self { nest(self, "retry_policy", build) }
 
-    /// Specifies the timeout for selected route.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "timeout", value) }
+	/// Specifies the timeout for selected route.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "timeout", value) }
 
-    /// The specification for rewrite URL before forwarding requests to the destination.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn url_rewrite(self, build: impl rt::Build<NetworkServicesHttpRouteRulesActionUrlRewrite>) -> Self { rt::nest(self, "url_rewrite", build) }
+	/// The specification for rewrite URL before forwarding requests to the destination.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn url_rewrite(self, build: impl Build<NetworkServicesHttpRouteRulesActionUrlRewrite>) -> Self { nest(self, "url_rewrite", build) }
 }
 
 impl NetworkServicesHttpRouteRulesActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cors_policy").list().block::<NetworkServicesHttpRouteRulesActionCorsPolicyOutputReference>().items(0, 1),
-        rt::optional("destinations").list().block::<NetworkServicesHttpRouteRulesActionDestinationsOutputReference>(),
-        rt::optional("fault_injection_policy").list().block::<NetworkServicesHttpRouteRulesActionFaultInjectionPolicyOutputReference>().items(0, 1),
-        rt::optional("redirect").list().block::<NetworkServicesHttpRouteRulesActionRedirectOutputReference>().items(0, 1),
-        rt::optional("request_header_modifier").list().block::<NetworkServicesHttpRouteRulesActionRequestHeaderModifierOutputReference>().items(0, 1),
-        rt::optional("request_mirror_policy").list().block::<NetworkServicesHttpRouteRulesActionRequestMirrorPolicyOutputReference>().items(0, 1),
-        rt::optional("response_header_modifier").list().block::<NetworkServicesHttpRouteRulesActionRequestHeaderModifierOutputReference>().items(0, 1),
-        rt::optional("retry_policy").list().block::<NetworkServicesHttpRouteRulesActionRetryPolicyOutputReference>().items(0, 1),
-        rt::optional("timeout"),
-        rt::optional("url_rewrite").list().block::<NetworkServicesHttpRouteRulesActionUrlRewriteOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cors_policy").list().block::<NetworkServicesHttpRouteRulesActionCorsPolicyOutputReference>().items(0, 1),
+		optional("destinations").list().block::<NetworkServicesHttpRouteRulesActionDestinationsOutputReference>(),
+		optional("fault_injection_policy").list().block::<NetworkServicesHttpRouteRulesActionFaultInjectionPolicyOutputReference>().items(0, 1),
+		optional("redirect").list().block::<NetworkServicesHttpRouteRulesActionRedirectOutputReference>().items(0, 1),
+		optional("request_header_modifier").list().block::<NetworkServicesHttpRouteRulesActionRequestHeaderModifierOutputReference>().items(0, 1),
+		optional("request_mirror_policy").list().block::<NetworkServicesHttpRouteRulesActionRequestMirrorPolicyOutputReference>().items(0, 1),
+		optional("response_header_modifier").list().block::<NetworkServicesHttpRouteRulesActionRequestHeaderModifierOutputReference>().items(0, 1),
+		optional("retry_policy").list().block::<NetworkServicesHttpRouteRulesActionRetryPolicyOutputReference>().items(0, 1),
+		optional("timeout"),
+		optional("url_rewrite").list().block::<NetworkServicesHttpRouteRulesActionUrlRewriteOutputReference>().items(0, 1),
+	];
 
-    /// The specification for allowing client side cross-origin requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cors_policy(&self) -> NetworkServicesHttpRouteRulesActionCorsPolicyOutputReference { rt::get(self, "cors_policy") }
+	/// The specification for allowing client side cross-origin requests.
+	#[inline]
+	pub fn cors_policy(&self) -> NetworkServicesHttpRouteRulesActionCorsPolicyOutputReference { get(self, "cors_policy") }
 
-    /// The destination to which traffic should be forwarded.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn destinations(&self) -> rt::List<NetworkServicesHttpRouteRulesActionDestinationsOutputReference> { rt::get(self, "destinations") }
+	/// The destination to which traffic should be forwarded.
+	#[inline]
+	pub fn destinations(&self) -> List<NetworkServicesHttpRouteRulesActionDestinationsOutputReference> { get(self, "destinations") }
 
-    /// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
-    /// service failure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fault_injection_policy(&self) -> NetworkServicesHttpRouteRulesActionFaultInjectionPolicyOutputReference { rt::get(self, "fault_injection_policy") }
+	/// The specification for fault injection introduced into traffic to test the resiliency of clients to backend
+	/// service failure.
+	#[inline]
+	pub fn fault_injection_policy(&self) -> NetworkServicesHttpRouteRulesActionFaultInjectionPolicyOutputReference { get(self, "fault_injection_policy") }
 
-    /// If set, the request is directed as configured by this field.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redirect(&self) -> NetworkServicesHttpRouteRulesActionRedirectOutputReference { rt::get(self, "redirect") }
+	/// If set, the request is directed as configured by this field.
+	#[inline]
+	pub fn redirect(&self) -> NetworkServicesHttpRouteRulesActionRedirectOutputReference { get(self, "redirect") }
 
-    /// The specification for modifying the headers of a matching request prior to delivery of the request to the
-    /// destination.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_header_modifier(&self) -> NetworkServicesHttpRouteRulesActionRequestHeaderModifierOutputReference { rt::get(self, "request_header_modifier") }
+	/// The specification for modifying the headers of a matching request prior to delivery of the request to the
+	/// destination.
+	#[inline]
+	pub fn request_header_modifier(&self) -> NetworkServicesHttpRouteRulesActionRequestHeaderModifierOutputReference { get(self, "request_header_modifier") }
 
-    /// Specifies the policy on how requests intended for the routes destination are shadowed to a separate mirrored
-    /// destination.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_mirror_policy(&self) -> NetworkServicesHttpRouteRulesActionRequestMirrorPolicyOutputReference { rt::get(self, "request_mirror_policy") }
+	/// Specifies the policy on how requests intended for the routes destination are shadowed to a separate mirrored
+	/// destination.
+	#[inline]
+	pub fn request_mirror_policy(&self) -> NetworkServicesHttpRouteRulesActionRequestMirrorPolicyOutputReference { get(self, "request_mirror_policy") }
 
-    /// The specification for modifying the headers of a response prior to sending the response back to the client.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn response_header_modifier(&self) -> NetworkServicesHttpRouteRulesActionRequestHeaderModifierOutputReference { rt::get(self, "response_header_modifier") }
+	/// The specification for modifying the headers of a response prior to sending the response back to the client.
+	#[inline]
+	pub fn response_header_modifier(&self) -> NetworkServicesHttpRouteRulesActionRequestHeaderModifierOutputReference { get(self, "response_header_modifier") }
 
-    /// Specifies the retry policy associated with this route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retry_policy(&self) -> NetworkServicesHttpRouteRulesActionRetryPolicyOutputReference { rt::get(self, "retry_policy") }
+	/// Specifies the retry policy associated with this route.
+	#[inline]
+	pub fn retry_policy(&self) -> NetworkServicesHttpRouteRulesActionRetryPolicyOutputReference { get(self, "retry_policy") }
 
-    /// Specifies the timeout for selected route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout(&self) -> rt::Token<String> { rt::get(self, "timeout") }
+	/// Specifies the timeout for selected route.
+	#[inline]
+	pub fn timeout(&self) -> Token<String> { get(self, "timeout") }
 
-    /// The specification for rewrite URL before forwarding requests to the destination.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn url_rewrite(&self) -> NetworkServicesHttpRouteRulesActionUrlRewriteOutputReference { rt::get(self, "url_rewrite") }
+	/// The specification for rewrite URL before forwarding requests to the destination.
+	#[inline]
+	pub fn url_rewrite(&self) -> NetworkServicesHttpRouteRulesActionUrlRewriteOutputReference { get(self, "url_rewrite") }
 }
 
 rt::shape!(NetworkServicesHttpRouteRulesMatchesOutputReference, NetworkServicesHttpRouteRulesMatches);
 
 impl<S> NetworkServicesHttpRouteRulesMatches<S> {
-    /// The HTTP request path value should exactly match this value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn full_path_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "full_path_match", value) }
+	/// The HTTP request path value should exactly match this value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn full_path_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "full_path_match", value) }
 
-    /// Specifies a list of HTTP request headers to match against.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn headers(self, build: impl rt::Build<NetworkServicesHttpRouteRulesMatchesHeaders>) -> Self { rt::nest(self, "headers", build) }
+	/// Specifies a list of HTTP request headers to match against.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn headers(self, build: impl Build<NetworkServicesHttpRouteRulesMatchesHeaders>) -> Self { nest(self, "headers", build) }
 
-    /// Adds one `headers` for each of `items`.
-    #[track_caller]
-    pub fn headers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesHttpRouteRulesMatchesHeaders, I>) -> Self { rt::nest_each(self, "headers", items, build) }
+	/// Adds one `headers` for each of `items`.
+	#[track_caller]
+	pub fn headers_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesHttpRouteRulesMatchesHeaders, I>) -> Self { nest_each(self, "headers", items, build) }
 
-    /// Specifies if prefixMatch and fullPathMatch matches are case sensitive. The default value is false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_case(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_case", value) }
+	/// Specifies if prefixMatch and fullPathMatch matches are case sensitive. The default value is false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_case(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_case", value) }
 
-    /// The HTTP request path value must begin with specified prefixMatch. prefixMatch must begin with a /.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prefix_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix_match", value) }
+	/// The HTTP request path value must begin with specified prefixMatch. prefixMatch must begin with a /.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prefix_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prefix_match", value) }
 
-    /// Specifies a list of query parameters to match against.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn query_parameters(self, build: impl rt::Build<NetworkServicesHttpRouteRulesMatchesQueryParameters>) -> Self { rt::nest(self, "query_parameters", build) }
+	/// Specifies a list of query parameters to match against.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn query_parameters(self, build: impl Build<NetworkServicesHttpRouteRulesMatchesQueryParameters>) -> Self { nest(self, "query_parameters", build) }
 
-    /// Adds one `query_parameters` for each of `items`.
-    #[track_caller]
-    pub fn query_parameters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesHttpRouteRulesMatchesQueryParameters, I>) -> Self { rt::nest_each(self, "query_parameters", items, build) }
+	/// Adds one `query_parameters` for each of `items`.
+	#[track_caller]
+	pub fn query_parameters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesHttpRouteRulesMatchesQueryParameters, I>) -> Self { nest_each(self, "query_parameters", items, build) }
 
-    /// The HTTP request path value must satisfy the regular expression specified by regexMatch after removing any
-    /// query parameters and anchor supplied with the original URL. For regular expression grammar, please see <https://github.com/google/re2/wiki/Syntax>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn regex_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "regex_match", value) }
+	/// The HTTP request path value must satisfy the regular expression specified by regexMatch after removing any
+	/// query parameters and anchor supplied with the original URL. For regular expression grammar, please see <https://github.com/google/re2/wiki/Syntax>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn regex_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "regex_match", value) }
 }
 
 impl NetworkServicesHttpRouteRulesMatchesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("full_path_match"),
-        rt::optional("headers").list().block::<NetworkServicesHttpRouteRulesMatchesHeadersOutputReference>(),
-        rt::optional("ignore_case"),
-        rt::optional("prefix_match"),
-        rt::optional("query_parameters").list().block::<NetworkServicesHttpRouteRulesMatchesQueryParametersOutputReference>(),
-        rt::optional("regex_match"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("full_path_match"),
+		optional("headers").list().block::<NetworkServicesHttpRouteRulesMatchesHeadersOutputReference>(),
+		optional("ignore_case"),
+		optional("prefix_match"),
+		optional("query_parameters").list().block::<NetworkServicesHttpRouteRulesMatchesQueryParametersOutputReference>(),
+		optional("regex_match"),
+	];
 
-    /// The HTTP request path value should exactly match this value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn full_path_match(&self) -> rt::Token<String> { rt::get(self, "full_path_match") }
+	/// The HTTP request path value should exactly match this value.
+	#[inline]
+	pub fn full_path_match(&self) -> Token<String> { get(self, "full_path_match") }
 
-    /// Specifies a list of HTTP request headers to match against.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn headers(&self) -> rt::List<NetworkServicesHttpRouteRulesMatchesHeadersOutputReference> { rt::get(self, "headers") }
+	/// Specifies a list of HTTP request headers to match against.
+	#[inline]
+	pub fn headers(&self) -> List<NetworkServicesHttpRouteRulesMatchesHeadersOutputReference> { get(self, "headers") }
 
-    /// Specifies if prefixMatch and fullPathMatch matches are case sensitive.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_case(&self) -> rt::Token<bool> { rt::get(self, "ignore_case") }
+	/// Specifies if prefixMatch and fullPathMatch matches are case sensitive.
+	#[inline]
+	pub fn ignore_case(&self) -> Token<bool> { get(self, "ignore_case") }
 
-    /// The HTTP request path value must begin with specified prefixMatch. prefixMatch must begin with a /.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prefix_match(&self) -> rt::Token<String> { rt::get(self, "prefix_match") }
+	/// The HTTP request path value must begin with specified prefixMatch. prefixMatch must begin with a /.
+	#[inline]
+	pub fn prefix_match(&self) -> Token<String> { get(self, "prefix_match") }
 
-    /// Specifies a list of query parameters to match against.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn query_parameters(&self) -> rt::List<NetworkServicesHttpRouteRulesMatchesQueryParametersOutputReference> { rt::get(self, "query_parameters") }
+	/// Specifies a list of query parameters to match against.
+	#[inline]
+	pub fn query_parameters(&self) -> List<NetworkServicesHttpRouteRulesMatchesQueryParametersOutputReference> { get(self, "query_parameters") }
 
-    /// The HTTP request path value must satisfy the regular expression specified by regexMatch after removing any
-    /// query parameters and anchor supplied with the original URL.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn regex_match(&self) -> rt::Token<String> { rt::get(self, "regex_match") }
+	/// The HTTP request path value must satisfy the regular expression specified by regexMatch after removing any
+	/// query parameters and anchor supplied with the original URL.
+	#[inline]
+	pub fn regex_match(&self) -> Token<String> { get(self, "regex_match") }
 }
 
 rt::shape!(NetworkServicesHttpRouteRulesActionCorsPolicyOutputReference, NetworkServicesHttpRouteRulesActionCorsPolicy);
 
 impl<S> NetworkServicesHttpRouteRulesActionCorsPolicy<S> {
-    /// In response to a preflight request, setting this to true indicates that the actual request can include user
-    /// credentials.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_credentials(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_credentials", value) }
+	/// In response to a preflight request, setting this to true indicates that the actual request can include user
+	/// credentials.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_credentials(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_credentials", value) }
 
-    /// Specifies the content for Access-Control-Allow-Headers header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_headers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allow_headers", value) }
+	/// Specifies the content for Access-Control-Allow-Headers header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_headers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allow_headers", value) }
 
-    /// Specifies the content for Access-Control-Allow-Methods header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_methods(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allow_methods", value) }
+	/// Specifies the content for Access-Control-Allow-Methods header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_methods(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allow_methods", value) }
 
-    /// Specifies the regular expression patterns that match allowed origins.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_origin_regexes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allow_origin_regexes", value) }
+	/// Specifies the regular expression patterns that match allowed origins.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_origin_regexes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allow_origin_regexes", value) }
 
-    /// Specifies the list of origins that will be allowed to do CORS requests.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_origins(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allow_origins", value) }
+	/// Specifies the list of origins that will be allowed to do CORS requests.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_origins(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allow_origins", value) }
 
-    /// If true, the CORS policy is disabled. The default value is false, which indicates that the CORS policy is in
-    /// effect.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// If true, the CORS policy is disabled. The default value is false, which indicates that the CORS policy is in
+	/// effect.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Specifies the content for Access-Control-Expose-Headers header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expose_headers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "expose_headers", value) }
+	/// Specifies the content for Access-Control-Expose-Headers header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expose_headers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "expose_headers", value) }
 
-    /// Specifies how long result of a preflight request can be cached in seconds.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_age(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_age", value) }
+	/// Specifies how long result of a preflight request can be cached in seconds.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_age(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_age", value) }
 }
 
 impl NetworkServicesHttpRouteRulesActionCorsPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_credentials"),
-        rt::optional("allow_headers").list(),
-        rt::optional("allow_methods").list(),
-        rt::optional("allow_origin_regexes").list(),
-        rt::optional("allow_origins").list(),
-        rt::optional("disabled"),
-        rt::optional("expose_headers").list(),
-        rt::optional("max_age"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_credentials"),
+		optional("allow_headers").list(),
+		optional("allow_methods").list(),
+		optional("allow_origin_regexes").list(),
+		optional("allow_origins").list(),
+		optional("disabled"),
+		optional("expose_headers").list(),
+		optional("max_age"),
+	];
 
-    /// In response to a preflight request, setting this to true indicates that the actual request can include user
-    /// credentials.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_credentials(&self) -> rt::Token<bool> { rt::get(self, "allow_credentials") }
+	/// In response to a preflight request, setting this to true indicates that the actual request can include user
+	/// credentials.
+	#[inline]
+	pub fn allow_credentials(&self) -> Token<bool> { get(self, "allow_credentials") }
 
-    /// Specifies the content for Access-Control-Allow-Headers header.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allow_headers") }
+	/// Specifies the content for Access-Control-Allow-Headers header.
+	#[inline]
+	pub fn allow_headers(&self) -> List<Token<String>> { get(self, "allow_headers") }
 
-    /// Specifies the content for Access-Control-Allow-Methods header.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_methods(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allow_methods") }
+	/// Specifies the content for Access-Control-Allow-Methods header.
+	#[inline]
+	pub fn allow_methods(&self) -> List<Token<String>> { get(self, "allow_methods") }
 
-    /// Specifies the regular expression patterns that match allowed origins.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_origin_regexes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allow_origin_regexes") }
+	/// Specifies the regular expression patterns that match allowed origins.
+	#[inline]
+	pub fn allow_origin_regexes(&self) -> List<Token<String>> { get(self, "allow_origin_regexes") }
 
-    /// Specifies the list of origins that will be allowed to do CORS requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_origins(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allow_origins") }
+	/// Specifies the list of origins that will be allowed to do CORS requests.
+	#[inline]
+	pub fn allow_origins(&self) -> List<Token<String>> { get(self, "allow_origins") }
 
-    /// If true, the CORS policy is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// If true, the CORS policy is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Specifies the content for Access-Control-Expose-Headers header.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expose_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "expose_headers") }
+	/// Specifies the content for Access-Control-Expose-Headers header.
+	#[inline]
+	pub fn expose_headers(&self) -> List<Token<String>> { get(self, "expose_headers") }
 
-    /// Specifies how long result of a preflight request can be cached in seconds.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_age(&self) -> rt::Token<String> { rt::get(self, "max_age") }
+	/// Specifies how long result of a preflight request can be cached in seconds.
+	#[inline]
+	pub fn max_age(&self) -> Token<String> { get(self, "max_age") }
 }
 
 rt::shape!(NetworkServicesHttpRouteRulesActionRedirectOutputReference, NetworkServicesHttpRouteRulesActionRedirect);
 
 impl<S> NetworkServicesHttpRouteRulesActionRedirect<S> {
-    /// The host that will be used in the redirect response instead of the one that was supplied in the request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host_redirect(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host_redirect", value) }
+	/// The host that will be used in the redirect response instead of the one that was supplied in the request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host_redirect(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host_redirect", value) }
 
-    /// If set to true, the URL scheme in the redirected request is set to https.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn https_redirect(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "https_redirect", value) }
+	/// If set to true, the URL scheme in the redirected request is set to https.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn https_redirect(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "https_redirect", value) }
 
-    /// The path that will be used in the redirect response instead of the one that was supplied in the request.
-    /// pathRedirect can not be supplied together with prefixRedirect. Supply one alone or neither. If neither is
-    /// supplied, the path of the original request will be used for the redirect.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path_redirect(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path_redirect", value) }
+	/// The path that will be used in the redirect response instead of the one that was supplied in the request.
+	/// pathRedirect can not be supplied together with prefixRedirect. Supply one alone or neither. If neither is
+	/// supplied, the path of the original request will be used for the redirect.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path_redirect(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path_redirect", value) }
 
-    /// The port that will be used in the redirected request instead of the one that was supplied in the request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port_redirect(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port_redirect", value) }
+	/// The port that will be used in the redirected request instead of the one that was supplied in the request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port_redirect(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port_redirect", value) }
 
-    /// Indicates that during redirection, the matched prefix (or path) should be swapped with this value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prefix_rewrite(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix_rewrite", value) }
+	/// Indicates that during redirection, the matched prefix (or path) should be swapped with this value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prefix_rewrite(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prefix_rewrite", value) }
 
-    /// The HTTP Status code to use for the redirect.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn response_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "response_code", value) }
+	/// The HTTP Status code to use for the redirect.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn response_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "response_code", value) }
 
-    /// If set to true, any accompanying query portion of the original URL is removed prior to redirecting the
-    /// request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn strip_query(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "strip_query", value) }
+	/// If set to true, any accompanying query portion of the original URL is removed prior to redirecting the
+	/// request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn strip_query(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "strip_query", value) }
 }
 
 impl NetworkServicesHttpRouteRulesActionRedirectOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host_redirect"),
-        rt::optional("https_redirect"),
-        rt::optional("path_redirect"),
-        rt::optional("port_redirect"),
-        rt::optional("prefix_rewrite"),
-        rt::optional("response_code"),
-        rt::optional("strip_query"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("host_redirect"),
+		optional("https_redirect"),
+		optional("path_redirect"),
+		optional("port_redirect"),
+		optional("prefix_rewrite"),
+		optional("response_code"),
+		optional("strip_query"),
+	];
 
-    /// The host that will be used in the redirect response instead of the one that was supplied in the request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host_redirect(&self) -> rt::Token<String> { rt::get(self, "host_redirect") }
+	/// The host that will be used in the redirect response instead of the one that was supplied in the request.
+	#[inline]
+	pub fn host_redirect(&self) -> Token<String> { get(self, "host_redirect") }
 
-    /// If set to true, the URL scheme in the redirected request is set to https.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn https_redirect(&self) -> rt::Token<bool> { rt::get(self, "https_redirect") }
+	/// If set to true, the URL scheme in the redirected request is set to https.
+	#[inline]
+	pub fn https_redirect(&self) -> Token<bool> { get(self, "https_redirect") }
 
-    /// The path that will be used in the redirect response instead of the one that was supplied in the request.
-    /// pathRedirect can not be supplied together with prefixRedirect.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path_redirect(&self) -> rt::Token<String> { rt::get(self, "path_redirect") }
+	/// The path that will be used in the redirect response instead of the one that was supplied in the request.
+	/// pathRedirect can not be supplied together with prefixRedirect.
+	#[inline]
+	pub fn path_redirect(&self) -> Token<String> { get(self, "path_redirect") }
 
-    /// The port that will be used in the redirected request instead of the one that was supplied in the request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port_redirect(&self) -> rt::Token<rt::Number> { rt::get(self, "port_redirect") }
+	/// The port that will be used in the redirected request instead of the one that was supplied in the request.
+	#[inline]
+	pub fn port_redirect(&self) -> Token<Number> { get(self, "port_redirect") }
 
-    /// Indicates that during redirection, the matched prefix (or path) should be swapped with this value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prefix_rewrite(&self) -> rt::Token<String> { rt::get(self, "prefix_rewrite") }
+	/// Indicates that during redirection, the matched prefix (or path) should be swapped with this value.
+	#[inline]
+	pub fn prefix_rewrite(&self) -> Token<String> { get(self, "prefix_rewrite") }
 
-    /// The HTTP Status code to use for the redirect.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn response_code(&self) -> rt::Token<String> { rt::get(self, "response_code") }
+	/// The HTTP Status code to use for the redirect.
+	#[inline]
+	pub fn response_code(&self) -> Token<String> { get(self, "response_code") }
 
-    /// If set to true, any accompanying query portion of the original URL is removed prior to redirecting the
-    /// request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn strip_query(&self) -> rt::Token<bool> { rt::get(self, "strip_query") }
+	/// If set to true, any accompanying query portion of the original URL is removed prior to redirecting the
+	/// request.
+	#[inline]
+	pub fn strip_query(&self) -> Token<bool> { get(self, "strip_query") }
 }
 
 rt::shape!(NetworkServicesHttpRouteRulesActionRequestHeaderModifierOutputReference, NetworkServicesHttpRouteRulesActionRequestHeaderModifier);
 
 impl<S> NetworkServicesHttpRouteRulesActionRequestHeaderModifier<S> {
-    /// Add the headers with given map where key is the name of the header, value is the value of the header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn add(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "add", value) }
+	/// Add the headers with given map where key is the name of the header, value is the value of the header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn add(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "add", value) }
 
-    /// Remove headers (matching by header names) specified in the list.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn remove(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "remove", value) }
+	/// Remove headers (matching by header names) specified in the list.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn remove(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "remove", value) }
 
-    /// Completely overwrite/replace the headers with given map where key is the name of the header, value is the
-    /// value of the header.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn set(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "set", value) }
+	/// Completely overwrite/replace the headers with given map where key is the name of the header, value is the
+	/// value of the header.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn set(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "set", value) }
 }
 
 impl NetworkServicesHttpRouteRulesActionRequestHeaderModifierOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("add").map(),
-        rt::optional("remove").list(),
-        rt::optional("set").map(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("add").map(), optional("remove").list(), optional("set").map()];
 
-    /// Add the headers with given map where key is the name of the header, value is the value of the header.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn add(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "add") }
+	/// Add the headers with given map where key is the name of the header, value is the value of the header.
+	#[inline]
+	pub fn add(&self) -> Map<Token<String>> { get(self, "add") }
 
-    /// Remove headers (matching by header names) specified in the list.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn remove(&self) -> rt::List<rt::Token<String>> { rt::get(self, "remove") }
+	/// Remove headers (matching by header names) specified in the list.
+	#[inline]
+	pub fn remove(&self) -> List<Token<String>> { get(self, "remove") }
 
-    /// Completely overwrite/replace the headers with given map where key is the name of the header, value is the
-    /// value of the header.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn set(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "set") }
+	/// Completely overwrite/replace the headers with given map where key is the name of the header, value is the
+	/// value of the header.
+	#[inline]
+	pub fn set(&self) -> Map<Token<String>> { get(self, "set") }
 }
 
 rt::shape!(NetworkServicesHttpRouteRulesActionRequestMirrorPolicyOutputReference, NetworkServicesHttpRouteRulesActionRequestMirrorPolicy);
 
 impl<S> NetworkServicesHttpRouteRulesActionRequestMirrorPolicy<S> {
-    /// The destination the requests will be mirrored to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn destination(self, build: impl rt::Build<NetworkServicesHttpRouteRulesActionDestinations>) -> Self { rt::nest(self, "destination", build) }
+	/// The destination the requests will be mirrored to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn destination(self, build: impl Build<NetworkServicesHttpRouteRulesActionDestinations>) -> Self { nest(self, "destination", build) }
 }
 
 impl NetworkServicesHttpRouteRulesActionRequestMirrorPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("destination").list().block::<NetworkServicesHttpRouteRulesActionDestinationsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("destination").list().block::<NetworkServicesHttpRouteRulesActionDestinationsOutputReference>().items(0, 1)];
 
-    /// The destination the requests will be mirrored to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn destination(&self) -> NetworkServicesHttpRouteRulesActionDestinationsOutputReference { rt::get(self, "destination") }
+	/// The destination the requests will be mirrored to.
+	#[inline]
+	pub fn destination(&self) -> NetworkServicesHttpRouteRulesActionDestinationsOutputReference { get(self, "destination") }
 }
 
 rt::shape!(NetworkServicesHttpRouteRulesActionRetryPolicyOutputReference, NetworkServicesHttpRouteRulesActionRetryPolicy);
 
 impl<S> NetworkServicesHttpRouteRulesActionRetryPolicy<S> {
-    /// Specifies the allowed number of retries.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn num_retries(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_retries", value) }
+	/// Specifies the allowed number of retries.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn num_retries(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "num_retries", value) }
 
-    /// Specifies a non-zero timeout per retry attempt. A duration in seconds with up to nine fractional digits,
-    /// ending with 's'. Example: "3.5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn per_try_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "per_try_timeout", value) }
+	/// Specifies a non-zero timeout per retry attempt. A duration in seconds with up to nine fractional digits,
+	/// ending with 's'. Example: "3.5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn per_try_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "per_try_timeout", value) }
 
-    /// Specifies one or more conditions when this retry policy applies.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retry_conditions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "retry_conditions", value) }
+	/// Specifies one or more conditions when this retry policy applies.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retry_conditions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "retry_conditions", value) }
 }
 
 impl NetworkServicesHttpRouteRulesActionRetryPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("num_retries"),
-        rt::optional("per_try_timeout"),
-        rt::optional("retry_conditions").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("num_retries"),
+		optional("per_try_timeout"),
+		optional("retry_conditions").list(),
+	];
 
-    /// Specifies the allowed number of retries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn num_retries(&self) -> rt::Token<rt::Number> { rt::get(self, "num_retries") }
+	/// Specifies the allowed number of retries.
+	#[inline]
+	pub fn num_retries(&self) -> Token<Number> { get(self, "num_retries") }
 
-    /// Specifies a non-zero timeout per retry attempt.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn per_try_timeout(&self) -> rt::Token<String> { rt::get(self, "per_try_timeout") }
+	/// Specifies a non-zero timeout per retry attempt.
+	#[inline]
+	pub fn per_try_timeout(&self) -> Token<String> { get(self, "per_try_timeout") }
 
-    /// Specifies one or more conditions when this retry policy applies.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retry_conditions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "retry_conditions") }
+	/// Specifies one or more conditions when this retry policy applies.
+	#[inline]
+	pub fn retry_conditions(&self) -> List<Token<String>> { get(self, "retry_conditions") }
 }
 
 rt::shape!(NetworkServicesHttpRouteRulesActionUrlRewriteOutputReference, NetworkServicesHttpRouteRulesActionUrlRewrite);
 
 impl<S> NetworkServicesHttpRouteRulesActionUrlRewrite<S> {
-    /// Prior to forwarding the request to the selected destination, the requests host header is replaced by this
-    /// value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn host_rewrite(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host_rewrite", value) }
+	/// Prior to forwarding the request to the selected destination, the requests host header is replaced by this
+	/// value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn host_rewrite(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host_rewrite", value) }
 
-    /// Prior to forwarding the request to the selected destination, the matching portion of the requests path is
-    /// replaced by this value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn path_prefix_rewrite(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "path_prefix_rewrite", value) }
+	/// Prior to forwarding the request to the selected destination, the matching portion of the requests path is
+	/// replaced by this value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn path_prefix_rewrite(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "path_prefix_rewrite", value) }
 }
 
 impl NetworkServicesHttpRouteRulesActionUrlRewriteOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("host_rewrite"),
-        rt::optional("path_prefix_rewrite"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("host_rewrite"), optional("path_prefix_rewrite")];
 
-    /// Prior to forwarding the request to the selected destination, the requests host header is replaced by this
-    /// value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn host_rewrite(&self) -> rt::Token<String> { rt::get(self, "host_rewrite") }
+	/// Prior to forwarding the request to the selected destination, the requests host header is replaced by this
+	/// value.
+	#[inline]
+	pub fn host_rewrite(&self) -> Token<String> { get(self, "host_rewrite") }
 
-    /// Prior to forwarding the request to the selected destination, the matching portion of the requests path is
-    /// replaced by this value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn path_prefix_rewrite(&self) -> rt::Token<String> { rt::get(self, "path_prefix_rewrite") }
+	/// Prior to forwarding the request to the selected destination, the matching portion of the requests path is
+	/// replaced by this value.
+	#[inline]
+	pub fn path_prefix_rewrite(&self) -> Token<String> { get(self, "path_prefix_rewrite") }
 }
 
 rt::shape!(NetworkServicesHttpRouteRulesMatchesHeadersOutputReference, NetworkServicesHttpRouteRulesMatchesHeaders);
 
 impl<S> NetworkServicesHttpRouteRulesMatchesHeaders<S> {
-    /// The value of the header should match exactly the content of exactMatch.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exact_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "exact_match", value) }
+	/// The value of the header should match exactly the content of exactMatch.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exact_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "exact_match", value) }
 
-    /// The name of the HTTP header to match against.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn header(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "header", value) }
+	/// The name of the HTTP header to match against.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn header(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "header", value) }
 
-    /// If specified, the match result will be inverted before checking. Default value is set to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn invert_match(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "invert_match", value) }
+	/// If specified, the match result will be inverted before checking. Default value is set to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn invert_match(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "invert_match", value) }
 
-    /// The value of the header must start with the contents of prefixMatch.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prefix_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix_match", value) }
+	/// The value of the header must start with the contents of prefixMatch.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prefix_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prefix_match", value) }
 
-    /// A header with headerName must exist. The match takes place whether or not the header has a value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn present_match(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "present_match", value) }
+	/// A header with headerName must exist. The match takes place whether or not the header has a value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn present_match(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "present_match", value) }
 
-    /// If specified, the rule will match if the request header value is within the range.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn range_match(self, build: impl rt::Build<NetworkServicesHttpRouteRulesMatchesHeadersRangeMatch>) -> Self { rt::nest(self, "range_match", build) }
+	/// If specified, the rule will match if the request header value is within the range.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn range_match(self, build: impl Build<NetworkServicesHttpRouteRulesMatchesHeadersRangeMatch>) -> Self { nest(self, "range_match", build) }
 
-    /// The value of the header must match the regular expression specified in regexMatch.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn regex_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "regex_match", value) }
+	/// The value of the header must match the regular expression specified in regexMatch.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn regex_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "regex_match", value) }
 
-    /// The value of the header must end with the contents of suffixMatch.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn suffix_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "suffix_match", value) }
+	/// The value of the header must end with the contents of suffixMatch.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn suffix_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "suffix_match", value) }
 }
 
 impl NetworkServicesHttpRouteRulesMatchesHeadersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exact_match"),
-        rt::optional("header"),
-        rt::optional("invert_match"),
-        rt::optional("prefix_match"),
-        rt::optional("present_match"),
-        rt::optional("range_match").list().block::<NetworkServicesHttpRouteRulesMatchesHeadersRangeMatchOutputReference>().items(0, 1),
-        rt::optional("regex_match"),
-        rt::optional("suffix_match"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exact_match"),
+		optional("header"),
+		optional("invert_match"),
+		optional("prefix_match"),
+		optional("present_match"),
+		optional("range_match").list().block::<NetworkServicesHttpRouteRulesMatchesHeadersRangeMatchOutputReference>().items(0, 1),
+		optional("regex_match"),
+		optional("suffix_match"),
+	];
 
-    /// The value of the header should match exactly the content of exactMatch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exact_match(&self) -> rt::Token<String> { rt::get(self, "exact_match") }
+	/// The value of the header should match exactly the content of exactMatch.
+	#[inline]
+	pub fn exact_match(&self) -> Token<String> { get(self, "exact_match") }
 
-    /// The name of the HTTP header to match against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn header(&self) -> rt::Token<String> { rt::get(self, "header") }
+	/// The name of the HTTP header to match against.
+	#[inline]
+	pub fn header(&self) -> Token<String> { get(self, "header") }
 
-    /// If specified, the match result will be inverted before checking.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn invert_match(&self) -> rt::Token<bool> { rt::get(self, "invert_match") }
+	/// If specified, the match result will be inverted before checking.
+	#[inline]
+	pub fn invert_match(&self) -> Token<bool> { get(self, "invert_match") }
 
-    /// The value of the header must start with the contents of prefixMatch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prefix_match(&self) -> rt::Token<String> { rt::get(self, "prefix_match") }
+	/// The value of the header must start with the contents of prefixMatch.
+	#[inline]
+	pub fn prefix_match(&self) -> Token<String> { get(self, "prefix_match") }
 
-    /// A header with headerName must exist.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn present_match(&self) -> rt::Token<bool> { rt::get(self, "present_match") }
+	/// A header with headerName must exist.
+	#[inline]
+	pub fn present_match(&self) -> Token<bool> { get(self, "present_match") }
 
-    /// If specified, the rule will match if the request header value is within the range.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn range_match(&self) -> NetworkServicesHttpRouteRulesMatchesHeadersRangeMatchOutputReference { rt::get(self, "range_match") }
+	/// If specified, the rule will match if the request header value is within the range.
+	#[inline]
+	pub fn range_match(&self) -> NetworkServicesHttpRouteRulesMatchesHeadersRangeMatchOutputReference { get(self, "range_match") }
 
-    /// The value of the header must match the regular expression specified in regexMatch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn regex_match(&self) -> rt::Token<String> { rt::get(self, "regex_match") }
+	/// The value of the header must match the regular expression specified in regexMatch.
+	#[inline]
+	pub fn regex_match(&self) -> Token<String> { get(self, "regex_match") }
 
-    /// The value of the header must end with the contents of suffixMatch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn suffix_match(&self) -> rt::Token<String> { rt::get(self, "suffix_match") }
+	/// The value of the header must end with the contents of suffixMatch.
+	#[inline]
+	pub fn suffix_match(&self) -> Token<String> { get(self, "suffix_match") }
 }
 
 rt::shape!(NetworkServicesHttpRouteRulesMatchesQueryParametersOutputReference, NetworkServicesHttpRouteRulesMatchesQueryParameters);
 
 impl<S> NetworkServicesHttpRouteRulesMatchesQueryParameters<S> {
-    /// The value of the query parameter must exactly match the contents of exactMatch.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exact_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "exact_match", value) }
+	/// The value of the query parameter must exactly match the contents of exactMatch.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exact_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "exact_match", value) }
 
-    /// Specifies that the QueryParameterMatcher matches if request contains query parameter, irrespective of
-    /// whether the parameter has a value or not.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn present_match(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "present_match", value) }
+	/// Specifies that the QueryParameterMatcher matches if request contains query parameter, irrespective of
+	/// whether the parameter has a value or not.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn present_match(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "present_match", value) }
 
-    /// The name of the query parameter to match.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn query_parameter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "query_parameter", value) }
+	/// The name of the query parameter to match.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn query_parameter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "query_parameter", value) }
 
-    /// The value of the query parameter must match the regular expression specified by regexMatch.For regular
-    /// expression grammar, please see <https://github.com/google/re2/wiki/Syntax>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn regex_match(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "regex_match", value) }
+	/// The value of the query parameter must match the regular expression specified by regexMatch.For regular
+	/// expression grammar, please see <https://github.com/google/re2/wiki/Syntax>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn regex_match(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "regex_match", value) }
 }
 
 impl NetworkServicesHttpRouteRulesMatchesQueryParametersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exact_match"),
-        rt::optional("present_match"),
-        rt::optional("query_parameter"),
-        rt::optional("regex_match"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exact_match"),
+		optional("present_match"),
+		optional("query_parameter"),
+		optional("regex_match"),
+	];
 
-    /// The value of the query parameter must exactly match the contents of exactMatch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exact_match(&self) -> rt::Token<String> { rt::get(self, "exact_match") }
+	/// The value of the query parameter must exactly match the contents of exactMatch.
+	#[inline]
+	pub fn exact_match(&self) -> Token<String> { get(self, "exact_match") }
 
-    /// Specifies that the QueryParameterMatcher matches if request contains query parameter, irrespective of
-    /// whether the parameter has a value or not.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn present_match(&self) -> rt::Token<bool> { rt::get(self, "present_match") }
+	/// Specifies that the QueryParameterMatcher matches if request contains query parameter, irrespective of
+	/// whether the parameter has a value or not.
+	#[inline]
+	pub fn present_match(&self) -> Token<bool> { get(self, "present_match") }
 
-    /// The name of the query parameter to match.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn query_parameter(&self) -> rt::Token<String> { rt::get(self, "query_parameter") }
+	/// The name of the query parameter to match.
+	#[inline]
+	pub fn query_parameter(&self) -> Token<String> { get(self, "query_parameter") }
 
-    /// The value of the query parameter must match the regular expression specified by regexMatch.For regular
-    /// expression grammar, please see <https://github.com/google/re2/wiki/Syntax>
-    ///
-    /// Optional.
-    #[inline]
-    pub fn regex_match(&self) -> rt::Token<String> { rt::get(self, "regex_match") }
+	/// The value of the query parameter must match the regular expression specified by regexMatch.For regular
+	/// expression grammar, please see <https://github.com/google/re2/wiki/Syntax>
+	#[inline]
+	pub fn regex_match(&self) -> Token<String> { get(self, "regex_match") }
 }
 
 rt::shape!(NetworkServicesHttpRouteRulesMatchesHeadersRangeMatchOutputReference, NetworkServicesHttpRouteRulesMatchesHeadersRangeMatch, R0 = required::end, R1 = required::start);
 
 impl<R0, R1> NetworkServicesHttpRouteRulesMatchesHeadersRangeMatch<(R0, R1)> {
-    /// End of the range (exclusive).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn end(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> NetworkServicesHttpRouteRulesMatchesHeadersRangeMatch<(rt::Given, R1)> { rt::set(self, "end", value) }
+	/// End of the range (exclusive).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn end(self, value: impl Arg<Token<Number>>) -> NetworkServicesHttpRouteRulesMatchesHeadersRangeMatch<(rt::Given, R1)> { set(self, "end", value) }
 
-    /// Start of the range (inclusive).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> NetworkServicesHttpRouteRulesMatchesHeadersRangeMatch<(R0, rt::Given)> { rt::set(self, "start", value) }
+	/// Start of the range (inclusive).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start(self, value: impl Arg<Token<Number>>) -> NetworkServicesHttpRouteRulesMatchesHeadersRangeMatch<(R0, rt::Given)> { set(self, "start", value) }
 }
 
 impl NetworkServicesHttpRouteRulesMatchesHeadersRangeMatchOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("end"), rt::required("start")];
+	const TABLE: &[rt::Member] = &[required("end"), required("start")];
 
-    /// End of the range (exclusive).
-    ///
-    /// Required.
-    #[inline]
-    pub fn end(&self) -> rt::Token<rt::Number> { rt::get(self, "end") }
+	/// End of the range (exclusive).
+	#[inline]
+	pub fn end(&self) -> Token<Number> { get(self, "end") }
 
-    /// Start of the range (inclusive).
-    ///
-    /// Required.
-    #[inline]
-    pub fn start(&self) -> rt::Token<rt::Number> { rt::get(self, "start") }
+	/// Start of the range (inclusive).
+	#[inline]
+	pub fn start(&self) -> Token<Number> { get(self, "start") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkServicesHttpRouteRulesList = rt::List<NetworkServicesHttpRouteRulesOutputReference>;
-pub type NetworkServicesHttpRouteRulesMatchesList = rt::List<NetworkServicesHttpRouteRulesMatchesOutputReference>;
-pub type NetworkServicesHttpRouteRulesActionDestinationsList = rt::List<NetworkServicesHttpRouteRulesActionDestinationsOutputReference>;
-pub type NetworkServicesHttpRouteRulesMatchesHeadersList = rt::List<NetworkServicesHttpRouteRulesMatchesHeadersOutputReference>;
-pub type NetworkServicesHttpRouteRulesMatchesQueryParametersList = rt::List<NetworkServicesHttpRouteRulesMatchesQueryParametersOutputReference>;
+pub type NetworkServicesHttpRouteRulesList = List<NetworkServicesHttpRouteRulesOutputReference>;
+pub type NetworkServicesHttpRouteRulesMatchesList = List<NetworkServicesHttpRouteRulesMatchesOutputReference>;
+pub type NetworkServicesHttpRouteRulesActionDestinationsList = List<NetworkServicesHttpRouteRulesActionDestinationsOutputReference>;
+pub type NetworkServicesHttpRouteRulesMatchesHeadersList = List<NetworkServicesHttpRouteRulesMatchesHeadersOutputReference>;
+pub type NetworkServicesHttpRouteRulesMatchesQueryParametersList = List<NetworkServicesHttpRouteRulesMatchesQueryParametersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_grpc_route::{
-    NetworkServicesGrpcRouteRulesActionFaultInjectionPolicy as NetworkServicesHttpRouteRulesActionFaultInjectionPolicy,
-    NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyOutputReference as NetworkServicesHttpRouteRulesActionFaultInjectionPolicyOutputReference,
-    NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyAbort as NetworkServicesHttpRouteRulesActionFaultInjectionPolicyAbort,
-    NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyAbortOutputReference as NetworkServicesHttpRouteRulesActionFaultInjectionPolicyAbortOutputReference,
-    NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyDelay as NetworkServicesHttpRouteRulesActionFaultInjectionPolicyDelay,
-    NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyDelayOutputReference as NetworkServicesHttpRouteRulesActionFaultInjectionPolicyDelayOutputReference,
+	NetworkServicesGrpcRouteRulesActionFaultInjectionPolicy as NetworkServicesHttpRouteRulesActionFaultInjectionPolicy,
+	NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyOutputReference as NetworkServicesHttpRouteRulesActionFaultInjectionPolicyOutputReference,
+	NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyAbort as NetworkServicesHttpRouteRulesActionFaultInjectionPolicyAbort,
+	NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyAbortOutputReference as NetworkServicesHttpRouteRulesActionFaultInjectionPolicyAbortOutputReference,
+	NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyDelay as NetworkServicesHttpRouteRulesActionFaultInjectionPolicyDelay,
+	NetworkServicesGrpcRouteRulesActionFaultInjectionPolicyDelayOutputReference as NetworkServicesHttpRouteRulesActionFaultInjectionPolicyDelayOutputReference,
 };
 pub use self::{
-    NetworkServicesHttpRouteRulesActionRequestHeaderModifier as NetworkServicesHttpRouteRulesActionResponseHeaderModifier,
-    NetworkServicesHttpRouteRulesActionRequestHeaderModifierOutputReference as NetworkServicesHttpRouteRulesActionResponseHeaderModifierOutputReference,
+	NetworkServicesHttpRouteRulesActionRequestHeaderModifier as NetworkServicesHttpRouteRulesActionResponseHeaderModifier,
+	NetworkServicesHttpRouteRulesActionRequestHeaderModifierOutputReference as NetworkServicesHttpRouteRulesActionResponseHeaderModifierOutputReference,
 };
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkServicesHttpRouteTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkServicesHttpRouteTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkServicesHttpRouteTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkServicesHttpRouteTimeoutsOutputReference,
 };
 pub use super::network_services_tcp_route::{
-    NetworkServicesTcpRouteRulesActionDestinations as NetworkServicesHttpRouteRulesActionDestinations,
-    NetworkServicesTcpRouteRulesActionDestinationsOutputReference as NetworkServicesHttpRouteRulesActionDestinationsOutputReference,
-    NetworkServicesTcpRouteRulesActionDestinations as NetworkServicesHttpRouteRulesActionRequestMirrorPolicyDestination,
-    NetworkServicesTcpRouteRulesActionDestinationsOutputReference as NetworkServicesHttpRouteRulesActionRequestMirrorPolicyDestinationOutputReference,
-    NetworkServicesTcpRouteIdentity as NetworkServicesHttpRouteIdentity,
-    NetworkServicesTcpRouteIdentityOutputReference as NetworkServicesHttpRouteIdentityOutputReference,
+	NetworkServicesTcpRouteRulesActionDestinations as NetworkServicesHttpRouteRulesActionDestinations,
+	NetworkServicesTcpRouteRulesActionDestinationsOutputReference as NetworkServicesHttpRouteRulesActionDestinationsOutputReference,
+	NetworkServicesTcpRouteRulesActionDestinations as NetworkServicesHttpRouteRulesActionRequestMirrorPolicyDestination,
+	NetworkServicesTcpRouteRulesActionDestinationsOutputReference as NetworkServicesHttpRouteRulesActionRequestMirrorPolicyDestinationOutputReference,
+	NetworkServicesTcpRouteIdentity as NetworkServicesHttpRouteIdentity,
+	NetworkServicesTcpRouteIdentityOutputReference as NetworkServicesHttpRouteIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_services_lb_edge_extension` resource.
 ///
@@ -16,376 +16,305 @@ use super::super::required;
 pub struct NetworkServicesLbEdgeExtension(rt::Node);
 rt::root!(NetworkServicesLbEdgeExtension, NetworkServicesLbEdgeExtensionConfig, R0 = required::extension_chains, R1 = required::forwarding_rules, R2 = required::load_balancing_scheme, R3 = required::location, R4 = required::name);
 
-impl rt::Element for NetworkServicesLbEdgeExtension {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_services_lb_edge_extension";
+impl Element for NetworkServicesLbEdgeExtension {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_services_lb_edge_extension";
 }
 
 impl rt::Identified for NetworkServicesLbEdgeExtension {
-    type Identity = NetworkServicesLbEdgeExtensionIdentity;
+	type Identity = NetworkServicesLbEdgeExtensionIdentity;
 }
 
 impl NetworkServicesLbEdgeExtension {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::required("extension_chains").list().block::<NetworkServicesLbEdgeExtensionExtensionChainsOutputReference>().items(1, 0),
-        rt::required("forwarding_rules").list(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("load_balancing_scheme").rules(&[ rt::Rule::Values(NetworkServicesLbEdgeExtensionLoadBalancingScheme::VALUES), ]),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkServicesLbEdgeExtensionTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		required("extension_chains").list().block::<NetworkServicesLbEdgeExtensionExtensionChainsOutputReference>().items(1, 0),
+		required("forwarding_rules").list(),
+		computed("id"),
+		optional("labels").map(),
+		required("load_balancing_scheme").rules(&[rt::Rule::Values(NetworkServicesLbEdgeExtensionLoadBalancingScheme::VALUES)]),
+		required("location"),
+		required("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkServicesLbEdgeExtensionTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkServicesLbEdgeExtensionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkServicesLbEdgeExtensionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get2_description!();
+	common::get_effective_labels!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A set of ordered extension chains that contain the match conditions and extensions to execute.
+	#[inline]
+	pub fn extension_chains(&self) -> List<NetworkServicesLbEdgeExtensionExtensionChainsOutputReference> { get(self, "extension_chains") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// A list of references to the forwarding rules to which this service extension is attached.
+	#[inline]
+	pub fn forwarding_rules(&self) -> List<Token<String>> { get(self, "forwarding_rules") }
 
-    /// A set of ordered extension chains that contain the match conditions and extensions to execute.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn extension_chains(&self) -> rt::List<NetworkServicesLbEdgeExtensionExtensionChainsOutputReference> { rt::get(self, "extension_chains") }
+	common::get_id!();
 
-    /// A list of references to the forwarding rules to which this service extension is attached.
-    ///
-    /// Required.
-    #[inline]
-    pub fn forwarding_rules(&self) -> rt::List<rt::Token<String>> { rt::get(self, "forwarding_rules") }
+	/// Set of labels associated with the LbEdgeExtension resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// All forwarding rules referenced by this extension must share the same load balancing scheme.
+	#[inline]
+	pub fn load_balancing_scheme(&self) -> Token<String> { get(self, "load_balancing_scheme") }
 
-    /// Set of labels associated with the LbEdgeExtension resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location of the edge extension
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// All forwarding rules referenced by this extension must share the same load balancing scheme.
-    ///
-    /// Required.
-    #[inline]
-    pub fn load_balancing_scheme(&self) -> rt::Token<String> { rt::get(self, "load_balancing_scheme") }
+	/// Name of the LbEdgeExtension resource in the following format:
+	/// projects/{project}/locations/{location}/lbEdgeExtensions/{lbEdgeExtensions}
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The location of the edge extension
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// Name of the LbEdgeExtension resource in the following format:
-    /// projects/{project}/locations/{location}/lbEdgeExtensions/{lbEdgeExtensions}
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkServicesLbEdgeExtensionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkServicesLbEdgeExtensionTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> NetworkServicesLbEdgeExtensionConfig<(R0, R1, R2, R3, R4)> {
-    /// A set of ordered extension chains that contain the match conditions and extensions to execute. Match
-    /// conditions for each extension chain are evaluated in sequence for a given request. The first extension chain
-    /// that has a condition that matches the request is executed. Any subsequent extension chains do not execute.
-    /// Limited to 5 extension chains per resource.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn extension_chains(self, build: impl rt::Build<NetworkServicesLbEdgeExtensionExtensionChains>) -> NetworkServicesLbEdgeExtensionConfig<(rt::Given, R1, R2, R3, R4)> { rt::nest(self, "extension_chains", build) }
+	/// A set of ordered extension chains that contain the match conditions and extensions to execute. Match
+	/// conditions for each extension chain are evaluated in sequence for a given request. The first extension chain
+	/// that has a condition that matches the request is executed. Any subsequent extension chains do not execute.
+	/// Limited to 5 extension chains per resource.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn extension_chains(self, build: impl Build<NetworkServicesLbEdgeExtensionExtensionChains>) -> NetworkServicesLbEdgeExtensionConfig<(rt::Given, R1, R2, R3, R4)> { nest(self, "extension_chains", build) }
 
-    /// Adds one `extension_chains` for each of `items`.
-    #[track_caller]
-    pub fn extension_chains_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesLbEdgeExtensionExtensionChains, I>) -> NetworkServicesLbEdgeExtensionConfig<(rt::Given, R1, R2, R3, R4)> { rt::nest_each(self, "extension_chains", items, build) }
+	/// Adds one `extension_chains` for each of `items`.
+	#[track_caller]
+	pub fn extension_chains_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesLbEdgeExtensionExtensionChains, I>) -> NetworkServicesLbEdgeExtensionConfig<(rt::Given, R1, R2, R3, R4)> { nest_each(self, "extension_chains", items, build) }
 
-    /// A list of references to the forwarding rules to which this service extension is attached. At least one
-    /// forwarding rule is required. Only one LbEdgeExtension resource can be associated with a forwarding rule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn forwarding_rules(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> NetworkServicesLbEdgeExtensionConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "forwarding_rules", value) }
+	/// A list of references to the forwarding rules to which this service extension is attached. At least one
+	/// forwarding rule is required. Only one LbEdgeExtension resource can be associated with a forwarding rule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn forwarding_rules(self, value: impl Arg<List<Token<String>>>) -> NetworkServicesLbEdgeExtensionConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "forwarding_rules", value) }
 
-    /// All forwarding rules referenced by this extension must share the same load balancing scheme. Possible
-    /// values: \["EXTERNAL_MANAGED"\]
-    ///
-    /// Takes a [`NetworkServicesLbEdgeExtensionLoadBalancingScheme`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn load_balancing_scheme(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesLbEdgeExtensionConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "load_balancing_scheme", value) }
+	/// All forwarding rules referenced by this extension must share the same load balancing scheme. Possible
+	/// values: \["EXTERNAL_MANAGED"\]
+	///
+	/// Takes a [`NetworkServicesLbEdgeExtensionLoadBalancingScheme`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn load_balancing_scheme(self, value: impl Arg<Token<String>>) -> NetworkServicesLbEdgeExtensionConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "load_balancing_scheme", value) }
 
-    /// The location of the edge extension
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesLbEdgeExtensionConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "location", value) }
+	/// The location of the edge extension
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkServicesLbEdgeExtensionConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "location", value) }
 
-    /// Name of the LbEdgeExtension resource in the following format:
-    /// projects/{project}/locations/{location}/lbEdgeExtensions/{lbEdgeExtensions}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesLbEdgeExtensionConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the LbEdgeExtension resource in the following format:
+	/// projects/{project}/locations/{location}/lbEdgeExtensions/{lbEdgeExtensions}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesLbEdgeExtensionConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> NetworkServicesLbEdgeExtensionConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Set of labels associated with the LbEdgeExtension resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Set of labels associated with the LbEdgeExtension resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkServicesLbEdgeExtensionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkServicesLbEdgeExtensionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `load_balancing_scheme`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkServicesLbEdgeExtensionLoadBalancingScheme {
-    /// `EXTERNAL_MANAGED`
-    ExternalManaged,
+	/// `EXTERNAL_MANAGED`
+	ExternalManaged,
 }
 rt::values!(NetworkServicesLbEdgeExtensionLoadBalancingScheme, ["EXTERNAL_MANAGED"]);
 
 rt::shape!(NetworkServicesLbEdgeExtensionExtensionChainsOutputReference, NetworkServicesLbEdgeExtensionExtensionChains, R0 = required::extensions, R1 = required::match_condition, R2 = required::name);
 
 impl<R0, R1, R2> NetworkServicesLbEdgeExtensionExtensionChains<(R0, R1, R2)> {
-    /// A set of extensions to execute for the matching request. At least one extension is required. Up to 3
-    /// extensions can be defined for each extension chain for LbTrafficExtension resource. LbRouteExtension chains
-    /// are limited to 1 extension per extension chain.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn extensions(self, build: impl rt::Build<NetworkServicesLbEdgeExtensionExtensionChainsExtensions>) -> NetworkServicesLbEdgeExtensionExtensionChains<(rt::Given, R1, R2)> { rt::nest(self, "extensions", build) }
+	/// A set of extensions to execute for the matching request. At least one extension is required. Up to 3
+	/// extensions can be defined for each extension chain for LbTrafficExtension resource. LbRouteExtension chains
+	/// are limited to 1 extension per extension chain.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn extensions(self, build: impl Build<NetworkServicesLbEdgeExtensionExtensionChainsExtensions>) -> NetworkServicesLbEdgeExtensionExtensionChains<(rt::Given, R1, R2)> { nest(self, "extensions", build) }
 
-    /// Adds one `extensions` for each of `items`.
-    #[track_caller]
-    pub fn extensions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesLbEdgeExtensionExtensionChainsExtensions, I>) -> NetworkServicesLbEdgeExtensionExtensionChains<(rt::Given, R1, R2)> { rt::nest_each(self, "extensions", items, build) }
+	/// Adds one `extensions` for each of `items`.
+	#[track_caller]
+	pub fn extensions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesLbEdgeExtensionExtensionChainsExtensions, I>) -> NetworkServicesLbEdgeExtensionExtensionChains<(rt::Given, R1, R2)> { nest_each(self, "extensions", items, build) }
 
-    /// Conditions under which this chain is invoked for a request.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn match_condition(self, build: impl rt::Build<NetworkServicesLbEdgeExtensionExtensionChainsMatchCondition>) -> NetworkServicesLbEdgeExtensionExtensionChains<(R0, rt::Given, R2)> { rt::nest(self, "match_condition", build) }
+	/// Conditions under which this chain is invoked for a request.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn match_condition(self, build: impl Build<NetworkServicesLbEdgeExtensionExtensionChainsMatchCondition>) -> NetworkServicesLbEdgeExtensionExtensionChains<(R0, rt::Given, R2)> { nest(self, "match_condition", build) }
 
-    /// The name for this extension chain. The name is logged as part of the HTTP request logs. The name must
-    /// conform with RFC-1034, is restricted to lower-cased letters, numbers and hyphens, and can have a maximum
-    /// length of 63 characters. Additionally, the first character must be a letter and the last character must be a
-    /// letter or a number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesLbEdgeExtensionExtensionChains<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// The name for this extension chain. The name is logged as part of the HTTP request logs. The name must
+	/// conform with RFC-1034, is restricted to lower-cased letters, numbers and hyphens, and can have a maximum
+	/// length of 63 characters. Additionally, the first character must be a letter and the last character must be a
+	/// letter or a number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesLbEdgeExtensionExtensionChains<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl NetworkServicesLbEdgeExtensionExtensionChainsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("extensions").list().block::<NetworkServicesLbEdgeExtensionExtensionChainsExtensionsOutputReference>().items(1, 0),
-        rt::required("match_condition").list().block::<NetworkServicesLbEdgeExtensionExtensionChainsMatchConditionOutputReference>().items(1, 1),
-        rt::required("name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("extensions").list().block::<NetworkServicesLbEdgeExtensionExtensionChainsExtensionsOutputReference>().items(1, 0),
+		required("match_condition").list().block::<NetworkServicesLbEdgeExtensionExtensionChainsMatchConditionOutputReference>().items(1, 1),
+		required("name"),
+	];
 
-    /// A set of extensions to execute for the matching request.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn extensions(&self) -> rt::List<NetworkServicesLbEdgeExtensionExtensionChainsExtensionsOutputReference> { rt::get(self, "extensions") }
+	/// A set of extensions to execute for the matching request.
+	#[inline]
+	pub fn extensions(&self) -> List<NetworkServicesLbEdgeExtensionExtensionChainsExtensionsOutputReference> { get(self, "extensions") }
 
-    /// Conditions under which this chain is invoked for a request.
-    ///
-    /// Required.
-    #[inline]
-    pub fn match_condition(&self) -> NetworkServicesLbEdgeExtensionExtensionChainsMatchConditionOutputReference { rt::get(self, "match_condition") }
+	/// Conditions under which this chain is invoked for a request.
+	#[inline]
+	pub fn match_condition(&self) -> NetworkServicesLbEdgeExtensionExtensionChainsMatchConditionOutputReference { get(self, "match_condition") }
 
-    /// The name for this extension chain.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name for this extension chain.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(NetworkServicesLbEdgeExtensionExtensionChainsExtensionsOutputReference, NetworkServicesLbEdgeExtensionExtensionChainsExtensions, R0 = required::name, R1 = required::service);
 
 impl<R0, R1> NetworkServicesLbEdgeExtensionExtensionChainsExtensions<(R0, R1)> {
-    /// The name for this extension. The name is logged as part of the HTTP request logs. The name must conform with
-    /// RFC-1034, is restricted to lower-cased letters, numbers and hyphens, and can have a maximum length of 63
-    /// characters. Additionally, the first character must be a letter and the last a letter or a number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesLbEdgeExtensionExtensionChainsExtensions<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The name for this extension. The name is logged as part of the HTTP request logs. The name must conform with
+	/// RFC-1034, is restricted to lower-cased letters, numbers and hyphens, and can have a maximum length of 63
+	/// characters. Additionally, the first character must be a letter and the last a letter or a number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesLbEdgeExtensionExtensionChainsExtensions<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The reference to the service that runs the extension.
-    ///
-    /// - To configure a callout extension, service must be a fully-qualified reference to a backend service.
-    /// - To configure a plugin extension, service must be a reference to a WasmPlugin resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesLbEdgeExtensionExtensionChainsExtensions<(R0, rt::Given)> { rt::set(self, "service", value) }
+	/// The reference to the service that runs the extension.
+	///
+	/// - To configure a callout extension, service must be a fully-qualified reference to a backend service.
+	/// - To configure a plugin extension, service must be a reference to a WasmPlugin resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> NetworkServicesLbEdgeExtensionExtensionChainsExtensions<(R0, rt::Given)> { set(self, "service", value) }
 }
 
 impl<S> NetworkServicesLbEdgeExtensionExtensionChainsExtensions<S> {
-    /// Determines how the proxy behaves if the call to the extension fails or times out. When set to TRUE, request
-    /// or response processing continues without error. Any subsequent extensions in the extension chain are also
-    /// executed. When set to FALSE: \* If response headers have not been delivered to the downstream client, a
-    /// generic 500 error is returned to the client. The error response can be tailored by configuring a custom
-    /// error response in the load balancer.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fail_open(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "fail_open", value) }
+	/// Determines how the proxy behaves if the call to the extension fails or times out. When set to TRUE, request
+	/// or response processing continues without error. Any subsequent extensions in the extension chain are also
+	/// executed. When set to FALSE: \* If response headers have not been delivered to the downstream client, a
+	/// generic 500 error is returned to the client. The error response can be tailored by configuring a custom
+	/// error response in the load balancer.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fail_open(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "fail_open", value) }
 
-    /// List of the HTTP headers to forward to the extension (from the client or backend). If omitted, all headers
-    /// are sent. Each element is a string indicating the header name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn forward_headers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "forward_headers", value) }
+	/// List of the HTTP headers to forward to the extension (from the client or backend). If omitted, all headers
+	/// are sent. Each element is a string indicating the header name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn forward_headers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "forward_headers", value) }
 
-    /// A set of events during request or response processing for which this extension is called. This field is
-    /// required for the LbEdgeExtension resource and only supports the value 'REQUEST_HEADERS'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn supported_events(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "supported_events", value) }
+	/// A set of events during request or response processing for which this extension is called. This field is
+	/// required for the LbEdgeExtension resource and only supports the value 'REQUEST_HEADERS'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn supported_events(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "supported_events", value) }
 }
 
 impl NetworkServicesLbEdgeExtensionExtensionChainsExtensionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fail_open"),
-        rt::optional("forward_headers").list(),
-        rt::required("name"),
-        rt::required("service"),
-        rt::optional("supported_events").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fail_open"),
+		optional("forward_headers").list(),
+		required("name"),
+		required("service"),
+		optional("supported_events").list(),
+	];
 
-    /// Determines how the proxy behaves if the call to the extension fails or times out.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fail_open(&self) -> rt::Token<bool> { rt::get(self, "fail_open") }
+	/// Determines how the proxy behaves if the call to the extension fails or times out.
+	#[inline]
+	pub fn fail_open(&self) -> Token<bool> { get(self, "fail_open") }
 
-    /// List of the HTTP headers to forward to the extension (from the client or backend).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn forward_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "forward_headers") }
+	/// List of the HTTP headers to forward to the extension (from the client or backend).
+	#[inline]
+	pub fn forward_headers(&self) -> List<Token<String>> { get(self, "forward_headers") }
 
-    /// The name for this extension.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name for this extension.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The reference to the service that runs the extension.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// The reference to the service that runs the extension.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// A set of events during request or response processing for which this extension is called.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn supported_events(&self) -> rt::List<rt::Token<String>> { rt::get(self, "supported_events") }
+	/// A set of events during request or response processing for which this extension is called.
+	#[inline]
+	pub fn supported_events(&self) -> List<Token<String>> { get(self, "supported_events") }
 }
 
 rt::shape!(NetworkServicesLbEdgeExtensionExtensionChainsMatchConditionOutputReference, NetworkServicesLbEdgeExtensionExtensionChainsMatchCondition, R0 = required::cel_expression);
 
 impl<R0> NetworkServicesLbEdgeExtensionExtensionChainsMatchCondition<(R0,)> {
-    /// A Common Expression Language (CEL) expression that is used to match requests for which the extension chain
-    /// is executed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cel_expression(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesLbEdgeExtensionExtensionChainsMatchCondition<(rt::Given,)> { rt::set(self, "cel_expression", value) }
+	/// A Common Expression Language (CEL) expression that is used to match requests for which the extension chain
+	/// is executed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cel_expression(self, value: impl Arg<Token<String>>) -> NetworkServicesLbEdgeExtensionExtensionChainsMatchCondition<(rt::Given,)> { set(self, "cel_expression", value) }
 }
 
 impl NetworkServicesLbEdgeExtensionExtensionChainsMatchConditionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("cel_expression")];
+	const TABLE: &[rt::Member] = &[required("cel_expression")];
 
-    /// A Common Expression Language (CEL) expression that is used to match requests for which the extension chain
-    /// is executed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cel_expression(&self) -> rt::Token<String> { rt::get(self, "cel_expression") }
+	/// A Common Expression Language (CEL) expression that is used to match requests for which the extension chain
+	/// is executed.
+	#[inline]
+	pub fn cel_expression(&self) -> Token<String> { get(self, "cel_expression") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkServicesLbEdgeExtensionExtensionChainsList = rt::List<NetworkServicesLbEdgeExtensionExtensionChainsOutputReference>;
-pub type NetworkServicesLbEdgeExtensionExtensionChainsExtensionsList = rt::List<NetworkServicesLbEdgeExtensionExtensionChainsExtensionsOutputReference>;
+pub type NetworkServicesLbEdgeExtensionExtensionChainsList = List<NetworkServicesLbEdgeExtensionExtensionChainsOutputReference>;
+pub type NetworkServicesLbEdgeExtensionExtensionChainsExtensionsList = List<NetworkServicesLbEdgeExtensionExtensionChainsExtensionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_connectivity_spoke::{
-    NetworkConnectivitySpokeIdentity as NetworkServicesLbEdgeExtensionIdentity,
-    NetworkConnectivitySpokeIdentityOutputReference as NetworkServicesLbEdgeExtensionIdentityOutputReference,
+	NetworkConnectivitySpokeIdentity as NetworkServicesLbEdgeExtensionIdentity,
+	NetworkConnectivitySpokeIdentityOutputReference as NetworkServicesLbEdgeExtensionIdentityOutputReference,
 };
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkServicesLbEdgeExtensionTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkServicesLbEdgeExtensionTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkServicesLbEdgeExtensionTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkServicesLbEdgeExtensionTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_services_lb_route_extension` resource.
 ///
@@ -16,194 +16,142 @@ use super::super::required;
 pub struct NetworkServicesLbRouteExtension(rt::Node);
 rt::root!(NetworkServicesLbRouteExtension, NetworkServicesLbRouteExtensionConfig, R0 = required::extension_chains, R1 = required::forwarding_rules, R2 = required::load_balancing_scheme, R3 = required::location, R4 = required::name);
 
-impl rt::Element for NetworkServicesLbRouteExtension {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_services_lb_route_extension";
+impl Element for NetworkServicesLbRouteExtension {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_services_lb_route_extension";
 }
 
 impl rt::Identified for NetworkServicesLbRouteExtension {
-    type Identity = NetworkServicesLbRouteExtensionIdentity;
+	type Identity = NetworkServicesLbRouteExtensionIdentity;
 }
 
 impl NetworkServicesLbRouteExtension {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::required("extension_chains").list().block::<NetworkServicesLbRouteExtensionExtensionChainsOutputReference>().items(1, 0),
-        rt::required("forwarding_rules").list(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("load_balancing_scheme").rules(&[ rt::Rule::Values(NetworkServicesLbRouteExtensionLoadBalancingScheme::VALUES), ]),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkServicesLbRouteExtensionTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		required("extension_chains").list().block::<NetworkServicesLbRouteExtensionExtensionChainsOutputReference>().items(1, 0),
+		required("forwarding_rules").list(),
+		computed("id"),
+		optional("labels").map(),
+		required("load_balancing_scheme").rules(&[rt::Rule::Values(NetworkServicesLbRouteExtensionLoadBalancingScheme::VALUES)]),
+		required("location"),
+		required("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkServicesLbRouteExtensionTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkServicesLbRouteExtensionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkServicesLbRouteExtensionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get2_description!();
+	common::get_effective_labels!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A set of ordered extension chains that contain the match conditions and extensions to execute.
+	#[inline]
+	pub fn extension_chains(&self) -> List<NetworkServicesLbRouteExtensionExtensionChainsOutputReference> { get(self, "extension_chains") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// A list of references to the forwarding rules to which this service extension is attached to.
+	#[inline]
+	pub fn forwarding_rules(&self) -> List<Token<String>> { get(self, "forwarding_rules") }
 
-    /// A set of ordered extension chains that contain the match conditions and extensions to execute.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn extension_chains(&self) -> rt::List<NetworkServicesLbRouteExtensionExtensionChainsOutputReference> { rt::get(self, "extension_chains") }
+	common::get_id!();
 
-    /// A list of references to the forwarding rules to which this service extension is attached to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn forwarding_rules(&self) -> rt::List<rt::Token<String>> { rt::get(self, "forwarding_rules") }
+	/// Set of labels associated with the LbRouteExtension resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// All backend services and forwarding rules referenced by this extension must share the same load balancing
+	/// scheme.
+	#[inline]
+	pub fn load_balancing_scheme(&self) -> Token<String> { get(self, "load_balancing_scheme") }
 
-    /// Set of labels associated with the LbRouteExtension resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location of the route extension
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// All backend services and forwarding rules referenced by this extension must share the same load balancing
-    /// scheme.
-    ///
-    /// Required.
-    #[inline]
-    pub fn load_balancing_scheme(&self) -> rt::Token<String> { rt::get(self, "load_balancing_scheme") }
+	/// Name of the LbRouteExtension resource in the following format:
+	/// projects/{project}/locations/{location}/lbRouteExtensions/{lbRouteExtension}
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The location of the route extension
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// Name of the LbRouteExtension resource in the following format:
-    /// projects/{project}/locations/{location}/lbRouteExtensions/{lbRouteExtension}
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkServicesLbRouteExtensionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkServicesLbRouteExtensionTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> NetworkServicesLbRouteExtensionConfig<(R0, R1, R2, R3, R4)> {
-    /// A set of ordered extension chains that contain the match conditions and extensions to execute. Match
-    /// conditions for each extension chain are evaluated in sequence for a given request. The first extension chain
-    /// that has a condition that matches the request is executed. Any subsequent extension chains do not execute.
-    /// Limited to 5 extension chains per resource. Further information can be found at <https://cloud.google.com/service-extensions/docs/reference/rest/v1/ExtensionChain>
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn extension_chains(self, build: impl rt::Build<NetworkServicesLbRouteExtensionExtensionChains>) -> NetworkServicesLbRouteExtensionConfig<(rt::Given, R1, R2, R3, R4)> { rt::nest(self, "extension_chains", build) }
+	/// A set of ordered extension chains that contain the match conditions and extensions to execute. Match
+	/// conditions for each extension chain are evaluated in sequence for a given request. The first extension chain
+	/// that has a condition that matches the request is executed. Any subsequent extension chains do not execute.
+	/// Limited to 5 extension chains per resource. Further information can be found at <https://cloud.google.com/service-extensions/docs/reference/rest/v1/ExtensionChain>
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn extension_chains(self, build: impl Build<NetworkServicesLbRouteExtensionExtensionChains>) -> NetworkServicesLbRouteExtensionConfig<(rt::Given, R1, R2, R3, R4)> { nest(self, "extension_chains", build) }
 
-    /// Adds one `extension_chains` for each of `items`.
-    #[track_caller]
-    pub fn extension_chains_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesLbRouteExtensionExtensionChains, I>) -> NetworkServicesLbRouteExtensionConfig<(rt::Given, R1, R2, R3, R4)> { rt::nest_each(self, "extension_chains", items, build) }
+	/// Adds one `extension_chains` for each of `items`.
+	#[track_caller]
+	pub fn extension_chains_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesLbRouteExtensionExtensionChains, I>) -> NetworkServicesLbRouteExtensionConfig<(rt::Given, R1, R2, R3, R4)> { nest_each(self, "extension_chains", items, build) }
 
-    /// A list of references to the forwarding rules to which this service extension is attached to. At least one
-    /// forwarding rule is required. There can be only one LbRouteExtension resource per forwarding rule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn forwarding_rules(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> NetworkServicesLbRouteExtensionConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "forwarding_rules", value) }
+	/// A list of references to the forwarding rules to which this service extension is attached to. At least one
+	/// forwarding rule is required. There can be only one LbRouteExtension resource per forwarding rule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn forwarding_rules(self, value: impl Arg<List<Token<String>>>) -> NetworkServicesLbRouteExtensionConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "forwarding_rules", value) }
 
-    /// All backend services and forwarding rules referenced by this extension must share the same load balancing
-    /// scheme. For more information, refer to [Choosing a load
-    /// balancer](https://cloud.google.com/load-balancing/docs/backend-service) and [Supported application load
-    /// balancers](https://cloud.google.com/service-extensions/docs/callouts-overview#supported-lbs). Possible
-    /// values: \["INTERNAL_MANAGED", "EXTERNAL_MANAGED"\]
-    ///
-    /// Takes a [`NetworkServicesLbRouteExtensionLoadBalancingScheme`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn load_balancing_scheme(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesLbRouteExtensionConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "load_balancing_scheme", value) }
+	/// All backend services and forwarding rules referenced by this extension must share the same load balancing
+	/// scheme. For more information, refer to [Choosing a load
+	/// balancer](https://cloud.google.com/load-balancing/docs/backend-service) and [Supported application load
+	/// balancers](https://cloud.google.com/service-extensions/docs/callouts-overview#supported-lbs). Possible
+	/// values: \["INTERNAL_MANAGED", "EXTERNAL_MANAGED"\]
+	///
+	/// Takes a [`NetworkServicesLbRouteExtensionLoadBalancingScheme`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn load_balancing_scheme(self, value: impl Arg<Token<String>>) -> NetworkServicesLbRouteExtensionConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "load_balancing_scheme", value) }
 
-    /// The location of the route extension
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesLbRouteExtensionConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "location", value) }
+	/// The location of the route extension
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkServicesLbRouteExtensionConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "location", value) }
 
-    /// Name of the LbRouteExtension resource in the following format:
-    /// projects/{project}/locations/{location}/lbRouteExtensions/{lbRouteExtension}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesLbRouteExtensionConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "name", value) }
+	/// Name of the LbRouteExtension resource in the following format:
+	/// projects/{project}/locations/{location}/lbRouteExtensions/{lbRouteExtension}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesLbRouteExtensionConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> NetworkServicesLbRouteExtensionConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set2_description!();
 
-    /// A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Set of labels associated with the LbRouteExtension resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Set of labels associated with the LbRouteExtension resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkServicesLbRouteExtensionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkServicesLbRouteExtensionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `load_balancing_scheme`. Text and tokens fit there too.
@@ -212,257 +160,232 @@ pub use super::network_services_authz_extension::NetworkServicesAuthzExtensionLo
 rt::shape!(NetworkServicesLbRouteExtensionExtensionChainsOutputReference, NetworkServicesLbRouteExtensionExtensionChains, R0 = required::extensions, R1 = required::match_condition, R2 = required::name);
 
 impl<R0, R1, R2> NetworkServicesLbRouteExtensionExtensionChains<(R0, R1, R2)> {
-    /// A set of extensions to execute for the matching request. At least one extension is required. Up to 3
-    /// extensions can be defined for each extension chain for LbTrafficExtension resource. LbRouteExtension chains
-    /// are limited to 1 extension per extension chain. Further documentation can be found at <https://cloud.google.com/service-extensions/docs/reference/rest/v1/ExtensionChain#Extension>
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn extensions(self, build: impl rt::Build<NetworkServicesLbRouteExtensionExtensionChainsExtensions>) -> NetworkServicesLbRouteExtensionExtensionChains<(rt::Given, R1, R2)> { rt::nest(self, "extensions", build) }
+	/// A set of extensions to execute for the matching request. At least one extension is required. Up to 3
+	/// extensions can be defined for each extension chain for LbTrafficExtension resource. LbRouteExtension chains
+	/// are limited to 1 extension per extension chain. Further documentation can be found at <https://cloud.google.com/service-extensions/docs/reference/rest/v1/ExtensionChain#Extension>
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn extensions(self, build: impl Build<NetworkServicesLbRouteExtensionExtensionChainsExtensions>) -> NetworkServicesLbRouteExtensionExtensionChains<(rt::Given, R1, R2)> { nest(self, "extensions", build) }
 
-    /// Adds one `extensions` for each of `items`.
-    #[track_caller]
-    pub fn extensions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesLbRouteExtensionExtensionChainsExtensions, I>) -> NetworkServicesLbRouteExtensionExtensionChains<(rt::Given, R1, R2)> { rt::nest_each(self, "extensions", items, build) }
+	/// Adds one `extensions` for each of `items`.
+	#[track_caller]
+	pub fn extensions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesLbRouteExtensionExtensionChainsExtensions, I>) -> NetworkServicesLbRouteExtensionExtensionChains<(rt::Given, R1, R2)> { nest_each(self, "extensions", items, build) }
 
-    /// Conditions under which this chain is invoked for a request.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn match_condition(self, build: impl rt::Build<NetworkServicesLbRouteExtensionExtensionChainsMatchCondition>) -> NetworkServicesLbRouteExtensionExtensionChains<(R0, rt::Given, R2)> { rt::nest(self, "match_condition", build) }
+	/// Conditions under which this chain is invoked for a request.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn match_condition(self, build: impl Build<NetworkServicesLbRouteExtensionExtensionChainsMatchCondition>) -> NetworkServicesLbRouteExtensionExtensionChains<(R0, rt::Given, R2)> { nest(self, "match_condition", build) }
 
-    /// The name for this extension chain. The name is logged as part of the HTTP request logs. The name must
-    /// conform with RFC-1034, is restricted to lower-cased letters, numbers and hyphens, and can have a maximum
-    /// length of 63 characters. Additionally, the first character must be a letter and the last character must be a
-    /// letter or a number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesLbRouteExtensionExtensionChains<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// The name for this extension chain. The name is logged as part of the HTTP request logs. The name must
+	/// conform with RFC-1034, is restricted to lower-cased letters, numbers and hyphens, and can have a maximum
+	/// length of 63 characters. Additionally, the first character must be a letter and the last character must be a
+	/// letter or a number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesLbRouteExtensionExtensionChains<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl NetworkServicesLbRouteExtensionExtensionChainsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("extensions").list().block::<NetworkServicesLbRouteExtensionExtensionChainsExtensionsOutputReference>().items(1, 0),
-        rt::required("match_condition").list().block::<NetworkServicesLbRouteExtensionExtensionChainsMatchConditionOutputReference>().items(1, 1),
-        rt::required("name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("extensions").list().block::<NetworkServicesLbRouteExtensionExtensionChainsExtensionsOutputReference>().items(1, 0),
+		required("match_condition").list().block::<NetworkServicesLbRouteExtensionExtensionChainsMatchConditionOutputReference>().items(1, 1),
+		required("name"),
+	];
 
-    /// A set of extensions to execute for the matching request.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn extensions(&self) -> rt::List<NetworkServicesLbRouteExtensionExtensionChainsExtensionsOutputReference> { rt::get(self, "extensions") }
+	/// A set of extensions to execute for the matching request.
+	#[inline]
+	pub fn extensions(&self) -> List<NetworkServicesLbRouteExtensionExtensionChainsExtensionsOutputReference> { get(self, "extensions") }
 
-    /// Conditions under which this chain is invoked for a request.
-    ///
-    /// Required.
-    #[inline]
-    pub fn match_condition(&self) -> NetworkServicesLbRouteExtensionExtensionChainsMatchConditionOutputReference { rt::get(self, "match_condition") }
+	/// Conditions under which this chain is invoked for a request.
+	#[inline]
+	pub fn match_condition(&self) -> NetworkServicesLbRouteExtensionExtensionChainsMatchConditionOutputReference { get(self, "match_condition") }
 
-    /// The name for this extension chain.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name for this extension chain.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(NetworkServicesLbRouteExtensionExtensionChainsExtensionsOutputReference, NetworkServicesLbRouteExtensionExtensionChainsExtensions, R0 = required::name, R1 = required::service);
 
 impl<R0, R1> NetworkServicesLbRouteExtensionExtensionChainsExtensions<(R0, R1)> {
-    /// The name for this extension. The name is logged as part of the HTTP request logs. The name must conform with
-    /// RFC-1034, is restricted to lower-cased letters, numbers and hyphens, and can have a maximum length of 63
-    /// characters. Additionally, the first character must be a letter and the last a letter or a number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesLbRouteExtensionExtensionChainsExtensions<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The name for this extension. The name is logged as part of the HTTP request logs. The name must conform with
+	/// RFC-1034, is restricted to lower-cased letters, numbers and hyphens, and can have a maximum length of 63
+	/// characters. Additionally, the first character must be a letter and the last a letter or a number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesLbRouteExtensionExtensionChainsExtensions<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The reference to the service that runs the extension.
-    ///
-    /// - To configure a callout extension, service must be a fully-qualified reference to a backend service.
-    /// - To configure a plugin extension, service must be a reference to a WasmPlugin resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesLbRouteExtensionExtensionChainsExtensions<(R0, rt::Given)> { rt::set(self, "service", value) }
+	/// The reference to the service that runs the extension.
+	///
+	/// - To configure a callout extension, service must be a fully-qualified reference to a backend service.
+	/// - To configure a plugin extension, service must be a reference to a WasmPlugin resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> NetworkServicesLbRouteExtensionExtensionChainsExtensions<(R0, rt::Given)> { set(self, "service", value) }
 }
 
 impl<S> NetworkServicesLbRouteExtensionExtensionChainsExtensions<S> {
-    /// The :authority header in the gRPC request sent from Envoy to the extension service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authority(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "authority", value) }
+	/// The :authority header in the gRPC request sent from Envoy to the extension service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authority(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "authority", value) }
 
-    /// Determines how the proxy behaves if the call to the extension fails or times out. When set to TRUE, request
-    /// or response processing continues without error. Any subsequent extensions in the extension chain are also
-    /// executed. When set to FALSE: \* If response headers have not been delivered to the downstream client, a
-    /// generic 500 error is returned to the client. The error response can be tailored by configuring a custom
-    /// error response in the load balancer.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fail_open(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "fail_open", value) }
+	/// Determines how the proxy behaves if the call to the extension fails or times out. When set to TRUE, request
+	/// or response processing continues without error. Any subsequent extensions in the extension chain are also
+	/// executed. When set to FALSE: \* If response headers have not been delivered to the downstream client, a
+	/// generic 500 error is returned to the client. The error response can be tailored by configuring a custom
+	/// error response in the load balancer.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fail_open(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "fail_open", value) }
 
-    /// List of the HTTP headers to forward to the extension (from the client or backend). If omitted, all headers
-    /// are sent. Each element is a string indicating the header name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn forward_headers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "forward_headers", value) }
+	/// List of the HTTP headers to forward to the extension (from the client or backend). If omitted, all headers
+	/// are sent. Each element is a string indicating the header name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn forward_headers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "forward_headers", value) }
 
-    /// The metadata provided here is included as part of the 'metadata_context' (of type 'google.protobuf.Struct')
-    /// in the 'ProcessingRequest' message sent to the extension server. The metadata is available under the
-    /// namespace 'com.google.lb_route_extension.\<resource_name>.\<chain_name>.\<extension_name>'. The following
-    /// variables are supported in the metadata: '{forwarding_rule_id}' - substituted with the forwarding rule's
-    /// fully qualified resource name. This field must not be set for plugin extensions. Setting it results in a
-    /// validation error.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
+	/// The metadata provided here is included as part of the 'metadata_context' (of type 'google.protobuf.Struct')
+	/// in the 'ProcessingRequest' message sent to the extension server. The metadata is available under the
+	/// namespace 'com.google.lb_route_extension.\<resource_name>.\<chain_name>.\<extension_name>'. The following
+	/// variables are supported in the metadata: '{forwarding_rule_id}' - substituted with the forwarding rule's
+	/// fully qualified resource name. This field must not be set for plugin extensions. Setting it results in a
+	/// validation error.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "metadata", value) }
 
-    /// When set to 'TRUE', enables 'observability_mode' on the 'ext_proc' filter. This makes 'ext_proc' calls
-    /// asynchronous. Envoy doesn't check for the response from 'ext_proc' calls. For more information about the
-    /// filter, see: <https://www.envoyproxy.io/docs/envoy/v1.32.3/api-v3/extensions/filters/http/ext_proc/v3/ext_proc.proto>
-    /// This field is helpful when you want to try out the extension in async log-only mode. Supported by regional 'LbTrafficExtension'
-    /// and 'LbRouteExtension' resources. Only 'STREAMED' (default) body processing mode is supported.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn observability_mode(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "observability_mode", value) }
+	/// When set to 'TRUE', enables 'observability_mode' on the 'ext_proc' filter. This makes 'ext_proc' calls
+	/// asynchronous. Envoy doesn't check for the response from 'ext_proc' calls. For more information about the
+	/// filter, see: <https://www.envoyproxy.io/docs/envoy/v1.32.3/api-v3/extensions/filters/http/ext_proc/v3/ext_proc.proto>
+	/// This field is helpful when you want to try out the extension in async log-only mode. Supported by regional 'LbTrafficExtension'
+	/// and 'LbRouteExtension' resources. Only 'STREAMED' (default) body processing mode is supported.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn observability_mode(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "observability_mode", value) }
 
-    /// Configures the send mode for request body processing. The field can only be set if 'supported_events'
-    /// includes 'REQUEST_BODY'. If 'supported_events' includes 'REQUEST_BODY', but 'request_body_send_mode' is
-    /// unset, the default value 'STREAMED' is used. When this field is set to 'FULL_DUPLEX_STREAMED', 'supported_events'
-    /// must include both 'REQUEST_BODY' and 'REQUEST_TRAILERS'. This field can be set only when the 'service' field
-    /// of the extension points to a 'BackendService'. Only 'FULL_DUPLEX_STREAMED' mode is supported for 'LbRouteExtension'
-    /// resources. Possible values: \["BODY_SEND_MODE_UNSPECIFIED", "BODY_SEND_MODE_STREAMED", "BODY_SEND_MODE_FULL_DUPLEX_STREAMED"\]
-    ///
-    /// Takes a [`NetworkServicesLbRouteExtensionExtensionChainsExtensionsRequestBodySendMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn request_body_send_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "request_body_send_mode", value) }
+	/// Configures the send mode for request body processing. The field can only be set if 'supported_events'
+	/// includes 'REQUEST_BODY'. If 'supported_events' includes 'REQUEST_BODY', but 'request_body_send_mode' is
+	/// unset, the default value 'STREAMED' is used. When this field is set to 'FULL_DUPLEX_STREAMED', 'supported_events'
+	/// must include both 'REQUEST_BODY' and 'REQUEST_TRAILERS'. This field can be set only when the 'service' field
+	/// of the extension points to a 'BackendService'. Only 'FULL_DUPLEX_STREAMED' mode is supported for 'LbRouteExtension'
+	/// resources. Possible values: \["BODY_SEND_MODE_UNSPECIFIED", "BODY_SEND_MODE_STREAMED", "BODY_SEND_MODE_FULL_DUPLEX_STREAMED"\]
+	///
+	/// Takes a [`NetworkServicesLbRouteExtensionExtensionChainsExtensionsRequestBodySendMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn request_body_send_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "request_body_send_mode", value) }
 
-    /// A set of events during request or response processing for which this extension is called. This field is
-    /// optional for the LbRouteExtension resource. If unspecified, 'REQUEST_HEADERS' event is assumed as supported.
-    /// Possible values: 'REQUEST_HEADERS', 'REQUEST_BODY', 'REQUEST_TRAILERS'.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn supported_events(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "supported_events", value) }
+	/// A set of events during request or response processing for which this extension is called. This field is
+	/// optional for the LbRouteExtension resource. If unspecified, 'REQUEST_HEADERS' event is assumed as supported.
+	/// Possible values: 'REQUEST_HEADERS', 'REQUEST_BODY', 'REQUEST_TRAILERS'.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn supported_events(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "supported_events", value) }
 
-    /// Specifies the timeout for each individual message on the stream. The timeout must be between 10-1000
-    /// milliseconds. A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "timeout", value) }
+	/// Specifies the timeout for each individual message on the stream. The timeout must be between 10-1000
+	/// milliseconds. A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "timeout", value) }
 }
 
 impl NetworkServicesLbRouteExtensionExtensionChainsExtensionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("authority"),
-        rt::optional("fail_open"),
-        rt::optional("forward_headers").list(),
-        rt::optional("metadata").map(),
-        rt::required("name"),
-        rt::optional("observability_mode"),
-        rt::optional("request_body_send_mode").rules(&[ rt::Rule::Values(NetworkServicesLbRouteExtensionExtensionChainsExtensionsRequestBodySendMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("service"),
-        rt::optional("supported_events").set(),
-        rt::optional("timeout"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("authority"),
+		optional("fail_open"),
+		optional("forward_headers").list(),
+		optional("metadata").map(),
+		required("name"),
+		optional("observability_mode"),
+		optional("request_body_send_mode").rules(&[rt::Rule::Values(NetworkServicesLbRouteExtensionExtensionChainsExtensionsRequestBodySendMode::VALUES), rt::Rule::MayBeEmpty]),
+		required("service"),
+		optional("supported_events").set(),
+		optional("timeout"),
+	];
 
-    /// The :authority header in the gRPC request sent from Envoy to the extension service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authority(&self) -> rt::Token<String> { rt::get(self, "authority") }
+	/// The :authority header in the gRPC request sent from Envoy to the extension service.
+	#[inline]
+	pub fn authority(&self) -> Token<String> { get(self, "authority") }
 
-    /// Determines how the proxy behaves if the call to the extension fails or times out.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fail_open(&self) -> rt::Token<bool> { rt::get(self, "fail_open") }
+	/// Determines how the proxy behaves if the call to the extension fails or times out.
+	#[inline]
+	pub fn fail_open(&self) -> Token<bool> { get(self, "fail_open") }
 
-    /// List of the HTTP headers to forward to the extension (from the client or backend).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn forward_headers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "forward_headers") }
+	/// List of the HTTP headers to forward to the extension (from the client or backend).
+	#[inline]
+	pub fn forward_headers(&self) -> List<Token<String>> { get(self, "forward_headers") }
 
-    /// The metadata provided here is included as part of the 'metadata_context' (of type 'google.protobuf.Struct')
-    /// in the 'ProcessingRequest' message sent to the extension server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// The metadata provided here is included as part of the 'metadata_context' (of type 'google.protobuf.Struct')
+	/// in the 'ProcessingRequest' message sent to the extension server.
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// The name for this extension.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name for this extension.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// When set to 'TRUE', enables 'observability_mode' on the 'ext_proc' filter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn observability_mode(&self) -> rt::Token<bool> { rt::get(self, "observability_mode") }
+	/// When set to 'TRUE', enables 'observability_mode' on the 'ext_proc' filter.
+	#[inline]
+	pub fn observability_mode(&self) -> Token<bool> { get(self, "observability_mode") }
 
-    /// Configures the send mode for request body processing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn request_body_send_mode(&self) -> rt::Token<String> { rt::get(self, "request_body_send_mode") }
+	/// Configures the send mode for request body processing.
+	#[inline]
+	pub fn request_body_send_mode(&self) -> Token<String> { get(self, "request_body_send_mode") }
 
-    /// The reference to the service that runs the extension.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// The reference to the service that runs the extension.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// A set of events during request or response processing for which this extension is called.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn supported_events(&self) -> rt::List<rt::Token<String>> { rt::get(self, "supported_events") }
+	/// A set of events during request or response processing for which this extension is called.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn supported_events(&self) -> List<Token<String>> { get(self, "supported_events") }
 
-    /// Specifies the timeout for each individual message on the stream.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn timeout(&self) -> rt::Token<String> { rt::get(self, "timeout") }
+	/// Specifies the timeout for each individual message on the stream.
+	#[inline]
+	pub fn timeout(&self) -> Token<String> { get(self, "timeout") }
 }
 
 /// The values of `request_body_send_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkServicesLbRouteExtensionExtensionChainsExtensionsRequestBodySendMode {
-    /// `BODY_SEND_MODE_FULL_DUPLEX_STREAMED`
-    BodySendModeFullDuplexStreamed,
-    /// `BODY_SEND_MODE_STREAMED`
-    BodySendModeStreamed,
-    /// `BODY_SEND_MODE_UNSPECIFIED`
-    BodySendModeUnspecified,
+	/// `BODY_SEND_MODE_FULL_DUPLEX_STREAMED`
+	BodySendModeFullDuplexStreamed,
+	/// `BODY_SEND_MODE_STREAMED`
+	BodySendModeStreamed,
+	/// `BODY_SEND_MODE_UNSPECIFIED`
+	BodySendModeUnspecified,
 }
 rt::values!(NetworkServicesLbRouteExtensionExtensionChainsExtensionsRequestBodySendMode, ["BODY_SEND_MODE_FULL_DUPLEX_STREAMED", "BODY_SEND_MODE_STREAMED", "BODY_SEND_MODE_UNSPECIFIED"]);
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkServicesLbRouteExtensionExtensionChainsList = rt::List<NetworkServicesLbRouteExtensionExtensionChainsOutputReference>;
-pub type NetworkServicesLbRouteExtensionExtensionChainsExtensionsList = rt::List<NetworkServicesLbRouteExtensionExtensionChainsExtensionsOutputReference>;
+pub type NetworkServicesLbRouteExtensionExtensionChainsList = List<NetworkServicesLbRouteExtensionExtensionChainsOutputReference>;
+pub type NetworkServicesLbRouteExtensionExtensionChainsExtensionsList = List<NetworkServicesLbRouteExtensionExtensionChainsExtensionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_connectivity_spoke::{
-    NetworkConnectivitySpokeIdentity as NetworkServicesLbRouteExtensionIdentity,
-    NetworkConnectivitySpokeIdentityOutputReference as NetworkServicesLbRouteExtensionIdentityOutputReference,
+	NetworkConnectivitySpokeIdentity as NetworkServicesLbRouteExtensionIdentity,
+	NetworkConnectivitySpokeIdentityOutputReference as NetworkServicesLbRouteExtensionIdentityOutputReference,
 };
 pub use super::network_services_lb_edge_extension::{
-    NetworkServicesLbEdgeExtensionExtensionChainsMatchCondition as NetworkServicesLbRouteExtensionExtensionChainsMatchCondition,
-    NetworkServicesLbEdgeExtensionExtensionChainsMatchConditionOutputReference as NetworkServicesLbRouteExtensionExtensionChainsMatchConditionOutputReference,
+	NetworkServicesLbEdgeExtensionExtensionChainsMatchCondition as NetworkServicesLbRouteExtensionExtensionChainsMatchCondition,
+	NetworkServicesLbEdgeExtensionExtensionChainsMatchConditionOutputReference as NetworkServicesLbRouteExtensionExtensionChainsMatchConditionOutputReference,
 };
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkServicesLbRouteExtensionTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkServicesLbRouteExtensionTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkServicesLbRouteExtensionTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkServicesLbRouteExtensionTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_services_mesh` resource.
 ///
@@ -16,250 +16,171 @@ use super::super::required;
 pub struct NetworkServicesMesh(rt::Node);
 rt::root!(NetworkServicesMesh, NetworkServicesMeshConfig, R0 = required::name);
 
-impl rt::Element for NetworkServicesMesh {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_services_mesh";
+impl Element for NetworkServicesMesh {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_services_mesh";
 }
 
 impl rt::Identified for NetworkServicesMesh {
-    type Identity = NetworkServicesMeshIdentity;
+	type Identity = NetworkServicesMeshIdentity;
 }
 
 impl NetworkServicesMesh {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("interception_port"),
-        rt::optional("labels").map(),
-        rt::optional("location").rules(&[ rt::Rule::Is(rt::Format::Prefixed("global")), rt::Rule::Without(" !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`cdefhijkmnpqrstuvwxyz{|}~"), rt::Rule::Length(6, 6), ]),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkServicesMeshTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("interception_port"),
+		optional("labels").map(),
+		optional("location").rules(&[rt::Rule::Is(rt::Format::Prefixed("global")), rt::Rule::Without(" !\"#$%&'()*+,-./0123456789:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`cdefhijkmnpqrstuvwxyz{|}~"), rt::Rule::Length(6, 6)]),
+		required("name"),
+		optional("project"),
+		computed("self_link"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkServicesMeshTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkServicesMeshConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkServicesMeshConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time the Mesh was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the Mesh was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// A free-text description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn interception_port(&self) -> Token<Number> { get(self, "interception_port") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Set of label tags associated with the Mesh resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Location (region) of the Mesh resource to be created.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn interception_port(&self) -> rt::Token<rt::Number> { rt::get(self, "interception_port") }
+	/// Short name of the Mesh resource to be created.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Set of label tags associated with the Mesh resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_project!();
+	common::get_self_link!();
+	common::get_terraform_labels!();
 
-    /// Location (region) of the Mesh resource to be created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkServicesMeshTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Short name of the Mesh resource to be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Server-defined URL of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkServicesMeshTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Time the Mesh was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the Mesh was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> NetworkServicesMeshConfig<(R0,)> {
-    /// Short name of the Mesh resource to be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMeshConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Short name of the Mesh resource to be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesMeshConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> NetworkServicesMeshConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_description!();
 
-    /// A free-text description of the resource. Max length 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. If set to a valid TCP port (1-65535), instructs the SIDECAR proxy to listen on the specified port
+	/// of localhost (127.0.0.1) address. The SIDECAR proxy will expect all traffic to be redirected to this port
+	/// regardless of its actual ip:port destination. If unset, a port '15001' is used as the interception port.
+	/// This will is applicable only for sidecar proxy deployments.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn interception_port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "interception_port", value) }
 
-    /// Optional. If set to a valid TCP port (1-65535), instructs the SIDECAR proxy to listen on the specified port
-    /// of localhost (127.0.0.1) address. The SIDECAR proxy will expect all traffic to be redirected to this port
-    /// regardless of its actual ip:port destination. If unset, a port '15001' is used as the interception port.
-    /// This will is applicable only for sidecar proxy deployments.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn interception_port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "interception_port", value) }
+	/// Set of label tags associated with the Mesh resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Set of label tags associated with the Mesh resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Location (region) of the Mesh resource to be created. Only the value 'global' is currently allowed; defaults
+	/// to 'global' if omitted.
+	///
+	/// Takes text that starts with `global`; 6 to 6 characters; a match of `^global$`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Location (region) of the Mesh resource to be created. Only the value 'global' is currently allowed; defaults
-    /// to 'global' if omitted.
-    ///
-    /// Takes text that starts with `global`; 6 to 6 characters; a match of `^global$`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkServicesMeshTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkServicesMeshTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkServicesMeshTimeoutsOutputReference, NetworkServicesMeshTimeouts);
 
 impl<S> NetworkServicesMeshTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl NetworkServicesMeshTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(NetworkServicesMeshIdentityOutputReference, NetworkServicesMeshIdentity, R0 = required::name);
 
 impl<R0> NetworkServicesMeshIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMeshIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesMeshIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> NetworkServicesMeshIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetworkServicesMeshIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("location"), required("name"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }

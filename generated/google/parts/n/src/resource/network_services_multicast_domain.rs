@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_services_multicast_domain` resource.
 ///
@@ -16,342 +16,273 @@ use super::super::required;
 pub struct NetworkServicesMulticastDomain(rt::Node);
 rt::root!(NetworkServicesMulticastDomain, NetworkServicesMulticastDomainConfig, R0 = required::admin_network, R1 = required::connection_config, R2 = required::location, R3 = required::multicast_domain_id);
 
-impl rt::Element for NetworkServicesMulticastDomain {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_services_multicast_domain";
+impl Element for NetworkServicesMulticastDomain {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_services_multicast_domain";
 }
 
 impl rt::Identified for NetworkServicesMulticastDomain {
-    type Identity = NetworkServicesMulticastDomainIdentity;
+	type Identity = NetworkServicesMulticastDomainIdentity;
 }
 
 impl NetworkServicesMulticastDomain {
-    const TABLE: &[rt::Member] = &[
-        rt::required("admin_network"),
-        rt::required("connection_config").list().block::<NetworkServicesMulticastDomainConnectionConfigOutputReference>().items(1, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("multicast_domain_group"),
-        rt::required("multicast_domain_id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("state").list().object::<NetworkServicesMulticastDomainStateOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkServicesMulticastDomainTimeoutsOutputReference>(),
-        rt::optional("ull_multicast_domain").list().block::<NetworkServicesMulticastDomainUllMulticastDomainOutputReference>().items(0, 1),
-        rt::computed("unique_id"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("admin_network"),
+		required("connection_config").list().block::<NetworkServicesMulticastDomainConnectionConfigOutputReference>().items(1, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		optional("multicast_domain_group"),
+		required("multicast_domain_id"),
+		computed("name"),
+		optional("project"),
+		computed("state").list().object::<NetworkServicesMulticastDomainStateOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkServicesMulticastDomainTimeoutsOutputReference>(),
+		optional("ull_multicast_domain").list().block::<NetworkServicesMulticastDomainUllMulticastDomainOutputReference>().items(0, 1),
+		computed("unique_id"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkServicesMulticastDomainConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkServicesMulticastDomainConfig>) -> Self { declare(stack, id, build) }
 
-    /// The resource name of the multicast admin VPC network.
-    ///
-    /// Required.
-    #[inline]
-    pub fn admin_network(&self) -> rt::Token<String> { rt::get(self, "admin_network") }
+	/// The resource name of the multicast admin VPC network.
+	#[inline]
+	pub fn admin_network(&self) -> Token<String> { get(self, "admin_network") }
 
-    /// VPC connectivity information.
-    ///
-    /// Required.
-    #[inline]
-    pub fn connection_config(&self) -> NetworkServicesMulticastDomainConnectionConfigOutputReference { rt::get(self, "connection_config") }
+	/// VPC connectivity information.
+	#[inline]
+	pub fn connection_config(&self) -> NetworkServicesMulticastDomainConnectionConfigOutputReference { get(self, "connection_config") }
 
-    /// The timestamp when the multicast domain was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp when the multicast domain was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional text description of the multicast domain.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional text description of the multicast domain.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Labels as key-value pairs.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels as key-value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get2_location!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The multicast domain group this domain should be associated with.
+	#[inline]
+	pub fn multicast_domain_group(&self) -> Token<String> { get(self, "multicast_domain_group") }
 
-    /// The multicast domain group this domain should be associated with.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn multicast_domain_group(&self) -> rt::Token<String> { rt::get(self, "multicast_domain_group") }
+	/// A unique name for the multicast domain.
+	#[inline]
+	pub fn multicast_domain_id(&self) -> Token<String> { get(self, "multicast_domain_id") }
 
-    /// A unique name for the multicast domain.
-    ///
-    /// Required.
-    #[inline]
-    pub fn multicast_domain_id(&self) -> rt::Token<String> { rt::get(self, "multicast_domain_id") }
+	/// Identifier. The resource name of the multicast domain. Use the following format: 'projects/\*/locations/global/multicastDomains/\*'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier. The resource name of the multicast domain. Use the following format: 'projects/\*/locations/global/multicastDomains/\*'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The multicast resource's state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> List<NetworkServicesMulticastDomainStateOutputReference> { get(self, "state") }
 
-    /// The multicast resource's state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::List<NetworkServicesMulticastDomainStateOutputReference> { rt::get(self, "state") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkServicesMulticastDomainTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkServicesMulticastDomainTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Information for an Ultra-Low-Latency multicast domain.
+	#[inline]
+	pub fn ull_multicast_domain(&self) -> NetworkServicesMulticastDomainUllMulticastDomainOutputReference { get(self, "ull_multicast_domain") }
 
-    /// Information for an Ultra-Low-Latency multicast domain.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ull_multicast_domain(&self) -> NetworkServicesMulticastDomainUllMulticastDomainOutputReference { rt::get(self, "ull_multicast_domain") }
+	/// The Google-generated UUID for the resource. This value is unique across all multicast domain resources. If a
+	/// domain is deleted and another with the same name is created, the new domain is assigned a different
+	/// unique_id.
+	///
+	/// Computed.
+	#[inline]
+	pub fn unique_id(&self) -> Token<String> { get(self, "unique_id") }
 
-    /// The Google-generated UUID for the resource. This value is unique across all multicast domain resources. If a
-    /// domain is deleted and another with the same name is created, the new domain is assigned a different
-    /// unique_id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn unique_id(&self) -> rt::Token<String> { rt::get(self, "unique_id") }
-
-    /// The timestamp when the multicast domain was most recently updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp when the multicast domain was most recently updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkServicesMulticastDomainConfig<(R0, R1, R2, R3)> {
-    /// The resource name of the multicast admin VPC network. Use the following format: 'projects/{project}/locations/global/networks/{network}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn admin_network(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastDomainConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "admin_network", value) }
+	/// The resource name of the multicast admin VPC network. Use the following format: 'projects/{project}/locations/global/networks/{network}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn admin_network(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastDomainConfig<(rt::Given, R1, R2, R3)> { set(self, "admin_network", value) }
 
-    /// VPC connectivity information.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn connection_config(self, build: impl rt::Build<NetworkServicesMulticastDomainConnectionConfig>) -> NetworkServicesMulticastDomainConfig<(R0, rt::Given, R2, R3)> { rt::nest(self, "connection_config", build) }
+	/// VPC connectivity information.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn connection_config(self, build: impl Build<NetworkServicesMulticastDomainConnectionConfig>) -> NetworkServicesMulticastDomainConfig<(R0, rt::Given, R2, R3)> { nest(self, "connection_config", build) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastDomainConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastDomainConfig<(R0, R1, rt::Given, R3)> { set(self, "location", value) }
 
-    /// A unique name for the multicast domain. The name is restricted to letters, numbers, and hyphen, with the
-    /// first character a letter, and the last a letter or a number. The name must not exceed 48 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn multicast_domain_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastDomainConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "multicast_domain_id", value) }
+	/// A unique name for the multicast domain. The name is restricted to letters, numbers, and hyphen, with the
+	/// first character a letter, and the last a letter or a number. The name must not exceed 48 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn multicast_domain_id(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastDomainConfig<(R0, R1, R2, rt::Given)> { set(self, "multicast_domain_id", value) }
 }
 
 impl<S> NetworkServicesMulticastDomainConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional text description of the multicast domain.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional text description of the multicast domain.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels as key-value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels as key-value pairs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The multicast domain group this domain should be associated with. Use the following format: 'projects/{project}/locations/global/multicastDomainGroups/{multicast_domain_group}'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn multicast_domain_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "multicast_domain_group", value) }
+	/// The multicast domain group this domain should be associated with. Use the following format: 'projects/{project}/locations/global/multicastDomainGroups/{multicast_domain_group}'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn multicast_domain_group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "multicast_domain_group", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkServicesMulticastDomainTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkServicesMulticastDomainTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Information for an Ultra-Low-Latency multicast domain.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ull_multicast_domain(self, build: impl rt::Build<NetworkServicesMulticastDomainUllMulticastDomain>) -> Self { rt::nest(self, "ull_multicast_domain", build) }
+	/// Information for an Ultra-Low-Latency multicast domain.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ull_multicast_domain(self, build: impl Build<NetworkServicesMulticastDomainUllMulticastDomain>) -> Self { nest(self, "ull_multicast_domain", build) }
 }
 
 rt::shape!(NetworkServicesMulticastDomainConnectionConfigOutputReference, NetworkServicesMulticastDomainConnectionConfig, R0 = required::connection_type);
 
 impl<R0> NetworkServicesMulticastDomainConnectionConfig<(R0,)> {
-    /// The VPC connection type. Possible values: NCC SAME_VPC
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn connection_type(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastDomainConnectionConfig<(rt::Given,)> { rt::set(self, "connection_type", value) }
+	/// The VPC connection type. Possible values: NCC SAME_VPC
+	///
+	/// Required.
+	#[track_caller]
+	pub fn connection_type(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastDomainConnectionConfig<(rt::Given,)> { set(self, "connection_type", value) }
 }
 
 impl<S> NetworkServicesMulticastDomainConnectionConfig<S> {
-    /// The resource name of the [NCC](https://cloud.google.com/network-connectivity-center) hub. Use the following
-    /// format: 'projects/{project}/locations/global/hubs/{hub}'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ncc_hub(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ncc_hub", value) }
+	/// The resource name of the [NCC](https://cloud.google.com/network-connectivity-center) hub. Use the following
+	/// format: 'projects/{project}/locations/global/hubs/{hub}'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ncc_hub(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ncc_hub", value) }
 }
 
 impl NetworkServicesMulticastDomainConnectionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("connection_type"),
-        rt::optional("ncc_hub"),
-    ];
+	const TABLE: &[rt::Member] = &[required("connection_type"), optional("ncc_hub")];
 
-    /// The VPC connection type.
-    ///
-    /// Required.
-    #[inline]
-    pub fn connection_type(&self) -> rt::Token<String> { rt::get(self, "connection_type") }
+	/// The VPC connection type.
+	#[inline]
+	pub fn connection_type(&self) -> Token<String> { get(self, "connection_type") }
 
-    /// The resource name of the [NCC](https://cloud.google.com/network-connectivity-center) hub.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ncc_hub(&self) -> rt::Token<String> { rt::get(self, "ncc_hub") }
+	/// The resource name of the NCC hub.
+	#[inline]
+	pub fn ncc_hub(&self) -> Token<String> { get(self, "ncc_hub") }
 }
 
 rt::shape!(NetworkServicesMulticastDomainStateOutputReference);
 
 impl NetworkServicesMulticastDomainStateOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("state")];
+	const TABLE: &[rt::Member] = &[optional("state")];
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(NetworkServicesMulticastDomainUllMulticastDomainOutputReference, NetworkServicesMulticastDomainUllMulticastDomain);
 
 impl<S> NetworkServicesMulticastDomainUllMulticastDomain<S> {
-    /// The preconfigured Ultra-Low-Latency domain name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preconfigured_ull_domain(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "preconfigured_ull_domain", value) }
+	/// The preconfigured Ultra-Low-Latency domain name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preconfigured_ull_domain(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "preconfigured_ull_domain", value) }
 }
 
 impl NetworkServicesMulticastDomainUllMulticastDomainOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("preconfigured_ull_domain")];
+	const TABLE: &[rt::Member] = &[optional("preconfigured_ull_domain")];
 
-    /// The preconfigured Ultra-Low-Latency domain name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preconfigured_ull_domain(&self) -> rt::Token<String> { rt::get(self, "preconfigured_ull_domain") }
+	/// The preconfigured Ultra-Low-Latency domain name.
+	#[inline]
+	pub fn preconfigured_ull_domain(&self) -> Token<String> { get(self, "preconfigured_ull_domain") }
 }
 
 rt::shape!(NetworkServicesMulticastDomainIdentityOutputReference, NetworkServicesMulticastDomainIdentity, R0 = required::location, R1 = required::multicast_domain_id);
 
 impl<R0, R1> NetworkServicesMulticastDomainIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastDomainIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastDomainIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn multicast_domain_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastDomainIdentity<(R0, rt::Given)> { rt::set(self, "multicast_domain_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn multicast_domain_id(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastDomainIdentity<(R0, rt::Given)> { set(self, "multicast_domain_id", value) }
 }
 
 impl<S> NetworkServicesMulticastDomainIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetworkServicesMulticastDomainIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("multicast_domain_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("multicast_domain_id"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn multicast_domain_id(&self) -> rt::Token<String> { rt::get(self, "multicast_domain_id") }
+	#[inline]
+	pub fn multicast_domain_id(&self) -> Token<String> { get(self, "multicast_domain_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkServicesMulticastDomainStateList = rt::List<NetworkServicesMulticastDomainStateOutputReference>;
+pub type NetworkServicesMulticastDomainStateList = List<NetworkServicesMulticastDomainStateOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkServicesMulticastDomainTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkServicesMulticastDomainTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkServicesMulticastDomainTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkServicesMulticastDomainTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_services_multicast_domain_activation` resource.
 ///
@@ -16,350 +16,289 @@ use super::super::required;
 pub struct NetworkServicesMulticastDomainActivation(rt::Node);
 rt::root!(NetworkServicesMulticastDomainActivation, NetworkServicesMulticastDomainActivationConfig, R0 = required::location, R1 = required::multicast_domain, R2 = required::multicast_domain_activation_id);
 
-impl rt::Element for NetworkServicesMulticastDomainActivation {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_services_multicast_domain_activation";
+impl Element for NetworkServicesMulticastDomainActivation {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_services_multicast_domain_activation";
 }
 
 impl rt::Identified for NetworkServicesMulticastDomainActivation {
-    type Identity = NetworkServicesMulticastDomainActivationIdentity;
+	type Identity = NetworkServicesMulticastDomainActivationIdentity;
 }
 
 impl NetworkServicesMulticastDomainActivation {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("admin_network"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("disable_placement_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("multicast_domain"),
-        rt::required("multicast_domain_activation_id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("state").list().object::<NetworkServicesMulticastDomainActivationStateOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkServicesMulticastDomainActivationTimeoutsOutputReference>(),
-        rt::optional("traffic_spec").list().block::<NetworkServicesMulticastDomainActivationTrafficSpecOutputReference>().items(0, 1),
-        rt::computed("unique_id"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("admin_network"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("disable_placement_policy"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("multicast_domain"),
+		required("multicast_domain_activation_id"),
+		computed("name"),
+		optional("project"),
+		computed("state").list().object::<NetworkServicesMulticastDomainActivationStateOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkServicesMulticastDomainActivationTimeoutsOutputReference>(),
+		optional("traffic_spec").list().block::<NetworkServicesMulticastDomainActivationTrafficSpecOutputReference>().items(0, 1),
+		computed("unique_id"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkServicesMulticastDomainActivationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkServicesMulticastDomainActivationConfig>) -> Self { declare(stack, id, build) }
 
-    /// The URL of the admin network.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn admin_network(&self) -> rt::Token<String> { rt::get(self, "admin_network") }
+	/// The URL of the admin network.
+	///
+	/// Computed.
+	#[inline]
+	pub fn admin_network(&self) -> Token<String> { get(self, "admin_network") }
 
-    /// The timestamp when the multicast domain activation was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp when the multicast domain activation was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional text description of the multicast domain activation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional text description of the multicast domain activation.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Option to allow disabling placement policy for multicast infrastructure.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn disable_placement_policy(&self) -> rt::Token<bool> { rt::get(self, "disable_placement_policy") }
+	/// Option to allow disabling placement policy for multicast infrastructure.
+	#[inline]
+	pub fn disable_placement_policy(&self) -> Token<bool> { get(self, "disable_placement_policy") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Labels as key-value pairs
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels as key-value pairs
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get2_location!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The resource name of the multicast domain to activate.
+	#[inline]
+	pub fn multicast_domain(&self) -> Token<String> { get(self, "multicast_domain") }
 
-    /// The resource name of the multicast domain to activate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn multicast_domain(&self) -> rt::Token<String> { rt::get(self, "multicast_domain") }
+	/// A unique name for the multicast domain activation.
+	#[inline]
+	pub fn multicast_domain_activation_id(&self) -> Token<String> { get(self, "multicast_domain_activation_id") }
 
-    /// A unique name for the multicast domain activation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn multicast_domain_activation_id(&self) -> rt::Token<String> { rt::get(self, "multicast_domain_activation_id") }
+	/// Identifier. The resource name of the multicast domain activation. Use the following format: 'projects/\*/locations/\*/multicastDomainActivations/\*'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier. The resource name of the multicast domain activation. Use the following format: 'projects/\*/locations/\*/multicastDomainActivations/\*'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The multicast resource's state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> List<NetworkServicesMulticastDomainActivationStateOutputReference> { get(self, "state") }
 
-    /// The multicast resource's state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::List<NetworkServicesMulticastDomainActivationStateOutputReference> { rt::get(self, "state") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkServicesMulticastDomainActivationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkServicesMulticastDomainActivationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Specifies the traffic volume and multicast group scale parameters that are used to set up multicast
+	/// infrastructure for a multicast domain in a zone.
+	#[inline]
+	pub fn traffic_spec(&self) -> NetworkServicesMulticastDomainActivationTrafficSpecOutputReference { get(self, "traffic_spec") }
 
-    /// Specifies the traffic volume and multicast group scale parameters that are used to set up multicast
-    /// infrastructure for a multicast domain in a zone.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn traffic_spec(&self) -> NetworkServicesMulticastDomainActivationTrafficSpecOutputReference { rt::get(self, "traffic_spec") }
+	/// The Google-generated UUID for the resource. This value is unique across all multicast domain activation
+	/// resources. If a domain activation is deleted and another with the same name is created, the new domain
+	/// activation is assigned a different unique_id.
+	///
+	/// Computed.
+	#[inline]
+	pub fn unique_id(&self) -> Token<String> { get(self, "unique_id") }
 
-    /// The Google-generated UUID for the resource. This value is unique across all multicast domain activation
-    /// resources. If a domain activation is deleted and another with the same name is created, the new domain
-    /// activation is assigned a different unique_id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn unique_id(&self) -> rt::Token<String> { rt::get(self, "unique_id") }
-
-    /// The timestamp when the multicast domain activation was most recently updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp when the multicast domain activation was most recently updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkServicesMulticastDomainActivationConfig<(R0, R1, R2)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastDomainActivationConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastDomainActivationConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// The resource name of the multicast domain to activate. Use the following format: 'projects/\*/locations/global/multicastDomains/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn multicast_domain(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastDomainActivationConfig<(R0, rt::Given, R2)> { rt::set(self, "multicast_domain", value) }
+	/// The resource name of the multicast domain to activate. Use the following format: 'projects/\*/locations/global/multicastDomains/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn multicast_domain(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastDomainActivationConfig<(R0, rt::Given, R2)> { set(self, "multicast_domain", value) }
 
-    /// A unique name for the multicast domain activation. The name is restricted to letters, numbers, and hyphen,
-    /// with the first character a letter, and the last a letter or a number. The name must not exceed 48
-    /// characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn multicast_domain_activation_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastDomainActivationConfig<(R0, R1, rt::Given)> { rt::set(self, "multicast_domain_activation_id", value) }
+	/// A unique name for the multicast domain activation. The name is restricted to letters, numbers, and hyphen,
+	/// with the first character a letter, and the last a letter or a number. The name must not exceed 48
+	/// characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn multicast_domain_activation_id(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastDomainActivationConfig<(R0, R1, rt::Given)> { set(self, "multicast_domain_activation_id", value) }
 }
 
 impl<S> NetworkServicesMulticastDomainActivationConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional text description of the multicast domain activation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional text description of the multicast domain activation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Option to allow disabling placement policy for multicast infrastructure. Only applicable if the activation
-    /// is for a domain associating with a multicast domain group.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn disable_placement_policy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_placement_policy", value) }
+	/// Option to allow disabling placement policy for multicast infrastructure. Only applicable if the activation
+	/// is for a domain associating with a multicast domain group.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn disable_placement_policy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_placement_policy", value) }
 
-    /// Labels as key-value pairs
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels as key-value pairs
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkServicesMulticastDomainActivationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkServicesMulticastDomainActivationTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Specifies the traffic volume and multicast group scale parameters that are used to set up multicast
-    /// infrastructure for a multicast domain in a zone.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn traffic_spec(self, build: impl rt::Build<NetworkServicesMulticastDomainActivationTrafficSpec>) -> Self { rt::nest(self, "traffic_spec", build) }
+	/// Specifies the traffic volume and multicast group scale parameters that are used to set up multicast
+	/// infrastructure for a multicast domain in a zone.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn traffic_spec(self, build: impl Build<NetworkServicesMulticastDomainActivationTrafficSpec>) -> Self { nest(self, "traffic_spec", build) }
 }
 
 rt::shape!(NetworkServicesMulticastDomainActivationTrafficSpecOutputReference, NetworkServicesMulticastDomainActivationTrafficSpec);
 
 impl<S> NetworkServicesMulticastDomainActivationTrafficSpec<S> {
-    /// Aggregated egress Packet-Per-Second for all multicast groups in the domain in this zone.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn aggr_egress_pps(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "aggr_egress_pps", value) }
+	/// Aggregated egress Packet-Per-Second for all multicast groups in the domain in this zone.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn aggr_egress_pps(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "aggr_egress_pps", value) }
 
-    /// Aggregated ingress Packet-Per-Second for all multicast groups in the domain in this zone. Default to (aggregated_egress_pps /
-    /// max_per_group_subscribers) \* 2.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn aggr_ingress_pps(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "aggr_ingress_pps", value) }
+	/// Aggregated ingress Packet-Per-Second for all multicast groups in the domain in this zone. Default to (aggregated_egress_pps /
+	/// max_per_group_subscribers) \* 2.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn aggr_ingress_pps(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "aggr_ingress_pps", value) }
 
-    /// Average packet size (Default to 512 bytes).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn avg_packet_size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "avg_packet_size", value) }
+	/// Average packet size (Default to 512 bytes).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn avg_packet_size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "avg_packet_size", value) }
 
-    /// Maximum ingress Packet-Per-Second for a single multicast group in this zone. Default to
-    /// aggregated_ingress_pps / 2.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_per_group_ingress_pps(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_per_group_ingress_pps", value) }
+	/// Maximum ingress Packet-Per-Second for a single multicast group in this zone. Default to
+	/// aggregated_ingress_pps / 2.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_per_group_ingress_pps(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_per_group_ingress_pps", value) }
 
-    /// Maximum number of subscribers for a single multicast group in this zone. Default to max(50,
-    /// aggregated_egress_pps / aggregated_ingress_pps).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn max_per_group_subscribers(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_per_group_subscribers", value) }
+	/// Maximum number of subscribers for a single multicast group in this zone. Default to max(50,
+	/// aggregated_egress_pps / aggregated_ingress_pps).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn max_per_group_subscribers(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_per_group_subscribers", value) }
 }
 
 impl NetworkServicesMulticastDomainActivationTrafficSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aggr_egress_pps"),
-        rt::optional("aggr_ingress_pps"),
-        rt::optional("avg_packet_size"),
-        rt::optional("max_per_group_ingress_pps"),
-        rt::optional("max_per_group_subscribers"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aggr_egress_pps"),
+		optional("aggr_ingress_pps"),
+		optional("avg_packet_size"),
+		optional("max_per_group_ingress_pps"),
+		optional("max_per_group_subscribers"),
+	];
 
-    /// Aggregated egress Packet-Per-Second for all multicast groups in the domain in this zone.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn aggr_egress_pps(&self) -> rt::Token<String> { rt::get(self, "aggr_egress_pps") }
+	/// Aggregated egress Packet-Per-Second for all multicast groups in the domain in this zone.
+	#[inline]
+	pub fn aggr_egress_pps(&self) -> Token<String> { get(self, "aggr_egress_pps") }
 
-    /// Aggregated ingress Packet-Per-Second for all multicast groups in the domain in this zone.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn aggr_ingress_pps(&self) -> rt::Token<String> { rt::get(self, "aggr_ingress_pps") }
+	/// Aggregated ingress Packet-Per-Second for all multicast groups in the domain in this zone.
+	#[inline]
+	pub fn aggr_ingress_pps(&self) -> Token<String> { get(self, "aggr_ingress_pps") }
 
-    /// Average packet size (Default to 512 bytes).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn avg_packet_size(&self) -> rt::Token<rt::Number> { rt::get(self, "avg_packet_size") }
+	/// Average packet size (Default to 512 bytes).
+	#[inline]
+	pub fn avg_packet_size(&self) -> Token<Number> { get(self, "avg_packet_size") }
 
-    /// Maximum ingress Packet-Per-Second for a single multicast group in this zone.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_per_group_ingress_pps(&self) -> rt::Token<String> { rt::get(self, "max_per_group_ingress_pps") }
+	/// Maximum ingress Packet-Per-Second for a single multicast group in this zone.
+	#[inline]
+	pub fn max_per_group_ingress_pps(&self) -> Token<String> { get(self, "max_per_group_ingress_pps") }
 
-    /// Maximum number of subscribers for a single multicast group in this zone.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn max_per_group_subscribers(&self) -> rt::Token<String> { rt::get(self, "max_per_group_subscribers") }
+	/// Maximum number of subscribers for a single multicast group in this zone.
+	#[inline]
+	pub fn max_per_group_subscribers(&self) -> Token<String> { get(self, "max_per_group_subscribers") }
 }
 
 rt::shape!(NetworkServicesMulticastDomainActivationIdentityOutputReference, NetworkServicesMulticastDomainActivationIdentity, R0 = required::location, R1 = required::multicast_domain_activation_id);
 
 impl<R0, R1> NetworkServicesMulticastDomainActivationIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastDomainActivationIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastDomainActivationIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn multicast_domain_activation_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastDomainActivationIdentity<(R0, rt::Given)> { rt::set(self, "multicast_domain_activation_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn multicast_domain_activation_id(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastDomainActivationIdentity<(R0, rt::Given)> { set(self, "multicast_domain_activation_id", value) }
 }
 
 impl<S> NetworkServicesMulticastDomainActivationIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetworkServicesMulticastDomainActivationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("multicast_domain_activation_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		required("multicast_domain_activation_id"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn multicast_domain_activation_id(&self) -> rt::Token<String> { rt::get(self, "multicast_domain_activation_id") }
+	#[inline]
+	pub fn multicast_domain_activation_id(&self) -> Token<String> { get(self, "multicast_domain_activation_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkServicesMulticastDomainActivationStateList = rt::List<NetworkServicesMulticastDomainActivationStateOutputReference>;
+pub type NetworkServicesMulticastDomainActivationStateList = List<NetworkServicesMulticastDomainActivationStateOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkServicesMulticastDomainActivationTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkServicesMulticastDomainActivationTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkServicesMulticastDomainActivationTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkServicesMulticastDomainActivationTimeoutsOutputReference,
 };
-pub use super::network_services_multicast_domain::NetworkServicesMulticastDomainStateOutputReference as NetworkServicesMulticastDomainActivationStateOutputReference;
+pub use super::network_services_multicast_domain::{
+	NetworkServicesMulticastDomainStateOutputReference as NetworkServicesMulticastDomainActivationStateOutputReference,
+};

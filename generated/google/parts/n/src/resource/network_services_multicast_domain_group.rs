@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_services_multicast_domain_group` resource.
 ///
@@ -16,230 +16,185 @@ use super::super::required;
 pub struct NetworkServicesMulticastDomainGroup(rt::Node);
 rt::root!(NetworkServicesMulticastDomainGroup, NetworkServicesMulticastDomainGroupConfig, R0 = required::location, R1 = required::multicast_domain_group_id);
 
-impl rt::Element for NetworkServicesMulticastDomainGroup {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_services_multicast_domain_group";
+impl Element for NetworkServicesMulticastDomainGroup {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_services_multicast_domain_group";
 }
 
 impl rt::Identified for NetworkServicesMulticastDomainGroup {
-    type Identity = NetworkServicesMulticastDomainGroupIdentity;
+	type Identity = NetworkServicesMulticastDomainGroupIdentity;
 }
 
 impl NetworkServicesMulticastDomainGroup {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("multicast_domain_group_id"),
-        rt::computed("multicast_domains").list(),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("state").list().object::<NetworkServicesMulticastDomainGroupStateOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkServicesMulticastDomainGroupTimeoutsOutputReference>(),
-        rt::computed("unique_id"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("multicast_domain_group_id"),
+		computed("multicast_domains").list(),
+		computed("name"),
+		optional("project"),
+		computed("state").list().object::<NetworkServicesMulticastDomainGroupStateOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkServicesMulticastDomainGroupTimeoutsOutputReference>(),
+		computed("unique_id"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkServicesMulticastDomainGroupConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkServicesMulticastDomainGroupConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp when the multicast domain group was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp when the multicast domain group was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional text description of the multicast domain group.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional text description of the multicast domain group.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Labels as key-value pairs.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels as key-value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get2_location!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// A unique name for the multicast domain group.
+	#[inline]
+	pub fn multicast_domain_group_id(&self) -> Token<String> { get(self, "multicast_domain_group_id") }
 
-    /// A unique name for the multicast domain group.
-    ///
-    /// Required.
-    #[inline]
-    pub fn multicast_domain_group_id(&self) -> rt::Token<String> { rt::get(self, "multicast_domain_group_id") }
+	/// Multicast domains associated with the group. There can be at most 2 multicast domains in a group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn multicast_domains(&self) -> List<Token<String>> { get(self, "multicast_domains") }
 
-    /// Multicast domains associated with the group. There can be at most 2 multicast domains in a group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn multicast_domains(&self) -> rt::List<rt::Token<String>> { rt::get(self, "multicast_domains") }
+	/// Identifier. The resource name of the multicast domain group. Use the following format: 'projects/\*/locations/global/multicastDomainGroups/\*'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier. The resource name of the multicast domain group. Use the following format: 'projects/\*/locations/global/multicastDomainGroups/\*'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The multicast resource's state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> List<NetworkServicesMulticastDomainGroupStateOutputReference> { get(self, "state") }
 
-    /// The multicast resource's state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::List<NetworkServicesMulticastDomainGroupStateOutputReference> { rt::get(self, "state") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkServicesMulticastDomainGroupTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkServicesMulticastDomainGroupTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// The Google-generated UUID for the resource. This value is unique across all multicast domain group
+	/// resources. If a domain is deleted and another with the same name is created, the new domain is assigned a
+	/// different unique_id.
+	///
+	/// Computed.
+	#[inline]
+	pub fn unique_id(&self) -> Token<String> { get(self, "unique_id") }
 
-    /// The Google-generated UUID for the resource. This value is unique across all multicast domain group
-    /// resources. If a domain is deleted and another with the same name is created, the new domain is assigned a
-    /// different unique_id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn unique_id(&self) -> rt::Token<String> { rt::get(self, "unique_id") }
-
-    /// The timestamp when the multicast domain group was most recently updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp when the multicast domain group was most recently updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkServicesMulticastDomainGroupConfig<(R0, R1)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastDomainGroupConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastDomainGroupConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// A unique name for the multicast domain group. The name is restricted to letters, numbers, and hyphen, with
-    /// the first character a letter, and the last a letter or a number. The name must not exceed 48 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn multicast_domain_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastDomainGroupConfig<(R0, rt::Given)> { rt::set(self, "multicast_domain_group_id", value) }
+	/// A unique name for the multicast domain group. The name is restricted to letters, numbers, and hyphen, with
+	/// the first character a letter, and the last a letter or a number. The name must not exceed 48 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn multicast_domain_group_id(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastDomainGroupConfig<(R0, rt::Given)> { set(self, "multicast_domain_group_id", value) }
 }
 
 impl<S> NetworkServicesMulticastDomainGroupConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional text description of the multicast domain group.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional text description of the multicast domain group.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels as key-value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels as key-value pairs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkServicesMulticastDomainGroupTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkServicesMulticastDomainGroupTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkServicesMulticastDomainGroupIdentityOutputReference, NetworkServicesMulticastDomainGroupIdentity, R0 = required::location, R1 = required::multicast_domain_group_id);
 
 impl<R0, R1> NetworkServicesMulticastDomainGroupIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastDomainGroupIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastDomainGroupIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn multicast_domain_group_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastDomainGroupIdentity<(R0, rt::Given)> { rt::set(self, "multicast_domain_group_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn multicast_domain_group_id(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastDomainGroupIdentity<(R0, rt::Given)> { set(self, "multicast_domain_group_id", value) }
 }
 
 impl<S> NetworkServicesMulticastDomainGroupIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetworkServicesMulticastDomainGroupIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("multicast_domain_group_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		required("multicast_domain_group_id"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn multicast_domain_group_id(&self) -> rt::Token<String> { rt::get(self, "multicast_domain_group_id") }
+	#[inline]
+	pub fn multicast_domain_group_id(&self) -> Token<String> { get(self, "multicast_domain_group_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkServicesMulticastDomainGroupStateList = rt::List<NetworkServicesMulticastDomainGroupStateOutputReference>;
+pub type NetworkServicesMulticastDomainGroupStateList = List<NetworkServicesMulticastDomainGroupStateOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkServicesMulticastDomainGroupTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkServicesMulticastDomainGroupTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkServicesMulticastDomainGroupTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkServicesMulticastDomainGroupTimeoutsOutputReference,
 };
-pub use super::network_services_multicast_domain::NetworkServicesMulticastDomainStateOutputReference as NetworkServicesMulticastDomainGroupStateOutputReference;
+pub use super::network_services_multicast_domain::{
+	NetworkServicesMulticastDomainStateOutputReference as NetworkServicesMulticastDomainGroupStateOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_services_multicast_group_consumer_activation` resource.
 ///
@@ -16,271 +16,220 @@ use super::super::required;
 pub struct NetworkServicesMulticastGroupConsumerActivation(rt::Node);
 rt::root!(NetworkServicesMulticastGroupConsumerActivation, NetworkServicesMulticastGroupConsumerActivationConfig, R0 = required::location, R1 = required::multicast_consumer_association, R2 = required::multicast_group_consumer_activation_id, R3 = required::multicast_group_range_activation);
 
-impl rt::Element for NetworkServicesMulticastGroupConsumerActivation {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_services_multicast_group_consumer_activation";
+impl Element for NetworkServicesMulticastGroupConsumerActivation {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_services_multicast_group_consumer_activation";
 }
 
 impl rt::Identified for NetworkServicesMulticastGroupConsumerActivation {
-    type Identity = NetworkServicesMulticastGroupConsumerActivationIdentity;
+	type Identity = NetworkServicesMulticastGroupConsumerActivationIdentity;
 }
 
 impl NetworkServicesMulticastGroupConsumerActivation {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("log_config").list().block::<NetworkServicesMulticastGroupConsumerActivationLogConfigOutputReference>().items(0, 1),
-        rt::required("multicast_consumer_association"),
-        rt::required("multicast_group_consumer_activation_id"),
-        rt::required("multicast_group_range_activation"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("state").list().object::<NetworkServicesMulticastGroupConsumerActivationStateOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkServicesMulticastGroupConsumerActivationTimeoutsOutputReference>(),
-        rt::computed("unique_id"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		optional("log_config").list().block::<NetworkServicesMulticastGroupConsumerActivationLogConfigOutputReference>().items(0, 1),
+		required("multicast_consumer_association"),
+		required("multicast_group_consumer_activation_id"),
+		required("multicast_group_range_activation"),
+		computed("name"),
+		optional("project"),
+		computed("state").list().object::<NetworkServicesMulticastGroupConsumerActivationStateOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkServicesMulticastGroupConsumerActivationTimeoutsOutputReference>(),
+		computed("unique_id"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkServicesMulticastGroupConsumerActivationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkServicesMulticastGroupConsumerActivationConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp when the multicast group consumer activation was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp when the multicast group consumer activation was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional text description of the multicast group consumer activation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional text description of the multicast group consumer activation.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Labels as key-value pairs
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels as key-value pairs
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get2_location!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The logging configuration.
+	#[inline]
+	pub fn log_config(&self) -> NetworkServicesMulticastGroupConsumerActivationLogConfigOutputReference { get(self, "log_config") }
 
-    /// The logging configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_config(&self) -> NetworkServicesMulticastGroupConsumerActivationLogConfigOutputReference { rt::get(self, "log_config") }
+	/// The resource name of the multicast consumer association that is in the same zone as this multicast group
+	/// consumer activation.
+	#[inline]
+	pub fn multicast_consumer_association(&self) -> Token<String> { get(self, "multicast_consumer_association") }
 
-    /// The resource name of the multicast consumer association that is in the same zone as this multicast group
-    /// consumer activation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn multicast_consumer_association(&self) -> rt::Token<String> { rt::get(self, "multicast_consumer_association") }
+	/// A unique name for the multicast group consumer activation.
+	#[inline]
+	pub fn multicast_group_consumer_activation_id(&self) -> Token<String> { get(self, "multicast_group_consumer_activation_id") }
 
-    /// A unique name for the multicast group consumer activation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn multicast_group_consumer_activation_id(&self) -> rt::Token<String> { rt::get(self, "multicast_group_consumer_activation_id") }
+	/// The resource name of the multicast group range activation created by the admin in the same zone as this
+	/// multicast group consumer activation.
+	#[inline]
+	pub fn multicast_group_range_activation(&self) -> Token<String> { get(self, "multicast_group_range_activation") }
 
-    /// The resource name of the multicast group range activation created by the admin in the same zone as this
-    /// multicast group consumer activation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn multicast_group_range_activation(&self) -> rt::Token<String> { rt::get(self, "multicast_group_range_activation") }
+	/// Identifier. The resource name of the multicast group consumer activation. Use the following format: 'projects/\*/locations/\*/multicastGroupConsumerActivations/\*'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier. The resource name of the multicast group consumer activation. Use the following format: 'projects/\*/locations/\*/multicastGroupConsumerActivations/\*'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The multicast resource's state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> List<NetworkServicesMulticastGroupConsumerActivationStateOutputReference> { get(self, "state") }
 
-    /// The multicast resource's state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::List<NetworkServicesMulticastGroupConsumerActivationStateOutputReference> { rt::get(self, "state") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkServicesMulticastGroupConsumerActivationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkServicesMulticastGroupConsumerActivationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// The Google-generated UUID for the resource. This value is unique across all multicast group consumer
+	/// activation resources. If a group consumer activation is deleted and another with the same name is created,
+	/// the new group consumer activation is assigned a different unique_id.
+	///
+	/// Computed.
+	#[inline]
+	pub fn unique_id(&self) -> Token<String> { get(self, "unique_id") }
 
-    /// The Google-generated UUID for the resource. This value is unique across all multicast group consumer
-    /// activation resources. If a group consumer activation is deleted and another with the same name is created,
-    /// the new group consumer activation is assigned a different unique_id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn unique_id(&self) -> rt::Token<String> { rt::get(self, "unique_id") }
-
-    /// The timestamp when the multicast group consumer activation was most recently updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp when the multicast group consumer activation was most recently updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkServicesMulticastGroupConsumerActivationConfig<(R0, R1, R2, R3)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastGroupConsumerActivationConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastGroupConsumerActivationConfig<(rt::Given, R1, R2, R3)> { set(self, "location", value) }
 
-    /// The resource name of the multicast consumer association that is in the same zone as this multicast group
-    /// consumer activation. Use the following format: 'projects/\*/locations/\*/multicastConsumerAssociations/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn multicast_consumer_association(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastGroupConsumerActivationConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "multicast_consumer_association", value) }
+	/// The resource name of the multicast consumer association that is in the same zone as this multicast group
+	/// consumer activation. Use the following format: 'projects/\*/locations/\*/multicastConsumerAssociations/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn multicast_consumer_association(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastGroupConsumerActivationConfig<(R0, rt::Given, R2, R3)> { set(self, "multicast_consumer_association", value) }
 
-    /// A unique name for the multicast group consumer activation. The name is restricted to letters, numbers, and
-    /// hyphen, with the first character a letter, and the last a letter or a number. The name must not exceed 48
-    /// characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn multicast_group_consumer_activation_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastGroupConsumerActivationConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "multicast_group_consumer_activation_id", value) }
+	/// A unique name for the multicast group consumer activation. The name is restricted to letters, numbers, and
+	/// hyphen, with the first character a letter, and the last a letter or a number. The name must not exceed 48
+	/// characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn multicast_group_consumer_activation_id(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastGroupConsumerActivationConfig<(R0, R1, rt::Given, R3)> { set(self, "multicast_group_consumer_activation_id", value) }
 
-    /// The resource name of the multicast group range activation created by the admin in the same zone as this
-    /// multicast group consumer activation. Use the following format: // 'projects/\*/locations/\*/multicastGroupRangeActivations/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn multicast_group_range_activation(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastGroupConsumerActivationConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "multicast_group_range_activation", value) }
+	/// The resource name of the multicast group range activation created by the admin in the same zone as this
+	/// multicast group consumer activation. Use the following format: // 'projects/\*/locations/\*/multicastGroupRangeActivations/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn multicast_group_range_activation(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastGroupConsumerActivationConfig<(R0, R1, R2, rt::Given)> { set(self, "multicast_group_range_activation", value) }
 }
 
 impl<S> NetworkServicesMulticastGroupConsumerActivationConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional text description of the multicast group consumer activation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional text description of the multicast group consumer activation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels as key-value pairs
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels as key-value pairs
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The logging configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_config(self, build: impl rt::Build<NetworkServicesMulticastGroupConsumerActivationLogConfig>) -> Self { rt::nest(self, "log_config", build) }
+	/// The logging configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_config(self, build: impl Build<NetworkServicesMulticastGroupConsumerActivationLogConfig>) -> Self { nest(self, "log_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkServicesMulticastGroupConsumerActivationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkServicesMulticastGroupConsumerActivationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkServicesMulticastGroupConsumerActivationIdentityOutputReference, NetworkServicesMulticastGroupConsumerActivationIdentity, R0 = required::location, R1 = required::multicast_group_consumer_activation_id);
 
 impl<R0, R1> NetworkServicesMulticastGroupConsumerActivationIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastGroupConsumerActivationIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastGroupConsumerActivationIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn multicast_group_consumer_activation_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastGroupConsumerActivationIdentity<(R0, rt::Given)> { rt::set(self, "multicast_group_consumer_activation_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn multicast_group_consumer_activation_id(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastGroupConsumerActivationIdentity<(R0, rt::Given)> { set(self, "multicast_group_consumer_activation_id", value) }
 }
 
 impl<S> NetworkServicesMulticastGroupConsumerActivationIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetworkServicesMulticastGroupConsumerActivationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("multicast_group_consumer_activation_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		required("multicast_group_consumer_activation_id"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn multicast_group_consumer_activation_id(&self) -> rt::Token<String> { rt::get(self, "multicast_group_consumer_activation_id") }
+	#[inline]
+	pub fn multicast_group_consumer_activation_id(&self) -> Token<String> { get(self, "multicast_group_consumer_activation_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkServicesMulticastGroupConsumerActivationStateList = rt::List<NetworkServicesMulticastGroupConsumerActivationStateOutputReference>;
+pub type NetworkServicesMulticastGroupConsumerActivationStateList = List<NetworkServicesMulticastGroupConsumerActivationStateOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkServicesMulticastGroupConsumerActivationTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkServicesMulticastGroupConsumerActivationTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkServicesMulticastGroupConsumerActivationTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkServicesMulticastGroupConsumerActivationTimeoutsOutputReference,
 };
-pub use super::network_services_multicast_domain::NetworkServicesMulticastDomainStateOutputReference as NetworkServicesMulticastGroupConsumerActivationStateOutputReference;
+pub use super::network_services_multicast_domain::{
+	NetworkServicesMulticastDomainStateOutputReference as NetworkServicesMulticastGroupConsumerActivationStateOutputReference,
+};
 pub use super::network_services_multicast_group_range::{
-    NetworkServicesMulticastGroupRangeLogConfig as NetworkServicesMulticastGroupConsumerActivationLogConfig,
-    NetworkServicesMulticastGroupRangeLogConfigOutputReference as NetworkServicesMulticastGroupConsumerActivationLogConfigOutputReference,
+	NetworkServicesMulticastGroupRangeLogConfig as NetworkServicesMulticastGroupConsumerActivationLogConfig,
+	NetworkServicesMulticastGroupRangeLogConfigOutputReference as NetworkServicesMulticastGroupConsumerActivationLogConfigOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_services_multicast_group_producer_activation` resource.
 ///
@@ -16,254 +16,205 @@ use super::super::required;
 pub struct NetworkServicesMulticastGroupProducerActivation(rt::Node);
 rt::root!(NetworkServicesMulticastGroupProducerActivation, NetworkServicesMulticastGroupProducerActivationConfig, R0 = required::location, R1 = required::multicast_group_producer_activation_id, R2 = required::multicast_group_range_activation, R3 = required::multicast_producer_association);
 
-impl rt::Element for NetworkServicesMulticastGroupProducerActivation {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_services_multicast_group_producer_activation";
+impl Element for NetworkServicesMulticastGroupProducerActivation {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_services_multicast_group_producer_activation";
 }
 
 impl rt::Identified for NetworkServicesMulticastGroupProducerActivation {
-    type Identity = NetworkServicesMulticastGroupProducerActivationIdentity;
+	type Identity = NetworkServicesMulticastGroupProducerActivationIdentity;
 }
 
 impl NetworkServicesMulticastGroupProducerActivation {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("multicast_group_producer_activation_id"),
-        rt::required("multicast_group_range_activation"),
-        rt::required("multicast_producer_association"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("state").list().object::<NetworkServicesMulticastGroupProducerActivationStateOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkServicesMulticastGroupProducerActivationTimeoutsOutputReference>(),
-        rt::computed("unique_id"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		required("multicast_group_producer_activation_id"),
+		required("multicast_group_range_activation"),
+		required("multicast_producer_association"),
+		computed("name"),
+		optional("project"),
+		computed("state").list().object::<NetworkServicesMulticastGroupProducerActivationStateOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkServicesMulticastGroupProducerActivationTimeoutsOutputReference>(),
+		computed("unique_id"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkServicesMulticastGroupProducerActivationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkServicesMulticastGroupProducerActivationConfig>) -> Self { declare(stack, id, build) }
 
-    /// The timestamp when the multicast group producer activation was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp when the multicast group producer activation was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional text description of the multicast group producer activation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional text description of the multicast group producer activation.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Labels as key-value pairs
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels as key-value pairs
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get2_location!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// A unique name for the multicast group producer activation.
+	#[inline]
+	pub fn multicast_group_producer_activation_id(&self) -> Token<String> { get(self, "multicast_group_producer_activation_id") }
 
-    /// A unique name for the multicast group producer activation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn multicast_group_producer_activation_id(&self) -> rt::Token<String> { rt::get(self, "multicast_group_producer_activation_id") }
+	/// The resource name of the multicast group range activationcreated by the admin in the same zone as this
+	/// multicast group producer activation.
+	#[inline]
+	pub fn multicast_group_range_activation(&self) -> Token<String> { get(self, "multicast_group_range_activation") }
 
-    /// The resource name of the multicast group range activationcreated by the admin in the same zone as this
-    /// multicast group producer activation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn multicast_group_range_activation(&self) -> rt::Token<String> { rt::get(self, "multicast_group_range_activation") }
+	/// The resource name of the multicast producer association that is in the same zone as this multicast group
+	/// producer activation.
+	#[inline]
+	pub fn multicast_producer_association(&self) -> Token<String> { get(self, "multicast_producer_association") }
 
-    /// The resource name of the multicast producer association that is in the same zone as this multicast group
-    /// producer activation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn multicast_producer_association(&self) -> rt::Token<String> { rt::get(self, "multicast_producer_association") }
+	/// Identifier. The resource name of the multicast group producer activation. Use the following format: 'projects/\*/locations/\*/multicastGroupProducerActivations/\*'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier. The resource name of the multicast group producer activation. Use the following format: 'projects/\*/locations/\*/multicastGroupProducerActivations/\*'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The multicast resource's state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> List<NetworkServicesMulticastGroupProducerActivationStateOutputReference> { get(self, "state") }
 
-    /// The multicast resource's state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::List<NetworkServicesMulticastGroupProducerActivationStateOutputReference> { rt::get(self, "state") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkServicesMulticastGroupProducerActivationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkServicesMulticastGroupProducerActivationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// The Google-generated UUID for the resource. This value is unique across all multicast group producer
+	/// activation resources. If a group producer activation is deleted and another with the same name is created,
+	/// the new group producer activation is assigned a different unique_id.
+	///
+	/// Computed.
+	#[inline]
+	pub fn unique_id(&self) -> Token<String> { get(self, "unique_id") }
 
-    /// The Google-generated UUID for the resource. This value is unique across all multicast group producer
-    /// activation resources. If a group producer activation is deleted and another with the same name is created,
-    /// the new group producer activation is assigned a different unique_id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn unique_id(&self) -> rt::Token<String> { rt::get(self, "unique_id") }
-
-    /// The timestamp when the multicast group producer activation was most recently updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp when the multicast group producer activation was most recently updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkServicesMulticastGroupProducerActivationConfig<(R0, R1, R2, R3)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastGroupProducerActivationConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastGroupProducerActivationConfig<(rt::Given, R1, R2, R3)> { set(self, "location", value) }
 
-    /// A unique name for the multicast group producer activation. The name is restricted to letters, numbers, and
-    /// hyphen, with the first character a letter, and the last a letter or a number. The name must not exceed 48
-    /// characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn multicast_group_producer_activation_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastGroupProducerActivationConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "multicast_group_producer_activation_id", value) }
+	/// A unique name for the multicast group producer activation. The name is restricted to letters, numbers, and
+	/// hyphen, with the first character a letter, and the last a letter or a number. The name must not exceed 48
+	/// characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn multicast_group_producer_activation_id(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastGroupProducerActivationConfig<(R0, rt::Given, R2, R3)> { set(self, "multicast_group_producer_activation_id", value) }
 
-    /// The resource name of the multicast group range activationcreated by the admin in the same zone as this
-    /// multicast group producer activation. Use the following format: // 'projects/\*/locations/\*/multicastGroupRangeActivations/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn multicast_group_range_activation(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastGroupProducerActivationConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "multicast_group_range_activation", value) }
+	/// The resource name of the multicast group range activationcreated by the admin in the same zone as this
+	/// multicast group producer activation. Use the following format: // 'projects/\*/locations/\*/multicastGroupRangeActivations/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn multicast_group_range_activation(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastGroupProducerActivationConfig<(R0, R1, rt::Given, R3)> { set(self, "multicast_group_range_activation", value) }
 
-    /// The resource name of the multicast producer association that is in the same zone as this multicast group
-    /// producer activation. Use the following format: 'projects/\*/locations/\*/multicastProducerAssociations/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn multicast_producer_association(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastGroupProducerActivationConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "multicast_producer_association", value) }
+	/// The resource name of the multicast producer association that is in the same zone as this multicast group
+	/// producer activation. Use the following format: 'projects/\*/locations/\*/multicastProducerAssociations/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn multicast_producer_association(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastGroupProducerActivationConfig<(R0, R1, R2, rt::Given)> { set(self, "multicast_producer_association", value) }
 }
 
 impl<S> NetworkServicesMulticastGroupProducerActivationConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional text description of the multicast group producer activation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional text description of the multicast group producer activation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels as key-value pairs
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels as key-value pairs
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkServicesMulticastGroupProducerActivationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkServicesMulticastGroupProducerActivationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkServicesMulticastGroupProducerActivationIdentityOutputReference, NetworkServicesMulticastGroupProducerActivationIdentity, R0 = required::location, R1 = required::multicast_group_producer_activation_id);
 
 impl<R0, R1> NetworkServicesMulticastGroupProducerActivationIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastGroupProducerActivationIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastGroupProducerActivationIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn multicast_group_producer_activation_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastGroupProducerActivationIdentity<(R0, rt::Given)> { rt::set(self, "multicast_group_producer_activation_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn multicast_group_producer_activation_id(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastGroupProducerActivationIdentity<(R0, rt::Given)> { set(self, "multicast_group_producer_activation_id", value) }
 }
 
 impl<S> NetworkServicesMulticastGroupProducerActivationIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetworkServicesMulticastGroupProducerActivationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("multicast_group_producer_activation_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		required("multicast_group_producer_activation_id"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn multicast_group_producer_activation_id(&self) -> rt::Token<String> { rt::get(self, "multicast_group_producer_activation_id") }
+	#[inline]
+	pub fn multicast_group_producer_activation_id(&self) -> Token<String> { get(self, "multicast_group_producer_activation_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkServicesMulticastGroupProducerActivationStateList = rt::List<NetworkServicesMulticastGroupProducerActivationStateOutputReference>;
+pub type NetworkServicesMulticastGroupProducerActivationStateList = List<NetworkServicesMulticastGroupProducerActivationStateOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkServicesMulticastGroupProducerActivationTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkServicesMulticastGroupProducerActivationTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkServicesMulticastGroupProducerActivationTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkServicesMulticastGroupProducerActivationTimeoutsOutputReference,
 };
-pub use super::network_services_multicast_domain::NetworkServicesMulticastDomainStateOutputReference as NetworkServicesMulticastGroupProducerActivationStateOutputReference;
+pub use super::network_services_multicast_domain::{
+	NetworkServicesMulticastDomainStateOutputReference as NetworkServicesMulticastGroupProducerActivationStateOutputReference,
+};

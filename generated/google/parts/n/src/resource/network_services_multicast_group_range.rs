@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_services_multicast_group_range` resource.
 ///
@@ -16,339 +16,280 @@ use super::super::required;
 pub struct NetworkServicesMulticastGroupRange(rt::Node);
 rt::root!(NetworkServicesMulticastGroupRange, NetworkServicesMulticastGroupRangeConfig, R0 = required::location, R1 = required::multicast_domain, R2 = required::multicast_group_range_id, R3 = required::reserved_internal_range);
 
-impl rt::Element for NetworkServicesMulticastGroupRange {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_services_multicast_group_range";
+impl Element for NetworkServicesMulticastGroupRange {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_services_multicast_group_range";
 }
 
 impl rt::Identified for NetworkServicesMulticastGroupRange {
-    type Identity = NetworkServicesMulticastGroupRangeIdentity;
+	type Identity = NetworkServicesMulticastGroupRangeIdentity;
 }
 
 impl NetworkServicesMulticastGroupRange {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("consumer_accept_list").list(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("distribution_scope"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::computed("ip_cidr_range"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("log_config").list().block::<NetworkServicesMulticastGroupRangeLogConfigOutputReference>().items(0, 1),
-        rt::required("multicast_domain"),
-        rt::required("multicast_group_range_id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("require_explicit_accept"),
-        rt::required("reserved_internal_range"),
-        rt::computed("state").list().object::<NetworkServicesMulticastGroupRangeStateOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkServicesMulticastGroupRangeTimeoutsOutputReference>(),
-        rt::computed("unique_id"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("consumer_accept_list").list(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("distribution_scope"),
+		computed("effective_labels").map(),
+		computed("id"),
+		computed("ip_cidr_range"),
+		optional("labels").map(),
+		required("location"),
+		optional("log_config").list().block::<NetworkServicesMulticastGroupRangeLogConfigOutputReference>().items(0, 1),
+		required("multicast_domain"),
+		required("multicast_group_range_id"),
+		computed("name"),
+		optional("project"),
+		optional("require_explicit_accept"),
+		required("reserved_internal_range"),
+		computed("state").list().object::<NetworkServicesMulticastGroupRangeStateOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkServicesMulticastGroupRangeTimeoutsOutputReference>(),
+		computed("unique_id"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkServicesMulticastGroupRangeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkServicesMulticastGroupRangeConfig>) -> Self { declare(stack, id, build) }
 
-    /// A list of consumer projects that are allowed to subscribe to the multicast IP addresses within the range
-    /// defined by this MulticastGroupRange.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn consumer_accept_list(&self) -> rt::List<rt::Token<String>> { rt::get(self, "consumer_accept_list") }
+	/// A list of consumer projects that are allowed to subscribe to the multicast IP addresses within the range
+	/// defined by this MulticastGroupRange.
+	#[inline]
+	pub fn consumer_accept_list(&self) -> List<Token<String>> { get(self, "consumer_accept_list") }
 
-    /// \[Output only\] The timestamp when the multicast group range was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// \[Output only\] The timestamp when the multicast group range was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional text description of the multicast group range.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional text description of the multicast group range.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Multicast group range's distribution scope.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn distribution_scope(&self) -> rt::Token<String> { rt::get(self, "distribution_scope") }
+	/// Multicast group range's distribution scope.
+	#[inline]
+	pub fn distribution_scope(&self) -> Token<String> { get(self, "distribution_scope") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// \[Output only\] The multicast group IP address range.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ip_cidr_range(&self) -> Token<String> { get(self, "ip_cidr_range") }
 
-    /// \[Output only\] The multicast group IP address range.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ip_cidr_range(&self) -> rt::Token<String> { rt::get(self, "ip_cidr_range") }
+	/// Labels as key-value pairs.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels as key-value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get2_location!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The logging configuration.
+	#[inline]
+	pub fn log_config(&self) -> NetworkServicesMulticastGroupRangeLogConfigOutputReference { get(self, "log_config") }
 
-    /// The logging configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_config(&self) -> NetworkServicesMulticastGroupRangeLogConfigOutputReference { rt::get(self, "log_config") }
+	/// The resource name of the multicast domain in which to create this multicast group range.
+	#[inline]
+	pub fn multicast_domain(&self) -> Token<String> { get(self, "multicast_domain") }
 
-    /// The resource name of the multicast domain in which to create this multicast group range.
-    ///
-    /// Required.
-    #[inline]
-    pub fn multicast_domain(&self) -> rt::Token<String> { rt::get(self, "multicast_domain") }
+	/// A unique name for the multicast group range.
+	#[inline]
+	pub fn multicast_group_range_id(&self) -> Token<String> { get(self, "multicast_group_range_id") }
 
-    /// A unique name for the multicast group range.
-    ///
-    /// Required.
-    #[inline]
-    pub fn multicast_group_range_id(&self) -> rt::Token<String> { rt::get(self, "multicast_group_range_id") }
+	/// Identifier. The resource name of the multicast group range. Use the following format: 'projects/\*/locations/global/multicastGroupRanges/\*'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier. The resource name of the multicast group range. Use the following format: 'projects/\*/locations/global/multicastGroupRanges/\*'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Whether an empty consumer_accept_list will deny all consumer projects.
+	#[inline]
+	pub fn require_explicit_accept(&self) -> Token<bool> { get(self, "require_explicit_accept") }
 
-    /// Whether an empty consumer_accept_list will deny all consumer projects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn require_explicit_accept(&self) -> rt::Token<bool> { rt::get(self, "require_explicit_accept") }
+	/// The resource name of the internal range reserved for this multicast group range.
+	#[inline]
+	pub fn reserved_internal_range(&self) -> Token<String> { get(self, "reserved_internal_range") }
 
-    /// The resource name of the internal range reserved for this multicast group range.
-    ///
-    /// Required.
-    #[inline]
-    pub fn reserved_internal_range(&self) -> rt::Token<String> { rt::get(self, "reserved_internal_range") }
+	/// The multicast resource's state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> List<NetworkServicesMulticastGroupRangeStateOutputReference> { get(self, "state") }
 
-    /// The multicast resource's state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::List<NetworkServicesMulticastGroupRangeStateOutputReference> { rt::get(self, "state") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkServicesMulticastGroupRangeTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkServicesMulticastGroupRangeTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// \[Output only\] The Google-generated UUID for the resource. This value is unique across all multicast group
+	/// range resources. If a group range is deleted and another with the same name is created, the new group range
+	/// is assigned a different unique_id.
+	///
+	/// Computed.
+	#[inline]
+	pub fn unique_id(&self) -> Token<String> { get(self, "unique_id") }
 
-    /// \[Output only\] The Google-generated UUID for the resource. This value is unique across all multicast group
-    /// range resources. If a group range is deleted and another with the same name is created, the new group range
-    /// is assigned a different unique_id.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn unique_id(&self) -> rt::Token<String> { rt::get(self, "unique_id") }
-
-    /// \[Output only\] The timestamp when the multicast group range was most recently updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// \[Output only\] The timestamp when the multicast group range was most recently updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> NetworkServicesMulticastGroupRangeConfig<(R0, R1, R2, R3)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastGroupRangeConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastGroupRangeConfig<(rt::Given, R1, R2, R3)> { set(self, "location", value) }
 
-    /// The resource name of the multicast domain in which to create this multicast group range. Use the following
-    /// format: 'projects/\*/locations/global/multicastDomains/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn multicast_domain(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastGroupRangeConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "multicast_domain", value) }
+	/// The resource name of the multicast domain in which to create this multicast group range. Use the following
+	/// format: 'projects/\*/locations/global/multicastDomains/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn multicast_domain(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastGroupRangeConfig<(R0, rt::Given, R2, R3)> { set(self, "multicast_domain", value) }
 
-    /// A unique name for the multicast group range. The name is restricted to letters, numbers, and hyphen, with
-    /// the first character a letter, and the last a letter or a number. The name must not exceed 48 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn multicast_group_range_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastGroupRangeConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "multicast_group_range_id", value) }
+	/// A unique name for the multicast group range. The name is restricted to letters, numbers, and hyphen, with
+	/// the first character a letter, and the last a letter or a number. The name must not exceed 48 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn multicast_group_range_id(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastGroupRangeConfig<(R0, R1, rt::Given, R3)> { set(self, "multicast_group_range_id", value) }
 
-    /// The resource name of the internal range reserved for this multicast group range.
-    ///
-    /// The internal range must be a Class D address (224.0.0.0 to 239.255.255.255) and have a prefix length >= 23.
-    ///
-    /// Use the following format: 'projects/\*/locations/global/internalRanges/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn reserved_internal_range(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastGroupRangeConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "reserved_internal_range", value) }
+	/// The resource name of the internal range reserved for this multicast group range.
+	///
+	/// The internal range must be a Class D address (224.0.0.0 to 239.255.255.255) and have a prefix length >= 23.
+	///
+	/// Use the following format: 'projects/\*/locations/global/internalRanges/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn reserved_internal_range(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastGroupRangeConfig<(R0, R1, R2, rt::Given)> { set(self, "reserved_internal_range", value) }
 }
 
 impl<S> NetworkServicesMulticastGroupRangeConfig<S> {
-    /// A list of consumer projects that are allowed to subscribe to the multicast IP addresses within the range
-    /// defined by this MulticastGroupRange. The project can be specified using its project ID or project number. If
-    /// left empty, then all consumer projects are allowed (unless require_explicit_accept is set to true) once they
-    /// have VPC networks associated to the multicast domain. The current max length of the accept list is 100.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn consumer_accept_list(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "consumer_accept_list", value) }
+	/// A list of consumer projects that are allowed to subscribe to the multicast IP addresses within the range
+	/// defined by this MulticastGroupRange. The project can be specified using its project ID or project number. If
+	/// left empty, then all consumer projects are allowed (unless require_explicit_accept is set to true) once they
+	/// have VPC networks associated to the multicast domain. The current max length of the accept list is 100.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn consumer_accept_list(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "consumer_accept_list", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional text description of the multicast group range.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional text description of the multicast group range.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Multicast group range's distribution scope. Intra-zone or intra-region cross-zone is supported, with default
-    /// value being intra-region. Cross region distribution is not supported. Possible values: INTRA_ZONE
-    /// INTRA_REGION
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn distribution_scope(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "distribution_scope", value) }
+	/// Multicast group range's distribution scope. Intra-zone or intra-region cross-zone is supported, with default
+	/// value being intra-region. Cross region distribution is not supported. Possible values: INTRA_ZONE
+	/// INTRA_REGION
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn distribution_scope(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "distribution_scope", value) }
 
-    /// Labels as key-value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels as key-value pairs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The logging configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_config(self, build: impl rt::Build<NetworkServicesMulticastGroupRangeLogConfig>) -> Self { rt::nest(self, "log_config", build) }
+	/// The logging configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_config(self, build: impl Build<NetworkServicesMulticastGroupRangeLogConfig>) -> Self { nest(self, "log_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Whether an empty consumer_accept_list will deny all consumer projects.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn require_explicit_accept(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_explicit_accept", value) }
+	/// Whether an empty consumer_accept_list will deny all consumer projects.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn require_explicit_accept(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "require_explicit_accept", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkServicesMulticastGroupRangeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkServicesMulticastGroupRangeTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkServicesMulticastGroupRangeLogConfigOutputReference, NetworkServicesMulticastGroupRangeLogConfig);
 
 impl<S> NetworkServicesMulticastGroupRangeLogConfig<S> {
-    /// Whether to enable logging or not.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// Whether to enable logging or not.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 }
 
 impl NetworkServicesMulticastGroupRangeLogConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enabled")];
+	const TABLE: &[rt::Member] = &[optional("enabled")];
 
-    /// Whether to enable logging or not.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Whether to enable logging or not.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(NetworkServicesMulticastGroupRangeIdentityOutputReference, NetworkServicesMulticastGroupRangeIdentity, R0 = required::location, R1 = required::multicast_group_range_id);
 
 impl<R0, R1> NetworkServicesMulticastGroupRangeIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastGroupRangeIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastGroupRangeIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn multicast_group_range_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesMulticastGroupRangeIdentity<(R0, rt::Given)> { rt::set(self, "multicast_group_range_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn multicast_group_range_id(self, value: impl Arg<Token<String>>) -> NetworkServicesMulticastGroupRangeIdentity<(R0, rt::Given)> { set(self, "multicast_group_range_id", value) }
 }
 
 impl<S> NetworkServicesMulticastGroupRangeIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetworkServicesMulticastGroupRangeIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("multicast_group_range_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("location"),
+		required("multicast_group_range_id"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn multicast_group_range_id(&self) -> rt::Token<String> { rt::get(self, "multicast_group_range_id") }
+	#[inline]
+	pub fn multicast_group_range_id(&self) -> Token<String> { get(self, "multicast_group_range_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkServicesMulticastGroupRangeStateList = rt::List<NetworkServicesMulticastGroupRangeStateOutputReference>;
+pub type NetworkServicesMulticastGroupRangeStateList = List<NetworkServicesMulticastGroupRangeStateOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkServicesMulticastGroupRangeTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkServicesMulticastGroupRangeTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkServicesMulticastGroupRangeTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkServicesMulticastGroupRangeTimeoutsOutputReference,
 };
-pub use super::network_services_multicast_domain::NetworkServicesMulticastDomainStateOutputReference as NetworkServicesMulticastGroupRangeStateOutputReference;
+pub use super::network_services_multicast_domain::{
+	NetworkServicesMulticastDomainStateOutputReference as NetworkServicesMulticastGroupRangeStateOutputReference,
+};

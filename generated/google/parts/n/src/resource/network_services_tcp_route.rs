@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_services_tcp_route` resource.
 ///
@@ -16,406 +16,328 @@ use super::super::required;
 pub struct NetworkServicesTcpRoute(rt::Node);
 rt::root!(NetworkServicesTcpRoute, NetworkServicesTcpRouteConfig, R0 = required::name, R1 = required::rules);
 
-impl rt::Element for NetworkServicesTcpRoute {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_services_tcp_route";
+impl Element for NetworkServicesTcpRoute {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_services_tcp_route";
 }
 
 impl rt::Identified for NetworkServicesTcpRoute {
-    type Identity = NetworkServicesTcpRouteIdentity;
+	type Identity = NetworkServicesTcpRouteIdentity;
 }
 
 impl NetworkServicesTcpRoute {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::optional("gateways").list(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("meshes").list(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("rules").list().block::<NetworkServicesTcpRouteRulesOutputReference>().items(1, 0),
-        rt::computed("self_link"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkServicesTcpRouteTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		optional("gateways").list(),
+		computed("id"),
+		optional("labels").map(),
+		optional("meshes").list(),
+		required("name"),
+		optional("project"),
+		required("rules").list().block::<NetworkServicesTcpRouteRulesOutputReference>().items(1, 0),
+		computed("self_link"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkServicesTcpRouteTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkServicesTcpRouteConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkServicesTcpRouteConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time the TcpRoute was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the TcpRoute was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_effective_labels!();
 
-    /// A free-text description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Gateways defines a list of gateways this TcpRoute is attached to, as one of the routing rules to route the
+	/// requests served by the gateway.
+	#[inline]
+	pub fn gateways(&self) -> List<Token<String>> { get(self, "gateways") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_id!();
 
-    /// Gateways defines a list of gateways this TcpRoute is attached to, as one of the routing rules to route the
-    /// requests served by the gateway.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gateways(&self) -> rt::List<rt::Token<String>> { rt::get(self, "gateways") }
+	/// Set of label tags associated with the TcpRoute resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Meshes defines a list of meshes this TcpRoute is attached to, as one of the routing rules to route the
+	/// requests served by the mesh.
+	#[inline]
+	pub fn meshes(&self) -> List<Token<String>> { get(self, "meshes") }
 
-    /// Set of label tags associated with the TcpRoute resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Name of the TcpRoute resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Meshes defines a list of meshes this TcpRoute is attached to, as one of the routing rules to route the
-    /// requests served by the mesh.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn meshes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "meshes") }
+	common::get_project!();
 
-    /// Name of the TcpRoute resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Rules that define how traffic is routed and handled.
+	#[inline]
+	pub fn rules(&self) -> List<NetworkServicesTcpRouteRulesOutputReference> { get(self, "rules") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_self_link!();
+	common::get_terraform_labels!();
 
-    /// Rules that define how traffic is routed and handled.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn rules(&self) -> rt::List<NetworkServicesTcpRouteRulesOutputReference> { rt::get(self, "rules") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkServicesTcpRouteTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Server-defined URL of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkServicesTcpRouteTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Time the TcpRoute was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the TcpRoute was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkServicesTcpRouteConfig<(R0, R1)> {
-    /// Name of the TcpRoute resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesTcpRouteConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the TcpRoute resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesTcpRouteConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Rules that define how traffic is routed and handled. At least one RouteRule must be supplied. If there are
-    /// multiple rules then the action taken will be the first rule to match.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn rules(self, build: impl rt::Build<NetworkServicesTcpRouteRules>) -> NetworkServicesTcpRouteConfig<(R0, rt::Given)> { rt::nest(self, "rules", build) }
+	/// Rules that define how traffic is routed and handled. At least one RouteRule must be supplied. If there are
+	/// multiple rules then the action taken will be the first rule to match.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn rules(self, build: impl Build<NetworkServicesTcpRouteRules>) -> NetworkServicesTcpRouteConfig<(R0, rt::Given)> { nest(self, "rules", build) }
 
-    /// Adds one `rules` for each of `items`.
-    #[track_caller]
-    pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesTcpRouteRules, I>) -> NetworkServicesTcpRouteConfig<(R0, rt::Given)> { rt::nest_each(self, "rules", items, build) }
+	/// Adds one `rules` for each of `items`.
+	#[track_caller]
+	pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesTcpRouteRules, I>) -> NetworkServicesTcpRouteConfig<(R0, rt::Given)> { nest_each(self, "rules", items, build) }
 }
 
 impl<S> NetworkServicesTcpRouteConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_description!();
 
-    /// A free-text description of the resource. Max length 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Gateways defines a list of gateways this TcpRoute is attached to, as one of the routing rules to route the
+	/// requests served by the gateway. Each gateway reference should match the pattern:
+	/// projects/\*/locations/global/gateways/\<gateway_name>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gateways(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "gateways", value) }
 
-    /// Gateways defines a list of gateways this TcpRoute is attached to, as one of the routing rules to route the
-    /// requests served by the gateway. Each gateway reference should match the pattern:
-    /// projects/\*/locations/global/gateways/\<gateway_name>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gateways(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "gateways", value) }
+	/// Set of label tags associated with the TcpRoute resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Set of label tags associated with the TcpRoute resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Meshes defines a list of meshes this TcpRoute is attached to, as one of the routing rules to route the
+	/// requests served by the mesh. Each mesh reference should match the pattern:
+	/// projects/\*/locations/global/meshes/\<mesh_name> The attached Mesh should be of a type SIDECAR
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn meshes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "meshes", value) }
 
-    /// Meshes defines a list of meshes this TcpRoute is attached to, as one of the routing rules to route the
-    /// requests served by the mesh. Each mesh reference should match the pattern:
-    /// projects/\*/locations/global/meshes/\<mesh_name> The attached Mesh should be of a type SIDECAR
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn meshes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "meshes", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkServicesTcpRouteTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkServicesTcpRouteTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkServicesTcpRouteRulesOutputReference, NetworkServicesTcpRouteRules, R0 = required::action);
 
 impl<R0> NetworkServicesTcpRouteRules<(R0,)> {
-    /// A detailed rule defining how to route traffic.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, build: impl rt::Build<NetworkServicesTcpRouteRulesAction>) -> NetworkServicesTcpRouteRules<(rt::Given,)> { rt::nest(self, "action", build) }
+	/// A detailed rule defining how to route traffic.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, build: impl Build<NetworkServicesTcpRouteRulesAction>) -> NetworkServicesTcpRouteRules<(rt::Given,)> { nest(self, "action", build) }
 }
 
 impl<S> NetworkServicesTcpRouteRules<S> {
-    /// RouteMatch defines the predicate used to match requests to a given action. Multiple match types are "OR"ed
-    /// for evaluation. If no routeMatch field is specified, this rule will unconditionally match traffic.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn matches(self, build: impl rt::Build<NetworkServicesTcpRouteRulesMatches>) -> Self { rt::nest(self, "matches", build) }
+	/// RouteMatch defines the predicate used to match requests to a given action. Multiple match types are "OR"ed
+	/// for evaluation. If no routeMatch field is specified, this rule will unconditionally match traffic.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn matches(self, build: impl Build<NetworkServicesTcpRouteRulesMatches>) -> Self { nest(self, "matches", build) }
 
-    /// Adds one `matches` for each of `items`.
-    #[track_caller]
-    pub fn matches_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesTcpRouteRulesMatches, I>) -> Self { rt::nest_each(self, "matches", items, build) }
+	/// Adds one `matches` for each of `items`.
+	#[track_caller]
+	pub fn matches_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesTcpRouteRulesMatches, I>) -> Self { nest_each(self, "matches", items, build) }
 }
 
 impl NetworkServicesTcpRouteRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action").list().block::<NetworkServicesTcpRouteRulesActionOutputReference>().items(1, 1),
-        rt::optional("matches").list().block::<NetworkServicesTcpRouteRulesMatchesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action").list().block::<NetworkServicesTcpRouteRulesActionOutputReference>().items(1, 1),
+		optional("matches").list().block::<NetworkServicesTcpRouteRulesMatchesOutputReference>(),
+	];
 
-    /// A detailed rule defining how to route traffic.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> NetworkServicesTcpRouteRulesActionOutputReference { rt::get(self, "action") }
+	/// A detailed rule defining how to route traffic.
+	#[inline]
+	pub fn action(&self) -> NetworkServicesTcpRouteRulesActionOutputReference { get(self, "action") }
 
-    /// RouteMatch defines the predicate used to match requests to a given action.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn matches(&self) -> rt::List<NetworkServicesTcpRouteRulesMatchesOutputReference> { rt::get(self, "matches") }
+	/// RouteMatch defines the predicate used to match requests to a given action.
+	#[inline]
+	pub fn matches(&self) -> List<NetworkServicesTcpRouteRulesMatchesOutputReference> { get(self, "matches") }
 }
 
 rt::shape!(NetworkServicesTcpRouteRulesActionOutputReference, NetworkServicesTcpRouteRulesAction);
 
 impl<S> NetworkServicesTcpRouteRulesAction<S> {
-    /// The destination services to which traffic should be forwarded. At least one destination service is required.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn destinations(self, build: impl rt::Build<NetworkServicesTcpRouteRulesActionDestinations>) -> Self { rt::nest(self, "destinations", build) }
+	/// The destination services to which traffic should be forwarded. At least one destination service is required.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn destinations(self, build: impl Build<NetworkServicesTcpRouteRulesActionDestinations>) -> Self { nest(self, "destinations", build) }
 
-    /// Adds one `destinations` for each of `items`.
-    #[track_caller]
-    pub fn destinations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesTcpRouteRulesActionDestinations, I>) -> Self { rt::nest_each(self, "destinations", items, build) }
+	/// Adds one `destinations` for each of `items`.
+	#[track_caller]
+	pub fn destinations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesTcpRouteRulesActionDestinations, I>) -> Self { nest_each(self, "destinations", items, build) }
 
-    /// Specifies the idle timeout for the selected route. The idle timeout is defined as the period in which there
-    /// are no bytes sent or received on either the upstream or downstream connection. If not set, the default idle
-    /// timeout is 30 seconds. If set to 0s, the timeout will be disabled.
-    ///
-    /// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
-    ///
-    /// Takes at least 2 characters; a match of `^(0|[1-9][0-9]*)(\.[0-9]{1,9})?s$`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn idle_timeout(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "idle_timeout", value) }
+	/// Specifies the idle timeout for the selected route. The idle timeout is defined as the period in which there
+	/// are no bytes sent or received on either the upstream or downstream connection. If not set, the default idle
+	/// timeout is 30 seconds. If set to 0s, the timeout will be disabled.
+	///
+	/// A duration in seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
+	///
+	/// Takes at least 2 characters; a match of `^(0|[1-9][0-9]*)(\.[0-9]{1,9})?s$`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn idle_timeout(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "idle_timeout", value) }
 
-    /// If true, Router will use the destination IP and port of the original connection as the destination of the
-    /// request.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn original_destination(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "original_destination", value) }
+	/// If true, Router will use the destination IP and port of the original connection as the destination of the
+	/// request.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn original_destination(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "original_destination", value) }
 }
 
 impl NetworkServicesTcpRouteRulesActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("destinations").list().block::<NetworkServicesTcpRouteRulesActionDestinationsOutputReference>(),
-        rt::optional("idle_timeout").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrtuvwxyz{|}~"), rt::Rule::Length(2, 0), ]),
-        rt::optional("original_destination"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("destinations").list().block::<NetworkServicesTcpRouteRulesActionDestinationsOutputReference>(),
+		optional("idle_timeout").rules(&[rt::Rule::Without(" !\"#$%&'()*+,-/:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`abcdefghijklmnopqrtuvwxyz{|}~"), rt::Rule::Length(2, 0)]),
+		optional("original_destination"),
+	];
 
-    /// The destination services to which traffic should be forwarded.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn destinations(&self) -> rt::List<NetworkServicesTcpRouteRulesActionDestinationsOutputReference> { rt::get(self, "destinations") }
+	/// The destination services to which traffic should be forwarded.
+	#[inline]
+	pub fn destinations(&self) -> List<NetworkServicesTcpRouteRulesActionDestinationsOutputReference> { get(self, "destinations") }
 
-    /// Specifies the idle timeout for the selected route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn idle_timeout(&self) -> rt::Token<String> { rt::get(self, "idle_timeout") }
+	/// Specifies the idle timeout for the selected route.
+	#[inline]
+	pub fn idle_timeout(&self) -> Token<String> { get(self, "idle_timeout") }
 
-    /// If true, Router will use the destination IP and port of the original connection as the destination of the
-    /// request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn original_destination(&self) -> rt::Token<bool> { rt::get(self, "original_destination") }
+	/// If true, Router will use the destination IP and port of the original connection as the destination of the
+	/// request.
+	#[inline]
+	pub fn original_destination(&self) -> Token<bool> { get(self, "original_destination") }
 }
 
 rt::shape!(NetworkServicesTcpRouteRulesMatchesOutputReference, NetworkServicesTcpRouteRulesMatches, R0 = required::address, R1 = required::port);
 
 impl<R0, R1> NetworkServicesTcpRouteRulesMatches<(R0, R1)> {
-    /// Must be specified in the CIDR range format. A CIDR range consists of an IP Address and a prefix length to
-    /// construct the subnet mask. By default, the prefix length is 32 (i.e. matches a single IP address). Only IPV4
-    /// addresses are supported. Examples: "10.0.0.1" - matches against this exact IP address. "10.0.0.0/8" -
-    /// matches against any IP address within the 10.0.0.0 subnet and 255.255.255.0 mask. "0.0.0.0/0" - matches
-    /// against any IP address'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn address(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesTcpRouteRulesMatches<(rt::Given, R1)> { rt::set(self, "address", value) }
+	/// Must be specified in the CIDR range format. A CIDR range consists of an IP Address and a prefix length to
+	/// construct the subnet mask. By default, the prefix length is 32 (i.e. matches a single IP address). Only IPV4
+	/// addresses are supported. Examples: "10.0.0.1" - matches against this exact IP address. "10.0.0.0/8" -
+	/// matches against any IP address within the 10.0.0.0 subnet and 255.255.255.0 mask. "0.0.0.0/0" - matches
+	/// against any IP address'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn address(self, value: impl Arg<Token<String>>) -> NetworkServicesTcpRouteRulesMatches<(rt::Given, R1)> { set(self, "address", value) }
 
-    /// Specifies the destination port to match against.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesTcpRouteRulesMatches<(R0, rt::Given)> { rt::set(self, "port", value) }
+	/// Specifies the destination port to match against.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<String>>) -> NetworkServicesTcpRouteRulesMatches<(R0, rt::Given)> { set(self, "port", value) }
 }
 
 impl NetworkServicesTcpRouteRulesMatchesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("address"), rt::required("port")];
+	const TABLE: &[rt::Member] = &[required("address"), required("port")];
 
-    /// Must be specified in the CIDR range format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn address(&self) -> rt::Token<String> { rt::get(self, "address") }
+	/// Must be specified in the CIDR range format.
+	#[inline]
+	pub fn address(&self) -> Token<String> { get(self, "address") }
 
-    /// Specifies the destination port to match against.
-    ///
-    /// Required.
-    #[inline]
-    pub fn port(&self) -> rt::Token<String> { rt::get(self, "port") }
+	/// Specifies the destination port to match against.
+	#[inline]
+	pub fn port(&self) -> Token<String> { get(self, "port") }
 }
 
 rt::shape!(NetworkServicesTcpRouteRulesActionDestinationsOutputReference, NetworkServicesTcpRouteRulesActionDestinations);
 
 impl<S> NetworkServicesTcpRouteRulesActionDestinations<S> {
-    /// The URL of a BackendService to route traffic to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_name", value) }
+	/// The URL of a BackendService to route traffic to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_name", value) }
 
-    /// Specifies the proportion of requests forwarded to the backend referenced by the serviceName field. This is
-    /// computed as: weight/Sum(weights in this destination list). For non-zero values, there may be some epsilon
-    /// from the exact proportion defined here depending on the precision an implementation supports. If only one
-    /// serviceName is specified and it has a weight greater than 0, 100% of the traffic is forwarded to that
-    /// backend. If weights are specified for any one service name, they need to be specified for all of them. If
-    /// weights are unspecified for all services, then, traffic is distributed in equal proportions to all of them.
-    ///
-    /// Optional. The description is that of `google_network_services_tcp_route.rules.action.destinations`.
-    #[track_caller]
-    pub fn weight(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "weight", value) }
+	/// Specifies the proportion of requests forwarded to the backend referenced by the serviceName field. This is
+	/// computed as: weight/Sum(weights in this destination list). For non-zero values, there may be some epsilon
+	/// from the exact proportion defined here depending on the precision an implementation supports. If only one
+	/// serviceName is specified and it has a weight greater than 0, 100% of the traffic is forwarded to that
+	/// backend. If weights are specified for any one service name, they need to be specified for all of them. If
+	/// weights are unspecified for all services, then, traffic is distributed in equal proportions to all of them.
+	///
+	/// Optional. The description is that of `google_network_services_tcp_route.rules.action.destinations`.
+	#[track_caller]
+	pub fn weight(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "weight", value) }
 }
 
 impl NetworkServicesTcpRouteRulesActionDestinationsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("service_name"), rt::optional("weight")];
+	const TABLE: &[rt::Member] = &[optional("service_name"), optional("weight")];
 
-    /// The URL of a BackendService to route traffic to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_name(&self) -> rt::Token<String> { rt::get(self, "service_name") }
+	/// The URL of a BackendService to route traffic to.
+	#[inline]
+	pub fn service_name(&self) -> Token<String> { get(self, "service_name") }
 
-    /// Specifies the proportion of requests forwarded to the backend referenced by the serviceName field.
-    ///
-    /// Optional. The description is that of `google_network_services_tcp_route.rules.action.destinations`.
-    #[inline]
-    pub fn weight(&self) -> rt::Token<rt::Number> { rt::get(self, "weight") }
+	/// Specifies the proportion of requests forwarded to the backend referenced by the serviceName field.
+	///
+	/// The description is that of `google_network_services_tcp_route.rules.action.destinations`.
+	#[inline]
+	pub fn weight(&self) -> Token<Number> { get(self, "weight") }
 }
 
 rt::shape!(NetworkServicesTcpRouteIdentityOutputReference, NetworkServicesTcpRouteIdentity, R0 = required::name);
 
 impl<R0> NetworkServicesTcpRouteIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesTcpRouteIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesTcpRouteIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> NetworkServicesTcpRouteIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NetworkServicesTcpRouteIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkServicesTcpRouteRulesList = rt::List<NetworkServicesTcpRouteRulesOutputReference>;
-pub type NetworkServicesTcpRouteRulesMatchesList = rt::List<NetworkServicesTcpRouteRulesMatchesOutputReference>;
-pub type NetworkServicesTcpRouteRulesActionDestinationsList = rt::List<NetworkServicesTcpRouteRulesActionDestinationsOutputReference>;
+pub type NetworkServicesTcpRouteRulesList = List<NetworkServicesTcpRouteRulesOutputReference>;
+pub type NetworkServicesTcpRouteRulesMatchesList = List<NetworkServicesTcpRouteRulesMatchesOutputReference>;
+pub type NetworkServicesTcpRouteRulesActionDestinationsList = List<NetworkServicesTcpRouteRulesActionDestinationsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkServicesTcpRouteTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkServicesTcpRouteTimeoutsOutputReference,
+	NetworkServicesMeshTimeouts as NetworkServicesTcpRouteTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkServicesTcpRouteTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_services_tls_route` resource.
 ///
@@ -16,312 +16,251 @@ use super::super::required;
 pub struct NetworkServicesTlsRoute(rt::Node);
 rt::root!(NetworkServicesTlsRoute, NetworkServicesTlsRouteConfig, R0 = required::name, R1 = required::rules);
 
-impl rt::Element for NetworkServicesTlsRoute {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_services_tls_route";
+impl Element for NetworkServicesTlsRoute {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_services_tls_route";
 }
 
 impl rt::Identified for NetworkServicesTlsRoute {
-    type Identity = NetworkServicesTlsRouteIdentity;
+	type Identity = NetworkServicesTlsRouteIdentity;
 }
 
 impl NetworkServicesTlsRoute {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("gateways").list(),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::optional("meshes").list(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("rules").list().block::<NetworkServicesTlsRouteRulesOutputReference>().items(1, 0),
-        rt::computed("self_link"),
-        rt::optional("target_proxies").list(),
-        rt::optional("timeouts").block::<NetworkServicesTlsRouteTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("gateways").list(),
+		computed("id"),
+		optional("location"),
+		optional("meshes").list(),
+		required("name"),
+		optional("project"),
+		required("rules").list().block::<NetworkServicesTlsRouteRulesOutputReference>().items(1, 0),
+		computed("self_link"),
+		optional("target_proxies").list(),
+		optional("timeouts").block::<NetworkServicesTlsRouteTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkServicesTlsRouteConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkServicesTlsRouteConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time the TlsRoute was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the TlsRoute was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// A free-text description of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Gateways defines a list of gateways this TlsRoute is attached to, as one of the routing rules to route the
+	/// requests served by the gateway.
+	#[inline]
+	pub fn gateways(&self) -> List<Token<String>> { get(self, "gateways") }
 
-    /// Gateways defines a list of gateways this TlsRoute is attached to, as one of the routing rules to route the
-    /// requests served by the gateway.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gateways(&self) -> rt::List<rt::Token<String>> { rt::get(self, "gateways") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Location (region) of the TLS Route.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Location (region) of the TLS Route.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Meshes defines a list of meshes this TlsRoute is attached to, as one of the routing rules to route the
+	/// requests served by the mesh.
+	#[inline]
+	pub fn meshes(&self) -> List<Token<String>> { get(self, "meshes") }
 
-    /// Meshes defines a list of meshes this TlsRoute is attached to, as one of the routing rules to route the
-    /// requests served by the mesh.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn meshes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "meshes") }
+	/// Name of the TlsRoute resource.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the TlsRoute resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Rules that define how traffic is routed and handled.
+	#[inline]
+	pub fn rules(&self) -> List<NetworkServicesTlsRouteRulesOutputReference> { get(self, "rules") }
 
-    /// Rules that define how traffic is routed and handled.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn rules(&self) -> rt::List<NetworkServicesTlsRouteRulesOutputReference> { rt::get(self, "rules") }
+	common::get_self_link!();
 
-    /// Server-defined URL of this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// TargetProxies defines a list of target proxies this TlsRoute is attached to, as one of the routing rules to
+	/// route the requests served by the load balancer.
+	#[inline]
+	pub fn target_proxies(&self) -> List<Token<String>> { get(self, "target_proxies") }
 
-    /// TargetProxies defines a list of target proxies this TlsRoute is attached to, as one of the routing rules to
-    /// route the requests served by the load balancer.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_proxies(&self) -> rt::List<rt::Token<String>> { rt::get(self, "target_proxies") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkServicesTlsRouteTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkServicesTlsRouteTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Time the TlsRoute was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the TlsRoute was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> NetworkServicesTlsRouteConfig<(R0, R1)> {
-    /// Name of the TlsRoute resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesTlsRouteConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the TlsRoute resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesTlsRouteConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Rules that define how traffic is routed and handled.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn rules(self, build: impl rt::Build<NetworkServicesTlsRouteRules>) -> NetworkServicesTlsRouteConfig<(R0, rt::Given)> { rt::nest(self, "rules", build) }
+	/// Rules that define how traffic is routed and handled.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn rules(self, build: impl Build<NetworkServicesTlsRouteRules>) -> NetworkServicesTlsRouteConfig<(R0, rt::Given)> { nest(self, "rules", build) }
 
-    /// Adds one `rules` for each of `items`.
-    #[track_caller]
-    pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesTlsRouteRules, I>) -> NetworkServicesTlsRouteConfig<(R0, rt::Given)> { rt::nest_each(self, "rules", items, build) }
+	/// Adds one `rules` for each of `items`.
+	#[track_caller]
+	pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesTlsRouteRules, I>) -> NetworkServicesTlsRouteConfig<(R0, rt::Given)> { nest_each(self, "rules", items, build) }
 }
 
 impl<S> NetworkServicesTlsRouteConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_description!();
 
-    /// A free-text description of the resource. Max length 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Gateways defines a list of gateways this TlsRoute is attached to, as one of the routing rules to route the
+	/// requests served by the gateway. Each gateway reference should match the pattern:
+	/// projects/\*/locations/\*/gateways/\<gateway_name>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gateways(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "gateways", value) }
 
-    /// Gateways defines a list of gateways this TlsRoute is attached to, as one of the routing rules to route the
-    /// requests served by the gateway. Each gateway reference should match the pattern:
-    /// projects/\*/locations/\*/gateways/\<gateway_name>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gateways(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "gateways", value) }
+	/// Location (region) of the TLS Route.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Location (region) of the TLS Route.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// Meshes defines a list of meshes this TlsRoute is attached to, as one of the routing rules to route the
+	/// requests served by the mesh. Each mesh reference should match the pattern:
+	/// projects/\*/locations/\*/meshes/\<mesh_name> The attached Mesh should be of a type SIDECAR
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn meshes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "meshes", value) }
 
-    /// Meshes defines a list of meshes this TlsRoute is attached to, as one of the routing rules to route the
-    /// requests served by the mesh. Each mesh reference should match the pattern:
-    /// projects/\*/locations/\*/meshes/\<mesh_name> The attached Mesh should be of a type SIDECAR
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn meshes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "meshes", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// TargetProxies defines a list of target proxies this TlsRoute is attached to, as one of the routing rules to
+	/// route the requests served by the load balancer. Each target proxy reference should match the pattern:
+	/// projects/\*/locations/global/targetTcpProxies/\<target_tcp_proxy_name>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_proxies(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "target_proxies", value) }
 
-    /// TargetProxies defines a list of target proxies this TlsRoute is attached to, as one of the routing rules to
-    /// route the requests served by the load balancer. Each target proxy reference should match the pattern:
-    /// projects/\*/locations/global/targetTcpProxies/\<target_tcp_proxy_name>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_proxies(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "target_proxies", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkServicesTlsRouteTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkServicesTlsRouteTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkServicesTlsRouteRulesOutputReference, NetworkServicesTlsRouteRules, R0 = required::action, R1 = required::matches);
 
 impl<R0, R1> NetworkServicesTlsRouteRules<(R0, R1)> {
-    /// Required. A detailed rule defining how to route traffic.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, build: impl rt::Build<NetworkServicesTlsRouteRulesAction>) -> NetworkServicesTlsRouteRules<(rt::Given, R1)> { rt::nest(self, "action", build) }
+	/// Required. A detailed rule defining how to route traffic.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, build: impl Build<NetworkServicesTlsRouteRulesAction>) -> NetworkServicesTlsRouteRules<(rt::Given, R1)> { nest(self, "action", build) }
 
-    /// Matches define the predicate used to match requests to a given action.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn matches(self, build: impl rt::Build<NetworkServicesTlsRouteRulesMatches>) -> NetworkServicesTlsRouteRules<(R0, rt::Given)> { rt::nest(self, "matches", build) }
+	/// Matches define the predicate used to match requests to a given action.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn matches(self, build: impl Build<NetworkServicesTlsRouteRulesMatches>) -> NetworkServicesTlsRouteRules<(R0, rt::Given)> { nest(self, "matches", build) }
 
-    /// Adds one `matches` for each of `items`.
-    #[track_caller]
-    pub fn matches_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesTlsRouteRulesMatches, I>) -> NetworkServicesTlsRouteRules<(R0, rt::Given)> { rt::nest_each(self, "matches", items, build) }
+	/// Adds one `matches` for each of `items`.
+	#[track_caller]
+	pub fn matches_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesTlsRouteRulesMatches, I>) -> NetworkServicesTlsRouteRules<(R0, rt::Given)> { nest_each(self, "matches", items, build) }
 }
 
 impl NetworkServicesTlsRouteRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action").list().block::<NetworkServicesTlsRouteRulesActionOutputReference>().items(1, 1),
-        rt::required("matches").list().block::<NetworkServicesTlsRouteRulesMatchesOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action").list().block::<NetworkServicesTlsRouteRulesActionOutputReference>().items(1, 1),
+		required("matches").list().block::<NetworkServicesTlsRouteRulesMatchesOutputReference>().items(1, 0),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> NetworkServicesTlsRouteRulesActionOutputReference { rt::get(self, "action") }
+	/// Required.
+	#[inline]
+	pub fn action(&self) -> NetworkServicesTlsRouteRulesActionOutputReference { get(self, "action") }
 
-    /// Matches define the predicate used to match requests to a given action.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn matches(&self) -> rt::List<NetworkServicesTlsRouteRulesMatchesOutputReference> { rt::get(self, "matches") }
+	/// Matches define the predicate used to match requests to a given action.
+	#[inline]
+	pub fn matches(&self) -> List<NetworkServicesTlsRouteRulesMatchesOutputReference> { get(self, "matches") }
 }
 
 rt::shape!(NetworkServicesTlsRouteRulesActionOutputReference, NetworkServicesTlsRouteRulesAction);
 
 impl<S> NetworkServicesTlsRouteRulesAction<S> {
-    /// The destination to which traffic should be forwarded.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn destinations(self, build: impl rt::Build<NetworkServicesTlsRouteRulesActionDestinations>) -> Self { rt::nest(self, "destinations", build) }
+	/// The destination to which traffic should be forwarded.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn destinations(self, build: impl Build<NetworkServicesTlsRouteRulesActionDestinations>) -> Self { nest(self, "destinations", build) }
 
-    /// Adds one `destinations` for each of `items`.
-    #[track_caller]
-    pub fn destinations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesTlsRouteRulesActionDestinations, I>) -> Self { rt::nest_each(self, "destinations", items, build) }
+	/// Adds one `destinations` for each of `items`.
+	#[track_caller]
+	pub fn destinations_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesTlsRouteRulesActionDestinations, I>) -> Self { nest_each(self, "destinations", items, build) }
 }
 
 impl NetworkServicesTlsRouteRulesActionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("destinations").list().block::<NetworkServicesTlsRouteRulesActionDestinationsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("destinations").list().block::<NetworkServicesTlsRouteRulesActionDestinationsOutputReference>()];
 
-    /// The destination to which traffic should be forwarded.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn destinations(&self) -> rt::List<NetworkServicesTlsRouteRulesActionDestinationsOutputReference> { rt::get(self, "destinations") }
+	/// The destination to which traffic should be forwarded.
+	#[inline]
+	pub fn destinations(&self) -> List<NetworkServicesTlsRouteRulesActionDestinationsOutputReference> { get(self, "destinations") }
 }
 
 rt::shape!(NetworkServicesTlsRouteRulesMatchesOutputReference, NetworkServicesTlsRouteRulesMatches);
 
 impl<S> NetworkServicesTlsRouteRulesMatches<S> {
-    /// ALPN (Application-Layer Protocol Negotiation) to match against. Examples: "http/1.1", "h2". At least one of
-    /// sniHost and alpn is required. Up to 5 alpns across all matches can be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn alpn(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "alpn", value) }
+	/// ALPN (Application-Layer Protocol Negotiation) to match against. Examples: "http/1.1", "h2". At least one of
+	/// sniHost and alpn is required. Up to 5 alpns across all matches can be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn alpn(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "alpn", value) }
 
-    /// SNI (server name indicator) to match against. SNI will be matched against all wildcard domains, i.e.
-    /// www.example.com will be first matched against www.example.com, then \*.example.com, then \*.com. Partial
-    /// wildcards are not supported, and values like \*w.example.com are invalid. At least one of sniHost and alpn
-    /// is required. Up to 5 sni hosts across all matches can be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sni_host(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "sni_host", value) }
+	/// SNI (server name indicator) to match against. SNI will be matched against all wildcard domains, i.e.
+	/// www.example.com will be first matched against www.example.com, then \*.example.com, then \*.com. Partial
+	/// wildcards are not supported, and values like \*w.example.com are invalid. At least one of sniHost and alpn
+	/// is required. Up to 5 sni hosts across all matches can be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sni_host(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "sni_host", value) }
 }
 
 impl NetworkServicesTlsRouteRulesMatchesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("alpn").list(),
-        rt::optional("sni_host").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("alpn").list(), optional("sni_host").list()];
 
-    /// ALPN (Application-Layer Protocol Negotiation) to match against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn alpn(&self) -> rt::List<rt::Token<String>> { rt::get(self, "alpn") }
+	/// ALPN (Application-Layer Protocol Negotiation) to match against.
+	#[inline]
+	pub fn alpn(&self) -> List<Token<String>> { get(self, "alpn") }
 
-    /// SNI (server name indicator) to match against.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sni_host(&self) -> rt::List<rt::Token<String>> { rt::get(self, "sni_host") }
+	/// SNI (server name indicator) to match against.
+	#[inline]
+	pub fn sni_host(&self) -> List<Token<String>> { get(self, "sni_host") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkServicesTlsRouteRulesList = rt::List<NetworkServicesTlsRouteRulesOutputReference>;
-pub type NetworkServicesTlsRouteRulesMatchesList = rt::List<NetworkServicesTlsRouteRulesMatchesOutputReference>;
-pub type NetworkServicesTlsRouteRulesActionDestinationsList = rt::List<NetworkServicesTlsRouteRulesActionDestinationsOutputReference>;
+pub type NetworkServicesTlsRouteRulesList = List<NetworkServicesTlsRouteRulesOutputReference>;
+pub type NetworkServicesTlsRouteRulesMatchesList = List<NetworkServicesTlsRouteRulesMatchesOutputReference>;
+pub type NetworkServicesTlsRouteRulesActionDestinationsList = List<NetworkServicesTlsRouteRulesActionDestinationsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkServicesTlsRouteTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkServicesTlsRouteTimeoutsOutputReference,
-    NetworkServicesMeshIdentity as NetworkServicesTlsRouteIdentity,
-    NetworkServicesMeshIdentityOutputReference as NetworkServicesTlsRouteIdentityOutputReference,
+	NetworkServicesMeshTimeouts as NetworkServicesTlsRouteTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkServicesTlsRouteTimeoutsOutputReference,
+	NetworkServicesMeshIdentity as NetworkServicesTlsRouteIdentity,
+	NetworkServicesMeshIdentityOutputReference as NetworkServicesTlsRouteIdentityOutputReference,
 };
 pub use super::network_services_tcp_route::{
-    NetworkServicesTcpRouteRulesActionDestinations as NetworkServicesTlsRouteRulesActionDestinations,
-    NetworkServicesTcpRouteRulesActionDestinationsOutputReference as NetworkServicesTlsRouteRulesActionDestinationsOutputReference,
+	NetworkServicesTcpRouteRulesActionDestinations as NetworkServicesTlsRouteRulesActionDestinations,
+	NetworkServicesTcpRouteRulesActionDestinationsOutputReference as NetworkServicesTlsRouteRulesActionDestinationsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_network_services_wasm_plugin` resource.
 ///
@@ -16,429 +16,367 @@ use super::super::required;
 pub struct NetworkServicesWasmPlugin(rt::Node);
 rt::root!(NetworkServicesWasmPlugin, NetworkServicesWasmPluginConfig, R0 = required::main_version_id, R1 = required::name, R2 = required::versions);
 
-impl rt::Element for NetworkServicesWasmPlugin {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_network_services_wasm_plugin";
+impl Element for NetworkServicesWasmPlugin {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_network_services_wasm_plugin";
 }
 
 impl rt::Identified for NetworkServicesWasmPlugin {
-    type Identity = NetworkServicesWasmPluginIdentity;
+	type Identity = NetworkServicesWasmPluginIdentity;
 }
 
 impl NetworkServicesWasmPlugin {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::optional("log_config").list().block::<NetworkServicesWasmPluginLogConfigOutputReference>().items(0, 1),
-        rt::required("main_version_id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NetworkServicesWasmPluginTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::computed("used_by").list().object::<NetworkServicesWasmPluginUsedByOutputReference>(),
-        rt::required("versions").set().block::<NetworkServicesWasmPluginVersionsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		optional("location"),
+		optional("log_config").list().block::<NetworkServicesWasmPluginLogConfigOutputReference>().items(0, 1),
+		required("main_version_id"),
+		required("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NetworkServicesWasmPluginTimeoutsOutputReference>(),
+		computed("update_time"),
+		computed("used_by").list().object::<NetworkServicesWasmPluginUsedByOutputReference>(),
+		required("versions").set().block::<NetworkServicesWasmPluginVersionsOutputReference>().items(1, 0),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NetworkServicesWasmPluginConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NetworkServicesWasmPluginConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. The timestamp when the resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The timestamp when the resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Optional.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location of the traffic extension
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location of the traffic extension
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Optional.
+	#[inline]
+	pub fn log_config(&self) -> NetworkServicesWasmPluginLogConfigOutputReference { get(self, "log_config") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn log_config(&self) -> NetworkServicesWasmPluginLogConfigOutputReference { rt::get(self, "log_config") }
+	/// The ID of the WasmPluginVersion resource that is the currently serving one.
+	#[inline]
+	pub fn main_version_id(&self) -> Token<String> { get(self, "main_version_id") }
 
-    /// The ID of the WasmPluginVersion resource that is the currently serving one.
-    ///
-    /// Required.
-    #[inline]
-    pub fn main_version_id(&self) -> rt::Token<String> { rt::get(self, "main_version_id") }
+	/// Identifier.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> NetworkServicesWasmPluginTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// Output only. The timestamp when the resource was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NetworkServicesWasmPluginTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Output only. List of all extensions that use this WasmPlugin resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn used_by(&self) -> List<NetworkServicesWasmPluginUsedByOutputReference> { get(self, "used_by") }
 
-    /// Output only. The timestamp when the resource was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// Output only. List of all extensions that use this WasmPlugin resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn used_by(&self) -> rt::List<NetworkServicesWasmPluginUsedByOutputReference> { rt::get(self, "used_by") }
-
-    /// All versions of this WasmPlugin resource in the key-value format.
-    ///
-    /// Required, repeatable, unordered.
-    #[inline]
-    pub fn versions(&self) -> rt::List<NetworkServicesWasmPluginVersionsOutputReference> { rt::get(self, "versions") }
+	/// All versions of this WasmPlugin resource in the key-value format.
+	///
+	/// Required, repeatable, unordered.
+	#[inline]
+	pub fn versions(&self) -> List<NetworkServicesWasmPluginVersionsOutputReference> { get(self, "versions") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NetworkServicesWasmPluginConfig<(R0, R1, R2)> {
-    /// The ID of the WasmPluginVersion resource that is the currently serving one. The version referred to must be
-    /// a child of this WasmPlugin resource and should be listed in the "versions" field.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn main_version_id(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesWasmPluginConfig<(rt::Given, R1, R2)> { rt::set(self, "main_version_id", value) }
+	/// The ID of the WasmPluginVersion resource that is the currently serving one. The version referred to must be
+	/// a child of this WasmPlugin resource and should be listed in the "versions" field.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn main_version_id(self, value: impl Arg<Token<String>>) -> NetworkServicesWasmPluginConfig<(rt::Given, R1, R2)> { set(self, "main_version_id", value) }
 
-    /// Identifier. Name of the WasmPlugin resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesWasmPluginConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Identifier. Name of the WasmPlugin resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NetworkServicesWasmPluginConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// All versions of this WasmPlugin resource in the key-value format. The key is the resource ID, and the value
-    /// is the VersionDetails object.
-    ///
-    /// Required, repeatable, unordered.
-    #[track_caller]
-    pub fn versions(self, build: impl rt::Build<NetworkServicesWasmPluginVersions>) -> NetworkServicesWasmPluginConfig<(R0, R1, rt::Given)> { rt::nest(self, "versions", build) }
+	/// All versions of this WasmPlugin resource in the key-value format. The key is the resource ID, and the value
+	/// is the VersionDetails object.
+	///
+	/// Required, repeatable, unordered.
+	#[track_caller]
+	pub fn versions(self, build: impl Build<NetworkServicesWasmPluginVersions>) -> NetworkServicesWasmPluginConfig<(R0, R1, rt::Given)> { nest(self, "versions", build) }
 
-    /// Adds one `versions` for each of `items`.
-    #[track_caller]
-    pub fn versions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesWasmPluginVersions, I>) -> NetworkServicesWasmPluginConfig<(R0, R1, rt::Given)> { rt::nest_each(self, "versions", items, build) }
+	/// Adds one `versions` for each of `items`.
+	#[track_caller]
+	pub fn versions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NetworkServicesWasmPluginVersions, I>) -> NetworkServicesWasmPluginConfig<(R0, R1, rt::Given)> { nest_each(self, "versions", items, build) }
 }
 
 impl<S> NetworkServicesWasmPluginConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. A human-readable description of the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. Set of labels associated with the WasmPlugin resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. Set of labels associated with the WasmPlugin resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The location of the traffic extension
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location of the traffic extension
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional. Specifies the logging options for the activity performed by this plugin. If logging is enabled,
-    /// plugin logs are exported to Cloud Logging. Note that the settings relate to the logs generated by using
-    /// logging statements in your Wasm code.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn log_config(self, build: impl rt::Build<NetworkServicesWasmPluginLogConfig>) -> Self { rt::nest(self, "log_config", build) }
+	/// Optional. Specifies the logging options for the activity performed by this plugin. If logging is enabled,
+	/// plugin logs are exported to Cloud Logging. Note that the settings relate to the logs generated by using
+	/// logging statements in your Wasm code.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn log_config(self, build: impl Build<NetworkServicesWasmPluginLogConfig>) -> Self { nest(self, "log_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NetworkServicesWasmPluginTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NetworkServicesWasmPluginTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(NetworkServicesWasmPluginLogConfigOutputReference, NetworkServicesWasmPluginLogConfig);
 
 impl<S> NetworkServicesWasmPluginLogConfig<S> {
-    /// Optional. Specifies whether to enable logging for activity by this plugin.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable", value) }
+	/// Optional. Specifies whether to enable logging for activity by this plugin.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable", value) }
 
-    /// Non-empty default. Specificies the lowest level of the plugin logs that are exported to Cloud Logging. This
-    /// setting relates to the logs generated by using logging statements in your Wasm code. This field is can be
-    /// set only if logging is enabled for the plugin. If the field is not provided when logging is enabled, it is
-    /// set to INFO by default. Possible values: \["LOG_LEVEL_UNSPECIFIED", "TRACE", "DEBUG", "INFO", "WARN", "ERROR", "CRITICAL"\]
-    ///
-    /// Takes a [`NetworkServicesWasmPluginLogConfigMinLogLevel`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn min_log_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_log_level", value) }
+	/// Non-empty default. Specificies the lowest level of the plugin logs that are exported to Cloud Logging. This
+	/// setting relates to the logs generated by using logging statements in your Wasm code. This field is can be
+	/// set only if logging is enabled for the plugin. If the field is not provided when logging is enabled, it is
+	/// set to INFO by default. Possible values: \["LOG_LEVEL_UNSPECIFIED", "TRACE", "DEBUG", "INFO", "WARN", "ERROR", "CRITICAL"\]
+	///
+	/// Takes a [`NetworkServicesWasmPluginLogConfigMinLogLevel`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn min_log_level(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_log_level", value) }
 
-    /// Non-empty default. Configures the sampling rate of activity logs, where 1.0 means all logged activity is
-    /// reported and 0.0 means no activity is reported. A floating point value between 0.0 and 1.0 indicates that a
-    /// percentage of log messages is stored. The default value when logging is enabled is 1.0. The value of the
-    /// field must be between 0 and 1 (inclusive). This field can be specified only if logging is enabled for this
-    /// plugin.
-    ///
-    /// Takes 0 to 1.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn sample_rate(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "sample_rate", value) }
+	/// Non-empty default. Configures the sampling rate of activity logs, where 1.0 means all logged activity is
+	/// reported and 0.0 means no activity is reported. A floating point value between 0.0 and 1.0 indicates that a
+	/// percentage of log messages is stored. The default value when logging is enabled is 1.0. The value of the
+	/// field must be between 0 and 1 (inclusive). This field can be specified only if logging is enabled for this
+	/// plugin.
+	///
+	/// Takes 0 to 1.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn sample_rate(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "sample_rate", value) }
 }
 
 impl NetworkServicesWasmPluginLogConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable"),
-        rt::optional("min_log_level").rules(&[ rt::Rule::Values(NetworkServicesWasmPluginLogConfigMinLogLevel::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("sample_rate").rules(&[rt::Rule::Range(0.0, 1.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable"),
+		optional("min_log_level").rules(&[rt::Rule::Values(NetworkServicesWasmPluginLogConfigMinLogLevel::VALUES), rt::Rule::MayBeEmpty]),
+		optional("sample_rate").rules(&[rt::Rule::Range(0.0, 1.0)]),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable(&self) -> rt::Token<bool> { rt::get(self, "enable") }
+	/// Optional.
+	#[inline]
+	pub fn enable(&self) -> Token<bool> { get(self, "enable") }
 
-    /// Non-empty default.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn min_log_level(&self) -> rt::Token<String> { rt::get(self, "min_log_level") }
+	/// Non-empty default.
+	#[inline]
+	pub fn min_log_level(&self) -> Token<String> { get(self, "min_log_level") }
 
-    /// Non-empty default.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn sample_rate(&self) -> rt::Token<rt::Number> { rt::get(self, "sample_rate") }
+	/// Non-empty default.
+	#[inline]
+	pub fn sample_rate(&self) -> Token<Number> { get(self, "sample_rate") }
 }
 
 /// The values of `min_log_level`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NetworkServicesWasmPluginLogConfigMinLogLevel {
-    /// `CRITICAL`
-    Critical,
-    /// `DEBUG`
-    Debug,
-    /// `ERROR`
-    Error,
-    /// `INFO`
-    Info,
-    /// `LOG_LEVEL_UNSPECIFIED`
-    LogLevelUnspecified,
-    /// `TRACE`
-    Trace,
-    /// `WARN`
-    Warn,
+	/// `CRITICAL`
+	Critical,
+	/// `DEBUG`
+	Debug,
+	/// `ERROR`
+	Error,
+	/// `INFO`
+	Info,
+	/// `LOG_LEVEL_UNSPECIFIED`
+	LogLevelUnspecified,
+	/// `TRACE`
+	Trace,
+	/// `WARN`
+	Warn,
 }
 rt::values!(NetworkServicesWasmPluginLogConfigMinLogLevel, ["CRITICAL", "DEBUG", "ERROR", "INFO", "LOG_LEVEL_UNSPECIFIED", "TRACE", "WARN"]);
 
 rt::shape!(NetworkServicesWasmPluginUsedByOutputReference);
 
 impl NetworkServicesWasmPluginUsedByOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name")];
+	const TABLE: &[rt::Member] = &[optional("name")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
 rt::shape!(NetworkServicesWasmPluginVersionsOutputReference, NetworkServicesWasmPluginVersions, R0 = required::version_name);
 
 impl<R0> NetworkServicesWasmPluginVersions<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn version_name(self, value: impl rt::Arg<rt::Token<String>>) -> NetworkServicesWasmPluginVersions<(rt::Given,)> { rt::set(self, "version_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn version_name(self, value: impl Arg<Token<String>>) -> NetworkServicesWasmPluginVersions<(rt::Given,)> { set(self, "version_name", value) }
 }
 
 impl<S> NetworkServicesWasmPluginVersions<S> {
-    /// Optional. A human-readable description of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. A human-readable description of the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. URI of the container image containing the plugin, stored in the Artifact Registry. When a new
-    /// WasmPluginVersion resource is created, the digest of the container image is saved in the imageDigest field.
-    /// When downloading an image, the digest value is used instead of an image tag.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_uri", value) }
+	/// Optional. URI of the container image containing the plugin, stored in the Artifact Registry. When a new
+	/// WasmPluginVersion resource is created, the digest of the container image is saved in the imageDigest field.
+	/// When downloading an image, the digest value is used instead of an image tag.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image_uri", value) }
 
-    /// Optional. Set of labels associated with the WasmPlugin resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. Set of labels associated with the WasmPlugin resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// A base64-encoded string containing the configuration for the plugin. The configuration is provided to the
-    /// plugin at runtime through the ON_CONFIGURE callback. When a new WasmPluginVersion resource is created, the
-    /// digest of the contents is saved in the pluginConfigDigest field. Conflics with pluginConfigUri.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn plugin_config_data(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "plugin_config_data", value) }
+	/// A base64-encoded string containing the configuration for the plugin. The configuration is provided to the
+	/// plugin at runtime through the ON_CONFIGURE callback. When a new WasmPluginVersion resource is created, the
+	/// digest of the contents is saved in the pluginConfigDigest field. Conflics with pluginConfigUri.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn plugin_config_data(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "plugin_config_data", value) }
 
-    /// URI of the plugin configuration stored in the Artifact Registry. The configuration is provided to the plugin
-    /// at runtime through the ON_CONFIGURE callback. The container image must contain only a single file with the
-    /// name plugin.config. When a new WasmPluginVersion resource is created, the digest of the container image is
-    /// saved in the pluginConfigDigest field. Conflics with pluginConfigData.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn plugin_config_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "plugin_config_uri", value) }
+	/// URI of the plugin configuration stored in the Artifact Registry. The configuration is provided to the plugin
+	/// at runtime through the ON_CONFIGURE callback. The container image must contain only a single file with the
+	/// name plugin.config. When a new WasmPluginVersion resource is created, the digest of the container image is
+	/// saved in the pluginConfigDigest field. Conflics with pluginConfigData.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn plugin_config_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "plugin_config_uri", value) }
 }
 
 impl NetworkServicesWasmPluginVersionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("description"),
-        rt::computed("image_digest"),
-        rt::optional("image_uri"),
-        rt::optional("labels").map(),
-        rt::optional("plugin_config_data"),
-        rt::computed("plugin_config_digest"),
-        rt::optional("plugin_config_uri"),
-        rt::computed("update_time"),
-        rt::required("version_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("description"),
+		computed("image_digest"),
+		optional("image_uri"),
+		optional("labels").map(),
+		optional("plugin_config_data"),
+		computed("plugin_config_digest"),
+		optional("plugin_config_uri"),
+		computed("update_time"),
+		required("version_name"),
+	];
 
-    /// Output only. The timestamp when the resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The timestamp when the resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Output only. The resolved digest for the image specified in the image field. The digest is resolved during
-    /// the creation of WasmPluginVersion resource. This field holds the digest value, regardless of whether a tag
-    /// or digest was originally specified in the image field.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn image_digest(&self) -> rt::Token<String> { rt::get(self, "image_digest") }
+	/// Output only. The resolved digest for the image specified in the image field. The digest is resolved during
+	/// the creation of WasmPluginVersion resource. This field holds the digest value, regardless of whether a tag
+	/// or digest was originally specified in the image field.
+	///
+	/// Computed.
+	#[inline]
+	pub fn image_digest(&self) -> Token<String> { get(self, "image_digest") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image_uri(&self) -> rt::Token<String> { rt::get(self, "image_uri") }
+	/// Optional.
+	#[inline]
+	pub fn image_uri(&self) -> Token<String> { get(self, "image_uri") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Optional.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A base64-encoded string containing the configuration for the plugin.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn plugin_config_data(&self) -> rt::Token<String> { rt::get(self, "plugin_config_data") }
+	/// A base64-encoded string containing the configuration for the plugin.
+	#[inline]
+	pub fn plugin_config_data(&self) -> Token<String> { get(self, "plugin_config_data") }
 
-    /// Output only. This field holds the digest (usually checksum) value for the plugin configuration. The value is
-    /// calculated based on the contents of pluginConfigData or the container image defined by the pluginConfigUri
-    /// field.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn plugin_config_digest(&self) -> rt::Token<String> { rt::get(self, "plugin_config_digest") }
+	/// Output only. This field holds the digest (usually checksum) value for the plugin configuration. The value is
+	/// calculated based on the contents of pluginConfigData or the container image defined by the pluginConfigUri
+	/// field.
+	///
+	/// Computed.
+	#[inline]
+	pub fn plugin_config_digest(&self) -> Token<String> { get(self, "plugin_config_digest") }
 
-    /// URI of the plugin configuration stored in the Artifact Registry.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn plugin_config_uri(&self) -> rt::Token<String> { rt::get(self, "plugin_config_uri") }
+	/// URI of the plugin configuration stored in the Artifact Registry.
+	#[inline]
+	pub fn plugin_config_uri(&self) -> Token<String> { get(self, "plugin_config_uri") }
 
-    /// Output only. The timestamp when the resource was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The timestamp when the resource was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Required.
-    #[inline]
-    pub fn version_name(&self) -> rt::Token<String> { rt::get(self, "version_name") }
+	#[inline]
+	pub fn version_name(&self) -> Token<String> { get(self, "version_name") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NetworkServicesWasmPluginUsedByList = rt::List<NetworkServicesWasmPluginUsedByOutputReference>;
-pub type NetworkServicesWasmPluginVersionsList = rt::List<NetworkServicesWasmPluginVersionsOutputReference>;
+pub type NetworkServicesWasmPluginUsedByList = List<NetworkServicesWasmPluginUsedByOutputReference>;
+pub type NetworkServicesWasmPluginVersionsList = List<NetworkServicesWasmPluginVersionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::network_services_mesh::{
-    NetworkServicesMeshTimeouts as NetworkServicesWasmPluginTimeouts,
-    NetworkServicesMeshTimeoutsOutputReference as NetworkServicesWasmPluginTimeoutsOutputReference,
-    NetworkServicesMeshIdentity as NetworkServicesWasmPluginIdentity,
-    NetworkServicesMeshIdentityOutputReference as NetworkServicesWasmPluginIdentityOutputReference,
+	NetworkServicesMeshTimeouts as NetworkServicesWasmPluginTimeouts,
+	NetworkServicesMeshTimeoutsOutputReference as NetworkServicesWasmPluginTimeoutsOutputReference,
+	NetworkServicesMeshIdentity as NetworkServicesWasmPluginIdentity,
+	NetworkServicesMeshIdentityOutputReference as NetworkServicesWasmPluginIdentityOutputReference,
 };

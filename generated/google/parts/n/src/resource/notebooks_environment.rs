@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_notebooks_environment` resource.
 ///
@@ -17,184 +17,151 @@ use super::super::required;
 pub struct NotebooksEnvironment(rt::Node);
 rt::root!(NotebooksEnvironment, NotebooksEnvironmentConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for NotebooksEnvironment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_notebooks_environment";
+impl Element for NotebooksEnvironment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_notebooks_environment";
 }
 
 impl rt::Identified for NotebooksEnvironment {
-    type Identity = NotebooksEnvironmentIdentity;
+	type Identity = NotebooksEnvironmentIdentity;
 }
 
 impl NotebooksEnvironment {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("container_image").list().block::<NotebooksEnvironmentContainerImageOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["container_image", "vm_image"]), rt::Rule::Needs("", &["container_image", "vm_image"]), ]),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("post_startup_script"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<NotebooksEnvironmentTimeoutsOutputReference>(),
-        rt::optional("vm_image").list().block::<NotebooksEnvironmentVmImageOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("container_image").list().block::<NotebooksEnvironmentContainerImageOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["container_image", "vm_image"]), rt::Rule::Needs("", &["container_image", "vm_image"])]),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("id"),
+		required("location"),
+		required("name"),
+		optional("post_startup_script"),
+		optional("project"),
+		optional("timeouts").block::<NotebooksEnvironmentTimeoutsOutputReference>(),
+		optional("vm_image").list().block::<NotebooksEnvironmentVmImageOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NotebooksEnvironmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NotebooksEnvironmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Use a container image to start the notebook instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn container_image(&self) -> NotebooksEnvironmentContainerImageOutputReference { rt::get(self, "container_image") }
+	/// Use a container image to start the notebook instance.
+	#[inline]
+	pub fn container_image(&self) -> NotebooksEnvironmentContainerImageOutputReference { get(self, "container_image") }
 
-    /// Instance creation time
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Instance creation time
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A brief description of this environment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A brief description of this environment.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Display name of this environment for the UI.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Display name of this environment for the UI.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A reference to the zone where the machine resides.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// A reference to the zone where the machine resides.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The name specified for the Environment instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name specified for the Environment instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Path to a Bash script that automatically runs after a notebook instance fully boots up.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn post_startup_script(&self) -> rt::Token<String> { rt::get(self, "post_startup_script") }
+	/// Path to a Bash script that automatically runs after a notebook instance fully boots up.
+	#[inline]
+	pub fn post_startup_script(&self) -> Token<String> { get(self, "post_startup_script") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NotebooksEnvironmentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> NotebooksEnvironmentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Use a Compute Engine VM image to start the notebook instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vm_image(&self) -> NotebooksEnvironmentVmImageOutputReference { rt::get(self, "vm_image") }
+	/// Use a Compute Engine VM image to start the notebook instance.
+	#[inline]
+	pub fn vm_image(&self) -> NotebooksEnvironmentVmImageOutputReference { get(self, "vm_image") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> NotebooksEnvironmentConfig<(R0, R1)> {
-    /// A reference to the zone where the machine resides.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksEnvironmentConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// A reference to the zone where the machine resides.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NotebooksEnvironmentConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The name specified for the Environment instance. Format:
-    /// projects/{project_id}/locations/{location}/environments/{environmentId}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksEnvironmentConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name specified for the Environment instance. Format:
+	/// projects/{project_id}/locations/{location}/environments/{environmentId}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NotebooksEnvironmentConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> NotebooksEnvironmentConfig<S> {
-    /// Use a container image to start the notebook instance.
-    ///
-    /// Rule: at most one of `container_image`, `vm_image`. Rule: `container_image` or `vm_image` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn container_image(self, build: impl rt::Build<NotebooksEnvironmentContainerImage>) -> Self { rt::nest(self, "container_image", build) }
+	/// Use a container image to start the notebook instance.
+	///
+	/// Rule: at most one of `container_image`, `vm_image`. Rule: `container_image` or `vm_image` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn container_image(self, build: impl Build<NotebooksEnvironmentContainerImage>) -> Self { nest(self, "container_image", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A brief description of this environment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A brief description of this environment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Display name of this environment for the UI.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Display name of this environment for the UI.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Path to a Bash script that automatically runs after a notebook instance fully boots up. The path must be a
-    /// URL or Cloud Storage path. Example: "gs://path-to-file/file-name"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn post_startup_script(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "post_startup_script", value) }
+	/// Path to a Bash script that automatically runs after a notebook instance fully boots up. The path must be a
+	/// URL or Cloud Storage path. Example: "gs://path-to-file/file-name"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn post_startup_script(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "post_startup_script", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NotebooksEnvironmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NotebooksEnvironmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Use a Compute Engine VM image to start the notebook instance.
-    ///
-    /// Rule: at most one of `container_image`, `vm_image`. Rule: `container_image` or `vm_image` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vm_image(self, build: impl rt::Build<NotebooksEnvironmentVmImage>) -> Self { rt::nest(self, "vm_image", build) }
+	/// Use a Compute Engine VM image to start the notebook instance.
+	///
+	/// Rule: at most one of `container_image`, `vm_image`. Rule: `container_image` or `vm_image` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vm_image(self, build: impl Build<NotebooksEnvironmentVmImage>) -> Self { nest(self, "vm_image", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::notebooks_instance::{
-    NotebooksInstanceContainerImage as NotebooksEnvironmentContainerImage,
-    NotebooksInstanceContainerImageOutputReference as NotebooksEnvironmentContainerImageOutputReference,
-    NotebooksInstanceVmImage as NotebooksEnvironmentVmImage,
-    NotebooksInstanceVmImageOutputReference as NotebooksEnvironmentVmImageOutputReference,
+	NotebooksInstanceContainerImage as NotebooksEnvironmentContainerImage,
+	NotebooksInstanceContainerImageOutputReference as NotebooksEnvironmentContainerImageOutputReference,
+	NotebooksInstanceVmImage as NotebooksEnvironmentVmImage,
+	NotebooksInstanceVmImageOutputReference as NotebooksEnvironmentVmImageOutputReference,
 };
 pub use super::notebooks_runtime::{
-    NotebooksRuntimeTimeouts as NotebooksEnvironmentTimeouts,
-    NotebooksRuntimeTimeoutsOutputReference as NotebooksEnvironmentTimeoutsOutputReference,
-    NotebooksRuntimeIdentity as NotebooksEnvironmentIdentity,
-    NotebooksRuntimeIdentityOutputReference as NotebooksEnvironmentIdentityOutputReference,
+	NotebooksRuntimeTimeouts as NotebooksEnvironmentTimeouts,
+	NotebooksRuntimeTimeoutsOutputReference as NotebooksEnvironmentTimeoutsOutputReference,
+	NotebooksRuntimeIdentity as NotebooksEnvironmentIdentity,
+	NotebooksRuntimeIdentityOutputReference as NotebooksEnvironmentIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_notebooks_instance` resource.
 ///
@@ -17,564 +17,471 @@ use super::super::required;
 pub struct NotebooksInstance(rt::Node);
 rt::root!(NotebooksInstance, NotebooksInstanceConfig, R0 = required::location, R1 = required::machine_type, R2 = required::name);
 
-impl rt::Element for NotebooksInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_notebooks_instance";
+impl Element for NotebooksInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_notebooks_instance";
 }
 
 impl rt::Identified for NotebooksInstance {
-    type Identity = NotebooksInstanceIdentity;
+	type Identity = NotebooksInstanceIdentity;
 }
 
 impl NotebooksInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerator_config").list().block::<NotebooksInstanceAcceleratorConfigOutputReference>().items(0, 1),
-        rt::optional("boot_disk_size_gb"),
-        rt::optional("boot_disk_type").rules(&[ rt::Rule::Values(NotebooksInstanceBootDiskType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("container_image").list().block::<NotebooksInstanceContainerImageOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["container_image", "vm_image"]), rt::Rule::Needs("", &["container_image", "vm_image"]), ]),
-        rt::optional("create_time"),
-        rt::optional("custom_gpu_driver_path"),
-        rt::optional("data_disk_size_gb"),
-        rt::optional("data_disk_type").rules(&[ rt::Rule::Values(NotebooksInstanceDataDiskType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("deletion_policy"),
-        rt::optional("desired_state"),
-        rt::optional("disk_encryption").rules(&[ rt::Rule::Values(NotebooksInstanceDiskEncryption::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("install_gpu_driver"),
-        rt::optional("instance_owners").list(),
-        rt::optional("kms_key"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("machine_type"),
-        rt::optional("metadata").map(),
-        rt::required("name"),
-        rt::optional("network"),
-        rt::optional("nic_type").rules(&[ rt::Rule::Values(NotebooksInstanceNicType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("no_proxy_access"),
-        rt::optional("no_public_ip"),
-        rt::optional("no_remove_data_disk"),
-        rt::optional("post_startup_script"),
-        rt::optional("project"),
-        rt::computed("proxy_uri"),
-        rt::optional("reservation_affinity").list().block::<NotebooksInstanceReservationAffinityOutputReference>().items(0, 1),
-        rt::optional("service_account"),
-        rt::optional("service_account_scopes").list(),
-        rt::optional("shielded_instance_config").list().block::<NotebooksInstanceShieldedInstanceConfigOutputReference>().items(0, 1),
-        rt::computed("state"),
-        rt::optional("subnet"),
-        rt::optional("tags").list(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NotebooksInstanceTimeoutsOutputReference>(),
-        rt::optional("update_time"),
-        rt::optional("vm_image").list().block::<NotebooksInstanceVmImageOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accelerator_config").list().block::<NotebooksInstanceAcceleratorConfigOutputReference>().items(0, 1),
+		optional("boot_disk_size_gb"),
+		optional("boot_disk_type").rules(&[rt::Rule::Values(NotebooksInstanceBootDiskType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("container_image").list().block::<NotebooksInstanceContainerImageOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["container_image", "vm_image"]), rt::Rule::Needs("", &["container_image", "vm_image"])]),
+		optional("create_time"),
+		optional("custom_gpu_driver_path"),
+		optional("data_disk_size_gb"),
+		optional("data_disk_type").rules(&[rt::Rule::Values(NotebooksInstanceDataDiskType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("deletion_policy"),
+		optional("desired_state"),
+		optional("disk_encryption").rules(&[rt::Rule::Values(NotebooksInstanceDiskEncryption::VALUES), rt::Rule::MayBeEmpty]),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("install_gpu_driver"),
+		optional("instance_owners").list(),
+		optional("kms_key"),
+		optional("labels").map(),
+		required("location"),
+		required("machine_type"),
+		optional("metadata").map(),
+		required("name"),
+		optional("network"),
+		optional("nic_type").rules(&[rt::Rule::Values(NotebooksInstanceNicType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("no_proxy_access"),
+		optional("no_public_ip"),
+		optional("no_remove_data_disk"),
+		optional("post_startup_script"),
+		optional("project"),
+		computed("proxy_uri"),
+		optional("reservation_affinity").list().block::<NotebooksInstanceReservationAffinityOutputReference>().items(0, 1),
+		optional("service_account"),
+		optional("service_account_scopes").list(),
+		optional("shielded_instance_config").list().block::<NotebooksInstanceShieldedInstanceConfigOutputReference>().items(0, 1),
+		computed("state"),
+		optional("subnet"),
+		optional("tags").list(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NotebooksInstanceTimeoutsOutputReference>(),
+		optional("update_time"),
+		optional("vm_image").list().block::<NotebooksInstanceVmImageOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NotebooksInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NotebooksInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// The hardware accelerator used on this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn accelerator_config(&self) -> NotebooksInstanceAcceleratorConfigOutputReference { rt::get(self, "accelerator_config") }
+	/// The hardware accelerator used on this instance.
+	#[inline]
+	pub fn accelerator_config(&self) -> NotebooksInstanceAcceleratorConfigOutputReference { get(self, "accelerator_config") }
 
-    /// The size of the boot disk in GB attached to this instance, up to a maximum of 64000 GB (64 TB).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boot_disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "boot_disk_size_gb") }
+	/// The size of the boot disk in GB attached to this instance, up to a maximum of 64000 GB (64 TB).
+	#[inline]
+	pub fn boot_disk_size_gb(&self) -> Token<Number> { get(self, "boot_disk_size_gb") }
 
-    /// Possible disk types for notebook instances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn boot_disk_type(&self) -> rt::Token<String> { rt::get(self, "boot_disk_type") }
+	/// Possible disk types for notebook instances.
+	#[inline]
+	pub fn boot_disk_type(&self) -> Token<String> { get(self, "boot_disk_type") }
 
-    /// Use a container image to start the notebook instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn container_image(&self) -> NotebooksInstanceContainerImageOutputReference { rt::get(self, "container_image") }
+	/// Use a container image to start the notebook instance.
+	#[inline]
+	pub fn container_image(&self) -> NotebooksInstanceContainerImageOutputReference { get(self, "container_image") }
 
-    /// Instance creation time
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Instance creation time
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Specify a custom Cloud Storage path where the GPU driver is stored.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_gpu_driver_path(&self) -> rt::Token<String> { rt::get(self, "custom_gpu_driver_path") }
+	/// Specify a custom Cloud Storage path where the GPU driver is stored.
+	#[inline]
+	pub fn custom_gpu_driver_path(&self) -> Token<String> { get(self, "custom_gpu_driver_path") }
 
-    /// The size of the data disk in GB attached to this instance, up to a maximum of 64000 GB (64 TB).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "data_disk_size_gb") }
+	/// The size of the data disk in GB attached to this instance, up to a maximum of 64000 GB (64 TB).
+	#[inline]
+	pub fn data_disk_size_gb(&self) -> Token<Number> { get(self, "data_disk_size_gb") }
 
-    /// Possible disk types for notebook instances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_disk_type(&self) -> rt::Token<String> { rt::get(self, "data_disk_type") }
+	/// Possible disk types for notebook instances.
+	#[inline]
+	pub fn data_disk_type(&self) -> Token<String> { get(self, "data_disk_type") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Desired state of the Notebook Instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn desired_state(&self) -> rt::Token<String> { rt::get(self, "desired_state") }
+	/// Desired state of the Notebook Instance.
+	#[inline]
+	pub fn desired_state(&self) -> Token<String> { get(self, "desired_state") }
 
-    /// Disk encryption method used on the boot and data disks, defaults to GMEK.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn disk_encryption(&self) -> rt::Token<String> { rt::get(self, "disk_encryption") }
+	/// Disk encryption method used on the boot and data disks, defaults to GMEK.
+	#[inline]
+	pub fn disk_encryption(&self) -> Token<String> { get(self, "disk_encryption") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Whether the end user authorizes Google Cloud to install GPU driver on this instance.
+	#[inline]
+	pub fn install_gpu_driver(&self) -> Token<bool> { get(self, "install_gpu_driver") }
 
-    /// Whether the end user authorizes Google Cloud to install GPU driver on this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn install_gpu_driver(&self) -> rt::Token<bool> { rt::get(self, "install_gpu_driver") }
+	/// The list of owners of this instance after creation.
+	#[inline]
+	pub fn instance_owners(&self) -> List<Token<String>> { get(self, "instance_owners") }
 
-    /// The list of owners of this instance after creation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_owners(&self) -> rt::List<rt::Token<String>> { rt::get(self, "instance_owners") }
+	/// The KMS key used to encrypt the disks, only applicable if diskEncryption is CMEK.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// The KMS key used to encrypt the disks, only applicable if diskEncryption is CMEK.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// Labels to apply to this instance.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels to apply to this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A reference to the zone where the machine resides.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// A reference to the zone where the machine resides.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// A reference to a machine type which defines VM kind.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// A reference to a machine type which defines VM kind.
-    ///
-    /// Required.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// Custom metadata to apply to this instance.
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// Custom metadata to apply to this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// The name specified for the Notebook instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name specified for the Notebook instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the VPC that this instance is in.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The name of the VPC that this instance is in.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The type of vNIC driver.
+	#[inline]
+	pub fn nic_type(&self) -> Token<String> { get(self, "nic_type") }
 
-    /// The type of vNIC driver.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nic_type(&self) -> rt::Token<String> { rt::get(self, "nic_type") }
+	/// The notebook instance will not register with the proxy..
+	#[inline]
+	pub fn no_proxy_access(&self) -> Token<bool> { get(self, "no_proxy_access") }
 
-    /// The notebook instance will not register with the proxy..
-    ///
-    /// Optional.
-    #[inline]
-    pub fn no_proxy_access(&self) -> rt::Token<bool> { rt::get(self, "no_proxy_access") }
+	/// No public IP will be assigned to this instance.
+	#[inline]
+	pub fn no_public_ip(&self) -> Token<bool> { get(self, "no_public_ip") }
 
-    /// No public IP will be assigned to this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn no_public_ip(&self) -> rt::Token<bool> { rt::get(self, "no_public_ip") }
+	/// If true, the data disk will not be auto deleted when deleting the instance.
+	#[inline]
+	pub fn no_remove_data_disk(&self) -> Token<bool> { get(self, "no_remove_data_disk") }
 
-    /// If true, the data disk will not be auto deleted when deleting the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn no_remove_data_disk(&self) -> rt::Token<bool> { rt::get(self, "no_remove_data_disk") }
+	/// Path to a Bash script that automatically runs after a notebook instance fully boots up.
+	#[inline]
+	pub fn post_startup_script(&self) -> Token<String> { get(self, "post_startup_script") }
 
-    /// Path to a Bash script that automatically runs after a notebook instance fully boots up.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn post_startup_script(&self) -> rt::Token<String> { rt::get(self, "post_startup_script") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The proxy endpoint that is used to access the Jupyter notebook. Only returned when the resource is in a 'PROVISIONED'
+	/// state. If needed you can utilize 'terraform apply -refresh-only' to await the population of this value.
+	///
+	/// Computed.
+	#[inline]
+	pub fn proxy_uri(&self) -> Token<String> { get(self, "proxy_uri") }
 
-    /// The proxy endpoint that is used to access the Jupyter notebook. Only returned when the resource is in a 'PROVISIONED'
-    /// state. If needed you can utilize 'terraform apply -refresh-only' to await the population of this value.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn proxy_uri(&self) -> rt::Token<String> { rt::get(self, "proxy_uri") }
+	/// Reservation Affinity for consuming Zonal reservation.
+	#[inline]
+	pub fn reservation_affinity(&self) -> NotebooksInstanceReservationAffinityOutputReference { get(self, "reservation_affinity") }
 
-    /// Reservation Affinity for consuming Zonal reservation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reservation_affinity(&self) -> NotebooksInstanceReservationAffinityOutputReference { rt::get(self, "reservation_affinity") }
+	/// The service account on this instance, giving access to other Google Cloud services.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// The service account on this instance, giving access to other Google Cloud services.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// Optional.
+	#[inline]
+	pub fn service_account_scopes(&self) -> List<Token<String>> { get(self, "service_account_scopes") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account_scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "service_account_scopes") }
+	/// A set of Shielded Instance options.
+	#[inline]
+	pub fn shielded_instance_config(&self) -> NotebooksInstanceShieldedInstanceConfigOutputReference { get(self, "shielded_instance_config") }
 
-    /// A set of Shielded Instance options.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn shielded_instance_config(&self) -> NotebooksInstanceShieldedInstanceConfigOutputReference { rt::get(self, "shielded_instance_config") }
+	/// The state of this instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The state of this instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The name of the subnet that this instance is in.
+	#[inline]
+	pub fn subnet(&self) -> Token<String> { get(self, "subnet") }
 
-    /// The name of the subnet that this instance is in.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn subnet(&self) -> rt::Token<String> { rt::get(self, "subnet") }
+	/// The Compute Engine tags to add to instance.
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// The Compute Engine tags to add to instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> NotebooksInstanceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NotebooksInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Instance update time.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Instance update time.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// Use a Compute Engine VM image to start the notebook instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vm_image(&self) -> NotebooksInstanceVmImageOutputReference { rt::get(self, "vm_image") }
+	/// Use a Compute Engine VM image to start the notebook instance.
+	#[inline]
+	pub fn vm_image(&self) -> NotebooksInstanceVmImageOutputReference { get(self, "vm_image") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NotebooksInstanceConfig<(R0, R1, R2)> {
-    /// A reference to the zone where the machine resides.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksInstanceConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// A reference to the zone where the machine resides.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NotebooksInstanceConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// A reference to a machine type which defines VM kind.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksInstanceConfig<(R0, rt::Given, R2)> { rt::set(self, "machine_type", value) }
+	/// A reference to a machine type which defines VM kind.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>>) -> NotebooksInstanceConfig<(R0, rt::Given, R2)> { set(self, "machine_type", value) }
 
-    /// The name specified for the Notebook instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksInstanceConfig<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// The name specified for the Notebook instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NotebooksInstanceConfig<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> NotebooksInstanceConfig<S> {
-    /// The hardware accelerator used on this instance. If you use accelerators, make sure that your configuration
-    /// has enough vCPUs and memory to support the machineType you have selected.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn accelerator_config(self, build: impl rt::Build<NotebooksInstanceAcceleratorConfig>) -> Self { rt::nest(self, "accelerator_config", build) }
+	/// The hardware accelerator used on this instance. If you use accelerators, make sure that your configuration
+	/// has enough vCPUs and memory to support the machineType you have selected.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn accelerator_config(self, build: impl Build<NotebooksInstanceAcceleratorConfig>) -> Self { nest(self, "accelerator_config", build) }
 
-    /// The size of the boot disk in GB attached to this instance, up to a maximum of 64000 GB (64 TB). The minimum
-    /// recommended value is 100 GB. If not specified, this defaults to 100.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boot_disk_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "boot_disk_size_gb", value) }
+	/// The size of the boot disk in GB attached to this instance, up to a maximum of 64000 GB (64 TB). The minimum
+	/// recommended value is 100 GB. If not specified, this defaults to 100.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boot_disk_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "boot_disk_size_gb", value) }
 
-    /// Possible disk types for notebook instances. Possible values: \["DISK_TYPE_UNSPECIFIED", "PD_STANDARD", "PD_SSD", "PD_BALANCED", "PD_EXTREME"\]
-    ///
-    /// Takes a [`NotebooksInstanceBootDiskType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn boot_disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "boot_disk_type", value) }
+	/// Possible disk types for notebook instances. Possible values: \["DISK_TYPE_UNSPECIFIED", "PD_STANDARD", "PD_SSD", "PD_BALANCED", "PD_EXTREME"\]
+	///
+	/// Takes a [`NotebooksInstanceBootDiskType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn boot_disk_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "boot_disk_type", value) }
 
-    /// Use a container image to start the notebook instance.
-    ///
-    /// Rule: at most one of `container_image`, `vm_image`. Rule: `container_image` or `vm_image` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn container_image(self, build: impl rt::Build<NotebooksInstanceContainerImage>) -> Self { rt::nest(self, "container_image", build) }
+	/// Use a container image to start the notebook instance.
+	///
+	/// Rule: at most one of `container_image`, `vm_image`. Rule: `container_image` or `vm_image` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn container_image(self, build: impl Build<NotebooksInstanceContainerImage>) -> Self { nest(self, "container_image", build) }
 
-    /// Instance creation time
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn create_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create_time", value) }
+	/// Instance creation time
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn create_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create_time", value) }
 
-    /// Specify a custom Cloud Storage path where the GPU driver is stored. If not specified, we'll automatically
-    /// choose from official GPU drivers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_gpu_driver_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "custom_gpu_driver_path", value) }
+	/// Specify a custom Cloud Storage path where the GPU driver is stored. If not specified, we'll automatically
+	/// choose from official GPU drivers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_gpu_driver_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "custom_gpu_driver_path", value) }
 
-    /// The size of the data disk in GB attached to this instance, up to a maximum of 64000 GB (64 TB). You can
-    /// choose the size of the data disk based on how big your notebooks and data are. If not specified, this
-    /// defaults to 100.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_disk_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "data_disk_size_gb", value) }
+	/// The size of the data disk in GB attached to this instance, up to a maximum of 64000 GB (64 TB). You can
+	/// choose the size of the data disk based on how big your notebooks and data are. If not specified, this
+	/// defaults to 100.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_disk_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "data_disk_size_gb", value) }
 
-    /// Possible disk types for notebook instances. Possible values: \["DISK_TYPE_UNSPECIFIED", "PD_STANDARD", "PD_SSD", "PD_BALANCED", "PD_EXTREME"\]
-    ///
-    /// Takes a [`NotebooksInstanceDataDiskType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_disk_type", value) }
+	/// Possible disk types for notebook instances. Possible values: \["DISK_TYPE_UNSPECIFIED", "PD_STANDARD", "PD_SSD", "PD_BALANCED", "PD_EXTREME"\]
+	///
+	/// Takes a [`NotebooksInstanceDataDiskType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_disk_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_disk_type", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Desired state of the Notebook Instance. Set this field to 'ACTIVE' to start the Instance, and 'STOPPED' to
-    /// stop the Instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn desired_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "desired_state", value) }
+	/// Desired state of the Notebook Instance. Set this field to 'ACTIVE' to start the Instance, and 'STOPPED' to
+	/// stop the Instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn desired_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "desired_state", value) }
 
-    /// Disk encryption method used on the boot and data disks, defaults to GMEK. Possible values: \["DISK_ENCRYPTION_UNSPECIFIED", "GMEK", "CMEK"\]
-    ///
-    /// Takes a [`NotebooksInstanceDiskEncryption`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn disk_encryption(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_encryption", value) }
+	/// Disk encryption method used on the boot and data disks, defaults to GMEK. Possible values: \["DISK_ENCRYPTION_UNSPECIFIED", "GMEK", "CMEK"\]
+	///
+	/// Takes a [`NotebooksInstanceDiskEncryption`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn disk_encryption(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_encryption", value) }
 
-    /// Whether the end user authorizes Google Cloud to install GPU driver on this instance. If this field is empty
-    /// or set to false, the GPU driver won't be installed. Only applicable to instances with GPUs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn install_gpu_driver(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "install_gpu_driver", value) }
+	/// Whether the end user authorizes Google Cloud to install GPU driver on this instance. If this field is empty
+	/// or set to false, the GPU driver won't be installed. Only applicable to instances with GPUs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn install_gpu_driver(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "install_gpu_driver", value) }
 
-    /// The list of owners of this instance after creation. Format: alias@example.com. Currently supports one owner
-    /// only. If not specified, all of the service account users of your VM instance's service account can use the
-    /// instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_owners(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "instance_owners", value) }
+	/// The list of owners of this instance after creation. Format: alias@example.com. Currently supports one owner
+	/// only. If not specified, all of the service account users of your VM instance's service account can use the
+	/// instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_owners(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "instance_owners", value) }
 
-    /// The KMS key used to encrypt the disks, only applicable if diskEncryption is CMEK. Format:
-    /// projects/{project_id}/locations/{location}/keyRings/{key_ring_id}/cryptoKeys/{key_id}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key", value) }
+	/// The KMS key used to encrypt the disks, only applicable if diskEncryption is CMEK. Format:
+	/// projects/{project_id}/locations/{location}/keyRings/{key_ring_id}/cryptoKeys/{key_id}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key", value) }
 
-    /// Labels to apply to this instance. These can be later modified by the setLabels method. An object containing
-    /// a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels to apply to this instance. These can be later modified by the setLabels method. An object containing
+	/// a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Custom metadata to apply to this instance. An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
+	/// Custom metadata to apply to this instance. An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "metadata", value) }
 
-    /// The name of the VPC that this instance is in. Format: projects/{project_id}/global/networks/{network_id}
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The name of the VPC that this instance is in. Format: projects/{project_id}/global/networks/{network_id}
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// The type of vNIC driver. Possible values: \["UNSPECIFIED_NIC_TYPE", "VIRTIO_NET", "GVNIC"\]
-    ///
-    /// Takes a [`NotebooksInstanceNicType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nic_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "nic_type", value) }
+	/// The type of vNIC driver. Possible values: \["UNSPECIFIED_NIC_TYPE", "VIRTIO_NET", "GVNIC"\]
+	///
+	/// Takes a [`NotebooksInstanceNicType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nic_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "nic_type", value) }
 
-    /// The notebook instance will not register with the proxy..
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn no_proxy_access(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "no_proxy_access", value) }
+	/// The notebook instance will not register with the proxy..
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn no_proxy_access(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "no_proxy_access", value) }
 
-    /// No public IP will be assigned to this instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn no_public_ip(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "no_public_ip", value) }
+	/// No public IP will be assigned to this instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn no_public_ip(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "no_public_ip", value) }
 
-    /// If true, the data disk will not be auto deleted when deleting the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn no_remove_data_disk(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "no_remove_data_disk", value) }
+	/// If true, the data disk will not be auto deleted when deleting the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn no_remove_data_disk(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "no_remove_data_disk", value) }
 
-    /// Path to a Bash script that automatically runs after a notebook instance fully boots up. The path must be a
-    /// URL or Cloud Storage path (gs://path-to-file/file-name).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn post_startup_script(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "post_startup_script", value) }
+	/// Path to a Bash script that automatically runs after a notebook instance fully boots up. The path must be a
+	/// URL or Cloud Storage path (gs://path-to-file/file-name).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn post_startup_script(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "post_startup_script", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Reservation Affinity for consuming Zonal reservation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reservation_affinity(self, build: impl rt::Build<NotebooksInstanceReservationAffinity>) -> Self { rt::nest(self, "reservation_affinity", build) }
+	/// Reservation Affinity for consuming Zonal reservation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reservation_affinity(self, build: impl Build<NotebooksInstanceReservationAffinity>) -> Self { nest(self, "reservation_affinity", build) }
 
-    /// The service account on this instance, giving access to other Google Cloud services. You can use any service
-    /// account within the same project, but you must have the service account user permission to use the instance.
-    /// If not specified, the Compute Engine default service account is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account", value) }
+	/// The service account on this instance, giving access to other Google Cloud services. You can use any service
+	/// account within the same project, but you must have the service account user permission to use the instance.
+	/// If not specified, the Compute Engine default service account is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account", value) }
 
-    /// Optional. The URIs of service account scopes to be included in Compute Engine instances. If not specified,
-    /// the following scopes are defined:
-    ///
-    /// - <https://www.googleapis.com/auth/cloud-platform>
-    /// - <https://www.googleapis.com/auth/userinfo.email>
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account_scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "service_account_scopes", value) }
+	/// Optional. The URIs of service account scopes to be included in Compute Engine instances. If not specified,
+	/// the following scopes are defined:
+	///
+	/// - <https://www.googleapis.com/auth/cloud-platform>
+	/// - <https://www.googleapis.com/auth/userinfo.email>
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account_scopes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "service_account_scopes", value) }
 
-    /// A set of Shielded Instance options. Check \[Images using supported Shielded VM features\] Not all
-    /// combinations are valid
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn shielded_instance_config(self, build: impl rt::Build<NotebooksInstanceShieldedInstanceConfig>) -> Self { rt::nest(self, "shielded_instance_config", build) }
+	/// A set of Shielded Instance options. Check \[Images using supported Shielded VM features\] Not all
+	/// combinations are valid
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn shielded_instance_config(self, build: impl Build<NotebooksInstanceShieldedInstanceConfig>) -> Self { nest(self, "shielded_instance_config", build) }
 
-    /// The name of the subnet that this instance is in. Format:
-    /// projects/{project_id}/regions/{region}/subnetworks/{subnetwork_id}
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn subnet(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnet", value) }
+	/// The name of the subnet that this instance is in. Format:
+	/// projects/{project_id}/regions/{region}/subnetworks/{subnetwork_id}
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn subnet(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnet", value) }
 
-    /// The Compute Engine tags to add to instance.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// The Compute Engine tags to add to instance.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NotebooksInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NotebooksInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Instance update time.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn update_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update_time", value) }
+	/// Instance update time.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn update_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update_time", value) }
 
-    /// Use a Compute Engine VM image to start the notebook instance.
-    ///
-    /// Rule: at most one of `container_image`, `vm_image`. Rule: `container_image` or `vm_image` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vm_image(self, build: impl rt::Build<NotebooksInstanceVmImage>) -> Self { rt::nest(self, "vm_image", build) }
+	/// Use a Compute Engine VM image to start the notebook instance.
+	///
+	/// Rule: at most one of `container_image`, `vm_image`. Rule: `container_image` or `vm_image` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vm_image(self, build: impl Build<NotebooksInstanceVmImage>) -> Self { nest(self, "vm_image", build) }
 }
 
 /// The values of `boot_disk_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NotebooksInstanceBootDiskType {
-    /// `DISK_TYPE_UNSPECIFIED`
-    DiskTypeUnspecified,
-    /// `PD_BALANCED`
-    PdBalanced,
-    /// `PD_EXTREME`
-    PdExtreme,
-    /// `PD_SSD`
-    PdSsd,
-    /// `PD_STANDARD`
-    PdStandard,
+	/// `DISK_TYPE_UNSPECIFIED`
+	DiskTypeUnspecified,
+	/// `PD_BALANCED`
+	PdBalanced,
+	/// `PD_EXTREME`
+	PdExtreme,
+	/// `PD_SSD`
+	PdSsd,
+	/// `PD_STANDARD`
+	PdStandard,
 }
 rt::values!(NotebooksInstanceBootDiskType, ["DISK_TYPE_UNSPECIFIED", "PD_BALANCED", "PD_EXTREME", "PD_SSD", "PD_STANDARD"]);
 
@@ -584,299 +491,275 @@ pub use self::NotebooksInstanceBootDiskType as NotebooksInstanceDataDiskType;
 /// The values of `disk_encryption`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NotebooksInstanceDiskEncryption {
-    /// `CMEK`
-    Cmek,
-    /// `DISK_ENCRYPTION_UNSPECIFIED`
-    DiskEncryptionUnspecified,
-    /// `GMEK`
-    Gmek,
+	/// `CMEK`
+	Cmek,
+	/// `DISK_ENCRYPTION_UNSPECIFIED`
+	DiskEncryptionUnspecified,
+	/// `GMEK`
+	Gmek,
 }
 rt::values!(NotebooksInstanceDiskEncryption, ["CMEK", "DISK_ENCRYPTION_UNSPECIFIED", "GMEK"]);
 
 /// The values of `nic_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NotebooksInstanceNicType {
-    /// `GVNIC`
-    Gvnic,
-    /// `UNSPECIFIED_NIC_TYPE`
-    UnspecifiedNicType,
-    /// `VIRTIO_NET`
-    VirtioNet,
+	/// `GVNIC`
+	Gvnic,
+	/// `UNSPECIFIED_NIC_TYPE`
+	UnspecifiedNicType,
+	/// `VIRTIO_NET`
+	VirtioNet,
 }
 rt::values!(NotebooksInstanceNicType, ["GVNIC", "UNSPECIFIED_NIC_TYPE", "VIRTIO_NET"]);
 
 rt::shape!(NotebooksInstanceAcceleratorConfigOutputReference, NotebooksInstanceAcceleratorConfig, R0 = required::core_count, R1 = required::type_);
 
 impl<R0, R1> NotebooksInstanceAcceleratorConfig<(R0, R1)> {
-    /// Count of cores of this accelerator.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn core_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> NotebooksInstanceAcceleratorConfig<(rt::Given, R1)> { rt::set(self, "core_count", value) }
+	/// Count of cores of this accelerator.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn core_count(self, value: impl Arg<Token<Number>>) -> NotebooksInstanceAcceleratorConfig<(rt::Given, R1)> { set(self, "core_count", value) }
 
-    /// Type of this accelerator. Possible values: \["ACCELERATOR_TYPE_UNSPECIFIED", "NVIDIA_TESLA_K80", "NVIDIA_TESLA_P100", "NVIDIA_TESLA_V100", "NVIDIA_TESLA_P4", "NVIDIA_TESLA_T4", "NVIDIA_TESLA_T4_VWS", "NVIDIA_TESLA_P100_VWS", "NVIDIA_TESLA_P4_VWS", "NVIDIA_TESLA_A100", "TPU_V2", "TPU_V3"\]
-    ///
-    /// Takes a [`NotebooksInstanceAcceleratorConfigType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksInstanceAcceleratorConfig<(R0, rt::Given)> { rt::set(self, "type", value) }
+	/// Type of this accelerator. Possible values: \["ACCELERATOR_TYPE_UNSPECIFIED", "NVIDIA_TESLA_K80", "NVIDIA_TESLA_P100", "NVIDIA_TESLA_V100", "NVIDIA_TESLA_P4", "NVIDIA_TESLA_T4", "NVIDIA_TESLA_T4_VWS", "NVIDIA_TESLA_P100_VWS", "NVIDIA_TESLA_P4_VWS", "NVIDIA_TESLA_A100", "TPU_V2", "TPU_V3"\]
+	///
+	/// Takes a [`NotebooksInstanceAcceleratorConfigType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> NotebooksInstanceAcceleratorConfig<(R0, rt::Given)> { set(self, "type", value) }
 }
 
 impl NotebooksInstanceAcceleratorConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("core_count"),
-        rt::required("type").rules(&[rt::Rule::Values(NotebooksInstanceAcceleratorConfigType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("core_count"),
+		required("type").rules(&[rt::Rule::Values(NotebooksInstanceAcceleratorConfigType::VALUES)]),
+	];
 
-    /// Count of cores of this accelerator.
-    ///
-    /// Required.
-    #[inline]
-    pub fn core_count(&self) -> rt::Token<rt::Number> { rt::get(self, "core_count") }
+	/// Count of cores of this accelerator.
+	#[inline]
+	pub fn core_count(&self) -> Token<Number> { get(self, "core_count") }
 
-    /// Type of this accelerator.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type of this accelerator.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NotebooksInstanceAcceleratorConfigType {
-    /// `ACCELERATOR_TYPE_UNSPECIFIED`
-    AcceleratorTypeUnspecified,
-    /// `NVIDIA_TESLA_A100`
-    NvidiaTeslaA100,
-    /// `NVIDIA_TESLA_K80`
-    NvidiaTeslaK80,
-    /// `NVIDIA_TESLA_P100`
-    NvidiaTeslaP100,
-    /// `NVIDIA_TESLA_P100_VWS`
-    NvidiaTeslaP100Vws,
-    /// `NVIDIA_TESLA_P4`
-    NvidiaTeslaP4,
-    /// `NVIDIA_TESLA_P4_VWS`
-    NvidiaTeslaP4Vws,
-    /// `NVIDIA_TESLA_T4`
-    NvidiaTeslaT4,
-    /// `NVIDIA_TESLA_T4_VWS`
-    NvidiaTeslaT4Vws,
-    /// `NVIDIA_TESLA_V100`
-    NvidiaTeslaV100,
-    /// `TPU_V2`
-    TpuV2,
-    /// `TPU_V3`
-    TpuV3,
+	/// `ACCELERATOR_TYPE_UNSPECIFIED`
+	AcceleratorTypeUnspecified,
+	/// `NVIDIA_TESLA_A100`
+	NvidiaTeslaA100,
+	/// `NVIDIA_TESLA_K80`
+	NvidiaTeslaK80,
+	/// `NVIDIA_TESLA_P100`
+	NvidiaTeslaP100,
+	/// `NVIDIA_TESLA_P100_VWS`
+	NvidiaTeslaP100Vws,
+	/// `NVIDIA_TESLA_P4`
+	NvidiaTeslaP4,
+	/// `NVIDIA_TESLA_P4_VWS`
+	NvidiaTeslaP4Vws,
+	/// `NVIDIA_TESLA_T4`
+	NvidiaTeslaT4,
+	/// `NVIDIA_TESLA_T4_VWS`
+	NvidiaTeslaT4Vws,
+	/// `NVIDIA_TESLA_V100`
+	NvidiaTeslaV100,
+	/// `TPU_V2`
+	TpuV2,
+	/// `TPU_V3`
+	TpuV3,
 }
 rt::values!(NotebooksInstanceAcceleratorConfigType, ["ACCELERATOR_TYPE_UNSPECIFIED", "NVIDIA_TESLA_A100", "NVIDIA_TESLA_K80", "NVIDIA_TESLA_P100", "NVIDIA_TESLA_P100_VWS", "NVIDIA_TESLA_P4", "NVIDIA_TESLA_P4_VWS", "NVIDIA_TESLA_T4", "NVIDIA_TESLA_T4_VWS", "NVIDIA_TESLA_V100", "TPU_V2", "TPU_V3"]);
 
 rt::shape!(NotebooksInstanceContainerImageOutputReference, NotebooksInstanceContainerImage, R0 = required::repository);
 
 impl<R0> NotebooksInstanceContainerImage<(R0,)> {
-    /// The path to the container image repository. For example: gcr.io/{project_id}/{imageName}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn repository(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksInstanceContainerImage<(rt::Given,)> { rt::set(self, "repository", value) }
+	/// The path to the container image repository. For example: gcr.io/{project_id}/{imageName}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn repository(self, value: impl Arg<Token<String>>) -> NotebooksInstanceContainerImage<(rt::Given,)> { set(self, "repository", value) }
 }
 
 impl<S> NotebooksInstanceContainerImage<S> {
-    /// The tag of the container image. If not specified, this defaults to the latest tag.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tag", value) }
+	/// The tag of the container image. If not specified, this defaults to the latest tag.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tag(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tag", value) }
 }
 
 impl NotebooksInstanceContainerImageOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("repository"), rt::optional("tag")];
+	const TABLE: &[rt::Member] = &[required("repository"), optional("tag")];
 
-    /// The path to the container image repository.
-    ///
-    /// Required.
-    #[inline]
-    pub fn repository(&self) -> rt::Token<String> { rt::get(self, "repository") }
+	/// The path to the container image repository.
+	#[inline]
+	pub fn repository(&self) -> Token<String> { get(self, "repository") }
 
-    /// The tag of the container image.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tag(&self) -> rt::Token<String> { rt::get(self, "tag") }
+	/// The tag of the container image.
+	#[inline]
+	pub fn tag(&self) -> Token<String> { get(self, "tag") }
 }
 
 rt::shape!(NotebooksInstanceReservationAffinityOutputReference, NotebooksInstanceReservationAffinity, R0 = required::consume_reservation_type);
 
 impl<R0> NotebooksInstanceReservationAffinity<(R0,)> {
-    /// The type of Compute Reservation. Possible values: \["NO_RESERVATION", "ANY_RESERVATION", "SPECIFIC_RESERVATION"\]
-    ///
-    /// Takes a [`NotebooksInstanceReservationAffinityConsumeReservationType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn consume_reservation_type(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksInstanceReservationAffinity<(rt::Given,)> { rt::set(self, "consume_reservation_type", value) }
+	/// The type of Compute Reservation. Possible values: \["NO_RESERVATION", "ANY_RESERVATION", "SPECIFIC_RESERVATION"\]
+	///
+	/// Takes a [`NotebooksInstanceReservationAffinityConsumeReservationType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn consume_reservation_type(self, value: impl Arg<Token<String>>) -> NotebooksInstanceReservationAffinity<(rt::Given,)> { set(self, "consume_reservation_type", value) }
 }
 
 impl<S> NotebooksInstanceReservationAffinity<S> {
-    /// Corresponds to the label key of reservation resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// Corresponds to the label key of reservation resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 
-    /// Corresponds to the label values of reservation resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn values(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "values", value) }
+	/// Corresponds to the label values of reservation resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn values(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "values", value) }
 }
 
 impl NotebooksInstanceReservationAffinityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("consume_reservation_type").rules(&[ rt::Rule::Values(NotebooksInstanceReservationAffinityConsumeReservationType::VALUES), ]),
-        rt::optional("key"),
-        rt::optional("values").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("consume_reservation_type").rules(&[rt::Rule::Values(NotebooksInstanceReservationAffinityConsumeReservationType::VALUES)]),
+		optional("key"),
+		optional("values").list(),
+	];
 
-    /// The type of Compute Reservation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn consume_reservation_type(&self) -> rt::Token<String> { rt::get(self, "consume_reservation_type") }
+	/// The type of Compute Reservation.
+	#[inline]
+	pub fn consume_reservation_type(&self) -> Token<String> { get(self, "consume_reservation_type") }
 
-    /// Corresponds to the label key of reservation resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Corresponds to the label key of reservation resource.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Corresponds to the label values of reservation resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "values") }
+	/// Corresponds to the label values of reservation resource.
+	#[inline]
+	pub fn values(&self) -> List<Token<String>> { get(self, "values") }
 }
 
 /// The values of `consume_reservation_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NotebooksInstanceReservationAffinityConsumeReservationType {
-    /// `ANY_RESERVATION`
-    AnyReservation,
-    /// `NO_RESERVATION`
-    NoReservation,
-    /// `SPECIFIC_RESERVATION`
-    SpecificReservation,
+	/// `ANY_RESERVATION`
+	AnyReservation,
+	/// `NO_RESERVATION`
+	NoReservation,
+	/// `SPECIFIC_RESERVATION`
+	SpecificReservation,
 }
 rt::values!(NotebooksInstanceReservationAffinityConsumeReservationType, ["ANY_RESERVATION", "NO_RESERVATION", "SPECIFIC_RESERVATION"]);
 
 rt::shape!(NotebooksInstanceShieldedInstanceConfigOutputReference, NotebooksInstanceShieldedInstanceConfig);
 
 impl<S> NotebooksInstanceShieldedInstanceConfig<S> {
-    /// Defines whether the instance has integrity monitoring enabled. Enables monitoring and attestation of the
-    /// boot integrity of the instance. The attestation is performed against the integrity policy baseline. This
-    /// baseline is initially derived from the implicitly trusted boot image when the instance is created. Enabled
-    /// by default.
-    ///
-    /// Optional. The description is that of `google_notebooks_instance.shielded_instance_config`.
-    #[track_caller]
-    pub fn enable_integrity_monitoring(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_integrity_monitoring", value) }
+	/// Defines whether the instance has integrity monitoring enabled. Enables monitoring and attestation of the
+	/// boot integrity of the instance. The attestation is performed against the integrity policy baseline. This
+	/// baseline is initially derived from the implicitly trusted boot image when the instance is created. Enabled
+	/// by default.
+	///
+	/// Optional. The description is that of `google_notebooks_instance.shielded_instance_config`.
+	#[track_caller]
+	pub fn enable_integrity_monitoring(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_integrity_monitoring", value) }
 
-    /// Defines whether the instance has Secure Boot enabled. Secure Boot helps ensure that the system only runs
-    /// authentic software by verifying the digital signature of all boot components, and halting the boot process
-    /// if signature verification fails. Disabled by default.
-    ///
-    /// Optional. The description is that of `google_notebooks_instance.shielded_instance_config`.
-    #[track_caller]
-    pub fn enable_secure_boot(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_secure_boot", value) }
+	/// Defines whether the instance has Secure Boot enabled. Secure Boot helps ensure that the system only runs
+	/// authentic software by verifying the digital signature of all boot components, and halting the boot process
+	/// if signature verification fails. Disabled by default.
+	///
+	/// Optional. The description is that of `google_notebooks_instance.shielded_instance_config`.
+	#[track_caller]
+	pub fn enable_secure_boot(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_secure_boot", value) }
 
-    /// Defines whether the instance has the vTPM enabled. Enabled by default.
-    ///
-    /// Optional. The description is that of `google_notebooks_instance.shielded_instance_config`.
-    #[track_caller]
-    pub fn enable_vtpm(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_vtpm", value) }
+	/// Defines whether the instance has the vTPM enabled. Enabled by default.
+	///
+	/// Optional. The description is that of `google_notebooks_instance.shielded_instance_config`.
+	#[track_caller]
+	pub fn enable_vtpm(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_vtpm", value) }
 }
 
 impl NotebooksInstanceShieldedInstanceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enable_integrity_monitoring"),
-        rt::optional("enable_secure_boot"),
-        rt::optional("enable_vtpm"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enable_integrity_monitoring"),
+		optional("enable_secure_boot"),
+		optional("enable_vtpm"),
+	];
 
-    /// Defines whether the instance has integrity monitoring enabled.
-    ///
-    /// Optional. The description is that of `google_notebooks_instance.shielded_instance_config`.
-    #[inline]
-    pub fn enable_integrity_monitoring(&self) -> rt::Token<bool> { rt::get(self, "enable_integrity_monitoring") }
+	/// Defines whether the instance has integrity monitoring enabled.
+	///
+	/// The description is that of `google_notebooks_instance.shielded_instance_config`.
+	#[inline]
+	pub fn enable_integrity_monitoring(&self) -> Token<bool> { get(self, "enable_integrity_monitoring") }
 
-    /// Defines whether the instance has Secure Boot enabled.
-    ///
-    /// Optional. The description is that of `google_notebooks_instance.shielded_instance_config`.
-    #[inline]
-    pub fn enable_secure_boot(&self) -> rt::Token<bool> { rt::get(self, "enable_secure_boot") }
+	/// Defines whether the instance has Secure Boot enabled.
+	///
+	/// The description is that of `google_notebooks_instance.shielded_instance_config`.
+	#[inline]
+	pub fn enable_secure_boot(&self) -> Token<bool> { get(self, "enable_secure_boot") }
 
-    /// Defines whether the instance has the vTPM enabled.
-    ///
-    /// Optional. The description is that of `google_notebooks_instance.shielded_instance_config`.
-    #[inline]
-    pub fn enable_vtpm(&self) -> rt::Token<bool> { rt::get(self, "enable_vtpm") }
+	/// Defines whether the instance has the vTPM enabled.
+	///
+	/// The description is that of `google_notebooks_instance.shielded_instance_config`.
+	#[inline]
+	pub fn enable_vtpm(&self) -> Token<bool> { get(self, "enable_vtpm") }
 }
 
 rt::shape!(NotebooksInstanceVmImageOutputReference, NotebooksInstanceVmImage, R0 = required::project);
 
 impl<R0> NotebooksInstanceVmImage<(R0,)> {
-    /// The name of the Google Cloud project that this VM image belongs to. Format: projects/{project_id}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksInstanceVmImage<(rt::Given,)> { rt::set(self, "project", value) }
+	/// The name of the Google Cloud project that this VM image belongs to. Format: projects/{project_id}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>>) -> NotebooksInstanceVmImage<(rt::Given,)> { set(self, "project", value) }
 }
 
 impl<S> NotebooksInstanceVmImage<S> {
-    /// Use this VM image family to find the image; the newest image in this family will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image_family(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_family", value) }
+	/// Use this VM image family to find the image; the newest image in this family will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image_family(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image_family", value) }
 
-    /// Use VM image name to find the image.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn image_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "image_name", value) }
+	/// Use VM image name to find the image.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn image_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "image_name", value) }
 }
 
 impl NotebooksInstanceVmImageOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("image_family"),
-        rt::optional("image_name"),
-        rt::required("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("image_family"), optional("image_name"), required("project")];
 
-    /// Use this VM image family to find the image; the newest image in this family will be used.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image_family(&self) -> rt::Token<String> { rt::get(self, "image_family") }
+	/// Use this VM image family to find the image; the newest image in this family will be used.
+	#[inline]
+	pub fn image_family(&self) -> Token<String> { get(self, "image_family") }
 
-    /// Use VM image name to find the image.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn image_name(&self) -> rt::Token<String> { rt::get(self, "image_name") }
+	/// Use VM image name to find the image.
+	#[inline]
+	pub fn image_name(&self) -> Token<String> { get(self, "image_name") }
 
-    /// The name of the Google Cloud project that this VM image belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The name of the Google Cloud project that this VM image belongs to.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::notebooks_runtime::{
-    NotebooksRuntimeTimeouts as NotebooksInstanceTimeouts,
-    NotebooksRuntimeTimeoutsOutputReference as NotebooksInstanceTimeoutsOutputReference,
-    NotebooksRuntimeIdentity as NotebooksInstanceIdentity,
-    NotebooksRuntimeIdentityOutputReference as NotebooksInstanceIdentityOutputReference,
+	NotebooksRuntimeTimeouts as NotebooksInstanceTimeouts,
+	NotebooksRuntimeTimeoutsOutputReference as NotebooksInstanceTimeoutsOutputReference,
+	NotebooksRuntimeIdentity as NotebooksInstanceIdentity,
+	NotebooksRuntimeIdentityOutputReference as NotebooksInstanceIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_notebooks_runtime` resource.
 ///
@@ -17,708 +17,600 @@ use super::super::required;
 pub struct NotebooksRuntime(rt::Node);
 rt::root!(NotebooksRuntime, NotebooksRuntimeConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for NotebooksRuntime {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_notebooks_runtime";
+impl Element for NotebooksRuntime {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_notebooks_runtime";
 }
 
 impl rt::Identified for NotebooksRuntime {
-    type Identity = NotebooksRuntimeIdentity;
+	type Identity = NotebooksRuntimeIdentity;
 }
 
 impl NotebooksRuntime {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_config").list().block::<NotebooksRuntimeAccessConfigOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("health_state"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("metrics").list().object::<NotebooksRuntimeMetricsOutputReference>(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("software_config").list().block::<NotebooksRuntimeSoftwareConfigOutputReference>().items(0, 1),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<NotebooksRuntimeTimeoutsOutputReference>(),
-        rt::optional("virtual_machine").list().block::<NotebooksRuntimeVirtualMachineOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["virtual_machine"])]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("access_config").list().block::<NotebooksRuntimeAccessConfigOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("health_state"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("metrics").list().object::<NotebooksRuntimeMetricsOutputReference>(),
+		required("name"),
+		optional("project"),
+		optional("software_config").list().block::<NotebooksRuntimeSoftwareConfigOutputReference>().items(0, 1),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<NotebooksRuntimeTimeoutsOutputReference>(),
+		optional("virtual_machine").list().block::<NotebooksRuntimeVirtualMachineOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["virtual_machine"])]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NotebooksRuntimeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NotebooksRuntimeConfig>) -> Self { declare(stack, id, build) }
 
-    /// The config settings for accessing runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access_config(&self) -> NotebooksRuntimeAccessConfigOutputReference { rt::get(self, "access_config") }
+	/// The config settings for accessing runtime.
+	#[inline]
+	pub fn access_config(&self) -> NotebooksRuntimeAccessConfigOutputReference { get(self, "access_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The health state of this runtime. For a list of possible output values, see '<https://cloud.google.com/vertex-ai/docs/workbench/>
+	/// reference/rest/v1/projects.locations.runtimes#healthstate'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn health_state(&self) -> Token<String> { get(self, "health_state") }
 
-    /// The health state of this runtime. For a list of possible output values, see '<https://cloud.google.com/vertex-ai/docs/workbench/>
-    /// reference/rest/v1/projects.locations.runtimes#healthstate'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn health_state(&self) -> rt::Token<String> { rt::get(self, "health_state") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The labels to associate with this runtime.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The labels to associate with this runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A reference to the zone where the machine resides.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// A reference to the zone where the machine resides.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Contains Runtime daemon metrics such as Service status and JupyterLab status
+	///
+	/// Computed.
+	#[inline]
+	pub fn metrics(&self) -> List<NotebooksRuntimeMetricsOutputReference> { get(self, "metrics") }
 
-    /// Contains Runtime daemon metrics such as Service status and JupyterLab status
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metrics(&self) -> rt::List<NotebooksRuntimeMetricsOutputReference> { rt::get(self, "metrics") }
+	/// The name specified for the Notebook runtime.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name specified for the Notebook runtime.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The config settings for software inside the runtime.
+	#[inline]
+	pub fn software_config(&self) -> NotebooksRuntimeSoftwareConfigOutputReference { get(self, "software_config") }
 
-    /// The config settings for software inside the runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn software_config(&self) -> NotebooksRuntimeSoftwareConfigOutputReference { rt::get(self, "software_config") }
+	/// The state of this runtime.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The state of this runtime.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> NotebooksRuntimeTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> NotebooksRuntimeTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Use a Compute Engine VM image to start the managed notebook instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn virtual_machine(&self) -> NotebooksRuntimeVirtualMachineOutputReference { rt::get(self, "virtual_machine") }
+	/// Use a Compute Engine VM image to start the managed notebook instance.
+	#[inline]
+	pub fn virtual_machine(&self) -> NotebooksRuntimeVirtualMachineOutputReference { get(self, "virtual_machine") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> NotebooksRuntimeConfig<(R0, R1)> {
-    /// A reference to the zone where the machine resides.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksRuntimeConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// A reference to the zone where the machine resides.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NotebooksRuntimeConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The name specified for the Notebook runtime.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksRuntimeConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name specified for the Notebook runtime.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NotebooksRuntimeConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> NotebooksRuntimeConfig<S> {
-    /// The config settings for accessing runtime.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access_config(self, build: impl rt::Build<NotebooksRuntimeAccessConfig>) -> Self { rt::nest(self, "access_config", build) }
+	/// The config settings for accessing runtime.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access_config(self, build: impl Build<NotebooksRuntimeAccessConfig>) -> Self { nest(self, "access_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The labels to associate with this runtime. Label **keys** must contain 1 to 63 characters, and must conform
-    /// to \[RFC 1035\] (<https://www.ietf.org/rfc/rfc1035.txt>). Label **values** may be empty, but, if present,
-    /// must contain 1 to 63 characters, and must conform to [RFC 1035](https://www.ietf.org/rfc/rfc1035.txt). No
-    /// more than 32 labels can be associated with a cluster.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels to associate with this runtime. Label **keys** must contain 1 to 63 characters, and must conform
+	/// to \[RFC 1035\] (<https://www.ietf.org/rfc/rfc1035.txt>). Label **values** may be empty, but, if present,
+	/// must contain 1 to 63 characters, and must conform to [RFC 1035](https://www.ietf.org/rfc/rfc1035.txt). No
+	/// more than 32 labels can be associated with a cluster.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The config settings for software inside the runtime.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn software_config(self, build: impl rt::Build<NotebooksRuntimeSoftwareConfig>) -> Self { rt::nest(self, "software_config", build) }
+	/// The config settings for software inside the runtime.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn software_config(self, build: impl Build<NotebooksRuntimeSoftwareConfig>) -> Self { nest(self, "software_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<NotebooksRuntimeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<NotebooksRuntimeTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Use a Compute Engine VM image to start the managed notebook instance.
-    ///
-    /// Rule: `virtual_machine` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn virtual_machine(self, build: impl rt::Build<NotebooksRuntimeVirtualMachine>) -> Self { rt::nest(self, "virtual_machine", build) }
+	/// Use a Compute Engine VM image to start the managed notebook instance.
+	///
+	/// Rule: `virtual_machine` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn virtual_machine(self, build: impl Build<NotebooksRuntimeVirtualMachine>) -> Self { nest(self, "virtual_machine", build) }
 }
 
 rt::shape!(NotebooksRuntimeAccessConfigOutputReference, NotebooksRuntimeAccessConfig);
 
 impl<S> NotebooksRuntimeAccessConfig<S> {
-    /// The type of access mode this instance. For valid values, see '<https://cloud.google.com/vertex-ai/docs/workbench/reference/>
-    /// rest/v1/projects.locations.runtimes#RuntimeAccessType'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn access_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "access_type", value) }
+	/// The type of access mode this instance. For valid values, see '<https://cloud.google.com/vertex-ai/docs/workbench/reference/>
+	/// rest/v1/projects.locations.runtimes#RuntimeAccessType'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn access_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "access_type", value) }
 
-    /// The owner of this runtime after creation. Format: 'alias@example.com'. Currently supports one owner only.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn runtime_owner(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "runtime_owner", value) }
+	/// The owner of this runtime after creation. Format: 'alias@example.com'. Currently supports one owner only.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn runtime_owner(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "runtime_owner", value) }
 }
 
 impl NotebooksRuntimeAccessConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("access_type"),
-        rt::computed("proxy_uri"),
-        rt::optional("runtime_owner"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("access_type"), computed("proxy_uri"), optional("runtime_owner")];
 
-    /// The type of access mode this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn access_type(&self) -> rt::Token<String> { rt::get(self, "access_type") }
+	/// The type of access mode this instance.
+	#[inline]
+	pub fn access_type(&self) -> Token<String> { get(self, "access_type") }
 
-    /// The proxy endpoint that is used to access the runtime.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn proxy_uri(&self) -> rt::Token<String> { rt::get(self, "proxy_uri") }
+	/// The proxy endpoint that is used to access the runtime.
+	///
+	/// Computed.
+	#[inline]
+	pub fn proxy_uri(&self) -> Token<String> { get(self, "proxy_uri") }
 
-    /// The owner of this runtime after creation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn runtime_owner(&self) -> rt::Token<String> { rt::get(self, "runtime_owner") }
+	/// The owner of this runtime after creation.
+	#[inline]
+	pub fn runtime_owner(&self) -> Token<String> { get(self, "runtime_owner") }
 }
 
 rt::shape!(NotebooksRuntimeMetricsOutputReference);
 
 impl NotebooksRuntimeMetricsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("system_metrics").map()];
+	const TABLE: &[rt::Member] = &[optional("system_metrics").map()];
 
-    /// Optional.
-    #[inline]
-    pub fn system_metrics(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "system_metrics") }
+	#[inline]
+	pub fn system_metrics(&self) -> Map<Token<String>> { get(self, "system_metrics") }
 }
 
 rt::shape!(NotebooksRuntimeSoftwareConfigOutputReference, NotebooksRuntimeSoftwareConfig);
 
 impl<S> NotebooksRuntimeSoftwareConfig<S> {
-    /// Specify a custom Cloud Storage path where the GPU driver is stored. If not specified, we'll automatically
-    /// choose from official GPU drivers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_gpu_driver_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "custom_gpu_driver_path", value) }
+	/// Specify a custom Cloud Storage path where the GPU driver is stored. If not specified, we'll automatically
+	/// choose from official GPU drivers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_gpu_driver_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "custom_gpu_driver_path", value) }
 
-    /// Verifies core internal services are running. Default: True.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_health_monitoring(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_health_monitoring", value) }
+	/// Verifies core internal services are running. Default: True.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_health_monitoring(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_health_monitoring", value) }
 
-    /// Runtime will automatically shutdown after idle_shutdown_time. Default: True
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn idle_shutdown(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "idle_shutdown", value) }
+	/// Runtime will automatically shutdown after idle_shutdown_time. Default: True
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn idle_shutdown(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "idle_shutdown", value) }
 
-    /// Time in minutes to wait before shuting down runtime. Default: 180 minutes
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn idle_shutdown_timeout(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "idle_shutdown_timeout", value) }
+	/// Time in minutes to wait before shuting down runtime. Default: 180 minutes
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn idle_shutdown_timeout(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "idle_shutdown_timeout", value) }
 
-    /// Install Nvidia Driver automatically.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn install_gpu_driver(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "install_gpu_driver", value) }
+	/// Install Nvidia Driver automatically.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn install_gpu_driver(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "install_gpu_driver", value) }
 
-    /// Use a list of container images to use as Kernels in the notebook instance.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn kernels(self, build: impl rt::Build<NotebooksRuntimeSoftwareConfigKernels>) -> Self { rt::nest(self, "kernels", build) }
+	/// Use a list of container images to use as Kernels in the notebook instance.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn kernels(self, build: impl Build<NotebooksRuntimeSoftwareConfigKernels>) -> Self { nest(self, "kernels", build) }
 
-    /// Adds one `kernels` for each of `items`.
-    #[track_caller]
-    pub fn kernels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NotebooksRuntimeSoftwareConfigKernels, I>) -> Self { rt::nest_each(self, "kernels", items, build) }
+	/// Adds one `kernels` for each of `items`.
+	#[track_caller]
+	pub fn kernels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NotebooksRuntimeSoftwareConfigKernels, I>) -> Self { nest_each(self, "kernels", items, build) }
 
-    /// Cron expression in UTC timezone for schedule instance auto upgrade. Please follow the [cron
-    /// format](https://en.wikipedia.org/wiki/Cron).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn notebook_upgrade_schedule(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "notebook_upgrade_schedule", value) }
+	/// Cron expression in UTC timezone for schedule instance auto upgrade. Please follow the [cron
+	/// format](https://en.wikipedia.org/wiki/Cron).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn notebook_upgrade_schedule(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "notebook_upgrade_schedule", value) }
 
-    /// Path to a Bash script that automatically runs after a notebook instance fully boots up. The path must be a
-    /// URL or Cloud Storage path (gs://path-to-file/file-name).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn post_startup_script(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "post_startup_script", value) }
+	/// Path to a Bash script that automatically runs after a notebook instance fully boots up. The path must be a
+	/// URL or Cloud Storage path (gs://path-to-file/file-name).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn post_startup_script(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "post_startup_script", value) }
 
-    /// Behavior for the post startup script. Possible values: \["POST_STARTUP_SCRIPT_BEHAVIOR_UNSPECIFIED", "RUN_EVERY_START", "DOWNLOAD_AND_RUN_EVERY_START"\]
-    ///
-    /// Takes a [`NotebooksRuntimeSoftwareConfigPostStartupScriptBehavior`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn post_startup_script_behavior(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "post_startup_script_behavior", value) }
+	/// Behavior for the post startup script. Possible values: \["POST_STARTUP_SCRIPT_BEHAVIOR_UNSPECIFIED", "RUN_EVERY_START", "DOWNLOAD_AND_RUN_EVERY_START"\]
+	///
+	/// Takes a [`NotebooksRuntimeSoftwareConfigPostStartupScriptBehavior`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn post_startup_script_behavior(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "post_startup_script_behavior", value) }
 }
 
 impl NotebooksRuntimeSoftwareConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_gpu_driver_path"),
-        rt::optional("enable_health_monitoring"),
-        rt::optional("idle_shutdown"),
-        rt::optional("idle_shutdown_timeout"),
-        rt::optional("install_gpu_driver"),
-        rt::optional("kernels").list().block::<NotebooksRuntimeSoftwareConfigKernelsOutputReference>(),
-        rt::optional("notebook_upgrade_schedule"),
-        rt::optional("post_startup_script"),
-        rt::optional("post_startup_script_behavior").rules(&[ rt::Rule::Values(NotebooksRuntimeSoftwareConfigPostStartupScriptBehavior::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("upgradeable"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_gpu_driver_path"),
+		optional("enable_health_monitoring"),
+		optional("idle_shutdown"),
+		optional("idle_shutdown_timeout"),
+		optional("install_gpu_driver"),
+		optional("kernels").list().block::<NotebooksRuntimeSoftwareConfigKernelsOutputReference>(),
+		optional("notebook_upgrade_schedule"),
+		optional("post_startup_script"),
+		optional("post_startup_script_behavior").rules(&[rt::Rule::Values(NotebooksRuntimeSoftwareConfigPostStartupScriptBehavior::VALUES), rt::Rule::MayBeEmpty]),
+		computed("upgradeable"),
+	];
 
-    /// Specify a custom Cloud Storage path where the GPU driver is stored.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_gpu_driver_path(&self) -> rt::Token<String> { rt::get(self, "custom_gpu_driver_path") }
+	/// Specify a custom Cloud Storage path where the GPU driver is stored.
+	#[inline]
+	pub fn custom_gpu_driver_path(&self) -> Token<String> { get(self, "custom_gpu_driver_path") }
 
-    /// Verifies core internal services are running.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_health_monitoring(&self) -> rt::Token<bool> { rt::get(self, "enable_health_monitoring") }
+	/// Verifies core internal services are running.
+	#[inline]
+	pub fn enable_health_monitoring(&self) -> Token<bool> { get(self, "enable_health_monitoring") }
 
-    /// Runtime will automatically shutdown after idle_shutdown_time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn idle_shutdown(&self) -> rt::Token<bool> { rt::get(self, "idle_shutdown") }
+	/// Runtime will automatically shutdown after idle_shutdown_time.
+	#[inline]
+	pub fn idle_shutdown(&self) -> Token<bool> { get(self, "idle_shutdown") }
 
-    /// Time in minutes to wait before shuting down runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn idle_shutdown_timeout(&self) -> rt::Token<rt::Number> { rt::get(self, "idle_shutdown_timeout") }
+	/// Time in minutes to wait before shuting down runtime.
+	#[inline]
+	pub fn idle_shutdown_timeout(&self) -> Token<Number> { get(self, "idle_shutdown_timeout") }
 
-    /// Install Nvidia Driver automatically.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn install_gpu_driver(&self) -> rt::Token<bool> { rt::get(self, "install_gpu_driver") }
+	/// Install Nvidia Driver automatically.
+	#[inline]
+	pub fn install_gpu_driver(&self) -> Token<bool> { get(self, "install_gpu_driver") }
 
-    /// Use a list of container images to use as Kernels in the notebook instance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn kernels(&self) -> rt::List<NotebooksRuntimeSoftwareConfigKernelsOutputReference> { rt::get(self, "kernels") }
+	/// Use a list of container images to use as Kernels in the notebook instance.
+	#[inline]
+	pub fn kernels(&self) -> List<NotebooksRuntimeSoftwareConfigKernelsOutputReference> { get(self, "kernels") }
 
-    /// Cron expression in UTC timezone for schedule instance auto upgrade.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn notebook_upgrade_schedule(&self) -> rt::Token<String> { rt::get(self, "notebook_upgrade_schedule") }
+	/// Cron expression in UTC timezone for schedule instance auto upgrade.
+	#[inline]
+	pub fn notebook_upgrade_schedule(&self) -> Token<String> { get(self, "notebook_upgrade_schedule") }
 
-    /// Path to a Bash script that automatically runs after a notebook instance fully boots up.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn post_startup_script(&self) -> rt::Token<String> { rt::get(self, "post_startup_script") }
+	/// Path to a Bash script that automatically runs after a notebook instance fully boots up.
+	#[inline]
+	pub fn post_startup_script(&self) -> Token<String> { get(self, "post_startup_script") }
 
-    /// Behavior for the post startup script.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn post_startup_script_behavior(&self) -> rt::Token<String> { rt::get(self, "post_startup_script_behavior") }
+	/// Behavior for the post startup script.
+	#[inline]
+	pub fn post_startup_script_behavior(&self) -> Token<String> { get(self, "post_startup_script_behavior") }
 
-    /// Bool indicating whether an newer image is available in an image family.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn upgradeable(&self) -> rt::Token<bool> { rt::get(self, "upgradeable") }
+	/// Bool indicating whether an newer image is available in an image family.
+	///
+	/// Computed.
+	#[inline]
+	pub fn upgradeable(&self) -> Token<bool> { get(self, "upgradeable") }
 }
 
 /// The values of `post_startup_script_behavior`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum NotebooksRuntimeSoftwareConfigPostStartupScriptBehavior {
-    /// `DOWNLOAD_AND_RUN_EVERY_START`
-    DownloadAndRunEveryStart,
-    /// `POST_STARTUP_SCRIPT_BEHAVIOR_UNSPECIFIED`
-    PostStartupScriptBehaviorUnspecified,
-    /// `RUN_EVERY_START`
-    RunEveryStart,
+	/// `DOWNLOAD_AND_RUN_EVERY_START`
+	DownloadAndRunEveryStart,
+	/// `POST_STARTUP_SCRIPT_BEHAVIOR_UNSPECIFIED`
+	PostStartupScriptBehaviorUnspecified,
+	/// `RUN_EVERY_START`
+	RunEveryStart,
 }
 rt::values!(NotebooksRuntimeSoftwareConfigPostStartupScriptBehavior, ["DOWNLOAD_AND_RUN_EVERY_START", "POST_STARTUP_SCRIPT_BEHAVIOR_UNSPECIFIED", "RUN_EVERY_START"]);
 
 rt::shape!(NotebooksRuntimeTimeoutsOutputReference, NotebooksRuntimeTimeouts);
 
 impl<S> NotebooksRuntimeTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl NotebooksRuntimeTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(NotebooksRuntimeVirtualMachineOutputReference, NotebooksRuntimeVirtualMachine);
 
 impl<S> NotebooksRuntimeVirtualMachine<S> {
-    /// Virtual Machine configuration settings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn virtual_machine_config(self, build: impl rt::Build<NotebooksRuntimeVirtualMachineVirtualMachineConfig>) -> Self { rt::nest(self, "virtual_machine_config", build) }
+	/// Virtual Machine configuration settings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn virtual_machine_config(self, build: impl Build<NotebooksRuntimeVirtualMachineVirtualMachineConfig>) -> Self { nest(self, "virtual_machine_config", build) }
 }
 
 impl NotebooksRuntimeVirtualMachineOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("instance_id"),
-        rt::computed("instance_name"),
-        rt::optional("virtual_machine_config").list().block::<NotebooksRuntimeVirtualMachineVirtualMachineConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("instance_id"),
+		computed("instance_name"),
+		optional("virtual_machine_config").list().block::<NotebooksRuntimeVirtualMachineVirtualMachineConfigOutputReference>().items(0, 1),
+	];
 
-    /// The unique identifier of the Managed Compute Engine instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	/// The unique identifier of the Managed Compute Engine instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// The user-friendly name of the Managed Compute Engine instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_name(&self) -> rt::Token<String> { rt::get(self, "instance_name") }
+	/// The user-friendly name of the Managed Compute Engine instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_name(&self) -> Token<String> { get(self, "instance_name") }
 
-    /// Virtual Machine configuration settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn virtual_machine_config(&self) -> NotebooksRuntimeVirtualMachineVirtualMachineConfigOutputReference { rt::get(self, "virtual_machine_config") }
+	/// Virtual Machine configuration settings.
+	#[inline]
+	pub fn virtual_machine_config(&self) -> NotebooksRuntimeVirtualMachineVirtualMachineConfigOutputReference { get(self, "virtual_machine_config") }
 }
 
 rt::shape!(NotebooksRuntimeVirtualMachineVirtualMachineConfigOutputReference, NotebooksRuntimeVirtualMachineVirtualMachineConfig, R0 = required::data_disk, R1 = required::machine_type);
 
 impl<R0, R1> NotebooksRuntimeVirtualMachineVirtualMachineConfig<(R0, R1)> {
-    /// Data disk option configuration settings.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn data_disk(self, build: impl rt::Build<NotebooksRuntimeVirtualMachineVirtualMachineConfigDataDisk>) -> NotebooksRuntimeVirtualMachineVirtualMachineConfig<(rt::Given, R1)> { rt::nest(self, "data_disk", build) }
+	/// Data disk option configuration settings.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn data_disk(self, build: impl Build<NotebooksRuntimeVirtualMachineVirtualMachineConfigDataDisk>) -> NotebooksRuntimeVirtualMachineVirtualMachineConfig<(rt::Given, R1)> { nest(self, "data_disk", build) }
 
-    /// The Compute Engine machine type used for runtimes.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn machine_type(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksRuntimeVirtualMachineVirtualMachineConfig<(R0, rt::Given)> { rt::set(self, "machine_type", value) }
+	/// The Compute Engine machine type used for runtimes.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn machine_type(self, value: impl Arg<Token<String>>) -> NotebooksRuntimeVirtualMachineVirtualMachineConfig<(R0, rt::Given)> { set(self, "machine_type", value) }
 }
 
 impl<S> NotebooksRuntimeVirtualMachineVirtualMachineConfig<S> {
-    /// The Compute Engine accelerator configuration for this runtime.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn accelerator_config(self, build: impl rt::Build<NotebooksRuntimeVirtualMachineVirtualMachineConfigAcceleratorConfig>) -> Self { rt::nest(self, "accelerator_config", build) }
+	/// The Compute Engine accelerator configuration for this runtime.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn accelerator_config(self, build: impl Build<NotebooksRuntimeVirtualMachineVirtualMachineConfigAcceleratorConfig>) -> Self { nest(self, "accelerator_config", build) }
 
-    /// Use a list of container images to start the notebook instance.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn container_images(self, build: impl rt::Build<NotebooksRuntimeSoftwareConfigKernels>) -> Self { rt::nest(self, "container_images", build) }
+	/// Use a list of container images to start the notebook instance.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn container_images(self, build: impl Build<NotebooksRuntimeSoftwareConfigKernels>) -> Self { nest(self, "container_images", build) }
 
-    /// Adds one `container_images` for each of `items`.
-    #[track_caller]
-    pub fn container_images_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NotebooksRuntimeSoftwareConfigKernels, I>) -> Self { rt::nest_each(self, "container_images", items, build) }
+	/// Adds one `container_images` for each of `items`.
+	#[track_caller]
+	pub fn container_images_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<NotebooksRuntimeSoftwareConfigKernels, I>) -> Self { nest_each(self, "container_images", items, build) }
 
-    /// Encryption settings for virtual machine data disk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_config(self, build: impl rt::Build<NotebooksRuntimeVirtualMachineVirtualMachineConfigEncryptionConfig>) -> Self { rt::nest(self, "encryption_config", build) }
+	/// Encryption settings for virtual machine data disk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_config(self, build: impl Build<NotebooksRuntimeVirtualMachineVirtualMachineConfigEncryptionConfig>) -> Self { nest(self, "encryption_config", build) }
 
-    /// If true, runtime will only have internal IP addresses. By default, runtimes are not restricted to internal
-    /// IP addresses, and will have ephemeral external IP addresses assigned to each vm. This 'internal_ip_only'
-    /// restriction can only be enabled for subnetwork enabled networks, and all dependencies must be configured to
-    /// be accessible without external IP addresses.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn internal_ip_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "internal_ip_only", value) }
+	/// If true, runtime will only have internal IP addresses. By default, runtimes are not restricted to internal
+	/// IP addresses, and will have ephemeral external IP addresses assigned to each vm. This 'internal_ip_only'
+	/// restriction can only be enabled for subnetwork enabled networks, and all dependencies must be configured to
+	/// be accessible without external IP addresses.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn internal_ip_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "internal_ip_only", value) }
 
-    /// The labels to associate with this runtime. Label **keys** must contain 1 to 63 characters, and must conform
-    /// to \[RFC 1035\] (<https://www.ietf.org/rfc/rfc1035.txt>). Label **values** may be empty, but, if present,
-    /// must contain 1 to 63 characters, and must conform to [RFC 1035](https://www.ietf.org/rfc/rfc1035.txt). No
-    /// more than 32 labels can be associated with a cluster.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels to associate with this runtime. Label **keys** must contain 1 to 63 characters, and must conform
+	/// to \[RFC 1035\] (<https://www.ietf.org/rfc/rfc1035.txt>). Label **values** may be empty, but, if present,
+	/// must contain 1 to 63 characters, and must conform to [RFC 1035](https://www.ietf.org/rfc/rfc1035.txt). No
+	/// more than 32 labels can be associated with a cluster.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The Compute Engine metadata entries to add to virtual machine. (see \[Project and instance
-    /// metadata\](<https://cloud.google.com> /compute/docs/storing-retrieving-metadata#project_and_instance \_metadata)).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
+	/// The Compute Engine metadata entries to add to virtual machine. (see \[Project and instance
+	/// metadata\](<https://cloud.google.com> /compute/docs/storing-retrieving-metadata#project_and_instance \_metadata)).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "metadata", value) }
 
-    /// The Compute Engine network to be used for machine communications. Cannot be specified with subnetwork. If
-    /// neither 'network' nor 'subnet' is specified, the "default" network of the project is used, if it exists. A
-    /// full URL or partial URI. Examples:
-    ///
-    /// - '<https://www.googleapis.com/compute/v1/projects/>\[project_id\]/ regions/global/default'
-    /// - 'projects/\[project_id\]/regions/global/default' Runtimes are managed resources inside Google
-    ///   Infrastructure. Runtimes support the following network configurations:
-    /// - Google Managed Network (Network & subnet are empty)
-    /// - Consumer Project VPC (network & subnet are required). Requires configuring Private Service Access.
-    /// - Shared VPC (network & subnet are required). Requires configuring Private Service Access.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The Compute Engine network to be used for machine communications. Cannot be specified with subnetwork. If
+	/// neither 'network' nor 'subnet' is specified, the "default" network of the project is used, if it exists. A
+	/// full URL or partial URI. Examples:
+	///
+	/// - '<https://www.googleapis.com/compute/v1/projects/>\[project_id\]/ regions/global/default'
+	/// - 'projects/\[project_id\]/regions/global/default' Runtimes are managed resources inside Google
+	///   Infrastructure. Runtimes support the following network configurations:
+	/// - Google Managed Network (Network & subnet are empty)
+	/// - Consumer Project VPC (network & subnet are required). Requires configuring Private Service Access.
+	/// - Shared VPC (network & subnet are required). Requires configuring Private Service Access.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// The type of vNIC to be used on this interface. This may be gVNIC or VirtioNet. Possible values: \["UNSPECIFIED_NIC_TYPE", "VIRTIO_NET", "GVNIC"\]
-    ///
-    /// Takes a [`NotebooksRuntimeVirtualMachineVirtualMachineConfigNicType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nic_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "nic_type", value) }
+	/// The type of vNIC to be used on this interface. This may be gVNIC or VirtioNet. Possible values: \["UNSPECIFIED_NIC_TYPE", "VIRTIO_NET", "GVNIC"\]
+	///
+	/// Takes a [`NotebooksRuntimeVirtualMachineVirtualMachineConfigNicType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nic_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "nic_type", value) }
 
-    /// Reserved IP Range name is used for VPC Peering. The subnetwork allocation will use the range \*name\* if
-    /// it's assigned.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reserved_ip_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reserved_ip_range", value) }
+	/// Reserved IP Range name is used for VPC Peering. The subnetwork allocation will use the range \*name\* if
+	/// it's assigned.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reserved_ip_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "reserved_ip_range", value) }
 
-    /// Shielded VM Instance configuration settings.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn shielded_instance_config(self, build: impl rt::Build<NotebooksRuntimeVirtualMachineVirtualMachineConfigShieldedInstanceConfig>) -> Self { rt::nest(self, "shielded_instance_config", build) }
+	/// Shielded VM Instance configuration settings.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn shielded_instance_config(self, build: impl Build<NotebooksRuntimeVirtualMachineVirtualMachineConfigShieldedInstanceConfig>) -> Self { nest(self, "shielded_instance_config", build) }
 
-    /// The Compute Engine subnetwork to be used for machine communications. Cannot be specified with network. A
-    /// full URL or partial URI are valid. Examples:
-    ///
-    /// - '<https://www.googleapis.com/compute/v1/projects/>\[project_id\]/ regions/us-east1/subnetworks/sub0'
-    /// - 'projects/\[project_id\]/regions/us-east1/subnetworks/sub0'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subnet(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subnet", value) }
+	/// The Compute Engine subnetwork to be used for machine communications. Cannot be specified with network. A
+	/// full URL or partial URI are valid. Examples:
+	///
+	/// - '<https://www.googleapis.com/compute/v1/projects/>\[project_id\]/ regions/us-east1/subnetworks/sub0'
+	/// - 'projects/\[project_id\]/regions/us-east1/subnetworks/sub0'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subnet(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subnet", value) }
 
-    /// The Compute Engine tags to add to runtime (see \[Tagging instances\] (<https://cloud.google.com/compute/docs/>
-    /// label-or-tag-resources#tags)).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// The Compute Engine tags to add to runtime (see \[Tagging instances\] (<https://cloud.google.com/compute/docs/>
+	/// label-or-tag-resources#tags)).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 }
 
 impl NotebooksRuntimeVirtualMachineVirtualMachineConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("accelerator_config").list().block::<NotebooksRuntimeVirtualMachineVirtualMachineConfigAcceleratorConfigOutputReference>().items(0, 1),
-        rt::optional("container_images").list().block::<NotebooksRuntimeSoftwareConfigKernelsOutputReference>(),
-        rt::required("data_disk").list().block::<NotebooksRuntimeVirtualMachineVirtualMachineConfigDataDiskOutputReference>().items(1, 1),
-        rt::optional("encryption_config").list().block::<NotebooksRuntimeVirtualMachineVirtualMachineConfigEncryptionConfigOutputReference>().items(0, 1),
-        rt::computed("guest_attributes").map(),
-        rt::optional("internal_ip_only"),
-        rt::optional("labels").map(),
-        rt::required("machine_type"),
-        rt::optional("metadata").map(),
-        rt::optional("network"),
-        rt::optional("nic_type").rules(&[ rt::Rule::Values(NotebooksRuntimeVirtualMachineVirtualMachineConfigNicType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("reserved_ip_range"),
-        rt::optional("shielded_instance_config").list().block::<NotebooksRuntimeVirtualMachineVirtualMachineConfigShieldedInstanceConfigOutputReference>().items(0, 1),
-        rt::optional("subnet"),
-        rt::optional("tags").list(),
-        rt::computed("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("accelerator_config").list().block::<NotebooksRuntimeVirtualMachineVirtualMachineConfigAcceleratorConfigOutputReference>().items(0, 1),
+		optional("container_images").list().block::<NotebooksRuntimeSoftwareConfigKernelsOutputReference>(),
+		required("data_disk").list().block::<NotebooksRuntimeVirtualMachineVirtualMachineConfigDataDiskOutputReference>().items(1, 1),
+		optional("encryption_config").list().block::<NotebooksRuntimeVirtualMachineVirtualMachineConfigEncryptionConfigOutputReference>().items(0, 1),
+		computed("guest_attributes").map(),
+		optional("internal_ip_only"),
+		optional("labels").map(),
+		required("machine_type"),
+		optional("metadata").map(),
+		optional("network"),
+		optional("nic_type").rules(&[rt::Rule::Values(NotebooksRuntimeVirtualMachineVirtualMachineConfigNicType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("reserved_ip_range"),
+		optional("shielded_instance_config").list().block::<NotebooksRuntimeVirtualMachineVirtualMachineConfigShieldedInstanceConfigOutputReference>().items(0, 1),
+		optional("subnet"),
+		optional("tags").list(),
+		computed("zone"),
+	];
 
-    /// The Compute Engine accelerator configuration for this runtime.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn accelerator_config(&self) -> NotebooksRuntimeVirtualMachineVirtualMachineConfigAcceleratorConfigOutputReference { rt::get(self, "accelerator_config") }
+	/// The Compute Engine accelerator configuration for this runtime.
+	#[inline]
+	pub fn accelerator_config(&self) -> NotebooksRuntimeVirtualMachineVirtualMachineConfigAcceleratorConfigOutputReference { get(self, "accelerator_config") }
 
-    /// Use a list of container images to start the notebook instance.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn container_images(&self) -> rt::List<NotebooksRuntimeSoftwareConfigKernelsOutputReference> { rt::get(self, "container_images") }
+	/// Use a list of container images to start the notebook instance.
+	#[inline]
+	pub fn container_images(&self) -> List<NotebooksRuntimeSoftwareConfigKernelsOutputReference> { get(self, "container_images") }
 
-    /// Data disk option configuration settings.
-    ///
-    /// Required.
-    #[inline]
-    pub fn data_disk(&self) -> NotebooksRuntimeVirtualMachineVirtualMachineConfigDataDiskOutputReference { rt::get(self, "data_disk") }
+	/// Data disk option configuration settings.
+	#[inline]
+	pub fn data_disk(&self) -> NotebooksRuntimeVirtualMachineVirtualMachineConfigDataDiskOutputReference { get(self, "data_disk") }
 
-    /// Encryption settings for virtual machine data disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_config(&self) -> NotebooksRuntimeVirtualMachineVirtualMachineConfigEncryptionConfigOutputReference { rt::get(self, "encryption_config") }
+	/// Encryption settings for virtual machine data disk.
+	#[inline]
+	pub fn encryption_config(&self) -> NotebooksRuntimeVirtualMachineVirtualMachineConfigEncryptionConfigOutputReference { get(self, "encryption_config") }
 
-    /// The Compute Engine guest attributes. (see \[Project and instance guest
-    /// attributes\](<https://cloud.google.com/compute/docs/> storing-retrieving-metadata#guest_attributes)).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn guest_attributes(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "guest_attributes") }
+	/// The Compute Engine guest attributes. (see \[Project and instance guest
+	/// attributes\](<https://cloud.google.com/compute/docs/> storing-retrieving-metadata#guest_attributes)).
+	///
+	/// Computed.
+	#[inline]
+	pub fn guest_attributes(&self) -> Map<Token<String>> { get(self, "guest_attributes") }
 
-    /// If true, runtime will only have internal IP addresses.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn internal_ip_only(&self) -> rt::Token<bool> { rt::get(self, "internal_ip_only") }
+	/// If true, runtime will only have internal IP addresses.
+	#[inline]
+	pub fn internal_ip_only(&self) -> Token<bool> { get(self, "internal_ip_only") }
 
-    /// The labels to associate with this runtime.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The labels to associate with this runtime.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The Compute Engine machine type used for runtimes.
-    ///
-    /// Required.
-    #[inline]
-    pub fn machine_type(&self) -> rt::Token<String> { rt::get(self, "machine_type") }
+	/// The Compute Engine machine type used for runtimes.
+	#[inline]
+	pub fn machine_type(&self) -> Token<String> { get(self, "machine_type") }
 
-    /// The Compute Engine metadata entries to add to virtual machine. (see \[Project and instance
-    /// metadata\](<https://cloud.google.com> /compute/docs/storing-retrieving-metadata#project_and_instance \_metadata)).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// The Compute Engine metadata entries to add to virtual machine. (see \[Project and instance
+	/// metadata\](<https://cloud.google.com> /compute/docs/storing-retrieving-metadata#project_and_instance \_metadata)).
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// The Compute Engine network to be used for machine communications.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The Compute Engine network to be used for machine communications.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The type of vNIC to be used on this interface.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nic_type(&self) -> rt::Token<String> { rt::get(self, "nic_type") }
+	/// The type of vNIC to be used on this interface.
+	#[inline]
+	pub fn nic_type(&self) -> Token<String> { get(self, "nic_type") }
 
-    /// Reserved IP Range name is used for VPC Peering.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reserved_ip_range(&self) -> rt::Token<String> { rt::get(self, "reserved_ip_range") }
+	/// Reserved IP Range name is used for VPC Peering.
+	#[inline]
+	pub fn reserved_ip_range(&self) -> Token<String> { get(self, "reserved_ip_range") }
 
-    /// Shielded VM Instance configuration settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn shielded_instance_config(&self) -> NotebooksRuntimeVirtualMachineVirtualMachineConfigShieldedInstanceConfigOutputReference { rt::get(self, "shielded_instance_config") }
+	/// Shielded VM Instance configuration settings.
+	#[inline]
+	pub fn shielded_instance_config(&self) -> NotebooksRuntimeVirtualMachineVirtualMachineConfigShieldedInstanceConfigOutputReference { get(self, "shielded_instance_config") }
 
-    /// The Compute Engine subnetwork to be used for machine communications.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subnet(&self) -> rt::Token<String> { rt::get(self, "subnet") }
+	/// The Compute Engine subnetwork to be used for machine communications.
+	#[inline]
+	pub fn subnet(&self) -> Token<String> { get(self, "subnet") }
 
-    /// The Compute Engine tags to add to runtime (see \[Tagging instances\] (<https://cloud.google.com/compute/docs/>
-    /// label-or-tag-resources#tags)).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn tags(&self) -> rt::List<rt::Token<String>> { rt::get(self, "tags") }
+	/// The Compute Engine tags to add to runtime (see \[Tagging instances\] (<https://cloud.google.com/compute/docs/>
+	/// label-or-tag-resources#tags)).
+	#[inline]
+	pub fn tags(&self) -> List<Token<String>> { get(self, "tags") }
 
-    /// The zone where the virtual machine is located.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The zone where the virtual machine is located.
+	///
+	/// Computed.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 /// The values of `nic_type`. Text and tokens fit there too.
@@ -727,324 +619,283 @@ pub use super::notebooks_instance::NotebooksInstanceNicType as NotebooksRuntimeV
 rt::shape!(NotebooksRuntimeVirtualMachineVirtualMachineConfigAcceleratorConfigOutputReference, NotebooksRuntimeVirtualMachineVirtualMachineConfigAcceleratorConfig);
 
 impl<S> NotebooksRuntimeVirtualMachineVirtualMachineConfigAcceleratorConfig<S> {
-    /// Count of cores of this accelerator.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn core_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "core_count", value) }
+	/// Count of cores of this accelerator.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn core_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "core_count", value) }
 
-    /// Accelerator model. For valid values, see '<https://cloud.google.com/vertex-ai/docs/workbench/reference/>
-    /// rest/v1/projects.locations.runtimes#AcceleratorType'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Accelerator model. For valid values, see '<https://cloud.google.com/vertex-ai/docs/workbench/reference/>
+	/// rest/v1/projects.locations.runtimes#AcceleratorType'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl NotebooksRuntimeVirtualMachineVirtualMachineConfigAcceleratorConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("core_count"), rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("core_count"), optional("type")];
 
-    /// Count of cores of this accelerator.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn core_count(&self) -> rt::Token<rt::Number> { rt::get(self, "core_count") }
+	/// Count of cores of this accelerator.
+	#[inline]
+	pub fn core_count(&self) -> Token<Number> { get(self, "core_count") }
 
-    /// Accelerator model.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Accelerator model.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(NotebooksRuntimeVirtualMachineVirtualMachineConfigDataDiskOutputReference, NotebooksRuntimeVirtualMachineVirtualMachineConfigDataDisk);
 
 impl<S> NotebooksRuntimeVirtualMachineVirtualMachineConfigDataDisk<S> {
-    /// Input only. Specifies the parameters for a new disk that will be created alongside the new instance. Use
-    /// initialization parameters to create boot disks or local SSDs attached to the new instance. This property is
-    /// mutually exclusive with the source property; you can only define one or the other, but not both.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn initialize_params(self, build: impl rt::Build<NotebooksRuntimeVirtualMachineVirtualMachineConfigDataDiskInitializeParams>) -> Self { rt::nest(self, "initialize_params", build) }
+	/// Input only. Specifies the parameters for a new disk that will be created alongside the new instance. Use
+	/// initialization parameters to create boot disks or local SSDs attached to the new instance. This property is
+	/// mutually exclusive with the source property; you can only define one or the other, but not both.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn initialize_params(self, build: impl Build<NotebooksRuntimeVirtualMachineVirtualMachineConfigDataDiskInitializeParams>) -> Self { nest(self, "initialize_params", build) }
 
-    /// "Specifies the disk interface to use for attaching this disk, which is either SCSI or NVME. The default is
-    /// SCSI. Persistent disks must always use SCSI and the request will fail if you attempt to attach a persistent
-    /// disk in any other format than SCSI. Local SSDs can use either NVME or SCSI. For performance characteristics
-    /// of SCSI over NVMe, see Local SSD performance. Valid values: \* NVME \* SCSI".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn interface(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interface", value) }
+	/// "Specifies the disk interface to use for attaching this disk, which is either SCSI or NVME. The default is
+	/// SCSI. Persistent disks must always use SCSI and the request will fail if you attempt to attach a persistent
+	/// disk in any other format than SCSI. Local SSDs can use either NVME or SCSI. For performance characteristics
+	/// of SCSI over NVMe, see Local SSD performance. Valid values: \* NVME \* SCSI".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn interface(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "interface", value) }
 
-    /// The mode in which to attach this disk, either READ_WRITE or READ_ONLY. If not specified, the default is to
-    /// attach the disk in READ_WRITE mode.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// The mode in which to attach this disk, either READ_WRITE or READ_ONLY. If not specified, the default is to
+	/// attach the disk in READ_WRITE mode.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// Specifies a valid partial or full URL to an existing Persistent Disk resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source", value) }
+	/// Specifies a valid partial or full URL to an existing Persistent Disk resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source", value) }
 
-    /// Specifies the type of the disk, either SCRATCH or PERSISTENT. If not specified, the default is PERSISTENT.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Specifies the type of the disk, either SCRATCH or PERSISTENT. If not specified, the default is PERSISTENT.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl NotebooksRuntimeVirtualMachineVirtualMachineConfigDataDiskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("auto_delete"),
-        rt::computed("boot"),
-        rt::computed("device_name"),
-        rt::computed("guest_os_features").list(),
-        rt::computed("index"),
-        rt::optional("initialize_params").list().block::<NotebooksRuntimeVirtualMachineVirtualMachineConfigDataDiskInitializeParamsOutputReference>().items(0, 1),
-        rt::optional("interface"),
-        rt::computed("kind"),
-        rt::computed("licenses").list(),
-        rt::optional("mode"),
-        rt::optional("source"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("auto_delete"),
+		computed("boot"),
+		computed("device_name"),
+		computed("guest_os_features").list(),
+		computed("index"),
+		optional("initialize_params").list().block::<NotebooksRuntimeVirtualMachineVirtualMachineConfigDataDiskInitializeParamsOutputReference>().items(0, 1),
+		optional("interface"),
+		computed("kind"),
+		computed("licenses").list(),
+		optional("mode"),
+		optional("source"),
+		optional("type"),
+	];
 
-    /// Optional. Specifies whether the disk will be auto-deleted when the instance is deleted (but not when the
-    /// disk is detached from the instance).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn auto_delete(&self) -> rt::Token<bool> { rt::get(self, "auto_delete") }
+	/// Optional. Specifies whether the disk will be auto-deleted when the instance is deleted (but not when the
+	/// disk is detached from the instance).
+	///
+	/// Computed.
+	#[inline]
+	pub fn auto_delete(&self) -> Token<bool> { get(self, "auto_delete") }
 
-    /// Optional. Indicates that this is a boot disk. The virtual machine will use the first partition of the disk
-    /// for its root filesystem.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn boot(&self) -> rt::Token<bool> { rt::get(self, "boot") }
+	/// Optional. Indicates that this is a boot disk. The virtual machine will use the first partition of the disk
+	/// for its root filesystem.
+	///
+	/// Computed.
+	#[inline]
+	pub fn boot(&self) -> Token<bool> { get(self, "boot") }
 
-    /// Optional. Specifies a unique device name of your choice that is reflected into the /dev/disk/by-id/google-\*
-    /// tree of a Linux operating system running within the instance. This name can be used to reference the device
-    /// for mounting, resizing, and so on, from within the instance. If not specified, the server chooses a default
-    /// device name to apply to this disk, in the form persistent-disk-x, where x is a number assigned by Google
-    /// Compute Engine. This field is only applicable for persistent disks.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn device_name(&self) -> rt::Token<String> { rt::get(self, "device_name") }
+	/// Optional. Specifies a unique device name of your choice that is reflected into the /dev/disk/by-id/google-\*
+	/// tree of a Linux operating system running within the instance. This name can be used to reference the device
+	/// for mounting, resizing, and so on, from within the instance. If not specified, the server chooses a default
+	/// device name to apply to this disk, in the form persistent-disk-x, where x is a number assigned by Google
+	/// Compute Engine. This field is only applicable for persistent disks.
+	///
+	/// Computed.
+	#[inline]
+	pub fn device_name(&self) -> Token<String> { get(self, "device_name") }
 
-    /// Indicates a list of features to enable on the guest operating system. Applicable only for bootable images.
-    /// To see a list of available features, read '<https://cloud.google.com/compute/docs/>
-    /// images/create-delete-deprecate-private-images#guest-os-features' options. ''
-    ///
-    /// Computed.
-    #[inline]
-    pub fn guest_os_features(&self) -> rt::List<rt::Token<String>> { rt::get(self, "guest_os_features") }
+	/// Indicates a list of features to enable on the guest operating system. Applicable only for bootable images.
+	/// To see a list of available features, read '<https://cloud.google.com/compute/docs/>
+	/// images/create-delete-deprecate-private-images#guest-os-features' options. ''
+	///
+	/// Computed.
+	#[inline]
+	pub fn guest_os_features(&self) -> List<Token<String>> { get(self, "guest_os_features") }
 
-    /// Output only. A zero-based index to this disk, where 0 is reserved for the boot disk. If you have many disks
-    /// attached to an instance, each disk would have a unique index number.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn index(&self) -> rt::Token<rt::Number> { rt::get(self, "index") }
+	/// Output only. A zero-based index to this disk, where 0 is reserved for the boot disk. If you have many disks
+	/// attached to an instance, each disk would have a unique index number.
+	///
+	/// Computed.
+	#[inline]
+	pub fn index(&self) -> Token<Number> { get(self, "index") }
 
-    /// Input only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn initialize_params(&self) -> NotebooksRuntimeVirtualMachineVirtualMachineConfigDataDiskInitializeParamsOutputReference { rt::get(self, "initialize_params") }
+	/// Input only.
+	#[inline]
+	pub fn initialize_params(&self) -> NotebooksRuntimeVirtualMachineVirtualMachineConfigDataDiskInitializeParamsOutputReference { get(self, "initialize_params") }
 
-    /// "Specifies the disk interface to use for attaching this disk, which is either SCSI or NVME.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn interface(&self) -> rt::Token<String> { rt::get(self, "interface") }
+	/// "Specifies the disk interface to use for attaching this disk, which is either SCSI or NVME.
+	#[inline]
+	pub fn interface(&self) -> Token<String> { get(self, "interface") }
 
-    /// Type of the resource. Always compute#attachedDisk for attached disks.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kind(&self) -> rt::Token<String> { rt::get(self, "kind") }
+	/// Type of the resource. Always compute#attachedDisk for attached disks.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kind(&self) -> Token<String> { get(self, "kind") }
 
-    /// Output only. Any valid publicly visible licenses.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn licenses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "licenses") }
+	/// Output only. Any valid publicly visible licenses.
+	///
+	/// Computed.
+	#[inline]
+	pub fn licenses(&self) -> List<Token<String>> { get(self, "licenses") }
 
-    /// The mode in which to attach this disk, either READ_WRITE or READ_ONLY.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// The mode in which to attach this disk, either READ_WRITE or READ_ONLY.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Specifies a valid partial or full URL to an existing Persistent Disk resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
+	/// Specifies a valid partial or full URL to an existing Persistent Disk resource.
+	#[inline]
+	pub fn source(&self) -> Token<String> { get(self, "source") }
 
-    /// Specifies the type of the disk, either SCRATCH or PERSISTENT.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Specifies the type of the disk, either SCRATCH or PERSISTENT.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(NotebooksRuntimeVirtualMachineVirtualMachineConfigEncryptionConfigOutputReference, NotebooksRuntimeVirtualMachineVirtualMachineConfigEncryptionConfig);
 
 impl<S> NotebooksRuntimeVirtualMachineVirtualMachineConfigEncryptionConfig<S> {
-    /// The Cloud KMS resource identifier of the customer-managed encryption key used to protect a resource, such as
-    /// a disks. It has the following format: 'projects/{PROJECT_ID}/locations/{REGION}/keyRings/ {KEY_RING_NAME}/cryptoKeys/{KEY_NAME}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key", value) }
+	/// The Cloud KMS resource identifier of the customer-managed encryption key used to protect a resource, such as
+	/// a disks. It has the following format: 'projects/{PROJECT_ID}/locations/{REGION}/keyRings/ {KEY_RING_NAME}/cryptoKeys/{KEY_NAME}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key", value) }
 }
 
 impl NotebooksRuntimeVirtualMachineVirtualMachineConfigEncryptionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("kms_key")];
+	const TABLE: &[rt::Member] = &[optional("kms_key")];
 
-    /// The Cloud KMS resource identifier of the customer-managed encryption key used to protect a resource, such as
-    /// a disks.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// The Cloud KMS resource identifier of the customer-managed encryption key used to protect a resource, such as
+	/// a disks.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 }
 
 rt::shape!(NotebooksRuntimeVirtualMachineVirtualMachineConfigDataDiskInitializeParamsOutputReference, NotebooksRuntimeVirtualMachineVirtualMachineConfigDataDiskInitializeParams);
 
 impl<S> NotebooksRuntimeVirtualMachineVirtualMachineConfigDataDiskInitializeParams<S> {
-    /// Provide this property when creating the disk.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Provide this property when creating the disk.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Specifies the disk name. If not specified, the default is to use the name of the instance. If the disk with
-    /// the instance name exists already in the given zone/region, a new name will be automatically generated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_name", value) }
+	/// Specifies the disk name. If not specified, the default is to use the name of the instance. If the disk with
+	/// the instance name exists already in the given zone/region, a new name will be automatically generated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_name", value) }
 
-    /// Specifies the size of the disk in base-2 GB. If not specified, the disk will be the same size as the image (usually 10GB).
-    /// If specified, the size must be equal to or larger than 10GB. Default 100 GB.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "disk_size_gb", value) }
+	/// Specifies the size of the disk in base-2 GB. If not specified, the disk will be the same size as the image (usually 10GB).
+	/// If specified, the size must be equal to or larger than 10GB. Default 100 GB.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "disk_size_gb", value) }
 
-    /// The type of the boot disk attached to this runtime, defaults to standard persistent disk. For valid values,
-    /// see '<https://cloud.google.com/vertex-ai/docs/workbench/>
-    /// reference/rest/v1/projects.locations.runtimes#disktype'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_type", value) }
+	/// The type of the boot disk attached to this runtime, defaults to standard persistent disk. For valid values,
+	/// see '<https://cloud.google.com/vertex-ai/docs/workbench/>
+	/// reference/rest/v1/projects.locations.runtimes#disktype'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_type", value) }
 
-    /// Labels to apply to this disk. These can be later modified by the disks.setLabels method. This field is only
-    /// applicable for persistent disks.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels to apply to this disk. These can be later modified by the disks.setLabels method. This field is only
+	/// applicable for persistent disks.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 }
 
 impl NotebooksRuntimeVirtualMachineVirtualMachineConfigDataDiskInitializeParamsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("disk_name"),
-        rt::optional("disk_size_gb"),
-        rt::optional("disk_type"),
-        rt::optional("labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("disk_name"),
+		optional("disk_size_gb"),
+		optional("disk_type"),
+		optional("labels").map(),
+	];
 
-    /// Provide this property when creating the disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Provide this property when creating the disk.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Specifies the disk name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_name(&self) -> rt::Token<String> { rt::get(self, "disk_name") }
+	/// Specifies the disk name.
+	#[inline]
+	pub fn disk_name(&self) -> Token<String> { get(self, "disk_name") }
 
-    /// Specifies the size of the disk in base-2 GB.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size_gb") }
+	/// Specifies the size of the disk in base-2 GB.
+	#[inline]
+	pub fn disk_size_gb(&self) -> Token<Number> { get(self, "disk_size_gb") }
 
-    /// The type of the boot disk attached to this runtime, defaults to standard persistent disk.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_type(&self) -> rt::Token<String> { rt::get(self, "disk_type") }
+	/// The type of the boot disk attached to this runtime, defaults to standard persistent disk.
+	#[inline]
+	pub fn disk_type(&self) -> Token<String> { get(self, "disk_type") }
 
-    /// Labels to apply to this disk.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels to apply to this disk.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 }
 
 rt::shape!(NotebooksRuntimeIdentityOutputReference, NotebooksRuntimeIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> NotebooksRuntimeIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksRuntimeIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> NotebooksRuntimeIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksRuntimeIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> NotebooksRuntimeIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> NotebooksRuntimeIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl NotebooksRuntimeIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type NotebooksRuntimeMetricsList = rt::List<NotebooksRuntimeMetricsOutputReference>;
-pub type NotebooksRuntimeSoftwareConfigKernelsList = rt::List<NotebooksRuntimeSoftwareConfigKernelsOutputReference>;
-pub type NotebooksRuntimeVirtualMachineVirtualMachineConfigContainerImagesList = rt::List<NotebooksRuntimeVirtualMachineVirtualMachineConfigContainerImagesOutputReference>;
+pub type NotebooksRuntimeMetricsList = List<NotebooksRuntimeMetricsOutputReference>;
+pub type NotebooksRuntimeSoftwareConfigKernelsList = List<NotebooksRuntimeSoftwareConfigKernelsOutputReference>;
+pub type NotebooksRuntimeVirtualMachineVirtualMachineConfigContainerImagesList = List<NotebooksRuntimeVirtualMachineVirtualMachineConfigContainerImagesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::notebooks_instance::{
-    NotebooksInstanceContainerImage as NotebooksRuntimeSoftwareConfigKernels,
-    NotebooksInstanceContainerImageOutputReference as NotebooksRuntimeSoftwareConfigKernelsOutputReference,
-    NotebooksInstanceContainerImage as NotebooksRuntimeVirtualMachineVirtualMachineConfigContainerImages,
-    NotebooksInstanceContainerImageOutputReference as NotebooksRuntimeVirtualMachineVirtualMachineConfigContainerImagesOutputReference,
-    NotebooksInstanceShieldedInstanceConfig as NotebooksRuntimeVirtualMachineVirtualMachineConfigShieldedInstanceConfig,
-    NotebooksInstanceShieldedInstanceConfigOutputReference as NotebooksRuntimeVirtualMachineVirtualMachineConfigShieldedInstanceConfigOutputReference,
+	NotebooksInstanceContainerImage as NotebooksRuntimeSoftwareConfigKernels,
+	NotebooksInstanceContainerImageOutputReference as NotebooksRuntimeSoftwareConfigKernelsOutputReference,
+	NotebooksInstanceContainerImage as NotebooksRuntimeVirtualMachineVirtualMachineConfigContainerImages,
+	NotebooksInstanceContainerImageOutputReference as NotebooksRuntimeVirtualMachineVirtualMachineConfigContainerImagesOutputReference,
+	NotebooksInstanceShieldedInstanceConfig as NotebooksRuntimeVirtualMachineVirtualMachineConfigShieldedInstanceConfig,
+	NotebooksInstanceShieldedInstanceConfigOutputReference as NotebooksRuntimeVirtualMachineVirtualMachineConfigShieldedInstanceConfigOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_notebooks_runtime_iam_binding` resource.
 ///
@@ -17,92 +17,72 @@ use super::super::required;
 pub struct NotebooksRuntimeIamBinding(rt::Node);
 rt::root!(NotebooksRuntimeIamBinding, NotebooksRuntimeIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::runtime_name);
 
-impl rt::Element for NotebooksRuntimeIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_notebooks_runtime_iam_binding";
+impl Element for NotebooksRuntimeIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_notebooks_runtime_iam_binding";
 }
 
 impl NotebooksRuntimeIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<NotebooksRuntimeIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("role"),
-        rt::required("runtime_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<NotebooksRuntimeIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("members").set(),
+		optional("project"),
+		required("role"),
+		required("runtime_name"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NotebooksRuntimeIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NotebooksRuntimeIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> NotebooksRuntimeIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> NotebooksRuntimeIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_location!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required, unordered.
+	#[inline]
+	pub fn members(&self) -> List<Token<String>> { get(self, "members") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
+	common::get_role!();
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn runtime_name(&self) -> rt::Token<String> { rt::get(self, "runtime_name") }
+	#[inline]
+	pub fn runtime_name(&self) -> Token<String> { get(self, "runtime_name") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NotebooksRuntimeIamBindingConfig<(R0, R1, R2)> {
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> NotebooksRuntimeIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> NotebooksRuntimeIamBindingConfig<(rt::Given, R1, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksRuntimeIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> NotebooksRuntimeIamBindingConfig<(R0, rt::Given, R2)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn runtime_name(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksRuntimeIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "runtime_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn runtime_name(self, value: impl Arg<Token<String>>) -> NotebooksRuntimeIamBindingConfig<(R0, R1, rt::Given)> { set(self, "runtime_name", value) }
 }
 
 impl<S> NotebooksRuntimeIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<NotebooksRuntimeIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<NotebooksRuntimeIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::notebooks_runtime_iam_member::{
-    NotebooksRuntimeIamMemberCondition as NotebooksRuntimeIamBindingCondition,
-    NotebooksRuntimeIamMemberConditionOutputReference as NotebooksRuntimeIamBindingConditionOutputReference,
+	NotebooksRuntimeIamMemberCondition as NotebooksRuntimeIamBindingCondition,
+	NotebooksRuntimeIamMemberConditionOutputReference as NotebooksRuntimeIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_notebooks_runtime_iam_member` resource.
 ///
@@ -17,124 +17,95 @@ use super::super::required;
 pub struct NotebooksRuntimeIamMember(rt::Node);
 rt::root!(NotebooksRuntimeIamMember, NotebooksRuntimeIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::runtime_name);
 
-impl rt::Element for NotebooksRuntimeIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_notebooks_runtime_iam_member";
+impl Element for NotebooksRuntimeIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_notebooks_runtime_iam_member";
 }
 
 impl NotebooksRuntimeIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<NotebooksRuntimeIamMemberConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("member"),
-        rt::optional("project"),
-        rt::required("role"),
-        rt::required("runtime_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<NotebooksRuntimeIamMemberConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("member"),
+		optional("project"),
+		required("role"),
+		required("runtime_name"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NotebooksRuntimeIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NotebooksRuntimeIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> NotebooksRuntimeIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> NotebooksRuntimeIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_location!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn member(&self) -> Token<String> { get(self, "member") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
+	common::get_role!();
 
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn runtime_name(&self) -> rt::Token<String> { rt::get(self, "runtime_name") }
+	#[inline]
+	pub fn runtime_name(&self) -> Token<String> { get(self, "runtime_name") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> NotebooksRuntimeIamMemberConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksRuntimeIamMemberConfig<(rt::Given, R1, R2)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> NotebooksRuntimeIamMemberConfig<(rt::Given, R1, R2)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksRuntimeIamMemberConfig<(R0, rt::Given, R2)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> NotebooksRuntimeIamMemberConfig<(R0, rt::Given, R2)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn runtime_name(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksRuntimeIamMemberConfig<(R0, R1, rt::Given)> { rt::set(self, "runtime_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn runtime_name(self, value: impl Arg<Token<String>>) -> NotebooksRuntimeIamMemberConfig<(R0, R1, rt::Given)> { set(self, "runtime_name", value) }
 }
 
 impl<S> NotebooksRuntimeIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<NotebooksRuntimeIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<NotebooksRuntimeIamMemberCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }
 
 rt::shape!(NotebooksRuntimeIamMemberConditionOutputReference, NotebooksRuntimeIamMemberCondition, R0 = required::expression, R1 = required::title);
 
 impl<R0, R1> NotebooksRuntimeIamMemberCondition<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksRuntimeIamMemberCondition<(rt::Given, R1)> { rt::set(self, "expression", value) }
+	/// Required.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>>) -> NotebooksRuntimeIamMemberCondition<(rt::Given, R1)> { set(self, "expression", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksRuntimeIamMemberCondition<(R0, rt::Given)> { rt::set(self, "title", value) }
+	/// Required.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>>) -> NotebooksRuntimeIamMemberCondition<(R0, rt::Given)> { set(self, "title", value) }
 }
 
 impl<S> NotebooksRuntimeIamMemberCondition<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl NotebooksRuntimeIamMemberConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("expression"),
-        rt::required("title"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("description"), required("expression"), required("title")];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Required.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// Required.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_notebooks_runtime_iam_policy` resource.
 ///
@@ -17,68 +17,51 @@ use super::super::required;
 pub struct NotebooksRuntimeIamPolicy(rt::Node);
 rt::root!(NotebooksRuntimeIamPolicy, NotebooksRuntimeIamPolicyConfig, R0 = required::policy_data, R1 = required::runtime_name);
 
-impl rt::Element for NotebooksRuntimeIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_notebooks_runtime_iam_policy";
+impl Element for NotebooksRuntimeIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_notebooks_runtime_iam_policy";
 }
 
 impl NotebooksRuntimeIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::required("policy_data"),
-        rt::optional("project"),
-        rt::required("runtime_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		computed("id"),
+		optional("location"),
+		required("policy_data"),
+		optional("project"),
+		required("runtime_name"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<NotebooksRuntimeIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<NotebooksRuntimeIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_location!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn runtime_name(&self) -> rt::Token<String> { rt::get(self, "runtime_name") }
+	#[inline]
+	pub fn runtime_name(&self) -> Token<String> { get(self, "runtime_name") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> NotebooksRuntimeIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksRuntimeIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> NotebooksRuntimeIamPolicyConfig<(rt::Given, R1)> { set(self, "policy_data", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn runtime_name(self, value: impl rt::Arg<rt::Token<String>>) -> NotebooksRuntimeIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "runtime_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn runtime_name(self, value: impl Arg<Token<String>>) -> NotebooksRuntimeIamPolicyConfig<(R0, rt::Given)> { set(self, "runtime_name", value) }
 }
 
 impl<S> NotebooksRuntimeIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set_project!();
 }

@@ -27,16 +27,16 @@ pub mod oracle_database_odb_network;
 pub mod oracle_database_odb_subnet;
 #[cfg(feature = "oracle")]
 pub use self::{
-    oracle_database_autonomous_database::OracleDatabaseAutonomousDatabase,
-    oracle_database_autonomous_databases::OracleDatabaseAutonomousDatabases,
-    oracle_database_cloud_exadata_infrastructure::OracleDatabaseCloudExadataInfrastructure,
-    oracle_database_cloud_exadata_infrastructures::OracleDatabaseCloudExadataInfrastructures,
-    oracle_database_cloud_vm_cluster::OracleDatabaseCloudVmCluster,
-    oracle_database_cloud_vm_clusters::OracleDatabaseCloudVmClusters,
-    oracle_database_db_nodes::OracleDatabaseDbNodes,
-    oracle_database_db_servers::OracleDatabaseDbServers,
-    oracle_database_odb_network::OracleDatabaseOdbNetwork,
-    oracle_database_odb_subnet::OracleDatabaseOdbSubnet,
+	oracle_database_autonomous_database::OracleDatabaseAutonomousDatabase,
+	oracle_database_autonomous_databases::OracleDatabaseAutonomousDatabases,
+	oracle_database_cloud_exadata_infrastructure::OracleDatabaseCloudExadataInfrastructure,
+	oracle_database_cloud_exadata_infrastructures::OracleDatabaseCloudExadataInfrastructures,
+	oracle_database_cloud_vm_cluster::OracleDatabaseCloudVmCluster,
+	oracle_database_cloud_vm_clusters::OracleDatabaseCloudVmClusters,
+	oracle_database_db_nodes::OracleDatabaseDbNodes,
+	oracle_database_db_servers::OracleDatabaseDbServers,
+	oracle_database_odb_network::OracleDatabaseOdbNetwork,
+	oracle_database_odb_subnet::OracleDatabaseOdbSubnet,
 };
 
 // organization
@@ -50,9 +50,9 @@ pub mod organization_iam_custom_roles;
 pub mod organization_iam_policy;
 #[cfg(feature = "organization")]
 pub use self::{
-    organization::Organization, organization_iam_custom_role::OrganizationIamCustomRole,
-    organization_iam_custom_roles::OrganizationIamCustomRoles,
-    organization_iam_policy::OrganizationIamPolicy,
+	organization::Organization, organization_iam_custom_role::OrganizationIamCustomRole,
+	organization_iam_custom_roles::OrganizationIamCustomRoles,
+	organization_iam_policy::OrganizationIamPolicy,
 };
 
 // organizations

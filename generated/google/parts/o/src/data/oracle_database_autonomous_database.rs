@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_oracle_database_autonomous_database` data source.
 ///
@@ -16,546 +16,463 @@ use super::super::required;
 pub struct OracleDatabaseAutonomousDatabase(rt::Node);
 rt::root!(OracleDatabaseAutonomousDatabase, OracleDatabaseAutonomousDatabaseConfig, R0 = required::autonomous_database_id, R1 = required::location);
 
-impl rt::Element for OracleDatabaseAutonomousDatabase {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_oracle_database_autonomous_database";
+impl Element for OracleDatabaseAutonomousDatabase {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_oracle_database_autonomous_database";
 }
 
 impl OracleDatabaseAutonomousDatabase {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("admin_password"),
-        rt::required("autonomous_database_id"),
-        rt::computed("cidr"),
-        rt::computed("create_time"),
-        rt::computed("database"),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection"),
-        rt::computed("disaster_recovery_supported_locations").list(),
-        rt::computed("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("entitlement_id"),
-        rt::optional("id"),
-        rt::computed("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::computed("network"),
-        rt::computed("odb_network"),
-        rt::computed("odb_subnet"),
-        rt::computed("peer_autonomous_databases").list(),
-        rt::optional("project"),
-        rt::computed("properties").list().object::<OracleDatabaseAutonomousDatabasePropertiesOutputReference>(),
-        rt::computed("source_config").list().object::<OracleDatabaseAutonomousDatabaseSourceConfigOutputReference>(),
-        rt::computed("terraform_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("admin_password"),
+		required("autonomous_database_id"),
+		computed("cidr"),
+		computed("create_time"),
+		computed("database"),
+		computed("deletion_policy"),
+		computed("deletion_protection"),
+		computed("disaster_recovery_supported_locations").list(),
+		computed("display_name"),
+		computed("effective_labels").map(),
+		computed("entitlement_id"),
+		optional("id"),
+		computed("labels").map(),
+		required("location"),
+		computed("name"),
+		computed("network"),
+		computed("odb_network"),
+		computed("odb_subnet"),
+		computed("peer_autonomous_databases").list(),
+		optional("project"),
+		computed("properties").list().object::<OracleDatabaseAutonomousDatabasePropertiesOutputReference>(),
+		computed("source_config").list().object::<OracleDatabaseAutonomousDatabaseSourceConfigOutputReference>(),
+		computed("terraform_labels").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OracleDatabaseAutonomousDatabaseConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OracleDatabaseAutonomousDatabaseConfig>) -> Self { declare(stack, id, build) }
 
-    /// The password for the default ADMIN user.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn admin_password(&self) -> rt::Token<String> { rt::get(self, "admin_password") }
+	/// The password for the default ADMIN user.
+	///
+	/// Computed.
+	#[inline]
+	pub fn admin_password(&self) -> Token<String> { get(self, "admin_password") }
 
-    /// The ID of the Autonomous Database to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn autonomous_database_id(&self) -> rt::Token<String> { rt::get(self, "autonomous_database_id") }
+	/// The ID of the Autonomous Database to create.
+	#[inline]
+	pub fn autonomous_database_id(&self) -> Token<String> { get(self, "autonomous_database_id") }
 
-    /// The subnet CIDR range for the Autonmous Database.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cidr(&self) -> rt::Token<String> { rt::get(self, "cidr") }
+	/// The subnet CIDR range for the Autonmous Database.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cidr(&self) -> Token<String> { get(self, "cidr") }
 
-    /// The date and time that the Autonomous Database was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The date and time that the Autonomous Database was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The name of the Autonomous Database. The database name must be unique in the project. The name must begin
-    /// with a letter and can contain a maximum of 30 alphanumeric characters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// The name of the Autonomous Database. The database name must be unique in the project. The name must begin
+	/// with a letter and can contain a maximum of 30 alphanumeric characters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Whether or not to allow Terraform to destroy the instance. Unless this field is set to false in Terraform
-    /// state, a terraform destroy or terraform apply that would delete the instance will fail.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether or not to allow Terraform to destroy the instance. Unless this field is set to false in Terraform
+	/// state, a terraform destroy or terraform apply that would delete the instance will fail.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// List of supported GCP region to clone the Autonomous Database for disaster recovery.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disaster_recovery_supported_locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "disaster_recovery_supported_locations") }
+	/// List of supported GCP region to clone the Autonomous Database for disaster recovery.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disaster_recovery_supported_locations(&self) -> List<Token<String>> { get(self, "disaster_recovery_supported_locations") }
 
-    /// The display name for the Autonomous Database. The name does not have to be unique within your project.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name for the Autonomous Database. The name does not have to be unique within your project.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The ID of the subscription entitlement associated with the Autonomous Database.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn entitlement_id(&self) -> rt::Token<String> { rt::get(self, "entitlement_id") }
+	/// The ID of the subscription entitlement associated with the Autonomous Database.
+	///
+	/// Computed.
+	#[inline]
+	pub fn entitlement_id(&self) -> Token<String> { get(self, "entitlement_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The labels or tags associated with the Autonomous Database.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The labels or tags associated with the Autonomous Database.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Identifier. The name of the Autonomous Database resource in the following format:
-    /// projects/{project}/locations/{region}/autonomousDatabases/{autonomous_database}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The name of the Autonomous Database resource in the following format:
+	/// projects/{project}/locations/{region}/autonomousDatabases/{autonomous_database}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the VPC network used by the Autonomous Database. Format:
-    /// projects/{project}/global/networks/{network}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The name of the VPC network used by the Autonomous Database. Format:
+	/// projects/{project}/global/networks/{network}
+	///
+	/// Computed.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The name of the OdbNetwork associated with the Autonomous Database. Format:
-    /// projects/{project}/locations/{location}/odbNetworks/{odb_network} It is optional but if specified, this
-    /// should match the parent ODBNetwork of the odb_subnet and backup_odb_subnet.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn odb_network(&self) -> rt::Token<String> { rt::get(self, "odb_network") }
+	/// The name of the OdbNetwork associated with the Autonomous Database. Format:
+	/// projects/{project}/locations/{location}/odbNetworks/{odb_network} It is optional but if specified, this
+	/// should match the parent ODBNetwork of the odb_subnet and backup_odb_subnet.
+	///
+	/// Computed.
+	#[inline]
+	pub fn odb_network(&self) -> Token<String> { get(self, "odb_network") }
 
-    /// The name of the OdbSubnet associated with the Autonomous Database for IP allocation. Format:
-    /// projects/{project}/locations/{location}/odbNetworks/{odb_network}/odbSubnets/{odb_subnet}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn odb_subnet(&self) -> rt::Token<String> { rt::get(self, "odb_subnet") }
+	/// The name of the OdbSubnet associated with the Autonomous Database for IP allocation. Format:
+	/// projects/{project}/locations/{location}/odbNetworks/{odb_network}/odbSubnets/{odb_subnet}
+	///
+	/// Computed.
+	#[inline]
+	pub fn odb_subnet(&self) -> Token<String> { get(self, "odb_subnet") }
 
-    /// The peer Autonomous Database names of the given Autonomous Database.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn peer_autonomous_databases(&self) -> rt::List<rt::Token<String>> { rt::get(self, "peer_autonomous_databases") }
+	/// The peer Autonomous Database names of the given Autonomous Database.
+	///
+	/// Computed.
+	#[inline]
+	pub fn peer_autonomous_databases(&self) -> List<Token<String>> { get(self, "peer_autonomous_databases") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The properties of an Autonomous Database.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn properties(&self) -> rt::List<OracleDatabaseAutonomousDatabasePropertiesOutputReference> { rt::get(self, "properties") }
+	/// The properties of an Autonomous Database.
+	///
+	/// Computed.
+	#[inline]
+	pub fn properties(&self) -> List<OracleDatabaseAutonomousDatabasePropertiesOutputReference> { get(self, "properties") }
 
-    /// The source Autonomous Database configuration for the standby Autonomous Database.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_config(&self) -> rt::List<OracleDatabaseAutonomousDatabaseSourceConfigOutputReference> { rt::get(self, "source_config") }
+	/// The source Autonomous Database configuration for the standby Autonomous Database.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_config(&self) -> List<OracleDatabaseAutonomousDatabaseSourceConfigOutputReference> { get(self, "source_config") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> OracleDatabaseAutonomousDatabaseConfig<(R0, R1)> {
-    /// The ID of the Autonomous Database to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
-    /// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter
-    /// or a number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn autonomous_database_id(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseAutonomousDatabaseConfig<(rt::Given, R1)> { rt::set(self, "autonomous_database_id", value) }
+	/// The ID of the Autonomous Database to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
+	/// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter
+	/// or a number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn autonomous_database_id(self, value: impl Arg<Token<String>>) -> OracleDatabaseAutonomousDatabaseConfig<(rt::Given, R1)> { set(self, "autonomous_database_id", value) }
 
-    /// Resource ID segment making up resource 'name'. See documentation for resource type 'oracledatabase.googleapis.com/AutonomousDatabaseBackup'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseAutonomousDatabaseConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. See documentation for resource type 'oracledatabase.googleapis.com/AutonomousDatabaseBackup'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseAutonomousDatabaseConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> OracleDatabaseAutonomousDatabaseConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
 rt::shape!(OracleDatabaseAutonomousDatabasePropertiesOutputReference);
 
 impl OracleDatabaseAutonomousDatabasePropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("actual_used_data_storage_size_tb"),
-        rt::optional("allocated_storage_size_tb"),
-        rt::optional("apex_details").list().object::<OracleDatabaseAutonomousDatabasePropertiesApexDetailsOutputReference>(),
-        rt::optional("are_primary_allowlisted_ips_used"),
-        rt::optional("autonomous_container_database_id"),
-        rt::optional("available_upgrade_versions").list(),
-        rt::optional("backup_retention_period_days"),
-        rt::optional("character_set"),
-        rt::optional("compute_count"),
-        rt::optional("connection_strings").list().object::<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsOutputReference>(),
-        rt::optional("connection_urls").list().object::<OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsOutputReference>(),
-        rt::optional("cpu_core_count"),
-        rt::optional("customer_contacts").list().object::<OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference>(),
-        rt::optional("data_safe_state"),
-        rt::optional("data_storage_size_gb"),
-        rt::optional("data_storage_size_tb"),
-        rt::optional("database_management_state"),
-        rt::optional("db_edition"),
-        rt::optional("db_version"),
-        rt::optional("db_workload"),
-        rt::optional("failed_data_recovery_duration"),
-        rt::optional("is_auto_scaling_enabled"),
-        rt::optional("is_local_data_guard_enabled"),
-        rt::optional("is_storage_auto_scaling_enabled"),
-        rt::optional("license_type"),
-        rt::optional("lifecycle_details"),
-        rt::optional("local_adg_auto_failover_max_data_loss_limit"),
-        rt::optional("local_disaster_recovery_type"),
-        rt::optional("local_standby_db").list().object::<OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbOutputReference>(),
-        rt::optional("maintenance_begin_time"),
-        rt::optional("maintenance_end_time"),
-        rt::optional("maintenance_schedule_type"),
-        rt::optional("memory_per_oracle_compute_unit_gbs"),
-        rt::optional("memory_table_gbs"),
-        rt::optional("mtls_connection_required"),
-        rt::optional("n_character_set"),
-        rt::optional("next_long_term_backup_time"),
-        rt::optional("oci_url"),
-        rt::optional("ocid"),
-        rt::optional("open_mode"),
-        rt::optional("operations_insights_state"),
-        rt::optional("peer_db_ids").list(),
-        rt::optional("permission_level"),
-        rt::optional("private_endpoint"),
-        rt::optional("private_endpoint_ip"),
-        rt::optional("private_endpoint_label"),
-        rt::optional("refreshable_mode"),
-        rt::optional("refreshable_state"),
-        rt::optional("role"),
-        rt::optional("scheduled_operation_details").list().object::<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsOutputReference>(),
-        rt::optional("secret_id"),
-        rt::optional("sql_web_developer_url"),
-        rt::optional("state"),
-        rt::optional("supported_clone_regions").list(),
-        rt::optional("total_auto_backup_storage_size_gbs"),
-        rt::optional("used_data_storage_size_tbs"),
-        rt::optional("vault_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("actual_used_data_storage_size_tb"),
+		optional("allocated_storage_size_tb"),
+		optional("apex_details").list().object::<OracleDatabaseAutonomousDatabasePropertiesApexDetailsOutputReference>(),
+		optional("are_primary_allowlisted_ips_used"),
+		optional("autonomous_container_database_id"),
+		optional("available_upgrade_versions").list(),
+		optional("backup_retention_period_days"),
+		optional("character_set"),
+		optional("compute_count"),
+		optional("connection_strings").list().object::<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsOutputReference>(),
+		optional("connection_urls").list().object::<OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsOutputReference>(),
+		optional("cpu_core_count"),
+		optional("customer_contacts").list().object::<OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference>(),
+		optional("data_safe_state"),
+		optional("data_storage_size_gb"),
+		optional("data_storage_size_tb"),
+		optional("database_management_state"),
+		optional("db_edition"),
+		optional("db_version"),
+		optional("db_workload"),
+		optional("failed_data_recovery_duration"),
+		optional("is_auto_scaling_enabled"),
+		optional("is_local_data_guard_enabled"),
+		optional("is_storage_auto_scaling_enabled"),
+		optional("license_type"),
+		optional("lifecycle_details"),
+		optional("local_adg_auto_failover_max_data_loss_limit"),
+		optional("local_disaster_recovery_type"),
+		optional("local_standby_db").list().object::<OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbOutputReference>(),
+		optional("maintenance_begin_time"),
+		optional("maintenance_end_time"),
+		optional("maintenance_schedule_type"),
+		optional("memory_per_oracle_compute_unit_gbs"),
+		optional("memory_table_gbs"),
+		optional("mtls_connection_required"),
+		optional("n_character_set"),
+		optional("next_long_term_backup_time"),
+		optional("oci_url"),
+		optional("ocid"),
+		optional("open_mode"),
+		optional("operations_insights_state"),
+		optional("peer_db_ids").list(),
+		optional("permission_level"),
+		optional("private_endpoint"),
+		optional("private_endpoint_ip"),
+		optional("private_endpoint_label"),
+		optional("refreshable_mode"),
+		optional("refreshable_state"),
+		optional("role"),
+		optional("scheduled_operation_details").list().object::<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsOutputReference>(),
+		optional("secret_id"),
+		optional("sql_web_developer_url"),
+		optional("state"),
+		optional("supported_clone_regions").list(),
+		optional("total_auto_backup_storage_size_gbs"),
+		optional("used_data_storage_size_tbs"),
+		optional("vault_id"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn actual_used_data_storage_size_tb(&self) -> rt::Token<rt::Number> { rt::get(self, "actual_used_data_storage_size_tb") }
+	#[inline]
+	pub fn actual_used_data_storage_size_tb(&self) -> Token<Number> { get(self, "actual_used_data_storage_size_tb") }
 
-    /// Optional.
-    #[inline]
-    pub fn allocated_storage_size_tb(&self) -> rt::Token<rt::Number> { rt::get(self, "allocated_storage_size_tb") }
+	#[inline]
+	pub fn allocated_storage_size_tb(&self) -> Token<Number> { get(self, "allocated_storage_size_tb") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn apex_details(&self) -> rt::List<OracleDatabaseAutonomousDatabasePropertiesApexDetailsOutputReference> { rt::get(self, "apex_details") }
+	#[inline]
+	pub fn apex_details(&self) -> List<OracleDatabaseAutonomousDatabasePropertiesApexDetailsOutputReference> { get(self, "apex_details") }
 
-    /// Optional.
-    #[inline]
-    pub fn are_primary_allowlisted_ips_used(&self) -> rt::Token<bool> { rt::get(self, "are_primary_allowlisted_ips_used") }
+	#[inline]
+	pub fn are_primary_allowlisted_ips_used(&self) -> Token<bool> { get(self, "are_primary_allowlisted_ips_used") }
 
-    /// Optional.
-    #[inline]
-    pub fn autonomous_container_database_id(&self) -> rt::Token<String> { rt::get(self, "autonomous_container_database_id") }
+	#[inline]
+	pub fn autonomous_container_database_id(&self) -> Token<String> { get(self, "autonomous_container_database_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn available_upgrade_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "available_upgrade_versions") }
+	#[inline]
+	pub fn available_upgrade_versions(&self) -> List<Token<String>> { get(self, "available_upgrade_versions") }
 
-    /// Optional.
-    #[inline]
-    pub fn backup_retention_period_days(&self) -> rt::Token<rt::Number> { rt::get(self, "backup_retention_period_days") }
+	#[inline]
+	pub fn backup_retention_period_days(&self) -> Token<Number> { get(self, "backup_retention_period_days") }
 
-    /// Optional.
-    #[inline]
-    pub fn character_set(&self) -> rt::Token<String> { rt::get(self, "character_set") }
+	#[inline]
+	pub fn character_set(&self) -> Token<String> { get(self, "character_set") }
 
-    /// Optional.
-    #[inline]
-    pub fn compute_count(&self) -> rt::Token<rt::Number> { rt::get(self, "compute_count") }
+	#[inline]
+	pub fn compute_count(&self) -> Token<Number> { get(self, "compute_count") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn connection_strings(&self) -> rt::List<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsOutputReference> { rt::get(self, "connection_strings") }
+	#[inline]
+	pub fn connection_strings(&self) -> List<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsOutputReference> { get(self, "connection_strings") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn connection_urls(&self) -> rt::List<OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsOutputReference> { rt::get(self, "connection_urls") }
+	#[inline]
+	pub fn connection_urls(&self) -> List<OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsOutputReference> { get(self, "connection_urls") }
 
-    /// Optional.
-    #[inline]
-    pub fn cpu_core_count(&self) -> rt::Token<rt::Number> { rt::get(self, "cpu_core_count") }
+	#[inline]
+	pub fn cpu_core_count(&self) -> Token<Number> { get(self, "cpu_core_count") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn customer_contacts(&self) -> rt::List<OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference> { rt::get(self, "customer_contacts") }
+	#[inline]
+	pub fn customer_contacts(&self) -> List<OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference> { get(self, "customer_contacts") }
 
-    /// Optional.
-    #[inline]
-    pub fn data_safe_state(&self) -> rt::Token<String> { rt::get(self, "data_safe_state") }
+	#[inline]
+	pub fn data_safe_state(&self) -> Token<String> { get(self, "data_safe_state") }
 
-    /// Optional.
-    #[inline]
-    pub fn data_storage_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "data_storage_size_gb") }
+	#[inline]
+	pub fn data_storage_size_gb(&self) -> Token<Number> { get(self, "data_storage_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn data_storage_size_tb(&self) -> rt::Token<rt::Number> { rt::get(self, "data_storage_size_tb") }
+	#[inline]
+	pub fn data_storage_size_tb(&self) -> Token<Number> { get(self, "data_storage_size_tb") }
 
-    /// Optional.
-    #[inline]
-    pub fn database_management_state(&self) -> rt::Token<String> { rt::get(self, "database_management_state") }
+	#[inline]
+	pub fn database_management_state(&self) -> Token<String> { get(self, "database_management_state") }
 
-    /// Optional.
-    #[inline]
-    pub fn db_edition(&self) -> rt::Token<String> { rt::get(self, "db_edition") }
+	#[inline]
+	pub fn db_edition(&self) -> Token<String> { get(self, "db_edition") }
 
-    /// Optional.
-    #[inline]
-    pub fn db_version(&self) -> rt::Token<String> { rt::get(self, "db_version") }
+	#[inline]
+	pub fn db_version(&self) -> Token<String> { get(self, "db_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn db_workload(&self) -> rt::Token<String> { rt::get(self, "db_workload") }
+	#[inline]
+	pub fn db_workload(&self) -> Token<String> { get(self, "db_workload") }
 
-    /// Optional.
-    #[inline]
-    pub fn failed_data_recovery_duration(&self) -> rt::Token<String> { rt::get(self, "failed_data_recovery_duration") }
+	#[inline]
+	pub fn failed_data_recovery_duration(&self) -> Token<String> { get(self, "failed_data_recovery_duration") }
 
-    /// Optional.
-    #[inline]
-    pub fn is_auto_scaling_enabled(&self) -> rt::Token<bool> { rt::get(self, "is_auto_scaling_enabled") }
+	#[inline]
+	pub fn is_auto_scaling_enabled(&self) -> Token<bool> { get(self, "is_auto_scaling_enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn is_local_data_guard_enabled(&self) -> rt::Token<bool> { rt::get(self, "is_local_data_guard_enabled") }
+	#[inline]
+	pub fn is_local_data_guard_enabled(&self) -> Token<bool> { get(self, "is_local_data_guard_enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn is_storage_auto_scaling_enabled(&self) -> rt::Token<bool> { rt::get(self, "is_storage_auto_scaling_enabled") }
+	#[inline]
+	pub fn is_storage_auto_scaling_enabled(&self) -> Token<bool> { get(self, "is_storage_auto_scaling_enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn license_type(&self) -> rt::Token<String> { rt::get(self, "license_type") }
+	#[inline]
+	pub fn license_type(&self) -> Token<String> { get(self, "license_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn lifecycle_details(&self) -> rt::Token<String> { rt::get(self, "lifecycle_details") }
+	#[inline]
+	pub fn lifecycle_details(&self) -> Token<String> { get(self, "lifecycle_details") }
 
-    /// Optional.
-    #[inline]
-    pub fn local_adg_auto_failover_max_data_loss_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "local_adg_auto_failover_max_data_loss_limit") }
+	#[inline]
+	pub fn local_adg_auto_failover_max_data_loss_limit(&self) -> Token<Number> { get(self, "local_adg_auto_failover_max_data_loss_limit") }
 
-    /// Optional.
-    #[inline]
-    pub fn local_disaster_recovery_type(&self) -> rt::Token<String> { rt::get(self, "local_disaster_recovery_type") }
+	#[inline]
+	pub fn local_disaster_recovery_type(&self) -> Token<String> { get(self, "local_disaster_recovery_type") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn local_standby_db(&self) -> rt::List<OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbOutputReference> { rt::get(self, "local_standby_db") }
+	#[inline]
+	pub fn local_standby_db(&self) -> List<OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbOutputReference> { get(self, "local_standby_db") }
 
-    /// Optional.
-    #[inline]
-    pub fn maintenance_begin_time(&self) -> rt::Token<String> { rt::get(self, "maintenance_begin_time") }
+	#[inline]
+	pub fn maintenance_begin_time(&self) -> Token<String> { get(self, "maintenance_begin_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn maintenance_end_time(&self) -> rt::Token<String> { rt::get(self, "maintenance_end_time") }
+	#[inline]
+	pub fn maintenance_end_time(&self) -> Token<String> { get(self, "maintenance_end_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn maintenance_schedule_type(&self) -> rt::Token<String> { rt::get(self, "maintenance_schedule_type") }
+	#[inline]
+	pub fn maintenance_schedule_type(&self) -> Token<String> { get(self, "maintenance_schedule_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn memory_per_oracle_compute_unit_gbs(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_per_oracle_compute_unit_gbs") }
+	#[inline]
+	pub fn memory_per_oracle_compute_unit_gbs(&self) -> Token<Number> { get(self, "memory_per_oracle_compute_unit_gbs") }
 
-    /// Optional.
-    #[inline]
-    pub fn memory_table_gbs(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_table_gbs") }
+	#[inline]
+	pub fn memory_table_gbs(&self) -> Token<Number> { get(self, "memory_table_gbs") }
 
-    /// Optional.
-    #[inline]
-    pub fn mtls_connection_required(&self) -> rt::Token<bool> { rt::get(self, "mtls_connection_required") }
+	#[inline]
+	pub fn mtls_connection_required(&self) -> Token<bool> { get(self, "mtls_connection_required") }
 
-    /// Optional.
-    #[inline]
-    pub fn n_character_set(&self) -> rt::Token<String> { rt::get(self, "n_character_set") }
+	#[inline]
+	pub fn n_character_set(&self) -> Token<String> { get(self, "n_character_set") }
 
-    /// Optional.
-    #[inline]
-    pub fn next_long_term_backup_time(&self) -> rt::Token<String> { rt::get(self, "next_long_term_backup_time") }
+	#[inline]
+	pub fn next_long_term_backup_time(&self) -> Token<String> { get(self, "next_long_term_backup_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn oci_url(&self) -> rt::Token<String> { rt::get(self, "oci_url") }
+	#[inline]
+	pub fn oci_url(&self) -> Token<String> { get(self, "oci_url") }
 
-    /// Optional.
-    #[inline]
-    pub fn ocid(&self) -> rt::Token<String> { rt::get(self, "ocid") }
+	#[inline]
+	pub fn ocid(&self) -> Token<String> { get(self, "ocid") }
 
-    /// Optional.
-    #[inline]
-    pub fn open_mode(&self) -> rt::Token<String> { rt::get(self, "open_mode") }
+	#[inline]
+	pub fn open_mode(&self) -> Token<String> { get(self, "open_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn operations_insights_state(&self) -> rt::Token<String> { rt::get(self, "operations_insights_state") }
+	#[inline]
+	pub fn operations_insights_state(&self) -> Token<String> { get(self, "operations_insights_state") }
 
-    /// Optional.
-    #[inline]
-    pub fn peer_db_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "peer_db_ids") }
+	#[inline]
+	pub fn peer_db_ids(&self) -> List<Token<String>> { get(self, "peer_db_ids") }
 
-    /// Optional.
-    #[inline]
-    pub fn permission_level(&self) -> rt::Token<String> { rt::get(self, "permission_level") }
+	#[inline]
+	pub fn permission_level(&self) -> Token<String> { get(self, "permission_level") }
 
-    /// Optional.
-    #[inline]
-    pub fn private_endpoint(&self) -> rt::Token<String> { rt::get(self, "private_endpoint") }
+	#[inline]
+	pub fn private_endpoint(&self) -> Token<String> { get(self, "private_endpoint") }
 
-    /// Optional.
-    #[inline]
-    pub fn private_endpoint_ip(&self) -> rt::Token<String> { rt::get(self, "private_endpoint_ip") }
+	#[inline]
+	pub fn private_endpoint_ip(&self) -> Token<String> { get(self, "private_endpoint_ip") }
 
-    /// Optional.
-    #[inline]
-    pub fn private_endpoint_label(&self) -> rt::Token<String> { rt::get(self, "private_endpoint_label") }
+	#[inline]
+	pub fn private_endpoint_label(&self) -> Token<String> { get(self, "private_endpoint_label") }
 
-    /// Optional.
-    #[inline]
-    pub fn refreshable_mode(&self) -> rt::Token<String> { rt::get(self, "refreshable_mode") }
+	#[inline]
+	pub fn refreshable_mode(&self) -> Token<String> { get(self, "refreshable_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn refreshable_state(&self) -> rt::Token<String> { rt::get(self, "refreshable_state") }
+	#[inline]
+	pub fn refreshable_state(&self) -> Token<String> { get(self, "refreshable_state") }
 
-    /// Optional.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn scheduled_operation_details(&self) -> rt::List<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsOutputReference> { rt::get(self, "scheduled_operation_details") }
+	#[inline]
+	pub fn scheduled_operation_details(&self) -> List<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsOutputReference> { get(self, "scheduled_operation_details") }
 
-    /// Optional.
-    #[inline]
-    pub fn secret_id(&self) -> rt::Token<String> { rt::get(self, "secret_id") }
+	#[inline]
+	pub fn secret_id(&self) -> Token<String> { get(self, "secret_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn sql_web_developer_url(&self) -> rt::Token<String> { rt::get(self, "sql_web_developer_url") }
+	#[inline]
+	pub fn sql_web_developer_url(&self) -> Token<String> { get(self, "sql_web_developer_url") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn supported_clone_regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "supported_clone_regions") }
+	#[inline]
+	pub fn supported_clone_regions(&self) -> List<Token<String>> { get(self, "supported_clone_regions") }
 
-    /// Optional.
-    #[inline]
-    pub fn total_auto_backup_storage_size_gbs(&self) -> rt::Token<rt::Number> { rt::get(self, "total_auto_backup_storage_size_gbs") }
+	#[inline]
+	pub fn total_auto_backup_storage_size_gbs(&self) -> Token<Number> { get(self, "total_auto_backup_storage_size_gbs") }
 
-    /// Optional.
-    #[inline]
-    pub fn used_data_storage_size_tbs(&self) -> rt::Token<rt::Number> { rt::get(self, "used_data_storage_size_tbs") }
+	#[inline]
+	pub fn used_data_storage_size_tbs(&self) -> Token<Number> { get(self, "used_data_storage_size_tbs") }
 
-    /// Optional.
-    #[inline]
-    pub fn vault_id(&self) -> rt::Token<String> { rt::get(self, "vault_id") }
+	#[inline]
+	pub fn vault_id(&self) -> Token<String> { get(self, "vault_id") }
 }
 
 rt::shape!(OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference);
 
 impl OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("email")];
+	const TABLE: &[rt::Member] = &[optional("email")];
 
-    /// Optional.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type OracleDatabaseAutonomousDatabasePropertiesList = rt::List<OracleDatabaseAutonomousDatabasePropertiesOutputReference>;
-pub type OracleDatabaseAutonomousDatabaseSourceConfigList = rt::List<OracleDatabaseAutonomousDatabaseSourceConfigOutputReference>;
-pub type OracleDatabaseAutonomousDatabasePropertiesApexDetailsList = rt::List<OracleDatabaseAutonomousDatabasePropertiesApexDetailsOutputReference>;
-pub type OracleDatabaseAutonomousDatabasePropertiesConnectionStringsList = rt::List<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsOutputReference>;
-pub type OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsList = rt::List<OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsOutputReference>;
-pub type OracleDatabaseAutonomousDatabasePropertiesCustomerContactsList = rt::List<OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference>;
-pub type OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbList = rt::List<OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbOutputReference>;
-pub type OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsList = rt::List<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsOutputReference>;
-pub type OracleDatabaseAutonomousDatabasePropertiesConnectionStringsAllConnectionStringsList = rt::List<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsAllConnectionStringsOutputReference>;
-pub type OracleDatabaseAutonomousDatabasePropertiesConnectionStringsProfilesList = rt::List<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsProfilesOutputReference>;
-pub type OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeList = rt::List<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference>;
-pub type OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStopTimeList = rt::List<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStopTimeOutputReference>;
+pub type OracleDatabaseAutonomousDatabasePropertiesList = List<OracleDatabaseAutonomousDatabasePropertiesOutputReference>;
+pub type OracleDatabaseAutonomousDatabaseSourceConfigList = List<OracleDatabaseAutonomousDatabaseSourceConfigOutputReference>;
+pub type OracleDatabaseAutonomousDatabasePropertiesApexDetailsList = List<OracleDatabaseAutonomousDatabasePropertiesApexDetailsOutputReference>;
+pub type OracleDatabaseAutonomousDatabasePropertiesConnectionStringsList = List<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsOutputReference>;
+pub type OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsList = List<OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsOutputReference>;
+pub type OracleDatabaseAutonomousDatabasePropertiesCustomerContactsList = List<OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference>;
+pub type OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbList = List<OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbOutputReference>;
+pub type OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsList = List<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsOutputReference>;
+pub type OracleDatabaseAutonomousDatabasePropertiesConnectionStringsAllConnectionStringsList = List<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsAllConnectionStringsOutputReference>;
+pub type OracleDatabaseAutonomousDatabasePropertiesConnectionStringsProfilesList = List<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsProfilesOutputReference>;
+pub type OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeList = List<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference>;
+pub type OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStopTimeList = List<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStopTimeOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::oracle_database_autonomous_database::{
-    OracleDatabaseAutonomousDatabaseSourceConfigOutputReference,
-    OracleDatabaseAutonomousDatabasePropertiesApexDetailsOutputReference,
-    OracleDatabaseAutonomousDatabasePropertiesConnectionStringsOutputReference,
-    OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsOutputReference,
-    OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbOutputReference,
-    OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsOutputReference,
-    OracleDatabaseAutonomousDatabasePropertiesConnectionStringsAllConnectionStringsOutputReference,
-    OracleDatabaseAutonomousDatabasePropertiesConnectionStringsProfilesOutputReference,
-    OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference,
-    OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference as OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStopTimeOutputReference,
+	OracleDatabaseAutonomousDatabaseSourceConfigOutputReference,
+	OracleDatabaseAutonomousDatabasePropertiesApexDetailsOutputReference,
+	OracleDatabaseAutonomousDatabasePropertiesConnectionStringsOutputReference,
+	OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsOutputReference,
+	OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbOutputReference,
+	OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsOutputReference,
+	OracleDatabaseAutonomousDatabasePropertiesConnectionStringsAllConnectionStringsOutputReference,
+	OracleDatabaseAutonomousDatabasePropertiesConnectionStringsProfilesOutputReference,
+	OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference,
+	OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference as OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStopTimeOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_oracle_database_autonomous_databases` data source.
 ///
@@ -16,212 +16,177 @@ use super::super::required;
 pub struct OracleDatabaseAutonomousDatabases(rt::Node);
 rt::root!(OracleDatabaseAutonomousDatabases, OracleDatabaseAutonomousDatabasesConfig, R0 = required::location);
 
-impl rt::Element for OracleDatabaseAutonomousDatabases {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_oracle_database_autonomous_databases";
+impl Element for OracleDatabaseAutonomousDatabases {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_oracle_database_autonomous_databases";
 }
 
 impl OracleDatabaseAutonomousDatabases {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("autonomous_databases").list().object::<OracleDatabaseAutonomousDatabasesAutonomousDatabasesOutputReference>(),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("autonomous_databases").list().object::<OracleDatabaseAutonomousDatabasesAutonomousDatabasesOutputReference>(),
+		optional("id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OracleDatabaseAutonomousDatabasesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OracleDatabaseAutonomousDatabasesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn autonomous_databases(&self) -> rt::List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesOutputReference> { rt::get(self, "autonomous_databases") }
+	/// Computed.
+	#[inline]
+	pub fn autonomous_databases(&self) -> List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesOutputReference> { get(self, "autonomous_databases") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// location
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// location
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The ID of the project in which the dataset is located.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The ID of the project in which the dataset is located.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> OracleDatabaseAutonomousDatabasesConfig<(R0,)> {
-    /// location
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseAutonomousDatabasesConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// location
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseAutonomousDatabasesConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> OracleDatabaseAutonomousDatabasesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The ID of the project in which the dataset is located. If it is not provided, the provider project is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the dataset is located. If it is not provided, the provider project is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 rt::shape!(OracleDatabaseAutonomousDatabasesAutonomousDatabasesOutputReference);
 
 impl OracleDatabaseAutonomousDatabasesAutonomousDatabasesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("admin_password"),
-        rt::optional("autonomous_database_id"),
-        rt::optional("cidr"),
-        rt::optional("create_time"),
-        rt::optional("database"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::optional("disaster_recovery_supported_locations").list(),
-        rt::optional("display_name"),
-        rt::optional("effective_labels").map(),
-        rt::optional("entitlement_id"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::optional("name"),
-        rt::optional("network"),
-        rt::optional("odb_network"),
-        rt::optional("odb_subnet"),
-        rt::optional("peer_autonomous_databases").list(),
-        rt::optional("project"),
-        rt::optional("properties").list().object::<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesOutputReference>(),
-        rt::optional("source_config").list().object::<OracleDatabaseAutonomousDatabasesAutonomousDatabasesSourceConfigOutputReference>(),
-        rt::optional("terraform_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("admin_password"),
+		optional("autonomous_database_id"),
+		optional("cidr"),
+		optional("create_time"),
+		optional("database"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		optional("disaster_recovery_supported_locations").list(),
+		optional("display_name"),
+		optional("effective_labels").map(),
+		optional("entitlement_id"),
+		optional("labels").map(),
+		optional("location"),
+		optional("name"),
+		optional("network"),
+		optional("odb_network"),
+		optional("odb_subnet"),
+		optional("peer_autonomous_databases").list(),
+		optional("project"),
+		optional("properties").list().object::<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesOutputReference>(),
+		optional("source_config").list().object::<OracleDatabaseAutonomousDatabasesAutonomousDatabasesSourceConfigOutputReference>(),
+		optional("terraform_labels").map(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn admin_password(&self) -> rt::Token<String> { rt::get(self, "admin_password") }
+	#[inline]
+	pub fn admin_password(&self) -> Token<String> { get(self, "admin_password") }
 
-    /// Optional.
-    #[inline]
-    pub fn autonomous_database_id(&self) -> rt::Token<String> { rt::get(self, "autonomous_database_id") }
+	#[inline]
+	pub fn autonomous_database_id(&self) -> Token<String> { get(self, "autonomous_database_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn cidr(&self) -> rt::Token<String> { rt::get(self, "cidr") }
+	#[inline]
+	pub fn cidr(&self) -> Token<String> { get(self, "cidr") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// Optional.
-    #[inline]
-    pub fn disaster_recovery_supported_locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "disaster_recovery_supported_locations") }
+	#[inline]
+	pub fn disaster_recovery_supported_locations(&self) -> List<Token<String>> { get(self, "disaster_recovery_supported_locations") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn entitlement_id(&self) -> rt::Token<String> { rt::get(self, "entitlement_id") }
+	#[inline]
+	pub fn entitlement_id(&self) -> Token<String> { get(self, "entitlement_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get2_location!();
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn odb_network(&self) -> Token<String> { get(self, "odb_network") }
 
-    /// Optional.
-    #[inline]
-    pub fn odb_network(&self) -> rt::Token<String> { rt::get(self, "odb_network") }
+	#[inline]
+	pub fn odb_subnet(&self) -> Token<String> { get(self, "odb_subnet") }
 
-    /// Optional.
-    #[inline]
-    pub fn odb_subnet(&self) -> rt::Token<String> { rt::get(self, "odb_subnet") }
+	#[inline]
+	pub fn peer_autonomous_databases(&self) -> List<Token<String>> { get(self, "peer_autonomous_databases") }
 
-    /// Optional.
-    #[inline]
-    pub fn peer_autonomous_databases(&self) -> rt::List<rt::Token<String>> { rt::get(self, "peer_autonomous_databases") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn properties(&self) -> List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesOutputReference> { get(self, "properties") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn properties(&self) -> rt::List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesOutputReference> { rt::get(self, "properties") }
+	#[inline]
+	pub fn source_config(&self) -> List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesSourceConfigOutputReference> { get(self, "source_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn source_config(&self) -> rt::List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesSourceConfigOutputReference> { rt::get(self, "source_config") }
-
-    /// Optional.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesList = rt::List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesOutputReference>;
-pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesList = rt::List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesOutputReference>;
-pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesSourceConfigList = rt::List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesSourceConfigOutputReference>;
-pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesApexDetailsList = rt::List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesApexDetailsOutputReference>;
-pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionStringsList = rt::List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionStringsOutputReference>;
-pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionUrlsList = rt::List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionUrlsOutputReference>;
-pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesCustomerContactsList = rt::List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesCustomerContactsOutputReference>;
-pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesLocalStandbyDbList = rt::List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesLocalStandbyDbOutputReference>;
-pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesScheduledOperationDetailsList = rt::List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesScheduledOperationDetailsOutputReference>;
-pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionStringsAllConnectionStringsList = rt::List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionStringsAllConnectionStringsOutputReference>;
-pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionStringsProfilesList = rt::List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionStringsProfilesOutputReference>;
-pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesScheduledOperationDetailsStartTimeList = rt::List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesScheduledOperationDetailsStartTimeOutputReference>;
-pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesScheduledOperationDetailsStopTimeList = rt::List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesScheduledOperationDetailsStopTimeOutputReference>;
+pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesList = List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesOutputReference>;
+pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesList = List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesOutputReference>;
+pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesSourceConfigList = List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesSourceConfigOutputReference>;
+pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesApexDetailsList = List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesApexDetailsOutputReference>;
+pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionStringsList = List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionStringsOutputReference>;
+pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionUrlsList = List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionUrlsOutputReference>;
+pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesCustomerContactsList = List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesCustomerContactsOutputReference>;
+pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesLocalStandbyDbList = List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesLocalStandbyDbOutputReference>;
+pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesScheduledOperationDetailsList = List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesScheduledOperationDetailsOutputReference>;
+pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionStringsAllConnectionStringsList = List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionStringsAllConnectionStringsOutputReference>;
+pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionStringsProfilesList = List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionStringsProfilesOutputReference>;
+pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesScheduledOperationDetailsStartTimeList = List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesScheduledOperationDetailsStartTimeOutputReference>;
+pub type OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesScheduledOperationDetailsStopTimeList = List<OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesScheduledOperationDetailsStopTimeOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::oracle_database_autonomous_database::{
-    OracleDatabaseAutonomousDatabaseSourceConfigOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesSourceConfigOutputReference,
-    OracleDatabaseAutonomousDatabasePropertiesApexDetailsOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesApexDetailsOutputReference,
-    OracleDatabaseAutonomousDatabasePropertiesConnectionStringsOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionStringsOutputReference,
-    OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionUrlsOutputReference,
-    OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesLocalStandbyDbOutputReference,
-    OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesScheduledOperationDetailsOutputReference,
-    OracleDatabaseAutonomousDatabasePropertiesConnectionStringsAllConnectionStringsOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionStringsAllConnectionStringsOutputReference,
-    OracleDatabaseAutonomousDatabasePropertiesConnectionStringsProfilesOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionStringsProfilesOutputReference,
-    OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesScheduledOperationDetailsStartTimeOutputReference,
-    OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesScheduledOperationDetailsStopTimeOutputReference,
+	OracleDatabaseAutonomousDatabaseSourceConfigOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesSourceConfigOutputReference,
+	OracleDatabaseAutonomousDatabasePropertiesApexDetailsOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesApexDetailsOutputReference,
+	OracleDatabaseAutonomousDatabasePropertiesConnectionStringsOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionStringsOutputReference,
+	OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionUrlsOutputReference,
+	OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesLocalStandbyDbOutputReference,
+	OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesScheduledOperationDetailsOutputReference,
+	OracleDatabaseAutonomousDatabasePropertiesConnectionStringsAllConnectionStringsOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionStringsAllConnectionStringsOutputReference,
+	OracleDatabaseAutonomousDatabasePropertiesConnectionStringsProfilesOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesConnectionStringsProfilesOutputReference,
+	OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesScheduledOperationDetailsStartTimeOutputReference,
+	OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesScheduledOperationDetailsStopTimeOutputReference,
 };
 pub use super::oracle_database_autonomous_database::{
-    OracleDatabaseAutonomousDatabasePropertiesOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesOutputReference,
-    OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesCustomerContactsOutputReference,
+	OracleDatabaseAutonomousDatabasePropertiesOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesOutputReference,
+	OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference as OracleDatabaseAutonomousDatabasesAutonomousDatabasesPropertiesCustomerContactsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_oracle_database_cloud_exadata_infrastructure` data source.
 ///
@@ -16,306 +16,258 @@ use super::super::required;
 pub struct OracleDatabaseCloudExadataInfrastructure(rt::Node);
 rt::root!(OracleDatabaseCloudExadataInfrastructure, OracleDatabaseCloudExadataInfrastructureConfig, R0 = required::cloud_exadata_infrastructure_id, R1 = required::location);
 
-impl rt::Element for OracleDatabaseCloudExadataInfrastructure {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_oracle_database_cloud_exadata_infrastructure";
+impl Element for OracleDatabaseCloudExadataInfrastructure {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_oracle_database_cloud_exadata_infrastructure";
 }
 
 impl OracleDatabaseCloudExadataInfrastructure {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cloud_exadata_infrastructure_id"),
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection"),
-        rt::computed("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("entitlement_id"),
-        rt::computed("gcp_oracle_zone"),
-        rt::optional("id"),
-        rt::computed("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("properties").list().object::<OracleDatabaseCloudExadataInfrastructurePropertiesOutputReference>(),
-        rt::computed("terraform_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cloud_exadata_infrastructure_id"),
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("deletion_protection"),
+		computed("display_name"),
+		computed("effective_labels").map(),
+		computed("entitlement_id"),
+		computed("gcp_oracle_zone"),
+		optional("id"),
+		computed("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		computed("properties").list().object::<OracleDatabaseCloudExadataInfrastructurePropertiesOutputReference>(),
+		computed("terraform_labels").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OracleDatabaseCloudExadataInfrastructureConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OracleDatabaseCloudExadataInfrastructureConfig>) -> Self { declare(stack, id, build) }
 
-    /// The ID of the Exadata Infrastructure to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cloud_exadata_infrastructure_id(&self) -> rt::Token<String> { rt::get(self, "cloud_exadata_infrastructure_id") }
+	/// The ID of the Exadata Infrastructure to create.
+	#[inline]
+	pub fn cloud_exadata_infrastructure_id(&self) -> Token<String> { get(self, "cloud_exadata_infrastructure_id") }
 
-    /// The date and time that the Exadata Infrastructure was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The date and time that the Exadata Infrastructure was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Whether or not to allow Terraform to destroy the instance. Unless this field is set to false in Terraform
-    /// state, a terraform destroy or terraform apply that would delete the instance will fail.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether or not to allow Terraform to destroy the instance. Unless this field is set to false in Terraform
+	/// state, a terraform destroy or terraform apply that would delete the instance will fail.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// User friendly name for this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User friendly name for this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Entitlement ID of the private offer against which this infrastructure resource is provisioned.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn entitlement_id(&self) -> rt::Token<String> { rt::get(self, "entitlement_id") }
+	/// Entitlement ID of the private offer against which this infrastructure resource is provisioned.
+	///
+	/// Computed.
+	#[inline]
+	pub fn entitlement_id(&self) -> Token<String> { get(self, "entitlement_id") }
 
-    /// GCP location where Oracle Exadata is hosted.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gcp_oracle_zone(&self) -> rt::Token<String> { rt::get(self, "gcp_oracle_zone") }
+	/// GCP location where Oracle Exadata is hosted.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gcp_oracle_zone(&self) -> Token<String> { get(self, "gcp_oracle_zone") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Labels or tags associated with the resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels or tags associated with the resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Identifier. The name of the Exadata Infrastructure resource with the following format:
-    /// projects/{project}/locations/{region}/cloudExadataInfrastructures/{cloud_exadata_infrastructure}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The name of the Exadata Infrastructure resource with the following format:
+	/// projects/{project}/locations/{region}/cloudExadataInfrastructures/{cloud_exadata_infrastructure}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Various properties of Exadata Infrastructure.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn properties(&self) -> rt::List<OracleDatabaseCloudExadataInfrastructurePropertiesOutputReference> { rt::get(self, "properties") }
+	/// Various properties of Exadata Infrastructure.
+	///
+	/// Computed.
+	#[inline]
+	pub fn properties(&self) -> List<OracleDatabaseCloudExadataInfrastructurePropertiesOutputReference> { get(self, "properties") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> OracleDatabaseCloudExadataInfrastructureConfig<(R0, R1)> {
-    /// The ID of the Exadata Infrastructure to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
-    /// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter
-    /// or a number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cloud_exadata_infrastructure_id(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseCloudExadataInfrastructureConfig<(rt::Given, R1)> { rt::set(self, "cloud_exadata_infrastructure_id", value) }
+	/// The ID of the Exadata Infrastructure to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
+	/// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter
+	/// or a number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cloud_exadata_infrastructure_id(self, value: impl Arg<Token<String>>) -> OracleDatabaseCloudExadataInfrastructureConfig<(rt::Given, R1)> { set(self, "cloud_exadata_infrastructure_id", value) }
 
-    /// Resource ID segment making up resource 'name'. See documentation for resource type 'oracledatabase.googleapis.com/DbServer'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseCloudExadataInfrastructureConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. See documentation for resource type 'oracledatabase.googleapis.com/DbServer'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseCloudExadataInfrastructureConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> OracleDatabaseCloudExadataInfrastructureConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
 rt::shape!(OracleDatabaseCloudExadataInfrastructurePropertiesOutputReference);
 
 impl OracleDatabaseCloudExadataInfrastructurePropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("activated_storage_count"),
-        rt::optional("additional_storage_count"),
-        rt::optional("available_storage_size_gb"),
-        rt::optional("compute_count"),
-        rt::optional("cpu_count"),
-        rt::optional("customer_contacts").list().object::<OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContactsOutputReference>(),
-        rt::optional("data_storage_size_tb"),
-        rt::optional("db_node_storage_size_gb"),
-        rt::optional("db_server_version"),
-        rt::optional("maintenance_window").list().object::<OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindowOutputReference>(),
-        rt::optional("max_cpu_count"),
-        rt::optional("max_data_storage_tb"),
-        rt::optional("max_db_node_storage_size_gb"),
-        rt::optional("max_memory_gb"),
-        rt::optional("memory_size_gb"),
-        rt::optional("monthly_db_server_version"),
-        rt::optional("monthly_storage_server_version"),
-        rt::optional("next_maintenance_run_id"),
-        rt::optional("next_maintenance_run_time"),
-        rt::optional("next_security_maintenance_run_time"),
-        rt::optional("oci_url"),
-        rt::optional("ocid"),
-        rt::optional("shape"),
-        rt::optional("state"),
-        rt::optional("storage_count"),
-        rt::optional("storage_server_version"),
-        rt::optional("total_storage_size_gb"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("activated_storage_count"),
+		optional("additional_storage_count"),
+		optional("available_storage_size_gb"),
+		optional("compute_count"),
+		optional("cpu_count"),
+		optional("customer_contacts").list().object::<OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContactsOutputReference>(),
+		optional("data_storage_size_tb"),
+		optional("db_node_storage_size_gb"),
+		optional("db_server_version"),
+		optional("maintenance_window").list().object::<OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindowOutputReference>(),
+		optional("max_cpu_count"),
+		optional("max_data_storage_tb"),
+		optional("max_db_node_storage_size_gb"),
+		optional("max_memory_gb"),
+		optional("memory_size_gb"),
+		optional("monthly_db_server_version"),
+		optional("monthly_storage_server_version"),
+		optional("next_maintenance_run_id"),
+		optional("next_maintenance_run_time"),
+		optional("next_security_maintenance_run_time"),
+		optional("oci_url"),
+		optional("ocid"),
+		optional("shape"),
+		optional("state"),
+		optional("storage_count"),
+		optional("storage_server_version"),
+		optional("total_storage_size_gb"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn activated_storage_count(&self) -> rt::Token<rt::Number> { rt::get(self, "activated_storage_count") }
+	#[inline]
+	pub fn activated_storage_count(&self) -> Token<Number> { get(self, "activated_storage_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn additional_storage_count(&self) -> rt::Token<rt::Number> { rt::get(self, "additional_storage_count") }
+	#[inline]
+	pub fn additional_storage_count(&self) -> Token<Number> { get(self, "additional_storage_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn available_storage_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "available_storage_size_gb") }
+	#[inline]
+	pub fn available_storage_size_gb(&self) -> Token<Number> { get(self, "available_storage_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn compute_count(&self) -> rt::Token<rt::Number> { rt::get(self, "compute_count") }
+	#[inline]
+	pub fn compute_count(&self) -> Token<Number> { get(self, "compute_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn cpu_count(&self) -> rt::Token<rt::Number> { rt::get(self, "cpu_count") }
+	#[inline]
+	pub fn cpu_count(&self) -> Token<Number> { get(self, "cpu_count") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn customer_contacts(&self) -> rt::List<OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContactsOutputReference> { rt::get(self, "customer_contacts") }
+	#[inline]
+	pub fn customer_contacts(&self) -> List<OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContactsOutputReference> { get(self, "customer_contacts") }
 
-    /// Optional.
-    #[inline]
-    pub fn data_storage_size_tb(&self) -> rt::Token<rt::Number> { rt::get(self, "data_storage_size_tb") }
+	#[inline]
+	pub fn data_storage_size_tb(&self) -> Token<Number> { get(self, "data_storage_size_tb") }
 
-    /// Optional.
-    #[inline]
-    pub fn db_node_storage_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "db_node_storage_size_gb") }
+	#[inline]
+	pub fn db_node_storage_size_gb(&self) -> Token<Number> { get(self, "db_node_storage_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn db_server_version(&self) -> rt::Token<String> { rt::get(self, "db_server_version") }
+	#[inline]
+	pub fn db_server_version(&self) -> Token<String> { get(self, "db_server_version") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn maintenance_window(&self) -> rt::List<OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindowOutputReference> { rt::get(self, "maintenance_window") }
+	#[inline]
+	pub fn maintenance_window(&self) -> List<OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindowOutputReference> { get(self, "maintenance_window") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_cpu_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_cpu_count") }
+	#[inline]
+	pub fn max_cpu_count(&self) -> Token<Number> { get(self, "max_cpu_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_data_storage_tb(&self) -> rt::Token<rt::Number> { rt::get(self, "max_data_storage_tb") }
+	#[inline]
+	pub fn max_data_storage_tb(&self) -> Token<Number> { get(self, "max_data_storage_tb") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_db_node_storage_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "max_db_node_storage_size_gb") }
+	#[inline]
+	pub fn max_db_node_storage_size_gb(&self) -> Token<Number> { get(self, "max_db_node_storage_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_memory_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "max_memory_gb") }
+	#[inline]
+	pub fn max_memory_gb(&self) -> Token<Number> { get(self, "max_memory_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn memory_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_size_gb") }
+	#[inline]
+	pub fn memory_size_gb(&self) -> Token<Number> { get(self, "memory_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn monthly_db_server_version(&self) -> rt::Token<String> { rt::get(self, "monthly_db_server_version") }
+	#[inline]
+	pub fn monthly_db_server_version(&self) -> Token<String> { get(self, "monthly_db_server_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn monthly_storage_server_version(&self) -> rt::Token<String> { rt::get(self, "monthly_storage_server_version") }
+	#[inline]
+	pub fn monthly_storage_server_version(&self) -> Token<String> { get(self, "monthly_storage_server_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn next_maintenance_run_id(&self) -> rt::Token<String> { rt::get(self, "next_maintenance_run_id") }
+	#[inline]
+	pub fn next_maintenance_run_id(&self) -> Token<String> { get(self, "next_maintenance_run_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn next_maintenance_run_time(&self) -> rt::Token<String> { rt::get(self, "next_maintenance_run_time") }
+	#[inline]
+	pub fn next_maintenance_run_time(&self) -> Token<String> { get(self, "next_maintenance_run_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn next_security_maintenance_run_time(&self) -> rt::Token<String> { rt::get(self, "next_security_maintenance_run_time") }
+	#[inline]
+	pub fn next_security_maintenance_run_time(&self) -> Token<String> { get(self, "next_security_maintenance_run_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn oci_url(&self) -> rt::Token<String> { rt::get(self, "oci_url") }
+	#[inline]
+	pub fn oci_url(&self) -> Token<String> { get(self, "oci_url") }
 
-    /// Optional.
-    #[inline]
-    pub fn ocid(&self) -> rt::Token<String> { rt::get(self, "ocid") }
+	#[inline]
+	pub fn ocid(&self) -> Token<String> { get(self, "ocid") }
 
-    /// Optional.
-    #[inline]
-    pub fn shape(&self) -> rt::Token<String> { rt::get(self, "shape") }
+	#[inline]
+	pub fn shape(&self) -> Token<String> { get(self, "shape") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn storage_count(&self) -> rt::Token<rt::Number> { rt::get(self, "storage_count") }
+	#[inline]
+	pub fn storage_count(&self) -> Token<Number> { get(self, "storage_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn storage_server_version(&self) -> rt::Token<String> { rt::get(self, "storage_server_version") }
+	#[inline]
+	pub fn storage_server_version(&self) -> Token<String> { get(self, "storage_server_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn total_storage_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "total_storage_size_gb") }
+	#[inline]
+	pub fn total_storage_size_gb(&self) -> Token<Number> { get(self, "total_storage_size_gb") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type OracleDatabaseCloudExadataInfrastructurePropertiesList = rt::List<OracleDatabaseCloudExadataInfrastructurePropertiesOutputReference>;
-pub type OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContactsList = rt::List<OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContactsOutputReference>;
-pub type OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindowList = rt::List<OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindowOutputReference>;
+pub type OracleDatabaseCloudExadataInfrastructurePropertiesList = List<OracleDatabaseCloudExadataInfrastructurePropertiesOutputReference>;
+pub type OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContactsList = List<OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContactsOutputReference>;
+pub type OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindowList = List<OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindowOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::oracle_database_cloud_exadata_infrastructure::OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindowOutputReference;
-pub use super::oracle_database_autonomous_database::OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference as OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContactsOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::oracle_database_cloud_exadata_infrastructure::{
+	OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindowOutputReference,
+};
+pub use super::oracle_database_autonomous_database::{
+	OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference as OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContactsOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_oracle_database_cloud_exadata_infrastructures` data source.
 ///
@@ -16,150 +16,128 @@ use super::super::required;
 pub struct OracleDatabaseCloudExadataInfrastructures(rt::Node);
 rt::root!(OracleDatabaseCloudExadataInfrastructures, OracleDatabaseCloudExadataInfrastructuresConfig, R0 = required::location);
 
-impl rt::Element for OracleDatabaseCloudExadataInfrastructures {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_oracle_database_cloud_exadata_infrastructures";
+impl Element for OracleDatabaseCloudExadataInfrastructures {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_oracle_database_cloud_exadata_infrastructures";
 }
 
 impl OracleDatabaseCloudExadataInfrastructures {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("cloud_exadata_infrastructures").list().object::<OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresOutputReference>(),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("cloud_exadata_infrastructures").list().object::<OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresOutputReference>(),
+		optional("id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OracleDatabaseCloudExadataInfrastructuresConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OracleDatabaseCloudExadataInfrastructuresConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn cloud_exadata_infrastructures(&self) -> rt::List<OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresOutputReference> { rt::get(self, "cloud_exadata_infrastructures") }
+	/// Computed.
+	#[inline]
+	pub fn cloud_exadata_infrastructures(&self) -> List<OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresOutputReference> { get(self, "cloud_exadata_infrastructures") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// location
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// location
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The ID of the project in which the dataset is located.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The ID of the project in which the dataset is located.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> OracleDatabaseCloudExadataInfrastructuresConfig<(R0,)> {
-    /// location
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseCloudExadataInfrastructuresConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// location
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseCloudExadataInfrastructuresConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> OracleDatabaseCloudExadataInfrastructuresConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The ID of the project in which the dataset is located. If it is not provided, the provider project is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the dataset is located. If it is not provided, the provider project is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 rt::shape!(OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresOutputReference);
 
 impl OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_exadata_infrastructure_id"),
-        rt::optional("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::optional("display_name"),
-        rt::optional("effective_labels").map(),
-        rt::optional("entitlement_id"),
-        rt::optional("gcp_oracle_zone"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::optional("name"),
-        rt::optional("project"),
-        rt::optional("properties").list().object::<OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesOutputReference>(),
-        rt::optional("terraform_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cloud_exadata_infrastructure_id"),
+		optional("create_time"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		optional("display_name"),
+		optional("effective_labels").map(),
+		optional("entitlement_id"),
+		optional("gcp_oracle_zone"),
+		optional("labels").map(),
+		optional("location"),
+		optional("name"),
+		optional("project"),
+		optional("properties").list().object::<OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesOutputReference>(),
+		optional("terraform_labels").map(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn cloud_exadata_infrastructure_id(&self) -> rt::Token<String> { rt::get(self, "cloud_exadata_infrastructure_id") }
+	#[inline]
+	pub fn cloud_exadata_infrastructure_id(&self) -> Token<String> { get(self, "cloud_exadata_infrastructure_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn entitlement_id(&self) -> rt::Token<String> { rt::get(self, "entitlement_id") }
+	#[inline]
+	pub fn entitlement_id(&self) -> Token<String> { get(self, "entitlement_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn gcp_oracle_zone(&self) -> rt::Token<String> { rt::get(self, "gcp_oracle_zone") }
+	#[inline]
+	pub fn gcp_oracle_zone(&self) -> Token<String> { get(self, "gcp_oracle_zone") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get2_location!();
+	common::get_name!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn properties(&self) -> List<OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesOutputReference> { get(self, "properties") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional, repeatable.
-    #[inline]
-    pub fn properties(&self) -> rt::List<OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesOutputReference> { rt::get(self, "properties") }
-
-    /// Optional.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresList = rt::List<OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresOutputReference>;
-pub type OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesList = rt::List<OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesOutputReference>;
-pub type OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesCustomerContactsList = rt::List<OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesCustomerContactsOutputReference>;
-pub type OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesMaintenanceWindowList = rt::List<OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesMaintenanceWindowOutputReference>;
+pub type OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresList = List<OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresOutputReference>;
+pub type OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesList = List<OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesOutputReference>;
+pub type OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesCustomerContactsList = List<OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesCustomerContactsOutputReference>;
+pub type OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesMaintenanceWindowList = List<OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesMaintenanceWindowOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::oracle_database_cloud_exadata_infrastructure::OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindowOutputReference as OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesMaintenanceWindowOutputReference;
-pub use super::oracle_database_autonomous_database::OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference as OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesCustomerContactsOutputReference;
-pub use super::oracle_database_cloud_exadata_infrastructure::OracleDatabaseCloudExadataInfrastructurePropertiesOutputReference as OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::oracle_database_cloud_exadata_infrastructure::{
+	OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindowOutputReference as OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesMaintenanceWindowOutputReference,
+};
+pub use super::oracle_database_autonomous_database::{
+	OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference as OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesCustomerContactsOutputReference,
+};
+pub use super::oracle_database_cloud_exadata_infrastructure::{
+	OracleDatabaseCloudExadataInfrastructurePropertiesOutputReference as OracleDatabaseCloudExadataInfrastructuresCloudExadataInfrastructuresPropertiesOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_oracle_database_cloud_vm_cluster` data source.
 ///
@@ -16,380 +16,323 @@ use super::super::required;
 pub struct OracleDatabaseCloudVmCluster(rt::Node);
 rt::root!(OracleDatabaseCloudVmCluster, OracleDatabaseCloudVmClusterConfig, R0 = required::cloud_vm_cluster_id, R1 = required::location);
 
-impl rt::Element for OracleDatabaseCloudVmCluster {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_oracle_database_cloud_vm_cluster";
+impl Element for OracleDatabaseCloudVmCluster {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_oracle_database_cloud_vm_cluster";
 }
 
 impl OracleDatabaseCloudVmCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("backup_odb_subnet"),
-        rt::computed("backup_subnet_cidr"),
-        rt::computed("cidr"),
-        rt::required("cloud_vm_cluster_id"),
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection"),
-        rt::computed("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("exadata_infrastructure"),
-        rt::computed("gcp_oracle_zone"),
-        rt::optional("id"),
-        rt::computed("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::computed("network"),
-        rt::computed("odb_network"),
-        rt::computed("odb_subnet"),
-        rt::optional("project"),
-        rt::computed("properties").list().object::<OracleDatabaseCloudVmClusterPropertiesOutputReference>(),
-        rt::computed("terraform_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("backup_odb_subnet"),
+		computed("backup_subnet_cidr"),
+		computed("cidr"),
+		required("cloud_vm_cluster_id"),
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("deletion_protection"),
+		computed("display_name"),
+		computed("effective_labels").map(),
+		computed("exadata_infrastructure"),
+		computed("gcp_oracle_zone"),
+		optional("id"),
+		computed("labels").map(),
+		required("location"),
+		computed("name"),
+		computed("network"),
+		computed("odb_network"),
+		computed("odb_subnet"),
+		optional("project"),
+		computed("properties").list().object::<OracleDatabaseCloudVmClusterPropertiesOutputReference>(),
+		computed("terraform_labels").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OracleDatabaseCloudVmClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OracleDatabaseCloudVmClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the backup OdbSubnet associated with the VM Cluster. Format:
-    /// projects/{project}/locations/{location}/odbNetworks/{odb_network}/odbSubnets/{odb_subnet}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backup_odb_subnet(&self) -> rt::Token<String> { rt::get(self, "backup_odb_subnet") }
+	/// The name of the backup OdbSubnet associated with the VM Cluster. Format:
+	/// projects/{project}/locations/{location}/odbNetworks/{odb_network}/odbSubnets/{odb_subnet}
+	///
+	/// Computed.
+	#[inline]
+	pub fn backup_odb_subnet(&self) -> Token<String> { get(self, "backup_odb_subnet") }
 
-    /// CIDR range of the backup subnet.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backup_subnet_cidr(&self) -> rt::Token<String> { rt::get(self, "backup_subnet_cidr") }
+	/// CIDR range of the backup subnet.
+	///
+	/// Computed.
+	#[inline]
+	pub fn backup_subnet_cidr(&self) -> Token<String> { get(self, "backup_subnet_cidr") }
 
-    /// Network settings. CIDR to use for cluster IP allocation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cidr(&self) -> rt::Token<String> { rt::get(self, "cidr") }
+	/// Network settings. CIDR to use for cluster IP allocation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cidr(&self) -> Token<String> { get(self, "cidr") }
 
-    /// The ID of the VM Cluster to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cloud_vm_cluster_id(&self) -> rt::Token<String> { rt::get(self, "cloud_vm_cluster_id") }
+	/// The ID of the VM Cluster to create.
+	#[inline]
+	pub fn cloud_vm_cluster_id(&self) -> Token<String> { get(self, "cloud_vm_cluster_id") }
 
-    /// The date and time that the VM cluster was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The date and time that the VM cluster was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Whether Terraform will be prevented from destroying the cluster. Deleting this cluster via terraform destroy
-    /// or terraform apply will only succeed if this field is false in the Terraform state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the cluster. Deleting this cluster via terraform destroy
+	/// or terraform apply will only succeed if this field is false in the Terraform state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// User friendly name for this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User friendly name for this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The name of the Exadata Infrastructure resource on which VM cluster resource is created, in the following
-    /// format: projects/{project}/locations/{region}/cloudExadataInfrastuctures/{cloud_extradata_infrastructure}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn exadata_infrastructure(&self) -> rt::Token<String> { rt::get(self, "exadata_infrastructure") }
+	/// The name of the Exadata Infrastructure resource on which VM cluster resource is created, in the following
+	/// format: projects/{project}/locations/{region}/cloudExadataInfrastuctures/{cloud_extradata_infrastructure}
+	///
+	/// Computed.
+	#[inline]
+	pub fn exadata_infrastructure(&self) -> Token<String> { get(self, "exadata_infrastructure") }
 
-    /// GCP location where Oracle Exadata is hosted. It is same as GCP Oracle zone of Exadata infrastructure.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gcp_oracle_zone(&self) -> rt::Token<String> { rt::get(self, "gcp_oracle_zone") }
+	/// GCP location where Oracle Exadata is hosted. It is same as GCP Oracle zone of Exadata infrastructure.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gcp_oracle_zone(&self) -> Token<String> { get(self, "gcp_oracle_zone") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Labels or tags associated with the VM Cluster.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels or tags associated with the VM Cluster.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Identifier. The name of the VM Cluster resource with the format:
-    /// projects/{project}/locations/{region}/cloudVmClusters/{cloud_vm_cluster}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The name of the VM Cluster resource with the format:
+	/// projects/{project}/locations/{region}/cloudVmClusters/{cloud_vm_cluster}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the VPC network. Format: projects/{project}/global/networks/{network}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The name of the VPC network. Format: projects/{project}/global/networks/{network}
+	///
+	/// Computed.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The name of the OdbNetwork associated with the VM Cluster. Format:
-    /// projects/{project}/locations/{location}/odbNetworks/{odb_network} It is optional but if specified, this
-    /// should match the parent ODBNetwork of the odb_subnet and backup_odb_subnet.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn odb_network(&self) -> rt::Token<String> { rt::get(self, "odb_network") }
+	/// The name of the OdbNetwork associated with the VM Cluster. Format:
+	/// projects/{project}/locations/{location}/odbNetworks/{odb_network} It is optional but if specified, this
+	/// should match the parent ODBNetwork of the odb_subnet and backup_odb_subnet.
+	///
+	/// Computed.
+	#[inline]
+	pub fn odb_network(&self) -> Token<String> { get(self, "odb_network") }
 
-    /// The name of the OdbSubnet associated with the VM Cluster for IP allocation. Format:
-    /// projects/{project}/locations/{location}/odbNetworks/{odb_network}/odbSubnets/{odb_subnet}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn odb_subnet(&self) -> rt::Token<String> { rt::get(self, "odb_subnet") }
+	/// The name of the OdbSubnet associated with the VM Cluster for IP allocation. Format:
+	/// projects/{project}/locations/{location}/odbNetworks/{odb_network}/odbSubnets/{odb_subnet}
+	///
+	/// Computed.
+	#[inline]
+	pub fn odb_subnet(&self) -> Token<String> { get(self, "odb_subnet") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Various properties and settings associated with Exadata VM cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn properties(&self) -> rt::List<OracleDatabaseCloudVmClusterPropertiesOutputReference> { rt::get(self, "properties") }
+	/// Various properties and settings associated with Exadata VM cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn properties(&self) -> List<OracleDatabaseCloudVmClusterPropertiesOutputReference> { get(self, "properties") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> OracleDatabaseCloudVmClusterConfig<(R0, R1)> {
-    /// The ID of the VM Cluster to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
-    /// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter
-    /// or a number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cloud_vm_cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseCloudVmClusterConfig<(rt::Given, R1)> { rt::set(self, "cloud_vm_cluster_id", value) }
+	/// The ID of the VM Cluster to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
+	/// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter
+	/// or a number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cloud_vm_cluster_id(self, value: impl Arg<Token<String>>) -> OracleDatabaseCloudVmClusterConfig<(rt::Given, R1)> { set(self, "cloud_vm_cluster_id", value) }
 
-    /// Resource ID segment making up resource 'name'. See documentation for resource type 'oracledatabase.googleapis.com/DbNode'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseCloudVmClusterConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. See documentation for resource type 'oracledatabase.googleapis.com/DbNode'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseCloudVmClusterConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> OracleDatabaseCloudVmClusterConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
 rt::shape!(OracleDatabaseCloudVmClusterPropertiesOutputReference);
 
 impl OracleDatabaseCloudVmClusterPropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cluster_name"),
-        rt::optional("compartment_id"),
-        rt::optional("cpu_core_count"),
-        rt::optional("data_storage_size_tb"),
-        rt::optional("db_node_storage_size_gb"),
-        rt::optional("db_server_ocids").list(),
-        rt::optional("diagnostics_data_collection_options").list().object::<OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptionsOutputReference>(),
-        rt::optional("disk_redundancy"),
-        rt::optional("dns_listener_ip"),
-        rt::optional("domain"),
-        rt::optional("gi_version"),
-        rt::optional("hostname"),
-        rt::optional("hostname_prefix"),
-        rt::optional("license_type"),
-        rt::optional("local_backup_enabled"),
-        rt::optional("memory_size_gb"),
-        rt::optional("node_count"),
-        rt::optional("oci_url"),
-        rt::optional("ocid"),
-        rt::optional("ocpu_count"),
-        rt::optional("scan_dns"),
-        rt::optional("scan_dns_record_id"),
-        rt::optional("scan_ip_ids").list(),
-        rt::optional("scan_listener_port_tcp"),
-        rt::optional("scan_listener_port_tcp_ssl"),
-        rt::optional("shape"),
-        rt::optional("sparse_diskgroup_enabled"),
-        rt::optional("ssh_public_keys").list(),
-        rt::optional("state"),
-        rt::optional("storage_size_gb"),
-        rt::optional("system_version"),
-        rt::optional("time_zone").list().object::<OracleDatabaseCloudVmClusterPropertiesTimeZoneOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cluster_name"),
+		optional("compartment_id"),
+		optional("cpu_core_count"),
+		optional("data_storage_size_tb"),
+		optional("db_node_storage_size_gb"),
+		optional("db_server_ocids").list(),
+		optional("diagnostics_data_collection_options").list().object::<OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptionsOutputReference>(),
+		optional("disk_redundancy"),
+		optional("dns_listener_ip"),
+		optional("domain"),
+		optional("gi_version"),
+		optional("hostname"),
+		optional("hostname_prefix"),
+		optional("license_type"),
+		optional("local_backup_enabled"),
+		optional("memory_size_gb"),
+		optional("node_count"),
+		optional("oci_url"),
+		optional("ocid"),
+		optional("ocpu_count"),
+		optional("scan_dns"),
+		optional("scan_dns_record_id"),
+		optional("scan_ip_ids").list(),
+		optional("scan_listener_port_tcp"),
+		optional("scan_listener_port_tcp_ssl"),
+		optional("shape"),
+		optional("sparse_diskgroup_enabled"),
+		optional("ssh_public_keys").list(),
+		optional("state"),
+		optional("storage_size_gb"),
+		optional("system_version"),
+		optional("time_zone").list().object::<OracleDatabaseCloudVmClusterPropertiesTimeZoneOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn cluster_name(&self) -> rt::Token<String> { rt::get(self, "cluster_name") }
+	#[inline]
+	pub fn cluster_name(&self) -> Token<String> { get(self, "cluster_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn compartment_id(&self) -> rt::Token<String> { rt::get(self, "compartment_id") }
+	#[inline]
+	pub fn compartment_id(&self) -> Token<String> { get(self, "compartment_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn cpu_core_count(&self) -> rt::Token<rt::Number> { rt::get(self, "cpu_core_count") }
+	#[inline]
+	pub fn cpu_core_count(&self) -> Token<Number> { get(self, "cpu_core_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn data_storage_size_tb(&self) -> rt::Token<rt::Number> { rt::get(self, "data_storage_size_tb") }
+	#[inline]
+	pub fn data_storage_size_tb(&self) -> Token<Number> { get(self, "data_storage_size_tb") }
 
-    /// Optional.
-    #[inline]
-    pub fn db_node_storage_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "db_node_storage_size_gb") }
+	#[inline]
+	pub fn db_node_storage_size_gb(&self) -> Token<Number> { get(self, "db_node_storage_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn db_server_ocids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "db_server_ocids") }
+	#[inline]
+	pub fn db_server_ocids(&self) -> List<Token<String>> { get(self, "db_server_ocids") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn diagnostics_data_collection_options(&self) -> rt::List<OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptionsOutputReference> { rt::get(self, "diagnostics_data_collection_options") }
+	#[inline]
+	pub fn diagnostics_data_collection_options(&self) -> List<OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptionsOutputReference> { get(self, "diagnostics_data_collection_options") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_redundancy(&self) -> rt::Token<String> { rt::get(self, "disk_redundancy") }
+	#[inline]
+	pub fn disk_redundancy(&self) -> Token<String> { get(self, "disk_redundancy") }
 
-    /// Optional.
-    #[inline]
-    pub fn dns_listener_ip(&self) -> rt::Token<String> { rt::get(self, "dns_listener_ip") }
+	#[inline]
+	pub fn dns_listener_ip(&self) -> Token<String> { get(self, "dns_listener_ip") }
 
-    /// Optional.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// Optional.
-    #[inline]
-    pub fn gi_version(&self) -> rt::Token<String> { rt::get(self, "gi_version") }
+	#[inline]
+	pub fn gi_version(&self) -> Token<String> { get(self, "gi_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Optional.
-    #[inline]
-    pub fn hostname_prefix(&self) -> rt::Token<String> { rt::get(self, "hostname_prefix") }
+	#[inline]
+	pub fn hostname_prefix(&self) -> Token<String> { get(self, "hostname_prefix") }
 
-    /// Optional.
-    #[inline]
-    pub fn license_type(&self) -> rt::Token<String> { rt::get(self, "license_type") }
+	#[inline]
+	pub fn license_type(&self) -> Token<String> { get(self, "license_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn local_backup_enabled(&self) -> rt::Token<bool> { rt::get(self, "local_backup_enabled") }
+	#[inline]
+	pub fn local_backup_enabled(&self) -> Token<bool> { get(self, "local_backup_enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn memory_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_size_gb") }
+	#[inline]
+	pub fn memory_size_gb(&self) -> Token<Number> { get(self, "memory_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "node_count") }
+	#[inline]
+	pub fn node_count(&self) -> Token<Number> { get(self, "node_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn oci_url(&self) -> rt::Token<String> { rt::get(self, "oci_url") }
+	#[inline]
+	pub fn oci_url(&self) -> Token<String> { get(self, "oci_url") }
 
-    /// Optional.
-    #[inline]
-    pub fn ocid(&self) -> rt::Token<String> { rt::get(self, "ocid") }
+	#[inline]
+	pub fn ocid(&self) -> Token<String> { get(self, "ocid") }
 
-    /// Optional.
-    #[inline]
-    pub fn ocpu_count(&self) -> rt::Token<rt::Number> { rt::get(self, "ocpu_count") }
+	#[inline]
+	pub fn ocpu_count(&self) -> Token<Number> { get(self, "ocpu_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn scan_dns(&self) -> rt::Token<String> { rt::get(self, "scan_dns") }
+	#[inline]
+	pub fn scan_dns(&self) -> Token<String> { get(self, "scan_dns") }
 
-    /// Optional.
-    #[inline]
-    pub fn scan_dns_record_id(&self) -> rt::Token<String> { rt::get(self, "scan_dns_record_id") }
+	#[inline]
+	pub fn scan_dns_record_id(&self) -> Token<String> { get(self, "scan_dns_record_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn scan_ip_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scan_ip_ids") }
+	#[inline]
+	pub fn scan_ip_ids(&self) -> List<Token<String>> { get(self, "scan_ip_ids") }
 
-    /// Optional.
-    #[inline]
-    pub fn scan_listener_port_tcp(&self) -> rt::Token<rt::Number> { rt::get(self, "scan_listener_port_tcp") }
+	#[inline]
+	pub fn scan_listener_port_tcp(&self) -> Token<Number> { get(self, "scan_listener_port_tcp") }
 
-    /// Optional.
-    #[inline]
-    pub fn scan_listener_port_tcp_ssl(&self) -> rt::Token<rt::Number> { rt::get(self, "scan_listener_port_tcp_ssl") }
+	#[inline]
+	pub fn scan_listener_port_tcp_ssl(&self) -> Token<Number> { get(self, "scan_listener_port_tcp_ssl") }
 
-    /// Optional.
-    #[inline]
-    pub fn shape(&self) -> rt::Token<String> { rt::get(self, "shape") }
+	#[inline]
+	pub fn shape(&self) -> Token<String> { get(self, "shape") }
 
-    /// Optional.
-    #[inline]
-    pub fn sparse_diskgroup_enabled(&self) -> rt::Token<bool> { rt::get(self, "sparse_diskgroup_enabled") }
+	#[inline]
+	pub fn sparse_diskgroup_enabled(&self) -> Token<bool> { get(self, "sparse_diskgroup_enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn ssh_public_keys(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ssh_public_keys") }
+	#[inline]
+	pub fn ssh_public_keys(&self) -> List<Token<String>> { get(self, "ssh_public_keys") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn storage_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "storage_size_gb") }
+	#[inline]
+	pub fn storage_size_gb(&self) -> Token<Number> { get(self, "storage_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn system_version(&self) -> rt::Token<String> { rt::get(self, "system_version") }
+	#[inline]
+	pub fn system_version(&self) -> Token<String> { get(self, "system_version") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn time_zone(&self) -> rt::List<OracleDatabaseCloudVmClusterPropertiesTimeZoneOutputReference> { rt::get(self, "time_zone") }
+	#[inline]
+	pub fn time_zone(&self) -> List<OracleDatabaseCloudVmClusterPropertiesTimeZoneOutputReference> { get(self, "time_zone") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type OracleDatabaseCloudVmClusterPropertiesList = rt::List<OracleDatabaseCloudVmClusterPropertiesOutputReference>;
-pub type OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptionsList = rt::List<OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptionsOutputReference>;
-pub type OracleDatabaseCloudVmClusterPropertiesTimeZoneList = rt::List<OracleDatabaseCloudVmClusterPropertiesTimeZoneOutputReference>;
+pub type OracleDatabaseCloudVmClusterPropertiesList = List<OracleDatabaseCloudVmClusterPropertiesOutputReference>;
+pub type OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptionsList = List<OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptionsOutputReference>;
+pub type OracleDatabaseCloudVmClusterPropertiesTimeZoneList = List<OracleDatabaseCloudVmClusterPropertiesTimeZoneOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::oracle_database_cloud_vm_cluster::{
-    OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptionsOutputReference,
-    OracleDatabaseCloudVmClusterPropertiesTimeZoneOutputReference,
+	OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptionsOutputReference,
+	OracleDatabaseCloudVmClusterPropertiesTimeZoneOutputReference,
 };

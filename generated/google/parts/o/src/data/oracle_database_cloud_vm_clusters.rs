@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_oracle_database_cloud_vm_clusters` data source.
 ///
@@ -16,182 +16,151 @@ use super::super::required;
 pub struct OracleDatabaseCloudVmClusters(rt::Node);
 rt::root!(OracleDatabaseCloudVmClusters, OracleDatabaseCloudVmClustersConfig, R0 = required::location);
 
-impl rt::Element for OracleDatabaseCloudVmClusters {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_oracle_database_cloud_vm_clusters";
+impl Element for OracleDatabaseCloudVmClusters {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_oracle_database_cloud_vm_clusters";
 }
 
 impl OracleDatabaseCloudVmClusters {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("cloud_vm_clusters").list().object::<OracleDatabaseCloudVmClustersCloudVmClustersOutputReference>(),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("cloud_vm_clusters").list().object::<OracleDatabaseCloudVmClustersCloudVmClustersOutputReference>(),
+		optional("id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OracleDatabaseCloudVmClustersConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OracleDatabaseCloudVmClustersConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn cloud_vm_clusters(&self) -> rt::List<OracleDatabaseCloudVmClustersCloudVmClustersOutputReference> { rt::get(self, "cloud_vm_clusters") }
+	/// Computed.
+	#[inline]
+	pub fn cloud_vm_clusters(&self) -> List<OracleDatabaseCloudVmClustersCloudVmClustersOutputReference> { get(self, "cloud_vm_clusters") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// location
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// location
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The ID of the project in which the dataset is located.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The ID of the project in which the dataset is located.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> OracleDatabaseCloudVmClustersConfig<(R0,)> {
-    /// location
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseCloudVmClustersConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// location
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseCloudVmClustersConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> OracleDatabaseCloudVmClustersConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The ID of the project in which the dataset is located. If it is not provided, the provider project is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the dataset is located. If it is not provided, the provider project is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 rt::shape!(OracleDatabaseCloudVmClustersCloudVmClustersOutputReference);
 
 impl OracleDatabaseCloudVmClustersCloudVmClustersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backup_odb_subnet"),
-        rt::optional("backup_subnet_cidr"),
-        rt::optional("cidr"),
-        rt::optional("cloud_vm_cluster_id"),
-        rt::optional("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::optional("display_name"),
-        rt::optional("effective_labels").map(),
-        rt::optional("exadata_infrastructure"),
-        rt::optional("gcp_oracle_zone"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::optional("name"),
-        rt::optional("network"),
-        rt::optional("odb_network"),
-        rt::optional("odb_subnet"),
-        rt::optional("project"),
-        rt::optional("properties").list().object::<OracleDatabaseCloudVmClustersCloudVmClustersPropertiesOutputReference>(),
-        rt::optional("terraform_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backup_odb_subnet"),
+		optional("backup_subnet_cidr"),
+		optional("cidr"),
+		optional("cloud_vm_cluster_id"),
+		optional("create_time"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		optional("display_name"),
+		optional("effective_labels").map(),
+		optional("exadata_infrastructure"),
+		optional("gcp_oracle_zone"),
+		optional("labels").map(),
+		optional("location"),
+		optional("name"),
+		optional("network"),
+		optional("odb_network"),
+		optional("odb_subnet"),
+		optional("project"),
+		optional("properties").list().object::<OracleDatabaseCloudVmClustersCloudVmClustersPropertiesOutputReference>(),
+		optional("terraform_labels").map(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn backup_odb_subnet(&self) -> rt::Token<String> { rt::get(self, "backup_odb_subnet") }
+	#[inline]
+	pub fn backup_odb_subnet(&self) -> Token<String> { get(self, "backup_odb_subnet") }
 
-    /// Optional.
-    #[inline]
-    pub fn backup_subnet_cidr(&self) -> rt::Token<String> { rt::get(self, "backup_subnet_cidr") }
+	#[inline]
+	pub fn backup_subnet_cidr(&self) -> Token<String> { get(self, "backup_subnet_cidr") }
 
-    /// Optional.
-    #[inline]
-    pub fn cidr(&self) -> rt::Token<String> { rt::get(self, "cidr") }
+	#[inline]
+	pub fn cidr(&self) -> Token<String> { get(self, "cidr") }
 
-    /// Optional.
-    #[inline]
-    pub fn cloud_vm_cluster_id(&self) -> rt::Token<String> { rt::get(self, "cloud_vm_cluster_id") }
+	#[inline]
+	pub fn cloud_vm_cluster_id(&self) -> Token<String> { get(self, "cloud_vm_cluster_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn exadata_infrastructure(&self) -> rt::Token<String> { rt::get(self, "exadata_infrastructure") }
+	#[inline]
+	pub fn exadata_infrastructure(&self) -> Token<String> { get(self, "exadata_infrastructure") }
 
-    /// Optional.
-    #[inline]
-    pub fn gcp_oracle_zone(&self) -> rt::Token<String> { rt::get(self, "gcp_oracle_zone") }
+	#[inline]
+	pub fn gcp_oracle_zone(&self) -> Token<String> { get(self, "gcp_oracle_zone") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get2_location!();
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn odb_network(&self) -> Token<String> { get(self, "odb_network") }
 
-    /// Optional.
-    #[inline]
-    pub fn odb_network(&self) -> rt::Token<String> { rt::get(self, "odb_network") }
+	#[inline]
+	pub fn odb_subnet(&self) -> Token<String> { get(self, "odb_subnet") }
 
-    /// Optional.
-    #[inline]
-    pub fn odb_subnet(&self) -> rt::Token<String> { rt::get(self, "odb_subnet") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn properties(&self) -> List<OracleDatabaseCloudVmClustersCloudVmClustersPropertiesOutputReference> { get(self, "properties") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn properties(&self) -> rt::List<OracleDatabaseCloudVmClustersCloudVmClustersPropertiesOutputReference> { rt::get(self, "properties") }
-
-    /// Optional.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type OracleDatabaseCloudVmClustersCloudVmClustersList = rt::List<OracleDatabaseCloudVmClustersCloudVmClustersOutputReference>;
-pub type OracleDatabaseCloudVmClustersCloudVmClustersPropertiesList = rt::List<OracleDatabaseCloudVmClustersCloudVmClustersPropertiesOutputReference>;
-pub type OracleDatabaseCloudVmClustersCloudVmClustersPropertiesDiagnosticsDataCollectionOptionsList = rt::List<OracleDatabaseCloudVmClustersCloudVmClustersPropertiesDiagnosticsDataCollectionOptionsOutputReference>;
-pub type OracleDatabaseCloudVmClustersCloudVmClustersPropertiesTimeZoneList = rt::List<OracleDatabaseCloudVmClustersCloudVmClustersPropertiesTimeZoneOutputReference>;
+pub type OracleDatabaseCloudVmClustersCloudVmClustersList = List<OracleDatabaseCloudVmClustersCloudVmClustersOutputReference>;
+pub type OracleDatabaseCloudVmClustersCloudVmClustersPropertiesList = List<OracleDatabaseCloudVmClustersCloudVmClustersPropertiesOutputReference>;
+pub type OracleDatabaseCloudVmClustersCloudVmClustersPropertiesDiagnosticsDataCollectionOptionsList = List<OracleDatabaseCloudVmClustersCloudVmClustersPropertiesDiagnosticsDataCollectionOptionsOutputReference>;
+pub type OracleDatabaseCloudVmClustersCloudVmClustersPropertiesTimeZoneList = List<OracleDatabaseCloudVmClustersCloudVmClustersPropertiesTimeZoneOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::oracle_database_cloud_vm_cluster::{
-    OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptionsOutputReference as OracleDatabaseCloudVmClustersCloudVmClustersPropertiesDiagnosticsDataCollectionOptionsOutputReference,
-    OracleDatabaseCloudVmClusterPropertiesTimeZoneOutputReference as OracleDatabaseCloudVmClustersCloudVmClustersPropertiesTimeZoneOutputReference,
+	OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptionsOutputReference as OracleDatabaseCloudVmClustersCloudVmClustersPropertiesDiagnosticsDataCollectionOptionsOutputReference,
+	OracleDatabaseCloudVmClusterPropertiesTimeZoneOutputReference as OracleDatabaseCloudVmClustersCloudVmClustersPropertiesTimeZoneOutputReference,
 };
-pub use super::oracle_database_cloud_vm_cluster::OracleDatabaseCloudVmClusterPropertiesOutputReference as OracleDatabaseCloudVmClustersCloudVmClustersPropertiesOutputReference;
+pub use super::oracle_database_cloud_vm_cluster::{
+	OracleDatabaseCloudVmClusterPropertiesOutputReference as OracleDatabaseCloudVmClustersCloudVmClustersPropertiesOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_oracle_database_db_nodes` data source.
 ///
@@ -16,143 +16,121 @@ use super::super::required;
 pub struct OracleDatabaseDbNodes(rt::Node);
 rt::root!(OracleDatabaseDbNodes, OracleDatabaseDbNodesConfig, R0 = required::cloud_vm_cluster, R1 = required::location);
 
-impl rt::Element for OracleDatabaseDbNodes {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_oracle_database_db_nodes";
+impl Element for OracleDatabaseDbNodes {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_oracle_database_db_nodes";
 }
 
 impl OracleDatabaseDbNodes {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cloud_vm_cluster"),
-        rt::computed("db_nodes").list().object::<OracleDatabaseDbNodesDbNodesOutputReference>(),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cloud_vm_cluster"),
+		computed("db_nodes").list().object::<OracleDatabaseDbNodesDbNodesOutputReference>(),
+		optional("id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OracleDatabaseDbNodesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OracleDatabaseDbNodesConfig>) -> Self { declare(stack, id, build) }
 
-    /// vmcluster
-    ///
-    /// Required.
-    #[inline]
-    pub fn cloud_vm_cluster(&self) -> rt::Token<String> { rt::get(self, "cloud_vm_cluster") }
+	/// vmcluster
+	#[inline]
+	pub fn cloud_vm_cluster(&self) -> Token<String> { get(self, "cloud_vm_cluster") }
 
-    /// Computed.
-    #[inline]
-    pub fn db_nodes(&self) -> rt::List<OracleDatabaseDbNodesDbNodesOutputReference> { rt::get(self, "db_nodes") }
+	/// Computed.
+	#[inline]
+	pub fn db_nodes(&self) -> List<OracleDatabaseDbNodesDbNodesOutputReference> { get(self, "db_nodes") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// location
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// location
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The ID of the project in which the dataset is located.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The ID of the project in which the dataset is located.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> OracleDatabaseDbNodesConfig<(R0, R1)> {
-    /// vmcluster
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cloud_vm_cluster(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseDbNodesConfig<(rt::Given, R1)> { rt::set(self, "cloud_vm_cluster", value) }
+	/// vmcluster
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cloud_vm_cluster(self, value: impl Arg<Token<String>>) -> OracleDatabaseDbNodesConfig<(rt::Given, R1)> { set(self, "cloud_vm_cluster", value) }
 
-    /// location
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseDbNodesConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// location
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseDbNodesConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> OracleDatabaseDbNodesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The ID of the project in which the dataset is located. If it is not provided, the provider project is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the dataset is located. If it is not provided, the provider project is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 rt::shape!(OracleDatabaseDbNodesDbNodesOutputReference);
 
 impl OracleDatabaseDbNodesDbNodesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::optional("properties").list().object::<OracleDatabaseDbNodesDbNodesPropertiesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("name"),
+		optional("properties").list().object::<OracleDatabaseDbNodesDbNodesPropertiesOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn properties(&self) -> rt::List<OracleDatabaseDbNodesDbNodesPropertiesOutputReference> { rt::get(self, "properties") }
+	#[inline]
+	pub fn properties(&self) -> List<OracleDatabaseDbNodesDbNodesPropertiesOutputReference> { get(self, "properties") }
 }
 
 rt::shape!(OracleDatabaseDbNodesDbNodesPropertiesOutputReference);
 
 impl OracleDatabaseDbNodesDbNodesPropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("db_node_storage_size_gb"),
-        rt::optional("db_server_ocid"),
-        rt::optional("hostname"),
-        rt::optional("memory_size_gb"),
-        rt::optional("ocid"),
-        rt::optional("ocpu_count"),
-        rt::optional("state"),
-        rt::optional("total_cpu_core_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("db_node_storage_size_gb"),
+		optional("db_server_ocid"),
+		optional("hostname"),
+		optional("memory_size_gb"),
+		optional("ocid"),
+		optional("ocpu_count"),
+		optional("state"),
+		optional("total_cpu_core_count"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn db_node_storage_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "db_node_storage_size_gb") }
+	#[inline]
+	pub fn db_node_storage_size_gb(&self) -> Token<Number> { get(self, "db_node_storage_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn db_server_ocid(&self) -> rt::Token<String> { rt::get(self, "db_server_ocid") }
+	#[inline]
+	pub fn db_server_ocid(&self) -> Token<String> { get(self, "db_server_ocid") }
 
-    /// Optional.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Optional.
-    #[inline]
-    pub fn memory_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_size_gb") }
+	#[inline]
+	pub fn memory_size_gb(&self) -> Token<Number> { get(self, "memory_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn ocid(&self) -> rt::Token<String> { rt::get(self, "ocid") }
+	#[inline]
+	pub fn ocid(&self) -> Token<String> { get(self, "ocid") }
 
-    /// Optional.
-    #[inline]
-    pub fn ocpu_count(&self) -> rt::Token<rt::Number> { rt::get(self, "ocpu_count") }
+	#[inline]
+	pub fn ocpu_count(&self) -> Token<Number> { get(self, "ocpu_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn total_cpu_core_count(&self) -> rt::Token<rt::Number> { rt::get(self, "total_cpu_core_count") }
+	#[inline]
+	pub fn total_cpu_core_count(&self) -> Token<Number> { get(self, "total_cpu_core_count") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type OracleDatabaseDbNodesDbNodesList = rt::List<OracleDatabaseDbNodesDbNodesOutputReference>;
-pub type OracleDatabaseDbNodesDbNodesPropertiesList = rt::List<OracleDatabaseDbNodesDbNodesPropertiesOutputReference>;
+pub type OracleDatabaseDbNodesDbNodesList = List<OracleDatabaseDbNodesDbNodesOutputReference>;
+pub type OracleDatabaseDbNodesDbNodesPropertiesList = List<OracleDatabaseDbNodesDbNodesPropertiesOutputReference>;

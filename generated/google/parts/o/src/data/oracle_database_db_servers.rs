@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_oracle_database_db_servers` data source.
 ///
@@ -16,153 +16,130 @@ use super::super::required;
 pub struct OracleDatabaseDbServers(rt::Node);
 rt::root!(OracleDatabaseDbServers, OracleDatabaseDbServersConfig, R0 = required::cloud_exadata_infrastructure, R1 = required::location);
 
-impl rt::Element for OracleDatabaseDbServers {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_oracle_database_db_servers";
+impl Element for OracleDatabaseDbServers {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_oracle_database_db_servers";
 }
 
 impl OracleDatabaseDbServers {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cloud_exadata_infrastructure"),
-        rt::computed("db_servers").list().object::<OracleDatabaseDbServersDbServersOutputReference>(),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cloud_exadata_infrastructure"),
+		computed("db_servers").list().object::<OracleDatabaseDbServersDbServersOutputReference>(),
+		optional("id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OracleDatabaseDbServersConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OracleDatabaseDbServersConfig>) -> Self { declare(stack, id, build) }
 
-    /// exadata
-    ///
-    /// Required.
-    #[inline]
-    pub fn cloud_exadata_infrastructure(&self) -> rt::Token<String> { rt::get(self, "cloud_exadata_infrastructure") }
+	/// exadata
+	#[inline]
+	pub fn cloud_exadata_infrastructure(&self) -> Token<String> { get(self, "cloud_exadata_infrastructure") }
 
-    /// Computed.
-    #[inline]
-    pub fn db_servers(&self) -> rt::List<OracleDatabaseDbServersDbServersOutputReference> { rt::get(self, "db_servers") }
+	/// Computed.
+	#[inline]
+	pub fn db_servers(&self) -> List<OracleDatabaseDbServersDbServersOutputReference> { get(self, "db_servers") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// location
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// location
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The ID of the project in which the dataset is located.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The ID of the project in which the dataset is located.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> OracleDatabaseDbServersConfig<(R0, R1)> {
-    /// exadata
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cloud_exadata_infrastructure(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseDbServersConfig<(rt::Given, R1)> { rt::set(self, "cloud_exadata_infrastructure", value) }
+	/// exadata
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cloud_exadata_infrastructure(self, value: impl Arg<Token<String>>) -> OracleDatabaseDbServersConfig<(rt::Given, R1)> { set(self, "cloud_exadata_infrastructure", value) }
 
-    /// location
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseDbServersConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// location
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseDbServersConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> OracleDatabaseDbServersConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The ID of the project in which the dataset is located. If it is not provided, the provider project is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the dataset is located. If it is not provided, the provider project is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 rt::shape!(OracleDatabaseDbServersDbServersOutputReference);
 
 impl OracleDatabaseDbServersDbServersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("display_name"),
-        rt::optional("properties").list().object::<OracleDatabaseDbServersDbServersPropertiesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("display_name"),
+		optional("properties").list().object::<OracleDatabaseDbServersDbServersPropertiesOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn properties(&self) -> rt::List<OracleDatabaseDbServersDbServersPropertiesOutputReference> { rt::get(self, "properties") }
+	#[inline]
+	pub fn properties(&self) -> List<OracleDatabaseDbServersDbServersPropertiesOutputReference> { get(self, "properties") }
 }
 
 rt::shape!(OracleDatabaseDbServersDbServersPropertiesOutputReference);
 
 impl OracleDatabaseDbServersDbServersPropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("db_node_ids").list(),
-        rt::optional("db_node_storage_size_gb"),
-        rt::optional("max_db_node_storage_size_gb"),
-        rt::optional("max_memory_size_gb"),
-        rt::optional("max_ocpu_count"),
-        rt::optional("memory_size_gb"),
-        rt::optional("ocid"),
-        rt::optional("ocpu_count"),
-        rt::optional("state"),
-        rt::optional("vm_count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("db_node_ids").list(),
+		optional("db_node_storage_size_gb"),
+		optional("max_db_node_storage_size_gb"),
+		optional("max_memory_size_gb"),
+		optional("max_ocpu_count"),
+		optional("memory_size_gb"),
+		optional("ocid"),
+		optional("ocpu_count"),
+		optional("state"),
+		optional("vm_count"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn db_node_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "db_node_ids") }
+	#[inline]
+	pub fn db_node_ids(&self) -> List<Token<String>> { get(self, "db_node_ids") }
 
-    /// Optional.
-    #[inline]
-    pub fn db_node_storage_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "db_node_storage_size_gb") }
+	#[inline]
+	pub fn db_node_storage_size_gb(&self) -> Token<Number> { get(self, "db_node_storage_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_db_node_storage_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "max_db_node_storage_size_gb") }
+	#[inline]
+	pub fn max_db_node_storage_size_gb(&self) -> Token<Number> { get(self, "max_db_node_storage_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_memory_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "max_memory_size_gb") }
+	#[inline]
+	pub fn max_memory_size_gb(&self) -> Token<Number> { get(self, "max_memory_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_ocpu_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_ocpu_count") }
+	#[inline]
+	pub fn max_ocpu_count(&self) -> Token<Number> { get(self, "max_ocpu_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn memory_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_size_gb") }
+	#[inline]
+	pub fn memory_size_gb(&self) -> Token<Number> { get(self, "memory_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn ocid(&self) -> rt::Token<String> { rt::get(self, "ocid") }
+	#[inline]
+	pub fn ocid(&self) -> Token<String> { get(self, "ocid") }
 
-    /// Optional.
-    #[inline]
-    pub fn ocpu_count(&self) -> rt::Token<rt::Number> { rt::get(self, "ocpu_count") }
+	#[inline]
+	pub fn ocpu_count(&self) -> Token<Number> { get(self, "ocpu_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn vm_count(&self) -> rt::Token<rt::Number> { rt::get(self, "vm_count") }
+	#[inline]
+	pub fn vm_count(&self) -> Token<Number> { get(self, "vm_count") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type OracleDatabaseDbServersDbServersList = rt::List<OracleDatabaseDbServersDbServersOutputReference>;
-pub type OracleDatabaseDbServersDbServersPropertiesList = rt::List<OracleDatabaseDbServersDbServersPropertiesOutputReference>;
+pub type OracleDatabaseDbServersDbServersList = List<OracleDatabaseDbServersDbServersOutputReference>;
+pub type OracleDatabaseDbServersDbServersPropertiesList = List<OracleDatabaseDbServersDbServersPropertiesOutputReference>;

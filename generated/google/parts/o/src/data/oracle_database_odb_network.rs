@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_oracle_database_odb_network` data source.
 ///
@@ -16,157 +16,133 @@ use super::super::required;
 pub struct OracleDatabaseOdbNetwork(rt::Node);
 rt::root!(OracleDatabaseOdbNetwork, OracleDatabaseOdbNetworkConfig, R0 = required::location, R1 = required::odb_network_id);
 
-impl rt::Element for OracleDatabaseOdbNetwork {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_oracle_database_odb_network";
+impl Element for OracleDatabaseOdbNetwork {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_oracle_database_odb_network";
 }
 
 impl OracleDatabaseOdbNetwork {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection"),
-        rt::computed("effective_labels").map(),
-        rt::computed("entitlement_id"),
-        rt::computed("gcp_oracle_zone"),
-        rt::optional("id"),
-        rt::computed("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::computed("network"),
-        rt::required("odb_network_id"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("deletion_protection"),
+		computed("effective_labels").map(),
+		computed("entitlement_id"),
+		computed("gcp_oracle_zone"),
+		optional("id"),
+		computed("labels").map(),
+		required("location"),
+		computed("name"),
+		computed("network"),
+		required("odb_network_id"),
+		optional("project"),
+		computed("state"),
+		computed("terraform_labels").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OracleDatabaseOdbNetworkConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OracleDatabaseOdbNetworkConfig>) -> Self { declare(stack, id, build) }
 
-    /// The date and time that the OdbNetwork was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The date and time that the OdbNetwork was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Whether or not to allow Terraform to destroy the instance. Unless this field is set to false in Terraform
-    /// state, a terraform destroy or terraform apply that would delete the instance will fail.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether or not to allow Terraform to destroy the instance. Unless this field is set to false in Terraform
+	/// state, a terraform destroy or terraform apply that would delete the instance will fail.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The ID of the subscription entitlement associated with the OdbNetwork.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn entitlement_id(&self) -> rt::Token<String> { rt::get(self, "entitlement_id") }
+	/// The ID of the subscription entitlement associated with the OdbNetwork.
+	///
+	/// Computed.
+	#[inline]
+	pub fn entitlement_id(&self) -> Token<String> { get(self, "entitlement_id") }
 
-    /// The GCP Oracle zone where OdbNetwork is hosted. Example: us-east4-b-r2. If not specified, the system will
-    /// pick a zone based on availability.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gcp_oracle_zone(&self) -> rt::Token<String> { rt::get(self, "gcp_oracle_zone") }
+	/// The GCP Oracle zone where OdbNetwork is hosted. Example: us-east4-b-r2. If not specified, the system will
+	/// pick a zone based on availability.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gcp_oracle_zone(&self) -> Token<String> { get(self, "gcp_oracle_zone") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Labels or tags associated with the resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels or tags associated with the resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Identifier. The name of the OdbNetwork resource in the following format:
-    /// projects/{project}/locations/{region}/odbNetworks/{odb_network}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The name of the OdbNetwork resource in the following format:
+	/// projects/{project}/locations/{region}/odbNetworks/{odb_network}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the VPC network in the following format: projects/{project}/global/networks/{network}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The name of the VPC network in the following format: projects/{project}/global/networks/{network}
+	///
+	/// Computed.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The ID of the OdbNetwork to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn odb_network_id(&self) -> rt::Token<String> { rt::get(self, "odb_network_id") }
+	/// The ID of the OdbNetwork to create.
+	#[inline]
+	pub fn odb_network_id(&self) -> Token<String> { get(self, "odb_network_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// State of the ODB Network. Possible values: PROVISIONING AVAILABLE TERMINATING FAILED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State of the ODB Network. Possible values: PROVISIONING AVAILABLE TERMINATING FAILED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> OracleDatabaseOdbNetworkConfig<(R0, R1)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseOdbNetworkConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseOdbNetworkConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The ID of the OdbNetwork to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
-    /// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter
-    /// or a number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn odb_network_id(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseOdbNetworkConfig<(R0, rt::Given)> { rt::set(self, "odb_network_id", value) }
+	/// The ID of the OdbNetwork to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
+	/// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter
+	/// or a number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn odb_network_id(self, value: impl Arg<Token<String>>) -> OracleDatabaseOdbNetworkConfig<(R0, rt::Given)> { set(self, "odb_network_id", value) }
 }
 
 impl<S> OracleDatabaseOdbNetworkConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

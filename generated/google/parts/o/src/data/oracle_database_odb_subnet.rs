@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_oracle_database_odb_subnet` data source.
 ///
@@ -16,163 +16,136 @@ use super::super::required;
 pub struct OracleDatabaseOdbSubnet(rt::Node);
 rt::root!(OracleDatabaseOdbSubnet, OracleDatabaseOdbSubnetConfig, R0 = required::location, R1 = required::odb_subnet_id, R2 = required::odbnetwork);
 
-impl rt::Element for OracleDatabaseOdbSubnet {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_oracle_database_odb_subnet";
+impl Element for OracleDatabaseOdbSubnet {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_oracle_database_odb_subnet";
 }
 
 impl OracleDatabaseOdbSubnet {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("cidr_range"),
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection"),
-        rt::computed("effective_labels").map(),
-        rt::optional("id"),
-        rt::computed("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("odb_subnet_id"),
-        rt::required("odbnetwork"),
-        rt::optional("project"),
-        rt::computed("purpose"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("cidr_range"),
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("deletion_protection"),
+		computed("effective_labels").map(),
+		optional("id"),
+		computed("labels").map(),
+		required("location"),
+		computed("name"),
+		required("odb_subnet_id"),
+		required("odbnetwork"),
+		optional("project"),
+		computed("purpose"),
+		computed("state"),
+		computed("terraform_labels").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OracleDatabaseOdbSubnetConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OracleDatabaseOdbSubnetConfig>) -> Self { declare(stack, id, build) }
 
-    /// The CIDR range of the subnet.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cidr_range(&self) -> rt::Token<String> { rt::get(self, "cidr_range") }
+	/// The CIDR range of the subnet.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cidr_range(&self) -> Token<String> { get(self, "cidr_range") }
 
-    /// The date and time that the OdbNetwork was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The date and time that the OdbNetwork was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Whether or not to allow Terraform to destroy the instance. Unless this field is set to false in Terraform
-    /// state, a terraform destroy or terraform apply that would delete the instance will fail.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether or not to allow Terraform to destroy the instance. Unless this field is set to false in Terraform
+	/// state, a terraform destroy or terraform apply that would delete the instance will fail.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Labels or tags associated with the resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels or tags associated with the resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	common::get_location!();
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Identifier. The name of the OdbSubnet resource in the following format:
+	/// projects/{project}/locations/{location}/odbNetworks/{odb_network}/odbSubnets/{odb_subnet}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Identifier. The name of the OdbSubnet resource in the following format:
-    /// projects/{project}/locations/{location}/odbNetworks/{odb_network}/odbSubnets/{odb_subnet}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The ID of the OdbSubnet to create.
+	#[inline]
+	pub fn odb_subnet_id(&self) -> Token<String> { get(self, "odb_subnet_id") }
 
-    /// The ID of the OdbSubnet to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn odb_subnet_id(&self) -> rt::Token<String> { rt::get(self, "odb_subnet_id") }
+	/// Resource ID segment making up resource 'name'.
+	#[inline]
+	pub fn odbnetwork(&self) -> Token<String> { get(self, "odbnetwork") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn odbnetwork(&self) -> rt::Token<String> { rt::get(self, "odbnetwork") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Purpose of the subnet. Possible values: CLIENT_SUBNET BACKUP_SUBNET
+	///
+	/// Computed.
+	#[inline]
+	pub fn purpose(&self) -> Token<String> { get(self, "purpose") }
 
-    /// Purpose of the subnet. Possible values: CLIENT_SUBNET BACKUP_SUBNET
-    ///
-    /// Computed.
-    #[inline]
-    pub fn purpose(&self) -> rt::Token<String> { rt::get(self, "purpose") }
+	/// State of the ODB Subnet. Possible values: PROVISIONING AVAILABLE TERMINATING FAILED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// State of the ODB Subnet. Possible values: PROVISIONING AVAILABLE TERMINATING FAILED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> OracleDatabaseOdbSubnetConfig<(R0, R1, R2)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseOdbSubnetConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseOdbSubnetConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// The ID of the OdbSubnet to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$) and
-    /// must be a maximum of 63 characters in length. The value must start with a letter and end with a letter or a
-    /// number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn odb_subnet_id(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseOdbSubnetConfig<(R0, rt::Given, R2)> { rt::set(self, "odb_subnet_id", value) }
+	/// The ID of the OdbSubnet to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$) and
+	/// must be a maximum of 63 characters in length. The value must start with a letter and end with a letter or a
+	/// number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn odb_subnet_id(self, value: impl Arg<Token<String>>) -> OracleDatabaseOdbSubnetConfig<(R0, rt::Given, R2)> { set(self, "odb_subnet_id", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn odbnetwork(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseOdbSubnetConfig<(R0, R1, rt::Given)> { rt::set(self, "odbnetwork", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn odbnetwork(self, value: impl Arg<Token<String>>) -> OracleDatabaseOdbSubnetConfig<(R0, R1, rt::Given)> { set(self, "odbnetwork", value) }
 }
 
 impl<S> OracleDatabaseOdbSubnetConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_organization` data source.
 ///
@@ -15,76 +16,68 @@ use ::terrabind::__v1 as rt;
 pub struct Organization(rt::Node);
 rt::root!(Organization, OrganizationConfig);
 
-impl rt::Element for Organization {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_organization";
+impl Element for Organization {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_organization";
 }
 
 impl Organization {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("directory_customer_id"),
-        rt::optional("domain").rules(&[rt::Rule::AtMostOne(&["domain", "organization"])]),
-        rt::optional("id"),
-        rt::computed("lifecycle_state"),
-        rt::computed("name"),
-        rt::computed("org_id"),
-        rt::optional("organization"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("directory_customer_id"),
+		optional("domain").rules(&[rt::Rule::AtMostOne(&["domain", "organization"])]),
+		optional("id"),
+		computed("lifecycle_state"),
+		computed("name"),
+		computed("org_id"),
+		optional("organization"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OrganizationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OrganizationConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn directory_customer_id(&self) -> rt::Token<String> { rt::get(self, "directory_customer_id") }
+	/// Computed.
+	#[inline]
+	pub fn directory_customer_id(&self) -> Token<String> { get(self, "directory_customer_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn lifecycle_state(&self) -> rt::Token<String> { rt::get(self, "lifecycle_state") }
+	/// Computed.
+	#[inline]
+	pub fn lifecycle_state(&self) -> Token<String> { get(self, "lifecycle_state") }
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Computed.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// Computed.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> OrganizationConfig<S> {
-    /// Rule: at most one of `domain`, `organization`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn domain(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "domain", value) }
+	/// Rule: at most one of `domain`, `organization`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn domain(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "domain", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Rule: at most one of `domain`, `organization`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "organization", value) }
+	/// Rule: at most one of `domain`, `organization`.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "organization", value) }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_organization_iam_custom_role` data source.
 ///
@@ -16,112 +16,104 @@ use super::super::required;
 pub struct OrganizationIamCustomRole(rt::Node);
 rt::root!(OrganizationIamCustomRole, OrganizationIamCustomRoleConfig, R0 = required::org_id, R1 = required::role_id);
 
-impl rt::Element for OrganizationIamCustomRole {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_organization_iam_custom_role";
+impl Element for OrganizationIamCustomRole {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_organization_iam_custom_role";
 }
 
 impl OrganizationIamCustomRole {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("deleted"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::optional("id"),
-        rt::computed("name"),
-        rt::required("org_id"),
-        rt::computed("permissions").set(),
-        rt::required("role_id"),
-        rt::computed("stage"),
-        rt::computed("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("deleted"),
+		computed("deletion_policy"),
+		computed("description"),
+		optional("id"),
+		computed("name"),
+		required("org_id"),
+		computed("permissions").set(),
+		required("role_id"),
+		computed("stage"),
+		computed("title"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OrganizationIamCustomRoleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OrganizationIamCustomRoleConfig>) -> Self { declare(stack, id, build) }
 
-    /// The current deleted state of the role.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deleted(&self) -> rt::Token<bool> { rt::get(self, "deleted") }
+	/// The current deleted state of the role.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deleted(&self) -> Token<bool> { get(self, "deleted") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// A human-readable description for the role.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human-readable description for the role.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The name of the role in the format organizations/{{org_id}}/roles/{{role_id}}. Like id, this field can be
-    /// used as a reference in other resources such as IAM role bindings.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the role in the format organizations/{{org_id}}/roles/{{role_id}}. Like id, this field can be
+	/// used as a reference in other resources such as IAM role bindings.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The numeric ID of the organization in which you want to create a custom role.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The numeric ID of the organization in which you want to create a custom role.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// The names of the permissions this role grants when bound in an IAM policy. At least one permission must be
-    /// specified.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn permissions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "permissions") }
+	/// The names of the permissions this role grants when bound in an IAM policy. At least one permission must be
+	/// specified.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn permissions(&self) -> List<Token<String>> { get(self, "permissions") }
 
-    /// The role id to use for this role.
-    ///
-    /// Required.
-    #[inline]
-    pub fn role_id(&self) -> rt::Token<String> { rt::get(self, "role_id") }
+	/// The role id to use for this role.
+	#[inline]
+	pub fn role_id(&self) -> Token<String> { get(self, "role_id") }
 
-    /// The current launch stage of the role. Defaults to GA.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn stage(&self) -> rt::Token<String> { rt::get(self, "stage") }
+	/// The current launch stage of the role. Defaults to GA.
+	///
+	/// Computed.
+	#[inline]
+	pub fn stage(&self) -> Token<String> { get(self, "stage") }
 
-    /// A human-readable title for the role.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	/// A human-readable title for the role.
+	///
+	/// Computed.
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> OrganizationIamCustomRoleConfig<(R0, R1)> {
-    /// The numeric ID of the organization in which you want to create a custom role.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> OrganizationIamCustomRoleConfig<(rt::Given, R1)> { rt::set(self, "org_id", value) }
+	/// The numeric ID of the organization in which you want to create a custom role.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> OrganizationIamCustomRoleConfig<(rt::Given, R1)> { set(self, "org_id", value) }
 
-    /// The role id to use for this role.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn role_id(self, value: impl rt::Arg<rt::Token<String>>) -> OrganizationIamCustomRoleConfig<(R0, rt::Given)> { rt::set(self, "role_id", value) }
+	/// The role id to use for this role.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn role_id(self, value: impl Arg<Token<String>>) -> OrganizationIamCustomRoleConfig<(R0, rt::Given)> { set(self, "role_id", value) }
 }
 
 impl<S> OrganizationIamCustomRoleConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }

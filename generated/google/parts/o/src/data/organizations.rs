@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_organizations` data source.
 ///
@@ -15,78 +16,65 @@ use ::terrabind::__v1 as rt;
 pub struct Organizations(rt::Node);
 rt::root!(Organizations, OrganizationsConfig);
 
-impl rt::Element for Organizations {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_organizations";
+impl Element for Organizations {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_organizations";
 }
 
 impl Organizations {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("filter"),
-        rt::optional("id"),
-        rt::computed("organizations").list().object::<OrganizationsOrganizationsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("filter"),
+		optional("id"),
+		computed("organizations").list().object::<OrganizationsOrganizationsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OrganizationsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OrganizationsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn organizations(&self) -> rt::List<OrganizationsOrganizationsOutputReference> { rt::get(self, "organizations") }
+	/// Computed.
+	#[inline]
+	pub fn organizations(&self) -> List<OrganizationsOrganizationsOutputReference> { get(self, "organizations") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> OrganizationsConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(OrganizationsOrganizationsOutputReference);
 
 impl OrganizationsOrganizationsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("directory_customer_id"),
-        rt::optional("display_name"),
-        rt::optional("lifecycle_state"),
-        rt::optional("name"),
-        rt::optional("org_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("directory_customer_id"),
+		optional("display_name"),
+		optional("lifecycle_state"),
+		optional("name"),
+		optional("org_id"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn directory_customer_id(&self) -> rt::Token<String> { rt::get(self, "directory_customer_id") }
+	#[inline]
+	pub fn directory_customer_id(&self) -> Token<String> { get(self, "directory_customer_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn lifecycle_state(&self) -> rt::Token<String> { rt::get(self, "lifecycle_state") }
+	#[inline]
+	pub fn lifecycle_state(&self) -> Token<String> { get(self, "lifecycle_state") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type OrganizationsOrganizationsList = rt::List<OrganizationsOrganizationsOutputReference>;
+pub type OrganizationsOrganizationsList = List<OrganizationsOrganizationsOutputReference>;

@@ -29,14 +29,14 @@ pub mod oracle_database_odb_network;
 pub mod oracle_database_odb_subnet;
 #[cfg(feature = "oracle")]
 pub use self::{
-    oracle_database_autonomous_database::OracleDatabaseAutonomousDatabase,
-    oracle_database_cloud_exadata_infrastructure::OracleDatabaseCloudExadataInfrastructure,
-    oracle_database_cloud_vm_cluster::OracleDatabaseCloudVmCluster,
-    oracle_database_db_system::OracleDatabaseDbSystem,
-    oracle_database_exadb_vm_cluster::OracleDatabaseExadbVmCluster,
-    oracle_database_exascale_db_storage_vault::OracleDatabaseExascaleDbStorageVault,
-    oracle_database_odb_network::OracleDatabaseOdbNetwork,
-    oracle_database_odb_subnet::OracleDatabaseOdbSubnet,
+	oracle_database_autonomous_database::OracleDatabaseAutonomousDatabase,
+	oracle_database_cloud_exadata_infrastructure::OracleDatabaseCloudExadataInfrastructure,
+	oracle_database_cloud_vm_cluster::OracleDatabaseCloudVmCluster,
+	oracle_database_db_system::OracleDatabaseDbSystem,
+	oracle_database_exadb_vm_cluster::OracleDatabaseExadbVmCluster,
+	oracle_database_exascale_db_storage_vault::OracleDatabaseExascaleDbStorageVault,
+	oracle_database_odb_network::OracleDatabaseOdbNetwork,
+	oracle_database_odb_subnet::OracleDatabaseOdbSubnet,
 };
 
 // org
@@ -46,8 +46,8 @@ pub mod org_policy_custom_constraint;
 pub mod org_policy_policy;
 #[cfg(feature = "org")]
 pub use self::{
-    org_policy_custom_constraint::OrgPolicyCustomConstraint,
-    org_policy_policy::OrgPolicyPolicy,
+	org_policy_custom_constraint::OrgPolicyCustomConstraint,
+	org_policy_policy::OrgPolicyPolicy,
 };
 
 // organization
@@ -67,13 +67,13 @@ pub mod organization_iam_policy;
 pub mod organization_policy;
 #[cfg(feature = "organization")]
 pub use self::{
-    organization_access_approval_settings::OrganizationAccessApprovalSettings,
-    organization_iam_audit_config::OrganizationIamAuditConfig,
-    organization_iam_binding::OrganizationIamBinding,
-    organization_iam_custom_role::OrganizationIamCustomRole,
-    organization_iam_member::OrganizationIamMember,
-    organization_iam_policy::OrganizationIamPolicy,
-    organization_policy::OrganizationPolicy,
+	organization_access_approval_settings::OrganizationAccessApprovalSettings,
+	organization_iam_audit_config::OrganizationIamAuditConfig,
+	organization_iam_binding::OrganizationIamBinding,
+	organization_iam_custom_role::OrganizationIamCustomRole,
+	organization_iam_member::OrganizationIamMember,
+	organization_iam_policy::OrganizationIamPolicy,
+	organization_policy::OrganizationPolicy,
 };
 
 // os
@@ -91,10 +91,10 @@ pub mod os_config_v2_policy_orchestrator_for_organization;
 pub mod os_login_ssh_public_key;
 #[cfg(feature = "os")]
 pub use self::{
-    os_config_os_policy_assignment::OsConfigOsPolicyAssignment,
-    os_config_patch_deployment::OsConfigPatchDeployment,
-    os_config_v2_policy_orchestrator::OsConfigV2PolicyOrchestrator,
-    os_config_v2_policy_orchestrator_for_folder::OsConfigV2PolicyOrchestratorForFolder,
-    os_config_v2_policy_orchestrator_for_organization::OsConfigV2PolicyOrchestratorForOrganization,
-    os_login_ssh_public_key::OsLoginSshPublicKey,
+	os_config_os_policy_assignment::OsConfigOsPolicyAssignment,
+	os_config_patch_deployment::OsConfigPatchDeployment,
+	os_config_v2_policy_orchestrator::OsConfigV2PolicyOrchestrator,
+	os_config_v2_policy_orchestrator_for_folder::OsConfigV2PolicyOrchestratorForFolder,
+	os_config_v2_policy_orchestrator_for_organization::OsConfigV2PolicyOrchestratorForOrganization,
+	os_login_ssh_public_key::OsLoginSshPublicKey,
 };

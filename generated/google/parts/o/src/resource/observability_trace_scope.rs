@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_observability_trace_scope` resource.
 ///
@@ -16,223 +16,174 @@ use super::super::required;
 pub struct ObservabilityTraceScope(rt::Node);
 rt::root!(ObservabilityTraceScope, ObservabilityTraceScopeConfig, R0 = required::location, R1 = required::resource_names, R2 = required::trace_scope_id);
 
-impl rt::Element for ObservabilityTraceScope {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_observability_trace_scope";
+impl Element for ObservabilityTraceScope {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_observability_trace_scope";
 }
 
 impl rt::Identified for ObservabilityTraceScope {
-    type Identity = ObservabilityTraceScopeIdentity;
+	type Identity = ObservabilityTraceScopeIdentity;
 }
 
 impl ObservabilityTraceScope {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("resource_names").list(),
-        rt::optional("timeouts").block::<ObservabilityTraceScopeTimeoutsOutputReference>(),
-        rt::required("trace_scope_id"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		required("resource_names").list(),
+		optional("timeouts").block::<ObservabilityTraceScopeTimeoutsOutputReference>(),
+		required("trace_scope_id"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ObservabilityTraceScopeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ObservabilityTraceScopeConfig>) -> Self { declare(stack, id, build) }
 
-    /// The creation timestamp of the trace scope.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The creation timestamp of the trace scope.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Describes this trace scope.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Describes this trace scope.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// GCP region the TraceScope is stored in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// GCP region the TraceScope is stored in.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name of the trace scope.
-    ///
-    /// For example:
-    ///
-    /// projects/my-project/locations/global/traceScopes/my-trace-scope
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of the trace scope.
+	///
+	/// For example:
+	///
+	/// projects/my-project/locations/global/traceScopes/my-trace-scope
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Names of the projects that are included in this trace scope.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_names") }
+	/// Names of the projects that are included in this trace scope.
+	#[inline]
+	pub fn resource_names(&self) -> List<Token<String>> { get(self, "resource_names") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ObservabilityTraceScopeTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ObservabilityTraceScopeTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// A client-assigned identifier for the trace scope.
-    ///
-    /// Required.
-    #[inline]
-    pub fn trace_scope_id(&self) -> rt::Token<String> { rt::get(self, "trace_scope_id") }
+	/// A client-assigned identifier for the trace scope.
+	#[inline]
+	pub fn trace_scope_id(&self) -> Token<String> { get(self, "trace_scope_id") }
 
-    /// The last update timestamp of the trace scope.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The last update timestamp of the trace scope.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ObservabilityTraceScopeConfig<(R0, R1, R2)> {
-    /// GCP region the TraceScope is stored in. Only 'global' is supported.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ObservabilityTraceScopeConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// GCP region the TraceScope is stored in. Only 'global' is supported.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ObservabilityTraceScopeConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Names of the projects that are included in this trace scope.
-    ///
-    /// - 'projects/\[PROJECT_ID\]'
-    ///
-    /// A trace scope can include a maximum of 20 projects.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ObservabilityTraceScopeConfig<(R0, rt::Given, R2)> { rt::set(self, "resource_names", value) }
+	/// Names of the projects that are included in this trace scope.
+	///
+	/// - 'projects/\[PROJECT_ID\]'
+	///
+	/// A trace scope can include a maximum of 20 projects.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource_names(self, value: impl Arg<List<Token<String>>>) -> ObservabilityTraceScopeConfig<(R0, rt::Given, R2)> { set(self, "resource_names", value) }
 
-    /// A client-assigned identifier for the trace scope.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn trace_scope_id(self, value: impl rt::Arg<rt::Token<String>>) -> ObservabilityTraceScopeConfig<(R0, R1, rt::Given)> { rt::set(self, "trace_scope_id", value) }
+	/// A client-assigned identifier for the trace scope.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn trace_scope_id(self, value: impl Arg<Token<String>>) -> ObservabilityTraceScopeConfig<(R0, R1, rt::Given)> { set(self, "trace_scope_id", value) }
 }
 
 impl<S> ObservabilityTraceScopeConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Describes this trace scope.
-    ///
-    /// The maximum length of the description is 8000 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Describes this trace scope.
+	///
+	/// The maximum length of the description is 8000 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ObservabilityTraceScopeTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ObservabilityTraceScopeTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ObservabilityTraceScopeTimeoutsOutputReference, ObservabilityTraceScopeTimeouts);
 
 impl<S> ObservabilityTraceScopeTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl ObservabilityTraceScopeTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(ObservabilityTraceScopeIdentityOutputReference, ObservabilityTraceScopeIdentity, R0 = required::location, R1 = required::trace_scope_id);
 
 impl<R0, R1> ObservabilityTraceScopeIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ObservabilityTraceScopeIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ObservabilityTraceScopeIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn trace_scope_id(self, value: impl rt::Arg<rt::Token<String>>) -> ObservabilityTraceScopeIdentity<(R0, rt::Given)> { rt::set(self, "trace_scope_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn trace_scope_id(self, value: impl Arg<Token<String>>) -> ObservabilityTraceScopeIdentity<(R0, rt::Given)> { set(self, "trace_scope_id", value) }
 }
 
 impl<S> ObservabilityTraceScopeIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl ObservabilityTraceScopeIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("trace_scope_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), optional("project"), required("trace_scope_id")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get2_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn trace_scope_id(&self) -> rt::Token<String> { rt::get(self, "trace_scope_id") }
+	#[inline]
+	pub fn trace_scope_id(&self) -> Token<String> { get(self, "trace_scope_id") }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_oracle_database_autonomous_database` resource.
 ///
@@ -16,1228 +16,1065 @@ use super::super::required;
 pub struct OracleDatabaseAutonomousDatabase(rt::Node);
 rt::root!(OracleDatabaseAutonomousDatabase, OracleDatabaseAutonomousDatabaseConfig, R0 = required::autonomous_database_id, R1 = required::location);
 
-impl rt::Element for OracleDatabaseAutonomousDatabase {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_oracle_database_autonomous_database";
+impl Element for OracleDatabaseAutonomousDatabase {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_oracle_database_autonomous_database";
 }
 
 impl rt::Identified for OracleDatabaseAutonomousDatabase {
-    type Identity = OracleDatabaseAutonomousDatabaseIdentity;
+	type Identity = OracleDatabaseAutonomousDatabaseIdentity;
 }
 
 impl OracleDatabaseAutonomousDatabase {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("admin_password"),
-        rt::required("autonomous_database_id"),
-        rt::optional("cidr"),
-        rt::computed("create_time"),
-        rt::optional("database"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::computed("disaster_recovery_supported_locations").list(),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("entitlement_id"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("network"),
-        rt::optional("odb_network"),
-        rt::optional("odb_subnet"),
-        rt::computed("peer_autonomous_databases").list(),
-        rt::optional("project"),
-        rt::optional("properties").list().block::<OracleDatabaseAutonomousDatabasePropertiesOutputReference>().items(0, 1),
-        rt::optional("source_config").list().block::<OracleDatabaseAutonomousDatabaseSourceConfigOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<OracleDatabaseAutonomousDatabaseTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("admin_password"),
+		required("autonomous_database_id"),
+		optional("cidr"),
+		computed("create_time"),
+		optional("database"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		computed("disaster_recovery_supported_locations").list(),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		computed("entitlement_id"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("network"),
+		optional("odb_network"),
+		optional("odb_subnet"),
+		computed("peer_autonomous_databases").list(),
+		optional("project"),
+		optional("properties").list().block::<OracleDatabaseAutonomousDatabasePropertiesOutputReference>().items(0, 1),
+		optional("source_config").list().block::<OracleDatabaseAutonomousDatabaseSourceConfigOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<OracleDatabaseAutonomousDatabaseTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OracleDatabaseAutonomousDatabaseConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OracleDatabaseAutonomousDatabaseConfig>) -> Self { declare(stack, id, build) }
 
-    /// The password for the default ADMIN user.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn admin_password(&self) -> rt::Token<String> { rt::get(self, "admin_password") }
+	/// The password for the default ADMIN user.
+	#[inline]
+	pub fn admin_password(&self) -> Token<String> { get(self, "admin_password") }
 
-    /// The ID of the Autonomous Database to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn autonomous_database_id(&self) -> rt::Token<String> { rt::get(self, "autonomous_database_id") }
+	/// The ID of the Autonomous Database to create.
+	#[inline]
+	pub fn autonomous_database_id(&self) -> Token<String> { get(self, "autonomous_database_id") }
 
-    /// The subnet CIDR range for the Autonmous Database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cidr(&self) -> rt::Token<String> { rt::get(self, "cidr") }
+	/// The subnet CIDR range for the Autonmous Database.
+	#[inline]
+	pub fn cidr(&self) -> Token<String> { get(self, "cidr") }
 
-    /// The date and time that the Autonomous Database was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The date and time that the Autonomous Database was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The name of the Autonomous Database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// The name of the Autonomous Database.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether or not to allow Terraform to destroy the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether or not to allow Terraform to destroy the instance.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// List of supported GCP region to clone the Autonomous Database for disaster recovery.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn disaster_recovery_supported_locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "disaster_recovery_supported_locations") }
+	/// List of supported GCP region to clone the Autonomous Database for disaster recovery.
+	///
+	/// Computed.
+	#[inline]
+	pub fn disaster_recovery_supported_locations(&self) -> List<Token<String>> { get(self, "disaster_recovery_supported_locations") }
 
-    /// The display name for the Autonomous Database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name for the Autonomous Database.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The ID of the subscription entitlement associated with the Autonomous Database.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn entitlement_id(&self) -> rt::Token<String> { rt::get(self, "entitlement_id") }
+	/// The ID of the subscription entitlement associated with the Autonomous Database.
+	///
+	/// Computed.
+	#[inline]
+	pub fn entitlement_id(&self) -> Token<String> { get(self, "entitlement_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The labels or tags associated with the Autonomous Database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The labels or tags associated with the Autonomous Database.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Identifier. The name of the Autonomous Database resource in the following format:
-    /// projects/{project}/locations/{region}/autonomousDatabases/{autonomous_database}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The name of the Autonomous Database resource in the following format:
+	/// projects/{project}/locations/{region}/autonomousDatabases/{autonomous_database}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the VPC network used by the Autonomous Database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The name of the VPC network used by the Autonomous Database.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The name of the OdbNetwork associated with the Autonomous Database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn odb_network(&self) -> rt::Token<String> { rt::get(self, "odb_network") }
+	/// The name of the OdbNetwork associated with the Autonomous Database.
+	#[inline]
+	pub fn odb_network(&self) -> Token<String> { get(self, "odb_network") }
 
-    /// The name of the OdbSubnet associated with the Autonomous Database for IP allocation.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn odb_subnet(&self) -> rt::Token<String> { rt::get(self, "odb_subnet") }
+	/// The name of the OdbSubnet associated with the Autonomous Database for IP allocation.
+	#[inline]
+	pub fn odb_subnet(&self) -> Token<String> { get(self, "odb_subnet") }
 
-    /// The peer Autonomous Database names of the given Autonomous Database.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn peer_autonomous_databases(&self) -> rt::List<rt::Token<String>> { rt::get(self, "peer_autonomous_databases") }
+	/// The peer Autonomous Database names of the given Autonomous Database.
+	///
+	/// Computed.
+	#[inline]
+	pub fn peer_autonomous_databases(&self) -> List<Token<String>> { get(self, "peer_autonomous_databases") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The properties of an Autonomous Database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> OracleDatabaseAutonomousDatabasePropertiesOutputReference { rt::get(self, "properties") }
+	/// The properties of an Autonomous Database.
+	#[inline]
+	pub fn properties(&self) -> OracleDatabaseAutonomousDatabasePropertiesOutputReference { get(self, "properties") }
 
-    /// The source Autonomous Database configuration for the standby Autonomous Database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_config(&self) -> OracleDatabaseAutonomousDatabaseSourceConfigOutputReference { rt::get(self, "source_config") }
+	/// The source Autonomous Database configuration for the standby Autonomous Database.
+	#[inline]
+	pub fn source_config(&self) -> OracleDatabaseAutonomousDatabaseSourceConfigOutputReference { get(self, "source_config") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> OracleDatabaseAutonomousDatabaseTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> OracleDatabaseAutonomousDatabaseTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> OracleDatabaseAutonomousDatabaseConfig<(R0, R1)> {
-    /// The ID of the Autonomous Database to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
-    /// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter
-    /// or a number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn autonomous_database_id(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseAutonomousDatabaseConfig<(rt::Given, R1)> { rt::set(self, "autonomous_database_id", value) }
+	/// The ID of the Autonomous Database to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
+	/// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter
+	/// or a number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn autonomous_database_id(self, value: impl Arg<Token<String>>) -> OracleDatabaseAutonomousDatabaseConfig<(rt::Given, R1)> { set(self, "autonomous_database_id", value) }
 
-    /// Resource ID segment making up resource 'name'. See documentation for resource type 'oracledatabase.googleapis.com/AutonomousDatabaseBackup'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseAutonomousDatabaseConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. See documentation for resource type 'oracledatabase.googleapis.com/AutonomousDatabaseBackup'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseAutonomousDatabaseConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> OracleDatabaseAutonomousDatabaseConfig<S> {
-    /// The password for the default ADMIN user.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn admin_password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "admin_password", value) }
+	/// The password for the default ADMIN user.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn admin_password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "admin_password", value) }
 
-    /// The subnet CIDR range for the Autonmous Database.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cidr(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cidr", value) }
+	/// The subnet CIDR range for the Autonmous Database.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cidr(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cidr", value) }
 
-    /// The name of the Autonomous Database. The database name must be unique in the project. The name must begin
-    /// with a letter and can contain a maximum of 30 alphanumeric characters.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database", value) }
+	/// The name of the Autonomous Database. The database name must be unique in the project. The name must begin
+	/// with a letter and can contain a maximum of 30 alphanumeric characters.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether or not to allow Terraform to destroy the instance. Unless this field is set to false in Terraform
-    /// state, a terraform destroy or terraform apply that would delete the instance will fail.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether or not to allow Terraform to destroy the instance. Unless this field is set to false in Terraform
+	/// state, a terraform destroy or terraform apply that would delete the instance will fail.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// The display name for the Autonomous Database. The name does not have to be unique within your project.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name for the Autonomous Database. The name does not have to be unique within your project.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The labels or tags associated with the Autonomous Database.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels or tags associated with the Autonomous Database.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The name of the VPC network used by the Autonomous Database. Format:
-    /// projects/{project}/global/networks/{network}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The name of the VPC network used by the Autonomous Database. Format:
+	/// projects/{project}/global/networks/{network}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// The name of the OdbNetwork associated with the Autonomous Database. Format:
-    /// projects/{project}/locations/{location}/odbNetworks/{odb_network} It is optional but if specified, this
-    /// should match the parent ODBNetwork of the odb_subnet and backup_odb_subnet.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn odb_network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "odb_network", value) }
+	/// The name of the OdbNetwork associated with the Autonomous Database. Format:
+	/// projects/{project}/locations/{location}/odbNetworks/{odb_network} It is optional but if specified, this
+	/// should match the parent ODBNetwork of the odb_subnet and backup_odb_subnet.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn odb_network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "odb_network", value) }
 
-    /// The name of the OdbSubnet associated with the Autonomous Database for IP allocation. Format:
-    /// projects/{project}/locations/{location}/odbNetworks/{odb_network}/odbSubnets/{odb_subnet}
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn odb_subnet(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "odb_subnet", value) }
+	/// The name of the OdbSubnet associated with the Autonomous Database for IP allocation. Format:
+	/// projects/{project}/locations/{location}/odbNetworks/{odb_network}/odbSubnets/{odb_subnet}
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn odb_subnet(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "odb_subnet", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// The properties of an Autonomous Database.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, build: impl rt::Build<OracleDatabaseAutonomousDatabaseProperties>) -> Self { rt::nest(self, "properties", build) }
+	/// The properties of an Autonomous Database.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, build: impl Build<OracleDatabaseAutonomousDatabaseProperties>) -> Self { nest(self, "properties", build) }
 
-    /// The source Autonomous Database configuration for the standby Autonomous Database.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_config(self, build: impl rt::Build<OracleDatabaseAutonomousDatabaseSourceConfig>) -> Self { rt::nest(self, "source_config", build) }
+	/// The source Autonomous Database configuration for the standby Autonomous Database.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_config(self, build: impl Build<OracleDatabaseAutonomousDatabaseSourceConfig>) -> Self { nest(self, "source_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<OracleDatabaseAutonomousDatabaseTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<OracleDatabaseAutonomousDatabaseTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(OracleDatabaseAutonomousDatabasePropertiesOutputReference, OracleDatabaseAutonomousDatabaseProperties, R0 = required::db_workload, R1 = required::license_type);
 
 impl<R0, R1> OracleDatabaseAutonomousDatabaseProperties<(R0, R1)> {
-    /// Possible values: DB_WORKLOAD_UNSPECIFIED OLTP DW AJD APEX
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn db_workload(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseAutonomousDatabaseProperties<(rt::Given, R1)> { rt::set(self, "db_workload", value) }
+	/// Possible values: DB_WORKLOAD_UNSPECIFIED OLTP DW AJD APEX
+	///
+	/// Required.
+	#[track_caller]
+	pub fn db_workload(self, value: impl Arg<Token<String>>) -> OracleDatabaseAutonomousDatabaseProperties<(rt::Given, R1)> { set(self, "db_workload", value) }
 
-    /// The license type used for the Autonomous Database. Possible values: LICENSE_TYPE_UNSPECIFIED
-    /// LICENSE_INCLUDED BRING_YOUR_OWN_LICENSE
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn license_type(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseAutonomousDatabaseProperties<(R0, rt::Given)> { rt::set(self, "license_type", value) }
+	/// The license type used for the Autonomous Database. Possible values: LICENSE_TYPE_UNSPECIFIED
+	/// LICENSE_INCLUDED BRING_YOUR_OWN_LICENSE
+	///
+	/// Required.
+	#[track_caller]
+	pub fn license_type(self, value: impl Arg<Token<String>>) -> OracleDatabaseAutonomousDatabaseProperties<(R0, rt::Given)> { set(self, "license_type", value) }
 }
 
 impl<S> OracleDatabaseAutonomousDatabaseProperties<S> {
-    /// The retention period for the Autonomous Database. This field is specified in days, can range from 1 day to 60
-    /// days, and has a default value of 60 days.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn backup_retention_period_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "backup_retention_period_days", value) }
+	/// The retention period for the Autonomous Database. This field is specified in days, can range from 1 day to 60
+	/// days, and has a default value of 60 days.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn backup_retention_period_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "backup_retention_period_days", value) }
 
-    /// The character set for the Autonomous Database. The default is AL32UTF8.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn character_set(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "character_set", value) }
+	/// The character set for the Autonomous Database. The default is AL32UTF8.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn character_set(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "character_set", value) }
 
-    /// The number of compute servers for the Autonomous Database.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn compute_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "compute_count", value) }
+	/// The number of compute servers for the Autonomous Database.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn compute_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "compute_count", value) }
 
-    /// The number of CPU cores to be made available to the database.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cpu_core_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "cpu_core_count", value) }
+	/// The number of CPU cores to be made available to the database.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cpu_core_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "cpu_core_count", value) }
 
-    /// The list of customer contacts.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn customer_contacts(self, build: impl rt::Build<OracleDatabaseAutonomousDatabasePropertiesCustomerContacts>) -> Self { rt::nest(self, "customer_contacts", build) }
+	/// The list of customer contacts.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn customer_contacts(self, build: impl Build<OracleDatabaseAutonomousDatabasePropertiesCustomerContacts>) -> Self { nest(self, "customer_contacts", build) }
 
-    /// Adds one `customer_contacts` for each of `items`.
-    #[track_caller]
-    pub fn customer_contacts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OracleDatabaseAutonomousDatabasePropertiesCustomerContacts, I>) -> Self { rt::nest_each(self, "customer_contacts", items, build) }
+	/// Adds one `customer_contacts` for each of `items`.
+	#[track_caller]
+	pub fn customer_contacts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OracleDatabaseAutonomousDatabasePropertiesCustomerContacts, I>) -> Self { nest_each(self, "customer_contacts", items, build) }
 
-    /// The size of the data stored in the database, in gigabytes.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn data_storage_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "data_storage_size_gb", value) }
+	/// The size of the data stored in the database, in gigabytes.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn data_storage_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "data_storage_size_gb", value) }
 
-    /// The size of the data stored in the database, in terabytes.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn data_storage_size_tb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "data_storage_size_tb", value) }
+	/// The size of the data stored in the database, in terabytes.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn data_storage_size_tb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "data_storage_size_tb", value) }
 
-    /// The edition of the Autonomous Databases. Possible values: DATABASE_EDITION_UNSPECIFIED STANDARD_EDITION
-    /// ENTERPRISE_EDITION
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn db_edition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "db_edition", value) }
+	/// The edition of the Autonomous Databases. Possible values: DATABASE_EDITION_UNSPECIFIED STANDARD_EDITION
+	/// ENTERPRISE_EDITION
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn db_edition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "db_edition", value) }
 
-    /// The Oracle Database version for the Autonomous Database.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn db_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "db_version", value) }
+	/// The Oracle Database version for the Autonomous Database.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn db_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "db_version", value) }
 
-    /// This field indicates if auto scaling is enabled for the Autonomous Database CPU core count.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_auto_scaling_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_auto_scaling_enabled", value) }
+	/// This field indicates if auto scaling is enabled for the Autonomous Database CPU core count.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_auto_scaling_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_auto_scaling_enabled", value) }
 
-    /// This field indicates if auto scaling is enabled for the Autonomous Database storage.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn is_storage_auto_scaling_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_storage_auto_scaling_enabled", value) }
+	/// This field indicates if auto scaling is enabled for the Autonomous Database storage.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn is_storage_auto_scaling_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_storage_auto_scaling_enabled", value) }
 
-    /// The maintenance schedule of the Autonomous Database. Possible values: MAINTENANCE_SCHEDULE_TYPE_UNSPECIFIED
-    /// EARLY REGULAR
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn maintenance_schedule_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "maintenance_schedule_type", value) }
+	/// The maintenance schedule of the Autonomous Database. Possible values: MAINTENANCE_SCHEDULE_TYPE_UNSPECIFIED
+	/// EARLY REGULAR
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn maintenance_schedule_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "maintenance_schedule_type", value) }
 
-    /// This field specifies if the Autonomous Database requires mTLS connections.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mtls_connection_required(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "mtls_connection_required", value) }
+	/// This field specifies if the Autonomous Database requires mTLS connections.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mtls_connection_required(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "mtls_connection_required", value) }
 
-    /// The national character set for the Autonomous Database. The default is AL16UTF16.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn n_character_set(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "n_character_set", value) }
+	/// The national character set for the Autonomous Database. The default is AL16UTF16.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn n_character_set(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "n_character_set", value) }
 
-    /// Possible values: OPERATIONS_INSIGHTS_STATE_UNSPECIFIED ENABLING ENABLED DISABLING NOT_ENABLED
-    /// FAILED_ENABLING FAILED_DISABLING
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn operations_insights_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "operations_insights_state", value) }
+	/// Possible values: OPERATIONS_INSIGHTS_STATE_UNSPECIFIED ENABLING ENABLED DISABLING NOT_ENABLED
+	/// FAILED_ENABLING FAILED_DISABLING
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn operations_insights_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "operations_insights_state", value) }
 
-    /// The private endpoint IP address for the Autonomous Database.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn private_endpoint_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_endpoint_ip", value) }
+	/// The private endpoint IP address for the Autonomous Database.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn private_endpoint_ip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_endpoint_ip", value) }
 
-    /// The private endpoint label for the Autonomous Database.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn private_endpoint_label(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_endpoint_label", value) }
+	/// The private endpoint label for the Autonomous Database.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn private_endpoint_label(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_endpoint_label", value) }
 
-    /// The ID of the Oracle Cloud Infrastructure vault secret.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_id", value) }
+	/// The ID of the Oracle Cloud Infrastructure vault secret.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_id", value) }
 
-    /// The ID of the Oracle Cloud Infrastructure vault.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn vault_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "vault_id", value) }
+	/// The ID of the Oracle Cloud Infrastructure vault.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn vault_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "vault_id", value) }
 }
 
 impl OracleDatabaseAutonomousDatabasePropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("actual_used_data_storage_size_tb"),
-        rt::computed("allocated_storage_size_tb"),
-        rt::computed("apex_details").list().object::<OracleDatabaseAutonomousDatabasePropertiesApexDetailsOutputReference>(),
-        rt::computed("are_primary_allowlisted_ips_used"),
-        rt::computed("autonomous_container_database_id"),
-        rt::computed("available_upgrade_versions").list(),
-        rt::optional("backup_retention_period_days"),
-        rt::optional("character_set"),
-        rt::optional("compute_count"),
-        rt::computed("connection_strings").list().object::<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsOutputReference>(),
-        rt::computed("connection_urls").list().object::<OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsOutputReference>(),
-        rt::optional("cpu_core_count"),
-        rt::optional("customer_contacts").list().block::<OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference>(),
-        rt::computed("data_safe_state"),
-        rt::optional("data_storage_size_gb"),
-        rt::optional("data_storage_size_tb"),
-        rt::computed("database_management_state"),
-        rt::optional("db_edition"),
-        rt::optional("db_version"),
-        rt::required("db_workload"),
-        rt::computed("failed_data_recovery_duration"),
-        rt::optional("is_auto_scaling_enabled"),
-        rt::computed("is_local_data_guard_enabled"),
-        rt::optional("is_storage_auto_scaling_enabled"),
-        rt::required("license_type"),
-        rt::computed("lifecycle_details"),
-        rt::computed("local_adg_auto_failover_max_data_loss_limit"),
-        rt::computed("local_disaster_recovery_type"),
-        rt::computed("local_standby_db").list().object::<OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbOutputReference>(),
-        rt::computed("maintenance_begin_time"),
-        rt::computed("maintenance_end_time"),
-        rt::optional("maintenance_schedule_type"),
-        rt::computed("memory_per_oracle_compute_unit_gbs"),
-        rt::computed("memory_table_gbs"),
-        rt::optional("mtls_connection_required"),
-        rt::optional("n_character_set"),
-        rt::computed("next_long_term_backup_time"),
-        rt::computed("oci_url"),
-        rt::computed("ocid"),
-        rt::computed("open_mode"),
-        rt::optional("operations_insights_state"),
-        rt::computed("peer_db_ids").list(),
-        rt::computed("permission_level"),
-        rt::computed("private_endpoint"),
-        rt::optional("private_endpoint_ip"),
-        rt::optional("private_endpoint_label"),
-        rt::computed("refreshable_mode"),
-        rt::computed("refreshable_state"),
-        rt::computed("role"),
-        rt::computed("scheduled_operation_details").list().object::<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsOutputReference>(),
-        rt::optional("secret_id"),
-        rt::computed("sql_web_developer_url"),
-        rt::computed("state"),
-        rt::computed("supported_clone_regions").list(),
-        rt::computed("total_auto_backup_storage_size_gbs"),
-        rt::computed("used_data_storage_size_tbs"),
-        rt::optional("vault_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("actual_used_data_storage_size_tb"),
+		computed("allocated_storage_size_tb"),
+		computed("apex_details").list().object::<OracleDatabaseAutonomousDatabasePropertiesApexDetailsOutputReference>(),
+		computed("are_primary_allowlisted_ips_used"),
+		computed("autonomous_container_database_id"),
+		computed("available_upgrade_versions").list(),
+		optional("backup_retention_period_days"),
+		optional("character_set"),
+		optional("compute_count"),
+		computed("connection_strings").list().object::<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsOutputReference>(),
+		computed("connection_urls").list().object::<OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsOutputReference>(),
+		optional("cpu_core_count"),
+		optional("customer_contacts").list().block::<OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference>(),
+		computed("data_safe_state"),
+		optional("data_storage_size_gb"),
+		optional("data_storage_size_tb"),
+		computed("database_management_state"),
+		optional("db_edition"),
+		optional("db_version"),
+		required("db_workload"),
+		computed("failed_data_recovery_duration"),
+		optional("is_auto_scaling_enabled"),
+		computed("is_local_data_guard_enabled"),
+		optional("is_storage_auto_scaling_enabled"),
+		required("license_type"),
+		computed("lifecycle_details"),
+		computed("local_adg_auto_failover_max_data_loss_limit"),
+		computed("local_disaster_recovery_type"),
+		computed("local_standby_db").list().object::<OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbOutputReference>(),
+		computed("maintenance_begin_time"),
+		computed("maintenance_end_time"),
+		optional("maintenance_schedule_type"),
+		computed("memory_per_oracle_compute_unit_gbs"),
+		computed("memory_table_gbs"),
+		optional("mtls_connection_required"),
+		optional("n_character_set"),
+		computed("next_long_term_backup_time"),
+		computed("oci_url"),
+		computed("ocid"),
+		computed("open_mode"),
+		optional("operations_insights_state"),
+		computed("peer_db_ids").list(),
+		computed("permission_level"),
+		computed("private_endpoint"),
+		optional("private_endpoint_ip"),
+		optional("private_endpoint_label"),
+		computed("refreshable_mode"),
+		computed("refreshable_state"),
+		computed("role"),
+		computed("scheduled_operation_details").list().object::<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsOutputReference>(),
+		optional("secret_id"),
+		computed("sql_web_developer_url"),
+		computed("state"),
+		computed("supported_clone_regions").list(),
+		computed("total_auto_backup_storage_size_gbs"),
+		computed("used_data_storage_size_tbs"),
+		optional("vault_id"),
+	];
 
-    /// The amount of storage currently being used for user and system data, in terabytes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn actual_used_data_storage_size_tb(&self) -> rt::Token<rt::Number> { rt::get(self, "actual_used_data_storage_size_tb") }
+	/// The amount of storage currently being used for user and system data, in terabytes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn actual_used_data_storage_size_tb(&self) -> Token<Number> { get(self, "actual_used_data_storage_size_tb") }
 
-    /// The amount of storage currently allocated for the database tables and billed for, rounded up in terabytes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn allocated_storage_size_tb(&self) -> rt::Token<rt::Number> { rt::get(self, "allocated_storage_size_tb") }
+	/// The amount of storage currently allocated for the database tables and billed for, rounded up in terabytes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn allocated_storage_size_tb(&self) -> Token<Number> { get(self, "allocated_storage_size_tb") }
 
-    /// Oracle APEX Application Development. <https://docs.oracle.com/en-us/iaas/api/#/en/database/20160918/datatypes/AutonomousDatabaseApex>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn apex_details(&self) -> rt::List<OracleDatabaseAutonomousDatabasePropertiesApexDetailsOutputReference> { rt::get(self, "apex_details") }
+	/// Oracle APEX Application Development. <https://docs.oracle.com/en-us/iaas/api/#/en/database/20160918/datatypes/AutonomousDatabaseApex>
+	///
+	/// Computed.
+	#[inline]
+	pub fn apex_details(&self) -> List<OracleDatabaseAutonomousDatabasePropertiesApexDetailsOutputReference> { get(self, "apex_details") }
 
-    /// This field indicates the status of Data Guard and Access control for the Autonomous Database. The field's
-    /// value is null if Data Guard is disabled or Access Control is disabled. The field's value is TRUE if both
-    /// Data Guard and Access Control are enabled, and the Autonomous Database is using primary IP access control
-    /// list (ACL) for standby. The field's value is FALSE if both Data Guard and Access Control are enabled, and
-    /// the Autonomous Database is using a different IP access control list (ACL) for standby compared to primary.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn are_primary_allowlisted_ips_used(&self) -> rt::Token<bool> { rt::get(self, "are_primary_allowlisted_ips_used") }
+	/// This field indicates the status of Data Guard and Access control for the Autonomous Database. The field's
+	/// value is null if Data Guard is disabled or Access Control is disabled. The field's value is TRUE if both
+	/// Data Guard and Access Control are enabled, and the Autonomous Database is using primary IP access control
+	/// list (ACL) for standby. The field's value is FALSE if both Data Guard and Access Control are enabled, and
+	/// the Autonomous Database is using a different IP access control list (ACL) for standby compared to primary.
+	///
+	/// Computed.
+	#[inline]
+	pub fn are_primary_allowlisted_ips_used(&self) -> Token<bool> { get(self, "are_primary_allowlisted_ips_used") }
 
-    /// The Autonomous Container Database OCID.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn autonomous_container_database_id(&self) -> rt::Token<String> { rt::get(self, "autonomous_container_database_id") }
+	/// The Autonomous Container Database OCID.
+	///
+	/// Computed.
+	#[inline]
+	pub fn autonomous_container_database_id(&self) -> Token<String> { get(self, "autonomous_container_database_id") }
 
-    /// The list of available Oracle Database upgrade versions for an Autonomous Database.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn available_upgrade_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "available_upgrade_versions") }
+	/// The list of available Oracle Database upgrade versions for an Autonomous Database.
+	///
+	/// Computed.
+	#[inline]
+	pub fn available_upgrade_versions(&self) -> List<Token<String>> { get(self, "available_upgrade_versions") }
 
-    /// The retention period for the Autonomous Database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn backup_retention_period_days(&self) -> rt::Token<rt::Number> { rt::get(self, "backup_retention_period_days") }
+	/// The retention period for the Autonomous Database.
+	#[inline]
+	pub fn backup_retention_period_days(&self) -> Token<Number> { get(self, "backup_retention_period_days") }
 
-    /// The character set for the Autonomous Database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn character_set(&self) -> rt::Token<String> { rt::get(self, "character_set") }
+	/// The character set for the Autonomous Database.
+	#[inline]
+	pub fn character_set(&self) -> Token<String> { get(self, "character_set") }
 
-    /// The number of compute servers for the Autonomous Database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn compute_count(&self) -> rt::Token<rt::Number> { rt::get(self, "compute_count") }
+	/// The number of compute servers for the Autonomous Database.
+	#[inline]
+	pub fn compute_count(&self) -> Token<Number> { get(self, "compute_count") }
 
-    /// The connection string used to connect to the Autonomous Database. <https://docs.oracle.com/en-us/iaas/api/#/en/database/20160918/datatypes/AutonomousDatabaseConnectionStrings>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connection_strings(&self) -> rt::List<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsOutputReference> { rt::get(self, "connection_strings") }
+	/// The connection string used to connect to the Autonomous Database. <https://docs.oracle.com/en-us/iaas/api/#/en/database/20160918/datatypes/AutonomousDatabaseConnectionStrings>
+	///
+	/// Computed.
+	#[inline]
+	pub fn connection_strings(&self) -> List<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsOutputReference> { get(self, "connection_strings") }
 
-    /// The URLs for accessing Oracle Application Express (APEX) and SQL Developer Web with a browser from a Compute
-    /// instance. <https://docs.oracle.com/en-us/iaas/api/#/en/database/20160918/datatypes/AutonomousDatabaseConnectionUrls>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connection_urls(&self) -> rt::List<OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsOutputReference> { rt::get(self, "connection_urls") }
+	/// The URLs for accessing Oracle Application Express (APEX) and SQL Developer Web with a browser from a Compute
+	/// instance. <https://docs.oracle.com/en-us/iaas/api/#/en/database/20160918/datatypes/AutonomousDatabaseConnectionUrls>
+	///
+	/// Computed.
+	#[inline]
+	pub fn connection_urls(&self) -> List<OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsOutputReference> { get(self, "connection_urls") }
 
-    /// The number of CPU cores to be made available to the database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cpu_core_count(&self) -> rt::Token<rt::Number> { rt::get(self, "cpu_core_count") }
+	/// The number of CPU cores to be made available to the database.
+	#[inline]
+	pub fn cpu_core_count(&self) -> Token<Number> { get(self, "cpu_core_count") }
 
-    /// The list of customer contacts.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn customer_contacts(&self) -> rt::List<OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference> { rt::get(self, "customer_contacts") }
+	/// The list of customer contacts.
+	#[inline]
+	pub fn customer_contacts(&self) -> List<OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference> { get(self, "customer_contacts") }
 
-    /// The current state of the Data Safe registration for the Autonomous Database. Possible values:
-    /// DATA_SAFE_STATE_UNSPECIFIED REGISTERING REGISTERED DEREGISTERING NOT_REGISTERED FAILED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn data_safe_state(&self) -> rt::Token<String> { rt::get(self, "data_safe_state") }
+	/// The current state of the Data Safe registration for the Autonomous Database. Possible values:
+	/// DATA_SAFE_STATE_UNSPECIFIED REGISTERING REGISTERED DEREGISTERING NOT_REGISTERED FAILED
+	///
+	/// Computed.
+	#[inline]
+	pub fn data_safe_state(&self) -> Token<String> { get(self, "data_safe_state") }
 
-    /// The size of the data stored in the database, in gigabytes.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn data_storage_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "data_storage_size_gb") }
+	/// The size of the data stored in the database, in gigabytes.
+	#[inline]
+	pub fn data_storage_size_gb(&self) -> Token<Number> { get(self, "data_storage_size_gb") }
 
-    /// The size of the data stored in the database, in terabytes.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn data_storage_size_tb(&self) -> rt::Token<rt::Number> { rt::get(self, "data_storage_size_tb") }
+	/// The size of the data stored in the database, in terabytes.
+	#[inline]
+	pub fn data_storage_size_tb(&self) -> Token<Number> { get(self, "data_storage_size_tb") }
 
-    /// The current state of database management for the Autonomous Database. Possible values:
-    /// DATABASE_MANAGEMENT_STATE_UNSPECIFIED ENABLING ENABLED DISABLING NOT_ENABLED FAILED_ENABLING
-    /// FAILED_DISABLING
-    ///
-    /// Computed.
-    #[inline]
-    pub fn database_management_state(&self) -> rt::Token<String> { rt::get(self, "database_management_state") }
+	/// The current state of database management for the Autonomous Database. Possible values:
+	/// DATABASE_MANAGEMENT_STATE_UNSPECIFIED ENABLING ENABLED DISABLING NOT_ENABLED FAILED_ENABLING
+	/// FAILED_DISABLING
+	///
+	/// Computed.
+	#[inline]
+	pub fn database_management_state(&self) -> Token<String> { get(self, "database_management_state") }
 
-    /// The edition of the Autonomous Databases.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn db_edition(&self) -> rt::Token<String> { rt::get(self, "db_edition") }
+	/// The edition of the Autonomous Databases.
+	#[inline]
+	pub fn db_edition(&self) -> Token<String> { get(self, "db_edition") }
 
-    /// The Oracle Database version for the Autonomous Database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn db_version(&self) -> rt::Token<String> { rt::get(self, "db_version") }
+	/// The Oracle Database version for the Autonomous Database.
+	#[inline]
+	pub fn db_version(&self) -> Token<String> { get(self, "db_version") }
 
-    /// Possible values: DB_WORKLOAD_UNSPECIFIED OLTP DW AJD APEX
-    ///
-    /// Required.
-    #[inline]
-    pub fn db_workload(&self) -> rt::Token<String> { rt::get(self, "db_workload") }
+	/// Possible values: DB_WORKLOAD_UNSPECIFIED OLTP DW AJD APEX
+	#[inline]
+	pub fn db_workload(&self) -> Token<String> { get(self, "db_workload") }
 
-    /// This field indicates the number of seconds of data loss during a Data Guard failover.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn failed_data_recovery_duration(&self) -> rt::Token<String> { rt::get(self, "failed_data_recovery_duration") }
+	/// This field indicates the number of seconds of data loss during a Data Guard failover.
+	///
+	/// Computed.
+	#[inline]
+	pub fn failed_data_recovery_duration(&self) -> Token<String> { get(self, "failed_data_recovery_duration") }
 
-    /// This field indicates if auto scaling is enabled for the Autonomous Database CPU core count.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_auto_scaling_enabled(&self) -> rt::Token<bool> { rt::get(self, "is_auto_scaling_enabled") }
+	/// This field indicates if auto scaling is enabled for the Autonomous Database CPU core count.
+	#[inline]
+	pub fn is_auto_scaling_enabled(&self) -> Token<bool> { get(self, "is_auto_scaling_enabled") }
 
-    /// This field indicates whether the Autonomous Database has local (in-region) Data Guard enabled.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn is_local_data_guard_enabled(&self) -> rt::Token<bool> { rt::get(self, "is_local_data_guard_enabled") }
+	/// This field indicates whether the Autonomous Database has local (in-region) Data Guard enabled.
+	///
+	/// Computed.
+	#[inline]
+	pub fn is_local_data_guard_enabled(&self) -> Token<bool> { get(self, "is_local_data_guard_enabled") }
 
-    /// This field indicates if auto scaling is enabled for the Autonomous Database storage.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn is_storage_auto_scaling_enabled(&self) -> rt::Token<bool> { rt::get(self, "is_storage_auto_scaling_enabled") }
+	/// This field indicates if auto scaling is enabled for the Autonomous Database storage.
+	#[inline]
+	pub fn is_storage_auto_scaling_enabled(&self) -> Token<bool> { get(self, "is_storage_auto_scaling_enabled") }
 
-    /// The license type used for the Autonomous Database.
-    ///
-    /// Required.
-    #[inline]
-    pub fn license_type(&self) -> rt::Token<String> { rt::get(self, "license_type") }
+	/// The license type used for the Autonomous Database.
+	#[inline]
+	pub fn license_type(&self) -> Token<String> { get(self, "license_type") }
 
-    /// The details of the current lifestyle state of the Autonomous Database.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn lifecycle_details(&self) -> rt::Token<String> { rt::get(self, "lifecycle_details") }
+	/// The details of the current lifestyle state of the Autonomous Database.
+	///
+	/// Computed.
+	#[inline]
+	pub fn lifecycle_details(&self) -> Token<String> { get(self, "lifecycle_details") }
 
-    /// This field indicates the maximum data loss limit for an Autonomous Database, in seconds.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn local_adg_auto_failover_max_data_loss_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "local_adg_auto_failover_max_data_loss_limit") }
+	/// This field indicates the maximum data loss limit for an Autonomous Database, in seconds.
+	///
+	/// Computed.
+	#[inline]
+	pub fn local_adg_auto_failover_max_data_loss_limit(&self) -> Token<Number> { get(self, "local_adg_auto_failover_max_data_loss_limit") }
 
-    /// This field indicates the local disaster recovery (DR) type of an Autonomous Database. Possible values:
-    /// LOCAL_DISASTER_RECOVERY_TYPE_UNSPECIFIED ADG BACKUP_BASED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn local_disaster_recovery_type(&self) -> rt::Token<String> { rt::get(self, "local_disaster_recovery_type") }
+	/// This field indicates the local disaster recovery (DR) type of an Autonomous Database. Possible values:
+	/// LOCAL_DISASTER_RECOVERY_TYPE_UNSPECIFIED ADG BACKUP_BASED
+	///
+	/// Computed.
+	#[inline]
+	pub fn local_disaster_recovery_type(&self) -> Token<String> { get(self, "local_disaster_recovery_type") }
 
-    /// Autonomous Data Guard standby database details. <https://docs.oracle.com/en-us/iaas/api/#/en/database/20160918/datatypes/AutonomousDatabaseStandbySummary>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn local_standby_db(&self) -> rt::List<OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbOutputReference> { rt::get(self, "local_standby_db") }
+	/// Autonomous Data Guard standby database details. <https://docs.oracle.com/en-us/iaas/api/#/en/database/20160918/datatypes/AutonomousDatabaseStandbySummary>
+	///
+	/// Computed.
+	#[inline]
+	pub fn local_standby_db(&self) -> List<OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbOutputReference> { get(self, "local_standby_db") }
 
-    /// The date and time when maintenance will begin.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_begin_time(&self) -> rt::Token<String> { rt::get(self, "maintenance_begin_time") }
+	/// The date and time when maintenance will begin.
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_begin_time(&self) -> Token<String> { get(self, "maintenance_begin_time") }
 
-    /// The date and time when maintenance will end.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_end_time(&self) -> rt::Token<String> { rt::get(self, "maintenance_end_time") }
+	/// The date and time when maintenance will end.
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_end_time(&self) -> Token<String> { get(self, "maintenance_end_time") }
 
-    /// The maintenance schedule of the Autonomous Database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn maintenance_schedule_type(&self) -> rt::Token<String> { rt::get(self, "maintenance_schedule_type") }
+	/// The maintenance schedule of the Autonomous Database.
+	#[inline]
+	pub fn maintenance_schedule_type(&self) -> Token<String> { get(self, "maintenance_schedule_type") }
 
-    /// The amount of memory enabled per ECPU, in gigabytes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn memory_per_oracle_compute_unit_gbs(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_per_oracle_compute_unit_gbs") }
+	/// The amount of memory enabled per ECPU, in gigabytes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn memory_per_oracle_compute_unit_gbs(&self) -> Token<Number> { get(self, "memory_per_oracle_compute_unit_gbs") }
 
-    /// The memory assigned to in-memory tables in an Autonomous Database.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn memory_table_gbs(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_table_gbs") }
+	/// The memory assigned to in-memory tables in an Autonomous Database.
+	///
+	/// Computed.
+	#[inline]
+	pub fn memory_table_gbs(&self) -> Token<Number> { get(self, "memory_table_gbs") }
 
-    /// This field specifies if the Autonomous Database requires mTLS connections.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mtls_connection_required(&self) -> rt::Token<bool> { rt::get(self, "mtls_connection_required") }
+	/// This field specifies if the Autonomous Database requires mTLS connections.
+	#[inline]
+	pub fn mtls_connection_required(&self) -> Token<bool> { get(self, "mtls_connection_required") }
 
-    /// The national character set for the Autonomous Database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn n_character_set(&self) -> rt::Token<String> { rt::get(self, "n_character_set") }
+	/// The national character set for the Autonomous Database.
+	#[inline]
+	pub fn n_character_set(&self) -> Token<String> { get(self, "n_character_set") }
 
-    /// The long term backup schedule of the Autonomous Database.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn next_long_term_backup_time(&self) -> rt::Token<String> { rt::get(self, "next_long_term_backup_time") }
+	/// The long term backup schedule of the Autonomous Database.
+	///
+	/// Computed.
+	#[inline]
+	pub fn next_long_term_backup_time(&self) -> Token<String> { get(self, "next_long_term_backup_time") }
 
-    /// The Oracle Cloud Infrastructure link for the Autonomous Database.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn oci_url(&self) -> rt::Token<String> { rt::get(self, "oci_url") }
+	/// The Oracle Cloud Infrastructure link for the Autonomous Database.
+	///
+	/// Computed.
+	#[inline]
+	pub fn oci_url(&self) -> Token<String> { get(self, "oci_url") }
 
-    /// OCID of the Autonomous Database. <https://docs.oracle.com/en-us/iaas/Content/General/Concepts/identifiers.htm#Oracle>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ocid(&self) -> rt::Token<String> { rt::get(self, "ocid") }
+	/// OCID of the Autonomous Database. <https://docs.oracle.com/en-us/iaas/Content/General/Concepts/identifiers.htm#Oracle>
+	///
+	/// Computed.
+	#[inline]
+	pub fn ocid(&self) -> Token<String> { get(self, "ocid") }
 
-    /// This field indicates the current mode of the Autonomous Database. Possible values: OPEN_MODE_UNSPECIFIED
-    /// READ_ONLY READ_WRITE
-    ///
-    /// Computed.
-    #[inline]
-    pub fn open_mode(&self) -> rt::Token<String> { rt::get(self, "open_mode") }
+	/// This field indicates the current mode of the Autonomous Database. Possible values: OPEN_MODE_UNSPECIFIED
+	/// READ_ONLY READ_WRITE
+	///
+	/// Computed.
+	#[inline]
+	pub fn open_mode(&self) -> Token<String> { get(self, "open_mode") }
 
-    /// Possible values: OPERATIONS_INSIGHTS_STATE_UNSPECIFIED ENABLING ENABLED DISABLING NOT_ENABLED
-    /// FAILED_ENABLING FAILED_DISABLING
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn operations_insights_state(&self) -> rt::Token<String> { rt::get(self, "operations_insights_state") }
+	/// Possible values: OPERATIONS_INSIGHTS_STATE_UNSPECIFIED ENABLING ENABLED DISABLING NOT_ENABLED
+	/// FAILED_ENABLING FAILED_DISABLING
+	#[inline]
+	pub fn operations_insights_state(&self) -> Token<String> { get(self, "operations_insights_state") }
 
-    /// The list of OCIDs of standby databases located in Autonomous Data Guard remote regions that are associated
-    /// with the source database.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn peer_db_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "peer_db_ids") }
+	/// The list of OCIDs of standby databases located in Autonomous Data Guard remote regions that are associated
+	/// with the source database.
+	///
+	/// Computed.
+	#[inline]
+	pub fn peer_db_ids(&self) -> List<Token<String>> { get(self, "peer_db_ids") }
 
-    /// The permission level of the Autonomous Database. Possible values: PERMISSION_LEVEL_UNSPECIFIED RESTRICTED
-    /// UNRESTRICTED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn permission_level(&self) -> rt::Token<String> { rt::get(self, "permission_level") }
+	/// The permission level of the Autonomous Database. Possible values: PERMISSION_LEVEL_UNSPECIFIED RESTRICTED
+	/// UNRESTRICTED
+	///
+	/// Computed.
+	#[inline]
+	pub fn permission_level(&self) -> Token<String> { get(self, "permission_level") }
 
-    /// The private endpoint for the Autonomous Database.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn private_endpoint(&self) -> rt::Token<String> { rt::get(self, "private_endpoint") }
+	/// The private endpoint for the Autonomous Database.
+	///
+	/// Computed.
+	#[inline]
+	pub fn private_endpoint(&self) -> Token<String> { get(self, "private_endpoint") }
 
-    /// The private endpoint IP address for the Autonomous Database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn private_endpoint_ip(&self) -> rt::Token<String> { rt::get(self, "private_endpoint_ip") }
+	/// The private endpoint IP address for the Autonomous Database.
+	#[inline]
+	pub fn private_endpoint_ip(&self) -> Token<String> { get(self, "private_endpoint_ip") }
 
-    /// The private endpoint label for the Autonomous Database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn private_endpoint_label(&self) -> rt::Token<String> { rt::get(self, "private_endpoint_label") }
+	/// The private endpoint label for the Autonomous Database.
+	#[inline]
+	pub fn private_endpoint_label(&self) -> Token<String> { get(self, "private_endpoint_label") }
 
-    /// The refresh mode of the cloned Autonomous Database. Possible values: REFRESHABLE_MODE_UNSPECIFIED AUTOMATIC
-    /// MANUAL
-    ///
-    /// Computed.
-    #[inline]
-    pub fn refreshable_mode(&self) -> rt::Token<String> { rt::get(self, "refreshable_mode") }
+	/// The refresh mode of the cloned Autonomous Database. Possible values: REFRESHABLE_MODE_UNSPECIFIED AUTOMATIC
+	/// MANUAL
+	///
+	/// Computed.
+	#[inline]
+	pub fn refreshable_mode(&self) -> Token<String> { get(self, "refreshable_mode") }
 
-    /// The refresh State of the clone. Possible values: REFRESHABLE_STATE_UNSPECIFIED REFRESHING NOT_REFRESHING
-    ///
-    /// Computed.
-    #[inline]
-    pub fn refreshable_state(&self) -> rt::Token<String> { rt::get(self, "refreshable_state") }
+	/// The refresh State of the clone. Possible values: REFRESHABLE_STATE_UNSPECIFIED REFRESHING NOT_REFRESHING
+	///
+	/// Computed.
+	#[inline]
+	pub fn refreshable_state(&self) -> Token<String> { get(self, "refreshable_state") }
 
-    /// The Data Guard role of the Autonomous Database. Possible values: ROLE_UNSPECIFIED PRIMARY STANDBY
-    /// DISABLED_STANDBY BACKUP_COPY SNAPSHOT_STANDBY
-    ///
-    /// Computed.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	/// The Data Guard role of the Autonomous Database. Possible values: ROLE_UNSPECIFIED PRIMARY STANDBY
+	/// DISABLED_STANDBY BACKUP_COPY SNAPSHOT_STANDBY
+	///
+	/// Computed.
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 
-    /// The list and details of the scheduled operations of the Autonomous Database.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn scheduled_operation_details(&self) -> rt::List<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsOutputReference> { rt::get(self, "scheduled_operation_details") }
+	/// The list and details of the scheduled operations of the Autonomous Database.
+	///
+	/// Computed.
+	#[inline]
+	pub fn scheduled_operation_details(&self) -> List<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsOutputReference> { get(self, "scheduled_operation_details") }
 
-    /// The ID of the Oracle Cloud Infrastructure vault secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_id(&self) -> rt::Token<String> { rt::get(self, "secret_id") }
+	/// The ID of the Oracle Cloud Infrastructure vault secret.
+	#[inline]
+	pub fn secret_id(&self) -> Token<String> { get(self, "secret_id") }
 
-    /// The SQL Web Developer URL for the Autonomous Database.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn sql_web_developer_url(&self) -> rt::Token<String> { rt::get(self, "sql_web_developer_url") }
+	/// The SQL Web Developer URL for the Autonomous Database.
+	///
+	/// Computed.
+	#[inline]
+	pub fn sql_web_developer_url(&self) -> Token<String> { get(self, "sql_web_developer_url") }
 
-    /// Possible values: STATE_UNSPECIFIED PROVISIONING AVAILABLE STOPPING STOPPED STARTING TERMINATING TERMINATED
-    /// UNAVAILABLE RESTORE_IN_PROGRESS RESTORE_FAILED BACKUP_IN_PROGRESS SCALE_IN_PROGRESS
-    /// AVAILABLE_NEEDS_ATTENTION UPDATING MAINTENANCE_IN_PROGRESS RESTARTING RECREATING ROLE_CHANGE_IN_PROGRESS
-    /// UPGRADING INACCESSIBLE STANDBY
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Possible values: STATE_UNSPECIFIED PROVISIONING AVAILABLE STOPPING STOPPED STARTING TERMINATING TERMINATED
+	/// UNAVAILABLE RESTORE_IN_PROGRESS RESTORE_FAILED BACKUP_IN_PROGRESS SCALE_IN_PROGRESS
+	/// AVAILABLE_NEEDS_ATTENTION UPDATING MAINTENANCE_IN_PROGRESS RESTARTING RECREATING ROLE_CHANGE_IN_PROGRESS
+	/// UPGRADING INACCESSIBLE STANDBY
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The list of available regions that can be used to create a clone for the Autonomous Database.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn supported_clone_regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "supported_clone_regions") }
+	/// The list of available regions that can be used to create a clone for the Autonomous Database.
+	///
+	/// Computed.
+	#[inline]
+	pub fn supported_clone_regions(&self) -> List<Token<String>> { get(self, "supported_clone_regions") }
 
-    /// The storage space used by automatic backups of Autonomous Database, in gigabytes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn total_auto_backup_storage_size_gbs(&self) -> rt::Token<rt::Number> { rt::get(self, "total_auto_backup_storage_size_gbs") }
+	/// The storage space used by automatic backups of Autonomous Database, in gigabytes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn total_auto_backup_storage_size_gbs(&self) -> Token<Number> { get(self, "total_auto_backup_storage_size_gbs") }
 
-    /// The storage space used by Autonomous Database, in gigabytes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn used_data_storage_size_tbs(&self) -> rt::Token<rt::Number> { rt::get(self, "used_data_storage_size_tbs") }
+	/// The storage space used by Autonomous Database, in gigabytes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn used_data_storage_size_tbs(&self) -> Token<Number> { get(self, "used_data_storage_size_tbs") }
 
-    /// The ID of the Oracle Cloud Infrastructure vault.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn vault_id(&self) -> rt::Token<String> { rt::get(self, "vault_id") }
+	/// The ID of the Oracle Cloud Infrastructure vault.
+	#[inline]
+	pub fn vault_id(&self) -> Token<String> { get(self, "vault_id") }
 }
 
 rt::shape!(OracleDatabaseAutonomousDatabaseSourceConfigOutputReference, OracleDatabaseAutonomousDatabaseSourceConfig);
 
 impl<S> OracleDatabaseAutonomousDatabaseSourceConfig<S> {
-    /// This field specifies if the replication of automatic backups is enabled when creating a Data Guard.
-    ///
-    /// Optional. The description is that of `google_oracle_database_autonomous_database.source_config`.
-    #[track_caller]
-    pub fn automatic_backups_replication_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "automatic_backups_replication_enabled", value) }
+	/// This field specifies if the replication of automatic backups is enabled when creating a Data Guard.
+	///
+	/// Optional. The description is that of `google_oracle_database_autonomous_database.source_config`.
+	#[track_caller]
+	pub fn automatic_backups_replication_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "automatic_backups_replication_enabled", value) }
 
-    /// The name of the primary Autonomous Database that is used to create a Peer Autonomous Database from a source.
-    ///
-    /// Optional. The description is that of `google_oracle_database_autonomous_database.source_config`.
-    #[track_caller]
-    pub fn autonomous_database(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "autonomous_database", value) }
+	/// The name of the primary Autonomous Database that is used to create a Peer Autonomous Database from a source.
+	///
+	/// Optional. The description is that of `google_oracle_database_autonomous_database.source_config`.
+	#[track_caller]
+	pub fn autonomous_database(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "autonomous_database", value) }
 }
 
 impl OracleDatabaseAutonomousDatabaseSourceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("automatic_backups_replication_enabled"),
-        rt::optional("autonomous_database"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("automatic_backups_replication_enabled"),
+		optional("autonomous_database"),
+	];
 
-    /// This field specifies if the replication of automatic backups is enabled when creating a Data Guard.
-    ///
-    /// Optional. The description is that of `google_oracle_database_autonomous_database.source_config`.
-    #[inline]
-    pub fn automatic_backups_replication_enabled(&self) -> rt::Token<bool> { rt::get(self, "automatic_backups_replication_enabled") }
+	/// This field specifies if the replication of automatic backups is enabled when creating a Data Guard.
+	///
+	/// The description is that of `google_oracle_database_autonomous_database.source_config`.
+	#[inline]
+	pub fn automatic_backups_replication_enabled(&self) -> Token<bool> { get(self, "automatic_backups_replication_enabled") }
 
-    /// The name of the primary Autonomous Database that is used to create a Peer Autonomous Database from a source.
-    ///
-    /// Optional. The description is that of `google_oracle_database_autonomous_database.source_config`.
-    #[inline]
-    pub fn autonomous_database(&self) -> rt::Token<String> { rt::get(self, "autonomous_database") }
+	/// The name of the primary Autonomous Database that is used to create a Peer Autonomous Database from a source.
+	///
+	/// The description is that of `google_oracle_database_autonomous_database.source_config`.
+	#[inline]
+	pub fn autonomous_database(&self) -> Token<String> { get(self, "autonomous_database") }
 }
 
 rt::shape!(OracleDatabaseAutonomousDatabasePropertiesApexDetailsOutputReference);
 
 impl OracleDatabaseAutonomousDatabasePropertiesApexDetailsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("apex_version"),
-        rt::optional("ords_version"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("apex_version"), optional("ords_version")];
 
-    /// Optional.
-    #[inline]
-    pub fn apex_version(&self) -> rt::Token<String> { rt::get(self, "apex_version") }
+	#[inline]
+	pub fn apex_version(&self) -> Token<String> { get(self, "apex_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn ords_version(&self) -> rt::Token<String> { rt::get(self, "ords_version") }
+	#[inline]
+	pub fn ords_version(&self) -> Token<String> { get(self, "ords_version") }
 }
 
 rt::shape!(OracleDatabaseAutonomousDatabasePropertiesConnectionStringsOutputReference);
 
 impl OracleDatabaseAutonomousDatabasePropertiesConnectionStringsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("all_connection_strings").list().object::<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsAllConnectionStringsOutputReference>(),
-        rt::optional("dedicated"),
-        rt::optional("high"),
-        rt::optional("low"),
-        rt::optional("medium"),
-        rt::optional("profiles").list().object::<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsProfilesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("all_connection_strings").list().object::<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsAllConnectionStringsOutputReference>(),
+		optional("dedicated"),
+		optional("high"),
+		optional("low"),
+		optional("medium"),
+		optional("profiles").list().object::<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsProfilesOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn all_connection_strings(&self) -> rt::List<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsAllConnectionStringsOutputReference> { rt::get(self, "all_connection_strings") }
+	#[inline]
+	pub fn all_connection_strings(&self) -> List<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsAllConnectionStringsOutputReference> { get(self, "all_connection_strings") }
 
-    /// Optional.
-    #[inline]
-    pub fn dedicated(&self) -> rt::Token<String> { rt::get(self, "dedicated") }
+	#[inline]
+	pub fn dedicated(&self) -> Token<String> { get(self, "dedicated") }
 
-    /// Optional.
-    #[inline]
-    pub fn high(&self) -> rt::Token<String> { rt::get(self, "high") }
+	#[inline]
+	pub fn high(&self) -> Token<String> { get(self, "high") }
 
-    /// Optional.
-    #[inline]
-    pub fn low(&self) -> rt::Token<String> { rt::get(self, "low") }
+	#[inline]
+	pub fn low(&self) -> Token<String> { get(self, "low") }
 
-    /// Optional.
-    #[inline]
-    pub fn medium(&self) -> rt::Token<String> { rt::get(self, "medium") }
+	#[inline]
+	pub fn medium(&self) -> Token<String> { get(self, "medium") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn profiles(&self) -> rt::List<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsProfilesOutputReference> { rt::get(self, "profiles") }
+	#[inline]
+	pub fn profiles(&self) -> List<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsProfilesOutputReference> { get(self, "profiles") }
 }
 
 rt::shape!(OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsOutputReference);
 
 impl OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("apex_uri"),
-        rt::optional("database_transforms_uri"),
-        rt::optional("graph_studio_uri"),
-        rt::optional("machine_learning_notebook_uri"),
-        rt::optional("machine_learning_user_management_uri"),
-        rt::optional("mongo_db_uri"),
-        rt::optional("ords_uri"),
-        rt::optional("sql_dev_web_uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("apex_uri"),
+		optional("database_transforms_uri"),
+		optional("graph_studio_uri"),
+		optional("machine_learning_notebook_uri"),
+		optional("machine_learning_user_management_uri"),
+		optional("mongo_db_uri"),
+		optional("ords_uri"),
+		optional("sql_dev_web_uri"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn apex_uri(&self) -> rt::Token<String> { rt::get(self, "apex_uri") }
+	#[inline]
+	pub fn apex_uri(&self) -> Token<String> { get(self, "apex_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn database_transforms_uri(&self) -> rt::Token<String> { rt::get(self, "database_transforms_uri") }
+	#[inline]
+	pub fn database_transforms_uri(&self) -> Token<String> { get(self, "database_transforms_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn graph_studio_uri(&self) -> rt::Token<String> { rt::get(self, "graph_studio_uri") }
+	#[inline]
+	pub fn graph_studio_uri(&self) -> Token<String> { get(self, "graph_studio_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn machine_learning_notebook_uri(&self) -> rt::Token<String> { rt::get(self, "machine_learning_notebook_uri") }
+	#[inline]
+	pub fn machine_learning_notebook_uri(&self) -> Token<String> { get(self, "machine_learning_notebook_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn machine_learning_user_management_uri(&self) -> rt::Token<String> { rt::get(self, "machine_learning_user_management_uri") }
+	#[inline]
+	pub fn machine_learning_user_management_uri(&self) -> Token<String> { get(self, "machine_learning_user_management_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn mongo_db_uri(&self) -> rt::Token<String> { rt::get(self, "mongo_db_uri") }
+	#[inline]
+	pub fn mongo_db_uri(&self) -> Token<String> { get(self, "mongo_db_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn ords_uri(&self) -> rt::Token<String> { rt::get(self, "ords_uri") }
+	#[inline]
+	pub fn ords_uri(&self) -> Token<String> { get(self, "ords_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn sql_dev_web_uri(&self) -> rt::Token<String> { rt::get(self, "sql_dev_web_uri") }
+	#[inline]
+	pub fn sql_dev_web_uri(&self) -> Token<String> { get(self, "sql_dev_web_uri") }
 }
 
 rt::shape!(OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference, OracleDatabaseAutonomousDatabasePropertiesCustomerContacts, R0 = required::email);
 
 impl<R0> OracleDatabaseAutonomousDatabasePropertiesCustomerContacts<(R0,)> {
-    /// The email address used by Oracle to send notifications regarding databases and infrastructure.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn email(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseAutonomousDatabasePropertiesCustomerContacts<(rt::Given,)> { rt::set(self, "email", value) }
+	/// The email address used by Oracle to send notifications regarding databases and infrastructure.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn email(self, value: impl Arg<Token<String>>) -> OracleDatabaseAutonomousDatabasePropertiesCustomerContacts<(rt::Given,)> { set(self, "email", value) }
 }
 
 impl OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("email")];
+	const TABLE: &[rt::Member] = &[required("email")];
 
-    /// The email address used by Oracle to send notifications regarding databases and infrastructure.
-    ///
-    /// Required.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	/// The email address used by Oracle to send notifications regarding databases and infrastructure.
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 }
 
 rt::shape!(OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbOutputReference);
 
 impl OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("data_guard_role_changed_time"),
-        rt::optional("disaster_recovery_role_changed_time"),
-        rt::optional("lag_time_duration"),
-        rt::optional("lifecycle_details"),
-        rt::optional("state"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("data_guard_role_changed_time"),
+		optional("disaster_recovery_role_changed_time"),
+		optional("lag_time_duration"),
+		optional("lifecycle_details"),
+		optional("state"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn data_guard_role_changed_time(&self) -> rt::Token<String> { rt::get(self, "data_guard_role_changed_time") }
+	#[inline]
+	pub fn data_guard_role_changed_time(&self) -> Token<String> { get(self, "data_guard_role_changed_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn disaster_recovery_role_changed_time(&self) -> rt::Token<String> { rt::get(self, "disaster_recovery_role_changed_time") }
+	#[inline]
+	pub fn disaster_recovery_role_changed_time(&self) -> Token<String> { get(self, "disaster_recovery_role_changed_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn lag_time_duration(&self) -> rt::Token<String> { rt::get(self, "lag_time_duration") }
+	#[inline]
+	pub fn lag_time_duration(&self) -> Token<String> { get(self, "lag_time_duration") }
 
-    /// Optional.
-    #[inline]
-    pub fn lifecycle_details(&self) -> rt::Token<String> { rt::get(self, "lifecycle_details") }
+	#[inline]
+	pub fn lifecycle_details(&self) -> Token<String> { get(self, "lifecycle_details") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsOutputReference);
 
 impl OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("day_of_week"),
-        rt::optional("start_time").list().object::<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference>(),
-        rt::optional("stop_time").list().object::<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("day_of_week"),
+		optional("start_time").list().object::<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference>(),
+		optional("stop_time").list().object::<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn day_of_week(&self) -> rt::Token<String> { rt::get(self, "day_of_week") }
+	#[inline]
+	pub fn day_of_week(&self) -> Token<String> { get(self, "day_of_week") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn start_time(&self) -> rt::List<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn start_time(&self) -> List<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference> { get(self, "start_time") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn stop_time(&self) -> rt::List<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference> { rt::get(self, "stop_time") }
+	#[inline]
+	pub fn stop_time(&self) -> List<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference> { get(self, "stop_time") }
 }
 
 rt::shape!(OracleDatabaseAutonomousDatabasePropertiesConnectionStringsAllConnectionStringsOutputReference);
 
 impl OracleDatabaseAutonomousDatabasePropertiesConnectionStringsAllConnectionStringsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("high"),
-        rt::optional("low"),
-        rt::optional("medium"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("high"), optional("low"), optional("medium")];
 
-    /// Optional.
-    #[inline]
-    pub fn high(&self) -> rt::Token<String> { rt::get(self, "high") }
+	#[inline]
+	pub fn high(&self) -> Token<String> { get(self, "high") }
 
-    /// Optional.
-    #[inline]
-    pub fn low(&self) -> rt::Token<String> { rt::get(self, "low") }
+	#[inline]
+	pub fn low(&self) -> Token<String> { get(self, "low") }
 
-    /// Optional.
-    #[inline]
-    pub fn medium(&self) -> rt::Token<String> { rt::get(self, "medium") }
+	#[inline]
+	pub fn medium(&self) -> Token<String> { get(self, "medium") }
 }
 
 rt::shape!(OracleDatabaseAutonomousDatabasePropertiesConnectionStringsProfilesOutputReference);
 
 impl OracleDatabaseAutonomousDatabasePropertiesConnectionStringsProfilesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("consumer_group"),
-        rt::optional("display_name"),
-        rt::optional("host_format"),
-        rt::optional("is_regional"),
-        rt::optional("protocol"),
-        rt::optional("session_mode"),
-        rt::optional("syntax_format"),
-        rt::optional("tls_authentication"),
-        rt::optional("value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("consumer_group"),
+		optional("display_name"),
+		optional("host_format"),
+		optional("is_regional"),
+		optional("protocol"),
+		optional("session_mode"),
+		optional("syntax_format"),
+		optional("tls_authentication"),
+		optional("value"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn consumer_group(&self) -> rt::Token<String> { rt::get(self, "consumer_group") }
+	#[inline]
+	pub fn consumer_group(&self) -> Token<String> { get(self, "consumer_group") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn host_format(&self) -> rt::Token<String> { rt::get(self, "host_format") }
+	#[inline]
+	pub fn host_format(&self) -> Token<String> { get(self, "host_format") }
 
-    /// Optional.
-    #[inline]
-    pub fn is_regional(&self) -> rt::Token<bool> { rt::get(self, "is_regional") }
+	#[inline]
+	pub fn is_regional(&self) -> Token<bool> { get(self, "is_regional") }
 
-    /// Optional.
-    #[inline]
-    pub fn protocol(&self) -> rt::Token<String> { rt::get(self, "protocol") }
+	#[inline]
+	pub fn protocol(&self) -> Token<String> { get(self, "protocol") }
 
-    /// Optional.
-    #[inline]
-    pub fn session_mode(&self) -> rt::Token<String> { rt::get(self, "session_mode") }
+	#[inline]
+	pub fn session_mode(&self) -> Token<String> { get(self, "session_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn syntax_format(&self) -> rt::Token<String> { rt::get(self, "syntax_format") }
+	#[inline]
+	pub fn syntax_format(&self) -> Token<String> { get(self, "syntax_format") }
 
-    /// Optional.
-    #[inline]
-    pub fn tls_authentication(&self) -> rt::Token<String> { rt::get(self, "tls_authentication") }
+	#[inline]
+	pub fn tls_authentication(&self) -> Token<String> { get(self, "tls_authentication") }
 
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference);
 
 impl OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hours"),
-        rt::optional("minutes"),
-        rt::optional("nanos"),
-        rt::optional("seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("hours"), optional("minutes"), optional("nanos"), optional("seconds")];
 
-    /// Optional.
-    #[inline]
-    pub fn hours(&self) -> rt::Token<rt::Number> { rt::get(self, "hours") }
+	#[inline]
+	pub fn hours(&self) -> Token<Number> { get(self, "hours") }
 
-    /// Optional.
-    #[inline]
-    pub fn minutes(&self) -> rt::Token<rt::Number> { rt::get(self, "minutes") }
+	#[inline]
+	pub fn minutes(&self) -> Token<Number> { get(self, "minutes") }
 
-    /// Optional.
-    #[inline]
-    pub fn nanos(&self) -> rt::Token<rt::Number> { rt::get(self, "nanos") }
+	#[inline]
+	pub fn nanos(&self) -> Token<Number> { get(self, "nanos") }
 
-    /// Optional.
-    #[inline]
-    pub fn seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "seconds") }
+	#[inline]
+	pub fn seconds(&self) -> Token<Number> { get(self, "seconds") }
 }
 
 rt::shape!(OracleDatabaseAutonomousDatabaseIdentityOutputReference, OracleDatabaseAutonomousDatabaseIdentity, R0 = required::autonomous_database_id, R1 = required::location);
 
 impl<R0, R1> OracleDatabaseAutonomousDatabaseIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn autonomous_database_id(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseAutonomousDatabaseIdentity<(rt::Given, R1)> { rt::set(self, "autonomous_database_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn autonomous_database_id(self, value: impl Arg<Token<String>>) -> OracleDatabaseAutonomousDatabaseIdentity<(rt::Given, R1)> { set(self, "autonomous_database_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseAutonomousDatabaseIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseAutonomousDatabaseIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> OracleDatabaseAutonomousDatabaseIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl OracleDatabaseAutonomousDatabaseIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("autonomous_database_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("autonomous_database_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn autonomous_database_id(&self) -> rt::Token<String> { rt::get(self, "autonomous_database_id") }
+	#[inline]
+	pub fn autonomous_database_id(&self) -> Token<String> { get(self, "autonomous_database_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type OracleDatabaseAutonomousDatabasePropertiesApexDetailsList = rt::List<OracleDatabaseAutonomousDatabasePropertiesApexDetailsOutputReference>;
-pub type OracleDatabaseAutonomousDatabasePropertiesConnectionStringsList = rt::List<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsOutputReference>;
-pub type OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsList = rt::List<OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsOutputReference>;
-pub type OracleDatabaseAutonomousDatabasePropertiesCustomerContactsList = rt::List<OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference>;
-pub type OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbList = rt::List<OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbOutputReference>;
-pub type OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsList = rt::List<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsOutputReference>;
-pub type OracleDatabaseAutonomousDatabasePropertiesConnectionStringsAllConnectionStringsList = rt::List<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsAllConnectionStringsOutputReference>;
-pub type OracleDatabaseAutonomousDatabasePropertiesConnectionStringsProfilesList = rt::List<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsProfilesOutputReference>;
-pub type OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeList = rt::List<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference>;
-pub type OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStopTimeList = rt::List<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStopTimeOutputReference>;
+pub type OracleDatabaseAutonomousDatabasePropertiesApexDetailsList = List<OracleDatabaseAutonomousDatabasePropertiesApexDetailsOutputReference>;
+pub type OracleDatabaseAutonomousDatabasePropertiesConnectionStringsList = List<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsOutputReference>;
+pub type OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsList = List<OracleDatabaseAutonomousDatabasePropertiesConnectionUrlsOutputReference>;
+pub type OracleDatabaseAutonomousDatabasePropertiesCustomerContactsList = List<OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference>;
+pub type OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbList = List<OracleDatabaseAutonomousDatabasePropertiesLocalStandbyDbOutputReference>;
+pub type OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsList = List<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsOutputReference>;
+pub type OracleDatabaseAutonomousDatabasePropertiesConnectionStringsAllConnectionStringsList = List<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsAllConnectionStringsOutputReference>;
+pub type OracleDatabaseAutonomousDatabasePropertiesConnectionStringsProfilesList = List<OracleDatabaseAutonomousDatabasePropertiesConnectionStringsProfilesOutputReference>;
+pub type OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeList = List<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference>;
+pub type OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStopTimeList = List<OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use self::OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference as OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStopTimeOutputReference;
+// Equal shapes are one type.
+pub use self::{
+	OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStartTimeOutputReference as OracleDatabaseAutonomousDatabasePropertiesScheduledOperationDetailsStopTimeOutputReference,
+};
 pub use super::oracle_database_db_system::{
-    OracleDatabaseDbSystemTimeouts as OracleDatabaseAutonomousDatabaseTimeouts,
-    OracleDatabaseDbSystemTimeoutsOutputReference as OracleDatabaseAutonomousDatabaseTimeoutsOutputReference,
+	OracleDatabaseDbSystemTimeouts as OracleDatabaseAutonomousDatabaseTimeouts,
+	OracleDatabaseDbSystemTimeoutsOutputReference as OracleDatabaseAutonomousDatabaseTimeoutsOutputReference,
 };

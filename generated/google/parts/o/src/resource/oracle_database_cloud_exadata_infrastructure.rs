@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_oracle_database_cloud_exadata_infrastructure` resource.
 ///
@@ -16,631 +16,566 @@ use super::super::required;
 pub struct OracleDatabaseCloudExadataInfrastructure(rt::Node);
 rt::root!(OracleDatabaseCloudExadataInfrastructure, OracleDatabaseCloudExadataInfrastructureConfig, R0 = required::cloud_exadata_infrastructure_id, R1 = required::location);
 
-impl rt::Element for OracleDatabaseCloudExadataInfrastructure {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_oracle_database_cloud_exadata_infrastructure";
+impl Element for OracleDatabaseCloudExadataInfrastructure {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_oracle_database_cloud_exadata_infrastructure";
 }
 
 impl rt::Identified for OracleDatabaseCloudExadataInfrastructure {
-    type Identity = OracleDatabaseCloudExadataInfrastructureIdentity;
+	type Identity = OracleDatabaseCloudExadataInfrastructureIdentity;
 }
 
 impl OracleDatabaseCloudExadataInfrastructure {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cloud_exadata_infrastructure_id"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("entitlement_id"),
-        rt::optional("gcp_oracle_zone"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("properties").list().block::<OracleDatabaseCloudExadataInfrastructurePropertiesOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<OracleDatabaseCloudExadataInfrastructureTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cloud_exadata_infrastructure_id"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		computed("entitlement_id"),
+		optional("gcp_oracle_zone"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("properties").list().block::<OracleDatabaseCloudExadataInfrastructurePropertiesOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<OracleDatabaseCloudExadataInfrastructureTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OracleDatabaseCloudExadataInfrastructureConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OracleDatabaseCloudExadataInfrastructureConfig>) -> Self { declare(stack, id, build) }
 
-    /// The ID of the Exadata Infrastructure to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cloud_exadata_infrastructure_id(&self) -> rt::Token<String> { rt::get(self, "cloud_exadata_infrastructure_id") }
+	/// The ID of the Exadata Infrastructure to create.
+	#[inline]
+	pub fn cloud_exadata_infrastructure_id(&self) -> Token<String> { get(self, "cloud_exadata_infrastructure_id") }
 
-    /// The date and time that the Exadata Infrastructure was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The date and time that the Exadata Infrastructure was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether or not to allow Terraform to destroy the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether or not to allow Terraform to destroy the instance.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// User friendly name for this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User friendly name for this resource.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Entitlement ID of the private offer against which this infrastructure resource is provisioned.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn entitlement_id(&self) -> rt::Token<String> { rt::get(self, "entitlement_id") }
+	/// Entitlement ID of the private offer against which this infrastructure resource is provisioned.
+	///
+	/// Computed.
+	#[inline]
+	pub fn entitlement_id(&self) -> Token<String> { get(self, "entitlement_id") }
 
-    /// GCP location where Oracle Exadata is hosted.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn gcp_oracle_zone(&self) -> rt::Token<String> { rt::get(self, "gcp_oracle_zone") }
+	/// GCP location where Oracle Exadata is hosted.
+	#[inline]
+	pub fn gcp_oracle_zone(&self) -> Token<String> { get(self, "gcp_oracle_zone") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Labels or tags associated with the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels or tags associated with the resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Identifier. The name of the Exadata Infrastructure resource with the following format:
-    /// projects/{project}/locations/{region}/cloudExadataInfrastructures/{cloud_exadata_infrastructure}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The name of the Exadata Infrastructure resource with the following format:
+	/// projects/{project}/locations/{region}/cloudExadataInfrastructures/{cloud_exadata_infrastructure}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Various properties of Exadata Infrastructure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> OracleDatabaseCloudExadataInfrastructurePropertiesOutputReference { rt::get(self, "properties") }
+	/// Various properties of Exadata Infrastructure.
+	#[inline]
+	pub fn properties(&self) -> OracleDatabaseCloudExadataInfrastructurePropertiesOutputReference { get(self, "properties") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> OracleDatabaseCloudExadataInfrastructureTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> OracleDatabaseCloudExadataInfrastructureTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> OracleDatabaseCloudExadataInfrastructureConfig<(R0, R1)> {
-    /// The ID of the Exadata Infrastructure to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
-    /// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter
-    /// or a number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cloud_exadata_infrastructure_id(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseCloudExadataInfrastructureConfig<(rt::Given, R1)> { rt::set(self, "cloud_exadata_infrastructure_id", value) }
+	/// The ID of the Exadata Infrastructure to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
+	/// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter
+	/// or a number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cloud_exadata_infrastructure_id(self, value: impl Arg<Token<String>>) -> OracleDatabaseCloudExadataInfrastructureConfig<(rt::Given, R1)> { set(self, "cloud_exadata_infrastructure_id", value) }
 
-    /// Resource ID segment making up resource 'name'. See documentation for resource type 'oracledatabase.googleapis.com/DbServer'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseCloudExadataInfrastructureConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. See documentation for resource type 'oracledatabase.googleapis.com/DbServer'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseCloudExadataInfrastructureConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> OracleDatabaseCloudExadataInfrastructureConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether or not to allow Terraform to destroy the instance. Unless this field is set to false in Terraform
-    /// state, a terraform destroy or terraform apply that would delete the instance will fail.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether or not to allow Terraform to destroy the instance. Unless this field is set to false in Terraform
+	/// state, a terraform destroy or terraform apply that would delete the instance will fail.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// User friendly name for this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User friendly name for this resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// GCP location where Oracle Exadata is hosted.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn gcp_oracle_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gcp_oracle_zone", value) }
+	/// GCP location where Oracle Exadata is hosted.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn gcp_oracle_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gcp_oracle_zone", value) }
 
-    /// Labels or tags associated with the resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels or tags associated with the resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Various properties of Exadata Infrastructure.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, build: impl rt::Build<OracleDatabaseCloudExadataInfrastructureProperties>) -> Self { rt::nest(self, "properties", build) }
+	/// Various properties of Exadata Infrastructure.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, build: impl Build<OracleDatabaseCloudExadataInfrastructureProperties>) -> Self { nest(self, "properties", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<OracleDatabaseCloudExadataInfrastructureTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<OracleDatabaseCloudExadataInfrastructureTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(OracleDatabaseCloudExadataInfrastructurePropertiesOutputReference, OracleDatabaseCloudExadataInfrastructureProperties, R0 = required::shape);
 
 impl<R0> OracleDatabaseCloudExadataInfrastructureProperties<(R0,)> {
-    /// The shape of the Exadata Infrastructure. The shape determines the amount of CPU, storage, and memory
-    /// resources allocated to the instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn shape(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseCloudExadataInfrastructureProperties<(rt::Given,)> { rt::set(self, "shape", value) }
+	/// The shape of the Exadata Infrastructure. The shape determines the amount of CPU, storage, and memory
+	/// resources allocated to the instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn shape(self, value: impl Arg<Token<String>>) -> OracleDatabaseCloudExadataInfrastructureProperties<(rt::Given,)> { set(self, "shape", value) }
 }
 
 impl<S> OracleDatabaseCloudExadataInfrastructureProperties<S> {
-    /// The number of compute servers for the Exadata Infrastructure.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn compute_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "compute_count", value) }
+	/// The number of compute servers for the Exadata Infrastructure.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn compute_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "compute_count", value) }
 
-    /// The list of customer contacts.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn customer_contacts(self, build: impl rt::Build<OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContacts>) -> Self { rt::nest(self, "customer_contacts", build) }
+	/// The list of customer contacts.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn customer_contacts(self, build: impl Build<OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContacts>) -> Self { nest(self, "customer_contacts", build) }
 
-    /// Adds one `customer_contacts` for each of `items`.
-    #[track_caller]
-    pub fn customer_contacts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContacts, I>) -> Self { rt::nest_each(self, "customer_contacts", items, build) }
+	/// Adds one `customer_contacts` for each of `items`.
+	#[track_caller]
+	pub fn customer_contacts_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContacts, I>) -> Self { nest_each(self, "customer_contacts", items, build) }
 
-    /// Maintenance window as defined by Oracle. <https://docs.oracle.com/en-us/iaas/api/#/en/database/20160918/datatypes/MaintenanceWindow>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maintenance_window(self, build: impl rt::Build<OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindow>) -> Self { rt::nest(self, "maintenance_window", build) }
+	/// Maintenance window as defined by Oracle. <https://docs.oracle.com/en-us/iaas/api/#/en/database/20160918/datatypes/MaintenanceWindow>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maintenance_window(self, build: impl Build<OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindow>) -> Self { nest(self, "maintenance_window", build) }
 
-    /// The number of Cloud Exadata storage servers for the Exadata Infrastructure.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "storage_count", value) }
+	/// The number of Cloud Exadata storage servers for the Exadata Infrastructure.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "storage_count", value) }
 
-    /// The total storage allocated to the Exadata Infrastructure resource, in gigabytes (GB).
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn total_storage_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "total_storage_size_gb", value) }
+	/// The total storage allocated to the Exadata Infrastructure resource, in gigabytes (GB).
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn total_storage_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "total_storage_size_gb", value) }
 }
 
 impl OracleDatabaseCloudExadataInfrastructurePropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("activated_storage_count"),
-        rt::computed("additional_storage_count"),
-        rt::computed("available_storage_size_gb"),
-        rt::optional("compute_count"),
-        rt::computed("cpu_count"),
-        rt::optional("customer_contacts").list().block::<OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContactsOutputReference>(),
-        rt::computed("data_storage_size_tb"),
-        rt::computed("db_node_storage_size_gb"),
-        rt::computed("db_server_version"),
-        rt::optional("maintenance_window").list().block::<OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindowOutputReference>().items(0, 1),
-        rt::computed("max_cpu_count"),
-        rt::computed("max_data_storage_tb"),
-        rt::computed("max_db_node_storage_size_gb"),
-        rt::computed("max_memory_gb"),
-        rt::computed("memory_size_gb"),
-        rt::computed("monthly_db_server_version"),
-        rt::computed("monthly_storage_server_version"),
-        rt::computed("next_maintenance_run_id"),
-        rt::computed("next_maintenance_run_time"),
-        rt::computed("next_security_maintenance_run_time"),
-        rt::computed("oci_url"),
-        rt::computed("ocid"),
-        rt::required("shape"),
-        rt::computed("state"),
-        rt::optional("storage_count"),
-        rt::computed("storage_server_version"),
-        rt::optional("total_storage_size_gb"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("activated_storage_count"),
+		computed("additional_storage_count"),
+		computed("available_storage_size_gb"),
+		optional("compute_count"),
+		computed("cpu_count"),
+		optional("customer_contacts").list().block::<OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContactsOutputReference>(),
+		computed("data_storage_size_tb"),
+		computed("db_node_storage_size_gb"),
+		computed("db_server_version"),
+		optional("maintenance_window").list().block::<OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindowOutputReference>().items(0, 1),
+		computed("max_cpu_count"),
+		computed("max_data_storage_tb"),
+		computed("max_db_node_storage_size_gb"),
+		computed("max_memory_gb"),
+		computed("memory_size_gb"),
+		computed("monthly_db_server_version"),
+		computed("monthly_storage_server_version"),
+		computed("next_maintenance_run_id"),
+		computed("next_maintenance_run_time"),
+		computed("next_security_maintenance_run_time"),
+		computed("oci_url"),
+		computed("ocid"),
+		required("shape"),
+		computed("state"),
+		optional("storage_count"),
+		computed("storage_server_version"),
+		optional("total_storage_size_gb"),
+	];
 
-    /// The requested number of additional storage servers activated for the Exadata Infrastructure.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn activated_storage_count(&self) -> rt::Token<rt::Number> { rt::get(self, "activated_storage_count") }
+	/// The requested number of additional storage servers activated for the Exadata Infrastructure.
+	///
+	/// Computed.
+	#[inline]
+	pub fn activated_storage_count(&self) -> Token<Number> { get(self, "activated_storage_count") }
 
-    /// The requested number of additional storage servers for the Exadata Infrastructure.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn additional_storage_count(&self) -> rt::Token<rt::Number> { rt::get(self, "additional_storage_count") }
+	/// The requested number of additional storage servers for the Exadata Infrastructure.
+	///
+	/// Computed.
+	#[inline]
+	pub fn additional_storage_count(&self) -> Token<Number> { get(self, "additional_storage_count") }
 
-    /// The available storage can be allocated to the Exadata Infrastructure resource, in gigabytes (GB).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn available_storage_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "available_storage_size_gb") }
+	/// The available storage can be allocated to the Exadata Infrastructure resource, in gigabytes (GB).
+	///
+	/// Computed.
+	#[inline]
+	pub fn available_storage_size_gb(&self) -> Token<Number> { get(self, "available_storage_size_gb") }
 
-    /// The number of compute servers for the Exadata Infrastructure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn compute_count(&self) -> rt::Token<rt::Number> { rt::get(self, "compute_count") }
+	/// The number of compute servers for the Exadata Infrastructure.
+	#[inline]
+	pub fn compute_count(&self) -> Token<Number> { get(self, "compute_count") }
 
-    /// The number of enabled CPU cores.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cpu_count(&self) -> rt::Token<rt::Number> { rt::get(self, "cpu_count") }
+	/// The number of enabled CPU cores.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cpu_count(&self) -> Token<Number> { get(self, "cpu_count") }
 
-    /// The list of customer contacts.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn customer_contacts(&self) -> rt::List<OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContactsOutputReference> { rt::get(self, "customer_contacts") }
+	/// The list of customer contacts.
+	#[inline]
+	pub fn customer_contacts(&self) -> List<OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContactsOutputReference> { get(self, "customer_contacts") }
 
-    /// Size, in terabytes, of the DATA disk group.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn data_storage_size_tb(&self) -> rt::Token<rt::Number> { rt::get(self, "data_storage_size_tb") }
+	/// Size, in terabytes, of the DATA disk group.
+	///
+	/// Computed.
+	#[inline]
+	pub fn data_storage_size_tb(&self) -> Token<Number> { get(self, "data_storage_size_tb") }
 
-    /// The local node storage allocated in GBs.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn db_node_storage_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "db_node_storage_size_gb") }
+	/// The local node storage allocated in GBs.
+	///
+	/// Computed.
+	#[inline]
+	pub fn db_node_storage_size_gb(&self) -> Token<Number> { get(self, "db_node_storage_size_gb") }
 
-    /// The software version of the database servers (dom0) in the Exadata Infrastructure.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn db_server_version(&self) -> rt::Token<String> { rt::get(self, "db_server_version") }
+	/// The software version of the database servers (dom0) in the Exadata Infrastructure.
+	///
+	/// Computed.
+	#[inline]
+	pub fn db_server_version(&self) -> Token<String> { get(self, "db_server_version") }
 
-    /// Maintenance window as defined by Oracle. <https://docs.oracle.com/en-us/iaas/api/#/en/database/20160918/datatypes/MaintenanceWindow>
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maintenance_window(&self) -> OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindowOutputReference { rt::get(self, "maintenance_window") }
+	/// Maintenance window as defined by Oracle. <https://docs.oracle.com/en-us/iaas/api/#/en/database/20160918/datatypes/MaintenanceWindow>
+	#[inline]
+	pub fn maintenance_window(&self) -> OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindowOutputReference { get(self, "maintenance_window") }
 
-    /// The total number of CPU cores available.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn max_cpu_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_cpu_count") }
+	/// The total number of CPU cores available.
+	///
+	/// Computed.
+	#[inline]
+	pub fn max_cpu_count(&self) -> Token<Number> { get(self, "max_cpu_count") }
 
-    /// The total available DATA disk group size.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn max_data_storage_tb(&self) -> rt::Token<rt::Number> { rt::get(self, "max_data_storage_tb") }
+	/// The total available DATA disk group size.
+	///
+	/// Computed.
+	#[inline]
+	pub fn max_data_storage_tb(&self) -> Token<Number> { get(self, "max_data_storage_tb") }
 
-    /// The total local node storage available in GBs.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn max_db_node_storage_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "max_db_node_storage_size_gb") }
+	/// The total local node storage available in GBs.
+	///
+	/// Computed.
+	#[inline]
+	pub fn max_db_node_storage_size_gb(&self) -> Token<Number> { get(self, "max_db_node_storage_size_gb") }
 
-    /// The total memory available in GBs.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn max_memory_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "max_memory_gb") }
+	/// The total memory available in GBs.
+	///
+	/// Computed.
+	#[inline]
+	pub fn max_memory_gb(&self) -> Token<Number> { get(self, "max_memory_gb") }
 
-    /// The memory allocated in GBs.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn memory_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_size_gb") }
+	/// The memory allocated in GBs.
+	///
+	/// Computed.
+	#[inline]
+	pub fn memory_size_gb(&self) -> Token<Number> { get(self, "memory_size_gb") }
 
-    /// The monthly software version of the database servers (dom0) in the Exadata Infrastructure. Example: 20.1.15
-    ///
-    /// Computed.
-    #[inline]
-    pub fn monthly_db_server_version(&self) -> rt::Token<String> { rt::get(self, "monthly_db_server_version") }
+	/// The monthly software version of the database servers (dom0) in the Exadata Infrastructure. Example: 20.1.15
+	///
+	/// Computed.
+	#[inline]
+	pub fn monthly_db_server_version(&self) -> Token<String> { get(self, "monthly_db_server_version") }
 
-    /// The monthly software version of the storage servers (cells) in the Exadata Infrastructure. Example: 20.1.15
-    ///
-    /// Computed.
-    #[inline]
-    pub fn monthly_storage_server_version(&self) -> rt::Token<String> { rt::get(self, "monthly_storage_server_version") }
+	/// The monthly software version of the storage servers (cells) in the Exadata Infrastructure. Example: 20.1.15
+	///
+	/// Computed.
+	#[inline]
+	pub fn monthly_storage_server_version(&self) -> Token<String> { get(self, "monthly_storage_server_version") }
 
-    /// The OCID of the next maintenance run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn next_maintenance_run_id(&self) -> rt::Token<String> { rt::get(self, "next_maintenance_run_id") }
+	/// The OCID of the next maintenance run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn next_maintenance_run_id(&self) -> Token<String> { get(self, "next_maintenance_run_id") }
 
-    /// The time when the next maintenance run will occur.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn next_maintenance_run_time(&self) -> rt::Token<String> { rt::get(self, "next_maintenance_run_time") }
+	/// The time when the next maintenance run will occur.
+	///
+	/// Computed.
+	#[inline]
+	pub fn next_maintenance_run_time(&self) -> Token<String> { get(self, "next_maintenance_run_time") }
 
-    /// The time when the next security maintenance run will occur.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn next_security_maintenance_run_time(&self) -> rt::Token<String> { rt::get(self, "next_security_maintenance_run_time") }
+	/// The time when the next security maintenance run will occur.
+	///
+	/// Computed.
+	#[inline]
+	pub fn next_security_maintenance_run_time(&self) -> Token<String> { get(self, "next_security_maintenance_run_time") }
 
-    /// Deep link to the OCI console to view this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn oci_url(&self) -> rt::Token<String> { rt::get(self, "oci_url") }
+	/// Deep link to the OCI console to view this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn oci_url(&self) -> Token<String> { get(self, "oci_url") }
 
-    /// OCID of created infra. <https://docs.oracle.com/en-us/iaas/Content/General/Concepts/identifiers.htm#Oracle>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ocid(&self) -> rt::Token<String> { rt::get(self, "ocid") }
+	/// OCID of created infra. <https://docs.oracle.com/en-us/iaas/Content/General/Concepts/identifiers.htm#Oracle>
+	///
+	/// Computed.
+	#[inline]
+	pub fn ocid(&self) -> Token<String> { get(self, "ocid") }
 
-    /// The shape of the Exadata Infrastructure.
-    ///
-    /// Required.
-    #[inline]
-    pub fn shape(&self) -> rt::Token<String> { rt::get(self, "shape") }
+	/// The shape of the Exadata Infrastructure.
+	#[inline]
+	pub fn shape(&self) -> Token<String> { get(self, "shape") }
 
-    /// The current lifecycle state of the Exadata Infrastructure. Possible values: STATE_UNSPECIFIED PROVISIONING
-    /// AVAILABLE UPDATING TERMINATING TERMINATED FAILED MAINTENANCE_IN_PROGRESS
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current lifecycle state of the Exadata Infrastructure. Possible values: STATE_UNSPECIFIED PROVISIONING
+	/// AVAILABLE UPDATING TERMINATING TERMINATED FAILED MAINTENANCE_IN_PROGRESS
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The number of Cloud Exadata storage servers for the Exadata Infrastructure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_count(&self) -> rt::Token<rt::Number> { rt::get(self, "storage_count") }
+	/// The number of Cloud Exadata storage servers for the Exadata Infrastructure.
+	#[inline]
+	pub fn storage_count(&self) -> Token<Number> { get(self, "storage_count") }
 
-    /// The software version of the storage servers (cells) in the Exadata Infrastructure.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn storage_server_version(&self) -> rt::Token<String> { rt::get(self, "storage_server_version") }
+	/// The software version of the storage servers (cells) in the Exadata Infrastructure.
+	///
+	/// Computed.
+	#[inline]
+	pub fn storage_server_version(&self) -> Token<String> { get(self, "storage_server_version") }
 
-    /// The total storage allocated to the Exadata Infrastructure resource, in gigabytes (GB).
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn total_storage_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "total_storage_size_gb") }
+	/// The total storage allocated to the Exadata Infrastructure resource, in gigabytes (GB).
+	#[inline]
+	pub fn total_storage_size_gb(&self) -> Token<Number> { get(self, "total_storage_size_gb") }
 }
 
 rt::shape!(OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindowOutputReference, OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindow);
 
 impl<S> OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindow<S> {
-    /// Determines the amount of time the system will wait before the start of each database server patching
-    /// operation. Custom action timeout is in minutes and valid value is between 15 to 120 (inclusive).
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
-    #[track_caller]
-    pub fn custom_action_timeout_mins(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "custom_action_timeout_mins", value) }
+	/// Determines the amount of time the system will wait before the start of each database server patching
+	/// operation. Custom action timeout is in minutes and valid value is between 15 to 120 (inclusive).
+	///
+	/// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
+	#[track_caller]
+	pub fn custom_action_timeout_mins(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "custom_action_timeout_mins", value) }
 
-    /// Days during the week when maintenance should be performed.
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
-    #[track_caller]
-    pub fn days_of_week(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "days_of_week", value) }
+	/// Days during the week when maintenance should be performed.
+	///
+	/// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
+	#[track_caller]
+	pub fn days_of_week(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "days_of_week", value) }
 
-    /// The window of hours during the day when maintenance should be performed. The window is a 4 hour slot. Valid
-    /// values are: 0 - represents time slot 0:00 - 3:59 UTC 4 - represents time slot 4:00 - 7:59 UTC 8 - represents
-    /// time slot 8:00 - 11:59 UTC 12 - represents time slot 12:00 - 15:59 UTC 16 - represents time slot 16:00 - 19:59
-    /// UTC 20 - represents time slot 20:00 - 23:59 UTC
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
-    #[track_caller]
-    pub fn hours_of_day(self, value: impl rt::Arg<rt::List<rt::Token<rt::Number>>, rt::Optional>) -> Self { rt::set(self, "hours_of_day", value) }
+	/// The window of hours during the day when maintenance should be performed. The window is a 4 hour slot. Valid
+	/// values are: 0 - represents time slot 0:00 - 3:59 UTC 4 - represents time slot 4:00 - 7:59 UTC 8 - represents
+	/// time slot 8:00 - 11:59 UTC 12 - represents time slot 12:00 - 15:59 UTC 16 - represents time slot 16:00 - 19:59
+	/// UTC 20 - represents time slot 20:00 - 23:59 UTC
+	///
+	/// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
+	#[track_caller]
+	pub fn hours_of_day(self, value: impl Arg<List<Token<Number>>, Optional>) -> Self { set(self, "hours_of_day", value) }
 
-    /// If true, enables the configuration of a custom action timeout (waiting period) between database server
-    /// patching operations.
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
-    #[track_caller]
-    pub fn is_custom_action_timeout_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_custom_action_timeout_enabled", value) }
+	/// If true, enables the configuration of a custom action timeout (waiting period) between database server
+	/// patching operations.
+	///
+	/// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
+	#[track_caller]
+	pub fn is_custom_action_timeout_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_custom_action_timeout_enabled", value) }
 
-    /// Lead time window allows user to set a lead time to prepare for a down time. The lead time is in weeks and
-    /// valid value is between 1 to 4.
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
-    #[track_caller]
-    pub fn lead_time_week(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "lead_time_week", value) }
+	/// Lead time window allows user to set a lead time to prepare for a down time. The lead time is in weeks and
+	/// valid value is between 1 to 4.
+	///
+	/// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
+	#[track_caller]
+	pub fn lead_time_week(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "lead_time_week", value) }
 
-    /// Months during the year when maintenance should be performed.
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
-    #[track_caller]
-    pub fn months(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "months", value) }
+	/// Months during the year when maintenance should be performed.
+	///
+	/// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
+	#[track_caller]
+	pub fn months(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "months", value) }
 
-    /// Cloud CloudExadataInfrastructure node patching method, either "ROLLING" or "NONROLLING". Default value is
-    /// ROLLING. Possible values: PATCHING_MODE_UNSPECIFIED ROLLING NON_ROLLING
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
-    #[track_caller]
-    pub fn patching_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "patching_mode", value) }
+	/// Cloud CloudExadataInfrastructure node patching method, either "ROLLING" or "NONROLLING". Default value is
+	/// ROLLING. Possible values: PATCHING_MODE_UNSPECIFIED ROLLING NON_ROLLING
+	///
+	/// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
+	#[track_caller]
+	pub fn patching_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "patching_mode", value) }
 
-    /// The maintenance window scheduling preference. Possible values: MAINTENANCE_WINDOW_PREFERENCE_UNSPECIFIED
-    /// CUSTOM_PREFERENCE NO_PREFERENCE
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
-    #[track_caller]
-    pub fn preference(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "preference", value) }
+	/// The maintenance window scheduling preference. Possible values: MAINTENANCE_WINDOW_PREFERENCE_UNSPECIFIED
+	/// CUSTOM_PREFERENCE NO_PREFERENCE
+	///
+	/// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
+	#[track_caller]
+	pub fn preference(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "preference", value) }
 
-    /// Weeks during the month when maintenance should be performed. Weeks start on the 1st, 8th, 15th, and 22nd
-    /// days of the month, and have a duration of 7 days. Weeks start and end based on calendar dates, not days of
-    /// the week.
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
-    #[track_caller]
-    pub fn weeks_of_month(self, value: impl rt::Arg<rt::List<rt::Token<rt::Number>>, rt::Optional>) -> Self { rt::set(self, "weeks_of_month", value) }
+	/// Weeks during the month when maintenance should be performed. Weeks start on the 1st, 8th, 15th, and 22nd
+	/// days of the month, and have a duration of 7 days. Weeks start and end based on calendar dates, not days of
+	/// the week.
+	///
+	/// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
+	#[track_caller]
+	pub fn weeks_of_month(self, value: impl Arg<List<Token<Number>>, Optional>) -> Self { set(self, "weeks_of_month", value) }
 }
 
 impl OracleDatabaseCloudExadataInfrastructurePropertiesMaintenanceWindowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_action_timeout_mins"),
-        rt::optional("days_of_week").list(),
-        rt::optional("hours_of_day").list(),
-        rt::optional("is_custom_action_timeout_enabled"),
-        rt::optional("lead_time_week"),
-        rt::optional("months").list(),
-        rt::optional("patching_mode"),
-        rt::optional("preference"),
-        rt::optional("weeks_of_month").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_action_timeout_mins"),
+		optional("days_of_week").list(),
+		optional("hours_of_day").list(),
+		optional("is_custom_action_timeout_enabled"),
+		optional("lead_time_week"),
+		optional("months").list(),
+		optional("patching_mode"),
+		optional("preference"),
+		optional("weeks_of_month").list(),
+	];
 
-    /// Determines the amount of time the system will wait before the start of each database server patching
-    /// operation.
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
-    #[inline]
-    pub fn custom_action_timeout_mins(&self) -> rt::Token<rt::Number> { rt::get(self, "custom_action_timeout_mins") }
+	/// Determines the amount of time the system will wait before the start of each database server patching
+	/// operation.
+	///
+	/// The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
+	#[inline]
+	pub fn custom_action_timeout_mins(&self) -> Token<Number> { get(self, "custom_action_timeout_mins") }
 
-    /// Days during the week when maintenance should be performed.
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
-    #[inline]
-    pub fn days_of_week(&self) -> rt::List<rt::Token<String>> { rt::get(self, "days_of_week") }
+	/// Days during the week when maintenance should be performed.
+	///
+	/// The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
+	#[inline]
+	pub fn days_of_week(&self) -> List<Token<String>> { get(self, "days_of_week") }
 
-    /// The window of hours during the day when maintenance should be performed.
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
-    #[inline]
-    pub fn hours_of_day(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "hours_of_day") }
+	/// The window of hours during the day when maintenance should be performed.
+	///
+	/// The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
+	#[inline]
+	pub fn hours_of_day(&self) -> List<Token<Number>> { get(self, "hours_of_day") }
 
-    /// If true, enables the configuration of a custom action timeout (waiting period) between database server
-    /// patching operations.
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
-    #[inline]
-    pub fn is_custom_action_timeout_enabled(&self) -> rt::Token<bool> { rt::get(self, "is_custom_action_timeout_enabled") }
+	/// If true, enables the configuration of a custom action timeout (waiting period) between database server
+	/// patching operations.
+	///
+	/// The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
+	#[inline]
+	pub fn is_custom_action_timeout_enabled(&self) -> Token<bool> { get(self, "is_custom_action_timeout_enabled") }
 
-    /// Lead time window allows user to set a lead time to prepare for a down time.
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
-    #[inline]
-    pub fn lead_time_week(&self) -> rt::Token<rt::Number> { rt::get(self, "lead_time_week") }
+	/// Lead time window allows user to set a lead time to prepare for a down time.
+	///
+	/// The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
+	#[inline]
+	pub fn lead_time_week(&self) -> Token<Number> { get(self, "lead_time_week") }
 
-    /// Months during the year when maintenance should be performed.
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
-    #[inline]
-    pub fn months(&self) -> rt::List<rt::Token<String>> { rt::get(self, "months") }
+	/// Months during the year when maintenance should be performed.
+	///
+	/// The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
+	#[inline]
+	pub fn months(&self) -> List<Token<String>> { get(self, "months") }
 
-    /// Cloud CloudExadataInfrastructure node patching method, either "ROLLING" or "NONROLLING".
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
-    #[inline]
-    pub fn patching_mode(&self) -> rt::Token<String> { rt::get(self, "patching_mode") }
+	/// Cloud CloudExadataInfrastructure node patching method, either "ROLLING" or "NONROLLING".
+	///
+	/// The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
+	#[inline]
+	pub fn patching_mode(&self) -> Token<String> { get(self, "patching_mode") }
 
-    /// The maintenance window scheduling preference.
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
-    #[inline]
-    pub fn preference(&self) -> rt::Token<String> { rt::get(self, "preference") }
+	/// The maintenance window scheduling preference.
+	///
+	/// The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
+	#[inline]
+	pub fn preference(&self) -> Token<String> { get(self, "preference") }
 
-    /// Weeks during the month when maintenance should be performed.
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
-    #[inline]
-    pub fn weeks_of_month(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "weeks_of_month") }
+	/// Weeks during the month when maintenance should be performed.
+	///
+	/// The description is that of `google_oracle_database_cloud_exadata_infrastructure.properties.maintenance_window`.
+	#[inline]
+	pub fn weeks_of_month(&self) -> List<Token<Number>> { get(self, "weeks_of_month") }
 }
 
 rt::shape!(OracleDatabaseCloudExadataInfrastructureIdentityOutputReference, OracleDatabaseCloudExadataInfrastructureIdentity, R0 = required::cloud_exadata_infrastructure_id, R1 = required::location);
 
 impl<R0, R1> OracleDatabaseCloudExadataInfrastructureIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn cloud_exadata_infrastructure_id(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseCloudExadataInfrastructureIdentity<(rt::Given, R1)> { rt::set(self, "cloud_exadata_infrastructure_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn cloud_exadata_infrastructure_id(self, value: impl Arg<Token<String>>) -> OracleDatabaseCloudExadataInfrastructureIdentity<(rt::Given, R1)> { set(self, "cloud_exadata_infrastructure_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseCloudExadataInfrastructureIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseCloudExadataInfrastructureIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> OracleDatabaseCloudExadataInfrastructureIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl OracleDatabaseCloudExadataInfrastructureIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cloud_exadata_infrastructure_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cloud_exadata_infrastructure_id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn cloud_exadata_infrastructure_id(&self) -> rt::Token<String> { rt::get(self, "cloud_exadata_infrastructure_id") }
+	#[inline]
+	pub fn cloud_exadata_infrastructure_id(&self) -> Token<String> { get(self, "cloud_exadata_infrastructure_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContactsList = rt::List<OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContactsOutputReference>;
+pub type OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContactsList = List<OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContactsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::oracle_database_autonomous_database::{
-    OracleDatabaseAutonomousDatabasePropertiesCustomerContacts as OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContacts,
-    OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference as OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContactsOutputReference,
+	OracleDatabaseAutonomousDatabasePropertiesCustomerContacts as OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContacts,
+	OracleDatabaseAutonomousDatabasePropertiesCustomerContactsOutputReference as OracleDatabaseCloudExadataInfrastructurePropertiesCustomerContactsOutputReference,
 };
 pub use super::oracle_database_db_system::{
-    OracleDatabaseDbSystemTimeouts as OracleDatabaseCloudExadataInfrastructureTimeouts,
-    OracleDatabaseDbSystemTimeoutsOutputReference as OracleDatabaseCloudExadataInfrastructureTimeoutsOutputReference,
+	OracleDatabaseDbSystemTimeouts as OracleDatabaseCloudExadataInfrastructureTimeouts,
+	OracleDatabaseDbSystemTimeoutsOutputReference as OracleDatabaseCloudExadataInfrastructureTimeoutsOutputReference,
 };

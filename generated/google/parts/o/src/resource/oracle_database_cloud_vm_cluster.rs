@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_oracle_database_cloud_vm_cluster` resource.
 ///
@@ -16,748 +16,646 @@ use super::super::required;
 pub struct OracleDatabaseCloudVmCluster(rt::Node);
 rt::root!(OracleDatabaseCloudVmCluster, OracleDatabaseCloudVmClusterConfig, R0 = required::cloud_vm_cluster_id, R1 = required::exadata_infrastructure, R2 = required::location);
 
-impl rt::Element for OracleDatabaseCloudVmCluster {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_oracle_database_cloud_vm_cluster";
+impl Element for OracleDatabaseCloudVmCluster {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_oracle_database_cloud_vm_cluster";
 }
 
 impl rt::Identified for OracleDatabaseCloudVmCluster {
-    type Identity = OracleDatabaseCloudVmClusterIdentity;
+	type Identity = OracleDatabaseCloudVmClusterIdentity;
 }
 
 impl OracleDatabaseCloudVmCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backup_odb_subnet"),
-        rt::optional("backup_subnet_cidr"),
-        rt::optional("cidr"),
-        rt::required("cloud_vm_cluster_id"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::required("exadata_infrastructure"),
-        rt::computed("gcp_oracle_zone"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("network"),
-        rt::optional("odb_network"),
-        rt::optional("odb_subnet"),
-        rt::optional("project"),
-        rt::optional("properties").list().block::<OracleDatabaseCloudVmClusterPropertiesOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<OracleDatabaseCloudVmClusterTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backup_odb_subnet"),
+		optional("backup_subnet_cidr"),
+		optional("cidr"),
+		required("cloud_vm_cluster_id"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		required("exadata_infrastructure"),
+		computed("gcp_oracle_zone"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("network"),
+		optional("odb_network"),
+		optional("odb_subnet"),
+		optional("project"),
+		optional("properties").list().block::<OracleDatabaseCloudVmClusterPropertiesOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<OracleDatabaseCloudVmClusterTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OracleDatabaseCloudVmClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OracleDatabaseCloudVmClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the backup OdbSubnet associated with the VM Cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn backup_odb_subnet(&self) -> rt::Token<String> { rt::get(self, "backup_odb_subnet") }
+	/// The name of the backup OdbSubnet associated with the VM Cluster.
+	#[inline]
+	pub fn backup_odb_subnet(&self) -> Token<String> { get(self, "backup_odb_subnet") }
 
-    /// CIDR range of the backup subnet.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backup_subnet_cidr(&self) -> rt::Token<String> { rt::get(self, "backup_subnet_cidr") }
+	/// CIDR range of the backup subnet.
+	#[inline]
+	pub fn backup_subnet_cidr(&self) -> Token<String> { get(self, "backup_subnet_cidr") }
 
-    /// Network settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cidr(&self) -> rt::Token<String> { rt::get(self, "cidr") }
+	/// Network settings.
+	#[inline]
+	pub fn cidr(&self) -> Token<String> { get(self, "cidr") }
 
-    /// The ID of the VM Cluster to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cloud_vm_cluster_id(&self) -> rt::Token<String> { rt::get(self, "cloud_vm_cluster_id") }
+	/// The ID of the VM Cluster to create.
+	#[inline]
+	pub fn cloud_vm_cluster_id(&self) -> Token<String> { get(self, "cloud_vm_cluster_id") }
 
-    /// The date and time that the VM cluster was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The date and time that the VM cluster was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the cluster.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// User friendly name for this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// User friendly name for this resource.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The name of the Exadata Infrastructure resource on which VM cluster resource is created, in the following
-    /// format: projects/{project}/locations/{region}/cloudExadataInfrastuctures/{cloud_extradata_infrastructure}
-    ///
-    /// Required.
-    #[inline]
-    pub fn exadata_infrastructure(&self) -> rt::Token<String> { rt::get(self, "exadata_infrastructure") }
+	/// The name of the Exadata Infrastructure resource on which VM cluster resource is created, in the following
+	/// format: projects/{project}/locations/{region}/cloudExadataInfrastuctures/{cloud_extradata_infrastructure}
+	#[inline]
+	pub fn exadata_infrastructure(&self) -> Token<String> { get(self, "exadata_infrastructure") }
 
-    /// GCP location where Oracle Exadata is hosted. It is same as GCP Oracle zone of Exadata infrastructure.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gcp_oracle_zone(&self) -> rt::Token<String> { rt::get(self, "gcp_oracle_zone") }
+	/// GCP location where Oracle Exadata is hosted. It is same as GCP Oracle zone of Exadata infrastructure.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gcp_oracle_zone(&self) -> Token<String> { get(self, "gcp_oracle_zone") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Labels or tags associated with the VM Cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels or tags associated with the VM Cluster.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Identifier. The name of the VM Cluster resource with the format:
-    /// projects/{project}/locations/{region}/cloudVmClusters/{cloud_vm_cluster}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The name of the VM Cluster resource with the format:
+	/// projects/{project}/locations/{region}/cloudVmClusters/{cloud_vm_cluster}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the VPC network.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The name of the VPC network.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The name of the OdbNetwork associated with the VM Cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn odb_network(&self) -> rt::Token<String> { rt::get(self, "odb_network") }
+	/// The name of the OdbNetwork associated with the VM Cluster.
+	#[inline]
+	pub fn odb_network(&self) -> Token<String> { get(self, "odb_network") }
 
-    /// The name of the OdbSubnet associated with the VM Cluster for IP allocation.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn odb_subnet(&self) -> rt::Token<String> { rt::get(self, "odb_subnet") }
+	/// The name of the OdbSubnet associated with the VM Cluster for IP allocation.
+	#[inline]
+	pub fn odb_subnet(&self) -> Token<String> { get(self, "odb_subnet") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Various properties and settings associated with Exadata VM cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> OracleDatabaseCloudVmClusterPropertiesOutputReference { rt::get(self, "properties") }
+	/// Various properties and settings associated with Exadata VM cluster.
+	#[inline]
+	pub fn properties(&self) -> OracleDatabaseCloudVmClusterPropertiesOutputReference { get(self, "properties") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> OracleDatabaseCloudVmClusterTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> OracleDatabaseCloudVmClusterTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> OracleDatabaseCloudVmClusterConfig<(R0, R1, R2)> {
-    /// The ID of the VM Cluster to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
-    /// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter
-    /// or a number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cloud_vm_cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseCloudVmClusterConfig<(rt::Given, R1, R2)> { rt::set(self, "cloud_vm_cluster_id", value) }
+	/// The ID of the VM Cluster to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
+	/// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter
+	/// or a number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cloud_vm_cluster_id(self, value: impl Arg<Token<String>>) -> OracleDatabaseCloudVmClusterConfig<(rt::Given, R1, R2)> { set(self, "cloud_vm_cluster_id", value) }
 
-    /// The name of the Exadata Infrastructure resource on which VM cluster resource is created, in the following
-    /// format: projects/{project}/locations/{region}/cloudExadataInfrastuctures/{cloud_extradata_infrastructure}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn exadata_infrastructure(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseCloudVmClusterConfig<(R0, rt::Given, R2)> { rt::set(self, "exadata_infrastructure", value) }
+	/// The name of the Exadata Infrastructure resource on which VM cluster resource is created, in the following
+	/// format: projects/{project}/locations/{region}/cloudExadataInfrastuctures/{cloud_extradata_infrastructure}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn exadata_infrastructure(self, value: impl Arg<Token<String>>) -> OracleDatabaseCloudVmClusterConfig<(R0, rt::Given, R2)> { set(self, "exadata_infrastructure", value) }
 
-    /// Resource ID segment making up resource 'name'. See documentation for resource type 'oracledatabase.googleapis.com/DbNode'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseCloudVmClusterConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. See documentation for resource type 'oracledatabase.googleapis.com/DbNode'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseCloudVmClusterConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> OracleDatabaseCloudVmClusterConfig<S> {
-    /// The name of the backup OdbSubnet associated with the VM Cluster. Format:
-    /// projects/{project}/locations/{location}/odbNetworks/{odb_network}/odbSubnets/{odb_subnet}
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn backup_odb_subnet(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "backup_odb_subnet", value) }
+	/// The name of the backup OdbSubnet associated with the VM Cluster. Format:
+	/// projects/{project}/locations/{location}/odbNetworks/{odb_network}/odbSubnets/{odb_subnet}
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn backup_odb_subnet(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "backup_odb_subnet", value) }
 
-    /// CIDR range of the backup subnet.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backup_subnet_cidr(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "backup_subnet_cidr", value) }
+	/// CIDR range of the backup subnet.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backup_subnet_cidr(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "backup_subnet_cidr", value) }
 
-    /// Network settings. CIDR to use for cluster IP allocation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cidr(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cidr", value) }
+	/// Network settings. CIDR to use for cluster IP allocation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cidr(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cidr", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the cluster. Deleting this cluster via terraform destroy
-    /// or terraform apply will only succeed if this field is false in the Terraform state.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether Terraform will be prevented from destroying the cluster. Deleting this cluster via terraform destroy
+	/// or terraform apply will only succeed if this field is false in the Terraform state.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// User friendly name for this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// User friendly name for this resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Labels or tags associated with the VM Cluster.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels or tags associated with the VM Cluster.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The name of the VPC network. Format: projects/{project}/global/networks/{network}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The name of the VPC network. Format: projects/{project}/global/networks/{network}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// The name of the OdbNetwork associated with the VM Cluster. Format:
-    /// projects/{project}/locations/{location}/odbNetworks/{odb_network} It is optional but if specified, this
-    /// should match the parent ODBNetwork of the odb_subnet and backup_odb_subnet.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn odb_network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "odb_network", value) }
+	/// The name of the OdbNetwork associated with the VM Cluster. Format:
+	/// projects/{project}/locations/{location}/odbNetworks/{odb_network} It is optional but if specified, this
+	/// should match the parent ODBNetwork of the odb_subnet and backup_odb_subnet.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn odb_network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "odb_network", value) }
 
-    /// The name of the OdbSubnet associated with the VM Cluster for IP allocation. Format:
-    /// projects/{project}/locations/{location}/odbNetworks/{odb_network}/odbSubnets/{odb_subnet}
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn odb_subnet(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "odb_subnet", value) }
+	/// The name of the OdbSubnet associated with the VM Cluster for IP allocation. Format:
+	/// projects/{project}/locations/{location}/odbNetworks/{odb_network}/odbSubnets/{odb_subnet}
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn odb_subnet(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "odb_subnet", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Various properties and settings associated with Exadata VM cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, build: impl rt::Build<OracleDatabaseCloudVmClusterProperties>) -> Self { rt::nest(self, "properties", build) }
+	/// Various properties and settings associated with Exadata VM cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, build: impl Build<OracleDatabaseCloudVmClusterProperties>) -> Self { nest(self, "properties", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<OracleDatabaseCloudVmClusterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<OracleDatabaseCloudVmClusterTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(OracleDatabaseCloudVmClusterPropertiesOutputReference, OracleDatabaseCloudVmClusterProperties, R0 = required::cpu_core_count, R1 = required::license_type);
 
 impl<R0, R1> OracleDatabaseCloudVmClusterProperties<(R0, R1)> {
-    /// Number of enabled CPU cores.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cpu_core_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> OracleDatabaseCloudVmClusterProperties<(rt::Given, R1)> { rt::set(self, "cpu_core_count", value) }
+	/// Number of enabled CPU cores.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cpu_core_count(self, value: impl Arg<Token<Number>>) -> OracleDatabaseCloudVmClusterProperties<(rt::Given, R1)> { set(self, "cpu_core_count", value) }
 
-    /// License type of VM Cluster. Possible values: LICENSE_TYPE_UNSPECIFIED LICENSE_INCLUDED
-    /// BRING_YOUR_OWN_LICENSE
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn license_type(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseCloudVmClusterProperties<(R0, rt::Given)> { rt::set(self, "license_type", value) }
+	/// License type of VM Cluster. Possible values: LICENSE_TYPE_UNSPECIFIED LICENSE_INCLUDED
+	/// BRING_YOUR_OWN_LICENSE
+	///
+	/// Required.
+	#[track_caller]
+	pub fn license_type(self, value: impl Arg<Token<String>>) -> OracleDatabaseCloudVmClusterProperties<(R0, rt::Given)> { set(self, "license_type", value) }
 }
 
 impl<S> OracleDatabaseCloudVmClusterProperties<S> {
-    /// OCI Cluster name.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cluster_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_name", value) }
+	/// OCI Cluster name.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cluster_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster_name", value) }
 
-    /// The data disk group size to be allocated in TBs.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn data_storage_size_tb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "data_storage_size_tb", value) }
+	/// The data disk group size to be allocated in TBs.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn data_storage_size_tb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "data_storage_size_tb", value) }
 
-    /// Local storage per VM
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn db_node_storage_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "db_node_storage_size_gb", value) }
+	/// Local storage per VM
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn db_node_storage_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "db_node_storage_size_gb", value) }
 
-    /// OCID of database servers.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn db_server_ocids(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "db_server_ocids", value) }
+	/// OCID of database servers.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn db_server_ocids(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "db_server_ocids", value) }
 
-    /// Data collection options for diagnostics.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn diagnostics_data_collection_options(self, build: impl rt::Build<OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptions>) -> Self { rt::nest(self, "diagnostics_data_collection_options", build) }
+	/// Data collection options for diagnostics.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn diagnostics_data_collection_options(self, build: impl Build<OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptions>) -> Self { nest(self, "diagnostics_data_collection_options", build) }
 
-    /// The type of redundancy. Possible values: DISK_REDUNDANCY_UNSPECIFIED HIGH NORMAL
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn disk_redundancy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_redundancy", value) }
+	/// The type of redundancy. Possible values: DISK_REDUNDANCY_UNSPECIFIED HIGH NORMAL
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn disk_redundancy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_redundancy", value) }
 
-    /// Grid Infrastructure Version.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gi_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gi_version", value) }
+	/// Grid Infrastructure Version.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gi_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gi_version", value) }
 
-    /// Prefix for VM cluster host names.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hostname_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "hostname_prefix", value) }
+	/// Prefix for VM cluster host names.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hostname_prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "hostname_prefix", value) }
 
-    /// Use local backup.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn local_backup_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "local_backup_enabled", value) }
+	/// Use local backup.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn local_backup_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "local_backup_enabled", value) }
 
-    /// Memory allocated in GBs.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn memory_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "memory_size_gb", value) }
+	/// Memory allocated in GBs.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn memory_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "memory_size_gb", value) }
 
-    /// Number of database servers.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "node_count", value) }
+	/// Number of database servers.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "node_count", value) }
 
-    /// OCPU count per VM. Minimum is 0.1.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ocpu_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "ocpu_count", value) }
+	/// OCPU count per VM. Minimum is 0.1.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ocpu_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "ocpu_count", value) }
 
-    /// Use exadata sparse snapshots.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn sparse_diskgroup_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "sparse_diskgroup_enabled", value) }
+	/// Use exadata sparse snapshots.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn sparse_diskgroup_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "sparse_diskgroup_enabled", value) }
 
-    /// SSH public keys to be stored with cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssh_public_keys(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ssh_public_keys", value) }
+	/// SSH public keys to be stored with cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssh_public_keys(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ssh_public_keys", value) }
 
-    /// Represents a time zone from the [IANA Time Zone Database](https://www.iana.org/time-zones).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_zone(self, build: impl rt::Build<OracleDatabaseCloudVmClusterPropertiesTimeZone>) -> Self { rt::nest(self, "time_zone", build) }
+	/// Represents a time zone from the [IANA Time Zone Database](https://www.iana.org/time-zones).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_zone(self, build: impl Build<OracleDatabaseCloudVmClusterPropertiesTimeZone>) -> Self { nest(self, "time_zone", build) }
 }
 
 impl OracleDatabaseCloudVmClusterPropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cluster_name"),
-        rt::computed("compartment_id"),
-        rt::required("cpu_core_count"),
-        rt::optional("data_storage_size_tb"),
-        rt::optional("db_node_storage_size_gb"),
-        rt::optional("db_server_ocids").list(),
-        rt::optional("diagnostics_data_collection_options").list().block::<OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptionsOutputReference>().items(0, 1),
-        rt::optional("disk_redundancy"),
-        rt::computed("dns_listener_ip"),
-        rt::computed("domain"),
-        rt::optional("gi_version"),
-        rt::computed("hostname"),
-        rt::optional("hostname_prefix"),
-        rt::required("license_type"),
-        rt::optional("local_backup_enabled"),
-        rt::optional("memory_size_gb"),
-        rt::optional("node_count"),
-        rt::computed("oci_url"),
-        rt::computed("ocid"),
-        rt::optional("ocpu_count"),
-        rt::computed("scan_dns"),
-        rt::computed("scan_dns_record_id"),
-        rt::computed("scan_ip_ids").list(),
-        rt::computed("scan_listener_port_tcp"),
-        rt::computed("scan_listener_port_tcp_ssl"),
-        rt::computed("shape"),
-        rt::optional("sparse_diskgroup_enabled"),
-        rt::optional("ssh_public_keys").list(),
-        rt::computed("state"),
-        rt::computed("storage_size_gb"),
-        rt::computed("system_version"),
-        rt::optional("time_zone").list().block::<OracleDatabaseCloudVmClusterPropertiesTimeZoneOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cluster_name"),
+		computed("compartment_id"),
+		required("cpu_core_count"),
+		optional("data_storage_size_tb"),
+		optional("db_node_storage_size_gb"),
+		optional("db_server_ocids").list(),
+		optional("diagnostics_data_collection_options").list().block::<OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptionsOutputReference>().items(0, 1),
+		optional("disk_redundancy"),
+		computed("dns_listener_ip"),
+		computed("domain"),
+		optional("gi_version"),
+		computed("hostname"),
+		optional("hostname_prefix"),
+		required("license_type"),
+		optional("local_backup_enabled"),
+		optional("memory_size_gb"),
+		optional("node_count"),
+		computed("oci_url"),
+		computed("ocid"),
+		optional("ocpu_count"),
+		computed("scan_dns"),
+		computed("scan_dns_record_id"),
+		computed("scan_ip_ids").list(),
+		computed("scan_listener_port_tcp"),
+		computed("scan_listener_port_tcp_ssl"),
+		computed("shape"),
+		optional("sparse_diskgroup_enabled"),
+		optional("ssh_public_keys").list(),
+		computed("state"),
+		computed("storage_size_gb"),
+		computed("system_version"),
+		optional("time_zone").list().block::<OracleDatabaseCloudVmClusterPropertiesTimeZoneOutputReference>().items(0, 1),
+	];
 
-    /// OCI Cluster name.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cluster_name(&self) -> rt::Token<String> { rt::get(self, "cluster_name") }
+	/// OCI Cluster name.
+	#[inline]
+	pub fn cluster_name(&self) -> Token<String> { get(self, "cluster_name") }
 
-    /// Compartment ID of cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn compartment_id(&self) -> rt::Token<String> { rt::get(self, "compartment_id") }
+	/// Compartment ID of cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn compartment_id(&self) -> Token<String> { get(self, "compartment_id") }
 
-    /// Number of enabled CPU cores.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cpu_core_count(&self) -> rt::Token<rt::Number> { rt::get(self, "cpu_core_count") }
+	/// Number of enabled CPU cores.
+	#[inline]
+	pub fn cpu_core_count(&self) -> Token<Number> { get(self, "cpu_core_count") }
 
-    /// The data disk group size to be allocated in TBs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn data_storage_size_tb(&self) -> rt::Token<rt::Number> { rt::get(self, "data_storage_size_tb") }
+	/// The data disk group size to be allocated in TBs.
+	#[inline]
+	pub fn data_storage_size_tb(&self) -> Token<Number> { get(self, "data_storage_size_tb") }
 
-    /// Local storage per VM
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn db_node_storage_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "db_node_storage_size_gb") }
+	/// Local storage per VM
+	#[inline]
+	pub fn db_node_storage_size_gb(&self) -> Token<Number> { get(self, "db_node_storage_size_gb") }
 
-    /// OCID of database servers.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn db_server_ocids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "db_server_ocids") }
+	/// OCID of database servers.
+	#[inline]
+	pub fn db_server_ocids(&self) -> List<Token<String>> { get(self, "db_server_ocids") }
 
-    /// Data collection options for diagnostics.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn diagnostics_data_collection_options(&self) -> OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptionsOutputReference { rt::get(self, "diagnostics_data_collection_options") }
+	/// Data collection options for diagnostics.
+	#[inline]
+	pub fn diagnostics_data_collection_options(&self) -> OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptionsOutputReference { get(self, "diagnostics_data_collection_options") }
 
-    /// The type of redundancy.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn disk_redundancy(&self) -> rt::Token<String> { rt::get(self, "disk_redundancy") }
+	/// The type of redundancy.
+	#[inline]
+	pub fn disk_redundancy(&self) -> Token<String> { get(self, "disk_redundancy") }
 
-    /// DNS listener IP.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dns_listener_ip(&self) -> rt::Token<String> { rt::get(self, "dns_listener_ip") }
+	/// DNS listener IP.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dns_listener_ip(&self) -> Token<String> { get(self, "dns_listener_ip") }
 
-    /// Parent DNS domain where SCAN DNS and hosts names are qualified. ex:
-    /// ocispdelegated.ocisp10jvnet.oraclevcn.com
-    ///
-    /// Computed.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	/// Parent DNS domain where SCAN DNS and hosts names are qualified. ex:
+	/// ocispdelegated.ocisp10jvnet.oraclevcn.com
+	///
+	/// Computed.
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// Grid Infrastructure Version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gi_version(&self) -> rt::Token<String> { rt::get(self, "gi_version") }
+	/// Grid Infrastructure Version.
+	#[inline]
+	pub fn gi_version(&self) -> Token<String> { get(self, "gi_version") }
 
-    /// host name without domain. format: "-" with some suffix. ex: sp2-yi0xq where "sp2" is the hostname_prefix.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// host name without domain. format: "-" with some suffix. ex: sp2-yi0xq where "sp2" is the hostname_prefix.
+	///
+	/// Computed.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Prefix for VM cluster host names.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hostname_prefix(&self) -> rt::Token<String> { rt::get(self, "hostname_prefix") }
+	/// Prefix for VM cluster host names.
+	#[inline]
+	pub fn hostname_prefix(&self) -> Token<String> { get(self, "hostname_prefix") }
 
-    /// License type of VM Cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn license_type(&self) -> rt::Token<String> { rt::get(self, "license_type") }
+	/// License type of VM Cluster.
+	#[inline]
+	pub fn license_type(&self) -> Token<String> { get(self, "license_type") }
 
-    /// Use local backup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn local_backup_enabled(&self) -> rt::Token<bool> { rt::get(self, "local_backup_enabled") }
+	/// Use local backup.
+	#[inline]
+	pub fn local_backup_enabled(&self) -> Token<bool> { get(self, "local_backup_enabled") }
 
-    /// Memory allocated in GBs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn memory_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_size_gb") }
+	/// Memory allocated in GBs.
+	#[inline]
+	pub fn memory_size_gb(&self) -> Token<Number> { get(self, "memory_size_gb") }
 
-    /// Number of database servers.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "node_count") }
+	/// Number of database servers.
+	#[inline]
+	pub fn node_count(&self) -> Token<Number> { get(self, "node_count") }
 
-    /// Deep link to the OCI console to view this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn oci_url(&self) -> rt::Token<String> { rt::get(self, "oci_url") }
+	/// Deep link to the OCI console to view this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn oci_url(&self) -> Token<String> { get(self, "oci_url") }
 
-    /// Oracle Cloud Infrastructure ID of VM Cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ocid(&self) -> rt::Token<String> { rt::get(self, "ocid") }
+	/// Oracle Cloud Infrastructure ID of VM Cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ocid(&self) -> Token<String> { get(self, "ocid") }
 
-    /// OCPU count per VM.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ocpu_count(&self) -> rt::Token<rt::Number> { rt::get(self, "ocpu_count") }
+	/// OCPU count per VM.
+	#[inline]
+	pub fn ocpu_count(&self) -> Token<Number> { get(self, "ocpu_count") }
 
-    /// SCAN DNS name. ex: sp2-yi0xq-scan.ocispdelegated.ocisp10jvnet.oraclevcn.com
-    ///
-    /// Computed.
-    #[inline]
-    pub fn scan_dns(&self) -> rt::Token<String> { rt::get(self, "scan_dns") }
+	/// SCAN DNS name. ex: sp2-yi0xq-scan.ocispdelegated.ocisp10jvnet.oraclevcn.com
+	///
+	/// Computed.
+	#[inline]
+	pub fn scan_dns(&self) -> Token<String> { get(self, "scan_dns") }
 
-    /// OCID of scan DNS record.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn scan_dns_record_id(&self) -> rt::Token<String> { rt::get(self, "scan_dns_record_id") }
+	/// OCID of scan DNS record.
+	///
+	/// Computed.
+	#[inline]
+	pub fn scan_dns_record_id(&self) -> Token<String> { get(self, "scan_dns_record_id") }
 
-    /// OCIDs of scan IPs.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn scan_ip_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scan_ip_ids") }
+	/// OCIDs of scan IPs.
+	///
+	/// Computed.
+	#[inline]
+	pub fn scan_ip_ids(&self) -> List<Token<String>> { get(self, "scan_ip_ids") }
 
-    /// SCAN listener port - TCP
-    ///
-    /// Computed.
-    #[inline]
-    pub fn scan_listener_port_tcp(&self) -> rt::Token<rt::Number> { rt::get(self, "scan_listener_port_tcp") }
+	/// SCAN listener port - TCP
+	///
+	/// Computed.
+	#[inline]
+	pub fn scan_listener_port_tcp(&self) -> Token<Number> { get(self, "scan_listener_port_tcp") }
 
-    /// SCAN listener port - TLS
-    ///
-    /// Computed.
-    #[inline]
-    pub fn scan_listener_port_tcp_ssl(&self) -> rt::Token<rt::Number> { rt::get(self, "scan_listener_port_tcp_ssl") }
+	/// SCAN listener port - TLS
+	///
+	/// Computed.
+	#[inline]
+	pub fn scan_listener_port_tcp_ssl(&self) -> Token<Number> { get(self, "scan_listener_port_tcp_ssl") }
 
-    /// Shape of VM Cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn shape(&self) -> rt::Token<String> { rt::get(self, "shape") }
+	/// Shape of VM Cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn shape(&self) -> Token<String> { get(self, "shape") }
 
-    /// Use exadata sparse snapshots.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn sparse_diskgroup_enabled(&self) -> rt::Token<bool> { rt::get(self, "sparse_diskgroup_enabled") }
+	/// Use exadata sparse snapshots.
+	#[inline]
+	pub fn sparse_diskgroup_enabled(&self) -> Token<bool> { get(self, "sparse_diskgroup_enabled") }
 
-    /// SSH public keys to be stored with cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssh_public_keys(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ssh_public_keys") }
+	/// SSH public keys to be stored with cluster.
+	#[inline]
+	pub fn ssh_public_keys(&self) -> List<Token<String>> { get(self, "ssh_public_keys") }
 
-    /// State of the cluster. Possible values: STATE_UNSPECIFIED PROVISIONING AVAILABLE UPDATING TERMINATING
-    /// TERMINATED FAILED MAINTENANCE_IN_PROGRESS
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State of the cluster. Possible values: STATE_UNSPECIFIED PROVISIONING AVAILABLE UPDATING TERMINATING
+	/// TERMINATED FAILED MAINTENANCE_IN_PROGRESS
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The storage allocation for the disk group, in gigabytes (GB).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn storage_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "storage_size_gb") }
+	/// The storage allocation for the disk group, in gigabytes (GB).
+	///
+	/// Computed.
+	#[inline]
+	pub fn storage_size_gb(&self) -> Token<Number> { get(self, "storage_size_gb") }
 
-    /// Operating system version of the image.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn system_version(&self) -> rt::Token<String> { rt::get(self, "system_version") }
+	/// Operating system version of the image.
+	///
+	/// Computed.
+	#[inline]
+	pub fn system_version(&self) -> Token<String> { get(self, "system_version") }
 
-    /// Represents a time zone from the [IANA Time Zone Database](https://www.iana.org/time-zones).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_zone(&self) -> OracleDatabaseCloudVmClusterPropertiesTimeZoneOutputReference { rt::get(self, "time_zone") }
+	/// Represents a time zone from the IANA Time Zone Database.
+	#[inline]
+	pub fn time_zone(&self) -> OracleDatabaseCloudVmClusterPropertiesTimeZoneOutputReference { get(self, "time_zone") }
 }
 
 rt::shape!(OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptionsOutputReference, OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptions);
 
 impl<S> OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptions<S> {
-    /// Indicates whether diagnostic collection is enabled for the VM cluster
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_vm_cluster.properties.diagnostics_data_collection_options`.
-    #[track_caller]
-    pub fn diagnostics_events_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "diagnostics_events_enabled", value) }
+	/// Indicates whether diagnostic collection is enabled for the VM cluster
+	///
+	/// Optional. The description is that of `google_oracle_database_cloud_vm_cluster.properties.diagnostics_data_collection_options`.
+	#[track_caller]
+	pub fn diagnostics_events_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "diagnostics_events_enabled", value) }
 
-    /// Indicates whether health monitoring is enabled for the VM cluster
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_vm_cluster.properties.diagnostics_data_collection_options`.
-    #[track_caller]
-    pub fn health_monitoring_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "health_monitoring_enabled", value) }
+	/// Indicates whether health monitoring is enabled for the VM cluster
+	///
+	/// Optional. The description is that of `google_oracle_database_cloud_vm_cluster.properties.diagnostics_data_collection_options`.
+	#[track_caller]
+	pub fn health_monitoring_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "health_monitoring_enabled", value) }
 
-    /// Indicates whether incident logs and trace collection are enabled for the VM cluster
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_vm_cluster.properties.diagnostics_data_collection_options`.
-    #[track_caller]
-    pub fn incident_logs_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "incident_logs_enabled", value) }
+	/// Indicates whether incident logs and trace collection are enabled for the VM cluster
+	///
+	/// Optional. The description is that of `google_oracle_database_cloud_vm_cluster.properties.diagnostics_data_collection_options`.
+	#[track_caller]
+	pub fn incident_logs_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "incident_logs_enabled", value) }
 }
 
 impl OracleDatabaseCloudVmClusterPropertiesDiagnosticsDataCollectionOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("diagnostics_events_enabled"),
-        rt::optional("health_monitoring_enabled"),
-        rt::optional("incident_logs_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("diagnostics_events_enabled"),
+		optional("health_monitoring_enabled"),
+		optional("incident_logs_enabled"),
+	];
 
-    /// Indicates whether diagnostic collection is enabled for the VM cluster
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_vm_cluster.properties.diagnostics_data_collection_options`.
-    #[inline]
-    pub fn diagnostics_events_enabled(&self) -> rt::Token<bool> { rt::get(self, "diagnostics_events_enabled") }
+	/// Indicates whether diagnostic collection is enabled for the VM cluster
+	///
+	/// The description is that of `google_oracle_database_cloud_vm_cluster.properties.diagnostics_data_collection_options`.
+	#[inline]
+	pub fn diagnostics_events_enabled(&self) -> Token<bool> { get(self, "diagnostics_events_enabled") }
 
-    /// Indicates whether health monitoring is enabled for the VM cluster
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_vm_cluster.properties.diagnostics_data_collection_options`.
-    #[inline]
-    pub fn health_monitoring_enabled(&self) -> rt::Token<bool> { rt::get(self, "health_monitoring_enabled") }
+	/// Indicates whether health monitoring is enabled for the VM cluster
+	///
+	/// The description is that of `google_oracle_database_cloud_vm_cluster.properties.diagnostics_data_collection_options`.
+	#[inline]
+	pub fn health_monitoring_enabled(&self) -> Token<bool> { get(self, "health_monitoring_enabled") }
 
-    /// Indicates whether incident logs and trace collection are enabled for the VM cluster
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_vm_cluster.properties.diagnostics_data_collection_options`.
-    #[inline]
-    pub fn incident_logs_enabled(&self) -> rt::Token<bool> { rt::get(self, "incident_logs_enabled") }
+	/// Indicates whether incident logs and trace collection are enabled for the VM cluster
+	///
+	/// The description is that of `google_oracle_database_cloud_vm_cluster.properties.diagnostics_data_collection_options`.
+	#[inline]
+	pub fn incident_logs_enabled(&self) -> Token<bool> { get(self, "incident_logs_enabled") }
 }
 
 rt::shape!(OracleDatabaseCloudVmClusterPropertiesTimeZoneOutputReference, OracleDatabaseCloudVmClusterPropertiesTimeZone);
 
 impl<S> OracleDatabaseCloudVmClusterPropertiesTimeZone<S> {
-    /// IANA Time Zone Database time zone, e.g. "America/New_York".
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_vm_cluster.properties.time_zone`.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// IANA Time Zone Database time zone, e.g. "America/New_York".
+	///
+	/// Optional. The description is that of `google_oracle_database_cloud_vm_cluster.properties.time_zone`.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// IANA Time Zone Database version number, e.g. "2019a".
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_vm_cluster.properties.time_zone`.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// IANA Time Zone Database version number, e.g. "2019a".
+	///
+	/// Optional. The description is that of `google_oracle_database_cloud_vm_cluster.properties.time_zone`.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl OracleDatabaseCloudVmClusterPropertiesTimeZoneOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("id"), rt::optional("version")];
+	const TABLE: &[rt::Member] = &[optional("id"), optional("version")];
 
-    /// IANA Time Zone Database time zone, e.g. "America/New_York".
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_vm_cluster.properties.time_zone`.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// IANA Time Zone Database time zone, e.g. "America/New_York".
+	///
+	/// The description is that of `google_oracle_database_cloud_vm_cluster.properties.time_zone`.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// IANA Time Zone Database version number, e.g. "2019a".
-    ///
-    /// Optional. The description is that of `google_oracle_database_cloud_vm_cluster.properties.time_zone`.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// IANA Time Zone Database version number, e.g. "2019a".
+	///
+	/// The description is that of `google_oracle_database_cloud_vm_cluster.properties.time_zone`.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(OracleDatabaseCloudVmClusterIdentityOutputReference, OracleDatabaseCloudVmClusterIdentity, R0 = required::cloud_vm_cluster_id, R1 = required::location);
 
 impl<R0, R1> OracleDatabaseCloudVmClusterIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn cloud_vm_cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseCloudVmClusterIdentity<(rt::Given, R1)> { rt::set(self, "cloud_vm_cluster_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn cloud_vm_cluster_id(self, value: impl Arg<Token<String>>) -> OracleDatabaseCloudVmClusterIdentity<(rt::Given, R1)> { set(self, "cloud_vm_cluster_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseCloudVmClusterIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseCloudVmClusterIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> OracleDatabaseCloudVmClusterIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl OracleDatabaseCloudVmClusterIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cloud_vm_cluster_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("cloud_vm_cluster_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn cloud_vm_cluster_id(&self) -> rt::Token<String> { rt::get(self, "cloud_vm_cluster_id") }
+	#[inline]
+	pub fn cloud_vm_cluster_id(&self) -> Token<String> { get(self, "cloud_vm_cluster_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::oracle_database_db_system::{
-    OracleDatabaseDbSystemTimeouts as OracleDatabaseCloudVmClusterTimeouts,
-    OracleDatabaseDbSystemTimeoutsOutputReference as OracleDatabaseCloudVmClusterTimeoutsOutputReference,
+	OracleDatabaseDbSystemTimeouts as OracleDatabaseCloudVmClusterTimeouts,
+	OracleDatabaseDbSystemTimeoutsOutputReference as OracleDatabaseCloudVmClusterTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_oracle_database_db_system` resource.
 ///
@@ -16,1131 +16,959 @@ use super::super::required;
 pub struct OracleDatabaseDbSystem(rt::Node);
 rt::root!(OracleDatabaseDbSystem, OracleDatabaseDbSystemConfig, R0 = required::db_system_id, R1 = required::display_name, R2 = required::location, R3 = required::odb_subnet);
 
-impl rt::Element for OracleDatabaseDbSystem {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_oracle_database_db_system";
+impl Element for OracleDatabaseDbSystem {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_oracle_database_db_system";
 }
 
 impl rt::Identified for OracleDatabaseDbSystem {
-    type Identity = OracleDatabaseDbSystemIdentity;
+	type Identity = OracleDatabaseDbSystemIdentity;
 }
 
 impl OracleDatabaseDbSystem {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::required("db_system_id"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::required("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("entitlement_id"),
-        rt::optional("gcp_oracle_zone"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::computed("oci_url"),
-        rt::optional("odb_network"),
-        rt::required("odb_subnet"),
-        rt::optional("project"),
-        rt::optional("properties").list().block::<OracleDatabaseDbSystemPropertiesOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<OracleDatabaseDbSystemTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		required("db_system_id"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		required("display_name"),
+		computed("effective_labels").map(),
+		computed("entitlement_id"),
+		optional("gcp_oracle_zone"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		computed("oci_url"),
+		optional("odb_network"),
+		required("odb_subnet"),
+		optional("project"),
+		optional("properties").list().block::<OracleDatabaseDbSystemPropertiesOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<OracleDatabaseDbSystemTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OracleDatabaseDbSystemConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OracleDatabaseDbSystemConfig>) -> Self { declare(stack, id, build) }
 
-    /// The date and time that the DbSystem was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The date and time that the DbSystem was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The ID of the DbSystem to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn db_system_id(&self) -> rt::Token<String> { rt::get(self, "db_system_id") }
+	/// The ID of the DbSystem to create.
+	#[inline]
+	pub fn db_system_id(&self) -> Token<String> { get(self, "db_system_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether or not to allow Terraform to destroy the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether or not to allow Terraform to destroy the instance.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// The display name for the System db.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name for the System db.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The ID of the subscription entitlement associated with the DbSystem
-    ///
-    /// Computed.
-    #[inline]
-    pub fn entitlement_id(&self) -> rt::Token<String> { rt::get(self, "entitlement_id") }
+	/// The ID of the subscription entitlement associated with the DbSystem
+	///
+	/// Computed.
+	#[inline]
+	pub fn entitlement_id(&self) -> Token<String> { get(self, "entitlement_id") }
 
-    /// The GCP Oracle zone where Oracle DbSystem is hosted.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn gcp_oracle_zone(&self) -> rt::Token<String> { rt::get(self, "gcp_oracle_zone") }
+	/// The GCP Oracle zone where Oracle DbSystem is hosted.
+	#[inline]
+	pub fn gcp_oracle_zone(&self) -> Token<String> { get(self, "gcp_oracle_zone") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The labels or tags associated with the DbSystem.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The labels or tags associated with the DbSystem.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Identifier. The name of the DbSystem resource in the following format:
-    /// projects/{project}/locations/{region}/dbSystems/{db_system}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The name of the DbSystem resource in the following format:
+	/// projects/{project}/locations/{region}/dbSystems/{db_system}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// HTTPS link to OCI resources exposed to Customer via UI Interface.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn oci_url(&self) -> rt::Token<String> { rt::get(self, "oci_url") }
+	/// HTTPS link to OCI resources exposed to Customer via UI Interface.
+	///
+	/// Computed.
+	#[inline]
+	pub fn oci_url(&self) -> Token<String> { get(self, "oci_url") }
 
-    /// The name of the OdbNetwork associated with the DbSystem.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn odb_network(&self) -> rt::Token<String> { rt::get(self, "odb_network") }
+	/// The name of the OdbNetwork associated with the DbSystem.
+	#[inline]
+	pub fn odb_network(&self) -> Token<String> { get(self, "odb_network") }
 
-    /// The name of the OdbSubnet associated with the DbSystem for IP allocation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn odb_subnet(&self) -> rt::Token<String> { rt::get(self, "odb_subnet") }
+	/// The name of the OdbSubnet associated with the DbSystem for IP allocation.
+	#[inline]
+	pub fn odb_subnet(&self) -> Token<String> { get(self, "odb_subnet") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The properties of a DbSystem.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> OracleDatabaseDbSystemPropertiesOutputReference { rt::get(self, "properties") }
+	/// The properties of a DbSystem.
+	#[inline]
+	pub fn properties(&self) -> OracleDatabaseDbSystemPropertiesOutputReference { get(self, "properties") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> OracleDatabaseDbSystemTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> OracleDatabaseDbSystemTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> OracleDatabaseDbSystemConfig<(R0, R1, R2, R3)> {
-    /// The ID of the DbSystem to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$) and
-    /// must be a maximum of 63 characters in length. The value must start with a letter and end with a letter or a
-    /// number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn db_system_id(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseDbSystemConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "db_system_id", value) }
+	/// The ID of the DbSystem to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$) and
+	/// must be a maximum of 63 characters in length. The value must start with a letter and end with a letter or a
+	/// number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn db_system_id(self, value: impl Arg<Token<String>>) -> OracleDatabaseDbSystemConfig<(rt::Given, R1, R2, R3)> { set(self, "db_system_id", value) }
 
-    /// The display name for the System db. The name does not have to be unique within your project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseDbSystemConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "display_name", value) }
+	/// The display name for the System db. The name does not have to be unique within your project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> OracleDatabaseDbSystemConfig<(R0, rt::Given, R2, R3)> { set(self, "display_name", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseDbSystemConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseDbSystemConfig<(R0, R1, rt::Given, R3)> { set(self, "location", value) }
 
-    /// The name of the OdbSubnet associated with the DbSystem for IP allocation. Format:
-    /// projects/{project}/locations/{location}/odbNetworks/{odb_network}/odbSubnets/{odb_subnet}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn odb_subnet(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseDbSystemConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "odb_subnet", value) }
+	/// The name of the OdbSubnet associated with the DbSystem for IP allocation. Format:
+	/// projects/{project}/locations/{location}/odbNetworks/{odb_network}/odbSubnets/{odb_subnet}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn odb_subnet(self, value: impl Arg<Token<String>>) -> OracleDatabaseDbSystemConfig<(R0, R1, R2, rt::Given)> { set(self, "odb_subnet", value) }
 }
 
 impl<S> OracleDatabaseDbSystemConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether or not to allow Terraform to destroy the instance. Unless this field is set to false in Terraform
-    /// state, a terraform destroy or terraform apply that would delete the instance will fail.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether or not to allow Terraform to destroy the instance. Unless this field is set to false in Terraform
+	/// state, a terraform destroy or terraform apply that would delete the instance will fail.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// The GCP Oracle zone where Oracle DbSystem is hosted. Example: us-east4-b-r2. If not specified, the system
-    /// will pick a zone based on availability.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn gcp_oracle_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gcp_oracle_zone", value) }
+	/// The GCP Oracle zone where Oracle DbSystem is hosted. Example: us-east4-b-r2. If not specified, the system
+	/// will pick a zone based on availability.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn gcp_oracle_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gcp_oracle_zone", value) }
 
-    /// The labels or tags associated with the DbSystem.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels or tags associated with the DbSystem.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The name of the OdbNetwork associated with the DbSystem. Format:
-    /// projects/{project}/locations/{location}/odbNetworks/{odb_network} It is optional but if specified, this
-    /// should match the parent ODBNetwork of the OdbSubnet.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn odb_network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "odb_network", value) }
+	/// The name of the OdbNetwork associated with the DbSystem. Format:
+	/// projects/{project}/locations/{location}/odbNetworks/{odb_network} It is optional but if specified, this
+	/// should match the parent ODBNetwork of the OdbSubnet.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn odb_network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "odb_network", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// The properties of a DbSystem.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, build: impl rt::Build<OracleDatabaseDbSystemProperties>) -> Self { rt::nest(self, "properties", build) }
+	/// The properties of a DbSystem.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, build: impl Build<OracleDatabaseDbSystemProperties>) -> Self { nest(self, "properties", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<OracleDatabaseDbSystemTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<OracleDatabaseDbSystemTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(OracleDatabaseDbSystemPropertiesOutputReference, OracleDatabaseDbSystemProperties, R0 = required::compute_count, R1 = required::database_edition, R2 = required::initial_data_storage_size_gb, R3 = required::license_model, R4 = required::shape, R5 = required::ssh_public_keys);
 
 impl<R0, R1, R2, R3, R4, R5> OracleDatabaseDbSystemProperties<(R0, R1, R2, R3, R4, R5)> {
-    /// The number of CPU cores to enable for the DbSystem.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn compute_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> OracleDatabaseDbSystemProperties<(rt::Given, R1, R2, R3, R4, R5)> { rt::set(self, "compute_count", value) }
+	/// The number of CPU cores to enable for the DbSystem.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn compute_count(self, value: impl Arg<Token<Number>>) -> OracleDatabaseDbSystemProperties<(rt::Given, R1, R2, R3, R4, R5)> { set(self, "compute_count", value) }
 
-    /// The database edition of the DbSystem. Possible values: STANDARD_EDITION ENTERPRISE_EDITION
-    /// ENTERPRISE_EDITION_HIGH_PERFORMANCE
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn database_edition(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseDbSystemProperties<(R0, rt::Given, R2, R3, R4, R5)> { rt::set(self, "database_edition", value) }
+	/// The database edition of the DbSystem. Possible values: STANDARD_EDITION ENTERPRISE_EDITION
+	/// ENTERPRISE_EDITION_HIGH_PERFORMANCE
+	///
+	/// Required.
+	#[track_caller]
+	pub fn database_edition(self, value: impl Arg<Token<String>>) -> OracleDatabaseDbSystemProperties<(R0, rt::Given, R2, R3, R4, R5)> { set(self, "database_edition", value) }
 
-    /// The initial data storage size in GB.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn initial_data_storage_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> OracleDatabaseDbSystemProperties<(R0, R1, rt::Given, R3, R4, R5)> { rt::set(self, "initial_data_storage_size_gb", value) }
+	/// The initial data storage size in GB.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn initial_data_storage_size_gb(self, value: impl Arg<Token<Number>>) -> OracleDatabaseDbSystemProperties<(R0, R1, rt::Given, R3, R4, R5)> { set(self, "initial_data_storage_size_gb", value) }
 
-    /// The license model of the DbSystem. Possible values: LICENSE_INCLUDED BRING_YOUR_OWN_LICENSE
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn license_model(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseDbSystemProperties<(R0, R1, R2, rt::Given, R4, R5)> { rt::set(self, "license_model", value) }
+	/// The license model of the DbSystem. Possible values: LICENSE_INCLUDED BRING_YOUR_OWN_LICENSE
+	///
+	/// Required.
+	#[track_caller]
+	pub fn license_model(self, value: impl Arg<Token<String>>) -> OracleDatabaseDbSystemProperties<(R0, R1, R2, rt::Given, R4, R5)> { set(self, "license_model", value) }
 
-    /// Shape of DB System.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn shape(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseDbSystemProperties<(R0, R1, R2, R3, rt::Given, R5)> { rt::set(self, "shape", value) }
+	/// Shape of DB System.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn shape(self, value: impl Arg<Token<String>>) -> OracleDatabaseDbSystemProperties<(R0, R1, R2, R3, rt::Given, R5)> { set(self, "shape", value) }
 
-    /// SSH public keys to be stored with the DbSystem.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ssh_public_keys(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> OracleDatabaseDbSystemProperties<(R0, R1, R2, R3, R4, rt::Given)> { rt::set(self, "ssh_public_keys", value) }
+	/// SSH public keys to be stored with the DbSystem.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ssh_public_keys(self, value: impl Arg<List<Token<String>>>) -> OracleDatabaseDbSystemProperties<(R0, R1, R2, R3, R4, rt::Given)> { set(self, "ssh_public_keys", value) }
 }
 
 impl<S> OracleDatabaseDbSystemProperties<S> {
-    /// The compute model of the DbSystem. Possible values: ECPU OCPU
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn compute_model(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "compute_model", value) }
+	/// The compute model of the DbSystem. Possible values: ECPU OCPU
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn compute_model(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "compute_model", value) }
 
-    /// Data collection options for DbSystem.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_collection_options(self, build: impl rt::Build<OracleDatabaseDbSystemPropertiesDataCollectionOptions>) -> Self { rt::nest(self, "data_collection_options", build) }
+	/// Data collection options for DbSystem.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_collection_options(self, build: impl Build<OracleDatabaseDbSystemPropertiesDataCollectionOptions>) -> Self { nest(self, "data_collection_options", build) }
 
-    /// The data storage size in GB that is currently available to DbSystems.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn data_storage_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "data_storage_size_gb", value) }
+	/// The data storage size in GB that is currently available to DbSystems.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn data_storage_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "data_storage_size_gb", value) }
 
-    /// Details of the Database Home resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn db_home(self, build: impl rt::Build<OracleDatabaseDbSystemPropertiesDbHome>) -> Self { rt::nest(self, "db_home", build) }
+	/// Details of the Database Home resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn db_home(self, build: impl Build<OracleDatabaseDbSystemPropertiesDbHome>) -> Self { nest(self, "db_home", build) }
 
-    /// Details of the DbSystem Options.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn db_system_options(self, build: impl rt::Build<OracleDatabaseDbSystemPropertiesDbSystemOptions>) -> Self { rt::nest(self, "db_system_options", build) }
+	/// Details of the DbSystem Options.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn db_system_options(self, build: impl Build<OracleDatabaseDbSystemPropertiesDbSystemOptions>) -> Self { nest(self, "db_system_options", build) }
 
-    /// The host domain name of the DbSystem.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn domain(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "domain", value) }
+	/// The host domain name of the DbSystem.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn domain(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "domain", value) }
 
-    /// Prefix for DB System host names.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hostname_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "hostname_prefix", value) }
+	/// Prefix for DB System host names.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hostname_prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "hostname_prefix", value) }
 
-    /// The memory size in GB.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn memory_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "memory_size_gb", value) }
+	/// The memory size in GB.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn memory_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "memory_size_gb", value) }
 
-    /// The number of nodes in the DbSystem.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "node_count", value) }
+	/// The number of nodes in the DbSystem.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "node_count", value) }
 
-    /// The private IP address of the DbSystem.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn private_ip(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_ip", value) }
+	/// The private IP address of the DbSystem.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn private_ip(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_ip", value) }
 
-    /// The reco/redo storage size in GB.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn reco_storage_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "reco_storage_size_gb", value) }
+	/// The reco/redo storage size in GB.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn reco_storage_size_gb(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "reco_storage_size_gb", value) }
 
-    /// Represents a time zone from the [IANA Time Zone Database](https://www.iana.org/time-zones).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_zone(self, build: impl rt::Build<OracleDatabaseDbSystemPropertiesTimeZone>) -> Self { rt::nest(self, "time_zone", build) }
+	/// Represents a time zone from the [IANA Time Zone Database](https://www.iana.org/time-zones).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_zone(self, build: impl Build<OracleDatabaseDbSystemPropertiesTimeZone>) -> Self { nest(self, "time_zone", build) }
 }
 
 impl OracleDatabaseDbSystemPropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("compute_count"),
-        rt::optional("compute_model"),
-        rt::optional("data_collection_options").list().block::<OracleDatabaseDbSystemPropertiesDataCollectionOptionsOutputReference>().items(0, 1),
-        rt::optional("data_storage_size_gb"),
-        rt::required("database_edition"),
-        rt::optional("db_home").list().block::<OracleDatabaseDbSystemPropertiesDbHomeOutputReference>().items(0, 1),
-        rt::optional("db_system_options").list().block::<OracleDatabaseDbSystemPropertiesDbSystemOptionsOutputReference>().items(0, 1),
-        rt::optional("domain"),
-        rt::computed("hostname"),
-        rt::optional("hostname_prefix"),
-        rt::required("initial_data_storage_size_gb"),
-        rt::required("license_model"),
-        rt::computed("lifecycle_state"),
-        rt::optional("memory_size_gb"),
-        rt::optional("node_count"),
-        rt::computed("ocid"),
-        rt::optional("private_ip"),
-        rt::optional("reco_storage_size_gb"),
-        rt::required("shape"),
-        rt::required("ssh_public_keys").list(),
-        rt::optional("time_zone").list().block::<OracleDatabaseDbSystemPropertiesTimeZoneOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("compute_count"),
+		optional("compute_model"),
+		optional("data_collection_options").list().block::<OracleDatabaseDbSystemPropertiesDataCollectionOptionsOutputReference>().items(0, 1),
+		optional("data_storage_size_gb"),
+		required("database_edition"),
+		optional("db_home").list().block::<OracleDatabaseDbSystemPropertiesDbHomeOutputReference>().items(0, 1),
+		optional("db_system_options").list().block::<OracleDatabaseDbSystemPropertiesDbSystemOptionsOutputReference>().items(0, 1),
+		optional("domain"),
+		computed("hostname"),
+		optional("hostname_prefix"),
+		required("initial_data_storage_size_gb"),
+		required("license_model"),
+		computed("lifecycle_state"),
+		optional("memory_size_gb"),
+		optional("node_count"),
+		computed("ocid"),
+		optional("private_ip"),
+		optional("reco_storage_size_gb"),
+		required("shape"),
+		required("ssh_public_keys").list(),
+		optional("time_zone").list().block::<OracleDatabaseDbSystemPropertiesTimeZoneOutputReference>().items(0, 1),
+	];
 
-    /// The number of CPU cores to enable for the DbSystem.
-    ///
-    /// Required.
-    #[inline]
-    pub fn compute_count(&self) -> rt::Token<rt::Number> { rt::get(self, "compute_count") }
+	/// The number of CPU cores to enable for the DbSystem.
+	#[inline]
+	pub fn compute_count(&self) -> Token<Number> { get(self, "compute_count") }
 
-    /// The compute model of the DbSystem.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn compute_model(&self) -> rt::Token<String> { rt::get(self, "compute_model") }
+	/// The compute model of the DbSystem.
+	#[inline]
+	pub fn compute_model(&self) -> Token<String> { get(self, "compute_model") }
 
-    /// Data collection options for DbSystem.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_collection_options(&self) -> OracleDatabaseDbSystemPropertiesDataCollectionOptionsOutputReference { rt::get(self, "data_collection_options") }
+	/// Data collection options for DbSystem.
+	#[inline]
+	pub fn data_collection_options(&self) -> OracleDatabaseDbSystemPropertiesDataCollectionOptionsOutputReference { get(self, "data_collection_options") }
 
-    /// The data storage size in GB that is currently available to DbSystems.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn data_storage_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "data_storage_size_gb") }
+	/// The data storage size in GB that is currently available to DbSystems.
+	#[inline]
+	pub fn data_storage_size_gb(&self) -> Token<Number> { get(self, "data_storage_size_gb") }
 
-    /// The database edition of the DbSystem.
-    ///
-    /// Required.
-    #[inline]
-    pub fn database_edition(&self) -> rt::Token<String> { rt::get(self, "database_edition") }
+	/// The database edition of the DbSystem.
+	#[inline]
+	pub fn database_edition(&self) -> Token<String> { get(self, "database_edition") }
 
-    /// Details of the Database Home resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn db_home(&self) -> OracleDatabaseDbSystemPropertiesDbHomeOutputReference { rt::get(self, "db_home") }
+	/// Details of the Database Home resource.
+	#[inline]
+	pub fn db_home(&self) -> OracleDatabaseDbSystemPropertiesDbHomeOutputReference { get(self, "db_home") }
 
-    /// Details of the DbSystem Options.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn db_system_options(&self) -> OracleDatabaseDbSystemPropertiesDbSystemOptionsOutputReference { rt::get(self, "db_system_options") }
+	/// Details of the DbSystem Options.
+	#[inline]
+	pub fn db_system_options(&self) -> OracleDatabaseDbSystemPropertiesDbSystemOptionsOutputReference { get(self, "db_system_options") }
 
-    /// The host domain name of the DbSystem.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	/// The host domain name of the DbSystem.
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// The hostname of the DbSystem.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// The hostname of the DbSystem.
+	///
+	/// Computed.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Prefix for DB System host names.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hostname_prefix(&self) -> rt::Token<String> { rt::get(self, "hostname_prefix") }
+	/// Prefix for DB System host names.
+	#[inline]
+	pub fn hostname_prefix(&self) -> Token<String> { get(self, "hostname_prefix") }
 
-    /// The initial data storage size in GB.
-    ///
-    /// Required.
-    #[inline]
-    pub fn initial_data_storage_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "initial_data_storage_size_gb") }
+	/// The initial data storage size in GB.
+	#[inline]
+	pub fn initial_data_storage_size_gb(&self) -> Token<Number> { get(self, "initial_data_storage_size_gb") }
 
-    /// The license model of the DbSystem.
-    ///
-    /// Required.
-    #[inline]
-    pub fn license_model(&self) -> rt::Token<String> { rt::get(self, "license_model") }
+	/// The license model of the DbSystem.
+	#[inline]
+	pub fn license_model(&self) -> Token<String> { get(self, "license_model") }
 
-    /// State of the DbSystem. Possible values: PROVISIONING AVAILABLE UPDATING TERMINATING TERMINATED FAILED
-    /// MIGRATED MAINTENANCE_IN_PROGRESS NEEDS_ATTENTION UPGRADING
-    ///
-    /// Computed.
-    #[inline]
-    pub fn lifecycle_state(&self) -> rt::Token<String> { rt::get(self, "lifecycle_state") }
+	/// State of the DbSystem. Possible values: PROVISIONING AVAILABLE UPDATING TERMINATING TERMINATED FAILED
+	/// MIGRATED MAINTENANCE_IN_PROGRESS NEEDS_ATTENTION UPGRADING
+	///
+	/// Computed.
+	#[inline]
+	pub fn lifecycle_state(&self) -> Token<String> { get(self, "lifecycle_state") }
 
-    /// The memory size in GB.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn memory_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_size_gb") }
+	/// The memory size in GB.
+	#[inline]
+	pub fn memory_size_gb(&self) -> Token<Number> { get(self, "memory_size_gb") }
 
-    /// The number of nodes in the DbSystem.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "node_count") }
+	/// The number of nodes in the DbSystem.
+	#[inline]
+	pub fn node_count(&self) -> Token<Number> { get(self, "node_count") }
 
-    /// OCID of the DbSystem.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ocid(&self) -> rt::Token<String> { rt::get(self, "ocid") }
+	/// OCID of the DbSystem.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ocid(&self) -> Token<String> { get(self, "ocid") }
 
-    /// The private IP address of the DbSystem.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn private_ip(&self) -> rt::Token<String> { rt::get(self, "private_ip") }
+	/// The private IP address of the DbSystem.
+	#[inline]
+	pub fn private_ip(&self) -> Token<String> { get(self, "private_ip") }
 
-    /// The reco/redo storage size in GB.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn reco_storage_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "reco_storage_size_gb") }
+	/// The reco/redo storage size in GB.
+	#[inline]
+	pub fn reco_storage_size_gb(&self) -> Token<Number> { get(self, "reco_storage_size_gb") }
 
-    /// Shape of DB System.
-    ///
-    /// Required.
-    #[inline]
-    pub fn shape(&self) -> rt::Token<String> { rt::get(self, "shape") }
+	/// Shape of DB System.
+	#[inline]
+	pub fn shape(&self) -> Token<String> { get(self, "shape") }
 
-    /// SSH public keys to be stored with the DbSystem.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ssh_public_keys(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ssh_public_keys") }
+	/// SSH public keys to be stored with the DbSystem.
+	#[inline]
+	pub fn ssh_public_keys(&self) -> List<Token<String>> { get(self, "ssh_public_keys") }
 
-    /// Represents a time zone from the [IANA Time Zone Database](https://www.iana.org/time-zones).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_zone(&self) -> OracleDatabaseDbSystemPropertiesTimeZoneOutputReference { rt::get(self, "time_zone") }
+	/// Represents a time zone from the IANA Time Zone Database.
+	#[inline]
+	pub fn time_zone(&self) -> OracleDatabaseDbSystemPropertiesTimeZoneOutputReference { get(self, "time_zone") }
 }
 
 rt::shape!(OracleDatabaseDbSystemTimeoutsOutputReference, OracleDatabaseDbSystemTimeouts);
 
 impl<S> OracleDatabaseDbSystemTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl OracleDatabaseDbSystemTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(OracleDatabaseDbSystemPropertiesDataCollectionOptionsOutputReference, OracleDatabaseDbSystemPropertiesDataCollectionOptions);
 
 impl<S> OracleDatabaseDbSystemPropertiesDataCollectionOptions<S> {
-    /// Indicates whether to enable data collection for diagnostics.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_diagnostics_events_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_diagnostics_events_enabled", value) }
+	/// Indicates whether to enable data collection for diagnostics.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_diagnostics_events_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_diagnostics_events_enabled", value) }
 
-    /// Indicates whether to enable incident logs and trace collection.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_incident_logs_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_incident_logs_enabled", value) }
+	/// Indicates whether to enable incident logs and trace collection.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_incident_logs_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_incident_logs_enabled", value) }
 }
 
 impl OracleDatabaseDbSystemPropertiesDataCollectionOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("is_diagnostics_events_enabled"),
-        rt::optional("is_incident_logs_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("is_diagnostics_events_enabled"),
+		optional("is_incident_logs_enabled"),
+	];
 
-    /// Indicates whether to enable data collection for diagnostics.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_diagnostics_events_enabled(&self) -> rt::Token<bool> { rt::get(self, "is_diagnostics_events_enabled") }
+	/// Indicates whether to enable data collection for diagnostics.
+	#[inline]
+	pub fn is_diagnostics_events_enabled(&self) -> Token<bool> { get(self, "is_diagnostics_events_enabled") }
 
-    /// Indicates whether to enable incident logs and trace collection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_incident_logs_enabled(&self) -> rt::Token<bool> { rt::get(self, "is_incident_logs_enabled") }
+	/// Indicates whether to enable incident logs and trace collection.
+	#[inline]
+	pub fn is_incident_logs_enabled(&self) -> Token<bool> { get(self, "is_incident_logs_enabled") }
 }
 
 rt::shape!(OracleDatabaseDbSystemPropertiesDbHomeOutputReference, OracleDatabaseDbSystemPropertiesDbHome, R0 = required::database, R1 = required::db_version);
 
 impl<R0, R1> OracleDatabaseDbSystemPropertiesDbHome<(R0, R1)> {
-    /// Details of the Database resource. <https://docs.oracle.com/en-us/iaas/api/#/en/database/20160918/Database/>
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn database(self, build: impl rt::Build<OracleDatabaseDbSystemPropertiesDbHomeDatabase>) -> OracleDatabaseDbSystemPropertiesDbHome<(rt::Given, R1)> { rt::nest(self, "database", build) }
+	/// Details of the Database resource. <https://docs.oracle.com/en-us/iaas/api/#/en/database/20160918/Database/>
+	///
+	/// Required.
+	#[track_caller]
+	pub fn database(self, build: impl Build<OracleDatabaseDbSystemPropertiesDbHomeDatabase>) -> OracleDatabaseDbSystemPropertiesDbHome<(rt::Given, R1)> { nest(self, "database", build) }
 
-    /// A valid Oracle Database version. For a list of supported versions, use the ListDbVersions operation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn db_version(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseDbSystemPropertiesDbHome<(R0, rt::Given)> { rt::set(self, "db_version", value) }
+	/// A valid Oracle Database version. For a list of supported versions, use the ListDbVersions operation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn db_version(self, value: impl Arg<Token<String>>) -> OracleDatabaseDbSystemPropertiesDbHome<(R0, rt::Given)> { set(self, "db_version", value) }
 }
 
 impl<S> OracleDatabaseDbSystemPropertiesDbHome<S> {
-    /// The display name for the Database Home. The name does not have to be unique within your project.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name for the Database Home. The name does not have to be unique within your project.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Whether unified auditing is enabled for the Database Home.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn is_unified_auditing_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_unified_auditing_enabled", value) }
+	/// Whether unified auditing is enabled for the Database Home.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn is_unified_auditing_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_unified_auditing_enabled", value) }
 }
 
 impl OracleDatabaseDbSystemPropertiesDbHomeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("database").list().block::<OracleDatabaseDbSystemPropertiesDbHomeDatabaseOutputReference>().items(1, 1),
-        rt::required("db_version"),
-        rt::optional("display_name"),
-        rt::optional("is_unified_auditing_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("database").list().block::<OracleDatabaseDbSystemPropertiesDbHomeDatabaseOutputReference>().items(1, 1),
+		required("db_version"),
+		optional("display_name"),
+		optional("is_unified_auditing_enabled"),
+	];
 
-    /// Details of the Database resource. <https://docs.oracle.com/en-us/iaas/api/#/en/database/20160918/Database/>
-    ///
-    /// Required.
-    #[inline]
-    pub fn database(&self) -> OracleDatabaseDbSystemPropertiesDbHomeDatabaseOutputReference { rt::get(self, "database") }
+	/// Details of the Database resource. <https://docs.oracle.com/en-us/iaas/api/#/en/database/20160918/Database/>
+	#[inline]
+	pub fn database(&self) -> OracleDatabaseDbSystemPropertiesDbHomeDatabaseOutputReference { get(self, "database") }
 
-    /// A valid Oracle Database version.
-    ///
-    /// Required.
-    #[inline]
-    pub fn db_version(&self) -> rt::Token<String> { rt::get(self, "db_version") }
+	/// A valid Oracle Database version.
+	#[inline]
+	pub fn db_version(&self) -> Token<String> { get(self, "db_version") }
 
-    /// The display name for the Database Home.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name for the Database Home.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Whether unified auditing is enabled for the Database Home.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn is_unified_auditing_enabled(&self) -> rt::Token<bool> { rt::get(self, "is_unified_auditing_enabled") }
+	/// Whether unified auditing is enabled for the Database Home.
+	#[inline]
+	pub fn is_unified_auditing_enabled(&self) -> Token<bool> { get(self, "is_unified_auditing_enabled") }
 }
 
 rt::shape!(OracleDatabaseDbSystemPropertiesDbSystemOptionsOutputReference, OracleDatabaseDbSystemPropertiesDbSystemOptions);
 
 impl<S> OracleDatabaseDbSystemPropertiesDbSystemOptions<S> {
-    /// The storage option used in DB system. Possible values: ASM LVM
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn storage_management(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_management", value) }
+	/// The storage option used in DB system. Possible values: ASM LVM
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn storage_management(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_management", value) }
 }
 
 impl OracleDatabaseDbSystemPropertiesDbSystemOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("storage_management")];
+	const TABLE: &[rt::Member] = &[optional("storage_management")];
 
-    /// The storage option used in DB system.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn storage_management(&self) -> rt::Token<String> { rt::get(self, "storage_management") }
+	/// The storage option used in DB system.
+	#[inline]
+	pub fn storage_management(&self) -> Token<String> { get(self, "storage_management") }
 }
 
 rt::shape!(OracleDatabaseDbSystemPropertiesTimeZoneOutputReference, OracleDatabaseDbSystemPropertiesTimeZone);
 
 impl<S> OracleDatabaseDbSystemPropertiesTimeZone<S> {
-    /// IANA Time Zone Database time zone. For example "America/New_York".
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// IANA Time Zone Database time zone. For example "America/New_York".
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 }
 
 impl OracleDatabaseDbSystemPropertiesTimeZoneOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("id")];
+	const TABLE: &[rt::Member] = &[optional("id")];
 
-    /// IANA Time Zone Database time zone.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// IANA Time Zone Database time zone.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 }
 
 rt::shape!(OracleDatabaseDbSystemPropertiesDbHomeDatabaseOutputReference, OracleDatabaseDbSystemPropertiesDbHomeDatabase, R0 = required::admin_password, R1 = required::database_id);
 
 impl<R0, R1> OracleDatabaseDbSystemPropertiesDbHomeDatabase<(R0, R1)> {
-    /// The password for the default ADMIN user.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn admin_password(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseDbSystemPropertiesDbHomeDatabase<(rt::Given, R1)> { rt::set(self, "admin_password", value) }
+	/// The password for the default ADMIN user.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn admin_password(self, value: impl Arg<Token<String>>) -> OracleDatabaseDbSystemPropertiesDbHomeDatabase<(rt::Given, R1)> { set(self, "admin_password", value) }
 
-    /// The database ID of the Database.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn database_id(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseDbSystemPropertiesDbHomeDatabase<(R0, rt::Given)> { rt::set(self, "database_id", value) }
+	/// The database ID of the Database.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn database_id(self, value: impl Arg<Token<String>>) -> OracleDatabaseDbSystemPropertiesDbHomeDatabase<(R0, rt::Given)> { set(self, "database_id", value) }
 }
 
 impl<S> OracleDatabaseDbSystemPropertiesDbHomeDatabase<S> {
-    /// The character set for the database. The default is AL32UTF8.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn character_set(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "character_set", value) }
+	/// The character set for the database. The default is AL32UTF8.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn character_set(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "character_set", value) }
 
-    /// The name of the DbHome resource associated with the Database.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn db_home_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "db_home_name", value) }
+	/// The name of the DbHome resource associated with the Database.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn db_home_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "db_home_name", value) }
 
-    /// The database name. The name must begin with an alphabetic character and can contain a maximum of eight
-    /// alphanumeric characters. Special characters are not permitted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn db_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "db_name", value) }
+	/// The database name. The name must begin with an alphabetic character and can contain a maximum of eight
+	/// alphanumeric characters. Special characters are not permitted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn db_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "db_name", value) }
 
-    /// The DB_UNIQUE_NAME of the Oracle Database being backed up.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn db_unique_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "db_unique_name", value) }
+	/// The DB_UNIQUE_NAME of the Oracle Database being backed up.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn db_unique_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "db_unique_name", value) }
 
-    /// The GCP Oracle zone where the Database is created.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn gcp_oracle_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gcp_oracle_zone", value) }
+	/// The GCP Oracle zone where the Database is created.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn gcp_oracle_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gcp_oracle_zone", value) }
 
-    /// The national character set for the database. The default is AL16UTF16.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ncharacter_set(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ncharacter_set", value) }
+	/// The national character set for the database. The default is AL16UTF16.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ncharacter_set(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ncharacter_set", value) }
 
-    /// The ID of the pluggable database associated with Database. The ID must be unique within the project and
-    /// location.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn pluggable_database_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pluggable_database_id", value) }
+	/// The ID of the pluggable database associated with Database. The ID must be unique within the project and
+	/// location.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn pluggable_database_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pluggable_database_id", value) }
 
-    /// The pluggable dataabse associated with the Database. The name must begin with an alphabetic character and
-    /// can contain a maximum of thirty alphanumeric characters.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn pluggable_database_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pluggable_database_name", value) }
+	/// The pluggable dataabse associated with the Database. The name must begin with an alphabetic character and
+	/// can contain a maximum of thirty alphanumeric characters.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn pluggable_database_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pluggable_database_name", value) }
 
-    /// The properties of a Database.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, build: impl rt::Build<OracleDatabaseDbSystemPropertiesDbHomeDatabaseProperties>) -> Self { rt::nest(self, "properties", build) }
+	/// The properties of a Database.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, build: impl Build<OracleDatabaseDbSystemPropertiesDbHomeDatabaseProperties>) -> Self { nest(self, "properties", build) }
 
-    /// The TDE wallet password for the database.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tde_wallet_password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tde_wallet_password", value) }
+	/// The TDE wallet password for the database.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tde_wallet_password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tde_wallet_password", value) }
 }
 
 impl OracleDatabaseDbSystemPropertiesDbHomeDatabaseOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("admin_password"),
-        rt::optional("character_set"),
-        rt::computed("create_time"),
-        rt::required("database_id"),
-        rt::optional("db_home_name"),
-        rt::optional("db_name"),
-        rt::optional("db_unique_name"),
-        rt::optional("gcp_oracle_zone"),
-        rt::computed("name"),
-        rt::optional("ncharacter_set"),
-        rt::computed("oci_url"),
-        rt::computed("ops_insights_status"),
-        rt::optional("pluggable_database_id"),
-        rt::optional("pluggable_database_name"),
-        rt::optional("properties").list().block::<OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesOutputReference>().items(0, 1),
-        rt::optional("tde_wallet_password"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("admin_password"),
+		optional("character_set"),
+		computed("create_time"),
+		required("database_id"),
+		optional("db_home_name"),
+		optional("db_name"),
+		optional("db_unique_name"),
+		optional("gcp_oracle_zone"),
+		computed("name"),
+		optional("ncharacter_set"),
+		computed("oci_url"),
+		computed("ops_insights_status"),
+		optional("pluggable_database_id"),
+		optional("pluggable_database_name"),
+		optional("properties").list().block::<OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesOutputReference>().items(0, 1),
+		optional("tde_wallet_password"),
+	];
 
-    /// The password for the default ADMIN user.
-    ///
-    /// Required.
-    #[inline]
-    pub fn admin_password(&self) -> rt::Token<String> { rt::get(self, "admin_password") }
+	/// The password for the default ADMIN user.
+	#[inline]
+	pub fn admin_password(&self) -> Token<String> { get(self, "admin_password") }
 
-    /// The character set for the database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn character_set(&self) -> rt::Token<String> { rt::get(self, "character_set") }
+	/// The character set for the database.
+	#[inline]
+	pub fn character_set(&self) -> Token<String> { get(self, "character_set") }
 
-    /// The date and time that the Database was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The date and time that the Database was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The database ID of the Database.
-    ///
-    /// Required.
-    #[inline]
-    pub fn database_id(&self) -> rt::Token<String> { rt::get(self, "database_id") }
+	/// The database ID of the Database.
+	#[inline]
+	pub fn database_id(&self) -> Token<String> { get(self, "database_id") }
 
-    /// The name of the DbHome resource associated with the Database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn db_home_name(&self) -> rt::Token<String> { rt::get(self, "db_home_name") }
+	/// The name of the DbHome resource associated with the Database.
+	#[inline]
+	pub fn db_home_name(&self) -> Token<String> { get(self, "db_home_name") }
 
-    /// The database name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn db_name(&self) -> rt::Token<String> { rt::get(self, "db_name") }
+	/// The database name.
+	#[inline]
+	pub fn db_name(&self) -> Token<String> { get(self, "db_name") }
 
-    /// The DB_UNIQUE_NAME of the Oracle Database being backed up.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn db_unique_name(&self) -> rt::Token<String> { rt::get(self, "db_unique_name") }
+	/// The DB_UNIQUE_NAME of the Oracle Database being backed up.
+	#[inline]
+	pub fn db_unique_name(&self) -> Token<String> { get(self, "db_unique_name") }
 
-    /// The GCP Oracle zone where the Database is created.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn gcp_oracle_zone(&self) -> rt::Token<String> { rt::get(self, "gcp_oracle_zone") }
+	/// The GCP Oracle zone where the Database is created.
+	#[inline]
+	pub fn gcp_oracle_zone(&self) -> Token<String> { get(self, "gcp_oracle_zone") }
 
-    /// Identifier. The name of the Database resource in the following format:
-    /// projects/{project}/locations/{region}/databases/{database}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The name of the Database resource in the following format:
+	/// projects/{project}/locations/{region}/databases/{database}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The national character set for the database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ncharacter_set(&self) -> rt::Token<String> { rt::get(self, "ncharacter_set") }
+	/// The national character set for the database.
+	#[inline]
+	pub fn ncharacter_set(&self) -> Token<String> { get(self, "ncharacter_set") }
 
-    /// HTTPS link to OCI resources exposed to Customer via UI Interface.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn oci_url(&self) -> rt::Token<String> { rt::get(self, "oci_url") }
+	/// HTTPS link to OCI resources exposed to Customer via UI Interface.
+	///
+	/// Computed.
+	#[inline]
+	pub fn oci_url(&self) -> Token<String> { get(self, "oci_url") }
 
-    /// The Status of Operations Insights for this Database. Possible values: ENABLING ENABLED DISABLING NOT_ENABLED
-    /// FAILED_ENABLING FAILED_DISABLING
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ops_insights_status(&self) -> rt::Token<String> { rt::get(self, "ops_insights_status") }
+	/// The Status of Operations Insights for this Database. Possible values: ENABLING ENABLED DISABLING NOT_ENABLED
+	/// FAILED_ENABLING FAILED_DISABLING
+	///
+	/// Computed.
+	#[inline]
+	pub fn ops_insights_status(&self) -> Token<String> { get(self, "ops_insights_status") }
 
-    /// The ID of the pluggable database associated with Database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn pluggable_database_id(&self) -> rt::Token<String> { rt::get(self, "pluggable_database_id") }
+	/// The ID of the pluggable database associated with Database.
+	#[inline]
+	pub fn pluggable_database_id(&self) -> Token<String> { get(self, "pluggable_database_id") }
 
-    /// The pluggable dataabse associated with the Database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn pluggable_database_name(&self) -> rt::Token<String> { rt::get(self, "pluggable_database_name") }
+	/// The pluggable dataabse associated with the Database.
+	#[inline]
+	pub fn pluggable_database_name(&self) -> Token<String> { get(self, "pluggable_database_name") }
 
-    /// The properties of a Database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesOutputReference { rt::get(self, "properties") }
+	/// The properties of a Database.
+	#[inline]
+	pub fn properties(&self) -> OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesOutputReference { get(self, "properties") }
 
-    /// The TDE wallet password for the database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tde_wallet_password(&self) -> rt::Token<String> { rt::get(self, "tde_wallet_password") }
+	/// The TDE wallet password for the database.
+	#[inline]
+	pub fn tde_wallet_password(&self) -> Token<String> { get(self, "tde_wallet_password") }
 }
 
 rt::shape!(OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesOutputReference, OracleDatabaseDbSystemPropertiesDbHomeDatabaseProperties, R0 = required::db_version);
 
 impl<R0> OracleDatabaseDbSystemPropertiesDbHomeDatabaseProperties<(R0,)> {
-    /// The Oracle Database version.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn db_version(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseDbSystemPropertiesDbHomeDatabaseProperties<(rt::Given,)> { rt::set(self, "db_version", value) }
+	/// The Oracle Database version.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn db_version(self, value: impl Arg<Token<String>>) -> OracleDatabaseDbSystemPropertiesDbHomeDatabaseProperties<(rt::Given,)> { set(self, "db_version", value) }
 }
 
 impl<S> OracleDatabaseDbSystemPropertiesDbHomeDatabaseProperties<S> {
-    /// The configuration of the Database Management service.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database_management_config(self, build: impl rt::Build<OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDatabaseManagementConfig>) -> Self { rt::nest(self, "database_management_config", build) }
+	/// The configuration of the Database Management service.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database_management_config(self, build: impl Build<OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDatabaseManagementConfig>) -> Self { nest(self, "database_management_config", build) }
 
-    /// Backup Options for the Database.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn db_backup_config(self, build: impl rt::Build<OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfig>) -> Self { rt::nest(self, "db_backup_config", build) }
+	/// Backup Options for the Database.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn db_backup_config(self, build: impl Build<OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfig>) -> Self { nest(self, "db_backup_config", build) }
 }
 
 impl OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("database_management_config").list().block::<OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDatabaseManagementConfigOutputReference>().items(0, 1),
-        rt::optional("db_backup_config").list().block::<OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigOutputReference>().items(0, 1),
-        rt::required("db_version"),
-        rt::computed("state"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("database_management_config").list().block::<OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDatabaseManagementConfigOutputReference>().items(0, 1),
+		optional("db_backup_config").list().block::<OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigOutputReference>().items(0, 1),
+		required("db_version"),
+		computed("state"),
+	];
 
-    /// The configuration of the Database Management service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database_management_config(&self) -> OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDatabaseManagementConfigOutputReference { rt::get(self, "database_management_config") }
+	/// The configuration of the Database Management service.
+	#[inline]
+	pub fn database_management_config(&self) -> OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDatabaseManagementConfigOutputReference { get(self, "database_management_config") }
 
-    /// Backup Options for the Database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn db_backup_config(&self) -> OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigOutputReference { rt::get(self, "db_backup_config") }
+	/// Backup Options for the Database.
+	#[inline]
+	pub fn db_backup_config(&self) -> OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigOutputReference { get(self, "db_backup_config") }
 
-    /// The Oracle Database version.
-    ///
-    /// Required.
-    #[inline]
-    pub fn db_version(&self) -> rt::Token<String> { rt::get(self, "db_version") }
+	/// The Oracle Database version.
+	#[inline]
+	pub fn db_version(&self) -> Token<String> { get(self, "db_version") }
 
-    /// State of the Database. Possible values: PROVISIONING AVAILABLE UPDATING BACKUP_IN_PROGRESS UPGRADING
-    /// CONVERTING TERMINATING TERMINATED RESTORE_FAILED FAILED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State of the Database. Possible values: PROVISIONING AVAILABLE UPDATING BACKUP_IN_PROGRESS UPGRADING
+	/// CONVERTING TERMINATING TERMINATED RESTORE_FAILED FAILED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDatabaseManagementConfigOutputReference, OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDatabaseManagementConfig);
 
 impl OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDatabaseManagementConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("management_state"),
-        rt::computed("management_type"),
-    ];
+	const TABLE: &[rt::Member] = &[computed("management_state"), computed("management_type")];
 
-    /// The status of the Database Management service. Possible values: ENABLING ENABLED DISABLING DISABLED UPDATING
-    /// FAILED_ENABLING FAILED_DISABLING FAILED_UPDATING
-    ///
-    /// Computed.
-    #[inline]
-    pub fn management_state(&self) -> rt::Token<String> { rt::get(self, "management_state") }
+	/// The status of the Database Management service. Possible values: ENABLING ENABLED DISABLING DISABLED UPDATING
+	/// FAILED_ENABLING FAILED_DISABLING FAILED_UPDATING
+	///
+	/// Computed.
+	#[inline]
+	pub fn management_state(&self) -> Token<String> { get(self, "management_state") }
 
-    /// The Database Management type. Possible values: BASIC ADVANCED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn management_type(&self) -> rt::Token<String> { rt::get(self, "management_type") }
+	/// The Database Management type. Possible values: BASIC ADVANCED
+	///
+	/// Computed.
+	#[inline]
+	pub fn management_type(&self) -> Token<String> { get(self, "management_type") }
 }
 
 rt::shape!(OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigOutputReference, OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfig);
 
 impl<S> OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfig<S> {
-    /// If set to true, enables automatic backups on the database.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_backup_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "auto_backup_enabled", value) }
+	/// If set to true, enables automatic backups on the database.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_backup_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "auto_backup_enabled", value) }
 
-    /// Possible values: MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_full_backup_day(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auto_full_backup_day", value) }
+	/// Possible values: MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_full_backup_day(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auto_full_backup_day", value) }
 
-    /// The window in which the full backup should be performed on the database. If no value is provided, the
-    /// default is anytime. Possible values: SLOT_ONE SLOT_TWO SLOT_THREE SLOT_FOUR SLOT_FIVE SLOT_SIX SLOT_SEVEN
-    /// SLOT_EIGHT SLOT_NINE SLOT_TEN SLOT_ELEVEN SLOT_TWELVE
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn auto_full_backup_window(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auto_full_backup_window", value) }
+	/// The window in which the full backup should be performed on the database. If no value is provided, the
+	/// default is anytime. Possible values: SLOT_ONE SLOT_TWO SLOT_THREE SLOT_FOUR SLOT_FIVE SLOT_SIX SLOT_SEVEN
+	/// SLOT_EIGHT SLOT_NINE SLOT_TEN SLOT_ELEVEN SLOT_TWELVE
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn auto_full_backup_window(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auto_full_backup_window", value) }
 
-    /// The window in which the incremental backup should be performed on the database. If no value is provided, the
-    /// default is anytime except the auto full backup day. Possible values: SLOT_ONE SLOT_TWO SLOT_THREE SLOT_FOUR
-    /// SLOT_FIVE SLOT_SIX SLOT_SEVEN SLOT_EIGHT SLOT_NINE SLOT_TEN SLOT_ELEVEN SLOT_TWELVE
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn auto_incremental_backup_window(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "auto_incremental_backup_window", value) }
+	/// The window in which the incremental backup should be performed on the database. If no value is provided, the
+	/// default is anytime except the auto full backup day. Possible values: SLOT_ONE SLOT_TWO SLOT_THREE SLOT_FOUR
+	/// SLOT_FIVE SLOT_SIX SLOT_SEVEN SLOT_EIGHT SLOT_NINE SLOT_TEN SLOT_ELEVEN SLOT_TWELVE
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn auto_incremental_backup_window(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "auto_incremental_backup_window", value) }
 
-    /// This defines when the backups will be deleted after Database termination. Possible values:
-    /// DELETE_IMMEDIATELY DELETE_AFTER_RETENTION_PERIOD
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn backup_deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "backup_deletion_policy", value) }
+	/// This defines when the backups will be deleted after Database termination. Possible values:
+	/// DELETE_IMMEDIATELY DELETE_AFTER_RETENTION_PERIOD
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn backup_deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "backup_deletion_policy", value) }
 
-    /// Details of the database backup destinations.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn backup_destination_details(self, build: impl rt::Build<OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigBackupDestinationDetails>) -> Self { rt::nest(self, "backup_destination_details", build) }
+	/// Details of the database backup destinations.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn backup_destination_details(self, build: impl Build<OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigBackupDestinationDetails>) -> Self { nest(self, "backup_destination_details", build) }
 
-    /// Adds one `backup_destination_details` for each of `items`.
-    #[track_caller]
-    pub fn backup_destination_details_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigBackupDestinationDetails, I>) -> Self { rt::nest_each(self, "backup_destination_details", items, build) }
+	/// Adds one `backup_destination_details` for each of `items`.
+	#[track_caller]
+	pub fn backup_destination_details_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigBackupDestinationDetails, I>) -> Self { nest_each(self, "backup_destination_details", items, build) }
 
-    /// The number of days an automatic backup is retained before being automatically deleted. This value determines
-    /// the earliest point in time to which a database can be restored. Min: 1, Max: 60.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn retention_period_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "retention_period_days", value) }
+	/// The number of days an automatic backup is retained before being automatically deleted. This value determines
+	/// the earliest point in time to which a database can be restored. Min: 1, Max: 60.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn retention_period_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "retention_period_days", value) }
 }
 
 impl OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_backup_enabled"),
-        rt::optional("auto_full_backup_day"),
-        rt::optional("auto_full_backup_window"),
-        rt::optional("auto_incremental_backup_window"),
-        rt::optional("backup_deletion_policy"),
-        rt::optional("backup_destination_details").list().block::<OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigBackupDestinationDetailsOutputReference>(),
-        rt::optional("retention_period_days"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_backup_enabled"),
+		optional("auto_full_backup_day"),
+		optional("auto_full_backup_window"),
+		optional("auto_incremental_backup_window"),
+		optional("backup_deletion_policy"),
+		optional("backup_destination_details").list().block::<OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigBackupDestinationDetailsOutputReference>(),
+		optional("retention_period_days"),
+	];
 
-    /// If set to true, enables automatic backups on the database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_backup_enabled(&self) -> rt::Token<bool> { rt::get(self, "auto_backup_enabled") }
+	/// If set to true, enables automatic backups on the database.
+	#[inline]
+	pub fn auto_backup_enabled(&self) -> Token<bool> { get(self, "auto_backup_enabled") }
 
-    /// Possible values: MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_full_backup_day(&self) -> rt::Token<String> { rt::get(self, "auto_full_backup_day") }
+	/// Possible values: MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY
+	#[inline]
+	pub fn auto_full_backup_day(&self) -> Token<String> { get(self, "auto_full_backup_day") }
 
-    /// The window in which the full backup should be performed on the database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn auto_full_backup_window(&self) -> rt::Token<String> { rt::get(self, "auto_full_backup_window") }
+	/// The window in which the full backup should be performed on the database.
+	#[inline]
+	pub fn auto_full_backup_window(&self) -> Token<String> { get(self, "auto_full_backup_window") }
 
-    /// The window in which the incremental backup should be performed on the database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn auto_incremental_backup_window(&self) -> rt::Token<String> { rt::get(self, "auto_incremental_backup_window") }
+	/// The window in which the incremental backup should be performed on the database.
+	#[inline]
+	pub fn auto_incremental_backup_window(&self) -> Token<String> { get(self, "auto_incremental_backup_window") }
 
-    /// This defines when the backups will be deleted after Database termination.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn backup_deletion_policy(&self) -> rt::Token<String> { rt::get(self, "backup_deletion_policy") }
+	/// This defines when the backups will be deleted after Database termination.
+	#[inline]
+	pub fn backup_deletion_policy(&self) -> Token<String> { get(self, "backup_deletion_policy") }
 
-    /// Details of the database backup destinations.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn backup_destination_details(&self) -> rt::List<OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigBackupDestinationDetailsOutputReference> { rt::get(self, "backup_destination_details") }
+	/// Details of the database backup destinations.
+	#[inline]
+	pub fn backup_destination_details(&self) -> List<OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigBackupDestinationDetailsOutputReference> { get(self, "backup_destination_details") }
 
-    /// The number of days an automatic backup is retained before being automatically deleted.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn retention_period_days(&self) -> rt::Token<rt::Number> { rt::get(self, "retention_period_days") }
+	/// The number of days an automatic backup is retained before being automatically deleted.
+	#[inline]
+	pub fn retention_period_days(&self) -> Token<Number> { get(self, "retention_period_days") }
 }
 
 rt::shape!(OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigBackupDestinationDetailsOutputReference, OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigBackupDestinationDetails);
 
 impl<S> OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigBackupDestinationDetails<S> {
-    /// The type of the database backup destination. Possible values: NFS RECOVERY_APPLIANCE OBJECT_STORE LOCAL DBRS
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type of the database backup destination. Possible values: NFS RECOVERY_APPLIANCE OBJECT_STORE LOCAL DBRS
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigBackupDestinationDetailsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("type")];
 
-    /// The type of the database backup destination.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the database backup destination.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(OracleDatabaseDbSystemIdentityOutputReference, OracleDatabaseDbSystemIdentity, R0 = required::db_system_id, R1 = required::location);
 
 impl<R0, R1> OracleDatabaseDbSystemIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn db_system_id(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseDbSystemIdentity<(rt::Given, R1)> { rt::set(self, "db_system_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn db_system_id(self, value: impl Arg<Token<String>>) -> OracleDatabaseDbSystemIdentity<(rt::Given, R1)> { set(self, "db_system_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseDbSystemIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseDbSystemIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> OracleDatabaseDbSystemIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl OracleDatabaseDbSystemIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("db_system_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("db_system_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn db_system_id(&self) -> rt::Token<String> { rt::get(self, "db_system_id") }
+	#[inline]
+	pub fn db_system_id(&self) -> Token<String> { get(self, "db_system_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigBackupDestinationDetailsList = rt::List<OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigBackupDestinationDetailsOutputReference>;
+pub type OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigBackupDestinationDetailsList = List<OracleDatabaseDbSystemPropertiesDbHomeDatabasePropertiesDbBackupConfigBackupDestinationDetailsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_oracle_database_exadb_vm_cluster` resource.
 ///
@@ -16,593 +16,497 @@ use super::super::required;
 pub struct OracleDatabaseExadbVmCluster(rt::Node);
 rt::root!(OracleDatabaseExadbVmCluster, OracleDatabaseExadbVmClusterConfig, R0 = required::backup_odb_subnet, R1 = required::display_name, R2 = required::exadb_vm_cluster_id, R3 = required::location, R4 = required::odb_subnet, R5 = required::properties);
 
-impl rt::Element for OracleDatabaseExadbVmCluster {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_oracle_database_exadb_vm_cluster";
+impl Element for OracleDatabaseExadbVmCluster {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_oracle_database_exadb_vm_cluster";
 }
 
 impl rt::Identified for OracleDatabaseExadbVmCluster {
-    type Identity = OracleDatabaseExadbVmClusterIdentity;
+	type Identity = OracleDatabaseExadbVmClusterIdentity;
 }
 
 impl OracleDatabaseExadbVmCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backup_odb_subnet"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::required("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("entitlement_id"),
-        rt::required("exadb_vm_cluster_id"),
-        rt::computed("gcp_oracle_zone"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("odb_network"),
-        rt::required("odb_subnet"),
-        rt::optional("project"),
-        rt::required("properties").list().block::<OracleDatabaseExadbVmClusterPropertiesOutputReference>().items(1, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<OracleDatabaseExadbVmClusterTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("backup_odb_subnet"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		required("display_name"),
+		computed("effective_labels").map(),
+		computed("entitlement_id"),
+		required("exadb_vm_cluster_id"),
+		computed("gcp_oracle_zone"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("odb_network"),
+		required("odb_subnet"),
+		optional("project"),
+		required("properties").list().block::<OracleDatabaseExadbVmClusterPropertiesOutputReference>().items(1, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<OracleDatabaseExadbVmClusterTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OracleDatabaseExadbVmClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OracleDatabaseExadbVmClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the backup OdbSubnet associated with the ExadbVmCluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backup_odb_subnet(&self) -> rt::Token<String> { rt::get(self, "backup_odb_subnet") }
+	/// The name of the backup OdbSubnet associated with the ExadbVmCluster.
+	#[inline]
+	pub fn backup_odb_subnet(&self) -> Token<String> { get(self, "backup_odb_subnet") }
 
-    /// The date and time that the ExadbVmCluster was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The date and time that the ExadbVmCluster was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether or not to allow Terraform to destroy the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether or not to allow Terraform to destroy the instance.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// The display name for the ExadbVmCluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name for the ExadbVmCluster.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The ID of the subscription entitlement associated with the ExadbVmCluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn entitlement_id(&self) -> rt::Token<String> { rt::get(self, "entitlement_id") }
+	/// The ID of the subscription entitlement associated with the ExadbVmCluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn entitlement_id(&self) -> Token<String> { get(self, "entitlement_id") }
 
-    /// The ID of the ExadbVmCluster to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn exadb_vm_cluster_id(&self) -> rt::Token<String> { rt::get(self, "exadb_vm_cluster_id") }
+	/// The ID of the ExadbVmCluster to create.
+	#[inline]
+	pub fn exadb_vm_cluster_id(&self) -> Token<String> { get(self, "exadb_vm_cluster_id") }
 
-    /// The GCP Oracle zone where Oracle ExadbVmCluster is hosted. Example: us-east4-b-r2. During creation, the
-    /// system will pick the zone assigned to the ExascaleDbStorageVault.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gcp_oracle_zone(&self) -> rt::Token<String> { rt::get(self, "gcp_oracle_zone") }
+	/// The GCP Oracle zone where Oracle ExadbVmCluster is hosted. Example: us-east4-b-r2. During creation, the
+	/// system will pick the zone assigned to the ExascaleDbStorageVault.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gcp_oracle_zone(&self) -> Token<String> { get(self, "gcp_oracle_zone") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The labels or tags associated with the ExadbVmCluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The labels or tags associated with the ExadbVmCluster.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Identifier. The name of the ExadbVmCluster resource in the following format:
-    /// projects/{project}/locations/{region}/exadbVmClusters/{exadb_vm_cluster}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The name of the ExadbVmCluster resource in the following format:
+	/// projects/{project}/locations/{region}/exadbVmClusters/{exadb_vm_cluster}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the OdbNetwork associated with the ExadbVmCluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn odb_network(&self) -> rt::Token<String> { rt::get(self, "odb_network") }
+	/// The name of the OdbNetwork associated with the ExadbVmCluster.
+	#[inline]
+	pub fn odb_network(&self) -> Token<String> { get(self, "odb_network") }
 
-    /// The name of the OdbSubnet associated with the ExadbVmCluster for IP allocation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn odb_subnet(&self) -> rt::Token<String> { rt::get(self, "odb_subnet") }
+	/// The name of the OdbSubnet associated with the ExadbVmCluster for IP allocation.
+	#[inline]
+	pub fn odb_subnet(&self) -> Token<String> { get(self, "odb_subnet") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The properties of an ExadbVmCluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn properties(&self) -> OracleDatabaseExadbVmClusterPropertiesOutputReference { rt::get(self, "properties") }
+	/// The properties of an ExadbVmCluster.
+	#[inline]
+	pub fn properties(&self) -> OracleDatabaseExadbVmClusterPropertiesOutputReference { get(self, "properties") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> OracleDatabaseExadbVmClusterTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> OracleDatabaseExadbVmClusterTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> OracleDatabaseExadbVmClusterConfig<(R0, R1, R2, R3, R4, R5)> {
-    /// The name of the backup OdbSubnet associated with the ExadbVmCluster. Format:
-    /// projects/{project}/locations/{location}/odbNetworks/{odb_network}/odbSubnets/{odb_subnet}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backup_odb_subnet(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseExadbVmClusterConfig<(rt::Given, R1, R2, R3, R4, R5)> { rt::set(self, "backup_odb_subnet", value) }
+	/// The name of the backup OdbSubnet associated with the ExadbVmCluster. Format:
+	/// projects/{project}/locations/{location}/odbNetworks/{odb_network}/odbSubnets/{odb_subnet}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backup_odb_subnet(self, value: impl Arg<Token<String>>) -> OracleDatabaseExadbVmClusterConfig<(rt::Given, R1, R2, R3, R4, R5)> { set(self, "backup_odb_subnet", value) }
 
-    /// The display name for the ExadbVmCluster. The name does not have to be unique within your project. The name
-    /// must be 1-255 characters long and can only contain alphanumeric characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseExadbVmClusterConfig<(R0, rt::Given, R2, R3, R4, R5)> { rt::set(self, "display_name", value) }
+	/// The display name for the ExadbVmCluster. The name does not have to be unique within your project. The name
+	/// must be 1-255 characters long and can only contain alphanumeric characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> OracleDatabaseExadbVmClusterConfig<(R0, rt::Given, R2, R3, R4, R5)> { set(self, "display_name", value) }
 
-    /// The ID of the ExadbVmCluster to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
-    /// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter
-    /// or a number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn exadb_vm_cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseExadbVmClusterConfig<(R0, R1, rt::Given, R3, R4, R5)> { rt::set(self, "exadb_vm_cluster_id", value) }
+	/// The ID of the ExadbVmCluster to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
+	/// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter
+	/// or a number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn exadb_vm_cluster_id(self, value: impl Arg<Token<String>>) -> OracleDatabaseExadbVmClusterConfig<(R0, R1, rt::Given, R3, R4, R5)> { set(self, "exadb_vm_cluster_id", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseExadbVmClusterConfig<(R0, R1, R2, rt::Given, R4, R5)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseExadbVmClusterConfig<(R0, R1, R2, rt::Given, R4, R5)> { set(self, "location", value) }
 
-    /// The name of the OdbSubnet associated with the ExadbVmCluster for IP allocation. Format:
-    /// projects/{project}/locations/{location}/odbNetworks/{odb_network}/odbSubnets/{odb_subnet}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn odb_subnet(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseExadbVmClusterConfig<(R0, R1, R2, R3, rt::Given, R5)> { rt::set(self, "odb_subnet", value) }
+	/// The name of the OdbSubnet associated with the ExadbVmCluster for IP allocation. Format:
+	/// projects/{project}/locations/{location}/odbNetworks/{odb_network}/odbSubnets/{odb_subnet}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn odb_subnet(self, value: impl Arg<Token<String>>) -> OracleDatabaseExadbVmClusterConfig<(R0, R1, R2, R3, rt::Given, R5)> { set(self, "odb_subnet", value) }
 
-    /// The properties of an ExadbVmCluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn properties(self, build: impl rt::Build<OracleDatabaseExadbVmClusterProperties>) -> OracleDatabaseExadbVmClusterConfig<(R0, R1, R2, R3, R4, rt::Given)> { rt::nest(self, "properties", build) }
+	/// The properties of an ExadbVmCluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn properties(self, build: impl Build<OracleDatabaseExadbVmClusterProperties>) -> OracleDatabaseExadbVmClusterConfig<(R0, R1, R2, R3, R4, rt::Given)> { nest(self, "properties", build) }
 }
 
 impl<S> OracleDatabaseExadbVmClusterConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether or not to allow Terraform to destroy the instance. Unless this field is set to false in Terraform
-    /// state, a terraform destroy or terraform apply that would delete the instance will fail.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether or not to allow Terraform to destroy the instance. Unless this field is set to false in Terraform
+	/// state, a terraform destroy or terraform apply that would delete the instance will fail.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// The labels or tags associated with the ExadbVmCluster.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels or tags associated with the ExadbVmCluster.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The name of the OdbNetwork associated with the ExadbVmCluster. Format:
-    /// projects/{project}/locations/{location}/odbNetworks/{odb_network} It is optional but if specified, this
-    /// should match the parent ODBNetwork of the OdbSubnet.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn odb_network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "odb_network", value) }
+	/// The name of the OdbNetwork associated with the ExadbVmCluster. Format:
+	/// projects/{project}/locations/{location}/odbNetworks/{odb_network} It is optional but if specified, this
+	/// should match the parent ODBNetwork of the OdbSubnet.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn odb_network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "odb_network", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<OracleDatabaseExadbVmClusterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<OracleDatabaseExadbVmClusterTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(OracleDatabaseExadbVmClusterPropertiesOutputReference, OracleDatabaseExadbVmClusterProperties, R0 = required::enabled_ecpu_count_per_node, R1 = required::exascale_db_storage_vault, R2 = required::grid_image_id, R3 = required::hostname_prefix, R4 = required::node_count, R5 = required::shape_attribute, R6 = required::ssh_public_keys, R7 = required::vm_file_system_storage);
 
 impl<R0, R1, R2, R3, R4, R5, R6, R7> OracleDatabaseExadbVmClusterProperties<(R0, R1, R2, R3, R4, R5, R6, R7)> {
-    /// The number of ECPUs enabled per node for an exadata vm cluster on exascale infrastructure.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled_ecpu_count_per_node(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> OracleDatabaseExadbVmClusterProperties<(rt::Given, R1, R2, R3, R4, R5, R6, R7)> { rt::set(self, "enabled_ecpu_count_per_node", value) }
+	/// The number of ECPUs enabled per node for an exadata vm cluster on exascale infrastructure.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled_ecpu_count_per_node(self, value: impl Arg<Token<Number>>) -> OracleDatabaseExadbVmClusterProperties<(rt::Given, R1, R2, R3, R4, R5, R6, R7)> { set(self, "enabled_ecpu_count_per_node", value) }
 
-    /// The name of ExascaleDbStorageVault associated with the ExadbVmCluster. It can refer to an existing
-    /// ExascaleDbStorageVault. Or a new one can be created during the ExadbVmCluster creation (requires
-    /// storage_vault_properties to be set). Format:
-    /// projects/{project}/locations/{location}/exascaleDbStorageVaults/{exascale_db_storage_vault}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn exascale_db_storage_vault(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseExadbVmClusterProperties<(R0, rt::Given, R2, R3, R4, R5, R6, R7)> { rt::set(self, "exascale_db_storage_vault", value) }
+	/// The name of ExascaleDbStorageVault associated with the ExadbVmCluster. It can refer to an existing
+	/// ExascaleDbStorageVault. Or a new one can be created during the ExadbVmCluster creation (requires
+	/// storage_vault_properties to be set). Format:
+	/// projects/{project}/locations/{location}/exascaleDbStorageVaults/{exascale_db_storage_vault}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn exascale_db_storage_vault(self, value: impl Arg<Token<String>>) -> OracleDatabaseExadbVmClusterProperties<(R0, rt::Given, R2, R3, R4, R5, R6, R7)> { set(self, "exascale_db_storage_vault", value) }
 
-    /// Grid Infrastructure Version.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn grid_image_id(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseExadbVmClusterProperties<(R0, R1, rt::Given, R3, R4, R5, R6, R7)> { rt::set(self, "grid_image_id", value) }
+	/// Grid Infrastructure Version.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn grid_image_id(self, value: impl Arg<Token<String>>) -> OracleDatabaseExadbVmClusterProperties<(R0, R1, rt::Given, R3, R4, R5, R6, R7)> { set(self, "grid_image_id", value) }
 
-    /// Prefix for VM cluster host names.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hostname_prefix(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseExadbVmClusterProperties<(R0, R1, R2, rt::Given, R4, R5, R6, R7)> { rt::set(self, "hostname_prefix", value) }
+	/// Prefix for VM cluster host names.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hostname_prefix(self, value: impl Arg<Token<String>>) -> OracleDatabaseExadbVmClusterProperties<(R0, R1, R2, rt::Given, R4, R5, R6, R7)> { set(self, "hostname_prefix", value) }
 
-    /// The number of nodes/VMs in the ExadbVmCluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn node_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> OracleDatabaseExadbVmClusterProperties<(R0, R1, R2, R3, rt::Given, R5, R6, R7)> { rt::set(self, "node_count", value) }
+	/// The number of nodes/VMs in the ExadbVmCluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn node_count(self, value: impl Arg<Token<Number>>) -> OracleDatabaseExadbVmClusterProperties<(R0, R1, R2, R3, rt::Given, R5, R6, R7)> { set(self, "node_count", value) }
 
-    /// The shape attribute of the VM cluster. The type of Exascale storage used for Exadata VM cluster. The default
-    /// is SMART_STORAGE which supports Oracle Database 23ai and later Possible values: SMART_STORAGE BLOCK_STORAGE
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn shape_attribute(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseExadbVmClusterProperties<(R0, R1, R2, R3, R4, rt::Given, R6, R7)> { rt::set(self, "shape_attribute", value) }
+	/// The shape attribute of the VM cluster. The type of Exascale storage used for Exadata VM cluster. The default
+	/// is SMART_STORAGE which supports Oracle Database 23ai and later Possible values: SMART_STORAGE BLOCK_STORAGE
+	///
+	/// Required.
+	#[track_caller]
+	pub fn shape_attribute(self, value: impl Arg<Token<String>>) -> OracleDatabaseExadbVmClusterProperties<(R0, R1, R2, R3, R4, rt::Given, R6, R7)> { set(self, "shape_attribute", value) }
 
-    /// The SSH public keys for the ExadbVmCluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ssh_public_keys(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> OracleDatabaseExadbVmClusterProperties<(R0, R1, R2, R3, R4, R5, rt::Given, R7)> { rt::set(self, "ssh_public_keys", value) }
+	/// The SSH public keys for the ExadbVmCluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ssh_public_keys(self, value: impl Arg<List<Token<String>>>) -> OracleDatabaseExadbVmClusterProperties<(R0, R1, R2, R3, R4, R5, rt::Given, R7)> { set(self, "ssh_public_keys", value) }
 
-    /// The storage allocation for the exadbvmcluster, in gigabytes (GB).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn vm_file_system_storage(self, build: impl rt::Build<OracleDatabaseExadbVmClusterPropertiesVmFileSystemStorage>) -> OracleDatabaseExadbVmClusterProperties<(R0, R1, R2, R3, R4, R5, R6, rt::Given)> { rt::nest(self, "vm_file_system_storage", build) }
+	/// The storage allocation for the exadbvmcluster, in gigabytes (GB).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn vm_file_system_storage(self, build: impl Build<OracleDatabaseExadbVmClusterPropertiesVmFileSystemStorage>) -> OracleDatabaseExadbVmClusterProperties<(R0, R1, R2, R3, R4, R5, R6, rt::Given)> { nest(self, "vm_file_system_storage", build) }
 }
 
 impl<S> OracleDatabaseExadbVmClusterProperties<S> {
-    /// The number of additional ECPUs per node for an Exadata VM cluster on exascale infrastructure.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn additional_ecpu_count_per_node(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "additional_ecpu_count_per_node", value) }
+	/// The number of additional ECPUs per node for an Exadata VM cluster on exascale infrastructure.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn additional_ecpu_count_per_node(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "additional_ecpu_count_per_node", value) }
 
-    /// The cluster name for Exascale vm cluster. The cluster name must begin with an alphabetic character and may
-    /// contain hyphens(-) but can not contain underscores(\_). It should be not more than 11 characters and is not
-    /// case sensitive. OCI Cluster name.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn cluster_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_name", value) }
+	/// The cluster name for Exascale vm cluster. The cluster name must begin with an alphabetic character and may
+	/// contain hyphens(-) but can not contain underscores(\_). It should be not more than 11 characters and is not
+	/// case sensitive. OCI Cluster name.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn cluster_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster_name", value) }
 
-    /// Data collection options for diagnostics. <https://docs.oracle.com/en-us/iaas/api/#/en/database/20160918/datatypes/DataCollectionOptions>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_collection_options(self, build: impl rt::Build<OracleDatabaseExadbVmClusterPropertiesDataCollectionOptions>) -> Self { rt::nest(self, "data_collection_options", build) }
+	/// Data collection options for diagnostics. <https://docs.oracle.com/en-us/iaas/api/#/en/database/20160918/datatypes/DataCollectionOptions>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_collection_options(self, build: impl Build<OracleDatabaseExadbVmClusterPropertiesDataCollectionOptions>) -> Self { nest(self, "data_collection_options", build) }
 
-    /// The license type of the ExadbVmCluster. Possible values: LICENSE_INCLUDED BRING_YOUR_OWN_LICENSE
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn license_model(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "license_model", value) }
+	/// The license type of the ExadbVmCluster. Possible values: LICENSE_INCLUDED BRING_YOUR_OWN_LICENSE
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn license_model(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "license_model", value) }
 
-    /// SCAN listener port - TCP
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn scan_listener_port_tcp(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "scan_listener_port_tcp", value) }
+	/// SCAN listener port - TCP
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn scan_listener_port_tcp(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "scan_listener_port_tcp", value) }
 
-    /// Represents a time zone from the [IANA Time Zone Database](https://www.iana.org/time-zones).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_zone(self, build: impl rt::Build<OracleDatabaseExadbVmClusterPropertiesTimeZone>) -> Self { rt::nest(self, "time_zone", build) }
+	/// Represents a time zone from the [IANA Time Zone Database](https://www.iana.org/time-zones).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_zone(self, build: impl Build<OracleDatabaseExadbVmClusterPropertiesTimeZone>) -> Self { nest(self, "time_zone", build) }
 }
 
 impl OracleDatabaseExadbVmClusterPropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_ecpu_count_per_node"),
-        rt::optional("cluster_name"),
-        rt::optional("data_collection_options").list().block::<OracleDatabaseExadbVmClusterPropertiesDataCollectionOptionsOutputReference>().items(0, 1),
-        rt::required("enabled_ecpu_count_per_node"),
-        rt::required("exascale_db_storage_vault"),
-        rt::computed("gi_version"),
-        rt::required("grid_image_id"),
-        rt::computed("hostname"),
-        rt::required("hostname_prefix"),
-        rt::optional("license_model"),
-        rt::computed("lifecycle_state"),
-        rt::computed("memory_size_gb"),
-        rt::required("node_count"),
-        rt::computed("oci_uri"),
-        rt::optional("scan_listener_port_tcp"),
-        rt::required("shape_attribute"),
-        rt::required("ssh_public_keys").list(),
-        rt::optional("time_zone").list().block::<OracleDatabaseExadbVmClusterPropertiesTimeZoneOutputReference>().items(0, 1),
-        rt::required("vm_file_system_storage").list().block::<OracleDatabaseExadbVmClusterPropertiesVmFileSystemStorageOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_ecpu_count_per_node"),
+		optional("cluster_name"),
+		optional("data_collection_options").list().block::<OracleDatabaseExadbVmClusterPropertiesDataCollectionOptionsOutputReference>().items(0, 1),
+		required("enabled_ecpu_count_per_node"),
+		required("exascale_db_storage_vault"),
+		computed("gi_version"),
+		required("grid_image_id"),
+		computed("hostname"),
+		required("hostname_prefix"),
+		optional("license_model"),
+		computed("lifecycle_state"),
+		computed("memory_size_gb"),
+		required("node_count"),
+		computed("oci_uri"),
+		optional("scan_listener_port_tcp"),
+		required("shape_attribute"),
+		required("ssh_public_keys").list(),
+		optional("time_zone").list().block::<OracleDatabaseExadbVmClusterPropertiesTimeZoneOutputReference>().items(0, 1),
+		required("vm_file_system_storage").list().block::<OracleDatabaseExadbVmClusterPropertiesVmFileSystemStorageOutputReference>().items(1, 1),
+	];
 
-    /// The number of additional ECPUs per node for an Exadata VM cluster on exascale infrastructure.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn additional_ecpu_count_per_node(&self) -> rt::Token<rt::Number> { rt::get(self, "additional_ecpu_count_per_node") }
+	/// The number of additional ECPUs per node for an Exadata VM cluster on exascale infrastructure.
+	#[inline]
+	pub fn additional_ecpu_count_per_node(&self) -> Token<Number> { get(self, "additional_ecpu_count_per_node") }
 
-    /// The cluster name for Exascale vm cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn cluster_name(&self) -> rt::Token<String> { rt::get(self, "cluster_name") }
+	/// The cluster name for Exascale vm cluster.
+	#[inline]
+	pub fn cluster_name(&self) -> Token<String> { get(self, "cluster_name") }
 
-    /// Data collection options for diagnostics. <https://docs.oracle.com/en-us/iaas/api/#/en/database/20160918/datatypes/DataCollectionOptions>
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_collection_options(&self) -> OracleDatabaseExadbVmClusterPropertiesDataCollectionOptionsOutputReference { rt::get(self, "data_collection_options") }
+	/// Data collection options for diagnostics. <https://docs.oracle.com/en-us/iaas/api/#/en/database/20160918/datatypes/DataCollectionOptions>
+	#[inline]
+	pub fn data_collection_options(&self) -> OracleDatabaseExadbVmClusterPropertiesDataCollectionOptionsOutputReference { get(self, "data_collection_options") }
 
-    /// The number of ECPUs enabled per node for an exadata vm cluster on exascale infrastructure.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled_ecpu_count_per_node(&self) -> rt::Token<rt::Number> { rt::get(self, "enabled_ecpu_count_per_node") }
+	/// The number of ECPUs enabled per node for an exadata vm cluster on exascale infrastructure.
+	#[inline]
+	pub fn enabled_ecpu_count_per_node(&self) -> Token<Number> { get(self, "enabled_ecpu_count_per_node") }
 
-    /// The name of ExascaleDbStorageVault associated with the ExadbVmCluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn exascale_db_storage_vault(&self) -> rt::Token<String> { rt::get(self, "exascale_db_storage_vault") }
+	/// The name of ExascaleDbStorageVault associated with the ExadbVmCluster.
+	#[inline]
+	pub fn exascale_db_storage_vault(&self) -> Token<String> { get(self, "exascale_db_storage_vault") }
 
-    /// The Oracle Grid Infrastructure (GI) software version.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gi_version(&self) -> rt::Token<String> { rt::get(self, "gi_version") }
+	/// The Oracle Grid Infrastructure (GI) software version.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gi_version(&self) -> Token<String> { get(self, "gi_version") }
 
-    /// Grid Infrastructure Version.
-    ///
-    /// Required.
-    #[inline]
-    pub fn grid_image_id(&self) -> rt::Token<String> { rt::get(self, "grid_image_id") }
+	/// Grid Infrastructure Version.
+	#[inline]
+	pub fn grid_image_id(&self) -> Token<String> { get(self, "grid_image_id") }
 
-    /// The hostname of the ExadbVmCluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn hostname(&self) -> rt::Token<String> { rt::get(self, "hostname") }
+	/// The hostname of the ExadbVmCluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn hostname(&self) -> Token<String> { get(self, "hostname") }
 
-    /// Prefix for VM cluster host names.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hostname_prefix(&self) -> rt::Token<String> { rt::get(self, "hostname_prefix") }
+	/// Prefix for VM cluster host names.
+	#[inline]
+	pub fn hostname_prefix(&self) -> Token<String> { get(self, "hostname_prefix") }
 
-    /// The license type of the ExadbVmCluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn license_model(&self) -> rt::Token<String> { rt::get(self, "license_model") }
+	/// The license type of the ExadbVmCluster.
+	#[inline]
+	pub fn license_model(&self) -> Token<String> { get(self, "license_model") }
 
-    /// State of the cluster. Possible values: PROVISIONING AVAILABLE UPDATING TERMINATING TERMINATED FAILED
-    /// MAINTENANCE_IN_PROGRESS
-    ///
-    /// Computed.
-    #[inline]
-    pub fn lifecycle_state(&self) -> rt::Token<String> { rt::get(self, "lifecycle_state") }
+	/// State of the cluster. Possible values: PROVISIONING AVAILABLE UPDATING TERMINATING TERMINATED FAILED
+	/// MAINTENANCE_IN_PROGRESS
+	///
+	/// Computed.
+	#[inline]
+	pub fn lifecycle_state(&self) -> Token<String> { get(self, "lifecycle_state") }
 
-    /// Memory per VM (GB) (Read-only): Shows the amount of memory allocated to each VM. Memory is calculated based
-    /// on 2.75 GB per Total ECPUs.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn memory_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_size_gb") }
+	/// Memory per VM (GB) (Read-only): Shows the amount of memory allocated to each VM. Memory is calculated based
+	/// on 2.75 GB per Total ECPUs.
+	///
+	/// Computed.
+	#[inline]
+	pub fn memory_size_gb(&self) -> Token<Number> { get(self, "memory_size_gb") }
 
-    /// The number of nodes/VMs in the ExadbVmCluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "node_count") }
+	/// The number of nodes/VMs in the ExadbVmCluster.
+	#[inline]
+	pub fn node_count(&self) -> Token<Number> { get(self, "node_count") }
 
-    /// Deep link to the OCI console to view this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn oci_uri(&self) -> rt::Token<String> { rt::get(self, "oci_uri") }
+	/// Deep link to the OCI console to view this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn oci_uri(&self) -> Token<String> { get(self, "oci_uri") }
 
-    /// SCAN listener port - TCP
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn scan_listener_port_tcp(&self) -> rt::Token<rt::Number> { rt::get(self, "scan_listener_port_tcp") }
+	/// SCAN listener port - TCP
+	#[inline]
+	pub fn scan_listener_port_tcp(&self) -> Token<Number> { get(self, "scan_listener_port_tcp") }
 
-    /// The shape attribute of the VM cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn shape_attribute(&self) -> rt::Token<String> { rt::get(self, "shape_attribute") }
+	/// The shape attribute of the VM cluster.
+	#[inline]
+	pub fn shape_attribute(&self) -> Token<String> { get(self, "shape_attribute") }
 
-    /// The SSH public keys for the ExadbVmCluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ssh_public_keys(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ssh_public_keys") }
+	/// The SSH public keys for the ExadbVmCluster.
+	#[inline]
+	pub fn ssh_public_keys(&self) -> List<Token<String>> { get(self, "ssh_public_keys") }
 
-    /// Represents a time zone from the [IANA Time Zone Database](https://www.iana.org/time-zones).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_zone(&self) -> OracleDatabaseExadbVmClusterPropertiesTimeZoneOutputReference { rt::get(self, "time_zone") }
+	/// Represents a time zone from the IANA Time Zone Database.
+	#[inline]
+	pub fn time_zone(&self) -> OracleDatabaseExadbVmClusterPropertiesTimeZoneOutputReference { get(self, "time_zone") }
 
-    /// The storage allocation for the exadbvmcluster, in gigabytes (GB).
-    ///
-    /// Required.
-    #[inline]
-    pub fn vm_file_system_storage(&self) -> OracleDatabaseExadbVmClusterPropertiesVmFileSystemStorageOutputReference { rt::get(self, "vm_file_system_storage") }
+	/// The storage allocation for the exadbvmcluster, in gigabytes (GB).
+	#[inline]
+	pub fn vm_file_system_storage(&self) -> OracleDatabaseExadbVmClusterPropertiesVmFileSystemStorageOutputReference { get(self, "vm_file_system_storage") }
 }
 
 rt::shape!(OracleDatabaseExadbVmClusterPropertiesDataCollectionOptionsOutputReference, OracleDatabaseExadbVmClusterPropertiesDataCollectionOptions);
 
 impl<S> OracleDatabaseExadbVmClusterPropertiesDataCollectionOptions<S> {
-    /// Indicates whether to enable data collection for diagnostics.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn is_diagnostics_events_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_diagnostics_events_enabled", value) }
+	/// Indicates whether to enable data collection for diagnostics.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn is_diagnostics_events_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_diagnostics_events_enabled", value) }
 
-    /// Indicates whether to enable health monitoring.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn is_health_monitoring_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_health_monitoring_enabled", value) }
+	/// Indicates whether to enable health monitoring.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn is_health_monitoring_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_health_monitoring_enabled", value) }
 
-    /// Indicates whether to enable incident logs and trace collection.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn is_incident_logs_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_incident_logs_enabled", value) }
+	/// Indicates whether to enable incident logs and trace collection.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn is_incident_logs_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_incident_logs_enabled", value) }
 }
 
 impl OracleDatabaseExadbVmClusterPropertiesDataCollectionOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("is_diagnostics_events_enabled"),
-        rt::optional("is_health_monitoring_enabled"),
-        rt::optional("is_incident_logs_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("is_diagnostics_events_enabled"),
+		optional("is_health_monitoring_enabled"),
+		optional("is_incident_logs_enabled"),
+	];
 
-    /// Indicates whether to enable data collection for diagnostics.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn is_diagnostics_events_enabled(&self) -> rt::Token<bool> { rt::get(self, "is_diagnostics_events_enabled") }
+	/// Indicates whether to enable data collection for diagnostics.
+	#[inline]
+	pub fn is_diagnostics_events_enabled(&self) -> Token<bool> { get(self, "is_diagnostics_events_enabled") }
 
-    /// Indicates whether to enable health monitoring.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn is_health_monitoring_enabled(&self) -> rt::Token<bool> { rt::get(self, "is_health_monitoring_enabled") }
+	/// Indicates whether to enable health monitoring.
+	#[inline]
+	pub fn is_health_monitoring_enabled(&self) -> Token<bool> { get(self, "is_health_monitoring_enabled") }
 
-    /// Indicates whether to enable incident logs and trace collection.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn is_incident_logs_enabled(&self) -> rt::Token<bool> { rt::get(self, "is_incident_logs_enabled") }
+	/// Indicates whether to enable incident logs and trace collection.
+	#[inline]
+	pub fn is_incident_logs_enabled(&self) -> Token<bool> { get(self, "is_incident_logs_enabled") }
 }
 
 rt::shape!(OracleDatabaseExadbVmClusterPropertiesVmFileSystemStorageOutputReference, OracleDatabaseExadbVmClusterPropertiesVmFileSystemStorage, R0 = required::size_in_gbs_per_node);
 
 impl<R0> OracleDatabaseExadbVmClusterPropertiesVmFileSystemStorage<(R0,)> {
-    /// The storage allocation for the exadbvmcluster per node, in gigabytes (GB). This field is used to calculate
-    /// the total storage allocation for the exadbvmcluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn size_in_gbs_per_node(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> OracleDatabaseExadbVmClusterPropertiesVmFileSystemStorage<(rt::Given,)> { rt::set(self, "size_in_gbs_per_node", value) }
+	/// The storage allocation for the exadbvmcluster per node, in gigabytes (GB). This field is used to calculate
+	/// the total storage allocation for the exadbvmcluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn size_in_gbs_per_node(self, value: impl Arg<Token<Number>>) -> OracleDatabaseExadbVmClusterPropertiesVmFileSystemStorage<(rt::Given,)> { set(self, "size_in_gbs_per_node", value) }
 }
 
 impl OracleDatabaseExadbVmClusterPropertiesVmFileSystemStorageOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("size_in_gbs_per_node")];
+	const TABLE: &[rt::Member] = &[required("size_in_gbs_per_node")];
 
-    /// The storage allocation for the exadbvmcluster per node, in gigabytes (GB).
-    ///
-    /// Required.
-    #[inline]
-    pub fn size_in_gbs_per_node(&self) -> rt::Token<rt::Number> { rt::get(self, "size_in_gbs_per_node") }
+	/// The storage allocation for the exadbvmcluster per node, in gigabytes (GB).
+	#[inline]
+	pub fn size_in_gbs_per_node(&self) -> Token<Number> { get(self, "size_in_gbs_per_node") }
 }
 
 rt::shape!(OracleDatabaseExadbVmClusterIdentityOutputReference, OracleDatabaseExadbVmClusterIdentity, R0 = required::exadb_vm_cluster_id, R1 = required::location);
 
 impl<R0, R1> OracleDatabaseExadbVmClusterIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn exadb_vm_cluster_id(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseExadbVmClusterIdentity<(rt::Given, R1)> { rt::set(self, "exadb_vm_cluster_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn exadb_vm_cluster_id(self, value: impl Arg<Token<String>>) -> OracleDatabaseExadbVmClusterIdentity<(rt::Given, R1)> { set(self, "exadb_vm_cluster_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseExadbVmClusterIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseExadbVmClusterIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> OracleDatabaseExadbVmClusterIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl OracleDatabaseExadbVmClusterIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("exadb_vm_cluster_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("exadb_vm_cluster_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn exadb_vm_cluster_id(&self) -> rt::Token<String> { rt::get(self, "exadb_vm_cluster_id") }
+	#[inline]
+	pub fn exadb_vm_cluster_id(&self) -> Token<String> { get(self, "exadb_vm_cluster_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::oracle_database_cloud_vm_cluster::{
-    OracleDatabaseCloudVmClusterPropertiesTimeZone as OracleDatabaseExadbVmClusterPropertiesTimeZone,
-    OracleDatabaseCloudVmClusterPropertiesTimeZoneOutputReference as OracleDatabaseExadbVmClusterPropertiesTimeZoneOutputReference,
+	OracleDatabaseCloudVmClusterPropertiesTimeZone as OracleDatabaseExadbVmClusterPropertiesTimeZone,
+	OracleDatabaseCloudVmClusterPropertiesTimeZoneOutputReference as OracleDatabaseExadbVmClusterPropertiesTimeZoneOutputReference,
 };
 pub use super::oracle_database_db_system::{
-    OracleDatabaseDbSystemTimeouts as OracleDatabaseExadbVmClusterTimeouts,
-    OracleDatabaseDbSystemTimeoutsOutputReference as OracleDatabaseExadbVmClusterTimeoutsOutputReference,
+	OracleDatabaseDbSystemTimeouts as OracleDatabaseExadbVmClusterTimeouts,
+	OracleDatabaseDbSystemTimeoutsOutputReference as OracleDatabaseExadbVmClusterTimeoutsOutputReference,
 };

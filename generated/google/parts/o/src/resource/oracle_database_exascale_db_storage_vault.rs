@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_oracle_database_exascale_db_storage_vault` resource.
 ///
@@ -16,380 +16,317 @@ use super::super::required;
 pub struct OracleDatabaseExascaleDbStorageVault(rt::Node);
 rt::root!(OracleDatabaseExascaleDbStorageVault, OracleDatabaseExascaleDbStorageVaultConfig, R0 = required::display_name, R1 = required::exascale_db_storage_vault_id, R2 = required::location, R3 = required::properties);
 
-impl rt::Element for OracleDatabaseExascaleDbStorageVault {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_oracle_database_exascale_db_storage_vault";
+impl Element for OracleDatabaseExascaleDbStorageVault {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_oracle_database_exascale_db_storage_vault";
 }
 
 impl rt::Identified for OracleDatabaseExascaleDbStorageVault {
-    type Identity = OracleDatabaseExascaleDbStorageVaultIdentity;
+	type Identity = OracleDatabaseExascaleDbStorageVaultIdentity;
 }
 
 impl OracleDatabaseExascaleDbStorageVault {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::required("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("entitlement_id"),
-        rt::required("exascale_db_storage_vault_id"),
-        rt::optional("gcp_oracle_zone"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("properties").list().block::<OracleDatabaseExascaleDbStorageVaultPropertiesOutputReference>().items(1, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<OracleDatabaseExascaleDbStorageVaultTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		required("display_name"),
+		computed("effective_labels").map(),
+		computed("entitlement_id"),
+		required("exascale_db_storage_vault_id"),
+		optional("gcp_oracle_zone"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		required("properties").list().block::<OracleDatabaseExascaleDbStorageVaultPropertiesOutputReference>().items(1, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<OracleDatabaseExascaleDbStorageVaultTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OracleDatabaseExascaleDbStorageVaultConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OracleDatabaseExascaleDbStorageVaultConfig>) -> Self { declare(stack, id, build) }
 
-    /// The date and time when the ExascaleDbStorageVault was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The date and time when the ExascaleDbStorageVault was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether or not to allow Terraform to destroy the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether or not to allow Terraform to destroy the instance.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// The display name for the ExascaleDbStorageVault.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name for the ExascaleDbStorageVault.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The ID of the subscription entitlement associated with the ExascaleDbStorageVault.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn entitlement_id(&self) -> rt::Token<String> { rt::get(self, "entitlement_id") }
+	/// The ID of the subscription entitlement associated with the ExascaleDbStorageVault.
+	///
+	/// Computed.
+	#[inline]
+	pub fn entitlement_id(&self) -> Token<String> { get(self, "entitlement_id") }
 
-    /// The ID of the ExascaleDbStorageVault to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn exascale_db_storage_vault_id(&self) -> rt::Token<String> { rt::get(self, "exascale_db_storage_vault_id") }
+	/// The ID of the ExascaleDbStorageVault to create.
+	#[inline]
+	pub fn exascale_db_storage_vault_id(&self) -> Token<String> { get(self, "exascale_db_storage_vault_id") }
 
-    /// The GCP Oracle zone where Oracle ExascaleDbStorageVault is hosted.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn gcp_oracle_zone(&self) -> rt::Token<String> { rt::get(self, "gcp_oracle_zone") }
+	/// The GCP Oracle zone where Oracle ExascaleDbStorageVault is hosted.
+	#[inline]
+	pub fn gcp_oracle_zone(&self) -> Token<String> { get(self, "gcp_oracle_zone") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The labels or tags associated with the ExascaleDbStorageVault.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The labels or tags associated with the ExascaleDbStorageVault.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Identifier. The resource name of the ExascaleDbStorageVault. Format:
-    /// projects/{project}/locations/{location}/exascaleDbStorageVaults/{exascale_db_storage_vault}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of the ExascaleDbStorageVault. Format:
+	/// projects/{project}/locations/{location}/exascaleDbStorageVaults/{exascale_db_storage_vault}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The properties of the ExascaleDbStorageVault. next ID: 12
-    ///
-    /// Required.
-    #[inline]
-    pub fn properties(&self) -> OracleDatabaseExascaleDbStorageVaultPropertiesOutputReference { rt::get(self, "properties") }
+	/// The properties of the ExascaleDbStorageVault. next ID: 12
+	#[inline]
+	pub fn properties(&self) -> OracleDatabaseExascaleDbStorageVaultPropertiesOutputReference { get(self, "properties") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> OracleDatabaseExascaleDbStorageVaultTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> OracleDatabaseExascaleDbStorageVaultTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> OracleDatabaseExascaleDbStorageVaultConfig<(R0, R1, R2, R3)> {
-    /// The display name for the ExascaleDbStorageVault. The name does not have to be unique within your project.
-    /// The name must be 1-255 characters long and can only contain alphanumeric characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseExascaleDbStorageVaultConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "display_name", value) }
+	/// The display name for the ExascaleDbStorageVault. The name does not have to be unique within your project.
+	/// The name must be 1-255 characters long and can only contain alphanumeric characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> OracleDatabaseExascaleDbStorageVaultConfig<(rt::Given, R1, R2, R3)> { set(self, "display_name", value) }
 
-    /// The ID of the ExascaleDbStorageVault to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
-    /// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter
-    /// or a number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn exascale_db_storage_vault_id(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseExascaleDbStorageVaultConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "exascale_db_storage_vault_id", value) }
+	/// The ID of the ExascaleDbStorageVault to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
+	/// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter
+	/// or a number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn exascale_db_storage_vault_id(self, value: impl Arg<Token<String>>) -> OracleDatabaseExascaleDbStorageVaultConfig<(R0, rt::Given, R2, R3)> { set(self, "exascale_db_storage_vault_id", value) }
 
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseExascaleDbStorageVaultConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseExascaleDbStorageVaultConfig<(R0, R1, rt::Given, R3)> { set(self, "location", value) }
 
-    /// The properties of the ExascaleDbStorageVault. next ID: 12
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn properties(self, build: impl rt::Build<OracleDatabaseExascaleDbStorageVaultProperties>) -> OracleDatabaseExascaleDbStorageVaultConfig<(R0, R1, R2, rt::Given)> { rt::nest(self, "properties", build) }
+	/// The properties of the ExascaleDbStorageVault. next ID: 12
+	///
+	/// Required.
+	#[track_caller]
+	pub fn properties(self, build: impl Build<OracleDatabaseExascaleDbStorageVaultProperties>) -> OracleDatabaseExascaleDbStorageVaultConfig<(R0, R1, R2, rt::Given)> { nest(self, "properties", build) }
 }
 
 impl<S> OracleDatabaseExascaleDbStorageVaultConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether or not to allow Terraform to destroy the instance. Unless this field is set to false in Terraform
-    /// state, a terraform destroy or terraform apply that would delete the instance will fail.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether or not to allow Terraform to destroy the instance. Unless this field is set to false in Terraform
+	/// state, a terraform destroy or terraform apply that would delete the instance will fail.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// The GCP Oracle zone where Oracle ExascaleDbStorageVault is hosted. Example: us-east4-b-r2. If not specified,
-    /// the system will pick a zone based on availability.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn gcp_oracle_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gcp_oracle_zone", value) }
+	/// The GCP Oracle zone where Oracle ExascaleDbStorageVault is hosted. Example: us-east4-b-r2. If not specified,
+	/// the system will pick a zone based on availability.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn gcp_oracle_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gcp_oracle_zone", value) }
 
-    /// The labels or tags associated with the ExascaleDbStorageVault.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels or tags associated with the ExascaleDbStorageVault.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<OracleDatabaseExascaleDbStorageVaultTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<OracleDatabaseExascaleDbStorageVaultTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(OracleDatabaseExascaleDbStorageVaultPropertiesOutputReference, OracleDatabaseExascaleDbStorageVaultProperties, R0 = required::exascale_db_storage_details);
 
 impl<R0> OracleDatabaseExascaleDbStorageVaultProperties<(R0,)> {
-    /// The storage details of the ExascaleDbStorageVault.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn exascale_db_storage_details(self, build: impl rt::Build<OracleDatabaseExascaleDbStorageVaultPropertiesExascaleDbStorageDetails>) -> OracleDatabaseExascaleDbStorageVaultProperties<(rt::Given,)> { rt::nest(self, "exascale_db_storage_details", build) }
+	/// The storage details of the ExascaleDbStorageVault.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn exascale_db_storage_details(self, build: impl Build<OracleDatabaseExascaleDbStorageVaultPropertiesExascaleDbStorageDetails>) -> OracleDatabaseExascaleDbStorageVaultProperties<(rt::Given,)> { nest(self, "exascale_db_storage_details", build) }
 }
 
 impl<S> OracleDatabaseExascaleDbStorageVaultProperties<S> {
-    /// The size of additional flash cache in percentage of high capacity database storage.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn additional_flash_cache_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "additional_flash_cache_percent", value) }
+	/// The size of additional flash cache in percentage of high capacity database storage.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn additional_flash_cache_percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "additional_flash_cache_percent", value) }
 
-    /// Represents a time zone from the [IANA Time Zone Database](https://www.iana.org/time-zones).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_zone(self, build: impl rt::Build<OracleDatabaseExascaleDbStorageVaultPropertiesTimeZone>) -> Self { rt::nest(self, "time_zone", build) }
+	/// Represents a time zone from the [IANA Time Zone Database](https://www.iana.org/time-zones).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_zone(self, build: impl Build<OracleDatabaseExascaleDbStorageVaultPropertiesTimeZone>) -> Self { nest(self, "time_zone", build) }
 }
 
 impl OracleDatabaseExascaleDbStorageVaultPropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_flash_cache_percent"),
-        rt::computed("attached_shape_attributes").list(),
-        rt::computed("available_shape_attributes").list(),
-        rt::required("exascale_db_storage_details").list().block::<OracleDatabaseExascaleDbStorageVaultPropertiesExascaleDbStorageDetailsOutputReference>().items(1, 1),
-        rt::computed("oci_uri"),
-        rt::computed("ocid"),
-        rt::computed("state"),
-        rt::optional("time_zone").list().block::<OracleDatabaseExascaleDbStorageVaultPropertiesTimeZoneOutputReference>().items(0, 1),
-        rt::computed("vm_cluster_count"),
-        rt::computed("vm_cluster_ids").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_flash_cache_percent"),
+		computed("attached_shape_attributes").list(),
+		computed("available_shape_attributes").list(),
+		required("exascale_db_storage_details").list().block::<OracleDatabaseExascaleDbStorageVaultPropertiesExascaleDbStorageDetailsOutputReference>().items(1, 1),
+		computed("oci_uri"),
+		computed("ocid"),
+		computed("state"),
+		optional("time_zone").list().block::<OracleDatabaseExascaleDbStorageVaultPropertiesTimeZoneOutputReference>().items(0, 1),
+		computed("vm_cluster_count"),
+		computed("vm_cluster_ids").list(),
+	];
 
-    /// The size of additional flash cache in percentage of high capacity database storage.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn additional_flash_cache_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "additional_flash_cache_percent") }
+	/// The size of additional flash cache in percentage of high capacity database storage.
+	#[inline]
+	pub fn additional_flash_cache_percent(&self) -> Token<Number> { get(self, "additional_flash_cache_percent") }
 
-    /// The shape attributes of the VM clusters attached to the ExascaleDbStorageVault.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn attached_shape_attributes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "attached_shape_attributes") }
+	/// The shape attributes of the VM clusters attached to the ExascaleDbStorageVault.
+	///
+	/// Computed.
+	#[inline]
+	pub fn attached_shape_attributes(&self) -> List<Token<String>> { get(self, "attached_shape_attributes") }
 
-    /// The shape attributes available for the VM clusters to be attached to the ExascaleDbStorageVault.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn available_shape_attributes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "available_shape_attributes") }
+	/// The shape attributes available for the VM clusters to be attached to the ExascaleDbStorageVault.
+	///
+	/// Computed.
+	#[inline]
+	pub fn available_shape_attributes(&self) -> List<Token<String>> { get(self, "available_shape_attributes") }
 
-    /// The storage details of the ExascaleDbStorageVault.
-    ///
-    /// Required.
-    #[inline]
-    pub fn exascale_db_storage_details(&self) -> OracleDatabaseExascaleDbStorageVaultPropertiesExascaleDbStorageDetailsOutputReference { rt::get(self, "exascale_db_storage_details") }
+	/// The storage details of the ExascaleDbStorageVault.
+	#[inline]
+	pub fn exascale_db_storage_details(&self) -> OracleDatabaseExascaleDbStorageVaultPropertiesExascaleDbStorageDetailsOutputReference { get(self, "exascale_db_storage_details") }
 
-    /// Deep link to the OCI console to view this resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn oci_uri(&self) -> rt::Token<String> { rt::get(self, "oci_uri") }
+	/// Deep link to the OCI console to view this resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn oci_uri(&self) -> Token<String> { get(self, "oci_uri") }
 
-    /// The OCID for the ExascaleDbStorageVault.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ocid(&self) -> rt::Token<String> { rt::get(self, "ocid") }
+	/// The OCID for the ExascaleDbStorageVault.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ocid(&self) -> Token<String> { get(self, "ocid") }
 
-    /// The state of the ExascaleDbStorageVault. Possible values: PROVISIONING AVAILABLE UPDATING TERMINATING
-    /// TERMINATED FAILED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The state of the ExascaleDbStorageVault. Possible values: PROVISIONING AVAILABLE UPDATING TERMINATING
+	/// TERMINATED FAILED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Represents a time zone from the [IANA Time Zone Database](https://www.iana.org/time-zones).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_zone(&self) -> OracleDatabaseExascaleDbStorageVaultPropertiesTimeZoneOutputReference { rt::get(self, "time_zone") }
+	/// Represents a time zone from the IANA Time Zone Database.
+	#[inline]
+	pub fn time_zone(&self) -> OracleDatabaseExascaleDbStorageVaultPropertiesTimeZoneOutputReference { get(self, "time_zone") }
 
-    /// The number of VM clusters associated with the ExascaleDbStorageVault.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn vm_cluster_count(&self) -> rt::Token<rt::Number> { rt::get(self, "vm_cluster_count") }
+	/// The number of VM clusters associated with the ExascaleDbStorageVault.
+	///
+	/// Computed.
+	#[inline]
+	pub fn vm_cluster_count(&self) -> Token<Number> { get(self, "vm_cluster_count") }
 
-    /// The list of VM cluster OCIDs associated with the ExascaleDbStorageVault.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn vm_cluster_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "vm_cluster_ids") }
+	/// The list of VM cluster OCIDs associated with the ExascaleDbStorageVault.
+	///
+	/// Computed.
+	#[inline]
+	pub fn vm_cluster_ids(&self) -> List<Token<String>> { get(self, "vm_cluster_ids") }
 }
 
 rt::shape!(OracleDatabaseExascaleDbStorageVaultPropertiesExascaleDbStorageDetailsOutputReference, OracleDatabaseExascaleDbStorageVaultPropertiesExascaleDbStorageDetails, R0 = required::total_size_gbs);
 
 impl<R0> OracleDatabaseExascaleDbStorageVaultPropertiesExascaleDbStorageDetails<(R0,)> {
-    /// The total storage allocation for the ExascaleDbStorageVault, in gigabytes (GB).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn total_size_gbs(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> OracleDatabaseExascaleDbStorageVaultPropertiesExascaleDbStorageDetails<(rt::Given,)> { rt::set(self, "total_size_gbs", value) }
+	/// The total storage allocation for the ExascaleDbStorageVault, in gigabytes (GB).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn total_size_gbs(self, value: impl Arg<Token<Number>>) -> OracleDatabaseExascaleDbStorageVaultPropertiesExascaleDbStorageDetails<(rt::Given,)> { set(self, "total_size_gbs", value) }
 }
 
 impl OracleDatabaseExascaleDbStorageVaultPropertiesExascaleDbStorageDetailsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("available_size_gbs"),
-        rt::required("total_size_gbs"),
-    ];
+	const TABLE: &[rt::Member] = &[computed("available_size_gbs"), required("total_size_gbs")];
 
-    /// The available storage capacity for the ExascaleDbStorageVault, in gigabytes (GB).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn available_size_gbs(&self) -> rt::Token<rt::Number> { rt::get(self, "available_size_gbs") }
+	/// The available storage capacity for the ExascaleDbStorageVault, in gigabytes (GB).
+	///
+	/// Computed.
+	#[inline]
+	pub fn available_size_gbs(&self) -> Token<Number> { get(self, "available_size_gbs") }
 
-    /// The total storage allocation for the ExascaleDbStorageVault, in gigabytes (GB).
-    ///
-    /// Required.
-    #[inline]
-    pub fn total_size_gbs(&self) -> rt::Token<rt::Number> { rt::get(self, "total_size_gbs") }
+	/// The total storage allocation for the ExascaleDbStorageVault, in gigabytes (GB).
+	#[inline]
+	pub fn total_size_gbs(&self) -> Token<Number> { get(self, "total_size_gbs") }
 }
 
 rt::shape!(OracleDatabaseExascaleDbStorageVaultIdentityOutputReference, OracleDatabaseExascaleDbStorageVaultIdentity, R0 = required::exascale_db_storage_vault_id, R1 = required::location);
 
 impl<R0, R1> OracleDatabaseExascaleDbStorageVaultIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn exascale_db_storage_vault_id(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseExascaleDbStorageVaultIdentity<(rt::Given, R1)> { rt::set(self, "exascale_db_storage_vault_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn exascale_db_storage_vault_id(self, value: impl Arg<Token<String>>) -> OracleDatabaseExascaleDbStorageVaultIdentity<(rt::Given, R1)> { set(self, "exascale_db_storage_vault_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseExascaleDbStorageVaultIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseExascaleDbStorageVaultIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> OracleDatabaseExascaleDbStorageVaultIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl OracleDatabaseExascaleDbStorageVaultIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("exascale_db_storage_vault_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("exascale_db_storage_vault_id"),
+		required("location"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn exascale_db_storage_vault_id(&self) -> rt::Token<String> { rt::get(self, "exascale_db_storage_vault_id") }
+	#[inline]
+	pub fn exascale_db_storage_vault_id(&self) -> Token<String> { get(self, "exascale_db_storage_vault_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_location!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::oracle_database_cloud_vm_cluster::{
-    OracleDatabaseCloudVmClusterPropertiesTimeZone as OracleDatabaseExascaleDbStorageVaultPropertiesTimeZone,
-    OracleDatabaseCloudVmClusterPropertiesTimeZoneOutputReference as OracleDatabaseExascaleDbStorageVaultPropertiesTimeZoneOutputReference,
+	OracleDatabaseCloudVmClusterPropertiesTimeZone as OracleDatabaseExascaleDbStorageVaultPropertiesTimeZone,
+	OracleDatabaseCloudVmClusterPropertiesTimeZoneOutputReference as OracleDatabaseExascaleDbStorageVaultPropertiesTimeZoneOutputReference,
 };
 pub use super::oracle_database_db_system::{
-    OracleDatabaseDbSystemTimeouts as OracleDatabaseExascaleDbStorageVaultTimeouts,
-    OracleDatabaseDbSystemTimeoutsOutputReference as OracleDatabaseExascaleDbStorageVaultTimeoutsOutputReference,
+	OracleDatabaseDbSystemTimeouts as OracleDatabaseExascaleDbStorageVaultTimeouts,
+	OracleDatabaseDbSystemTimeoutsOutputReference as OracleDatabaseExascaleDbStorageVaultTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_oracle_database_odb_network` resource.
 ///
@@ -16,240 +16,187 @@ use super::super::required;
 pub struct OracleDatabaseOdbNetwork(rt::Node);
 rt::root!(OracleDatabaseOdbNetwork, OracleDatabaseOdbNetworkConfig, R0 = required::location, R1 = required::network, R2 = required::odb_network_id);
 
-impl rt::Element for OracleDatabaseOdbNetwork {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_oracle_database_odb_network";
+impl Element for OracleDatabaseOdbNetwork {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_oracle_database_odb_network";
 }
 
 impl rt::Identified for OracleDatabaseOdbNetwork {
-    type Identity = OracleDatabaseOdbNetworkIdentity;
+	type Identity = OracleDatabaseOdbNetworkIdentity;
 }
 
 impl OracleDatabaseOdbNetwork {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::computed("effective_labels").map(),
-        rt::computed("entitlement_id"),
-        rt::optional("gcp_oracle_zone"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("network"),
-        rt::required("odb_network_id"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<OracleDatabaseOdbNetworkTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		computed("effective_labels").map(),
+		computed("entitlement_id"),
+		optional("gcp_oracle_zone"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		required("network"),
+		required("odb_network_id"),
+		optional("project"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<OracleDatabaseOdbNetworkTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OracleDatabaseOdbNetworkConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OracleDatabaseOdbNetworkConfig>) -> Self { declare(stack, id, build) }
 
-    /// The date and time that the OdbNetwork was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The date and time that the OdbNetwork was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether or not to allow Terraform to destroy the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether or not to allow Terraform to destroy the instance.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The ID of the subscription entitlement associated with the OdbNetwork.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn entitlement_id(&self) -> rt::Token<String> { rt::get(self, "entitlement_id") }
+	/// The ID of the subscription entitlement associated with the OdbNetwork.
+	///
+	/// Computed.
+	#[inline]
+	pub fn entitlement_id(&self) -> Token<String> { get(self, "entitlement_id") }
 
-    /// The GCP Oracle zone where OdbNetwork is hosted.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn gcp_oracle_zone(&self) -> rt::Token<String> { rt::get(self, "gcp_oracle_zone") }
+	/// The GCP Oracle zone where OdbNetwork is hosted.
+	#[inline]
+	pub fn gcp_oracle_zone(&self) -> Token<String> { get(self, "gcp_oracle_zone") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Labels or tags associated with the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels or tags associated with the resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Resource ID segment making up resource 'name'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Identifier. The name of the OdbNetwork resource in the following format:
-    /// projects/{project}/locations/{region}/odbNetworks/{odb_network}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The name of the OdbNetwork resource in the following format:
+	/// projects/{project}/locations/{region}/odbNetworks/{odb_network}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the VPC network in the following format: projects/{project}/global/networks/{network}
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The name of the VPC network in the following format: projects/{project}/global/networks/{network}
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The ID of the OdbNetwork to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn odb_network_id(&self) -> rt::Token<String> { rt::get(self, "odb_network_id") }
+	/// The ID of the OdbNetwork to create.
+	#[inline]
+	pub fn odb_network_id(&self) -> Token<String> { get(self, "odb_network_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// State of the ODB Network. Possible values: PROVISIONING AVAILABLE TERMINATING FAILED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State of the ODB Network. Possible values: PROVISIONING AVAILABLE TERMINATING FAILED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> OracleDatabaseOdbNetworkTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> OracleDatabaseOdbNetworkTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> OracleDatabaseOdbNetworkConfig<(R0, R1, R2)> {
-    /// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
-    /// described in <https://google.aip.dev/122>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseOdbNetworkConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Resource ID segment making up resource 'name'. It identifies the resource within its parent collection as
+	/// described in <https://google.aip.dev/122>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseOdbNetworkConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// The name of the VPC network in the following format: projects/{project}/global/networks/{network}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseOdbNetworkConfig<(R0, rt::Given, R2)> { rt::set(self, "network", value) }
+	/// The name of the VPC network in the following format: projects/{project}/global/networks/{network}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> OracleDatabaseOdbNetworkConfig<(R0, rt::Given, R2)> { set(self, "network", value) }
 
-    /// The ID of the OdbNetwork to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
-    /// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter
-    /// or a number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn odb_network_id(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseOdbNetworkConfig<(R0, R1, rt::Given)> { rt::set(self, "odb_network_id", value) }
+	/// The ID of the OdbNetwork to create. This value is restricted to (^\[a-z\](\[a-z0-9-\]{0,61}\[a-z0-9\])?$)
+	/// and must be a maximum of 63 characters in length. The value must start with a letter and end with a letter
+	/// or a number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn odb_network_id(self, value: impl Arg<Token<String>>) -> OracleDatabaseOdbNetworkConfig<(R0, R1, rt::Given)> { set(self, "odb_network_id", value) }
 }
 
 impl<S> OracleDatabaseOdbNetworkConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether or not to allow Terraform to destroy the instance. Unless this field is set to false in Terraform
-    /// state, a terraform destroy or terraform apply that would delete the instance will fail.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether or not to allow Terraform to destroy the instance. Unless this field is set to false in Terraform
+	/// state, a terraform destroy or terraform apply that would delete the instance will fail.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// The GCP Oracle zone where OdbNetwork is hosted. Example: us-east4-b-r2. If not specified, the system will
-    /// pick a zone based on availability.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn gcp_oracle_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gcp_oracle_zone", value) }
+	/// The GCP Oracle zone where OdbNetwork is hosted. Example: us-east4-b-r2. If not specified, the system will
+	/// pick a zone based on availability.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn gcp_oracle_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gcp_oracle_zone", value) }
 
-    /// Labels or tags associated with the resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels or tags associated with the resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<OracleDatabaseOdbNetworkTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<OracleDatabaseOdbNetworkTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(OracleDatabaseOdbNetworkIdentityOutputReference, OracleDatabaseOdbNetworkIdentity, R0 = required::location, R1 = required::odb_network_id);
 
 impl<R0, R1> OracleDatabaseOdbNetworkIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseOdbNetworkIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OracleDatabaseOdbNetworkIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn odb_network_id(self, value: impl rt::Arg<rt::Token<String>>) -> OracleDatabaseOdbNetworkIdentity<(R0, rt::Given)> { rt::set(self, "odb_network_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn odb_network_id(self, value: impl Arg<Token<String>>) -> OracleDatabaseOdbNetworkIdentity<(R0, rt::Given)> { set(self, "odb_network_id", value) }
 }
 
 impl<S> OracleDatabaseOdbNetworkIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl OracleDatabaseOdbNetworkIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("odb_network_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("odb_network_id"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get2_location!();
 
-    /// Required.
-    #[inline]
-    pub fn odb_network_id(&self) -> rt::Token<String> { rt::get(self, "odb_network_id") }
+	#[inline]
+	pub fn odb_network_id(&self) -> Token<String> { get(self, "odb_network_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::oracle_database_db_system::{
-    OracleDatabaseDbSystemTimeouts as OracleDatabaseOdbNetworkTimeouts,
-    OracleDatabaseDbSystemTimeoutsOutputReference as OracleDatabaseOdbNetworkTimeoutsOutputReference,
+	OracleDatabaseDbSystemTimeouts as OracleDatabaseOdbNetworkTimeouts,
+	OracleDatabaseDbSystemTimeoutsOutputReference as OracleDatabaseOdbNetworkTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_org_policy_custom_constraint` resource.
 ///
@@ -16,194 +16,163 @@ use super::super::required;
 pub struct OrgPolicyCustomConstraint(rt::Node);
 rt::root!(OrgPolicyCustomConstraint, OrgPolicyCustomConstraintConfig, R0 = required::action_type, R1 = required::condition, R2 = required::method_types, R3 = required::name, R4 = required::parent, R5 = required::resource_types);
 
-impl rt::Element for OrgPolicyCustomConstraint {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_org_policy_custom_constraint";
+impl Element for OrgPolicyCustomConstraint {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_org_policy_custom_constraint";
 }
 
 impl rt::Identified for OrgPolicyCustomConstraint {
-    type Identity = OrgPolicyCustomConstraintIdentity;
+	type Identity = OrgPolicyCustomConstraintIdentity;
 }
 
 impl OrgPolicyCustomConstraint {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action_type").rules(&[rt::Rule::Values(OrgPolicyCustomConstraintActionType::VALUES)]),
-        rt::required("condition"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::required("method_types").list(),
-        rt::required("name"),
-        rt::required("parent"),
-        rt::required("resource_types").list(),
-        rt::optional("timeouts").block::<OrgPolicyCustomConstraintTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action_type").rules(&[rt::Rule::Values(OrgPolicyCustomConstraintActionType::VALUES)]),
+		required("condition"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("display_name"),
+		computed("id"),
+		required("method_types").list(),
+		required("name"),
+		required("parent"),
+		required("resource_types").list(),
+		optional("timeouts").block::<OrgPolicyCustomConstraintTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OrgPolicyCustomConstraintConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OrgPolicyCustomConstraintConfig>) -> Self { declare(stack, id, build) }
 
-    /// The action to take if the condition is met.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action_type(&self) -> rt::Token<String> { rt::get(self, "action_type") }
+	/// The action to take if the condition is met.
+	#[inline]
+	pub fn action_type(&self) -> Token<String> { get(self, "action_type") }
 
-    /// A CEL condition that refers to a supported service resource, for example 'resource.management.autoUpgrade ==
-    /// false'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn condition(&self) -> rt::Token<String> { rt::get(self, "condition") }
+	/// A CEL condition that refers to a supported service resource, for example 'resource.management.autoUpgrade ==
+	/// false'.
+	#[inline]
+	pub fn condition(&self) -> Token<String> { get(self, "condition") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A human-friendly description of the constraint to display as an error message when the policy is violated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human-friendly description of the constraint to display as an error message when the policy is violated.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// A human-friendly name for the constraint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A human-friendly name for the constraint.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A list of RESTful methods for which to enforce the constraint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn method_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "method_types") }
+	/// A list of RESTful methods for which to enforce the constraint.
+	#[inline]
+	pub fn method_types(&self) -> List<Token<String>> { get(self, "method_types") }
 
-    /// Immutable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Immutable.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The parent of the resource, an organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The parent of the resource, an organization.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Immutable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_types") }
+	/// Immutable.
+	#[inline]
+	pub fn resource_types(&self) -> List<Token<String>> { get(self, "resource_types") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> OrgPolicyCustomConstraintTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> OrgPolicyCustomConstraintTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. The timestamp representing when the constraint was last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The timestamp representing when the constraint was last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> OrgPolicyCustomConstraintConfig<(R0, R1, R2, R3, R4, R5)> {
-    /// The action to take if the condition is met. Possible values: \["ALLOW", "DENY"\]
-    ///
-    /// Takes a [`OrgPolicyCustomConstraintActionType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action_type(self, value: impl rt::Arg<rt::Token<String>>) -> OrgPolicyCustomConstraintConfig<(rt::Given, R1, R2, R3, R4, R5)> { rt::set(self, "action_type", value) }
+	/// The action to take if the condition is met. Possible values: \["ALLOW", "DENY"\]
+	///
+	/// Takes a [`OrgPolicyCustomConstraintActionType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action_type(self, value: impl Arg<Token<String>>) -> OrgPolicyCustomConstraintConfig<(rt::Given, R1, R2, R3, R4, R5)> { set(self, "action_type", value) }
 
-    /// A CEL condition that refers to a supported service resource, for example 'resource.management.autoUpgrade ==
-    /// false'. For details about CEL usage, see [Common Expression
-    /// Language](https://docs.cloud.google.com/resource-manager/docs/organization-policy/creating-managing-custom-constraints#common_expression_language).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn condition(self, value: impl rt::Arg<rt::Token<String>>) -> OrgPolicyCustomConstraintConfig<(R0, rt::Given, R2, R3, R4, R5)> { rt::set(self, "condition", value) }
+	/// A CEL condition that refers to a supported service resource, for example 'resource.management.autoUpgrade ==
+	/// false'. For details about CEL usage, see [Common Expression
+	/// Language](https://docs.cloud.google.com/resource-manager/docs/organization-policy/creating-managing-custom-constraints#common_expression_language).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn condition(self, value: impl Arg<Token<String>>) -> OrgPolicyCustomConstraintConfig<(R0, rt::Given, R2, R3, R4, R5)> { set(self, "condition", value) }
 
-    /// A list of RESTful methods for which to enforce the constraint. Can be 'CREATE', 'UPDATE', or both. Not all
-    /// Google Cloud services support both methods. To see supported methods for each service, find the service in [Supported
-    /// services](https://docs.cloud.google.com/resource-manager/docs/organization-policy/custom-constraint-supported-services).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn method_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> OrgPolicyCustomConstraintConfig<(R0, R1, rt::Given, R3, R4, R5)> { rt::set(self, "method_types", value) }
+	/// A list of RESTful methods for which to enforce the constraint. Can be 'CREATE', 'UPDATE', or both. Not all
+	/// Google Cloud services support both methods. To see supported methods for each service, find the service in [Supported
+	/// services](https://docs.cloud.google.com/resource-manager/docs/organization-policy/custom-constraint-supported-services).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn method_types(self, value: impl Arg<List<Token<String>>>) -> OrgPolicyCustomConstraintConfig<(R0, R1, rt::Given, R3, R4, R5)> { set(self, "method_types", value) }
 
-    /// Immutable. The name of the custom constraint. This is unique within the organization.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> OrgPolicyCustomConstraintConfig<(R0, R1, R2, rt::Given, R4, R5)> { rt::set(self, "name", value) }
+	/// Immutable. The name of the custom constraint. This is unique within the organization.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> OrgPolicyCustomConstraintConfig<(R0, R1, R2, rt::Given, R4, R5)> { set(self, "name", value) }
 
-    /// The parent of the resource, an organization. Format should be 'organizations/{organization_id}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> OrgPolicyCustomConstraintConfig<(R0, R1, R2, R3, rt::Given, R5)> { rt::set(self, "parent", value) }
+	/// The parent of the resource, an organization. Format should be 'organizations/{organization_id}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> OrgPolicyCustomConstraintConfig<(R0, R1, R2, R3, rt::Given, R5)> { set(self, "parent", value) }
 
-    /// Immutable. The fully qualified name of the Google Cloud REST resource containing the object and field you
-    /// want to restrict. For example, 'container.googleapis.com/NodePool'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> OrgPolicyCustomConstraintConfig<(R0, R1, R2, R3, R4, rt::Given)> { rt::set(self, "resource_types", value) }
+	/// Immutable. The fully qualified name of the Google Cloud REST resource containing the object and field you
+	/// want to restrict. For example, 'container.googleapis.com/NodePool'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource_types(self, value: impl Arg<List<Token<String>>>) -> OrgPolicyCustomConstraintConfig<(R0, R1, R2, R3, R4, rt::Given)> { set(self, "resource_types", value) }
 }
 
 impl<S> OrgPolicyCustomConstraintConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A human-friendly description of the constraint to display as an error message when the policy is violated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A human-friendly description of the constraint to display as an error message when the policy is violated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// A human-friendly name for the constraint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// A human-friendly name for the constraint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<OrgPolicyCustomConstraintTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<OrgPolicyCustomConstraintTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `action_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum OrgPolicyCustomConstraintActionType {
-    /// `ALLOW`
-    Allow,
-    /// `DENY`
-    Deny,
+	/// `ALLOW`
+	Allow,
+	/// `DENY`
+	Deny,
 }
 rt::values!(OrgPolicyCustomConstraintActionType, ["ALLOW", "DENY"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::org_policy_policy::{
-    OrgPolicyPolicyTimeouts as OrgPolicyCustomConstraintTimeouts,
-    OrgPolicyPolicyTimeoutsOutputReference as OrgPolicyCustomConstraintTimeoutsOutputReference,
-    OrgPolicyPolicyIdentity as OrgPolicyCustomConstraintIdentity,
-    OrgPolicyPolicyIdentityOutputReference as OrgPolicyCustomConstraintIdentityOutputReference,
+	OrgPolicyPolicyTimeouts as OrgPolicyCustomConstraintTimeouts,
+	OrgPolicyPolicyTimeoutsOutputReference as OrgPolicyCustomConstraintTimeoutsOutputReference,
+	OrgPolicyPolicyIdentity as OrgPolicyCustomConstraintIdentity,
+	OrgPolicyPolicyIdentityOutputReference as OrgPolicyCustomConstraintIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_org_policy_policy` resource.
 ///
@@ -16,480 +16,418 @@ use super::super::required;
 pub struct OrgPolicyPolicy(rt::Node);
 rt::root!(OrgPolicyPolicy, OrgPolicyPolicyConfig, R0 = required::name, R1 = required::parent);
 
-impl rt::Element for OrgPolicyPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_org_policy_policy";
+impl Element for OrgPolicyPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_org_policy_policy";
 }
 
 impl rt::Identified for OrgPolicyPolicy {
-    type Identity = OrgPolicyPolicyIdentity;
+	type Identity = OrgPolicyPolicyIdentity;
 }
 
 impl OrgPolicyPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("dry_run_spec").list().block::<OrgPolicyPolicyDryRunSpecOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::required("parent"),
-        rt::optional("spec").list().block::<OrgPolicyPolicyDryRunSpecOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<OrgPolicyPolicyTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("dry_run_spec").list().block::<OrgPolicyPolicyDryRunSpecOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("name"),
+		required("parent"),
+		optional("spec").list().block::<OrgPolicyPolicyDryRunSpecOutputReference>().items(0, 1),
+		optional("timeouts").block::<OrgPolicyPolicyTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OrgPolicyPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OrgPolicyPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Dry-run policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dry_run_spec(&self) -> OrgPolicyPolicyDryRunSpecOutputReference { rt::get(self, "dry_run_spec") }
+	/// Dry-run policy.
+	#[inline]
+	pub fn dry_run_spec(&self) -> OrgPolicyPolicyDryRunSpecOutputReference { get(self, "dry_run_spec") }
 
-    /// Optional. An opaque tag indicating the current state of the policy, used for concurrency control. This 'etag'
-    /// is computed by the server based on the value of other fields, and may be sent on update and delete requests
-    /// to ensure the client has an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Optional. An opaque tag indicating the current state of the policy, used for concurrency control. This 'etag'
+	/// is computed by the server based on the value of other fields, and may be sent on update and delete requests
+	/// to ensure the client has an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Immutable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Immutable.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The parent of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The parent of the resource.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Basic information about the Organization Policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spec(&self) -> OrgPolicyPolicyDryRunSpecOutputReference { rt::get(self, "spec") }
+	/// Basic information about the Organization Policy.
+	#[inline]
+	pub fn spec(&self) -> OrgPolicyPolicyDryRunSpecOutputReference { get(self, "spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> OrgPolicyPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> OrgPolicyPolicyTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> OrgPolicyPolicyConfig<(R0, R1)> {
-    /// Immutable. The resource name of the Policy. Must be one of the following forms, where constraint_name is the
-    /// name of the constraint which this Policy configures: \* 'projects/{project_number}/policies/{constraint_name}' \* 'folders/{folder_id}/policies/{constraint_name}' \* 'organizations/{organization_id}/policies/{constraint_name}'
-    /// For example, "projects/123/policies/compute.disableSerialPortAccess". Note: 'projects/{project_id}/policies/{constraint_name}'
-    /// is also an acceptable name for API requests, but responses will return the name using the equivalent project
-    /// number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> OrgPolicyPolicyConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Immutable. The resource name of the Policy. Must be one of the following forms, where constraint_name is the
+	/// name of the constraint which this Policy configures: \* 'projects/{project_number}/policies/{constraint_name}' \* 'folders/{folder_id}/policies/{constraint_name}' \* 'organizations/{organization_id}/policies/{constraint_name}'
+	/// For example, "projects/123/policies/compute.disableSerialPortAccess". Note: 'projects/{project_id}/policies/{constraint_name}'
+	/// is also an acceptable name for API requests, but responses will return the name using the equivalent project
+	/// number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> OrgPolicyPolicyConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The parent of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> OrgPolicyPolicyConfig<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// The parent of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> OrgPolicyPolicyConfig<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl<S> OrgPolicyPolicyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Dry-run policy. Audit-only policy, can be used to monitor how the policy would have impacted the existing
-    /// and future resources if it's enforced.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dry_run_spec(self, build: impl rt::Build<OrgPolicyPolicyDryRunSpec>) -> Self { rt::nest(self, "dry_run_spec", build) }
+	/// Dry-run policy. Audit-only policy, can be used to monitor how the policy would have impacted the existing
+	/// and future resources if it's enforced.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dry_run_spec(self, build: impl Build<OrgPolicyPolicyDryRunSpec>) -> Self { nest(self, "dry_run_spec", build) }
 
-    /// Basic information about the Organization Policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<OrgPolicyPolicyDryRunSpec>) -> Self { rt::nest(self, "spec", build) }
+	/// Basic information about the Organization Policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<OrgPolicyPolicyDryRunSpec>) -> Self { nest(self, "spec", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<OrgPolicyPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<OrgPolicyPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(OrgPolicyPolicyDryRunSpecOutputReference, OrgPolicyPolicyDryRunSpec);
 
 impl<S> OrgPolicyPolicyDryRunSpec<S> {
-    /// Determines the inheritance behavior for this policy. If 'inherit_from_parent' is true, policy rules set
-    /// higher up in the hierarchy (up to the closest root) are inherited and present in the effective policy. If it
-    /// is false, then no rules are inherited, and this policy becomes the new root for evaluation. This field can
-    /// be set only for policies which configure list constraints.
-    ///
-    /// Optional. The description is that of `google_org_policy_policy.dry_run_spec`.
-    #[track_caller]
-    pub fn inherit_from_parent(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "inherit_from_parent", value) }
+	/// Determines the inheritance behavior for this policy. If 'inherit_from_parent' is true, policy rules set
+	/// higher up in the hierarchy (up to the closest root) are inherited and present in the effective policy. If it
+	/// is false, then no rules are inherited, and this policy becomes the new root for evaluation. This field can
+	/// be set only for policies which configure list constraints.
+	///
+	/// Optional. The description is that of `google_org_policy_policy.dry_run_spec`.
+	#[track_caller]
+	pub fn inherit_from_parent(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "inherit_from_parent", value) }
 
-    /// Ignores policies set above this resource and restores the 'constraint_default' enforcement behavior of the
-    /// specific constraint at this resource. This field can be set in policies for either list or boolean
-    /// constraints. If set, 'rules' must be empty and 'inherit_from_parent' must be set to false.
-    ///
-    /// Optional. The description is that of `google_org_policy_policy.dry_run_spec`.
-    #[track_caller]
-    pub fn reset(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "reset", value) }
+	/// Ignores policies set above this resource and restores the 'constraint_default' enforcement behavior of the
+	/// specific constraint at this resource. This field can be set in policies for either list or boolean
+	/// constraints. If set, 'rules' must be empty and 'inherit_from_parent' must be set to false.
+	///
+	/// Optional. The description is that of `google_org_policy_policy.dry_run_spec`.
+	#[track_caller]
+	pub fn reset(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "reset", value) }
 
-    /// In policies for boolean constraints, the following requirements apply: - There must be one and only one
-    /// policy rule where condition is unset. - Boolean policy rules with conditions must set 'enforced' to the
-    /// opposite of the policy rule without a condition. - During policy evaluation, policy rules with conditions
-    /// that are true for a target resource take precedence.
-    ///
-    /// Optional, repeatable. The description is that of `google_org_policy_policy.dry_run_spec`.
-    #[track_caller]
-    pub fn rules(self, build: impl rt::Build<OrgPolicyPolicyDryRunSpecRules>) -> Self { rt::nest(self, "rules", build) }
+	/// In policies for boolean constraints, the following requirements apply: - There must be one and only one
+	/// policy rule where condition is unset. - Boolean policy rules with conditions must set 'enforced' to the
+	/// opposite of the policy rule without a condition. - During policy evaluation, policy rules with conditions
+	/// that are true for a target resource take precedence.
+	///
+	/// Optional, repeatable. The description is that of `google_org_policy_policy.dry_run_spec`.
+	#[track_caller]
+	pub fn rules(self, build: impl Build<OrgPolicyPolicyDryRunSpecRules>) -> Self { nest(self, "rules", build) }
 
-    /// Adds one `rules` for each of `items`.
-    #[track_caller]
-    pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OrgPolicyPolicyDryRunSpecRules, I>) -> Self { rt::nest_each(self, "rules", items, build) }
+	/// Adds one `rules` for each of `items`.
+	#[track_caller]
+	pub fn rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OrgPolicyPolicyDryRunSpecRules, I>) -> Self { nest_each(self, "rules", items, build) }
 }
 
 impl OrgPolicyPolicyDryRunSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::optional("inherit_from_parent"),
-        rt::optional("reset"),
-        rt::optional("rules").list().block::<OrgPolicyPolicyDryRunSpecRulesOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		optional("inherit_from_parent"),
+		optional("reset"),
+		optional("rules").list().block::<OrgPolicyPolicyDryRunSpecRulesOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// An opaque tag indicating the current version of the policy, used for concurrency control. This field is
-    /// ignored if used in a 'CreatePolicy' request. When the policy' is returned from either a 'GetPolicy' or a 'ListPolicies'
-    /// request, this 'etag' indicates the version of the current policy to use when executing a read-modify-write
-    /// loop. When the policy is returned from a 'GetEffectivePolicy' request, the 'etag' will be unset.
-    ///
-    /// Computed. The description is that of `google_org_policy_policy.dry_run_spec`.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// An opaque tag indicating the current version of the policy, used for concurrency control. This field is
+	/// ignored if used in a 'CreatePolicy' request. When the policy' is returned from either a 'GetPolicy' or a 'ListPolicies'
+	/// request, this 'etag' indicates the version of the current policy to use when executing a read-modify-write
+	/// loop. When the policy is returned from a 'GetEffectivePolicy' request, the 'etag' will be unset.
+	///
+	/// Computed. The description is that of `google_org_policy_policy.dry_run_spec`.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Determines the inheritance behavior for this policy.
-    ///
-    /// Optional. The description is that of `google_org_policy_policy.dry_run_spec`.
-    #[inline]
-    pub fn inherit_from_parent(&self) -> rt::Token<bool> { rt::get(self, "inherit_from_parent") }
+	/// Determines the inheritance behavior for this policy.
+	///
+	/// The description is that of `google_org_policy_policy.dry_run_spec`.
+	#[inline]
+	pub fn inherit_from_parent(&self) -> Token<bool> { get(self, "inherit_from_parent") }
 
-    /// Ignores policies set above this resource and restores the 'constraint_default' enforcement behavior of the
-    /// specific constraint at this resource.
-    ///
-    /// Optional. The description is that of `google_org_policy_policy.dry_run_spec`.
-    #[inline]
-    pub fn reset(&self) -> rt::Token<bool> { rt::get(self, "reset") }
+	/// Ignores policies set above this resource and restores the 'constraint_default' enforcement behavior of the
+	/// specific constraint at this resource.
+	///
+	/// The description is that of `google_org_policy_policy.dry_run_spec`.
+	#[inline]
+	pub fn reset(&self) -> Token<bool> { get(self, "reset") }
 
-    /// In policies for boolean constraints, the following requirements apply: - There must be one and only one
-    /// policy rule where condition is unset. - Boolean policy rules with conditions must set 'enforced' to the
-    /// opposite of the policy rule without a condition. - During policy evaluation, policy rules with conditions
-    /// that are true for a target resource take precedence.
-    ///
-    /// Optional, repeatable. The description is that of `google_org_policy_policy.dry_run_spec`.
-    #[inline]
-    pub fn rules(&self) -> rt::List<OrgPolicyPolicyDryRunSpecRulesOutputReference> { rt::get(self, "rules") }
+	/// In policies for boolean constraints, the following requirements apply: - There must be one and only one
+	/// policy rule where condition is unset. - Boolean policy rules with conditions must set 'enforced' to the
+	/// opposite of the policy rule without a condition. - During policy evaluation, policy rules with conditions
+	/// that are true for a target resource take precedence.
+	///
+	/// The description is that of `google_org_policy_policy.dry_run_spec`.
+	#[inline]
+	pub fn rules(&self) -> List<OrgPolicyPolicyDryRunSpecRulesOutputReference> { get(self, "rules") }
 
-    /// Output only. The time stamp this was previously updated. This represents the last time a call to 'CreatePolicy'
-    /// or 'UpdatePolicy' was made for that policy.
-    ///
-    /// Computed. The description is that of `google_org_policy_policy.dry_run_spec`.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time stamp this was previously updated. This represents the last time a call to 'CreatePolicy'
+	/// or 'UpdatePolicy' was made for that policy.
+	///
+	/// Computed. The description is that of `google_org_policy_policy.dry_run_spec`.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
 rt::shape!(OrgPolicyPolicyTimeoutsOutputReference, OrgPolicyPolicyTimeouts);
 
 impl<S> OrgPolicyPolicyTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl OrgPolicyPolicyTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(OrgPolicyPolicyDryRunSpecRulesOutputReference, OrgPolicyPolicyDryRunSpecRules);
 
 impl<S> OrgPolicyPolicyDryRunSpecRules<S> {
-    /// Setting this to '"TRUE"' means that all values are allowed. This field can be set only in Policies for list
-    /// constraints.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_all(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "allow_all", value) }
+	/// Setting this to '"TRUE"' means that all values are allowed. This field can be set only in Policies for list
+	/// constraints.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_all(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "allow_all", value) }
 
-    /// A condition which determines whether this rule is used in the evaluation of the policy. When set, the 'expression'
-    /// field in the 'Expr' must include from 1 to 10 subexpressions, joined by the "||" or "&&" operators. Each
-    /// subexpression must be of the form "resource.matchTag('/tag_key_short_name, 'tag_value_short_name')". or "resource.matchTagId('tagKeys/key_id', 'tagValues/value_id')".
-    /// where key_name and value_name are the resource names for Label Keys and Values. These names are available
-    /// from the Tag Manager Service. An example expression is: "resource.matchTag('123456789/environment, 'prod')".
-    /// or "resource.matchTagId('tagKeys/123', 'tagValues/456')".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<OrgPolicyPolicyDryRunSpecRulesCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// A condition which determines whether this rule is used in the evaluation of the policy. When set, the 'expression'
+	/// field in the 'Expr' must include from 1 to 10 subexpressions, joined by the "||" or "&&" operators. Each
+	/// subexpression must be of the form "resource.matchTag('/tag_key_short_name, 'tag_value_short_name')". or "resource.matchTagId('tagKeys/key_id', 'tagValues/value_id')".
+	/// where key_name and value_name are the resource names for Label Keys and Values. These names are available
+	/// from the Tag Manager Service. An example expression is: "resource.matchTag('123456789/environment, 'prod')".
+	/// or "resource.matchTagId('tagKeys/123', 'tagValues/456')".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<OrgPolicyPolicyDryRunSpecRulesCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Setting this to '"TRUE"' means that all values are denied. This field can be set only in Policies for list
-    /// constraints.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deny_all(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deny_all", value) }
+	/// Setting this to '"TRUE"' means that all values are denied. This field can be set only in Policies for list
+	/// constraints.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deny_all(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deny_all", value) }
 
-    /// If '"TRUE"', then the 'Policy' is enforced. If '"FALSE"', then any configuration is acceptable. This field
-    /// can be set only in Policies for boolean constraints.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enforce(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enforce", value) }
+	/// If '"TRUE"', then the 'Policy' is enforced. If '"FALSE"', then any configuration is acceptable. This field
+	/// can be set only in Policies for boolean constraints.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enforce(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enforce", value) }
 
-    /// Optional. Required for Managed Constraints if parameters defined in constraints. Pass parameter values when
-    /// policy enforcement is enabled. Ensure that parameter value types match those defined in the constraint
-    /// definition. For example: { \\"allowedLocations\\" : \[\\"us-east1\\", \\"us-west1\\"\], \\"allowAll\\" :
-    /// true }
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parameters(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parameters", value) }
+	/// Optional. Required for Managed Constraints if parameters defined in constraints. Pass parameter values when
+	/// policy enforcement is enabled. Ensure that parameter value types match those defined in the constraint
+	/// definition. For example: { \\"allowedLocations\\" : \[\\"us-east1\\", \\"us-west1\\"\], \\"allowAll\\" :
+	/// true }
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parameters(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parameters", value) }
 
-    /// List of values to be used for this policy rule. This field can be set only in policies for list constraints.
-    ///
-    /// Optional. The description is that of `google_org_policy_policy.dry_run_spec.rules`.
-    #[track_caller]
-    pub fn values(self, build: impl rt::Build<OrgPolicyPolicyDryRunSpecRulesValues>) -> Self { rt::nest(self, "values", build) }
+	/// List of values to be used for this policy rule. This field can be set only in policies for list constraints.
+	///
+	/// Optional. The description is that of `google_org_policy_policy.dry_run_spec.rules`.
+	#[track_caller]
+	pub fn values(self, build: impl Build<OrgPolicyPolicyDryRunSpecRulesValues>) -> Self { nest(self, "values", build) }
 }
 
 impl OrgPolicyPolicyDryRunSpecRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_all"),
-        rt::optional("condition").list().block::<OrgPolicyPolicyDryRunSpecRulesConditionOutputReference>().items(0, 1),
-        rt::optional("deny_all"),
-        rt::optional("enforce"),
-        rt::optional("parameters").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("values").list().block::<OrgPolicyPolicyDryRunSpecRulesValuesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_all"),
+		optional("condition").list().block::<OrgPolicyPolicyDryRunSpecRulesConditionOutputReference>().items(0, 1),
+		optional("deny_all"),
+		optional("enforce"),
+		optional("parameters").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("values").list().block::<OrgPolicyPolicyDryRunSpecRulesValuesOutputReference>().items(0, 1),
+	];
 
-    /// Setting this to '"TRUE"' means that all values are allowed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_all(&self) -> rt::Token<String> { rt::get(self, "allow_all") }
+	/// Setting this to '"TRUE"' means that all values are allowed.
+	#[inline]
+	pub fn allow_all(&self) -> Token<String> { get(self, "allow_all") }
 
-    /// A condition which determines whether this rule is used in the evaluation of the policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> OrgPolicyPolicyDryRunSpecRulesConditionOutputReference { rt::get(self, "condition") }
+	/// A condition which determines whether this rule is used in the evaluation of the policy.
+	#[inline]
+	pub fn condition(&self) -> OrgPolicyPolicyDryRunSpecRulesConditionOutputReference { get(self, "condition") }
 
-    /// Setting this to '"TRUE"' means that all values are denied.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deny_all(&self) -> rt::Token<String> { rt::get(self, "deny_all") }
+	/// Setting this to '"TRUE"' means that all values are denied.
+	#[inline]
+	pub fn deny_all(&self) -> Token<String> { get(self, "deny_all") }
 
-    /// If '"TRUE"', then the 'Policy' is enforced.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enforce(&self) -> rt::Token<String> { rt::get(self, "enforce") }
+	/// If '"TRUE"', then the 'Policy' is enforced.
+	#[inline]
+	pub fn enforce(&self) -> Token<String> { get(self, "enforce") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parameters(&self) -> rt::Token<String> { rt::get(self, "parameters") }
+	/// Optional.
+	#[inline]
+	pub fn parameters(&self) -> Token<String> { get(self, "parameters") }
 
-    /// List of values to be used for this policy rule.
-    ///
-    /// Optional. The description is that of `google_org_policy_policy.dry_run_spec.rules`.
-    #[inline]
-    pub fn values(&self) -> OrgPolicyPolicyDryRunSpecRulesValuesOutputReference { rt::get(self, "values") }
+	/// List of values to be used for this policy rule.
+	///
+	/// The description is that of `google_org_policy_policy.dry_run_spec.rules`.
+	#[inline]
+	pub fn values(&self) -> OrgPolicyPolicyDryRunSpecRulesValuesOutputReference { get(self, "values") }
 }
 
 rt::shape!(OrgPolicyPolicyDryRunSpecRulesConditionOutputReference, OrgPolicyPolicyDryRunSpecRulesCondition);
 
 impl<S> OrgPolicyPolicyDryRunSpecRulesCondition<S> {
-    /// Optional. Description of the expression. This is a longer text which describes the expression, e.g. when
-    /// hovered over it in a UI.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. Description of the expression. This is a longer text which describes the expression, e.g. when
+	/// hovered over it in a UI.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "expression", value) }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "expression", value) }
 
-    /// Optional. String indicating the location of the expression for error reporting, e.g. a file name and a
-    /// position in the file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// Optional. String indicating the location of the expression for error reporting, e.g. a file name and a
+	/// position in the file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional. Title for the expression, i.e. a short string describing its purpose. This can be used e.g. in UIs
-    /// which allow to enter the expression.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	/// Optional. Title for the expression, i.e. a short string describing its purpose. This can be used e.g. in UIs
+	/// which allow to enter the expression.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "title", value) }
 }
 
 impl OrgPolicyPolicyDryRunSpecRulesConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("expression"),
-        rt::optional("location"),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("expression"),
+		optional("location"),
+		optional("title"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Optional.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	/// Optional.
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
 rt::shape!(OrgPolicyPolicyDryRunSpecRulesValuesOutputReference, OrgPolicyPolicyDryRunSpecRulesValues);
 
 impl<S> OrgPolicyPolicyDryRunSpecRulesValues<S> {
-    /// List of values allowed at this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_values(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_values", value) }
+	/// List of values allowed at this resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_values(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_values", value) }
 
-    /// List of values denied at this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn denied_values(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "denied_values", value) }
+	/// List of values denied at this resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn denied_values(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "denied_values", value) }
 }
 
 impl OrgPolicyPolicyDryRunSpecRulesValuesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_values").list(),
-        rt::optional("denied_values").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("allowed_values").list(), optional("denied_values").list()];
 
-    /// List of values allowed at this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_values") }
+	/// List of values allowed at this resource.
+	#[inline]
+	pub fn allowed_values(&self) -> List<Token<String>> { get(self, "allowed_values") }
 
-    /// List of values denied at this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn denied_values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "denied_values") }
+	/// List of values denied at this resource.
+	#[inline]
+	pub fn denied_values(&self) -> List<Token<String>> { get(self, "denied_values") }
 }
 
 rt::shape!(OrgPolicyPolicyIdentityOutputReference, OrgPolicyPolicyIdentity, R0 = required::name, R1 = required::parent);
 
 impl<R0, R1> OrgPolicyPolicyIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> OrgPolicyPolicyIdentity<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> OrgPolicyPolicyIdentity<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> OrgPolicyPolicyIdentity<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> OrgPolicyPolicyIdentity<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl OrgPolicyPolicyIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("parent")];
+	const TABLE: &[rt::Member] = &[required("name"), required("parent")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type OrgPolicyPolicyDryRunSpecRulesList = rt::List<OrgPolicyPolicyDryRunSpecRulesOutputReference>;
-pub type OrgPolicyPolicySpecRulesList = rt::List<OrgPolicyPolicySpecRulesOutputReference>;
+pub type OrgPolicyPolicyDryRunSpecRulesList = List<OrgPolicyPolicyDryRunSpecRulesOutputReference>;
+pub type OrgPolicyPolicySpecRulesList = List<OrgPolicyPolicyDryRunSpecRulesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    OrgPolicyPolicyDryRunSpec as OrgPolicyPolicySpec,
-    OrgPolicyPolicyDryRunSpecOutputReference as OrgPolicyPolicySpecOutputReference,
-    OrgPolicyPolicyDryRunSpecRules as OrgPolicyPolicySpecRules,
-    OrgPolicyPolicyDryRunSpecRulesOutputReference as OrgPolicyPolicySpecRulesOutputReference,
-    OrgPolicyPolicyDryRunSpecRulesCondition as OrgPolicyPolicySpecRulesCondition,
-    OrgPolicyPolicyDryRunSpecRulesConditionOutputReference as OrgPolicyPolicySpecRulesConditionOutputReference,
-    OrgPolicyPolicyDryRunSpecRulesValues as OrgPolicyPolicySpecRulesValues,
-    OrgPolicyPolicyDryRunSpecRulesValuesOutputReference as OrgPolicyPolicySpecRulesValuesOutputReference,
+	OrgPolicyPolicyDryRunSpec as OrgPolicyPolicySpec,
+	OrgPolicyPolicyDryRunSpecOutputReference as OrgPolicyPolicySpecOutputReference,
+	OrgPolicyPolicyDryRunSpecRules as OrgPolicyPolicySpecRules,
+	OrgPolicyPolicyDryRunSpecRulesOutputReference as OrgPolicyPolicySpecRulesOutputReference,
+	OrgPolicyPolicyDryRunSpecRulesCondition as OrgPolicyPolicySpecRulesCondition,
+	OrgPolicyPolicyDryRunSpecRulesConditionOutputReference as OrgPolicyPolicySpecRulesConditionOutputReference,
+	OrgPolicyPolicyDryRunSpecRulesValues as OrgPolicyPolicySpecRulesValues,
+	OrgPolicyPolicyDryRunSpecRulesValuesOutputReference as OrgPolicyPolicySpecRulesValuesOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_organization_access_approval_settings` resource.
 ///
@@ -16,256 +16,221 @@ use super::super::required;
 pub struct OrganizationAccessApprovalSettings(rt::Node);
 rt::root!(OrganizationAccessApprovalSettings, OrganizationAccessApprovalSettingsConfig, R0 = required::enrolled_services, R1 = required::organization_id);
 
-impl rt::Element for OrganizationAccessApprovalSettings {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_organization_access_approval_settings";
+impl Element for OrganizationAccessApprovalSettings {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_organization_access_approval_settings";
 }
 
 impl rt::Identified for OrganizationAccessApprovalSettings {
-    type Identity = OrganizationAccessApprovalSettingsIdentity;
+	type Identity = OrganizationAccessApprovalSettingsIdentity;
 }
 
 impl OrganizationAccessApprovalSettings {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("active_key_version"),
-        rt::computed("ancestor_has_active_key_version"),
-        rt::optional("deletion_policy"),
-        rt::computed("enrolled_ancestor"),
-        rt::required("enrolled_services").set().block::<OrganizationAccessApprovalSettingsEnrolledServicesOutputReference>().items(1, 0),
-        rt::computed("id"),
-        rt::computed("invalid_key_version"),
-        rt::computed("name"),
-        rt::optional("notification_emails").set(),
-        rt::required("organization_id"),
-        rt::optional("timeouts").block::<OrganizationAccessApprovalSettingsTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("active_key_version"),
+		computed("ancestor_has_active_key_version"),
+		optional("deletion_policy"),
+		computed("enrolled_ancestor"),
+		required("enrolled_services").set().block::<OrganizationAccessApprovalSettingsEnrolledServicesOutputReference>().items(1, 0),
+		computed("id"),
+		computed("invalid_key_version"),
+		computed("name"),
+		optional("notification_emails").set(),
+		required("organization_id"),
+		optional("timeouts").block::<OrganizationAccessApprovalSettingsTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OrganizationAccessApprovalSettingsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OrganizationAccessApprovalSettingsConfig>) -> Self { declare(stack, id, build) }
 
-    /// The asymmetric crypto key version to use for signing approval requests.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn active_key_version(&self) -> rt::Token<String> { rt::get(self, "active_key_version") }
+	/// The asymmetric crypto key version to use for signing approval requests.
+	#[inline]
+	pub fn active_key_version(&self) -> Token<String> { get(self, "active_key_version") }
 
-    /// This field will always be unset for the organization since organizations do not have ancestors.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ancestor_has_active_key_version(&self) -> rt::Token<bool> { rt::get(self, "ancestor_has_active_key_version") }
+	/// This field will always be unset for the organization since organizations do not have ancestors.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ancestor_has_active_key_version(&self) -> Token<bool> { get(self, "ancestor_has_active_key_version") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// This field will always be unset for the organization since organizations do not have ancestors.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enrolled_ancestor(&self) -> rt::Token<bool> { rt::get(self, "enrolled_ancestor") }
+	/// This field will always be unset for the organization since organizations do not have ancestors.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enrolled_ancestor(&self) -> Token<bool> { get(self, "enrolled_ancestor") }
 
-    /// A list of Google Cloud Services for which the given resource has Access Approval enrolled.
-    ///
-    /// Required, repeatable, unordered.
-    #[inline]
-    pub fn enrolled_services(&self) -> rt::List<OrganizationAccessApprovalSettingsEnrolledServicesOutputReference> { rt::get(self, "enrolled_services") }
+	/// A list of Google Cloud Services for which the given resource has Access Approval enrolled.
+	///
+	/// Required, repeatable, unordered.
+	#[inline]
+	pub fn enrolled_services(&self) -> List<OrganizationAccessApprovalSettingsEnrolledServicesOutputReference> { get(self, "enrolled_services") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// If the field is true, that indicates that there is some configuration issue with the active_key_version
-    /// configured on this Organization (e.g. it doesn't exist or the Access Approval service account doesn't have
-    /// the correct permissions on it, etc.).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn invalid_key_version(&self) -> rt::Token<bool> { rt::get(self, "invalid_key_version") }
+	/// If the field is true, that indicates that there is some configuration issue with the active_key_version
+	/// configured on this Organization (e.g. it doesn't exist or the Access Approval service account doesn't have
+	/// the correct permissions on it, etc.).
+	///
+	/// Computed.
+	#[inline]
+	pub fn invalid_key_version(&self) -> Token<bool> { get(self, "invalid_key_version") }
 
-    /// The resource name of the settings. Format is "organizations/{organization_id}/accessApprovalSettings"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the settings. Format is "organizations/{organization_id}/accessApprovalSettings"
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// A list of email addresses to which notifications relating to approval requests should be sent.
-    ///
-    /// Optional, computed, unordered.
-    #[inline]
-    pub fn notification_emails(&self) -> rt::List<rt::Token<String>> { rt::get(self, "notification_emails") }
+	/// A list of email addresses to which notifications relating to approval requests should be sent.
+	///
+	/// Optional, computed, unordered.
+	#[inline]
+	pub fn notification_emails(&self) -> List<Token<String>> { get(self, "notification_emails") }
 
-    /// ID of the organization of the access approval settings.
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization_id(&self) -> rt::Token<String> { rt::get(self, "organization_id") }
+	/// ID of the organization of the access approval settings.
+	#[inline]
+	pub fn organization_id(&self) -> Token<String> { get(self, "organization_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> OrganizationAccessApprovalSettingsTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> OrganizationAccessApprovalSettingsTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> OrganizationAccessApprovalSettingsConfig<(R0, R1)> {
-    /// A list of Google Cloud Services for which the given resource has Access Approval enrolled. Access requests
-    /// for the resource given by name against any of these services contained here will be required to have
-    /// explicit approval. Enrollment can be done for individual services.
-    ///
-    /// A maximum of 10 enrolled services will be enforced, to be expanded as the set of supported services is
-    /// expanded.
-    ///
-    /// Required, repeatable, unordered.
-    #[track_caller]
-    pub fn enrolled_services(self, build: impl rt::Build<OrganizationAccessApprovalSettingsEnrolledServices>) -> OrganizationAccessApprovalSettingsConfig<(rt::Given, R1)> { rt::nest(self, "enrolled_services", build) }
+	/// A list of Google Cloud Services for which the given resource has Access Approval enrolled. Access requests
+	/// for the resource given by name against any of these services contained here will be required to have
+	/// explicit approval. Enrollment can be done for individual services.
+	///
+	/// A maximum of 10 enrolled services will be enforced, to be expanded as the set of supported services is
+	/// expanded.
+	///
+	/// Required, repeatable, unordered.
+	#[track_caller]
+	pub fn enrolled_services(self, build: impl Build<OrganizationAccessApprovalSettingsEnrolledServices>) -> OrganizationAccessApprovalSettingsConfig<(rt::Given, R1)> { nest(self, "enrolled_services", build) }
 
-    /// Adds one `enrolled_services` for each of `items`.
-    #[track_caller]
-    pub fn enrolled_services_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OrganizationAccessApprovalSettingsEnrolledServices, I>) -> OrganizationAccessApprovalSettingsConfig<(rt::Given, R1)> { rt::nest_each(self, "enrolled_services", items, build) }
+	/// Adds one `enrolled_services` for each of `items`.
+	#[track_caller]
+	pub fn enrolled_services_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OrganizationAccessApprovalSettingsEnrolledServices, I>) -> OrganizationAccessApprovalSettingsConfig<(rt::Given, R1)> { nest_each(self, "enrolled_services", items, build) }
 
-    /// ID of the organization of the access approval settings.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization_id(self, value: impl rt::Arg<rt::Token<String>>) -> OrganizationAccessApprovalSettingsConfig<(R0, rt::Given)> { rt::set(self, "organization_id", value) }
+	/// ID of the organization of the access approval settings.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization_id(self, value: impl Arg<Token<String>>) -> OrganizationAccessApprovalSettingsConfig<(R0, rt::Given)> { set(self, "organization_id", value) }
 }
 
 impl<S> OrganizationAccessApprovalSettingsConfig<S> {
-    /// The asymmetric crypto key version to use for signing approval requests. Empty active_key_version indicates
-    /// that a Google-managed key should be used for signing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn active_key_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "active_key_version", value) }
+	/// The asymmetric crypto key version to use for signing approval requests. Empty active_key_version indicates
+	/// that a Google-managed key should be used for signing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn active_key_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "active_key_version", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A list of email addresses to which notifications relating to approval requests should be sent. Notifications
-    /// relating to a resource will be sent to all emails in the settings of ancestor resources of that resource. A
-    /// maximum of 50 email addresses are allowed.
-    ///
-    /// Optional, computed, unordered.
-    #[track_caller]
-    pub fn notification_emails(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "notification_emails", value) }
+	/// A list of email addresses to which notifications relating to approval requests should be sent. Notifications
+	/// relating to a resource will be sent to all emails in the settings of ancestor resources of that resource. A
+	/// maximum of 50 email addresses are allowed.
+	///
+	/// Optional, computed, unordered.
+	#[track_caller]
+	pub fn notification_emails(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "notification_emails", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<OrganizationAccessApprovalSettingsTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<OrganizationAccessApprovalSettingsTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(OrganizationAccessApprovalSettingsEnrolledServicesOutputReference, OrganizationAccessApprovalSettingsEnrolledServices, R0 = required::cloud_product);
 
 impl<R0> OrganizationAccessApprovalSettingsEnrolledServices<(R0,)> {
-    /// The product for which Access Approval will be enrolled. Allowed values are listed (case-sensitive): all
-    /// appengine.googleapis.com bigquery.googleapis.com bigtable.googleapis.com cloudkms.googleapis.com
-    /// compute.googleapis.com dataflow.googleapis.com iam.googleapis.com pubsub.googleapis.com
-    /// storage.googleapis.com
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cloud_product(self, value: impl rt::Arg<rt::Token<String>>) -> OrganizationAccessApprovalSettingsEnrolledServices<(rt::Given,)> { rt::set(self, "cloud_product", value) }
+	/// The product for which Access Approval will be enrolled. Allowed values are listed (case-sensitive): all
+	/// appengine.googleapis.com bigquery.googleapis.com bigtable.googleapis.com cloudkms.googleapis.com
+	/// compute.googleapis.com dataflow.googleapis.com iam.googleapis.com pubsub.googleapis.com
+	/// storage.googleapis.com
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cloud_product(self, value: impl Arg<Token<String>>) -> OrganizationAccessApprovalSettingsEnrolledServices<(rt::Given,)> { set(self, "cloud_product", value) }
 }
 
 impl<S> OrganizationAccessApprovalSettingsEnrolledServices<S> {
-    /// The enrollment level of the service. Default value: "BLOCK_ALL" Possible values: \["BLOCK_ALL"\]
-    ///
-    /// Takes a [`OrganizationAccessApprovalSettingsEnrolledServicesEnrollmentLevel`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enrollment_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enrollment_level", value) }
+	/// The enrollment level of the service. Default value: "BLOCK_ALL" Possible values: \["BLOCK_ALL"\]
+	///
+	/// Takes a [`OrganizationAccessApprovalSettingsEnrolledServicesEnrollmentLevel`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enrollment_level(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enrollment_level", value) }
 }
 
 impl OrganizationAccessApprovalSettingsEnrolledServicesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cloud_product"),
-        rt::optional("enrollment_level").rules(&[ rt::Rule::Values(OrganizationAccessApprovalSettingsEnrolledServicesEnrollmentLevel::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("cloud_product"),
+		optional("enrollment_level").rules(&[rt::Rule::Values(OrganizationAccessApprovalSettingsEnrolledServicesEnrollmentLevel::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// The product for which Access Approval will be enrolled.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cloud_product(&self) -> rt::Token<String> { rt::get(self, "cloud_product") }
+	/// The product for which Access Approval will be enrolled.
+	#[inline]
+	pub fn cloud_product(&self) -> Token<String> { get(self, "cloud_product") }
 
-    /// The enrollment level of the service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enrollment_level(&self) -> rt::Token<String> { rt::get(self, "enrollment_level") }
+	/// The enrollment level of the service.
+	#[inline]
+	pub fn enrollment_level(&self) -> Token<String> { get(self, "enrollment_level") }
 }
 
 /// The values of `enrollment_level`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum OrganizationAccessApprovalSettingsEnrolledServicesEnrollmentLevel {
-    /// `BLOCK_ALL`
-    BlockAll,
+	/// `BLOCK_ALL`
+	BlockAll,
 }
 rt::values!(OrganizationAccessApprovalSettingsEnrolledServicesEnrollmentLevel, ["BLOCK_ALL"]);
 
 rt::shape!(OrganizationAccessApprovalSettingsTimeoutsOutputReference, OrganizationAccessApprovalSettingsTimeouts);
 
 impl<S> OrganizationAccessApprovalSettingsTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl OrganizationAccessApprovalSettingsTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(OrganizationAccessApprovalSettingsIdentityOutputReference, OrganizationAccessApprovalSettingsIdentity, R0 = required::organization_id);
 
 impl<R0> OrganizationAccessApprovalSettingsIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn organization_id(self, value: impl rt::Arg<rt::Token<String>>) -> OrganizationAccessApprovalSettingsIdentity<(rt::Given,)> { rt::set(self, "organization_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn organization_id(self, value: impl Arg<Token<String>>) -> OrganizationAccessApprovalSettingsIdentity<(rt::Given,)> { set(self, "organization_id", value) }
 }
 
 impl OrganizationAccessApprovalSettingsIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("organization_id")];
+	const TABLE: &[rt::Member] = &[required("organization_id")];
 
-    /// Required.
-    #[inline]
-    pub fn organization_id(&self) -> rt::Token<String> { rt::get(self, "organization_id") }
+	#[inline]
+	pub fn organization_id(&self) -> Token<String> { get(self, "organization_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type OrganizationAccessApprovalSettingsEnrolledServicesList = rt::List<OrganizationAccessApprovalSettingsEnrolledServicesOutputReference>;
+pub type OrganizationAccessApprovalSettingsEnrolledServicesList = List<OrganizationAccessApprovalSettingsEnrolledServicesOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_organization_iam_audit_config` resource.
 ///
@@ -16,120 +16,108 @@ use super::super::required;
 pub struct OrganizationIamAuditConfig(rt::Node);
 rt::root!(OrganizationIamAuditConfig, OrganizationIamAuditConfigConfig, R0 = required::audit_log_config, R1 = required::org_id, R2 = required::service);
 
-impl rt::Element for OrganizationIamAuditConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_organization_iam_audit_config";
+impl Element for OrganizationIamAuditConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_organization_iam_audit_config";
 }
 
 impl OrganizationIamAuditConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::required("audit_log_config").set().block::<OrganizationIamAuditConfigAuditLogConfigOutputReference>().items(1, 0),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("org_id"),
-        rt::required("service"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("audit_log_config").set().block::<OrganizationIamAuditConfigAuditLogConfigOutputReference>().items(1, 0),
+		computed("etag"),
+		computed("id"),
+		required("org_id"),
+		required("service"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OrganizationIamAuditConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OrganizationIamAuditConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// The configuration for logging of each type of permission.
-    ///
-    /// Required, repeatable, unordered.
-    #[inline]
-    pub fn audit_log_config(&self) -> rt::List<OrganizationIamAuditConfigAuditLogConfigOutputReference> { rt::get(self, "audit_log_config") }
+	/// The configuration for logging of each type of permission.
+	///
+	/// Required, repeatable, unordered.
+	#[inline]
+	pub fn audit_log_config(&self) -> List<OrganizationIamAuditConfigAuditLogConfigOutputReference> { get(self, "audit_log_config") }
 
-    /// The etag of iam policy
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The etag of iam policy
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The numeric ID of the organization in which you want to manage the audit logging config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The numeric ID of the organization in which you want to manage the audit logging config.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// Service which will be enabled for audit logging.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// Service which will be enabled for audit logging.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> OrganizationIamAuditConfigConfig<(R0, R1, R2)> {
-    /// The configuration for logging of each type of permission. This can be specified multiple times.
-    ///
-    /// Required, repeatable, unordered.
-    #[track_caller]
-    pub fn audit_log_config(self, build: impl rt::Build<OrganizationIamAuditConfigAuditLogConfig>) -> OrganizationIamAuditConfigConfig<(rt::Given, R1, R2)> { rt::nest(self, "audit_log_config", build) }
+	/// The configuration for logging of each type of permission. This can be specified multiple times.
+	///
+	/// Required, repeatable, unordered.
+	#[track_caller]
+	pub fn audit_log_config(self, build: impl Build<OrganizationIamAuditConfigAuditLogConfig>) -> OrganizationIamAuditConfigConfig<(rt::Given, R1, R2)> { nest(self, "audit_log_config", build) }
 
-    /// Adds one `audit_log_config` for each of `items`.
-    #[track_caller]
-    pub fn audit_log_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OrganizationIamAuditConfigAuditLogConfig, I>) -> OrganizationIamAuditConfigConfig<(rt::Given, R1, R2)> { rt::nest_each(self, "audit_log_config", items, build) }
+	/// Adds one `audit_log_config` for each of `items`.
+	#[track_caller]
+	pub fn audit_log_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OrganizationIamAuditConfigAuditLogConfig, I>) -> OrganizationIamAuditConfigConfig<(rt::Given, R1, R2)> { nest_each(self, "audit_log_config", items, build) }
 
-    /// The numeric ID of the organization in which you want to manage the audit logging config.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>>) -> OrganizationIamAuditConfigConfig<(R0, rt::Given, R2)> { rt::set(self, "org_id", value) }
+	/// The numeric ID of the organization in which you want to manage the audit logging config.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>>) -> OrganizationIamAuditConfigConfig<(R0, rt::Given, R2)> { set(self, "org_id", value) }
 
-    /// Service which will be enabled for audit logging. The special value allServices covers all services.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> OrganizationIamAuditConfigConfig<(R0, R1, rt::Given)> { rt::set(self, "service", value) }
+	/// Service which will be enabled for audit logging. The special value allServices covers all services.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> OrganizationIamAuditConfigConfig<(R0, R1, rt::Given)> { set(self, "service", value) }
 }
 
 rt::shape!(OrganizationIamAuditConfigAuditLogConfigOutputReference, OrganizationIamAuditConfigAuditLogConfig, R0 = required::log_type);
 
 impl<R0> OrganizationIamAuditConfigAuditLogConfig<(R0,)> {
-    /// Permission type for which logging is to be configured. Must be one of DATA_READ, DATA_WRITE, or ADMIN_READ.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn log_type(self, value: impl rt::Arg<rt::Token<String>>) -> OrganizationIamAuditConfigAuditLogConfig<(rt::Given,)> { rt::set(self, "log_type", value) }
+	/// Permission type for which logging is to be configured. Must be one of DATA_READ, DATA_WRITE, or ADMIN_READ.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn log_type(self, value: impl Arg<Token<String>>) -> OrganizationIamAuditConfigAuditLogConfig<(rt::Given,)> { set(self, "log_type", value) }
 }
 
 impl<S> OrganizationIamAuditConfigAuditLogConfig<S> {
-    /// Identities that do not cause logging for this type of permission. Each entry can have one of the following
-    /// values:user:{emailid}: An email address that represents a specific Google account. For example,
-    /// alice@gmail.com or joe@example.com. serviceAccount:{emailid}: An email address that represents a service
-    /// account. For example, my-other-app@appspot.gserviceaccount.com. group:{emailid}: An email address that
-    /// represents a Google group. For example, admins@example.com. domain:{domain}: A G Suite domain (primary,
-    /// instead of alias) name that represents all the users of that domain. For example, google.com or example.com.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn exempted_members(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exempted_members", value) }
+	/// Identities that do not cause logging for this type of permission. Each entry can have one of the following
+	/// values:user:{emailid}: An email address that represents a specific Google account. For example,
+	/// alice@gmail.com or joe@example.com. serviceAccount:{emailid}: An email address that represents a service
+	/// account. For example, my-other-app@appspot.gserviceaccount.com. group:{emailid}: An email address that
+	/// represents a Google group. For example, admins@example.com. domain:{domain}: A G Suite domain (primary,
+	/// instead of alias) name that represents all the users of that domain. For example, google.com or example.com.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn exempted_members(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exempted_members", value) }
 }
 
 impl OrganizationIamAuditConfigAuditLogConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exempted_members").set(),
-        rt::required("log_type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("exempted_members").set(), required("log_type")];
 
-    /// Identities that do not cause logging for this type of permission.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn exempted_members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exempted_members") }
+	/// Identities that do not cause logging for this type of permission.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn exempted_members(&self) -> List<Token<String>> { get(self, "exempted_members") }
 
-    /// Permission type for which logging is to be configured.
-    ///
-    /// Required.
-    #[inline]
-    pub fn log_type(&self) -> rt::Token<String> { rt::get(self, "log_type") }
+	/// Permission type for which logging is to be configured.
+	#[inline]
+	pub fn log_type(&self) -> Token<String> { get(self, "log_type") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type OrganizationIamAuditConfigAuditLogConfigList = rt::List<OrganizationIamAuditConfigAuditLogConfigOutputReference>;
+pub type OrganizationIamAuditConfigAuditLogConfigList = List<OrganizationIamAuditConfigAuditLogConfigOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_os_config_os_policy_assignment` resource.
 ///
@@ -16,1578 +16,1453 @@ use super::super::required;
 pub struct OsConfigOsPolicyAssignment(rt::Node);
 rt::root!(OsConfigOsPolicyAssignment, OsConfigOsPolicyAssignmentConfig, R0 = required::instance_filter, R1 = required::location, R2 = required::name, R3 = required::os_policies, R4 = required::rollout);
 
-impl rt::Element for OsConfigOsPolicyAssignment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_os_config_os_policy_assignment";
+impl Element for OsConfigOsPolicyAssignment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_os_config_os_policy_assignment";
 }
 
 impl OsConfigOsPolicyAssignment {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("baseline"),
-        rt::computed("deleted"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("instance_filter").list().block::<OsConfigOsPolicyAssignmentInstanceFilterOutputReference>().items(1, 1),
-        rt::required("location"),
-        rt::required("name"),
-        rt::required("os_policies").list().block::<OsConfigOsPolicyAssignmentOsPoliciesOutputReference>().items(1, 0).rules(&[ rt::Rule::Within("resource_groups", &[ rt::Rule::Within("resources", &[ rt::Rule::Within("repository", &[ rt::Rule::Within("apt", &[ rt::Rule::Within("archive_type", &[ rt::Rule::Values(&["ARCHIVE_TYPE_UNSPECIFIED", "DEB", "DEB_SRC"]), ]), ]), ]), ]), ]), ]),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::computed("revision_create_time"),
-        rt::computed("revision_id"),
-        rt::required("rollout").list().block::<OsConfigOsPolicyAssignmentRolloutOutputReference>().items(1, 1),
-        rt::computed("rollout_state"),
-        rt::optional("skip_await_rollout"),
-        rt::optional("timeouts").block::<OsConfigOsPolicyAssignmentTimeoutsOutputReference>(),
-        rt::computed("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("baseline"),
+		computed("deleted"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("etag"),
+		computed("id"),
+		required("instance_filter").list().block::<OsConfigOsPolicyAssignmentInstanceFilterOutputReference>().items(1, 1),
+		required("location"),
+		required("name"),
+		required("os_policies").list().block::<OsConfigOsPolicyAssignmentOsPoliciesOutputReference>().items(1, 0).rules(&[rt::Rule::Within("resource_groups", &[rt::Rule::Within("resources", &[rt::Rule::Within("repository", &[rt::Rule::Within("apt", &[rt::Rule::Within("archive_type", &[rt::Rule::Values(&["ARCHIVE_TYPE_UNSPECIFIED", "DEB", "DEB_SRC"])])])])])])]),
+		optional("project"),
+		computed("reconciling"),
+		computed("revision_create_time"),
+		computed("revision_id"),
+		required("rollout").list().block::<OsConfigOsPolicyAssignmentRolloutOutputReference>().items(1, 1),
+		computed("rollout_state"),
+		optional("skip_await_rollout"),
+		optional("timeouts").block::<OsConfigOsPolicyAssignmentTimeoutsOutputReference>(),
+		computed("uid"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OsConfigOsPolicyAssignmentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OsConfigOsPolicyAssignmentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. Indicates that this revision has been successfully rolled out in this zone and new VMs will be
-    /// assigned OS policies from this revision. For a given OS policy assignment, there is only one revision with a
-    /// value of 'true' for this field.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn baseline(&self) -> rt::Token<bool> { rt::get(self, "baseline") }
+	/// Output only. Indicates that this revision has been successfully rolled out in this zone and new VMs will be
+	/// assigned OS policies from this revision. For a given OS policy assignment, there is only one revision with a
+	/// value of 'true' for this field.
+	///
+	/// Computed.
+	#[inline]
+	pub fn baseline(&self) -> Token<bool> { get(self, "baseline") }
 
-    /// Output only. Indicates that this revision deletes the OS policy assignment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deleted(&self) -> rt::Token<bool> { rt::get(self, "deleted") }
+	/// Output only. Indicates that this revision deletes the OS policy assignment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deleted(&self) -> Token<bool> { get(self, "deleted") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// OS policy assignment description.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// OS policy assignment description.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The etag for this OS policy assignment. If this is provided on update, it must match the server's etag.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The etag for this OS policy assignment. If this is provided on update, it must match the server's etag.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Filter to select VMs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_filter(&self) -> OsConfigOsPolicyAssignmentInstanceFilterOutputReference { rt::get(self, "instance_filter") }
+	/// Filter to select VMs.
+	#[inline]
+	pub fn instance_filter(&self) -> OsConfigOsPolicyAssignmentInstanceFilterOutputReference { get(self, "instance_filter") }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the resource
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// List of OS policies to be applied to the VMs.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn os_policies(&self) -> rt::List<OsConfigOsPolicyAssignmentOsPoliciesOutputReference> { rt::get(self, "os_policies") }
+	/// List of OS policies to be applied to the VMs.
+	#[inline]
+	pub fn os_policies(&self) -> List<OsConfigOsPolicyAssignmentOsPoliciesOutputReference> { get(self, "os_policies") }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project for the resource
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Output only. Indicates that reconciliation is in progress for the revision. This value is 'true' when the 'rollout_state'
-    /// is one of:
-    ///
-    /// - IN_PROGRESS
-    /// - CANCELLING
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Output only. Indicates that reconciliation is in progress for the revision. This value is 'true' when the 'rollout_state'
+	/// is one of:
+	///
+	/// - IN_PROGRESS
+	/// - CANCELLING
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Output only. The timestamp that the revision was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn revision_create_time(&self) -> rt::Token<String> { rt::get(self, "revision_create_time") }
+	/// Output only. The timestamp that the revision was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn revision_create_time(&self) -> Token<String> { get(self, "revision_create_time") }
 
-    /// Output only. The assignment revision ID A new revision is committed whenever a rollout is triggered for a OS
-    /// policy assignment
-    ///
-    /// Computed.
-    #[inline]
-    pub fn revision_id(&self) -> rt::Token<String> { rt::get(self, "revision_id") }
+	/// Output only. The assignment revision ID A new revision is committed whenever a rollout is triggered for a OS
+	/// policy assignment
+	///
+	/// Computed.
+	#[inline]
+	pub fn revision_id(&self) -> Token<String> { get(self, "revision_id") }
 
-    /// Rollout to deploy the OS policy assignment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn rollout(&self) -> OsConfigOsPolicyAssignmentRolloutOutputReference { rt::get(self, "rollout") }
+	/// Rollout to deploy the OS policy assignment.
+	#[inline]
+	pub fn rollout(&self) -> OsConfigOsPolicyAssignmentRolloutOutputReference { get(self, "rollout") }
 
-    /// Output only. OS policy assignment rollout state
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rollout_state(&self) -> rt::Token<String> { rt::get(self, "rollout_state") }
+	/// Output only. OS policy assignment rollout state
+	///
+	/// Computed.
+	#[inline]
+	pub fn rollout_state(&self) -> Token<String> { get(self, "rollout_state") }
 
-    /// Set to true to skip awaiting rollout during resource creation and update.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn skip_await_rollout(&self) -> rt::Token<bool> { rt::get(self, "skip_await_rollout") }
+	/// Set to true to skip awaiting rollout during resource creation and update.
+	#[inline]
+	pub fn skip_await_rollout(&self) -> Token<bool> { get(self, "skip_await_rollout") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> OsConfigOsPolicyAssignmentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> OsConfigOsPolicyAssignmentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. Server generated unique id for the OS policy assignment resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. Server generated unique id for the OS policy assignment resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> OsConfigOsPolicyAssignmentConfig<(R0, R1, R2, R3, R4)> {
-    /// Filter to select VMs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_filter(self, build: impl rt::Build<OsConfigOsPolicyAssignmentInstanceFilter>) -> OsConfigOsPolicyAssignmentConfig<(rt::Given, R1, R2, R3, R4)> { rt::nest(self, "instance_filter", build) }
+	/// Filter to select VMs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_filter(self, build: impl Build<OsConfigOsPolicyAssignmentInstanceFilter>) -> OsConfigOsPolicyAssignmentConfig<(rt::Given, R1, R2, R3, R4)> { nest(self, "instance_filter", build) }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "location", value) }
 
-    /// Resource name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentConfig<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "name", value) }
+	/// Resource name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentConfig<(R0, R1, rt::Given, R3, R4)> { set(self, "name", value) }
 
-    /// List of OS policies to be applied to the VMs.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn os_policies(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPolicies>) -> OsConfigOsPolicyAssignmentConfig<(R0, R1, R2, rt::Given, R4)> { rt::nest(self, "os_policies", build) }
+	/// List of OS policies to be applied to the VMs.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn os_policies(self, build: impl Build<OsConfigOsPolicyAssignmentOsPolicies>) -> OsConfigOsPolicyAssignmentConfig<(R0, R1, R2, rt::Given, R4)> { nest(self, "os_policies", build) }
 
-    /// Adds one `os_policies` for each of `items`.
-    #[track_caller]
-    pub fn os_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigOsPolicyAssignmentOsPolicies, I>) -> OsConfigOsPolicyAssignmentConfig<(R0, R1, R2, rt::Given, R4)> { rt::nest_each(self, "os_policies", items, build) }
+	/// Adds one `os_policies` for each of `items`.
+	#[track_caller]
+	pub fn os_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigOsPolicyAssignmentOsPolicies, I>) -> OsConfigOsPolicyAssignmentConfig<(R0, R1, R2, rt::Given, R4)> { nest_each(self, "os_policies", items, build) }
 
-    /// Rollout to deploy the OS policy assignment. A rollout is triggered in the following situations: 1)
-    /// OSPolicyAssignment is created. 2) OSPolicyAssignment is updated and the update contains changes to one of
-    /// the following fields: - instance_filter - os_policies 3) OSPolicyAssignment is deleted.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn rollout(self, build: impl rt::Build<OsConfigOsPolicyAssignmentRollout>) -> OsConfigOsPolicyAssignmentConfig<(R0, R1, R2, R3, rt::Given)> { rt::nest(self, "rollout", build) }
+	/// Rollout to deploy the OS policy assignment. A rollout is triggered in the following situations: 1)
+	/// OSPolicyAssignment is created. 2) OSPolicyAssignment is updated and the update contains changes to one of
+	/// the following fields: - instance_filter - os_policies 3) OSPolicyAssignment is deleted.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn rollout(self, build: impl Build<OsConfigOsPolicyAssignmentRollout>) -> OsConfigOsPolicyAssignmentConfig<(R0, R1, R2, R3, rt::Given)> { nest(self, "rollout", build) }
 }
 
 impl<S> OsConfigOsPolicyAssignmentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// OS policy assignment description. Length of the description is limited to 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// OS policy assignment description. Length of the description is limited to 1024 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project for the resource
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Set to true to skip awaiting rollout during resource creation and update.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn skip_await_rollout(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "skip_await_rollout", value) }
+	/// Set to true to skip awaiting rollout during resource creation and update.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn skip_await_rollout(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "skip_await_rollout", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<OsConfigOsPolicyAssignmentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<OsConfigOsPolicyAssignmentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(OsConfigOsPolicyAssignmentInstanceFilterOutputReference, OsConfigOsPolicyAssignmentInstanceFilter);
 
 impl<S> OsConfigOsPolicyAssignmentInstanceFilter<S> {
-    /// Target all VMs in the project. If true, no other criteria is permitted.
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.instance_filter`.
-    #[track_caller]
-    pub fn all(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "all", value) }
+	/// Target all VMs in the project. If true, no other criteria is permitted.
+	///
+	/// Optional. The description is that of `google_os_config_os_policy_assignment.instance_filter`.
+	#[track_caller]
+	pub fn all(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "all", value) }
 
-    /// List of label sets used for VM exclusion. If the list has more than one label set, the VM is excluded if any
-    /// of the label sets are applicable for the VM.
-    ///
-    /// Optional, repeatable. The description is that of `google_os_config_os_policy_assignment.instance_filter`.
-    #[track_caller]
-    pub fn exclusion_labels(self, build: impl rt::Build<OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels>) -> Self { rt::nest(self, "exclusion_labels", build) }
+	/// List of label sets used for VM exclusion. If the list has more than one label set, the VM is excluded if any
+	/// of the label sets are applicable for the VM.
+	///
+	/// Optional, repeatable. The description is that of `google_os_config_os_policy_assignment.instance_filter`.
+	#[track_caller]
+	pub fn exclusion_labels(self, build: impl Build<OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels>) -> Self { nest(self, "exclusion_labels", build) }
 
-    /// Adds one `exclusion_labels` for each of `items`.
-    #[track_caller]
-    pub fn exclusion_labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels, I>) -> Self { rt::nest_each(self, "exclusion_labels", items, build) }
+	/// Adds one `exclusion_labels` for each of `items`.
+	#[track_caller]
+	pub fn exclusion_labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels, I>) -> Self { nest_each(self, "exclusion_labels", items, build) }
 
-    /// List of label sets used for VM inclusion. If the list has more than one 'LabelSet', the VM is included if
-    /// any of the label sets are applicable for the VM.
-    ///
-    /// Optional, repeatable. The description is that of `google_os_config_os_policy_assignment.instance_filter`.
-    #[track_caller]
-    pub fn inclusion_labels(self, build: impl rt::Build<OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels>) -> Self { rt::nest(self, "inclusion_labels", build) }
+	/// List of label sets used for VM inclusion. If the list has more than one 'LabelSet', the VM is included if
+	/// any of the label sets are applicable for the VM.
+	///
+	/// Optional, repeatable. The description is that of `google_os_config_os_policy_assignment.instance_filter`.
+	#[track_caller]
+	pub fn inclusion_labels(self, build: impl Build<OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels>) -> Self { nest(self, "inclusion_labels", build) }
 
-    /// Adds one `inclusion_labels` for each of `items`.
-    #[track_caller]
-    pub fn inclusion_labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels, I>) -> Self { rt::nest_each(self, "inclusion_labels", items, build) }
+	/// Adds one `inclusion_labels` for each of `items`.
+	#[track_caller]
+	pub fn inclusion_labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels, I>) -> Self { nest_each(self, "inclusion_labels", items, build) }
 
-    /// List of inventories to select VMs. A VM is selected if its inventory data matches at least one of the
-    /// following inventories.
-    ///
-    /// Optional, repeatable. The description is that of `google_os_config_os_policy_assignment.instance_filter`.
-    #[track_caller]
-    pub fn inventories(self, build: impl rt::Build<OsConfigOsPolicyAssignmentInstanceFilterInventories>) -> Self { rt::nest(self, "inventories", build) }
+	/// List of inventories to select VMs. A VM is selected if its inventory data matches at least one of the
+	/// following inventories.
+	///
+	/// Optional, repeatable. The description is that of `google_os_config_os_policy_assignment.instance_filter`.
+	#[track_caller]
+	pub fn inventories(self, build: impl Build<OsConfigOsPolicyAssignmentInstanceFilterInventories>) -> Self { nest(self, "inventories", build) }
 
-    /// Adds one `inventories` for each of `items`.
-    #[track_caller]
-    pub fn inventories_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigOsPolicyAssignmentInstanceFilterInventories, I>) -> Self { rt::nest_each(self, "inventories", items, build) }
+	/// Adds one `inventories` for each of `items`.
+	#[track_caller]
+	pub fn inventories_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigOsPolicyAssignmentInstanceFilterInventories, I>) -> Self { nest_each(self, "inventories", items, build) }
 }
 
 impl OsConfigOsPolicyAssignmentInstanceFilterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("all"),
-        rt::optional("exclusion_labels").list().block::<OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference>(),
-        rt::optional("inclusion_labels").list().block::<OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference>(),
-        rt::optional("inventories").list().block::<OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("all"),
+		optional("exclusion_labels").list().block::<OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference>(),
+		optional("inclusion_labels").list().block::<OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference>(),
+		optional("inventories").list().block::<OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference>(),
+	];
 
-    /// Target all VMs in the project.
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.instance_filter`.
-    #[inline]
-    pub fn all(&self) -> rt::Token<bool> { rt::get(self, "all") }
+	/// Target all VMs in the project.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.instance_filter`.
+	#[inline]
+	pub fn all(&self) -> Token<bool> { get(self, "all") }
 
-    /// List of label sets used for VM exclusion.
-    ///
-    /// Optional, repeatable. The description is that of `google_os_config_os_policy_assignment.instance_filter`.
-    #[inline]
-    pub fn exclusion_labels(&self) -> rt::List<OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference> { rt::get(self, "exclusion_labels") }
+	/// List of label sets used for VM exclusion.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.instance_filter`.
+	#[inline]
+	pub fn exclusion_labels(&self) -> List<OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference> { get(self, "exclusion_labels") }
 
-    /// List of label sets used for VM inclusion.
-    ///
-    /// Optional, repeatable. The description is that of `google_os_config_os_policy_assignment.instance_filter`.
-    #[inline]
-    pub fn inclusion_labels(&self) -> rt::List<OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference> { rt::get(self, "inclusion_labels") }
+	/// List of label sets used for VM inclusion.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.instance_filter`.
+	#[inline]
+	pub fn inclusion_labels(&self) -> List<OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference> { get(self, "inclusion_labels") }
 
-    /// List of inventories to select VMs.
-    ///
-    /// Optional, repeatable. The description is that of `google_os_config_os_policy_assignment.instance_filter`.
-    #[inline]
-    pub fn inventories(&self) -> rt::List<OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference> { rt::get(self, "inventories") }
+	/// List of inventories to select VMs.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.instance_filter`.
+	#[inline]
+	pub fn inventories(&self) -> List<OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference> { get(self, "inventories") }
 }
 
 rt::shape!(OsConfigOsPolicyAssignmentOsPoliciesOutputReference, OsConfigOsPolicyAssignmentOsPolicies, R0 = required::id, R1 = required::mode, R2 = required::resource_groups);
 
 impl<R0, R1, R2> OsConfigOsPolicyAssignmentOsPolicies<(R0, R1, R2)> {
-    /// The id of the OS policy with the following restrictions:
-    ///
-    /// - Must contain only lowercase letters, numbers, and hyphens.
-    /// - Must start with a letter.
-    /// - Must be between 1-63 characters.
-    /// - Must end with a number or a letter.
-    /// - Must be unique within the assignment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentOsPolicies<(rt::Given, R1, R2)> { rt::set(self, "id", value) }
+	/// The id of the OS policy with the following restrictions:
+	///
+	/// - Must contain only lowercase letters, numbers, and hyphens.
+	/// - Must start with a letter.
+	/// - Must be between 1-63 characters.
+	/// - Must end with a number or a letter.
+	/// - Must be unique within the assignment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentOsPolicies<(rt::Given, R1, R2)> { set(self, "id", value) }
 
-    /// Policy mode Possible values: \["MODE_UNSPECIFIED", "VALIDATION", "ENFORCEMENT"\]
-    ///
-    /// Takes a [`OsConfigOsPolicyAssignmentOsPoliciesMode`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentOsPolicies<(R0, rt::Given, R2)> { rt::set(self, "mode", value) }
+	/// Policy mode Possible values: \["MODE_UNSPECIFIED", "VALIDATION", "ENFORCEMENT"\]
+	///
+	/// Takes a [`OsConfigOsPolicyAssignmentOsPoliciesMode`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentOsPolicies<(R0, rt::Given, R2)> { set(self, "mode", value) }
 
-    /// List of resource groups for the policy. For a particular VM, resource groups are evaluated in the order
-    /// specified and the first resource group that is applicable is selected and the rest are ignored. If none of
-    /// the resource groups are applicable for a VM, the VM is considered to be non-compliant w.r.t this policy.
-    /// This behavior can be toggled by the flag 'allow_no_resource_group_match'
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn resource_groups(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroups>) -> OsConfigOsPolicyAssignmentOsPolicies<(R0, R1, rt::Given)> { rt::nest(self, "resource_groups", build) }
+	/// List of resource groups for the policy. For a particular VM, resource groups are evaluated in the order
+	/// specified and the first resource group that is applicable is selected and the rest are ignored. If none of
+	/// the resource groups are applicable for a VM, the VM is considered to be non-compliant w.r.t this policy.
+	/// This behavior can be toggled by the flag 'allow_no_resource_group_match'
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn resource_groups(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroups>) -> OsConfigOsPolicyAssignmentOsPolicies<(R0, R1, rt::Given)> { nest(self, "resource_groups", build) }
 
-    /// Adds one `resource_groups` for each of `items`.
-    #[track_caller]
-    pub fn resource_groups_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigOsPolicyAssignmentOsPoliciesResourceGroups, I>) -> OsConfigOsPolicyAssignmentOsPolicies<(R0, R1, rt::Given)> { rt::nest_each(self, "resource_groups", items, build) }
+	/// Adds one `resource_groups` for each of `items`.
+	#[track_caller]
+	pub fn resource_groups_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigOsPolicyAssignmentOsPoliciesResourceGroups, I>) -> OsConfigOsPolicyAssignmentOsPolicies<(R0, R1, rt::Given)> { nest_each(self, "resource_groups", items, build) }
 }
 
 impl<S> OsConfigOsPolicyAssignmentOsPolicies<S> {
-    /// This flag determines the OS policy compliance status when none of the resource groups within the policy are
-    /// applicable for a VM. Set this value to 'true' if the policy needs to be reported as compliant even if the
-    /// policy has nothing to validate or enforce.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_no_resource_group_match(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_no_resource_group_match", value) }
+	/// This flag determines the OS policy compliance status when none of the resource groups within the policy are
+	/// applicable for a VM. Set this value to 'true' if the policy needs to be reported as compliant even if the
+	/// policy has nothing to validate or enforce.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_no_resource_group_match(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_no_resource_group_match", value) }
 
-    /// Policy description. Length of the description is limited to 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Policy description. Length of the description is limited to 1024 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl OsConfigOsPolicyAssignmentOsPoliciesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_no_resource_group_match"),
-        rt::optional("description"),
-        rt::required("id"),
-        rt::required("mode").rules(&[rt::Rule::Values(OsConfigOsPolicyAssignmentOsPoliciesMode::VALUES)]),
-        rt::required("resource_groups").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_no_resource_group_match"),
+		optional("description"),
+		required("id"),
+		required("mode").rules(&[rt::Rule::Values(OsConfigOsPolicyAssignmentOsPoliciesMode::VALUES)]),
+		required("resource_groups").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsOutputReference>().items(1, 0),
+	];
 
-    /// This flag determines the OS policy compliance status when none of the resource groups within the policy are
-    /// applicable for a VM.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_no_resource_group_match(&self) -> rt::Token<bool> { rt::get(self, "allow_no_resource_group_match") }
+	/// This flag determines the OS policy compliance status when none of the resource groups within the policy are
+	/// applicable for a VM.
+	#[inline]
+	pub fn allow_no_resource_group_match(&self) -> Token<bool> { get(self, "allow_no_resource_group_match") }
 
-    /// Policy description.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Policy description.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The id of the OS policy with the following restrictions:
-    ///
-    /// - Must contain only lowercase letters, numbers, and hyphens.
-    /// - Must start with a letter.
-    /// - Must be between 1-63 characters.
-    /// - Must end with a number or a letter.
-    /// - Must be unique within the assignment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The id of the OS policy with the following restrictions:
+	///
+	/// - Must contain only lowercase letters, numbers, and hyphens.
+	/// - Must start with a letter.
+	/// - Must be between 1-63 characters.
+	/// - Must end with a number or a letter.
+	/// - Must be unique within the assignment.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Policy mode Possible values: \["MODE_UNSPECIFIED", "VALIDATION", "ENFORCEMENT"\]
-    ///
-    /// Required.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Policy mode Possible values: \["MODE_UNSPECIFIED", "VALIDATION", "ENFORCEMENT"\]
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// List of resource groups for the policy.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn resource_groups(&self) -> rt::List<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsOutputReference> { rt::get(self, "resource_groups") }
+	/// List of resource groups for the policy.
+	#[inline]
+	pub fn resource_groups(&self) -> List<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsOutputReference> { get(self, "resource_groups") }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum OsConfigOsPolicyAssignmentOsPoliciesMode {
-    /// `ENFORCEMENT`
-    Enforcement,
-    /// `MODE_UNSPECIFIED`
-    ModeUnspecified,
-    /// `VALIDATION`
-    Validation,
+	/// `ENFORCEMENT`
+	Enforcement,
+	/// `MODE_UNSPECIFIED`
+	ModeUnspecified,
+	/// `VALIDATION`
+	Validation,
 }
 rt::values!(OsConfigOsPolicyAssignmentOsPoliciesMode, ["ENFORCEMENT", "MODE_UNSPECIFIED", "VALIDATION"]);
 
 rt::shape!(OsConfigOsPolicyAssignmentRolloutOutputReference, OsConfigOsPolicyAssignmentRollout, R0 = required::disruption_budget, R1 = required::min_wait_duration);
 
 impl<R0, R1> OsConfigOsPolicyAssignmentRollout<(R0, R1)> {
-    /// The maximum number (or percentage) of VMs per zone to disrupt at any given moment.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.rollout`.
-    #[track_caller]
-    pub fn disruption_budget(self, build: impl rt::Build<OsConfigOsPolicyAssignmentRolloutDisruptionBudget>) -> OsConfigOsPolicyAssignmentRollout<(rt::Given, R1)> { rt::nest(self, "disruption_budget", build) }
+	/// The maximum number (or percentage) of VMs per zone to disrupt at any given moment.
+	///
+	/// Required. The description is that of `google_os_config_os_policy_assignment.rollout`.
+	#[track_caller]
+	pub fn disruption_budget(self, build: impl Build<OsConfigOsPolicyAssignmentRolloutDisruptionBudget>) -> OsConfigOsPolicyAssignmentRollout<(rt::Given, R1)> { nest(self, "disruption_budget", build) }
 
-    /// This determines the minimum duration of time to wait after the configuration changes are applied through the
-    /// current rollout. A VM continues to count towards the 'disruption_budget' at least until this duration of
-    /// time has passed after configuration changes are applied.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.rollout`.
-    #[track_caller]
-    pub fn min_wait_duration(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentRollout<(R0, rt::Given)> { rt::set(self, "min_wait_duration", value) }
+	/// This determines the minimum duration of time to wait after the configuration changes are applied through the
+	/// current rollout. A VM continues to count towards the 'disruption_budget' at least until this duration of
+	/// time has passed after configuration changes are applied.
+	///
+	/// Required. The description is that of `google_os_config_os_policy_assignment.rollout`.
+	#[track_caller]
+	pub fn min_wait_duration(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentRollout<(R0, rt::Given)> { set(self, "min_wait_duration", value) }
 }
 
 impl OsConfigOsPolicyAssignmentRolloutOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("disruption_budget").list().block::<OsConfigOsPolicyAssignmentRolloutDisruptionBudgetOutputReference>().items(1, 1),
-        rt::required("min_wait_duration"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("disruption_budget").list().block::<OsConfigOsPolicyAssignmentRolloutDisruptionBudgetOutputReference>().items(1, 1),
+		required("min_wait_duration"),
+	];
 
-    /// The maximum number (or percentage) of VMs per zone to disrupt at any given moment.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.rollout`.
-    #[inline]
-    pub fn disruption_budget(&self) -> OsConfigOsPolicyAssignmentRolloutDisruptionBudgetOutputReference { rt::get(self, "disruption_budget") }
+	/// The maximum number (or percentage) of VMs per zone to disrupt at any given moment.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.rollout`.
+	#[inline]
+	pub fn disruption_budget(&self) -> OsConfigOsPolicyAssignmentRolloutDisruptionBudgetOutputReference { get(self, "disruption_budget") }
 
-    /// This determines the minimum duration of time to wait after the configuration changes are applied through the
-    /// current rollout.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.rollout`.
-    #[inline]
-    pub fn min_wait_duration(&self) -> rt::Token<String> { rt::get(self, "min_wait_duration") }
+	/// This determines the minimum duration of time to wait after the configuration changes are applied through the
+	/// current rollout.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.rollout`.
+	#[inline]
+	pub fn min_wait_duration(&self) -> Token<String> { get(self, "min_wait_duration") }
 }
 
 rt::shape!(OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference, OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels);
 
 impl<S> OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels<S> {
-    /// Labels are identified by key/value pairs in this map. A VM should contain all the key/value pairs specified
-    /// in this map to be selected.
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.instance_filter.exclusion_labels`.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels are identified by key/value pairs in this map. A VM should contain all the key/value pairs specified
+	/// in this map to be selected.
+	///
+	/// Optional. The description is that of `google_os_config_os_policy_assignment.instance_filter.exclusion_labels`.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 }
 
 impl OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("labels").map()];
+	const TABLE: &[rt::Member] = &[optional("labels").map()];
 
-    /// Labels are identified by key/value pairs in this map.
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.instance_filter.exclusion_labels`.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels are identified by key/value pairs in this map.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.instance_filter.exclusion_labels`.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 }
 
 rt::shape!(OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference, OsConfigOsPolicyAssignmentInstanceFilterInventories, R0 = required::os_short_name);
 
 impl<R0> OsConfigOsPolicyAssignmentInstanceFilterInventories<(R0,)> {
-    /// The OS short name
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.instance_filter.inventories`.
-    #[track_caller]
-    pub fn os_short_name(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentInstanceFilterInventories<(rt::Given,)> { rt::set(self, "os_short_name", value) }
+	/// The OS short name
+	///
+	/// Required. The description is that of `google_os_config_os_policy_assignment.instance_filter.inventories`.
+	#[track_caller]
+	pub fn os_short_name(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentInstanceFilterInventories<(rt::Given,)> { set(self, "os_short_name", value) }
 }
 
 impl<S> OsConfigOsPolicyAssignmentInstanceFilterInventories<S> {
-    /// The OS version Prefix matches are supported if asterisk(\*) is provided as the last character. For example,
-    /// to match all versions with a major version of '7', specify the following value for this field '7.\*' An
-    /// empty string matches all OS versions.
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.instance_filter.inventories`.
-    #[track_caller]
-    pub fn os_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "os_version", value) }
+	/// The OS version Prefix matches are supported if asterisk(\*) is provided as the last character. For example,
+	/// to match all versions with a major version of '7', specify the following value for this field '7.\*' An
+	/// empty string matches all OS versions.
+	///
+	/// Optional. The description is that of `google_os_config_os_policy_assignment.instance_filter.inventories`.
+	#[track_caller]
+	pub fn os_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "os_version", value) }
 }
 
 impl OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("os_short_name"),
-        rt::optional("os_version"),
-    ];
+	const TABLE: &[rt::Member] = &[required("os_short_name"), optional("os_version")];
 
-    /// The OS short name
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.instance_filter.inventories`.
-    #[inline]
-    pub fn os_short_name(&self) -> rt::Token<String> { rt::get(self, "os_short_name") }
+	/// The OS short name
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.instance_filter.inventories`.
+	#[inline]
+	pub fn os_short_name(&self) -> Token<String> { get(self, "os_short_name") }
 
-    /// The OS version Prefix matches are supported if asterisk(\*) is provided as the last character.
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.instance_filter.inventories`.
-    #[inline]
-    pub fn os_version(&self) -> rt::Token<String> { rt::get(self, "os_version") }
+	/// The OS version Prefix matches are supported if asterisk(\*) is provided as the last character.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.instance_filter.inventories`.
+	#[inline]
+	pub fn os_version(&self) -> Token<String> { get(self, "os_version") }
 }
 
 rt::shape!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsOutputReference, OsConfigOsPolicyAssignmentOsPoliciesResourceGroups, R0 = required::resources);
 
 impl<R0> OsConfigOsPolicyAssignmentOsPoliciesResourceGroups<(R0,)> {
-    /// List of resources configured for this resource group. The resources are executed in the exact order
-    /// specified here.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn resources(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResources>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroups<(rt::Given,)> { rt::nest(self, "resources", build) }
+	/// List of resources configured for this resource group. The resources are executed in the exact order
+	/// specified here.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn resources(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResources>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroups<(rt::Given,)> { nest(self, "resources", build) }
 
-    /// Adds one `resources` for each of `items`.
-    #[track_caller]
-    pub fn resources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResources, I>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroups<(rt::Given,)> { rt::nest_each(self, "resources", items, build) }
+	/// Adds one `resources` for each of `items`.
+	#[track_caller]
+	pub fn resources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResources, I>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroups<(rt::Given,)> { nest_each(self, "resources", items, build) }
 }
 
 impl<S> OsConfigOsPolicyAssignmentOsPoliciesResourceGroups<S> {
-    /// List of inventory filters for the resource group. The resources in this resource group are applied to the
-    /// target VM if it satisfies at least one of the following inventory filters. For example, to apply this
-    /// resource group to VMs running either 'RHEL' or 'CentOS' operating systems, specify 2 items for the list with
-    /// following values: inventory_filters\[0\].os_short_name='rhel' and
-    /// inventory_filters\[1\].os_short_name='centos' If the list is empty, this resource group will be applied to
-    /// the target VM unconditionally.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn inventory_filters(self, build: impl rt::Build<OsConfigOsPolicyAssignmentInstanceFilterInventories>) -> Self { rt::nest(self, "inventory_filters", build) }
+	/// List of inventory filters for the resource group. The resources in this resource group are applied to the
+	/// target VM if it satisfies at least one of the following inventory filters. For example, to apply this
+	/// resource group to VMs running either 'RHEL' or 'CentOS' operating systems, specify 2 items for the list with
+	/// following values: inventory_filters\[0\].os_short_name='rhel' and
+	/// inventory_filters\[1\].os_short_name='centos' If the list is empty, this resource group will be applied to
+	/// the target VM unconditionally.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn inventory_filters(self, build: impl Build<OsConfigOsPolicyAssignmentInstanceFilterInventories>) -> Self { nest(self, "inventory_filters", build) }
 
-    /// Adds one `inventory_filters` for each of `items`.
-    #[track_caller]
-    pub fn inventory_filters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigOsPolicyAssignmentInstanceFilterInventories, I>) -> Self { rt::nest_each(self, "inventory_filters", items, build) }
+	/// Adds one `inventory_filters` for each of `items`.
+	#[track_caller]
+	pub fn inventory_filters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigOsPolicyAssignmentInstanceFilterInventories, I>) -> Self { nest_each(self, "inventory_filters", items, build) }
 }
 
 impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("inventory_filters").list().block::<OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference>(),
-        rt::required("resources").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("inventory_filters").list().block::<OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference>(),
+		required("resources").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesOutputReference>().items(1, 0),
+	];
 
-    /// List of inventory filters for the resource group.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn inventory_filters(&self) -> rt::List<OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference> { rt::get(self, "inventory_filters") }
+	/// List of inventory filters for the resource group.
+	#[inline]
+	pub fn inventory_filters(&self) -> List<OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference> { get(self, "inventory_filters") }
 
-    /// List of resources configured for this resource group.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn resources(&self) -> rt::List<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesOutputReference> { rt::get(self, "resources") }
+	/// List of resources configured for this resource group.
+	#[inline]
+	pub fn resources(&self) -> List<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesOutputReference> { get(self, "resources") }
 }
 
 rt::shape!(OsConfigOsPolicyAssignmentRolloutDisruptionBudgetOutputReference, OsConfigOsPolicyAssignmentRolloutDisruptionBudget);
 
 impl<S> OsConfigOsPolicyAssignmentRolloutDisruptionBudget<S> {
-    /// Specifies a fixed value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fixed(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "fixed", value) }
+	/// Specifies a fixed value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fixed(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "fixed", value) }
 
-    /// Specifies the relative value defined as a percentage, which will be multiplied by a reference value.
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.rollout.disruption_budget`.
-    #[track_caller]
-    pub fn percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "percent", value) }
+	/// Specifies the relative value defined as a percentage, which will be multiplied by a reference value.
+	///
+	/// Optional. The description is that of `google_os_config_os_policy_assignment.rollout.disruption_budget`.
+	#[track_caller]
+	pub fn percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "percent", value) }
 }
 
 impl OsConfigOsPolicyAssignmentRolloutDisruptionBudgetOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("fixed"), rt::optional("percent")];
+	const TABLE: &[rt::Member] = &[optional("fixed"), optional("percent")];
 
-    /// Specifies a fixed value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fixed(&self) -> rt::Token<rt::Number> { rt::get(self, "fixed") }
+	/// Specifies a fixed value.
+	#[inline]
+	pub fn fixed(&self) -> Token<Number> { get(self, "fixed") }
 
-    /// Specifies the relative value defined as a percentage, which will be multiplied by a reference value.
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.rollout.disruption_budget`.
-    #[inline]
-    pub fn percent(&self) -> rt::Token<rt::Number> { rt::get(self, "percent") }
+	/// Specifies the relative value defined as a percentage, which will be multiplied by a reference value.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.rollout.disruption_budget`.
+	#[inline]
+	pub fn percent(&self) -> Token<Number> { get(self, "percent") }
 }
 
 rt::shape!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesOutputReference, OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResources, R0 = required::id);
 
 impl<R0> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResources<(R0,)> {
-    /// The id of the resource with the following restrictions:
-    ///
-    /// - Must contain only lowercase letters, numbers, and hyphens.
-    /// - Must start with a letter.
-    /// - Must be between 1-63 characters.
-    /// - Must end with a number or a letter.
-    /// - Must be unique within the OS policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResources<(rt::Given,)> { rt::set(self, "id", value) }
+	/// The id of the resource with the following restrictions:
+	///
+	/// - Must contain only lowercase letters, numbers, and hyphens.
+	/// - Must start with a letter.
+	/// - Must be between 1-63 characters.
+	/// - Must end with a number or a letter.
+	/// - Must be unique within the OS policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResources<(rt::Given,)> { set(self, "id", value) }
 }
 
 impl<S> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResources<S> {
-    /// Exec resource
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exec(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExec>) -> Self { rt::nest(self, "exec", build) }
+	/// Exec resource
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exec(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExec>) -> Self { nest(self, "exec", build) }
 
-    /// File resource
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFile>) -> Self { rt::nest(self, "file", build) }
+	/// File resource
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFile>) -> Self { nest(self, "file", build) }
 
-    /// Package resource
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pkg(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkg>) -> Self { rt::nest(self, "pkg", build) }
+	/// Package resource
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pkg(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkg>) -> Self { nest(self, "pkg", build) }
 
-    /// Package repository resource
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn repository(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepository>) -> Self { rt::nest(self, "repository", build) }
+	/// Package repository resource
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn repository(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepository>) -> Self { nest(self, "repository", build) }
 }
 
 impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exec").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecOutputReference>().items(0, 1),
-        rt::optional("file").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileOutputReference>().items(0, 1),
-        rt::required("id"),
-        rt::optional("pkg").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgOutputReference>().items(0, 1),
-        rt::optional("repository").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exec").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecOutputReference>().items(0, 1),
+		optional("file").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileOutputReference>().items(0, 1),
+		required("id"),
+		optional("pkg").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgOutputReference>().items(0, 1),
+		optional("repository").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryOutputReference>().items(0, 1),
+	];
 
-    /// Exec resource
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exec(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecOutputReference { rt::get(self, "exec") }
+	/// Exec resource
+	#[inline]
+	pub fn exec(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecOutputReference { get(self, "exec") }
 
-    /// File resource
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileOutputReference { rt::get(self, "file") }
+	/// File resource
+	#[inline]
+	pub fn file(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileOutputReference { get(self, "file") }
 
-    /// The id of the resource with the following restrictions:
-    ///
-    /// - Must contain only lowercase letters, numbers, and hyphens.
-    /// - Must start with a letter.
-    /// - Must be between 1-63 characters.
-    /// - Must end with a number or a letter.
-    /// - Must be unique within the OS policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The id of the resource with the following restrictions:
+	///
+	/// - Must contain only lowercase letters, numbers, and hyphens.
+	/// - Must start with a letter.
+	/// - Must be between 1-63 characters.
+	/// - Must end with a number or a letter.
+	/// - Must be unique within the OS policy.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Package resource
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pkg(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgOutputReference { rt::get(self, "pkg") }
+	/// Package resource
+	#[inline]
+	pub fn pkg(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgOutputReference { get(self, "pkg") }
 
-    /// Package repository resource
-    ///
-    /// Optional.
-    #[inline]
-    pub fn repository(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryOutputReference { rt::get(self, "repository") }
+	/// Package repository resource
+	#[inline]
+	pub fn repository(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryOutputReference { get(self, "repository") }
 }
 
 rt::shape!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecOutputReference, OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExec, R0 = required::validate);
 
 impl<R0> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExec<(R0,)> {
-    /// What to run to validate this resource is in the desired state. An exit code of 100 indicates "in desired
-    /// state", and exit code of 101 indicates "not in desired state". Any other exit code indicates a failure
-    /// running validate.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn validate(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforce>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExec<(rt::Given,)> { rt::nest(self, "validate", build) }
+	/// What to run to validate this resource is in the desired state. An exit code of 100 indicates "in desired
+	/// state", and exit code of 101 indicates "not in desired state". Any other exit code indicates a failure
+	/// running validate.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn validate(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforce>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExec<(rt::Given,)> { nest(self, "validate", build) }
 }
 
 impl<S> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExec<S> {
-    /// What to run to bring this resource into the desired state. An exit code of 100 indicates "success", any
-    /// other exit code indicates a failure running enforce.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enforce(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforce>) -> Self { rt::nest(self, "enforce", build) }
+	/// What to run to bring this resource into the desired state. An exit code of 100 indicates "success", any
+	/// other exit code indicates a failure running enforce.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enforce(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforce>) -> Self { nest(self, "enforce", build) }
 }
 
 impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enforce").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceOutputReference>().items(0, 1),
-        rt::required("validate").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enforce").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceOutputReference>().items(0, 1),
+		required("validate").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceOutputReference>().items(1, 1),
+	];
 
-    /// What to run to bring this resource into the desired state.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enforce(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceOutputReference { rt::get(self, "enforce") }
+	/// What to run to bring this resource into the desired state.
+	#[inline]
+	pub fn enforce(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceOutputReference { get(self, "enforce") }
 
-    /// What to run to validate this resource is in the desired state.
-    ///
-    /// Required.
-    #[inline]
-    pub fn validate(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceOutputReference { rt::get(self, "validate") }
+	/// What to run to validate this resource is in the desired state.
+	#[inline]
+	pub fn validate(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceOutputReference { get(self, "validate") }
 }
 
 rt::shape!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileOutputReference, OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFile, R0 = required::path, R1 = required::state);
 
 impl<R0, R1> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFile<(R0, R1)> {
-    /// The absolute path of the file within the VM.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFile<(rt::Given, R1)> { rt::set(self, "path", value) }
+	/// The absolute path of the file within the VM.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFile<(rt::Given, R1)> { set(self, "path", value) }
 
-    /// Desired state of the file. Possible values: \["DESIRED_STATE_UNSPECIFIED", "PRESENT", "ABSENT", "CONTENTS_MATCH"\]
-    ///
-    /// Takes a [`OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileState`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn state(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFile<(R0, rt::Given)> { rt::set(self, "state", value) }
+	/// Desired state of the file. Possible values: \["DESIRED_STATE_UNSPECIFIED", "PRESENT", "ABSENT", "CONTENTS_MATCH"\]
+	///
+	/// Takes a [`OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileState`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn state(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFile<(R0, rt::Given)> { set(self, "state", value) }
 }
 
 impl<S> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFile<S> {
-    /// A a file with this content. The size of the content is limited to 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn content(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content", value) }
+	/// A a file with this content. The size of the content is limited to 1024 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn content(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content", value) }
 
-    /// A remote or local source.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFile>) -> Self { rt::nest(self, "file", build) }
+	/// A remote or local source.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFile>) -> Self { nest(self, "file", build) }
 }
 
 impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("content"),
-        rt::optional("file").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference>().items(0, 1),
-        rt::required("path"),
-        rt::computed("permissions"),
-        rt::required("state").rules(&[ rt::Rule::Values(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileState::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("content"),
+		optional("file").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference>().items(0, 1),
+		required("path"),
+		computed("permissions"),
+		required("state").rules(&[rt::Rule::Values(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileState::VALUES)]),
+	];
 
-    /// A a file with this content.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn content(&self) -> rt::Token<String> { rt::get(self, "content") }
+	/// A a file with this content.
+	#[inline]
+	pub fn content(&self) -> Token<String> { get(self, "content") }
 
-    /// A remote or local source.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference { rt::get(self, "file") }
+	/// A remote or local source.
+	#[inline]
+	pub fn file(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference { get(self, "file") }
 
-    /// The absolute path of the file within the VM.
-    ///
-    /// Required.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// The absolute path of the file within the VM.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Consists of three octal digits which represent, in order, the permissions of the owner, group, and other
-    /// users for the file (similarly to the numeric mode used in the linux chmod utility). Each digit represents a
-    /// three bit number with the 4 bit corresponding to the read permissions, the 2 bit corresponds to the write
-    /// bit, and the one bit corresponds to the execute permission. Default behavior is 755. Below are some examples
-    /// of permissions and their associated values: read, write, and execute: 7 read and execute: 5 read and write: 6
-    /// read only: 4
-    ///
-    /// Computed.
-    #[inline]
-    pub fn permissions(&self) -> rt::Token<String> { rt::get(self, "permissions") }
+	/// Consists of three octal digits which represent, in order, the permissions of the owner, group, and other
+	/// users for the file (similarly to the numeric mode used in the linux chmod utility). Each digit represents a
+	/// three bit number with the 4 bit corresponding to the read permissions, the 2 bit corresponds to the write
+	/// bit, and the one bit corresponds to the execute permission. Default behavior is 755. Below are some examples
+	/// of permissions and their associated values: read, write, and execute: 7 read and execute: 5 read and write: 6
+	/// read only: 4
+	///
+	/// Computed.
+	#[inline]
+	pub fn permissions(&self) -> Token<String> { get(self, "permissions") }
 
-    /// Desired state of the file.
-    ///
-    /// Required.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Desired state of the file.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 /// The values of `state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileState {
-    /// `ABSENT`
-    Absent,
-    /// `CONTENTS_MATCH`
-    ContentsMatch,
-    /// `DESIRED_STATE_UNSPECIFIED`
-    DesiredStateUnspecified,
-    /// `PRESENT`
-    Present,
+	/// `ABSENT`
+	Absent,
+	/// `CONTENTS_MATCH`
+	ContentsMatch,
+	/// `DESIRED_STATE_UNSPECIFIED`
+	DesiredStateUnspecified,
+	/// `PRESENT`
+	Present,
 }
 rt::values!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileState, ["ABSENT", "CONTENTS_MATCH", "DESIRED_STATE_UNSPECIFIED", "PRESENT"]);
 
 rt::shape!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgOutputReference, OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkg, R0 = required::desired_state);
 
 impl<R0> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkg<(R0,)> {
-    /// The desired state the agent should maintain for this package. Possible values: \["DESIRED_STATE_UNSPECIFIED", "INSTALLED", "REMOVED"\]
-    ///
-    /// Takes a [`OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDesiredState`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn desired_state(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkg<(rt::Given,)> { rt::set(self, "desired_state", value) }
+	/// The desired state the agent should maintain for this package. Possible values: \["DESIRED_STATE_UNSPECIFIED", "INSTALLED", "REMOVED"\]
+	///
+	/// Takes a [`OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDesiredState`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn desired_state(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkg<(rt::Given,)> { set(self, "desired_state", value) }
 }
 
 impl<S> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkg<S> {
-    /// A package managed by Apt.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn apt(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt>) -> Self { rt::nest(self, "apt", build) }
+	/// A package managed by Apt.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn apt(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt>) -> Self { nest(self, "apt", build) }
 
-    /// A deb package file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deb(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDeb>) -> Self { rt::nest(self, "deb", build) }
+	/// A deb package file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deb(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDeb>) -> Self { nest(self, "deb", build) }
 
-    /// A package managed by GooGet.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn googet(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt>) -> Self { rt::nest(self, "googet", build) }
+	/// A package managed by GooGet.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn googet(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt>) -> Self { nest(self, "googet", build) }
 
-    /// An MSI package.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn msi(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsi>) -> Self { rt::nest(self, "msi", build) }
+	/// An MSI package.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn msi(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsi>) -> Self { nest(self, "msi", build) }
 
-    /// An rpm package file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rpm(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDeb>) -> Self { rt::nest(self, "rpm", build) }
+	/// An rpm package file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rpm(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDeb>) -> Self { nest(self, "rpm", build) }
 
-    /// A package managed by YUM.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn yum(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt>) -> Self { rt::nest(self, "yum", build) }
+	/// A package managed by YUM.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn yum(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt>) -> Self { nest(self, "yum", build) }
 
-    /// A package managed by Zypper.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zypper(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt>) -> Self { rt::nest(self, "zypper", build) }
+	/// A package managed by Zypper.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zypper(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt>) -> Self { nest(self, "zypper", build) }
 }
 
 impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("apt").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference>().items(0, 1),
-        rt::optional("deb").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebOutputReference>().items(0, 1),
-        rt::required("desired_state").rules(&[ rt::Rule::Values(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDesiredState::VALUES), ]),
-        rt::optional("googet").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference>().items(0, 1),
-        rt::optional("msi").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsiOutputReference>().items(0, 1),
-        rt::optional("rpm").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebOutputReference>().items(0, 1),
-        rt::optional("yum").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference>().items(0, 1),
-        rt::optional("zypper").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("apt").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference>().items(0, 1),
+		optional("deb").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebOutputReference>().items(0, 1),
+		required("desired_state").rules(&[rt::Rule::Values(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDesiredState::VALUES)]),
+		optional("googet").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference>().items(0, 1),
+		optional("msi").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsiOutputReference>().items(0, 1),
+		optional("rpm").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebOutputReference>().items(0, 1),
+		optional("yum").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference>().items(0, 1),
+		optional("zypper").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference>().items(0, 1),
+	];
 
-    /// A package managed by Apt.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn apt(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference { rt::get(self, "apt") }
+	/// A package managed by Apt.
+	#[inline]
+	pub fn apt(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference { get(self, "apt") }
 
-    /// A deb package file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deb(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebOutputReference { rt::get(self, "deb") }
+	/// A deb package file.
+	#[inline]
+	pub fn deb(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebOutputReference { get(self, "deb") }
 
-    /// The desired state the agent should maintain for this package.
-    ///
-    /// Required.
-    #[inline]
-    pub fn desired_state(&self) -> rt::Token<String> { rt::get(self, "desired_state") }
+	/// The desired state the agent should maintain for this package.
+	#[inline]
+	pub fn desired_state(&self) -> Token<String> { get(self, "desired_state") }
 
-    /// A package managed by GooGet.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn googet(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference { rt::get(self, "googet") }
+	/// A package managed by GooGet.
+	#[inline]
+	pub fn googet(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference { get(self, "googet") }
 
-    /// An MSI package.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn msi(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsiOutputReference { rt::get(self, "msi") }
+	/// An MSI package.
+	#[inline]
+	pub fn msi(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsiOutputReference { get(self, "msi") }
 
-    /// An rpm package file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rpm(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebOutputReference { rt::get(self, "rpm") }
+	/// An rpm package file.
+	#[inline]
+	pub fn rpm(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebOutputReference { get(self, "rpm") }
 
-    /// A package managed by YUM.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn yum(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference { rt::get(self, "yum") }
+	/// A package managed by YUM.
+	#[inline]
+	pub fn yum(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference { get(self, "yum") }
 
-    /// A package managed by Zypper.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zypper(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference { rt::get(self, "zypper") }
+	/// A package managed by Zypper.
+	#[inline]
+	pub fn zypper(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference { get(self, "zypper") }
 }
 
 /// The values of `desired_state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDesiredState {
-    /// `DESIRED_STATE_UNSPECIFIED`
-    DesiredStateUnspecified,
-    /// `INSTALLED`
-    Installed,
-    /// `REMOVED`
-    Removed,
+	/// `DESIRED_STATE_UNSPECIFIED`
+	DesiredStateUnspecified,
+	/// `INSTALLED`
+	Installed,
+	/// `REMOVED`
+	Removed,
 }
 rt::values!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDesiredState, ["DESIRED_STATE_UNSPECIFIED", "INSTALLED", "REMOVED"]);
 
 rt::shape!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryOutputReference, OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepository);
 
 impl<S> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepository<S> {
-    /// An Apt Repository.
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository`.
-    #[track_caller]
-    pub fn apt(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryApt>) -> Self { rt::nest(self, "apt", build) }
+	/// An Apt Repository.
+	///
+	/// Optional. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository`.
+	#[track_caller]
+	pub fn apt(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryApt>) -> Self { nest(self, "apt", build) }
 
-    /// A Goo Repository.
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository`.
-    #[track_caller]
-    pub fn goo(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGoo>) -> Self { rt::nest(self, "goo", build) }
+	/// A Goo Repository.
+	///
+	/// Optional. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository`.
+	#[track_caller]
+	pub fn goo(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGoo>) -> Self { nest(self, "goo", build) }
 
-    /// A Yum Repository.
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository`.
-    #[track_caller]
-    pub fn yum(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum>) -> Self { rt::nest(self, "yum", build) }
+	/// A Yum Repository.
+	///
+	/// Optional. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository`.
+	#[track_caller]
+	pub fn yum(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum>) -> Self { nest(self, "yum", build) }
 
-    /// A Zypper Repository.
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository`.
-    #[track_caller]
-    pub fn zypper(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum>) -> Self { rt::nest(self, "zypper", build) }
+	/// A Zypper Repository.
+	///
+	/// Optional. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository`.
+	#[track_caller]
+	pub fn zypper(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum>) -> Self { nest(self, "zypper", build) }
 }
 
 impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("apt").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryAptOutputReference>().items(0, 1),
-        rt::optional("goo").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGooOutputReference>().items(0, 1),
-        rt::optional("yum").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference>().items(0, 1),
-        rt::optional("zypper").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("apt").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryAptOutputReference>().items(0, 1),
+		optional("goo").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGooOutputReference>().items(0, 1),
+		optional("yum").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference>().items(0, 1),
+		optional("zypper").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference>().items(0, 1),
+	];
 
-    /// An Apt Repository.
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository`.
-    #[inline]
-    pub fn apt(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryAptOutputReference { rt::get(self, "apt") }
+	/// An Apt Repository.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository`.
+	#[inline]
+	pub fn apt(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryAptOutputReference { get(self, "apt") }
 
-    /// A Goo Repository.
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository`.
-    #[inline]
-    pub fn goo(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGooOutputReference { rt::get(self, "goo") }
+	/// A Goo Repository.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository`.
+	#[inline]
+	pub fn goo(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGooOutputReference { get(self, "goo") }
 
-    /// A Yum Repository.
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository`.
-    #[inline]
-    pub fn yum(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference { rt::get(self, "yum") }
+	/// A Yum Repository.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository`.
+	#[inline]
+	pub fn yum(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference { get(self, "yum") }
 
-    /// A Zypper Repository.
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository`.
-    #[inline]
-    pub fn zypper(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference { rt::get(self, "zypper") }
+	/// A Zypper Repository.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository`.
+	#[inline]
+	pub fn zypper(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference { get(self, "zypper") }
 }
 
 rt::shape!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceOutputReference, OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforce, R0 = required::interpreter);
 
 impl<R0> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforce<(R0,)> {
-    /// The script interpreter to use. Possible values: \["INTERPRETER_UNSPECIFIED", "NONE", "SHELL", "POWERSHELL"\]
-    ///
-    /// Takes a [`OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceInterpreter`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn interpreter(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforce<(rt::Given,)> { rt::set(self, "interpreter", value) }
+	/// The script interpreter to use. Possible values: \["INTERPRETER_UNSPECIFIED", "NONE", "SHELL", "POWERSHELL"\]
+	///
+	/// Takes a [`OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceInterpreter`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn interpreter(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforce<(rt::Given,)> { set(self, "interpreter", value) }
 }
 
 impl<S> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforce<S> {
-    /// Optional arguments to pass to the source during execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// Optional arguments to pass to the source during execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// A remote or local file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFile>) -> Self { rt::nest(self, "file", build) }
+	/// A remote or local file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFile>) -> Self { nest(self, "file", build) }
 
-    /// Only recorded for enforce Exec. Path to an output file (that is created by this Exec) whose content will be
-    /// recorded in OSPolicyResourceCompliance after a successful run. Absence or failure to read this file will
-    /// result in this ExecResource being non-compliant. Output file size is limited to 100K bytes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn output_file_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "output_file_path", value) }
+	/// Only recorded for enforce Exec. Path to an output file (that is created by this Exec) whose content will be
+	/// recorded in OSPolicyResourceCompliance after a successful run. Absence or failure to read this file will
+	/// result in this ExecResource being non-compliant. Output file size is limited to 100K bytes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn output_file_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "output_file_path", value) }
 
-    /// An inline script. The size of the script is limited to 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn script(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "script", value) }
+	/// An inline script. The size of the script is limited to 1024 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn script(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "script", value) }
 }
 
 impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("args").list(),
-        rt::optional("file").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference>().items(0, 1),
-        rt::required("interpreter").rules(&[ rt::Rule::Values(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceInterpreter::VALUES), ]),
-        rt::optional("output_file_path"),
-        rt::optional("script"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("args").list(),
+		optional("file").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference>().items(0, 1),
+		required("interpreter").rules(&[rt::Rule::Values(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceInterpreter::VALUES)]),
+		optional("output_file_path"),
+		optional("script"),
+	];
 
-    /// Optional arguments to pass to the source during execution.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	/// Optional arguments to pass to the source during execution.
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// A remote or local file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference { rt::get(self, "file") }
+	/// A remote or local file.
+	#[inline]
+	pub fn file(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference { get(self, "file") }
 
-    /// The script interpreter to use.
-    ///
-    /// Required.
-    #[inline]
-    pub fn interpreter(&self) -> rt::Token<String> { rt::get(self, "interpreter") }
+	/// The script interpreter to use.
+	#[inline]
+	pub fn interpreter(&self) -> Token<String> { get(self, "interpreter") }
 
-    /// Only recorded for enforce Exec.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn output_file_path(&self) -> rt::Token<String> { rt::get(self, "output_file_path") }
+	/// Only recorded for enforce Exec.
+	#[inline]
+	pub fn output_file_path(&self) -> Token<String> { get(self, "output_file_path") }
 
-    /// An inline script.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn script(&self) -> rt::Token<String> { rt::get(self, "script") }
+	/// An inline script.
+	#[inline]
+	pub fn script(&self) -> Token<String> { get(self, "script") }
 }
 
 /// The values of `interpreter`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceInterpreter {
-    /// `INTERPRETER_UNSPECIFIED`
-    InterpreterUnspecified,
-    /// `NONE`
-    None,
-    /// `POWERSHELL`
-    Powershell,
-    /// `SHELL`
-    Shell,
+	/// `INTERPRETER_UNSPECIFIED`
+	InterpreterUnspecified,
+	/// `NONE`
+	None,
+	/// `POWERSHELL`
+	Powershell,
+	/// `SHELL`
+	Shell,
 }
 rt::values!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceInterpreter, ["INTERPRETER_UNSPECIFIED", "NONE", "POWERSHELL", "SHELL"]);
 
 rt::shape!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference, OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFile);
 
 impl<S> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFile<S> {
-    /// Defaults to false. When false, files are subject to validations based on the file type: Remote: A checksum
-    /// must be specified. Cloud Storage: An object generation number must be specified.
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.file.file`.
-    #[track_caller]
-    pub fn allow_insecure(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_insecure", value) }
+	/// Defaults to false. When false, files are subject to validations based on the file type: Remote: A checksum
+	/// must be specified. Cloud Storage: An object generation number must be specified.
+	///
+	/// Optional. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.file.file`.
+	#[track_caller]
+	pub fn allow_insecure(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_insecure", value) }
 
-    /// A Cloud Storage object.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcs(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcs>) -> Self { rt::nest(self, "gcs", build) }
+	/// A Cloud Storage object.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcs(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcs>) -> Self { nest(self, "gcs", build) }
 
-    /// A local path within the VM to use.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn local_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "local_path", value) }
+	/// A local path within the VM to use.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn local_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "local_path", value) }
 
-    /// A generic remote file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn remote(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote>) -> Self { rt::nest(self, "remote", build) }
+	/// A generic remote file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn remote(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote>) -> Self { nest(self, "remote", build) }
 }
 
 impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_insecure"),
-        rt::optional("gcs").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference>().items(0, 1),
-        rt::optional("local_path"),
-        rt::optional("remote").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_insecure"),
+		optional("gcs").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference>().items(0, 1),
+		optional("local_path"),
+		optional("remote").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference>().items(0, 1),
+	];
 
-    /// Defaults to false.
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.file.file`.
-    #[inline]
-    pub fn allow_insecure(&self) -> rt::Token<bool> { rt::get(self, "allow_insecure") }
+	/// Defaults to false.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.file.file`.
+	#[inline]
+	pub fn allow_insecure(&self) -> Token<bool> { get(self, "allow_insecure") }
 
-    /// A Cloud Storage object.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcs(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference { rt::get(self, "gcs") }
+	/// A Cloud Storage object.
+	#[inline]
+	pub fn gcs(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference { get(self, "gcs") }
 
-    /// A local path within the VM to use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn local_path(&self) -> rt::Token<String> { rt::get(self, "local_path") }
+	/// A local path within the VM to use.
+	#[inline]
+	pub fn local_path(&self) -> Token<String> { get(self, "local_path") }
 
-    /// A generic remote file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn remote(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference { rt::get(self, "remote") }
+	/// A generic remote file.
+	#[inline]
+	pub fn remote(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference { get(self, "remote") }
 }
 
 rt::shape!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference, OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt, R0 = required::name);
 
 impl<R0> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt<(R0,)> {
-    /// Package name.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.pkg.apt`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Package name.
+	///
+	/// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.pkg.apt`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Package name.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.pkg.apt`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Package name.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.pkg.apt`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebOutputReference, OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDeb, R0 = required::source);
 
 impl<R0> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDeb<(R0,)> {
-    /// A deb package.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.pkg.deb`.
-    #[track_caller]
-    pub fn source(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFile>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDeb<(rt::Given,)> { rt::nest(self, "source", build) }
+	/// A deb package.
+	///
+	/// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.pkg.deb`.
+	#[track_caller]
+	pub fn source(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFile>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDeb<(rt::Given,)> { nest(self, "source", build) }
 }
 
 impl<S> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDeb<S> {
-    /// Whether dependencies should also be installed. - install when false: 'dpkg -i package' - install when true: 'apt-get
-    /// update && apt-get -y install package.deb'
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.pkg.deb`.
-    #[track_caller]
-    pub fn pull_deps(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "pull_deps", value) }
+	/// Whether dependencies should also be installed. - install when false: 'dpkg -i package' - install when true: 'apt-get
+	/// update && apt-get -y install package.deb'
+	///
+	/// Optional. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.pkg.deb`.
+	#[track_caller]
+	pub fn pull_deps(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "pull_deps", value) }
 }
 
 impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("pull_deps"),
-        rt::required("source").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("pull_deps"),
+		required("source").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference>().items(1, 1),
+	];
 
-    /// Whether dependencies should also be installed. - install when false: 'dpkg -i package' - install when true: 'apt-get
-    /// update && apt-get -y install package.deb'
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.pkg.deb`.
-    #[inline]
-    pub fn pull_deps(&self) -> rt::Token<bool> { rt::get(self, "pull_deps") }
+	/// Whether dependencies should also be installed. - install when false: 'dpkg -i package' - install when true: 'apt-get
+	/// update && apt-get -y install package.deb'
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.pkg.deb`.
+	#[inline]
+	pub fn pull_deps(&self) -> Token<bool> { get(self, "pull_deps") }
 
-    /// A deb package.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.pkg.deb`.
-    #[inline]
-    pub fn source(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference { rt::get(self, "source") }
+	/// A deb package.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.pkg.deb`.
+	#[inline]
+	pub fn source(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference { get(self, "source") }
 }
 
 rt::shape!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsiOutputReference, OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsi, R0 = required::source);
 
 impl<R0> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsi<(R0,)> {
-    /// The MSI package.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source(self, build: impl rt::Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFile>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsi<(rt::Given,)> { rt::nest(self, "source", build) }
+	/// The MSI package.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source(self, build: impl Build<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFile>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsi<(rt::Given,)> { nest(self, "source", build) }
 }
 
 impl<S> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsi<S> {
-    /// Additional properties to use during installation. This should be in the format of Property=Setting. Appended
-    /// to the defaults of 'ACTION=INSTALL REBOOT=ReallySuppress'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// Additional properties to use during installation. This should be in the format of Property=Setting. Appended
+	/// to the defaults of 'ACTION=INSTALL REBOOT=ReallySuppress'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 }
 
 impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsiOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("properties").list(),
-        rt::required("source").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("properties").list(),
+		required("source").list().block::<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference>().items(1, 1),
+	];
 
-    /// Additional properties to use during installation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::List<rt::Token<String>> { rt::get(self, "properties") }
+	/// Additional properties to use during installation.
+	#[inline]
+	pub fn properties(&self) -> List<Token<String>> { get(self, "properties") }
 
-    /// The MSI package.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference { rt::get(self, "source") }
+	/// The MSI package.
+	#[inline]
+	pub fn source(&self) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference { get(self, "source") }
 }
 
 rt::shape!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryAptOutputReference, OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryApt, R0 = required::archive_type, R1 = required::components, R2 = required::distribution, R3 = required::uri);
 
 impl<R0, R1, R2, R3> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryApt<(R0, R1, R2, R3)> {
-    /// Type of archive files in this repository. Possible values: \["ARCHIVE_TYPE_UNSPECIFIED", "DEB", "DEB_SRC"\]
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.apt`.
-    #[track_caller]
-    pub fn archive_type(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryApt<(rt::Given, R1, R2, R3)> { rt::set(self, "archive_type", value) }
+	/// Type of archive files in this repository. Possible values: \["ARCHIVE_TYPE_UNSPECIFIED", "DEB", "DEB_SRC"\]
+	///
+	/// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.apt`.
+	#[track_caller]
+	pub fn archive_type(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryApt<(rt::Given, R1, R2, R3)> { set(self, "archive_type", value) }
 
-    /// List of components for this repository. Must contain at least one item.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.apt`.
-    #[track_caller]
-    pub fn components(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryApt<(R0, rt::Given, R2, R3)> { rt::set(self, "components", value) }
+	/// List of components for this repository. Must contain at least one item.
+	///
+	/// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.apt`.
+	#[track_caller]
+	pub fn components(self, value: impl Arg<List<Token<String>>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryApt<(R0, rt::Given, R2, R3)> { set(self, "components", value) }
 
-    /// Distribution of this repository.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.apt`.
-    #[track_caller]
-    pub fn distribution(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryApt<(R0, R1, rt::Given, R3)> { rt::set(self, "distribution", value) }
+	/// Distribution of this repository.
+	///
+	/// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.apt`.
+	#[track_caller]
+	pub fn distribution(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryApt<(R0, R1, rt::Given, R3)> { set(self, "distribution", value) }
 
-    /// URI for this repository.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.apt`.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryApt<(R0, R1, R2, rt::Given)> { rt::set(self, "uri", value) }
+	/// URI for this repository.
+	///
+	/// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.apt`.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryApt<(R0, R1, R2, rt::Given)> { set(self, "uri", value) }
 }
 
 impl<S> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryApt<S> {
-    /// URI of the key file for this repository. The agent maintains a keyring at '/etc/apt/trusted.gpg.d/osconfig_agent_managed.gpg'.
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.apt`.
-    #[track_caller]
-    pub fn gpg_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gpg_key", value) }
+	/// URI of the key file for this repository. The agent maintains a keyring at '/etc/apt/trusted.gpg.d/osconfig_agent_managed.gpg'.
+	///
+	/// Optional. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.apt`.
+	#[track_caller]
+	pub fn gpg_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gpg_key", value) }
 }
 
 impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryAptOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("archive_type"),
-        rt::required("components").list(),
-        rt::required("distribution"),
-        rt::optional("gpg_key"),
-        rt::required("uri"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("archive_type"),
+		required("components").list(),
+		required("distribution"),
+		optional("gpg_key"),
+		required("uri"),
+	];
 
-    /// Type of archive files in this repository.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.apt`.
-    #[inline]
-    pub fn archive_type(&self) -> rt::Token<String> { rt::get(self, "archive_type") }
+	/// Type of archive files in this repository.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.apt`.
+	#[inline]
+	pub fn archive_type(&self) -> Token<String> { get(self, "archive_type") }
 
-    /// List of components for this repository.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.apt`.
-    #[inline]
-    pub fn components(&self) -> rt::List<rt::Token<String>> { rt::get(self, "components") }
+	/// List of components for this repository.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.apt`.
+	#[inline]
+	pub fn components(&self) -> List<Token<String>> { get(self, "components") }
 
-    /// Distribution of this repository.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.apt`.
-    #[inline]
-    pub fn distribution(&self) -> rt::Token<String> { rt::get(self, "distribution") }
+	/// Distribution of this repository.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.apt`.
+	#[inline]
+	pub fn distribution(&self) -> Token<String> { get(self, "distribution") }
 
-    /// URI of the key file for this repository.
-    ///
-    /// Optional. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.apt`.
-    #[inline]
-    pub fn gpg_key(&self) -> rt::Token<String> { rt::get(self, "gpg_key") }
+	/// URI of the key file for this repository.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.apt`.
+	#[inline]
+	pub fn gpg_key(&self) -> Token<String> { get(self, "gpg_key") }
 
-    /// URI for this repository.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.apt`.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// URI for this repository.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.apt`.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
 rt::shape!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGooOutputReference, OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGoo, R0 = required::name, R1 = required::url);
 
 impl<R0, R1> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGoo<(R0, R1)> {
-    /// The name of the repository.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.goo`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGoo<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The name of the repository.
+	///
+	/// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.goo`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGoo<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The url of the repository.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.goo`.
-    #[track_caller]
-    pub fn url(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGoo<(R0, rt::Given)> { rt::set(self, "url", value) }
+	/// The url of the repository.
+	///
+	/// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.goo`.
+	#[track_caller]
+	pub fn url(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGoo<(R0, rt::Given)> { set(self, "url", value) }
 }
 
 impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGooOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("url")];
+	const TABLE: &[rt::Member] = &[required("name"), required("url")];
 
-    /// The name of the repository.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.goo`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the repository.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.goo`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The url of the repository.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.goo`.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	/// The url of the repository.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.goo`.
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
 rt::shape!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference, OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum, R0 = required::base_url, R1 = required::id);
 
 impl<R0, R1> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum<(R0, R1)> {
-    /// The location of the repository directory.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.yum`.
-    #[track_caller]
-    pub fn base_url(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum<(rt::Given, R1)> { rt::set(self, "base_url", value) }
+	/// The location of the repository directory.
+	///
+	/// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.yum`.
+	#[track_caller]
+	pub fn base_url(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum<(rt::Given, R1)> { set(self, "base_url", value) }
 
-    /// A one word, unique name for this repository. This is the 'repo id' in the yum config file and also the 'display_name'
-    /// if 'display_name' is omitted. This id is also used as the unique identifier when checking for resource
-    /// conflicts.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.yum`.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum<(R0, rt::Given)> { rt::set(self, "id", value) }
+	/// A one word, unique name for this repository. This is the 'repo id' in the yum config file and also the 'display_name'
+	/// if 'display_name' is omitted. This id is also used as the unique identifier when checking for resource
+	/// conflicts.
+	///
+	/// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.yum`.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum<(R0, rt::Given)> { set(self, "id", value) }
 }
 
 impl<S> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum<S> {
-    /// The display name of the repository.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name of the repository.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// URIs of GPG keys.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gpg_keys(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "gpg_keys", value) }
+	/// URIs of GPG keys.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gpg_keys(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "gpg_keys", value) }
 }
 
 impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("base_url"),
-        rt::optional("display_name"),
-        rt::optional("gpg_keys").list(),
-        rt::required("id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("base_url"),
+		optional("display_name"),
+		optional("gpg_keys").list(),
+		required("id"),
+	];
 
-    /// The location of the repository directory.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.yum`.
-    #[inline]
-    pub fn base_url(&self) -> rt::Token<String> { rt::get(self, "base_url") }
+	/// The location of the repository directory.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.yum`.
+	#[inline]
+	pub fn base_url(&self) -> Token<String> { get(self, "base_url") }
 
-    /// The display name of the repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the repository.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// URIs of GPG keys.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gpg_keys(&self) -> rt::List<rt::Token<String>> { rt::get(self, "gpg_keys") }
+	/// URIs of GPG keys.
+	#[inline]
+	pub fn gpg_keys(&self) -> List<Token<String>> { get(self, "gpg_keys") }
 
-    /// A one word, unique name for this repository.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.yum`.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// A one word, unique name for this repository.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.repository.yum`.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 }
 
 rt::shape!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference, OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcs, R0 = required::bucket, R1 = required::object);
 
 impl<R0, R1> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcs<(R0, R1)> {
-    /// Bucket of the Cloud Storage object.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcs<(rt::Given, R1)> { rt::set(self, "bucket", value) }
+	/// Bucket of the Cloud Storage object.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcs<(rt::Given, R1)> { set(self, "bucket", value) }
 
-    /// Name of the Cloud Storage object.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn object(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcs<(R0, rt::Given)> { rt::set(self, "object", value) }
+	/// Name of the Cloud Storage object.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn object(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcs<(R0, rt::Given)> { set(self, "object", value) }
 }
 
 impl<S> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcs<S> {
-    /// Generation number of the Cloud Storage object.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn generation(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "generation", value) }
+	/// Generation number of the Cloud Storage object.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn generation(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "generation", value) }
 }
 
 impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::optional("generation"),
-        rt::required("object"),
-    ];
+	const TABLE: &[rt::Member] = &[required("bucket"), optional("generation"), required("object")];
 
-    /// Bucket of the Cloud Storage object.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// Bucket of the Cloud Storage object.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Generation number of the Cloud Storage object.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<rt::Number> { rt::get(self, "generation") }
+	/// Generation number of the Cloud Storage object.
+	#[inline]
+	pub fn generation(&self) -> Token<Number> { get(self, "generation") }
 
-    /// Name of the Cloud Storage object.
-    ///
-    /// Required.
-    #[inline]
-    pub fn object(&self) -> rt::Token<String> { rt::get(self, "object") }
+	/// Name of the Cloud Storage object.
+	#[inline]
+	pub fn object(&self) -> Token<String> { get(self, "object") }
 }
 
 rt::shape!(OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference, OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote, R0 = required::uri);
 
 impl<R0> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote<(R0,)> {
-    /// URI from which to fetch the object. It should contain both the protocol and path following the format '{protocol}://{location}'.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.file.file.remote`.
-    #[track_caller]
-    pub fn uri(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote<(rt::Given,)> { rt::set(self, "uri", value) }
+	/// URI from which to fetch the object. It should contain both the protocol and path following the format '{protocol}://{location}'.
+	///
+	/// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.file.file.remote`.
+	#[track_caller]
+	pub fn uri(self, value: impl Arg<Token<String>>) -> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote<(rt::Given,)> { set(self, "uri", value) }
 }
 
 impl<S> OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote<S> {
-    /// SHA256 checksum of the remote file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn sha256_checksum(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sha256_checksum", value) }
+	/// SHA256 checksum of the remote file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn sha256_checksum(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sha256_checksum", value) }
 }
 
 impl OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("sha256_checksum"), rt::required("uri")];
+	const TABLE: &[rt::Member] = &[optional("sha256_checksum"), required("uri")];
 
-    /// SHA256 checksum of the remote file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn sha256_checksum(&self) -> rt::Token<String> { rt::get(self, "sha256_checksum") }
+	/// SHA256 checksum of the remote file.
+	#[inline]
+	pub fn sha256_checksum(&self) -> Token<String> { get(self, "sha256_checksum") }
 
-    /// URI from which to fetch the object.
-    ///
-    /// Required. The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.file.file.remote`.
-    #[inline]
-    pub fn uri(&self) -> rt::Token<String> { rt::get(self, "uri") }
+	/// URI from which to fetch the object.
+	///
+	/// The description is that of `google_os_config_os_policy_assignment.os_policies.resource_groups.resources.file.file.remote`.
+	#[inline]
+	pub fn uri(&self) -> Token<String> { get(self, "uri") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type OsConfigOsPolicyAssignmentOsPoliciesList = rt::List<OsConfigOsPolicyAssignmentOsPoliciesOutputReference>;
-pub type OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsList = rt::List<OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference>;
-pub type OsConfigOsPolicyAssignmentInstanceFilterInclusionLabelsList = rt::List<OsConfigOsPolicyAssignmentInstanceFilterInclusionLabelsOutputReference>;
-pub type OsConfigOsPolicyAssignmentInstanceFilterInventoriesList = rt::List<OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference>;
-pub type OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsList = rt::List<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsOutputReference>;
-pub type OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsInventoryFiltersList = rt::List<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsInventoryFiltersOutputReference>;
-pub type OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesList = rt::List<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesOutputReference>;
+pub type OsConfigOsPolicyAssignmentOsPoliciesList = List<OsConfigOsPolicyAssignmentOsPoliciesOutputReference>;
+pub type OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsList = List<OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference>;
+pub type OsConfigOsPolicyAssignmentInstanceFilterInclusionLabelsList = List<OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference>;
+pub type OsConfigOsPolicyAssignmentInstanceFilterInventoriesList = List<OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference>;
+pub type OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsList = List<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsOutputReference>;
+pub type OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsInventoryFiltersList = List<OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference>;
+pub type OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesList = List<OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels as OsConfigOsPolicyAssignmentInstanceFilterInclusionLabels,
-    OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference as OsConfigOsPolicyAssignmentInstanceFilterInclusionLabelsOutputReference,
-    OsConfigOsPolicyAssignmentInstanceFilterInventories as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsInventoryFilters,
-    OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsInventoryFiltersOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforce as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecValidate,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecValidateOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceInterpreter as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecValidateInterpreter,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgGooget,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgGoogetOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDeb as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgRpm,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgRpmOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgYum,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgYumOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgZypper,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgZypperOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryZypper,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryZypperOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFile as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceFile,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceFileOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFile as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecValidateFile,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecValidateFileOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFile as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebSource,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebSourceOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFile as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsiSource,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsiSourceOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFile as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgRpmSource,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgRpmSourceOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceFileGcs,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceFileGcsOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceFileRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceFileRemoteOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecValidateFileGcs,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecValidateFileGcsOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecValidateFileRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecValidateFileRemoteOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebSourceGcs,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebSourceGcsOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebSourceRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebSourceRemoteOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsiSourceGcs,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsiSourceGcsOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsiSourceRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsiSourceRemoteOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgRpmSourceGcs,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgRpmSourceGcsOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgRpmSourceRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgRpmSourceRemoteOutputReference,
+	OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels as OsConfigOsPolicyAssignmentInstanceFilterInclusionLabels,
+	OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference as OsConfigOsPolicyAssignmentInstanceFilterInclusionLabelsOutputReference,
+	OsConfigOsPolicyAssignmentInstanceFilterInventories as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsInventoryFilters,
+	OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsInventoryFiltersOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforce as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecValidate,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecValidateOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceInterpreter as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecValidateInterpreter,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgGooget,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgGoogetOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDeb as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgRpm,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgRpmOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgYum,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgYumOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgZypper,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgZypperOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryZypper,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryZypperOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFile as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceFile,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceFileOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFile as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecValidateFile,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecValidateFileOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFile as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebSource,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebSourceOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFile as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsiSource,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsiSourceOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFile as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgRpmSource,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgRpmSourceOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceFileGcs,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceFileGcsOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceFileRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecEnforceFileRemoteOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecValidateFileGcs,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecValidateFileGcsOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecValidateFileRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesExecValidateFileRemoteOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebSourceGcs,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebSourceGcsOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebSourceRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgDebSourceRemoteOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsiSourceGcs,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsiSourceGcsOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsiSourceRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgMsiSourceRemoteOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgRpmSourceGcs,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgRpmSourceGcsOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgRpmSourceRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgRpmSourceRemoteOutputReference,
 };
 pub use super::os_login_ssh_public_key::{
-    OsLoginSshPublicKeyTimeouts as OsConfigOsPolicyAssignmentTimeouts,
-    OsLoginSshPublicKeyTimeoutsOutputReference as OsConfigOsPolicyAssignmentTimeoutsOutputReference,
+	OsLoginSshPublicKeyTimeouts as OsConfigOsPolicyAssignmentTimeouts,
+	OsLoginSshPublicKeyTimeoutsOutputReference as OsConfigOsPolicyAssignmentTimeoutsOutputReference,
 };

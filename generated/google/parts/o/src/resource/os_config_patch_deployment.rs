@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_os_config_patch_deployment` resource.
 ///
@@ -16,1463 +16,1298 @@ use super::super::required;
 pub struct OsConfigPatchDeployment(rt::Node);
 rt::root!(OsConfigPatchDeployment, OsConfigPatchDeploymentConfig, R0 = required::instance_filter, R1 = required::patch_deployment_id);
 
-impl rt::Element for OsConfigPatchDeployment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_os_config_patch_deployment";
+impl Element for OsConfigPatchDeployment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_os_config_patch_deployment";
 }
 
 impl rt::Identified for OsConfigPatchDeployment {
-    type Identity = OsConfigPatchDeploymentIdentity;
+	type Identity = OsConfigPatchDeploymentIdentity;
 }
 
 impl OsConfigPatchDeployment {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("duration"),
-        rt::computed("id"),
-        rt::required("instance_filter").list().block::<OsConfigPatchDeploymentInstanceFilterOutputReference>().items(1, 1),
-        rt::computed("last_execute_time"),
-        rt::computed("name"),
-        rt::optional("one_time_schedule").list().block::<OsConfigPatchDeploymentOneTimeScheduleOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["one_time_schedule", "recurring_schedule"]), rt::Rule::Needs("", &["one_time_schedule", "recurring_schedule"]), ]),
-        rt::optional("patch_config").list().block::<OsConfigPatchDeploymentPatchConfigOutputReference>().items(0, 1),
-        rt::required("patch_deployment_id").rules(&[rt::Rule::Length(1, 0)]),
-        rt::optional("project"),
-        rt::optional("recurring_schedule").list().block::<OsConfigPatchDeploymentRecurringScheduleOutputReference>().items(0, 1),
-        rt::optional("rollout").list().block::<OsConfigPatchDeploymentRolloutOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<OsConfigPatchDeploymentTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("duration"),
+		computed("id"),
+		required("instance_filter").list().block::<OsConfigPatchDeploymentInstanceFilterOutputReference>().items(1, 1),
+		computed("last_execute_time"),
+		computed("name"),
+		optional("one_time_schedule").list().block::<OsConfigPatchDeploymentOneTimeScheduleOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["one_time_schedule", "recurring_schedule"]), rt::Rule::Needs("", &["one_time_schedule", "recurring_schedule"])]),
+		optional("patch_config").list().block::<OsConfigPatchDeploymentPatchConfigOutputReference>().items(0, 1),
+		required("patch_deployment_id").rules(&[rt::Rule::Length(1, 0)]),
+		optional("project"),
+		optional("recurring_schedule").list().block::<OsConfigPatchDeploymentRecurringScheduleOutputReference>().items(0, 1),
+		optional("rollout").list().block::<OsConfigPatchDeploymentRolloutOutputReference>().items(0, 1),
+		optional("timeouts").block::<OsConfigPatchDeploymentTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OsConfigPatchDeploymentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OsConfigPatchDeploymentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time the patch deployment was created. Timestamp is in RFC3339 text format. A timestamp in RFC3339 UTC "Zulu"
-    /// format, accurate to nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the patch deployment was created. Timestamp is in RFC3339 text format. A timestamp in RFC3339 UTC "Zulu"
+	/// format, accurate to nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the patch deployment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the patch deployment.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Duration of the patch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn duration(&self) -> rt::Token<String> { rt::get(self, "duration") }
+	/// Duration of the patch.
+	#[inline]
+	pub fn duration(&self) -> Token<String> { get(self, "duration") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// VM instances to patch.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_filter(&self) -> OsConfigPatchDeploymentInstanceFilterOutputReference { rt::get(self, "instance_filter") }
+	/// VM instances to patch.
+	#[inline]
+	pub fn instance_filter(&self) -> OsConfigPatchDeploymentInstanceFilterOutputReference { get(self, "instance_filter") }
 
-    /// The last time a patch job was started by this deployment. Timestamp is in RFC3339 text format. A timestamp
-    /// in RFC3339 UTC "Zulu" format, accurate to nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_execute_time(&self) -> rt::Token<String> { rt::get(self, "last_execute_time") }
+	/// The last time a patch job was started by this deployment. Timestamp is in RFC3339 text format. A timestamp
+	/// in RFC3339 UTC "Zulu" format, accurate to nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_execute_time(&self) -> Token<String> { get(self, "last_execute_time") }
 
-    /// Unique name for the patch deployment resource in a project. The patch deployment name is in the form:
-    /// projects/{project_id}/patchDeployments/{patchDeploymentId}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Unique name for the patch deployment resource in a project. The patch deployment name is in the form:
+	/// projects/{project_id}/patchDeployments/{patchDeploymentId}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Schedule a one-time execution.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn one_time_schedule(&self) -> OsConfigPatchDeploymentOneTimeScheduleOutputReference { rt::get(self, "one_time_schedule") }
+	/// Schedule a one-time execution.
+	#[inline]
+	pub fn one_time_schedule(&self) -> OsConfigPatchDeploymentOneTimeScheduleOutputReference { get(self, "one_time_schedule") }
 
-    /// Patch configuration that is applied.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn patch_config(&self) -> OsConfigPatchDeploymentPatchConfigOutputReference { rt::get(self, "patch_config") }
+	/// Patch configuration that is applied.
+	#[inline]
+	pub fn patch_config(&self) -> OsConfigPatchDeploymentPatchConfigOutputReference { get(self, "patch_config") }
 
-    /// A name for the patch deployment in the project.
-    ///
-    /// Required.
-    #[inline]
-    pub fn patch_deployment_id(&self) -> rt::Token<String> { rt::get(self, "patch_deployment_id") }
+	/// A name for the patch deployment in the project.
+	#[inline]
+	pub fn patch_deployment_id(&self) -> Token<String> { get(self, "patch_deployment_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Schedule recurring executions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn recurring_schedule(&self) -> OsConfigPatchDeploymentRecurringScheduleOutputReference { rt::get(self, "recurring_schedule") }
+	/// Schedule recurring executions.
+	#[inline]
+	pub fn recurring_schedule(&self) -> OsConfigPatchDeploymentRecurringScheduleOutputReference { get(self, "recurring_schedule") }
 
-    /// Rollout strategy of the patch job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rollout(&self) -> OsConfigPatchDeploymentRolloutOutputReference { rt::get(self, "rollout") }
+	/// Rollout strategy of the patch job.
+	#[inline]
+	pub fn rollout(&self) -> OsConfigPatchDeploymentRolloutOutputReference { get(self, "rollout") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> OsConfigPatchDeploymentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> OsConfigPatchDeploymentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Time the patch deployment was last updated. Timestamp is in RFC3339 text format. A timestamp in RFC3339 UTC "Zulu"
-    /// format, accurate to nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the patch deployment was last updated. Timestamp is in RFC3339 text format. A timestamp in RFC3339 UTC "Zulu"
+	/// format, accurate to nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> OsConfigPatchDeploymentConfig<(R0, R1)> {
-    /// VM instances to patch.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_filter(self, build: impl rt::Build<OsConfigPatchDeploymentInstanceFilter>) -> OsConfigPatchDeploymentConfig<(rt::Given, R1)> { rt::nest(self, "instance_filter", build) }
+	/// VM instances to patch.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_filter(self, build: impl Build<OsConfigPatchDeploymentInstanceFilter>) -> OsConfigPatchDeploymentConfig<(rt::Given, R1)> { nest(self, "instance_filter", build) }
 
-    /// A name for the patch deployment in the project. When creating a name the following rules apply:
-    ///
-    /// - Must contain only lowercase letters, numbers, and hyphens.
-    /// - Must start with a letter.
-    /// - Must be between 1-63 characters.
-    /// - Must end with a number or a letter.
-    /// - Must be unique within the project.
-    ///
-    /// Takes a match of `(?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn patch_deployment_id(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigPatchDeploymentConfig<(R0, rt::Given)> { rt::set(self, "patch_deployment_id", value) }
+	/// A name for the patch deployment in the project. When creating a name the following rules apply:
+	///
+	/// - Must contain only lowercase letters, numbers, and hyphens.
+	/// - Must start with a letter.
+	/// - Must be between 1-63 characters.
+	/// - Must end with a number or a letter.
+	/// - Must be unique within the project.
+	///
+	/// Takes a match of `(?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn patch_deployment_id(self, value: impl Arg<Token<String>>) -> OsConfigPatchDeploymentConfig<(R0, rt::Given)> { set(self, "patch_deployment_id", value) }
 }
 
 impl<S> OsConfigPatchDeploymentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the patch deployment. Length of the description is limited to 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the patch deployment. Length of the description is limited to 1024 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Duration of the patch. After the duration ends, the patch times out. A duration in seconds with up to nine
-    /// fractional digits, terminated by 's'. Example: "3.5s"
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "duration", value) }
+	/// Duration of the patch. After the duration ends, the patch times out. A duration in seconds with up to nine
+	/// fractional digits, terminated by 's'. Example: "3.5s"
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "duration", value) }
 
-    /// Schedule a one-time execution.
-    ///
-    /// Rule: at most one of `one_time_schedule`, `recurring_schedule`. Rule: `one_time_schedule` or `recurring_schedule` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn one_time_schedule(self, build: impl rt::Build<OsConfigPatchDeploymentOneTimeSchedule>) -> Self { rt::nest(self, "one_time_schedule", build) }
+	/// Schedule a one-time execution.
+	///
+	/// Rule: at most one of `one_time_schedule`, `recurring_schedule`. Rule: `one_time_schedule` or `recurring_schedule` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn one_time_schedule(self, build: impl Build<OsConfigPatchDeploymentOneTimeSchedule>) -> Self { nest(self, "one_time_schedule", build) }
 
-    /// Patch configuration that is applied.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn patch_config(self, build: impl rt::Build<OsConfigPatchDeploymentPatchConfig>) -> Self { rt::nest(self, "patch_config", build) }
+	/// Patch configuration that is applied.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn patch_config(self, build: impl Build<OsConfigPatchDeploymentPatchConfig>) -> Self { nest(self, "patch_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Schedule recurring executions.
-    ///
-    /// Rule: at most one of `one_time_schedule`, `recurring_schedule`. Rule: `one_time_schedule` or `recurring_schedule` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn recurring_schedule(self, build: impl rt::Build<OsConfigPatchDeploymentRecurringSchedule>) -> Self { rt::nest(self, "recurring_schedule", build) }
+	/// Schedule recurring executions.
+	///
+	/// Rule: at most one of `one_time_schedule`, `recurring_schedule`. Rule: `one_time_schedule` or `recurring_schedule` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn recurring_schedule(self, build: impl Build<OsConfigPatchDeploymentRecurringSchedule>) -> Self { nest(self, "recurring_schedule", build) }
 
-    /// Rollout strategy of the patch job.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rollout(self, build: impl rt::Build<OsConfigPatchDeploymentRollout>) -> Self { rt::nest(self, "rollout", build) }
+	/// Rollout strategy of the patch job.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rollout(self, build: impl Build<OsConfigPatchDeploymentRollout>) -> Self { nest(self, "rollout", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<OsConfigPatchDeploymentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<OsConfigPatchDeploymentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(OsConfigPatchDeploymentInstanceFilterOutputReference, OsConfigPatchDeploymentInstanceFilter);
 
 impl<S> OsConfigPatchDeploymentInstanceFilter<S> {
-    /// Target all VM instances in the project. If true, no other criteria is permitted.
-    ///
-    /// Rule: `all` or `group_labels` or `instance_name_prefixes` or `instances` or `zones` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn all(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "all", value) }
+	/// Target all VM instances in the project. If true, no other criteria is permitted.
+	///
+	/// Rule: `all` or `group_labels` or `instance_name_prefixes` or `instances` or `zones` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn all(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "all", value) }
 
-    /// Targets VM instances matching ANY of these GroupLabels. This allows targeting of disparate groups of VM
-    /// instances.
-    ///
-    /// Rule: `all` or `group_labels` or `instance_name_prefixes` or `instances` or `zones` must be set.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn group_labels(self, build: impl rt::Build<OsConfigPatchDeploymentInstanceFilterGroupLabels>) -> Self { rt::nest(self, "group_labels", build) }
+	/// Targets VM instances matching ANY of these GroupLabels. This allows targeting of disparate groups of VM
+	/// instances.
+	///
+	/// Rule: `all` or `group_labels` or `instance_name_prefixes` or `instances` or `zones` must be set.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn group_labels(self, build: impl Build<OsConfigPatchDeploymentInstanceFilterGroupLabels>) -> Self { nest(self, "group_labels", build) }
 
-    /// Adds one `group_labels` for each of `items`.
-    #[track_caller]
-    pub fn group_labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigPatchDeploymentInstanceFilterGroupLabels, I>) -> Self { rt::nest_each(self, "group_labels", items, build) }
+	/// Adds one `group_labels` for each of `items`.
+	#[track_caller]
+	pub fn group_labels_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigPatchDeploymentInstanceFilterGroupLabels, I>) -> Self { nest_each(self, "group_labels", items, build) }
 
-    /// Targets VMs whose name starts with one of these prefixes. Similar to labels, this is another way to group
-    /// VMs when targeting configs, for example prefix="prod-".
-    ///
-    /// Rule: `all` or `group_labels` or `instance_name_prefixes` or `instances` or `zones` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_name_prefixes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "instance_name_prefixes", value) }
+	/// Targets VMs whose name starts with one of these prefixes. Similar to labels, this is another way to group
+	/// VMs when targeting configs, for example prefix="prod-".
+	///
+	/// Rule: `all` or `group_labels` or `instance_name_prefixes` or `instances` or `zones` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_name_prefixes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "instance_name_prefixes", value) }
 
-    /// Targets any of the VM instances specified. Instances are specified by their URI in the 'form
-    /// zones/{{zone}}/instances/{{instance_name}}', 'projects/{{project_id}}/zones/{{zone}}/instances/{{instance_name}}',
-    /// or '<https://www.googleapis.com/compute/v1/projects/{{project_id}}/zones/{{zone}}/instances/{{instance_name}}>'
-    ///
-    /// Rule: `all` or `group_labels` or `instance_name_prefixes` or `instances` or `zones` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instances(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "instances", value) }
+	/// Targets any of the VM instances specified. Instances are specified by their URI in the 'form
+	/// zones/{{zone}}/instances/{{instance_name}}', 'projects/{{project_id}}/zones/{{zone}}/instances/{{instance_name}}',
+	/// or '<https://www.googleapis.com/compute/v1/projects/{{project_id}}/zones/{{zone}}/instances/{{instance_name}}>'
+	///
+	/// Rule: `all` or `group_labels` or `instance_name_prefixes` or `instances` or `zones` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instances(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "instances", value) }
 
-    /// Targets VM instances in ANY of these zones. Leave empty to target VM instances in any zone.
-    ///
-    /// Rule: `all` or `group_labels` or `instance_name_prefixes` or `instances` or `zones` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zones(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "zones", value) }
+	/// Targets VM instances in ANY of these zones. Leave empty to target VM instances in any zone.
+	///
+	/// Rule: `all` or `group_labels` or `instance_name_prefixes` or `instances` or `zones` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zones(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "zones", value) }
 }
 
 impl OsConfigPatchDeploymentInstanceFilterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("all").rules(&[ rt::Rule::Needs("", &[ "all", "group_labels", "instance_name_prefixes", "instances", "zones", ]), ]),
-        rt::optional("group_labels").list().block::<OsConfigPatchDeploymentInstanceFilterGroupLabelsOutputReference>(),
-        rt::optional("instance_name_prefixes").list(),
-        rt::optional("instances").list(),
-        rt::optional("zones").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("all").rules(&[rt::Rule::Needs("", &["all", "group_labels", "instance_name_prefixes", "instances", "zones"])]),
+		optional("group_labels").list().block::<OsConfigPatchDeploymentInstanceFilterGroupLabelsOutputReference>(),
+		optional("instance_name_prefixes").list(),
+		optional("instances").list(),
+		optional("zones").list(),
+	];
 
-    /// Target all VM instances in the project.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn all(&self) -> rt::Token<bool> { rt::get(self, "all") }
+	/// Target all VM instances in the project.
+	#[inline]
+	pub fn all(&self) -> Token<bool> { get(self, "all") }
 
-    /// Targets VM instances matching ANY of these GroupLabels.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn group_labels(&self) -> rt::List<OsConfigPatchDeploymentInstanceFilterGroupLabelsOutputReference> { rt::get(self, "group_labels") }
+	/// Targets VM instances matching ANY of these GroupLabels.
+	#[inline]
+	pub fn group_labels(&self) -> List<OsConfigPatchDeploymentInstanceFilterGroupLabelsOutputReference> { get(self, "group_labels") }
 
-    /// Targets VMs whose name starts with one of these prefixes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_name_prefixes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "instance_name_prefixes") }
+	/// Targets VMs whose name starts with one of these prefixes.
+	#[inline]
+	pub fn instance_name_prefixes(&self) -> List<Token<String>> { get(self, "instance_name_prefixes") }
 
-    /// Targets any of the VM instances specified.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instances(&self) -> rt::List<rt::Token<String>> { rt::get(self, "instances") }
+	/// Targets any of the VM instances specified.
+	#[inline]
+	pub fn instances(&self) -> List<Token<String>> { get(self, "instances") }
 
-    /// Targets VM instances in ANY of these zones.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zones(&self) -> rt::List<rt::Token<String>> { rt::get(self, "zones") }
+	/// Targets VM instances in ANY of these zones.
+	#[inline]
+	pub fn zones(&self) -> List<Token<String>> { get(self, "zones") }
 }
 
 rt::shape!(OsConfigPatchDeploymentOneTimeScheduleOutputReference, OsConfigPatchDeploymentOneTimeSchedule, R0 = required::execute_time);
 
 impl<R0> OsConfigPatchDeploymentOneTimeSchedule<(R0,)> {
-    /// The desired patch job execution time. A timestamp in RFC3339 UTC "Zulu" format, accurate to nanoseconds.
-    /// Example: "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn execute_time(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigPatchDeploymentOneTimeSchedule<(rt::Given,)> { rt::set(self, "execute_time", value) }
+	/// The desired patch job execution time. A timestamp in RFC3339 UTC "Zulu" format, accurate to nanoseconds.
+	/// Example: "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn execute_time(self, value: impl Arg<Token<String>>) -> OsConfigPatchDeploymentOneTimeSchedule<(rt::Given,)> { set(self, "execute_time", value) }
 }
 
 impl OsConfigPatchDeploymentOneTimeScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("execute_time")];
+	const TABLE: &[rt::Member] = &[required("execute_time")];
 
-    /// The desired patch job execution time.
-    ///
-    /// Required.
-    #[inline]
-    pub fn execute_time(&self) -> rt::Token<String> { rt::get(self, "execute_time") }
+	/// The desired patch job execution time.
+	#[inline]
+	pub fn execute_time(&self) -> Token<String> { get(self, "execute_time") }
 }
 
 rt::shape!(OsConfigPatchDeploymentPatchConfigOutputReference, OsConfigPatchDeploymentPatchConfig);
 
 impl<S> OsConfigPatchDeploymentPatchConfig<S> {
-    /// Apt update settings. Use this setting to override the default apt patch rules.
-    ///
-    /// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn apt(self, build: impl rt::Build<OsConfigPatchDeploymentPatchConfigApt>) -> Self { rt::nest(self, "apt", build) }
+	/// Apt update settings. Use this setting to override the default apt patch rules.
+	///
+	/// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn apt(self, build: impl Build<OsConfigPatchDeploymentPatchConfigApt>) -> Self { nest(self, "apt", build) }
 
-    /// goo update settings. Use this setting to override the default goo patch rules.
-    ///
-    /// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn goo(self, build: impl rt::Build<OsConfigPatchDeploymentPatchConfigGoo>) -> Self { rt::nest(self, "goo", build) }
+	/// goo update settings. Use this setting to override the default goo patch rules.
+	///
+	/// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn goo(self, build: impl Build<OsConfigPatchDeploymentPatchConfigGoo>) -> Self { nest(self, "goo", build) }
 
-    /// Allows the patch job to run on Managed instance groups (MIGs).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn mig_instances_allowed(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "mig_instances_allowed", value) }
+	/// Allows the patch job to run on Managed instance groups (MIGs).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn mig_instances_allowed(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "mig_instances_allowed", value) }
 
-    /// The ExecStep to run after the patch update.
-    ///
-    /// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn post_step(self, build: impl rt::Build<OsConfigPatchDeploymentPatchConfigPostStep>) -> Self { rt::nest(self, "post_step", build) }
+	/// The ExecStep to run after the patch update.
+	///
+	/// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn post_step(self, build: impl Build<OsConfigPatchDeploymentPatchConfigPostStep>) -> Self { nest(self, "post_step", build) }
 
-    /// The ExecStep to run before the patch update.
-    ///
-    /// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pre_step(self, build: impl rt::Build<OsConfigPatchDeploymentPatchConfigPostStep>) -> Self { rt::nest(self, "pre_step", build) }
+	/// The ExecStep to run before the patch update.
+	///
+	/// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pre_step(self, build: impl Build<OsConfigPatchDeploymentPatchConfigPostStep>) -> Self { nest(self, "pre_step", build) }
 
-    /// Post-patch reboot settings. Possible values: \["DEFAULT", "ALWAYS", "NEVER"\]
-    ///
-    /// Takes a [`OsConfigPatchDeploymentPatchConfigRebootConfig`]. Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reboot_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reboot_config", value) }
+	/// Post-patch reboot settings. Possible values: \["DEFAULT", "ALWAYS", "NEVER"\]
+	///
+	/// Takes a [`OsConfigPatchDeploymentPatchConfigRebootConfig`]. Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reboot_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "reboot_config", value) }
 
-    /// Enables enhanced reporting for the patch job:
-    ///
-    /// 1. The patch job skips instances that cannot be patched and reports them as 'SKIPPED'. An instance cannot be
-    ///    patched for two reasons:
-    /// - The instance runs Container-Optimized OS (COS), which cannot be patched.
-    /// - The instance is part of a managed instance group (MIG), and patching MIG instances is disabled in the patch
-    ///   job's configuration ('mig_instances_allowed' is false).
-    /// 2. The patch job is reported as 'SUCCEEDED' if it completes without errors, even if some instances are 'SKIPPED'.
-    /// 3. The patch job is reported as 'COMPLETED_WITH_INACTIVE_VMS' if it completes without errors, but does not
-    ///    patch instances that are 'INACTIVE'.
-    ///
-    /// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn skip_unpatchable_vms(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "skip_unpatchable_vms", value) }
+	/// Enables enhanced reporting for the patch job:
+	///
+	/// 1. The patch job skips instances that cannot be patched and reports them as 'SKIPPED'. An instance cannot be
+	///    patched for two reasons:
+	/// - The instance runs Container-Optimized OS (COS), which cannot be patched.
+	/// - The instance is part of a managed instance group (MIG), and patching MIG instances is disabled in the patch
+	///   job's configuration ('mig_instances_allowed' is false).
+	/// 2. The patch job is reported as 'SUCCEEDED' if it completes without errors, even if some instances are 'SKIPPED'.
+	/// 3. The patch job is reported as 'COMPLETED_WITH_INACTIVE_VMS' if it completes without errors, but does not
+	///    patch instances that are 'INACTIVE'.
+	///
+	/// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn skip_unpatchable_vms(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "skip_unpatchable_vms", value) }
 
-    /// Windows update settings. Use this setting to override the default Windows patch rules.
-    ///
-    /// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn windows_update(self, build: impl rt::Build<OsConfigPatchDeploymentPatchConfigWindowsUpdate>) -> Self { rt::nest(self, "windows_update", build) }
+	/// Windows update settings. Use this setting to override the default Windows patch rules.
+	///
+	/// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn windows_update(self, build: impl Build<OsConfigPatchDeploymentPatchConfigWindowsUpdate>) -> Self { nest(self, "windows_update", build) }
 
-    /// Yum update settings. Use this setting to override the default yum patch rules.
-    ///
-    /// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn yum(self, build: impl rt::Build<OsConfigPatchDeploymentPatchConfigYum>) -> Self { rt::nest(self, "yum", build) }
+	/// Yum update settings. Use this setting to override the default yum patch rules.
+	///
+	/// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn yum(self, build: impl Build<OsConfigPatchDeploymentPatchConfigYum>) -> Self { nest(self, "yum", build) }
 
-    /// zypper update settings. Use this setting to override the default zypper patch rules.
-    ///
-    /// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zypper(self, build: impl rt::Build<OsConfigPatchDeploymentPatchConfigZypper>) -> Self { rt::nest(self, "zypper", build) }
+	/// zypper update settings. Use this setting to override the default zypper patch rules.
+	///
+	/// Rule: `apt` or `goo` or `post_step` or `pre_step` or `reboot_config` or `skip_unpatchable_vms` or `windows_update` or `yum` or `zypper` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zypper(self, build: impl Build<OsConfigPatchDeploymentPatchConfigZypper>) -> Self { nest(self, "zypper", build) }
 }
 
 impl OsConfigPatchDeploymentPatchConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("apt").list().block::<OsConfigPatchDeploymentPatchConfigAptOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &[ "apt", "goo", "post_step", "pre_step", "reboot_config", "skip_unpatchable_vms", "windows_update", "yum", "zypper", ]), ]),
-        rt::optional("goo").list().block::<OsConfigPatchDeploymentPatchConfigGooOutputReference>().items(0, 1),
-        rt::optional("mig_instances_allowed"),
-        rt::optional("post_step").list().block::<OsConfigPatchDeploymentPatchConfigPostStepOutputReference>().items(0, 1),
-        rt::optional("pre_step").list().block::<OsConfigPatchDeploymentPatchConfigPostStepOutputReference>().items(0, 1),
-        rt::optional("reboot_config").rules(&[ rt::Rule::Values(OsConfigPatchDeploymentPatchConfigRebootConfig::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("skip_unpatchable_vms"),
-        rt::optional("windows_update").list().block::<OsConfigPatchDeploymentPatchConfigWindowsUpdateOutputReference>().items(0, 1),
-        rt::optional("yum").list().block::<OsConfigPatchDeploymentPatchConfigYumOutputReference>().items(0, 1),
-        rt::optional("zypper").list().block::<OsConfigPatchDeploymentPatchConfigZypperOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("apt").list().block::<OsConfigPatchDeploymentPatchConfigAptOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["apt", "goo", "post_step", "pre_step", "reboot_config", "skip_unpatchable_vms", "windows_update", "yum", "zypper"])]),
+		optional("goo").list().block::<OsConfigPatchDeploymentPatchConfigGooOutputReference>().items(0, 1),
+		optional("mig_instances_allowed"),
+		optional("post_step").list().block::<OsConfigPatchDeploymentPatchConfigPostStepOutputReference>().items(0, 1),
+		optional("pre_step").list().block::<OsConfigPatchDeploymentPatchConfigPostStepOutputReference>().items(0, 1),
+		optional("reboot_config").rules(&[rt::Rule::Values(OsConfigPatchDeploymentPatchConfigRebootConfig::VALUES), rt::Rule::MayBeEmpty]),
+		optional("skip_unpatchable_vms"),
+		optional("windows_update").list().block::<OsConfigPatchDeploymentPatchConfigWindowsUpdateOutputReference>().items(0, 1),
+		optional("yum").list().block::<OsConfigPatchDeploymentPatchConfigYumOutputReference>().items(0, 1),
+		optional("zypper").list().block::<OsConfigPatchDeploymentPatchConfigZypperOutputReference>().items(0, 1),
+	];
 
-    /// Apt update settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn apt(&self) -> OsConfigPatchDeploymentPatchConfigAptOutputReference { rt::get(self, "apt") }
+	/// Apt update settings.
+	#[inline]
+	pub fn apt(&self) -> OsConfigPatchDeploymentPatchConfigAptOutputReference { get(self, "apt") }
 
-    /// goo update settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn goo(&self) -> OsConfigPatchDeploymentPatchConfigGooOutputReference { rt::get(self, "goo") }
+	/// goo update settings.
+	#[inline]
+	pub fn goo(&self) -> OsConfigPatchDeploymentPatchConfigGooOutputReference { get(self, "goo") }
 
-    /// Allows the patch job to run on Managed instance groups (MIGs).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn mig_instances_allowed(&self) -> rt::Token<bool> { rt::get(self, "mig_instances_allowed") }
+	/// Allows the patch job to run on Managed instance groups (MIGs).
+	#[inline]
+	pub fn mig_instances_allowed(&self) -> Token<bool> { get(self, "mig_instances_allowed") }
 
-    /// The ExecStep to run after the patch update.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn post_step(&self) -> OsConfigPatchDeploymentPatchConfigPostStepOutputReference { rt::get(self, "post_step") }
+	/// The ExecStep to run after the patch update.
+	#[inline]
+	pub fn post_step(&self) -> OsConfigPatchDeploymentPatchConfigPostStepOutputReference { get(self, "post_step") }
 
-    /// The ExecStep to run before the patch update.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pre_step(&self) -> OsConfigPatchDeploymentPatchConfigPostStepOutputReference { rt::get(self, "pre_step") }
+	/// The ExecStep to run before the patch update.
+	#[inline]
+	pub fn pre_step(&self) -> OsConfigPatchDeploymentPatchConfigPostStepOutputReference { get(self, "pre_step") }
 
-    /// Post-patch reboot settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reboot_config(&self) -> rt::Token<String> { rt::get(self, "reboot_config") }
+	/// Post-patch reboot settings.
+	#[inline]
+	pub fn reboot_config(&self) -> Token<String> { get(self, "reboot_config") }
 
-    /// Enables enhanced reporting for the patch job:
-    ///
-    /// Optional.
-    #[inline]
-    pub fn skip_unpatchable_vms(&self) -> rt::Token<bool> { rt::get(self, "skip_unpatchable_vms") }
+	/// Enables enhanced reporting for the patch job:
+	#[inline]
+	pub fn skip_unpatchable_vms(&self) -> Token<bool> { get(self, "skip_unpatchable_vms") }
 
-    /// Windows update settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn windows_update(&self) -> OsConfigPatchDeploymentPatchConfigWindowsUpdateOutputReference { rt::get(self, "windows_update") }
+	/// Windows update settings.
+	#[inline]
+	pub fn windows_update(&self) -> OsConfigPatchDeploymentPatchConfigWindowsUpdateOutputReference { get(self, "windows_update") }
 
-    /// Yum update settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn yum(&self) -> OsConfigPatchDeploymentPatchConfigYumOutputReference { rt::get(self, "yum") }
+	/// Yum update settings.
+	#[inline]
+	pub fn yum(&self) -> OsConfigPatchDeploymentPatchConfigYumOutputReference { get(self, "yum") }
 
-    /// zypper update settings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zypper(&self) -> OsConfigPatchDeploymentPatchConfigZypperOutputReference { rt::get(self, "zypper") }
+	/// zypper update settings.
+	#[inline]
+	pub fn zypper(&self) -> OsConfigPatchDeploymentPatchConfigZypperOutputReference { get(self, "zypper") }
 }
 
 /// The values of `reboot_config`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum OsConfigPatchDeploymentPatchConfigRebootConfig {
-    /// `ALWAYS`
-    Always,
-    /// `DEFAULT`
-    Default,
-    /// `NEVER`
-    Never,
+	/// `ALWAYS`
+	Always,
+	/// `DEFAULT`
+	Default,
+	/// `NEVER`
+	Never,
 }
 rt::values!(OsConfigPatchDeploymentPatchConfigRebootConfig, ["ALWAYS", "DEFAULT", "NEVER"]);
 
 rt::shape!(OsConfigPatchDeploymentRecurringScheduleOutputReference, OsConfigPatchDeploymentRecurringSchedule, R0 = required::time_of_day, R1 = required::time_zone);
 
 impl<R0, R1> OsConfigPatchDeploymentRecurringSchedule<(R0, R1)> {
-    /// Time of the day to run a recurring deployment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn time_of_day(self, build: impl rt::Build<OsConfigPatchDeploymentRecurringScheduleTimeOfDay>) -> OsConfigPatchDeploymentRecurringSchedule<(rt::Given, R1)> { rt::nest(self, "time_of_day", build) }
+	/// Time of the day to run a recurring deployment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn time_of_day(self, build: impl Build<OsConfigPatchDeploymentRecurringScheduleTimeOfDay>) -> OsConfigPatchDeploymentRecurringSchedule<(rt::Given, R1)> { nest(self, "time_of_day", build) }
 
-    /// Defines the time zone that timeOfDay is relative to. The rules for daylight saving time are determined by
-    /// the chosen time zone.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn time_zone(self, build: impl rt::Build<OsConfigPatchDeploymentRecurringScheduleTimeZone>) -> OsConfigPatchDeploymentRecurringSchedule<(R0, rt::Given)> { rt::nest(self, "time_zone", build) }
+	/// Defines the time zone that timeOfDay is relative to. The rules for daylight saving time are determined by
+	/// the chosen time zone.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn time_zone(self, build: impl Build<OsConfigPatchDeploymentRecurringScheduleTimeZone>) -> OsConfigPatchDeploymentRecurringSchedule<(R0, rt::Given)> { nest(self, "time_zone", build) }
 }
 
 impl<S> OsConfigPatchDeploymentRecurringSchedule<S> {
-    /// The end time at which a recurring patch deployment schedule is no longer active. A timestamp in RFC3339 UTC "Zulu"
-    /// format, accurate to nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn end_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "end_time", value) }
+	/// The end time at which a recurring patch deployment schedule is no longer active. A timestamp in RFC3339 UTC "Zulu"
+	/// format, accurate to nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn end_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "end_time", value) }
 
-    /// Schedule with monthly executions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn monthly(self, build: impl rt::Build<OsConfigPatchDeploymentRecurringScheduleMonthly>) -> Self { rt::nest(self, "monthly", build) }
+	/// Schedule with monthly executions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn monthly(self, build: impl Build<OsConfigPatchDeploymentRecurringScheduleMonthly>) -> Self { nest(self, "monthly", build) }
 
-    /// The time that the recurring schedule becomes effective. Defaults to createTime of the patch deployment. A
-    /// timestamp in RFC3339 UTC "Zulu" format, accurate to nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "start_time", value) }
+	/// The time that the recurring schedule becomes effective. Defaults to createTime of the patch deployment. A
+	/// timestamp in RFC3339 UTC "Zulu" format, accurate to nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn start_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "start_time", value) }
 
-    /// Schedule with weekly executions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn weekly(self, build: impl rt::Build<OsConfigPatchDeploymentRecurringScheduleWeekly>) -> Self { rt::nest(self, "weekly", build) }
+	/// Schedule with weekly executions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn weekly(self, build: impl Build<OsConfigPatchDeploymentRecurringScheduleWeekly>) -> Self { nest(self, "weekly", build) }
 }
 
 impl OsConfigPatchDeploymentRecurringScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_time"),
-        rt::computed("last_execute_time"),
-        rt::optional("monthly").list().block::<OsConfigPatchDeploymentRecurringScheduleMonthlyOutputReference>().items(0, 1),
-        rt::computed("next_execute_time"),
-        rt::optional("start_time"),
-        rt::required("time_of_day").list().block::<OsConfigPatchDeploymentRecurringScheduleTimeOfDayOutputReference>().items(1, 1),
-        rt::required("time_zone").list().block::<OsConfigPatchDeploymentRecurringScheduleTimeZoneOutputReference>().items(1, 1),
-        rt::optional("weekly").list().block::<OsConfigPatchDeploymentRecurringScheduleWeeklyOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("end_time"),
+		computed("last_execute_time"),
+		optional("monthly").list().block::<OsConfigPatchDeploymentRecurringScheduleMonthlyOutputReference>().items(0, 1),
+		computed("next_execute_time"),
+		optional("start_time"),
+		required("time_of_day").list().block::<OsConfigPatchDeploymentRecurringScheduleTimeOfDayOutputReference>().items(1, 1),
+		required("time_zone").list().block::<OsConfigPatchDeploymentRecurringScheduleTimeZoneOutputReference>().items(1, 1),
+		optional("weekly").list().block::<OsConfigPatchDeploymentRecurringScheduleWeeklyOutputReference>().items(0, 1),
+	];
 
-    /// The end time at which a recurring patch deployment schedule is no longer active.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	/// The end time at which a recurring patch deployment schedule is no longer active.
+	#[inline]
+	pub fn end_time(&self) -> Token<String> { get(self, "end_time") }
 
-    /// The time the last patch job ran successfully. A timestamp in RFC3339 UTC "Zulu" format, accurate to
-    /// nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_execute_time(&self) -> rt::Token<String> { rt::get(self, "last_execute_time") }
+	/// The time the last patch job ran successfully. A timestamp in RFC3339 UTC "Zulu" format, accurate to
+	/// nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_execute_time(&self) -> Token<String> { get(self, "last_execute_time") }
 
-    /// Schedule with monthly executions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn monthly(&self) -> OsConfigPatchDeploymentRecurringScheduleMonthlyOutputReference { rt::get(self, "monthly") }
+	/// Schedule with monthly executions.
+	#[inline]
+	pub fn monthly(&self) -> OsConfigPatchDeploymentRecurringScheduleMonthlyOutputReference { get(self, "monthly") }
 
-    /// The time the next patch job is scheduled to run. A timestamp in RFC3339 UTC "Zulu" format, accurate to
-    /// nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn next_execute_time(&self) -> rt::Token<String> { rt::get(self, "next_execute_time") }
+	/// The time the next patch job is scheduled to run. A timestamp in RFC3339 UTC "Zulu" format, accurate to
+	/// nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn next_execute_time(&self) -> Token<String> { get(self, "next_execute_time") }
 
-    /// The time that the recurring schedule becomes effective.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	/// The time that the recurring schedule becomes effective.
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 
-    /// Time of the day to run a recurring deployment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn time_of_day(&self) -> OsConfigPatchDeploymentRecurringScheduleTimeOfDayOutputReference { rt::get(self, "time_of_day") }
+	/// Time of the day to run a recurring deployment.
+	#[inline]
+	pub fn time_of_day(&self) -> OsConfigPatchDeploymentRecurringScheduleTimeOfDayOutputReference { get(self, "time_of_day") }
 
-    /// Defines the time zone that timeOfDay is relative to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn time_zone(&self) -> OsConfigPatchDeploymentRecurringScheduleTimeZoneOutputReference { rt::get(self, "time_zone") }
+	/// Defines the time zone that timeOfDay is relative to.
+	#[inline]
+	pub fn time_zone(&self) -> OsConfigPatchDeploymentRecurringScheduleTimeZoneOutputReference { get(self, "time_zone") }
 
-    /// Schedule with weekly executions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn weekly(&self) -> OsConfigPatchDeploymentRecurringScheduleWeeklyOutputReference { rt::get(self, "weekly") }
+	/// Schedule with weekly executions.
+	#[inline]
+	pub fn weekly(&self) -> OsConfigPatchDeploymentRecurringScheduleWeeklyOutputReference { get(self, "weekly") }
 }
 
 rt::shape!(OsConfigPatchDeploymentRolloutOutputReference, OsConfigPatchDeploymentRollout, R0 = required::disruption_budget, R1 = required::mode);
 
 impl<R0, R1> OsConfigPatchDeploymentRollout<(R0, R1)> {
-    /// The maximum number (or percentage) of VMs per zone to disrupt at any given moment. The number of VMs
-    /// calculated from multiplying the percentage by the total number of VMs in a zone is rounded up. During
-    /// patching, a VM is considered disrupted from the time the agent is notified to begin until patching has
-    /// completed. This disruption time includes the time to complete reboot and any post-patch steps. A VM
-    /// contributes to the disruption budget if its patching operation fails either when applying the patches,
-    /// running pre or post patch steps, or if it fails to respond with a success notification before timing out.
-    /// VMs that are not running or do not have an active agent do not count toward this disruption budget. For
-    /// zone-by-zone rollouts, if the disruption budget in a zone is exceeded, the patch job stops, because
-    /// continuing to the next zone requires completion of the patch process in the previous zone. For example, if
-    /// the disruption budget has a fixed value of 10, and 8 VMs fail to patch in the current zone, the patch job
-    /// continues to patch 2 VMs at a time until the zone is completed. When that zone is completed successfully,
-    /// patching begins with 10 VMs at a time in the next zone. If 10 VMs in the next zone fail to patch, the patch
-    /// job stops.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn disruption_budget(self, build: impl rt::Build<OsConfigPatchDeploymentRolloutDisruptionBudget>) -> OsConfigPatchDeploymentRollout<(rt::Given, R1)> { rt::nest(self, "disruption_budget", build) }
+	/// The maximum number (or percentage) of VMs per zone to disrupt at any given moment. The number of VMs
+	/// calculated from multiplying the percentage by the total number of VMs in a zone is rounded up. During
+	/// patching, a VM is considered disrupted from the time the agent is notified to begin until patching has
+	/// completed. This disruption time includes the time to complete reboot and any post-patch steps. A VM
+	/// contributes to the disruption budget if its patching operation fails either when applying the patches,
+	/// running pre or post patch steps, or if it fails to respond with a success notification before timing out.
+	/// VMs that are not running or do not have an active agent do not count toward this disruption budget. For
+	/// zone-by-zone rollouts, if the disruption budget in a zone is exceeded, the patch job stops, because
+	/// continuing to the next zone requires completion of the patch process in the previous zone. For example, if
+	/// the disruption budget has a fixed value of 10, and 8 VMs fail to patch in the current zone, the patch job
+	/// continues to patch 2 VMs at a time until the zone is completed. When that zone is completed successfully,
+	/// patching begins with 10 VMs at a time in the next zone. If 10 VMs in the next zone fail to patch, the patch
+	/// job stops.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn disruption_budget(self, build: impl Build<OsConfigPatchDeploymentRolloutDisruptionBudget>) -> OsConfigPatchDeploymentRollout<(rt::Given, R1)> { nest(self, "disruption_budget", build) }
 
-    /// Mode of the patch rollout. Possible values: \["ZONE_BY_ZONE", "CONCURRENT_ZONES"\]
-    ///
-    /// Takes a [`OsConfigPatchDeploymentRolloutMode`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigPatchDeploymentRollout<(R0, rt::Given)> { rt::set(self, "mode", value) }
+	/// Mode of the patch rollout. Possible values: \["ZONE_BY_ZONE", "CONCURRENT_ZONES"\]
+	///
+	/// Takes a [`OsConfigPatchDeploymentRolloutMode`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>>) -> OsConfigPatchDeploymentRollout<(R0, rt::Given)> { set(self, "mode", value) }
 }
 
 impl OsConfigPatchDeploymentRolloutOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("disruption_budget").list().block::<OsConfigPatchDeploymentRolloutDisruptionBudgetOutputReference>().items(1, 1),
-        rt::required("mode").rules(&[rt::Rule::Values(OsConfigPatchDeploymentRolloutMode::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("disruption_budget").list().block::<OsConfigPatchDeploymentRolloutDisruptionBudgetOutputReference>().items(1, 1),
+		required("mode").rules(&[rt::Rule::Values(OsConfigPatchDeploymentRolloutMode::VALUES)]),
+	];
 
-    /// The maximum number (or percentage) of VMs per zone to disrupt at any given moment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn disruption_budget(&self) -> OsConfigPatchDeploymentRolloutDisruptionBudgetOutputReference { rt::get(self, "disruption_budget") }
+	/// The maximum number (or percentage) of VMs per zone to disrupt at any given moment.
+	#[inline]
+	pub fn disruption_budget(&self) -> OsConfigPatchDeploymentRolloutDisruptionBudgetOutputReference { get(self, "disruption_budget") }
 
-    /// Mode of the patch rollout.
-    ///
-    /// Required.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Mode of the patch rollout.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum OsConfigPatchDeploymentRolloutMode {
-    /// `CONCURRENT_ZONES`
-    ConcurrentZones,
-    /// `ZONE_BY_ZONE`
-    ZoneByZone,
+	/// `CONCURRENT_ZONES`
+	ConcurrentZones,
+	/// `ZONE_BY_ZONE`
+	ZoneByZone,
 }
 rt::values!(OsConfigPatchDeploymentRolloutMode, ["CONCURRENT_ZONES", "ZONE_BY_ZONE"]);
 
 rt::shape!(OsConfigPatchDeploymentTimeoutsOutputReference, OsConfigPatchDeploymentTimeouts);
 
 impl<S> OsConfigPatchDeploymentTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 }
 
 impl OsConfigPatchDeploymentTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 }
 
 rt::shape!(OsConfigPatchDeploymentInstanceFilterGroupLabelsOutputReference, OsConfigPatchDeploymentInstanceFilterGroupLabels, R0 = required::labels);
 
 impl<R0> OsConfigPatchDeploymentInstanceFilterGroupLabels<(R0,)> {
-    /// Compute Engine instance labels that must be present for a VM instance to be targeted by this filter
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>>) -> OsConfigPatchDeploymentInstanceFilterGroupLabels<(rt::Given,)> { rt::set(self, "labels", value) }
+	/// Compute Engine instance labels that must be present for a VM instance to be targeted by this filter
+	///
+	/// Required.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>>) -> OsConfigPatchDeploymentInstanceFilterGroupLabels<(rt::Given,)> { set(self, "labels", value) }
 }
 
 impl OsConfigPatchDeploymentInstanceFilterGroupLabelsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("labels").map()];
+	const TABLE: &[rt::Member] = &[required("labels").map()];
 
-    /// Compute Engine instance labels that must be present for a VM instance to be targeted by this filter
-    ///
-    /// Required.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Compute Engine instance labels that must be present for a VM instance to be targeted by this filter
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 }
 
 rt::shape!(OsConfigPatchDeploymentPatchConfigAptOutputReference, OsConfigPatchDeploymentPatchConfigApt);
 
 impl<S> OsConfigPatchDeploymentPatchConfigApt<S> {
-    /// List of packages to exclude from update. These packages will be excluded.
-    ///
-    /// Rule: `excludes` or `exclusive_packages` or `type` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn excludes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "excludes", value) }
+	/// List of packages to exclude from update. These packages will be excluded.
+	///
+	/// Rule: `excludes` or `exclusive_packages` or `type` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn excludes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "excludes", value) }
 
-    /// An exclusive list of packages to be updated. These are the only packages that will be updated. If these
-    /// packages are not installed, they will be ignored. This field cannot be specified with any other patch
-    /// configuration fields.
-    ///
-    /// Rule: `excludes` or `exclusive_packages` or `type` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclusive_packages(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclusive_packages", value) }
+	/// An exclusive list of packages to be updated. These are the only packages that will be updated. If these
+	/// packages are not installed, they will be ignored. This field cannot be specified with any other patch
+	/// configuration fields.
+	///
+	/// Rule: `excludes` or `exclusive_packages` or `type` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclusive_packages(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exclusive_packages", value) }
 
-    /// By changing the type to DIST, the patching is performed using apt-get dist-upgrade instead. Possible values: \["DIST", "UPGRADE"\]
-    ///
-    /// Takes a [`OsConfigPatchDeploymentPatchConfigAptType`]. Rule: `excludes` or `exclusive_packages` or `type` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// By changing the type to DIST, the patching is performed using apt-get dist-upgrade instead. Possible values: \["DIST", "UPGRADE"\]
+	///
+	/// Takes a [`OsConfigPatchDeploymentPatchConfigAptType`]. Rule: `excludes` or `exclusive_packages` or `type` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl OsConfigPatchDeploymentPatchConfigAptOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("excludes").list().rules(&[rt::Rule::Needs("", &["excludes", "exclusive_packages", "type"])]),
-        rt::optional("exclusive_packages").list(),
-        rt::optional("type").rules(&[ rt::Rule::Values(OsConfigPatchDeploymentPatchConfigAptType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("excludes").list().rules(&[rt::Rule::Needs("", &["excludes", "exclusive_packages", "type"])]),
+		optional("exclusive_packages").list(),
+		optional("type").rules(&[rt::Rule::Values(OsConfigPatchDeploymentPatchConfigAptType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// List of packages to exclude from update.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn excludes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "excludes") }
+	/// List of packages to exclude from update.
+	#[inline]
+	pub fn excludes(&self) -> List<Token<String>> { get(self, "excludes") }
 
-    /// An exclusive list of packages to be updated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclusive_packages(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exclusive_packages") }
+	/// An exclusive list of packages to be updated.
+	#[inline]
+	pub fn exclusive_packages(&self) -> List<Token<String>> { get(self, "exclusive_packages") }
 
-    /// By changing the type to DIST, the patching is performed using apt-get dist-upgrade instead.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// By changing the type to DIST, the patching is performed using apt-get dist-upgrade instead.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum OsConfigPatchDeploymentPatchConfigAptType {
-    /// `DIST`
-    Dist,
-    /// `UPGRADE`
-    Upgrade,
+	/// `DIST`
+	Dist,
+	/// `UPGRADE`
+	Upgrade,
 }
 rt::values!(OsConfigPatchDeploymentPatchConfigAptType, ["DIST", "UPGRADE"]);
 
 rt::shape!(OsConfigPatchDeploymentPatchConfigGooOutputReference, OsConfigPatchDeploymentPatchConfigGoo, R0 = required::enabled);
 
 impl<R0> OsConfigPatchDeploymentPatchConfigGoo<(R0,)> {
-    /// goo update settings. Use this setting to override the default goo patch rules.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> OsConfigPatchDeploymentPatchConfigGoo<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// goo update settings. Use this setting to override the default goo patch rules.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> OsConfigPatchDeploymentPatchConfigGoo<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl OsConfigPatchDeploymentPatchConfigGooOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enabled")];
+	const TABLE: &[rt::Member] = &[required("enabled")];
 
-    /// goo update settings.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// goo update settings.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(OsConfigPatchDeploymentPatchConfigPostStepOutputReference, OsConfigPatchDeploymentPatchConfigPostStep);
 
 impl<S> OsConfigPatchDeploymentPatchConfigPostStep<S> {
-    /// The ExecStepConfig for all Linux VMs targeted by the PatchJob.
-    ///
-    /// Rule: `linux_exec_step_config` or `windows_exec_step_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn linux_exec_step_config(self, build: impl rt::Build<OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfig>) -> Self { rt::nest(self, "linux_exec_step_config", build) }
+	/// The ExecStepConfig for all Linux VMs targeted by the PatchJob.
+	///
+	/// Rule: `linux_exec_step_config` or `windows_exec_step_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn linux_exec_step_config(self, build: impl Build<OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfig>) -> Self { nest(self, "linux_exec_step_config", build) }
 
-    /// The ExecStepConfig for all Windows VMs targeted by the PatchJob.
-    ///
-    /// Rule: `linux_exec_step_config` or `windows_exec_step_config` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn windows_exec_step_config(self, build: impl rt::Build<OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfig>) -> Self { rt::nest(self, "windows_exec_step_config", build) }
+	/// The ExecStepConfig for all Windows VMs targeted by the PatchJob.
+	///
+	/// Rule: `linux_exec_step_config` or `windows_exec_step_config` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn windows_exec_step_config(self, build: impl Build<OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfig>) -> Self { nest(self, "windows_exec_step_config", build) }
 }
 
 impl OsConfigPatchDeploymentPatchConfigPostStepOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("linux_exec_step_config").list().block::<OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &["linux_exec_step_config", "windows_exec_step_config"]), ]),
-        rt::optional("windows_exec_step_config").list().block::<OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("linux_exec_step_config").list().block::<OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["linux_exec_step_config", "windows_exec_step_config"])]),
+		optional("windows_exec_step_config").list().block::<OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference>().items(0, 1),
+	];
 
-    /// The ExecStepConfig for all Linux VMs targeted by the PatchJob.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn linux_exec_step_config(&self) -> OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference { rt::get(self, "linux_exec_step_config") }
+	/// The ExecStepConfig for all Linux VMs targeted by the PatchJob.
+	#[inline]
+	pub fn linux_exec_step_config(&self) -> OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference { get(self, "linux_exec_step_config") }
 
-    /// The ExecStepConfig for all Windows VMs targeted by the PatchJob.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn windows_exec_step_config(&self) -> OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference { rt::get(self, "windows_exec_step_config") }
+	/// The ExecStepConfig for all Windows VMs targeted by the PatchJob.
+	#[inline]
+	pub fn windows_exec_step_config(&self) -> OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference { get(self, "windows_exec_step_config") }
 }
 
 rt::shape!(OsConfigPatchDeploymentPatchConfigWindowsUpdateOutputReference, OsConfigPatchDeploymentPatchConfigWindowsUpdate);
 
 impl<S> OsConfigPatchDeploymentPatchConfigWindowsUpdate<S> {
-    /// Only apply updates of these windows update classifications. If empty, all updates are applied. Possible
-    /// values: \["CRITICAL", "SECURITY", "DEFINITION", "DRIVER", "FEATURE_PACK", "SERVICE_PACK", "TOOL", "UPDATE_ROLLUP", "UPDATE"\]
-    ///
-    /// Takes a [`OsConfigPatchDeploymentPatchConfigWindowsUpdateClassifications`]. Rule: at most one of `classifications`, `exclusive_patches`. Rule: `classifications` or `excludes` or `exclusive_patches` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn classifications(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "classifications", value) }
+	/// Only apply updates of these windows update classifications. If empty, all updates are applied. Possible
+	/// values: \["CRITICAL", "SECURITY", "DEFINITION", "DRIVER", "FEATURE_PACK", "SERVICE_PACK", "TOOL", "UPDATE_ROLLUP", "UPDATE"\]
+	///
+	/// Takes a [`OsConfigPatchDeploymentPatchConfigWindowsUpdateClassifications`]. Rule: at most one of `classifications`, `exclusive_patches`. Rule: `classifications` or `excludes` or `exclusive_patches` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn classifications(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "classifications", value) }
 
-    /// List of KBs to exclude from update.
-    ///
-    /// Rule: `classifications` or `excludes` or `exclusive_patches` must be set. Rule: at most one of `excludes`, `exclusive_patches`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn excludes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "excludes", value) }
+	/// List of KBs to exclude from update.
+	///
+	/// Rule: `classifications` or `excludes` or `exclusive_patches` must be set. Rule: at most one of `excludes`, `exclusive_patches`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn excludes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "excludes", value) }
 
-    /// An exclusive list of kbs to be updated. These are the only patches that will be updated. This field must not
-    /// be used with other patch configurations.
-    ///
-    /// Rule: at most one of `classifications`, `exclusive_patches`. Rule: `classifications` or `excludes` or `exclusive_patches` must be set. Rule: at most one of `excludes`, `exclusive_patches`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclusive_patches(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclusive_patches", value) }
+	/// An exclusive list of kbs to be updated. These are the only patches that will be updated. This field must not
+	/// be used with other patch configurations.
+	///
+	/// Rule: at most one of `classifications`, `exclusive_patches`. Rule: `classifications` or `excludes` or `exclusive_patches` must be set. Rule: at most one of `excludes`, `exclusive_patches`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclusive_patches(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exclusive_patches", value) }
 }
 
 impl OsConfigPatchDeploymentPatchConfigWindowsUpdateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("classifications").list().rules(&[ rt::Rule::Values(OsConfigPatchDeploymentPatchConfigWindowsUpdateClassifications::VALUES), rt::Rule::AtMostOne(&["classifications", "exclusive_patches"]), rt::Rule::Needs("", &["classifications", "excludes", "exclusive_patches"]), ]),
-        rt::optional("excludes").list().rules(&[rt::Rule::AtMostOne(&["excludes", "exclusive_patches"])]),
-        rt::optional("exclusive_patches").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("classifications").list().rules(&[rt::Rule::Values(OsConfigPatchDeploymentPatchConfigWindowsUpdateClassifications::VALUES), rt::Rule::AtMostOne(&["classifications", "exclusive_patches"]), rt::Rule::Needs("", &["classifications", "excludes", "exclusive_patches"])]),
+		optional("excludes").list().rules(&[rt::Rule::AtMostOne(&["excludes", "exclusive_patches"])]),
+		optional("exclusive_patches").list(),
+	];
 
-    /// Only apply updates of these windows update classifications.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn classifications(&self) -> rt::List<rt::Token<String>> { rt::get(self, "classifications") }
+	/// Only apply updates of these windows update classifications.
+	#[inline]
+	pub fn classifications(&self) -> List<Token<String>> { get(self, "classifications") }
 
-    /// List of KBs to exclude from update.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn excludes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "excludes") }
+	/// List of KBs to exclude from update.
+	#[inline]
+	pub fn excludes(&self) -> List<Token<String>> { get(self, "excludes") }
 
-    /// An exclusive list of kbs to be updated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclusive_patches(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exclusive_patches") }
+	/// An exclusive list of kbs to be updated.
+	#[inline]
+	pub fn exclusive_patches(&self) -> List<Token<String>> { get(self, "exclusive_patches") }
 }
 
 /// The values of `classifications`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum OsConfigPatchDeploymentPatchConfigWindowsUpdateClassifications {
-    /// `CRITICAL`
-    Critical,
-    /// `DEFINITION`
-    Definition,
-    /// `DRIVER`
-    Driver,
-    /// `FEATURE_PACK`
-    FeaturePack,
-    /// `SECURITY`
-    Security,
-    /// `SERVICE_PACK`
-    ServicePack,
-    /// `TOOL`
-    Tool,
-    /// `UPDATE`
-    Update,
-    /// `UPDATE_ROLLUP`
-    UpdateRollup,
+	/// `CRITICAL`
+	Critical,
+	/// `DEFINITION`
+	Definition,
+	/// `DRIVER`
+	Driver,
+	/// `FEATURE_PACK`
+	FeaturePack,
+	/// `SECURITY`
+	Security,
+	/// `SERVICE_PACK`
+	ServicePack,
+	/// `TOOL`
+	Tool,
+	/// `UPDATE`
+	Update,
+	/// `UPDATE_ROLLUP`
+	UpdateRollup,
 }
 rt::values!(OsConfigPatchDeploymentPatchConfigWindowsUpdateClassifications, ["CRITICAL", "DEFINITION", "DRIVER", "FEATURE_PACK", "SECURITY", "SERVICE_PACK", "TOOL", "UPDATE", "UPDATE_ROLLUP"]);
 
 rt::shape!(OsConfigPatchDeploymentPatchConfigYumOutputReference, OsConfigPatchDeploymentPatchConfigYum);
 
 impl<S> OsConfigPatchDeploymentPatchConfigYum<S> {
-    /// List of packages to exclude from update. These packages will be excluded.
-    ///
-    /// Rule: `excludes` or `exclusive_packages` or `minimal` or `security` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn excludes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "excludes", value) }
+	/// List of packages to exclude from update. These packages will be excluded.
+	///
+	/// Rule: `excludes` or `exclusive_packages` or `minimal` or `security` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn excludes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "excludes", value) }
 
-    /// An exclusive list of packages to be updated. These are the only packages that will be updated. If these
-    /// packages are not installed, they will be ignored. This field cannot be specified with any other patch
-    /// configuration fields.
-    ///
-    /// Rule: `excludes` or `exclusive_packages` or `minimal` or `security` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclusive_packages(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclusive_packages", value) }
+	/// An exclusive list of packages to be updated. These are the only packages that will be updated. If these
+	/// packages are not installed, they will be ignored. This field cannot be specified with any other patch
+	/// configuration fields.
+	///
+	/// Rule: `excludes` or `exclusive_packages` or `minimal` or `security` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclusive_packages(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exclusive_packages", value) }
 
-    /// Will cause patch to run yum update-minimal instead.
-    ///
-    /// Rule: `excludes` or `exclusive_packages` or `minimal` or `security` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minimal(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "minimal", value) }
+	/// Will cause patch to run yum update-minimal instead.
+	///
+	/// Rule: `excludes` or `exclusive_packages` or `minimal` or `security` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minimal(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "minimal", value) }
 
-    /// Adds the --security flag to yum update. Not supported on all platforms.
-    ///
-    /// Rule: `excludes` or `exclusive_packages` or `minimal` or `security` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "security", value) }
+	/// Adds the --security flag to yum update. Not supported on all platforms.
+	///
+	/// Rule: `excludes` or `exclusive_packages` or `minimal` or `security` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "security", value) }
 }
 
 impl OsConfigPatchDeploymentPatchConfigYumOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("excludes").list().rules(&[ rt::Rule::Needs("", &["excludes", "exclusive_packages", "minimal", "security"]), ]),
-        rt::optional("exclusive_packages").list(),
-        rt::optional("minimal"),
-        rt::optional("security"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("excludes").list().rules(&[rt::Rule::Needs("", &["excludes", "exclusive_packages", "minimal", "security"])]),
+		optional("exclusive_packages").list(),
+		optional("minimal"),
+		optional("security"),
+	];
 
-    /// List of packages to exclude from update.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn excludes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "excludes") }
+	/// List of packages to exclude from update.
+	#[inline]
+	pub fn excludes(&self) -> List<Token<String>> { get(self, "excludes") }
 
-    /// An exclusive list of packages to be updated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclusive_packages(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exclusive_packages") }
+	/// An exclusive list of packages to be updated.
+	#[inline]
+	pub fn exclusive_packages(&self) -> List<Token<String>> { get(self, "exclusive_packages") }
 
-    /// Will cause patch to run yum update-minimal instead.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minimal(&self) -> rt::Token<bool> { rt::get(self, "minimal") }
+	/// Will cause patch to run yum update-minimal instead.
+	#[inline]
+	pub fn minimal(&self) -> Token<bool> { get(self, "minimal") }
 
-    /// Adds the --security flag to yum update.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security(&self) -> rt::Token<bool> { rt::get(self, "security") }
+	/// Adds the --security flag to yum update.
+	#[inline]
+	pub fn security(&self) -> Token<bool> { get(self, "security") }
 }
 
 rt::shape!(OsConfigPatchDeploymentPatchConfigZypperOutputReference, OsConfigPatchDeploymentPatchConfigZypper);
 
 impl<S> OsConfigPatchDeploymentPatchConfigZypper<S> {
-    /// Install only patches with these categories. Common categories include security, recommended, and feature.
-    ///
-    /// Rule: `categories` or `excludes` or `exclusive_patches` or `severities` or `with_optional` or `with_update` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn categories(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "categories", value) }
+	/// Install only patches with these categories. Common categories include security, recommended, and feature.
+	///
+	/// Rule: `categories` or `excludes` or `exclusive_patches` or `severities` or `with_optional` or `with_update` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn categories(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "categories", value) }
 
-    /// List of packages to exclude from update.
-    ///
-    /// Rule: `categories` or `excludes` or `exclusive_patches` or `severities` or `with_optional` or `with_update` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn excludes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "excludes", value) }
+	/// List of packages to exclude from update.
+	///
+	/// Rule: `categories` or `excludes` or `exclusive_patches` or `severities` or `with_optional` or `with_update` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn excludes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "excludes", value) }
 
-    /// An exclusive list of patches to be updated. These are the only patches that will be installed using 'zypper
-    /// patch patch:' command. This field must not be used with any other patch configuration fields.
-    ///
-    /// Rule: `categories` or `excludes` or `exclusive_patches` or `severities` or `with_optional` or `with_update` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclusive_patches(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "exclusive_patches", value) }
+	/// An exclusive list of patches to be updated. These are the only patches that will be installed using 'zypper
+	/// patch patch:' command. This field must not be used with any other patch configuration fields.
+	///
+	/// Rule: `categories` or `excludes` or `exclusive_patches` or `severities` or `with_optional` or `with_update` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclusive_patches(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "exclusive_patches", value) }
 
-    /// Install only patches with these severities. Common severities include critical, important, moderate, and
-    /// low.
-    ///
-    /// Rule: `categories` or `excludes` or `exclusive_patches` or `severities` or `with_optional` or `with_update` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn severities(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "severities", value) }
+	/// Install only patches with these severities. Common severities include critical, important, moderate, and
+	/// low.
+	///
+	/// Rule: `categories` or `excludes` or `exclusive_patches` or `severities` or `with_optional` or `with_update` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn severities(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "severities", value) }
 
-    /// Adds the --with-optional flag to zypper patch.
-    ///
-    /// Rule: `categories` or `excludes` or `exclusive_patches` or `severities` or `with_optional` or `with_update` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn with_optional(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "with_optional", value) }
+	/// Adds the --with-optional flag to zypper patch.
+	///
+	/// Rule: `categories` or `excludes` or `exclusive_patches` or `severities` or `with_optional` or `with_update` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn with_optional(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "with_optional", value) }
 
-    /// Adds the --with-update flag, to zypper patch.
-    ///
-    /// Rule: `categories` or `excludes` or `exclusive_patches` or `severities` or `with_optional` or `with_update` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn with_update(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "with_update", value) }
+	/// Adds the --with-update flag, to zypper patch.
+	///
+	/// Rule: `categories` or `excludes` or `exclusive_patches` or `severities` or `with_optional` or `with_update` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn with_update(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "with_update", value) }
 }
 
 impl OsConfigPatchDeploymentPatchConfigZypperOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("categories").list().rules(&[ rt::Rule::Needs("", &[ "categories", "excludes", "exclusive_patches", "severities", "with_optional", "with_update", ]), ]),
-        rt::optional("excludes").list(),
-        rt::optional("exclusive_patches").list(),
-        rt::optional("severities").list(),
-        rt::optional("with_optional"),
-        rt::optional("with_update"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("categories").list().rules(&[rt::Rule::Needs("", &["categories", "excludes", "exclusive_patches", "severities", "with_optional", "with_update"])]),
+		optional("excludes").list(),
+		optional("exclusive_patches").list(),
+		optional("severities").list(),
+		optional("with_optional"),
+		optional("with_update"),
+	];
 
-    /// Install only patches with these categories.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn categories(&self) -> rt::List<rt::Token<String>> { rt::get(self, "categories") }
+	/// Install only patches with these categories.
+	#[inline]
+	pub fn categories(&self) -> List<Token<String>> { get(self, "categories") }
 
-    /// List of packages to exclude from update.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn excludes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "excludes") }
+	/// List of packages to exclude from update.
+	#[inline]
+	pub fn excludes(&self) -> List<Token<String>> { get(self, "excludes") }
 
-    /// An exclusive list of patches to be updated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclusive_patches(&self) -> rt::List<rt::Token<String>> { rt::get(self, "exclusive_patches") }
+	/// An exclusive list of patches to be updated.
+	#[inline]
+	pub fn exclusive_patches(&self) -> List<Token<String>> { get(self, "exclusive_patches") }
 
-    /// Install only patches with these severities.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn severities(&self) -> rt::List<rt::Token<String>> { rt::get(self, "severities") }
+	/// Install only patches with these severities.
+	#[inline]
+	pub fn severities(&self) -> List<Token<String>> { get(self, "severities") }
 
-    /// Adds the --with-optional flag to zypper patch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn with_optional(&self) -> rt::Token<bool> { rt::get(self, "with_optional") }
+	/// Adds the --with-optional flag to zypper patch.
+	#[inline]
+	pub fn with_optional(&self) -> Token<bool> { get(self, "with_optional") }
 
-    /// Adds the --with-update flag, to zypper patch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn with_update(&self) -> rt::Token<bool> { rt::get(self, "with_update") }
+	/// Adds the --with-update flag, to zypper patch.
+	#[inline]
+	pub fn with_update(&self) -> Token<bool> { get(self, "with_update") }
 }
 
 rt::shape!(OsConfigPatchDeploymentRecurringScheduleMonthlyOutputReference, OsConfigPatchDeploymentRecurringScheduleMonthly);
 
 impl<S> OsConfigPatchDeploymentRecurringScheduleMonthly<S> {
-    /// One day of the month. 1-31 indicates the 1st to the 31st day. -1 indicates the last day of the month. Months
-    /// without the target day will be skipped. For example, a schedule to run "every month on the 31st" will not
-    /// run in February, April, June, etc.
-    ///
-    /// Takes -1 to 31. Rule: at most one of `month_day`, `week_day_of_month`. Rule: `month_day` or `week_day_of_month` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn month_day(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "month_day", value) }
+	/// One day of the month. 1-31 indicates the 1st to the 31st day. -1 indicates the last day of the month. Months
+	/// without the target day will be skipped. For example, a schedule to run "every month on the 31st" will not
+	/// run in February, April, June, etc.
+	///
+	/// Takes -1 to 31. Rule: at most one of `month_day`, `week_day_of_month`. Rule: `month_day` or `week_day_of_month` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn month_day(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "month_day", value) }
 
-    /// Week day in a month.
-    ///
-    /// Rule: at most one of `month_day`, `week_day_of_month`. Rule: `month_day` or `week_day_of_month` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn week_day_of_month(self, build: impl rt::Build<OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonth>) -> Self { rt::nest(self, "week_day_of_month", build) }
+	/// Week day in a month.
+	///
+	/// Rule: at most one of `month_day`, `week_day_of_month`. Rule: `month_day` or `week_day_of_month` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn week_day_of_month(self, build: impl Build<OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonth>) -> Self { nest(self, "week_day_of_month", build) }
 }
 
 impl OsConfigPatchDeploymentRecurringScheduleMonthlyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("month_day").rules(&[ rt::Rule::Range(-1.0, 31.0), rt::Rule::AtMostOne(&["month_day", "week_day_of_month"]), rt::Rule::Needs("", &["month_day", "week_day_of_month"]), ]),
-        rt::optional("week_day_of_month").list().block::<OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("month_day").rules(&[rt::Rule::Range(-1.0, 31.0), rt::Rule::AtMostOne(&["month_day", "week_day_of_month"]), rt::Rule::Needs("", &["month_day", "week_day_of_month"])]),
+		optional("week_day_of_month").list().block::<OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthOutputReference>().items(0, 1),
+	];
 
-    /// One day of the month. 1-31 indicates the 1st to the 31st day. -1 indicates the last day of the month.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn month_day(&self) -> rt::Token<rt::Number> { rt::get(self, "month_day") }
+	/// One day of the month. 1-31 indicates the 1st to the 31st day. -1 indicates the last day of the month.
+	#[inline]
+	pub fn month_day(&self) -> Token<Number> { get(self, "month_day") }
 
-    /// Week day in a month.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn week_day_of_month(&self) -> OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthOutputReference { rt::get(self, "week_day_of_month") }
+	/// Week day in a month.
+	#[inline]
+	pub fn week_day_of_month(&self) -> OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthOutputReference { get(self, "week_day_of_month") }
 }
 
 rt::shape!(OsConfigPatchDeploymentRecurringScheduleTimeOfDayOutputReference, OsConfigPatchDeploymentRecurringScheduleTimeOfDay);
 
 impl<S> OsConfigPatchDeploymentRecurringScheduleTimeOfDay<S> {
-    /// Hours of day in 24 hour format. Should be from 0 to 23. An API may choose to allow the value "24:00:00" for
-    /// scenarios like business closing time.
-    ///
-    /// Takes 0 to 23. Rule: `hours` or `minutes` or `nanos` or `seconds` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hours", value) }
+	/// Hours of day in 24 hour format. Should be from 0 to 23. An API may choose to allow the value "24:00:00" for
+	/// scenarios like business closing time.
+	///
+	/// Takes 0 to 23. Rule: `hours` or `minutes` or `nanos` or `seconds` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hours(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "hours", value) }
 
-    /// Minutes of hour of day. Must be from 0 to 59.
-    ///
-    /// Takes 0 to 59. Rule: `hours` or `minutes` or `nanos` or `seconds` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minutes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minutes", value) }
+	/// Minutes of hour of day. Must be from 0 to 59.
+	///
+	/// Takes 0 to 59. Rule: `hours` or `minutes` or `nanos` or `seconds` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minutes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minutes", value) }
 
-    /// Fractions of seconds in nanoseconds. Must be from 0 to 999,999,999.
-    ///
-    /// Takes 0 to 999999999. Rule: `hours` or `minutes` or `nanos` or `seconds` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn nanos(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "nanos", value) }
+	/// Fractions of seconds in nanoseconds. Must be from 0 to 999,999,999.
+	///
+	/// Takes 0 to 999999999. Rule: `hours` or `minutes` or `nanos` or `seconds` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn nanos(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "nanos", value) }
 
-    /// Seconds of minutes of the time. Must normally be from 0 to 59. An API may allow the value 60 if it allows
-    /// leap-seconds.
-    ///
-    /// Takes 0 to 60. Rule: `hours` or `minutes` or `nanos` or `seconds` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "seconds", value) }
+	/// Seconds of minutes of the time. Must normally be from 0 to 59. An API may allow the value 60 if it allows
+	/// leap-seconds.
+	///
+	/// Takes 0 to 60. Rule: `hours` or `minutes` or `nanos` or `seconds` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "seconds", value) }
 }
 
 impl OsConfigPatchDeploymentRecurringScheduleTimeOfDayOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hours").rules(&[ rt::Rule::Range(0.0, 23.0), rt::Rule::Needs("", &["hours", "minutes", "nanos", "seconds"]), ]),
-        rt::optional("minutes").rules(&[rt::Rule::Range(0.0, 59.0)]),
-        rt::optional("nanos").rules(&[rt::Rule::Range(0.0, 999999999.0)]),
-        rt::optional("seconds").rules(&[rt::Rule::Range(0.0, 60.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("hours").rules(&[rt::Rule::Range(0.0, 23.0), rt::Rule::Needs("", &["hours", "minutes", "nanos", "seconds"])]),
+		optional("minutes").rules(&[rt::Rule::Range(0.0, 59.0)]),
+		optional("nanos").rules(&[rt::Rule::Range(0.0, 999999999.0)]),
+		optional("seconds").rules(&[rt::Rule::Range(0.0, 60.0)]),
+	];
 
-    /// Hours of day in 24 hour format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hours(&self) -> rt::Token<rt::Number> { rt::get(self, "hours") }
+	/// Hours of day in 24 hour format.
+	#[inline]
+	pub fn hours(&self) -> Token<Number> { get(self, "hours") }
 
-    /// Minutes of hour of day.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minutes(&self) -> rt::Token<rt::Number> { rt::get(self, "minutes") }
+	/// Minutes of hour of day.
+	#[inline]
+	pub fn minutes(&self) -> Token<Number> { get(self, "minutes") }
 
-    /// Fractions of seconds in nanoseconds.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn nanos(&self) -> rt::Token<rt::Number> { rt::get(self, "nanos") }
+	/// Fractions of seconds in nanoseconds.
+	#[inline]
+	pub fn nanos(&self) -> Token<Number> { get(self, "nanos") }
 
-    /// Seconds of minutes of the time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "seconds") }
+	/// Seconds of minutes of the time.
+	#[inline]
+	pub fn seconds(&self) -> Token<Number> { get(self, "seconds") }
 }
 
 rt::shape!(OsConfigPatchDeploymentRecurringScheduleTimeZoneOutputReference, OsConfigPatchDeploymentRecurringScheduleTimeZone, R0 = required::id);
 
 impl<R0> OsConfigPatchDeploymentRecurringScheduleTimeZone<(R0,)> {
-    /// IANA Time Zone Database time zone, e.g. "America/New_York".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigPatchDeploymentRecurringScheduleTimeZone<(rt::Given,)> { rt::set(self, "id", value) }
+	/// IANA Time Zone Database time zone, e.g. "America/New_York".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> OsConfigPatchDeploymentRecurringScheduleTimeZone<(rt::Given,)> { set(self, "id", value) }
 }
 
 impl<S> OsConfigPatchDeploymentRecurringScheduleTimeZone<S> {
-    /// IANA Time Zone Database version number, e.g. "2019a".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// IANA Time Zone Database version number, e.g. "2019a".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
 impl OsConfigPatchDeploymentRecurringScheduleTimeZoneOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("id"), rt::optional("version")];
+	const TABLE: &[rt::Member] = &[required("id"), optional("version")];
 
-    /// IANA Time Zone Database time zone, e.g. "America/New_York".
-    ///
-    /// Required.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// IANA Time Zone Database time zone, e.g. "America/New_York".
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// IANA Time Zone Database version number, e.g. "2019a".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// IANA Time Zone Database version number, e.g. "2019a".
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
 rt::shape!(OsConfigPatchDeploymentRecurringScheduleWeeklyOutputReference, OsConfigPatchDeploymentRecurringScheduleWeekly, R0 = required::day_of_week);
 
 impl<R0> OsConfigPatchDeploymentRecurringScheduleWeekly<(R0,)> {
-    /// IANA Time Zone Database time zone, e.g. "America/New_York". Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
-    ///
-    /// Takes a [`OsConfigPatchDeploymentRecurringScheduleWeeklyDayOfWeek`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn day_of_week(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigPatchDeploymentRecurringScheduleWeekly<(rt::Given,)> { rt::set(self, "day_of_week", value) }
+	/// IANA Time Zone Database time zone, e.g. "America/New_York". Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+	///
+	/// Takes a [`OsConfigPatchDeploymentRecurringScheduleWeeklyDayOfWeek`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn day_of_week(self, value: impl Arg<Token<String>>) -> OsConfigPatchDeploymentRecurringScheduleWeekly<(rt::Given,)> { set(self, "day_of_week", value) }
 }
 
 impl OsConfigPatchDeploymentRecurringScheduleWeeklyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("day_of_week").rules(&[ rt::Rule::Values(OsConfigPatchDeploymentRecurringScheduleWeeklyDayOfWeek::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("day_of_week").rules(&[rt::Rule::Values(OsConfigPatchDeploymentRecurringScheduleWeeklyDayOfWeek::VALUES)])];
 
-    /// IANA Time Zone Database time zone, e.g. "America/New_York".
-    ///
-    /// Required.
-    #[inline]
-    pub fn day_of_week(&self) -> rt::Token<String> { rt::get(self, "day_of_week") }
+	/// IANA Time Zone Database time zone, e.g. "America/New_York".
+	#[inline]
+	pub fn day_of_week(&self) -> Token<String> { get(self, "day_of_week") }
 }
 
 /// The values of `day_of_week`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum OsConfigPatchDeploymentRecurringScheduleWeeklyDayOfWeek {
-    /// `FRIDAY`
-    Friday,
-    /// `MONDAY`
-    Monday,
-    /// `SATURDAY`
-    Saturday,
-    /// `SUNDAY`
-    Sunday,
-    /// `THURSDAY`
-    Thursday,
-    /// `TUESDAY`
-    Tuesday,
-    /// `WEDNESDAY`
-    Wednesday,
+	/// `FRIDAY`
+	Friday,
+	/// `MONDAY`
+	Monday,
+	/// `SATURDAY`
+	Saturday,
+	/// `SUNDAY`
+	Sunday,
+	/// `THURSDAY`
+	Thursday,
+	/// `TUESDAY`
+	Tuesday,
+	/// `WEDNESDAY`
+	Wednesday,
 }
 rt::values!(OsConfigPatchDeploymentRecurringScheduleWeeklyDayOfWeek, ["FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 rt::shape!(OsConfigPatchDeploymentRolloutDisruptionBudgetOutputReference, OsConfigPatchDeploymentRolloutDisruptionBudget);
 
 impl<S> OsConfigPatchDeploymentRolloutDisruptionBudget<S> {
-    /// Specifies a fixed value.
-    ///
-    /// Takes at least 1. Rule: at most one of `fixed`, `percentage`. Rule: `fixed` or `percentage` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fixed(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "fixed", value) }
+	/// Specifies a fixed value.
+	///
+	/// Takes at least 1. Rule: at most one of `fixed`, `percentage`. Rule: `fixed` or `percentage` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fixed(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "fixed", value) }
 
-    /// Specifies the relative value defined as a percentage, which will be multiplied by a reference value.
-    ///
-    /// Takes 0 to 100. Rule: at most one of `fixed`, `percentage`. Rule: `fixed` or `percentage` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn percentage(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "percentage", value) }
+	/// Specifies the relative value defined as a percentage, which will be multiplied by a reference value.
+	///
+	/// Takes 0 to 100. Rule: at most one of `fixed`, `percentage`. Rule: `fixed` or `percentage` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn percentage(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "percentage", value) }
 }
 
 impl OsConfigPatchDeploymentRolloutDisruptionBudgetOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fixed").rules(&[ rt::Rule::Range(1.0, f64::INFINITY), rt::Rule::AtMostOne(&["fixed", "percentage"]), rt::Rule::Needs("", &["fixed", "percentage"]), ]),
-        rt::optional("percentage").rules(&[rt::Rule::Range(0.0, 100.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fixed").rules(&[rt::Rule::Range(1.0, f64::INFINITY), rt::Rule::AtMostOne(&["fixed", "percentage"]), rt::Rule::Needs("", &["fixed", "percentage"])]),
+		optional("percentage").rules(&[rt::Rule::Range(0.0, 100.0)]),
+	];
 
-    /// Specifies a fixed value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fixed(&self) -> rt::Token<rt::Number> { rt::get(self, "fixed") }
+	/// Specifies a fixed value.
+	#[inline]
+	pub fn fixed(&self) -> Token<Number> { get(self, "fixed") }
 
-    /// Specifies the relative value defined as a percentage, which will be multiplied by a reference value.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn percentage(&self) -> rt::Token<rt::Number> { rt::get(self, "percentage") }
+	/// Specifies the relative value defined as a percentage, which will be multiplied by a reference value.
+	#[inline]
+	pub fn percentage(&self) -> Token<Number> { get(self, "percentage") }
 }
 
 rt::shape!(OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference, OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfig);
 
 impl<S> OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfig<S> {
-    /// Defaults to \[0\]. A list of possible return values that the execution can return to indicate a success.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_success_codes(self, value: impl rt::Arg<rt::List<rt::Token<rt::Number>>, rt::Optional>) -> Self { rt::set(self, "allowed_success_codes", value) }
+	/// Defaults to \[0\]. A list of possible return values that the execution can return to indicate a success.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_success_codes(self, value: impl Arg<List<Token<Number>>, Optional>) -> Self { set(self, "allowed_success_codes", value) }
 
-    /// A Cloud Storage object containing the executable.
-    ///
-    /// Rule: at most one of `gcs_object`, `local_path`. Rule: `gcs_object` or `local_path` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcs_object(self, build: impl rt::Build<OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObject>) -> Self { rt::nest(self, "gcs_object", build) }
+	/// A Cloud Storage object containing the executable.
+	///
+	/// Rule: at most one of `gcs_object`, `local_path`. Rule: `gcs_object` or `local_path` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcs_object(self, build: impl Build<OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObject>) -> Self { nest(self, "gcs_object", build) }
 
-    /// The script interpreter to use to run the script. If no interpreter is specified the script will be executed
-    /// directly, which will likely only succeed for scripts with shebang lines. Possible values: \["SHELL", "POWERSHELL"\]
-    ///
-    /// Takes a [`OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigInterpreter`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn interpreter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "interpreter", value) }
+	/// The script interpreter to use to run the script. If no interpreter is specified the script will be executed
+	/// directly, which will likely only succeed for scripts with shebang lines. Possible values: \["SHELL", "POWERSHELL"\]
+	///
+	/// Takes a [`OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigInterpreter`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn interpreter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "interpreter", value) }
 
-    /// An absolute path to the executable on the VM.
-    ///
-    /// Rule: at most one of `gcs_object`, `local_path`. Rule: `gcs_object` or `local_path` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn local_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "local_path", value) }
+	/// An absolute path to the executable on the VM.
+	///
+	/// Rule: at most one of `gcs_object`, `local_path`. Rule: `gcs_object` or `local_path` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn local_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "local_path", value) }
 }
 
 impl OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_success_codes").list(),
-        rt::optional("gcs_object").list().block::<OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObjectOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["gcs_object", "local_path"]), rt::Rule::Needs("", &["gcs_object", "local_path"]), ]),
-        rt::optional("interpreter").rules(&[ rt::Rule::Values(OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigInterpreter::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("local_path"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_success_codes").list(),
+		optional("gcs_object").list().block::<OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObjectOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["gcs_object", "local_path"]), rt::Rule::Needs("", &["gcs_object", "local_path"])]),
+		optional("interpreter").rules(&[rt::Rule::Values(OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigInterpreter::VALUES), rt::Rule::MayBeEmpty]),
+		optional("local_path"),
+	];
 
-    /// Defaults to \[0\].
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_success_codes(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "allowed_success_codes") }
+	/// Defaults to \[0\].
+	#[inline]
+	pub fn allowed_success_codes(&self) -> List<Token<Number>> { get(self, "allowed_success_codes") }
 
-    /// A Cloud Storage object containing the executable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcs_object(&self) -> OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObjectOutputReference { rt::get(self, "gcs_object") }
+	/// A Cloud Storage object containing the executable.
+	#[inline]
+	pub fn gcs_object(&self) -> OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObjectOutputReference { get(self, "gcs_object") }
 
-    /// The script interpreter to use to run the script.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn interpreter(&self) -> rt::Token<String> { rt::get(self, "interpreter") }
+	/// The script interpreter to use to run the script.
+	#[inline]
+	pub fn interpreter(&self) -> Token<String> { get(self, "interpreter") }
 
-    /// An absolute path to the executable on the VM.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn local_path(&self) -> rt::Token<String> { rt::get(self, "local_path") }
+	/// An absolute path to the executable on the VM.
+	#[inline]
+	pub fn local_path(&self) -> Token<String> { get(self, "local_path") }
 }
 
 /// The values of `interpreter`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigInterpreter {
-    /// `POWERSHELL`
-    Powershell,
-    /// `SHELL`
-    Shell,
+	/// `POWERSHELL`
+	Powershell,
+	/// `SHELL`
+	Shell,
 }
 rt::values!(OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigInterpreter, ["POWERSHELL", "SHELL"]);
 
 rt::shape!(OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthOutputReference, OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonth, R0 = required::day_of_week, R1 = required::week_ordinal);
 
 impl<R0, R1> OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonth<(R0, R1)> {
-    /// A day of the week. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
-    ///
-    /// Takes a [`OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthDayOfWeek`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn day_of_week(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonth<(rt::Given, R1)> { rt::set(self, "day_of_week", value) }
+	/// A day of the week. Possible values: \["MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+	///
+	/// Takes a [`OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthDayOfWeek`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn day_of_week(self, value: impl Arg<Token<String>>) -> OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonth<(rt::Given, R1)> { set(self, "day_of_week", value) }
 
-    /// Week number in a month. 1-4 indicates the 1st to 4th week of the month. -1 indicates the last week of the
-    /// month.
-    ///
-    /// Takes -1 to 4.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn week_ordinal(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonth<(R0, rt::Given)> { rt::set(self, "week_ordinal", value) }
+	/// Week number in a month. 1-4 indicates the 1st to 4th week of the month. -1 indicates the last week of the
+	/// month.
+	///
+	/// Takes -1 to 4.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn week_ordinal(self, value: impl Arg<Token<Number>>) -> OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonth<(R0, rt::Given)> { set(self, "week_ordinal", value) }
 }
 
 impl<S> OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonth<S> {
-    /// Represents the number of days before or after the given week day of month that the patch deployment is
-    /// scheduled for.
-    ///
-    /// Takes -30 to 30.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn day_offset(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "day_offset", value) }
+	/// Represents the number of days before or after the given week day of month that the patch deployment is
+	/// scheduled for.
+	///
+	/// Takes -30 to 30.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn day_offset(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "day_offset", value) }
 }
 
 impl OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("day_of_week").rules(&[ rt::Rule::Values(OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthDayOfWeek::VALUES), ]),
-        rt::optional("day_offset").rules(&[rt::Rule::Range(-30.0, 30.0)]),
-        rt::required("week_ordinal").rules(&[rt::Rule::Range(-1.0, 4.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("day_of_week").rules(&[rt::Rule::Values(OsConfigPatchDeploymentRecurringScheduleMonthlyWeekDayOfMonthDayOfWeek::VALUES)]),
+		optional("day_offset").rules(&[rt::Rule::Range(-30.0, 30.0)]),
+		required("week_ordinal").rules(&[rt::Rule::Range(-1.0, 4.0)]),
+	];
 
-    /// A day of the week.
-    ///
-    /// Required.
-    #[inline]
-    pub fn day_of_week(&self) -> rt::Token<String> { rt::get(self, "day_of_week") }
+	/// A day of the week.
+	#[inline]
+	pub fn day_of_week(&self) -> Token<String> { get(self, "day_of_week") }
 
-    /// Represents the number of days before or after the given week day of month that the patch deployment is
-    /// scheduled for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn day_offset(&self) -> rt::Token<rt::Number> { rt::get(self, "day_offset") }
+	/// Represents the number of days before or after the given week day of month that the patch deployment is
+	/// scheduled for.
+	#[inline]
+	pub fn day_offset(&self) -> Token<Number> { get(self, "day_offset") }
 
-    /// Week number in a month. 1-4 indicates the 1st to 4th week of the month. -1 indicates the last week of the
-    /// month.
-    ///
-    /// Required.
-    #[inline]
-    pub fn week_ordinal(&self) -> rt::Token<rt::Number> { rt::get(self, "week_ordinal") }
+	/// Week number in a month. 1-4 indicates the 1st to 4th week of the month. -1 indicates the last week of the
+	/// month.
+	#[inline]
+	pub fn week_ordinal(&self) -> Token<Number> { get(self, "week_ordinal") }
 }
 
 /// The values of `day_of_week`. Text and tokens fit there too.
@@ -1481,98 +1316,80 @@ pub use self::OsConfigPatchDeploymentRecurringScheduleWeeklyDayOfWeek as OsConfi
 rt::shape!(OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObjectOutputReference, OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObject, R0 = required::bucket, R1 = required::generation_number, R2 = required::object);
 
 impl<R0, R1, R2> OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObject<(R0, R1, R2)> {
-    /// Bucket of the Cloud Storage object.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObject<(rt::Given, R1, R2)> { rt::set(self, "bucket", value) }
+	/// Bucket of the Cloud Storage object.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObject<(rt::Given, R1, R2)> { set(self, "bucket", value) }
 
-    /// Generation number of the Cloud Storage object. This is used to ensure that the ExecStep specified by this
-    /// PatchJob does not change.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn generation_number(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObject<(R0, rt::Given, R2)> { rt::set(self, "generation_number", value) }
+	/// Generation number of the Cloud Storage object. This is used to ensure that the ExecStep specified by this
+	/// PatchJob does not change.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn generation_number(self, value: impl Arg<Token<String>>) -> OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObject<(R0, rt::Given, R2)> { set(self, "generation_number", value) }
 
-    /// Name of the Cloud Storage object.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn object(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObject<(R0, R1, rt::Given)> { rt::set(self, "object", value) }
+	/// Name of the Cloud Storage object.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn object(self, value: impl Arg<Token<String>>) -> OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObject<(R0, R1, rt::Given)> { set(self, "object", value) }
 }
 
 impl OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObjectOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::required("generation_number"),
-        rt::required("object"),
-    ];
+	const TABLE: &[rt::Member] = &[required("bucket"), required("generation_number"), required("object")];
 
-    /// Bucket of the Cloud Storage object.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// Bucket of the Cloud Storage object.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Generation number of the Cloud Storage object.
-    ///
-    /// Required.
-    #[inline]
-    pub fn generation_number(&self) -> rt::Token<String> { rt::get(self, "generation_number") }
+	/// Generation number of the Cloud Storage object.
+	#[inline]
+	pub fn generation_number(&self) -> Token<String> { get(self, "generation_number") }
 
-    /// Name of the Cloud Storage object.
-    ///
-    /// Required.
-    #[inline]
-    pub fn object(&self) -> rt::Token<String> { rt::get(self, "object") }
+	/// Name of the Cloud Storage object.
+	#[inline]
+	pub fn object(&self) -> Token<String> { get(self, "object") }
 }
 
 rt::shape!(OsConfigPatchDeploymentIdentityOutputReference, OsConfigPatchDeploymentIdentity, R0 = required::name);
 
 impl<R0> OsConfigPatchDeploymentIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigPatchDeploymentIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> OsConfigPatchDeploymentIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> OsConfigPatchDeploymentIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl OsConfigPatchDeploymentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type OsConfigPatchDeploymentInstanceFilterGroupLabelsList = rt::List<OsConfigPatchDeploymentInstanceFilterGroupLabelsOutputReference>;
+pub type OsConfigPatchDeploymentInstanceFilterGroupLabelsList = List<OsConfigPatchDeploymentInstanceFilterGroupLabelsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    OsConfigPatchDeploymentPatchConfigPostStep as OsConfigPatchDeploymentPatchConfigPreStep,
-    OsConfigPatchDeploymentPatchConfigPostStepOutputReference as OsConfigPatchDeploymentPatchConfigPreStepOutputReference,
-    OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfig as OsConfigPatchDeploymentPatchConfigPostStepWindowsExecStepConfig,
-    OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference as OsConfigPatchDeploymentPatchConfigPostStepWindowsExecStepConfigOutputReference,
-    OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigInterpreter as OsConfigPatchDeploymentPatchConfigPostStepWindowsExecStepConfigInterpreter,
-    OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfig as OsConfigPatchDeploymentPatchConfigPreStepLinuxExecStepConfig,
-    OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference as OsConfigPatchDeploymentPatchConfigPreStepLinuxExecStepConfigOutputReference,
-    OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigInterpreter as OsConfigPatchDeploymentPatchConfigPreStepLinuxExecStepConfigInterpreter,
-    OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfig as OsConfigPatchDeploymentPatchConfigPreStepWindowsExecStepConfig,
-    OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference as OsConfigPatchDeploymentPatchConfigPreStepWindowsExecStepConfigOutputReference,
-    OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigInterpreter as OsConfigPatchDeploymentPatchConfigPreStepWindowsExecStepConfigInterpreter,
-    OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObject as OsConfigPatchDeploymentPatchConfigPostStepWindowsExecStepConfigGcsObject,
-    OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObjectOutputReference as OsConfigPatchDeploymentPatchConfigPostStepWindowsExecStepConfigGcsObjectOutputReference,
-    OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObject as OsConfigPatchDeploymentPatchConfigPreStepLinuxExecStepConfigGcsObject,
-    OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObjectOutputReference as OsConfigPatchDeploymentPatchConfigPreStepLinuxExecStepConfigGcsObjectOutputReference,
-    OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObject as OsConfigPatchDeploymentPatchConfigPreStepWindowsExecStepConfigGcsObject,
-    OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObjectOutputReference as OsConfigPatchDeploymentPatchConfigPreStepWindowsExecStepConfigGcsObjectOutputReference,
+	OsConfigPatchDeploymentPatchConfigPostStep as OsConfigPatchDeploymentPatchConfigPreStep,
+	OsConfigPatchDeploymentPatchConfigPostStepOutputReference as OsConfigPatchDeploymentPatchConfigPreStepOutputReference,
+	OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfig as OsConfigPatchDeploymentPatchConfigPostStepWindowsExecStepConfig,
+	OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference as OsConfigPatchDeploymentPatchConfigPostStepWindowsExecStepConfigOutputReference,
+	OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigInterpreter as OsConfigPatchDeploymentPatchConfigPostStepWindowsExecStepConfigInterpreter,
+	OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfig as OsConfigPatchDeploymentPatchConfigPreStepLinuxExecStepConfig,
+	OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference as OsConfigPatchDeploymentPatchConfigPreStepLinuxExecStepConfigOutputReference,
+	OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigInterpreter as OsConfigPatchDeploymentPatchConfigPreStepLinuxExecStepConfigInterpreter,
+	OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfig as OsConfigPatchDeploymentPatchConfigPreStepWindowsExecStepConfig,
+	OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigOutputReference as OsConfigPatchDeploymentPatchConfigPreStepWindowsExecStepConfigOutputReference,
+	OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigInterpreter as OsConfigPatchDeploymentPatchConfigPreStepWindowsExecStepConfigInterpreter,
+	OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObject as OsConfigPatchDeploymentPatchConfigPostStepWindowsExecStepConfigGcsObject,
+	OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObjectOutputReference as OsConfigPatchDeploymentPatchConfigPostStepWindowsExecStepConfigGcsObjectOutputReference,
+	OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObject as OsConfigPatchDeploymentPatchConfigPreStepLinuxExecStepConfigGcsObject,
+	OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObjectOutputReference as OsConfigPatchDeploymentPatchConfigPreStepLinuxExecStepConfigGcsObjectOutputReference,
+	OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObject as OsConfigPatchDeploymentPatchConfigPreStepWindowsExecStepConfigGcsObject,
+	OsConfigPatchDeploymentPatchConfigPostStepLinuxExecStepConfigGcsObjectOutputReference as OsConfigPatchDeploymentPatchConfigPreStepWindowsExecStepConfigGcsObjectOutputReference,
 };

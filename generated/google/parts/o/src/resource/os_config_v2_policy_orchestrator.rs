@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_os_config_v2_policy_orchestrator` resource.
 ///
@@ -16,1558 +16,1402 @@ use super::super::required;
 pub struct OsConfigV2PolicyOrchestrator(rt::Node);
 rt::root!(OsConfigV2PolicyOrchestrator, OsConfigV2PolicyOrchestratorConfig, R0 = required::action, R1 = required::orchestrated_resource, R2 = required::policy_orchestrator_id);
 
-impl rt::Element for OsConfigV2PolicyOrchestrator {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_os_config_v2_policy_orchestrator";
+impl Element for OsConfigV2PolicyOrchestrator {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_os_config_v2_policy_orchestrator";
 }
 
 impl rt::Identified for OsConfigV2PolicyOrchestrator {
-    type Identity = OsConfigV2PolicyOrchestratorIdentity;
+	type Identity = OsConfigV2PolicyOrchestratorIdentity;
 }
 
 impl OsConfigV2PolicyOrchestrator {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::computed("name"),
-        rt::required("orchestrated_resource").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOutputReference>().items(1, 1),
-        rt::optional("orchestration_scope").list().block::<OsConfigV2PolicyOrchestratorOrchestrationScopeOutputReference>().items(0, 1),
-        rt::computed("orchestration_state").list().object::<OsConfigV2PolicyOrchestratorOrchestrationStateOutputReference>(),
-        rt::required("policy_orchestrator_id"),
-        rt::optional("project"),
-        rt::computed("reconciling"),
-        rt::optional("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<OsConfigV2PolicyOrchestratorTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		computed("name"),
+		required("orchestrated_resource").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOutputReference>().items(1, 1),
+		optional("orchestration_scope").list().block::<OsConfigV2PolicyOrchestratorOrchestrationScopeOutputReference>().items(0, 1),
+		computed("orchestration_state").list().object::<OsConfigV2PolicyOrchestratorOrchestrationStateOutputReference>(),
+		required("policy_orchestrator_id"),
+		optional("project"),
+		computed("reconciling"),
+		optional("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<OsConfigV2PolicyOrchestratorTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OsConfigV2PolicyOrchestratorConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OsConfigV2PolicyOrchestratorConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// Required.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Output only. Timestamp when the policy orchestrator resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Timestamp when the policy orchestrator resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Optional.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Immutable. Identifier. In form of
+	///
+	/// - 'organizations/{organization_id}/locations/global/policyOrchestrators/{orchestrator_id}'
+	/// - 'folders/{folder_id}/locations/global/policyOrchestrators/{orchestrator_id}'
+	/// - 'projects/{project_id_or_number}/locations/global/policyOrchestrators/{orchestrator_id}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Immutable. Identifier. In form of
-    ///
-    /// - 'organizations/{organization_id}/locations/global/policyOrchestrators/{orchestrator_id}'
-    /// - 'folders/{folder_id}/locations/global/policyOrchestrators/{orchestrator_id}'
-    /// - 'projects/{project_id_or_number}/locations/global/policyOrchestrators/{orchestrator_id}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Represents a resource that is being orchestrated by the policy orchestrator.
+	#[inline]
+	pub fn orchestrated_resource(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOutputReference { get(self, "orchestrated_resource") }
 
-    /// Represents a resource that is being orchestrated by the policy orchestrator.
-    ///
-    /// Required.
-    #[inline]
-    pub fn orchestrated_resource(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOutputReference { rt::get(self, "orchestrated_resource") }
+	/// Defines a set of selectors which drive which resources are in scope of policy orchestration.
+	#[inline]
+	pub fn orchestration_scope(&self) -> OsConfigV2PolicyOrchestratorOrchestrationScopeOutputReference { get(self, "orchestration_scope") }
 
-    /// Defines a set of selectors which drive which resources are in scope of policy orchestration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn orchestration_scope(&self) -> OsConfigV2PolicyOrchestratorOrchestrationScopeOutputReference { rt::get(self, "orchestration_scope") }
+	/// Describes the state of the orchestration process.
+	///
+	/// Computed.
+	#[inline]
+	pub fn orchestration_state(&self) -> List<OsConfigV2PolicyOrchestratorOrchestrationStateOutputReference> { get(self, "orchestration_state") }
 
-    /// Describes the state of the orchestration process.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn orchestration_state(&self) -> rt::List<OsConfigV2PolicyOrchestratorOrchestrationStateOutputReference> { rt::get(self, "orchestration_state") }
+	/// Required.
+	#[inline]
+	pub fn policy_orchestrator_id(&self) -> Token<String> { get(self, "policy_orchestrator_id") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy_orchestrator_id(&self) -> rt::Token<String> { rt::get(self, "policy_orchestrator_id") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Output only. Set to true, if the there are ongoing changes being applied by the orchestrator.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Output only. Set to true, if the there are ongoing changes being applied by the orchestrator.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Optional.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> OsConfigV2PolicyOrchestratorTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> OsConfigV2PolicyOrchestratorTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Output only. Timestamp when the policy orchestrator resource was last modified.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Timestamp when the policy orchestrator resource was last modified.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> OsConfigV2PolicyOrchestratorConfig<(R0, R1, R2)> {
-    /// Required. Action to be done by the orchestrator in 'projects/{project_id}/zones/{zone_id}' locations defined
-    /// by the 'orchestration_scope'. Allowed values:
-    ///
-    /// - 'UPSERT' - Orchestrator will create or update target resources.
-    /// - 'DELETE' - Orchestrator will delete target resources, if they exist
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorConfig<(rt::Given, R1, R2)> { rt::set(self, "action", value) }
+	/// Required. Action to be done by the orchestrator in 'projects/{project_id}/zones/{zone_id}' locations defined
+	/// by the 'orchestration_scope'. Allowed values:
+	///
+	/// - 'UPSERT' - Orchestrator will create or update target resources.
+	/// - 'DELETE' - Orchestrator will delete target resources, if they exist
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorConfig<(rt::Given, R1, R2)> { set(self, "action", value) }
 
-    /// Represents a resource that is being orchestrated by the policy orchestrator.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn orchestrated_resource(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResource>) -> OsConfigV2PolicyOrchestratorConfig<(R0, rt::Given, R2)> { rt::nest(self, "orchestrated_resource", build) }
+	/// Represents a resource that is being orchestrated by the policy orchestrator.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn orchestrated_resource(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResource>) -> OsConfigV2PolicyOrchestratorConfig<(R0, rt::Given, R2)> { nest(self, "orchestrated_resource", build) }
 
-    /// Required. The logical identifier of the policy orchestrator, with the following restrictions:
-    ///
-    /// - Must contain only lowercase letters, numbers, and hyphens.
-    /// - Must start with a letter.
-    /// - Must be between 1-63 characters.
-    /// - Must end with a number or a letter.
-    /// - Must be unique within the parent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy_orchestrator_id(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorConfig<(R0, R1, rt::Given)> { rt::set(self, "policy_orchestrator_id", value) }
+	/// Required. The logical identifier of the policy orchestrator, with the following restrictions:
+	///
+	/// - Must contain only lowercase letters, numbers, and hyphens.
+	/// - Must start with a letter.
+	/// - Must be between 1-63 characters.
+	/// - Must end with a number or a letter.
+	/// - Must be unique within the parent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy_orchestrator_id(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorConfig<(R0, R1, rt::Given)> { set(self, "policy_orchestrator_id", value) }
 }
 
 impl<S> OsConfigV2PolicyOrchestratorConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. Freeform text describing the purpose of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. Freeform text describing the purpose of the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. Labels as key value pairs
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. Labels as key value pairs
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Defines a set of selectors which drive which resources are in scope of policy orchestration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn orchestration_scope(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestrationScope>) -> Self { rt::nest(self, "orchestration_scope", build) }
+	/// Defines a set of selectors which drive which resources are in scope of policy orchestration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn orchestration_scope(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestrationScope>) -> Self { nest(self, "orchestration_scope", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional. State of the orchestrator. Can be updated to change orchestrator behaviour. Allowed values:
-    ///
-    /// - 'ACTIVE' - orchestrator is actively looking for actions to be taken.
-    /// - 'STOPPED' - orchestrator won't make any changes.
-    ///
-    /// Note: There might be more states added in the future. We use string here instead of an enum, to avoid the
-    /// need of propagating new states to all the client code.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "state", value) }
+	/// Optional. State of the orchestrator. Can be updated to change orchestrator behaviour. Allowed values:
+	///
+	/// - 'ACTIVE' - orchestrator is actively looking for actions to be taken.
+	/// - 'STOPPED' - orchestrator won't make any changes.
+	///
+	/// Note: There might be more states added in the future. We use string here instead of an enum, to avoid the
+	/// need of propagating new states to all the client code.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "state", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<OsConfigV2PolicyOrchestratorTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorOrchestratedResourceOutputReference, OsConfigV2PolicyOrchestratorOrchestratedResource);
 
 impl<S> OsConfigV2PolicyOrchestratorOrchestratedResource<S> {
-    /// Optional. ID of the resource to be used while generating set of affected resources.
-    ///
-    /// For UPSERT action the value is auto-generated during PolicyOrchestrator creation when not set. When the
-    /// value is set it should following next restrictions:
-    ///
-    /// - Must contain only lowercase letters, numbers, and hyphens.
-    /// - Must start with a letter.
-    /// - Must be between 1-63 characters.
-    /// - Must end with a number or a letter.
-    /// - Must be unique within the project.
-    ///
-    /// For DELETE action, ID must be specified explicitly during PolicyOrchestrator creation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional. ID of the resource to be used while generating set of affected resources.
+	///
+	/// For UPSERT action the value is auto-generated during PolicyOrchestrator creation when not set. When the
+	/// value is set it should following next restrictions:
+	///
+	/// - Must contain only lowercase letters, numbers, and hyphens.
+	/// - Must start with a letter.
+	/// - Must be between 1-63 characters.
+	/// - Must end with a number or a letter.
+	/// - Must be unique within the project.
+	///
+	/// For DELETE action, ID must be specified explicitly during PolicyOrchestrator creation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// OS policy assignment is an API resource that is used to apply a set of OS policies to a dynamically targeted
-    /// group of Compute Engine VM instances.
-    ///
-    /// An OS policy is used to define the desired state configuration for a Compute Engine VM instance through a
-    /// set of configuration resources that provide capabilities such as installing or removing software packages,
-    /// or executing a script.
-    ///
-    /// For more information about the OS policy resource definitions and examples, see [OS policy and OS policy
-    /// assignment](https://cloud.google.com/compute/docs/os-configuration-management/working-with-os-policies).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn os_policy_assignment_v1_payload(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1Payload>) -> Self { rt::nest(self, "os_policy_assignment_v1_payload", build) }
+	/// OS policy assignment is an API resource that is used to apply a set of OS policies to a dynamically targeted
+	/// group of Compute Engine VM instances.
+	///
+	/// An OS policy is used to define the desired state configuration for a Compute Engine VM instance through a
+	/// set of configuration resources that provide capabilities such as installing or removing software packages,
+	/// or executing a script.
+	///
+	/// For more information about the OS policy resource definitions and examples, see [OS policy and OS policy
+	/// assignment](https://cloud.google.com/compute/docs/os-configuration-management/working-with-os-policies).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn os_policy_assignment_v1_payload(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1Payload>) -> Self { nest(self, "os_policy_assignment_v1_payload", build) }
 }
 
 impl OsConfigV2PolicyOrchestratorOrchestratedResourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::optional("os_policy_assignment_v1_payload").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		optional("os_policy_assignment_v1_payload").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Optional.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// OS policy assignment is an API resource that is used to apply a set of OS policies to a dynamically targeted
-    /// group of Compute Engine VM instances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn os_policy_assignment_v1_payload(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOutputReference { rt::get(self, "os_policy_assignment_v1_payload") }
+	/// OS policy assignment is an API resource that is used to apply a set of OS policies to a dynamically targeted
+	/// group of Compute Engine VM instances.
+	#[inline]
+	pub fn os_policy_assignment_v1_payload(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOutputReference { get(self, "os_policy_assignment_v1_payload") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorOrchestrationScopeOutputReference, OsConfigV2PolicyOrchestratorOrchestrationScope);
 
 impl<S> OsConfigV2PolicyOrchestratorOrchestrationScope<S> {
-    /// Optional. Selectors of the orchestration scope. There is a logical AND between each selector defined.
-    ///
-    /// When there is no explicit 'ResourceHierarchySelector' selector specified, the scope is by default bounded to
-    /// the parent of the policy orchestrator resource.
-    ///
-    /// Optional, repeatable. The description is that of `google_os_config_v2_policy_orchestrator.orchestration_scope`.
-    #[track_caller]
-    pub fn selectors(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestrationScopeSelectors>) -> Self { rt::nest(self, "selectors", build) }
+	/// Optional. Selectors of the orchestration scope. There is a logical AND between each selector defined.
+	///
+	/// When there is no explicit 'ResourceHierarchySelector' selector specified, the scope is by default bounded to
+	/// the parent of the policy orchestrator resource.
+	///
+	/// Optional, repeatable. The description is that of `google_os_config_v2_policy_orchestrator.orchestration_scope`.
+	#[track_caller]
+	pub fn selectors(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestrationScopeSelectors>) -> Self { nest(self, "selectors", build) }
 
-    /// Adds one `selectors` for each of `items`.
-    #[track_caller]
-    pub fn selectors_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigV2PolicyOrchestratorOrchestrationScopeSelectors, I>) -> Self { rt::nest_each(self, "selectors", items, build) }
+	/// Adds one `selectors` for each of `items`.
+	#[track_caller]
+	pub fn selectors_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigV2PolicyOrchestratorOrchestrationScopeSelectors, I>) -> Self { nest_each(self, "selectors", items, build) }
 }
 
 impl OsConfigV2PolicyOrchestratorOrchestrationScopeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("selectors").list().block::<OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("selectors").list().block::<OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsOutputReference>()];
 
-    /// Optional.
-    ///
-    /// Optional, repeatable. The description is that of `google_os_config_v2_policy_orchestrator.orchestration_scope`.
-    #[inline]
-    pub fn selectors(&self) -> rt::List<OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsOutputReference> { rt::get(self, "selectors") }
+	/// Optional.
+	///
+	/// The description is that of `google_os_config_v2_policy_orchestrator.orchestration_scope`.
+	#[inline]
+	pub fn selectors(&self) -> List<OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsOutputReference> { get(self, "selectors") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorOrchestrationStateOutputReference);
 
 impl OsConfigV2PolicyOrchestratorOrchestrationStateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("current_iteration_state").list().object::<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference>(),
-        rt::optional("previous_iteration_state").list().object::<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("current_iteration_state").list().object::<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference>(),
+		optional("previous_iteration_state").list().object::<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn current_iteration_state(&self) -> rt::List<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference> { rt::get(self, "current_iteration_state") }
+	#[inline]
+	pub fn current_iteration_state(&self) -> List<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference> { get(self, "current_iteration_state") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn previous_iteration_state(&self) -> rt::List<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference> { rt::get(self, "previous_iteration_state") }
+	#[inline]
+	pub fn previous_iteration_state(&self) -> List<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference> { get(self, "previous_iteration_state") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOutputReference, OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1Payload, R0 = required::instance_filter, R1 = required::os_policies, R2 = required::rollout);
 
 impl<R0, R1, R2> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1Payload<(R0, R1, R2)> {
-    /// Filters to select target VMs for an assignment.
-    ///
-    /// If more than one filter criteria is specified below, a VM will be selected if and only if it satisfies all
-    /// of them.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_filter(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilter>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1Payload<(rt::Given, R1, R2)> { rt::nest(self, "instance_filter", build) }
+	/// Filters to select target VMs for an assignment.
+	///
+	/// If more than one filter criteria is specified below, a VM will be selected if and only if it satisfies all
+	/// of them.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_filter(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilter>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1Payload<(rt::Given, R1, R2)> { nest(self, "instance_filter", build) }
 
-    /// Required. List of OS policies to be applied to the VMs.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn os_policies(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1Payload<(R0, rt::Given, R2)> { rt::nest(self, "os_policies", build) }
+	/// Required. List of OS policies to be applied to the VMs.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn os_policies(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1Payload<(R0, rt::Given, R2)> { nest(self, "os_policies", build) }
 
-    /// Adds one `os_policies` for each of `items`.
-    #[track_caller]
-    pub fn os_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies, I>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1Payload<(R0, rt::Given, R2)> { rt::nest_each(self, "os_policies", items, build) }
+	/// Adds one `os_policies` for each of `items`.
+	#[track_caller]
+	pub fn os_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies, I>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1Payload<(R0, rt::Given, R2)> { nest_each(self, "os_policies", items, build) }
 
-    /// Message to configure the rollout at the zonal level for the OS policy assignment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn rollout(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadRollout>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1Payload<(R0, R1, rt::Given)> { rt::nest(self, "rollout", build) }
+	/// Message to configure the rollout at the zonal level for the OS policy assignment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn rollout(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadRollout>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1Payload<(R0, R1, rt::Given)> { nest(self, "rollout", build) }
 }
 
 impl<S> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1Payload<S> {
-    /// OS policy assignment description. Length of the description is limited to 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// OS policy assignment description. Length of the description is limited to 1024 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Resource name.
-    ///
-    /// Format: 'projects/{project_number}/locations/{location}/osPolicyAssignments/{os_policy_assignment_id}'
-    ///
-    /// This field is ignored when you create an OS policy assignment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Resource name.
+	///
+	/// Format: 'projects/{project_number}/locations/{location}/osPolicyAssignments/{os_policy_assignment_id}'
+	///
+	/// This field is ignored when you create an OS policy assignment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("baseline"),
-        rt::computed("deleted"),
-        rt::optional("description"),
-        rt::required("instance_filter").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterOutputReference>().items(1, 1),
-        rt::optional("name"),
-        rt::required("os_policies").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference>().items(1, 0),
-        rt::computed("reconciling"),
-        rt::computed("revision_create_time"),
-        rt::computed("revision_id"),
-        rt::required("rollout").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutOutputReference>().items(1, 1),
-        rt::computed("rollout_state"),
-        rt::computed("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("baseline"),
+		computed("deleted"),
+		optional("description"),
+		required("instance_filter").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterOutputReference>().items(1, 1),
+		optional("name"),
+		required("os_policies").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference>().items(1, 0),
+		computed("reconciling"),
+		computed("revision_create_time"),
+		computed("revision_id"),
+		required("rollout").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutOutputReference>().items(1, 1),
+		computed("rollout_state"),
+		computed("uid"),
+	];
 
-    /// Output only. Indicates that this revision has been successfully rolled out in this zone and new VMs will be
-    /// assigned OS policies from this revision.
-    ///
-    /// For a given OS policy assignment, there is only one revision with a value of 'true' for this field.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn baseline(&self) -> rt::Token<bool> { rt::get(self, "baseline") }
+	/// Output only. Indicates that this revision has been successfully rolled out in this zone and new VMs will be
+	/// assigned OS policies from this revision.
+	///
+	/// For a given OS policy assignment, there is only one revision with a value of 'true' for this field.
+	///
+	/// Computed.
+	#[inline]
+	pub fn baseline(&self) -> Token<bool> { get(self, "baseline") }
 
-    /// Output only. Indicates that this revision deletes the OS policy assignment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deleted(&self) -> rt::Token<bool> { rt::get(self, "deleted") }
+	/// Output only. Indicates that this revision deletes the OS policy assignment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deleted(&self) -> Token<bool> { get(self, "deleted") }
 
-    /// OS policy assignment description.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// OS policy assignment description.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Filters to select target VMs for an assignment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_filter(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterOutputReference { rt::get(self, "instance_filter") }
+	/// Filters to select target VMs for an assignment.
+	#[inline]
+	pub fn instance_filter(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterOutputReference { get(self, "instance_filter") }
 
-    /// Resource name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Required.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn os_policies(&self) -> rt::List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference> { rt::get(self, "os_policies") }
+	/// Required.
+	#[inline]
+	pub fn os_policies(&self) -> List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference> { get(self, "os_policies") }
 
-    /// Output only. Indicates that reconciliation is in progress for the revision. This value is 'true' when the 'rollout_state'
-    /// is one of:
-    ///
-    /// - IN_PROGRESS
-    /// - CANCELLING
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Output only. Indicates that reconciliation is in progress for the revision. This value is 'true' when the 'rollout_state'
+	/// is one of:
+	///
+	/// - IN_PROGRESS
+	/// - CANCELLING
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Output only. The timestamp that the revision was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn revision_create_time(&self) -> rt::Token<String> { rt::get(self, "revision_create_time") }
+	/// Output only. The timestamp that the revision was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn revision_create_time(&self) -> Token<String> { get(self, "revision_create_time") }
 
-    /// Output only. The assignment revision ID A new revision is committed whenever a rollout is triggered for a OS
-    /// policy assignment
-    ///
-    /// Computed.
-    #[inline]
-    pub fn revision_id(&self) -> rt::Token<String> { rt::get(self, "revision_id") }
+	/// Output only. The assignment revision ID A new revision is committed whenever a rollout is triggered for a OS
+	/// policy assignment
+	///
+	/// Computed.
+	#[inline]
+	pub fn revision_id(&self) -> Token<String> { get(self, "revision_id") }
 
-    /// Message to configure the rollout at the zonal level for the OS policy assignment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn rollout(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutOutputReference { rt::get(self, "rollout") }
+	/// Message to configure the rollout at the zonal level for the OS policy assignment.
+	#[inline]
+	pub fn rollout(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutOutputReference { get(self, "rollout") }
 
-    /// Output only. OS policy assignment rollout state Possible values: ROLLOUT_STATE_UNSPECIFIED IN_PROGRESS
-    /// CANCELLING CANCELLED SUCCEEDED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rollout_state(&self) -> rt::Token<String> { rt::get(self, "rollout_state") }
+	/// Output only. OS policy assignment rollout state Possible values: ROLLOUT_STATE_UNSPECIFIED IN_PROGRESS
+	/// CANCELLING CANCELLED SUCCEEDED
+	///
+	/// Computed.
+	#[inline]
+	pub fn rollout_state(&self) -> Token<String> { get(self, "rollout_state") }
 
-    /// Output only. Server generated unique id for the OS policy assignment resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. Server generated unique id for the OS policy assignment resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsOutputReference, OsConfigV2PolicyOrchestratorOrchestrationScopeSelectors);
 
 impl<S> OsConfigV2PolicyOrchestratorOrchestrationScopeSelectors<S> {
-    /// Selector containing locations in scope.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location_selector(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsLocationSelector>) -> Self { rt::nest(self, "location_selector", build) }
+	/// Selector containing locations in scope.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location_selector(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsLocationSelector>) -> Self { nest(self, "location_selector", build) }
 
-    /// Selector containing Cloud Resource Manager resource hierarchy nodes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_hierarchy_selector(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsResourceHierarchySelector>) -> Self { rt::nest(self, "resource_hierarchy_selector", build) }
+	/// Selector containing Cloud Resource Manager resource hierarchy nodes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_hierarchy_selector(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsResourceHierarchySelector>) -> Self { nest(self, "resource_hierarchy_selector", build) }
 }
 
 impl OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location_selector").list().block::<OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsLocationSelectorOutputReference>().items(0, 1),
-        rt::optional("resource_hierarchy_selector").list().block::<OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsResourceHierarchySelectorOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("location_selector").list().block::<OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsLocationSelectorOutputReference>().items(0, 1),
+		optional("resource_hierarchy_selector").list().block::<OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsResourceHierarchySelectorOutputReference>().items(0, 1),
+	];
 
-    /// Selector containing locations in scope.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location_selector(&self) -> OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsLocationSelectorOutputReference { rt::get(self, "location_selector") }
+	/// Selector containing locations in scope.
+	#[inline]
+	pub fn location_selector(&self) -> OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsLocationSelectorOutputReference { get(self, "location_selector") }
 
-    /// Selector containing Cloud Resource Manager resource hierarchy nodes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_hierarchy_selector(&self) -> OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsResourceHierarchySelectorOutputReference { rt::get(self, "resource_hierarchy_selector") }
+	/// Selector containing Cloud Resource Manager resource hierarchy nodes.
+	#[inline]
+	pub fn resource_hierarchy_selector(&self) -> OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsResourceHierarchySelectorOutputReference { get(self, "resource_hierarchy_selector") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference);
 
 impl OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("error").list().object::<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorOutputReference>(),
-        rt::optional("failed_actions"),
-        rt::optional("finish_time"),
-        rt::optional("performed_actions"),
-        rt::optional("progress"),
-        rt::optional("rollout_resource"),
-        rt::optional("start_time"),
-        rt::optional("state"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("error").list().object::<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorOutputReference>(),
+		optional("failed_actions"),
+		optional("finish_time"),
+		optional("performed_actions"),
+		optional("progress"),
+		optional("rollout_resource"),
+		optional("start_time"),
+		optional("state"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn error(&self) -> rt::List<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorOutputReference> { rt::get(self, "error") }
+	#[inline]
+	pub fn error(&self) -> List<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorOutputReference> { get(self, "error") }
 
-    /// Optional.
-    #[inline]
-    pub fn failed_actions(&self) -> rt::Token<String> { rt::get(self, "failed_actions") }
+	#[inline]
+	pub fn failed_actions(&self) -> Token<String> { get(self, "failed_actions") }
 
-    /// Optional.
-    #[inline]
-    pub fn finish_time(&self) -> rt::Token<String> { rt::get(self, "finish_time") }
+	#[inline]
+	pub fn finish_time(&self) -> Token<String> { get(self, "finish_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn performed_actions(&self) -> rt::Token<String> { rt::get(self, "performed_actions") }
+	#[inline]
+	pub fn performed_actions(&self) -> Token<String> { get(self, "performed_actions") }
 
-    /// Optional.
-    #[inline]
-    pub fn progress(&self) -> rt::Token<rt::Number> { rt::get(self, "progress") }
+	#[inline]
+	pub fn progress(&self) -> Token<Number> { get(self, "progress") }
 
-    /// Optional.
-    #[inline]
-    pub fn rollout_resource(&self) -> rt::Token<String> { rt::get(self, "rollout_resource") }
+	#[inline]
+	pub fn rollout_resource(&self) -> Token<String> { get(self, "rollout_resource") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference, OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies, R0 = required::id, R1 = required::mode, R2 = required::resource_groups);
 
 impl<R0, R1, R2> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies<(R0, R1, R2)> {
-    /// Required. The id of the OS policy with the following restrictions:
-    ///
-    /// - Must contain only lowercase letters, numbers, and hyphens.
-    /// - Must start with a letter.
-    /// - Must be between 1-63 characters.
-    /// - Must end with a number or a letter.
-    /// - Must be unique within the assignment.
-    ///
-    /// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies`.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies<(rt::Given, R1, R2)> { rt::set(self, "id", value) }
+	/// Required. The id of the OS policy with the following restrictions:
+	///
+	/// - Must contain only lowercase letters, numbers, and hyphens.
+	/// - Must start with a letter.
+	/// - Must be between 1-63 characters.
+	/// - Must end with a number or a letter.
+	/// - Must be unique within the assignment.
+	///
+	/// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies`.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies<(rt::Given, R1, R2)> { set(self, "id", value) }
 
-    /// Required. Policy mode Possible values: MODE_UNSPECIFIED VALIDATION ENFORCEMENT
-    ///
-    /// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies`.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies<(R0, rt::Given, R2)> { rt::set(self, "mode", value) }
+	/// Required. Policy mode Possible values: MODE_UNSPECIFIED VALIDATION ENFORCEMENT
+	///
+	/// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies`.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies<(R0, rt::Given, R2)> { set(self, "mode", value) }
 
-    /// Required. List of resource groups for the policy. For a particular VM, resource groups are evaluated in the
-    /// order specified and the first resource group that is applicable is selected and the rest are ignored.
-    ///
-    /// If none of the resource groups are applicable for a VM, the VM is considered to be non-compliant w.r.t this
-    /// policy. This behavior can be toggled by the flag 'allow_no_resource_group_match'
-    ///
-    /// Required, repeatable. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies`.
-    #[track_caller]
-    pub fn resource_groups(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroups>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies<(R0, R1, rt::Given)> { rt::nest(self, "resource_groups", build) }
+	/// Required. List of resource groups for the policy. For a particular VM, resource groups are evaluated in the
+	/// order specified and the first resource group that is applicable is selected and the rest are ignored.
+	///
+	/// If none of the resource groups are applicable for a VM, the VM is considered to be non-compliant w.r.t this
+	/// policy. This behavior can be toggled by the flag 'allow_no_resource_group_match'
+	///
+	/// Required, repeatable. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies`.
+	#[track_caller]
+	pub fn resource_groups(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroups>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies<(R0, R1, rt::Given)> { nest(self, "resource_groups", build) }
 
-    /// Adds one `resource_groups` for each of `items`.
-    #[track_caller]
-    pub fn resource_groups_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroups, I>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies<(R0, R1, rt::Given)> { rt::nest_each(self, "resource_groups", items, build) }
+	/// Adds one `resource_groups` for each of `items`.
+	#[track_caller]
+	pub fn resource_groups_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroups, I>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies<(R0, R1, rt::Given)> { nest_each(self, "resource_groups", items, build) }
 }
 
 impl<S> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies<S> {
-    /// This flag determines the OS policy compliance status when none of the resource groups within the policy are
-    /// applicable for a VM. Set this value to 'true' if the policy needs to be reported as compliant even if the
-    /// policy has nothing to validate or enforce.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_no_resource_group_match(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_no_resource_group_match", value) }
+	/// This flag determines the OS policy compliance status when none of the resource groups within the policy are
+	/// applicable for a VM. Set this value to 'true' if the policy needs to be reported as compliant even if the
+	/// policy has nothing to validate or enforce.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_no_resource_group_match(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_no_resource_group_match", value) }
 
-    /// Policy description. Length of the description is limited to 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Policy description. Length of the description is limited to 1024 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_no_resource_group_match"),
-        rt::optional("description"),
-        rt::required("id"),
-        rt::required("mode"),
-        rt::required("resource_groups").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_no_resource_group_match"),
+		optional("description"),
+		required("id"),
+		required("mode"),
+		required("resource_groups").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsOutputReference>().items(1, 0),
+	];
 
-    /// This flag determines the OS policy compliance status when none of the resource groups within the policy are
-    /// applicable for a VM.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_no_resource_group_match(&self) -> rt::Token<bool> { rt::get(self, "allow_no_resource_group_match") }
+	/// This flag determines the OS policy compliance status when none of the resource groups within the policy are
+	/// applicable for a VM.
+	#[inline]
+	pub fn allow_no_resource_group_match(&self) -> Token<bool> { get(self, "allow_no_resource_group_match") }
 
-    /// Policy description.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Policy description.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Required.
-    ///
-    /// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies`.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required.
+	///
+	/// The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies`.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Required.
-    ///
-    /// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies`.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Required.
+	///
+	/// The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies`.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Required.
-    ///
-    /// Required, repeatable. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies`.
-    #[inline]
-    pub fn resource_groups(&self) -> rt::List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsOutputReference> { rt::get(self, "resource_groups") }
+	/// Required.
+	///
+	/// The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies`.
+	#[inline]
+	pub fn resource_groups(&self) -> List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsOutputReference> { get(self, "resource_groups") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsLocationSelectorOutputReference, OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsLocationSelector);
 
 impl<S> OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsLocationSelector<S> {
-    /// Optional. Names of the locations in scope. Format: 'us-central1-a'
-    ///
-    /// Optional. The description is that of `google_os_config_v2_policy_orchestrator.orchestration_scope.selectors.location_selector`.
-    #[track_caller]
-    pub fn included_locations(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "included_locations", value) }
+	/// Optional. Names of the locations in scope. Format: 'us-central1-a'
+	///
+	/// Optional. The description is that of `google_os_config_v2_policy_orchestrator.orchestration_scope.selectors.location_selector`.
+	#[track_caller]
+	pub fn included_locations(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "included_locations", value) }
 }
 
 impl OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsLocationSelectorOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("included_locations").list()];
+	const TABLE: &[rt::Member] = &[optional("included_locations").list()];
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_os_config_v2_policy_orchestrator.orchestration_scope.selectors.location_selector`.
-    #[inline]
-    pub fn included_locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "included_locations") }
+	/// Optional.
+	///
+	/// The description is that of `google_os_config_v2_policy_orchestrator.orchestration_scope.selectors.location_selector`.
+	#[inline]
+	pub fn included_locations(&self) -> List<Token<String>> { get(self, "included_locations") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsResourceHierarchySelectorOutputReference, OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsResourceHierarchySelector);
 
 impl<S> OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsResourceHierarchySelector<S> {
-    /// Optional. Names of the folders in scope. Format: 'folders/{folder_id}'
-    ///
-    /// Optional. The description is that of `google_os_config_v2_policy_orchestrator.orchestration_scope.selectors.resource_hierarchy_selector`.
-    #[track_caller]
-    pub fn included_folders(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "included_folders", value) }
+	/// Optional. Names of the folders in scope. Format: 'folders/{folder_id}'
+	///
+	/// Optional. The description is that of `google_os_config_v2_policy_orchestrator.orchestration_scope.selectors.resource_hierarchy_selector`.
+	#[track_caller]
+	pub fn included_folders(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "included_folders", value) }
 
-    /// Optional. Names of the projects in scope. Format: 'projects/{project_number}'
-    ///
-    /// Optional. The description is that of `google_os_config_v2_policy_orchestrator.orchestration_scope.selectors.resource_hierarchy_selector`.
-    #[track_caller]
-    pub fn included_projects(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "included_projects", value) }
+	/// Optional. Names of the projects in scope. Format: 'projects/{project_number}'
+	///
+	/// Optional. The description is that of `google_os_config_v2_policy_orchestrator.orchestration_scope.selectors.resource_hierarchy_selector`.
+	#[track_caller]
+	pub fn included_projects(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "included_projects", value) }
 }
 
 impl OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsResourceHierarchySelectorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("included_folders").list(),
-        rt::optional("included_projects").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("included_folders").list(), optional("included_projects").list()];
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_os_config_v2_policy_orchestrator.orchestration_scope.selectors.resource_hierarchy_selector`.
-    #[inline]
-    pub fn included_folders(&self) -> rt::List<rt::Token<String>> { rt::get(self, "included_folders") }
+	/// Optional.
+	///
+	/// The description is that of `google_os_config_v2_policy_orchestrator.orchestration_scope.selectors.resource_hierarchy_selector`.
+	#[inline]
+	pub fn included_folders(&self) -> List<Token<String>> { get(self, "included_folders") }
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_os_config_v2_policy_orchestrator.orchestration_scope.selectors.resource_hierarchy_selector`.
-    #[inline]
-    pub fn included_projects(&self) -> rt::List<rt::Token<String>> { rt::get(self, "included_projects") }
+	/// Optional.
+	///
+	/// The description is that of `google_os_config_v2_policy_orchestrator.orchestration_scope.selectors.resource_hierarchy_selector`.
+	#[inline]
+	pub fn included_projects(&self) -> List<Token<String>> { get(self, "included_projects") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorOutputReference);
 
 impl OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("code"),
-        rt::optional("details").list().object::<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorDetailsOutputReference>(),
-        rt::optional("message"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("code"),
+		optional("details").list().object::<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorDetailsOutputReference>(),
+		optional("message"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<rt::Number> { rt::get(self, "code") }
+	#[inline]
+	pub fn code(&self) -> Token<Number> { get(self, "code") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn details(&self) -> rt::List<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorDetailsOutputReference> { rt::get(self, "details") }
+	#[inline]
+	pub fn details(&self) -> List<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorDetailsOutputReference> { get(self, "details") }
 
-    /// Optional.
-    #[inline]
-    pub fn message(&self) -> rt::Token<String> { rt::get(self, "message") }
+	#[inline]
+	pub fn message(&self) -> Token<String> { get(self, "message") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsOutputReference, OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroups, R0 = required::resources);
 
 impl<R0> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroups<(R0,)> {
-    /// Required. List of resources configured for this resource group. The resources are executed in the exact
-    /// order specified here.
-    ///
-    /// Required, repeatable. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups`.
-    #[track_caller]
-    pub fn resources(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResources>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroups<(rt::Given,)> { rt::nest(self, "resources", build) }
+	/// Required. List of resources configured for this resource group. The resources are executed in the exact
+	/// order specified here.
+	///
+	/// Required, repeatable. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups`.
+	#[track_caller]
+	pub fn resources(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResources>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroups<(rt::Given,)> { nest(self, "resources", build) }
 
-    /// Adds one `resources` for each of `items`.
-    #[track_caller]
-    pub fn resources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResources, I>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroups<(rt::Given,)> { rt::nest_each(self, "resources", items, build) }
+	/// Adds one `resources` for each of `items`.
+	#[track_caller]
+	pub fn resources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResources, I>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroups<(rt::Given,)> { nest_each(self, "resources", items, build) }
 }
 
 impl<S> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroups<S> {
-    /// List of inventory filters for the resource group.
-    ///
-    /// The resources in this resource group are applied to the target VM if it satisfies at least one of the
-    /// following inventory filters.
-    ///
-    /// For example, to apply this resource group to VMs running either 'RHEL' or 'CentOS' operating systems,
-    /// specify 2 items for the list with following values: inventory_filters\[0\].os_short_name='rhel' and
-    /// inventory_filters\[1\].os_short_name='centos'
-    ///
-    /// If the list is empty, this resource group will be applied to the target VM unconditionally.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn inventory_filters(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventories>) -> Self { rt::nest(self, "inventory_filters", build) }
+	/// List of inventory filters for the resource group.
+	///
+	/// The resources in this resource group are applied to the target VM if it satisfies at least one of the
+	/// following inventory filters.
+	///
+	/// For example, to apply this resource group to VMs running either 'RHEL' or 'CentOS' operating systems,
+	/// specify 2 items for the list with following values: inventory_filters\[0\].os_short_name='rhel' and
+	/// inventory_filters\[1\].os_short_name='centos'
+	///
+	/// If the list is empty, this resource group will be applied to the target VM unconditionally.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn inventory_filters(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventories>) -> Self { nest(self, "inventory_filters", build) }
 
-    /// Adds one `inventory_filters` for each of `items`.
-    #[track_caller]
-    pub fn inventory_filters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventories, I>) -> Self { rt::nest_each(self, "inventory_filters", items, build) }
+	/// Adds one `inventory_filters` for each of `items`.
+	#[track_caller]
+	pub fn inventory_filters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventories, I>) -> Self { nest_each(self, "inventory_filters", items, build) }
 }
 
 impl OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("inventory_filters").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesOutputReference>(),
-        rt::required("resources").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("inventory_filters").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesOutputReference>(),
+		required("resources").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesOutputReference>().items(1, 0),
+	];
 
-    /// List of inventory filters for the resource group.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn inventory_filters(&self) -> rt::List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesOutputReference> { rt::get(self, "inventory_filters") }
+	/// List of inventory filters for the resource group.
+	#[inline]
+	pub fn inventory_filters(&self) -> List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesOutputReference> { get(self, "inventory_filters") }
 
-    /// Required.
-    ///
-    /// Required, repeatable. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups`.
-    #[inline]
-    pub fn resources(&self) -> rt::List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesOutputReference> { rt::get(self, "resources") }
+	/// Required.
+	///
+	/// The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups`.
+	#[inline]
+	pub fn resources(&self) -> List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesOutputReference> { get(self, "resources") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorDetailsOutputReference);
 
 impl OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorDetailsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("type_url"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[optional("type_url"), optional("value")];
 
-    /// Optional.
-    #[inline]
-    pub fn type_url(&self) -> rt::Token<String> { rt::get(self, "type_url") }
+	#[inline]
+	pub fn type_url(&self) -> Token<String> { get(self, "type_url") }
 
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesOutputReference, OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResources, R0 = required::id);
 
 impl<R0> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResources<(R0,)> {
-    /// Required. The id of the resource with the following restrictions:
-    ///
-    /// - Must contain only lowercase letters, numbers, and hyphens.
-    /// - Must start with a letter.
-    /// - Must be between 1-63 characters.
-    /// - Must end with a number or a letter.
-    /// - Must be unique within the OS policy.
-    ///
-    /// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources`.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResources<(rt::Given,)> { rt::set(self, "id", value) }
+	/// Required. The id of the resource with the following restrictions:
+	///
+	/// - Must contain only lowercase letters, numbers, and hyphens.
+	/// - Must start with a letter.
+	/// - Must be between 1-63 characters.
+	/// - Must end with a number or a letter.
+	/// - Must be unique within the OS policy.
+	///
+	/// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources`.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResources<(rt::Given,)> { set(self, "id", value) }
 }
 
 impl<S> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResources<S> {
-    /// A resource that allows executing scripts on the VM.
-    ///
-    /// The 'ExecResource' has 2 stages: 'validate' and 'enforce' and both stages accept a script as an argument to
-    /// execute.
-    ///
-    /// When the 'ExecResource' is applied by the agent, it first executes the script in the 'validate' stage. The 'validate'
-    /// stage can signal that the 'ExecResource' is already in the desired state by returning an exit code of '100'.
-    /// If the 'ExecResource' is not in the desired state, it should return an exit code of '101'. Any other exit
-    /// code returned by this stage is considered an error.
-    ///
-    /// If the 'ExecResource' is not in the desired state based on the exit code from the 'validate' stage, the
-    /// agent proceeds to execute the script from the 'enforce' stage. If the 'ExecResource' is already in the
-    /// desired state, the 'enforce' stage will not be run. Similar to 'validate' stage, the 'enforce' stage should
-    /// return an exit code of '100' to indicate that the resource in now in its desired state. Any other exit code
-    /// is considered an error.
-    ///
-    /// NOTE: An exit code of '100' was chosen over '0' (and '101' vs '1') to have an explicit indicator of 'in
-    /// desired state', 'not in desired state' and errors. Because, for example, Powershell will always return an
-    /// exit code of '0' unless an 'exit' statement is provided in the script. So, for reasons of consistency and
-    /// being explicit, exit codes '100' and '101' were chosen.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exec(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExec>) -> Self { rt::nest(self, "exec", build) }
+	/// A resource that allows executing scripts on the VM.
+	///
+	/// The 'ExecResource' has 2 stages: 'validate' and 'enforce' and both stages accept a script as an argument to
+	/// execute.
+	///
+	/// When the 'ExecResource' is applied by the agent, it first executes the script in the 'validate' stage. The 'validate'
+	/// stage can signal that the 'ExecResource' is already in the desired state by returning an exit code of '100'.
+	/// If the 'ExecResource' is not in the desired state, it should return an exit code of '101'. Any other exit
+	/// code returned by this stage is considered an error.
+	///
+	/// If the 'ExecResource' is not in the desired state based on the exit code from the 'validate' stage, the
+	/// agent proceeds to execute the script from the 'enforce' stage. If the 'ExecResource' is already in the
+	/// desired state, the 'enforce' stage will not be run. Similar to 'validate' stage, the 'enforce' stage should
+	/// return an exit code of '100' to indicate that the resource in now in its desired state. Any other exit code
+	/// is considered an error.
+	///
+	/// NOTE: An exit code of '100' was chosen over '0' (and '101' vs '1') to have an explicit indicator of 'in
+	/// desired state', 'not in desired state' and errors. Because, for example, Powershell will always return an
+	/// exit code of '0' unless an 'exit' statement is provided in the script. So, for reasons of consistency and
+	/// being explicit, exit codes '100' and '101' were chosen.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exec(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExec>) -> Self { nest(self, "exec", build) }
 
-    /// A resource that manages the state of a file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFile>) -> Self { rt::nest(self, "file", build) }
+	/// A resource that manages the state of a file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFile>) -> Self { nest(self, "file", build) }
 
-    /// A resource that manages a system package.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pkg(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkg>) -> Self { rt::nest(self, "pkg", build) }
+	/// A resource that manages a system package.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pkg(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkg>) -> Self { nest(self, "pkg", build) }
 
-    /// A resource that manages a package repository.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn repository(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepository>) -> Self { rt::nest(self, "repository", build) }
+	/// A resource that manages a package repository.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn repository(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepository>) -> Self { nest(self, "repository", build) }
 }
 
 impl OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("exec").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecOutputReference>().items(0, 1),
-        rt::optional("file").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileOutputReference>().items(0, 1),
-        rt::required("id"),
-        rt::optional("pkg").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgOutputReference>().items(0, 1),
-        rt::optional("repository").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("exec").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecOutputReference>().items(0, 1),
+		optional("file").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileOutputReference>().items(0, 1),
+		required("id"),
+		optional("pkg").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgOutputReference>().items(0, 1),
+		optional("repository").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryOutputReference>().items(0, 1),
+	];
 
-    /// A resource that allows executing scripts on the VM.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exec(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecOutputReference { rt::get(self, "exec") }
+	/// A resource that allows executing scripts on the VM.
+	#[inline]
+	pub fn exec(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecOutputReference { get(self, "exec") }
 
-    /// A resource that manages the state of a file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileOutputReference { rt::get(self, "file") }
+	/// A resource that manages the state of a file.
+	#[inline]
+	pub fn file(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileOutputReference { get(self, "file") }
 
-    /// Required.
-    ///
-    /// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources`.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required.
+	///
+	/// The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources`.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// A resource that manages a system package.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pkg(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgOutputReference { rt::get(self, "pkg") }
+	/// A resource that manages a system package.
+	#[inline]
+	pub fn pkg(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgOutputReference { get(self, "pkg") }
 
-    /// A resource that manages a package repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn repository(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryOutputReference { rt::get(self, "repository") }
+	/// A resource that manages a package repository.
+	#[inline]
+	pub fn repository(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryOutputReference { get(self, "repository") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecOutputReference, OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExec, R0 = required::validate);
 
 impl<R0> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExec<(R0,)> {
-    /// A file or script to execute.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn validate(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExec<(rt::Given,)> { rt::nest(self, "validate", build) }
+	/// A file or script to execute.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn validate(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExec<(rt::Given,)> { nest(self, "validate", build) }
 }
 
 impl<S> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExec<S> {
-    /// A file or script to execute.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enforce(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce>) -> Self { rt::nest(self, "enforce", build) }
+	/// A file or script to execute.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enforce(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce>) -> Self { nest(self, "enforce", build) }
 }
 
 impl OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enforce").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference>().items(0, 1),
-        rt::required("validate").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enforce").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference>().items(0, 1),
+		required("validate").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference>().items(1, 1),
+	];
 
-    /// A file or script to execute.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enforce(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference { rt::get(self, "enforce") }
+	/// A file or script to execute.
+	#[inline]
+	pub fn enforce(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference { get(self, "enforce") }
 
-    /// A file or script to execute.
-    ///
-    /// Required.
-    #[inline]
-    pub fn validate(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference { rt::get(self, "validate") }
+	/// A file or script to execute.
+	#[inline]
+	pub fn validate(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference { get(self, "validate") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileOutputReference, OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFile, R0 = required::path, R1 = required::state);
 
 impl<R0, R1> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFile<(R0, R1)> {
-    /// Required. The absolute path of the file within the VM.
-    ///
-    /// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.file`.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFile<(rt::Given, R1)> { rt::set(self, "path", value) }
+	/// Required. The absolute path of the file within the VM.
+	///
+	/// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.file`.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFile<(rt::Given, R1)> { set(self, "path", value) }
 
-    /// Required. Desired state of the file. Possible values: DESIRED_STATE_UNSPECIFIED PRESENT ABSENT
-    /// CONTENTS_MATCH
-    ///
-    /// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.file`.
-    #[track_caller]
-    pub fn state(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFile<(R0, rt::Given)> { rt::set(self, "state", value) }
+	/// Required. Desired state of the file. Possible values: DESIRED_STATE_UNSPECIFIED PRESENT ABSENT
+	/// CONTENTS_MATCH
+	///
+	/// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.file`.
+	#[track_caller]
+	pub fn state(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFile<(R0, rt::Given)> { set(self, "state", value) }
 }
 
 impl<S> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFile<S> {
-    /// A a file with this content. The size of the content is limited to 32KiB.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn content(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content", value) }
+	/// A a file with this content. The size of the content is limited to 32KiB.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn content(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content", value) }
 
-    /// A remote or local file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile>) -> Self { rt::nest(self, "file", build) }
+	/// A remote or local file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile>) -> Self { nest(self, "file", build) }
 
-    /// Consists of three octal digits which represent, in order, the permissions of the owner, group, and other
-    /// users for the file (similarly to the numeric mode used in the linux chmod utility). Each digit represents a
-    /// three bit number with the 4 bit corresponding to the read permissions, the 2 bit corresponds to the write
-    /// bit, and the one bit corresponds to the execute permission. Default behavior is 755.
-    ///
-    /// Below are some examples of permissions and their associated values: read, write, and execute: 7 read and
-    /// execute: 5 read and write: 6 read only: 4
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn permissions(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "permissions", value) }
+	/// Consists of three octal digits which represent, in order, the permissions of the owner, group, and other
+	/// users for the file (similarly to the numeric mode used in the linux chmod utility). Each digit represents a
+	/// three bit number with the 4 bit corresponding to the read permissions, the 2 bit corresponds to the write
+	/// bit, and the one bit corresponds to the execute permission. Default behavior is 755.
+	///
+	/// Below are some examples of permissions and their associated values: read, write, and execute: 7 read and
+	/// execute: 5 read and write: 6 read only: 4
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn permissions(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "permissions", value) }
 }
 
 impl OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("content"),
-        rt::optional("file").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference>().items(0, 1),
-        rt::required("path"),
-        rt::optional("permissions"),
-        rt::required("state"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("content"),
+		optional("file").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference>().items(0, 1),
+		required("path"),
+		optional("permissions"),
+		required("state"),
+	];
 
-    /// A a file with this content.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn content(&self) -> rt::Token<String> { rt::get(self, "content") }
+	/// A a file with this content.
+	#[inline]
+	pub fn content(&self) -> Token<String> { get(self, "content") }
 
-    /// A remote or local file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference { rt::get(self, "file") }
+	/// A remote or local file.
+	#[inline]
+	pub fn file(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference { get(self, "file") }
 
-    /// Required.
-    ///
-    /// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.file`.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	/// Required.
+	///
+	/// The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.file`.
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Consists of three octal digits which represent, in order, the permissions of the owner, group, and other
-    /// users for the file (similarly to the numeric mode used in the linux chmod utility).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn permissions(&self) -> rt::Token<String> { rt::get(self, "permissions") }
+	/// Consists of three octal digits which represent, in order, the permissions of the owner, group, and other
+	/// users for the file (similarly to the numeric mode used in the linux chmod utility).
+	#[inline]
+	pub fn permissions(&self) -> Token<String> { get(self, "permissions") }
 
-    /// Required.
-    ///
-    /// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.file`.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Required.
+	///
+	/// The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.file`.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgOutputReference, OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkg, R0 = required::desired_state);
 
 impl<R0> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkg<(R0,)> {
-    /// Required. The desired state the agent should maintain for this package. Possible values:
-    /// DESIRED_STATE_UNSPECIFIED INSTALLED REMOVED
-    ///
-    /// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.pkg`.
-    #[track_caller]
-    pub fn desired_state(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkg<(rt::Given,)> { rt::set(self, "desired_state", value) }
+	/// Required. The desired state the agent should maintain for this package. Possible values:
+	/// DESIRED_STATE_UNSPECIFIED INSTALLED REMOVED
+	///
+	/// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.pkg`.
+	#[track_caller]
+	pub fn desired_state(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkg<(rt::Given,)> { set(self, "desired_state", value) }
 }
 
 impl<S> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkg<S> {
-    /// A package managed by APT.
-    ///
-    /// - install: 'apt-get update && apt-get -y install \[name\]'
-    /// - remove: 'apt-get -y remove \[name\]'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn apt(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgApt>) -> Self { rt::nest(self, "apt", build) }
+	/// A package managed by APT.
+	///
+	/// - install: 'apt-get update && apt-get -y install \[name\]'
+	/// - remove: 'apt-get -y remove \[name\]'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn apt(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgApt>) -> Self { nest(self, "apt", build) }
 
-    /// A deb package file. dpkg packages only support INSTALLED state.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deb(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb>) -> Self { rt::nest(self, "deb", build) }
+	/// A deb package file. dpkg packages only support INSTALLED state.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deb(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb>) -> Self { nest(self, "deb", build) }
 
-    /// A package managed by GooGet.
-    ///
-    /// - install: 'googet -noconfirm install package'
-    /// - remove: 'googet -noconfirm remove package'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn googet(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgApt>) -> Self { rt::nest(self, "googet", build) }
+	/// A package managed by GooGet.
+	///
+	/// - install: 'googet -noconfirm install package'
+	/// - remove: 'googet -noconfirm remove package'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn googet(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgApt>) -> Self { nest(self, "googet", build) }
 
-    /// An MSI package. MSI packages only support INSTALLED state.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn msi(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsi>) -> Self { rt::nest(self, "msi", build) }
+	/// An MSI package. MSI packages only support INSTALLED state.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn msi(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsi>) -> Self { nest(self, "msi", build) }
 
-    /// An RPM package file. RPM packages only support INSTALLED state.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rpm(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb>) -> Self { rt::nest(self, "rpm", build) }
+	/// An RPM package file. RPM packages only support INSTALLED state.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rpm(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb>) -> Self { nest(self, "rpm", build) }
 
-    /// A package managed by YUM.
-    ///
-    /// - install: 'yum -y install package'
-    /// - remove: 'yum -y remove package'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn yum(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgApt>) -> Self { rt::nest(self, "yum", build) }
+	/// A package managed by YUM.
+	///
+	/// - install: 'yum -y install package'
+	/// - remove: 'yum -y remove package'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn yum(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgApt>) -> Self { nest(self, "yum", build) }
 
-    /// A package managed by Zypper.
-    ///
-    /// - install: 'zypper -y install package'
-    /// - remove: 'zypper -y rm package'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zypper(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgApt>) -> Self { rt::nest(self, "zypper", build) }
+	/// A package managed by Zypper.
+	///
+	/// - install: 'zypper -y install package'
+	/// - remove: 'zypper -y rm package'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zypper(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgApt>) -> Self { nest(self, "zypper", build) }
 }
 
 impl OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("apt").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference>().items(0, 1),
-        rt::optional("deb").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference>().items(0, 1),
-        rt::required("desired_state"),
-        rt::optional("googet").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference>().items(0, 1),
-        rt::optional("msi").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiOutputReference>().items(0, 1),
-        rt::optional("rpm").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference>().items(0, 1),
-        rt::optional("yum").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference>().items(0, 1),
-        rt::optional("zypper").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("apt").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference>().items(0, 1),
+		optional("deb").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference>().items(0, 1),
+		required("desired_state"),
+		optional("googet").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference>().items(0, 1),
+		optional("msi").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiOutputReference>().items(0, 1),
+		optional("rpm").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference>().items(0, 1),
+		optional("yum").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference>().items(0, 1),
+		optional("zypper").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference>().items(0, 1),
+	];
 
-    /// A package managed by APT.
-    ///
-    /// - install: 'apt-get update && apt-get -y install \[name\]'
-    /// - remove: 'apt-get -y remove \[name\]'
-    ///
-    /// Optional.
-    #[inline]
-    pub fn apt(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference { rt::get(self, "apt") }
+	/// A package managed by APT.
+	///
+	/// - install: 'apt-get update && apt-get -y install \[name\]'
+	/// - remove: 'apt-get -y remove \[name\]'
+	#[inline]
+	pub fn apt(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference { get(self, "apt") }
 
-    /// A deb package file. dpkg packages only support INSTALLED state.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deb(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference { rt::get(self, "deb") }
+	/// A deb package file. dpkg packages only support INSTALLED state.
+	#[inline]
+	pub fn deb(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference { get(self, "deb") }
 
-    /// Required.
-    ///
-    /// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.pkg`.
-    #[inline]
-    pub fn desired_state(&self) -> rt::Token<String> { rt::get(self, "desired_state") }
+	/// Required.
+	///
+	/// The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.pkg`.
+	#[inline]
+	pub fn desired_state(&self) -> Token<String> { get(self, "desired_state") }
 
-    /// A package managed by GooGet.
-    ///
-    /// - install: 'googet -noconfirm install package'
-    /// - remove: 'googet -noconfirm remove package'
-    ///
-    /// Optional.
-    #[inline]
-    pub fn googet(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference { rt::get(self, "googet") }
+	/// A package managed by GooGet.
+	///
+	/// - install: 'googet -noconfirm install package'
+	/// - remove: 'googet -noconfirm remove package'
+	#[inline]
+	pub fn googet(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference { get(self, "googet") }
 
-    /// An MSI package.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn msi(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiOutputReference { rt::get(self, "msi") }
+	/// An MSI package.
+	#[inline]
+	pub fn msi(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiOutputReference { get(self, "msi") }
 
-    /// An RPM package file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rpm(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference { rt::get(self, "rpm") }
+	/// An RPM package file.
+	#[inline]
+	pub fn rpm(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference { get(self, "rpm") }
 
-    /// A package managed by YUM.
-    ///
-    /// - install: 'yum -y install package'
-    /// - remove: 'yum -y remove package'
-    ///
-    /// Optional.
-    #[inline]
-    pub fn yum(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference { rt::get(self, "yum") }
+	/// A package managed by YUM.
+	///
+	/// - install: 'yum -y install package'
+	/// - remove: 'yum -y remove package'
+	#[inline]
+	pub fn yum(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference { get(self, "yum") }
 
-    /// A package managed by Zypper.
-    ///
-    /// - install: 'zypper -y install package'
-    /// - remove: 'zypper -y rm package'
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zypper(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference { rt::get(self, "zypper") }
+	/// A package managed by Zypper.
+	///
+	/// - install: 'zypper -y install package'
+	/// - remove: 'zypper -y rm package'
+	#[inline]
+	pub fn zypper(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference { get(self, "zypper") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference, OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce, R0 = required::interpreter);
 
 impl<R0> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce<(R0,)> {
-    /// Required. The script interpreter to use. Possible values: INTERPRETER_UNSPECIFIED NONE SHELL POWERSHELL
-    ///
-    /// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.exec.enforce`.
-    #[track_caller]
-    pub fn interpreter(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce<(rt::Given,)> { rt::set(self, "interpreter", value) }
+	/// Required. The script interpreter to use. Possible values: INTERPRETER_UNSPECIFIED NONE SHELL POWERSHELL
+	///
+	/// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.exec.enforce`.
+	#[track_caller]
+	pub fn interpreter(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce<(rt::Given,)> { set(self, "interpreter", value) }
 }
 
 impl<S> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce<S> {
-    /// Optional arguments to pass to the source during execution.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn args(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "args", value) }
+	/// Optional arguments to pass to the source during execution.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn args(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "args", value) }
 
-    /// A remote or local file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile>) -> Self { rt::nest(self, "file", build) }
+	/// A remote or local file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile>) -> Self { nest(self, "file", build) }
 
-    /// Only recorded for enforce Exec. Path to an output file (that is created by this Exec) whose content will be
-    /// recorded in OSPolicyResourceCompliance after a successful run. Absence or failure to read this file will
-    /// result in this ExecResource being non-compliant. Output file size is limited to 500K bytes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn output_file_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "output_file_path", value) }
+	/// Only recorded for enforce Exec. Path to an output file (that is created by this Exec) whose content will be
+	/// recorded in OSPolicyResourceCompliance after a successful run. Absence or failure to read this file will
+	/// result in this ExecResource being non-compliant. Output file size is limited to 500K bytes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn output_file_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "output_file_path", value) }
 
-    /// An inline script. The size of the script is limited to 32KiB.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn script(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "script", value) }
+	/// An inline script. The size of the script is limited to 32KiB.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn script(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "script", value) }
 }
 
 impl OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("args").list(),
-        rt::optional("file").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference>().items(0, 1),
-        rt::required("interpreter"),
-        rt::optional("output_file_path"),
-        rt::optional("script"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("args").list(),
+		optional("file").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference>().items(0, 1),
+		required("interpreter"),
+		optional("output_file_path"),
+		optional("script"),
+	];
 
-    /// Optional arguments to pass to the source during execution.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn args(&self) -> rt::List<rt::Token<String>> { rt::get(self, "args") }
+	/// Optional arguments to pass to the source during execution.
+	#[inline]
+	pub fn args(&self) -> List<Token<String>> { get(self, "args") }
 
-    /// A remote or local file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference { rt::get(self, "file") }
+	/// A remote or local file.
+	#[inline]
+	pub fn file(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference { get(self, "file") }
 
-    /// Required.
-    ///
-    /// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.exec.enforce`.
-    #[inline]
-    pub fn interpreter(&self) -> rt::Token<String> { rt::get(self, "interpreter") }
+	/// Required.
+	///
+	/// The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.exec.enforce`.
+	#[inline]
+	pub fn interpreter(&self) -> Token<String> { get(self, "interpreter") }
 
-    /// Only recorded for enforce Exec.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn output_file_path(&self) -> rt::Token<String> { rt::get(self, "output_file_path") }
+	/// Only recorded for enforce Exec.
+	#[inline]
+	pub fn output_file_path(&self) -> Token<String> { get(self, "output_file_path") }
 
-    /// An inline script.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn script(&self) -> rt::Token<String> { rt::get(self, "script") }
+	/// An inline script.
+	#[inline]
+	pub fn script(&self) -> Token<String> { get(self, "script") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference, OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile);
 
 impl<S> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile<S> {
-    /// Defaults to false. When false, files are subject to validations based on the file type:
-    ///
-    /// Remote: A checksum must be specified. Cloud Storage: An object generation number must be specified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_insecure(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_insecure", value) }
+	/// Defaults to false. When false, files are subject to validations based on the file type:
+	///
+	/// Remote: A checksum must be specified. Cloud Storage: An object generation number must be specified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_insecure(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_insecure", value) }
 
-    /// Specifies a file available as a Cloud Storage Object.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcs(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs>) -> Self { rt::nest(self, "gcs", build) }
+	/// Specifies a file available as a Cloud Storage Object.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcs(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs>) -> Self { nest(self, "gcs", build) }
 
-    /// A local path within the VM to use.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn local_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "local_path", value) }
+	/// A local path within the VM to use.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn local_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "local_path", value) }
 
-    /// Specifies a file available via some URI.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn remote(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileRemote>) -> Self { rt::nest(self, "remote", build) }
+	/// Specifies a file available via some URI.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn remote(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileRemote>) -> Self { nest(self, "remote", build) }
 }
 
 impl OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_insecure"),
-        rt::optional("gcs").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference>().items(0, 1),
-        rt::optional("local_path"),
-        rt::optional("remote").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_insecure"),
+		optional("gcs").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference>().items(0, 1),
+		optional("local_path"),
+		optional("remote").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference>().items(0, 1),
+	];
 
-    /// Defaults to false.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_insecure(&self) -> rt::Token<bool> { rt::get(self, "allow_insecure") }
+	/// Defaults to false.
+	#[inline]
+	pub fn allow_insecure(&self) -> Token<bool> { get(self, "allow_insecure") }
 
-    /// Specifies a file available as a Cloud Storage Object.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcs(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference { rt::get(self, "gcs") }
+	/// Specifies a file available as a Cloud Storage Object.
+	#[inline]
+	pub fn gcs(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference { get(self, "gcs") }
 
-    /// A local path within the VM to use.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn local_path(&self) -> rt::Token<String> { rt::get(self, "local_path") }
+	/// A local path within the VM to use.
+	#[inline]
+	pub fn local_path(&self) -> Token<String> { get(self, "local_path") }
 
-    /// Specifies a file available via some URI.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn remote(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference { rt::get(self, "remote") }
+	/// Specifies a file available via some URI.
+	#[inline]
+	pub fn remote(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference { get(self, "remote") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference, OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb, R0 = required::source);
 
 impl<R0> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb<(R0,)> {
-    /// A remote or local file.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb<(rt::Given,)> { rt::nest(self, "source", build) }
+	/// A remote or local file.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb<(rt::Given,)> { nest(self, "source", build) }
 }
 
 impl<S> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb<S> {
-    /// Whether dependencies should also be installed.
-    ///
-    /// - install when false: 'dpkg -i package'
-    /// - install when true: 'apt-get update && apt-get -y install package.deb'
-    ///
-    /// Optional. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.pkg.deb`.
-    #[track_caller]
-    pub fn pull_deps(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "pull_deps", value) }
+	/// Whether dependencies should also be installed.
+	///
+	/// - install when false: 'dpkg -i package'
+	/// - install when true: 'apt-get update && apt-get -y install package.deb'
+	///
+	/// Optional. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.pkg.deb`.
+	#[track_caller]
+	pub fn pull_deps(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "pull_deps", value) }
 }
 
 impl OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("pull_deps"),
-        rt::required("source").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("pull_deps"),
+		required("source").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference>().items(1, 1),
+	];
 
-    /// Whether dependencies should also be installed.
-    ///
-    /// - install when false: 'dpkg -i package'
-    /// - install when true: 'apt-get update && apt-get -y install package.deb'
-    ///
-    /// Optional. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.pkg.deb`.
-    #[inline]
-    pub fn pull_deps(&self) -> rt::Token<bool> { rt::get(self, "pull_deps") }
+	/// Whether dependencies should also be installed.
+	///
+	/// - install when false: 'dpkg -i package'
+	/// - install when true: 'apt-get update && apt-get -y install package.deb'
+	///
+	/// The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.pkg.deb`.
+	#[inline]
+	pub fn pull_deps(&self) -> Token<bool> { get(self, "pull_deps") }
 
-    /// A remote or local file.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference { rt::get(self, "source") }
+	/// A remote or local file.
+	#[inline]
+	pub fn source(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference { get(self, "source") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiOutputReference, OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsi, R0 = required::source);
 
 impl<R0> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsi<(R0,)> {
-    /// A remote or local file.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsi<(rt::Given,)> { rt::nest(self, "source", build) }
+	/// A remote or local file.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source(self, build: impl Build<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsi<(rt::Given,)> { nest(self, "source", build) }
 }
 
 impl<S> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsi<S> {
-    /// Additional properties to use during installation. This should be in the format of Property=Setting. Appended
-    /// to the defaults of 'ACTION=INSTALL REBOOT=ReallySuppress'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn properties(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "properties", value) }
+	/// Additional properties to use during installation. This should be in the format of Property=Setting. Appended
+	/// to the defaults of 'ACTION=INSTALL REBOOT=ReallySuppress'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn properties(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "properties", value) }
 }
 
 impl OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("properties").list(),
-        rt::required("source").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("properties").list(),
+		required("source").list().block::<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference>().items(1, 1),
+	];
 
-    /// Additional properties to use during installation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn properties(&self) -> rt::List<rt::Token<String>> { rt::get(self, "properties") }
+	/// Additional properties to use during installation.
+	#[inline]
+	pub fn properties(&self) -> List<Token<String>> { get(self, "properties") }
 
-    /// A remote or local file.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference { rt::get(self, "source") }
+	/// A remote or local file.
+	#[inline]
+	pub fn source(&self) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference { get(self, "source") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference, OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs, R0 = required::bucket, R1 = required::object);
 
 impl<R0, R1> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs<(R0, R1)> {
-    /// Required. Bucket of the Cloud Storage object.
-    ///
-    /// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.file.file.gcs`.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs<(rt::Given, R1)> { rt::set(self, "bucket", value) }
+	/// Required. Bucket of the Cloud Storage object.
+	///
+	/// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.file.file.gcs`.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs<(rt::Given, R1)> { set(self, "bucket", value) }
 
-    /// Required. Name of the Cloud Storage object.
-    ///
-    /// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.file.file.gcs`.
-    #[track_caller]
-    pub fn object(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs<(R0, rt::Given)> { rt::set(self, "object", value) }
+	/// Required. Name of the Cloud Storage object.
+	///
+	/// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.file.file.gcs`.
+	#[track_caller]
+	pub fn object(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs<(R0, rt::Given)> { set(self, "object", value) }
 }
 
 impl<S> OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs<S> {
-    /// Generation number of the Cloud Storage object.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn generation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "generation", value) }
+	/// Generation number of the Cloud Storage object.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn generation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "generation", value) }
 }
 
 impl OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::optional("generation"),
-        rt::required("object"),
-    ];
+	const TABLE: &[rt::Member] = &[required("bucket"), optional("generation"), required("object")];
 
-    /// Required.
-    ///
-    /// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.file.file.gcs`.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// Required.
+	///
+	/// The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.file.file.gcs`.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Generation number of the Cloud Storage object.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<String> { rt::get(self, "generation") }
+	/// Generation number of the Cloud Storage object.
+	#[inline]
+	pub fn generation(&self) -> Token<String> { get(self, "generation") }
 
-    /// Required.
-    ///
-    /// Required. The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.file.file.gcs`.
-    #[inline]
-    pub fn object(&self) -> rt::Token<String> { rt::get(self, "object") }
+	/// Required.
+	///
+	/// The description is that of `google_os_config_v2_policy_orchestrator.orchestrated_resource.os_policy_assignment_v1_payload.os_policies.resource_groups.resources.file.file.gcs`.
+	#[inline]
+	pub fn object(&self) -> Token<String> { get(self, "object") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorIdentityOutputReference, OsConfigV2PolicyOrchestratorIdentity, R0 = required::policy_orchestrator_id);
 
 impl<R0> OsConfigV2PolicyOrchestratorIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn policy_orchestrator_id(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorIdentity<(rt::Given,)> { rt::set(self, "policy_orchestrator_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_orchestrator_id(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorIdentity<(rt::Given,)> { set(self, "policy_orchestrator_id", value) }
 }
 
 impl<S> OsConfigV2PolicyOrchestratorIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
 impl OsConfigV2PolicyOrchestratorIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("policy_orchestrator_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("policy_orchestrator_id"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn policy_orchestrator_id(&self) -> rt::Token<String> { rt::get(self, "policy_orchestrator_id") }
+	#[inline]
+	pub fn policy_orchestrator_id(&self) -> Token<String> { get(self, "policy_orchestrator_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type OsConfigV2PolicyOrchestratorOrchestrationStateList = rt::List<OsConfigV2PolicyOrchestratorOrchestrationStateOutputReference>;
-pub type OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsList = rt::List<OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsOutputReference>;
-pub type OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateList = rt::List<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference>;
-pub type OsConfigV2PolicyOrchestratorOrchestrationStatePreviousIterationStateList = rt::List<OsConfigV2PolicyOrchestratorOrchestrationStatePreviousIterationStateOutputReference>;
-pub type OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesList = rt::List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference>;
-pub type OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorList = rt::List<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorOutputReference>;
-pub type OsConfigV2PolicyOrchestratorOrchestrationStatePreviousIterationStateErrorList = rt::List<OsConfigV2PolicyOrchestratorOrchestrationStatePreviousIterationStateErrorOutputReference>;
-pub type OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabelsList = rt::List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabelsOutputReference>;
-pub type OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabelsList = rt::List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabelsOutputReference>;
-pub type OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesList = rt::List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesOutputReference>;
-pub type OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsList = rt::List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsOutputReference>;
-pub type OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorDetailsList = rt::List<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorDetailsOutputReference>;
-pub type OsConfigV2PolicyOrchestratorOrchestrationStatePreviousIterationStateErrorDetailsList = rt::List<OsConfigV2PolicyOrchestratorOrchestrationStatePreviousIterationStateErrorDetailsOutputReference>;
-pub type OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFiltersList = rt::List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFiltersOutputReference>;
-pub type OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesList = rt::List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesOutputReference>;
+pub type OsConfigV2PolicyOrchestratorOrchestrationStateList = List<OsConfigV2PolicyOrchestratorOrchestrationStateOutputReference>;
+pub type OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsList = List<OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsOutputReference>;
+pub type OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateList = List<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference>;
+pub type OsConfigV2PolicyOrchestratorOrchestrationStatePreviousIterationStateList = List<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference>;
+pub type OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesList = List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference>;
+pub type OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorList = List<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorOutputReference>;
+pub type OsConfigV2PolicyOrchestratorOrchestrationStatePreviousIterationStateErrorList = List<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorOutputReference>;
+pub type OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabelsList = List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabelsOutputReference>;
+pub type OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabelsList = List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabelsOutputReference>;
+pub type OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesList = List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesOutputReference>;
+pub type OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsList = List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsOutputReference>;
+pub type OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorDetailsList = List<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorDetailsOutputReference>;
+pub type OsConfigV2PolicyOrchestratorOrchestrationStatePreviousIterationStateErrorDetailsList = List<OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorDetailsOutputReference>;
+pub type OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFiltersList = List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFiltersOutputReference>;
+pub type OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesList = List<OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::os_config_os_policy_assignment::{
-    OsConfigOsPolicyAssignmentInstanceFilter as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilter,
-    OsConfigOsPolicyAssignmentInstanceFilterOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterOutputReference,
-    OsConfigOsPolicyAssignmentRollout as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadRollout,
-    OsConfigOsPolicyAssignmentRolloutOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutOutputReference,
-    OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabels,
-    OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabelsOutputReference,
-    OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabels,
-    OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabelsOutputReference,
-    OsConfigOsPolicyAssignmentInstanceFilterInventories as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventories,
-    OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesOutputReference,
-    OsConfigOsPolicyAssignmentRolloutDisruptionBudget as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutDisruptionBudget,
-    OsConfigOsPolicyAssignmentRolloutDisruptionBudgetOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutDisruptionBudgetOutputReference,
-    OsConfigOsPolicyAssignmentInstanceFilterInventories as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFilters,
-    OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFiltersOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepository as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepository,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgApt,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgGooget,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgGoogetOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgYum,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgYumOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgZypper,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgZypperOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryApt as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryApt,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryAptOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryAptOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGoo as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryGoo,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGooOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryGooOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryYum,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryZypper,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryZypperOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileRemoteOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileRemoteOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceRemoteOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceRemoteOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceRemoteOutputReference,
+	OsConfigOsPolicyAssignmentInstanceFilter as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilter,
+	OsConfigOsPolicyAssignmentInstanceFilterOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterOutputReference,
+	OsConfigOsPolicyAssignmentRollout as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadRollout,
+	OsConfigOsPolicyAssignmentRolloutOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutOutputReference,
+	OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabels,
+	OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabelsOutputReference,
+	OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabels,
+	OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabelsOutputReference,
+	OsConfigOsPolicyAssignmentInstanceFilterInventories as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventories,
+	OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesOutputReference,
+	OsConfigOsPolicyAssignmentRolloutDisruptionBudget as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutDisruptionBudget,
+	OsConfigOsPolicyAssignmentRolloutDisruptionBudgetOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutDisruptionBudgetOutputReference,
+	OsConfigOsPolicyAssignmentInstanceFilterInventories as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFilters,
+	OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFiltersOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepository as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepository,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgApt,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgGooget,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgGoogetOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgYum,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgYumOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgZypper,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgZypperOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryApt as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryApt,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryAptOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryAptOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGoo as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryGoo,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGooOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryGooOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryYum,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryZypper,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryZypperOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileRemoteOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileRemoteOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceRemoteOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceRemoteOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceRemoteOutputReference,
 };
 pub use self::{
-    OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference as OsConfigV2PolicyOrchestratorOrchestrationStatePreviousIterationStateOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorOutputReference as OsConfigV2PolicyOrchestratorOrchestrationStatePreviousIterationStateErrorOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorDetailsOutputReference as OsConfigV2PolicyOrchestratorOrchestrationStatePreviousIterationStateErrorDetailsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidate,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpm,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFile,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFile,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSource,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSource,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSource,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileGcs,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileGcsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileGcs,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileGcsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceGcs,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceGcsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceGcs,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceGcsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceGcs,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceGcsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference as OsConfigV2PolicyOrchestratorOrchestrationStatePreviousIterationStateOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorOutputReference as OsConfigV2PolicyOrchestratorOrchestrationStatePreviousIterationStateErrorOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorDetailsOutputReference as OsConfigV2PolicyOrchestratorOrchestrationStatePreviousIterationStateErrorDetailsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidate,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpm,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFile,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFile,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSource,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSource,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSource,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileGcs,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileGcsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileGcs,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileGcsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceGcs,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceGcsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceGcs,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceGcsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceGcs,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceGcsOutputReference,
 };
 pub use super::os_login_ssh_public_key::{
-    OsLoginSshPublicKeyTimeouts as OsConfigV2PolicyOrchestratorTimeouts,
-    OsLoginSshPublicKeyTimeoutsOutputReference as OsConfigV2PolicyOrchestratorTimeoutsOutputReference,
+	OsLoginSshPublicKeyTimeouts as OsConfigV2PolicyOrchestratorTimeouts,
+	OsLoginSshPublicKeyTimeoutsOutputReference as OsConfigV2PolicyOrchestratorTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_os_config_v2_policy_orchestrator_for_folder` resource.
 ///
@@ -16,607 +16,547 @@ use super::super::required;
 pub struct OsConfigV2PolicyOrchestratorForFolder(rt::Node);
 rt::root!(OsConfigV2PolicyOrchestratorForFolder, OsConfigV2PolicyOrchestratorForFolderConfig, R0 = required::action, R1 = required::folder_id, R2 = required::orchestrated_resource, R3 = required::policy_orchestrator_id);
 
-impl rt::Element for OsConfigV2PolicyOrchestratorForFolder {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_os_config_v2_policy_orchestrator_for_folder";
+impl Element for OsConfigV2PolicyOrchestratorForFolder {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_os_config_v2_policy_orchestrator_for_folder";
 }
 
 impl rt::Identified for OsConfigV2PolicyOrchestratorForFolder {
-    type Identity = OsConfigV2PolicyOrchestratorForFolderIdentity;
+	type Identity = OsConfigV2PolicyOrchestratorForFolderIdentity;
 }
 
 impl OsConfigV2PolicyOrchestratorForFolder {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::required("folder_id"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::computed("name"),
-        rt::required("orchestrated_resource").list().block::<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOutputReference>().items(1, 1).rules(&[ rt::Rule::Within("os_policy_assignment_v1_payload", &[ rt::Rule::Within("os_policies", &[ rt::Rule::Within("mode", &[rt::Rule::Values(&["ENFORCEMENT", "VALIDATION"])]), rt::Rule::Within("resource_groups", &[ rt::Rule::Within("resources", &[ rt::Rule::Within("exec", &[ rt::Rule::Within("enforce", &[ rt::Rule::Within("interpreter", &[rt::Rule::Values(&["NONE", "POWERSHELL", "SHELL"])]), ]), rt::Rule::Within("validate", &[ rt::Rule::Within("interpreter", &[rt::Rule::Values(&["NONE", "POWERSHELL", "SHELL"])]), ]), ]), rt::Rule::Within("file", &[ rt::Rule::Within("state", &[ rt::Rule::Values(&["ABSENT", "CONTENTS_MATCH", "PRESENT"]), ]), ]), rt::Rule::Within("pkg", &[ rt::Rule::Within("desired_state", &[rt::Rule::Values(&["INSTALLED", "REMOVED"])]), ]), rt::Rule::Within("repository", &[ rt::Rule::Within("apt", &[ rt::Rule::Within("archive_type", &[rt::Rule::Values(&["DEB", "DEB_SRC"])]), ]), ]), ]), ]), ]), ]), ]),
-        rt::optional("orchestration_scope").list().block::<OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeOutputReference>().items(0, 1),
-        rt::computed("orchestration_state").list().object::<OsConfigV2PolicyOrchestratorForFolderOrchestrationStateOutputReference>(),
-        rt::required("policy_orchestrator_id"),
-        rt::computed("reconciling"),
-        rt::optional("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<OsConfigV2PolicyOrchestratorForFolderTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("etag"),
+		required("folder_id"),
+		computed("id"),
+		optional("labels").map(),
+		computed("name"),
+		required("orchestrated_resource").list().block::<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOutputReference>().items(1, 1).rules(&[rt::Rule::Within("os_policy_assignment_v1_payload", &[rt::Rule::Within("os_policies", &[rt::Rule::Within("mode", &[rt::Rule::Values(&["ENFORCEMENT", "VALIDATION"])]), rt::Rule::Within("resource_groups", &[rt::Rule::Within("resources", &[rt::Rule::Within("exec", &[rt::Rule::Within("enforce", &[rt::Rule::Within("interpreter", &[rt::Rule::Values(&["NONE", "POWERSHELL", "SHELL"])])]), rt::Rule::Within("validate", &[rt::Rule::Within("interpreter", &[rt::Rule::Values(&["NONE", "POWERSHELL", "SHELL"])])])]), rt::Rule::Within("file", &[rt::Rule::Within("state", &[rt::Rule::Values(&["ABSENT", "CONTENTS_MATCH", "PRESENT"])])]), rt::Rule::Within("pkg", &[rt::Rule::Within("desired_state", &[rt::Rule::Values(&["INSTALLED", "REMOVED"])])]), rt::Rule::Within("repository", &[rt::Rule::Within("apt", &[rt::Rule::Within("archive_type", &[rt::Rule::Values(&["DEB", "DEB_SRC"])])])])])])])])]),
+		optional("orchestration_scope").list().block::<OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeOutputReference>().items(0, 1),
+		computed("orchestration_state").list().object::<OsConfigV2PolicyOrchestratorForFolderOrchestrationStateOutputReference>(),
+		required("policy_orchestrator_id"),
+		computed("reconciling"),
+		optional("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<OsConfigV2PolicyOrchestratorForFolderTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OsConfigV2PolicyOrchestratorForFolderConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OsConfigV2PolicyOrchestratorForFolderConfig>) -> Self { declare(stack, id, build) }
 
-    /// Action to be done by the orchestrator in 'projects/{project_id}/zones/{zone_id}' locations defined by the 'orchestration_scope'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// Action to be done by the orchestrator in 'projects/{project_id}/zones/{zone_id}' locations defined by the 'orchestration_scope'.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Timestamp when the policy orchestrator resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Timestamp when the policy orchestrator resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Freeform text describing the purpose of the resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Freeform text describing the purpose of the resource.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// This checksum is computed by the server based on the value of other fields, and may be sent on update and
-    /// delete requests to ensure the client has an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// This checksum is computed by the server based on the value of other fields, and may be sent on update and
+	/// delete requests to ensure the client has an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// The parent resource name in the form of 'folders/{folder_id}/locations/global'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn folder_id(&self) -> rt::Token<String> { rt::get(self, "folder_id") }
+	/// The parent resource name in the form of 'folders/{folder_id}/locations/global'.
+	#[inline]
+	pub fn folder_id(&self) -> Token<String> { get(self, "folder_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Labels as key value pairs
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels as key value pairs
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Identifier. In form of
-    ///
-    /// - 'organizations/{organization_id}/locations/global/policyOrchestrators/{orchestrator_id}'
-    /// - 'folders/{folder_id}/locations/global/policyOrchestrators/{orchestrator_id}'
-    /// - 'projects/{project_id_or_number}/locations/global/policyOrchestrators/{orchestrator_id}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. In form of
+	///
+	/// - 'organizations/{organization_id}/locations/global/policyOrchestrators/{orchestrator_id}'
+	/// - 'folders/{folder_id}/locations/global/policyOrchestrators/{orchestrator_id}'
+	/// - 'projects/{project_id_or_number}/locations/global/policyOrchestrators/{orchestrator_id}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Represents a resource that is being orchestrated by the policy orchestrator.
-    ///
-    /// Required.
-    #[inline]
-    pub fn orchestrated_resource(&self) -> OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOutputReference { rt::get(self, "orchestrated_resource") }
+	/// Represents a resource that is being orchestrated by the policy orchestrator.
+	#[inline]
+	pub fn orchestrated_resource(&self) -> OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOutputReference { get(self, "orchestrated_resource") }
 
-    /// Defines a set of selectors which drive which resources are in scope of policy orchestration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn orchestration_scope(&self) -> OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeOutputReference { rt::get(self, "orchestration_scope") }
+	/// Defines a set of selectors which drive which resources are in scope of policy orchestration.
+	#[inline]
+	pub fn orchestration_scope(&self) -> OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeOutputReference { get(self, "orchestration_scope") }
 
-    /// Describes the state of the orchestration process.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn orchestration_state(&self) -> rt::List<OsConfigV2PolicyOrchestratorForFolderOrchestrationStateOutputReference> { rt::get(self, "orchestration_state") }
+	/// Describes the state of the orchestration process.
+	///
+	/// Computed.
+	#[inline]
+	pub fn orchestration_state(&self) -> List<OsConfigV2PolicyOrchestratorForFolderOrchestrationStateOutputReference> { get(self, "orchestration_state") }
 
-    /// The logical identifier of the policy orchestrator, with the following restrictions:
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy_orchestrator_id(&self) -> rt::Token<String> { rt::get(self, "policy_orchestrator_id") }
+	/// The logical identifier of the policy orchestrator, with the following restrictions:
+	#[inline]
+	pub fn policy_orchestrator_id(&self) -> Token<String> { get(self, "policy_orchestrator_id") }
 
-    /// Set to true, if the there are ongoing changes being applied by the orchestrator.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Set to true, if the there are ongoing changes being applied by the orchestrator.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// State of the orchestrator.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State of the orchestrator.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> OsConfigV2PolicyOrchestratorForFolderTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> OsConfigV2PolicyOrchestratorForFolderTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Timestamp when the policy orchestrator resource was last modified.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Timestamp when the policy orchestrator resource was last modified.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> OsConfigV2PolicyOrchestratorForFolderConfig<(R0, R1, R2, R3)> {
-    /// Action to be done by the orchestrator in 'projects/{project_id}/zones/{zone_id}' locations defined by the 'orchestration_scope'.
-    /// Allowed values:
-    ///
-    /// - 'UPSERT' - Orchestrator will create or update target resources.
-    /// - 'DELETE' - Orchestrator will delete target resources, if they exist
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorForFolderConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "action", value) }
+	/// Action to be done by the orchestrator in 'projects/{project_id}/zones/{zone_id}' locations defined by the 'orchestration_scope'.
+	/// Allowed values:
+	///
+	/// - 'UPSERT' - Orchestrator will create or update target resources.
+	/// - 'DELETE' - Orchestrator will delete target resources, if they exist
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorForFolderConfig<(rt::Given, R1, R2, R3)> { set(self, "action", value) }
 
-    /// The parent resource name in the form of 'folders/{folder_id}/locations/global'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn folder_id(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorForFolderConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "folder_id", value) }
+	/// The parent resource name in the form of 'folders/{folder_id}/locations/global'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn folder_id(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorForFolderConfig<(R0, rt::Given, R2, R3)> { set(self, "folder_id", value) }
 
-    /// Represents a resource that is being orchestrated by the policy orchestrator.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn orchestrated_resource(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorForFolderOrchestratedResource>) -> OsConfigV2PolicyOrchestratorForFolderConfig<(R0, R1, rt::Given, R3)> { rt::nest(self, "orchestrated_resource", build) }
+	/// Represents a resource that is being orchestrated by the policy orchestrator.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn orchestrated_resource(self, build: impl Build<OsConfigV2PolicyOrchestratorForFolderOrchestratedResource>) -> OsConfigV2PolicyOrchestratorForFolderConfig<(R0, R1, rt::Given, R3)> { nest(self, "orchestrated_resource", build) }
 
-    /// The logical identifier of the policy orchestrator, with the following restrictions:
-    ///
-    /// - Must contain only lowercase letters, numbers, and hyphens.
-    /// - Must start with a letter.
-    /// - Must be between 1-63 characters.
-    /// - Must end with a number or a letter.
-    /// - Must be unique within the parent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy_orchestrator_id(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorForFolderConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "policy_orchestrator_id", value) }
+	/// The logical identifier of the policy orchestrator, with the following restrictions:
+	///
+	/// - Must contain only lowercase letters, numbers, and hyphens.
+	/// - Must start with a letter.
+	/// - Must be between 1-63 characters.
+	/// - Must end with a number or a letter.
+	/// - Must be unique within the parent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy_orchestrator_id(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorForFolderConfig<(R0, R1, R2, rt::Given)> { set(self, "policy_orchestrator_id", value) }
 }
 
 impl<S> OsConfigV2PolicyOrchestratorForFolderConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Freeform text describing the purpose of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Freeform text describing the purpose of the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Labels as key value pairs
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels as key value pairs
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Defines a set of selectors which drive which resources are in scope of policy orchestration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn orchestration_scope(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorForFolderOrchestrationScope>) -> Self { rt::nest(self, "orchestration_scope", build) }
+	/// Defines a set of selectors which drive which resources are in scope of policy orchestration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn orchestration_scope(self, build: impl Build<OsConfigV2PolicyOrchestratorForFolderOrchestrationScope>) -> Self { nest(self, "orchestration_scope", build) }
 
-    /// State of the orchestrator. Can be updated to change orchestrator behaviour. Allowed values:
-    ///
-    /// - 'ACTIVE' - orchestrator is actively looking for actions to be taken.
-    /// - 'STOPPED' - orchestrator won't make any changes.
-    ///
-    /// Note: There might be more states added in the future. We use string here instead of an enum, to avoid the
-    /// need of propagating new states to all the client code.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "state", value) }
+	/// State of the orchestrator. Can be updated to change orchestrator behaviour. Allowed values:
+	///
+	/// - 'ACTIVE' - orchestrator is actively looking for actions to be taken.
+	/// - 'STOPPED' - orchestrator won't make any changes.
+	///
+	/// Note: There might be more states added in the future. We use string here instead of an enum, to avoid the
+	/// need of propagating new states to all the client code.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "state", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorForFolderTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<OsConfigV2PolicyOrchestratorForFolderTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOutputReference, OsConfigV2PolicyOrchestratorForFolderOrchestratedResource);
 
 impl<S> OsConfigV2PolicyOrchestratorForFolderOrchestratedResource<S> {
-    /// ID of the resource to be used while generating set of affected resources.
-    ///
-    /// For UPSERT action the value is auto-generated during PolicyOrchestrator creation when not set. When the
-    /// value is set it should following next restrictions:
-    ///
-    /// - Must contain only lowercase letters, numbers, and hyphens.
-    /// - Must start with a letter.
-    /// - Must be between 1-63 characters.
-    /// - Must end with a number or a letter.
-    /// - Must be unique within the project.
-    ///
-    /// For DELETE action, ID must be specified explicitly during PolicyOrchestrator creation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// ID of the resource to be used while generating set of affected resources.
+	///
+	/// For UPSERT action the value is auto-generated during PolicyOrchestrator creation when not set. When the
+	/// value is set it should following next restrictions:
+	///
+	/// - Must contain only lowercase letters, numbers, and hyphens.
+	/// - Must start with a letter.
+	/// - Must be between 1-63 characters.
+	/// - Must end with a number or a letter.
+	/// - Must be unique within the project.
+	///
+	/// For DELETE action, ID must be specified explicitly during PolicyOrchestrator creation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// OS policy assignment is an API resource that is used to apply a set of OS policies to a dynamically targeted
-    /// group of Compute Engine VM instances.
-    ///
-    /// An OS policy is used to define the desired state configuration for a Compute Engine VM instance through a
-    /// set of configuration resources that provide capabilities such as installing or removing software packages,
-    /// or executing a script.
-    ///
-    /// For more information about the OS policy resource definitions and examples, see [OS policy and OS policy
-    /// assignment](https://cloud.google.com/compute/docs/os-configuration-management/working-with-os-policies).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn os_policy_assignment_v1_payload(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1Payload>) -> Self { rt::nest(self, "os_policy_assignment_v1_payload", build) }
+	/// OS policy assignment is an API resource that is used to apply a set of OS policies to a dynamically targeted
+	/// group of Compute Engine VM instances.
+	///
+	/// An OS policy is used to define the desired state configuration for a Compute Engine VM instance through a
+	/// set of configuration resources that provide capabilities such as installing or removing software packages,
+	/// or executing a script.
+	///
+	/// For more information about the OS policy resource definitions and examples, see [OS policy and OS policy
+	/// assignment](https://cloud.google.com/compute/docs/os-configuration-management/working-with-os-policies).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn os_policy_assignment_v1_payload(self, build: impl Build<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1Payload>) -> Self { nest(self, "os_policy_assignment_v1_payload", build) }
 }
 
 impl OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::optional("os_policy_assignment_v1_payload").list().block::<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		optional("os_policy_assignment_v1_payload").list().block::<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOutputReference>().items(0, 1),
+	];
 
-    /// ID of the resource to be used while generating set of affected resources.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// ID of the resource to be used while generating set of affected resources.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// OS policy assignment is an API resource that is used to apply a set of OS policies to a dynamically targeted
-    /// group of Compute Engine VM instances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn os_policy_assignment_v1_payload(&self) -> OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOutputReference { rt::get(self, "os_policy_assignment_v1_payload") }
+	/// OS policy assignment is an API resource that is used to apply a set of OS policies to a dynamically targeted
+	/// group of Compute Engine VM instances.
+	#[inline]
+	pub fn os_policy_assignment_v1_payload(&self) -> OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOutputReference { get(self, "os_policy_assignment_v1_payload") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOutputReference, OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1Payload, R0 = required::instance_filter, R1 = required::os_policies, R2 = required::rollout);
 
 impl<R0, R1, R2> OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1Payload<(R0, R1, R2)> {
-    /// Filters to select target VMs for an assignment.
-    ///
-    /// If more than one filter criteria is specified below, a VM will be selected if and only if it satisfies all
-    /// of them.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_filter(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilter>) -> OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1Payload<(rt::Given, R1, R2)> { rt::nest(self, "instance_filter", build) }
+	/// Filters to select target VMs for an assignment.
+	///
+	/// If more than one filter criteria is specified below, a VM will be selected if and only if it satisfies all
+	/// of them.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_filter(self, build: impl Build<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilter>) -> OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1Payload<(rt::Given, R1, R2)> { nest(self, "instance_filter", build) }
 
-    /// List of OS policies to be applied to the VMs.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn os_policies(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies>) -> OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1Payload<(R0, rt::Given, R2)> { rt::nest(self, "os_policies", build) }
+	/// List of OS policies to be applied to the VMs.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn os_policies(self, build: impl Build<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies>) -> OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1Payload<(R0, rt::Given, R2)> { nest(self, "os_policies", build) }
 
-    /// Adds one `os_policies` for each of `items`.
-    #[track_caller]
-    pub fn os_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies, I>) -> OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1Payload<(R0, rt::Given, R2)> { rt::nest_each(self, "os_policies", items, build) }
+	/// Adds one `os_policies` for each of `items`.
+	#[track_caller]
+	pub fn os_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies, I>) -> OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1Payload<(R0, rt::Given, R2)> { nest_each(self, "os_policies", items, build) }
 
-    /// Message to configure the rollout at the zonal level for the OS policy assignment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn rollout(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadRollout>) -> OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1Payload<(R0, R1, rt::Given)> { rt::nest(self, "rollout", build) }
+	/// Message to configure the rollout at the zonal level for the OS policy assignment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn rollout(self, build: impl Build<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadRollout>) -> OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1Payload<(R0, R1, rt::Given)> { nest(self, "rollout", build) }
 }
 
 impl<S> OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1Payload<S> {
-    /// OS policy assignment description. Length of the description is limited to 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// OS policy assignment description. Length of the description is limited to 1024 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Resource name.
-    ///
-    /// Format: 'projects/{project_number}/locations/{location}/osPolicyAssignments/{os_policy_assignment_id}'
-    ///
-    /// This field is ignored when you create an OS policy assignment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Resource name.
+	///
+	/// Format: 'projects/{project_number}/locations/{location}/osPolicyAssignments/{os_policy_assignment_id}'
+	///
+	/// This field is ignored when you create an OS policy assignment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("baseline"),
-        rt::computed("deleted"),
-        rt::optional("description"),
-        rt::computed("etag"),
-        rt::required("instance_filter").list().block::<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterOutputReference>().items(1, 1),
-        rt::optional("name"),
-        rt::required("os_policies").list().block::<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference>().items(1, 0),
-        rt::computed("reconciling"),
-        rt::computed("revision_create_time"),
-        rt::computed("revision_id"),
-        rt::required("rollout").list().block::<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutOutputReference>().items(1, 1),
-        rt::computed("rollout_state"),
-        rt::computed("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("baseline"),
+		computed("deleted"),
+		optional("description"),
+		computed("etag"),
+		required("instance_filter").list().block::<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterOutputReference>().items(1, 1),
+		optional("name"),
+		required("os_policies").list().block::<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference>().items(1, 0),
+		computed("reconciling"),
+		computed("revision_create_time"),
+		computed("revision_id"),
+		required("rollout").list().block::<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutOutputReference>().items(1, 1),
+		computed("rollout_state"),
+		computed("uid"),
+	];
 
-    /// Indicates that this revision has been successfully rolled out in this zone and new VMs will be assigned OS
-    /// policies from this revision.
-    ///
-    /// For a given OS policy assignment, there is only one revision with a value of 'true' for this field.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn baseline(&self) -> rt::Token<bool> { rt::get(self, "baseline") }
+	/// Indicates that this revision has been successfully rolled out in this zone and new VMs will be assigned OS
+	/// policies from this revision.
+	///
+	/// For a given OS policy assignment, there is only one revision with a value of 'true' for this field.
+	///
+	/// Computed.
+	#[inline]
+	pub fn baseline(&self) -> Token<bool> { get(self, "baseline") }
 
-    /// Indicates that this revision deletes the OS policy assignment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deleted(&self) -> rt::Token<bool> { rt::get(self, "deleted") }
+	/// Indicates that this revision deletes the OS policy assignment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deleted(&self) -> Token<bool> { get(self, "deleted") }
 
-    /// OS policy assignment description.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// OS policy assignment description.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The etag for this OS policy assignment. If this is provided on update, it must match the server's etag.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The etag for this OS policy assignment. If this is provided on update, it must match the server's etag.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Filters to select target VMs for an assignment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_filter(&self) -> OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterOutputReference { rt::get(self, "instance_filter") }
+	/// Filters to select target VMs for an assignment.
+	#[inline]
+	pub fn instance_filter(&self) -> OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterOutputReference { get(self, "instance_filter") }
 
-    /// Resource name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// List of OS policies to be applied to the VMs.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn os_policies(&self) -> rt::List<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference> { rt::get(self, "os_policies") }
+	/// List of OS policies to be applied to the VMs.
+	#[inline]
+	pub fn os_policies(&self) -> List<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference> { get(self, "os_policies") }
 
-    /// Indicates that reconciliation is in progress for the revision. This value is 'true' when the 'rollout_state'
-    /// is one of:
-    ///
-    /// - IN_PROGRESS
-    /// - CANCELLING
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Indicates that reconciliation is in progress for the revision. This value is 'true' when the 'rollout_state'
+	/// is one of:
+	///
+	/// - IN_PROGRESS
+	/// - CANCELLING
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// The timestamp that the revision was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn revision_create_time(&self) -> rt::Token<String> { rt::get(self, "revision_create_time") }
+	/// The timestamp that the revision was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn revision_create_time(&self) -> Token<String> { get(self, "revision_create_time") }
 
-    /// The assignment revision ID A new revision is committed whenever a rollout is triggered for a OS policy
-    /// assignment
-    ///
-    /// Computed.
-    #[inline]
-    pub fn revision_id(&self) -> rt::Token<String> { rt::get(self, "revision_id") }
+	/// The assignment revision ID A new revision is committed whenever a rollout is triggered for a OS policy
+	/// assignment
+	///
+	/// Computed.
+	#[inline]
+	pub fn revision_id(&self) -> Token<String> { get(self, "revision_id") }
 
-    /// Message to configure the rollout at the zonal level for the OS policy assignment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn rollout(&self) -> OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutOutputReference { rt::get(self, "rollout") }
+	/// Message to configure the rollout at the zonal level for the OS policy assignment.
+	#[inline]
+	pub fn rollout(&self) -> OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutOutputReference { get(self, "rollout") }
 
-    /// OS policy assignment rollout state Possible values: IN_PROGRESS CANCELLING CANCELLED SUCCEEDED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rollout_state(&self) -> rt::Token<String> { rt::get(self, "rollout_state") }
+	/// OS policy assignment rollout state Possible values: IN_PROGRESS CANCELLING CANCELLED SUCCEEDED
+	///
+	/// Computed.
+	#[inline]
+	pub fn rollout_state(&self) -> Token<String> { get(self, "rollout_state") }
 
-    /// Server generated unique id for the OS policy assignment resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Server generated unique id for the OS policy assignment resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorForFolderIdentityOutputReference, OsConfigV2PolicyOrchestratorForFolderIdentity, R0 = required::folder_id, R1 = required::policy_orchestrator_id);
 
 impl<R0, R1> OsConfigV2PolicyOrchestratorForFolderIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn folder_id(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorForFolderIdentity<(rt::Given, R1)> { rt::set(self, "folder_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn folder_id(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorForFolderIdentity<(rt::Given, R1)> { set(self, "folder_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_orchestrator_id(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorForFolderIdentity<(R0, rt::Given)> { rt::set(self, "policy_orchestrator_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_orchestrator_id(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorForFolderIdentity<(R0, rt::Given)> { set(self, "policy_orchestrator_id", value) }
 }
 
 impl OsConfigV2PolicyOrchestratorForFolderIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("folder_id"),
-        rt::required("policy_orchestrator_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("folder_id"), required("policy_orchestrator_id")];
 
-    /// Required.
-    #[inline]
-    pub fn folder_id(&self) -> rt::Token<String> { rt::get(self, "folder_id") }
+	#[inline]
+	pub fn folder_id(&self) -> Token<String> { get(self, "folder_id") }
 
-    /// Required.
-    #[inline]
-    pub fn policy_orchestrator_id(&self) -> rt::Token<String> { rt::get(self, "policy_orchestrator_id") }
+	#[inline]
+	pub fn policy_orchestrator_id(&self) -> Token<String> { get(self, "policy_orchestrator_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type OsConfigV2PolicyOrchestratorForFolderOrchestrationStateList = rt::List<OsConfigV2PolicyOrchestratorForFolderOrchestrationStateOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeSelectorsList = rt::List<OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeSelectorsOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForFolderOrchestrationStateCurrentIterationStateList = rt::List<OsConfigV2PolicyOrchestratorForFolderOrchestrationStateCurrentIterationStateOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForFolderOrchestrationStatePreviousIterationStateList = rt::List<OsConfigV2PolicyOrchestratorForFolderOrchestrationStatePreviousIterationStateOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesList = rt::List<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForFolderOrchestrationStateCurrentIterationStateErrorList = rt::List<OsConfigV2PolicyOrchestratorForFolderOrchestrationStateCurrentIterationStateErrorOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForFolderOrchestrationStatePreviousIterationStateErrorList = rt::List<OsConfigV2PolicyOrchestratorForFolderOrchestrationStatePreviousIterationStateErrorOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabelsList = rt::List<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabelsOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabelsList = rt::List<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabelsOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesList = rt::List<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsList = rt::List<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForFolderOrchestrationStateCurrentIterationStateErrorDetailsList = rt::List<OsConfigV2PolicyOrchestratorForFolderOrchestrationStateCurrentIterationStateErrorDetailsOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForFolderOrchestrationStatePreviousIterationStateErrorDetailsList = rt::List<OsConfigV2PolicyOrchestratorForFolderOrchestrationStatePreviousIterationStateErrorDetailsOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFiltersList = rt::List<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFiltersOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesList = rt::List<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForFolderOrchestrationStateList = List<OsConfigV2PolicyOrchestratorForFolderOrchestrationStateOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeSelectorsList = List<OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeSelectorsOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForFolderOrchestrationStateCurrentIterationStateList = List<OsConfigV2PolicyOrchestratorForFolderOrchestrationStateCurrentIterationStateOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForFolderOrchestrationStatePreviousIterationStateList = List<OsConfigV2PolicyOrchestratorForFolderOrchestrationStatePreviousIterationStateOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesList = List<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForFolderOrchestrationStateCurrentIterationStateErrorList = List<OsConfigV2PolicyOrchestratorForFolderOrchestrationStateCurrentIterationStateErrorOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForFolderOrchestrationStatePreviousIterationStateErrorList = List<OsConfigV2PolicyOrchestratorForFolderOrchestrationStatePreviousIterationStateErrorOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabelsList = List<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabelsOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabelsList = List<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabelsOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesList = List<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsList = List<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForFolderOrchestrationStateCurrentIterationStateErrorDetailsList = List<OsConfigV2PolicyOrchestratorForFolderOrchestrationStateCurrentIterationStateErrorDetailsOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForFolderOrchestrationStatePreviousIterationStateErrorDetailsList = List<OsConfigV2PolicyOrchestratorForFolderOrchestrationStatePreviousIterationStateErrorDetailsOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFiltersList = List<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFiltersOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesList = List<OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::os_config_os_policy_assignment::{
-    OsConfigOsPolicyAssignmentInstanceFilter as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilter,
-    OsConfigOsPolicyAssignmentInstanceFilterOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterOutputReference,
-    OsConfigOsPolicyAssignmentRollout as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadRollout,
-    OsConfigOsPolicyAssignmentRolloutOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutOutputReference,
-    OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabels,
-    OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabelsOutputReference,
-    OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabels,
-    OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabelsOutputReference,
-    OsConfigOsPolicyAssignmentInstanceFilterInventories as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventories,
-    OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesOutputReference,
-    OsConfigOsPolicyAssignmentRolloutDisruptionBudget as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutDisruptionBudget,
-    OsConfigOsPolicyAssignmentRolloutDisruptionBudgetOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutDisruptionBudgetOutputReference,
-    OsConfigOsPolicyAssignmentInstanceFilterInventories as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFilters,
-    OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFiltersOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepository as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepository,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgApt,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgGooget,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgGoogetOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgYum,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgYumOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgZypper,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgZypperOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryApt as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryApt,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryAptOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryAptOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGoo as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryGoo,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGooOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryGooOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryYum,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryZypper,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryZypperOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileRemoteOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileRemoteOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceRemoteOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceRemoteOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceRemoteOutputReference,
+	OsConfigOsPolicyAssignmentInstanceFilter as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilter,
+	OsConfigOsPolicyAssignmentInstanceFilterOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterOutputReference,
+	OsConfigOsPolicyAssignmentRollout as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadRollout,
+	OsConfigOsPolicyAssignmentRolloutOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutOutputReference,
+	OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabels,
+	OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabelsOutputReference,
+	OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabels,
+	OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabelsOutputReference,
+	OsConfigOsPolicyAssignmentInstanceFilterInventories as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventories,
+	OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesOutputReference,
+	OsConfigOsPolicyAssignmentRolloutDisruptionBudget as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutDisruptionBudget,
+	OsConfigOsPolicyAssignmentRolloutDisruptionBudgetOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutDisruptionBudgetOutputReference,
+	OsConfigOsPolicyAssignmentInstanceFilterInventories as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFilters,
+	OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFiltersOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepository as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepository,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgApt,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgGooget,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgGoogetOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgYum,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgYumOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgZypper,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgZypperOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryApt as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryApt,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryAptOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryAptOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGoo as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryGoo,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGooOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryGooOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryYum,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryZypper,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryZypperOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileRemoteOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileRemoteOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceRemoteOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceRemoteOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceRemoteOutputReference,
 };
 pub use super::os_config_v2_policy_orchestrator::{
-    OsConfigV2PolicyOrchestratorOrchestrationScope as OsConfigV2PolicyOrchestratorForFolderOrchestrationScope,
-    OsConfigV2PolicyOrchestratorOrchestrationScopeOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationStateOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationStateOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationScopeSelectors as OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeSelectors,
-    OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeSelectorsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationStateCurrentIterationStateOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationStatePreviousIterationStateOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsLocationSelector as OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeSelectorsLocationSelector,
-    OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsLocationSelectorOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeSelectorsLocationSelectorOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsResourceHierarchySelector as OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeSelectorsResourceHierarchySelector,
-    OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsResourceHierarchySelectorOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeSelectorsResourceHierarchySelectorOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationStateCurrentIterationStateErrorOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationStatePreviousIterationStateErrorOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroups as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroups,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorDetailsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationStateCurrentIterationStateErrorDetailsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorDetailsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationStatePreviousIterationStateErrorDetailsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResources as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResources,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExec as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExec,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFile as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFile,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkg as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkg,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidate,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsi as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsi,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpm,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFile,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFile,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSource,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSource,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSource,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileGcs,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileGcsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileGcs,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileGcsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceGcs,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceGcsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceGcs,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceGcsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceGcs,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceGcsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationScope as OsConfigV2PolicyOrchestratorForFolderOrchestrationScope,
+	OsConfigV2PolicyOrchestratorOrchestrationScopeOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationStateOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationStateOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationScopeSelectors as OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeSelectors,
+	OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeSelectorsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationStateCurrentIterationStateOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationStatePreviousIterationStateOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsLocationSelector as OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeSelectorsLocationSelector,
+	OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsLocationSelectorOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeSelectorsLocationSelectorOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsResourceHierarchySelector as OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeSelectorsResourceHierarchySelector,
+	OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsResourceHierarchySelectorOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationScopeSelectorsResourceHierarchySelectorOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationStateCurrentIterationStateErrorOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationStatePreviousIterationStateErrorOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroups as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroups,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorDetailsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationStateCurrentIterationStateErrorDetailsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorDetailsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestrationStatePreviousIterationStateErrorDetailsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResources as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResources,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExec as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExec,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFile as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFile,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkg as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkg,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidate,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsi as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsi,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpm,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFile,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFile,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSource,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSource,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSource,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileGcs,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileGcsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileGcs,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileGcsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceGcs,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceGcsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceGcs,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceGcsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceGcs,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForFolderOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceGcsOutputReference,
 };
 pub use super::os_login_ssh_public_key::{
-    OsLoginSshPublicKeyTimeouts as OsConfigV2PolicyOrchestratorForFolderTimeouts,
-    OsLoginSshPublicKeyTimeoutsOutputReference as OsConfigV2PolicyOrchestratorForFolderTimeoutsOutputReference,
+	OsLoginSshPublicKeyTimeouts as OsConfigV2PolicyOrchestratorForFolderTimeouts,
+	OsLoginSshPublicKeyTimeoutsOutputReference as OsConfigV2PolicyOrchestratorForFolderTimeoutsOutputReference,
 };

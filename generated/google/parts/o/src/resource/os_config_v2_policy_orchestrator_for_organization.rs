@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_os_config_v2_policy_orchestrator_for_organization` resource.
 ///
@@ -16,618 +16,556 @@ use super::super::required;
 pub struct OsConfigV2PolicyOrchestratorForOrganization(rt::Node);
 rt::root!(OsConfigV2PolicyOrchestratorForOrganization, OsConfigV2PolicyOrchestratorForOrganizationConfig, R0 = required::action, R1 = required::orchestrated_resource, R2 = required::organization_id, R3 = required::policy_orchestrator_id);
 
-impl rt::Element for OsConfigV2PolicyOrchestratorForOrganization {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_os_config_v2_policy_orchestrator_for_organization";
+impl Element for OsConfigV2PolicyOrchestratorForOrganization {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_os_config_v2_policy_orchestrator_for_organization";
 }
 
 impl rt::Identified for OsConfigV2PolicyOrchestratorForOrganization {
-    type Identity = OsConfigV2PolicyOrchestratorForOrganizationIdentity;
+	type Identity = OsConfigV2PolicyOrchestratorForOrganizationIdentity;
 }
 
 impl OsConfigV2PolicyOrchestratorForOrganization {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::computed("name"),
-        rt::required("orchestrated_resource").list().block::<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOutputReference>().items(1, 1),
-        rt::optional("orchestration_scope").list().block::<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeOutputReference>().items(0, 1),
-        rt::computed("orchestration_state").list().object::<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateOutputReference>(),
-        rt::required("organization_id"),
-        rt::required("policy_orchestrator_id"),
-        rt::computed("reconciling"),
-        rt::optional("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<OsConfigV2PolicyOrchestratorForOrganizationTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("etag"),
+		computed("id"),
+		optional("labels").map(),
+		computed("name"),
+		required("orchestrated_resource").list().block::<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOutputReference>().items(1, 1),
+		optional("orchestration_scope").list().block::<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeOutputReference>().items(0, 1),
+		computed("orchestration_state").list().object::<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateOutputReference>(),
+		required("organization_id"),
+		required("policy_orchestrator_id"),
+		computed("reconciling"),
+		optional("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<OsConfigV2PolicyOrchestratorForOrganizationTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OsConfigV2PolicyOrchestratorForOrganizationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OsConfigV2PolicyOrchestratorForOrganizationConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// Required.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Output only. Timestamp when the policy orchestrator resource was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Timestamp when the policy orchestrator resource was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Output only. This checksum is computed by the server based on the value of other fields, and may be sent on
-    /// update and delete requests to ensure the client has an up-to-date value before proceeding.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// Output only. This checksum is computed by the server based on the value of other fields, and may be sent on
+	/// update and delete requests to ensure the client has an up-to-date value before proceeding.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Optional.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Immutable. Identifier. In form of
-    ///
-    /// - 'organizations/{organization_id}/locations/global/policyOrchestrators/{orchestrator_id}'
-    /// - 'folders/{folder_id}/locations/global/policyOrchestrators/{orchestrator_id}'
-    /// - 'projects/{project_id_or_number}/locations/global/policyOrchestrators/{orchestrator_id}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Immutable. Identifier. In form of
+	///
+	/// - 'organizations/{organization_id}/locations/global/policyOrchestrators/{orchestrator_id}'
+	/// - 'folders/{folder_id}/locations/global/policyOrchestrators/{orchestrator_id}'
+	/// - 'projects/{project_id_or_number}/locations/global/policyOrchestrators/{orchestrator_id}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Represents a resource that is being orchestrated by the policy orchestrator.
-    ///
-    /// Required.
-    #[inline]
-    pub fn orchestrated_resource(&self) -> OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOutputReference { rt::get(self, "orchestrated_resource") }
+	/// Represents a resource that is being orchestrated by the policy orchestrator.
+	#[inline]
+	pub fn orchestrated_resource(&self) -> OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOutputReference { get(self, "orchestrated_resource") }
 
-    /// Defines a set of selectors which drive which resources are in scope of policy orchestration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn orchestration_scope(&self) -> OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeOutputReference { rt::get(self, "orchestration_scope") }
+	/// Defines a set of selectors which drive which resources are in scope of policy orchestration.
+	#[inline]
+	pub fn orchestration_scope(&self) -> OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeOutputReference { get(self, "orchestration_scope") }
 
-    /// Describes the state of the orchestration process.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn orchestration_state(&self) -> rt::List<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateOutputReference> { rt::get(self, "orchestration_state") }
+	/// Describes the state of the orchestration process.
+	///
+	/// Computed.
+	#[inline]
+	pub fn orchestration_state(&self) -> List<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateOutputReference> { get(self, "orchestration_state") }
 
-    /// Part of 'parent'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization_id(&self) -> rt::Token<String> { rt::get(self, "organization_id") }
+	/// Part of 'parent'.
+	#[inline]
+	pub fn organization_id(&self) -> Token<String> { get(self, "organization_id") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy_orchestrator_id(&self) -> rt::Token<String> { rt::get(self, "policy_orchestrator_id") }
+	/// Required.
+	#[inline]
+	pub fn policy_orchestrator_id(&self) -> Token<String> { get(self, "policy_orchestrator_id") }
 
-    /// Output only. Set to true, if the there are ongoing changes being applied by the orchestrator.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Output only. Set to true, if the there are ongoing changes being applied by the orchestrator.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Optional.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> OsConfigV2PolicyOrchestratorForOrganizationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> OsConfigV2PolicyOrchestratorForOrganizationTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. Timestamp when the policy orchestrator resource was last modified.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Timestamp when the policy orchestrator resource was last modified.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> OsConfigV2PolicyOrchestratorForOrganizationConfig<(R0, R1, R2, R3)> {
-    /// Required. Action to be done by the orchestrator in 'projects/{project_id}/zones/{zone_id}' locations defined
-    /// by the 'orchestration_scope'. Allowed values:
-    ///
-    /// - 'UPSERT' - Orchestrator will create or update target resources.
-    /// - 'DELETE' - Orchestrator will delete target resources, if they exist
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorForOrganizationConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "action", value) }
+	/// Required. Action to be done by the orchestrator in 'projects/{project_id}/zones/{zone_id}' locations defined
+	/// by the 'orchestration_scope'. Allowed values:
+	///
+	/// - 'UPSERT' - Orchestrator will create or update target resources.
+	/// - 'DELETE' - Orchestrator will delete target resources, if they exist
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorForOrganizationConfig<(rt::Given, R1, R2, R3)> { set(self, "action", value) }
 
-    /// Represents a resource that is being orchestrated by the policy orchestrator.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn orchestrated_resource(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResource>) -> OsConfigV2PolicyOrchestratorForOrganizationConfig<(R0, rt::Given, R2, R3)> { rt::nest(self, "orchestrated_resource", build) }
+	/// Represents a resource that is being orchestrated by the policy orchestrator.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn orchestrated_resource(self, build: impl Build<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResource>) -> OsConfigV2PolicyOrchestratorForOrganizationConfig<(R0, rt::Given, R2, R3)> { nest(self, "orchestrated_resource", build) }
 
-    /// Part of 'parent'. Required. The parent resource name in the form of:
-    ///
-    /// - 'organizations/{organization_id}/locations/global'
-    /// - 'folders/{folder_id}/locations/global'
-    /// - 'projects/{project_id_or_number}/locations/global'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization_id(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorForOrganizationConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "organization_id", value) }
+	/// Part of 'parent'. Required. The parent resource name in the form of:
+	///
+	/// - 'organizations/{organization_id}/locations/global'
+	/// - 'folders/{folder_id}/locations/global'
+	/// - 'projects/{project_id_or_number}/locations/global'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization_id(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorForOrganizationConfig<(R0, R1, rt::Given, R3)> { set(self, "organization_id", value) }
 
-    /// Required. The logical identifier of the policy orchestrator, with the following restrictions:
-    ///
-    /// - Must contain only lowercase letters, numbers, and hyphens.
-    /// - Must start with a letter.
-    /// - Must be between 1-63 characters.
-    /// - Must end with a number or a letter.
-    /// - Must be unique within the parent.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy_orchestrator_id(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorForOrganizationConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "policy_orchestrator_id", value) }
+	/// Required. The logical identifier of the policy orchestrator, with the following restrictions:
+	///
+	/// - Must contain only lowercase letters, numbers, and hyphens.
+	/// - Must start with a letter.
+	/// - Must be between 1-63 characters.
+	/// - Must end with a number or a letter.
+	/// - Must be unique within the parent.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy_orchestrator_id(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorForOrganizationConfig<(R0, R1, R2, rt::Given)> { set(self, "policy_orchestrator_id", value) }
 }
 
 impl<S> OsConfigV2PolicyOrchestratorForOrganizationConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. Freeform text describing the purpose of the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. Freeform text describing the purpose of the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. Labels as key value pairs
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. Labels as key value pairs
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Defines a set of selectors which drive which resources are in scope of policy orchestration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn orchestration_scope(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScope>) -> Self { rt::nest(self, "orchestration_scope", build) }
+	/// Defines a set of selectors which drive which resources are in scope of policy orchestration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn orchestration_scope(self, build: impl Build<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScope>) -> Self { nest(self, "orchestration_scope", build) }
 
-    /// Optional. State of the orchestrator. Can be updated to change orchestrator behaviour. Allowed values:
-    ///
-    /// - 'ACTIVE' - orchestrator is actively looking for actions to be taken.
-    /// - 'STOPPED' - orchestrator won't make any changes.
-    ///
-    /// Note: There might be more states added in the future. We use string here instead of an enum, to avoid the
-    /// need of propagating new states to all the client code.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "state", value) }
+	/// Optional. State of the orchestrator. Can be updated to change orchestrator behaviour. Allowed values:
+	///
+	/// - 'ACTIVE' - orchestrator is actively looking for actions to be taken.
+	/// - 'STOPPED' - orchestrator won't make any changes.
+	///
+	/// Note: There might be more states added in the future. We use string here instead of an enum, to avoid the
+	/// need of propagating new states to all the client code.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "state", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorForOrganizationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<OsConfigV2PolicyOrchestratorForOrganizationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOutputReference, OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResource);
 
 impl<S> OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResource<S> {
-    /// Optional. ID of the resource to be used while generating set of affected resources.
-    ///
-    /// For UPSERT action the value is auto-generated during PolicyOrchestrator creation when not set. When the
-    /// value is set it should following next restrictions:
-    ///
-    /// - Must contain only lowercase letters, numbers, and hyphens.
-    /// - Must start with a letter.
-    /// - Must be between 1-63 characters.
-    /// - Must end with a number or a letter.
-    /// - Must be unique within the project.
-    ///
-    /// For DELETE action, ID must be specified explicitly during PolicyOrchestrator creation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional. ID of the resource to be used while generating set of affected resources.
+	///
+	/// For UPSERT action the value is auto-generated during PolicyOrchestrator creation when not set. When the
+	/// value is set it should following next restrictions:
+	///
+	/// - Must contain only lowercase letters, numbers, and hyphens.
+	/// - Must start with a letter.
+	/// - Must be between 1-63 characters.
+	/// - Must end with a number or a letter.
+	/// - Must be unique within the project.
+	///
+	/// For DELETE action, ID must be specified explicitly during PolicyOrchestrator creation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// OS policy assignment is an API resource that is used to apply a set of OS policies to a dynamically targeted
-    /// group of Compute Engine VM instances.
-    ///
-    /// An OS policy is used to define the desired state configuration for a Compute Engine VM instance through a
-    /// set of configuration resources that provide capabilities such as installing or removing software packages,
-    /// or executing a script.
-    ///
-    /// For more information about the OS policy resource definitions and examples, see [OS policy and OS policy
-    /// assignment](https://cloud.google.com/compute/docs/os-configuration-management/working-with-os-policies).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn os_policy_assignment_v1_payload(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1Payload>) -> Self { rt::nest(self, "os_policy_assignment_v1_payload", build) }
+	/// OS policy assignment is an API resource that is used to apply a set of OS policies to a dynamically targeted
+	/// group of Compute Engine VM instances.
+	///
+	/// An OS policy is used to define the desired state configuration for a Compute Engine VM instance through a
+	/// set of configuration resources that provide capabilities such as installing or removing software packages,
+	/// or executing a script.
+	///
+	/// For more information about the OS policy resource definitions and examples, see [OS policy and OS policy
+	/// assignment](https://cloud.google.com/compute/docs/os-configuration-management/working-with-os-policies).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn os_policy_assignment_v1_payload(self, build: impl Build<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1Payload>) -> Self { nest(self, "os_policy_assignment_v1_payload", build) }
 }
 
 impl OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::optional("os_policy_assignment_v1_payload").list().block::<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		optional("os_policy_assignment_v1_payload").list().block::<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOutputReference>().items(0, 1),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Optional.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// OS policy assignment is an API resource that is used to apply a set of OS policies to a dynamically targeted
-    /// group of Compute Engine VM instances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn os_policy_assignment_v1_payload(&self) -> OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOutputReference { rt::get(self, "os_policy_assignment_v1_payload") }
+	/// OS policy assignment is an API resource that is used to apply a set of OS policies to a dynamically targeted
+	/// group of Compute Engine VM instances.
+	#[inline]
+	pub fn os_policy_assignment_v1_payload(&self) -> OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOutputReference { get(self, "os_policy_assignment_v1_payload") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOutputReference, OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1Payload, R0 = required::instance_filter, R1 = required::os_policies, R2 = required::rollout);
 
 impl<R0, R1, R2> OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1Payload<(R0, R1, R2)> {
-    /// Filters to select target VMs for an assignment.
-    ///
-    /// If more than one filter criteria is specified below, a VM will be selected if and only if it satisfies all
-    /// of them.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_filter(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilter>) -> OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1Payload<(rt::Given, R1, R2)> { rt::nest(self, "instance_filter", build) }
+	/// Filters to select target VMs for an assignment.
+	///
+	/// If more than one filter criteria is specified below, a VM will be selected if and only if it satisfies all
+	/// of them.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_filter(self, build: impl Build<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilter>) -> OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1Payload<(rt::Given, R1, R2)> { nest(self, "instance_filter", build) }
 
-    /// Required. List of OS policies to be applied to the VMs.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn os_policies(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies>) -> OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1Payload<(R0, rt::Given, R2)> { rt::nest(self, "os_policies", build) }
+	/// Required. List of OS policies to be applied to the VMs.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn os_policies(self, build: impl Build<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies>) -> OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1Payload<(R0, rt::Given, R2)> { nest(self, "os_policies", build) }
 
-    /// Adds one `os_policies` for each of `items`.
-    #[track_caller]
-    pub fn os_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies, I>) -> OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1Payload<(R0, rt::Given, R2)> { rt::nest_each(self, "os_policies", items, build) }
+	/// Adds one `os_policies` for each of `items`.
+	#[track_caller]
+	pub fn os_policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies, I>) -> OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1Payload<(R0, rt::Given, R2)> { nest_each(self, "os_policies", items, build) }
 
-    /// Message to configure the rollout at the zonal level for the OS policy assignment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn rollout(self, build: impl rt::Build<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadRollout>) -> OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1Payload<(R0, R1, rt::Given)> { rt::nest(self, "rollout", build) }
+	/// Message to configure the rollout at the zonal level for the OS policy assignment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn rollout(self, build: impl Build<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadRollout>) -> OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1Payload<(R0, R1, rt::Given)> { nest(self, "rollout", build) }
 }
 
 impl<S> OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1Payload<S> {
-    /// OS policy assignment description. Length of the description is limited to 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// OS policy assignment description. Length of the description is limited to 1024 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The etag for this OS policy assignment. If this is provided on update, it must match the server's etag.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn etag(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "etag", value) }
+	/// The etag for this OS policy assignment. If this is provided on update, it must match the server's etag.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn etag(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "etag", value) }
 
-    /// Resource name.
-    ///
-    /// Format: 'projects/{project_number}/locations/{location}/osPolicyAssignments/{os_policy_assignment_id}'
-    ///
-    /// This field is ignored when you create an OS policy assignment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Resource name.
+	///
+	/// Format: 'projects/{project_number}/locations/{location}/osPolicyAssignments/{os_policy_assignment_id}'
+	///
+	/// This field is ignored when you create an OS policy assignment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 impl OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("baseline"),
-        rt::computed("deleted"),
-        rt::optional("description"),
-        rt::optional("etag"),
-        rt::required("instance_filter").list().block::<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterOutputReference>().items(1, 1),
-        rt::optional("name"),
-        rt::required("os_policies").list().block::<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference>().items(1, 0),
-        rt::computed("reconciling"),
-        rt::computed("revision_create_time"),
-        rt::computed("revision_id"),
-        rt::required("rollout").list().block::<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutOutputReference>().items(1, 1),
-        rt::computed("rollout_state"),
-        rt::computed("uid"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("baseline"),
+		computed("deleted"),
+		optional("description"),
+		optional("etag"),
+		required("instance_filter").list().block::<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterOutputReference>().items(1, 1),
+		optional("name"),
+		required("os_policies").list().block::<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference>().items(1, 0),
+		computed("reconciling"),
+		computed("revision_create_time"),
+		computed("revision_id"),
+		required("rollout").list().block::<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutOutputReference>().items(1, 1),
+		computed("rollout_state"),
+		computed("uid"),
+	];
 
-    /// Output only. Indicates that this revision has been successfully rolled out in this zone and new VMs will be
-    /// assigned OS policies from this revision.
-    ///
-    /// For a given OS policy assignment, there is only one revision with a value of 'true' for this field.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn baseline(&self) -> rt::Token<bool> { rt::get(self, "baseline") }
+	/// Output only. Indicates that this revision has been successfully rolled out in this zone and new VMs will be
+	/// assigned OS policies from this revision.
+	///
+	/// For a given OS policy assignment, there is only one revision with a value of 'true' for this field.
+	///
+	/// Computed.
+	#[inline]
+	pub fn baseline(&self) -> Token<bool> { get(self, "baseline") }
 
-    /// Output only. Indicates that this revision deletes the OS policy assignment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deleted(&self) -> rt::Token<bool> { rt::get(self, "deleted") }
+	/// Output only. Indicates that this revision deletes the OS policy assignment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deleted(&self) -> Token<bool> { get(self, "deleted") }
 
-    /// OS policy assignment description.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// OS policy assignment description.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The etag for this OS policy assignment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The etag for this OS policy assignment.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Filters to select target VMs for an assignment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_filter(&self) -> OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterOutputReference { rt::get(self, "instance_filter") }
+	/// Filters to select target VMs for an assignment.
+	#[inline]
+	pub fn instance_filter(&self) -> OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterOutputReference { get(self, "instance_filter") }
 
-    /// Resource name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Resource name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Required.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn os_policies(&self) -> rt::List<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference> { rt::get(self, "os_policies") }
+	/// Required.
+	#[inline]
+	pub fn os_policies(&self) -> List<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference> { get(self, "os_policies") }
 
-    /// Output only. Indicates that reconciliation is in progress for the revision. This value is 'true' when the 'rollout_state'
-    /// is one of:
-    ///
-    /// - IN_PROGRESS
-    /// - CANCELLING
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// Output only. Indicates that reconciliation is in progress for the revision. This value is 'true' when the 'rollout_state'
+	/// is one of:
+	///
+	/// - IN_PROGRESS
+	/// - CANCELLING
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Output only. The timestamp that the revision was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn revision_create_time(&self) -> rt::Token<String> { rt::get(self, "revision_create_time") }
+	/// Output only. The timestamp that the revision was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn revision_create_time(&self) -> Token<String> { get(self, "revision_create_time") }
 
-    /// Output only. The assignment revision ID A new revision is committed whenever a rollout is triggered for a OS
-    /// policy assignment
-    ///
-    /// Computed.
-    #[inline]
-    pub fn revision_id(&self) -> rt::Token<String> { rt::get(self, "revision_id") }
+	/// Output only. The assignment revision ID A new revision is committed whenever a rollout is triggered for a OS
+	/// policy assignment
+	///
+	/// Computed.
+	#[inline]
+	pub fn revision_id(&self) -> Token<String> { get(self, "revision_id") }
 
-    /// Message to configure the rollout at the zonal level for the OS policy assignment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn rollout(&self) -> OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutOutputReference { rt::get(self, "rollout") }
+	/// Message to configure the rollout at the zonal level for the OS policy assignment.
+	#[inline]
+	pub fn rollout(&self) -> OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutOutputReference { get(self, "rollout") }
 
-    /// Output only. OS policy assignment rollout state Possible values: ROLLOUT_STATE_UNSPECIFIED IN_PROGRESS
-    /// CANCELLING CANCELLED SUCCEEDED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rollout_state(&self) -> rt::Token<String> { rt::get(self, "rollout_state") }
+	/// Output only. OS policy assignment rollout state Possible values: ROLLOUT_STATE_UNSPECIFIED IN_PROGRESS
+	/// CANCELLING CANCELLED SUCCEEDED
+	///
+	/// Computed.
+	#[inline]
+	pub fn rollout_state(&self) -> Token<String> { get(self, "rollout_state") }
 
-    /// Output only. Server generated unique id for the OS policy assignment resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Output only. Server generated unique id for the OS policy assignment resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
 rt::shape!(OsConfigV2PolicyOrchestratorForOrganizationIdentityOutputReference, OsConfigV2PolicyOrchestratorForOrganizationIdentity, R0 = required::organization_id, R1 = required::policy_orchestrator_id);
 
 impl<R0, R1> OsConfigV2PolicyOrchestratorForOrganizationIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn organization_id(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorForOrganizationIdentity<(rt::Given, R1)> { rt::set(self, "organization_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn organization_id(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorForOrganizationIdentity<(rt::Given, R1)> { set(self, "organization_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_orchestrator_id(self, value: impl rt::Arg<rt::Token<String>>) -> OsConfigV2PolicyOrchestratorForOrganizationIdentity<(R0, rt::Given)> { rt::set(self, "policy_orchestrator_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_orchestrator_id(self, value: impl Arg<Token<String>>) -> OsConfigV2PolicyOrchestratorForOrganizationIdentity<(R0, rt::Given)> { set(self, "policy_orchestrator_id", value) }
 }
 
 impl OsConfigV2PolicyOrchestratorForOrganizationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("organization_id"),
-        rt::required("policy_orchestrator_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("organization_id"), required("policy_orchestrator_id")];
 
-    /// Required.
-    #[inline]
-    pub fn organization_id(&self) -> rt::Token<String> { rt::get(self, "organization_id") }
+	#[inline]
+	pub fn organization_id(&self) -> Token<String> { get(self, "organization_id") }
 
-    /// Required.
-    #[inline]
-    pub fn policy_orchestrator_id(&self) -> rt::Token<String> { rt::get(self, "policy_orchestrator_id") }
+	#[inline]
+	pub fn policy_orchestrator_id(&self) -> Token<String> { get(self, "policy_orchestrator_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateList = rt::List<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeSelectorsList = rt::List<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeSelectorsOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateCurrentIterationStateList = rt::List<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateCurrentIterationStateOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStatePreviousIterationStateList = rt::List<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStatePreviousIterationStateOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesList = rt::List<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateCurrentIterationStateErrorList = rt::List<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateCurrentIterationStateErrorOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStatePreviousIterationStateErrorList = rt::List<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStatePreviousIterationStateErrorOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabelsList = rt::List<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabelsOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabelsList = rt::List<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabelsOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesList = rt::List<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsList = rt::List<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateCurrentIterationStateErrorDetailsList = rt::List<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateCurrentIterationStateErrorDetailsOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStatePreviousIterationStateErrorDetailsList = rt::List<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStatePreviousIterationStateErrorDetailsOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFiltersList = rt::List<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFiltersOutputReference>;
-pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesList = rt::List<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateList = List<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeSelectorsList = List<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeSelectorsOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateCurrentIterationStateList = List<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateCurrentIterationStateOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStatePreviousIterationStateList = List<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStatePreviousIterationStateOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesList = List<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateCurrentIterationStateErrorList = List<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateCurrentIterationStateErrorOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStatePreviousIterationStateErrorList = List<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStatePreviousIterationStateErrorOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabelsList = List<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabelsOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabelsList = List<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabelsOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesList = List<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsList = List<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateCurrentIterationStateErrorDetailsList = List<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateCurrentIterationStateErrorDetailsOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStatePreviousIterationStateErrorDetailsList = List<OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStatePreviousIterationStateErrorDetailsOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFiltersList = List<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFiltersOutputReference>;
+pub type OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesList = List<OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::os_config_os_policy_assignment::{
-    OsConfigOsPolicyAssignmentInstanceFilter as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilter,
-    OsConfigOsPolicyAssignmentInstanceFilterOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterOutputReference,
-    OsConfigOsPolicyAssignmentRollout as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadRollout,
-    OsConfigOsPolicyAssignmentRolloutOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutOutputReference,
-    OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabels,
-    OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabelsOutputReference,
-    OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabels,
-    OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabelsOutputReference,
-    OsConfigOsPolicyAssignmentInstanceFilterInventories as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventories,
-    OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesOutputReference,
-    OsConfigOsPolicyAssignmentRolloutDisruptionBudget as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutDisruptionBudget,
-    OsConfigOsPolicyAssignmentRolloutDisruptionBudgetOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutDisruptionBudgetOutputReference,
-    OsConfigOsPolicyAssignmentInstanceFilterInventories as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFilters,
-    OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFiltersOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepository as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepository,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgApt,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgGooget,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgGoogetOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgYum,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgYumOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgZypper,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgZypperOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryApt as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryApt,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryAptOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryAptOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGoo as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryGoo,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGooOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryGooOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryYum,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryZypper,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryZypperOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileRemoteOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileRemoteOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceRemoteOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceRemoteOutputReference,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceRemote,
-    OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceRemoteOutputReference,
+	OsConfigOsPolicyAssignmentInstanceFilter as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilter,
+	OsConfigOsPolicyAssignmentInstanceFilterOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterOutputReference,
+	OsConfigOsPolicyAssignmentRollout as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadRollout,
+	OsConfigOsPolicyAssignmentRolloutOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutOutputReference,
+	OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabels,
+	OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterExclusionLabelsOutputReference,
+	OsConfigOsPolicyAssignmentInstanceFilterExclusionLabels as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabels,
+	OsConfigOsPolicyAssignmentInstanceFilterExclusionLabelsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInclusionLabelsOutputReference,
+	OsConfigOsPolicyAssignmentInstanceFilterInventories as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventories,
+	OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadInstanceFilterInventoriesOutputReference,
+	OsConfigOsPolicyAssignmentRolloutDisruptionBudget as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutDisruptionBudget,
+	OsConfigOsPolicyAssignmentRolloutDisruptionBudgetOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadRolloutDisruptionBudgetOutputReference,
+	OsConfigOsPolicyAssignmentInstanceFilterInventories as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFilters,
+	OsConfigOsPolicyAssignmentInstanceFilterInventoriesOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsInventoryFiltersOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepository as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepository,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgApt,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgAptOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgGooget,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgGoogetOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgYum,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgYumOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgApt as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgZypper,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesPkgAptOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgZypperOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryApt as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryApt,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryAptOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryAptOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGoo as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryGoo,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryGooOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryGooOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryYum,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYum as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryZypper,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesRepositoryYumOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesRepositoryZypperOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileRemoteOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileRemoteOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceRemoteOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceRemoteOutputReference,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemote as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceRemote,
+	OsConfigOsPolicyAssignmentOsPoliciesResourceGroupsResourcesFileFileRemoteOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceRemoteOutputReference,
 };
 pub use super::os_config_v2_policy_orchestrator::{
-    OsConfigV2PolicyOrchestratorOrchestrationScope as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScope,
-    OsConfigV2PolicyOrchestratorOrchestrationScopeOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationStateOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationScopeSelectors as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeSelectors,
-    OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeSelectorsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateCurrentIterationStateOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStatePreviousIterationStateOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsLocationSelector as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeSelectorsLocationSelector,
-    OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsLocationSelectorOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeSelectorsLocationSelectorOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsResourceHierarchySelector as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeSelectorsResourceHierarchySelector,
-    OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsResourceHierarchySelectorOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeSelectorsResourceHierarchySelectorOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateCurrentIterationStateErrorOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStatePreviousIterationStateErrorOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroups as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroups,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorDetailsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateCurrentIterationStateErrorDetailsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorDetailsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStatePreviousIterationStateErrorDetailsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResources as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResources,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExec as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExec,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFile as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFile,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkg as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkg,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidate,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsi as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsi,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpm,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFile,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFile,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSource,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSource,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSource,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileGcs,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileGcsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileGcs,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileGcsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceGcs,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceGcsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceGcs,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceGcsOutputReference,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceGcs,
-    OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceGcsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationScope as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScope,
+	OsConfigV2PolicyOrchestratorOrchestrationScopeOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationStateOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationScopeSelectors as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeSelectors,
+	OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeSelectorsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateCurrentIterationStateOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStatePreviousIterationStateOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPolicies,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsLocationSelector as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeSelectorsLocationSelector,
+	OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsLocationSelectorOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeSelectorsLocationSelectorOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsResourceHierarchySelector as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeSelectorsResourceHierarchySelector,
+	OsConfigV2PolicyOrchestratorOrchestrationScopeSelectorsResourceHierarchySelectorOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationScopeSelectorsResourceHierarchySelectorOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateCurrentIterationStateErrorOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStatePreviousIterationStateErrorOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroups as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroups,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorDetailsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStateCurrentIterationStateErrorDetailsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestrationStateCurrentIterationStateErrorDetailsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestrationStatePreviousIterationStateErrorDetailsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResources as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResources,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExec as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExec,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFile as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFile,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkg as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkg,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforce as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidate,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsi as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsi,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDeb as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpm,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFile,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFile,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSource,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSource,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFile as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSource,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileGcs,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecEnforceFileGcsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileGcs,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesExecValidateFileGcsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceGcs,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgDebSourceGcsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceGcs,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgMsiSourceGcsOutputReference,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcs as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceGcs,
+	OsConfigV2PolicyOrchestratorOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesFileFileGcsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationOrchestratedResourceOsPolicyAssignmentV1PayloadOsPoliciesResourceGroupsResourcesPkgRpmSourceGcsOutputReference,
 };
 pub use super::os_login_ssh_public_key::{
-    OsLoginSshPublicKeyTimeouts as OsConfigV2PolicyOrchestratorForOrganizationTimeouts,
-    OsLoginSshPublicKeyTimeoutsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationTimeoutsOutputReference,
+	OsLoginSshPublicKeyTimeouts as OsConfigV2PolicyOrchestratorForOrganizationTimeouts,
+	OsLoginSshPublicKeyTimeoutsOutputReference as OsConfigV2PolicyOrchestratorForOrganizationTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_os_login_ssh_public_key` resource.
 ///
@@ -16,176 +16,141 @@ use super::super::required;
 pub struct OsLoginSshPublicKey(rt::Node);
 rt::root!(OsLoginSshPublicKey, OsLoginSshPublicKeyConfig, R0 = required::key, R1 = required::user);
 
-impl rt::Element for OsLoginSshPublicKey {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_os_login_ssh_public_key";
+impl Element for OsLoginSshPublicKey {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_os_login_ssh_public_key";
 }
 
 impl rt::Identified for OsLoginSshPublicKey {
-    type Identity = OsLoginSshPublicKeyIdentity;
+	type Identity = OsLoginSshPublicKeyIdentity;
 }
 
 impl OsLoginSshPublicKey {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("expiration_time_usec"),
-        rt::computed("fingerprint"),
-        rt::computed("id"),
-        rt::required("key"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<OsLoginSshPublicKeyTimeoutsOutputReference>(),
-        rt::required("user"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("expiration_time_usec"),
+		computed("fingerprint"),
+		computed("id"),
+		required("key"),
+		optional("project"),
+		optional("timeouts").block::<OsLoginSshPublicKeyTimeoutsOutputReference>(),
+		required("user"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<OsLoginSshPublicKeyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<OsLoginSshPublicKeyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An expiration time in microseconds since epoch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expiration_time_usec(&self) -> rt::Token<String> { rt::get(self, "expiration_time_usec") }
+	/// An expiration time in microseconds since epoch.
+	#[inline]
+	pub fn expiration_time_usec(&self) -> Token<String> { get(self, "expiration_time_usec") }
 
-    /// The SHA-256 fingerprint of the SSH public key.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	/// The SHA-256 fingerprint of the SSH public key.
+	///
+	/// Computed.
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Public key text in SSH format, defined by RFC4253 section 6.6.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Public key text in SSH format, defined by RFC4253 section 6.6.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// The project ID of the Google Cloud Platform project.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project ID of the Google Cloud Platform project.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> OsLoginSshPublicKeyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> OsLoginSshPublicKeyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The user email.
-    ///
-    /// Required.
-    #[inline]
-    pub fn user(&self) -> rt::Token<String> { rt::get(self, "user") }
+	/// The user email.
+	#[inline]
+	pub fn user(&self) -> Token<String> { get(self, "user") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> OsLoginSshPublicKeyConfig<(R0, R1)> {
-    /// Public key text in SSH format, defined by RFC4253 section 6.6.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> OsLoginSshPublicKeyConfig<(rt::Given, R1)> { rt::set(self, "key", value) }
+	/// Public key text in SSH format, defined by RFC4253 section 6.6.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> OsLoginSshPublicKeyConfig<(rt::Given, R1)> { set(self, "key", value) }
 
-    /// The user email.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn user(self, value: impl rt::Arg<rt::Token<String>>) -> OsLoginSshPublicKeyConfig<(R0, rt::Given)> { rt::set(self, "user", value) }
+	/// The user email.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn user(self, value: impl Arg<Token<String>>) -> OsLoginSshPublicKeyConfig<(R0, rt::Given)> { set(self, "user", value) }
 }
 
 impl<S> OsLoginSshPublicKeyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An expiration time in microseconds since epoch.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expiration_time_usec(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "expiration_time_usec", value) }
+	/// An expiration time in microseconds since epoch.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expiration_time_usec(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "expiration_time_usec", value) }
 
-    /// The project ID of the Google Cloud Platform project.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project ID of the Google Cloud Platform project.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<OsLoginSshPublicKeyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<OsLoginSshPublicKeyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(OsLoginSshPublicKeyTimeoutsOutputReference, OsLoginSshPublicKeyTimeouts);
 
 impl<S> OsLoginSshPublicKeyTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl OsLoginSshPublicKeyTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(OsLoginSshPublicKeyIdentityOutputReference, OsLoginSshPublicKeyIdentity, R0 = required::fingerprint, R1 = required::user);
 
 impl<R0, R1> OsLoginSshPublicKeyIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn fingerprint(self, value: impl rt::Arg<rt::Token<String>>) -> OsLoginSshPublicKeyIdentity<(rt::Given, R1)> { rt::set(self, "fingerprint", value) }
+	/// Required.
+	#[track_caller]
+	pub fn fingerprint(self, value: impl Arg<Token<String>>) -> OsLoginSshPublicKeyIdentity<(rt::Given, R1)> { set(self, "fingerprint", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn user(self, value: impl rt::Arg<rt::Token<String>>) -> OsLoginSshPublicKeyIdentity<(R0, rt::Given)> { rt::set(self, "user", value) }
+	/// Required.
+	#[track_caller]
+	pub fn user(self, value: impl Arg<Token<String>>) -> OsLoginSshPublicKeyIdentity<(R0, rt::Given)> { set(self, "user", value) }
 }
 
 impl OsLoginSshPublicKeyIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("fingerprint"), rt::required("user")];
+	const TABLE: &[rt::Member] = &[required("fingerprint"), required("user")];
 
-    /// Required.
-    #[inline]
-    pub fn fingerprint(&self) -> rt::Token<String> { rt::get(self, "fingerprint") }
+	#[inline]
+	pub fn fingerprint(&self) -> Token<String> { get(self, "fingerprint") }
 
-    /// Required.
-    #[inline]
-    pub fn user(&self) -> rt::Token<String> { rt::get(self, "user") }
+	#[inline]
+	pub fn user(&self) -> Token<String> { get(self, "user") }
 }

@@ -23,14 +23,14 @@ pub mod parameter_manager_regional_parameter_version_render;
 pub mod parameter_manager_regional_parameters;
 #[cfg(feature = "parameter")]
 pub use self::{
-    parameter_manager_parameter::ParameterManagerParameter,
-    parameter_manager_parameter_version::ParameterManagerParameterVersion,
-    parameter_manager_parameter_version_render::ParameterManagerParameterVersionRender,
-    parameter_manager_parameters::ParameterManagerParameters,
-    parameter_manager_regional_parameter::ParameterManagerRegionalParameter,
-    parameter_manager_regional_parameter_version::ParameterManagerRegionalParameterVersion,
-    parameter_manager_regional_parameter_version_render::ParameterManagerRegionalParameterVersionRender,
-    parameter_manager_regional_parameters::ParameterManagerRegionalParameters,
+	parameter_manager_parameter::ParameterManagerParameter,
+	parameter_manager_parameter_version::ParameterManagerParameterVersion,
+	parameter_manager_parameter_version_render::ParameterManagerParameterVersionRender,
+	parameter_manager_parameters::ParameterManagerParameters,
+	parameter_manager_regional_parameter::ParameterManagerRegionalParameter,
+	parameter_manager_regional_parameter_version::ParameterManagerRegionalParameterVersion,
+	parameter_manager_regional_parameter_version_render::ParameterManagerRegionalParameterVersionRender,
+	parameter_manager_regional_parameters::ParameterManagerRegionalParameters,
 };
 
 // privateca
@@ -42,9 +42,9 @@ pub mod privateca_certificate_authority;
 pub mod privateca_certificate_template_iam_policy;
 #[cfg(feature = "privateca")]
 pub use self::{
-    privateca_ca_pool_iam_policy::PrivatecaCaPoolIamPolicy,
-    privateca_certificate_authority::PrivatecaCertificateAuthority,
-    privateca_certificate_template_iam_policy::PrivatecaCertificateTemplateIamPolicy,
+	privateca_ca_pool_iam_policy::PrivatecaCaPoolIamPolicy,
+	privateca_certificate_authority::PrivatecaCertificateAuthority,
+	privateca_certificate_template_iam_policy::PrivatecaCertificateTemplateIamPolicy,
 };
 
 // privileged
@@ -70,12 +70,12 @@ pub mod project_organization_policy;
 pub mod project_service;
 #[cfg(feature = "project")]
 pub use self::{
-    project::Project, project_ancestry::ProjectAncestry,
-    project_iam_custom_role::ProjectIamCustomRole,
-    project_iam_custom_roles::ProjectIamCustomRoles,
-    project_iam_policy::ProjectIamPolicy,
-    project_organization_policy::ProjectOrganizationPolicy,
-    project_service::ProjectService,
+	project::Project, project_ancestry::ProjectAncestry,
+	project_iam_custom_role::ProjectIamCustomRole,
+	project_iam_custom_roles::ProjectIamCustomRoles,
+	project_iam_policy::ProjectIamPolicy,
+	project_organization_policy::ProjectOrganizationPolicy,
+	project_service::ProjectService,
 };
 
 // projects
@@ -97,8 +97,8 @@ pub mod pubsub_topic;
 pub mod pubsub_topic_iam_policy;
 #[cfg(feature = "pubsub")]
 pub use self::{
-    pubsub_schema_iam_policy::PubsubSchemaIamPolicy,
-    pubsub_subscription::PubsubSubscription,
-    pubsub_subscription_iam_policy::PubsubSubscriptionIamPolicy,
-    pubsub_topic::PubsubTopic, pubsub_topic_iam_policy::PubsubTopicIamPolicy,
+	pubsub_schema_iam_policy::PubsubSchemaIamPolicy,
+	pubsub_subscription::PubsubSubscription,
+	pubsub_subscription_iam_policy::PubsubSubscriptionIamPolicy,
+	pubsub_topic::PubsubTopic, pubsub_topic_iam_policy::PubsubTopicIamPolicy,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_parameter_manager_parameter` data source.
 ///
@@ -16,147 +16,118 @@ use super::super::required;
 pub struct ParameterManagerParameter(rt::Node);
 rt::root!(ParameterManagerParameter, ParameterManagerParameterConfig, R0 = required::parameter_id);
 
-impl rt::Element for ParameterManagerParameter {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_parameter_manager_parameter";
+impl Element for ParameterManagerParameter {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_parameter_manager_parameter";
 }
 
 impl ParameterManagerParameter {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("format"),
-        rt::optional("id"),
-        rt::computed("kms_key"),
-        rt::computed("labels").map(),
-        rt::computed("name"),
-        rt::required("parameter_id"),
-        rt::computed("policy_member").list().object::<ParameterManagerParameterPolicyMemberOutputReference>(),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("format"),
+		optional("id"),
+		computed("kms_key"),
+		computed("labels").map(),
+		computed("name"),
+		required("parameter_id"),
+		computed("policy_member").list().object::<ParameterManagerParameterPolicyMemberOutputReference>(),
+		optional("project"),
+		computed("terraform_labels").map(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ParameterManagerParameterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ParameterManagerParameterConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time at which the Parameter was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which the Parameter was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The format type of the parameter resource. Default value: "UNFORMATTED" Possible values: \["UNFORMATTED", "YAML", "JSON"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn format(&self) -> Token<String> { get(self, "format") }
 
-    /// The format type of the parameter resource. Default value: "UNFORMATTED" Possible values: \["UNFORMATTED", "YAML", "JSON"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn format(&self) -> rt::Token<String> { rt::get(self, "format") }
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The resource name of the Cloud KMS CryptoKey used to encrypt parameter version payload. Format 'projects/{{project}}/locations/global/keyRings/{{key_ring}}/cryptoKeys/{{crypto_key}}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// The resource name of the Cloud KMS CryptoKey used to encrypt parameter version payload. Format 'projects/{{project}}/locations/global/keyRings/{{key_ring}}/cryptoKeys/{{crypto_key}}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// The labels assigned to this Parameter.
+	///
+	/// Label keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
+	/// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\]\[\p{Ll}\p{Lo}\p{N}\_-\]{0,62}
+	///
+	/// Label values must be between 0 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
+	/// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\p{N}\_-\]{0,63}
+	///
+	/// No more than 64 labels can be assigned to a given resource.
+	///
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The labels assigned to this Parameter.
-    ///
-    /// Label keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
-    /// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\]\[\p{Ll}\p{Lo}\p{N}\_-\]{0,62}
-    ///
-    /// Label values must be between 0 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
-    /// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\p{N}\_-\]{0,63}
-    ///
-    /// No more than 64 labels can be assigned to a given resource.
-    ///
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The resource name of the Parameter. Format: 'projects/{{project}}/locations/global/parameters/{{parameter_id}}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the Parameter. Format: 'projects/{{project}}/locations/global/parameters/{{parameter_id}}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// This must be unique within the project.
+	#[inline]
+	pub fn parameter_id(&self) -> Token<String> { get(self, "parameter_id") }
 
-    /// This must be unique within the project.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parameter_id(&self) -> rt::Token<String> { rt::get(self, "parameter_id") }
+	/// Policy member strings of a Google Cloud resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn policy_member(&self) -> List<ParameterManagerParameterPolicyMemberOutputReference> { get(self, "policy_member") }
 
-    /// Policy member strings of a Google Cloud resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn policy_member(&self) -> rt::List<ParameterManagerParameterPolicyMemberOutputReference> { rt::get(self, "policy_member") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// The time at which the Parameter was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time at which the Parameter was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ParameterManagerParameterConfig<(R0,)> {
-    /// This must be unique within the project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parameter_id(self, value: impl rt::Arg<rt::Token<String>>) -> ParameterManagerParameterConfig<(rt::Given,)> { rt::set(self, "parameter_id", value) }
+	/// This must be unique within the project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parameter_id(self, value: impl Arg<Token<String>>) -> ParameterManagerParameterConfig<(rt::Given,)> { set(self, "parameter_id", value) }
 }
 
 impl<S> ParameterManagerParameterConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ParameterManagerParameterPolicyMemberList = rt::List<ParameterManagerParameterPolicyMemberOutputReference>;
+pub type ParameterManagerParameterPolicyMemberList = List<ParameterManagerParameterPolicyMemberOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::parameter_manager_parameter::ParameterManagerParameterPolicyMemberOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::parameter_manager_parameter::{
+	ParameterManagerParameterPolicyMemberOutputReference,
+};

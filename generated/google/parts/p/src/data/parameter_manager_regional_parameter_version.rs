@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_parameter_manager_regional_parameter_version` data source.
 ///
@@ -16,97 +16,81 @@ use super::super::required;
 pub struct ParameterManagerRegionalParameterVersion(rt::Node);
 rt::root!(ParameterManagerRegionalParameterVersion, ParameterManagerRegionalParameterVersionConfig, R0 = required::parameter, R1 = required::parameter_version_id);
 
-impl rt::Element for ParameterManagerRegionalParameterVersion {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_parameter_manager_regional_parameter_version";
+impl Element for ParameterManagerRegionalParameterVersion {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_parameter_manager_regional_parameter_version";
 }
 
 impl ParameterManagerRegionalParameterVersion {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("disabled"),
-        rt::optional("id"),
-        rt::computed("kms_key_version"),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::required("parameter"),
-        rt::computed("parameter_data").sensitive(),
-        rt::required("parameter_version_id"),
-        rt::optional("project"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("disabled"),
+		optional("id"),
+		computed("kms_key_version"),
+		optional("location"),
+		computed("name"),
+		required("parameter"),
+		computed("parameter_data").sensitive(),
+		required("parameter_version_id"),
+		optional("project"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ParameterManagerRegionalParameterVersionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ParameterManagerRegionalParameterVersionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Computed.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn kms_key_version(&self) -> rt::Token<String> { rt::get(self, "kms_key_version") }
+	/// Computed.
+	#[inline]
+	pub fn kms_key_version(&self) -> Token<String> { get(self, "kms_key_version") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Required.
-    #[inline]
-    pub fn parameter(&self) -> rt::Token<String> { rt::get(self, "parameter") }
+	#[inline]
+	pub fn parameter(&self) -> Token<String> { get(self, "parameter") }
 
-    /// Computed, sensitive.
-    #[inline]
-    pub fn parameter_data(&self) -> rt::Token<String> { rt::get(self, "parameter_data") }
+	/// Computed, sensitive.
+	#[inline]
+	pub fn parameter_data(&self) -> Token<String> { get(self, "parameter_data") }
 
-    /// Required.
-    #[inline]
-    pub fn parameter_version_id(&self) -> rt::Token<String> { rt::get(self, "parameter_version_id") }
+	#[inline]
+	pub fn parameter_version_id(&self) -> Token<String> { get(self, "parameter_version_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ParameterManagerRegionalParameterVersionConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn parameter(self, value: impl rt::Arg<rt::Token<String>>) -> ParameterManagerRegionalParameterVersionConfig<(rt::Given, R1)> { rt::set(self, "parameter", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parameter(self, value: impl Arg<Token<String>>) -> ParameterManagerRegionalParameterVersionConfig<(rt::Given, R1)> { set(self, "parameter", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn parameter_version_id(self, value: impl rt::Arg<rt::Token<String>>) -> ParameterManagerRegionalParameterVersionConfig<(R0, rt::Given)> { rt::set(self, "parameter_version_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parameter_version_id(self, value: impl Arg<Token<String>>) -> ParameterManagerRegionalParameterVersionConfig<(R0, rt::Given)> { set(self, "parameter_version_id", value) }
 }
 
 impl<S> ParameterManagerRegionalParameterVersionConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_location!();
+	common::set_project!();
 }

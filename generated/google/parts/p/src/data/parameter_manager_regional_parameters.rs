@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_parameter_manager_regional_parameters` data source.
 ///
@@ -16,147 +16,117 @@ use super::super::required;
 pub struct ParameterManagerRegionalParameters(rt::Node);
 rt::root!(ParameterManagerRegionalParameters, ParameterManagerRegionalParametersConfig, R0 = required::location);
 
-impl rt::Element for ParameterManagerRegionalParameters {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_parameter_manager_regional_parameters";
+impl Element for ParameterManagerRegionalParameters {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_parameter_manager_regional_parameters";
 }
 
 impl ParameterManagerRegionalParameters {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("filter"),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::computed("parameters").list().object::<ParameterManagerRegionalParametersParametersOutputReference>(),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("filter"),
+		optional("id"),
+		required("location"),
+		computed("parameters").list().object::<ParameterManagerRegionalParametersParametersOutputReference>(),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ParameterManagerRegionalParametersConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ParameterManagerRegionalParametersConfig>) -> Self { declare(stack, id, build) }
 
-    /// Filter string, adhering to the rules in List-operation filtering.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// Filter string, adhering to the rules in List-operation filtering.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Computed.
+	#[inline]
+	pub fn parameters(&self) -> List<ParameterManagerRegionalParametersParametersOutputReference> { get(self, "parameters") }
 
-    /// Computed.
-    #[inline]
-    pub fn parameters(&self) -> rt::List<ParameterManagerRegionalParametersParametersOutputReference> { rt::get(self, "parameters") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ParameterManagerRegionalParametersConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ParameterManagerRegionalParametersConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ParameterManagerRegionalParametersConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> ParameterManagerRegionalParametersConfig<S> {
-    /// Filter string, adhering to the rules in List-operation filtering. List only parameters matching the filter.
-    /// If filter is empty, all regional parameters are listed from specific location.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// Filter string, adhering to the rules in List-operation filtering. List only parameters matching the filter.
+	/// If filter is empty, all regional parameters are listed from specific location.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
 rt::shape!(ParameterManagerRegionalParametersParametersOutputReference);
 
 impl ParameterManagerRegionalParametersParametersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("effective_labels").map(),
-        rt::optional("format"),
-        rt::optional("kms_key"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::optional("name"),
-        rt::optional("parameter_id"),
-        rt::optional("policy_member").list().object::<ParameterManagerRegionalParametersParametersPolicyMemberOutputReference>(),
-        rt::optional("project"),
-        rt::optional("terraform_labels").map(),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_time"),
+		optional("deletion_policy"),
+		optional("effective_labels").map(),
+		optional("format"),
+		optional("kms_key"),
+		optional("labels").map(),
+		optional("location"),
+		optional("name"),
+		optional("parameter_id"),
+		optional("policy_member").list().object::<ParameterManagerRegionalParametersParametersPolicyMemberOutputReference>(),
+		optional("project"),
+		optional("terraform_labels").map(),
+		optional("update_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn format(&self) -> rt::Token<String> { rt::get(self, "format") }
+	#[inline]
+	pub fn format(&self) -> Token<String> { get(self, "format") }
 
-    /// Optional.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn parameter_id(&self) -> Token<String> { get(self, "parameter_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn parameter_id(&self) -> rt::Token<String> { rt::get(self, "parameter_id") }
+	#[inline]
+	pub fn policy_member(&self) -> List<ParameterManagerRegionalParametersParametersPolicyMemberOutputReference> { get(self, "policy_member") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn policy_member(&self) -> rt::List<ParameterManagerRegionalParametersParametersPolicyMemberOutputReference> { rt::get(self, "policy_member") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ParameterManagerRegionalParametersParametersList = rt::List<ParameterManagerRegionalParametersParametersOutputReference>;
-pub type ParameterManagerRegionalParametersParametersPolicyMemberList = rt::List<ParameterManagerRegionalParametersParametersPolicyMemberOutputReference>;
+pub type ParameterManagerRegionalParametersParametersList = List<ParameterManagerRegionalParametersParametersOutputReference>;
+pub type ParameterManagerRegionalParametersParametersPolicyMemberList = List<ParameterManagerRegionalParametersParametersPolicyMemberOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::parameter_manager_parameter::ParameterManagerParameterPolicyMemberOutputReference as ParameterManagerRegionalParametersParametersPolicyMemberOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::parameter_manager_parameter::{
+	ParameterManagerParameterPolicyMemberOutputReference as ParameterManagerRegionalParametersParametersPolicyMemberOutputReference,
+};

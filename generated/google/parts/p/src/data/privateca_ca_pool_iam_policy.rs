@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_privateca_ca_pool_iam_policy` data source.
 ///
@@ -16,68 +16,49 @@ use super::super::required;
 pub struct PrivatecaCaPoolIamPolicy(rt::Node);
 rt::root!(PrivatecaCaPoolIamPolicy, PrivatecaCaPoolIamPolicyConfig, R0 = required::ca_pool);
 
-impl rt::Element for PrivatecaCaPoolIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_privateca_ca_pool_iam_policy";
+impl Element for PrivatecaCaPoolIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_privateca_ca_pool_iam_policy";
 }
 
 impl PrivatecaCaPoolIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("ca_pool"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::optional("location"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("ca_pool"),
+		computed("etag"),
+		optional("id"),
+		optional("location"),
+		computed("policy_data"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PrivatecaCaPoolIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PrivatecaCaPoolIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn ca_pool(&self) -> rt::Token<String> { rt::get(self, "ca_pool") }
+	#[inline]
+	pub fn ca_pool(&self) -> Token<String> { get(self, "ca_pool") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get2_id!();
+	common::get_location!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> PrivatecaCaPoolIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn ca_pool(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCaPoolIamPolicyConfig<(rt::Given,)> { rt::set(self, "ca_pool", value) }
+	/// Required.
+	#[track_caller]
+	pub fn ca_pool(self, value: impl Arg<Token<String>>) -> PrivatecaCaPoolIamPolicyConfig<(rt::Given,)> { set(self, "ca_pool", value) }
 }
 
 impl<S> PrivatecaCaPoolIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_location!();
+	common::set_project!();
 }

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_privateca_certificate_authority` data source.
 ///
@@ -15,415 +16,372 @@ use ::terrabind::__v1 as rt;
 pub struct PrivatecaCertificateAuthority(rt::Node);
 rt::root!(PrivatecaCertificateAuthority, PrivatecaCertificateAuthorityConfig);
 
-impl rt::Element for PrivatecaCertificateAuthority {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_privateca_certificate_authority";
+impl Element for PrivatecaCertificateAuthority {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_privateca_certificate_authority";
 }
 
 impl PrivatecaCertificateAuthority {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("access_urls").list().object::<PrivatecaCertificateAuthorityAccessUrlsOutputReference>(),
-        rt::optional("certificate_authority_id"),
-        rt::computed("config").list().object::<PrivatecaCertificateAuthorityConfigOutputReference>(),
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection"),
-        rt::computed("desired_state"),
-        rt::computed("effective_labels").map(),
-        rt::computed("gcs_bucket"),
-        rt::optional("id"),
-        rt::computed("ignore_active_certificates_on_deletion"),
-        rt::computed("key_spec").list().object::<PrivatecaCertificateAuthorityKeySpecOutputReference>(),
-        rt::computed("labels").map(),
-        rt::computed("lifetime"),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::computed("pem_ca_certificate"),
-        rt::computed("pem_ca_certificates").list(),
-        rt::computed("pem_csr"),
-        rt::optional("pool"),
-        rt::optional("project"),
-        rt::computed("skip_grace_period"),
-        rt::computed("state"),
-        rt::computed("subordinate_config").list().object::<PrivatecaCertificateAuthoritySubordinateConfigOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::computed("type"),
-        rt::computed("update_time"),
-        rt::computed("user_defined_access_urls").list().object::<PrivatecaCertificateAuthorityUserDefinedAccessUrlsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("access_urls").list().object::<PrivatecaCertificateAuthorityAccessUrlsOutputReference>(),
+		optional("certificate_authority_id"),
+		computed("config").list().object::<PrivatecaCertificateAuthorityConfigOutputReference>(),
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("deletion_protection"),
+		computed("desired_state"),
+		computed("effective_labels").map(),
+		computed("gcs_bucket"),
+		optional("id"),
+		computed("ignore_active_certificates_on_deletion"),
+		computed("key_spec").list().object::<PrivatecaCertificateAuthorityKeySpecOutputReference>(),
+		computed("labels").map(),
+		computed("lifetime"),
+		optional("location"),
+		computed("name"),
+		computed("pem_ca_certificate"),
+		computed("pem_ca_certificates").list(),
+		computed("pem_csr"),
+		optional("pool"),
+		optional("project"),
+		computed("skip_grace_period"),
+		computed("state"),
+		computed("subordinate_config").list().object::<PrivatecaCertificateAuthoritySubordinateConfigOutputReference>(),
+		computed("terraform_labels").map(),
+		computed("type"),
+		computed("update_time"),
+		computed("user_defined_access_urls").list().object::<PrivatecaCertificateAuthorityUserDefinedAccessUrlsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PrivatecaCertificateAuthorityConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PrivatecaCertificateAuthorityConfig>) -> Self { declare(stack, id, build) }
 
-    /// URLs for accessing content published by this CA, such as the CA certificate and CRLs.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn access_urls(&self) -> rt::List<PrivatecaCertificateAuthorityAccessUrlsOutputReference> { rt::get(self, "access_urls") }
+	/// URLs for accessing content published by this CA, such as the CA certificate and CRLs.
+	///
+	/// Computed.
+	#[inline]
+	pub fn access_urls(&self) -> List<PrivatecaCertificateAuthorityAccessUrlsOutputReference> { get(self, "access_urls") }
 
-    /// The user provided Resource ID for this Certificate Authority.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn certificate_authority_id(&self) -> rt::Token<String> { rt::get(self, "certificate_authority_id") }
+	/// The user provided Resource ID for this Certificate Authority.
+	#[inline]
+	pub fn certificate_authority_id(&self) -> Token<String> { get(self, "certificate_authority_id") }
 
-    /// The config used to create a self-signed X.509 certificate or CSR.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn config(&self) -> rt::List<PrivatecaCertificateAuthorityConfigOutputReference> { rt::get(self, "config") }
+	/// The config used to create a self-signed X.509 certificate or CSR.
+	///
+	/// Computed.
+	#[inline]
+	pub fn config(&self) -> List<PrivatecaCertificateAuthorityConfigOutputReference> { get(self, "config") }
 
-    /// The time at which this CertificateAuthority was created.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which this CertificateAuthority was created.
+	///
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the CertificateAuthority. When the field is set to true
-    /// or unset in Terraform state, a 'terraform apply' or 'terraform destroy' that would delete the
-    /// CertificateAuthority will fail. When the field is set to false, deleting the CertificateAuthority is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the CertificateAuthority. When the field is set to true
+	/// or unset in Terraform state, a 'terraform apply' or 'terraform destroy' that would delete the
+	/// CertificateAuthority will fail. When the field is set to false, deleting the CertificateAuthority is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// Desired state of the CertificateAuthority. Set this field to 'STAGED' to create a 'STAGED' root CA. Possible
-    /// values: ENABLED, DISABLED, STAGED.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn desired_state(&self) -> rt::Token<String> { rt::get(self, "desired_state") }
+	/// Desired state of the CertificateAuthority. Set this field to 'STAGED' to create a 'STAGED' root CA. Possible
+	/// values: ENABLED, DISABLED, STAGED.
+	///
+	/// Computed.
+	#[inline]
+	pub fn desired_state(&self) -> Token<String> { get(self, "desired_state") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The name of a Cloud Storage bucket where this CertificateAuthority will publish content, such as the CA
-    /// certificate and CRLs. This must be a bucket name, without any prefixes (such as 'gs://') or suffixes (such
-    /// as '.googleapis.com'). For example, to use a bucket named my-bucket, you would simply specify 'my-bucket'.
-    /// If not specified, a managed bucket will be created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gcs_bucket(&self) -> rt::Token<String> { rt::get(self, "gcs_bucket") }
+	/// The name of a Cloud Storage bucket where this CertificateAuthority will publish content, such as the CA
+	/// certificate and CRLs. This must be a bucket name, without any prefixes (such as 'gs://') or suffixes (such
+	/// as '.googleapis.com'). For example, to use a bucket named my-bucket, you would simply specify 'my-bucket'.
+	/// If not specified, a managed bucket will be created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gcs_bucket(&self) -> Token<String> { get(self, "gcs_bucket") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// This field allows the CA to be deleted even if the CA has active certs. Active certs include both unrevoked
-    /// and unexpired certs. Use with care. Defaults to 'false'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ignore_active_certificates_on_deletion(&self) -> rt::Token<bool> { rt::get(self, "ignore_active_certificates_on_deletion") }
+	/// This field allows the CA to be deleted even if the CA has active certs. Active certs include both unrevoked
+	/// and unexpired certs. Use with care. Defaults to 'false'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ignore_active_certificates_on_deletion(&self) -> Token<bool> { get(self, "ignore_active_certificates_on_deletion") }
 
-    /// Used when issuing certificates for this CertificateAuthority. If this CertificateAuthority is a self-signed
-    /// CertificateAuthority, this key is also used to sign the self-signed CA certificate. Otherwise, it is used to
-    /// sign a CSR.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn key_spec(&self) -> rt::List<PrivatecaCertificateAuthorityKeySpecOutputReference> { rt::get(self, "key_spec") }
+	/// Used when issuing certificates for this CertificateAuthority. If this CertificateAuthority is a self-signed
+	/// CertificateAuthority, this key is also used to sign the self-signed CA certificate. Otherwise, it is used to
+	/// sign a CSR.
+	///
+	/// Computed.
+	#[inline]
+	pub fn key_spec(&self) -> List<PrivatecaCertificateAuthorityKeySpecOutputReference> { get(self, "key_spec") }
 
-    /// Labels with user-defined metadata.
-    ///
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels with user-defined metadata.
+	///
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The desired lifetime of the CA certificate. Used to create the "notBeforeTime" and "notAfterTime" fields
-    /// inside an X.509 certificate. A duration in seconds with up to nine fractional digits, terminated by 's'.
-    /// Example: "3.5s".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn lifetime(&self) -> rt::Token<String> { rt::get(self, "lifetime") }
+	/// The desired lifetime of the CA certificate. Used to create the "notBeforeTime" and "notAfterTime" fields
+	/// inside an X.509 certificate. A duration in seconds with up to nine fractional digits, terminated by 's'.
+	/// Example: "3.5s".
+	///
+	/// Computed.
+	#[inline]
+	pub fn lifetime(&self) -> Token<String> { get(self, "lifetime") }
 
-    /// Location of the CertificateAuthority.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location of the CertificateAuthority.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name for this CertificateAuthority in the format
-    /// projects/\*/locations/\*/certificateAuthorities/\*.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name for this CertificateAuthority in the format
+	/// projects/\*/locations/\*/certificateAuthorities/\*.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The signed CA certificate issued from the subordinated CA's CSR. This is needed when activating the
-    /// subordiante CA with a third party issuer.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn pem_ca_certificate(&self) -> rt::Token<String> { rt::get(self, "pem_ca_certificate") }
+	/// The signed CA certificate issued from the subordinated CA's CSR. This is needed when activating the
+	/// subordiante CA with a third party issuer.
+	///
+	/// Computed.
+	#[inline]
+	pub fn pem_ca_certificate(&self) -> Token<String> { get(self, "pem_ca_certificate") }
 
-    /// This CertificateAuthority's certificate chain, including the current CertificateAuthority's certificate.
-    /// Ordered such that the root issuer is the final element (consistent with RFC 5246). For a self-signed CA,
-    /// this will only list the current CertificateAuthority's certificate.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn pem_ca_certificates(&self) -> rt::List<rt::Token<String>> { rt::get(self, "pem_ca_certificates") }
+	/// This CertificateAuthority's certificate chain, including the current CertificateAuthority's certificate.
+	/// Ordered such that the root issuer is the final element (consistent with RFC 5246). For a self-signed CA,
+	/// this will only list the current CertificateAuthority's certificate.
+	///
+	/// Computed.
+	#[inline]
+	pub fn pem_ca_certificates(&self) -> List<Token<String>> { get(self, "pem_ca_certificates") }
 
-    /// Computed.
-    #[inline]
-    pub fn pem_csr(&self) -> rt::Token<String> { rt::get(self, "pem_csr") }
+	/// Computed.
+	#[inline]
+	pub fn pem_csr(&self) -> Token<String> { get(self, "pem_csr") }
 
-    /// The name of the CaPool this Certificate Authority belongs to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pool(&self) -> rt::Token<String> { rt::get(self, "pool") }
+	/// The name of the CaPool this Certificate Authority belongs to.
+	#[inline]
+	pub fn pool(&self) -> Token<String> { get(self, "pool") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// If this flag is set, the Certificate Authority will be deleted as soon as possible without a 30-day grace
-    /// period where undeletion would have been allowed. If you proceed, there will be no way to recover this CA.
-    /// Use with care. Defaults to 'false'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn skip_grace_period(&self) -> rt::Token<bool> { rt::get(self, "skip_grace_period") }
+	/// If this flag is set, the Certificate Authority will be deleted as soon as possible without a 30-day grace
+	/// period where undeletion would have been allowed. If you proceed, there will be no way to recover this CA.
+	/// Use with care. Defaults to 'false'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn skip_grace_period(&self) -> Token<bool> { get(self, "skip_grace_period") }
 
-    /// The State for this CertificateAuthority.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The State for this CertificateAuthority.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// If this is a subordinate CertificateAuthority, this field will be set with the subordinate configuration,
-    /// which describes its issuers.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn subordinate_config(&self) -> rt::List<PrivatecaCertificateAuthoritySubordinateConfigOutputReference> { rt::get(self, "subordinate_config") }
+	/// If this is a subordinate CertificateAuthority, this field will be set with the subordinate configuration,
+	/// which describes its issuers.
+	///
+	/// Computed.
+	#[inline]
+	pub fn subordinate_config(&self) -> List<PrivatecaCertificateAuthoritySubordinateConfigOutputReference> { get(self, "subordinate_config") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// The Type of this CertificateAuthority.
-    ///
-    /// \~> **Note:** For 'SUBORDINATE' Certificate Authorities, they need to be activated before they can issue
-    /// certificates. Default value: "SELF_SIGNED" Possible values: \["SELF_SIGNED", "SUBORDINATE"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The Type of this CertificateAuthority.
+	///
+	/// \~> **Note:** For 'SUBORDINATE' Certificate Authorities, they need to be activated before they can issue
+	/// certificates. Default value: "SELF_SIGNED" Possible values: \["SELF_SIGNED", "SUBORDINATE"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// The time at which this CertificateAuthority was updated.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time at which this CertificateAuthority was updated.
+	///
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Custom URLs for accessing content published by this CA, such as the CA certificate and CRLs, that can be
-    /// specified by users.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn user_defined_access_urls(&self) -> rt::List<PrivatecaCertificateAuthorityUserDefinedAccessUrlsOutputReference> { rt::get(self, "user_defined_access_urls") }
+	/// Custom URLs for accessing content published by this CA, such as the CA certificate and CRLs, that can be
+	/// specified by users.
+	///
+	/// Computed.
+	#[inline]
+	pub fn user_defined_access_urls(&self) -> List<PrivatecaCertificateAuthorityUserDefinedAccessUrlsOutputReference> { get(self, "user_defined_access_urls") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> PrivatecaCertificateAuthorityConfig<S> {
-    /// The user provided Resource ID for this Certificate Authority.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn certificate_authority_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "certificate_authority_id", value) }
+	/// The user provided Resource ID for this Certificate Authority.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn certificate_authority_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "certificate_authority_id", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Location of the CertificateAuthority. A full list of valid locations can be found by running 'gcloud
-    /// privateca locations list'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// Location of the CertificateAuthority. A full list of valid locations can be found by running 'gcloud
+	/// privateca locations list'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// The name of the CaPool this Certificate Authority belongs to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pool", value) }
+	/// The name of the CaPool this Certificate Authority belongs to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pool", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 rt::shape!(PrivatecaCertificateAuthorityConfigOutputReference);
 
 impl PrivatecaCertificateAuthorityConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("subject_config").list().object::<PrivatecaCertificateAuthorityConfigSubjectConfigOutputReference>(),
-        rt::optional("subject_key_id").list().object::<PrivatecaCertificateAuthorityConfigSubjectKeyIdOutputReference>(),
-        rt::optional("x509_config").list().object::<PrivatecaCertificateAuthorityConfigX509ConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("subject_config").list().object::<PrivatecaCertificateAuthorityConfigSubjectConfigOutputReference>(),
+		optional("subject_key_id").list().object::<PrivatecaCertificateAuthorityConfigSubjectKeyIdOutputReference>(),
+		optional("x509_config").list().object::<PrivatecaCertificateAuthorityConfigX509ConfigOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn subject_config(&self) -> rt::List<PrivatecaCertificateAuthorityConfigSubjectConfigOutputReference> { rt::get(self, "subject_config") }
+	#[inline]
+	pub fn subject_config(&self) -> List<PrivatecaCertificateAuthorityConfigSubjectConfigOutputReference> { get(self, "subject_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn subject_key_id(&self) -> rt::List<PrivatecaCertificateAuthorityConfigSubjectKeyIdOutputReference> { rt::get(self, "subject_key_id") }
+	#[inline]
+	pub fn subject_key_id(&self) -> List<PrivatecaCertificateAuthorityConfigSubjectKeyIdOutputReference> { get(self, "subject_key_id") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn x509_config(&self) -> rt::List<PrivatecaCertificateAuthorityConfigX509ConfigOutputReference> { rt::get(self, "x509_config") }
+	#[inline]
+	pub fn x509_config(&self) -> List<PrivatecaCertificateAuthorityConfigX509ConfigOutputReference> { get(self, "x509_config") }
 }
 
 rt::shape!(PrivatecaCertificateAuthoritySubordinateConfigOutputReference);
 
 impl PrivatecaCertificateAuthoritySubordinateConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("certificate_authority"),
-        rt::optional("pem_issuer_chain").list().object::<PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChainOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("certificate_authority"),
+		optional("pem_issuer_chain").list().object::<PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChainOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn certificate_authority(&self) -> rt::Token<String> { rt::get(self, "certificate_authority") }
+	#[inline]
+	pub fn certificate_authority(&self) -> Token<String> { get(self, "certificate_authority") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn pem_issuer_chain(&self) -> rt::List<PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChainOutputReference> { rt::get(self, "pem_issuer_chain") }
+	#[inline]
+	pub fn pem_issuer_chain(&self) -> List<PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChainOutputReference> { get(self, "pem_issuer_chain") }
 }
 
 rt::shape!(PrivatecaCertificateAuthorityConfigSubjectConfigOutputReference);
 
 impl PrivatecaCertificateAuthorityConfigSubjectConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("subject").list().object::<PrivatecaCertificateAuthorityConfigSubjectConfigSubjectOutputReference>(),
-        rt::optional("subject_alt_name").list().object::<PrivatecaCertificateAuthorityConfigSubjectConfigSubjectAltNameOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("subject").list().object::<PrivatecaCertificateAuthorityConfigSubjectConfigSubjectOutputReference>(),
+		optional("subject_alt_name").list().object::<PrivatecaCertificateAuthorityConfigSubjectConfigSubjectAltNameOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn subject(&self) -> rt::List<PrivatecaCertificateAuthorityConfigSubjectConfigSubjectOutputReference> { rt::get(self, "subject") }
+	#[inline]
+	pub fn subject(&self) -> List<PrivatecaCertificateAuthorityConfigSubjectConfigSubjectOutputReference> { get(self, "subject") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn subject_alt_name(&self) -> rt::List<PrivatecaCertificateAuthorityConfigSubjectConfigSubjectAltNameOutputReference> { rt::get(self, "subject_alt_name") }
+	#[inline]
+	pub fn subject_alt_name(&self) -> List<PrivatecaCertificateAuthorityConfigSubjectConfigSubjectAltNameOutputReference> { get(self, "subject_alt_name") }
 }
 
 rt::shape!(PrivatecaCertificateAuthorityConfigX509ConfigOutputReference);
 
 impl PrivatecaCertificateAuthorityConfigX509ConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_extensions").list().object::<PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsOutputReference>(),
-        rt::optional("aia_ocsp_servers").list(),
-        rt::optional("ca_options").list().object::<PrivatecaCertificateAuthorityConfigX509ConfigCaOptionsOutputReference>(),
-        rt::optional("key_usage").list().object::<PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageOutputReference>(),
-        rt::optional("name_constraints").list().object::<PrivatecaCertificateAuthorityConfigX509ConfigNameConstraintsOutputReference>(),
-        rt::optional("policy_ids").list().object::<PrivatecaCertificateAuthorityConfigX509ConfigPolicyIdsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_extensions").list().object::<PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsOutputReference>(),
+		optional("aia_ocsp_servers").list(),
+		optional("ca_options").list().object::<PrivatecaCertificateAuthorityConfigX509ConfigCaOptionsOutputReference>(),
+		optional("key_usage").list().object::<PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageOutputReference>(),
+		optional("name_constraints").list().object::<PrivatecaCertificateAuthorityConfigX509ConfigNameConstraintsOutputReference>(),
+		optional("policy_ids").list().object::<PrivatecaCertificateAuthorityConfigX509ConfigPolicyIdsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn additional_extensions(&self) -> rt::List<PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsOutputReference> { rt::get(self, "additional_extensions") }
+	#[inline]
+	pub fn additional_extensions(&self) -> List<PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsOutputReference> { get(self, "additional_extensions") }
 
-    /// Optional.
-    #[inline]
-    pub fn aia_ocsp_servers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "aia_ocsp_servers") }
+	#[inline]
+	pub fn aia_ocsp_servers(&self) -> List<Token<String>> { get(self, "aia_ocsp_servers") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ca_options(&self) -> rt::List<PrivatecaCertificateAuthorityConfigX509ConfigCaOptionsOutputReference> { rt::get(self, "ca_options") }
+	#[inline]
+	pub fn ca_options(&self) -> List<PrivatecaCertificateAuthorityConfigX509ConfigCaOptionsOutputReference> { get(self, "ca_options") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn key_usage(&self) -> rt::List<PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageOutputReference> { rt::get(self, "key_usage") }
+	#[inline]
+	pub fn key_usage(&self) -> List<PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageOutputReference> { get(self, "key_usage") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn name_constraints(&self) -> rt::List<PrivatecaCertificateAuthorityConfigX509ConfigNameConstraintsOutputReference> { rt::get(self, "name_constraints") }
+	#[inline]
+	pub fn name_constraints(&self) -> List<PrivatecaCertificateAuthorityConfigX509ConfigNameConstraintsOutputReference> { get(self, "name_constraints") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn policy_ids(&self) -> rt::List<PrivatecaCertificateAuthorityConfigX509ConfigPolicyIdsOutputReference> { rt::get(self, "policy_ids") }
+	#[inline]
+	pub fn policy_ids(&self) -> List<PrivatecaCertificateAuthorityConfigX509ConfigPolicyIdsOutputReference> { get(self, "policy_ids") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PrivatecaCertificateAuthorityAccessUrlsList = rt::List<PrivatecaCertificateAuthorityAccessUrlsOutputReference>;
-pub type PrivatecaCertificateAuthorityConfigList = rt::List<PrivatecaCertificateAuthorityConfigOutputReference>;
-pub type PrivatecaCertificateAuthorityKeySpecList = rt::List<PrivatecaCertificateAuthorityKeySpecOutputReference>;
-pub type PrivatecaCertificateAuthoritySubordinateConfigList = rt::List<PrivatecaCertificateAuthoritySubordinateConfigOutputReference>;
-pub type PrivatecaCertificateAuthorityUserDefinedAccessUrlsList = rt::List<PrivatecaCertificateAuthorityUserDefinedAccessUrlsOutputReference>;
-pub type PrivatecaCertificateAuthorityConfigSubjectConfigList = rt::List<PrivatecaCertificateAuthorityConfigSubjectConfigOutputReference>;
-pub type PrivatecaCertificateAuthorityConfigSubjectKeyIdList = rt::List<PrivatecaCertificateAuthorityConfigSubjectKeyIdOutputReference>;
-pub type PrivatecaCertificateAuthorityConfigX509ConfigList = rt::List<PrivatecaCertificateAuthorityConfigX509ConfigOutputReference>;
-pub type PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChainList = rt::List<PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChainOutputReference>;
-pub type PrivatecaCertificateAuthorityConfigSubjectConfigSubjectList = rt::List<PrivatecaCertificateAuthorityConfigSubjectConfigSubjectOutputReference>;
-pub type PrivatecaCertificateAuthorityConfigSubjectConfigSubjectAltNameList = rt::List<PrivatecaCertificateAuthorityConfigSubjectConfigSubjectAltNameOutputReference>;
-pub type PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsList = rt::List<PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsOutputReference>;
-pub type PrivatecaCertificateAuthorityConfigX509ConfigCaOptionsList = rt::List<PrivatecaCertificateAuthorityConfigX509ConfigCaOptionsOutputReference>;
-pub type PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageList = rt::List<PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageOutputReference>;
-pub type PrivatecaCertificateAuthorityConfigX509ConfigNameConstraintsList = rt::List<PrivatecaCertificateAuthorityConfigX509ConfigNameConstraintsOutputReference>;
-pub type PrivatecaCertificateAuthorityConfigX509ConfigPolicyIdsList = rt::List<PrivatecaCertificateAuthorityConfigX509ConfigPolicyIdsOutputReference>;
-pub type PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsObjectIdList = rt::List<PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsObjectIdOutputReference>;
-pub type PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageBaseKeyUsageList = rt::List<PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageBaseKeyUsageOutputReference>;
-pub type PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageExtendedKeyUsageList = rt::List<PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageExtendedKeyUsageOutputReference>;
-pub type PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageUnknownExtendedKeyUsagesList = rt::List<PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageUnknownExtendedKeyUsagesOutputReference>;
+pub type PrivatecaCertificateAuthorityAccessUrlsList = List<PrivatecaCertificateAuthorityAccessUrlsOutputReference>;
+pub type PrivatecaCertificateAuthorityConfigList = List<PrivatecaCertificateAuthorityConfigOutputReference>;
+pub type PrivatecaCertificateAuthorityKeySpecList = List<PrivatecaCertificateAuthorityKeySpecOutputReference>;
+pub type PrivatecaCertificateAuthoritySubordinateConfigList = List<PrivatecaCertificateAuthoritySubordinateConfigOutputReference>;
+pub type PrivatecaCertificateAuthorityUserDefinedAccessUrlsList = List<PrivatecaCertificateAuthorityUserDefinedAccessUrlsOutputReference>;
+pub type PrivatecaCertificateAuthorityConfigSubjectConfigList = List<PrivatecaCertificateAuthorityConfigSubjectConfigOutputReference>;
+pub type PrivatecaCertificateAuthorityConfigSubjectKeyIdList = List<PrivatecaCertificateAuthorityConfigSubjectKeyIdOutputReference>;
+pub type PrivatecaCertificateAuthorityConfigX509ConfigList = List<PrivatecaCertificateAuthorityConfigX509ConfigOutputReference>;
+pub type PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChainList = List<PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChainOutputReference>;
+pub type PrivatecaCertificateAuthorityConfigSubjectConfigSubjectList = List<PrivatecaCertificateAuthorityConfigSubjectConfigSubjectOutputReference>;
+pub type PrivatecaCertificateAuthorityConfigSubjectConfigSubjectAltNameList = List<PrivatecaCertificateAuthorityConfigSubjectConfigSubjectAltNameOutputReference>;
+pub type PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsList = List<PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsOutputReference>;
+pub type PrivatecaCertificateAuthorityConfigX509ConfigCaOptionsList = List<PrivatecaCertificateAuthorityConfigX509ConfigCaOptionsOutputReference>;
+pub type PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageList = List<PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageOutputReference>;
+pub type PrivatecaCertificateAuthorityConfigX509ConfigNameConstraintsList = List<PrivatecaCertificateAuthorityConfigX509ConfigNameConstraintsOutputReference>;
+pub type PrivatecaCertificateAuthorityConfigX509ConfigPolicyIdsList = List<PrivatecaCertificateAuthorityConfigX509ConfigPolicyIdsOutputReference>;
+pub type PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsObjectIdList = List<PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsObjectIdOutputReference>;
+pub type PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageBaseKeyUsageList = List<PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageBaseKeyUsageOutputReference>;
+pub type PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageExtendedKeyUsageList = List<PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageExtendedKeyUsageOutputReference>;
+pub type PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageUnknownExtendedKeyUsagesList = List<PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageUnknownExtendedKeyUsagesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::privateca_ca_pool::PrivatecaCaPoolIssuancePolicyBaselineValuesCaOptionsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigCaOptionsOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::privateca_ca_pool::{
+	PrivatecaCaPoolIssuancePolicyBaselineValuesCaOptionsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigCaOptionsOutputReference,
+};
 pub use super::super::resource::privateca_certificate::{
-    PrivatecaCertificateConfigSubjectKeyIdOutputReference as PrivatecaCertificateAuthorityConfigSubjectKeyIdOutputReference,
-    PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectOutputReference as PrivatecaCertificateAuthorityConfigSubjectConfigSubjectOutputReference,
-    PrivatecaCertificateConfigSubjectConfigSubjectAltNameOutputReference as PrivatecaCertificateAuthorityConfigSubjectConfigSubjectAltNameOutputReference,
-    PrivatecaCertificateCertificateDescriptionX509DescriptionAdditionalExtensionsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsOutputReference,
-    PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageOutputReference,
-    PrivatecaCertificateCertificateDescriptionX509DescriptionNameConstraintsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigNameConstraintsOutputReference,
-    PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigPolicyIdsOutputReference,
-    PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsObjectIdOutputReference,
-    PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageUnknownExtendedKeyUsagesOutputReference,
+	PrivatecaCertificateConfigSubjectKeyIdOutputReference as PrivatecaCertificateAuthorityConfigSubjectKeyIdOutputReference,
+	PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectOutputReference as PrivatecaCertificateAuthorityConfigSubjectConfigSubjectOutputReference,
+	PrivatecaCertificateConfigSubjectConfigSubjectAltNameOutputReference as PrivatecaCertificateAuthorityConfigSubjectConfigSubjectAltNameOutputReference,
+	PrivatecaCertificateCertificateDescriptionX509DescriptionAdditionalExtensionsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsOutputReference,
+	PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageOutputReference,
+	PrivatecaCertificateCertificateDescriptionX509DescriptionNameConstraintsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigNameConstraintsOutputReference,
+	PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigPolicyIdsOutputReference,
+	PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsObjectIdOutputReference,
+	PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageUnknownExtendedKeyUsagesOutputReference,
 };
 pub use super::super::resource::privateca_certificate_authority::{
-    PrivatecaCertificateAuthorityAccessUrlsOutputReference,
-    PrivatecaCertificateAuthorityKeySpecOutputReference,
-    PrivatecaCertificateAuthorityUserDefinedAccessUrlsOutputReference,
-    PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChainOutputReference,
+	PrivatecaCertificateAuthorityAccessUrlsOutputReference,
+	PrivatecaCertificateAuthorityKeySpecOutputReference,
+	PrivatecaCertificateAuthorityUserDefinedAccessUrlsOutputReference,
+	PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChainOutputReference,
 };
 pub use super::super::resource::privateca_certificate_template::{
-    PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsageOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageBaseKeyUsageOutputReference,
-    PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsageOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageExtendedKeyUsageOutputReference,
+	PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsageOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageBaseKeyUsageOutputReference,
+	PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsageOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageExtendedKeyUsageOutputReference,
 };

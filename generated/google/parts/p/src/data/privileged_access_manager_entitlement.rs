@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_privileged_access_manager_entitlement` data source.
 ///
@@ -15,320 +16,282 @@ use ::terrabind::__v1 as rt;
 pub struct PrivilegedAccessManagerEntitlement(rt::Node);
 rt::root!(PrivilegedAccessManagerEntitlement, PrivilegedAccessManagerEntitlementConfig);
 
-impl rt::Element for PrivilegedAccessManagerEntitlement {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_privileged_access_manager_entitlement";
+impl Element for PrivilegedAccessManagerEntitlement {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_privileged_access_manager_entitlement";
 }
 
 impl PrivilegedAccessManagerEntitlement {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("additional_notification_targets").list().object::<PrivilegedAccessManagerEntitlementAdditionalNotificationTargetsOutputReference>(),
-        rt::computed("approval_workflow").list().object::<PrivilegedAccessManagerEntitlementApprovalWorkflowOutputReference>(),
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("eligible_users").list().object::<PrivilegedAccessManagerEntitlementEligibleUsersOutputReference>(),
-        rt::optional("entitlement_id"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::optional("location"),
-        rt::computed("max_request_duration"),
-        rt::computed("name"),
-        rt::optional("parent"),
-        rt::computed("privileged_access").list().object::<PrivilegedAccessManagerEntitlementPrivilegedAccessOutputReference>(),
-        rt::computed("requester_justification_config").list().object::<PrivilegedAccessManagerEntitlementRequesterJustificationConfigOutputReference>(),
-        rt::computed("state"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("additional_notification_targets").list().object::<PrivilegedAccessManagerEntitlementAdditionalNotificationTargetsOutputReference>(),
+		computed("approval_workflow").list().object::<PrivilegedAccessManagerEntitlementApprovalWorkflowOutputReference>(),
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("eligible_users").list().object::<PrivilegedAccessManagerEntitlementEligibleUsersOutputReference>(),
+		optional("entitlement_id"),
+		computed("etag"),
+		optional("id"),
+		optional("location"),
+		computed("max_request_duration"),
+		computed("name"),
+		optional("parent"),
+		computed("privileged_access").list().object::<PrivilegedAccessManagerEntitlementPrivilegedAccessOutputReference>(),
+		computed("requester_justification_config").list().object::<PrivilegedAccessManagerEntitlementRequesterJustificationConfigOutputReference>(),
+		computed("state"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PrivilegedAccessManagerEntitlementConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PrivilegedAccessManagerEntitlementConfig>) -> Self { declare(stack, id, build) }
 
-    /// AdditionalNotificationTargets includes email addresses to be notified.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn additional_notification_targets(&self) -> rt::List<PrivilegedAccessManagerEntitlementAdditionalNotificationTargetsOutputReference> { rt::get(self, "additional_notification_targets") }
+	/// AdditionalNotificationTargets includes email addresses to be notified.
+	///
+	/// Computed.
+	#[inline]
+	pub fn additional_notification_targets(&self) -> List<PrivilegedAccessManagerEntitlementAdditionalNotificationTargetsOutputReference> { get(self, "additional_notification_targets") }
 
-    /// The approvals needed before access will be granted to a requester. No approvals will be needed if this field
-    /// is null. Different types of approval workflows that can be used to gate privileged access granting.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn approval_workflow(&self) -> rt::List<PrivilegedAccessManagerEntitlementApprovalWorkflowOutputReference> { rt::get(self, "approval_workflow") }
+	/// The approvals needed before access will be granted to a requester. No approvals will be needed if this field
+	/// is null. Different types of approval workflows that can be used to gate privileged access granting.
+	///
+	/// Computed.
+	#[inline]
+	pub fn approval_workflow(&self) -> List<PrivilegedAccessManagerEntitlementApprovalWorkflowOutputReference> { get(self, "approval_workflow") }
 
-    /// Output only. Create time stamp. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Create time stamp. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
+	/// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z"
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// Who can create Grants using Entitlement. This list should contain at most one entry
-    ///
-    /// Computed.
-    #[inline]
-    pub fn eligible_users(&self) -> rt::List<PrivilegedAccessManagerEntitlementEligibleUsersOutputReference> { rt::get(self, "eligible_users") }
+	/// Who can create Grants using Entitlement. This list should contain at most one entry
+	///
+	/// Computed.
+	#[inline]
+	pub fn eligible_users(&self) -> List<PrivilegedAccessManagerEntitlementEligibleUsersOutputReference> { get(self, "eligible_users") }
 
-    /// The ID to use for this Entitlement.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn entitlement_id(&self) -> rt::Token<String> { rt::get(self, "entitlement_id") }
+	/// The ID to use for this Entitlement.
+	#[inline]
+	pub fn entitlement_id(&self) -> Token<String> { get(self, "entitlement_id") }
 
-    /// For Resource freshness validation (<https://google.aip.dev/154>)
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// For Resource freshness validation (<https://google.aip.dev/154>)
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The region of the Entitlement resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The region of the Entitlement resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The maximum amount of time for which access would be granted for a request. A requester can choose to ask
-    /// for access for less than this duration but never more. Format: calculate the time in seconds and concatenate
-    /// it with 's' i.e. 2 hours = "7200s", 45 minutes = "2700s"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn max_request_duration(&self) -> rt::Token<String> { rt::get(self, "max_request_duration") }
+	/// The maximum amount of time for which access would be granted for a request. A requester can choose to ask
+	/// for access for less than this duration but never more. Format: calculate the time in seconds and concatenate
+	/// it with 's' i.e. 2 hours = "7200s", 45 minutes = "2700s"
+	///
+	/// Computed.
+	#[inline]
+	pub fn max_request_duration(&self) -> Token<String> { get(self, "max_request_duration") }
 
-    /// Output Only. The entitlement's name follows a hierarchical structure, comprising the organization, folder,
-    /// or project, alongside the region and a unique entitlement ID. Formats:
-    /// organizations/{organization-number}/locations/{region}/entitlements/{entitlement-id},
-    /// folders/{folder-number}/locations/{region}/entitlements/{entitlement-id}, and
-    /// projects/{project-id|project-number}/locations/{region}/entitlements/{entitlement-id}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Output Only. The entitlement's name follows a hierarchical structure, comprising the organization, folder,
+	/// or project, alongside the region and a unique entitlement ID. Formats:
+	/// organizations/{organization-number}/locations/{region}/entitlements/{entitlement-id},
+	/// folders/{folder-number}/locations/{region}/entitlements/{entitlement-id}, and
+	/// projects/{project-id|project-number}/locations/{region}/entitlements/{entitlement-id}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Format: projects/{project-id|project-number} or organizations/{organization-number} or
-    /// folders/{folder-number}
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// Format: projects/{project-id|project-number} or organizations/{organization-number} or
+	/// folders/{folder-number}
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Privileged access that this service can be used to gate.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn privileged_access(&self) -> rt::List<PrivilegedAccessManagerEntitlementPrivilegedAccessOutputReference> { rt::get(self, "privileged_access") }
+	/// Privileged access that this service can be used to gate.
+	///
+	/// Computed.
+	#[inline]
+	pub fn privileged_access(&self) -> List<PrivilegedAccessManagerEntitlementPrivilegedAccessOutputReference> { get(self, "privileged_access") }
 
-    /// Defines the ways in which a requester should provide the justification while requesting for access.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn requester_justification_config(&self) -> rt::List<PrivilegedAccessManagerEntitlementRequesterJustificationConfigOutputReference> { rt::get(self, "requester_justification_config") }
+	/// Defines the ways in which a requester should provide the justification while requesting for access.
+	///
+	/// Computed.
+	#[inline]
+	pub fn requester_justification_config(&self) -> List<PrivilegedAccessManagerEntitlementRequesterJustificationConfigOutputReference> { get(self, "requester_justification_config") }
 
-    /// Output only. The current state of the Entitlement.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. The current state of the Entitlement.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Output only. Update time stamp. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Update time stamp. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
+	/// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> PrivilegedAccessManagerEntitlementConfig<S> {
-    /// The ID to use for this Entitlement. This will become the last part of the resource name. This value should
-    /// be 4-63 characters, and valid characters are "\[a-z\]", "\[0-9\]", and "-". The first character should be
-    /// from \[a-z\]. This value should be unique among all other Entitlements under the specified 'parent'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn entitlement_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "entitlement_id", value) }
+	/// The ID to use for this Entitlement. This will become the last part of the resource name. This value should
+	/// be 4-63 characters, and valid characters are "\[a-z\]", "\[0-9\]", and "-". The first character should be
+	/// from \[a-z\]. This value should be unique among all other Entitlements under the specified 'parent'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn entitlement_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "entitlement_id", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The region of the Entitlement resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The region of the Entitlement resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Format: projects/{project-id|project-number} or organizations/{organization-number} or
-    /// folders/{folder-number}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "parent", value) }
+	/// Format: projects/{project-id|project-number} or organizations/{organization-number} or
+	/// folders/{folder-number}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "parent", value) }
 }
 
 rt::shape!(PrivilegedAccessManagerEntitlementApprovalWorkflowOutputReference);
 
 impl PrivilegedAccessManagerEntitlementApprovalWorkflowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("manual_approvals").list().object::<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("manual_approvals").list().object::<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn manual_approvals(&self) -> rt::List<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsOutputReference> { rt::get(self, "manual_approvals") }
+	#[inline]
+	pub fn manual_approvals(&self) -> List<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsOutputReference> { get(self, "manual_approvals") }
 }
 
 rt::shape!(PrivilegedAccessManagerEntitlementEligibleUsersOutputReference);
 
 impl PrivilegedAccessManagerEntitlementEligibleUsersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("principals").set()];
+	const TABLE: &[rt::Member] = &[optional("principals").set()];
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn principals(&self) -> rt::List<rt::Token<String>> { rt::get(self, "principals") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn principals(&self) -> List<Token<String>> { get(self, "principals") }
 }
 
 rt::shape!(PrivilegedAccessManagerEntitlementPrivilegedAccessOutputReference);
 
 impl PrivilegedAccessManagerEntitlementPrivilegedAccessOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("gcp_iam_access").list().object::<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("gcp_iam_access").list().object::<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn gcp_iam_access(&self) -> rt::List<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessOutputReference> { rt::get(self, "gcp_iam_access") }
+	#[inline]
+	pub fn gcp_iam_access(&self) -> List<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessOutputReference> { get(self, "gcp_iam_access") }
 }
 
 rt::shape!(PrivilegedAccessManagerEntitlementRequesterJustificationConfigOutputReference);
 
 impl PrivilegedAccessManagerEntitlementRequesterJustificationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("not_mandatory").list().object::<PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference>(),
-        rt::optional("unstructured").list().object::<PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("not_mandatory").list().object::<PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference>(),
+		optional("unstructured").list().object::<PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn not_mandatory(&self) -> rt::List<PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference> { rt::get(self, "not_mandatory") }
+	#[inline]
+	pub fn not_mandatory(&self) -> List<PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference> { get(self, "not_mandatory") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn unstructured(&self) -> rt::List<PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference> { rt::get(self, "unstructured") }
+	#[inline]
+	pub fn unstructured(&self) -> List<PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference> { get(self, "unstructured") }
 }
 
 rt::shape!(PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsOutputReference);
 
 impl PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("require_approver_justification"),
-        rt::optional("steps").list().object::<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("require_approver_justification"),
+		optional("steps").list().object::<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn require_approver_justification(&self) -> rt::Token<bool> { rt::get(self, "require_approver_justification") }
+	#[inline]
+	pub fn require_approver_justification(&self) -> Token<bool> { get(self, "require_approver_justification") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn steps(&self) -> rt::List<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsOutputReference> { rt::get(self, "steps") }
+	#[inline]
+	pub fn steps(&self) -> List<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsOutputReference> { get(self, "steps") }
 }
 
 rt::shape!(PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessOutputReference);
 
 impl PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("resource"),
-        rt::optional("resource_type"),
-        rt::optional("role_bindings").list().object::<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindingsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("resource"),
+		optional("resource_type"),
+		optional("role_bindings").list().object::<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindingsOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn resource(&self) -> rt::Token<String> { rt::get(self, "resource") }
+	#[inline]
+	pub fn resource(&self) -> Token<String> { get(self, "resource") }
 
-    /// Optional.
-    #[inline]
-    pub fn resource_type(&self) -> rt::Token<String> { rt::get(self, "resource_type") }
+	#[inline]
+	pub fn resource_type(&self) -> Token<String> { get(self, "resource_type") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn role_bindings(&self) -> rt::List<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindingsOutputReference> { rt::get(self, "role_bindings") }
+	#[inline]
+	pub fn role_bindings(&self) -> List<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindingsOutputReference> { get(self, "role_bindings") }
 }
 
 rt::shape!(PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsOutputReference);
 
 impl PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("approvals_needed"),
-        rt::optional("approver_email_recipients").set(),
-        rt::optional("approvers").list().object::<PrivilegedAccessManagerEntitlementEligibleUsersOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("approvals_needed"),
+		optional("approver_email_recipients").set(),
+		optional("approvers").list().object::<PrivilegedAccessManagerEntitlementEligibleUsersOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn approvals_needed(&self) -> rt::Token<rt::Number> { rt::get(self, "approvals_needed") }
+	#[inline]
+	pub fn approvals_needed(&self) -> Token<Number> { get(self, "approvals_needed") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn approver_email_recipients(&self) -> rt::List<rt::Token<String>> { rt::get(self, "approver_email_recipients") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn approver_email_recipients(&self) -> List<Token<String>> { get(self, "approver_email_recipients") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn approvers(&self) -> rt::List<PrivilegedAccessManagerEntitlementEligibleUsersOutputReference> { rt::get(self, "approvers") }
+	#[inline]
+	pub fn approvers(&self) -> List<PrivilegedAccessManagerEntitlementEligibleUsersOutputReference> { get(self, "approvers") }
 }
 
 rt::shape!(PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindingsOutputReference);
 
 impl PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition_expression"),
-        rt::optional("role"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("condition_expression"), optional("role")];
 
-    /// Optional.
-    #[inline]
-    pub fn condition_expression(&self) -> rt::Token<String> { rt::get(self, "condition_expression") }
+	#[inline]
+	pub fn condition_expression(&self) -> Token<String> { get(self, "condition_expression") }
 
-    /// Optional.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_role!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PrivilegedAccessManagerEntitlementAdditionalNotificationTargetsList = rt::List<PrivilegedAccessManagerEntitlementAdditionalNotificationTargetsOutputReference>;
-pub type PrivilegedAccessManagerEntitlementApprovalWorkflowList = rt::List<PrivilegedAccessManagerEntitlementApprovalWorkflowOutputReference>;
-pub type PrivilegedAccessManagerEntitlementEligibleUsersList = rt::List<PrivilegedAccessManagerEntitlementEligibleUsersOutputReference>;
-pub type PrivilegedAccessManagerEntitlementPrivilegedAccessList = rt::List<PrivilegedAccessManagerEntitlementPrivilegedAccessOutputReference>;
-pub type PrivilegedAccessManagerEntitlementRequesterJustificationConfigList = rt::List<PrivilegedAccessManagerEntitlementRequesterJustificationConfigOutputReference>;
-pub type PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsList = rt::List<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsOutputReference>;
-pub type PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessList = rt::List<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessOutputReference>;
-pub type PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryList = rt::List<PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference>;
-pub type PrivilegedAccessManagerEntitlementRequesterJustificationConfigUnstructuredList = rt::List<PrivilegedAccessManagerEntitlementRequesterJustificationConfigUnstructuredOutputReference>;
-pub type PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsList = rt::List<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsOutputReference>;
-pub type PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindingsList = rt::List<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindingsOutputReference>;
-pub type PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsApproversList = rt::List<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsApproversOutputReference>;
+pub type PrivilegedAccessManagerEntitlementAdditionalNotificationTargetsList = List<PrivilegedAccessManagerEntitlementAdditionalNotificationTargetsOutputReference>;
+pub type PrivilegedAccessManagerEntitlementApprovalWorkflowList = List<PrivilegedAccessManagerEntitlementApprovalWorkflowOutputReference>;
+pub type PrivilegedAccessManagerEntitlementEligibleUsersList = List<PrivilegedAccessManagerEntitlementEligibleUsersOutputReference>;
+pub type PrivilegedAccessManagerEntitlementPrivilegedAccessList = List<PrivilegedAccessManagerEntitlementPrivilegedAccessOutputReference>;
+pub type PrivilegedAccessManagerEntitlementRequesterJustificationConfigList = List<PrivilegedAccessManagerEntitlementRequesterJustificationConfigOutputReference>;
+pub type PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsList = List<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsOutputReference>;
+pub type PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessList = List<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessOutputReference>;
+pub type PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryList = List<PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference>;
+pub type PrivilegedAccessManagerEntitlementRequesterJustificationConfigUnstructuredList = List<PrivilegedAccessManagerEntitlementRequesterJustificationConfigUnstructuredOutputReference>;
+pub type PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsList = List<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsOutputReference>;
+pub type PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindingsList = List<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindingsOutputReference>;
+pub type PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsApproversList = List<PrivilegedAccessManagerEntitlementEligibleUsersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::privileged_access_manager_entitlement::{
-    PrivilegedAccessManagerEntitlementAdditionalNotificationTargetsOutputReference,
-    PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference,
-    PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference as PrivilegedAccessManagerEntitlementRequesterJustificationConfigUnstructuredOutputReference,
+	PrivilegedAccessManagerEntitlementAdditionalNotificationTargetsOutputReference,
+	PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference,
+	PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference as PrivilegedAccessManagerEntitlementRequesterJustificationConfigUnstructuredOutputReference,
 };
-pub use self::PrivilegedAccessManagerEntitlementEligibleUsersOutputReference as PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsApproversOutputReference;
+pub use self::{
+	PrivilegedAccessManagerEntitlementEligibleUsersOutputReference as PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsApproversOutputReference,
+};

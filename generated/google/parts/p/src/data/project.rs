@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_project` data source.
 ///
@@ -15,140 +16,129 @@ use ::terrabind::__v1 as rt;
 pub struct Project(rt::Node);
 rt::root!(Project, ProjectConfig);
 
-impl rt::Element for Project {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_project";
+impl Element for Project {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_project";
 }
 
 impl Project {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("auto_create_network"),
-        rt::computed("billing_account"),
-        rt::computed("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("folder_id"),
-        rt::optional("id"),
-        rt::computed("labels").map(),
-        rt::computed("name"),
-        rt::computed("number"),
-        rt::computed("org_id"),
-        rt::optional("project_id"),
-        rt::computed("tags").map(),
-        rt::computed("terraform_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("auto_create_network"),
+		computed("billing_account"),
+		computed("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("folder_id"),
+		optional("id"),
+		computed("labels").map(),
+		computed("name"),
+		computed("number"),
+		computed("org_id"),
+		optional("project_id"),
+		computed("tags").map(),
+		computed("terraform_labels").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ProjectConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ProjectConfig>) -> Self { declare(stack, id, build) }
 
-    /// Create the 'default' network automatically. Default true. If set to false, the default network will be
-    /// deleted. Note that, for quota purposes, you will still need to have 1 network slot available to create the
-    /// project successfully, even if you set auto_create_network to false, since the network will exist
-    /// momentarily.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn auto_create_network(&self) -> rt::Token<bool> { rt::get(self, "auto_create_network") }
+	/// Create the 'default' network automatically. Default true. If set to false, the default network will be
+	/// deleted. Note that, for quota purposes, you will still need to have 1 network slot available to create the
+	/// project successfully, even if you set auto_create_network to false, since the network will exist
+	/// momentarily.
+	///
+	/// Computed.
+	#[inline]
+	pub fn auto_create_network(&self) -> Token<bool> { get(self, "auto_create_network") }
 
-    /// The alphanumeric ID of the billing account this project belongs to. The user or service account performing
-    /// this operation with Terraform must have Billing Account Administrator privileges (roles/billing.admin) in
-    /// the organization. See Google Cloud Billing API Access Control for more details.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn billing_account(&self) -> rt::Token<String> { rt::get(self, "billing_account") }
+	/// The alphanumeric ID of the billing account this project belongs to. The user or service account performing
+	/// this operation with Terraform must have Billing Account Administrator privileges (roles/billing.admin) in
+	/// the organization. See Google Cloud Billing API Access Control for more details.
+	///
+	/// Computed.
+	#[inline]
+	pub fn billing_account(&self) -> Token<String> { get(self, "billing_account") }
 
-    /// The deletion policy for the Project. Setting PREVENT will protect the project against any destroy actions
-    /// caused by a terraform apply or terraform destroy. Setting ABANDON allows the resource to be abandoned rather
-    /// than deleted. Possible values are: "PREVENT", "ABANDON", "DELETE"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// The deletion policy for the Project. Setting PREVENT will protect the project against any destroy actions
+	/// caused by a terraform apply or terraform destroy. Setting ABANDON allows the resource to be abandoned rather
+	/// than deleted. Possible values are: "PREVENT", "ABANDON", "DELETE"
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The numeric ID of the folder this project should be created under. Only one of org_id or folder_id may be
-    /// specified. If the folder_id is specified, then the project is created under the specified folder. Changing
-    /// this forces the project to be migrated to the newly specified folder.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn folder_id(&self) -> rt::Token<String> { rt::get(self, "folder_id") }
+	/// The numeric ID of the folder this project should be created under. Only one of org_id or folder_id may be
+	/// specified. If the folder_id is specified, then the project is created under the specified folder. Changing
+	/// this forces the project to be migrated to the newly specified folder.
+	///
+	/// Computed.
+	#[inline]
+	pub fn folder_id(&self) -> Token<String> { get(self, "folder_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// A set of key/value label pairs to assign to the project.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A set of key/value label pairs to assign to the project.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The display name of the project.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The display name of the project.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The numeric identifier of the project.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn number(&self) -> rt::Token<String> { rt::get(self, "number") }
+	/// The numeric identifier of the project.
+	///
+	/// Computed.
+	#[inline]
+	pub fn number(&self) -> Token<String> { get(self, "number") }
 
-    /// The numeric ID of the organization this project belongs to. Changing this forces a new project to be
-    /// created. Only one of org_id or folder_id may be specified. If the org_id is specified then the project is
-    /// created at the top level. Changing this forces the project to be migrated to the newly specified
-    /// organization.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The numeric ID of the organization this project belongs to. Changing this forces a new project to be
+	/// created. Only one of org_id or folder_id may be specified. If the org_id is specified then the project is
+	/// created at the top level. Changing this forces the project to be migrated to the newly specified
+	/// organization.
+	///
+	/// Computed.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// The project ID.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The project ID.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
-    /// The field is ignored when empty. This field is only set at create time and modifying this field after
-    /// creation will trigger recreation. To apply tags to an existing resource, see the google_tags_tag_value
-    /// resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
+	/// The field is ignored when empty. This field is only set at create time and modifying this field after
+	/// creation will trigger recreation. To apply tags to an existing resource, see the google_tags_tag_value
+	/// resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// (ReadOnly) The combination of labels configured directly on the resource and default labels configured on
-    /// the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// (ReadOnly) The combination of labels configured directly on the resource and default labels configured on
+	/// the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ProjectConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The project ID. Changing this forces a new project to be created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id", value) }
+	/// The project ID. Changing this forces a new project to be created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id", value) }
 }

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_project_ancestry` data source.
 ///
@@ -15,75 +16,62 @@ use ::terrabind::__v1 as rt;
 pub struct ProjectAncestry(rt::Node);
 rt::root!(ProjectAncestry, ProjectAncestryConfig);
 
-impl rt::Element for ProjectAncestry {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_project_ancestry";
+impl Element for ProjectAncestry {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_project_ancestry";
 }
 
 impl ProjectAncestry {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("ancestors").list().object::<ProjectAncestryAncestorsOutputReference>(),
-        rt::optional("id"),
-        rt::computed("org_id"),
-        rt::computed("parent_id"),
-        rt::computed("parent_type"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("ancestors").list().object::<ProjectAncestryAncestorsOutputReference>(),
+		optional("id"),
+		computed("org_id"),
+		computed("parent_id"),
+		computed("parent_type"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ProjectAncestryConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ProjectAncestryConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn ancestors(&self) -> rt::List<ProjectAncestryAncestorsOutputReference> { rt::get(self, "ancestors") }
+	/// Computed.
+	#[inline]
+	pub fn ancestors(&self) -> List<ProjectAncestryAncestorsOutputReference> { get(self, "ancestors") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// Computed.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn parent_id(&self) -> rt::Token<String> { rt::get(self, "parent_id") }
+	/// Computed.
+	#[inline]
+	pub fn parent_id(&self) -> Token<String> { get(self, "parent_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn parent_type(&self) -> rt::Token<String> { rt::get(self, "parent_type") }
+	/// Computed.
+	#[inline]
+	pub fn parent_type(&self) -> Token<String> { get(self, "parent_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ProjectAncestryConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(ProjectAncestryAncestorsOutputReference);
 
 impl ProjectAncestryAncestorsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("id"), rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("id"), optional("type")];
 
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ProjectAncestryAncestorsList = rt::List<ProjectAncestryAncestorsOutputReference>;
+pub type ProjectAncestryAncestorsList = List<ProjectAncestryAncestorsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_project_iam_custom_role` data source.
 ///
@@ -16,112 +16,96 @@ use super::super::required;
 pub struct ProjectIamCustomRole(rt::Node);
 rt::root!(ProjectIamCustomRole, ProjectIamCustomRoleConfig, R0 = required::role_id);
 
-impl rt::Element for ProjectIamCustomRole {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_project_iam_custom_role";
+impl Element for ProjectIamCustomRole {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_project_iam_custom_role";
 }
 
 impl ProjectIamCustomRole {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("deleted"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::optional("id"),
-        rt::computed("name"),
-        rt::computed("permissions").set(),
-        rt::optional("project"),
-        rt::required("role_id"),
-        rt::computed("stage"),
-        rt::computed("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("deleted"),
+		computed("deletion_policy"),
+		computed("description"),
+		optional("id"),
+		computed("name"),
+		computed("permissions").set(),
+		optional("project"),
+		required("role_id"),
+		computed("stage"),
+		computed("title"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ProjectIamCustomRoleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ProjectIamCustomRoleConfig>) -> Self { declare(stack, id, build) }
 
-    /// The current deleted state of the role.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deleted(&self) -> rt::Token<bool> { rt::get(self, "deleted") }
+	/// The current deleted state of the role.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deleted(&self) -> Token<bool> { get(self, "deleted") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// A human-readable description for the role.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human-readable description for the role.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The name of the role in the format projects/{{project}}/roles/{{role_id}}. Like id, this field can be used
-    /// as a reference in other resources such as IAM role bindings.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the role in the format projects/{{project}}/roles/{{role_id}}. Like id, this field can be used
+	/// as a reference in other resources such as IAM role bindings.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The names of the permissions this role grants when bound in an IAM policy. At least one permission must be
-    /// specified.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn permissions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "permissions") }
+	/// The names of the permissions this role grants when bound in an IAM policy. At least one permission must be
+	/// specified.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn permissions(&self) -> List<Token<String>> { get(self, "permissions") }
 
-    /// The project that the service account will be created in.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project that the service account will be created in.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The camel case role id to use for this role.
-    ///
-    /// Required.
-    #[inline]
-    pub fn role_id(&self) -> rt::Token<String> { rt::get(self, "role_id") }
+	/// The camel case role id to use for this role.
+	#[inline]
+	pub fn role_id(&self) -> Token<String> { get(self, "role_id") }
 
-    /// The current launch stage of the role. Defaults to GA.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn stage(&self) -> rt::Token<String> { rt::get(self, "stage") }
+	/// The current launch stage of the role. Defaults to GA.
+	///
+	/// Computed.
+	#[inline]
+	pub fn stage(&self) -> Token<String> { get(self, "stage") }
 
-    /// A human-readable title for the role.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	/// A human-readable title for the role.
+	///
+	/// Computed.
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ProjectIamCustomRoleConfig<(R0,)> {
-    /// The camel case role id to use for this role. Cannot contain - characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn role_id(self, value: impl rt::Arg<rt::Token<String>>) -> ProjectIamCustomRoleConfig<(rt::Given,)> { rt::set(self, "role_id", value) }
+	/// The camel case role id to use for this role. Cannot contain - characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn role_id(self, value: impl Arg<Token<String>>) -> ProjectIamCustomRoleConfig<(rt::Given,)> { set(self, "role_id", value) }
 }
 
 impl<S> ProjectIamCustomRoleConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The project that the service account will be created in. Defaults to the provider project configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project that the service account will be created in. Defaults to the provider project configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_project_iam_custom_roles` data source.
 ///
@@ -15,111 +16,85 @@ use ::terrabind::__v1 as rt;
 pub struct ProjectIamCustomRoles(rt::Node);
 rt::root!(ProjectIamCustomRoles, ProjectIamCustomRolesConfig);
 
-impl rt::Element for ProjectIamCustomRoles {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_project_iam_custom_roles";
+impl Element for ProjectIamCustomRoles {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_project_iam_custom_roles";
 }
 
 impl ProjectIamCustomRoles {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::optional("project"),
-        rt::computed("roles").list().object::<ProjectIamCustomRolesRolesOutputReference>(),
-        rt::optional("show_deleted"),
-        rt::optional("view"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		optional("project"),
+		computed("roles").list().object::<ProjectIamCustomRolesRolesOutputReference>(),
+		optional("show_deleted"),
+		optional("view"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ProjectIamCustomRolesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ProjectIamCustomRolesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Computed.
+	#[inline]
+	pub fn roles(&self) -> List<ProjectIamCustomRolesRolesOutputReference> { get(self, "roles") }
 
-    /// Computed.
-    #[inline]
-    pub fn roles(&self) -> rt::List<ProjectIamCustomRolesRolesOutputReference> { rt::get(self, "roles") }
+	#[inline]
+	pub fn show_deleted(&self) -> Token<bool> { get(self, "show_deleted") }
 
-    /// Optional.
-    #[inline]
-    pub fn show_deleted(&self) -> rt::Token<bool> { rt::get(self, "show_deleted") }
-
-    /// Optional.
-    #[inline]
-    pub fn view(&self) -> rt::Token<String> { rt::get(self, "view") }
+	#[inline]
+	pub fn view(&self) -> Token<String> { get(self, "view") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ProjectIamCustomRolesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	#[track_caller]
+	pub fn show_deleted(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "show_deleted", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn show_deleted(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "show_deleted", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn view(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "view", value) }
+	#[track_caller]
+	pub fn view(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "view", value) }
 }
 
 rt::shape!(ProjectIamCustomRolesRolesOutputReference);
 
 impl ProjectIamCustomRolesRolesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deleted"),
-        rt::optional("description"),
-        rt::optional("id"),
-        rt::optional("name"),
-        rt::optional("permissions").list(),
-        rt::optional("role_id"),
-        rt::optional("stage"),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deleted"),
+		optional("description"),
+		optional("id"),
+		optional("name"),
+		optional("permissions").list(),
+		optional("role_id"),
+		optional("stage"),
+		optional("title"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn deleted(&self) -> rt::Token<bool> { rt::get(self, "deleted") }
+	#[inline]
+	pub fn deleted(&self) -> Token<bool> { get(self, "deleted") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn permissions(&self) -> List<Token<String>> { get(self, "permissions") }
 
-    /// Optional.
-    #[inline]
-    pub fn permissions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "permissions") }
+	#[inline]
+	pub fn role_id(&self) -> Token<String> { get(self, "role_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn role_id(&self) -> rt::Token<String> { rt::get(self, "role_id") }
+	#[inline]
+	pub fn stage(&self) -> Token<String> { get(self, "stage") }
 
-    /// Optional.
-    #[inline]
-    pub fn stage(&self) -> rt::Token<String> { rt::get(self, "stage") }
-
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ProjectIamCustomRolesRolesList = rt::List<ProjectIamCustomRolesRolesOutputReference>;
+pub type ProjectIamCustomRolesRolesList = List<ProjectIamCustomRolesRolesOutputReference>;

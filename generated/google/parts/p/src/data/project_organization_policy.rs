@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_project_organization_policy` data source.
 ///
@@ -16,173 +16,150 @@ use super::super::required;
 pub struct ProjectOrganizationPolicy(rt::Node);
 rt::root!(ProjectOrganizationPolicy, ProjectOrganizationPolicyConfig, R0 = required::constraint, R1 = required::project);
 
-impl rt::Element for ProjectOrganizationPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_project_organization_policy";
+impl Element for ProjectOrganizationPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_project_organization_policy";
 }
 
 impl ProjectOrganizationPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("boolean_policy").list().object::<ProjectOrganizationPolicyBooleanPolicyOutputReference>(),
-        rt::required("constraint"),
-        rt::computed("deletion_policy"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("list_policy").list().object::<ProjectOrganizationPolicyListPolicyOutputReference>(),
-        rt::required("project"),
-        rt::computed("restore_policy").list().object::<ProjectOrganizationPolicyRestorePolicyOutputReference>(),
-        rt::computed("update_time"),
-        rt::computed("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("boolean_policy").list().object::<ProjectOrganizationPolicyBooleanPolicyOutputReference>(),
+		required("constraint"),
+		computed("deletion_policy"),
+		computed("etag"),
+		optional("id"),
+		computed("list_policy").list().object::<ProjectOrganizationPolicyListPolicyOutputReference>(),
+		required("project"),
+		computed("restore_policy").list().object::<ProjectOrganizationPolicyRestorePolicyOutputReference>(),
+		computed("update_time"),
+		computed("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ProjectOrganizationPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ProjectOrganizationPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// A boolean policy is a constraint that is either enforced or not.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn boolean_policy(&self) -> rt::List<ProjectOrganizationPolicyBooleanPolicyOutputReference> { rt::get(self, "boolean_policy") }
+	/// A boolean policy is a constraint that is either enforced or not.
+	///
+	/// Computed.
+	#[inline]
+	pub fn boolean_policy(&self) -> List<ProjectOrganizationPolicyBooleanPolicyOutputReference> { get(self, "boolean_policy") }
 
-    /// The name of the Constraint the Policy is configuring, for example, serviceuser.services.
-    ///
-    /// Required.
-    #[inline]
-    pub fn constraint(&self) -> rt::Token<String> { rt::get(self, "constraint") }
+	/// The name of the Constraint the Policy is configuring, for example, serviceuser.services.
+	#[inline]
+	pub fn constraint(&self) -> Token<String> { get(self, "constraint") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// The etag of the organization policy. etag is used for optimistic concurrency control as a way to help
-    /// prevent simultaneous updates of a policy from overwriting each other.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// The etag of the organization policy. etag is used for optimistic concurrency control as a way to help
+	/// prevent simultaneous updates of a policy from overwriting each other.
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// A policy that can define specific values that are allowed or denied for the given constraint. It can also be
-    /// used to allow or deny all values.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn list_policy(&self) -> rt::List<ProjectOrganizationPolicyListPolicyOutputReference> { rt::get(self, "list_policy") }
+	/// A policy that can define specific values that are allowed or denied for the given constraint. It can also be
+	/// used to allow or deny all values.
+	///
+	/// Computed.
+	#[inline]
+	pub fn list_policy(&self) -> List<ProjectOrganizationPolicyListPolicyOutputReference> { get(self, "list_policy") }
 
-    /// The project ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project ID.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// A restore policy is a constraint to restore the default policy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn restore_policy(&self) -> rt::List<ProjectOrganizationPolicyRestorePolicyOutputReference> { rt::get(self, "restore_policy") }
+	/// A restore policy is a constraint to restore the default policy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn restore_policy(&self) -> List<ProjectOrganizationPolicyRestorePolicyOutputReference> { get(self, "restore_policy") }
 
-    /// The timestamp in RFC3339 UTC "Zulu" format, accurate to nanoseconds, representing when the variable was last
-    /// updated. Example: "2016-10-09T12:33:37.578138407Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp in RFC3339 UTC "Zulu" format, accurate to nanoseconds, representing when the variable was last
+	/// updated. Example: "2016-10-09T12:33:37.578138407Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Version of the Policy. Default version is 0.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<rt::Number> { rt::get(self, "version") }
+	/// Version of the Policy. Default version is 0.
+	///
+	/// Computed.
+	#[inline]
+	pub fn version(&self) -> Token<Number> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ProjectOrganizationPolicyConfig<(R0, R1)> {
-    /// The name of the Constraint the Policy is configuring, for example, serviceuser.services.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn constraint(self, value: impl rt::Arg<rt::Token<String>>) -> ProjectOrganizationPolicyConfig<(rt::Given, R1)> { rt::set(self, "constraint", value) }
+	/// The name of the Constraint the Policy is configuring, for example, serviceuser.services.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn constraint(self, value: impl Arg<Token<String>>) -> ProjectOrganizationPolicyConfig<(rt::Given, R1)> { set(self, "constraint", value) }
 
-    /// The project ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>>) -> ProjectOrganizationPolicyConfig<(R0, rt::Given)> { rt::set(self, "project", value) }
+	/// The project ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>>) -> ProjectOrganizationPolicyConfig<(R0, rt::Given)> { set(self, "project", value) }
 }
 
 impl<S> ProjectOrganizationPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(ProjectOrganizationPolicyBooleanPolicyOutputReference);
 
 impl ProjectOrganizationPolicyBooleanPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enforced")];
+	const TABLE: &[rt::Member] = &[optional("enforced")];
 
-    /// Optional.
-    #[inline]
-    pub fn enforced(&self) -> rt::Token<bool> { rt::get(self, "enforced") }
+	#[inline]
+	pub fn enforced(&self) -> Token<bool> { get(self, "enforced") }
 }
 
 rt::shape!(ProjectOrganizationPolicyListPolicyOutputReference);
 
 impl ProjectOrganizationPolicyListPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow").list().object::<ProjectOrganizationPolicyListPolicyAllowOutputReference>(),
-        rt::optional("deny").list().object::<ProjectOrganizationPolicyListPolicyAllowOutputReference>(),
-        rt::optional("inherit_from_parent"),
-        rt::optional("suggested_value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow").list().object::<ProjectOrganizationPolicyListPolicyAllowOutputReference>(),
+		optional("deny").list().object::<ProjectOrganizationPolicyListPolicyAllowOutputReference>(),
+		optional("inherit_from_parent"),
+		optional("suggested_value"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn allow(&self) -> rt::List<ProjectOrganizationPolicyListPolicyAllowOutputReference> { rt::get(self, "allow") }
+	#[inline]
+	pub fn allow(&self) -> List<ProjectOrganizationPolicyListPolicyAllowOutputReference> { get(self, "allow") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn deny(&self) -> rt::List<ProjectOrganizationPolicyListPolicyAllowOutputReference> { rt::get(self, "deny") }
+	#[inline]
+	pub fn deny(&self) -> List<ProjectOrganizationPolicyListPolicyAllowOutputReference> { get(self, "deny") }
 
-    /// Optional.
-    #[inline]
-    pub fn inherit_from_parent(&self) -> rt::Token<bool> { rt::get(self, "inherit_from_parent") }
+	#[inline]
+	pub fn inherit_from_parent(&self) -> Token<bool> { get(self, "inherit_from_parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn suggested_value(&self) -> rt::Token<String> { rt::get(self, "suggested_value") }
+	#[inline]
+	pub fn suggested_value(&self) -> Token<String> { get(self, "suggested_value") }
 }
 
 rt::shape!(ProjectOrganizationPolicyRestorePolicyOutputReference);
 
 impl ProjectOrganizationPolicyRestorePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("default")];
+	const TABLE: &[rt::Member] = &[optional("default")];
 
-    /// Optional.
-    #[inline]
-    pub fn default(&self) -> rt::Token<bool> { rt::get(self, "default") }
+	#[inline]
+	pub fn default(&self) -> Token<bool> { get(self, "default") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ProjectOrganizationPolicyBooleanPolicyList = rt::List<ProjectOrganizationPolicyBooleanPolicyOutputReference>;
-pub type ProjectOrganizationPolicyListPolicyList = rt::List<ProjectOrganizationPolicyListPolicyOutputReference>;
-pub type ProjectOrganizationPolicyRestorePolicyList = rt::List<ProjectOrganizationPolicyRestorePolicyOutputReference>;
-pub type ProjectOrganizationPolicyListPolicyAllowList = rt::List<ProjectOrganizationPolicyListPolicyAllowOutputReference>;
-pub type ProjectOrganizationPolicyListPolicyDenyList = rt::List<ProjectOrganizationPolicyListPolicyDenyOutputReference>;
+pub type ProjectOrganizationPolicyBooleanPolicyList = List<ProjectOrganizationPolicyBooleanPolicyOutputReference>;
+pub type ProjectOrganizationPolicyListPolicyList = List<ProjectOrganizationPolicyListPolicyOutputReference>;
+pub type ProjectOrganizationPolicyRestorePolicyList = List<ProjectOrganizationPolicyRestorePolicyOutputReference>;
+pub type ProjectOrganizationPolicyListPolicyAllowList = List<ProjectOrganizationPolicyListPolicyAllowOutputReference>;
+pub type ProjectOrganizationPolicyListPolicyDenyList = List<ProjectOrganizationPolicyListPolicyDenyOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::project_organization_policy::{
-    ProjectOrganizationPolicyListPolicyAllowOutputReference,
-    ProjectOrganizationPolicyListPolicyAllowOutputReference as ProjectOrganizationPolicyListPolicyDenyOutputReference,
+	ProjectOrganizationPolicyListPolicyAllowOutputReference,
+	ProjectOrganizationPolicyListPolicyAllowOutputReference as ProjectOrganizationPolicyListPolicyDenyOutputReference,
 };

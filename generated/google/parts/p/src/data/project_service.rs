@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_project_service` data source.
 ///
@@ -16,70 +16,51 @@ use super::super::required;
 pub struct ProjectService(rt::Node);
 rt::root!(ProjectService, ProjectServiceConfig, R0 = required::service);
 
-impl rt::Element for ProjectService {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_project_service";
+impl Element for ProjectService {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_project_service";
 }
 
 impl ProjectService {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("deletion_policy"),
-        rt::computed("disable_dependent_services"),
-        rt::computed("disable_on_destroy"),
-        rt::optional("id"),
-        rt::optional("project"),
-        rt::required("service"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("deletion_policy"),
+		computed("disable_dependent_services"),
+		computed("disable_on_destroy"),
+		optional("id"),
+		optional("project"),
+		required("service"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ProjectServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ProjectServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// Computed.
-    #[inline]
-    pub fn disable_dependent_services(&self) -> rt::Token<bool> { rt::get(self, "disable_dependent_services") }
+	/// Computed.
+	#[inline]
+	pub fn disable_dependent_services(&self) -> Token<bool> { get(self, "disable_dependent_services") }
 
-    /// Computed.
-    #[inline]
-    pub fn disable_on_destroy(&self) -> rt::Token<bool> { rt::get(self, "disable_on_destroy") }
+	/// Computed.
+	#[inline]
+	pub fn disable_on_destroy(&self) -> Token<bool> { get(self, "disable_on_destroy") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ProjectServiceConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> ProjectServiceConfig<(rt::Given,)> { rt::set(self, "service", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> ProjectServiceConfig<(rt::Given,)> { set(self, "service", value) }
 }
 
 impl<S> ProjectServiceConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }

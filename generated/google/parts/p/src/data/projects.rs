@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_projects` data source.
 ///
@@ -16,90 +16,76 @@ use super::super::required;
 pub struct Projects(rt::Node);
 rt::root!(Projects, ProjectsConfig, R0 = required::filter);
 
-impl rt::Element for Projects {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_projects";
+impl Element for Projects {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_projects";
 }
 
 impl Projects {
-    const TABLE: &[rt::Member] = &[
-        rt::required("filter"),
-        rt::optional("id"),
-        rt::computed("projects").list().object::<ProjectsProjectsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("filter"),
+		optional("id"),
+		computed("projects").list().object::<ProjectsProjectsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ProjectsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ProjectsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn projects(&self) -> rt::List<ProjectsProjectsOutputReference> { rt::get(self, "projects") }
+	/// Computed.
+	#[inline]
+	pub fn projects(&self) -> List<ProjectsProjectsOutputReference> { get(self, "projects") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ProjectsConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>>) -> ProjectsConfig<(rt::Given,)> { rt::set(self, "filter", value) }
+	/// Required.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>>) -> ProjectsConfig<(rt::Given,)> { set(self, "filter", value) }
 }
 
 impl<S> ProjectsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(ProjectsProjectsOutputReference);
 
 impl ProjectsProjectsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_time"),
-        rt::optional("labels").map(),
-        rt::optional("lifecycle_state"),
-        rt::optional("name"),
-        rt::optional("number"),
-        rt::optional("parent").map(),
-        rt::optional("project_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_time"),
+		optional("labels").map(),
+		optional("lifecycle_state"),
+		optional("name"),
+		optional("number"),
+		optional("parent").map(),
+		optional("project_id"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn lifecycle_state(&self) -> rt::Token<String> { rt::get(self, "lifecycle_state") }
+	#[inline]
+	pub fn lifecycle_state(&self) -> Token<String> { get(self, "lifecycle_state") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn number(&self) -> rt::Token<String> { rt::get(self, "number") }
+	#[inline]
+	pub fn number(&self) -> Token<String> { get(self, "number") }
 
-    /// Optional.
-    #[inline]
-    pub fn parent(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Map<Token<String>> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ProjectsProjectsList = rt::List<ProjectsProjectsOutputReference>;
+pub type ProjectsProjectsList = List<ProjectsProjectsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_pubsub_schema_iam_policy` data source.
 ///
@@ -16,59 +16,46 @@ use super::super::required;
 pub struct PubsubSchemaIamPolicy(rt::Node);
 rt::root!(PubsubSchemaIamPolicy, PubsubSchemaIamPolicyConfig, R0 = required::schema);
 
-impl rt::Element for PubsubSchemaIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_pubsub_schema_iam_policy";
+impl Element for PubsubSchemaIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_pubsub_schema_iam_policy";
 }
 
 impl PubsubSchemaIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-        rt::required("schema"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		optional("id"),
+		computed("policy_data"),
+		optional("project"),
+		required("schema"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PubsubSchemaIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PubsubSchemaIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn policy_data(&self) -> Token<String> { get(self, "policy_data") }
 
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn schema(&self) -> rt::Token<String> { rt::get(self, "schema") }
+	#[inline]
+	pub fn schema(&self) -> Token<String> { get(self, "schema") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> PubsubSchemaIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn schema(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubSchemaIamPolicyConfig<(rt::Given,)> { rt::set(self, "schema", value) }
+	/// Required.
+	#[track_caller]
+	pub fn schema(self, value: impl Arg<Token<String>>) -> PubsubSchemaIamPolicyConfig<(rt::Given,)> { set(self, "schema", value) }
 }
 
 impl<S> PubsubSchemaIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

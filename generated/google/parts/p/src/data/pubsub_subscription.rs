@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_pubsub_subscription` data source.
 ///
@@ -16,451 +16,394 @@ use super::super::required;
 pub struct PubsubSubscription(rt::Node);
 rt::root!(PubsubSubscription, PubsubSubscriptionConfig, R0 = required::name);
 
-impl rt::Element for PubsubSubscription {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_pubsub_subscription";
+impl Element for PubsubSubscription {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_pubsub_subscription";
 }
 
 impl PubsubSubscription {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("ack_deadline_seconds"),
-        rt::computed("bigquery_config").list().object::<PubsubSubscriptionBigqueryConfigOutputReference>(),
-        rt::computed("cloud_storage_config").list().object::<PubsubSubscriptionCloudStorageConfigOutputReference>(),
-        rt::computed("dead_letter_policy").list().object::<PubsubSubscriptionDeadLetterPolicyOutputReference>(),
-        rt::computed("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("enable_exactly_once_delivery"),
-        rt::computed("enable_message_ordering"),
-        rt::computed("expiration_policy").list().object::<PubsubSubscriptionExpirationPolicyOutputReference>(),
-        rt::computed("filter"),
-        rt::optional("id"),
-        rt::computed("labels").map(),
-        rt::computed("message_retention_duration"),
-        rt::computed("message_transforms").list().object::<PubsubSubscriptionMessageTransformsOutputReference>(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("push_config").list().object::<PubsubSubscriptionPushConfigOutputReference>(),
-        rt::computed("retain_acked_messages"),
-        rt::computed("retry_policy").list().object::<PubsubSubscriptionRetryPolicyOutputReference>(),
-        rt::computed("tags").map(),
-        rt::computed("terraform_labels").map(),
-        rt::computed("topic"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("ack_deadline_seconds"),
+		computed("bigquery_config").list().object::<PubsubSubscriptionBigqueryConfigOutputReference>(),
+		computed("cloud_storage_config").list().object::<PubsubSubscriptionCloudStorageConfigOutputReference>(),
+		computed("dead_letter_policy").list().object::<PubsubSubscriptionDeadLetterPolicyOutputReference>(),
+		computed("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("enable_exactly_once_delivery"),
+		computed("enable_message_ordering"),
+		computed("expiration_policy").list().object::<PubsubSubscriptionExpirationPolicyOutputReference>(),
+		computed("filter"),
+		optional("id"),
+		computed("labels").map(),
+		computed("message_retention_duration"),
+		computed("message_transforms").list().object::<PubsubSubscriptionMessageTransformsOutputReference>(),
+		required("name"),
+		optional("project"),
+		computed("push_config").list().object::<PubsubSubscriptionPushConfigOutputReference>(),
+		computed("retain_acked_messages"),
+		computed("retry_policy").list().object::<PubsubSubscriptionRetryPolicyOutputReference>(),
+		computed("tags").map(),
+		computed("terraform_labels").map(),
+		computed("topic"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PubsubSubscriptionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PubsubSubscriptionConfig>) -> Self { declare(stack, id, build) }
 
-    /// This value is the maximum time after a subscriber receives a message before the subscriber should
-    /// acknowledge the message. After message delivery but before the ack deadline expires and before the message
-    /// is acknowledged, it is an outstanding message and will not be delivered again during that time (on a
-    /// best-effort basis).
-    ///
-    /// For pull subscriptions, this value is used as the initial value for the ack deadline. To override this value
-    /// for a given message, call subscriptions.modifyAckDeadline with the corresponding ackId if using pull. The
-    /// minimum custom deadline you can specify is 10 seconds. The maximum custom deadline you can specify is 600
-    /// seconds (10 minutes). If this parameter is 0, a default value of 10 seconds is used.
-    ///
-    /// For push delivery, this value is also used to set the request timeout for the call to the push endpoint.
-    ///
-    /// If the subscriber never acknowledges the message, the Pub/Sub system will eventually redeliver the message.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ack_deadline_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "ack_deadline_seconds") }
+	/// This value is the maximum time after a subscriber receives a message before the subscriber should
+	/// acknowledge the message. After message delivery but before the ack deadline expires and before the message
+	/// is acknowledged, it is an outstanding message and will not be delivered again during that time (on a
+	/// best-effort basis).
+	///
+	/// For pull subscriptions, this value is used as the initial value for the ack deadline. To override this value
+	/// for a given message, call subscriptions.modifyAckDeadline with the corresponding ackId if using pull. The
+	/// minimum custom deadline you can specify is 10 seconds. The maximum custom deadline you can specify is 600
+	/// seconds (10 minutes). If this parameter is 0, a default value of 10 seconds is used.
+	///
+	/// For push delivery, this value is also used to set the request timeout for the call to the push endpoint.
+	///
+	/// If the subscriber never acknowledges the message, the Pub/Sub system will eventually redeliver the message.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ack_deadline_seconds(&self) -> Token<Number> { get(self, "ack_deadline_seconds") }
 
-    /// If delivery to BigQuery is used with this subscription, this field is used to configure it. Either
-    /// pushConfig, bigQueryConfig or cloudStorageConfig can be set, but not combined. If all three are empty, then
-    /// the subscriber will pull and ack messages using API methods.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn bigquery_config(&self) -> rt::List<PubsubSubscriptionBigqueryConfigOutputReference> { rt::get(self, "bigquery_config") }
+	/// If delivery to BigQuery is used with this subscription, this field is used to configure it. Either
+	/// pushConfig, bigQueryConfig or cloudStorageConfig can be set, but not combined. If all three are empty, then
+	/// the subscriber will pull and ack messages using API methods.
+	///
+	/// Computed.
+	#[inline]
+	pub fn bigquery_config(&self) -> List<PubsubSubscriptionBigqueryConfigOutputReference> { get(self, "bigquery_config") }
 
-    /// If delivery to Cloud Storage is used with this subscription, this field is used to configure it. Either
-    /// pushConfig, bigQueryConfig or cloudStorageConfig can be set, but not combined. If all three are empty, then
-    /// the subscriber will pull and ack messages using API methods.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cloud_storage_config(&self) -> rt::List<PubsubSubscriptionCloudStorageConfigOutputReference> { rt::get(self, "cloud_storage_config") }
+	/// If delivery to Cloud Storage is used with this subscription, this field is used to configure it. Either
+	/// pushConfig, bigQueryConfig or cloudStorageConfig can be set, but not combined. If all three are empty, then
+	/// the subscriber will pull and ack messages using API methods.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cloud_storage_config(&self) -> List<PubsubSubscriptionCloudStorageConfigOutputReference> { get(self, "cloud_storage_config") }
 
-    /// A policy that specifies the conditions for dead lettering messages in this subscription. If
-    /// dead_letter_policy is not set, dead lettering is disabled.
-    ///
-    /// The Cloud Pub/Sub service account associated with this subscription's parent project (i.e.,
-    /// service-{project_number}@gcp-sa-pubsub.iam.gserviceaccount.com) must have permission to Acknowledge()
-    /// messages on this subscription.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dead_letter_policy(&self) -> rt::List<PubsubSubscriptionDeadLetterPolicyOutputReference> { rt::get(self, "dead_letter_policy") }
+	/// A policy that specifies the conditions for dead lettering messages in this subscription. If
+	/// dead_letter_policy is not set, dead lettering is disabled.
+	///
+	/// The Cloud Pub/Sub service account associated with this subscription's parent project (i.e.,
+	/// service-{project_number}@gcp-sa-pubsub.iam.gserviceaccount.com) must have permission to Acknowledge()
+	/// messages on this subscription.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dead_letter_policy(&self) -> List<PubsubSubscriptionDeadLetterPolicyOutputReference> { get(self, "dead_letter_policy") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// If 'true', Pub/Sub provides the following guarantees for the delivery of a message with a given value of
+	/// messageId on this Subscriptions':
+	///
+	/// - The message sent to a subscriber is guaranteed not to be resent before the message's acknowledgement
+	///   deadline expires.
+	/// - An acknowledged message will not be resent to a subscriber.
+	///
+	/// Note that subscribers may still receive multiple copies of a message when 'enable_exactly_once_delivery' is
+	/// true if the message was published multiple times by a publisher client. These copies are considered distinct
+	/// by Pub/Sub and have distinct messageId values
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_exactly_once_delivery(&self) -> Token<bool> { get(self, "enable_exactly_once_delivery") }
 
-    /// If 'true', Pub/Sub provides the following guarantees for the delivery of a message with a given value of
-    /// messageId on this Subscriptions':
-    ///
-    /// - The message sent to a subscriber is guaranteed not to be resent before the message's acknowledgement
-    ///   deadline expires.
-    /// - An acknowledged message will not be resent to a subscriber.
-    ///
-    /// Note that subscribers may still receive multiple copies of a message when 'enable_exactly_once_delivery' is
-    /// true if the message was published multiple times by a publisher client. These copies are considered distinct
-    /// by Pub/Sub and have distinct messageId values
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_exactly_once_delivery(&self) -> rt::Token<bool> { rt::get(self, "enable_exactly_once_delivery") }
+	/// If 'true', messages published with the same orderingKey in PubsubMessage will be delivered to the
+	/// subscribers in the order in which they are received by the Pub/Sub system. Otherwise, they may be delivered
+	/// in any order.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_message_ordering(&self) -> Token<bool> { get(self, "enable_message_ordering") }
 
-    /// If 'true', messages published with the same orderingKey in PubsubMessage will be delivered to the
-    /// subscribers in the order in which they are received by the Pub/Sub system. Otherwise, they may be delivered
-    /// in any order.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_message_ordering(&self) -> rt::Token<bool> { rt::get(self, "enable_message_ordering") }
+	/// A policy that specifies the conditions for this subscription's expiration. A subscription is considered
+	/// active as long as any connected subscriber is successfully consuming messages from the subscription or is
+	/// issuing operations on the subscription. If expirationPolicy is not set, a default policy with ttl of 31 days
+	/// will be used. If it is set but ttl is "", the resource never expires. The minimum allowed value for
+	/// expirationPolicy.ttl is 1 day.
+	///
+	/// Computed.
+	#[inline]
+	pub fn expiration_policy(&self) -> List<PubsubSubscriptionExpirationPolicyOutputReference> { get(self, "expiration_policy") }
 
-    /// A policy that specifies the conditions for this subscription's expiration. A subscription is considered
-    /// active as long as any connected subscriber is successfully consuming messages from the subscription or is
-    /// issuing operations on the subscription. If expirationPolicy is not set, a default policy with ttl of 31 days
-    /// will be used. If it is set but ttl is "", the resource never expires. The minimum allowed value for
-    /// expirationPolicy.ttl is 1 day.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expiration_policy(&self) -> rt::List<PubsubSubscriptionExpirationPolicyOutputReference> { rt::get(self, "expiration_policy") }
+	/// The subscription only delivers the messages that match the filter. Pub/Sub automatically acknowledges the
+	/// messages that don't match the filter. You can filter messages by their attributes. The maximum length of a
+	/// filter is 256 bytes. After creating the subscription, you can't modify the filter.
+	///
+	/// Computed.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// The subscription only delivers the messages that match the filter. Pub/Sub automatically acknowledges the
-    /// messages that don't match the filter. You can filter messages by their attributes. The maximum length of a
-    /// filter is 256 bytes. After creating the subscription, you can't modify the filter.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// A set of key/value label pairs to assign to this Subscription.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A set of key/value label pairs to assign to this Subscription.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// How long to retain unacknowledged messages in the subscription's backlog, from the moment a message is
+	/// published. If retain_acked_messages is true, then this also configures the retention of acknowledged
+	/// messages, and thus configures how far back in time a subscriptions.seek can be done. Defaults to 7 days.
+	/// Cannot be more than 31 days ('"2678400s"') or less than 10 minutes ('"600s"').
+	///
+	/// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: '"600.5s"'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn message_retention_duration(&self) -> Token<String> { get(self, "message_retention_duration") }
 
-    /// How long to retain unacknowledged messages in the subscription's backlog, from the moment a message is
-    /// published. If retain_acked_messages is true, then this also configures the retention of acknowledged
-    /// messages, and thus configures how far back in time a subscriptions.seek can be done. Defaults to 7 days.
-    /// Cannot be more than 31 days ('"2678400s"') or less than 10 minutes ('"600s"').
-    ///
-    /// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: '"600.5s"'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn message_retention_duration(&self) -> rt::Token<String> { rt::get(self, "message_retention_duration") }
+	/// Transforms to be applied to messages published to the topic. Transforms are applied in the order specified.
+	///
+	/// Computed.
+	#[inline]
+	pub fn message_transforms(&self) -> List<PubsubSubscriptionMessageTransformsOutputReference> { get(self, "message_transforms") }
 
-    /// Transforms to be applied to messages published to the topic. Transforms are applied in the order specified.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn message_transforms(&self) -> rt::List<PubsubSubscriptionMessageTransformsOutputReference> { rt::get(self, "message_transforms") }
+	/// Name of the subscription.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the subscription.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// If push delivery is used with this subscription, this field is used to configure it. An empty pushConfig
+	/// signifies that the subscriber will pull and ack messages using API methods.
+	///
+	/// Computed.
+	#[inline]
+	pub fn push_config(&self) -> List<PubsubSubscriptionPushConfigOutputReference> { get(self, "push_config") }
 
-    /// If push delivery is used with this subscription, this field is used to configure it. An empty pushConfig
-    /// signifies that the subscriber will pull and ack messages using API methods.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn push_config(&self) -> rt::List<PubsubSubscriptionPushConfigOutputReference> { rt::get(self, "push_config") }
+	/// Indicates whether to retain acknowledged messages. If 'true', then messages are not expunged from the
+	/// subscription's backlog, even if they are acknowledged, until they fall out of the messageRetentionDuration
+	/// window.
+	///
+	/// Computed.
+	#[inline]
+	pub fn retain_acked_messages(&self) -> Token<bool> { get(self, "retain_acked_messages") }
 
-    /// Indicates whether to retain acknowledged messages. If 'true', then messages are not expunged from the
-    /// subscription's backlog, even if they are acknowledged, until they fall out of the messageRetentionDuration
-    /// window.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn retain_acked_messages(&self) -> rt::Token<bool> { rt::get(self, "retain_acked_messages") }
+	/// A policy that specifies how Pub/Sub retries message delivery for this subscription.
+	///
+	/// If not set, the default retry policy is applied. This generally implies that messages will be retried as
+	/// soon as possible for healthy subscribers. RetryPolicy will be triggered on NACKs or acknowledgement deadline
+	/// exceeded events for a given message
+	///
+	/// Computed.
+	#[inline]
+	pub fn retry_policy(&self) -> List<PubsubSubscriptionRetryPolicyOutputReference> { get(self, "retry_policy") }
 
-    /// A policy that specifies how Pub/Sub retries message delivery for this subscription.
-    ///
-    /// If not set, the default retry policy is applied. This generally implies that messages will be retried as
-    /// soon as possible for healthy subscribers. RetryPolicy will be triggered on NACKs or acknowledgement deadline
-    /// exceeded events for a given message
-    ///
-    /// Computed.
-    #[inline]
-    pub fn retry_policy(&self) -> rt::List<PubsubSubscriptionRetryPolicyOutputReference> { rt::get(self, "retry_policy") }
+	/// Input only. Resource manager tags to be bound to the subscription. Tag keys and values have the same
+	/// definition as resource manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the
+	/// format tagValues/456. The field is ignored when empty. The field is immutable and causes resource
+	/// replacement when mutated. This field is only set at create time and modifying this field after creation will
+	/// trigger recreation. To apply tags to an existing resource, see the 'google_tags_tag_value' resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// Input only. Resource manager tags to be bound to the subscription. Tag keys and values have the same
-    /// definition as resource manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the
-    /// format tagValues/456. The field is ignored when empty. The field is immutable and causes resource
-    /// replacement when mutated. This field is only set at create time and modifying this field after creation will
-    /// trigger recreation. To apply tags to an existing resource, see the 'google_tags_tag_value' resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// A reference to a Topic resource, of the form projects/{project}/topics/{{name}} (as in the id property of a
-    /// google_pubsub_topic), or just a topic name if the topic is in the same project as the subscription.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	/// A reference to a Topic resource, of the form projects/{project}/topics/{{name}} (as in the id property of a
+	/// google_pubsub_topic), or just a topic name if the topic is in the same project as the subscription.
+	///
+	/// Computed.
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> PubsubSubscriptionConfig<(R0,)> {
-    /// Name of the subscription.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubSubscriptionConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the subscription.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PubsubSubscriptionConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> PubsubSubscriptionConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(PubsubSubscriptionBigqueryConfigOutputReference);
 
 impl PubsubSubscriptionBigqueryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("drop_unknown_fields"),
-        rt::optional("service_account_email"),
-        rt::optional("table"),
-        rt::optional("use_table_schema"),
-        rt::optional("use_topic_schema"),
-        rt::optional("write_metadata"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("drop_unknown_fields"),
+		optional("service_account_email"),
+		optional("table"),
+		optional("use_table_schema"),
+		optional("use_topic_schema"),
+		optional("write_metadata"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn drop_unknown_fields(&self) -> rt::Token<bool> { rt::get(self, "drop_unknown_fields") }
+	#[inline]
+	pub fn drop_unknown_fields(&self) -> Token<bool> { get(self, "drop_unknown_fields") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// Optional.
-    #[inline]
-    pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
+	#[inline]
+	pub fn table(&self) -> Token<String> { get(self, "table") }
 
-    /// Optional.
-    #[inline]
-    pub fn use_table_schema(&self) -> rt::Token<bool> { rt::get(self, "use_table_schema") }
+	#[inline]
+	pub fn use_table_schema(&self) -> Token<bool> { get(self, "use_table_schema") }
 
-    /// Optional.
-    #[inline]
-    pub fn use_topic_schema(&self) -> rt::Token<bool> { rt::get(self, "use_topic_schema") }
+	#[inline]
+	pub fn use_topic_schema(&self) -> Token<bool> { get(self, "use_topic_schema") }
 
-    /// Optional.
-    #[inline]
-    pub fn write_metadata(&self) -> rt::Token<bool> { rt::get(self, "write_metadata") }
+	#[inline]
+	pub fn write_metadata(&self) -> Token<bool> { get(self, "write_metadata") }
 }
 
 rt::shape!(PubsubSubscriptionCloudStorageConfigOutputReference);
 
 impl PubsubSubscriptionCloudStorageConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("avro_config").list().object::<PubsubSubscriptionCloudStorageConfigAvroConfigOutputReference>(),
-        rt::optional("bucket"),
-        rt::optional("filename_datetime_format"),
-        rt::optional("filename_prefix"),
-        rt::optional("filename_suffix"),
-        rt::optional("max_bytes"),
-        rt::optional("max_duration"),
-        rt::optional("max_messages"),
-        rt::optional("service_account_email"),
-        rt::optional("state"),
-        rt::optional("text_config").list().object::<PubsubSubscriptionCloudStorageConfigTextConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("avro_config").list().object::<PubsubSubscriptionCloudStorageConfigAvroConfigOutputReference>(),
+		optional("bucket"),
+		optional("filename_datetime_format"),
+		optional("filename_prefix"),
+		optional("filename_suffix"),
+		optional("max_bytes"),
+		optional("max_duration"),
+		optional("max_messages"),
+		optional("service_account_email"),
+		optional("state"),
+		optional("text_config").list().object::<PubsubSubscriptionCloudStorageConfigTextConfigOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn avro_config(&self) -> rt::List<PubsubSubscriptionCloudStorageConfigAvroConfigOutputReference> { rt::get(self, "avro_config") }
+	#[inline]
+	pub fn avro_config(&self) -> List<PubsubSubscriptionCloudStorageConfigAvroConfigOutputReference> { get(self, "avro_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Optional.
-    #[inline]
-    pub fn filename_datetime_format(&self) -> rt::Token<String> { rt::get(self, "filename_datetime_format") }
+	#[inline]
+	pub fn filename_datetime_format(&self) -> Token<String> { get(self, "filename_datetime_format") }
 
-    /// Optional.
-    #[inline]
-    pub fn filename_prefix(&self) -> rt::Token<String> { rt::get(self, "filename_prefix") }
+	#[inline]
+	pub fn filename_prefix(&self) -> Token<String> { get(self, "filename_prefix") }
 
-    /// Optional.
-    #[inline]
-    pub fn filename_suffix(&self) -> rt::Token<String> { rt::get(self, "filename_suffix") }
+	#[inline]
+	pub fn filename_suffix(&self) -> Token<String> { get(self, "filename_suffix") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_bytes(&self) -> rt::Token<rt::Number> { rt::get(self, "max_bytes") }
+	#[inline]
+	pub fn max_bytes(&self) -> Token<Number> { get(self, "max_bytes") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_duration(&self) -> rt::Token<String> { rt::get(self, "max_duration") }
+	#[inline]
+	pub fn max_duration(&self) -> Token<String> { get(self, "max_duration") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_messages(&self) -> rt::Token<rt::Number> { rt::get(self, "max_messages") }
+	#[inline]
+	pub fn max_messages(&self) -> Token<Number> { get(self, "max_messages") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn text_config(&self) -> rt::List<PubsubSubscriptionCloudStorageConfigTextConfigOutputReference> { rt::get(self, "text_config") }
+	#[inline]
+	pub fn text_config(&self) -> List<PubsubSubscriptionCloudStorageConfigTextConfigOutputReference> { get(self, "text_config") }
 }
 
 rt::shape!(PubsubSubscriptionExpirationPolicyOutputReference);
 
 impl PubsubSubscriptionExpirationPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("ttl")];
+	const TABLE: &[rt::Member] = &[optional("ttl")];
 
-    /// Optional.
-    #[inline]
-    pub fn ttl(&self) -> rt::Token<String> { rt::get(self, "ttl") }
+	#[inline]
+	pub fn ttl(&self) -> Token<String> { get(self, "ttl") }
 }
 
 rt::shape!(PubsubSubscriptionPushConfigOutputReference);
 
 impl PubsubSubscriptionPushConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("attributes").map(),
-        rt::optional("no_wrapper").list().object::<PubsubSubscriptionPushConfigNoWrapperOutputReference>(),
-        rt::optional("oidc_token").list().object::<PubsubSubscriptionPushConfigOidcTokenOutputReference>(),
-        rt::optional("push_endpoint"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("attributes").map(),
+		optional("no_wrapper").list().object::<PubsubSubscriptionPushConfigNoWrapperOutputReference>(),
+		optional("oidc_token").list().object::<PubsubSubscriptionPushConfigOidcTokenOutputReference>(),
+		optional("push_endpoint"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn attributes(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "attributes") }
+	#[inline]
+	pub fn attributes(&self) -> Map<Token<String>> { get(self, "attributes") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn no_wrapper(&self) -> rt::List<PubsubSubscriptionPushConfigNoWrapperOutputReference> { rt::get(self, "no_wrapper") }
+	#[inline]
+	pub fn no_wrapper(&self) -> List<PubsubSubscriptionPushConfigNoWrapperOutputReference> { get(self, "no_wrapper") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn oidc_token(&self) -> rt::List<PubsubSubscriptionPushConfigOidcTokenOutputReference> { rt::get(self, "oidc_token") }
+	#[inline]
+	pub fn oidc_token(&self) -> List<PubsubSubscriptionPushConfigOidcTokenOutputReference> { get(self, "oidc_token") }
 
-    /// Optional.
-    #[inline]
-    pub fn push_endpoint(&self) -> rt::Token<String> { rt::get(self, "push_endpoint") }
+	#[inline]
+	pub fn push_endpoint(&self) -> Token<String> { get(self, "push_endpoint") }
 }
 
 rt::shape!(PubsubSubscriptionCloudStorageConfigTextConfigOutputReference);
 
 impl PubsubSubscriptionCloudStorageConfigTextConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("state")];
+	const TABLE: &[rt::Member] = &[optional("state")];
 
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(PubsubSubscriptionPushConfigNoWrapperOutputReference);
 
 impl PubsubSubscriptionPushConfigNoWrapperOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("write_metadata")];
+	const TABLE: &[rt::Member] = &[optional("write_metadata")];
 
-    /// Optional.
-    #[inline]
-    pub fn write_metadata(&self) -> rt::Token<bool> { rt::get(self, "write_metadata") }
+	#[inline]
+	pub fn write_metadata(&self) -> Token<bool> { get(self, "write_metadata") }
 }
 
 rt::shape!(PubsubSubscriptionPushConfigOidcTokenOutputReference);
 
 impl PubsubSubscriptionPushConfigOidcTokenOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audience"),
-        rt::optional("service_account_email"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("audience"), optional("service_account_email")];
 
-    /// Optional.
-    #[inline]
-    pub fn audience(&self) -> rt::Token<String> { rt::get(self, "audience") }
+	#[inline]
+	pub fn audience(&self) -> Token<String> { get(self, "audience") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PubsubSubscriptionBigqueryConfigList = rt::List<PubsubSubscriptionBigqueryConfigOutputReference>;
-pub type PubsubSubscriptionCloudStorageConfigList = rt::List<PubsubSubscriptionCloudStorageConfigOutputReference>;
-pub type PubsubSubscriptionDeadLetterPolicyList = rt::List<PubsubSubscriptionDeadLetterPolicyOutputReference>;
-pub type PubsubSubscriptionExpirationPolicyList = rt::List<PubsubSubscriptionExpirationPolicyOutputReference>;
-pub type PubsubSubscriptionMessageTransformsList = rt::List<PubsubSubscriptionMessageTransformsOutputReference>;
-pub type PubsubSubscriptionPushConfigList = rt::List<PubsubSubscriptionPushConfigOutputReference>;
-pub type PubsubSubscriptionRetryPolicyList = rt::List<PubsubSubscriptionRetryPolicyOutputReference>;
-pub type PubsubSubscriptionCloudStorageConfigAvroConfigList = rt::List<PubsubSubscriptionCloudStorageConfigAvroConfigOutputReference>;
-pub type PubsubSubscriptionCloudStorageConfigTextConfigList = rt::List<PubsubSubscriptionCloudStorageConfigTextConfigOutputReference>;
-pub type PubsubSubscriptionMessageTransformsAiInferenceList = rt::List<PubsubSubscriptionMessageTransformsAiInferenceOutputReference>;
-pub type PubsubSubscriptionMessageTransformsJavascriptUdfList = rt::List<PubsubSubscriptionMessageTransformsJavascriptUdfOutputReference>;
-pub type PubsubSubscriptionPushConfigNoWrapperList = rt::List<PubsubSubscriptionPushConfigNoWrapperOutputReference>;
-pub type PubsubSubscriptionPushConfigOidcTokenList = rt::List<PubsubSubscriptionPushConfigOidcTokenOutputReference>;
-pub type PubsubSubscriptionMessageTransformsAiInferenceUnstructuredInferenceList = rt::List<PubsubSubscriptionMessageTransformsAiInferenceUnstructuredInferenceOutputReference>;
+pub type PubsubSubscriptionBigqueryConfigList = List<PubsubSubscriptionBigqueryConfigOutputReference>;
+pub type PubsubSubscriptionCloudStorageConfigList = List<PubsubSubscriptionCloudStorageConfigOutputReference>;
+pub type PubsubSubscriptionDeadLetterPolicyList = List<PubsubSubscriptionDeadLetterPolicyOutputReference>;
+pub type PubsubSubscriptionExpirationPolicyList = List<PubsubSubscriptionExpirationPolicyOutputReference>;
+pub type PubsubSubscriptionMessageTransformsList = List<PubsubSubscriptionMessageTransformsOutputReference>;
+pub type PubsubSubscriptionPushConfigList = List<PubsubSubscriptionPushConfigOutputReference>;
+pub type PubsubSubscriptionRetryPolicyList = List<PubsubSubscriptionRetryPolicyOutputReference>;
+pub type PubsubSubscriptionCloudStorageConfigAvroConfigList = List<PubsubSubscriptionCloudStorageConfigAvroConfigOutputReference>;
+pub type PubsubSubscriptionCloudStorageConfigTextConfigList = List<PubsubSubscriptionCloudStorageConfigTextConfigOutputReference>;
+pub type PubsubSubscriptionMessageTransformsAiInferenceList = List<PubsubSubscriptionMessageTransformsAiInferenceOutputReference>;
+pub type PubsubSubscriptionMessageTransformsJavascriptUdfList = List<PubsubSubscriptionMessageTransformsJavascriptUdfOutputReference>;
+pub type PubsubSubscriptionPushConfigNoWrapperList = List<PubsubSubscriptionPushConfigNoWrapperOutputReference>;
+pub type PubsubSubscriptionPushConfigOidcTokenList = List<PubsubSubscriptionPushConfigOidcTokenOutputReference>;
+pub type PubsubSubscriptionMessageTransformsAiInferenceUnstructuredInferenceList = List<PubsubSubscriptionMessageTransformsAiInferenceUnstructuredInferenceOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::pubsub_subscription::{
-    PubsubSubscriptionDeadLetterPolicyOutputReference,
-    PubsubSubscriptionRetryPolicyOutputReference,
-    PubsubSubscriptionCloudStorageConfigAvroConfigOutputReference,
+	PubsubSubscriptionDeadLetterPolicyOutputReference,
+	PubsubSubscriptionRetryPolicyOutputReference,
+	PubsubSubscriptionCloudStorageConfigAvroConfigOutputReference,
 };
-pub use super::super::resource::pubsub_topic::PubsubTopicMessageTransformsAiInferenceUnstructuredInferenceOutputReference as PubsubSubscriptionMessageTransformsAiInferenceUnstructuredInferenceOutputReference;
+pub use super::super::resource::pubsub_topic::{
+	PubsubTopicMessageTransformsAiInferenceUnstructuredInferenceOutputReference as PubsubSubscriptionMessageTransformsAiInferenceUnstructuredInferenceOutputReference,
+};
 pub use super::pubsub_topic::{
-    PubsubTopicMessageTransformsOutputReference as PubsubSubscriptionMessageTransformsOutputReference,
-    PubsubTopicMessageTransformsAiInferenceOutputReference as PubsubSubscriptionMessageTransformsAiInferenceOutputReference,
-    PubsubTopicMessageTransformsJavascriptUdfOutputReference as PubsubSubscriptionMessageTransformsJavascriptUdfOutputReference,
+	PubsubTopicMessageTransformsOutputReference as PubsubSubscriptionMessageTransformsOutputReference,
+	PubsubTopicMessageTransformsAiInferenceOutputReference as PubsubSubscriptionMessageTransformsAiInferenceOutputReference,
+	PubsubTopicMessageTransformsJavascriptUdfOutputReference as PubsubSubscriptionMessageTransformsJavascriptUdfOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_pubsub_topic` data source.
 ///
@@ -16,427 +16,357 @@ use super::super::required;
 pub struct PubsubTopic(rt::Node);
 rt::root!(PubsubTopic, PubsubTopicConfig, R0 = required::name);
 
-impl rt::Element for PubsubTopic {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_pubsub_topic";
+impl Element for PubsubTopic {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_pubsub_topic";
 }
 
 impl PubsubTopic {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("id"),
-        rt::computed("ingestion_data_source_settings").list().object::<PubsubTopicIngestionDataSourceSettingsOutputReference>(),
-        rt::computed("kms_key_name"),
-        rt::computed("labels").map(),
-        rt::computed("message_retention_duration"),
-        rt::computed("message_storage_policy").list().object::<PubsubTopicMessageStoragePolicyOutputReference>(),
-        rt::computed("message_transforms").list().object::<PubsubTopicMessageTransformsOutputReference>(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("schema_settings").list().object::<PubsubTopicSchemaSettingsOutputReference>(),
-        rt::computed("tags").map(),
-        rt::computed("terraform_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("id"),
+		computed("ingestion_data_source_settings").list().object::<PubsubTopicIngestionDataSourceSettingsOutputReference>(),
+		computed("kms_key_name"),
+		computed("labels").map(),
+		computed("message_retention_duration"),
+		computed("message_storage_policy").list().object::<PubsubTopicMessageStoragePolicyOutputReference>(),
+		computed("message_transforms").list().object::<PubsubTopicMessageTransformsOutputReference>(),
+		required("name"),
+		optional("project"),
+		computed("schema_settings").list().object::<PubsubTopicSchemaSettingsOutputReference>(),
+		computed("tags").map(),
+		computed("terraform_labels").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PubsubTopicConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PubsubTopicConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
+	common::get_effective_labels!();
+	common::get2_id!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Settings for ingestion from a data source into this topic.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ingestion_data_source_settings(&self) -> List<PubsubTopicIngestionDataSourceSettingsOutputReference> { get(self, "ingestion_data_source_settings") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The resource name of the Cloud KMS CryptoKey to be used to protect access to messages published on this
+	/// topic. Your project's PubSub service account ('service-{{PROJECT_NUMBER}}@gcp-sa-pubsub.iam.gserviceaccount.com')
+	/// must have 'roles/cloudkms.cryptoKeyEncrypterDecrypter' to use this feature. The expected format is 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*'
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// Settings for ingestion from a data source into this topic.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ingestion_data_source_settings(&self) -> rt::List<PubsubTopicIngestionDataSourceSettingsOutputReference> { rt::get(self, "ingestion_data_source_settings") }
+	/// A set of key/value label pairs to assign to this Topic.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The resource name of the Cloud KMS CryptoKey to be used to protect access to messages published on this
-    /// topic. Your project's PubSub service account ('service-{{PROJECT_NUMBER}}@gcp-sa-pubsub.iam.gserviceaccount.com')
-    /// must have 'roles/cloudkms.cryptoKeyEncrypterDecrypter' to use this feature. The expected format is 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// Indicates the minimum duration to retain a message after it is published to the topic. If this field is set,
+	/// messages published to the topic in the last messageRetentionDuration are always available to subscribers.
+	/// For instance, it allows any attached subscription to seek to a timestamp that is up to
+	/// messageRetentionDuration in the past. If this field is not set, message retention is controlled by settings
+	/// on individual subscriptions. The rotation period has the format of a decimal number, followed by the letter 's' (seconds).
+	/// Cannot be more than 31 days or less than 10 minutes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn message_retention_duration(&self) -> Token<String> { get(self, "message_retention_duration") }
 
-    /// A set of key/value label pairs to assign to this Topic.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Policy constraining the set of Google Cloud Platform regions where messages published to the topic may be
+	/// stored. If not present, then no constraints are in effect.
+	///
+	/// Computed.
+	#[inline]
+	pub fn message_storage_policy(&self) -> List<PubsubTopicMessageStoragePolicyOutputReference> { get(self, "message_storage_policy") }
 
-    /// Indicates the minimum duration to retain a message after it is published to the topic. If this field is set,
-    /// messages published to the topic in the last messageRetentionDuration are always available to subscribers.
-    /// For instance, it allows any attached subscription to seek to a timestamp that is up to
-    /// messageRetentionDuration in the past. If this field is not set, message retention is controlled by settings
-    /// on individual subscriptions. The rotation period has the format of a decimal number, followed by the letter 's' (seconds).
-    /// Cannot be more than 31 days or less than 10 minutes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn message_retention_duration(&self) -> rt::Token<String> { rt::get(self, "message_retention_duration") }
+	/// Transforms to be applied to messages published to the topic. Transforms are applied in the order specified.
+	///
+	/// Computed.
+	#[inline]
+	pub fn message_transforms(&self) -> List<PubsubTopicMessageTransformsOutputReference> { get(self, "message_transforms") }
 
-    /// Policy constraining the set of Google Cloud Platform regions where messages published to the topic may be
-    /// stored. If not present, then no constraints are in effect.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn message_storage_policy(&self) -> rt::List<PubsubTopicMessageStoragePolicyOutputReference> { rt::get(self, "message_storage_policy") }
+	/// Name of the topic.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Transforms to be applied to messages published to the topic. Transforms are applied in the order specified.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn message_transforms(&self) -> rt::List<PubsubTopicMessageTransformsOutputReference> { rt::get(self, "message_transforms") }
+	common::get_project!();
 
-    /// Name of the topic.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Settings for validating messages published against a schema.
+	///
+	/// Computed.
+	#[inline]
+	pub fn schema_settings(&self) -> List<PubsubTopicSchemaSettingsOutputReference> { get(self, "schema_settings") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Input only. Resource manager tags to be bound to the topic. Tag keys and values have the same definition as
+	/// resource manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
+	/// tagValues/456. The field is ignored when empty. The field is immutable and causes resource replacement when
+	/// mutated. This field is only set at create time and modifying this field after creation will trigger
+	/// recreation. To apply tags to an existing resource, see the 'google_tags_tag_value' resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// Settings for validating messages published against a schema.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn schema_settings(&self) -> rt::List<PubsubTopicSchemaSettingsOutputReference> { rt::get(self, "schema_settings") }
-
-    /// Input only. Resource manager tags to be bound to the topic. Tag keys and values have the same definition as
-    /// resource manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
-    /// tagValues/456. The field is ignored when empty. The field is immutable and causes resource replacement when
-    /// mutated. This field is only set at create time and modifying this field after creation will trigger
-    /// recreation. To apply tags to an existing resource, see the 'google_tags_tag_value' resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> PubsubTopicConfig<(R0,)> {
-    /// Name of the topic.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubTopicConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the topic.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PubsubTopicConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> PubsubTopicConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(PubsubTopicIngestionDataSourceSettingsOutputReference);
 
 impl PubsubTopicIngestionDataSourceSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aws_kinesis").list().object::<PubsubTopicIngestionDataSourceSettingsAwsKinesisOutputReference>(),
-        rt::optional("aws_msk").list().object::<PubsubTopicIngestionDataSourceSettingsAwsMskOutputReference>(),
-        rt::optional("azure_event_hubs").list().object::<PubsubTopicIngestionDataSourceSettingsAzureEventHubsOutputReference>(),
-        rt::optional("cloud_storage").list().object::<PubsubTopicIngestionDataSourceSettingsCloudStorageOutputReference>(),
-        rt::optional("confluent_cloud").list().object::<PubsubTopicIngestionDataSourceSettingsConfluentCloudOutputReference>(),
-        rt::optional("platform_logs_settings").list().object::<PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aws_kinesis").list().object::<PubsubTopicIngestionDataSourceSettingsAwsKinesisOutputReference>(),
+		optional("aws_msk").list().object::<PubsubTopicIngestionDataSourceSettingsAwsMskOutputReference>(),
+		optional("azure_event_hubs").list().object::<PubsubTopicIngestionDataSourceSettingsAzureEventHubsOutputReference>(),
+		optional("cloud_storage").list().object::<PubsubTopicIngestionDataSourceSettingsCloudStorageOutputReference>(),
+		optional("confluent_cloud").list().object::<PubsubTopicIngestionDataSourceSettingsConfluentCloudOutputReference>(),
+		optional("platform_logs_settings").list().object::<PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn aws_kinesis(&self) -> rt::List<PubsubTopicIngestionDataSourceSettingsAwsKinesisOutputReference> { rt::get(self, "aws_kinesis") }
+	#[inline]
+	pub fn aws_kinesis(&self) -> List<PubsubTopicIngestionDataSourceSettingsAwsKinesisOutputReference> { get(self, "aws_kinesis") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn aws_msk(&self) -> rt::List<PubsubTopicIngestionDataSourceSettingsAwsMskOutputReference> { rt::get(self, "aws_msk") }
+	#[inline]
+	pub fn aws_msk(&self) -> List<PubsubTopicIngestionDataSourceSettingsAwsMskOutputReference> { get(self, "aws_msk") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn azure_event_hubs(&self) -> rt::List<PubsubTopicIngestionDataSourceSettingsAzureEventHubsOutputReference> { rt::get(self, "azure_event_hubs") }
+	#[inline]
+	pub fn azure_event_hubs(&self) -> List<PubsubTopicIngestionDataSourceSettingsAzureEventHubsOutputReference> { get(self, "azure_event_hubs") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cloud_storage(&self) -> rt::List<PubsubTopicIngestionDataSourceSettingsCloudStorageOutputReference> { rt::get(self, "cloud_storage") }
+	#[inline]
+	pub fn cloud_storage(&self) -> List<PubsubTopicIngestionDataSourceSettingsCloudStorageOutputReference> { get(self, "cloud_storage") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn confluent_cloud(&self) -> rt::List<PubsubTopicIngestionDataSourceSettingsConfluentCloudOutputReference> { rt::get(self, "confluent_cloud") }
+	#[inline]
+	pub fn confluent_cloud(&self) -> List<PubsubTopicIngestionDataSourceSettingsConfluentCloudOutputReference> { get(self, "confluent_cloud") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn platform_logs_settings(&self) -> rt::List<PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsOutputReference> { rt::get(self, "platform_logs_settings") }
+	#[inline]
+	pub fn platform_logs_settings(&self) -> List<PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsOutputReference> { get(self, "platform_logs_settings") }
 }
 
 rt::shape!(PubsubTopicMessageStoragePolicyOutputReference);
 
 impl PubsubTopicMessageStoragePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_persistence_regions").set(),
-        rt::optional("enforce_in_transit"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("allowed_persistence_regions").set(), optional("enforce_in_transit")];
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn allowed_persistence_regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_persistence_regions") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn allowed_persistence_regions(&self) -> List<Token<String>> { get(self, "allowed_persistence_regions") }
 
-    /// Optional.
-    #[inline]
-    pub fn enforce_in_transit(&self) -> rt::Token<bool> { rt::get(self, "enforce_in_transit") }
+	#[inline]
+	pub fn enforce_in_transit(&self) -> Token<bool> { get(self, "enforce_in_transit") }
 }
 
 rt::shape!(PubsubTopicMessageTransformsOutputReference);
 
 impl PubsubTopicMessageTransformsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ai_inference").list().object::<PubsubTopicMessageTransformsAiInferenceOutputReference>(),
-        rt::optional("disabled"),
-        rt::optional("javascript_udf").list().object::<PubsubTopicMessageTransformsJavascriptUdfOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ai_inference").list().object::<PubsubTopicMessageTransformsAiInferenceOutputReference>(),
+		optional("disabled"),
+		optional("javascript_udf").list().object::<PubsubTopicMessageTransformsJavascriptUdfOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ai_inference(&self) -> rt::List<PubsubTopicMessageTransformsAiInferenceOutputReference> { rt::get(self, "ai_inference") }
+	#[inline]
+	pub fn ai_inference(&self) -> List<PubsubTopicMessageTransformsAiInferenceOutputReference> { get(self, "ai_inference") }
 
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn javascript_udf(&self) -> rt::List<PubsubTopicMessageTransformsJavascriptUdfOutputReference> { rt::get(self, "javascript_udf") }
+	#[inline]
+	pub fn javascript_udf(&self) -> List<PubsubTopicMessageTransformsJavascriptUdfOutputReference> { get(self, "javascript_udf") }
 }
 
 rt::shape!(PubsubTopicSchemaSettingsOutputReference);
 
 impl PubsubTopicSchemaSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("encoding"), rt::optional("schema")];
+	const TABLE: &[rt::Member] = &[optional("encoding"), optional("schema")];
 
-    /// Optional.
-    #[inline]
-    pub fn encoding(&self) -> rt::Token<String> { rt::get(self, "encoding") }
+	#[inline]
+	pub fn encoding(&self) -> Token<String> { get(self, "encoding") }
 
-    /// Optional.
-    #[inline]
-    pub fn schema(&self) -> rt::Token<String> { rt::get(self, "schema") }
+	#[inline]
+	pub fn schema(&self) -> Token<String> { get(self, "schema") }
 }
 
 rt::shape!(PubsubTopicIngestionDataSourceSettingsAwsKinesisOutputReference);
 
 impl PubsubTopicIngestionDataSourceSettingsAwsKinesisOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aws_role_arn"),
-        rt::optional("consumer_arn"),
-        rt::optional("gcp_service_account"),
-        rt::optional("stream_arn"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aws_role_arn"),
+		optional("consumer_arn"),
+		optional("gcp_service_account"),
+		optional("stream_arn"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn aws_role_arn(&self) -> rt::Token<String> { rt::get(self, "aws_role_arn") }
+	#[inline]
+	pub fn aws_role_arn(&self) -> Token<String> { get(self, "aws_role_arn") }
 
-    /// Optional.
-    #[inline]
-    pub fn consumer_arn(&self) -> rt::Token<String> { rt::get(self, "consumer_arn") }
+	#[inline]
+	pub fn consumer_arn(&self) -> Token<String> { get(self, "consumer_arn") }
 
-    /// Optional.
-    #[inline]
-    pub fn gcp_service_account(&self) -> rt::Token<String> { rt::get(self, "gcp_service_account") }
+	#[inline]
+	pub fn gcp_service_account(&self) -> Token<String> { get(self, "gcp_service_account") }
 
-    /// Optional.
-    #[inline]
-    pub fn stream_arn(&self) -> rt::Token<String> { rt::get(self, "stream_arn") }
+	#[inline]
+	pub fn stream_arn(&self) -> Token<String> { get(self, "stream_arn") }
 }
 
 rt::shape!(PubsubTopicIngestionDataSourceSettingsAwsMskOutputReference);
 
 impl PubsubTopicIngestionDataSourceSettingsAwsMskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aws_role_arn"),
-        rt::optional("cluster_arn"),
-        rt::optional("gcp_service_account"),
-        rt::optional("topic"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aws_role_arn"),
+		optional("cluster_arn"),
+		optional("gcp_service_account"),
+		optional("topic"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn aws_role_arn(&self) -> rt::Token<String> { rt::get(self, "aws_role_arn") }
+	#[inline]
+	pub fn aws_role_arn(&self) -> Token<String> { get(self, "aws_role_arn") }
 
-    /// Optional.
-    #[inline]
-    pub fn cluster_arn(&self) -> rt::Token<String> { rt::get(self, "cluster_arn") }
+	#[inline]
+	pub fn cluster_arn(&self) -> Token<String> { get(self, "cluster_arn") }
 
-    /// Optional.
-    #[inline]
-    pub fn gcp_service_account(&self) -> rt::Token<String> { rt::get(self, "gcp_service_account") }
+	#[inline]
+	pub fn gcp_service_account(&self) -> Token<String> { get(self, "gcp_service_account") }
 
-    /// Optional.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 }
 
 rt::shape!(PubsubTopicIngestionDataSourceSettingsCloudStorageOutputReference);
 
 impl PubsubTopicIngestionDataSourceSettingsCloudStorageOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("avro_format").list().object::<PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference>(),
-        rt::optional("bucket"),
-        rt::optional("match_glob"),
-        rt::optional("minimum_object_create_time"),
-        rt::optional("pubsub_avro_format").list().object::<PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference>(),
-        rt::optional("text_format").list().object::<PubsubTopicIngestionDataSourceSettingsCloudStorageTextFormatOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("avro_format").list().object::<PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference>(),
+		optional("bucket"),
+		optional("match_glob"),
+		optional("minimum_object_create_time"),
+		optional("pubsub_avro_format").list().object::<PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference>(),
+		optional("text_format").list().object::<PubsubTopicIngestionDataSourceSettingsCloudStorageTextFormatOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn avro_format(&self) -> rt::List<PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference> { rt::get(self, "avro_format") }
+	#[inline]
+	pub fn avro_format(&self) -> List<PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference> { get(self, "avro_format") }
 
-    /// Optional.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Optional.
-    #[inline]
-    pub fn match_glob(&self) -> rt::Token<String> { rt::get(self, "match_glob") }
+	#[inline]
+	pub fn match_glob(&self) -> Token<String> { get(self, "match_glob") }
 
-    /// Optional.
-    #[inline]
-    pub fn minimum_object_create_time(&self) -> rt::Token<String> { rt::get(self, "minimum_object_create_time") }
+	#[inline]
+	pub fn minimum_object_create_time(&self) -> Token<String> { get(self, "minimum_object_create_time") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn pubsub_avro_format(&self) -> rt::List<PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference> { rt::get(self, "pubsub_avro_format") }
+	#[inline]
+	pub fn pubsub_avro_format(&self) -> List<PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference> { get(self, "pubsub_avro_format") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn text_format(&self) -> rt::List<PubsubTopicIngestionDataSourceSettingsCloudStorageTextFormatOutputReference> { rt::get(self, "text_format") }
+	#[inline]
+	pub fn text_format(&self) -> List<PubsubTopicIngestionDataSourceSettingsCloudStorageTextFormatOutputReference> { get(self, "text_format") }
 }
 
 rt::shape!(PubsubTopicIngestionDataSourceSettingsConfluentCloudOutputReference);
 
 impl PubsubTopicIngestionDataSourceSettingsConfluentCloudOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bootstrap_server"),
-        rt::optional("cluster_id"),
-        rt::optional("gcp_service_account"),
-        rt::optional("identity_pool_id"),
-        rt::optional("topic"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bootstrap_server"),
+		optional("cluster_id"),
+		optional("gcp_service_account"),
+		optional("identity_pool_id"),
+		optional("topic"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn bootstrap_server(&self) -> rt::Token<String> { rt::get(self, "bootstrap_server") }
+	#[inline]
+	pub fn bootstrap_server(&self) -> Token<String> { get(self, "bootstrap_server") }
 
-    /// Optional.
-    #[inline]
-    pub fn cluster_id(&self) -> rt::Token<String> { rt::get(self, "cluster_id") }
+	#[inline]
+	pub fn cluster_id(&self) -> Token<String> { get(self, "cluster_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn gcp_service_account(&self) -> rt::Token<String> { rt::get(self, "gcp_service_account") }
+	#[inline]
+	pub fn gcp_service_account(&self) -> Token<String> { get(self, "gcp_service_account") }
 
-    /// Optional.
-    #[inline]
-    pub fn identity_pool_id(&self) -> rt::Token<String> { rt::get(self, "identity_pool_id") }
+	#[inline]
+	pub fn identity_pool_id(&self) -> Token<String> { get(self, "identity_pool_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 }
 
 rt::shape!(PubsubTopicMessageTransformsAiInferenceOutputReference);
 
 impl PubsubTopicMessageTransformsAiInferenceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("endpoint"),
-        rt::optional("service_account_email"),
-        rt::optional("unstructured_inference").list().object::<PubsubTopicMessageTransformsAiInferenceUnstructuredInferenceOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("endpoint"),
+		optional("service_account_email"),
+		optional("unstructured_inference").list().object::<PubsubTopicMessageTransformsAiInferenceUnstructuredInferenceOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn endpoint(&self) -> rt::Token<String> { rt::get(self, "endpoint") }
+	#[inline]
+	pub fn endpoint(&self) -> Token<String> { get(self, "endpoint") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn unstructured_inference(&self) -> rt::List<PubsubTopicMessageTransformsAiInferenceUnstructuredInferenceOutputReference> { rt::get(self, "unstructured_inference") }
+	#[inline]
+	pub fn unstructured_inference(&self) -> List<PubsubTopicMessageTransformsAiInferenceUnstructuredInferenceOutputReference> { get(self, "unstructured_inference") }
 }
 
 rt::shape!(PubsubTopicMessageTransformsJavascriptUdfOutputReference);
 
 impl PubsubTopicMessageTransformsJavascriptUdfOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("code"), rt::optional("function_name")];
+	const TABLE: &[rt::Member] = &[optional("code"), optional("function_name")];
 
-    /// Optional.
-    #[inline]
-    pub fn code(&self) -> rt::Token<String> { rt::get(self, "code") }
+	#[inline]
+	pub fn code(&self) -> Token<String> { get(self, "code") }
 
-    /// Optional.
-    #[inline]
-    pub fn function_name(&self) -> rt::Token<String> { rt::get(self, "function_name") }
+	#[inline]
+	pub fn function_name(&self) -> Token<String> { get(self, "function_name") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PubsubTopicIngestionDataSourceSettingsList = rt::List<PubsubTopicIngestionDataSourceSettingsOutputReference>;
-pub type PubsubTopicMessageStoragePolicyList = rt::List<PubsubTopicMessageStoragePolicyOutputReference>;
-pub type PubsubTopicMessageTransformsList = rt::List<PubsubTopicMessageTransformsOutputReference>;
-pub type PubsubTopicSchemaSettingsList = rt::List<PubsubTopicSchemaSettingsOutputReference>;
-pub type PubsubTopicIngestionDataSourceSettingsAwsKinesisList = rt::List<PubsubTopicIngestionDataSourceSettingsAwsKinesisOutputReference>;
-pub type PubsubTopicIngestionDataSourceSettingsAwsMskList = rt::List<PubsubTopicIngestionDataSourceSettingsAwsMskOutputReference>;
-pub type PubsubTopicIngestionDataSourceSettingsAzureEventHubsList = rt::List<PubsubTopicIngestionDataSourceSettingsAzureEventHubsOutputReference>;
-pub type PubsubTopicIngestionDataSourceSettingsCloudStorageList = rt::List<PubsubTopicIngestionDataSourceSettingsCloudStorageOutputReference>;
-pub type PubsubTopicIngestionDataSourceSettingsConfluentCloudList = rt::List<PubsubTopicIngestionDataSourceSettingsConfluentCloudOutputReference>;
-pub type PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsList = rt::List<PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsOutputReference>;
-pub type PubsubTopicMessageTransformsAiInferenceList = rt::List<PubsubTopicMessageTransformsAiInferenceOutputReference>;
-pub type PubsubTopicMessageTransformsJavascriptUdfList = rt::List<PubsubTopicMessageTransformsJavascriptUdfOutputReference>;
-pub type PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatList = rt::List<PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference>;
-pub type PubsubTopicIngestionDataSourceSettingsCloudStoragePubsubAvroFormatList = rt::List<PubsubTopicIngestionDataSourceSettingsCloudStoragePubsubAvroFormatOutputReference>;
-pub type PubsubTopicIngestionDataSourceSettingsCloudStorageTextFormatList = rt::List<PubsubTopicIngestionDataSourceSettingsCloudStorageTextFormatOutputReference>;
-pub type PubsubTopicMessageTransformsAiInferenceUnstructuredInferenceList = rt::List<PubsubTopicMessageTransformsAiInferenceUnstructuredInferenceOutputReference>;
+pub type PubsubTopicIngestionDataSourceSettingsList = List<PubsubTopicIngestionDataSourceSettingsOutputReference>;
+pub type PubsubTopicMessageStoragePolicyList = List<PubsubTopicMessageStoragePolicyOutputReference>;
+pub type PubsubTopicMessageTransformsList = List<PubsubTopicMessageTransformsOutputReference>;
+pub type PubsubTopicSchemaSettingsList = List<PubsubTopicSchemaSettingsOutputReference>;
+pub type PubsubTopicIngestionDataSourceSettingsAwsKinesisList = List<PubsubTopicIngestionDataSourceSettingsAwsKinesisOutputReference>;
+pub type PubsubTopicIngestionDataSourceSettingsAwsMskList = List<PubsubTopicIngestionDataSourceSettingsAwsMskOutputReference>;
+pub type PubsubTopicIngestionDataSourceSettingsAzureEventHubsList = List<PubsubTopicIngestionDataSourceSettingsAzureEventHubsOutputReference>;
+pub type PubsubTopicIngestionDataSourceSettingsCloudStorageList = List<PubsubTopicIngestionDataSourceSettingsCloudStorageOutputReference>;
+pub type PubsubTopicIngestionDataSourceSettingsConfluentCloudList = List<PubsubTopicIngestionDataSourceSettingsConfluentCloudOutputReference>;
+pub type PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsList = List<PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsOutputReference>;
+pub type PubsubTopicMessageTransformsAiInferenceList = List<PubsubTopicMessageTransformsAiInferenceOutputReference>;
+pub type PubsubTopicMessageTransformsJavascriptUdfList = List<PubsubTopicMessageTransformsJavascriptUdfOutputReference>;
+pub type PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatList = List<PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference>;
+pub type PubsubTopicIngestionDataSourceSettingsCloudStoragePubsubAvroFormatList = List<PubsubTopicIngestionDataSourceSettingsCloudStoragePubsubAvroFormatOutputReference>;
+pub type PubsubTopicIngestionDataSourceSettingsCloudStorageTextFormatList = List<PubsubTopicIngestionDataSourceSettingsCloudStorageTextFormatOutputReference>;
+pub type PubsubTopicMessageTransformsAiInferenceUnstructuredInferenceList = List<PubsubTopicMessageTransformsAiInferenceUnstructuredInferenceOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::pubsub_topic::{
-    PubsubTopicIngestionDataSourceSettingsAzureEventHubsOutputReference,
-    PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsOutputReference,
-    PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference,
-    PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference as PubsubTopicIngestionDataSourceSettingsCloudStoragePubsubAvroFormatOutputReference,
-    PubsubTopicIngestionDataSourceSettingsCloudStorageTextFormatOutputReference,
-    PubsubTopicMessageTransformsAiInferenceUnstructuredInferenceOutputReference,
+	PubsubTopicIngestionDataSourceSettingsAzureEventHubsOutputReference,
+	PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsOutputReference,
+	PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference,
+	PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference as PubsubTopicIngestionDataSourceSettingsCloudStoragePubsubAvroFormatOutputReference,
+	PubsubTopicIngestionDataSourceSettingsCloudStorageTextFormatOutputReference,
+	PubsubTopicMessageTransformsAiInferenceUnstructuredInferenceOutputReference,
 };

@@ -21,10 +21,10 @@ pub mod parameter_manager_regional_parameter;
 pub mod parameter_manager_regional_parameter_version;
 #[cfg(feature = "parameter")]
 pub use self::{
-    parameter_manager_parameter::ParameterManagerParameter,
-    parameter_manager_parameter_version::ParameterManagerParameterVersion,
-    parameter_manager_regional_parameter::ParameterManagerRegionalParameter,
-    parameter_manager_regional_parameter_version::ParameterManagerRegionalParameterVersion,
+	parameter_manager_parameter::ParameterManagerParameter,
+	parameter_manager_parameter_version::ParameterManagerParameterVersion,
+	parameter_manager_regional_parameter::ParameterManagerRegionalParameter,
+	parameter_manager_regional_parameter_version::ParameterManagerRegionalParameterVersion,
 };
 
 // privateca
@@ -50,16 +50,16 @@ pub mod privateca_certificate_template_iam_member;
 pub mod privateca_certificate_template_iam_policy;
 #[cfg(feature = "privateca")]
 pub use self::{
-    privateca_ca_pool::PrivatecaCaPool,
-    privateca_ca_pool_iam_binding::PrivatecaCaPoolIamBinding,
-    privateca_ca_pool_iam_member::PrivatecaCaPoolIamMember,
-    privateca_ca_pool_iam_policy::PrivatecaCaPoolIamPolicy,
-    privateca_certificate::PrivatecaCertificate,
-    privateca_certificate_authority::PrivatecaCertificateAuthority,
-    privateca_certificate_template::PrivatecaCertificateTemplate,
-    privateca_certificate_template_iam_binding::PrivatecaCertificateTemplateIamBinding,
-    privateca_certificate_template_iam_member::PrivatecaCertificateTemplateIamMember,
-    privateca_certificate_template_iam_policy::PrivatecaCertificateTemplateIamPolicy,
+	privateca_ca_pool::PrivatecaCaPool,
+	privateca_ca_pool_iam_binding::PrivatecaCaPoolIamBinding,
+	privateca_ca_pool_iam_member::PrivatecaCaPoolIamMember,
+	privateca_ca_pool_iam_policy::PrivatecaCaPoolIamPolicy,
+	privateca_certificate::PrivatecaCertificate,
+	privateca_certificate_authority::PrivatecaCertificateAuthority,
+	privateca_certificate_template::PrivatecaCertificateTemplate,
+	privateca_certificate_template_iam_binding::PrivatecaCertificateTemplateIamBinding,
+	privateca_certificate_template_iam_member::PrivatecaCertificateTemplateIamMember,
+	privateca_certificate_template_iam_policy::PrivatecaCertificateTemplateIamPolicy,
 };
 
 // privileged
@@ -95,16 +95,16 @@ pub mod project_service;
 pub mod project_usage_export_bucket;
 #[cfg(feature = "project")]
 pub use self::{
-    project::Project, project_access_approval_settings::ProjectAccessApprovalSettings,
-    project_default_service_accounts::ProjectDefaultServiceAccounts,
-    project_iam_audit_config::ProjectIamAuditConfig,
-    project_iam_binding::ProjectIamBinding,
-    project_iam_custom_role::ProjectIamCustomRole, project_iam_member::ProjectIamMember,
-    project_iam_member_remove::ProjectIamMemberRemove,
-    project_iam_policy::ProjectIamPolicy,
-    project_organization_policy::ProjectOrganizationPolicy,
-    project_service::ProjectService,
-    project_usage_export_bucket::ProjectUsageExportBucket,
+	project::Project, project_access_approval_settings::ProjectAccessApprovalSettings,
+	project_default_service_accounts::ProjectDefaultServiceAccounts,
+	project_iam_audit_config::ProjectIamAuditConfig,
+	project_iam_binding::ProjectIamBinding,
+	project_iam_custom_role::ProjectIamCustomRole, project_iam_member::ProjectIamMember,
+	project_iam_member_remove::ProjectIamMemberRemove,
+	project_iam_policy::ProjectIamPolicy,
+	project_organization_policy::ProjectOrganizationPolicy,
+	project_service::ProjectService,
+	project_usage_export_bucket::ProjectUsageExportBucket,
 };
 
 // public
@@ -146,16 +146,16 @@ pub mod pubsub_topic_iam_member;
 pub mod pubsub_topic_iam_policy;
 #[cfg(feature = "pubsub")]
 pub use self::{
-    pubsub_lite_reservation::PubsubLiteReservation,
-    pubsub_lite_subscription::PubsubLiteSubscription, pubsub_lite_topic::PubsubLiteTopic,
-    pubsub_schema::PubsubSchema, pubsub_schema_iam_binding::PubsubSchemaIamBinding,
-    pubsub_schema_iam_member::PubsubSchemaIamMember,
-    pubsub_schema_iam_policy::PubsubSchemaIamPolicy,
-    pubsub_subscription::PubsubSubscription,
-    pubsub_subscription_iam_binding::PubsubSubscriptionIamBinding,
-    pubsub_subscription_iam_member::PubsubSubscriptionIamMember,
-    pubsub_subscription_iam_policy::PubsubSubscriptionIamPolicy,
-    pubsub_topic::PubsubTopic, pubsub_topic_iam_binding::PubsubTopicIamBinding,
-    pubsub_topic_iam_member::PubsubTopicIamMember,
-    pubsub_topic_iam_policy::PubsubTopicIamPolicy,
+	pubsub_lite_reservation::PubsubLiteReservation,
+	pubsub_lite_subscription::PubsubLiteSubscription, pubsub_lite_topic::PubsubLiteTopic,
+	pubsub_schema::PubsubSchema, pubsub_schema_iam_binding::PubsubSchemaIamBinding,
+	pubsub_schema_iam_member::PubsubSchemaIamMember,
+	pubsub_schema_iam_policy::PubsubSchemaIamPolicy,
+	pubsub_subscription::PubsubSubscription,
+	pubsub_subscription_iam_binding::PubsubSubscriptionIamBinding,
+	pubsub_subscription_iam_member::PubsubSubscriptionIamMember,
+	pubsub_subscription_iam_policy::PubsubSubscriptionIamPolicy,
+	pubsub_topic::PubsubTopic, pubsub_topic_iam_binding::PubsubTopicIamBinding,
+	pubsub_topic_iam_member::PubsubTopicIamMember,
+	pubsub_topic_iam_policy::PubsubTopicIamPolicy,
 };

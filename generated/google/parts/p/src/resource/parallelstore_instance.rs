@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_parallelstore_instance` resource.
 ///
@@ -16,373 +16,297 @@ use super::super::required;
 pub struct ParallelstoreInstance(rt::Node);
 rt::root!(ParallelstoreInstance, ParallelstoreInstanceConfig, R0 = required::capacity_gib, R1 = required::instance_id, R2 = required::location);
 
-impl rt::Element for ParallelstoreInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_parallelstore_instance";
+impl Element for ParallelstoreInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_parallelstore_instance";
 }
 
 impl rt::Identified for ParallelstoreInstance {
-    type Identity = ParallelstoreInstanceIdentity;
+	type Identity = ParallelstoreInstanceIdentity;
 }
 
 impl ParallelstoreInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("access_points").list(),
-        rt::required("capacity_gib"),
-        rt::computed("create_time"),
-        rt::computed("daos_version"),
-        rt::optional("deletion_policy"),
-        rt::optional("deployment_type"),
-        rt::optional("description"),
-        rt::optional("directory_stripe_level"),
-        rt::computed("effective_labels").map(),
-        rt::computed("effective_reserved_ip_range"),
-        rt::optional("file_stripe_level"),
-        rt::computed("id"),
-        rt::required("instance_id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("network"),
-        rt::optional("project"),
-        rt::optional("reserved_ip_range"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ParallelstoreInstanceTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("access_points").list(),
+		required("capacity_gib"),
+		computed("create_time"),
+		computed("daos_version"),
+		optional("deletion_policy"),
+		optional("deployment_type"),
+		optional("description"),
+		optional("directory_stripe_level"),
+		computed("effective_labels").map(),
+		computed("effective_reserved_ip_range"),
+		optional("file_stripe_level"),
+		computed("id"),
+		required("instance_id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("network"),
+		optional("project"),
+		optional("reserved_ip_range"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ParallelstoreInstanceTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ParallelstoreInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ParallelstoreInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. List of access_points. Contains a list of IPv4 addresses used for client side configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn access_points(&self) -> rt::List<rt::Token<String>> { rt::get(self, "access_points") }
+	/// Output only. List of access_points. Contains a list of IPv4 addresses used for client side configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn access_points(&self) -> List<Token<String>> { get(self, "access_points") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn capacity_gib(&self) -> rt::Token<String> { rt::get(self, "capacity_gib") }
+	/// Required.
+	#[inline]
+	pub fn capacity_gib(&self) -> Token<String> { get(self, "capacity_gib") }
 
-    /// The time when the instance was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the instance was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The version of DAOS software running in the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn daos_version(&self) -> rt::Token<String> { rt::get(self, "daos_version") }
+	/// The version of DAOS software running in the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn daos_version(&self) -> Token<String> { get(self, "daos_version") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Parallelstore Instance deployment type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deployment_type(&self) -> rt::Token<String> { rt::get(self, "deployment_type") }
+	/// Parallelstore Instance deployment type.
+	#[inline]
+	pub fn deployment_type(&self) -> Token<String> { get(self, "deployment_type") }
 
-    /// The description of the instance. 2048 characters or less.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the instance. 2048 characters or less.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Stripe level for directories.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn directory_stripe_level(&self) -> rt::Token<String> { rt::get(self, "directory_stripe_level") }
+	/// Stripe level for directories.
+	#[inline]
+	pub fn directory_stripe_level(&self) -> Token<String> { get(self, "directory_stripe_level") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Immutable. Contains the id of the allocated IP address range associated with the private service access
-    /// connection for example, \\"test-default\\" associated with IP range 10.0.0.0/29. This field is populated by
-    /// the service and contains the value currently used by the service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_reserved_ip_range(&self) -> rt::Token<String> { rt::get(self, "effective_reserved_ip_range") }
+	/// Immutable. Contains the id of the allocated IP address range associated with the private service access
+	/// connection for example, \\"test-default\\" associated with IP range 10.0.0.0/29. This field is populated by
+	/// the service and contains the value currently used by the service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_reserved_ip_range(&self) -> Token<String> { get(self, "effective_reserved_ip_range") }
 
-    /// Stripe level for files.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn file_stripe_level(&self) -> rt::Token<String> { rt::get(self, "file_stripe_level") }
+	/// Stripe level for files.
+	#[inline]
+	pub fn file_stripe_level(&self) -> Token<String> { get(self, "file_stripe_level") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The logical name of the Parallelstore instance in the user project with the following restrictions:
-    ///
-    /// - Must contain only lowercase letters, numbers, and hyphens.
-    /// - Must start with a letter.
-    /// - Must be between 1-63 characters.
-    /// - Must end with a number or a letter.
-    /// - Must be unique within the customer project/ location
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	/// The logical name of the Parallelstore instance in the user project with the following restrictions:
+	///
+	/// - Must contain only lowercase letters, numbers, and hyphens.
+	/// - Must start with a letter.
+	/// - Must be between 1-63 characters.
+	/// - Must end with a number or a letter.
+	/// - Must be unique within the customer project/ location
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// Cloud Labels are a flexible and lightweight mechanism for organizing cloud resources into groups that
-    /// reflect a customer's organizational needs and deployment strategies.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Cloud Labels are a flexible and lightweight mechanism for organizing cloud resources into groups that
+	/// reflect a customer's organizational needs and deployment strategies.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Part of 'parent'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Part of 'parent'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Identifier. The resource name of the instance, in the format 'projects/{project}/locations/{location}/instances/{instance_id}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier. The resource name of the instance, in the format 'projects/{project}/locations/{location}/instances/{instance_id}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Immutable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Immutable.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Immutable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reserved_ip_range(&self) -> rt::Token<String> { rt::get(self, "reserved_ip_range") }
+	/// Immutable.
+	#[inline]
+	pub fn reserved_ip_range(&self) -> Token<String> { get(self, "reserved_ip_range") }
 
-    /// The instance state. Possible values: STATE_UNSPECIFIED CREATING ACTIVE DELETING FAILED UPGRADING
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The instance state. Possible values: STATE_UNSPECIFIED CREATING ACTIVE DELETING FAILED UPGRADING
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ParallelstoreInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ParallelstoreInstanceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The time when the instance was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when the instance was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ParallelstoreInstanceConfig<(R0, R1, R2)> {
-    /// Required. Immutable. Storage capacity of Parallelstore instance in Gibibytes (GiB).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn capacity_gib(self, value: impl rt::Arg<rt::Token<String>>) -> ParallelstoreInstanceConfig<(rt::Given, R1, R2)> { rt::set(self, "capacity_gib", value) }
+	/// Required. Immutable. Storage capacity of Parallelstore instance in Gibibytes (GiB).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn capacity_gib(self, value: impl Arg<Token<String>>) -> ParallelstoreInstanceConfig<(rt::Given, R1, R2)> { set(self, "capacity_gib", value) }
 
-    /// The logical name of the Parallelstore instance in the user project with the following restrictions:
-    ///
-    /// - Must contain only lowercase letters, numbers, and hyphens.
-    /// - Must start with a letter.
-    /// - Must be between 1-63 characters.
-    /// - Must end with a number or a letter.
-    /// - Must be unique within the customer project/ location
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_id(self, value: impl rt::Arg<rt::Token<String>>) -> ParallelstoreInstanceConfig<(R0, rt::Given, R2)> { rt::set(self, "instance_id", value) }
+	/// The logical name of the Parallelstore instance in the user project with the following restrictions:
+	///
+	/// - Must contain only lowercase letters, numbers, and hyphens.
+	/// - Must start with a letter.
+	/// - Must be between 1-63 characters.
+	/// - Must end with a number or a letter.
+	/// - Must be unique within the customer project/ location
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_id(self, value: impl Arg<Token<String>>) -> ParallelstoreInstanceConfig<(R0, rt::Given, R2)> { set(self, "instance_id", value) }
 
-    /// Part of 'parent'. See documentation of 'projectsId'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ParallelstoreInstanceConfig<(R0, R1, rt::Given)> { rt::set(self, "location", value) }
+	/// Part of 'parent'. See documentation of 'projectsId'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ParallelstoreInstanceConfig<(R0, R1, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ParallelstoreInstanceConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Parallelstore Instance deployment type. Possible values: DEPLOYMENT_TYPE_UNSPECIFIED SCRATCH PERSISTENT
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deployment_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deployment_type", value) }
+	/// Parallelstore Instance deployment type. Possible values: DEPLOYMENT_TYPE_UNSPECIFIED SCRATCH PERSISTENT
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deployment_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deployment_type", value) }
 
-    /// The description of the instance. 2048 characters or less.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the instance. 2048 characters or less.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Stripe level for directories. MIN when directory has a small number of files. MAX when directory has a large
-    /// number of files. Possible values: DIRECTORY_STRIPE_LEVEL_UNSPECIFIED DIRECTORY_STRIPE_LEVEL_MIN
-    /// DIRECTORY_STRIPE_LEVEL_BALANCED DIRECTORY_STRIPE_LEVEL_MAX
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn directory_stripe_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "directory_stripe_level", value) }
+	/// Stripe level for directories. MIN when directory has a small number of files. MAX when directory has a large
+	/// number of files. Possible values: DIRECTORY_STRIPE_LEVEL_UNSPECIFIED DIRECTORY_STRIPE_LEVEL_MIN
+	/// DIRECTORY_STRIPE_LEVEL_BALANCED DIRECTORY_STRIPE_LEVEL_MAX
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn directory_stripe_level(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "directory_stripe_level", value) }
 
-    /// Stripe level for files. MIN better suited for small size files. MAX higher throughput performance for larger
-    /// files. Possible values: FILE_STRIPE_LEVEL_UNSPECIFIED FILE_STRIPE_LEVEL_MIN FILE_STRIPE_LEVEL_BALANCED
-    /// FILE_STRIPE_LEVEL_MAX
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn file_stripe_level(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "file_stripe_level", value) }
+	/// Stripe level for files. MIN better suited for small size files. MAX higher throughput performance for larger
+	/// files. Possible values: FILE_STRIPE_LEVEL_UNSPECIFIED FILE_STRIPE_LEVEL_MIN FILE_STRIPE_LEVEL_BALANCED
+	/// FILE_STRIPE_LEVEL_MAX
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn file_stripe_level(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "file_stripe_level", value) }
 
-    /// Cloud Labels are a flexible and lightweight mechanism for organizing cloud resources into groups that
-    /// reflect a customer's organizational needs and deployment strategies. Cloud Labels can be used to filter
-    /// collections of resources. They can be used to control how resource metrics are aggregated. And they can be
-    /// used as arguments to policy management rules (e.g. route, firewall, load balancing, etc.).
-    ///
-    /// - Label keys must be between 1 and 63 characters long and must conform to the following regular expression: 'a-z{0,62}'.
-    /// - Label values must be between 0 and 63 characters long and must conform to the regular expression '\[a-z0-9\_-\]{0,63}'.
-    /// - No more than 64 labels can be associated with a given resource.
-    ///
-    /// See <https://goo.gl/xmQnxf> for more information on and examples of labels.
-    ///
-    /// If you plan to use labels in your own code, please note that additional characters may be allowed in the
-    /// future. Therefore, you are advised to use an internal label representation, such as JSON, which doesn't rely
-    /// upon specific characters being disallowed. For example, representing labels as the string: 'name + "\_" +
-    /// value' would prove problematic if we were to allow '"\_"' in a future release. "
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Cloud Labels are a flexible and lightweight mechanism for organizing cloud resources into groups that
+	/// reflect a customer's organizational needs and deployment strategies. Cloud Labels can be used to filter
+	/// collections of resources. They can be used to control how resource metrics are aggregated. And they can be
+	/// used as arguments to policy management rules (e.g. route, firewall, load balancing, etc.).
+	///
+	/// - Label keys must be between 1 and 63 characters long and must conform to the following regular expression: 'a-z{0,62}'.
+	/// - Label values must be between 0 and 63 characters long and must conform to the regular expression '\[a-z0-9\_-\]{0,63}'.
+	/// - No more than 64 labels can be associated with a given resource.
+	///
+	/// See <https://goo.gl/xmQnxf> for more information on and examples of labels.
+	///
+	/// If you plan to use labels in your own code, please note that additional characters may be allowed in the
+	/// future. Therefore, you are advised to use an internal label representation, such as JSON, which doesn't rely
+	/// upon specific characters being disallowed. For example, representing labels as the string: 'name + "\_" +
+	/// value' would prove problematic if we were to allow '"\_"' in a future release. "
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Immutable. The name of the Google Compute Engine [VPC network](https://cloud.google.com/vpc/docs/vpc) to
-    /// which the instance is connected.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// Immutable. The name of the Google Compute Engine [VPC network](https://cloud.google.com/vpc/docs/vpc) to
+	/// which the instance is connected.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Immutable. Contains the id of the allocated IP address range associated with the private service access
-    /// connection for example, \\"test-default\\" associated with IP range 10.0.0.0/29. If no range id is provided
-    /// all ranges will be considered.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reserved_ip_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reserved_ip_range", value) }
+	/// Immutable. Contains the id of the allocated IP address range associated with the private service access
+	/// connection for example, \\"test-default\\" associated with IP range 10.0.0.0/29. If no range id is provided
+	/// all ranges will be considered.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reserved_ip_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "reserved_ip_range", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ParallelstoreInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ParallelstoreInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ParallelstoreInstanceTimeoutsOutputReference, ParallelstoreInstanceTimeouts);
 
 impl<S> ParallelstoreInstanceTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
+	common::set_delete!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl ParallelstoreInstanceTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
+	common::get_delete!();
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(ParallelstoreInstanceIdentityOutputReference, ParallelstoreInstanceIdentity, R0 = required::instance_id, R1 = required::location);
 
 impl<R0, R1> ParallelstoreInstanceIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance_id(self, value: impl rt::Arg<rt::Token<String>>) -> ParallelstoreInstanceIdentity<(rt::Given, R1)> { rt::set(self, "instance_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance_id(self, value: impl Arg<Token<String>>) -> ParallelstoreInstanceIdentity<(rt::Given, R1)> { set(self, "instance_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ParallelstoreInstanceIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ParallelstoreInstanceIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> ParallelstoreInstanceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ParallelstoreInstanceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("instance_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("instance_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_parameter_manager_parameter` resource.
 ///
@@ -16,273 +16,205 @@ use super::super::required;
 pub struct ParameterManagerParameter(rt::Node);
 rt::root!(ParameterManagerParameter, ParameterManagerParameterConfig, R0 = required::parameter_id);
 
-impl rt::Element for ParameterManagerParameter {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_parameter_manager_parameter";
+impl Element for ParameterManagerParameter {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_parameter_manager_parameter";
 }
 
 impl rt::Identified for ParameterManagerParameter {
-    type Identity = ParameterManagerParameterIdentity;
+	type Identity = ParameterManagerParameterIdentity;
 }
 
 impl ParameterManagerParameter {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("format").rules(&[ rt::Rule::Values(ParameterManagerParameterFormat::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("id"),
-        rt::optional("kms_key"),
-        rt::optional("labels").map(),
-        rt::computed("name"),
-        rt::required("parameter_id"),
-        rt::computed("policy_member").list().object::<ParameterManagerParameterPolicyMemberOutputReference>(),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ParameterManagerParameterTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("format").rules(&[rt::Rule::Values(ParameterManagerParameterFormat::VALUES), rt::Rule::MayBeEmpty]),
+		computed("id"),
+		optional("kms_key"),
+		optional("labels").map(),
+		computed("name"),
+		required("parameter_id"),
+		computed("policy_member").list().object::<ParameterManagerParameterPolicyMemberOutputReference>(),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ParameterManagerParameterTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ParameterManagerParameterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ParameterManagerParameterConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time at which the Parameter was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which the Parameter was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The format type of the parameter resource.
+	#[inline]
+	pub fn format(&self) -> Token<String> { get(self, "format") }
 
-    /// The format type of the parameter resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn format(&self) -> rt::Token<String> { rt::get(self, "format") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The resource name of the Cloud KMS CryptoKey used to encrypt parameter version payload.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// The resource name of the Cloud KMS CryptoKey used to encrypt parameter version payload.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// The labels assigned to this Parameter.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The labels assigned to this Parameter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The resource name of the Parameter. Format: 'projects/{{project}}/locations/global/parameters/{{parameter_id}}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of the Parameter. Format: 'projects/{{project}}/locations/global/parameters/{{parameter_id}}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// This must be unique within the project.
+	#[inline]
+	pub fn parameter_id(&self) -> Token<String> { get(self, "parameter_id") }
 
-    /// This must be unique within the project.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parameter_id(&self) -> rt::Token<String> { rt::get(self, "parameter_id") }
+	/// Policy member strings of a Google Cloud resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn policy_member(&self) -> List<ParameterManagerParameterPolicyMemberOutputReference> { get(self, "policy_member") }
 
-    /// Policy member strings of a Google Cloud resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn policy_member(&self) -> rt::List<ParameterManagerParameterPolicyMemberOutputReference> { rt::get(self, "policy_member") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> ParameterManagerParameterTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ParameterManagerParameterTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The time at which the Parameter was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time at which the Parameter was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ParameterManagerParameterConfig<(R0,)> {
-    /// This must be unique within the project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parameter_id(self, value: impl rt::Arg<rt::Token<String>>) -> ParameterManagerParameterConfig<(rt::Given,)> { rt::set(self, "parameter_id", value) }
+	/// This must be unique within the project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parameter_id(self, value: impl Arg<Token<String>>) -> ParameterManagerParameterConfig<(rt::Given,)> { set(self, "parameter_id", value) }
 }
 
 impl<S> ParameterManagerParameterConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The format type of the parameter resource. Default value: "UNFORMATTED" Possible values: \["UNFORMATTED", "YAML", "JSON"\]
-    ///
-    /// Takes a [`ParameterManagerParameterFormat`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "format", value) }
+	/// The format type of the parameter resource. Default value: "UNFORMATTED" Possible values: \["UNFORMATTED", "YAML", "JSON"\]
+	///
+	/// Takes a [`ParameterManagerParameterFormat`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn format(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "format", value) }
 
-    /// The resource name of the Cloud KMS CryptoKey used to encrypt parameter version payload. Format 'projects/{{project}}/locations/global/keyRings/{{key_ring}}/cryptoKeys/{{crypto_key}}'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key", value) }
+	/// The resource name of the Cloud KMS CryptoKey used to encrypt parameter version payload. Format 'projects/{{project}}/locations/global/keyRings/{{key_ring}}/cryptoKeys/{{crypto_key}}'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key", value) }
 
-    /// The labels assigned to this Parameter.
-    ///
-    /// Label keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
-    /// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\]\[\p{Ll}\p{Lo}\p{N}\_-\]{0,62}
-    ///
-    /// Label values must be between 0 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
-    /// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\p{N}\_-\]{0,63}
-    ///
-    /// No more than 64 labels can be assigned to a given resource.
-    ///
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels assigned to this Parameter.
+	///
+	/// Label keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
+	/// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\]\[\p{Ll}\p{Lo}\p{N}\_-\]{0,62}
+	///
+	/// Label values must be between 0 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
+	/// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\p{N}\_-\]{0,63}
+	///
+	/// No more than 64 labels can be assigned to a given resource.
+	///
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ParameterManagerParameterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ParameterManagerParameterTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `format`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ParameterManagerParameterFormat {
-    /// `JSON`
-    Json,
-    /// `UNFORMATTED`
-    Unformatted,
-    /// `YAML`
-    Yaml,
+	/// `JSON`
+	Json,
+	/// `UNFORMATTED`
+	Unformatted,
+	/// `YAML`
+	Yaml,
 }
 rt::values!(ParameterManagerParameterFormat, ["JSON", "UNFORMATTED", "YAML"]);
 
 rt::shape!(ParameterManagerParameterPolicyMemberOutputReference);
 
 impl ParameterManagerParameterPolicyMemberOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("iam_policy_name_principal"),
-        rt::optional("iam_policy_uid_principal"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("iam_policy_name_principal"), optional("iam_policy_uid_principal")];
 
-    /// Optional.
-    #[inline]
-    pub fn iam_policy_name_principal(&self) -> rt::Token<String> { rt::get(self, "iam_policy_name_principal") }
+	#[inline]
+	pub fn iam_policy_name_principal(&self) -> Token<String> { get(self, "iam_policy_name_principal") }
 
-    /// Optional.
-    #[inline]
-    pub fn iam_policy_uid_principal(&self) -> rt::Token<String> { rt::get(self, "iam_policy_uid_principal") }
+	#[inline]
+	pub fn iam_policy_uid_principal(&self) -> Token<String> { get(self, "iam_policy_uid_principal") }
 }
 
 rt::shape!(ParameterManagerParameterTimeoutsOutputReference, ParameterManagerParameterTimeouts);
 
 impl<S> ParameterManagerParameterTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
+	common::set_delete!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl ParameterManagerParameterTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
+	common::get_delete!();
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(ParameterManagerParameterIdentityOutputReference, ParameterManagerParameterIdentity, R0 = required::parameter_id);
 
 impl<R0> ParameterManagerParameterIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn parameter_id(self, value: impl rt::Arg<rt::Token<String>>) -> ParameterManagerParameterIdentity<(rt::Given,)> { rt::set(self, "parameter_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parameter_id(self, value: impl Arg<Token<String>>) -> ParameterManagerParameterIdentity<(rt::Given,)> { set(self, "parameter_id", value) }
 }
 
 impl<S> ParameterManagerParameterIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ParameterManagerParameterIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("parameter_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("parameter_id"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn parameter_id(&self) -> rt::Token<String> { rt::get(self, "parameter_id") }
+	#[inline]
+	pub fn parameter_id(&self) -> Token<String> { get(self, "parameter_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ParameterManagerParameterPolicyMemberList = rt::List<ParameterManagerParameterPolicyMemberOutputReference>;
+pub type ParameterManagerParameterPolicyMemberList = List<ParameterManagerParameterPolicyMemberOutputReference>;

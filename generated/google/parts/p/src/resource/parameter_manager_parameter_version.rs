@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_parameter_manager_parameter_version` resource.
 ///
@@ -16,139 +16,118 @@ use super::super::required;
 pub struct ParameterManagerParameterVersion(rt::Node);
 rt::root!(ParameterManagerParameterVersion, ParameterManagerParameterVersionConfig, R0 = required::parameter, R1 = required::parameter_data, R2 = required::parameter_version_id);
 
-impl rt::Element for ParameterManagerParameterVersion {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_parameter_manager_parameter_version";
+impl Element for ParameterManagerParameterVersion {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_parameter_manager_parameter_version";
 }
 
 impl ParameterManagerParameterVersion {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("disabled"),
-        rt::computed("id"),
-        rt::computed("kms_key_version"),
-        rt::computed("name"),
-        rt::required("parameter"),
-        rt::required("parameter_data").sensitive(),
-        rt::required("parameter_version_id"),
-        rt::optional("timeouts").block::<ParameterManagerParameterVersionTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("disabled"),
+		computed("id"),
+		computed("kms_key_version"),
+		computed("name"),
+		required("parameter"),
+		required("parameter_data").sensitive(),
+		required("parameter_version_id"),
+		optional("timeouts").block::<ParameterManagerParameterVersionTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ParameterManagerParameterVersionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ParameterManagerParameterVersionConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time at which the Parameter Version was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which the Parameter Version was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The current state of Parameter Version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// The current state of Parameter Version.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The resource name of the Cloud KMS CryptoKeyVersion used to decrypt parameter version payload. Format 'projects/{{project}}/locations/global/keyRings/{{key_ring}}/cryptoKeys/{{crypto_key}}/cryptoKeyVersions/{{crypto_key_version}}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key_version(&self) -> rt::Token<String> { rt::get(self, "kms_key_version") }
+	/// The resource name of the Cloud KMS CryptoKeyVersion used to decrypt parameter version payload. Format 'projects/{{project}}/locations/global/keyRings/{{key_ring}}/cryptoKeys/{{crypto_key}}/cryptoKeyVersions/{{crypto_key_version}}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key_version(&self) -> Token<String> { get(self, "kms_key_version") }
 
-    /// The resource name of the Parameter Version. Format: 'projects/{{project}}/locations/global/parameters/{{parameter_id}}/versions/{{parameter_version_id}}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the Parameter Version. Format: 'projects/{{project}}/locations/global/parameters/{{parameter_id}}/versions/{{parameter_version_id}}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Parameter Manager Parameter resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parameter(&self) -> rt::Token<String> { rt::get(self, "parameter") }
+	/// Parameter Manager Parameter resource.
+	#[inline]
+	pub fn parameter(&self) -> Token<String> { get(self, "parameter") }
 
-    /// The Parameter data.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn parameter_data(&self) -> rt::Token<String> { rt::get(self, "parameter_data") }
+	/// The Parameter data.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn parameter_data(&self) -> Token<String> { get(self, "parameter_data") }
 
-    /// Version ID of the Parameter Version Resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parameter_version_id(&self) -> rt::Token<String> { rt::get(self, "parameter_version_id") }
+	/// Version ID of the Parameter Version Resource.
+	#[inline]
+	pub fn parameter_version_id(&self) -> Token<String> { get(self, "parameter_version_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ParameterManagerParameterVersionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ParameterManagerParameterVersionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The time at which the Parameter Version was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time at which the Parameter Version was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ParameterManagerParameterVersionConfig<(R0, R1, R2)> {
-    /// Parameter Manager Parameter resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parameter(self, value: impl rt::Arg<rt::Token<String>>) -> ParameterManagerParameterVersionConfig<(rt::Given, R1, R2)> { rt::set(self, "parameter", value) }
+	/// Parameter Manager Parameter resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parameter(self, value: impl Arg<Token<String>>) -> ParameterManagerParameterVersionConfig<(rt::Given, R1, R2)> { set(self, "parameter", value) }
 
-    /// The Parameter data.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn parameter_data(self, value: impl rt::Arg<rt::Token<String>>) -> ParameterManagerParameterVersionConfig<(R0, rt::Given, R2)> { rt::set(self, "parameter_data", value) }
+	/// The Parameter data.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn parameter_data(self, value: impl Arg<Token<String>>) -> ParameterManagerParameterVersionConfig<(R0, rt::Given, R2)> { set(self, "parameter_data", value) }
 
-    /// Version ID of the Parameter Version Resource. This must be unique within the Parameter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parameter_version_id(self, value: impl rt::Arg<rt::Token<String>>) -> ParameterManagerParameterVersionConfig<(R0, R1, rt::Given)> { rt::set(self, "parameter_version_id", value) }
+	/// Version ID of the Parameter Version Resource. This must be unique within the Parameter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parameter_version_id(self, value: impl Arg<Token<String>>) -> ParameterManagerParameterVersionConfig<(R0, R1, rt::Given)> { set(self, "parameter_version_id", value) }
 }
 
 impl<S> ParameterManagerParameterVersionConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The current state of Parameter Version. This field is only applicable for updating Parameter Version.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// The current state of Parameter Version. This field is only applicable for updating Parameter Version.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ParameterManagerParameterVersionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ParameterManagerParameterVersionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::parameter_manager_parameter::{
-    ParameterManagerParameterTimeouts as ParameterManagerParameterVersionTimeouts,
-    ParameterManagerParameterTimeoutsOutputReference as ParameterManagerParameterVersionTimeoutsOutputReference,
+	ParameterManagerParameterTimeouts as ParameterManagerParameterVersionTimeouts,
+	ParameterManagerParameterTimeoutsOutputReference as ParameterManagerParameterVersionTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_privateca_ca_pool` resource.
 ///
@@ -16,1017 +16,863 @@ use super::super::required;
 pub struct PrivatecaCaPool(rt::Node);
 rt::root!(PrivatecaCaPool, PrivatecaCaPoolConfig, R0 = required::location, R1 = required::name, R2 = required::tier);
 
-impl rt::Element for PrivatecaCaPool {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_privateca_ca_pool";
+impl Element for PrivatecaCaPool {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_privateca_ca_pool";
 }
 
 impl rt::Identified for PrivatecaCaPool {
-    type Identity = PrivatecaCaPoolIdentity;
+	type Identity = PrivatecaCaPoolIdentity;
 }
 
 impl PrivatecaCaPool {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("encryption_spec").list().block::<PrivatecaCaPoolEncryptionSpecOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("issuance_policy").list().block::<PrivatecaCaPoolIssuancePolicyOutputReference>().items(0, 1),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("publishing_options").list().block::<PrivatecaCaPoolPublishingOptionsOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::required("tier").rules(&[rt::Rule::Values(PrivatecaCaPoolTier::VALUES)]),
-        rt::optional("timeouts").block::<PrivatecaCaPoolTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("encryption_spec").list().block::<PrivatecaCaPoolEncryptionSpecOutputReference>().items(0, 1),
+		computed("id"),
+		optional("issuance_policy").list().block::<PrivatecaCaPoolIssuancePolicyOutputReference>().items(0, 1),
+		optional("labels").map(),
+		required("location"),
+		required("name"),
+		optional("project"),
+		optional("publishing_options").list().block::<PrivatecaCaPoolPublishingOptionsOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		required("tier").rules(&[rt::Rule::Values(PrivatecaCaPoolTier::VALUES)]),
+		optional("timeouts").block::<PrivatecaCaPoolTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PrivatecaCaPoolConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PrivatecaCaPoolConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Used when customer would like to encrypt data at rest.
+	#[inline]
+	pub fn encryption_spec(&self) -> PrivatecaCaPoolEncryptionSpecOutputReference { get(self, "encryption_spec") }
 
-    /// Used when customer would like to encrypt data at rest.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_spec(&self) -> PrivatecaCaPoolEncryptionSpecOutputReference { rt::get(self, "encryption_spec") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The IssuancePolicy to control how Certificates will be issued from this CaPool.
+	#[inline]
+	pub fn issuance_policy(&self) -> PrivatecaCaPoolIssuancePolicyOutputReference { get(self, "issuance_policy") }
 
-    /// The IssuancePolicy to control how Certificates will be issued from this CaPool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn issuance_policy(&self) -> PrivatecaCaPoolIssuancePolicyOutputReference { rt::get(self, "issuance_policy") }
+	/// Labels with user-defined metadata.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels with user-defined metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Location of the CaPool.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Location of the CaPool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The name for this CaPool.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name for this CaPool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The PublishingOptions to follow when issuing Certificates from any CertificateAuthority in this CaPool.
+	#[inline]
+	pub fn publishing_options(&self) -> PrivatecaCaPoolPublishingOptionsOutputReference { get(self, "publishing_options") }
 
-    /// The PublishingOptions to follow when issuing Certificates from any CertificateAuthority in this CaPool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn publishing_options(&self) -> PrivatecaCaPoolPublishingOptionsOutputReference { rt::get(self, "publishing_options") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The Tier of this CaPool.
+	#[inline]
+	pub fn tier(&self) -> Token<String> { get(self, "tier") }
 
-    /// The Tier of this CaPool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn tier(&self) -> rt::Token<String> { rt::get(self, "tier") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> PrivatecaCaPoolTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> PrivatecaCaPoolTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> PrivatecaCaPoolConfig<(R0, R1, R2)> {
-    /// Location of the CaPool. A full list of valid locations can be found by running 'gcloud privateca locations
-    /// list'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCaPoolConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Location of the CaPool. A full list of valid locations can be found by running 'gcloud privateca locations
+	/// list'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> PrivatecaCaPoolConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// The name for this CaPool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCaPoolConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The name for this CaPool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PrivatecaCaPoolConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The Tier of this CaPool. Possible values: \["ENTERPRISE", "DEVOPS"\]
-    ///
-    /// Takes a [`PrivatecaCaPoolTier`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn tier(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCaPoolConfig<(R0, R1, rt::Given)> { rt::set(self, "tier", value) }
+	/// The Tier of this CaPool. Possible values: \["ENTERPRISE", "DEVOPS"\]
+	///
+	/// Takes a [`PrivatecaCaPoolTier`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn tier(self, value: impl Arg<Token<String>>) -> PrivatecaCaPoolConfig<(R0, R1, rt::Given)> { set(self, "tier", value) }
 }
 
 impl<S> PrivatecaCaPoolConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Used when customer would like to encrypt data at rest. The customer-provided key will be used to encrypt the
-    /// Subject, SubjectAltNames and PEM-encoded certificate fields. When unspecified, customer data will remain
-    /// unencrypted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_spec(self, build: impl rt::Build<PrivatecaCaPoolEncryptionSpec>) -> Self { rt::nest(self, "encryption_spec", build) }
+	/// Used when customer would like to encrypt data at rest. The customer-provided key will be used to encrypt the
+	/// Subject, SubjectAltNames and PEM-encoded certificate fields. When unspecified, customer data will remain
+	/// unencrypted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_spec(self, build: impl Build<PrivatecaCaPoolEncryptionSpec>) -> Self { nest(self, "encryption_spec", build) }
 
-    /// The IssuancePolicy to control how Certificates will be issued from this CaPool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn issuance_policy(self, build: impl rt::Build<PrivatecaCaPoolIssuancePolicy>) -> Self { rt::nest(self, "issuance_policy", build) }
+	/// The IssuancePolicy to control how Certificates will be issued from this CaPool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn issuance_policy(self, build: impl Build<PrivatecaCaPoolIssuancePolicy>) -> Self { nest(self, "issuance_policy", build) }
 
-    /// Labels with user-defined metadata.
-    ///
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels with user-defined metadata.
+	///
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The PublishingOptions to follow when issuing Certificates from any CertificateAuthority in this CaPool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn publishing_options(self, build: impl rt::Build<PrivatecaCaPoolPublishingOptions>) -> Self { rt::nest(self, "publishing_options", build) }
+	/// The PublishingOptions to follow when issuing Certificates from any CertificateAuthority in this CaPool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn publishing_options(self, build: impl Build<PrivatecaCaPoolPublishingOptions>) -> Self { nest(self, "publishing_options", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<PrivatecaCaPoolTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<PrivatecaCaPoolTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `tier`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PrivatecaCaPoolTier {
-    /// `DEVOPS`
-    Devops,
-    /// `ENTERPRISE`
-    Enterprise,
+	/// `DEVOPS`
+	Devops,
+	/// `ENTERPRISE`
+	Enterprise,
 }
 rt::values!(PrivatecaCaPoolTier, ["DEVOPS", "ENTERPRISE"]);
 
 rt::shape!(PrivatecaCaPoolEncryptionSpecOutputReference, PrivatecaCaPoolEncryptionSpec);
 
 impl<S> PrivatecaCaPoolEncryptionSpec<S> {
-    /// The resource name for an existing Cloud KMS key in the format 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_kms_key", value) }
+	/// The resource name for an existing Cloud KMS key in the format 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_kms_key", value) }
 }
 
 impl PrivatecaCaPoolEncryptionSpecOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("cloud_kms_key")];
+	const TABLE: &[rt::Member] = &[optional("cloud_kms_key")];
 
-    /// The resource name for an existing Cloud KMS key in the format 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_kms_key(&self) -> rt::Token<String> { rt::get(self, "cloud_kms_key") }
+	/// The resource name for an existing Cloud KMS key in the format 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*'.
+	#[inline]
+	pub fn cloud_kms_key(&self) -> Token<String> { get(self, "cloud_kms_key") }
 }
 
 rt::shape!(PrivatecaCaPoolIssuancePolicyOutputReference, PrivatecaCaPoolIssuancePolicy);
 
 impl<S> PrivatecaCaPoolIssuancePolicy<S> {
-    /// IssuanceModes specifies the allowed ways in which Certificates may be requested from this CaPool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_issuance_modes(self, build: impl rt::Build<PrivatecaCaPoolIssuancePolicyAllowedIssuanceModes>) -> Self { rt::nest(self, "allowed_issuance_modes", build) }
+	/// IssuanceModes specifies the allowed ways in which Certificates may be requested from this CaPool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_issuance_modes(self, build: impl Build<PrivatecaCaPoolIssuancePolicyAllowedIssuanceModes>) -> Self { nest(self, "allowed_issuance_modes", build) }
 
-    /// If any AllowedKeyType is specified, then the certificate request's public key must match one of the key
-    /// types listed here. Otherwise, any key may be used. You can specify only one key type of those listed here.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn allowed_key_types(self, build: impl rt::Build<PrivatecaCaPoolIssuancePolicyAllowedKeyTypes>) -> Self { rt::nest(self, "allowed_key_types", build) }
+	/// If any AllowedKeyType is specified, then the certificate request's public key must match one of the key
+	/// types listed here. Otherwise, any key may be used. You can specify only one key type of those listed here.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn allowed_key_types(self, build: impl Build<PrivatecaCaPoolIssuancePolicyAllowedKeyTypes>) -> Self { nest(self, "allowed_key_types", build) }
 
-    /// Adds one `allowed_key_types` for each of `items`.
-    #[track_caller]
-    pub fn allowed_key_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCaPoolIssuancePolicyAllowedKeyTypes, I>) -> Self { rt::nest_each(self, "allowed_key_types", items, build) }
+	/// Adds one `allowed_key_types` for each of `items`.
+	#[track_caller]
+	pub fn allowed_key_types_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCaPoolIssuancePolicyAllowedKeyTypes, I>) -> Self { nest_each(self, "allowed_key_types", items, build) }
 
-    /// The duration to backdate all certificates issued from this CaPool. If not set, the certificates will be
-    /// issued with a not_before_time of the issuance time (i.e. the current time). If set, the certificates will be
-    /// issued with a not_before_time of the issuance time minus the backdate_duration. The not_after_time will be
-    /// adjusted to preserve the requested lifetime. The backdate_duration must be less than or equal to 48 hours.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backdate_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "backdate_duration", value) }
+	/// The duration to backdate all certificates issued from this CaPool. If not set, the certificates will be
+	/// issued with a not_before_time of the issuance time (i.e. the current time). If set, the certificates will be
+	/// issued with a not_before_time of the issuance time minus the backdate_duration. The not_after_time will be
+	/// adjusted to preserve the requested lifetime. The backdate_duration must be less than or equal to 48 hours.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backdate_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "backdate_duration", value) }
 
-    /// A set of X.509 values that will be applied to all certificates issued through this CaPool. If a certificate
-    /// request includes conflicting values for the same properties, they will be overwritten by the values defined
-    /// here. If a certificate request uses a CertificateTemplate that defines conflicting predefinedValues for the
-    /// same properties, the certificate issuance request will fail.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn baseline_values(self, build: impl rt::Build<PrivatecaCaPoolIssuancePolicyBaselineValues>) -> Self { rt::nest(self, "baseline_values", build) }
+	/// A set of X.509 values that will be applied to all certificates issued through this CaPool. If a certificate
+	/// request includes conflicting values for the same properties, they will be overwritten by the values defined
+	/// here. If a certificate request uses a CertificateTemplate that defines conflicting predefinedValues for the
+	/// same properties, the certificate issuance request will fail.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn baseline_values(self, build: impl Build<PrivatecaCaPoolIssuancePolicyBaselineValues>) -> Self { nest(self, "baseline_values", build) }
 
-    /// Describes constraints on identities that may appear in Certificates issued through this CaPool. If this is
-    /// omitted, then this CaPool will not add restrictions on a certificate's identity.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn identity_constraints(self, build: impl rt::Build<PrivatecaCaPoolIssuancePolicyIdentityConstraints>) -> Self { rt::nest(self, "identity_constraints", build) }
+	/// Describes constraints on identities that may appear in Certificates issued through this CaPool. If this is
+	/// omitted, then this CaPool will not add restrictions on a certificate's identity.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn identity_constraints(self, build: impl Build<PrivatecaCaPoolIssuancePolicyIdentityConstraints>) -> Self { nest(self, "identity_constraints", build) }
 
-    /// The maximum lifetime allowed for issued Certificates. Note that if the issuing CertificateAuthority expires
-    /// before a Certificate's requested maximumLifetime, the effective lifetime will be explicitly truncated to
-    /// match it.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maximum_lifetime(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "maximum_lifetime", value) }
+	/// The maximum lifetime allowed for issued Certificates. Note that if the issuing CertificateAuthority expires
+	/// before a Certificate's requested maximumLifetime, the effective lifetime will be explicitly truncated to
+	/// match it.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maximum_lifetime(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "maximum_lifetime", value) }
 }
 
 impl PrivatecaCaPoolIssuancePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_issuance_modes").list().block::<PrivatecaCaPoolIssuancePolicyAllowedIssuanceModesOutputReference>().items(0, 1),
-        rt::optional("allowed_key_types").list().block::<PrivatecaCaPoolIssuancePolicyAllowedKeyTypesOutputReference>(),
-        rt::optional("backdate_duration"),
-        rt::optional("baseline_values").list().block::<PrivatecaCaPoolIssuancePolicyBaselineValuesOutputReference>().items(0, 1),
-        rt::optional("identity_constraints").list().block::<PrivatecaCaPoolIssuancePolicyIdentityConstraintsOutputReference>().items(0, 1),
-        rt::optional("maximum_lifetime"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_issuance_modes").list().block::<PrivatecaCaPoolIssuancePolicyAllowedIssuanceModesOutputReference>().items(0, 1),
+		optional("allowed_key_types").list().block::<PrivatecaCaPoolIssuancePolicyAllowedKeyTypesOutputReference>(),
+		optional("backdate_duration"),
+		optional("baseline_values").list().block::<PrivatecaCaPoolIssuancePolicyBaselineValuesOutputReference>().items(0, 1),
+		optional("identity_constraints").list().block::<PrivatecaCaPoolIssuancePolicyIdentityConstraintsOutputReference>().items(0, 1),
+		optional("maximum_lifetime"),
+	];
 
-    /// IssuanceModes specifies the allowed ways in which Certificates may be requested from this CaPool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_issuance_modes(&self) -> PrivatecaCaPoolIssuancePolicyAllowedIssuanceModesOutputReference { rt::get(self, "allowed_issuance_modes") }
+	/// IssuanceModes specifies the allowed ways in which Certificates may be requested from this CaPool.
+	#[inline]
+	pub fn allowed_issuance_modes(&self) -> PrivatecaCaPoolIssuancePolicyAllowedIssuanceModesOutputReference { get(self, "allowed_issuance_modes") }
 
-    /// If any AllowedKeyType is specified, then the certificate request's public key must match one of the key
-    /// types listed here.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn allowed_key_types(&self) -> rt::List<PrivatecaCaPoolIssuancePolicyAllowedKeyTypesOutputReference> { rt::get(self, "allowed_key_types") }
+	/// If any AllowedKeyType is specified, then the certificate request's public key must match one of the key
+	/// types listed here.
+	#[inline]
+	pub fn allowed_key_types(&self) -> List<PrivatecaCaPoolIssuancePolicyAllowedKeyTypesOutputReference> { get(self, "allowed_key_types") }
 
-    /// The duration to backdate all certificates issued from this CaPool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backdate_duration(&self) -> rt::Token<String> { rt::get(self, "backdate_duration") }
+	/// The duration to backdate all certificates issued from this CaPool.
+	#[inline]
+	pub fn backdate_duration(&self) -> Token<String> { get(self, "backdate_duration") }
 
-    /// A set of X.509 values that will be applied to all certificates issued through this CaPool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn baseline_values(&self) -> PrivatecaCaPoolIssuancePolicyBaselineValuesOutputReference { rt::get(self, "baseline_values") }
+	/// A set of X.509 values that will be applied to all certificates issued through this CaPool.
+	#[inline]
+	pub fn baseline_values(&self) -> PrivatecaCaPoolIssuancePolicyBaselineValuesOutputReference { get(self, "baseline_values") }
 
-    /// Describes constraints on identities that may appear in Certificates issued through this CaPool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn identity_constraints(&self) -> PrivatecaCaPoolIssuancePolicyIdentityConstraintsOutputReference { rt::get(self, "identity_constraints") }
+	/// Describes constraints on identities that may appear in Certificates issued through this CaPool.
+	#[inline]
+	pub fn identity_constraints(&self) -> PrivatecaCaPoolIssuancePolicyIdentityConstraintsOutputReference { get(self, "identity_constraints") }
 
-    /// The maximum lifetime allowed for issued Certificates.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maximum_lifetime(&self) -> rt::Token<String> { rt::get(self, "maximum_lifetime") }
+	/// The maximum lifetime allowed for issued Certificates.
+	#[inline]
+	pub fn maximum_lifetime(&self) -> Token<String> { get(self, "maximum_lifetime") }
 }
 
 rt::shape!(PrivatecaCaPoolPublishingOptionsOutputReference, PrivatecaCaPoolPublishingOptions, R0 = required::publish_ca_cert, R1 = required::publish_crl);
 
 impl<R0, R1> PrivatecaCaPoolPublishingOptions<(R0, R1)> {
-    /// When true, publishes each CertificateAuthority's CA certificate and includes its URL in the "Authority
-    /// Information Access" X.509 extension in all issued Certificates. If this is false, the CA certificate will
-    /// not be published and the corresponding X.509 extension will not be written in issued certificates.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn publish_ca_cert(self, value: impl rt::Arg<rt::Token<bool>>) -> PrivatecaCaPoolPublishingOptions<(rt::Given, R1)> { rt::set(self, "publish_ca_cert", value) }
+	/// When true, publishes each CertificateAuthority's CA certificate and includes its URL in the "Authority
+	/// Information Access" X.509 extension in all issued Certificates. If this is false, the CA certificate will
+	/// not be published and the corresponding X.509 extension will not be written in issued certificates.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn publish_ca_cert(self, value: impl Arg<Token<bool>>) -> PrivatecaCaPoolPublishingOptions<(rt::Given, R1)> { set(self, "publish_ca_cert", value) }
 
-    /// When true, publishes each CertificateAuthority's CRL and includes its URL in the "CRL Distribution Points"
-    /// X.509 extension in all issued Certificates. If this is false, CRLs will not be published and the
-    /// corresponding X.509 extension will not be written in issued certificates. CRLs will expire 7 days from their
-    /// creation. However, we will rebuild daily. CRLs are also rebuilt shortly after a certificate is revoked.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn publish_crl(self, value: impl rt::Arg<rt::Token<bool>>) -> PrivatecaCaPoolPublishingOptions<(R0, rt::Given)> { rt::set(self, "publish_crl", value) }
+	/// When true, publishes each CertificateAuthority's CRL and includes its URL in the "CRL Distribution Points"
+	/// X.509 extension in all issued Certificates. If this is false, CRLs will not be published and the
+	/// corresponding X.509 extension will not be written in issued certificates. CRLs will expire 7 days from their
+	/// creation. However, we will rebuild daily. CRLs are also rebuilt shortly after a certificate is revoked.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn publish_crl(self, value: impl Arg<Token<bool>>) -> PrivatecaCaPoolPublishingOptions<(R0, rt::Given)> { set(self, "publish_crl", value) }
 }
 
 impl<S> PrivatecaCaPoolPublishingOptions<S> {
-    /// Specifies the encoding format of each CertificateAuthority's CA certificate and CRLs. If this is omitted, CA
-    /// certificates and CRLs will be published in PEM. Possible values: \["PEM", "DER"\]
-    ///
-    /// Takes a [`PrivatecaCaPoolPublishingOptionsEncodingFormat`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encoding_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encoding_format", value) }
+	/// Specifies the encoding format of each CertificateAuthority's CA certificate and CRLs. If this is omitted, CA
+	/// certificates and CRLs will be published in PEM. Possible values: \["PEM", "DER"\]
+	///
+	/// Takes a [`PrivatecaCaPoolPublishingOptionsEncodingFormat`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encoding_format(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "encoding_format", value) }
 }
 
 impl PrivatecaCaPoolPublishingOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("encoding_format").rules(&[ rt::Rule::Values(PrivatecaCaPoolPublishingOptionsEncodingFormat::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("publish_ca_cert"),
-        rt::required("publish_crl"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("encoding_format").rules(&[rt::Rule::Values(PrivatecaCaPoolPublishingOptionsEncodingFormat::VALUES), rt::Rule::MayBeEmpty]),
+		required("publish_ca_cert"),
+		required("publish_crl"),
+	];
 
-    /// Specifies the encoding format of each CertificateAuthority's CA certificate and CRLs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encoding_format(&self) -> rt::Token<String> { rt::get(self, "encoding_format") }
+	/// Specifies the encoding format of each CertificateAuthority's CA certificate and CRLs.
+	#[inline]
+	pub fn encoding_format(&self) -> Token<String> { get(self, "encoding_format") }
 
-    /// When true, publishes each CertificateAuthority's CA certificate and includes its URL in the "Authority
-    /// Information Access" X.509 extension in all issued Certificates.
-    ///
-    /// Required.
-    #[inline]
-    pub fn publish_ca_cert(&self) -> rt::Token<bool> { rt::get(self, "publish_ca_cert") }
+	/// When true, publishes each CertificateAuthority's CA certificate and includes its URL in the "Authority
+	/// Information Access" X.509 extension in all issued Certificates.
+	#[inline]
+	pub fn publish_ca_cert(&self) -> Token<bool> { get(self, "publish_ca_cert") }
 
-    /// When true, publishes each CertificateAuthority's CRL and includes its URL in the "CRL Distribution Points"
-    /// X.509 extension in all issued Certificates.
-    ///
-    /// Required.
-    #[inline]
-    pub fn publish_crl(&self) -> rt::Token<bool> { rt::get(self, "publish_crl") }
+	/// When true, publishes each CertificateAuthority's CRL and includes its URL in the "CRL Distribution Points"
+	/// X.509 extension in all issued Certificates.
+	#[inline]
+	pub fn publish_crl(&self) -> Token<bool> { get(self, "publish_crl") }
 }
 
 /// The values of `encoding_format`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PrivatecaCaPoolPublishingOptionsEncodingFormat {
-    /// `DER`
-    Der,
-    /// `PEM`
-    Pem,
+	/// `DER`
+	Der,
+	/// `PEM`
+	Pem,
 }
 rt::values!(PrivatecaCaPoolPublishingOptionsEncodingFormat, ["DER", "PEM"]);
 
 rt::shape!(PrivatecaCaPoolTimeoutsOutputReference, PrivatecaCaPoolTimeouts);
 
 impl<S> PrivatecaCaPoolTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
+	common::set_delete!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl PrivatecaCaPoolTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
+	common::get_delete!();
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(PrivatecaCaPoolIssuancePolicyAllowedIssuanceModesOutputReference, PrivatecaCaPoolIssuancePolicyAllowedIssuanceModes, R0 = required::allow_config_based_issuance, R1 = required::allow_csr_based_issuance);
 
 impl<R0, R1> PrivatecaCaPoolIssuancePolicyAllowedIssuanceModes<(R0, R1)> {
-    /// When true, allows callers to create Certificates by specifying a CertificateConfig.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn allow_config_based_issuance(self, value: impl rt::Arg<rt::Token<bool>>) -> PrivatecaCaPoolIssuancePolicyAllowedIssuanceModes<(rt::Given, R1)> { rt::set(self, "allow_config_based_issuance", value) }
+	/// When true, allows callers to create Certificates by specifying a CertificateConfig.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn allow_config_based_issuance(self, value: impl Arg<Token<bool>>) -> PrivatecaCaPoolIssuancePolicyAllowedIssuanceModes<(rt::Given, R1)> { set(self, "allow_config_based_issuance", value) }
 
-    /// When true, allows callers to create Certificates by specifying a CSR.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn allow_csr_based_issuance(self, value: impl rt::Arg<rt::Token<bool>>) -> PrivatecaCaPoolIssuancePolicyAllowedIssuanceModes<(R0, rt::Given)> { rt::set(self, "allow_csr_based_issuance", value) }
+	/// When true, allows callers to create Certificates by specifying a CSR.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn allow_csr_based_issuance(self, value: impl Arg<Token<bool>>) -> PrivatecaCaPoolIssuancePolicyAllowedIssuanceModes<(R0, rt::Given)> { set(self, "allow_csr_based_issuance", value) }
 }
 
 impl PrivatecaCaPoolIssuancePolicyAllowedIssuanceModesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("allow_config_based_issuance"),
-        rt::required("allow_csr_based_issuance"),
-    ];
+	const TABLE: &[rt::Member] = &[required("allow_config_based_issuance"), required("allow_csr_based_issuance")];
 
-    /// When true, allows callers to create Certificates by specifying a CertificateConfig.
-    ///
-    /// Required.
-    #[inline]
-    pub fn allow_config_based_issuance(&self) -> rt::Token<bool> { rt::get(self, "allow_config_based_issuance") }
+	/// When true, allows callers to create Certificates by specifying a CertificateConfig.
+	#[inline]
+	pub fn allow_config_based_issuance(&self) -> Token<bool> { get(self, "allow_config_based_issuance") }
 
-    /// When true, allows callers to create Certificates by specifying a CSR.
-    ///
-    /// Required.
-    #[inline]
-    pub fn allow_csr_based_issuance(&self) -> rt::Token<bool> { rt::get(self, "allow_csr_based_issuance") }
+	/// When true, allows callers to create Certificates by specifying a CSR.
+	#[inline]
+	pub fn allow_csr_based_issuance(&self) -> Token<bool> { get(self, "allow_csr_based_issuance") }
 }
 
 rt::shape!(PrivatecaCaPoolIssuancePolicyAllowedKeyTypesOutputReference, PrivatecaCaPoolIssuancePolicyAllowedKeyTypes);
 
 impl<S> PrivatecaCaPoolIssuancePolicyAllowedKeyTypes<S> {
-    /// Represents an allowed Elliptic Curve key type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn elliptic_curve(self, build: impl rt::Build<PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurve>) -> Self { rt::nest(self, "elliptic_curve", build) }
+	/// Represents an allowed Elliptic Curve key type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn elliptic_curve(self, build: impl Build<PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurve>) -> Self { nest(self, "elliptic_curve", build) }
 
-    /// Describes an RSA key that may be used in a Certificate issued from a CaPool.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rsa(self, build: impl rt::Build<PrivatecaCaPoolIssuancePolicyAllowedKeyTypesRsa>) -> Self { rt::nest(self, "rsa", build) }
+	/// Describes an RSA key that may be used in a Certificate issued from a CaPool.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rsa(self, build: impl Build<PrivatecaCaPoolIssuancePolicyAllowedKeyTypesRsa>) -> Self { nest(self, "rsa", build) }
 }
 
 impl PrivatecaCaPoolIssuancePolicyAllowedKeyTypesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("elliptic_curve").list().block::<PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurveOutputReference>().items(0, 1),
-        rt::optional("rsa").list().block::<PrivatecaCaPoolIssuancePolicyAllowedKeyTypesRsaOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("elliptic_curve").list().block::<PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurveOutputReference>().items(0, 1),
+		optional("rsa").list().block::<PrivatecaCaPoolIssuancePolicyAllowedKeyTypesRsaOutputReference>().items(0, 1),
+	];
 
-    /// Represents an allowed Elliptic Curve key type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn elliptic_curve(&self) -> PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurveOutputReference { rt::get(self, "elliptic_curve") }
+	/// Represents an allowed Elliptic Curve key type.
+	#[inline]
+	pub fn elliptic_curve(&self) -> PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurveOutputReference { get(self, "elliptic_curve") }
 
-    /// Describes an RSA key that may be used in a Certificate issued from a CaPool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rsa(&self) -> PrivatecaCaPoolIssuancePolicyAllowedKeyTypesRsaOutputReference { rt::get(self, "rsa") }
+	/// Describes an RSA key that may be used in a Certificate issued from a CaPool.
+	#[inline]
+	pub fn rsa(&self) -> PrivatecaCaPoolIssuancePolicyAllowedKeyTypesRsaOutputReference { get(self, "rsa") }
 }
 
 rt::shape!(PrivatecaCaPoolIssuancePolicyBaselineValuesOutputReference, PrivatecaCaPoolIssuancePolicyBaselineValues, R0 = required::ca_options, R1 = required::key_usage);
 
 impl<R0, R1> PrivatecaCaPoolIssuancePolicyBaselineValues<(R0, R1)> {
-    /// Describes values that are relevant in a CA certificate.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ca_options(self, build: impl rt::Build<PrivatecaCaPoolIssuancePolicyBaselineValuesCaOptions>) -> PrivatecaCaPoolIssuancePolicyBaselineValues<(rt::Given, R1)> { rt::nest(self, "ca_options", build) }
+	/// Describes values that are relevant in a CA certificate.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ca_options(self, build: impl Build<PrivatecaCaPoolIssuancePolicyBaselineValuesCaOptions>) -> PrivatecaCaPoolIssuancePolicyBaselineValues<(rt::Given, R1)> { nest(self, "ca_options", build) }
 
-    /// Indicates the intended use for keys that correspond to a certificate.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key_usage(self, build: impl rt::Build<PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsage>) -> PrivatecaCaPoolIssuancePolicyBaselineValues<(R0, rt::Given)> { rt::nest(self, "key_usage", build) }
+	/// Indicates the intended use for keys that correspond to a certificate.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key_usage(self, build: impl Build<PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsage>) -> PrivatecaCaPoolIssuancePolicyBaselineValues<(R0, rt::Given)> { nest(self, "key_usage", build) }
 }
 
 impl<S> PrivatecaCaPoolIssuancePolicyBaselineValues<S> {
-    /// Specifies an X.509 extension, which may be used in different parts of X.509 objects like certificates, CSRs,
-    /// and CRLs.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn additional_extensions(self, build: impl rt::Build<PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensions>) -> Self { rt::nest(self, "additional_extensions", build) }
+	/// Specifies an X.509 extension, which may be used in different parts of X.509 objects like certificates, CSRs,
+	/// and CRLs.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn additional_extensions(self, build: impl Build<PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensions>) -> Self { nest(self, "additional_extensions", build) }
 
-    /// Adds one `additional_extensions` for each of `items`.
-    #[track_caller]
-    pub fn additional_extensions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensions, I>) -> Self { rt::nest_each(self, "additional_extensions", items, build) }
+	/// Adds one `additional_extensions` for each of `items`.
+	#[track_caller]
+	pub fn additional_extensions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensions, I>) -> Self { nest_each(self, "additional_extensions", items, build) }
 
-    /// Describes Online Certificate Status Protocol (OCSP) endpoint addresses that appear in the "Authority
-    /// Information Access" extension in the certificate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aia_ocsp_servers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "aia_ocsp_servers", value) }
+	/// Describes Online Certificate Status Protocol (OCSP) endpoint addresses that appear in the "Authority
+	/// Information Access" extension in the certificate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aia_ocsp_servers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "aia_ocsp_servers", value) }
 
-    /// Describes the X.509 name constraints extension.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name_constraints(self, build: impl rt::Build<PrivatecaCaPoolIssuancePolicyBaselineValuesNameConstraints>) -> Self { rt::nest(self, "name_constraints", build) }
+	/// Describes the X.509 name constraints extension.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name_constraints(self, build: impl Build<PrivatecaCaPoolIssuancePolicyBaselineValuesNameConstraints>) -> Self { nest(self, "name_constraints", build) }
 
-    /// Describes the X.509 certificate policy object identifiers, per <https://tools.ietf.org/html/rfc5280#section-4.2.1.4>.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn policy_ids(self, build: impl rt::Build<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIds>) -> Self { rt::nest(self, "policy_ids", build) }
+	/// Describes the X.509 certificate policy object identifiers, per <https://tools.ietf.org/html/rfc5280#section-4.2.1.4>.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn policy_ids(self, build: impl Build<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIds>) -> Self { nest(self, "policy_ids", build) }
 
-    /// Adds one `policy_ids` for each of `items`.
-    #[track_caller]
-    pub fn policy_ids_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIds, I>) -> Self { rt::nest_each(self, "policy_ids", items, build) }
+	/// Adds one `policy_ids` for each of `items`.
+	#[track_caller]
+	pub fn policy_ids_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIds, I>) -> Self { nest_each(self, "policy_ids", items, build) }
 }
 
 impl PrivatecaCaPoolIssuancePolicyBaselineValuesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_extensions").list().block::<PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensionsOutputReference>(),
-        rt::optional("aia_ocsp_servers").list(),
-        rt::required("ca_options").list().block::<PrivatecaCaPoolIssuancePolicyBaselineValuesCaOptionsOutputReference>().items(1, 1),
-        rt::required("key_usage").list().block::<PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageOutputReference>().items(1, 1),
-        rt::optional("name_constraints").list().block::<PrivatecaCaPoolIssuancePolicyBaselineValuesNameConstraintsOutputReference>().items(0, 1),
-        rt::optional("policy_ids").list().block::<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIdsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_extensions").list().block::<PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensionsOutputReference>(),
+		optional("aia_ocsp_servers").list(),
+		required("ca_options").list().block::<PrivatecaCaPoolIssuancePolicyBaselineValuesCaOptionsOutputReference>().items(1, 1),
+		required("key_usage").list().block::<PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageOutputReference>().items(1, 1),
+		optional("name_constraints").list().block::<PrivatecaCaPoolIssuancePolicyBaselineValuesNameConstraintsOutputReference>().items(0, 1),
+		optional("policy_ids").list().block::<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIdsOutputReference>(),
+	];
 
-    /// Specifies an X.509 extension, which may be used in different parts of X.509 objects like certificates, CSRs,
-    /// and CRLs.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn additional_extensions(&self) -> rt::List<PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensionsOutputReference> { rt::get(self, "additional_extensions") }
+	/// Specifies an X.509 extension, which may be used in different parts of X.509 objects like certificates, CSRs,
+	/// and CRLs.
+	#[inline]
+	pub fn additional_extensions(&self) -> List<PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensionsOutputReference> { get(self, "additional_extensions") }
 
-    /// Describes Online Certificate Status Protocol (OCSP) endpoint addresses that appear in the "Authority
-    /// Information Access" extension in the certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aia_ocsp_servers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "aia_ocsp_servers") }
+	/// Describes Online Certificate Status Protocol (OCSP) endpoint addresses that appear in the "Authority
+	/// Information Access" extension in the certificate.
+	#[inline]
+	pub fn aia_ocsp_servers(&self) -> List<Token<String>> { get(self, "aia_ocsp_servers") }
 
-    /// Describes values that are relevant in a CA certificate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ca_options(&self) -> PrivatecaCaPoolIssuancePolicyBaselineValuesCaOptionsOutputReference { rt::get(self, "ca_options") }
+	/// Describes values that are relevant in a CA certificate.
+	#[inline]
+	pub fn ca_options(&self) -> PrivatecaCaPoolIssuancePolicyBaselineValuesCaOptionsOutputReference { get(self, "ca_options") }
 
-    /// Indicates the intended use for keys that correspond to a certificate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key_usage(&self) -> PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageOutputReference { rt::get(self, "key_usage") }
+	/// Indicates the intended use for keys that correspond to a certificate.
+	#[inline]
+	pub fn key_usage(&self) -> PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageOutputReference { get(self, "key_usage") }
 
-    /// Describes the X.509 name constraints extension.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name_constraints(&self) -> PrivatecaCaPoolIssuancePolicyBaselineValuesNameConstraintsOutputReference { rt::get(self, "name_constraints") }
+	/// Describes the X.509 name constraints extension.
+	#[inline]
+	pub fn name_constraints(&self) -> PrivatecaCaPoolIssuancePolicyBaselineValuesNameConstraintsOutputReference { get(self, "name_constraints") }
 
-    /// Describes the X.509 certificate policy object identifiers, per <https://tools.ietf.org/html/rfc5280#section-4.2.1.4>.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn policy_ids(&self) -> rt::List<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIdsOutputReference> { rt::get(self, "policy_ids") }
+	/// Describes the X.509 certificate policy object identifiers, per <https://tools.ietf.org/html/rfc5280#section-4.2.1.4>.
+	#[inline]
+	pub fn policy_ids(&self) -> List<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIdsOutputReference> { get(self, "policy_ids") }
 }
 
 rt::shape!(PrivatecaCaPoolIssuancePolicyIdentityConstraintsOutputReference, PrivatecaCaPoolIssuancePolicyIdentityConstraints, R0 = required::allow_subject_alt_names_passthrough, R1 = required::allow_subject_passthrough);
 
 impl<R0, R1> PrivatecaCaPoolIssuancePolicyIdentityConstraints<(R0, R1)> {
-    /// If this is set, the SubjectAltNames extension may be copied from a certificate request into the signed
-    /// certificate. Otherwise, the requested SubjectAltNames will be discarded.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn allow_subject_alt_names_passthrough(self, value: impl rt::Arg<rt::Token<bool>>) -> PrivatecaCaPoolIssuancePolicyIdentityConstraints<(rt::Given, R1)> { rt::set(self, "allow_subject_alt_names_passthrough", value) }
+	/// If this is set, the SubjectAltNames extension may be copied from a certificate request into the signed
+	/// certificate. Otherwise, the requested SubjectAltNames will be discarded.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn allow_subject_alt_names_passthrough(self, value: impl Arg<Token<bool>>) -> PrivatecaCaPoolIssuancePolicyIdentityConstraints<(rt::Given, R1)> { set(self, "allow_subject_alt_names_passthrough", value) }
 
-    /// If this is set, the Subject field may be copied from a certificate request into the signed certificate.
-    /// Otherwise, the requested Subject will be discarded.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn allow_subject_passthrough(self, value: impl rt::Arg<rt::Token<bool>>) -> PrivatecaCaPoolIssuancePolicyIdentityConstraints<(R0, rt::Given)> { rt::set(self, "allow_subject_passthrough", value) }
+	/// If this is set, the Subject field may be copied from a certificate request into the signed certificate.
+	/// Otherwise, the requested Subject will be discarded.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn allow_subject_passthrough(self, value: impl Arg<Token<bool>>) -> PrivatecaCaPoolIssuancePolicyIdentityConstraints<(R0, rt::Given)> { set(self, "allow_subject_passthrough", value) }
 }
 
 impl<S> PrivatecaCaPoolIssuancePolicyIdentityConstraints<S> {
-    /// A CEL expression that may be used to validate the resolved X.509 Subject and/or Subject Alternative Name
-    /// before a certificate is signed. To see the full allowed syntax and some examples, see <https://cloud.google.com/certificate-authority-service/docs/cel-guide>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cel_expression(self, build: impl rt::Build<PrivatecaCaPoolIssuancePolicyIdentityConstraintsCelExpression>) -> Self { rt::nest(self, "cel_expression", build) }
+	/// A CEL expression that may be used to validate the resolved X.509 Subject and/or Subject Alternative Name
+	/// before a certificate is signed. To see the full allowed syntax and some examples, see <https://cloud.google.com/certificate-authority-service/docs/cel-guide>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cel_expression(self, build: impl Build<PrivatecaCaPoolIssuancePolicyIdentityConstraintsCelExpression>) -> Self { nest(self, "cel_expression", build) }
 }
 
 impl PrivatecaCaPoolIssuancePolicyIdentityConstraintsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("allow_subject_alt_names_passthrough"),
-        rt::required("allow_subject_passthrough"),
-        rt::optional("cel_expression").list().block::<PrivatecaCaPoolIssuancePolicyIdentityConstraintsCelExpressionOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("allow_subject_alt_names_passthrough"),
+		required("allow_subject_passthrough"),
+		optional("cel_expression").list().block::<PrivatecaCaPoolIssuancePolicyIdentityConstraintsCelExpressionOutputReference>().items(0, 1),
+	];
 
-    /// If this is set, the SubjectAltNames extension may be copied from a certificate request into the signed
-    /// certificate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn allow_subject_alt_names_passthrough(&self) -> rt::Token<bool> { rt::get(self, "allow_subject_alt_names_passthrough") }
+	/// If this is set, the SubjectAltNames extension may be copied from a certificate request into the signed
+	/// certificate.
+	#[inline]
+	pub fn allow_subject_alt_names_passthrough(&self) -> Token<bool> { get(self, "allow_subject_alt_names_passthrough") }
 
-    /// If this is set, the Subject field may be copied from a certificate request into the signed certificate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn allow_subject_passthrough(&self) -> rt::Token<bool> { rt::get(self, "allow_subject_passthrough") }
+	/// If this is set, the Subject field may be copied from a certificate request into the signed certificate.
+	#[inline]
+	pub fn allow_subject_passthrough(&self) -> Token<bool> { get(self, "allow_subject_passthrough") }
 
-    /// A CEL expression that may be used to validate the resolved X.509 Subject and/or Subject Alternative Name
-    /// before a certificate is signed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cel_expression(&self) -> PrivatecaCaPoolIssuancePolicyIdentityConstraintsCelExpressionOutputReference { rt::get(self, "cel_expression") }
+	/// A CEL expression that may be used to validate the resolved X.509 Subject and/or Subject Alternative Name
+	/// before a certificate is signed.
+	#[inline]
+	pub fn cel_expression(&self) -> PrivatecaCaPoolIssuancePolicyIdentityConstraintsCelExpressionOutputReference { get(self, "cel_expression") }
 }
 
 rt::shape!(PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurveOutputReference, PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurve, R0 = required::signature_algorithm);
 
 impl<R0> PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurve<(R0,)> {
-    /// The algorithm used. Possible values: \["ECDSA_P256", "ECDSA_P384", "EDDSA_25519"\]
-    ///
-    /// Takes a [`PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurveSignatureAlgorithm`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn signature_algorithm(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurve<(rt::Given,)> { rt::set(self, "signature_algorithm", value) }
+	/// The algorithm used. Possible values: \["ECDSA_P256", "ECDSA_P384", "EDDSA_25519"\]
+	///
+	/// Takes a [`PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurveSignatureAlgorithm`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn signature_algorithm(self, value: impl Arg<Token<String>>) -> PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurve<(rt::Given,)> { set(self, "signature_algorithm", value) }
 }
 
 impl PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurveOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("signature_algorithm").rules(&[ rt::Rule::Values(PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurveSignatureAlgorithm::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("signature_algorithm").rules(&[rt::Rule::Values(PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurveSignatureAlgorithm::VALUES)])];
 
-    /// The algorithm used.
-    ///
-    /// Required.
-    #[inline]
-    pub fn signature_algorithm(&self) -> rt::Token<String> { rt::get(self, "signature_algorithm") }
+	/// The algorithm used.
+	#[inline]
+	pub fn signature_algorithm(&self) -> Token<String> { get(self, "signature_algorithm") }
 }
 
 /// The values of `signature_algorithm`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurveSignatureAlgorithm {
-    /// `ECDSA_P256`
-    EcdsaP256,
-    /// `ECDSA_P384`
-    EcdsaP384,
-    /// `EDDSA_25519`
-    Eddsa25519,
+	/// `ECDSA_P256`
+	EcdsaP256,
+	/// `ECDSA_P384`
+	EcdsaP384,
+	/// `EDDSA_25519`
+	Eddsa25519,
 }
 rt::values!(PrivatecaCaPoolIssuancePolicyAllowedKeyTypesEllipticCurveSignatureAlgorithm, ["ECDSA_P256", "ECDSA_P384", "EDDSA_25519"]);
 
 rt::shape!(PrivatecaCaPoolIssuancePolicyAllowedKeyTypesRsaOutputReference, PrivatecaCaPoolIssuancePolicyAllowedKeyTypesRsa);
 
 impl<S> PrivatecaCaPoolIssuancePolicyAllowedKeyTypesRsa<S> {
-    /// The maximum allowed RSA modulus size, in bits. If this is not set, or if set to zero, the service will not
-    /// enforce an explicit upper bound on RSA modulus sizes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_modulus_size(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_modulus_size", value) }
+	/// The maximum allowed RSA modulus size, in bits. If this is not set, or if set to zero, the service will not
+	/// enforce an explicit upper bound on RSA modulus sizes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_modulus_size(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_modulus_size", value) }
 
-    /// The minimum allowed RSA modulus size, in bits. If this is not set, or if set to zero, the service-level min
-    /// RSA modulus size will continue to apply.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_modulus_size(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "min_modulus_size", value) }
+	/// The minimum allowed RSA modulus size, in bits. If this is not set, or if set to zero, the service-level min
+	/// RSA modulus size will continue to apply.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_modulus_size(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "min_modulus_size", value) }
 }
 
 impl PrivatecaCaPoolIssuancePolicyAllowedKeyTypesRsaOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_modulus_size"),
-        rt::optional("min_modulus_size"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("max_modulus_size"), optional("min_modulus_size")];
 
-    /// The maximum allowed RSA modulus size, in bits.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_modulus_size(&self) -> rt::Token<String> { rt::get(self, "max_modulus_size") }
+	/// The maximum allowed RSA modulus size, in bits.
+	#[inline]
+	pub fn max_modulus_size(&self) -> Token<String> { get(self, "max_modulus_size") }
 
-    /// The minimum allowed RSA modulus size, in bits.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_modulus_size(&self) -> rt::Token<String> { rt::get(self, "min_modulus_size") }
+	/// The minimum allowed RSA modulus size, in bits.
+	#[inline]
+	pub fn min_modulus_size(&self) -> Token<String> { get(self, "min_modulus_size") }
 }
 
 rt::shape!(PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensionsOutputReference, PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensions, R0 = required::critical, R1 = required::object_id, R2 = required::value);
 
 impl<R0, R1, R2> PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensions<(R0, R1, R2)> {
-    /// Indicates whether or not this extension is critical (i.e., if the client does not know how to handle this
-    /// extension, the client should consider this to be an error).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn critical(self, value: impl rt::Arg<rt::Token<bool>>) -> PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensions<(rt::Given, R1, R2)> { rt::set(self, "critical", value) }
+	/// Indicates whether or not this extension is critical (i.e., if the client does not know how to handle this
+	/// extension, the client should consider this to be an error).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn critical(self, value: impl Arg<Token<bool>>) -> PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensions<(rt::Given, R1, R2)> { set(self, "critical", value) }
 
-    /// Describes values that are relevant in a CA certificate.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn object_id(self, build: impl rt::Build<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIds>) -> PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensions<(R0, rt::Given, R2)> { rt::nest(self, "object_id", build) }
+	/// Describes values that are relevant in a CA certificate.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn object_id(self, build: impl Build<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIds>) -> PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensions<(R0, rt::Given, R2)> { nest(self, "object_id", build) }
 
-    /// The value of this X.509 extension. A base64-encoded string.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensions<(R0, R1, rt::Given)> { rt::set(self, "value", value) }
+	/// The value of this X.509 extension. A base64-encoded string.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensions<(R0, R1, rt::Given)> { set(self, "value", value) }
 }
 
 impl PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("critical"),
-        rt::required("object_id").list().block::<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIdsOutputReference>().items(1, 1),
-        rt::required("value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("critical"),
+		required("object_id").list().block::<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIdsOutputReference>().items(1, 1),
+		required("value"),
+	];
 
-    /// Indicates whether or not this extension is critical (i.e., if the client does not know how to handle this
-    /// extension, the client should consider this to be an error).
-    ///
-    /// Required.
-    #[inline]
-    pub fn critical(&self) -> rt::Token<bool> { rt::get(self, "critical") }
+	/// Indicates whether or not this extension is critical (i.e., if the client does not know how to handle this
+	/// extension, the client should consider this to be an error).
+	#[inline]
+	pub fn critical(&self) -> Token<bool> { get(self, "critical") }
 
-    /// Describes values that are relevant in a CA certificate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn object_id(&self) -> PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIdsOutputReference { rt::get(self, "object_id") }
+	/// Describes values that are relevant in a CA certificate.
+	#[inline]
+	pub fn object_id(&self) -> PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIdsOutputReference { get(self, "object_id") }
 
-    /// The value of this X.509 extension.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The value of this X.509 extension.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(PrivatecaCaPoolIssuancePolicyBaselineValuesCaOptionsOutputReference, PrivatecaCaPoolIssuancePolicyBaselineValuesCaOptions);
 
 impl<S> PrivatecaCaPoolIssuancePolicyBaselineValuesCaOptions<S> {
-    /// When true, the "CA" in Basic Constraints extension will be set to true.
-    ///
-    /// Optional. The description is that of `google_privateca_ca_pool.issuance_policy.baseline_values.ca_options`.
-    #[track_caller]
-    pub fn is_ca(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_ca", value) }
+	/// When true, the "CA" in Basic Constraints extension will be set to true.
+	///
+	/// Optional. The description is that of `google_privateca_ca_pool.issuance_policy.baseline_values.ca_options`.
+	#[track_caller]
+	pub fn is_ca(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_ca", value) }
 
-    /// Refers to the "path length constraint" in Basic Constraints extension. For a CA certificate, this value
-    /// describes the depth of subordinate CA certificates that are allowed. If this value is less than 0, the
-    /// request will fail.
-    ///
-    /// Optional. The description is that of `google_privateca_ca_pool.issuance_policy.baseline_values.ca_options`.
-    #[track_caller]
-    pub fn max_issuer_path_length(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_issuer_path_length", value) }
+	/// Refers to the "path length constraint" in Basic Constraints extension. For a CA certificate, this value
+	/// describes the depth of subordinate CA certificates that are allowed. If this value is less than 0, the
+	/// request will fail.
+	///
+	/// Optional. The description is that of `google_privateca_ca_pool.issuance_policy.baseline_values.ca_options`.
+	#[track_caller]
+	pub fn max_issuer_path_length(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_issuer_path_length", value) }
 
-    /// When true, the "CA" in Basic Constraints extension will be set to false. If both 'is_ca' and 'non_ca' are
-    /// unset, the extension will be omitted from the CA certificate.
-    ///
-    /// Optional. The description is that of `google_privateca_ca_pool.issuance_policy.baseline_values.ca_options`.
-    #[track_caller]
-    pub fn non_ca(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "non_ca", value) }
+	/// When true, the "CA" in Basic Constraints extension will be set to false. If both 'is_ca' and 'non_ca' are
+	/// unset, the extension will be omitted from the CA certificate.
+	///
+	/// Optional. The description is that of `google_privateca_ca_pool.issuance_policy.baseline_values.ca_options`.
+	#[track_caller]
+	pub fn non_ca(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "non_ca", value) }
 
-    /// When true, the "path length constraint" in Basic Constraints extension will be set to 0. if both 'max_issuer_path_length'
-    /// and 'zero_max_issuer_path_length' are unset, the max path length will be omitted from the CA certificate.
-    ///
-    /// Optional. The description is that of `google_privateca_ca_pool.issuance_policy.baseline_values.ca_options`.
-    #[track_caller]
-    pub fn zero_max_issuer_path_length(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "zero_max_issuer_path_length", value) }
+	/// When true, the "path length constraint" in Basic Constraints extension will be set to 0. if both 'max_issuer_path_length'
+	/// and 'zero_max_issuer_path_length' are unset, the max path length will be omitted from the CA certificate.
+	///
+	/// Optional. The description is that of `google_privateca_ca_pool.issuance_policy.baseline_values.ca_options`.
+	#[track_caller]
+	pub fn zero_max_issuer_path_length(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "zero_max_issuer_path_length", value) }
 }
 
 impl PrivatecaCaPoolIssuancePolicyBaselineValuesCaOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("is_ca"),
-        rt::optional("max_issuer_path_length"),
-        rt::optional("non_ca"),
-        rt::optional("zero_max_issuer_path_length"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("is_ca"),
+		optional("max_issuer_path_length"),
+		optional("non_ca"),
+		optional("zero_max_issuer_path_length"),
+	];
 
-    /// When true, the "CA" in Basic Constraints extension will be set to true.
-    ///
-    /// Optional. The description is that of `google_privateca_ca_pool.issuance_policy.baseline_values.ca_options`.
-    #[inline]
-    pub fn is_ca(&self) -> rt::Token<bool> { rt::get(self, "is_ca") }
+	/// When true, the "CA" in Basic Constraints extension will be set to true.
+	///
+	/// The description is that of `google_privateca_ca_pool.issuance_policy.baseline_values.ca_options`.
+	#[inline]
+	pub fn is_ca(&self) -> Token<bool> { get(self, "is_ca") }
 
-    /// Refers to the "path length constraint" in Basic Constraints extension.
-    ///
-    /// Optional. The description is that of `google_privateca_ca_pool.issuance_policy.baseline_values.ca_options`.
-    #[inline]
-    pub fn max_issuer_path_length(&self) -> rt::Token<rt::Number> { rt::get(self, "max_issuer_path_length") }
+	/// Refers to the "path length constraint" in Basic Constraints extension.
+	///
+	/// The description is that of `google_privateca_ca_pool.issuance_policy.baseline_values.ca_options`.
+	#[inline]
+	pub fn max_issuer_path_length(&self) -> Token<Number> { get(self, "max_issuer_path_length") }
 
-    /// When true, the "CA" in Basic Constraints extension will be set to false.
-    ///
-    /// Optional. The description is that of `google_privateca_ca_pool.issuance_policy.baseline_values.ca_options`.
-    #[inline]
-    pub fn non_ca(&self) -> rt::Token<bool> { rt::get(self, "non_ca") }
+	/// When true, the "CA" in Basic Constraints extension will be set to false.
+	///
+	/// The description is that of `google_privateca_ca_pool.issuance_policy.baseline_values.ca_options`.
+	#[inline]
+	pub fn non_ca(&self) -> Token<bool> { get(self, "non_ca") }
 
-    /// When true, the "path length constraint" in Basic Constraints extension will be set to 0. if both 'max_issuer_path_length'
-    /// and 'zero_max_issuer_path_length' are unset, the max path length will be omitted from the CA certificate.
-    ///
-    /// Optional. The description is that of `google_privateca_ca_pool.issuance_policy.baseline_values.ca_options`.
-    #[inline]
-    pub fn zero_max_issuer_path_length(&self) -> rt::Token<bool> { rt::get(self, "zero_max_issuer_path_length") }
+	/// When true, the "path length constraint" in Basic Constraints extension will be set to 0. if both 'max_issuer_path_length'
+	/// and 'zero_max_issuer_path_length' are unset, the max path length will be omitted from the CA certificate.
+	///
+	/// The description is that of `google_privateca_ca_pool.issuance_policy.baseline_values.ca_options`.
+	#[inline]
+	pub fn zero_max_issuer_path_length(&self) -> Token<bool> { get(self, "zero_max_issuer_path_length") }
 }
 
 rt::shape!(PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageOutputReference, PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsage, R0 = required::base_key_usage, R1 = required::extended_key_usage);
 
 impl<R0, R1> PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsage<(R0, R1)> {
-    /// Describes high-level ways in which a key may be used.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn base_key_usage(self, build: impl rt::Build<PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageBaseKeyUsage>) -> PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsage<(rt::Given, R1)> { rt::nest(self, "base_key_usage", build) }
+	/// Describes high-level ways in which a key may be used.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn base_key_usage(self, build: impl Build<PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageBaseKeyUsage>) -> PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsage<(rt::Given, R1)> { nest(self, "base_key_usage", build) }
 
-    /// Describes high-level ways in which a key may be used.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn extended_key_usage(self, build: impl rt::Build<PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageExtendedKeyUsage>) -> PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsage<(R0, rt::Given)> { rt::nest(self, "extended_key_usage", build) }
+	/// Describes high-level ways in which a key may be used.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn extended_key_usage(self, build: impl Build<PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageExtendedKeyUsage>) -> PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsage<(R0, rt::Given)> { nest(self, "extended_key_usage", build) }
 }
 
 impl<S> PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsage<S> {
-    /// An ObjectId specifies an object identifier (OID). These provide context and describe types in ASN.1
-    /// messages.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn unknown_extended_key_usages(self, build: impl rt::Build<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIds>) -> Self { rt::nest(self, "unknown_extended_key_usages", build) }
+	/// An ObjectId specifies an object identifier (OID). These provide context and describe types in ASN.1
+	/// messages.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn unknown_extended_key_usages(self, build: impl Build<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIds>) -> Self { nest(self, "unknown_extended_key_usages", build) }
 
-    /// Adds one `unknown_extended_key_usages` for each of `items`.
-    #[track_caller]
-    pub fn unknown_extended_key_usages_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIds, I>) -> Self { rt::nest_each(self, "unknown_extended_key_usages", items, build) }
+	/// Adds one `unknown_extended_key_usages` for each of `items`.
+	#[track_caller]
+	pub fn unknown_extended_key_usages_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIds, I>) -> Self { nest_each(self, "unknown_extended_key_usages", items, build) }
 }
 
 impl PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("base_key_usage").list().block::<PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageBaseKeyUsageOutputReference>().items(1, 1),
-        rt::required("extended_key_usage").list().block::<PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageExtendedKeyUsageOutputReference>().items(1, 1),
-        rt::optional("unknown_extended_key_usages").list().block::<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIdsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("base_key_usage").list().block::<PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageBaseKeyUsageOutputReference>().items(1, 1),
+		required("extended_key_usage").list().block::<PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageExtendedKeyUsageOutputReference>().items(1, 1),
+		optional("unknown_extended_key_usages").list().block::<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIdsOutputReference>(),
+	];
 
-    /// Describes high-level ways in which a key may be used.
-    ///
-    /// Required.
-    #[inline]
-    pub fn base_key_usage(&self) -> PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageBaseKeyUsageOutputReference { rt::get(self, "base_key_usage") }
+	/// Describes high-level ways in which a key may be used.
+	#[inline]
+	pub fn base_key_usage(&self) -> PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageBaseKeyUsageOutputReference { get(self, "base_key_usage") }
 
-    /// Describes high-level ways in which a key may be used.
-    ///
-    /// Required.
-    #[inline]
-    pub fn extended_key_usage(&self) -> PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageExtendedKeyUsageOutputReference { rt::get(self, "extended_key_usage") }
+	/// Describes high-level ways in which a key may be used.
+	#[inline]
+	pub fn extended_key_usage(&self) -> PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageExtendedKeyUsageOutputReference { get(self, "extended_key_usage") }
 
-    /// An ObjectId specifies an object identifier (OID).
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn unknown_extended_key_usages(&self) -> rt::List<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIdsOutputReference> { rt::get(self, "unknown_extended_key_usages") }
+	/// An ObjectId specifies an object identifier (OID).
+	#[inline]
+	pub fn unknown_extended_key_usages(&self) -> List<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIdsOutputReference> { get(self, "unknown_extended_key_usages") }
 }
 
 rt::shape!(PrivatecaCaPoolIssuancePolicyIdentityConstraintsCelExpressionOutputReference, PrivatecaCaPoolIssuancePolicyIdentityConstraintsCelExpression, R0 = required::expression);
 
 impl<R0> PrivatecaCaPoolIssuancePolicyIdentityConstraintsCelExpression<(R0,)> {
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCaPoolIssuancePolicyIdentityConstraintsCelExpression<(rt::Given,)> { rt::set(self, "expression", value) }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>>) -> PrivatecaCaPoolIssuancePolicyIdentityConstraintsCelExpression<(rt::Given,)> { set(self, "expression", value) }
 }
 
 impl<S> PrivatecaCaPoolIssuancePolicyIdentityConstraintsCelExpression<S> {
-    /// Description of the expression. This is a longer text which describes the expression, e.g. when hovered over
-    /// it in a UI.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the expression. This is a longer text which describes the expression, e.g. when hovered over
+	/// it in a UI.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
-    /// file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
+	/// file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Title for the expression, i.e. a short string describing its purpose. This can be used e.g. in UIs which
-    /// allow to enter the expression.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	/// Title for the expression, i.e. a short string describing its purpose. This can be used e.g. in UIs which
+	/// allow to enter the expression.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "title", value) }
 }
 
 impl PrivatecaCaPoolIssuancePolicyIdentityConstraintsCelExpressionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("expression"),
-        rt::optional("location"),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		required("expression"),
+		optional("location"),
+		optional("title"),
+	];
 
-    /// Description of the expression.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the expression.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Required.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
-    /// file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
+	/// file.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Title for the expression, i.e. a short string describing its purpose.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	/// Title for the expression, i.e. a short string describing its purpose.
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
 rt::shape!(PrivatecaCaPoolIdentityOutputReference, PrivatecaCaPoolIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> PrivatecaCaPoolIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCaPoolIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> PrivatecaCaPoolIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCaPoolIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PrivatecaCaPoolIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> PrivatecaCaPoolIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl PrivatecaCaPoolIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PrivatecaCaPoolIssuancePolicyAllowedKeyTypesList = rt::List<PrivatecaCaPoolIssuancePolicyAllowedKeyTypesOutputReference>;
-pub type PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensionsList = rt::List<PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensionsOutputReference>;
-pub type PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIdsList = rt::List<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIdsOutputReference>;
-pub type PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageUnknownExtendedKeyUsagesList = rt::List<PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageUnknownExtendedKeyUsagesOutputReference>;
+pub type PrivatecaCaPoolIssuancePolicyAllowedKeyTypesList = List<PrivatecaCaPoolIssuancePolicyAllowedKeyTypesOutputReference>;
+pub type PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensionsList = List<PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensionsOutputReference>;
+pub type PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIdsList = List<PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIdsOutputReference>;
+pub type PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageUnknownExtendedKeyUsagesList = List<PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageUnknownExtendedKeyUsagesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::privateca_certificate_template::{
-    PrivatecaCertificateTemplatePredefinedValuesNameConstraints as PrivatecaCaPoolIssuancePolicyBaselineValuesNameConstraints,
-    PrivatecaCertificateTemplatePredefinedValuesNameConstraintsOutputReference as PrivatecaCaPoolIssuancePolicyBaselineValuesNameConstraintsOutputReference,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIds,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIdsOutputReference,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensionsObjectId,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensionsObjectIdOutputReference,
-    PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsage as PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageBaseKeyUsage,
-    PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsageOutputReference as PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageBaseKeyUsageOutputReference,
-    PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsage as PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageExtendedKeyUsage,
-    PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsageOutputReference as PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageExtendedKeyUsageOutputReference,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageUnknownExtendedKeyUsages,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageUnknownExtendedKeyUsagesOutputReference,
+	PrivatecaCertificateTemplatePredefinedValuesNameConstraints as PrivatecaCaPoolIssuancePolicyBaselineValuesNameConstraints,
+	PrivatecaCertificateTemplatePredefinedValuesNameConstraintsOutputReference as PrivatecaCaPoolIssuancePolicyBaselineValuesNameConstraintsOutputReference,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIds,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCaPoolIssuancePolicyBaselineValuesPolicyIdsOutputReference,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensionsObjectId,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensionsObjectIdOutputReference,
+	PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsage as PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageBaseKeyUsage,
+	PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsageOutputReference as PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageBaseKeyUsageOutputReference,
+	PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsage as PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageExtendedKeyUsage,
+	PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsageOutputReference as PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageExtendedKeyUsageOutputReference,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageUnknownExtendedKeyUsages,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageUnknownExtendedKeyUsagesOutputReference,
 };

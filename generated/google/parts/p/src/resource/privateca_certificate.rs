@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_privateca_certificate` resource.
 ///
@@ -16,1218 +16,1045 @@ use super::super::required;
 pub struct PrivatecaCertificate(rt::Node);
 rt::root!(PrivatecaCertificate, PrivatecaCertificateConfig, R0 = required::location, R1 = required::name, R2 = required::pool);
 
-impl rt::Element for PrivatecaCertificate {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_privateca_certificate";
+impl Element for PrivatecaCertificate {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_privateca_certificate";
 }
 
 impl rt::Identified for PrivatecaCertificate {
-    type Identity = PrivatecaCertificateIdentity;
+	type Identity = PrivatecaCertificateIdentity;
 }
 
 impl PrivatecaCertificate {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("certificate_authority"),
-        rt::computed("certificate_description").list().object::<PrivatecaCertificateCertificateDescriptionOutputReference>(),
-        rt::optional("certificate_template"),
-        rt::optional("config").list().block::<PrivatecaCertificateConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["config", "pem_csr"]), rt::Rule::Needs("", &["config", "pem_csr"]), ]),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::computed("issuer_certificate_authority"),
-        rt::optional("labels").map(),
-        rt::optional("lifetime"),
-        rt::required("location"),
-        rt::required("name"),
-        rt::computed("pem_certificate"),
-        rt::computed("pem_certificate_chain").list(),
-        rt::optional("pem_csr"),
-        rt::required("pool"),
-        rt::optional("project"),
-        rt::computed("revocation_details").list().object::<PrivatecaCertificateRevocationDetailsOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<PrivatecaCertificateTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("certificate_authority"),
+		computed("certificate_description").list().object::<PrivatecaCertificateCertificateDescriptionOutputReference>(),
+		optional("certificate_template"),
+		optional("config").list().block::<PrivatecaCertificateConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["config", "pem_csr"]), rt::Rule::Needs("", &["config", "pem_csr"])]),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("id"),
+		computed("issuer_certificate_authority"),
+		optional("labels").map(),
+		optional("lifetime"),
+		required("location"),
+		required("name"),
+		computed("pem_certificate"),
+		computed("pem_certificate_chain").list(),
+		optional("pem_csr"),
+		required("pool"),
+		optional("project"),
+		computed("revocation_details").list().object::<PrivatecaCertificateRevocationDetailsOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<PrivatecaCertificateTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PrivatecaCertificateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PrivatecaCertificateConfig>) -> Self { declare(stack, id, build) }
 
-    /// The Certificate Authority ID that should issue the certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn certificate_authority(&self) -> rt::Token<String> { rt::get(self, "certificate_authority") }
+	/// The Certificate Authority ID that should issue the certificate.
+	#[inline]
+	pub fn certificate_authority(&self) -> Token<String> { get(self, "certificate_authority") }
 
-    /// Output only. Details regarding the revocation of this Certificate. This Certificate is considered revoked if
-    /// and only if this field is present.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn certificate_description(&self) -> rt::List<PrivatecaCertificateCertificateDescriptionOutputReference> { rt::get(self, "certificate_description") }
+	/// Output only. Details regarding the revocation of this Certificate. This Certificate is considered revoked if
+	/// and only if this field is present.
+	///
+	/// Computed.
+	#[inline]
+	pub fn certificate_description(&self) -> List<PrivatecaCertificateCertificateDescriptionOutputReference> { get(self, "certificate_description") }
 
-    /// The resource name for a CertificateTemplate used to issue this certificate, in the format 'projects/\*/locations/\*/certificateTemplates/\*'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn certificate_template(&self) -> rt::Token<String> { rt::get(self, "certificate_template") }
+	/// The resource name for a CertificateTemplate used to issue this certificate, in the format 'projects/\*/locations/\*/certificateTemplates/\*'.
+	#[inline]
+	pub fn certificate_template(&self) -> Token<String> { get(self, "certificate_template") }
 
-    /// The config used to create a self-signed X.509 certificate or CSR.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config(&self) -> PrivatecaCertificateConfigOutputReference { rt::get(self, "config") }
+	/// The config used to create a self-signed X.509 certificate or CSR.
+	#[inline]
+	pub fn config(&self) -> PrivatecaCertificateConfigOutputReference { get(self, "config") }
 
-    /// The time that this resource was created on the server. This is in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time that this resource was created on the server. This is in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// The resource name of the issuing CertificateAuthority in the format 'projects/\*/locations/\*/caPools/\*/certificateAuthorities/\*'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn issuer_certificate_authority(&self) -> Token<String> { get(self, "issuer_certificate_authority") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Labels with user-defined metadata to apply to this resource.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The resource name of the issuing CertificateAuthority in the format 'projects/\*/locations/\*/caPools/\*/certificateAuthorities/\*'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn issuer_certificate_authority(&self) -> rt::Token<String> { rt::get(self, "issuer_certificate_authority") }
+	/// The desired lifetime of the CA certificate.
+	#[inline]
+	pub fn lifetime(&self) -> Token<String> { get(self, "lifetime") }
 
-    /// Labels with user-defined metadata to apply to this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Location of the Certificate.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The desired lifetime of the CA certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn lifetime(&self) -> rt::Token<String> { rt::get(self, "lifetime") }
+	/// The name for this Certificate.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Location of the Certificate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Output only. The pem-encoded, signed X.509 certificate.
+	///
+	/// Computed.
+	#[inline]
+	pub fn pem_certificate(&self) -> Token<String> { get(self, "pem_certificate") }
 
-    /// The name for this Certificate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The chain that may be used to verify the X.509 certificate. Expected to be in issuer-to-root order according
+	/// to RFC 5246.
+	///
+	/// Computed.
+	#[inline]
+	pub fn pem_certificate_chain(&self) -> List<Token<String>> { get(self, "pem_certificate_chain") }
 
-    /// Output only. The pem-encoded, signed X.509 certificate.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn pem_certificate(&self) -> rt::Token<String> { rt::get(self, "pem_certificate") }
+	/// Immutable.
+	#[inline]
+	pub fn pem_csr(&self) -> Token<String> { get(self, "pem_csr") }
 
-    /// The chain that may be used to verify the X.509 certificate. Expected to be in issuer-to-root order according
-    /// to RFC 5246.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn pem_certificate_chain(&self) -> rt::List<rt::Token<String>> { rt::get(self, "pem_certificate_chain") }
+	/// The name of the CaPool this Certificate belongs to.
+	#[inline]
+	pub fn pool(&self) -> Token<String> { get(self, "pool") }
 
-    /// Immutable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pem_csr(&self) -> rt::Token<String> { rt::get(self, "pem_csr") }
+	common::get_project!();
 
-    /// The name of the CaPool this Certificate belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pool(&self) -> rt::Token<String> { rt::get(self, "pool") }
+	/// Output only. Details regarding the revocation of this Certificate. This Certificate is considered revoked if
+	/// and only if this field is present.
+	///
+	/// Computed.
+	#[inline]
+	pub fn revocation_details(&self) -> List<PrivatecaCertificateRevocationDetailsOutputReference> { get(self, "revocation_details") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_terraform_labels!();
 
-    /// Output only. Details regarding the revocation of this Certificate. This Certificate is considered revoked if
-    /// and only if this field is present.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn revocation_details(&self) -> rt::List<PrivatecaCertificateRevocationDetailsOutputReference> { rt::get(self, "revocation_details") }
+	#[inline]
+	pub fn timeouts(&self) -> PrivatecaCertificateTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> PrivatecaCertificateTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Output only. The time at which this CertificateAuthority was updated. This is in RFC3339 text format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time at which this CertificateAuthority was updated. This is in RFC3339 text format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> PrivatecaCertificateConfig<(R0, R1, R2)> {
-    /// Location of the Certificate. A full list of valid locations can be found by running 'gcloud privateca
-    /// locations list'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCertificateConfig<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Location of the Certificate. A full list of valid locations can be found by running 'gcloud privateca
+	/// locations list'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> PrivatecaCertificateConfig<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// The name for this Certificate.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCertificateConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// The name for this Certificate.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PrivatecaCertificateConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// The name of the CaPool this Certificate belongs to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pool(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCertificateConfig<(R0, R1, rt::Given)> { rt::set(self, "pool", value) }
+	/// The name of the CaPool this Certificate belongs to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pool(self, value: impl Arg<Token<String>>) -> PrivatecaCertificateConfig<(R0, R1, rt::Given)> { set(self, "pool", value) }
 }
 
 impl<S> PrivatecaCertificateConfig<S> {
-    /// The Certificate Authority ID that should issue the certificate. For example, to issue a Certificate from a
-    /// Certificate Authority with resource name 'projects/my-project/locations/us-central1/caPools/my-pool/certificateAuthorities/my-ca',
-    /// argument 'pool' should be set to 'projects/my-project/locations/us-central1/caPools/my-pool', argument 'certificate_authority'
-    /// should be set to 'my-ca'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn certificate_authority(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "certificate_authority", value) }
+	/// The Certificate Authority ID that should issue the certificate. For example, to issue a Certificate from a
+	/// Certificate Authority with resource name 'projects/my-project/locations/us-central1/caPools/my-pool/certificateAuthorities/my-ca',
+	/// argument 'pool' should be set to 'projects/my-project/locations/us-central1/caPools/my-pool', argument 'certificate_authority'
+	/// should be set to 'my-ca'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn certificate_authority(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "certificate_authority", value) }
 
-    /// The resource name for a CertificateTemplate used to issue this certificate, in the format 'projects/\*/locations/\*/certificateTemplates/\*'.
-    /// If this is specified, the caller must have the necessary permission to use this template. If this is
-    /// omitted, no template will be used. This template must be in the same location as the Certificate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn certificate_template(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "certificate_template", value) }
+	/// The resource name for a CertificateTemplate used to issue this certificate, in the format 'projects/\*/locations/\*/certificateTemplates/\*'.
+	/// If this is specified, the caller must have the necessary permission to use this template. If this is
+	/// omitted, no template will be used. This template must be in the same location as the Certificate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn certificate_template(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "certificate_template", value) }
 
-    /// The config used to create a self-signed X.509 certificate or CSR.
-    ///
-    /// Rule: at most one of `config`, `pem_csr`. Rule: `config` or `pem_csr` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<PrivatecaCertificateConfig2>) -> Self { rt::nest(self, "config", build) }
+	/// The config used to create a self-signed X.509 certificate or CSR.
+	///
+	/// Rule: at most one of `config`, `pem_csr`. Rule: `config` or `pem_csr` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config(self, build: impl Build<PrivatecaCertificateConfig2>) -> Self { nest(self, "config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Labels with user-defined metadata to apply to this resource.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels with user-defined metadata to apply to this resource.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The desired lifetime of the CA certificate. Used to create the "notBeforeTime" and "notAfterTime" fields
-    /// inside an X.509 certificate. A duration in seconds with up to nine fractional digits, terminated by 's'.
-    /// Example: "3.5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn lifetime(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "lifetime", value) }
+	/// The desired lifetime of the CA certificate. Used to create the "notBeforeTime" and "notAfterTime" fields
+	/// inside an X.509 certificate. A duration in seconds with up to nine fractional digits, terminated by 's'.
+	/// Example: "3.5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn lifetime(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "lifetime", value) }
 
-    /// Immutable. A pem-encoded X.509 certificate signing request (CSR).
-    ///
-    /// Rule: at most one of `config`, `pem_csr`. Rule: `config` or `pem_csr` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pem_csr(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pem_csr", value) }
+	/// Immutable. A pem-encoded X.509 certificate signing request (CSR).
+	///
+	/// Rule: at most one of `config`, `pem_csr`. Rule: `config` or `pem_csr` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pem_csr(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pem_csr", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<PrivatecaCertificateTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<PrivatecaCertificateTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(PrivatecaCertificateCertificateDescriptionOutputReference);
 
 impl PrivatecaCertificateCertificateDescriptionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aia_issuing_certificate_urls").list(),
-        rt::optional("authority_key_id").list().object::<PrivatecaCertificateConfigSubjectKeyIdOutputReference>(),
-        rt::optional("cert_fingerprint").list().object::<PrivatecaCertificateCertificateDescriptionCertFingerprintOutputReference>(),
-        rt::optional("crl_distribution_points").list(),
-        rt::optional("public_key").list().object::<PrivatecaCertificateCertificateDescriptionPublicKeyOutputReference>(),
-        rt::optional("subject_description").list().object::<PrivatecaCertificateCertificateDescriptionSubjectDescriptionOutputReference>(),
-        rt::optional("subject_key_id").list().object::<PrivatecaCertificateConfigSubjectKeyIdOutputReference>(),
-        rt::optional("x509_description").list().object::<PrivatecaCertificateCertificateDescriptionX509DescriptionOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aia_issuing_certificate_urls").list(),
+		optional("authority_key_id").list().object::<PrivatecaCertificateConfigSubjectKeyIdOutputReference>(),
+		optional("cert_fingerprint").list().object::<PrivatecaCertificateCertificateDescriptionCertFingerprintOutputReference>(),
+		optional("crl_distribution_points").list(),
+		optional("public_key").list().object::<PrivatecaCertificateCertificateDescriptionPublicKeyOutputReference>(),
+		optional("subject_description").list().object::<PrivatecaCertificateCertificateDescriptionSubjectDescriptionOutputReference>(),
+		optional("subject_key_id").list().object::<PrivatecaCertificateConfigSubjectKeyIdOutputReference>(),
+		optional("x509_description").list().object::<PrivatecaCertificateCertificateDescriptionX509DescriptionOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn aia_issuing_certificate_urls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "aia_issuing_certificate_urls") }
+	#[inline]
+	pub fn aia_issuing_certificate_urls(&self) -> List<Token<String>> { get(self, "aia_issuing_certificate_urls") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn authority_key_id(&self) -> rt::List<PrivatecaCertificateConfigSubjectKeyIdOutputReference> { rt::get(self, "authority_key_id") }
+	#[inline]
+	pub fn authority_key_id(&self) -> List<PrivatecaCertificateConfigSubjectKeyIdOutputReference> { get(self, "authority_key_id") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cert_fingerprint(&self) -> rt::List<PrivatecaCertificateCertificateDescriptionCertFingerprintOutputReference> { rt::get(self, "cert_fingerprint") }
+	#[inline]
+	pub fn cert_fingerprint(&self) -> List<PrivatecaCertificateCertificateDescriptionCertFingerprintOutputReference> { get(self, "cert_fingerprint") }
 
-    /// Optional.
-    #[inline]
-    pub fn crl_distribution_points(&self) -> rt::List<rt::Token<String>> { rt::get(self, "crl_distribution_points") }
+	#[inline]
+	pub fn crl_distribution_points(&self) -> List<Token<String>> { get(self, "crl_distribution_points") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn public_key(&self) -> rt::List<PrivatecaCertificateCertificateDescriptionPublicKeyOutputReference> { rt::get(self, "public_key") }
+	#[inline]
+	pub fn public_key(&self) -> List<PrivatecaCertificateCertificateDescriptionPublicKeyOutputReference> { get(self, "public_key") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn subject_description(&self) -> rt::List<PrivatecaCertificateCertificateDescriptionSubjectDescriptionOutputReference> { rt::get(self, "subject_description") }
+	#[inline]
+	pub fn subject_description(&self) -> List<PrivatecaCertificateCertificateDescriptionSubjectDescriptionOutputReference> { get(self, "subject_description") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn subject_key_id(&self) -> rt::List<PrivatecaCertificateConfigSubjectKeyIdOutputReference> { rt::get(self, "subject_key_id") }
+	#[inline]
+	pub fn subject_key_id(&self) -> List<PrivatecaCertificateConfigSubjectKeyIdOutputReference> { get(self, "subject_key_id") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn x509_description(&self) -> rt::List<PrivatecaCertificateCertificateDescriptionX509DescriptionOutputReference> { rt::get(self, "x509_description") }
+	#[inline]
+	pub fn x509_description(&self) -> List<PrivatecaCertificateCertificateDescriptionX509DescriptionOutputReference> { get(self, "x509_description") }
 }
 
 rt::shape!(PrivatecaCertificateConfigOutputReference, PrivatecaCertificateConfig2, R0 = required::public_key, R1 = required::subject_config, R2 = required::x509_config);
 
 impl<R0, R1, R2> PrivatecaCertificateConfig2<(R0, R1, R2)> {
-    /// A PublicKey describes a public key.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn public_key(self, build: impl rt::Build<PrivatecaCertificateConfigPublicKey>) -> PrivatecaCertificateConfig2<(rt::Given, R1, R2)> { rt::nest(self, "public_key", build) }
+	/// A PublicKey describes a public key.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn public_key(self, build: impl Build<PrivatecaCertificateConfigPublicKey>) -> PrivatecaCertificateConfig2<(rt::Given, R1, R2)> { nest(self, "public_key", build) }
 
-    /// Specifies some of the values in a certificate that are related to the subject.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subject_config(self, build: impl rt::Build<PrivatecaCertificateConfigSubjectConfig>) -> PrivatecaCertificateConfig2<(R0, rt::Given, R2)> { rt::nest(self, "subject_config", build) }
+	/// Specifies some of the values in a certificate that are related to the subject.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subject_config(self, build: impl Build<PrivatecaCertificateConfigSubjectConfig>) -> PrivatecaCertificateConfig2<(R0, rt::Given, R2)> { nest(self, "subject_config", build) }
 
-    /// Describes how some of the technical X.509 fields in a certificate should be populated.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn x509_config(self, build: impl rt::Build<PrivatecaCertificateConfigX509Config>) -> PrivatecaCertificateConfig2<(R0, R1, rt::Given)> { rt::nest(self, "x509_config", build) }
+	/// Describes how some of the technical X.509 fields in a certificate should be populated.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn x509_config(self, build: impl Build<PrivatecaCertificateConfigX509Config>) -> PrivatecaCertificateConfig2<(R0, R1, rt::Given)> { nest(self, "x509_config", build) }
 }
 
 impl<S> PrivatecaCertificateConfig2<S> {
-    /// When specified this provides a custom SKI to be used in the certificate. This should only be used to
-    /// maintain a SKI of an existing CA originally created outside CA service, which was not generated using method (1)
-    /// described in RFC 5280 section 4.2.1.2..
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subject_key_id(self, build: impl rt::Build<PrivatecaCertificateConfigSubjectKeyId>) -> Self { rt::nest(self, "subject_key_id", build) }
+	/// When specified this provides a custom SKI to be used in the certificate. This should only be used to
+	/// maintain a SKI of an existing CA originally created outside CA service, which was not generated using method (1)
+	/// described in RFC 5280 section 4.2.1.2..
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subject_key_id(self, build: impl Build<PrivatecaCertificateConfigSubjectKeyId>) -> Self { nest(self, "subject_key_id", build) }
 }
 
 impl PrivatecaCertificateConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("public_key").list().block::<PrivatecaCertificateConfigPublicKeyOutputReference>().items(1, 1),
-        rt::required("subject_config").list().block::<PrivatecaCertificateConfigSubjectConfigOutputReference>().items(1, 1),
-        rt::optional("subject_key_id").list().block::<PrivatecaCertificateConfigSubjectKeyIdOutputReference>().items(0, 1),
-        rt::required("x509_config").list().block::<PrivatecaCertificateConfigX509ConfigOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("public_key").list().block::<PrivatecaCertificateConfigPublicKeyOutputReference>().items(1, 1),
+		required("subject_config").list().block::<PrivatecaCertificateConfigSubjectConfigOutputReference>().items(1, 1),
+		optional("subject_key_id").list().block::<PrivatecaCertificateConfigSubjectKeyIdOutputReference>().items(0, 1),
+		required("x509_config").list().block::<PrivatecaCertificateConfigX509ConfigOutputReference>().items(1, 1),
+	];
 
-    /// A PublicKey describes a public key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn public_key(&self) -> PrivatecaCertificateConfigPublicKeyOutputReference { rt::get(self, "public_key") }
+	/// A PublicKey describes a public key.
+	#[inline]
+	pub fn public_key(&self) -> PrivatecaCertificateConfigPublicKeyOutputReference { get(self, "public_key") }
 
-    /// Specifies some of the values in a certificate that are related to the subject.
-    ///
-    /// Required.
-    #[inline]
-    pub fn subject_config(&self) -> PrivatecaCertificateConfigSubjectConfigOutputReference { rt::get(self, "subject_config") }
+	/// Specifies some of the values in a certificate that are related to the subject.
+	#[inline]
+	pub fn subject_config(&self) -> PrivatecaCertificateConfigSubjectConfigOutputReference { get(self, "subject_config") }
 
-    /// When specified this provides a custom SKI to be used in the certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subject_key_id(&self) -> PrivatecaCertificateConfigSubjectKeyIdOutputReference { rt::get(self, "subject_key_id") }
+	/// When specified this provides a custom SKI to be used in the certificate.
+	#[inline]
+	pub fn subject_key_id(&self) -> PrivatecaCertificateConfigSubjectKeyIdOutputReference { get(self, "subject_key_id") }
 
-    /// Describes how some of the technical X.509 fields in a certificate should be populated.
-    ///
-    /// Required.
-    #[inline]
-    pub fn x509_config(&self) -> PrivatecaCertificateConfigX509ConfigOutputReference { rt::get(self, "x509_config") }
+	/// Describes how some of the technical X.509 fields in a certificate should be populated.
+	#[inline]
+	pub fn x509_config(&self) -> PrivatecaCertificateConfigX509ConfigOutputReference { get(self, "x509_config") }
 }
 
 rt::shape!(PrivatecaCertificateRevocationDetailsOutputReference);
 
 impl PrivatecaCertificateRevocationDetailsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("revocation_state"),
-        rt::optional("revocation_time"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("revocation_state"), optional("revocation_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn revocation_state(&self) -> rt::Token<String> { rt::get(self, "revocation_state") }
+	#[inline]
+	pub fn revocation_state(&self) -> Token<String> { get(self, "revocation_state") }
 
-    /// Optional.
-    #[inline]
-    pub fn revocation_time(&self) -> rt::Token<String> { rt::get(self, "revocation_time") }
+	#[inline]
+	pub fn revocation_time(&self) -> Token<String> { get(self, "revocation_time") }
 }
 
 rt::shape!(PrivatecaCertificateCertificateDescriptionCertFingerprintOutputReference);
 
 impl PrivatecaCertificateCertificateDescriptionCertFingerprintOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("sha256_hash")];
+	const TABLE: &[rt::Member] = &[optional("sha256_hash")];
 
-    /// Optional.
-    #[inline]
-    pub fn sha256_hash(&self) -> rt::Token<String> { rt::get(self, "sha256_hash") }
+	#[inline]
+	pub fn sha256_hash(&self) -> Token<String> { get(self, "sha256_hash") }
 }
 
 rt::shape!(PrivatecaCertificateCertificateDescriptionPublicKeyOutputReference);
 
 impl PrivatecaCertificateCertificateDescriptionPublicKeyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("format"), rt::optional("key")];
+	const TABLE: &[rt::Member] = &[optional("format"), optional("key")];
 
-    /// Optional.
-    #[inline]
-    pub fn format(&self) -> rt::Token<String> { rt::get(self, "format") }
+	#[inline]
+	pub fn format(&self) -> Token<String> { get(self, "format") }
 
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 }
 
 rt::shape!(PrivatecaCertificateCertificateDescriptionSubjectDescriptionOutputReference);
 
 impl PrivatecaCertificateCertificateDescriptionSubjectDescriptionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hex_serial_number"),
-        rt::optional("lifetime"),
-        rt::optional("not_after_time"),
-        rt::optional("not_before_time"),
-        rt::optional("subject").list().object::<PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectOutputReference>(),
-        rt::optional("subject_alt_name").list().object::<PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("hex_serial_number"),
+		optional("lifetime"),
+		optional("not_after_time"),
+		optional("not_before_time"),
+		optional("subject").list().object::<PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectOutputReference>(),
+		optional("subject_alt_name").list().object::<PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn hex_serial_number(&self) -> rt::Token<String> { rt::get(self, "hex_serial_number") }
+	#[inline]
+	pub fn hex_serial_number(&self) -> Token<String> { get(self, "hex_serial_number") }
 
-    /// Optional.
-    #[inline]
-    pub fn lifetime(&self) -> rt::Token<String> { rt::get(self, "lifetime") }
+	#[inline]
+	pub fn lifetime(&self) -> Token<String> { get(self, "lifetime") }
 
-    /// Optional.
-    #[inline]
-    pub fn not_after_time(&self) -> rt::Token<String> { rt::get(self, "not_after_time") }
+	#[inline]
+	pub fn not_after_time(&self) -> Token<String> { get(self, "not_after_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn not_before_time(&self) -> rt::Token<String> { rt::get(self, "not_before_time") }
+	#[inline]
+	pub fn not_before_time(&self) -> Token<String> { get(self, "not_before_time") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn subject(&self) -> rt::List<PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectOutputReference> { rt::get(self, "subject") }
+	#[inline]
+	pub fn subject(&self) -> List<PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectOutputReference> { get(self, "subject") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn subject_alt_name(&self) -> rt::List<PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameOutputReference> { rt::get(self, "subject_alt_name") }
+	#[inline]
+	pub fn subject_alt_name(&self) -> List<PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameOutputReference> { get(self, "subject_alt_name") }
 }
 
 rt::shape!(PrivatecaCertificateCertificateDescriptionX509DescriptionOutputReference);
 
 impl PrivatecaCertificateCertificateDescriptionX509DescriptionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_extensions").list().object::<PrivatecaCertificateCertificateDescriptionX509DescriptionAdditionalExtensionsOutputReference>(),
-        rt::optional("aia_ocsp_servers").list(),
-        rt::optional("ca_options").list().object::<PrivatecaCertificateCertificateDescriptionX509DescriptionCaOptionsOutputReference>(),
-        rt::optional("key_usage").list().object::<PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageOutputReference>(),
-        rt::optional("name_constraints").list().object::<PrivatecaCertificateCertificateDescriptionX509DescriptionNameConstraintsOutputReference>(),
-        rt::optional("policy_ids").list().object::<PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_extensions").list().object::<PrivatecaCertificateCertificateDescriptionX509DescriptionAdditionalExtensionsOutputReference>(),
+		optional("aia_ocsp_servers").list(),
+		optional("ca_options").list().object::<PrivatecaCertificateCertificateDescriptionX509DescriptionCaOptionsOutputReference>(),
+		optional("key_usage").list().object::<PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageOutputReference>(),
+		optional("name_constraints").list().object::<PrivatecaCertificateCertificateDescriptionX509DescriptionNameConstraintsOutputReference>(),
+		optional("policy_ids").list().object::<PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn additional_extensions(&self) -> rt::List<PrivatecaCertificateCertificateDescriptionX509DescriptionAdditionalExtensionsOutputReference> { rt::get(self, "additional_extensions") }
+	#[inline]
+	pub fn additional_extensions(&self) -> List<PrivatecaCertificateCertificateDescriptionX509DescriptionAdditionalExtensionsOutputReference> { get(self, "additional_extensions") }
 
-    /// Optional.
-    #[inline]
-    pub fn aia_ocsp_servers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "aia_ocsp_servers") }
+	#[inline]
+	pub fn aia_ocsp_servers(&self) -> List<Token<String>> { get(self, "aia_ocsp_servers") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ca_options(&self) -> rt::List<PrivatecaCertificateCertificateDescriptionX509DescriptionCaOptionsOutputReference> { rt::get(self, "ca_options") }
+	#[inline]
+	pub fn ca_options(&self) -> List<PrivatecaCertificateCertificateDescriptionX509DescriptionCaOptionsOutputReference> { get(self, "ca_options") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn key_usage(&self) -> rt::List<PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageOutputReference> { rt::get(self, "key_usage") }
+	#[inline]
+	pub fn key_usage(&self) -> List<PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageOutputReference> { get(self, "key_usage") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn name_constraints(&self) -> rt::List<PrivatecaCertificateCertificateDescriptionX509DescriptionNameConstraintsOutputReference> { rt::get(self, "name_constraints") }
+	#[inline]
+	pub fn name_constraints(&self) -> List<PrivatecaCertificateCertificateDescriptionX509DescriptionNameConstraintsOutputReference> { get(self, "name_constraints") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn policy_ids(&self) -> rt::List<PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference> { rt::get(self, "policy_ids") }
+	#[inline]
+	pub fn policy_ids(&self) -> List<PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference> { get(self, "policy_ids") }
 }
 
 rt::shape!(PrivatecaCertificateConfigPublicKeyOutputReference, PrivatecaCertificateConfigPublicKey, R0 = required::format);
 
 impl<R0> PrivatecaCertificateConfigPublicKey<(R0,)> {
-    /// The format of the public key. Currently, only PEM format is supported. Possible values: \["KEY_TYPE_UNSPECIFIED", "PEM"\]
-    ///
-    /// Takes a [`PrivatecaCertificateConfigPublicKeyFormat`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn format(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCertificateConfigPublicKey<(rt::Given,)> { rt::set(self, "format", value) }
+	/// The format of the public key. Currently, only PEM format is supported. Possible values: \["KEY_TYPE_UNSPECIFIED", "PEM"\]
+	///
+	/// Takes a [`PrivatecaCertificateConfigPublicKeyFormat`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn format(self, value: impl Arg<Token<String>>) -> PrivatecaCertificateConfigPublicKey<(rt::Given,)> { set(self, "format", value) }
 }
 
 impl<S> PrivatecaCertificateConfigPublicKey<S> {
-    /// Required. A public key. When this is specified in a request, the padding and encoding can be any of the
-    /// options described by the respective 'KeyType' value. When this is generated by the service, it will always
-    /// be an RFC 5280 SubjectPublicKeyInfo structure containing an algorithm identifier and a key. A base64-encoded
-    /// string.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key", value) }
+	/// Required. A public key. When this is specified in a request, the padding and encoding can be any of the
+	/// options described by the respective 'KeyType' value. When this is generated by the service, it will always
+	/// be an RFC 5280 SubjectPublicKeyInfo structure containing an algorithm identifier and a key. A base64-encoded
+	/// string.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key", value) }
 }
 
 impl PrivatecaCertificateConfigPublicKeyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("format").rules(&[rt::Rule::Values(PrivatecaCertificateConfigPublicKeyFormat::VALUES)]),
-        rt::optional("key"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("format").rules(&[rt::Rule::Values(PrivatecaCertificateConfigPublicKeyFormat::VALUES)]),
+		optional("key"),
+	];
 
-    /// The format of the public key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn format(&self) -> rt::Token<String> { rt::get(self, "format") }
+	/// The format of the public key.
+	#[inline]
+	pub fn format(&self) -> Token<String> { get(self, "format") }
 
-    /// Required.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// Required.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 }
 
 /// The values of `format`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PrivatecaCertificateConfigPublicKeyFormat {
-    /// `KEY_TYPE_UNSPECIFIED`
-    KeyTypeUnspecified,
-    /// `PEM`
-    Pem,
+	/// `KEY_TYPE_UNSPECIFIED`
+	KeyTypeUnspecified,
+	/// `PEM`
+	Pem,
 }
 rt::values!(PrivatecaCertificateConfigPublicKeyFormat, ["KEY_TYPE_UNSPECIFIED", "PEM"]);
 
 rt::shape!(PrivatecaCertificateConfigSubjectConfigOutputReference, PrivatecaCertificateConfigSubjectConfig, R0 = required::subject);
 
 impl<R0> PrivatecaCertificateConfigSubjectConfig<(R0,)> {
-    /// Contains distinguished name fields such as the location and organization.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subject(self, build: impl rt::Build<PrivatecaCertificateConfigSubjectConfigSubject>) -> PrivatecaCertificateConfigSubjectConfig<(rt::Given,)> { rt::nest(self, "subject", build) }
+	/// Contains distinguished name fields such as the location and organization.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subject(self, build: impl Build<PrivatecaCertificateConfigSubjectConfigSubject>) -> PrivatecaCertificateConfigSubjectConfig<(rt::Given,)> { nest(self, "subject", build) }
 }
 
 impl<S> PrivatecaCertificateConfigSubjectConfig<S> {
-    /// The subject alternative name fields.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subject_alt_name(self, build: impl rt::Build<PrivatecaCertificateConfigSubjectConfigSubjectAltName>) -> Self { rt::nest(self, "subject_alt_name", build) }
+	/// The subject alternative name fields.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subject_alt_name(self, build: impl Build<PrivatecaCertificateConfigSubjectConfigSubjectAltName>) -> Self { nest(self, "subject_alt_name", build) }
 }
 
 impl PrivatecaCertificateConfigSubjectConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("subject").list().block::<PrivatecaCertificateConfigSubjectConfigSubjectOutputReference>().items(1, 1),
-        rt::optional("subject_alt_name").list().block::<PrivatecaCertificateConfigSubjectConfigSubjectAltNameOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("subject").list().block::<PrivatecaCertificateConfigSubjectConfigSubjectOutputReference>().items(1, 1),
+		optional("subject_alt_name").list().block::<PrivatecaCertificateConfigSubjectConfigSubjectAltNameOutputReference>().items(0, 1),
+	];
 
-    /// Contains distinguished name fields such as the location and organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn subject(&self) -> PrivatecaCertificateConfigSubjectConfigSubjectOutputReference { rt::get(self, "subject") }
+	/// Contains distinguished name fields such as the location and organization.
+	#[inline]
+	pub fn subject(&self) -> PrivatecaCertificateConfigSubjectConfigSubjectOutputReference { get(self, "subject") }
 
-    /// The subject alternative name fields.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subject_alt_name(&self) -> PrivatecaCertificateConfigSubjectConfigSubjectAltNameOutputReference { rt::get(self, "subject_alt_name") }
+	/// The subject alternative name fields.
+	#[inline]
+	pub fn subject_alt_name(&self) -> PrivatecaCertificateConfigSubjectConfigSubjectAltNameOutputReference { get(self, "subject_alt_name") }
 }
 
 rt::shape!(PrivatecaCertificateConfigSubjectKeyIdOutputReference, PrivatecaCertificateConfigSubjectKeyId);
 
 impl<S> PrivatecaCertificateConfigSubjectKeyId<S> {
-    /// The value of the KeyId in lowercase hexadecimal.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate.config.subject_key_id`.
-    #[track_caller]
-    pub fn key_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_id", value) }
+	/// The value of the KeyId in lowercase hexadecimal.
+	///
+	/// Optional. The description is that of `google_privateca_certificate.config.subject_key_id`.
+	#[track_caller]
+	pub fn key_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_id", value) }
 }
 
 impl PrivatecaCertificateConfigSubjectKeyIdOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("key_id")];
+	const TABLE: &[rt::Member] = &[optional("key_id")];
 
-    /// The value of the KeyId in lowercase hexadecimal.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate.config.subject_key_id`.
-    #[inline]
-    pub fn key_id(&self) -> rt::Token<String> { rt::get(self, "key_id") }
+	/// The value of the KeyId in lowercase hexadecimal.
+	///
+	/// The description is that of `google_privateca_certificate.config.subject_key_id`.
+	#[inline]
+	pub fn key_id(&self) -> Token<String> { get(self, "key_id") }
 }
 
 rt::shape!(PrivatecaCertificateConfigX509ConfigOutputReference, PrivatecaCertificateConfigX509Config, R0 = required::key_usage);
 
 impl<R0> PrivatecaCertificateConfigX509Config<(R0,)> {
-    /// Indicates the intended use for keys that correspond to a certificate.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key_usage(self, build: impl rt::Build<PrivatecaCertificateConfigX509ConfigKeyUsage>) -> PrivatecaCertificateConfigX509Config<(rt::Given,)> { rt::nest(self, "key_usage", build) }
+	/// Indicates the intended use for keys that correspond to a certificate.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key_usage(self, build: impl Build<PrivatecaCertificateConfigX509ConfigKeyUsage>) -> PrivatecaCertificateConfigX509Config<(rt::Given,)> { nest(self, "key_usage", build) }
 }
 
 impl<S> PrivatecaCertificateConfigX509Config<S> {
-    /// Specifies an X.509 extension, which may be used in different parts of X.509 objects like certificates, CSRs,
-    /// and CRLs.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn additional_extensions(self, build: impl rt::Build<PrivatecaCertificateConfigX509ConfigAdditionalExtensions>) -> Self { rt::nest(self, "additional_extensions", build) }
+	/// Specifies an X.509 extension, which may be used in different parts of X.509 objects like certificates, CSRs,
+	/// and CRLs.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn additional_extensions(self, build: impl Build<PrivatecaCertificateConfigX509ConfigAdditionalExtensions>) -> Self { nest(self, "additional_extensions", build) }
 
-    /// Adds one `additional_extensions` for each of `items`.
-    #[track_caller]
-    pub fn additional_extensions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCertificateConfigX509ConfigAdditionalExtensions, I>) -> Self { rt::nest_each(self, "additional_extensions", items, build) }
+	/// Adds one `additional_extensions` for each of `items`.
+	#[track_caller]
+	pub fn additional_extensions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCertificateConfigX509ConfigAdditionalExtensions, I>) -> Self { nest_each(self, "additional_extensions", items, build) }
 
-    /// Describes Online Certificate Status Protocol (OCSP) endpoint addresses that appear in the "Authority
-    /// Information Access" extension in the certificate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aia_ocsp_servers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "aia_ocsp_servers", value) }
+	/// Describes Online Certificate Status Protocol (OCSP) endpoint addresses that appear in the "Authority
+	/// Information Access" extension in the certificate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aia_ocsp_servers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "aia_ocsp_servers", value) }
 
-    /// Describes values that are relevant in a CA certificate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ca_options(self, build: impl rt::Build<PrivatecaCertificateConfigX509ConfigCaOptions>) -> Self { rt::nest(self, "ca_options", build) }
+	/// Describes values that are relevant in a CA certificate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ca_options(self, build: impl Build<PrivatecaCertificateConfigX509ConfigCaOptions>) -> Self { nest(self, "ca_options", build) }
 
-    /// Describes the X.509 name constraints extension.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name_constraints(self, build: impl rt::Build<PrivatecaCertificateConfigX509ConfigNameConstraints>) -> Self { rt::nest(self, "name_constraints", build) }
+	/// Describes the X.509 name constraints extension.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name_constraints(self, build: impl Build<PrivatecaCertificateConfigX509ConfigNameConstraints>) -> Self { nest(self, "name_constraints", build) }
 
-    /// Describes the X.509 certificate policy object identifiers, per <https://tools.ietf.org/html/rfc5280#section-4.2.1.4>.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn policy_ids(self, build: impl rt::Build<PrivatecaCertificateConfigX509ConfigPolicyIds>) -> Self { rt::nest(self, "policy_ids", build) }
+	/// Describes the X.509 certificate policy object identifiers, per <https://tools.ietf.org/html/rfc5280#section-4.2.1.4>.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn policy_ids(self, build: impl Build<PrivatecaCertificateConfigX509ConfigPolicyIds>) -> Self { nest(self, "policy_ids", build) }
 
-    /// Adds one `policy_ids` for each of `items`.
-    #[track_caller]
-    pub fn policy_ids_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCertificateConfigX509ConfigPolicyIds, I>) -> Self { rt::nest_each(self, "policy_ids", items, build) }
+	/// Adds one `policy_ids` for each of `items`.
+	#[track_caller]
+	pub fn policy_ids_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCertificateConfigX509ConfigPolicyIds, I>) -> Self { nest_each(self, "policy_ids", items, build) }
 }
 
 impl PrivatecaCertificateConfigX509ConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_extensions").list().block::<PrivatecaCertificateConfigX509ConfigAdditionalExtensionsOutputReference>(),
-        rt::optional("aia_ocsp_servers").list(),
-        rt::optional("ca_options").list().block::<PrivatecaCertificateConfigX509ConfigCaOptionsOutputReference>().items(0, 1),
-        rt::required("key_usage").list().block::<PrivatecaCertificateConfigX509ConfigKeyUsageOutputReference>().items(1, 1),
-        rt::optional("name_constraints").list().block::<PrivatecaCertificateConfigX509ConfigNameConstraintsOutputReference>().items(0, 1),
-        rt::optional("policy_ids").list().block::<PrivatecaCertificateConfigX509ConfigPolicyIdsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_extensions").list().block::<PrivatecaCertificateConfigX509ConfigAdditionalExtensionsOutputReference>(),
+		optional("aia_ocsp_servers").list(),
+		optional("ca_options").list().block::<PrivatecaCertificateConfigX509ConfigCaOptionsOutputReference>().items(0, 1),
+		required("key_usage").list().block::<PrivatecaCertificateConfigX509ConfigKeyUsageOutputReference>().items(1, 1),
+		optional("name_constraints").list().block::<PrivatecaCertificateConfigX509ConfigNameConstraintsOutputReference>().items(0, 1),
+		optional("policy_ids").list().block::<PrivatecaCertificateConfigX509ConfigPolicyIdsOutputReference>(),
+	];
 
-    /// Specifies an X.509 extension, which may be used in different parts of X.509 objects like certificates, CSRs,
-    /// and CRLs.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn additional_extensions(&self) -> rt::List<PrivatecaCertificateConfigX509ConfigAdditionalExtensionsOutputReference> { rt::get(self, "additional_extensions") }
+	/// Specifies an X.509 extension, which may be used in different parts of X.509 objects like certificates, CSRs,
+	/// and CRLs.
+	#[inline]
+	pub fn additional_extensions(&self) -> List<PrivatecaCertificateConfigX509ConfigAdditionalExtensionsOutputReference> { get(self, "additional_extensions") }
 
-    /// Describes Online Certificate Status Protocol (OCSP) endpoint addresses that appear in the "Authority
-    /// Information Access" extension in the certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aia_ocsp_servers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "aia_ocsp_servers") }
+	/// Describes Online Certificate Status Protocol (OCSP) endpoint addresses that appear in the "Authority
+	/// Information Access" extension in the certificate.
+	#[inline]
+	pub fn aia_ocsp_servers(&self) -> List<Token<String>> { get(self, "aia_ocsp_servers") }
 
-    /// Describes values that are relevant in a CA certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ca_options(&self) -> PrivatecaCertificateConfigX509ConfigCaOptionsOutputReference { rt::get(self, "ca_options") }
+	/// Describes values that are relevant in a CA certificate.
+	#[inline]
+	pub fn ca_options(&self) -> PrivatecaCertificateConfigX509ConfigCaOptionsOutputReference { get(self, "ca_options") }
 
-    /// Indicates the intended use for keys that correspond to a certificate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key_usage(&self) -> PrivatecaCertificateConfigX509ConfigKeyUsageOutputReference { rt::get(self, "key_usage") }
+	/// Indicates the intended use for keys that correspond to a certificate.
+	#[inline]
+	pub fn key_usage(&self) -> PrivatecaCertificateConfigX509ConfigKeyUsageOutputReference { get(self, "key_usage") }
 
-    /// Describes the X.509 name constraints extension.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name_constraints(&self) -> PrivatecaCertificateConfigX509ConfigNameConstraintsOutputReference { rt::get(self, "name_constraints") }
+	/// Describes the X.509 name constraints extension.
+	#[inline]
+	pub fn name_constraints(&self) -> PrivatecaCertificateConfigX509ConfigNameConstraintsOutputReference { get(self, "name_constraints") }
 
-    /// Describes the X.509 certificate policy object identifiers, per <https://tools.ietf.org/html/rfc5280#section-4.2.1.4>.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn policy_ids(&self) -> rt::List<PrivatecaCertificateConfigX509ConfigPolicyIdsOutputReference> { rt::get(self, "policy_ids") }
+	/// Describes the X.509 certificate policy object identifiers, per <https://tools.ietf.org/html/rfc5280#section-4.2.1.4>.
+	#[inline]
+	pub fn policy_ids(&self) -> List<PrivatecaCertificateConfigX509ConfigPolicyIdsOutputReference> { get(self, "policy_ids") }
 }
 
 rt::shape!(PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectOutputReference);
 
 impl PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("common_name"),
-        rt::optional("country_code"),
-        rt::optional("locality"),
-        rt::optional("organization"),
-        rt::optional("organizational_unit"),
-        rt::optional("postal_code"),
-        rt::optional("province"),
-        rt::optional("street_address"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("common_name"),
+		optional("country_code"),
+		optional("locality"),
+		optional("organization"),
+		optional("organizational_unit"),
+		optional("postal_code"),
+		optional("province"),
+		optional("street_address"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn common_name(&self) -> rt::Token<String> { rt::get(self, "common_name") }
+	#[inline]
+	pub fn common_name(&self) -> Token<String> { get(self, "common_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn country_code(&self) -> rt::Token<String> { rt::get(self, "country_code") }
+	#[inline]
+	pub fn country_code(&self) -> Token<String> { get(self, "country_code") }
 
-    /// Optional.
-    #[inline]
-    pub fn locality(&self) -> rt::Token<String> { rt::get(self, "locality") }
+	#[inline]
+	pub fn locality(&self) -> Token<String> { get(self, "locality") }
 
-    /// Optional.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Optional.
-    #[inline]
-    pub fn organizational_unit(&self) -> rt::Token<String> { rt::get(self, "organizational_unit") }
+	#[inline]
+	pub fn organizational_unit(&self) -> Token<String> { get(self, "organizational_unit") }
 
-    /// Optional.
-    #[inline]
-    pub fn postal_code(&self) -> rt::Token<String> { rt::get(self, "postal_code") }
+	#[inline]
+	pub fn postal_code(&self) -> Token<String> { get(self, "postal_code") }
 
-    /// Optional.
-    #[inline]
-    pub fn province(&self) -> rt::Token<String> { rt::get(self, "province") }
+	#[inline]
+	pub fn province(&self) -> Token<String> { get(self, "province") }
 
-    /// Optional.
-    #[inline]
-    pub fn street_address(&self) -> rt::Token<String> { rt::get(self, "street_address") }
+	#[inline]
+	pub fn street_address(&self) -> Token<String> { get(self, "street_address") }
 }
 
 rt::shape!(PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameOutputReference);
 
 impl PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_sans").list().object::<PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameCustomSansOutputReference>(),
-        rt::optional("dns_names").list(),
-        rt::optional("email_addresses").list(),
-        rt::optional("ip_addresses").list(),
-        rt::optional("uris").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_sans").list().object::<PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameCustomSansOutputReference>(),
+		optional("dns_names").list(),
+		optional("email_addresses").list(),
+		optional("ip_addresses").list(),
+		optional("uris").list(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn custom_sans(&self) -> rt::List<PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameCustomSansOutputReference> { rt::get(self, "custom_sans") }
+	#[inline]
+	pub fn custom_sans(&self) -> List<PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameCustomSansOutputReference> { get(self, "custom_sans") }
 
-    /// Optional.
-    #[inline]
-    pub fn dns_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dns_names") }
+	#[inline]
+	pub fn dns_names(&self) -> List<Token<String>> { get(self, "dns_names") }
 
-    /// Optional.
-    #[inline]
-    pub fn email_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "email_addresses") }
+	#[inline]
+	pub fn email_addresses(&self) -> List<Token<String>> { get(self, "email_addresses") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ip_addresses") }
+	#[inline]
+	pub fn ip_addresses(&self) -> List<Token<String>> { get(self, "ip_addresses") }
 
-    /// Optional.
-    #[inline]
-    pub fn uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "uris") }
+	#[inline]
+	pub fn uris(&self) -> List<Token<String>> { get(self, "uris") }
 }
 
 rt::shape!(PrivatecaCertificateCertificateDescriptionX509DescriptionAdditionalExtensionsOutputReference);
 
 impl PrivatecaCertificateCertificateDescriptionX509DescriptionAdditionalExtensionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("critical"),
-        rt::optional("object_id").list().object::<PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference>(),
-        rt::optional("value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("critical"),
+		optional("object_id").list().object::<PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference>(),
+		optional("value"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn critical(&self) -> rt::Token<bool> { rt::get(self, "critical") }
+	#[inline]
+	pub fn critical(&self) -> Token<bool> { get(self, "critical") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn object_id(&self) -> rt::List<PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference> { rt::get(self, "object_id") }
+	#[inline]
+	pub fn object_id(&self) -> List<PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference> { get(self, "object_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(PrivatecaCertificateCertificateDescriptionX509DescriptionCaOptionsOutputReference);
 
 impl PrivatecaCertificateCertificateDescriptionX509DescriptionCaOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("is_ca"),
-        rt::optional("max_issuer_path_length"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("is_ca"), optional("max_issuer_path_length")];
 
-    /// Optional.
-    #[inline]
-    pub fn is_ca(&self) -> rt::Token<bool> { rt::get(self, "is_ca") }
+	#[inline]
+	pub fn is_ca(&self) -> Token<bool> { get(self, "is_ca") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_issuer_path_length(&self) -> rt::Token<rt::Number> { rt::get(self, "max_issuer_path_length") }
+	#[inline]
+	pub fn max_issuer_path_length(&self) -> Token<Number> { get(self, "max_issuer_path_length") }
 }
 
 rt::shape!(PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageOutputReference);
 
 impl PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("base_key_usage").list().object::<PrivatecaCertificateConfigX509ConfigKeyUsageBaseKeyUsageOutputReference>(),
-        rt::optional("extended_key_usage").list().object::<PrivatecaCertificateConfigX509ConfigKeyUsageExtendedKeyUsageOutputReference>(),
-        rt::optional("unknown_extended_key_usages").list().object::<PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("base_key_usage").list().object::<PrivatecaCertificateConfigX509ConfigKeyUsageBaseKeyUsageOutputReference>(),
+		optional("extended_key_usage").list().object::<PrivatecaCertificateConfigX509ConfigKeyUsageExtendedKeyUsageOutputReference>(),
+		optional("unknown_extended_key_usages").list().object::<PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn base_key_usage(&self) -> rt::List<PrivatecaCertificateConfigX509ConfigKeyUsageBaseKeyUsageOutputReference> { rt::get(self, "base_key_usage") }
+	#[inline]
+	pub fn base_key_usage(&self) -> List<PrivatecaCertificateConfigX509ConfigKeyUsageBaseKeyUsageOutputReference> { get(self, "base_key_usage") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn extended_key_usage(&self) -> rt::List<PrivatecaCertificateConfigX509ConfigKeyUsageExtendedKeyUsageOutputReference> { rt::get(self, "extended_key_usage") }
+	#[inline]
+	pub fn extended_key_usage(&self) -> List<PrivatecaCertificateConfigX509ConfigKeyUsageExtendedKeyUsageOutputReference> { get(self, "extended_key_usage") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn unknown_extended_key_usages(&self) -> rt::List<PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference> { rt::get(self, "unknown_extended_key_usages") }
+	#[inline]
+	pub fn unknown_extended_key_usages(&self) -> List<PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference> { get(self, "unknown_extended_key_usages") }
 }
 
 rt::shape!(PrivatecaCertificateCertificateDescriptionX509DescriptionNameConstraintsOutputReference);
 
 impl PrivatecaCertificateCertificateDescriptionX509DescriptionNameConstraintsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("critical"),
-        rt::optional("excluded_dns_names").list(),
-        rt::optional("excluded_email_addresses").list(),
-        rt::optional("excluded_ip_ranges").list(),
-        rt::optional("excluded_uris").list(),
-        rt::optional("permitted_dns_names").list(),
-        rt::optional("permitted_email_addresses").list(),
-        rt::optional("permitted_ip_ranges").list(),
-        rt::optional("permitted_uris").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("critical"),
+		optional("excluded_dns_names").list(),
+		optional("excluded_email_addresses").list(),
+		optional("excluded_ip_ranges").list(),
+		optional("excluded_uris").list(),
+		optional("permitted_dns_names").list(),
+		optional("permitted_email_addresses").list(),
+		optional("permitted_ip_ranges").list(),
+		optional("permitted_uris").list(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn critical(&self) -> rt::Token<bool> { rt::get(self, "critical") }
+	#[inline]
+	pub fn critical(&self) -> Token<bool> { get(self, "critical") }
 
-    /// Optional.
-    #[inline]
-    pub fn excluded_dns_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "excluded_dns_names") }
+	#[inline]
+	pub fn excluded_dns_names(&self) -> List<Token<String>> { get(self, "excluded_dns_names") }
 
-    /// Optional.
-    #[inline]
-    pub fn excluded_email_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "excluded_email_addresses") }
+	#[inline]
+	pub fn excluded_email_addresses(&self) -> List<Token<String>> { get(self, "excluded_email_addresses") }
 
-    /// Optional.
-    #[inline]
-    pub fn excluded_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "excluded_ip_ranges") }
+	#[inline]
+	pub fn excluded_ip_ranges(&self) -> List<Token<String>> { get(self, "excluded_ip_ranges") }
 
-    /// Optional.
-    #[inline]
-    pub fn excluded_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "excluded_uris") }
+	#[inline]
+	pub fn excluded_uris(&self) -> List<Token<String>> { get(self, "excluded_uris") }
 
-    /// Optional.
-    #[inline]
-    pub fn permitted_dns_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "permitted_dns_names") }
+	#[inline]
+	pub fn permitted_dns_names(&self) -> List<Token<String>> { get(self, "permitted_dns_names") }
 
-    /// Optional.
-    #[inline]
-    pub fn permitted_email_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "permitted_email_addresses") }
+	#[inline]
+	pub fn permitted_email_addresses(&self) -> List<Token<String>> { get(self, "permitted_email_addresses") }
 
-    /// Optional.
-    #[inline]
-    pub fn permitted_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "permitted_ip_ranges") }
+	#[inline]
+	pub fn permitted_ip_ranges(&self) -> List<Token<String>> { get(self, "permitted_ip_ranges") }
 
-    /// Optional.
-    #[inline]
-    pub fn permitted_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "permitted_uris") }
+	#[inline]
+	pub fn permitted_uris(&self) -> List<Token<String>> { get(self, "permitted_uris") }
 }
 
 rt::shape!(PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference);
 
 impl PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("object_id_path").list()];
+	const TABLE: &[rt::Member] = &[optional("object_id_path").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn object_id_path(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "object_id_path") }
+	#[inline]
+	pub fn object_id_path(&self) -> List<Token<Number>> { get(self, "object_id_path") }
 }
 
 rt::shape!(PrivatecaCertificateConfigSubjectConfigSubjectOutputReference, PrivatecaCertificateConfigSubjectConfigSubject, R0 = required::common_name, R1 = required::organization);
 
 impl<R0, R1> PrivatecaCertificateConfigSubjectConfigSubject<(R0, R1)> {
-    /// The common name of the distinguished name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn common_name(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCertificateConfigSubjectConfigSubject<(rt::Given, R1)> { rt::set(self, "common_name", value) }
+	/// The common name of the distinguished name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn common_name(self, value: impl Arg<Token<String>>) -> PrivatecaCertificateConfigSubjectConfigSubject<(rt::Given, R1)> { set(self, "common_name", value) }
 
-    /// The organization of the subject.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCertificateConfigSubjectConfigSubject<(R0, rt::Given)> { rt::set(self, "organization", value) }
+	/// The organization of the subject.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> PrivatecaCertificateConfigSubjectConfigSubject<(R0, rt::Given)> { set(self, "organization", value) }
 }
 
 impl<S> PrivatecaCertificateConfigSubjectConfigSubject<S> {
-    /// The country code of the subject.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn country_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "country_code", value) }
+	/// The country code of the subject.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn country_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "country_code", value) }
 
-    /// The locality or city of the subject.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn locality(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "locality", value) }
+	/// The locality or city of the subject.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn locality(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "locality", value) }
 
-    /// The organizational unit of the subject.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn organizational_unit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "organizational_unit", value) }
+	/// The organizational unit of the subject.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn organizational_unit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "organizational_unit", value) }
 
-    /// The postal code of the subject.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn postal_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "postal_code", value) }
+	/// The postal code of the subject.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn postal_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "postal_code", value) }
 
-    /// The province, territory, or regional state of the subject.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn province(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "province", value) }
+	/// The province, territory, or regional state of the subject.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn province(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "province", value) }
 
-    /// The street address of the subject.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn street_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "street_address", value) }
+	/// The street address of the subject.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn street_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "street_address", value) }
 }
 
 impl PrivatecaCertificateConfigSubjectConfigSubjectOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("common_name"),
-        rt::optional("country_code"),
-        rt::optional("locality"),
-        rt::required("organization"),
-        rt::optional("organizational_unit"),
-        rt::optional("postal_code"),
-        rt::optional("province"),
-        rt::optional("street_address"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("common_name"),
+		optional("country_code"),
+		optional("locality"),
+		required("organization"),
+		optional("organizational_unit"),
+		optional("postal_code"),
+		optional("province"),
+		optional("street_address"),
+	];
 
-    /// The common name of the distinguished name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn common_name(&self) -> rt::Token<String> { rt::get(self, "common_name") }
+	/// The common name of the distinguished name.
+	#[inline]
+	pub fn common_name(&self) -> Token<String> { get(self, "common_name") }
 
-    /// The country code of the subject.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn country_code(&self) -> rt::Token<String> { rt::get(self, "country_code") }
+	/// The country code of the subject.
+	#[inline]
+	pub fn country_code(&self) -> Token<String> { get(self, "country_code") }
 
-    /// The locality or city of the subject.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn locality(&self) -> rt::Token<String> { rt::get(self, "locality") }
+	/// The locality or city of the subject.
+	#[inline]
+	pub fn locality(&self) -> Token<String> { get(self, "locality") }
 
-    /// The organization of the subject.
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// The organization of the subject.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// The organizational unit of the subject.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn organizational_unit(&self) -> rt::Token<String> { rt::get(self, "organizational_unit") }
+	/// The organizational unit of the subject.
+	#[inline]
+	pub fn organizational_unit(&self) -> Token<String> { get(self, "organizational_unit") }
 
-    /// The postal code of the subject.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn postal_code(&self) -> rt::Token<String> { rt::get(self, "postal_code") }
+	/// The postal code of the subject.
+	#[inline]
+	pub fn postal_code(&self) -> Token<String> { get(self, "postal_code") }
 
-    /// The province, territory, or regional state of the subject.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn province(&self) -> rt::Token<String> { rt::get(self, "province") }
+	/// The province, territory, or regional state of the subject.
+	#[inline]
+	pub fn province(&self) -> Token<String> { get(self, "province") }
 
-    /// The street address of the subject.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn street_address(&self) -> rt::Token<String> { rt::get(self, "street_address") }
+	/// The street address of the subject.
+	#[inline]
+	pub fn street_address(&self) -> Token<String> { get(self, "street_address") }
 }
 
 rt::shape!(PrivatecaCertificateConfigSubjectConfigSubjectAltNameOutputReference, PrivatecaCertificateConfigSubjectConfigSubjectAltName);
 
 impl<S> PrivatecaCertificateConfigSubjectConfigSubjectAltName<S> {
-    /// Contains only valid, fully-qualified host names.
-    ///
-    /// Rule: `dns_names` or `email_addresses` or `ip_addresses` or `uris` must be set.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate.config.subject_config.subject_alt_name`.
-    #[track_caller]
-    pub fn dns_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "dns_names", value) }
+	/// Contains only valid, fully-qualified host names.
+	///
+	/// Rule: `dns_names` or `email_addresses` or `ip_addresses` or `uris` must be set.
+	///
+	/// Optional. The description is that of `google_privateca_certificate.config.subject_config.subject_alt_name`.
+	#[track_caller]
+	pub fn dns_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "dns_names", value) }
 
-    /// Contains only valid RFC 2822 E-mail addresses.
-    ///
-    /// Rule: `dns_names` or `email_addresses` or `ip_addresses` or `uris` must be set.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate.config.subject_config.subject_alt_name`.
-    #[track_caller]
-    pub fn email_addresses(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "email_addresses", value) }
+	/// Contains only valid RFC 2822 E-mail addresses.
+	///
+	/// Rule: `dns_names` or `email_addresses` or `ip_addresses` or `uris` must be set.
+	///
+	/// Optional. The description is that of `google_privateca_certificate.config.subject_config.subject_alt_name`.
+	#[track_caller]
+	pub fn email_addresses(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "email_addresses", value) }
 
-    /// Contains only valid 32-bit IPv4 addresses or RFC 4291 IPv6 addresses.
-    ///
-    /// Rule: `dns_names` or `email_addresses` or `ip_addresses` or `uris` must be set.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate.config.subject_config.subject_alt_name`.
-    #[track_caller]
-    pub fn ip_addresses(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ip_addresses", value) }
+	/// Contains only valid 32-bit IPv4 addresses or RFC 4291 IPv6 addresses.
+	///
+	/// Rule: `dns_names` or `email_addresses` or `ip_addresses` or `uris` must be set.
+	///
+	/// Optional. The description is that of `google_privateca_certificate.config.subject_config.subject_alt_name`.
+	#[track_caller]
+	pub fn ip_addresses(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ip_addresses", value) }
 
-    /// Contains only valid RFC 3986 URIs.
-    ///
-    /// Rule: `dns_names` or `email_addresses` or `ip_addresses` or `uris` must be set.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate.config.subject_config.subject_alt_name`.
-    #[track_caller]
-    pub fn uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "uris", value) }
+	/// Contains only valid RFC 3986 URIs.
+	///
+	/// Rule: `dns_names` or `email_addresses` or `ip_addresses` or `uris` must be set.
+	///
+	/// Optional. The description is that of `google_privateca_certificate.config.subject_config.subject_alt_name`.
+	#[track_caller]
+	pub fn uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "uris", value) }
 }
 
 impl PrivatecaCertificateConfigSubjectConfigSubjectAltNameOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dns_names").list().rules(&[ rt::Rule::Needs("", &["dns_names", "email_addresses", "ip_addresses", "uris"]), ]),
-        rt::optional("email_addresses").list(),
-        rt::optional("ip_addresses").list(),
-        rt::optional("uris").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dns_names").list().rules(&[rt::Rule::Needs("", &["dns_names", "email_addresses", "ip_addresses", "uris"])]),
+		optional("email_addresses").list(),
+		optional("ip_addresses").list(),
+		optional("uris").list(),
+	];
 
-    /// Contains only valid, fully-qualified host names.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate.config.subject_config.subject_alt_name`.
-    #[inline]
-    pub fn dns_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "dns_names") }
+	/// Contains only valid, fully-qualified host names.
+	///
+	/// The description is that of `google_privateca_certificate.config.subject_config.subject_alt_name`.
+	#[inline]
+	pub fn dns_names(&self) -> List<Token<String>> { get(self, "dns_names") }
 
-    /// Contains only valid RFC 2822 E-mail addresses.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate.config.subject_config.subject_alt_name`.
-    #[inline]
-    pub fn email_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "email_addresses") }
+	/// Contains only valid RFC 2822 E-mail addresses.
+	///
+	/// The description is that of `google_privateca_certificate.config.subject_config.subject_alt_name`.
+	#[inline]
+	pub fn email_addresses(&self) -> List<Token<String>> { get(self, "email_addresses") }
 
-    /// Contains only valid 32-bit IPv4 addresses or RFC 4291 IPv6 addresses.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate.config.subject_config.subject_alt_name`.
-    #[inline]
-    pub fn ip_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ip_addresses") }
+	/// Contains only valid 32-bit IPv4 addresses or RFC 4291 IPv6 addresses.
+	///
+	/// The description is that of `google_privateca_certificate.config.subject_config.subject_alt_name`.
+	#[inline]
+	pub fn ip_addresses(&self) -> List<Token<String>> { get(self, "ip_addresses") }
 
-    /// Contains only valid RFC 3986 URIs.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate.config.subject_config.subject_alt_name`.
-    #[inline]
-    pub fn uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "uris") }
+	/// Contains only valid RFC 3986 URIs.
+	///
+	/// The description is that of `google_privateca_certificate.config.subject_config.subject_alt_name`.
+	#[inline]
+	pub fn uris(&self) -> List<Token<String>> { get(self, "uris") }
 }
 
 rt::shape!(PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameCustomSansOutputReference);
 
 impl PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameCustomSansOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("critical"),
-        rt::optional("obect_id").list().object::<PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference>(),
-        rt::optional("value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("critical"),
+		optional("obect_id").list().object::<PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference>(),
+		optional("value"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn critical(&self) -> rt::Token<bool> { rt::get(self, "critical") }
+	#[inline]
+	pub fn critical(&self) -> Token<bool> { get(self, "critical") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn obect_id(&self) -> rt::List<PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference> { rt::get(self, "obect_id") }
+	#[inline]
+	pub fn obect_id(&self) -> List<PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference> { get(self, "obect_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(PrivatecaCertificateIdentityOutputReference, PrivatecaCertificateIdentity, R0 = required::location, R1 = required::name, R2 = required::pool);
 
 impl<R0, R1, R2> PrivatecaCertificateIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCertificateIdentity<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> PrivatecaCertificateIdentity<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCertificateIdentity<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PrivatecaCertificateIdentity<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn pool(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCertificateIdentity<(R0, R1, rt::Given)> { rt::set(self, "pool", value) }
+	/// Required.
+	#[track_caller]
+	pub fn pool(self, value: impl Arg<Token<String>>) -> PrivatecaCertificateIdentity<(R0, R1, rt::Given)> { set(self, "pool", value) }
 }
 
 impl<S> PrivatecaCertificateIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl PrivatecaCertificateIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::required("pool"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), required("pool"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_name!();
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn pool(&self) -> Token<String> { get(self, "pool") }
 
-    /// Required.
-    #[inline]
-    pub fn pool(&self) -> rt::Token<String> { rt::get(self, "pool") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PrivatecaCertificateCertificateDescriptionList = rt::List<PrivatecaCertificateCertificateDescriptionOutputReference>;
-pub type PrivatecaCertificateRevocationDetailsList = rt::List<PrivatecaCertificateRevocationDetailsOutputReference>;
-pub type PrivatecaCertificateCertificateDescriptionAuthorityKeyIdList = rt::List<PrivatecaCertificateCertificateDescriptionAuthorityKeyIdOutputReference>;
-pub type PrivatecaCertificateCertificateDescriptionCertFingerprintList = rt::List<PrivatecaCertificateCertificateDescriptionCertFingerprintOutputReference>;
-pub type PrivatecaCertificateCertificateDescriptionPublicKeyList = rt::List<PrivatecaCertificateCertificateDescriptionPublicKeyOutputReference>;
-pub type PrivatecaCertificateCertificateDescriptionSubjectDescriptionList = rt::List<PrivatecaCertificateCertificateDescriptionSubjectDescriptionOutputReference>;
-pub type PrivatecaCertificateCertificateDescriptionSubjectKeyIdList = rt::List<PrivatecaCertificateCertificateDescriptionSubjectKeyIdOutputReference>;
-pub type PrivatecaCertificateCertificateDescriptionX509DescriptionList = rt::List<PrivatecaCertificateCertificateDescriptionX509DescriptionOutputReference>;
-pub type PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectList = rt::List<PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectOutputReference>;
-pub type PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameList = rt::List<PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameOutputReference>;
-pub type PrivatecaCertificateCertificateDescriptionX509DescriptionAdditionalExtensionsList = rt::List<PrivatecaCertificateCertificateDescriptionX509DescriptionAdditionalExtensionsOutputReference>;
-pub type PrivatecaCertificateCertificateDescriptionX509DescriptionCaOptionsList = rt::List<PrivatecaCertificateCertificateDescriptionX509DescriptionCaOptionsOutputReference>;
-pub type PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageList = rt::List<PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageOutputReference>;
-pub type PrivatecaCertificateCertificateDescriptionX509DescriptionNameConstraintsList = rt::List<PrivatecaCertificateCertificateDescriptionX509DescriptionNameConstraintsOutputReference>;
-pub type PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsList = rt::List<PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference>;
-pub type PrivatecaCertificateConfigX509ConfigAdditionalExtensionsList = rt::List<PrivatecaCertificateConfigX509ConfigAdditionalExtensionsOutputReference>;
-pub type PrivatecaCertificateConfigX509ConfigPolicyIdsList = rt::List<PrivatecaCertificateConfigX509ConfigPolicyIdsOutputReference>;
-pub type PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameCustomSansList = rt::List<PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameCustomSansOutputReference>;
-pub type PrivatecaCertificateCertificateDescriptionX509DescriptionAdditionalExtensionsObjectIdList = rt::List<PrivatecaCertificateCertificateDescriptionX509DescriptionAdditionalExtensionsObjectIdOutputReference>;
-pub type PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageBaseKeyUsageList = rt::List<PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageBaseKeyUsageOutputReference>;
-pub type PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageExtendedKeyUsageList = rt::List<PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageExtendedKeyUsageOutputReference>;
-pub type PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageUnknownExtendedKeyUsagesList = rt::List<PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageUnknownExtendedKeyUsagesOutputReference>;
-pub type PrivatecaCertificateConfigX509ConfigKeyUsageUnknownExtendedKeyUsagesList = rt::List<PrivatecaCertificateConfigX509ConfigKeyUsageUnknownExtendedKeyUsagesOutputReference>;
-pub type PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameCustomSansObectIdList = rt::List<PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameCustomSansObectIdOutputReference>;
+pub type PrivatecaCertificateCertificateDescriptionList = List<PrivatecaCertificateCertificateDescriptionOutputReference>;
+pub type PrivatecaCertificateRevocationDetailsList = List<PrivatecaCertificateRevocationDetailsOutputReference>;
+pub type PrivatecaCertificateCertificateDescriptionAuthorityKeyIdList = List<PrivatecaCertificateConfigSubjectKeyIdOutputReference>;
+pub type PrivatecaCertificateCertificateDescriptionCertFingerprintList = List<PrivatecaCertificateCertificateDescriptionCertFingerprintOutputReference>;
+pub type PrivatecaCertificateCertificateDescriptionPublicKeyList = List<PrivatecaCertificateCertificateDescriptionPublicKeyOutputReference>;
+pub type PrivatecaCertificateCertificateDescriptionSubjectDescriptionList = List<PrivatecaCertificateCertificateDescriptionSubjectDescriptionOutputReference>;
+pub type PrivatecaCertificateCertificateDescriptionSubjectKeyIdList = List<PrivatecaCertificateConfigSubjectKeyIdOutputReference>;
+pub type PrivatecaCertificateCertificateDescriptionX509DescriptionList = List<PrivatecaCertificateCertificateDescriptionX509DescriptionOutputReference>;
+pub type PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectList = List<PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectOutputReference>;
+pub type PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameList = List<PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameOutputReference>;
+pub type PrivatecaCertificateCertificateDescriptionX509DescriptionAdditionalExtensionsList = List<PrivatecaCertificateCertificateDescriptionX509DescriptionAdditionalExtensionsOutputReference>;
+pub type PrivatecaCertificateCertificateDescriptionX509DescriptionCaOptionsList = List<PrivatecaCertificateCertificateDescriptionX509DescriptionCaOptionsOutputReference>;
+pub type PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageList = List<PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageOutputReference>;
+pub type PrivatecaCertificateCertificateDescriptionX509DescriptionNameConstraintsList = List<PrivatecaCertificateCertificateDescriptionX509DescriptionNameConstraintsOutputReference>;
+pub type PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsList = List<PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference>;
+pub type PrivatecaCertificateConfigX509ConfigAdditionalExtensionsList = List<PrivatecaCertificateConfigX509ConfigAdditionalExtensionsOutputReference>;
+pub type PrivatecaCertificateConfigX509ConfigPolicyIdsList = List<PrivatecaCertificateConfigX509ConfigPolicyIdsOutputReference>;
+pub type PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameCustomSansList = List<PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameCustomSansOutputReference>;
+pub type PrivatecaCertificateCertificateDescriptionX509DescriptionAdditionalExtensionsObjectIdList = List<PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference>;
+pub type PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageBaseKeyUsageList = List<PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageBaseKeyUsageOutputReference>;
+pub type PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageExtendedKeyUsageList = List<PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageExtendedKeyUsageOutputReference>;
+pub type PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageUnknownExtendedKeyUsagesList = List<PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference>;
+pub type PrivatecaCertificateConfigX509ConfigKeyUsageUnknownExtendedKeyUsagesList = List<PrivatecaCertificateConfigX509ConfigKeyUsageUnknownExtendedKeyUsagesOutputReference>;
+pub type PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameCustomSansObectIdList = List<PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::privateca_ca_pool::{
-    PrivatecaCaPoolTimeouts as PrivatecaCertificateTimeouts,
-    PrivatecaCaPoolTimeoutsOutputReference as PrivatecaCertificateTimeoutsOutputReference,
-    PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensions as PrivatecaCertificateConfigX509ConfigAdditionalExtensions,
-    PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensionsOutputReference as PrivatecaCertificateConfigX509ConfigAdditionalExtensionsOutputReference,
-    PrivatecaCaPoolIssuancePolicyBaselineValuesCaOptions as PrivatecaCertificateConfigX509ConfigCaOptions,
-    PrivatecaCaPoolIssuancePolicyBaselineValuesCaOptionsOutputReference as PrivatecaCertificateConfigX509ConfigCaOptionsOutputReference,
-    PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsage as PrivatecaCertificateConfigX509ConfigKeyUsage,
-    PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageOutputReference as PrivatecaCertificateConfigX509ConfigKeyUsageOutputReference,
+	PrivatecaCaPoolTimeouts as PrivatecaCertificateTimeouts,
+	PrivatecaCaPoolTimeoutsOutputReference as PrivatecaCertificateTimeoutsOutputReference,
+	PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensions as PrivatecaCertificateConfigX509ConfigAdditionalExtensions,
+	PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensionsOutputReference as PrivatecaCertificateConfigX509ConfigAdditionalExtensionsOutputReference,
+	PrivatecaCaPoolIssuancePolicyBaselineValuesCaOptions as PrivatecaCertificateConfigX509ConfigCaOptions,
+	PrivatecaCaPoolIssuancePolicyBaselineValuesCaOptionsOutputReference as PrivatecaCertificateConfigX509ConfigCaOptionsOutputReference,
+	PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsage as PrivatecaCertificateConfigX509ConfigKeyUsage,
+	PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageOutputReference as PrivatecaCertificateConfigX509ConfigKeyUsageOutputReference,
 };
 pub use self::{
-    PrivatecaCertificateConfigSubjectKeyIdOutputReference as PrivatecaCertificateCertificateDescriptionAuthorityKeyIdOutputReference,
-    PrivatecaCertificateConfigSubjectKeyIdOutputReference as PrivatecaCertificateCertificateDescriptionSubjectKeyIdOutputReference,
-    PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference as PrivatecaCertificateCertificateDescriptionX509DescriptionAdditionalExtensionsObjectIdOutputReference,
-    PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference as PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageUnknownExtendedKeyUsagesOutputReference,
-    PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference as PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameCustomSansObectIdOutputReference,
+	PrivatecaCertificateConfigSubjectKeyIdOutputReference as PrivatecaCertificateCertificateDescriptionAuthorityKeyIdOutputReference,
+	PrivatecaCertificateConfigSubjectKeyIdOutputReference as PrivatecaCertificateCertificateDescriptionSubjectKeyIdOutputReference,
+	PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference as PrivatecaCertificateCertificateDescriptionX509DescriptionAdditionalExtensionsObjectIdOutputReference,
+	PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference as PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageUnknownExtendedKeyUsagesOutputReference,
+	PrivatecaCertificateCertificateDescriptionX509DescriptionPolicyIdsOutputReference as PrivatecaCertificateCertificateDescriptionSubjectDescriptionSubjectAltNameCustomSansObectIdOutputReference,
 };
 pub use super::privateca_certificate_template::{
-    PrivatecaCertificateTemplatePredefinedValuesNameConstraints as PrivatecaCertificateConfigX509ConfigNameConstraints,
-    PrivatecaCertificateTemplatePredefinedValuesNameConstraintsOutputReference as PrivatecaCertificateConfigX509ConfigNameConstraintsOutputReference,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCertificateConfigX509ConfigPolicyIds,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCertificateConfigX509ConfigPolicyIdsOutputReference,
-    PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsageOutputReference as PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageBaseKeyUsageOutputReference,
-    PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsageOutputReference as PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageExtendedKeyUsageOutputReference,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCertificateConfigX509ConfigAdditionalExtensionsObjectId,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCertificateConfigX509ConfigAdditionalExtensionsObjectIdOutputReference,
-    PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsage as PrivatecaCertificateConfigX509ConfigKeyUsageBaseKeyUsage,
-    PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsageOutputReference as PrivatecaCertificateConfigX509ConfigKeyUsageBaseKeyUsageOutputReference,
-    PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsage as PrivatecaCertificateConfigX509ConfigKeyUsageExtendedKeyUsage,
-    PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsageOutputReference as PrivatecaCertificateConfigX509ConfigKeyUsageExtendedKeyUsageOutputReference,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCertificateConfigX509ConfigKeyUsageUnknownExtendedKeyUsages,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCertificateConfigX509ConfigKeyUsageUnknownExtendedKeyUsagesOutputReference,
+	PrivatecaCertificateTemplatePredefinedValuesNameConstraints as PrivatecaCertificateConfigX509ConfigNameConstraints,
+	PrivatecaCertificateTemplatePredefinedValuesNameConstraintsOutputReference as PrivatecaCertificateConfigX509ConfigNameConstraintsOutputReference,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCertificateConfigX509ConfigPolicyIds,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCertificateConfigX509ConfigPolicyIdsOutputReference,
+	PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsageOutputReference as PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageBaseKeyUsageOutputReference,
+	PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsageOutputReference as PrivatecaCertificateCertificateDescriptionX509DescriptionKeyUsageExtendedKeyUsageOutputReference,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCertificateConfigX509ConfigAdditionalExtensionsObjectId,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCertificateConfigX509ConfigAdditionalExtensionsObjectIdOutputReference,
+	PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsage as PrivatecaCertificateConfigX509ConfigKeyUsageBaseKeyUsage,
+	PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsageOutputReference as PrivatecaCertificateConfigX509ConfigKeyUsageBaseKeyUsageOutputReference,
+	PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsage as PrivatecaCertificateConfigX509ConfigKeyUsageExtendedKeyUsage,
+	PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsageOutputReference as PrivatecaCertificateConfigX509ConfigKeyUsageExtendedKeyUsageOutputReference,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCertificateConfigX509ConfigKeyUsageUnknownExtendedKeyUsages,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCertificateConfigX509ConfigKeyUsageUnknownExtendedKeyUsagesOutputReference,
 };

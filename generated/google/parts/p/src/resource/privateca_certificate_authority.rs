@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_privateca_certificate_authority` resource.
 ///
@@ -16,1015 +16,891 @@ use super::super::required;
 pub struct PrivatecaCertificateAuthority(rt::Node);
 rt::root!(PrivatecaCertificateAuthority, PrivatecaCertificateAuthorityConfig, R0 = required::certificate_authority_id, R1 = required::config, R2 = required::key_spec, R3 = required::location, R4 = required::pool);
 
-impl rt::Element for PrivatecaCertificateAuthority {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_privateca_certificate_authority";
+impl Element for PrivatecaCertificateAuthority {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_privateca_certificate_authority";
 }
 
 impl rt::Identified for PrivatecaCertificateAuthority {
-    type Identity = PrivatecaCertificateAuthorityIdentity;
+	type Identity = PrivatecaCertificateAuthorityIdentity;
 }
 
 impl PrivatecaCertificateAuthority {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("access_urls").list().object::<PrivatecaCertificateAuthorityAccessUrlsOutputReference>(),
-        rt::required("certificate_authority_id"),
-        rt::required("config").list().block::<PrivatecaCertificateAuthorityConfigOutputReference>().items(1, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::optional("desired_state"),
-        rt::computed("effective_labels").map(),
-        rt::optional("gcs_bucket"),
-        rt::computed("id"),
-        rt::optional("ignore_active_certificates_on_deletion"),
-        rt::required("key_spec").list().block::<PrivatecaCertificateAuthorityKeySpecOutputReference>().items(1, 1),
-        rt::optional("labels").map(),
-        rt::optional("lifetime"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("pem_ca_certificate"),
-        rt::computed("pem_ca_certificates").list(),
-        rt::required("pool"),
-        rt::optional("project"),
-        rt::optional("skip_grace_period"),
-        rt::computed("state"),
-        rt::optional("subordinate_config").list().block::<PrivatecaCertificateAuthoritySubordinateConfigOutputReference>().items(0, 1),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<PrivatecaCertificateAuthorityTimeoutsOutputReference>(),
-        rt::optional("type").rules(&[ rt::Rule::Values(PrivatecaCertificateAuthorityType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("update_time"),
-        rt::optional("user_defined_access_urls").list().block::<PrivatecaCertificateAuthorityUserDefinedAccessUrlsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("access_urls").list().object::<PrivatecaCertificateAuthorityAccessUrlsOutputReference>(),
+		required("certificate_authority_id"),
+		required("config").list().block::<PrivatecaCertificateAuthorityConfigOutputReference>().items(1, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		optional("desired_state"),
+		computed("effective_labels").map(),
+		optional("gcs_bucket"),
+		computed("id"),
+		optional("ignore_active_certificates_on_deletion"),
+		required("key_spec").list().block::<PrivatecaCertificateAuthorityKeySpecOutputReference>().items(1, 1),
+		optional("labels").map(),
+		optional("lifetime"),
+		required("location"),
+		computed("name"),
+		optional("pem_ca_certificate"),
+		computed("pem_ca_certificates").list(),
+		required("pool"),
+		optional("project"),
+		optional("skip_grace_period"),
+		computed("state"),
+		optional("subordinate_config").list().block::<PrivatecaCertificateAuthoritySubordinateConfigOutputReference>().items(0, 1),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<PrivatecaCertificateAuthorityTimeoutsOutputReference>(),
+		optional("type").rules(&[rt::Rule::Values(PrivatecaCertificateAuthorityType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("update_time"),
+		optional("user_defined_access_urls").list().block::<PrivatecaCertificateAuthorityUserDefinedAccessUrlsOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PrivatecaCertificateAuthorityConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PrivatecaCertificateAuthorityConfig>) -> Self { declare(stack, id, build) }
 
-    /// URLs for accessing content published by this CA, such as the CA certificate and CRLs.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn access_urls(&self) -> rt::List<PrivatecaCertificateAuthorityAccessUrlsOutputReference> { rt::get(self, "access_urls") }
+	/// URLs for accessing content published by this CA, such as the CA certificate and CRLs.
+	///
+	/// Computed.
+	#[inline]
+	pub fn access_urls(&self) -> List<PrivatecaCertificateAuthorityAccessUrlsOutputReference> { get(self, "access_urls") }
 
-    /// The user provided Resource ID for this Certificate Authority.
-    ///
-    /// Required.
-    #[inline]
-    pub fn certificate_authority_id(&self) -> rt::Token<String> { rt::get(self, "certificate_authority_id") }
+	/// The user provided Resource ID for this Certificate Authority.
+	#[inline]
+	pub fn certificate_authority_id(&self) -> Token<String> { get(self, "certificate_authority_id") }
 
-    /// The config used to create a self-signed X.509 certificate or CSR.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config(&self) -> PrivatecaCertificateAuthorityConfigOutputReference { rt::get(self, "config") }
+	/// The config used to create a self-signed X.509 certificate or CSR.
+	#[inline]
+	pub fn config(&self) -> PrivatecaCertificateAuthorityConfigOutputReference { get(self, "config") }
 
-    /// The time at which this CertificateAuthority was created.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which this CertificateAuthority was created.
+	///
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the CertificateAuthority.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the CertificateAuthority.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// Desired state of the CertificateAuthority.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn desired_state(&self) -> rt::Token<String> { rt::get(self, "desired_state") }
+	/// Desired state of the CertificateAuthority.
+	#[inline]
+	pub fn desired_state(&self) -> Token<String> { get(self, "desired_state") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The name of a Cloud Storage bucket where this CertificateAuthority will publish content, such as the CA
-    /// certificate and CRLs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcs_bucket(&self) -> rt::Token<String> { rt::get(self, "gcs_bucket") }
+	/// The name of a Cloud Storage bucket where this CertificateAuthority will publish content, such as the CA
+	/// certificate and CRLs.
+	#[inline]
+	pub fn gcs_bucket(&self) -> Token<String> { get(self, "gcs_bucket") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// This field allows the CA to be deleted even if the CA has active certs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ignore_active_certificates_on_deletion(&self) -> rt::Token<bool> { rt::get(self, "ignore_active_certificates_on_deletion") }
+	/// This field allows the CA to be deleted even if the CA has active certs.
+	#[inline]
+	pub fn ignore_active_certificates_on_deletion(&self) -> Token<bool> { get(self, "ignore_active_certificates_on_deletion") }
 
-    /// Used when issuing certificates for this CertificateAuthority.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key_spec(&self) -> PrivatecaCertificateAuthorityKeySpecOutputReference { rt::get(self, "key_spec") }
+	/// Used when issuing certificates for this CertificateAuthority.
+	#[inline]
+	pub fn key_spec(&self) -> PrivatecaCertificateAuthorityKeySpecOutputReference { get(self, "key_spec") }
 
-    /// Labels with user-defined metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Labels with user-defined metadata.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The desired lifetime of the CA certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn lifetime(&self) -> rt::Token<String> { rt::get(self, "lifetime") }
+	/// The desired lifetime of the CA certificate.
+	#[inline]
+	pub fn lifetime(&self) -> Token<String> { get(self, "lifetime") }
 
-    /// Location of the CertificateAuthority.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location of the CertificateAuthority.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name for this CertificateAuthority in the format
-    /// projects/\*/locations/\*/certificateAuthorities/\*.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name for this CertificateAuthority in the format
+	/// projects/\*/locations/\*/certificateAuthorities/\*.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The signed CA certificate issued from the subordinated CA's CSR.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pem_ca_certificate(&self) -> rt::Token<String> { rt::get(self, "pem_ca_certificate") }
+	/// The signed CA certificate issued from the subordinated CA's CSR.
+	#[inline]
+	pub fn pem_ca_certificate(&self) -> Token<String> { get(self, "pem_ca_certificate") }
 
-    /// This CertificateAuthority's certificate chain, including the current CertificateAuthority's certificate.
-    /// Ordered such that the root issuer is the final element (consistent with RFC 5246). For a self-signed CA,
-    /// this will only list the current CertificateAuthority's certificate.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn pem_ca_certificates(&self) -> rt::List<rt::Token<String>> { rt::get(self, "pem_ca_certificates") }
+	/// This CertificateAuthority's certificate chain, including the current CertificateAuthority's certificate.
+	/// Ordered such that the root issuer is the final element (consistent with RFC 5246). For a self-signed CA,
+	/// this will only list the current CertificateAuthority's certificate.
+	///
+	/// Computed.
+	#[inline]
+	pub fn pem_ca_certificates(&self) -> List<Token<String>> { get(self, "pem_ca_certificates") }
 
-    /// The name of the CaPool this Certificate Authority belongs to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pool(&self) -> rt::Token<String> { rt::get(self, "pool") }
+	/// The name of the CaPool this Certificate Authority belongs to.
+	#[inline]
+	pub fn pool(&self) -> Token<String> { get(self, "pool") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// If this flag is set, the Certificate Authority will be deleted as soon as possible without a 30-day grace
-    /// period where undeletion would have been allowed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn skip_grace_period(&self) -> rt::Token<bool> { rt::get(self, "skip_grace_period") }
+	/// If this flag is set, the Certificate Authority will be deleted as soon as possible without a 30-day grace
+	/// period where undeletion would have been allowed.
+	#[inline]
+	pub fn skip_grace_period(&self) -> Token<bool> { get(self, "skip_grace_period") }
 
-    /// The State for this CertificateAuthority.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The State for this CertificateAuthority.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// If this is a subordinate CertificateAuthority, this field will be set with the subordinate configuration,
-    /// which describes its issuers.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subordinate_config(&self) -> PrivatecaCertificateAuthoritySubordinateConfigOutputReference { rt::get(self, "subordinate_config") }
+	/// If this is a subordinate CertificateAuthority, this field will be set with the subordinate configuration,
+	/// which describes its issuers.
+	#[inline]
+	pub fn subordinate_config(&self) -> PrivatecaCertificateAuthoritySubordinateConfigOutputReference { get(self, "subordinate_config") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> PrivatecaCertificateAuthorityTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> PrivatecaCertificateAuthorityTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The Type of this CertificateAuthority.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The Type of this CertificateAuthority.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// The time at which this CertificateAuthority was updated.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time at which this CertificateAuthority was updated.
+	///
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Custom URLs for accessing content published by this CA, such as the CA certificate and CRLs, that can be
-    /// specified by users.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_defined_access_urls(&self) -> PrivatecaCertificateAuthorityUserDefinedAccessUrlsOutputReference { rt::get(self, "user_defined_access_urls") }
+	/// Custom URLs for accessing content published by this CA, such as the CA certificate and CRLs, that can be
+	/// specified by users.
+	#[inline]
+	pub fn user_defined_access_urls(&self) -> PrivatecaCertificateAuthorityUserDefinedAccessUrlsOutputReference { get(self, "user_defined_access_urls") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> PrivatecaCertificateAuthorityConfig<(R0, R1, R2, R3, R4)> {
-    /// The user provided Resource ID for this Certificate Authority.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn certificate_authority_id(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCertificateAuthorityConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "certificate_authority_id", value) }
+	/// The user provided Resource ID for this Certificate Authority.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn certificate_authority_id(self, value: impl Arg<Token<String>>) -> PrivatecaCertificateAuthorityConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "certificate_authority_id", value) }
 
-    /// The config used to create a self-signed X.509 certificate or CSR.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<PrivatecaCertificateAuthorityConfig2>) -> PrivatecaCertificateAuthorityConfig<(R0, rt::Given, R2, R3, R4)> { rt::nest(self, "config", build) }
+	/// The config used to create a self-signed X.509 certificate or CSR.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config(self, build: impl Build<PrivatecaCertificateAuthorityConfig2>) -> PrivatecaCertificateAuthorityConfig<(R0, rt::Given, R2, R3, R4)> { nest(self, "config", build) }
 
-    /// Used when issuing certificates for this CertificateAuthority. If this CertificateAuthority is a self-signed
-    /// CertificateAuthority, this key is also used to sign the self-signed CA certificate. Otherwise, it is used to
-    /// sign a CSR.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key_spec(self, build: impl rt::Build<PrivatecaCertificateAuthorityKeySpec>) -> PrivatecaCertificateAuthorityConfig<(R0, R1, rt::Given, R3, R4)> { rt::nest(self, "key_spec", build) }
+	/// Used when issuing certificates for this CertificateAuthority. If this CertificateAuthority is a self-signed
+	/// CertificateAuthority, this key is also used to sign the self-signed CA certificate. Otherwise, it is used to
+	/// sign a CSR.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key_spec(self, build: impl Build<PrivatecaCertificateAuthorityKeySpec>) -> PrivatecaCertificateAuthorityConfig<(R0, R1, rt::Given, R3, R4)> { nest(self, "key_spec", build) }
 
-    /// Location of the CertificateAuthority. A full list of valid locations can be found by running 'gcloud
-    /// privateca locations list'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCertificateAuthorityConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "location", value) }
+	/// Location of the CertificateAuthority. A full list of valid locations can be found by running 'gcloud
+	/// privateca locations list'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> PrivatecaCertificateAuthorityConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "location", value) }
 
-    /// The name of the CaPool this Certificate Authority belongs to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pool(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCertificateAuthorityConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "pool", value) }
+	/// The name of the CaPool this Certificate Authority belongs to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pool(self, value: impl Arg<Token<String>>) -> PrivatecaCertificateAuthorityConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "pool", value) }
 }
 
 impl<S> PrivatecaCertificateAuthorityConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the CertificateAuthority. When the field is set to true
-    /// or unset in Terraform state, a 'terraform apply' or 'terraform destroy' that would delete the
-    /// CertificateAuthority will fail. When the field is set to false, deleting the CertificateAuthority is
-    /// allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether Terraform will be prevented from destroying the CertificateAuthority. When the field is set to true
+	/// or unset in Terraform state, a 'terraform apply' or 'terraform destroy' that would delete the
+	/// CertificateAuthority will fail. When the field is set to false, deleting the CertificateAuthority is
+	/// allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// Desired state of the CertificateAuthority. Set this field to 'STAGED' to create a 'STAGED' root CA. Possible
-    /// values: ENABLED, DISABLED, STAGED.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn desired_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "desired_state", value) }
+	/// Desired state of the CertificateAuthority. Set this field to 'STAGED' to create a 'STAGED' root CA. Possible
+	/// values: ENABLED, DISABLED, STAGED.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn desired_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "desired_state", value) }
 
-    /// The name of a Cloud Storage bucket where this CertificateAuthority will publish content, such as the CA
-    /// certificate and CRLs. This must be a bucket name, without any prefixes (such as 'gs://') or suffixes (such
-    /// as '.googleapis.com'). For example, to use a bucket named my-bucket, you would simply specify 'my-bucket'.
-    /// If not specified, a managed bucket will be created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcs_bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gcs_bucket", value) }
+	/// The name of a Cloud Storage bucket where this CertificateAuthority will publish content, such as the CA
+	/// certificate and CRLs. This must be a bucket name, without any prefixes (such as 'gs://') or suffixes (such
+	/// as '.googleapis.com'). For example, to use a bucket named my-bucket, you would simply specify 'my-bucket'.
+	/// If not specified, a managed bucket will be created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcs_bucket(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gcs_bucket", value) }
 
-    /// This field allows the CA to be deleted even if the CA has active certs. Active certs include both unrevoked
-    /// and unexpired certs. Use with care. Defaults to 'false'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ignore_active_certificates_on_deletion(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ignore_active_certificates_on_deletion", value) }
+	/// This field allows the CA to be deleted even if the CA has active certs. Active certs include both unrevoked
+	/// and unexpired certs. Use with care. Defaults to 'false'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ignore_active_certificates_on_deletion(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ignore_active_certificates_on_deletion", value) }
 
-    /// Labels with user-defined metadata.
-    ///
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels with user-defined metadata.
+	///
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The desired lifetime of the CA certificate. Used to create the "notBeforeTime" and "notAfterTime" fields
-    /// inside an X.509 certificate. A duration in seconds with up to nine fractional digits, terminated by 's'.
-    /// Example: "3.5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn lifetime(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "lifetime", value) }
+	/// The desired lifetime of the CA certificate. Used to create the "notBeforeTime" and "notAfterTime" fields
+	/// inside an X.509 certificate. A duration in seconds with up to nine fractional digits, terminated by 's'.
+	/// Example: "3.5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn lifetime(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "lifetime", value) }
 
-    /// The signed CA certificate issued from the subordinated CA's CSR. This is needed when activating the
-    /// subordiante CA with a third party issuer.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pem_ca_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pem_ca_certificate", value) }
+	/// The signed CA certificate issued from the subordinated CA's CSR. This is needed when activating the
+	/// subordiante CA with a third party issuer.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pem_ca_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pem_ca_certificate", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// If this flag is set, the Certificate Authority will be deleted as soon as possible without a 30-day grace
-    /// period where undeletion would have been allowed. If you proceed, there will be no way to recover this CA.
-    /// Use with care. Defaults to 'false'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn skip_grace_period(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "skip_grace_period", value) }
+	/// If this flag is set, the Certificate Authority will be deleted as soon as possible without a 30-day grace
+	/// period where undeletion would have been allowed. If you proceed, there will be no way to recover this CA.
+	/// Use with care. Defaults to 'false'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn skip_grace_period(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "skip_grace_period", value) }
 
-    /// If this is a subordinate CertificateAuthority, this field will be set with the subordinate configuration,
-    /// which describes its issuers.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subordinate_config(self, build: impl rt::Build<PrivatecaCertificateAuthoritySubordinateConfig>) -> Self { rt::nest(self, "subordinate_config", build) }
+	/// If this is a subordinate CertificateAuthority, this field will be set with the subordinate configuration,
+	/// which describes its issuers.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subordinate_config(self, build: impl Build<PrivatecaCertificateAuthoritySubordinateConfig>) -> Self { nest(self, "subordinate_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<PrivatecaCertificateAuthorityTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<PrivatecaCertificateAuthorityTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The Type of this CertificateAuthority.
-    ///
-    /// \~> **Note:** For 'SUBORDINATE' Certificate Authorities, they need to be activated before they can issue
-    /// certificates. Default value: "SELF_SIGNED" Possible values: \["SELF_SIGNED", "SUBORDINATE"\]
-    ///
-    /// Takes a [`PrivatecaCertificateAuthorityType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The Type of this CertificateAuthority.
+	///
+	/// \~> **Note:** For 'SUBORDINATE' Certificate Authorities, they need to be activated before they can issue
+	/// certificates. Default value: "SELF_SIGNED" Possible values: \["SELF_SIGNED", "SUBORDINATE"\]
+	///
+	/// Takes a [`PrivatecaCertificateAuthorityType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 
-    /// Custom URLs for accessing content published by this CA, such as the CA certificate and CRLs, that can be
-    /// specified by users.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_defined_access_urls(self, build: impl rt::Build<PrivatecaCertificateAuthorityUserDefinedAccessUrls>) -> Self { rt::nest(self, "user_defined_access_urls", build) }
+	/// Custom URLs for accessing content published by this CA, such as the CA certificate and CRLs, that can be
+	/// specified by users.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_defined_access_urls(self, build: impl Build<PrivatecaCertificateAuthorityUserDefinedAccessUrls>) -> Self { nest(self, "user_defined_access_urls", build) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PrivatecaCertificateAuthorityType {
-    /// `SELF_SIGNED`
-    SelfSigned,
-    /// `SUBORDINATE`
-    Subordinate,
+	/// `SELF_SIGNED`
+	SelfSigned,
+	/// `SUBORDINATE`
+	Subordinate,
 }
 rt::values!(PrivatecaCertificateAuthorityType, ["SELF_SIGNED", "SUBORDINATE"]);
 
 rt::shape!(PrivatecaCertificateAuthorityAccessUrlsOutputReference);
 
 impl PrivatecaCertificateAuthorityAccessUrlsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ca_certificate_access_url"),
-        rt::optional("crl_access_urls").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ca_certificate_access_url"), optional("crl_access_urls").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn ca_certificate_access_url(&self) -> rt::Token<String> { rt::get(self, "ca_certificate_access_url") }
+	#[inline]
+	pub fn ca_certificate_access_url(&self) -> Token<String> { get(self, "ca_certificate_access_url") }
 
-    /// Optional.
-    #[inline]
-    pub fn crl_access_urls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "crl_access_urls") }
+	#[inline]
+	pub fn crl_access_urls(&self) -> List<Token<String>> { get(self, "crl_access_urls") }
 }
 
 rt::shape!(PrivatecaCertificateAuthorityConfigOutputReference, PrivatecaCertificateAuthorityConfig2, R0 = required::subject_config, R1 = required::x509_config);
 
 impl<R0, R1> PrivatecaCertificateAuthorityConfig2<(R0, R1)> {
-    /// Specifies some of the values in a certificate that are related to the subject.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subject_config(self, build: impl rt::Build<PrivatecaCertificateAuthorityConfigSubjectConfig>) -> PrivatecaCertificateAuthorityConfig2<(rt::Given, R1)> { rt::nest(self, "subject_config", build) }
+	/// Specifies some of the values in a certificate that are related to the subject.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subject_config(self, build: impl Build<PrivatecaCertificateAuthorityConfigSubjectConfig>) -> PrivatecaCertificateAuthorityConfig2<(rt::Given, R1)> { nest(self, "subject_config", build) }
 
-    /// Describes how some of the technical X.509 fields in a certificate should be populated.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn x509_config(self, build: impl rt::Build<PrivatecaCertificateAuthorityConfigX509Config>) -> PrivatecaCertificateAuthorityConfig2<(R0, rt::Given)> { rt::nest(self, "x509_config", build) }
+	/// Describes how some of the technical X.509 fields in a certificate should be populated.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn x509_config(self, build: impl Build<PrivatecaCertificateAuthorityConfigX509Config>) -> PrivatecaCertificateAuthorityConfig2<(R0, rt::Given)> { nest(self, "x509_config", build) }
 }
 
 impl<S> PrivatecaCertificateAuthorityConfig2<S> {
-    /// When specified this provides a custom SKI to be used in the certificate. This should only be used to
-    /// maintain a SKI of an existing CA originally created outside CA service, which was not generated using method (1)
-    /// described in RFC 5280 section 4.2.1.2..
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subject_key_id(self, build: impl rt::Build<PrivatecaCertificateAuthorityConfigSubjectKeyId>) -> Self { rt::nest(self, "subject_key_id", build) }
+	/// When specified this provides a custom SKI to be used in the certificate. This should only be used to
+	/// maintain a SKI of an existing CA originally created outside CA service, which was not generated using method (1)
+	/// described in RFC 5280 section 4.2.1.2..
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subject_key_id(self, build: impl Build<PrivatecaCertificateAuthorityConfigSubjectKeyId>) -> Self { nest(self, "subject_key_id", build) }
 }
 
 impl PrivatecaCertificateAuthorityConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("subject_config").list().block::<PrivatecaCertificateAuthorityConfigSubjectConfigOutputReference>().items(1, 1),
-        rt::optional("subject_key_id").list().block::<PrivatecaCertificateAuthorityConfigSubjectKeyIdOutputReference>().items(0, 1),
-        rt::required("x509_config").list().block::<PrivatecaCertificateAuthorityConfigX509ConfigOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("subject_config").list().block::<PrivatecaCertificateAuthorityConfigSubjectConfigOutputReference>().items(1, 1),
+		optional("subject_key_id").list().block::<PrivatecaCertificateAuthorityConfigSubjectKeyIdOutputReference>().items(0, 1),
+		required("x509_config").list().block::<PrivatecaCertificateAuthorityConfigX509ConfigOutputReference>().items(1, 1),
+	];
 
-    /// Specifies some of the values in a certificate that are related to the subject.
-    ///
-    /// Required.
-    #[inline]
-    pub fn subject_config(&self) -> PrivatecaCertificateAuthorityConfigSubjectConfigOutputReference { rt::get(self, "subject_config") }
+	/// Specifies some of the values in a certificate that are related to the subject.
+	#[inline]
+	pub fn subject_config(&self) -> PrivatecaCertificateAuthorityConfigSubjectConfigOutputReference { get(self, "subject_config") }
 
-    /// When specified this provides a custom SKI to be used in the certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subject_key_id(&self) -> PrivatecaCertificateAuthorityConfigSubjectKeyIdOutputReference { rt::get(self, "subject_key_id") }
+	/// When specified this provides a custom SKI to be used in the certificate.
+	#[inline]
+	pub fn subject_key_id(&self) -> PrivatecaCertificateAuthorityConfigSubjectKeyIdOutputReference { get(self, "subject_key_id") }
 
-    /// Describes how some of the technical X.509 fields in a certificate should be populated.
-    ///
-    /// Required.
-    #[inline]
-    pub fn x509_config(&self) -> PrivatecaCertificateAuthorityConfigX509ConfigOutputReference { rt::get(self, "x509_config") }
+	/// Describes how some of the technical X.509 fields in a certificate should be populated.
+	#[inline]
+	pub fn x509_config(&self) -> PrivatecaCertificateAuthorityConfigX509ConfigOutputReference { get(self, "x509_config") }
 }
 
 rt::shape!(PrivatecaCertificateAuthorityKeySpecOutputReference, PrivatecaCertificateAuthorityKeySpec);
 
 impl<S> PrivatecaCertificateAuthorityKeySpec<S> {
-    /// The algorithm to use for creating a managed Cloud KMS key for a for a simplified experience. All managed
-    /// keys will be have their ProtectionLevel as HSM. Possible values: \["SIGN_HASH_ALGORITHM_UNSPECIFIED", "RSA_PSS_2048_SHA256", "RSA_PSS_3072_SHA256", "RSA_PSS_4096_SHA256", "RSA_PKCS1_2048_SHA256", "RSA_PKCS1_3072_SHA256", "RSA_PKCS1_4096_SHA256", "EC_P256_SHA256", "EC_P384_SHA384"\]
-    ///
-    /// Takes a [`PrivatecaCertificateAuthorityKeySpecAlgorithm`]. Rule: at most one of `algorithm`, `cloud_kms_key_version`. Rule: `algorithm` or `cloud_kms_key_version` must be set.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_authority.key_spec`.
-    #[track_caller]
-    pub fn algorithm(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "algorithm", value) }
+	/// The algorithm to use for creating a managed Cloud KMS key for a for a simplified experience. All managed
+	/// keys will be have their ProtectionLevel as HSM. Possible values: \["SIGN_HASH_ALGORITHM_UNSPECIFIED", "RSA_PSS_2048_SHA256", "RSA_PSS_3072_SHA256", "RSA_PSS_4096_SHA256", "RSA_PKCS1_2048_SHA256", "RSA_PKCS1_3072_SHA256", "RSA_PKCS1_4096_SHA256", "EC_P256_SHA256", "EC_P384_SHA384"\]
+	///
+	/// Takes a [`PrivatecaCertificateAuthorityKeySpecAlgorithm`]. Rule: at most one of `algorithm`, `cloud_kms_key_version`. Rule: `algorithm` or `cloud_kms_key_version` must be set.
+	///
+	/// Optional. The description is that of `google_privateca_certificate_authority.key_spec`.
+	#[track_caller]
+	pub fn algorithm(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "algorithm", value) }
 
-    /// The resource name for an existing Cloud KMS CryptoKeyVersion in the format 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*/cryptoKeyVersions/\*'.
-    ///
-    /// Rule: at most one of `algorithm`, `cloud_kms_key_version`. Rule: `algorithm` or `cloud_kms_key_version` must be set.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_authority.key_spec`.
-    #[track_caller]
-    pub fn cloud_kms_key_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cloud_kms_key_version", value) }
+	/// The resource name for an existing Cloud KMS CryptoKeyVersion in the format 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*/cryptoKeyVersions/\*'.
+	///
+	/// Rule: at most one of `algorithm`, `cloud_kms_key_version`. Rule: `algorithm` or `cloud_kms_key_version` must be set.
+	///
+	/// Optional. The description is that of `google_privateca_certificate_authority.key_spec`.
+	#[track_caller]
+	pub fn cloud_kms_key_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cloud_kms_key_version", value) }
 }
 
 impl PrivatecaCertificateAuthorityKeySpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("algorithm").rules(&[ rt::Rule::Values(PrivatecaCertificateAuthorityKeySpecAlgorithm::VALUES), rt::Rule::AtMostOne(&["algorithm", "cloud_kms_key_version"]), rt::Rule::Needs("", &["algorithm", "cloud_kms_key_version"]), rt::Rule::MayBeEmpty, ]),
-        rt::optional("cloud_kms_key_version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("algorithm").rules(&[rt::Rule::Values(PrivatecaCertificateAuthorityKeySpecAlgorithm::VALUES), rt::Rule::AtMostOne(&["algorithm", "cloud_kms_key_version"]), rt::Rule::Needs("", &["algorithm", "cloud_kms_key_version"]), rt::Rule::MayBeEmpty]),
+		optional("cloud_kms_key_version"),
+	];
 
-    /// The algorithm to use for creating a managed Cloud KMS key for a for a simplified experience.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_authority.key_spec`.
-    #[inline]
-    pub fn algorithm(&self) -> rt::Token<String> { rt::get(self, "algorithm") }
+	/// The algorithm to use for creating a managed Cloud KMS key for a for a simplified experience.
+	///
+	/// The description is that of `google_privateca_certificate_authority.key_spec`.
+	#[inline]
+	pub fn algorithm(&self) -> Token<String> { get(self, "algorithm") }
 
-    /// The resource name for an existing Cloud KMS CryptoKeyVersion in the format 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*/cryptoKeyVersions/\*'.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_authority.key_spec`.
-    #[inline]
-    pub fn cloud_kms_key_version(&self) -> rt::Token<String> { rt::get(self, "cloud_kms_key_version") }
+	/// The resource name for an existing Cloud KMS CryptoKeyVersion in the format 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*/cryptoKeyVersions/\*'.
+	///
+	/// The description is that of `google_privateca_certificate_authority.key_spec`.
+	#[inline]
+	pub fn cloud_kms_key_version(&self) -> Token<String> { get(self, "cloud_kms_key_version") }
 }
 
 /// The values of `algorithm`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PrivatecaCertificateAuthorityKeySpecAlgorithm {
-    /// `EC_P256_SHA256`
-    EcP256Sha256,
-    /// `EC_P384_SHA384`
-    EcP384Sha384,
-    /// `RSA_PKCS1_2048_SHA256`
-    RsaPkcs1_2048Sha256,
-    /// `RSA_PKCS1_3072_SHA256`
-    RsaPkcs1_3072Sha256,
-    /// `RSA_PKCS1_4096_SHA256`
-    RsaPkcs1_4096Sha256,
-    /// `RSA_PSS_2048_SHA256`
-    RsaPss2048Sha256,
-    /// `RSA_PSS_3072_SHA256`
-    RsaPss3072Sha256,
-    /// `RSA_PSS_4096_SHA256`
-    RsaPss4096Sha256,
-    /// `SIGN_HASH_ALGORITHM_UNSPECIFIED`
-    SignHashAlgorithmUnspecified,
+	/// `EC_P256_SHA256`
+	EcP256Sha256,
+	/// `EC_P384_SHA384`
+	EcP384Sha384,
+	/// `RSA_PKCS1_2048_SHA256`
+	RsaPkcs1_2048Sha256,
+	/// `RSA_PKCS1_3072_SHA256`
+	RsaPkcs1_3072Sha256,
+	/// `RSA_PKCS1_4096_SHA256`
+	RsaPkcs1_4096Sha256,
+	/// `RSA_PSS_2048_SHA256`
+	RsaPss2048Sha256,
+	/// `RSA_PSS_3072_SHA256`
+	RsaPss3072Sha256,
+	/// `RSA_PSS_4096_SHA256`
+	RsaPss4096Sha256,
+	/// `SIGN_HASH_ALGORITHM_UNSPECIFIED`
+	SignHashAlgorithmUnspecified,
 }
 rt::values!(PrivatecaCertificateAuthorityKeySpecAlgorithm, ["EC_P256_SHA256", "EC_P384_SHA384", "RSA_PKCS1_2048_SHA256", "RSA_PKCS1_3072_SHA256", "RSA_PKCS1_4096_SHA256", "RSA_PSS_2048_SHA256", "RSA_PSS_3072_SHA256", "RSA_PSS_4096_SHA256", "SIGN_HASH_ALGORITHM_UNSPECIFIED"]);
 
 rt::shape!(PrivatecaCertificateAuthoritySubordinateConfigOutputReference, PrivatecaCertificateAuthoritySubordinateConfig);
 
 impl<S> PrivatecaCertificateAuthoritySubordinateConfig<S> {
-    /// This can refer to a CertificateAuthority that was used to create a subordinate CertificateAuthority. This
-    /// field is used for information and usability purposes only. The resource name is in the format 'projects/\*/locations/\*/caPools/\*/certificateAuthorities/\*'.
-    ///
-    /// Rule: at most one of `certificate_authority`, `pem_issuer_chain`. Rule: `certificate_authority` or `pem_issuer_chain` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn certificate_authority(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "certificate_authority", value) }
+	/// This can refer to a CertificateAuthority that was used to create a subordinate CertificateAuthority. This
+	/// field is used for information and usability purposes only. The resource name is in the format 'projects/\*/locations/\*/caPools/\*/certificateAuthorities/\*'.
+	///
+	/// Rule: at most one of `certificate_authority`, `pem_issuer_chain`. Rule: `certificate_authority` or `pem_issuer_chain` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn certificate_authority(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "certificate_authority", value) }
 
-    /// Contains the PEM certificate chain for the issuers of this CertificateAuthority, but not pem certificate for
-    /// this CA itself.
-    ///
-    /// Rule: at most one of `certificate_authority`, `pem_issuer_chain`. Rule: `certificate_authority` or `pem_issuer_chain` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pem_issuer_chain(self, build: impl rt::Build<PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChain>) -> Self { rt::nest(self, "pem_issuer_chain", build) }
+	/// Contains the PEM certificate chain for the issuers of this CertificateAuthority, but not pem certificate for
+	/// this CA itself.
+	///
+	/// Rule: at most one of `certificate_authority`, `pem_issuer_chain`. Rule: `certificate_authority` or `pem_issuer_chain` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pem_issuer_chain(self, build: impl Build<PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChain>) -> Self { nest(self, "pem_issuer_chain", build) }
 }
 
 impl PrivatecaCertificateAuthoritySubordinateConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("certificate_authority").rules(&[ rt::Rule::AtMostOne(&["certificate_authority", "pem_issuer_chain"]), rt::Rule::Needs("", &["certificate_authority", "pem_issuer_chain"]), ]),
-        rt::optional("pem_issuer_chain").list().block::<PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChainOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("certificate_authority").rules(&[rt::Rule::AtMostOne(&["certificate_authority", "pem_issuer_chain"]), rt::Rule::Needs("", &["certificate_authority", "pem_issuer_chain"])]),
+		optional("pem_issuer_chain").list().block::<PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChainOutputReference>().items(0, 1),
+	];
 
-    /// This can refer to a CertificateAuthority that was used to create a subordinate CertificateAuthority.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn certificate_authority(&self) -> rt::Token<String> { rt::get(self, "certificate_authority") }
+	/// This can refer to a CertificateAuthority that was used to create a subordinate CertificateAuthority.
+	#[inline]
+	pub fn certificate_authority(&self) -> Token<String> { get(self, "certificate_authority") }
 
-    /// Contains the PEM certificate chain for the issuers of this CertificateAuthority, but not pem certificate for
-    /// this CA itself.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pem_issuer_chain(&self) -> PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChainOutputReference { rt::get(self, "pem_issuer_chain") }
+	/// Contains the PEM certificate chain for the issuers of this CertificateAuthority, but not pem certificate for
+	/// this CA itself.
+	#[inline]
+	pub fn pem_issuer_chain(&self) -> PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChainOutputReference { get(self, "pem_issuer_chain") }
 }
 
 rt::shape!(PrivatecaCertificateAuthorityUserDefinedAccessUrlsOutputReference, PrivatecaCertificateAuthorityUserDefinedAccessUrls);
 
 impl<S> PrivatecaCertificateAuthorityUserDefinedAccessUrls<S> {
-    /// A list of URLs where this CertificateAuthority's CA certificate is published that is specified by users.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_authority.user_defined_access_urls`.
-    #[track_caller]
-    pub fn aia_issuing_certificate_urls(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "aia_issuing_certificate_urls", value) }
+	/// A list of URLs where this CertificateAuthority's CA certificate is published that is specified by users.
+	///
+	/// Optional. The description is that of `google_privateca_certificate_authority.user_defined_access_urls`.
+	#[track_caller]
+	pub fn aia_issuing_certificate_urls(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "aia_issuing_certificate_urls", value) }
 
-    /// A list of URLs where this CertificateAuthority's CRLs are published that is specified by users.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_authority.user_defined_access_urls`.
-    #[track_caller]
-    pub fn crl_access_urls(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "crl_access_urls", value) }
+	/// A list of URLs where this CertificateAuthority's CRLs are published that is specified by users.
+	///
+	/// Optional. The description is that of `google_privateca_certificate_authority.user_defined_access_urls`.
+	#[track_caller]
+	pub fn crl_access_urls(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "crl_access_urls", value) }
 }
 
 impl PrivatecaCertificateAuthorityUserDefinedAccessUrlsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aia_issuing_certificate_urls").list(),
-        rt::optional("crl_access_urls").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aia_issuing_certificate_urls").list(),
+		optional("crl_access_urls").list(),
+	];
 
-    /// A list of URLs where this CertificateAuthority's CA certificate is published that is specified by users.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_authority.user_defined_access_urls`.
-    #[inline]
-    pub fn aia_issuing_certificate_urls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "aia_issuing_certificate_urls") }
+	/// A list of URLs where this CertificateAuthority's CA certificate is published that is specified by users.
+	///
+	/// The description is that of `google_privateca_certificate_authority.user_defined_access_urls`.
+	#[inline]
+	pub fn aia_issuing_certificate_urls(&self) -> List<Token<String>> { get(self, "aia_issuing_certificate_urls") }
 
-    /// A list of URLs where this CertificateAuthority's CRLs are published that is specified by users.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_authority.user_defined_access_urls`.
-    #[inline]
-    pub fn crl_access_urls(&self) -> rt::List<rt::Token<String>> { rt::get(self, "crl_access_urls") }
+	/// A list of URLs where this CertificateAuthority's CRLs are published that is specified by users.
+	///
+	/// The description is that of `google_privateca_certificate_authority.user_defined_access_urls`.
+	#[inline]
+	pub fn crl_access_urls(&self) -> List<Token<String>> { get(self, "crl_access_urls") }
 }
 
 rt::shape!(PrivatecaCertificateAuthorityConfigSubjectConfigOutputReference, PrivatecaCertificateAuthorityConfigSubjectConfig, R0 = required::subject);
 
 impl<R0> PrivatecaCertificateAuthorityConfigSubjectConfig<(R0,)> {
-    /// Contains distinguished name fields such as the location and organization.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subject(self, build: impl rt::Build<PrivatecaCertificateAuthorityConfigSubjectConfigSubject>) -> PrivatecaCertificateAuthorityConfigSubjectConfig<(rt::Given,)> { rt::nest(self, "subject", build) }
+	/// Contains distinguished name fields such as the location and organization.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subject(self, build: impl Build<PrivatecaCertificateAuthorityConfigSubjectConfigSubject>) -> PrivatecaCertificateAuthorityConfigSubjectConfig<(rt::Given,)> { nest(self, "subject", build) }
 }
 
 impl<S> PrivatecaCertificateAuthorityConfigSubjectConfig<S> {
-    /// The subject alternative name fields.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn subject_alt_name(self, build: impl rt::Build<PrivatecaCertificateAuthorityConfigSubjectConfigSubjectAltName>) -> Self { rt::nest(self, "subject_alt_name", build) }
+	/// The subject alternative name fields.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn subject_alt_name(self, build: impl Build<PrivatecaCertificateAuthorityConfigSubjectConfigSubjectAltName>) -> Self { nest(self, "subject_alt_name", build) }
 }
 
 impl PrivatecaCertificateAuthorityConfigSubjectConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("subject").list().block::<PrivatecaCertificateAuthorityConfigSubjectConfigSubjectOutputReference>().items(1, 1),
-        rt::optional("subject_alt_name").list().block::<PrivatecaCertificateAuthorityConfigSubjectConfigSubjectAltNameOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("subject").list().block::<PrivatecaCertificateAuthorityConfigSubjectConfigSubjectOutputReference>().items(1, 1),
+		optional("subject_alt_name").list().block::<PrivatecaCertificateAuthorityConfigSubjectConfigSubjectAltNameOutputReference>().items(0, 1),
+	];
 
-    /// Contains distinguished name fields such as the location and organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn subject(&self) -> PrivatecaCertificateAuthorityConfigSubjectConfigSubjectOutputReference { rt::get(self, "subject") }
+	/// Contains distinguished name fields such as the location and organization.
+	#[inline]
+	pub fn subject(&self) -> PrivatecaCertificateAuthorityConfigSubjectConfigSubjectOutputReference { get(self, "subject") }
 
-    /// The subject alternative name fields.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn subject_alt_name(&self) -> PrivatecaCertificateAuthorityConfigSubjectConfigSubjectAltNameOutputReference { rt::get(self, "subject_alt_name") }
+	/// The subject alternative name fields.
+	#[inline]
+	pub fn subject_alt_name(&self) -> PrivatecaCertificateAuthorityConfigSubjectConfigSubjectAltNameOutputReference { get(self, "subject_alt_name") }
 }
 
 rt::shape!(PrivatecaCertificateAuthorityConfigX509ConfigOutputReference, PrivatecaCertificateAuthorityConfigX509Config, R0 = required::ca_options, R1 = required::key_usage);
 
 impl<R0, R1> PrivatecaCertificateAuthorityConfigX509Config<(R0, R1)> {
-    /// Describes values that are relevant in a CA certificate.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ca_options(self, build: impl rt::Build<PrivatecaCertificateAuthorityConfigX509ConfigCaOptions>) -> PrivatecaCertificateAuthorityConfigX509Config<(rt::Given, R1)> { rt::nest(self, "ca_options", build) }
+	/// Describes values that are relevant in a CA certificate.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ca_options(self, build: impl Build<PrivatecaCertificateAuthorityConfigX509ConfigCaOptions>) -> PrivatecaCertificateAuthorityConfigX509Config<(rt::Given, R1)> { nest(self, "ca_options", build) }
 
-    /// Indicates the intended use for keys that correspond to a certificate.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key_usage(self, build: impl rt::Build<PrivatecaCertificateAuthorityConfigX509ConfigKeyUsage>) -> PrivatecaCertificateAuthorityConfigX509Config<(R0, rt::Given)> { rt::nest(self, "key_usage", build) }
+	/// Indicates the intended use for keys that correspond to a certificate.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key_usage(self, build: impl Build<PrivatecaCertificateAuthorityConfigX509ConfigKeyUsage>) -> PrivatecaCertificateAuthorityConfigX509Config<(R0, rt::Given)> { nest(self, "key_usage", build) }
 }
 
 impl<S> PrivatecaCertificateAuthorityConfigX509Config<S> {
-    /// Specifies an X.509 extension, which may be used in different parts of X.509 objects like certificates, CSRs,
-    /// and CRLs.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn additional_extensions(self, build: impl rt::Build<PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensions>) -> Self { rt::nest(self, "additional_extensions", build) }
+	/// Specifies an X.509 extension, which may be used in different parts of X.509 objects like certificates, CSRs,
+	/// and CRLs.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn additional_extensions(self, build: impl Build<PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensions>) -> Self { nest(self, "additional_extensions", build) }
 
-    /// Adds one `additional_extensions` for each of `items`.
-    #[track_caller]
-    pub fn additional_extensions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensions, I>) -> Self { rt::nest_each(self, "additional_extensions", items, build) }
+	/// Adds one `additional_extensions` for each of `items`.
+	#[track_caller]
+	pub fn additional_extensions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensions, I>) -> Self { nest_each(self, "additional_extensions", items, build) }
 
-    /// Describes Online Certificate Status Protocol (OCSP) endpoint addresses that appear in the "Authority
-    /// Information Access" extension in the certificate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aia_ocsp_servers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "aia_ocsp_servers", value) }
+	/// Describes Online Certificate Status Protocol (OCSP) endpoint addresses that appear in the "Authority
+	/// Information Access" extension in the certificate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aia_ocsp_servers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "aia_ocsp_servers", value) }
 
-    /// Describes the X.509 name constraints extension.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name_constraints(self, build: impl rt::Build<PrivatecaCertificateAuthorityConfigX509ConfigNameConstraints>) -> Self { rt::nest(self, "name_constraints", build) }
+	/// Describes the X.509 name constraints extension.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name_constraints(self, build: impl Build<PrivatecaCertificateAuthorityConfigX509ConfigNameConstraints>) -> Self { nest(self, "name_constraints", build) }
 
-    /// Describes the X.509 certificate policy object identifiers, per <https://tools.ietf.org/html/rfc5280#section-4.2.1.4>.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn policy_ids(self, build: impl rt::Build<PrivatecaCertificateAuthorityConfigX509ConfigPolicyIds>) -> Self { rt::nest(self, "policy_ids", build) }
+	/// Describes the X.509 certificate policy object identifiers, per <https://tools.ietf.org/html/rfc5280#section-4.2.1.4>.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn policy_ids(self, build: impl Build<PrivatecaCertificateAuthorityConfigX509ConfigPolicyIds>) -> Self { nest(self, "policy_ids", build) }
 
-    /// Adds one `policy_ids` for each of `items`.
-    #[track_caller]
-    pub fn policy_ids_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCertificateAuthorityConfigX509ConfigPolicyIds, I>) -> Self { rt::nest_each(self, "policy_ids", items, build) }
+	/// Adds one `policy_ids` for each of `items`.
+	#[track_caller]
+	pub fn policy_ids_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCertificateAuthorityConfigX509ConfigPolicyIds, I>) -> Self { nest_each(self, "policy_ids", items, build) }
 }
 
 impl PrivatecaCertificateAuthorityConfigX509ConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_extensions").list().block::<PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsOutputReference>(),
-        rt::optional("aia_ocsp_servers").list(),
-        rt::required("ca_options").list().block::<PrivatecaCertificateAuthorityConfigX509ConfigCaOptionsOutputReference>().items(1, 1),
-        rt::required("key_usage").list().block::<PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageOutputReference>().items(1, 1),
-        rt::optional("name_constraints").list().block::<PrivatecaCertificateAuthorityConfigX509ConfigNameConstraintsOutputReference>().items(0, 1),
-        rt::optional("policy_ids").list().block::<PrivatecaCertificateAuthorityConfigX509ConfigPolicyIdsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_extensions").list().block::<PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsOutputReference>(),
+		optional("aia_ocsp_servers").list(),
+		required("ca_options").list().block::<PrivatecaCertificateAuthorityConfigX509ConfigCaOptionsOutputReference>().items(1, 1),
+		required("key_usage").list().block::<PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageOutputReference>().items(1, 1),
+		optional("name_constraints").list().block::<PrivatecaCertificateAuthorityConfigX509ConfigNameConstraintsOutputReference>().items(0, 1),
+		optional("policy_ids").list().block::<PrivatecaCertificateAuthorityConfigX509ConfigPolicyIdsOutputReference>(),
+	];
 
-    /// Specifies an X.509 extension, which may be used in different parts of X.509 objects like certificates, CSRs,
-    /// and CRLs.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn additional_extensions(&self) -> rt::List<PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsOutputReference> { rt::get(self, "additional_extensions") }
+	/// Specifies an X.509 extension, which may be used in different parts of X.509 objects like certificates, CSRs,
+	/// and CRLs.
+	#[inline]
+	pub fn additional_extensions(&self) -> List<PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsOutputReference> { get(self, "additional_extensions") }
 
-    /// Describes Online Certificate Status Protocol (OCSP) endpoint addresses that appear in the "Authority
-    /// Information Access" extension in the certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aia_ocsp_servers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "aia_ocsp_servers") }
+	/// Describes Online Certificate Status Protocol (OCSP) endpoint addresses that appear in the "Authority
+	/// Information Access" extension in the certificate.
+	#[inline]
+	pub fn aia_ocsp_servers(&self) -> List<Token<String>> { get(self, "aia_ocsp_servers") }
 
-    /// Describes values that are relevant in a CA certificate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ca_options(&self) -> PrivatecaCertificateAuthorityConfigX509ConfigCaOptionsOutputReference { rt::get(self, "ca_options") }
+	/// Describes values that are relevant in a CA certificate.
+	#[inline]
+	pub fn ca_options(&self) -> PrivatecaCertificateAuthorityConfigX509ConfigCaOptionsOutputReference { get(self, "ca_options") }
 
-    /// Indicates the intended use for keys that correspond to a certificate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key_usage(&self) -> PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageOutputReference { rt::get(self, "key_usage") }
+	/// Indicates the intended use for keys that correspond to a certificate.
+	#[inline]
+	pub fn key_usage(&self) -> PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageOutputReference { get(self, "key_usage") }
 
-    /// Describes the X.509 name constraints extension.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name_constraints(&self) -> PrivatecaCertificateAuthorityConfigX509ConfigNameConstraintsOutputReference { rt::get(self, "name_constraints") }
+	/// Describes the X.509 name constraints extension.
+	#[inline]
+	pub fn name_constraints(&self) -> PrivatecaCertificateAuthorityConfigX509ConfigNameConstraintsOutputReference { get(self, "name_constraints") }
 
-    /// Describes the X.509 certificate policy object identifiers, per <https://tools.ietf.org/html/rfc5280#section-4.2.1.4>.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn policy_ids(&self) -> rt::List<PrivatecaCertificateAuthorityConfigX509ConfigPolicyIdsOutputReference> { rt::get(self, "policy_ids") }
+	/// Describes the X.509 certificate policy object identifiers, per <https://tools.ietf.org/html/rfc5280#section-4.2.1.4>.
+	#[inline]
+	pub fn policy_ids(&self) -> List<PrivatecaCertificateAuthorityConfigX509ConfigPolicyIdsOutputReference> { get(self, "policy_ids") }
 }
 
 rt::shape!(PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChainOutputReference, PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChain);
 
 impl<S> PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChain<S> {
-    /// Expected to be in leaf-to-root order according to RFC 5246.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_authority.subordinate_config.pem_issuer_chain`.
-    #[track_caller]
-    pub fn pem_certificates(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "pem_certificates", value) }
+	/// Expected to be in leaf-to-root order according to RFC 5246.
+	///
+	/// Optional. The description is that of `google_privateca_certificate_authority.subordinate_config.pem_issuer_chain`.
+	#[track_caller]
+	pub fn pem_certificates(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "pem_certificates", value) }
 }
 
 impl PrivatecaCertificateAuthoritySubordinateConfigPemIssuerChainOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("pem_certificates").list()];
+	const TABLE: &[rt::Member] = &[optional("pem_certificates").list()];
 
-    /// Expected to be in leaf-to-root order according to RFC 5246.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_authority.subordinate_config.pem_issuer_chain`.
-    #[inline]
-    pub fn pem_certificates(&self) -> rt::List<rt::Token<String>> { rt::get(self, "pem_certificates") }
+	/// Expected to be in leaf-to-root order according to RFC 5246.
+	///
+	/// The description is that of `google_privateca_certificate_authority.subordinate_config.pem_issuer_chain`.
+	#[inline]
+	pub fn pem_certificates(&self) -> List<Token<String>> { get(self, "pem_certificates") }
 }
 
 rt::shape!(PrivatecaCertificateAuthorityConfigSubjectConfigSubjectOutputReference, PrivatecaCertificateAuthorityConfigSubjectConfigSubject, R0 = required::common_name);
 
 impl<R0> PrivatecaCertificateAuthorityConfigSubjectConfigSubject<(R0,)> {
-    /// The common name of the distinguished name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn common_name(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCertificateAuthorityConfigSubjectConfigSubject<(rt::Given,)> { rt::set(self, "common_name", value) }
+	/// The common name of the distinguished name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn common_name(self, value: impl Arg<Token<String>>) -> PrivatecaCertificateAuthorityConfigSubjectConfigSubject<(rt::Given,)> { set(self, "common_name", value) }
 }
 
 impl<S> PrivatecaCertificateAuthorityConfigSubjectConfigSubject<S> {
-    /// The country code of the subject.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn country_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "country_code", value) }
+	/// The country code of the subject.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn country_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "country_code", value) }
 
-    /// The locality or city of the subject.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn locality(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "locality", value) }
+	/// The locality or city of the subject.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn locality(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "locality", value) }
 
-    /// The organization of the subject.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "organization", value) }
+	/// The organization of the subject.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "organization", value) }
 
-    /// The organizational unit of the subject.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn organizational_unit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "organizational_unit", value) }
+	/// The organizational unit of the subject.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn organizational_unit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "organizational_unit", value) }
 
-    /// The postal code of the subject.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn postal_code(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "postal_code", value) }
+	/// The postal code of the subject.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn postal_code(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "postal_code", value) }
 
-    /// The province, territory, or regional state of the subject.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn province(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "province", value) }
+	/// The province, territory, or regional state of the subject.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn province(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "province", value) }
 
-    /// The street address of the subject.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn street_address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "street_address", value) }
+	/// The street address of the subject.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn street_address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "street_address", value) }
 }
 
 impl PrivatecaCertificateAuthorityConfigSubjectConfigSubjectOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("common_name"),
-        rt::optional("country_code"),
-        rt::optional("locality"),
-        rt::optional("organization"),
-        rt::optional("organizational_unit"),
-        rt::optional("postal_code"),
-        rt::optional("province"),
-        rt::optional("street_address"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("common_name"),
+		optional("country_code"),
+		optional("locality"),
+		optional("organization"),
+		optional("organizational_unit"),
+		optional("postal_code"),
+		optional("province"),
+		optional("street_address"),
+	];
 
-    /// The common name of the distinguished name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn common_name(&self) -> rt::Token<String> { rt::get(self, "common_name") }
+	/// The common name of the distinguished name.
+	#[inline]
+	pub fn common_name(&self) -> Token<String> { get(self, "common_name") }
 
-    /// The country code of the subject.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn country_code(&self) -> rt::Token<String> { rt::get(self, "country_code") }
+	/// The country code of the subject.
+	#[inline]
+	pub fn country_code(&self) -> Token<String> { get(self, "country_code") }
 
-    /// The locality or city of the subject.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn locality(&self) -> rt::Token<String> { rt::get(self, "locality") }
+	/// The locality or city of the subject.
+	#[inline]
+	pub fn locality(&self) -> Token<String> { get(self, "locality") }
 
-    /// The organization of the subject.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// The organization of the subject.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// The organizational unit of the subject.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn organizational_unit(&self) -> rt::Token<String> { rt::get(self, "organizational_unit") }
+	/// The organizational unit of the subject.
+	#[inline]
+	pub fn organizational_unit(&self) -> Token<String> { get(self, "organizational_unit") }
 
-    /// The postal code of the subject.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn postal_code(&self) -> rt::Token<String> { rt::get(self, "postal_code") }
+	/// The postal code of the subject.
+	#[inline]
+	pub fn postal_code(&self) -> Token<String> { get(self, "postal_code") }
 
-    /// The province, territory, or regional state of the subject.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn province(&self) -> rt::Token<String> { rt::get(self, "province") }
+	/// The province, territory, or regional state of the subject.
+	#[inline]
+	pub fn province(&self) -> Token<String> { get(self, "province") }
 
-    /// The street address of the subject.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn street_address(&self) -> rt::Token<String> { rt::get(self, "street_address") }
+	/// The street address of the subject.
+	#[inline]
+	pub fn street_address(&self) -> Token<String> { get(self, "street_address") }
 }
 
 rt::shape!(PrivatecaCertificateAuthorityConfigX509ConfigCaOptionsOutputReference, PrivatecaCertificateAuthorityConfigX509ConfigCaOptions, R0 = required::is_ca);
 
 impl<R0> PrivatecaCertificateAuthorityConfigX509ConfigCaOptions<(R0,)> {
-    /// When true, the "CA" in Basic Constraints extension will be set to true.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn is_ca(self, value: impl rt::Arg<rt::Token<bool>>) -> PrivatecaCertificateAuthorityConfigX509ConfigCaOptions<(rt::Given,)> { rt::set(self, "is_ca", value) }
+	/// When true, the "CA" in Basic Constraints extension will be set to true.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn is_ca(self, value: impl Arg<Token<bool>>) -> PrivatecaCertificateAuthorityConfigX509ConfigCaOptions<(rt::Given,)> { set(self, "is_ca", value) }
 }
 
 impl<S> PrivatecaCertificateAuthorityConfigX509ConfigCaOptions<S> {
-    /// Refers to the "path length constraint" in Basic Constraints extension. For a CA certificate, this value
-    /// describes the depth of subordinate CA certificates that are allowed. If this value is less than 0, the
-    /// request will fail. Setting the value to 0 requires setting 'zero_max_issuer_path_length = true'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_issuer_path_length(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_issuer_path_length", value) }
+	/// Refers to the "path length constraint" in Basic Constraints extension. For a CA certificate, this value
+	/// describes the depth of subordinate CA certificates that are allowed. If this value is less than 0, the
+	/// request will fail. Setting the value to 0 requires setting 'zero_max_issuer_path_length = true'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_issuer_path_length(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_issuer_path_length", value) }
 
-    /// When true, the "CA" in Basic Constraints extension will be set to false. If both 'is_ca' and 'non_ca' are
-    /// unset, the extension will be omitted from the CA certificate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn non_ca(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "non_ca", value) }
+	/// When true, the "CA" in Basic Constraints extension will be set to false. If both 'is_ca' and 'non_ca' are
+	/// unset, the extension will be omitted from the CA certificate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn non_ca(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "non_ca", value) }
 
-    /// When true, the "path length constraint" in Basic Constraints extension will be set to 0. If both 'max_issuer_path_length'
-    /// and 'zero_max_issuer_path_length' are unset, the max path length will be omitted from the CA certificate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zero_max_issuer_path_length(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "zero_max_issuer_path_length", value) }
+	/// When true, the "path length constraint" in Basic Constraints extension will be set to 0. If both 'max_issuer_path_length'
+	/// and 'zero_max_issuer_path_length' are unset, the max path length will be omitted from the CA certificate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zero_max_issuer_path_length(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "zero_max_issuer_path_length", value) }
 }
 
 impl PrivatecaCertificateAuthorityConfigX509ConfigCaOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("is_ca"),
-        rt::optional("max_issuer_path_length"),
-        rt::optional("non_ca"),
-        rt::optional("zero_max_issuer_path_length"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("is_ca"),
+		optional("max_issuer_path_length"),
+		optional("non_ca"),
+		optional("zero_max_issuer_path_length"),
+	];
 
-    /// When true, the "CA" in Basic Constraints extension will be set to true.
-    ///
-    /// Required.
-    #[inline]
-    pub fn is_ca(&self) -> rt::Token<bool> { rt::get(self, "is_ca") }
+	/// When true, the "CA" in Basic Constraints extension will be set to true.
+	#[inline]
+	pub fn is_ca(&self) -> Token<bool> { get(self, "is_ca") }
 
-    /// Refers to the "path length constraint" in Basic Constraints extension.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_issuer_path_length(&self) -> rt::Token<rt::Number> { rt::get(self, "max_issuer_path_length") }
+	/// Refers to the "path length constraint" in Basic Constraints extension.
+	#[inline]
+	pub fn max_issuer_path_length(&self) -> Token<Number> { get(self, "max_issuer_path_length") }
 
-    /// When true, the "CA" in Basic Constraints extension will be set to false.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn non_ca(&self) -> rt::Token<bool> { rt::get(self, "non_ca") }
+	/// When true, the "CA" in Basic Constraints extension will be set to false.
+	#[inline]
+	pub fn non_ca(&self) -> Token<bool> { get(self, "non_ca") }
 
-    /// When true, the "path length constraint" in Basic Constraints extension will be set to 0.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zero_max_issuer_path_length(&self) -> rt::Token<bool> { rt::get(self, "zero_max_issuer_path_length") }
+	/// When true, the "path length constraint" in Basic Constraints extension will be set to 0.
+	#[inline]
+	pub fn zero_max_issuer_path_length(&self) -> Token<bool> { get(self, "zero_max_issuer_path_length") }
 }
 
 rt::shape!(PrivatecaCertificateAuthorityIdentityOutputReference, PrivatecaCertificateAuthorityIdentity, R0 = required::certificate_authority_id, R1 = required::location, R2 = required::pool);
 
 impl<R0, R1, R2> PrivatecaCertificateAuthorityIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn certificate_authority_id(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCertificateAuthorityIdentity<(rt::Given, R1, R2)> { rt::set(self, "certificate_authority_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn certificate_authority_id(self, value: impl Arg<Token<String>>) -> PrivatecaCertificateAuthorityIdentity<(rt::Given, R1, R2)> { set(self, "certificate_authority_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCertificateAuthorityIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> PrivatecaCertificateAuthorityIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn pool(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCertificateAuthorityIdentity<(R0, R1, rt::Given)> { rt::set(self, "pool", value) }
+	/// Required.
+	#[track_caller]
+	pub fn pool(self, value: impl Arg<Token<String>>) -> PrivatecaCertificateAuthorityIdentity<(R0, R1, rt::Given)> { set(self, "pool", value) }
 }
 
 impl<S> PrivatecaCertificateAuthorityIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl PrivatecaCertificateAuthorityIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("certificate_authority_id"),
-        rt::required("location"),
-        rt::required("pool"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("certificate_authority_id"),
+		required("location"),
+		required("pool"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn certificate_authority_id(&self) -> rt::Token<String> { rt::get(self, "certificate_authority_id") }
+	#[inline]
+	pub fn certificate_authority_id(&self) -> Token<String> { get(self, "certificate_authority_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn pool(&self) -> rt::Token<String> { rt::get(self, "pool") }
+	#[inline]
+	pub fn pool(&self) -> Token<String> { get(self, "pool") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PrivatecaCertificateAuthorityAccessUrlsList = rt::List<PrivatecaCertificateAuthorityAccessUrlsOutputReference>;
-pub type PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsList = rt::List<PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsOutputReference>;
-pub type PrivatecaCertificateAuthorityConfigX509ConfigPolicyIdsList = rt::List<PrivatecaCertificateAuthorityConfigX509ConfigPolicyIdsOutputReference>;
-pub type PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageUnknownExtendedKeyUsagesList = rt::List<PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageUnknownExtendedKeyUsagesOutputReference>;
+pub type PrivatecaCertificateAuthorityAccessUrlsList = List<PrivatecaCertificateAuthorityAccessUrlsOutputReference>;
+pub type PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsList = List<PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsOutputReference>;
+pub type PrivatecaCertificateAuthorityConfigX509ConfigPolicyIdsList = List<PrivatecaCertificateAuthorityConfigX509ConfigPolicyIdsOutputReference>;
+pub type PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageUnknownExtendedKeyUsagesList = List<PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageUnknownExtendedKeyUsagesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::privateca_ca_pool::{
-    PrivatecaCaPoolTimeouts as PrivatecaCertificateAuthorityTimeouts,
-    PrivatecaCaPoolTimeoutsOutputReference as PrivatecaCertificateAuthorityTimeoutsOutputReference,
-    PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensions as PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensions,
-    PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensionsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsOutputReference,
-    PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsage as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsage,
-    PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageOutputReference,
+	PrivatecaCaPoolTimeouts as PrivatecaCertificateAuthorityTimeouts,
+	PrivatecaCaPoolTimeoutsOutputReference as PrivatecaCertificateAuthorityTimeoutsOutputReference,
+	PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensions as PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensions,
+	PrivatecaCaPoolIssuancePolicyBaselineValuesAdditionalExtensionsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsOutputReference,
+	PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsage as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsage,
+	PrivatecaCaPoolIssuancePolicyBaselineValuesKeyUsageOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageOutputReference,
 };
 pub use super::privateca_certificate::{
-    PrivatecaCertificateConfigSubjectKeyId as PrivatecaCertificateAuthorityConfigSubjectKeyId,
-    PrivatecaCertificateConfigSubjectKeyIdOutputReference as PrivatecaCertificateAuthorityConfigSubjectKeyIdOutputReference,
-    PrivatecaCertificateConfigSubjectConfigSubjectAltName as PrivatecaCertificateAuthorityConfigSubjectConfigSubjectAltName,
-    PrivatecaCertificateConfigSubjectConfigSubjectAltNameOutputReference as PrivatecaCertificateAuthorityConfigSubjectConfigSubjectAltNameOutputReference,
+	PrivatecaCertificateConfigSubjectKeyId as PrivatecaCertificateAuthorityConfigSubjectKeyId,
+	PrivatecaCertificateConfigSubjectKeyIdOutputReference as PrivatecaCertificateAuthorityConfigSubjectKeyIdOutputReference,
+	PrivatecaCertificateConfigSubjectConfigSubjectAltName as PrivatecaCertificateAuthorityConfigSubjectConfigSubjectAltName,
+	PrivatecaCertificateConfigSubjectConfigSubjectAltNameOutputReference as PrivatecaCertificateAuthorityConfigSubjectConfigSubjectAltNameOutputReference,
 };
 pub use super::privateca_certificate_template::{
-    PrivatecaCertificateTemplatePredefinedValuesNameConstraints as PrivatecaCertificateAuthorityConfigX509ConfigNameConstraints,
-    PrivatecaCertificateTemplatePredefinedValuesNameConstraintsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigNameConstraintsOutputReference,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCertificateAuthorityConfigX509ConfigPolicyIds,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigPolicyIdsOutputReference,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsObjectId,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsObjectIdOutputReference,
-    PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsage as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageBaseKeyUsage,
-    PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsageOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageBaseKeyUsageOutputReference,
-    PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsage as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageExtendedKeyUsage,
-    PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsageOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageExtendedKeyUsageOutputReference,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageUnknownExtendedKeyUsages,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageUnknownExtendedKeyUsagesOutputReference,
+	PrivatecaCertificateTemplatePredefinedValuesNameConstraints as PrivatecaCertificateAuthorityConfigX509ConfigNameConstraints,
+	PrivatecaCertificateTemplatePredefinedValuesNameConstraintsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigNameConstraintsOutputReference,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCertificateAuthorityConfigX509ConfigPolicyIds,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigPolicyIdsOutputReference,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsObjectId,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigAdditionalExtensionsObjectIdOutputReference,
+	PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsage as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageBaseKeyUsage,
+	PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsageOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageBaseKeyUsageOutputReference,
+	PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsage as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageExtendedKeyUsage,
+	PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsageOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageExtendedKeyUsageOutputReference,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageUnknownExtendedKeyUsages,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCertificateAuthorityConfigX509ConfigKeyUsageUnknownExtendedKeyUsagesOutputReference,
 };

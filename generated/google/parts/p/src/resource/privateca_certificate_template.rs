@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_privateca_certificate_template` resource.
 ///
@@ -16,1037 +16,922 @@ use super::super::required;
 pub struct PrivatecaCertificateTemplate(rt::Node);
 rt::root!(PrivatecaCertificateTemplate, PrivatecaCertificateTemplateConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for PrivatecaCertificateTemplate {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_privateca_certificate_template";
+impl Element for PrivatecaCertificateTemplate {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_privateca_certificate_template";
 }
 
 impl rt::Identified for PrivatecaCertificateTemplate {
-    type Identity = PrivatecaCertificateTemplateIdentity;
+	type Identity = PrivatecaCertificateTemplateIdentity;
 }
 
 impl PrivatecaCertificateTemplate {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("identity_constraints").list().block::<PrivatecaCertificateTemplateIdentityConstraintsOutputReference>().items(0, 1),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::optional("maximum_lifetime"),
-        rt::required("name"),
-        rt::optional("passthrough_extensions").list().block::<PrivatecaCertificateTemplatePassthroughExtensionsOutputReference>().items(0, 1),
-        rt::optional("predefined_values").list().block::<PrivatecaCertificateTemplatePredefinedValuesOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<PrivatecaCertificateTemplateTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("identity_constraints").list().block::<PrivatecaCertificateTemplateIdentityConstraintsOutputReference>().items(0, 1),
+		optional("labels").map(),
+		required("location"),
+		optional("maximum_lifetime"),
+		required("name"),
+		optional("passthrough_extensions").list().block::<PrivatecaCertificateTemplatePassthroughExtensionsOutputReference>().items(0, 1),
+		optional("predefined_values").list().block::<PrivatecaCertificateTemplatePredefinedValuesOutputReference>().items(0, 1),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<PrivatecaCertificateTemplateTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PrivatecaCertificateTemplateConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PrivatecaCertificateTemplateConfig>) -> Self { declare(stack, id, build) }
 
-    /// Output only. The time at which this CertificateTemplate was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time at which this CertificateTemplate was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Optional.
+	#[inline]
+	pub fn identity_constraints(&self) -> PrivatecaCertificateTemplateIdentityConstraintsOutputReference { get(self, "identity_constraints") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn identity_constraints(&self) -> PrivatecaCertificateTemplateIdentityConstraintsOutputReference { rt::get(self, "identity_constraints") }
+	/// Optional.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location for the resource
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location for the resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Optional.
+	#[inline]
+	pub fn maximum_lifetime(&self) -> Token<String> { get(self, "maximum_lifetime") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maximum_lifetime(&self) -> rt::Token<String> { rt::get(self, "maximum_lifetime") }
+	/// The resource name for this CertificateTemplate in the format 'projects/\*/locations/\*/certificateTemplates/\*'.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name for this CertificateTemplate in the format 'projects/\*/locations/\*/certificateTemplates/\*'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Optional.
+	#[inline]
+	pub fn passthrough_extensions(&self) -> PrivatecaCertificateTemplatePassthroughExtensionsOutputReference { get(self, "passthrough_extensions") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn passthrough_extensions(&self) -> PrivatecaCertificateTemplatePassthroughExtensionsOutputReference { rt::get(self, "passthrough_extensions") }
+	/// Optional.
+	#[inline]
+	pub fn predefined_values(&self) -> PrivatecaCertificateTemplatePredefinedValuesOutputReference { get(self, "predefined_values") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn predefined_values(&self) -> PrivatecaCertificateTemplatePredefinedValuesOutputReference { rt::get(self, "predefined_values") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> PrivatecaCertificateTemplateTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> PrivatecaCertificateTemplateTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// Output only. The time at which this CertificateTemplate was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time at which this CertificateTemplate was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> PrivatecaCertificateTemplateConfig<(R0, R1)> {
-    /// The location for the resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCertificateTemplateConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location for the resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> PrivatecaCertificateTemplateConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The resource name for this CertificateTemplate in the format 'projects/\*/locations/\*/certificateTemplates/\*'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCertificateTemplateConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The resource name for this CertificateTemplate in the format 'projects/\*/locations/\*/certificateTemplates/\*'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PrivatecaCertificateTemplateConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> PrivatecaCertificateTemplateConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional. A human-readable description of scenarios this template is intended for.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. A human-readable description of scenarios this template is intended for.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. Describes constraints on identities that may be appear in Certificates issued using this template.
-    /// If this is omitted, then this template will not add restrictions on a certificate's identity.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn identity_constraints(self, build: impl rt::Build<PrivatecaCertificateTemplateIdentityConstraints>) -> Self { rt::nest(self, "identity_constraints", build) }
+	/// Optional. Describes constraints on identities that may be appear in Certificates issued using this template.
+	/// If this is omitted, then this template will not add restrictions on a certificate's identity.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn identity_constraints(self, build: impl Build<PrivatecaCertificateTemplateIdentityConstraints>) -> Self { nest(self, "identity_constraints", build) }
 
-    /// Optional. Labels with user-defined metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Optional. Labels with user-defined metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional. The maximum lifetime allowed for all issued certificates that use this template. If the issuing
-    /// CaPool's IssuancePolicy specifies a maximum lifetime the minimum of the two durations will be the maximum
-    /// lifetime for issued. Note that if the issuing CertificateAuthority expires before a Certificate's requested
-    /// maximum_lifetime, the effective lifetime will be explicitly truncated to match it.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maximum_lifetime(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "maximum_lifetime", value) }
+	/// Optional. The maximum lifetime allowed for all issued certificates that use this template. If the issuing
+	/// CaPool's IssuancePolicy specifies a maximum lifetime the minimum of the two durations will be the maximum
+	/// lifetime for issued. Note that if the issuing CertificateAuthority expires before a Certificate's requested
+	/// maximum_lifetime, the effective lifetime will be explicitly truncated to match it.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maximum_lifetime(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "maximum_lifetime", value) }
 
-    /// Optional. Describes the set of X.509 extensions that may appear in a Certificate issued using this
-    /// CertificateTemplate. If a certificate request sets extensions that don't appear in the
-    /// passthrough_extensions, those extensions will be dropped. If the issuing CaPool's IssuancePolicy defines
-    /// baseline_values that don't appear here, the certificate issuance request will fail. If this is omitted, then
-    /// this template will not add restrictions on a certificate's X.509 extensions. These constraints do not apply
-    /// to X.509 extensions set in this CertificateTemplate's predefined_values.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn passthrough_extensions(self, build: impl rt::Build<PrivatecaCertificateTemplatePassthroughExtensions>) -> Self { rt::nest(self, "passthrough_extensions", build) }
+	/// Optional. Describes the set of X.509 extensions that may appear in a Certificate issued using this
+	/// CertificateTemplate. If a certificate request sets extensions that don't appear in the
+	/// passthrough_extensions, those extensions will be dropped. If the issuing CaPool's IssuancePolicy defines
+	/// baseline_values that don't appear here, the certificate issuance request will fail. If this is omitted, then
+	/// this template will not add restrictions on a certificate's X.509 extensions. These constraints do not apply
+	/// to X.509 extensions set in this CertificateTemplate's predefined_values.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn passthrough_extensions(self, build: impl Build<PrivatecaCertificateTemplatePassthroughExtensions>) -> Self { nest(self, "passthrough_extensions", build) }
 
-    /// Optional. A set of X.509 values that will be applied to all issued certificates that use this template. If
-    /// the certificate request includes conflicting values for the same properties, they will be overwritten by the
-    /// values defined here. If the issuing CaPool's IssuancePolicy defines conflicting baseline_values for the same
-    /// properties, the certificate issuance request will fail.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn predefined_values(self, build: impl rt::Build<PrivatecaCertificateTemplatePredefinedValues>) -> Self { rt::nest(self, "predefined_values", build) }
+	/// Optional. A set of X.509 values that will be applied to all issued certificates that use this template. If
+	/// the certificate request includes conflicting values for the same properties, they will be overwritten by the
+	/// values defined here. If the issuing CaPool's IssuancePolicy defines conflicting baseline_values for the same
+	/// properties, the certificate issuance request will fail.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn predefined_values(self, build: impl Build<PrivatecaCertificateTemplatePredefinedValues>) -> Self { nest(self, "predefined_values", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<PrivatecaCertificateTemplateTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<PrivatecaCertificateTemplateTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(PrivatecaCertificateTemplateIdentityConstraintsOutputReference, PrivatecaCertificateTemplateIdentityConstraints, R0 = required::allow_subject_alt_names_passthrough, R1 = required::allow_subject_passthrough);
 
 impl<R0, R1> PrivatecaCertificateTemplateIdentityConstraints<(R0, R1)> {
-    /// Required. If this is true, the SubjectAltNames extension may be copied from a certificate request into the
-    /// signed certificate. Otherwise, the requested SubjectAltNames will be discarded.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn allow_subject_alt_names_passthrough(self, value: impl rt::Arg<rt::Token<bool>>) -> PrivatecaCertificateTemplateIdentityConstraints<(rt::Given, R1)> { rt::set(self, "allow_subject_alt_names_passthrough", value) }
+	/// Required. If this is true, the SubjectAltNames extension may be copied from a certificate request into the
+	/// signed certificate. Otherwise, the requested SubjectAltNames will be discarded.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn allow_subject_alt_names_passthrough(self, value: impl Arg<Token<bool>>) -> PrivatecaCertificateTemplateIdentityConstraints<(rt::Given, R1)> { set(self, "allow_subject_alt_names_passthrough", value) }
 
-    /// Required. If this is true, the Subject field may be copied from a certificate request into the signed
-    /// certificate. Otherwise, the requested Subject will be discarded.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn allow_subject_passthrough(self, value: impl rt::Arg<rt::Token<bool>>) -> PrivatecaCertificateTemplateIdentityConstraints<(R0, rt::Given)> { rt::set(self, "allow_subject_passthrough", value) }
+	/// Required. If this is true, the Subject field may be copied from a certificate request into the signed
+	/// certificate. Otherwise, the requested Subject will be discarded.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn allow_subject_passthrough(self, value: impl Arg<Token<bool>>) -> PrivatecaCertificateTemplateIdentityConstraints<(R0, rt::Given)> { set(self, "allow_subject_passthrough", value) }
 }
 
 impl<S> PrivatecaCertificateTemplateIdentityConstraints<S> {
-    /// Optional. A CEL expression that may be used to validate the resolved X.509 Subject and/or Subject
-    /// Alternative Name before a certificate is signed. To see the full allowed syntax and some examples, see <https://cloud.google.com/certificate-authority-service/docs/using-cel>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cel_expression(self, build: impl rt::Build<PrivatecaCertificateTemplateIdentityConstraintsCelExpression>) -> Self { rt::nest(self, "cel_expression", build) }
+	/// Optional. A CEL expression that may be used to validate the resolved X.509 Subject and/or Subject
+	/// Alternative Name before a certificate is signed. To see the full allowed syntax and some examples, see <https://cloud.google.com/certificate-authority-service/docs/using-cel>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cel_expression(self, build: impl Build<PrivatecaCertificateTemplateIdentityConstraintsCelExpression>) -> Self { nest(self, "cel_expression", build) }
 }
 
 impl PrivatecaCertificateTemplateIdentityConstraintsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("allow_subject_alt_names_passthrough"),
-        rt::required("allow_subject_passthrough"),
-        rt::optional("cel_expression").list().block::<PrivatecaCertificateTemplateIdentityConstraintsCelExpressionOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("allow_subject_alt_names_passthrough"),
+		required("allow_subject_passthrough"),
+		optional("cel_expression").list().block::<PrivatecaCertificateTemplateIdentityConstraintsCelExpressionOutputReference>().items(0, 1),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn allow_subject_alt_names_passthrough(&self) -> rt::Token<bool> { rt::get(self, "allow_subject_alt_names_passthrough") }
+	/// Required.
+	#[inline]
+	pub fn allow_subject_alt_names_passthrough(&self) -> Token<bool> { get(self, "allow_subject_alt_names_passthrough") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn allow_subject_passthrough(&self) -> rt::Token<bool> { rt::get(self, "allow_subject_passthrough") }
+	/// Required.
+	#[inline]
+	pub fn allow_subject_passthrough(&self) -> Token<bool> { get(self, "allow_subject_passthrough") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cel_expression(&self) -> PrivatecaCertificateTemplateIdentityConstraintsCelExpressionOutputReference { rt::get(self, "cel_expression") }
+	/// Optional.
+	#[inline]
+	pub fn cel_expression(&self) -> PrivatecaCertificateTemplateIdentityConstraintsCelExpressionOutputReference { get(self, "cel_expression") }
 }
 
 rt::shape!(PrivatecaCertificateTemplatePassthroughExtensionsOutputReference, PrivatecaCertificateTemplatePassthroughExtensions);
 
 impl<S> PrivatecaCertificateTemplatePassthroughExtensions<S> {
-    /// Optional. A set of ObjectIds identifying custom X.509 extensions. Will be combined with known_extensions to
-    /// determine the full set of X.509 extensions.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn additional_extensions(self, build: impl rt::Build<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions>) -> Self { rt::nest(self, "additional_extensions", build) }
+	/// Optional. A set of ObjectIds identifying custom X.509 extensions. Will be combined with known_extensions to
+	/// determine the full set of X.509 extensions.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn additional_extensions(self, build: impl Build<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions>) -> Self { nest(self, "additional_extensions", build) }
 
-    /// Adds one `additional_extensions` for each of `items`.
-    #[track_caller]
-    pub fn additional_extensions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions, I>) -> Self { rt::nest_each(self, "additional_extensions", items, build) }
+	/// Adds one `additional_extensions` for each of `items`.
+	#[track_caller]
+	pub fn additional_extensions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions, I>) -> Self { nest_each(self, "additional_extensions", items, build) }
 
-    /// Optional. A set of named X.509 extensions. Will be combined with additional_extensions to determine the full
-    /// set of X.509 extensions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn known_extensions(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "known_extensions", value) }
+	/// Optional. A set of named X.509 extensions. Will be combined with additional_extensions to determine the full
+	/// set of X.509 extensions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn known_extensions(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "known_extensions", value) }
 }
 
 impl PrivatecaCertificateTemplatePassthroughExtensionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_extensions").list().block::<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference>(),
-        rt::optional("known_extensions").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_extensions").list().block::<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference>(),
+		optional("known_extensions").list(),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn additional_extensions(&self) -> rt::List<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference> { rt::get(self, "additional_extensions") }
+	/// Optional.
+	#[inline]
+	pub fn additional_extensions(&self) -> List<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference> { get(self, "additional_extensions") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn known_extensions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "known_extensions") }
+	/// Optional.
+	#[inline]
+	pub fn known_extensions(&self) -> List<Token<String>> { get(self, "known_extensions") }
 }
 
 rt::shape!(PrivatecaCertificateTemplatePredefinedValuesOutputReference, PrivatecaCertificateTemplatePredefinedValues);
 
 impl<S> PrivatecaCertificateTemplatePredefinedValues<S> {
-    /// Optional. Describes custom X.509 extensions.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn additional_extensions(self, build: impl rt::Build<PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensions>) -> Self { rt::nest(self, "additional_extensions", build) }
+	/// Optional. Describes custom X.509 extensions.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn additional_extensions(self, build: impl Build<PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensions>) -> Self { nest(self, "additional_extensions", build) }
 
-    /// Adds one `additional_extensions` for each of `items`.
-    #[track_caller]
-    pub fn additional_extensions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensions, I>) -> Self { rt::nest_each(self, "additional_extensions", items, build) }
+	/// Adds one `additional_extensions` for each of `items`.
+	#[track_caller]
+	pub fn additional_extensions_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensions, I>) -> Self { nest_each(self, "additional_extensions", items, build) }
 
-    /// Optional. Describes Online Certificate Status Protocol (OCSP) endpoint addresses that appear in the "Authority
-    /// Information Access" extension in the certificate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aia_ocsp_servers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "aia_ocsp_servers", value) }
+	/// Optional. Describes Online Certificate Status Protocol (OCSP) endpoint addresses that appear in the "Authority
+	/// Information Access" extension in the certificate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aia_ocsp_servers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "aia_ocsp_servers", value) }
 
-    /// Optional. Describes options in this X509Parameters that are relevant in a CA certificate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ca_options(self, build: impl rt::Build<PrivatecaCertificateTemplatePredefinedValuesCaOptions>) -> Self { rt::nest(self, "ca_options", build) }
+	/// Optional. Describes options in this X509Parameters that are relevant in a CA certificate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ca_options(self, build: impl Build<PrivatecaCertificateTemplatePredefinedValuesCaOptions>) -> Self { nest(self, "ca_options", build) }
 
-    /// Optional. Indicates the intended use for keys that correspond to a certificate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_usage(self, build: impl rt::Build<PrivatecaCertificateTemplatePredefinedValuesKeyUsage>) -> Self { rt::nest(self, "key_usage", build) }
+	/// Optional. Indicates the intended use for keys that correspond to a certificate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_usage(self, build: impl Build<PrivatecaCertificateTemplatePredefinedValuesKeyUsage>) -> Self { nest(self, "key_usage", build) }
 
-    /// Describes the X.509 name constraints extension.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name_constraints(self, build: impl rt::Build<PrivatecaCertificateTemplatePredefinedValuesNameConstraints>) -> Self { rt::nest(self, "name_constraints", build) }
+	/// Describes the X.509 name constraints extension.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name_constraints(self, build: impl Build<PrivatecaCertificateTemplatePredefinedValuesNameConstraints>) -> Self { nest(self, "name_constraints", build) }
 
-    /// Optional. Describes the X.509 certificate policy object identifiers, per <https://tools.ietf.org/html/rfc5280#section-4.2.1.4>.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn policy_ids(self, build: impl rt::Build<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions>) -> Self { rt::nest(self, "policy_ids", build) }
+	/// Optional. Describes the X.509 certificate policy object identifiers, per <https://tools.ietf.org/html/rfc5280#section-4.2.1.4>.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn policy_ids(self, build: impl Build<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions>) -> Self { nest(self, "policy_ids", build) }
 
-    /// Adds one `policy_ids` for each of `items`.
-    #[track_caller]
-    pub fn policy_ids_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions, I>) -> Self { rt::nest_each(self, "policy_ids", items, build) }
+	/// Adds one `policy_ids` for each of `items`.
+	#[track_caller]
+	pub fn policy_ids_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions, I>) -> Self { nest_each(self, "policy_ids", items, build) }
 }
 
 impl PrivatecaCertificateTemplatePredefinedValuesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_extensions").list().block::<PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensionsOutputReference>(),
-        rt::optional("aia_ocsp_servers").list(),
-        rt::optional("ca_options").list().block::<PrivatecaCertificateTemplatePredefinedValuesCaOptionsOutputReference>().items(0, 1),
-        rt::optional("key_usage").list().block::<PrivatecaCertificateTemplatePredefinedValuesKeyUsageOutputReference>().items(0, 1),
-        rt::optional("name_constraints").list().block::<PrivatecaCertificateTemplatePredefinedValuesNameConstraintsOutputReference>().items(0, 1),
-        rt::optional("policy_ids").list().block::<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_extensions").list().block::<PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensionsOutputReference>(),
+		optional("aia_ocsp_servers").list(),
+		optional("ca_options").list().block::<PrivatecaCertificateTemplatePredefinedValuesCaOptionsOutputReference>().items(0, 1),
+		optional("key_usage").list().block::<PrivatecaCertificateTemplatePredefinedValuesKeyUsageOutputReference>().items(0, 1),
+		optional("name_constraints").list().block::<PrivatecaCertificateTemplatePredefinedValuesNameConstraintsOutputReference>().items(0, 1),
+		optional("policy_ids").list().block::<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference>(),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn additional_extensions(&self) -> rt::List<PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensionsOutputReference> { rt::get(self, "additional_extensions") }
+	/// Optional.
+	#[inline]
+	pub fn additional_extensions(&self) -> List<PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensionsOutputReference> { get(self, "additional_extensions") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aia_ocsp_servers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "aia_ocsp_servers") }
+	/// Optional.
+	#[inline]
+	pub fn aia_ocsp_servers(&self) -> List<Token<String>> { get(self, "aia_ocsp_servers") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ca_options(&self) -> PrivatecaCertificateTemplatePredefinedValuesCaOptionsOutputReference { rt::get(self, "ca_options") }
+	/// Optional.
+	#[inline]
+	pub fn ca_options(&self) -> PrivatecaCertificateTemplatePredefinedValuesCaOptionsOutputReference { get(self, "ca_options") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_usage(&self) -> PrivatecaCertificateTemplatePredefinedValuesKeyUsageOutputReference { rt::get(self, "key_usage") }
+	/// Optional.
+	#[inline]
+	pub fn key_usage(&self) -> PrivatecaCertificateTemplatePredefinedValuesKeyUsageOutputReference { get(self, "key_usage") }
 
-    /// Describes the X.509 name constraints extension.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name_constraints(&self) -> PrivatecaCertificateTemplatePredefinedValuesNameConstraintsOutputReference { rt::get(self, "name_constraints") }
+	/// Describes the X.509 name constraints extension.
+	#[inline]
+	pub fn name_constraints(&self) -> PrivatecaCertificateTemplatePredefinedValuesNameConstraintsOutputReference { get(self, "name_constraints") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn policy_ids(&self) -> rt::List<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference> { rt::get(self, "policy_ids") }
+	/// Optional.
+	#[inline]
+	pub fn policy_ids(&self) -> List<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference> { get(self, "policy_ids") }
 }
 
 rt::shape!(PrivatecaCertificateTemplateIdentityConstraintsCelExpressionOutputReference, PrivatecaCertificateTemplateIdentityConstraintsCelExpression);
 
 impl<S> PrivatecaCertificateTemplateIdentityConstraintsCelExpression<S> {
-    /// Optional. Description of the expression. This is a longer text which describes the expression, e.g. when
-    /// hovered over it in a UI.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. Description of the expression. This is a longer text which describes the expression, e.g. when
+	/// hovered over it in a UI.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "expression", value) }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "expression", value) }
 
-    /// Optional. String indicating the location of the expression for error reporting, e.g. a file name and a
-    /// position in the file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// Optional. String indicating the location of the expression for error reporting, e.g. a file name and a
+	/// position in the file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional. Title for the expression, i.e. a short string describing its purpose. This can be used e.g. in UIs
-    /// which allow to enter the expression.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	/// Optional. Title for the expression, i.e. a short string describing its purpose. This can be used e.g. in UIs
+	/// which allow to enter the expression.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "title", value) }
 }
 
 impl PrivatecaCertificateTemplateIdentityConstraintsCelExpressionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::optional("expression"),
-        rt::optional("location"),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		optional("expression"),
+		optional("location"),
+		optional("title"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Optional.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	/// Optional.
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
 rt::shape!(PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference, PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions, R0 = required::object_id_path);
 
 impl<R0> PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions<(R0,)> {
-    /// Required. The parts of an OID path. The most significant parts of the path come first.
-    ///
-    /// Required. The description is that of `google_privateca_certificate_template.passthrough_extensions.additional_extensions`.
-    #[track_caller]
-    pub fn object_id_path(self, value: impl rt::Arg<rt::List<rt::Token<rt::Number>>>) -> PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions<(rt::Given,)> { rt::set(self, "object_id_path", value) }
+	/// Required. The parts of an OID path. The most significant parts of the path come first.
+	///
+	/// Required. The description is that of `google_privateca_certificate_template.passthrough_extensions.additional_extensions`.
+	#[track_caller]
+	pub fn object_id_path(self, value: impl Arg<List<Token<Number>>>) -> PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions<(rt::Given,)> { set(self, "object_id_path", value) }
 }
 
 impl PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("object_id_path").list()];
+	const TABLE: &[rt::Member] = &[required("object_id_path").list()];
 
-    /// Required.
-    ///
-    /// Required. The description is that of `google_privateca_certificate_template.passthrough_extensions.additional_extensions`.
-    #[inline]
-    pub fn object_id_path(&self) -> rt::List<rt::Token<rt::Number>> { rt::get(self, "object_id_path") }
+	/// Required.
+	///
+	/// The description is that of `google_privateca_certificate_template.passthrough_extensions.additional_extensions`.
+	#[inline]
+	pub fn object_id_path(&self) -> List<Token<Number>> { get(self, "object_id_path") }
 }
 
 rt::shape!(PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensionsOutputReference, PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensions, R0 = required::object_id, R1 = required::value);
 
 impl<R0, R1> PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensions<(R0, R1)> {
-    /// Required. The OID for this X.509 extension.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn object_id(self, build: impl rt::Build<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions>) -> PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensions<(rt::Given, R1)> { rt::nest(self, "object_id", build) }
+	/// Required. The OID for this X.509 extension.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn object_id(self, build: impl Build<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions>) -> PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensions<(rt::Given, R1)> { nest(self, "object_id", build) }
 
-    /// Required. The value of this X.509 extension.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensions<(R0, rt::Given)> { rt::set(self, "value", value) }
+	/// Required. The value of this X.509 extension.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensions<(R0, rt::Given)> { set(self, "value", value) }
 }
 
 impl<S> PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensions<S> {
-    /// Optional. Indicates whether or not this extension is critical (i.e., if the client does not know how to
-    /// handle this extension, the client should consider this to be an error).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn critical(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "critical", value) }
+	/// Optional. Indicates whether or not this extension is critical (i.e., if the client does not know how to
+	/// handle this extension, the client should consider this to be an error).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn critical(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "critical", value) }
 }
 
 impl PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("critical"),
-        rt::required("object_id").list().block::<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference>().items(1, 1),
-        rt::required("value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("critical"),
+		required("object_id").list().block::<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference>().items(1, 1),
+		required("value"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn critical(&self) -> rt::Token<bool> { rt::get(self, "critical") }
+	/// Optional.
+	#[inline]
+	pub fn critical(&self) -> Token<bool> { get(self, "critical") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn object_id(&self) -> PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference { rt::get(self, "object_id") }
+	/// Required.
+	#[inline]
+	pub fn object_id(&self) -> PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference { get(self, "object_id") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Required.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(PrivatecaCertificateTemplatePredefinedValuesCaOptionsOutputReference, PrivatecaCertificateTemplatePredefinedValuesCaOptions);
 
 impl<S> PrivatecaCertificateTemplatePredefinedValuesCaOptions<S> {
-    /// Optional. Refers to the "CA" X.509 extension, which is a boolean value. When this value is true, the "CA" in
-    /// Basic Constraints extension will be set to true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_ca(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_ca", value) }
+	/// Optional. Refers to the "CA" X.509 extension, which is a boolean value. When this value is true, the "CA" in
+	/// Basic Constraints extension will be set to true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_ca(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_ca", value) }
 
-    /// Optional. Refers to the "path length constraint" in Basic Constraints extension. For a CA certificate, this
-    /// value describes the depth of subordinate CA certificates that are allowed. If this value is less than 0, the
-    /// request will fail.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_issuer_path_length(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_issuer_path_length", value) }
+	/// Optional. Refers to the "path length constraint" in Basic Constraints extension. For a CA certificate, this
+	/// value describes the depth of subordinate CA certificates that are allowed. If this value is less than 0, the
+	/// request will fail.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_issuer_path_length(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_issuer_path_length", value) }
 
-    /// Optional. When true, the "CA" in Basic Constraints extension will be set to null and omitted from the CA
-    /// certificate. If both 'is_ca' and 'null_ca' are unset, the "CA" in Basic Constraints extension will be set to
-    /// false. Note that the behavior when 'is_ca = false' for this resource is different from the behavior in the
-    /// Certificate Authority, Certificate and CaPool resources.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn null_ca(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "null_ca", value) }
+	/// Optional. When true, the "CA" in Basic Constraints extension will be set to null and omitted from the CA
+	/// certificate. If both 'is_ca' and 'null_ca' are unset, the "CA" in Basic Constraints extension will be set to
+	/// false. Note that the behavior when 'is_ca = false' for this resource is different from the behavior in the
+	/// Certificate Authority, Certificate and CaPool resources.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn null_ca(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "null_ca", value) }
 
-    /// Optional. When true, the "path length constraint" in Basic Constraints extension will be set to 0. if both 'max_issuer_path_length'
-    /// and 'zero_max_issuer_path_length' are unset, the max path length will be omitted from the CA certificate.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zero_max_issuer_path_length(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "zero_max_issuer_path_length", value) }
+	/// Optional. When true, the "path length constraint" in Basic Constraints extension will be set to 0. if both 'max_issuer_path_length'
+	/// and 'zero_max_issuer_path_length' are unset, the max path length will be omitted from the CA certificate.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zero_max_issuer_path_length(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "zero_max_issuer_path_length", value) }
 }
 
 impl PrivatecaCertificateTemplatePredefinedValuesCaOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("is_ca"),
-        rt::optional("max_issuer_path_length"),
-        rt::optional("null_ca"),
-        rt::optional("zero_max_issuer_path_length"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("is_ca"),
+		optional("max_issuer_path_length"),
+		optional("null_ca"),
+		optional("zero_max_issuer_path_length"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_ca(&self) -> rt::Token<bool> { rt::get(self, "is_ca") }
+	/// Optional.
+	#[inline]
+	pub fn is_ca(&self) -> Token<bool> { get(self, "is_ca") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_issuer_path_length(&self) -> rt::Token<rt::Number> { rt::get(self, "max_issuer_path_length") }
+	/// Optional.
+	#[inline]
+	pub fn max_issuer_path_length(&self) -> Token<Number> { get(self, "max_issuer_path_length") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn null_ca(&self) -> rt::Token<bool> { rt::get(self, "null_ca") }
+	/// Optional.
+	#[inline]
+	pub fn null_ca(&self) -> Token<bool> { get(self, "null_ca") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zero_max_issuer_path_length(&self) -> rt::Token<bool> { rt::get(self, "zero_max_issuer_path_length") }
+	/// Optional.
+	#[inline]
+	pub fn zero_max_issuer_path_length(&self) -> Token<bool> { get(self, "zero_max_issuer_path_length") }
 }
 
 rt::shape!(PrivatecaCertificateTemplatePredefinedValuesKeyUsageOutputReference, PrivatecaCertificateTemplatePredefinedValuesKeyUsage);
 
 impl<S> PrivatecaCertificateTemplatePredefinedValuesKeyUsage<S> {
-    /// Describes high-level ways in which a key may be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn base_key_usage(self, build: impl rt::Build<PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsage>) -> Self { rt::nest(self, "base_key_usage", build) }
+	/// Describes high-level ways in which a key may be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn base_key_usage(self, build: impl Build<PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsage>) -> Self { nest(self, "base_key_usage", build) }
 
-    /// Detailed scenarios in which a key may be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn extended_key_usage(self, build: impl rt::Build<PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsage>) -> Self { rt::nest(self, "extended_key_usage", build) }
+	/// Detailed scenarios in which a key may be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn extended_key_usage(self, build: impl Build<PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsage>) -> Self { nest(self, "extended_key_usage", build) }
 
-    /// Used to describe extended key usages that are not listed in the KeyUsage.ExtendedKeyUsageOptions message.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn unknown_extended_key_usages(self, build: impl rt::Build<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions>) -> Self { rt::nest(self, "unknown_extended_key_usages", build) }
+	/// Used to describe extended key usages that are not listed in the KeyUsage.ExtendedKeyUsageOptions message.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn unknown_extended_key_usages(self, build: impl Build<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions>) -> Self { nest(self, "unknown_extended_key_usages", build) }
 
-    /// Adds one `unknown_extended_key_usages` for each of `items`.
-    #[track_caller]
-    pub fn unknown_extended_key_usages_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions, I>) -> Self { rt::nest_each(self, "unknown_extended_key_usages", items, build) }
+	/// Adds one `unknown_extended_key_usages` for each of `items`.
+	#[track_caller]
+	pub fn unknown_extended_key_usages_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions, I>) -> Self { nest_each(self, "unknown_extended_key_usages", items, build) }
 }
 
 impl PrivatecaCertificateTemplatePredefinedValuesKeyUsageOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("base_key_usage").list().block::<PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsageOutputReference>().items(0, 1),
-        rt::optional("extended_key_usage").list().block::<PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsageOutputReference>().items(0, 1),
-        rt::optional("unknown_extended_key_usages").list().block::<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("base_key_usage").list().block::<PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsageOutputReference>().items(0, 1),
+		optional("extended_key_usage").list().block::<PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsageOutputReference>().items(0, 1),
+		optional("unknown_extended_key_usages").list().block::<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference>(),
+	];
 
-    /// Describes high-level ways in which a key may be used.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn base_key_usage(&self) -> PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsageOutputReference { rt::get(self, "base_key_usage") }
+	/// Describes high-level ways in which a key may be used.
+	#[inline]
+	pub fn base_key_usage(&self) -> PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsageOutputReference { get(self, "base_key_usage") }
 
-    /// Detailed scenarios in which a key may be used.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn extended_key_usage(&self) -> PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsageOutputReference { rt::get(self, "extended_key_usage") }
+	/// Detailed scenarios in which a key may be used.
+	#[inline]
+	pub fn extended_key_usage(&self) -> PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsageOutputReference { get(self, "extended_key_usage") }
 
-    /// Used to describe extended key usages that are not listed in the KeyUsage.ExtendedKeyUsageOptions message.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn unknown_extended_key_usages(&self) -> rt::List<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference> { rt::get(self, "unknown_extended_key_usages") }
+	/// Used to describe extended key usages that are not listed in the KeyUsage.ExtendedKeyUsageOptions message.
+	#[inline]
+	pub fn unknown_extended_key_usages(&self) -> List<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference> { get(self, "unknown_extended_key_usages") }
 }
 
 rt::shape!(PrivatecaCertificateTemplatePredefinedValuesNameConstraintsOutputReference, PrivatecaCertificateTemplatePredefinedValuesNameConstraints, R0 = required::critical);
 
 impl<R0> PrivatecaCertificateTemplatePredefinedValuesNameConstraints<(R0,)> {
-    /// Indicates whether or not the name constraints are marked critical.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn critical(self, value: impl rt::Arg<rt::Token<bool>>) -> PrivatecaCertificateTemplatePredefinedValuesNameConstraints<(rt::Given,)> { rt::set(self, "critical", value) }
+	/// Indicates whether or not the name constraints are marked critical.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn critical(self, value: impl Arg<Token<bool>>) -> PrivatecaCertificateTemplatePredefinedValuesNameConstraints<(rt::Given,)> { set(self, "critical", value) }
 }
 
 impl<S> PrivatecaCertificateTemplatePredefinedValuesNameConstraints<S> {
-    /// Contains excluded DNS names. Any DNS name that can be constructed by simply adding zero or more labels to
-    /// the left-hand side of the name satisfies the name constraint. For example, 'example.com', 'www.example.com', 'www.sub.example.com'
-    /// would satisfy 'example.com' while 'example1.com' does not.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn excluded_dns_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "excluded_dns_names", value) }
+	/// Contains excluded DNS names. Any DNS name that can be constructed by simply adding zero or more labels to
+	/// the left-hand side of the name satisfies the name constraint. For example, 'example.com', 'www.example.com', 'www.sub.example.com'
+	/// would satisfy 'example.com' while 'example1.com' does not.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn excluded_dns_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "excluded_dns_names", value) }
 
-    /// Contains the excluded email addresses. The value can be a particular email address, a hostname to indicate
-    /// all email addresses on that host or a domain with a leading period (e.g. '.example.com') to indicate all
-    /// email addresses in that domain.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn excluded_email_addresses(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "excluded_email_addresses", value) }
+	/// Contains the excluded email addresses. The value can be a particular email address, a hostname to indicate
+	/// all email addresses on that host or a domain with a leading period (e.g. '.example.com') to indicate all
+	/// email addresses in that domain.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn excluded_email_addresses(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "excluded_email_addresses", value) }
 
-    /// Contains the excluded IP ranges. For IPv4 addresses, the ranges are expressed using CIDR notation as
-    /// specified in RFC 4632. For IPv6 addresses, the ranges are expressed in similar encoding as IPv4 addresses.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn excluded_ip_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "excluded_ip_ranges", value) }
+	/// Contains the excluded IP ranges. For IPv4 addresses, the ranges are expressed using CIDR notation as
+	/// specified in RFC 4632. For IPv6 addresses, the ranges are expressed in similar encoding as IPv4 addresses.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn excluded_ip_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "excluded_ip_ranges", value) }
 
-    /// Contains the excluded URIs that apply to the host part of the name. The value can be a hostname or a domain
-    /// with a leading period (like '.example.com')
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn excluded_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "excluded_uris", value) }
+	/// Contains the excluded URIs that apply to the host part of the name. The value can be a hostname or a domain
+	/// with a leading period (like '.example.com')
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn excluded_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "excluded_uris", value) }
 
-    /// Contains permitted DNS names. Any DNS name that can be constructed by simply adding zero or more labels to
-    /// the left-hand side of the name satisfies the name constraint. For example, 'example.com', 'www.example.com', 'www.sub.example.com'
-    /// would satisfy 'example.com' while 'example1.com' does not.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn permitted_dns_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "permitted_dns_names", value) }
+	/// Contains permitted DNS names. Any DNS name that can be constructed by simply adding zero or more labels to
+	/// the left-hand side of the name satisfies the name constraint. For example, 'example.com', 'www.example.com', 'www.sub.example.com'
+	/// would satisfy 'example.com' while 'example1.com' does not.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn permitted_dns_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "permitted_dns_names", value) }
 
-    /// Contains the permitted email addresses. The value can be a particular email address, a hostname to indicate
-    /// all email addresses on that host or a domain with a leading period (e.g. '.example.com') to indicate all
-    /// email addresses in that domain.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn permitted_email_addresses(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "permitted_email_addresses", value) }
+	/// Contains the permitted email addresses. The value can be a particular email address, a hostname to indicate
+	/// all email addresses on that host or a domain with a leading period (e.g. '.example.com') to indicate all
+	/// email addresses in that domain.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn permitted_email_addresses(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "permitted_email_addresses", value) }
 
-    /// Contains the permitted IP ranges. For IPv4 addresses, the ranges are expressed using CIDR notation as
-    /// specified in RFC 4632. For IPv6 addresses, the ranges are expressed in similar encoding as IPv4 addresses.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn permitted_ip_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "permitted_ip_ranges", value) }
+	/// Contains the permitted IP ranges. For IPv4 addresses, the ranges are expressed using CIDR notation as
+	/// specified in RFC 4632. For IPv6 addresses, the ranges are expressed in similar encoding as IPv4 addresses.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn permitted_ip_ranges(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "permitted_ip_ranges", value) }
 
-    /// Contains the permitted URIs that apply to the host part of the name. The value can be a hostname or a domain
-    /// with a leading period (like '.example.com')
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn permitted_uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "permitted_uris", value) }
+	/// Contains the permitted URIs that apply to the host part of the name. The value can be a hostname or a domain
+	/// with a leading period (like '.example.com')
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn permitted_uris(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "permitted_uris", value) }
 }
 
 impl PrivatecaCertificateTemplatePredefinedValuesNameConstraintsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("critical"),
-        rt::optional("excluded_dns_names").list(),
-        rt::optional("excluded_email_addresses").list(),
-        rt::optional("excluded_ip_ranges").list(),
-        rt::optional("excluded_uris").list(),
-        rt::optional("permitted_dns_names").list(),
-        rt::optional("permitted_email_addresses").list(),
-        rt::optional("permitted_ip_ranges").list(),
-        rt::optional("permitted_uris").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("critical"),
+		optional("excluded_dns_names").list(),
+		optional("excluded_email_addresses").list(),
+		optional("excluded_ip_ranges").list(),
+		optional("excluded_uris").list(),
+		optional("permitted_dns_names").list(),
+		optional("permitted_email_addresses").list(),
+		optional("permitted_ip_ranges").list(),
+		optional("permitted_uris").list(),
+	];
 
-    /// Indicates whether or not the name constraints are marked critical.
-    ///
-    /// Required.
-    #[inline]
-    pub fn critical(&self) -> rt::Token<bool> { rt::get(self, "critical") }
+	/// Indicates whether or not the name constraints are marked critical.
+	#[inline]
+	pub fn critical(&self) -> Token<bool> { get(self, "critical") }
 
-    /// Contains excluded DNS names.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn excluded_dns_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "excluded_dns_names") }
+	/// Contains excluded DNS names.
+	#[inline]
+	pub fn excluded_dns_names(&self) -> List<Token<String>> { get(self, "excluded_dns_names") }
 
-    /// Contains the excluded email addresses.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn excluded_email_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "excluded_email_addresses") }
+	/// Contains the excluded email addresses.
+	#[inline]
+	pub fn excluded_email_addresses(&self) -> List<Token<String>> { get(self, "excluded_email_addresses") }
 
-    /// Contains the excluded IP ranges.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn excluded_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "excluded_ip_ranges") }
+	/// Contains the excluded IP ranges.
+	#[inline]
+	pub fn excluded_ip_ranges(&self) -> List<Token<String>> { get(self, "excluded_ip_ranges") }
 
-    /// Contains the excluded URIs that apply to the host part of the name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn excluded_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "excluded_uris") }
+	/// Contains the excluded URIs that apply to the host part of the name.
+	#[inline]
+	pub fn excluded_uris(&self) -> List<Token<String>> { get(self, "excluded_uris") }
 
-    /// Contains permitted DNS names.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn permitted_dns_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "permitted_dns_names") }
+	/// Contains permitted DNS names.
+	#[inline]
+	pub fn permitted_dns_names(&self) -> List<Token<String>> { get(self, "permitted_dns_names") }
 
-    /// Contains the permitted email addresses.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn permitted_email_addresses(&self) -> rt::List<rt::Token<String>> { rt::get(self, "permitted_email_addresses") }
+	/// Contains the permitted email addresses.
+	#[inline]
+	pub fn permitted_email_addresses(&self) -> List<Token<String>> { get(self, "permitted_email_addresses") }
 
-    /// Contains the permitted IP ranges.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn permitted_ip_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "permitted_ip_ranges") }
+	/// Contains the permitted IP ranges.
+	#[inline]
+	pub fn permitted_ip_ranges(&self) -> List<Token<String>> { get(self, "permitted_ip_ranges") }
 
-    /// Contains the permitted URIs that apply to the host part of the name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn permitted_uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "permitted_uris") }
+	/// Contains the permitted URIs that apply to the host part of the name.
+	#[inline]
+	pub fn permitted_uris(&self) -> List<Token<String>> { get(self, "permitted_uris") }
 }
 
 rt::shape!(PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsageOutputReference, PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsage);
 
 impl<S> PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsage<S> {
-    /// The key may be used to sign certificates.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
-    #[track_caller]
-    pub fn cert_sign(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "cert_sign", value) }
+	/// The key may be used to sign certificates.
+	///
+	/// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
+	#[track_caller]
+	pub fn cert_sign(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "cert_sign", value) }
 
-    /// The key may be used for cryptographic commitments. Note that this may also be referred to as "non-repudiation".
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
-    #[track_caller]
-    pub fn content_commitment(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "content_commitment", value) }
+	/// The key may be used for cryptographic commitments. Note that this may also be referred to as "non-repudiation".
+	///
+	/// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
+	#[track_caller]
+	pub fn content_commitment(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "content_commitment", value) }
 
-    /// The key may be used sign certificate revocation lists.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
-    #[track_caller]
-    pub fn crl_sign(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "crl_sign", value) }
+	/// The key may be used sign certificate revocation lists.
+	///
+	/// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
+	#[track_caller]
+	pub fn crl_sign(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "crl_sign", value) }
 
-    /// The key may be used to encipher data.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
-    #[track_caller]
-    pub fn data_encipherment(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "data_encipherment", value) }
+	/// The key may be used to encipher data.
+	///
+	/// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
+	#[track_caller]
+	pub fn data_encipherment(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "data_encipherment", value) }
 
-    /// The key may be used to decipher only.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
-    #[track_caller]
-    pub fn decipher_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "decipher_only", value) }
+	/// The key may be used to decipher only.
+	///
+	/// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
+	#[track_caller]
+	pub fn decipher_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "decipher_only", value) }
 
-    /// The key may be used for digital signatures.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
-    #[track_caller]
-    pub fn digital_signature(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "digital_signature", value) }
+	/// The key may be used for digital signatures.
+	///
+	/// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
+	#[track_caller]
+	pub fn digital_signature(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "digital_signature", value) }
 
-    /// The key may be used to encipher only.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
-    #[track_caller]
-    pub fn encipher_only(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "encipher_only", value) }
+	/// The key may be used to encipher only.
+	///
+	/// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
+	#[track_caller]
+	pub fn encipher_only(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "encipher_only", value) }
 
-    /// The key may be used in a key agreement protocol.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
-    #[track_caller]
-    pub fn key_agreement(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "key_agreement", value) }
+	/// The key may be used in a key agreement protocol.
+	///
+	/// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
+	#[track_caller]
+	pub fn key_agreement(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "key_agreement", value) }
 
-    /// The key may be used to encipher other keys.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
-    #[track_caller]
-    pub fn key_encipherment(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "key_encipherment", value) }
+	/// The key may be used to encipher other keys.
+	///
+	/// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
+	#[track_caller]
+	pub fn key_encipherment(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "key_encipherment", value) }
 }
 
 impl PrivatecaCertificateTemplatePredefinedValuesKeyUsageBaseKeyUsageOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cert_sign"),
-        rt::optional("content_commitment"),
-        rt::optional("crl_sign"),
-        rt::optional("data_encipherment"),
-        rt::optional("decipher_only"),
-        rt::optional("digital_signature"),
-        rt::optional("encipher_only"),
-        rt::optional("key_agreement"),
-        rt::optional("key_encipherment"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cert_sign"),
+		optional("content_commitment"),
+		optional("crl_sign"),
+		optional("data_encipherment"),
+		optional("decipher_only"),
+		optional("digital_signature"),
+		optional("encipher_only"),
+		optional("key_agreement"),
+		optional("key_encipherment"),
+	];
 
-    /// The key may be used to sign certificates.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
-    #[inline]
-    pub fn cert_sign(&self) -> rt::Token<bool> { rt::get(self, "cert_sign") }
+	/// The key may be used to sign certificates.
+	///
+	/// The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
+	#[inline]
+	pub fn cert_sign(&self) -> Token<bool> { get(self, "cert_sign") }
 
-    /// The key may be used for cryptographic commitments.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
-    #[inline]
-    pub fn content_commitment(&self) -> rt::Token<bool> { rt::get(self, "content_commitment") }
+	/// The key may be used for cryptographic commitments.
+	///
+	/// The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
+	#[inline]
+	pub fn content_commitment(&self) -> Token<bool> { get(self, "content_commitment") }
 
-    /// The key may be used sign certificate revocation lists.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
-    #[inline]
-    pub fn crl_sign(&self) -> rt::Token<bool> { rt::get(self, "crl_sign") }
+	/// The key may be used sign certificate revocation lists.
+	///
+	/// The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
+	#[inline]
+	pub fn crl_sign(&self) -> Token<bool> { get(self, "crl_sign") }
 
-    /// The key may be used to encipher data.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
-    #[inline]
-    pub fn data_encipherment(&self) -> rt::Token<bool> { rt::get(self, "data_encipherment") }
+	/// The key may be used to encipher data.
+	///
+	/// The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
+	#[inline]
+	pub fn data_encipherment(&self) -> Token<bool> { get(self, "data_encipherment") }
 
-    /// The key may be used to decipher only.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
-    #[inline]
-    pub fn decipher_only(&self) -> rt::Token<bool> { rt::get(self, "decipher_only") }
+	/// The key may be used to decipher only.
+	///
+	/// The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
+	#[inline]
+	pub fn decipher_only(&self) -> Token<bool> { get(self, "decipher_only") }
 
-    /// The key may be used for digital signatures.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
-    #[inline]
-    pub fn digital_signature(&self) -> rt::Token<bool> { rt::get(self, "digital_signature") }
+	/// The key may be used for digital signatures.
+	///
+	/// The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
+	#[inline]
+	pub fn digital_signature(&self) -> Token<bool> { get(self, "digital_signature") }
 
-    /// The key may be used to encipher only.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
-    #[inline]
-    pub fn encipher_only(&self) -> rt::Token<bool> { rt::get(self, "encipher_only") }
+	/// The key may be used to encipher only.
+	///
+	/// The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
+	#[inline]
+	pub fn encipher_only(&self) -> Token<bool> { get(self, "encipher_only") }
 
-    /// The key may be used in a key agreement protocol.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
-    #[inline]
-    pub fn key_agreement(&self) -> rt::Token<bool> { rt::get(self, "key_agreement") }
+	/// The key may be used in a key agreement protocol.
+	///
+	/// The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
+	#[inline]
+	pub fn key_agreement(&self) -> Token<bool> { get(self, "key_agreement") }
 
-    /// The key may be used to encipher other keys.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
-    #[inline]
-    pub fn key_encipherment(&self) -> rt::Token<bool> { rt::get(self, "key_encipherment") }
+	/// The key may be used to encipher other keys.
+	///
+	/// The description is that of `google_privateca_certificate_template.predefined_values.key_usage.base_key_usage`.
+	#[inline]
+	pub fn key_encipherment(&self) -> Token<bool> { get(self, "key_encipherment") }
 }
 
 rt::shape!(PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsageOutputReference, PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsage);
 
 impl<S> PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsage<S> {
-    /// Corresponds to OID 1.3.6.1.5.5.7.3.2. Officially described as "TLS WWW client authentication", though
-    /// regularly used for non-WWW TLS.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
-    #[track_caller]
-    pub fn client_auth(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "client_auth", value) }
+	/// Corresponds to OID 1.3.6.1.5.5.7.3.2. Officially described as "TLS WWW client authentication", though
+	/// regularly used for non-WWW TLS.
+	///
+	/// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
+	#[track_caller]
+	pub fn client_auth(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "client_auth", value) }
 
-    /// Corresponds to OID 1.3.6.1.5.5.7.3.3. Officially described as "Signing of downloadable executable code
-    /// client authentication".
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
-    #[track_caller]
-    pub fn code_signing(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "code_signing", value) }
+	/// Corresponds to OID 1.3.6.1.5.5.7.3.3. Officially described as "Signing of downloadable executable code
+	/// client authentication".
+	///
+	/// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
+	#[track_caller]
+	pub fn code_signing(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "code_signing", value) }
 
-    /// Corresponds to OID 1.3.6.1.5.5.7.3.4. Officially described as "Email protection".
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
-    #[track_caller]
-    pub fn email_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "email_protection", value) }
+	/// Corresponds to OID 1.3.6.1.5.5.7.3.4. Officially described as "Email protection".
+	///
+	/// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
+	#[track_caller]
+	pub fn email_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "email_protection", value) }
 
-    /// Corresponds to OID 1.3.6.1.5.5.7.3.9. Officially described as "Signing OCSP responses".
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
-    #[track_caller]
-    pub fn ocsp_signing(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ocsp_signing", value) }
+	/// Corresponds to OID 1.3.6.1.5.5.7.3.9. Officially described as "Signing OCSP responses".
+	///
+	/// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
+	#[track_caller]
+	pub fn ocsp_signing(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ocsp_signing", value) }
 
-    /// Corresponds to OID 1.3.6.1.5.5.7.3.1. Officially described as "TLS WWW server authentication", though
-    /// regularly used for non-WWW TLS.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
-    #[track_caller]
-    pub fn server_auth(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "server_auth", value) }
+	/// Corresponds to OID 1.3.6.1.5.5.7.3.1. Officially described as "TLS WWW server authentication", though
+	/// regularly used for non-WWW TLS.
+	///
+	/// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
+	#[track_caller]
+	pub fn server_auth(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "server_auth", value) }
 
-    /// Corresponds to OID 1.3.6.1.5.5.7.3.8. Officially described as "Binding the hash of an object to a time".
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
-    #[track_caller]
-    pub fn time_stamping(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "time_stamping", value) }
+	/// Corresponds to OID 1.3.6.1.5.5.7.3.8. Officially described as "Binding the hash of an object to a time".
+	///
+	/// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
+	#[track_caller]
+	pub fn time_stamping(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "time_stamping", value) }
 }
 
 impl PrivatecaCertificateTemplatePredefinedValuesKeyUsageExtendedKeyUsageOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("client_auth"),
-        rt::optional("code_signing"),
-        rt::optional("email_protection"),
-        rt::optional("ocsp_signing"),
-        rt::optional("server_auth"),
-        rt::optional("time_stamping"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("client_auth"),
+		optional("code_signing"),
+		optional("email_protection"),
+		optional("ocsp_signing"),
+		optional("server_auth"),
+		optional("time_stamping"),
+	];
 
-    /// Corresponds to OID 1.3.6.1.5.5.7.3.2.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
-    #[inline]
-    pub fn client_auth(&self) -> rt::Token<bool> { rt::get(self, "client_auth") }
+	/// Corresponds to OID 1.3.6.1.5.5.7.3.2.
+	///
+	/// The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
+	#[inline]
+	pub fn client_auth(&self) -> Token<bool> { get(self, "client_auth") }
 
-    /// Corresponds to OID 1.3.6.1.5.5.7.3.3.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
-    #[inline]
-    pub fn code_signing(&self) -> rt::Token<bool> { rt::get(self, "code_signing") }
+	/// Corresponds to OID 1.3.6.1.5.5.7.3.3.
+	///
+	/// The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
+	#[inline]
+	pub fn code_signing(&self) -> Token<bool> { get(self, "code_signing") }
 
-    /// Corresponds to OID 1.3.6.1.5.5.7.3.4.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
-    #[inline]
-    pub fn email_protection(&self) -> rt::Token<bool> { rt::get(self, "email_protection") }
+	/// Corresponds to OID 1.3.6.1.5.5.7.3.4.
+	///
+	/// The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
+	#[inline]
+	pub fn email_protection(&self) -> Token<bool> { get(self, "email_protection") }
 
-    /// Corresponds to OID 1.3.6.1.5.5.7.3.9.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
-    #[inline]
-    pub fn ocsp_signing(&self) -> rt::Token<bool> { rt::get(self, "ocsp_signing") }
+	/// Corresponds to OID 1.3.6.1.5.5.7.3.9.
+	///
+	/// The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
+	#[inline]
+	pub fn ocsp_signing(&self) -> Token<bool> { get(self, "ocsp_signing") }
 
-    /// Corresponds to OID 1.3.6.1.5.5.7.3.1.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
-    #[inline]
-    pub fn server_auth(&self) -> rt::Token<bool> { rt::get(self, "server_auth") }
+	/// Corresponds to OID 1.3.6.1.5.5.7.3.1.
+	///
+	/// The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
+	#[inline]
+	pub fn server_auth(&self) -> Token<bool> { get(self, "server_auth") }
 
-    /// Corresponds to OID 1.3.6.1.5.5.7.3.8.
-    ///
-    /// Optional. The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
-    #[inline]
-    pub fn time_stamping(&self) -> rt::Token<bool> { rt::get(self, "time_stamping") }
+	/// Corresponds to OID 1.3.6.1.5.5.7.3.8.
+	///
+	/// The description is that of `google_privateca_certificate_template.predefined_values.key_usage.extended_key_usage`.
+	#[inline]
+	pub fn time_stamping(&self) -> Token<bool> { get(self, "time_stamping") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsList = rt::List<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference>;
-pub type PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensionsList = rt::List<PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensionsOutputReference>;
-pub type PrivatecaCertificateTemplatePredefinedValuesPolicyIdsList = rt::List<PrivatecaCertificateTemplatePredefinedValuesPolicyIdsOutputReference>;
-pub type PrivatecaCertificateTemplatePredefinedValuesKeyUsageUnknownExtendedKeyUsagesList = rt::List<PrivatecaCertificateTemplatePredefinedValuesKeyUsageUnknownExtendedKeyUsagesOutputReference>;
+pub type PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsList = List<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference>;
+pub type PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensionsList = List<PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensionsOutputReference>;
+pub type PrivatecaCertificateTemplatePredefinedValuesPolicyIdsList = List<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference>;
+pub type PrivatecaCertificateTemplatePredefinedValuesKeyUsageUnknownExtendedKeyUsagesList = List<PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::privateca_ca_pool::{
-    PrivatecaCaPoolTimeouts as PrivatecaCertificateTemplateTimeouts,
-    PrivatecaCaPoolTimeoutsOutputReference as PrivatecaCertificateTemplateTimeoutsOutputReference,
-    PrivatecaCaPoolIdentity as PrivatecaCertificateTemplateIdentity,
-    PrivatecaCaPoolIdentityOutputReference as PrivatecaCertificateTemplateIdentityOutputReference,
+	PrivatecaCaPoolTimeouts as PrivatecaCertificateTemplateTimeouts,
+	PrivatecaCaPoolTimeoutsOutputReference as PrivatecaCertificateTemplateTimeoutsOutputReference,
+	PrivatecaCaPoolIdentity as PrivatecaCertificateTemplateIdentity,
+	PrivatecaCaPoolIdentityOutputReference as PrivatecaCertificateTemplateIdentityOutputReference,
 };
 pub use self::{
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCertificateTemplatePredefinedValuesPolicyIds,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCertificateTemplatePredefinedValuesPolicyIdsOutputReference,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensionsObjectId,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensionsObjectIdOutputReference,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCertificateTemplatePredefinedValuesKeyUsageUnknownExtendedKeyUsages,
-    PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCertificateTemplatePredefinedValuesKeyUsageUnknownExtendedKeyUsagesOutputReference,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCertificateTemplatePredefinedValuesPolicyIds,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCertificateTemplatePredefinedValuesPolicyIdsOutputReference,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensionsObjectId,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCertificateTemplatePredefinedValuesAdditionalExtensionsObjectIdOutputReference,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensions as PrivatecaCertificateTemplatePredefinedValuesKeyUsageUnknownExtendedKeyUsages,
+	PrivatecaCertificateTemplatePassthroughExtensionsAdditionalExtensionsOutputReference as PrivatecaCertificateTemplatePredefinedValuesKeyUsageUnknownExtendedKeyUsagesOutputReference,
 };

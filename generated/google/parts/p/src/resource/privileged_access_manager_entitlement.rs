@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_privileged_access_manager_entitlement` resource.
 ///
@@ -16,649 +16,558 @@ use super::super::required;
 pub struct PrivilegedAccessManagerEntitlement(rt::Node);
 rt::root!(PrivilegedAccessManagerEntitlement, PrivilegedAccessManagerEntitlementConfig, R0 = required::eligible_users, R1 = required::entitlement_id, R2 = required::location, R3 = required::max_request_duration, R4 = required::parent, R5 = required::privileged_access, R6 = required::requester_justification_config);
 
-impl rt::Element for PrivilegedAccessManagerEntitlement {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_privileged_access_manager_entitlement";
+impl Element for PrivilegedAccessManagerEntitlement {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_privileged_access_manager_entitlement";
 }
 
 impl rt::Identified for PrivilegedAccessManagerEntitlement {
-    type Identity = PrivilegedAccessManagerEntitlementIdentity;
+	type Identity = PrivilegedAccessManagerEntitlementIdentity;
 }
 
 impl PrivilegedAccessManagerEntitlement {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("additional_notification_targets").list().block::<PrivilegedAccessManagerEntitlementAdditionalNotificationTargetsOutputReference>().items(0, 1),
-        rt::optional("approval_workflow").list().block::<PrivilegedAccessManagerEntitlementApprovalWorkflowOutputReference>().items(0, 1),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::required("eligible_users").list().block::<PrivilegedAccessManagerEntitlementEligibleUsersOutputReference>().items(1, 0),
-        rt::required("entitlement_id").rules(&[rt::Rule::Length(4, 63), rt::Rule::Without(" !")]),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::required("max_request_duration"),
-        rt::computed("name"),
-        rt::required("parent"),
-        rt::required("privileged_access").list().block::<PrivilegedAccessManagerEntitlementPrivilegedAccessOutputReference>().items(1, 1),
-        rt::required("requester_justification_config").list().block::<PrivilegedAccessManagerEntitlementRequesterJustificationConfigOutputReference>().items(1, 1),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<PrivilegedAccessManagerEntitlementTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("additional_notification_targets").list().block::<PrivilegedAccessManagerEntitlementAdditionalNotificationTargetsOutputReference>().items(0, 1),
+		optional("approval_workflow").list().block::<PrivilegedAccessManagerEntitlementApprovalWorkflowOutputReference>().items(0, 1),
+		computed("create_time"),
+		optional("deletion_policy"),
+		required("eligible_users").list().block::<PrivilegedAccessManagerEntitlementEligibleUsersOutputReference>().items(1, 0),
+		required("entitlement_id").rules(&[rt::Rule::Length(4, 63), rt::Rule::Without(" !")]),
+		computed("etag"),
+		computed("id"),
+		required("location"),
+		required("max_request_duration"),
+		computed("name"),
+		required("parent"),
+		required("privileged_access").list().block::<PrivilegedAccessManagerEntitlementPrivilegedAccessOutputReference>().items(1, 1),
+		required("requester_justification_config").list().block::<PrivilegedAccessManagerEntitlementRequesterJustificationConfigOutputReference>().items(1, 1),
+		computed("state"),
+		optional("timeouts").block::<PrivilegedAccessManagerEntitlementTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PrivilegedAccessManagerEntitlementConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PrivilegedAccessManagerEntitlementConfig>) -> Self { declare(stack, id, build) }
 
-    /// AdditionalNotificationTargets includes email addresses to be notified.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn additional_notification_targets(&self) -> PrivilegedAccessManagerEntitlementAdditionalNotificationTargetsOutputReference { rt::get(self, "additional_notification_targets") }
+	/// AdditionalNotificationTargets includes email addresses to be notified.
+	#[inline]
+	pub fn additional_notification_targets(&self) -> PrivilegedAccessManagerEntitlementAdditionalNotificationTargetsOutputReference { get(self, "additional_notification_targets") }
 
-    /// The approvals needed before access will be granted to a requester.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn approval_workflow(&self) -> PrivilegedAccessManagerEntitlementApprovalWorkflowOutputReference { rt::get(self, "approval_workflow") }
+	/// The approvals needed before access will be granted to a requester.
+	#[inline]
+	pub fn approval_workflow(&self) -> PrivilegedAccessManagerEntitlementApprovalWorkflowOutputReference { get(self, "approval_workflow") }
 
-    /// Output only. Create time stamp. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z"
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. Create time stamp. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
+	/// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z"
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Who can create Grants using Entitlement.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn eligible_users(&self) -> rt::List<PrivilegedAccessManagerEntitlementEligibleUsersOutputReference> { rt::get(self, "eligible_users") }
+	/// Who can create Grants using Entitlement.
+	#[inline]
+	pub fn eligible_users(&self) -> List<PrivilegedAccessManagerEntitlementEligibleUsersOutputReference> { get(self, "eligible_users") }
 
-    /// The ID to use for this Entitlement.
-    ///
-    /// Required.
-    #[inline]
-    pub fn entitlement_id(&self) -> rt::Token<String> { rt::get(self, "entitlement_id") }
+	/// The ID to use for this Entitlement.
+	#[inline]
+	pub fn entitlement_id(&self) -> Token<String> { get(self, "entitlement_id") }
 
-    /// For Resource freshness validation (<https://google.aip.dev/154>)
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// For Resource freshness validation (<https://google.aip.dev/154>)
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The region of the Entitlement resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The region of the Entitlement resource.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The maximum amount of time for which access would be granted for a request.
-    ///
-    /// Required.
-    #[inline]
-    pub fn max_request_duration(&self) -> rt::Token<String> { rt::get(self, "max_request_duration") }
+	/// The maximum amount of time for which access would be granted for a request.
+	#[inline]
+	pub fn max_request_duration(&self) -> Token<String> { get(self, "max_request_duration") }
 
-    /// Output Only. The entitlement's name follows a hierarchical structure, comprising the organization, folder,
-    /// or project, alongside the region and a unique entitlement ID. Formats:
-    /// organizations/{organization-number}/locations/{region}/entitlements/{entitlement-id},
-    /// folders/{folder-number}/locations/{region}/entitlements/{entitlement-id}, and
-    /// projects/{project-id|project-number}/locations/{region}/entitlements/{entitlement-id}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Output Only. The entitlement's name follows a hierarchical structure, comprising the organization, folder,
+	/// or project, alongside the region and a unique entitlement ID. Formats:
+	/// organizations/{organization-number}/locations/{region}/entitlements/{entitlement-id},
+	/// folders/{folder-number}/locations/{region}/entitlements/{entitlement-id}, and
+	/// projects/{project-id|project-number}/locations/{region}/entitlements/{entitlement-id}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Format: projects/{project-id|project-number} or organizations/{organization-number} or
-    /// folders/{folder-number}
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// Format: projects/{project-id|project-number} or organizations/{organization-number} or
+	/// folders/{folder-number}
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Privileged access that this service can be used to gate.
-    ///
-    /// Required.
-    #[inline]
-    pub fn privileged_access(&self) -> PrivilegedAccessManagerEntitlementPrivilegedAccessOutputReference { rt::get(self, "privileged_access") }
+	/// Privileged access that this service can be used to gate.
+	#[inline]
+	pub fn privileged_access(&self) -> PrivilegedAccessManagerEntitlementPrivilegedAccessOutputReference { get(self, "privileged_access") }
 
-    /// Defines the ways in which a requester should provide the justification while requesting for access.
-    ///
-    /// Required.
-    #[inline]
-    pub fn requester_justification_config(&self) -> PrivilegedAccessManagerEntitlementRequesterJustificationConfigOutputReference { rt::get(self, "requester_justification_config") }
+	/// Defines the ways in which a requester should provide the justification while requesting for access.
+	#[inline]
+	pub fn requester_justification_config(&self) -> PrivilegedAccessManagerEntitlementRequesterJustificationConfigOutputReference { get(self, "requester_justification_config") }
 
-    /// Output only. The current state of the Entitlement.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. The current state of the Entitlement.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> PrivilegedAccessManagerEntitlementTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> PrivilegedAccessManagerEntitlementTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Output only. Update time stamp. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. Update time stamp. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
+	/// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5, R6> PrivilegedAccessManagerEntitlementConfig<(R0, R1, R2, R3, R4, R5, R6)> {
-    /// Who can create Grants using Entitlement. This list should contain at most one entry
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn eligible_users(self, build: impl rt::Build<PrivilegedAccessManagerEntitlementEligibleUsers>) -> PrivilegedAccessManagerEntitlementConfig<(rt::Given, R1, R2, R3, R4, R5, R6)> { rt::nest(self, "eligible_users", build) }
+	/// Who can create Grants using Entitlement. This list should contain at most one entry
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn eligible_users(self, build: impl Build<PrivilegedAccessManagerEntitlementEligibleUsers>) -> PrivilegedAccessManagerEntitlementConfig<(rt::Given, R1, R2, R3, R4, R5, R6)> { nest(self, "eligible_users", build) }
 
-    /// Adds one `eligible_users` for each of `items`.
-    #[track_caller]
-    pub fn eligible_users_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivilegedAccessManagerEntitlementEligibleUsers, I>) -> PrivilegedAccessManagerEntitlementConfig<(rt::Given, R1, R2, R3, R4, R5, R6)> { rt::nest_each(self, "eligible_users", items, build) }
+	/// Adds one `eligible_users` for each of `items`.
+	#[track_caller]
+	pub fn eligible_users_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivilegedAccessManagerEntitlementEligibleUsers, I>) -> PrivilegedAccessManagerEntitlementConfig<(rt::Given, R1, R2, R3, R4, R5, R6)> { nest_each(self, "eligible_users", items, build) }
 
-    /// The ID to use for this Entitlement. This will become the last part of the resource name. This value should
-    /// be 4-63 characters, and valid characters are "\[a-z\]", "\[0-9\]", and "-". The first character should be
-    /// from \[a-z\]. This value should be unique among all other Entitlements under the specified 'parent'.
-    ///
-    /// Takes 4 to 63 characters; no space or `!`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn entitlement_id(self, value: impl rt::Arg<rt::Token<String>>) -> PrivilegedAccessManagerEntitlementConfig<(R0, rt::Given, R2, R3, R4, R5, R6)> { rt::set(self, "entitlement_id", value) }
+	/// The ID to use for this Entitlement. This will become the last part of the resource name. This value should
+	/// be 4-63 characters, and valid characters are "\[a-z\]", "\[0-9\]", and "-". The first character should be
+	/// from \[a-z\]. This value should be unique among all other Entitlements under the specified 'parent'.
+	///
+	/// Takes 4 to 63 characters; no space or `!`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn entitlement_id(self, value: impl Arg<Token<String>>) -> PrivilegedAccessManagerEntitlementConfig<(R0, rt::Given, R2, R3, R4, R5, R6)> { set(self, "entitlement_id", value) }
 
-    /// The region of the Entitlement resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> PrivilegedAccessManagerEntitlementConfig<(R0, R1, rt::Given, R3, R4, R5, R6)> { rt::set(self, "location", value) }
+	/// The region of the Entitlement resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> PrivilegedAccessManagerEntitlementConfig<(R0, R1, rt::Given, R3, R4, R5, R6)> { set(self, "location", value) }
 
-    /// The maximum amount of time for which access would be granted for a request. A requester can choose to ask
-    /// for access for less than this duration but never more. Format: calculate the time in seconds and concatenate
-    /// it with 's' i.e. 2 hours = "7200s", 45 minutes = "2700s"
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn max_request_duration(self, value: impl rt::Arg<rt::Token<String>>) -> PrivilegedAccessManagerEntitlementConfig<(R0, R1, R2, rt::Given, R4, R5, R6)> { rt::set(self, "max_request_duration", value) }
+	/// The maximum amount of time for which access would be granted for a request. A requester can choose to ask
+	/// for access for less than this duration but never more. Format: calculate the time in seconds and concatenate
+	/// it with 's' i.e. 2 hours = "7200s", 45 minutes = "2700s"
+	///
+	/// Required.
+	#[track_caller]
+	pub fn max_request_duration(self, value: impl Arg<Token<String>>) -> PrivilegedAccessManagerEntitlementConfig<(R0, R1, R2, rt::Given, R4, R5, R6)> { set(self, "max_request_duration", value) }
 
-    /// Format: projects/{project-id|project-number} or organizations/{organization-number} or
-    /// folders/{folder-number}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> PrivilegedAccessManagerEntitlementConfig<(R0, R1, R2, R3, rt::Given, R5, R6)> { rt::set(self, "parent", value) }
+	/// Format: projects/{project-id|project-number} or organizations/{organization-number} or
+	/// folders/{folder-number}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> PrivilegedAccessManagerEntitlementConfig<(R0, R1, R2, R3, rt::Given, R5, R6)> { set(self, "parent", value) }
 
-    /// Privileged access that this service can be used to gate.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn privileged_access(self, build: impl rt::Build<PrivilegedAccessManagerEntitlementPrivilegedAccess>) -> PrivilegedAccessManagerEntitlementConfig<(R0, R1, R2, R3, R4, rt::Given, R6)> { rt::nest(self, "privileged_access", build) }
+	/// Privileged access that this service can be used to gate.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn privileged_access(self, build: impl Build<PrivilegedAccessManagerEntitlementPrivilegedAccess>) -> PrivilegedAccessManagerEntitlementConfig<(R0, R1, R2, R3, R4, rt::Given, R6)> { nest(self, "privileged_access", build) }
 
-    /// Defines the ways in which a requester should provide the justification while requesting for access.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn requester_justification_config(self, build: impl rt::Build<PrivilegedAccessManagerEntitlementRequesterJustificationConfig>) -> PrivilegedAccessManagerEntitlementConfig<(R0, R1, R2, R3, R4, R5, rt::Given)> { rt::nest(self, "requester_justification_config", build) }
+	/// Defines the ways in which a requester should provide the justification while requesting for access.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn requester_justification_config(self, build: impl Build<PrivilegedAccessManagerEntitlementRequesterJustificationConfig>) -> PrivilegedAccessManagerEntitlementConfig<(R0, R1, R2, R3, R4, R5, rt::Given)> { nest(self, "requester_justification_config", build) }
 }
 
 impl<S> PrivilegedAccessManagerEntitlementConfig<S> {
-    /// AdditionalNotificationTargets includes email addresses to be notified.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn additional_notification_targets(self, build: impl rt::Build<PrivilegedAccessManagerEntitlementAdditionalNotificationTargets>) -> Self { rt::nest(self, "additional_notification_targets", build) }
+	/// AdditionalNotificationTargets includes email addresses to be notified.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn additional_notification_targets(self, build: impl Build<PrivilegedAccessManagerEntitlementAdditionalNotificationTargets>) -> Self { nest(self, "additional_notification_targets", build) }
 
-    /// The approvals needed before access will be granted to a requester. No approvals will be needed if this field
-    /// is null. Different types of approval workflows that can be used to gate privileged access granting.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn approval_workflow(self, build: impl rt::Build<PrivilegedAccessManagerEntitlementApprovalWorkflow>) -> Self { rt::nest(self, "approval_workflow", build) }
+	/// The approvals needed before access will be granted to a requester. No approvals will be needed if this field
+	/// is null. Different types of approval workflows that can be used to gate privileged access granting.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn approval_workflow(self, build: impl Build<PrivilegedAccessManagerEntitlementApprovalWorkflow>) -> Self { nest(self, "approval_workflow", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<PrivilegedAccessManagerEntitlementTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<PrivilegedAccessManagerEntitlementTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(PrivilegedAccessManagerEntitlementAdditionalNotificationTargetsOutputReference, PrivilegedAccessManagerEntitlementAdditionalNotificationTargets);
 
 impl<S> PrivilegedAccessManagerEntitlementAdditionalNotificationTargets<S> {
-    /// Optional. Additional email addresses to be notified when a principal(requester) is granted access.
-    ///
-    /// Optional, unordered. The description is that of `google_privileged_access_manager_entitlement.additional_notification_targets`.
-    #[track_caller]
-    pub fn admin_email_recipients(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "admin_email_recipients", value) }
+	/// Optional. Additional email addresses to be notified when a principal(requester) is granted access.
+	///
+	/// Optional, unordered. The description is that of `google_privileged_access_manager_entitlement.additional_notification_targets`.
+	#[track_caller]
+	pub fn admin_email_recipients(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "admin_email_recipients", value) }
 
-    /// Optional. Additional email address to be notified about an eligible entitlement.
-    ///
-    /// Optional, unordered. The description is that of `google_privileged_access_manager_entitlement.additional_notification_targets`.
-    #[track_caller]
-    pub fn requester_email_recipients(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "requester_email_recipients", value) }
+	/// Optional. Additional email address to be notified about an eligible entitlement.
+	///
+	/// Optional, unordered. The description is that of `google_privileged_access_manager_entitlement.additional_notification_targets`.
+	#[track_caller]
+	pub fn requester_email_recipients(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "requester_email_recipients", value) }
 }
 
 impl PrivilegedAccessManagerEntitlementAdditionalNotificationTargetsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("admin_email_recipients").set(),
-        rt::optional("requester_email_recipients").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("admin_email_recipients").set(),
+		optional("requester_email_recipients").set(),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, unordered. The description is that of `google_privileged_access_manager_entitlement.additional_notification_targets`.
-    #[inline]
-    pub fn admin_email_recipients(&self) -> rt::List<rt::Token<String>> { rt::get(self, "admin_email_recipients") }
+	/// Optional.
+	///
+	/// Optional, unordered. The description is that of `google_privileged_access_manager_entitlement.additional_notification_targets`.
+	#[inline]
+	pub fn admin_email_recipients(&self) -> List<Token<String>> { get(self, "admin_email_recipients") }
 
-    /// Optional.
-    ///
-    /// Optional, unordered. The description is that of `google_privileged_access_manager_entitlement.additional_notification_targets`.
-    #[inline]
-    pub fn requester_email_recipients(&self) -> rt::List<rt::Token<String>> { rt::get(self, "requester_email_recipients") }
+	/// Optional.
+	///
+	/// Optional, unordered. The description is that of `google_privileged_access_manager_entitlement.additional_notification_targets`.
+	#[inline]
+	pub fn requester_email_recipients(&self) -> List<Token<String>> { get(self, "requester_email_recipients") }
 }
 
 rt::shape!(PrivilegedAccessManagerEntitlementApprovalWorkflowOutputReference, PrivilegedAccessManagerEntitlementApprovalWorkflow, R0 = required::manual_approvals);
 
 impl<R0> PrivilegedAccessManagerEntitlementApprovalWorkflow<(R0,)> {
-    /// A manual approval workflow where users who are designated as approvers need to call the
-    /// ApproveGrant/DenyGrant APIs for an Grant. The workflow can consist of multiple serial steps where each step
-    /// defines who can act as Approver in that step and how many of those users should approve before the workflow
-    /// moves to the next step. This can be used to create approval workflows such as
-    ///
-    /// - Require an approval from any user in a group G.
-    /// - Require an approval from any k number of users from a Group G.
-    /// - Require an approval from any user in a group G and then from a user U. etc. A single user might be part of 'approvers'
-    ///   ACL for multiple steps in this workflow but they can only approve once and that approval will only be
-    ///   considered to satisfy the approval step at which it was granted.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn manual_approvals(self, build: impl rt::Build<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovals>) -> PrivilegedAccessManagerEntitlementApprovalWorkflow<(rt::Given,)> { rt::nest(self, "manual_approvals", build) }
+	/// A manual approval workflow where users who are designated as approvers need to call the
+	/// ApproveGrant/DenyGrant APIs for an Grant. The workflow can consist of multiple serial steps where each step
+	/// defines who can act as Approver in that step and how many of those users should approve before the workflow
+	/// moves to the next step. This can be used to create approval workflows such as
+	///
+	/// - Require an approval from any user in a group G.
+	/// - Require an approval from any k number of users from a Group G.
+	/// - Require an approval from any user in a group G and then from a user U. etc. A single user might be part of 'approvers'
+	///   ACL for multiple steps in this workflow but they can only approve once and that approval will only be
+	///   considered to satisfy the approval step at which it was granted.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn manual_approvals(self, build: impl Build<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovals>) -> PrivilegedAccessManagerEntitlementApprovalWorkflow<(rt::Given,)> { nest(self, "manual_approvals", build) }
 }
 
 impl PrivilegedAccessManagerEntitlementApprovalWorkflowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("manual_approvals").list().block::<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("manual_approvals").list().block::<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsOutputReference>().items(1, 1)];
 
-    /// A manual approval workflow where users who are designated as approvers need to call the
-    /// ApproveGrant/DenyGrant APIs for an Grant.
-    ///
-    /// Required.
-    #[inline]
-    pub fn manual_approvals(&self) -> PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsOutputReference { rt::get(self, "manual_approvals") }
+	/// A manual approval workflow where users who are designated as approvers need to call the
+	/// ApproveGrant/DenyGrant APIs for an Grant.
+	#[inline]
+	pub fn manual_approvals(&self) -> PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsOutputReference { get(self, "manual_approvals") }
 }
 
 rt::shape!(PrivilegedAccessManagerEntitlementEligibleUsersOutputReference, PrivilegedAccessManagerEntitlementEligibleUsers, R0 = required::principals);
 
 impl<R0> PrivilegedAccessManagerEntitlementEligibleUsers<(R0,)> {
-    /// Users who are being allowed for the operation. Each entry should be a valid v1 IAM Principal Identifier.
-    /// Format for these is documented at "<https://cloud.google.com/iam/docs/principal-identifiers#v1>"
-    ///
-    /// Required, unordered. The description is that of `google_privileged_access_manager_entitlement.eligible_users`.
-    #[track_caller]
-    pub fn principals(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> PrivilegedAccessManagerEntitlementEligibleUsers<(rt::Given,)> { rt::set(self, "principals", value) }
+	/// Users who are being allowed for the operation. Each entry should be a valid v1 IAM Principal Identifier.
+	/// Format for these is documented at "<https://cloud.google.com/iam/docs/principal-identifiers#v1>"
+	///
+	/// Required, unordered. The description is that of `google_privileged_access_manager_entitlement.eligible_users`.
+	#[track_caller]
+	pub fn principals(self, value: impl Arg<List<Token<String>>>) -> PrivilegedAccessManagerEntitlementEligibleUsers<(rt::Given,)> { set(self, "principals", value) }
 }
 
 impl PrivilegedAccessManagerEntitlementEligibleUsersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("principals").set()];
+	const TABLE: &[rt::Member] = &[required("principals").set()];
 
-    /// Users who are being allowed for the operation.
-    ///
-    /// Required, unordered. The description is that of `google_privileged_access_manager_entitlement.eligible_users`.
-    #[inline]
-    pub fn principals(&self) -> rt::List<rt::Token<String>> { rt::get(self, "principals") }
+	/// Users who are being allowed for the operation.
+	///
+	/// Required, unordered. The description is that of `google_privileged_access_manager_entitlement.eligible_users`.
+	#[inline]
+	pub fn principals(&self) -> List<Token<String>> { get(self, "principals") }
 }
 
 rt::shape!(PrivilegedAccessManagerEntitlementPrivilegedAccessOutputReference, PrivilegedAccessManagerEntitlementPrivilegedAccess, R0 = required::gcp_iam_access);
 
 impl<R0> PrivilegedAccessManagerEntitlementPrivilegedAccess<(R0,)> {
-    /// GcpIamAccess represents IAM based access control on a GCP resource. Refer to <https://cloud.google.com/iam/docs>
-    /// to understand more about IAM.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn gcp_iam_access(self, build: impl rt::Build<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccess>) -> PrivilegedAccessManagerEntitlementPrivilegedAccess<(rt::Given,)> { rt::nest(self, "gcp_iam_access", build) }
+	/// GcpIamAccess represents IAM based access control on a GCP resource. Refer to <https://cloud.google.com/iam/docs>
+	/// to understand more about IAM.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn gcp_iam_access(self, build: impl Build<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccess>) -> PrivilegedAccessManagerEntitlementPrivilegedAccess<(rt::Given,)> { nest(self, "gcp_iam_access", build) }
 }
 
 impl PrivilegedAccessManagerEntitlementPrivilegedAccessOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("gcp_iam_access").list().block::<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("gcp_iam_access").list().block::<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessOutputReference>().items(1, 1)];
 
-    /// GcpIamAccess represents IAM based access control on a GCP resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn gcp_iam_access(&self) -> PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessOutputReference { rt::get(self, "gcp_iam_access") }
+	/// GcpIamAccess represents IAM based access control on a GCP resource.
+	#[inline]
+	pub fn gcp_iam_access(&self) -> PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessOutputReference { get(self, "gcp_iam_access") }
 }
 
 rt::shape!(PrivilegedAccessManagerEntitlementRequesterJustificationConfigOutputReference, PrivilegedAccessManagerEntitlementRequesterJustificationConfig);
 
 impl<S> PrivilegedAccessManagerEntitlementRequesterJustificationConfig<S> {
-    /// The justification is not mandatory but can be provided in any of the supported formats.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn not_mandatory(self, build: impl rt::Build<PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatory>) -> Self { rt::nest(self, "not_mandatory", build) }
+	/// The justification is not mandatory but can be provided in any of the supported formats.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn not_mandatory(self, build: impl Build<PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatory>) -> Self { nest(self, "not_mandatory", build) }
 
-    /// The requester has to provide a justification in the form of free flowing text.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn unstructured(self, build: impl rt::Build<PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatory>) -> Self { rt::nest(self, "unstructured", build) }
+	/// The requester has to provide a justification in the form of free flowing text.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn unstructured(self, build: impl Build<PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatory>) -> Self { nest(self, "unstructured", build) }
 }
 
 impl PrivilegedAccessManagerEntitlementRequesterJustificationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("not_mandatory").list().block::<PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference>().items(0, 1),
-        rt::optional("unstructured").list().block::<PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("not_mandatory").list().block::<PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference>().items(0, 1),
+		optional("unstructured").list().block::<PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference>().items(0, 1),
+	];
 
-    /// The justification is not mandatory but can be provided in any of the supported formats.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn not_mandatory(&self) -> PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference { rt::get(self, "not_mandatory") }
+	/// The justification is not mandatory but can be provided in any of the supported formats.
+	#[inline]
+	pub fn not_mandatory(&self) -> PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference { get(self, "not_mandatory") }
 
-    /// The requester has to provide a justification in the form of free flowing text.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn unstructured(&self) -> PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference { rt::get(self, "unstructured") }
+	/// The requester has to provide a justification in the form of free flowing text.
+	#[inline]
+	pub fn unstructured(&self) -> PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference { get(self, "unstructured") }
 }
 
 rt::shape!(PrivilegedAccessManagerEntitlementTimeoutsOutputReference, PrivilegedAccessManagerEntitlementTimeouts);
 
 impl<S> PrivilegedAccessManagerEntitlementTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
+	common::set_delete!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl PrivilegedAccessManagerEntitlementTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
+	common::get_delete!();
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsOutputReference, PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovals, R0 = required::steps);
 
 impl<R0> PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovals<(R0,)> {
-    /// List of approval steps in this workflow. These steps would be followed in the specified order sequentially.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn steps(self, build: impl rt::Build<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsSteps>) -> PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovals<(rt::Given,)> { rt::nest(self, "steps", build) }
+	/// List of approval steps in this workflow. These steps would be followed in the specified order sequentially.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn steps(self, build: impl Build<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsSteps>) -> PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovals<(rt::Given,)> { nest(self, "steps", build) }
 
-    /// Adds one `steps` for each of `items`.
-    #[track_caller]
-    pub fn steps_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsSteps, I>) -> PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovals<(rt::Given,)> { rt::nest_each(self, "steps", items, build) }
+	/// Adds one `steps` for each of `items`.
+	#[track_caller]
+	pub fn steps_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsSteps, I>) -> PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovals<(rt::Given,)> { nest_each(self, "steps", items, build) }
 }
 
 impl<S> PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovals<S> {
-    /// Optional. Do the approvers need to provide a justification for their actions?
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn require_approver_justification(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_approver_justification", value) }
+	/// Optional. Do the approvers need to provide a justification for their actions?
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn require_approver_justification(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "require_approver_justification", value) }
 }
 
 impl PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("require_approver_justification"),
-        rt::required("steps").list().block::<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("require_approver_justification"),
+		required("steps").list().block::<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsOutputReference>().items(1, 0),
+	];
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn require_approver_justification(&self) -> rt::Token<bool> { rt::get(self, "require_approver_justification") }
+	/// Optional.
+	#[inline]
+	pub fn require_approver_justification(&self) -> Token<bool> { get(self, "require_approver_justification") }
 
-    /// List of approval steps in this workflow.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn steps(&self) -> rt::List<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsOutputReference> { rt::get(self, "steps") }
+	/// List of approval steps in this workflow.
+	#[inline]
+	pub fn steps(&self) -> List<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsOutputReference> { get(self, "steps") }
 }
 
 rt::shape!(PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessOutputReference, PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccess, R0 = required::resource, R1 = required::resource_type, R2 = required::role_bindings);
 
 impl<R0, R1, R2> PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccess<(R0, R1, R2)> {
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource(self, value: impl rt::Arg<rt::Token<String>>) -> PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccess<(rt::Given, R1, R2)> { rt::set(self, "resource", value) }
+	/// Name of the resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource(self, value: impl Arg<Token<String>>) -> PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccess<(rt::Given, R1, R2)> { set(self, "resource", value) }
 
-    /// The type of this resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource_type(self, value: impl rt::Arg<rt::Token<String>>) -> PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccess<(R0, rt::Given, R2)> { rt::set(self, "resource_type", value) }
+	/// The type of this resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource_type(self, value: impl Arg<Token<String>>) -> PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccess<(R0, rt::Given, R2)> { set(self, "resource_type", value) }
 
-    /// Role bindings to be created on successful grant.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn role_bindings(self, build: impl rt::Build<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindings>) -> PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccess<(R0, R1, rt::Given)> { rt::nest(self, "role_bindings", build) }
+	/// Role bindings to be created on successful grant.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn role_bindings(self, build: impl Build<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindings>) -> PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccess<(R0, R1, rt::Given)> { nest(self, "role_bindings", build) }
 
-    /// Adds one `role_bindings` for each of `items`.
-    #[track_caller]
-    pub fn role_bindings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindings, I>) -> PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccess<(R0, R1, rt::Given)> { rt::nest_each(self, "role_bindings", items, build) }
+	/// Adds one `role_bindings` for each of `items`.
+	#[track_caller]
+	pub fn role_bindings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindings, I>) -> PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccess<(R0, R1, rt::Given)> { nest_each(self, "role_bindings", items, build) }
 }
 
 impl PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("resource"),
-        rt::required("resource_type"),
-        rt::required("role_bindings").list().block::<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindingsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("resource"),
+		required("resource_type"),
+		required("role_bindings").list().block::<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindingsOutputReference>().items(1, 0),
+	];
 
-    /// Name of the resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource(&self) -> rt::Token<String> { rt::get(self, "resource") }
+	/// Name of the resource.
+	#[inline]
+	pub fn resource(&self) -> Token<String> { get(self, "resource") }
 
-    /// The type of this resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource_type(&self) -> rt::Token<String> { rt::get(self, "resource_type") }
+	/// The type of this resource.
+	#[inline]
+	pub fn resource_type(&self) -> Token<String> { get(self, "resource_type") }
 
-    /// Role bindings to be created on successful grant.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn role_bindings(&self) -> rt::List<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindingsOutputReference> { rt::get(self, "role_bindings") }
+	/// Role bindings to be created on successful grant.
+	#[inline]
+	pub fn role_bindings(&self) -> List<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindingsOutputReference> { get(self, "role_bindings") }
 }
 
 rt::shape!(PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference, PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatory);
 
 impl PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsOutputReference, PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsSteps, R0 = required::approvers);
 
 impl<R0> PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsSteps<(R0,)> {
-    /// The potential set of approvers in this step. This list should contain at only one entry.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn approvers(self, build: impl rt::Build<PrivilegedAccessManagerEntitlementEligibleUsers>) -> PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsSteps<(rt::Given,)> { rt::nest(self, "approvers", build) }
+	/// The potential set of approvers in this step. This list should contain at only one entry.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn approvers(self, build: impl Build<PrivilegedAccessManagerEntitlementEligibleUsers>) -> PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsSteps<(rt::Given,)> { nest(self, "approvers", build) }
 }
 
 impl<S> PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsSteps<S> {
-    /// How many users from the above list need to approve. If there are not enough distinct users in the list above
-    /// then the workflow will indefinitely block. Should always be greater than 0. Currently 1 is the only
-    /// supported value.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn approvals_needed(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "approvals_needed", value) }
+	/// How many users from the above list need to approve. If there are not enough distinct users in the list above
+	/// then the workflow will indefinitely block. Should always be greater than 0. Currently 1 is the only
+	/// supported value.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn approvals_needed(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "approvals_needed", value) }
 
-    /// Optional. Additional email addresses to be notified when a grant is pending approval.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn approver_email_recipients(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "approver_email_recipients", value) }
+	/// Optional. Additional email addresses to be notified when a grant is pending approval.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn approver_email_recipients(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "approver_email_recipients", value) }
 }
 
 impl PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("approvals_needed"),
-        rt::optional("approver_email_recipients").set(),
-        rt::required("approvers").list().block::<PrivilegedAccessManagerEntitlementEligibleUsersOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("approvals_needed"),
+		optional("approver_email_recipients").set(),
+		required("approvers").list().block::<PrivilegedAccessManagerEntitlementEligibleUsersOutputReference>().items(1, 1),
+	];
 
-    /// How many users from the above list need to approve.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn approvals_needed(&self) -> rt::Token<rt::Number> { rt::get(self, "approvals_needed") }
+	/// How many users from the above list need to approve.
+	#[inline]
+	pub fn approvals_needed(&self) -> Token<Number> { get(self, "approvals_needed") }
 
-    /// Optional.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn approver_email_recipients(&self) -> rt::List<rt::Token<String>> { rt::get(self, "approver_email_recipients") }
+	/// Optional.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn approver_email_recipients(&self) -> List<Token<String>> { get(self, "approver_email_recipients") }
 
-    /// The potential set of approvers in this step.
-    ///
-    /// Required.
-    #[inline]
-    pub fn approvers(&self) -> PrivilegedAccessManagerEntitlementEligibleUsersOutputReference { rt::get(self, "approvers") }
+	/// The potential set of approvers in this step.
+	#[inline]
+	pub fn approvers(&self) -> PrivilegedAccessManagerEntitlementEligibleUsersOutputReference { get(self, "approvers") }
 }
 
 rt::shape!(PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindingsOutputReference, PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindings, R0 = required::role);
 
 impl<R0> PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindings<(R0,)> {
-    /// IAM role to be granted. <https://cloud.google.com/iam/docs/roles-overview>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindings<(rt::Given,)> { rt::set(self, "role", value) }
+	/// IAM role to be granted. <https://cloud.google.com/iam/docs/roles-overview>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindings<(rt::Given,)> { set(self, "role", value) }
 }
 
 impl<S> PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindings<S> {
-    /// The expression field of the IAM condition to be associated with the role. If specified, a user with an
-    /// active grant for this entitlement would be able to access the resource only if this condition evaluates to
-    /// true for their request. <https://cloud.google.com/iam/docs/conditions-overview#attributes>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition_expression(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "condition_expression", value) }
+	/// The expression field of the IAM condition to be associated with the role. If specified, a user with an
+	/// active grant for this entitlement would be able to access the resource only if this condition evaluates to
+	/// true for their request. <https://cloud.google.com/iam/docs/conditions-overview#attributes>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition_expression(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "condition_expression", value) }
 }
 
 impl PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition_expression"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("condition_expression"), required("role")];
 
-    /// The expression field of the IAM condition to be associated with the role.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition_expression(&self) -> rt::Token<String> { rt::get(self, "condition_expression") }
+	/// The expression field of the IAM condition to be associated with the role.
+	#[inline]
+	pub fn condition_expression(&self) -> Token<String> { get(self, "condition_expression") }
 
-    /// IAM role to be granted. <https://cloud.google.com/iam/docs/roles-overview>.
-    ///
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	/// IAM role to be granted. <https://cloud.google.com/iam/docs/roles-overview>.
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 }
 
 rt::shape!(PrivilegedAccessManagerEntitlementIdentityOutputReference, PrivilegedAccessManagerEntitlementIdentity, R0 = required::entitlement_id, R1 = required::location, R2 = required::parent);
 
 impl<R0, R1, R2> PrivilegedAccessManagerEntitlementIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn entitlement_id(self, value: impl rt::Arg<rt::Token<String>>) -> PrivilegedAccessManagerEntitlementIdentity<(rt::Given, R1, R2)> { rt::set(self, "entitlement_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn entitlement_id(self, value: impl Arg<Token<String>>) -> PrivilegedAccessManagerEntitlementIdentity<(rt::Given, R1, R2)> { set(self, "entitlement_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> PrivilegedAccessManagerEntitlementIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> PrivilegedAccessManagerEntitlementIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> PrivilegedAccessManagerEntitlementIdentity<(R0, R1, rt::Given)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> PrivilegedAccessManagerEntitlementIdentity<(R0, R1, rt::Given)> { set(self, "parent", value) }
 }
 
 impl PrivilegedAccessManagerEntitlementIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("entitlement_id"),
-        rt::required("location"),
-        rt::required("parent"),
-    ];
+	const TABLE: &[rt::Member] = &[required("entitlement_id"), required("location"), required("parent")];
 
-    /// Required.
-    #[inline]
-    pub fn entitlement_id(&self) -> rt::Token<String> { rt::get(self, "entitlement_id") }
+	#[inline]
+	pub fn entitlement_id(&self) -> Token<String> { get(self, "entitlement_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PrivilegedAccessManagerEntitlementEligibleUsersList = rt::List<PrivilegedAccessManagerEntitlementEligibleUsersOutputReference>;
-pub type PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsList = rt::List<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsOutputReference>;
-pub type PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindingsList = rt::List<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindingsOutputReference>;
+pub type PrivilegedAccessManagerEntitlementEligibleUsersList = List<PrivilegedAccessManagerEntitlementEligibleUsersOutputReference>;
+pub type PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsList = List<PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsOutputReference>;
+pub type PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindingsList = List<PrivilegedAccessManagerEntitlementPrivilegedAccessGcpIamAccessRoleBindingsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatory as PrivilegedAccessManagerEntitlementRequesterJustificationConfigUnstructured,
-    PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference as PrivilegedAccessManagerEntitlementRequesterJustificationConfigUnstructuredOutputReference,
-    PrivilegedAccessManagerEntitlementEligibleUsers as PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsApprovers,
-    PrivilegedAccessManagerEntitlementEligibleUsersOutputReference as PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsApproversOutputReference,
+	PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatory as PrivilegedAccessManagerEntitlementRequesterJustificationConfigUnstructured,
+	PrivilegedAccessManagerEntitlementRequesterJustificationConfigNotMandatoryOutputReference as PrivilegedAccessManagerEntitlementRequesterJustificationConfigUnstructuredOutputReference,
+	PrivilegedAccessManagerEntitlementEligibleUsers as PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsApprovers,
+	PrivilegedAccessManagerEntitlementEligibleUsersOutputReference as PrivilegedAccessManagerEntitlementApprovalWorkflowManualApprovalsStepsApproversOutputReference,
 };

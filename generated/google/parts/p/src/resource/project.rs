@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_project` resource.
 ///
@@ -16,262 +16,217 @@ use super::super::required;
 pub struct Project(rt::Node);
 rt::root!(Project, ProjectConfig, R0 = required::name, R1 = required::project_id);
 
-impl rt::Element for Project {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_project";
+impl Element for Project {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_project";
 }
 
 impl Project {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto_create_network"),
-        rt::optional("billing_account"),
-        rt::optional("deletion_policy").rules(&[rt::Rule::Values(ProjectDeletionPolicy::VALUES)]),
-        rt::computed("effective_labels").map(),
-        rt::optional("folder_id").rules(&[rt::Rule::AtMostOne(&["folder_id", "org_id"])]),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("name").rules(&[rt::Rule::Length(4, 30)]),
-        rt::computed("number"),
-        rt::optional("org_id"),
-        rt::required("project_id"),
-        rt::optional("tags").map(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ProjectTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto_create_network"),
+		optional("billing_account"),
+		optional("deletion_policy").rules(&[rt::Rule::Values(ProjectDeletionPolicy::VALUES)]),
+		computed("effective_labels").map(),
+		optional("folder_id").rules(&[rt::Rule::AtMostOne(&["folder_id", "org_id"])]),
+		computed("id"),
+		optional("labels").map(),
+		required("name").rules(&[rt::Rule::Length(4, 30)]),
+		computed("number"),
+		optional("org_id"),
+		required("project_id"),
+		optional("tags").map(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ProjectTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ProjectConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ProjectConfig>) -> Self { declare(stack, id, build) }
 
-    /// Create the 'default' network automatically.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_create_network(&self) -> rt::Token<bool> { rt::get(self, "auto_create_network") }
+	/// Create the 'default' network automatically.
+	#[inline]
+	pub fn auto_create_network(&self) -> Token<bool> { get(self, "auto_create_network") }
 
-    /// The alphanumeric ID of the billing account this project belongs to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn billing_account(&self) -> rt::Token<String> { rt::get(self, "billing_account") }
+	/// The alphanumeric ID of the billing account this project belongs to.
+	#[inline]
+	pub fn billing_account(&self) -> Token<String> { get(self, "billing_account") }
 
-    /// The deletion policy for the Project.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// The deletion policy for the Project.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// The numeric ID of the folder this project should be created under.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn folder_id(&self) -> rt::Token<String> { rt::get(self, "folder_id") }
+	/// The numeric ID of the folder this project should be created under.
+	#[inline]
+	pub fn folder_id(&self) -> Token<String> { get(self, "folder_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// A set of key/value label pairs to assign to the project.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A set of key/value label pairs to assign to the project.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The display name of the project.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The display name of the project.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The numeric identifier of the project.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn number(&self) -> rt::Token<String> { rt::get(self, "number") }
+	/// The numeric identifier of the project.
+	///
+	/// Computed.
+	#[inline]
+	pub fn number(&self) -> Token<String> { get(self, "number") }
 
-    /// The numeric ID of the organization this project belongs to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn org_id(&self) -> rt::Token<String> { rt::get(self, "org_id") }
+	/// The numeric ID of the organization this project belongs to.
+	#[inline]
+	pub fn org_id(&self) -> Token<String> { get(self, "org_id") }
 
-    /// The project ID.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The project ID.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// A map of resource manager tags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	/// A map of resource manager tags.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// (ReadOnly) The combination of labels configured directly on the resource and default labels configured on
-    /// the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// (ReadOnly) The combination of labels configured directly on the resource and default labels configured on
+	/// the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ProjectTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ProjectTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ProjectConfig<(R0, R1)> {
-    /// The display name of the project.
-    ///
-    /// Takes 4 to 30 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ProjectConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The display name of the project.
+	///
+	/// Takes 4 to 30 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ProjectConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The project ID. Changing this forces a new project to be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>>) -> ProjectConfig<(R0, rt::Given)> { rt::set(self, "project_id", value) }
+	/// The project ID. Changing this forces a new project to be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>>) -> ProjectConfig<(R0, rt::Given)> { set(self, "project_id", value) }
 }
 
 impl<S> ProjectConfig<S> {
-    /// Create the 'default' network automatically. Default true. If set to false, the default network will be
-    /// deleted. Note that, for quota purposes, you will still need to have 1 network slot available to create the
-    /// project successfully, even if you set auto_create_network to false, since the network will exist
-    /// momentarily.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_create_network(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "auto_create_network", value) }
+	/// Create the 'default' network automatically. Default true. If set to false, the default network will be
+	/// deleted. Note that, for quota purposes, you will still need to have 1 network slot available to create the
+	/// project successfully, even if you set auto_create_network to false, since the network will exist
+	/// momentarily.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_create_network(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "auto_create_network", value) }
 
-    /// The alphanumeric ID of the billing account this project belongs to. The user or service account performing
-    /// this operation with Terraform must have Billing Account Administrator privileges (roles/billing.admin) in
-    /// the organization. See Google Cloud Billing API Access Control for more details.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn billing_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "billing_account", value) }
+	/// The alphanumeric ID of the billing account this project belongs to. The user or service account performing
+	/// this operation with Terraform must have Billing Account Administrator privileges (roles/billing.admin) in
+	/// the organization. See Google Cloud Billing API Access Control for more details.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn billing_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "billing_account", value) }
 
-    /// The deletion policy for the Project. Setting PREVENT will protect the project against any destroy actions
-    /// caused by a terraform apply or terraform destroy. Setting ABANDON allows the resource to be abandoned rather
-    /// than deleted. Possible values are: "PREVENT", "ABANDON", "DELETE"
-    ///
-    /// Takes a [`ProjectDeletionPolicy`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// The deletion policy for the Project. Setting PREVENT will protect the project against any destroy actions
+	/// caused by a terraform apply or terraform destroy. Setting ABANDON allows the resource to be abandoned rather
+	/// than deleted. Possible values are: "PREVENT", "ABANDON", "DELETE"
+	///
+	/// Takes a [`ProjectDeletionPolicy`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// The numeric ID of the folder this project should be created under. Only one of org_id or folder_id may be
-    /// specified. If the folder_id is specified, then the project is created under the specified folder. Changing
-    /// this forces the project to be migrated to the newly specified folder.
-    ///
-    /// Rule: at most one of `folder_id`, `org_id`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn folder_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "folder_id", value) }
+	/// The numeric ID of the folder this project should be created under. Only one of org_id or folder_id may be
+	/// specified. If the folder_id is specified, then the project is created under the specified folder. Changing
+	/// this forces the project to be migrated to the newly specified folder.
+	///
+	/// Rule: at most one of `folder_id`, `org_id`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn folder_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "folder_id", value) }
 
-    /// A set of key/value label pairs to assign to the project.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A set of key/value label pairs to assign to the project.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The numeric ID of the organization this project belongs to. Changing this forces a new project to be
-    /// created. Only one of org_id or folder_id may be specified. If the org_id is specified then the project is
-    /// created at the top level. Changing this forces the project to be migrated to the newly specified
-    /// organization.
-    ///
-    /// Rule: at most one of `folder_id`, `org_id`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn org_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "org_id", value) }
+	/// The numeric ID of the organization this project belongs to. Changing this forces a new project to be
+	/// created. Only one of org_id or folder_id may be specified. If the org_id is specified then the project is
+	/// created at the top level. Changing this forces the project to be migrated to the newly specified
+	/// organization.
+	///
+	/// Rule: at most one of `folder_id`, `org_id`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn org_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "org_id", value) }
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
-    /// The field is ignored when empty. This field is only set at create time and modifying this field after
-    /// creation will trigger recreation. To apply tags to an existing resource, see the google_tags_tag_value
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format tagValues/456.
+	/// The field is ignored when empty. This field is only set at create time and modifying this field after
+	/// creation will trigger recreation. To apply tags to an existing resource, see the google_tags_tag_value
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ProjectTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ProjectTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `deletion_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ProjectDeletionPolicy {
-    /// `ABANDON`
-    Abandon,
-    /// `DELETE`
-    Delete,
-    /// `PREVENT`
-    Prevent,
+	/// `ABANDON`
+	Abandon,
+	/// `DELETE`
+	Delete,
+	/// `PREVENT`
+	Prevent,
 }
 rt::values!(ProjectDeletionPolicy, ["ABANDON", "DELETE", "PREVENT"]);
 
 rt::shape!(ProjectTimeoutsOutputReference, ProjectTimeouts);
 
 impl<S> ProjectTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
+	common::set_delete!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn read(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "read", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn read(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "read", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl ProjectTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("read"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("read"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
+	common::get_delete!();
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn read(&self) -> Token<String> { get(self, "read") }
 
-    /// Optional.
-    #[inline]
-    pub fn read(&self) -> rt::Token<String> { rt::get(self, "read") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }

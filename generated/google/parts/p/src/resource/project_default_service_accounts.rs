@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_project_default_service_accounts` resource.
 ///
@@ -16,148 +16,123 @@ use super::super::required;
 pub struct ProjectDefaultServiceAccounts(rt::Node);
 rt::root!(ProjectDefaultServiceAccounts, ProjectDefaultServiceAccountsConfig, R0 = required::action, R1 = required::project);
 
-impl rt::Element for ProjectDefaultServiceAccounts {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_project_default_service_accounts";
+impl Element for ProjectDefaultServiceAccounts {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_project_default_service_accounts";
 }
 
 impl ProjectDefaultServiceAccounts {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action").rules(&[rt::Rule::Values(ProjectDefaultServiceAccountsAction::VALUES)]),
-        rt::computed("id"),
-        rt::required("project"),
-        rt::optional("restore_policy").rules(&[rt::Rule::Values(ProjectDefaultServiceAccountsRestorePolicy::VALUES)]),
-        rt::computed("service_accounts").map(),
-        rt::optional("timeouts").block::<ProjectDefaultServiceAccountsTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action").rules(&[rt::Rule::Values(ProjectDefaultServiceAccountsAction::VALUES)]),
+		computed("id"),
+		required("project"),
+		optional("restore_policy").rules(&[rt::Rule::Values(ProjectDefaultServiceAccountsRestorePolicy::VALUES)]),
+		computed("service_accounts").map(),
+		optional("timeouts").block::<ProjectDefaultServiceAccountsTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ProjectDefaultServiceAccountsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ProjectDefaultServiceAccountsConfig>) -> Self { declare(stack, id, build) }
 
-    /// The action to be performed in the default service accounts.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// The action to be performed in the default service accounts.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The project ID where service accounts are created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project ID where service accounts are created.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The action to be performed in the default service accounts on the resource destroy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn restore_policy(&self) -> rt::Token<String> { rt::get(self, "restore_policy") }
+	/// The action to be performed in the default service accounts on the resource destroy.
+	#[inline]
+	pub fn restore_policy(&self) -> Token<String> { get(self, "restore_policy") }
 
-    /// The Service Accounts changed by this resource. It is used for revert the action on the destroy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_accounts(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "service_accounts") }
+	/// The Service Accounts changed by this resource. It is used for revert the action on the destroy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_accounts(&self) -> Map<Token<String>> { get(self, "service_accounts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ProjectDefaultServiceAccountsTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ProjectDefaultServiceAccountsTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ProjectDefaultServiceAccountsConfig<(R0, R1)> {
-    /// The action to be performed in the default service accounts. Valid values are: DEPRIVILEGE, DELETE, DISABLE.
-    /// Note that DEPRIVILEGE action will ignore the REVERT configuration in the restore_policy.
-    ///
-    /// Takes a [`ProjectDefaultServiceAccountsAction`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> ProjectDefaultServiceAccountsConfig<(rt::Given, R1)> { rt::set(self, "action", value) }
+	/// The action to be performed in the default service accounts. Valid values are: DEPRIVILEGE, DELETE, DISABLE.
+	/// Note that DEPRIVILEGE action will ignore the REVERT configuration in the restore_policy.
+	///
+	/// Takes a [`ProjectDefaultServiceAccountsAction`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>>) -> ProjectDefaultServiceAccountsConfig<(rt::Given, R1)> { set(self, "action", value) }
 
-    /// The project ID where service accounts are created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>>) -> ProjectDefaultServiceAccountsConfig<(R0, rt::Given)> { rt::set(self, "project", value) }
+	/// The project ID where service accounts are created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>>) -> ProjectDefaultServiceAccountsConfig<(R0, rt::Given)> { set(self, "project", value) }
 }
 
 impl<S> ProjectDefaultServiceAccountsConfig<S> {
-    /// The action to be performed in the default service accounts on the resource destroy. Valid values are NONE,
-    /// REVERT and REVERT_AND_IGNORE_FAILURE. It is applied for any action but in the DEPRIVILEGE.
-    ///
-    /// Takes a [`ProjectDefaultServiceAccountsRestorePolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn restore_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "restore_policy", value) }
+	/// The action to be performed in the default service accounts on the resource destroy. Valid values are NONE,
+	/// REVERT and REVERT_AND_IGNORE_FAILURE. It is applied for any action but in the DEPRIVILEGE.
+	///
+	/// Takes a [`ProjectDefaultServiceAccountsRestorePolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn restore_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "restore_policy", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ProjectDefaultServiceAccountsTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ProjectDefaultServiceAccountsTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `action`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ProjectDefaultServiceAccountsAction {
-    /// `DELETE`
-    Delete,
-    /// `DEPRIVILEGE`
-    Deprivilege,
-    /// `DISABLE`
-    Disable,
+	/// `DELETE`
+	Delete,
+	/// `DEPRIVILEGE`
+	Deprivilege,
+	/// `DISABLE`
+	Disable,
 }
 rt::values!(ProjectDefaultServiceAccountsAction, ["DELETE", "DEPRIVILEGE", "DISABLE"]);
 
 /// The values of `restore_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ProjectDefaultServiceAccountsRestorePolicy {
-    /// `NONE`
-    None,
-    /// `REVERT`
-    Revert,
-    /// `REVERT_AND_IGNORE_FAILURE`
-    RevertAndIgnoreFailure,
+	/// `NONE`
+	None,
+	/// `REVERT`
+	Revert,
+	/// `REVERT_AND_IGNORE_FAILURE`
+	RevertAndIgnoreFailure,
 }
 rt::values!(ProjectDefaultServiceAccountsRestorePolicy, ["NONE", "REVERT", "REVERT_AND_IGNORE_FAILURE"]);
 
 rt::shape!(ProjectDefaultServiceAccountsTimeoutsOutputReference, ProjectDefaultServiceAccountsTimeouts);
 
 impl<S> ProjectDefaultServiceAccountsTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
+	common::set_delete!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn read(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "read", value) }
+	#[track_caller]
+	pub fn read(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "read", value) }
 }
 
 impl ProjectDefaultServiceAccountsTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("read"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("read")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
+	common::get_delete!();
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn read(&self) -> rt::Token<String> { rt::get(self, "read") }
+	#[inline]
+	pub fn read(&self) -> Token<String> { get(self, "read") }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_project_iam_custom_role` resource.
 ///
@@ -16,160 +16,136 @@ use super::super::required;
 pub struct ProjectIamCustomRole(rt::Node);
 rt::root!(ProjectIamCustomRole, ProjectIamCustomRoleConfig, R0 = required::permissions, R1 = required::role_id, R2 = required::title);
 
-impl rt::Element for ProjectIamCustomRole {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_project_iam_custom_role";
+impl Element for ProjectIamCustomRole {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_project_iam_custom_role";
 }
 
 impl ProjectIamCustomRole {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("deleted"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::required("permissions").set(),
-        rt::optional("project"),
-        rt::required("role_id").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(3, 64), ]),
-        rt::optional("stage").rules(&[rt::Rule::Values(ProjectIamCustomRoleStage::VALUES)]),
-        rt::required("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("deleted"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		computed("name"),
+		required("permissions").set(),
+		optional("project"),
+		required("role_id").rules(&[rt::Rule::Without(" !\"#$%&'()*+,-/:;<=>?@[\\]^`{|}~"), rt::Rule::Length(3, 64)]),
+		optional("stage").rules(&[rt::Rule::Values(ProjectIamCustomRoleStage::VALUES)]),
+		required("title"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ProjectIamCustomRoleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ProjectIamCustomRoleConfig>) -> Self { declare(stack, id, build) }
 
-    /// The current deleted state of the role.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deleted(&self) -> rt::Token<bool> { rt::get(self, "deleted") }
+	/// The current deleted state of the role.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deleted(&self) -> Token<bool> { get(self, "deleted") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A human-readable description for the role.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human-readable description for the role.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the role in the format projects/{{project}}/roles/{{role_id}}. Like id, this field can be used
-    /// as a reference in other resources such as IAM role bindings.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the role in the format projects/{{project}}/roles/{{role_id}}. Like id, this field can be used
+	/// as a reference in other resources such as IAM role bindings.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The names of the permissions this role grants when bound in an IAM policy.
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn permissions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "permissions") }
+	/// The names of the permissions this role grants when bound in an IAM policy.
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn permissions(&self) -> List<Token<String>> { get(self, "permissions") }
 
-    /// The project that the service account will be created in.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project that the service account will be created in.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The camel case role id to use for this role.
-    ///
-    /// Required.
-    #[inline]
-    pub fn role_id(&self) -> rt::Token<String> { rt::get(self, "role_id") }
+	/// The camel case role id to use for this role.
+	#[inline]
+	pub fn role_id(&self) -> Token<String> { get(self, "role_id") }
 
-    /// The current launch stage of the role.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn stage(&self) -> rt::Token<String> { rt::get(self, "stage") }
+	/// The current launch stage of the role.
+	#[inline]
+	pub fn stage(&self) -> Token<String> { get(self, "stage") }
 
-    /// A human-readable title for the role.
-    ///
-    /// Required.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	/// A human-readable title for the role.
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ProjectIamCustomRoleConfig<(R0, R1, R2)> {
-    /// The names of the permissions this role grants when bound in an IAM policy. At least one permission must be
-    /// specified.
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn permissions(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ProjectIamCustomRoleConfig<(rt::Given, R1, R2)> { rt::set(self, "permissions", value) }
+	/// The names of the permissions this role grants when bound in an IAM policy. At least one permission must be
+	/// specified.
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn permissions(self, value: impl Arg<List<Token<String>>>) -> ProjectIamCustomRoleConfig<(rt::Given, R1, R2)> { set(self, "permissions", value) }
 
-    /// The camel case role id to use for this role. Cannot contain - characters.
-    ///
-    /// Takes 3 to 64 characters; a match of `^[a-zA-Z0-9_\.]{3,64}$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn role_id(self, value: impl rt::Arg<rt::Token<String>>) -> ProjectIamCustomRoleConfig<(R0, rt::Given, R2)> { rt::set(self, "role_id", value) }
+	/// The camel case role id to use for this role. Cannot contain - characters.
+	///
+	/// Takes 3 to 64 characters; a match of `^[a-zA-Z0-9_\.]{3,64}$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn role_id(self, value: impl Arg<Token<String>>) -> ProjectIamCustomRoleConfig<(R0, rt::Given, R2)> { set(self, "role_id", value) }
 
-    /// A human-readable title for the role.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>>) -> ProjectIamCustomRoleConfig<(R0, R1, rt::Given)> { rt::set(self, "title", value) }
+	/// A human-readable title for the role.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>>) -> ProjectIamCustomRoleConfig<(R0, R1, rt::Given)> { set(self, "title", value) }
 }
 
 impl<S> ProjectIamCustomRoleConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A human-readable description for the role.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A human-readable description for the role.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The project that the service account will be created in. Defaults to the provider project configuration.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project that the service account will be created in. Defaults to the provider project configuration.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The current launch stage of the role. Defaults to GA.
-    ///
-    /// Takes a [`ProjectIamCustomRoleStage`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn stage(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "stage", value) }
+	/// The current launch stage of the role. Defaults to GA.
+	///
+	/// Takes a [`ProjectIamCustomRoleStage`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn stage(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "stage", value) }
 }
 
 /// The values of `stage`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ProjectIamCustomRoleStage {
-    /// `ALPHA`
-    Alpha,
-    /// `BETA`
-    Beta,
-    /// `DEPRECATED`
-    Deprecated,
-    /// `DISABLED`
-    Disabled,
-    /// `EAP`
-    Eap,
-    /// `GA`
-    Ga,
+	/// `ALPHA`
+	Alpha,
+	/// `BETA`
+	Beta,
+	/// `DEPRECATED`
+	Deprecated,
+	/// `DISABLED`
+	Disabled,
+	/// `EAP`
+	Eap,
+	/// `GA`
+	Ga,
 }
 rt::values!(ProjectIamCustomRoleStage, ["ALPHA", "BETA", "DEPRECATED", "DISABLED", "EAP", "GA"]);

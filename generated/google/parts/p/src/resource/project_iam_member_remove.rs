@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_project_iam_member_remove` resource.
 ///
@@ -16,64 +16,51 @@ use super::super::required;
 pub struct ProjectIamMemberRemove(rt::Node);
 rt::root!(ProjectIamMemberRemove, ProjectIamMemberRemoveConfig, R0 = required::member, R1 = required::project, R2 = required::role);
 
-impl rt::Element for ProjectIamMemberRemove {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_project_iam_member_remove";
+impl Element for ProjectIamMemberRemove {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_project_iam_member_remove";
 }
 
 impl ProjectIamMemberRemove {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("id"),
-        rt::required("member"),
-        rt::required("project"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[computed("id"), required("member"), required("project"), required("role")];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ProjectIamMemberRemoveConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ProjectIamMemberRemoveConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The IAM principal that should not have the target role.
-    ///
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
+	/// The IAM principal that should not have the target role.
+	#[inline]
+	pub fn member(&self) -> Token<String> { get(self, "member") }
 
-    /// The project id of the target project.
-    ///
-    /// Required.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project id of the target project.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The target role that should be removed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	/// The target role that should be removed.
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ProjectIamMemberRemoveConfig<(R0, R1, R2)> {
-    /// The IAM principal that should not have the target role.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> ProjectIamMemberRemoveConfig<(rt::Given, R1, R2)> { rt::set(self, "member", value) }
+	/// The IAM principal that should not have the target role.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> ProjectIamMemberRemoveConfig<(rt::Given, R1, R2)> { set(self, "member", value) }
 
-    /// The project id of the target project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>>) -> ProjectIamMemberRemoveConfig<(R0, rt::Given, R2)> { rt::set(self, "project", value) }
+	/// The project id of the target project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>>) -> ProjectIamMemberRemoveConfig<(R0, rt::Given, R2)> { set(self, "project", value) }
 
-    /// The target role that should be removed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> ProjectIamMemberRemoveConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// The target role that should be removed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> ProjectIamMemberRemoveConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }

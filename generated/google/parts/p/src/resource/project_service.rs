@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_project_service` resource.
 ///
@@ -16,95 +16,70 @@ use super::super::required;
 pub struct ProjectService(rt::Node);
 rt::root!(ProjectService, ProjectServiceConfig, R0 = required::service);
 
-impl rt::Element for ProjectService {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_project_service";
+impl Element for ProjectService {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_project_service";
 }
 
 impl ProjectService {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("disable_dependent_services"),
-        rt::optional("disable_on_destroy"),
-        rt::computed("id"),
-        rt::optional("project"),
-        rt::required("service"),
-        rt::optional("timeouts").block::<ProjectServiceTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("disable_dependent_services"),
+		optional("disable_on_destroy"),
+		computed("id"),
+		optional("project"),
+		required("service"),
+		optional("timeouts").block::<ProjectServiceTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ProjectServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ProjectServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    #[inline]
-    pub fn disable_dependent_services(&self) -> rt::Token<bool> { rt::get(self, "disable_dependent_services") }
+	#[inline]
+	pub fn disable_dependent_services(&self) -> Token<bool> { get(self, "disable_dependent_services") }
 
-    /// Optional.
-    #[inline]
-    pub fn disable_on_destroy(&self) -> rt::Token<bool> { rt::get(self, "disable_on_destroy") }
+	#[inline]
+	pub fn disable_on_destroy(&self) -> Token<bool> { get(self, "disable_on_destroy") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ProjectServiceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ProjectServiceTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ProjectServiceConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> ProjectServiceConfig<(rt::Given,)> { rt::set(self, "service", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> ProjectServiceConfig<(rt::Given,)> { set(self, "service", value) }
 }
 
 impl<S> ProjectServiceConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn disable_dependent_services(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_dependent_services", value) }
+	#[track_caller]
+	pub fn disable_dependent_services(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_dependent_services", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn disable_on_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_on_destroy", value) }
+	#[track_caller]
+	pub fn disable_on_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_on_destroy", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ProjectServiceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ProjectServiceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::project::{
-    ProjectTimeouts as ProjectServiceTimeouts,
-    ProjectTimeoutsOutputReference as ProjectServiceTimeoutsOutputReference,
+	ProjectTimeouts as ProjectServiceTimeouts,
+	ProjectTimeoutsOutputReference as ProjectServiceTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_project_usage_export_bucket` resource.
 ///
@@ -16,116 +16,84 @@ use super::super::required;
 pub struct ProjectUsageExportBucket(rt::Node);
 rt::root!(ProjectUsageExportBucket, ProjectUsageExportBucketConfig, R0 = required::bucket_name);
 
-impl rt::Element for ProjectUsageExportBucket {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_project_usage_export_bucket";
+impl Element for ProjectUsageExportBucket {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_project_usage_export_bucket";
 }
 
 impl ProjectUsageExportBucket {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket_name"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("prefix"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ProjectUsageExportBucketTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket_name"),
+		optional("deletion_policy"),
+		computed("id"),
+		optional("prefix"),
+		optional("project"),
+		optional("timeouts").block::<ProjectUsageExportBucketTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ProjectUsageExportBucketConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ProjectUsageExportBucketConfig>) -> Self { declare(stack, id, build) }
 
-    /// The bucket to store reports in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket_name(&self) -> rt::Token<String> { rt::get(self, "bucket_name") }
+	/// The bucket to store reports in.
+	#[inline]
+	pub fn bucket_name(&self) -> Token<String> { get(self, "bucket_name") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// A prefix for the reports, for instance, the project name.
+	#[inline]
+	pub fn prefix(&self) -> Token<String> { get(self, "prefix") }
 
-    /// A prefix for the reports, for instance, the project name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prefix(&self) -> rt::Token<String> { rt::get(self, "prefix") }
+	/// The project to set the export bucket on.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The project to set the export bucket on.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ProjectUsageExportBucketTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ProjectUsageExportBucketTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ProjectUsageExportBucketConfig<(R0,)> {
-    /// The bucket to store reports in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket_name(self, value: impl rt::Arg<rt::Token<String>>) -> ProjectUsageExportBucketConfig<(rt::Given,)> { rt::set(self, "bucket_name", value) }
+	/// The bucket to store reports in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket_name(self, value: impl Arg<Token<String>>) -> ProjectUsageExportBucketConfig<(rt::Given,)> { set(self, "bucket_name", value) }
 }
 
 impl<S> ProjectUsageExportBucketConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A prefix for the reports, for instance, the project name.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix", value) }
+	/// A prefix for the reports, for instance, the project name.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prefix", value) }
 
-    /// The project to set the export bucket on. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project to set the export bucket on. If it is not provided, the provider project is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ProjectUsageExportBucketTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ProjectUsageExportBucketTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ProjectUsageExportBucketTimeoutsOutputReference, ProjectUsageExportBucketTimeouts);
 
 impl<S> ProjectUsageExportBucketTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl ProjectUsageExportBucketTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }

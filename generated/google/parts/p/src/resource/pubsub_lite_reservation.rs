@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_pubsub_lite_reservation` resource.
 ///
@@ -17,150 +17,110 @@ use super::super::required;
 pub struct PubsubLiteReservation(rt::Node);
 rt::root!(PubsubLiteReservation, PubsubLiteReservationConfig, R0 = required::name, R1 = required::throughput_capacity);
 
-impl rt::Element for PubsubLiteReservation {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_pubsub_lite_reservation";
+impl Element for PubsubLiteReservation {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_pubsub_lite_reservation";
 }
 
 impl rt::Identified for PubsubLiteReservation {
-    type Identity = PubsubLiteReservationIdentity;
+	type Identity = PubsubLiteReservationIdentity;
 }
 
 impl PubsubLiteReservation {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::required("throughput_capacity"),
-        rt::optional("timeouts").block::<PubsubLiteReservationTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		optional("region"),
+		required("throughput_capacity"),
+		optional("timeouts").block::<PubsubLiteReservationTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PubsubLiteReservationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PubsubLiteReservationConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Name of the reservation.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the reservation.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The region of the pubsub lite reservation.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region of the pubsub lite reservation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The reserved throughput capacity.
+	#[inline]
+	pub fn throughput_capacity(&self) -> Token<Number> { get(self, "throughput_capacity") }
 
-    /// The reserved throughput capacity.
-    ///
-    /// Required.
-    #[inline]
-    pub fn throughput_capacity(&self) -> rt::Token<rt::Number> { rt::get(self, "throughput_capacity") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> PubsubLiteReservationTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> PubsubLiteReservationTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> PubsubLiteReservationConfig<(R0, R1)> {
-    /// Name of the reservation.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubLiteReservationConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the reservation.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PubsubLiteReservationConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The reserved throughput capacity. Every unit of throughput capacity is equivalent to 1 MiB/s of published
-    /// messages or 2 MiB/s of subscribed messages.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn throughput_capacity(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> PubsubLiteReservationConfig<(R0, rt::Given)> { rt::set(self, "throughput_capacity", value) }
+	/// The reserved throughput capacity. Every unit of throughput capacity is equivalent to 1 MiB/s of published
+	/// messages or 2 MiB/s of subscribed messages.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn throughput_capacity(self, value: impl Arg<Token<Number>>) -> PubsubLiteReservationConfig<(R0, rt::Given)> { set(self, "throughput_capacity", value) }
 }
 
 impl<S> PubsubLiteReservationConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The region of the pubsub lite reservation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The region of the pubsub lite reservation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<PubsubLiteReservationTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<PubsubLiteReservationTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(PubsubLiteReservationIdentityOutputReference, PubsubLiteReservationIdentity, R0 = required::name);
 
 impl<R0> PubsubLiteReservationIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubLiteReservationIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PubsubLiteReservationIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> PubsubLiteReservationIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 impl PubsubLiteReservationIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project"), optional("region")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::pubsub_topic::{
-    PubsubTopicTimeouts as PubsubLiteReservationTimeouts,
-    PubsubTopicTimeoutsOutputReference as PubsubLiteReservationTimeoutsOutputReference,
+	PubsubTopicTimeouts as PubsubLiteReservationTimeouts,
+	PubsubTopicTimeoutsOutputReference as PubsubLiteReservationTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_pubsub_lite_subscription` resource.
 ///
@@ -17,178 +17,145 @@ use super::super::required;
 pub struct PubsubLiteSubscription(rt::Node);
 rt::root!(PubsubLiteSubscription, PubsubLiteSubscriptionConfig, R0 = required::name, R1 = required::topic);
 
-impl rt::Element for PubsubLiteSubscription {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_pubsub_lite_subscription";
+impl Element for PubsubLiteSubscription {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_pubsub_lite_subscription";
 }
 
 impl rt::Identified for PubsubLiteSubscription {
-    type Identity = PubsubLiteSubscriptionIdentity;
+	type Identity = PubsubLiteSubscriptionIdentity;
 }
 
 impl PubsubLiteSubscription {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::optional("delivery_config").list().block::<PubsubLiteSubscriptionDeliveryConfigOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("timeouts").block::<PubsubLiteSubscriptionTimeoutsOutputReference>(),
-        rt::required("topic"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		optional("delivery_config").list().block::<PubsubLiteSubscriptionDeliveryConfigOutputReference>().items(0, 1),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		optional("region"),
+		optional("timeouts").block::<PubsubLiteSubscriptionTimeoutsOutputReference>(),
+		required("topic"),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PubsubLiteSubscriptionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PubsubLiteSubscriptionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The settings for this subscription's message delivery.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delivery_config(&self) -> PubsubLiteSubscriptionDeliveryConfigOutputReference { rt::get(self, "delivery_config") }
+	/// The settings for this subscription's message delivery.
+	#[inline]
+	pub fn delivery_config(&self) -> PubsubLiteSubscriptionDeliveryConfigOutputReference { get(self, "delivery_config") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Name of the subscription.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the subscription.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The region of the pubsub lite topic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The region of the pubsub lite topic.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> PubsubLiteSubscriptionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> PubsubLiteSubscriptionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// A reference to a Topic resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	/// A reference to a Topic resource.
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 
-    /// The zone of the pubsub lite topic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The zone of the pubsub lite topic.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> PubsubLiteSubscriptionConfig<(R0, R1)> {
-    /// Name of the subscription.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubLiteSubscriptionConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the subscription.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PubsubLiteSubscriptionConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// A reference to a Topic resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn topic(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubLiteSubscriptionConfig<(R0, rt::Given)> { rt::set(self, "topic", value) }
+	/// A reference to a Topic resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn topic(self, value: impl Arg<Token<String>>) -> PubsubLiteSubscriptionConfig<(R0, rt::Given)> { set(self, "topic", value) }
 }
 
 impl<S> PubsubLiteSubscriptionConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The settings for this subscription's message delivery.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delivery_config(self, build: impl rt::Build<PubsubLiteSubscriptionDeliveryConfig>) -> Self { rt::nest(self, "delivery_config", build) }
+	/// The settings for this subscription's message delivery.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delivery_config(self, build: impl Build<PubsubLiteSubscriptionDeliveryConfig>) -> Self { nest(self, "delivery_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The region of the pubsub lite topic.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the pubsub lite topic.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<PubsubLiteSubscriptionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<PubsubLiteSubscriptionTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The zone of the pubsub lite topic.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The zone of the pubsub lite topic.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(PubsubLiteSubscriptionDeliveryConfigOutputReference, PubsubLiteSubscriptionDeliveryConfig, R0 = required::delivery_requirement);
 
 impl<R0> PubsubLiteSubscriptionDeliveryConfig<(R0,)> {
-    /// When this subscription should send messages to subscribers relative to messages persistence in storage.
-    /// Possible values: \["DELIVER_IMMEDIATELY", "DELIVER_AFTER_STORED", "DELIVERY_REQUIREMENT_UNSPECIFIED"\]
-    ///
-    /// Takes a [`PubsubLiteSubscriptionDeliveryConfigDeliveryRequirement`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn delivery_requirement(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubLiteSubscriptionDeliveryConfig<(rt::Given,)> { rt::set(self, "delivery_requirement", value) }
+	/// When this subscription should send messages to subscribers relative to messages persistence in storage.
+	/// Possible values: \["DELIVER_IMMEDIATELY", "DELIVER_AFTER_STORED", "DELIVERY_REQUIREMENT_UNSPECIFIED"\]
+	///
+	/// Takes a [`PubsubLiteSubscriptionDeliveryConfigDeliveryRequirement`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn delivery_requirement(self, value: impl Arg<Token<String>>) -> PubsubLiteSubscriptionDeliveryConfig<(rt::Given,)> { set(self, "delivery_requirement", value) }
 }
 
 impl PubsubLiteSubscriptionDeliveryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("delivery_requirement").rules(&[ rt::Rule::Values(PubsubLiteSubscriptionDeliveryConfigDeliveryRequirement::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[required("delivery_requirement").rules(&[rt::Rule::Values(PubsubLiteSubscriptionDeliveryConfigDeliveryRequirement::VALUES)])];
 
-    /// When this subscription should send messages to subscribers relative to messages persistence in storage.
-    ///
-    /// Required.
-    #[inline]
-    pub fn delivery_requirement(&self) -> rt::Token<String> { rt::get(self, "delivery_requirement") }
+	/// When this subscription should send messages to subscribers relative to messages persistence in storage.
+	#[inline]
+	pub fn delivery_requirement(&self) -> Token<String> { get(self, "delivery_requirement") }
 }
 
 /// The values of `delivery_requirement`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PubsubLiteSubscriptionDeliveryConfigDeliveryRequirement {
-    /// `DELIVERY_REQUIREMENT_UNSPECIFIED`
-    DeliveryRequirementUnspecified,
-    /// `DELIVER_AFTER_STORED`
-    DeliverAfterStored,
-    /// `DELIVER_IMMEDIATELY`
-    DeliverImmediately,
+	/// `DELIVERY_REQUIREMENT_UNSPECIFIED`
+	DeliveryRequirementUnspecified,
+	/// `DELIVER_AFTER_STORED`
+	DeliverAfterStored,
+	/// `DELIVER_IMMEDIATELY`
+	DeliverImmediately,
 }
 rt::values!(PubsubLiteSubscriptionDeliveryConfigDeliveryRequirement, ["DELIVERY_REQUIREMENT_UNSPECIFIED", "DELIVER_AFTER_STORED", "DELIVER_IMMEDIATELY"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::pubsub_lite_topic::{
-    PubsubLiteTopicIdentity as PubsubLiteSubscriptionIdentity,
-    PubsubLiteTopicIdentityOutputReference as PubsubLiteSubscriptionIdentityOutputReference,
+	PubsubLiteTopicIdentity as PubsubLiteSubscriptionIdentity,
+	PubsubLiteTopicIdentityOutputReference as PubsubLiteSubscriptionIdentityOutputReference,
 };
 pub use super::pubsub_topic::{
-    PubsubTopicTimeouts as PubsubLiteSubscriptionTimeouts,
-    PubsubTopicTimeoutsOutputReference as PubsubLiteSubscriptionTimeoutsOutputReference,
+	PubsubTopicTimeouts as PubsubLiteSubscriptionTimeouts,
+	PubsubTopicTimeoutsOutputReference as PubsubLiteSubscriptionTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_pubsub_lite_topic` resource.
 ///
@@ -17,321 +17,256 @@ use super::super::required;
 pub struct PubsubLiteTopic(rt::Node);
 rt::root!(PubsubLiteTopic, PubsubLiteTopicConfig, R0 = required::name);
 
-impl rt::Element for PubsubLiteTopic {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_pubsub_lite_topic";
+impl Element for PubsubLiteTopic {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_pubsub_lite_topic";
 }
 
 impl rt::Identified for PubsubLiteTopic {
-    type Identity = PubsubLiteTopicIdentity;
+	type Identity = PubsubLiteTopicIdentity;
 }
 
 impl PubsubLiteTopic {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("partition_config").list().block::<PubsubLiteTopicPartitionConfigOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("reservation_config").list().block::<PubsubLiteTopicReservationConfigOutputReference>().items(0, 1),
-        rt::optional("retention_config").list().block::<PubsubLiteTopicRetentionConfigOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<PubsubLiteTopicTimeoutsOutputReference>(),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		required("name"),
+		optional("partition_config").list().block::<PubsubLiteTopicPartitionConfigOutputReference>().items(0, 1),
+		optional("project"),
+		optional("region"),
+		optional("reservation_config").list().block::<PubsubLiteTopicReservationConfigOutputReference>().items(0, 1),
+		optional("retention_config").list().block::<PubsubLiteTopicRetentionConfigOutputReference>().items(0, 1),
+		optional("timeouts").block::<PubsubLiteTopicTimeoutsOutputReference>(),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PubsubLiteTopicConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PubsubLiteTopicConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Name of the topic.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the topic.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The settings for this topic's partitions.
+	#[inline]
+	pub fn partition_config(&self) -> PubsubLiteTopicPartitionConfigOutputReference { get(self, "partition_config") }
 
-    /// The settings for this topic's partitions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn partition_config(&self) -> PubsubLiteTopicPartitionConfigOutputReference { rt::get(self, "partition_config") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The region of the pubsub lite topic.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The region of the pubsub lite topic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The settings for this topic's Reservation usage.
+	#[inline]
+	pub fn reservation_config(&self) -> PubsubLiteTopicReservationConfigOutputReference { get(self, "reservation_config") }
 
-    /// The settings for this topic's Reservation usage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reservation_config(&self) -> PubsubLiteTopicReservationConfigOutputReference { rt::get(self, "reservation_config") }
+	/// The settings for a topic's message retention.
+	#[inline]
+	pub fn retention_config(&self) -> PubsubLiteTopicRetentionConfigOutputReference { get(self, "retention_config") }
 
-    /// The settings for a topic's message retention.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retention_config(&self) -> PubsubLiteTopicRetentionConfigOutputReference { rt::get(self, "retention_config") }
+	#[inline]
+	pub fn timeouts(&self) -> PubsubLiteTopicTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> PubsubLiteTopicTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The zone of the pubsub lite topic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The zone of the pubsub lite topic.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> PubsubLiteTopicConfig<(R0,)> {
-    /// Name of the topic.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubLiteTopicConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the topic.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PubsubLiteTopicConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> PubsubLiteTopicConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The settings for this topic's partitions.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn partition_config(self, build: impl rt::Build<PubsubLiteTopicPartitionConfig>) -> Self { rt::nest(self, "partition_config", build) }
+	/// The settings for this topic's partitions.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn partition_config(self, build: impl Build<PubsubLiteTopicPartitionConfig>) -> Self { nest(self, "partition_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The region of the pubsub lite topic.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the pubsub lite topic.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The settings for this topic's Reservation usage.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reservation_config(self, build: impl rt::Build<PubsubLiteTopicReservationConfig>) -> Self { rt::nest(self, "reservation_config", build) }
+	/// The settings for this topic's Reservation usage.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reservation_config(self, build: impl Build<PubsubLiteTopicReservationConfig>) -> Self { nest(self, "reservation_config", build) }
 
-    /// The settings for a topic's message retention.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retention_config(self, build: impl rt::Build<PubsubLiteTopicRetentionConfig>) -> Self { rt::nest(self, "retention_config", build) }
+	/// The settings for a topic's message retention.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retention_config(self, build: impl Build<PubsubLiteTopicRetentionConfig>) -> Self { nest(self, "retention_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<PubsubLiteTopicTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<PubsubLiteTopicTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The zone of the pubsub lite topic.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The zone of the pubsub lite topic.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(PubsubLiteTopicPartitionConfigOutputReference, PubsubLiteTopicPartitionConfig, R0 = required::count);
 
 impl<R0> PubsubLiteTopicPartitionConfig<(R0,)> {
-    /// The number of partitions in the topic. Must be at least 1.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> PubsubLiteTopicPartitionConfig<(rt::Given,)> { rt::set(self, "count", value) }
+	/// The number of partitions in the topic. Must be at least 1.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn count(self, value: impl Arg<Token<Number>>) -> PubsubLiteTopicPartitionConfig<(rt::Given,)> { set(self, "count", value) }
 }
 
 impl<S> PubsubLiteTopicPartitionConfig<S> {
-    /// The capacity configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn capacity(self, build: impl rt::Build<PubsubLiteTopicPartitionConfigCapacity>) -> Self { rt::nest(self, "capacity", build) }
+	/// The capacity configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn capacity(self, build: impl Build<PubsubLiteTopicPartitionConfigCapacity>) -> Self { nest(self, "capacity", build) }
 }
 
 impl PubsubLiteTopicPartitionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("capacity").list().block::<PubsubLiteTopicPartitionConfigCapacityOutputReference>().items(0, 1),
-        rt::required("count"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("capacity").list().block::<PubsubLiteTopicPartitionConfigCapacityOutputReference>().items(0, 1),
+		required("count"),
+	];
 
-    /// The capacity configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn capacity(&self) -> PubsubLiteTopicPartitionConfigCapacityOutputReference { rt::get(self, "capacity") }
+	/// The capacity configuration.
+	#[inline]
+	pub fn capacity(&self) -> PubsubLiteTopicPartitionConfigCapacityOutputReference { get(self, "capacity") }
 
-    /// The number of partitions in the topic.
-    ///
-    /// Required.
-    #[inline]
-    pub fn count(&self) -> rt::Token<rt::Number> { rt::get(self, "count") }
+	/// The number of partitions in the topic.
+	#[inline]
+	pub fn count(&self) -> Token<Number> { get(self, "count") }
 }
 
 rt::shape!(PubsubLiteTopicReservationConfigOutputReference, PubsubLiteTopicReservationConfig);
 
 impl<S> PubsubLiteTopicReservationConfig<S> {
-    /// The Reservation to use for this topic's throughput capacity.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn throughput_reservation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "throughput_reservation", value) }
+	/// The Reservation to use for this topic's throughput capacity.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn throughput_reservation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "throughput_reservation", value) }
 }
 
 impl PubsubLiteTopicReservationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("throughput_reservation")];
+	const TABLE: &[rt::Member] = &[optional("throughput_reservation")];
 
-    /// The Reservation to use for this topic's throughput capacity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn throughput_reservation(&self) -> rt::Token<String> { rt::get(self, "throughput_reservation") }
+	/// The Reservation to use for this topic's throughput capacity.
+	#[inline]
+	pub fn throughput_reservation(&self) -> Token<String> { get(self, "throughput_reservation") }
 }
 
 rt::shape!(PubsubLiteTopicRetentionConfigOutputReference, PubsubLiteTopicRetentionConfig, R0 = required::per_partition_bytes);
 
 impl<R0> PubsubLiteTopicRetentionConfig<(R0,)> {
-    /// The provisioned storage, in bytes, per partition. If the number of bytes stored in any of the topic's
-    /// partitions grows beyond this value, older messages will be dropped to make room for newer ones, regardless
-    /// of the value of period.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn per_partition_bytes(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubLiteTopicRetentionConfig<(rt::Given,)> { rt::set(self, "per_partition_bytes", value) }
+	/// The provisioned storage, in bytes, per partition. If the number of bytes stored in any of the topic's
+	/// partitions grows beyond this value, older messages will be dropped to make room for newer ones, regardless
+	/// of the value of period.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn per_partition_bytes(self, value: impl Arg<Token<String>>) -> PubsubLiteTopicRetentionConfig<(rt::Given,)> { set(self, "per_partition_bytes", value) }
 }
 
 impl<S> PubsubLiteTopicRetentionConfig<S> {
-    /// How long a published message is retained. If unset, messages will be retained as long as the bytes retained
-    /// for each partition is below perPartitionBytes. A duration in seconds with up to nine fractional digits,
-    /// terminated by 's'. Example: "3.5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "period", value) }
+	/// How long a published message is retained. If unset, messages will be retained as long as the bytes retained
+	/// for each partition is below perPartitionBytes. A duration in seconds with up to nine fractional digits,
+	/// terminated by 's'. Example: "3.5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn period(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "period", value) }
 }
 
 impl PubsubLiteTopicRetentionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("per_partition_bytes"),
-        rt::optional("period"),
-    ];
+	const TABLE: &[rt::Member] = &[required("per_partition_bytes"), optional("period")];
 
-    /// The provisioned storage, in bytes, per partition.
-    ///
-    /// Required.
-    #[inline]
-    pub fn per_partition_bytes(&self) -> rt::Token<String> { rt::get(self, "per_partition_bytes") }
+	/// The provisioned storage, in bytes, per partition.
+	#[inline]
+	pub fn per_partition_bytes(&self) -> Token<String> { get(self, "per_partition_bytes") }
 
-    /// How long a published message is retained.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn period(&self) -> rt::Token<String> { rt::get(self, "period") }
+	/// How long a published message is retained.
+	#[inline]
+	pub fn period(&self) -> Token<String> { get(self, "period") }
 }
 
 rt::shape!(PubsubLiteTopicPartitionConfigCapacityOutputReference, PubsubLiteTopicPartitionConfigCapacity, R0 = required::publish_mib_per_sec, R1 = required::subscribe_mib_per_sec);
 
 impl<R0, R1> PubsubLiteTopicPartitionConfigCapacity<(R0, R1)> {
-    /// Subscribe throughput capacity per partition in MiB/s. Must be >= 4 and \<= 16.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn publish_mib_per_sec(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> PubsubLiteTopicPartitionConfigCapacity<(rt::Given, R1)> { rt::set(self, "publish_mib_per_sec", value) }
+	/// Subscribe throughput capacity per partition in MiB/s. Must be >= 4 and \<= 16.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn publish_mib_per_sec(self, value: impl Arg<Token<Number>>) -> PubsubLiteTopicPartitionConfigCapacity<(rt::Given, R1)> { set(self, "publish_mib_per_sec", value) }
 
-    /// Publish throughput capacity per partition in MiB/s. Must be >= 4 and \<= 16.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn subscribe_mib_per_sec(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> PubsubLiteTopicPartitionConfigCapacity<(R0, rt::Given)> { rt::set(self, "subscribe_mib_per_sec", value) }
+	/// Publish throughput capacity per partition in MiB/s. Must be >= 4 and \<= 16.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn subscribe_mib_per_sec(self, value: impl Arg<Token<Number>>) -> PubsubLiteTopicPartitionConfigCapacity<(R0, rt::Given)> { set(self, "subscribe_mib_per_sec", value) }
 }
 
 impl PubsubLiteTopicPartitionConfigCapacityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("publish_mib_per_sec"),
-        rt::required("subscribe_mib_per_sec"),
-    ];
+	const TABLE: &[rt::Member] = &[required("publish_mib_per_sec"), required("subscribe_mib_per_sec")];
 
-    /// Subscribe throughput capacity per partition in MiB/s.
-    ///
-    /// Required.
-    #[inline]
-    pub fn publish_mib_per_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "publish_mib_per_sec") }
+	/// Subscribe throughput capacity per partition in MiB/s.
+	#[inline]
+	pub fn publish_mib_per_sec(&self) -> Token<Number> { get(self, "publish_mib_per_sec") }
 
-    /// Publish throughput capacity per partition in MiB/s.
-    ///
-    /// Required.
-    #[inline]
-    pub fn subscribe_mib_per_sec(&self) -> rt::Token<rt::Number> { rt::get(self, "subscribe_mib_per_sec") }
+	/// Publish throughput capacity per partition in MiB/s.
+	#[inline]
+	pub fn subscribe_mib_per_sec(&self) -> Token<Number> { get(self, "subscribe_mib_per_sec") }
 }
 
 rt::shape!(PubsubLiteTopicIdentityOutputReference, PubsubLiteTopicIdentity, R0 = required::name);
 
 impl<R0> PubsubLiteTopicIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubLiteTopicIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PubsubLiteTopicIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> PubsubLiteTopicIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 impl PubsubLiteTopicIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project"), optional("zone")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::pubsub_topic::{
-    PubsubTopicTimeouts as PubsubLiteTopicTimeouts,
-    PubsubTopicTimeoutsOutputReference as PubsubLiteTopicTimeoutsOutputReference,
+	PubsubTopicTimeouts as PubsubLiteTopicTimeouts,
+	PubsubTopicTimeoutsOutputReference as PubsubLiteTopicTimeoutsOutputReference,
 };

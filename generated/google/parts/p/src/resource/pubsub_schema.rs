@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_pubsub_schema` resource.
 ///
@@ -16,131 +16,104 @@ use super::super::required;
 pub struct PubsubSchema(rt::Node);
 rt::root!(PubsubSchema, PubsubSchemaConfig, R0 = required::name);
 
-impl rt::Element for PubsubSchema {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_pubsub_schema";
+impl Element for PubsubSchema {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_pubsub_schema";
 }
 
 impl rt::Identified for PubsubSchema {
-    type Identity = PubsubSchemaIdentity;
+	type Identity = PubsubSchemaIdentity;
 }
 
 impl PubsubSchema {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("definition"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<PubsubSchemaTimeoutsOutputReference>(),
-        rt::optional("type").rules(&[rt::Rule::Values(PubsubSchemaType::VALUES), rt::Rule::MayBeEmpty]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("definition"),
+		optional("deletion_policy"),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		optional("timeouts").block::<PubsubSchemaTimeoutsOutputReference>(),
+		optional("type").rules(&[rt::Rule::Values(PubsubSchemaType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PubsubSchemaConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PubsubSchemaConfig>) -> Self { declare(stack, id, build) }
 
-    /// The definition of the schema.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn definition(&self) -> rt::Token<String> { rt::get(self, "definition") }
+	/// The definition of the schema.
+	#[inline]
+	pub fn definition(&self) -> Token<String> { get(self, "definition") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The ID to use for the schema, which will become the final component of the schema's resource name.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID to use for the schema, which will become the final component of the schema's resource name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn timeouts(&self) -> PubsubSchemaTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> PubsubSchemaTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The type of the schema definition Default value: "TYPE_UNSPECIFIED" Possible values: \["TYPE_UNSPECIFIED", "PROTOCOL_BUFFER", "AVRO"\]
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the schema definition Default value: "TYPE_UNSPECIFIED" Possible values: \["TYPE_UNSPECIFIED", "PROTOCOL_BUFFER", "AVRO"\]
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> PubsubSchemaConfig<(R0,)> {
-    /// The ID to use for the schema, which will become the final component of the schema's resource name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubSchemaConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The ID to use for the schema, which will become the final component of the schema's resource name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PubsubSchemaConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> PubsubSchemaConfig<S> {
-    /// The definition of the schema. This should contain a string representing the full definition of the schema
-    /// that is a valid schema definition of the type specified in type. Changes to the definition commit new [schema
-    /// revisions](https://cloud.google.com/pubsub/docs/commit-schema-revision). A schema can only have up to 20
-    /// revisions, so updates that fail with an error indicating that the limit has been reached require manually [deleting
-    /// old revisions](https://cloud.google.com/pubsub/docs/delete-schema-revision).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn definition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "definition", value) }
+	/// The definition of the schema. This should contain a string representing the full definition of the schema
+	/// that is a valid schema definition of the type specified in type. Changes to the definition commit new [schema
+	/// revisions](https://cloud.google.com/pubsub/docs/commit-schema-revision). A schema can only have up to 20
+	/// revisions, so updates that fail with an error indicating that the limit has been reached require manually [deleting
+	/// old revisions](https://cloud.google.com/pubsub/docs/delete-schema-revision).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn definition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "definition", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<PubsubSchemaTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<PubsubSchemaTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
-
-    /// The type of the schema definition Default value: "TYPE_UNSPECIFIED" Possible values: \["TYPE_UNSPECIFIED", "PROTOCOL_BUFFER", "AVRO"\]
-    ///
-    /// Takes a [`PubsubSchemaType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type of the schema definition Default value: "TYPE_UNSPECIFIED" Possible values: \["TYPE_UNSPECIFIED", "PROTOCOL_BUFFER", "AVRO"\]
+	///
+	/// Takes a [`PubsubSchemaType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PubsubSchemaType {
-    /// `AVRO`
-    Avro,
-    /// `PROTOCOL_BUFFER`
-    ProtocolBuffer,
-    /// `TYPE_UNSPECIFIED`
-    TypeUnspecified,
+	/// `AVRO`
+	Avro,
+	/// `PROTOCOL_BUFFER`
+	ProtocolBuffer,
+	/// `TYPE_UNSPECIFIED`
+	TypeUnspecified,
 }
 rt::values!(PubsubSchemaType, ["AVRO", "PROTOCOL_BUFFER", "TYPE_UNSPECIFIED"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::pubsub_topic::{
-    PubsubTopicTimeouts as PubsubSchemaTimeouts,
-    PubsubTopicTimeoutsOutputReference as PubsubSchemaTimeoutsOutputReference,
-    PubsubTopicIdentity as PubsubSchemaIdentity,
-    PubsubTopicIdentityOutputReference as PubsubSchemaIdentityOutputReference,
+	PubsubTopicTimeouts as PubsubSchemaTimeouts,
+	PubsubTopicTimeoutsOutputReference as PubsubSchemaTimeoutsOutputReference,
+	PubsubTopicIdentity as PubsubSchemaIdentity,
+	PubsubTopicIdentityOutputReference as PubsubSchemaIdentityOutputReference,
 };

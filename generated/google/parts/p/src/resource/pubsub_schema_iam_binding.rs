@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_pubsub_schema_iam_binding` resource.
 ///
@@ -16,83 +16,69 @@ use super::super::required;
 pub struct PubsubSchemaIamBinding(rt::Node);
 rt::root!(PubsubSchemaIamBinding, PubsubSchemaIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::schema);
 
-impl rt::Element for PubsubSchemaIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_pubsub_schema_iam_binding";
+impl Element for PubsubSchemaIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_pubsub_schema_iam_binding";
 }
 
 impl PubsubSchemaIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<PubsubSchemaIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("role"),
-        rt::required("schema"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<PubsubSchemaIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		optional("project"),
+		required("role"),
+		required("schema"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PubsubSchemaIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PubsubSchemaIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> PubsubSchemaIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> PubsubSchemaIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Required, unordered.
+	#[inline]
+	pub fn members(&self) -> List<Token<String>> { get(self, "members") }
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
+	common::get_project!();
+	common::get_role!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn schema(&self) -> rt::Token<String> { rt::get(self, "schema") }
+	#[inline]
+	pub fn schema(&self) -> Token<String> { get(self, "schema") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> PubsubSchemaIamBindingConfig<(R0, R1, R2)> {
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> PubsubSchemaIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> PubsubSchemaIamBindingConfig<(rt::Given, R1, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubSchemaIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> PubsubSchemaIamBindingConfig<(R0, rt::Given, R2)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn schema(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubSchemaIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "schema", value) }
+	/// Required.
+	#[track_caller]
+	pub fn schema(self, value: impl Arg<Token<String>>) -> PubsubSchemaIamBindingConfig<(R0, R1, rt::Given)> { set(self, "schema", value) }
 }
 
 impl<S> PubsubSchemaIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<PubsubSchemaIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<PubsubSchemaIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::pubsub_topic_iam_member::{
-    PubsubTopicIamMemberCondition as PubsubSchemaIamBindingCondition,
-    PubsubTopicIamMemberConditionOutputReference as PubsubSchemaIamBindingConditionOutputReference,
+	PubsubTopicIamMemberCondition as PubsubSchemaIamBindingCondition,
+	PubsubTopicIamMemberConditionOutputReference as PubsubSchemaIamBindingConditionOutputReference,
 };

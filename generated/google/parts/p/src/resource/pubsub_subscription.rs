@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_pubsub_subscription` resource.
 ///
@@ -16,961 +16,837 @@ use super::super::required;
 pub struct PubsubSubscription(rt::Node);
 rt::root!(PubsubSubscription, PubsubSubscriptionConfig, R0 = required::name, R1 = required::topic);
 
-impl rt::Element for PubsubSubscription {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_pubsub_subscription";
+impl Element for PubsubSubscription {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_pubsub_subscription";
 }
 
 impl rt::Identified for PubsubSubscription {
-    type Identity = PubsubSubscriptionIdentity;
+	type Identity = PubsubSubscriptionIdentity;
 }
 
 impl PubsubSubscription {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ack_deadline_seconds"),
-        rt::optional("bigquery_config").list().block::<PubsubSubscriptionBigqueryConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["bigquery_config", "cloud_storage_config"]), rt::Rule::AtMostOne(&["bigquery_config", "push_config"]), ]),
-        rt::optional("cloud_storage_config").list().block::<PubsubSubscriptionCloudStorageConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["cloud_storage_config", "push_config"])]),
-        rt::optional("dead_letter_policy").list().block::<PubsubSubscriptionDeadLetterPolicyOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("enable_exactly_once_delivery"),
-        rt::optional("enable_message_ordering"),
-        rt::optional("expiration_policy").list().block::<PubsubSubscriptionExpirationPolicyOutputReference>().items(0, 1),
-        rt::optional("filter").rules(&[rt::Rule::Length(0, 256)]),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("message_retention_duration"),
-        rt::optional("message_transforms").list().block::<PubsubSubscriptionMessageTransformsOutputReference>(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("push_config").list().block::<PubsubSubscriptionPushConfigOutputReference>().items(0, 1),
-        rt::optional("retain_acked_messages"),
-        rt::optional("retry_policy").list().block::<PubsubSubscriptionRetryPolicyOutputReference>().items(0, 1),
-        rt::optional("tags").map(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<PubsubSubscriptionTimeoutsOutputReference>(),
-        rt::required("topic"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ack_deadline_seconds"),
+		optional("bigquery_config").list().block::<PubsubSubscriptionBigqueryConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["bigquery_config", "cloud_storage_config"]), rt::Rule::AtMostOne(&["bigquery_config", "push_config"])]),
+		optional("cloud_storage_config").list().block::<PubsubSubscriptionCloudStorageConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["cloud_storage_config", "push_config"])]),
+		optional("dead_letter_policy").list().block::<PubsubSubscriptionDeadLetterPolicyOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("enable_exactly_once_delivery"),
+		optional("enable_message_ordering"),
+		optional("expiration_policy").list().block::<PubsubSubscriptionExpirationPolicyOutputReference>().items(0, 1),
+		optional("filter").rules(&[rt::Rule::Length(0, 256)]),
+		computed("id"),
+		optional("labels").map(),
+		optional("message_retention_duration"),
+		optional("message_transforms").list().block::<PubsubSubscriptionMessageTransformsOutputReference>(),
+		required("name"),
+		optional("project"),
+		optional("push_config").list().block::<PubsubSubscriptionPushConfigOutputReference>().items(0, 1),
+		optional("retain_acked_messages"),
+		optional("retry_policy").list().block::<PubsubSubscriptionRetryPolicyOutputReference>().items(0, 1),
+		optional("tags").map(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<PubsubSubscriptionTimeoutsOutputReference>(),
+		required("topic"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PubsubSubscriptionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PubsubSubscriptionConfig>) -> Self { declare(stack, id, build) }
 
-    /// This value is the maximum time after a subscriber receives a message before the subscriber should
-    /// acknowledge the message.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ack_deadline_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "ack_deadline_seconds") }
+	/// This value is the maximum time after a subscriber receives a message before the subscriber should
+	/// acknowledge the message.
+	#[inline]
+	pub fn ack_deadline_seconds(&self) -> Token<Number> { get(self, "ack_deadline_seconds") }
 
-    /// If delivery to BigQuery is used with this subscription, this field is used to configure it.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bigquery_config(&self) -> PubsubSubscriptionBigqueryConfigOutputReference { rt::get(self, "bigquery_config") }
+	/// If delivery to BigQuery is used with this subscription, this field is used to configure it.
+	#[inline]
+	pub fn bigquery_config(&self) -> PubsubSubscriptionBigqueryConfigOutputReference { get(self, "bigquery_config") }
 
-    /// If delivery to Cloud Storage is used with this subscription, this field is used to configure it.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_storage_config(&self) -> PubsubSubscriptionCloudStorageConfigOutputReference { rt::get(self, "cloud_storage_config") }
+	/// If delivery to Cloud Storage is used with this subscription, this field is used to configure it.
+	#[inline]
+	pub fn cloud_storage_config(&self) -> PubsubSubscriptionCloudStorageConfigOutputReference { get(self, "cloud_storage_config") }
 
-    /// A policy that specifies the conditions for dead lettering messages in this subscription.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dead_letter_policy(&self) -> PubsubSubscriptionDeadLetterPolicyOutputReference { rt::get(self, "dead_letter_policy") }
+	/// A policy that specifies the conditions for dead lettering messages in this subscription.
+	#[inline]
+	pub fn dead_letter_policy(&self) -> PubsubSubscriptionDeadLetterPolicyOutputReference { get(self, "dead_letter_policy") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// If 'true', Pub/Sub provides the following guarantees for the delivery of a message with a given value of
+	/// messageId on this Subscriptions':
+	#[inline]
+	pub fn enable_exactly_once_delivery(&self) -> Token<bool> { get(self, "enable_exactly_once_delivery") }
 
-    /// If 'true', Pub/Sub provides the following guarantees for the delivery of a message with a given value of
-    /// messageId on this Subscriptions':
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_exactly_once_delivery(&self) -> rt::Token<bool> { rt::get(self, "enable_exactly_once_delivery") }
+	/// If 'true', messages published with the same orderingKey in PubsubMessage will be delivered to the
+	/// subscribers in the order in which they are received by the Pub/Sub system.
+	#[inline]
+	pub fn enable_message_ordering(&self) -> Token<bool> { get(self, "enable_message_ordering") }
 
-    /// If 'true', messages published with the same orderingKey in PubsubMessage will be delivered to the
-    /// subscribers in the order in which they are received by the Pub/Sub system.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_message_ordering(&self) -> rt::Token<bool> { rt::get(self, "enable_message_ordering") }
+	/// A policy that specifies the conditions for this subscription's expiration.
+	#[inline]
+	pub fn expiration_policy(&self) -> PubsubSubscriptionExpirationPolicyOutputReference { get(self, "expiration_policy") }
 
-    /// A policy that specifies the conditions for this subscription's expiration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expiration_policy(&self) -> PubsubSubscriptionExpirationPolicyOutputReference { rt::get(self, "expiration_policy") }
+	/// The subscription only delivers the messages that match the filter.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// The subscription only delivers the messages that match the filter.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// A set of key/value label pairs to assign to this Subscription.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A set of key/value label pairs to assign to this Subscription.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// How long to retain unacknowledged messages in the subscription's backlog, from the moment a message is
+	/// published.
+	#[inline]
+	pub fn message_retention_duration(&self) -> Token<String> { get(self, "message_retention_duration") }
 
-    /// How long to retain unacknowledged messages in the subscription's backlog, from the moment a message is
-    /// published.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn message_retention_duration(&self) -> rt::Token<String> { rt::get(self, "message_retention_duration") }
+	/// Transforms to be applied to messages published to the topic.
+	#[inline]
+	pub fn message_transforms(&self) -> List<PubsubSubscriptionMessageTransformsOutputReference> { get(self, "message_transforms") }
 
-    /// Transforms to be applied to messages published to the topic.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn message_transforms(&self) -> rt::List<PubsubSubscriptionMessageTransformsOutputReference> { rt::get(self, "message_transforms") }
+	/// Name of the subscription.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Name of the subscription.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// If push delivery is used with this subscription, this field is used to configure it.
+	#[inline]
+	pub fn push_config(&self) -> PubsubSubscriptionPushConfigOutputReference { get(self, "push_config") }
 
-    /// If push delivery is used with this subscription, this field is used to configure it.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn push_config(&self) -> PubsubSubscriptionPushConfigOutputReference { rt::get(self, "push_config") }
+	/// Indicates whether to retain acknowledged messages.
+	#[inline]
+	pub fn retain_acked_messages(&self) -> Token<bool> { get(self, "retain_acked_messages") }
 
-    /// Indicates whether to retain acknowledged messages.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retain_acked_messages(&self) -> rt::Token<bool> { rt::get(self, "retain_acked_messages") }
+	/// A policy that specifies how Pub/Sub retries message delivery for this subscription.
+	#[inline]
+	pub fn retry_policy(&self) -> PubsubSubscriptionRetryPolicyOutputReference { get(self, "retry_policy") }
 
-    /// A policy that specifies how Pub/Sub retries message delivery for this subscription.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retry_policy(&self) -> PubsubSubscriptionRetryPolicyOutputReference { rt::get(self, "retry_policy") }
+	/// Input only.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// Input only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> PubsubSubscriptionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> PubsubSubscriptionTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// A reference to a Topic resource, of the form projects/{project}/topics/{{name}} (as in the id property of a
-    /// google_pubsub_topic), or just a topic name if the topic is in the same project as the subscription.
-    ///
-    /// Required.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	/// A reference to a Topic resource, of the form projects/{project}/topics/{{name}} (as in the id property of a
+	/// google_pubsub_topic), or just a topic name if the topic is in the same project as the subscription.
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> PubsubSubscriptionConfig<(R0, R1)> {
-    /// Name of the subscription.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubSubscriptionConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the subscription.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PubsubSubscriptionConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// A reference to a Topic resource, of the form projects/{project}/topics/{{name}} (as in the id property of a
-    /// google_pubsub_topic), or just a topic name if the topic is in the same project as the subscription.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn topic(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubSubscriptionConfig<(R0, rt::Given)> { rt::set(self, "topic", value) }
+	/// A reference to a Topic resource, of the form projects/{project}/topics/{{name}} (as in the id property of a
+	/// google_pubsub_topic), or just a topic name if the topic is in the same project as the subscription.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn topic(self, value: impl Arg<Token<String>>) -> PubsubSubscriptionConfig<(R0, rt::Given)> { set(self, "topic", value) }
 }
 
 impl<S> PubsubSubscriptionConfig<S> {
-    /// This value is the maximum time after a subscriber receives a message before the subscriber should
-    /// acknowledge the message. After message delivery but before the ack deadline expires and before the message
-    /// is acknowledged, it is an outstanding message and will not be delivered again during that time (on a
-    /// best-effort basis).
-    ///
-    /// For pull subscriptions, this value is used as the initial value for the ack deadline. To override this value
-    /// for a given message, call subscriptions.modifyAckDeadline with the corresponding ackId if using pull. The
-    /// minimum custom deadline you can specify is 10 seconds. The maximum custom deadline you can specify is 600
-    /// seconds (10 minutes). If this parameter is 0, a default value of 10 seconds is used.
-    ///
-    /// For push delivery, this value is also used to set the request timeout for the call to the push endpoint.
-    ///
-    /// If the subscriber never acknowledges the message, the Pub/Sub system will eventually redeliver the message.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ack_deadline_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "ack_deadline_seconds", value) }
+	/// This value is the maximum time after a subscriber receives a message before the subscriber should
+	/// acknowledge the message. After message delivery but before the ack deadline expires and before the message
+	/// is acknowledged, it is an outstanding message and will not be delivered again during that time (on a
+	/// best-effort basis).
+	///
+	/// For pull subscriptions, this value is used as the initial value for the ack deadline. To override this value
+	/// for a given message, call subscriptions.modifyAckDeadline with the corresponding ackId if using pull. The
+	/// minimum custom deadline you can specify is 10 seconds. The maximum custom deadline you can specify is 600
+	/// seconds (10 minutes). If this parameter is 0, a default value of 10 seconds is used.
+	///
+	/// For push delivery, this value is also used to set the request timeout for the call to the push endpoint.
+	///
+	/// If the subscriber never acknowledges the message, the Pub/Sub system will eventually redeliver the message.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ack_deadline_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "ack_deadline_seconds", value) }
 
-    /// If delivery to BigQuery is used with this subscription, this field is used to configure it. Either
-    /// pushConfig, bigQueryConfig or cloudStorageConfig can be set, but not combined. If all three are empty, then
-    /// the subscriber will pull and ack messages using API methods.
-    ///
-    /// Rule: at most one of `bigquery_config`, `cloud_storage_config`. Rule: at most one of `bigquery_config`, `push_config`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bigquery_config(self, build: impl rt::Build<PubsubSubscriptionBigqueryConfig>) -> Self { rt::nest(self, "bigquery_config", build) }
+	/// If delivery to BigQuery is used with this subscription, this field is used to configure it. Either
+	/// pushConfig, bigQueryConfig or cloudStorageConfig can be set, but not combined. If all three are empty, then
+	/// the subscriber will pull and ack messages using API methods.
+	///
+	/// Rule: at most one of `bigquery_config`, `cloud_storage_config`. Rule: at most one of `bigquery_config`, `push_config`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bigquery_config(self, build: impl Build<PubsubSubscriptionBigqueryConfig>) -> Self { nest(self, "bigquery_config", build) }
 
-    /// If delivery to Cloud Storage is used with this subscription, this field is used to configure it. Either
-    /// pushConfig, bigQueryConfig or cloudStorageConfig can be set, but not combined. If all three are empty, then
-    /// the subscriber will pull and ack messages using API methods.
-    ///
-    /// Rule: at most one of `bigquery_config`, `cloud_storage_config`. Rule: at most one of `cloud_storage_config`, `push_config`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_storage_config(self, build: impl rt::Build<PubsubSubscriptionCloudStorageConfig>) -> Self { rt::nest(self, "cloud_storage_config", build) }
+	/// If delivery to Cloud Storage is used with this subscription, this field is used to configure it. Either
+	/// pushConfig, bigQueryConfig or cloudStorageConfig can be set, but not combined. If all three are empty, then
+	/// the subscriber will pull and ack messages using API methods.
+	///
+	/// Rule: at most one of `bigquery_config`, `cloud_storage_config`. Rule: at most one of `cloud_storage_config`, `push_config`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_storage_config(self, build: impl Build<PubsubSubscriptionCloudStorageConfig>) -> Self { nest(self, "cloud_storage_config", build) }
 
-    /// A policy that specifies the conditions for dead lettering messages in this subscription. If
-    /// dead_letter_policy is not set, dead lettering is disabled.
-    ///
-    /// The Cloud Pub/Sub service account associated with this subscription's parent project (i.e.,
-    /// service-{project_number}@gcp-sa-pubsub.iam.gserviceaccount.com) must have permission to Acknowledge()
-    /// messages on this subscription.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dead_letter_policy(self, build: impl rt::Build<PubsubSubscriptionDeadLetterPolicy>) -> Self { rt::nest(self, "dead_letter_policy", build) }
+	/// A policy that specifies the conditions for dead lettering messages in this subscription. If
+	/// dead_letter_policy is not set, dead lettering is disabled.
+	///
+	/// The Cloud Pub/Sub service account associated with this subscription's parent project (i.e.,
+	/// service-{project_number}@gcp-sa-pubsub.iam.gserviceaccount.com) must have permission to Acknowledge()
+	/// messages on this subscription.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dead_letter_policy(self, build: impl Build<PubsubSubscriptionDeadLetterPolicy>) -> Self { nest(self, "dead_letter_policy", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// If 'true', Pub/Sub provides the following guarantees for the delivery of a message with a given value of
-    /// messageId on this Subscriptions':
-    ///
-    /// - The message sent to a subscriber is guaranteed not to be resent before the message's acknowledgement
-    ///   deadline expires.
-    /// - An acknowledged message will not be resent to a subscriber.
-    ///
-    /// Note that subscribers may still receive multiple copies of a message when 'enable_exactly_once_delivery' is
-    /// true if the message was published multiple times by a publisher client. These copies are considered distinct
-    /// by Pub/Sub and have distinct messageId values
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_exactly_once_delivery(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_exactly_once_delivery", value) }
+	/// If 'true', Pub/Sub provides the following guarantees for the delivery of a message with a given value of
+	/// messageId on this Subscriptions':
+	///
+	/// - The message sent to a subscriber is guaranteed not to be resent before the message's acknowledgement
+	///   deadline expires.
+	/// - An acknowledged message will not be resent to a subscriber.
+	///
+	/// Note that subscribers may still receive multiple copies of a message when 'enable_exactly_once_delivery' is
+	/// true if the message was published multiple times by a publisher client. These copies are considered distinct
+	/// by Pub/Sub and have distinct messageId values
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_exactly_once_delivery(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_exactly_once_delivery", value) }
 
-    /// If 'true', messages published with the same orderingKey in PubsubMessage will be delivered to the
-    /// subscribers in the order in which they are received by the Pub/Sub system. Otherwise, they may be delivered
-    /// in any order.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_message_ordering(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_message_ordering", value) }
+	/// If 'true', messages published with the same orderingKey in PubsubMessage will be delivered to the
+	/// subscribers in the order in which they are received by the Pub/Sub system. Otherwise, they may be delivered
+	/// in any order.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_message_ordering(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_message_ordering", value) }
 
-    /// A policy that specifies the conditions for this subscription's expiration. A subscription is considered
-    /// active as long as any connected subscriber is successfully consuming messages from the subscription or is
-    /// issuing operations on the subscription. If expirationPolicy is not set, a default policy with ttl of 31 days
-    /// will be used. If it is set but ttl is "", the resource never expires. The minimum allowed value for
-    /// expirationPolicy.ttl is 1 day.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expiration_policy(self, build: impl rt::Build<PubsubSubscriptionExpirationPolicy>) -> Self { rt::nest(self, "expiration_policy", build) }
+	/// A policy that specifies the conditions for this subscription's expiration. A subscription is considered
+	/// active as long as any connected subscriber is successfully consuming messages from the subscription or is
+	/// issuing operations on the subscription. If expirationPolicy is not set, a default policy with ttl of 31 days
+	/// will be used. If it is set but ttl is "", the resource never expires. The minimum allowed value for
+	/// expirationPolicy.ttl is 1 day.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expiration_policy(self, build: impl Build<PubsubSubscriptionExpirationPolicy>) -> Self { nest(self, "expiration_policy", build) }
 
-    /// The subscription only delivers the messages that match the filter. Pub/Sub automatically acknowledges the
-    /// messages that don't match the filter. You can filter messages by their attributes. The maximum length of a
-    /// filter is 256 bytes. After creating the subscription, you can't modify the filter.
-    ///
-    /// Takes at most 256 characters; a match of `^[\s\S]{0,256}$`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// The subscription only delivers the messages that match the filter. Pub/Sub automatically acknowledges the
+	/// messages that don't match the filter. You can filter messages by their attributes. The maximum length of a
+	/// filter is 256 bytes. After creating the subscription, you can't modify the filter.
+	///
+	/// Takes at most 256 characters; a match of `^[\s\S]{0,256}$`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// A set of key/value label pairs to assign to this Subscription.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A set of key/value label pairs to assign to this Subscription.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// How long to retain unacknowledged messages in the subscription's backlog, from the moment a message is
-    /// published. If retain_acked_messages is true, then this also configures the retention of acknowledged
-    /// messages, and thus configures how far back in time a subscriptions.seek can be done. Defaults to 7 days.
-    /// Cannot be more than 31 days ('"2678400s"') or less than 10 minutes ('"600s"').
-    ///
-    /// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: '"600.5s"'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn message_retention_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "message_retention_duration", value) }
+	/// How long to retain unacknowledged messages in the subscription's backlog, from the moment a message is
+	/// published. If retain_acked_messages is true, then this also configures the retention of acknowledged
+	/// messages, and thus configures how far back in time a subscriptions.seek can be done. Defaults to 7 days.
+	/// Cannot be more than 31 days ('"2678400s"') or less than 10 minutes ('"600s"').
+	///
+	/// A duration in seconds with up to nine fractional digits, terminated by 's'. Example: '"600.5s"'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn message_retention_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "message_retention_duration", value) }
 
-    /// Transforms to be applied to messages published to the topic. Transforms are applied in the order specified.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn message_transforms(self, build: impl rt::Build<PubsubSubscriptionMessageTransforms>) -> Self { rt::nest(self, "message_transforms", build) }
+	/// Transforms to be applied to messages published to the topic. Transforms are applied in the order specified.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn message_transforms(self, build: impl Build<PubsubSubscriptionMessageTransforms>) -> Self { nest(self, "message_transforms", build) }
 
-    /// Adds one `message_transforms` for each of `items`.
-    #[track_caller]
-    pub fn message_transforms_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PubsubSubscriptionMessageTransforms, I>) -> Self { rt::nest_each(self, "message_transforms", items, build) }
+	/// Adds one `message_transforms` for each of `items`.
+	#[track_caller]
+	pub fn message_transforms_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PubsubSubscriptionMessageTransforms, I>) -> Self { nest_each(self, "message_transforms", items, build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// If push delivery is used with this subscription, this field is used to configure it. An empty pushConfig
-    /// signifies that the subscriber will pull and ack messages using API methods.
-    ///
-    /// Rule: at most one of `bigquery_config`, `push_config`. Rule: at most one of `cloud_storage_config`, `push_config`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn push_config(self, build: impl rt::Build<PubsubSubscriptionPushConfig>) -> Self { rt::nest(self, "push_config", build) }
+	/// If push delivery is used with this subscription, this field is used to configure it. An empty pushConfig
+	/// signifies that the subscriber will pull and ack messages using API methods.
+	///
+	/// Rule: at most one of `bigquery_config`, `push_config`. Rule: at most one of `cloud_storage_config`, `push_config`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn push_config(self, build: impl Build<PubsubSubscriptionPushConfig>) -> Self { nest(self, "push_config", build) }
 
-    /// Indicates whether to retain acknowledged messages. If 'true', then messages are not expunged from the
-    /// subscription's backlog, even if they are acknowledged, until they fall out of the messageRetentionDuration
-    /// window.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retain_acked_messages(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "retain_acked_messages", value) }
+	/// Indicates whether to retain acknowledged messages. If 'true', then messages are not expunged from the
+	/// subscription's backlog, even if they are acknowledged, until they fall out of the messageRetentionDuration
+	/// window.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retain_acked_messages(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "retain_acked_messages", value) }
 
-    /// A policy that specifies how Pub/Sub retries message delivery for this subscription.
-    ///
-    /// If not set, the default retry policy is applied. This generally implies that messages will be retried as
-    /// soon as possible for healthy subscribers. RetryPolicy will be triggered on NACKs or acknowledgement deadline
-    /// exceeded events for a given message
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retry_policy(self, build: impl rt::Build<PubsubSubscriptionRetryPolicy>) -> Self { rt::nest(self, "retry_policy", build) }
+	/// A policy that specifies how Pub/Sub retries message delivery for this subscription.
+	///
+	/// If not set, the default retry policy is applied. This generally implies that messages will be retried as
+	/// soon as possible for healthy subscribers. RetryPolicy will be triggered on NACKs or acknowledgement deadline
+	/// exceeded events for a given message
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retry_policy(self, build: impl Build<PubsubSubscriptionRetryPolicy>) -> Self { nest(self, "retry_policy", build) }
 
-    /// Input only. Resource manager tags to be bound to the subscription. Tag keys and values have the same
-    /// definition as resource manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the
-    /// format tagValues/456. The field is ignored when empty. The field is immutable and causes resource
-    /// replacement when mutated. This field is only set at create time and modifying this field after creation will
-    /// trigger recreation. To apply tags to an existing resource, see the 'google_tags_tag_value' resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// Input only. Resource manager tags to be bound to the subscription. Tag keys and values have the same
+	/// definition as resource manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the
+	/// format tagValues/456. The field is ignored when empty. The field is immutable and causes resource
+	/// replacement when mutated. This field is only set at create time and modifying this field after creation will
+	/// trigger recreation. To apply tags to an existing resource, see the 'google_tags_tag_value' resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<PubsubSubscriptionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<PubsubSubscriptionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(PubsubSubscriptionBigqueryConfigOutputReference, PubsubSubscriptionBigqueryConfig, R0 = required::table);
 
 impl<R0> PubsubSubscriptionBigqueryConfig<(R0,)> {
-    /// The name of the table to which to write data, of the form {projectId}.{datasetId}.{tableId}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn table(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubSubscriptionBigqueryConfig<(rt::Given,)> { rt::set(self, "table", value) }
+	/// The name of the table to which to write data, of the form {projectId}.{datasetId}.{tableId}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn table(self, value: impl Arg<Token<String>>) -> PubsubSubscriptionBigqueryConfig<(rt::Given,)> { set(self, "table", value) }
 }
 
 impl<S> PubsubSubscriptionBigqueryConfig<S> {
-    /// When true and use_topic_schema or use_table_schema is true, any fields that are a part of the topic schema
-    /// or message schema that are not part of the BigQuery table schema are dropped when writing to BigQuery.
-    /// Otherwise, the schemas must be kept in sync and any messages with extra fields are not written and remain in
-    /// the subscription's backlog.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn drop_unknown_fields(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "drop_unknown_fields", value) }
+	/// When true and use_topic_schema or use_table_schema is true, any fields that are a part of the topic schema
+	/// or message schema that are not part of the BigQuery table schema are dropped when writing to BigQuery.
+	/// Otherwise, the schemas must be kept in sync and any messages with extra fields are not written and remain in
+	/// the subscription's backlog.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn drop_unknown_fields(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "drop_unknown_fields", value) }
 
-    /// The service account to use to write to BigQuery. If not specified, the Pub/Sub [service
-    /// agent](https://cloud.google.com/iam/docs/service-agents),
-    /// service-{project_number}@gcp-sa-pubsub.iam.gserviceaccount.com, is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account_email", value) }
+	/// The service account to use to write to BigQuery. If not specified, the Pub/Sub [service
+	/// agent](https://cloud.google.com/iam/docs/service-agents),
+	/// service-{project_number}@gcp-sa-pubsub.iam.gserviceaccount.com, is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account_email", value) }
 
-    /// When true, use the BigQuery table's schema as the columns to write to in BigQuery. Messages must be
-    /// published in JSON format. Only one of use_topic_schema and use_table_schema can be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn use_table_schema(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_table_schema", value) }
+	/// When true, use the BigQuery table's schema as the columns to write to in BigQuery. Messages must be
+	/// published in JSON format. Only one of use_topic_schema and use_table_schema can be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn use_table_schema(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_table_schema", value) }
 
-    /// When true, use the topic's schema as the columns to write to in BigQuery, if it exists. Only one of
-    /// use_topic_schema and use_table_schema can be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn use_topic_schema(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_topic_schema", value) }
+	/// When true, use the topic's schema as the columns to write to in BigQuery, if it exists. Only one of
+	/// use_topic_schema and use_table_schema can be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn use_topic_schema(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_topic_schema", value) }
 
-    /// When true, write the subscription name, messageId, publishTime, attributes, and orderingKey to additional
-    /// columns in the table. The subscription name, messageId, and publishTime fields are put in their own columns
-    /// while all other message properties (other than data) are written to a JSON object in the attributes column.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn write_metadata(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "write_metadata", value) }
+	/// When true, write the subscription name, messageId, publishTime, attributes, and orderingKey to additional
+	/// columns in the table. The subscription name, messageId, and publishTime fields are put in their own columns
+	/// while all other message properties (other than data) are written to a JSON object in the attributes column.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn write_metadata(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "write_metadata", value) }
 }
 
 impl PubsubSubscriptionBigqueryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("drop_unknown_fields"),
-        rt::optional("service_account_email"),
-        rt::required("table"),
-        rt::optional("use_table_schema"),
-        rt::optional("use_topic_schema"),
-        rt::optional("write_metadata"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("drop_unknown_fields"),
+		optional("service_account_email"),
+		required("table"),
+		optional("use_table_schema"),
+		optional("use_topic_schema"),
+		optional("write_metadata"),
+	];
 
-    /// When true and use_topic_schema or use_table_schema is true, any fields that are a part of the topic schema
-    /// or message schema that are not part of the BigQuery table schema are dropped when writing to BigQuery.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn drop_unknown_fields(&self) -> rt::Token<bool> { rt::get(self, "drop_unknown_fields") }
+	/// When true and use_topic_schema or use_table_schema is true, any fields that are a part of the topic schema
+	/// or message schema that are not part of the BigQuery table schema are dropped when writing to BigQuery.
+	#[inline]
+	pub fn drop_unknown_fields(&self) -> Token<bool> { get(self, "drop_unknown_fields") }
 
-    /// The service account to use to write to BigQuery.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	/// The service account to use to write to BigQuery.
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// The name of the table to which to write data, of the form {projectId}.{datasetId}.{tableId}
-    ///
-    /// Required.
-    #[inline]
-    pub fn table(&self) -> rt::Token<String> { rt::get(self, "table") }
+	/// The name of the table to which to write data, of the form {projectId}.{datasetId}.{tableId}
+	#[inline]
+	pub fn table(&self) -> Token<String> { get(self, "table") }
 
-    /// When true, use the BigQuery table's schema as the columns to write to in BigQuery.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn use_table_schema(&self) -> rt::Token<bool> { rt::get(self, "use_table_schema") }
+	/// When true, use the BigQuery table's schema as the columns to write to in BigQuery.
+	#[inline]
+	pub fn use_table_schema(&self) -> Token<bool> { get(self, "use_table_schema") }
 
-    /// When true, use the topic's schema as the columns to write to in BigQuery, if it exists.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn use_topic_schema(&self) -> rt::Token<bool> { rt::get(self, "use_topic_schema") }
+	/// When true, use the topic's schema as the columns to write to in BigQuery, if it exists.
+	#[inline]
+	pub fn use_topic_schema(&self) -> Token<bool> { get(self, "use_topic_schema") }
 
-    /// When true, write the subscription name, messageId, publishTime, attributes, and orderingKey to additional
-    /// columns in the table.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn write_metadata(&self) -> rt::Token<bool> { rt::get(self, "write_metadata") }
+	/// When true, write the subscription name, messageId, publishTime, attributes, and orderingKey to additional
+	/// columns in the table.
+	#[inline]
+	pub fn write_metadata(&self) -> Token<bool> { get(self, "write_metadata") }
 }
 
 rt::shape!(PubsubSubscriptionCloudStorageConfigOutputReference, PubsubSubscriptionCloudStorageConfig, R0 = required::bucket);
 
 impl<R0> PubsubSubscriptionCloudStorageConfig<(R0,)> {
-    /// User-provided name for the Cloud Storage bucket. The bucket must be created by the user. The bucket name
-    /// must be without any prefix like "gs://".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubSubscriptionCloudStorageConfig<(rt::Given,)> { rt::set(self, "bucket", value) }
+	/// User-provided name for the Cloud Storage bucket. The bucket must be created by the user. The bucket name
+	/// must be without any prefix like "gs://".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> PubsubSubscriptionCloudStorageConfig<(rt::Given,)> { set(self, "bucket", value) }
 }
 
 impl<S> PubsubSubscriptionCloudStorageConfig<S> {
-    /// If set, message data will be written to Cloud Storage in Avro format.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn avro_config(self, build: impl rt::Build<PubsubSubscriptionCloudStorageConfigAvroConfig>) -> Self { rt::nest(self, "avro_config", build) }
+	/// If set, message data will be written to Cloud Storage in Avro format.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn avro_config(self, build: impl Build<PubsubSubscriptionCloudStorageConfigAvroConfig>) -> Self { nest(self, "avro_config", build) }
 
-    /// User-provided format string specifying how to represent datetimes in Cloud Storage filenames.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filename_datetime_format(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filename_datetime_format", value) }
+	/// User-provided format string specifying how to represent datetimes in Cloud Storage filenames.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filename_datetime_format(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filename_datetime_format", value) }
 
-    /// User-provided prefix for Cloud Storage filename.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filename_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filename_prefix", value) }
+	/// User-provided prefix for Cloud Storage filename.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filename_prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filename_prefix", value) }
 
-    /// User-provided suffix for Cloud Storage filename. Must not end in "/".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filename_suffix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filename_suffix", value) }
+	/// User-provided suffix for Cloud Storage filename. Must not end in "/".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filename_suffix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filename_suffix", value) }
 
-    /// The maximum bytes that can be written to a Cloud Storage file before a new file is created. Min 1 KB, max 10
-    /// GiB. The maxBytes limit may be exceeded in cases where messages are larger than the limit.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_bytes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_bytes", value) }
+	/// The maximum bytes that can be written to a Cloud Storage file before a new file is created. Min 1 KB, max 10
+	/// GiB. The maxBytes limit may be exceeded in cases where messages are larger than the limit.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_bytes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_bytes", value) }
 
-    /// The maximum duration that can elapse before a new Cloud Storage file is created. Min 1 minute, max 10
-    /// minutes, default 5 minutes. May not exceed the subscription's acknowledgement deadline. A duration in
-    /// seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "max_duration", value) }
+	/// The maximum duration that can elapse before a new Cloud Storage file is created. Min 1 minute, max 10
+	/// minutes, default 5 minutes. May not exceed the subscription's acknowledgement deadline. A duration in
+	/// seconds with up to nine fractional digits, ending with 's'. Example: "3.5s".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "max_duration", value) }
 
-    /// The maximum messages that can be written to a Cloud Storage file before a new file is created. Min 1000
-    /// messages.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_messages(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_messages", value) }
+	/// The maximum messages that can be written to a Cloud Storage file before a new file is created. Min 1000
+	/// messages.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_messages(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_messages", value) }
 
-    /// The service account to use to write to Cloud Storage. If not specified, the Pub/Sub [service
-    /// agent](https://cloud.google.com/iam/docs/service-agents),
-    /// service-{project_number}@gcp-sa-pubsub.iam.gserviceaccount.com, is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account_email", value) }
+	/// The service account to use to write to Cloud Storage. If not specified, the Pub/Sub [service
+	/// agent](https://cloud.google.com/iam/docs/service-agents),
+	/// service-{project_number}@gcp-sa-pubsub.iam.gserviceaccount.com, is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account_email", value) }
 
-    /// If set, message data will be written to Cloud Storage in text format.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn text_config(self, build: impl rt::Build<PubsubSubscriptionCloudStorageConfigTextConfig>) -> Self { rt::nest(self, "text_config", build) }
+	/// If set, message data will be written to Cloud Storage in text format.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn text_config(self, build: impl Build<PubsubSubscriptionCloudStorageConfigTextConfig>) -> Self { nest(self, "text_config", build) }
 }
 
 impl PubsubSubscriptionCloudStorageConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("avro_config").list().block::<PubsubSubscriptionCloudStorageConfigAvroConfigOutputReference>().items(0, 1),
-        rt::required("bucket"),
-        rt::optional("filename_datetime_format"),
-        rt::optional("filename_prefix"),
-        rt::optional("filename_suffix"),
-        rt::optional("max_bytes"),
-        rt::optional("max_duration"),
-        rt::optional("max_messages"),
-        rt::optional("service_account_email"),
-        rt::computed("state"),
-        rt::optional("text_config").list().block::<PubsubSubscriptionCloudStorageConfigTextConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("avro_config").list().block::<PubsubSubscriptionCloudStorageConfigAvroConfigOutputReference>().items(0, 1),
+		required("bucket"),
+		optional("filename_datetime_format"),
+		optional("filename_prefix"),
+		optional("filename_suffix"),
+		optional("max_bytes"),
+		optional("max_duration"),
+		optional("max_messages"),
+		optional("service_account_email"),
+		computed("state"),
+		optional("text_config").list().block::<PubsubSubscriptionCloudStorageConfigTextConfigOutputReference>().items(0, 1),
+	];
 
-    /// If set, message data will be written to Cloud Storage in Avro format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn avro_config(&self) -> PubsubSubscriptionCloudStorageConfigAvroConfigOutputReference { rt::get(self, "avro_config") }
+	/// If set, message data will be written to Cloud Storage in Avro format.
+	#[inline]
+	pub fn avro_config(&self) -> PubsubSubscriptionCloudStorageConfigAvroConfigOutputReference { get(self, "avro_config") }
 
-    /// User-provided name for the Cloud Storage bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// User-provided name for the Cloud Storage bucket.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// User-provided format string specifying how to represent datetimes in Cloud Storage filenames.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filename_datetime_format(&self) -> rt::Token<String> { rt::get(self, "filename_datetime_format") }
+	/// User-provided format string specifying how to represent datetimes in Cloud Storage filenames.
+	#[inline]
+	pub fn filename_datetime_format(&self) -> Token<String> { get(self, "filename_datetime_format") }
 
-    /// User-provided prefix for Cloud Storage filename.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filename_prefix(&self) -> rt::Token<String> { rt::get(self, "filename_prefix") }
+	/// User-provided prefix for Cloud Storage filename.
+	#[inline]
+	pub fn filename_prefix(&self) -> Token<String> { get(self, "filename_prefix") }
 
-    /// User-provided suffix for Cloud Storage filename.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filename_suffix(&self) -> rt::Token<String> { rt::get(self, "filename_suffix") }
+	/// User-provided suffix for Cloud Storage filename.
+	#[inline]
+	pub fn filename_suffix(&self) -> Token<String> { get(self, "filename_suffix") }
 
-    /// The maximum bytes that can be written to a Cloud Storage file before a new file is created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_bytes(&self) -> rt::Token<rt::Number> { rt::get(self, "max_bytes") }
+	/// The maximum bytes that can be written to a Cloud Storage file before a new file is created.
+	#[inline]
+	pub fn max_bytes(&self) -> Token<Number> { get(self, "max_bytes") }
 
-    /// The maximum duration that can elapse before a new Cloud Storage file is created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_duration(&self) -> rt::Token<String> { rt::get(self, "max_duration") }
+	/// The maximum duration that can elapse before a new Cloud Storage file is created.
+	#[inline]
+	pub fn max_duration(&self) -> Token<String> { get(self, "max_duration") }
 
-    /// The maximum messages that can be written to a Cloud Storage file before a new file is created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_messages(&self) -> rt::Token<rt::Number> { rt::get(self, "max_messages") }
+	/// The maximum messages that can be written to a Cloud Storage file before a new file is created.
+	#[inline]
+	pub fn max_messages(&self) -> Token<Number> { get(self, "max_messages") }
 
-    /// The service account to use to write to Cloud Storage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	/// The service account to use to write to Cloud Storage.
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// An output-only field that indicates whether or not the subscription can receive messages.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// An output-only field that indicates whether or not the subscription can receive messages.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// If set, message data will be written to Cloud Storage in text format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn text_config(&self) -> PubsubSubscriptionCloudStorageConfigTextConfigOutputReference { rt::get(self, "text_config") }
+	/// If set, message data will be written to Cloud Storage in text format.
+	#[inline]
+	pub fn text_config(&self) -> PubsubSubscriptionCloudStorageConfigTextConfigOutputReference { get(self, "text_config") }
 }
 
 rt::shape!(PubsubSubscriptionDeadLetterPolicyOutputReference, PubsubSubscriptionDeadLetterPolicy);
 
 impl<S> PubsubSubscriptionDeadLetterPolicy<S> {
-    /// The name of the topic to which dead letter messages should be published. Format is 'projects/{project}/topics/{topic}'.
-    ///
-    /// The Cloud Pub/Sub service account associated with the enclosing subscription's parent project (i.e.,
-    /// service-{project_number}@gcp-sa-pubsub.iam.gserviceaccount.com) must have permission to Publish() to this
-    /// topic.
-    ///
-    /// The operation will fail if the topic does not exist. Users should ensure that there is a subscription
-    /// attached to this topic since messages published to a topic with no subscriptions are lost.
-    ///
-    /// Optional. The description is that of `google_pubsub_subscription.dead_letter_policy`.
-    #[track_caller]
-    pub fn dead_letter_topic(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dead_letter_topic", value) }
+	/// The name of the topic to which dead letter messages should be published. Format is 'projects/{project}/topics/{topic}'.
+	///
+	/// The Cloud Pub/Sub service account associated with the enclosing subscription's parent project (i.e.,
+	/// service-{project_number}@gcp-sa-pubsub.iam.gserviceaccount.com) must have permission to Publish() to this
+	/// topic.
+	///
+	/// The operation will fail if the topic does not exist. Users should ensure that there is a subscription
+	/// attached to this topic since messages published to a topic with no subscriptions are lost.
+	///
+	/// Optional. The description is that of `google_pubsub_subscription.dead_letter_policy`.
+	#[track_caller]
+	pub fn dead_letter_topic(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dead_letter_topic", value) }
 
-    /// The maximum number of delivery attempts for any message. The value must be between 5 and 100.
-    ///
-    /// The number of delivery attempts is defined as 1 + (the sum of number of NACKs and number of times the
-    /// acknowledgement deadline has been exceeded for the message).
-    ///
-    /// A NACK is any call to ModifyAckDeadline with a 0 deadline. Note that client libraries may automatically
-    /// extend ack_deadlines.
-    ///
-    /// This field will be honored on a best effort basis.
-    ///
-    /// If this parameter is 0, a default value of 5 is used.
-    ///
-    /// Optional. The description is that of `google_pubsub_subscription.dead_letter_policy`.
-    #[track_caller]
-    pub fn max_delivery_attempts(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_delivery_attempts", value) }
+	/// The maximum number of delivery attempts for any message. The value must be between 5 and 100.
+	///
+	/// The number of delivery attempts is defined as 1 + (the sum of number of NACKs and number of times the
+	/// acknowledgement deadline has been exceeded for the message).
+	///
+	/// A NACK is any call to ModifyAckDeadline with a 0 deadline. Note that client libraries may automatically
+	/// extend ack_deadlines.
+	///
+	/// This field will be honored on a best effort basis.
+	///
+	/// If this parameter is 0, a default value of 5 is used.
+	///
+	/// Optional. The description is that of `google_pubsub_subscription.dead_letter_policy`.
+	#[track_caller]
+	pub fn max_delivery_attempts(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_delivery_attempts", value) }
 }
 
 impl PubsubSubscriptionDeadLetterPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dead_letter_topic"),
-        rt::optional("max_delivery_attempts"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("dead_letter_topic"), optional("max_delivery_attempts")];
 
-    /// The name of the topic to which dead letter messages should be published.
-    ///
-    /// Optional. The description is that of `google_pubsub_subscription.dead_letter_policy`.
-    #[inline]
-    pub fn dead_letter_topic(&self) -> rt::Token<String> { rt::get(self, "dead_letter_topic") }
+	/// The name of the topic to which dead letter messages should be published.
+	///
+	/// The description is that of `google_pubsub_subscription.dead_letter_policy`.
+	#[inline]
+	pub fn dead_letter_topic(&self) -> Token<String> { get(self, "dead_letter_topic") }
 
-    /// The maximum number of delivery attempts for any message.
-    ///
-    /// Optional. The description is that of `google_pubsub_subscription.dead_letter_policy`.
-    #[inline]
-    pub fn max_delivery_attempts(&self) -> rt::Token<rt::Number> { rt::get(self, "max_delivery_attempts") }
+	/// The maximum number of delivery attempts for any message.
+	///
+	/// The description is that of `google_pubsub_subscription.dead_letter_policy`.
+	#[inline]
+	pub fn max_delivery_attempts(&self) -> Token<Number> { get(self, "max_delivery_attempts") }
 }
 
 rt::shape!(PubsubSubscriptionExpirationPolicyOutputReference, PubsubSubscriptionExpirationPolicy, R0 = required::ttl);
 
 impl<R0> PubsubSubscriptionExpirationPolicy<(R0,)> {
-    /// Specifies the "time-to-live" duration for an associated resource. The resource expires if it is not active
-    /// for a period of ttl. If ttl is set to "", the associated resource never expires. A duration in seconds with
-    /// up to nine fractional digits, terminated by 's'. Example - "3.5s".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn ttl(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubSubscriptionExpirationPolicy<(rt::Given,)> { rt::set(self, "ttl", value) }
+	/// Specifies the "time-to-live" duration for an associated resource. The resource expires if it is not active
+	/// for a period of ttl. If ttl is set to "", the associated resource never expires. A duration in seconds with
+	/// up to nine fractional digits, terminated by 's'. Example - "3.5s".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn ttl(self, value: impl Arg<Token<String>>) -> PubsubSubscriptionExpirationPolicy<(rt::Given,)> { set(self, "ttl", value) }
 }
 
 impl PubsubSubscriptionExpirationPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("ttl")];
+	const TABLE: &[rt::Member] = &[required("ttl")];
 
-    /// Specifies the "time-to-live" duration for an associated resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn ttl(&self) -> rt::Token<String> { rt::get(self, "ttl") }
+	/// Specifies the "time-to-live" duration for an associated resource.
+	#[inline]
+	pub fn ttl(&self) -> Token<String> { get(self, "ttl") }
 }
 
 rt::shape!(PubsubSubscriptionPushConfigOutputReference, PubsubSubscriptionPushConfig, R0 = required::push_endpoint);
 
 impl<R0> PubsubSubscriptionPushConfig<(R0,)> {
-    /// A URL locating the endpoint to which messages should be pushed. For example, a Webhook endpoint might use "<https://example.com/push>".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn push_endpoint(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubSubscriptionPushConfig<(rt::Given,)> { rt::set(self, "push_endpoint", value) }
+	/// A URL locating the endpoint to which messages should be pushed. For example, a Webhook endpoint might use "<https://example.com/push>".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn push_endpoint(self, value: impl Arg<Token<String>>) -> PubsubSubscriptionPushConfig<(rt::Given,)> { set(self, "push_endpoint", value) }
 }
 
 impl<S> PubsubSubscriptionPushConfig<S> {
-    /// Endpoint configuration attributes.
-    ///
-    /// Every endpoint has a set of API supported attributes that can be used to control different aspects of the
-    /// message delivery.
-    ///
-    /// The currently supported attribute is x-goog-version, which you can use to change the format of the pushed
-    /// message. This attribute indicates the version of the data expected by the endpoint. This controls the shape
-    /// of the pushed message (i.e., its fields and metadata). The endpoint version is based on the version of the
-    /// Pub/Sub API.
-    ///
-    /// If not present during the subscriptions.create call, it will default to the version of the API used to make
-    /// such call. If not present during a subscriptions.modifyPushConfig call, its value will not be changed.
-    /// subscriptions.get calls will always return a valid version, even if the subscription was created without
-    /// this attribute.
-    ///
-    /// The possible values for this attribute are:
-    ///
-    /// - v1beta1: uses the push format defined in the v1beta1 Pub/Sub API.
-    /// - v1 or v1beta2: uses the push format defined in the v1 Pub/Sub API.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn attributes(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "attributes", value) }
+	/// Endpoint configuration attributes.
+	///
+	/// Every endpoint has a set of API supported attributes that can be used to control different aspects of the
+	/// message delivery.
+	///
+	/// The currently supported attribute is x-goog-version, which you can use to change the format of the pushed
+	/// message. This attribute indicates the version of the data expected by the endpoint. This controls the shape
+	/// of the pushed message (i.e., its fields and metadata). The endpoint version is based on the version of the
+	/// Pub/Sub API.
+	///
+	/// If not present during the subscriptions.create call, it will default to the version of the API used to make
+	/// such call. If not present during a subscriptions.modifyPushConfig call, its value will not be changed.
+	/// subscriptions.get calls will always return a valid version, even if the subscription was created without
+	/// this attribute.
+	///
+	/// The possible values for this attribute are:
+	///
+	/// - v1beta1: uses the push format defined in the v1beta1 Pub/Sub API.
+	/// - v1 or v1beta2: uses the push format defined in the v1 Pub/Sub API.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn attributes(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "attributes", value) }
 
-    /// When set, the payload to the push endpoint is not wrapped.Sets the 'data' field as the HTTP body for
-    /// delivery.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn no_wrapper(self, build: impl rt::Build<PubsubSubscriptionPushConfigNoWrapper>) -> Self { rt::nest(self, "no_wrapper", build) }
+	/// When set, the payload to the push endpoint is not wrapped.Sets the 'data' field as the HTTP body for
+	/// delivery.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn no_wrapper(self, build: impl Build<PubsubSubscriptionPushConfigNoWrapper>) -> Self { nest(self, "no_wrapper", build) }
 
-    /// If specified, Pub/Sub will generate and attach an OIDC JWT token as an Authorization header in the HTTP
-    /// request for every pushed message.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn oidc_token(self, build: impl rt::Build<PubsubSubscriptionPushConfigOidcToken>) -> Self { rt::nest(self, "oidc_token", build) }
+	/// If specified, Pub/Sub will generate and attach an OIDC JWT token as an Authorization header in the HTTP
+	/// request for every pushed message.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn oidc_token(self, build: impl Build<PubsubSubscriptionPushConfigOidcToken>) -> Self { nest(self, "oidc_token", build) }
 }
 
 impl PubsubSubscriptionPushConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("attributes").map(),
-        rt::optional("no_wrapper").list().block::<PubsubSubscriptionPushConfigNoWrapperOutputReference>().items(0, 1),
-        rt::optional("oidc_token").list().block::<PubsubSubscriptionPushConfigOidcTokenOutputReference>().items(0, 1),
-        rt::required("push_endpoint"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("attributes").map(),
+		optional("no_wrapper").list().block::<PubsubSubscriptionPushConfigNoWrapperOutputReference>().items(0, 1),
+		optional("oidc_token").list().block::<PubsubSubscriptionPushConfigOidcTokenOutputReference>().items(0, 1),
+		required("push_endpoint"),
+	];
 
-    /// Endpoint configuration attributes.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn attributes(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "attributes") }
+	/// Endpoint configuration attributes.
+	#[inline]
+	pub fn attributes(&self) -> Map<Token<String>> { get(self, "attributes") }
 
-    /// When set, the payload to the push endpoint is not wrapped.Sets the 'data' field as the HTTP body for
-    /// delivery.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn no_wrapper(&self) -> PubsubSubscriptionPushConfigNoWrapperOutputReference { rt::get(self, "no_wrapper") }
+	/// When set, the payload to the push endpoint is not wrapped.Sets the 'data' field as the HTTP body for
+	/// delivery.
+	#[inline]
+	pub fn no_wrapper(&self) -> PubsubSubscriptionPushConfigNoWrapperOutputReference { get(self, "no_wrapper") }
 
-    /// If specified, Pub/Sub will generate and attach an OIDC JWT token as an Authorization header in the HTTP
-    /// request for every pushed message.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn oidc_token(&self) -> PubsubSubscriptionPushConfigOidcTokenOutputReference { rt::get(self, "oidc_token") }
+	/// If specified, Pub/Sub will generate and attach an OIDC JWT token as an Authorization header in the HTTP
+	/// request for every pushed message.
+	#[inline]
+	pub fn oidc_token(&self) -> PubsubSubscriptionPushConfigOidcTokenOutputReference { get(self, "oidc_token") }
 
-    /// A URL locating the endpoint to which messages should be pushed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn push_endpoint(&self) -> rt::Token<String> { rt::get(self, "push_endpoint") }
+	/// A URL locating the endpoint to which messages should be pushed.
+	#[inline]
+	pub fn push_endpoint(&self) -> Token<String> { get(self, "push_endpoint") }
 }
 
 rt::shape!(PubsubSubscriptionRetryPolicyOutputReference, PubsubSubscriptionRetryPolicy);
 
 impl<S> PubsubSubscriptionRetryPolicy<S> {
-    /// The maximum delay between consecutive deliveries of a given message. Value should be between 0 and 600
-    /// seconds. Defaults to 600 seconds. A duration in seconds with up to nine fractional digits, terminated by 's'.
-    /// Example: "3.5s".
-    ///
-    /// Optional. The description is that of `google_pubsub_subscription.retry_policy`.
-    #[track_caller]
-    pub fn maximum_backoff(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "maximum_backoff", value) }
+	/// The maximum delay between consecutive deliveries of a given message. Value should be between 0 and 600
+	/// seconds. Defaults to 600 seconds. A duration in seconds with up to nine fractional digits, terminated by 's'.
+	/// Example: "3.5s".
+	///
+	/// Optional. The description is that of `google_pubsub_subscription.retry_policy`.
+	#[track_caller]
+	pub fn maximum_backoff(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "maximum_backoff", value) }
 
-    /// The minimum delay between consecutive deliveries of a given message. Value should be between 0 and 600
-    /// seconds. Defaults to 10 seconds. A duration in seconds with up to nine fractional digits, terminated by 's'.
-    /// Example: "3.5s".
-    ///
-    /// Optional. The description is that of `google_pubsub_subscription.retry_policy`.
-    #[track_caller]
-    pub fn minimum_backoff(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "minimum_backoff", value) }
+	/// The minimum delay between consecutive deliveries of a given message. Value should be between 0 and 600
+	/// seconds. Defaults to 10 seconds. A duration in seconds with up to nine fractional digits, terminated by 's'.
+	/// Example: "3.5s".
+	///
+	/// Optional. The description is that of `google_pubsub_subscription.retry_policy`.
+	#[track_caller]
+	pub fn minimum_backoff(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "minimum_backoff", value) }
 }
 
 impl PubsubSubscriptionRetryPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("maximum_backoff"),
-        rt::optional("minimum_backoff"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("maximum_backoff"), optional("minimum_backoff")];
 
-    /// The maximum delay between consecutive deliveries of a given message.
-    ///
-    /// Optional. The description is that of `google_pubsub_subscription.retry_policy`.
-    #[inline]
-    pub fn maximum_backoff(&self) -> rt::Token<String> { rt::get(self, "maximum_backoff") }
+	/// The maximum delay between consecutive deliveries of a given message.
+	///
+	/// The description is that of `google_pubsub_subscription.retry_policy`.
+	#[inline]
+	pub fn maximum_backoff(&self) -> Token<String> { get(self, "maximum_backoff") }
 
-    /// The minimum delay between consecutive deliveries of a given message.
-    ///
-    /// Optional. The description is that of `google_pubsub_subscription.retry_policy`.
-    #[inline]
-    pub fn minimum_backoff(&self) -> rt::Token<String> { rt::get(self, "minimum_backoff") }
+	/// The minimum delay between consecutive deliveries of a given message.
+	///
+	/// The description is that of `google_pubsub_subscription.retry_policy`.
+	#[inline]
+	pub fn minimum_backoff(&self) -> Token<String> { get(self, "minimum_backoff") }
 }
 
 rt::shape!(PubsubSubscriptionCloudStorageConfigAvroConfigOutputReference, PubsubSubscriptionCloudStorageConfigAvroConfig);
 
 impl<S> PubsubSubscriptionCloudStorageConfigAvroConfig<S> {
-    /// When true, the output Cloud Storage file will be serialized using the topic schema, if it exists.
-    ///
-    /// Optional. The description is that of `google_pubsub_subscription.cloud_storage_config.avro_config`.
-    #[track_caller]
-    pub fn use_topic_schema(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "use_topic_schema", value) }
+	/// When true, the output Cloud Storage file will be serialized using the topic schema, if it exists.
+	///
+	/// Optional. The description is that of `google_pubsub_subscription.cloud_storage_config.avro_config`.
+	#[track_caller]
+	pub fn use_topic_schema(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "use_topic_schema", value) }
 
-    /// When true, write the subscription name, messageId, publishTime, attributes, and orderingKey as additional
-    /// fields in the output.
-    ///
-    /// Optional. The description is that of `google_pubsub_subscription.cloud_storage_config.avro_config`.
-    #[track_caller]
-    pub fn write_metadata(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "write_metadata", value) }
+	/// When true, write the subscription name, messageId, publishTime, attributes, and orderingKey as additional
+	/// fields in the output.
+	///
+	/// Optional. The description is that of `google_pubsub_subscription.cloud_storage_config.avro_config`.
+	#[track_caller]
+	pub fn write_metadata(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "write_metadata", value) }
 }
 
 impl PubsubSubscriptionCloudStorageConfigAvroConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("use_topic_schema"),
-        rt::optional("write_metadata"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("use_topic_schema"), optional("write_metadata")];
 
-    /// When true, the output Cloud Storage file will be serialized using the topic schema, if it exists.
-    ///
-    /// Optional. The description is that of `google_pubsub_subscription.cloud_storage_config.avro_config`.
-    #[inline]
-    pub fn use_topic_schema(&self) -> rt::Token<bool> { rt::get(self, "use_topic_schema") }
+	/// When true, the output Cloud Storage file will be serialized using the topic schema, if it exists.
+	///
+	/// The description is that of `google_pubsub_subscription.cloud_storage_config.avro_config`.
+	#[inline]
+	pub fn use_topic_schema(&self) -> Token<bool> { get(self, "use_topic_schema") }
 
-    /// When true, write the subscription name, messageId, publishTime, attributes, and orderingKey as additional
-    /// fields in the output.
-    ///
-    /// Optional. The description is that of `google_pubsub_subscription.cloud_storage_config.avro_config`.
-    #[inline]
-    pub fn write_metadata(&self) -> rt::Token<bool> { rt::get(self, "write_metadata") }
+	/// When true, write the subscription name, messageId, publishTime, attributes, and orderingKey as additional
+	/// fields in the output.
+	///
+	/// The description is that of `google_pubsub_subscription.cloud_storage_config.avro_config`.
+	#[inline]
+	pub fn write_metadata(&self) -> Token<bool> { get(self, "write_metadata") }
 }
 
 rt::shape!(PubsubSubscriptionCloudStorageConfigTextConfigOutputReference, PubsubSubscriptionCloudStorageConfigTextConfig);
 
 impl PubsubSubscriptionCloudStorageConfigTextConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::computed("state")];
+	const TABLE: &[rt::Member] = &[computed("state")];
 
-    /// Output only. Placeholder to allow the empty text_config block.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Output only. Placeholder to allow the empty text_config block.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 }
 
 rt::shape!(PubsubSubscriptionPushConfigNoWrapperOutputReference, PubsubSubscriptionPushConfigNoWrapper, R0 = required::write_metadata);
 
 impl<R0> PubsubSubscriptionPushConfigNoWrapper<(R0,)> {
-    /// When true, writes the Pub/Sub message metadata to 'x-goog-pubsub-\<KEY>:\<VAL>' headers of the HTTP request.
-    /// Writes the Pub/Sub message attributes to '\<KEY>:\<VAL>' headers of the HTTP request.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn write_metadata(self, value: impl rt::Arg<rt::Token<bool>>) -> PubsubSubscriptionPushConfigNoWrapper<(rt::Given,)> { rt::set(self, "write_metadata", value) }
+	/// When true, writes the Pub/Sub message metadata to 'x-goog-pubsub-\<KEY>:\<VAL>' headers of the HTTP request.
+	/// Writes the Pub/Sub message attributes to '\<KEY>:\<VAL>' headers of the HTTP request.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn write_metadata(self, value: impl Arg<Token<bool>>) -> PubsubSubscriptionPushConfigNoWrapper<(rt::Given,)> { set(self, "write_metadata", value) }
 }
 
 impl PubsubSubscriptionPushConfigNoWrapperOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("write_metadata")];
+	const TABLE: &[rt::Member] = &[required("write_metadata")];
 
-    /// When true, writes the Pub/Sub message metadata to 'x-goog-pubsub-\<KEY>:\<VAL>' headers of the HTTP request.
-    ///
-    /// Required.
-    #[inline]
-    pub fn write_metadata(&self) -> rt::Token<bool> { rt::get(self, "write_metadata") }
+	/// When true, writes the Pub/Sub message metadata to 'x-goog-pubsub-\<KEY>:\<VAL>' headers of the HTTP request.
+	#[inline]
+	pub fn write_metadata(&self) -> Token<bool> { get(self, "write_metadata") }
 }
 
 rt::shape!(PubsubSubscriptionPushConfigOidcTokenOutputReference, PubsubSubscriptionPushConfigOidcToken, R0 = required::service_account_email);
 
 impl<R0> PubsubSubscriptionPushConfigOidcToken<(R0,)> {
-    /// Service account email to be used for generating the OIDC token. The caller (for subscriptions.create,
-    /// subscriptions.patch, and subscriptions.modifyPushConfig RPCs) must have the iam.serviceAccounts.actAs
-    /// permission for the service account.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_account_email(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubSubscriptionPushConfigOidcToken<(rt::Given,)> { rt::set(self, "service_account_email", value) }
+	/// Service account email to be used for generating the OIDC token. The caller (for subscriptions.create,
+	/// subscriptions.patch, and subscriptions.modifyPushConfig RPCs) must have the iam.serviceAccounts.actAs
+	/// permission for the service account.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_account_email(self, value: impl Arg<Token<String>>) -> PubsubSubscriptionPushConfigOidcToken<(rt::Given,)> { set(self, "service_account_email", value) }
 }
 
 impl<S> PubsubSubscriptionPushConfigOidcToken<S> {
-    /// Audience to be used when generating OIDC token. The audience claim identifies the recipients that the JWT is
-    /// intended for. The audience value is a single case-sensitive string. Having multiple values (array) for the
-    /// audience field is not supported. More info about the OIDC JWT token audience here: <https://tools.ietf.org/html/rfc7519#section-4.1.3>
-    /// Note: if not specified, the Push endpoint URL will be used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn audience(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "audience", value) }
+	/// Audience to be used when generating OIDC token. The audience claim identifies the recipients that the JWT is
+	/// intended for. The audience value is a single case-sensitive string. Having multiple values (array) for the
+	/// audience field is not supported. More info about the OIDC JWT token audience here: <https://tools.ietf.org/html/rfc7519#section-4.1.3>
+	/// Note: if not specified, the Push endpoint URL will be used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn audience(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "audience", value) }
 }
 
 impl PubsubSubscriptionPushConfigOidcTokenOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("audience"),
-        rt::required("service_account_email"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("audience"), required("service_account_email")];
 
-    /// Audience to be used when generating OIDC token.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn audience(&self) -> rt::Token<String> { rt::get(self, "audience") }
+	/// Audience to be used when generating OIDC token.
+	#[inline]
+	pub fn audience(&self) -> Token<String> { get(self, "audience") }
 
-    /// Service account email to be used for generating the OIDC token.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	/// Service account email to be used for generating the OIDC token.
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PubsubSubscriptionMessageTransformsList = rt::List<PubsubSubscriptionMessageTransformsOutputReference>;
+pub type PubsubSubscriptionMessageTransformsList = List<PubsubSubscriptionMessageTransformsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::pubsub_topic::{
-    PubsubTopicMessageTransforms as PubsubSubscriptionMessageTransforms,
-    PubsubTopicMessageTransformsOutputReference as PubsubSubscriptionMessageTransformsOutputReference,
-    PubsubTopicTimeouts as PubsubSubscriptionTimeouts,
-    PubsubTopicTimeoutsOutputReference as PubsubSubscriptionTimeoutsOutputReference,
-    PubsubTopicMessageTransformsAiInference as PubsubSubscriptionMessageTransformsAiInference,
-    PubsubTopicMessageTransformsAiInferenceOutputReference as PubsubSubscriptionMessageTransformsAiInferenceOutputReference,
-    PubsubTopicMessageTransformsJavascriptUdf as PubsubSubscriptionMessageTransformsJavascriptUdf,
-    PubsubTopicMessageTransformsJavascriptUdfOutputReference as PubsubSubscriptionMessageTransformsJavascriptUdfOutputReference,
-    PubsubTopicMessageTransformsAiInferenceUnstructuredInference as PubsubSubscriptionMessageTransformsAiInferenceUnstructuredInference,
-    PubsubTopicMessageTransformsAiInferenceUnstructuredInferenceOutputReference as PubsubSubscriptionMessageTransformsAiInferenceUnstructuredInferenceOutputReference,
-    PubsubTopicIdentity as PubsubSubscriptionIdentity,
-    PubsubTopicIdentityOutputReference as PubsubSubscriptionIdentityOutputReference,
+	PubsubTopicMessageTransforms as PubsubSubscriptionMessageTransforms,
+	PubsubTopicMessageTransformsOutputReference as PubsubSubscriptionMessageTransformsOutputReference,
+	PubsubTopicTimeouts as PubsubSubscriptionTimeouts,
+	PubsubTopicTimeoutsOutputReference as PubsubSubscriptionTimeoutsOutputReference,
+	PubsubTopicMessageTransformsAiInference as PubsubSubscriptionMessageTransformsAiInference,
+	PubsubTopicMessageTransformsAiInferenceOutputReference as PubsubSubscriptionMessageTransformsAiInferenceOutputReference,
+	PubsubTopicMessageTransformsJavascriptUdf as PubsubSubscriptionMessageTransformsJavascriptUdf,
+	PubsubTopicMessageTransformsJavascriptUdfOutputReference as PubsubSubscriptionMessageTransformsJavascriptUdfOutputReference,
+	PubsubTopicMessageTransformsAiInferenceUnstructuredInference as PubsubSubscriptionMessageTransformsAiInferenceUnstructuredInference,
+	PubsubTopicMessageTransformsAiInferenceUnstructuredInferenceOutputReference as PubsubSubscriptionMessageTransformsAiInferenceUnstructuredInferenceOutputReference,
+	PubsubTopicIdentity as PubsubSubscriptionIdentity,
+	PubsubTopicIdentityOutputReference as PubsubSubscriptionIdentityOutputReference,
 };

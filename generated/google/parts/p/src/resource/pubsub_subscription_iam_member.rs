@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_pubsub_subscription_iam_member` resource.
 ///
@@ -16,83 +16,68 @@ use super::super::required;
 pub struct PubsubSubscriptionIamMember(rt::Node);
 rt::root!(PubsubSubscriptionIamMember, PubsubSubscriptionIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::subscription);
 
-impl rt::Element for PubsubSubscriptionIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_pubsub_subscription_iam_member";
+impl Element for PubsubSubscriptionIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_pubsub_subscription_iam_member";
 }
 
 impl PubsubSubscriptionIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<PubsubSubscriptionIamMemberConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("member"),
-        rt::optional("project"),
-        rt::required("role"),
-        rt::required("subscription"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<PubsubSubscriptionIamMemberConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("member"),
+		optional("project"),
+		required("role"),
+		required("subscription"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PubsubSubscriptionIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PubsubSubscriptionIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> PubsubSubscriptionIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> PubsubSubscriptionIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn member(&self) -> Token<String> { get(self, "member") }
 
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
+	common::get_project!();
+	common::get_role!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn subscription(&self) -> rt::Token<String> { rt::get(self, "subscription") }
+	#[inline]
+	pub fn subscription(&self) -> Token<String> { get(self, "subscription") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> PubsubSubscriptionIamMemberConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubSubscriptionIamMemberConfig<(rt::Given, R1, R2)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> PubsubSubscriptionIamMemberConfig<(rt::Given, R1, R2)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubSubscriptionIamMemberConfig<(R0, rt::Given, R2)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> PubsubSubscriptionIamMemberConfig<(R0, rt::Given, R2)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn subscription(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubSubscriptionIamMemberConfig<(R0, R1, rt::Given)> { rt::set(self, "subscription", value) }
+	/// Required.
+	#[track_caller]
+	pub fn subscription(self, value: impl Arg<Token<String>>) -> PubsubSubscriptionIamMemberConfig<(R0, R1, rt::Given)> { set(self, "subscription", value) }
 }
 
 impl<S> PubsubSubscriptionIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<PubsubSubscriptionIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<PubsubSubscriptionIamMemberCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::pubsub_topic_iam_member::{
-    PubsubTopicIamMemberCondition as PubsubSubscriptionIamMemberCondition,
-    PubsubTopicIamMemberConditionOutputReference as PubsubSubscriptionIamMemberConditionOutputReference,
+	PubsubTopicIamMemberCondition as PubsubSubscriptionIamMemberCondition,
+	PubsubTopicIamMemberConditionOutputReference as PubsubSubscriptionIamMemberConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_pubsub_topic` resource.
 ///
@@ -16,1125 +16,976 @@ use super::super::required;
 pub struct PubsubTopic(rt::Node);
 rt::root!(PubsubTopic, PubsubTopicConfig, R0 = required::name);
 
-impl rt::Element for PubsubTopic {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_pubsub_topic";
+impl Element for PubsubTopic {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_pubsub_topic";
 }
 
 impl rt::Identified for PubsubTopic {
-    type Identity = PubsubTopicIdentity;
+	type Identity = PubsubTopicIdentity;
 }
 
 impl PubsubTopic {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("ingestion_data_source_settings").list().block::<PubsubTopicIngestionDataSourceSettingsOutputReference>().items(0, 1),
-        rt::optional("kms_key_name"),
-        rt::optional("labels").map(),
-        rt::optional("message_retention_duration"),
-        rt::optional("message_storage_policy").list().block::<PubsubTopicMessageStoragePolicyOutputReference>().items(0, 1),
-        rt::optional("message_transforms").list().block::<PubsubTopicMessageTransformsOutputReference>(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("schema_settings").list().block::<PubsubTopicSchemaSettingsOutputReference>().items(0, 1),
-        rt::optional("tags").map(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<PubsubTopicTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("ingestion_data_source_settings").list().block::<PubsubTopicIngestionDataSourceSettingsOutputReference>().items(0, 1),
+		optional("kms_key_name"),
+		optional("labels").map(),
+		optional("message_retention_duration"),
+		optional("message_storage_policy").list().block::<PubsubTopicMessageStoragePolicyOutputReference>().items(0, 1),
+		optional("message_transforms").list().block::<PubsubTopicMessageTransformsOutputReference>(),
+		required("name"),
+		optional("project"),
+		optional("schema_settings").list().block::<PubsubTopicSchemaSettingsOutputReference>().items(0, 1),
+		optional("tags").map(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<PubsubTopicTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<PubsubTopicConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<PubsubTopicConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Settings for ingestion from a data source into this topic.
+	#[inline]
+	pub fn ingestion_data_source_settings(&self) -> PubsubTopicIngestionDataSourceSettingsOutputReference { get(self, "ingestion_data_source_settings") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The resource name of the Cloud KMS CryptoKey to be used to protect access to messages published on this
+	/// topic.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// Settings for ingestion from a data source into this topic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ingestion_data_source_settings(&self) -> PubsubTopicIngestionDataSourceSettingsOutputReference { rt::get(self, "ingestion_data_source_settings") }
+	/// A set of key/value label pairs to assign to this Topic.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The resource name of the Cloud KMS CryptoKey to be used to protect access to messages published on this
-    /// topic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// Indicates the minimum duration to retain a message after it is published to the topic.
+	#[inline]
+	pub fn message_retention_duration(&self) -> Token<String> { get(self, "message_retention_duration") }
 
-    /// A set of key/value label pairs to assign to this Topic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Policy constraining the set of Google Cloud Platform regions where messages published to the topic may be
+	/// stored.
+	#[inline]
+	pub fn message_storage_policy(&self) -> PubsubTopicMessageStoragePolicyOutputReference { get(self, "message_storage_policy") }
 
-    /// Indicates the minimum duration to retain a message after it is published to the topic.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn message_retention_duration(&self) -> rt::Token<String> { rt::get(self, "message_retention_duration") }
+	/// Transforms to be applied to messages published to the topic.
+	#[inline]
+	pub fn message_transforms(&self) -> List<PubsubTopicMessageTransformsOutputReference> { get(self, "message_transforms") }
 
-    /// Policy constraining the set of Google Cloud Platform regions where messages published to the topic may be
-    /// stored.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn message_storage_policy(&self) -> PubsubTopicMessageStoragePolicyOutputReference { rt::get(self, "message_storage_policy") }
+	/// Name of the topic.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Transforms to be applied to messages published to the topic.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn message_transforms(&self) -> rt::List<PubsubTopicMessageTransformsOutputReference> { rt::get(self, "message_transforms") }
+	common::get_project!();
 
-    /// Name of the topic.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Settings for validating messages published against a schema.
+	#[inline]
+	pub fn schema_settings(&self) -> PubsubTopicSchemaSettingsOutputReference { get(self, "schema_settings") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Input only.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// Settings for validating messages published against a schema.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn schema_settings(&self) -> PubsubTopicSchemaSettingsOutputReference { rt::get(self, "schema_settings") }
+	common::get_terraform_labels!();
 
-    /// Input only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> PubsubTopicTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> PubsubTopicTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> PubsubTopicConfig<(R0,)> {
-    /// Name of the topic.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubTopicConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the topic.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PubsubTopicConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> PubsubTopicConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Settings for ingestion from a data source into this topic.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ingestion_data_source_settings(self, build: impl rt::Build<PubsubTopicIngestionDataSourceSettings>) -> Self { rt::nest(self, "ingestion_data_source_settings", build) }
+	/// Settings for ingestion from a data source into this topic.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ingestion_data_source_settings(self, build: impl Build<PubsubTopicIngestionDataSourceSettings>) -> Self { nest(self, "ingestion_data_source_settings", build) }
 
-    /// The resource name of the Cloud KMS CryptoKey to be used to protect access to messages published on this
-    /// topic. Your project's PubSub service account ('service-{{PROJECT_NUMBER}}@gcp-sa-pubsub.iam.gserviceaccount.com')
-    /// must have 'roles/cloudkms.cryptoKeyEncrypterDecrypter' to use this feature. The expected format is 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// The resource name of the Cloud KMS CryptoKey to be used to protect access to messages published on this
+	/// topic. Your project's PubSub service account ('service-{{PROJECT_NUMBER}}@gcp-sa-pubsub.iam.gserviceaccount.com')
+	/// must have 'roles/cloudkms.cryptoKeyEncrypterDecrypter' to use this feature. The expected format is 'projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// A set of key/value label pairs to assign to this Topic.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A set of key/value label pairs to assign to this Topic.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Indicates the minimum duration to retain a message after it is published to the topic. If this field is set,
-    /// messages published to the topic in the last messageRetentionDuration are always available to subscribers.
-    /// For instance, it allows any attached subscription to seek to a timestamp that is up to
-    /// messageRetentionDuration in the past. If this field is not set, message retention is controlled by settings
-    /// on individual subscriptions. The rotation period has the format of a decimal number, followed by the letter 's' (seconds).
-    /// Cannot be more than 31 days or less than 10 minutes.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn message_retention_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "message_retention_duration", value) }
+	/// Indicates the minimum duration to retain a message after it is published to the topic. If this field is set,
+	/// messages published to the topic in the last messageRetentionDuration are always available to subscribers.
+	/// For instance, it allows any attached subscription to seek to a timestamp that is up to
+	/// messageRetentionDuration in the past. If this field is not set, message retention is controlled by settings
+	/// on individual subscriptions. The rotation period has the format of a decimal number, followed by the letter 's' (seconds).
+	/// Cannot be more than 31 days or less than 10 minutes.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn message_retention_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "message_retention_duration", value) }
 
-    /// Policy constraining the set of Google Cloud Platform regions where messages published to the topic may be
-    /// stored. If not present, then no constraints are in effect.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn message_storage_policy(self, build: impl rt::Build<PubsubTopicMessageStoragePolicy>) -> Self { rt::nest(self, "message_storage_policy", build) }
+	/// Policy constraining the set of Google Cloud Platform regions where messages published to the topic may be
+	/// stored. If not present, then no constraints are in effect.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn message_storage_policy(self, build: impl Build<PubsubTopicMessageStoragePolicy>) -> Self { nest(self, "message_storage_policy", build) }
 
-    /// Transforms to be applied to messages published to the topic. Transforms are applied in the order specified.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn message_transforms(self, build: impl rt::Build<PubsubTopicMessageTransforms>) -> Self { rt::nest(self, "message_transforms", build) }
+	/// Transforms to be applied to messages published to the topic. Transforms are applied in the order specified.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn message_transforms(self, build: impl Build<PubsubTopicMessageTransforms>) -> Self { nest(self, "message_transforms", build) }
 
-    /// Adds one `message_transforms` for each of `items`.
-    #[track_caller]
-    pub fn message_transforms_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PubsubTopicMessageTransforms, I>) -> Self { rt::nest_each(self, "message_transforms", items, build) }
+	/// Adds one `message_transforms` for each of `items`.
+	#[track_caller]
+	pub fn message_transforms_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<PubsubTopicMessageTransforms, I>) -> Self { nest_each(self, "message_transforms", items, build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Settings for validating messages published against a schema.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn schema_settings(self, build: impl rt::Build<PubsubTopicSchemaSettings>) -> Self { rt::nest(self, "schema_settings", build) }
+	/// Settings for validating messages published against a schema.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn schema_settings(self, build: impl Build<PubsubTopicSchemaSettings>) -> Self { nest(self, "schema_settings", build) }
 
-    /// Input only. Resource manager tags to be bound to the topic. Tag keys and values have the same definition as
-    /// resource manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
-    /// tagValues/456. The field is ignored when empty. The field is immutable and causes resource replacement when
-    /// mutated. This field is only set at create time and modifying this field after creation will trigger
-    /// recreation. To apply tags to an existing resource, see the 'google_tags_tag_value' resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// Input only. Resource manager tags to be bound to the topic. Tag keys and values have the same definition as
+	/// resource manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
+	/// tagValues/456. The field is ignored when empty. The field is immutable and causes resource replacement when
+	/// mutated. This field is only set at create time and modifying this field after creation will trigger
+	/// recreation. To apply tags to an existing resource, see the 'google_tags_tag_value' resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<PubsubTopicTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<PubsubTopicTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(PubsubTopicIngestionDataSourceSettingsOutputReference, PubsubTopicIngestionDataSourceSettings);
 
 impl<S> PubsubTopicIngestionDataSourceSettings<S> {
-    /// Settings for ingestion from Amazon Kinesis Data Streams.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aws_kinesis(self, build: impl rt::Build<PubsubTopicIngestionDataSourceSettingsAwsKinesis>) -> Self { rt::nest(self, "aws_kinesis", build) }
+	/// Settings for ingestion from Amazon Kinesis Data Streams.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aws_kinesis(self, build: impl Build<PubsubTopicIngestionDataSourceSettingsAwsKinesis>) -> Self { nest(self, "aws_kinesis", build) }
 
-    /// Settings for ingestion from Amazon Managed Streaming for Apache Kafka.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aws_msk(self, build: impl rt::Build<PubsubTopicIngestionDataSourceSettingsAwsMsk>) -> Self { rt::nest(self, "aws_msk", build) }
+	/// Settings for ingestion from Amazon Managed Streaming for Apache Kafka.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aws_msk(self, build: impl Build<PubsubTopicIngestionDataSourceSettingsAwsMsk>) -> Self { nest(self, "aws_msk", build) }
 
-    /// Settings for ingestion from Azure Event Hubs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn azure_event_hubs(self, build: impl rt::Build<PubsubTopicIngestionDataSourceSettingsAzureEventHubs>) -> Self { rt::nest(self, "azure_event_hubs", build) }
+	/// Settings for ingestion from Azure Event Hubs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn azure_event_hubs(self, build: impl Build<PubsubTopicIngestionDataSourceSettingsAzureEventHubs>) -> Self { nest(self, "azure_event_hubs", build) }
 
-    /// Settings for ingestion from Cloud Storage.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cloud_storage(self, build: impl rt::Build<PubsubTopicIngestionDataSourceSettingsCloudStorage>) -> Self { rt::nest(self, "cloud_storage", build) }
+	/// Settings for ingestion from Cloud Storage.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cloud_storage(self, build: impl Build<PubsubTopicIngestionDataSourceSettingsCloudStorage>) -> Self { nest(self, "cloud_storage", build) }
 
-    /// Settings for ingestion from Confluent Cloud.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn confluent_cloud(self, build: impl rt::Build<PubsubTopicIngestionDataSourceSettingsConfluentCloud>) -> Self { rt::nest(self, "confluent_cloud", build) }
+	/// Settings for ingestion from Confluent Cloud.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn confluent_cloud(self, build: impl Build<PubsubTopicIngestionDataSourceSettingsConfluentCloud>) -> Self { nest(self, "confluent_cloud", build) }
 
-    /// Settings for Platform Logs regarding ingestion to Pub/Sub. If unset, no Platform Logs will be generated.'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn platform_logs_settings(self, build: impl rt::Build<PubsubTopicIngestionDataSourceSettingsPlatformLogsSettings>) -> Self { rt::nest(self, "platform_logs_settings", build) }
+	/// Settings for Platform Logs regarding ingestion to Pub/Sub. If unset, no Platform Logs will be generated.'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn platform_logs_settings(self, build: impl Build<PubsubTopicIngestionDataSourceSettingsPlatformLogsSettings>) -> Self { nest(self, "platform_logs_settings", build) }
 }
 
 impl PubsubTopicIngestionDataSourceSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aws_kinesis").list().block::<PubsubTopicIngestionDataSourceSettingsAwsKinesisOutputReference>().items(0, 1),
-        rt::optional("aws_msk").list().block::<PubsubTopicIngestionDataSourceSettingsAwsMskOutputReference>().items(0, 1),
-        rt::optional("azure_event_hubs").list().block::<PubsubTopicIngestionDataSourceSettingsAzureEventHubsOutputReference>().items(0, 1),
-        rt::optional("cloud_storage").list().block::<PubsubTopicIngestionDataSourceSettingsCloudStorageOutputReference>().items(0, 1),
-        rt::optional("confluent_cloud").list().block::<PubsubTopicIngestionDataSourceSettingsConfluentCloudOutputReference>().items(0, 1),
-        rt::optional("platform_logs_settings").list().block::<PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aws_kinesis").list().block::<PubsubTopicIngestionDataSourceSettingsAwsKinesisOutputReference>().items(0, 1),
+		optional("aws_msk").list().block::<PubsubTopicIngestionDataSourceSettingsAwsMskOutputReference>().items(0, 1),
+		optional("azure_event_hubs").list().block::<PubsubTopicIngestionDataSourceSettingsAzureEventHubsOutputReference>().items(0, 1),
+		optional("cloud_storage").list().block::<PubsubTopicIngestionDataSourceSettingsCloudStorageOutputReference>().items(0, 1),
+		optional("confluent_cloud").list().block::<PubsubTopicIngestionDataSourceSettingsConfluentCloudOutputReference>().items(0, 1),
+		optional("platform_logs_settings").list().block::<PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsOutputReference>().items(0, 1),
+	];
 
-    /// Settings for ingestion from Amazon Kinesis Data Streams.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aws_kinesis(&self) -> PubsubTopicIngestionDataSourceSettingsAwsKinesisOutputReference { rt::get(self, "aws_kinesis") }
+	/// Settings for ingestion from Amazon Kinesis Data Streams.
+	#[inline]
+	pub fn aws_kinesis(&self) -> PubsubTopicIngestionDataSourceSettingsAwsKinesisOutputReference { get(self, "aws_kinesis") }
 
-    /// Settings for ingestion from Amazon Managed Streaming for Apache Kafka.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aws_msk(&self) -> PubsubTopicIngestionDataSourceSettingsAwsMskOutputReference { rt::get(self, "aws_msk") }
+	/// Settings for ingestion from Amazon Managed Streaming for Apache Kafka.
+	#[inline]
+	pub fn aws_msk(&self) -> PubsubTopicIngestionDataSourceSettingsAwsMskOutputReference { get(self, "aws_msk") }
 
-    /// Settings for ingestion from Azure Event Hubs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn azure_event_hubs(&self) -> PubsubTopicIngestionDataSourceSettingsAzureEventHubsOutputReference { rt::get(self, "azure_event_hubs") }
+	/// Settings for ingestion from Azure Event Hubs.
+	#[inline]
+	pub fn azure_event_hubs(&self) -> PubsubTopicIngestionDataSourceSettingsAzureEventHubsOutputReference { get(self, "azure_event_hubs") }
 
-    /// Settings for ingestion from Cloud Storage.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cloud_storage(&self) -> PubsubTopicIngestionDataSourceSettingsCloudStorageOutputReference { rt::get(self, "cloud_storage") }
+	/// Settings for ingestion from Cloud Storage.
+	#[inline]
+	pub fn cloud_storage(&self) -> PubsubTopicIngestionDataSourceSettingsCloudStorageOutputReference { get(self, "cloud_storage") }
 
-    /// Settings for ingestion from Confluent Cloud.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn confluent_cloud(&self) -> PubsubTopicIngestionDataSourceSettingsConfluentCloudOutputReference { rt::get(self, "confluent_cloud") }
+	/// Settings for ingestion from Confluent Cloud.
+	#[inline]
+	pub fn confluent_cloud(&self) -> PubsubTopicIngestionDataSourceSettingsConfluentCloudOutputReference { get(self, "confluent_cloud") }
 
-    /// Settings for Platform Logs regarding ingestion to Pub/Sub.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn platform_logs_settings(&self) -> PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsOutputReference { rt::get(self, "platform_logs_settings") }
+	/// Settings for Platform Logs regarding ingestion to Pub/Sub.
+	#[inline]
+	pub fn platform_logs_settings(&self) -> PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsOutputReference { get(self, "platform_logs_settings") }
 }
 
 rt::shape!(PubsubTopicMessageStoragePolicyOutputReference, PubsubTopicMessageStoragePolicy, R0 = required::allowed_persistence_regions);
 
 impl<R0> PubsubTopicMessageStoragePolicy<(R0,)> {
-    /// A list of IDs of GCP regions where messages that are published to the topic may be persisted in storage.
-    /// Messages published by publishers running in non-allowed GCP regions (or running outside of GCP altogether)
-    /// will be routed for storage in one of the allowed regions. An empty list means that no regions are allowed,
-    /// and is not a valid configuration.
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn allowed_persistence_regions(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> PubsubTopicMessageStoragePolicy<(rt::Given,)> { rt::set(self, "allowed_persistence_regions", value) }
+	/// A list of IDs of GCP regions where messages that are published to the topic may be persisted in storage.
+	/// Messages published by publishers running in non-allowed GCP regions (or running outside of GCP altogether)
+	/// will be routed for storage in one of the allowed regions. An empty list means that no regions are allowed,
+	/// and is not a valid configuration.
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn allowed_persistence_regions(self, value: impl Arg<List<Token<String>>>) -> PubsubTopicMessageStoragePolicy<(rt::Given,)> { set(self, "allowed_persistence_regions", value) }
 }
 
 impl<S> PubsubTopicMessageStoragePolicy<S> {
-    /// If true, 'allowedPersistenceRegions' is also used to enforce in-transit guarantees for messages. That is,
-    /// Pub/Sub will fail topics.publish operations on this topic and subscribe operations on any subscription
-    /// attached to this topic in any region that is not in 'allowedPersistenceRegions'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enforce_in_transit(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enforce_in_transit", value) }
+	/// If true, 'allowedPersistenceRegions' is also used to enforce in-transit guarantees for messages. That is,
+	/// Pub/Sub will fail topics.publish operations on this topic and subscribe operations on any subscription
+	/// attached to this topic in any region that is not in 'allowedPersistenceRegions'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enforce_in_transit(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enforce_in_transit", value) }
 }
 
 impl PubsubTopicMessageStoragePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("allowed_persistence_regions").set(),
-        rt::optional("enforce_in_transit"),
-    ];
+	const TABLE: &[rt::Member] = &[required("allowed_persistence_regions").set(), optional("enforce_in_transit")];
 
-    /// A list of IDs of GCP regions where messages that are published to the topic may be persisted in storage.
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn allowed_persistence_regions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_persistence_regions") }
+	/// A list of IDs of GCP regions where messages that are published to the topic may be persisted in storage.
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn allowed_persistence_regions(&self) -> List<Token<String>> { get(self, "allowed_persistence_regions") }
 
-    /// If true, 'allowedPersistenceRegions' is also used to enforce in-transit guarantees for messages.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enforce_in_transit(&self) -> rt::Token<bool> { rt::get(self, "enforce_in_transit") }
+	/// If true, 'allowedPersistenceRegions' is also used to enforce in-transit guarantees for messages.
+	#[inline]
+	pub fn enforce_in_transit(&self) -> Token<bool> { get(self, "enforce_in_transit") }
 }
 
 rt::shape!(PubsubTopicMessageTransformsOutputReference, PubsubTopicMessageTransforms);
 
 impl<S> PubsubTopicMessageTransforms<S> {
-    /// AI Inference. Specifies the Vertex AI endpoint that inference requests built from the Pub/Sub message data
-    /// and provided parameters will be sent to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ai_inference(self, build: impl rt::Build<PubsubTopicMessageTransformsAiInference>) -> Self { rt::nest(self, "ai_inference", build) }
+	/// AI Inference. Specifies the Vertex AI endpoint that inference requests built from the Pub/Sub message data
+	/// and provided parameters will be sent to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ai_inference(self, build: impl Build<PubsubTopicMessageTransformsAiInference>) -> Self { nest(self, "ai_inference", build) }
 
-    /// Controls whether or not to use this transform. If not set or 'false', the transform will be applied to
-    /// messages. Default: 'true'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Controls whether or not to use this transform. If not set or 'false', the transform will be applied to
+	/// messages. Default: 'true'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// Javascript User Defined Function. If multiple Javascript UDFs are specified on a resource, each one must
-    /// have a unique 'function_name'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn javascript_udf(self, build: impl rt::Build<PubsubTopicMessageTransformsJavascriptUdf>) -> Self { rt::nest(self, "javascript_udf", build) }
+	/// Javascript User Defined Function. If multiple Javascript UDFs are specified on a resource, each one must
+	/// have a unique 'function_name'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn javascript_udf(self, build: impl Build<PubsubTopicMessageTransformsJavascriptUdf>) -> Self { nest(self, "javascript_udf", build) }
 }
 
 impl PubsubTopicMessageTransformsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ai_inference").list().block::<PubsubTopicMessageTransformsAiInferenceOutputReference>().items(0, 1),
-        rt::optional("disabled"),
-        rt::optional("javascript_udf").list().block::<PubsubTopicMessageTransformsJavascriptUdfOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ai_inference").list().block::<PubsubTopicMessageTransformsAiInferenceOutputReference>().items(0, 1),
+		optional("disabled"),
+		optional("javascript_udf").list().block::<PubsubTopicMessageTransformsJavascriptUdfOutputReference>().items(0, 1),
+	];
 
-    /// AI Inference.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ai_inference(&self) -> PubsubTopicMessageTransformsAiInferenceOutputReference { rt::get(self, "ai_inference") }
+	/// AI Inference.
+	#[inline]
+	pub fn ai_inference(&self) -> PubsubTopicMessageTransformsAiInferenceOutputReference { get(self, "ai_inference") }
 
-    /// Controls whether or not to use this transform.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Controls whether or not to use this transform.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Javascript User Defined Function.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn javascript_udf(&self) -> PubsubTopicMessageTransformsJavascriptUdfOutputReference { rt::get(self, "javascript_udf") }
+	/// Javascript User Defined Function.
+	#[inline]
+	pub fn javascript_udf(&self) -> PubsubTopicMessageTransformsJavascriptUdfOutputReference { get(self, "javascript_udf") }
 }
 
 rt::shape!(PubsubTopicSchemaSettingsOutputReference, PubsubTopicSchemaSettings, R0 = required::schema);
 
 impl<R0> PubsubTopicSchemaSettings<(R0,)> {
-    /// The name of the schema that messages published should be validated against. Format is
-    /// projects/{project}/schemas/{schema}. The value of this field will be \_deleted-schema\_ if the schema has
-    /// been deleted.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn schema(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubTopicSchemaSettings<(rt::Given,)> { rt::set(self, "schema", value) }
+	/// The name of the schema that messages published should be validated against. Format is
+	/// projects/{project}/schemas/{schema}. The value of this field will be \_deleted-schema\_ if the schema has
+	/// been deleted.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn schema(self, value: impl Arg<Token<String>>) -> PubsubTopicSchemaSettings<(rt::Given,)> { set(self, "schema", value) }
 }
 
 impl<S> PubsubTopicSchemaSettings<S> {
-    /// The encoding of messages validated against schema. Default value: "ENCODING_UNSPECIFIED" Possible values: \["ENCODING_UNSPECIFIED", "JSON", "BINARY"\]
-    ///
-    /// Takes a [`PubsubTopicSchemaSettingsEncoding`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encoding(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encoding", value) }
+	/// The encoding of messages validated against schema. Default value: "ENCODING_UNSPECIFIED" Possible values: \["ENCODING_UNSPECIFIED", "JSON", "BINARY"\]
+	///
+	/// Takes a [`PubsubTopicSchemaSettingsEncoding`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encoding(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "encoding", value) }
 }
 
 impl PubsubTopicSchemaSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("encoding").rules(&[ rt::Rule::Values(PubsubTopicSchemaSettingsEncoding::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("schema"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("encoding").rules(&[rt::Rule::Values(PubsubTopicSchemaSettingsEncoding::VALUES), rt::Rule::MayBeEmpty]),
+		required("schema"),
+	];
 
-    /// The encoding of messages validated against schema.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encoding(&self) -> rt::Token<String> { rt::get(self, "encoding") }
+	/// The encoding of messages validated against schema.
+	#[inline]
+	pub fn encoding(&self) -> Token<String> { get(self, "encoding") }
 
-    /// The name of the schema that messages published should be validated against.
-    ///
-    /// Required.
-    #[inline]
-    pub fn schema(&self) -> rt::Token<String> { rt::get(self, "schema") }
+	/// The name of the schema that messages published should be validated against.
+	#[inline]
+	pub fn schema(&self) -> Token<String> { get(self, "schema") }
 }
 
 /// The values of `encoding`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PubsubTopicSchemaSettingsEncoding {
-    /// `BINARY`
-    Binary,
-    /// `ENCODING_UNSPECIFIED`
-    EncodingUnspecified,
-    /// `JSON`
-    Json,
+	/// `BINARY`
+	Binary,
+	/// `ENCODING_UNSPECIFIED`
+	EncodingUnspecified,
+	/// `JSON`
+	Json,
 }
 rt::values!(PubsubTopicSchemaSettingsEncoding, ["BINARY", "ENCODING_UNSPECIFIED", "JSON"]);
 
 rt::shape!(PubsubTopicTimeoutsOutputReference, PubsubTopicTimeouts);
 
 impl<S> PubsubTopicTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
+	common::set_delete!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl PubsubTopicTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
+	common::get_delete!();
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(PubsubTopicIngestionDataSourceSettingsAwsKinesisOutputReference, PubsubTopicIngestionDataSourceSettingsAwsKinesis, R0 = required::aws_role_arn, R1 = required::consumer_arn, R2 = required::gcp_service_account, R3 = required::stream_arn);
 
 impl<R0, R1, R2, R3> PubsubTopicIngestionDataSourceSettingsAwsKinesis<(R0, R1, R2, R3)> {
-    /// AWS role ARN to be used for Federated Identity authentication with Kinesis. Check the Pub/Sub docs for how
-    /// to set up this role and the required permissions that need to be attached to it.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn aws_role_arn(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubTopicIngestionDataSourceSettingsAwsKinesis<(rt::Given, R1, R2, R3)> { rt::set(self, "aws_role_arn", value) }
+	/// AWS role ARN to be used for Federated Identity authentication with Kinesis. Check the Pub/Sub docs for how
+	/// to set up this role and the required permissions that need to be attached to it.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn aws_role_arn(self, value: impl Arg<Token<String>>) -> PubsubTopicIngestionDataSourceSettingsAwsKinesis<(rt::Given, R1, R2, R3)> { set(self, "aws_role_arn", value) }
 
-    /// The Kinesis consumer ARN to used for ingestion in Enhanced Fan-Out mode. The consumer must be already
-    /// created and ready to be used.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn consumer_arn(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubTopicIngestionDataSourceSettingsAwsKinesis<(R0, rt::Given, R2, R3)> { rt::set(self, "consumer_arn", value) }
+	/// The Kinesis consumer ARN to used for ingestion in Enhanced Fan-Out mode. The consumer must be already
+	/// created and ready to be used.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn consumer_arn(self, value: impl Arg<Token<String>>) -> PubsubTopicIngestionDataSourceSettingsAwsKinesis<(R0, rt::Given, R2, R3)> { set(self, "consumer_arn", value) }
 
-    /// The GCP service account to be used for Federated Identity authentication with Kinesis (via a 'AssumeRoleWithWebIdentity'
-    /// call for the provided role). The 'awsRoleArn' must be set up with 'accounts.google.com:sub' equals to this
-    /// service account number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn gcp_service_account(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubTopicIngestionDataSourceSettingsAwsKinesis<(R0, R1, rt::Given, R3)> { rt::set(self, "gcp_service_account", value) }
+	/// The GCP service account to be used for Federated Identity authentication with Kinesis (via a 'AssumeRoleWithWebIdentity'
+	/// call for the provided role). The 'awsRoleArn' must be set up with 'accounts.google.com:sub' equals to this
+	/// service account number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn gcp_service_account(self, value: impl Arg<Token<String>>) -> PubsubTopicIngestionDataSourceSettingsAwsKinesis<(R0, R1, rt::Given, R3)> { set(self, "gcp_service_account", value) }
 
-    /// The Kinesis stream ARN to ingest data from.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn stream_arn(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubTopicIngestionDataSourceSettingsAwsKinesis<(R0, R1, R2, rt::Given)> { rt::set(self, "stream_arn", value) }
+	/// The Kinesis stream ARN to ingest data from.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn stream_arn(self, value: impl Arg<Token<String>>) -> PubsubTopicIngestionDataSourceSettingsAwsKinesis<(R0, R1, R2, rt::Given)> { set(self, "stream_arn", value) }
 }
 
 impl PubsubTopicIngestionDataSourceSettingsAwsKinesisOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("aws_role_arn"),
-        rt::required("consumer_arn"),
-        rt::required("gcp_service_account"),
-        rt::required("stream_arn"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("aws_role_arn"),
+		required("consumer_arn"),
+		required("gcp_service_account"),
+		required("stream_arn"),
+	];
 
-    /// AWS role ARN to be used for Federated Identity authentication with Kinesis.
-    ///
-    /// Required.
-    #[inline]
-    pub fn aws_role_arn(&self) -> rt::Token<String> { rt::get(self, "aws_role_arn") }
+	/// AWS role ARN to be used for Federated Identity authentication with Kinesis.
+	#[inline]
+	pub fn aws_role_arn(&self) -> Token<String> { get(self, "aws_role_arn") }
 
-    /// The Kinesis consumer ARN to used for ingestion in Enhanced Fan-Out mode.
-    ///
-    /// Required.
-    #[inline]
-    pub fn consumer_arn(&self) -> rt::Token<String> { rt::get(self, "consumer_arn") }
+	/// The Kinesis consumer ARN to used for ingestion in Enhanced Fan-Out mode.
+	#[inline]
+	pub fn consumer_arn(&self) -> Token<String> { get(self, "consumer_arn") }
 
-    /// The GCP service account to be used for Federated Identity authentication with Kinesis (via a 'AssumeRoleWithWebIdentity'
-    /// call for the provided role).
-    ///
-    /// Required.
-    #[inline]
-    pub fn gcp_service_account(&self) -> rt::Token<String> { rt::get(self, "gcp_service_account") }
+	/// The GCP service account to be used for Federated Identity authentication with Kinesis (via a 'AssumeRoleWithWebIdentity'
+	/// call for the provided role).
+	#[inline]
+	pub fn gcp_service_account(&self) -> Token<String> { get(self, "gcp_service_account") }
 
-    /// The Kinesis stream ARN to ingest data from.
-    ///
-    /// Required.
-    #[inline]
-    pub fn stream_arn(&self) -> rt::Token<String> { rt::get(self, "stream_arn") }
+	/// The Kinesis stream ARN to ingest data from.
+	#[inline]
+	pub fn stream_arn(&self) -> Token<String> { get(self, "stream_arn") }
 }
 
 rt::shape!(PubsubTopicIngestionDataSourceSettingsAwsMskOutputReference, PubsubTopicIngestionDataSourceSettingsAwsMsk, R0 = required::aws_role_arn, R1 = required::cluster_arn, R2 = required::gcp_service_account, R3 = required::topic);
 
 impl<R0, R1, R2, R3> PubsubTopicIngestionDataSourceSettingsAwsMsk<(R0, R1, R2, R3)> {
-    /// AWS role ARN to be used for Federated Identity authentication with MSK. Check the Pub/Sub docs for how to
-    /// set up this role and the required permissions that need to be attached to it.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn aws_role_arn(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubTopicIngestionDataSourceSettingsAwsMsk<(rt::Given, R1, R2, R3)> { rt::set(self, "aws_role_arn", value) }
+	/// AWS role ARN to be used for Federated Identity authentication with MSK. Check the Pub/Sub docs for how to
+	/// set up this role and the required permissions that need to be attached to it.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn aws_role_arn(self, value: impl Arg<Token<String>>) -> PubsubTopicIngestionDataSourceSettingsAwsMsk<(rt::Given, R1, R2, R3)> { set(self, "aws_role_arn", value) }
 
-    /// ARN that uniquely identifies the MSK cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn cluster_arn(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubTopicIngestionDataSourceSettingsAwsMsk<(R0, rt::Given, R2, R3)> { rt::set(self, "cluster_arn", value) }
+	/// ARN that uniquely identifies the MSK cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn cluster_arn(self, value: impl Arg<Token<String>>) -> PubsubTopicIngestionDataSourceSettingsAwsMsk<(R0, rt::Given, R2, R3)> { set(self, "cluster_arn", value) }
 
-    /// The GCP service account to be used for Federated Identity authentication with MSK (via a 'AssumeRoleWithWebIdentity'
-    /// call for the provided role). The 'awsRoleArn' must be set up with 'accounts.google.com:sub' equals to this
-    /// service account number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn gcp_service_account(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubTopicIngestionDataSourceSettingsAwsMsk<(R0, R1, rt::Given, R3)> { rt::set(self, "gcp_service_account", value) }
+	/// The GCP service account to be used for Federated Identity authentication with MSK (via a 'AssumeRoleWithWebIdentity'
+	/// call for the provided role). The 'awsRoleArn' must be set up with 'accounts.google.com:sub' equals to this
+	/// service account number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn gcp_service_account(self, value: impl Arg<Token<String>>) -> PubsubTopicIngestionDataSourceSettingsAwsMsk<(R0, R1, rt::Given, R3)> { set(self, "gcp_service_account", value) }
 
-    /// The name of the MSK topic that Pub/Sub will import from.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn topic(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubTopicIngestionDataSourceSettingsAwsMsk<(R0, R1, R2, rt::Given)> { rt::set(self, "topic", value) }
+	/// The name of the MSK topic that Pub/Sub will import from.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn topic(self, value: impl Arg<Token<String>>) -> PubsubTopicIngestionDataSourceSettingsAwsMsk<(R0, R1, R2, rt::Given)> { set(self, "topic", value) }
 }
 
 impl PubsubTopicIngestionDataSourceSettingsAwsMskOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("aws_role_arn"),
-        rt::required("cluster_arn"),
-        rt::required("gcp_service_account"),
-        rt::required("topic"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("aws_role_arn"),
+		required("cluster_arn"),
+		required("gcp_service_account"),
+		required("topic"),
+	];
 
-    /// AWS role ARN to be used for Federated Identity authentication with MSK.
-    ///
-    /// Required.
-    #[inline]
-    pub fn aws_role_arn(&self) -> rt::Token<String> { rt::get(self, "aws_role_arn") }
+	/// AWS role ARN to be used for Federated Identity authentication with MSK.
+	#[inline]
+	pub fn aws_role_arn(&self) -> Token<String> { get(self, "aws_role_arn") }
 
-    /// ARN that uniquely identifies the MSK cluster.
-    ///
-    /// Required.
-    #[inline]
-    pub fn cluster_arn(&self) -> rt::Token<String> { rt::get(self, "cluster_arn") }
+	/// ARN that uniquely identifies the MSK cluster.
+	#[inline]
+	pub fn cluster_arn(&self) -> Token<String> { get(self, "cluster_arn") }
 
-    /// The GCP service account to be used for Federated Identity authentication with MSK (via a 'AssumeRoleWithWebIdentity'
-    /// call for the provided role).
-    ///
-    /// Required.
-    #[inline]
-    pub fn gcp_service_account(&self) -> rt::Token<String> { rt::get(self, "gcp_service_account") }
+	/// The GCP service account to be used for Federated Identity authentication with MSK (via a 'AssumeRoleWithWebIdentity'
+	/// call for the provided role).
+	#[inline]
+	pub fn gcp_service_account(&self) -> Token<String> { get(self, "gcp_service_account") }
 
-    /// The name of the MSK topic that Pub/Sub will import from.
-    ///
-    /// Required.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	/// The name of the MSK topic that Pub/Sub will import from.
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 }
 
 rt::shape!(PubsubTopicIngestionDataSourceSettingsAzureEventHubsOutputReference, PubsubTopicIngestionDataSourceSettingsAzureEventHubs);
 
 impl<S> PubsubTopicIngestionDataSourceSettingsAzureEventHubs<S> {
-    /// The Azure event hub client ID to use for ingestion.
-    ///
-    /// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
-    #[track_caller]
-    pub fn client_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_id", value) }
+	/// The Azure event hub client ID to use for ingestion.
+	///
+	/// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
+	#[track_caller]
+	pub fn client_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_id", value) }
 
-    /// The Azure event hub to ingest data from.
-    ///
-    /// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
-    #[track_caller]
-    pub fn event_hub(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "event_hub", value) }
+	/// The Azure event hub to ingest data from.
+	///
+	/// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
+	#[track_caller]
+	pub fn event_hub(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "event_hub", value) }
 
-    /// The GCP service account to be used for Federated Identity authentication with Azure (via a 'AssumeRoleWithWebIdentity'
-    /// call for the provided role).
-    ///
-    /// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
-    #[track_caller]
-    pub fn gcp_service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "gcp_service_account", value) }
+	/// The GCP service account to be used for Federated Identity authentication with Azure (via a 'AssumeRoleWithWebIdentity'
+	/// call for the provided role).
+	///
+	/// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
+	#[track_caller]
+	pub fn gcp_service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "gcp_service_account", value) }
 
-    /// The Azure event hub namespace to ingest data from.
-    ///
-    /// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "namespace", value) }
+	/// The Azure event hub namespace to ingest data from.
+	///
+	/// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "namespace", value) }
 
-    /// The name of the resource group within an Azure subscription.
-    ///
-    /// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
-    #[track_caller]
-    pub fn resource_group(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "resource_group", value) }
+	/// The name of the resource group within an Azure subscription.
+	///
+	/// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
+	#[track_caller]
+	pub fn resource_group(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "resource_group", value) }
 
-    /// The Azure event hub subscription ID to use for ingestion.
-    ///
-    /// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
-    #[track_caller]
-    pub fn subscription_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "subscription_id", value) }
+	/// The Azure event hub subscription ID to use for ingestion.
+	///
+	/// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
+	#[track_caller]
+	pub fn subscription_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "subscription_id", value) }
 
-    /// The Azure event hub tenant ID to use for ingestion.
-    ///
-    /// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
-    #[track_caller]
-    pub fn tenant_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tenant_id", value) }
+	/// The Azure event hub tenant ID to use for ingestion.
+	///
+	/// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
+	#[track_caller]
+	pub fn tenant_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tenant_id", value) }
 }
 
 impl PubsubTopicIngestionDataSourceSettingsAzureEventHubsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("client_id"),
-        rt::optional("event_hub"),
-        rt::optional("gcp_service_account"),
-        rt::optional("namespace"),
-        rt::optional("resource_group"),
-        rt::optional("subscription_id"),
-        rt::optional("tenant_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("client_id"),
+		optional("event_hub"),
+		optional("gcp_service_account"),
+		optional("namespace"),
+		optional("resource_group"),
+		optional("subscription_id"),
+		optional("tenant_id"),
+	];
 
-    /// The Azure event hub client ID to use for ingestion.
-    ///
-    /// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
-    #[inline]
-    pub fn client_id(&self) -> rt::Token<String> { rt::get(self, "client_id") }
+	/// The Azure event hub client ID to use for ingestion.
+	///
+	/// The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
+	#[inline]
+	pub fn client_id(&self) -> Token<String> { get(self, "client_id") }
 
-    /// The Azure event hub to ingest data from.
-    ///
-    /// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
-    #[inline]
-    pub fn event_hub(&self) -> rt::Token<String> { rt::get(self, "event_hub") }
+	/// The Azure event hub to ingest data from.
+	///
+	/// The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
+	#[inline]
+	pub fn event_hub(&self) -> Token<String> { get(self, "event_hub") }
 
-    /// The GCP service account to be used for Federated Identity authentication with Azure (via a 'AssumeRoleWithWebIdentity'
-    /// call for the provided role).
-    ///
-    /// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
-    #[inline]
-    pub fn gcp_service_account(&self) -> rt::Token<String> { rt::get(self, "gcp_service_account") }
+	/// The GCP service account to be used for Federated Identity authentication with Azure (via a 'AssumeRoleWithWebIdentity'
+	/// call for the provided role).
+	///
+	/// The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
+	#[inline]
+	pub fn gcp_service_account(&self) -> Token<String> { get(self, "gcp_service_account") }
 
-    /// The Azure event hub namespace to ingest data from.
-    ///
-    /// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// The Azure event hub namespace to ingest data from.
+	///
+	/// The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// The name of the resource group within an Azure subscription.
-    ///
-    /// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
-    #[inline]
-    pub fn resource_group(&self) -> rt::Token<String> { rt::get(self, "resource_group") }
+	/// The name of the resource group within an Azure subscription.
+	///
+	/// The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
+	#[inline]
+	pub fn resource_group(&self) -> Token<String> { get(self, "resource_group") }
 
-    /// The Azure event hub subscription ID to use for ingestion.
-    ///
-    /// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
-    #[inline]
-    pub fn subscription_id(&self) -> rt::Token<String> { rt::get(self, "subscription_id") }
+	/// The Azure event hub subscription ID to use for ingestion.
+	///
+	/// The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
+	#[inline]
+	pub fn subscription_id(&self) -> Token<String> { get(self, "subscription_id") }
 
-    /// The Azure event hub tenant ID to use for ingestion.
-    ///
-    /// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
-    #[inline]
-    pub fn tenant_id(&self) -> rt::Token<String> { rt::get(self, "tenant_id") }
+	/// The Azure event hub tenant ID to use for ingestion.
+	///
+	/// The description is that of `google_pubsub_topic.ingestion_data_source_settings.azure_event_hubs`.
+	#[inline]
+	pub fn tenant_id(&self) -> Token<String> { get(self, "tenant_id") }
 }
 
 rt::shape!(PubsubTopicIngestionDataSourceSettingsCloudStorageOutputReference, PubsubTopicIngestionDataSourceSettingsCloudStorage, R0 = required::bucket);
 
 impl<R0> PubsubTopicIngestionDataSourceSettingsCloudStorage<(R0,)> {
-    /// Cloud Storage bucket. The bucket name must be without any prefix like "gs://". See the bucket naming
-    /// requirements: <https://cloud.google.com/storage/docs/buckets#naming>.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubTopicIngestionDataSourceSettingsCloudStorage<(rt::Given,)> { rt::set(self, "bucket", value) }
+	/// Cloud Storage bucket. The bucket name must be without any prefix like "gs://". See the bucket naming
+	/// requirements: <https://cloud.google.com/storage/docs/buckets#naming>.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> PubsubTopicIngestionDataSourceSettingsCloudStorage<(rt::Given,)> { set(self, "bucket", value) }
 }
 
 impl<S> PubsubTopicIngestionDataSourceSettingsCloudStorage<S> {
-    /// Configuration for reading Cloud Storage data in Avro binary format. The bytes of each object will be set to
-    /// the 'data' field of a Pub/Sub message.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn avro_format(self, build: impl rt::Build<PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormat>) -> Self { rt::nest(self, "avro_format", build) }
+	/// Configuration for reading Cloud Storage data in Avro binary format. The bytes of each object will be set to
+	/// the 'data' field of a Pub/Sub message.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn avro_format(self, build: impl Build<PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormat>) -> Self { nest(self, "avro_format", build) }
 
-    /// Glob pattern used to match objects that will be ingested. If unset, all objects will be ingested. See the
-    /// supported patterns: <https://cloud.google.com/storage/docs/json_api/v1/objects/list#list-objects-and-prefixes-using-glob>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn match_glob(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "match_glob", value) }
+	/// Glob pattern used to match objects that will be ingested. If unset, all objects will be ingested. See the
+	/// supported patterns: <https://cloud.google.com/storage/docs/json_api/v1/objects/list#list-objects-and-prefixes-using-glob>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn match_glob(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "match_glob", value) }
 
-    /// The timestamp set in RFC3339 text format. If set, only objects with a larger or equal timestamp will be
-    /// ingested. Unset by default, meaning all objects will be ingested.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minimum_object_create_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "minimum_object_create_time", value) }
+	/// The timestamp set in RFC3339 text format. If set, only objects with a larger or equal timestamp will be
+	/// ingested. Unset by default, meaning all objects will be ingested.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minimum_object_create_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "minimum_object_create_time", value) }
 
-    /// Configuration for reading Cloud Storage data written via Cloud Storage subscriptions(See <https://cloud.google.com/pubsub/docs/cloudstorage>).
-    /// The data and attributes fields of the originally exported Pub/Sub message will be restored when publishing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pubsub_avro_format(self, build: impl rt::Build<PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormat>) -> Self { rt::nest(self, "pubsub_avro_format", build) }
+	/// Configuration for reading Cloud Storage data written via Cloud Storage subscriptions(See <https://cloud.google.com/pubsub/docs/cloudstorage>).
+	/// The data and attributes fields of the originally exported Pub/Sub message will be restored when publishing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pubsub_avro_format(self, build: impl Build<PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormat>) -> Self { nest(self, "pubsub_avro_format", build) }
 
-    /// Configuration for reading Cloud Storage data in text format. Each line of text as specified by the delimiter
-    /// will be set to the 'data' field of a Pub/Sub message.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn text_format(self, build: impl rt::Build<PubsubTopicIngestionDataSourceSettingsCloudStorageTextFormat>) -> Self { rt::nest(self, "text_format", build) }
+	/// Configuration for reading Cloud Storage data in text format. Each line of text as specified by the delimiter
+	/// will be set to the 'data' field of a Pub/Sub message.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn text_format(self, build: impl Build<PubsubTopicIngestionDataSourceSettingsCloudStorageTextFormat>) -> Self { nest(self, "text_format", build) }
 }
 
 impl PubsubTopicIngestionDataSourceSettingsCloudStorageOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("avro_format").list().block::<PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference>().items(0, 1),
-        rt::required("bucket"),
-        rt::optional("match_glob"),
-        rt::optional("minimum_object_create_time"),
-        rt::optional("pubsub_avro_format").list().block::<PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference>().items(0, 1),
-        rt::optional("text_format").list().block::<PubsubTopicIngestionDataSourceSettingsCloudStorageTextFormatOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("avro_format").list().block::<PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference>().items(0, 1),
+		required("bucket"),
+		optional("match_glob"),
+		optional("minimum_object_create_time"),
+		optional("pubsub_avro_format").list().block::<PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference>().items(0, 1),
+		optional("text_format").list().block::<PubsubTopicIngestionDataSourceSettingsCloudStorageTextFormatOutputReference>().items(0, 1),
+	];
 
-    /// Configuration for reading Cloud Storage data in Avro binary format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn avro_format(&self) -> PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference { rt::get(self, "avro_format") }
+	/// Configuration for reading Cloud Storage data in Avro binary format.
+	#[inline]
+	pub fn avro_format(&self) -> PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference { get(self, "avro_format") }
 
-    /// Cloud Storage bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// Cloud Storage bucket.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Glob pattern used to match objects that will be ingested.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn match_glob(&self) -> rt::Token<String> { rt::get(self, "match_glob") }
+	/// Glob pattern used to match objects that will be ingested.
+	#[inline]
+	pub fn match_glob(&self) -> Token<String> { get(self, "match_glob") }
 
-    /// The timestamp set in RFC3339 text format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minimum_object_create_time(&self) -> rt::Token<String> { rt::get(self, "minimum_object_create_time") }
+	/// The timestamp set in RFC3339 text format.
+	#[inline]
+	pub fn minimum_object_create_time(&self) -> Token<String> { get(self, "minimum_object_create_time") }
 
-    /// Configuration for reading Cloud Storage data written via Cloud Storage subscriptions(See <https://cloud.google.com/pubsub/docs/cloudstorage>).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pubsub_avro_format(&self) -> PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference { rt::get(self, "pubsub_avro_format") }
+	/// Configuration for reading Cloud Storage data written via Cloud Storage subscriptions(See <https://cloud.google.com/pubsub/docs/cloudstorage>).
+	#[inline]
+	pub fn pubsub_avro_format(&self) -> PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference { get(self, "pubsub_avro_format") }
 
-    /// Configuration for reading Cloud Storage data in text format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn text_format(&self) -> PubsubTopicIngestionDataSourceSettingsCloudStorageTextFormatOutputReference { rt::get(self, "text_format") }
+	/// Configuration for reading Cloud Storage data in text format.
+	#[inline]
+	pub fn text_format(&self) -> PubsubTopicIngestionDataSourceSettingsCloudStorageTextFormatOutputReference { get(self, "text_format") }
 }
 
 rt::shape!(PubsubTopicIngestionDataSourceSettingsConfluentCloudOutputReference, PubsubTopicIngestionDataSourceSettingsConfluentCloud, R0 = required::bootstrap_server, R1 = required::gcp_service_account, R2 = required::identity_pool_id, R3 = required::topic);
 
 impl<R0, R1, R2, R3> PubsubTopicIngestionDataSourceSettingsConfluentCloud<(R0, R1, R2, R3)> {
-    /// The Confluent Cloud bootstrap server. The format is url:port.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bootstrap_server(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubTopicIngestionDataSourceSettingsConfluentCloud<(rt::Given, R1, R2, R3)> { rt::set(self, "bootstrap_server", value) }
+	/// The Confluent Cloud bootstrap server. The format is url:port.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bootstrap_server(self, value: impl Arg<Token<String>>) -> PubsubTopicIngestionDataSourceSettingsConfluentCloud<(rt::Given, R1, R2, R3)> { set(self, "bootstrap_server", value) }
 
-    /// The GCP service account to be used for Federated Identity authentication with Confluent Cloud.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn gcp_service_account(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubTopicIngestionDataSourceSettingsConfluentCloud<(R0, rt::Given, R2, R3)> { rt::set(self, "gcp_service_account", value) }
+	/// The GCP service account to be used for Federated Identity authentication with Confluent Cloud.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn gcp_service_account(self, value: impl Arg<Token<String>>) -> PubsubTopicIngestionDataSourceSettingsConfluentCloud<(R0, rt::Given, R2, R3)> { set(self, "gcp_service_account", value) }
 
-    /// Identity pool ID to be used for Federated Identity authentication with Confluent Cloud.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn identity_pool_id(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubTopicIngestionDataSourceSettingsConfluentCloud<(R0, R1, rt::Given, R3)> { rt::set(self, "identity_pool_id", value) }
+	/// Identity pool ID to be used for Federated Identity authentication with Confluent Cloud.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn identity_pool_id(self, value: impl Arg<Token<String>>) -> PubsubTopicIngestionDataSourceSettingsConfluentCloud<(R0, R1, rt::Given, R3)> { set(self, "identity_pool_id", value) }
 
-    /// Name of the Confluent Cloud topic that Pub/Sub will import from.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn topic(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubTopicIngestionDataSourceSettingsConfluentCloud<(R0, R1, R2, rt::Given)> { rt::set(self, "topic", value) }
+	/// Name of the Confluent Cloud topic that Pub/Sub will import from.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn topic(self, value: impl Arg<Token<String>>) -> PubsubTopicIngestionDataSourceSettingsConfluentCloud<(R0, R1, R2, rt::Given)> { set(self, "topic", value) }
 }
 
 impl<S> PubsubTopicIngestionDataSourceSettingsConfluentCloud<S> {
-    /// The Confluent Cloud cluster ID.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cluster_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_id", value) }
+	/// The Confluent Cloud cluster ID.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cluster_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster_id", value) }
 }
 
 impl PubsubTopicIngestionDataSourceSettingsConfluentCloudOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bootstrap_server"),
-        rt::optional("cluster_id"),
-        rt::required("gcp_service_account"),
-        rt::required("identity_pool_id"),
-        rt::required("topic"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bootstrap_server"),
+		optional("cluster_id"),
+		required("gcp_service_account"),
+		required("identity_pool_id"),
+		required("topic"),
+	];
 
-    /// The Confluent Cloud bootstrap server.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bootstrap_server(&self) -> rt::Token<String> { rt::get(self, "bootstrap_server") }
+	/// The Confluent Cloud bootstrap server.
+	#[inline]
+	pub fn bootstrap_server(&self) -> Token<String> { get(self, "bootstrap_server") }
 
-    /// The Confluent Cloud cluster ID.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cluster_id(&self) -> rt::Token<String> { rt::get(self, "cluster_id") }
+	/// The Confluent Cloud cluster ID.
+	#[inline]
+	pub fn cluster_id(&self) -> Token<String> { get(self, "cluster_id") }
 
-    /// The GCP service account to be used for Federated Identity authentication with Confluent Cloud.
-    ///
-    /// Required.
-    #[inline]
-    pub fn gcp_service_account(&self) -> rt::Token<String> { rt::get(self, "gcp_service_account") }
+	/// The GCP service account to be used for Federated Identity authentication with Confluent Cloud.
+	#[inline]
+	pub fn gcp_service_account(&self) -> Token<String> { get(self, "gcp_service_account") }
 
-    /// Identity pool ID to be used for Federated Identity authentication with Confluent Cloud.
-    ///
-    /// Required.
-    #[inline]
-    pub fn identity_pool_id(&self) -> rt::Token<String> { rt::get(self, "identity_pool_id") }
+	/// Identity pool ID to be used for Federated Identity authentication with Confluent Cloud.
+	#[inline]
+	pub fn identity_pool_id(&self) -> Token<String> { get(self, "identity_pool_id") }
 
-    /// Name of the Confluent Cloud topic that Pub/Sub will import from.
-    ///
-    /// Required.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	/// Name of the Confluent Cloud topic that Pub/Sub will import from.
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 }
 
 rt::shape!(PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsOutputReference, PubsubTopicIngestionDataSourceSettingsPlatformLogsSettings);
 
 impl<S> PubsubTopicIngestionDataSourceSettingsPlatformLogsSettings<S> {
-    /// The minimum severity level of Platform Logs that will be written. If unspecified, no Platform Logs will be
-    /// written. Default value: "SEVERITY_UNSPECIFIED" Possible values: \["SEVERITY_UNSPECIFIED", "DISABLED", "DEBUG", "INFO", "WARNING", "ERROR"\]
-    ///
-    /// Takes a [`PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsSeverity`].
-    ///
-    /// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.platform_logs_settings`.
-    #[track_caller]
-    pub fn severity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "severity", value) }
+	/// The minimum severity level of Platform Logs that will be written. If unspecified, no Platform Logs will be
+	/// written. Default value: "SEVERITY_UNSPECIFIED" Possible values: \["SEVERITY_UNSPECIFIED", "DISABLED", "DEBUG", "INFO", "WARNING", "ERROR"\]
+	///
+	/// Takes a [`PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsSeverity`].
+	///
+	/// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.platform_logs_settings`.
+	#[track_caller]
+	pub fn severity(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "severity", value) }
 }
 
 impl PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("severity").rules(&[ rt::Rule::Values(PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsSeverity::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("severity").rules(&[rt::Rule::Values(PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsSeverity::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// The minimum severity level of Platform Logs that will be written.
-    ///
-    /// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.platform_logs_settings`.
-    #[inline]
-    pub fn severity(&self) -> rt::Token<String> { rt::get(self, "severity") }
+	/// The minimum severity level of Platform Logs that will be written.
+	///
+	/// The description is that of `google_pubsub_topic.ingestion_data_source_settings.platform_logs_settings`.
+	#[inline]
+	pub fn severity(&self) -> Token<String> { get(self, "severity") }
 }
 
 /// The values of `severity`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsSeverity {
-    /// `DEBUG`
-    Debug,
-    /// `DISABLED`
-    Disabled,
-    /// `ERROR`
-    Error,
-    /// `INFO`
-    Info,
-    /// `SEVERITY_UNSPECIFIED`
-    SeverityUnspecified,
-    /// `WARNING`
-    Warning,
+	/// `DEBUG`
+	Debug,
+	/// `DISABLED`
+	Disabled,
+	/// `ERROR`
+	Error,
+	/// `INFO`
+	Info,
+	/// `SEVERITY_UNSPECIFIED`
+	SeverityUnspecified,
+	/// `WARNING`
+	Warning,
 }
 rt::values!(PubsubTopicIngestionDataSourceSettingsPlatformLogsSettingsSeverity, ["DEBUG", "DISABLED", "ERROR", "INFO", "SEVERITY_UNSPECIFIED", "WARNING"]);
 
 rt::shape!(PubsubTopicMessageTransformsAiInferenceOutputReference, PubsubTopicMessageTransformsAiInference, R0 = required::endpoint);
 
 impl<R0> PubsubTopicMessageTransformsAiInference<(R0,)> {
-    /// The endpoint to a Vertex AI model of the form 'projects/{project}/locations/{location}/endpoints/{endpoint}'
-    /// or 'projects/{project}/locations/{location}/publishers/{publisher}/models/{model}'. Vertex AI API requests
-    /// will be sent to this endpoint.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn endpoint(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubTopicMessageTransformsAiInference<(rt::Given,)> { rt::set(self, "endpoint", value) }
+	/// The endpoint to a Vertex AI model of the form 'projects/{project}/locations/{location}/endpoints/{endpoint}'
+	/// or 'projects/{project}/locations/{location}/publishers/{publisher}/models/{model}'. Vertex AI API requests
+	/// will be sent to this endpoint.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn endpoint(self, value: impl Arg<Token<String>>) -> PubsubTopicMessageTransformsAiInference<(rt::Given,)> { set(self, "endpoint", value) }
 }
 
 impl<S> PubsubTopicMessageTransformsAiInference<S> {
-    /// The service account to use to make prediction requests against endpoints.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account_email", value) }
+	/// The service account to use to make prediction requests against endpoints.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account_email", value) }
 
-    /// Configuration for making inferences using arbitrary JSON payloads.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn unstructured_inference(self, build: impl rt::Build<PubsubTopicMessageTransformsAiInferenceUnstructuredInference>) -> Self { rt::nest(self, "unstructured_inference", build) }
+	/// Configuration for making inferences using arbitrary JSON payloads.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn unstructured_inference(self, build: impl Build<PubsubTopicMessageTransformsAiInferenceUnstructuredInference>) -> Self { nest(self, "unstructured_inference", build) }
 }
 
 impl PubsubTopicMessageTransformsAiInferenceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("endpoint"),
-        rt::optional("service_account_email"),
-        rt::optional("unstructured_inference").list().block::<PubsubTopicMessageTransformsAiInferenceUnstructuredInferenceOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("endpoint"),
+		optional("service_account_email"),
+		optional("unstructured_inference").list().block::<PubsubTopicMessageTransformsAiInferenceUnstructuredInferenceOutputReference>().items(0, 1),
+	];
 
-    /// The endpoint to a Vertex AI model of the form 'projects/{project}/locations/{location}/endpoints/{endpoint}'
-    /// or 'projects/{project}/locations/{location}/publishers/{publisher}/models/{model}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn endpoint(&self) -> rt::Token<String> { rt::get(self, "endpoint") }
+	/// The endpoint to a Vertex AI model of the form 'projects/{project}/locations/{location}/endpoints/{endpoint}'
+	/// or 'projects/{project}/locations/{location}/publishers/{publisher}/models/{model}'.
+	#[inline]
+	pub fn endpoint(&self) -> Token<String> { get(self, "endpoint") }
 
-    /// The service account to use to make prediction requests against endpoints.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	/// The service account to use to make prediction requests against endpoints.
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// Configuration for making inferences using arbitrary JSON payloads.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn unstructured_inference(&self) -> PubsubTopicMessageTransformsAiInferenceUnstructuredInferenceOutputReference { rt::get(self, "unstructured_inference") }
+	/// Configuration for making inferences using arbitrary JSON payloads.
+	#[inline]
+	pub fn unstructured_inference(&self) -> PubsubTopicMessageTransformsAiInferenceUnstructuredInferenceOutputReference { get(self, "unstructured_inference") }
 }
 
 rt::shape!(PubsubTopicMessageTransformsJavascriptUdfOutputReference, PubsubTopicMessageTransformsJavascriptUdf, R0 = required::code, R1 = required::function_name);
 
 impl<R0, R1> PubsubTopicMessageTransformsJavascriptUdf<(R0, R1)> {
-    /// JavaScript code that contains a function 'function_name' with the following signature: ''' /\*\*
-    ///
-    /// - Transforms a Pub/Sub message. \*
-    /// - @return {(Object\<string, (string | Object\<string, string>)>|null)} - To
-    /// - filter a message, return 'null'. To transform a message return a map
-    /// - with the following keys:
-    /// - \- (required) 'data' : {string}
-    /// - \- (optional) 'attributes' : {Object\<string, string>}
-    /// - Returning empty 'attributes' will remove all attributes from the
-    /// - message. \*
-    /// - @param {(Object\<string, (string | Object\<string, string>)>} Pub/Sub
-    /// - message. Keys:
-    /// - \- (required) 'data' : {string}
-    /// - \- (required) 'attributes' : {Object\<string, string>} \*
-    /// - @param {Object\<string, any>} metadata - Pub/Sub message metadata.
-    /// - Keys:
-    /// - \- (required) 'message_id' : {string}
-    /// - \- (optional) 'publish_time': {string} YYYY-MM-DDTHH:MM:SSZ format
-    /// - \- (optional) 'ordering_key': {string} \*/ function \<function_name>(message, metadata) { } '''
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn code(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubTopicMessageTransformsJavascriptUdf<(rt::Given, R1)> { rt::set(self, "code", value) }
+	/// JavaScript code that contains a function 'function_name' with the following signature: ''' /\*\*
+	///
+	/// - Transforms a Pub/Sub message. \*
+	/// - @return {(Object\<string, (string | Object\<string, string>)>|null)} - To
+	/// - filter a message, return 'null'. To transform a message return a map
+	/// - with the following keys:
+	/// - \- (required) 'data' : {string}
+	/// - \- (optional) 'attributes' : {Object\<string, string>}
+	/// - Returning empty 'attributes' will remove all attributes from the
+	/// - message. \*
+	/// - @param {(Object\<string, (string | Object\<string, string>)>} Pub/Sub
+	/// - message. Keys:
+	/// - \- (required) 'data' : {string}
+	/// - \- (required) 'attributes' : {Object\<string, string>} \*
+	/// - @param {Object\<string, any>} metadata - Pub/Sub message metadata.
+	/// - Keys:
+	/// - \- (required) 'message_id' : {string}
+	/// - \- (optional) 'publish_time': {string} YYYY-MM-DDTHH:MM:SSZ format
+	/// - \- (optional) 'ordering_key': {string} \*/ function \<function_name>(message, metadata) { } '''
+	///
+	/// Required.
+	#[track_caller]
+	pub fn code(self, value: impl Arg<Token<String>>) -> PubsubTopicMessageTransformsJavascriptUdf<(rt::Given, R1)> { set(self, "code", value) }
 
-    /// Name of the JavaScript function that should be applied to Pub/Sub messages.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn function_name(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubTopicMessageTransformsJavascriptUdf<(R0, rt::Given)> { rt::set(self, "function_name", value) }
+	/// Name of the JavaScript function that should be applied to Pub/Sub messages.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn function_name(self, value: impl Arg<Token<String>>) -> PubsubTopicMessageTransformsJavascriptUdf<(R0, rt::Given)> { set(self, "function_name", value) }
 }
 
 impl PubsubTopicMessageTransformsJavascriptUdfOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("code"), rt::required("function_name")];
+	const TABLE: &[rt::Member] = &[required("code"), required("function_name")];
 
-    /// JavaScript code that contains a function 'function_name' with the following signature: ''' /\*\*
-    ///
-    /// - Transforms a Pub/Sub message. \*
-    /// - @return {(Object\<string, (string | Object\<string, string>)>|null)} - To
-    /// - filter a message, return 'null'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn code(&self) -> rt::Token<String> { rt::get(self, "code") }
+	/// JavaScript code that contains a function 'function_name' with the following signature: ''' /\*\*
+	///
+	/// - Transforms a Pub/Sub message. \*
+	/// - @return {(Object\<string, (string | Object\<string, string>)>|null)} - To
+	/// - filter a message, return 'null'.
+	#[inline]
+	pub fn code(&self) -> Token<String> { get(self, "code") }
 
-    /// Name of the JavaScript function that should be applied to Pub/Sub messages.
-    ///
-    /// Required.
-    #[inline]
-    pub fn function_name(&self) -> rt::Token<String> { rt::get(self, "function_name") }
+	/// Name of the JavaScript function that should be applied to Pub/Sub messages.
+	#[inline]
+	pub fn function_name(&self) -> Token<String> { get(self, "function_name") }
 }
 
 rt::shape!(PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference, PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormat);
 
 impl PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(PubsubTopicIngestionDataSourceSettingsCloudStorageTextFormatOutputReference, PubsubTopicIngestionDataSourceSettingsCloudStorageTextFormat);
 
 impl<S> PubsubTopicIngestionDataSourceSettingsCloudStorageTextFormat<S> {
-    /// The delimiter to use when using the 'text' format. Each line of text as specified by the delimiter will be
-    /// set to the 'data' field of a Pub/Sub message. When unset, '\n' is used.
-    ///
-    /// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.cloud_storage.text_format`.
-    #[track_caller]
-    pub fn delimiter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delimiter", value) }
+	/// The delimiter to use when using the 'text' format. Each line of text as specified by the delimiter will be
+	/// set to the 'data' field of a Pub/Sub message. When unset, '\n' is used.
+	///
+	/// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.cloud_storage.text_format`.
+	#[track_caller]
+	pub fn delimiter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delimiter", value) }
 }
 
 impl PubsubTopicIngestionDataSourceSettingsCloudStorageTextFormatOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("delimiter")];
+	const TABLE: &[rt::Member] = &[optional("delimiter")];
 
-    /// The delimiter to use when using the 'text' format.
-    ///
-    /// Optional. The description is that of `google_pubsub_topic.ingestion_data_source_settings.cloud_storage.text_format`.
-    #[inline]
-    pub fn delimiter(&self) -> rt::Token<String> { rt::get(self, "delimiter") }
+	/// The delimiter to use when using the 'text' format.
+	///
+	/// The description is that of `google_pubsub_topic.ingestion_data_source_settings.cloud_storage.text_format`.
+	#[inline]
+	pub fn delimiter(&self) -> Token<String> { get(self, "delimiter") }
 }
 
 rt::shape!(PubsubTopicMessageTransformsAiInferenceUnstructuredInferenceOutputReference, PubsubTopicMessageTransformsAiInferenceUnstructuredInference);
 
 impl<S> PubsubTopicMessageTransformsAiInferenceUnstructuredInference<S> {
-    /// A parameters object to be included in each inference request. The parameters object is combined with the
-    /// data field of the Pub/Sub message to form the inference request.
-    ///
-    /// Optional. The description is that of `google_pubsub_topic.message_transforms.ai_inference.unstructured_inference`.
-    #[track_caller]
-    pub fn parameters(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "parameters", value) }
+	/// A parameters object to be included in each inference request. The parameters object is combined with the
+	/// data field of the Pub/Sub message to form the inference request.
+	///
+	/// Optional. The description is that of `google_pubsub_topic.message_transforms.ai_inference.unstructured_inference`.
+	#[track_caller]
+	pub fn parameters(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "parameters", value) }
 }
 
 impl PubsubTopicMessageTransformsAiInferenceUnstructuredInferenceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("parameters").map()];
+	const TABLE: &[rt::Member] = &[optional("parameters").map()];
 
-    /// A parameters object to be included in each inference request.
-    ///
-    /// Optional. The description is that of `google_pubsub_topic.message_transforms.ai_inference.unstructured_inference`.
-    #[inline]
-    pub fn parameters(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "parameters") }
+	/// A parameters object to be included in each inference request.
+	///
+	/// The description is that of `google_pubsub_topic.message_transforms.ai_inference.unstructured_inference`.
+	#[inline]
+	pub fn parameters(&self) -> Map<Token<String>> { get(self, "parameters") }
 }
 
 rt::shape!(PubsubTopicIdentityOutputReference, PubsubTopicIdentity, R0 = required::name);
 
 impl<R0> PubsubTopicIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> PubsubTopicIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> PubsubTopicIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> PubsubTopicIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl PubsubTopicIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type PubsubTopicMessageTransformsList = rt::List<PubsubTopicMessageTransformsOutputReference>;
+pub type PubsubTopicMessageTransformsList = List<PubsubTopicMessageTransformsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormat as PubsubTopicIngestionDataSourceSettingsCloudStoragePubsubAvroFormat,
-    PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference as PubsubTopicIngestionDataSourceSettingsCloudStoragePubsubAvroFormatOutputReference,
+	PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormat as PubsubTopicIngestionDataSourceSettingsCloudStoragePubsubAvroFormat,
+	PubsubTopicIngestionDataSourceSettingsCloudStorageAvroFormatOutputReference as PubsubTopicIngestionDataSourceSettingsCloudStoragePubsubAvroFormatOutputReference,
 };

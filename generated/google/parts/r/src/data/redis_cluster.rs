@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `google_redis_cluster` data source.
@@ -16,584 +16,552 @@ use super::super::required;
 pub struct RedisCluster(rt::Node);
 rt::root!(RedisCluster, RedisClusterConfig, R0 = required::name);
 
-impl rt::Element for RedisCluster {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_redis_cluster";
+impl Element for RedisCluster {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_redis_cluster";
 }
 
 impl RedisCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("authorization_mode"),
-        rt::computed("automated_backup_config").list().object::<RedisClusterAutomatedBackupConfigOutputReference>(),
-        rt::computed("available_maintenance_versions").list(),
-        rt::computed("backup_collection"),
-        rt::computed("create_time"),
-        rt::computed("cross_cluster_replication_config").list().object::<RedisClusterCrossClusterReplicationConfigOutputReference>(),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection_enabled"),
-        rt::computed("discovery_endpoints").list().object::<RedisClusterDiscoveryEndpointsOutputReference>(),
-        rt::computed("effective_labels").map(),
-        rt::computed("effective_maintenance_version"),
-        rt::computed("gcs_source").list().object::<RedisClusterGcsSourceOutputReference>(),
-        rt::optional("id"),
-        rt::computed("kms_key"),
-        rt::computed("labels").map(),
-        rt::computed("maintenance_policy").list().object::<RedisClusterMaintenancePolicyOutputReference>(),
-        rt::computed("maintenance_schedule").list().object::<RedisClusterMaintenanceScheduleOutputReference>(),
-        rt::computed("maintenance_version"),
-        rt::computed("managed_backup_source").list().object::<RedisClusterManagedBackupSourceOutputReference>(),
-        rt::computed("managed_server_ca").list().object::<RedisClusterManagedServerCaOutputReference>(),
-        rt::required("name"),
-        rt::computed("node_type"),
-        rt::computed("persistence_config").list().object::<RedisClusterPersistenceConfigOutputReference>(),
-        rt::computed("precise_size_gb"),
-        rt::optional("project"),
-        rt::computed("psc_configs").list().object::<RedisClusterPscConfigsOutputReference>(),
-        rt::computed("psc_connections").list().object::<RedisClusterPscConnectionsOutputReference>(),
-        rt::computed("psc_service_attachments").list().object::<RedisClusterPscServiceAttachmentsOutputReference>(),
-        rt::computed("redis_configs").map(),
-        rt::optional("region"),
-        rt::computed("replica_count"),
-        rt::computed("server_ca_mode"),
-        rt::computed("server_ca_pool"),
-        rt::computed("shard_count"),
-        rt::computed("size_gb"),
-        rt::computed("state"),
-        rt::computed("state_info").list().object::<RedisClusterStateInfoOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::computed("transit_encryption_mode"),
-        rt::computed("uid"),
-        rt::computed("zone_distribution_config").list().object::<RedisClusterZoneDistributionConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("authorization_mode"),
+		computed("automated_backup_config").list().object::<RedisClusterAutomatedBackupConfigOutputReference>(),
+		computed("available_maintenance_versions").list(),
+		computed("backup_collection"),
+		computed("create_time"),
+		computed("cross_cluster_replication_config").list().object::<RedisClusterCrossClusterReplicationConfigOutputReference>(),
+		computed("deletion_policy"),
+		computed("deletion_protection_enabled"),
+		computed("discovery_endpoints").list().object::<RedisClusterDiscoveryEndpointsOutputReference>(),
+		computed("effective_labels").map(),
+		computed("effective_maintenance_version"),
+		computed("gcs_source").list().object::<RedisClusterGcsSourceOutputReference>(),
+		optional("id"),
+		computed("kms_key"),
+		computed("labels").map(),
+		computed("maintenance_policy").list().object::<RedisClusterMaintenancePolicyOutputReference>(),
+		computed("maintenance_schedule").list().object::<RedisClusterMaintenanceScheduleOutputReference>(),
+		computed("maintenance_version"),
+		computed("managed_backup_source").list().object::<RedisClusterManagedBackupSourceOutputReference>(),
+		computed("managed_server_ca").list().object::<RedisClusterManagedServerCaOutputReference>(),
+		required("name"),
+		computed("node_type"),
+		computed("persistence_config").list().object::<RedisClusterPersistenceConfigOutputReference>(),
+		computed("precise_size_gb"),
+		optional("project"),
+		computed("psc_configs").list().object::<RedisClusterPscConfigsOutputReference>(),
+		computed("psc_connections").list().object::<RedisClusterPscConnectionsOutputReference>(),
+		computed("psc_service_attachments").list().object::<RedisClusterPscServiceAttachmentsOutputReference>(),
+		computed("redis_configs").map(),
+		optional("region"),
+		computed("replica_count"),
+		computed("server_ca_mode"),
+		computed("server_ca_pool"),
+		computed("shard_count"),
+		computed("size_gb"),
+		computed("state"),
+		computed("state_info").list().object::<RedisClusterStateInfoOutputReference>(),
+		computed("terraform_labels").map(),
+		computed("transit_encryption_mode"),
+		computed("uid"),
+		computed("zone_distribution_config").list().object::<RedisClusterZoneDistributionConfigOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<RedisClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<RedisClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional. The authorization mode of the Redis cluster. If not provided, auth feature is disabled for the
-    /// cluster. Default value: "AUTH_MODE_DISABLED" Possible values: \["AUTH_MODE_UNSPECIFIED", "AUTH_MODE_IAM_AUTH", "AUTH_MODE_DISABLED"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn authorization_mode(&self) -> rt::Token<String> { rt::get(self, "authorization_mode") }
+	/// Optional. The authorization mode of the Redis cluster. If not provided, auth feature is disabled for the
+	/// cluster. Default value: "AUTH_MODE_DISABLED" Possible values: \["AUTH_MODE_UNSPECIFIED", "AUTH_MODE_IAM_AUTH", "AUTH_MODE_DISABLED"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn authorization_mode(&self) -> Token<String> { get(self, "authorization_mode") }
 
-    /// The automated backup config for a instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn automated_backup_config(&self) -> rt::List<RedisClusterAutomatedBackupConfigOutputReference> { rt::get(self, "automated_backup_config") }
+	/// The automated backup config for a instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn automated_backup_config(&self) -> List<RedisClusterAutomatedBackupConfigOutputReference> { get(self, "automated_backup_config") }
 
-    /// This field is used to determine the available maintenance versions for the self service update.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn available_maintenance_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "available_maintenance_versions") }
+	/// This field is used to determine the available maintenance versions for the self service update.
+	///
+	/// Computed.
+	#[inline]
+	pub fn available_maintenance_versions(&self) -> List<Token<String>> { get(self, "available_maintenance_versions") }
 
-    /// The backup collection full resource name. Example:
-    /// projects/{project}/locations/{location}/backupCollections/{collection}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backup_collection(&self) -> rt::Token<String> { rt::get(self, "backup_collection") }
+	/// The backup collection full resource name. Example:
+	/// projects/{project}/locations/{location}/backupCollections/{collection}
+	///
+	/// Computed.
+	#[inline]
+	pub fn backup_collection(&self) -> Token<String> { get(self, "backup_collection") }
 
-    /// The timestamp associated with the cluster creation request. A timestamp in RFC3339 UTC "Zulu" format, with
-    /// nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp associated with the cluster creation request. A timestamp in RFC3339 UTC "Zulu" format, with
+	/// nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Cross cluster replication config
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cross_cluster_replication_config(&self) -> rt::List<RedisClusterCrossClusterReplicationConfigOutputReference> { rt::get(self, "cross_cluster_replication_config") }
+	/// Cross cluster replication config
+	///
+	/// Computed.
+	#[inline]
+	pub fn cross_cluster_replication_config(&self) -> List<RedisClusterCrossClusterReplicationConfigOutputReference> { get(self, "cross_cluster_replication_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional. Indicates if the cluster is deletion protected or not. If the value if set to true, any delete
-    /// cluster operation will fail. Default value is true.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection_enabled(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection_enabled") }
+	/// Optional. Indicates if the cluster is deletion protected or not. If the value if set to true, any delete
+	/// cluster operation will fail. Default value is true.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection_enabled(&self) -> Token<bool> { get(self, "deletion_protection_enabled") }
 
-    /// Output only. Endpoints created on each given network, for Redis clients to connect to the cluster. Currently
-    /// only one endpoint is supported.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn discovery_endpoints(&self) -> rt::List<RedisClusterDiscoveryEndpointsOutputReference> { rt::get(self, "discovery_endpoints") }
+	/// Output only. Endpoints created on each given network, for Redis clients to connect to the cluster. Currently
+	/// only one endpoint is supported.
+	///
+	/// Computed.
+	#[inline]
+	pub fn discovery_endpoints(&self) -> List<RedisClusterDiscoveryEndpointsOutputReference> { get(self, "discovery_endpoints") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// This field represents the actual maintenance version of the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_maintenance_version(&self) -> rt::Token<String> { rt::get(self, "effective_maintenance_version") }
+	/// This field represents the actual maintenance version of the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_maintenance_version(&self) -> Token<String> { get(self, "effective_maintenance_version") }
 
-    /// Backups stored in Cloud Storage buckets. The Cloud Storage buckets need to be the same region as the
-    /// clusters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn gcs_source(&self) -> rt::List<RedisClusterGcsSourceOutputReference> { rt::get(self, "gcs_source") }
+	/// Backups stored in Cloud Storage buckets. The Cloud Storage buckets need to be the same region as the
+	/// clusters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn gcs_source(&self) -> List<RedisClusterGcsSourceOutputReference> { get(self, "gcs_source") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The KMS key used to encrypt the at-rest data of the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// The KMS key used to encrypt the at-rest data of the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Resource labels to represent user provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Maintenance policy for a cluster
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_policy(&self) -> rt::List<RedisClusterMaintenancePolicyOutputReference> { rt::get(self, "maintenance_policy") }
+	/// Maintenance policy for a cluster
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_policy(&self) -> List<RedisClusterMaintenancePolicyOutputReference> { get(self, "maintenance_policy") }
 
-    /// Upcoming maintenance schedule.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_schedule(&self) -> rt::List<RedisClusterMaintenanceScheduleOutputReference> { rt::get(self, "maintenance_schedule") }
+	/// Upcoming maintenance schedule.
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_schedule(&self) -> List<RedisClusterMaintenanceScheduleOutputReference> { get(self, "maintenance_schedule") }
 
-    /// This field can be used to trigger self service update to indicate the desired maintenance version. The input
-    /// to this field can be determined by the available_maintenance_versions field. \*Note\*: This field can only
-    /// be specified when updating an existing cluster to a newer version. Downgrades are currently not supported!
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_version(&self) -> rt::Token<String> { rt::get(self, "maintenance_version") }
+	/// This field can be used to trigger self service update to indicate the desired maintenance version. The input
+	/// to this field can be determined by the available_maintenance_versions field. \*Note\*: This field can only
+	/// be specified when updating an existing cluster to a newer version. Downgrades are currently not supported!
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_version(&self) -> Token<String> { get(self, "maintenance_version") }
 
-    /// Backups that generated and managed by memorystore.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn managed_backup_source(&self) -> rt::List<RedisClusterManagedBackupSourceOutputReference> { rt::get(self, "managed_backup_source") }
+	/// Backups that generated and managed by memorystore.
+	///
+	/// Computed.
+	#[inline]
+	pub fn managed_backup_source(&self) -> List<RedisClusterManagedBackupSourceOutputReference> { get(self, "managed_backup_source") }
 
-    /// Cluster's Certificate Authority. This field will only be populated if Redis Cluster's
-    /// transit_encryption_mode is TRANSIT_ENCRYPTION_MODE_SERVER_AUTHENTICATION
-    ///
-    /// Computed.
-    #[inline]
-    pub fn managed_server_ca(&self) -> rt::List<RedisClusterManagedServerCaOutputReference> { rt::get(self, "managed_server_ca") }
+	/// Cluster's Certificate Authority. This field will only be populated if Redis Cluster's
+	/// transit_encryption_mode is TRANSIT_ENCRYPTION_MODE_SERVER_AUTHENTICATION
+	///
+	/// Computed.
+	#[inline]
+	pub fn managed_server_ca(&self) -> List<RedisClusterManagedServerCaOutputReference> { get(self, "managed_server_ca") }
 
-    /// Unique name of the resource in this scope including project and location using the form:
-    /// projects/{projectId}/locations/{locationId}/clusters/{clusterId}
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Unique name of the resource in this scope including project and location using the form:
+	/// projects/{projectId}/locations/{locationId}/clusters/{clusterId}
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The nodeType for the Redis cluster. If not provided, REDIS_HIGHMEM_MEDIUM will be used as default Possible
-    /// values: \["REDIS_SHARED_CORE_NANO", "REDIS_HIGHMEM_MEDIUM", "REDIS_HIGHCPU_MEDIUM", "REDIS_STANDARD_LARGE", "REDIS_HIGHMEM_XLARGE", "REDIS_HIGHMEM_2XLARGE", "REDIS_STANDARD_SMALL"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn node_type(&self) -> rt::Token<String> { rt::get(self, "node_type") }
+	/// The nodeType for the Redis cluster. If not provided, REDIS_HIGHMEM_MEDIUM will be used as default Possible
+	/// values: \["REDIS_SHARED_CORE_NANO", "REDIS_HIGHMEM_MEDIUM", "REDIS_HIGHCPU_MEDIUM", "REDIS_STANDARD_LARGE", "REDIS_HIGHMEM_XLARGE", "REDIS_HIGHMEM_2XLARGE", "REDIS_STANDARD_SMALL"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn node_type(&self) -> Token<String> { get(self, "node_type") }
 
-    /// Persistence config (RDB, AOF) for the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn persistence_config(&self) -> rt::List<RedisClusterPersistenceConfigOutputReference> { rt::get(self, "persistence_config") }
+	/// Persistence config (RDB, AOF) for the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn persistence_config(&self) -> List<RedisClusterPersistenceConfigOutputReference> { get(self, "persistence_config") }
 
-    /// Output only. Redis memory precise size in GB for the entire cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn precise_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "precise_size_gb") }
+	/// Output only. Redis memory precise size in GB for the entire cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn precise_size_gb(&self) -> Token<Number> { get(self, "precise_size_gb") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Required. Each PscConfig configures the consumer network where two network addresses will be designated to
-    /// the cluster for client access. Currently, only one PscConfig is supported.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_configs(&self) -> rt::List<RedisClusterPscConfigsOutputReference> { rt::get(self, "psc_configs") }
+	/// Required. Each PscConfig configures the consumer network where two network addresses will be designated to
+	/// the cluster for client access. Currently, only one PscConfig is supported.
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_configs(&self) -> List<RedisClusterPscConfigsOutputReference> { get(self, "psc_configs") }
 
-    /// Output only. PSC connections for discovery of the cluster topology and accessing the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_connections(&self) -> rt::List<RedisClusterPscConnectionsOutputReference> { rt::get(self, "psc_connections") }
+	/// Output only. PSC connections for discovery of the cluster topology and accessing the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_connections(&self) -> List<RedisClusterPscConnectionsOutputReference> { get(self, "psc_connections") }
 
-    /// Service attachment details to configure Psc connections.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_service_attachments(&self) -> rt::List<RedisClusterPscServiceAttachmentsOutputReference> { rt::get(self, "psc_service_attachments") }
+	/// Service attachment details to configure Psc connections.
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_service_attachments(&self) -> List<RedisClusterPscServiceAttachmentsOutputReference> { get(self, "psc_service_attachments") }
 
-    /// Configure Redis Cluster behavior using a subset of native Redis configuration parameters. Please check
-    /// Memorystore documentation for the list of supported parameters: <https://cloud.google.com/memorystore/docs/cluster/supported-instance-configurations>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn redis_configs(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "redis_configs") }
+	/// Configure Redis Cluster behavior using a subset of native Redis configuration parameters. Please check
+	/// Memorystore documentation for the list of supported parameters: <https://cloud.google.com/memorystore/docs/cluster/supported-instance-configurations>
+	///
+	/// Computed.
+	#[inline]
+	pub fn redis_configs(&self) -> Map<Token<String>> { get(self, "redis_configs") }
 
-    /// The name of the region of the Redis cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The name of the region of the Redis cluster.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional. The number of replica nodes per shard.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "replica_count") }
+	/// Optional. The number of replica nodes per shard.
+	///
+	/// Computed.
+	#[inline]
+	pub fn replica_count(&self) -> Token<Number> { get(self, "replica_count") }
 
-    /// The serverCaMode for the TLS enabled Redis cluster. If not provided,
-    /// SERVER_CA_MODE_GOOGLE_MANAGED_PER_INSTANCE_CA will be used as default Possible values: \["SERVER_CA_MODE_GOOGLE_MANAGED_PER_INSTANCE_CA", "SERVER_CA_MODE_GOOGLE_MANAGED_SHARED_CA", "SERVER_CA_MODE_CUSTOMER_MANAGED_CAS_CA", "SERVER_CA_MODE_UNSPECIFIED"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn server_ca_mode(&self) -> rt::Token<String> { rt::get(self, "server_ca_mode") }
+	/// The serverCaMode for the TLS enabled Redis cluster. If not provided,
+	/// SERVER_CA_MODE_GOOGLE_MANAGED_PER_INSTANCE_CA will be used as default Possible values: \["SERVER_CA_MODE_GOOGLE_MANAGED_PER_INSTANCE_CA", "SERVER_CA_MODE_GOOGLE_MANAGED_SHARED_CA", "SERVER_CA_MODE_CUSTOMER_MANAGED_CAS_CA", "SERVER_CA_MODE_UNSPECIFIED"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn server_ca_mode(&self) -> Token<String> { get(self, "server_ca_mode") }
 
-    /// The resource name of the server CA pool for an instance with SERVER_CA_MODE_CUSTOMER_MANAGED_CAS_CA as the
-    /// server_ca_mode. Format: projects/{project}/locations/{region}/caPools/{caPoolId}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn server_ca_pool(&self) -> rt::Token<String> { rt::get(self, "server_ca_pool") }
+	/// The resource name of the server CA pool for an instance with SERVER_CA_MODE_CUSTOMER_MANAGED_CAS_CA as the
+	/// server_ca_mode. Format: projects/{project}/locations/{region}/caPools/{caPoolId}
+	///
+	/// Computed.
+	#[inline]
+	pub fn server_ca_pool(&self) -> Token<String> { get(self, "server_ca_pool") }
 
-    /// Required. Number of shards for the Redis cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn shard_count(&self) -> rt::Token<rt::Number> { rt::get(self, "shard_count") }
+	/// Required. Number of shards for the Redis cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn shard_count(&self) -> Token<Number> { get(self, "shard_count") }
 
-    /// Output only. Redis memory size in GB for the entire cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "size_gb") }
+	/// Output only. Redis memory size in GB for the entire cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn size_gb(&self) -> Token<Number> { get(self, "size_gb") }
 
-    /// The current state of this cluster. Can be CREATING, READY, UPDATING, DELETING and SUSPENDED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of this cluster. Can be CREATING, READY, UPDATING, DELETING and SUSPENDED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Output only. Additional information about the current state of the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_info(&self) -> rt::List<RedisClusterStateInfoOutputReference> { rt::get(self, "state_info") }
+	/// Output only. Additional information about the current state of the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_info(&self) -> List<RedisClusterStateInfoOutputReference> { get(self, "state_info") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional. The in-transit encryption for the Redis cluster. If not provided, encryption is disabled for the
-    /// cluster. Default value: "TRANSIT_ENCRYPTION_MODE_DISABLED" Possible values: \["TRANSIT_ENCRYPTION_MODE_UNSPECIFIED", "TRANSIT_ENCRYPTION_MODE_DISABLED", "TRANSIT_ENCRYPTION_MODE_SERVER_AUTHENTICATION"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn transit_encryption_mode(&self) -> rt::Token<String> { rt::get(self, "transit_encryption_mode") }
+	/// Optional. The in-transit encryption for the Redis cluster. If not provided, encryption is disabled for the
+	/// cluster. Default value: "TRANSIT_ENCRYPTION_MODE_DISABLED" Possible values: \["TRANSIT_ENCRYPTION_MODE_UNSPECIFIED", "TRANSIT_ENCRYPTION_MODE_DISABLED", "TRANSIT_ENCRYPTION_MODE_SERVER_AUTHENTICATION"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn transit_encryption_mode(&self) -> Token<String> { get(self, "transit_encryption_mode") }
 
-    /// System assigned, unique identifier for the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// System assigned, unique identifier for the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Immutable. Zone distribution config for Memorystore Redis cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn zone_distribution_config(&self) -> rt::List<RedisClusterZoneDistributionConfigOutputReference> { rt::get(self, "zone_distribution_config") }
+	/// Immutable. Zone distribution config for Memorystore Redis cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn zone_distribution_config(&self) -> List<RedisClusterZoneDistributionConfigOutputReference> { get(self, "zone_distribution_config") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> RedisClusterConfig<(R0,)> {
-    /// Unique name of the resource in this scope including project and location using the form:
-    /// projects/{projectId}/locations/{locationId}/clusters/{clusterId}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> RedisClusterConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Unique name of the resource in this scope including project and location using the form:
+	/// projects/{projectId}/locations/{locationId}/clusters/{clusterId}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> RedisClusterConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> RedisClusterConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The name of the region of the Redis cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The name of the region of the Redis cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 rt::shape!(RedisClusterAutomatedBackupConfigOutputReference);
 
 impl RedisClusterAutomatedBackupConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fixed_frequency_schedule").list().object::<RedisClusterAutomatedBackupConfigFixedFrequencyScheduleOutputReference>(),
-        rt::optional("retention"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fixed_frequency_schedule").list().object::<RedisClusterAutomatedBackupConfigFixedFrequencyScheduleOutputReference>(),
+		optional("retention"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn fixed_frequency_schedule(&self) -> rt::List<RedisClusterAutomatedBackupConfigFixedFrequencyScheduleOutputReference> { rt::get(self, "fixed_frequency_schedule") }
+	#[inline]
+	pub fn fixed_frequency_schedule(&self) -> List<RedisClusterAutomatedBackupConfigFixedFrequencyScheduleOutputReference> { get(self, "fixed_frequency_schedule") }
 
-    /// Optional.
-    #[inline]
-    pub fn retention(&self) -> rt::Token<String> { rt::get(self, "retention") }
+	#[inline]
+	pub fn retention(&self) -> Token<String> { get(self, "retention") }
 }
 
 rt::shape!(RedisClusterCrossClusterReplicationConfigOutputReference);
 
 impl RedisClusterCrossClusterReplicationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cluster_role"),
-        rt::optional("membership").list().object::<RedisClusterCrossClusterReplicationConfigMembershipOutputReference>(),
-        rt::optional("primary_cluster").list().object::<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference>(),
-        rt::optional("secondary_clusters").list().object::<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference>(),
-        rt::optional("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cluster_role"),
+		optional("membership").list().object::<RedisClusterCrossClusterReplicationConfigMembershipOutputReference>(),
+		optional("primary_cluster").list().object::<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference>(),
+		optional("secondary_clusters").list().object::<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference>(),
+		optional("update_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn cluster_role(&self) -> rt::Token<String> { rt::get(self, "cluster_role") }
+	#[inline]
+	pub fn cluster_role(&self) -> Token<String> { get(self, "cluster_role") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn membership(&self) -> rt::List<RedisClusterCrossClusterReplicationConfigMembershipOutputReference> { rt::get(self, "membership") }
+	#[inline]
+	pub fn membership(&self) -> List<RedisClusterCrossClusterReplicationConfigMembershipOutputReference> { get(self, "membership") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn primary_cluster(&self) -> rt::List<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference> { rt::get(self, "primary_cluster") }
+	#[inline]
+	pub fn primary_cluster(&self) -> List<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference> { get(self, "primary_cluster") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secondary_clusters(&self) -> rt::List<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference> { rt::get(self, "secondary_clusters") }
+	#[inline]
+	pub fn secondary_clusters(&self) -> List<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference> { get(self, "secondary_clusters") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
 rt::shape!(RedisClusterGcsSourceOutputReference);
 
 impl RedisClusterGcsSourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("uris").set()];
+	const TABLE: &[rt::Member] = &[optional("uris").set()];
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "uris") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn uris(&self) -> List<Token<String>> { get(self, "uris") }
 }
 
 rt::shape!(RedisClusterMaintenancePolicyOutputReference);
 
 impl RedisClusterMaintenancePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_time"),
-        rt::optional("update_time"),
-        rt::optional("weekly_maintenance_window").list().object::<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_time"),
+		optional("update_time"),
+		optional("weekly_maintenance_window").list().object::<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn weekly_maintenance_window(&self) -> rt::List<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference> { rt::get(self, "weekly_maintenance_window") }
+	#[inline]
+	pub fn weekly_maintenance_window(&self) -> List<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference> { get(self, "weekly_maintenance_window") }
 }
 
 rt::shape!(RedisClusterManagedBackupSourceOutputReference);
 
 impl RedisClusterManagedBackupSourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("backup")];
+	const TABLE: &[rt::Member] = &[optional("backup")];
 
-    /// Optional.
-    #[inline]
-    pub fn backup(&self) -> rt::Token<String> { rt::get(self, "backup") }
+	#[inline]
+	pub fn backup(&self) -> Token<String> { get(self, "backup") }
 }
 
 rt::shape!(RedisClusterPersistenceConfigOutputReference);
 
 impl RedisClusterPersistenceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aof_config").list().object::<RedisClusterPersistenceConfigAofConfigOutputReference>(),
-        rt::optional("mode"),
-        rt::optional("rdb_config").list().object::<RedisClusterPersistenceConfigRdbConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aof_config").list().object::<RedisClusterPersistenceConfigAofConfigOutputReference>(),
+		optional("mode"),
+		optional("rdb_config").list().object::<RedisClusterPersistenceConfigRdbConfigOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn aof_config(&self) -> rt::List<RedisClusterPersistenceConfigAofConfigOutputReference> { rt::get(self, "aof_config") }
+	#[inline]
+	pub fn aof_config(&self) -> List<RedisClusterPersistenceConfigAofConfigOutputReference> { get(self, "aof_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rdb_config(&self) -> rt::List<RedisClusterPersistenceConfigRdbConfigOutputReference> { rt::get(self, "rdb_config") }
+	#[inline]
+	pub fn rdb_config(&self) -> List<RedisClusterPersistenceConfigRdbConfigOutputReference> { get(self, "rdb_config") }
 }
 
 rt::shape!(RedisClusterPscConfigsOutputReference);
 
 impl RedisClusterPscConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("network")];
+	const TABLE: &[rt::Member] = &[optional("network")];
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 }
 
 rt::shape!(RedisClusterAutomatedBackupConfigFixedFrequencyScheduleOutputReference);
 
 impl RedisClusterAutomatedBackupConfigFixedFrequencyScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("start_time").list().object::<RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("start_time").list().object::<RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn start_time(&self) -> rt::List<RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn start_time(&self) -> List<RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference> { get(self, "start_time") }
 }
 
 rt::shape!(RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference);
 
 impl RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("cluster"), rt::optional("uid")];
+	const TABLE: &[rt::Member] = &[optional("cluster"), optional("uid")];
 
-    /// Optional.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// Optional.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
 rt::shape!(RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference);
 
 impl RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("day"),
-        rt::optional("duration"),
-        rt::optional("start_time").list().object::<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("day"),
+		optional("duration"),
+		optional("start_time").list().object::<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn day(&self) -> rt::Token<String> { rt::get(self, "day") }
+	#[inline]
+	pub fn day(&self) -> Token<String> { get(self, "day") }
 
-    /// Optional.
-    #[inline]
-    pub fn duration(&self) -> rt::Token<String> { rt::get(self, "duration") }
+	#[inline]
+	pub fn duration(&self) -> Token<String> { get(self, "duration") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn start_time(&self) -> rt::List<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn start_time(&self) -> List<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference> { get(self, "start_time") }
 }
 
 rt::shape!(RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference);
 
 impl RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("hours")];
+	const TABLE: &[rt::Member] = &[optional("hours")];
 
-    /// Optional.
-    #[inline]
-    pub fn hours(&self) -> rt::Token<rt::Number> { rt::get(self, "hours") }
+	#[inline]
+	pub fn hours(&self) -> Token<Number> { get(self, "hours") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type RedisClusterAutomatedBackupConfigList = rt::List<RedisClusterAutomatedBackupConfigOutputReference>;
-pub type RedisClusterCrossClusterReplicationConfigList = rt::List<RedisClusterCrossClusterReplicationConfigOutputReference>;
-pub type RedisClusterDiscoveryEndpointsList = rt::List<RedisClusterDiscoveryEndpointsOutputReference>;
-pub type RedisClusterGcsSourceList = rt::List<RedisClusterGcsSourceOutputReference>;
-pub type RedisClusterMaintenancePolicyList = rt::List<RedisClusterMaintenancePolicyOutputReference>;
-pub type RedisClusterMaintenanceScheduleList = rt::List<RedisClusterMaintenanceScheduleOutputReference>;
-pub type RedisClusterManagedBackupSourceList = rt::List<RedisClusterManagedBackupSourceOutputReference>;
-pub type RedisClusterManagedServerCaList = rt::List<RedisClusterManagedServerCaOutputReference>;
-pub type RedisClusterPersistenceConfigList = rt::List<RedisClusterPersistenceConfigOutputReference>;
-pub type RedisClusterPscConfigsList = rt::List<RedisClusterPscConfigsOutputReference>;
-pub type RedisClusterPscConnectionsList = rt::List<RedisClusterPscConnectionsOutputReference>;
-pub type RedisClusterPscServiceAttachmentsList = rt::List<RedisClusterPscServiceAttachmentsOutputReference>;
-pub type RedisClusterStateInfoList = rt::List<RedisClusterStateInfoOutputReference>;
-pub type RedisClusterZoneDistributionConfigList = rt::List<RedisClusterZoneDistributionConfigOutputReference>;
-pub type RedisClusterAutomatedBackupConfigFixedFrequencyScheduleList = rt::List<RedisClusterAutomatedBackupConfigFixedFrequencyScheduleOutputReference>;
-pub type RedisClusterCrossClusterReplicationConfigMembershipList = rt::List<RedisClusterCrossClusterReplicationConfigMembershipOutputReference>;
-pub type RedisClusterCrossClusterReplicationConfigPrimaryClusterList = rt::List<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference>;
-pub type RedisClusterCrossClusterReplicationConfigSecondaryClustersList = rt::List<RedisClusterCrossClusterReplicationConfigSecondaryClustersOutputReference>;
-pub type RedisClusterDiscoveryEndpointsPscConfigList = rt::List<RedisClusterDiscoveryEndpointsPscConfigOutputReference>;
-pub type RedisClusterMaintenancePolicyWeeklyMaintenanceWindowList = rt::List<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference>;
-pub type RedisClusterManagedServerCaCaCertsList = rt::List<RedisClusterManagedServerCaCaCertsOutputReference>;
-pub type RedisClusterPersistenceConfigAofConfigList = rt::List<RedisClusterPersistenceConfigAofConfigOutputReference>;
-pub type RedisClusterPersistenceConfigRdbConfigList = rt::List<RedisClusterPersistenceConfigRdbConfigOutputReference>;
-pub type RedisClusterStateInfoUpdateInfoList = rt::List<RedisClusterStateInfoUpdateInfoOutputReference>;
-pub type RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTimeList = rt::List<RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference>;
-pub type RedisClusterCrossClusterReplicationConfigMembershipPrimaryClusterList = rt::List<RedisClusterCrossClusterReplicationConfigMembershipPrimaryClusterOutputReference>;
-pub type RedisClusterCrossClusterReplicationConfigMembershipSecondaryClustersList = rt::List<RedisClusterCrossClusterReplicationConfigMembershipSecondaryClustersOutputReference>;
-pub type RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeList = rt::List<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>;
+pub type RedisClusterAutomatedBackupConfigList = List<RedisClusterAutomatedBackupConfigOutputReference>;
+pub type RedisClusterCrossClusterReplicationConfigList = List<RedisClusterCrossClusterReplicationConfigOutputReference>;
+pub type RedisClusterDiscoveryEndpointsList = List<RedisClusterDiscoveryEndpointsOutputReference>;
+pub type RedisClusterGcsSourceList = List<RedisClusterGcsSourceOutputReference>;
+pub type RedisClusterMaintenancePolicyList = List<RedisClusterMaintenancePolicyOutputReference>;
+pub type RedisClusterMaintenanceScheduleList = List<RedisClusterMaintenanceScheduleOutputReference>;
+pub type RedisClusterManagedBackupSourceList = List<RedisClusterManagedBackupSourceOutputReference>;
+pub type RedisClusterManagedServerCaList = List<RedisClusterManagedServerCaOutputReference>;
+pub type RedisClusterPersistenceConfigList = List<RedisClusterPersistenceConfigOutputReference>;
+pub type RedisClusterPscConfigsList = List<RedisClusterPscConfigsOutputReference>;
+pub type RedisClusterPscConnectionsList = List<RedisClusterPscConnectionsOutputReference>;
+pub type RedisClusterPscServiceAttachmentsList = List<RedisClusterPscServiceAttachmentsOutputReference>;
+pub type RedisClusterStateInfoList = List<RedisClusterStateInfoOutputReference>;
+pub type RedisClusterZoneDistributionConfigList = List<RedisClusterZoneDistributionConfigOutputReference>;
+pub type RedisClusterAutomatedBackupConfigFixedFrequencyScheduleList = List<RedisClusterAutomatedBackupConfigFixedFrequencyScheduleOutputReference>;
+pub type RedisClusterCrossClusterReplicationConfigMembershipList = List<RedisClusterCrossClusterReplicationConfigMembershipOutputReference>;
+pub type RedisClusterCrossClusterReplicationConfigPrimaryClusterList = List<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference>;
+pub type RedisClusterCrossClusterReplicationConfigSecondaryClustersList = List<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference>;
+pub type RedisClusterDiscoveryEndpointsPscConfigList = List<RedisClusterPscConfigsOutputReference>;
+pub type RedisClusterMaintenancePolicyWeeklyMaintenanceWindowList = List<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference>;
+pub type RedisClusterManagedServerCaCaCertsList = List<RedisClusterManagedServerCaCaCertsOutputReference>;
+pub type RedisClusterPersistenceConfigAofConfigList = List<RedisClusterPersistenceConfigAofConfigOutputReference>;
+pub type RedisClusterPersistenceConfigRdbConfigList = List<RedisClusterPersistenceConfigRdbConfigOutputReference>;
+pub type RedisClusterStateInfoUpdateInfoList = List<RedisClusterStateInfoUpdateInfoOutputReference>;
+pub type RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTimeList = List<RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference>;
+pub type RedisClusterCrossClusterReplicationConfigMembershipPrimaryClusterList = List<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference>;
+pub type RedisClusterCrossClusterReplicationConfigMembershipSecondaryClustersList = List<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference>;
+pub type RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeList = List<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::redis_cluster::{
-    RedisClusterDiscoveryEndpointsOutputReference,
-    RedisClusterMaintenanceScheduleOutputReference,
-    RedisClusterManagedServerCaOutputReference,
-    RedisClusterPscConnectionsOutputReference,
-    RedisClusterPscServiceAttachmentsOutputReference,
-    RedisClusterStateInfoOutputReference,
-    RedisClusterZoneDistributionConfigOutputReference,
-    RedisClusterCrossClusterReplicationConfigMembershipOutputReference,
-    RedisClusterManagedServerCaCaCertsOutputReference,
-    RedisClusterPersistenceConfigAofConfigOutputReference,
-    RedisClusterPersistenceConfigRdbConfigOutputReference,
-    RedisClusterStateInfoUpdateInfoOutputReference,
-    RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference,
+	RedisClusterDiscoveryEndpointsOutputReference,
+	RedisClusterMaintenanceScheduleOutputReference,
+	RedisClusterManagedServerCaOutputReference,
+	RedisClusterPscConnectionsOutputReference,
+	RedisClusterPscServiceAttachmentsOutputReference,
+	RedisClusterStateInfoOutputReference,
+	RedisClusterZoneDistributionConfigOutputReference,
+	RedisClusterCrossClusterReplicationConfigMembershipOutputReference,
+	RedisClusterManagedServerCaCaCertsOutputReference,
+	RedisClusterPersistenceConfigAofConfigOutputReference,
+	RedisClusterPersistenceConfigRdbConfigOutputReference,
+	RedisClusterStateInfoUpdateInfoOutputReference,
+	RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference,
 };
 pub use self::{
-    RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference as RedisClusterCrossClusterReplicationConfigSecondaryClustersOutputReference,
-    RedisClusterPscConfigsOutputReference as RedisClusterDiscoveryEndpointsPscConfigOutputReference,
-    RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference as RedisClusterCrossClusterReplicationConfigMembershipPrimaryClusterOutputReference,
-    RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference as RedisClusterCrossClusterReplicationConfigMembershipSecondaryClustersOutputReference,
+	RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference as RedisClusterCrossClusterReplicationConfigSecondaryClustersOutputReference,
+	RedisClusterPscConfigsOutputReference as RedisClusterDiscoveryEndpointsPscConfigOutputReference,
+	RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference as RedisClusterCrossClusterReplicationConfigMembershipPrimaryClusterOutputReference,
+	RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference as RedisClusterCrossClusterReplicationConfigMembershipSecondaryClustersOutputReference,
 };

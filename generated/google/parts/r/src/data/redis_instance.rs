@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `google_redis_instance` data source.
@@ -16,438 +16,425 @@ use super::super::required;
 pub struct RedisInstance(rt::Node);
 rt::root!(RedisInstance, RedisInstanceConfig, R0 = required::name);
 
-impl rt::Element for RedisInstance {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_redis_instance";
+impl Element for RedisInstance {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_redis_instance";
 }
 
 impl RedisInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("alternative_location_id"),
-        rt::computed("auth_enabled"),
-        rt::computed("auth_string"),
-        rt::computed("authorized_network"),
-        rt::computed("connect_mode"),
-        rt::computed("create_time"),
-        rt::computed("current_location_id"),
-        rt::computed("customer_managed_key"),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection"),
-        rt::computed("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("effective_reserved_ip_range"),
-        rt::computed("host"),
-        rt::optional("id"),
-        rt::computed("labels").map(),
-        rt::computed("location_id"),
-        rt::computed("maintenance_policy").list().object::<RedisInstanceMaintenancePolicyOutputReference>(),
-        rt::computed("maintenance_schedule").list().object::<RedisInstanceMaintenanceScheduleOutputReference>(),
-        rt::computed("maintenance_version"),
-        rt::computed("memory_size_gb"),
-        rt::required("name"),
-        rt::computed("nodes").list().object::<RedisInstanceNodesOutputReference>(),
-        rt::computed("persistence_config").list().object::<RedisInstancePersistenceConfigOutputReference>(),
-        rt::computed("persistence_iam_identity"),
-        rt::computed("port"),
-        rt::optional("project"),
-        rt::computed("read_endpoint"),
-        rt::computed("read_endpoint_port"),
-        rt::computed("read_replicas_mode"),
-        rt::computed("redis_configs").map(),
-        rt::computed("redis_version"),
-        rt::optional("region"),
-        rt::computed("replica_count"),
-        rt::computed("reserved_ip_range"),
-        rt::computed("secondary_ip_range"),
-        rt::computed("server_ca_certs").list().object::<RedisInstanceServerCaCertsOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::computed("tier"),
-        rt::computed("transit_encryption_mode"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("alternative_location_id"),
+		computed("auth_enabled"),
+		computed("auth_string"),
+		computed("authorized_network"),
+		computed("connect_mode"),
+		computed("create_time"),
+		computed("current_location_id"),
+		computed("customer_managed_key"),
+		computed("deletion_policy"),
+		computed("deletion_protection"),
+		computed("display_name"),
+		computed("effective_labels").map(),
+		computed("effective_reserved_ip_range"),
+		computed("host"),
+		optional("id"),
+		computed("labels").map(),
+		computed("location_id"),
+		computed("maintenance_policy").list().object::<RedisInstanceMaintenancePolicyOutputReference>(),
+		computed("maintenance_schedule").list().object::<RedisInstanceMaintenanceScheduleOutputReference>(),
+		computed("maintenance_version"),
+		computed("memory_size_gb"),
+		required("name"),
+		computed("nodes").list().object::<RedisInstanceNodesOutputReference>(),
+		computed("persistence_config").list().object::<RedisInstancePersistenceConfigOutputReference>(),
+		computed("persistence_iam_identity"),
+		computed("port"),
+		optional("project"),
+		computed("read_endpoint"),
+		computed("read_endpoint_port"),
+		computed("read_replicas_mode"),
+		computed("redis_configs").map(),
+		computed("redis_version"),
+		optional("region"),
+		computed("replica_count"),
+		computed("reserved_ip_range"),
+		computed("secondary_ip_range"),
+		computed("server_ca_certs").list().object::<RedisInstanceServerCaCertsOutputReference>(),
+		computed("terraform_labels").map(),
+		computed("tier"),
+		computed("transit_encryption_mode"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<RedisInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<RedisInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Only applicable to STANDARD_HA tier which protects the instance against zonal failures by provisioning it
-    /// across two zones. If provided, it must be a different zone from the one provided in \[locationId\].
-    ///
-    /// Computed.
-    #[inline]
-    pub fn alternative_location_id(&self) -> rt::Token<String> { rt::get(self, "alternative_location_id") }
+	/// Only applicable to STANDARD_HA tier which protects the instance against zonal failures by provisioning it
+	/// across two zones. If provided, it must be a different zone from the one provided in \[locationId\].
+	///
+	/// Computed.
+	#[inline]
+	pub fn alternative_location_id(&self) -> Token<String> { get(self, "alternative_location_id") }
 
-    /// Optional. Indicates whether OSS Redis AUTH is enabled for the instance. If set to "true" AUTH is enabled on
-    /// the instance. Default value is "false" meaning AUTH is disabled.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn auth_enabled(&self) -> rt::Token<bool> { rt::get(self, "auth_enabled") }
+	/// Optional. Indicates whether OSS Redis AUTH is enabled for the instance. If set to "true" AUTH is enabled on
+	/// the instance. Default value is "false" meaning AUTH is disabled.
+	///
+	/// Computed.
+	#[inline]
+	pub fn auth_enabled(&self) -> Token<bool> { get(self, "auth_enabled") }
 
-    /// AUTH String set on the instance. This field will only be populated if auth_enabled is true.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn auth_string(&self) -> rt::Token<String> { rt::get(self, "auth_string") }
+	/// AUTH String set on the instance. This field will only be populated if auth_enabled is true.
+	///
+	/// Computed.
+	#[inline]
+	pub fn auth_string(&self) -> Token<String> { get(self, "auth_string") }
 
-    /// The full name of the Google Compute Engine network to which the instance is connected. If left unspecified,
-    /// the default network will be used.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn authorized_network(&self) -> rt::Token<String> { rt::get(self, "authorized_network") }
+	/// The full name of the Google Compute Engine network to which the instance is connected. If left unspecified,
+	/// the default network will be used.
+	///
+	/// Computed.
+	#[inline]
+	pub fn authorized_network(&self) -> Token<String> { get(self, "authorized_network") }
 
-    /// The connection mode of the Redis instance. Default value: "DIRECT_PEERING" Possible values: \["DIRECT_PEERING", "PRIVATE_SERVICE_ACCESS"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connect_mode(&self) -> rt::Token<String> { rt::get(self, "connect_mode") }
+	/// The connection mode of the Redis instance. Default value: "DIRECT_PEERING" Possible values: \["DIRECT_PEERING", "PRIVATE_SERVICE_ACCESS"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn connect_mode(&self) -> Token<String> { get(self, "connect_mode") }
 
-    /// The time the instance was created in RFC3339 UTC "Zulu" format, accurate to nanoseconds.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time the instance was created in RFC3339 UTC "Zulu" format, accurate to nanoseconds.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The current zone where the Redis endpoint is placed. For Basic Tier instances, this will always be the same
-    /// as the \[locationId\] provided by the user at creation time. For Standard Tier instances, this can be either \[locationId\]
-    /// or \[alternativeLocationId\] and can change after a failover event.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn current_location_id(&self) -> rt::Token<String> { rt::get(self, "current_location_id") }
+	/// The current zone where the Redis endpoint is placed. For Basic Tier instances, this will always be the same
+	/// as the \[locationId\] provided by the user at creation time. For Standard Tier instances, this can be either \[locationId\]
+	/// or \[alternativeLocationId\] and can change after a failover event.
+	///
+	/// Computed.
+	#[inline]
+	pub fn current_location_id(&self) -> Token<String> { get(self, "current_location_id") }
 
-    /// Optional. The KMS key reference that you want to use to encrypt the data at rest for this Redis instance. If
-    /// this is provided, CMEK is enabled.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn customer_managed_key(&self) -> rt::Token<String> { rt::get(self, "customer_managed_key") }
+	/// Optional. The KMS key reference that you want to use to encrypt the data at rest for this Redis instance. If
+	/// this is provided, CMEK is enabled.
+	///
+	/// Computed.
+	#[inline]
+	pub fn customer_managed_key(&self) -> Token<String> { get(self, "customer_managed_key") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Whether Terraform will be prevented from destroying the instance. When a'terraform destroy' or 'terraform
-    /// apply' would delete the instance, the command will fail if this field is not set to false in Terraform
-    /// state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform destroy'
-    /// that would delete the instance will fail. When the field is set to false, deleting the instance is allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the instance. When a'terraform destroy' or 'terraform
+	/// apply' would delete the instance, the command will fail if this field is not set to false in Terraform
+	/// state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform destroy'
+	/// that would delete the instance will fail. When the field is set to false, deleting the instance is allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// An arbitrary and optional user-provided name for the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// An arbitrary and optional user-provided name for the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// The CIDR range of internal addresses that are reserved for this instance. If not provided, the service will
-    /// choose an unused /29 block, for example, 10.0.0.0/29 or 192.168.0.0/29. Ranges must be unique and
-    /// non-overlapping with existing subnets in an authorized network.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_reserved_ip_range(&self) -> rt::Token<String> { rt::get(self, "effective_reserved_ip_range") }
+	/// The CIDR range of internal addresses that are reserved for this instance. If not provided, the service will
+	/// choose an unused /29 block, for example, 10.0.0.0/29 or 192.168.0.0/29. Ranges must be unique and
+	/// non-overlapping with existing subnets in an authorized network.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_reserved_ip_range(&self) -> Token<String> { get(self, "effective_reserved_ip_range") }
 
-    /// Hostname or IP address of the exposed Redis endpoint used by clients to connect to the service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// Hostname or IP address of the exposed Redis endpoint used by clients to connect to the service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Resource labels to represent user provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The zone where the instance will be provisioned. If not provided, the service will choose a zone for the
-    /// instance. For STANDARD_HA tier, instances will be created across two zones for protection against zonal
-    /// failures. If \[alternativeLocationId\] is also provided, it must be different from \[locationId\].
-    ///
-    /// Computed.
-    #[inline]
-    pub fn location_id(&self) -> rt::Token<String> { rt::get(self, "location_id") }
+	/// The zone where the instance will be provisioned. If not provided, the service will choose a zone for the
+	/// instance. For STANDARD_HA tier, instances will be created across two zones for protection against zonal
+	/// failures. If \[alternativeLocationId\] is also provided, it must be different from \[locationId\].
+	///
+	/// Computed.
+	#[inline]
+	pub fn location_id(&self) -> Token<String> { get(self, "location_id") }
 
-    /// Maintenance policy for an instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_policy(&self) -> rt::List<RedisInstanceMaintenancePolicyOutputReference> { rt::get(self, "maintenance_policy") }
+	/// Maintenance policy for an instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_policy(&self) -> List<RedisInstanceMaintenancePolicyOutputReference> { get(self, "maintenance_policy") }
 
-    /// Upcoming maintenance schedule.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_schedule(&self) -> rt::List<RedisInstanceMaintenanceScheduleOutputReference> { rt::get(self, "maintenance_schedule") }
+	/// Upcoming maintenance schedule.
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_schedule(&self) -> List<RedisInstanceMaintenanceScheduleOutputReference> { get(self, "maintenance_schedule") }
 
-    /// The self service update maintenance version.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_version(&self) -> rt::Token<String> { rt::get(self, "maintenance_version") }
+	/// The self service update maintenance version.
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_version(&self) -> Token<String> { get(self, "maintenance_version") }
 
-    /// Redis memory size in GiB.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn memory_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_size_gb") }
+	/// Redis memory size in GiB.
+	///
+	/// Computed.
+	#[inline]
+	pub fn memory_size_gb(&self) -> Token<Number> { get(self, "memory_size_gb") }
 
-    /// The ID of the instance or a fully qualified identifier for the instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The ID of the instance or a fully qualified identifier for the instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Output only. Info per node.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn nodes(&self) -> rt::List<RedisInstanceNodesOutputReference> { rt::get(self, "nodes") }
+	/// Output only. Info per node.
+	///
+	/// Computed.
+	#[inline]
+	pub fn nodes(&self) -> List<RedisInstanceNodesOutputReference> { get(self, "nodes") }
 
-    /// Persistence configuration for an instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn persistence_config(&self) -> rt::List<RedisInstancePersistenceConfigOutputReference> { rt::get(self, "persistence_config") }
+	/// Persistence configuration for an instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn persistence_config(&self) -> List<RedisInstancePersistenceConfigOutputReference> { get(self, "persistence_config") }
 
-    /// Output only. Cloud IAM identity used by import / export operations to transfer data to/from Cloud Storage.
-    /// Format is "serviceAccount:". The value may change over time for a given instance so should be checked before
-    /// each import/export operation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn persistence_iam_identity(&self) -> rt::Token<String> { rt::get(self, "persistence_iam_identity") }
+	/// Output only. Cloud IAM identity used by import / export operations to transfer data to/from Cloud Storage.
+	/// Format is "serviceAccount:". The value may change over time for a given instance so should be checked before
+	/// each import/export operation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn persistence_iam_identity(&self) -> Token<String> { get(self, "persistence_iam_identity") }
 
-    /// The port number of the exposed Redis endpoint.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The port number of the exposed Redis endpoint.
+	///
+	/// Computed.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Output only. Hostname or IP address of the exposed readonly Redis endpoint. Standard tier only. Targets all
-    /// healthy replica nodes in instance. Replication is asynchronous and replica nodes will exhibit some lag
-    /// behind the primary. Write requests must target 'host'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn read_endpoint(&self) -> rt::Token<String> { rt::get(self, "read_endpoint") }
+	/// Output only. Hostname or IP address of the exposed readonly Redis endpoint. Standard tier only. Targets all
+	/// healthy replica nodes in instance. Replication is asynchronous and replica nodes will exhibit some lag
+	/// behind the primary. Write requests must target 'host'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn read_endpoint(&self) -> Token<String> { get(self, "read_endpoint") }
 
-    /// Output only. The port number of the exposed readonly redis endpoint. Standard tier only. Write requests
-    /// should target 'port'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn read_endpoint_port(&self) -> rt::Token<rt::Number> { rt::get(self, "read_endpoint_port") }
+	/// Output only. The port number of the exposed readonly redis endpoint. Standard tier only. Write requests
+	/// should target 'port'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn read_endpoint_port(&self) -> Token<Number> { get(self, "read_endpoint_port") }
 
-    /// Optional. Read replica mode. Can only be specified when trying to create the instance. If not set,
-    /// Memorystore Redis backend will default to READ_REPLICAS_DISABLED.
-    ///
-    /// - READ_REPLICAS_DISABLED: If disabled, read endpoint will not be provided and the instance cannot scale up or
-    ///   down the number of replicas.
-    /// - READ_REPLICAS_ENABLED: If enabled, read endpoint will be provided and the instance can scale up and down the
-    ///   number of replicas. Possible values: \["READ_REPLICAS_DISABLED", "READ_REPLICAS_ENABLED"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn read_replicas_mode(&self) -> rt::Token<String> { rt::get(self, "read_replicas_mode") }
+	/// Optional. Read replica mode. Can only be specified when trying to create the instance. If not set,
+	/// Memorystore Redis backend will default to READ_REPLICAS_DISABLED.
+	///
+	/// - READ_REPLICAS_DISABLED: If disabled, read endpoint will not be provided and the instance cannot scale up or
+	///   down the number of replicas.
+	/// - READ_REPLICAS_ENABLED: If enabled, read endpoint will be provided and the instance can scale up and down the
+	///   number of replicas. Possible values: \["READ_REPLICAS_DISABLED", "READ_REPLICAS_ENABLED"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn read_replicas_mode(&self) -> Token<String> { get(self, "read_replicas_mode") }
 
-    /// Redis configuration parameters, according to <http://redis.io/topics/config>. Please check Memorystore
-    /// documentation for the list of supported parameters: <https://cloud.google.com/memorystore/docs/redis/reference/rest/v1/projects.locations.instances#Instance.FIELDS.redis_configs>
-    ///
-    /// Computed.
-    #[inline]
-    pub fn redis_configs(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "redis_configs") }
+	/// Redis configuration parameters, according to <http://redis.io/topics/config>. Please check Memorystore
+	/// documentation for the list of supported parameters: <https://cloud.google.com/memorystore/docs/redis/reference/rest/v1/projects.locations.instances#Instance.FIELDS.redis_configs>
+	///
+	/// Computed.
+	#[inline]
+	pub fn redis_configs(&self) -> Map<Token<String>> { get(self, "redis_configs") }
 
-    /// The version of Redis software. If not provided, latest supported version will be used. Please check the API
-    /// documentation linked at the top for the latest valid values.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn redis_version(&self) -> rt::Token<String> { rt::get(self, "redis_version") }
+	/// The version of Redis software. If not provided, latest supported version will be used. Please check the API
+	/// documentation linked at the top for the latest valid values.
+	///
+	/// Computed.
+	#[inline]
+	pub fn redis_version(&self) -> Token<String> { get(self, "redis_version") }
 
-    /// The name of the Redis region of the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The name of the Redis region of the instance.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional. The number of replica nodes. The valid range for the Standard Tier with read replicas enabled is \[1-5\]
-    /// and defaults to 2. If read replicas are not enabled for a Standard Tier instance, the only valid value is 1
-    /// and the default is 1. The valid value for basic tier is 0 and the default is also 0.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "replica_count") }
+	/// Optional. The number of replica nodes. The valid range for the Standard Tier with read replicas enabled is \[1-5\]
+	/// and defaults to 2. If read replicas are not enabled for a Standard Tier instance, the only valid value is 1
+	/// and the default is 1. The valid value for basic tier is 0 and the default is also 0.
+	///
+	/// Computed.
+	#[inline]
+	pub fn replica_count(&self) -> Token<Number> { get(self, "replica_count") }
 
-    /// The CIDR range of internal addresses that are reserved for this instance. If not provided, the service will
-    /// choose an unused /29 block, for example, 10.0.0.0/29 or 192.168.0.0/29. Ranges must be unique and
-    /// non-overlapping with existing subnets in an authorized network.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reserved_ip_range(&self) -> rt::Token<String> { rt::get(self, "reserved_ip_range") }
+	/// The CIDR range of internal addresses that are reserved for this instance. If not provided, the service will
+	/// choose an unused /29 block, for example, 10.0.0.0/29 or 192.168.0.0/29. Ranges must be unique and
+	/// non-overlapping with existing subnets in an authorized network.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reserved_ip_range(&self) -> Token<String> { get(self, "reserved_ip_range") }
 
-    /// Optional. Additional IP range for node placement. Required when enabling read replicas on an existing
-    /// instance. For DIRECT_PEERING mode value must be a CIDR range of size /28, or "auto". For
-    /// PRIVATE_SERVICE_ACCESS mode value must be the name of an allocated address range associated with the private
-    /// service access connection, or "auto".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn secondary_ip_range(&self) -> rt::Token<String> { rt::get(self, "secondary_ip_range") }
+	/// Optional. Additional IP range for node placement. Required when enabling read replicas on an existing
+	/// instance. For DIRECT_PEERING mode value must be a CIDR range of size /28, or "auto". For
+	/// PRIVATE_SERVICE_ACCESS mode value must be the name of an allocated address range associated with the private
+	/// service access connection, or "auto".
+	///
+	/// Computed.
+	#[inline]
+	pub fn secondary_ip_range(&self) -> Token<String> { get(self, "secondary_ip_range") }
 
-    /// List of server CA certificates for the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn server_ca_certs(&self) -> rt::List<RedisInstanceServerCaCertsOutputReference> { rt::get(self, "server_ca_certs") }
+	/// List of server CA certificates for the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn server_ca_certs(&self) -> List<RedisInstanceServerCaCertsOutputReference> { get(self, "server_ca_certs") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// The service tier of the instance. Must be one of these values:
-    ///
-    /// - BASIC: standalone instance
-    /// - STANDARD_HA: highly available primary/replica instances Default value: "BASIC" Possible values: \["BASIC", "STANDARD_HA"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tier(&self) -> rt::Token<String> { rt::get(self, "tier") }
+	/// The service tier of the instance. Must be one of these values:
+	///
+	/// - BASIC: standalone instance
+	/// - STANDARD_HA: highly available primary/replica instances Default value: "BASIC" Possible values: \["BASIC", "STANDARD_HA"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn tier(&self) -> Token<String> { get(self, "tier") }
 
-    /// The TLS mode of the Redis instance, If not provided, TLS is disabled for the instance.
-    ///
-    /// - SERVER_AUTHENTICATION: Client to Server traffic encryption enabled with server authentication Default value: "DISABLED"
-    ///   Possible values: \["SERVER_AUTHENTICATION", "DISABLED"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn transit_encryption_mode(&self) -> rt::Token<String> { rt::get(self, "transit_encryption_mode") }
+	/// The TLS mode of the Redis instance, If not provided, TLS is disabled for the instance.
+	///
+	/// - SERVER_AUTHENTICATION: Client to Server traffic encryption enabled with server authentication Default value: "DISABLED"
+	///   Possible values: \["SERVER_AUTHENTICATION", "DISABLED"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn transit_encryption_mode(&self) -> Token<String> { get(self, "transit_encryption_mode") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> RedisInstanceConfig<(R0,)> {
-    /// The ID of the instance or a fully qualified identifier for the instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> RedisInstanceConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The ID of the instance or a fully qualified identifier for the instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> RedisInstanceConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> RedisInstanceConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The name of the Redis region of the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The name of the Redis region of the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 rt::shape!(RedisInstanceMaintenancePolicyOutputReference);
 
 impl RedisInstanceMaintenancePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_time"),
-        rt::optional("description"),
-        rt::optional("update_time"),
-        rt::optional("weekly_maintenance_window").list().object::<RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_time"),
+		optional("description"),
+		optional("update_time"),
+		optional("weekly_maintenance_window").list().object::<RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn weekly_maintenance_window(&self) -> rt::List<RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference> { rt::get(self, "weekly_maintenance_window") }
+	#[inline]
+	pub fn weekly_maintenance_window(&self) -> List<RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference> { get(self, "weekly_maintenance_window") }
 }
 
 rt::shape!(RedisInstancePersistenceConfigOutputReference);
 
 impl RedisInstancePersistenceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("persistence_mode"),
-        rt::optional("rdb_next_snapshot_time"),
-        rt::optional("rdb_snapshot_period"),
-        rt::optional("rdb_snapshot_start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("persistence_mode"),
+		optional("rdb_next_snapshot_time"),
+		optional("rdb_snapshot_period"),
+		optional("rdb_snapshot_start_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn persistence_mode(&self) -> rt::Token<String> { rt::get(self, "persistence_mode") }
+	#[inline]
+	pub fn persistence_mode(&self) -> Token<String> { get(self, "persistence_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn rdb_next_snapshot_time(&self) -> rt::Token<String> { rt::get(self, "rdb_next_snapshot_time") }
+	#[inline]
+	pub fn rdb_next_snapshot_time(&self) -> Token<String> { get(self, "rdb_next_snapshot_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn rdb_snapshot_period(&self) -> rt::Token<String> { rt::get(self, "rdb_snapshot_period") }
+	#[inline]
+	pub fn rdb_snapshot_period(&self) -> Token<String> { get(self, "rdb_snapshot_period") }
 
-    /// Optional.
-    #[inline]
-    pub fn rdb_snapshot_start_time(&self) -> rt::Token<String> { rt::get(self, "rdb_snapshot_start_time") }
+	#[inline]
+	pub fn rdb_snapshot_start_time(&self) -> Token<String> { get(self, "rdb_snapshot_start_time") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type RedisInstanceMaintenancePolicyList = rt::List<RedisInstanceMaintenancePolicyOutputReference>;
-pub type RedisInstanceMaintenanceScheduleList = rt::List<RedisInstanceMaintenanceScheduleOutputReference>;
-pub type RedisInstanceNodesList = rt::List<RedisInstanceNodesOutputReference>;
-pub type RedisInstancePersistenceConfigList = rt::List<RedisInstancePersistenceConfigOutputReference>;
-pub type RedisInstanceServerCaCertsList = rt::List<RedisInstanceServerCaCertsOutputReference>;
-pub type RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowList = rt::List<RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>;
-pub type RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeList = rt::List<RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>;
+pub type RedisInstanceMaintenancePolicyList = List<RedisInstanceMaintenancePolicyOutputReference>;
+pub type RedisInstanceMaintenanceScheduleList = List<RedisInstanceMaintenanceScheduleOutputReference>;
+pub type RedisInstanceNodesList = List<RedisInstanceNodesOutputReference>;
+pub type RedisInstancePersistenceConfigList = List<RedisInstancePersistenceConfigOutputReference>;
+pub type RedisInstanceServerCaCertsList = List<RedisInstanceServerCaCertsOutputReference>;
+pub type RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowList = List<RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>;
+pub type RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeList = List<RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::redis_cluster::{
-    RedisClusterMaintenanceScheduleOutputReference as RedisInstanceMaintenanceScheduleOutputReference,
-    RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference as RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference,
+	RedisClusterMaintenanceScheduleOutputReference as RedisInstanceMaintenanceScheduleOutputReference,
+	RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference as RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference,
 };
 pub use super::super::resource::redis_instance::{
-    RedisInstanceNodesOutputReference, RedisInstanceServerCaCertsOutputReference,
+	RedisInstanceNodesOutputReference,
+	RedisInstanceServerCaCertsOutputReference,
 };
-pub use super::redis_cluster::RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference as RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference;
+pub use super::redis_cluster::{
+	RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference as RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference,
+};

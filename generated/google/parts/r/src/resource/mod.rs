@@ -19,9 +19,9 @@ pub mod redis_cluster_user_created_connections;
 pub mod redis_instance;
 #[cfg(feature = "redis")]
 pub use self::{
-    redis_cluster::RedisCluster,
-    redis_cluster_user_created_connections::RedisClusterUserCreatedConnections,
-    redis_instance::RedisInstance,
+	redis_cluster::RedisCluster,
+	redis_cluster_user_created_connections::RedisClusterUserCreatedConnections,
+	redis_instance::RedisInstance,
 };
 
 // resource
@@ -31,6 +31,6 @@ pub mod resource_manager_capability;
 pub mod resource_manager_lien;
 #[cfg(feature = "resource")]
 pub use self::{
-    resource_manager_capability::ResourceManagerCapability,
-    resource_manager_lien::ResourceManagerLien,
+	resource_manager_capability::ResourceManagerCapability,
+	resource_manager_lien::ResourceManagerLien,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `google_recaptcha_enterprise_key` resource.
@@ -16,571 +16,490 @@ use super::super::required;
 pub struct RecaptchaEnterpriseKey(rt::Node);
 rt::root!(RecaptchaEnterpriseKey, RecaptchaEnterpriseKeyConfig, R0 = required::display_name);
 
-impl rt::Element for RecaptchaEnterpriseKey {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_recaptcha_enterprise_key";
+impl Element for RecaptchaEnterpriseKey {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_recaptcha_enterprise_key";
 }
 
 impl RecaptchaEnterpriseKey {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("android_settings").list().block::<RecaptchaEnterpriseKeyAndroidSettingsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["android_settings", "ios_settings"]), rt::Rule::AtMostOne(&["android_settings", "web_settings"]), ]),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("ios_settings").list().block::<RecaptchaEnterpriseKeyIosSettingsOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["ios_settings", "web_settings"])]),
-        rt::optional("labels").map(),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("testing_options").list().block::<RecaptchaEnterpriseKeyTestingOptionsOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<RecaptchaEnterpriseKeyTimeoutsOutputReference>(),
-        rt::optional("waf_settings").list().block::<RecaptchaEnterpriseKeyWafSettingsOutputReference>().items(0, 1),
-        rt::optional("web_settings").list().block::<RecaptchaEnterpriseKeyWebSettingsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("android_settings").list().block::<RecaptchaEnterpriseKeyAndroidSettingsOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["android_settings", "ios_settings"]), rt::Rule::AtMostOne(&["android_settings", "web_settings"])]),
+		computed("create_time"),
+		optional("deletion_policy"),
+		required("display_name"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("ios_settings").list().block::<RecaptchaEnterpriseKeyIosSettingsOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["ios_settings", "web_settings"])]),
+		optional("labels").map(),
+		computed("name"),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("testing_options").list().block::<RecaptchaEnterpriseKeyTestingOptionsOutputReference>().items(0, 1),
+		optional("timeouts").block::<RecaptchaEnterpriseKeyTimeoutsOutputReference>(),
+		optional("waf_settings").list().block::<RecaptchaEnterpriseKeyWafSettingsOutputReference>().items(0, 1),
+		optional("web_settings").list().block::<RecaptchaEnterpriseKeyWebSettingsOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<RecaptchaEnterpriseKeyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<RecaptchaEnterpriseKeyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Settings for keys that can be used by Android apps.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn android_settings(&self) -> RecaptchaEnterpriseKeyAndroidSettingsOutputReference { rt::get(self, "android_settings") }
+	/// Settings for keys that can be used by Android apps.
+	#[inline]
+	pub fn android_settings(&self) -> RecaptchaEnterpriseKeyAndroidSettingsOutputReference { get(self, "android_settings") }
 
-    /// The timestamp corresponding to the creation of this Key.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp corresponding to the creation of this Key.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Human-readable display name of this key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Human-readable display name of this key.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Settings for keys that can be used by iOS apps.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ios_settings(&self) -> RecaptchaEnterpriseKeyIosSettingsOutputReference { rt::get(self, "ios_settings") }
+	/// Settings for keys that can be used by iOS apps.
+	#[inline]
+	pub fn ios_settings(&self) -> RecaptchaEnterpriseKeyIosSettingsOutputReference { get(self, "ios_settings") }
 
-    /// See [Creating and managing labels](https://cloud.google.com/recaptcha-enterprise/docs/labels).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// See Creating and managing labels.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The resource id for the Key, which is the same as the Site Key itself.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource id for the Key, which is the same as the Site Key itself.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project for the resource
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Options for user acceptance testing.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn testing_options(&self) -> RecaptchaEnterpriseKeyTestingOptionsOutputReference { rt::get(self, "testing_options") }
+	/// Options for user acceptance testing.
+	#[inline]
+	pub fn testing_options(&self) -> RecaptchaEnterpriseKeyTestingOptionsOutputReference { get(self, "testing_options") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> RecaptchaEnterpriseKeyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> RecaptchaEnterpriseKeyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Settings specific to keys that can be used for WAF (Web Application Firewall).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn waf_settings(&self) -> RecaptchaEnterpriseKeyWafSettingsOutputReference { rt::get(self, "waf_settings") }
+	/// Settings specific to keys that can be used for WAF (Web Application Firewall).
+	#[inline]
+	pub fn waf_settings(&self) -> RecaptchaEnterpriseKeyWafSettingsOutputReference { get(self, "waf_settings") }
 
-    /// Settings for keys that can be used by websites.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn web_settings(&self) -> RecaptchaEnterpriseKeyWebSettingsOutputReference { rt::get(self, "web_settings") }
+	/// Settings for keys that can be used by websites.
+	#[inline]
+	pub fn web_settings(&self) -> RecaptchaEnterpriseKeyWebSettingsOutputReference { get(self, "web_settings") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> RecaptchaEnterpriseKeyConfig<(R0,)> {
-    /// Human-readable display name of this key. Modifiable by user.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> RecaptchaEnterpriseKeyConfig<(rt::Given,)> { rt::set(self, "display_name", value) }
+	/// Human-readable display name of this key. Modifiable by user.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> RecaptchaEnterpriseKeyConfig<(rt::Given,)> { set(self, "display_name", value) }
 }
 
 impl<S> RecaptchaEnterpriseKeyConfig<S> {
-    /// Settings for keys that can be used by Android apps.
-    ///
-    /// Rule: at most one of `android_settings`, `ios_settings`. Rule: at most one of `android_settings`, `web_settings`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn android_settings(self, build: impl rt::Build<RecaptchaEnterpriseKeyAndroidSettings>) -> Self { rt::nest(self, "android_settings", build) }
+	/// Settings for keys that can be used by Android apps.
+	///
+	/// Rule: at most one of `android_settings`, `ios_settings`. Rule: at most one of `android_settings`, `web_settings`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn android_settings(self, build: impl Build<RecaptchaEnterpriseKeyAndroidSettings>) -> Self { nest(self, "android_settings", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// Settings for keys that can be used by iOS apps.
-    ///
-    /// Rule: at most one of `android_settings`, `ios_settings`. Rule: at most one of `ios_settings`, `web_settings`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ios_settings(self, build: impl rt::Build<RecaptchaEnterpriseKeyIosSettings>) -> Self { rt::nest(self, "ios_settings", build) }
+	/// Settings for keys that can be used by iOS apps.
+	///
+	/// Rule: at most one of `android_settings`, `ios_settings`. Rule: at most one of `ios_settings`, `web_settings`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ios_settings(self, build: impl Build<RecaptchaEnterpriseKeyIosSettings>) -> Self { nest(self, "ios_settings", build) }
 
-    /// See [Creating and managing labels](https://cloud.google.com/recaptcha-enterprise/docs/labels).
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field `effective_labels` for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// See [Creating and managing labels](https://cloud.google.com/recaptcha-enterprise/docs/labels).
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field `effective_labels` for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The project for the resource
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project for the resource
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Options for user acceptance testing.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn testing_options(self, build: impl rt::Build<RecaptchaEnterpriseKeyTestingOptions>) -> Self { rt::nest(self, "testing_options", build) }
+	/// Options for user acceptance testing.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn testing_options(self, build: impl Build<RecaptchaEnterpriseKeyTestingOptions>) -> Self { nest(self, "testing_options", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<RecaptchaEnterpriseKeyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<RecaptchaEnterpriseKeyTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Settings specific to keys that can be used for WAF (Web Application Firewall).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn waf_settings(self, build: impl rt::Build<RecaptchaEnterpriseKeyWafSettings>) -> Self { rt::nest(self, "waf_settings", build) }
+	/// Settings specific to keys that can be used for WAF (Web Application Firewall).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn waf_settings(self, build: impl Build<RecaptchaEnterpriseKeyWafSettings>) -> Self { nest(self, "waf_settings", build) }
 
-    /// Settings for keys that can be used by websites.
-    ///
-    /// Rule: at most one of `android_settings`, `web_settings`. Rule: at most one of `ios_settings`, `web_settings`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn web_settings(self, build: impl rt::Build<RecaptchaEnterpriseKeyWebSettings>) -> Self { rt::nest(self, "web_settings", build) }
+	/// Settings for keys that can be used by websites.
+	///
+	/// Rule: at most one of `android_settings`, `web_settings`. Rule: at most one of `ios_settings`, `web_settings`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn web_settings(self, build: impl Build<RecaptchaEnterpriseKeyWebSettings>) -> Self { nest(self, "web_settings", build) }
 }
 
 rt::shape!(RecaptchaEnterpriseKeyAndroidSettingsOutputReference, RecaptchaEnterpriseKeyAndroidSettings);
 
 impl<S> RecaptchaEnterpriseKeyAndroidSettings<S> {
-    /// If set to true, it means allowed_package_names will not be enforced.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_all_package_names(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_all_package_names", value) }
+	/// If set to true, it means allowed_package_names will not be enforced.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_all_package_names(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_all_package_names", value) }
 
-    /// Android package names of apps allowed to use the key. Example: 'com.companyname.appname'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_package_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_package_names", value) }
+	/// Android package names of apps allowed to use the key. Example: 'com.companyname.appname'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_package_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_package_names", value) }
 }
 
 impl RecaptchaEnterpriseKeyAndroidSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_all_package_names"),
-        rt::optional("allowed_package_names").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("allow_all_package_names"), optional("allowed_package_names").list()];
 
-    /// If set to true, it means allowed_package_names will not be enforced.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_all_package_names(&self) -> rt::Token<bool> { rt::get(self, "allow_all_package_names") }
+	/// If set to true, it means allowed_package_names will not be enforced.
+	#[inline]
+	pub fn allow_all_package_names(&self) -> Token<bool> { get(self, "allow_all_package_names") }
 
-    /// Android package names of apps allowed to use the key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_package_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_package_names") }
+	/// Android package names of apps allowed to use the key.
+	#[inline]
+	pub fn allowed_package_names(&self) -> List<Token<String>> { get(self, "allowed_package_names") }
 }
 
 rt::shape!(RecaptchaEnterpriseKeyIosSettingsOutputReference, RecaptchaEnterpriseKeyIosSettings);
 
 impl<S> RecaptchaEnterpriseKeyIosSettings<S> {
-    /// If set to true, it means allowed_bundle_ids will not be enforced.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_all_bundle_ids(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_all_bundle_ids", value) }
+	/// If set to true, it means allowed_bundle_ids will not be enforced.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_all_bundle_ids(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_all_bundle_ids", value) }
 
-    /// iOS bundle ids of apps allowed to use the key. Example: 'com.companyname.productname.appname'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_bundle_ids(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_bundle_ids", value) }
+	/// iOS bundle ids of apps allowed to use the key. Example: 'com.companyname.productname.appname'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_bundle_ids(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_bundle_ids", value) }
 }
 
 impl RecaptchaEnterpriseKeyIosSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_all_bundle_ids"),
-        rt::optional("allowed_bundle_ids").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("allow_all_bundle_ids"), optional("allowed_bundle_ids").list()];
 
-    /// If set to true, it means allowed_bundle_ids will not be enforced.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_all_bundle_ids(&self) -> rt::Token<bool> { rt::get(self, "allow_all_bundle_ids") }
+	/// If set to true, it means allowed_bundle_ids will not be enforced.
+	#[inline]
+	pub fn allow_all_bundle_ids(&self) -> Token<bool> { get(self, "allow_all_bundle_ids") }
 
-    /// iOS bundle ids of apps allowed to use the key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_bundle_ids(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_bundle_ids") }
+	/// iOS bundle ids of apps allowed to use the key.
+	#[inline]
+	pub fn allowed_bundle_ids(&self) -> List<Token<String>> { get(self, "allowed_bundle_ids") }
 }
 
 rt::shape!(RecaptchaEnterpriseKeyTestingOptionsOutputReference, RecaptchaEnterpriseKeyTestingOptions);
 
 impl<S> RecaptchaEnterpriseKeyTestingOptions<S> {
-    /// For challenge-based keys only (CHECKBOX, INVISIBLE), all challenge requests for this site will return
-    /// nocaptcha if NOCAPTCHA, or an unsolvable challenge if UNSOLVABLE_CHALLENGE. Possible values:
-    /// TESTING_CHALLENGE_UNSPECIFIED, NOCAPTCHA, UNSOLVABLE_CHALLENGE
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn testing_challenge(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "testing_challenge", value) }
+	/// For challenge-based keys only (CHECKBOX, INVISIBLE), all challenge requests for this site will return
+	/// nocaptcha if NOCAPTCHA, or an unsolvable challenge if UNSOLVABLE_CHALLENGE. Possible values:
+	/// TESTING_CHALLENGE_UNSPECIFIED, NOCAPTCHA, UNSOLVABLE_CHALLENGE
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn testing_challenge(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "testing_challenge", value) }
 
-    /// All assessments for this Key will return this score. Must be between 0 (likely not legitimate) and 1 (likely
-    /// legitimate) inclusive.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn testing_score(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "testing_score", value) }
+	/// All assessments for this Key will return this score. Must be between 0 (likely not legitimate) and 1 (likely
+	/// legitimate) inclusive.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn testing_score(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "testing_score", value) }
 }
 
 impl RecaptchaEnterpriseKeyTestingOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("testing_challenge"),
-        rt::optional("testing_score"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("testing_challenge"), optional("testing_score")];
 
-    /// For challenge-based keys only (CHECKBOX, INVISIBLE), all challenge requests for this site will return
-    /// nocaptcha if NOCAPTCHA, or an unsolvable challenge if UNSOLVABLE_CHALLENGE.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn testing_challenge(&self) -> rt::Token<String> { rt::get(self, "testing_challenge") }
+	/// For challenge-based keys only (CHECKBOX, INVISIBLE), all challenge requests for this site will return
+	/// nocaptcha if NOCAPTCHA, or an unsolvable challenge if UNSOLVABLE_CHALLENGE.
+	#[inline]
+	pub fn testing_challenge(&self) -> Token<String> { get(self, "testing_challenge") }
 
-    /// All assessments for this Key will return this score.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn testing_score(&self) -> rt::Token<rt::Number> { rt::get(self, "testing_score") }
+	/// All assessments for this Key will return this score.
+	#[inline]
+	pub fn testing_score(&self) -> Token<Number> { get(self, "testing_score") }
 }
 
 rt::shape!(RecaptchaEnterpriseKeyTimeoutsOutputReference, RecaptchaEnterpriseKeyTimeouts);
 
 impl<S> RecaptchaEnterpriseKeyTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl RecaptchaEnterpriseKeyTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(RecaptchaEnterpriseKeyWafSettingsOutputReference, RecaptchaEnterpriseKeyWafSettings, R0 = required::waf_feature, R1 = required::waf_service);
 
 impl<R0, R1> RecaptchaEnterpriseKeyWafSettings<(R0, R1)> {
-    /// Supported WAF features. For more information, see <https://cloud.google.com/recaptcha-enterprise/docs/usecase#comparison_of_features>.
-    /// Possible values: CHALLENGE_PAGE, SESSION_TOKEN, ACTION_TOKEN, EXPRESS
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn waf_feature(self, value: impl rt::Arg<rt::Token<String>>) -> RecaptchaEnterpriseKeyWafSettings<(rt::Given, R1)> { rt::set(self, "waf_feature", value) }
+	/// Supported WAF features. For more information, see <https://cloud.google.com/recaptcha-enterprise/docs/usecase#comparison_of_features>.
+	/// Possible values: CHALLENGE_PAGE, SESSION_TOKEN, ACTION_TOKEN, EXPRESS
+	///
+	/// Required.
+	#[track_caller]
+	pub fn waf_feature(self, value: impl Arg<Token<String>>) -> RecaptchaEnterpriseKeyWafSettings<(rt::Given, R1)> { set(self, "waf_feature", value) }
 
-    /// The WAF service that uses this key. Possible values: CA, FASTLY
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn waf_service(self, value: impl rt::Arg<rt::Token<String>>) -> RecaptchaEnterpriseKeyWafSettings<(R0, rt::Given)> { rt::set(self, "waf_service", value) }
+	/// The WAF service that uses this key. Possible values: CA, FASTLY
+	///
+	/// Required.
+	#[track_caller]
+	pub fn waf_service(self, value: impl Arg<Token<String>>) -> RecaptchaEnterpriseKeyWafSettings<(R0, rt::Given)> { set(self, "waf_service", value) }
 }
 
 impl RecaptchaEnterpriseKeyWafSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("waf_feature"),
-        rt::required("waf_service"),
-    ];
+	const TABLE: &[rt::Member] = &[required("waf_feature"), required("waf_service")];
 
-    /// Supported WAF features.
-    ///
-    /// Required.
-    #[inline]
-    pub fn waf_feature(&self) -> rt::Token<String> { rt::get(self, "waf_feature") }
+	/// Supported WAF features.
+	#[inline]
+	pub fn waf_feature(&self) -> Token<String> { get(self, "waf_feature") }
 
-    /// The WAF service that uses this key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn waf_service(&self) -> rt::Token<String> { rt::get(self, "waf_service") }
+	/// The WAF service that uses this key.
+	#[inline]
+	pub fn waf_service(&self) -> Token<String> { get(self, "waf_service") }
 }
 
 rt::shape!(RecaptchaEnterpriseKeyWebSettingsOutputReference, RecaptchaEnterpriseKeyWebSettings, R0 = required::integration_type);
 
 impl<R0> RecaptchaEnterpriseKeyWebSettings<(R0,)> {
-    /// Required. Describes how this key is integrated with the website. Possible values: SCORE, CHECKBOX,
-    /// INVISIBLE, POLICY_BASED_CHALLENGE
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn integration_type(self, value: impl rt::Arg<rt::Token<String>>) -> RecaptchaEnterpriseKeyWebSettings<(rt::Given,)> { rt::set(self, "integration_type", value) }
+	/// Required. Describes how this key is integrated with the website. Possible values: SCORE, CHECKBOX,
+	/// INVISIBLE, POLICY_BASED_CHALLENGE
+	///
+	/// Required.
+	#[track_caller]
+	pub fn integration_type(self, value: impl Arg<Token<String>>) -> RecaptchaEnterpriseKeyWebSettings<(rt::Given,)> { set(self, "integration_type", value) }
 }
 
 impl<S> RecaptchaEnterpriseKeyWebSettings<S> {
-    /// If set to true, it means allowed_domains will not be enforced.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_all_domains(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_all_domains", value) }
+	/// If set to true, it means allowed_domains will not be enforced.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_all_domains(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_all_domains", value) }
 
-    /// If set to true, the key can be used on AMP (Accelerated Mobile Pages) websites. This is supported only for
-    /// the SCORE integration type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_amp_traffic(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_amp_traffic", value) }
+	/// If set to true, the key can be used on AMP (Accelerated Mobile Pages) websites. This is supported only for
+	/// the SCORE integration type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_amp_traffic(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_amp_traffic", value) }
 
-    /// Domains or subdomains of websites allowed to use the key. All subdomains of an allowed domain are
-    /// automatically allowed. A valid domain requires a host and must not include any path, port, query or
-    /// fragment. Examples: 'example.com' or 'subdomain.example.com'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_domains(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_domains", value) }
+	/// Domains or subdomains of websites allowed to use the key. All subdomains of an allowed domain are
+	/// automatically allowed. A valid domain requires a host and must not include any path, port, query or
+	/// fragment. Examples: 'example.com' or 'subdomain.example.com'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_domains(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_domains", value) }
 
-    /// Settings for the frequency and difficulty at which this key triggers captcha challenges. This should only be
-    /// specified for IntegrationTypes CHECKBOX and INVISIBLE. Possible values:
-    /// CHALLENGE_SECURITY_PREFERENCE_UNSPECIFIED, USABILITY, BALANCE, SECURITY
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn challenge_security_preference(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "challenge_security_preference", value) }
+	/// Settings for the frequency and difficulty at which this key triggers captcha challenges. This should only be
+	/// specified for IntegrationTypes CHECKBOX and INVISIBLE. Possible values:
+	/// CHALLENGE_SECURITY_PREFERENCE_UNSPECIFIED, USABILITY, BALANCE, SECURITY
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn challenge_security_preference(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "challenge_security_preference", value) }
 
-    /// Settings for POLICY_BASED_CHALLENGE keys to control when a challenge is triggered.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn challenge_settings(self, build: impl rt::Build<RecaptchaEnterpriseKeyWebSettingsChallengeSettings>) -> Self { rt::nest(self, "challenge_settings", build) }
+	/// Settings for POLICY_BASED_CHALLENGE keys to control when a challenge is triggered.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn challenge_settings(self, build: impl Build<RecaptchaEnterpriseKeyWebSettingsChallengeSettings>) -> Self { nest(self, "challenge_settings", build) }
 }
 
 impl RecaptchaEnterpriseKeyWebSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_all_domains"),
-        rt::optional("allow_amp_traffic"),
-        rt::optional("allowed_domains").list(),
-        rt::optional("challenge_security_preference"),
-        rt::optional("challenge_settings").list().block::<RecaptchaEnterpriseKeyWebSettingsChallengeSettingsOutputReference>().items(0, 1),
-        rt::required("integration_type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_all_domains"),
+		optional("allow_amp_traffic"),
+		optional("allowed_domains").list(),
+		optional("challenge_security_preference"),
+		optional("challenge_settings").list().block::<RecaptchaEnterpriseKeyWebSettingsChallengeSettingsOutputReference>().items(0, 1),
+		required("integration_type"),
+	];
 
-    /// If set to true, it means allowed_domains will not be enforced.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_all_domains(&self) -> rt::Token<bool> { rt::get(self, "allow_all_domains") }
+	/// If set to true, it means allowed_domains will not be enforced.
+	#[inline]
+	pub fn allow_all_domains(&self) -> Token<bool> { get(self, "allow_all_domains") }
 
-    /// If set to true, the key can be used on AMP (Accelerated Mobile Pages) websites.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_amp_traffic(&self) -> rt::Token<bool> { rt::get(self, "allow_amp_traffic") }
+	/// If set to true, the key can be used on AMP (Accelerated Mobile Pages) websites.
+	#[inline]
+	pub fn allow_amp_traffic(&self) -> Token<bool> { get(self, "allow_amp_traffic") }
 
-    /// Domains or subdomains of websites allowed to use the key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_domains(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_domains") }
+	/// Domains or subdomains of websites allowed to use the key.
+	#[inline]
+	pub fn allowed_domains(&self) -> List<Token<String>> { get(self, "allowed_domains") }
 
-    /// Settings for the frequency and difficulty at which this key triggers captcha challenges.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn challenge_security_preference(&self) -> rt::Token<String> { rt::get(self, "challenge_security_preference") }
+	/// Settings for the frequency and difficulty at which this key triggers captcha challenges.
+	#[inline]
+	pub fn challenge_security_preference(&self) -> Token<String> { get(self, "challenge_security_preference") }
 
-    /// Settings for POLICY_BASED_CHALLENGE keys to control when a challenge is triggered.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn challenge_settings(&self) -> RecaptchaEnterpriseKeyWebSettingsChallengeSettingsOutputReference { rt::get(self, "challenge_settings") }
+	/// Settings for POLICY_BASED_CHALLENGE keys to control when a challenge is triggered.
+	#[inline]
+	pub fn challenge_settings(&self) -> RecaptchaEnterpriseKeyWebSettingsChallengeSettingsOutputReference { get(self, "challenge_settings") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn integration_type(&self) -> rt::Token<String> { rt::get(self, "integration_type") }
+	/// Required.
+	#[inline]
+	pub fn integration_type(&self) -> Token<String> { get(self, "integration_type") }
 }
 
 rt::shape!(RecaptchaEnterpriseKeyWebSettingsChallengeSettingsOutputReference, RecaptchaEnterpriseKeyWebSettingsChallengeSettings, R0 = required::default_settings);
 
 impl<R0> RecaptchaEnterpriseKeyWebSettingsChallengeSettings<(R0,)> {
-    /// Defines when a challenge is triggered by default.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn default_settings(self, build: impl rt::Build<RecaptchaEnterpriseKeyWebSettingsChallengeSettingsDefaultSettings>) -> RecaptchaEnterpriseKeyWebSettingsChallengeSettings<(rt::Given,)> { rt::nest(self, "default_settings", build) }
+	/// Defines when a challenge is triggered by default.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn default_settings(self, build: impl Build<RecaptchaEnterpriseKeyWebSettingsChallengeSettingsDefaultSettings>) -> RecaptchaEnterpriseKeyWebSettingsChallengeSettings<(rt::Given,)> { nest(self, "default_settings", build) }
 }
 
 impl<S> RecaptchaEnterpriseKeyWebSettingsChallengeSettings<S> {
-    /// The action to score threshold map. The action name should be the same as the action name passed in the `data-action`
-    /// attribute. Action names are case-insensitive.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn action_settings(self, build: impl rt::Build<RecaptchaEnterpriseKeyWebSettingsChallengeSettingsActionSettings>) -> Self { rt::nest(self, "action_settings", build) }
+	/// The action to score threshold map. The action name should be the same as the action name passed in the `data-action`
+	/// attribute. Action names are case-insensitive.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn action_settings(self, build: impl Build<RecaptchaEnterpriseKeyWebSettingsChallengeSettingsActionSettings>) -> Self { nest(self, "action_settings", build) }
 
-    /// Adds one `action_settings` for each of `items`.
-    #[track_caller]
-    pub fn action_settings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RecaptchaEnterpriseKeyWebSettingsChallengeSettingsActionSettings, I>) -> Self { rt::nest_each(self, "action_settings", items, build) }
+	/// Adds one `action_settings` for each of `items`.
+	#[track_caller]
+	pub fn action_settings_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RecaptchaEnterpriseKeyWebSettingsChallengeSettingsActionSettings, I>) -> Self { nest_each(self, "action_settings", items, build) }
 }
 
 impl RecaptchaEnterpriseKeyWebSettingsChallengeSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action_settings").set().block::<RecaptchaEnterpriseKeyWebSettingsChallengeSettingsActionSettingsOutputReference>(),
-        rt::required("default_settings").list().block::<RecaptchaEnterpriseKeyWebSettingsChallengeSettingsDefaultSettingsOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("action_settings").set().block::<RecaptchaEnterpriseKeyWebSettingsChallengeSettingsActionSettingsOutputReference>(),
+		required("default_settings").list().block::<RecaptchaEnterpriseKeyWebSettingsChallengeSettingsDefaultSettingsOutputReference>().items(1, 1),
+	];
 
-    /// The action to score threshold map.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn action_settings(&self) -> rt::List<RecaptchaEnterpriseKeyWebSettingsChallengeSettingsActionSettingsOutputReference> { rt::get(self, "action_settings") }
+	/// The action to score threshold map.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn action_settings(&self) -> List<RecaptchaEnterpriseKeyWebSettingsChallengeSettingsActionSettingsOutputReference> { get(self, "action_settings") }
 
-    /// Defines when a challenge is triggered by default.
-    ///
-    /// Required.
-    #[inline]
-    pub fn default_settings(&self) -> RecaptchaEnterpriseKeyWebSettingsChallengeSettingsDefaultSettingsOutputReference { rt::get(self, "default_settings") }
+	/// Defines when a challenge is triggered by default.
+	#[inline]
+	pub fn default_settings(&self) -> RecaptchaEnterpriseKeyWebSettingsChallengeSettingsDefaultSettingsOutputReference { get(self, "default_settings") }
 }
 
 rt::shape!(RecaptchaEnterpriseKeyWebSettingsChallengeSettingsActionSettingsOutputReference, RecaptchaEnterpriseKeyWebSettingsChallengeSettingsActionSettings, R0 = required::action, R1 = required::score_threshold);
 
 impl<R0, R1> RecaptchaEnterpriseKeyWebSettingsChallengeSettingsActionSettings<(R0, R1)> {
-    /// The action name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, value: impl rt::Arg<rt::Token<String>>) -> RecaptchaEnterpriseKeyWebSettingsChallengeSettingsActionSettings<(rt::Given, R1)> { rt::set(self, "action", value) }
+	/// The action name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, value: impl Arg<Token<String>>) -> RecaptchaEnterpriseKeyWebSettingsChallengeSettingsActionSettings<(rt::Given, R1)> { set(self, "action", value) }
 
-    /// A challenge is triggered if the end-user score is below that threshold. Value must be between 0 and 1 (inclusive).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn score_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> RecaptchaEnterpriseKeyWebSettingsChallengeSettingsActionSettings<(R0, rt::Given)> { rt::set(self, "score_threshold", value) }
+	/// A challenge is triggered if the end-user score is below that threshold. Value must be between 0 and 1 (inclusive).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn score_threshold(self, value: impl Arg<Token<Number>>) -> RecaptchaEnterpriseKeyWebSettingsChallengeSettingsActionSettings<(R0, rt::Given)> { set(self, "score_threshold", value) }
 }
 
 impl RecaptchaEnterpriseKeyWebSettingsChallengeSettingsActionSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action"),
-        rt::required("score_threshold"),
-    ];
+	const TABLE: &[rt::Member] = &[required("action"), required("score_threshold")];
 
-    /// The action name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> rt::Token<String> { rt::get(self, "action") }
+	/// The action name.
+	#[inline]
+	pub fn action(&self) -> Token<String> { get(self, "action") }
 
-    /// A challenge is triggered if the end-user score is below that threshold.
-    ///
-    /// Required.
-    #[inline]
-    pub fn score_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "score_threshold") }
+	/// A challenge is triggered if the end-user score is below that threshold.
+	#[inline]
+	pub fn score_threshold(&self) -> Token<Number> { get(self, "score_threshold") }
 }
 
 rt::shape!(RecaptchaEnterpriseKeyWebSettingsChallengeSettingsDefaultSettingsOutputReference, RecaptchaEnterpriseKeyWebSettingsChallengeSettingsDefaultSettings, R0 = required::score_threshold);
 
 impl<R0> RecaptchaEnterpriseKeyWebSettingsChallengeSettingsDefaultSettings<(R0,)> {
-    /// A challenge is triggered if the end-user score is below that threshold. Value must be between 0 and 1 (inclusive).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn score_threshold(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> RecaptchaEnterpriseKeyWebSettingsChallengeSettingsDefaultSettings<(rt::Given,)> { rt::set(self, "score_threshold", value) }
+	/// A challenge is triggered if the end-user score is below that threshold. Value must be between 0 and 1 (inclusive).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn score_threshold(self, value: impl Arg<Token<Number>>) -> RecaptchaEnterpriseKeyWebSettingsChallengeSettingsDefaultSettings<(rt::Given,)> { set(self, "score_threshold", value) }
 }
 
 impl RecaptchaEnterpriseKeyWebSettingsChallengeSettingsDefaultSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("score_threshold")];
+	const TABLE: &[rt::Member] = &[required("score_threshold")];
 
-    /// A challenge is triggered if the end-user score is below that threshold.
-    ///
-    /// Required.
-    #[inline]
-    pub fn score_threshold(&self) -> rt::Token<rt::Number> { rt::get(self, "score_threshold") }
+	/// A challenge is triggered if the end-user score is below that threshold.
+	#[inline]
+	pub fn score_threshold(&self) -> Token<Number> { get(self, "score_threshold") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type RecaptchaEnterpriseKeyWebSettingsChallengeSettingsActionSettingsList = rt::List<RecaptchaEnterpriseKeyWebSettingsChallengeSettingsActionSettingsOutputReference>;
+pub type RecaptchaEnterpriseKeyWebSettingsChallengeSettingsActionSettingsList = List<RecaptchaEnterpriseKeyWebSettingsChallengeSettingsActionSettingsOutputReference>;

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `google_redis_cluster` resource.
@@ -16,1496 +16,1364 @@ use super::super::required;
 pub struct RedisCluster(rt::Node);
 rt::root!(RedisCluster, RedisClusterConfig, R0 = required::shard_count);
 
-impl rt::Element for RedisCluster {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_redis_cluster";
+impl Element for RedisCluster {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_redis_cluster";
 }
 
 impl rt::Identified for RedisCluster {
-    type Identity = RedisClusterIdentity;
+	type Identity = RedisClusterIdentity;
 }
 
 impl RedisCluster {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("authorization_mode").rules(&[ rt::Rule::Values(RedisClusterAuthorizationMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("automated_backup_config").list().block::<RedisClusterAutomatedBackupConfigOutputReference>().items(0, 1),
-        rt::computed("available_maintenance_versions").list(),
-        rt::computed("backup_collection"),
-        rt::computed("create_time"),
-        rt::optional("cross_cluster_replication_config").list().block::<RedisClusterCrossClusterReplicationConfigOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection_enabled"),
-        rt::computed("discovery_endpoints").list().object::<RedisClusterDiscoveryEndpointsOutputReference>(),
-        rt::computed("effective_labels").map(),
-        rt::computed("effective_maintenance_version"),
-        rt::optional("gcs_source").list().block::<RedisClusterGcsSourceOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["gcs_source", "managed_backup_source"])]),
-        rt::computed("id"),
-        rt::optional("kms_key"),
-        rt::optional("labels").map(),
-        rt::optional("maintenance_policy").list().block::<RedisClusterMaintenancePolicyOutputReference>().items(0, 1),
-        rt::computed("maintenance_schedule").list().object::<RedisClusterMaintenanceScheduleOutputReference>(),
-        rt::optional("maintenance_version"),
-        rt::optional("managed_backup_source").list().block::<RedisClusterManagedBackupSourceOutputReference>().items(0, 1),
-        rt::computed("managed_server_ca").list().object::<RedisClusterManagedServerCaOutputReference>(),
-        rt::optional("name"),
-        rt::optional("node_type").rules(&[rt::Rule::Values(RedisClusterNodeType::VALUES), rt::Rule::MayBeEmpty]),
-        rt::optional("persistence_config").list().block::<RedisClusterPersistenceConfigOutputReference>().items(0, 1),
-        rt::computed("precise_size_gb"),
-        rt::optional("project"),
-        rt::optional("psc_configs").list().block::<RedisClusterPscConfigsOutputReference>(),
-        rt::computed("psc_connections").list().object::<RedisClusterPscConnectionsOutputReference>(),
-        rt::computed("psc_service_attachments").list().object::<RedisClusterPscServiceAttachmentsOutputReference>(),
-        rt::optional("redis_configs").map(),
-        rt::optional("region"),
-        rt::optional("replica_count"),
-        rt::optional("server_ca_mode").rules(&[ rt::Rule::Values(RedisClusterServerCaMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("server_ca_pool"),
-        rt::required("shard_count"),
-        rt::computed("size_gb"),
-        rt::computed("state"),
-        rt::computed("state_info").list().object::<RedisClusterStateInfoOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<RedisClusterTimeoutsOutputReference>(),
-        rt::optional("transit_encryption_mode").rules(&[ rt::Rule::Values(RedisClusterTransitEncryptionMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("uid"),
-        rt::optional("zone_distribution_config").list().block::<RedisClusterZoneDistributionConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("authorization_mode").rules(&[rt::Rule::Values(RedisClusterAuthorizationMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("automated_backup_config").list().block::<RedisClusterAutomatedBackupConfigOutputReference>().items(0, 1),
+		computed("available_maintenance_versions").list(),
+		computed("backup_collection"),
+		computed("create_time"),
+		optional("cross_cluster_replication_config").list().block::<RedisClusterCrossClusterReplicationConfigOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("deletion_protection_enabled"),
+		computed("discovery_endpoints").list().object::<RedisClusterDiscoveryEndpointsOutputReference>(),
+		computed("effective_labels").map(),
+		computed("effective_maintenance_version"),
+		optional("gcs_source").list().block::<RedisClusterGcsSourceOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["gcs_source", "managed_backup_source"])]),
+		computed("id"),
+		optional("kms_key"),
+		optional("labels").map(),
+		optional("maintenance_policy").list().block::<RedisClusterMaintenancePolicyOutputReference>().items(0, 1),
+		computed("maintenance_schedule").list().object::<RedisClusterMaintenanceScheduleOutputReference>(),
+		optional("maintenance_version"),
+		optional("managed_backup_source").list().block::<RedisClusterManagedBackupSourceOutputReference>().items(0, 1),
+		computed("managed_server_ca").list().object::<RedisClusterManagedServerCaOutputReference>(),
+		optional("name"),
+		optional("node_type").rules(&[rt::Rule::Values(RedisClusterNodeType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("persistence_config").list().block::<RedisClusterPersistenceConfigOutputReference>().items(0, 1),
+		computed("precise_size_gb"),
+		optional("project"),
+		optional("psc_configs").list().block::<RedisClusterPscConfigsOutputReference>(),
+		computed("psc_connections").list().object::<RedisClusterPscConnectionsOutputReference>(),
+		computed("psc_service_attachments").list().object::<RedisClusterPscServiceAttachmentsOutputReference>(),
+		optional("redis_configs").map(),
+		optional("region"),
+		optional("replica_count"),
+		optional("server_ca_mode").rules(&[rt::Rule::Values(RedisClusterServerCaMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("server_ca_pool"),
+		required("shard_count"),
+		computed("size_gb"),
+		computed("state"),
+		computed("state_info").list().object::<RedisClusterStateInfoOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<RedisClusterTimeoutsOutputReference>(),
+		optional("transit_encryption_mode").rules(&[rt::Rule::Values(RedisClusterTransitEncryptionMode::VALUES), rt::Rule::MayBeEmpty]),
+		computed("uid"),
+		optional("zone_distribution_config").list().block::<RedisClusterZoneDistributionConfigOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<RedisClusterConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<RedisClusterConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn authorization_mode(&self) -> rt::Token<String> { rt::get(self, "authorization_mode") }
+	/// Optional.
+	#[inline]
+	pub fn authorization_mode(&self) -> Token<String> { get(self, "authorization_mode") }
 
-    /// The automated backup config for a instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn automated_backup_config(&self) -> RedisClusterAutomatedBackupConfigOutputReference { rt::get(self, "automated_backup_config") }
+	/// The automated backup config for a instance.
+	#[inline]
+	pub fn automated_backup_config(&self) -> RedisClusterAutomatedBackupConfigOutputReference { get(self, "automated_backup_config") }
 
-    /// This field is used to determine the available maintenance versions for the self service update.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn available_maintenance_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "available_maintenance_versions") }
+	/// This field is used to determine the available maintenance versions for the self service update.
+	///
+	/// Computed.
+	#[inline]
+	pub fn available_maintenance_versions(&self) -> List<Token<String>> { get(self, "available_maintenance_versions") }
 
-    /// The backup collection full resource name. Example:
-    /// projects/{project}/locations/{location}/backupCollections/{collection}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backup_collection(&self) -> rt::Token<String> { rt::get(self, "backup_collection") }
+	/// The backup collection full resource name. Example:
+	/// projects/{project}/locations/{location}/backupCollections/{collection}
+	///
+	/// Computed.
+	#[inline]
+	pub fn backup_collection(&self) -> Token<String> { get(self, "backup_collection") }
 
-    /// The timestamp associated with the cluster creation request. A timestamp in RFC3339 UTC "Zulu" format, with
-    /// nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp associated with the cluster creation request. A timestamp in RFC3339 UTC "Zulu" format, with
+	/// nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Cross cluster replication config
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cross_cluster_replication_config(&self) -> RedisClusterCrossClusterReplicationConfigOutputReference { rt::get(self, "cross_cluster_replication_config") }
+	/// Cross cluster replication config
+	#[inline]
+	pub fn cross_cluster_replication_config(&self) -> RedisClusterCrossClusterReplicationConfigOutputReference { get(self, "cross_cluster_replication_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection_enabled(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection_enabled") }
+	/// Optional.
+	#[inline]
+	pub fn deletion_protection_enabled(&self) -> Token<bool> { get(self, "deletion_protection_enabled") }
 
-    /// Output only. Endpoints created on each given network, for Redis clients to connect to the cluster. Currently
-    /// only one endpoint is supported.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn discovery_endpoints(&self) -> rt::List<RedisClusterDiscoveryEndpointsOutputReference> { rt::get(self, "discovery_endpoints") }
+	/// Output only. Endpoints created on each given network, for Redis clients to connect to the cluster. Currently
+	/// only one endpoint is supported.
+	///
+	/// Computed.
+	#[inline]
+	pub fn discovery_endpoints(&self) -> List<RedisClusterDiscoveryEndpointsOutputReference> { get(self, "discovery_endpoints") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// This field represents the actual maintenance version of the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_maintenance_version(&self) -> rt::Token<String> { rt::get(self, "effective_maintenance_version") }
+	/// This field represents the actual maintenance version of the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_maintenance_version(&self) -> Token<String> { get(self, "effective_maintenance_version") }
 
-    /// Backups stored in Cloud Storage buckets.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gcs_source(&self) -> RedisClusterGcsSourceOutputReference { rt::get(self, "gcs_source") }
+	/// Backups stored in Cloud Storage buckets.
+	#[inline]
+	pub fn gcs_source(&self) -> RedisClusterGcsSourceOutputReference { get(self, "gcs_source") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The KMS key used to encrypt the at-rest data of the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// The KMS key used to encrypt the at-rest data of the cluster.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Resource labels to represent user provided metadata.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Maintenance policy for a cluster
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maintenance_policy(&self) -> RedisClusterMaintenancePolicyOutputReference { rt::get(self, "maintenance_policy") }
+	/// Maintenance policy for a cluster
+	#[inline]
+	pub fn maintenance_policy(&self) -> RedisClusterMaintenancePolicyOutputReference { get(self, "maintenance_policy") }
 
-    /// Upcoming maintenance schedule.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_schedule(&self) -> rt::List<RedisClusterMaintenanceScheduleOutputReference> { rt::get(self, "maintenance_schedule") }
+	/// Upcoming maintenance schedule.
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_schedule(&self) -> List<RedisClusterMaintenanceScheduleOutputReference> { get(self, "maintenance_schedule") }
 
-    /// This field can be used to trigger self service update to indicate the desired maintenance version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maintenance_version(&self) -> rt::Token<String> { rt::get(self, "maintenance_version") }
+	/// This field can be used to trigger self service update to indicate the desired maintenance version.
+	#[inline]
+	pub fn maintenance_version(&self) -> Token<String> { get(self, "maintenance_version") }
 
-    /// Backups that generated and managed by memorystore.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn managed_backup_source(&self) -> RedisClusterManagedBackupSourceOutputReference { rt::get(self, "managed_backup_source") }
+	/// Backups that generated and managed by memorystore.
+	#[inline]
+	pub fn managed_backup_source(&self) -> RedisClusterManagedBackupSourceOutputReference { get(self, "managed_backup_source") }
 
-    /// Cluster's Certificate Authority. This field will only be populated if Redis Cluster's
-    /// transit_encryption_mode is TRANSIT_ENCRYPTION_MODE_SERVER_AUTHENTICATION
-    ///
-    /// Computed.
-    #[inline]
-    pub fn managed_server_ca(&self) -> rt::List<RedisClusterManagedServerCaOutputReference> { rt::get(self, "managed_server_ca") }
+	/// Cluster's Certificate Authority. This field will only be populated if Redis Cluster's
+	/// transit_encryption_mode is TRANSIT_ENCRYPTION_MODE_SERVER_AUTHENTICATION
+	///
+	/// Computed.
+	#[inline]
+	pub fn managed_server_ca(&self) -> List<RedisClusterManagedServerCaOutputReference> { get(self, "managed_server_ca") }
 
-    /// Unique name of the resource in this scope including project and location using the form:
-    /// projects/{projectId}/locations/{locationId}/clusters/{clusterId}
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Unique name of the resource in this scope including project and location using the form:
+	/// projects/{projectId}/locations/{locationId}/clusters/{clusterId}
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The nodeType for the Redis cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn node_type(&self) -> rt::Token<String> { rt::get(self, "node_type") }
+	/// The nodeType for the Redis cluster.
+	#[inline]
+	pub fn node_type(&self) -> Token<String> { get(self, "node_type") }
 
-    /// Persistence config (RDB, AOF) for the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn persistence_config(&self) -> RedisClusterPersistenceConfigOutputReference { rt::get(self, "persistence_config") }
+	/// Persistence config (RDB, AOF) for the cluster.
+	#[inline]
+	pub fn persistence_config(&self) -> RedisClusterPersistenceConfigOutputReference { get(self, "persistence_config") }
 
-    /// Output only. Redis memory precise size in GB for the entire cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn precise_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "precise_size_gb") }
+	/// Output only. Redis memory precise size in GB for the entire cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn precise_size_gb(&self) -> Token<Number> { get(self, "precise_size_gb") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Required.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn psc_configs(&self) -> rt::List<RedisClusterPscConfigsOutputReference> { rt::get(self, "psc_configs") }
+	/// Required.
+	#[inline]
+	pub fn psc_configs(&self) -> List<RedisClusterPscConfigsOutputReference> { get(self, "psc_configs") }
 
-    /// Output only. PSC connections for discovery of the cluster topology and accessing the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_connections(&self) -> rt::List<RedisClusterPscConnectionsOutputReference> { rt::get(self, "psc_connections") }
+	/// Output only. PSC connections for discovery of the cluster topology and accessing the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_connections(&self) -> List<RedisClusterPscConnectionsOutputReference> { get(self, "psc_connections") }
 
-    /// Service attachment details to configure Psc connections.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_service_attachments(&self) -> rt::List<RedisClusterPscServiceAttachmentsOutputReference> { rt::get(self, "psc_service_attachments") }
+	/// Service attachment details to configure Psc connections.
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_service_attachments(&self) -> List<RedisClusterPscServiceAttachmentsOutputReference> { get(self, "psc_service_attachments") }
 
-    /// Configure Redis Cluster behavior using a subset of native Redis configuration parameters.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redis_configs(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "redis_configs") }
+	/// Configure Redis Cluster behavior using a subset of native Redis configuration parameters.
+	#[inline]
+	pub fn redis_configs(&self) -> Map<Token<String>> { get(self, "redis_configs") }
 
-    /// The name of the region of the Redis cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The name of the region of the Redis cluster.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "replica_count") }
+	/// Optional.
+	#[inline]
+	pub fn replica_count(&self) -> Token<Number> { get(self, "replica_count") }
 
-    /// The serverCaMode for the TLS enabled Redis cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn server_ca_mode(&self) -> rt::Token<String> { rt::get(self, "server_ca_mode") }
+	/// The serverCaMode for the TLS enabled Redis cluster.
+	#[inline]
+	pub fn server_ca_mode(&self) -> Token<String> { get(self, "server_ca_mode") }
 
-    /// The resource name of the server CA pool for an instance with SERVER_CA_MODE_CUSTOMER_MANAGED_CAS_CA as the
-    /// server_ca_mode.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn server_ca_pool(&self) -> rt::Token<String> { rt::get(self, "server_ca_pool") }
+	/// The resource name of the server CA pool for an instance with SERVER_CA_MODE_CUSTOMER_MANAGED_CAS_CA as the
+	/// server_ca_mode.
+	#[inline]
+	pub fn server_ca_pool(&self) -> Token<String> { get(self, "server_ca_pool") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn shard_count(&self) -> rt::Token<rt::Number> { rt::get(self, "shard_count") }
+	/// Required.
+	#[inline]
+	pub fn shard_count(&self) -> Token<Number> { get(self, "shard_count") }
 
-    /// Output only. Redis memory size in GB for the entire cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "size_gb") }
+	/// Output only. Redis memory size in GB for the entire cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn size_gb(&self) -> Token<Number> { get(self, "size_gb") }
 
-    /// The current state of this cluster. Can be CREATING, READY, UPDATING, DELETING and SUSPENDED
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current state of this cluster. Can be CREATING, READY, UPDATING, DELETING and SUSPENDED
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Output only. Additional information about the current state of the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_info(&self) -> rt::List<RedisClusterStateInfoOutputReference> { rt::get(self, "state_info") }
+	/// Output only. Additional information about the current state of the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_info(&self) -> List<RedisClusterStateInfoOutputReference> { get(self, "state_info") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> RedisClusterTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> RedisClusterTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn transit_encryption_mode(&self) -> rt::Token<String> { rt::get(self, "transit_encryption_mode") }
+	/// Optional.
+	#[inline]
+	pub fn transit_encryption_mode(&self) -> Token<String> { get(self, "transit_encryption_mode") }
 
-    /// System assigned, unique identifier for the cluster.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// System assigned, unique identifier for the cluster.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Immutable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zone_distribution_config(&self) -> RedisClusterZoneDistributionConfigOutputReference { rt::get(self, "zone_distribution_config") }
+	/// Immutable.
+	#[inline]
+	pub fn zone_distribution_config(&self) -> RedisClusterZoneDistributionConfigOutputReference { get(self, "zone_distribution_config") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> RedisClusterConfig<(R0,)> {
-    /// Required. Number of shards for the Redis cluster.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn shard_count(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> RedisClusterConfig<(rt::Given,)> { rt::set(self, "shard_count", value) }
+	/// Required. Number of shards for the Redis cluster.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn shard_count(self, value: impl Arg<Token<Number>>) -> RedisClusterConfig<(rt::Given,)> { set(self, "shard_count", value) }
 }
 
 impl<S> RedisClusterConfig<S> {
-    /// Optional. The authorization mode of the Redis cluster. If not provided, auth feature is disabled for the
-    /// cluster. Default value: "AUTH_MODE_DISABLED" Possible values: \["AUTH_MODE_UNSPECIFIED", "AUTH_MODE_IAM_AUTH", "AUTH_MODE_DISABLED"\]
-    ///
-    /// Takes a [`RedisClusterAuthorizationMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn authorization_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "authorization_mode", value) }
+	/// Optional. The authorization mode of the Redis cluster. If not provided, auth feature is disabled for the
+	/// cluster. Default value: "AUTH_MODE_DISABLED" Possible values: \["AUTH_MODE_UNSPECIFIED", "AUTH_MODE_IAM_AUTH", "AUTH_MODE_DISABLED"\]
+	///
+	/// Takes a [`RedisClusterAuthorizationMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn authorization_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "authorization_mode", value) }
 
-    /// The automated backup config for a instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn automated_backup_config(self, build: impl rt::Build<RedisClusterAutomatedBackupConfig>) -> Self { rt::nest(self, "automated_backup_config", build) }
+	/// The automated backup config for a instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn automated_backup_config(self, build: impl Build<RedisClusterAutomatedBackupConfig>) -> Self { nest(self, "automated_backup_config", build) }
 
-    /// Cross cluster replication config
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cross_cluster_replication_config(self, build: impl rt::Build<RedisClusterCrossClusterReplicationConfig>) -> Self { rt::nest(self, "cross_cluster_replication_config", build) }
+	/// Cross cluster replication config
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cross_cluster_replication_config(self, build: impl Build<RedisClusterCrossClusterReplicationConfig>) -> Self { nest(self, "cross_cluster_replication_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// Optional. Indicates if the cluster is deletion protected or not. If the value if set to true, any delete
-    /// cluster operation will fail. Default value is true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection_enabled", value) }
+	/// Optional. Indicates if the cluster is deletion protected or not. If the value if set to true, any delete
+	/// cluster operation will fail. Default value is true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection_enabled", value) }
 
-    /// Backups stored in Cloud Storage buckets. The Cloud Storage buckets need to be the same region as the
-    /// clusters.
-    ///
-    /// Rule: at most one of `gcs_source`, `managed_backup_source`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gcs_source(self, build: impl rt::Build<RedisClusterGcsSource>) -> Self { rt::nest(self, "gcs_source", build) }
+	/// Backups stored in Cloud Storage buckets. The Cloud Storage buckets need to be the same region as the
+	/// clusters.
+	///
+	/// Rule: at most one of `gcs_source`, `managed_backup_source`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gcs_source(self, build: impl Build<RedisClusterGcsSource>) -> Self { nest(self, "gcs_source", build) }
 
-    /// The KMS key used to encrypt the at-rest data of the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key", value) }
+	/// The KMS key used to encrypt the at-rest data of the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key", value) }
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Resource labels to represent user provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Maintenance policy for a cluster
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maintenance_policy(self, build: impl rt::Build<RedisClusterMaintenancePolicy>) -> Self { rt::nest(self, "maintenance_policy", build) }
+	/// Maintenance policy for a cluster
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maintenance_policy(self, build: impl Build<RedisClusterMaintenancePolicy>) -> Self { nest(self, "maintenance_policy", build) }
 
-    /// This field can be used to trigger self service update to indicate the desired maintenance version. The input
-    /// to this field can be determined by the available_maintenance_versions field. \*Note\*: This field can only
-    /// be specified when updating an existing cluster to a newer version. Downgrades are currently not supported!
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maintenance_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "maintenance_version", value) }
+	/// This field can be used to trigger self service update to indicate the desired maintenance version. The input
+	/// to this field can be determined by the available_maintenance_versions field. \*Note\*: This field can only
+	/// be specified when updating an existing cluster to a newer version. Downgrades are currently not supported!
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maintenance_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "maintenance_version", value) }
 
-    /// Backups that generated and managed by memorystore.
-    ///
-    /// Rule: at most one of `gcs_source`, `managed_backup_source`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn managed_backup_source(self, build: impl rt::Build<RedisClusterManagedBackupSource>) -> Self { rt::nest(self, "managed_backup_source", build) }
+	/// Backups that generated and managed by memorystore.
+	///
+	/// Rule: at most one of `gcs_source`, `managed_backup_source`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn managed_backup_source(self, build: impl Build<RedisClusterManagedBackupSource>) -> Self { nest(self, "managed_backup_source", build) }
 
-    /// Unique name of the resource in this scope including project and location using the form:
-    /// projects/{projectId}/locations/{locationId}/clusters/{clusterId}
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Unique name of the resource in this scope including project and location using the form:
+	/// projects/{projectId}/locations/{locationId}/clusters/{clusterId}
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The nodeType for the Redis cluster. If not provided, REDIS_HIGHMEM_MEDIUM will be used as default Possible
-    /// values: \["REDIS_SHARED_CORE_NANO", "REDIS_HIGHMEM_MEDIUM", "REDIS_HIGHCPU_MEDIUM", "REDIS_STANDARD_LARGE", "REDIS_HIGHMEM_XLARGE", "REDIS_HIGHMEM_2XLARGE", "REDIS_STANDARD_SMALL"\]
-    ///
-    /// Takes a [`RedisClusterNodeType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn node_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "node_type", value) }
+	/// The nodeType for the Redis cluster. If not provided, REDIS_HIGHMEM_MEDIUM will be used as default Possible
+	/// values: \["REDIS_SHARED_CORE_NANO", "REDIS_HIGHMEM_MEDIUM", "REDIS_HIGHCPU_MEDIUM", "REDIS_STANDARD_LARGE", "REDIS_HIGHMEM_XLARGE", "REDIS_HIGHMEM_2XLARGE", "REDIS_STANDARD_SMALL"\]
+	///
+	/// Takes a [`RedisClusterNodeType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn node_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "node_type", value) }
 
-    /// Persistence config (RDB, AOF) for the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn persistence_config(self, build: impl rt::Build<RedisClusterPersistenceConfig>) -> Self { rt::nest(self, "persistence_config", build) }
+	/// Persistence config (RDB, AOF) for the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn persistence_config(self, build: impl Build<RedisClusterPersistenceConfig>) -> Self { nest(self, "persistence_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Required. Each PscConfig configures the consumer network where two network addresses will be designated to
-    /// the cluster for client access. Currently, only one PscConfig is supported.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn psc_configs(self, build: impl rt::Build<RedisClusterPscConfigs>) -> Self { rt::nest(self, "psc_configs", build) }
+	/// Required. Each PscConfig configures the consumer network where two network addresses will be designated to
+	/// the cluster for client access. Currently, only one PscConfig is supported.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn psc_configs(self, build: impl Build<RedisClusterPscConfigs>) -> Self { nest(self, "psc_configs", build) }
 
-    /// Adds one `psc_configs` for each of `items`.
-    #[track_caller]
-    pub fn psc_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RedisClusterPscConfigs, I>) -> Self { rt::nest_each(self, "psc_configs", items, build) }
+	/// Adds one `psc_configs` for each of `items`.
+	#[track_caller]
+	pub fn psc_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RedisClusterPscConfigs, I>) -> Self { nest_each(self, "psc_configs", items, build) }
 
-    /// Configure Redis Cluster behavior using a subset of native Redis configuration parameters. Please check
-    /// Memorystore documentation for the list of supported parameters: <https://cloud.google.com/memorystore/docs/cluster/supported-instance-configurations>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redis_configs(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "redis_configs", value) }
+	/// Configure Redis Cluster behavior using a subset of native Redis configuration parameters. Please check
+	/// Memorystore documentation for the list of supported parameters: <https://cloud.google.com/memorystore/docs/cluster/supported-instance-configurations>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redis_configs(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "redis_configs", value) }
 
-    /// The name of the region of the Redis cluster.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The name of the region of the Redis cluster.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional. The number of replica nodes per shard.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replica_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "replica_count", value) }
+	/// Optional. The number of replica nodes per shard.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replica_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "replica_count", value) }
 
-    /// The serverCaMode for the TLS enabled Redis cluster. If not provided,
-    /// SERVER_CA_MODE_GOOGLE_MANAGED_PER_INSTANCE_CA will be used as default Possible values: \["SERVER_CA_MODE_GOOGLE_MANAGED_PER_INSTANCE_CA", "SERVER_CA_MODE_GOOGLE_MANAGED_SHARED_CA", "SERVER_CA_MODE_CUSTOMER_MANAGED_CAS_CA", "SERVER_CA_MODE_UNSPECIFIED"\]
-    ///
-    /// Takes a [`RedisClusterServerCaMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn server_ca_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "server_ca_mode", value) }
+	/// The serverCaMode for the TLS enabled Redis cluster. If not provided,
+	/// SERVER_CA_MODE_GOOGLE_MANAGED_PER_INSTANCE_CA will be used as default Possible values: \["SERVER_CA_MODE_GOOGLE_MANAGED_PER_INSTANCE_CA", "SERVER_CA_MODE_GOOGLE_MANAGED_SHARED_CA", "SERVER_CA_MODE_CUSTOMER_MANAGED_CAS_CA", "SERVER_CA_MODE_UNSPECIFIED"\]
+	///
+	/// Takes a [`RedisClusterServerCaMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn server_ca_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "server_ca_mode", value) }
 
-    /// The resource name of the server CA pool for an instance with SERVER_CA_MODE_CUSTOMER_MANAGED_CAS_CA as the
-    /// server_ca_mode. Format: projects/{project}/locations/{region}/caPools/{caPoolId}
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn server_ca_pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "server_ca_pool", value) }
+	/// The resource name of the server CA pool for an instance with SERVER_CA_MODE_CUSTOMER_MANAGED_CAS_CA as the
+	/// server_ca_mode. Format: projects/{project}/locations/{region}/caPools/{caPoolId}
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn server_ca_pool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "server_ca_pool", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<RedisClusterTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<RedisClusterTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Optional. The in-transit encryption for the Redis cluster. If not provided, encryption is disabled for the
-    /// cluster. Default value: "TRANSIT_ENCRYPTION_MODE_DISABLED" Possible values: \["TRANSIT_ENCRYPTION_MODE_UNSPECIFIED", "TRANSIT_ENCRYPTION_MODE_DISABLED", "TRANSIT_ENCRYPTION_MODE_SERVER_AUTHENTICATION"\]
-    ///
-    /// Takes a [`RedisClusterTransitEncryptionMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn transit_encryption_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "transit_encryption_mode", value) }
+	/// Optional. The in-transit encryption for the Redis cluster. If not provided, encryption is disabled for the
+	/// cluster. Default value: "TRANSIT_ENCRYPTION_MODE_DISABLED" Possible values: \["TRANSIT_ENCRYPTION_MODE_UNSPECIFIED", "TRANSIT_ENCRYPTION_MODE_DISABLED", "TRANSIT_ENCRYPTION_MODE_SERVER_AUTHENTICATION"\]
+	///
+	/// Takes a [`RedisClusterTransitEncryptionMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn transit_encryption_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "transit_encryption_mode", value) }
 
-    /// Immutable. Zone distribution config for Memorystore Redis cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zone_distribution_config(self, build: impl rt::Build<RedisClusterZoneDistributionConfig>) -> Self { rt::nest(self, "zone_distribution_config", build) }
+	/// Immutable. Zone distribution config for Memorystore Redis cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zone_distribution_config(self, build: impl Build<RedisClusterZoneDistributionConfig>) -> Self { nest(self, "zone_distribution_config", build) }
 }
 
 /// The values of `authorization_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum RedisClusterAuthorizationMode {
-    /// `AUTH_MODE_DISABLED`
-    AuthModeDisabled,
-    /// `AUTH_MODE_IAM_AUTH`
-    AuthModeIamAuth,
-    /// `AUTH_MODE_UNSPECIFIED`
-    AuthModeUnspecified,
+	/// `AUTH_MODE_DISABLED`
+	AuthModeDisabled,
+	/// `AUTH_MODE_IAM_AUTH`
+	AuthModeIamAuth,
+	/// `AUTH_MODE_UNSPECIFIED`
+	AuthModeUnspecified,
 }
 rt::values!(RedisClusterAuthorizationMode, ["AUTH_MODE_DISABLED", "AUTH_MODE_IAM_AUTH", "AUTH_MODE_UNSPECIFIED"]);
 
 /// The values of `node_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum RedisClusterNodeType {
-    /// `REDIS_HIGHCPU_MEDIUM`
-    RedisHighcpuMedium,
-    /// `REDIS_HIGHMEM_2XLARGE`
-    RedisHighmem2xlarge,
-    /// `REDIS_HIGHMEM_MEDIUM`
-    RedisHighmemMedium,
-    /// `REDIS_HIGHMEM_XLARGE`
-    RedisHighmemXlarge,
-    /// `REDIS_SHARED_CORE_NANO`
-    RedisSharedCoreNano,
-    /// `REDIS_STANDARD_LARGE`
-    RedisStandardLarge,
-    /// `REDIS_STANDARD_SMALL`
-    RedisStandardSmall,
+	/// `REDIS_HIGHCPU_MEDIUM`
+	RedisHighcpuMedium,
+	/// `REDIS_HIGHMEM_2XLARGE`
+	RedisHighmem2xlarge,
+	/// `REDIS_HIGHMEM_MEDIUM`
+	RedisHighmemMedium,
+	/// `REDIS_HIGHMEM_XLARGE`
+	RedisHighmemXlarge,
+	/// `REDIS_SHARED_CORE_NANO`
+	RedisSharedCoreNano,
+	/// `REDIS_STANDARD_LARGE`
+	RedisStandardLarge,
+	/// `REDIS_STANDARD_SMALL`
+	RedisStandardSmall,
 }
 rt::values!(RedisClusterNodeType, ["REDIS_HIGHCPU_MEDIUM", "REDIS_HIGHMEM_2XLARGE", "REDIS_HIGHMEM_MEDIUM", "REDIS_HIGHMEM_XLARGE", "REDIS_SHARED_CORE_NANO", "REDIS_STANDARD_LARGE", "REDIS_STANDARD_SMALL"]);
 
 /// The values of `server_ca_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum RedisClusterServerCaMode {
-    /// `SERVER_CA_MODE_CUSTOMER_MANAGED_CAS_CA`
-    ServerCaModeCustomerManagedCasCa,
-    /// `SERVER_CA_MODE_GOOGLE_MANAGED_PER_INSTANCE_CA`
-    ServerCaModeGoogleManagedPerInstanceCa,
-    /// `SERVER_CA_MODE_GOOGLE_MANAGED_SHARED_CA`
-    ServerCaModeGoogleManagedSharedCa,
-    /// `SERVER_CA_MODE_UNSPECIFIED`
-    ServerCaModeUnspecified,
+	/// `SERVER_CA_MODE_CUSTOMER_MANAGED_CAS_CA`
+	ServerCaModeCustomerManagedCasCa,
+	/// `SERVER_CA_MODE_GOOGLE_MANAGED_PER_INSTANCE_CA`
+	ServerCaModeGoogleManagedPerInstanceCa,
+	/// `SERVER_CA_MODE_GOOGLE_MANAGED_SHARED_CA`
+	ServerCaModeGoogleManagedSharedCa,
+	/// `SERVER_CA_MODE_UNSPECIFIED`
+	ServerCaModeUnspecified,
 }
 rt::values!(RedisClusterServerCaMode, ["SERVER_CA_MODE_CUSTOMER_MANAGED_CAS_CA", "SERVER_CA_MODE_GOOGLE_MANAGED_PER_INSTANCE_CA", "SERVER_CA_MODE_GOOGLE_MANAGED_SHARED_CA", "SERVER_CA_MODE_UNSPECIFIED"]);
 
 /// The values of `transit_encryption_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum RedisClusterTransitEncryptionMode {
-    /// `TRANSIT_ENCRYPTION_MODE_DISABLED`
-    TransitEncryptionModeDisabled,
-    /// `TRANSIT_ENCRYPTION_MODE_SERVER_AUTHENTICATION`
-    TransitEncryptionModeServerAuthentication,
-    /// `TRANSIT_ENCRYPTION_MODE_UNSPECIFIED`
-    TransitEncryptionModeUnspecified,
+	/// `TRANSIT_ENCRYPTION_MODE_DISABLED`
+	TransitEncryptionModeDisabled,
+	/// `TRANSIT_ENCRYPTION_MODE_SERVER_AUTHENTICATION`
+	TransitEncryptionModeServerAuthentication,
+	/// `TRANSIT_ENCRYPTION_MODE_UNSPECIFIED`
+	TransitEncryptionModeUnspecified,
 }
 rt::values!(RedisClusterTransitEncryptionMode, ["TRANSIT_ENCRYPTION_MODE_DISABLED", "TRANSIT_ENCRYPTION_MODE_SERVER_AUTHENTICATION", "TRANSIT_ENCRYPTION_MODE_UNSPECIFIED"]);
 
 rt::shape!(RedisClusterAutomatedBackupConfigOutputReference, RedisClusterAutomatedBackupConfig, R0 = required::fixed_frequency_schedule, R1 = required::retention);
 
 impl<R0, R1> RedisClusterAutomatedBackupConfig<(R0, R1)> {
-    /// Trigger automated backups at a fixed frequency.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn fixed_frequency_schedule(self, build: impl rt::Build<RedisClusterAutomatedBackupConfigFixedFrequencySchedule>) -> RedisClusterAutomatedBackupConfig<(rt::Given, R1)> { rt::nest(self, "fixed_frequency_schedule", build) }
+	/// Trigger automated backups at a fixed frequency.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn fixed_frequency_schedule(self, build: impl Build<RedisClusterAutomatedBackupConfigFixedFrequencySchedule>) -> RedisClusterAutomatedBackupConfig<(rt::Given, R1)> { nest(self, "fixed_frequency_schedule", build) }
 
-    /// How long to keep automated backups before the backups are deleted. The value should be between 1 day and 365
-    /// days. If not specified, the default value is 35 days. A duration in seconds with up to nine fractional
-    /// digits, ending with 's'. Example: "3.5s".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn retention(self, value: impl rt::Arg<rt::Token<String>>) -> RedisClusterAutomatedBackupConfig<(R0, rt::Given)> { rt::set(self, "retention", value) }
+	/// How long to keep automated backups before the backups are deleted. The value should be between 1 day and 365
+	/// days. If not specified, the default value is 35 days. A duration in seconds with up to nine fractional
+	/// digits, ending with 's'. Example: "3.5s".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn retention(self, value: impl Arg<Token<String>>) -> RedisClusterAutomatedBackupConfig<(R0, rt::Given)> { set(self, "retention", value) }
 }
 
 impl RedisClusterAutomatedBackupConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("fixed_frequency_schedule").list().block::<RedisClusterAutomatedBackupConfigFixedFrequencyScheduleOutputReference>().items(1, 1),
-        rt::required("retention"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("fixed_frequency_schedule").list().block::<RedisClusterAutomatedBackupConfigFixedFrequencyScheduleOutputReference>().items(1, 1),
+		required("retention"),
+	];
 
-    /// Trigger automated backups at a fixed frequency.
-    ///
-    /// Required.
-    #[inline]
-    pub fn fixed_frequency_schedule(&self) -> RedisClusterAutomatedBackupConfigFixedFrequencyScheduleOutputReference { rt::get(self, "fixed_frequency_schedule") }
+	/// Trigger automated backups at a fixed frequency.
+	#[inline]
+	pub fn fixed_frequency_schedule(&self) -> RedisClusterAutomatedBackupConfigFixedFrequencyScheduleOutputReference { get(self, "fixed_frequency_schedule") }
 
-    /// How long to keep automated backups before the backups are deleted.
-    ///
-    /// Required.
-    #[inline]
-    pub fn retention(&self) -> rt::Token<String> { rt::get(self, "retention") }
+	/// How long to keep automated backups before the backups are deleted.
+	#[inline]
+	pub fn retention(&self) -> Token<String> { get(self, "retention") }
 }
 
 rt::shape!(RedisClusterCrossClusterReplicationConfigOutputReference, RedisClusterCrossClusterReplicationConfig);
 
 impl<S> RedisClusterCrossClusterReplicationConfig<S> {
-    /// The role of the cluster in cross cluster replication. Supported values are:
-    ///
-    /// 1. 'CLUSTER_ROLE_UNSPECIFIED': This is an independent cluster that has never participated in cross cluster
-    ///    replication. It allows both reads and writes.
-    /// 1. 'NONE': This is an independent cluster that previously participated in cross cluster replication(either as a 'PRIMARY'
-    ///    or 'SECONDARY' cluster). It allows both reads and writes.
-    /// 1. 'PRIMARY': This cluster serves as the replication source for secondary clusters that are replicating from
-    ///    it. Any data written to it is automatically replicated to its secondary clusters. It allows both reads and
-    ///    writes.
-    /// 1. 'SECONDARY': This cluster replicates data from the primary cluster. It allows only reads. Possible values: \["CLUSTER_ROLE_UNSPECIFIED", "NONE", "PRIMARY", "SECONDARY"\]
-    ///
-    /// Takes a [`RedisClusterCrossClusterReplicationConfigClusterRole`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cluster_role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster_role", value) }
+	/// The role of the cluster in cross cluster replication. Supported values are:
+	///
+	/// 1. 'CLUSTER_ROLE_UNSPECIFIED': This is an independent cluster that has never participated in cross cluster
+	///    replication. It allows both reads and writes.
+	/// 1. 'NONE': This is an independent cluster that previously participated in cross cluster replication(either as a 'PRIMARY'
+	///    or 'SECONDARY' cluster). It allows both reads and writes.
+	/// 1. 'PRIMARY': This cluster serves as the replication source for secondary clusters that are replicating from
+	///    it. Any data written to it is automatically replicated to its secondary clusters. It allows both reads and
+	///    writes.
+	/// 1. 'SECONDARY': This cluster replicates data from the primary cluster. It allows only reads. Possible values: \["CLUSTER_ROLE_UNSPECIFIED", "NONE", "PRIMARY", "SECONDARY"\]
+	///
+	/// Takes a [`RedisClusterCrossClusterReplicationConfigClusterRole`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cluster_role(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster_role", value) }
 
-    /// Details of the primary cluster that is used as the replication source for this secondary cluster. This is
-    /// allowed to be set only for clusters whose cluster role is of type 'SECONDARY'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn primary_cluster(self, build: impl rt::Build<RedisClusterCrossClusterReplicationConfigPrimaryCluster>) -> Self { rt::nest(self, "primary_cluster", build) }
+	/// Details of the primary cluster that is used as the replication source for this secondary cluster. This is
+	/// allowed to be set only for clusters whose cluster role is of type 'SECONDARY'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn primary_cluster(self, build: impl Build<RedisClusterCrossClusterReplicationConfigPrimaryCluster>) -> Self { nest(self, "primary_cluster", build) }
 
-    /// List of secondary clusters that are replicating from this primary cluster. This is allowed to be set only
-    /// for clusters whose cluster role is of type 'PRIMARY'.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn secondary_clusters(self, build: impl rt::Build<RedisClusterCrossClusterReplicationConfigPrimaryCluster>) -> Self { rt::nest(self, "secondary_clusters", build) }
+	/// List of secondary clusters that are replicating from this primary cluster. This is allowed to be set only
+	/// for clusters whose cluster role is of type 'PRIMARY'.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn secondary_clusters(self, build: impl Build<RedisClusterCrossClusterReplicationConfigPrimaryCluster>) -> Self { nest(self, "secondary_clusters", build) }
 
-    /// Adds one `secondary_clusters` for each of `items`.
-    #[track_caller]
-    pub fn secondary_clusters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RedisClusterCrossClusterReplicationConfigPrimaryCluster, I>) -> Self { rt::nest_each(self, "secondary_clusters", items, build) }
+	/// Adds one `secondary_clusters` for each of `items`.
+	#[track_caller]
+	pub fn secondary_clusters_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RedisClusterCrossClusterReplicationConfigPrimaryCluster, I>) -> Self { nest_each(self, "secondary_clusters", items, build) }
 }
 
 impl RedisClusterCrossClusterReplicationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cluster_role").rules(&[ rt::Rule::Values(RedisClusterCrossClusterReplicationConfigClusterRole::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("membership").list().object::<RedisClusterCrossClusterReplicationConfigMembershipOutputReference>(),
-        rt::optional("primary_cluster").list().block::<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference>().items(0, 1),
-        rt::optional("secondary_clusters").list().block::<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cluster_role").rules(&[rt::Rule::Values(RedisClusterCrossClusterReplicationConfigClusterRole::VALUES), rt::Rule::MayBeEmpty]),
+		computed("membership").list().object::<RedisClusterCrossClusterReplicationConfigMembershipOutputReference>(),
+		optional("primary_cluster").list().block::<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference>().items(0, 1),
+		optional("secondary_clusters").list().block::<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// The role of the cluster in cross cluster replication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cluster_role(&self) -> rt::Token<String> { rt::get(self, "cluster_role") }
+	/// The role of the cluster in cross cluster replication.
+	#[inline]
+	pub fn cluster_role(&self) -> Token<String> { get(self, "cluster_role") }
 
-    /// An output only view of all the member clusters participating in cross cluster replication. This field is
-    /// populated for all the member clusters irrespective of their cluster role.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn membership(&self) -> rt::List<RedisClusterCrossClusterReplicationConfigMembershipOutputReference> { rt::get(self, "membership") }
+	/// An output only view of all the member clusters participating in cross cluster replication. This field is
+	/// populated for all the member clusters irrespective of their cluster role.
+	///
+	/// Computed.
+	#[inline]
+	pub fn membership(&self) -> List<RedisClusterCrossClusterReplicationConfigMembershipOutputReference> { get(self, "membership") }
 
-    /// Details of the primary cluster that is used as the replication source for this secondary cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn primary_cluster(&self) -> RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference { rt::get(self, "primary_cluster") }
+	/// Details of the primary cluster that is used as the replication source for this secondary cluster.
+	#[inline]
+	pub fn primary_cluster(&self) -> RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference { get(self, "primary_cluster") }
 
-    /// List of secondary clusters that are replicating from this primary cluster.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secondary_clusters(&self) -> rt::List<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference> { rt::get(self, "secondary_clusters") }
+	/// List of secondary clusters that are replicating from this primary cluster.
+	#[inline]
+	pub fn secondary_clusters(&self) -> List<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference> { get(self, "secondary_clusters") }
 
-    /// The last time cross cluster replication config was updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The last time cross cluster replication config was updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
 /// The values of `cluster_role`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum RedisClusterCrossClusterReplicationConfigClusterRole {
-    /// `CLUSTER_ROLE_UNSPECIFIED`
-    ClusterRoleUnspecified,
-    /// `NONE`
-    None,
-    /// `PRIMARY`
-    Primary,
-    /// `SECONDARY`
-    Secondary,
+	/// `CLUSTER_ROLE_UNSPECIFIED`
+	ClusterRoleUnspecified,
+	/// `NONE`
+	None,
+	/// `PRIMARY`
+	Primary,
+	/// `SECONDARY`
+	Secondary,
 }
 rt::values!(RedisClusterCrossClusterReplicationConfigClusterRole, ["CLUSTER_ROLE_UNSPECIFIED", "NONE", "PRIMARY", "SECONDARY"]);
 
 rt::shape!(RedisClusterDiscoveryEndpointsOutputReference);
 
 impl RedisClusterDiscoveryEndpointsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("address"),
-        rt::optional("port"),
-        rt::optional("psc_config").list().object::<RedisClusterDiscoveryEndpointsPscConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("address"),
+		optional("port"),
+		optional("psc_config").list().object::<RedisClusterDiscoveryEndpointsPscConfigOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn address(&self) -> rt::Token<String> { rt::get(self, "address") }
+	#[inline]
+	pub fn address(&self) -> Token<String> { get(self, "address") }
 
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn psc_config(&self) -> rt::List<RedisClusterDiscoveryEndpointsPscConfigOutputReference> { rt::get(self, "psc_config") }
+	#[inline]
+	pub fn psc_config(&self) -> List<RedisClusterDiscoveryEndpointsPscConfigOutputReference> { get(self, "psc_config") }
 }
 
 rt::shape!(RedisClusterGcsSourceOutputReference, RedisClusterGcsSource, R0 = required::uris);
 
 impl<R0> RedisClusterGcsSource<(R0,)> {
-    /// URIs of the GCS objects to import. Example: gs://bucket1/object1, gs://bucket2/folder2/object2
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn uris(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> RedisClusterGcsSource<(rt::Given,)> { rt::set(self, "uris", value) }
+	/// URIs of the GCS objects to import. Example: gs://bucket1/object1, gs://bucket2/folder2/object2
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn uris(self, value: impl Arg<List<Token<String>>>) -> RedisClusterGcsSource<(rt::Given,)> { set(self, "uris", value) }
 }
 
 impl RedisClusterGcsSourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("uris").set()];
+	const TABLE: &[rt::Member] = &[required("uris").set()];
 
-    /// URIs of the GCS objects to import.
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn uris(&self) -> rt::List<rt::Token<String>> { rt::get(self, "uris") }
+	/// URIs of the GCS objects to import.
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn uris(&self) -> List<Token<String>> { get(self, "uris") }
 }
 
 rt::shape!(RedisClusterMaintenancePolicyOutputReference, RedisClusterMaintenancePolicy);
 
 impl<S> RedisClusterMaintenancePolicy<S> {
-    /// Optional. Maintenance window that is applied to resources covered by this policy. Minimum 1. For the current
-    /// version, the maximum number of weekly_window is expected to be one.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn weekly_maintenance_window(self, build: impl rt::Build<RedisClusterMaintenancePolicyWeeklyMaintenanceWindow>) -> Self { rt::nest(self, "weekly_maintenance_window", build) }
+	/// Optional. Maintenance window that is applied to resources covered by this policy. Minimum 1. For the current
+	/// version, the maximum number of weekly_window is expected to be one.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn weekly_maintenance_window(self, build: impl Build<RedisClusterMaintenancePolicyWeeklyMaintenanceWindow>) -> Self { nest(self, "weekly_maintenance_window", build) }
 
-    /// Adds one `weekly_maintenance_window` for each of `items`.
-    #[track_caller]
-    pub fn weekly_maintenance_window_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RedisClusterMaintenancePolicyWeeklyMaintenanceWindow, I>) -> Self { rt::nest_each(self, "weekly_maintenance_window", items, build) }
+	/// Adds one `weekly_maintenance_window` for each of `items`.
+	#[track_caller]
+	pub fn weekly_maintenance_window_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RedisClusterMaintenancePolicyWeeklyMaintenanceWindow, I>) -> Self { nest_each(self, "weekly_maintenance_window", items, build) }
 }
 
 impl RedisClusterMaintenancePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("update_time"),
-        rt::optional("weekly_maintenance_window").list().block::<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("update_time"),
+		optional("weekly_maintenance_window").list().block::<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference>(),
+	];
 
-    /// Output only. The time when the policy was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time when the policy was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Output only. The time when the policy was last updated. A timestamp in RFC3339 UTC "Zulu" format, with
-    /// nanosecond resolution and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time when the policy was last updated. A timestamp in RFC3339 UTC "Zulu" format, with
+	/// nanosecond resolution and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn weekly_maintenance_window(&self) -> rt::List<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference> { rt::get(self, "weekly_maintenance_window") }
+	/// Optional.
+	#[inline]
+	pub fn weekly_maintenance_window(&self) -> List<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference> { get(self, "weekly_maintenance_window") }
 }
 
 rt::shape!(RedisClusterMaintenanceScheduleOutputReference);
 
 impl RedisClusterMaintenanceScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_time"),
-        rt::optional("schedule_deadline_time"),
-        rt::optional("start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("end_time"),
+		optional("schedule_deadline_time"),
+		optional("start_time"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn end_time(&self) -> rt::Token<String> { rt::get(self, "end_time") }
+	#[inline]
+	pub fn end_time(&self) -> Token<String> { get(self, "end_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn schedule_deadline_time(&self) -> rt::Token<String> { rt::get(self, "schedule_deadline_time") }
+	#[inline]
+	pub fn schedule_deadline_time(&self) -> Token<String> { get(self, "schedule_deadline_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 }
 
 rt::shape!(RedisClusterManagedBackupSourceOutputReference, RedisClusterManagedBackupSource, R0 = required::backup);
 
 impl<R0> RedisClusterManagedBackupSource<(R0,)> {
-    /// Example: 'projects/{project}/locations/{location}/backupCollections/{collection}/backups/{backup}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backup(self, value: impl rt::Arg<rt::Token<String>>) -> RedisClusterManagedBackupSource<(rt::Given,)> { rt::set(self, "backup", value) }
+	/// Example: 'projects/{project}/locations/{location}/backupCollections/{collection}/backups/{backup}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backup(self, value: impl Arg<Token<String>>) -> RedisClusterManagedBackupSource<(rt::Given,)> { set(self, "backup", value) }
 }
 
 impl RedisClusterManagedBackupSourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("backup")];
+	const TABLE: &[rt::Member] = &[required("backup")];
 
-    /// Example: 'projects/{project}/locations/{location}/backupCollections/{collection}/backups/{backup}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backup(&self) -> rt::Token<String> { rt::get(self, "backup") }
+	/// Example: 'projects/{project}/locations/{location}/backupCollections/{collection}/backups/{backup}'.
+	#[inline]
+	pub fn backup(&self) -> Token<String> { get(self, "backup") }
 }
 
 rt::shape!(RedisClusterManagedServerCaOutputReference);
 
 impl RedisClusterManagedServerCaOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ca_certs").list().object::<RedisClusterManagedServerCaCaCertsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ca_certs").list().object::<RedisClusterManagedServerCaCaCertsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ca_certs(&self) -> rt::List<RedisClusterManagedServerCaCaCertsOutputReference> { rt::get(self, "ca_certs") }
+	#[inline]
+	pub fn ca_certs(&self) -> List<RedisClusterManagedServerCaCaCertsOutputReference> { get(self, "ca_certs") }
 }
 
 rt::shape!(RedisClusterPersistenceConfigOutputReference, RedisClusterPersistenceConfig);
 
 impl<S> RedisClusterPersistenceConfig<S> {
-    /// AOF configuration. This field will be ignored if mode is not AOF.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn aof_config(self, build: impl rt::Build<RedisClusterPersistenceConfigAofConfig>) -> Self { rt::nest(self, "aof_config", build) }
+	/// AOF configuration. This field will be ignored if mode is not AOF.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn aof_config(self, build: impl Build<RedisClusterPersistenceConfigAofConfig>) -> Self { nest(self, "aof_config", build) }
 
-    /// Optional. Controls whether Persistence features are enabled. If not provided, the existing value will be
-    /// used.
-    ///
-    /// - DISABLED: Persistence (both backup and restore) is disabled for the cluster.
-    /// - RDB: RDB based Persistence is enabled.
-    /// - AOF: AOF based Persistence is enabled. Possible values: \["PERSISTENCE_MODE_UNSPECIFIED", "DISABLED", "RDB", "AOF"\]
-    ///
-    /// Takes a [`RedisClusterPersistenceConfigMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// Optional. Controls whether Persistence features are enabled. If not provided, the existing value will be
+	/// used.
+	///
+	/// - DISABLED: Persistence (both backup and restore) is disabled for the cluster.
+	/// - RDB: RDB based Persistence is enabled.
+	/// - AOF: AOF based Persistence is enabled. Possible values: \["PERSISTENCE_MODE_UNSPECIFIED", "DISABLED", "RDB", "AOF"\]
+	///
+	/// Takes a [`RedisClusterPersistenceConfigMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// RDB configuration. This field will be ignored if mode is not RDB.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rdb_config(self, build: impl rt::Build<RedisClusterPersistenceConfigRdbConfig>) -> Self { rt::nest(self, "rdb_config", build) }
+	/// RDB configuration. This field will be ignored if mode is not RDB.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rdb_config(self, build: impl Build<RedisClusterPersistenceConfigRdbConfig>) -> Self { nest(self, "rdb_config", build) }
 }
 
 impl RedisClusterPersistenceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("aof_config").list().block::<RedisClusterPersistenceConfigAofConfigOutputReference>().items(0, 1),
-        rt::optional("mode").rules(&[ rt::Rule::Values(RedisClusterPersistenceConfigMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("rdb_config").list().block::<RedisClusterPersistenceConfigRdbConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("aof_config").list().block::<RedisClusterPersistenceConfigAofConfigOutputReference>().items(0, 1),
+		optional("mode").rules(&[rt::Rule::Values(RedisClusterPersistenceConfigMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("rdb_config").list().block::<RedisClusterPersistenceConfigRdbConfigOutputReference>().items(0, 1),
+	];
 
-    /// AOF configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn aof_config(&self) -> RedisClusterPersistenceConfigAofConfigOutputReference { rt::get(self, "aof_config") }
+	/// AOF configuration.
+	#[inline]
+	pub fn aof_config(&self) -> RedisClusterPersistenceConfigAofConfigOutputReference { get(self, "aof_config") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Optional.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// RDB configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rdb_config(&self) -> RedisClusterPersistenceConfigRdbConfigOutputReference { rt::get(self, "rdb_config") }
+	/// RDB configuration.
+	#[inline]
+	pub fn rdb_config(&self) -> RedisClusterPersistenceConfigRdbConfigOutputReference { get(self, "rdb_config") }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum RedisClusterPersistenceConfigMode {
-    /// `AOF`
-    Aof,
-    /// `DISABLED`
-    Disabled,
-    /// `PERSISTENCE_MODE_UNSPECIFIED`
-    PersistenceModeUnspecified,
-    /// `RDB`
-    Rdb,
+	/// `AOF`
+	Aof,
+	/// `DISABLED`
+	Disabled,
+	/// `PERSISTENCE_MODE_UNSPECIFIED`
+	PersistenceModeUnspecified,
+	/// `RDB`
+	Rdb,
 }
 rt::values!(RedisClusterPersistenceConfigMode, ["AOF", "DISABLED", "PERSISTENCE_MODE_UNSPECIFIED", "RDB"]);
 
 rt::shape!(RedisClusterPscConfigsOutputReference, RedisClusterPscConfigs, R0 = required::network);
 
 impl<R0> RedisClusterPscConfigs<(R0,)> {
-    /// Required. The consumer network where the network address of the discovery endpoint will be reserved, in the
-    /// form of projects/{network_project_id_or_number}/global/networks/{network_id}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> RedisClusterPscConfigs<(rt::Given,)> { rt::set(self, "network", value) }
+	/// Required. The consumer network where the network address of the discovery endpoint will be reserved, in the
+	/// form of projects/{network_project_id_or_number}/global/networks/{network_id}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> RedisClusterPscConfigs<(rt::Given,)> { set(self, "network", value) }
 }
 
 impl RedisClusterPscConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("network")];
+	const TABLE: &[rt::Member] = &[required("network")];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Required.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 }
 
 rt::shape!(RedisClusterPscConnectionsOutputReference);
 
 impl RedisClusterPscConnectionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("address"),
-        rt::optional("forwarding_rule"),
-        rt::optional("network"),
-        rt::optional("project_id"),
-        rt::optional("psc_connection_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("address"),
+		optional("forwarding_rule"),
+		optional("network"),
+		optional("project_id"),
+		optional("psc_connection_id"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn address(&self) -> rt::Token<String> { rt::get(self, "address") }
+	#[inline]
+	pub fn address(&self) -> Token<String> { get(self, "address") }
 
-    /// Optional.
-    #[inline]
-    pub fn forwarding_rule(&self) -> rt::Token<String> { rt::get(self, "forwarding_rule") }
+	#[inline]
+	pub fn forwarding_rule(&self) -> Token<String> { get(self, "forwarding_rule") }
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn psc_connection_id(&self) -> rt::Token<String> { rt::get(self, "psc_connection_id") }
+	#[inline]
+	pub fn psc_connection_id(&self) -> Token<String> { get(self, "psc_connection_id") }
 }
 
 rt::shape!(RedisClusterPscServiceAttachmentsOutputReference);
 
 impl RedisClusterPscServiceAttachmentsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connection_type"),
-        rt::optional("service_attachment"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("connection_type"), optional("service_attachment")];
 
-    /// Optional.
-    #[inline]
-    pub fn connection_type(&self) -> rt::Token<String> { rt::get(self, "connection_type") }
+	#[inline]
+	pub fn connection_type(&self) -> Token<String> { get(self, "connection_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_attachment(&self) -> rt::Token<String> { rt::get(self, "service_attachment") }
+	#[inline]
+	pub fn service_attachment(&self) -> Token<String> { get(self, "service_attachment") }
 }
 
 rt::shape!(RedisClusterStateInfoOutputReference);
 
 impl RedisClusterStateInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("update_info").list().object::<RedisClusterStateInfoUpdateInfoOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("update_info").list().object::<RedisClusterStateInfoUpdateInfoOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn update_info(&self) -> rt::List<RedisClusterStateInfoUpdateInfoOutputReference> { rt::get(self, "update_info") }
+	#[inline]
+	pub fn update_info(&self) -> List<RedisClusterStateInfoUpdateInfoOutputReference> { get(self, "update_info") }
 }
 
 rt::shape!(RedisClusterTimeoutsOutputReference, RedisClusterTimeouts);
 
 impl<S> RedisClusterTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl RedisClusterTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(RedisClusterZoneDistributionConfigOutputReference, RedisClusterZoneDistributionConfig);
 
 impl<S> RedisClusterZoneDistributionConfig<S> {
-    /// Immutable. The mode for zone distribution for Memorystore Redis cluster. If not provided, MULTI_ZONE will be
-    /// used as default Possible values: \["MULTI_ZONE", "SINGLE_ZONE"\]
-    ///
-    /// Takes a [`RedisClusterZoneDistributionConfigMode`].
-    ///
-    /// Optional. The description is that of `google_redis_cluster.zone_distribution_config`.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "mode", value) }
+	/// Immutable. The mode for zone distribution for Memorystore Redis cluster. If not provided, MULTI_ZONE will be
+	/// used as default Possible values: \["MULTI_ZONE", "SINGLE_ZONE"\]
+	///
+	/// Takes a [`RedisClusterZoneDistributionConfigMode`].
+	///
+	/// Optional. The description is that of `google_redis_cluster.zone_distribution_config`.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "mode", value) }
 
-    /// Immutable. The zone for single zone Memorystore Redis cluster.
-    ///
-    /// Optional. The description is that of `google_redis_cluster.zone_distribution_config`.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// Immutable. The zone for single zone Memorystore Redis cluster.
+	///
+	/// Optional. The description is that of `google_redis_cluster.zone_distribution_config`.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 impl RedisClusterZoneDistributionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("mode").rules(&[ rt::Rule::Values(RedisClusterZoneDistributionConfigMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("mode").rules(&[rt::Rule::Values(RedisClusterZoneDistributionConfigMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("zone"),
+	];
 
-    /// Immutable.
-    ///
-    /// Optional. The description is that of `google_redis_cluster.zone_distribution_config`.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// Immutable.
+	///
+	/// The description is that of `google_redis_cluster.zone_distribution_config`.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Immutable.
-    ///
-    /// Optional. The description is that of `google_redis_cluster.zone_distribution_config`.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// Immutable.
+	///
+	/// The description is that of `google_redis_cluster.zone_distribution_config`.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum RedisClusterZoneDistributionConfigMode {
-    /// `MULTI_ZONE`
-    MultiZone,
-    /// `SINGLE_ZONE`
-    SingleZone,
+	/// `MULTI_ZONE`
+	MultiZone,
+	/// `SINGLE_ZONE`
+	SingleZone,
 }
 rt::values!(RedisClusterZoneDistributionConfigMode, ["MULTI_ZONE", "SINGLE_ZONE"]);
 
 rt::shape!(RedisClusterAutomatedBackupConfigFixedFrequencyScheduleOutputReference, RedisClusterAutomatedBackupConfigFixedFrequencySchedule, R0 = required::start_time);
 
 impl<R0> RedisClusterAutomatedBackupConfigFixedFrequencySchedule<(R0,)> {
-    /// The start time of every automated backup in UTC. It must be set to the start of an hour. This field is
-    /// required.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_time(self, build: impl rt::Build<RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTime>) -> RedisClusterAutomatedBackupConfigFixedFrequencySchedule<(rt::Given,)> { rt::nest(self, "start_time", build) }
+	/// The start time of every automated backup in UTC. It must be set to the start of an hour. This field is
+	/// required.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_time(self, build: impl Build<RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTime>) -> RedisClusterAutomatedBackupConfigFixedFrequencySchedule<(rt::Given,)> { nest(self, "start_time", build) }
 }
 
 impl RedisClusterAutomatedBackupConfigFixedFrequencyScheduleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("start_time").list().block::<RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("start_time").list().block::<RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference>().items(1, 1)];
 
-    /// The start time of every automated backup in UTC.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_time(&self) -> RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference { rt::get(self, "start_time") }
+	/// The start time of every automated backup in UTC.
+	#[inline]
+	pub fn start_time(&self) -> RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference { get(self, "start_time") }
 }
 
 rt::shape!(RedisClusterCrossClusterReplicationConfigMembershipOutputReference);
 
 impl RedisClusterCrossClusterReplicationConfigMembershipOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("primary_cluster").list().object::<RedisClusterCrossClusterReplicationConfigMembershipPrimaryClusterOutputReference>(),
-        rt::optional("secondary_clusters").list().object::<RedisClusterCrossClusterReplicationConfigMembershipPrimaryClusterOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("primary_cluster").list().object::<RedisClusterCrossClusterReplicationConfigMembershipPrimaryClusterOutputReference>(),
+		optional("secondary_clusters").list().object::<RedisClusterCrossClusterReplicationConfigMembershipPrimaryClusterOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn primary_cluster(&self) -> rt::List<RedisClusterCrossClusterReplicationConfigMembershipPrimaryClusterOutputReference> { rt::get(self, "primary_cluster") }
+	#[inline]
+	pub fn primary_cluster(&self) -> List<RedisClusterCrossClusterReplicationConfigMembershipPrimaryClusterOutputReference> { get(self, "primary_cluster") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn secondary_clusters(&self) -> rt::List<RedisClusterCrossClusterReplicationConfigMembershipPrimaryClusterOutputReference> { rt::get(self, "secondary_clusters") }
+	#[inline]
+	pub fn secondary_clusters(&self) -> List<RedisClusterCrossClusterReplicationConfigMembershipPrimaryClusterOutputReference> { get(self, "secondary_clusters") }
 }
 
 rt::shape!(RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference, RedisClusterCrossClusterReplicationConfigPrimaryCluster);
 
 impl<S> RedisClusterCrossClusterReplicationConfigPrimaryCluster<S> {
-    /// The full resource path of the primary cluster in the format:
-    /// projects/{project}/locations/{region}/clusters/{cluster-id}
-    ///
-    /// Optional. The description is that of `google_redis_cluster.cross_cluster_replication_config.primary_cluster`.
-    #[track_caller]
-    pub fn cluster(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cluster", value) }
+	/// The full resource path of the primary cluster in the format:
+	/// projects/{project}/locations/{region}/clusters/{cluster-id}
+	///
+	/// Optional. The description is that of `google_redis_cluster.cross_cluster_replication_config.primary_cluster`.
+	#[track_caller]
+	pub fn cluster(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cluster", value) }
 }
 
 impl RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("cluster"), rt::computed("uid")];
+	const TABLE: &[rt::Member] = &[optional("cluster"), computed("uid")];
 
-    /// The full resource path of the primary cluster in the format:
-    /// projects/{project}/locations/{region}/clusters/{cluster-id}
-    ///
-    /// Optional. The description is that of `google_redis_cluster.cross_cluster_replication_config.primary_cluster`.
-    #[inline]
-    pub fn cluster(&self) -> rt::Token<String> { rt::get(self, "cluster") }
+	/// The full resource path of the primary cluster in the format:
+	/// projects/{project}/locations/{region}/clusters/{cluster-id}
+	///
+	/// The description is that of `google_redis_cluster.cross_cluster_replication_config.primary_cluster`.
+	#[inline]
+	pub fn cluster(&self) -> Token<String> { get(self, "cluster") }
 
-    /// The unique id of the primary cluster.
-    ///
-    /// Computed. The description is that of `google_redis_cluster.cross_cluster_replication_config.primary_cluster`.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// The unique id of the primary cluster.
+	///
+	/// Computed. The description is that of `google_redis_cluster.cross_cluster_replication_config.primary_cluster`.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 }
 
 rt::shape!(RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference, RedisClusterMaintenancePolicyWeeklyMaintenanceWindow, R0 = required::day, R1 = required::start_time);
 
 impl<R0, R1> RedisClusterMaintenancePolicyWeeklyMaintenanceWindow<(R0, R1)> {
-    /// Required. The day of week that maintenance updates occur.
-    ///
-    /// - DAY_OF_WEEK_UNSPECIFIED: The day of the week is unspecified.
-    /// - MONDAY: Monday
-    /// - TUESDAY: Tuesday
-    /// - WEDNESDAY: Wednesday
-    /// - THURSDAY: Thursday
-    /// - FRIDAY: Friday
-    /// - SATURDAY: Saturday
-    /// - SUNDAY: Sunday Possible values: \["DAY_OF_WEEK_UNSPECIFIED", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
-    ///
-    /// Takes a [`RedisClusterMaintenancePolicyWeeklyMaintenanceWindowDay`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn day(self, value: impl rt::Arg<rt::Token<String>>) -> RedisClusterMaintenancePolicyWeeklyMaintenanceWindow<(rt::Given, R1)> { rt::set(self, "day", value) }
+	/// Required. The day of week that maintenance updates occur.
+	///
+	/// - DAY_OF_WEEK_UNSPECIFIED: The day of the week is unspecified.
+	/// - MONDAY: Monday
+	/// - TUESDAY: Tuesday
+	/// - WEDNESDAY: Wednesday
+	/// - THURSDAY: Thursday
+	/// - FRIDAY: Friday
+	/// - SATURDAY: Saturday
+	/// - SUNDAY: Sunday Possible values: \["DAY_OF_WEEK_UNSPECIFIED", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY"\]
+	///
+	/// Takes a [`RedisClusterMaintenancePolicyWeeklyMaintenanceWindowDay`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn day(self, value: impl Arg<Token<String>>) -> RedisClusterMaintenancePolicyWeeklyMaintenanceWindow<(rt::Given, R1)> { set(self, "day", value) }
 
-    /// Required. Start time of the window in UTC time.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_time(self, build: impl rt::Build<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTime>) -> RedisClusterMaintenancePolicyWeeklyMaintenanceWindow<(R0, rt::Given)> { rt::nest(self, "start_time", build) }
+	/// Required. Start time of the window in UTC time.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_time(self, build: impl Build<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTime>) -> RedisClusterMaintenancePolicyWeeklyMaintenanceWindow<(R0, rt::Given)> { nest(self, "start_time", build) }
 }
 
 impl RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("day").rules(&[ rt::Rule::Values(RedisClusterMaintenancePolicyWeeklyMaintenanceWindowDay::VALUES), ]),
-        rt::computed("duration"),
-        rt::required("start_time").list().block::<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("day").rules(&[rt::Rule::Values(RedisClusterMaintenancePolicyWeeklyMaintenanceWindowDay::VALUES)]),
+		computed("duration"),
+		required("start_time").list().block::<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference>().items(1, 1),
+	];
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn day(&self) -> rt::Token<String> { rt::get(self, "day") }
+	/// Required.
+	#[inline]
+	pub fn day(&self) -> Token<String> { get(self, "day") }
 
-    /// Output only. Duration of the maintenance window. The current window is fixed at 1 hour. A duration in
-    /// seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn duration(&self) -> rt::Token<String> { rt::get(self, "duration") }
+	/// Output only. Duration of the maintenance window. The current window is fixed at 1 hour. A duration in
+	/// seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
+	///
+	/// Computed.
+	#[inline]
+	pub fn duration(&self) -> Token<String> { get(self, "duration") }
 
-    /// Required.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_time(&self) -> RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference { rt::get(self, "start_time") }
+	/// Required.
+	#[inline]
+	pub fn start_time(&self) -> RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference { get(self, "start_time") }
 }
 
 /// The values of `day`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum RedisClusterMaintenancePolicyWeeklyMaintenanceWindowDay {
-    /// `DAY_OF_WEEK_UNSPECIFIED`
-    DayOfWeekUnspecified,
-    /// `FRIDAY`
-    Friday,
-    /// `MONDAY`
-    Monday,
-    /// `SATURDAY`
-    Saturday,
-    /// `SUNDAY`
-    Sunday,
-    /// `THURSDAY`
-    Thursday,
-    /// `TUESDAY`
-    Tuesday,
-    /// `WEDNESDAY`
-    Wednesday,
+	/// `DAY_OF_WEEK_UNSPECIFIED`
+	DayOfWeekUnspecified,
+	/// `FRIDAY`
+	Friday,
+	/// `MONDAY`
+	Monday,
+	/// `SATURDAY`
+	Saturday,
+	/// `SUNDAY`
+	Sunday,
+	/// `THURSDAY`
+	Thursday,
+	/// `TUESDAY`
+	Tuesday,
+	/// `WEDNESDAY`
+	Wednesday,
 }
 rt::values!(RedisClusterMaintenancePolicyWeeklyMaintenanceWindowDay, ["DAY_OF_WEEK_UNSPECIFIED", "FRIDAY", "MONDAY", "SATURDAY", "SUNDAY", "THURSDAY", "TUESDAY", "WEDNESDAY"]);
 
 rt::shape!(RedisClusterManagedServerCaCaCertsOutputReference);
 
 impl RedisClusterManagedServerCaCaCertsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("certificates").list()];
+	const TABLE: &[rt::Member] = &[optional("certificates").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn certificates(&self) -> rt::List<rt::Token<String>> { rt::get(self, "certificates") }
+	#[inline]
+	pub fn certificates(&self) -> List<Token<String>> { get(self, "certificates") }
 }
 
 rt::shape!(RedisClusterPersistenceConfigAofConfigOutputReference, RedisClusterPersistenceConfigAofConfig);
 
 impl<S> RedisClusterPersistenceConfigAofConfig<S> {
-    /// Optional. Available fsync modes.
-    ///
-    /// - NO - Do not explicitly call fsync(). Rely on OS defaults.
-    /// - EVERYSEC - Call fsync() once per second in a background thread. A balance between performance and
-    ///   durability.
-    /// - ALWAYS - Call fsync() for earch write command. Possible values: \["APPEND_FSYNC_UNSPECIFIED", "NO", "EVERYSEC", "ALWAYS"\]
-    ///
-    /// Takes a [`RedisClusterPersistenceConfigAofConfigAppendFsync`].
-    ///
-    /// Optional. The description is that of `google_redis_cluster.persistence_config.aof_config`.
-    #[track_caller]
-    pub fn append_fsync(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "append_fsync", value) }
+	/// Optional. Available fsync modes.
+	///
+	/// - NO - Do not explicitly call fsync(). Rely on OS defaults.
+	/// - EVERYSEC - Call fsync() once per second in a background thread. A balance between performance and
+	///   durability.
+	/// - ALWAYS - Call fsync() for earch write command. Possible values: \["APPEND_FSYNC_UNSPECIFIED", "NO", "EVERYSEC", "ALWAYS"\]
+	///
+	/// Takes a [`RedisClusterPersistenceConfigAofConfigAppendFsync`].
+	///
+	/// Optional. The description is that of `google_redis_cluster.persistence_config.aof_config`.
+	#[track_caller]
+	pub fn append_fsync(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "append_fsync", value) }
 }
 
 impl RedisClusterPersistenceConfigAofConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("append_fsync").rules(&[ rt::Rule::Values(RedisClusterPersistenceConfigAofConfigAppendFsync::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[optional("append_fsync").rules(&[rt::Rule::Values(RedisClusterPersistenceConfigAofConfigAppendFsync::VALUES), rt::Rule::MayBeEmpty])];
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_redis_cluster.persistence_config.aof_config`.
-    #[inline]
-    pub fn append_fsync(&self) -> rt::Token<String> { rt::get(self, "append_fsync") }
+	/// Optional.
+	///
+	/// The description is that of `google_redis_cluster.persistence_config.aof_config`.
+	#[inline]
+	pub fn append_fsync(&self) -> Token<String> { get(self, "append_fsync") }
 }
 
 /// The values of `append_fsync`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum RedisClusterPersistenceConfigAofConfigAppendFsync {
-    /// `ALWAYS`
-    Always,
-    /// `APPEND_FSYNC_UNSPECIFIED`
-    AppendFsyncUnspecified,
-    /// `EVERYSEC`
-    Everysec,
-    /// `NO`
-    No,
+	/// `ALWAYS`
+	Always,
+	/// `APPEND_FSYNC_UNSPECIFIED`
+	AppendFsyncUnspecified,
+	/// `EVERYSEC`
+	Everysec,
+	/// `NO`
+	No,
 }
 rt::values!(RedisClusterPersistenceConfigAofConfigAppendFsync, ["ALWAYS", "APPEND_FSYNC_UNSPECIFIED", "EVERYSEC", "NO"]);
 
 rt::shape!(RedisClusterPersistenceConfigRdbConfigOutputReference, RedisClusterPersistenceConfigRdbConfig);
 
 impl<S> RedisClusterPersistenceConfigRdbConfig<S> {
-    /// Optional. Available snapshot periods for scheduling.
-    ///
-    /// - ONE_HOUR: Snapshot every 1 hour.
-    /// - SIX_HOURS: Snapshot every 6 hours.
-    /// - TWELVE_HOURS: Snapshot every 12 hours.
-    /// - TWENTY_FOUR_HOURS: Snapshot every 24 hours. Possible values: \["SNAPSHOT_PERIOD_UNSPECIFIED", "ONE_HOUR", "SIX_HOURS", "TWELVE_HOURS", "TWENTY_FOUR_HOURS"\]
-    ///
-    /// Takes a [`RedisClusterPersistenceConfigRdbConfigRdbSnapshotPeriod`].
-    ///
-    /// Optional. The description is that of `google_redis_cluster.persistence_config.rdb_config`.
-    #[track_caller]
-    pub fn rdb_snapshot_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rdb_snapshot_period", value) }
+	/// Optional. Available snapshot periods for scheduling.
+	///
+	/// - ONE_HOUR: Snapshot every 1 hour.
+	/// - SIX_HOURS: Snapshot every 6 hours.
+	/// - TWELVE_HOURS: Snapshot every 12 hours.
+	/// - TWENTY_FOUR_HOURS: Snapshot every 24 hours. Possible values: \["SNAPSHOT_PERIOD_UNSPECIFIED", "ONE_HOUR", "SIX_HOURS", "TWELVE_HOURS", "TWENTY_FOUR_HOURS"\]
+	///
+	/// Takes a [`RedisClusterPersistenceConfigRdbConfigRdbSnapshotPeriod`].
+	///
+	/// Optional. The description is that of `google_redis_cluster.persistence_config.rdb_config`.
+	#[track_caller]
+	pub fn rdb_snapshot_period(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rdb_snapshot_period", value) }
 
-    /// The time that the first snapshot was/will be attempted, and to which future snapshots will be aligned. If
-    /// not provided, the current time will be used.
-    ///
-    /// Optional. The description is that of `google_redis_cluster.persistence_config.rdb_config`.
-    #[track_caller]
-    pub fn rdb_snapshot_start_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rdb_snapshot_start_time", value) }
+	/// The time that the first snapshot was/will be attempted, and to which future snapshots will be aligned. If
+	/// not provided, the current time will be used.
+	///
+	/// Optional. The description is that of `google_redis_cluster.persistence_config.rdb_config`.
+	#[track_caller]
+	pub fn rdb_snapshot_start_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rdb_snapshot_start_time", value) }
 }
 
 impl RedisClusterPersistenceConfigRdbConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("rdb_snapshot_period").rules(&[ rt::Rule::Values(RedisClusterPersistenceConfigRdbConfigRdbSnapshotPeriod::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("rdb_snapshot_start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("rdb_snapshot_period").rules(&[rt::Rule::Values(RedisClusterPersistenceConfigRdbConfigRdbSnapshotPeriod::VALUES), rt::Rule::MayBeEmpty]),
+		optional("rdb_snapshot_start_time"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional. The description is that of `google_redis_cluster.persistence_config.rdb_config`.
-    #[inline]
-    pub fn rdb_snapshot_period(&self) -> rt::Token<String> { rt::get(self, "rdb_snapshot_period") }
+	/// Optional.
+	///
+	/// The description is that of `google_redis_cluster.persistence_config.rdb_config`.
+	#[inline]
+	pub fn rdb_snapshot_period(&self) -> Token<String> { get(self, "rdb_snapshot_period") }
 
-    /// The time that the first snapshot was/will be attempted, and to which future snapshots will be aligned.
-    ///
-    /// Optional. The description is that of `google_redis_cluster.persistence_config.rdb_config`.
-    #[inline]
-    pub fn rdb_snapshot_start_time(&self) -> rt::Token<String> { rt::get(self, "rdb_snapshot_start_time") }
+	/// The time that the first snapshot was/will be attempted, and to which future snapshots will be aligned.
+	///
+	/// The description is that of `google_redis_cluster.persistence_config.rdb_config`.
+	#[inline]
+	pub fn rdb_snapshot_start_time(&self) -> Token<String> { get(self, "rdb_snapshot_start_time") }
 }
 
 /// The values of `rdb_snapshot_period`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum RedisClusterPersistenceConfigRdbConfigRdbSnapshotPeriod {
-    /// `ONE_HOUR`
-    OneHour,
-    /// `SIX_HOURS`
-    SixHours,
-    /// `SNAPSHOT_PERIOD_UNSPECIFIED`
-    SnapshotPeriodUnspecified,
-    /// `TWELVE_HOURS`
-    TwelveHours,
-    /// `TWENTY_FOUR_HOURS`
-    TwentyFourHours,
+	/// `ONE_HOUR`
+	OneHour,
+	/// `SIX_HOURS`
+	SixHours,
+	/// `SNAPSHOT_PERIOD_UNSPECIFIED`
+	SnapshotPeriodUnspecified,
+	/// `TWELVE_HOURS`
+	TwelveHours,
+	/// `TWENTY_FOUR_HOURS`
+	TwentyFourHours,
 }
 rt::values!(RedisClusterPersistenceConfigRdbConfigRdbSnapshotPeriod, ["ONE_HOUR", "SIX_HOURS", "SNAPSHOT_PERIOD_UNSPECIFIED", "TWELVE_HOURS", "TWENTY_FOUR_HOURS"]);
 
 rt::shape!(RedisClusterStateInfoUpdateInfoOutputReference);
 
 impl RedisClusterStateInfoUpdateInfoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("target_replica_count"),
-        rt::optional("target_shard_count"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("target_replica_count"), optional("target_shard_count")];
 
-    /// Optional.
-    #[inline]
-    pub fn target_replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "target_replica_count") }
+	#[inline]
+	pub fn target_replica_count(&self) -> Token<Number> { get(self, "target_replica_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn target_shard_count(&self) -> rt::Token<rt::Number> { rt::get(self, "target_shard_count") }
+	#[inline]
+	pub fn target_shard_count(&self) -> Token<Number> { get(self, "target_shard_count") }
 }
 
 rt::shape!(RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference, RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTime, R0 = required::hours);
 
 impl<R0> RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTime<(R0,)> {
-    /// Hours of a day in 24 hour format. Must be greater than or equal to 0 and typically must be less than or
-    /// equal to 23. An API may choose to allow the value "24:00:00" for scenarios like business closing time.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hours(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTime<(rt::Given,)> { rt::set(self, "hours", value) }
+	/// Hours of a day in 24 hour format. Must be greater than or equal to 0 and typically must be less than or
+	/// equal to 23. An API may choose to allow the value "24:00:00" for scenarios like business closing time.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hours(self, value: impl Arg<Token<Number>>) -> RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTime<(rt::Given,)> { set(self, "hours", value) }
 }
 
 impl RedisClusterAutomatedBackupConfigFixedFrequencyScheduleStartTimeOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("hours")];
+	const TABLE: &[rt::Member] = &[required("hours")];
 
-    /// Hours of a day in 24 hour format.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hours(&self) -> rt::Token<rt::Number> { rt::get(self, "hours") }
+	/// Hours of a day in 24 hour format.
+	#[inline]
+	pub fn hours(&self) -> Token<Number> { get(self, "hours") }
 }
 
 rt::shape!(RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference, RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTime);
 
 impl<S> RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTime<S> {
-    /// Hours of day in 24 hour format. Should be from 0 to 23. An API may choose to allow the value "24:00:00" for
-    /// scenarios like business closing time.
-    ///
-    /// Takes 0 to 23.
-    ///
-    /// Optional. The description is that of `google_redis_cluster.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[track_caller]
-    pub fn hours(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hours", value) }
+	/// Hours of day in 24 hour format. Should be from 0 to 23. An API may choose to allow the value "24:00:00" for
+	/// scenarios like business closing time.
+	///
+	/// Takes 0 to 23.
+	///
+	/// Optional. The description is that of `google_redis_cluster.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[track_caller]
+	pub fn hours(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "hours", value) }
 
-    /// Minutes of hour of day. Must be from 0 to 59.
-    ///
-    /// Takes 0 to 59.
-    ///
-    /// Optional. The description is that of `google_redis_cluster.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[track_caller]
-    pub fn minutes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minutes", value) }
+	/// Minutes of hour of day. Must be from 0 to 59.
+	///
+	/// Takes 0 to 59.
+	///
+	/// Optional. The description is that of `google_redis_cluster.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[track_caller]
+	pub fn minutes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minutes", value) }
 
-    /// Fractions of seconds in nanoseconds. Must be from 0 to 999,999,999.
-    ///
-    /// Takes 0 to 999999999.
-    ///
-    /// Optional. The description is that of `google_redis_cluster.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[track_caller]
-    pub fn nanos(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "nanos", value) }
+	/// Fractions of seconds in nanoseconds. Must be from 0 to 999,999,999.
+	///
+	/// Takes 0 to 999999999.
+	///
+	/// Optional. The description is that of `google_redis_cluster.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[track_caller]
+	pub fn nanos(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "nanos", value) }
 
-    /// Seconds of minutes of the time. Must normally be from 0 to 59. An API may allow the value 60 if it allows
-    /// leap-seconds.
-    ///
-    /// Takes 0 to 60.
-    ///
-    /// Optional. The description is that of `google_redis_cluster.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[track_caller]
-    pub fn seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "seconds", value) }
+	/// Seconds of minutes of the time. Must normally be from 0 to 59. An API may allow the value 60 if it allows
+	/// leap-seconds.
+	///
+	/// Takes 0 to 60.
+	///
+	/// Optional. The description is that of `google_redis_cluster.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[track_caller]
+	pub fn seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "seconds", value) }
 }
 
 impl RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("hours").rules(&[rt::Rule::Range(0.0, 23.0)]),
-        rt::optional("minutes").rules(&[rt::Rule::Range(0.0, 59.0)]),
-        rt::optional("nanos").rules(&[rt::Rule::Range(0.0, 999999999.0)]),
-        rt::optional("seconds").rules(&[rt::Rule::Range(0.0, 60.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("hours").rules(&[rt::Rule::Range(0.0, 23.0)]),
+		optional("minutes").rules(&[rt::Rule::Range(0.0, 59.0)]),
+		optional("nanos").rules(&[rt::Rule::Range(0.0, 999999999.0)]),
+		optional("seconds").rules(&[rt::Rule::Range(0.0, 60.0)]),
+	];
 
-    /// Hours of day in 24 hour format.
-    ///
-    /// Optional. The description is that of `google_redis_cluster.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[inline]
-    pub fn hours(&self) -> rt::Token<rt::Number> { rt::get(self, "hours") }
+	/// Hours of day in 24 hour format.
+	///
+	/// The description is that of `google_redis_cluster.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[inline]
+	pub fn hours(&self) -> Token<Number> { get(self, "hours") }
 
-    /// Minutes of hour of day.
-    ///
-    /// Optional. The description is that of `google_redis_cluster.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[inline]
-    pub fn minutes(&self) -> rt::Token<rt::Number> { rt::get(self, "minutes") }
+	/// Minutes of hour of day.
+	///
+	/// The description is that of `google_redis_cluster.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[inline]
+	pub fn minutes(&self) -> Token<Number> { get(self, "minutes") }
 
-    /// Fractions of seconds in nanoseconds.
-    ///
-    /// Optional. The description is that of `google_redis_cluster.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[inline]
-    pub fn nanos(&self) -> rt::Token<rt::Number> { rt::get(self, "nanos") }
+	/// Fractions of seconds in nanoseconds.
+	///
+	/// The description is that of `google_redis_cluster.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[inline]
+	pub fn nanos(&self) -> Token<Number> { get(self, "nanos") }
 
-    /// Seconds of minutes of the time.
-    ///
-    /// Optional. The description is that of `google_redis_cluster.maintenance_policy.weekly_maintenance_window.start_time`.
-    #[inline]
-    pub fn seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "seconds") }
+	/// Seconds of minutes of the time.
+	///
+	/// The description is that of `google_redis_cluster.maintenance_policy.weekly_maintenance_window.start_time`.
+	#[inline]
+	pub fn seconds(&self) -> Token<Number> { get(self, "seconds") }
 }
 
 rt::shape!(RedisClusterIdentityOutputReference, RedisClusterIdentity, R0 = required::name);
 
 impl<R0> RedisClusterIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> RedisClusterIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> RedisClusterIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> RedisClusterIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 }
 
 impl RedisClusterIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("region"),
-    ];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project"), optional("region")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type RedisClusterDiscoveryEndpointsList = rt::List<RedisClusterDiscoveryEndpointsOutputReference>;
-pub type RedisClusterMaintenanceScheduleList = rt::List<RedisClusterMaintenanceScheduleOutputReference>;
-pub type RedisClusterManagedServerCaList = rt::List<RedisClusterManagedServerCaOutputReference>;
-pub type RedisClusterPscConfigsList = rt::List<RedisClusterPscConfigsOutputReference>;
-pub type RedisClusterPscConnectionsList = rt::List<RedisClusterPscConnectionsOutputReference>;
-pub type RedisClusterPscServiceAttachmentsList = rt::List<RedisClusterPscServiceAttachmentsOutputReference>;
-pub type RedisClusterStateInfoList = rt::List<RedisClusterStateInfoOutputReference>;
-pub type RedisClusterCrossClusterReplicationConfigMembershipList = rt::List<RedisClusterCrossClusterReplicationConfigMembershipOutputReference>;
-pub type RedisClusterCrossClusterReplicationConfigSecondaryClustersList = rt::List<RedisClusterCrossClusterReplicationConfigSecondaryClustersOutputReference>;
-pub type RedisClusterDiscoveryEndpointsPscConfigList = rt::List<RedisClusterDiscoveryEndpointsPscConfigOutputReference>;
-pub type RedisClusterMaintenancePolicyWeeklyMaintenanceWindowList = rt::List<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference>;
-pub type RedisClusterManagedServerCaCaCertsList = rt::List<RedisClusterManagedServerCaCaCertsOutputReference>;
-pub type RedisClusterStateInfoUpdateInfoList = rt::List<RedisClusterStateInfoUpdateInfoOutputReference>;
-pub type RedisClusterCrossClusterReplicationConfigMembershipPrimaryClusterList = rt::List<RedisClusterCrossClusterReplicationConfigMembershipPrimaryClusterOutputReference>;
-pub type RedisClusterCrossClusterReplicationConfigMembershipSecondaryClustersList = rt::List<RedisClusterCrossClusterReplicationConfigMembershipSecondaryClustersOutputReference>;
+pub type RedisClusterDiscoveryEndpointsList = List<RedisClusterDiscoveryEndpointsOutputReference>;
+pub type RedisClusterMaintenanceScheduleList = List<RedisClusterMaintenanceScheduleOutputReference>;
+pub type RedisClusterManagedServerCaList = List<RedisClusterManagedServerCaOutputReference>;
+pub type RedisClusterPscConfigsList = List<RedisClusterPscConfigsOutputReference>;
+pub type RedisClusterPscConnectionsList = List<RedisClusterPscConnectionsOutputReference>;
+pub type RedisClusterPscServiceAttachmentsList = List<RedisClusterPscServiceAttachmentsOutputReference>;
+pub type RedisClusterStateInfoList = List<RedisClusterStateInfoOutputReference>;
+pub type RedisClusterCrossClusterReplicationConfigMembershipList = List<RedisClusterCrossClusterReplicationConfigMembershipOutputReference>;
+pub type RedisClusterCrossClusterReplicationConfigSecondaryClustersList = List<RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference>;
+pub type RedisClusterDiscoveryEndpointsPscConfigList = List<RedisClusterDiscoveryEndpointsPscConfigOutputReference>;
+pub type RedisClusterMaintenancePolicyWeeklyMaintenanceWindowList = List<RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference>;
+pub type RedisClusterManagedServerCaCaCertsList = List<RedisClusterManagedServerCaCaCertsOutputReference>;
+pub type RedisClusterStateInfoUpdateInfoList = List<RedisClusterStateInfoUpdateInfoOutputReference>;
+pub type RedisClusterCrossClusterReplicationConfigMembershipPrimaryClusterList = List<RedisClusterCrossClusterReplicationConfigMembershipPrimaryClusterOutputReference>;
+pub type RedisClusterCrossClusterReplicationConfigMembershipSecondaryClustersList = List<RedisClusterCrossClusterReplicationConfigMembershipSecondaryClustersOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    RedisClusterCrossClusterReplicationConfigPrimaryCluster as RedisClusterCrossClusterReplicationConfigSecondaryClusters,
-    RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference as RedisClusterCrossClusterReplicationConfigSecondaryClustersOutputReference,
+	RedisClusterCrossClusterReplicationConfigPrimaryCluster as RedisClusterCrossClusterReplicationConfigSecondaryClusters,
+	RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference as RedisClusterCrossClusterReplicationConfigSecondaryClustersOutputReference,
 };
 pub use super::super::data::redis_cluster::{
-    RedisClusterPscConfigsOutputReference as RedisClusterDiscoveryEndpointsPscConfigOutputReference,
-    RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference as RedisClusterCrossClusterReplicationConfigMembershipPrimaryClusterOutputReference,
-    RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference as RedisClusterCrossClusterReplicationConfigMembershipSecondaryClustersOutputReference,
+	RedisClusterPscConfigsOutputReference as RedisClusterDiscoveryEndpointsPscConfigOutputReference,
+	RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference as RedisClusterCrossClusterReplicationConfigMembershipPrimaryClusterOutputReference,
+	RedisClusterCrossClusterReplicationConfigPrimaryClusterOutputReference as RedisClusterCrossClusterReplicationConfigMembershipSecondaryClustersOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `google_redis_cluster_user_created_connections` resource.
@@ -16,311 +16,273 @@ use super::super::required;
 pub struct RedisClusterUserCreatedConnections(rt::Node);
 rt::root!(RedisClusterUserCreatedConnections, RedisClusterUserCreatedConnectionsConfig, R0 = required::name, R1 = required::region);
 
-impl rt::Element for RedisClusterUserCreatedConnections {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_redis_cluster_user_created_connections";
+impl Element for RedisClusterUserCreatedConnections {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_redis_cluster_user_created_connections";
 }
 
 impl rt::Identified for RedisClusterUserCreatedConnections {
-    type Identity = RedisClusterUserCreatedConnectionsIdentity;
+	type Identity = RedisClusterUserCreatedConnectionsIdentity;
 }
 
 impl RedisClusterUserCreatedConnections {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cluster_endpoints").list().block::<RedisClusterUserCreatedConnectionsClusterEndpointsOutputReference>(),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("region"),
-        rt::optional("timeouts").block::<RedisClusterUserCreatedConnectionsTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cluster_endpoints").list().block::<RedisClusterUserCreatedConnectionsClusterEndpointsOutputReference>(),
+		optional("deletion_policy"),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		required("region"),
+		optional("timeouts").block::<RedisClusterUserCreatedConnectionsTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<RedisClusterUserCreatedConnectionsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<RedisClusterUserCreatedConnectionsConfig>) -> Self { declare(stack, id, build) }
 
-    /// A list of cluster endpoints
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cluster_endpoints(&self) -> rt::List<RedisClusterUserCreatedConnectionsClusterEndpointsOutputReference> { rt::get(self, "cluster_endpoints") }
+	/// A list of cluster endpoints
+	#[inline]
+	pub fn cluster_endpoints(&self) -> List<RedisClusterUserCreatedConnectionsClusterEndpointsOutputReference> { get(self, "cluster_endpoints") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The name of the Redis cluster these endpoints should be added to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the Redis cluster these endpoints should be added to.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The name of the region of the Redis cluster these endpoints should be added to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The name of the region of the Redis cluster these endpoints should be added to.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> RedisClusterUserCreatedConnectionsTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> RedisClusterUserCreatedConnectionsTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> RedisClusterUserCreatedConnectionsConfig<(R0, R1)> {
-    /// The name of the Redis cluster these endpoints should be added to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> RedisClusterUserCreatedConnectionsConfig<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// The name of the Redis cluster these endpoints should be added to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> RedisClusterUserCreatedConnectionsConfig<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// The name of the region of the Redis cluster these endpoints should be added to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> RedisClusterUserCreatedConnectionsConfig<(R0, rt::Given)> { rt::set(self, "region", value) }
+	/// The name of the region of the Redis cluster these endpoints should be added to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> RedisClusterUserCreatedConnectionsConfig<(R0, rt::Given)> { set(self, "region", value) }
 }
 
 impl<S> RedisClusterUserCreatedConnectionsConfig<S> {
-    /// A list of cluster endpoints
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn cluster_endpoints(self, build: impl rt::Build<RedisClusterUserCreatedConnectionsClusterEndpoints>) -> Self { rt::nest(self, "cluster_endpoints", build) }
+	/// A list of cluster endpoints
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn cluster_endpoints(self, build: impl Build<RedisClusterUserCreatedConnectionsClusterEndpoints>) -> Self { nest(self, "cluster_endpoints", build) }
 
-    /// Adds one `cluster_endpoints` for each of `items`.
-    #[track_caller]
-    pub fn cluster_endpoints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RedisClusterUserCreatedConnectionsClusterEndpoints, I>) -> Self { rt::nest_each(self, "cluster_endpoints", items, build) }
+	/// Adds one `cluster_endpoints` for each of `items`.
+	#[track_caller]
+	pub fn cluster_endpoints_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RedisClusterUserCreatedConnectionsClusterEndpoints, I>) -> Self { nest_each(self, "cluster_endpoints", items, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<RedisClusterUserCreatedConnectionsTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<RedisClusterUserCreatedConnectionsTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(RedisClusterUserCreatedConnectionsClusterEndpointsOutputReference, RedisClusterUserCreatedConnectionsClusterEndpoints);
 
 impl<S> RedisClusterUserCreatedConnectionsClusterEndpoints<S> {
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn connections(self, build: impl rt::Build<RedisClusterUserCreatedConnectionsClusterEndpointsConnections>) -> Self { rt::nest(self, "connections", build) }
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn connections(self, build: impl Build<RedisClusterUserCreatedConnectionsClusterEndpointsConnections>) -> Self { nest(self, "connections", build) }
 
-    /// Adds one `connections` for each of `items`.
-    #[track_caller]
-    pub fn connections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RedisClusterUserCreatedConnectionsClusterEndpointsConnections, I>) -> Self { rt::nest_each(self, "connections", items, build) }
+	/// Adds one `connections` for each of `items`.
+	#[track_caller]
+	pub fn connections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RedisClusterUserCreatedConnectionsClusterEndpointsConnections, I>) -> Self { nest_each(self, "connections", items, build) }
 }
 
 impl RedisClusterUserCreatedConnectionsClusterEndpointsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connections").list().block::<RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("connections").list().block::<RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn connections(&self) -> rt::List<RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsOutputReference> { rt::get(self, "connections") }
+	#[inline]
+	pub fn connections(&self) -> List<RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsOutputReference> { get(self, "connections") }
 }
 
 rt::shape!(RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsOutputReference, RedisClusterUserCreatedConnectionsClusterEndpointsConnections);
 
 impl<S> RedisClusterUserCreatedConnectionsClusterEndpointsConnections<S> {
-    /// Detailed information of a PSC connection that is created by the customer who owns the cluster.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn psc_connection(self, build: impl rt::Build<RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsPscConnection>) -> Self { rt::nest(self, "psc_connection", build) }
+	/// Detailed information of a PSC connection that is created by the customer who owns the cluster.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn psc_connection(self, build: impl Build<RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsPscConnection>) -> Self { nest(self, "psc_connection", build) }
 }
 
 impl RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("psc_connection").list().block::<RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsPscConnectionOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("psc_connection").list().block::<RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsPscConnectionOutputReference>().items(0, 1)];
 
-    /// Detailed information of a PSC connection that is created by the customer who owns the cluster.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn psc_connection(&self) -> RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsPscConnectionOutputReference { rt::get(self, "psc_connection") }
+	/// Detailed information of a PSC connection that is created by the customer who owns the cluster.
+	#[inline]
+	pub fn psc_connection(&self) -> RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsPscConnectionOutputReference { get(self, "psc_connection") }
 }
 
 rt::shape!(RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsPscConnectionOutputReference, RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsPscConnection, R0 = required::address, R1 = required::forwarding_rule, R2 = required::network, R3 = required::psc_connection_id, R4 = required::service_attachment);
 
 impl<R0, R1, R2, R3, R4> RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsPscConnection<(R0, R1, R2, R3, R4)> {
-    /// The IP allocated on the consumer network for the PSC forwarding rule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn address(self, value: impl rt::Arg<rt::Token<String>>) -> RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsPscConnection<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "address", value) }
+	/// The IP allocated on the consumer network for the PSC forwarding rule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn address(self, value: impl Arg<Token<String>>) -> RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsPscConnection<(rt::Given, R1, R2, R3, R4)> { set(self, "address", value) }
 
-    /// The URI of the consumer side forwarding rule. Format:
-    /// projects/{project}/regions/{region}/forwardingRules/{forwarding_rule}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn forwarding_rule(self, value: impl rt::Arg<rt::Token<String>>) -> RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsPscConnection<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "forwarding_rule", value) }
+	/// The URI of the consumer side forwarding rule. Format:
+	/// projects/{project}/regions/{region}/forwardingRules/{forwarding_rule}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn forwarding_rule(self, value: impl Arg<Token<String>>) -> RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsPscConnection<(R0, rt::Given, R2, R3, R4)> { set(self, "forwarding_rule", value) }
 
-    /// The consumer network where the IP address resides, in the form of
-    /// projects/{project_id}/global/networks/{network_id}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsPscConnection<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "network", value) }
+	/// The consumer network where the IP address resides, in the form of
+	/// projects/{project_id}/global/networks/{network_id}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsPscConnection<(R0, R1, rt::Given, R3, R4)> { set(self, "network", value) }
 
-    /// The PSC connection id of the forwarding rule connected to the service attachment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn psc_connection_id(self, value: impl rt::Arg<rt::Token<String>>) -> RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsPscConnection<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "psc_connection_id", value) }
+	/// The PSC connection id of the forwarding rule connected to the service attachment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn psc_connection_id(self, value: impl Arg<Token<String>>) -> RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsPscConnection<(R0, R1, R2, rt::Given, R4)> { set(self, "psc_connection_id", value) }
 
-    /// The service attachment which is the target of the PSC connection, in the form of
-    /// projects/{project-id}/regions/{region}/serviceAttachments/{service-attachment-id}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_attachment(self, value: impl rt::Arg<rt::Token<String>>) -> RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsPscConnection<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "service_attachment", value) }
+	/// The service attachment which is the target of the PSC connection, in the form of
+	/// projects/{project-id}/regions/{region}/serviceAttachments/{service-attachment-id}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_attachment(self, value: impl Arg<Token<String>>) -> RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsPscConnection<(R0, R1, R2, R3, rt::Given)> { set(self, "service_attachment", value) }
 }
 
 impl<S> RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsPscConnection<S> {
-    /// The consumer project_id where the forwarding rule is created from.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project_id", value) }
+	/// The consumer project_id where the forwarding rule is created from.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project_id", value) }
 }
 
 impl RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsPscConnectionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("address"),
-        rt::computed("connection_type"),
-        rt::required("forwarding_rule"),
-        rt::required("network"),
-        rt::optional("project_id"),
-        rt::required("psc_connection_id"),
-        rt::computed("psc_connection_status"),
-        rt::required("service_attachment"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("address"),
+		computed("connection_type"),
+		required("forwarding_rule"),
+		required("network"),
+		optional("project_id"),
+		required("psc_connection_id"),
+		computed("psc_connection_status"),
+		required("service_attachment"),
+	];
 
-    /// The IP allocated on the consumer network for the PSC forwarding rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn address(&self) -> rt::Token<String> { rt::get(self, "address") }
+	/// The IP allocated on the consumer network for the PSC forwarding rule.
+	#[inline]
+	pub fn address(&self) -> Token<String> { get(self, "address") }
 
-    /// Output Only. Type of a PSC Connection. Possible values: CONNECTION_TYPE_DISCOVERY CONNECTION_TYPE_PRIMARY
-    /// CONNECTION_TYPE_READER
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connection_type(&self) -> rt::Token<String> { rt::get(self, "connection_type") }
+	/// Output Only. Type of a PSC Connection. Possible values: CONNECTION_TYPE_DISCOVERY CONNECTION_TYPE_PRIMARY
+	/// CONNECTION_TYPE_READER
+	///
+	/// Computed.
+	#[inline]
+	pub fn connection_type(&self) -> Token<String> { get(self, "connection_type") }
 
-    /// The URI of the consumer side forwarding rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn forwarding_rule(&self) -> rt::Token<String> { rt::get(self, "forwarding_rule") }
+	/// The URI of the consumer side forwarding rule.
+	#[inline]
+	pub fn forwarding_rule(&self) -> Token<String> { get(self, "forwarding_rule") }
 
-    /// The consumer network where the IP address resides, in the form of
-    /// projects/{project_id}/global/networks/{network_id}.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The consumer network where the IP address resides, in the form of
+	/// projects/{project_id}/global/networks/{network_id}.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The consumer project_id where the forwarding rule is created from.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project_id(&self) -> rt::Token<String> { rt::get(self, "project_id") }
+	/// The consumer project_id where the forwarding rule is created from.
+	#[inline]
+	pub fn project_id(&self) -> Token<String> { get(self, "project_id") }
 
-    /// The PSC connection id of the forwarding rule connected to the service attachment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn psc_connection_id(&self) -> rt::Token<String> { rt::get(self, "psc_connection_id") }
+	/// The PSC connection id of the forwarding rule connected to the service attachment.
+	#[inline]
+	pub fn psc_connection_id(&self) -> Token<String> { get(self, "psc_connection_id") }
 
-    /// Output Only. The status of the PSC connection: whether a connection exists and ACTIVE or it no longer
-    /// exists. Possible values: ACTIVE NOT_FOUND
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_connection_status(&self) -> rt::Token<String> { rt::get(self, "psc_connection_status") }
+	/// Output Only. The status of the PSC connection: whether a connection exists and ACTIVE or it no longer
+	/// exists. Possible values: ACTIVE NOT_FOUND
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_connection_status(&self) -> Token<String> { get(self, "psc_connection_status") }
 
-    /// The service attachment which is the target of the PSC connection, in the form of
-    /// projects/{project-id}/regions/{region}/serviceAttachments/{service-attachment-id}.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_attachment(&self) -> rt::Token<String> { rt::get(self, "service_attachment") }
+	/// The service attachment which is the target of the PSC connection, in the form of
+	/// projects/{project-id}/regions/{region}/serviceAttachments/{service-attachment-id}.
+	#[inline]
+	pub fn service_attachment(&self) -> Token<String> { get(self, "service_attachment") }
 }
 
 rt::shape!(RedisClusterUserCreatedConnectionsIdentityOutputReference, RedisClusterUserCreatedConnectionsIdentity, R0 = required::name, R1 = required::region);
 
 impl<R0, R1> RedisClusterUserCreatedConnectionsIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> RedisClusterUserCreatedConnectionsIdentity<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> RedisClusterUserCreatedConnectionsIdentity<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>>) -> RedisClusterUserCreatedConnectionsIdentity<(R0, rt::Given)> { rt::set(self, "region", value) }
+	/// Required.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>>) -> RedisClusterUserCreatedConnectionsIdentity<(R0, rt::Given)> { set(self, "region", value) }
 }
 
 impl<S> RedisClusterUserCreatedConnectionsIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 impl RedisClusterUserCreatedConnectionsIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("project"),
-        rt::required("region"),
-    ];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project"), required("region")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Required.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type RedisClusterUserCreatedConnectionsClusterEndpointsList = rt::List<RedisClusterUserCreatedConnectionsClusterEndpointsOutputReference>;
-pub type RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsList = rt::List<RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsOutputReference>;
+pub type RedisClusterUserCreatedConnectionsClusterEndpointsList = List<RedisClusterUserCreatedConnectionsClusterEndpointsOutputReference>;
+pub type RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsList = List<RedisClusterUserCreatedConnectionsClusterEndpointsConnectionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::redis_cluster::{
-    RedisClusterTimeouts as RedisClusterUserCreatedConnectionsTimeouts,
-    RedisClusterTimeoutsOutputReference as RedisClusterUserCreatedConnectionsTimeoutsOutputReference,
+	RedisClusterTimeouts as RedisClusterUserCreatedConnectionsTimeouts,
+	RedisClusterTimeoutsOutputReference as RedisClusterUserCreatedConnectionsTimeoutsOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `google_redis_instance` resource.
@@ -16,775 +16,707 @@ use super::super::required;
 pub struct RedisInstance(rt::Node);
 rt::root!(RedisInstance, RedisInstanceConfig, R0 = required::memory_size_gb, R1 = required::name);
 
-impl rt::Element for RedisInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_redis_instance";
+impl Element for RedisInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_redis_instance";
 }
 
 impl rt::Identified for RedisInstance {
-    type Identity = RedisInstanceIdentity;
+	type Identity = RedisInstanceIdentity;
 }
 
 impl RedisInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("alternative_location_id"),
-        rt::optional("auth_enabled"),
-        rt::computed("auth_string").sensitive(),
-        rt::optional("authorized_network"),
-        rt::optional("connect_mode").rules(&[ rt::Rule::Values(RedisInstanceConnectMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("create_time"),
-        rt::computed("current_location_id"),
-        rt::optional("customer_managed_key"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::optional("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("effective_reserved_ip_range"),
-        rt::computed("host"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("location_id"),
-        rt::optional("maintenance_policy").list().block::<RedisInstanceMaintenancePolicyOutputReference>().items(0, 1),
-        rt::computed("maintenance_schedule").list().object::<RedisInstanceMaintenanceScheduleOutputReference>(),
-        rt::optional("maintenance_version"),
-        rt::required("memory_size_gb"),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 41), ]),
-        rt::computed("nodes").list().object::<RedisInstanceNodesOutputReference>(),
-        rt::optional("persistence_config").list().block::<RedisInstancePersistenceConfigOutputReference>().items(0, 1),
-        rt::computed("persistence_iam_identity"),
-        rt::computed("port"),
-        rt::optional("project"),
-        rt::computed("read_endpoint"),
-        rt::computed("read_endpoint_port"),
-        rt::optional("read_replicas_mode").rules(&[ rt::Rule::Values(RedisInstanceReadReplicasMode::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("redis_configs").map(),
-        rt::optional("redis_version"),
-        rt::optional("region"),
-        rt::optional("replica_count"),
-        rt::optional("reserved_ip_range"),
-        rt::optional("secondary_ip_range"),
-        rt::computed("server_ca_certs").list().object::<RedisInstanceServerCaCertsOutputReference>(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("tier").rules(&[rt::Rule::Values(RedisInstanceTier::VALUES), rt::Rule::MayBeEmpty]),
-        rt::optional("timeouts").block::<RedisInstanceTimeoutsOutputReference>(),
-        rt::optional("transit_encryption_mode").rules(&[ rt::Rule::Values(RedisInstanceTransitEncryptionMode::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("alternative_location_id"),
+		optional("auth_enabled"),
+		computed("auth_string").sensitive(),
+		optional("authorized_network"),
+		optional("connect_mode").rules(&[rt::Rule::Values(RedisInstanceConnectMode::VALUES), rt::Rule::MayBeEmpty]),
+		computed("create_time"),
+		computed("current_location_id"),
+		optional("customer_managed_key"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		optional("display_name"),
+		computed("effective_labels").map(),
+		computed("effective_reserved_ip_range"),
+		computed("host"),
+		computed("id"),
+		optional("labels").map(),
+		optional("location_id"),
+		optional("maintenance_policy").list().block::<RedisInstanceMaintenancePolicyOutputReference>().items(0, 1),
+		computed("maintenance_schedule").list().object::<RedisInstanceMaintenanceScheduleOutputReference>(),
+		optional("maintenance_version"),
+		required("memory_size_gb"),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 41)]),
+		computed("nodes").list().object::<RedisInstanceNodesOutputReference>(),
+		optional("persistence_config").list().block::<RedisInstancePersistenceConfigOutputReference>().items(0, 1),
+		computed("persistence_iam_identity"),
+		computed("port"),
+		optional("project"),
+		computed("read_endpoint"),
+		computed("read_endpoint_port"),
+		optional("read_replicas_mode").rules(&[rt::Rule::Values(RedisInstanceReadReplicasMode::VALUES), rt::Rule::MayBeEmpty]),
+		optional("redis_configs").map(),
+		optional("redis_version"),
+		optional("region"),
+		optional("replica_count"),
+		optional("reserved_ip_range"),
+		optional("secondary_ip_range"),
+		computed("server_ca_certs").list().object::<RedisInstanceServerCaCertsOutputReference>(),
+		computed("terraform_labels").map(),
+		optional("tier").rules(&[rt::Rule::Values(RedisInstanceTier::VALUES), rt::Rule::MayBeEmpty]),
+		optional("timeouts").block::<RedisInstanceTimeoutsOutputReference>(),
+		optional("transit_encryption_mode").rules(&[rt::Rule::Values(RedisInstanceTransitEncryptionMode::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<RedisInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<RedisInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Only applicable to STANDARD_HA tier which protects the instance against zonal failures by provisioning it
-    /// across two zones.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn alternative_location_id(&self) -> rt::Token<String> { rt::get(self, "alternative_location_id") }
+	/// Only applicable to STANDARD_HA tier which protects the instance against zonal failures by provisioning it
+	/// across two zones.
+	#[inline]
+	pub fn alternative_location_id(&self) -> Token<String> { get(self, "alternative_location_id") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auth_enabled(&self) -> rt::Token<bool> { rt::get(self, "auth_enabled") }
+	/// Optional.
+	#[inline]
+	pub fn auth_enabled(&self) -> Token<bool> { get(self, "auth_enabled") }
 
-    /// AUTH String set on the instance. This field will only be populated if auth_enabled is true.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn auth_string(&self) -> rt::Token<String> { rt::get(self, "auth_string") }
+	/// AUTH String set on the instance. This field will only be populated if auth_enabled is true.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn auth_string(&self) -> Token<String> { get(self, "auth_string") }
 
-    /// The full name of the Google Compute Engine network to which the instance is connected.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn authorized_network(&self) -> rt::Token<String> { rt::get(self, "authorized_network") }
+	/// The full name of the Google Compute Engine network to which the instance is connected.
+	#[inline]
+	pub fn authorized_network(&self) -> Token<String> { get(self, "authorized_network") }
 
-    /// The connection mode of the Redis instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn connect_mode(&self) -> rt::Token<String> { rt::get(self, "connect_mode") }
+	/// The connection mode of the Redis instance.
+	#[inline]
+	pub fn connect_mode(&self) -> Token<String> { get(self, "connect_mode") }
 
-    /// The time the instance was created in RFC3339 UTC "Zulu" format, accurate to nanoseconds.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time the instance was created in RFC3339 UTC "Zulu" format, accurate to nanoseconds.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The current zone where the Redis endpoint is placed. For Basic Tier instances, this will always be the same
-    /// as the \[locationId\] provided by the user at creation time. For Standard Tier instances, this can be either \[locationId\]
-    /// or \[alternativeLocationId\] and can change after a failover event.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn current_location_id(&self) -> rt::Token<String> { rt::get(self, "current_location_id") }
+	/// The current zone where the Redis endpoint is placed. For Basic Tier instances, this will always be the same
+	/// as the \[locationId\] provided by the user at creation time. For Standard Tier instances, this can be either \[locationId\]
+	/// or \[alternativeLocationId\] and can change after a failover event.
+	///
+	/// Computed.
+	#[inline]
+	pub fn current_location_id(&self) -> Token<String> { get(self, "current_location_id") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn customer_managed_key(&self) -> rt::Token<String> { rt::get(self, "customer_managed_key") }
+	/// Optional.
+	#[inline]
+	pub fn customer_managed_key(&self) -> Token<String> { get(self, "customer_managed_key") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// An arbitrary and optional user-provided name for the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// An arbitrary and optional user-provided name for the instance.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
+	/// Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// The CIDR range of internal addresses that are reserved for this instance. If not provided, the service will
-    /// choose an unused /29 block, for example, 10.0.0.0/29 or 192.168.0.0/29. Ranges must be unique and
-    /// non-overlapping with existing subnets in an authorized network.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_reserved_ip_range(&self) -> rt::Token<String> { rt::get(self, "effective_reserved_ip_range") }
+	/// The CIDR range of internal addresses that are reserved for this instance. If not provided, the service will
+	/// choose an unused /29 block, for example, 10.0.0.0/29 or 192.168.0.0/29. Ranges must be unique and
+	/// non-overlapping with existing subnets in an authorized network.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_reserved_ip_range(&self) -> Token<String> { get(self, "effective_reserved_ip_range") }
 
-    /// Hostname or IP address of the exposed Redis endpoint used by clients to connect to the service.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// Hostname or IP address of the exposed Redis endpoint used by clients to connect to the service.
+	///
+	/// Computed.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// Resource labels to represent user provided metadata.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The zone where the instance will be provisioned.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn location_id(&self) -> rt::Token<String> { rt::get(self, "location_id") }
+	/// The zone where the instance will be provisioned.
+	#[inline]
+	pub fn location_id(&self) -> Token<String> { get(self, "location_id") }
 
-    /// Maintenance policy for an instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maintenance_policy(&self) -> RedisInstanceMaintenancePolicyOutputReference { rt::get(self, "maintenance_policy") }
+	/// Maintenance policy for an instance.
+	#[inline]
+	pub fn maintenance_policy(&self) -> RedisInstanceMaintenancePolicyOutputReference { get(self, "maintenance_policy") }
 
-    /// Upcoming maintenance schedule.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_schedule(&self) -> rt::List<RedisInstanceMaintenanceScheduleOutputReference> { rt::get(self, "maintenance_schedule") }
+	/// Upcoming maintenance schedule.
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_schedule(&self) -> List<RedisInstanceMaintenanceScheduleOutputReference> { get(self, "maintenance_schedule") }
 
-    /// The self service update maintenance version.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn maintenance_version(&self) -> rt::Token<String> { rt::get(self, "maintenance_version") }
+	/// The self service update maintenance version.
+	#[inline]
+	pub fn maintenance_version(&self) -> Token<String> { get(self, "maintenance_version") }
 
-    /// Redis memory size in GiB.
-    ///
-    /// Required.
-    #[inline]
-    pub fn memory_size_gb(&self) -> rt::Token<rt::Number> { rt::get(self, "memory_size_gb") }
+	/// Redis memory size in GiB.
+	#[inline]
+	pub fn memory_size_gb(&self) -> Token<Number> { get(self, "memory_size_gb") }
 
-    /// The ID of the instance or a fully qualified identifier for the instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The ID of the instance or a fully qualified identifier for the instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Output only. Info per node.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn nodes(&self) -> rt::List<RedisInstanceNodesOutputReference> { rt::get(self, "nodes") }
+	/// Output only. Info per node.
+	///
+	/// Computed.
+	#[inline]
+	pub fn nodes(&self) -> List<RedisInstanceNodesOutputReference> { get(self, "nodes") }
 
-    /// Persistence configuration for an instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn persistence_config(&self) -> RedisInstancePersistenceConfigOutputReference { rt::get(self, "persistence_config") }
+	/// Persistence configuration for an instance.
+	#[inline]
+	pub fn persistence_config(&self) -> RedisInstancePersistenceConfigOutputReference { get(self, "persistence_config") }
 
-    /// Output only. Cloud IAM identity used by import / export operations to transfer data to/from Cloud Storage.
-    /// Format is "serviceAccount:". The value may change over time for a given instance so should be checked before
-    /// each import/export operation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn persistence_iam_identity(&self) -> rt::Token<String> { rt::get(self, "persistence_iam_identity") }
+	/// Output only. Cloud IAM identity used by import / export operations to transfer data to/from Cloud Storage.
+	/// Format is "serviceAccount:". The value may change over time for a given instance so should be checked before
+	/// each import/export operation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn persistence_iam_identity(&self) -> Token<String> { get(self, "persistence_iam_identity") }
 
-    /// The port number of the exposed Redis endpoint.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The port number of the exposed Redis endpoint.
+	///
+	/// Computed.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Output only. Hostname or IP address of the exposed readonly Redis endpoint. Standard tier only. Targets all
-    /// healthy replica nodes in instance. Replication is asynchronous and replica nodes will exhibit some lag
-    /// behind the primary. Write requests must target 'host'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn read_endpoint(&self) -> rt::Token<String> { rt::get(self, "read_endpoint") }
+	/// Output only. Hostname or IP address of the exposed readonly Redis endpoint. Standard tier only. Targets all
+	/// healthy replica nodes in instance. Replication is asynchronous and replica nodes will exhibit some lag
+	/// behind the primary. Write requests must target 'host'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn read_endpoint(&self) -> Token<String> { get(self, "read_endpoint") }
 
-    /// Output only. The port number of the exposed readonly redis endpoint. Standard tier only. Write requests
-    /// should target 'port'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn read_endpoint_port(&self) -> rt::Token<rt::Number> { rt::get(self, "read_endpoint_port") }
+	/// Output only. The port number of the exposed readonly redis endpoint. Standard tier only. Write requests
+	/// should target 'port'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn read_endpoint_port(&self) -> Token<Number> { get(self, "read_endpoint_port") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn read_replicas_mode(&self) -> rt::Token<String> { rt::get(self, "read_replicas_mode") }
+	/// Optional.
+	#[inline]
+	pub fn read_replicas_mode(&self) -> Token<String> { get(self, "read_replicas_mode") }
 
-    /// Redis configuration parameters, according to <http://redis.io/topics/config>.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn redis_configs(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "redis_configs") }
+	/// Redis configuration parameters, according to <http://redis.io/topics/config>.
+	#[inline]
+	pub fn redis_configs(&self) -> Map<Token<String>> { get(self, "redis_configs") }
 
-    /// The version of Redis software.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn redis_version(&self) -> rt::Token<String> { rt::get(self, "redis_version") }
+	/// The version of Redis software.
+	#[inline]
+	pub fn redis_version(&self) -> Token<String> { get(self, "redis_version") }
 
-    /// The name of the Redis region of the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The name of the Redis region of the instance.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn replica_count(&self) -> rt::Token<rt::Number> { rt::get(self, "replica_count") }
+	/// Optional.
+	#[inline]
+	pub fn replica_count(&self) -> Token<Number> { get(self, "replica_count") }
 
-    /// The CIDR range of internal addresses that are reserved for this instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn reserved_ip_range(&self) -> rt::Token<String> { rt::get(self, "reserved_ip_range") }
+	/// The CIDR range of internal addresses that are reserved for this instance.
+	#[inline]
+	pub fn reserved_ip_range(&self) -> Token<String> { get(self, "reserved_ip_range") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn secondary_ip_range(&self) -> rt::Token<String> { rt::get(self, "secondary_ip_range") }
+	/// Optional.
+	#[inline]
+	pub fn secondary_ip_range(&self) -> Token<String> { get(self, "secondary_ip_range") }
 
-    /// List of server CA certificates for the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn server_ca_certs(&self) -> rt::List<RedisInstanceServerCaCertsOutputReference> { rt::get(self, "server_ca_certs") }
+	/// List of server CA certificates for the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn server_ca_certs(&self) -> List<RedisInstanceServerCaCertsOutputReference> { get(self, "server_ca_certs") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The combination of labels configured directly on the resource and default labels configured on the provider.
+	///
+	/// Computed.
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// The service tier of the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tier(&self) -> rt::Token<String> { rt::get(self, "tier") }
+	/// The service tier of the instance.
+	#[inline]
+	pub fn tier(&self) -> Token<String> { get(self, "tier") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> RedisInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> RedisInstanceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The TLS mode of the Redis instance, If not provided, TLS is disabled for the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn transit_encryption_mode(&self) -> rt::Token<String> { rt::get(self, "transit_encryption_mode") }
+	/// The TLS mode of the Redis instance, If not provided, TLS is disabled for the instance.
+	#[inline]
+	pub fn transit_encryption_mode(&self) -> Token<String> { get(self, "transit_encryption_mode") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> RedisInstanceConfig<(R0, R1)> {
-    /// Redis memory size in GiB.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn memory_size_gb(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> RedisInstanceConfig<(rt::Given, R1)> { rt::set(self, "memory_size_gb", value) }
+	/// Redis memory size in GiB.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn memory_size_gb(self, value: impl Arg<Token<Number>>) -> RedisInstanceConfig<(rt::Given, R1)> { set(self, "memory_size_gb", value) }
 
-    /// The ID of the instance or a fully qualified identifier for the instance.
-    ///
-    /// Takes 2 to 41 characters; a match of `^[a-z][a-z0-9-]{0,39}[a-z0-9]$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> RedisInstanceConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The ID of the instance or a fully qualified identifier for the instance.
+	///
+	/// Takes 2 to 41 characters; a match of `^[a-z][a-z0-9-]{0,39}[a-z0-9]$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> RedisInstanceConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> RedisInstanceConfig<S> {
-    /// Only applicable to STANDARD_HA tier which protects the instance against zonal failures by provisioning it
-    /// across two zones. If provided, it must be a different zone from the one provided in \[locationId\].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn alternative_location_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "alternative_location_id", value) }
+	/// Only applicable to STANDARD_HA tier which protects the instance against zonal failures by provisioning it
+	/// across two zones. If provided, it must be a different zone from the one provided in \[locationId\].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn alternative_location_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "alternative_location_id", value) }
 
-    /// Optional. Indicates whether OSS Redis AUTH is enabled for the instance. If set to "true" AUTH is enabled on
-    /// the instance. Default value is "false" meaning AUTH is disabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auth_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "auth_enabled", value) }
+	/// Optional. Indicates whether OSS Redis AUTH is enabled for the instance. If set to "true" AUTH is enabled on
+	/// the instance. Default value is "false" meaning AUTH is disabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auth_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "auth_enabled", value) }
 
-    /// The full name of the Google Compute Engine network to which the instance is connected. If left unspecified,
-    /// the default network will be used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn authorized_network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "authorized_network", value) }
+	/// The full name of the Google Compute Engine network to which the instance is connected. If left unspecified,
+	/// the default network will be used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn authorized_network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "authorized_network", value) }
 
-    /// The connection mode of the Redis instance. Default value: "DIRECT_PEERING" Possible values: \["DIRECT_PEERING", "PRIVATE_SERVICE_ACCESS"\]
-    ///
-    /// Takes a [`RedisInstanceConnectMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn connect_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "connect_mode", value) }
+	/// The connection mode of the Redis instance. Default value: "DIRECT_PEERING" Possible values: \["DIRECT_PEERING", "PRIVATE_SERVICE_ACCESS"\]
+	///
+	/// Takes a [`RedisInstanceConnectMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn connect_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "connect_mode", value) }
 
-    /// Optional. The KMS key reference that you want to use to encrypt the data at rest for this Redis instance. If
-    /// this is provided, CMEK is enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn customer_managed_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "customer_managed_key", value) }
+	/// Optional. The KMS key reference that you want to use to encrypt the data at rest for this Redis instance. If
+	/// this is provided, CMEK is enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn customer_managed_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "customer_managed_key", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. When a'terraform destroy' or 'terraform
-    /// apply' would delete the instance, the command will fail if this field is not set to false in Terraform
-    /// state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform destroy'
-    /// that would delete the instance will fail. When the field is set to false, deleting the instance is allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether Terraform will be prevented from destroying the instance. When a'terraform destroy' or 'terraform
+	/// apply' would delete the instance, the command will fail if this field is not set to false in Terraform
+	/// state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform destroy'
+	/// that would delete the instance will fail. When the field is set to false, deleting the instance is allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// An arbitrary and optional user-provided name for the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// An arbitrary and optional user-provided name for the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Resource labels to represent user provided metadata.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Resource labels to represent user provided metadata.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The zone where the instance will be provisioned. If not provided, the service will choose a zone for the
-    /// instance. For STANDARD_HA tier, instances will be created across two zones for protection against zonal
-    /// failures. If \[alternativeLocationId\] is also provided, it must be different from \[locationId\].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location_id", value) }
+	/// The zone where the instance will be provisioned. If not provided, the service will choose a zone for the
+	/// instance. For STANDARD_HA tier, instances will be created across two zones for protection against zonal
+	/// failures. If \[alternativeLocationId\] is also provided, it must be different from \[locationId\].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn location_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location_id", value) }
 
-    /// Maintenance policy for an instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maintenance_policy(self, build: impl rt::Build<RedisInstanceMaintenancePolicy>) -> Self { rt::nest(self, "maintenance_policy", build) }
+	/// Maintenance policy for an instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maintenance_policy(self, build: impl Build<RedisInstanceMaintenancePolicy>) -> Self { nest(self, "maintenance_policy", build) }
 
-    /// The self service update maintenance version.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn maintenance_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "maintenance_version", value) }
+	/// The self service update maintenance version.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn maintenance_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "maintenance_version", value) }
 
-    /// Persistence configuration for an instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn persistence_config(self, build: impl rt::Build<RedisInstancePersistenceConfig>) -> Self { rt::nest(self, "persistence_config", build) }
+	/// Persistence configuration for an instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn persistence_config(self, build: impl Build<RedisInstancePersistenceConfig>) -> Self { nest(self, "persistence_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional. Read replica mode. Can only be specified when trying to create the instance. If not set,
-    /// Memorystore Redis backend will default to READ_REPLICAS_DISABLED.
-    ///
-    /// - READ_REPLICAS_DISABLED: If disabled, read endpoint will not be provided and the instance cannot scale up or
-    ///   down the number of replicas.
-    /// - READ_REPLICAS_ENABLED: If enabled, read endpoint will be provided and the instance can scale up and down the
-    ///   number of replicas. Possible values: \["READ_REPLICAS_DISABLED", "READ_REPLICAS_ENABLED"\]
-    ///
-    /// Takes a [`RedisInstanceReadReplicasMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn read_replicas_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "read_replicas_mode", value) }
+	/// Optional. Read replica mode. Can only be specified when trying to create the instance. If not set,
+	/// Memorystore Redis backend will default to READ_REPLICAS_DISABLED.
+	///
+	/// - READ_REPLICAS_DISABLED: If disabled, read endpoint will not be provided and the instance cannot scale up or
+	///   down the number of replicas.
+	/// - READ_REPLICAS_ENABLED: If enabled, read endpoint will be provided and the instance can scale up and down the
+	///   number of replicas. Possible values: \["READ_REPLICAS_DISABLED", "READ_REPLICAS_ENABLED"\]
+	///
+	/// Takes a [`RedisInstanceReadReplicasMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn read_replicas_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "read_replicas_mode", value) }
 
-    /// Redis configuration parameters, according to <http://redis.io/topics/config>. Please check Memorystore
-    /// documentation for the list of supported parameters: <https://cloud.google.com/memorystore/docs/redis/reference/rest/v1/projects.locations.instances#Instance.FIELDS.redis_configs>
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn redis_configs(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "redis_configs", value) }
+	/// Redis configuration parameters, according to <http://redis.io/topics/config>. Please check Memorystore
+	/// documentation for the list of supported parameters: <https://cloud.google.com/memorystore/docs/redis/reference/rest/v1/projects.locations.instances#Instance.FIELDS.redis_configs>
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn redis_configs(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "redis_configs", value) }
 
-    /// The version of Redis software. If not provided, latest supported version will be used. Please check the API
-    /// documentation linked at the top for the latest valid values.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn redis_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "redis_version", value) }
+	/// The version of Redis software. If not provided, latest supported version will be used. Please check the API
+	/// documentation linked at the top for the latest valid values.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn redis_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "redis_version", value) }
 
-    /// The name of the Redis region of the instance.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The name of the Redis region of the instance.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional. The number of replica nodes. The valid range for the Standard Tier with read replicas enabled is \[1-5\]
-    /// and defaults to 2. If read replicas are not enabled for a Standard Tier instance, the only valid value is 1
-    /// and the default is 1. The valid value for basic tier is 0 and the default is also 0.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn replica_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "replica_count", value) }
+	/// Optional. The number of replica nodes. The valid range for the Standard Tier with read replicas enabled is \[1-5\]
+	/// and defaults to 2. If read replicas are not enabled for a Standard Tier instance, the only valid value is 1
+	/// and the default is 1. The valid value for basic tier is 0 and the default is also 0.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn replica_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "replica_count", value) }
 
-    /// The CIDR range of internal addresses that are reserved for this instance. If not provided, the service will
-    /// choose an unused /29 block, for example, 10.0.0.0/29 or 192.168.0.0/29. Ranges must be unique and
-    /// non-overlapping with existing subnets in an authorized network.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn reserved_ip_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "reserved_ip_range", value) }
+	/// The CIDR range of internal addresses that are reserved for this instance. If not provided, the service will
+	/// choose an unused /29 block, for example, 10.0.0.0/29 or 192.168.0.0/29. Ranges must be unique and
+	/// non-overlapping with existing subnets in an authorized network.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn reserved_ip_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "reserved_ip_range", value) }
 
-    /// Optional. Additional IP range for node placement. Required when enabling read replicas on an existing
-    /// instance. For DIRECT_PEERING mode value must be a CIDR range of size /28, or "auto". For
-    /// PRIVATE_SERVICE_ACCESS mode value must be the name of an allocated address range associated with the private
-    /// service access connection, or "auto".
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn secondary_ip_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secondary_ip_range", value) }
+	/// Optional. Additional IP range for node placement. Required when enabling read replicas on an existing
+	/// instance. For DIRECT_PEERING mode value must be a CIDR range of size /28, or "auto". For
+	/// PRIVATE_SERVICE_ACCESS mode value must be the name of an allocated address range associated with the private
+	/// service access connection, or "auto".
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn secondary_ip_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secondary_ip_range", value) }
 
-    /// The service tier of the instance. Must be one of these values:
-    ///
-    /// - BASIC: standalone instance
-    /// - STANDARD_HA: highly available primary/replica instances Default value: "BASIC" Possible values: \["BASIC", "STANDARD_HA"\]
-    ///
-    /// Takes a [`RedisInstanceTier`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tier", value) }
+	/// The service tier of the instance. Must be one of these values:
+	///
+	/// - BASIC: standalone instance
+	/// - STANDARD_HA: highly available primary/replica instances Default value: "BASIC" Possible values: \["BASIC", "STANDARD_HA"\]
+	///
+	/// Takes a [`RedisInstanceTier`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tier(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tier", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<RedisInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<RedisInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The TLS mode of the Redis instance, If not provided, TLS is disabled for the instance.
-    ///
-    /// - SERVER_AUTHENTICATION: Client to Server traffic encryption enabled with server authentication Default value: "DISABLED"
-    ///   Possible values: \["SERVER_AUTHENTICATION", "DISABLED"\]
-    ///
-    /// Takes a [`RedisInstanceTransitEncryptionMode`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn transit_encryption_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "transit_encryption_mode", value) }
+	/// The TLS mode of the Redis instance, If not provided, TLS is disabled for the instance.
+	///
+	/// - SERVER_AUTHENTICATION: Client to Server traffic encryption enabled with server authentication Default value: "DISABLED"
+	///   Possible values: \["SERVER_AUTHENTICATION", "DISABLED"\]
+	///
+	/// Takes a [`RedisInstanceTransitEncryptionMode`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn transit_encryption_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "transit_encryption_mode", value) }
 }
 
 /// The values of `connect_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum RedisInstanceConnectMode {
-    /// `DIRECT_PEERING`
-    DirectPeering,
-    /// `PRIVATE_SERVICE_ACCESS`
-    PrivateServiceAccess,
+	/// `DIRECT_PEERING`
+	DirectPeering,
+	/// `PRIVATE_SERVICE_ACCESS`
+	PrivateServiceAccess,
 }
 rt::values!(RedisInstanceConnectMode, ["DIRECT_PEERING", "PRIVATE_SERVICE_ACCESS"]);
 
 /// The values of `read_replicas_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum RedisInstanceReadReplicasMode {
-    /// `READ_REPLICAS_DISABLED`
-    ReadReplicasDisabled,
-    /// `READ_REPLICAS_ENABLED`
-    ReadReplicasEnabled,
+	/// `READ_REPLICAS_DISABLED`
+	ReadReplicasDisabled,
+	/// `READ_REPLICAS_ENABLED`
+	ReadReplicasEnabled,
 }
 rt::values!(RedisInstanceReadReplicasMode, ["READ_REPLICAS_DISABLED", "READ_REPLICAS_ENABLED"]);
 
 /// The values of `tier`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum RedisInstanceTier {
-    /// `BASIC`
-    Basic,
-    /// `STANDARD_HA`
-    StandardHa,
+	/// `BASIC`
+	Basic,
+	/// `STANDARD_HA`
+	StandardHa,
 }
 rt::values!(RedisInstanceTier, ["BASIC", "STANDARD_HA"]);
 
 /// The values of `transit_encryption_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum RedisInstanceTransitEncryptionMode {
-    /// `DISABLED`
-    Disabled,
-    /// `SERVER_AUTHENTICATION`
-    ServerAuthentication,
+	/// `DISABLED`
+	Disabled,
+	/// `SERVER_AUTHENTICATION`
+	ServerAuthentication,
 }
 rt::values!(RedisInstanceTransitEncryptionMode, ["DISABLED", "SERVER_AUTHENTICATION"]);
 
 rt::shape!(RedisInstanceMaintenancePolicyOutputReference, RedisInstanceMaintenancePolicy);
 
 impl<S> RedisInstanceMaintenancePolicy<S> {
-    /// Optional. Description of what this policy is for. Create/Update methods return INVALID_ARGUMENT if the
-    /// length is greater than 512.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Optional. Description of what this policy is for. Create/Update methods return INVALID_ARGUMENT if the
+	/// length is greater than 512.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. Maintenance window that is applied to resources covered by this policy. Minimum 1. For the current
-    /// version, the maximum number of weekly_window is expected to be one.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn weekly_maintenance_window(self, build: impl rt::Build<RedisInstanceMaintenancePolicyWeeklyMaintenanceWindow>) -> Self { rt::nest(self, "weekly_maintenance_window", build) }
+	/// Optional. Maintenance window that is applied to resources covered by this policy. Minimum 1. For the current
+	/// version, the maximum number of weekly_window is expected to be one.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn weekly_maintenance_window(self, build: impl Build<RedisInstanceMaintenancePolicyWeeklyMaintenanceWindow>) -> Self { nest(self, "weekly_maintenance_window", build) }
 
-    /// Adds one `weekly_maintenance_window` for each of `items`.
-    #[track_caller]
-    pub fn weekly_maintenance_window_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RedisInstanceMaintenancePolicyWeeklyMaintenanceWindow, I>) -> Self { rt::nest_each(self, "weekly_maintenance_window", items, build) }
+	/// Adds one `weekly_maintenance_window` for each of `items`.
+	#[track_caller]
+	pub fn weekly_maintenance_window_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<RedisInstanceMaintenancePolicyWeeklyMaintenanceWindow, I>) -> Self { nest_each(self, "weekly_maintenance_window", items, build) }
 }
 
 impl RedisInstanceMaintenancePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("description"),
-        rt::computed("update_time"),
-        rt::optional("weekly_maintenance_window").list().block::<RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("description"),
+		computed("update_time"),
+		optional("weekly_maintenance_window").list().block::<RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>(),
+	];
 
-    /// Output only. The time when the policy was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Output only. The time when the policy was created. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Optional.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Output only. The time when the policy was last updated. A timestamp in RFC3339 UTC "Zulu" format, with
-    /// nanosecond resolution and up to nine fractional digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The time when the policy was last updated. A timestamp in RFC3339 UTC "Zulu" format, with
+	/// nanosecond resolution and up to nine fractional digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Optional.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn weekly_maintenance_window(&self) -> rt::List<RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference> { rt::get(self, "weekly_maintenance_window") }
+	/// Optional.
+	#[inline]
+	pub fn weekly_maintenance_window(&self) -> List<RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference> { get(self, "weekly_maintenance_window") }
 }
 
 rt::shape!(RedisInstanceNodesOutputReference);
 
 impl RedisInstanceNodesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("id"), rt::optional("zone")];
+	const TABLE: &[rt::Member] = &[optional("id"), optional("zone")];
 
-    /// Optional.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 rt::shape!(RedisInstancePersistenceConfigOutputReference, RedisInstancePersistenceConfig);
 
 impl<S> RedisInstancePersistenceConfig<S> {
-    /// Optional. Controls whether Persistence features are enabled. If not provided, the existing value will be
-    /// used.
-    ///
-    /// - DISABLED: Persistence is disabled for the instance, and any existing snapshots are deleted.
-    /// - RDB: RDB based Persistence is enabled. Possible values: \["DISABLED", "RDB"\]
-    ///
-    /// Takes a [`RedisInstancePersistenceConfigPersistenceMode`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn persistence_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "persistence_mode", value) }
+	/// Optional. Controls whether Persistence features are enabled. If not provided, the existing value will be
+	/// used.
+	///
+	/// - DISABLED: Persistence is disabled for the instance, and any existing snapshots are deleted.
+	/// - RDB: RDB based Persistence is enabled. Possible values: \["DISABLED", "RDB"\]
+	///
+	/// Takes a [`RedisInstancePersistenceConfigPersistenceMode`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn persistence_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "persistence_mode", value) }
 
-    /// Optional. Available snapshot periods for scheduling.
-    ///
-    /// - ONE_HOUR: Snapshot every 1 hour.
-    /// - SIX_HOURS: Snapshot every 6 hours.
-    /// - TWELVE_HOURS: Snapshot every 12 hours.
-    /// - TWENTY_FOUR_HOURS: Snapshot every 24 hours. Possible values: \["ONE_HOUR", "SIX_HOURS", "TWELVE_HOURS", "TWENTY_FOUR_HOURS"\]
-    ///
-    /// Takes a [`RedisInstancePersistenceConfigRdbSnapshotPeriod`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rdb_snapshot_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rdb_snapshot_period", value) }
+	/// Optional. Available snapshot periods for scheduling.
+	///
+	/// - ONE_HOUR: Snapshot every 1 hour.
+	/// - SIX_HOURS: Snapshot every 6 hours.
+	/// - TWELVE_HOURS: Snapshot every 12 hours.
+	/// - TWENTY_FOUR_HOURS: Snapshot every 24 hours. Possible values: \["ONE_HOUR", "SIX_HOURS", "TWELVE_HOURS", "TWENTY_FOUR_HOURS"\]
+	///
+	/// Takes a [`RedisInstancePersistenceConfigRdbSnapshotPeriod`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rdb_snapshot_period(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rdb_snapshot_period", value) }
 
-    /// Optional. Date and time that the first snapshot was/will be attempted, and to which future snapshots will be
-    /// aligned. If not provided, the current time will be used. A timestamp in RFC3339 UTC "Zulu" format, with
-    /// nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn rdb_snapshot_start_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rdb_snapshot_start_time", value) }
+	/// Optional. Date and time that the first snapshot was/will be attempted, and to which future snapshots will be
+	/// aligned. If not provided, the current time will be used. A timestamp in RFC3339 UTC "Zulu" format, with
+	/// nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn rdb_snapshot_start_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rdb_snapshot_start_time", value) }
 }
 
 impl RedisInstancePersistenceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("persistence_mode").rules(&[ rt::Rule::Values(RedisInstancePersistenceConfigPersistenceMode::VALUES), ]),
-        rt::computed("rdb_next_snapshot_time"),
-        rt::optional("rdb_snapshot_period").rules(&[ rt::Rule::Values(RedisInstancePersistenceConfigRdbSnapshotPeriod::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("rdb_snapshot_start_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("persistence_mode").rules(&[rt::Rule::Values(RedisInstancePersistenceConfigPersistenceMode::VALUES)]),
+		computed("rdb_next_snapshot_time"),
+		optional("rdb_snapshot_period").rules(&[rt::Rule::Values(RedisInstancePersistenceConfigRdbSnapshotPeriod::VALUES), rt::Rule::MayBeEmpty]),
+		optional("rdb_snapshot_start_time"),
+	];
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn persistence_mode(&self) -> rt::Token<String> { rt::get(self, "persistence_mode") }
+	/// Optional.
+	#[inline]
+	pub fn persistence_mode(&self) -> Token<String> { get(self, "persistence_mode") }
 
-    /// Output only. The next time that a snapshot attempt is scheduled to occur. A timestamp in RFC3339 UTC "Zulu"
-    /// format, with nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rdb_next_snapshot_time(&self) -> rt::Token<String> { rt::get(self, "rdb_next_snapshot_time") }
+	/// Output only. The next time that a snapshot attempt is scheduled to occur. A timestamp in RFC3339 UTC "Zulu"
+	/// format, with nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn rdb_next_snapshot_time(&self) -> Token<String> { get(self, "rdb_next_snapshot_time") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rdb_snapshot_period(&self) -> rt::Token<String> { rt::get(self, "rdb_snapshot_period") }
+	/// Optional.
+	#[inline]
+	pub fn rdb_snapshot_period(&self) -> Token<String> { get(self, "rdb_snapshot_period") }
 
-    /// Optional.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn rdb_snapshot_start_time(&self) -> rt::Token<String> { rt::get(self, "rdb_snapshot_start_time") }
+	/// Optional.
+	#[inline]
+	pub fn rdb_snapshot_start_time(&self) -> Token<String> { get(self, "rdb_snapshot_start_time") }
 }
 
 /// The values of `persistence_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum RedisInstancePersistenceConfigPersistenceMode {
-    /// `DISABLED`
-    Disabled,
-    /// `RDB`
-    Rdb,
+	/// `DISABLED`
+	Disabled,
+	/// `RDB`
+	Rdb,
 }
 rt::values!(RedisInstancePersistenceConfigPersistenceMode, ["DISABLED", "RDB"]);
 
 /// The values of `rdb_snapshot_period`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum RedisInstancePersistenceConfigRdbSnapshotPeriod {
-    /// `ONE_HOUR`
-    OneHour,
-    /// `SIX_HOURS`
-    SixHours,
-    /// `TWELVE_HOURS`
-    TwelveHours,
-    /// `TWENTY_FOUR_HOURS`
-    TwentyFourHours,
+	/// `ONE_HOUR`
+	OneHour,
+	/// `SIX_HOURS`
+	SixHours,
+	/// `TWELVE_HOURS`
+	TwelveHours,
+	/// `TWENTY_FOUR_HOURS`
+	TwentyFourHours,
 }
 rt::values!(RedisInstancePersistenceConfigRdbSnapshotPeriod, ["ONE_HOUR", "SIX_HOURS", "TWELVE_HOURS", "TWENTY_FOUR_HOURS"]);
 
 rt::shape!(RedisInstanceServerCaCertsOutputReference);
 
 impl RedisInstanceServerCaCertsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cert"),
-        rt::optional("create_time"),
-        rt::optional("expire_time"),
-        rt::optional("serial_number"),
-        rt::optional("sha1_fingerprint"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cert"),
+		optional("create_time"),
+		optional("expire_time"),
+		optional("serial_number"),
+		optional("sha1_fingerprint"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn cert(&self) -> rt::Token<String> { rt::get(self, "cert") }
+	#[inline]
+	pub fn cert(&self) -> Token<String> { get(self, "cert") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn serial_number(&self) -> rt::Token<String> { rt::get(self, "serial_number") }
+	#[inline]
+	pub fn serial_number(&self) -> Token<String> { get(self, "serial_number") }
 
-    /// Optional.
-    #[inline]
-    pub fn sha1_fingerprint(&self) -> rt::Token<String> { rt::get(self, "sha1_fingerprint") }
+	#[inline]
+	pub fn sha1_fingerprint(&self) -> Token<String> { get(self, "sha1_fingerprint") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type RedisInstanceMaintenanceScheduleList = rt::List<RedisInstanceMaintenanceScheduleOutputReference>;
-pub type RedisInstanceNodesList = rt::List<RedisInstanceNodesOutputReference>;
-pub type RedisInstanceServerCaCertsList = rt::List<RedisInstanceServerCaCertsOutputReference>;
-pub type RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowList = rt::List<RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>;
+pub type RedisInstanceMaintenanceScheduleList = List<RedisInstanceMaintenanceScheduleOutputReference>;
+pub type RedisInstanceNodesList = List<RedisInstanceNodesOutputReference>;
+pub type RedisInstanceServerCaCertsList = List<RedisInstanceServerCaCertsOutputReference>;
+pub type RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowList = List<RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::redis_cluster::{
-    RedisClusterMaintenanceScheduleOutputReference as RedisInstanceMaintenanceScheduleOutputReference,
-    RedisClusterTimeouts as RedisInstanceTimeouts,
-    RedisClusterTimeoutsOutputReference as RedisInstanceTimeoutsOutputReference,
-    RedisClusterMaintenancePolicyWeeklyMaintenanceWindow as RedisInstanceMaintenancePolicyWeeklyMaintenanceWindow,
-    RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference as RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference,
-    RedisClusterMaintenancePolicyWeeklyMaintenanceWindowDay as RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowDay,
-    RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTime as RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTime,
-    RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference as RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference,
-    RedisClusterIdentity as RedisInstanceIdentity,
-    RedisClusterIdentityOutputReference as RedisInstanceIdentityOutputReference,
+	RedisClusterMaintenanceScheduleOutputReference as RedisInstanceMaintenanceScheduleOutputReference,
+	RedisClusterTimeouts as RedisInstanceTimeouts,
+	RedisClusterTimeoutsOutputReference as RedisInstanceTimeoutsOutputReference,
+	RedisClusterMaintenancePolicyWeeklyMaintenanceWindow as RedisInstanceMaintenancePolicyWeeklyMaintenanceWindow,
+	RedisClusterMaintenancePolicyWeeklyMaintenanceWindowOutputReference as RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowOutputReference,
+	RedisClusterMaintenancePolicyWeeklyMaintenanceWindowDay as RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowDay,
+	RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTime as RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTime,
+	RedisClusterMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference as RedisInstanceMaintenancePolicyWeeklyMaintenanceWindowStartTimeOutputReference,
+	RedisClusterIdentity as RedisInstanceIdentity,
+	RedisClusterIdentityOutputReference as RedisInstanceIdentityOutputReference,
 };

@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `google_resource_manager_capability` resource.
@@ -16,142 +16,120 @@ use super::super::required;
 pub struct ResourceManagerCapability(rt::Node);
 rt::root!(ResourceManagerCapability, ResourceManagerCapabilityConfig, R0 = required::capability_name, R1 = required::parent, R2 = required::value);
 
-impl rt::Element for ResourceManagerCapability {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_resource_manager_capability";
+impl Element for ResourceManagerCapability {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_resource_manager_capability";
 }
 
 impl rt::Identified for ResourceManagerCapability {
-    type Identity = ResourceManagerCapabilityIdentity;
+	type Identity = ResourceManagerCapabilityIdentity;
 }
 
 impl ResourceManagerCapability {
-    const TABLE: &[rt::Member] = &[
-        rt::required("capability_name"),
-        rt::computed("id"),
-        rt::required("parent"),
-        rt::optional("timeouts").block::<ResourceManagerCapabilityTimeoutsOutputReference>(),
-        rt::required("value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("capability_name"),
+		computed("id"),
+		required("parent"),
+		optional("timeouts").block::<ResourceManagerCapabilityTimeoutsOutputReference>(),
+		required("value"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ResourceManagerCapabilityConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ResourceManagerCapabilityConfig>) -> Self { declare(stack, id, build) }
 
-    /// Capability name that should be updated on the folder.
-    ///
-    /// Required.
-    #[inline]
-    pub fn capability_name(&self) -> rt::Token<String> { rt::get(self, "capability_name") }
+	/// Capability name that should be updated on the folder.
+	#[inline]
+	pub fn capability_name(&self) -> Token<String> { get(self, "capability_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// Folder on which Capability needs to be updated in the format folders/folder_id.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// Folder on which Capability needs to be updated in the format folders/folder_id.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ResourceManagerCapabilityTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ResourceManagerCapabilityTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Capability Value.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<bool> { rt::get(self, "value") }
+	/// Capability Value.
+	#[inline]
+	pub fn value(&self) -> Token<bool> { get(self, "value") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ResourceManagerCapabilityConfig<(R0, R1, R2)> {
-    /// Capability name that should be updated on the folder.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn capability_name(self, value: impl rt::Arg<rt::Token<String>>) -> ResourceManagerCapabilityConfig<(rt::Given, R1, R2)> { rt::set(self, "capability_name", value) }
+	/// Capability name that should be updated on the folder.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn capability_name(self, value: impl Arg<Token<String>>) -> ResourceManagerCapabilityConfig<(rt::Given, R1, R2)> { set(self, "capability_name", value) }
 
-    /// Folder on which Capability needs to be updated in the format folders/folder_id.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> ResourceManagerCapabilityConfig<(R0, rt::Given, R2)> { rt::set(self, "parent", value) }
+	/// Folder on which Capability needs to be updated in the format folders/folder_id.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> ResourceManagerCapabilityConfig<(R0, rt::Given, R2)> { set(self, "parent", value) }
 
-    /// Capability Value.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<bool>>) -> ResourceManagerCapabilityConfig<(R0, R1, rt::Given)> { rt::set(self, "value", value) }
+	/// Capability Value.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<bool>>) -> ResourceManagerCapabilityConfig<(R0, R1, rt::Given)> { set(self, "value", value) }
 }
 
 impl<S> ResourceManagerCapabilityConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ResourceManagerCapabilityTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ResourceManagerCapabilityTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ResourceManagerCapabilityTimeoutsOutputReference, ResourceManagerCapabilityTimeouts);
 
 impl<S> ResourceManagerCapabilityTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	#[track_caller]
+	pub fn update(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update", value) }
 }
 
 impl ResourceManagerCapabilityTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	#[inline]
+	pub fn update(&self) -> Token<String> { get(self, "update") }
 }
 
 rt::shape!(ResourceManagerCapabilityIdentityOutputReference, ResourceManagerCapabilityIdentity, R0 = required::capability_name, R1 = required::parent);
 
 impl<R0, R1> ResourceManagerCapabilityIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn capability_name(self, value: impl rt::Arg<rt::Token<String>>) -> ResourceManagerCapabilityIdentity<(rt::Given, R1)> { rt::set(self, "capability_name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn capability_name(self, value: impl Arg<Token<String>>) -> ResourceManagerCapabilityIdentity<(rt::Given, R1)> { set(self, "capability_name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> ResourceManagerCapabilityIdentity<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> ResourceManagerCapabilityIdentity<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl ResourceManagerCapabilityIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("capability_name"),
-        rt::required("parent"),
-    ];
+	const TABLE: &[rt::Member] = &[required("capability_name"), required("parent")];
 
-    /// Required.
-    #[inline]
-    pub fn capability_name(&self) -> rt::Token<String> { rt::get(self, "capability_name") }
+	#[inline]
+	pub fn capability_name(&self) -> Token<String> { get(self, "capability_name") }
 
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }

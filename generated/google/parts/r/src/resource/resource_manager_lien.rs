@@ -4,7 +4,7 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
 use super::super::required;
 
 /// The `google_resource_manager_lien` resource.
@@ -16,178 +16,161 @@ use super::super::required;
 pub struct ResourceManagerLien(rt::Node);
 rt::root!(ResourceManagerLien, ResourceManagerLienConfig, R0 = required::origin, R1 = required::parent, R2 = required::reason, R3 = required::restrictions);
 
-impl rt::Element for ResourceManagerLien {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_resource_manager_lien";
+impl Element for ResourceManagerLien {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_resource_manager_lien";
 }
 
 impl rt::Identified for ResourceManagerLien {
-    type Identity = ResourceManagerLienIdentity;
+	type Identity = ResourceManagerLienIdentity;
 }
 
 impl ResourceManagerLien {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::required("origin"),
-        rt::required("parent"),
-        rt::required("reason"),
-        rt::required("restrictions").list(),
-        rt::optional("timeouts").block::<ResourceManagerLienTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("id"),
+		computed("name"),
+		required("origin"),
+		required("parent"),
+		required("reason"),
+		required("restrictions").list(),
+		optional("timeouts").block::<ResourceManagerLienTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ResourceManagerLienConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ResourceManagerLienConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time of creation
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time of creation
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// Whether Terraform will be prevented from destroying the instance.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// A system-generated unique identifier for this Lien.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A system-generated unique identifier for this Lien.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// A stable, user-visible/meaningful string identifying the origin of the Lien, intended to be inspected
-    /// programmatically.
-    ///
-    /// Required.
-    #[inline]
-    pub fn origin(&self) -> rt::Token<String> { rt::get(self, "origin") }
+	/// A stable, user-visible/meaningful string identifying the origin of the Lien, intended to be inspected
+	/// programmatically.
+	#[inline]
+	pub fn origin(&self) -> Token<String> { get(self, "origin") }
 
-    /// A reference to the resource this Lien is attached to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// A reference to the resource this Lien is attached to.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Concise user-visible strings indicating why an action cannot be performed on a resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn reason(&self) -> rt::Token<String> { rt::get(self, "reason") }
+	/// Concise user-visible strings indicating why an action cannot be performed on a resource.
+	#[inline]
+	pub fn reason(&self) -> Token<String> { get(self, "reason") }
 
-    /// The types of operations which should be blocked as a result of this Lien.
-    ///
-    /// Required.
-    #[inline]
-    pub fn restrictions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "restrictions") }
+	/// The types of operations which should be blocked as a result of this Lien.
+	#[inline]
+	pub fn restrictions(&self) -> List<Token<String>> { get(self, "restrictions") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ResourceManagerLienTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ResourceManagerLienTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ResourceManagerLienConfig<(R0, R1, R2, R3)> {
-    /// A stable, user-visible/meaningful string identifying the origin of the Lien, intended to be inspected
-    /// programmatically. Maximum length of 200 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn origin(self, value: impl rt::Arg<rt::Token<String>>) -> ResourceManagerLienConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "origin", value) }
+	/// A stable, user-visible/meaningful string identifying the origin of the Lien, intended to be inspected
+	/// programmatically. Maximum length of 200 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn origin(self, value: impl Arg<Token<String>>) -> ResourceManagerLienConfig<(rt::Given, R1, R2, R3)> { set(self, "origin", value) }
 
-    /// A reference to the resource this Lien is attached to. The server will validate the parent against those for
-    /// which Liens are supported. Since a variety of objects can have Liens against them, you must provide the type
-    /// prefix (e.g. "projects/my-project-name").
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> ResourceManagerLienConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "parent", value) }
+	/// A reference to the resource this Lien is attached to. The server will validate the parent against those for
+	/// which Liens are supported. Since a variety of objects can have Liens against them, you must provide the type
+	/// prefix (e.g. "projects/my-project-name").
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> ResourceManagerLienConfig<(R0, rt::Given, R2, R3)> { set(self, "parent", value) }
 
-    /// Concise user-visible strings indicating why an action cannot be performed on a resource. Maximum length of 200
-    /// characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn reason(self, value: impl rt::Arg<rt::Token<String>>) -> ResourceManagerLienConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "reason", value) }
+	/// Concise user-visible strings indicating why an action cannot be performed on a resource. Maximum length of 200
+	/// characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn reason(self, value: impl Arg<Token<String>>) -> ResourceManagerLienConfig<(R0, R1, rt::Given, R3)> { set(self, "reason", value) }
 
-    /// The types of operations which should be blocked as a result of this Lien. Each value should correspond to an
-    /// IAM permission. The server will validate the permissions against those for which Liens are supported. An
-    /// empty list is meaningless and will be rejected. e.g. \['resourcemanager.projects.delete'\]
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn restrictions(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ResourceManagerLienConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "restrictions", value) }
+	/// The types of operations which should be blocked as a result of this Lien. Each value should correspond to an
+	/// IAM permission. The server will validate the permissions against those for which Liens are supported. An
+	/// empty list is meaningless and will be rejected. e.g. \['resourcemanager.projects.delete'\]
+	///
+	/// Required.
+	#[track_caller]
+	pub fn restrictions(self, value: impl Arg<List<Token<String>>>) -> ResourceManagerLienConfig<(R0, R1, R2, rt::Given)> { set(self, "restrictions", value) }
 }
 
 impl<S> ResourceManagerLienConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ResourceManagerLienTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ResourceManagerLienTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ResourceManagerLienTimeoutsOutputReference, ResourceManagerLienTimeouts);
 
 impl<S> ResourceManagerLienTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	#[track_caller]
+	pub fn create(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "create", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	#[track_caller]
+	pub fn delete(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delete", value) }
 }
 
 impl ResourceManagerLienTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	#[inline]
+	pub fn create(&self) -> Token<String> { get(self, "create") }
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	#[inline]
+	pub fn delete(&self) -> Token<String> { get(self, "delete") }
 }
 
 rt::shape!(ResourceManagerLienIdentityOutputReference, ResourceManagerLienIdentity, R0 = required::name, R1 = required::parent);
 
 impl<R0, R1> ResourceManagerLienIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ResourceManagerLienIdentity<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ResourceManagerLienIdentity<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> ResourceManagerLienIdentity<(R0, rt::Given)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> ResourceManagerLienIdentity<(R0, rt::Given)> { set(self, "parent", value) }
 }
 
 impl ResourceManagerLienIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("parent")];
+	const TABLE: &[rt::Member] = &[required("name"), required("parent")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 }

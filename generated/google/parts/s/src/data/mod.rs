@@ -11,8 +11,8 @@ pub mod scc_source_iam_policy;
 pub mod scc_v2_organization_source_iam_policy;
 #[cfg(feature = "scc")]
 pub use self::{
-    scc_source_iam_policy::SccSourceIamPolicy,
-    scc_v2_organization_source_iam_policy::SccV2OrganizationSourceIamPolicy,
+	scc_source_iam_policy::SccSourceIamPolicy,
+	scc_v2_organization_source_iam_policy::SccV2OrganizationSourceIamPolicy,
 };
 
 // secret
@@ -38,16 +38,16 @@ pub mod secret_manager_secret_version_access;
 pub mod secret_manager_secrets;
 #[cfg(feature = "secret")]
 pub use self::{
-    secret_manager_regional_secret::SecretManagerRegionalSecret,
-    secret_manager_regional_secret_iam_policy::SecretManagerRegionalSecretIamPolicy,
-    secret_manager_regional_secret_version::SecretManagerRegionalSecretVersion,
-    secret_manager_regional_secret_version_access::SecretManagerRegionalSecretVersionAccess,
-    secret_manager_regional_secrets::SecretManagerRegionalSecrets,
-    secret_manager_secret::SecretManagerSecret,
-    secret_manager_secret_iam_policy::SecretManagerSecretIamPolicy,
-    secret_manager_secret_version::SecretManagerSecretVersion,
-    secret_manager_secret_version_access::SecretManagerSecretVersionAccess,
-    secret_manager_secrets::SecretManagerSecrets,
+	secret_manager_regional_secret::SecretManagerRegionalSecret,
+	secret_manager_regional_secret_iam_policy::SecretManagerRegionalSecretIamPolicy,
+	secret_manager_regional_secret_version::SecretManagerRegionalSecretVersion,
+	secret_manager_regional_secret_version_access::SecretManagerRegionalSecretVersionAccess,
+	secret_manager_regional_secrets::SecretManagerRegionalSecrets,
+	secret_manager_secret::SecretManagerSecret,
+	secret_manager_secret_iam_policy::SecretManagerSecretIamPolicy,
+	secret_manager_secret_version::SecretManagerSecretVersion,
+	secret_manager_secret_version_access::SecretManagerSecretVersionAccess,
+	secret_manager_secrets::SecretManagerSecrets,
 };
 
 // secure
@@ -57,8 +57,8 @@ pub mod secure_source_manager_instance_iam_policy;
 pub mod secure_source_manager_repository_iam_policy;
 #[cfg(feature = "secure")]
 pub use self::{
-    secure_source_manager_instance_iam_policy::SecureSourceManagerInstanceIamPolicy,
-    secure_source_manager_repository_iam_policy::SecureSourceManagerRepositoryIamPolicy,
+	secure_source_manager_instance_iam_policy::SecureSourceManagerInstanceIamPolicy,
+	secure_source_manager_repository_iam_policy::SecureSourceManagerRepositoryIamPolicy,
 };
 
 // service
@@ -84,15 +84,15 @@ pub mod service_directory_service_iam_policy;
 pub mod service_networking_peered_dns_domain;
 #[cfg(feature = "service")]
 pub use self::{
-    service_account::ServiceAccount,
-    service_account_access_token::ServiceAccountAccessToken,
-    service_account_iam_policy::ServiceAccountIamPolicy,
-    service_account_id_token::ServiceAccountIdToken,
-    service_account_jwt::ServiceAccountJwt, service_account_key::ServiceAccountKey,
-    service_accounts::ServiceAccounts,
-    service_directory_namespace_iam_policy::ServiceDirectoryNamespaceIamPolicy,
-    service_directory_service_iam_policy::ServiceDirectoryServiceIamPolicy,
-    service_networking_peered_dns_domain::ServiceNetworkingPeeredDnsDomain,
+	service_account::ServiceAccount,
+	service_account_access_token::ServiceAccountAccessToken,
+	service_account_iam_policy::ServiceAccountIamPolicy,
+	service_account_id_token::ServiceAccountIdToken,
+	service_account_jwt::ServiceAccountJwt, service_account_key::ServiceAccountKey,
+	service_accounts::ServiceAccounts,
+	service_directory_namespace_iam_policy::ServiceDirectoryNamespaceIamPolicy,
+	service_directory_service_iam_policy::ServiceDirectoryServiceIamPolicy,
+	service_networking_peered_dns_domain::ServiceNetworkingPeeredDnsDomain,
 };
 
 // site
@@ -108,8 +108,8 @@ pub mod sourcerepo_repository;
 pub mod sourcerepo_repository_iam_policy;
 #[cfg(feature = "sourcerepo")]
 pub use self::{
-    sourcerepo_repository::SourcerepoRepository,
-    sourcerepo_repository_iam_policy::SourcerepoRepositoryIamPolicy,
+	sourcerepo_repository::SourcerepoRepository,
+	sourcerepo_repository_iam_policy::SourcerepoRepositoryIamPolicy,
 };
 
 // spanner
@@ -123,10 +123,10 @@ pub mod spanner_instance;
 pub mod spanner_instance_iam_policy;
 #[cfg(feature = "spanner")]
 pub use self::{
-    spanner_database::SpannerDatabase,
-    spanner_database_iam_policy::SpannerDatabaseIamPolicy,
-    spanner_instance::SpannerInstance,
-    spanner_instance_iam_policy::SpannerInstanceIamPolicy,
+	spanner_database::SpannerDatabase,
+	spanner_database_iam_policy::SpannerDatabaseIamPolicy,
+	spanner_instance::SpannerInstance,
+	spanner_instance_iam_policy::SpannerInstanceIamPolicy,
 };
 
 // sql
@@ -148,11 +148,11 @@ pub mod sql_databases;
 pub mod sql_tiers;
 #[cfg(feature = "sql")]
 pub use self::{
-    sql_backup_run::SqlBackupRun, sql_ca_certs::SqlCaCerts, sql_database::SqlDatabase,
-    sql_database_instance::SqlDatabaseInstance,
-    sql_database_instance_latest_recovery_time::SqlDatabaseInstanceLatestRecoveryTime,
-    sql_database_instances::SqlDatabaseInstances, sql_databases::SqlDatabases,
-    sql_tiers::SqlTiers,
+	sql_backup_run::SqlBackupRun, sql_ca_certs::SqlCaCerts, sql_database::SqlDatabase,
+	sql_database_instance::SqlDatabaseInstance,
+	sql_database_instance_latest_recovery_time::SqlDatabaseInstanceLatestRecoveryTime,
+	sql_database_instances::SqlDatabaseInstances, sql_databases::SqlDatabases,
+	sql_tiers::SqlTiers,
 };
 
 // storage
@@ -188,17 +188,17 @@ pub mod storage_project_service_account;
 pub mod storage_transfer_project_service_account;
 #[cfg(feature = "storage")]
 pub use self::{
-    storage_bucket::StorageBucket, storage_bucket_iam_policy::StorageBucketIamPolicy,
-    storage_bucket_object::StorageBucketObject,
-    storage_bucket_object_content::StorageBucketObjectContent,
-    storage_bucket_object_contents::StorageBucketObjectContents,
-    storage_bucket_objects::StorageBucketObjects, storage_buckets::StorageBuckets,
-    storage_control_folder_intelligence_config::StorageControlFolderIntelligenceConfig,
-    storage_control_organization_intelligence_config::StorageControlOrganizationIntelligenceConfig,
-    storage_control_project_intelligence_config::StorageControlProjectIntelligenceConfig,
-    storage_insights_dataset_config::StorageInsightsDatasetConfig,
-    storage_managed_folder_iam_policy::StorageManagedFolderIamPolicy,
-    storage_object_signed_url::StorageObjectSignedUrl,
-    storage_project_service_account::StorageProjectServiceAccount,
-    storage_transfer_project_service_account::StorageTransferProjectServiceAccount,
+	storage_bucket::StorageBucket, storage_bucket_iam_policy::StorageBucketIamPolicy,
+	storage_bucket_object::StorageBucketObject,
+	storage_bucket_object_content::StorageBucketObjectContent,
+	storage_bucket_object_contents::StorageBucketObjectContents,
+	storage_bucket_objects::StorageBucketObjects, storage_buckets::StorageBuckets,
+	storage_control_folder_intelligence_config::StorageControlFolderIntelligenceConfig,
+	storage_control_organization_intelligence_config::StorageControlOrganizationIntelligenceConfig,
+	storage_control_project_intelligence_config::StorageControlProjectIntelligenceConfig,
+	storage_insights_dataset_config::StorageInsightsDatasetConfig,
+	storage_managed_folder_iam_policy::StorageManagedFolderIamPolicy,
+	storage_object_signed_url::StorageObjectSignedUrl,
+	storage_project_service_account::StorageProjectServiceAccount,
+	storage_transfer_project_service_account::StorageTransferProjectServiceAccount,
 };

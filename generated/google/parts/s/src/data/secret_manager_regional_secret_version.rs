@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_secret_manager_regional_secret_version` data source.
 ///
@@ -16,112 +16,96 @@ use super::super::required;
 pub struct SecretManagerRegionalSecretVersion(rt::Node);
 rt::root!(SecretManagerRegionalSecretVersion, SecretManagerRegionalSecretVersionConfig, R0 = required::secret);
 
-impl rt::Element for SecretManagerRegionalSecretVersion {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_secret_manager_regional_secret_version";
+impl Element for SecretManagerRegionalSecretVersion {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_secret_manager_regional_secret_version";
 }
 
 impl SecretManagerRegionalSecretVersion {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("customer_managed_encryption").list().object::<SecretManagerRegionalSecretVersionCustomerManagedEncryptionOutputReference>(),
-        rt::computed("destroy_time"),
-        rt::computed("enabled"),
-        rt::optional("id"),
-        rt::optional("is_secret_data_base64"),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("secret"),
-        rt::computed("secret_data").sensitive(),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("customer_managed_encryption").list().object::<SecretManagerRegionalSecretVersionCustomerManagedEncryptionOutputReference>(),
+		computed("destroy_time"),
+		computed("enabled"),
+		optional("id"),
+		optional("is_secret_data_base64"),
+		optional("location"),
+		computed("name"),
+		optional("project"),
+		required("secret"),
+		computed("secret_data").sensitive(),
+		optional("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecretManagerRegionalSecretVersionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecretManagerRegionalSecretVersionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn customer_managed_encryption(&self) -> rt::List<SecretManagerRegionalSecretVersionCustomerManagedEncryptionOutputReference> { rt::get(self, "customer_managed_encryption") }
+	/// Computed.
+	#[inline]
+	pub fn customer_managed_encryption(&self) -> List<SecretManagerRegionalSecretVersionCustomerManagedEncryptionOutputReference> { get(self, "customer_managed_encryption") }
 
-    /// Computed.
-    #[inline]
-    pub fn destroy_time(&self) -> rt::Token<String> { rt::get(self, "destroy_time") }
+	/// Computed.
+	#[inline]
+	pub fn destroy_time(&self) -> Token<String> { get(self, "destroy_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Computed.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn is_secret_data_base64(&self) -> rt::Token<bool> { rt::get(self, "is_secret_data_base64") }
+	#[inline]
+	pub fn is_secret_data_base64(&self) -> Token<bool> { get(self, "is_secret_data_base64") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// Computed, sensitive.
-    #[inline]
-    pub fn secret_data(&self) -> rt::Token<String> { rt::get(self, "secret_data") }
+	/// Computed, sensitive.
+	#[inline]
+	pub fn secret_data(&self) -> Token<String> { get(self, "secret_data") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SecretManagerRegionalSecretVersionConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn secret(self, value: impl rt::Arg<rt::Token<String>>) -> SecretManagerRegionalSecretVersionConfig<(rt::Given,)> { rt::set(self, "secret", value) }
+	/// Required.
+	#[track_caller]
+	pub fn secret(self, value: impl Arg<Token<String>>) -> SecretManagerRegionalSecretVersionConfig<(rt::Given,)> { set(self, "secret", value) }
 }
 
 impl<S> SecretManagerRegionalSecretVersionConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn is_secret_data_base64(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_secret_data_base64", value) }
+	#[track_caller]
+	pub fn is_secret_data_base64(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_secret_data_base64", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	common::set2_location!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SecretManagerRegionalSecretVersionCustomerManagedEncryptionList = rt::List<SecretManagerRegionalSecretVersionCustomerManagedEncryptionOutputReference>;
+pub type SecretManagerRegionalSecretVersionCustomerManagedEncryptionList = List<SecretManagerRegionalSecretVersionCustomerManagedEncryptionOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::secret_manager_regional_secret_version::SecretManagerRegionalSecretVersionCustomerManagedEncryptionOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::secret_manager_regional_secret_version::{
+	SecretManagerRegionalSecretVersionCustomerManagedEncryptionOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_secret_manager_regional_secret_version_access` data source.
 ///
@@ -16,86 +16,69 @@ use super::super::required;
 pub struct SecretManagerRegionalSecretVersionAccess(rt::Node);
 rt::root!(SecretManagerRegionalSecretVersionAccess, SecretManagerRegionalSecretVersionAccessConfig, R0 = required::secret);
 
-impl rt::Element for SecretManagerRegionalSecretVersionAccess {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_secret_manager_regional_secret_version_access";
+impl Element for SecretManagerRegionalSecretVersionAccess {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_secret_manager_regional_secret_version_access";
 }
 
 impl SecretManagerRegionalSecretVersionAccess {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::optional("is_secret_data_base64"),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("secret"),
-        rt::computed("secret_data").sensitive(),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		optional("is_secret_data_base64"),
+		optional("location"),
+		computed("name"),
+		optional("project"),
+		required("secret"),
+		computed("secret_data").sensitive(),
+		optional("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecretManagerRegionalSecretVersionAccessConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecretManagerRegionalSecretVersionAccessConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn is_secret_data_base64(&self) -> rt::Token<bool> { rt::get(self, "is_secret_data_base64") }
+	#[inline]
+	pub fn is_secret_data_base64(&self) -> Token<bool> { get(self, "is_secret_data_base64") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// Computed, sensitive.
-    #[inline]
-    pub fn secret_data(&self) -> rt::Token<String> { rt::get(self, "secret_data") }
+	/// Computed, sensitive.
+	#[inline]
+	pub fn secret_data(&self) -> Token<String> { get(self, "secret_data") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SecretManagerRegionalSecretVersionAccessConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn secret(self, value: impl rt::Arg<rt::Token<String>>) -> SecretManagerRegionalSecretVersionAccessConfig<(rt::Given,)> { rt::set(self, "secret", value) }
+	/// Required.
+	#[track_caller]
+	pub fn secret(self, value: impl Arg<Token<String>>) -> SecretManagerRegionalSecretVersionAccessConfig<(rt::Given,)> { set(self, "secret", value) }
 }
 
 impl<S> SecretManagerRegionalSecretVersionAccessConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn is_secret_data_base64(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_secret_data_base64", value) }
+	#[track_caller]
+	pub fn is_secret_data_base64(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_secret_data_base64", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	common::set2_location!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }

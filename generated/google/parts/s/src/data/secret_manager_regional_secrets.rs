@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_secret_manager_regional_secrets` data source.
 ///
@@ -16,187 +16,151 @@ use super::super::required;
 pub struct SecretManagerRegionalSecrets(rt::Node);
 rt::root!(SecretManagerRegionalSecrets, SecretManagerRegionalSecretsConfig, R0 = required::location);
 
-impl rt::Element for SecretManagerRegionalSecrets {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_secret_manager_regional_secrets";
+impl Element for SecretManagerRegionalSecrets {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_secret_manager_regional_secrets";
 }
 
 impl SecretManagerRegionalSecrets {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("filter"),
-        rt::optional("id"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::computed("secrets").list().object::<SecretManagerRegionalSecretsSecretsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("filter"),
+		optional("id"),
+		required("location"),
+		optional("project"),
+		computed("secrets").list().object::<SecretManagerRegionalSecretsSecretsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecretManagerRegionalSecretsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecretManagerRegionalSecretsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Filter string, adhering to the rules in List-operation filtering (<https://cloud.google.com/secret-manager/docs/filtering>).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// Filter string, adhering to the rules in List-operation filtering (<https://cloud.google.com/secret-manager/docs/filtering>).
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_location!();
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Computed.
-    #[inline]
-    pub fn secrets(&self) -> rt::List<SecretManagerRegionalSecretsSecretsOutputReference> { rt::get(self, "secrets") }
+	/// Computed.
+	#[inline]
+	pub fn secrets(&self) -> List<SecretManagerRegionalSecretsSecretsOutputReference> { get(self, "secrets") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SecretManagerRegionalSecretsConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> SecretManagerRegionalSecretsConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> SecretManagerRegionalSecretsConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> SecretManagerRegionalSecretsConfig<S> {
-    /// Filter string, adhering to the rules in List-operation filtering (<https://cloud.google.com/secret-manager/docs/filtering>).
-    /// List only secrets matching the filter. If filter is empty, all regional secrets are listed from the
-    /// specified location.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// Filter string, adhering to the rules in List-operation filtering (<https://cloud.google.com/secret-manager/docs/filtering>).
+	/// List only secrets matching the filter. If filter is empty, all regional secrets are listed from the
+	/// specified location.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
 rt::shape!(SecretManagerRegionalSecretsSecretsOutputReference);
 
 impl SecretManagerRegionalSecretsSecretsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("create_time"),
-        rt::optional("customer_managed_encryption").list().object::<SecretManagerRegionalSecretsSecretsCustomerManagedEncryptionOutputReference>(),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::optional("effective_annotations").map(),
-        rt::optional("effective_labels").map(),
-        rt::optional("expire_time"),
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::optional("name"),
-        rt::optional("project"),
-        rt::optional("rotation").list().object::<SecretManagerRegionalSecretsSecretsRotationOutputReference>(),
-        rt::optional("secret_id"),
-        rt::optional("tags").map(),
-        rt::optional("terraform_labels").map(),
-        rt::optional("topics").list().object::<SecretManagerRegionalSecretsSecretsTopicsOutputReference>(),
-        rt::optional("ttl"),
-        rt::optional("version_aliases").map(),
-        rt::optional("version_destroy_ttl"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("create_time"),
+		optional("customer_managed_encryption").list().object::<SecretManagerRegionalSecretsSecretsCustomerManagedEncryptionOutputReference>(),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		optional("effective_annotations").map(),
+		optional("effective_labels").map(),
+		optional("expire_time"),
+		optional("labels").map(),
+		optional("location"),
+		optional("name"),
+		optional("project"),
+		optional("rotation").list().object::<SecretManagerRegionalSecretsSecretsRotationOutputReference>(),
+		optional("secret_id"),
+		optional("tags").map(),
+		optional("terraform_labels").map(),
+		optional("topics").list().object::<SecretManagerRegionalSecretsSecretsTopicsOutputReference>(),
+		optional("ttl"),
+		optional("version_aliases").map(),
+		optional("version_destroy_ttl"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn customer_managed_encryption(&self) -> rt::List<SecretManagerRegionalSecretsSecretsCustomerManagedEncryptionOutputReference> { rt::get(self, "customer_managed_encryption") }
+	#[inline]
+	pub fn customer_managed_encryption(&self) -> List<SecretManagerRegionalSecretsSecretsCustomerManagedEncryptionOutputReference> { get(self, "customer_managed_encryption") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// Optional.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// Optional.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn rotation(&self) -> List<SecretManagerRegionalSecretsSecretsRotationOutputReference> { get(self, "rotation") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_secret_id!();
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rotation(&self) -> rt::List<SecretManagerRegionalSecretsSecretsRotationOutputReference> { rt::get(self, "rotation") }
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// Optional.
-    #[inline]
-    pub fn secret_id(&self) -> rt::Token<String> { rt::get(self, "secret_id") }
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	#[inline]
+	pub fn topics(&self) -> List<SecretManagerRegionalSecretsSecretsTopicsOutputReference> { get(self, "topics") }
 
-    /// Optional.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn ttl(&self) -> Token<String> { get(self, "ttl") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn topics(&self) -> rt::List<SecretManagerRegionalSecretsSecretsTopicsOutputReference> { rt::get(self, "topics") }
+	#[inline]
+	pub fn version_aliases(&self) -> Map<Token<String>> { get(self, "version_aliases") }
 
-    /// Optional.
-    #[inline]
-    pub fn ttl(&self) -> rt::Token<String> { rt::get(self, "ttl") }
-
-    /// Optional.
-    #[inline]
-    pub fn version_aliases(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "version_aliases") }
-
-    /// Optional.
-    #[inline]
-    pub fn version_destroy_ttl(&self) -> rt::Token<String> { rt::get(self, "version_destroy_ttl") }
+	#[inline]
+	pub fn version_destroy_ttl(&self) -> Token<String> { get(self, "version_destroy_ttl") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SecretManagerRegionalSecretsSecretsList = rt::List<SecretManagerRegionalSecretsSecretsOutputReference>;
-pub type SecretManagerRegionalSecretsSecretsCustomerManagedEncryptionList = rt::List<SecretManagerRegionalSecretsSecretsCustomerManagedEncryptionOutputReference>;
-pub type SecretManagerRegionalSecretsSecretsRotationList = rt::List<SecretManagerRegionalSecretsSecretsRotationOutputReference>;
-pub type SecretManagerRegionalSecretsSecretsTopicsList = rt::List<SecretManagerRegionalSecretsSecretsTopicsOutputReference>;
+pub type SecretManagerRegionalSecretsSecretsList = List<SecretManagerRegionalSecretsSecretsOutputReference>;
+pub type SecretManagerRegionalSecretsSecretsCustomerManagedEncryptionList = List<SecretManagerRegionalSecretsSecretsCustomerManagedEncryptionOutputReference>;
+pub type SecretManagerRegionalSecretsSecretsRotationList = List<SecretManagerRegionalSecretsSecretsRotationOutputReference>;
+pub type SecretManagerRegionalSecretsSecretsTopicsList = List<SecretManagerRegionalSecretsSecretsTopicsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::secret_manager_secret::SecretManagerSecretRotationOutputReference as SecretManagerRegionalSecretsSecretsRotationOutputReference;
-pub use super::secret_manager_regional_secret::SecretManagerRegionalSecretCustomerManagedEncryptionOutputReference as SecretManagerRegionalSecretsSecretsCustomerManagedEncryptionOutputReference;
-pub use super::secret_manager_secret::SecretManagerSecretTopicsOutputReference as SecretManagerRegionalSecretsSecretsTopicsOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::secret_manager_secret::{
+	SecretManagerSecretRotationOutputReference as SecretManagerRegionalSecretsSecretsRotationOutputReference,
+};
+pub use super::secret_manager_regional_secret::{
+	SecretManagerRegionalSecretCustomerManagedEncryptionOutputReference as SecretManagerRegionalSecretsSecretsCustomerManagedEncryptionOutputReference,
+};
+pub use super::secret_manager_secret::{
+	SecretManagerSecretTopicsOutputReference as SecretManagerRegionalSecretsSecretsTopicsOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_secret_manager_secret` data source.
 ///
@@ -16,311 +16,271 @@ use super::super::required;
 pub struct SecretManagerSecret(rt::Node);
 rt::root!(SecretManagerSecret, SecretManagerSecretConfig, R0 = required::secret_id);
 
-impl rt::Element for SecretManagerSecret {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_secret_manager_secret";
+impl Element for SecretManagerSecret {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_secret_manager_secret";
 }
 
 impl SecretManagerSecret {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("annotations").map(),
-        rt::computed("create_time"),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::computed("expire_time"),
-        rt::optional("id"),
-        rt::computed("labels").map(),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("replication").list().object::<SecretManagerSecretReplicationOutputReference>(),
-        rt::computed("rotation").list().object::<SecretManagerSecretRotationOutputReference>(),
-        rt::required("secret_id"),
-        rt::computed("tags").map(),
-        rt::computed("terraform_labels").map(),
-        rt::computed("topics").list().object::<SecretManagerSecretTopicsOutputReference>(),
-        rt::computed("ttl"),
-        rt::computed("version_aliases").map(),
-        rt::computed("version_destroy_ttl"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("annotations").map(),
+		computed("create_time"),
+		computed("deletion_policy"),
+		computed("deletion_protection"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		computed("expire_time"),
+		optional("id"),
+		computed("labels").map(),
+		computed("name"),
+		optional("project"),
+		computed("replication").list().object::<SecretManagerSecretReplicationOutputReference>(),
+		computed("rotation").list().object::<SecretManagerSecretRotationOutputReference>(),
+		required("secret_id"),
+		computed("tags").map(),
+		computed("terraform_labels").map(),
+		computed("topics").list().object::<SecretManagerSecretTopicsOutputReference>(),
+		computed("ttl"),
+		computed("version_aliases").map(),
+		computed("version_destroy_ttl"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecretManagerSecretConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecretManagerSecretConfig>) -> Self { declare(stack, id, build) }
 
-    /// Custom metadata about the secret.
-    ///
-    /// Annotations are distinct from various forms of labels. Annotations exist to allow client tools to store
-    /// their own state information without requiring a database.
-    ///
-    /// Annotation keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, begin
-    /// and end with an alphanumeric character (\[a-z0-9A-Z\]), and may have dashes (-), underscores (\_), dots (.),
-    /// and alphanumerics in between these symbols.
-    ///
-    /// The total size of annotation keys and values must be less than 16KiB.
-    ///
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Custom metadata about the secret.
+	///
+	/// Annotations are distinct from various forms of labels. Annotations exist to allow client tools to store
+	/// their own state information without requiring a database.
+	///
+	/// Annotation keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, begin
+	/// and end with an alphanumeric character (\[a-z0-9A-Z\]), and may have dashes (-), underscores (\_), dots (.),
+	/// and alphanumerics in between these symbols.
+	///
+	/// The total size of annotation keys and values must be less than 16KiB.
+	///
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// The time at which the Secret was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which the Secret was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the secret. Defaults to false. When the field is set to
-    /// true in Terraform state, a 'terraform apply' or 'terraform destroy' that would delete the secret will fail.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the secret. Defaults to false. When the field is set to
+	/// true in Terraform state, a 'terraform apply' or 'terraform destroy' that would delete the secret will fail.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Timestamp in UTC when the Secret is scheduled to expire. This is always provided on output, regardless of
-    /// what was sent on input. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine
-    /// fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z". Only one of 'expire_time'
-    /// or 'ttl' can be provided.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// Timestamp in UTC when the Secret is scheduled to expire. This is always provided on output, regardless of
+	/// what was sent on input. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine
+	/// fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z". Only one of 'expire_time'
+	/// or 'ttl' can be provided.
+	///
+	/// Computed.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The labels assigned to this Secret.
-    ///
-    /// Label keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
-    /// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\]\[\p{Ll}\p{Lo}\p{N}\_-\]{0,62}
-    ///
-    /// Label values must be between 0 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
-    /// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\p{N}\_-\]{0,63}
-    ///
-    /// No more than 64 labels can be assigned to a given resource.
-    ///
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The labels assigned to this Secret.
+	///
+	/// Label keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
+	/// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\]\[\p{Ll}\p{Lo}\p{N}\_-\]{0,62}
+	///
+	/// Label values must be between 0 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
+	/// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\p{N}\_-\]{0,63}
+	///
+	/// No more than 64 labels can be assigned to a given resource.
+	///
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The resource name of the Secret. Format: 'projects/{{project}}/secrets/{{secret_id}}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the Secret. Format: 'projects/{{project}}/secrets/{{secret_id}}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The replication policy of the secret data attached to the Secret. It cannot be changed after the Secret has
-    /// been created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn replication(&self) -> rt::List<SecretManagerSecretReplicationOutputReference> { rt::get(self, "replication") }
+	/// The replication policy of the secret data attached to the Secret. It cannot be changed after the Secret has
+	/// been created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn replication(&self) -> List<SecretManagerSecretReplicationOutputReference> { get(self, "replication") }
 
-    /// The rotation time and period for a Secret. At 'next_rotation_time', Secret Manager will send a Pub/Sub
-    /// notification to the topics configured on the Secret. 'topics' must be set to configure rotation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rotation(&self) -> rt::List<SecretManagerSecretRotationOutputReference> { rt::get(self, "rotation") }
+	/// The rotation time and period for a Secret. At 'next_rotation_time', Secret Manager will send a Pub/Sub
+	/// notification to the topics configured on the Secret. 'topics' must be set to configure rotation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn rotation(&self) -> List<SecretManagerSecretRotationOutputReference> { get(self, "rotation") }
 
-    /// This must be unique within the project.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret_id(&self) -> rt::Token<String> { rt::get(self, "secret_id") }
+	/// This must be unique within the project.
+	#[inline]
+	pub fn secret_id(&self) -> Token<String> { get(self, "secret_id") }
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
-    /// tagValues/{tag_value_id}.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
+	/// tagValues/{tag_value_id}.
+	///
+	/// Computed.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// A list of up to 10 Pub/Sub topics to which messages are published when control plane operations are called
-    /// on the secret or its versions.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn topics(&self) -> rt::List<SecretManagerSecretTopicsOutputReference> { rt::get(self, "topics") }
+	/// A list of up to 10 Pub/Sub topics to which messages are published when control plane operations are called
+	/// on the secret or its versions.
+	///
+	/// Computed.
+	#[inline]
+	pub fn topics(&self) -> List<SecretManagerSecretTopicsOutputReference> { get(self, "topics") }
 
-    /// The TTL for the Secret. A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
-    /// Only one of 'ttl' or 'expire_time' can be provided.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ttl(&self) -> rt::Token<String> { rt::get(self, "ttl") }
+	/// The TTL for the Secret. A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
+	/// Only one of 'ttl' or 'expire_time' can be provided.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ttl(&self) -> Token<String> { get(self, "ttl") }
 
-    /// Mapping from version alias to version name.
-    ///
-    /// A version alias is a string with a maximum length of 63 characters and can contain uppercase and lowercase
-    /// letters, numerals, and the hyphen (-) and underscore ('\_') characters. An alias string must start with a
-    /// letter and cannot be the string 'latest' or 'NEW'. No more than 50 aliases can be assigned to a given
-    /// secret.
-    ///
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn version_aliases(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "version_aliases") }
+	/// Mapping from version alias to version name.
+	///
+	/// A version alias is a string with a maximum length of 63 characters and can contain uppercase and lowercase
+	/// letters, numerals, and the hyphen (-) and underscore ('\_') characters. An alias string must start with a
+	/// letter and cannot be the string 'latest' or 'NEW'. No more than 50 aliases can be assigned to a given
+	/// secret.
+	///
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// Computed.
+	#[inline]
+	pub fn version_aliases(&self) -> Map<Token<String>> { get(self, "version_aliases") }
 
-    /// Secret Version TTL after destruction request. This is a part of the delayed delete feature on Secret
-    /// Version. For secret with versionDestroyTtl>0, version destruction doesn't happen immediately on calling
-    /// destroy instead the version goes to a disabled state and the actual destruction happens after this TTL
-    /// expires.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn version_destroy_ttl(&self) -> rt::Token<String> { rt::get(self, "version_destroy_ttl") }
+	/// Secret Version TTL after destruction request. This is a part of the delayed delete feature on Secret
+	/// Version. For secret with versionDestroyTtl>0, version destruction doesn't happen immediately on calling
+	/// destroy instead the version goes to a disabled state and the actual destruction happens after this TTL
+	/// expires.
+	///
+	/// Computed.
+	#[inline]
+	pub fn version_destroy_ttl(&self) -> Token<String> { get(self, "version_destroy_ttl") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SecretManagerSecretConfig<(R0,)> {
-    /// This must be unique within the project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecretManagerSecretConfig<(rt::Given,)> { rt::set(self, "secret_id", value) }
+	/// This must be unique within the project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret_id(self, value: impl Arg<Token<String>>) -> SecretManagerSecretConfig<(rt::Given,)> { set(self, "secret_id", value) }
 }
 
 impl<S> SecretManagerSecretConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(SecretManagerSecretReplicationOutputReference);
 
 impl SecretManagerSecretReplicationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto").list().object::<SecretManagerSecretReplicationAutoOutputReference>(),
-        rt::optional("user_managed").list().object::<SecretManagerSecretReplicationUserManagedOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto").list().object::<SecretManagerSecretReplicationAutoOutputReference>(),
+		optional("user_managed").list().object::<SecretManagerSecretReplicationUserManagedOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn auto(&self) -> rt::List<SecretManagerSecretReplicationAutoOutputReference> { rt::get(self, "auto") }
+	#[inline]
+	pub fn auto(&self) -> List<SecretManagerSecretReplicationAutoOutputReference> { get(self, "auto") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn user_managed(&self) -> rt::List<SecretManagerSecretReplicationUserManagedOutputReference> { rt::get(self, "user_managed") }
+	#[inline]
+	pub fn user_managed(&self) -> List<SecretManagerSecretReplicationUserManagedOutputReference> { get(self, "user_managed") }
 }
 
 rt::shape!(SecretManagerSecretTopicsOutputReference);
 
 impl SecretManagerSecretTopicsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name")];
+	const TABLE: &[rt::Member] = &[optional("name")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
 rt::shape!(SecretManagerSecretReplicationAutoOutputReference);
 
 impl SecretManagerSecretReplicationAutoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("customer_managed_encryption").list().object::<SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("customer_managed_encryption").list().object::<SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn customer_managed_encryption(&self) -> rt::List<SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference> { rt::get(self, "customer_managed_encryption") }
+	#[inline]
+	pub fn customer_managed_encryption(&self) -> List<SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference> { get(self, "customer_managed_encryption") }
 }
 
 rt::shape!(SecretManagerSecretReplicationUserManagedOutputReference);
 
 impl SecretManagerSecretReplicationUserManagedOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("replicas").list().object::<SecretManagerSecretReplicationUserManagedReplicasOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("replicas").list().object::<SecretManagerSecretReplicationUserManagedReplicasOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn replicas(&self) -> rt::List<SecretManagerSecretReplicationUserManagedReplicasOutputReference> { rt::get(self, "replicas") }
+	#[inline]
+	pub fn replicas(&self) -> List<SecretManagerSecretReplicationUserManagedReplicasOutputReference> { get(self, "replicas") }
 }
 
 rt::shape!(SecretManagerSecretReplicationUserManagedReplicasOutputReference);
 
 impl SecretManagerSecretReplicationUserManagedReplicasOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("customer_managed_encryption").list().object::<SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference>(),
-        rt::optional("location"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("customer_managed_encryption").list().object::<SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference>(),
+		optional("location"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn customer_managed_encryption(&self) -> rt::List<SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference> { rt::get(self, "customer_managed_encryption") }
+	#[inline]
+	pub fn customer_managed_encryption(&self) -> List<SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference> { get(self, "customer_managed_encryption") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SecretManagerSecretReplicationList = rt::List<SecretManagerSecretReplicationOutputReference>;
-pub type SecretManagerSecretRotationList = rt::List<SecretManagerSecretRotationOutputReference>;
-pub type SecretManagerSecretTopicsList = rt::List<SecretManagerSecretTopicsOutputReference>;
-pub type SecretManagerSecretReplicationAutoList = rt::List<SecretManagerSecretReplicationAutoOutputReference>;
-pub type SecretManagerSecretReplicationUserManagedList = rt::List<SecretManagerSecretReplicationUserManagedOutputReference>;
-pub type SecretManagerSecretReplicationAutoCustomerManagedEncryptionList = rt::List<SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference>;
-pub type SecretManagerSecretReplicationUserManagedReplicasList = rt::List<SecretManagerSecretReplicationUserManagedReplicasOutputReference>;
-pub type SecretManagerSecretReplicationUserManagedReplicasCustomerManagedEncryptionList = rt::List<SecretManagerSecretReplicationUserManagedReplicasCustomerManagedEncryptionOutputReference>;
+pub type SecretManagerSecretReplicationList = List<SecretManagerSecretReplicationOutputReference>;
+pub type SecretManagerSecretRotationList = List<SecretManagerSecretRotationOutputReference>;
+pub type SecretManagerSecretTopicsList = List<SecretManagerSecretTopicsOutputReference>;
+pub type SecretManagerSecretReplicationAutoList = List<SecretManagerSecretReplicationAutoOutputReference>;
+pub type SecretManagerSecretReplicationUserManagedList = List<SecretManagerSecretReplicationUserManagedOutputReference>;
+pub type SecretManagerSecretReplicationAutoCustomerManagedEncryptionList = List<SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference>;
+pub type SecretManagerSecretReplicationUserManagedReplicasList = List<SecretManagerSecretReplicationUserManagedReplicasOutputReference>;
+pub type SecretManagerSecretReplicationUserManagedReplicasCustomerManagedEncryptionList = List<SecretManagerSecretReplicationUserManagedReplicasCustomerManagedEncryptionOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::secret_manager_secret::SecretManagerSecretRotationOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::secret_manager_secret::{
+	SecretManagerSecretRotationOutputReference,
+};
 pub use super::secret_manager_regional_secret::{
-    SecretManagerRegionalSecretCustomerManagedEncryptionOutputReference as SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference,
-    SecretManagerRegionalSecretCustomerManagedEncryptionOutputReference as SecretManagerSecretReplicationUserManagedReplicasCustomerManagedEncryptionOutputReference,
+	SecretManagerRegionalSecretCustomerManagedEncryptionOutputReference as SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference,
+	SecretManagerRegionalSecretCustomerManagedEncryptionOutputReference as SecretManagerSecretReplicationUserManagedReplicasCustomerManagedEncryptionOutputReference,
 };

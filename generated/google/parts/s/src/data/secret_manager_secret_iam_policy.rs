@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_secret_manager_secret_iam_policy` data source.
 ///
@@ -16,59 +16,40 @@ use super::super::required;
 pub struct SecretManagerSecretIamPolicy(rt::Node);
 rt::root!(SecretManagerSecretIamPolicy, SecretManagerSecretIamPolicyConfig, R0 = required::secret_id);
 
-impl rt::Element for SecretManagerSecretIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_secret_manager_secret_iam_policy";
+impl Element for SecretManagerSecretIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_secret_manager_secret_iam_policy";
 }
 
 impl SecretManagerSecretIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-        rt::required("secret_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		optional("id"),
+		computed("policy_data"),
+		optional("project"),
+		required("secret_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecretManagerSecretIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecretManagerSecretIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn secret_id(&self) -> rt::Token<String> { rt::get(self, "secret_id") }
+	common::get_etag!();
+	common::get2_id!();
+	common::get2_policy_data!();
+	common::get_project!();
+	common::get_secret_id!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SecretManagerSecretIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn secret_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecretManagerSecretIamPolicyConfig<(rt::Given,)> { rt::set(self, "secret_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn secret_id(self, value: impl Arg<Token<String>>) -> SecretManagerSecretIamPolicyConfig<(rt::Given,)> { set(self, "secret_id", value) }
 }
 
 impl<S> SecretManagerSecretIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_secret_manager_secret_version` data source.
 ///
@@ -16,101 +16,87 @@ use super::super::required;
 pub struct SecretManagerSecretVersion(rt::Node);
 rt::root!(SecretManagerSecretVersion, SecretManagerSecretVersionConfig, R0 = required::secret);
 
-impl rt::Element for SecretManagerSecretVersion {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_secret_manager_secret_version";
+impl Element for SecretManagerSecretVersion {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_secret_manager_secret_version";
 }
 
 impl SecretManagerSecretVersion {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("destroy_time"),
-        rt::computed("enabled"),
-        rt::optional("fetch_secret_data"),
-        rt::optional("id"),
-        rt::optional("is_secret_data_base64"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("secret"),
-        rt::computed("secret_data").sensitive(),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("destroy_time"),
+		computed("enabled"),
+		optional("fetch_secret_data"),
+		optional("id"),
+		optional("is_secret_data_base64"),
+		computed("name"),
+		optional("project"),
+		required("secret"),
+		computed("secret_data").sensitive(),
+		optional("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecretManagerSecretVersionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecretManagerSecretVersionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn destroy_time(&self) -> rt::Token<String> { rt::get(self, "destroy_time") }
+	/// Computed.
+	#[inline]
+	pub fn destroy_time(&self) -> Token<String> { get(self, "destroy_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Computed.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn fetch_secret_data(&self) -> rt::Token<bool> { rt::get(self, "fetch_secret_data") }
+	#[inline]
+	pub fn fetch_secret_data(&self) -> Token<bool> { get(self, "fetch_secret_data") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn is_secret_data_base64(&self) -> rt::Token<bool> { rt::get(self, "is_secret_data_base64") }
+	#[inline]
+	pub fn is_secret_data_base64(&self) -> Token<bool> { get(self, "is_secret_data_base64") }
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// Computed, sensitive.
-    #[inline]
-    pub fn secret_data(&self) -> rt::Token<String> { rt::get(self, "secret_data") }
+	/// Computed, sensitive.
+	#[inline]
+	pub fn secret_data(&self) -> Token<String> { get(self, "secret_data") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SecretManagerSecretVersionConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn secret(self, value: impl rt::Arg<rt::Token<String>>) -> SecretManagerSecretVersionConfig<(rt::Given,)> { rt::set(self, "secret", value) }
+	/// Required.
+	#[track_caller]
+	pub fn secret(self, value: impl Arg<Token<String>>) -> SecretManagerSecretVersionConfig<(rt::Given,)> { set(self, "secret", value) }
 }
 
 impl<S> SecretManagerSecretVersionConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn fetch_secret_data(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "fetch_secret_data", value) }
+	#[track_caller]
+	pub fn fetch_secret_data(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "fetch_secret_data", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn is_secret_data_base64(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_secret_data_base64", value) }
+	#[track_caller]
+	pub fn is_secret_data_base64(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_secret_data_base64", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_secret_manager_secrets` data source.
 ///
@@ -15,184 +16,150 @@ use ::terrabind::__v1 as rt;
 pub struct SecretManagerSecrets(rt::Node);
 rt::root!(SecretManagerSecrets, SecretManagerSecretsConfig);
 
-impl rt::Element for SecretManagerSecrets {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_secret_manager_secrets";
+impl Element for SecretManagerSecrets {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_secret_manager_secrets";
 }
 
 impl SecretManagerSecrets {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("filter"),
-        rt::optional("id"),
-        rt::optional("project"),
-        rt::computed("secrets").list().object::<SecretManagerSecretsSecretsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("filter"),
+		optional("id"),
+		optional("project"),
+		computed("secrets").list().object::<SecretManagerSecretsSecretsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecretManagerSecretsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecretManagerSecretsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Filter string, adhering to the rules in List-operation filtering (<https://cloud.google.com/secret-manager/docs/filtering>).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// Filter string, adhering to the rules in List-operation filtering (<https://cloud.google.com/secret-manager/docs/filtering>).
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Computed.
-    #[inline]
-    pub fn secrets(&self) -> rt::List<SecretManagerSecretsSecretsOutputReference> { rt::get(self, "secrets") }
+	/// Computed.
+	#[inline]
+	pub fn secrets(&self) -> List<SecretManagerSecretsSecretsOutputReference> { get(self, "secrets") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> SecretManagerSecretsConfig<S> {
-    /// Filter string, adhering to the rules in List-operation filtering (<https://cloud.google.com/secret-manager/docs/filtering>).
-    /// List only secrets matching the filter. If filter is empty, all secrets are listed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// Filter string, adhering to the rules in List-operation filtering (<https://cloud.google.com/secret-manager/docs/filtering>).
+	/// List only secrets matching the filter. If filter is empty, all secrets are listed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
 rt::shape!(SecretManagerSecretsSecretsOutputReference);
 
 impl SecretManagerSecretsSecretsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::optional("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::optional("effective_annotations").map(),
-        rt::optional("effective_labels").map(),
-        rt::optional("expire_time"),
-        rt::optional("labels").map(),
-        rt::optional("name"),
-        rt::optional("project"),
-        rt::optional("replication").list().object::<SecretManagerSecretsSecretsReplicationOutputReference>(),
-        rt::optional("rotation").list().object::<SecretManagerSecretsSecretsRotationOutputReference>(),
-        rt::optional("secret_id"),
-        rt::optional("tags").map(),
-        rt::optional("terraform_labels").map(),
-        rt::optional("topics").list().object::<SecretManagerSecretsSecretsTopicsOutputReference>(),
-        rt::optional("ttl"),
-        rt::optional("version_aliases").map(),
-        rt::optional("version_destroy_ttl"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		optional("create_time"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		optional("effective_annotations").map(),
+		optional("effective_labels").map(),
+		optional("expire_time"),
+		optional("labels").map(),
+		optional("name"),
+		optional("project"),
+		optional("replication").list().object::<SecretManagerSecretsSecretsReplicationOutputReference>(),
+		optional("rotation").list().object::<SecretManagerSecretsSecretsRotationOutputReference>(),
+		optional("secret_id"),
+		optional("tags").map(),
+		optional("terraform_labels").map(),
+		optional("topics").list().object::<SecretManagerSecretsSecretsTopicsOutputReference>(),
+		optional("ttl"),
+		optional("version_aliases").map(),
+		optional("version_destroy_ttl"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// Optional.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// Optional.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	#[inline]
+	pub fn effective_labels(&self) -> Map<Token<String>> { get(self, "effective_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	#[inline]
+	pub fn replication(&self) -> List<SecretManagerSecretsSecretsReplicationOutputReference> { get(self, "replication") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn replication(&self) -> rt::List<SecretManagerSecretsSecretsReplicationOutputReference> { rt::get(self, "replication") }
+	#[inline]
+	pub fn rotation(&self) -> List<SecretManagerSecretsSecretsRotationOutputReference> { get(self, "rotation") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn rotation(&self) -> rt::List<SecretManagerSecretsSecretsRotationOutputReference> { rt::get(self, "rotation") }
+	common::get_secret_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn secret_id(&self) -> rt::Token<String> { rt::get(self, "secret_id") }
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	#[inline]
+	pub fn terraform_labels(&self) -> Map<Token<String>> { get(self, "terraform_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn topics(&self) -> List<SecretManagerSecretsSecretsTopicsOutputReference> { get(self, "topics") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn topics(&self) -> rt::List<SecretManagerSecretsSecretsTopicsOutputReference> { rt::get(self, "topics") }
+	#[inline]
+	pub fn ttl(&self) -> Token<String> { get(self, "ttl") }
 
-    /// Optional.
-    #[inline]
-    pub fn ttl(&self) -> rt::Token<String> { rt::get(self, "ttl") }
+	#[inline]
+	pub fn version_aliases(&self) -> Map<Token<String>> { get(self, "version_aliases") }
 
-    /// Optional.
-    #[inline]
-    pub fn version_aliases(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "version_aliases") }
-
-    /// Optional.
-    #[inline]
-    pub fn version_destroy_ttl(&self) -> rt::Token<String> { rt::get(self, "version_destroy_ttl") }
+	#[inline]
+	pub fn version_destroy_ttl(&self) -> Token<String> { get(self, "version_destroy_ttl") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SecretManagerSecretsSecretsList = rt::List<SecretManagerSecretsSecretsOutputReference>;
-pub type SecretManagerSecretsSecretsReplicationList = rt::List<SecretManagerSecretsSecretsReplicationOutputReference>;
-pub type SecretManagerSecretsSecretsRotationList = rt::List<SecretManagerSecretsSecretsRotationOutputReference>;
-pub type SecretManagerSecretsSecretsTopicsList = rt::List<SecretManagerSecretsSecretsTopicsOutputReference>;
-pub type SecretManagerSecretsSecretsReplicationAutoList = rt::List<SecretManagerSecretsSecretsReplicationAutoOutputReference>;
-pub type SecretManagerSecretsSecretsReplicationUserManagedList = rt::List<SecretManagerSecretsSecretsReplicationUserManagedOutputReference>;
-pub type SecretManagerSecretsSecretsReplicationAutoCustomerManagedEncryptionList = rt::List<SecretManagerSecretsSecretsReplicationAutoCustomerManagedEncryptionOutputReference>;
-pub type SecretManagerSecretsSecretsReplicationUserManagedReplicasList = rt::List<SecretManagerSecretsSecretsReplicationUserManagedReplicasOutputReference>;
-pub type SecretManagerSecretsSecretsReplicationUserManagedReplicasCustomerManagedEncryptionList = rt::List<SecretManagerSecretsSecretsReplicationUserManagedReplicasCustomerManagedEncryptionOutputReference>;
+pub type SecretManagerSecretsSecretsList = List<SecretManagerSecretsSecretsOutputReference>;
+pub type SecretManagerSecretsSecretsReplicationList = List<SecretManagerSecretsSecretsReplicationOutputReference>;
+pub type SecretManagerSecretsSecretsRotationList = List<SecretManagerSecretsSecretsRotationOutputReference>;
+pub type SecretManagerSecretsSecretsTopicsList = List<SecretManagerSecretsSecretsTopicsOutputReference>;
+pub type SecretManagerSecretsSecretsReplicationAutoList = List<SecretManagerSecretsSecretsReplicationAutoOutputReference>;
+pub type SecretManagerSecretsSecretsReplicationUserManagedList = List<SecretManagerSecretsSecretsReplicationUserManagedOutputReference>;
+pub type SecretManagerSecretsSecretsReplicationAutoCustomerManagedEncryptionList = List<SecretManagerSecretsSecretsReplicationAutoCustomerManagedEncryptionOutputReference>;
+pub type SecretManagerSecretsSecretsReplicationUserManagedReplicasList = List<SecretManagerSecretsSecretsReplicationUserManagedReplicasOutputReference>;
+pub type SecretManagerSecretsSecretsReplicationUserManagedReplicasCustomerManagedEncryptionList = List<SecretManagerSecretsSecretsReplicationUserManagedReplicasCustomerManagedEncryptionOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::secret_manager_secret::SecretManagerSecretRotationOutputReference as SecretManagerSecretsSecretsRotationOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::secret_manager_secret::{
+	SecretManagerSecretRotationOutputReference as SecretManagerSecretsSecretsRotationOutputReference,
+};
 pub use super::secret_manager_regional_secret::{
-    SecretManagerRegionalSecretCustomerManagedEncryptionOutputReference as SecretManagerSecretsSecretsReplicationAutoCustomerManagedEncryptionOutputReference,
-    SecretManagerRegionalSecretCustomerManagedEncryptionOutputReference as SecretManagerSecretsSecretsReplicationUserManagedReplicasCustomerManagedEncryptionOutputReference,
+	SecretManagerRegionalSecretCustomerManagedEncryptionOutputReference as SecretManagerSecretsSecretsReplicationAutoCustomerManagedEncryptionOutputReference,
+	SecretManagerRegionalSecretCustomerManagedEncryptionOutputReference as SecretManagerSecretsSecretsReplicationUserManagedReplicasCustomerManagedEncryptionOutputReference,
 };
 pub use super::secret_manager_secret::{
-    SecretManagerSecretReplicationOutputReference as SecretManagerSecretsSecretsReplicationOutputReference,
-    SecretManagerSecretTopicsOutputReference as SecretManagerSecretsSecretsTopicsOutputReference,
-    SecretManagerSecretReplicationAutoOutputReference as SecretManagerSecretsSecretsReplicationAutoOutputReference,
-    SecretManagerSecretReplicationUserManagedOutputReference as SecretManagerSecretsSecretsReplicationUserManagedOutputReference,
-    SecretManagerSecretReplicationUserManagedReplicasOutputReference as SecretManagerSecretsSecretsReplicationUserManagedReplicasOutputReference,
+	SecretManagerSecretReplicationOutputReference as SecretManagerSecretsSecretsReplicationOutputReference,
+	SecretManagerSecretTopicsOutputReference as SecretManagerSecretsSecretsTopicsOutputReference,
+	SecretManagerSecretReplicationAutoOutputReference as SecretManagerSecretsSecretsReplicationAutoOutputReference,
+	SecretManagerSecretReplicationUserManagedOutputReference as SecretManagerSecretsSecretsReplicationUserManagedOutputReference,
+	SecretManagerSecretReplicationUserManagedReplicasOutputReference as SecretManagerSecretsSecretsReplicationUserManagedReplicasOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_service_account` data source.
 ///
@@ -16,79 +16,69 @@ use super::super::required;
 pub struct ServiceAccount(rt::Node);
 rt::root!(ServiceAccount, ServiceAccountConfig, R0 = required::account_id);
 
-impl rt::Element for ServiceAccount {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_service_account";
+impl Element for ServiceAccount {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_service_account";
 }
 
 impl ServiceAccount {
-    const TABLE: &[rt::Member] = &[
-        rt::required("account_id"),
-        rt::computed("disabled"),
-        rt::computed("display_name"),
-        rt::computed("email"),
-        rt::optional("id"),
-        rt::computed("member"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::computed("unique_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("account_id"),
+		computed("disabled"),
+		computed("display_name"),
+		computed("email"),
+		optional("id"),
+		computed("member"),
+		computed("name"),
+		optional("project"),
+		computed("unique_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceAccountConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceAccountConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn account_id(&self) -> rt::Token<String> { rt::get(self, "account_id") }
+	#[inline]
+	pub fn account_id(&self) -> Token<String> { get(self, "account_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Computed.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Computed.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Computed.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	/// Computed.
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
+	/// Computed.
+	#[inline]
+	pub fn member(&self) -> Token<String> { get(self, "member") }
 
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Computed.
-    #[inline]
-    pub fn unique_id(&self) -> rt::Token<String> { rt::get(self, "unique_id") }
+	/// Computed.
+	#[inline]
+	pub fn unique_id(&self) -> Token<String> { get(self, "unique_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ServiceAccountConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn account_id(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountConfig<(rt::Given,)> { rt::set(self, "account_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn account_id(self, value: impl Arg<Token<String>>) -> ServiceAccountConfig<(rt::Given,)> { set(self, "account_id", value) }
 }
 
 impl<S> ServiceAccountConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }

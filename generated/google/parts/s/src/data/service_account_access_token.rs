@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_service_account_access_token` data source.
 ///
@@ -16,78 +16,70 @@ use super::super::required;
 pub struct ServiceAccountAccessToken(rt::Node);
 rt::root!(ServiceAccountAccessToken, ServiceAccountAccessTokenConfig, R0 = required::scopes, R1 = required::target_service_account);
 
-impl rt::Element for ServiceAccountAccessToken {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_service_account_access_token";
+impl Element for ServiceAccountAccessToken {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_service_account_access_token";
 }
 
 impl ServiceAccountAccessToken {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("access_token").sensitive(),
-        rt::optional("delegates").set().rules(&[rt::Rule::Length(1, 0)]),
-        rt::optional("id"),
-        rt::optional("lifetime").rules(&[rt::Rule::Is(rt::Format::Duration)]),
-        rt::required("scopes").set(),
-        rt::required("target_service_account").rules(&[rt::Rule::Length(1, 0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("access_token").sensitive(),
+		optional("delegates").set().rules(&[rt::Rule::Length(1, 0)]),
+		optional("id"),
+		optional("lifetime").rules(&[rt::Rule::Is(rt::Format::Duration)]),
+		required("scopes").set(),
+		required("target_service_account").rules(&[rt::Rule::Length(1, 0)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceAccountAccessTokenConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceAccountAccessTokenConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed, sensitive.
-    #[inline]
-    pub fn access_token(&self) -> rt::Token<String> { rt::get(self, "access_token") }
+	/// Computed, sensitive.
+	#[inline]
+	pub fn access_token(&self) -> Token<String> { get(self, "access_token") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn delegates(&self) -> rt::List<rt::Token<String>> { rt::get(self, "delegates") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn delegates(&self) -> List<Token<String>> { get(self, "delegates") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn lifetime(&self) -> rt::Token<String> { rt::get(self, "lifetime") }
+	#[inline]
+	pub fn lifetime(&self) -> Token<String> { get(self, "lifetime") }
 
-    /// Required, unordered.
-    #[inline]
-    pub fn scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scopes") }
+	/// Required, unordered.
+	#[inline]
+	pub fn scopes(&self) -> List<Token<String>> { get(self, "scopes") }
 
-    /// Required.
-    #[inline]
-    pub fn target_service_account(&self) -> rt::Token<String> { rt::get(self, "target_service_account") }
+	#[inline]
+	pub fn target_service_account(&self) -> Token<String> { get(self, "target_service_account") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ServiceAccountAccessTokenConfig<(R0, R1)> {
-    /// Required, unordered.
-    #[track_caller]
-    pub fn scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ServiceAccountAccessTokenConfig<(rt::Given, R1)> { rt::set(self, "scopes", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn scopes(self, value: impl Arg<List<Token<String>>>) -> ServiceAccountAccessTokenConfig<(rt::Given, R1)> { set(self, "scopes", value) }
 
-    /// Takes a match of `((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_service_account(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountAccessTokenConfig<(R0, rt::Given)> { rt::set(self, "target_service_account", value) }
+	/// Takes a match of `((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_service_account(self, value: impl Arg<Token<String>>) -> ServiceAccountAccessTokenConfig<(R0, rt::Given)> { set(self, "target_service_account", value) }
 }
 
 impl<S> ServiceAccountAccessTokenConfig<S> {
-    /// Takes a match of `projects/(?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)|-)/serviceAccounts/((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn delegates(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "delegates", value) }
+	/// Takes a match of `projects/(?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)|-)/serviceAccounts/((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn delegates(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "delegates", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Takes a duration such as 1h30m.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn lifetime(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "lifetime", value) }
+	/// Takes a duration such as 1h30m.
+	#[track_caller]
+	pub fn lifetime(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "lifetime", value) }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_service_account_id_token` data source.
 ///
@@ -16,76 +16,66 @@ use super::super::required;
 pub struct ServiceAccountIdToken(rt::Node);
 rt::root!(ServiceAccountIdToken, ServiceAccountIdTokenConfig, R0 = required::target_audience);
 
-impl rt::Element for ServiceAccountIdToken {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_service_account_id_token";
+impl Element for ServiceAccountIdToken {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_service_account_id_token";
 }
 
 impl ServiceAccountIdToken {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("delegates").set().rules(&[rt::Rule::Length(1, 0)]),
-        rt::optional("id"),
-        rt::computed("id_token").sensitive(),
-        rt::optional("include_email"),
-        rt::required("target_audience"),
-        rt::optional("target_service_account").rules(&[rt::Rule::Length(1, 0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("delegates").set().rules(&[rt::Rule::Length(1, 0)]),
+		optional("id"),
+		computed("id_token").sensitive(),
+		optional("include_email"),
+		required("target_audience"),
+		optional("target_service_account").rules(&[rt::Rule::Length(1, 0)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceAccountIdTokenConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceAccountIdTokenConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn delegates(&self) -> rt::List<rt::Token<String>> { rt::get(self, "delegates") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn delegates(&self) -> List<Token<String>> { get(self, "delegates") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed, sensitive.
-    #[inline]
-    pub fn id_token(&self) -> rt::Token<String> { rt::get(self, "id_token") }
+	/// Computed, sensitive.
+	#[inline]
+	pub fn id_token(&self) -> Token<String> { get(self, "id_token") }
 
-    /// Optional.
-    #[inline]
-    pub fn include_email(&self) -> rt::Token<bool> { rt::get(self, "include_email") }
+	#[inline]
+	pub fn include_email(&self) -> Token<bool> { get(self, "include_email") }
 
-    /// Required.
-    #[inline]
-    pub fn target_audience(&self) -> rt::Token<String> { rt::get(self, "target_audience") }
+	#[inline]
+	pub fn target_audience(&self) -> Token<String> { get(self, "target_audience") }
 
-    /// Optional.
-    #[inline]
-    pub fn target_service_account(&self) -> rt::Token<String> { rt::get(self, "target_service_account") }
+	#[inline]
+	pub fn target_service_account(&self) -> Token<String> { get(self, "target_service_account") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ServiceAccountIdTokenConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn target_audience(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountIdTokenConfig<(rt::Given,)> { rt::set(self, "target_audience", value) }
+	/// Required.
+	#[track_caller]
+	pub fn target_audience(self, value: impl Arg<Token<String>>) -> ServiceAccountIdTokenConfig<(rt::Given,)> { set(self, "target_audience", value) }
 }
 
 impl<S> ServiceAccountIdTokenConfig<S> {
-    /// Takes a match of `projects/(?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)|-)/serviceAccounts/((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn delegates(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "delegates", value) }
+	/// Takes a match of `projects/(?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)|-)/serviceAccounts/((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn delegates(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "delegates", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn include_email(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_email", value) }
+	#[track_caller]
+	pub fn include_email(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "include_email", value) }
 
-    /// Takes a match of `((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_service_account", value) }
+	/// Takes a match of `((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
+	#[track_caller]
+	pub fn target_service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target_service_account", value) }
 }

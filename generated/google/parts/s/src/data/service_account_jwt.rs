@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_service_account_jwt` data source.
 ///
@@ -16,85 +16,76 @@ use super::super::required;
 pub struct ServiceAccountJwt(rt::Node);
 rt::root!(ServiceAccountJwt, ServiceAccountJwtConfig, R0 = required::payload, R1 = required::target_service_account);
 
-impl rt::Element for ServiceAccountJwt {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_service_account_jwt";
+impl Element for ServiceAccountJwt {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_service_account_jwt";
 }
 
 impl ServiceAccountJwt {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("delegates").set().rules(&[rt::Rule::Length(1, 0)]),
-        rt::optional("expires_in"),
-        rt::optional("id"),
-        rt::computed("jwt").sensitive(),
-        rt::required("payload"),
-        rt::required("target_service_account").rules(&[rt::Rule::Length(1, 0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("delegates").set().rules(&[rt::Rule::Length(1, 0)]),
+		optional("expires_in"),
+		optional("id"),
+		computed("jwt").sensitive(),
+		required("payload"),
+		required("target_service_account").rules(&[rt::Rule::Length(1, 0)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceAccountJwtConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceAccountJwtConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn delegates(&self) -> rt::List<rt::Token<String>> { rt::get(self, "delegates") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn delegates(&self) -> List<Token<String>> { get(self, "delegates") }
 
-    /// Number of seconds until the JWT expires.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expires_in(&self) -> rt::Token<rt::Number> { rt::get(self, "expires_in") }
+	/// Number of seconds until the JWT expires.
+	#[inline]
+	pub fn expires_in(&self) -> Token<Number> { get(self, "expires_in") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed, sensitive.
-    #[inline]
-    pub fn jwt(&self) -> rt::Token<String> { rt::get(self, "jwt") }
+	/// Computed, sensitive.
+	#[inline]
+	pub fn jwt(&self) -> Token<String> { get(self, "jwt") }
 
-    /// A JSON-encoded JWT claims set that will be included in the signed JWT.
-    ///
-    /// Required.
-    #[inline]
-    pub fn payload(&self) -> rt::Token<String> { rt::get(self, "payload") }
+	/// A JSON-encoded JWT claims set that will be included in the signed JWT.
+	#[inline]
+	pub fn payload(&self) -> Token<String> { get(self, "payload") }
 
-    /// Required.
-    #[inline]
-    pub fn target_service_account(&self) -> rt::Token<String> { rt::get(self, "target_service_account") }
+	#[inline]
+	pub fn target_service_account(&self) -> Token<String> { get(self, "target_service_account") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ServiceAccountJwtConfig<(R0, R1)> {
-    /// A JSON-encoded JWT claims set that will be included in the signed JWT.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn payload(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountJwtConfig<(rt::Given, R1)> { rt::set(self, "payload", value) }
+	/// A JSON-encoded JWT claims set that will be included in the signed JWT.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn payload(self, value: impl Arg<Token<String>>) -> ServiceAccountJwtConfig<(rt::Given, R1)> { set(self, "payload", value) }
 
-    /// Takes a match of `((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_service_account(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountJwtConfig<(R0, rt::Given)> { rt::set(self, "target_service_account", value) }
+	/// Takes a match of `((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_service_account(self, value: impl Arg<Token<String>>) -> ServiceAccountJwtConfig<(R0, rt::Given)> { set(self, "target_service_account", value) }
 }
 
 impl<S> ServiceAccountJwtConfig<S> {
-    /// Takes a match of `projects/(?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)|-)/serviceAccounts/((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn delegates(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "delegates", value) }
+	/// Takes a match of `projects/(?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)|-)/serviceAccounts/((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn delegates(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "delegates", value) }
 
-    /// Number of seconds until the JWT expires. If set and non-zero an `exp` claim will be added to the payload
-    /// derived from the current timestamp plus expires_in seconds.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expires_in(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "expires_in", value) }
+	/// Number of seconds until the JWT expires. If set and non-zero an `exp` claim will be added to the payload
+	/// derived from the current timestamp plus expires_in seconds.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expires_in(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "expires_in", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }

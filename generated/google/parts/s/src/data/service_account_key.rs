@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_service_account_key` data source.
 ///
@@ -16,65 +16,56 @@ use super::super::required;
 pub struct ServiceAccountKey(rt::Node);
 rt::root!(ServiceAccountKey, ServiceAccountKeyConfig, R0 = required::name);
 
-impl rt::Element for ServiceAccountKey {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_service_account_key";
+impl Element for ServiceAccountKey {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_service_account_key";
 }
 
 impl ServiceAccountKey {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::computed("key_algorithm"),
-        rt::required("name").rules(&[rt::Rule::Length(1, 0)]),
-        rt::computed("public_key"),
-        rt::optional("public_key_type").rules(&[rt::Rule::Values(ServiceAccountKeyPublicKeyType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		computed("key_algorithm"),
+		required("name").rules(&[rt::Rule::Length(1, 0)]),
+		computed("public_key"),
+		optional("public_key_type").rules(&[rt::Rule::Values(ServiceAccountKeyPublicKeyType::VALUES)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceAccountKeyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceAccountKeyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn key_algorithm(&self) -> rt::Token<String> { rt::get(self, "key_algorithm") }
+	/// Computed.
+	#[inline]
+	pub fn key_algorithm(&self) -> Token<String> { get(self, "key_algorithm") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Computed.
-    #[inline]
-    pub fn public_key(&self) -> rt::Token<String> { rt::get(self, "public_key") }
+	/// Computed.
+	#[inline]
+	pub fn public_key(&self) -> Token<String> { get(self, "public_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn public_key_type(&self) -> rt::Token<String> { rt::get(self, "public_key_type") }
+	#[inline]
+	pub fn public_key_type(&self) -> Token<String> { get(self, "public_key_type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ServiceAccountKeyConfig<(R0,)> {
-    /// Takes a match of `projects/(?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)|-)/serviceAccounts/(.+)/keys/(.+)`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountKeyConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Takes a match of `projects/(?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)|-)/serviceAccounts/(.+)/keys/(.+)`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ServiceAccountKeyConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> ServiceAccountKeyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Takes a [`ServiceAccountKeyPublicKeyType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn public_key_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "public_key_type", value) }
+	/// Takes a [`ServiceAccountKeyPublicKeyType`].
+	#[track_caller]
+	pub fn public_key_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "public_key_type", value) }
 }
 
 /// The values of `public_key_type`. Text and tokens fit there too.

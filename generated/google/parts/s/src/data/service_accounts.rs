@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_service_accounts` data source.
 ///
@@ -15,106 +16,83 @@ use ::terrabind::__v1 as rt;
 pub struct ServiceAccounts(rt::Node);
 rt::root!(ServiceAccounts, ServiceAccountsConfig);
 
-impl rt::Element for ServiceAccounts {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_service_accounts";
+impl Element for ServiceAccounts {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_service_accounts";
 }
 
 impl ServiceAccounts {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("accounts").list().object::<ServiceAccountsAccountsOutputReference>(),
-        rt::optional("id"),
-        rt::optional("prefix"),
-        rt::optional("project"),
-        rt::optional("regex"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("accounts").list().object::<ServiceAccountsAccountsOutputReference>(),
+		optional("id"),
+		optional("prefix"),
+		optional("project"),
+		optional("regex"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceAccountsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceAccountsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn accounts(&self) -> rt::List<ServiceAccountsAccountsOutputReference> { rt::get(self, "accounts") }
+	/// Computed.
+	#[inline]
+	pub fn accounts(&self) -> List<ServiceAccountsAccountsOutputReference> { get(self, "accounts") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn prefix(&self) -> rt::Token<String> { rt::get(self, "prefix") }
+	#[inline]
+	pub fn prefix(&self) -> Token<String> { get(self, "prefix") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn regex(&self) -> rt::Token<String> { rt::get(self, "regex") }
+	#[inline]
+	pub fn regex(&self) -> Token<String> { get(self, "regex") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ServiceAccountsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix", value) }
+	#[track_caller]
+	pub fn prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prefix", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn regex(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "regex", value) }
+	#[track_caller]
+	pub fn regex(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "regex", value) }
 }
 
 rt::shape!(ServiceAccountsAccountsOutputReference);
 
 impl ServiceAccountsAccountsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("account_id"),
-        rt::optional("disabled"),
-        rt::optional("display_name"),
-        rt::optional("email"),
-        rt::optional("member"),
-        rt::optional("name"),
-        rt::optional("unique_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("account_id"),
+		optional("disabled"),
+		optional("display_name"),
+		optional("email"),
+		optional("member"),
+		optional("name"),
+		optional("unique_id"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn account_id(&self) -> rt::Token<String> { rt::get(self, "account_id") }
+	#[inline]
+	pub fn account_id(&self) -> Token<String> { get(self, "account_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 
-    /// Optional.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
+	common::get_member!();
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn unique_id(&self) -> rt::Token<String> { rt::get(self, "unique_id") }
+	#[inline]
+	pub fn unique_id(&self) -> Token<String> { get(self, "unique_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type ServiceAccountsAccountsList = rt::List<ServiceAccountsAccountsOutputReference>;
+pub type ServiceAccountsAccountsList = List<ServiceAccountsAccountsOutputReference>;

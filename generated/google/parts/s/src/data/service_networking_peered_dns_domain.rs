@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_service_networking_peered_dns_domain` data source.
 ///
@@ -16,94 +16,70 @@ use super::super::required;
 pub struct ServiceNetworkingPeeredDnsDomain(rt::Node);
 rt::root!(ServiceNetworkingPeeredDnsDomain, ServiceNetworkingPeeredDnsDomainConfig, R0 = required::name, R1 = required::network, R2 = required::project, R3 = required::service);
 
-impl rt::Element for ServiceNetworkingPeeredDnsDomain {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_service_networking_peered_dns_domain";
+impl Element for ServiceNetworkingPeeredDnsDomain {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_service_networking_peered_dns_domain";
 }
 
 impl ServiceNetworkingPeeredDnsDomain {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("dns_suffix"),
-        rt::optional("id"),
-        rt::required("name"),
-        rt::required("network"),
-        rt::computed("parent"),
-        rt::required("project"),
-        rt::required("service"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("dns_suffix"),
+		optional("id"),
+		required("name"),
+		required("network"),
+		computed("parent"),
+		required("project"),
+		required("service"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceNetworkingPeeredDnsDomainConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceNetworkingPeeredDnsDomainConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Computed.
-    #[inline]
-    pub fn dns_suffix(&self) -> rt::Token<String> { rt::get(self, "dns_suffix") }
+	/// Computed.
+	#[inline]
+	pub fn dns_suffix(&self) -> Token<String> { get(self, "dns_suffix") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_name!();
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Computed.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Computed.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> ServiceNetworkingPeeredDnsDomainConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceNetworkingPeeredDnsDomainConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ServiceNetworkingPeeredDnsDomainConfig<(rt::Given, R1, R2, R3)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceNetworkingPeeredDnsDomainConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "network", value) }
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> ServiceNetworkingPeeredDnsDomainConfig<(R0, rt::Given, R2, R3)> { set(self, "network", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceNetworkingPeeredDnsDomainConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "project", value) }
+	/// Required.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>>) -> ServiceNetworkingPeeredDnsDomainConfig<(R0, R1, rt::Given, R3)> { set(self, "project", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceNetworkingPeeredDnsDomainConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "service", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> ServiceNetworkingPeeredDnsDomainConfig<(R0, R1, R2, rt::Given)> { set(self, "service", value) }
 }
 
 impl<S> ServiceNetworkingPeeredDnsDomainConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_deletion_policy!();
+	common::set_id!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_site_verification_token` data source.
 ///
@@ -16,94 +16,83 @@ use super::super::required;
 pub struct SiteVerificationToken(rt::Node);
 rt::root!(SiteVerificationToken, SiteVerificationTokenConfig, R0 = required::identifier, R1 = required::type_, R2 = required::verification_method);
 
-impl rt::Element for SiteVerificationToken {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_site_verification_token";
+impl Element for SiteVerificationToken {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_site_verification_token";
 }
 
 impl SiteVerificationToken {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("identifier"),
-        rt::optional("timeouts").block::<SiteVerificationTokenTimeoutsOutputReference>(),
-        rt::computed("token"),
-        rt::required("type").rules(&[rt::Rule::Values(SiteVerificationTokenType::VALUES)]),
-        rt::required("verification_method").rules(&[rt::Rule::Values(SiteVerificationTokenVerificationMethod::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("identifier"),
+		optional("timeouts").block::<SiteVerificationTokenTimeoutsOutputReference>(),
+		computed("token"),
+		required("type").rules(&[rt::Rule::Values(SiteVerificationTokenType::VALUES)]),
+		required("verification_method").rules(&[rt::Rule::Values(SiteVerificationTokenVerificationMethod::VALUES)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SiteVerificationTokenConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SiteVerificationTokenConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The site identifier.
-    ///
-    /// Required.
-    #[inline]
-    pub fn identifier(&self) -> rt::Token<String> { rt::get(self, "identifier") }
+	/// The site identifier.
+	#[inline]
+	pub fn identifier(&self) -> Token<String> { get(self, "identifier") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SiteVerificationTokenTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SiteVerificationTokenTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The returned token for use in subsequent verification steps.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn token(&self) -> rt::Token<String> { rt::get(self, "token") }
+	/// The returned token for use in subsequent verification steps.
+	///
+	/// Computed.
+	#[inline]
+	pub fn token(&self) -> Token<String> { get(self, "token") }
 
-    /// The type of resource to be verified, either a domain or a web site.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of resource to be verified, either a domain or a web site.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// The verification method for the Site Verification system to use to verify this site or domain.
-    ///
-    /// Required.
-    #[inline]
-    pub fn verification_method(&self) -> rt::Token<String> { rt::get(self, "verification_method") }
+	/// The verification method for the Site Verification system to use to verify this site or domain.
+	#[inline]
+	pub fn verification_method(&self) -> Token<String> { get(self, "verification_method") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SiteVerificationTokenConfig<(R0, R1, R2)> {
-    /// The site identifier. If the type is set to SITE, the identifier is a URL. If the type is set to INET_DOMAIN,
-    /// the identifier is a domain name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn identifier(self, value: impl rt::Arg<rt::Token<String>>) -> SiteVerificationTokenConfig<(rt::Given, R1, R2)> { rt::set(self, "identifier", value) }
+	/// The site identifier. If the type is set to SITE, the identifier is a URL. If the type is set to INET_DOMAIN,
+	/// the identifier is a domain name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn identifier(self, value: impl Arg<Token<String>>) -> SiteVerificationTokenConfig<(rt::Given, R1, R2)> { set(self, "identifier", value) }
 
-    /// The type of resource to be verified, either a domain or a web site. Possible values: \["INET_DOMAIN", "SITE"\]
-    ///
-    /// Takes a [`SiteVerificationTokenType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> SiteVerificationTokenConfig<(R0, rt::Given, R2)> { rt::set(self, "type", value) }
+	/// The type of resource to be verified, either a domain or a web site. Possible values: \["INET_DOMAIN", "SITE"\]
+	///
+	/// Takes a [`SiteVerificationTokenType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> SiteVerificationTokenConfig<(R0, rt::Given, R2)> { set(self, "type", value) }
 
-    /// The verification method for the Site Verification system to use to verify this site or domain. Possible
-    /// values: \["ANALYTICS", "DNS_CNAME", "DNS_TXT", "FILE", "META", "TAG_MANAGER"\]
-    ///
-    /// Takes a [`SiteVerificationTokenVerificationMethod`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn verification_method(self, value: impl rt::Arg<rt::Token<String>>) -> SiteVerificationTokenConfig<(R0, R1, rt::Given)> { rt::set(self, "verification_method", value) }
+	/// The verification method for the Site Verification system to use to verify this site or domain. Possible
+	/// values: \["ANALYTICS", "DNS_CNAME", "DNS_TXT", "FILE", "META", "TAG_MANAGER"\]
+	///
+	/// Takes a [`SiteVerificationTokenVerificationMethod`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn verification_method(self, value: impl Arg<Token<String>>) -> SiteVerificationTokenConfig<(R0, R1, rt::Given)> { set(self, "verification_method", value) }
 }
 
 impl<S> SiteVerificationTokenConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SiteVerificationTokenTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SiteVerificationTokenTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
@@ -115,15 +104,13 @@ pub use super::super::resource::site_verification_web_resource::SiteVerification
 rt::shape!(SiteVerificationTokenTimeoutsOutputReference, SiteVerificationTokenTimeouts);
 
 impl<S> SiteVerificationTokenTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn read(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "read", value) }
+	#[track_caller]
+	pub fn read(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "read", value) }
 }
 
 impl SiteVerificationTokenTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("read")];
+	const TABLE: &[rt::Member] = &[optional("read")];
 
-    /// Optional.
-    #[inline]
-    pub fn read(&self) -> rt::Token<String> { rt::get(self, "read") }
+	#[inline]
+	pub fn read(&self) -> Token<String> { get(self, "read") }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_sourcerepo_repository` data source.
 ///
@@ -16,117 +16,93 @@ use super::super::required;
 pub struct SourcerepoRepository(rt::Node);
 rt::root!(SourcerepoRepository, SourcerepoRepositoryConfig, R0 = required::name);
 
-impl rt::Element for SourcerepoRepository {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_sourcerepo_repository";
+impl Element for SourcerepoRepository {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_sourcerepo_repository";
 }
 
 impl SourcerepoRepository {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_ignore_already_exists"),
-        rt::computed("deletion_policy"),
-        rt::optional("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("pubsub_configs").set().object::<SourcerepoRepositoryPubsubConfigsOutputReference>(),
-        rt::computed("size"),
-        rt::computed("url"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_ignore_already_exists"),
+		computed("deletion_policy"),
+		optional("id"),
+		required("name"),
+		optional("project"),
+		computed("pubsub_configs").set().object::<SourcerepoRepositoryPubsubConfigsOutputReference>(),
+		computed("size"),
+		computed("url"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SourcerepoRepositoryConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SourcerepoRepositoryConfig>) -> Self { declare(stack, id, build) }
 
-    /// If set to true, skip repository creation if a repository with the same name already exists.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_ignore_already_exists(&self) -> rt::Token<bool> { rt::get(self, "create_ignore_already_exists") }
+	/// If set to true, skip repository creation if a repository with the same name already exists.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_ignore_already_exists(&self) -> Token<bool> { get(self, "create_ignore_already_exists") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Resource name of the repository, of the form '{{repo}}'.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Resource name of the repository, of the form '{{repo}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// How this repository publishes a change in the repository through Cloud Pub/Sub. Keyed by the topic names.
+	///
+	/// Computed, unordered.
+	#[inline]
+	pub fn pubsub_configs(&self) -> List<SourcerepoRepositoryPubsubConfigsOutputReference> { get(self, "pubsub_configs") }
 
-    /// How this repository publishes a change in the repository through Cloud Pub/Sub. Keyed by the topic names.
-    ///
-    /// Computed, unordered.
-    #[inline]
-    pub fn pubsub_configs(&self) -> rt::List<SourcerepoRepositoryPubsubConfigsOutputReference> { rt::get(self, "pubsub_configs") }
+	/// The disk usage of the repo, in bytes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 
-    /// The disk usage of the repo, in bytes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
-
-    /// URL to clone the repository from Google Cloud Source Repositories.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	/// URL to clone the repository from Google Cloud Source Repositories.
+	///
+	/// Computed.
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SourcerepoRepositoryConfig<(R0,)> {
-    /// Resource name of the repository, of the form '{{repo}}'. The repo name may contain slashes. eg, 'name/with/slash'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SourcerepoRepositoryConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Resource name of the repository, of the form '{{repo}}'. The repo name may contain slashes. eg, 'name/with/slash'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SourcerepoRepositoryConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> SourcerepoRepositoryConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(SourcerepoRepositoryPubsubConfigsOutputReference);
 
 impl SourcerepoRepositoryPubsubConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("message_format"),
-        rt::optional("service_account_email"),
-        rt::optional("topic"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("message_format"),
+		optional("service_account_email"),
+		optional("topic"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn message_format(&self) -> rt::Token<String> { rt::get(self, "message_format") }
+	#[inline]
+	pub fn message_format(&self) -> Token<String> { get(self, "message_format") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// Optional.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SourcerepoRepositoryPubsubConfigsList = rt::List<SourcerepoRepositoryPubsubConfigsOutputReference>;
+pub type SourcerepoRepositoryPubsubConfigsList = List<SourcerepoRepositoryPubsubConfigsOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_sourcerepo_repository_iam_policy` data source.
 ///
@@ -16,59 +16,42 @@ use super::super::required;
 pub struct SourcerepoRepositoryIamPolicy(rt::Node);
 rt::root!(SourcerepoRepositoryIamPolicy, SourcerepoRepositoryIamPolicyConfig, R0 = required::repository);
 
-impl rt::Element for SourcerepoRepositoryIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_sourcerepo_repository_iam_policy";
+impl Element for SourcerepoRepositoryIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_sourcerepo_repository_iam_policy";
 }
 
 impl SourcerepoRepositoryIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::computed("policy_data"),
-        rt::optional("project"),
-        rt::required("repository"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		optional("id"),
+		computed("policy_data"),
+		optional("project"),
+		required("repository"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SourcerepoRepositoryIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SourcerepoRepositoryIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get2_id!();
+	common::get2_policy_data!();
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn repository(&self) -> rt::Token<String> { rt::get(self, "repository") }
+	#[inline]
+	pub fn repository(&self) -> Token<String> { get(self, "repository") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SourcerepoRepositoryIamPolicyConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn repository(self, value: impl rt::Arg<rt::Token<String>>) -> SourcerepoRepositoryIamPolicyConfig<(rt::Given,)> { rt::set(self, "repository", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository(self, value: impl Arg<Token<String>>) -> SourcerepoRepositoryIamPolicyConfig<(rt::Given,)> { set(self, "repository", value) }
 }
 
 impl<S> SourcerepoRepositoryIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

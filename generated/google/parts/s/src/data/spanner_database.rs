@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_spanner_database` data source.
 ///
@@ -16,162 +16,142 @@ use super::super::required;
 pub struct SpannerDatabase(rt::Node);
 rt::root!(SpannerDatabase, SpannerDatabaseConfig, R0 = required::instance, R1 = required::name);
 
-impl rt::Element for SpannerDatabase {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_spanner_database";
+impl Element for SpannerDatabase {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_spanner_database";
 }
 
 impl SpannerDatabase {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("database_dialect"),
-        rt::computed("ddl").list(),
-        rt::computed("default_time_zone"),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection"),
-        rt::computed("enable_drop_protection"),
-        rt::computed("encryption_config").list().object::<SpannerDatabaseEncryptionConfigOutputReference>(),
-        rt::optional("id"),
-        rt::required("instance"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("version_retention_period"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("database_dialect"),
+		computed("ddl").list(),
+		computed("default_time_zone"),
+		computed("deletion_policy"),
+		computed("deletion_protection"),
+		computed("enable_drop_protection"),
+		computed("encryption_config").list().object::<SpannerDatabaseEncryptionConfigOutputReference>(),
+		optional("id"),
+		required("instance"),
+		required("name"),
+		optional("project"),
+		computed("state"),
+		computed("version_retention_period"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SpannerDatabaseConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SpannerDatabaseConfig>) -> Self { declare(stack, id, build) }
 
-    /// The dialect of the Cloud Spanner Database. If it is not provided, "GOOGLE_STANDARD_SQL" will be used.
-    /// Possible values: \["GOOGLE_STANDARD_SQL", "POSTGRESQL"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn database_dialect(&self) -> rt::Token<String> { rt::get(self, "database_dialect") }
+	/// The dialect of the Cloud Spanner Database. If it is not provided, "GOOGLE_STANDARD_SQL" will be used.
+	/// Possible values: \["GOOGLE_STANDARD_SQL", "POSTGRESQL"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn database_dialect(&self) -> Token<String> { get(self, "database_dialect") }
 
-    /// An optional list of DDL statements to run inside the database. Statements can create tables, indexes, etc.
-    ///
-    /// During creation these statements execute atomically with the creation of the database and if there is an
-    /// error in any statement, the database is not created.
-    ///
-    /// Terraform does not perform drift detection on this field and assumes that the values recorded in state are
-    /// accurate. Limited updates to this field are supported, and newly appended DDL statements can be executed in
-    /// an update. However, modifications to prior statements will create a plan that marks the resource for
-    /// recreation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ddl(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ddl") }
+	/// An optional list of DDL statements to run inside the database. Statements can create tables, indexes, etc.
+	///
+	/// During creation these statements execute atomically with the creation of the database and if there is an
+	/// error in any statement, the database is not created.
+	///
+	/// Terraform does not perform drift detection on this field and assumes that the values recorded in state are
+	/// accurate. Limited updates to this field are supported, and newly appended DDL statements can be executed in
+	/// an update. However, modifications to prior statements will create a plan that marks the resource for
+	/// recreation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ddl(&self) -> List<Token<String>> { get(self, "ddl") }
 
-    /// The default time zone for the database. The default time zone must be a valid name from the tz database.
-    /// Default value is "America/Los_angeles".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn default_time_zone(&self) -> rt::Token<String> { rt::get(self, "default_time_zone") }
+	/// The default time zone for the database. The default time zone must be a valid name from the tz database.
+	/// Default value is "America/Los_angeles".
+	///
+	/// Computed.
+	#[inline]
+	pub fn default_time_zone(&self) -> Token<String> { get(self, "default_time_zone") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the database. Defaults to true. When a'terraform
-    /// destroy' or 'terraform apply' would delete the database, the command will fail if this field is not set to
-    /// false in Terraform state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform
-    /// destroy' that would delete the database will fail. When the field is set to false, deleting the database is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the database. Defaults to true. When a'terraform
+	/// destroy' or 'terraform apply' would delete the database, the command will fail if this field is not set to
+	/// false in Terraform state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform
+	/// destroy' that would delete the database will fail. When the field is set to false, deleting the database is
+	/// allowed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// Whether drop protection is enabled for this database. Defaults to false. Drop protection is different from
-    /// the "deletion_protection" attribute in the following ways: (1) "deletion_protection" only protects the
-    /// database from deletions in Terraform. whereas setting “enableDropProtection” to true protects the
-    /// database from deletions in all interfaces. (2) Setting "enableDropProtection" to true also prevents the
-    /// deletion of the parent instance containing the database. "deletion_protection" attribute does not provide
-    /// protection against the deletion of the parent instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_drop_protection(&self) -> rt::Token<bool> { rt::get(self, "enable_drop_protection") }
+	/// Whether drop protection is enabled for this database. Defaults to false. Drop protection is different from
+	/// the "deletion_protection" attribute in the following ways: (1) "deletion_protection" only protects the
+	/// database from deletions in Terraform. whereas setting “enableDropProtection” to true protects the
+	/// database from deletions in all interfaces. (2) Setting "enableDropProtection" to true also prevents the
+	/// deletion of the parent instance containing the database. "deletion_protection" attribute does not provide
+	/// protection against the deletion of the parent instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_drop_protection(&self) -> Token<bool> { get(self, "enable_drop_protection") }
 
-    /// Encryption configuration for the database
-    ///
-    /// Computed.
-    #[inline]
-    pub fn encryption_config(&self) -> rt::List<SpannerDatabaseEncryptionConfigOutputReference> { rt::get(self, "encryption_config") }
+	/// Encryption configuration for the database
+	///
+	/// Computed.
+	#[inline]
+	pub fn encryption_config(&self) -> List<SpannerDatabaseEncryptionConfigOutputReference> { get(self, "encryption_config") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The instance to create the database on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The instance to create the database on.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// A unique identifier for the database, which cannot be changed after the instance is created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A unique identifier for the database, which cannot be changed after the instance is created.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// An explanation of the status of the database.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// An explanation of the status of the database.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The retention period for the database. The retention period must be between 1 hour and 7 days, and can be
-    /// specified in days, hours, minutes, or seconds. For example, the values 1d, 24h, 1440m, and 86400s are
-    /// equivalent. Default value is 1h. If this property is used, you must avoid adding new DDL statements to 'ddl'
-    /// that update the database's version_retention_period.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn version_retention_period(&self) -> rt::Token<String> { rt::get(self, "version_retention_period") }
+	/// The retention period for the database. The retention period must be between 1 hour and 7 days, and can be
+	/// specified in days, hours, minutes, or seconds. For example, the values 1d, 24h, 1440m, and 86400s are
+	/// equivalent. Default value is 1h. If this property is used, you must avoid adding new DDL statements to 'ddl'
+	/// that update the database's version_retention_period.
+	///
+	/// Computed.
+	#[inline]
+	pub fn version_retention_period(&self) -> Token<String> { get(self, "version_retention_period") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> SpannerDatabaseConfig<(R0, R1)> {
-    /// The instance to create the database on.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerDatabaseConfig<(rt::Given, R1)> { rt::set(self, "instance", value) }
+	/// The instance to create the database on.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> SpannerDatabaseConfig<(rt::Given, R1)> { set(self, "instance", value) }
 
-    /// A unique identifier for the database, which cannot be changed after the instance is created. Values are of
-    /// the form '\[a-z\]\[-\_a-z0-9\]\*\[a-z0-9\]'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerDatabaseConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// A unique identifier for the database, which cannot be changed after the instance is created. Values are of
+	/// the form '\[a-z\]\[-\_a-z0-9\]\*\[a-z0-9\]'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SpannerDatabaseConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> SpannerDatabaseConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SpannerDatabaseEncryptionConfigList = rt::List<SpannerDatabaseEncryptionConfigOutputReference>;
+pub type SpannerDatabaseEncryptionConfigList = List<SpannerDatabaseEncryptionConfigOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::spanner_database::SpannerDatabaseEncryptionConfigOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::spanner_database::{
+	SpannerDatabaseEncryptionConfigOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_spanner_instance` data source.
 ///
@@ -16,288 +16,243 @@ use super::super::required;
 pub struct SpannerInstance(rt::Node);
 rt::root!(SpannerInstance, SpannerInstanceConfig, R0 = required::name);
 
-impl rt::Element for SpannerInstance {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_spanner_instance";
+impl Element for SpannerInstance {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_spanner_instance";
 }
 
 impl SpannerInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("autoscaling_config").list().object::<SpannerInstanceAutoscalingConfigOutputReference>(),
-        rt::optional("config"),
-        rt::computed("default_backup_schedule_type"),
-        rt::computed("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("edition"),
-        rt::computed("effective_labels").map(),
-        rt::computed("force_destroy"),
-        rt::optional("id"),
-        rt::computed("instance_type"),
-        rt::computed("labels").map(),
-        rt::required("name"),
-        rt::computed("num_nodes"),
-        rt::computed("processing_units"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("autoscaling_config").list().object::<SpannerInstanceAutoscalingConfigOutputReference>(),
+		optional("config"),
+		computed("default_backup_schedule_type"),
+		computed("deletion_policy"),
+		optional("display_name"),
+		computed("edition"),
+		computed("effective_labels").map(),
+		computed("force_destroy"),
+		optional("id"),
+		computed("instance_type"),
+		computed("labels").map(),
+		required("name"),
+		computed("num_nodes"),
+		computed("processing_units"),
+		optional("project"),
+		computed("state"),
+		computed("terraform_labels").map(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SpannerInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SpannerInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// The autoscaling configuration. Autoscaling is enabled if this field is set. Exactly one of either num_nodes,
-    /// processing_units or autoscaling_config must be present in terraform except when instance_type =
-    /// FREE_INSTANCE. When autoscaling is enabled, num_nodes and processing_units are treated as, OUTPUT_ONLY
-    /// fields and reflect the current compute capacity allocated to the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn autoscaling_config(&self) -> rt::List<SpannerInstanceAutoscalingConfigOutputReference> { rt::get(self, "autoscaling_config") }
+	/// The autoscaling configuration. Autoscaling is enabled if this field is set. Exactly one of either num_nodes,
+	/// processing_units or autoscaling_config must be present in terraform except when instance_type =
+	/// FREE_INSTANCE. When autoscaling is enabled, num_nodes and processing_units are treated as, OUTPUT_ONLY
+	/// fields and reflect the current compute capacity allocated to the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn autoscaling_config(&self) -> List<SpannerInstanceAutoscalingConfigOutputReference> { get(self, "autoscaling_config") }
 
-    /// The name of the instance's configuration (similar but not quite the same as a region) which defines the
-    /// geographic placement and replication of your databases in this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config(&self) -> rt::Token<String> { rt::get(self, "config") }
+	/// The name of the instance's configuration (similar but not quite the same as a region) which defines the
+	/// geographic placement and replication of your databases in this instance.
+	#[inline]
+	pub fn config(&self) -> Token<String> { get(self, "config") }
 
-    /// Controls the default backup behavior for new databases within the instance. Note that 'AUTOMATIC' is not
-    /// permitted for free instances, as backups and backup schedules are not allowed for free instances. if unset
-    /// or NONE, no default backup schedule will be created for new databases within the instance. Possible values: \["NONE", "AUTOMATIC"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn default_backup_schedule_type(&self) -> rt::Token<String> { rt::get(self, "default_backup_schedule_type") }
+	/// Controls the default backup behavior for new databases within the instance. Note that 'AUTOMATIC' is not
+	/// permitted for free instances, as backups and backup schedules are not allowed for free instances. if unset
+	/// or NONE, no default backup schedule will be created for new databases within the instance. Possible values: \["NONE", "AUTOMATIC"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn default_backup_schedule_type(&self) -> Token<String> { get(self, "default_backup_schedule_type") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// The descriptive name for this instance as it appears in UIs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The descriptive name for this instance as it appears in UIs.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The edition selected for this instance. Different editions provide different capabilities at different price
-    /// points. Possible values: \["EDITION_UNSPECIFIED", "STANDARD", "ENTERPRISE", "ENTERPRISE_PLUS"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn edition(&self) -> rt::Token<String> { rt::get(self, "edition") }
+	/// The edition selected for this instance. Different editions provide different capabilities at different price
+	/// points. Possible values: \["EDITION_UNSPECIFIED", "STANDARD", "ENTERPRISE", "ENTERPRISE_PLUS"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn edition(&self) -> Token<String> { get(self, "edition") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// When deleting a spanner instance, this boolean option will delete all backups of this instance. This must be
-    /// set to true if you created a backup manually in the console.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn force_destroy(&self) -> rt::Token<bool> { rt::get(self, "force_destroy") }
+	/// When deleting a spanner instance, this boolean option will delete all backups of this instance. This must be
+	/// set to true if you created a backup manually in the console.
+	///
+	/// Computed.
+	#[inline]
+	pub fn force_destroy(&self) -> Token<bool> { get(self, "force_destroy") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The type of this instance. The type can be used to distinguish product variants, that can affect aspects
-    /// like: usage restrictions, quotas and billing. Currently this is used to distinguish FREE_INSTANCE vs
-    /// PROVISIONED instances. When configured as FREE_INSTANCE, the field 'edition' should not be configured.
-    /// Possible values: \["PROVISIONED", "FREE_INSTANCE"\]
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_type(&self) -> rt::Token<String> { rt::get(self, "instance_type") }
+	/// The type of this instance. The type can be used to distinguish product variants, that can affect aspects
+	/// like: usage restrictions, quotas and billing. Currently this is used to distinguish FREE_INSTANCE vs
+	/// PROVISIONED instances. When configured as FREE_INSTANCE, the field 'edition' should not be configured.
+	/// Possible values: \["PROVISIONED", "FREE_INSTANCE"\]
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_type(&self) -> Token<String> { get(self, "instance_type") }
 
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A unique identifier for the instance, which cannot be changed after the instance is created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A unique identifier for the instance, which cannot be changed after the instance is created.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The number of nodes allocated to this instance. Exactly one of either num_nodes, processing_units or
-    /// autoscaling_config must be present in terraform except when instance_type = FREE_INSTANCE.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn num_nodes(&self) -> rt::Token<rt::Number> { rt::get(self, "num_nodes") }
+	/// The number of nodes allocated to this instance. Exactly one of either num_nodes, processing_units or
+	/// autoscaling_config must be present in terraform except when instance_type = FREE_INSTANCE.
+	///
+	/// Computed.
+	#[inline]
+	pub fn num_nodes(&self) -> Token<Number> { get(self, "num_nodes") }
 
-    /// The number of processing units allocated to this instance. Exactly one of either num_nodes, processing_units
-    /// or autoscaling_config must be present in terraform except when instance_type = FREE_INSTANCE.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn processing_units(&self) -> rt::Token<rt::Number> { rt::get(self, "processing_units") }
+	/// The number of processing units allocated to this instance. Exactly one of either num_nodes, processing_units
+	/// or autoscaling_config must be present in terraform except when instance_type = FREE_INSTANCE.
+	///
+	/// Computed.
+	#[inline]
+	pub fn processing_units(&self) -> Token<Number> { get(self, "processing_units") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Instance status: 'CREATING' or 'READY'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Instance status: 'CREATING' or 'READY'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SpannerInstanceConfig<(R0,)> {
-    /// A unique identifier for the instance, which cannot be changed after the instance is created. The name must
-    /// be between 6 and 30 characters in length. If not provided, a random string starting with 'tf-' will be
-    /// selected.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerInstanceConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// A unique identifier for the instance, which cannot be changed after the instance is created. The name must
+	/// be between 6 and 30 characters in length. If not provided, a random string starting with 'tf-' will be
+	/// selected.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SpannerInstanceConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> SpannerInstanceConfig<S> {
-    /// The name of the instance's configuration (similar but not quite the same as a region) which defines the
-    /// geographic placement and replication of your databases in this instance. It determines where your data is
-    /// stored. Values are typically of the form 'regional-europe-west1' , 'us-central' etc. In order to obtain a
-    /// valid list please consult the [Configuration section of the
-    /// docs](https://cloud.google.com/spanner/docs/instances).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "config", value) }
+	/// The name of the instance's configuration (similar but not quite the same as a region) which defines the
+	/// geographic placement and replication of your databases in this instance. It determines where your data is
+	/// stored. Values are typically of the form 'regional-europe-west1' , 'us-central' etc. In order to obtain a
+	/// valid list please consult the [Configuration section of the
+	/// docs](https://cloud.google.com/spanner/docs/instances).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "config", value) }
 
-    /// The descriptive name for this instance as it appears in UIs. Must be unique per project and between 4 and 30
-    /// characters in length.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The descriptive name for this instance as it appears in UIs. Must be unique per project and between 4 and 30
+	/// characters in length.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(SpannerInstanceAutoscalingConfigOutputReference);
 
 impl SpannerInstanceAutoscalingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("asymmetric_autoscaling_options").list().object::<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOutputReference>(),
-        rt::optional("autoscaling_limits").list().object::<SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference>(),
-        rt::optional("autoscaling_targets").list().object::<SpannerInstanceAutoscalingConfigAutoscalingTargetsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("asymmetric_autoscaling_options").list().object::<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOutputReference>(),
+		optional("autoscaling_limits").list().object::<SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference>(),
+		optional("autoscaling_targets").list().object::<SpannerInstanceAutoscalingConfigAutoscalingTargetsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn asymmetric_autoscaling_options(&self) -> rt::List<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOutputReference> { rt::get(self, "asymmetric_autoscaling_options") }
+	#[inline]
+	pub fn asymmetric_autoscaling_options(&self) -> List<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOutputReference> { get(self, "asymmetric_autoscaling_options") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn autoscaling_limits(&self) -> rt::List<SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference> { rt::get(self, "autoscaling_limits") }
+	#[inline]
+	pub fn autoscaling_limits(&self) -> List<SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference> { get(self, "autoscaling_limits") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn autoscaling_targets(&self) -> rt::List<SpannerInstanceAutoscalingConfigAutoscalingTargetsOutputReference> { rt::get(self, "autoscaling_targets") }
+	#[inline]
+	pub fn autoscaling_targets(&self) -> List<SpannerInstanceAutoscalingConfigAutoscalingTargetsOutputReference> { get(self, "autoscaling_targets") }
 }
 
 rt::shape!(SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOutputReference);
 
 impl SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("overrides").list().object::<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesOutputReference>(),
-        rt::optional("replica_selection").list().object::<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelectionOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("overrides").list().object::<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesOutputReference>(),
+		optional("replica_selection").list().object::<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelectionOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn overrides(&self) -> rt::List<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesOutputReference> { rt::get(self, "overrides") }
+	#[inline]
+	pub fn overrides(&self) -> List<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesOutputReference> { get(self, "overrides") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn replica_selection(&self) -> rt::List<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelectionOutputReference> { rt::get(self, "replica_selection") }
+	#[inline]
+	pub fn replica_selection(&self) -> List<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelectionOutputReference> { get(self, "replica_selection") }
 }
 
 rt::shape!(SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesOutputReference);
 
 impl SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_limits").list().object::<SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference>(),
-        rt::optional("autoscaling_target_high_priority_cpu_utilization_percent"),
-        rt::optional("autoscaling_target_total_cpu_utilization_percent"),
-        rt::optional("disable_high_priority_cpu_autoscaling"),
-        rt::optional("disable_total_cpu_autoscaling"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling_limits").list().object::<SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference>(),
+		optional("autoscaling_target_high_priority_cpu_utilization_percent"),
+		optional("autoscaling_target_total_cpu_utilization_percent"),
+		optional("disable_high_priority_cpu_autoscaling"),
+		optional("disable_total_cpu_autoscaling"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn autoscaling_limits(&self) -> rt::List<SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference> { rt::get(self, "autoscaling_limits") }
+	#[inline]
+	pub fn autoscaling_limits(&self) -> List<SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference> { get(self, "autoscaling_limits") }
 
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_target_high_priority_cpu_utilization_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "autoscaling_target_high_priority_cpu_utilization_percent") }
+	#[inline]
+	pub fn autoscaling_target_high_priority_cpu_utilization_percent(&self) -> Token<Number> { get(self, "autoscaling_target_high_priority_cpu_utilization_percent") }
 
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_target_total_cpu_utilization_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "autoscaling_target_total_cpu_utilization_percent") }
+	#[inline]
+	pub fn autoscaling_target_total_cpu_utilization_percent(&self) -> Token<Number> { get(self, "autoscaling_target_total_cpu_utilization_percent") }
 
-    /// Optional.
-    #[inline]
-    pub fn disable_high_priority_cpu_autoscaling(&self) -> rt::Token<bool> { rt::get(self, "disable_high_priority_cpu_autoscaling") }
+	#[inline]
+	pub fn disable_high_priority_cpu_autoscaling(&self) -> Token<bool> { get(self, "disable_high_priority_cpu_autoscaling") }
 
-    /// Optional.
-    #[inline]
-    pub fn disable_total_cpu_autoscaling(&self) -> rt::Token<bool> { rt::get(self, "disable_total_cpu_autoscaling") }
+	#[inline]
+	pub fn disable_total_cpu_autoscaling(&self) -> Token<bool> { get(self, "disable_total_cpu_autoscaling") }
 }
 
 rt::shape!(SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelectionOutputReference);
 
 impl SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelectionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("location")];
+	const TABLE: &[rt::Member] = &[optional("location")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SpannerInstanceAutoscalingConfigList = rt::List<SpannerInstanceAutoscalingConfigOutputReference>;
-pub type SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsList = rt::List<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOutputReference>;
-pub type SpannerInstanceAutoscalingConfigAutoscalingLimitsList = rt::List<SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference>;
-pub type SpannerInstanceAutoscalingConfigAutoscalingTargetsList = rt::List<SpannerInstanceAutoscalingConfigAutoscalingTargetsOutputReference>;
-pub type SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesList = rt::List<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesOutputReference>;
-pub type SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelectionList = rt::List<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelectionOutputReference>;
-pub type SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesAutoscalingLimitsList = rt::List<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesAutoscalingLimitsOutputReference>;
+pub type SpannerInstanceAutoscalingConfigList = List<SpannerInstanceAutoscalingConfigOutputReference>;
+pub type SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsList = List<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOutputReference>;
+pub type SpannerInstanceAutoscalingConfigAutoscalingLimitsList = List<SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference>;
+pub type SpannerInstanceAutoscalingConfigAutoscalingTargetsList = List<SpannerInstanceAutoscalingConfigAutoscalingTargetsOutputReference>;
+pub type SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesList = List<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesOutputReference>;
+pub type SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelectionList = List<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelectionOutputReference>;
+pub type SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesAutoscalingLimitsList = List<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesAutoscalingLimitsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::spanner_instance::{
-    SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference,
-    SpannerInstanceAutoscalingConfigAutoscalingTargetsOutputReference,
-    SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference as SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesAutoscalingLimitsOutputReference,
+	SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference,
+	SpannerInstanceAutoscalingConfigAutoscalingTargetsOutputReference,
+	SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference as SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesAutoscalingLimitsOutputReference,
 };

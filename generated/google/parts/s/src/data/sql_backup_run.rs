@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_sql_backup_run` data source.
 ///
@@ -16,105 +16,93 @@ use super::super::required;
 pub struct SqlBackupRun(rt::Node);
 rt::root!(SqlBackupRun, SqlBackupRunConfig, R0 = required::instance);
 
-impl rt::Element for SqlBackupRun {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_sql_backup_run";
+impl Element for SqlBackupRun {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_sql_backup_run";
 }
 
 impl SqlBackupRun {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backup_id"),
-        rt::optional("id"),
-        rt::required("instance"),
-        rt::computed("location"),
-        rt::optional("most_recent"),
-        rt::optional("project"),
-        rt::computed("start_time"),
-        rt::computed("status"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backup_id"),
+		optional("id"),
+		required("instance"),
+		computed("location"),
+		optional("most_recent"),
+		optional("project"),
+		computed("start_time"),
+		computed("status"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SqlBackupRunConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SqlBackupRunConfig>) -> Self { declare(stack, id, build) }
 
-    /// The identifier for this backup run.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn backup_id(&self) -> rt::Token<rt::Number> { rt::get(self, "backup_id") }
+	/// The identifier for this backup run.
+	#[inline]
+	pub fn backup_id(&self) -> Token<Number> { get(self, "backup_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Name of the database instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// Name of the database instance.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// Location of the backups.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location of the backups.
+	///
+	/// Computed.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Toggles use of the most recent backup run if multiple backups exist for a Cloud SQL instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn most_recent(&self) -> rt::Token<bool> { rt::get(self, "most_recent") }
+	/// Toggles use of the most recent backup run if multiple backups exist for a Cloud SQL instance.
+	#[inline]
+	pub fn most_recent(&self) -> Token<bool> { get(self, "most_recent") }
 
-    /// Project ID of the project that contains the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Project ID of the project that contains the instance.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The time the backup operation actually started in UTC timezone in RFC 3339 format, for example 2012-11-15T16:19:00.094Z.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	/// The time the backup operation actually started in UTC timezone in RFC 3339 format, for example 2012-11-15T16:19:00.094Z.
+	///
+	/// Computed.
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 
-    /// The status of this run.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// The status of this run.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SqlBackupRunConfig<(R0,)> {
-    /// Name of the database instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> SqlBackupRunConfig<(rt::Given,)> { rt::set(self, "instance", value) }
+	/// Name of the database instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> SqlBackupRunConfig<(rt::Given,)> { set(self, "instance", value) }
 }
 
 impl<S> SqlBackupRunConfig<S> {
-    /// The identifier for this backup run. Unique only for a specific Cloud SQL instance. If left empty and
-    /// multiple backups exist for the instance, most_recent must be set to true.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn backup_id(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "backup_id", value) }
+	/// The identifier for this backup run. Unique only for a specific Cloud SQL instance. If left empty and
+	/// multiple backups exist for the instance, most_recent must be set to true.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn backup_id(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "backup_id", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Toggles use of the most recent backup run if multiple backups exist for a Cloud SQL instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn most_recent(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "most_recent", value) }
+	/// Toggles use of the most recent backup run if multiple backups exist for a Cloud SQL instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn most_recent(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "most_recent", value) }
 
-    /// Project ID of the project that contains the instance.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Project ID of the project that contains the instance.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_sql_ca_certs` data source.
 ///
@@ -16,65 +16,53 @@ use super::super::required;
 pub struct SqlCaCerts(rt::Node);
 rt::root!(SqlCaCerts, SqlCaCertsConfig, R0 = required::instance);
 
-impl rt::Element for SqlCaCerts {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_sql_ca_certs";
+impl Element for SqlCaCerts {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_sql_ca_certs";
 }
 
 impl SqlCaCerts {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("active_version"),
-        rt::computed("certs").list().object::<SqlCaCertsCertsOutputReference>(),
-        rt::optional("id"),
-        rt::required("instance"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("active_version"),
+		computed("certs").list().object::<SqlCaCertsCertsOutputReference>(),
+		optional("id"),
+		required("instance"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SqlCaCertsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SqlCaCertsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn active_version(&self) -> rt::Token<String> { rt::get(self, "active_version") }
+	/// Computed.
+	#[inline]
+	pub fn active_version(&self) -> Token<String> { get(self, "active_version") }
 
-    /// Computed.
-    #[inline]
-    pub fn certs(&self) -> rt::List<SqlCaCertsCertsOutputReference> { rt::get(self, "certs") }
+	/// Computed.
+	#[inline]
+	pub fn certs(&self) -> List<SqlCaCertsCertsOutputReference> { get(self, "certs") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_id!();
+	common::get_instance!();
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SqlCaCertsConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> SqlCaCertsConfig<(rt::Given,)> { rt::set(self, "instance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> SqlCaCertsConfig<(rt::Given,)> { set(self, "instance", value) }
 }
 
 impl<S> SqlCaCertsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SqlCaCertsCertsList = rt::List<SqlCaCertsCertsOutputReference>;
+pub type SqlCaCertsCertsList = List<SqlCaCertsCertsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
-pub use super::super::resource::sql_database_instance::SqlDatabaseInstanceServerCaCertOutputReference as SqlCaCertsCertsOutputReference;
+// Equal shapes are one type.
+pub use super::super::resource::sql_database_instance::{
+	SqlDatabaseInstanceServerCaCertOutputReference as SqlCaCertsCertsOutputReference,
+};

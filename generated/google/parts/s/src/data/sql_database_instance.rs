@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_sql_database_instance` data source.
 ///
@@ -16,1087 +16,937 @@ use super::super::required;
 pub struct SqlDatabaseInstance(rt::Node);
 rt::root!(SqlDatabaseInstance, SqlDatabaseInstanceConfig, R0 = required::name);
 
-impl rt::Element for SqlDatabaseInstance {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_sql_database_instance";
+impl Element for SqlDatabaseInstance {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_sql_database_instance";
 }
 
 impl SqlDatabaseInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("available_maintenance_versions").list(),
-        rt::computed("backupdr_backup"),
-        rt::computed("clone").list().object::<SqlDatabaseInstanceCloneOutputReference>(),
-        rt::computed("connection_name"),
-        rt::computed("database_version"),
-        rt::computed("deletion_policy"),
-        rt::computed("deletion_protection"),
-        rt::computed("dns_name"),
-        rt::computed("dns_names").list().object::<SqlDatabaseInstanceDnsNamesOutputReference>(),
-        rt::computed("encryption_key_name"),
-        rt::computed("final_backup_description"),
-        rt::computed("first_ip_address"),
-        rt::optional("id"),
-        rt::computed("instance_type"),
-        rt::computed("ip_address").list().object::<SqlDatabaseInstanceIpAddressOutputReference>(),
-        rt::computed("maintenance_version"),
-        rt::computed("master_instance_name"),
-        rt::required("name"),
-        rt::computed("node_count"),
-        rt::computed("point_in_time_restore_context").list().object::<SqlDatabaseInstancePointInTimeRestoreContextOutputReference>(),
-        rt::computed("private_ip_address"),
-        rt::optional("project"),
-        rt::computed("psc_service_attachment_link"),
-        rt::computed("public_ip_address"),
-        rt::computed("region"),
-        rt::computed("replica_configuration").list().object::<SqlDatabaseInstanceReplicaConfigurationOutputReference>(),
-        rt::computed("replica_names").list(),
-        rt::computed("replication_cluster").list().object::<SqlDatabaseInstanceReplicationClusterOutputReference>(),
-        rt::computed("restore_backup_context").list().object::<SqlDatabaseInstanceRestoreBackupContextOutputReference>(),
-        rt::computed("root_password"),
-        rt::computed("root_password_wo"),
-        rt::computed("root_password_wo_version"),
-        rt::computed("self_link"),
-        rt::computed("server_ca_cert").list().object::<SqlDatabaseInstanceServerCaCertOutputReference>(),
-        rt::computed("service_account_email_address"),
-        rt::computed("settings").list().object::<SqlDatabaseInstanceSettingsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("available_maintenance_versions").list(),
+		computed("backupdr_backup"),
+		computed("clone").list().object::<SqlDatabaseInstanceCloneOutputReference>(),
+		computed("connection_name"),
+		computed("database_version"),
+		computed("deletion_policy"),
+		computed("deletion_protection"),
+		computed("dns_name"),
+		computed("dns_names").list().object::<SqlDatabaseInstanceDnsNamesOutputReference>(),
+		computed("encryption_key_name"),
+		computed("final_backup_description"),
+		computed("first_ip_address"),
+		optional("id"),
+		computed("instance_type"),
+		computed("ip_address").list().object::<SqlDatabaseInstanceIpAddressOutputReference>(),
+		computed("maintenance_version"),
+		computed("master_instance_name"),
+		required("name"),
+		computed("node_count"),
+		computed("point_in_time_restore_context").list().object::<SqlDatabaseInstancePointInTimeRestoreContextOutputReference>(),
+		computed("private_ip_address"),
+		optional("project"),
+		computed("psc_service_attachment_link"),
+		computed("public_ip_address"),
+		computed("region"),
+		computed("replica_configuration").list().object::<SqlDatabaseInstanceReplicaConfigurationOutputReference>(),
+		computed("replica_names").list(),
+		computed("replication_cluster").list().object::<SqlDatabaseInstanceReplicationClusterOutputReference>(),
+		computed("restore_backup_context").list().object::<SqlDatabaseInstanceRestoreBackupContextOutputReference>(),
+		computed("root_password"),
+		computed("root_password_wo"),
+		computed("root_password_wo_version"),
+		computed("self_link"),
+		computed("server_ca_cert").list().object::<SqlDatabaseInstanceServerCaCertOutputReference>(),
+		computed("service_account_email_address"),
+		computed("settings").list().object::<SqlDatabaseInstanceSettingsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SqlDatabaseInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SqlDatabaseInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Available Maintenance versions.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn available_maintenance_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "available_maintenance_versions") }
+	/// Available Maintenance versions.
+	///
+	/// Computed.
+	#[inline]
+	pub fn available_maintenance_versions(&self) -> List<Token<String>> { get(self, "available_maintenance_versions") }
 
-    /// The name of the BackupDR backup to restore from.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backupdr_backup(&self) -> rt::Token<String> { rt::get(self, "backupdr_backup") }
+	/// The name of the BackupDR backup to restore from.
+	///
+	/// Computed.
+	#[inline]
+	pub fn backupdr_backup(&self) -> Token<String> { get(self, "backupdr_backup") }
 
-    /// Configuration for creating a new instance as a clone of another instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn clone_(&self) -> rt::List<SqlDatabaseInstanceCloneOutputReference> { rt::get(self, "clone") }
+	/// Configuration for creating a new instance as a clone of another instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn clone_(&self) -> List<SqlDatabaseInstanceCloneOutputReference> { get(self, "clone") }
 
-    /// The connection name of the instance to be used in connection strings. For example, when connecting with
-    /// Cloud SQL Proxy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connection_name(&self) -> rt::Token<String> { rt::get(self, "connection_name") }
+	/// The connection name of the instance to be used in connection strings. For example, when connecting with
+	/// Cloud SQL Proxy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn connection_name(&self) -> Token<String> { get(self, "connection_name") }
 
-    /// The MySQL, PostgreSQL or SQL Server version to use. Supported values include MYSQL_5_6, MYSQL_5_7,
-    /// MYSQL_8_0, MYSQL_8_4, POSTGRES_9_6, POSTGRES_10, POSTGRES_11, POSTGRES_12, POSTGRES_13, POSTGRES_14,
-    /// POSTGRES_15, POSTGRES_16, POSTGRES_17, POSTGRES_18, SQLSERVER_2022_STANDARD, SQLSERVER_2022_ENTERPRISE,
-    /// SQLSERVER_2022_EXPRESS, SQLSERVER_2022_WEB, SQLSERVER_2025_STANDARD, SQLSERVER_2025_ENTERPRISE,
-    /// SQLSERVER_2025_EXPRESS, SQLSERVER_2025_WEB. Database Version Policies includes an up-to-date reference of
-    /// supported versions.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn database_version(&self) -> rt::Token<String> { rt::get(self, "database_version") }
+	/// The MySQL, PostgreSQL or SQL Server version to use. Supported values include MYSQL_5_6, MYSQL_5_7,
+	/// MYSQL_8_0, MYSQL_8_4, POSTGRES_9_6, POSTGRES_10, POSTGRES_11, POSTGRES_12, POSTGRES_13, POSTGRES_14,
+	/// POSTGRES_15, POSTGRES_16, POSTGRES_17, POSTGRES_18, SQLSERVER_2022_STANDARD, SQLSERVER_2022_ENTERPRISE,
+	/// SQLSERVER_2022_EXPRESS, SQLSERVER_2022_WEB, SQLSERVER_2025_STANDARD, SQLSERVER_2025_ENTERPRISE,
+	/// SQLSERVER_2025_EXPRESS, SQLSERVER_2025_WEB. Database Version Policies includes an up-to-date reference of
+	/// supported versions.
+	///
+	/// Computed.
+	#[inline]
+	pub fn database_version(&self) -> Token<String> { get(self, "database_version") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// Used to block Terraform from deleting a SQL Instance. Defaults to true.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Used to block Terraform from deleting a SQL Instance. Defaults to true.
+	///
+	/// Computed.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// The instance-level dns name of the instance for PSC instances or public IP CAS instances.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dns_name(&self) -> rt::Token<String> { rt::get(self, "dns_name") }
+	/// The instance-level dns name of the instance for PSC instances or public IP CAS instances.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dns_name(&self) -> Token<String> { get(self, "dns_name") }
 
-    /// The list of DNS names used by this instance. Different connection types for an instance may have different
-    /// DNS names. DNS names can apply to an individual instance or a cluster of instances.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dns_names(&self) -> rt::List<SqlDatabaseInstanceDnsNamesOutputReference> { rt::get(self, "dns_names") }
+	/// The list of DNS names used by this instance. Different connection types for an instance may have different
+	/// DNS names. DNS names can apply to an individual instance or a cluster of instances.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dns_names(&self) -> List<SqlDatabaseInstanceDnsNamesOutputReference> { get(self, "dns_names") }
 
-    /// Computed.
-    #[inline]
-    pub fn encryption_key_name(&self) -> rt::Token<String> { rt::get(self, "encryption_key_name") }
+	/// Computed.
+	#[inline]
+	pub fn encryption_key_name(&self) -> Token<String> { get(self, "encryption_key_name") }
 
-    /// The description of final backup if instance enable create final backup during instance deletion.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn final_backup_description(&self) -> rt::Token<String> { rt::get(self, "final_backup_description") }
+	/// The description of final backup if instance enable create final backup during instance deletion.
+	///
+	/// Computed.
+	#[inline]
+	pub fn final_backup_description(&self) -> Token<String> { get(self, "final_backup_description") }
 
-    /// The first IPv4 address of any type assigned. This is to support accessing the first address in the list in a
-    /// terraform output when the resource is configured with a count.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn first_ip_address(&self) -> rt::Token<String> { rt::get(self, "first_ip_address") }
+	/// The first IPv4 address of any type assigned. This is to support accessing the first address in the list in a
+	/// terraform output when the resource is configured with a count.
+	///
+	/// Computed.
+	#[inline]
+	pub fn first_ip_address(&self) -> Token<String> { get(self, "first_ip_address") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The type of the instance. See <https://cloud.google.com/sql/docs/mysql/admin-api/rest/v1/instances#SqlInstanceType>
-    /// for supported values.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn instance_type(&self) -> rt::Token<String> { rt::get(self, "instance_type") }
+	/// The type of the instance. See <https://cloud.google.com/sql/docs/mysql/admin-api/rest/v1/instances#SqlInstanceType>
+	/// for supported values.
+	///
+	/// Computed.
+	#[inline]
+	pub fn instance_type(&self) -> Token<String> { get(self, "instance_type") }
 
-    /// Computed.
-    #[inline]
-    pub fn ip_address(&self) -> rt::List<SqlDatabaseInstanceIpAddressOutputReference> { rt::get(self, "ip_address") }
+	/// Computed.
+	#[inline]
+	pub fn ip_address(&self) -> List<SqlDatabaseInstanceIpAddressOutputReference> { get(self, "ip_address") }
 
-    /// Maintenance version.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn maintenance_version(&self) -> rt::Token<String> { rt::get(self, "maintenance_version") }
+	/// Maintenance version.
+	///
+	/// Computed.
+	#[inline]
+	pub fn maintenance_version(&self) -> Token<String> { get(self, "maintenance_version") }
 
-    /// The name of the instance that will act as the master in the replication setup. Note, this requires the
-    /// master to have binary_log_enabled set, as well as existing backups.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn master_instance_name(&self) -> rt::Token<String> { rt::get(self, "master_instance_name") }
+	/// The name of the instance that will act as the master in the replication setup. Note, this requires the
+	/// master to have binary_log_enabled set, as well as existing backups.
+	///
+	/// Computed.
+	#[inline]
+	pub fn master_instance_name(&self) -> Token<String> { get(self, "master_instance_name") }
 
-    /// The name of the instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// For a read pool instance, the number of nodes in the read pool. For read pools with auto scaling enabled,
-    /// this field is read only.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "node_count") }
+	/// For a read pool instance, the number of nodes in the read pool. For read pools with auto scaling enabled,
+	/// this field is read only.
+	///
+	/// Computed.
+	#[inline]
+	pub fn node_count(&self) -> Token<Number> { get(self, "node_count") }
 
-    /// Configuration for creating a new instance using point-in-time-restore from backupdr backup.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn point_in_time_restore_context(&self) -> rt::List<SqlDatabaseInstancePointInTimeRestoreContextOutputReference> { rt::get(self, "point_in_time_restore_context") }
+	/// Configuration for creating a new instance using point-in-time-restore from backupdr backup.
+	///
+	/// Computed.
+	#[inline]
+	pub fn point_in_time_restore_context(&self) -> List<SqlDatabaseInstancePointInTimeRestoreContextOutputReference> { get(self, "point_in_time_restore_context") }
 
-    /// IPv4 address assigned. This is a workaround for an issue fixed in Terraform 0.12 but also provides a
-    /// convenient way to access an IP of a specific type without performing filtering in a Terraform config.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn private_ip_address(&self) -> rt::Token<String> { rt::get(self, "private_ip_address") }
+	/// IPv4 address assigned. This is a workaround for an issue fixed in Terraform 0.12 but also provides a
+	/// convenient way to access an IP of a specific type without performing filtering in a Terraform config.
+	///
+	/// Computed.
+	#[inline]
+	pub fn private_ip_address(&self) -> Token<String> { get(self, "private_ip_address") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// The link to service attachment of PSC instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_service_attachment_link(&self) -> rt::Token<String> { rt::get(self, "psc_service_attachment_link") }
+	/// The link to service attachment of PSC instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_service_attachment_link(&self) -> Token<String> { get(self, "psc_service_attachment_link") }
 
-    /// IPv4 address assigned. This is a workaround for an issue fixed in Terraform 0.12 but also provides a
-    /// convenient way to access an IP of a specific type without performing filtering in a Terraform config.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_ip_address(&self) -> rt::Token<String> { rt::get(self, "public_ip_address") }
+	/// IPv4 address assigned. This is a workaround for an issue fixed in Terraform 0.12 but also provides a
+	/// convenient way to access an IP of a specific type without performing filtering in a Terraform config.
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_ip_address(&self) -> Token<String> { get(self, "public_ip_address") }
 
-    /// The region the instance will sit in. Note, Cloud SQL is not available in all regions. A valid region must be
-    /// provided to use this resource. If a region is not provided in the resource definition, the provider region
-    /// will be used instead, but this will be an apply-time error for instances if the provider region is not
-    /// supported with Cloud SQL. If you choose not to provide the region argument for this resource, make sure you
-    /// understand this.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The region the instance will sit in. Note, Cloud SQL is not available in all regions. A valid region must be
+	/// provided to use this resource. If a region is not provided in the resource definition, the provider region
+	/// will be used instead, but this will be an apply-time error for instances if the provider region is not
+	/// supported with Cloud SQL. If you choose not to provide the region argument for this resource, make sure you
+	/// understand this.
+	///
+	/// Computed.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The configuration for replication.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn replica_configuration(&self) -> rt::List<SqlDatabaseInstanceReplicaConfigurationOutputReference> { rt::get(self, "replica_configuration") }
+	/// The configuration for replication.
+	///
+	/// Computed.
+	#[inline]
+	pub fn replica_configuration(&self) -> List<SqlDatabaseInstanceReplicaConfigurationOutputReference> { get(self, "replica_configuration") }
 
-    /// The replicas of the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn replica_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "replica_names") }
+	/// The replicas of the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn replica_names(&self) -> List<Token<String>> { get(self, "replica_names") }
 
-    /// A primary instance and disaster recovery replica pair. Applicable to MySQL and PostgreSQL. This field can be
-    /// set if the primary has psa_write_endpoint set or both the primary and replica are created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn replication_cluster(&self) -> rt::List<SqlDatabaseInstanceReplicationClusterOutputReference> { rt::get(self, "replication_cluster") }
+	/// A primary instance and disaster recovery replica pair. Applicable to MySQL and PostgreSQL. This field can be
+	/// set if the primary has psa_write_endpoint set or both the primary and replica are created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn replication_cluster(&self) -> List<SqlDatabaseInstanceReplicationClusterOutputReference> { get(self, "replication_cluster") }
 
-    /// Computed.
-    #[inline]
-    pub fn restore_backup_context(&self) -> rt::List<SqlDatabaseInstanceRestoreBackupContextOutputReference> { rt::get(self, "restore_backup_context") }
+	/// Computed.
+	#[inline]
+	pub fn restore_backup_context(&self) -> List<SqlDatabaseInstanceRestoreBackupContextOutputReference> { get(self, "restore_backup_context") }
 
-    /// Initial root password. Required for MS SQL Server.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn root_password(&self) -> rt::Token<String> { rt::get(self, "root_password") }
+	/// Initial root password. Required for MS SQL Server.
+	///
+	/// Computed.
+	#[inline]
+	pub fn root_password(&self) -> Token<String> { get(self, "root_password") }
 
-    /// Initial root password. Required for MS SQL Server. Note: This property is write-only and will not be read
-    /// from the API. For more info see \[updating write-only
-    /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
-    ///
-    /// Computed.
-    #[inline]
-    pub fn root_password_wo(&self) -> rt::Token<String> { rt::get(self, "root_password_wo") }
+	/// Initial root password. Required for MS SQL Server. Note: This property is write-only and will not be read
+	/// from the API. For more info see \[updating write-only
+	/// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
+	///
+	/// Computed.
+	#[inline]
+	pub fn root_password_wo(&self) -> Token<String> { get(self, "root_password_wo") }
 
-    /// Triggers update of root_password_wo write-only. For more info see \[updating write-only
-    /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
-    ///
-    /// Computed.
-    #[inline]
-    pub fn root_password_wo_version(&self) -> rt::Token<String> { rt::get(self, "root_password_wo_version") }
+	/// Triggers update of root_password_wo write-only. For more info see \[updating write-only
+	/// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
+	///
+	/// Computed.
+	#[inline]
+	pub fn root_password_wo_version(&self) -> Token<String> { get(self, "root_password_wo_version") }
 
-    /// The URI of the created resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The URI of the created resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// Computed.
-    #[inline]
-    pub fn server_ca_cert(&self) -> rt::List<SqlDatabaseInstanceServerCaCertOutputReference> { rt::get(self, "server_ca_cert") }
+	/// Computed.
+	#[inline]
+	pub fn server_ca_cert(&self) -> List<SqlDatabaseInstanceServerCaCertOutputReference> { get(self, "server_ca_cert") }
 
-    /// The service account email address assigned to the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_account_email_address(&self) -> rt::Token<String> { rt::get(self, "service_account_email_address") }
+	/// The service account email address assigned to the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_account_email_address(&self) -> Token<String> { get(self, "service_account_email_address") }
 
-    /// The settings to use for the database. The configuration is detailed below.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn settings(&self) -> rt::List<SqlDatabaseInstanceSettingsOutputReference> { rt::get(self, "settings") }
+	/// The settings to use for the database. The configuration is detailed below.
+	///
+	/// Computed.
+	#[inline]
+	pub fn settings(&self) -> List<SqlDatabaseInstanceSettingsOutputReference> { get(self, "settings") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SqlDatabaseInstanceConfig<(R0,)> {
-    /// The name of the instance. If the name is left blank, Terraform will randomly generate one when the instance
-    /// is first created. This is done because after a name is used, it cannot be reused for up to one week.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SqlDatabaseInstanceConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the instance. If the name is left blank, Terraform will randomly generate one when the instance
+	/// is first created. This is done because after a name is used, it cannot be reused for up to one week.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SqlDatabaseInstanceConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> SqlDatabaseInstanceConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 rt::shape!(SqlDatabaseInstanceCloneOutputReference);
 
 impl SqlDatabaseInstanceCloneOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allocated_ip_range"),
-        rt::optional("database_names").list(),
-        rt::optional("point_in_time"),
-        rt::optional("preferred_zone"),
-        rt::optional("source_instance_deletion_time"),
-        rt::optional("source_instance_name"),
-        rt::optional("source_project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allocated_ip_range"),
+		optional("database_names").list(),
+		optional("point_in_time"),
+		optional("preferred_zone"),
+		optional("source_instance_deletion_time"),
+		optional("source_instance_name"),
+		optional("source_project"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn allocated_ip_range(&self) -> rt::Token<String> { rt::get(self, "allocated_ip_range") }
+	#[inline]
+	pub fn allocated_ip_range(&self) -> Token<String> { get(self, "allocated_ip_range") }
 
-    /// Optional.
-    #[inline]
-    pub fn database_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "database_names") }
+	#[inline]
+	pub fn database_names(&self) -> List<Token<String>> { get(self, "database_names") }
 
-    /// Optional.
-    #[inline]
-    pub fn point_in_time(&self) -> rt::Token<String> { rt::get(self, "point_in_time") }
+	#[inline]
+	pub fn point_in_time(&self) -> Token<String> { get(self, "point_in_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn preferred_zone(&self) -> rt::Token<String> { rt::get(self, "preferred_zone") }
+	#[inline]
+	pub fn preferred_zone(&self) -> Token<String> { get(self, "preferred_zone") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_instance_deletion_time(&self) -> rt::Token<String> { rt::get(self, "source_instance_deletion_time") }
+	#[inline]
+	pub fn source_instance_deletion_time(&self) -> Token<String> { get(self, "source_instance_deletion_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_instance_name(&self) -> rt::Token<String> { rt::get(self, "source_instance_name") }
+	#[inline]
+	pub fn source_instance_name(&self) -> Token<String> { get(self, "source_instance_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn source_project(&self) -> rt::Token<String> { rt::get(self, "source_project") }
+	#[inline]
+	pub fn source_project(&self) -> Token<String> { get(self, "source_project") }
 }
 
 rt::shape!(SqlDatabaseInstancePointInTimeRestoreContextOutputReference);
 
 impl SqlDatabaseInstancePointInTimeRestoreContextOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allocated_ip_range"),
-        rt::optional("datasource"),
-        rt::optional("point_in_time"),
-        rt::optional("preferred_zone"),
-        rt::optional("region"),
-        rt::optional("target_instance"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allocated_ip_range"),
+		optional("datasource"),
+		optional("point_in_time"),
+		optional("preferred_zone"),
+		optional("region"),
+		optional("target_instance"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn allocated_ip_range(&self) -> rt::Token<String> { rt::get(self, "allocated_ip_range") }
+	#[inline]
+	pub fn allocated_ip_range(&self) -> Token<String> { get(self, "allocated_ip_range") }
 
-    /// Optional.
-    #[inline]
-    pub fn datasource(&self) -> rt::Token<String> { rt::get(self, "datasource") }
+	#[inline]
+	pub fn datasource(&self) -> Token<String> { get(self, "datasource") }
 
-    /// Optional.
-    #[inline]
-    pub fn point_in_time(&self) -> rt::Token<String> { rt::get(self, "point_in_time") }
+	#[inline]
+	pub fn point_in_time(&self) -> Token<String> { get(self, "point_in_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn preferred_zone(&self) -> rt::Token<String> { rt::get(self, "preferred_zone") }
+	#[inline]
+	pub fn preferred_zone(&self) -> Token<String> { get(self, "preferred_zone") }
 
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional.
-    #[inline]
-    pub fn target_instance(&self) -> rt::Token<String> { rt::get(self, "target_instance") }
+	#[inline]
+	pub fn target_instance(&self) -> Token<String> { get(self, "target_instance") }
 }
 
 rt::shape!(SqlDatabaseInstanceReplicaConfigurationOutputReference);
 
 impl SqlDatabaseInstanceReplicaConfigurationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ca_certificate"),
-        rt::optional("cascadable_replica"),
-        rt::optional("client_certificate"),
-        rt::optional("client_key"),
-        rt::optional("connect_retry_interval"),
-        rt::optional("dump_file_path"),
-        rt::optional("failover_target"),
-        rt::optional("master_heartbeat_period"),
-        rt::optional("password"),
-        rt::optional("ssl_cipher"),
-        rt::optional("username"),
-        rt::optional("verify_server_certificate"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ca_certificate"),
+		optional("cascadable_replica"),
+		optional("client_certificate"),
+		optional("client_key"),
+		optional("connect_retry_interval"),
+		optional("dump_file_path"),
+		optional("failover_target"),
+		optional("master_heartbeat_period"),
+		optional("password"),
+		optional("ssl_cipher"),
+		optional("username"),
+		optional("verify_server_certificate"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn ca_certificate(&self) -> rt::Token<String> { rt::get(self, "ca_certificate") }
+	#[inline]
+	pub fn ca_certificate(&self) -> Token<String> { get(self, "ca_certificate") }
 
-    /// Optional.
-    #[inline]
-    pub fn cascadable_replica(&self) -> rt::Token<bool> { rt::get(self, "cascadable_replica") }
+	#[inline]
+	pub fn cascadable_replica(&self) -> Token<bool> { get(self, "cascadable_replica") }
 
-    /// Optional.
-    #[inline]
-    pub fn client_certificate(&self) -> rt::Token<String> { rt::get(self, "client_certificate") }
+	#[inline]
+	pub fn client_certificate(&self) -> Token<String> { get(self, "client_certificate") }
 
-    /// Optional.
-    #[inline]
-    pub fn client_key(&self) -> rt::Token<String> { rt::get(self, "client_key") }
+	#[inline]
+	pub fn client_key(&self) -> Token<String> { get(self, "client_key") }
 
-    /// Optional.
-    #[inline]
-    pub fn connect_retry_interval(&self) -> rt::Token<rt::Number> { rt::get(self, "connect_retry_interval") }
+	#[inline]
+	pub fn connect_retry_interval(&self) -> Token<Number> { get(self, "connect_retry_interval") }
 
-    /// Optional.
-    #[inline]
-    pub fn dump_file_path(&self) -> rt::Token<String> { rt::get(self, "dump_file_path") }
+	#[inline]
+	pub fn dump_file_path(&self) -> Token<String> { get(self, "dump_file_path") }
 
-    /// Optional.
-    #[inline]
-    pub fn failover_target(&self) -> rt::Token<bool> { rt::get(self, "failover_target") }
+	#[inline]
+	pub fn failover_target(&self) -> Token<bool> { get(self, "failover_target") }
 
-    /// Optional.
-    #[inline]
-    pub fn master_heartbeat_period(&self) -> rt::Token<rt::Number> { rt::get(self, "master_heartbeat_period") }
+	#[inline]
+	pub fn master_heartbeat_period(&self) -> Token<Number> { get(self, "master_heartbeat_period") }
 
-    /// Optional.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Optional.
-    #[inline]
-    pub fn ssl_cipher(&self) -> rt::Token<String> { rt::get(self, "ssl_cipher") }
+	#[inline]
+	pub fn ssl_cipher(&self) -> Token<String> { get(self, "ssl_cipher") }
 
-    /// Optional.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 
-    /// Optional.
-    #[inline]
-    pub fn verify_server_certificate(&self) -> rt::Token<bool> { rt::get(self, "verify_server_certificate") }
+	#[inline]
+	pub fn verify_server_certificate(&self) -> Token<bool> { get(self, "verify_server_certificate") }
 }
 
 rt::shape!(SqlDatabaseInstanceReplicationClusterOutputReference);
 
 impl SqlDatabaseInstanceReplicationClusterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("dr_replica"),
-        rt::optional("failover_dr_replica_name"),
-        rt::optional("psa_write_endpoint"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("dr_replica"),
+		optional("failover_dr_replica_name"),
+		optional("psa_write_endpoint"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn dr_replica(&self) -> rt::Token<bool> { rt::get(self, "dr_replica") }
+	#[inline]
+	pub fn dr_replica(&self) -> Token<bool> { get(self, "dr_replica") }
 
-    /// Optional.
-    #[inline]
-    pub fn failover_dr_replica_name(&self) -> rt::Token<String> { rt::get(self, "failover_dr_replica_name") }
+	#[inline]
+	pub fn failover_dr_replica_name(&self) -> Token<String> { get(self, "failover_dr_replica_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn psa_write_endpoint(&self) -> rt::Token<String> { rt::get(self, "psa_write_endpoint") }
+	#[inline]
+	pub fn psa_write_endpoint(&self) -> Token<String> { get(self, "psa_write_endpoint") }
 }
 
 rt::shape!(SqlDatabaseInstanceRestoreBackupContextOutputReference);
 
 impl SqlDatabaseInstanceRestoreBackupContextOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backup_run_id"),
-        rt::optional("instance_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("backup_run_id"), optional("instance_id"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn backup_run_id(&self) -> rt::Token<rt::Number> { rt::get(self, "backup_run_id") }
+	#[inline]
+	pub fn backup_run_id(&self) -> Token<Number> { get(self, "backup_run_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsOutputReference);
 
 impl SqlDatabaseInstanceSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("activation_policy"),
-        rt::optional("active_directory_config").list().object::<SqlDatabaseInstanceSettingsActiveDirectoryConfigOutputReference>(),
-        rt::optional("advanced_machine_features").list().object::<SqlDatabaseInstanceSettingsAdvancedMachineFeaturesOutputReference>(),
-        rt::optional("auto_upgrade_enabled"),
-        rt::optional("availability_type"),
-        rt::optional("backup_configuration").list().object::<SqlDatabaseInstanceSettingsBackupConfigurationOutputReference>(),
-        rt::optional("collation"),
-        rt::optional("connection_pool_config").set().object::<SqlDatabaseInstanceSettingsConnectionPoolConfigOutputReference>(),
-        rt::optional("connector_enforcement"),
-        rt::optional("data_api_access"),
-        rt::optional("data_cache_config").list().object::<SqlDatabaseInstanceSettingsDataCacheConfigOutputReference>(),
-        rt::optional("database_flags").set().object::<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference>(),
-        rt::optional("deletion_protection_enabled"),
-        rt::optional("deny_maintenance_period").list().object::<SqlDatabaseInstanceSettingsDenyMaintenancePeriodOutputReference>(),
-        rt::optional("disk_autoresize"),
-        rt::optional("disk_autoresize_limit"),
-        rt::optional("disk_size"),
-        rt::optional("disk_type"),
-        rt::optional("edition"),
-        rt::optional("effective_availability_type"),
-        rt::optional("enable_dataplex_integration"),
-        rt::optional("enable_google_ml_integration"),
-        rt::optional("entraid_config").list().object::<SqlDatabaseInstanceSettingsEntraidConfigOutputReference>(),
-        rt::optional("final_backup_config").list().object::<SqlDatabaseInstanceSettingsFinalBackupConfigOutputReference>(),
-        rt::optional("insights_config").list().object::<SqlDatabaseInstanceSettingsInsightsConfigOutputReference>(),
-        rt::optional("ip_configuration").list().object::<SqlDatabaseInstanceSettingsIpConfigurationOutputReference>(),
-        rt::optional("location_preference").list().object::<SqlDatabaseInstanceSettingsLocationPreferenceOutputReference>(),
-        rt::optional("maintenance_window").list().object::<SqlDatabaseInstanceSettingsMaintenanceWindowOutputReference>(),
-        rt::optional("password_validation_policy").list().object::<SqlDatabaseInstanceSettingsPasswordValidationPolicyOutputReference>(),
-        rt::optional("pricing_plan"),
-        rt::optional("read_pool_auto_scale_config").list().object::<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigOutputReference>(),
-        rt::optional("retain_backups_on_delete"),
-        rt::optional("sql_server_audit_config").list().object::<SqlDatabaseInstanceSettingsSqlServerAuditConfigOutputReference>(),
-        rt::optional("tier"),
-        rt::optional("time_zone"),
-        rt::optional("user_labels").map(),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("activation_policy"),
+		optional("active_directory_config").list().object::<SqlDatabaseInstanceSettingsActiveDirectoryConfigOutputReference>(),
+		optional("advanced_machine_features").list().object::<SqlDatabaseInstanceSettingsAdvancedMachineFeaturesOutputReference>(),
+		optional("auto_upgrade_enabled"),
+		optional("availability_type"),
+		optional("backup_configuration").list().object::<SqlDatabaseInstanceSettingsBackupConfigurationOutputReference>(),
+		optional("collation"),
+		optional("connection_pool_config").set().object::<SqlDatabaseInstanceSettingsConnectionPoolConfigOutputReference>(),
+		optional("connector_enforcement"),
+		optional("data_api_access"),
+		optional("data_cache_config").list().object::<SqlDatabaseInstanceSettingsDataCacheConfigOutputReference>(),
+		optional("database_flags").set().object::<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference>(),
+		optional("deletion_protection_enabled"),
+		optional("deny_maintenance_period").list().object::<SqlDatabaseInstanceSettingsDenyMaintenancePeriodOutputReference>(),
+		optional("disk_autoresize"),
+		optional("disk_autoresize_limit"),
+		optional("disk_size"),
+		optional("disk_type"),
+		optional("edition"),
+		optional("effective_availability_type"),
+		optional("enable_dataplex_integration"),
+		optional("enable_google_ml_integration"),
+		optional("entraid_config").list().object::<SqlDatabaseInstanceSettingsEntraidConfigOutputReference>(),
+		optional("final_backup_config").list().object::<SqlDatabaseInstanceSettingsFinalBackupConfigOutputReference>(),
+		optional("insights_config").list().object::<SqlDatabaseInstanceSettingsInsightsConfigOutputReference>(),
+		optional("ip_configuration").list().object::<SqlDatabaseInstanceSettingsIpConfigurationOutputReference>(),
+		optional("location_preference").list().object::<SqlDatabaseInstanceSettingsLocationPreferenceOutputReference>(),
+		optional("maintenance_window").list().object::<SqlDatabaseInstanceSettingsMaintenanceWindowOutputReference>(),
+		optional("password_validation_policy").list().object::<SqlDatabaseInstanceSettingsPasswordValidationPolicyOutputReference>(),
+		optional("pricing_plan"),
+		optional("read_pool_auto_scale_config").list().object::<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigOutputReference>(),
+		optional("retain_backups_on_delete"),
+		optional("sql_server_audit_config").list().object::<SqlDatabaseInstanceSettingsSqlServerAuditConfigOutputReference>(),
+		optional("tier"),
+		optional("time_zone"),
+		optional("user_labels").map(),
+		optional("version"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn activation_policy(&self) -> rt::Token<String> { rt::get(self, "activation_policy") }
+	#[inline]
+	pub fn activation_policy(&self) -> Token<String> { get(self, "activation_policy") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn active_directory_config(&self) -> rt::List<SqlDatabaseInstanceSettingsActiveDirectoryConfigOutputReference> { rt::get(self, "active_directory_config") }
+	#[inline]
+	pub fn active_directory_config(&self) -> List<SqlDatabaseInstanceSettingsActiveDirectoryConfigOutputReference> { get(self, "active_directory_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn advanced_machine_features(&self) -> rt::List<SqlDatabaseInstanceSettingsAdvancedMachineFeaturesOutputReference> { rt::get(self, "advanced_machine_features") }
+	#[inline]
+	pub fn advanced_machine_features(&self) -> List<SqlDatabaseInstanceSettingsAdvancedMachineFeaturesOutputReference> { get(self, "advanced_machine_features") }
 
-    /// Optional.
-    #[inline]
-    pub fn auto_upgrade_enabled(&self) -> rt::Token<bool> { rt::get(self, "auto_upgrade_enabled") }
+	#[inline]
+	pub fn auto_upgrade_enabled(&self) -> Token<bool> { get(self, "auto_upgrade_enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn availability_type(&self) -> rt::Token<String> { rt::get(self, "availability_type") }
+	#[inline]
+	pub fn availability_type(&self) -> Token<String> { get(self, "availability_type") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn backup_configuration(&self) -> rt::List<SqlDatabaseInstanceSettingsBackupConfigurationOutputReference> { rt::get(self, "backup_configuration") }
+	#[inline]
+	pub fn backup_configuration(&self) -> List<SqlDatabaseInstanceSettingsBackupConfigurationOutputReference> { get(self, "backup_configuration") }
 
-    /// Optional.
-    #[inline]
-    pub fn collation(&self) -> rt::Token<String> { rt::get(self, "collation") }
+	#[inline]
+	pub fn collation(&self) -> Token<String> { get(self, "collation") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn connection_pool_config(&self) -> rt::List<SqlDatabaseInstanceSettingsConnectionPoolConfigOutputReference> { rt::get(self, "connection_pool_config") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn connection_pool_config(&self) -> List<SqlDatabaseInstanceSettingsConnectionPoolConfigOutputReference> { get(self, "connection_pool_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn connector_enforcement(&self) -> rt::Token<String> { rt::get(self, "connector_enforcement") }
+	#[inline]
+	pub fn connector_enforcement(&self) -> Token<String> { get(self, "connector_enforcement") }
 
-    /// Optional.
-    #[inline]
-    pub fn data_api_access(&self) -> rt::Token<String> { rt::get(self, "data_api_access") }
+	#[inline]
+	pub fn data_api_access(&self) -> Token<String> { get(self, "data_api_access") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn data_cache_config(&self) -> rt::List<SqlDatabaseInstanceSettingsDataCacheConfigOutputReference> { rt::get(self, "data_cache_config") }
+	#[inline]
+	pub fn data_cache_config(&self) -> List<SqlDatabaseInstanceSettingsDataCacheConfigOutputReference> { get(self, "data_cache_config") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn database_flags(&self) -> rt::List<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference> { rt::get(self, "database_flags") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn database_flags(&self) -> List<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference> { get(self, "database_flags") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection_enabled(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection_enabled") }
+	#[inline]
+	pub fn deletion_protection_enabled(&self) -> Token<bool> { get(self, "deletion_protection_enabled") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn deny_maintenance_period(&self) -> rt::List<SqlDatabaseInstanceSettingsDenyMaintenancePeriodOutputReference> { rt::get(self, "deny_maintenance_period") }
+	#[inline]
+	pub fn deny_maintenance_period(&self) -> List<SqlDatabaseInstanceSettingsDenyMaintenancePeriodOutputReference> { get(self, "deny_maintenance_period") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_autoresize(&self) -> rt::Token<bool> { rt::get(self, "disk_autoresize") }
+	#[inline]
+	pub fn disk_autoresize(&self) -> Token<bool> { get(self, "disk_autoresize") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_autoresize_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_autoresize_limit") }
+	#[inline]
+	pub fn disk_autoresize_limit(&self) -> Token<Number> { get(self, "disk_autoresize_limit") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_size(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size") }
+	#[inline]
+	pub fn disk_size(&self) -> Token<Number> { get(self, "disk_size") }
 
-    /// Optional.
-    #[inline]
-    pub fn disk_type(&self) -> rt::Token<String> { rt::get(self, "disk_type") }
+	#[inline]
+	pub fn disk_type(&self) -> Token<String> { get(self, "disk_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn edition(&self) -> rt::Token<String> { rt::get(self, "edition") }
+	#[inline]
+	pub fn edition(&self) -> Token<String> { get(self, "edition") }
 
-    /// Optional.
-    #[inline]
-    pub fn effective_availability_type(&self) -> rt::Token<String> { rt::get(self, "effective_availability_type") }
+	#[inline]
+	pub fn effective_availability_type(&self) -> Token<String> { get(self, "effective_availability_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_dataplex_integration(&self) -> rt::Token<bool> { rt::get(self, "enable_dataplex_integration") }
+	#[inline]
+	pub fn enable_dataplex_integration(&self) -> Token<bool> { get(self, "enable_dataplex_integration") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_google_ml_integration(&self) -> rt::Token<bool> { rt::get(self, "enable_google_ml_integration") }
+	#[inline]
+	pub fn enable_google_ml_integration(&self) -> Token<bool> { get(self, "enable_google_ml_integration") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn entraid_config(&self) -> rt::List<SqlDatabaseInstanceSettingsEntraidConfigOutputReference> { rt::get(self, "entraid_config") }
+	#[inline]
+	pub fn entraid_config(&self) -> List<SqlDatabaseInstanceSettingsEntraidConfigOutputReference> { get(self, "entraid_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn final_backup_config(&self) -> rt::List<SqlDatabaseInstanceSettingsFinalBackupConfigOutputReference> { rt::get(self, "final_backup_config") }
+	#[inline]
+	pub fn final_backup_config(&self) -> List<SqlDatabaseInstanceSettingsFinalBackupConfigOutputReference> { get(self, "final_backup_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn insights_config(&self) -> rt::List<SqlDatabaseInstanceSettingsInsightsConfigOutputReference> { rt::get(self, "insights_config") }
+	#[inline]
+	pub fn insights_config(&self) -> List<SqlDatabaseInstanceSettingsInsightsConfigOutputReference> { get(self, "insights_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ip_configuration(&self) -> rt::List<SqlDatabaseInstanceSettingsIpConfigurationOutputReference> { rt::get(self, "ip_configuration") }
+	#[inline]
+	pub fn ip_configuration(&self) -> List<SqlDatabaseInstanceSettingsIpConfigurationOutputReference> { get(self, "ip_configuration") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn location_preference(&self) -> rt::List<SqlDatabaseInstanceSettingsLocationPreferenceOutputReference> { rt::get(self, "location_preference") }
+	#[inline]
+	pub fn location_preference(&self) -> List<SqlDatabaseInstanceSettingsLocationPreferenceOutputReference> { get(self, "location_preference") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn maintenance_window(&self) -> rt::List<SqlDatabaseInstanceSettingsMaintenanceWindowOutputReference> { rt::get(self, "maintenance_window") }
+	#[inline]
+	pub fn maintenance_window(&self) -> List<SqlDatabaseInstanceSettingsMaintenanceWindowOutputReference> { get(self, "maintenance_window") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn password_validation_policy(&self) -> rt::List<SqlDatabaseInstanceSettingsPasswordValidationPolicyOutputReference> { rt::get(self, "password_validation_policy") }
+	#[inline]
+	pub fn password_validation_policy(&self) -> List<SqlDatabaseInstanceSettingsPasswordValidationPolicyOutputReference> { get(self, "password_validation_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn pricing_plan(&self) -> rt::Token<String> { rt::get(self, "pricing_plan") }
+	#[inline]
+	pub fn pricing_plan(&self) -> Token<String> { get(self, "pricing_plan") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn read_pool_auto_scale_config(&self) -> rt::List<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigOutputReference> { rt::get(self, "read_pool_auto_scale_config") }
+	#[inline]
+	pub fn read_pool_auto_scale_config(&self) -> List<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigOutputReference> { get(self, "read_pool_auto_scale_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn retain_backups_on_delete(&self) -> rt::Token<bool> { rt::get(self, "retain_backups_on_delete") }
+	#[inline]
+	pub fn retain_backups_on_delete(&self) -> Token<bool> { get(self, "retain_backups_on_delete") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn sql_server_audit_config(&self) -> rt::List<SqlDatabaseInstanceSettingsSqlServerAuditConfigOutputReference> { rt::get(self, "sql_server_audit_config") }
+	#[inline]
+	pub fn sql_server_audit_config(&self) -> List<SqlDatabaseInstanceSettingsSqlServerAuditConfigOutputReference> { get(self, "sql_server_audit_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn tier(&self) -> rt::Token<String> { rt::get(self, "tier") }
+	#[inline]
+	pub fn tier(&self) -> Token<String> { get(self, "tier") }
 
-    /// Optional.
-    #[inline]
-    pub fn time_zone(&self) -> rt::Token<String> { rt::get(self, "time_zone") }
+	#[inline]
+	pub fn time_zone(&self) -> Token<String> { get(self, "time_zone") }
 
-    /// Optional.
-    #[inline]
-    pub fn user_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_labels") }
+	#[inline]
+	pub fn user_labels(&self) -> Map<Token<String>> { get(self, "user_labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<rt::Number> { rt::get(self, "version") }
+	#[inline]
+	pub fn version(&self) -> Token<Number> { get(self, "version") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsActiveDirectoryConfigOutputReference);
 
 impl SqlDatabaseInstanceSettingsActiveDirectoryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("domain")];
+	const TABLE: &[rt::Member] = &[optional("domain")];
 
-    /// Optional.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsBackupConfigurationOutputReference);
 
 impl SqlDatabaseInstanceSettingsBackupConfigurationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backup_retention_settings").list().object::<SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettingsOutputReference>(),
-        rt::optional("backup_tier"),
-        rt::optional("binary_log_enabled"),
-        rt::optional("enabled"),
-        rt::optional("location"),
-        rt::optional("point_in_time_recovery_enabled"),
-        rt::optional("start_time"),
-        rt::optional("transaction_log_retention_days"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backup_retention_settings").list().object::<SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettingsOutputReference>(),
+		optional("backup_tier"),
+		optional("binary_log_enabled"),
+		optional("enabled"),
+		optional("location"),
+		optional("point_in_time_recovery_enabled"),
+		optional("start_time"),
+		optional("transaction_log_retention_days"),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn backup_retention_settings(&self) -> rt::List<SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettingsOutputReference> { rt::get(self, "backup_retention_settings") }
+	#[inline]
+	pub fn backup_retention_settings(&self) -> List<SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettingsOutputReference> { get(self, "backup_retention_settings") }
 
-    /// Optional.
-    #[inline]
-    pub fn backup_tier(&self) -> rt::Token<String> { rt::get(self, "backup_tier") }
+	#[inline]
+	pub fn backup_tier(&self) -> Token<String> { get(self, "backup_tier") }
 
-    /// Optional.
-    #[inline]
-    pub fn binary_log_enabled(&self) -> rt::Token<bool> { rt::get(self, "binary_log_enabled") }
+	#[inline]
+	pub fn binary_log_enabled(&self) -> Token<bool> { get(self, "binary_log_enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Optional.
-    #[inline]
-    pub fn point_in_time_recovery_enabled(&self) -> rt::Token<bool> { rt::get(self, "point_in_time_recovery_enabled") }
+	#[inline]
+	pub fn point_in_time_recovery_enabled(&self) -> Token<bool> { get(self, "point_in_time_recovery_enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn transaction_log_retention_days(&self) -> rt::Token<rt::Number> { rt::get(self, "transaction_log_retention_days") }
+	#[inline]
+	pub fn transaction_log_retention_days(&self) -> Token<Number> { get(self, "transaction_log_retention_days") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsConnectionPoolConfigOutputReference);
 
 impl SqlDatabaseInstanceSettingsConnectionPoolConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connection_pooling_enabled"),
-        rt::optional("flags").set().object::<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("connection_pooling_enabled"),
+		optional("flags").set().object::<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn connection_pooling_enabled(&self) -> rt::Token<bool> { rt::get(self, "connection_pooling_enabled") }
+	#[inline]
+	pub fn connection_pooling_enabled(&self) -> Token<bool> { get(self, "connection_pooling_enabled") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn flags(&self) -> rt::List<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference> { rt::get(self, "flags") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn flags(&self) -> List<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference> { get(self, "flags") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference);
 
 impl SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("value")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("value")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsDenyMaintenancePeriodOutputReference);
 
 impl SqlDatabaseInstanceSettingsDenyMaintenancePeriodOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("end_date"),
-        rt::optional("start_date"),
-        rt::optional("time"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("end_date"), optional("start_date"), optional("time")];
 
-    /// Optional.
-    #[inline]
-    pub fn end_date(&self) -> rt::Token<String> { rt::get(self, "end_date") }
+	#[inline]
+	pub fn end_date(&self) -> Token<String> { get(self, "end_date") }
 
-    /// Optional.
-    #[inline]
-    pub fn start_date(&self) -> rt::Token<String> { rt::get(self, "start_date") }
+	#[inline]
+	pub fn start_date(&self) -> Token<String> { get(self, "start_date") }
 
-    /// Optional.
-    #[inline]
-    pub fn time(&self) -> rt::Token<String> { rt::get(self, "time") }
+	#[inline]
+	pub fn time(&self) -> Token<String> { get(self, "time") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsIpConfigurationOutputReference);
 
 impl SqlDatabaseInstanceSettingsIpConfigurationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allocated_ip_range"),
-        rt::optional("authorized_networks").set().object::<SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksOutputReference>(),
-        rt::optional("custom_subject_alternative_names").set(),
-        rt::optional("enable_private_path_for_google_cloud_services"),
-        rt::optional("ipv4_enabled"),
-        rt::optional("private_network"),
-        rt::optional("psc_config").set().object::<SqlDatabaseInstanceSettingsIpConfigurationPscConfigOutputReference>(),
-        rt::optional("server_ca_mode"),
-        rt::optional("server_ca_pool"),
-        rt::optional("server_certificate_rotation_mode"),
-        rt::optional("ssl_mode"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allocated_ip_range"),
+		optional("authorized_networks").set().object::<SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksOutputReference>(),
+		optional("custom_subject_alternative_names").set(),
+		optional("enable_private_path_for_google_cloud_services"),
+		optional("ipv4_enabled"),
+		optional("private_network"),
+		optional("psc_config").set().object::<SqlDatabaseInstanceSettingsIpConfigurationPscConfigOutputReference>(),
+		optional("server_ca_mode"),
+		optional("server_ca_pool"),
+		optional("server_certificate_rotation_mode"),
+		optional("ssl_mode"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn allocated_ip_range(&self) -> rt::Token<String> { rt::get(self, "allocated_ip_range") }
+	#[inline]
+	pub fn allocated_ip_range(&self) -> Token<String> { get(self, "allocated_ip_range") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn authorized_networks(&self) -> rt::List<SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksOutputReference> { rt::get(self, "authorized_networks") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn authorized_networks(&self) -> List<SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksOutputReference> { get(self, "authorized_networks") }
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn custom_subject_alternative_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "custom_subject_alternative_names") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn custom_subject_alternative_names(&self) -> List<Token<String>> { get(self, "custom_subject_alternative_names") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_private_path_for_google_cloud_services(&self) -> rt::Token<bool> { rt::get(self, "enable_private_path_for_google_cloud_services") }
+	#[inline]
+	pub fn enable_private_path_for_google_cloud_services(&self) -> Token<bool> { get(self, "enable_private_path_for_google_cloud_services") }
 
-    /// Optional.
-    #[inline]
-    pub fn ipv4_enabled(&self) -> rt::Token<bool> { rt::get(self, "ipv4_enabled") }
+	#[inline]
+	pub fn ipv4_enabled(&self) -> Token<bool> { get(self, "ipv4_enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn private_network(&self) -> rt::Token<String> { rt::get(self, "private_network") }
+	#[inline]
+	pub fn private_network(&self) -> Token<String> { get(self, "private_network") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn psc_config(&self) -> rt::List<SqlDatabaseInstanceSettingsIpConfigurationPscConfigOutputReference> { rt::get(self, "psc_config") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn psc_config(&self) -> List<SqlDatabaseInstanceSettingsIpConfigurationPscConfigOutputReference> { get(self, "psc_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn server_ca_mode(&self) -> rt::Token<String> { rt::get(self, "server_ca_mode") }
+	#[inline]
+	pub fn server_ca_mode(&self) -> Token<String> { get(self, "server_ca_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn server_ca_pool(&self) -> rt::Token<String> { rt::get(self, "server_ca_pool") }
+	#[inline]
+	pub fn server_ca_pool(&self) -> Token<String> { get(self, "server_ca_pool") }
 
-    /// Optional.
-    #[inline]
-    pub fn server_certificate_rotation_mode(&self) -> rt::Token<String> { rt::get(self, "server_certificate_rotation_mode") }
+	#[inline]
+	pub fn server_certificate_rotation_mode(&self) -> Token<String> { get(self, "server_certificate_rotation_mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn ssl_mode(&self) -> rt::Token<String> { rt::get(self, "ssl_mode") }
+	#[inline]
+	pub fn ssl_mode(&self) -> Token<String> { get(self, "ssl_mode") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsPasswordValidationPolicyOutputReference);
 
 impl SqlDatabaseInstanceSettingsPasswordValidationPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("complexity"),
-        rt::optional("disallow_username_substring"),
-        rt::optional("enable_password_policy"),
-        rt::optional("min_length"),
-        rt::optional("password_change_interval"),
-        rt::optional("reuse_interval"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("complexity"),
+		optional("disallow_username_substring"),
+		optional("enable_password_policy"),
+		optional("min_length"),
+		optional("password_change_interval"),
+		optional("reuse_interval"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn complexity(&self) -> rt::Token<String> { rt::get(self, "complexity") }
+	#[inline]
+	pub fn complexity(&self) -> Token<String> { get(self, "complexity") }
 
-    /// Optional.
-    #[inline]
-    pub fn disallow_username_substring(&self) -> rt::Token<bool> { rt::get(self, "disallow_username_substring") }
+	#[inline]
+	pub fn disallow_username_substring(&self) -> Token<bool> { get(self, "disallow_username_substring") }
 
-    /// Optional.
-    #[inline]
-    pub fn enable_password_policy(&self) -> rt::Token<bool> { rt::get(self, "enable_password_policy") }
+	#[inline]
+	pub fn enable_password_policy(&self) -> Token<bool> { get(self, "enable_password_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn min_length(&self) -> rt::Token<rt::Number> { rt::get(self, "min_length") }
+	#[inline]
+	pub fn min_length(&self) -> Token<Number> { get(self, "min_length") }
 
-    /// Optional.
-    #[inline]
-    pub fn password_change_interval(&self) -> rt::Token<String> { rt::get(self, "password_change_interval") }
+	#[inline]
+	pub fn password_change_interval(&self) -> Token<String> { get(self, "password_change_interval") }
 
-    /// Optional.
-    #[inline]
-    pub fn reuse_interval(&self) -> rt::Token<rt::Number> { rt::get(self, "reuse_interval") }
+	#[inline]
+	pub fn reuse_interval(&self) -> Token<Number> { get(self, "reuse_interval") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigOutputReference);
 
 impl SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disable_scale_in"),
-        rt::optional("enabled"),
-        rt::optional("max_node_count"),
-        rt::optional("min_node_count"),
-        rt::optional("scale_in_cooldown_seconds"),
-        rt::optional("scale_out_cooldown_seconds"),
-        rt::optional("target_metrics").set().object::<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disable_scale_in"),
+		optional("enabled"),
+		optional("max_node_count"),
+		optional("min_node_count"),
+		optional("scale_in_cooldown_seconds"),
+		optional("scale_out_cooldown_seconds"),
+		optional("target_metrics").set().object::<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn disable_scale_in(&self) -> rt::Token<bool> { rt::get(self, "disable_scale_in") }
+	#[inline]
+	pub fn disable_scale_in(&self) -> Token<bool> { get(self, "disable_scale_in") }
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn max_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_node_count") }
+	#[inline]
+	pub fn max_node_count(&self) -> Token<Number> { get(self, "max_node_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn min_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "min_node_count") }
+	#[inline]
+	pub fn min_node_count(&self) -> Token<Number> { get(self, "min_node_count") }
 
-    /// Optional.
-    #[inline]
-    pub fn scale_in_cooldown_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "scale_in_cooldown_seconds") }
+	#[inline]
+	pub fn scale_in_cooldown_seconds(&self) -> Token<Number> { get(self, "scale_in_cooldown_seconds") }
 
-    /// Optional.
-    #[inline]
-    pub fn scale_out_cooldown_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "scale_out_cooldown_seconds") }
+	#[inline]
+	pub fn scale_out_cooldown_seconds(&self) -> Token<Number> { get(self, "scale_out_cooldown_seconds") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn target_metrics(&self) -> rt::List<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference> { rt::get(self, "target_metrics") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn target_metrics(&self) -> List<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference> { get(self, "target_metrics") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettingsOutputReference);
 
 impl SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("retained_backups"),
-        rt::optional("retention_unit"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("retained_backups"), optional("retention_unit")];
 
-    /// Optional.
-    #[inline]
-    pub fn retained_backups(&self) -> rt::Token<rt::Number> { rt::get(self, "retained_backups") }
+	#[inline]
+	pub fn retained_backups(&self) -> Token<Number> { get(self, "retained_backups") }
 
-    /// Optional.
-    #[inline]
-    pub fn retention_unit(&self) -> rt::Token<String> { rt::get(self, "retention_unit") }
+	#[inline]
+	pub fn retention_unit(&self) -> Token<String> { get(self, "retention_unit") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksOutputReference);
 
 impl SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("expiration_time"),
-        rt::optional("name"),
-        rt::optional("value"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("expiration_time"), optional("name"), optional("value")];
 
-    /// Optional.
-    #[inline]
-    pub fn expiration_time(&self) -> rt::Token<String> { rt::get(self, "expiration_time") }
+	#[inline]
+	pub fn expiration_time(&self) -> Token<String> { get(self, "expiration_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsIpConfigurationPscConfigOutputReference);
 
 impl SqlDatabaseInstanceSettingsIpConfigurationPscConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_consumer_projects").set(),
-        rt::optional("network_attachment_uri"),
-        rt::optional("psc_auto_connections").list().object::<SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference>(),
-        rt::optional("psc_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_consumer_projects").set(),
+		optional("network_attachment_uri"),
+		optional("psc_auto_connections").list().object::<SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference>(),
+		optional("psc_enabled"),
+	];
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn allowed_consumer_projects(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_consumer_projects") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn allowed_consumer_projects(&self) -> List<Token<String>> { get(self, "allowed_consumer_projects") }
 
-    /// Optional.
-    #[inline]
-    pub fn network_attachment_uri(&self) -> rt::Token<String> { rt::get(self, "network_attachment_uri") }
+	#[inline]
+	pub fn network_attachment_uri(&self) -> Token<String> { get(self, "network_attachment_uri") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn psc_auto_connections(&self) -> rt::List<SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference> { rt::get(self, "psc_auto_connections") }
+	#[inline]
+	pub fn psc_auto_connections(&self) -> List<SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference> { get(self, "psc_auto_connections") }
 
-    /// Optional.
-    #[inline]
-    pub fn psc_enabled(&self) -> rt::Token<bool> { rt::get(self, "psc_enabled") }
+	#[inline]
+	pub fn psc_enabled(&self) -> Token<bool> { get(self, "psc_enabled") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference);
 
 impl SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("consumer_network"),
-        rt::optional("consumer_network_status"),
-        rt::optional("consumer_service_project_id"),
-        rt::optional("ip_address"),
-        rt::optional("status"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("consumer_network"),
+		optional("consumer_network_status"),
+		optional("consumer_service_project_id"),
+		optional("ip_address"),
+		optional("status"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn consumer_network(&self) -> rt::Token<String> { rt::get(self, "consumer_network") }
+	#[inline]
+	pub fn consumer_network(&self) -> Token<String> { get(self, "consumer_network") }
 
-    /// Optional.
-    #[inline]
-    pub fn consumer_network_status(&self) -> rt::Token<String> { rt::get(self, "consumer_network_status") }
+	#[inline]
+	pub fn consumer_network_status(&self) -> Token<String> { get(self, "consumer_network_status") }
 
-    /// Optional.
-    #[inline]
-    pub fn consumer_service_project_id(&self) -> rt::Token<String> { rt::get(self, "consumer_service_project_id") }
+	#[inline]
+	pub fn consumer_service_project_id(&self) -> Token<String> { get(self, "consumer_service_project_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// Optional.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SqlDatabaseInstanceCloneList = rt::List<SqlDatabaseInstanceCloneOutputReference>;
-pub type SqlDatabaseInstanceDnsNamesList = rt::List<SqlDatabaseInstanceDnsNamesOutputReference>;
-pub type SqlDatabaseInstanceIpAddressList = rt::List<SqlDatabaseInstanceIpAddressOutputReference>;
-pub type SqlDatabaseInstancePointInTimeRestoreContextList = rt::List<SqlDatabaseInstancePointInTimeRestoreContextOutputReference>;
-pub type SqlDatabaseInstanceReplicaConfigurationList = rt::List<SqlDatabaseInstanceReplicaConfigurationOutputReference>;
-pub type SqlDatabaseInstanceReplicationClusterList = rt::List<SqlDatabaseInstanceReplicationClusterOutputReference>;
-pub type SqlDatabaseInstanceRestoreBackupContextList = rt::List<SqlDatabaseInstanceRestoreBackupContextOutputReference>;
-pub type SqlDatabaseInstanceServerCaCertList = rt::List<SqlDatabaseInstanceServerCaCertOutputReference>;
-pub type SqlDatabaseInstanceSettingsList = rt::List<SqlDatabaseInstanceSettingsOutputReference>;
-pub type SqlDatabaseInstanceSettingsActiveDirectoryConfigList = rt::List<SqlDatabaseInstanceSettingsActiveDirectoryConfigOutputReference>;
-pub type SqlDatabaseInstanceSettingsAdvancedMachineFeaturesList = rt::List<SqlDatabaseInstanceSettingsAdvancedMachineFeaturesOutputReference>;
-pub type SqlDatabaseInstanceSettingsBackupConfigurationList = rt::List<SqlDatabaseInstanceSettingsBackupConfigurationOutputReference>;
-pub type SqlDatabaseInstanceSettingsConnectionPoolConfigList = rt::List<SqlDatabaseInstanceSettingsConnectionPoolConfigOutputReference>;
-pub type SqlDatabaseInstanceSettingsDataCacheConfigList = rt::List<SqlDatabaseInstanceSettingsDataCacheConfigOutputReference>;
-pub type SqlDatabaseInstanceSettingsDatabaseFlagsList = rt::List<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference>;
-pub type SqlDatabaseInstanceSettingsDenyMaintenancePeriodList = rt::List<SqlDatabaseInstanceSettingsDenyMaintenancePeriodOutputReference>;
-pub type SqlDatabaseInstanceSettingsEntraidConfigList = rt::List<SqlDatabaseInstanceSettingsEntraidConfigOutputReference>;
-pub type SqlDatabaseInstanceSettingsFinalBackupConfigList = rt::List<SqlDatabaseInstanceSettingsFinalBackupConfigOutputReference>;
-pub type SqlDatabaseInstanceSettingsInsightsConfigList = rt::List<SqlDatabaseInstanceSettingsInsightsConfigOutputReference>;
-pub type SqlDatabaseInstanceSettingsIpConfigurationList = rt::List<SqlDatabaseInstanceSettingsIpConfigurationOutputReference>;
-pub type SqlDatabaseInstanceSettingsLocationPreferenceList = rt::List<SqlDatabaseInstanceSettingsLocationPreferenceOutputReference>;
-pub type SqlDatabaseInstanceSettingsMaintenanceWindowList = rt::List<SqlDatabaseInstanceSettingsMaintenanceWindowOutputReference>;
-pub type SqlDatabaseInstanceSettingsPasswordValidationPolicyList = rt::List<SqlDatabaseInstanceSettingsPasswordValidationPolicyOutputReference>;
-pub type SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigList = rt::List<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigOutputReference>;
-pub type SqlDatabaseInstanceSettingsSqlServerAuditConfigList = rt::List<SqlDatabaseInstanceSettingsSqlServerAuditConfigOutputReference>;
-pub type SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettingsList = rt::List<SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettingsOutputReference>;
-pub type SqlDatabaseInstanceSettingsConnectionPoolConfigFlagsList = rt::List<SqlDatabaseInstanceSettingsConnectionPoolConfigFlagsOutputReference>;
-pub type SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksList = rt::List<SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksOutputReference>;
-pub type SqlDatabaseInstanceSettingsIpConfigurationPscConfigList = rt::List<SqlDatabaseInstanceSettingsIpConfigurationPscConfigOutputReference>;
-pub type SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsList = rt::List<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference>;
-pub type SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsList = rt::List<SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference>;
+pub type SqlDatabaseInstanceCloneList = List<SqlDatabaseInstanceCloneOutputReference>;
+pub type SqlDatabaseInstanceDnsNamesList = List<SqlDatabaseInstanceDnsNamesOutputReference>;
+pub type SqlDatabaseInstanceIpAddressList = List<SqlDatabaseInstanceIpAddressOutputReference>;
+pub type SqlDatabaseInstancePointInTimeRestoreContextList = List<SqlDatabaseInstancePointInTimeRestoreContextOutputReference>;
+pub type SqlDatabaseInstanceReplicaConfigurationList = List<SqlDatabaseInstanceReplicaConfigurationOutputReference>;
+pub type SqlDatabaseInstanceReplicationClusterList = List<SqlDatabaseInstanceReplicationClusterOutputReference>;
+pub type SqlDatabaseInstanceRestoreBackupContextList = List<SqlDatabaseInstanceRestoreBackupContextOutputReference>;
+pub type SqlDatabaseInstanceServerCaCertList = List<SqlDatabaseInstanceServerCaCertOutputReference>;
+pub type SqlDatabaseInstanceSettingsList = List<SqlDatabaseInstanceSettingsOutputReference>;
+pub type SqlDatabaseInstanceSettingsActiveDirectoryConfigList = List<SqlDatabaseInstanceSettingsActiveDirectoryConfigOutputReference>;
+pub type SqlDatabaseInstanceSettingsAdvancedMachineFeaturesList = List<SqlDatabaseInstanceSettingsAdvancedMachineFeaturesOutputReference>;
+pub type SqlDatabaseInstanceSettingsBackupConfigurationList = List<SqlDatabaseInstanceSettingsBackupConfigurationOutputReference>;
+pub type SqlDatabaseInstanceSettingsConnectionPoolConfigList = List<SqlDatabaseInstanceSettingsConnectionPoolConfigOutputReference>;
+pub type SqlDatabaseInstanceSettingsDataCacheConfigList = List<SqlDatabaseInstanceSettingsDataCacheConfigOutputReference>;
+pub type SqlDatabaseInstanceSettingsDatabaseFlagsList = List<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference>;
+pub type SqlDatabaseInstanceSettingsDenyMaintenancePeriodList = List<SqlDatabaseInstanceSettingsDenyMaintenancePeriodOutputReference>;
+pub type SqlDatabaseInstanceSettingsEntraidConfigList = List<SqlDatabaseInstanceSettingsEntraidConfigOutputReference>;
+pub type SqlDatabaseInstanceSettingsFinalBackupConfigList = List<SqlDatabaseInstanceSettingsFinalBackupConfigOutputReference>;
+pub type SqlDatabaseInstanceSettingsInsightsConfigList = List<SqlDatabaseInstanceSettingsInsightsConfigOutputReference>;
+pub type SqlDatabaseInstanceSettingsIpConfigurationList = List<SqlDatabaseInstanceSettingsIpConfigurationOutputReference>;
+pub type SqlDatabaseInstanceSettingsLocationPreferenceList = List<SqlDatabaseInstanceSettingsLocationPreferenceOutputReference>;
+pub type SqlDatabaseInstanceSettingsMaintenanceWindowList = List<SqlDatabaseInstanceSettingsMaintenanceWindowOutputReference>;
+pub type SqlDatabaseInstanceSettingsPasswordValidationPolicyList = List<SqlDatabaseInstanceSettingsPasswordValidationPolicyOutputReference>;
+pub type SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigList = List<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigOutputReference>;
+pub type SqlDatabaseInstanceSettingsSqlServerAuditConfigList = List<SqlDatabaseInstanceSettingsSqlServerAuditConfigOutputReference>;
+pub type SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettingsList = List<SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettingsOutputReference>;
+pub type SqlDatabaseInstanceSettingsConnectionPoolConfigFlagsList = List<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference>;
+pub type SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksList = List<SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksOutputReference>;
+pub type SqlDatabaseInstanceSettingsIpConfigurationPscConfigList = List<SqlDatabaseInstanceSettingsIpConfigurationPscConfigOutputReference>;
+pub type SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsList = List<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference>;
+pub type SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsList = List<SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::sql_database_instance::{
-    SqlDatabaseInstanceDnsNamesOutputReference,
-    SqlDatabaseInstanceIpAddressOutputReference,
-    SqlDatabaseInstanceServerCaCertOutputReference,
-    SqlDatabaseInstanceSettingsAdvancedMachineFeaturesOutputReference,
-    SqlDatabaseInstanceSettingsDataCacheConfigOutputReference,
-    SqlDatabaseInstanceSettingsEntraidConfigOutputReference,
-    SqlDatabaseInstanceSettingsFinalBackupConfigOutputReference,
-    SqlDatabaseInstanceSettingsInsightsConfigOutputReference,
-    SqlDatabaseInstanceSettingsLocationPreferenceOutputReference,
-    SqlDatabaseInstanceSettingsMaintenanceWindowOutputReference,
-    SqlDatabaseInstanceSettingsSqlServerAuditConfigOutputReference,
-    SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference,
+	SqlDatabaseInstanceDnsNamesOutputReference,
+	SqlDatabaseInstanceIpAddressOutputReference,
+	SqlDatabaseInstanceServerCaCertOutputReference,
+	SqlDatabaseInstanceSettingsAdvancedMachineFeaturesOutputReference,
+	SqlDatabaseInstanceSettingsDataCacheConfigOutputReference,
+	SqlDatabaseInstanceSettingsEntraidConfigOutputReference,
+	SqlDatabaseInstanceSettingsFinalBackupConfigOutputReference,
+	SqlDatabaseInstanceSettingsInsightsConfigOutputReference,
+	SqlDatabaseInstanceSettingsLocationPreferenceOutputReference,
+	SqlDatabaseInstanceSettingsMaintenanceWindowOutputReference,
+	SqlDatabaseInstanceSettingsSqlServerAuditConfigOutputReference,
+	SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference,
 };
-pub use self::SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference as SqlDatabaseInstanceSettingsConnectionPoolConfigFlagsOutputReference;
+pub use self::{
+	SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference as SqlDatabaseInstanceSettingsConnectionPoolConfigFlagsOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_sql_database_instance_latest_recovery_time` data source.
 ///
@@ -16,70 +16,56 @@ use super::super::required;
 pub struct SqlDatabaseInstanceLatestRecoveryTime(rt::Node);
 rt::root!(SqlDatabaseInstanceLatestRecoveryTime, SqlDatabaseInstanceLatestRecoveryTimeConfig, R0 = required::instance);
 
-impl rt::Element for SqlDatabaseInstanceLatestRecoveryTime {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_sql_database_instance_latest_recovery_time";
+impl Element for SqlDatabaseInstanceLatestRecoveryTime {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_sql_database_instance_latest_recovery_time";
 }
 
 impl SqlDatabaseInstanceLatestRecoveryTime {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::required("instance"),
-        rt::computed("latest_recovery_time"),
-        rt::optional("project"),
-        rt::optional("source_instance_deletion_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		required("instance"),
+		computed("latest_recovery_time"),
+		optional("project"),
+		optional("source_instance_deletion_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SqlDatabaseInstanceLatestRecoveryTimeConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SqlDatabaseInstanceLatestRecoveryTimeConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
+	common::get_instance!();
 
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// Timestamp, identifies the latest recovery time of the source instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn latest_recovery_time(&self) -> Token<String> { get(self, "latest_recovery_time") }
 
-    /// Timestamp, identifies the latest recovery time of the source instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn latest_recovery_time(&self) -> rt::Token<String> { rt::get(self, "latest_recovery_time") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Timestamp, identifies when the source instance was deleted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_instance_deletion_time(&self) -> rt::Token<String> { rt::get(self, "source_instance_deletion_time") }
+	/// Timestamp, identifies when the source instance was deleted.
+	#[inline]
+	pub fn source_instance_deletion_time(&self) -> Token<String> { get(self, "source_instance_deletion_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SqlDatabaseInstanceLatestRecoveryTimeConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> SqlDatabaseInstanceLatestRecoveryTimeConfig<(rt::Given,)> { rt::set(self, "instance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> SqlDatabaseInstanceLatestRecoveryTimeConfig<(rt::Given,)> { set(self, "instance", value) }
 }
 
 impl<S> SqlDatabaseInstanceLatestRecoveryTimeConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Timestamp, identifies when the source instance was deleted. If this instance is deleted, then you must set
-    /// the timestamp.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_instance_deletion_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_instance_deletion_time", value) }
+	/// Timestamp, identifies when the source instance was deleted. If this instance is deleted, then you must set
+	/// the timestamp.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_instance_deletion_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_instance_deletion_time", value) }
 }

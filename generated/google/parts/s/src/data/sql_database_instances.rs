@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_sql_database_instances` data source.
 ///
@@ -15,369 +16,315 @@ use ::terrabind::__v1 as rt;
 pub struct SqlDatabaseInstances(rt::Node);
 rt::root!(SqlDatabaseInstances, SqlDatabaseInstancesConfig);
 
-impl rt::Element for SqlDatabaseInstances {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_sql_database_instances";
+impl Element for SqlDatabaseInstances {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_sql_database_instances";
 }
 
 impl SqlDatabaseInstances {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("database_version"),
-        rt::optional("id"),
-        rt::computed("instances").list().object::<SqlDatabaseInstancesInstancesOutputReference>(),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("state"),
-        rt::optional("tier"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("database_version"),
+		optional("id"),
+		computed("instances").list().object::<SqlDatabaseInstancesInstancesOutputReference>(),
+		optional("project"),
+		optional("region"),
+		optional("state"),
+		optional("tier"),
+		optional("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SqlDatabaseInstancesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SqlDatabaseInstancesConfig>) -> Self { declare(stack, id, build) }
 
-    /// To filter out the database instances which are of the specified database version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database_version(&self) -> rt::Token<String> { rt::get(self, "database_version") }
+	/// To filter out the database instances which are of the specified database version.
+	#[inline]
+	pub fn database_version(&self) -> Token<String> { get(self, "database_version") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn instances(&self) -> rt::List<SqlDatabaseInstancesInstancesOutputReference> { rt::get(self, "instances") }
+	/// Computed.
+	#[inline]
+	pub fn instances(&self) -> List<SqlDatabaseInstancesInstancesOutputReference> { get(self, "instances") }
 
-    /// Project ID of the project that contains the instances.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Project ID of the project that contains the instances.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// To filter out the database instances which are located in this specified region.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// To filter out the database instances which are located in this specified region.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// To filter out the database instances based on the current state of the database instance, valid values
-    /// include : "SQL_INSTANCE_STATE_UNSPECIFIED", "RUNNABLE", "SUSPENDED", "PENDING_DELETE", "PENDING_CREATE", "MAINTENANCE"
-    /// and "FAILED".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// To filter out the database instances based on the current state of the database instance, valid values
+	/// include : "SQL_INSTANCE_STATE_UNSPECIFIED", "RUNNABLE", "SUSPENDED", "PENDING_DELETE", "PENDING_CREATE", "MAINTENANCE"
+	/// and "FAILED".
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// To filter out the database instances based on the machine type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tier(&self) -> rt::Token<String> { rt::get(self, "tier") }
+	/// To filter out the database instances based on the machine type.
+	#[inline]
+	pub fn tier(&self) -> Token<String> { get(self, "tier") }
 
-    /// To filter out the database instances which are located in this specified zone.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// To filter out the database instances which are located in this specified zone.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> SqlDatabaseInstancesConfig<S> {
-    /// To filter out the database instances which are of the specified database version.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database_version", value) }
+	/// To filter out the database instances which are of the specified database version.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database_version", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Project ID of the project that contains the instances.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Project ID of the project that contains the instances.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// To filter out the database instances which are located in this specified region.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// To filter out the database instances which are located in this specified region.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// To filter out the database instances based on the current state of the database instance, valid values
-    /// include : "SQL_INSTANCE_STATE_UNSPECIFIED", "RUNNABLE", "SUSPENDED", "PENDING_DELETE", "PENDING_CREATE", "MAINTENANCE"
-    /// and "FAILED".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "state", value) }
+	/// To filter out the database instances based on the current state of the database instance, valid values
+	/// include : "SQL_INSTANCE_STATE_UNSPECIFIED", "RUNNABLE", "SUSPENDED", "PENDING_DELETE", "PENDING_CREATE", "MAINTENANCE"
+	/// and "FAILED".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "state", value) }
 
-    /// To filter out the database instances based on the machine type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tier(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tier", value) }
+	/// To filter out the database instances based on the machine type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tier(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tier", value) }
 
-    /// To filter out the database instances which are located in this specified zone.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// To filter out the database instances which are located in this specified zone.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 rt::shape!(SqlDatabaseInstancesInstancesOutputReference);
 
 impl SqlDatabaseInstancesInstancesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("available_maintenance_versions").list(),
-        rt::optional("backupdr_backup"),
-        rt::optional("clone").list().object::<SqlDatabaseInstancesInstancesCloneOutputReference>(),
-        rt::optional("connection_name"),
-        rt::optional("database_version"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::optional("dns_name"),
-        rt::optional("dns_names").list().object::<SqlDatabaseInstancesInstancesDnsNamesOutputReference>(),
-        rt::optional("encryption_key_name"),
-        rt::optional("final_backup_description"),
-        rt::optional("first_ip_address"),
-        rt::optional("instance_type"),
-        rt::optional("ip_address").list().object::<SqlDatabaseInstancesInstancesIpAddressOutputReference>(),
-        rt::optional("maintenance_version"),
-        rt::optional("master_instance_name"),
-        rt::optional("name"),
-        rt::optional("node_count"),
-        rt::optional("point_in_time_restore_context").list().object::<SqlDatabaseInstancesInstancesPointInTimeRestoreContextOutputReference>(),
-        rt::optional("private_ip_address"),
-        rt::optional("project"),
-        rt::optional("psc_service_attachment_link"),
-        rt::optional("public_ip_address"),
-        rt::optional("region"),
-        rt::optional("replica_configuration").list().object::<SqlDatabaseInstancesInstancesReplicaConfigurationOutputReference>(),
-        rt::optional("replica_names").list(),
-        rt::optional("replication_cluster").list().object::<SqlDatabaseInstancesInstancesReplicationClusterOutputReference>(),
-        rt::optional("restore_backup_context").list().object::<SqlDatabaseInstancesInstancesRestoreBackupContextOutputReference>(),
-        rt::optional("root_password"),
-        rt::optional("root_password_wo"),
-        rt::optional("root_password_wo_version"),
-        rt::optional("self_link"),
-        rt::optional("server_ca_cert").list().object::<SqlDatabaseInstancesInstancesServerCaCertOutputReference>(),
-        rt::optional("service_account_email_address"),
-        rt::optional("settings").list().object::<SqlDatabaseInstancesInstancesSettingsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("available_maintenance_versions").list(),
+		optional("backupdr_backup"),
+		optional("clone").list().object::<SqlDatabaseInstancesInstancesCloneOutputReference>(),
+		optional("connection_name"),
+		optional("database_version"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		optional("dns_name"),
+		optional("dns_names").list().object::<SqlDatabaseInstancesInstancesDnsNamesOutputReference>(),
+		optional("encryption_key_name"),
+		optional("final_backup_description"),
+		optional("first_ip_address"),
+		optional("instance_type"),
+		optional("ip_address").list().object::<SqlDatabaseInstancesInstancesIpAddressOutputReference>(),
+		optional("maintenance_version"),
+		optional("master_instance_name"),
+		optional("name"),
+		optional("node_count"),
+		optional("point_in_time_restore_context").list().object::<SqlDatabaseInstancesInstancesPointInTimeRestoreContextOutputReference>(),
+		optional("private_ip_address"),
+		optional("project"),
+		optional("psc_service_attachment_link"),
+		optional("public_ip_address"),
+		optional("region"),
+		optional("replica_configuration").list().object::<SqlDatabaseInstancesInstancesReplicaConfigurationOutputReference>(),
+		optional("replica_names").list(),
+		optional("replication_cluster").list().object::<SqlDatabaseInstancesInstancesReplicationClusterOutputReference>(),
+		optional("restore_backup_context").list().object::<SqlDatabaseInstancesInstancesRestoreBackupContextOutputReference>(),
+		optional("root_password"),
+		optional("root_password_wo"),
+		optional("root_password_wo_version"),
+		optional("self_link"),
+		optional("server_ca_cert").list().object::<SqlDatabaseInstancesInstancesServerCaCertOutputReference>(),
+		optional("service_account_email_address"),
+		optional("settings").list().object::<SqlDatabaseInstancesInstancesSettingsOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn available_maintenance_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "available_maintenance_versions") }
+	#[inline]
+	pub fn available_maintenance_versions(&self) -> List<Token<String>> { get(self, "available_maintenance_versions") }
 
-    /// Optional.
-    #[inline]
-    pub fn backupdr_backup(&self) -> rt::Token<String> { rt::get(self, "backupdr_backup") }
+	#[inline]
+	pub fn backupdr_backup(&self) -> Token<String> { get(self, "backupdr_backup") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn clone_(&self) -> rt::List<SqlDatabaseInstancesInstancesCloneOutputReference> { rt::get(self, "clone") }
+	#[inline]
+	pub fn clone_(&self) -> List<SqlDatabaseInstancesInstancesCloneOutputReference> { get(self, "clone") }
 
-    /// Optional.
-    #[inline]
-    pub fn connection_name(&self) -> rt::Token<String> { rt::get(self, "connection_name") }
+	#[inline]
+	pub fn connection_name(&self) -> Token<String> { get(self, "connection_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn database_version(&self) -> rt::Token<String> { rt::get(self, "database_version") }
+	#[inline]
+	pub fn database_version(&self) -> Token<String> { get(self, "database_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// Optional.
-    #[inline]
-    pub fn dns_name(&self) -> rt::Token<String> { rt::get(self, "dns_name") }
+	#[inline]
+	pub fn dns_name(&self) -> Token<String> { get(self, "dns_name") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn dns_names(&self) -> rt::List<SqlDatabaseInstancesInstancesDnsNamesOutputReference> { rt::get(self, "dns_names") }
+	#[inline]
+	pub fn dns_names(&self) -> List<SqlDatabaseInstancesInstancesDnsNamesOutputReference> { get(self, "dns_names") }
 
-    /// Optional.
-    #[inline]
-    pub fn encryption_key_name(&self) -> rt::Token<String> { rt::get(self, "encryption_key_name") }
+	#[inline]
+	pub fn encryption_key_name(&self) -> Token<String> { get(self, "encryption_key_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn final_backup_description(&self) -> rt::Token<String> { rt::get(self, "final_backup_description") }
+	#[inline]
+	pub fn final_backup_description(&self) -> Token<String> { get(self, "final_backup_description") }
 
-    /// Optional.
-    #[inline]
-    pub fn first_ip_address(&self) -> rt::Token<String> { rt::get(self, "first_ip_address") }
+	#[inline]
+	pub fn first_ip_address(&self) -> Token<String> { get(self, "first_ip_address") }
 
-    /// Optional.
-    #[inline]
-    pub fn instance_type(&self) -> rt::Token<String> { rt::get(self, "instance_type") }
+	#[inline]
+	pub fn instance_type(&self) -> Token<String> { get(self, "instance_type") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn ip_address(&self) -> rt::List<SqlDatabaseInstancesInstancesIpAddressOutputReference> { rt::get(self, "ip_address") }
+	#[inline]
+	pub fn ip_address(&self) -> List<SqlDatabaseInstancesInstancesIpAddressOutputReference> { get(self, "ip_address") }
 
-    /// Optional.
-    #[inline]
-    pub fn maintenance_version(&self) -> rt::Token<String> { rt::get(self, "maintenance_version") }
+	#[inline]
+	pub fn maintenance_version(&self) -> Token<String> { get(self, "maintenance_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn master_instance_name(&self) -> rt::Token<String> { rt::get(self, "master_instance_name") }
+	#[inline]
+	pub fn master_instance_name(&self) -> Token<String> { get(self, "master_instance_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "node_count") }
+	#[inline]
+	pub fn node_count(&self) -> Token<Number> { get(self, "node_count") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn point_in_time_restore_context(&self) -> rt::List<SqlDatabaseInstancesInstancesPointInTimeRestoreContextOutputReference> { rt::get(self, "point_in_time_restore_context") }
+	#[inline]
+	pub fn point_in_time_restore_context(&self) -> List<SqlDatabaseInstancesInstancesPointInTimeRestoreContextOutputReference> { get(self, "point_in_time_restore_context") }
 
-    /// Optional.
-    #[inline]
-    pub fn private_ip_address(&self) -> rt::Token<String> { rt::get(self, "private_ip_address") }
+	#[inline]
+	pub fn private_ip_address(&self) -> Token<String> { get(self, "private_ip_address") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn psc_service_attachment_link(&self) -> rt::Token<String> { rt::get(self, "psc_service_attachment_link") }
+	#[inline]
+	pub fn psc_service_attachment_link(&self) -> Token<String> { get(self, "psc_service_attachment_link") }
 
-    /// Optional.
-    #[inline]
-    pub fn public_ip_address(&self) -> rt::Token<String> { rt::get(self, "public_ip_address") }
+	#[inline]
+	pub fn public_ip_address(&self) -> Token<String> { get(self, "public_ip_address") }
 
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn replica_configuration(&self) -> rt::List<SqlDatabaseInstancesInstancesReplicaConfigurationOutputReference> { rt::get(self, "replica_configuration") }
+	#[inline]
+	pub fn replica_configuration(&self) -> List<SqlDatabaseInstancesInstancesReplicaConfigurationOutputReference> { get(self, "replica_configuration") }
 
-    /// Optional.
-    #[inline]
-    pub fn replica_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "replica_names") }
+	#[inline]
+	pub fn replica_names(&self) -> List<Token<String>> { get(self, "replica_names") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn replication_cluster(&self) -> rt::List<SqlDatabaseInstancesInstancesReplicationClusterOutputReference> { rt::get(self, "replication_cluster") }
+	#[inline]
+	pub fn replication_cluster(&self) -> List<SqlDatabaseInstancesInstancesReplicationClusterOutputReference> { get(self, "replication_cluster") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn restore_backup_context(&self) -> rt::List<SqlDatabaseInstancesInstancesRestoreBackupContextOutputReference> { rt::get(self, "restore_backup_context") }
+	#[inline]
+	pub fn restore_backup_context(&self) -> List<SqlDatabaseInstancesInstancesRestoreBackupContextOutputReference> { get(self, "restore_backup_context") }
 
-    /// Optional.
-    #[inline]
-    pub fn root_password(&self) -> rt::Token<String> { rt::get(self, "root_password") }
+	#[inline]
+	pub fn root_password(&self) -> Token<String> { get(self, "root_password") }
 
-    /// Optional.
-    #[inline]
-    pub fn root_password_wo(&self) -> rt::Token<String> { rt::get(self, "root_password_wo") }
+	#[inline]
+	pub fn root_password_wo(&self) -> Token<String> { get(self, "root_password_wo") }
 
-    /// Optional.
-    #[inline]
-    pub fn root_password_wo_version(&self) -> rt::Token<String> { rt::get(self, "root_password_wo_version") }
+	#[inline]
+	pub fn root_password_wo_version(&self) -> Token<String> { get(self, "root_password_wo_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn server_ca_cert(&self) -> rt::List<SqlDatabaseInstancesInstancesServerCaCertOutputReference> { rt::get(self, "server_ca_cert") }
+	#[inline]
+	pub fn server_ca_cert(&self) -> List<SqlDatabaseInstancesInstancesServerCaCertOutputReference> { get(self, "server_ca_cert") }
 
-    /// Optional.
-    #[inline]
-    pub fn service_account_email_address(&self) -> rt::Token<String> { rt::get(self, "service_account_email_address") }
+	#[inline]
+	pub fn service_account_email_address(&self) -> Token<String> { get(self, "service_account_email_address") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn settings(&self) -> rt::List<SqlDatabaseInstancesInstancesSettingsOutputReference> { rt::get(self, "settings") }
+	#[inline]
+	pub fn settings(&self) -> List<SqlDatabaseInstancesInstancesSettingsOutputReference> { get(self, "settings") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SqlDatabaseInstancesInstancesList = rt::List<SqlDatabaseInstancesInstancesOutputReference>;
-pub type SqlDatabaseInstancesInstancesCloneList = rt::List<SqlDatabaseInstancesInstancesCloneOutputReference>;
-pub type SqlDatabaseInstancesInstancesDnsNamesList = rt::List<SqlDatabaseInstancesInstancesDnsNamesOutputReference>;
-pub type SqlDatabaseInstancesInstancesIpAddressList = rt::List<SqlDatabaseInstancesInstancesIpAddressOutputReference>;
-pub type SqlDatabaseInstancesInstancesPointInTimeRestoreContextList = rt::List<SqlDatabaseInstancesInstancesPointInTimeRestoreContextOutputReference>;
-pub type SqlDatabaseInstancesInstancesReplicaConfigurationList = rt::List<SqlDatabaseInstancesInstancesReplicaConfigurationOutputReference>;
-pub type SqlDatabaseInstancesInstancesReplicationClusterList = rt::List<SqlDatabaseInstancesInstancesReplicationClusterOutputReference>;
-pub type SqlDatabaseInstancesInstancesRestoreBackupContextList = rt::List<SqlDatabaseInstancesInstancesRestoreBackupContextOutputReference>;
-pub type SqlDatabaseInstancesInstancesServerCaCertList = rt::List<SqlDatabaseInstancesInstancesServerCaCertOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsList = rt::List<SqlDatabaseInstancesInstancesSettingsOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsActiveDirectoryConfigList = rt::List<SqlDatabaseInstancesInstancesSettingsActiveDirectoryConfigOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsAdvancedMachineFeaturesList = rt::List<SqlDatabaseInstancesInstancesSettingsAdvancedMachineFeaturesOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsBackupConfigurationList = rt::List<SqlDatabaseInstancesInstancesSettingsBackupConfigurationOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsConnectionPoolConfigList = rt::List<SqlDatabaseInstancesInstancesSettingsConnectionPoolConfigOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsDataCacheConfigList = rt::List<SqlDatabaseInstancesInstancesSettingsDataCacheConfigOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsDatabaseFlagsList = rt::List<SqlDatabaseInstancesInstancesSettingsDatabaseFlagsOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsDenyMaintenancePeriodList = rt::List<SqlDatabaseInstancesInstancesSettingsDenyMaintenancePeriodOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsEntraidConfigList = rt::List<SqlDatabaseInstancesInstancesSettingsEntraidConfigOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsFinalBackupConfigList = rt::List<SqlDatabaseInstancesInstancesSettingsFinalBackupConfigOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsInsightsConfigList = rt::List<SqlDatabaseInstancesInstancesSettingsInsightsConfigOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsIpConfigurationList = rt::List<SqlDatabaseInstancesInstancesSettingsIpConfigurationOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsLocationPreferenceList = rt::List<SqlDatabaseInstancesInstancesSettingsLocationPreferenceOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsMaintenanceWindowList = rt::List<SqlDatabaseInstancesInstancesSettingsMaintenanceWindowOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsPasswordValidationPolicyList = rt::List<SqlDatabaseInstancesInstancesSettingsPasswordValidationPolicyOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsReadPoolAutoScaleConfigList = rt::List<SqlDatabaseInstancesInstancesSettingsReadPoolAutoScaleConfigOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsSqlServerAuditConfigList = rt::List<SqlDatabaseInstancesInstancesSettingsSqlServerAuditConfigOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsBackupConfigurationBackupRetentionSettingsList = rt::List<SqlDatabaseInstancesInstancesSettingsBackupConfigurationBackupRetentionSettingsOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsConnectionPoolConfigFlagsList = rt::List<SqlDatabaseInstancesInstancesSettingsConnectionPoolConfigFlagsOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsIpConfigurationAuthorizedNetworksList = rt::List<SqlDatabaseInstancesInstancesSettingsIpConfigurationAuthorizedNetworksOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsIpConfigurationPscConfigList = rt::List<SqlDatabaseInstancesInstancesSettingsIpConfigurationPscConfigOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsReadPoolAutoScaleConfigTargetMetricsList = rt::List<SqlDatabaseInstancesInstancesSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference>;
-pub type SqlDatabaseInstancesInstancesSettingsIpConfigurationPscConfigPscAutoConnectionsList = rt::List<SqlDatabaseInstancesInstancesSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference>;
+pub type SqlDatabaseInstancesInstancesList = List<SqlDatabaseInstancesInstancesOutputReference>;
+pub type SqlDatabaseInstancesInstancesCloneList = List<SqlDatabaseInstancesInstancesCloneOutputReference>;
+pub type SqlDatabaseInstancesInstancesDnsNamesList = List<SqlDatabaseInstancesInstancesDnsNamesOutputReference>;
+pub type SqlDatabaseInstancesInstancesIpAddressList = List<SqlDatabaseInstancesInstancesIpAddressOutputReference>;
+pub type SqlDatabaseInstancesInstancesPointInTimeRestoreContextList = List<SqlDatabaseInstancesInstancesPointInTimeRestoreContextOutputReference>;
+pub type SqlDatabaseInstancesInstancesReplicaConfigurationList = List<SqlDatabaseInstancesInstancesReplicaConfigurationOutputReference>;
+pub type SqlDatabaseInstancesInstancesReplicationClusterList = List<SqlDatabaseInstancesInstancesReplicationClusterOutputReference>;
+pub type SqlDatabaseInstancesInstancesRestoreBackupContextList = List<SqlDatabaseInstancesInstancesRestoreBackupContextOutputReference>;
+pub type SqlDatabaseInstancesInstancesServerCaCertList = List<SqlDatabaseInstancesInstancesServerCaCertOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsList = List<SqlDatabaseInstancesInstancesSettingsOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsActiveDirectoryConfigList = List<SqlDatabaseInstancesInstancesSettingsActiveDirectoryConfigOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsAdvancedMachineFeaturesList = List<SqlDatabaseInstancesInstancesSettingsAdvancedMachineFeaturesOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsBackupConfigurationList = List<SqlDatabaseInstancesInstancesSettingsBackupConfigurationOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsConnectionPoolConfigList = List<SqlDatabaseInstancesInstancesSettingsConnectionPoolConfigOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsDataCacheConfigList = List<SqlDatabaseInstancesInstancesSettingsDataCacheConfigOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsDatabaseFlagsList = List<SqlDatabaseInstancesInstancesSettingsDatabaseFlagsOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsDenyMaintenancePeriodList = List<SqlDatabaseInstancesInstancesSettingsDenyMaintenancePeriodOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsEntraidConfigList = List<SqlDatabaseInstancesInstancesSettingsEntraidConfigOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsFinalBackupConfigList = List<SqlDatabaseInstancesInstancesSettingsFinalBackupConfigOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsInsightsConfigList = List<SqlDatabaseInstancesInstancesSettingsInsightsConfigOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsIpConfigurationList = List<SqlDatabaseInstancesInstancesSettingsIpConfigurationOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsLocationPreferenceList = List<SqlDatabaseInstancesInstancesSettingsLocationPreferenceOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsMaintenanceWindowList = List<SqlDatabaseInstancesInstancesSettingsMaintenanceWindowOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsPasswordValidationPolicyList = List<SqlDatabaseInstancesInstancesSettingsPasswordValidationPolicyOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsReadPoolAutoScaleConfigList = List<SqlDatabaseInstancesInstancesSettingsReadPoolAutoScaleConfigOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsSqlServerAuditConfigList = List<SqlDatabaseInstancesInstancesSettingsSqlServerAuditConfigOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsBackupConfigurationBackupRetentionSettingsList = List<SqlDatabaseInstancesInstancesSettingsBackupConfigurationBackupRetentionSettingsOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsConnectionPoolConfigFlagsList = List<SqlDatabaseInstancesInstancesSettingsConnectionPoolConfigFlagsOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsIpConfigurationAuthorizedNetworksList = List<SqlDatabaseInstancesInstancesSettingsIpConfigurationAuthorizedNetworksOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsIpConfigurationPscConfigList = List<SqlDatabaseInstancesInstancesSettingsIpConfigurationPscConfigOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsReadPoolAutoScaleConfigTargetMetricsList = List<SqlDatabaseInstancesInstancesSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference>;
+pub type SqlDatabaseInstancesInstancesSettingsIpConfigurationPscConfigPscAutoConnectionsList = List<SqlDatabaseInstancesInstancesSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::sql_database_instance::{
-    SqlDatabaseInstanceDnsNamesOutputReference as SqlDatabaseInstancesInstancesDnsNamesOutputReference,
-    SqlDatabaseInstanceIpAddressOutputReference as SqlDatabaseInstancesInstancesIpAddressOutputReference,
-    SqlDatabaseInstanceServerCaCertOutputReference as SqlDatabaseInstancesInstancesServerCaCertOutputReference,
-    SqlDatabaseInstanceSettingsAdvancedMachineFeaturesOutputReference as SqlDatabaseInstancesInstancesSettingsAdvancedMachineFeaturesOutputReference,
-    SqlDatabaseInstanceSettingsDataCacheConfigOutputReference as SqlDatabaseInstancesInstancesSettingsDataCacheConfigOutputReference,
-    SqlDatabaseInstanceSettingsEntraidConfigOutputReference as SqlDatabaseInstancesInstancesSettingsEntraidConfigOutputReference,
-    SqlDatabaseInstanceSettingsFinalBackupConfigOutputReference as SqlDatabaseInstancesInstancesSettingsFinalBackupConfigOutputReference,
-    SqlDatabaseInstanceSettingsInsightsConfigOutputReference as SqlDatabaseInstancesInstancesSettingsInsightsConfigOutputReference,
-    SqlDatabaseInstanceSettingsLocationPreferenceOutputReference as SqlDatabaseInstancesInstancesSettingsLocationPreferenceOutputReference,
-    SqlDatabaseInstanceSettingsMaintenanceWindowOutputReference as SqlDatabaseInstancesInstancesSettingsMaintenanceWindowOutputReference,
-    SqlDatabaseInstanceSettingsSqlServerAuditConfigOutputReference as SqlDatabaseInstancesInstancesSettingsSqlServerAuditConfigOutputReference,
-    SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference as SqlDatabaseInstancesInstancesSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference,
+	SqlDatabaseInstanceDnsNamesOutputReference as SqlDatabaseInstancesInstancesDnsNamesOutputReference,
+	SqlDatabaseInstanceIpAddressOutputReference as SqlDatabaseInstancesInstancesIpAddressOutputReference,
+	SqlDatabaseInstanceServerCaCertOutputReference as SqlDatabaseInstancesInstancesServerCaCertOutputReference,
+	SqlDatabaseInstanceSettingsAdvancedMachineFeaturesOutputReference as SqlDatabaseInstancesInstancesSettingsAdvancedMachineFeaturesOutputReference,
+	SqlDatabaseInstanceSettingsDataCacheConfigOutputReference as SqlDatabaseInstancesInstancesSettingsDataCacheConfigOutputReference,
+	SqlDatabaseInstanceSettingsEntraidConfigOutputReference as SqlDatabaseInstancesInstancesSettingsEntraidConfigOutputReference,
+	SqlDatabaseInstanceSettingsFinalBackupConfigOutputReference as SqlDatabaseInstancesInstancesSettingsFinalBackupConfigOutputReference,
+	SqlDatabaseInstanceSettingsInsightsConfigOutputReference as SqlDatabaseInstancesInstancesSettingsInsightsConfigOutputReference,
+	SqlDatabaseInstanceSettingsLocationPreferenceOutputReference as SqlDatabaseInstancesInstancesSettingsLocationPreferenceOutputReference,
+	SqlDatabaseInstanceSettingsMaintenanceWindowOutputReference as SqlDatabaseInstancesInstancesSettingsMaintenanceWindowOutputReference,
+	SqlDatabaseInstanceSettingsSqlServerAuditConfigOutputReference as SqlDatabaseInstancesInstancesSettingsSqlServerAuditConfigOutputReference,
+	SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference as SqlDatabaseInstancesInstancesSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference,
 };
 pub use super::sql_database_instance::{
-    SqlDatabaseInstanceCloneOutputReference as SqlDatabaseInstancesInstancesCloneOutputReference,
-    SqlDatabaseInstancePointInTimeRestoreContextOutputReference as SqlDatabaseInstancesInstancesPointInTimeRestoreContextOutputReference,
-    SqlDatabaseInstanceReplicaConfigurationOutputReference as SqlDatabaseInstancesInstancesReplicaConfigurationOutputReference,
-    SqlDatabaseInstanceReplicationClusterOutputReference as SqlDatabaseInstancesInstancesReplicationClusterOutputReference,
-    SqlDatabaseInstanceRestoreBackupContextOutputReference as SqlDatabaseInstancesInstancesRestoreBackupContextOutputReference,
-    SqlDatabaseInstanceSettingsOutputReference as SqlDatabaseInstancesInstancesSettingsOutputReference,
-    SqlDatabaseInstanceSettingsActiveDirectoryConfigOutputReference as SqlDatabaseInstancesInstancesSettingsActiveDirectoryConfigOutputReference,
-    SqlDatabaseInstanceSettingsBackupConfigurationOutputReference as SqlDatabaseInstancesInstancesSettingsBackupConfigurationOutputReference,
-    SqlDatabaseInstanceSettingsConnectionPoolConfigOutputReference as SqlDatabaseInstancesInstancesSettingsConnectionPoolConfigOutputReference,
-    SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference as SqlDatabaseInstancesInstancesSettingsDatabaseFlagsOutputReference,
-    SqlDatabaseInstanceSettingsDenyMaintenancePeriodOutputReference as SqlDatabaseInstancesInstancesSettingsDenyMaintenancePeriodOutputReference,
-    SqlDatabaseInstanceSettingsIpConfigurationOutputReference as SqlDatabaseInstancesInstancesSettingsIpConfigurationOutputReference,
-    SqlDatabaseInstanceSettingsPasswordValidationPolicyOutputReference as SqlDatabaseInstancesInstancesSettingsPasswordValidationPolicyOutputReference,
-    SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigOutputReference as SqlDatabaseInstancesInstancesSettingsReadPoolAutoScaleConfigOutputReference,
-    SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettingsOutputReference as SqlDatabaseInstancesInstancesSettingsBackupConfigurationBackupRetentionSettingsOutputReference,
-    SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference as SqlDatabaseInstancesInstancesSettingsConnectionPoolConfigFlagsOutputReference,
-    SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksOutputReference as SqlDatabaseInstancesInstancesSettingsIpConfigurationAuthorizedNetworksOutputReference,
-    SqlDatabaseInstanceSettingsIpConfigurationPscConfigOutputReference as SqlDatabaseInstancesInstancesSettingsIpConfigurationPscConfigOutputReference,
-    SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference as SqlDatabaseInstancesInstancesSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference,
+	SqlDatabaseInstanceCloneOutputReference as SqlDatabaseInstancesInstancesCloneOutputReference,
+	SqlDatabaseInstancePointInTimeRestoreContextOutputReference as SqlDatabaseInstancesInstancesPointInTimeRestoreContextOutputReference,
+	SqlDatabaseInstanceReplicaConfigurationOutputReference as SqlDatabaseInstancesInstancesReplicaConfigurationOutputReference,
+	SqlDatabaseInstanceReplicationClusterOutputReference as SqlDatabaseInstancesInstancesReplicationClusterOutputReference,
+	SqlDatabaseInstanceRestoreBackupContextOutputReference as SqlDatabaseInstancesInstancesRestoreBackupContextOutputReference,
+	SqlDatabaseInstanceSettingsOutputReference as SqlDatabaseInstancesInstancesSettingsOutputReference,
+	SqlDatabaseInstanceSettingsActiveDirectoryConfigOutputReference as SqlDatabaseInstancesInstancesSettingsActiveDirectoryConfigOutputReference,
+	SqlDatabaseInstanceSettingsBackupConfigurationOutputReference as SqlDatabaseInstancesInstancesSettingsBackupConfigurationOutputReference,
+	SqlDatabaseInstanceSettingsConnectionPoolConfigOutputReference as SqlDatabaseInstancesInstancesSettingsConnectionPoolConfigOutputReference,
+	SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference as SqlDatabaseInstancesInstancesSettingsDatabaseFlagsOutputReference,
+	SqlDatabaseInstanceSettingsDenyMaintenancePeriodOutputReference as SqlDatabaseInstancesInstancesSettingsDenyMaintenancePeriodOutputReference,
+	SqlDatabaseInstanceSettingsIpConfigurationOutputReference as SqlDatabaseInstancesInstancesSettingsIpConfigurationOutputReference,
+	SqlDatabaseInstanceSettingsPasswordValidationPolicyOutputReference as SqlDatabaseInstancesInstancesSettingsPasswordValidationPolicyOutputReference,
+	SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigOutputReference as SqlDatabaseInstancesInstancesSettingsReadPoolAutoScaleConfigOutputReference,
+	SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettingsOutputReference as SqlDatabaseInstancesInstancesSettingsBackupConfigurationBackupRetentionSettingsOutputReference,
+	SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference as SqlDatabaseInstancesInstancesSettingsConnectionPoolConfigFlagsOutputReference,
+	SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksOutputReference as SqlDatabaseInstancesInstancesSettingsIpConfigurationAuthorizedNetworksOutputReference,
+	SqlDatabaseInstanceSettingsIpConfigurationPscConfigOutputReference as SqlDatabaseInstancesInstancesSettingsIpConfigurationPscConfigOutputReference,
+	SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference as SqlDatabaseInstancesInstancesSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference,
 };

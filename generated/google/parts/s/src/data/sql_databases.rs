@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_sql_databases` data source.
 ///
@@ -16,107 +16,86 @@ use super::super::required;
 pub struct SqlDatabases(rt::Node);
 rt::root!(SqlDatabases, SqlDatabasesConfig, R0 = required::instance);
 
-impl rt::Element for SqlDatabases {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_sql_databases";
+impl Element for SqlDatabases {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_sql_databases";
 }
 
 impl SqlDatabases {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("databases").list().object::<SqlDatabasesDatabasesOutputReference>(),
-        rt::optional("id"),
-        rt::required("instance"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("databases").list().object::<SqlDatabasesDatabasesOutputReference>(),
+		optional("id"),
+		required("instance"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SqlDatabasesConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SqlDatabasesConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn databases(&self) -> rt::List<SqlDatabasesDatabasesOutputReference> { rt::get(self, "databases") }
+	/// Computed.
+	#[inline]
+	pub fn databases(&self) -> List<SqlDatabasesDatabasesOutputReference> { get(self, "databases") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// The name of the Cloud SQL database instance in which the database belongs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The name of the Cloud SQL database instance in which the database belongs.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// Project ID of the project that contains the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Project ID of the project that contains the instance.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SqlDatabasesConfig<(R0,)> {
-    /// The name of the Cloud SQL database instance in which the database belongs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> SqlDatabasesConfig<(rt::Given,)> { rt::set(self, "instance", value) }
+	/// The name of the Cloud SQL database instance in which the database belongs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> SqlDatabasesConfig<(rt::Given,)> { set(self, "instance", value) }
 }
 
 impl<S> SqlDatabasesConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Project ID of the project that contains the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Project ID of the project that contains the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 rt::shape!(SqlDatabasesDatabasesOutputReference);
 
 impl SqlDatabasesDatabasesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("charset"),
-        rt::optional("collation"),
-        rt::optional("deletion_policy"),
-        rt::optional("instance"),
-        rt::optional("name"),
-        rt::optional("project"),
-        rt::optional("self_link"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("charset"),
+		optional("collation"),
+		optional("deletion_policy"),
+		optional("instance"),
+		optional("name"),
+		optional("project"),
+		optional("self_link"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn charset(&self) -> rt::Token<String> { rt::get(self, "charset") }
+	#[inline]
+	pub fn charset(&self) -> Token<String> { get(self, "charset") }
 
-    /// Optional.
-    #[inline]
-    pub fn collation(&self) -> rt::Token<String> { rt::get(self, "collation") }
+	#[inline]
+	pub fn collation(&self) -> Token<String> { get(self, "collation") }
 
-    /// Optional.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	common::get_instance!();
+	common::get_name!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Optional.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SqlDatabasesDatabasesList = rt::List<SqlDatabasesDatabasesOutputReference>;
+pub type SqlDatabasesDatabasesList = List<SqlDatabasesDatabasesOutputReference>;

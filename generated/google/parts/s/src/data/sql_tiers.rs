@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_sql_tiers` data source.
 ///
@@ -15,77 +16,66 @@ use ::terrabind::__v1 as rt;
 pub struct SqlTiers(rt::Node);
 rt::root!(SqlTiers, SqlTiersConfig);
 
-impl rt::Element for SqlTiers {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_sql_tiers";
+impl Element for SqlTiers {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_sql_tiers";
 }
 
 impl SqlTiers {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("id"),
-        rt::optional("project"),
-        rt::computed("tiers").list().object::<SqlTiersTiersOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("id"),
+		optional("project"),
+		computed("tiers").list().object::<SqlTiersTiersOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SqlTiersConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SqlTiersConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Project ID of the project for which to list tiers.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Project ID of the project for which to list tiers.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Computed.
-    #[inline]
-    pub fn tiers(&self) -> rt::List<SqlTiersTiersOutputReference> { rt::get(self, "tiers") }
+	/// Computed.
+	#[inline]
+	pub fn tiers(&self) -> List<SqlTiersTiersOutputReference> { get(self, "tiers") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> SqlTiersConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Project ID of the project for which to list tiers.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// Project ID of the project for which to list tiers.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 rt::shape!(SqlTiersTiersOutputReference);
 
 impl SqlTiersTiersOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disk_quota"),
-        rt::optional("ram"),
-        rt::optional("region").list(),
-        rt::optional("tier"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disk_quota"),
+		optional("ram"),
+		optional("region").list(),
+		optional("tier"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn disk_quota(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_quota") }
+	#[inline]
+	pub fn disk_quota(&self) -> Token<Number> { get(self, "disk_quota") }
 
-    /// Optional.
-    #[inline]
-    pub fn ram(&self) -> rt::Token<rt::Number> { rt::get(self, "ram") }
+	#[inline]
+	pub fn ram(&self) -> Token<Number> { get(self, "ram") }
 
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::List<rt::Token<String>> { rt::get(self, "region") }
+	#[inline]
+	pub fn region(&self) -> List<Token<String>> { get(self, "region") }
 
-    /// Optional.
-    #[inline]
-    pub fn tier(&self) -> rt::Token<String> { rt::get(self, "tier") }
+	#[inline]
+	pub fn tier(&self) -> Token<String> { get(self, "tier") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SqlTiersTiersList = rt::List<SqlTiersTiersOutputReference>;
+pub type SqlTiersTiersList = List<SqlTiersTiersOutputReference>;

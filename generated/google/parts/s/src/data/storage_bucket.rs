@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_bucket` data source.
 ///
@@ -16,538 +16,467 @@ use super::super::required;
 pub struct StorageBucket(rt::Node);
 rt::root!(StorageBucket, StorageBucketConfig, R0 = required::name);
 
-impl rt::Element for StorageBucket {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_bucket";
+impl Element for StorageBucket {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_bucket";
 }
 
 impl StorageBucket {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("autoclass").list().object::<StorageBucketAutoclassOutputReference>(),
-        rt::computed("cors").list().object::<StorageBucketCorsOutputReference>(),
-        rt::computed("custom_placement_config").list().object::<StorageBucketCustomPlacementConfigOutputReference>(),
-        rt::computed("default_event_based_hold"),
-        rt::computed("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("enable_object_retention"),
-        rt::computed("encryption").list().object::<StorageBucketEncryptionOutputReference>(),
-        rt::computed("force_destroy"),
-        rt::computed("hierarchical_namespace").list().object::<StorageBucketHierarchicalNamespaceOutputReference>(),
-        rt::optional("id"),
-        rt::computed("ip_filter").list().object::<StorageBucketIpFilterOutputReference>(),
-        rt::computed("labels").map(),
-        rt::computed("lifecycle_rule").list().object::<StorageBucketLifecycleRuleOutputReference>(),
-        rt::computed("location"),
-        rt::computed("logging").list().object::<StorageBucketLoggingOutputReference>(),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("project_number"),
-        rt::computed("public_access_prevention"),
-        rt::computed("requester_pays"),
-        rt::computed("retention_policy").list().object::<StorageBucketRetentionPolicyOutputReference>(),
-        rt::computed("rpo"),
-        rt::computed("self_link"),
-        rt::computed("soft_delete_policy").list().object::<StorageBucketSoftDeletePolicyOutputReference>(),
-        rt::computed("storage_class"),
-        rt::computed("terraform_labels").map(),
-        rt::computed("time_created"),
-        rt::computed("uniform_bucket_level_access"),
-        rt::computed("updated"),
-        rt::computed("url"),
-        rt::computed("versioning").list().object::<StorageBucketHierarchicalNamespaceOutputReference>(),
-        rt::computed("website").list().object::<StorageBucketWebsiteOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("autoclass").list().object::<StorageBucketAutoclassOutputReference>(),
+		computed("cors").list().object::<StorageBucketCorsOutputReference>(),
+		computed("custom_placement_config").list().object::<StorageBucketCustomPlacementConfigOutputReference>(),
+		computed("default_event_based_hold"),
+		computed("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("enable_object_retention"),
+		computed("encryption").list().object::<StorageBucketEncryptionOutputReference>(),
+		computed("force_destroy"),
+		computed("hierarchical_namespace").list().object::<StorageBucketHierarchicalNamespaceOutputReference>(),
+		optional("id"),
+		computed("ip_filter").list().object::<StorageBucketIpFilterOutputReference>(),
+		computed("labels").map(),
+		computed("lifecycle_rule").list().object::<StorageBucketLifecycleRuleOutputReference>(),
+		computed("location"),
+		computed("logging").list().object::<StorageBucketLoggingOutputReference>(),
+		required("name"),
+		optional("project"),
+		computed("project_number"),
+		computed("public_access_prevention"),
+		computed("requester_pays"),
+		computed("retention_policy").list().object::<StorageBucketRetentionPolicyOutputReference>(),
+		computed("rpo"),
+		computed("self_link"),
+		computed("soft_delete_policy").list().object::<StorageBucketSoftDeletePolicyOutputReference>(),
+		computed("storage_class"),
+		computed("terraform_labels").map(),
+		computed("time_created"),
+		computed("uniform_bucket_level_access"),
+		computed("updated"),
+		computed("url"),
+		computed("versioning").list().object::<StorageBucketHierarchicalNamespaceOutputReference>(),
+		computed("website").list().object::<StorageBucketWebsiteOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageBucketConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageBucketConfig>) -> Self { declare(stack, id, build) }
 
-    /// The bucket's autoclass configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn autoclass(&self) -> rt::List<StorageBucketAutoclassOutputReference> { rt::get(self, "autoclass") }
+	/// The bucket's autoclass configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn autoclass(&self) -> List<StorageBucketAutoclassOutputReference> { get(self, "autoclass") }
 
-    /// The bucket's Cross-Origin Resource Sharing (CORS) configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cors(&self) -> rt::List<StorageBucketCorsOutputReference> { rt::get(self, "cors") }
+	/// The bucket's Cross-Origin Resource Sharing (CORS) configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cors(&self) -> List<StorageBucketCorsOutputReference> { get(self, "cors") }
 
-    /// The bucket's custom location configuration, which specifies the individual regions that comprise a
-    /// dual-region bucket. If the bucket is designated a single or multi-region, the parameters are empty.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn custom_placement_config(&self) -> rt::List<StorageBucketCustomPlacementConfigOutputReference> { rt::get(self, "custom_placement_config") }
+	/// The bucket's custom location configuration, which specifies the individual regions that comprise a
+	/// dual-region bucket. If the bucket is designated a single or multi-region, the parameters are empty.
+	///
+	/// Computed.
+	#[inline]
+	pub fn custom_placement_config(&self) -> List<StorageBucketCustomPlacementConfigOutputReference> { get(self, "custom_placement_config") }
 
-    /// Whether or not to automatically apply an eventBasedHold to new objects added to the bucket.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn default_event_based_hold(&self) -> rt::Token<bool> { rt::get(self, "default_event_based_hold") }
+	/// Whether or not to automatically apply an eventBasedHold to new objects added to the bucket.
+	///
+	/// Computed.
+	#[inline]
+	pub fn default_event_based_hold(&self) -> Token<bool> { get(self, "default_event_based_hold") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Enables each object in the bucket to have its own retention policy, which prevents deletion until stored for
+	/// a specific length of time.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enable_object_retention(&self) -> Token<bool> { get(self, "enable_object_retention") }
 
-    /// Enables each object in the bucket to have its own retention policy, which prevents deletion until stored for
-    /// a specific length of time.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enable_object_retention(&self) -> rt::Token<bool> { rt::get(self, "enable_object_retention") }
+	/// The bucket's encryption configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn encryption(&self) -> List<StorageBucketEncryptionOutputReference> { get(self, "encryption") }
 
-    /// The bucket's encryption configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn encryption(&self) -> rt::List<StorageBucketEncryptionOutputReference> { rt::get(self, "encryption") }
+	/// When true, before deleting a bucket, delete all objects within the bucket, or Anywhere Caches caching data
+	/// for that bucket. Otherwise, buckets with objects/caches will fail. Anywhere Cache requires additional
+	/// permissions to interact with and will be ignored when those are not present, attempting to delete anyways.
+	/// This may result in the objects in the bucket getting destroyed but not the bucket itself if there is a cache
+	/// in use with the bucket. Force deletion may take a long time to delete buckets with lots of objects or with
+	/// any Anywhere Caches (80m+).
+	///
+	/// Computed.
+	#[inline]
+	pub fn force_destroy(&self) -> Token<bool> { get(self, "force_destroy") }
 
-    /// When true, before deleting a bucket, delete all objects within the bucket, or Anywhere Caches caching data
-    /// for that bucket. Otherwise, buckets with objects/caches will fail. Anywhere Cache requires additional
-    /// permissions to interact with and will be ignored when those are not present, attempting to delete anyways.
-    /// This may result in the objects in the bucket getting destroyed but not the bucket itself if there is a cache
-    /// in use with the bucket. Force deletion may take a long time to delete buckets with lots of objects or with
-    /// any Anywhere Caches (80m+).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn force_destroy(&self) -> rt::Token<bool> { rt::get(self, "force_destroy") }
+	/// The bucket's HNS configuration, which defines bucket can organize folders in logical file system structure.
+	///
+	/// Computed.
+	#[inline]
+	pub fn hierarchical_namespace(&self) -> List<StorageBucketHierarchicalNamespaceOutputReference> { get(self, "hierarchical_namespace") }
 
-    /// The bucket's HNS configuration, which defines bucket can organize folders in logical file system structure.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn hierarchical_namespace(&self) -> rt::List<StorageBucketHierarchicalNamespaceOutputReference> { rt::get(self, "hierarchical_namespace") }
+	common::get2_id!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The bucket IP filtering configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ip_filter(&self) -> List<StorageBucketIpFilterOutputReference> { get(self, "ip_filter") }
 
-    /// The bucket IP filtering configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ip_filter(&self) -> rt::List<StorageBucketIpFilterOutputReference> { rt::get(self, "ip_filter") }
+	/// A set of key/value label pairs to assign to the bucket.
+	///
+	/// Computed.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A set of key/value label pairs to assign to the bucket.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The bucket's Lifecycle Rules configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn lifecycle_rule(&self) -> List<StorageBucketLifecycleRuleOutputReference> { get(self, "lifecycle_rule") }
 
-    /// The bucket's Lifecycle Rules configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn lifecycle_rule(&self) -> rt::List<StorageBucketLifecycleRuleOutputReference> { rt::get(self, "lifecycle_rule") }
+	/// The Google Cloud Storage location or region.
+	///
+	/// Computed.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The Google Cloud Storage location or region.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The bucket's Access & Storage Logs configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn logging(&self) -> List<StorageBucketLoggingOutputReference> { get(self, "logging") }
 
-    /// The bucket's Access & Storage Logs configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn logging(&self) -> rt::List<StorageBucketLoggingOutputReference> { rt::get(self, "logging") }
+	/// The name of the bucket.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get2_project!();
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project number of the project in which the resource belongs.
+	///
+	/// Computed.
+	#[inline]
+	pub fn project_number(&self) -> Token<Number> { get(self, "project_number") }
 
-    /// The project number of the project in which the resource belongs.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn project_number(&self) -> rt::Token<rt::Number> { rt::get(self, "project_number") }
+	/// Prevents public access to a bucket.
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_access_prevention(&self) -> Token<String> { get(self, "public_access_prevention") }
 
-    /// Prevents public access to a bucket.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_access_prevention(&self) -> rt::Token<String> { rt::get(self, "public_access_prevention") }
+	/// Enables Requester Pays on a storage bucket.
+	///
+	/// Computed.
+	#[inline]
+	pub fn requester_pays(&self) -> Token<bool> { get(self, "requester_pays") }
 
-    /// Enables Requester Pays on a storage bucket.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn requester_pays(&self) -> rt::Token<bool> { rt::get(self, "requester_pays") }
+	/// Configuration of the bucket's data retention policy for how long objects in the bucket should be retained.
+	///
+	/// Computed.
+	#[inline]
+	pub fn retention_policy(&self) -> List<StorageBucketRetentionPolicyOutputReference> { get(self, "retention_policy") }
 
-    /// Configuration of the bucket's data retention policy for how long objects in the bucket should be retained.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn retention_policy(&self) -> rt::List<StorageBucketRetentionPolicyOutputReference> { rt::get(self, "retention_policy") }
+	/// Specifies the RPO setting of bucket. If set 'ASYNC_TURBO', The Turbo Replication will be enabled for the
+	/// dual-region bucket. Value 'DEFAULT' will set RPO setting to default. Turbo Replication is only for buckets
+	/// in dual-regions.See the docs for more details.
+	///
+	/// Computed.
+	#[inline]
+	pub fn rpo(&self) -> Token<String> { get(self, "rpo") }
 
-    /// Specifies the RPO setting of bucket. If set 'ASYNC_TURBO', The Turbo Replication will be enabled for the
-    /// dual-region bucket. Value 'DEFAULT' will set RPO setting to default. Turbo Replication is only for buckets
-    /// in dual-regions.See the docs for more details.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn rpo(&self) -> rt::Token<String> { rt::get(self, "rpo") }
+	/// The URI of the created resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// The URI of the created resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The bucket's soft delete policy, which defines the period of time that soft-deleted objects will be
+	/// retained, and cannot be permanently deleted. If it is not provided, by default Google Cloud Storage sets
+	/// this to default soft delete policy
+	///
+	/// Computed.
+	#[inline]
+	pub fn soft_delete_policy(&self) -> List<StorageBucketSoftDeletePolicyOutputReference> { get(self, "soft_delete_policy") }
 
-    /// The bucket's soft delete policy, which defines the period of time that soft-deleted objects will be
-    /// retained, and cannot be permanently deleted. If it is not provided, by default Google Cloud Storage sets
-    /// this to default soft delete policy
-    ///
-    /// Computed.
-    #[inline]
-    pub fn soft_delete_policy(&self) -> rt::List<StorageBucketSoftDeletePolicyOutputReference> { rt::get(self, "soft_delete_policy") }
+	/// The Storage Class of the new bucket. Supported values include: STANDARD, MULTI_REGIONAL, REGIONAL, NEARLINE,
+	/// COLDLINE, ARCHIVE.
+	///
+	/// Computed.
+	#[inline]
+	pub fn storage_class(&self) -> Token<String> { get(self, "storage_class") }
 
-    /// The Storage Class of the new bucket. Supported values include: STANDARD, MULTI_REGIONAL, REGIONAL, NEARLINE,
-    /// COLDLINE, ARCHIVE.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn storage_class(&self) -> rt::Token<String> { rt::get(self, "storage_class") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The creation time of the bucket in RFC 3339 format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn time_created(&self) -> Token<String> { get(self, "time_created") }
 
-    /// The creation time of the bucket in RFC 3339 format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn time_created(&self) -> rt::Token<String> { rt::get(self, "time_created") }
+	/// Enables uniform bucket-level access on a bucket.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uniform_bucket_level_access(&self) -> Token<bool> { get(self, "uniform_bucket_level_access") }
 
-    /// Enables uniform bucket-level access on a bucket.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uniform_bucket_level_access(&self) -> rt::Token<bool> { rt::get(self, "uniform_bucket_level_access") }
+	/// The time at which the bucket's metadata or IAM policy was last updated, in RFC 3339 format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn updated(&self) -> Token<String> { get(self, "updated") }
 
-    /// The time at which the bucket's metadata or IAM policy was last updated, in RFC 3339 format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn updated(&self) -> rt::Token<String> { rt::get(self, "updated") }
+	/// The base URL of the bucket, in the format gs://\<bucket-name>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 
-    /// The base URL of the bucket, in the format gs://\<bucket-name>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	/// The bucket's Versioning configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn versioning(&self) -> List<StorageBucketHierarchicalNamespaceOutputReference> { get(self, "versioning") }
 
-    /// The bucket's Versioning configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn versioning(&self) -> rt::List<StorageBucketHierarchicalNamespaceOutputReference> { rt::get(self, "versioning") }
-
-    /// Configuration if the bucket acts as a website.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn website(&self) -> rt::List<StorageBucketWebsiteOutputReference> { rt::get(self, "website") }
+	/// Configuration if the bucket acts as a website.
+	///
+	/// Computed.
+	#[inline]
+	pub fn website(&self) -> List<StorageBucketWebsiteOutputReference> { get(self, "website") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> StorageBucketConfig<(R0,)> {
-    /// The name of the bucket.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The name of the bucket.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> StorageBucketConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> StorageBucketConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 rt::shape!(StorageBucketAutoclassOutputReference);
 
 impl StorageBucketAutoclassOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enabled"),
-        rt::optional("terminal_storage_class"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("enabled"), optional("terminal_storage_class")];
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn terminal_storage_class(&self) -> rt::Token<String> { rt::get(self, "terminal_storage_class") }
+	#[inline]
+	pub fn terminal_storage_class(&self) -> Token<String> { get(self, "terminal_storage_class") }
 }
 
 rt::shape!(StorageBucketCustomPlacementConfigOutputReference);
 
 impl StorageBucketCustomPlacementConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("data_locations").set()];
+	const TABLE: &[rt::Member] = &[optional("data_locations").set()];
 
-    /// Optional, unordered.
-    #[inline]
-    pub fn data_locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "data_locations") }
+	/// Optional, unordered.
+	#[inline]
+	pub fn data_locations(&self) -> List<Token<String>> { get(self, "data_locations") }
 }
 
 rt::shape!(StorageBucketEncryptionOutputReference);
 
 impl StorageBucketEncryptionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("customer_managed_encryption_enforcement_config").list().object::<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference>(),
-        rt::optional("customer_supplied_encryption_enforcement_config").list().object::<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference>(),
-        rt::optional("default_kms_key_name"),
-        rt::optional("google_managed_encryption_enforcement_config").list().object::<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("customer_managed_encryption_enforcement_config").list().object::<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference>(),
+		optional("customer_supplied_encryption_enforcement_config").list().object::<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference>(),
+		optional("default_kms_key_name"),
+		optional("google_managed_encryption_enforcement_config").list().object::<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn customer_managed_encryption_enforcement_config(&self) -> rt::List<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference> { rt::get(self, "customer_managed_encryption_enforcement_config") }
+	#[inline]
+	pub fn customer_managed_encryption_enforcement_config(&self) -> List<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference> { get(self, "customer_managed_encryption_enforcement_config") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn customer_supplied_encryption_enforcement_config(&self) -> rt::List<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference> { rt::get(self, "customer_supplied_encryption_enforcement_config") }
+	#[inline]
+	pub fn customer_supplied_encryption_enforcement_config(&self) -> List<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference> { get(self, "customer_supplied_encryption_enforcement_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn default_kms_key_name(&self) -> rt::Token<String> { rt::get(self, "default_kms_key_name") }
+	#[inline]
+	pub fn default_kms_key_name(&self) -> Token<String> { get(self, "default_kms_key_name") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn google_managed_encryption_enforcement_config(&self) -> rt::List<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference> { rt::get(self, "google_managed_encryption_enforcement_config") }
+	#[inline]
+	pub fn google_managed_encryption_enforcement_config(&self) -> List<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference> { get(self, "google_managed_encryption_enforcement_config") }
 }
 
 rt::shape!(StorageBucketHierarchicalNamespaceOutputReference);
 
 impl StorageBucketHierarchicalNamespaceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("enabled")];
+	const TABLE: &[rt::Member] = &[optional("enabled")];
 
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(StorageBucketIpFilterOutputReference);
 
 impl StorageBucketIpFilterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_all_service_agent_access"),
-        rt::optional("allow_cross_org_vpcs"),
-        rt::optional("mode"),
-        rt::optional("public_network_source").list().object::<StorageBucketIpFilterPublicNetworkSourceOutputReference>(),
-        rt::optional("vpc_network_sources").list().object::<StorageBucketIpFilterVpcNetworkSourcesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_all_service_agent_access"),
+		optional("allow_cross_org_vpcs"),
+		optional("mode"),
+		optional("public_network_source").list().object::<StorageBucketIpFilterPublicNetworkSourceOutputReference>(),
+		optional("vpc_network_sources").list().object::<StorageBucketIpFilterVpcNetworkSourcesOutputReference>(),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn allow_all_service_agent_access(&self) -> rt::Token<bool> { rt::get(self, "allow_all_service_agent_access") }
+	#[inline]
+	pub fn allow_all_service_agent_access(&self) -> Token<bool> { get(self, "allow_all_service_agent_access") }
 
-    /// Optional.
-    #[inline]
-    pub fn allow_cross_org_vpcs(&self) -> rt::Token<bool> { rt::get(self, "allow_cross_org_vpcs") }
+	#[inline]
+	pub fn allow_cross_org_vpcs(&self) -> Token<bool> { get(self, "allow_cross_org_vpcs") }
 
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn public_network_source(&self) -> rt::List<StorageBucketIpFilterPublicNetworkSourceOutputReference> { rt::get(self, "public_network_source") }
+	#[inline]
+	pub fn public_network_source(&self) -> List<StorageBucketIpFilterPublicNetworkSourceOutputReference> { get(self, "public_network_source") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn vpc_network_sources(&self) -> rt::List<StorageBucketIpFilterVpcNetworkSourcesOutputReference> { rt::get(self, "vpc_network_sources") }
+	#[inline]
+	pub fn vpc_network_sources(&self) -> List<StorageBucketIpFilterVpcNetworkSourcesOutputReference> { get(self, "vpc_network_sources") }
 }
 
 rt::shape!(StorageBucketLifecycleRuleOutputReference);
 
 impl StorageBucketLifecycleRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("action").set().object::<StorageBucketLifecycleRuleActionOutputReference>(),
-        rt::optional("condition").set().object::<StorageBucketLifecycleRuleConditionOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("action").set().object::<StorageBucketLifecycleRuleActionOutputReference>(),
+		optional("condition").set().object::<StorageBucketLifecycleRuleConditionOutputReference>(),
+	];
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn action(&self) -> rt::List<StorageBucketLifecycleRuleActionOutputReference> { rt::get(self, "action") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn action(&self) -> List<StorageBucketLifecycleRuleActionOutputReference> { get(self, "action") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn condition(&self) -> rt::List<StorageBucketLifecycleRuleConditionOutputReference> { rt::get(self, "condition") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn condition(&self) -> List<StorageBucketLifecycleRuleConditionOutputReference> { get(self, "condition") }
 }
 
 rt::shape!(StorageBucketLoggingOutputReference);
 
 impl StorageBucketLoggingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("log_bucket"),
-        rt::optional("log_object_prefix"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("log_bucket"), optional("log_object_prefix")];
 
-    /// Optional.
-    #[inline]
-    pub fn log_bucket(&self) -> rt::Token<String> { rt::get(self, "log_bucket") }
+	#[inline]
+	pub fn log_bucket(&self) -> Token<String> { get(self, "log_bucket") }
 
-    /// Optional.
-    #[inline]
-    pub fn log_object_prefix(&self) -> rt::Token<String> { rt::get(self, "log_object_prefix") }
+	#[inline]
+	pub fn log_object_prefix(&self) -> Token<String> { get(self, "log_object_prefix") }
 }
 
 rt::shape!(StorageBucketRetentionPolicyOutputReference);
 
 impl StorageBucketRetentionPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("is_locked"),
-        rt::optional("retention_period"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("is_locked"), optional("retention_period")];
 
-    /// Optional.
-    #[inline]
-    pub fn is_locked(&self) -> rt::Token<bool> { rt::get(self, "is_locked") }
+	#[inline]
+	pub fn is_locked(&self) -> Token<bool> { get(self, "is_locked") }
 
-    /// Optional.
-    #[inline]
-    pub fn retention_period(&self) -> rt::Token<String> { rt::get(self, "retention_period") }
+	#[inline]
+	pub fn retention_period(&self) -> Token<String> { get(self, "retention_period") }
 }
 
 rt::shape!(StorageBucketSoftDeletePolicyOutputReference);
 
 impl StorageBucketSoftDeletePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("effective_time"),
-        rt::optional("retention_duration_seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("effective_time"), optional("retention_duration_seconds")];
 
-    /// Optional.
-    #[inline]
-    pub fn effective_time(&self) -> rt::Token<String> { rt::get(self, "effective_time") }
+	#[inline]
+	pub fn effective_time(&self) -> Token<String> { get(self, "effective_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn retention_duration_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "retention_duration_seconds") }
+	#[inline]
+	pub fn retention_duration_seconds(&self) -> Token<Number> { get(self, "retention_duration_seconds") }
 }
 
 rt::shape!(StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference);
 
 impl StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("effective_time"),
-        rt::optional("restriction_mode"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("effective_time"), optional("restriction_mode")];
 
-    /// Optional.
-    #[inline]
-    pub fn effective_time(&self) -> rt::Token<String> { rt::get(self, "effective_time") }
+	#[inline]
+	pub fn effective_time(&self) -> Token<String> { get(self, "effective_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn restriction_mode(&self) -> rt::Token<String> { rt::get(self, "restriction_mode") }
+	#[inline]
+	pub fn restriction_mode(&self) -> Token<String> { get(self, "restriction_mode") }
 }
 
 rt::shape!(StorageBucketIpFilterPublicNetworkSourceOutputReference);
 
 impl StorageBucketIpFilterPublicNetworkSourceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("allowed_ip_cidr_ranges").list()];
+	const TABLE: &[rt::Member] = &[optional("allowed_ip_cidr_ranges").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn allowed_ip_cidr_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_ip_cidr_ranges") }
+	#[inline]
+	pub fn allowed_ip_cidr_ranges(&self) -> List<Token<String>> { get(self, "allowed_ip_cidr_ranges") }
 }
 
 rt::shape!(StorageBucketIpFilterVpcNetworkSourcesOutputReference);
 
 impl StorageBucketIpFilterVpcNetworkSourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_ip_cidr_ranges").list(),
-        rt::optional("network"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("allowed_ip_cidr_ranges").list(), optional("network")];
 
-    /// Optional.
-    #[inline]
-    pub fn allowed_ip_cidr_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_ip_cidr_ranges") }
+	#[inline]
+	pub fn allowed_ip_cidr_ranges(&self) -> List<Token<String>> { get(self, "allowed_ip_cidr_ranges") }
 
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 }
 
 rt::shape!(StorageBucketLifecycleRuleActionOutputReference);
 
 impl StorageBucketLifecycleRuleActionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("storage_class"), rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("storage_class"), optional("type")];
 
-    /// Optional.
-    #[inline]
-    pub fn storage_class(&self) -> rt::Token<String> { rt::get(self, "storage_class") }
+	#[inline]
+	pub fn storage_class(&self) -> Token<String> { get(self, "storage_class") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type StorageBucketAutoclassList = rt::List<StorageBucketAutoclassOutputReference>;
-pub type StorageBucketCorsList = rt::List<StorageBucketCorsOutputReference>;
-pub type StorageBucketCustomPlacementConfigList = rt::List<StorageBucketCustomPlacementConfigOutputReference>;
-pub type StorageBucketEncryptionList = rt::List<StorageBucketEncryptionOutputReference>;
-pub type StorageBucketHierarchicalNamespaceList = rt::List<StorageBucketHierarchicalNamespaceOutputReference>;
-pub type StorageBucketIpFilterList = rt::List<StorageBucketIpFilterOutputReference>;
-pub type StorageBucketLifecycleRuleList = rt::List<StorageBucketLifecycleRuleOutputReference>;
-pub type StorageBucketLoggingList = rt::List<StorageBucketLoggingOutputReference>;
-pub type StorageBucketRetentionPolicyList = rt::List<StorageBucketRetentionPolicyOutputReference>;
-pub type StorageBucketSoftDeletePolicyList = rt::List<StorageBucketSoftDeletePolicyOutputReference>;
-pub type StorageBucketVersioningList = rt::List<StorageBucketVersioningOutputReference>;
-pub type StorageBucketWebsiteList = rt::List<StorageBucketWebsiteOutputReference>;
-pub type StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigList = rt::List<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference>;
-pub type StorageBucketEncryptionCustomerSuppliedEncryptionEnforcementConfigList = rt::List<StorageBucketEncryptionCustomerSuppliedEncryptionEnforcementConfigOutputReference>;
-pub type StorageBucketEncryptionGoogleManagedEncryptionEnforcementConfigList = rt::List<StorageBucketEncryptionGoogleManagedEncryptionEnforcementConfigOutputReference>;
-pub type StorageBucketIpFilterPublicNetworkSourceList = rt::List<StorageBucketIpFilterPublicNetworkSourceOutputReference>;
-pub type StorageBucketIpFilterVpcNetworkSourcesList = rt::List<StorageBucketIpFilterVpcNetworkSourcesOutputReference>;
-pub type StorageBucketLifecycleRuleActionList = rt::List<StorageBucketLifecycleRuleActionOutputReference>;
-pub type StorageBucketLifecycleRuleConditionList = rt::List<StorageBucketLifecycleRuleConditionOutputReference>;
+pub type StorageBucketAutoclassList = List<StorageBucketAutoclassOutputReference>;
+pub type StorageBucketCorsList = List<StorageBucketCorsOutputReference>;
+pub type StorageBucketCustomPlacementConfigList = List<StorageBucketCustomPlacementConfigOutputReference>;
+pub type StorageBucketEncryptionList = List<StorageBucketEncryptionOutputReference>;
+pub type StorageBucketHierarchicalNamespaceList = List<StorageBucketHierarchicalNamespaceOutputReference>;
+pub type StorageBucketIpFilterList = List<StorageBucketIpFilterOutputReference>;
+pub type StorageBucketLifecycleRuleList = List<StorageBucketLifecycleRuleOutputReference>;
+pub type StorageBucketLoggingList = List<StorageBucketLoggingOutputReference>;
+pub type StorageBucketRetentionPolicyList = List<StorageBucketRetentionPolicyOutputReference>;
+pub type StorageBucketSoftDeletePolicyList = List<StorageBucketSoftDeletePolicyOutputReference>;
+pub type StorageBucketVersioningList = List<StorageBucketHierarchicalNamespaceOutputReference>;
+pub type StorageBucketWebsiteList = List<StorageBucketWebsiteOutputReference>;
+pub type StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigList = List<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference>;
+pub type StorageBucketEncryptionCustomerSuppliedEncryptionEnforcementConfigList = List<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference>;
+pub type StorageBucketEncryptionGoogleManagedEncryptionEnforcementConfigList = List<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference>;
+pub type StorageBucketIpFilterPublicNetworkSourceList = List<StorageBucketIpFilterPublicNetworkSourceOutputReference>;
+pub type StorageBucketIpFilterVpcNetworkSourcesList = List<StorageBucketIpFilterVpcNetworkSourcesOutputReference>;
+pub type StorageBucketLifecycleRuleActionList = List<StorageBucketLifecycleRuleActionOutputReference>;
+pub type StorageBucketLifecycleRuleConditionList = List<StorageBucketLifecycleRuleConditionOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::storage_bucket::{
-    StorageBucketCorsOutputReference, StorageBucketWebsiteOutputReference,
-    StorageBucketLifecycleRuleConditionOutputReference,
+	StorageBucketCorsOutputReference,
+	StorageBucketWebsiteOutputReference,
+	StorageBucketLifecycleRuleConditionOutputReference,
 };
 pub use self::{
-    StorageBucketHierarchicalNamespaceOutputReference as StorageBucketVersioningOutputReference,
-    StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference as StorageBucketEncryptionCustomerSuppliedEncryptionEnforcementConfigOutputReference,
-    StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference as StorageBucketEncryptionGoogleManagedEncryptionEnforcementConfigOutputReference,
+	StorageBucketHierarchicalNamespaceOutputReference as StorageBucketVersioningOutputReference,
+	StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference as StorageBucketEncryptionCustomerSuppliedEncryptionEnforcementConfigOutputReference,
+	StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference as StorageBucketEncryptionGoogleManagedEncryptionEnforcementConfigOutputReference,
 };

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_storage_bucket_object` data source.
 ///
@@ -15,327 +16,293 @@ use ::terrabind::__v1 as rt;
 pub struct StorageBucketObject(rt::Node);
 rt::root!(StorageBucketObject, StorageBucketObjectConfig);
 
-impl rt::Element for StorageBucketObject {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_bucket_object";
+impl Element for StorageBucketObject {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_bucket_object";
 }
 
 impl StorageBucketObject {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bucket"),
-        rt::computed("cache_control"),
-        rt::computed("content"),
-        rt::computed("content_disposition"),
-        rt::computed("content_encoding"),
-        rt::computed("content_language"),
-        rt::computed("content_type"),
-        rt::computed("contexts").list().object::<StorageBucketObjectContextsOutputReference>(),
-        rt::computed("crc32c"),
-        rt::computed("customer_encryption").list().object::<StorageBucketObjectCustomerEncryptionOutputReference>(),
-        rt::computed("deletion_policy"),
-        rt::computed("detect_md5hash"),
-        rt::computed("event_based_hold"),
-        rt::computed("force_empty_content_type"),
-        rt::computed("generation"),
-        rt::optional("id"),
-        rt::computed("kms_key_name"),
-        rt::computed("md5hash"),
-        rt::computed("md5hexhash"),
-        rt::computed("media_link"),
-        rt::computed("metadata").map(),
-        rt::optional("name"),
-        rt::computed("output_name"),
-        rt::computed("retention").list().object::<StorageBucketObjectRetentionOutputReference>(),
-        rt::computed("self_link"),
-        rt::computed("source"),
-        rt::computed("source_md5hash"),
-        rt::computed("storage_class"),
-        rt::computed("temporary_hold"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bucket"),
+		computed("cache_control"),
+		computed("content"),
+		computed("content_disposition"),
+		computed("content_encoding"),
+		computed("content_language"),
+		computed("content_type"),
+		computed("contexts").list().object::<StorageBucketObjectContextsOutputReference>(),
+		computed("crc32c"),
+		computed("customer_encryption").list().object::<StorageBucketObjectCustomerEncryptionOutputReference>(),
+		computed("deletion_policy"),
+		computed("detect_md5hash"),
+		computed("event_based_hold"),
+		computed("force_empty_content_type"),
+		computed("generation"),
+		optional("id"),
+		computed("kms_key_name"),
+		computed("md5hash"),
+		computed("md5hexhash"),
+		computed("media_link"),
+		computed("metadata").map(),
+		optional("name"),
+		computed("output_name"),
+		computed("retention").list().object::<StorageBucketObjectRetentionOutputReference>(),
+		computed("self_link"),
+		computed("source"),
+		computed("source_md5hash"),
+		computed("storage_class"),
+		computed("temporary_hold"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageBucketObjectConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageBucketObjectConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the containing bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// The name of the containing bucket.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Cache-Control directive to specify caching behavior of object data. If omitted and object is accessible to
-    /// all anonymous users, the default will be public, max-age=3600
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cache_control(&self) -> rt::Token<String> { rt::get(self, "cache_control") }
+	/// Cache-Control directive to specify caching behavior of object data. If omitted and object is accessible to
+	/// all anonymous users, the default will be public, max-age=3600
+	///
+	/// Computed.
+	#[inline]
+	pub fn cache_control(&self) -> Token<String> { get(self, "cache_control") }
 
-    /// Data as string to be uploaded. Must be defined if source is not. Note: The content field is marked as
-    /// sensitive. To view the raw contents of the object, please define an output.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn content(&self) -> rt::Token<String> { rt::get(self, "content") }
+	/// Data as string to be uploaded. Must be defined if source is not. Note: The content field is marked as
+	/// sensitive. To view the raw contents of the object, please define an output.
+	///
+	/// Computed.
+	#[inline]
+	pub fn content(&self) -> Token<String> { get(self, "content") }
 
-    /// Content-Disposition of the object data.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn content_disposition(&self) -> rt::Token<String> { rt::get(self, "content_disposition") }
+	/// Content-Disposition of the object data.
+	///
+	/// Computed.
+	#[inline]
+	pub fn content_disposition(&self) -> Token<String> { get(self, "content_disposition") }
 
-    /// Content-Encoding of the object data.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn content_encoding(&self) -> rt::Token<String> { rt::get(self, "content_encoding") }
+	/// Content-Encoding of the object data.
+	///
+	/// Computed.
+	#[inline]
+	pub fn content_encoding(&self) -> Token<String> { get(self, "content_encoding") }
 
-    /// Content-Language of the object data.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn content_language(&self) -> rt::Token<String> { rt::get(self, "content_language") }
+	/// Content-Language of the object data.
+	///
+	/// Computed.
+	#[inline]
+	pub fn content_language(&self) -> Token<String> { get(self, "content_language") }
 
-    /// Content-Type of the object data. Defaults to "application/octet-stream" or "text/plain; charset=utf-8".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn content_type(&self) -> rt::Token<String> { rt::get(self, "content_type") }
+	/// Content-Type of the object data. Defaults to "application/octet-stream" or "text/plain; charset=utf-8".
+	///
+	/// Computed.
+	#[inline]
+	pub fn content_type(&self) -> Token<String> { get(self, "content_type") }
 
-    /// Contexts attached to an object, in key-value pairs.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn contexts(&self) -> rt::List<StorageBucketObjectContextsOutputReference> { rt::get(self, "contexts") }
+	/// Contexts attached to an object, in key-value pairs.
+	///
+	/// Computed.
+	#[inline]
+	pub fn contexts(&self) -> List<StorageBucketObjectContextsOutputReference> { get(self, "contexts") }
 
-    /// Base 64 CRC32 hash of the uploaded data.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn crc32c(&self) -> rt::Token<String> { rt::get(self, "crc32c") }
+	/// Base 64 CRC32 hash of the uploaded data.
+	///
+	/// Computed.
+	#[inline]
+	pub fn crc32c(&self) -> Token<String> { get(self, "crc32c") }
 
-    /// Encryption key; encoded using base64.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn customer_encryption(&self) -> rt::List<StorageBucketObjectCustomerEncryptionOutputReference> { rt::get(self, "customer_encryption") }
+	/// Encryption key; encoded using base64.
+	///
+	/// Computed.
+	#[inline]
+	pub fn customer_encryption(&self) -> List<StorageBucketObjectCustomerEncryptionOutputReference> { get(self, "customer_encryption") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// Computed.
-    #[inline]
-    pub fn detect_md5hash(&self) -> rt::Token<String> { rt::get(self, "detect_md5hash") }
+	/// Computed.
+	#[inline]
+	pub fn detect_md5hash(&self) -> Token<String> { get(self, "detect_md5hash") }
 
-    /// Whether an object is under event-based hold. Event-based hold is a way to retain objects until an event
-    /// occurs, which is signified by the hold's release (i.e. this value is set to false). After being released (set
-    /// to false), such objects will be subject to bucket-level retention (if any).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn event_based_hold(&self) -> rt::Token<bool> { rt::get(self, "event_based_hold") }
+	/// Whether an object is under event-based hold. Event-based hold is a way to retain objects until an event
+	/// occurs, which is signified by the hold's release (i.e. this value is set to false). After being released (set
+	/// to false), such objects will be subject to bucket-level retention (if any).
+	///
+	/// Computed.
+	#[inline]
+	pub fn event_based_hold(&self) -> Token<bool> { get(self, "event_based_hold") }
 
-    /// Flag to set empty Content-Type.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn force_empty_content_type(&self) -> rt::Token<bool> { rt::get(self, "force_empty_content_type") }
+	/// Flag to set empty Content-Type.
+	///
+	/// Computed.
+	#[inline]
+	pub fn force_empty_content_type(&self) -> Token<bool> { get(self, "force_empty_content_type") }
 
-    /// The content generation of this object. Used for object versioning and soft delete.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<rt::Number> { rt::get(self, "generation") }
+	/// The content generation of this object. Used for object versioning and soft delete.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generation(&self) -> Token<Number> { get(self, "generation") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Resource name of the Cloud KMS key that will be used to encrypt the object. Overrides the object metadata's
-    /// kmsKeyName value, if any.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// Resource name of the Cloud KMS key that will be used to encrypt the object. Overrides the object metadata's
+	/// kmsKeyName value, if any.
+	///
+	/// Computed.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// Base 64 MD5 hash of the uploaded data.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn md5hash(&self) -> rt::Token<String> { rt::get(self, "md5hash") }
+	/// Base 64 MD5 hash of the uploaded data.
+	///
+	/// Computed.
+	#[inline]
+	pub fn md5hash(&self) -> Token<String> { get(self, "md5hash") }
 
-    /// Hex value of md5hash
-    ///
-    /// Computed.
-    #[inline]
-    pub fn md5hexhash(&self) -> rt::Token<String> { rt::get(self, "md5hexhash") }
+	/// Hex value of md5hash
+	///
+	/// Computed.
+	#[inline]
+	pub fn md5hexhash(&self) -> Token<String> { get(self, "md5hexhash") }
 
-    /// A url reference to download this object.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn media_link(&self) -> rt::Token<String> { rt::get(self, "media_link") }
+	/// A url reference to download this object.
+	///
+	/// Computed.
+	#[inline]
+	pub fn media_link(&self) -> Token<String> { get(self, "media_link") }
 
-    /// User-provided metadata, in key/value pairs.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// User-provided metadata, in key/value pairs.
+	///
+	/// Computed.
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// The name of the object.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the object.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the object. Use this field in interpolations with google_storage_object_acl to recreate
-    /// google_storage_object_acl resources when your google_storage_bucket_object is recreated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn output_name(&self) -> rt::Token<String> { rt::get(self, "output_name") }
+	/// The name of the object. Use this field in interpolations with google_storage_object_acl to recreate
+	/// google_storage_object_acl resources when your google_storage_bucket_object is recreated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn output_name(&self) -> Token<String> { get(self, "output_name") }
 
-    /// Object level retention configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn retention(&self) -> rt::List<StorageBucketObjectRetentionOutputReference> { rt::get(self, "retention") }
+	/// Object level retention configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn retention(&self) -> List<StorageBucketObjectRetentionOutputReference> { get(self, "retention") }
 
-    /// A url reference to this object.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// A url reference to this object.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// A path to the data you want to upload. Must be defined if content is not.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
+	/// A path to the data you want to upload. Must be defined if content is not.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source(&self) -> Token<String> { get(self, "source") }
 
-    /// User-provided md5hash, Base 64 MD5 hash of the object data.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_md5hash(&self) -> rt::Token<String> { rt::get(self, "source_md5hash") }
+	/// User-provided md5hash, Base 64 MD5 hash of the object data.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_md5hash(&self) -> Token<String> { get(self, "source_md5hash") }
 
-    /// The StorageClass of the new bucket object. Supported values include: MULTI_REGIONAL, REGIONAL, NEARLINE,
-    /// COLDLINE, ARCHIVE. If not provided, this defaults to the bucket's default storage class or to a standard
-    /// class.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn storage_class(&self) -> rt::Token<String> { rt::get(self, "storage_class") }
+	/// The StorageClass of the new bucket object. Supported values include: MULTI_REGIONAL, REGIONAL, NEARLINE,
+	/// COLDLINE, ARCHIVE. If not provided, this defaults to the bucket's default storage class or to a standard
+	/// class.
+	///
+	/// Computed.
+	#[inline]
+	pub fn storage_class(&self) -> Token<String> { get(self, "storage_class") }
 
-    /// Whether an object is under temporary hold. While this flag is set to true, the object is protected against
-    /// deletion and overwrites.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn temporary_hold(&self) -> rt::Token<bool> { rt::get(self, "temporary_hold") }
+	/// Whether an object is under temporary hold. While this flag is set to true, the object is protected against
+	/// deletion and overwrites.
+	///
+	/// Computed.
+	#[inline]
+	pub fn temporary_hold(&self) -> Token<bool> { get(self, "temporary_hold") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> StorageBucketObjectConfig<S> {
-    /// The name of the containing bucket.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bucket", value) }
+	/// The name of the containing bucket.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bucket", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// The name of the object. If you're interpolating the name of this object, see output_name instead.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the object. If you're interpolating the name of this object, see output_name instead.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 }
 
 rt::shape!(StorageBucketObjectContextsOutputReference);
 
 impl StorageBucketObjectContextsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom").list().object::<StorageBucketObjectContextsCustomOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("custom").list().object::<StorageBucketObjectContextsCustomOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn custom(&self) -> rt::List<StorageBucketObjectContextsCustomOutputReference> { rt::get(self, "custom") }
+	#[inline]
+	pub fn custom(&self) -> List<StorageBucketObjectContextsCustomOutputReference> { get(self, "custom") }
 }
 
 rt::shape!(StorageBucketObjectCustomerEncryptionOutputReference);
 
 impl StorageBucketObjectCustomerEncryptionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("encryption_algorithm"),
-        rt::optional("encryption_key"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("encryption_algorithm"), optional("encryption_key")];
 
-    /// Optional.
-    #[inline]
-    pub fn encryption_algorithm(&self) -> rt::Token<String> { rt::get(self, "encryption_algorithm") }
+	#[inline]
+	pub fn encryption_algorithm(&self) -> Token<String> { get(self, "encryption_algorithm") }
 
-    /// Optional.
-    #[inline]
-    pub fn encryption_key(&self) -> rt::Token<String> { rt::get(self, "encryption_key") }
+	#[inline]
+	pub fn encryption_key(&self) -> Token<String> { get(self, "encryption_key") }
 }
 
 rt::shape!(StorageBucketObjectRetentionOutputReference);
 
 impl StorageBucketObjectRetentionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("mode"),
-        rt::optional("retain_until_time"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("mode"), optional("retain_until_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Optional.
-    #[inline]
-    pub fn retain_until_time(&self) -> rt::Token<String> { rt::get(self, "retain_until_time") }
+	#[inline]
+	pub fn retain_until_time(&self) -> Token<String> { get(self, "retain_until_time") }
 }
 
 rt::shape!(StorageBucketObjectContextsCustomOutputReference);
 
 impl StorageBucketObjectContextsCustomOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_time"),
-        rt::optional("key"),
-        rt::optional("update_time"),
-        rt::optional("value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_time"),
+		optional("key"),
+		optional("update_time"),
+		optional("value"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// Optional.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type StorageBucketObjectContextsList = rt::List<StorageBucketObjectContextsOutputReference>;
-pub type StorageBucketObjectCustomerEncryptionList = rt::List<StorageBucketObjectCustomerEncryptionOutputReference>;
-pub type StorageBucketObjectRetentionList = rt::List<StorageBucketObjectRetentionOutputReference>;
-pub type StorageBucketObjectContextsCustomList = rt::List<StorageBucketObjectContextsCustomOutputReference>;
+pub type StorageBucketObjectContextsList = List<StorageBucketObjectContextsOutputReference>;
+pub type StorageBucketObjectCustomerEncryptionList = List<StorageBucketObjectCustomerEncryptionOutputReference>;
+pub type StorageBucketObjectRetentionList = List<StorageBucketObjectRetentionOutputReference>;
+pub type StorageBucketObjectContextsCustomList = List<StorageBucketObjectContextsCustomOutputReference>;

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_bucket_objects` data source.
 ///
@@ -16,98 +16,81 @@ use super::super::required;
 pub struct StorageBucketObjects(rt::Node);
 rt::root!(StorageBucketObjects, StorageBucketObjectsConfig, R0 = required::bucket);
 
-impl rt::Element for StorageBucketObjects {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_bucket_objects";
+impl Element for StorageBucketObjects {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_bucket_objects";
 }
 
 impl StorageBucketObjects {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::computed("bucket_objects").list().object::<StorageBucketObjectsBucketObjectsOutputReference>(),
-        rt::optional("id"),
-        rt::optional("match_glob"),
-        rt::optional("prefix"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket"),
+		computed("bucket_objects").list().object::<StorageBucketObjectsBucketObjectsOutputReference>(),
+		optional("id"),
+		optional("match_glob"),
+		optional("prefix"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageBucketObjectsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageBucketObjectsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	common::get_bucket!();
 
-    /// Computed.
-    #[inline]
-    pub fn bucket_objects(&self) -> rt::List<StorageBucketObjectsBucketObjectsOutputReference> { rt::get(self, "bucket_objects") }
+	/// Computed.
+	#[inline]
+	pub fn bucket_objects(&self) -> List<StorageBucketObjectsBucketObjectsOutputReference> { get(self, "bucket_objects") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn match_glob(&self) -> rt::Token<String> { rt::get(self, "match_glob") }
+	#[inline]
+	pub fn match_glob(&self) -> Token<String> { get(self, "match_glob") }
 
-    /// Optional.
-    #[inline]
-    pub fn prefix(&self) -> rt::Token<String> { rt::get(self, "prefix") }
+	#[inline]
+	pub fn prefix(&self) -> Token<String> { get(self, "prefix") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> StorageBucketObjectsConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketObjectsConfig<(rt::Given,)> { rt::set(self, "bucket", value) }
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> StorageBucketObjectsConfig<(rt::Given,)> { set(self, "bucket", value) }
 }
 
 impl<S> StorageBucketObjectsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn match_glob(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "match_glob", value) }
+	#[track_caller]
+	pub fn match_glob(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "match_glob", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix", value) }
+	#[track_caller]
+	pub fn prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prefix", value) }
 }
 
 rt::shape!(StorageBucketObjectsBucketObjectsOutputReference);
 
 impl StorageBucketObjectsBucketObjectsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("content_type"),
-        rt::optional("media_link"),
-        rt::optional("name"),
-        rt::optional("self_link"),
-        rt::optional("storage_class"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("content_type"),
+		optional("media_link"),
+		optional("name"),
+		optional("self_link"),
+		optional("storage_class"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn content_type(&self) -> rt::Token<String> { rt::get(self, "content_type") }
+	#[inline]
+	pub fn content_type(&self) -> Token<String> { get(self, "content_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn media_link(&self) -> rt::Token<String> { rt::get(self, "media_link") }
+	#[inline]
+	pub fn media_link(&self) -> Token<String> { get(self, "media_link") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// Optional.
-    #[inline]
-    pub fn storage_class(&self) -> rt::Token<String> { rt::get(self, "storage_class") }
+	#[inline]
+	pub fn storage_class(&self) -> Token<String> { get(self, "storage_class") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type StorageBucketObjectsBucketObjectsList = rt::List<StorageBucketObjectsBucketObjectsOutputReference>;
+pub type StorageBucketObjectsBucketObjectsList = List<StorageBucketObjectsBucketObjectsOutputReference>;

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_storage_buckets` data source.
 ///
@@ -15,87 +16,68 @@ use ::terrabind::__v1 as rt;
 pub struct StorageBuckets(rt::Node);
 rt::root!(StorageBuckets, StorageBucketsConfig);
 
-impl rt::Element for StorageBuckets {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_buckets";
+impl Element for StorageBuckets {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_buckets";
 }
 
 impl StorageBuckets {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("buckets").list().object::<StorageBucketsBucketsOutputReference>(),
-        rt::optional("id"),
-        rt::optional("prefix"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("buckets").list().object::<StorageBucketsBucketsOutputReference>(),
+		optional("id"),
+		optional("prefix"),
+		optional("project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageBucketsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageBucketsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn buckets(&self) -> rt::List<StorageBucketsBucketsOutputReference> { rt::get(self, "buckets") }
+	/// Computed.
+	#[inline]
+	pub fn buckets(&self) -> List<StorageBucketsBucketsOutputReference> { get(self, "buckets") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn prefix(&self) -> rt::Token<String> { rt::get(self, "prefix") }
+	#[inline]
+	pub fn prefix(&self) -> Token<String> { get(self, "prefix") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> StorageBucketsConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "prefix", value) }
+	#[track_caller]
+	pub fn prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "prefix", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 rt::shape!(StorageBucketsBucketsOutputReference);
 
 impl StorageBucketsBucketsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("labels").map(),
-        rt::optional("location"),
-        rt::optional("name"),
-        rt::optional("self_link"),
-        rt::optional("storage_class"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("labels").map(),
+		optional("location"),
+		optional("name"),
+		optional("self_link"),
+		optional("storage_class"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// Optional.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Optional.
-    #[inline]
-    pub fn storage_class(&self) -> rt::Token<String> { rt::get(self, "storage_class") }
+	#[inline]
+	pub fn storage_class(&self) -> Token<String> { get(self, "storage_class") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type StorageBucketsBucketsList = rt::List<StorageBucketsBucketsOutputReference>;
+pub type StorageBucketsBucketsList = List<StorageBucketsBucketsOutputReference>;

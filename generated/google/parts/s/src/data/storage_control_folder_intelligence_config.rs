@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_control_folder_intelligence_config` data source.
 ///
@@ -16,138 +16,128 @@ use super::super::required;
 pub struct StorageControlFolderIntelligenceConfig(rt::Node);
 rt::root!(StorageControlFolderIntelligenceConfig, StorageControlFolderIntelligenceConfigConfig, R0 = required::name);
 
-impl rt::Element for StorageControlFolderIntelligenceConfig {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_control_folder_intelligence_config";
+impl Element for StorageControlFolderIntelligenceConfig {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_control_folder_intelligence_config";
 }
 
 impl StorageControlFolderIntelligenceConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("edition_config"),
-        rt::computed("effective_intelligence_config").list().object::<StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference>(),
-        rt::computed("filter").list().object::<StorageControlFolderIntelligenceConfigFilterOutputReference>(),
-        rt::optional("id"),
-        rt::required("name"),
-        rt::computed("trial_config").list().object::<StorageControlFolderIntelligenceConfigTrialConfigOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("edition_config"),
+		computed("effective_intelligence_config").list().object::<StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference>(),
+		computed("filter").list().object::<StorageControlFolderIntelligenceConfigFilterOutputReference>(),
+		optional("id"),
+		required("name"),
+		computed("trial_config").list().object::<StorageControlFolderIntelligenceConfigTrialConfigOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageControlFolderIntelligenceConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageControlFolderIntelligenceConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Edition configuration of the Storage Intelligence resource. Valid values are INHERIT, TRIAL, DISABLED and
-    /// STANDARD.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn edition_config(&self) -> rt::Token<String> { rt::get(self, "edition_config") }
+	/// Edition configuration of the Storage Intelligence resource. Valid values are INHERIT, TRIAL, DISABLED and
+	/// STANDARD.
+	///
+	/// Computed.
+	#[inline]
+	pub fn edition_config(&self) -> Token<String> { get(self, "edition_config") }
 
-    /// The Intelligence config that is effective for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_intelligence_config(&self) -> rt::List<StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference> { rt::get(self, "effective_intelligence_config") }
+	/// The Intelligence config that is effective for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_intelligence_config(&self) -> List<StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference> { get(self, "effective_intelligence_config") }
 
-    /// Filter over location and bucket using include or exclude semantics. Resources that match the include or
-    /// exclude filter are exclusively included or excluded from the Storage Intelligence plan.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn filter(&self) -> rt::List<StorageControlFolderIntelligenceConfigFilterOutputReference> { rt::get(self, "filter") }
+	/// Filter over location and bucket using include or exclude semantics. Resources that match the include or
+	/// exclude filter are exclusively included or excluded from the Storage Intelligence plan.
+	///
+	/// Computed.
+	#[inline]
+	pub fn filter(&self) -> List<StorageControlFolderIntelligenceConfigFilterOutputReference> { get(self, "filter") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Identifier of the GCP Folder.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier of the GCP Folder.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The trial configuration of the Storage Intelligence resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn trial_config(&self) -> rt::List<StorageControlFolderIntelligenceConfigTrialConfigOutputReference> { rt::get(self, "trial_config") }
+	/// The trial configuration of the Storage Intelligence resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn trial_config(&self) -> List<StorageControlFolderIntelligenceConfigTrialConfigOutputReference> { get(self, "trial_config") }
 
-    /// The time at which the Storage Intelligence Config resource is last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time at which the Storage Intelligence Config resource is last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> StorageControlFolderIntelligenceConfigConfig<(R0,)> {
-    /// Identifier of the GCP Folder. For GCP Folder, this field can be folder number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> StorageControlFolderIntelligenceConfigConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Identifier of the GCP Folder. For GCP Folder, this field can be folder number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> StorageControlFolderIntelligenceConfigConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> StorageControlFolderIntelligenceConfigConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 rt::shape!(StorageControlFolderIntelligenceConfigFilterOutputReference);
 
 impl StorageControlFolderIntelligenceConfigFilterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("excluded_cloud_storage_buckets").list().object::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference>(),
-        rt::optional("excluded_cloud_storage_locations").list().object::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference>(),
-        rt::optional("included_cloud_storage_buckets").list().object::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference>(),
-        rt::optional("included_cloud_storage_locations").list().object::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("excluded_cloud_storage_buckets").list().object::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference>(),
+		optional("excluded_cloud_storage_locations").list().object::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference>(),
+		optional("included_cloud_storage_buckets").list().object::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference>(),
+		optional("included_cloud_storage_locations").list().object::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference>(),
+	];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn excluded_cloud_storage_buckets(&self) -> rt::List<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference> { rt::get(self, "excluded_cloud_storage_buckets") }
+	#[inline]
+	pub fn excluded_cloud_storage_buckets(&self) -> List<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference> { get(self, "excluded_cloud_storage_buckets") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn excluded_cloud_storage_locations(&self) -> rt::List<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference> { rt::get(self, "excluded_cloud_storage_locations") }
+	#[inline]
+	pub fn excluded_cloud_storage_locations(&self) -> List<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference> { get(self, "excluded_cloud_storage_locations") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn included_cloud_storage_buckets(&self) -> rt::List<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference> { rt::get(self, "included_cloud_storage_buckets") }
+	#[inline]
+	pub fn included_cloud_storage_buckets(&self) -> List<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference> { get(self, "included_cloud_storage_buckets") }
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn included_cloud_storage_locations(&self) -> rt::List<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference> { rt::get(self, "included_cloud_storage_locations") }
+	#[inline]
+	pub fn included_cloud_storage_locations(&self) -> List<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference> { get(self, "included_cloud_storage_locations") }
 }
 
 rt::shape!(StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference);
 
 impl StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("bucket_id_regexes").list()];
+	const TABLE: &[rt::Member] = &[optional("bucket_id_regexes").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn bucket_id_regexes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "bucket_id_regexes") }
+	#[inline]
+	pub fn bucket_id_regexes(&self) -> List<Token<String>> { get(self, "bucket_id_regexes") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigList = rt::List<StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference>;
-pub type StorageControlFolderIntelligenceConfigFilterList = rt::List<StorageControlFolderIntelligenceConfigFilterOutputReference>;
-pub type StorageControlFolderIntelligenceConfigTrialConfigList = rt::List<StorageControlFolderIntelligenceConfigTrialConfigOutputReference>;
-pub type StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsList = rt::List<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference>;
-pub type StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsList = rt::List<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference>;
-pub type StorageControlFolderIntelligenceConfigFilterIncludedCloudStorageBucketsList = rt::List<StorageControlFolderIntelligenceConfigFilterIncludedCloudStorageBucketsOutputReference>;
-pub type StorageControlFolderIntelligenceConfigFilterIncludedCloudStorageLocationsList = rt::List<StorageControlFolderIntelligenceConfigFilterIncludedCloudStorageLocationsOutputReference>;
+pub type StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigList = List<StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference>;
+pub type StorageControlFolderIntelligenceConfigFilterList = List<StorageControlFolderIntelligenceConfigFilterOutputReference>;
+pub type StorageControlFolderIntelligenceConfigTrialConfigList = List<StorageControlFolderIntelligenceConfigTrialConfigOutputReference>;
+pub type StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsList = List<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference>;
+pub type StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsList = List<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference>;
+pub type StorageControlFolderIntelligenceConfigFilterIncludedCloudStorageBucketsList = List<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference>;
+pub type StorageControlFolderIntelligenceConfigFilterIncludedCloudStorageLocationsList = List<StorageControlFolderIntelligenceConfigFilterIncludedCloudStorageLocationsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::storage_control_folder_intelligence_config::{
-    StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference,
-    StorageControlFolderIntelligenceConfigTrialConfigOutputReference,
+	StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference,
+	StorageControlFolderIntelligenceConfigTrialConfigOutputReference,
 };
-pub use self::StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference as StorageControlFolderIntelligenceConfigFilterIncludedCloudStorageBucketsOutputReference;
+pub use self::{
+	StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference as StorageControlFolderIntelligenceConfigFilterIncludedCloudStorageBucketsOutputReference,
+};
 pub use super::storage_insights_dataset_config::{
-    StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference,
-    StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageControlFolderIntelligenceConfigFilterIncludedCloudStorageLocationsOutputReference,
+	StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference,
+	StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageControlFolderIntelligenceConfigFilterIncludedCloudStorageLocationsOutputReference,
 };

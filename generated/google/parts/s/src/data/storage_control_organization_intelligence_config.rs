@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_control_organization_intelligence_config` data source.
 ///
@@ -16,105 +16,98 @@ use super::super::required;
 pub struct StorageControlOrganizationIntelligenceConfig(rt::Node);
 rt::root!(StorageControlOrganizationIntelligenceConfig, StorageControlOrganizationIntelligenceConfigConfig, R0 = required::name);
 
-impl rt::Element for StorageControlOrganizationIntelligenceConfig {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_control_organization_intelligence_config";
+impl Element for StorageControlOrganizationIntelligenceConfig {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_control_organization_intelligence_config";
 }
 
 impl StorageControlOrganizationIntelligenceConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("edition_config"),
-        rt::computed("effective_intelligence_config").list().object::<StorageControlOrganizationIntelligenceConfigEffectiveIntelligenceConfigOutputReference>(),
-        rt::computed("filter").list().object::<StorageControlOrganizationIntelligenceConfigFilterOutputReference>(),
-        rt::optional("id"),
-        rt::required("name"),
-        rt::computed("trial_config").list().object::<StorageControlOrganizationIntelligenceConfigTrialConfigOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("edition_config"),
+		computed("effective_intelligence_config").list().object::<StorageControlOrganizationIntelligenceConfigEffectiveIntelligenceConfigOutputReference>(),
+		computed("filter").list().object::<StorageControlOrganizationIntelligenceConfigFilterOutputReference>(),
+		optional("id"),
+		required("name"),
+		computed("trial_config").list().object::<StorageControlOrganizationIntelligenceConfigTrialConfigOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageControlOrganizationIntelligenceConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageControlOrganizationIntelligenceConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Edition configuration of the Storage Intelligence resource. Valid values are INHERIT, DISABLED, TRIAL and
-    /// STANDARD.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn edition_config(&self) -> rt::Token<String> { rt::get(self, "edition_config") }
+	/// Edition configuration of the Storage Intelligence resource. Valid values are INHERIT, DISABLED, TRIAL and
+	/// STANDARD.
+	///
+	/// Computed.
+	#[inline]
+	pub fn edition_config(&self) -> Token<String> { get(self, "edition_config") }
 
-    /// The Intelligence config that is effective for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_intelligence_config(&self) -> rt::List<StorageControlOrganizationIntelligenceConfigEffectiveIntelligenceConfigOutputReference> { rt::get(self, "effective_intelligence_config") }
+	/// The Intelligence config that is effective for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_intelligence_config(&self) -> List<StorageControlOrganizationIntelligenceConfigEffectiveIntelligenceConfigOutputReference> { get(self, "effective_intelligence_config") }
 
-    /// Filter over location and bucket using include or exclude semantics. Resources that match the include or
-    /// exclude filter are exclusively included or excluded from the Storage Intelligence plan.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn filter(&self) -> rt::List<StorageControlOrganizationIntelligenceConfigFilterOutputReference> { rt::get(self, "filter") }
+	/// Filter over location and bucket using include or exclude semantics. Resources that match the include or
+	/// exclude filter are exclusively included or excluded from the Storage Intelligence plan.
+	///
+	/// Computed.
+	#[inline]
+	pub fn filter(&self) -> List<StorageControlOrganizationIntelligenceConfigFilterOutputReference> { get(self, "filter") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Identifier of the GCP Organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier of the GCP Organization.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The trial configuration of the Storage Intelligence resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn trial_config(&self) -> rt::List<StorageControlOrganizationIntelligenceConfigTrialConfigOutputReference> { rt::get(self, "trial_config") }
+	/// The trial configuration of the Storage Intelligence resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn trial_config(&self) -> List<StorageControlOrganizationIntelligenceConfigTrialConfigOutputReference> { get(self, "trial_config") }
 
-    /// The time at which the Storage Intelligence Config resource is last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time at which the Storage Intelligence Config resource is last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> StorageControlOrganizationIntelligenceConfigConfig<(R0,)> {
-    /// Identifier of the GCP Organization. For GCP org, this field should be organization number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> StorageControlOrganizationIntelligenceConfigConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Identifier of the GCP Organization. For GCP org, this field should be organization number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> StorageControlOrganizationIntelligenceConfigConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> StorageControlOrganizationIntelligenceConfigConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type StorageControlOrganizationIntelligenceConfigEffectiveIntelligenceConfigList = rt::List<StorageControlOrganizationIntelligenceConfigEffectiveIntelligenceConfigOutputReference>;
-pub type StorageControlOrganizationIntelligenceConfigFilterList = rt::List<StorageControlOrganizationIntelligenceConfigFilterOutputReference>;
-pub type StorageControlOrganizationIntelligenceConfigTrialConfigList = rt::List<StorageControlOrganizationIntelligenceConfigTrialConfigOutputReference>;
-pub type StorageControlOrganizationIntelligenceConfigFilterExcludedCloudStorageBucketsList = rt::List<StorageControlOrganizationIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference>;
-pub type StorageControlOrganizationIntelligenceConfigFilterExcludedCloudStorageLocationsList = rt::List<StorageControlOrganizationIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference>;
-pub type StorageControlOrganizationIntelligenceConfigFilterIncludedCloudStorageBucketsList = rt::List<StorageControlOrganizationIntelligenceConfigFilterIncludedCloudStorageBucketsOutputReference>;
-pub type StorageControlOrganizationIntelligenceConfigFilterIncludedCloudStorageLocationsList = rt::List<StorageControlOrganizationIntelligenceConfigFilterIncludedCloudStorageLocationsOutputReference>;
+pub type StorageControlOrganizationIntelligenceConfigEffectiveIntelligenceConfigList = List<StorageControlOrganizationIntelligenceConfigEffectiveIntelligenceConfigOutputReference>;
+pub type StorageControlOrganizationIntelligenceConfigFilterList = List<StorageControlOrganizationIntelligenceConfigFilterOutputReference>;
+pub type StorageControlOrganizationIntelligenceConfigTrialConfigList = List<StorageControlOrganizationIntelligenceConfigTrialConfigOutputReference>;
+pub type StorageControlOrganizationIntelligenceConfigFilterExcludedCloudStorageBucketsList = List<StorageControlOrganizationIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference>;
+pub type StorageControlOrganizationIntelligenceConfigFilterExcludedCloudStorageLocationsList = List<StorageControlOrganizationIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference>;
+pub type StorageControlOrganizationIntelligenceConfigFilterIncludedCloudStorageBucketsList = List<StorageControlOrganizationIntelligenceConfigFilterIncludedCloudStorageBucketsOutputReference>;
+pub type StorageControlOrganizationIntelligenceConfigFilterIncludedCloudStorageLocationsList = List<StorageControlOrganizationIntelligenceConfigFilterIncludedCloudStorageLocationsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::storage_control_folder_intelligence_config::{
-    StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference as StorageControlOrganizationIntelligenceConfigEffectiveIntelligenceConfigOutputReference,
-    StorageControlFolderIntelligenceConfigTrialConfigOutputReference as StorageControlOrganizationIntelligenceConfigTrialConfigOutputReference,
+	StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference as StorageControlOrganizationIntelligenceConfigEffectiveIntelligenceConfigOutputReference,
+	StorageControlFolderIntelligenceConfigTrialConfigOutputReference as StorageControlOrganizationIntelligenceConfigTrialConfigOutputReference,
 };
 pub use super::storage_control_folder_intelligence_config::{
-    StorageControlFolderIntelligenceConfigFilterOutputReference as StorageControlOrganizationIntelligenceConfigFilterOutputReference,
-    StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference as StorageControlOrganizationIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference,
-    StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference as StorageControlOrganizationIntelligenceConfigFilterIncludedCloudStorageBucketsOutputReference,
+	StorageControlFolderIntelligenceConfigFilterOutputReference as StorageControlOrganizationIntelligenceConfigFilterOutputReference,
+	StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference as StorageControlOrganizationIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference,
+	StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference as StorageControlOrganizationIntelligenceConfigFilterIncludedCloudStorageBucketsOutputReference,
 };
 pub use super::storage_insights_dataset_config::{
-    StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageControlOrganizationIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference,
-    StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageControlOrganizationIntelligenceConfigFilterIncludedCloudStorageLocationsOutputReference,
+	StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageControlOrganizationIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference,
+	StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageControlOrganizationIntelligenceConfigFilterIncludedCloudStorageLocationsOutputReference,
 };

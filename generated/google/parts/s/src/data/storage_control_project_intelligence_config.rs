@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_control_project_intelligence_config` data source.
 ///
@@ -16,105 +16,98 @@ use super::super::required;
 pub struct StorageControlProjectIntelligenceConfig(rt::Node);
 rt::root!(StorageControlProjectIntelligenceConfig, StorageControlProjectIntelligenceConfigConfig, R0 = required::name);
 
-impl rt::Element for StorageControlProjectIntelligenceConfig {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_control_project_intelligence_config";
+impl Element for StorageControlProjectIntelligenceConfig {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_control_project_intelligence_config";
 }
 
 impl StorageControlProjectIntelligenceConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("edition_config"),
-        rt::computed("effective_intelligence_config").list().object::<StorageControlProjectIntelligenceConfigEffectiveIntelligenceConfigOutputReference>(),
-        rt::computed("filter").list().object::<StorageControlProjectIntelligenceConfigFilterOutputReference>(),
-        rt::optional("id"),
-        rt::required("name"),
-        rt::computed("trial_config").list().object::<StorageControlProjectIntelligenceConfigTrialConfigOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("edition_config"),
+		computed("effective_intelligence_config").list().object::<StorageControlProjectIntelligenceConfigEffectiveIntelligenceConfigOutputReference>(),
+		computed("filter").list().object::<StorageControlProjectIntelligenceConfigFilterOutputReference>(),
+		optional("id"),
+		required("name"),
+		computed("trial_config").list().object::<StorageControlProjectIntelligenceConfigTrialConfigOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageControlProjectIntelligenceConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageControlProjectIntelligenceConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Edition configuration of the Storage Intelligence resource. Valid values are INHERIT, TRIAL, DISABLED and
-    /// STANDARD.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn edition_config(&self) -> rt::Token<String> { rt::get(self, "edition_config") }
+	/// Edition configuration of the Storage Intelligence resource. Valid values are INHERIT, TRIAL, DISABLED and
+	/// STANDARD.
+	///
+	/// Computed.
+	#[inline]
+	pub fn edition_config(&self) -> Token<String> { get(self, "edition_config") }
 
-    /// The Intelligence config that is effective for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_intelligence_config(&self) -> rt::List<StorageControlProjectIntelligenceConfigEffectiveIntelligenceConfigOutputReference> { rt::get(self, "effective_intelligence_config") }
+	/// The Intelligence config that is effective for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_intelligence_config(&self) -> List<StorageControlProjectIntelligenceConfigEffectiveIntelligenceConfigOutputReference> { get(self, "effective_intelligence_config") }
 
-    /// Filter over location and bucket using include or exclude semantics. Resources that match the include or
-    /// exclude filter are exclusively included or excluded from the Storage Intelligence plan.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn filter(&self) -> rt::List<StorageControlProjectIntelligenceConfigFilterOutputReference> { rt::get(self, "filter") }
+	/// Filter over location and bucket using include or exclude semantics. Resources that match the include or
+	/// exclude filter are exclusively included or excluded from the Storage Intelligence plan.
+	///
+	/// Computed.
+	#[inline]
+	pub fn filter(&self) -> List<StorageControlProjectIntelligenceConfigFilterOutputReference> { get(self, "filter") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Identifier of the GCP project.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier of the GCP project.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The trial configuration of the Storage Intelligence resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn trial_config(&self) -> rt::List<StorageControlProjectIntelligenceConfigTrialConfigOutputReference> { rt::get(self, "trial_config") }
+	/// The trial configuration of the Storage Intelligence resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn trial_config(&self) -> List<StorageControlProjectIntelligenceConfigTrialConfigOutputReference> { get(self, "trial_config") }
 
-    /// The time at which the Storage Intelligence Config resource is last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time at which the Storage Intelligence Config resource is last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> StorageControlProjectIntelligenceConfigConfig<(R0,)> {
-    /// Identifier of the GCP project. For GCP project, this field can be project name or project number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> StorageControlProjectIntelligenceConfigConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Identifier of the GCP project. For GCP project, this field can be project name or project number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> StorageControlProjectIntelligenceConfigConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> StorageControlProjectIntelligenceConfigConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type StorageControlProjectIntelligenceConfigEffectiveIntelligenceConfigList = rt::List<StorageControlProjectIntelligenceConfigEffectiveIntelligenceConfigOutputReference>;
-pub type StorageControlProjectIntelligenceConfigFilterList = rt::List<StorageControlProjectIntelligenceConfigFilterOutputReference>;
-pub type StorageControlProjectIntelligenceConfigTrialConfigList = rt::List<StorageControlProjectIntelligenceConfigTrialConfigOutputReference>;
-pub type StorageControlProjectIntelligenceConfigFilterExcludedCloudStorageBucketsList = rt::List<StorageControlProjectIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference>;
-pub type StorageControlProjectIntelligenceConfigFilterExcludedCloudStorageLocationsList = rt::List<StorageControlProjectIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference>;
-pub type StorageControlProjectIntelligenceConfigFilterIncludedCloudStorageBucketsList = rt::List<StorageControlProjectIntelligenceConfigFilterIncludedCloudStorageBucketsOutputReference>;
-pub type StorageControlProjectIntelligenceConfigFilterIncludedCloudStorageLocationsList = rt::List<StorageControlProjectIntelligenceConfigFilterIncludedCloudStorageLocationsOutputReference>;
+pub type StorageControlProjectIntelligenceConfigEffectiveIntelligenceConfigList = List<StorageControlProjectIntelligenceConfigEffectiveIntelligenceConfigOutputReference>;
+pub type StorageControlProjectIntelligenceConfigFilterList = List<StorageControlProjectIntelligenceConfigFilterOutputReference>;
+pub type StorageControlProjectIntelligenceConfigTrialConfigList = List<StorageControlProjectIntelligenceConfigTrialConfigOutputReference>;
+pub type StorageControlProjectIntelligenceConfigFilterExcludedCloudStorageBucketsList = List<StorageControlProjectIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference>;
+pub type StorageControlProjectIntelligenceConfigFilterExcludedCloudStorageLocationsList = List<StorageControlProjectIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference>;
+pub type StorageControlProjectIntelligenceConfigFilterIncludedCloudStorageBucketsList = List<StorageControlProjectIntelligenceConfigFilterIncludedCloudStorageBucketsOutputReference>;
+pub type StorageControlProjectIntelligenceConfigFilterIncludedCloudStorageLocationsList = List<StorageControlProjectIntelligenceConfigFilterIncludedCloudStorageLocationsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::storage_control_folder_intelligence_config::{
-    StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference as StorageControlProjectIntelligenceConfigEffectiveIntelligenceConfigOutputReference,
-    StorageControlFolderIntelligenceConfigTrialConfigOutputReference as StorageControlProjectIntelligenceConfigTrialConfigOutputReference,
+	StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference as StorageControlProjectIntelligenceConfigEffectiveIntelligenceConfigOutputReference,
+	StorageControlFolderIntelligenceConfigTrialConfigOutputReference as StorageControlProjectIntelligenceConfigTrialConfigOutputReference,
 };
 pub use super::storage_control_folder_intelligence_config::{
-    StorageControlFolderIntelligenceConfigFilterOutputReference as StorageControlProjectIntelligenceConfigFilterOutputReference,
-    StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference as StorageControlProjectIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference,
-    StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference as StorageControlProjectIntelligenceConfigFilterIncludedCloudStorageBucketsOutputReference,
+	StorageControlFolderIntelligenceConfigFilterOutputReference as StorageControlProjectIntelligenceConfigFilterOutputReference,
+	StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference as StorageControlProjectIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference,
+	StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference as StorageControlProjectIntelligenceConfigFilterIncludedCloudStorageBucketsOutputReference,
 };
 pub use super::storage_insights_dataset_config::{
-    StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageControlProjectIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference,
-    StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageControlProjectIntelligenceConfigFilterIncludedCloudStorageLocationsOutputReference,
+	StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageControlProjectIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference,
+	StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageControlProjectIntelligenceConfigFilterIncludedCloudStorageLocationsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_insights_dataset_config` data source.
 ///
@@ -16,285 +16,256 @@ use super::super::required;
 pub struct StorageInsightsDatasetConfig(rt::Node);
 rt::root!(StorageInsightsDatasetConfig, StorageInsightsDatasetConfigConfig, R0 = required::dataset_config_id, R1 = required::location);
 
-impl rt::Element for StorageInsightsDatasetConfig {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_insights_dataset_config";
+impl Element for StorageInsightsDatasetConfig {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_insights_dataset_config";
 }
 
 impl StorageInsightsDatasetConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("activity_data_retention_period_days"),
-        rt::computed("create_time"),
-        rt::required("dataset_config_id"),
-        rt::computed("dataset_config_state"),
-        rt::computed("deletion_policy"),
-        rt::computed("description"),
-        rt::computed("exclude_cloud_storage_buckets").list().object::<StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference>(),
-        rt::computed("exclude_cloud_storage_locations").list().object::<StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference>(),
-        rt::optional("id"),
-        rt::computed("identity").list().object::<StorageInsightsDatasetConfigIdentityOutputReference>(),
-        rt::computed("include_cloud_storage_buckets").list().object::<StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference>(),
-        rt::computed("include_cloud_storage_locations").list().object::<StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference>(),
-        rt::computed("include_newly_created_buckets"),
-        rt::computed("link").list().object::<StorageInsightsDatasetConfigLinkOutputReference>(),
-        rt::computed("link_dataset"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::computed("organization_number"),
-        rt::computed("organization_scope"),
-        rt::optional("project"),
-        rt::computed("retention_period_days"),
-        rt::computed("source_folders").list().object::<StorageInsightsDatasetConfigSourceFoldersOutputReference>(),
-        rt::computed("source_projects").list().object::<StorageInsightsDatasetConfigSourceProjectsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("activity_data_retention_period_days"),
+		computed("create_time"),
+		required("dataset_config_id"),
+		computed("dataset_config_state"),
+		computed("deletion_policy"),
+		computed("description"),
+		computed("exclude_cloud_storage_buckets").list().object::<StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference>(),
+		computed("exclude_cloud_storage_locations").list().object::<StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference>(),
+		optional("id"),
+		computed("identity").list().object::<StorageInsightsDatasetConfigIdentityOutputReference>(),
+		computed("include_cloud_storage_buckets").list().object::<StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference>(),
+		computed("include_cloud_storage_locations").list().object::<StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference>(),
+		computed("include_newly_created_buckets"),
+		computed("link").list().object::<StorageInsightsDatasetConfigLinkOutputReference>(),
+		computed("link_dataset"),
+		required("location"),
+		computed("name"),
+		computed("organization_number"),
+		computed("organization_scope"),
+		optional("project"),
+		computed("retention_period_days"),
+		computed("source_folders").list().object::<StorageInsightsDatasetConfigSourceFoldersOutputReference>(),
+		computed("source_projects").list().object::<StorageInsightsDatasetConfigSourceProjectsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageInsightsDatasetConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageInsightsDatasetConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Number of days of activity data that must be retained. If not specified, retentionPeriodDays will be used.
-    /// Set to 0 to turn off the activity data.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn activity_data_retention_period_days(&self) -> rt::Token<rt::Number> { rt::get(self, "activity_data_retention_period_days") }
+	/// Number of days of activity data that must be retained. If not specified, retentionPeriodDays will be used.
+	/// Set to 0 to turn off the activity data.
+	///
+	/// Computed.
+	#[inline]
+	pub fn activity_data_retention_period_days(&self) -> Token<Number> { get(self, "activity_data_retention_period_days") }
 
-    /// The UTC time at which the DatasetConfig was created. This is auto-populated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The UTC time at which the DatasetConfig was created. This is auto-populated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The user-defined ID of the DatasetConfig
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset_config_id(&self) -> rt::Token<String> { rt::get(self, "dataset_config_id") }
+	/// The user-defined ID of the DatasetConfig
+	#[inline]
+	pub fn dataset_config_id(&self) -> Token<String> { get(self, "dataset_config_id") }
 
-    /// State of the DatasetConfig.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dataset_config_state(&self) -> rt::Token<String> { rt::get(self, "dataset_config_state") }
+	/// State of the DatasetConfig.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dataset_config_state(&self) -> Token<String> { get(self, "dataset_config_state") }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get2_deletion_policy!();
 
-    /// An optional user-provided description for the dataset configuration with a maximum length of 256 characters.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional user-provided description for the dataset configuration with a maximum length of 256 characters.
+	///
+	/// Computed.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Defined the options for excluding cloud storage buckets for the DatasetConfig.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn exclude_cloud_storage_buckets(&self) -> rt::List<StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference> { rt::get(self, "exclude_cloud_storage_buckets") }
+	/// Defined the options for excluding cloud storage buckets for the DatasetConfig.
+	///
+	/// Computed.
+	#[inline]
+	pub fn exclude_cloud_storage_buckets(&self) -> List<StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference> { get(self, "exclude_cloud_storage_buckets") }
 
-    /// Defines the options for excluding cloud storage locations for the DatasetConfig.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn exclude_cloud_storage_locations(&self) -> rt::List<StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference> { rt::get(self, "exclude_cloud_storage_locations") }
+	/// Defines the options for excluding cloud storage locations for the DatasetConfig.
+	///
+	/// Computed.
+	#[inline]
+	pub fn exclude_cloud_storage_locations(&self) -> List<StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference> { get(self, "exclude_cloud_storage_locations") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Identity used by DatasetConfig.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn identity(&self) -> rt::List<StorageInsightsDatasetConfigIdentityOutputReference> { rt::get(self, "identity") }
+	/// Identity used by DatasetConfig.
+	///
+	/// Computed.
+	#[inline]
+	pub fn identity(&self) -> List<StorageInsightsDatasetConfigIdentityOutputReference> { get(self, "identity") }
 
-    /// Defines the options for including cloud storage buckets for the DatasetConfig.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn include_cloud_storage_buckets(&self) -> rt::List<StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference> { rt::get(self, "include_cloud_storage_buckets") }
+	/// Defines the options for including cloud storage buckets for the DatasetConfig.
+	///
+	/// Computed.
+	#[inline]
+	pub fn include_cloud_storage_buckets(&self) -> List<StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference> { get(self, "include_cloud_storage_buckets") }
 
-    /// Defines the options for including cloud storage locations for the DatasetConfig.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn include_cloud_storage_locations(&self) -> rt::List<StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference> { rt::get(self, "include_cloud_storage_locations") }
+	/// Defines the options for including cloud storage locations for the DatasetConfig.
+	///
+	/// Computed.
+	#[inline]
+	pub fn include_cloud_storage_locations(&self) -> List<StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference> { get(self, "include_cloud_storage_locations") }
 
-    /// If set to true, the request includes all the newly created buckets in the dataset that meet the inclusion
-    /// and exclusion rules.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn include_newly_created_buckets(&self) -> rt::Token<bool> { rt::get(self, "include_newly_created_buckets") }
+	/// If set to true, the request includes all the newly created buckets in the dataset that meet the inclusion
+	/// and exclusion rules.
+	///
+	/// Computed.
+	#[inline]
+	pub fn include_newly_created_buckets(&self) -> Token<bool> { get(self, "include_newly_created_buckets") }
 
-    /// Details of the linked DatasetConfig.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn link(&self) -> rt::List<StorageInsightsDatasetConfigLinkOutputReference> { rt::get(self, "link") }
+	/// Details of the linked DatasetConfig.
+	///
+	/// Computed.
+	#[inline]
+	pub fn link(&self) -> List<StorageInsightsDatasetConfigLinkOutputReference> { get(self, "link") }
 
-    /// A boolean terraform only flag to link/unlink dataset.
-    ///
-    /// Setting this field to true while creation will automatically link the created dataset as an additional
-    /// functionality. -> **Note** A dataset config resource can only be destroyed once it is unlinked, so users
-    /// must set this field to false to unlink the dataset and destroy the dataset config resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn link_dataset(&self) -> rt::Token<bool> { rt::get(self, "link_dataset") }
+	/// A boolean terraform only flag to link/unlink dataset.
+	///
+	/// Setting this field to true while creation will automatically link the created dataset as an additional
+	/// functionality. -> **Note** A dataset config resource can only be destroyed once it is unlinked, so users
+	/// must set this field to false to unlink the dataset and destroy the dataset config resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn link_dataset(&self) -> Token<bool> { get(self, "link_dataset") }
 
-    /// The location of the DatasetConfig.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the DatasetConfig.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The full canonical resource name of the DatasetConfig (e.g., projects/P/locations/L/datasetConfigs/ID).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The full canonical resource name of the DatasetConfig (e.g., projects/P/locations/L/datasetConfigs/ID).
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Organization resource ID that the source projects should belong to. Projects that do not belong to the
-    /// provided organization are not considered when creating the dataset.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn organization_number(&self) -> rt::Token<String> { rt::get(self, "organization_number") }
+	/// Organization resource ID that the source projects should belong to. Projects that do not belong to the
+	/// provided organization are not considered when creating the dataset.
+	///
+	/// Computed.
+	#[inline]
+	pub fn organization_number(&self) -> Token<String> { get(self, "organization_number") }
 
-    /// Defines the options for providing a source organization for the DatasetConfig.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn organization_scope(&self) -> rt::Token<bool> { rt::get(self, "organization_scope") }
+	/// Defines the options for providing a source organization for the DatasetConfig.
+	///
+	/// Computed.
+	#[inline]
+	pub fn organization_scope(&self) -> Token<bool> { get(self, "organization_scope") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Number of days of history that must be retained.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn retention_period_days(&self) -> rt::Token<rt::Number> { rt::get(self, "retention_period_days") }
+	/// Number of days of history that must be retained.
+	///
+	/// Computed.
+	#[inline]
+	pub fn retention_period_days(&self) -> Token<Number> { get(self, "retention_period_days") }
 
-    /// Defines the options for providing source folders for the DatasetConfig.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_folders(&self) -> rt::List<StorageInsightsDatasetConfigSourceFoldersOutputReference> { rt::get(self, "source_folders") }
+	/// Defines the options for providing source folders for the DatasetConfig.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_folders(&self) -> List<StorageInsightsDatasetConfigSourceFoldersOutputReference> { get(self, "source_folders") }
 
-    /// Defines the options for providing source projects for the DatasetConfig.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn source_projects(&self) -> rt::List<StorageInsightsDatasetConfigSourceProjectsOutputReference> { rt::get(self, "source_projects") }
+	/// Defines the options for providing source projects for the DatasetConfig.
+	///
+	/// Computed.
+	#[inline]
+	pub fn source_projects(&self) -> List<StorageInsightsDatasetConfigSourceProjectsOutputReference> { get(self, "source_projects") }
 
-    /// System generated unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// System generated unique identifier for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// The UTC time at which the DatasetConfig was updated. This is auto-populated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The UTC time at which the DatasetConfig was updated. This is auto-populated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> StorageInsightsDatasetConfigConfig<(R0, R1)> {
-    /// The user-defined ID of the DatasetConfig
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> StorageInsightsDatasetConfigConfig<(rt::Given, R1)> { rt::set(self, "dataset_config_id", value) }
+	/// The user-defined ID of the DatasetConfig
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset_config_id(self, value: impl Arg<Token<String>>) -> StorageInsightsDatasetConfigConfig<(rt::Given, R1)> { set(self, "dataset_config_id", value) }
 
-    /// The location of the DatasetConfig.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> StorageInsightsDatasetConfigConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// The location of the DatasetConfig.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> StorageInsightsDatasetConfigConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> StorageInsightsDatasetConfigConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set2_project!();
 }
 
 rt::shape!(StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference);
 
 impl StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cloud_storage_buckets").list().object::<StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("cloud_storage_buckets").list().object::<StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsOutputReference>()];
 
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cloud_storage_buckets(&self) -> rt::List<StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsOutputReference> { rt::get(self, "cloud_storage_buckets") }
+	#[inline]
+	pub fn cloud_storage_buckets(&self) -> List<StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsOutputReference> { get(self, "cloud_storage_buckets") }
 }
 
 rt::shape!(StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference);
 
 impl StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("locations").list()];
+	const TABLE: &[rt::Member] = &[optional("locations").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "locations") }
+	#[inline]
+	pub fn locations(&self) -> List<Token<String>> { get(self, "locations") }
 }
 
 rt::shape!(StorageInsightsDatasetConfigIdentityOutputReference);
 
 impl StorageInsightsDatasetConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("type")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("type")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type StorageInsightsDatasetConfigExcludeCloudStorageBucketsList = rt::List<StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference>;
-pub type StorageInsightsDatasetConfigExcludeCloudStorageLocationsList = rt::List<StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference>;
-pub type StorageInsightsDatasetConfigIdentityList = rt::List<StorageInsightsDatasetConfigIdentityOutputReference>;
-pub type StorageInsightsDatasetConfigIncludeCloudStorageBucketsList = rt::List<StorageInsightsDatasetConfigIncludeCloudStorageBucketsOutputReference>;
-pub type StorageInsightsDatasetConfigIncludeCloudStorageLocationsList = rt::List<StorageInsightsDatasetConfigIncludeCloudStorageLocationsOutputReference>;
-pub type StorageInsightsDatasetConfigLinkList = rt::List<StorageInsightsDatasetConfigLinkOutputReference>;
-pub type StorageInsightsDatasetConfigSourceFoldersList = rt::List<StorageInsightsDatasetConfigSourceFoldersOutputReference>;
-pub type StorageInsightsDatasetConfigSourceProjectsList = rt::List<StorageInsightsDatasetConfigSourceProjectsOutputReference>;
-pub type StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsList = rt::List<StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsOutputReference>;
-pub type StorageInsightsDatasetConfigIncludeCloudStorageBucketsCloudStorageBucketsList = rt::List<StorageInsightsDatasetConfigIncludeCloudStorageBucketsCloudStorageBucketsOutputReference>;
+pub type StorageInsightsDatasetConfigExcludeCloudStorageBucketsList = List<StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference>;
+pub type StorageInsightsDatasetConfigExcludeCloudStorageLocationsList = List<StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference>;
+pub type StorageInsightsDatasetConfigIdentityList = List<StorageInsightsDatasetConfigIdentityOutputReference>;
+pub type StorageInsightsDatasetConfigIncludeCloudStorageBucketsList = List<StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference>;
+pub type StorageInsightsDatasetConfigIncludeCloudStorageLocationsList = List<StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference>;
+pub type StorageInsightsDatasetConfigLinkList = List<StorageInsightsDatasetConfigLinkOutputReference>;
+pub type StorageInsightsDatasetConfigSourceFoldersList = List<StorageInsightsDatasetConfigSourceFoldersOutputReference>;
+pub type StorageInsightsDatasetConfigSourceProjectsList = List<StorageInsightsDatasetConfigSourceProjectsOutputReference>;
+pub type StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsList = List<StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsOutputReference>;
+pub type StorageInsightsDatasetConfigIncludeCloudStorageBucketsCloudStorageBucketsList = List<StorageInsightsDatasetConfigIncludeCloudStorageBucketsCloudStorageBucketsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::super::resource::storage_insights_dataset_config::{
-    StorageInsightsDatasetConfigLinkOutputReference,
-    StorageInsightsDatasetConfigSourceFoldersOutputReference,
-    StorageInsightsDatasetConfigSourceProjectsOutputReference,
-    StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsOutputReference,
-    StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsOutputReference as StorageInsightsDatasetConfigIncludeCloudStorageBucketsCloudStorageBucketsOutputReference,
+	StorageInsightsDatasetConfigLinkOutputReference,
+	StorageInsightsDatasetConfigSourceFoldersOutputReference,
+	StorageInsightsDatasetConfigSourceProjectsOutputReference,
+	StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsOutputReference,
+	StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsOutputReference as StorageInsightsDatasetConfigIncludeCloudStorageBucketsCloudStorageBucketsOutputReference,
 };
 pub use self::{
-    StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference as StorageInsightsDatasetConfigIncludeCloudStorageBucketsOutputReference,
-    StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageInsightsDatasetConfigIncludeCloudStorageLocationsOutputReference,
+	StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference as StorageInsightsDatasetConfigIncludeCloudStorageBucketsOutputReference,
+	StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageInsightsDatasetConfigIncludeCloudStorageLocationsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_managed_folder_iam_policy` data source.
 ///
@@ -16,61 +16,48 @@ use super::super::required;
 pub struct StorageManagedFolderIamPolicy(rt::Node);
 rt::root!(StorageManagedFolderIamPolicy, StorageManagedFolderIamPolicyConfig, R0 = required::bucket, R1 = required::managed_folder);
 
-impl rt::Element for StorageManagedFolderIamPolicy {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_managed_folder_iam_policy";
+impl Element for StorageManagedFolderIamPolicy {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_managed_folder_iam_policy";
 }
 
 impl StorageManagedFolderIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::computed("etag"),
-        rt::optional("id"),
-        rt::required("managed_folder").rules(&[rt::Rule::Length(1, 0)]),
-        rt::computed("policy_data"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket"),
+		computed("etag"),
+		optional("id"),
+		required("managed_folder").rules(&[rt::Rule::Length(1, 0)]),
+		computed("policy_data"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageManagedFolderIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageManagedFolderIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	common::get_bucket!();
+	common::get_etag!();
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	#[inline]
+	pub fn managed_folder(&self) -> Token<String> { get(self, "managed_folder") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn managed_folder(&self) -> rt::Token<String> { rt::get(self, "managed_folder") }
-
-    /// Computed.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	common::get2_policy_data!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> StorageManagedFolderIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageManagedFolderIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "bucket", value) }
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> StorageManagedFolderIamPolicyConfig<(rt::Given, R1)> { set(self, "bucket", value) }
 
-    /// Takes a match of `/$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn managed_folder(self, value: impl rt::Arg<rt::Token<String>>) -> StorageManagedFolderIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "managed_folder", value) }
+	/// Takes a match of `/$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn managed_folder(self, value: impl Arg<Token<String>>) -> StorageManagedFolderIamPolicyConfig<(R0, rt::Given)> { set(self, "managed_folder", value) }
 }
 
 impl<S> StorageManagedFolderIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_object_signed_url` data source.
 ///
@@ -16,124 +16,106 @@ use super::super::required;
 pub struct StorageObjectSignedUrl(rt::Node);
 rt::root!(StorageObjectSignedUrl, StorageObjectSignedUrlConfig, R0 = required::bucket, R1 = required::path);
 
-impl rt::Element for StorageObjectSignedUrl {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_object_signed_url";
+impl Element for StorageObjectSignedUrl {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_object_signed_url";
 }
 
 impl StorageObjectSignedUrl {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::optional("content_md5"),
-        rt::optional("content_type"),
-        rt::optional("credentials").sensitive(),
-        rt::optional("duration"),
-        rt::optional("extension_headers").map(),
-        rt::optional("http_method").rules(&[rt::Rule::ValuesInAnyCase(StorageObjectSignedUrlHttpMethod::VALUES)]),
-        rt::optional("id"),
-        rt::required("path"),
-        rt::computed("signed_url"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket"),
+		optional("content_md5"),
+		optional("content_type"),
+		optional("credentials").sensitive(),
+		optional("duration"),
+		optional("extension_headers").map(),
+		optional("http_method").rules(&[rt::Rule::ValuesInAnyCase(StorageObjectSignedUrlHttpMethod::VALUES)]),
+		optional("id"),
+		required("path"),
+		computed("signed_url"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageObjectSignedUrlConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageObjectSignedUrlConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	common::get_bucket!();
 
-    /// Optional.
-    #[inline]
-    pub fn content_md5(&self) -> rt::Token<String> { rt::get(self, "content_md5") }
+	#[inline]
+	pub fn content_md5(&self) -> Token<String> { get(self, "content_md5") }
 
-    /// Optional.
-    #[inline]
-    pub fn content_type(&self) -> rt::Token<String> { rt::get(self, "content_type") }
+	#[inline]
+	pub fn content_type(&self) -> Token<String> { get(self, "content_type") }
 
-    /// Optional, sensitive.
-    #[inline]
-    pub fn credentials(&self) -> rt::Token<String> { rt::get(self, "credentials") }
+	/// Optional, sensitive.
+	#[inline]
+	pub fn credentials(&self) -> Token<String> { get(self, "credentials") }
 
-    /// Optional.
-    #[inline]
-    pub fn duration(&self) -> rt::Token<String> { rt::get(self, "duration") }
+	#[inline]
+	pub fn duration(&self) -> Token<String> { get(self, "duration") }
 
-    /// Optional.
-    #[inline]
-    pub fn extension_headers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "extension_headers") }
+	#[inline]
+	pub fn extension_headers(&self) -> Map<Token<String>> { get(self, "extension_headers") }
 
-    /// Optional.
-    #[inline]
-    pub fn http_method(&self) -> rt::Token<String> { rt::get(self, "http_method") }
+	#[inline]
+	pub fn http_method(&self) -> Token<String> { get(self, "http_method") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Required.
-    #[inline]
-    pub fn path(&self) -> rt::Token<String> { rt::get(self, "path") }
+	#[inline]
+	pub fn path(&self) -> Token<String> { get(self, "path") }
 
-    /// Computed.
-    #[inline]
-    pub fn signed_url(&self) -> rt::Token<String> { rt::get(self, "signed_url") }
+	/// Computed.
+	#[inline]
+	pub fn signed_url(&self) -> Token<String> { get(self, "signed_url") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> StorageObjectSignedUrlConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageObjectSignedUrlConfig<(rt::Given, R1)> { rt::set(self, "bucket", value) }
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> StorageObjectSignedUrlConfig<(rt::Given, R1)> { set(self, "bucket", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn path(self, value: impl rt::Arg<rt::Token<String>>) -> StorageObjectSignedUrlConfig<(R0, rt::Given)> { rt::set(self, "path", value) }
+	/// Required.
+	#[track_caller]
+	pub fn path(self, value: impl Arg<Token<String>>) -> StorageObjectSignedUrlConfig<(R0, rt::Given)> { set(self, "path", value) }
 }
 
 impl<S> StorageObjectSignedUrlConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn content_md5(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content_md5", value) }
+	#[track_caller]
+	pub fn content_md5(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content_md5", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn content_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content_type", value) }
+	#[track_caller]
+	pub fn content_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content_type", value) }
 
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn credentials(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "credentials", value) }
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn credentials(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "credentials", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "duration", value) }
+	#[track_caller]
+	pub fn duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "duration", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn extension_headers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "extension_headers", value) }
+	#[track_caller]
+	pub fn extension_headers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "extension_headers", value) }
 
-    /// Takes a [`StorageObjectSignedUrlHttpMethod`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn http_method(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "http_method", value) }
+	/// Takes a [`StorageObjectSignedUrlHttpMethod`].
+	#[track_caller]
+	pub fn http_method(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "http_method", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
 }
 
 /// The values of `http_method`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageObjectSignedUrlHttpMethod {
-    /// `DELETE`
-    Delete,
-    /// `GET`
-    Get,
-    /// `HEAD`
-    Head,
-    /// `PUT`
-    Put,
+	/// `DELETE`
+	Delete,
+	/// `GET`
+	Get,
+	/// `HEAD`
+	Head,
+	/// `PUT`
+	Put,
 }
 rt::values!(StorageObjectSignedUrlHttpMethod, ["DELETE", "GET", "HEAD", "PUT"]);

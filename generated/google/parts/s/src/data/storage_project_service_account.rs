@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_storage_project_service_account` data source.
 ///
@@ -15,57 +16,46 @@ use ::terrabind::__v1 as rt;
 pub struct StorageProjectServiceAccount(rt::Node);
 rt::root!(StorageProjectServiceAccount, StorageProjectServiceAccountConfig);
 
-impl rt::Element for StorageProjectServiceAccount {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_project_service_account";
+impl Element for StorageProjectServiceAccount {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_project_service_account";
 }
 
 impl StorageProjectServiceAccount {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("email_address"),
-        rt::optional("id"),
-        rt::computed("member"),
-        rt::optional("project"),
-        rt::optional("user_project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("email_address"),
+		optional("id"),
+		computed("member"),
+		optional("project"),
+		optional("user_project"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageProjectServiceAccountConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageProjectServiceAccountConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn email_address(&self) -> rt::Token<String> { rt::get(self, "email_address") }
+	/// Computed.
+	#[inline]
+	pub fn email_address(&self) -> Token<String> { get(self, "email_address") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
+	/// Computed.
+	#[inline]
+	pub fn member(&self) -> Token<String> { get(self, "member") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn user_project(&self) -> rt::Token<String> { rt::get(self, "user_project") }
+	#[inline]
+	pub fn user_project(&self) -> Token<String> { get(self, "user_project") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> StorageProjectServiceAccountConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
+	common::set_id!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn user_project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "user_project", value) }
+	#[track_caller]
+	pub fn user_project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "user_project", value) }
 }

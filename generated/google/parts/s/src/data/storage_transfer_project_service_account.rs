@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_storage_transfer_project_service_account` data source.
 ///
@@ -15,53 +16,44 @@ use ::terrabind::__v1 as rt;
 pub struct StorageTransferProjectServiceAccount(rt::Node);
 rt::root!(StorageTransferProjectServiceAccount, StorageTransferProjectServiceAccountConfig);
 
-impl rt::Element for StorageTransferProjectServiceAccount {
-    type Kind = rt::Data;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_transfer_project_service_account";
+impl Element for StorageTransferProjectServiceAccount {
+	type Kind = rt::Data;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_transfer_project_service_account";
 }
 
 impl StorageTransferProjectServiceAccount {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("email"),
-        rt::optional("id"),
-        rt::computed("member"),
-        rt::optional("project"),
-        rt::computed("subject_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("email"),
+		optional("id"),
+		computed("member"),
+		optional("project"),
+		computed("subject_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageTransferProjectServiceAccountConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageTransferProjectServiceAccountConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	/// Computed.
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get2_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
+	/// Computed.
+	#[inline]
+	pub fn member(&self) -> Token<String> { get(self, "member") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Computed.
-    #[inline]
-    pub fn subject_id(&self) -> rt::Token<String> { rt::get(self, "subject_id") }
+	/// Computed.
+	#[inline]
+	pub fn subject_id(&self) -> Token<String> { get(self, "subject_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> StorageTransferProjectServiceAccountConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "id", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_id!();
+	common::set_project!();
 }

@@ -21,7 +21,7 @@ pub mod service_account_jwt;
 pub mod service_account_key;
 #[cfg(feature = "service")]
 pub use self::{
-    service_account_access_token::ServiceAccountAccessToken,
-    service_account_id_token::ServiceAccountIdToken,
-    service_account_jwt::ServiceAccountJwt, service_account_key::ServiceAccountKey,
+	service_account_access_token::ServiceAccountAccessToken,
+	service_account_id_token::ServiceAccountIdToken,
+	service_account_jwt::ServiceAccountJwt, service_account_key::ServiceAccountKey,
 };

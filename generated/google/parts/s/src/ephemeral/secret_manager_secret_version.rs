@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_secret_manager_secret_version` ephemeral resource.
 ///
@@ -16,109 +16,101 @@ use super::super::required;
 pub struct SecretManagerSecretVersion(rt::Node);
 rt::root!(SecretManagerSecretVersion, SecretManagerSecretVersionConfig, R0 = required::secret);
 
-impl rt::Element for SecretManagerSecretVersion {
-    type Kind = rt::Ephemeral;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_secret_manager_secret_version";
+impl Element for SecretManagerSecretVersion {
+	type Kind = rt::Ephemeral;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_secret_manager_secret_version";
 }
 
 impl SecretManagerSecretVersion {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("destroy_time"),
-        rt::computed("enabled"),
-        rt::optional("is_secret_data_base64"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("secret"),
-        rt::computed("secret_data").sensitive(),
-        rt::optional("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("destroy_time"),
+		computed("enabled"),
+		optional("is_secret_data_base64"),
+		computed("name"),
+		optional("project"),
+		required("secret"),
+		computed("secret_data").sensitive(),
+		optional("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecretManagerSecretVersionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecretManagerSecretVersionConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time at which the Secret was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which the Secret was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The time at which the Secret was destroyed. Only present if state is DESTROYED.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn destroy_time(&self) -> rt::Token<String> { rt::get(self, "destroy_time") }
+	/// The time at which the Secret was destroyed. Only present if state is DESTROYED.
+	///
+	/// Computed.
+	#[inline]
+	pub fn destroy_time(&self) -> Token<String> { get(self, "destroy_time") }
 
-    /// True if the current state of the SecretVersion is enabled.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// True if the current state of the SecretVersion is enabled.
+	///
+	/// Computed.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// If true, the secret data returned will not get base64 decoded.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_secret_data_base64(&self) -> rt::Token<bool> { rt::get(self, "is_secret_data_base64") }
+	/// If true, the secret data returned will not get base64 decoded.
+	#[inline]
+	pub fn is_secret_data_base64(&self) -> Token<bool> { get(self, "is_secret_data_base64") }
 
-    /// The resource name of the SecretVersion. Format: `projects/{{project}}/secrets/{{secret_id}}/versions/{{version}}`.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the SecretVersion. Format: `projects/{{project}}/secrets/{{secret_id}}/versions/{{version}}`.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The project to get the secret version for.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project to get the secret version for.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The secret to get the secret version for.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	/// The secret to get the secret version for.
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// The secret data. No larger than 64KiB.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn secret_data(&self) -> rt::Token<String> { rt::get(self, "secret_data") }
+	/// The secret data. No larger than 64KiB.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn secret_data(&self) -> Token<String> { get(self, "secret_data") }
 
-    /// The version of the secret to get.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The version of the secret to get.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SecretManagerSecretVersionConfig<(R0,)> {
-    /// The secret to get the secret version for.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret(self, value: impl rt::Arg<rt::Token<String>>) -> SecretManagerSecretVersionConfig<(rt::Given,)> { rt::set(self, "secret", value) }
+	/// The secret to get the secret version for.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret(self, value: impl Arg<Token<String>>) -> SecretManagerSecretVersionConfig<(rt::Given,)> { set(self, "secret", value) }
 }
 
 impl<S> SecretManagerSecretVersionConfig<S> {
-    /// If true, the secret data returned will not get base64 decoded. Defaults to false.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_secret_data_base64(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_secret_data_base64", value) }
+	/// If true, the secret data returned will not get base64 decoded. Defaults to false.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_secret_data_base64(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_secret_data_base64", value) }
 
-    /// The project to get the secret version for. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The project to get the secret version for. If it is not provided, the provider project is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The version of the secret to get. If it is not provided, the latest version is retrieved.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version", value) }
+	/// The version of the secret to get. If it is not provided, the latest version is retrieved.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version", value) }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_service_account_access_token` ephemeral resource.
 ///
@@ -16,82 +16,78 @@ use super::super::required;
 pub struct ServiceAccountAccessToken(rt::Node);
 rt::root!(ServiceAccountAccessToken, ServiceAccountAccessTokenConfig, R0 = required::scopes, R1 = required::target_service_account);
 
-impl rt::Element for ServiceAccountAccessToken {
-    type Kind = rt::Ephemeral;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_service_account_access_token";
+impl Element for ServiceAccountAccessToken {
+	type Kind = rt::Ephemeral;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_service_account_access_token";
 }
 
 impl ServiceAccountAccessToken {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("access_token").sensitive(),
-        rt::optional("delegates").set(),
-        rt::optional("lifetime"),
-        rt::required("scopes").set(),
-        rt::required("target_service_account"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("access_token").sensitive(),
+		optional("delegates").set(),
+		optional("lifetime"),
+		required("scopes").set(),
+		required("target_service_account"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceAccountAccessTokenConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceAccountAccessTokenConfig>) -> Self { declare(stack, id, build) }
 
-    /// The `access_token` representing the new generated identity.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn access_token(&self) -> rt::Token<String> { rt::get(self, "access_token") }
+	/// The `access_token` representing the new generated identity.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn access_token(&self) -> Token<String> { get(self, "access_token") }
 
-    /// Delegate chain of approvals needed to perform full impersonation.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn delegates(&self) -> rt::List<rt::Token<String>> { rt::get(self, "delegates") }
+	/// Delegate chain of approvals needed to perform full impersonation.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn delegates(&self) -> List<Token<String>> { get(self, "delegates") }
 
-    /// Lifetime of the impersonated token (defaults to its max: `3600s`)
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn lifetime(&self) -> rt::Token<String> { rt::get(self, "lifetime") }
+	/// Lifetime of the impersonated token (defaults to its max: `3600s`)
+	#[inline]
+	pub fn lifetime(&self) -> Token<String> { get(self, "lifetime") }
 
-    /// The scopes the new credential should have (e.g. `['cloud-platform']`)
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn scopes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "scopes") }
+	/// The scopes the new credential should have (e.g. `['cloud-platform']`)
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn scopes(&self) -> List<Token<String>> { get(self, "scopes") }
 
-    /// The service account to impersonate (e.g. `service_B@your-project-id.iam.gserviceaccount.com`)
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_service_account(&self) -> rt::Token<String> { rt::get(self, "target_service_account") }
+	/// The service account to impersonate (e.g. `service_B@your-project-id.iam.gserviceaccount.com`)
+	#[inline]
+	pub fn target_service_account(&self) -> Token<String> { get(self, "target_service_account") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ServiceAccountAccessTokenConfig<(R0, R1)> {
-    /// The scopes the new credential should have (e.g. `['cloud-platform']`)
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn scopes(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ServiceAccountAccessTokenConfig<(rt::Given, R1)> { rt::set(self, "scopes", value) }
+	/// The scopes the new credential should have (e.g. `['cloud-platform']`)
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn scopes(self, value: impl Arg<List<Token<String>>>) -> ServiceAccountAccessTokenConfig<(rt::Given, R1)> { set(self, "scopes", value) }
 
-    /// The service account to impersonate (e.g. `service_B@your-project-id.iam.gserviceaccount.com`)
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_service_account(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountAccessTokenConfig<(R0, rt::Given)> { rt::set(self, "target_service_account", value) }
+	/// The service account to impersonate (e.g. `service_B@your-project-id.iam.gserviceaccount.com`)
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_service_account(self, value: impl Arg<Token<String>>) -> ServiceAccountAccessTokenConfig<(R0, rt::Given)> { set(self, "target_service_account", value) }
 }
 
 impl<S> ServiceAccountAccessTokenConfig<S> {
-    /// Delegate chain of approvals needed to perform full impersonation. Specify the fully qualified service
-    /// account name. (e.g. `['projects/-/serviceAccounts/delegate-svc-account@project-id.iam.gserviceaccount.com']`)
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn delegates(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "delegates", value) }
+	/// Delegate chain of approvals needed to perform full impersonation. Specify the fully qualified service
+	/// account name. (e.g. `['projects/-/serviceAccounts/delegate-svc-account@project-id.iam.gserviceaccount.com']`)
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn delegates(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "delegates", value) }
 
-    /// Lifetime of the impersonated token (defaults to its max: `3600s`)
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn lifetime(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "lifetime", value) }
+	/// Lifetime of the impersonated token (defaults to its max: `3600s`)
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn lifetime(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "lifetime", value) }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_service_account_id_token` ephemeral resource.
 ///
@@ -16,82 +16,76 @@ use super::super::required;
 pub struct ServiceAccountIdToken(rt::Node);
 rt::root!(ServiceAccountIdToken, ServiceAccountIdTokenConfig, R0 = required::target_audience);
 
-impl rt::Element for ServiceAccountIdToken {
-    type Kind = rt::Ephemeral;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_service_account_id_token";
+impl Element for ServiceAccountIdToken {
+	type Kind = rt::Ephemeral;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_service_account_id_token";
 }
 
 impl ServiceAccountIdToken {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("delegates").set(),
-        rt::computed("id_token").sensitive(),
-        rt::optional("include_email"),
-        rt::required("target_audience"),
-        rt::optional("target_service_account"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("delegates").set(),
+		computed("id_token").sensitive(),
+		optional("include_email"),
+		required("target_audience"),
+		optional("target_service_account"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceAccountIdTokenConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceAccountIdTokenConfig>) -> Self { declare(stack, id, build) }
 
-    /// Delegate chain of approvals needed to perform full impersonation.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn delegates(&self) -> rt::List<rt::Token<String>> { rt::get(self, "delegates") }
+	/// Delegate chain of approvals needed to perform full impersonation.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn delegates(&self) -> List<Token<String>> { get(self, "delegates") }
 
-    /// The `id_token` representing the new generated identity.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn id_token(&self) -> rt::Token<String> { rt::get(self, "id_token") }
+	/// The `id_token` representing the new generated identity.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn id_token(&self) -> Token<String> { get(self, "id_token") }
 
-    /// Include the verified email in the claim.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_email(&self) -> rt::Token<bool> { rt::get(self, "include_email") }
+	/// Include the verified email in the claim.
+	#[inline]
+	pub fn include_email(&self) -> Token<bool> { get(self, "include_email") }
 
-    /// The audience claim for the `id_token`.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_audience(&self) -> rt::Token<String> { rt::get(self, "target_audience") }
+	/// The audience claim for the `id_token`.
+	#[inline]
+	pub fn target_audience(&self) -> Token<String> { get(self, "target_audience") }
 
-    /// The email of the service account being impersonated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_service_account(&self) -> rt::Token<String> { rt::get(self, "target_service_account") }
+	/// The email of the service account being impersonated.
+	#[inline]
+	pub fn target_service_account(&self) -> Token<String> { get(self, "target_service_account") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ServiceAccountIdTokenConfig<(R0,)> {
-    /// The audience claim for the `id_token`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_audience(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountIdTokenConfig<(rt::Given,)> { rt::set(self, "target_audience", value) }
+	/// The audience claim for the `id_token`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_audience(self, value: impl Arg<Token<String>>) -> ServiceAccountIdTokenConfig<(rt::Given,)> { set(self, "target_audience", value) }
 }
 
 impl<S> ServiceAccountIdTokenConfig<S> {
-    /// Delegate chain of approvals needed to perform full impersonation. Specify the fully qualified service
-    /// account name. Used only when using impersonation mode.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn delegates(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "delegates", value) }
+	/// Delegate chain of approvals needed to perform full impersonation. Specify the fully qualified service
+	/// account name. Used only when using impersonation mode.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn delegates(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "delegates", value) }
 
-    /// Include the verified email in the claim. Used only when using impersonation mode.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_email(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_email", value) }
+	/// Include the verified email in the claim. Used only when using impersonation mode.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_email(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "include_email", value) }
 
-    /// The email of the service account being impersonated. Used only when using impersonation mode.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_service_account(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_service_account", value) }
+	/// The email of the service account being impersonated. Used only when using impersonation mode.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_service_account(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target_service_account", value) }
 }

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_service_account_key` ephemeral resource.
 ///
@@ -17,150 +18,134 @@ use ::terrabind::__v1 as rt;
 pub struct ServiceAccountKey(rt::Node);
 rt::root!(ServiceAccountKey, ServiceAccountKeyConfig);
 
-impl rt::Element for ServiceAccountKey {
-    type Kind = rt::Ephemeral;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_service_account_key";
+impl Element for ServiceAccountKey {
+	type Kind = rt::Ephemeral;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_service_account_key";
 }
 
 impl ServiceAccountKey {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("fetch_key"),
-        rt::optional("key_algorithm").rules(&[rt::Rule::AtMostOne(&["key_algorithm", "public_key_data"])]),
-        rt::optional("name").rules(&[rt::Rule::Needs("", &["name", "service_account_id"])]),
-        rt::optional("private_key"),
-        rt::optional("private_key_type").rules(&[rt::Rule::AtMostOne(&["private_key_type", "public_key_data"])]),
-        rt::optional("public_key_data"),
-        rt::optional("public_key_type").rules(&[rt::Rule::Values(ServiceAccountKeyPublicKeyType::VALUES)]),
-        rt::optional("service_account_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("fetch_key"),
+		optional("key_algorithm").rules(&[rt::Rule::AtMostOne(&["key_algorithm", "public_key_data"])]),
+		optional("name").rules(&[rt::Rule::Needs("", &["name", "service_account_id"])]),
+		optional("private_key"),
+		optional("private_key_type").rules(&[rt::Rule::AtMostOne(&["private_key_type", "public_key_data"])]),
+		optional("public_key_data"),
+		optional("public_key_type").rules(&[rt::Rule::Values(ServiceAccountKeyPublicKeyType::VALUES)]),
+		optional("service_account_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceAccountKeyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceAccountKeyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether to fetch the public key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn fetch_key(&self) -> rt::Token<bool> { rt::get(self, "fetch_key") }
+	/// Whether to fetch the public key.
+	#[inline]
+	pub fn fetch_key(&self) -> Token<bool> { get(self, "fetch_key") }
 
-    /// The algorithm used to generate the key.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn key_algorithm(&self) -> rt::Token<String> { rt::get(self, "key_algorithm") }
+	/// The algorithm used to generate the key.
+	#[inline]
+	pub fn key_algorithm(&self) -> Token<String> { get(self, "key_algorithm") }
 
-    /// The name of the service account key.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the service account key.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The private key, base64 encoded.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn private_key(&self) -> rt::Token<String> { rt::get(self, "private_key") }
+	/// The private key, base64 encoded.
+	#[inline]
+	pub fn private_key(&self) -> Token<String> { get(self, "private_key") }
 
-    /// The type of the private key.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn private_key_type(&self) -> rt::Token<String> { rt::get(self, "private_key_type") }
+	/// The type of the private key.
+	#[inline]
+	pub fn private_key_type(&self) -> Token<String> { get(self, "private_key_type") }
 
-    /// The public key, base64 encoded.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn public_key_data(&self) -> rt::Token<String> { rt::get(self, "public_key_data") }
+	/// The public key, base64 encoded.
+	#[inline]
+	pub fn public_key_data(&self) -> Token<String> { get(self, "public_key_data") }
 
-    /// The output format of the public key requested.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn public_key_type(&self) -> rt::Token<String> { rt::get(self, "public_key_type") }
+	/// The output format of the public key requested.
+	#[inline]
+	pub fn public_key_type(&self) -> Token<String> { get(self, "public_key_type") }
 
-    /// The ID of the parent service account of the key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service_account_id(&self) -> rt::Token<String> { rt::get(self, "service_account_id") }
+	/// The ID of the parent service account of the key.
+	#[inline]
+	pub fn service_account_id(&self) -> Token<String> { get(self, "service_account_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ServiceAccountKeyConfig<S> {
-    /// Whether to fetch the public key.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn fetch_key(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "fetch_key", value) }
+	/// Whether to fetch the public key.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn fetch_key(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "fetch_key", value) }
 
-    /// The algorithm used to generate the key.
-    ///
-    /// Rule: at most one of `key_algorithm`, `public_key_data`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn key_algorithm(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_algorithm", value) }
+	/// The algorithm used to generate the key.
+	///
+	/// Rule: at most one of `key_algorithm`, `public_key_data`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn key_algorithm(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_algorithm", value) }
 
-    /// The name of the service account key. This must have format `projects/{PROJECT_ID}/serviceAccounts/{ACCOUNT}/keys/{KEYID}`,
-    /// where `{ACCOUNT}` is the email address or unique id of the service account.
-    ///
-    /// Rule: `name` or `service_account_id` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the service account key. This must have format `projects/{PROJECT_ID}/serviceAccounts/{ACCOUNT}/keys/{KEYID}`,
+	/// where `{ACCOUNT}` is the email address or unique id of the service account.
+	///
+	/// Rule: `name` or `service_account_id` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The private key, base64 encoded.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn private_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_key", value) }
+	/// The private key, base64 encoded.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn private_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_key", value) }
 
-    /// The type of the private key.
-    ///
-    /// Rule: at most one of `private_key_type`, `public_key_data`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn private_key_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_key_type", value) }
+	/// The type of the private key.
+	///
+	/// Rule: at most one of `private_key_type`, `public_key_data`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn private_key_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_key_type", value) }
 
-    /// The public key, base64 encoded.
-    ///
-    /// Rule: at most one of `key_algorithm`, `public_key_data`. Rule: at most one of `private_key_type`, `public_key_data`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn public_key_data(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "public_key_data", value) }
+	/// The public key, base64 encoded.
+	///
+	/// Rule: at most one of `key_algorithm`, `public_key_data`. Rule: at most one of `private_key_type`, `public_key_data`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn public_key_data(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "public_key_data", value) }
 
-    /// The output format of the public key requested. TYPE_X509_PEM_FILE is the default output format.
-    ///
-    /// Takes a [`ServiceAccountKeyPublicKeyType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn public_key_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "public_key_type", value) }
+	/// The output format of the public key requested. TYPE_X509_PEM_FILE is the default output format.
+	///
+	/// Takes a [`ServiceAccountKeyPublicKeyType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn public_key_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "public_key_type", value) }
 
-    /// The ID of the parent service account of the key. This can be a string in the format {ACCOUNT} or
-    /// projects/{PROJECT_ID}/serviceAccounts/{ACCOUNT}, where {ACCOUNT} is the email address or unique id of the
-    /// service account. If the {ACCOUNT} syntax is used, the project will be inferred from the provider's
-    /// configuration.
-    ///
-    /// Rule: `name` or `service_account_id` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service_account_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account_id", value) }
+	/// The ID of the parent service account of the key. This can be a string in the format {ACCOUNT} or
+	/// projects/{PROJECT_ID}/serviceAccounts/{ACCOUNT}, where {ACCOUNT} is the email address or unique id of the
+	/// service account. If the {ACCOUNT} syntax is used, the project will be inferred from the provider's
+	/// configuration.
+	///
+	/// Rule: `name` or `service_account_id` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service_account_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account_id", value) }
 }
 
 /// The values of `public_key_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ServiceAccountKeyPublicKeyType {
-    /// `TYPE_RAW_PUBLIC_KEY`
-    TypeRawPublicKey,
-    /// `TYPE_X509_PEM_FILE`
-    TypeX509PemFile,
+	/// `TYPE_RAW_PUBLIC_KEY`
+	TypeRawPublicKey,
+	/// `TYPE_X509_PEM_FILE`
+	TypeX509PemFile,
 }
 rt::values!(ServiceAccountKeyPublicKeyType, ["TYPE_RAW_PUBLIC_KEY", "TYPE_X509_PEM_FILE"]);

@@ -4,7 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
+use ::terrabind::__v1::{self as rt, *};
+use crate::common;
 
 /// The `google_service_account` list resource.
 ///
@@ -15,23 +16,21 @@ use ::terrabind::__v1 as rt;
 pub struct ServiceAccount(rt::Node);
 rt::root!(ServiceAccount, ServiceAccountConfig);
 
-impl rt::Element for ServiceAccount {
-    type Kind = rt::Query;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_service_account";
+impl Element for ServiceAccount {
+	type Kind = rt::Query;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_service_account";
 }
 
 impl ServiceAccount {
-    const TABLE: &[rt::Member] = &[rt::optional("project")];
+	const TABLE: &[rt::Member] = &[optional("project")];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceAccountConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceAccountConfig>) -> Self { declare(stack, id, build) }
 }
 
-/// It also has meta-arguments such as `provider`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> ServiceAccountConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }

@@ -73,36 +73,36 @@ pub mod scc_v2_project_notification_config;
 pub mod scc_v2_project_scc_big_query_export;
 #[cfg(feature = "scc")]
 pub use self::{
-    scc_event_threat_detection_custom_module::SccEventThreatDetectionCustomModule,
-    scc_folder_custom_module::SccFolderCustomModule,
-    scc_folder_notification_config::SccFolderNotificationConfig,
-    scc_folder_scc_big_query_export::SccFolderSccBigQueryExport,
-    scc_management_folder_security_health_analytics_custom_module::SccManagementFolderSecurityHealthAnalyticsCustomModule,
-    scc_management_organization_event_threat_detection_custom_module::SccManagementOrganizationEventThreatDetectionCustomModule,
-    scc_management_organization_security_health_analytics_custom_module::SccManagementOrganizationSecurityHealthAnalyticsCustomModule,
-    scc_management_project_security_health_analytics_custom_module::SccManagementProjectSecurityHealthAnalyticsCustomModule,
-    scc_mute_config::SccMuteConfig, scc_notification_config::SccNotificationConfig,
-    scc_organization_custom_module::SccOrganizationCustomModule,
-    scc_organization_scc_big_query_export::SccOrganizationSccBigQueryExport,
-    scc_project_custom_module::SccProjectCustomModule,
-    scc_project_notification_config::SccProjectNotificationConfig,
-    scc_project_scc_big_query_export::SccProjectSccBigQueryExport, scc_source::SccSource,
-    scc_source_iam_binding::SccSourceIamBinding,
-    scc_source_iam_member::SccSourceIamMember, scc_source_iam_policy::SccSourceIamPolicy,
-    scc_v2_folder_mute_config::SccV2FolderMuteConfig,
-    scc_v2_folder_notification_config::SccV2FolderNotificationConfig,
-    scc_v2_folder_scc_big_query_export::SccV2FolderSccBigQueryExport,
-    scc_v2_organization_mute_config::SccV2OrganizationMuteConfig,
-    scc_v2_organization_notification_config::SccV2OrganizationNotificationConfig,
-    scc_v2_organization_scc_big_query_export::SccV2OrganizationSccBigQueryExport,
-    scc_v2_organization_scc_big_query_exports::SccV2OrganizationSccBigQueryExports,
-    scc_v2_organization_source::SccV2OrganizationSource,
-    scc_v2_organization_source_iam_binding::SccV2OrganizationSourceIamBinding,
-    scc_v2_organization_source_iam_member::SccV2OrganizationSourceIamMember,
-    scc_v2_organization_source_iam_policy::SccV2OrganizationSourceIamPolicy,
-    scc_v2_project_mute_config::SccV2ProjectMuteConfig,
-    scc_v2_project_notification_config::SccV2ProjectNotificationConfig,
-    scc_v2_project_scc_big_query_export::SccV2ProjectSccBigQueryExport,
+	scc_event_threat_detection_custom_module::SccEventThreatDetectionCustomModule,
+	scc_folder_custom_module::SccFolderCustomModule,
+	scc_folder_notification_config::SccFolderNotificationConfig,
+	scc_folder_scc_big_query_export::SccFolderSccBigQueryExport,
+	scc_management_folder_security_health_analytics_custom_module::SccManagementFolderSecurityHealthAnalyticsCustomModule,
+	scc_management_organization_event_threat_detection_custom_module::SccManagementOrganizationEventThreatDetectionCustomModule,
+	scc_management_organization_security_health_analytics_custom_module::SccManagementOrganizationSecurityHealthAnalyticsCustomModule,
+	scc_management_project_security_health_analytics_custom_module::SccManagementProjectSecurityHealthAnalyticsCustomModule,
+	scc_mute_config::SccMuteConfig, scc_notification_config::SccNotificationConfig,
+	scc_organization_custom_module::SccOrganizationCustomModule,
+	scc_organization_scc_big_query_export::SccOrganizationSccBigQueryExport,
+	scc_project_custom_module::SccProjectCustomModule,
+	scc_project_notification_config::SccProjectNotificationConfig,
+	scc_project_scc_big_query_export::SccProjectSccBigQueryExport, scc_source::SccSource,
+	scc_source_iam_binding::SccSourceIamBinding,
+	scc_source_iam_member::SccSourceIamMember, scc_source_iam_policy::SccSourceIamPolicy,
+	scc_v2_folder_mute_config::SccV2FolderMuteConfig,
+	scc_v2_folder_notification_config::SccV2FolderNotificationConfig,
+	scc_v2_folder_scc_big_query_export::SccV2FolderSccBigQueryExport,
+	scc_v2_organization_mute_config::SccV2OrganizationMuteConfig,
+	scc_v2_organization_notification_config::SccV2OrganizationNotificationConfig,
+	scc_v2_organization_scc_big_query_export::SccV2OrganizationSccBigQueryExport,
+	scc_v2_organization_scc_big_query_exports::SccV2OrganizationSccBigQueryExports,
+	scc_v2_organization_source::SccV2OrganizationSource,
+	scc_v2_organization_source_iam_binding::SccV2OrganizationSourceIamBinding,
+	scc_v2_organization_source_iam_member::SccV2OrganizationSourceIamMember,
+	scc_v2_organization_source_iam_policy::SccV2OrganizationSourceIamPolicy,
+	scc_v2_project_mute_config::SccV2ProjectMuteConfig,
+	scc_v2_project_notification_config::SccV2ProjectNotificationConfig,
+	scc_v2_project_scc_big_query_export::SccV2ProjectSccBigQueryExport,
 };
 
 // secret
@@ -128,16 +128,16 @@ pub mod secret_manager_secret_iam_policy;
 pub mod secret_manager_secret_version;
 #[cfg(feature = "secret")]
 pub use self::{
-    secret_manager_regional_secret::SecretManagerRegionalSecret,
-    secret_manager_regional_secret_iam_binding::SecretManagerRegionalSecretIamBinding,
-    secret_manager_regional_secret_iam_member::SecretManagerRegionalSecretIamMember,
-    secret_manager_regional_secret_iam_policy::SecretManagerRegionalSecretIamPolicy,
-    secret_manager_regional_secret_version::SecretManagerRegionalSecretVersion,
-    secret_manager_secret::SecretManagerSecret,
-    secret_manager_secret_iam_binding::SecretManagerSecretIamBinding,
-    secret_manager_secret_iam_member::SecretManagerSecretIamMember,
-    secret_manager_secret_iam_policy::SecretManagerSecretIamPolicy,
-    secret_manager_secret_version::SecretManagerSecretVersion,
+	secret_manager_regional_secret::SecretManagerRegionalSecret,
+	secret_manager_regional_secret_iam_binding::SecretManagerRegionalSecretIamBinding,
+	secret_manager_regional_secret_iam_member::SecretManagerRegionalSecretIamMember,
+	secret_manager_regional_secret_iam_policy::SecretManagerRegionalSecretIamPolicy,
+	secret_manager_regional_secret_version::SecretManagerRegionalSecretVersion,
+	secret_manager_secret::SecretManagerSecret,
+	secret_manager_secret_iam_binding::SecretManagerSecretIamBinding,
+	secret_manager_secret_iam_member::SecretManagerSecretIamMember,
+	secret_manager_secret_iam_policy::SecretManagerSecretIamPolicy,
+	secret_manager_secret_version::SecretManagerSecretVersion,
 };
 
 // secure
@@ -163,16 +163,16 @@ pub mod secure_source_manager_repository_iam_member;
 pub mod secure_source_manager_repository_iam_policy;
 #[cfg(feature = "secure")]
 pub use self::{
-    secure_source_manager_branch_rule::SecureSourceManagerBranchRule,
-    secure_source_manager_hook::SecureSourceManagerHook,
-    secure_source_manager_instance::SecureSourceManagerInstance,
-    secure_source_manager_instance_iam_binding::SecureSourceManagerInstanceIamBinding,
-    secure_source_manager_instance_iam_member::SecureSourceManagerInstanceIamMember,
-    secure_source_manager_instance_iam_policy::SecureSourceManagerInstanceIamPolicy,
-    secure_source_manager_repository::SecureSourceManagerRepository,
-    secure_source_manager_repository_iam_binding::SecureSourceManagerRepositoryIamBinding,
-    secure_source_manager_repository_iam_member::SecureSourceManagerRepositoryIamMember,
-    secure_source_manager_repository_iam_policy::SecureSourceManagerRepositoryIamPolicy,
+	secure_source_manager_branch_rule::SecureSourceManagerBranchRule,
+	secure_source_manager_hook::SecureSourceManagerHook,
+	secure_source_manager_instance::SecureSourceManagerInstance,
+	secure_source_manager_instance_iam_binding::SecureSourceManagerInstanceIamBinding,
+	secure_source_manager_instance_iam_member::SecureSourceManagerInstanceIamMember,
+	secure_source_manager_instance_iam_policy::SecureSourceManagerInstanceIamPolicy,
+	secure_source_manager_repository::SecureSourceManagerRepository,
+	secure_source_manager_repository_iam_binding::SecureSourceManagerRepositoryIamBinding,
+	secure_source_manager_repository_iam_member::SecureSourceManagerRepositoryIamMember,
+	secure_source_manager_repository_iam_policy::SecureSourceManagerRepositoryIamPolicy,
 };
 
 // securityposture
@@ -182,8 +182,8 @@ pub mod securityposture_posture;
 pub mod securityposture_posture_deployment;
 #[cfg(feature = "securityposture")]
 pub use self::{
-    securityposture_posture::SecurityposturePosture,
-    securityposture_posture_deployment::SecurityposturePostureDeployment,
+	securityposture_posture::SecurityposturePosture,
+	securityposture_posture_deployment::SecurityposturePostureDeployment,
 };
 
 // service
@@ -223,23 +223,23 @@ pub mod service_networking_peered_dns_domain;
 pub mod service_networking_vpc_service_controls;
 #[cfg(feature = "service")]
 pub use self::{
-    service_account::ServiceAccount,
-    service_account_iam_binding::ServiceAccountIamBinding,
-    service_account_iam_member::ServiceAccountIamMember,
-    service_account_iam_policy::ServiceAccountIamPolicy,
-    service_account_key::ServiceAccountKey,
-    service_directory_endpoint::ServiceDirectoryEndpoint,
-    service_directory_namespace::ServiceDirectoryNamespace,
-    service_directory_namespace_iam_binding::ServiceDirectoryNamespaceIamBinding,
-    service_directory_namespace_iam_member::ServiceDirectoryNamespaceIamMember,
-    service_directory_namespace_iam_policy::ServiceDirectoryNamespaceIamPolicy,
-    service_directory_service::ServiceDirectoryService,
-    service_directory_service_iam_binding::ServiceDirectoryServiceIamBinding,
-    service_directory_service_iam_member::ServiceDirectoryServiceIamMember,
-    service_directory_service_iam_policy::ServiceDirectoryServiceIamPolicy,
-    service_networking_connection::ServiceNetworkingConnection,
-    service_networking_peered_dns_domain::ServiceNetworkingPeeredDnsDomain,
-    service_networking_vpc_service_controls::ServiceNetworkingVpcServiceControls,
+	service_account::ServiceAccount,
+	service_account_iam_binding::ServiceAccountIamBinding,
+	service_account_iam_member::ServiceAccountIamMember,
+	service_account_iam_policy::ServiceAccountIamPolicy,
+	service_account_key::ServiceAccountKey,
+	service_directory_endpoint::ServiceDirectoryEndpoint,
+	service_directory_namespace::ServiceDirectoryNamespace,
+	service_directory_namespace_iam_binding::ServiceDirectoryNamespaceIamBinding,
+	service_directory_namespace_iam_member::ServiceDirectoryNamespaceIamMember,
+	service_directory_namespace_iam_policy::ServiceDirectoryNamespaceIamPolicy,
+	service_directory_service::ServiceDirectoryService,
+	service_directory_service_iam_binding::ServiceDirectoryServiceIamBinding,
+	service_directory_service_iam_member::ServiceDirectoryServiceIamMember,
+	service_directory_service_iam_policy::ServiceDirectoryServiceIamPolicy,
+	service_networking_connection::ServiceNetworkingConnection,
+	service_networking_peered_dns_domain::ServiceNetworkingPeeredDnsDomain,
+	service_networking_vpc_service_controls::ServiceNetworkingVpcServiceControls,
 };
 
 // site
@@ -249,8 +249,8 @@ pub mod site_verification_owner;
 pub mod site_verification_web_resource;
 #[cfg(feature = "site")]
 pub use self::{
-    site_verification_owner::SiteVerificationOwner,
-    site_verification_web_resource::SiteVerificationWebResource,
+	site_verification_owner::SiteVerificationOwner,
+	site_verification_web_resource::SiteVerificationWebResource,
 };
 
 // sourcerepo
@@ -264,10 +264,10 @@ pub mod sourcerepo_repository_iam_member;
 pub mod sourcerepo_repository_iam_policy;
 #[cfg(feature = "sourcerepo")]
 pub use self::{
-    sourcerepo_repository::SourcerepoRepository,
-    sourcerepo_repository_iam_binding::SourcerepoRepositoryIamBinding,
-    sourcerepo_repository_iam_member::SourcerepoRepositoryIamMember,
-    sourcerepo_repository_iam_policy::SourcerepoRepositoryIamPolicy,
+	sourcerepo_repository::SourcerepoRepository,
+	sourcerepo_repository_iam_binding::SourcerepoRepositoryIamBinding,
+	sourcerepo_repository_iam_member::SourcerepoRepositoryIamMember,
+	sourcerepo_repository_iam_policy::SourcerepoRepositoryIamPolicy,
 };
 
 // spanner
@@ -295,15 +295,15 @@ pub mod spanner_instance_iam_policy;
 pub mod spanner_instance_partition;
 #[cfg(feature = "spanner")]
 pub use self::{
-    spanner_backup_schedule::SpannerBackupSchedule, spanner_database::SpannerDatabase,
-    spanner_database_iam_binding::SpannerDatabaseIamBinding,
-    spanner_database_iam_member::SpannerDatabaseIamMember,
-    spanner_database_iam_policy::SpannerDatabaseIamPolicy,
-    spanner_instance::SpannerInstance, spanner_instance_config::SpannerInstanceConfig,
-    spanner_instance_iam_binding::SpannerInstanceIamBinding,
-    spanner_instance_iam_member::SpannerInstanceIamMember,
-    spanner_instance_iam_policy::SpannerInstanceIamPolicy,
-    spanner_instance_partition::SpannerInstancePartition,
+	spanner_backup_schedule::SpannerBackupSchedule, spanner_database::SpannerDatabase,
+	spanner_database_iam_binding::SpannerDatabaseIamBinding,
+	spanner_database_iam_member::SpannerDatabaseIamMember,
+	spanner_database_iam_policy::SpannerDatabaseIamPolicy,
+	spanner_instance::SpannerInstance, spanner_instance_config::SpannerInstanceConfig,
+	spanner_instance_iam_binding::SpannerInstanceIamBinding,
+	spanner_instance_iam_member::SpannerInstanceIamMember,
+	spanner_instance_iam_policy::SpannerInstanceIamPolicy,
+	spanner_instance_partition::SpannerInstancePartition,
 };
 
 // sql
@@ -321,10 +321,10 @@ pub mod sql_ssl_cert;
 pub mod sql_user;
 #[cfg(feature = "sql")]
 pub use self::{
-    sql_database::SqlDatabase, sql_database_instance::SqlDatabaseInstance,
-    sql_provision_script::SqlProvisionScript,
-    sql_source_representation_instance::SqlSourceRepresentationInstance,
-    sql_ssl_cert::SqlSslCert, sql_user::SqlUser,
+	sql_database::SqlDatabase, sql_database_instance::SqlDatabaseInstance,
+	sql_provision_script::SqlProvisionScript,
+	sql_source_representation_instance::SqlSourceRepresentationInstance,
+	sql_ssl_cert::SqlSslCert, sql_user::SqlUser,
 };
 
 // storage
@@ -384,30 +384,30 @@ pub mod storage_transfer_agent_pool;
 pub mod storage_transfer_job;
 #[cfg(feature = "storage")]
 pub use self::{
-    storage_anywhere_cache::StorageAnywhereCache,
-    storage_batch_operations_job::StorageBatchOperationsJob,
-    storage_bucket::StorageBucket,
-    storage_bucket_access_control::StorageBucketAccessControl,
-    storage_bucket_acl::StorageBucketAcl,
-    storage_bucket_iam_binding::StorageBucketIamBinding,
-    storage_bucket_iam_member::StorageBucketIamMember,
-    storage_bucket_iam_policy::StorageBucketIamPolicy,
-    storage_bucket_object::StorageBucketObject,
-    storage_control_folder_intelligence_config::StorageControlFolderIntelligenceConfig,
-    storage_control_organization_intelligence_config::StorageControlOrganizationIntelligenceConfig,
-    storage_control_project_intelligence_config::StorageControlProjectIntelligenceConfig,
-    storage_default_object_access_control::StorageDefaultObjectAccessControl,
-    storage_default_object_acl::StorageDefaultObjectAcl, storage_folder::StorageFolder,
-    storage_hmac_key::StorageHmacKey,
-    storage_insights_dataset_config::StorageInsightsDatasetConfig,
-    storage_insights_report_config::StorageInsightsReportConfig,
-    storage_managed_folder::StorageManagedFolder,
-    storage_managed_folder_iam_binding::StorageManagedFolderIamBinding,
-    storage_managed_folder_iam_member::StorageManagedFolderIamMember,
-    storage_managed_folder_iam_policy::StorageManagedFolderIamPolicy,
-    storage_notification::StorageNotification,
-    storage_object_access_control::StorageObjectAccessControl,
-    storage_object_acl::StorageObjectAcl,
-    storage_transfer_agent_pool::StorageTransferAgentPool,
-    storage_transfer_job::StorageTransferJob,
+	storage_anywhere_cache::StorageAnywhereCache,
+	storage_batch_operations_job::StorageBatchOperationsJob,
+	storage_bucket::StorageBucket,
+	storage_bucket_access_control::StorageBucketAccessControl,
+	storage_bucket_acl::StorageBucketAcl,
+	storage_bucket_iam_binding::StorageBucketIamBinding,
+	storage_bucket_iam_member::StorageBucketIamMember,
+	storage_bucket_iam_policy::StorageBucketIamPolicy,
+	storage_bucket_object::StorageBucketObject,
+	storage_control_folder_intelligence_config::StorageControlFolderIntelligenceConfig,
+	storage_control_organization_intelligence_config::StorageControlOrganizationIntelligenceConfig,
+	storage_control_project_intelligence_config::StorageControlProjectIntelligenceConfig,
+	storage_default_object_access_control::StorageDefaultObjectAccessControl,
+	storage_default_object_acl::StorageDefaultObjectAcl, storage_folder::StorageFolder,
+	storage_hmac_key::StorageHmacKey,
+	storage_insights_dataset_config::StorageInsightsDatasetConfig,
+	storage_insights_report_config::StorageInsightsReportConfig,
+	storage_managed_folder::StorageManagedFolder,
+	storage_managed_folder_iam_binding::StorageManagedFolderIamBinding,
+	storage_managed_folder_iam_member::StorageManagedFolderIamMember,
+	storage_managed_folder_iam_policy::StorageManagedFolderIamPolicy,
+	storage_notification::StorageNotification,
+	storage_object_access_control::StorageObjectAccessControl,
+	storage_object_acl::StorageObjectAcl,
+	storage_transfer_agent_pool::StorageTransferAgentPool,
+	storage_transfer_job::StorageTransferJob,
 };

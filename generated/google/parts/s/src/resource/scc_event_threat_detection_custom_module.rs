@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_scc_event_threat_detection_custom_module` resource.
 ///
@@ -16,169 +16,137 @@ use super::super::required;
 pub struct SccEventThreatDetectionCustomModule(rt::Node);
 rt::root!(SccEventThreatDetectionCustomModule, SccEventThreatDetectionCustomModuleConfig, R0 = required::config, R1 = required::enablement_state, R2 = required::organization, R3 = required::type_);
 
-impl rt::Element for SccEventThreatDetectionCustomModule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_scc_event_threat_detection_custom_module";
+impl Element for SccEventThreatDetectionCustomModule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_scc_event_threat_detection_custom_module";
 }
 
 impl rt::Identified for SccEventThreatDetectionCustomModule {
-    type Identity = SccEventThreatDetectionCustomModuleIdentity;
+	type Identity = SccEventThreatDetectionCustomModuleIdentity;
 }
 
 impl SccEventThreatDetectionCustomModule {
-    const TABLE: &[rt::Member] = &[
-        rt::required("config").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::required("enablement_state").rules(&[ rt::Rule::Values(SccEventThreatDetectionCustomModuleEnablementState::VALUES), ]),
-        rt::computed("id"),
-        rt::computed("last_editor"),
-        rt::computed("name"),
-        rt::required("organization"),
-        rt::optional("timeouts").block::<SccEventThreatDetectionCustomModuleTimeoutsOutputReference>(),
-        rt::required("type"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("config").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("deletion_policy"),
+		optional("display_name"),
+		required("enablement_state").rules(&[rt::Rule::Values(SccEventThreatDetectionCustomModuleEnablementState::VALUES)]),
+		computed("id"),
+		computed("last_editor"),
+		computed("name"),
+		required("organization"),
+		optional("timeouts").block::<SccEventThreatDetectionCustomModuleTimeoutsOutputReference>(),
+		required("type"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SccEventThreatDetectionCustomModuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SccEventThreatDetectionCustomModuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// Config for the module.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config(&self) -> rt::Token<String> { rt::get(self, "config") }
+	/// Config for the module.
+	#[inline]
+	pub fn config(&self) -> Token<String> { get(self, "config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The human readable name to be displayed for the module.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The human readable name to be displayed for the module.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The state of enablement for the module at the given level of the hierarchy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enablement_state(&self) -> rt::Token<String> { rt::get(self, "enablement_state") }
+	/// The state of enablement for the module at the given level of the hierarchy.
+	#[inline]
+	pub fn enablement_state(&self) -> Token<String> { get(self, "enablement_state") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The editor that last updated the custom module
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_editor(&self) -> rt::Token<String> { rt::get(self, "last_editor") }
+	/// The editor that last updated the custom module
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_editor(&self) -> Token<String> { get(self, "last_editor") }
 
-    /// The resource name of the Event Threat Detection custom module. Its format is "organizations/{organization}/eventThreatDetectionSettings/customModules/{module}".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the Event Threat Detection custom module. Its format is "organizations/{organization}/eventThreatDetectionSettings/customModules/{module}".
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Numerical ID of the parent organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// Numerical ID of the parent organization.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SccEventThreatDetectionCustomModuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SccEventThreatDetectionCustomModuleTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Immutable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Immutable.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// The time at which the custom module was last updated.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SccEventThreatDetectionCustomModuleConfig<(R0, R1, R2, R3)> {
-    /// Config for the module. For the resident module, its config value is defined at this level. For the inherited
-    /// module, its config value is inherited from the ancestor module.
-    ///
-    /// Takes JSON.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config(self, value: impl rt::Arg<rt::Token<String>>) -> SccEventThreatDetectionCustomModuleConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "config", value) }
+	/// Config for the module. For the resident module, its config value is defined at this level. For the inherited
+	/// module, its config value is inherited from the ancestor module.
+	///
+	/// Takes JSON.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config(self, value: impl Arg<Token<String>>) -> SccEventThreatDetectionCustomModuleConfig<(rt::Given, R1, R2, R3)> { set(self, "config", value) }
 
-    /// The state of enablement for the module at the given level of the hierarchy. Possible values: \["ENABLED", "DISABLED"\]
-    ///
-    /// Takes a [`SccEventThreatDetectionCustomModuleEnablementState`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enablement_state(self, value: impl rt::Arg<rt::Token<String>>) -> SccEventThreatDetectionCustomModuleConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "enablement_state", value) }
+	/// The state of enablement for the module at the given level of the hierarchy. Possible values: \["ENABLED", "DISABLED"\]
+	///
+	/// Takes a [`SccEventThreatDetectionCustomModuleEnablementState`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enablement_state(self, value: impl Arg<Token<String>>) -> SccEventThreatDetectionCustomModuleConfig<(R0, rt::Given, R2, R3)> { set(self, "enablement_state", value) }
 
-    /// Numerical ID of the parent organization.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> SccEventThreatDetectionCustomModuleConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "organization", value) }
+	/// Numerical ID of the parent organization.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> SccEventThreatDetectionCustomModuleConfig<(R0, R1, rt::Given, R3)> { set(self, "organization", value) }
 
-    /// Immutable. Type for the module. e.g. CONFIGURABLE_BAD_IP.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> SccEventThreatDetectionCustomModuleConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "type", value) }
+	/// Immutable. Type for the module. e.g. CONFIGURABLE_BAD_IP.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> SccEventThreatDetectionCustomModuleConfig<(R0, R1, R2, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> SccEventThreatDetectionCustomModuleConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The human readable name to be displayed for the module.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The human readable name to be displayed for the module.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SccEventThreatDetectionCustomModuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SccEventThreatDetectionCustomModuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `enablement_state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SccEventThreatDetectionCustomModuleEnablementState {
-    /// `DISABLED`
-    Disabled,
-    /// `ENABLED`
-    Enabled,
+	/// `DISABLED`
+	Disabled,
+	/// `ENABLED`
+	Enabled,
 }
 rt::values!(SccEventThreatDetectionCustomModuleEnablementState, ["DISABLED", "ENABLED"]);
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::scc_source::{
-    SccSourceTimeouts as SccEventThreatDetectionCustomModuleTimeouts,
-    SccSourceTimeoutsOutputReference as SccEventThreatDetectionCustomModuleTimeoutsOutputReference,
-    SccSourceIdentity as SccEventThreatDetectionCustomModuleIdentity,
-    SccSourceIdentityOutputReference as SccEventThreatDetectionCustomModuleIdentityOutputReference,
+	SccSourceTimeouts as SccEventThreatDetectionCustomModuleTimeouts,
+	SccSourceTimeoutsOutputReference as SccEventThreatDetectionCustomModuleTimeoutsOutputReference,
+	SccSourceIdentity as SccEventThreatDetectionCustomModuleIdentity,
+	SccSourceIdentityOutputReference as SccEventThreatDetectionCustomModuleIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_scc_folder_custom_module` resource.
 ///
@@ -16,152 +16,122 @@ use super::super::required;
 pub struct SccFolderCustomModule(rt::Node);
 rt::root!(SccFolderCustomModule, SccFolderCustomModuleConfig, R0 = required::custom_config, R1 = required::display_name, R2 = required::enablement_state, R3 = required::folder);
 
-impl rt::Element for SccFolderCustomModule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_scc_folder_custom_module";
+impl Element for SccFolderCustomModule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_scc_folder_custom_module";
 }
 
 impl rt::Identified for SccFolderCustomModule {
-    type Identity = SccFolderCustomModuleIdentity;
+	type Identity = SccFolderCustomModuleIdentity;
 }
 
 impl SccFolderCustomModule {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("ancestor_module"),
-        rt::required("custom_config").list().block::<SccFolderCustomModuleCustomConfigOutputReference>().items(1, 1),
-        rt::optional("deletion_policy"),
-        rt::required("display_name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 128), rt::Rule::Length(1, 0), ]),
-        rt::required("enablement_state").rules(&[rt::Rule::Values(SccFolderCustomModuleEnablementState::VALUES)]),
-        rt::required("folder"),
-        rt::computed("id"),
-        rt::computed("last_editor"),
-        rt::computed("name"),
-        rt::optional("timeouts").block::<SccFolderCustomModuleTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("ancestor_module"),
+		required("custom_config").list().block::<SccFolderCustomModuleCustomConfigOutputReference>().items(1, 1),
+		optional("deletion_policy"),
+		required("display_name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 128), rt::Rule::Length(1, 0)]),
+		required("enablement_state").rules(&[rt::Rule::Values(SccFolderCustomModuleEnablementState::VALUES)]),
+		required("folder"),
+		computed("id"),
+		computed("last_editor"),
+		computed("name"),
+		optional("timeouts").block::<SccFolderCustomModuleTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SccFolderCustomModuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SccFolderCustomModuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// If empty, indicates that the custom module was created in the organization, folder, or project in which you
-    /// are viewing the custom module. Otherwise, ancestor_module specifies the organization or folder from which
-    /// the custom module is inherited.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ancestor_module(&self) -> rt::Token<String> { rt::get(self, "ancestor_module") }
+	/// If empty, indicates that the custom module was created in the organization, folder, or project in which you
+	/// are viewing the custom module. Otherwise, ancestor_module specifies the organization or folder from which
+	/// the custom module is inherited.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ancestor_module(&self) -> Token<String> { get(self, "ancestor_module") }
 
-    /// The user specified custom configuration for the module.
-    ///
-    /// Required.
-    #[inline]
-    pub fn custom_config(&self) -> SccFolderCustomModuleCustomConfigOutputReference { rt::get(self, "custom_config") }
+	/// The user specified custom configuration for the module.
+	#[inline]
+	pub fn custom_config(&self) -> SccFolderCustomModuleCustomConfigOutputReference { get(self, "custom_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The display name of the Security Health Analytics custom module.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the Security Health Analytics custom module.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The enablement state of the custom module.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enablement_state(&self) -> rt::Token<String> { rt::get(self, "enablement_state") }
+	/// The enablement state of the custom module.
+	#[inline]
+	pub fn enablement_state(&self) -> Token<String> { get(self, "enablement_state") }
 
-    /// Numerical ID of the parent folder.
-    ///
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	/// Numerical ID of the parent folder.
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The editor that last updated the custom module.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_editor(&self) -> rt::Token<String> { rt::get(self, "last_editor") }
+	/// The editor that last updated the custom module.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_editor(&self) -> Token<String> { get(self, "last_editor") }
 
-    /// The resource name of the custom module. Its format is "folders/{folder_id}/securityHealthAnalyticsSettings/customModules/{customModule}".
-    /// The id {customModule} is server-generated and is not user settable. It will be a numeric id containing 1-20
-    /// digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the custom module. Its format is "folders/{folder_id}/securityHealthAnalyticsSettings/customModules/{customModule}".
+	/// The id {customModule} is server-generated and is not user settable. It will be a numeric id containing 1-20
+	/// digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SccFolderCustomModuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SccFolderCustomModuleTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The time at which the custom module was last updated.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SccFolderCustomModuleConfig<(R0, R1, R2, R3)> {
-    /// The user specified custom configuration for the module.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn custom_config(self, build: impl rt::Build<SccFolderCustomModuleCustomConfig>) -> SccFolderCustomModuleConfig<(rt::Given, R1, R2, R3)> { rt::nest(self, "custom_config", build) }
+	/// The user specified custom configuration for the module.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn custom_config(self, build: impl Build<SccFolderCustomModuleCustomConfig>) -> SccFolderCustomModuleConfig<(rt::Given, R1, R2, R3)> { nest(self, "custom_config", build) }
 
-    /// The display name of the Security Health Analytics custom module. This display name becomes the finding
-    /// category for all findings that are returned by this custom module. The display name must be between 1 and 128
-    /// characters, start with a lowercase letter, and contain alphanumeric characters or underscores only.
-    ///
-    /// Takes at most 128 characters; a match of `^[a-z][\w_]{0,127}$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> SccFolderCustomModuleConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "display_name", value) }
+	/// The display name of the Security Health Analytics custom module. This display name becomes the finding
+	/// category for all findings that are returned by this custom module. The display name must be between 1 and 128
+	/// characters, start with a lowercase letter, and contain alphanumeric characters or underscores only.
+	///
+	/// Takes at most 128 characters; a match of `^[a-z][\w_]{0,127}$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> SccFolderCustomModuleConfig<(R0, rt::Given, R2, R3)> { set(self, "display_name", value) }
 
-    /// The enablement state of the custom module. Possible values: \["ENABLED", "DISABLED"\]
-    ///
-    /// Takes a [`SccFolderCustomModuleEnablementState`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enablement_state(self, value: impl rt::Arg<rt::Token<String>>) -> SccFolderCustomModuleConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "enablement_state", value) }
+	/// The enablement state of the custom module. Possible values: \["ENABLED", "DISABLED"\]
+	///
+	/// Takes a [`SccFolderCustomModuleEnablementState`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enablement_state(self, value: impl Arg<Token<String>>) -> SccFolderCustomModuleConfig<(R0, R1, rt::Given, R3)> { set(self, "enablement_state", value) }
 
-    /// Numerical ID of the parent folder.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> SccFolderCustomModuleConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "folder", value) }
+	/// Numerical ID of the parent folder.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> SccFolderCustomModuleConfig<(R0, R1, R2, rt::Given)> { set(self, "folder", value) }
 }
 
 impl<S> SccFolderCustomModuleConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SccFolderCustomModuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SccFolderCustomModuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `enablement_state`. Text and tokens fit there too.
@@ -170,296 +140,262 @@ pub use super::scc_event_threat_detection_custom_module::SccEventThreatDetection
 rt::shape!(SccFolderCustomModuleCustomConfigOutputReference, SccFolderCustomModuleCustomConfig, R0 = required::predicate, R1 = required::recommendation, R2 = required::resource_selector, R3 = required::severity);
 
 impl<R0, R1, R2, R3> SccFolderCustomModuleCustomConfig<(R0, R1, R2, R3)> {
-    /// The CEL expression to evaluate to produce findings. When the expression evaluates to true against a
-    /// resource, a finding is generated.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn predicate(self, build: impl rt::Build<SccFolderCustomModuleCustomConfigPredicate>) -> SccFolderCustomModuleCustomConfig<(rt::Given, R1, R2, R3)> { rt::nest(self, "predicate", build) }
+	/// The CEL expression to evaluate to produce findings. When the expression evaluates to true against a
+	/// resource, a finding is generated.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn predicate(self, build: impl Build<SccFolderCustomModuleCustomConfigPredicate>) -> SccFolderCustomModuleCustomConfig<(rt::Given, R1, R2, R3)> { nest(self, "predicate", build) }
 
-    /// An explanation of the recommended steps that security teams can take to resolve the detected issue. This
-    /// explanation is returned with each finding generated by this module in the nextSteps property of the finding
-    /// JSON.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn recommendation(self, value: impl rt::Arg<rt::Token<String>>) -> SccFolderCustomModuleCustomConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "recommendation", value) }
+	/// An explanation of the recommended steps that security teams can take to resolve the detected issue. This
+	/// explanation is returned with each finding generated by this module in the nextSteps property of the finding
+	/// JSON.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn recommendation(self, value: impl Arg<Token<String>>) -> SccFolderCustomModuleCustomConfig<(R0, rt::Given, R2, R3)> { set(self, "recommendation", value) }
 
-    /// The resource types that the custom module operates on. Each custom module can specify up to 5 resource
-    /// types.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource_selector(self, build: impl rt::Build<SccFolderCustomModuleCustomConfigResourceSelector>) -> SccFolderCustomModuleCustomConfig<(R0, R1, rt::Given, R3)> { rt::nest(self, "resource_selector", build) }
+	/// The resource types that the custom module operates on. Each custom module can specify up to 5 resource
+	/// types.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource_selector(self, build: impl Build<SccFolderCustomModuleCustomConfigResourceSelector>) -> SccFolderCustomModuleCustomConfig<(R0, R1, rt::Given, R3)> { nest(self, "resource_selector", build) }
 
-    /// The severity to assign to findings generated by the module. Possible values: \["CRITICAL", "HIGH", "MEDIUM", "LOW"\]
-    ///
-    /// Takes a [`SccFolderCustomModuleCustomConfigSeverity`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn severity(self, value: impl rt::Arg<rt::Token<String>>) -> SccFolderCustomModuleCustomConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "severity", value) }
+	/// The severity to assign to findings generated by the module. Possible values: \["CRITICAL", "HIGH", "MEDIUM", "LOW"\]
+	///
+	/// Takes a [`SccFolderCustomModuleCustomConfigSeverity`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn severity(self, value: impl Arg<Token<String>>) -> SccFolderCustomModuleCustomConfig<(R0, R1, R2, rt::Given)> { set(self, "severity", value) }
 }
 
 impl<S> SccFolderCustomModuleCustomConfig<S> {
-    /// Custom output properties.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_output(self, build: impl rt::Build<SccFolderCustomModuleCustomConfigCustomOutput>) -> Self { rt::nest(self, "custom_output", build) }
+	/// Custom output properties.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_output(self, build: impl Build<SccFolderCustomModuleCustomConfigCustomOutput>) -> Self { nest(self, "custom_output", build) }
 
-    /// Text that describes the vulnerability or misconfiguration that the custom module detects. This explanation
-    /// is returned with each finding instance to help investigators understand the detected issue. The text must be
-    /// enclosed in quotation marks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Text that describes the vulnerability or misconfiguration that the custom module detects. This explanation
+	/// is returned with each finding instance to help investigators understand the detected issue. The text must be
+	/// enclosed in quotation marks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl SccFolderCustomModuleCustomConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_output").list().block::<SccFolderCustomModuleCustomConfigCustomOutputOutputReference>().items(0, 1),
-        rt::optional("description"),
-        rt::required("predicate").list().block::<SccFolderCustomModuleCustomConfigPredicateOutputReference>().items(1, 1),
-        rt::required("recommendation"),
-        rt::required("resource_selector").list().block::<SccFolderCustomModuleCustomConfigResourceSelectorOutputReference>().items(1, 1),
-        rt::required("severity").rules(&[rt::Rule::Values(SccFolderCustomModuleCustomConfigSeverity::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_output").list().block::<SccFolderCustomModuleCustomConfigCustomOutputOutputReference>().items(0, 1),
+		optional("description"),
+		required("predicate").list().block::<SccFolderCustomModuleCustomConfigPredicateOutputReference>().items(1, 1),
+		required("recommendation"),
+		required("resource_selector").list().block::<SccFolderCustomModuleCustomConfigResourceSelectorOutputReference>().items(1, 1),
+		required("severity").rules(&[rt::Rule::Values(SccFolderCustomModuleCustomConfigSeverity::VALUES)]),
+	];
 
-    /// Custom output properties.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_output(&self) -> SccFolderCustomModuleCustomConfigCustomOutputOutputReference { rt::get(self, "custom_output") }
+	/// Custom output properties.
+	#[inline]
+	pub fn custom_output(&self) -> SccFolderCustomModuleCustomConfigCustomOutputOutputReference { get(self, "custom_output") }
 
-    /// Text that describes the vulnerability or misconfiguration that the custom module detects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Text that describes the vulnerability or misconfiguration that the custom module detects.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The CEL expression to evaluate to produce findings.
-    ///
-    /// Required.
-    #[inline]
-    pub fn predicate(&self) -> SccFolderCustomModuleCustomConfigPredicateOutputReference { rt::get(self, "predicate") }
+	/// The CEL expression to evaluate to produce findings.
+	#[inline]
+	pub fn predicate(&self) -> SccFolderCustomModuleCustomConfigPredicateOutputReference { get(self, "predicate") }
 
-    /// An explanation of the recommended steps that security teams can take to resolve the detected issue.
-    ///
-    /// Required.
-    #[inline]
-    pub fn recommendation(&self) -> rt::Token<String> { rt::get(self, "recommendation") }
+	/// An explanation of the recommended steps that security teams can take to resolve the detected issue.
+	#[inline]
+	pub fn recommendation(&self) -> Token<String> { get(self, "recommendation") }
 
-    /// The resource types that the custom module operates on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource_selector(&self) -> SccFolderCustomModuleCustomConfigResourceSelectorOutputReference { rt::get(self, "resource_selector") }
+	/// The resource types that the custom module operates on.
+	#[inline]
+	pub fn resource_selector(&self) -> SccFolderCustomModuleCustomConfigResourceSelectorOutputReference { get(self, "resource_selector") }
 
-    /// The severity to assign to findings generated by the module.
-    ///
-    /// Required.
-    #[inline]
-    pub fn severity(&self) -> rt::Token<String> { rt::get(self, "severity") }
+	/// The severity to assign to findings generated by the module.
+	#[inline]
+	pub fn severity(&self) -> Token<String> { get(self, "severity") }
 }
 
 /// The values of `severity`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SccFolderCustomModuleCustomConfigSeverity {
-    /// `CRITICAL`
-    Critical,
-    /// `HIGH`
-    High,
-    /// `LOW`
-    Low,
-    /// `MEDIUM`
-    Medium,
+	/// `CRITICAL`
+	Critical,
+	/// `HIGH`
+	High,
+	/// `LOW`
+	Low,
+	/// `MEDIUM`
+	Medium,
 }
 rt::values!(SccFolderCustomModuleCustomConfigSeverity, ["CRITICAL", "HIGH", "LOW", "MEDIUM"]);
 
 rt::shape!(SccFolderCustomModuleCustomConfigCustomOutputOutputReference, SccFolderCustomModuleCustomConfigCustomOutput);
 
 impl<S> SccFolderCustomModuleCustomConfigCustomOutput<S> {
-    /// A list of custom output properties to add to the finding.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn properties(self, build: impl rt::Build<SccFolderCustomModuleCustomConfigCustomOutputProperties>) -> Self { rt::nest(self, "properties", build) }
+	/// A list of custom output properties to add to the finding.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn properties(self, build: impl Build<SccFolderCustomModuleCustomConfigCustomOutputProperties>) -> Self { nest(self, "properties", build) }
 
-    /// Adds one `properties` for each of `items`.
-    #[track_caller]
-    pub fn properties_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SccFolderCustomModuleCustomConfigCustomOutputProperties, I>) -> Self { rt::nest_each(self, "properties", items, build) }
+	/// Adds one `properties` for each of `items`.
+	#[track_caller]
+	pub fn properties_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SccFolderCustomModuleCustomConfigCustomOutputProperties, I>) -> Self { nest_each(self, "properties", items, build) }
 }
 
 impl SccFolderCustomModuleCustomConfigCustomOutputOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("properties").list().block::<SccFolderCustomModuleCustomConfigCustomOutputPropertiesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("properties").list().block::<SccFolderCustomModuleCustomConfigCustomOutputPropertiesOutputReference>()];
 
-    /// A list of custom output properties to add to the finding.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn properties(&self) -> rt::List<SccFolderCustomModuleCustomConfigCustomOutputPropertiesOutputReference> { rt::get(self, "properties") }
+	/// A list of custom output properties to add to the finding.
+	#[inline]
+	pub fn properties(&self) -> List<SccFolderCustomModuleCustomConfigCustomOutputPropertiesOutputReference> { get(self, "properties") }
 }
 
 rt::shape!(SccFolderCustomModuleCustomConfigPredicateOutputReference, SccFolderCustomModuleCustomConfigPredicate, R0 = required::expression);
 
 impl<R0> SccFolderCustomModuleCustomConfigPredicate<(R0,)> {
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>>) -> SccFolderCustomModuleCustomConfigPredicate<(rt::Given,)> { rt::set(self, "expression", value) }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>>) -> SccFolderCustomModuleCustomConfigPredicate<(rt::Given,)> { set(self, "expression", value) }
 }
 
 impl<S> SccFolderCustomModuleCustomConfigPredicate<S> {
-    /// Description of the expression. This is a longer text which describes the expression, e.g. when hovered over
-    /// it in a UI.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the expression. This is a longer text which describes the expression, e.g. when hovered over
+	/// it in a UI.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
-    /// file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
+	/// file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Title for the expression, i.e. a short string describing its purpose. This can be used e.g. in UIs which
-    /// allow to enter the expression.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	/// Title for the expression, i.e. a short string describing its purpose. This can be used e.g. in UIs which
+	/// allow to enter the expression.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "title", value) }
 }
 
 impl SccFolderCustomModuleCustomConfigPredicateOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("expression"),
-        rt::optional("location"),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		required("expression"),
+		optional("location"),
+		optional("title"),
+	];
 
-    /// Description of the expression.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the expression.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Required.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
-    /// file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
+	/// file.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Title for the expression, i.e. a short string describing its purpose.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	/// Title for the expression, i.e. a short string describing its purpose.
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
 rt::shape!(SccFolderCustomModuleCustomConfigResourceSelectorOutputReference, SccFolderCustomModuleCustomConfigResourceSelector, R0 = required::resource_types);
 
 impl<R0> SccFolderCustomModuleCustomConfigResourceSelector<(R0,)> {
-    /// The resource types to run the detector on.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> SccFolderCustomModuleCustomConfigResourceSelector<(rt::Given,)> { rt::set(self, "resource_types", value) }
+	/// The resource types to run the detector on.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource_types(self, value: impl Arg<List<Token<String>>>) -> SccFolderCustomModuleCustomConfigResourceSelector<(rt::Given,)> { set(self, "resource_types", value) }
 }
 
 impl SccFolderCustomModuleCustomConfigResourceSelectorOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("resource_types").list()];
+	const TABLE: &[rt::Member] = &[required("resource_types").list()];
 
-    /// The resource types to run the detector on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_types") }
+	/// The resource types to run the detector on.
+	#[inline]
+	pub fn resource_types(&self) -> List<Token<String>> { get(self, "resource_types") }
 }
 
 rt::shape!(SccFolderCustomModuleCustomConfigCustomOutputPropertiesOutputReference, SccFolderCustomModuleCustomConfigCustomOutputProperties);
 
 impl<S> SccFolderCustomModuleCustomConfigCustomOutputProperties<S> {
-    /// Name of the property for the custom output.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// Name of the property for the custom output.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The CEL expression for the custom output. A resource property can be specified to return the value of the
-    /// property or a text string enclosed in quotation marks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value_expression(self, build: impl rt::Build<SccFolderCustomModuleCustomConfigPredicate>) -> Self { rt::nest(self, "value_expression", build) }
+	/// The CEL expression for the custom output. A resource property can be specified to return the value of the
+	/// property or a text string enclosed in quotation marks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value_expression(self, build: impl Build<SccFolderCustomModuleCustomConfigPredicate>) -> Self { nest(self, "value_expression", build) }
 }
 
 impl SccFolderCustomModuleCustomConfigCustomOutputPropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("name"),
-        rt::optional("value_expression").list().block::<SccFolderCustomModuleCustomConfigPredicateOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("name"),
+		optional("value_expression").list().block::<SccFolderCustomModuleCustomConfigPredicateOutputReference>().items(0, 1),
+	];
 
-    /// Name of the property for the custom output.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the property for the custom output.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The CEL expression for the custom output.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value_expression(&self) -> SccFolderCustomModuleCustomConfigPredicateOutputReference { rt::get(self, "value_expression") }
+	/// The CEL expression for the custom output.
+	#[inline]
+	pub fn value_expression(&self) -> SccFolderCustomModuleCustomConfigPredicateOutputReference { get(self, "value_expression") }
 }
 
 rt::shape!(SccFolderCustomModuleIdentityOutputReference, SccFolderCustomModuleIdentity, R0 = required::folder, R1 = required::name);
 
 impl<R0, R1> SccFolderCustomModuleIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> SccFolderCustomModuleIdentity<(rt::Given, R1)> { rt::set(self, "folder", value) }
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> SccFolderCustomModuleIdentity<(rt::Given, R1)> { set(self, "folder", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SccFolderCustomModuleIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SccFolderCustomModuleIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl SccFolderCustomModuleIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("folder"), rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("folder"), required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SccFolderCustomModuleCustomConfigCustomOutputPropertiesList = rt::List<SccFolderCustomModuleCustomConfigCustomOutputPropertiesOutputReference>;
+pub type SccFolderCustomModuleCustomConfigCustomOutputPropertiesList = List<SccFolderCustomModuleCustomConfigCustomOutputPropertiesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    SccFolderCustomModuleCustomConfigPredicate as SccFolderCustomModuleCustomConfigCustomOutputPropertiesValueExpression,
-    SccFolderCustomModuleCustomConfigPredicateOutputReference as SccFolderCustomModuleCustomConfigCustomOutputPropertiesValueExpressionOutputReference,
+	SccFolderCustomModuleCustomConfigPredicate as SccFolderCustomModuleCustomConfigCustomOutputPropertiesValueExpression,
+	SccFolderCustomModuleCustomConfigPredicateOutputReference as SccFolderCustomModuleCustomConfigCustomOutputPropertiesValueExpressionOutputReference,
 };
 pub use super::scc_source::{
-    SccSourceTimeouts as SccFolderCustomModuleTimeouts,
-    SccSourceTimeoutsOutputReference as SccFolderCustomModuleTimeoutsOutputReference,
+	SccSourceTimeouts as SccFolderCustomModuleTimeouts,
+	SccSourceTimeoutsOutputReference as SccFolderCustomModuleTimeoutsOutputReference,
 };

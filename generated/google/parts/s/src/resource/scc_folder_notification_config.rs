@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_scc_folder_notification_config` resource.
 ///
@@ -16,172 +16,135 @@ use super::super::required;
 pub struct SccFolderNotificationConfig(rt::Node);
 rt::root!(SccFolderNotificationConfig, SccFolderNotificationConfigConfig, R0 = required::config_id, R1 = required::folder, R2 = required::pubsub_topic, R3 = required::streaming_config);
 
-impl rt::Element for SccFolderNotificationConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_scc_folder_notification_config";
+impl Element for SccFolderNotificationConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_scc_folder_notification_config";
 }
 
 impl rt::Identified for SccFolderNotificationConfig {
-    type Identity = SccFolderNotificationConfigIdentity;
+	type Identity = SccFolderNotificationConfigIdentity;
 }
 
 impl SccFolderNotificationConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::required("config_id"),
-        rt::optional("deletion_policy"),
-        rt::optional("description").rules(&[rt::Rule::Length(0, 1024)]),
-        rt::required("folder"),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::required("pubsub_topic"),
-        rt::computed("service_account"),
-        rt::required("streaming_config").list().block::<SccFolderNotificationConfigStreamingConfigOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<SccFolderNotificationConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("config_id"),
+		optional("deletion_policy"),
+		optional("description").rules(&[rt::Rule::Length(0, 1024)]),
+		required("folder"),
+		computed("id"),
+		computed("name"),
+		required("pubsub_topic"),
+		computed("service_account"),
+		required("streaming_config").list().block::<SccFolderNotificationConfigStreamingConfigOutputReference>().items(1, 1),
+		optional("timeouts").block::<SccFolderNotificationConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SccFolderNotificationConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SccFolderNotificationConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// This must be unique within the organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config_id(&self) -> rt::Token<String> { rt::get(self, "config_id") }
+	/// This must be unique within the organization.
+	#[inline]
+	pub fn config_id(&self) -> Token<String> { get(self, "config_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// The description of the notification config (max of 1024 characters).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Numerical ID of the parent folder.
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// Numerical ID of the parent folder.
-    ///
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The resource name of this notification config, in the format 'folders/{{folder}}/notificationConfigs/{{config_id}}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of this notification config, in the format 'folders/{{folder}}/notificationConfigs/{{config_id}}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The Pub/Sub topic to send notifications to.
+	#[inline]
+	pub fn pubsub_topic(&self) -> Token<String> { get(self, "pubsub_topic") }
 
-    /// The Pub/Sub topic to send notifications to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pubsub_topic(&self) -> rt::Token<String> { rt::get(self, "pubsub_topic") }
+	/// The service account that needs "pubsub.topics.publish" permission to publish to the Pub/Sub topic.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// The service account that needs "pubsub.topics.publish" permission to publish to the Pub/Sub topic.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
+	/// The config for triggering streaming-based notifications.
+	#[inline]
+	pub fn streaming_config(&self) -> SccFolderNotificationConfigStreamingConfigOutputReference { get(self, "streaming_config") }
 
-    /// The config for triggering streaming-based notifications.
-    ///
-    /// Required.
-    #[inline]
-    pub fn streaming_config(&self) -> SccFolderNotificationConfigStreamingConfigOutputReference { rt::get(self, "streaming_config") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SccFolderNotificationConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SccFolderNotificationConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SccFolderNotificationConfigConfig<(R0, R1, R2, R3)> {
-    /// This must be unique within the organization.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config_id(self, value: impl rt::Arg<rt::Token<String>>) -> SccFolderNotificationConfigConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "config_id", value) }
+	/// This must be unique within the organization.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config_id(self, value: impl Arg<Token<String>>) -> SccFolderNotificationConfigConfig<(rt::Given, R1, R2, R3)> { set(self, "config_id", value) }
 
-    /// Numerical ID of the parent folder.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> SccFolderNotificationConfigConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "folder", value) }
+	/// Numerical ID of the parent folder.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> SccFolderNotificationConfigConfig<(R0, rt::Given, R2, R3)> { set(self, "folder", value) }
 
-    /// The Pub/Sub topic to send notifications to. Its format is "projects/\[project_id\]/topics/\[topic\]".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pubsub_topic(self, value: impl rt::Arg<rt::Token<String>>) -> SccFolderNotificationConfigConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "pubsub_topic", value) }
+	/// The Pub/Sub topic to send notifications to. Its format is "projects/\[project_id\]/topics/\[topic\]".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pubsub_topic(self, value: impl Arg<Token<String>>) -> SccFolderNotificationConfigConfig<(R0, R1, rt::Given, R3)> { set(self, "pubsub_topic", value) }
 
-    /// The config for triggering streaming-based notifications.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn streaming_config(self, build: impl rt::Build<SccFolderNotificationConfigStreamingConfig>) -> SccFolderNotificationConfigConfig<(R0, R1, R2, rt::Given)> { rt::nest(self, "streaming_config", build) }
+	/// The config for triggering streaming-based notifications.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn streaming_config(self, build: impl Build<SccFolderNotificationConfigStreamingConfig>) -> SccFolderNotificationConfigConfig<(R0, R1, R2, rt::Given)> { nest(self, "streaming_config", build) }
 }
 
 impl<S> SccFolderNotificationConfigConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_description!();
 
-    /// The description of the notification config (max of 1024 characters).
-    ///
-    /// Takes at most 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SccFolderNotificationConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SccFolderNotificationConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(SccFolderNotificationConfigIdentityOutputReference, SccFolderNotificationConfigIdentity, R0 = required::config_id, R1 = required::folder);
 
 impl<R0, R1> SccFolderNotificationConfigIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn config_id(self, value: impl rt::Arg<rt::Token<String>>) -> SccFolderNotificationConfigIdentity<(rt::Given, R1)> { rt::set(self, "config_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn config_id(self, value: impl Arg<Token<String>>) -> SccFolderNotificationConfigIdentity<(rt::Given, R1)> { set(self, "config_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> SccFolderNotificationConfigIdentity<(R0, rt::Given)> { rt::set(self, "folder", value) }
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> SccFolderNotificationConfigIdentity<(R0, rt::Given)> { set(self, "folder", value) }
 }
 
 impl SccFolderNotificationConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("config_id"), rt::required("folder")];
+	const TABLE: &[rt::Member] = &[required("config_id"), required("folder")];
 
-    /// Required.
-    #[inline]
-    pub fn config_id(&self) -> rt::Token<String> { rt::get(self, "config_id") }
+	#[inline]
+	pub fn config_id(&self) -> Token<String> { get(self, "config_id") }
 
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::scc_notification_config::{
-    SccNotificationConfigStreamingConfig as SccFolderNotificationConfigStreamingConfig,
-    SccNotificationConfigStreamingConfigOutputReference as SccFolderNotificationConfigStreamingConfigOutputReference,
+	SccNotificationConfigStreamingConfig as SccFolderNotificationConfigStreamingConfig,
+	SccNotificationConfigStreamingConfigOutputReference as SccFolderNotificationConfigStreamingConfigOutputReference,
 };
 pub use super::scc_source::{
-    SccSourceTimeouts as SccFolderNotificationConfigTimeouts,
-    SccSourceTimeoutsOutputReference as SccFolderNotificationConfigTimeoutsOutputReference,
+	SccSourceTimeouts as SccFolderNotificationConfigTimeouts,
+	SccSourceTimeoutsOutputReference as SccFolderNotificationConfigTimeoutsOutputReference,
 };

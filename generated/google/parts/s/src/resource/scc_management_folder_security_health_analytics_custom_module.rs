@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_scc_management_folder_security_health_analytics_custom_module` resource.
 ///
@@ -16,165 +16,133 @@ use super::super::required;
 pub struct SccManagementFolderSecurityHealthAnalyticsCustomModule(rt::Node);
 rt::root!(SccManagementFolderSecurityHealthAnalyticsCustomModule, SccManagementFolderSecurityHealthAnalyticsCustomModuleConfig, R0 = required::folder);
 
-impl rt::Element for SccManagementFolderSecurityHealthAnalyticsCustomModule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_scc_management_folder_security_health_analytics_custom_module";
+impl Element for SccManagementFolderSecurityHealthAnalyticsCustomModule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_scc_management_folder_security_health_analytics_custom_module";
 }
 
 impl rt::Identified for SccManagementFolderSecurityHealthAnalyticsCustomModule {
-    type Identity = SccManagementFolderSecurityHealthAnalyticsCustomModuleIdentity;
+	type Identity = SccManagementFolderSecurityHealthAnalyticsCustomModuleIdentity;
 }
 
 impl SccManagementFolderSecurityHealthAnalyticsCustomModule {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("ancestor_module"),
-        rt::optional("custom_config").list().block::<SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 128), rt::Rule::Length(1, 0), ]),
-        rt::optional("enablement_state").rules(&[ rt::Rule::Values(SccManagementFolderSecurityHealthAnalyticsCustomModuleEnablementState::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("folder"),
-        rt::computed("id"),
-        rt::computed("last_editor"),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::optional("timeouts").block::<SccManagementFolderSecurityHealthAnalyticsCustomModuleTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("ancestor_module"),
+		optional("custom_config").list().block::<SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("display_name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 128), rt::Rule::Length(1, 0)]),
+		optional("enablement_state").rules(&[rt::Rule::Values(SccManagementFolderSecurityHealthAnalyticsCustomModuleEnablementState::VALUES), rt::Rule::MayBeEmpty]),
+		required("folder"),
+		computed("id"),
+		computed("last_editor"),
+		optional("location"),
+		computed("name"),
+		optional("timeouts").block::<SccManagementFolderSecurityHealthAnalyticsCustomModuleTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SccManagementFolderSecurityHealthAnalyticsCustomModuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SccManagementFolderSecurityHealthAnalyticsCustomModuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// If empty, indicates that the custom module was created in the organization, folder, or project in which you
-    /// are viewing the custom module. Otherwise, ancestor_module specifies the organization or folder from which
-    /// the custom module is inherited.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ancestor_module(&self) -> rt::Token<String> { rt::get(self, "ancestor_module") }
+	/// If empty, indicates that the custom module was created in the organization, folder, or project in which you
+	/// are viewing the custom module. Otherwise, ancestor_module specifies the organization or folder from which
+	/// the custom module is inherited.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ancestor_module(&self) -> Token<String> { get(self, "ancestor_module") }
 
-    /// The user specified custom configuration for the module.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_config(&self) -> SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigOutputReference { rt::get(self, "custom_config") }
+	/// The user specified custom configuration for the module.
+	#[inline]
+	pub fn custom_config(&self) -> SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigOutputReference { get(self, "custom_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The display name of the Security Health Analytics custom module.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the Security Health Analytics custom module.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The enablement state of the custom module.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enablement_state(&self) -> rt::Token<String> { rt::get(self, "enablement_state") }
+	/// The enablement state of the custom module.
+	#[inline]
+	pub fn enablement_state(&self) -> Token<String> { get(self, "enablement_state") }
 
-    /// Numerical ID of the parent folder.
-    ///
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	/// Numerical ID of the parent folder.
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The editor that last updated the custom module.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_editor(&self) -> rt::Token<String> { rt::get(self, "last_editor") }
+	/// The editor that last updated the custom module.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_editor(&self) -> Token<String> { get(self, "last_editor") }
 
-    /// Location ID of the parent organization.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location ID of the parent organization.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the custom module. Its format is "folders/{folder}/locations/{location}/securityHealthAnalyticsCustomModules/{securityHealthAnalyticsCustomModule}".
-    /// The id {securityHealthAnalyticsCustomModule} is server-generated and is not user settable. It will be a
-    /// numeric id containing 1-20 digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the custom module. Its format is "folders/{folder}/locations/{location}/securityHealthAnalyticsCustomModules/{securityHealthAnalyticsCustomModule}".
+	/// The id {securityHealthAnalyticsCustomModule} is server-generated and is not user settable. It will be a
+	/// numeric id containing 1-20 digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SccManagementFolderSecurityHealthAnalyticsCustomModuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SccManagementFolderSecurityHealthAnalyticsCustomModuleTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The time at which the custom module was last updated.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SccManagementFolderSecurityHealthAnalyticsCustomModuleConfig<(R0,)> {
-    /// Numerical ID of the parent folder.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> SccManagementFolderSecurityHealthAnalyticsCustomModuleConfig<(rt::Given,)> { rt::set(self, "folder", value) }
+	/// Numerical ID of the parent folder.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> SccManagementFolderSecurityHealthAnalyticsCustomModuleConfig<(rt::Given,)> { set(self, "folder", value) }
 }
 
 impl<S> SccManagementFolderSecurityHealthAnalyticsCustomModuleConfig<S> {
-    /// The user specified custom configuration for the module.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_config(self, build: impl rt::Build<SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfig>) -> Self { rt::nest(self, "custom_config", build) }
+	/// The user specified custom configuration for the module.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_config(self, build: impl Build<SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfig>) -> Self { nest(self, "custom_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The display name of the Security Health Analytics custom module. This display name becomes the finding
-    /// category for all findings that are returned by this custom module. The display name must be between 1 and 128
-    /// characters, start with a lowercase letter, and contain alphanumeric characters or underscores only.
-    ///
-    /// Takes at most 128 characters; a match of `^[a-z][\w_]{0,127}$`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name of the Security Health Analytics custom module. This display name becomes the finding
+	/// category for all findings that are returned by this custom module. The display name must be between 1 and 128
+	/// characters, start with a lowercase letter, and contain alphanumeric characters or underscores only.
+	///
+	/// Takes at most 128 characters; a match of `^[a-z][\w_]{0,127}$`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The enablement state of the custom module. Possible values: \["ENABLED", "DISABLED"\]
-    ///
-    /// Takes a [`SccManagementFolderSecurityHealthAnalyticsCustomModuleEnablementState`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enablement_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enablement_state", value) }
+	/// The enablement state of the custom module. Possible values: \["ENABLED", "DISABLED"\]
+	///
+	/// Takes a [`SccManagementFolderSecurityHealthAnalyticsCustomModuleEnablementState`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enablement_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enablement_state", value) }
 
-    /// Location ID of the parent organization. If not provided, 'global' will be used as the default location.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// Location ID of the parent organization. If not provided, 'global' will be used as the default location.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SccManagementFolderSecurityHealthAnalyticsCustomModuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SccManagementFolderSecurityHealthAnalyticsCustomModuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `enablement_state`. Text and tokens fit there too.
@@ -183,96 +151,84 @@ pub use super::scc_event_threat_detection_custom_module::SccEventThreatDetection
 rt::shape!(SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigOutputReference, SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfig);
 
 impl<S> SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfig<S> {
-    /// Custom output properties.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_output(self, build: impl rt::Build<SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutput>) -> Self { rt::nest(self, "custom_output", build) }
+	/// Custom output properties.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_output(self, build: impl Build<SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutput>) -> Self { nest(self, "custom_output", build) }
 
-    /// Text that describes the vulnerability or misconfiguration that the custom module detects. This explanation
-    /// is returned with each finding instance to help investigators understand the detected issue. The text must be
-    /// enclosed in quotation marks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Text that describes the vulnerability or misconfiguration that the custom module detects. This explanation
+	/// is returned with each finding instance to help investigators understand the detected issue. The text must be
+	/// enclosed in quotation marks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The CEL expression to evaluate to produce findings. When the expression evaluates to true against a
-    /// resource, a finding is generated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn predicate(self, build: impl rt::Build<SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigPredicate>) -> Self { rt::nest(self, "predicate", build) }
+	/// The CEL expression to evaluate to produce findings. When the expression evaluates to true against a
+	/// resource, a finding is generated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn predicate(self, build: impl Build<SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigPredicate>) -> Self { nest(self, "predicate", build) }
 
-    /// An explanation of the recommended steps that security teams can take to resolve the detected issue. This
-    /// explanation is returned with each finding generated by this module in the nextSteps property of the finding
-    /// JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn recommendation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "recommendation", value) }
+	/// An explanation of the recommended steps that security teams can take to resolve the detected issue. This
+	/// explanation is returned with each finding generated by this module in the nextSteps property of the finding
+	/// JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn recommendation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "recommendation", value) }
 
-    /// The resource types that the custom module operates on. Each custom module can specify up to 5 resource
-    /// types.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn resource_selector(self, build: impl rt::Build<SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigResourceSelector>) -> Self { rt::nest(self, "resource_selector", build) }
+	/// The resource types that the custom module operates on. Each custom module can specify up to 5 resource
+	/// types.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn resource_selector(self, build: impl Build<SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigResourceSelector>) -> Self { nest(self, "resource_selector", build) }
 
-    /// The severity to assign to findings generated by the module. Possible values: \["CRITICAL", "HIGH", "MEDIUM", "LOW"\]
-    ///
-    /// Takes a [`SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigSeverity`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn severity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "severity", value) }
+	/// The severity to assign to findings generated by the module. Possible values: \["CRITICAL", "HIGH", "MEDIUM", "LOW"\]
+	///
+	/// Takes a [`SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigSeverity`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn severity(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "severity", value) }
 }
 
 impl SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_output").list().block::<SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputOutputReference>().items(0, 1),
-        rt::optional("description"),
-        rt::optional("predicate").list().block::<SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigPredicateOutputReference>().items(0, 1),
-        rt::optional("recommendation"),
-        rt::optional("resource_selector").list().block::<SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigResourceSelectorOutputReference>().items(0, 1),
-        rt::optional("severity").rules(&[ rt::Rule::Values(SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigSeverity::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_output").list().block::<SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputOutputReference>().items(0, 1),
+		optional("description"),
+		optional("predicate").list().block::<SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigPredicateOutputReference>().items(0, 1),
+		optional("recommendation"),
+		optional("resource_selector").list().block::<SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigResourceSelectorOutputReference>().items(0, 1),
+		optional("severity").rules(&[rt::Rule::Values(SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigSeverity::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Custom output properties.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_output(&self) -> SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputOutputReference { rt::get(self, "custom_output") }
+	/// Custom output properties.
+	#[inline]
+	pub fn custom_output(&self) -> SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputOutputReference { get(self, "custom_output") }
 
-    /// Text that describes the vulnerability or misconfiguration that the custom module detects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Text that describes the vulnerability or misconfiguration that the custom module detects.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The CEL expression to evaluate to produce findings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn predicate(&self) -> SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigPredicateOutputReference { rt::get(self, "predicate") }
+	/// The CEL expression to evaluate to produce findings.
+	#[inline]
+	pub fn predicate(&self) -> SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigPredicateOutputReference { get(self, "predicate") }
 
-    /// An explanation of the recommended steps that security teams can take to resolve the detected issue.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn recommendation(&self) -> rt::Token<String> { rt::get(self, "recommendation") }
+	/// An explanation of the recommended steps that security teams can take to resolve the detected issue.
+	#[inline]
+	pub fn recommendation(&self) -> Token<String> { get(self, "recommendation") }
 
-    /// The resource types that the custom module operates on.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn resource_selector(&self) -> SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigResourceSelectorOutputReference { rt::get(self, "resource_selector") }
+	/// The resource types that the custom module operates on.
+	#[inline]
+	pub fn resource_selector(&self) -> SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigResourceSelectorOutputReference { get(self, "resource_selector") }
 
-    /// The severity to assign to findings generated by the module.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn severity(&self) -> rt::Token<String> { rt::get(self, "severity") }
+	/// The severity to assign to findings generated by the module.
+	#[inline]
+	pub fn severity(&self) -> Token<String> { get(self, "severity") }
 }
 
 /// The values of `severity`. Text and tokens fit there too.
@@ -281,58 +237,45 @@ pub use super::scc_folder_custom_module::SccFolderCustomModuleCustomConfigSeveri
 rt::shape!(SccManagementFolderSecurityHealthAnalyticsCustomModuleIdentityOutputReference, SccManagementFolderSecurityHealthAnalyticsCustomModuleIdentity, R0 = required::folder, R1 = required::name);
 
 impl<R0, R1> SccManagementFolderSecurityHealthAnalyticsCustomModuleIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> SccManagementFolderSecurityHealthAnalyticsCustomModuleIdentity<(rt::Given, R1)> { rt::set(self, "folder", value) }
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> SccManagementFolderSecurityHealthAnalyticsCustomModuleIdentity<(rt::Given, R1)> { set(self, "folder", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SccManagementFolderSecurityHealthAnalyticsCustomModuleIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SccManagementFolderSecurityHealthAnalyticsCustomModuleIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> SccManagementFolderSecurityHealthAnalyticsCustomModuleIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	common::set_location!();
 }
 
 impl SccManagementFolderSecurityHealthAnalyticsCustomModuleIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("folder"),
-        rt::optional("location"),
-        rt::required("name"),
-    ];
+	const TABLE: &[rt::Member] = &[required("folder"), optional("location"), required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_location!();
+	common::get_name!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesList = rt::List<SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesOutputReference>;
+pub type SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesList = List<SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::scc_folder_custom_module::{
-    SccFolderCustomModuleCustomConfigCustomOutput as SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutput,
-    SccFolderCustomModuleCustomConfigCustomOutputOutputReference as SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputOutputReference,
-    SccFolderCustomModuleCustomConfigPredicate as SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigPredicate,
-    SccFolderCustomModuleCustomConfigPredicateOutputReference as SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigPredicateOutputReference,
-    SccFolderCustomModuleCustomConfigResourceSelector as SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigResourceSelector,
-    SccFolderCustomModuleCustomConfigResourceSelectorOutputReference as SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigResourceSelectorOutputReference,
-    SccFolderCustomModuleCustomConfigCustomOutputProperties as SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputProperties,
-    SccFolderCustomModuleCustomConfigCustomOutputPropertiesOutputReference as SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesOutputReference,
-    SccFolderCustomModuleCustomConfigPredicate as SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesValueExpression,
-    SccFolderCustomModuleCustomConfigPredicateOutputReference as SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesValueExpressionOutputReference,
+	SccFolderCustomModuleCustomConfigCustomOutput as SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutput,
+	SccFolderCustomModuleCustomConfigCustomOutputOutputReference as SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputOutputReference,
+	SccFolderCustomModuleCustomConfigPredicate as SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigPredicate,
+	SccFolderCustomModuleCustomConfigPredicateOutputReference as SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigPredicateOutputReference,
+	SccFolderCustomModuleCustomConfigResourceSelector as SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigResourceSelector,
+	SccFolderCustomModuleCustomConfigResourceSelectorOutputReference as SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigResourceSelectorOutputReference,
+	SccFolderCustomModuleCustomConfigCustomOutputProperties as SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputProperties,
+	SccFolderCustomModuleCustomConfigCustomOutputPropertiesOutputReference as SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesOutputReference,
+	SccFolderCustomModuleCustomConfigPredicate as SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesValueExpression,
+	SccFolderCustomModuleCustomConfigPredicateOutputReference as SccManagementFolderSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesValueExpressionOutputReference,
 };
 pub use super::scc_source::{
-    SccSourceTimeouts as SccManagementFolderSecurityHealthAnalyticsCustomModuleTimeouts,
-    SccSourceTimeoutsOutputReference as SccManagementFolderSecurityHealthAnalyticsCustomModuleTimeoutsOutputReference,
+	SccSourceTimeouts as SccManagementFolderSecurityHealthAnalyticsCustomModuleTimeouts,
+	SccSourceTimeoutsOutputReference as SccManagementFolderSecurityHealthAnalyticsCustomModuleTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_scc_management_organization_event_threat_detection_custom_module` resource.
 ///
@@ -16,166 +16,132 @@ use super::super::required;
 pub struct SccManagementOrganizationEventThreatDetectionCustomModule(rt::Node);
 rt::root!(SccManagementOrganizationEventThreatDetectionCustomModule, SccManagementOrganizationEventThreatDetectionCustomModuleConfig, R0 = required::organization);
 
-impl rt::Element for SccManagementOrganizationEventThreatDetectionCustomModule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_scc_management_organization_event_threat_detection_custom_module";
+impl Element for SccManagementOrganizationEventThreatDetectionCustomModule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_scc_management_organization_event_threat_detection_custom_module";
 }
 
 impl rt::Identified for SccManagementOrganizationEventThreatDetectionCustomModule {
-    type Identity = SccManagementOrganizationEventThreatDetectionCustomModuleIdentity;
+	type Identity = SccManagementOrganizationEventThreatDetectionCustomModuleIdentity;
 }
 
 impl SccManagementOrganizationEventThreatDetectionCustomModule {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("config").rules(&[rt::Rule::Is(rt::Format::Json)]),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::optional("enablement_state").rules(&[ rt::Rule::Values(SccManagementOrganizationEventThreatDetectionCustomModuleEnablementState::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("id"),
-        rt::computed("last_editor"),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::required("organization"),
-        rt::optional("timeouts").block::<SccManagementOrganizationEventThreatDetectionCustomModuleTimeoutsOutputReference>(),
-        rt::optional("type"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("config").rules(&[rt::Rule::Is(rt::Format::Json)]),
+		optional("deletion_policy"),
+		optional("display_name"),
+		optional("enablement_state").rules(&[rt::Rule::Values(SccManagementOrganizationEventThreatDetectionCustomModuleEnablementState::VALUES), rt::Rule::MayBeEmpty]),
+		computed("id"),
+		computed("last_editor"),
+		optional("location"),
+		computed("name"),
+		required("organization"),
+		optional("timeouts").block::<SccManagementOrganizationEventThreatDetectionCustomModuleTimeoutsOutputReference>(),
+		optional("type"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SccManagementOrganizationEventThreatDetectionCustomModuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SccManagementOrganizationEventThreatDetectionCustomModuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// Config for the module.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn config(&self) -> rt::Token<String> { rt::get(self, "config") }
+	/// Config for the module.
+	#[inline]
+	pub fn config(&self) -> Token<String> { get(self, "config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The human readable name to be displayed for the module.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The human readable name to be displayed for the module.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The state of enablement for the module at the given level of the hierarchy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enablement_state(&self) -> rt::Token<String> { rt::get(self, "enablement_state") }
+	/// The state of enablement for the module at the given level of the hierarchy.
+	#[inline]
+	pub fn enablement_state(&self) -> Token<String> { get(self, "enablement_state") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The editor that last updated the custom module
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_editor(&self) -> rt::Token<String> { rt::get(self, "last_editor") }
+	/// The editor that last updated the custom module
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_editor(&self) -> Token<String> { get(self, "last_editor") }
 
-    /// Location ID of the parent organization.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location ID of the parent organization.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the Event Threat Detection custom module. Its format is "organizations/{organization}/locations/{location}/eventThreatDetectionCustomModules/{eventThreatDetectionCustomModule}".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the Event Threat Detection custom module. Its format is "organizations/{organization}/locations/{location}/eventThreatDetectionCustomModules/{eventThreatDetectionCustomModule}".
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Numerical ID of the parent organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// Numerical ID of the parent organization.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SccManagementOrganizationEventThreatDetectionCustomModuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SccManagementOrganizationEventThreatDetectionCustomModuleTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Immutable.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Immutable.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// The time at which the custom module was last updated.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SccManagementOrganizationEventThreatDetectionCustomModuleConfig<(R0,)> {
-    /// Numerical ID of the parent organization.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> SccManagementOrganizationEventThreatDetectionCustomModuleConfig<(rt::Given,)> { rt::set(self, "organization", value) }
+	/// Numerical ID of the parent organization.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> SccManagementOrganizationEventThreatDetectionCustomModuleConfig<(rt::Given,)> { set(self, "organization", value) }
 }
 
 impl<S> SccManagementOrganizationEventThreatDetectionCustomModuleConfig<S> {
-    /// Config for the module. For the resident module, its config value is defined at this level. For the inherited
-    /// module, its config value is inherited from the ancestor module.
-    ///
-    /// Takes JSON.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "config", value) }
+	/// Config for the module. For the resident module, its config value is defined at this level. For the inherited
+	/// module, its config value is inherited from the ancestor module.
+	///
+	/// Takes JSON.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "config", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The human readable name to be displayed for the module.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The human readable name to be displayed for the module.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The state of enablement for the module at the given level of the hierarchy. Possible values: \["ENABLED", "DISABLED"\]
-    ///
-    /// Takes a [`SccManagementOrganizationEventThreatDetectionCustomModuleEnablementState`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enablement_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enablement_state", value) }
+	/// The state of enablement for the module at the given level of the hierarchy. Possible values: \["ENABLED", "DISABLED"\]
+	///
+	/// Takes a [`SccManagementOrganizationEventThreatDetectionCustomModuleEnablementState`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enablement_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enablement_state", value) }
 
-    /// Location ID of the parent organization. Only global is supported at the moment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// Location ID of the parent organization. Only global is supported at the moment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SccManagementOrganizationEventThreatDetectionCustomModuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SccManagementOrganizationEventThreatDetectionCustomModuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Immutable. Type for the module. e.g. CONFIGURABLE_BAD_IP.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Immutable. Type for the module. e.g. CONFIGURABLE_BAD_IP.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 /// The values of `enablement_state`. Text and tokens fit there too.
@@ -184,43 +150,29 @@ pub use super::scc_event_threat_detection_custom_module::SccEventThreatDetection
 rt::shape!(SccManagementOrganizationEventThreatDetectionCustomModuleIdentityOutputReference, SccManagementOrganizationEventThreatDetectionCustomModuleIdentity, R0 = required::name, R1 = required::organization);
 
 impl<R0, R1> SccManagementOrganizationEventThreatDetectionCustomModuleIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SccManagementOrganizationEventThreatDetectionCustomModuleIdentity<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SccManagementOrganizationEventThreatDetectionCustomModuleIdentity<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> SccManagementOrganizationEventThreatDetectionCustomModuleIdentity<(R0, rt::Given)> { rt::set(self, "organization", value) }
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> SccManagementOrganizationEventThreatDetectionCustomModuleIdentity<(R0, rt::Given)> { set(self, "organization", value) }
 }
 
 impl<S> SccManagementOrganizationEventThreatDetectionCustomModuleIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	common::set_location!();
 }
 
 impl SccManagementOrganizationEventThreatDetectionCustomModuleIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::required("name"),
-        rt::required("organization"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("location"), required("name"), required("organization")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	common::get_location!();
+	common::get_name!();
+	common::get_organization!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::scc_source::{
-    SccSourceTimeouts as SccManagementOrganizationEventThreatDetectionCustomModuleTimeouts,
-    SccSourceTimeoutsOutputReference as SccManagementOrganizationEventThreatDetectionCustomModuleTimeoutsOutputReference,
+	SccSourceTimeouts as SccManagementOrganizationEventThreatDetectionCustomModuleTimeouts,
+	SccSourceTimeoutsOutputReference as SccManagementOrganizationEventThreatDetectionCustomModuleTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_scc_management_project_security_health_analytics_custom_module` resource.
 ///
@@ -16,159 +16,125 @@ use super::super::required;
 pub struct SccManagementProjectSecurityHealthAnalyticsCustomModule(rt::Node);
 rt::root!(SccManagementProjectSecurityHealthAnalyticsCustomModule, SccManagementProjectSecurityHealthAnalyticsCustomModuleConfig);
 
-impl rt::Element for SccManagementProjectSecurityHealthAnalyticsCustomModule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_scc_management_project_security_health_analytics_custom_module";
+impl Element for SccManagementProjectSecurityHealthAnalyticsCustomModule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_scc_management_project_security_health_analytics_custom_module";
 }
 
 impl rt::Identified for SccManagementProjectSecurityHealthAnalyticsCustomModule {
-    type Identity = SccManagementProjectSecurityHealthAnalyticsCustomModuleIdentity;
+	type Identity = SccManagementProjectSecurityHealthAnalyticsCustomModuleIdentity;
 }
 
 impl SccManagementProjectSecurityHealthAnalyticsCustomModule {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("ancestor_module"),
-        rt::optional("custom_config").list().block::<SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 128), rt::Rule::Length(1, 0), ]),
-        rt::optional("enablement_state").rules(&[ rt::Rule::Values(SccManagementProjectSecurityHealthAnalyticsCustomModuleEnablementState::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("id"),
-        rt::computed("last_editor"),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<SccManagementProjectSecurityHealthAnalyticsCustomModuleTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("ancestor_module"),
+		optional("custom_config").list().block::<SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("display_name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 128), rt::Rule::Length(1, 0)]),
+		optional("enablement_state").rules(&[rt::Rule::Values(SccManagementProjectSecurityHealthAnalyticsCustomModuleEnablementState::VALUES), rt::Rule::MayBeEmpty]),
+		computed("id"),
+		computed("last_editor"),
+		optional("location"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<SccManagementProjectSecurityHealthAnalyticsCustomModuleTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SccManagementProjectSecurityHealthAnalyticsCustomModuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SccManagementProjectSecurityHealthAnalyticsCustomModuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// If empty, indicates that the custom module was created in the organization,folder, or project in which you
-    /// are viewing the custom module. Otherwise, ancestor_module specifies the organization or folder from which
-    /// the custom module is inherited.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ancestor_module(&self) -> rt::Token<String> { rt::get(self, "ancestor_module") }
+	/// If empty, indicates that the custom module was created in the organization,folder, or project in which you
+	/// are viewing the custom module. Otherwise, ancestor_module specifies the organization or folder from which
+	/// the custom module is inherited.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ancestor_module(&self) -> Token<String> { get(self, "ancestor_module") }
 
-    /// The user specified custom configuration for the module.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_config(&self) -> SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigOutputReference { rt::get(self, "custom_config") }
+	/// The user specified custom configuration for the module.
+	#[inline]
+	pub fn custom_config(&self) -> SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigOutputReference { get(self, "custom_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The display name of the Security Health Analytics custom module.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the Security Health Analytics custom module.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The enablement state of the custom module.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enablement_state(&self) -> rt::Token<String> { rt::get(self, "enablement_state") }
+	/// The enablement state of the custom module.
+	#[inline]
+	pub fn enablement_state(&self) -> Token<String> { get(self, "enablement_state") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The editor that last updated the custom module.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_editor(&self) -> rt::Token<String> { rt::get(self, "last_editor") }
+	/// The editor that last updated the custom module.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_editor(&self) -> Token<String> { get(self, "last_editor") }
 
-    /// Location ID of the parent organization.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location ID of the parent organization.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the custom module. Its format is "projects/{project}/locations/{location}/securityHealthAnalyticsCustomModules/{securityHealthAnalyticsCustomModule}".
-    /// The id {securityHealthAnalyticsCustomModule} is server-generated and is not user settable. It will be a
-    /// numeric id containing 1-20 digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the custom module. Its format is "projects/{project}/locations/{location}/securityHealthAnalyticsCustomModules/{securityHealthAnalyticsCustomModule}".
+	/// The id {securityHealthAnalyticsCustomModule} is server-generated and is not user settable. It will be a
+	/// numeric id containing 1-20 digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SccManagementProjectSecurityHealthAnalyticsCustomModuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SccManagementProjectSecurityHealthAnalyticsCustomModuleTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The time at which the custom module was last updated.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> SccManagementProjectSecurityHealthAnalyticsCustomModuleConfig<S> {
-    /// The user specified custom configuration for the module.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_config(self, build: impl rt::Build<SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfig>) -> Self { rt::nest(self, "custom_config", build) }
+	/// The user specified custom configuration for the module.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_config(self, build: impl Build<SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfig>) -> Self { nest(self, "custom_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The display name of the Security Health Analytics custom module. This display name becomes the finding
-    /// category for all findings that are returned by this custom module. The display name must be between 1 and 128
-    /// characters, start with a lowercase letter, and contain alphanumeric characters or underscores only.
-    ///
-    /// Takes at most 128 characters; a match of `^[a-z][\w_]{0,127}$`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name of the Security Health Analytics custom module. This display name becomes the finding
+	/// category for all findings that are returned by this custom module. The display name must be between 1 and 128
+	/// characters, start with a lowercase letter, and contain alphanumeric characters or underscores only.
+	///
+	/// Takes at most 128 characters; a match of `^[a-z][\w_]{0,127}$`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The enablement state of the custom module. Possible values: \["ENABLED", "DISABLED"\]
-    ///
-    /// Takes a [`SccManagementProjectSecurityHealthAnalyticsCustomModuleEnablementState`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enablement_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "enablement_state", value) }
+	/// The enablement state of the custom module. Possible values: \["ENABLED", "DISABLED"\]
+	///
+	/// Takes a [`SccManagementProjectSecurityHealthAnalyticsCustomModuleEnablementState`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enablement_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "enablement_state", value) }
 
-    /// Location ID of the parent organization. If not provided, 'global' will be used as the default location.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// Location ID of the parent organization. If not provided, 'global' will be used as the default location.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SccManagementProjectSecurityHealthAnalyticsCustomModuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SccManagementProjectSecurityHealthAnalyticsCustomModuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `enablement_state`. Text and tokens fit there too.
@@ -177,61 +143,43 @@ pub use super::scc_event_threat_detection_custom_module::SccEventThreatDetection
 rt::shape!(SccManagementProjectSecurityHealthAnalyticsCustomModuleIdentityOutputReference, SccManagementProjectSecurityHealthAnalyticsCustomModuleIdentity, R0 = required::name);
 
 impl<R0> SccManagementProjectSecurityHealthAnalyticsCustomModuleIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SccManagementProjectSecurityHealthAnalyticsCustomModuleIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SccManagementProjectSecurityHealthAnalyticsCustomModuleIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> SccManagementProjectSecurityHealthAnalyticsCustomModuleIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set2_project!();
 }
 
 impl SccManagementProjectSecurityHealthAnalyticsCustomModuleIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("location"), required("name"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesList = rt::List<SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesOutputReference>;
+pub type SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesList = List<SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::scc_folder_custom_module::{
-    SccFolderCustomModuleCustomConfig as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfig,
-    SccFolderCustomModuleCustomConfigOutputReference as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigOutputReference,
-    SccFolderCustomModuleCustomConfigSeverity as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigSeverity,
-    SccFolderCustomModuleCustomConfigCustomOutput as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutput,
-    SccFolderCustomModuleCustomConfigCustomOutputOutputReference as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputOutputReference,
-    SccFolderCustomModuleCustomConfigPredicate as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigPredicate,
-    SccFolderCustomModuleCustomConfigPredicateOutputReference as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigPredicateOutputReference,
-    SccFolderCustomModuleCustomConfigResourceSelector as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigResourceSelector,
-    SccFolderCustomModuleCustomConfigResourceSelectorOutputReference as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigResourceSelectorOutputReference,
-    SccFolderCustomModuleCustomConfigCustomOutputProperties as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputProperties,
-    SccFolderCustomModuleCustomConfigCustomOutputPropertiesOutputReference as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesOutputReference,
-    SccFolderCustomModuleCustomConfigPredicate as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesValueExpression,
-    SccFolderCustomModuleCustomConfigPredicateOutputReference as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesValueExpressionOutputReference,
+	SccFolderCustomModuleCustomConfig as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfig,
+	SccFolderCustomModuleCustomConfigOutputReference as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigOutputReference,
+	SccFolderCustomModuleCustomConfigSeverity as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigSeverity,
+	SccFolderCustomModuleCustomConfigCustomOutput as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutput,
+	SccFolderCustomModuleCustomConfigCustomOutputOutputReference as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputOutputReference,
+	SccFolderCustomModuleCustomConfigPredicate as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigPredicate,
+	SccFolderCustomModuleCustomConfigPredicateOutputReference as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigPredicateOutputReference,
+	SccFolderCustomModuleCustomConfigResourceSelector as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigResourceSelector,
+	SccFolderCustomModuleCustomConfigResourceSelectorOutputReference as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigResourceSelectorOutputReference,
+	SccFolderCustomModuleCustomConfigCustomOutputProperties as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputProperties,
+	SccFolderCustomModuleCustomConfigCustomOutputPropertiesOutputReference as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesOutputReference,
+	SccFolderCustomModuleCustomConfigPredicate as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesValueExpression,
+	SccFolderCustomModuleCustomConfigPredicateOutputReference as SccManagementProjectSecurityHealthAnalyticsCustomModuleCustomConfigCustomOutputPropertiesValueExpressionOutputReference,
 };
 pub use super::scc_source::{
-    SccSourceTimeouts as SccManagementProjectSecurityHealthAnalyticsCustomModuleTimeouts,
-    SccSourceTimeoutsOutputReference as SccManagementProjectSecurityHealthAnalyticsCustomModuleTimeoutsOutputReference,
+	SccSourceTimeouts as SccManagementProjectSecurityHealthAnalyticsCustomModuleTimeouts,
+	SccSourceTimeoutsOutputReference as SccManagementProjectSecurityHealthAnalyticsCustomModuleTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_scc_mute_config` resource.
 ///
@@ -16,211 +16,182 @@ use super::super::required;
 pub struct SccMuteConfig(rt::Node);
 rt::root!(SccMuteConfig, SccMuteConfigConfig, R0 = required::filter, R1 = required::mute_config_id, R2 = required::parent);
 
-impl rt::Element for SccMuteConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_scc_mute_config";
+impl Element for SccMuteConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_scc_mute_config";
 }
 
 impl rt::Identified for SccMuteConfig {
-    type Identity = SccMuteConfigIdentity;
+	type Identity = SccMuteConfigIdentity;
 }
 
 impl SccMuteConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("expiry_time"),
-        rt::required("filter"),
-        rt::computed("id"),
-        rt::computed("most_recent_editor"),
-        rt::required("mute_config_id"),
-        rt::computed("name"),
-        rt::required("parent"),
-        rt::optional("timeouts").block::<SccMuteConfigTimeoutsOutputReference>(),
-        rt::optional("type").rules(&[rt::Rule::Values(SccMuteConfigType::VALUES), rt::Rule::MayBeEmpty]),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("expiry_time"),
+		required("filter"),
+		computed("id"),
+		computed("most_recent_editor"),
+		required("mute_config_id"),
+		computed("name"),
+		required("parent"),
+		optional("timeouts").block::<SccMuteConfigTimeoutsOutputReference>(),
+		optional("type").rules(&[rt::Rule::Values(SccMuteConfigType::VALUES), rt::Rule::MayBeEmpty]),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SccMuteConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SccMuteConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time at which the mute config was created. This field is set by the server and will be ignored if
-    /// provided on config creation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which the mute config was created. This field is set by the server and will be ignored if
+	/// provided on config creation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of the mute config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the mute config.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Optional.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn expiry_time(&self) -> rt::Token<String> { rt::get(self, "expiry_time") }
+	/// Optional.
+	#[inline]
+	pub fn expiry_time(&self) -> Token<String> { get(self, "expiry_time") }
 
-    /// An expression that defines the filter to apply across create/update events of findings.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// An expression that defines the filter to apply across create/update events of findings.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Email address of the user who last edited the mute config. This field is set by the server and will be
-    /// ignored if provided on config creation or update.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn most_recent_editor(&self) -> rt::Token<String> { rt::get(self, "most_recent_editor") }
+	/// Email address of the user who last edited the mute config. This field is set by the server and will be
+	/// ignored if provided on config creation or update.
+	///
+	/// Computed.
+	#[inline]
+	pub fn most_recent_editor(&self) -> Token<String> { get(self, "most_recent_editor") }
 
-    /// Unique identifier provided by the client within the parent scope.
-    ///
-    /// Required.
-    #[inline]
-    pub fn mute_config_id(&self) -> rt::Token<String> { rt::get(self, "mute_config_id") }
+	/// Unique identifier provided by the client within the parent scope.
+	#[inline]
+	pub fn mute_config_id(&self) -> Token<String> { get(self, "mute_config_id") }
 
-    /// Name of the mute config. Its format is organizations/{organization}/muteConfigs/{configId},
-    /// folders/{folder}/muteConfigs/{configId}, or projects/{project}/muteConfigs/{configId}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the mute config. Its format is organizations/{organization}/muteConfigs/{configId},
+	/// folders/{folder}/muteConfigs/{configId}, or projects/{project}/muteConfigs/{configId}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Resource name of the new mute configs's parent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// Resource name of the new mute configs's parent.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SccMuteConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SccMuteConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The type of the mute config, which determines what type of mute state the config affects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the mute config, which determines what type of mute state the config affects.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Output only. The most recent time at which the mute config was updated. This field is set by the server and
-    /// will be ignored if provided on config creation or update.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The most recent time at which the mute config was updated. This field is set by the server and
+	/// will be ignored if provided on config creation or update.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SccMuteConfigConfig<(R0, R1, R2)> {
-    /// An expression that defines the filter to apply across create/update events of findings. While creating a
-    /// filter string, be mindful of the scope in which the mute configuration is being created. E.g., If a filter
-    /// contains project = X but is created under the project = Y scope, it might not match any findings.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>>) -> SccMuteConfigConfig<(rt::Given, R1, R2)> { rt::set(self, "filter", value) }
+	/// An expression that defines the filter to apply across create/update events of findings. While creating a
+	/// filter string, be mindful of the scope in which the mute configuration is being created. E.g., If a filter
+	/// contains project = X but is created under the project = Y scope, it might not match any findings.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>>) -> SccMuteConfigConfig<(rt::Given, R1, R2)> { set(self, "filter", value) }
 
-    /// Unique identifier provided by the client within the parent scope.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mute_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> SccMuteConfigConfig<(R0, rt::Given, R2)> { rt::set(self, "mute_config_id", value) }
+	/// Unique identifier provided by the client within the parent scope.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mute_config_id(self, value: impl Arg<Token<String>>) -> SccMuteConfigConfig<(R0, rt::Given, R2)> { set(self, "mute_config_id", value) }
 
-    /// Resource name of the new mute configs's parent. Its format is "organizations/\[organization_id\]", "folders/\[folder_id\]",
-    /// or "projects/\[project_id\]".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> SccMuteConfigConfig<(R0, R1, rt::Given)> { rt::set(self, "parent", value) }
+	/// Resource name of the new mute configs's parent. Its format is "organizations/\[organization_id\]", "folders/\[folder_id\]",
+	/// or "projects/\[project_id\]".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> SccMuteConfigConfig<(R0, R1, rt::Given)> { set(self, "parent", value) }
 }
 
 impl<S> SccMuteConfigConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of the mute config.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the mute config.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional. The expiry of the mute config. Only applicable for dynamic configs. If the expiry is set, when the
-    /// config expires, it is removed from all findings.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn expiry_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "expiry_time", value) }
+	/// Optional. The expiry of the mute config. Only applicable for dynamic configs. If the expiry is set, when the
+	/// config expires, it is removed from all findings.
+	///
+	/// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
+	/// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn expiry_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "expiry_time", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SccMuteConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SccMuteConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The type of the mute config, which determines what type of mute state the config affects. Default value: "DYNAMIC"
-    /// Possible values: \["MUTE_CONFIG_TYPE_UNSPECIFIED", "STATIC", "DYNAMIC"\]
-    ///
-    /// Takes a [`SccMuteConfigType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The type of the mute config, which determines what type of mute state the config affects. Default value: "DYNAMIC"
+	/// Possible values: \["MUTE_CONFIG_TYPE_UNSPECIFIED", "STATIC", "DYNAMIC"\]
+	///
+	/// Takes a [`SccMuteConfigType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SccMuteConfigType {
-    /// `DYNAMIC`
-    Dynamic,
-    /// `MUTE_CONFIG_TYPE_UNSPECIFIED`
-    MuteConfigTypeUnspecified,
-    /// `STATIC`
-    Static,
+	/// `DYNAMIC`
+	Dynamic,
+	/// `MUTE_CONFIG_TYPE_UNSPECIFIED`
+	MuteConfigTypeUnspecified,
+	/// `STATIC`
+	Static,
 }
 rt::values!(SccMuteConfigType, ["DYNAMIC", "MUTE_CONFIG_TYPE_UNSPECIFIED", "STATIC"]);
 
 rt::shape!(SccMuteConfigIdentityOutputReference, SccMuteConfigIdentity, R0 = required::name);
 
 impl<R0> SccMuteConfigIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SccMuteConfigIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SccMuteConfigIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl SccMuteConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::scc_source::{
-    SccSourceTimeouts as SccMuteConfigTimeouts,
-    SccSourceTimeoutsOutputReference as SccMuteConfigTimeoutsOutputReference,
+	SccSourceTimeouts as SccMuteConfigTimeouts,
+	SccSourceTimeoutsOutputReference as SccMuteConfigTimeoutsOutputReference,
 };

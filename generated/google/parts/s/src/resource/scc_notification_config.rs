@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_scc_notification_config` resource.
 ///
@@ -16,182 +16,144 @@ use super::super::required;
 pub struct SccNotificationConfig(rt::Node);
 rt::root!(SccNotificationConfig, SccNotificationConfigConfig, R0 = required::config_id, R1 = required::organization, R2 = required::pubsub_topic, R3 = required::streaming_config);
 
-impl rt::Element for SccNotificationConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_scc_notification_config";
+impl Element for SccNotificationConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_scc_notification_config";
 }
 
 impl SccNotificationConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::required("config_id"),
-        rt::optional("deletion_policy"),
-        rt::optional("description").rules(&[rt::Rule::Length(0, 1024)]),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::required("organization"),
-        rt::required("pubsub_topic"),
-        rt::computed("service_account"),
-        rt::required("streaming_config").list().block::<SccNotificationConfigStreamingConfigOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<SccNotificationConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("config_id"),
+		optional("deletion_policy"),
+		optional("description").rules(&[rt::Rule::Length(0, 1024)]),
+		computed("id"),
+		computed("name"),
+		required("organization"),
+		required("pubsub_topic"),
+		computed("service_account"),
+		required("streaming_config").list().block::<SccNotificationConfigStreamingConfigOutputReference>().items(1, 1),
+		optional("timeouts").block::<SccNotificationConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SccNotificationConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SccNotificationConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// This must be unique within the organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config_id(&self) -> rt::Token<String> { rt::get(self, "config_id") }
+	/// This must be unique within the organization.
+	#[inline]
+	pub fn config_id(&self) -> Token<String> { get(self, "config_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_id!();
 
-    /// The description of the notification config (max of 1024 characters).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The resource name of this notification config, in the format 'organizations/{{organization}}/notificationConfigs/{{config_id}}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The organization whose Cloud Security Command Center the Notification Config lives in.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// The resource name of this notification config, in the format 'organizations/{{organization}}/notificationConfigs/{{config_id}}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The Pub/Sub topic to send notifications to.
+	#[inline]
+	pub fn pubsub_topic(&self) -> Token<String> { get(self, "pubsub_topic") }
 
-    /// The organization whose Cloud Security Command Center the Notification Config lives in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// The service account that needs "pubsub.topics.publish" permission to publish to the Pub/Sub topic.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// The Pub/Sub topic to send notifications to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pubsub_topic(&self) -> rt::Token<String> { rt::get(self, "pubsub_topic") }
+	/// The config for triggering streaming-based notifications.
+	#[inline]
+	pub fn streaming_config(&self) -> SccNotificationConfigStreamingConfigOutputReference { get(self, "streaming_config") }
 
-    /// The service account that needs "pubsub.topics.publish" permission to publish to the Pub/Sub topic.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
-
-    /// The config for triggering streaming-based notifications.
-    ///
-    /// Required.
-    #[inline]
-    pub fn streaming_config(&self) -> SccNotificationConfigStreamingConfigOutputReference { rt::get(self, "streaming_config") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SccNotificationConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SccNotificationConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SccNotificationConfigConfig<(R0, R1, R2, R3)> {
-    /// This must be unique within the organization.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config_id(self, value: impl rt::Arg<rt::Token<String>>) -> SccNotificationConfigConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "config_id", value) }
+	/// This must be unique within the organization.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config_id(self, value: impl Arg<Token<String>>) -> SccNotificationConfigConfig<(rt::Given, R1, R2, R3)> { set(self, "config_id", value) }
 
-    /// The organization whose Cloud Security Command Center the Notification Config lives in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> SccNotificationConfigConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "organization", value) }
+	/// The organization whose Cloud Security Command Center the Notification Config lives in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> SccNotificationConfigConfig<(R0, rt::Given, R2, R3)> { set(self, "organization", value) }
 
-    /// The Pub/Sub topic to send notifications to. Its format is "projects/\[project_id\]/topics/\[topic\]".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pubsub_topic(self, value: impl rt::Arg<rt::Token<String>>) -> SccNotificationConfigConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "pubsub_topic", value) }
+	/// The Pub/Sub topic to send notifications to. Its format is "projects/\[project_id\]/topics/\[topic\]".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pubsub_topic(self, value: impl Arg<Token<String>>) -> SccNotificationConfigConfig<(R0, R1, rt::Given, R3)> { set(self, "pubsub_topic", value) }
 
-    /// The config for triggering streaming-based notifications.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn streaming_config(self, build: impl rt::Build<SccNotificationConfigStreamingConfig>) -> SccNotificationConfigConfig<(R0, R1, R2, rt::Given)> { rt::nest(self, "streaming_config", build) }
+	/// The config for triggering streaming-based notifications.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn streaming_config(self, build: impl Build<SccNotificationConfigStreamingConfig>) -> SccNotificationConfigConfig<(R0, R1, R2, rt::Given)> { nest(self, "streaming_config", build) }
 }
 
 impl<S> SccNotificationConfigConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_description!();
 
-    /// The description of the notification config (max of 1024 characters).
-    ///
-    /// Takes at most 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SccNotificationConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SccNotificationConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(SccNotificationConfigStreamingConfigOutputReference, SccNotificationConfigStreamingConfig, R0 = required::filter);
 
 impl<R0> SccNotificationConfigStreamingConfig<(R0,)> {
-    /// Expression that defines the filter to apply across create/update events of assets or findings as specified
-    /// by the event type. The expression is a list of zero or more restrictions combined via logical operators AND
-    /// and OR. Parentheses are supported, and OR has higher precedence than AND.
-    ///
-    /// Restrictions have the form \<field> \<operator> \<value> and may have a - character in front of them to
-    /// indicate negation. The fields map to those defined in the corresponding resource.
-    ///
-    /// The supported operators are:
-    ///
-    /// - = for all value types.
-    /// - \>, \<, >=, \<= for integer values.
-    /// - :, meaning substring matching, for strings.
-    ///
-    /// The supported value types are:
-    ///
-    /// - string literals in quotes.
-    /// - integer literals without quotes.
-    /// - boolean literals true and false without quotes.
-    ///
-    /// See [Filtering
-    /// notifications](https://cloud.google.com/security-command-center/docs/how-to-api-filter-notifications) for
-    /// information on how to write a filter.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>>) -> SccNotificationConfigStreamingConfig<(rt::Given,)> { rt::set(self, "filter", value) }
+	/// Expression that defines the filter to apply across create/update events of assets or findings as specified
+	/// by the event type. The expression is a list of zero or more restrictions combined via logical operators AND
+	/// and OR. Parentheses are supported, and OR has higher precedence than AND.
+	///
+	/// Restrictions have the form \<field> \<operator> \<value> and may have a - character in front of them to
+	/// indicate negation. The fields map to those defined in the corresponding resource.
+	///
+	/// The supported operators are:
+	///
+	/// - = for all value types.
+	/// - \>, \<, >=, \<= for integer values.
+	/// - :, meaning substring matching, for strings.
+	///
+	/// The supported value types are:
+	///
+	/// - string literals in quotes.
+	/// - integer literals without quotes.
+	/// - boolean literals true and false without quotes.
+	///
+	/// See [Filtering
+	/// notifications](https://cloud.google.com/security-command-center/docs/how-to-api-filter-notifications) for
+	/// information on how to write a filter.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>>) -> SccNotificationConfigStreamingConfig<(rt::Given,)> { set(self, "filter", value) }
 }
 
 impl SccNotificationConfigStreamingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("filter")];
+	const TABLE: &[rt::Member] = &[required("filter")];
 
-    /// Expression that defines the filter to apply across create/update events of assets or findings as specified
-    /// by the event type.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// Expression that defines the filter to apply across create/update events of assets or findings as specified
+	/// by the event type.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::scc_source::{
-    SccSourceTimeouts as SccNotificationConfigTimeouts,
-    SccSourceTimeoutsOutputReference as SccNotificationConfigTimeoutsOutputReference,
+	SccSourceTimeouts as SccNotificationConfigTimeouts,
+	SccSourceTimeoutsOutputReference as SccNotificationConfigTimeoutsOutputReference,
 };

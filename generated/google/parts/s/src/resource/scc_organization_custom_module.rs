@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_scc_organization_custom_module` resource.
 ///
@@ -16,179 +16,148 @@ use super::super::required;
 pub struct SccOrganizationCustomModule(rt::Node);
 rt::root!(SccOrganizationCustomModule, SccOrganizationCustomModuleConfig, R0 = required::custom_config, R1 = required::display_name, R2 = required::enablement_state, R3 = required::organization);
 
-impl rt::Element for SccOrganizationCustomModule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_scc_organization_custom_module";
+impl Element for SccOrganizationCustomModule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_scc_organization_custom_module";
 }
 
 impl rt::Identified for SccOrganizationCustomModule {
-    type Identity = SccOrganizationCustomModuleIdentity;
+	type Identity = SccOrganizationCustomModuleIdentity;
 }
 
 impl SccOrganizationCustomModule {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("ancestor_module"),
-        rt::required("custom_config").list().block::<SccOrganizationCustomModuleCustomConfigOutputReference>().items(1, 1),
-        rt::optional("deletion_policy"),
-        rt::required("display_name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 128), rt::Rule::Length(1, 0), ]),
-        rt::required("enablement_state").rules(&[rt::Rule::Values(SccOrganizationCustomModuleEnablementState::VALUES)]),
-        rt::computed("id"),
-        rt::computed("last_editor"),
-        rt::computed("name"),
-        rt::required("organization"),
-        rt::optional("timeouts").block::<SccOrganizationCustomModuleTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("ancestor_module"),
+		required("custom_config").list().block::<SccOrganizationCustomModuleCustomConfigOutputReference>().items(1, 1),
+		optional("deletion_policy"),
+		required("display_name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 128), rt::Rule::Length(1, 0)]),
+		required("enablement_state").rules(&[rt::Rule::Values(SccOrganizationCustomModuleEnablementState::VALUES)]),
+		computed("id"),
+		computed("last_editor"),
+		computed("name"),
+		required("organization"),
+		optional("timeouts").block::<SccOrganizationCustomModuleTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SccOrganizationCustomModuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SccOrganizationCustomModuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// If empty, indicates that the custom module was created in the organization, folder, or project in which you
-    /// are viewing the custom module. Otherwise, ancestor_module specifies the organization or folder from which
-    /// the custom module is inherited.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ancestor_module(&self) -> rt::Token<String> { rt::get(self, "ancestor_module") }
+	/// If empty, indicates that the custom module was created in the organization, folder, or project in which you
+	/// are viewing the custom module. Otherwise, ancestor_module specifies the organization or folder from which
+	/// the custom module is inherited.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ancestor_module(&self) -> Token<String> { get(self, "ancestor_module") }
 
-    /// The user specified custom configuration for the module.
-    ///
-    /// Required.
-    #[inline]
-    pub fn custom_config(&self) -> SccOrganizationCustomModuleCustomConfigOutputReference { rt::get(self, "custom_config") }
+	/// The user specified custom configuration for the module.
+	#[inline]
+	pub fn custom_config(&self) -> SccOrganizationCustomModuleCustomConfigOutputReference { get(self, "custom_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The display name of the Security Health Analytics custom module.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the Security Health Analytics custom module.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The enablement state of the custom module.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enablement_state(&self) -> rt::Token<String> { rt::get(self, "enablement_state") }
+	/// The enablement state of the custom module.
+	#[inline]
+	pub fn enablement_state(&self) -> Token<String> { get(self, "enablement_state") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The editor that last updated the custom module.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_editor(&self) -> rt::Token<String> { rt::get(self, "last_editor") }
+	/// The editor that last updated the custom module.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_editor(&self) -> Token<String> { get(self, "last_editor") }
 
-    /// The resource name of the custom module. Its format is "organizations/{org_id}/securityHealthAnalyticsSettings/customModules/{customModule}".
-    /// The id {customModule} is server-generated and is not user settable. It will be a numeric id containing 1-20
-    /// digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the custom module. Its format is "organizations/{org_id}/securityHealthAnalyticsSettings/customModules/{customModule}".
+	/// The id {customModule} is server-generated and is not user settable. It will be a numeric id containing 1-20
+	/// digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Numerical ID of the parent organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// Numerical ID of the parent organization.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SccOrganizationCustomModuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SccOrganizationCustomModuleTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The time at which the custom module was last updated.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SccOrganizationCustomModuleConfig<(R0, R1, R2, R3)> {
-    /// The user specified custom configuration for the module.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn custom_config(self, build: impl rt::Build<SccOrganizationCustomModuleCustomConfig>) -> SccOrganizationCustomModuleConfig<(rt::Given, R1, R2, R3)> { rt::nest(self, "custom_config", build) }
+	/// The user specified custom configuration for the module.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn custom_config(self, build: impl Build<SccOrganizationCustomModuleCustomConfig>) -> SccOrganizationCustomModuleConfig<(rt::Given, R1, R2, R3)> { nest(self, "custom_config", build) }
 
-    /// The display name of the Security Health Analytics custom module. This display name becomes the finding
-    /// category for all findings that are returned by this custom module. The display name must be between 1 and 128
-    /// characters, start with a lowercase letter, and contain alphanumeric characters or underscores only.
-    ///
-    /// Takes at most 128 characters; a match of `^[a-z][\w_]{0,127}$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> SccOrganizationCustomModuleConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "display_name", value) }
+	/// The display name of the Security Health Analytics custom module. This display name becomes the finding
+	/// category for all findings that are returned by this custom module. The display name must be between 1 and 128
+	/// characters, start with a lowercase letter, and contain alphanumeric characters or underscores only.
+	///
+	/// Takes at most 128 characters; a match of `^[a-z][\w_]{0,127}$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> SccOrganizationCustomModuleConfig<(R0, rt::Given, R2, R3)> { set(self, "display_name", value) }
 
-    /// The enablement state of the custom module. Possible values: \["ENABLED", "DISABLED"\]
-    ///
-    /// Takes a [`SccOrganizationCustomModuleEnablementState`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enablement_state(self, value: impl rt::Arg<rt::Token<String>>) -> SccOrganizationCustomModuleConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "enablement_state", value) }
+	/// The enablement state of the custom module. Possible values: \["ENABLED", "DISABLED"\]
+	///
+	/// Takes a [`SccOrganizationCustomModuleEnablementState`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enablement_state(self, value: impl Arg<Token<String>>) -> SccOrganizationCustomModuleConfig<(R0, R1, rt::Given, R3)> { set(self, "enablement_state", value) }
 
-    /// Numerical ID of the parent organization.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> SccOrganizationCustomModuleConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "organization", value) }
+	/// Numerical ID of the parent organization.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> SccOrganizationCustomModuleConfig<(R0, R1, R2, rt::Given)> { set(self, "organization", value) }
 }
 
 impl<S> SccOrganizationCustomModuleConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SccOrganizationCustomModuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SccOrganizationCustomModuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `enablement_state`. Text and tokens fit there too.
 pub use super::scc_event_threat_detection_custom_module::SccEventThreatDetectionCustomModuleEnablementState as SccOrganizationCustomModuleEnablementState;
 
-// What the getters of repeated blocks and objects return.
-pub type SccOrganizationCustomModuleCustomConfigCustomOutputPropertiesList = rt::List<SccOrganizationCustomModuleCustomConfigCustomOutputPropertiesOutputReference>;
+pub type SccOrganizationCustomModuleCustomConfigCustomOutputPropertiesList = List<SccOrganizationCustomModuleCustomConfigCustomOutputPropertiesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::scc_folder_custom_module::{
-    SccFolderCustomModuleCustomConfig as SccOrganizationCustomModuleCustomConfig,
-    SccFolderCustomModuleCustomConfigOutputReference as SccOrganizationCustomModuleCustomConfigOutputReference,
-    SccFolderCustomModuleCustomConfigSeverity as SccOrganizationCustomModuleCustomConfigSeverity,
-    SccFolderCustomModuleCustomConfigCustomOutput as SccOrganizationCustomModuleCustomConfigCustomOutput,
-    SccFolderCustomModuleCustomConfigCustomOutputOutputReference as SccOrganizationCustomModuleCustomConfigCustomOutputOutputReference,
-    SccFolderCustomModuleCustomConfigPredicate as SccOrganizationCustomModuleCustomConfigPredicate,
-    SccFolderCustomModuleCustomConfigPredicateOutputReference as SccOrganizationCustomModuleCustomConfigPredicateOutputReference,
-    SccFolderCustomModuleCustomConfigResourceSelector as SccOrganizationCustomModuleCustomConfigResourceSelector,
-    SccFolderCustomModuleCustomConfigResourceSelectorOutputReference as SccOrganizationCustomModuleCustomConfigResourceSelectorOutputReference,
-    SccFolderCustomModuleCustomConfigCustomOutputProperties as SccOrganizationCustomModuleCustomConfigCustomOutputProperties,
-    SccFolderCustomModuleCustomConfigCustomOutputPropertiesOutputReference as SccOrganizationCustomModuleCustomConfigCustomOutputPropertiesOutputReference,
-    SccFolderCustomModuleCustomConfigPredicate as SccOrganizationCustomModuleCustomConfigCustomOutputPropertiesValueExpression,
-    SccFolderCustomModuleCustomConfigPredicateOutputReference as SccOrganizationCustomModuleCustomConfigCustomOutputPropertiesValueExpressionOutputReference,
+	SccFolderCustomModuleCustomConfig as SccOrganizationCustomModuleCustomConfig,
+	SccFolderCustomModuleCustomConfigOutputReference as SccOrganizationCustomModuleCustomConfigOutputReference,
+	SccFolderCustomModuleCustomConfigSeverity as SccOrganizationCustomModuleCustomConfigSeverity,
+	SccFolderCustomModuleCustomConfigCustomOutput as SccOrganizationCustomModuleCustomConfigCustomOutput,
+	SccFolderCustomModuleCustomConfigCustomOutputOutputReference as SccOrganizationCustomModuleCustomConfigCustomOutputOutputReference,
+	SccFolderCustomModuleCustomConfigPredicate as SccOrganizationCustomModuleCustomConfigPredicate,
+	SccFolderCustomModuleCustomConfigPredicateOutputReference as SccOrganizationCustomModuleCustomConfigPredicateOutputReference,
+	SccFolderCustomModuleCustomConfigResourceSelector as SccOrganizationCustomModuleCustomConfigResourceSelector,
+	SccFolderCustomModuleCustomConfigResourceSelectorOutputReference as SccOrganizationCustomModuleCustomConfigResourceSelectorOutputReference,
+	SccFolderCustomModuleCustomConfigCustomOutputProperties as SccOrganizationCustomModuleCustomConfigCustomOutputProperties,
+	SccFolderCustomModuleCustomConfigCustomOutputPropertiesOutputReference as SccOrganizationCustomModuleCustomConfigCustomOutputPropertiesOutputReference,
+	SccFolderCustomModuleCustomConfigPredicate as SccOrganizationCustomModuleCustomConfigCustomOutputPropertiesValueExpression,
+	SccFolderCustomModuleCustomConfigPredicateOutputReference as SccOrganizationCustomModuleCustomConfigCustomOutputPropertiesValueExpressionOutputReference,
 };
 pub use super::scc_source::{
-    SccSourceTimeouts as SccOrganizationCustomModuleTimeouts,
-    SccSourceTimeoutsOutputReference as SccOrganizationCustomModuleTimeoutsOutputReference,
-    SccSourceIdentity as SccOrganizationCustomModuleIdentity,
-    SccSourceIdentityOutputReference as SccOrganizationCustomModuleIdentityOutputReference,
+	SccSourceTimeouts as SccOrganizationCustomModuleTimeouts,
+	SccSourceTimeoutsOutputReference as SccOrganizationCustomModuleTimeoutsOutputReference,
+	SccSourceIdentity as SccOrganizationCustomModuleIdentity,
+	SccSourceIdentityOutputReference as SccOrganizationCustomModuleIdentityOutputReference,
 };

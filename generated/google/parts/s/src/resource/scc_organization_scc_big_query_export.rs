@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_scc_organization_scc_big_query_export` resource.
 ///
@@ -16,220 +16,179 @@ use super::super::required;
 pub struct SccOrganizationSccBigQueryExport(rt::Node);
 rt::root!(SccOrganizationSccBigQueryExport, SccOrganizationSccBigQueryExportConfig, R0 = required::big_query_export_id, R1 = required::organization);
 
-impl rt::Element for SccOrganizationSccBigQueryExport {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_scc_organization_scc_big_query_export";
+impl Element for SccOrganizationSccBigQueryExport {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_scc_organization_scc_big_query_export";
 }
 
 impl rt::Identified for SccOrganizationSccBigQueryExport {
-    type Identity = SccOrganizationSccBigQueryExportIdentity;
+	type Identity = SccOrganizationSccBigQueryExportIdentity;
 }
 
 impl SccOrganizationSccBigQueryExport {
-    const TABLE: &[rt::Member] = &[
-        rt::required("big_query_export_id"),
-        rt::computed("create_time"),
-        rt::optional("dataset"),
-        rt::optional("deletion_policy"),
-        rt::optional("description").rules(&[rt::Rule::Length(0, 1024)]),
-        rt::optional("filter"),
-        rt::computed("id"),
-        rt::computed("most_recent_editor"),
-        rt::computed("name"),
-        rt::required("organization"),
-        rt::computed("principal"),
-        rt::optional("timeouts").block::<SccOrganizationSccBigQueryExportTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("big_query_export_id"),
+		computed("create_time"),
+		optional("dataset"),
+		optional("deletion_policy"),
+		optional("description").rules(&[rt::Rule::Length(0, 1024)]),
+		optional("filter"),
+		computed("id"),
+		computed("most_recent_editor"),
+		computed("name"),
+		required("organization"),
+		computed("principal"),
+		optional("timeouts").block::<SccOrganizationSccBigQueryExportTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SccOrganizationSccBigQueryExportConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SccOrganizationSccBigQueryExportConfig>) -> Self { declare(stack, id, build) }
 
-    /// This must be unique within the organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn big_query_export_id(&self) -> rt::Token<String> { rt::get(self, "big_query_export_id") }
+	/// This must be unique within the organization.
+	#[inline]
+	pub fn big_query_export_id(&self) -> Token<String> { get(self, "big_query_export_id") }
 
-    /// The time at which the BigQuery export was created. This field is set by the server and will be ignored if
-    /// provided on export on creation. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which the BigQuery export was created. This field is set by the server and will be ignored if
+	/// provided on export on creation. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
+	/// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The dataset to write findings' updates to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dataset(&self) -> rt::Token<String> { rt::get(self, "dataset") }
+	/// The dataset to write findings' updates to.
+	#[inline]
+	pub fn dataset(&self) -> Token<String> { get(self, "dataset") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// The description of the notification config (max of 1024 characters).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Expression that defines the filter to apply across create/update events of findings.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Expression that defines the filter to apply across create/update events of findings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Email address of the user who last edited the BigQuery export. This field is set by the server and will be
+	/// ignored if provided on export creation or update.
+	///
+	/// Computed.
+	#[inline]
+	pub fn most_recent_editor(&self) -> Token<String> { get(self, "most_recent_editor") }
 
-    /// Email address of the user who last edited the BigQuery export. This field is set by the server and will be
-    /// ignored if provided on export creation or update.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn most_recent_editor(&self) -> rt::Token<String> { rt::get(self, "most_recent_editor") }
+	/// The resource name of this export, in the format 'organizations/{{organization}}/bigQueryExports/{{big_query_export_id}}'.
+	/// This field is provided in responses, and is ignored when provided in create requests.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of this export, in the format 'organizations/{{organization}}/bigQueryExports/{{big_query_export_id}}'.
-    /// This field is provided in responses, and is ignored when provided in create requests.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The organization whose Cloud Security Command Center the Big Query Export Config lives in.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// The organization whose Cloud Security Command Center the Big Query Export Config lives in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// The service account that needs permission to create table and upload data to the BigQuery dataset.
+	///
+	/// Computed.
+	#[inline]
+	pub fn principal(&self) -> Token<String> { get(self, "principal") }
 
-    /// The service account that needs permission to create table and upload data to the BigQuery dataset.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn principal(&self) -> rt::Token<String> { rt::get(self, "principal") }
+	#[inline]
+	pub fn timeouts(&self) -> SccOrganizationSccBigQueryExportTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SccOrganizationSccBigQueryExportTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The most recent time at which the BigQuery export was updated. This field is set by the server and will be
-    /// ignored if provided on export creation or update. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The most recent time at which the BigQuery export was updated. This field is set by the server and will be
+	/// ignored if provided on export creation or update. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> SccOrganizationSccBigQueryExportConfig<(R0, R1)> {
-    /// This must be unique within the organization.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn big_query_export_id(self, value: impl rt::Arg<rt::Token<String>>) -> SccOrganizationSccBigQueryExportConfig<(rt::Given, R1)> { rt::set(self, "big_query_export_id", value) }
+	/// This must be unique within the organization.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn big_query_export_id(self, value: impl Arg<Token<String>>) -> SccOrganizationSccBigQueryExportConfig<(rt::Given, R1)> { set(self, "big_query_export_id", value) }
 
-    /// The organization whose Cloud Security Command Center the Big Query Export Config lives in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> SccOrganizationSccBigQueryExportConfig<(R0, rt::Given)> { rt::set(self, "organization", value) }
+	/// The organization whose Cloud Security Command Center the Big Query Export Config lives in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> SccOrganizationSccBigQueryExportConfig<(R0, rt::Given)> { set(self, "organization", value) }
 }
 
 impl<S> SccOrganizationSccBigQueryExportConfig<S> {
-    /// The dataset to write findings' updates to. Its format is "projects/\[projectId\]/datasets/\[bigquery_dataset_id\]".
-    /// BigQuery Dataset unique ID must contain only letters (a-z, A-Z), numbers (0-9), or underscores (\_).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dataset(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dataset", value) }
+	/// The dataset to write findings' updates to. Its format is "projects/\[projectId\]/datasets/\[bigquery_dataset_id\]".
+	/// BigQuery Dataset unique ID must contain only letters (a-z, A-Z), numbers (0-9), or underscores (\_).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dataset(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dataset", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_description!();
 
-    /// The description of the notification config (max of 1024 characters).
-    ///
-    /// Takes at most 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Expression that defines the filter to apply across create/update events of findings. The expression is a
+	/// list of zero or more restrictions combined via logical operators AND and OR. Parentheses are supported, and
+	/// OR has higher precedence than AND.
+	///
+	/// Restrictions have the form \<field> \<operator> \<value> and may have a - character in front of them to
+	/// indicate negation. The fields map to those defined in the corresponding resource.
+	///
+	/// The supported operators are:
+	///
+	/// - = for all value types.
+	/// - \\>, \<, >=, \<= for integer values.
+	/// - :, meaning substring matching, for strings.
+	///
+	/// The supported value types are:
+	///
+	/// - string literals in quotes.
+	/// - integer literals without quotes.
+	/// - boolean literals true and false without quotes.
+	///
+	/// See [Filtering
+	/// notifications](https://cloud.google.com/security-command-center/docs/how-to-api-filter-notifications) for
+	/// information on how to write a filter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Expression that defines the filter to apply across create/update events of findings. The expression is a
-    /// list of zero or more restrictions combined via logical operators AND and OR. Parentheses are supported, and
-    /// OR has higher precedence than AND.
-    ///
-    /// Restrictions have the form \<field> \<operator> \<value> and may have a - character in front of them to
-    /// indicate negation. The fields map to those defined in the corresponding resource.
-    ///
-    /// The supported operators are:
-    ///
-    /// - = for all value types.
-    /// - \\>, \<, >=, \<= for integer values.
-    /// - :, meaning substring matching, for strings.
-    ///
-    /// The supported value types are:
-    ///
-    /// - string literals in quotes.
-    /// - integer literals without quotes.
-    /// - boolean literals true and false without quotes.
-    ///
-    /// See [Filtering
-    /// notifications](https://cloud.google.com/security-command-center/docs/how-to-api-filter-notifications) for
-    /// information on how to write a filter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SccOrganizationSccBigQueryExportTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SccOrganizationSccBigQueryExportTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(SccOrganizationSccBigQueryExportIdentityOutputReference, SccOrganizationSccBigQueryExportIdentity, R0 = required::big_query_export_id, R1 = required::organization);
 
 impl<R0, R1> SccOrganizationSccBigQueryExportIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn big_query_export_id(self, value: impl rt::Arg<rt::Token<String>>) -> SccOrganizationSccBigQueryExportIdentity<(rt::Given, R1)> { rt::set(self, "big_query_export_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn big_query_export_id(self, value: impl Arg<Token<String>>) -> SccOrganizationSccBigQueryExportIdentity<(rt::Given, R1)> { set(self, "big_query_export_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> SccOrganizationSccBigQueryExportIdentity<(R0, rt::Given)> { rt::set(self, "organization", value) }
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> SccOrganizationSccBigQueryExportIdentity<(R0, rt::Given)> { set(self, "organization", value) }
 }
 
 impl SccOrganizationSccBigQueryExportIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("big_query_export_id"),
-        rt::required("organization"),
-    ];
+	const TABLE: &[rt::Member] = &[required("big_query_export_id"), required("organization")];
 
-    /// Required.
-    #[inline]
-    pub fn big_query_export_id(&self) -> rt::Token<String> { rt::get(self, "big_query_export_id") }
+	#[inline]
+	pub fn big_query_export_id(&self) -> Token<String> { get(self, "big_query_export_id") }
 
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	common::get_organization!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::scc_source::{
-    SccSourceTimeouts as SccOrganizationSccBigQueryExportTimeouts,
-    SccSourceTimeoutsOutputReference as SccOrganizationSccBigQueryExportTimeoutsOutputReference,
+	SccSourceTimeouts as SccOrganizationSccBigQueryExportTimeouts,
+	SccSourceTimeoutsOutputReference as SccOrganizationSccBigQueryExportTimeoutsOutputReference,
 };

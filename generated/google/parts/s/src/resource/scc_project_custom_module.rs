@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_scc_project_custom_module` resource.
 ///
@@ -16,148 +16,115 @@ use super::super::required;
 pub struct SccProjectCustomModule(rt::Node);
 rt::root!(SccProjectCustomModule, SccProjectCustomModuleConfig, R0 = required::custom_config, R1 = required::display_name, R2 = required::enablement_state);
 
-impl rt::Element for SccProjectCustomModule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_scc_project_custom_module";
+impl Element for SccProjectCustomModule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_scc_project_custom_module";
 }
 
 impl rt::Identified for SccProjectCustomModule {
-    type Identity = SccProjectCustomModuleIdentity;
+	type Identity = SccProjectCustomModuleIdentity;
 }
 
 impl SccProjectCustomModule {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("ancestor_module"),
-        rt::required("custom_config").list().block::<SccProjectCustomModuleCustomConfigOutputReference>().items(1, 1),
-        rt::optional("deletion_policy"),
-        rt::required("display_name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 128), rt::Rule::Length(1, 0), ]),
-        rt::required("enablement_state").rules(&[rt::Rule::Values(SccProjectCustomModuleEnablementState::VALUES)]),
-        rt::computed("id"),
-        rt::computed("last_editor"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<SccProjectCustomModuleTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("ancestor_module"),
+		required("custom_config").list().block::<SccProjectCustomModuleCustomConfigOutputReference>().items(1, 1),
+		optional("deletion_policy"),
+		required("display_name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"), rt::Rule::Length(0, 128), rt::Rule::Length(1, 0)]),
+		required("enablement_state").rules(&[rt::Rule::Values(SccProjectCustomModuleEnablementState::VALUES)]),
+		computed("id"),
+		computed("last_editor"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<SccProjectCustomModuleTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SccProjectCustomModuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SccProjectCustomModuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// If empty, indicates that the custom module was created in the organization,folder, or project in which you
-    /// are viewing the custom module. Otherwise, ancestor_module specifies the organization or folder from which
-    /// the custom module is inherited.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ancestor_module(&self) -> rt::Token<String> { rt::get(self, "ancestor_module") }
+	/// If empty, indicates that the custom module was created in the organization,folder, or project in which you
+	/// are viewing the custom module. Otherwise, ancestor_module specifies the organization or folder from which
+	/// the custom module is inherited.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ancestor_module(&self) -> Token<String> { get(self, "ancestor_module") }
 
-    /// The user specified custom configuration for the module.
-    ///
-    /// Required.
-    #[inline]
-    pub fn custom_config(&self) -> SccProjectCustomModuleCustomConfigOutputReference { rt::get(self, "custom_config") }
+	/// The user specified custom configuration for the module.
+	#[inline]
+	pub fn custom_config(&self) -> SccProjectCustomModuleCustomConfigOutputReference { get(self, "custom_config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The display name of the Security Health Analytics custom module.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the Security Health Analytics custom module.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The enablement state of the custom module.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enablement_state(&self) -> rt::Token<String> { rt::get(self, "enablement_state") }
+	/// The enablement state of the custom module.
+	#[inline]
+	pub fn enablement_state(&self) -> Token<String> { get(self, "enablement_state") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The editor that last updated the custom module.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn last_editor(&self) -> rt::Token<String> { rt::get(self, "last_editor") }
+	/// The editor that last updated the custom module.
+	///
+	/// Computed.
+	#[inline]
+	pub fn last_editor(&self) -> Token<String> { get(self, "last_editor") }
 
-    /// The resource name of the custom module. Its format is "projects/{project}/securityHealthAnalyticsSettings/customModules/{customModule}".
-    /// The id {customModule} is server-generated and is not user settable. It will be a numeric id containing 1-20
-    /// digits.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the custom module. Its format is "projects/{project}/securityHealthAnalyticsSettings/customModules/{customModule}".
+	/// The id {customModule} is server-generated and is not user settable. It will be a numeric id containing 1-20
+	/// digits.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SccProjectCustomModuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SccProjectCustomModuleTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The time at which the custom module was last updated.
-    ///
-    /// A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine fractional digits.
-    /// Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	common::get_update_time!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SccProjectCustomModuleConfig<(R0, R1, R2)> {
-    /// The user specified custom configuration for the module.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn custom_config(self, build: impl rt::Build<SccProjectCustomModuleCustomConfig>) -> SccProjectCustomModuleConfig<(rt::Given, R1, R2)> { rt::nest(self, "custom_config", build) }
+	/// The user specified custom configuration for the module.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn custom_config(self, build: impl Build<SccProjectCustomModuleCustomConfig>) -> SccProjectCustomModuleConfig<(rt::Given, R1, R2)> { nest(self, "custom_config", build) }
 
-    /// The display name of the Security Health Analytics custom module. This display name becomes the finding
-    /// category for all findings that are returned by this custom module. The display name must be between 1 and 128
-    /// characters, start with a lowercase letter, and contain alphanumeric characters or underscores only.
-    ///
-    /// Takes at most 128 characters; a match of `^[a-z][\w_]{0,127}$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> SccProjectCustomModuleConfig<(R0, rt::Given, R2)> { rt::set(self, "display_name", value) }
+	/// The display name of the Security Health Analytics custom module. This display name becomes the finding
+	/// category for all findings that are returned by this custom module. The display name must be between 1 and 128
+	/// characters, start with a lowercase letter, and contain alphanumeric characters or underscores only.
+	///
+	/// Takes at most 128 characters; a match of `^[a-z][\w_]{0,127}$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> SccProjectCustomModuleConfig<(R0, rt::Given, R2)> { set(self, "display_name", value) }
 
-    /// The enablement state of the custom module. Possible values: \["ENABLED", "DISABLED"\]
-    ///
-    /// Takes a [`SccProjectCustomModuleEnablementState`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enablement_state(self, value: impl rt::Arg<rt::Token<String>>) -> SccProjectCustomModuleConfig<(R0, R1, rt::Given)> { rt::set(self, "enablement_state", value) }
+	/// The enablement state of the custom module. Possible values: \["ENABLED", "DISABLED"\]
+	///
+	/// Takes a [`SccProjectCustomModuleEnablementState`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enablement_state(self, value: impl Arg<Token<String>>) -> SccProjectCustomModuleConfig<(R0, R1, rt::Given)> { set(self, "enablement_state", value) }
 }
 
 impl<S> SccProjectCustomModuleConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SccProjectCustomModuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SccProjectCustomModuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `enablement_state`. Text and tokens fit there too.
@@ -166,49 +133,41 @@ pub use super::scc_event_threat_detection_custom_module::SccEventThreatDetection
 rt::shape!(SccProjectCustomModuleIdentityOutputReference, SccProjectCustomModuleIdentity, R0 = required::name);
 
 impl<R0> SccProjectCustomModuleIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SccProjectCustomModuleIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SccProjectCustomModuleIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> SccProjectCustomModuleIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl SccProjectCustomModuleIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SccProjectCustomModuleCustomConfigCustomOutputPropertiesList = rt::List<SccProjectCustomModuleCustomConfigCustomOutputPropertiesOutputReference>;
+pub type SccProjectCustomModuleCustomConfigCustomOutputPropertiesList = List<SccProjectCustomModuleCustomConfigCustomOutputPropertiesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::scc_folder_custom_module::{
-    SccFolderCustomModuleCustomConfig as SccProjectCustomModuleCustomConfig,
-    SccFolderCustomModuleCustomConfigOutputReference as SccProjectCustomModuleCustomConfigOutputReference,
-    SccFolderCustomModuleCustomConfigSeverity as SccProjectCustomModuleCustomConfigSeverity,
-    SccFolderCustomModuleCustomConfigCustomOutput as SccProjectCustomModuleCustomConfigCustomOutput,
-    SccFolderCustomModuleCustomConfigCustomOutputOutputReference as SccProjectCustomModuleCustomConfigCustomOutputOutputReference,
-    SccFolderCustomModuleCustomConfigPredicate as SccProjectCustomModuleCustomConfigPredicate,
-    SccFolderCustomModuleCustomConfigPredicateOutputReference as SccProjectCustomModuleCustomConfigPredicateOutputReference,
-    SccFolderCustomModuleCustomConfigResourceSelector as SccProjectCustomModuleCustomConfigResourceSelector,
-    SccFolderCustomModuleCustomConfigResourceSelectorOutputReference as SccProjectCustomModuleCustomConfigResourceSelectorOutputReference,
-    SccFolderCustomModuleCustomConfigCustomOutputProperties as SccProjectCustomModuleCustomConfigCustomOutputProperties,
-    SccFolderCustomModuleCustomConfigCustomOutputPropertiesOutputReference as SccProjectCustomModuleCustomConfigCustomOutputPropertiesOutputReference,
-    SccFolderCustomModuleCustomConfigPredicate as SccProjectCustomModuleCustomConfigCustomOutputPropertiesValueExpression,
-    SccFolderCustomModuleCustomConfigPredicateOutputReference as SccProjectCustomModuleCustomConfigCustomOutputPropertiesValueExpressionOutputReference,
+	SccFolderCustomModuleCustomConfig as SccProjectCustomModuleCustomConfig,
+	SccFolderCustomModuleCustomConfigOutputReference as SccProjectCustomModuleCustomConfigOutputReference,
+	SccFolderCustomModuleCustomConfigSeverity as SccProjectCustomModuleCustomConfigSeverity,
+	SccFolderCustomModuleCustomConfigCustomOutput as SccProjectCustomModuleCustomConfigCustomOutput,
+	SccFolderCustomModuleCustomConfigCustomOutputOutputReference as SccProjectCustomModuleCustomConfigCustomOutputOutputReference,
+	SccFolderCustomModuleCustomConfigPredicate as SccProjectCustomModuleCustomConfigPredicate,
+	SccFolderCustomModuleCustomConfigPredicateOutputReference as SccProjectCustomModuleCustomConfigPredicateOutputReference,
+	SccFolderCustomModuleCustomConfigResourceSelector as SccProjectCustomModuleCustomConfigResourceSelector,
+	SccFolderCustomModuleCustomConfigResourceSelectorOutputReference as SccProjectCustomModuleCustomConfigResourceSelectorOutputReference,
+	SccFolderCustomModuleCustomConfigCustomOutputProperties as SccProjectCustomModuleCustomConfigCustomOutputProperties,
+	SccFolderCustomModuleCustomConfigCustomOutputPropertiesOutputReference as SccProjectCustomModuleCustomConfigCustomOutputPropertiesOutputReference,
+	SccFolderCustomModuleCustomConfigPredicate as SccProjectCustomModuleCustomConfigCustomOutputPropertiesValueExpression,
+	SccFolderCustomModuleCustomConfigPredicateOutputReference as SccProjectCustomModuleCustomConfigCustomOutputPropertiesValueExpressionOutputReference,
 };
 pub use super::scc_source::{
-    SccSourceTimeouts as SccProjectCustomModuleTimeouts,
-    SccSourceTimeoutsOutputReference as SccProjectCustomModuleTimeoutsOutputReference,
+	SccSourceTimeouts as SccProjectCustomModuleTimeouts,
+	SccSourceTimeoutsOutputReference as SccProjectCustomModuleTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_scc_source` resource.
 ///
@@ -16,153 +16,119 @@ use super::super::required;
 pub struct SccSource(rt::Node);
 rt::root!(SccSource, SccSourceConfig, R0 = required::display_name, R1 = required::organization);
 
-impl rt::Element for SccSource {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_scc_source";
+impl Element for SccSource {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_scc_source";
 }
 
 impl rt::Identified for SccSource {
-    type Identity = SccSourceIdentity;
+	type Identity = SccSourceIdentity;
 }
 
 impl SccSource {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description").rules(&[rt::Rule::Length(0, 1024)]),
-        rt::required("display_name").rules(&[rt::Rule::Length(1, 0)]),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::required("organization"),
-        rt::optional("timeouts").block::<SccSourceTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description").rules(&[rt::Rule::Length(0, 1024)]),
+		required("display_name").rules(&[rt::Rule::Length(1, 0)]),
+		computed("id"),
+		computed("name"),
+		required("organization"),
+		optional("timeouts").block::<SccSourceTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SccSourceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SccSourceConfig>) -> Self { declare(stack, id, build) }
 
-    /// The description of the source (max of 1024 characters).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the source (max of 1024 characters).
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The source’s display name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The source’s display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The resource name of this source, in the format 'organizations/{{organization}}/sources/{{source}}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of this source, in the format 'organizations/{{organization}}/sources/{{source}}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The organization whose Cloud Security Command Center the Source lives in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// The organization whose Cloud Security Command Center the Source lives in.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SccSourceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SccSourceTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> SccSourceConfig<(R0, R1)> {
-    /// The source’s display name. A source’s display name must be unique amongst its siblings, for example, two
-    /// sources with the same parent can't share the same display name. The display name must start and end with a
-    /// letter or digit, may contain letters, digits, spaces, hyphens, and underscores, and can be no longer than 32
-    /// characters.
-    ///
-    /// Takes no empty text.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> SccSourceConfig<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// The source’s display name. A source’s display name must be unique amongst its siblings, for example, two
+	/// sources with the same parent can't share the same display name. The display name must start and end with a
+	/// letter or digit, may contain letters, digits, spaces, hyphens, and underscores, and can be no longer than 32
+	/// characters.
+	///
+	/// Takes no empty text.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> SccSourceConfig<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// The organization whose Cloud Security Command Center the Source lives in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> SccSourceConfig<(R0, rt::Given)> { rt::set(self, "organization", value) }
+	/// The organization whose Cloud Security Command Center the Source lives in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> SccSourceConfig<(R0, rt::Given)> { set(self, "organization", value) }
 }
 
 impl<S> SccSourceConfig<S> {
-    /// The description of the source (max of 1024 characters).
-    ///
-    /// Takes at most 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the source (max of 1024 characters).
+	///
+	/// Takes at most 1024 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SccSourceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SccSourceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(SccSourceTimeoutsOutputReference, SccSourceTimeouts);
 
 impl<S> SccSourceTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl SccSourceTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(SccSourceIdentityOutputReference, SccSourceIdentity, R0 = required::name, R1 = required::organization);
 
 impl<R0, R1> SccSourceIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SccSourceIdentity<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SccSourceIdentity<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> SccSourceIdentity<(R0, rt::Given)> { rt::set(self, "organization", value) }
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> SccSourceIdentity<(R0, rt::Given)> { set(self, "organization", value) }
 }
 
 impl SccSourceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("organization")];
+	const TABLE: &[rt::Member] = &[required("name"), required("organization")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	common::get_name!();
+	common::get_organization!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_scc_v2_folder_scc_big_query_export` resource.
 ///
@@ -16,246 +16,199 @@ use super::super::required;
 pub struct SccV2FolderSccBigQueryExport(rt::Node);
 rt::root!(SccV2FolderSccBigQueryExport, SccV2FolderSccBigQueryExportConfig, R0 = required::big_query_export_id, R1 = required::folder);
 
-impl rt::Element for SccV2FolderSccBigQueryExport {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_scc_v2_folder_scc_big_query_export";
+impl Element for SccV2FolderSccBigQueryExport {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_scc_v2_folder_scc_big_query_export";
 }
 
 impl rt::Identified for SccV2FolderSccBigQueryExport {
-    type Identity = SccV2FolderSccBigQueryExportIdentity;
+	type Identity = SccV2FolderSccBigQueryExportIdentity;
 }
 
 impl SccV2FolderSccBigQueryExport {
-    const TABLE: &[rt::Member] = &[
-        rt::required("big_query_export_id"),
-        rt::computed("create_time"),
-        rt::optional("dataset"),
-        rt::optional("deletion_policy"),
-        rt::optional("description").rules(&[rt::Rule::Length(0, 1024)]),
-        rt::optional("filter"),
-        rt::required("folder"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::computed("most_recent_editor"),
-        rt::computed("name"),
-        rt::computed("principal"),
-        rt::optional("timeouts").block::<SccV2FolderSccBigQueryExportTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("big_query_export_id"),
+		computed("create_time"),
+		optional("dataset"),
+		optional("deletion_policy"),
+		optional("description").rules(&[rt::Rule::Length(0, 1024)]),
+		optional("filter"),
+		required("folder"),
+		computed("id"),
+		optional("location"),
+		computed("most_recent_editor"),
+		computed("name"),
+		computed("principal"),
+		optional("timeouts").block::<SccV2FolderSccBigQueryExportTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SccV2FolderSccBigQueryExportConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SccV2FolderSccBigQueryExportConfig>) -> Self { declare(stack, id, build) }
 
-    /// This must be unique within the organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn big_query_export_id(&self) -> rt::Token<String> { rt::get(self, "big_query_export_id") }
+	/// This must be unique within the organization.
+	#[inline]
+	pub fn big_query_export_id(&self) -> Token<String> { get(self, "big_query_export_id") }
 
-    /// The time at which the BigQuery export was created. This field is set by the server and will be ignored if
-    /// provided on export on creation. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
-    /// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which the BigQuery export was created. This field is set by the server and will be ignored if
+	/// provided on export on creation. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up
+	/// to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The dataset to write findings' updates to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dataset(&self) -> rt::Token<String> { rt::get(self, "dataset") }
+	/// The dataset to write findings' updates to.
+	#[inline]
+	pub fn dataset(&self) -> Token<String> { get(self, "dataset") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
 
-    /// The description of the notification config (max of 1024 characters).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Expression that defines the filter to apply across create/update events of findings.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Expression that defines the filter to apply across create/update events of findings.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// The folder where Cloud Security Command Center Big Query Export Config lives in.
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// The folder where Cloud Security Command Center Big Query Export Config lives in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The BigQuery export configuration is stored in this location.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The BigQuery export configuration is stored in this location.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Email address of the user who last edited the BigQuery export. This field is set by the server and will be
+	/// ignored if provided on export creation or update.
+	///
+	/// Computed.
+	#[inline]
+	pub fn most_recent_editor(&self) -> Token<String> { get(self, "most_recent_editor") }
 
-    /// Email address of the user who last edited the BigQuery export. This field is set by the server and will be
-    /// ignored if provided on export creation or update.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn most_recent_editor(&self) -> rt::Token<String> { rt::get(self, "most_recent_editor") }
+	/// The resource name of this export, in the format 'folders/{{folder}}/locations/{{location}}/bigQueryExports/{{big_query_export_id}}'.
+	/// This field is provided in responses, and is ignored when provided in create requests.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name of this export, in the format 'folders/{{folder}}/locations/{{location}}/bigQueryExports/{{big_query_export_id}}'.
-    /// This field is provided in responses, and is ignored when provided in create requests.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The service account that needs permission to create table and upload data to the BigQuery dataset.
+	///
+	/// Computed.
+	#[inline]
+	pub fn principal(&self) -> Token<String> { get(self, "principal") }
 
-    /// The service account that needs permission to create table and upload data to the BigQuery dataset.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn principal(&self) -> rt::Token<String> { rt::get(self, "principal") }
+	#[inline]
+	pub fn timeouts(&self) -> SccV2FolderSccBigQueryExportTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SccV2FolderSccBigQueryExportTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// The most recent time at which the BigQuery export was updated. This field is set by the server and will be
-    /// ignored if provided on export creation or update. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
-    /// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The most recent time at which the BigQuery export was updated. This field is set by the server and will be
+	/// ignored if provided on export creation or update. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond
+	/// resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> SccV2FolderSccBigQueryExportConfig<(R0, R1)> {
-    /// This must be unique within the organization. It must consist of only lowercase letters, numbers, and
-    /// hyphens, must start with a letter, must end with either a letter or a number, and must be 63 characters or
-    /// less.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn big_query_export_id(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2FolderSccBigQueryExportConfig<(rt::Given, R1)> { rt::set(self, "big_query_export_id", value) }
+	/// This must be unique within the organization. It must consist of only lowercase letters, numbers, and
+	/// hyphens, must start with a letter, must end with either a letter or a number, and must be 63 characters or
+	/// less.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn big_query_export_id(self, value: impl Arg<Token<String>>) -> SccV2FolderSccBigQueryExportConfig<(rt::Given, R1)> { set(self, "big_query_export_id", value) }
 
-    /// The folder where Cloud Security Command Center Big Query Export Config lives in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2FolderSccBigQueryExportConfig<(R0, rt::Given)> { rt::set(self, "folder", value) }
+	/// The folder where Cloud Security Command Center Big Query Export Config lives in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> SccV2FolderSccBigQueryExportConfig<(R0, rt::Given)> { set(self, "folder", value) }
 }
 
 impl<S> SccV2FolderSccBigQueryExportConfig<S> {
-    /// The dataset to write findings' updates to. Its format is "projects/\[projectId\]/datasets/\[bigquery_dataset_id\]".
-    /// BigQuery Dataset unique ID must contain only letters (a-z, A-Z), numbers (0-9), or underscores (\_).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dataset(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dataset", value) }
+	/// The dataset to write findings' updates to. Its format is "projects/\[projectId\]/datasets/\[bigquery_dataset_id\]".
+	/// BigQuery Dataset unique ID must contain only letters (a-z, A-Z), numbers (0-9), or underscores (\_).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dataset(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dataset", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_description!();
 
-    /// The description of the notification config (max of 1024 characters).
-    ///
-    /// Takes at most 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Expression that defines the filter to apply across create/update events of findings. The expression is a
+	/// list of zero or more restrictions combined via logical operators AND and OR. Parentheses are supported, and
+	/// OR has higher precedence than AND.
+	///
+	/// Restrictions have the form \<field> \<operator> \<value> and may have a - character in front of them to
+	/// indicate negation. The fields map to those defined in the corresponding resource.
+	///
+	/// The supported operators are:
+	///
+	/// - = for all value types.
+	/// - \>, \<, >=, \<= for integer values.
+	/// - :, meaning substring matching, for strings.
+	///
+	/// The supported value types are:
+	///
+	/// - string literals in quotes.
+	/// - integer literals without quotes.
+	/// - boolean literals true and false without quotes.
+	///
+	/// See [Filtering
+	/// notifications](https://cloud.google.com/security-command-center/docs/how-to-api-filter-notifications) for
+	/// information on how to write a filter.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "filter", value) }
 
-    /// Expression that defines the filter to apply across create/update events of findings. The expression is a
-    /// list of zero or more restrictions combined via logical operators AND and OR. Parentheses are supported, and
-    /// OR has higher precedence than AND.
-    ///
-    /// Restrictions have the form \<field> \<operator> \<value> and may have a - character in front of them to
-    /// indicate negation. The fields map to those defined in the corresponding resource.
-    ///
-    /// The supported operators are:
-    ///
-    /// - = for all value types.
-    /// - \>, \<, >=, \<= for integer values.
-    /// - :, meaning substring matching, for strings.
-    ///
-    /// The supported value types are:
-    ///
-    /// - string literals in quotes.
-    /// - integer literals without quotes.
-    /// - boolean literals true and false without quotes.
-    ///
-    /// See [Filtering
-    /// notifications](https://cloud.google.com/security-command-center/docs/how-to-api-filter-notifications) for
-    /// information on how to write a filter.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "filter", value) }
+	/// The BigQuery export configuration is stored in this location. If not provided, Use global as default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// The BigQuery export configuration is stored in this location. If not provided, Use global as default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SccV2FolderSccBigQueryExportTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SccV2FolderSccBigQueryExportTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(SccV2FolderSccBigQueryExportIdentityOutputReference, SccV2FolderSccBigQueryExportIdentity, R0 = required::big_query_export_id, R1 = required::folder);
 
 impl<R0, R1> SccV2FolderSccBigQueryExportIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn big_query_export_id(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2FolderSccBigQueryExportIdentity<(rt::Given, R1)> { rt::set(self, "big_query_export_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn big_query_export_id(self, value: impl Arg<Token<String>>) -> SccV2FolderSccBigQueryExportIdentity<(rt::Given, R1)> { set(self, "big_query_export_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn folder(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2FolderSccBigQueryExportIdentity<(R0, rt::Given)> { rt::set(self, "folder", value) }
+	/// Required.
+	#[track_caller]
+	pub fn folder(self, value: impl Arg<Token<String>>) -> SccV2FolderSccBigQueryExportIdentity<(R0, rt::Given)> { set(self, "folder", value) }
 }
 
 impl<S> SccV2FolderSccBigQueryExportIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	common::set_location!();
 }
 
 impl SccV2FolderSccBigQueryExportIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("big_query_export_id"),
-        rt::required("folder"),
-        rt::optional("location"),
-    ];
+	const TABLE: &[rt::Member] = &[required("big_query_export_id"), required("folder"), optional("location")];
 
-    /// Required.
-    #[inline]
-    pub fn big_query_export_id(&self) -> rt::Token<String> { rt::get(self, "big_query_export_id") }
+	#[inline]
+	pub fn big_query_export_id(&self) -> Token<String> { get(self, "big_query_export_id") }
 
-    /// Required.
-    #[inline]
-    pub fn folder(&self) -> rt::Token<String> { rt::get(self, "folder") }
+	#[inline]
+	pub fn folder(&self) -> Token<String> { get(self, "folder") }
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::scc_source::{
-    SccSourceTimeouts as SccV2FolderSccBigQueryExportTimeouts,
-    SccSourceTimeoutsOutputReference as SccV2FolderSccBigQueryExportTimeoutsOutputReference,
+	SccSourceTimeouts as SccV2FolderSccBigQueryExportTimeouts,
+	SccSourceTimeoutsOutputReference as SccV2FolderSccBigQueryExportTimeoutsOutputReference,
 };

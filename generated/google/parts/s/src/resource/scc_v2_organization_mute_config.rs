@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_scc_v2_organization_mute_config` resource.
 ///
@@ -16,214 +16,176 @@ use super::super::required;
 pub struct SccV2OrganizationMuteConfig(rt::Node);
 rt::root!(SccV2OrganizationMuteConfig, SccV2OrganizationMuteConfigConfig, R0 = required::filter, R1 = required::mute_config_id, R2 = required::organization, R3 = required::type_);
 
-impl rt::Element for SccV2OrganizationMuteConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_scc_v2_organization_mute_config";
+impl Element for SccV2OrganizationMuteConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_scc_v2_organization_mute_config";
 }
 
 impl rt::Identified for SccV2OrganizationMuteConfig {
-    type Identity = SccV2OrganizationMuteConfigIdentity;
+	type Identity = SccV2OrganizationMuteConfigIdentity;
 }
 
 impl SccV2OrganizationMuteConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("filter"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::computed("most_recent_editor"),
-        rt::required("mute_config_id"),
-        rt::computed("name"),
-        rt::required("organization"),
-        rt::optional("timeouts").block::<SccV2OrganizationMuteConfigTimeoutsOutputReference>(),
-        rt::required("type"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("filter"),
+		computed("id"),
+		optional("location"),
+		computed("most_recent_editor"),
+		required("mute_config_id"),
+		computed("name"),
+		required("organization"),
+		optional("timeouts").block::<SccV2OrganizationMuteConfigTimeoutsOutputReference>(),
+		required("type"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SccV2OrganizationMuteConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SccV2OrganizationMuteConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time at which the mute config was created. This field is set by the server and will be ignored if
-    /// provided on config creation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which the mute config was created. This field is set by the server and will be ignored if
+	/// provided on config creation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of the mute config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the mute config.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// An expression that defines the filter to apply across create/update events of findings.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// An expression that defines the filter to apply across create/update events of findings.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// location Id is provided by organization.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// location Id is provided by organization.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Email address of the user who last edited the mute config. This field is set by the server and will be
-    /// ignored if provided on config creation or update.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn most_recent_editor(&self) -> rt::Token<String> { rt::get(self, "most_recent_editor") }
+	/// Email address of the user who last edited the mute config. This field is set by the server and will be
+	/// ignored if provided on config creation or update.
+	///
+	/// Computed.
+	#[inline]
+	pub fn most_recent_editor(&self) -> Token<String> { get(self, "most_recent_editor") }
 
-    /// Unique identifier provided by the client within the parent scope.
-    ///
-    /// Required.
-    #[inline]
-    pub fn mute_config_id(&self) -> rt::Token<String> { rt::get(self, "mute_config_id") }
+	/// Unique identifier provided by the client within the parent scope.
+	#[inline]
+	pub fn mute_config_id(&self) -> Token<String> { get(self, "mute_config_id") }
 
-    /// Name of the mute config. Its format is organizations/{organization}/locations/global/muteConfigs/{configId},
-    /// folders/{folder}/locations/global/muteConfigs/{configId}, or
-    /// projects/{project}/locations/global/muteConfigs/{configId}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the mute config. Its format is organizations/{organization}/locations/global/muteConfigs/{configId},
+	/// folders/{folder}/locations/global/muteConfigs/{configId}, or
+	/// projects/{project}/locations/global/muteConfigs/{configId}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The organization whose Cloud Security Command Center the Mute Config lives in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// The organization whose Cloud Security Command Center the Mute Config lives in.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SccV2OrganizationMuteConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SccV2OrganizationMuteConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The type of the mute config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the mute config.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Output only. The most recent time at which the mute config was updated. This field is set by the server and
-    /// will be ignored if provided on config creation or update.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The most recent time at which the mute config was updated. This field is set by the server and
+	/// will be ignored if provided on config creation or update.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SccV2OrganizationMuteConfigConfig<(R0, R1, R2, R3)> {
-    /// An expression that defines the filter to apply across create/update events of findings. While creating a
-    /// filter string, be mindful of the scope in which the mute configuration is being created. E.g., If a filter
-    /// contains project = X but is created under the project = Y scope, it might not match any findings.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2OrganizationMuteConfigConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "filter", value) }
+	/// An expression that defines the filter to apply across create/update events of findings. While creating a
+	/// filter string, be mindful of the scope in which the mute configuration is being created. E.g., If a filter
+	/// contains project = X but is created under the project = Y scope, it might not match any findings.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>>) -> SccV2OrganizationMuteConfigConfig<(rt::Given, R1, R2, R3)> { set(self, "filter", value) }
 
-    /// Unique identifier provided by the client within the parent scope.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mute_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2OrganizationMuteConfigConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "mute_config_id", value) }
+	/// Unique identifier provided by the client within the parent scope.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mute_config_id(self, value: impl Arg<Token<String>>) -> SccV2OrganizationMuteConfigConfig<(R0, rt::Given, R2, R3)> { set(self, "mute_config_id", value) }
 
-    /// The organization whose Cloud Security Command Center the Mute Config lives in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2OrganizationMuteConfigConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "organization", value) }
+	/// The organization whose Cloud Security Command Center the Mute Config lives in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> SccV2OrganizationMuteConfigConfig<(R0, R1, rt::Given, R3)> { set(self, "organization", value) }
 
-    /// The type of the mute config.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2OrganizationMuteConfigConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "type", value) }
+	/// The type of the mute config.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> SccV2OrganizationMuteConfigConfig<(R0, R1, R2, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> SccV2OrganizationMuteConfigConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of the mute config.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the mute config.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// location Id is provided by organization. If not provided, Use global as default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// location Id is provided by organization. If not provided, Use global as default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SccV2OrganizationMuteConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SccV2OrganizationMuteConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(SccV2OrganizationMuteConfigIdentityOutputReference, SccV2OrganizationMuteConfigIdentity, R0 = required::mute_config_id, R1 = required::organization);
 
 impl<R0, R1> SccV2OrganizationMuteConfigIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn mute_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2OrganizationMuteConfigIdentity<(rt::Given, R1)> { rt::set(self, "mute_config_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn mute_config_id(self, value: impl Arg<Token<String>>) -> SccV2OrganizationMuteConfigIdentity<(rt::Given, R1)> { set(self, "mute_config_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2OrganizationMuteConfigIdentity<(R0, rt::Given)> { rt::set(self, "organization", value) }
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> SccV2OrganizationMuteConfigIdentity<(R0, rt::Given)> { set(self, "organization", value) }
 }
 
 impl<S> SccV2OrganizationMuteConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	common::set_location!();
 }
 
 impl SccV2OrganizationMuteConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::required("mute_config_id"),
-        rt::required("organization"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("location"), required("mute_config_id"), required("organization")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn mute_config_id(&self) -> rt::Token<String> { rt::get(self, "mute_config_id") }
+	#[inline]
+	pub fn mute_config_id(&self) -> Token<String> { get(self, "mute_config_id") }
 
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	common::get_organization!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::scc_source::{
-    SccSourceTimeouts as SccV2OrganizationMuteConfigTimeouts,
-    SccSourceTimeoutsOutputReference as SccV2OrganizationMuteConfigTimeoutsOutputReference,
+	SccSourceTimeouts as SccV2OrganizationMuteConfigTimeouts,
+	SccSourceTimeoutsOutputReference as SccV2OrganizationMuteConfigTimeoutsOutputReference,
 };

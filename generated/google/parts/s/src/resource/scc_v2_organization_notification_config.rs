@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_scc_v2_organization_notification_config` resource.
 ///
@@ -16,165 +16,127 @@ use super::super::required;
 pub struct SccV2OrganizationNotificationConfig(rt::Node);
 rt::root!(SccV2OrganizationNotificationConfig, SccV2OrganizationNotificationConfigConfig, R0 = required::config_id, R1 = required::organization, R2 = required::pubsub_topic, R3 = required::streaming_config);
 
-impl rt::Element for SccV2OrganizationNotificationConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_scc_v2_organization_notification_config";
+impl Element for SccV2OrganizationNotificationConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_scc_v2_organization_notification_config";
 }
 
 impl rt::Identified for SccV2OrganizationNotificationConfig {
-    type Identity = SccV2OrganizationNotificationConfigIdentity;
+	type Identity = SccV2OrganizationNotificationConfigIdentity;
 }
 
 impl SccV2OrganizationNotificationConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::required("config_id"),
-        rt::optional("deletion_policy"),
-        rt::optional("description").rules(&[rt::Rule::Length(0, 1024)]),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::required("organization"),
-        rt::required("pubsub_topic"),
-        rt::computed("service_account"),
-        rt::required("streaming_config").list().block::<SccV2OrganizationNotificationConfigStreamingConfigOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<SccV2OrganizationNotificationConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("config_id"),
+		optional("deletion_policy"),
+		optional("description").rules(&[rt::Rule::Length(0, 1024)]),
+		computed("id"),
+		optional("location"),
+		computed("name"),
+		required("organization"),
+		required("pubsub_topic"),
+		computed("service_account"),
+		required("streaming_config").list().block::<SccV2OrganizationNotificationConfigStreamingConfigOutputReference>().items(1, 1),
+		optional("timeouts").block::<SccV2OrganizationNotificationConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SccV2OrganizationNotificationConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SccV2OrganizationNotificationConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// This must be unique within the organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config_id(&self) -> rt::Token<String> { rt::get(self, "config_id") }
+	/// This must be unique within the organization.
+	#[inline]
+	pub fn config_id(&self) -> Token<String> { get(self, "config_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_id!();
 
-    /// The description of the notification config (max of 1024 characters).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// location Id is provided by organization.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The resource name of this notification config, in the format 'organizations/{{organization}}/notificationConfigs/{{config_id}}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// location Id is provided by organization.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The organization whose Cloud Security Command Center the Notification Config lives in.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// The resource name of this notification config, in the format 'organizations/{{organization}}/notificationConfigs/{{config_id}}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The Pub/Sub topic to send notifications to.
+	#[inline]
+	pub fn pubsub_topic(&self) -> Token<String> { get(self, "pubsub_topic") }
 
-    /// The organization whose Cloud Security Command Center the Notification Config lives in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// The service account that needs "pubsub.topics.publish" permission to publish to the Pub/Sub topic.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// The Pub/Sub topic to send notifications to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn pubsub_topic(&self) -> rt::Token<String> { rt::get(self, "pubsub_topic") }
+	/// The config for triggering streaming-based notifications.
+	#[inline]
+	pub fn streaming_config(&self) -> SccV2OrganizationNotificationConfigStreamingConfigOutputReference { get(self, "streaming_config") }
 
-    /// The service account that needs "pubsub.topics.publish" permission to publish to the Pub/Sub topic.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
-
-    /// The config for triggering streaming-based notifications.
-    ///
-    /// Required.
-    #[inline]
-    pub fn streaming_config(&self) -> SccV2OrganizationNotificationConfigStreamingConfigOutputReference { rt::get(self, "streaming_config") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SccV2OrganizationNotificationConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SccV2OrganizationNotificationConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SccV2OrganizationNotificationConfigConfig<(R0, R1, R2, R3)> {
-    /// This must be unique within the organization.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config_id(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2OrganizationNotificationConfigConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "config_id", value) }
+	/// This must be unique within the organization.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config_id(self, value: impl Arg<Token<String>>) -> SccV2OrganizationNotificationConfigConfig<(rt::Given, R1, R2, R3)> { set(self, "config_id", value) }
 
-    /// The organization whose Cloud Security Command Center the Notification Config lives in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2OrganizationNotificationConfigConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "organization", value) }
+	/// The organization whose Cloud Security Command Center the Notification Config lives in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> SccV2OrganizationNotificationConfigConfig<(R0, rt::Given, R2, R3)> { set(self, "organization", value) }
 
-    /// The Pub/Sub topic to send notifications to. Its format is "projects/\[project_id\]/topics/\[topic\]".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn pubsub_topic(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2OrganizationNotificationConfigConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "pubsub_topic", value) }
+	/// The Pub/Sub topic to send notifications to. Its format is "projects/\[project_id\]/topics/\[topic\]".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn pubsub_topic(self, value: impl Arg<Token<String>>) -> SccV2OrganizationNotificationConfigConfig<(R0, R1, rt::Given, R3)> { set(self, "pubsub_topic", value) }
 
-    /// The config for triggering streaming-based notifications.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn streaming_config(self, build: impl rt::Build<SccV2OrganizationNotificationConfigStreamingConfig>) -> SccV2OrganizationNotificationConfigConfig<(R0, R1, R2, rt::Given)> { rt::nest(self, "streaming_config", build) }
+	/// The config for triggering streaming-based notifications.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn streaming_config(self, build: impl Build<SccV2OrganizationNotificationConfigStreamingConfig>) -> SccV2OrganizationNotificationConfigConfig<(R0, R1, R2, rt::Given)> { nest(self, "streaming_config", build) }
 }
 
 impl<S> SccV2OrganizationNotificationConfigConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_description!();
 
-    /// The description of the notification config (max of 1024 characters).
-    ///
-    /// Takes at most 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// location Id is provided by organization. If not provided, Use global as default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// location Id is provided by organization. If not provided, Use global as default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SccV2OrganizationNotificationConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SccV2OrganizationNotificationConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::scc_mute_config::{
-    SccMuteConfigIdentity as SccV2OrganizationNotificationConfigIdentity,
-    SccMuteConfigIdentityOutputReference as SccV2OrganizationNotificationConfigIdentityOutputReference,
+	SccMuteConfigIdentity as SccV2OrganizationNotificationConfigIdentity,
+	SccMuteConfigIdentityOutputReference as SccV2OrganizationNotificationConfigIdentityOutputReference,
 };
 pub use super::scc_notification_config::{
-    SccNotificationConfigStreamingConfig as SccV2OrganizationNotificationConfigStreamingConfig,
-    SccNotificationConfigStreamingConfigOutputReference as SccV2OrganizationNotificationConfigStreamingConfigOutputReference,
+	SccNotificationConfigStreamingConfig as SccV2OrganizationNotificationConfigStreamingConfig,
+	SccNotificationConfigStreamingConfigOutputReference as SccV2OrganizationNotificationConfigStreamingConfigOutputReference,
 };
 pub use super::scc_source::{
-    SccSourceTimeouts as SccV2OrganizationNotificationConfigTimeouts,
-    SccSourceTimeoutsOutputReference as SccV2OrganizationNotificationConfigTimeoutsOutputReference,
+	SccSourceTimeouts as SccV2OrganizationNotificationConfigTimeouts,
+	SccSourceTimeoutsOutputReference as SccV2OrganizationNotificationConfigTimeoutsOutputReference,
 };

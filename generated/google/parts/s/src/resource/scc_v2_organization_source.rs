@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_scc_v2_organization_source` resource.
 ///
@@ -16,101 +16,92 @@ use super::super::required;
 pub struct SccV2OrganizationSource(rt::Node);
 rt::root!(SccV2OrganizationSource, SccV2OrganizationSourceConfig, R0 = required::display_name, R1 = required::organization);
 
-impl rt::Element for SccV2OrganizationSource {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_scc_v2_organization_source";
+impl Element for SccV2OrganizationSource {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_scc_v2_organization_source";
 }
 
 impl rt::Identified for SccV2OrganizationSource {
-    type Identity = SccV2OrganizationSourceIdentity;
+	type Identity = SccV2OrganizationSourceIdentity;
 }
 
 impl SccV2OrganizationSource {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description").rules(&[rt::Rule::Length(0, 1024)]),
-        rt::required("display_name").rules(&[rt::Rule::Length(1, 0)]),
-        rt::computed("id"),
-        rt::computed("name"),
-        rt::required("organization"),
-        rt::optional("timeouts").block::<SccV2OrganizationSourceTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description").rules(&[rt::Rule::Length(0, 1024)]),
+		required("display_name").rules(&[rt::Rule::Length(1, 0)]),
+		computed("id"),
+		computed("name"),
+		required("organization"),
+		optional("timeouts").block::<SccV2OrganizationSourceTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SccV2OrganizationSourceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SccV2OrganizationSourceConfig>) -> Self { declare(stack, id, build) }
 
-    /// The description of the source (max of 1024 characters).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the source (max of 1024 characters).
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The source’s display name.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The source’s display name.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The resource name of this source, in the format 'organizations/{{organization}}/sources/{{source}}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of this source, in the format 'organizations/{{organization}}/sources/{{source}}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The organization whose Cloud Security Command Center the Source lives in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
+	/// The organization whose Cloud Security Command Center the Source lives in.
+	#[inline]
+	pub fn organization(&self) -> Token<String> { get(self, "organization") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SccV2OrganizationSourceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SccV2OrganizationSourceTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> SccV2OrganizationSourceConfig<(R0, R1)> {
-    /// The source’s display name. A source’s display name must be unique amongst its siblings, for example, two
-    /// sources with the same parent can't share the same display name. The display name must start and end with a
-    /// letter or digit, may contain letters, digits, spaces, hyphens, and underscores, and can be no longer than 32
-    /// characters.
-    ///
-    /// Takes no empty text.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2OrganizationSourceConfig<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// The source’s display name. A source’s display name must be unique amongst its siblings, for example, two
+	/// sources with the same parent can't share the same display name. The display name must start and end with a
+	/// letter or digit, may contain letters, digits, spaces, hyphens, and underscores, and can be no longer than 32
+	/// characters.
+	///
+	/// Takes no empty text.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> SccV2OrganizationSourceConfig<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// The organization whose Cloud Security Command Center the Source lives in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2OrganizationSourceConfig<(R0, rt::Given)> { rt::set(self, "organization", value) }
+	/// The organization whose Cloud Security Command Center the Source lives in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> SccV2OrganizationSourceConfig<(R0, rt::Given)> { set(self, "organization", value) }
 }
 
 impl<S> SccV2OrganizationSourceConfig<S> {
-    /// The description of the source (max of 1024 characters).
-    ///
-    /// Takes at most 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the source (max of 1024 characters).
+	///
+	/// Takes at most 1024 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SccV2OrganizationSourceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SccV2OrganizationSourceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::scc_source::{
-    SccSourceTimeouts as SccV2OrganizationSourceTimeouts,
-    SccSourceTimeoutsOutputReference as SccV2OrganizationSourceTimeoutsOutputReference,
-    SccSourceIdentity as SccV2OrganizationSourceIdentity,
-    SccSourceIdentityOutputReference as SccV2OrganizationSourceIdentityOutputReference,
+	SccSourceTimeouts as SccV2OrganizationSourceTimeouts,
+	SccSourceTimeoutsOutputReference as SccV2OrganizationSourceTimeoutsOutputReference,
+	SccSourceIdentity as SccV2OrganizationSourceIdentity,
+	SccSourceIdentityOutputReference as SccV2OrganizationSourceIdentityOutputReference,
 };

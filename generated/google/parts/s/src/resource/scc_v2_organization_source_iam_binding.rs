@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_scc_v2_organization_source_iam_binding` resource.
 ///
@@ -16,83 +16,65 @@ use super::super::required;
 pub struct SccV2OrganizationSourceIamBinding(rt::Node);
 rt::root!(SccV2OrganizationSourceIamBinding, SccV2OrganizationSourceIamBindingConfig, R0 = required::members, R1 = required::organization, R2 = required::role, R3 = required::source);
 
-impl rt::Element for SccV2OrganizationSourceIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_scc_v2_organization_source_iam_binding";
+impl Element for SccV2OrganizationSourceIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_scc_v2_organization_source_iam_binding";
 }
 
 impl SccV2OrganizationSourceIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<SccV2OrganizationSourceIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::required("organization"),
-        rt::required("role"),
-        rt::required("source"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<SccV2OrganizationSourceIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		required("organization"),
+		required("role"),
+		required("source"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SccV2OrganizationSourceIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SccV2OrganizationSourceIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> SccV2OrganizationSourceIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> SccV2OrganizationSourceIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_members!();
+	common::get_organization!();
+	common::get_role!();
+	common::get_source!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SccV2OrganizationSourceIamBindingConfig<(R0, R1, R2, R3)> {
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> SccV2OrganizationSourceIamBindingConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> SccV2OrganizationSourceIamBindingConfig<(rt::Given, R1, R2, R3)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2OrganizationSourceIamBindingConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "organization", value) }
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> SccV2OrganizationSourceIamBindingConfig<(R0, rt::Given, R2, R3)> { set(self, "organization", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2OrganizationSourceIamBindingConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> SccV2OrganizationSourceIamBindingConfig<(R0, R1, rt::Given, R3)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn source(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2OrganizationSourceIamBindingConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "source", value) }
+	/// Required.
+	#[track_caller]
+	pub fn source(self, value: impl Arg<Token<String>>) -> SccV2OrganizationSourceIamBindingConfig<(R0, R1, R2, rt::Given)> { set(self, "source", value) }
 }
 
 impl<S> SccV2OrganizationSourceIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<SccV2OrganizationSourceIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<SccV2OrganizationSourceIamBindingCondition>) -> Self { nest(self, "condition", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::scc_source_iam_member::{
-    SccSourceIamMemberCondition as SccV2OrganizationSourceIamBindingCondition,
-    SccSourceIamMemberConditionOutputReference as SccV2OrganizationSourceIamBindingConditionOutputReference,
+	SccSourceIamMemberCondition as SccV2OrganizationSourceIamBindingCondition,
+	SccSourceIamMemberConditionOutputReference as SccV2OrganizationSourceIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_scc_v2_organization_source_iam_policy` resource.
 ///
@@ -16,57 +16,43 @@ use super::super::required;
 pub struct SccV2OrganizationSourceIamPolicy(rt::Node);
 rt::root!(SccV2OrganizationSourceIamPolicy, SccV2OrganizationSourceIamPolicyConfig, R0 = required::organization, R1 = required::policy_data, R2 = required::source);
 
-impl rt::Element for SccV2OrganizationSourceIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_scc_v2_organization_source_iam_policy";
+impl Element for SccV2OrganizationSourceIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_scc_v2_organization_source_iam_policy";
 }
 
 impl SccV2OrganizationSourceIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("organization"),
-        rt::required("policy_data"),
-        rt::required("source"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		computed("id"),
+		required("organization"),
+		required("policy_data"),
+		required("source"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SccV2OrganizationSourceIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SccV2OrganizationSourceIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn organization(&self) -> rt::Token<String> { rt::get(self, "organization") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Required.
-    #[inline]
-    pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_organization!();
+	common::get_policy_data!();
+	common::get_source!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SccV2OrganizationSourceIamPolicyConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn organization(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2OrganizationSourceIamPolicyConfig<(rt::Given, R1, R2)> { rt::set(self, "organization", value) }
+	/// Required.
+	#[track_caller]
+	pub fn organization(self, value: impl Arg<Token<String>>) -> SccV2OrganizationSourceIamPolicyConfig<(rt::Given, R1, R2)> { set(self, "organization", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2OrganizationSourceIamPolicyConfig<(R0, rt::Given, R2)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> SccV2OrganizationSourceIamPolicyConfig<(R0, rt::Given, R2)> { set(self, "policy_data", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn source(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2OrganizationSourceIamPolicyConfig<(R0, R1, rt::Given)> { rt::set(self, "source", value) }
+	/// Required.
+	#[track_caller]
+	pub fn source(self, value: impl Arg<Token<String>>) -> SccV2OrganizationSourceIamPolicyConfig<(R0, R1, rt::Given)> { set(self, "source", value) }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_scc_v2_project_mute_config` resource.
 ///
@@ -16,210 +16,167 @@ use super::super::required;
 pub struct SccV2ProjectMuteConfig(rt::Node);
 rt::root!(SccV2ProjectMuteConfig, SccV2ProjectMuteConfigConfig, R0 = required::filter, R1 = required::mute_config_id, R2 = required::type_);
 
-impl rt::Element for SccV2ProjectMuteConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_scc_v2_project_mute_config";
+impl Element for SccV2ProjectMuteConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_scc_v2_project_mute_config";
 }
 
 impl rt::Identified for SccV2ProjectMuteConfig {
-    type Identity = SccV2ProjectMuteConfigIdentity;
+	type Identity = SccV2ProjectMuteConfigIdentity;
 }
 
 impl SccV2ProjectMuteConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::required("filter"),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::computed("most_recent_editor"),
-        rt::required("mute_config_id"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<SccV2ProjectMuteConfigTimeoutsOutputReference>(),
-        rt::required("type"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		required("filter"),
+		computed("id"),
+		optional("location"),
+		computed("most_recent_editor"),
+		required("mute_config_id"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<SccV2ProjectMuteConfigTimeoutsOutputReference>(),
+		required("type"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SccV2ProjectMuteConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SccV2ProjectMuteConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time at which the mute config was created. This field is set by the server and will be ignored if
-    /// provided on config creation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which the mute config was created. This field is set by the server and will be ignored if
+	/// provided on config creation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description of the mute config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description of the mute config.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// An expression that defines the filter to apply across create/update events of findings.
-    ///
-    /// Required.
-    #[inline]
-    pub fn filter(&self) -> rt::Token<String> { rt::get(self, "filter") }
+	/// An expression that defines the filter to apply across create/update events of findings.
+	#[inline]
+	pub fn filter(&self) -> Token<String> { get(self, "filter") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// location Id is provided by project.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// location Id is provided by project.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Email address of the user who last edited the mute config. This field is set by the server and will be
-    /// ignored if provided on config creation or update.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn most_recent_editor(&self) -> rt::Token<String> { rt::get(self, "most_recent_editor") }
+	/// Email address of the user who last edited the mute config. This field is set by the server and will be
+	/// ignored if provided on config creation or update.
+	///
+	/// Computed.
+	#[inline]
+	pub fn most_recent_editor(&self) -> Token<String> { get(self, "most_recent_editor") }
 
-    /// Unique identifier provided by the client within the parent scope.
-    ///
-    /// Required.
-    #[inline]
-    pub fn mute_config_id(&self) -> rt::Token<String> { rt::get(self, "mute_config_id") }
+	/// Unique identifier provided by the client within the parent scope.
+	#[inline]
+	pub fn mute_config_id(&self) -> Token<String> { get(self, "mute_config_id") }
 
-    /// Name of the mute config. Its format is projects/{project}/locations/global/muteConfigs/{configId},
-    /// folders/{folder}/locations/global/muteConfigs/{configId}, or
-    /// organizations/{organization}/locations/global/muteConfigs/{configId}
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the mute config. Its format is projects/{project}/locations/global/muteConfigs/{configId},
+	/// folders/{folder}/locations/global/muteConfigs/{configId}, or
+	/// organizations/{organization}/locations/global/muteConfigs/{configId}
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SccV2ProjectMuteConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SccV2ProjectMuteConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The type of the mute config.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the mute config.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 
-    /// Output only. The most recent time at which the mute config was updated. This field is set by the server and
-    /// will be ignored if provided on config creation or update.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Output only. The most recent time at which the mute config was updated. This field is set by the server and
+	/// will be ignored if provided on config creation or update.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SccV2ProjectMuteConfigConfig<(R0, R1, R2)> {
-    /// An expression that defines the filter to apply across create/update events of findings. While creating a
-    /// filter string, be mindful of the scope in which the mute configuration is being created. E.g., If a filter
-    /// contains project = X but is created under the project = Y scope, it might not match any findings.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn filter(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2ProjectMuteConfigConfig<(rt::Given, R1, R2)> { rt::set(self, "filter", value) }
+	/// An expression that defines the filter to apply across create/update events of findings. While creating a
+	/// filter string, be mindful of the scope in which the mute configuration is being created. E.g., If a filter
+	/// contains project = X but is created under the project = Y scope, it might not match any findings.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn filter(self, value: impl Arg<Token<String>>) -> SccV2ProjectMuteConfigConfig<(rt::Given, R1, R2)> { set(self, "filter", value) }
 
-    /// Unique identifier provided by the client within the parent scope.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mute_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2ProjectMuteConfigConfig<(R0, rt::Given, R2)> { rt::set(self, "mute_config_id", value) }
+	/// Unique identifier provided by the client within the parent scope.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mute_config_id(self, value: impl Arg<Token<String>>) -> SccV2ProjectMuteConfigConfig<(R0, rt::Given, R2)> { set(self, "mute_config_id", value) }
 
-    /// The type of the mute config.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2ProjectMuteConfigConfig<(R0, R1, rt::Given)> { rt::set(self, "type", value) }
+	/// The type of the mute config.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> SccV2ProjectMuteConfigConfig<(R0, R1, rt::Given)> { set(self, "type", value) }
 }
 
 impl<S> SccV2ProjectMuteConfigConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description of the mute config.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description of the mute config.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// location Id is provided by project. If not provided, Use global as default.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// location Id is provided by project. If not provided, Use global as default.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SccV2ProjectMuteConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SccV2ProjectMuteConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(SccV2ProjectMuteConfigIdentityOutputReference, SccV2ProjectMuteConfigIdentity, R0 = required::mute_config_id);
 
 impl<R0> SccV2ProjectMuteConfigIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn mute_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2ProjectMuteConfigIdentity<(rt::Given,)> { rt::set(self, "mute_config_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn mute_config_id(self, value: impl Arg<Token<String>>) -> SccV2ProjectMuteConfigIdentity<(rt::Given,)> { set(self, "mute_config_id", value) }
 }
 
 impl<S> SccV2ProjectMuteConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_location!();
+	common::set2_project!();
 }
 
 impl SccV2ProjectMuteConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("location"),
-        rt::required("mute_config_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("location"), required("mute_config_id"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn mute_config_id(&self) -> rt::Token<String> { rt::get(self, "mute_config_id") }
+	#[inline]
+	pub fn mute_config_id(&self) -> Token<String> { get(self, "mute_config_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::scc_source::{
-    SccSourceTimeouts as SccV2ProjectMuteConfigTimeouts,
-    SccSourceTimeoutsOutputReference as SccV2ProjectMuteConfigTimeoutsOutputReference,
+	SccSourceTimeouts as SccV2ProjectMuteConfigTimeouts,
+	SccSourceTimeoutsOutputReference as SccV2ProjectMuteConfigTimeoutsOutputReference,
 };

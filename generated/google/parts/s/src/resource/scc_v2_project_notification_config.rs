@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_scc_v2_project_notification_config` resource.
 ///
@@ -16,153 +16,113 @@ use super::super::required;
 pub struct SccV2ProjectNotificationConfig(rt::Node);
 rt::root!(SccV2ProjectNotificationConfig, SccV2ProjectNotificationConfigConfig, R0 = required::config_id, R1 = required::streaming_config);
 
-impl rt::Element for SccV2ProjectNotificationConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_scc_v2_project_notification_config";
+impl Element for SccV2ProjectNotificationConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_scc_v2_project_notification_config";
 }
 
 impl SccV2ProjectNotificationConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::required("config_id"),
-        rt::optional("deletion_policy"),
-        rt::optional("description").rules(&[rt::Rule::Length(0, 1024)]),
-        rt::computed("id"),
-        rt::optional("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("pubsub_topic"),
-        rt::computed("service_account"),
-        rt::required("streaming_config").list().block::<SccV2ProjectNotificationConfigStreamingConfigOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<SccV2ProjectNotificationConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("config_id"),
+		optional("deletion_policy"),
+		optional("description").rules(&[rt::Rule::Length(0, 1024)]),
+		computed("id"),
+		optional("location"),
+		computed("name"),
+		optional("project"),
+		optional("pubsub_topic"),
+		computed("service_account"),
+		required("streaming_config").list().block::<SccV2ProjectNotificationConfigStreamingConfigOutputReference>().items(1, 1),
+		optional("timeouts").block::<SccV2ProjectNotificationConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SccV2ProjectNotificationConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SccV2ProjectNotificationConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// This must be unique within the project.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config_id(&self) -> rt::Token<String> { rt::get(self, "config_id") }
+	/// This must be unique within the project.
+	#[inline]
+	pub fn config_id(&self) -> Token<String> { get(self, "config_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_description!();
+	common::get_id!();
 
-    /// The description of the notification config (max of 1024 characters).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Location ID for the parent project.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The resource name of this notification config, in the format 'projects/{{projectId}}/locations/{{location}}/notificationConfigs/{{config_id}}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Location ID for the parent project.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_project!();
 
-    /// The resource name of this notification config, in the format 'projects/{{projectId}}/locations/{{location}}/notificationConfigs/{{config_id}}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The Pub/Sub topic to send notifications to.
+	#[inline]
+	pub fn pubsub_topic(&self) -> Token<String> { get(self, "pubsub_topic") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The service account that needs "pubsub.topics.publish" permission to publish to the Pub/Sub topic.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_account(&self) -> Token<String> { get(self, "service_account") }
 
-    /// The Pub/Sub topic to send notifications to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pubsub_topic(&self) -> rt::Token<String> { rt::get(self, "pubsub_topic") }
+	/// The config for triggering streaming-based notifications.
+	#[inline]
+	pub fn streaming_config(&self) -> SccV2ProjectNotificationConfigStreamingConfigOutputReference { get(self, "streaming_config") }
 
-    /// The service account that needs "pubsub.topics.publish" permission to publish to the Pub/Sub topic.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_account(&self) -> rt::Token<String> { rt::get(self, "service_account") }
-
-    /// The config for triggering streaming-based notifications.
-    ///
-    /// Required.
-    #[inline]
-    pub fn streaming_config(&self) -> SccV2ProjectNotificationConfigStreamingConfigOutputReference { rt::get(self, "streaming_config") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SccV2ProjectNotificationConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SccV2ProjectNotificationConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> SccV2ProjectNotificationConfigConfig<(R0, R1)> {
-    /// This must be unique within the project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config_id(self, value: impl rt::Arg<rt::Token<String>>) -> SccV2ProjectNotificationConfigConfig<(rt::Given, R1)> { rt::set(self, "config_id", value) }
+	/// This must be unique within the project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config_id(self, value: impl Arg<Token<String>>) -> SccV2ProjectNotificationConfigConfig<(rt::Given, R1)> { set(self, "config_id", value) }
 
-    /// The config for triggering streaming-based notifications.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn streaming_config(self, build: impl rt::Build<SccV2ProjectNotificationConfigStreamingConfig>) -> SccV2ProjectNotificationConfigConfig<(R0, rt::Given)> { rt::nest(self, "streaming_config", build) }
+	/// The config for triggering streaming-based notifications.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn streaming_config(self, build: impl Build<SccV2ProjectNotificationConfigStreamingConfig>) -> SccV2ProjectNotificationConfigConfig<(R0, rt::Given)> { nest(self, "streaming_config", build) }
 }
 
 impl<S> SccV2ProjectNotificationConfigConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_description!();
 
-    /// The description of the notification config (max of 1024 characters).
-    ///
-    /// Takes at most 1024 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Location ID for the parent project. Defaults to 'global' if location is not provided.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Location ID for the parent project. Defaults to 'global' if location is not provided.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The Pub/Sub topic to send notifications to. Its format is "projects/\[project_id\]/topics/\[topic\]".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pubsub_topic(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pubsub_topic", value) }
 
-    /// The Pub/Sub topic to send notifications to. Its format is "projects/\[project_id\]/topics/\[topic\]".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pubsub_topic(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pubsub_topic", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SccV2ProjectNotificationConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SccV2ProjectNotificationConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::scc_notification_config::{
-    SccNotificationConfigStreamingConfig as SccV2ProjectNotificationConfigStreamingConfig,
-    SccNotificationConfigStreamingConfigOutputReference as SccV2ProjectNotificationConfigStreamingConfigOutputReference,
+	SccNotificationConfigStreamingConfig as SccV2ProjectNotificationConfigStreamingConfig,
+	SccNotificationConfigStreamingConfigOutputReference as SccV2ProjectNotificationConfigStreamingConfigOutputReference,
 };
 pub use super::scc_source::{
-    SccSourceTimeouts as SccV2ProjectNotificationConfigTimeouts,
-    SccSourceTimeoutsOutputReference as SccV2ProjectNotificationConfigTimeoutsOutputReference,
+	SccSourceTimeouts as SccV2ProjectNotificationConfigTimeouts,
+	SccSourceTimeoutsOutputReference as SccV2ProjectNotificationConfigTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_secret_manager_regional_secret` resource.
 ///
@@ -16,400 +16,331 @@ use super::super::required;
 pub struct SecretManagerRegionalSecret(rt::Node);
 rt::root!(SecretManagerRegionalSecret, SecretManagerRegionalSecretConfig, R0 = required::location, R1 = required::secret_id);
 
-impl rt::Element for SecretManagerRegionalSecret {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_secret_manager_regional_secret";
+impl Element for SecretManagerRegionalSecret {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_secret_manager_regional_secret";
 }
 
 impl rt::Identified for SecretManagerRegionalSecret {
-    type Identity = SecretManagerRegionalSecretIdentity;
+	type Identity = SecretManagerRegionalSecretIdentity;
 }
 
 impl SecretManagerRegionalSecret {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::computed("create_time"),
-        rt::optional("customer_managed_encryption").list().block::<SecretManagerRegionalSecretCustomerManagedEncryptionOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::optional("expire_time"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("rotation").list().block::<SecretManagerRegionalSecretRotationOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("rotation", &["topics"])]),
-        rt::required("secret_id"),
-        rt::optional("tags").map(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<SecretManagerRegionalSecretTimeoutsOutputReference>(),
-        rt::optional("topics").list().block::<SecretManagerRegionalSecretTopicsOutputReference>(),
-        rt::optional("ttl"),
-        rt::optional("version_aliases").map(),
-        rt::optional("version_destroy_ttl"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		computed("create_time"),
+		optional("customer_managed_encryption").list().block::<SecretManagerRegionalSecretCustomerManagedEncryptionOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		optional("expire_time"),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("rotation").list().block::<SecretManagerRegionalSecretRotationOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("rotation", &["topics"])]),
+		required("secret_id"),
+		optional("tags").map(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<SecretManagerRegionalSecretTimeoutsOutputReference>(),
+		optional("topics").list().block::<SecretManagerRegionalSecretTopicsOutputReference>(),
+		optional("ttl"),
+		optional("version_aliases").map(),
+		optional("version_destroy_ttl"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecretManagerRegionalSecretConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecretManagerRegionalSecretConfig>) -> Self { declare(stack, id, build) }
 
-    /// Custom metadata about the regional secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Custom metadata about the regional secret.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// The time at which the regional secret was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which the regional secret was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The customer-managed encryption configuration of the regional secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn customer_managed_encryption(&self) -> SecretManagerRegionalSecretCustomerManagedEncryptionOutputReference { rt::get(self, "customer_managed_encryption") }
+	/// The customer-managed encryption configuration of the regional secret.
+	#[inline]
+	pub fn customer_managed_encryption(&self) -> SecretManagerRegionalSecretCustomerManagedEncryptionOutputReference { get(self, "customer_managed_encryption") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the regional secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the regional secret.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Timestamp in UTC when the regional secret is scheduled to expire.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// Timestamp in UTC when the regional secret is scheduled to expire.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The labels assigned to this regional secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The labels assigned to this regional secret.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The location of the regional secret. eg us-central1
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the regional secret. eg us-central1
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the regional secret. Format: 'projects/{{project}}/locations/{{location}}/secrets/{{secret_id}}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the regional secret. Format: 'projects/{{project}}/locations/{{location}}/secrets/{{secret_id}}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The rotation time and period for a regional secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rotation(&self) -> SecretManagerRegionalSecretRotationOutputReference { rt::get(self, "rotation") }
+	/// The rotation time and period for a regional secret.
+	#[inline]
+	pub fn rotation(&self) -> SecretManagerRegionalSecretRotationOutputReference { get(self, "rotation") }
 
-    /// This must be unique within the project.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret_id(&self) -> rt::Token<String> { rt::get(self, "secret_id") }
+	/// This must be unique within the project.
+	#[inline]
+	pub fn secret_id(&self) -> Token<String> { get(self, "secret_id") }
 
-    /// A map of resource manager tags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	/// A map of resource manager tags.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SecretManagerRegionalSecretTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SecretManagerRegionalSecretTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// A list of up to 10 Pub/Sub topics to which messages are published when control plane operations are called
-    /// on the regional secret or its versions.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn topics(&self) -> rt::List<SecretManagerRegionalSecretTopicsOutputReference> { rt::get(self, "topics") }
+	/// A list of up to 10 Pub/Sub topics to which messages are published when control plane operations are called
+	/// on the regional secret or its versions.
+	#[inline]
+	pub fn topics(&self) -> List<SecretManagerRegionalSecretTopicsOutputReference> { get(self, "topics") }
 
-    /// The TTL for the regional secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ttl(&self) -> rt::Token<String> { rt::get(self, "ttl") }
+	/// The TTL for the regional secret.
+	#[inline]
+	pub fn ttl(&self) -> Token<String> { get(self, "ttl") }
 
-    /// Mapping from version alias to version name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn version_aliases(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "version_aliases") }
+	/// Mapping from version alias to version name.
+	#[inline]
+	pub fn version_aliases(&self) -> Map<Token<String>> { get(self, "version_aliases") }
 
-    /// Secret Version TTL after destruction request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn version_destroy_ttl(&self) -> rt::Token<String> { rt::get(self, "version_destroy_ttl") }
+	/// Secret Version TTL after destruction request.
+	#[inline]
+	pub fn version_destroy_ttl(&self) -> Token<String> { get(self, "version_destroy_ttl") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> SecretManagerRegionalSecretConfig<(R0, R1)> {
-    /// The location of the regional secret. eg us-central1
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> SecretManagerRegionalSecretConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location of the regional secret. eg us-central1
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> SecretManagerRegionalSecretConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// This must be unique within the project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecretManagerRegionalSecretConfig<(R0, rt::Given)> { rt::set(self, "secret_id", value) }
+	/// This must be unique within the project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret_id(self, value: impl Arg<Token<String>>) -> SecretManagerRegionalSecretConfig<(R0, rt::Given)> { set(self, "secret_id", value) }
 }
 
 impl<S> SecretManagerRegionalSecretConfig<S> {
-    /// Custom metadata about the regional secret.
-    ///
-    /// Annotations are distinct from various forms of labels. Annotations exist to allow client tools to store
-    /// their own state information without requiring a database.
-    ///
-    /// Annotation keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, begin
-    /// and end with an alphanumeric character (\[a-z0-9A-Z\]), and may have dashes (-), underscores (\_), dots (.),
-    /// and alphanumerics in between these symbols.
-    ///
-    /// The total size of annotation keys and values must be less than 16KiB.
-    ///
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Custom metadata about the regional secret.
+	///
+	/// Annotations are distinct from various forms of labels. Annotations exist to allow client tools to store
+	/// their own state information without requiring a database.
+	///
+	/// Annotation keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, begin
+	/// and end with an alphanumeric character (\[a-z0-9A-Z\]), and may have dashes (-), underscores (\_), dots (.),
+	/// and alphanumerics in between these symbols.
+	///
+	/// The total size of annotation keys and values must be less than 16KiB.
+	///
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// The customer-managed encryption configuration of the regional secret.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn customer_managed_encryption(self, build: impl rt::Build<SecretManagerRegionalSecretCustomerManagedEncryption>) -> Self { rt::nest(self, "customer_managed_encryption", build) }
+	/// The customer-managed encryption configuration of the regional secret.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn customer_managed_encryption(self, build: impl Build<SecretManagerRegionalSecretCustomerManagedEncryption>) -> Self { nest(self, "customer_managed_encryption", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the regional secret. Defaults to false. When the field
-    /// is set to true in Terraform state, a 'terraform apply' or 'terraform destroy' that would delete the
-    /// federation will fail.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether Terraform will be prevented from destroying the regional secret. Defaults to false. When the field
+	/// is set to true in Terraform state, a 'terraform apply' or 'terraform destroy' that would delete the
+	/// federation will fail.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// Timestamp in UTC when the regional secret is scheduled to expire. This is always provided on output,
-    /// regardless of what was sent on input. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution
-    /// and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    /// Only one of 'expire_time' or 'ttl' can be provided.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn expire_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "expire_time", value) }
+	/// Timestamp in UTC when the regional secret is scheduled to expire. This is always provided on output,
+	/// regardless of what was sent on input. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution
+	/// and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	/// Only one of 'expire_time' or 'ttl' can be provided.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn expire_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "expire_time", value) }
 
-    /// The labels assigned to this regional secret.
-    ///
-    /// Label keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
-    /// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\]\[\p{Ll}\p{Lo}\p{N}\_-\]{0,62}
-    ///
-    /// Label values must be between 0 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
-    /// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\p{N}\_-\]{0,63}
-    ///
-    /// No more than 64 labels can be assigned to a given resource.
-    ///
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels assigned to this regional secret.
+	///
+	/// Label keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
+	/// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\]\[\p{Ll}\p{Lo}\p{N}\_-\]{0,62}
+	///
+	/// Label values must be between 0 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
+	/// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\p{N}\_-\]{0,63}
+	///
+	/// No more than 64 labels can be assigned to a given resource.
+	///
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The rotation time and period for a regional secret. At 'next_rotation_time', Secret Manager will send a
-    /// Pub/Sub notification to the topics configured on the Secret. 'topics' must be set to configure rotation.
-    ///
-    /// Rule: `rotation` needs `topics`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rotation(self, build: impl rt::Build<SecretManagerRegionalSecretRotation>) -> Self { rt::nest(self, "rotation", build) }
+	/// The rotation time and period for a regional secret. At 'next_rotation_time', Secret Manager will send a
+	/// Pub/Sub notification to the topics configured on the Secret. 'topics' must be set to configure rotation.
+	///
+	/// Rule: `rotation` needs `topics`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rotation(self, build: impl Build<SecretManagerRegionalSecretRotation>) -> Self { nest(self, "rotation", build) }
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
-    /// tagValues/{tag_value_id}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
+	/// tagValues/{tag_value_id}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SecretManagerRegionalSecretTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SecretManagerRegionalSecretTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// A list of up to 10 Pub/Sub topics to which messages are published when control plane operations are called
-    /// on the regional secret or its versions.
-    ///
-    /// Rule: `rotation` needs `topics`.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn topics(self, build: impl rt::Build<SecretManagerRegionalSecretTopics>) -> Self { rt::nest(self, "topics", build) }
+	/// A list of up to 10 Pub/Sub topics to which messages are published when control plane operations are called
+	/// on the regional secret or its versions.
+	///
+	/// Rule: `rotation` needs `topics`.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn topics(self, build: impl Build<SecretManagerRegionalSecretTopics>) -> Self { nest(self, "topics", build) }
 
-    /// Adds one `topics` for each of `items`.
-    #[track_caller]
-    pub fn topics_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SecretManagerRegionalSecretTopics, I>) -> Self { rt::nest_each(self, "topics", items, build) }
+	/// Adds one `topics` for each of `items`.
+	#[track_caller]
+	pub fn topics_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SecretManagerRegionalSecretTopics, I>) -> Self { nest_each(self, "topics", items, build) }
 
-    /// The TTL for the regional secret. A duration in seconds with up to nine fractional digits, terminated by 's'.
-    /// Example: "3.5s". Only one of 'ttl' or 'expire_time' can be provided.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ttl", value) }
+	/// The TTL for the regional secret. A duration in seconds with up to nine fractional digits, terminated by 's'.
+	/// Example: "3.5s". Only one of 'ttl' or 'expire_time' can be provided.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ttl", value) }
 
-    /// Mapping from version alias to version name.
-    ///
-    /// A version alias is a string with a maximum length of 63 characters and can contain uppercase and lowercase
-    /// letters, numerals, and the hyphen (-) and underscore ('\_') characters. An alias string must start with a
-    /// letter and cannot be the string 'latest' or 'NEW'. No more than 50 aliases can be assigned to a given
-    /// secret.
-    ///
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn version_aliases(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "version_aliases", value) }
+	/// Mapping from version alias to version name.
+	///
+	/// A version alias is a string with a maximum length of 63 characters and can contain uppercase and lowercase
+	/// letters, numerals, and the hyphen (-) and underscore ('\_') characters. An alias string must start with a
+	/// letter and cannot be the string 'latest' or 'NEW'. No more than 50 aliases can be assigned to a given
+	/// secret.
+	///
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn version_aliases(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "version_aliases", value) }
 
-    /// Secret Version TTL after destruction request. This is a part of the delayed delete feature on Secret
-    /// Version. For secret with versionDestroyTtl>0, version destruction doesn't happen immediately on calling
-    /// destroy instead the version goes to a disabled state and the actual destruction happens after this TTL
-    /// expires. It must be atleast 24h.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn version_destroy_ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version_destroy_ttl", value) }
+	/// Secret Version TTL after destruction request. This is a part of the delayed delete feature on Secret
+	/// Version. For secret with versionDestroyTtl>0, version destruction doesn't happen immediately on calling
+	/// destroy instead the version goes to a disabled state and the actual destruction happens after this TTL
+	/// expires. It must be atleast 24h.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn version_destroy_ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version_destroy_ttl", value) }
 }
 
 rt::shape!(SecretManagerRegionalSecretCustomerManagedEncryptionOutputReference, SecretManagerRegionalSecretCustomerManagedEncryption, R0 = required::kms_key_name);
 
 impl<R0> SecretManagerRegionalSecretCustomerManagedEncryption<(R0,)> {
-    /// The resource name of the Cloud KMS CryptoKey used to encrypt secret payloads.
-    ///
-    /// Required. The description is that of `google_secret_manager_regional_secret.customer_managed_encryption`.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>>) -> SecretManagerRegionalSecretCustomerManagedEncryption<(rt::Given,)> { rt::set(self, "kms_key_name", value) }
+	/// The resource name of the Cloud KMS CryptoKey used to encrypt secret payloads.
+	///
+	/// Required. The description is that of `google_secret_manager_regional_secret.customer_managed_encryption`.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>>) -> SecretManagerRegionalSecretCustomerManagedEncryption<(rt::Given,)> { set(self, "kms_key_name", value) }
 }
 
 impl SecretManagerRegionalSecretCustomerManagedEncryptionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("kms_key_name")];
+	const TABLE: &[rt::Member] = &[required("kms_key_name")];
 
-    /// The resource name of the Cloud KMS CryptoKey used to encrypt secret payloads.
-    ///
-    /// Required. The description is that of `google_secret_manager_regional_secret.customer_managed_encryption`.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// The resource name of the Cloud KMS CryptoKey used to encrypt secret payloads.
+	///
+	/// The description is that of `google_secret_manager_regional_secret.customer_managed_encryption`.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 }
 
 rt::shape!(SecretManagerRegionalSecretIdentityOutputReference, SecretManagerRegionalSecretIdentity, R0 = required::location, R1 = required::secret_id);
 
 impl<R0, R1> SecretManagerRegionalSecretIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> SecretManagerRegionalSecretIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> SecretManagerRegionalSecretIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn secret_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecretManagerRegionalSecretIdentity<(R0, rt::Given)> { rt::set(self, "secret_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn secret_id(self, value: impl Arg<Token<String>>) -> SecretManagerRegionalSecretIdentity<(R0, rt::Given)> { set(self, "secret_id", value) }
 }
 
 impl<S> SecretManagerRegionalSecretIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl SecretManagerRegionalSecretIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("secret_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), optional("project"), required("secret_id")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn secret_id(&self) -> rt::Token<String> { rt::get(self, "secret_id") }
+	common::get_location!();
+	common::get_project!();
+	common::get_secret_id!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SecretManagerRegionalSecretTopicsList = rt::List<SecretManagerRegionalSecretTopicsOutputReference>;
+pub type SecretManagerRegionalSecretTopicsList = List<SecretManagerRegionalSecretTopicsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::secret_manager_secret::{
-    SecretManagerSecretRotation as SecretManagerRegionalSecretRotation,
-    SecretManagerSecretRotationOutputReference as SecretManagerRegionalSecretRotationOutputReference,
-    SecretManagerSecretTimeouts as SecretManagerRegionalSecretTimeouts,
-    SecretManagerSecretTimeoutsOutputReference as SecretManagerRegionalSecretTimeoutsOutputReference,
-    SecretManagerSecretTopics as SecretManagerRegionalSecretTopics,
-    SecretManagerSecretTopicsOutputReference as SecretManagerRegionalSecretTopicsOutputReference,
+	SecretManagerSecretRotation as SecretManagerRegionalSecretRotation,
+	SecretManagerSecretRotationOutputReference as SecretManagerRegionalSecretRotationOutputReference,
+	SecretManagerSecretTimeouts as SecretManagerRegionalSecretTimeouts,
+	SecretManagerSecretTimeoutsOutputReference as SecretManagerRegionalSecretTimeoutsOutputReference,
+	SecretManagerSecretTopics as SecretManagerRegionalSecretTopics,
+	SecretManagerSecretTopicsOutputReference as SecretManagerRegionalSecretTopicsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_secret_manager_regional_secret_version` resource.
 ///
@@ -16,164 +16,151 @@ use super::super::required;
 pub struct SecretManagerRegionalSecretVersion(rt::Node);
 rt::root!(SecretManagerRegionalSecretVersion, SecretManagerRegionalSecretVersionConfig, R0 = required::secret, R1 = required::secret_data);
 
-impl rt::Element for SecretManagerRegionalSecretVersion {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_secret_manager_regional_secret_version";
+impl Element for SecretManagerRegionalSecretVersion {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_secret_manager_regional_secret_version";
 }
 
 impl SecretManagerRegionalSecretVersion {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::computed("customer_managed_encryption").list().object::<SecretManagerRegionalSecretVersionCustomerManagedEncryptionOutputReference>(),
-        rt::optional("deletion_policy"),
-        rt::computed("destroy_time"),
-        rt::optional("enabled"),
-        rt::computed("id"),
-        rt::optional("is_secret_data_base64"),
-        rt::computed("location"),
-        rt::computed("name"),
-        rt::required("secret"),
-        rt::required("secret_data").sensitive(),
-        rt::optional("timeouts").block::<SecretManagerRegionalSecretVersionTimeoutsOutputReference>(),
-        rt::computed("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		computed("customer_managed_encryption").list().object::<SecretManagerRegionalSecretVersionCustomerManagedEncryptionOutputReference>(),
+		optional("deletion_policy"),
+		computed("destroy_time"),
+		optional("enabled"),
+		computed("id"),
+		optional("is_secret_data_base64"),
+		computed("location"),
+		computed("name"),
+		required("secret"),
+		required("secret_data").sensitive(),
+		optional("timeouts").block::<SecretManagerRegionalSecretVersionTimeoutsOutputReference>(),
+		computed("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecretManagerRegionalSecretVersionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecretManagerRegionalSecretVersionConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time at which the regional secret version was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which the regional secret version was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The customer-managed encryption configuration of the regional secret.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn customer_managed_encryption(&self) -> rt::List<SecretManagerRegionalSecretVersionCustomerManagedEncryptionOutputReference> { rt::get(self, "customer_managed_encryption") }
+	/// The customer-managed encryption configuration of the regional secret.
+	///
+	/// Computed.
+	#[inline]
+	pub fn customer_managed_encryption(&self) -> List<SecretManagerRegionalSecretVersionCustomerManagedEncryptionOutputReference> { get(self, "customer_managed_encryption") }
 
-    /// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/secret_manager_regional_regional_secret_version.html.markdown
-    /// for specifics
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/secret_manager_regional_regional_secret_version.html.markdown
+	/// for specifics
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// The time at which the regional secret version was destroyed. Only present if state is DESTROYED.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn destroy_time(&self) -> rt::Token<String> { rt::get(self, "destroy_time") }
+	/// The time at which the regional secret version was destroyed. Only present if state is DESTROYED.
+	///
+	/// Computed.
+	#[inline]
+	pub fn destroy_time(&self) -> Token<String> { get(self, "destroy_time") }
 
-    /// The current state of the regional secret version.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// The current state of the regional secret version.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// If set to 'true', the secret data is expected to be base64-encoded string and would be sent as is.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_secret_data_base64(&self) -> rt::Token<bool> { rt::get(self, "is_secret_data_base64") }
+	/// If set to 'true', the secret data is expected to be base64-encoded string and would be sent as is.
+	#[inline]
+	pub fn is_secret_data_base64(&self) -> Token<bool> { get(self, "is_secret_data_base64") }
 
-    /// Location of Secret Manager regional secret resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location of Secret Manager regional secret resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name of the regional secret version. Format: 'projects/{{project}}/locations/{{location}}/secrets/{{secret_id}}/versions/{{version}}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the regional secret version. Format: 'projects/{{project}}/locations/{{location}}/secrets/{{secret_id}}/versions/{{version}}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Secret Manager regional secret resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	/// Secret Manager regional secret resource.
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// The secret data.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn secret_data(&self) -> rt::Token<String> { rt::get(self, "secret_data") }
+	/// The secret data.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn secret_data(&self) -> Token<String> { get(self, "secret_data") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SecretManagerRegionalSecretVersionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SecretManagerRegionalSecretVersionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The version of the Regional Secret.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The version of the Regional Secret.
+	///
+	/// Computed.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> SecretManagerRegionalSecretVersionConfig<(R0, R1)> {
-    /// Secret Manager regional secret resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret(self, value: impl rt::Arg<rt::Token<String>>) -> SecretManagerRegionalSecretVersionConfig<(rt::Given, R1)> { rt::set(self, "secret", value) }
+	/// Secret Manager regional secret resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret(self, value: impl Arg<Token<String>>) -> SecretManagerRegionalSecretVersionConfig<(rt::Given, R1)> { set(self, "secret", value) }
 
-    /// The secret data. Must be no larger than 64KiB.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn secret_data(self, value: impl rt::Arg<rt::Token<String>>) -> SecretManagerRegionalSecretVersionConfig<(R0, rt::Given)> { rt::set(self, "secret_data", value) }
+	/// The secret data. Must be no larger than 64KiB.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn secret_data(self, value: impl Arg<Token<String>>) -> SecretManagerRegionalSecretVersionConfig<(R0, rt::Given)> { set(self, "secret_data", value) }
 }
 
 impl<S> SecretManagerRegionalSecretVersionConfig<S> {
-    /// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/secret_manager_regional_regional_secret_version.html.markdown
-    /// for specifics
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/secret_manager_regional_regional_secret_version.html.markdown
+	/// for specifics
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// The current state of the regional secret version.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// The current state of the regional secret version.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// If set to 'true', the secret data is expected to be base64-encoded string and would be sent as is.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_secret_data_base64(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_secret_data_base64", value) }
+	/// If set to 'true', the secret data is expected to be base64-encoded string and would be sent as is.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_secret_data_base64(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_secret_data_base64", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SecretManagerRegionalSecretVersionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SecretManagerRegionalSecretVersionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(SecretManagerRegionalSecretVersionCustomerManagedEncryptionOutputReference);
 
 impl SecretManagerRegionalSecretVersionCustomerManagedEncryptionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("kms_key_version_name")];
+	const TABLE: &[rt::Member] = &[optional("kms_key_version_name")];
 
-    /// Optional.
-    #[inline]
-    pub fn kms_key_version_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_version_name") }
+	#[inline]
+	pub fn kms_key_version_name(&self) -> Token<String> { get(self, "kms_key_version_name") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SecretManagerRegionalSecretVersionCustomerManagedEncryptionList = rt::List<SecretManagerRegionalSecretVersionCustomerManagedEncryptionOutputReference>;
+pub type SecretManagerRegionalSecretVersionCustomerManagedEncryptionList = List<SecretManagerRegionalSecretVersionCustomerManagedEncryptionOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::secret_manager_secret::{
-    SecretManagerSecretTimeouts as SecretManagerRegionalSecretVersionTimeouts,
-    SecretManagerSecretTimeoutsOutputReference as SecretManagerRegionalSecretVersionTimeoutsOutputReference,
+	SecretManagerSecretTimeouts as SecretManagerRegionalSecretVersionTimeouts,
+	SecretManagerSecretTimeoutsOutputReference as SecretManagerRegionalSecretVersionTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_secret_manager_secret` resource.
 ///
@@ -16,576 +16,477 @@ use super::super::required;
 pub struct SecretManagerSecret(rt::Node);
 rt::root!(SecretManagerSecret, SecretManagerSecretConfig, R0 = required::replication, R1 = required::secret_id);
 
-impl rt::Element for SecretManagerSecret {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_secret_manager_secret";
+impl Element for SecretManagerSecret {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_secret_manager_secret";
 }
 
 impl rt::Identified for SecretManagerSecret {
-    type Identity = SecretManagerSecretIdentity;
+	type Identity = SecretManagerSecretIdentity;
 }
 
 impl SecretManagerSecret {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("annotations").map(),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::computed("effective_annotations").map(),
-        rt::computed("effective_labels").map(),
-        rt::optional("expire_time"),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("replication").list().block::<SecretManagerSecretReplicationOutputReference>().items(1, 1),
-        rt::optional("rotation").list().block::<SecretManagerSecretRotationOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("rotation", &["topics"])]),
-        rt::required("secret_id"),
-        rt::optional("tags").map(),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<SecretManagerSecretTimeoutsOutputReference>(),
-        rt::optional("topics").list().block::<SecretManagerSecretTopicsOutputReference>(),
-        rt::optional("ttl"),
-        rt::optional("version_aliases").map(),
-        rt::optional("version_destroy_ttl"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("annotations").map(),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		computed("effective_annotations").map(),
+		computed("effective_labels").map(),
+		optional("expire_time"),
+		computed("id"),
+		optional("labels").map(),
+		computed("name"),
+		optional("project"),
+		required("replication").list().block::<SecretManagerSecretReplicationOutputReference>().items(1, 1),
+		optional("rotation").list().block::<SecretManagerSecretRotationOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("rotation", &["topics"])]),
+		required("secret_id"),
+		optional("tags").map(),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<SecretManagerSecretTimeoutsOutputReference>(),
+		optional("topics").list().block::<SecretManagerSecretTopicsOutputReference>(),
+		optional("ttl"),
+		optional("version_aliases").map(),
+		optional("version_destroy_ttl"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecretManagerSecretConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecretManagerSecretConfig>) -> Self { declare(stack, id, build) }
 
-    /// Custom metadata about the secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "annotations") }
+	/// Custom metadata about the secret.
+	#[inline]
+	pub fn annotations(&self) -> Map<Token<String>> { get(self, "annotations") }
 
-    /// The time at which the Secret was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which the Secret was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the secret.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
-    /// through Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_annotations(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_annotations") }
+	/// All of annotations (key/value pairs) present on the resource in GCP, including the annotations configured
+	/// through Terraform, other clients and services.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_annotations(&self) -> Map<Token<String>> { get(self, "effective_annotations") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// Timestamp in UTC when the Secret is scheduled to expire.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	/// Timestamp in UTC when the Secret is scheduled to expire.
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The labels assigned to this Secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The labels assigned to this Secret.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// The resource name of the Secret. Format: 'projects/{{project}}/secrets/{{secret_id}}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the Secret. Format: 'projects/{{project}}/secrets/{{secret_id}}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The replication policy of the secret data attached to the Secret.
-    ///
-    /// Required.
-    #[inline]
-    pub fn replication(&self) -> SecretManagerSecretReplicationOutputReference { rt::get(self, "replication") }
+	/// The replication policy of the secret data attached to the Secret.
+	#[inline]
+	pub fn replication(&self) -> SecretManagerSecretReplicationOutputReference { get(self, "replication") }
 
-    /// The rotation time and period for a Secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rotation(&self) -> SecretManagerSecretRotationOutputReference { rt::get(self, "rotation") }
+	/// The rotation time and period for a Secret.
+	#[inline]
+	pub fn rotation(&self) -> SecretManagerSecretRotationOutputReference { get(self, "rotation") }
 
-    /// This must be unique within the project.
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret_id(&self) -> rt::Token<String> { rt::get(self, "secret_id") }
+	/// This must be unique within the project.
+	#[inline]
+	pub fn secret_id(&self) -> Token<String> { get(self, "secret_id") }
 
-    /// A map of resource manager tags.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn tags(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "tags") }
+	/// A map of resource manager tags.
+	#[inline]
+	pub fn tags(&self) -> Map<Token<String>> { get(self, "tags") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SecretManagerSecretTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SecretManagerSecretTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// A list of up to 10 Pub/Sub topics to which messages are published when control plane operations are called
-    /// on the secret or its versions.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn topics(&self) -> rt::List<SecretManagerSecretTopicsOutputReference> { rt::get(self, "topics") }
+	/// A list of up to 10 Pub/Sub topics to which messages are published when control plane operations are called
+	/// on the secret or its versions.
+	#[inline]
+	pub fn topics(&self) -> List<SecretManagerSecretTopicsOutputReference> { get(self, "topics") }
 
-    /// The TTL for the Secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ttl(&self) -> rt::Token<String> { rt::get(self, "ttl") }
+	/// The TTL for the Secret.
+	#[inline]
+	pub fn ttl(&self) -> Token<String> { get(self, "ttl") }
 
-    /// Mapping from version alias to version name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn version_aliases(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "version_aliases") }
+	/// Mapping from version alias to version name.
+	#[inline]
+	pub fn version_aliases(&self) -> Map<Token<String>> { get(self, "version_aliases") }
 
-    /// Secret Version TTL after destruction request.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn version_destroy_ttl(&self) -> rt::Token<String> { rt::get(self, "version_destroy_ttl") }
+	/// Secret Version TTL after destruction request.
+	#[inline]
+	pub fn version_destroy_ttl(&self) -> Token<String> { get(self, "version_destroy_ttl") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> SecretManagerSecretConfig<(R0, R1)> {
-    /// The replication policy of the secret data attached to the Secret. It cannot be changed after the Secret has
-    /// been created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn replication(self, build: impl rt::Build<SecretManagerSecretReplication>) -> SecretManagerSecretConfig<(rt::Given, R1)> { rt::nest(self, "replication", build) }
+	/// The replication policy of the secret data attached to the Secret. It cannot be changed after the Secret has
+	/// been created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn replication(self, build: impl Build<SecretManagerSecretReplication>) -> SecretManagerSecretConfig<(rt::Given, R1)> { nest(self, "replication", build) }
 
-    /// This must be unique within the project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecretManagerSecretConfig<(R0, rt::Given)> { rt::set(self, "secret_id", value) }
+	/// This must be unique within the project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret_id(self, value: impl Arg<Token<String>>) -> SecretManagerSecretConfig<(R0, rt::Given)> { set(self, "secret_id", value) }
 }
 
 impl<S> SecretManagerSecretConfig<S> {
-    /// Custom metadata about the secret.
-    ///
-    /// Annotations are distinct from various forms of labels. Annotations exist to allow client tools to store
-    /// their own state information without requiring a database.
-    ///
-    /// Annotation keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, begin
-    /// and end with an alphanumeric character (\[a-z0-9A-Z\]), and may have dashes (-), underscores (\_), dots (.),
-    /// and alphanumerics in between these symbols.
-    ///
-    /// The total size of annotation keys and values must be less than 16KiB.
-    ///
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the annotations present in your
-    /// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
-    /// resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn annotations(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "annotations", value) }
+	/// Custom metadata about the secret.
+	///
+	/// Annotations are distinct from various forms of labels. Annotations exist to allow client tools to store
+	/// their own state information without requiring a database.
+	///
+	/// Annotation keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, begin
+	/// and end with an alphanumeric character (\[a-z0-9A-Z\]), and may have dashes (-), underscores (\_), dots (.),
+	/// and alphanumerics in between these symbols.
+	///
+	/// The total size of annotation keys and values must be less than 16KiB.
+	///
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the annotations present in your
+	/// configuration. Please refer to the field 'effective_annotations' for all of the annotations present on the
+	/// resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn annotations(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "annotations", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the secret. Defaults to false. When the field is set to
-    /// true in Terraform state, a 'terraform apply' or 'terraform destroy' that would delete the secret will fail.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether Terraform will be prevented from destroying the secret. Defaults to false. When the field is set to
+	/// true in Terraform state, a 'terraform apply' or 'terraform destroy' that would delete the secret will fail.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// Timestamp in UTC when the Secret is scheduled to expire. This is always provided on output, regardless of
-    /// what was sent on input. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine
-    /// fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z". Only one of 'expire_time'
-    /// or 'ttl' can be provided.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn expire_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "expire_time", value) }
+	/// Timestamp in UTC when the Secret is scheduled to expire. This is always provided on output, regardless of
+	/// what was sent on input. A timestamp in RFC3339 UTC "Zulu" format, with nanosecond resolution and up to nine
+	/// fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z". Only one of 'expire_time'
+	/// or 'ttl' can be provided.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn expire_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "expire_time", value) }
 
-    /// The labels assigned to this Secret.
-    ///
-    /// Label keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
-    /// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\]\[\p{Ll}\p{Lo}\p{N}\_-\]{0,62}
-    ///
-    /// Label values must be between 0 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
-    /// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\p{N}\_-\]{0,63}
-    ///
-    /// No more than 64 labels can be assigned to a given resource.
-    ///
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// The labels assigned to this Secret.
+	///
+	/// Label keys must be between 1 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
+	/// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\]\[\p{Ll}\p{Lo}\p{N}\_-\]{0,62}
+	///
+	/// Label values must be between 0 and 63 characters long, have a UTF-8 encoding of maximum 128 bytes, and must
+	/// conform to the following PCRE regular expression: \[\p{Ll}\p{Lo}\p{N}\_-\]{0,63}
+	///
+	/// No more than 64 labels can be assigned to a given resource.
+	///
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The rotation time and period for a Secret. At 'next_rotation_time', Secret Manager will send a Pub/Sub
-    /// notification to the topics configured on the Secret. 'topics' must be set to configure rotation.
-    ///
-    /// Rule: `rotation` needs `topics`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rotation(self, build: impl rt::Build<SecretManagerSecretRotation>) -> Self { rt::nest(self, "rotation", build) }
+	/// The rotation time and period for a Secret. At 'next_rotation_time', Secret Manager will send a Pub/Sub
+	/// notification to the topics configured on the Secret. 'topics' must be set to configure rotation.
+	///
+	/// Rule: `rotation` needs `topics`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rotation(self, build: impl Build<SecretManagerSecretRotation>) -> Self { nest(self, "rotation", build) }
 
-    /// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
-    /// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
-    /// tagValues/{tag_value_id}.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn tags(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "tags", value) }
+	/// A map of resource manager tags. Resource manager tag keys and values have the same definition as resource
+	/// manager tags. Keys must be in the format tagKeys/{tag_key_id}, and values are in the format
+	/// tagValues/{tag_value_id}.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn tags(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "tags", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SecretManagerSecretTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SecretManagerSecretTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// A list of up to 10 Pub/Sub topics to which messages are published when control plane operations are called
-    /// on the secret or its versions.
-    ///
-    /// Rule: `rotation` needs `topics`.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn topics(self, build: impl rt::Build<SecretManagerSecretTopics>) -> Self { rt::nest(self, "topics", build) }
+	/// A list of up to 10 Pub/Sub topics to which messages are published when control plane operations are called
+	/// on the secret or its versions.
+	///
+	/// Rule: `rotation` needs `topics`.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn topics(self, build: impl Build<SecretManagerSecretTopics>) -> Self { nest(self, "topics", build) }
 
-    /// Adds one `topics` for each of `items`.
-    #[track_caller]
-    pub fn topics_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SecretManagerSecretTopics, I>) -> Self { rt::nest_each(self, "topics", items, build) }
+	/// Adds one `topics` for each of `items`.
+	#[track_caller]
+	pub fn topics_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SecretManagerSecretTopics, I>) -> Self { nest_each(self, "topics", items, build) }
 
-    /// The TTL for the Secret. A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
-    /// Only one of 'ttl' or 'expire_time' can be provided.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ttl", value) }
+	/// The TTL for the Secret. A duration in seconds with up to nine fractional digits, terminated by 's'. Example: "3.5s".
+	/// Only one of 'ttl' or 'expire_time' can be provided.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ttl", value) }
 
-    /// Mapping from version alias to version name.
-    ///
-    /// A version alias is a string with a maximum length of 63 characters and can contain uppercase and lowercase
-    /// letters, numerals, and the hyphen (-) and underscore ('\_') characters. An alias string must start with a
-    /// letter and cannot be the string 'latest' or 'NEW'. No more than 50 aliases can be assigned to a given
-    /// secret.
-    ///
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn version_aliases(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "version_aliases", value) }
+	/// Mapping from version alias to version name.
+	///
+	/// A version alias is a string with a maximum length of 63 characters and can contain uppercase and lowercase
+	/// letters, numerals, and the hyphen (-) and underscore ('\_') characters. An alias string must start with a
+	/// letter and cannot be the string 'latest' or 'NEW'. No more than 50 aliases can be assigned to a given
+	/// secret.
+	///
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn version_aliases(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "version_aliases", value) }
 
-    /// Secret Version TTL after destruction request. This is a part of the delayed delete feature on Secret
-    /// Version. For secret with versionDestroyTtl>0, version destruction doesn't happen immediately on calling
-    /// destroy instead the version goes to a disabled state and the actual destruction happens after this TTL
-    /// expires.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn version_destroy_ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version_destroy_ttl", value) }
+	/// Secret Version TTL after destruction request. This is a part of the delayed delete feature on Secret
+	/// Version. For secret with versionDestroyTtl>0, version destruction doesn't happen immediately on calling
+	/// destroy instead the version goes to a disabled state and the actual destruction happens after this TTL
+	/// expires.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn version_destroy_ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version_destroy_ttl", value) }
 }
 
 rt::shape!(SecretManagerSecretReplicationOutputReference, SecretManagerSecretReplication);
 
 impl<S> SecretManagerSecretReplication<S> {
-    /// The Secret will automatically be replicated without any restrictions.
-    ///
-    /// Rule: at most one of `auto`, `user_managed`. Rule: `auto` or `user_managed` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto(self, build: impl rt::Build<SecretManagerSecretReplicationAuto>) -> Self { rt::nest(self, "auto", build) }
+	/// The Secret will automatically be replicated without any restrictions.
+	///
+	/// Rule: at most one of `auto`, `user_managed`. Rule: `auto` or `user_managed` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto(self, build: impl Build<SecretManagerSecretReplicationAuto>) -> Self { nest(self, "auto", build) }
 
-    /// The Secret will be replicated to the regions specified by the user.
-    ///
-    /// Rule: at most one of `auto`, `user_managed`. Rule: `auto` or `user_managed` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn user_managed(self, build: impl rt::Build<SecretManagerSecretReplicationUserManaged>) -> Self { rt::nest(self, "user_managed", build) }
+	/// The Secret will be replicated to the regions specified by the user.
+	///
+	/// Rule: at most one of `auto`, `user_managed`. Rule: `auto` or `user_managed` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn user_managed(self, build: impl Build<SecretManagerSecretReplicationUserManaged>) -> Self { nest(self, "user_managed", build) }
 }
 
 impl SecretManagerSecretReplicationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("auto").list().block::<SecretManagerSecretReplicationAutoOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["auto", "user_managed"]), rt::Rule::Needs("", &["auto", "user_managed"]), ]),
-        rt::optional("user_managed").list().block::<SecretManagerSecretReplicationUserManagedOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("auto").list().block::<SecretManagerSecretReplicationAutoOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["auto", "user_managed"]), rt::Rule::Needs("", &["auto", "user_managed"])]),
+		optional("user_managed").list().block::<SecretManagerSecretReplicationUserManagedOutputReference>().items(0, 1),
+	];
 
-    /// The Secret will automatically be replicated without any restrictions.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto(&self) -> SecretManagerSecretReplicationAutoOutputReference { rt::get(self, "auto") }
+	/// The Secret will automatically be replicated without any restrictions.
+	#[inline]
+	pub fn auto(&self) -> SecretManagerSecretReplicationAutoOutputReference { get(self, "auto") }
 
-    /// The Secret will be replicated to the regions specified by the user.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn user_managed(&self) -> SecretManagerSecretReplicationUserManagedOutputReference { rt::get(self, "user_managed") }
+	/// The Secret will be replicated to the regions specified by the user.
+	#[inline]
+	pub fn user_managed(&self) -> SecretManagerSecretReplicationUserManagedOutputReference { get(self, "user_managed") }
 }
 
 rt::shape!(SecretManagerSecretRotationOutputReference, SecretManagerSecretRotation);
 
 impl<S> SecretManagerSecretRotation<S> {
-    /// Timestamp in UTC at which the Secret is scheduled to rotate. A timestamp in RFC3339 UTC "Zulu" format, with
-    /// nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Optional. The description is that of `google_secret_manager_secret.rotation`.
-    #[track_caller]
-    pub fn next_rotation_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "next_rotation_time", value) }
+	/// Timestamp in UTC at which the Secret is scheduled to rotate. A timestamp in RFC3339 UTC "Zulu" format, with
+	/// nanosecond resolution and up to nine fractional digits. Examples: "2014-10-02T15:01:23Z" and "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Optional. The description is that of `google_secret_manager_secret.rotation`.
+	#[track_caller]
+	pub fn next_rotation_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "next_rotation_time", value) }
 
-    /// The Duration between rotation notifications. Must be in seconds and at least 3600s (1h) and at most 3153600000s (100
-    /// years). If rotationPeriod is set, 'next_rotation_time' must be set. 'next_rotation_time' will be advanced by
-    /// this period when the service automatically sends rotation notifications.
-    ///
-    /// Optional. The description is that of `google_secret_manager_secret.rotation`.
-    #[track_caller]
-    pub fn rotation_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rotation_period", value) }
+	/// The Duration between rotation notifications. Must be in seconds and at least 3600s (1h) and at most 3153600000s (100
+	/// years). If rotationPeriod is set, 'next_rotation_time' must be set. 'next_rotation_time' will be advanced by
+	/// this period when the service automatically sends rotation notifications.
+	///
+	/// Optional. The description is that of `google_secret_manager_secret.rotation`.
+	#[track_caller]
+	pub fn rotation_period(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rotation_period", value) }
 }
 
 impl SecretManagerSecretRotationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("next_rotation_time"),
-        rt::optional("rotation_period"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("next_rotation_time"), optional("rotation_period")];
 
-    /// Timestamp in UTC at which the Secret is scheduled to rotate.
-    ///
-    /// Optional. The description is that of `google_secret_manager_secret.rotation`.
-    #[inline]
-    pub fn next_rotation_time(&self) -> rt::Token<String> { rt::get(self, "next_rotation_time") }
+	/// Timestamp in UTC at which the Secret is scheduled to rotate.
+	///
+	/// The description is that of `google_secret_manager_secret.rotation`.
+	#[inline]
+	pub fn next_rotation_time(&self) -> Token<String> { get(self, "next_rotation_time") }
 
-    /// The Duration between rotation notifications.
-    ///
-    /// Optional. The description is that of `google_secret_manager_secret.rotation`.
-    #[inline]
-    pub fn rotation_period(&self) -> rt::Token<String> { rt::get(self, "rotation_period") }
+	/// The Duration between rotation notifications.
+	///
+	/// The description is that of `google_secret_manager_secret.rotation`.
+	#[inline]
+	pub fn rotation_period(&self) -> Token<String> { get(self, "rotation_period") }
 }
 
 rt::shape!(SecretManagerSecretTimeoutsOutputReference, SecretManagerSecretTimeouts);
 
 impl<S> SecretManagerSecretTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl SecretManagerSecretTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(SecretManagerSecretTopicsOutputReference, SecretManagerSecretTopics, R0 = required::name);
 
 impl<R0> SecretManagerSecretTopics<(R0,)> {
-    /// The resource name of the Pub/Sub topic that will be published to, in the following format:
-    /// projects/\*/topics/\*. For publication to succeed, the Secret Manager Service Agent service account must
-    /// have pubsub.publisher permissions on the topic.
-    ///
-    /// Required. The description is that of `google_secret_manager_secret.topics`.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SecretManagerSecretTopics<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The resource name of the Pub/Sub topic that will be published to, in the following format:
+	/// projects/\*/topics/\*. For publication to succeed, the Secret Manager Service Agent service account must
+	/// have pubsub.publisher permissions on the topic.
+	///
+	/// Required. The description is that of `google_secret_manager_secret.topics`.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SecretManagerSecretTopics<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl SecretManagerSecretTopicsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// The resource name of the Pub/Sub topic that will be published to, in the following format:
-    /// projects/\*/topics/\*.
-    ///
-    /// Required. The description is that of `google_secret_manager_secret.topics`.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the Pub/Sub topic that will be published to, in the following format:
+	/// projects/\*/topics/\*.
+	///
+	/// The description is that of `google_secret_manager_secret.topics`.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 }
 
 rt::shape!(SecretManagerSecretReplicationAutoOutputReference, SecretManagerSecretReplicationAuto);
 
 impl<S> SecretManagerSecretReplicationAuto<S> {
-    /// The customer-managed encryption configuration of the Secret. If no configuration is provided, Google-managed
-    /// default encryption is used.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn customer_managed_encryption(self, build: impl rt::Build<SecretManagerSecretReplicationAutoCustomerManagedEncryption>) -> Self { rt::nest(self, "customer_managed_encryption", build) }
+	/// The customer-managed encryption configuration of the Secret. If no configuration is provided, Google-managed
+	/// default encryption is used.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn customer_managed_encryption(self, build: impl Build<SecretManagerSecretReplicationAutoCustomerManagedEncryption>) -> Self { nest(self, "customer_managed_encryption", build) }
 }
 
 impl SecretManagerSecretReplicationAutoOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("customer_managed_encryption").list().block::<SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("customer_managed_encryption").list().block::<SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference>().items(0, 1)];
 
-    /// The customer-managed encryption configuration of the Secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn customer_managed_encryption(&self) -> SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference { rt::get(self, "customer_managed_encryption") }
+	/// The customer-managed encryption configuration of the Secret.
+	#[inline]
+	pub fn customer_managed_encryption(&self) -> SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference { get(self, "customer_managed_encryption") }
 }
 
 rt::shape!(SecretManagerSecretReplicationUserManagedOutputReference, SecretManagerSecretReplicationUserManaged, R0 = required::replicas);
 
 impl<R0> SecretManagerSecretReplicationUserManaged<(R0,)> {
-    /// The list of Replicas for this Secret. Cannot be empty.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn replicas(self, build: impl rt::Build<SecretManagerSecretReplicationUserManagedReplicas>) -> SecretManagerSecretReplicationUserManaged<(rt::Given,)> { rt::nest(self, "replicas", build) }
+	/// The list of Replicas for this Secret. Cannot be empty.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn replicas(self, build: impl Build<SecretManagerSecretReplicationUserManagedReplicas>) -> SecretManagerSecretReplicationUserManaged<(rt::Given,)> { nest(self, "replicas", build) }
 
-    /// Adds one `replicas` for each of `items`.
-    #[track_caller]
-    pub fn replicas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SecretManagerSecretReplicationUserManagedReplicas, I>) -> SecretManagerSecretReplicationUserManaged<(rt::Given,)> { rt::nest_each(self, "replicas", items, build) }
+	/// Adds one `replicas` for each of `items`.
+	#[track_caller]
+	pub fn replicas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SecretManagerSecretReplicationUserManagedReplicas, I>) -> SecretManagerSecretReplicationUserManaged<(rt::Given,)> { nest_each(self, "replicas", items, build) }
 }
 
 impl SecretManagerSecretReplicationUserManagedOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("replicas").list().block::<SecretManagerSecretReplicationUserManagedReplicasOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("replicas").list().block::<SecretManagerSecretReplicationUserManagedReplicasOutputReference>().items(1, 0)];
 
-    /// The list of Replicas for this Secret.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn replicas(&self) -> rt::List<SecretManagerSecretReplicationUserManagedReplicasOutputReference> { rt::get(self, "replicas") }
+	/// The list of Replicas for this Secret.
+	#[inline]
+	pub fn replicas(&self) -> List<SecretManagerSecretReplicationUserManagedReplicasOutputReference> { get(self, "replicas") }
 }
 
 rt::shape!(SecretManagerSecretReplicationUserManagedReplicasOutputReference, SecretManagerSecretReplicationUserManagedReplicas, R0 = required::location);
 
 impl<R0> SecretManagerSecretReplicationUserManagedReplicas<(R0,)> {
-    /// The canonical IDs of the location to replicate data. For example: "us-east1".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> SecretManagerSecretReplicationUserManagedReplicas<(rt::Given,)> { rt::set(self, "location", value) }
+	/// The canonical IDs of the location to replicate data. For example: "us-east1".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> SecretManagerSecretReplicationUserManagedReplicas<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> SecretManagerSecretReplicationUserManagedReplicas<S> {
-    /// Customer Managed Encryption for the secret.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn customer_managed_encryption(self, build: impl rt::Build<SecretManagerSecretReplicationAutoCustomerManagedEncryption>) -> Self { rt::nest(self, "customer_managed_encryption", build) }
+	/// Customer Managed Encryption for the secret.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn customer_managed_encryption(self, build: impl Build<SecretManagerSecretReplicationAutoCustomerManagedEncryption>) -> Self { nest(self, "customer_managed_encryption", build) }
 }
 
 impl SecretManagerSecretReplicationUserManagedReplicasOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("customer_managed_encryption").list().block::<SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference>().items(0, 1),
-        rt::required("location"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("customer_managed_encryption").list().block::<SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference>().items(0, 1),
+		required("location"),
+	];
 
-    /// Customer Managed Encryption for the secret.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn customer_managed_encryption(&self) -> SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference { rt::get(self, "customer_managed_encryption") }
+	/// Customer Managed Encryption for the secret.
+	#[inline]
+	pub fn customer_managed_encryption(&self) -> SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference { get(self, "customer_managed_encryption") }
 
-    /// The canonical IDs of the location to replicate data.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The canonical IDs of the location to replicate data.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 }
 
 rt::shape!(SecretManagerSecretIdentityOutputReference, SecretManagerSecretIdentity, R0 = required::secret_id);
 
 impl<R0> SecretManagerSecretIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn secret_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecretManagerSecretIdentity<(rt::Given,)> { rt::set(self, "secret_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn secret_id(self, value: impl Arg<Token<String>>) -> SecretManagerSecretIdentity<(rt::Given,)> { set(self, "secret_id", value) }
 }
 
 impl<S> SecretManagerSecretIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl SecretManagerSecretIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("project"), rt::required("secret_id")];
+	const TABLE: &[rt::Member] = &[optional("project"), required("secret_id")];
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn secret_id(&self) -> rt::Token<String> { rt::get(self, "secret_id") }
+	common::get_project!();
+	common::get_secret_id!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SecretManagerSecretTopicsList = rt::List<SecretManagerSecretTopicsOutputReference>;
-pub type SecretManagerSecretReplicationUserManagedReplicasList = rt::List<SecretManagerSecretReplicationUserManagedReplicasOutputReference>;
+pub type SecretManagerSecretTopicsList = List<SecretManagerSecretTopicsOutputReference>;
+pub type SecretManagerSecretReplicationUserManagedReplicasList = List<SecretManagerSecretReplicationUserManagedReplicasOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::secret_manager_regional_secret::{
-    SecretManagerRegionalSecretCustomerManagedEncryption as SecretManagerSecretReplicationAutoCustomerManagedEncryption,
-    SecretManagerRegionalSecretCustomerManagedEncryptionOutputReference as SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference,
-    SecretManagerRegionalSecretCustomerManagedEncryption as SecretManagerSecretReplicationUserManagedReplicasCustomerManagedEncryption,
-    SecretManagerRegionalSecretCustomerManagedEncryptionOutputReference as SecretManagerSecretReplicationUserManagedReplicasCustomerManagedEncryptionOutputReference,
+	SecretManagerRegionalSecretCustomerManagedEncryption as SecretManagerSecretReplicationAutoCustomerManagedEncryption,
+	SecretManagerRegionalSecretCustomerManagedEncryptionOutputReference as SecretManagerSecretReplicationAutoCustomerManagedEncryptionOutputReference,
+	SecretManagerRegionalSecretCustomerManagedEncryption as SecretManagerSecretReplicationUserManagedReplicasCustomerManagedEncryption,
+	SecretManagerRegionalSecretCustomerManagedEncryptionOutputReference as SecretManagerSecretReplicationUserManagedReplicasCustomerManagedEncryptionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_secret_manager_secret_iam_binding` resource.
 ///
@@ -16,83 +16,63 @@ use super::super::required;
 pub struct SecretManagerSecretIamBinding(rt::Node);
 rt::root!(SecretManagerSecretIamBinding, SecretManagerSecretIamBindingConfig, R0 = required::members, R1 = required::role, R2 = required::secret_id);
 
-impl rt::Element for SecretManagerSecretIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_secret_manager_secret_iam_binding";
+impl Element for SecretManagerSecretIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_secret_manager_secret_iam_binding";
 }
 
 impl SecretManagerSecretIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<SecretManagerSecretIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("role"),
-        rt::required("secret_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<SecretManagerSecretIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		optional("project"),
+		required("role"),
+		required("secret_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecretManagerSecretIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecretManagerSecretIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> SecretManagerSecretIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> SecretManagerSecretIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn secret_id(&self) -> rt::Token<String> { rt::get(self, "secret_id") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_members!();
+	common::get_project!();
+	common::get_role!();
+	common::get_secret_id!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SecretManagerSecretIamBindingConfig<(R0, R1, R2)> {
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> SecretManagerSecretIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> SecretManagerSecretIamBindingConfig<(rt::Given, R1, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> SecretManagerSecretIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> SecretManagerSecretIamBindingConfig<(R0, rt::Given, R2)> { set(self, "role", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn secret_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecretManagerSecretIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "secret_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn secret_id(self, value: impl Arg<Token<String>>) -> SecretManagerSecretIamBindingConfig<(R0, R1, rt::Given)> { set(self, "secret_id", value) }
 }
 
 impl<S> SecretManagerSecretIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<SecretManagerSecretIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<SecretManagerSecretIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::secret_manager_secret_iam_member::{
-    SecretManagerSecretIamMemberCondition as SecretManagerSecretIamBindingCondition,
-    SecretManagerSecretIamMemberConditionOutputReference as SecretManagerSecretIamBindingConditionOutputReference,
+	SecretManagerSecretIamMemberCondition as SecretManagerSecretIamBindingCondition,
+	SecretManagerSecretIamMemberConditionOutputReference as SecretManagerSecretIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_secret_manager_secret_version` resource.
 ///
@@ -16,176 +16,159 @@ use super::super::required;
 pub struct SecretManagerSecretVersion(rt::Node);
 rt::root!(SecretManagerSecretVersion, SecretManagerSecretVersionConfig, R0 = required::secret);
 
-impl rt::Element for SecretManagerSecretVersion {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_secret_manager_secret_version";
+impl Element for SecretManagerSecretVersion {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_secret_manager_secret_version";
 }
 
 impl SecretManagerSecretVersion {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("destroy_time"),
-        rt::optional("enabled"),
-        rt::computed("id"),
-        rt::optional("is_secret_data_base64"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("secret"),
-        rt::optional("secret_data").sensitive().rules(&[rt::Rule::AtMostOne(&["secret_data", "secret_data_wo"])]),
-        rt::optional("secret_data_wo"),
-        rt::optional("secret_data_wo_version"),
-        rt::optional("timeouts").block::<SecretManagerSecretVersionTimeoutsOutputReference>(),
-        rt::computed("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("destroy_time"),
+		optional("enabled"),
+		computed("id"),
+		optional("is_secret_data_base64"),
+		computed("name"),
+		optional("project"),
+		required("secret"),
+		optional("secret_data").sensitive().rules(&[rt::Rule::AtMostOne(&["secret_data", "secret_data_wo"])]),
+		optional("secret_data_wo"),
+		optional("secret_data_wo_version"),
+		optional("timeouts").block::<SecretManagerSecretVersionTimeoutsOutputReference>(),
+		computed("version"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecretManagerSecretVersionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecretManagerSecretVersionConfig>) -> Self { declare(stack, id, build) }
 
-    /// The time at which the Secret was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time at which the Secret was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/secret_manager_secret_version.html.markdown
-    /// for specifics
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/secret_manager_secret_version.html.markdown
+	/// for specifics
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// The time at which the Secret was destroyed. Only present if state is DESTROYED.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn destroy_time(&self) -> rt::Token<String> { rt::get(self, "destroy_time") }
+	/// The time at which the Secret was destroyed. Only present if state is DESTROYED.
+	///
+	/// Computed.
+	#[inline]
+	pub fn destroy_time(&self) -> Token<String> { get(self, "destroy_time") }
 
-    /// The current state of the SecretVersion.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// The current state of the SecretVersion.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// If set to 'true', the secret data is expected to be base64-encoded string and would be sent as is.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_secret_data_base64(&self) -> rt::Token<bool> { rt::get(self, "is_secret_data_base64") }
+	/// If set to 'true', the secret data is expected to be base64-encoded string and would be sent as is.
+	#[inline]
+	pub fn is_secret_data_base64(&self) -> Token<bool> { get(self, "is_secret_data_base64") }
 
-    /// The resource name of the SecretVersion. Format: 'projects/{{project}}/secrets/{{secret_id}}/versions/{{version}}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the SecretVersion. Format: 'projects/{{project}}/secrets/{{secret_id}}/versions/{{version}}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// Secret Manager secret resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	/// Secret Manager secret resource
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// The secret data.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn secret_data(&self) -> rt::Token<String> { rt::get(self, "secret_data") }
+	/// The secret data.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn secret_data(&self) -> Token<String> { get(self, "secret_data") }
 
-    /// Triggers update of secret data write-only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn secret_data_wo_version(&self) -> rt::Token<rt::Number> { rt::get(self, "secret_data_wo_version") }
+	/// Triggers update of secret data write-only.
+	#[inline]
+	pub fn secret_data_wo_version(&self) -> Token<Number> { get(self, "secret_data_wo_version") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SecretManagerSecretVersionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SecretManagerSecretVersionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The version of the Secret.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<String> { rt::get(self, "version") }
+	/// The version of the Secret.
+	///
+	/// Computed.
+	#[inline]
+	pub fn version(&self) -> Token<String> { get(self, "version") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SecretManagerSecretVersionConfig<(R0,)> {
-    /// Secret Manager secret resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn secret(self, value: impl rt::Arg<rt::Token<String>>) -> SecretManagerSecretVersionConfig<(rt::Given,)> { rt::set(self, "secret", value) }
+	/// Secret Manager secret resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn secret(self, value: impl Arg<Token<String>>) -> SecretManagerSecretVersionConfig<(rt::Given,)> { set(self, "secret", value) }
 }
 
 impl<S> SecretManagerSecretVersionConfig<S> {
-    /// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/secret_manager_secret_version.html.markdown
-    /// for specifics
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// This field uses a custom implementation please refer to documentation under /hashicorp/terraform-provider-google-beta/website/docs/r/secret_manager_secret_version.html.markdown
+	/// for specifics
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// The current state of the SecretVersion.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// The current state of the SecretVersion.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// If set to 'true', the secret data is expected to be base64-encoded string and would be sent as is.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_secret_data_base64(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_secret_data_base64", value) }
+	/// If set to 'true', the secret data is expected to be base64-encoded string and would be sent as is.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_secret_data_base64(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_secret_data_base64", value) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If it is not provided, the provider project is used
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The secret data. Must be no larger than 64KiB.
-    ///
-    /// Rule: at most one of `secret_data`, `secret_data_wo`.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn secret_data(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_data", value) }
+	/// The secret data. Must be no larger than 64KiB.
+	///
+	/// Rule: at most one of `secret_data`, `secret_data_wo`.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn secret_data(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_data", value) }
 
-    /// The secret data. Must be no larger than 64KiB. For more info see \[updating write-only
-    /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
-    ///
-    /// Rule: at most one of `secret_data`, `secret_data_wo`.
-    ///
-    /// Optional, write-only.
-    #[track_caller]
-    pub fn secret_data_wo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secret_data_wo", value) }
+	/// The secret data. Must be no larger than 64KiB. For more info see \[updating write-only
+	/// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
+	///
+	/// Rule: at most one of `secret_data`, `secret_data_wo`.
+	///
+	/// Optional, write-only.
+	#[track_caller]
+	pub fn secret_data_wo(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secret_data_wo", value) }
 
-    /// Triggers update of secret data write-only. For more info see \[updating write-only
-    /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn secret_data_wo_version(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "secret_data_wo_version", value) }
+	/// Triggers update of secret data write-only. For more info see \[updating write-only
+	/// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn secret_data_wo_version(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "secret_data_wo_version", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SecretManagerSecretVersionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SecretManagerSecretVersionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::secret_manager_secret::{
-    SecretManagerSecretTimeouts as SecretManagerSecretVersionTimeouts,
-    SecretManagerSecretTimeoutsOutputReference as SecretManagerSecretVersionTimeoutsOutputReference,
+	SecretManagerSecretTimeouts as SecretManagerSecretVersionTimeouts,
+	SecretManagerSecretTimeoutsOutputReference as SecretManagerSecretVersionTimeoutsOutputReference,
 };

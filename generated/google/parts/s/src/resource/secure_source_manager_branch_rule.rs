@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_secure_source_manager_branch_rule` resource.
 ///
@@ -16,290 +16,240 @@ use super::super::required;
 pub struct SecureSourceManagerBranchRule(rt::Node);
 rt::root!(SecureSourceManagerBranchRule, SecureSourceManagerBranchRuleConfig, R0 = required::branch_rule_id, R1 = required::include_pattern, R2 = required::location, R3 = required::repository_id);
 
-impl rt::Element for SecureSourceManagerBranchRule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_secure_source_manager_branch_rule";
+impl Element for SecureSourceManagerBranchRule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_secure_source_manager_branch_rule";
 }
 
 impl rt::Identified for SecureSourceManagerBranchRule {
-    type Identity = SecureSourceManagerBranchRuleIdentity;
+	type Identity = SecureSourceManagerBranchRuleIdentity;
 }
 
 impl SecureSourceManagerBranchRule {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_stale_reviews"),
-        rt::required("branch_rule_id"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("disabled"),
-        rt::computed("id"),
-        rt::required("include_pattern"),
-        rt::required("location"),
-        rt::optional("minimum_approvals_count"),
-        rt::optional("minimum_reviews_count"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("repository_id"),
-        rt::optional("require_comments_resolved"),
-        rt::optional("require_linear_history"),
-        rt::optional("require_pull_request"),
-        rt::optional("timeouts").block::<SecureSourceManagerBranchRuleTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_stale_reviews"),
+		required("branch_rule_id"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("disabled"),
+		computed("id"),
+		required("include_pattern"),
+		required("location"),
+		optional("minimum_approvals_count"),
+		optional("minimum_reviews_count"),
+		computed("name"),
+		optional("project"),
+		required("repository_id"),
+		optional("require_comments_resolved"),
+		optional("require_linear_history"),
+		optional("require_pull_request"),
+		optional("timeouts").block::<SecureSourceManagerBranchRuleTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecureSourceManagerBranchRuleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecureSourceManagerBranchRuleConfig>) -> Self { declare(stack, id, build) }
 
-    /// Determines if allow stale reviews or approvals before merging to the branch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_stale_reviews(&self) -> rt::Token<bool> { rt::get(self, "allow_stale_reviews") }
+	/// Determines if allow stale reviews or approvals before merging to the branch.
+	#[inline]
+	pub fn allow_stale_reviews(&self) -> Token<bool> { get(self, "allow_stale_reviews") }
 
-    /// The ID for the BranchRule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn branch_rule_id(&self) -> rt::Token<String> { rt::get(self, "branch_rule_id") }
+	/// The ID for the BranchRule.
+	#[inline]
+	pub fn branch_rule_id(&self) -> Token<String> { get(self, "branch_rule_id") }
 
-    /// Time the BranchRule was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the BranchRule was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Determines if the branch rule is disabled or not.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Determines if the branch rule is disabled or not.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The BranchRule matches branches based on the specified regular expression.
-    ///
-    /// Required.
-    #[inline]
-    pub fn include_pattern(&self) -> rt::Token<String> { rt::get(self, "include_pattern") }
+	/// The BranchRule matches branches based on the specified regular expression.
+	#[inline]
+	pub fn include_pattern(&self) -> Token<String> { get(self, "include_pattern") }
 
-    /// The location for the Repository.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the Repository.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The minimum number of approvals required for the branch rule to be matched.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minimum_approvals_count(&self) -> rt::Token<rt::Number> { rt::get(self, "minimum_approvals_count") }
+	/// The minimum number of approvals required for the branch rule to be matched.
+	#[inline]
+	pub fn minimum_approvals_count(&self) -> Token<Number> { get(self, "minimum_approvals_count") }
 
-    /// The minimum number of reviews required for the branch rule to be matched.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn minimum_reviews_count(&self) -> rt::Token<rt::Number> { rt::get(self, "minimum_reviews_count") }
+	/// The minimum number of reviews required for the branch rule to be matched.
+	#[inline]
+	pub fn minimum_reviews_count(&self) -> Token<Number> { get(self, "minimum_reviews_count") }
 
-    /// The resource name for the BranchRule.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name for the BranchRule.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The ID for the Repository.
-    ///
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
+	/// The ID for the Repository.
+	#[inline]
+	pub fn repository_id(&self) -> Token<String> { get(self, "repository_id") }
 
-    /// Determines if require comments resolved before merging to the branch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn require_comments_resolved(&self) -> rt::Token<bool> { rt::get(self, "require_comments_resolved") }
+	/// Determines if require comments resolved before merging to the branch.
+	#[inline]
+	pub fn require_comments_resolved(&self) -> Token<bool> { get(self, "require_comments_resolved") }
 
-    /// Determines if require linear history before merging to the branch.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn require_linear_history(&self) -> rt::Token<bool> { rt::get(self, "require_linear_history") }
+	/// Determines if require linear history before merging to the branch.
+	#[inline]
+	pub fn require_linear_history(&self) -> Token<bool> { get(self, "require_linear_history") }
 
-    /// Determines if the branch rule requires a pull request or not.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn require_pull_request(&self) -> rt::Token<bool> { rt::get(self, "require_pull_request") }
+	/// Determines if the branch rule requires a pull request or not.
+	#[inline]
+	pub fn require_pull_request(&self) -> Token<bool> { get(self, "require_pull_request") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SecureSourceManagerBranchRuleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SecureSourceManagerBranchRuleTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Unique identifier of the BranchRule.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Unique identifier of the BranchRule.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Time the BranchRule was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the BranchRule was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SecureSourceManagerBranchRuleConfig<(R0, R1, R2, R3)> {
-    /// The ID for the BranchRule.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn branch_rule_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerBranchRuleConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "branch_rule_id", value) }
+	/// The ID for the BranchRule.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn branch_rule_id(self, value: impl Arg<Token<String>>) -> SecureSourceManagerBranchRuleConfig<(rt::Given, R1, R2, R3)> { set(self, "branch_rule_id", value) }
 
-    /// The BranchRule matches branches based on the specified regular expression. Use .\* to match all branches.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn include_pattern(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerBranchRuleConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "include_pattern", value) }
+	/// The BranchRule matches branches based on the specified regular expression. Use .\* to match all branches.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn include_pattern(self, value: impl Arg<Token<String>>) -> SecureSourceManagerBranchRuleConfig<(R0, rt::Given, R2, R3)> { set(self, "include_pattern", value) }
 
-    /// The location for the Repository.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerBranchRuleConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "location", value) }
+	/// The location for the Repository.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> SecureSourceManagerBranchRuleConfig<(R0, R1, rt::Given, R3)> { set(self, "location", value) }
 
-    /// The ID for the Repository.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerBranchRuleConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "repository_id", value) }
+	/// The ID for the Repository.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> SecureSourceManagerBranchRuleConfig<(R0, R1, R2, rt::Given)> { set(self, "repository_id", value) }
 }
 
 impl<S> SecureSourceManagerBranchRuleConfig<S> {
-    /// Determines if allow stale reviews or approvals before merging to the branch.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_stale_reviews(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_stale_reviews", value) }
+	/// Determines if allow stale reviews or approvals before merging to the branch.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_stale_reviews(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_stale_reviews", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Determines if the branch rule is disabled or not.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Determines if the branch rule is disabled or not.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// The minimum number of approvals required for the branch rule to be matched.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minimum_approvals_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minimum_approvals_count", value) }
+	/// The minimum number of approvals required for the branch rule to be matched.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minimum_approvals_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minimum_approvals_count", value) }
 
-    /// The minimum number of reviews required for the branch rule to be matched.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn minimum_reviews_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "minimum_reviews_count", value) }
+	/// The minimum number of reviews required for the branch rule to be matched.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn minimum_reviews_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "minimum_reviews_count", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Determines if require comments resolved before merging to the branch.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn require_comments_resolved(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_comments_resolved", value) }
+	/// Determines if require comments resolved before merging to the branch.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn require_comments_resolved(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "require_comments_resolved", value) }
 
-    /// Determines if require linear history before merging to the branch.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn require_linear_history(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_linear_history", value) }
+	/// Determines if require linear history before merging to the branch.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn require_linear_history(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "require_linear_history", value) }
 
-    /// Determines if the branch rule requires a pull request or not.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn require_pull_request(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "require_pull_request", value) }
+	/// Determines if the branch rule requires a pull request or not.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn require_pull_request(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "require_pull_request", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SecureSourceManagerBranchRuleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SecureSourceManagerBranchRuleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(SecureSourceManagerBranchRuleIdentityOutputReference, SecureSourceManagerBranchRuleIdentity, R0 = required::branch_rule_id, R1 = required::location, R2 = required::repository_id);
 
 impl<R0, R1, R2> SecureSourceManagerBranchRuleIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn branch_rule_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerBranchRuleIdentity<(rt::Given, R1, R2)> { rt::set(self, "branch_rule_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn branch_rule_id(self, value: impl Arg<Token<String>>) -> SecureSourceManagerBranchRuleIdentity<(rt::Given, R1, R2)> { set(self, "branch_rule_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerBranchRuleIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> SecureSourceManagerBranchRuleIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerBranchRuleIdentity<(R0, R1, rt::Given)> { rt::set(self, "repository_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> SecureSourceManagerBranchRuleIdentity<(R0, R1, rt::Given)> { set(self, "repository_id", value) }
 }
 
 impl<S> SecureSourceManagerBranchRuleIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl SecureSourceManagerBranchRuleIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("branch_rule_id"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("repository_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("branch_rule_id"),
+		required("location"),
+		optional("project"),
+		required("repository_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn branch_rule_id(&self) -> rt::Token<String> { rt::get(self, "branch_rule_id") }
+	#[inline]
+	pub fn branch_rule_id(&self) -> Token<String> { get(self, "branch_rule_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
+	#[inline]
+	pub fn repository_id(&self) -> Token<String> { get(self, "repository_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::secure_source_manager_hook::{
-    SecureSourceManagerHookTimeouts as SecureSourceManagerBranchRuleTimeouts,
-    SecureSourceManagerHookTimeoutsOutputReference as SecureSourceManagerBranchRuleTimeoutsOutputReference,
+	SecureSourceManagerHookTimeouts as SecureSourceManagerBranchRuleTimeouts,
+	SecureSourceManagerHookTimeoutsOutputReference as SecureSourceManagerBranchRuleTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_secure_source_manager_hook` resource.
 ///
@@ -16,315 +16,251 @@ use super::super::required;
 pub struct SecureSourceManagerHook(rt::Node);
 rt::root!(SecureSourceManagerHook, SecureSourceManagerHookConfig, R0 = required::hook_id, R1 = required::location, R2 = required::repository_id, R3 = required::target_uri);
 
-impl rt::Element for SecureSourceManagerHook {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_secure_source_manager_hook";
+impl Element for SecureSourceManagerHook {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_secure_source_manager_hook";
 }
 
 impl rt::Identified for SecureSourceManagerHook {
-    type Identity = SecureSourceManagerHookIdentity;
+	type Identity = SecureSourceManagerHookIdentity;
 }
 
 impl SecureSourceManagerHook {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("disabled"),
-        rt::optional("events").list().rules(&[rt::Rule::Values(SecureSourceManagerHookEvents::VALUES)]),
-        rt::required("hook_id"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("push_option").list().block::<SecureSourceManagerHookPushOptionOutputReference>().items(0, 1),
-        rt::required("repository_id"),
-        rt::optional("sensitive_query_string").sensitive(),
-        rt::required("target_uri"),
-        rt::optional("timeouts").block::<SecureSourceManagerHookTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("disabled"),
+		optional("events").list().rules(&[rt::Rule::Values(SecureSourceManagerHookEvents::VALUES)]),
+		required("hook_id"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		optional("push_option").list().block::<SecureSourceManagerHookPushOptionOutputReference>().items(0, 1),
+		required("repository_id"),
+		optional("sensitive_query_string").sensitive(),
+		required("target_uri"),
+		optional("timeouts").block::<SecureSourceManagerHookTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecureSourceManagerHookConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecureSourceManagerHookConfig>) -> Self { declare(stack, id, build) }
 
-    /// Create timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Create timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Determines if the hook disabled or not.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Determines if the hook disabled or not.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// The events that trigger hook on.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn events(&self) -> rt::List<rt::Token<String>> { rt::get(self, "events") }
+	/// The events that trigger hook on.
+	#[inline]
+	pub fn events(&self) -> List<Token<String>> { get(self, "events") }
 
-    /// The ID for the Hook.
-    ///
-    /// Required.
-    #[inline]
-    pub fn hook_id(&self) -> rt::Token<String> { rt::get(self, "hook_id") }
+	/// The ID for the Hook.
+	#[inline]
+	pub fn hook_id(&self) -> Token<String> { get(self, "hook_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location for the Repository.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the Repository.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// A unique identifier for a Hook. The name should be of the format: 'projects/{project}/locations/{location_id}/repositories/{repository_id}/hooks/{hook_id}'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A unique identifier for a Hook. The name should be of the format: 'projects/{project}/locations/{location_id}/repositories/{repository_id}/hooks/{hook_id}'
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The trigger option for push events.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn push_option(&self) -> SecureSourceManagerHookPushOptionOutputReference { rt::get(self, "push_option") }
+	/// The trigger option for push events.
+	#[inline]
+	pub fn push_option(&self) -> SecureSourceManagerHookPushOptionOutputReference { get(self, "push_option") }
 
-    /// The ID for the Repository.
-    ///
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
+	/// The ID for the Repository.
+	#[inline]
+	pub fn repository_id(&self) -> Token<String> { get(self, "repository_id") }
 
-    /// The sensitive query string to be appended to the target URI.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn sensitive_query_string(&self) -> rt::Token<String> { rt::get(self, "sensitive_query_string") }
+	/// The sensitive query string to be appended to the target URI.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn sensitive_query_string(&self) -> Token<String> { get(self, "sensitive_query_string") }
 
-    /// The target URI to which the payloads will be delivered.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_uri(&self) -> rt::Token<String> { rt::get(self, "target_uri") }
+	/// The target URI to which the payloads will be delivered.
+	#[inline]
+	pub fn target_uri(&self) -> Token<String> { get(self, "target_uri") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SecureSourceManagerHookTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SecureSourceManagerHookTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Unique identifier of the hook.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Unique identifier of the hook.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Update timestamp.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Update timestamp.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SecureSourceManagerHookConfig<(R0, R1, R2, R3)> {
-    /// The ID for the Hook.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn hook_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerHookConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "hook_id", value) }
+	/// The ID for the Hook.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn hook_id(self, value: impl Arg<Token<String>>) -> SecureSourceManagerHookConfig<(rt::Given, R1, R2, R3)> { set(self, "hook_id", value) }
 
-    /// The location for the Repository.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerHookConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "location", value) }
+	/// The location for the Repository.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> SecureSourceManagerHookConfig<(R0, rt::Given, R2, R3)> { set(self, "location", value) }
 
-    /// The ID for the Repository.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerHookConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "repository_id", value) }
+	/// The ID for the Repository.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> SecureSourceManagerHookConfig<(R0, R1, rt::Given, R3)> { set(self, "repository_id", value) }
 
-    /// The target URI to which the payloads will be delivered.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_uri(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerHookConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "target_uri", value) }
+	/// The target URI to which the payloads will be delivered.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_uri(self, value: impl Arg<Token<String>>) -> SecureSourceManagerHookConfig<(R0, R1, R2, rt::Given)> { set(self, "target_uri", value) }
 }
 
 impl<S> SecureSourceManagerHookConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Determines if the hook disabled or not. Set to true to stop sending traffic.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Determines if the hook disabled or not. Set to true to stop sending traffic.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// The events that trigger hook on. Possible values: \["PUSH", "PULL_REQUEST"\]
-    ///
-    /// Takes a [`SecureSourceManagerHookEvents`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn events(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "events", value) }
+	/// The events that trigger hook on. Possible values: \["PUSH", "PULL_REQUEST"\]
+	///
+	/// Takes a [`SecureSourceManagerHookEvents`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn events(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "events", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The trigger option for push events.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn push_option(self, build: impl rt::Build<SecureSourceManagerHookPushOption>) -> Self { rt::nest(self, "push_option", build) }
+	/// The trigger option for push events.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn push_option(self, build: impl Build<SecureSourceManagerHookPushOption>) -> Self { nest(self, "push_option", build) }
 
-    /// The sensitive query string to be appended to the target URI.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn sensitive_query_string(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "sensitive_query_string", value) }
+	/// The sensitive query string to be appended to the target URI.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn sensitive_query_string(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "sensitive_query_string", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SecureSourceManagerHookTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SecureSourceManagerHookTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `events`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SecureSourceManagerHookEvents {
-    /// `PULL_REQUEST`
-    PullRequest,
-    /// `PUSH`
-    Push,
+	/// `PULL_REQUEST`
+	PullRequest,
+	/// `PUSH`
+	Push,
 }
 rt::values!(SecureSourceManagerHookEvents, ["PULL_REQUEST", "PUSH"]);
 
 rt::shape!(SecureSourceManagerHookPushOptionOutputReference, SecureSourceManagerHookPushOption);
 
 impl<S> SecureSourceManagerHookPushOption<S> {
-    /// Trigger hook for matching branches only. Specified as glob pattern. If empty or \*, events for all branches
-    /// are reported. Examples: main, {main,release\*}. See <https://pkg.go.dev/github.com/gobwas/glob>
-    /// documentation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn branch_filter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "branch_filter", value) }
+	/// Trigger hook for matching branches only. Specified as glob pattern. If empty or \*, events for all branches
+	/// are reported. Examples: main, {main,release\*}. See <https://pkg.go.dev/github.com/gobwas/glob>
+	/// documentation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn branch_filter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "branch_filter", value) }
 }
 
 impl SecureSourceManagerHookPushOptionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("branch_filter")];
+	const TABLE: &[rt::Member] = &[optional("branch_filter")];
 
-    /// Trigger hook for matching branches only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn branch_filter(&self) -> rt::Token<String> { rt::get(self, "branch_filter") }
+	/// Trigger hook for matching branches only.
+	#[inline]
+	pub fn branch_filter(&self) -> Token<String> { get(self, "branch_filter") }
 }
 
 rt::shape!(SecureSourceManagerHookTimeoutsOutputReference, SecureSourceManagerHookTimeouts);
 
 impl<S> SecureSourceManagerHookTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl SecureSourceManagerHookTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(SecureSourceManagerHookIdentityOutputReference, SecureSourceManagerHookIdentity, R0 = required::hook_id, R1 = required::location, R2 = required::repository_id);
 
 impl<R0, R1, R2> SecureSourceManagerHookIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn hook_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerHookIdentity<(rt::Given, R1, R2)> { rt::set(self, "hook_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn hook_id(self, value: impl Arg<Token<String>>) -> SecureSourceManagerHookIdentity<(rt::Given, R1, R2)> { set(self, "hook_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerHookIdentity<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> SecureSourceManagerHookIdentity<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerHookIdentity<(R0, R1, rt::Given)> { rt::set(self, "repository_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> SecureSourceManagerHookIdentity<(R0, R1, rt::Given)> { set(self, "repository_id", value) }
 }
 
 impl<S> SecureSourceManagerHookIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl SecureSourceManagerHookIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("hook_id"),
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("repository_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("hook_id"),
+		required("location"),
+		optional("project"),
+		required("repository_id"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn hook_id(&self) -> rt::Token<String> { rt::get(self, "hook_id") }
+	#[inline]
+	pub fn hook_id(&self) -> Token<String> { get(self, "hook_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
+	#[inline]
+	pub fn repository_id(&self) -> Token<String> { get(self, "repository_id") }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_secure_source_manager_instance` resource.
 ///
@@ -16,424 +16,348 @@ use super::super::required;
 pub struct SecureSourceManagerInstance(rt::Node);
 rt::root!(SecureSourceManagerInstance, SecureSourceManagerInstanceConfig, R0 = required::instance_id, R1 = required::location);
 
-impl rt::Element for SecureSourceManagerInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_secure_source_manager_instance";
+impl Element for SecureSourceManagerInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_secure_source_manager_instance";
 }
 
 impl rt::Identified for SecureSourceManagerInstance {
-    type Identity = SecureSourceManagerInstanceIdentity;
+	type Identity = SecureSourceManagerInstanceIdentity;
 }
 
 impl SecureSourceManagerInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("host_config").list().object::<SecureSourceManagerInstanceHostConfigOutputReference>(),
-        rt::computed("id"),
-        rt::required("instance_id"),
-        rt::optional("kms_key"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("private_config").list().block::<SecureSourceManagerInstancePrivateConfigOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("state_note"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<SecureSourceManagerInstanceTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-        rt::optional("workforce_identity_federation_config").list().block::<SecureSourceManagerInstanceWorkforceIdentityFederationConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("host_config").list().object::<SecureSourceManagerInstanceHostConfigOutputReference>(),
+		computed("id"),
+		required("instance_id"),
+		optional("kms_key"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		optional("private_config").list().block::<SecureSourceManagerInstancePrivateConfigOutputReference>().items(0, 1),
+		optional("project"),
+		computed("state"),
+		computed("state_note"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<SecureSourceManagerInstanceTimeoutsOutputReference>(),
+		computed("update_time"),
+		optional("workforce_identity_federation_config").list().block::<SecureSourceManagerInstanceWorkforceIdentityFederationConfigOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecureSourceManagerInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecureSourceManagerInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time the Instance was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the Instance was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// A list of hostnames for this instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn host_config(&self) -> List<SecureSourceManagerInstanceHostConfigOutputReference> { get(self, "host_config") }
 
-    /// A list of hostnames for this instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn host_config(&self) -> rt::List<SecureSourceManagerInstanceHostConfigOutputReference> { rt::get(self, "host_config") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The name for the Instance.
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// The name for the Instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	/// Customer-managed encryption key name, in the format projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*.
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 
-    /// Customer-managed encryption key name, in the format projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// Labels as key value pairs.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Labels as key value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The location for the Instance.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The location for the Instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The resource name for the Instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name for the Instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Private settings for private instance.
+	#[inline]
+	pub fn private_config(&self) -> SecureSourceManagerInstancePrivateConfigOutputReference { get(self, "private_config") }
 
-    /// Private settings for private instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_config(&self) -> SecureSourceManagerInstancePrivateConfigOutputReference { rt::get(self, "private_config") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The current state of the Instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The current state of the Instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Provides information about the current instance state.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state_note(&self) -> Token<String> { get(self, "state_note") }
 
-    /// Provides information about the current instance state.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state_note(&self) -> rt::Token<String> { rt::get(self, "state_note") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	#[inline]
+	pub fn timeouts(&self) -> SecureSourceManagerInstanceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SecureSourceManagerInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Time the Instance was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// Time the Instance was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// Configuration for Workforce Identity Federation to support third party identity provider.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn workforce_identity_federation_config(&self) -> SecureSourceManagerInstanceWorkforceIdentityFederationConfigOutputReference { rt::get(self, "workforce_identity_federation_config") }
+	/// Configuration for Workforce Identity Federation to support third party identity provider.
+	#[inline]
+	pub fn workforce_identity_federation_config(&self) -> SecureSourceManagerInstanceWorkforceIdentityFederationConfigOutputReference { get(self, "workforce_identity_federation_config") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> SecureSourceManagerInstanceConfig<(R0, R1)> {
-    /// The name for the Instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerInstanceConfig<(rt::Given, R1)> { rt::set(self, "instance_id", value) }
+	/// The name for the Instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance_id(self, value: impl Arg<Token<String>>) -> SecureSourceManagerInstanceConfig<(rt::Given, R1)> { set(self, "instance_id", value) }
 
-    /// The location for the Instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerInstanceConfig<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// The location for the Instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> SecureSourceManagerInstanceConfig<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> SecureSourceManagerInstanceConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "PREVENT". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "PREVENT". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// Customer-managed encryption key name, in the format projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key", value) }
+	/// Customer-managed encryption key name, in the format projects/\*/locations/\*/keyRings/\*/cryptoKeys/\*.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key", value) }
 
-    /// Labels as key value pairs.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Labels as key value pairs.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Private settings for private instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_config(self, build: impl rt::Build<SecureSourceManagerInstancePrivateConfig>) -> Self { rt::nest(self, "private_config", build) }
+	/// Private settings for private instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_config(self, build: impl Build<SecureSourceManagerInstancePrivateConfig>) -> Self { nest(self, "private_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SecureSourceManagerInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SecureSourceManagerInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Configuration for Workforce Identity Federation to support third party identity provider. If unset, defaults
-    /// to the Google OIDC IdP.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn workforce_identity_federation_config(self, build: impl rt::Build<SecureSourceManagerInstanceWorkforceIdentityFederationConfig>) -> Self { rt::nest(self, "workforce_identity_federation_config", build) }
+	/// Configuration for Workforce Identity Federation to support third party identity provider. If unset, defaults
+	/// to the Google OIDC IdP.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn workforce_identity_federation_config(self, build: impl Build<SecureSourceManagerInstanceWorkforceIdentityFederationConfig>) -> Self { nest(self, "workforce_identity_federation_config", build) }
 }
 
 rt::shape!(SecureSourceManagerInstanceHostConfigOutputReference);
 
 impl SecureSourceManagerInstanceHostConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api"),
-        rt::optional("git_http"),
-        rt::optional("git_ssh"),
-        rt::optional("html"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("api"), optional("git_http"), optional("git_ssh"), optional("html")];
 
-    /// Optional.
-    #[inline]
-    pub fn api(&self) -> rt::Token<String> { rt::get(self, "api") }
+	#[inline]
+	pub fn api(&self) -> Token<String> { get(self, "api") }
 
-    /// Optional.
-    #[inline]
-    pub fn git_http(&self) -> rt::Token<String> { rt::get(self, "git_http") }
+	#[inline]
+	pub fn git_http(&self) -> Token<String> { get(self, "git_http") }
 
-    /// Optional.
-    #[inline]
-    pub fn git_ssh(&self) -> rt::Token<String> { rt::get(self, "git_ssh") }
+	#[inline]
+	pub fn git_ssh(&self) -> Token<String> { get(self, "git_ssh") }
 
-    /// Optional.
-    #[inline]
-    pub fn html(&self) -> rt::Token<String> { rt::get(self, "html") }
+	#[inline]
+	pub fn html(&self) -> Token<String> { get(self, "html") }
 }
 
 rt::shape!(SecureSourceManagerInstancePrivateConfigOutputReference, SecureSourceManagerInstancePrivateConfig, R0 = required::is_private);
 
 impl<R0> SecureSourceManagerInstancePrivateConfig<(R0,)> {
-    /// 'Indicate if it's private instance.'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn is_private(self, value: impl rt::Arg<rt::Token<bool>>) -> SecureSourceManagerInstancePrivateConfig<(rt::Given,)> { rt::set(self, "is_private", value) }
+	/// 'Indicate if it's private instance.'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn is_private(self, value: impl Arg<Token<bool>>) -> SecureSourceManagerInstancePrivateConfig<(rt::Given,)> { set(self, "is_private", value) }
 }
 
 impl<S> SecureSourceManagerInstancePrivateConfig<S> {
-    /// CA pool resource, resource must in the format of 'projects/{project}/locations/{location}/caPools/{ca_pool}'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ca_pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ca_pool", value) }
+	/// CA pool resource, resource must in the format of 'projects/{project}/locations/{location}/caPools/{ca_pool}'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ca_pool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ca_pool", value) }
 
-    /// Custom host configuration for the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_host_config(self, build: impl rt::Build<SecureSourceManagerInstancePrivateConfigCustomHostConfig>) -> Self { rt::nest(self, "custom_host_config", build) }
+	/// Custom host configuration for the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_host_config(self, build: impl Build<SecureSourceManagerInstancePrivateConfigCustomHostConfig>) -> Self { nest(self, "custom_host_config", build) }
 }
 
 impl SecureSourceManagerInstancePrivateConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ca_pool"),
-        rt::optional("custom_host_config").list().block::<SecureSourceManagerInstancePrivateConfigCustomHostConfigOutputReference>().items(0, 1),
-        rt::computed("http_service_attachment"),
-        rt::required("is_private"),
-        rt::computed("ssh_service_attachment"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ca_pool"),
+		optional("custom_host_config").list().block::<SecureSourceManagerInstancePrivateConfigCustomHostConfigOutputReference>().items(0, 1),
+		computed("http_service_attachment"),
+		required("is_private"),
+		computed("ssh_service_attachment"),
+	];
 
-    /// CA pool resource, resource must in the format of 'projects/{project}/locations/{location}/caPools/{ca_pool}'.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ca_pool(&self) -> rt::Token<String> { rt::get(self, "ca_pool") }
+	/// CA pool resource, resource must in the format of 'projects/{project}/locations/{location}/caPools/{ca_pool}'.
+	#[inline]
+	pub fn ca_pool(&self) -> Token<String> { get(self, "ca_pool") }
 
-    /// Custom host configuration for the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_host_config(&self) -> SecureSourceManagerInstancePrivateConfigCustomHostConfigOutputReference { rt::get(self, "custom_host_config") }
+	/// Custom host configuration for the instance.
+	#[inline]
+	pub fn custom_host_config(&self) -> SecureSourceManagerInstancePrivateConfigCustomHostConfigOutputReference { get(self, "custom_host_config") }
 
-    /// Service Attachment for HTTP, resource is in the format of 'projects/{project}/regions/{region}/serviceAttachments/{service_attachment}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn http_service_attachment(&self) -> rt::Token<String> { rt::get(self, "http_service_attachment") }
+	/// Service Attachment for HTTP, resource is in the format of 'projects/{project}/regions/{region}/serviceAttachments/{service_attachment}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn http_service_attachment(&self) -> Token<String> { get(self, "http_service_attachment") }
 
-    /// 'Indicate if it's private instance.'
-    ///
-    /// Required.
-    #[inline]
-    pub fn is_private(&self) -> rt::Token<bool> { rt::get(self, "is_private") }
+	/// 'Indicate if it's private instance.'
+	#[inline]
+	pub fn is_private(&self) -> Token<bool> { get(self, "is_private") }
 
-    /// Service Attachment for SSH, resource is in the format of 'projects/{project}/regions/{region}/serviceAttachments/{service_attachment}'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ssh_service_attachment(&self) -> rt::Token<String> { rt::get(self, "ssh_service_attachment") }
+	/// Service Attachment for SSH, resource is in the format of 'projects/{project}/regions/{region}/serviceAttachments/{service_attachment}'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ssh_service_attachment(&self) -> Token<String> { get(self, "ssh_service_attachment") }
 }
 
 rt::shape!(SecureSourceManagerInstanceWorkforceIdentityFederationConfigOutputReference, SecureSourceManagerInstanceWorkforceIdentityFederationConfig, R0 = required::enabled);
 
 impl<R0> SecureSourceManagerInstanceWorkforceIdentityFederationConfig<(R0,)> {
-    /// 'Whether Workforce Identity Federation is enabled.'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> SecureSourceManagerInstanceWorkforceIdentityFederationConfig<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// 'Whether Workforce Identity Federation is enabled.'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> SecureSourceManagerInstanceWorkforceIdentityFederationConfig<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl SecureSourceManagerInstanceWorkforceIdentityFederationConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enabled")];
+	const TABLE: &[rt::Member] = &[required("enabled")];
 
-    /// 'Whether Workforce Identity Federation is enabled.'
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// 'Whether Workforce Identity Federation is enabled.'
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(SecureSourceManagerInstancePrivateConfigCustomHostConfigOutputReference, SecureSourceManagerInstancePrivateConfigCustomHostConfig, R0 = required::api, R1 = required::git_http, R2 = required::git_ssh, R3 = required::html);
 
 impl<R0, R1, R2, R3> SecureSourceManagerInstancePrivateConfigCustomHostConfig<(R0, R1, R2, R3)> {
-    /// API hostname.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn api(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerInstancePrivateConfigCustomHostConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "api", value) }
+	/// API hostname.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn api(self, value: impl Arg<Token<String>>) -> SecureSourceManagerInstancePrivateConfigCustomHostConfig<(rt::Given, R1, R2, R3)> { set(self, "api", value) }
 
-    /// Git HTTP hostname.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn git_http(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerInstancePrivateConfigCustomHostConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "git_http", value) }
+	/// Git HTTP hostname.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn git_http(self, value: impl Arg<Token<String>>) -> SecureSourceManagerInstancePrivateConfigCustomHostConfig<(R0, rt::Given, R2, R3)> { set(self, "git_http", value) }
 
-    /// Git SSH hostname.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn git_ssh(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerInstancePrivateConfigCustomHostConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "git_ssh", value) }
+	/// Git SSH hostname.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn git_ssh(self, value: impl Arg<Token<String>>) -> SecureSourceManagerInstancePrivateConfigCustomHostConfig<(R0, R1, rt::Given, R3)> { set(self, "git_ssh", value) }
 
-    /// HTML hostname.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn html(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerInstancePrivateConfigCustomHostConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "html", value) }
+	/// HTML hostname.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn html(self, value: impl Arg<Token<String>>) -> SecureSourceManagerInstancePrivateConfigCustomHostConfig<(R0, R1, R2, rt::Given)> { set(self, "html", value) }
 }
 
 impl SecureSourceManagerInstancePrivateConfigCustomHostConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("api"),
-        rt::required("git_http"),
-        rt::required("git_ssh"),
-        rt::required("html"),
-    ];
+	const TABLE: &[rt::Member] = &[required("api"), required("git_http"), required("git_ssh"), required("html")];
 
-    /// API hostname.
-    ///
-    /// Required.
-    #[inline]
-    pub fn api(&self) -> rt::Token<String> { rt::get(self, "api") }
+	/// API hostname.
+	#[inline]
+	pub fn api(&self) -> Token<String> { get(self, "api") }
 
-    /// Git HTTP hostname.
-    ///
-    /// Required.
-    #[inline]
-    pub fn git_http(&self) -> rt::Token<String> { rt::get(self, "git_http") }
+	/// Git HTTP hostname.
+	#[inline]
+	pub fn git_http(&self) -> Token<String> { get(self, "git_http") }
 
-    /// Git SSH hostname.
-    ///
-    /// Required.
-    #[inline]
-    pub fn git_ssh(&self) -> rt::Token<String> { rt::get(self, "git_ssh") }
+	/// Git SSH hostname.
+	#[inline]
+	pub fn git_ssh(&self) -> Token<String> { get(self, "git_ssh") }
 
-    /// HTML hostname.
-    ///
-    /// Required.
-    #[inline]
-    pub fn html(&self) -> rt::Token<String> { rt::get(self, "html") }
+	/// HTML hostname.
+	#[inline]
+	pub fn html(&self) -> Token<String> { get(self, "html") }
 }
 
 rt::shape!(SecureSourceManagerInstanceIdentityOutputReference, SecureSourceManagerInstanceIdentity, R0 = required::instance_id, R1 = required::location);
 
 impl<R0, R1> SecureSourceManagerInstanceIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerInstanceIdentity<(rt::Given, R1)> { rt::set(self, "instance_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance_id(self, value: impl Arg<Token<String>>) -> SecureSourceManagerInstanceIdentity<(rt::Given, R1)> { set(self, "instance_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerInstanceIdentity<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> SecureSourceManagerInstanceIdentity<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> SecureSourceManagerInstanceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl SecureSourceManagerInstanceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("instance_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("instance_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SecureSourceManagerInstanceHostConfigList = rt::List<SecureSourceManagerInstanceHostConfigOutputReference>;
+pub type SecureSourceManagerInstanceHostConfigList = List<SecureSourceManagerInstanceHostConfigOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::secure_source_manager_hook::{
-    SecureSourceManagerHookTimeouts as SecureSourceManagerInstanceTimeouts,
-    SecureSourceManagerHookTimeoutsOutputReference as SecureSourceManagerInstanceTimeoutsOutputReference,
+	SecureSourceManagerHookTimeouts as SecureSourceManagerInstanceTimeouts,
+	SecureSourceManagerHookTimeoutsOutputReference as SecureSourceManagerInstanceTimeoutsOutputReference,
 };

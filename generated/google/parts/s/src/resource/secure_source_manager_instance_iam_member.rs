@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_secure_source_manager_instance_iam_member` resource.
 ///
@@ -16,124 +16,93 @@ use super::super::required;
 pub struct SecureSourceManagerInstanceIamMember(rt::Node);
 rt::root!(SecureSourceManagerInstanceIamMember, SecureSourceManagerInstanceIamMemberConfig, R0 = required::instance_id, R1 = required::member, R2 = required::role);
 
-impl rt::Element for SecureSourceManagerInstanceIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_secure_source_manager_instance_iam_member";
+impl Element for SecureSourceManagerInstanceIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_secure_source_manager_instance_iam_member";
 }
 
 impl SecureSourceManagerInstanceIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<SecureSourceManagerInstanceIamMemberConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("instance_id"),
-        rt::optional("location"),
-        rt::required("member"),
-        rt::optional("project"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<SecureSourceManagerInstanceIamMemberConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("instance_id"),
+		optional("location"),
+		required("member"),
+		optional("project"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecureSourceManagerInstanceIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecureSourceManagerInstanceIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> SecureSourceManagerInstanceIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> SecureSourceManagerInstanceIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// Required.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_location!();
+	common::get_member!();
+	common::get_project!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SecureSourceManagerInstanceIamMemberConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerInstanceIamMemberConfig<(rt::Given, R1, R2)> { rt::set(self, "instance_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance_id(self, value: impl Arg<Token<String>>) -> SecureSourceManagerInstanceIamMemberConfig<(rt::Given, R1, R2)> { set(self, "instance_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerInstanceIamMemberConfig<(R0, rt::Given, R2)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> SecureSourceManagerInstanceIamMemberConfig<(R0, rt::Given, R2)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerInstanceIamMemberConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> SecureSourceManagerInstanceIamMemberConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> SecureSourceManagerInstanceIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<SecureSourceManagerInstanceIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<SecureSourceManagerInstanceIamMemberCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
-
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_location!();
+	common::set_project!();
 }
 
 rt::shape!(SecureSourceManagerInstanceIamMemberConditionOutputReference, SecureSourceManagerInstanceIamMemberCondition, R0 = required::expression, R1 = required::title);
 
 impl<R0, R1> SecureSourceManagerInstanceIamMemberCondition<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerInstanceIamMemberCondition<(rt::Given, R1)> { rt::set(self, "expression", value) }
+	/// Required.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>>) -> SecureSourceManagerInstanceIamMemberCondition<(rt::Given, R1)> { set(self, "expression", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerInstanceIamMemberCondition<(R0, rt::Given)> { rt::set(self, "title", value) }
+	/// Required.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>>) -> SecureSourceManagerInstanceIamMemberCondition<(R0, rt::Given)> { set(self, "title", value) }
 }
 
 impl<S> SecureSourceManagerInstanceIamMemberCondition<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl SecureSourceManagerInstanceIamMemberConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("expression"),
-        rt::required("title"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("description"), required("expression"), required("title")];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Required.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// Required.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }

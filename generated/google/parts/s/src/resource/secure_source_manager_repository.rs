@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_secure_source_manager_repository` resource.
 ///
@@ -16,296 +16,247 @@ use super::super::required;
 pub struct SecureSourceManagerRepository(rt::Node);
 rt::root!(SecureSourceManagerRepository, SecureSourceManagerRepositoryConfig, R0 = required::instance, R1 = required::location, R2 = required::repository_id);
 
-impl rt::Element for SecureSourceManagerRepository {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_secure_source_manager_repository";
+impl Element for SecureSourceManagerRepository {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_secure_source_manager_repository";
 }
 
 impl rt::Identified for SecureSourceManagerRepository {
-    type Identity = SecureSourceManagerRepositoryIdentity;
+	type Identity = SecureSourceManagerRepositoryIdentity;
 }
 
 impl SecureSourceManagerRepository {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::optional("initial_config").list().block::<SecureSourceManagerRepositoryInitialConfigOutputReference>().items(0, 1),
-        rt::required("instance"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::required("repository_id"),
-        rt::optional("timeouts").block::<SecureSourceManagerRepositoryTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-        rt::computed("uris").list().object::<SecureSourceManagerRepositoryUrisOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		optional("initial_config").list().block::<SecureSourceManagerRepositoryInitialConfigOutputReference>().items(0, 1),
+		required("instance"),
+		required("location"),
+		computed("name"),
+		optional("project"),
+		required("repository_id"),
+		optional("timeouts").block::<SecureSourceManagerRepositoryTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+		computed("uris").list().object::<SecureSourceManagerRepositoryUrisOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecureSourceManagerRepositoryConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecureSourceManagerRepositoryConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time the repository was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the repository was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the repository, which cannot exceed 500 characters.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the repository, which cannot exceed 500 characters.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Initial configurations for the repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn initial_config(&self) -> SecureSourceManagerRepositoryInitialConfigOutputReference { rt::get(self, "initial_config") }
+	/// Initial configurations for the repository.
+	#[inline]
+	pub fn initial_config(&self) -> SecureSourceManagerRepositoryInitialConfigOutputReference { get(self, "initial_config") }
 
-    /// The name of the instance in which the repository is hosted.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The name of the instance in which the repository is hosted.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// The location for the Repository.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location for the Repository.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The resource name for the Repository.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name for the Repository.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The ID for the Repository.
-    ///
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
+	/// The ID for the Repository.
+	#[inline]
+	pub fn repository_id(&self) -> Token<String> { get(self, "repository_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SecureSourceManagerRepositoryTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SecureSourceManagerRepositoryTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Unique identifier of the repository.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// Unique identifier of the repository.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// Time the repository was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the repository was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// URIs for the repository.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uris(&self) -> rt::List<SecureSourceManagerRepositoryUrisOutputReference> { rt::get(self, "uris") }
+	/// URIs for the repository.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uris(&self) -> List<SecureSourceManagerRepositoryUrisOutputReference> { get(self, "uris") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SecureSourceManagerRepositoryConfig<(R0, R1, R2)> {
-    /// The name of the instance in which the repository is hosted.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerRepositoryConfig<(rt::Given, R1, R2)> { rt::set(self, "instance", value) }
+	/// The name of the instance in which the repository is hosted.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> SecureSourceManagerRepositoryConfig<(rt::Given, R1, R2)> { set(self, "instance", value) }
 
-    /// The location for the Repository.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerRepositoryConfig<(R0, rt::Given, R2)> { rt::set(self, "location", value) }
+	/// The location for the Repository.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> SecureSourceManagerRepositoryConfig<(R0, rt::Given, R2)> { set(self, "location", value) }
 
-    /// The ID for the Repository.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerRepositoryConfig<(R0, R1, rt::Given)> { rt::set(self, "repository_id", value) }
+	/// The ID for the Repository.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> SecureSourceManagerRepositoryConfig<(R0, R1, rt::Given)> { set(self, "repository_id", value) }
 }
 
 impl<S> SecureSourceManagerRepositoryConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "PREVENT". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// Whether Terraform will be prevented from destroying the instance. Defaults to "PREVENT". When a 'terraform
+	/// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
+	/// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
+	/// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
+	/// allowed.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// Description of the repository, which cannot exceed 500 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the repository, which cannot exceed 500 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Initial configurations for the repository.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn initial_config(self, build: impl rt::Build<SecureSourceManagerRepositoryInitialConfig>) -> Self { rt::nest(self, "initial_config", build) }
+	/// Initial configurations for the repository.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn initial_config(self, build: impl Build<SecureSourceManagerRepositoryInitialConfig>) -> Self { nest(self, "initial_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SecureSourceManagerRepositoryTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SecureSourceManagerRepositoryTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(SecureSourceManagerRepositoryInitialConfigOutputReference, SecureSourceManagerRepositoryInitialConfig);
 
 impl<S> SecureSourceManagerRepositoryInitialConfig<S> {
-    /// Default branch name of the repository.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_branch(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_branch", value) }
+	/// Default branch name of the repository.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_branch(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_branch", value) }
 
-    /// List of gitignore template names user can choose from. Valid values can be viewed at <https://cloud.google.com/secure-source-manager/docs/reference/rest/v1/projects.locations.repositories#initialconfig>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn gitignores(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "gitignores", value) }
+	/// List of gitignore template names user can choose from. Valid values can be viewed at <https://cloud.google.com/secure-source-manager/docs/reference/rest/v1/projects.locations.repositories#initialconfig>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn gitignores(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "gitignores", value) }
 
-    /// License template name user can choose from. Valid values can be viewed at <https://cloud.google.com/secure-source-manager/docs/reference/rest/v1/projects.locations.repositories#initialconfig>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn license(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "license", value) }
+	/// License template name user can choose from. Valid values can be viewed at <https://cloud.google.com/secure-source-manager/docs/reference/rest/v1/projects.locations.repositories#initialconfig>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn license(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "license", value) }
 
-    /// README template name. Valid values can be viewed at <https://cloud.google.com/secure-source-manager/docs/reference/rest/v1/projects.locations.repositories#initialconfig>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn readme(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "readme", value) }
+	/// README template name. Valid values can be viewed at <https://cloud.google.com/secure-source-manager/docs/reference/rest/v1/projects.locations.repositories#initialconfig>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn readme(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "readme", value) }
 }
 
 impl SecureSourceManagerRepositoryInitialConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_branch"),
-        rt::optional("gitignores").list(),
-        rt::optional("license"),
-        rt::optional("readme"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_branch"),
+		optional("gitignores").list(),
+		optional("license"),
+		optional("readme"),
+	];
 
-    /// Default branch name of the repository.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_branch(&self) -> rt::Token<String> { rt::get(self, "default_branch") }
+	/// Default branch name of the repository.
+	#[inline]
+	pub fn default_branch(&self) -> Token<String> { get(self, "default_branch") }
 
-    /// List of gitignore template names user can choose from.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn gitignores(&self) -> rt::List<rt::Token<String>> { rt::get(self, "gitignores") }
+	/// List of gitignore template names user can choose from.
+	#[inline]
+	pub fn gitignores(&self) -> List<Token<String>> { get(self, "gitignores") }
 
-    /// License template name user can choose from.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn license(&self) -> rt::Token<String> { rt::get(self, "license") }
+	/// License template name user can choose from.
+	#[inline]
+	pub fn license(&self) -> Token<String> { get(self, "license") }
 
-    /// README template name.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn readme(&self) -> rt::Token<String> { rt::get(self, "readme") }
+	/// README template name.
+	#[inline]
+	pub fn readme(&self) -> Token<String> { get(self, "readme") }
 }
 
 rt::shape!(SecureSourceManagerRepositoryUrisOutputReference);
 
 impl SecureSourceManagerRepositoryUrisOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("api"),
-        rt::optional("git_https"),
-        rt::optional("html"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("api"), optional("git_https"), optional("html")];
 
-    /// Optional.
-    #[inline]
-    pub fn api(&self) -> rt::Token<String> { rt::get(self, "api") }
+	#[inline]
+	pub fn api(&self) -> Token<String> { get(self, "api") }
 
-    /// Optional.
-    #[inline]
-    pub fn git_https(&self) -> rt::Token<String> { rt::get(self, "git_https") }
+	#[inline]
+	pub fn git_https(&self) -> Token<String> { get(self, "git_https") }
 
-    /// Optional.
-    #[inline]
-    pub fn html(&self) -> rt::Token<String> { rt::get(self, "html") }
+	#[inline]
+	pub fn html(&self) -> Token<String> { get(self, "html") }
 }
 
 rt::shape!(SecureSourceManagerRepositoryIdentityOutputReference, SecureSourceManagerRepositoryIdentity, R0 = required::location, R1 = required::repository_id);
 
 impl<R0, R1> SecureSourceManagerRepositoryIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerRepositoryIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> SecureSourceManagerRepositoryIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn repository_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecureSourceManagerRepositoryIdentity<(R0, rt::Given)> { rt::set(self, "repository_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository_id(self, value: impl Arg<Token<String>>) -> SecureSourceManagerRepositoryIdentity<(R0, rt::Given)> { set(self, "repository_id", value) }
 }
 
 impl<S> SecureSourceManagerRepositoryIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl SecureSourceManagerRepositoryIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::optional("project"),
-        rt::required("repository_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), optional("project"), required("repository_id")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn repository_id(&self) -> rt::Token<String> { rt::get(self, "repository_id") }
+	#[inline]
+	pub fn repository_id(&self) -> Token<String> { get(self, "repository_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SecureSourceManagerRepositoryUrisList = rt::List<SecureSourceManagerRepositoryUrisOutputReference>;
+pub type SecureSourceManagerRepositoryUrisList = List<SecureSourceManagerRepositoryUrisOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::secure_source_manager_hook::{
-    SecureSourceManagerHookTimeouts as SecureSourceManagerRepositoryTimeouts,
-    SecureSourceManagerHookTimeoutsOutputReference as SecureSourceManagerRepositoryTimeoutsOutputReference,
+	SecureSourceManagerHookTimeouts as SecureSourceManagerRepositoryTimeouts,
+	SecureSourceManagerHookTimeoutsOutputReference as SecureSourceManagerRepositoryTimeoutsOutputReference,
 };

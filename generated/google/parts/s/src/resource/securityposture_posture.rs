@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_securityposture_posture` resource.
 ///
@@ -16,641 +16,550 @@ use super::super::required;
 pub struct SecurityposturePosture(rt::Node);
 rt::root!(SecurityposturePosture, SecurityposturePostureConfig, R0 = required::location, R1 = required::parent, R2 = required::policy_sets, R3 = required::posture_id, R4 = required::state);
 
-impl rt::Element for SecurityposturePosture {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_securityposture_posture";
+impl Element for SecurityposturePosture {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_securityposture_posture";
 }
 
 impl rt::Identified for SecurityposturePosture {
-    type Identity = SecurityposturePostureIdentity;
+	type Identity = SecurityposturePostureIdentity;
 }
 
 impl SecurityposturePosture {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("parent"),
-        rt::required("policy_sets").list().block::<SecurityposturePosturePolicySetsOutputReference>().items(1, 0),
-        rt::required("posture_id"),
-        rt::computed("reconciling"),
-        rt::computed("revision_id"),
-        rt::required("state").rules(&[rt::Rule::Values(SecurityposturePostureState::VALUES)]),
-        rt::optional("timeouts").block::<SecurityposturePostureTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("etag"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		required("parent"),
+		required("policy_sets").list().block::<SecurityposturePosturePolicySetsOutputReference>().items(1, 0),
+		required("posture_id"),
+		computed("reconciling"),
+		computed("revision_id"),
+		required("state").rules(&[rt::Rule::Values(SecurityposturePostureState::VALUES)]),
+		optional("timeouts").block::<SecurityposturePostureTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecurityposturePostureConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecurityposturePostureConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time the Posture was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the Posture was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the posture.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the posture.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// For Resource freshness validation (<https://google.aip.dev/154>)
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// For Resource freshness validation (<https://google.aip.dev/154>)
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Location of the resource, eg: global.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location of the resource, eg: global.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Name of the posture.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the posture.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The parent of the resource, an organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The parent of the resource, an organization.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// List of policy sets for the posture.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn policy_sets(&self) -> rt::List<SecurityposturePosturePolicySetsOutputReference> { rt::get(self, "policy_sets") }
+	/// List of policy sets for the posture.
+	#[inline]
+	pub fn policy_sets(&self) -> List<SecurityposturePosturePolicySetsOutputReference> { get(self, "policy_sets") }
 
-    /// Id of the posture.
-    ///
-    /// Required.
-    #[inline]
-    pub fn posture_id(&self) -> rt::Token<String> { rt::get(self, "posture_id") }
+	/// Id of the posture.
+	#[inline]
+	pub fn posture_id(&self) -> Token<String> { get(self, "posture_id") }
 
-    /// If set, there are currently changes in flight to the posture.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// If set, there are currently changes in flight to the posture.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// Revision_id of the posture.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn revision_id(&self) -> rt::Token<String> { rt::get(self, "revision_id") }
+	/// Revision_id of the posture.
+	///
+	/// Computed.
+	#[inline]
+	pub fn revision_id(&self) -> Token<String> { get(self, "revision_id") }
 
-    /// State of the posture.
-    ///
-    /// Required.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State of the posture.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SecurityposturePostureTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SecurityposturePostureTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Time the Posture was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the Posture was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4> SecurityposturePostureConfig<(R0, R1, R2, R3, R4)> {
-    /// Location of the resource, eg: global.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePostureConfig<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "location", value) }
+	/// Location of the resource, eg: global.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> SecurityposturePostureConfig<(rt::Given, R1, R2, R3, R4)> { set(self, "location", value) }
 
-    /// The parent of the resource, an organization. Format should be 'organizations/{organization_id}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePostureConfig<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "parent", value) }
+	/// The parent of the resource, an organization. Format should be 'organizations/{organization_id}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> SecurityposturePostureConfig<(R0, rt::Given, R2, R3, R4)> { set(self, "parent", value) }
 
-    /// List of policy sets for the posture.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn policy_sets(self, build: impl rt::Build<SecurityposturePosturePolicySets>) -> SecurityposturePostureConfig<(R0, R1, rt::Given, R3, R4)> { rt::nest(self, "policy_sets", build) }
+	/// List of policy sets for the posture.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn policy_sets(self, build: impl Build<SecurityposturePosturePolicySets>) -> SecurityposturePostureConfig<(R0, R1, rt::Given, R3, R4)> { nest(self, "policy_sets", build) }
 
-    /// Adds one `policy_sets` for each of `items`.
-    #[track_caller]
-    pub fn policy_sets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SecurityposturePosturePolicySets, I>) -> SecurityposturePostureConfig<(R0, R1, rt::Given, R3, R4)> { rt::nest_each(self, "policy_sets", items, build) }
+	/// Adds one `policy_sets` for each of `items`.
+	#[track_caller]
+	pub fn policy_sets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SecurityposturePosturePolicySets, I>) -> SecurityposturePostureConfig<(R0, R1, rt::Given, R3, R4)> { nest_each(self, "policy_sets", items, build) }
 
-    /// Id of the posture. It is an immutable field.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn posture_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePostureConfig<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "posture_id", value) }
+	/// Id of the posture. It is an immutable field.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn posture_id(self, value: impl Arg<Token<String>>) -> SecurityposturePostureConfig<(R0, R1, R2, rt::Given, R4)> { set(self, "posture_id", value) }
 
-    /// State of the posture. Update to state field should not be triggered along with with other field updates.
-    /// Possible values: \["DEPRECATED", "DRAFT", "ACTIVE"\]
-    ///
-    /// Takes a [`SecurityposturePostureState`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn state(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePostureConfig<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "state", value) }
+	/// State of the posture. Update to state field should not be triggered along with with other field updates.
+	/// Possible values: \["DEPRECATED", "DRAFT", "ACTIVE"\]
+	///
+	/// Takes a [`SecurityposturePostureState`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn state(self, value: impl Arg<Token<String>>) -> SecurityposturePostureConfig<(R0, R1, R2, R3, rt::Given)> { set(self, "state", value) }
 }
 
 impl<S> SecurityposturePostureConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the posture.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the posture.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SecurityposturePostureTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SecurityposturePostureTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SecurityposturePostureState {
-    /// `ACTIVE`
-    Active,
-    /// `DEPRECATED`
-    Deprecated,
-    /// `DRAFT`
-    Draft,
+	/// `ACTIVE`
+	Active,
+	/// `DEPRECATED`
+	Deprecated,
+	/// `DRAFT`
+	Draft,
 }
 rt::values!(SecurityposturePostureState, ["ACTIVE", "DEPRECATED", "DRAFT"]);
 
 rt::shape!(SecurityposturePosturePolicySetsOutputReference, SecurityposturePosturePolicySets, R0 = required::policies, R1 = required::policy_set_id);
 
 impl<R0, R1> SecurityposturePosturePolicySets<(R0, R1)> {
-    /// List of security policy
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn policies(self, build: impl rt::Build<SecurityposturePosturePolicySetsPolicies>) -> SecurityposturePosturePolicySets<(rt::Given, R1)> { rt::nest(self, "policies", build) }
+	/// List of security policy
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn policies(self, build: impl Build<SecurityposturePosturePolicySetsPolicies>) -> SecurityposturePosturePolicySets<(rt::Given, R1)> { nest(self, "policies", build) }
 
-    /// Adds one `policies` for each of `items`.
-    #[track_caller]
-    pub fn policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SecurityposturePosturePolicySetsPolicies, I>) -> SecurityposturePosturePolicySets<(rt::Given, R1)> { rt::nest_each(self, "policies", items, build) }
+	/// Adds one `policies` for each of `items`.
+	#[track_caller]
+	pub fn policies_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SecurityposturePosturePolicySetsPolicies, I>) -> SecurityposturePosturePolicySets<(rt::Given, R1)> { nest_each(self, "policies", items, build) }
 
-    /// ID of the policy set.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy_set_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePosturePolicySets<(R0, rt::Given)> { rt::set(self, "policy_set_id", value) }
+	/// ID of the policy set.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy_set_id(self, value: impl Arg<Token<String>>) -> SecurityposturePosturePolicySets<(R0, rt::Given)> { set(self, "policy_set_id", value) }
 }
 
 impl<S> SecurityposturePosturePolicySets<S> {
-    /// Description of the policy set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the policy set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl SecurityposturePosturePolicySetsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("policies").list().block::<SecurityposturePosturePolicySetsPoliciesOutputReference>().items(1, 0),
-        rt::required("policy_set_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		required("policies").list().block::<SecurityposturePosturePolicySetsPoliciesOutputReference>().items(1, 0),
+		required("policy_set_id"),
+	];
 
-    /// Description of the policy set.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the policy set.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// List of security policy
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn policies(&self) -> rt::List<SecurityposturePosturePolicySetsPoliciesOutputReference> { rt::get(self, "policies") }
+	/// List of security policy
+	#[inline]
+	pub fn policies(&self) -> List<SecurityposturePosturePolicySetsPoliciesOutputReference> { get(self, "policies") }
 
-    /// ID of the policy set.
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy_set_id(&self) -> rt::Token<String> { rt::get(self, "policy_set_id") }
+	/// ID of the policy set.
+	#[inline]
+	pub fn policy_set_id(&self) -> Token<String> { get(self, "policy_set_id") }
 }
 
 rt::shape!(SecurityposturePostureTimeoutsOutputReference, SecurityposturePostureTimeouts);
 
 impl<S> SecurityposturePostureTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl SecurityposturePostureTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(SecurityposturePosturePolicySetsPoliciesOutputReference, SecurityposturePosturePolicySetsPolicies, R0 = required::constraint, R1 = required::policy_id);
 
 impl<R0, R1> SecurityposturePosturePolicySetsPolicies<(R0, R1)> {
-    /// Policy constraint definition.It can have the definition of one of following constraints: orgPolicyConstraint
-    /// orgPolicyConstraintCustom securityHealthAnalyticsModule securityHealthAnalyticsCustomModule
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn constraint(self, build: impl rt::Build<SecurityposturePosturePolicySetsPoliciesConstraint>) -> SecurityposturePosturePolicySetsPolicies<(rt::Given, R1)> { rt::nest(self, "constraint", build) }
+	/// Policy constraint definition.It can have the definition of one of following constraints: orgPolicyConstraint
+	/// orgPolicyConstraintCustom securityHealthAnalyticsModule securityHealthAnalyticsCustomModule
+	///
+	/// Required.
+	#[track_caller]
+	pub fn constraint(self, build: impl Build<SecurityposturePosturePolicySetsPoliciesConstraint>) -> SecurityposturePosturePolicySetsPolicies<(rt::Given, R1)> { nest(self, "constraint", build) }
 
-    /// ID of the policy.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn policy_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePosturePolicySetsPolicies<(R0, rt::Given)> { rt::set(self, "policy_id", value) }
+	/// ID of the policy.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn policy_id(self, value: impl Arg<Token<String>>) -> SecurityposturePosturePolicySetsPolicies<(R0, rt::Given)> { set(self, "policy_id", value) }
 }
 
 impl<S> SecurityposturePosturePolicySetsPolicies<S> {
-    /// Mapping for policy to security standards and controls.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn compliance_standards(self, build: impl rt::Build<SecurityposturePosturePolicySetsPoliciesComplianceStandards>) -> Self { rt::nest(self, "compliance_standards", build) }
+	/// Mapping for policy to security standards and controls.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn compliance_standards(self, build: impl Build<SecurityposturePosturePolicySetsPoliciesComplianceStandards>) -> Self { nest(self, "compliance_standards", build) }
 
-    /// Adds one `compliance_standards` for each of `items`.
-    #[track_caller]
-    pub fn compliance_standards_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SecurityposturePosturePolicySetsPoliciesComplianceStandards, I>) -> Self { rt::nest_each(self, "compliance_standards", items, build) }
+	/// Adds one `compliance_standards` for each of `items`.
+	#[track_caller]
+	pub fn compliance_standards_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SecurityposturePosturePolicySetsPoliciesComplianceStandards, I>) -> Self { nest_each(self, "compliance_standards", items, build) }
 
-    /// Description of the policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl SecurityposturePosturePolicySetsPoliciesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("compliance_standards").list().block::<SecurityposturePosturePolicySetsPoliciesComplianceStandardsOutputReference>(),
-        rt::required("constraint").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintOutputReference>().items(1, 1),
-        rt::optional("description"),
-        rt::required("policy_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("compliance_standards").list().block::<SecurityposturePosturePolicySetsPoliciesComplianceStandardsOutputReference>(),
+		required("constraint").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintOutputReference>().items(1, 1),
+		optional("description"),
+		required("policy_id"),
+	];
 
-    /// Mapping for policy to security standards and controls.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn compliance_standards(&self) -> rt::List<SecurityposturePosturePolicySetsPoliciesComplianceStandardsOutputReference> { rt::get(self, "compliance_standards") }
+	/// Mapping for policy to security standards and controls.
+	#[inline]
+	pub fn compliance_standards(&self) -> List<SecurityposturePosturePolicySetsPoliciesComplianceStandardsOutputReference> { get(self, "compliance_standards") }
 
-    /// Policy constraint definition.It can have the definition of one of following constraints: orgPolicyConstraint
-    /// orgPolicyConstraintCustom securityHealthAnalyticsModule securityHealthAnalyticsCustomModule
-    ///
-    /// Required.
-    #[inline]
-    pub fn constraint(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintOutputReference { rt::get(self, "constraint") }
+	/// Policy constraint definition.It can have the definition of one of following constraints: orgPolicyConstraint
+	/// orgPolicyConstraintCustom securityHealthAnalyticsModule securityHealthAnalyticsCustomModule
+	#[inline]
+	pub fn constraint(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintOutputReference { get(self, "constraint") }
 
-    /// Description of the policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the policy.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// ID of the policy.
-    ///
-    /// Required.
-    #[inline]
-    pub fn policy_id(&self) -> rt::Token<String> { rt::get(self, "policy_id") }
+	/// ID of the policy.
+	#[inline]
+	pub fn policy_id(&self) -> Token<String> { get(self, "policy_id") }
 }
 
 rt::shape!(SecurityposturePosturePolicySetsPoliciesComplianceStandardsOutputReference, SecurityposturePosturePolicySetsPoliciesComplianceStandards);
 
 impl<S> SecurityposturePosturePolicySetsPoliciesComplianceStandards<S> {
-    /// Mapping of security controls for the policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn control(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "control", value) }
+	/// Mapping of security controls for the policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn control(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "control", value) }
 
-    /// Mapping of compliance standards for the policy.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn standard(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "standard", value) }
+	/// Mapping of compliance standards for the policy.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn standard(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "standard", value) }
 }
 
 impl SecurityposturePosturePolicySetsPoliciesComplianceStandardsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("control"), rt::optional("standard")];
+	const TABLE: &[rt::Member] = &[optional("control"), optional("standard")];
 
-    /// Mapping of security controls for the policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn control(&self) -> rt::Token<String> { rt::get(self, "control") }
+	/// Mapping of security controls for the policy.
+	#[inline]
+	pub fn control(&self) -> Token<String> { get(self, "control") }
 
-    /// Mapping of compliance standards for the policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn standard(&self) -> rt::Token<String> { rt::get(self, "standard") }
+	/// Mapping of compliance standards for the policy.
+	#[inline]
+	pub fn standard(&self) -> Token<String> { get(self, "standard") }
 }
 
 rt::shape!(SecurityposturePosturePolicySetsPoliciesConstraintOutputReference, SecurityposturePosturePolicySetsPoliciesConstraint);
 
 impl<S> SecurityposturePosturePolicySetsPoliciesConstraint<S> {
-    /// Organization policy canned constraint definition.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn org_policy_constraint(self, build: impl rt::Build<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraint>) -> Self { rt::nest(self, "org_policy_constraint", build) }
+	/// Organization policy canned constraint definition.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn org_policy_constraint(self, build: impl Build<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraint>) -> Self { nest(self, "org_policy_constraint", build) }
 
-    /// Organization policy custom constraint policy definition.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn org_policy_constraint_custom(self, build: impl rt::Build<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustom>) -> Self { rt::nest(self, "org_policy_constraint_custom", build) }
+	/// Organization policy custom constraint policy definition.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn org_policy_constraint_custom(self, build: impl Build<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustom>) -> Self { nest(self, "org_policy_constraint_custom", build) }
 
-    /// Definition of Security Health Analytics Custom Module.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_health_analytics_custom_module(self, build: impl rt::Build<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModule>) -> Self { rt::nest(self, "security_health_analytics_custom_module", build) }
+	/// Definition of Security Health Analytics Custom Module.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_health_analytics_custom_module(self, build: impl Build<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModule>) -> Self { nest(self, "security_health_analytics_custom_module", build) }
 
-    /// Security Health Analytics built-in detector definition.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn security_health_analytics_module(self, build: impl rt::Build<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModule>) -> Self { rt::nest(self, "security_health_analytics_module", build) }
+	/// Security Health Analytics built-in detector definition.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn security_health_analytics_module(self, build: impl Build<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModule>) -> Self { nest(self, "security_health_analytics_module", build) }
 }
 
 impl SecurityposturePosturePolicySetsPoliciesConstraintOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("org_policy_constraint").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintOutputReference>().items(0, 1),
-        rt::optional("org_policy_constraint_custom").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomOutputReference>().items(0, 1),
-        rt::optional("security_health_analytics_custom_module").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleOutputReference>().items(0, 1),
-        rt::optional("security_health_analytics_module").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModuleOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("org_policy_constraint").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintOutputReference>().items(0, 1),
+		optional("org_policy_constraint_custom").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomOutputReference>().items(0, 1),
+		optional("security_health_analytics_custom_module").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleOutputReference>().items(0, 1),
+		optional("security_health_analytics_module").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModuleOutputReference>().items(0, 1),
+	];
 
-    /// Organization policy canned constraint definition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn org_policy_constraint(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintOutputReference { rt::get(self, "org_policy_constraint") }
+	/// Organization policy canned constraint definition.
+	#[inline]
+	pub fn org_policy_constraint(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintOutputReference { get(self, "org_policy_constraint") }
 
-    /// Organization policy custom constraint policy definition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn org_policy_constraint_custom(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomOutputReference { rt::get(self, "org_policy_constraint_custom") }
+	/// Organization policy custom constraint policy definition.
+	#[inline]
+	pub fn org_policy_constraint_custom(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomOutputReference { get(self, "org_policy_constraint_custom") }
 
-    /// Definition of Security Health Analytics Custom Module.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_health_analytics_custom_module(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleOutputReference { rt::get(self, "security_health_analytics_custom_module") }
+	/// Definition of Security Health Analytics Custom Module.
+	#[inline]
+	pub fn security_health_analytics_custom_module(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleOutputReference { get(self, "security_health_analytics_custom_module") }
 
-    /// Security Health Analytics built-in detector definition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn security_health_analytics_module(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModuleOutputReference { rt::get(self, "security_health_analytics_module") }
+	/// Security Health Analytics built-in detector definition.
+	#[inline]
+	pub fn security_health_analytics_module(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModuleOutputReference { get(self, "security_health_analytics_module") }
 }
 
 rt::shape!(SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintOutputReference, SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraint, R0 = required::canned_constraint_id, R1 = required::policy_rules);
 
 impl<R0, R1> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraint<(R0, R1)> {
-    /// Organization policy canned constraint Id
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn canned_constraint_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraint<(rt::Given, R1)> { rt::set(self, "canned_constraint_id", value) }
+	/// Organization policy canned constraint Id
+	///
+	/// Required.
+	#[track_caller]
+	pub fn canned_constraint_id(self, value: impl Arg<Token<String>>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraint<(rt::Given, R1)> { set(self, "canned_constraint_id", value) }
 
-    /// Definition of policy rules
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn policy_rules(self, build: impl rt::Build<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRules>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraint<(R0, rt::Given)> { rt::nest(self, "policy_rules", build) }
+	/// Definition of policy rules
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn policy_rules(self, build: impl Build<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRules>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraint<(R0, rt::Given)> { nest(self, "policy_rules", build) }
 
-    /// Adds one `policy_rules` for each of `items`.
-    #[track_caller]
-    pub fn policy_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRules, I>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraint<(R0, rt::Given)> { rt::nest_each(self, "policy_rules", items, build) }
+	/// Adds one `policy_rules` for each of `items`.
+	#[track_caller]
+	pub fn policy_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRules, I>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraint<(R0, rt::Given)> { nest_each(self, "policy_rules", items, build) }
 }
 
 impl SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("canned_constraint_id"),
-        rt::required("policy_rules").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("canned_constraint_id"),
+		required("policy_rules").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesOutputReference>().items(1, 0),
+	];
 
-    /// Organization policy canned constraint Id
-    ///
-    /// Required.
-    #[inline]
-    pub fn canned_constraint_id(&self) -> rt::Token<String> { rt::get(self, "canned_constraint_id") }
+	/// Organization policy canned constraint Id
+	#[inline]
+	pub fn canned_constraint_id(&self) -> Token<String> { get(self, "canned_constraint_id") }
 
-    /// Definition of policy rules
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn policy_rules(&self) -> rt::List<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesOutputReference> { rt::get(self, "policy_rules") }
+	/// Definition of policy rules
+	#[inline]
+	pub fn policy_rules(&self) -> List<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesOutputReference> { get(self, "policy_rules") }
 }
 
 rt::shape!(SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomOutputReference, SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustom, R0 = required::policy_rules);
 
 impl<R0> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustom<(R0,)> {
-    /// Definition of policy rules
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn policy_rules(self, build: impl rt::Build<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRules>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustom<(rt::Given,)> { rt::nest(self, "policy_rules", build) }
+	/// Definition of policy rules
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn policy_rules(self, build: impl Build<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRules>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustom<(rt::Given,)> { nest(self, "policy_rules", build) }
 
-    /// Adds one `policy_rules` for each of `items`.
-    #[track_caller]
-    pub fn policy_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRules, I>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustom<(rt::Given,)> { rt::nest_each(self, "policy_rules", items, build) }
+	/// Adds one `policy_rules` for each of `items`.
+	#[track_caller]
+	pub fn policy_rules_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRules, I>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustom<(rt::Given,)> { nest_each(self, "policy_rules", items, build) }
 }
 
 impl<S> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustom<S> {
-    /// Organization policy custom constraint definition.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_constraint(self, build: impl rt::Build<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraint>) -> Self { rt::nest(self, "custom_constraint", build) }
+	/// Organization policy custom constraint definition.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_constraint(self, build: impl Build<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraint>) -> Self { nest(self, "custom_constraint", build) }
 }
 
 impl SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_constraint").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraintOutputReference>().items(0, 1),
-        rt::required("policy_rules").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_constraint").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraintOutputReference>().items(0, 1),
+		required("policy_rules").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesOutputReference>().items(1, 0),
+	];
 
-    /// Organization policy custom constraint definition.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_constraint(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraintOutputReference { rt::get(self, "custom_constraint") }
+	/// Organization policy custom constraint definition.
+	#[inline]
+	pub fn custom_constraint(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraintOutputReference { get(self, "custom_constraint") }
 
-    /// Definition of policy rules
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn policy_rules(&self) -> rt::List<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesOutputReference> { rt::get(self, "policy_rules") }
+	/// Definition of policy rules
+	#[inline]
+	pub fn policy_rules(&self) -> List<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesOutputReference> { get(self, "policy_rules") }
 }
 
 rt::shape!(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleOutputReference, SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModule, R0 = required::config);
 
 impl<R0> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModule<(R0,)> {
-    /// Custom module details.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config(self, build: impl rt::Build<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfig>) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModule<(rt::Given,)> { rt::nest(self, "config", build) }
+	/// Custom module details.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config(self, build: impl Build<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfig>) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModule<(rt::Given,)> { nest(self, "config", build) }
 }
 
 impl<S> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModule<S> {
-    /// The display name of the Security Health Analytics custom module. This display name becomes the finding
-    /// category for all findings that are returned by this custom module.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name of the Security Health Analytics custom module. This display name becomes the finding
+	/// category for all findings that are returned by this custom module.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The state of enablement for the module at its level of the resource hierarchy. Possible values: \["ENABLEMENT_STATE_UNSPECIFIED", "ENABLED", "DISABLED"\]
-    ///
-    /// Takes a [`SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleModuleEnablementState`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn module_enablement_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "module_enablement_state", value) }
+	/// The state of enablement for the module at its level of the resource hierarchy. Possible values: \["ENABLEMENT_STATE_UNSPECIFIED", "ENABLED", "DISABLED"\]
+	///
+	/// Takes a [`SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleModuleEnablementState`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn module_enablement_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "module_enablement_state", value) }
 }
 
 impl SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("config").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigOutputReference>().items(1, 1),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::optional("module_enablement_state").rules(&[ rt::Rule::Values(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleModuleEnablementState::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("config").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigOutputReference>().items(1, 1),
+		optional("display_name"),
+		computed("id"),
+		optional("module_enablement_state").rules(&[rt::Rule::Values(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleModuleEnablementState::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Custom module details.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigOutputReference { rt::get(self, "config") }
+	/// Custom module details.
+	#[inline]
+	pub fn config(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigOutputReference { get(self, "config") }
 
-    /// The display name of the Security Health Analytics custom module.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name of the Security Health Analytics custom module.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// A server generated id of custom module.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// A server generated id of custom module.
+	///
+	/// Computed.
+	#[inline]
+	pub fn id(&self) -> Token<String> { get(self, "id") }
 
-    /// The state of enablement for the module at its level of the resource hierarchy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn module_enablement_state(&self) -> rt::Token<String> { rt::get(self, "module_enablement_state") }
+	/// The state of enablement for the module at its level of the resource hierarchy.
+	#[inline]
+	pub fn module_enablement_state(&self) -> Token<String> { get(self, "module_enablement_state") }
 }
 
 /// The values of `module_enablement_state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleModuleEnablementState {
-    /// `DISABLED`
-    Disabled,
-    /// `ENABLED`
-    Enabled,
-    /// `ENABLEMENT_STATE_UNSPECIFIED`
-    EnablementStateUnspecified,
+	/// `DISABLED`
+	Disabled,
+	/// `ENABLED`
+	Enabled,
+	/// `ENABLEMENT_STATE_UNSPECIFIED`
+	EnablementStateUnspecified,
 }
 rt::values!(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleModuleEnablementState, ["DISABLED", "ENABLED", "ENABLEMENT_STATE_UNSPECIFIED"]);
 
 rt::shape!(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModuleOutputReference, SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModule, R0 = required::module_name);
 
 impl<R0> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModule<(R0,)> {
-    /// The name of the module eg: BIGQUERY_TABLE_CMEK_DISABLED.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn module_name(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModule<(rt::Given,)> { rt::set(self, "module_name", value) }
+	/// The name of the module eg: BIGQUERY_TABLE_CMEK_DISABLED.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn module_name(self, value: impl Arg<Token<String>>) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModule<(rt::Given,)> { set(self, "module_name", value) }
 }
 
 impl<S> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModule<S> {
-    /// The state of enablement for the module at its level of the resource hierarchy. Possible values: \["ENABLEMENT_STATE_UNSPECIFIED", "ENABLED", "DISABLED"\]
-    ///
-    /// Takes a [`SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModuleModuleEnablementState`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn module_enablement_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "module_enablement_state", value) }
+	/// The state of enablement for the module at its level of the resource hierarchy. Possible values: \["ENABLEMENT_STATE_UNSPECIFIED", "ENABLED", "DISABLED"\]
+	///
+	/// Takes a [`SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModuleModuleEnablementState`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn module_enablement_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "module_enablement_state", value) }
 }
 
 impl SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("module_enablement_state").rules(&[ rt::Rule::Values(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModuleModuleEnablementState::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::required("module_name"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("module_enablement_state").rules(&[rt::Rule::Values(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsModuleModuleEnablementState::VALUES), rt::Rule::MayBeEmpty]),
+		required("module_name"),
+	];
 
-    /// The state of enablement for the module at its level of the resource hierarchy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn module_enablement_state(&self) -> rt::Token<String> { rt::get(self, "module_enablement_state") }
+	/// The state of enablement for the module at its level of the resource hierarchy.
+	#[inline]
+	pub fn module_enablement_state(&self) -> Token<String> { get(self, "module_enablement_state") }
 
-    /// The name of the module eg: BIGQUERY_TABLE_CMEK_DISABLED.
-    ///
-    /// Required.
-    #[inline]
-    pub fn module_name(&self) -> rt::Token<String> { rt::get(self, "module_name") }
+	/// The name of the module eg: BIGQUERY_TABLE_CMEK_DISABLED.
+	#[inline]
+	pub fn module_name(&self) -> Token<String> { get(self, "module_name") }
 }
 
 /// The values of `module_enablement_state`. Text and tokens fit there too.
@@ -659,552 +568,482 @@ pub use self::SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAn
 rt::shape!(SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesOutputReference, SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRules);
 
 impl<S> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRules<S> {
-    /// Setting this to true means that all values are allowed. This field can be set only in policies for list
-    /// constraints.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_all(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_all", value) }
+	/// Setting this to true means that all values are allowed. This field can be set only in policies for list
+	/// constraints.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_all(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_all", value) }
 
-    /// Represents a textual expression in the Common Expression Language (CEL) syntax. CEL is a C-like expression
-    /// language. This page details the objects and attributes that are used to the build the CEL expressions for
-    /// custom access levels - <https://cloud.google.com/access-context-manager/docs/custom-access-level-spec>.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Represents a textual expression in the Common Expression Language (CEL) syntax. CEL is a C-like expression
+	/// language. This page details the objects and attributes that are used to the build the CEL expressions for
+	/// custom access levels - <https://cloud.google.com/access-context-manager/docs/custom-access-level-spec>.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Setting this to true means that all values are denied. This field can be set only in policies for list
-    /// constraints.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deny_all(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deny_all", value) }
+	/// Setting this to true means that all values are denied. This field can be set only in policies for list
+	/// constraints.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deny_all(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deny_all", value) }
 
-    /// If 'true', then the policy is enforced. If 'false', then any configuration is acceptable. This field can be
-    /// set only in policies for boolean constraints.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enforce(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enforce", value) }
+	/// If 'true', then the policy is enforced. If 'false', then any configuration is acceptable. This field can be
+	/// set only in policies for boolean constraints.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enforce(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enforce", value) }
 
-    /// List of values to be used for this policy rule. This field can be set only in policies for list constraints.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn values(self, build: impl rt::Build<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesValues>) -> Self { rt::nest(self, "values", build) }
+	/// List of values to be used for this policy rule. This field can be set only in policies for list constraints.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn values(self, build: impl Build<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesValues>) -> Self { nest(self, "values", build) }
 }
 
 impl SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_all"),
-        rt::optional("condition").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference>().items(0, 1),
-        rt::optional("deny_all"),
-        rt::optional("enforce"),
-        rt::optional("values").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesValuesOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_all"),
+		optional("condition").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference>().items(0, 1),
+		optional("deny_all"),
+		optional("enforce"),
+		optional("values").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesValuesOutputReference>().items(0, 1),
+	];
 
-    /// Setting this to true means that all values are allowed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_all(&self) -> rt::Token<bool> { rt::get(self, "allow_all") }
+	/// Setting this to true means that all values are allowed.
+	#[inline]
+	pub fn allow_all(&self) -> Token<bool> { get(self, "allow_all") }
 
-    /// Represents a textual expression in the Common Expression Language (CEL) syntax.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference { rt::get(self, "condition") }
+	/// Represents a textual expression in the Common Expression Language (CEL) syntax.
+	#[inline]
+	pub fn condition(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference { get(self, "condition") }
 
-    /// Setting this to true means that all values are denied.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deny_all(&self) -> rt::Token<bool> { rt::get(self, "deny_all") }
+	/// Setting this to true means that all values are denied.
+	#[inline]
+	pub fn deny_all(&self) -> Token<bool> { get(self, "deny_all") }
 
-    /// If 'true', then the policy is enforced.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enforce(&self) -> rt::Token<bool> { rt::get(self, "enforce") }
+	/// If 'true', then the policy is enforced.
+	#[inline]
+	pub fn enforce(&self) -> Token<bool> { get(self, "enforce") }
 
-    /// List of values to be used for this policy rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn values(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesValuesOutputReference { rt::get(self, "values") }
+	/// List of values to be used for this policy rule.
+	#[inline]
+	pub fn values(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesValuesOutputReference { get(self, "values") }
 }
 
 rt::shape!(SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraintOutputReference, SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraint, R0 = required::action_type, R1 = required::condition, R2 = required::method_types, R3 = required::name, R4 = required::resource_types);
 
 impl<R0, R1, R2, R3, R4> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraint<(R0, R1, R2, R3, R4)> {
-    /// The action to take if the condition is met. Possible values: \["ALLOW", "DENY"\]
-    ///
-    /// Takes a [`SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraintActionType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action_type(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraint<(rt::Given, R1, R2, R3, R4)> { rt::set(self, "action_type", value) }
+	/// The action to take if the condition is met. Possible values: \["ALLOW", "DENY"\]
+	///
+	/// Takes a [`SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraintActionType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action_type(self, value: impl Arg<Token<String>>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraint<(rt::Given, R1, R2, R3, R4)> { set(self, "action_type", value) }
 
-    /// A CEL condition that refers to a supported service resource, for example 'resource.management.autoUpgrade ==
-    /// false'. For details about CEL usage, see [Common Expression
-    /// Language](https://docs.cloud.google.com/resource-manager/docs/organization-policy/creating-managing-custom-constraints#common_expression_language).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn condition(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraint<(R0, rt::Given, R2, R3, R4)> { rt::set(self, "condition", value) }
+	/// A CEL condition that refers to a supported service resource, for example 'resource.management.autoUpgrade ==
+	/// false'. For details about CEL usage, see [Common Expression
+	/// Language](https://docs.cloud.google.com/resource-manager/docs/organization-policy/creating-managing-custom-constraints#common_expression_language).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn condition(self, value: impl Arg<Token<String>>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraint<(R0, rt::Given, R2, R3, R4)> { set(self, "condition", value) }
 
-    /// A list of RESTful methods for which to enforce the constraint. Can be 'CREATE', 'UPDATE', or both. Not all
-    /// Google Cloud services support both methods. To see supported methods for each service, find the service in [Supported
-    /// services](https://docs.cloud.google.com/resource-manager/docs/organization-policy/custom-constraint-supported-services).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn method_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraint<(R0, R1, rt::Given, R3, R4)> { rt::set(self, "method_types", value) }
+	/// A list of RESTful methods for which to enforce the constraint. Can be 'CREATE', 'UPDATE', or both. Not all
+	/// Google Cloud services support both methods. To see supported methods for each service, find the service in [Supported
+	/// services](https://docs.cloud.google.com/resource-manager/docs/organization-policy/custom-constraint-supported-services).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn method_types(self, value: impl Arg<List<Token<String>>>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraint<(R0, R1, rt::Given, R3, R4)> { set(self, "method_types", value) }
 
-    /// Immutable. The name of the custom constraint. This is unique within the organization.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraint<(R0, R1, R2, rt::Given, R4)> { rt::set(self, "name", value) }
+	/// Immutable. The name of the custom constraint. This is unique within the organization.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraint<(R0, R1, R2, rt::Given, R4)> { set(self, "name", value) }
 
-    /// Immutable. The fully qualified name of the Google Cloud REST resource containing the object and field you
-    /// want to restrict. For example, 'container.googleapis.com/NodePool'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraint<(R0, R1, R2, R3, rt::Given)> { rt::set(self, "resource_types", value) }
+	/// Immutable. The fully qualified name of the Google Cloud REST resource containing the object and field you
+	/// want to restrict. For example, 'container.googleapis.com/NodePool'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource_types(self, value: impl Arg<List<Token<String>>>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraint<(R0, R1, R2, R3, rt::Given)> { set(self, "resource_types", value) }
 }
 
 impl<S> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraint<S> {
-    /// A human-friendly description of the constraint to display as an error message when the policy is violated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A human-friendly description of the constraint to display as an error message when the policy is violated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// A human-friendly name for the constraint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// A human-friendly name for the constraint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 }
 
 impl SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraintOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action_type").rules(&[ rt::Rule::Values(SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraintActionType::VALUES), ]),
-        rt::required("condition"),
-        rt::optional("description"),
-        rt::optional("display_name"),
-        rt::required("method_types").list(),
-        rt::required("name"),
-        rt::required("resource_types").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action_type").rules(&[rt::Rule::Values(SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraintActionType::VALUES)]),
+		required("condition"),
+		optional("description"),
+		optional("display_name"),
+		required("method_types").list(),
+		required("name"),
+		required("resource_types").list(),
+	];
 
-    /// The action to take if the condition is met.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action_type(&self) -> rt::Token<String> { rt::get(self, "action_type") }
+	/// The action to take if the condition is met.
+	#[inline]
+	pub fn action_type(&self) -> Token<String> { get(self, "action_type") }
 
-    /// A CEL condition that refers to a supported service resource, for example 'resource.management.autoUpgrade ==
-    /// false'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn condition(&self) -> rt::Token<String> { rt::get(self, "condition") }
+	/// A CEL condition that refers to a supported service resource, for example 'resource.management.autoUpgrade ==
+	/// false'.
+	#[inline]
+	pub fn condition(&self) -> Token<String> { get(self, "condition") }
 
-    /// A human-friendly description of the constraint to display as an error message when the policy is violated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A human-friendly description of the constraint to display as an error message when the policy is violated.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// A human-friendly name for the constraint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// A human-friendly name for the constraint.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// A list of RESTful methods for which to enforce the constraint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn method_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "method_types") }
+	/// A list of RESTful methods for which to enforce the constraint.
+	#[inline]
+	pub fn method_types(&self) -> List<Token<String>> { get(self, "method_types") }
 
-    /// Immutable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Immutable.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Immutable.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_types") }
+	/// Immutable.
+	#[inline]
+	pub fn resource_types(&self) -> List<Token<String>> { get(self, "resource_types") }
 }
 
 /// The values of `action_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraintActionType {
-    /// `ALLOW`
-    Allow,
-    /// `DENY`
-    Deny,
+	/// `ALLOW`
+	Allow,
+	/// `DENY`
+	Deny,
 }
 rt::values!(SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomCustomConstraintActionType, ["ALLOW", "DENY"]);
 
 rt::shape!(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigOutputReference, SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfig, R0 = required::predicate, R1 = required::resource_selector, R2 = required::severity);
 
 impl<R0, R1, R2> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfig<(R0, R1, R2)> {
-    /// The CEL expression to evaluate to produce findings.When the expression evaluates to true against a resource,
-    /// a finding is generated.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn predicate(self, build: impl rt::Build<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesCondition>) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfig<(rt::Given, R1, R2)> { rt::nest(self, "predicate", build) }
+	/// The CEL expression to evaluate to produce findings.When the expression evaluates to true against a resource,
+	/// a finding is generated.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn predicate(self, build: impl Build<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesCondition>) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfig<(rt::Given, R1, R2)> { nest(self, "predicate", build) }
 
-    /// The resource types that the custom module operates on. Each custom module can specify up to 5 resource
-    /// types.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource_selector(self, build: impl rt::Build<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigResourceSelector>) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfig<(R0, rt::Given, R2)> { rt::nest(self, "resource_selector", build) }
+	/// The resource types that the custom module operates on. Each custom module can specify up to 5 resource
+	/// types.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource_selector(self, build: impl Build<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigResourceSelector>) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfig<(R0, rt::Given, R2)> { nest(self, "resource_selector", build) }
 
-    /// The severity to assign to findings generated by the module. Possible values: \["SEVERITY_UNSPECIFIED", "CRITICAL", "HIGH", "MEDIUM", "LOW"\]
-    ///
-    /// Takes a [`SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigSeverity`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn severity(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfig<(R0, R1, rt::Given)> { rt::set(self, "severity", value) }
+	/// The severity to assign to findings generated by the module. Possible values: \["SEVERITY_UNSPECIFIED", "CRITICAL", "HIGH", "MEDIUM", "LOW"\]
+	///
+	/// Takes a [`SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigSeverity`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn severity(self, value: impl Arg<Token<String>>) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfig<(R0, R1, rt::Given)> { set(self, "severity", value) }
 }
 
 impl<S> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfig<S> {
-    /// Custom output properties. A set of optional name-value pairs that define custom source properties to return
-    /// with each finding that is generated by the custom module. The custom source properties that are defined here
-    /// are included in the finding JSON under 'sourceProperties'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_output(self, build: impl rt::Build<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutput>) -> Self { rt::nest(self, "custom_output", build) }
+	/// Custom output properties. A set of optional name-value pairs that define custom source properties to return
+	/// with each finding that is generated by the custom module. The custom source properties that are defined here
+	/// are included in the finding JSON under 'sourceProperties'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_output(self, build: impl Build<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutput>) -> Self { nest(self, "custom_output", build) }
 
-    /// Text that describes the vulnerability or misconfiguration that the custom module detects.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Text that describes the vulnerability or misconfiguration that the custom module detects.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// An explanation of the recommended steps that security teams can take to resolve the detected issue
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn recommendation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "recommendation", value) }
+	/// An explanation of the recommended steps that security teams can take to resolve the detected issue
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn recommendation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "recommendation", value) }
 }
 
 impl SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("custom_output").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputOutputReference>().items(0, 1),
-        rt::optional("description"),
-        rt::required("predicate").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference>().items(1, 1),
-        rt::optional("recommendation"),
-        rt::required("resource_selector").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigResourceSelectorOutputReference>().items(1, 1),
-        rt::required("severity").rules(&[ rt::Rule::Values(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigSeverity::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("custom_output").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputOutputReference>().items(0, 1),
+		optional("description"),
+		required("predicate").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference>().items(1, 1),
+		optional("recommendation"),
+		required("resource_selector").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigResourceSelectorOutputReference>().items(1, 1),
+		required("severity").rules(&[rt::Rule::Values(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigSeverity::VALUES)]),
+	];
 
-    /// Custom output properties.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_output(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputOutputReference { rt::get(self, "custom_output") }
+	/// Custom output properties.
+	#[inline]
+	pub fn custom_output(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputOutputReference { get(self, "custom_output") }
 
-    /// Text that describes the vulnerability or misconfiguration that the custom module detects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Text that describes the vulnerability or misconfiguration that the custom module detects.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// The CEL expression to evaluate to produce findings.When the expression evaluates to true against a resource,
-    /// a finding is generated.
-    ///
-    /// Required.
-    #[inline]
-    pub fn predicate(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference { rt::get(self, "predicate") }
+	/// The CEL expression to evaluate to produce findings.When the expression evaluates to true against a resource,
+	/// a finding is generated.
+	#[inline]
+	pub fn predicate(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference { get(self, "predicate") }
 
-    /// An explanation of the recommended steps that security teams can take to resolve the detected issue
-    ///
-    /// Optional.
-    #[inline]
-    pub fn recommendation(&self) -> rt::Token<String> { rt::get(self, "recommendation") }
+	/// An explanation of the recommended steps that security teams can take to resolve the detected issue
+	#[inline]
+	pub fn recommendation(&self) -> Token<String> { get(self, "recommendation") }
 
-    /// The resource types that the custom module operates on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource_selector(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigResourceSelectorOutputReference { rt::get(self, "resource_selector") }
+	/// The resource types that the custom module operates on.
+	#[inline]
+	pub fn resource_selector(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigResourceSelectorOutputReference { get(self, "resource_selector") }
 
-    /// The severity to assign to findings generated by the module.
-    ///
-    /// Required.
-    #[inline]
-    pub fn severity(&self) -> rt::Token<String> { rt::get(self, "severity") }
+	/// The severity to assign to findings generated by the module.
+	#[inline]
+	pub fn severity(&self) -> Token<String> { get(self, "severity") }
 }
 
 /// The values of `severity`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigSeverity {
-    /// `CRITICAL`
-    Critical,
-    /// `HIGH`
-    High,
-    /// `LOW`
-    Low,
-    /// `MEDIUM`
-    Medium,
-    /// `SEVERITY_UNSPECIFIED`
-    SeverityUnspecified,
+	/// `CRITICAL`
+	Critical,
+	/// `HIGH`
+	High,
+	/// `LOW`
+	Low,
+	/// `MEDIUM`
+	Medium,
+	/// `SEVERITY_UNSPECIFIED`
+	SeverityUnspecified,
 }
 rt::values!(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigSeverity, ["CRITICAL", "HIGH", "LOW", "MEDIUM", "SEVERITY_UNSPECIFIED"]);
 
 rt::shape!(SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference, SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesCondition, R0 = required::expression);
 
 impl<R0> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesCondition<(R0,)> {
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesCondition<(rt::Given,)> { rt::set(self, "expression", value) }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>>) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesCondition<(rt::Given,)> { set(self, "expression", value) }
 }
 
 impl<S> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesCondition<S> {
-    /// Description of the expression
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the expression
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
-    /// file
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
+	/// file
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Title for the expression, i.e. a short string describing its purpose.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "title", value) }
+	/// Title for the expression, i.e. a short string describing its purpose.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "title", value) }
 }
 
 impl SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("expression"),
-        rt::optional("location"),
-        rt::optional("title"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("description"),
+		required("expression"),
+		optional("location"),
+		optional("title"),
+	];
 
-    /// Description of the expression
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the expression
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Textual representation of an expression in Common Expression Language syntax.
-    ///
-    /// Required.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	/// Textual representation of an expression in Common Expression Language syntax.
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
-    /// file
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// String indicating the location of the expression for error reporting, e.g. a file name and a position in the
+	/// file
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Title for the expression, i.e. a short string describing its purpose.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	/// Title for the expression, i.e. a short string describing its purpose.
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }
 
 rt::shape!(SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesValuesOutputReference, SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesValues);
 
 impl<S> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesValues<S> {
-    /// List of values allowed at this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_values(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_values", value) }
+	/// List of values allowed at this resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_values(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_values", value) }
 
-    /// List of values denied at this resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn denied_values(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "denied_values", value) }
+	/// List of values denied at this resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn denied_values(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "denied_values", value) }
 }
 
 impl SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesValuesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_values").list(),
-        rt::optional("denied_values").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("allowed_values").list(), optional("denied_values").list()];
 
-    /// List of values allowed at this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_values") }
+	/// List of values allowed at this resource.
+	#[inline]
+	pub fn allowed_values(&self) -> List<Token<String>> { get(self, "allowed_values") }
 
-    /// List of values denied at this resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn denied_values(&self) -> rt::List<rt::Token<String>> { rt::get(self, "denied_values") }
+	/// List of values denied at this resource.
+	#[inline]
+	pub fn denied_values(&self) -> List<Token<String>> { get(self, "denied_values") }
 }
 
 rt::shape!(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputOutputReference, SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutput);
 
 impl<S> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutput<S> {
-    /// A list of custom output properties to add to the finding.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn properties(self, build: impl rt::Build<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputProperties>) -> Self { rt::nest(self, "properties", build) }
+	/// A list of custom output properties to add to the finding.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn properties(self, build: impl Build<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputProperties>) -> Self { nest(self, "properties", build) }
 
-    /// Adds one `properties` for each of `items`.
-    #[track_caller]
-    pub fn properties_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputProperties, I>) -> Self { rt::nest_each(self, "properties", items, build) }
+	/// Adds one `properties` for each of `items`.
+	#[track_caller]
+	pub fn properties_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputProperties, I>) -> Self { nest_each(self, "properties", items, build) }
 }
 
 impl SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("properties").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputPropertiesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("properties").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputPropertiesOutputReference>()];
 
-    /// A list of custom output properties to add to the finding.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn properties(&self) -> rt::List<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputPropertiesOutputReference> { rt::get(self, "properties") }
+	/// A list of custom output properties to add to the finding.
+	#[inline]
+	pub fn properties(&self) -> List<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputPropertiesOutputReference> { get(self, "properties") }
 }
 
 rt::shape!(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigResourceSelectorOutputReference, SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigResourceSelector, R0 = required::resource_types);
 
 impl<R0> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigResourceSelector<(R0,)> {
-    /// The resource types to run the detector on.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn resource_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigResourceSelector<(rt::Given,)> { rt::set(self, "resource_types", value) }
+	/// The resource types to run the detector on.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn resource_types(self, value: impl Arg<List<Token<String>>>) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigResourceSelector<(rt::Given,)> { set(self, "resource_types", value) }
 }
 
 impl SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigResourceSelectorOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("resource_types").list()];
+	const TABLE: &[rt::Member] = &[required("resource_types").list()];
 
-    /// The resource types to run the detector on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn resource_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "resource_types") }
+	/// The resource types to run the detector on.
+	#[inline]
+	pub fn resource_types(&self) -> List<Token<String>> { get(self, "resource_types") }
 }
 
 rt::shape!(SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputPropertiesOutputReference, SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputProperties, R0 = required::name);
 
 impl<R0> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputProperties<(R0,)> {
-    /// Name of the property for the custom output.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputProperties<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Name of the property for the custom output.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputProperties<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputProperties<S> {
-    /// The CEL expression for the custom output. A resource property can be specified to return the value of the
-    /// property or a text string enclosed in quotation marks.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn value_expression(self, build: impl rt::Build<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesCondition>) -> Self { rt::nest(self, "value_expression", build) }
+	/// The CEL expression for the custom output. A resource property can be specified to return the value of the
+	/// property or a text string enclosed in quotation marks.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn value_expression(self, build: impl Build<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesCondition>) -> Self { nest(self, "value_expression", build) }
 }
 
 impl SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputPropertiesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("name"),
-        rt::optional("value_expression").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("name"),
+		optional("value_expression").list().block::<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference>().items(0, 1),
+	];
 
-    /// Name of the property for the custom output.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the property for the custom output.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The CEL expression for the custom output.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn value_expression(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference { rt::get(self, "value_expression") }
+	/// The CEL expression for the custom output.
+	#[inline]
+	pub fn value_expression(&self) -> SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference { get(self, "value_expression") }
 }
 
 rt::shape!(SecurityposturePostureIdentityOutputReference, SecurityposturePostureIdentity, R0 = required::location, R1 = required::parent, R2 = required::posture_id);
 
 impl<R0, R1, R2> SecurityposturePostureIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePostureIdentity<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> SecurityposturePostureIdentity<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePostureIdentity<(R0, rt::Given, R2)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> SecurityposturePostureIdentity<(R0, rt::Given, R2)> { set(self, "parent", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn posture_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePostureIdentity<(R0, R1, rt::Given)> { rt::set(self, "posture_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn posture_id(self, value: impl Arg<Token<String>>) -> SecurityposturePostureIdentity<(R0, R1, rt::Given)> { set(self, "posture_id", value) }
 }
 
 impl SecurityposturePostureIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("parent"),
-        rt::required("posture_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("parent"), required("posture_id")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Required.
-    #[inline]
-    pub fn posture_id(&self) -> rt::Token<String> { rt::get(self, "posture_id") }
+	#[inline]
+	pub fn posture_id(&self) -> Token<String> { get(self, "posture_id") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SecurityposturePosturePolicySetsList = rt::List<SecurityposturePosturePolicySetsOutputReference>;
-pub type SecurityposturePosturePolicySetsPoliciesList = rt::List<SecurityposturePosturePolicySetsPoliciesOutputReference>;
-pub type SecurityposturePosturePolicySetsPoliciesComplianceStandardsList = rt::List<SecurityposturePosturePolicySetsPoliciesComplianceStandardsOutputReference>;
-pub type SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesList = rt::List<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesOutputReference>;
-pub type SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomPolicyRulesList = rt::List<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomPolicyRulesOutputReference>;
-pub type SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputPropertiesList = rt::List<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputPropertiesOutputReference>;
+pub type SecurityposturePosturePolicySetsList = List<SecurityposturePosturePolicySetsOutputReference>;
+pub type SecurityposturePosturePolicySetsPoliciesList = List<SecurityposturePosturePolicySetsPoliciesOutputReference>;
+pub type SecurityposturePosturePolicySetsPoliciesComplianceStandardsList = List<SecurityposturePosturePolicySetsPoliciesComplianceStandardsOutputReference>;
+pub type SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesList = List<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesOutputReference>;
+pub type SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomPolicyRulesList = List<SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesOutputReference>;
+pub type SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputPropertiesList = List<SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputPropertiesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRules as SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomPolicyRules,
-    SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesOutputReference as SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomPolicyRulesOutputReference,
-    SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesCondition as SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomPolicyRulesCondition,
-    SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference as SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomPolicyRulesConditionOutputReference,
-    SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesValues as SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomPolicyRulesValues,
-    SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesValuesOutputReference as SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomPolicyRulesValuesOutputReference,
-    SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesCondition as SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigPredicate,
-    SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference as SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigPredicateOutputReference,
-    SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesCondition as SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputPropertiesValueExpression,
-    SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference as SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputPropertiesValueExpressionOutputReference,
+	SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRules as SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomPolicyRules,
+	SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesOutputReference as SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomPolicyRulesOutputReference,
+	SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesCondition as SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomPolicyRulesCondition,
+	SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference as SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomPolicyRulesConditionOutputReference,
+	SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesValues as SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomPolicyRulesValues,
+	SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesValuesOutputReference as SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintCustomPolicyRulesValuesOutputReference,
+	SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesCondition as SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigPredicate,
+	SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference as SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigPredicateOutputReference,
+	SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesCondition as SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputPropertiesValueExpression,
+	SecurityposturePosturePolicySetsPoliciesConstraintOrgPolicyConstraintPolicyRulesConditionOutputReference as SecurityposturePosturePolicySetsPoliciesConstraintSecurityHealthAnalyticsCustomModuleConfigCustomOutputPropertiesValueExpressionOutputReference,
 };

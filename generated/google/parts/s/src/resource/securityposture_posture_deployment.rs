@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_securityposture_posture_deployment` resource.
 ///
@@ -16,260 +16,223 @@ use super::super::required;
 pub struct SecurityposturePostureDeployment(rt::Node);
 rt::root!(SecurityposturePostureDeployment, SecurityposturePostureDeploymentConfig, R0 = required::location, R1 = required::parent, R2 = required::posture_deployment_id, R3 = required::posture_id, R4 = required::posture_revision_id, R5 = required::target_resource);
 
-impl rt::Element for SecurityposturePostureDeployment {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_securityposture_posture_deployment";
+impl Element for SecurityposturePostureDeployment {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_securityposture_posture_deployment";
 }
 
 impl rt::Identified for SecurityposturePostureDeployment {
-    type Identity = SecurityposturePostureDeploymentIdentity;
+	type Identity = SecurityposturePostureDeploymentIdentity;
 }
 
 impl SecurityposturePostureDeployment {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("desired_posture_id"),
-        rt::computed("desired_posture_revision_id"),
-        rt::computed("etag"),
-        rt::computed("failure_message"),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("parent"),
-        rt::required("posture_deployment_id"),
-        rt::required("posture_id"),
-        rt::required("posture_revision_id"),
-        rt::computed("reconciling"),
-        rt::computed("state"),
-        rt::required("target_resource"),
-        rt::optional("timeouts").block::<SecurityposturePostureDeploymentTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("desired_posture_id"),
+		computed("desired_posture_revision_id"),
+		computed("etag"),
+		computed("failure_message"),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		required("parent"),
+		required("posture_deployment_id"),
+		required("posture_id"),
+		required("posture_revision_id"),
+		computed("reconciling"),
+		computed("state"),
+		required("target_resource"),
+		optional("timeouts").block::<SecurityposturePostureDeploymentTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SecurityposturePostureDeploymentConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SecurityposturePostureDeploymentConfig>) -> Self { declare(stack, id, build) }
 
-    /// Time the posture deployment was created in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// Time the posture deployment was created in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Description of the posture deployment.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// Description of the posture deployment.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// This is an output only optional field which will be filled in case when PostureDeployment state is
-    /// UPDATE_FAILED or CREATE_FAILED or DELETE_FAILED. It denotes the desired posture to be deployed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn desired_posture_id(&self) -> rt::Token<String> { rt::get(self, "desired_posture_id") }
+	/// This is an output only optional field which will be filled in case when PostureDeployment state is
+	/// UPDATE_FAILED or CREATE_FAILED or DELETE_FAILED. It denotes the desired posture to be deployed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn desired_posture_id(&self) -> Token<String> { get(self, "desired_posture_id") }
 
-    /// This is an output only optional field which will be filled in case when PostureDeployment state is
-    /// UPDATE_FAILED or CREATE_FAILED or DELETE_FAILED. It denotes the desired posture revision_id to be deployed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn desired_posture_revision_id(&self) -> rt::Token<String> { rt::get(self, "desired_posture_revision_id") }
+	/// This is an output only optional field which will be filled in case when PostureDeployment state is
+	/// UPDATE_FAILED or CREATE_FAILED or DELETE_FAILED. It denotes the desired posture revision_id to be deployed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn desired_posture_revision_id(&self) -> Token<String> { get(self, "desired_posture_revision_id") }
 
-    /// For Resource freshness validation (<https://google.aip.dev/154>)
-    ///
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	/// For Resource freshness validation (<https://google.aip.dev/154>)
+	///
+	/// Computed.
+	#[inline]
+	pub fn etag(&self) -> Token<String> { get(self, "etag") }
 
-    /// This is a output only optional field which will be filled in case where PostureDeployment enters a failure
-    /// state like UPDATE_FAILED or CREATE_FAILED or DELETE_FAILED. It will have the failure message for posture
-    /// deployment's CREATE/UPDATE/DELETE methods.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn failure_message(&self) -> rt::Token<String> { rt::get(self, "failure_message") }
+	/// This is a output only optional field which will be filled in case where PostureDeployment enters a failure
+	/// state like UPDATE_FAILED or CREATE_FAILED or DELETE_FAILED. It will have the failure message for posture
+	/// deployment's CREATE/UPDATE/DELETE methods.
+	///
+	/// Computed.
+	#[inline]
+	pub fn failure_message(&self) -> Token<String> { get(self, "failure_message") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location of the resource, eg. global'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the resource, eg. global'.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Name of the posture deployment instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the posture deployment instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The parent of the resource, an organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// The parent of the resource, an organization.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// ID of the posture deployment.
-    ///
-    /// Required.
-    #[inline]
-    pub fn posture_deployment_id(&self) -> rt::Token<String> { rt::get(self, "posture_deployment_id") }
+	/// ID of the posture deployment.
+	#[inline]
+	pub fn posture_deployment_id(&self) -> Token<String> { get(self, "posture_deployment_id") }
 
-    /// Relative name of the posture which needs to be deployed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn posture_id(&self) -> rt::Token<String> { rt::get(self, "posture_id") }
+	/// Relative name of the posture which needs to be deployed.
+	#[inline]
+	pub fn posture_id(&self) -> Token<String> { get(self, "posture_id") }
 
-    /// Revision_id the posture which needs to be deployed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn posture_revision_id(&self) -> rt::Token<String> { rt::get(self, "posture_revision_id") }
+	/// Revision_id the posture which needs to be deployed.
+	#[inline]
+	pub fn posture_revision_id(&self) -> Token<String> { get(self, "posture_revision_id") }
 
-    /// If set, there are currently changes in flight to the posture deployment.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn reconciling(&self) -> rt::Token<bool> { rt::get(self, "reconciling") }
+	/// If set, there are currently changes in flight to the posture deployment.
+	///
+	/// Computed.
+	#[inline]
+	pub fn reconciling(&self) -> Token<bool> { get(self, "reconciling") }
 
-    /// State of the posture deployment. A posture deployment can be in the following terminal states: ACTIVE,
-    /// CREATE_FAILED, UPDATE_FAILED, DELETE_FAILED.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State of the posture deployment. A posture deployment can be in the following terminal states: ACTIVE,
+	/// CREATE_FAILED, UPDATE_FAILED, DELETE_FAILED.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The resource on which the posture should be deployed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn target_resource(&self) -> rt::Token<String> { rt::get(self, "target_resource") }
+	/// The resource on which the posture should be deployed.
+	#[inline]
+	pub fn target_resource(&self) -> Token<String> { get(self, "target_resource") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SecurityposturePostureDeploymentTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SecurityposturePostureDeploymentTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Time the posture deployment was updated in UTC.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// Time the posture deployment was updated in UTC.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3, R4, R5> SecurityposturePostureDeploymentConfig<(R0, R1, R2, R3, R4, R5)> {
-    /// The location of the resource, eg. global'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePostureDeploymentConfig<(rt::Given, R1, R2, R3, R4, R5)> { rt::set(self, "location", value) }
+	/// The location of the resource, eg. global'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> SecurityposturePostureDeploymentConfig<(rt::Given, R1, R2, R3, R4, R5)> { set(self, "location", value) }
 
-    /// The parent of the resource, an organization. Format should be 'organizations/{organization_id}'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePostureDeploymentConfig<(R0, rt::Given, R2, R3, R4, R5)> { rt::set(self, "parent", value) }
+	/// The parent of the resource, an organization. Format should be 'organizations/{organization_id}'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> SecurityposturePostureDeploymentConfig<(R0, rt::Given, R2, R3, R4, R5)> { set(self, "parent", value) }
 
-    /// ID of the posture deployment.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn posture_deployment_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePostureDeploymentConfig<(R0, R1, rt::Given, R3, R4, R5)> { rt::set(self, "posture_deployment_id", value) }
+	/// ID of the posture deployment.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn posture_deployment_id(self, value: impl Arg<Token<String>>) -> SecurityposturePostureDeploymentConfig<(R0, R1, rt::Given, R3, R4, R5)> { set(self, "posture_deployment_id", value) }
 
-    /// Relative name of the posture which needs to be deployed. It should be in the format:
-    /// organizations/{organization_id}/locations/{location}/postures/{posture_id}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn posture_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePostureDeploymentConfig<(R0, R1, R2, rt::Given, R4, R5)> { rt::set(self, "posture_id", value) }
+	/// Relative name of the posture which needs to be deployed. It should be in the format:
+	/// organizations/{organization_id}/locations/{location}/postures/{posture_id}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn posture_id(self, value: impl Arg<Token<String>>) -> SecurityposturePostureDeploymentConfig<(R0, R1, R2, rt::Given, R4, R5)> { set(self, "posture_id", value) }
 
-    /// Revision_id the posture which needs to be deployed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn posture_revision_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePostureDeploymentConfig<(R0, R1, R2, R3, rt::Given, R5)> { rt::set(self, "posture_revision_id", value) }
+	/// Revision_id the posture which needs to be deployed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn posture_revision_id(self, value: impl Arg<Token<String>>) -> SecurityposturePostureDeploymentConfig<(R0, R1, R2, R3, rt::Given, R5)> { set(self, "posture_revision_id", value) }
 
-    /// The resource on which the posture should be deployed. This can be in one of the following formats:
-    /// projects/{project_number}, folders/{folder_number}, organizations/{organization_id}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn target_resource(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePostureDeploymentConfig<(R0, R1, R2, R3, R4, rt::Given)> { rt::set(self, "target_resource", value) }
+	/// The resource on which the posture should be deployed. This can be in one of the following formats:
+	/// projects/{project_number}, folders/{folder_number}, organizations/{organization_id}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn target_resource(self, value: impl Arg<Token<String>>) -> SecurityposturePostureDeploymentConfig<(R0, R1, R2, R3, R4, rt::Given)> { set(self, "target_resource", value) }
 }
 
 impl<S> SecurityposturePostureDeploymentConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Description of the posture deployment.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// Description of the posture deployment.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SecurityposturePostureDeploymentTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SecurityposturePostureDeploymentTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(SecurityposturePostureDeploymentIdentityOutputReference, SecurityposturePostureDeploymentIdentity, R0 = required::location, R1 = required::parent, R2 = required::posture_deployment_id);
 
 impl<R0, R1, R2> SecurityposturePostureDeploymentIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePostureDeploymentIdentity<(rt::Given, R1, R2)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> SecurityposturePostureDeploymentIdentity<(rt::Given, R1, R2)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn parent(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePostureDeploymentIdentity<(R0, rt::Given, R2)> { rt::set(self, "parent", value) }
+	/// Required.
+	#[track_caller]
+	pub fn parent(self, value: impl Arg<Token<String>>) -> SecurityposturePostureDeploymentIdentity<(R0, rt::Given, R2)> { set(self, "parent", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn posture_deployment_id(self, value: impl rt::Arg<rt::Token<String>>) -> SecurityposturePostureDeploymentIdentity<(R0, R1, rt::Given)> { rt::set(self, "posture_deployment_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn posture_deployment_id(self, value: impl Arg<Token<String>>) -> SecurityposturePostureDeploymentIdentity<(R0, R1, rt::Given)> { set(self, "posture_deployment_id", value) }
 }
 
 impl SecurityposturePostureDeploymentIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("parent"),
-        rt::required("posture_deployment_id"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("parent"), required("posture_deployment_id")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	common::get_location!();
 
-    /// Required.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// Required.
-    #[inline]
-    pub fn posture_deployment_id(&self) -> rt::Token<String> { rt::get(self, "posture_deployment_id") }
+	#[inline]
+	pub fn posture_deployment_id(&self) -> Token<String> { get(self, "posture_deployment_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::securityposture_posture::{
-    SecurityposturePostureTimeouts as SecurityposturePostureDeploymentTimeouts,
-    SecurityposturePostureTimeoutsOutputReference as SecurityposturePostureDeploymentTimeoutsOutputReference,
+	SecurityposturePostureTimeouts as SecurityposturePostureDeploymentTimeouts,
+	SecurityposturePostureTimeoutsOutputReference as SecurityposturePostureDeploymentTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_service_account` resource.
 ///
@@ -16,214 +16,178 @@ use super::super::required;
 pub struct ServiceAccount(rt::Node);
 rt::root!(ServiceAccount, ServiceAccountConfig, R0 = required::account_id);
 
-impl rt::Element for ServiceAccount {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_service_account";
+impl Element for ServiceAccount {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_service_account";
 }
 
 impl rt::Identified for ServiceAccount {
-    type Identity = ServiceAccountIdentity;
+	type Identity = ServiceAccountIdentity;
 }
 
 impl ServiceAccount {
-    const TABLE: &[rt::Member] = &[
-        rt::required("account_id").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(6, 30), ]),
-        rt::optional("create_ignore_already_exists"),
-        rt::optional("deletion_policy"),
-        rt::optional("description").rules(&[rt::Rule::Length(0, 256)]),
-        rt::optional("disabled"),
-        rt::optional("display_name"),
-        rt::computed("email"),
-        rt::computed("id"),
-        rt::computed("member"),
-        rt::computed("name"),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<ServiceAccountTimeoutsOutputReference>(),
-        rt::computed("unique_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("account_id").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(6, 30)]),
+		optional("create_ignore_already_exists"),
+		optional("deletion_policy"),
+		optional("description").rules(&[rt::Rule::Length(0, 256)]),
+		optional("disabled"),
+		optional("display_name"),
+		computed("email"),
+		computed("id"),
+		computed("member"),
+		computed("name"),
+		optional("project"),
+		optional("timeouts").block::<ServiceAccountTimeoutsOutputReference>(),
+		computed("unique_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceAccountConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceAccountConfig>) -> Self { declare(stack, id, build) }
 
-    /// The account id that is used to generate the service account email address and a stable unique id.
-    ///
-    /// Required.
-    #[inline]
-    pub fn account_id(&self) -> rt::Token<String> { rt::get(self, "account_id") }
+	/// The account id that is used to generate the service account email address and a stable unique id.
+	#[inline]
+	pub fn account_id(&self) -> Token<String> { get(self, "account_id") }
 
-    /// If set to true, skip service account creation if a service account with the same email already exists.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_ignore_already_exists(&self) -> rt::Token<bool> { rt::get(self, "create_ignore_already_exists") }
+	/// If set to true, skip service account creation if a service account with the same email already exists.
+	#[inline]
+	pub fn create_ignore_already_exists(&self) -> Token<bool> { get(self, "create_ignore_already_exists") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A text description of the service account.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A text description of the service account.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Whether the service account is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	/// Whether the service account is disabled.
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// The display name for the service account.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The display name for the service account.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The e-mail address of the service account. This value should be referenced from any google_iam_policy data
-    /// sources that would grant the service account privileges.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	/// The e-mail address of the service account. This value should be referenced from any google_iam_policy data
+	/// sources that would grant the service account privileges.
+	///
+	/// Computed.
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The Identity of the service account in the form 'serviceAccount:{email}'. This value is often used to refer
-    /// to the service account in order to grant IAM permissions.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
+	/// The Identity of the service account in the form 'serviceAccount:{email}'. This value is often used to refer
+	/// to the service account in order to grant IAM permissions.
+	///
+	/// Computed.
+	#[inline]
+	pub fn member(&self) -> Token<String> { get(self, "member") }
 
-    /// The fully-qualified name of the service account.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The fully-qualified name of the service account.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The ID of the project that the service account will be created in.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The ID of the project that the service account will be created in.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ServiceAccountTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ServiceAccountTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The unique id of the service account.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn unique_id(&self) -> rt::Token<String> { rt::get(self, "unique_id") }
+	/// The unique id of the service account.
+	///
+	/// Computed.
+	#[inline]
+	pub fn unique_id(&self) -> Token<String> { get(self, "unique_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ServiceAccountConfig<(R0,)> {
-    /// The account id that is used to generate the service account email address and a stable unique id. It is
-    /// unique within a project, must be 6-30 characters long, and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])
-    /// to comply with RFC1035. Changing this forces a new service account to be created.
-    ///
-    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; 6 to 30 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn account_id(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountConfig<(rt::Given,)> { rt::set(self, "account_id", value) }
+	/// The account id that is used to generate the service account email address and a stable unique id. It is
+	/// unique within a project, must be 6-30 characters long, and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])
+	/// to comply with RFC1035. Changing this forces a new service account to be created.
+	///
+	/// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; 6 to 30 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn account_id(self, value: impl Arg<Token<String>>) -> ServiceAccountConfig<(rt::Given,)> { set(self, "account_id", value) }
 }
 
 impl<S> ServiceAccountConfig<S> {
-    /// If set to true, skip service account creation if a service account with the same email already exists.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_ignore_already_exists(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "create_ignore_already_exists", value) }
+	/// If set to true, skip service account creation if a service account with the same email already exists.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_ignore_already_exists(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "create_ignore_already_exists", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A text description of the service account. Must be less than or equal to 256 UTF-8 bytes.
-    ///
-    /// Takes at most 256 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A text description of the service account. Must be less than or equal to 256 UTF-8 bytes.
+	///
+	/// Takes at most 256 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Whether the service account is disabled. Defaults to false
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disabled", value) }
+	/// Whether the service account is disabled. Defaults to false
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disabled", value) }
 
-    /// The display name for the service account. Can be updated without creating a new resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The display name for the service account. Can be updated without creating a new resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// The ID of the project that the service account will be created in. Defaults to the provider project
-    /// configuration.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project that the service account will be created in. Defaults to the provider project
+	/// configuration.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ServiceAccountTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ServiceAccountTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ServiceAccountTimeoutsOutputReference, ServiceAccountTimeouts);
 
 impl<S> ServiceAccountTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
 }
 
 impl ServiceAccountTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create")];
+	const TABLE: &[rt::Member] = &[optional("create")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
 }
 
 rt::shape!(ServiceAccountIdentityOutputReference, ServiceAccountIdentity, R0 = required::email);
 
 impl<R0> ServiceAccountIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn email(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountIdentity<(rt::Given,)> { rt::set(self, "email", value) }
+	/// Required.
+	#[track_caller]
+	pub fn email(self, value: impl Arg<Token<String>>) -> ServiceAccountIdentity<(rt::Given,)> { set(self, "email", value) }
 }
 
 impl<S> ServiceAccountIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ServiceAccountIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("email"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("email"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_service_account_iam_member` resource.
 ///
@@ -16,108 +16,87 @@ use super::super::required;
 pub struct ServiceAccountIamMember(rt::Node);
 rt::root!(ServiceAccountIamMember, ServiceAccountIamMemberConfig, R0 = required::member, R1 = required::role, R2 = required::service_account_id);
 
-impl rt::Element for ServiceAccountIamMember {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_service_account_iam_member";
+impl Element for ServiceAccountIamMember {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_service_account_iam_member";
 }
 
 impl ServiceAccountIamMember {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<ServiceAccountIamMemberConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("member"),
-        rt::required("role"),
-        rt::required("service_account_id").rules(&[rt::Rule::Length(1, 0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<ServiceAccountIamMemberConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("member"),
+		required("role"),
+		required("service_account_id").rules(&[rt::Rule::Length(1, 0)]),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceAccountIamMemberConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceAccountIamMemberConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> ServiceAccountIamMemberConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> ServiceAccountIamMemberConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_member!();
+	common::get_role!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn member(&self) -> rt::Token<String> { rt::get(self, "member") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
-
-    /// Required.
-    #[inline]
-    pub fn service_account_id(&self) -> rt::Token<String> { rt::get(self, "service_account_id") }
+	#[inline]
+	pub fn service_account_id(&self) -> Token<String> { get(self, "service_account_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ServiceAccountIamMemberConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn member(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountIamMemberConfig<(rt::Given, R1, R2)> { rt::set(self, "member", value) }
+	/// Required.
+	#[track_caller]
+	pub fn member(self, value: impl Arg<Token<String>>) -> ServiceAccountIamMemberConfig<(rt::Given, R1, R2)> { set(self, "member", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountIamMemberConfig<(R0, rt::Given, R2)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> ServiceAccountIamMemberConfig<(R0, rt::Given, R2)> { set(self, "role", value) }
 
-    /// Takes a match of `projects/(?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)|-)/serviceAccounts/((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_account_id(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountIamMemberConfig<(R0, R1, rt::Given)> { rt::set(self, "service_account_id", value) }
+	/// Takes a match of `projects/(?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)|-)/serviceAccounts/((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?))@[a-z]+.gserviceaccount.com$|[0-9]{1,20}-compute@developer.gserviceaccount.com|[a-z]([-a-z0-9]{4,28}[a-z0-9])?@[-a-z0-9\.]{1,63}\.iam\.gserviceaccount\.com$)`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_account_id(self, value: impl Arg<Token<String>>) -> ServiceAccountIamMemberConfig<(R0, R1, rt::Given)> { set(self, "service_account_id", value) }
 }
 
 impl<S> ServiceAccountIamMemberConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<ServiceAccountIamMemberCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<ServiceAccountIamMemberCondition>) -> Self { nest(self, "condition", build) }
 }
 
 rt::shape!(ServiceAccountIamMemberConditionOutputReference, ServiceAccountIamMemberCondition, R0 = required::expression, R1 = required::title);
 
 impl<R0, R1> ServiceAccountIamMemberCondition<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn expression(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountIamMemberCondition<(rt::Given, R1)> { rt::set(self, "expression", value) }
+	/// Required.
+	#[track_caller]
+	pub fn expression(self, value: impl Arg<Token<String>>) -> ServiceAccountIamMemberCondition<(rt::Given, R1)> { set(self, "expression", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn title(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountIamMemberCondition<(R0, rt::Given)> { rt::set(self, "title", value) }
+	/// Required.
+	#[track_caller]
+	pub fn title(self, value: impl Arg<Token<String>>) -> ServiceAccountIamMemberCondition<(R0, rt::Given)> { set(self, "title", value) }
 }
 
 impl<S> ServiceAccountIamMemberCondition<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 }
 
 impl ServiceAccountIamMemberConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("description"),
-        rt::required("expression"),
-        rt::required("title"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("description"), required("expression"), required("title")];
 
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Required.
-    #[inline]
-    pub fn expression(&self) -> rt::Token<String> { rt::get(self, "expression") }
+	#[inline]
+	pub fn expression(&self) -> Token<String> { get(self, "expression") }
 
-    /// Required.
-    #[inline]
-    pub fn title(&self) -> rt::Token<String> { rt::get(self, "title") }
+	#[inline]
+	pub fn title(&self) -> Token<String> { get(self, "title") }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_service_account_key` resource.
 ///
@@ -16,202 +16,173 @@ use super::super::required;
 pub struct ServiceAccountKey(rt::Node);
 rt::root!(ServiceAccountKey, ServiceAccountKeyConfig, R0 = required::service_account_id);
 
-impl rt::Element for ServiceAccountKey {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_service_account_key";
+impl Element for ServiceAccountKey {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_service_account_key";
 }
 
 impl ServiceAccountKey {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("keepers").map(),
-        rt::optional("key_algorithm").rules(&[ rt::Rule::Values(ServiceAccountKeyKeyAlgorithm::VALUES), rt::Rule::AtMostOne(&["key_algorithm", "public_key_data"]), ]),
-        rt::computed("name"),
-        rt::computed("private_key").sensitive(),
-        rt::optional("private_key_type").rules(&[rt::Rule::Values(ServiceAccountKeyPrivateKeyType::VALUES)]),
-        rt::computed("public_key"),
-        rt::optional("public_key_data"),
-        rt::optional("public_key_type").rules(&[rt::Rule::Values(ServiceAccountKeyPublicKeyType::VALUES)]),
-        rt::required("service_account_id"),
-        rt::computed("valid_after"),
-        rt::computed("valid_before"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		optional("keepers").map(),
+		optional("key_algorithm").rules(&[rt::Rule::Values(ServiceAccountKeyKeyAlgorithm::VALUES), rt::Rule::AtMostOne(&["key_algorithm", "public_key_data"])]),
+		computed("name"),
+		computed("private_key").sensitive(),
+		optional("private_key_type").rules(&[rt::Rule::Values(ServiceAccountKeyPrivateKeyType::VALUES)]),
+		computed("public_key"),
+		optional("public_key_data"),
+		optional("public_key_type").rules(&[rt::Rule::Values(ServiceAccountKeyPublicKeyType::VALUES)]),
+		required("service_account_id"),
+		computed("valid_after"),
+		computed("valid_before"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceAccountKeyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceAccountKeyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Arbitrary map of values that, when changed, will trigger recreation of resource.
+	#[inline]
+	pub fn keepers(&self) -> Map<Token<String>> { get(self, "keepers") }
 
-    /// Arbitrary map of values that, when changed, will trigger recreation of resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn keepers(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "keepers") }
+	/// The algorithm used to generate the key, used only on create.
+	#[inline]
+	pub fn key_algorithm(&self) -> Token<String> { get(self, "key_algorithm") }
 
-    /// The algorithm used to generate the key, used only on create.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn key_algorithm(&self) -> rt::Token<String> { rt::get(self, "key_algorithm") }
+	/// The name used for this key pair
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name used for this key pair
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The private key in JSON format, base64 encoded. This is what you normally get as a file when creating
+	/// service account keys through the CLI or web console. This is only populated when creating a new key.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn private_key(&self) -> Token<String> { get(self, "private_key") }
 
-    /// The private key in JSON format, base64 encoded. This is what you normally get as a file when creating
-    /// service account keys through the CLI or web console. This is only populated when creating a new key.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn private_key(&self) -> rt::Token<String> { rt::get(self, "private_key") }
+	#[inline]
+	pub fn private_key_type(&self) -> Token<String> { get(self, "private_key_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn private_key_type(&self) -> rt::Token<String> { rt::get(self, "private_key_type") }
+	/// The public key, base64 encoded
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_key(&self) -> Token<String> { get(self, "public_key") }
 
-    /// The public key, base64 encoded
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_key(&self) -> rt::Token<String> { rt::get(self, "public_key") }
+	/// A field that allows clients to upload their own public key.
+	#[inline]
+	pub fn public_key_data(&self) -> Token<String> { get(self, "public_key_data") }
 
-    /// A field that allows clients to upload their own public key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn public_key_data(&self) -> rt::Token<String> { rt::get(self, "public_key_data") }
+	#[inline]
+	pub fn public_key_type(&self) -> Token<String> { get(self, "public_key_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn public_key_type(&self) -> rt::Token<String> { rt::get(self, "public_key_type") }
+	/// The ID of the parent service account of the key.
+	#[inline]
+	pub fn service_account_id(&self) -> Token<String> { get(self, "service_account_id") }
 
-    /// The ID of the parent service account of the key.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_account_id(&self) -> rt::Token<String> { rt::get(self, "service_account_id") }
+	/// The key can be used after this timestamp. A timestamp in RFC3339 UTC "Zulu" format, accurate to nanoseconds.
+	/// Example: "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn valid_after(&self) -> Token<String> { get(self, "valid_after") }
 
-    /// The key can be used after this timestamp. A timestamp in RFC3339 UTC "Zulu" format, accurate to nanoseconds.
-    /// Example: "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn valid_after(&self) -> rt::Token<String> { rt::get(self, "valid_after") }
-
-    /// The key can be used before this timestamp. A timestamp in RFC3339 UTC "Zulu" format, accurate to
-    /// nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
-    ///
-    /// Computed.
-    #[inline]
-    pub fn valid_before(&self) -> rt::Token<String> { rt::get(self, "valid_before") }
+	/// The key can be used before this timestamp. A timestamp in RFC3339 UTC "Zulu" format, accurate to
+	/// nanoseconds. Example: "2014-10-02T15:01:23.045123456Z".
+	///
+	/// Computed.
+	#[inline]
+	pub fn valid_before(&self) -> Token<String> { get(self, "valid_before") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> ServiceAccountKeyConfig<(R0,)> {
-    /// The ID of the parent service account of the key. This can be a string in the format {ACCOUNT} or
-    /// projects/{PROJECT_ID}/serviceAccounts/{ACCOUNT}, where {ACCOUNT} is the email address or unique id of the
-    /// service account. If the {ACCOUNT} syntax is used, the project will be inferred from the provider's
-    /// configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_account_id(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceAccountKeyConfig<(rt::Given,)> { rt::set(self, "service_account_id", value) }
+	/// The ID of the parent service account of the key. This can be a string in the format {ACCOUNT} or
+	/// projects/{PROJECT_ID}/serviceAccounts/{ACCOUNT}, where {ACCOUNT} is the email address or unique id of the
+	/// service account. If the {ACCOUNT} syntax is used, the project will be inferred from the provider's
+	/// configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_account_id(self, value: impl Arg<Token<String>>) -> ServiceAccountKeyConfig<(rt::Given,)> { set(self, "service_account_id", value) }
 }
 
 impl<S> ServiceAccountKeyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Arbitrary map of values that, when changed, will trigger recreation of resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn keepers(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "keepers", value) }
+	/// Arbitrary map of values that, when changed, will trigger recreation of resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn keepers(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "keepers", value) }
 
-    /// The algorithm used to generate the key, used only on create. KEY_ALG_RSA_2048 is the default algorithm.
-    /// Valid values are: "KEY_ALG_RSA_1024", "KEY_ALG_RSA_2048".
-    ///
-    /// Takes a [`ServiceAccountKeyKeyAlgorithm`]. Rule: at most one of `key_algorithm`, `public_key_data`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn key_algorithm(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "key_algorithm", value) }
+	/// The algorithm used to generate the key, used only on create. KEY_ALG_RSA_2048 is the default algorithm.
+	/// Valid values are: "KEY_ALG_RSA_1024", "KEY_ALG_RSA_2048".
+	///
+	/// Takes a [`ServiceAccountKeyKeyAlgorithm`]. Rule: at most one of `key_algorithm`, `public_key_data`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn key_algorithm(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "key_algorithm", value) }
 
-    /// Takes a [`ServiceAccountKeyPrivateKeyType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_key_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_key_type", value) }
+	/// Takes a [`ServiceAccountKeyPrivateKeyType`].
+	#[track_caller]
+	pub fn private_key_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_key_type", value) }
 
-    /// A field that allows clients to upload their own public key. If set, use this public key data to create a
-    /// service account key for given service account. Please note, the expected format for this field is a base64
-    /// encoded X509_PEM.
-    ///
-    /// Rule: at most one of `key_algorithm`, `public_key_data`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn public_key_data(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "public_key_data", value) }
+	/// A field that allows clients to upload their own public key. If set, use this public key data to create a
+	/// service account key for given service account. Please note, the expected format for this field is a base64
+	/// encoded X509_PEM.
+	///
+	/// Rule: at most one of `key_algorithm`, `public_key_data`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn public_key_data(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "public_key_data", value) }
 
-    /// Takes a [`ServiceAccountKeyPublicKeyType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn public_key_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "public_key_type", value) }
+	/// Takes a [`ServiceAccountKeyPublicKeyType`].
+	#[track_caller]
+	pub fn public_key_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "public_key_type", value) }
 }
 
 /// The values of `key_algorithm`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ServiceAccountKeyKeyAlgorithm {
-    /// `KEY_ALG_RSA_1024`
-    KeyAlgRsa1024,
-    /// `KEY_ALG_RSA_2048`
-    KeyAlgRsa2048,
-    /// `KEY_ALG_UNSPECIFIED`
-    KeyAlgUnspecified,
+	/// `KEY_ALG_RSA_1024`
+	KeyAlgRsa1024,
+	/// `KEY_ALG_RSA_2048`
+	KeyAlgRsa2048,
+	/// `KEY_ALG_UNSPECIFIED`
+	KeyAlgUnspecified,
 }
 rt::values!(ServiceAccountKeyKeyAlgorithm, ["KEY_ALG_RSA_1024", "KEY_ALG_RSA_2048", "KEY_ALG_UNSPECIFIED"]);
 
 /// The values of `private_key_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ServiceAccountKeyPrivateKeyType {
-    /// `TYPE_GOOGLE_CREDENTIALS_FILE`
-    TypeGoogleCredentialsFile,
-    /// `TYPE_PKCS12_FILE`
-    TypePkcs12File,
-    /// `TYPE_UNSPECIFIED`
-    TypeUnspecified,
+	/// `TYPE_GOOGLE_CREDENTIALS_FILE`
+	TypeGoogleCredentialsFile,
+	/// `TYPE_PKCS12_FILE`
+	TypePkcs12File,
+	/// `TYPE_UNSPECIFIED`
+	TypeUnspecified,
 }
 rt::values!(ServiceAccountKeyPrivateKeyType, ["TYPE_GOOGLE_CREDENTIALS_FILE", "TYPE_PKCS12_FILE", "TYPE_UNSPECIFIED"]);
 
 /// The values of `public_key_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum ServiceAccountKeyPublicKeyType {
-    /// `TYPE_NONE`
-    TypeNone,
-    /// `TYPE_RAW_PUBLIC_KEY`
-    TypeRawPublicKey,
-    /// `TYPE_X509_PEM_FILE`
-    TypeX509PemFile,
+	/// `TYPE_NONE`
+	TypeNone,
+	/// `TYPE_RAW_PUBLIC_KEY`
+	TypeRawPublicKey,
+	/// `TYPE_X509_PEM_FILE`
+	TypeX509PemFile,
 }
 rt::values!(ServiceAccountKeyPublicKeyType, ["TYPE_NONE", "TYPE_RAW_PUBLIC_KEY", "TYPE_X509_PEM_FILE"]);

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_service_directory_endpoint` resource.
 ///
@@ -16,150 +16,123 @@ use super::super::required;
 pub struct ServiceDirectoryEndpoint(rt::Node);
 rt::root!(ServiceDirectoryEndpoint, ServiceDirectoryEndpointConfig, R0 = required::endpoint_id, R1 = required::service);
 
-impl rt::Element for ServiceDirectoryEndpoint {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_service_directory_endpoint";
+impl Element for ServiceDirectoryEndpoint {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_service_directory_endpoint";
 }
 
 impl ServiceDirectoryEndpoint {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("address"),
-        rt::optional("deletion_policy"),
-        rt::required("endpoint_id").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 63), ]),
-        rt::computed("id"),
-        rt::optional("metadata").map(),
-        rt::computed("name"),
-        rt::optional("network"),
-        rt::optional("port").rules(&[rt::Rule::Range(0.0, 65535.0)]),
-        rt::required("service"),
-        rt::optional("timeouts").block::<ServiceDirectoryEndpointTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("address"),
+		optional("deletion_policy"),
+		required("endpoint_id").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 63)]),
+		computed("id"),
+		optional("metadata").map(),
+		computed("name"),
+		optional("network"),
+		optional("port").rules(&[rt::Rule::Range(0.0, 65535.0)]),
+		required("service"),
+		optional("timeouts").block::<ServiceDirectoryEndpointTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceDirectoryEndpointConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceDirectoryEndpointConfig>) -> Self { declare(stack, id, build) }
 
-    /// IPv4 or IPv6 address of the endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn address(&self) -> rt::Token<String> { rt::get(self, "address") }
+	/// IPv4 or IPv6 address of the endpoint.
+	#[inline]
+	pub fn address(&self) -> Token<String> { get(self, "address") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The Resource ID must be 1-63 characters long, including digits, lowercase letters or the hyphen character.
-    ///
-    /// Required.
-    #[inline]
-    pub fn endpoint_id(&self) -> rt::Token<String> { rt::get(self, "endpoint_id") }
+	/// The Resource ID must be 1-63 characters long, including digits, lowercase letters or the hyphen character.
+	#[inline]
+	pub fn endpoint_id(&self) -> Token<String> { get(self, "endpoint_id") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Metadata for the endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// Metadata for the endpoint.
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// The resource name for the endpoint in the format 'projects/\*/locations/\*/namespaces/\*/services/\*/endpoints/\*'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name for the endpoint in the format 'projects/\*/locations/\*/namespaces/\*/services/\*/endpoints/\*'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The URL to the network, such as projects/PROJECT_NUMBER/locations/global/networks/NETWORK_NAME.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The URL to the network, such as projects/PROJECT_NUMBER/locations/global/networks/NETWORK_NAME.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Port that the endpoint is running on, must be in the range of \[0, 65535\].
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// Port that the endpoint is running on, must be in the range of \[0, 65535\].
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// The resource name of the service that this endpoint provides.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// The resource name of the service that this endpoint provides.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ServiceDirectoryEndpointTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ServiceDirectoryEndpointTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ServiceDirectoryEndpointConfig<(R0, R1)> {
-    /// The Resource ID must be 1-63 characters long, including digits, lowercase letters or the hyphen character.
-    ///
-    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; 2 to 63 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn endpoint_id(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceDirectoryEndpointConfig<(rt::Given, R1)> { rt::set(self, "endpoint_id", value) }
+	/// The Resource ID must be 1-63 characters long, including digits, lowercase letters or the hyphen character.
+	///
+	/// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; 2 to 63 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn endpoint_id(self, value: impl Arg<Token<String>>) -> ServiceDirectoryEndpointConfig<(rt::Given, R1)> { set(self, "endpoint_id", value) }
 
-    /// The resource name of the service that this endpoint provides.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceDirectoryEndpointConfig<(R0, rt::Given)> { rt::set(self, "service", value) }
+	/// The resource name of the service that this endpoint provides.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> ServiceDirectoryEndpointConfig<(R0, rt::Given)> { set(self, "service", value) }
 }
 
 impl<S> ServiceDirectoryEndpointConfig<S> {
-    /// IPv4 or IPv6 address of the endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn address(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "address", value) }
+	/// IPv4 or IPv6 address of the endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn address(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "address", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Metadata for the endpoint. This data can be consumed by service clients. The entire metadata dictionary may
-    /// contain up to 512 characters, spread across all key-value pairs. Metadata that goes beyond any these limits
-    /// will be rejected.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
+	/// Metadata for the endpoint. This data can be consumed by service clients. The entire metadata dictionary may
+	/// contain up to 512 characters, spread across all key-value pairs. Metadata that goes beyond any these limits
+	/// will be rejected.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "metadata", value) }
 
-    /// The URL to the network, such as projects/PROJECT_NUMBER/locations/global/networks/NETWORK_NAME.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network", value) }
+	/// The URL to the network, such as projects/PROJECT_NUMBER/locations/global/networks/NETWORK_NAME.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network", value) }
 
-    /// Port that the endpoint is running on, must be in the range of \[0, 65535\]. If unspecified, the default is 0.
-    ///
-    /// Takes 0 to 65535.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// Port that the endpoint is running on, must be in the range of \[0, 65535\]. If unspecified, the default is 0.
+	///
+	/// Takes 0 to 65535.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ServiceDirectoryEndpointTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ServiceDirectoryEndpointTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::service_directory_service::{
-    ServiceDirectoryServiceTimeouts as ServiceDirectoryEndpointTimeouts,
-    ServiceDirectoryServiceTimeoutsOutputReference as ServiceDirectoryEndpointTimeoutsOutputReference,
+	ServiceDirectoryServiceTimeouts as ServiceDirectoryEndpointTimeouts,
+	ServiceDirectoryServiceTimeoutsOutputReference as ServiceDirectoryEndpointTimeoutsOutputReference,
 };

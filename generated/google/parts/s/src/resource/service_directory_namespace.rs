@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_service_directory_namespace` resource.
 ///
@@ -16,135 +16,98 @@ use super::super::required;
 pub struct ServiceDirectoryNamespace(rt::Node);
 rt::root!(ServiceDirectoryNamespace, ServiceDirectoryNamespaceConfig, R0 = required::location, R1 = required::namespace_id);
 
-impl rt::Element for ServiceDirectoryNamespace {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_service_directory_namespace";
+impl Element for ServiceDirectoryNamespace {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_service_directory_namespace";
 }
 
 impl ServiceDirectoryNamespace {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::required("namespace_id").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 63), ]),
-        rt::optional("project"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<ServiceDirectoryNamespaceTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		required("location"),
+		computed("name"),
+		required("namespace_id").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 63)]),
+		optional("project"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<ServiceDirectoryNamespaceTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceDirectoryNamespaceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceDirectoryNamespaceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Resource labels associated with this Namespace.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The location for the Namespace.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Resource labels associated with this Namespace.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The resource name for the namespace in the format 'projects/\*/locations/\*/namespaces/\*'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The location for the Namespace.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The Resource ID must be 1-63 characters long, including digits, lowercase letters or the hyphen character.
+	#[inline]
+	pub fn namespace_id(&self) -> Token<String> { get(self, "namespace_id") }
 
-    /// The resource name for the namespace in the format 'projects/\*/locations/\*/namespaces/\*'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
+	common::get_terraform_labels!();
 
-    /// The Resource ID must be 1-63 characters long, including digits, lowercase letters or the hyphen character.
-    ///
-    /// Required.
-    #[inline]
-    pub fn namespace_id(&self) -> rt::Token<String> { rt::get(self, "namespace_id") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ServiceDirectoryNamespaceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ServiceDirectoryNamespaceTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ServiceDirectoryNamespaceConfig<(R0, R1)> {
-    /// The location for the Namespace.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceDirectoryNamespaceConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The location for the Namespace.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> ServiceDirectoryNamespaceConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The Resource ID must be 1-63 characters long, including digits, lowercase letters or the hyphen character.
-    ///
-    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; 2 to 63 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn namespace_id(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceDirectoryNamespaceConfig<(R0, rt::Given)> { rt::set(self, "namespace_id", value) }
+	/// The Resource ID must be 1-63 characters long, including digits, lowercase letters or the hyphen character.
+	///
+	/// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; 2 to 63 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn namespace_id(self, value: impl Arg<Token<String>>) -> ServiceDirectoryNamespaceConfig<(R0, rt::Given)> { set(self, "namespace_id", value) }
 }
 
 impl<S> ServiceDirectoryNamespaceConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Resource labels associated with this Namespace. No more than 64 user labels can be associated with a given
-    /// resource. Label keys and values can be no longer than 63 characters.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// Resource labels associated with this Namespace. No more than 64 user labels can be associated with a given
+	/// resource. Label keys and values can be no longer than 63 characters.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ServiceDirectoryNamespaceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ServiceDirectoryNamespaceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::service_directory_service::{
-    ServiceDirectoryServiceTimeouts as ServiceDirectoryNamespaceTimeouts,
-    ServiceDirectoryServiceTimeoutsOutputReference as ServiceDirectoryNamespaceTimeoutsOutputReference,
+	ServiceDirectoryServiceTimeouts as ServiceDirectoryNamespaceTimeouts,
+	ServiceDirectoryServiceTimeoutsOutputReference as ServiceDirectoryNamespaceTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_service_directory_service` resource.
 ///
@@ -16,139 +16,97 @@ use super::super::required;
 pub struct ServiceDirectoryService(rt::Node);
 rt::root!(ServiceDirectoryService, ServiceDirectoryServiceConfig, R0 = required::namespace, R1 = required::service_id);
 
-impl rt::Element for ServiceDirectoryService {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_service_directory_service";
+impl Element for ServiceDirectoryService {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_service_directory_service";
 }
 
 impl ServiceDirectoryService {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("metadata").map(),
-        rt::computed("name"),
-        rt::required("namespace"),
-        rt::required("service_id").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 63), ]),
-        rt::optional("timeouts").block::<ServiceDirectoryServiceTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		optional("metadata").map(),
+		computed("name"),
+		required("namespace"),
+		required("service_id").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 63)]),
+		optional("timeouts").block::<ServiceDirectoryServiceTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceDirectoryServiceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceDirectoryServiceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Metadata for the service.
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// Metadata for the service.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// The resource name for the service in the format 'projects/\*/locations/\*/namespaces/\*/services/\*'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The resource name for the service in the format 'projects/\*/locations/\*/namespaces/\*/services/\*'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The resource name of the namespace this service will belong to.
+	#[inline]
+	pub fn namespace(&self) -> Token<String> { get(self, "namespace") }
 
-    /// The resource name of the namespace this service will belong to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn namespace(&self) -> rt::Token<String> { rt::get(self, "namespace") }
+	/// The Resource ID must be 1-63 characters long, including digits, lowercase letters or the hyphen character.
+	#[inline]
+	pub fn service_id(&self) -> Token<String> { get(self, "service_id") }
 
-    /// The Resource ID must be 1-63 characters long, including digits, lowercase letters or the hyphen character.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_id(&self) -> rt::Token<String> { rt::get(self, "service_id") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ServiceDirectoryServiceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ServiceDirectoryServiceTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> ServiceDirectoryServiceConfig<(R0, R1)> {
-    /// The resource name of the namespace this service will belong to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn namespace(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceDirectoryServiceConfig<(rt::Given, R1)> { rt::set(self, "namespace", value) }
+	/// The resource name of the namespace this service will belong to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn namespace(self, value: impl Arg<Token<String>>) -> ServiceDirectoryServiceConfig<(rt::Given, R1)> { set(self, "namespace", value) }
 
-    /// The Resource ID must be 1-63 characters long, including digits, lowercase letters or the hyphen character.
-    ///
-    /// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; 2 to 63 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_id(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceDirectoryServiceConfig<(R0, rt::Given)> { rt::set(self, "service_id", value) }
+	/// The Resource ID must be 1-63 characters long, including digits, lowercase letters or the hyphen character.
+	///
+	/// Takes a match of `^[a-z]([-a-z0-9]*[a-z0-9])?$`; 2 to 63 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_id(self, value: impl Arg<Token<String>>) -> ServiceDirectoryServiceConfig<(R0, rt::Given)> { set(self, "service_id", value) }
 }
 
 impl<S> ServiceDirectoryServiceConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Metadata for the service. This data can be consumed by service clients. The entire metadata dictionary may
-    /// contain up to 2000 characters, spread across all key-value pairs. Metadata that goes beyond any these limits
-    /// will be rejected.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
+	/// Metadata for the service. This data can be consumed by service clients. The entire metadata dictionary may
+	/// contain up to 2000 characters, spread across all key-value pairs. Metadata that goes beyond any these limits
+	/// will be rejected.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "metadata", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ServiceDirectoryServiceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ServiceDirectoryServiceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ServiceDirectoryServiceTimeoutsOutputReference, ServiceDirectoryServiceTimeouts);
 
 impl<S> ServiceDirectoryServiceTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl ServiceDirectoryServiceTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }

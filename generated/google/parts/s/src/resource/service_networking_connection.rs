@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_service_networking_connection` resource.
 ///
@@ -16,121 +16,97 @@ use super::super::required;
 pub struct ServiceNetworkingConnection(rt::Node);
 rt::root!(ServiceNetworkingConnection, ServiceNetworkingConnectionConfig, R0 = required::network, R1 = required::reserved_peering_ranges, R2 = required::service);
 
-impl rt::Element for ServiceNetworkingConnection {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_service_networking_connection";
+impl Element for ServiceNetworkingConnection {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_service_networking_connection";
 }
 
 impl ServiceNetworkingConnection {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("network"),
-        rt::computed("peering"),
-        rt::required("reserved_peering_ranges").list(),
-        rt::required("service"),
-        rt::optional("timeouts").block::<ServiceNetworkingConnectionTimeoutsOutputReference>(),
-        rt::optional("update_on_creation_fail"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		required("network"),
+		computed("peering"),
+		required("reserved_peering_ranges").list(),
+		required("service"),
+		optional("timeouts").block::<ServiceNetworkingConnectionTimeoutsOutputReference>(),
+		optional("update_on_creation_fail"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceNetworkingConnectionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceNetworkingConnectionConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Name of VPC network connected with service producers using VPC peering.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Name of VPC network connected with service producers using VPC peering.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Computed.
+	#[inline]
+	pub fn peering(&self) -> Token<String> { get(self, "peering") }
 
-    /// Computed.
-    #[inline]
-    pub fn peering(&self) -> rt::Token<String> { rt::get(self, "peering") }
+	/// Named IP address range(s) of PEERING type reserved for this service provider.
+	#[inline]
+	pub fn reserved_peering_ranges(&self) -> List<Token<String>> { get(self, "reserved_peering_ranges") }
 
-    /// Named IP address range(s) of PEERING type reserved for this service provider.
-    ///
-    /// Required.
-    #[inline]
-    pub fn reserved_peering_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "reserved_peering_ranges") }
+	/// Provider peering service that is managing peering connectivity for a service provider organization.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// Provider peering service that is managing peering connectivity for a service provider organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	#[inline]
+	pub fn timeouts(&self) -> ServiceNetworkingConnectionTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ServiceNetworkingConnectionTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// When set to true, enforce an update of the reserved peering ranges on the existing service networking
-    /// connection in case of a new connection creation failure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn update_on_creation_fail(&self) -> rt::Token<bool> { rt::get(self, "update_on_creation_fail") }
+	/// When set to true, enforce an update of the reserved peering ranges on the existing service networking
+	/// connection in case of a new connection creation failure.
+	#[inline]
+	pub fn update_on_creation_fail(&self) -> Token<bool> { get(self, "update_on_creation_fail") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ServiceNetworkingConnectionConfig<(R0, R1, R2)> {
-    /// Name of VPC network connected with service producers using VPC peering.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceNetworkingConnectionConfig<(rt::Given, R1, R2)> { rt::set(self, "network", value) }
+	/// Name of VPC network connected with service producers using VPC peering.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> ServiceNetworkingConnectionConfig<(rt::Given, R1, R2)> { set(self, "network", value) }
 
-    /// Named IP address range(s) of PEERING type reserved for this service provider. Note that invoking this method
-    /// with a different range when connection is already established will not reallocate already provisioned
-    /// service producer subnetworks.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn reserved_peering_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> ServiceNetworkingConnectionConfig<(R0, rt::Given, R2)> { rt::set(self, "reserved_peering_ranges", value) }
+	/// Named IP address range(s) of PEERING type reserved for this service provider. Note that invoking this method
+	/// with a different range when connection is already established will not reallocate already provisioned
+	/// service producer subnetworks.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn reserved_peering_ranges(self, value: impl Arg<List<Token<String>>>) -> ServiceNetworkingConnectionConfig<(R0, rt::Given, R2)> { set(self, "reserved_peering_ranges", value) }
 
-    /// Provider peering service that is managing peering connectivity for a service provider organization. For
-    /// Google services that support this functionality it is 'servicenetworking.googleapis.com'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceNetworkingConnectionConfig<(R0, R1, rt::Given)> { rt::set(self, "service", value) }
+	/// Provider peering service that is managing peering connectivity for a service provider organization. For
+	/// Google services that support this functionality it is 'servicenetworking.googleapis.com'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> ServiceNetworkingConnectionConfig<(R0, R1, rt::Given)> { set(self, "service", value) }
 }
 
 impl<S> ServiceNetworkingConnectionConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ServiceNetworkingConnectionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ServiceNetworkingConnectionTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// When set to true, enforce an update of the reserved peering ranges on the existing service networking
-    /// connection in case of a new connection creation failure.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn update_on_creation_fail(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "update_on_creation_fail", value) }
+	/// When set to true, enforce an update of the reserved peering ranges on the existing service networking
+	/// connection in case of a new connection creation failure.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn update_on_creation_fail(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "update_on_creation_fail", value) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::service_directory_service::{
-    ServiceDirectoryServiceTimeouts as ServiceNetworkingConnectionTimeouts,
-    ServiceDirectoryServiceTimeoutsOutputReference as ServiceNetworkingConnectionTimeoutsOutputReference,
+	ServiceDirectoryServiceTimeouts as ServiceNetworkingConnectionTimeouts,
+	ServiceDirectoryServiceTimeoutsOutputReference as ServiceNetworkingConnectionTimeoutsOutputReference,
 };

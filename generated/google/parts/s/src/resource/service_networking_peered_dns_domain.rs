@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_service_networking_peered_dns_domain` resource.
 ///
@@ -16,160 +16,119 @@ use super::super::required;
 pub struct ServiceNetworkingPeeredDnsDomain(rt::Node);
 rt::root!(ServiceNetworkingPeeredDnsDomain, ServiceNetworkingPeeredDnsDomainConfig, R0 = required::dns_suffix, R1 = required::name, R2 = required::network);
 
-impl rt::Element for ServiceNetworkingPeeredDnsDomain {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_service_networking_peered_dns_domain";
+impl Element for ServiceNetworkingPeeredDnsDomain {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_service_networking_peered_dns_domain";
 }
 
 impl ServiceNetworkingPeeredDnsDomain {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("dns_suffix"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::required("network"),
-        rt::computed("parent"),
-        rt::optional("project"),
-        rt::optional("service"),
-        rt::optional("timeouts").block::<ServiceNetworkingPeeredDnsDomainTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("dns_suffix"),
+		computed("id"),
+		required("name"),
+		required("network"),
+		computed("parent"),
+		optional("project"),
+		optional("service"),
+		optional("timeouts").block::<ServiceNetworkingPeeredDnsDomainTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceNetworkingPeeredDnsDomainConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceNetworkingPeeredDnsDomainConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The DNS domain name suffix of the peered DNS domain.
-    ///
-    /// Required.
-    #[inline]
-    pub fn dns_suffix(&self) -> rt::Token<String> { rt::get(self, "dns_suffix") }
+	/// The DNS domain name suffix of the peered DNS domain.
+	#[inline]
+	pub fn dns_suffix(&self) -> Token<String> { get(self, "dns_suffix") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Name of the peered DNS domain.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the peered DNS domain.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Network in the consumer project to peer with.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Network in the consumer project to peer with.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Computed.
-    #[inline]
-    pub fn parent(&self) -> rt::Token<String> { rt::get(self, "parent") }
+	/// Computed.
+	#[inline]
+	pub fn parent(&self) -> Token<String> { get(self, "parent") }
 
-    /// The ID of the project that the service account will be created in.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The ID of the project that the service account will be created in.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The name of the service to create a peered DNS domain for, e.g. servicenetworking.googleapis.com
-    ///
-    /// Optional.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// The name of the service to create a peered DNS domain for, e.g. servicenetworking.googleapis.com
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ServiceNetworkingPeeredDnsDomainTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ServiceNetworkingPeeredDnsDomainTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ServiceNetworkingPeeredDnsDomainConfig<(R0, R1, R2)> {
-    /// The DNS domain name suffix of the peered DNS domain.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dns_suffix(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceNetworkingPeeredDnsDomainConfig<(rt::Given, R1, R2)> { rt::set(self, "dns_suffix", value) }
+	/// The DNS domain name suffix of the peered DNS domain.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dns_suffix(self, value: impl Arg<Token<String>>) -> ServiceNetworkingPeeredDnsDomainConfig<(rt::Given, R1, R2)> { set(self, "dns_suffix", value) }
 
-    /// Name of the peered DNS domain.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceNetworkingPeeredDnsDomainConfig<(R0, rt::Given, R2)> { rt::set(self, "name", value) }
+	/// Name of the peered DNS domain.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> ServiceNetworkingPeeredDnsDomainConfig<(R0, rt::Given, R2)> { set(self, "name", value) }
 
-    /// Network in the consumer project to peer with.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceNetworkingPeeredDnsDomainConfig<(R0, R1, rt::Given)> { rt::set(self, "network", value) }
+	/// Network in the consumer project to peer with.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> ServiceNetworkingPeeredDnsDomainConfig<(R0, R1, rt::Given)> { set(self, "network", value) }
 }
 
 impl<S> ServiceNetworkingPeeredDnsDomainConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The ID of the project that the service account will be created in. Defaults to the provider project
-    /// configuration.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project that the service account will be created in. Defaults to the provider project
+	/// configuration.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The name of the service to create a peered DNS domain for, e.g. servicenetworking.googleapis.com
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service", value) }
+	/// The name of the service to create a peered DNS domain for, e.g. servicenetworking.googleapis.com
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ServiceNetworkingPeeredDnsDomainTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ServiceNetworkingPeeredDnsDomainTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ServiceNetworkingPeeredDnsDomainTimeoutsOutputReference, ServiceNetworkingPeeredDnsDomainTimeouts);
 
 impl<S> ServiceNetworkingPeeredDnsDomainTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
+	common::set_delete!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn read(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "read", value) }
+	#[track_caller]
+	pub fn read(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "read", value) }
 }
 
 impl ServiceNetworkingPeeredDnsDomainTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("read"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("read")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
+	common::get_delete!();
 
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn read(&self) -> rt::Token<String> { rt::get(self, "read") }
+	#[inline]
+	pub fn read(&self) -> Token<String> { get(self, "read") }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_service_networking_vpc_service_controls` resource.
 ///
@@ -16,137 +16,116 @@ use super::super::required;
 pub struct ServiceNetworkingVpcServiceControls(rt::Node);
 rt::root!(ServiceNetworkingVpcServiceControls, ServiceNetworkingVpcServiceControlsConfig, R0 = required::enabled, R1 = required::network, R2 = required::service);
 
-impl rt::Element for ServiceNetworkingVpcServiceControls {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_service_networking_vpc_service_controls";
+impl Element for ServiceNetworkingVpcServiceControls {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_service_networking_vpc_service_controls";
 }
 
 impl rt::Identified for ServiceNetworkingVpcServiceControls {
-    type Identity = ServiceNetworkingVpcServiceControlsIdentity;
+	type Identity = ServiceNetworkingVpcServiceControlsIdentity;
 }
 
 impl ServiceNetworkingVpcServiceControls {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enabled"),
-        rt::computed("id"),
-        rt::required("network"),
-        rt::optional("project"),
-        rt::required("service"),
-        rt::optional("timeouts").block::<ServiceNetworkingVpcServiceControlsTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("enabled"),
+		computed("id"),
+		required("network"),
+		optional("project"),
+		required("service"),
+		optional("timeouts").block::<ServiceNetworkingVpcServiceControlsTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<ServiceNetworkingVpcServiceControlsConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<ServiceNetworkingVpcServiceControlsConfig>) -> Self { declare(stack, id, build) }
 
-    /// Desired VPC Service Controls state service producer VPC network, as described at the top of this page.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Desired VPC Service Controls state service producer VPC network, as described at the top of this page.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The network that the consumer is using to connect with services.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// The network that the consumer is using to connect with services.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// The id of the Google Cloud project containing the consumer network.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The id of the Google Cloud project containing the consumer network.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 
-    /// The service that is managing peering connectivity for a service producer's organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	/// The service that is managing peering connectivity for a service producer's organization.
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> ServiceNetworkingVpcServiceControlsTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> ServiceNetworkingVpcServiceControlsTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> ServiceNetworkingVpcServiceControlsConfig<(R0, R1, R2)> {
-    /// Desired VPC Service Controls state service producer VPC network, as described at the top of this page.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> ServiceNetworkingVpcServiceControlsConfig<(rt::Given, R1, R2)> { rt::set(self, "enabled", value) }
+	/// Desired VPC Service Controls state service producer VPC network, as described at the top of this page.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> ServiceNetworkingVpcServiceControlsConfig<(rt::Given, R1, R2)> { set(self, "enabled", value) }
 
-    /// The network that the consumer is using to connect with services.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceNetworkingVpcServiceControlsConfig<(R0, rt::Given, R2)> { rt::set(self, "network", value) }
+	/// The network that the consumer is using to connect with services.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> ServiceNetworkingVpcServiceControlsConfig<(R0, rt::Given, R2)> { set(self, "network", value) }
 
-    /// The service that is managing peering connectivity for a service producer's organization. For Google services
-    /// that support this functionality, this value is 'servicenetworking.googleapis.com'.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceNetworkingVpcServiceControlsConfig<(R0, R1, rt::Given)> { rt::set(self, "service", value) }
+	/// The service that is managing peering connectivity for a service producer's organization. For Google services
+	/// that support this functionality, this value is 'servicenetworking.googleapis.com'.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> ServiceNetworkingVpcServiceControlsConfig<(R0, R1, rt::Given)> { set(self, "service", value) }
 }
 
 impl<S> ServiceNetworkingVpcServiceControlsConfig<S> {
-    /// The id of the Google Cloud project containing the consumer network.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The id of the Google Cloud project containing the consumer network.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<ServiceNetworkingVpcServiceControlsTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<ServiceNetworkingVpcServiceControlsTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(ServiceNetworkingVpcServiceControlsIdentityOutputReference, ServiceNetworkingVpcServiceControlsIdentity, R0 = required::network, R1 = required::service);
 
 impl<R0, R1> ServiceNetworkingVpcServiceControlsIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceNetworkingVpcServiceControlsIdentity<(rt::Given, R1)> { rt::set(self, "network", value) }
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> ServiceNetworkingVpcServiceControlsIdentity<(rt::Given, R1)> { set(self, "network", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn service(self, value: impl rt::Arg<rt::Token<String>>) -> ServiceNetworkingVpcServiceControlsIdentity<(R0, rt::Given)> { rt::set(self, "service", value) }
+	/// Required.
+	#[track_caller]
+	pub fn service(self, value: impl Arg<Token<String>>) -> ServiceNetworkingVpcServiceControlsIdentity<(R0, rt::Given)> { set(self, "service", value) }
 }
 
 impl<S> ServiceNetworkingVpcServiceControlsIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl ServiceNetworkingVpcServiceControlsIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("network"),
-        rt::optional("project"),
-        rt::required("service"),
-    ];
+	const TABLE: &[rt::Member] = &[required("network"), optional("project"), required("service")];
 
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Required.
-    #[inline]
-    pub fn service(&self) -> rt::Token<String> { rt::get(self, "service") }
+	#[inline]
+	pub fn service(&self) -> Token<String> { get(self, "service") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::service_directory_service::{
-    ServiceDirectoryServiceTimeouts as ServiceNetworkingVpcServiceControlsTimeouts,
-    ServiceDirectoryServiceTimeoutsOutputReference as ServiceNetworkingVpcServiceControlsTimeoutsOutputReference,
+	ServiceDirectoryServiceTimeouts as ServiceNetworkingVpcServiceControlsTimeouts,
+	ServiceDirectoryServiceTimeoutsOutputReference as ServiceNetworkingVpcServiceControlsTimeoutsOutputReference,
 };

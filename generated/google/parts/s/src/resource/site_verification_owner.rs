@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_site_verification_owner` resource.
 ///
@@ -16,103 +16,74 @@ use super::super::required;
 pub struct SiteVerificationOwner(rt::Node);
 rt::root!(SiteVerificationOwner, SiteVerificationOwnerConfig, R0 = required::email, R1 = required::web_resource_id);
 
-impl rt::Element for SiteVerificationOwner {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_site_verification_owner";
+impl Element for SiteVerificationOwner {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_site_verification_owner";
 }
 
 impl SiteVerificationOwner {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::required("email"),
-        rt::computed("id"),
-        rt::optional("timeouts").block::<SiteVerificationOwnerTimeoutsOutputReference>(),
-        rt::required("web_resource_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		required("email"),
+		computed("id"),
+		optional("timeouts").block::<SiteVerificationOwnerTimeoutsOutputReference>(),
+		required("web_resource_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SiteVerificationOwnerConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SiteVerificationOwnerConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The email address of the owner.
-    ///
-    /// Required.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	/// The email address of the owner.
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SiteVerificationOwnerTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SiteVerificationOwnerTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The id of the Web Resource to add this owner to, in the form "webResource/\<web-resource-id>".
-    ///
-    /// Required.
-    #[inline]
-    pub fn web_resource_id(&self) -> rt::Token<String> { rt::get(self, "web_resource_id") }
+	/// The id of the Web Resource to add this owner to, in the form "webResource/\<web-resource-id>".
+	#[inline]
+	pub fn web_resource_id(&self) -> Token<String> { get(self, "web_resource_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> SiteVerificationOwnerConfig<(R0, R1)> {
-    /// The email address of the owner.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn email(self, value: impl rt::Arg<rt::Token<String>>) -> SiteVerificationOwnerConfig<(rt::Given, R1)> { rt::set(self, "email", value) }
+	/// The email address of the owner.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn email(self, value: impl Arg<Token<String>>) -> SiteVerificationOwnerConfig<(rt::Given, R1)> { set(self, "email", value) }
 
-    /// The id of the Web Resource to add this owner to, in the form "webResource/\<web-resource-id>".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn web_resource_id(self, value: impl rt::Arg<rt::Token<String>>) -> SiteVerificationOwnerConfig<(R0, rt::Given)> { rt::set(self, "web_resource_id", value) }
+	/// The id of the Web Resource to add this owner to, in the form "webResource/\<web-resource-id>".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn web_resource_id(self, value: impl Arg<Token<String>>) -> SiteVerificationOwnerConfig<(R0, rt::Given)> { set(self, "web_resource_id", value) }
 }
 
 impl<S> SiteVerificationOwnerConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SiteVerificationOwnerTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SiteVerificationOwnerTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(SiteVerificationOwnerTimeoutsOutputReference, SiteVerificationOwnerTimeouts);
 
 impl<S> SiteVerificationOwnerTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl SiteVerificationOwnerTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_site_verification_web_resource` resource.
 ///
@@ -16,189 +16,164 @@ use super::super::required;
 pub struct SiteVerificationWebResource(rt::Node);
 rt::root!(SiteVerificationWebResource, SiteVerificationWebResourceConfig, R0 = required::site, R1 = required::verification_method);
 
-impl rt::Element for SiteVerificationWebResource {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_site_verification_web_resource";
+impl Element for SiteVerificationWebResource {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_site_verification_web_resource";
 }
 
 impl rt::Identified for SiteVerificationWebResource {
-    type Identity = SiteVerificationWebResourceIdentity;
+	type Identity = SiteVerificationWebResourceIdentity;
 }
 
 impl SiteVerificationWebResource {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::computed("owners").list(),
-        rt::required("site").list().block::<SiteVerificationWebResourceSiteOutputReference>().items(1, 1),
-        rt::optional("timeouts").block::<SiteVerificationWebResourceTimeoutsOutputReference>(),
-        rt::required("verification_method").rules(&[ rt::Rule::Values(SiteVerificationWebResourceVerificationMethod::VALUES), ]),
-        rt::computed("web_resource_id"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("deletion_policy"),
+		computed("id"),
+		computed("owners").list(),
+		required("site").list().block::<SiteVerificationWebResourceSiteOutputReference>().items(1, 1),
+		optional("timeouts").block::<SiteVerificationWebResourceTimeoutsOutputReference>(),
+		required("verification_method").rules(&[rt::Rule::Values(SiteVerificationWebResourceVerificationMethod::VALUES)]),
+		computed("web_resource_id"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SiteVerificationWebResourceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SiteVerificationWebResourceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The email addresses of all direct, verified owners of this exact property. Indirect owners — for example
+	/// verified owners of the containing domain—are not included in this list.
+	///
+	/// Computed.
+	#[inline]
+	pub fn owners(&self) -> List<Token<String>> { get(self, "owners") }
 
-    /// The email addresses of all direct, verified owners of this exact property. Indirect owners — for example
-    /// verified owners of the containing domain—are not included in this list.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn owners(&self) -> rt::List<rt::Token<String>> { rt::get(self, "owners") }
+	/// Container for the address and type of a site for which a verification token will be verified.
+	#[inline]
+	pub fn site(&self) -> SiteVerificationWebResourceSiteOutputReference { get(self, "site") }
 
-    /// Container for the address and type of a site for which a verification token will be verified.
-    ///
-    /// Required.
-    #[inline]
-    pub fn site(&self) -> SiteVerificationWebResourceSiteOutputReference { rt::get(self, "site") }
+	#[inline]
+	pub fn timeouts(&self) -> SiteVerificationWebResourceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SiteVerificationWebResourceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// The verification method for the Site Verification system to use to verify this site or domain.
+	#[inline]
+	pub fn verification_method(&self) -> Token<String> { get(self, "verification_method") }
 
-    /// The verification method for the Site Verification system to use to verify this site or domain.
-    ///
-    /// Required.
-    #[inline]
-    pub fn verification_method(&self) -> rt::Token<String> { rt::get(self, "verification_method") }
-
-    /// The string used to identify this web resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn web_resource_id(&self) -> rt::Token<String> { rt::get(self, "web_resource_id") }
+	/// The string used to identify this web resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn web_resource_id(&self) -> Token<String> { get(self, "web_resource_id") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> SiteVerificationWebResourceConfig<(R0, R1)> {
-    /// Container for the address and type of a site for which a verification token will be verified.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn site(self, build: impl rt::Build<SiteVerificationWebResourceSite>) -> SiteVerificationWebResourceConfig<(rt::Given, R1)> { rt::nest(self, "site", build) }
+	/// Container for the address and type of a site for which a verification token will be verified.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn site(self, build: impl Build<SiteVerificationWebResourceSite>) -> SiteVerificationWebResourceConfig<(rt::Given, R1)> { nest(self, "site", build) }
 
-    /// The verification method for the Site Verification system to use to verify this site or domain. Possible
-    /// values: \["ANALYTICS", "DNS_CNAME", "DNS_TXT", "FILE", "META", "TAG_MANAGER"\]
-    ///
-    /// Takes a [`SiteVerificationWebResourceVerificationMethod`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn verification_method(self, value: impl rt::Arg<rt::Token<String>>) -> SiteVerificationWebResourceConfig<(R0, rt::Given)> { rt::set(self, "verification_method", value) }
+	/// The verification method for the Site Verification system to use to verify this site or domain. Possible
+	/// values: \["ANALYTICS", "DNS_CNAME", "DNS_TXT", "FILE", "META", "TAG_MANAGER"\]
+	///
+	/// Takes a [`SiteVerificationWebResourceVerificationMethod`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn verification_method(self, value: impl Arg<Token<String>>) -> SiteVerificationWebResourceConfig<(R0, rt::Given)> { set(self, "verification_method", value) }
 }
 
 impl<S> SiteVerificationWebResourceConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SiteVerificationWebResourceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SiteVerificationWebResourceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `verification_method`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SiteVerificationWebResourceVerificationMethod {
-    /// `ANALYTICS`
-    Analytics,
-    /// `DNS_CNAME`
-    DnsCname,
-    /// `DNS_TXT`
-    DnsTxt,
-    /// `FILE`
-    File,
-    /// `META`
-    Meta,
-    /// `TAG_MANAGER`
-    TagManager,
+	/// `ANALYTICS`
+	Analytics,
+	/// `DNS_CNAME`
+	DnsCname,
+	/// `DNS_TXT`
+	DnsTxt,
+	/// `FILE`
+	File,
+	/// `META`
+	Meta,
+	/// `TAG_MANAGER`
+	TagManager,
 }
 rt::values!(SiteVerificationWebResourceVerificationMethod, ["ANALYTICS", "DNS_CNAME", "DNS_TXT", "FILE", "META", "TAG_MANAGER"]);
 
 rt::shape!(SiteVerificationWebResourceSiteOutputReference, SiteVerificationWebResourceSite, R0 = required::identifier, R1 = required::type_);
 
 impl<R0, R1> SiteVerificationWebResourceSite<(R0, R1)> {
-    /// The site identifier. If the type is set to SITE, the identifier is a URL. If the type is set to INET_DOMAIN,
-    /// the identifier is a domain name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn identifier(self, value: impl rt::Arg<rt::Token<String>>) -> SiteVerificationWebResourceSite<(rt::Given, R1)> { rt::set(self, "identifier", value) }
+	/// The site identifier. If the type is set to SITE, the identifier is a URL. If the type is set to INET_DOMAIN,
+	/// the identifier is a domain name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn identifier(self, value: impl Arg<Token<String>>) -> SiteVerificationWebResourceSite<(rt::Given, R1)> { set(self, "identifier", value) }
 
-    /// The type of resource to be verified. Possible values: \["INET_DOMAIN", "SITE"\]
-    ///
-    /// Takes a [`SiteVerificationWebResourceSiteType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> SiteVerificationWebResourceSite<(R0, rt::Given)> { rt::set(self, "type", value) }
+	/// The type of resource to be verified. Possible values: \["INET_DOMAIN", "SITE"\]
+	///
+	/// Takes a [`SiteVerificationWebResourceSiteType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> SiteVerificationWebResourceSite<(R0, rt::Given)> { set(self, "type", value) }
 }
 
 impl SiteVerificationWebResourceSiteOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("identifier"),
-        rt::required("type").rules(&[rt::Rule::Values(SiteVerificationWebResourceSiteType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("identifier"),
+		required("type").rules(&[rt::Rule::Values(SiteVerificationWebResourceSiteType::VALUES)]),
+	];
 
-    /// The site identifier.
-    ///
-    /// Required.
-    #[inline]
-    pub fn identifier(&self) -> rt::Token<String> { rt::get(self, "identifier") }
+	/// The site identifier.
+	#[inline]
+	pub fn identifier(&self) -> Token<String> { get(self, "identifier") }
 
-    /// The type of resource to be verified.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of resource to be verified.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SiteVerificationWebResourceSiteType {
-    /// `INET_DOMAIN`
-    InetDomain,
-    /// `SITE`
-    Site,
+	/// `INET_DOMAIN`
+	InetDomain,
+	/// `SITE`
+	Site,
 }
 rt::values!(SiteVerificationWebResourceSiteType, ["INET_DOMAIN", "SITE"]);
 
 rt::shape!(SiteVerificationWebResourceIdentityOutputReference, SiteVerificationWebResourceIdentity, R0 = required::web_resource_id);
 
 impl<R0> SiteVerificationWebResourceIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn web_resource_id(self, value: impl rt::Arg<rt::Token<String>>) -> SiteVerificationWebResourceIdentity<(rt::Given,)> { rt::set(self, "web_resource_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn web_resource_id(self, value: impl Arg<Token<String>>) -> SiteVerificationWebResourceIdentity<(rt::Given,)> { set(self, "web_resource_id", value) }
 }
 
 impl SiteVerificationWebResourceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("web_resource_id")];
+	const TABLE: &[rt::Member] = &[required("web_resource_id")];
 
-    /// Required.
-    #[inline]
-    pub fn web_resource_id(&self) -> rt::Token<String> { rt::get(self, "web_resource_id") }
+	#[inline]
+	pub fn web_resource_id(&self) -> Token<String> { get(self, "web_resource_id") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::site_verification_owner::{
-    SiteVerificationOwnerTimeouts as SiteVerificationWebResourceTimeouts,
-    SiteVerificationOwnerTimeoutsOutputReference as SiteVerificationWebResourceTimeoutsOutputReference,
+	SiteVerificationOwnerTimeouts as SiteVerificationWebResourceTimeouts,
+	SiteVerificationOwnerTimeoutsOutputReference as SiteVerificationWebResourceTimeoutsOutputReference,
 };

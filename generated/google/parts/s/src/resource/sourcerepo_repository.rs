@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_sourcerepo_repository` resource.
 ///
@@ -16,255 +16,197 @@ use super::super::required;
 pub struct SourcerepoRepository(rt::Node);
 rt::root!(SourcerepoRepository, SourcerepoRepositoryConfig, R0 = required::name);
 
-impl rt::Element for SourcerepoRepository {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_sourcerepo_repository";
+impl Element for SourcerepoRepository {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_sourcerepo_repository";
 }
 
 impl rt::Identified for SourcerepoRepository {
-    type Identity = SourcerepoRepositoryIdentity;
+	type Identity = SourcerepoRepositoryIdentity;
 }
 
 impl SourcerepoRepository {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create_ignore_already_exists"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::optional("pubsub_configs").set().block::<SourcerepoRepositoryPubsubConfigsOutputReference>(),
-        rt::computed("size"),
-        rt::optional("timeouts").block::<SourcerepoRepositoryTimeoutsOutputReference>(),
-        rt::computed("url"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("create_ignore_already_exists"),
+		optional("deletion_policy"),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		optional("pubsub_configs").set().block::<SourcerepoRepositoryPubsubConfigsOutputReference>(),
+		computed("size"),
+		optional("timeouts").block::<SourcerepoRepositoryTimeoutsOutputReference>(),
+		computed("url"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SourcerepoRepositoryConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SourcerepoRepositoryConfig>) -> Self { declare(stack, id, build) }
 
-    /// If set to true, skip repository creation if a repository with the same name already exists.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn create_ignore_already_exists(&self) -> rt::Token<bool> { rt::get(self, "create_ignore_already_exists") }
+	/// If set to true, skip repository creation if a repository with the same name already exists.
+	#[inline]
+	pub fn create_ignore_already_exists(&self) -> Token<bool> { get(self, "create_ignore_already_exists") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Resource name of the repository, of the form '{{repo}}'.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Resource name of the repository, of the form '{{repo}}'.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// How this repository publishes a change in the repository through Cloud Pub/Sub.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn pubsub_configs(&self) -> List<SourcerepoRepositoryPubsubConfigsOutputReference> { get(self, "pubsub_configs") }
 
-    /// How this repository publishes a change in the repository through Cloud Pub/Sub.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn pubsub_configs(&self) -> rt::List<SourcerepoRepositoryPubsubConfigsOutputReference> { rt::get(self, "pubsub_configs") }
+	/// The disk usage of the repo, in bytes.
+	///
+	/// Computed.
+	#[inline]
+	pub fn size(&self) -> Token<Number> { get(self, "size") }
 
-    /// The disk usage of the repo, in bytes.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn size(&self) -> rt::Token<rt::Number> { rt::get(self, "size") }
+	#[inline]
+	pub fn timeouts(&self) -> SourcerepoRepositoryTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SourcerepoRepositoryTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// URL to clone the repository from Google Cloud Source Repositories.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	/// URL to clone the repository from Google Cloud Source Repositories.
+	///
+	/// Computed.
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SourcerepoRepositoryConfig<(R0,)> {
-    /// Resource name of the repository, of the form '{{repo}}'. The repo name may contain slashes. eg, 'name/with/slash'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SourcerepoRepositoryConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Resource name of the repository, of the form '{{repo}}'. The repo name may contain slashes. eg, 'name/with/slash'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SourcerepoRepositoryConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> SourcerepoRepositoryConfig<S> {
-    /// If set to true, skip repository creation if a repository with the same name already exists.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn create_ignore_already_exists(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "create_ignore_already_exists", value) }
+	/// If set to true, skip repository creation if a repository with the same name already exists.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn create_ignore_already_exists(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "create_ignore_already_exists", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// How this repository publishes a change in the repository through Cloud Pub/Sub. Keyed by the topic names.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn pubsub_configs(self, build: impl Build<SourcerepoRepositoryPubsubConfigs>) -> Self { nest(self, "pubsub_configs", build) }
 
-    /// How this repository publishes a change in the repository through Cloud Pub/Sub. Keyed by the topic names.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn pubsub_configs(self, build: impl rt::Build<SourcerepoRepositoryPubsubConfigs>) -> Self { rt::nest(self, "pubsub_configs", build) }
+	/// Adds one `pubsub_configs` for each of `items`.
+	#[track_caller]
+	pub fn pubsub_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SourcerepoRepositoryPubsubConfigs, I>) -> Self { nest_each(self, "pubsub_configs", items, build) }
 
-    /// Adds one `pubsub_configs` for each of `items`.
-    #[track_caller]
-    pub fn pubsub_configs_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SourcerepoRepositoryPubsubConfigs, I>) -> Self { rt::nest_each(self, "pubsub_configs", items, build) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SourcerepoRepositoryTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SourcerepoRepositoryTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(SourcerepoRepositoryPubsubConfigsOutputReference, SourcerepoRepositoryPubsubConfigs, R0 = required::message_format, R1 = required::topic);
 
 impl<R0, R1> SourcerepoRepositoryPubsubConfigs<(R0, R1)> {
-    /// The format of the Cloud Pub/Sub messages.
-    ///
-    /// - PROTOBUF: The message payload is a serialized protocol buffer of SourceRepoEvent.
-    /// - JSON: The message payload is a JSON string of SourceRepoEvent. Possible values: \["PROTOBUF", "JSON"\]
-    ///
-    /// Takes a [`SourcerepoRepositoryPubsubConfigsMessageFormat`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn message_format(self, value: impl rt::Arg<rt::Token<String>>) -> SourcerepoRepositoryPubsubConfigs<(rt::Given, R1)> { rt::set(self, "message_format", value) }
+	/// The format of the Cloud Pub/Sub messages.
+	///
+	/// - PROTOBUF: The message payload is a serialized protocol buffer of SourceRepoEvent.
+	/// - JSON: The message payload is a JSON string of SourceRepoEvent. Possible values: \["PROTOBUF", "JSON"\]
+	///
+	/// Takes a [`SourcerepoRepositoryPubsubConfigsMessageFormat`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn message_format(self, value: impl Arg<Token<String>>) -> SourcerepoRepositoryPubsubConfigs<(rt::Given, R1)> { set(self, "message_format", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn topic(self, value: impl rt::Arg<rt::Token<String>>) -> SourcerepoRepositoryPubsubConfigs<(R0, rt::Given)> { rt::set(self, "topic", value) }
+	/// Required.
+	#[track_caller]
+	pub fn topic(self, value: impl Arg<Token<String>>) -> SourcerepoRepositoryPubsubConfigs<(R0, rt::Given)> { set(self, "topic", value) }
 }
 
 impl<S> SourcerepoRepositoryPubsubConfigs<S> {
-    /// Email address of the service account used for publishing Cloud Pub/Sub messages. This service account needs
-    /// to be in the same project as the PubsubConfig. When added, the caller needs to have
-    /// iam.serviceAccounts.actAs permission on this service account. If unspecified, it defaults to the compute
-    /// engine default service account.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn service_account_email(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "service_account_email", value) }
+	/// Email address of the service account used for publishing Cloud Pub/Sub messages. This service account needs
+	/// to be in the same project as the PubsubConfig. When added, the caller needs to have
+	/// iam.serviceAccounts.actAs permission on this service account. If unspecified, it defaults to the compute
+	/// engine default service account.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn service_account_email(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "service_account_email", value) }
 }
 
 impl SourcerepoRepositoryPubsubConfigsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("message_format").rules(&[ rt::Rule::Values(SourcerepoRepositoryPubsubConfigsMessageFormat::VALUES), ]),
-        rt::optional("service_account_email"),
-        rt::required("topic"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("message_format").rules(&[rt::Rule::Values(SourcerepoRepositoryPubsubConfigsMessageFormat::VALUES)]),
+		optional("service_account_email"),
+		required("topic"),
+	];
 
-    /// The format of the Cloud Pub/Sub messages.
-    ///
-    /// - PROTOBUF: The message payload is a serialized protocol buffer of SourceRepoEvent.
-    /// - JSON: The message payload is a JSON string of SourceRepoEvent.
-    ///
-    /// Required.
-    #[inline]
-    pub fn message_format(&self) -> rt::Token<String> { rt::get(self, "message_format") }
+	/// The format of the Cloud Pub/Sub messages.
+	///
+	/// - PROTOBUF: The message payload is a serialized protocol buffer of SourceRepoEvent.
+	/// - JSON: The message payload is a JSON string of SourceRepoEvent.
+	#[inline]
+	pub fn message_format(&self) -> Token<String> { get(self, "message_format") }
 
-    /// Email address of the service account used for publishing Cloud Pub/Sub messages.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	/// Email address of the service account used for publishing Cloud Pub/Sub messages.
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// Required.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 }
 
 /// The values of `message_format`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SourcerepoRepositoryPubsubConfigsMessageFormat {
-    /// `JSON`
-    Json,
-    /// `PROTOBUF`
-    Protobuf,
+	/// `JSON`
+	Json,
+	/// `PROTOBUF`
+	Protobuf,
 }
 rt::values!(SourcerepoRepositoryPubsubConfigsMessageFormat, ["JSON", "PROTOBUF"]);
 
 rt::shape!(SourcerepoRepositoryTimeoutsOutputReference, SourcerepoRepositoryTimeouts);
 
 impl<S> SourcerepoRepositoryTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl SourcerepoRepositoryTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(SourcerepoRepositoryIdentityOutputReference, SourcerepoRepositoryIdentity, R0 = required::name);
 
 impl<R0> SourcerepoRepositoryIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SourcerepoRepositoryIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SourcerepoRepositoryIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> SourcerepoRepositoryIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl SourcerepoRepositoryIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SourcerepoRepositoryPubsubConfigsList = rt::List<SourcerepoRepositoryPubsubConfigsOutputReference>;
+pub type SourcerepoRepositoryPubsubConfigsList = List<SourcerepoRepositoryPubsubConfigsOutputReference>;

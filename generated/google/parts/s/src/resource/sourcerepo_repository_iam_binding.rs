@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_sourcerepo_repository_iam_binding` resource.
 ///
@@ -16,83 +16,66 @@ use super::super::required;
 pub struct SourcerepoRepositoryIamBinding(rt::Node);
 rt::root!(SourcerepoRepositoryIamBinding, SourcerepoRepositoryIamBindingConfig, R0 = required::members, R1 = required::repository, R2 = required::role);
 
-impl rt::Element for SourcerepoRepositoryIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_sourcerepo_repository_iam_binding";
+impl Element for SourcerepoRepositoryIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_sourcerepo_repository_iam_binding";
 }
 
 impl SourcerepoRepositoryIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<SourcerepoRepositoryIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("repository"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<SourcerepoRepositoryIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("members").set(),
+		optional("project"),
+		required("repository"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SourcerepoRepositoryIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SourcerepoRepositoryIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> SourcerepoRepositoryIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> SourcerepoRepositoryIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_members!();
+	common::get_project!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn repository(&self) -> Token<String> { get(self, "repository") }
 
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn repository(&self) -> rt::Token<String> { rt::get(self, "repository") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SourcerepoRepositoryIamBindingConfig<(R0, R1, R2)> {
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> SourcerepoRepositoryIamBindingConfig<(rt::Given, R1, R2)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> SourcerepoRepositoryIamBindingConfig<(rt::Given, R1, R2)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn repository(self, value: impl rt::Arg<rt::Token<String>>) -> SourcerepoRepositoryIamBindingConfig<(R0, rt::Given, R2)> { rt::set(self, "repository", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository(self, value: impl Arg<Token<String>>) -> SourcerepoRepositoryIamBindingConfig<(R0, rt::Given, R2)> { set(self, "repository", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> SourcerepoRepositoryIamBindingConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> SourcerepoRepositoryIamBindingConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> SourcerepoRepositoryIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<SourcerepoRepositoryIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<SourcerepoRepositoryIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::sourcerepo_repository_iam_member::{
-    SourcerepoRepositoryIamMemberCondition as SourcerepoRepositoryIamBindingCondition,
-    SourcerepoRepositoryIamMemberConditionOutputReference as SourcerepoRepositoryIamBindingConditionOutputReference,
+	SourcerepoRepositoryIamMemberCondition as SourcerepoRepositoryIamBindingCondition,
+	SourcerepoRepositoryIamMemberConditionOutputReference as SourcerepoRepositoryIamBindingConditionOutputReference,
 };

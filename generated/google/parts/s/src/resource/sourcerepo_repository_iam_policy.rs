@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_sourcerepo_repository_iam_policy` resource.
 ///
@@ -16,59 +16,45 @@ use super::super::required;
 pub struct SourcerepoRepositoryIamPolicy(rt::Node);
 rt::root!(SourcerepoRepositoryIamPolicy, SourcerepoRepositoryIamPolicyConfig, R0 = required::policy_data, R1 = required::repository);
 
-impl rt::Element for SourcerepoRepositoryIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_sourcerepo_repository_iam_policy";
+impl Element for SourcerepoRepositoryIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_sourcerepo_repository_iam_policy";
 }
 
 impl SourcerepoRepositoryIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("policy_data"),
-        rt::optional("project"),
-        rt::required("repository"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("etag"),
+		computed("id"),
+		required("policy_data"),
+		optional("project"),
+		required("repository"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SourcerepoRepositoryIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SourcerepoRepositoryIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_policy_data!();
+	common::get_project!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn repository(&self) -> rt::Token<String> { rt::get(self, "repository") }
+	#[inline]
+	pub fn repository(&self) -> Token<String> { get(self, "repository") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> SourcerepoRepositoryIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> SourcerepoRepositoryIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> SourcerepoRepositoryIamPolicyConfig<(rt::Given, R1)> { set(self, "policy_data", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn repository(self, value: impl rt::Arg<rt::Token<String>>) -> SourcerepoRepositoryIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "repository", value) }
+	/// Required.
+	#[track_caller]
+	pub fn repository(self, value: impl Arg<Token<String>>) -> SourcerepoRepositoryIamPolicyConfig<(R0, rt::Given)> { set(self, "repository", value) }
 }
 
 impl<S> SourcerepoRepositoryIamPolicyConfig<S> {
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_spanner_backup_schedule` resource.
 ///
@@ -16,362 +16,301 @@ use super::super::required;
 pub struct SpannerBackupSchedule(rt::Node);
 rt::root!(SpannerBackupSchedule, SpannerBackupScheduleConfig, R0 = required::database, R1 = required::instance, R2 = required::retention_duration);
 
-impl rt::Element for SpannerBackupSchedule {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_spanner_backup_schedule";
+impl Element for SpannerBackupSchedule {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_spanner_backup_schedule";
 }
 
 impl rt::Identified for SpannerBackupSchedule {
-    type Identity = SpannerBackupScheduleIdentity;
+	type Identity = SpannerBackupScheduleIdentity;
 }
 
 impl SpannerBackupSchedule {
-    const TABLE: &[rt::Member] = &[
-        rt::required("database"),
-        rt::optional("deletion_policy"),
-        rt::optional("encryption_config").list().block::<SpannerBackupScheduleEncryptionConfigOutputReference>().items(0, 1),
-        rt::optional("full_backup_spec").list().block::<SpannerBackupScheduleFullBackupSpecOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["full_backup_spec", "incremental_backup_spec"]), rt::Rule::Needs("", &["full_backup_spec", "incremental_backup_spec"]), ]),
-        rt::computed("id"),
-        rt::optional("incremental_backup_spec").list().block::<SpannerBackupScheduleFullBackupSpecOutputReference>().items(0, 1),
-        rt::required("instance"),
-        rt::optional("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^`{|}~"), rt::Rule::Length(2, 0), ]),
-        rt::optional("project"),
-        rt::required("retention_duration"),
-        rt::optional("spec").list().block::<SpannerBackupScheduleSpecOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<SpannerBackupScheduleTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("database"),
+		optional("deletion_policy"),
+		optional("encryption_config").list().block::<SpannerBackupScheduleEncryptionConfigOutputReference>().items(0, 1),
+		optional("full_backup_spec").list().block::<SpannerBackupScheduleFullBackupSpecOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["full_backup_spec", "incremental_backup_spec"]), rt::Rule::Needs("", &["full_backup_spec", "incremental_backup_spec"])]),
+		computed("id"),
+		optional("incremental_backup_spec").list().block::<SpannerBackupScheduleFullBackupSpecOutputReference>().items(0, 1),
+		required("instance"),
+		optional("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^`{|}~"), rt::Rule::Length(2, 0)]),
+		optional("project"),
+		required("retention_duration"),
+		optional("spec").list().block::<SpannerBackupScheduleSpecOutputReference>().items(0, 1),
+		optional("timeouts").block::<SpannerBackupScheduleTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SpannerBackupScheduleConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SpannerBackupScheduleConfig>) -> Self { declare(stack, id, build) }
 
-    /// The database to create the backup schedule on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// The database to create the backup schedule on.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Configuration for the encryption of the backup schedule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_config(&self) -> SpannerBackupScheduleEncryptionConfigOutputReference { rt::get(self, "encryption_config") }
+	/// Configuration for the encryption of the backup schedule.
+	#[inline]
+	pub fn encryption_config(&self) -> SpannerBackupScheduleEncryptionConfigOutputReference { get(self, "encryption_config") }
 
-    /// The schedule creates only full backups..
-    ///
-    /// Optional.
-    #[inline]
-    pub fn full_backup_spec(&self) -> SpannerBackupScheduleFullBackupSpecOutputReference { rt::get(self, "full_backup_spec") }
+	/// The schedule creates only full backups..
+	#[inline]
+	pub fn full_backup_spec(&self) -> SpannerBackupScheduleFullBackupSpecOutputReference { get(self, "full_backup_spec") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The schedule creates incremental backup chains.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn incremental_backup_spec(&self) -> SpannerBackupScheduleFullBackupSpecOutputReference { rt::get(self, "incremental_backup_spec") }
+	/// The schedule creates incremental backup chains.
+	#[inline]
+	pub fn incremental_backup_spec(&self) -> SpannerBackupScheduleFullBackupSpecOutputReference { get(self, "incremental_backup_spec") }
 
-    /// The instance to create the database on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The instance to create the database on.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// A unique identifier for the backup schedule, which cannot be changed after the backup schedule is created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A unique identifier for the backup schedule, which cannot be changed after the backup schedule is created.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// At what relative time in the future, compared to its creation time, the backup should be deleted, e.g. keep
-    /// backups for 7 days.
-    ///
-    /// Required.
-    #[inline]
-    pub fn retention_duration(&self) -> rt::Token<String> { rt::get(self, "retention_duration") }
+	/// At what relative time in the future, compared to its creation time, the backup should be deleted, e.g. keep
+	/// backups for 7 days.
+	#[inline]
+	pub fn retention_duration(&self) -> Token<String> { get(self, "retention_duration") }
 
-    /// Defines specifications of the backup schedule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn spec(&self) -> SpannerBackupScheduleSpecOutputReference { rt::get(self, "spec") }
+	/// Defines specifications of the backup schedule.
+	#[inline]
+	pub fn spec(&self) -> SpannerBackupScheduleSpecOutputReference { get(self, "spec") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SpannerBackupScheduleTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SpannerBackupScheduleTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SpannerBackupScheduleConfig<(R0, R1, R2)> {
-    /// The database to create the backup schedule on.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerBackupScheduleConfig<(rt::Given, R1, R2)> { rt::set(self, "database", value) }
+	/// The database to create the backup schedule on.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>>) -> SpannerBackupScheduleConfig<(rt::Given, R1, R2)> { set(self, "database", value) }
 
-    /// The instance to create the database on.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerBackupScheduleConfig<(R0, rt::Given, R2)> { rt::set(self, "instance", value) }
+	/// The instance to create the database on.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> SpannerBackupScheduleConfig<(R0, rt::Given, R2)> { set(self, "instance", value) }
 
-    /// At what relative time in the future, compared to its creation time, the backup should be deleted, e.g. keep
-    /// backups for 7 days. A duration in seconds with up to nine fractional digits, ending with 's'. Example: '3.5s'.
-    /// You can set this to a value up to 366 days.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn retention_duration(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerBackupScheduleConfig<(R0, R1, rt::Given)> { rt::set(self, "retention_duration", value) }
+	/// At what relative time in the future, compared to its creation time, the backup should be deleted, e.g. keep
+	/// backups for 7 days. A duration in seconds with up to nine fractional digits, ending with 's'. Example: '3.5s'.
+	/// You can set this to a value up to 366 days.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn retention_duration(self, value: impl Arg<Token<String>>) -> SpannerBackupScheduleConfig<(R0, R1, rt::Given)> { set(self, "retention_duration", value) }
 }
 
 impl<S> SpannerBackupScheduleConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Configuration for the encryption of the backup schedule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_config(self, build: impl rt::Build<SpannerBackupScheduleEncryptionConfig>) -> Self { rt::nest(self, "encryption_config", build) }
+	/// Configuration for the encryption of the backup schedule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_config(self, build: impl Build<SpannerBackupScheduleEncryptionConfig>) -> Self { nest(self, "encryption_config", build) }
 
-    /// The schedule creates only full backups..
-    ///
-    /// Rule: at most one of `full_backup_spec`, `incremental_backup_spec`. Rule: `full_backup_spec` or `incremental_backup_spec` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn full_backup_spec(self, build: impl rt::Build<SpannerBackupScheduleFullBackupSpec>) -> Self { rt::nest(self, "full_backup_spec", build) }
+	/// The schedule creates only full backups..
+	///
+	/// Rule: at most one of `full_backup_spec`, `incremental_backup_spec`. Rule: `full_backup_spec` or `incremental_backup_spec` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn full_backup_spec(self, build: impl Build<SpannerBackupScheduleFullBackupSpec>) -> Self { nest(self, "full_backup_spec", build) }
 
-    /// The schedule creates incremental backup chains.
-    ///
-    /// Rule: at most one of `full_backup_spec`, `incremental_backup_spec`. Rule: `full_backup_spec` or `incremental_backup_spec` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn incremental_backup_spec(self, build: impl rt::Build<SpannerBackupScheduleFullBackupSpec>) -> Self { rt::nest(self, "incremental_backup_spec", build) }
+	/// The schedule creates incremental backup chains.
+	///
+	/// Rule: at most one of `full_backup_spec`, `incremental_backup_spec`. Rule: `full_backup_spec` or `incremental_backup_spec` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn incremental_backup_spec(self, build: impl Build<SpannerBackupScheduleFullBackupSpec>) -> Self { nest(self, "incremental_backup_spec", build) }
 
-    /// A unique identifier for the backup schedule, which cannot be changed after the backup schedule is created.
-    /// Values are of the form \[a-z\]\[-a-z0-9\]\*\[a-z0-9\].
-    ///
-    /// Takes at least 2 characters; a match of `^[a-z][a-z0-9_\-]*[a-z0-9]$`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// A unique identifier for the backup schedule, which cannot be changed after the backup schedule is created.
+	/// Values are of the form \[a-z\]\[-a-z0-9\]\*\[a-z0-9\].
+	///
+	/// Takes at least 2 characters; a match of `^[a-z][a-z0-9_\-]*[a-z0-9]$`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Defines specifications of the backup schedule.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn spec(self, build: impl rt::Build<SpannerBackupScheduleSpec>) -> Self { rt::nest(self, "spec", build) }
+	/// Defines specifications of the backup schedule.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn spec(self, build: impl Build<SpannerBackupScheduleSpec>) -> Self { nest(self, "spec", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SpannerBackupScheduleTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SpannerBackupScheduleTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(SpannerBackupScheduleEncryptionConfigOutputReference, SpannerBackupScheduleEncryptionConfig, R0 = required::encryption_type);
 
 impl<R0> SpannerBackupScheduleEncryptionConfig<(R0,)> {
-    /// The encryption type of backups created by the backup schedule. Possible values are USE_DATABASE_ENCRYPTION,
-    /// GOOGLE_DEFAULT_ENCRYPTION, or CUSTOMER_MANAGED_ENCRYPTION. If you use CUSTOMER_MANAGED_ENCRYPTION, you must
-    /// specify a kmsKeyName or kmsKeyNames. Possible values: \["USE_DATABASE_ENCRYPTION", "GOOGLE_DEFAULT_ENCRYPTION", "CUSTOMER_MANAGED_ENCRYPTION"\]
-    ///
-    /// Takes a [`SpannerBackupScheduleEncryptionConfigEncryptionType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn encryption_type(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerBackupScheduleEncryptionConfig<(rt::Given,)> { rt::set(self, "encryption_type", value) }
+	/// The encryption type of backups created by the backup schedule. Possible values are USE_DATABASE_ENCRYPTION,
+	/// GOOGLE_DEFAULT_ENCRYPTION, or CUSTOMER_MANAGED_ENCRYPTION. If you use CUSTOMER_MANAGED_ENCRYPTION, you must
+	/// specify a kmsKeyName or kmsKeyNames. Possible values: \["USE_DATABASE_ENCRYPTION", "GOOGLE_DEFAULT_ENCRYPTION", "CUSTOMER_MANAGED_ENCRYPTION"\]
+	///
+	/// Takes a [`SpannerBackupScheduleEncryptionConfigEncryptionType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn encryption_type(self, value: impl Arg<Token<String>>) -> SpannerBackupScheduleEncryptionConfig<(rt::Given,)> { set(self, "encryption_type", value) }
 }
 
 impl<S> SpannerBackupScheduleEncryptionConfig<S> {
-    /// The resource name of the Cloud KMS key to use for encryption. Format: 'projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{cryptoKey}'
-    ///
-    /// Rule: at most one of `kms_key_name`, `kms_key_names`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// The resource name of the Cloud KMS key to use for encryption. Format: 'projects/{project}/locations/{location}/keyRings/{keyRing}/cryptoKeys/{cryptoKey}'
+	///
+	/// Rule: at most one of `kms_key_name`, `kms_key_names`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// Fully qualified name of the KMS keys to use to encrypt this database. The keys must exist in the same
-    /// locations as the Spanner Database.
-    ///
-    /// Rule: at most one of `kms_key_name`, `kms_key_names`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn kms_key_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "kms_key_names", value) }
+	/// Fully qualified name of the KMS keys to use to encrypt this database. The keys must exist in the same
+	/// locations as the Spanner Database.
+	///
+	/// Rule: at most one of `kms_key_name`, `kms_key_names`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn kms_key_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "kms_key_names", value) }
 }
 
 impl SpannerBackupScheduleEncryptionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("encryption_type").rules(&[ rt::Rule::Values(SpannerBackupScheduleEncryptionConfigEncryptionType::VALUES), ]),
-        rt::optional("kms_key_name").rules(&[rt::Rule::AtMostOne(&["kms_key_name", "kms_key_names"])]),
-        rt::optional("kms_key_names").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("encryption_type").rules(&[rt::Rule::Values(SpannerBackupScheduleEncryptionConfigEncryptionType::VALUES)]),
+		optional("kms_key_name").rules(&[rt::Rule::AtMostOne(&["kms_key_name", "kms_key_names"])]),
+		optional("kms_key_names").list(),
+	];
 
-    /// The encryption type of backups created by the backup schedule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn encryption_type(&self) -> rt::Token<String> { rt::get(self, "encryption_type") }
+	/// The encryption type of backups created by the backup schedule.
+	#[inline]
+	pub fn encryption_type(&self) -> Token<String> { get(self, "encryption_type") }
 
-    /// The resource name of the Cloud KMS key to use for encryption.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// The resource name of the Cloud KMS key to use for encryption.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// Fully qualified name of the KMS keys to use to encrypt this database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn kms_key_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "kms_key_names") }
+	/// Fully qualified name of the KMS keys to use to encrypt this database.
+	#[inline]
+	pub fn kms_key_names(&self) -> List<Token<String>> { get(self, "kms_key_names") }
 }
 
 /// The values of `encryption_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SpannerBackupScheduleEncryptionConfigEncryptionType {
-    /// `CUSTOMER_MANAGED_ENCRYPTION`
-    CustomerManagedEncryption,
-    /// `GOOGLE_DEFAULT_ENCRYPTION`
-    GoogleDefaultEncryption,
-    /// `USE_DATABASE_ENCRYPTION`
-    UseDatabaseEncryption,
+	/// `CUSTOMER_MANAGED_ENCRYPTION`
+	CustomerManagedEncryption,
+	/// `GOOGLE_DEFAULT_ENCRYPTION`
+	GoogleDefaultEncryption,
+	/// `USE_DATABASE_ENCRYPTION`
+	UseDatabaseEncryption,
 }
 rt::values!(SpannerBackupScheduleEncryptionConfigEncryptionType, ["CUSTOMER_MANAGED_ENCRYPTION", "GOOGLE_DEFAULT_ENCRYPTION", "USE_DATABASE_ENCRYPTION"]);
 
 rt::shape!(SpannerBackupScheduleFullBackupSpecOutputReference, SpannerBackupScheduleFullBackupSpec);
 
 impl SpannerBackupScheduleFullBackupSpecOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(SpannerBackupScheduleSpecOutputReference, SpannerBackupScheduleSpec);
 
 impl<S> SpannerBackupScheduleSpec<S> {
-    /// Cron style schedule specification..
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cron_spec(self, build: impl rt::Build<SpannerBackupScheduleSpecCronSpec>) -> Self { rt::nest(self, "cron_spec", build) }
+	/// Cron style schedule specification..
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cron_spec(self, build: impl Build<SpannerBackupScheduleSpecCronSpec>) -> Self { nest(self, "cron_spec", build) }
 }
 
 impl SpannerBackupScheduleSpecOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cron_spec").list().block::<SpannerBackupScheduleSpecCronSpecOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[optional("cron_spec").list().block::<SpannerBackupScheduleSpecCronSpecOutputReference>().items(0, 1)];
 
-    /// Cron style schedule specification..
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cron_spec(&self) -> SpannerBackupScheduleSpecCronSpecOutputReference { rt::get(self, "cron_spec") }
+	/// Cron style schedule specification..
+	#[inline]
+	pub fn cron_spec(&self) -> SpannerBackupScheduleSpecCronSpecOutputReference { get(self, "cron_spec") }
 }
 
 rt::shape!(SpannerBackupScheduleSpecCronSpecOutputReference, SpannerBackupScheduleSpecCronSpec);
 
 impl<S> SpannerBackupScheduleSpecCronSpec<S> {
-    /// Textual representation of the crontab. User can customize the backup frequency and the backup version time
-    /// using the cron expression. The version time must be in UTC timzeone. The backup will contain an externally
-    /// consistent copy of the database at the version time. Allowed frequencies are 12 hour, 1 day, 1 week and 1
-    /// month. Examples of valid cron specifications: 0 2/12 \* \* \* : every 12 hours at (2, 14) hours past
-    /// midnight in UTC. 0 2,14 \* \* \* : every 12 hours at (2,14) hours past midnight in UTC. 0 2 \* \* \* : once
-    /// a day at 2 past midnight in UTC. 0 2 \* \* 0 : once a week every Sunday at 2 past midnight in UTC. 0 2 8 \* \* :
-    /// once a month on 8th day at 2 past midnight in UTC.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn text(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "text", value) }
+	/// Textual representation of the crontab. User can customize the backup frequency and the backup version time
+	/// using the cron expression. The version time must be in UTC timzeone. The backup will contain an externally
+	/// consistent copy of the database at the version time. Allowed frequencies are 12 hour, 1 day, 1 week and 1
+	/// month. Examples of valid cron specifications: 0 2/12 \* \* \* : every 12 hours at (2, 14) hours past
+	/// midnight in UTC. 0 2,14 \* \* \* : every 12 hours at (2,14) hours past midnight in UTC. 0 2 \* \* \* : once
+	/// a day at 2 past midnight in UTC. 0 2 \* \* 0 : once a week every Sunday at 2 past midnight in UTC. 0 2 8 \* \* :
+	/// once a month on 8th day at 2 past midnight in UTC.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn text(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "text", value) }
 }
 
 impl SpannerBackupScheduleSpecCronSpecOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("text")];
+	const TABLE: &[rt::Member] = &[optional("text")];
 
-    /// Textual representation of the crontab.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn text(&self) -> rt::Token<String> { rt::get(self, "text") }
+	/// Textual representation of the crontab.
+	#[inline]
+	pub fn text(&self) -> Token<String> { get(self, "text") }
 }
 
 rt::shape!(SpannerBackupScheduleIdentityOutputReference, SpannerBackupScheduleIdentity, R0 = required::database, R1 = required::instance);
 
 impl<R0, R1> SpannerBackupScheduleIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerBackupScheduleIdentity<(rt::Given, R1)> { rt::set(self, "database", value) }
+	/// Required.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>>) -> SpannerBackupScheduleIdentity<(rt::Given, R1)> { set(self, "database", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerBackupScheduleIdentity<(R0, rt::Given)> { rt::set(self, "instance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> SpannerBackupScheduleIdentity<(R0, rt::Given)> { set(self, "instance", value) }
 }
 
 impl<S> SpannerBackupScheduleIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_name!();
+	common::set2_project!();
 }
 
 impl SpannerBackupScheduleIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("database"),
-        rt::required("instance"),
-        rt::optional("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("database"),
+		required("instance"),
+		optional("name"),
+		optional("project"),
+	];
 
-    /// Required.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
-
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_instance!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    SpannerBackupScheduleFullBackupSpec as SpannerBackupScheduleIncrementalBackupSpec,
-    SpannerBackupScheduleFullBackupSpecOutputReference as SpannerBackupScheduleIncrementalBackupSpecOutputReference,
+	SpannerBackupScheduleFullBackupSpec as SpannerBackupScheduleIncrementalBackupSpec,
+	SpannerBackupScheduleFullBackupSpecOutputReference as SpannerBackupScheduleIncrementalBackupSpecOutputReference,
 };
 pub use super::spanner_database::{
-    SpannerDatabaseTimeouts as SpannerBackupScheduleTimeouts,
-    SpannerDatabaseTimeoutsOutputReference as SpannerBackupScheduleTimeoutsOutputReference,
+	SpannerDatabaseTimeouts as SpannerBackupScheduleTimeouts,
+	SpannerDatabaseTimeoutsOutputReference as SpannerBackupScheduleTimeoutsOutputReference,
 };

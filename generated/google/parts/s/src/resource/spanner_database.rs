@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_spanner_database` resource.
 ///
@@ -16,342 +16,271 @@ use super::super::required;
 pub struct SpannerDatabase(rt::Node);
 rt::root!(SpannerDatabase, SpannerDatabaseConfig, R0 = required::instance, R1 = required::name);
 
-impl rt::Element for SpannerDatabase {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_spanner_database";
+impl Element for SpannerDatabase {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_spanner_database";
 }
 
 impl rt::Identified for SpannerDatabase {
-    type Identity = SpannerDatabaseIdentity;
+	type Identity = SpannerDatabaseIdentity;
 }
 
 impl SpannerDatabase {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("database_dialect").rules(&[ rt::Rule::Values(SpannerDatabaseDatabaseDialect::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("ddl").list(),
-        rt::optional("default_time_zone"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::optional("enable_drop_protection"),
-        rt::optional("encryption_config").list().block::<SpannerDatabaseEncryptionConfigOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^`{|}~"), rt::Rule::Length(2, 0), ]),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<SpannerDatabaseTimeoutsOutputReference>(),
-        rt::optional("version_retention_period"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("database_dialect").rules(&[rt::Rule::Values(SpannerDatabaseDatabaseDialect::VALUES), rt::Rule::MayBeEmpty]),
+		optional("ddl").list(),
+		optional("default_time_zone"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		optional("enable_drop_protection"),
+		optional("encryption_config").list().block::<SpannerDatabaseEncryptionConfigOutputReference>().items(0, 1),
+		computed("id"),
+		required("instance"),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^`{|}~"), rt::Rule::Length(2, 0)]),
+		optional("project"),
+		computed("state"),
+		optional("timeouts").block::<SpannerDatabaseTimeoutsOutputReference>(),
+		optional("version_retention_period"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SpannerDatabaseConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SpannerDatabaseConfig>) -> Self { declare(stack, id, build) }
 
-    /// The dialect of the Cloud Spanner Database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn database_dialect(&self) -> rt::Token<String> { rt::get(self, "database_dialect") }
+	/// The dialect of the Cloud Spanner Database.
+	#[inline]
+	pub fn database_dialect(&self) -> Token<String> { get(self, "database_dialect") }
 
-    /// An optional list of DDL statements to run inside the database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ddl(&self) -> rt::List<rt::Token<String>> { rt::get(self, "ddl") }
+	/// An optional list of DDL statements to run inside the database.
+	#[inline]
+	pub fn ddl(&self) -> List<Token<String>> { get(self, "ddl") }
 
-    /// The default time zone for the database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_time_zone(&self) -> rt::Token<String> { rt::get(self, "default_time_zone") }
+	/// The default time zone for the database.
+	#[inline]
+	pub fn default_time_zone(&self) -> Token<String> { get(self, "default_time_zone") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Whether Terraform will be prevented from destroying the database.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// Whether drop protection is enabled for this database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_drop_protection(&self) -> rt::Token<bool> { rt::get(self, "enable_drop_protection") }
+	/// Whether drop protection is enabled for this database.
+	#[inline]
+	pub fn enable_drop_protection(&self) -> Token<bool> { get(self, "enable_drop_protection") }
 
-    /// Encryption configuration for the database
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_config(&self) -> SpannerDatabaseEncryptionConfigOutputReference { rt::get(self, "encryption_config") }
+	/// Encryption configuration for the database
+	#[inline]
+	pub fn encryption_config(&self) -> SpannerDatabaseEncryptionConfigOutputReference { get(self, "encryption_config") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The instance to create the database on.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The instance to create the database on.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// A unique identifier for the database, which cannot be changed after the instance is created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A unique identifier for the database, which cannot be changed after the instance is created.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// An explanation of the status of the database.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// An explanation of the status of the database.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SpannerDatabaseTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SpannerDatabaseTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The retention period for the database.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn version_retention_period(&self) -> rt::Token<String> { rt::get(self, "version_retention_period") }
+	/// The retention period for the database.
+	#[inline]
+	pub fn version_retention_period(&self) -> Token<String> { get(self, "version_retention_period") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> SpannerDatabaseConfig<(R0, R1)> {
-    /// The instance to create the database on.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerDatabaseConfig<(rt::Given, R1)> { rt::set(self, "instance", value) }
+	/// The instance to create the database on.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> SpannerDatabaseConfig<(rt::Given, R1)> { set(self, "instance", value) }
 
-    /// A unique identifier for the database, which cannot be changed after the instance is created. Values are of
-    /// the form '\[a-z\]\[-\_a-z0-9\]\*\[a-z0-9\]'.
-    ///
-    /// Takes at least 2 characters; a match of `^[a-z][a-z0-9_\-]*[a-z0-9]$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerDatabaseConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// A unique identifier for the database, which cannot be changed after the instance is created. Values are of
+	/// the form '\[a-z\]\[-\_a-z0-9\]\*\[a-z0-9\]'.
+	///
+	/// Takes at least 2 characters; a match of `^[a-z][a-z0-9_\-]*[a-z0-9]$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SpannerDatabaseConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> SpannerDatabaseConfig<S> {
-    /// The dialect of the Cloud Spanner Database. If it is not provided, "GOOGLE_STANDARD_SQL" will be used.
-    /// Possible values: \["GOOGLE_STANDARD_SQL", "POSTGRESQL"\]
-    ///
-    /// Takes a [`SpannerDatabaseDatabaseDialect`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn database_dialect(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database_dialect", value) }
+	/// The dialect of the Cloud Spanner Database. If it is not provided, "GOOGLE_STANDARD_SQL" will be used.
+	/// Possible values: \["GOOGLE_STANDARD_SQL", "POSTGRESQL"\]
+	///
+	/// Takes a [`SpannerDatabaseDatabaseDialect`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn database_dialect(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database_dialect", value) }
 
-    /// An optional list of DDL statements to run inside the database. Statements can create tables, indexes, etc.
-    ///
-    /// During creation these statements execute atomically with the creation of the database and if there is an
-    /// error in any statement, the database is not created.
-    ///
-    /// Terraform does not perform drift detection on this field and assumes that the values recorded in state are
-    /// accurate. Limited updates to this field are supported, and newly appended DDL statements can be executed in
-    /// an update. However, modifications to prior statements will create a plan that marks the resource for
-    /// recreation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ddl(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "ddl", value) }
+	/// An optional list of DDL statements to run inside the database. Statements can create tables, indexes, etc.
+	///
+	/// During creation these statements execute atomically with the creation of the database and if there is an
+	/// error in any statement, the database is not created.
+	///
+	/// Terraform does not perform drift detection on this field and assumes that the values recorded in state are
+	/// accurate. Limited updates to this field are supported, and newly appended DDL statements can be executed in
+	/// an update. However, modifications to prior statements will create a plan that marks the resource for
+	/// recreation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ddl(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "ddl", value) }
 
-    /// The default time zone for the database. The default time zone must be a valid name from the tz database.
-    /// Default value is "America/Los_angeles".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_time_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_time_zone", value) }
+	/// The default time zone for the database. The default time zone must be a valid name from the tz database.
+	/// Default value is "America/Los_angeles".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_time_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_time_zone", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether Terraform will be prevented from destroying the database. Defaults to true. When a'terraform
-    /// destroy' or 'terraform apply' would delete the database, the command will fail if this field is not set to
-    /// false in Terraform state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform
-    /// destroy' that would delete the database will fail. When the field is set to false, deleting the database is
-    /// allowed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Whether Terraform will be prevented from destroying the database. Defaults to true. When a'terraform
+	/// destroy' or 'terraform apply' would delete the database, the command will fail if this field is not set to
+	/// false in Terraform state. When the field is set to true or unset in Terraform state, a 'terraform apply' or 'terraform
+	/// destroy' that would delete the database will fail. When the field is set to false, deleting the database is
+	/// allowed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// Whether drop protection is enabled for this database. Defaults to false. Drop protection is different from
-    /// the "deletion_protection" attribute in the following ways: (1) "deletion_protection" only protects the
-    /// database from deletions in Terraform. whereas setting “enableDropProtection” to true protects the
-    /// database from deletions in all interfaces. (2) Setting "enableDropProtection" to true also prevents the
-    /// deletion of the parent instance containing the database. "deletion_protection" attribute does not provide
-    /// protection against the deletion of the parent instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_drop_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_drop_protection", value) }
+	/// Whether drop protection is enabled for this database. Defaults to false. Drop protection is different from
+	/// the "deletion_protection" attribute in the following ways: (1) "deletion_protection" only protects the
+	/// database from deletions in Terraform. whereas setting “enableDropProtection” to true protects the
+	/// database from deletions in all interfaces. (2) Setting "enableDropProtection" to true also prevents the
+	/// deletion of the parent instance containing the database. "deletion_protection" attribute does not provide
+	/// protection against the deletion of the parent instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_drop_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_drop_protection", value) }
 
-    /// Encryption configuration for the database
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_config(self, build: impl rt::Build<SpannerDatabaseEncryptionConfig>) -> Self { rt::nest(self, "encryption_config", build) }
+	/// Encryption configuration for the database
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_config(self, build: impl Build<SpannerDatabaseEncryptionConfig>) -> Self { nest(self, "encryption_config", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SpannerDatabaseTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SpannerDatabaseTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The retention period for the database. The retention period must be between 1 hour and 7 days, and can be
-    /// specified in days, hours, minutes, or seconds. For example, the values 1d, 24h, 1440m, and 86400s are
-    /// equivalent. Default value is 1h. If this property is used, you must avoid adding new DDL statements to 'ddl'
-    /// that update the database's version_retention_period.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn version_retention_period(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "version_retention_period", value) }
+	/// The retention period for the database. The retention period must be between 1 hour and 7 days, and can be
+	/// specified in days, hours, minutes, or seconds. For example, the values 1d, 24h, 1440m, and 86400s are
+	/// equivalent. Default value is 1h. If this property is used, you must avoid adding new DDL statements to 'ddl'
+	/// that update the database's version_retention_period.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn version_retention_period(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "version_retention_period", value) }
 }
 
 /// The values of `database_dialect`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SpannerDatabaseDatabaseDialect {
-    /// `GOOGLE_STANDARD_SQL`
-    GoogleStandardSql,
-    /// `POSTGRESQL`
-    Postgresql,
+	/// `GOOGLE_STANDARD_SQL`
+	GoogleStandardSql,
+	/// `POSTGRESQL`
+	Postgresql,
 }
 rt::values!(SpannerDatabaseDatabaseDialect, ["GOOGLE_STANDARD_SQL", "POSTGRESQL"]);
 
 rt::shape!(SpannerDatabaseEncryptionConfigOutputReference, SpannerDatabaseEncryptionConfig);
 
 impl<S> SpannerDatabaseEncryptionConfig<S> {
-    /// Fully qualified name of the KMS key to use to encrypt this database. This key must exist in the same
-    /// location as the Spanner Database.
-    ///
-    /// Rule: at most one of `kms_key_name`, `kms_key_names`. Rule: `kms_key_name` or `kms_key_names` must be set.
-    ///
-    /// Optional. The description is that of `google_spanner_database.encryption_config`.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// Fully qualified name of the KMS key to use to encrypt this database. This key must exist in the same
+	/// location as the Spanner Database.
+	///
+	/// Rule: at most one of `kms_key_name`, `kms_key_names`. Rule: `kms_key_name` or `kms_key_names` must be set.
+	///
+	/// Optional. The description is that of `google_spanner_database.encryption_config`.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// Fully qualified name of the KMS keys to use to encrypt this database. The keys must exist in the same
-    /// locations as the Spanner Database.
-    ///
-    /// Rule: at most one of `kms_key_name`, `kms_key_names`. Rule: `kms_key_name` or `kms_key_names` must be set.
-    ///
-    /// Optional. The description is that of `google_spanner_database.encryption_config`.
-    #[track_caller]
-    pub fn kms_key_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "kms_key_names", value) }
+	/// Fully qualified name of the KMS keys to use to encrypt this database. The keys must exist in the same
+	/// locations as the Spanner Database.
+	///
+	/// Rule: at most one of `kms_key_name`, `kms_key_names`. Rule: `kms_key_name` or `kms_key_names` must be set.
+	///
+	/// Optional. The description is that of `google_spanner_database.encryption_config`.
+	#[track_caller]
+	pub fn kms_key_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "kms_key_names", value) }
 }
 
 impl SpannerDatabaseEncryptionConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("kms_key_name").rules(&[ rt::Rule::AtMostOne(&["kms_key_name", "kms_key_names"]), rt::Rule::Needs("", &["kms_key_name", "kms_key_names"]), ]),
-        rt::optional("kms_key_names").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("kms_key_name").rules(&[rt::Rule::AtMostOne(&["kms_key_name", "kms_key_names"]), rt::Rule::Needs("", &["kms_key_name", "kms_key_names"])]),
+		optional("kms_key_names").list(),
+	];
 
-    /// Fully qualified name of the KMS key to use to encrypt this database.
-    ///
-    /// Optional. The description is that of `google_spanner_database.encryption_config`.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// Fully qualified name of the KMS key to use to encrypt this database.
+	///
+	/// The description is that of `google_spanner_database.encryption_config`.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// Fully qualified name of the KMS keys to use to encrypt this database.
-    ///
-    /// Optional. The description is that of `google_spanner_database.encryption_config`.
-    #[inline]
-    pub fn kms_key_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "kms_key_names") }
+	/// Fully qualified name of the KMS keys to use to encrypt this database.
+	///
+	/// The description is that of `google_spanner_database.encryption_config`.
+	#[inline]
+	pub fn kms_key_names(&self) -> List<Token<String>> { get(self, "kms_key_names") }
 }
 
 rt::shape!(SpannerDatabaseTimeoutsOutputReference, SpannerDatabaseTimeouts);
 
 impl<S> SpannerDatabaseTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl SpannerDatabaseTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(SpannerDatabaseIdentityOutputReference, SpannerDatabaseIdentity, R0 = required::instance, R1 = required::name);
 
 impl<R0, R1> SpannerDatabaseIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerDatabaseIdentity<(rt::Given, R1)> { rt::set(self, "instance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> SpannerDatabaseIdentity<(rt::Given, R1)> { set(self, "instance", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerDatabaseIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SpannerDatabaseIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> SpannerDatabaseIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl SpannerDatabaseIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("instance"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("instance"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_instance!();
+	common::get_name!();
+	common::get_project!();
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_spanner_database_iam_binding` resource.
 ///
@@ -16,92 +16,71 @@ use super::super::required;
 pub struct SpannerDatabaseIamBinding(rt::Node);
 rt::root!(SpannerDatabaseIamBinding, SpannerDatabaseIamBindingConfig, R0 = required::database, R1 = required::instance, R2 = required::members, R3 = required::role);
 
-impl rt::Element for SpannerDatabaseIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_spanner_database_iam_binding";
+impl Element for SpannerDatabaseIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_spanner_database_iam_binding";
 }
 
 impl SpannerDatabaseIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("condition").list().block::<SpannerDatabaseIamBindingConditionOutputReference>().items(0, 1),
-        rt::required("database"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::required("members").set(),
-        rt::optional("project"),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("condition").list().block::<SpannerDatabaseIamBindingConditionOutputReference>().items(0, 1),
+		required("database"),
+		computed("etag"),
+		computed("id"),
+		required("instance"),
+		required("members").set(),
+		optional("project"),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SpannerDatabaseIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SpannerDatabaseIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> SpannerDatabaseIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> SpannerDatabaseIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Required.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_etag!();
+	common::get_id!();
+	common::get_instance!();
+	common::get_members!();
+	common::get_project!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SpannerDatabaseIamBindingConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerDatabaseIamBindingConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "database", value) }
+	/// Required.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>>) -> SpannerDatabaseIamBindingConfig<(rt::Given, R1, R2, R3)> { set(self, "database", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerDatabaseIamBindingConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "instance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> SpannerDatabaseIamBindingConfig<(R0, rt::Given, R2, R3)> { set(self, "instance", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> SpannerDatabaseIamBindingConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> SpannerDatabaseIamBindingConfig<(R0, R1, rt::Given, R3)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerDatabaseIamBindingConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> SpannerDatabaseIamBindingConfig<(R0, R1, R2, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> SpannerDatabaseIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<SpannerDatabaseIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<SpannerDatabaseIamBindingCondition>) -> Self { nest(self, "condition", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::spanner_database_iam_member::{
-    SpannerDatabaseIamMemberCondition as SpannerDatabaseIamBindingCondition,
-    SpannerDatabaseIamMemberConditionOutputReference as SpannerDatabaseIamBindingConditionOutputReference,
+	SpannerDatabaseIamMemberCondition as SpannerDatabaseIamBindingCondition,
+	SpannerDatabaseIamMemberConditionOutputReference as SpannerDatabaseIamBindingConditionOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_spanner_instance` resource.
 ///
@@ -16,651 +16,568 @@ use super::super::required;
 pub struct SpannerInstance(rt::Node);
 rt::root!(SpannerInstance, SpannerInstanceConfig, R0 = required::config, R1 = required::display_name);
 
-impl rt::Element for SpannerInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_spanner_instance";
+impl Element for SpannerInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_spanner_instance";
 }
 
 impl rt::Identified for SpannerInstance {
-    type Identity = SpannerInstanceIdentity;
+	type Identity = SpannerInstanceIdentity;
 }
 
 impl SpannerInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_config").list().block::<SpannerInstanceAutoscalingConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["autoscaling_config", "num_nodes"]), rt::Rule::AtMostOne(&["autoscaling_config", "processing_units"]), rt::Rule::Needs("", &[ "autoscaling_config", "instance_type", "num_nodes", "processing_units", ]), ]),
-        rt::required("config"),
-        rt::optional("default_backup_schedule_type").rules(&[ rt::Rule::Values(SpannerInstanceDefaultBackupScheduleType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::optional("edition").rules(&[rt::Rule::Values(SpannerInstanceEdition::VALUES), rt::Rule::MayBeEmpty]),
-        rt::computed("effective_labels").map(),
-        rt::optional("force_destroy"),
-        rt::computed("id"),
-        rt::optional("instance_type").rules(&[ rt::Rule::Values(SpannerInstanceInstanceType::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("labels").map(),
-        rt::optional("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 0), ]),
-        rt::optional("num_nodes").rules(&[rt::Rule::AtMostOne(&["num_nodes", "processing_units"])]),
-        rt::optional("processing_units"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<SpannerInstanceTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling_config").list().block::<SpannerInstanceAutoscalingConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["autoscaling_config", "num_nodes"]), rt::Rule::AtMostOne(&["autoscaling_config", "processing_units"]), rt::Rule::Needs("", &["autoscaling_config", "instance_type", "num_nodes", "processing_units"])]),
+		required("config"),
+		optional("default_backup_schedule_type").rules(&[rt::Rule::Values(SpannerInstanceDefaultBackupScheduleType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("deletion_policy"),
+		required("display_name"),
+		optional("edition").rules(&[rt::Rule::Values(SpannerInstanceEdition::VALUES), rt::Rule::MayBeEmpty]),
+		computed("effective_labels").map(),
+		optional("force_destroy"),
+		computed("id"),
+		optional("instance_type").rules(&[rt::Rule::Values(SpannerInstanceInstanceType::VALUES), rt::Rule::MayBeEmpty]),
+		optional("labels").map(),
+		optional("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 0)]),
+		optional("num_nodes").rules(&[rt::Rule::AtMostOne(&["num_nodes", "processing_units"])]),
+		optional("processing_units"),
+		optional("project"),
+		computed("state"),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<SpannerInstanceTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SpannerInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SpannerInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// The autoscaling configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_config(&self) -> SpannerInstanceAutoscalingConfigOutputReference { rt::get(self, "autoscaling_config") }
+	/// The autoscaling configuration.
+	#[inline]
+	pub fn autoscaling_config(&self) -> SpannerInstanceAutoscalingConfigOutputReference { get(self, "autoscaling_config") }
 
-    /// The name of the instance's configuration (similar but not quite the same as a region) which defines the
-    /// geographic placement and replication of your databases in this instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config(&self) -> rt::Token<String> { rt::get(self, "config") }
+	/// The name of the instance's configuration (similar but not quite the same as a region) which defines the
+	/// geographic placement and replication of your databases in this instance.
+	#[inline]
+	pub fn config(&self) -> Token<String> { get(self, "config") }
 
-    /// Controls the default backup behavior for new databases within the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn default_backup_schedule_type(&self) -> rt::Token<String> { rt::get(self, "default_backup_schedule_type") }
+	/// Controls the default backup behavior for new databases within the instance.
+	#[inline]
+	pub fn default_backup_schedule_type(&self) -> Token<String> { get(self, "default_backup_schedule_type") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The descriptive name for this instance as it appears in UIs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The descriptive name for this instance as it appears in UIs.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// The edition selected for this instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn edition(&self) -> rt::Token<String> { rt::get(self, "edition") }
+	/// The edition selected for this instance.
+	#[inline]
+	pub fn edition(&self) -> Token<String> { get(self, "edition") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
 
-    /// When deleting a spanner instance, this boolean option will delete all backups of this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force_destroy(&self) -> rt::Token<bool> { rt::get(self, "force_destroy") }
+	/// When deleting a spanner instance, this boolean option will delete all backups of this instance.
+	#[inline]
+	pub fn force_destroy(&self) -> Token<bool> { get(self, "force_destroy") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The type of this instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn instance_type(&self) -> rt::Token<String> { rt::get(self, "instance_type") }
+	/// The type of this instance.
+	#[inline]
+	pub fn instance_type(&self) -> Token<String> { get(self, "instance_type") }
 
-    /// An object containing a list of "key": value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// An object containing a list of "key": value pairs.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A unique identifier for the instance, which cannot be changed after the instance is created.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A unique identifier for the instance, which cannot be changed after the instance is created.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The number of nodes allocated to this instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn num_nodes(&self) -> rt::Token<rt::Number> { rt::get(self, "num_nodes") }
+	/// The number of nodes allocated to this instance.
+	#[inline]
+	pub fn num_nodes(&self) -> Token<Number> { get(self, "num_nodes") }
 
-    /// The number of processing units allocated to this instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn processing_units(&self) -> rt::Token<rt::Number> { rt::get(self, "processing_units") }
+	/// The number of processing units allocated to this instance.
+	#[inline]
+	pub fn processing_units(&self) -> Token<Number> { get(self, "processing_units") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Instance status: 'CREATING' or 'READY'.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Instance status: 'CREATING' or 'READY'.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	common::get_terraform_labels!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SpannerInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SpannerInstanceTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> SpannerInstanceConfig<(R0, R1)> {
-    /// The name of the instance's configuration (similar but not quite the same as a region) which defines the
-    /// geographic placement and replication of your databases in this instance. It determines where your data is
-    /// stored. Values are typically of the form 'regional-europe-west1' , 'us-central' etc. In order to obtain a
-    /// valid list please consult the [Configuration section of the
-    /// docs](https://cloud.google.com/spanner/docs/instances).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerInstanceConfig<(rt::Given, R1)> { rt::set(self, "config", value) }
+	/// The name of the instance's configuration (similar but not quite the same as a region) which defines the
+	/// geographic placement and replication of your databases in this instance. It determines where your data is
+	/// stored. Values are typically of the form 'regional-europe-west1' , 'us-central' etc. In order to obtain a
+	/// valid list please consult the [Configuration section of the
+	/// docs](https://cloud.google.com/spanner/docs/instances).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config(self, value: impl Arg<Token<String>>) -> SpannerInstanceConfig<(rt::Given, R1)> { set(self, "config", value) }
 
-    /// The descriptive name for this instance as it appears in UIs. Must be unique per project and between 4 and 30
-    /// characters in length.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerInstanceConfig<(R0, rt::Given)> { rt::set(self, "display_name", value) }
+	/// The descriptive name for this instance as it appears in UIs. Must be unique per project and between 4 and 30
+	/// characters in length.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> SpannerInstanceConfig<(R0, rt::Given)> { set(self, "display_name", value) }
 }
 
 impl<S> SpannerInstanceConfig<S> {
-    /// The autoscaling configuration. Autoscaling is enabled if this field is set. Exactly one of either num_nodes,
-    /// processing_units or autoscaling_config must be present in terraform except when instance_type =
-    /// FREE_INSTANCE. When autoscaling is enabled, num_nodes and processing_units are treated as, OUTPUT_ONLY
-    /// fields and reflect the current compute capacity allocated to the instance.
-    ///
-    /// Rule: at most one of `autoscaling_config`, `num_nodes`. Rule: at most one of `autoscaling_config`, `processing_units`. Rule: `autoscaling_config` or `instance_type` or `num_nodes` or `processing_units` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling_config(self, build: impl rt::Build<SpannerInstanceAutoscalingConfig>) -> Self { rt::nest(self, "autoscaling_config", build) }
+	/// The autoscaling configuration. Autoscaling is enabled if this field is set. Exactly one of either num_nodes,
+	/// processing_units or autoscaling_config must be present in terraform except when instance_type =
+	/// FREE_INSTANCE. When autoscaling is enabled, num_nodes and processing_units are treated as, OUTPUT_ONLY
+	/// fields and reflect the current compute capacity allocated to the instance.
+	///
+	/// Rule: at most one of `autoscaling_config`, `num_nodes`. Rule: at most one of `autoscaling_config`, `processing_units`. Rule: `autoscaling_config` or `instance_type` or `num_nodes` or `processing_units` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling_config(self, build: impl Build<SpannerInstanceAutoscalingConfig>) -> Self { nest(self, "autoscaling_config", build) }
 
-    /// Controls the default backup behavior for new databases within the instance. Note that 'AUTOMATIC' is not
-    /// permitted for free instances, as backups and backup schedules are not allowed for free instances. if unset
-    /// or NONE, no default backup schedule will be created for new databases within the instance. Possible values: \["NONE", "AUTOMATIC"\]
-    ///
-    /// Takes a [`SpannerInstanceDefaultBackupScheduleType`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn default_backup_schedule_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_backup_schedule_type", value) }
+	/// Controls the default backup behavior for new databases within the instance. Note that 'AUTOMATIC' is not
+	/// permitted for free instances, as backups and backup schedules are not allowed for free instances. if unset
+	/// or NONE, no default backup schedule will be created for new databases within the instance. Possible values: \["NONE", "AUTOMATIC"\]
+	///
+	/// Takes a [`SpannerInstanceDefaultBackupScheduleType`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn default_backup_schedule_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_backup_schedule_type", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The edition selected for this instance. Different editions provide different capabilities at different price
-    /// points. Possible values: \["EDITION_UNSPECIFIED", "STANDARD", "ENTERPRISE", "ENTERPRISE_PLUS"\]
-    ///
-    /// Takes a [`SpannerInstanceEdition`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn edition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "edition", value) }
+	/// The edition selected for this instance. Different editions provide different capabilities at different price
+	/// points. Possible values: \["EDITION_UNSPECIFIED", "STANDARD", "ENTERPRISE", "ENTERPRISE_PLUS"\]
+	///
+	/// Takes a [`SpannerInstanceEdition`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn edition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "edition", value) }
 
-    /// When deleting a spanner instance, this boolean option will delete all backups of this instance. This must be
-    /// set to true if you created a backup manually in the console.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_destroy", value) }
+	/// When deleting a spanner instance, this boolean option will delete all backups of this instance. This must be
+	/// set to true if you created a backup manually in the console.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force_destroy", value) }
 
-    /// The type of this instance. The type can be used to distinguish product variants, that can affect aspects
-    /// like: usage restrictions, quotas and billing. Currently this is used to distinguish FREE_INSTANCE vs
-    /// PROVISIONED instances. When configured as FREE_INSTANCE, the field 'edition' should not be configured.
-    /// Possible values: \["PROVISIONED", "FREE_INSTANCE"\]
-    ///
-    /// Takes a [`SpannerInstanceInstanceType`]. Rule: `autoscaling_config` or `instance_type` or `num_nodes` or `processing_units` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn instance_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_type", value) }
+	/// The type of this instance. The type can be used to distinguish product variants, that can affect aspects
+	/// like: usage restrictions, quotas and billing. Currently this is used to distinguish FREE_INSTANCE vs
+	/// PROVISIONED instances. When configured as FREE_INSTANCE, the field 'edition' should not be configured.
+	/// Possible values: \["PROVISIONED", "FREE_INSTANCE"\]
+	///
+	/// Takes a [`SpannerInstanceInstanceType`]. Rule: `autoscaling_config` or `instance_type` or `num_nodes` or `processing_units` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn instance_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance_type", value) }
 
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// A unique identifier for the instance, which cannot be changed after the instance is created. The name must
-    /// be between 6 and 30 characters in length. If not provided, a random string starting with 'tf-' will be
-    /// selected.
-    ///
-    /// Takes at least 2 characters; a match of `^[a-z][-a-z0-9]*[a-z0-9]$`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// A unique identifier for the instance, which cannot be changed after the instance is created. The name must
+	/// be between 6 and 30 characters in length. If not provided, a random string starting with 'tf-' will be
+	/// selected.
+	///
+	/// Takes at least 2 characters; a match of `^[a-z][-a-z0-9]*[a-z0-9]$`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// The number of nodes allocated to this instance. Exactly one of either num_nodes, processing_units or
-    /// autoscaling_config must be present in terraform except when instance_type = FREE_INSTANCE.
-    ///
-    /// Rule: at most one of `autoscaling_config`, `num_nodes`. Rule: `autoscaling_config` or `instance_type` or `num_nodes` or `processing_units` must be set. Rule: at most one of `num_nodes`, `processing_units`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn num_nodes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_nodes", value) }
+	/// The number of nodes allocated to this instance. Exactly one of either num_nodes, processing_units or
+	/// autoscaling_config must be present in terraform except when instance_type = FREE_INSTANCE.
+	///
+	/// Rule: at most one of `autoscaling_config`, `num_nodes`. Rule: `autoscaling_config` or `instance_type` or `num_nodes` or `processing_units` must be set. Rule: at most one of `num_nodes`, `processing_units`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn num_nodes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "num_nodes", value) }
 
-    /// The number of processing units allocated to this instance. Exactly one of either num_nodes, processing_units
-    /// or autoscaling_config must be present in terraform except when instance_type = FREE_INSTANCE.
-    ///
-    /// Rule: at most one of `autoscaling_config`, `processing_units`. Rule: `autoscaling_config` or `instance_type` or `num_nodes` or `processing_units` must be set. Rule: at most one of `num_nodes`, `processing_units`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn processing_units(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "processing_units", value) }
+	/// The number of processing units allocated to this instance. Exactly one of either num_nodes, processing_units
+	/// or autoscaling_config must be present in terraform except when instance_type = FREE_INSTANCE.
+	///
+	/// Rule: at most one of `autoscaling_config`, `processing_units`. Rule: `autoscaling_config` or `instance_type` or `num_nodes` or `processing_units` must be set. Rule: at most one of `num_nodes`, `processing_units`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn processing_units(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "processing_units", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SpannerInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SpannerInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `default_backup_schedule_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SpannerInstanceDefaultBackupScheduleType {
-    /// `AUTOMATIC`
-    Automatic,
-    /// `NONE`
-    None,
+	/// `AUTOMATIC`
+	Automatic,
+	/// `NONE`
+	None,
 }
 rt::values!(SpannerInstanceDefaultBackupScheduleType, ["AUTOMATIC", "NONE"]);
 
 /// The values of `edition`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SpannerInstanceEdition {
-    /// `EDITION_UNSPECIFIED`
-    EditionUnspecified,
-    /// `ENTERPRISE`
-    Enterprise,
-    /// `ENTERPRISE_PLUS`
-    EnterprisePlus,
-    /// `STANDARD`
-    Standard,
+	/// `EDITION_UNSPECIFIED`
+	EditionUnspecified,
+	/// `ENTERPRISE`
+	Enterprise,
+	/// `ENTERPRISE_PLUS`
+	EnterprisePlus,
+	/// `STANDARD`
+	Standard,
 }
 rt::values!(SpannerInstanceEdition, ["EDITION_UNSPECIFIED", "ENTERPRISE", "ENTERPRISE_PLUS", "STANDARD"]);
 
 /// The values of `instance_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SpannerInstanceInstanceType {
-    /// `FREE_INSTANCE`
-    FreeInstance,
-    /// `PROVISIONED`
-    Provisioned,
+	/// `FREE_INSTANCE`
+	FreeInstance,
+	/// `PROVISIONED`
+	Provisioned,
 }
 rt::values!(SpannerInstanceInstanceType, ["FREE_INSTANCE", "PROVISIONED"]);
 
 rt::shape!(SpannerInstanceAutoscalingConfigOutputReference, SpannerInstanceAutoscalingConfig);
 
 impl<S> SpannerInstanceAutoscalingConfig<S> {
-    /// Asymmetric autoscaling options for specific replicas.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn asymmetric_autoscaling_options(self, build: impl rt::Build<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptions>) -> Self { rt::nest(self, "asymmetric_autoscaling_options", build) }
+	/// Asymmetric autoscaling options for specific replicas.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn asymmetric_autoscaling_options(self, build: impl Build<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptions>) -> Self { nest(self, "asymmetric_autoscaling_options", build) }
 
-    /// Adds one `asymmetric_autoscaling_options` for each of `items`.
-    #[track_caller]
-    pub fn asymmetric_autoscaling_options_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptions, I>) -> Self { rt::nest_each(self, "asymmetric_autoscaling_options", items, build) }
+	/// Adds one `asymmetric_autoscaling_options` for each of `items`.
+	#[track_caller]
+	pub fn asymmetric_autoscaling_options_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptions, I>) -> Self { nest_each(self, "asymmetric_autoscaling_options", items, build) }
 
-    /// Defines scale in controls to reduce the risk of response latency and outages due to abrupt scale-in events.
-    /// Users can define the minimum and maximum compute capacity allocated to the instance, and the autoscaler will
-    /// only scale within that range. Users can either use nodes or processing units to specify the limits, but
-    /// should use the same unit to set both the min_limit and max_limit.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling_limits(self, build: impl rt::Build<SpannerInstanceAutoscalingConfigAutoscalingLimits>) -> Self { rt::nest(self, "autoscaling_limits", build) }
+	/// Defines scale in controls to reduce the risk of response latency and outages due to abrupt scale-in events.
+	/// Users can define the minimum and maximum compute capacity allocated to the instance, and the autoscaler will
+	/// only scale within that range. Users can either use nodes or processing units to specify the limits, but
+	/// should use the same unit to set both the min_limit and max_limit.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling_limits(self, build: impl Build<SpannerInstanceAutoscalingConfigAutoscalingLimits>) -> Self { nest(self, "autoscaling_limits", build) }
 
-    /// Defines scale in controls to reduce the risk of response latency and outages due to abrupt scale-in events
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling_targets(self, build: impl rt::Build<SpannerInstanceAutoscalingConfigAutoscalingTargets>) -> Self { rt::nest(self, "autoscaling_targets", build) }
+	/// Defines scale in controls to reduce the risk of response latency and outages due to abrupt scale-in events
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling_targets(self, build: impl Build<SpannerInstanceAutoscalingConfigAutoscalingTargets>) -> Self { nest(self, "autoscaling_targets", build) }
 }
 
 impl SpannerInstanceAutoscalingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("asymmetric_autoscaling_options").list().block::<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOutputReference>(),
-        rt::optional("autoscaling_limits").list().block::<SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference>().items(0, 1),
-        rt::optional("autoscaling_targets").list().block::<SpannerInstanceAutoscalingConfigAutoscalingTargetsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("asymmetric_autoscaling_options").list().block::<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOutputReference>(),
+		optional("autoscaling_limits").list().block::<SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference>().items(0, 1),
+		optional("autoscaling_targets").list().block::<SpannerInstanceAutoscalingConfigAutoscalingTargetsOutputReference>().items(0, 1),
+	];
 
-    /// Asymmetric autoscaling options for specific replicas.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn asymmetric_autoscaling_options(&self) -> rt::List<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOutputReference> { rt::get(self, "asymmetric_autoscaling_options") }
+	/// Asymmetric autoscaling options for specific replicas.
+	#[inline]
+	pub fn asymmetric_autoscaling_options(&self) -> List<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOutputReference> { get(self, "asymmetric_autoscaling_options") }
 
-    /// Defines scale in controls to reduce the risk of response latency and outages due to abrupt scale-in events.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_limits(&self) -> SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference { rt::get(self, "autoscaling_limits") }
+	/// Defines scale in controls to reduce the risk of response latency and outages due to abrupt scale-in events.
+	#[inline]
+	pub fn autoscaling_limits(&self) -> SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference { get(self, "autoscaling_limits") }
 
-    /// Defines scale in controls to reduce the risk of response latency and outages due to abrupt scale-in events
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_targets(&self) -> SpannerInstanceAutoscalingConfigAutoscalingTargetsOutputReference { rt::get(self, "autoscaling_targets") }
+	/// Defines scale in controls to reduce the risk of response latency and outages due to abrupt scale-in events
+	#[inline]
+	pub fn autoscaling_targets(&self) -> SpannerInstanceAutoscalingConfigAutoscalingTargetsOutputReference { get(self, "autoscaling_targets") }
 }
 
 rt::shape!(SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOutputReference, SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptions, R0 = required::overrides, R1 = required::replica_selection);
 
 impl<R0, R1> SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptions<(R0, R1)> {
-    /// A nested object resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn overrides(self, build: impl rt::Build<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverrides>) -> SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptions<(rt::Given, R1)> { rt::nest(self, "overrides", build) }
+	/// A nested object resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn overrides(self, build: impl Build<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverrides>) -> SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptions<(rt::Given, R1)> { nest(self, "overrides", build) }
 
-    /// A nested object resource.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn replica_selection(self, build: impl rt::Build<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelection>) -> SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptions<(R0, rt::Given)> { rt::nest(self, "replica_selection", build) }
+	/// A nested object resource.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn replica_selection(self, build: impl Build<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelection>) -> SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptions<(R0, rt::Given)> { nest(self, "replica_selection", build) }
 }
 
 impl SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("overrides").list().block::<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesOutputReference>().items(1, 1),
-        rt::required("replica_selection").list().block::<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelectionOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("overrides").list().block::<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesOutputReference>().items(1, 1),
+		required("replica_selection").list().block::<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelectionOutputReference>().items(1, 1),
+	];
 
-    /// A nested object resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn overrides(&self) -> SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesOutputReference { rt::get(self, "overrides") }
+	/// A nested object resource.
+	#[inline]
+	pub fn overrides(&self) -> SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesOutputReference { get(self, "overrides") }
 
-    /// A nested object resource.
-    ///
-    /// Required.
-    #[inline]
-    pub fn replica_selection(&self) -> SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelectionOutputReference { rt::get(self, "replica_selection") }
+	/// A nested object resource.
+	#[inline]
+	pub fn replica_selection(&self) -> SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelectionOutputReference { get(self, "replica_selection") }
 }
 
 rt::shape!(SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference, SpannerInstanceAutoscalingConfigAutoscalingLimits);
 
 impl<S> SpannerInstanceAutoscalingConfigAutoscalingLimits<S> {
-    /// Specifies maximum number of nodes allocated to the instance. If set, this number should be greater than or
-    /// equal to min_nodes.
-    ///
-    /// Optional. The description is that of `google_spanner_instance.autoscaling_config.autoscaling_limits`.
-    #[track_caller]
-    pub fn max_nodes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_nodes", value) }
+	/// Specifies maximum number of nodes allocated to the instance. If set, this number should be greater than or
+	/// equal to min_nodes.
+	///
+	/// Optional. The description is that of `google_spanner_instance.autoscaling_config.autoscaling_limits`.
+	#[track_caller]
+	pub fn max_nodes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_nodes", value) }
 
-    /// Specifies maximum number of processing units allocated to the instance. If set, this number should be
-    /// multiples of 1000 and be greater than or equal to min_processing_units.
-    ///
-    /// Optional. The description is that of `google_spanner_instance.autoscaling_config.autoscaling_limits`.
-    #[track_caller]
-    pub fn max_processing_units(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_processing_units", value) }
+	/// Specifies maximum number of processing units allocated to the instance. If set, this number should be
+	/// multiples of 1000 and be greater than or equal to min_processing_units.
+	///
+	/// Optional. The description is that of `google_spanner_instance.autoscaling_config.autoscaling_limits`.
+	#[track_caller]
+	pub fn max_processing_units(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_processing_units", value) }
 
-    /// Specifies number of nodes allocated to the instance. If set, this number should be greater than or equal to 1.
-    ///
-    /// Optional. The description is that of `google_spanner_instance.autoscaling_config.autoscaling_limits`.
-    #[track_caller]
-    pub fn min_nodes(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_nodes", value) }
+	/// Specifies number of nodes allocated to the instance. If set, this number should be greater than or equal to 1.
+	///
+	/// Optional. The description is that of `google_spanner_instance.autoscaling_config.autoscaling_limits`.
+	#[track_caller]
+	pub fn min_nodes(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_nodes", value) }
 
-    /// Specifies minimum number of processing units allocated to the instance. If set, this number should be
-    /// multiples of 1000.
-    ///
-    /// Optional. The description is that of `google_spanner_instance.autoscaling_config.autoscaling_limits`.
-    #[track_caller]
-    pub fn min_processing_units(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_processing_units", value) }
+	/// Specifies minimum number of processing units allocated to the instance. If set, this number should be
+	/// multiples of 1000.
+	///
+	/// Optional. The description is that of `google_spanner_instance.autoscaling_config.autoscaling_limits`.
+	#[track_caller]
+	pub fn min_processing_units(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_processing_units", value) }
 }
 
 impl SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_nodes"),
-        rt::optional("max_processing_units"),
-        rt::optional("min_nodes"),
-        rt::optional("min_processing_units"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_nodes"),
+		optional("max_processing_units"),
+		optional("min_nodes"),
+		optional("min_processing_units"),
+	];
 
-    /// Specifies maximum number of nodes allocated to the instance.
-    ///
-    /// Optional. The description is that of `google_spanner_instance.autoscaling_config.autoscaling_limits`.
-    #[inline]
-    pub fn max_nodes(&self) -> rt::Token<rt::Number> { rt::get(self, "max_nodes") }
+	/// Specifies maximum number of nodes allocated to the instance.
+	///
+	/// The description is that of `google_spanner_instance.autoscaling_config.autoscaling_limits`.
+	#[inline]
+	pub fn max_nodes(&self) -> Token<Number> { get(self, "max_nodes") }
 
-    /// Specifies maximum number of processing units allocated to the instance.
-    ///
-    /// Optional. The description is that of `google_spanner_instance.autoscaling_config.autoscaling_limits`.
-    #[inline]
-    pub fn max_processing_units(&self) -> rt::Token<rt::Number> { rt::get(self, "max_processing_units") }
+	/// Specifies maximum number of processing units allocated to the instance.
+	///
+	/// The description is that of `google_spanner_instance.autoscaling_config.autoscaling_limits`.
+	#[inline]
+	pub fn max_processing_units(&self) -> Token<Number> { get(self, "max_processing_units") }
 
-    /// Specifies number of nodes allocated to the instance.
-    ///
-    /// Optional. The description is that of `google_spanner_instance.autoscaling_config.autoscaling_limits`.
-    #[inline]
-    pub fn min_nodes(&self) -> rt::Token<rt::Number> { rt::get(self, "min_nodes") }
+	/// Specifies number of nodes allocated to the instance.
+	///
+	/// The description is that of `google_spanner_instance.autoscaling_config.autoscaling_limits`.
+	#[inline]
+	pub fn min_nodes(&self) -> Token<Number> { get(self, "min_nodes") }
 
-    /// Specifies minimum number of processing units allocated to the instance.
-    ///
-    /// Optional. The description is that of `google_spanner_instance.autoscaling_config.autoscaling_limits`.
-    #[inline]
-    pub fn min_processing_units(&self) -> rt::Token<rt::Number> { rt::get(self, "min_processing_units") }
+	/// Specifies minimum number of processing units allocated to the instance.
+	///
+	/// The description is that of `google_spanner_instance.autoscaling_config.autoscaling_limits`.
+	#[inline]
+	pub fn min_processing_units(&self) -> Token<Number> { get(self, "min_processing_units") }
 }
 
 rt::shape!(SpannerInstanceAutoscalingConfigAutoscalingTargetsOutputReference, SpannerInstanceAutoscalingConfigAutoscalingTargets);
 
 impl<S> SpannerInstanceAutoscalingConfigAutoscalingTargets<S> {
-    /// Specifies the target high priority cpu utilization percentage that the autoscaler should be trying to
-    /// achieve for the instance. This number is on a scale from 0 (no utilization) to 100 (full utilization)..
-    ///
-    /// Optional. The description is that of `google_spanner_instance.autoscaling_config.autoscaling_targets`.
-    #[track_caller]
-    pub fn high_priority_cpu_utilization_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "high_priority_cpu_utilization_percent", value) }
+	/// Specifies the target high priority cpu utilization percentage that the autoscaler should be trying to
+	/// achieve for the instance. This number is on a scale from 0 (no utilization) to 100 (full utilization)..
+	///
+	/// Optional. The description is that of `google_spanner_instance.autoscaling_config.autoscaling_targets`.
+	#[track_caller]
+	pub fn high_priority_cpu_utilization_percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "high_priority_cpu_utilization_percent", value) }
 
-    /// Specifies the target storage utilization percentage that the autoscaler should be trying to achieve for the
-    /// instance. This number is on a scale from 0 (no utilization) to 100 (full utilization).
-    ///
-    /// Optional. The description is that of `google_spanner_instance.autoscaling_config.autoscaling_targets`.
-    #[track_caller]
-    pub fn storage_utilization_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "storage_utilization_percent", value) }
+	/// Specifies the target storage utilization percentage that the autoscaler should be trying to achieve for the
+	/// instance. This number is on a scale from 0 (no utilization) to 100 (full utilization).
+	///
+	/// Optional. The description is that of `google_spanner_instance.autoscaling_config.autoscaling_targets`.
+	#[track_caller]
+	pub fn storage_utilization_percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "storage_utilization_percent", value) }
 
-    /// The target total cpu utilization percentage that the autoscaler should be trying to achieve for the
-    /// instance. This number is on a scale from 0 (no utilization) to 100 (full utilization). The valid range is \[10, 90\]
-    /// inclusive. If not specified or set to 0, the autoscaler will skip scaling based on total cpu utilization.
-    /// The value should be higher than high_priority_cpu_utilization_percent if present.
-    ///
-    /// Optional. The description is that of `google_spanner_instance.autoscaling_config.autoscaling_targets`.
-    #[track_caller]
-    pub fn total_cpu_utilization_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "total_cpu_utilization_percent", value) }
+	/// The target total cpu utilization percentage that the autoscaler should be trying to achieve for the
+	/// instance. This number is on a scale from 0 (no utilization) to 100 (full utilization). The valid range is \[10, 90\]
+	/// inclusive. If not specified or set to 0, the autoscaler will skip scaling based on total cpu utilization.
+	/// The value should be higher than high_priority_cpu_utilization_percent if present.
+	///
+	/// Optional. The description is that of `google_spanner_instance.autoscaling_config.autoscaling_targets`.
+	#[track_caller]
+	pub fn total_cpu_utilization_percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "total_cpu_utilization_percent", value) }
 }
 
 impl SpannerInstanceAutoscalingConfigAutoscalingTargetsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("high_priority_cpu_utilization_percent"),
-        rt::optional("storage_utilization_percent"),
-        rt::optional("total_cpu_utilization_percent"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("high_priority_cpu_utilization_percent"),
+		optional("storage_utilization_percent"),
+		optional("total_cpu_utilization_percent"),
+	];
 
-    /// Specifies the target high priority cpu utilization percentage that the autoscaler should be trying to
-    /// achieve for the instance.
-    ///
-    /// Optional. The description is that of `google_spanner_instance.autoscaling_config.autoscaling_targets`.
-    #[inline]
-    pub fn high_priority_cpu_utilization_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "high_priority_cpu_utilization_percent") }
+	/// Specifies the target high priority cpu utilization percentage that the autoscaler should be trying to
+	/// achieve for the instance.
+	///
+	/// The description is that of `google_spanner_instance.autoscaling_config.autoscaling_targets`.
+	#[inline]
+	pub fn high_priority_cpu_utilization_percent(&self) -> Token<Number> { get(self, "high_priority_cpu_utilization_percent") }
 
-    /// Specifies the target storage utilization percentage that the autoscaler should be trying to achieve for the
-    /// instance.
-    ///
-    /// Optional. The description is that of `google_spanner_instance.autoscaling_config.autoscaling_targets`.
-    #[inline]
-    pub fn storage_utilization_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "storage_utilization_percent") }
+	/// Specifies the target storage utilization percentage that the autoscaler should be trying to achieve for the
+	/// instance.
+	///
+	/// The description is that of `google_spanner_instance.autoscaling_config.autoscaling_targets`.
+	#[inline]
+	pub fn storage_utilization_percent(&self) -> Token<Number> { get(self, "storage_utilization_percent") }
 
-    /// The target total cpu utilization percentage that the autoscaler should be trying to achieve for the
-    /// instance.
-    ///
-    /// Optional. The description is that of `google_spanner_instance.autoscaling_config.autoscaling_targets`.
-    #[inline]
-    pub fn total_cpu_utilization_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "total_cpu_utilization_percent") }
+	/// The target total cpu utilization percentage that the autoscaler should be trying to achieve for the
+	/// instance.
+	///
+	/// The description is that of `google_spanner_instance.autoscaling_config.autoscaling_targets`.
+	#[inline]
+	pub fn total_cpu_utilization_percent(&self) -> Token<Number> { get(self, "total_cpu_utilization_percent") }
 }
 
 rt::shape!(SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesOutputReference, SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverrides);
 
 impl<S> SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverrides<S> {
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling_limits(self, build: impl rt::Build<SpannerInstanceAutoscalingConfigAutoscalingLimits>) -> Self { rt::nest(self, "autoscaling_limits", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling_limits(self, build: impl Build<SpannerInstanceAutoscalingConfigAutoscalingLimits>) -> Self { nest(self, "autoscaling_limits", build) }
 
-    /// The target high priority cpu utilization percentage that the autoscaler should be trying to achieve for this
-    /// replica. This number is on a scale from 0 (no utilization) to 100 (full utilization).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling_target_high_priority_cpu_utilization_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "autoscaling_target_high_priority_cpu_utilization_percent", value) }
+	/// The target high priority cpu utilization percentage that the autoscaler should be trying to achieve for this
+	/// replica. This number is on a scale from 0 (no utilization) to 100 (full utilization).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling_target_high_priority_cpu_utilization_percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "autoscaling_target_high_priority_cpu_utilization_percent", value) }
 
-    /// The target total cpu utilization percentage that the autoscaler should be trying to achieve for this
-    /// replica. This number is on a scale from 0 (no utilization) to 100 (full utilization).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling_target_total_cpu_utilization_percent(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "autoscaling_target_total_cpu_utilization_percent", value) }
+	/// The target total cpu utilization percentage that the autoscaler should be trying to achieve for this
+	/// replica. This number is on a scale from 0 (no utilization) to 100 (full utilization).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling_target_total_cpu_utilization_percent(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "autoscaling_target_total_cpu_utilization_percent", value) }
 
-    /// If true, disables high priority CPU autoscaling for this replica and ignores
-    /// high_priority_cpu_utilization_percent in the top-level autoscaling configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_high_priority_cpu_autoscaling(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_high_priority_cpu_autoscaling", value) }
+	/// If true, disables high priority CPU autoscaling for this replica and ignores
+	/// high_priority_cpu_utilization_percent in the top-level autoscaling configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_high_priority_cpu_autoscaling(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_high_priority_cpu_autoscaling", value) }
 
-    /// If true, disables total CPU autoscaling for this replica and ignores total_cpu_utilization_percent in the
-    /// top-level autoscaling configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_total_cpu_autoscaling(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_total_cpu_autoscaling", value) }
+	/// If true, disables total CPU autoscaling for this replica and ignores total_cpu_utilization_percent in the
+	/// top-level autoscaling configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_total_cpu_autoscaling(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_total_cpu_autoscaling", value) }
 }
 
 impl SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_limits").list().block::<SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference>().items(0, 1),
-        rt::optional("autoscaling_target_high_priority_cpu_utilization_percent"),
-        rt::optional("autoscaling_target_total_cpu_utilization_percent"),
-        rt::optional("disable_high_priority_cpu_autoscaling"),
-        rt::optional("disable_total_cpu_autoscaling"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling_limits").list().block::<SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference>().items(0, 1),
+		optional("autoscaling_target_high_priority_cpu_utilization_percent"),
+		optional("autoscaling_target_total_cpu_utilization_percent"),
+		optional("disable_high_priority_cpu_autoscaling"),
+		optional("disable_total_cpu_autoscaling"),
+	];
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_limits(&self) -> SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference { rt::get(self, "autoscaling_limits") }
+	/// A nested object resource.
+	#[inline]
+	pub fn autoscaling_limits(&self) -> SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference { get(self, "autoscaling_limits") }
 
-    /// The target high priority cpu utilization percentage that the autoscaler should be trying to achieve for this
-    /// replica.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_target_high_priority_cpu_utilization_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "autoscaling_target_high_priority_cpu_utilization_percent") }
+	/// The target high priority cpu utilization percentage that the autoscaler should be trying to achieve for this
+	/// replica.
+	#[inline]
+	pub fn autoscaling_target_high_priority_cpu_utilization_percent(&self) -> Token<Number> { get(self, "autoscaling_target_high_priority_cpu_utilization_percent") }
 
-    /// The target total cpu utilization percentage that the autoscaler should be trying to achieve for this
-    /// replica.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_target_total_cpu_utilization_percent(&self) -> rt::Token<rt::Number> { rt::get(self, "autoscaling_target_total_cpu_utilization_percent") }
+	/// The target total cpu utilization percentage that the autoscaler should be trying to achieve for this
+	/// replica.
+	#[inline]
+	pub fn autoscaling_target_total_cpu_utilization_percent(&self) -> Token<Number> { get(self, "autoscaling_target_total_cpu_utilization_percent") }
 
-    /// If true, disables high priority CPU autoscaling for this replica and ignores
-    /// high_priority_cpu_utilization_percent in the top-level autoscaling configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_high_priority_cpu_autoscaling(&self) -> rt::Token<bool> { rt::get(self, "disable_high_priority_cpu_autoscaling") }
+	/// If true, disables high priority CPU autoscaling for this replica and ignores
+	/// high_priority_cpu_utilization_percent in the top-level autoscaling configuration.
+	#[inline]
+	pub fn disable_high_priority_cpu_autoscaling(&self) -> Token<bool> { get(self, "disable_high_priority_cpu_autoscaling") }
 
-    /// If true, disables total CPU autoscaling for this replica and ignores total_cpu_utilization_percent in the
-    /// top-level autoscaling configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_total_cpu_autoscaling(&self) -> rt::Token<bool> { rt::get(self, "disable_total_cpu_autoscaling") }
+	/// If true, disables total CPU autoscaling for this replica and ignores total_cpu_utilization_percent in the
+	/// top-level autoscaling configuration.
+	#[inline]
+	pub fn disable_total_cpu_autoscaling(&self) -> Token<bool> { get(self, "disable_total_cpu_autoscaling") }
 }
 
 rt::shape!(SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelectionOutputReference, SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelection, R0 = required::location);
 
 impl<R0> SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelection<(R0,)> {
-    /// The location of the replica to apply asymmetric autoscaling options.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelection<(rt::Given,)> { rt::set(self, "location", value) }
+	/// The location of the replica to apply asymmetric autoscaling options.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelection<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsReplicaSelectionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("location")];
+	const TABLE: &[rt::Member] = &[required("location")];
 
-    /// The location of the replica to apply asymmetric autoscaling options.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the replica to apply asymmetric autoscaling options.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 }
 
 rt::shape!(SpannerInstanceIdentityOutputReference, SpannerInstanceIdentity);
 
 impl<S> SpannerInstanceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_name!();
+	common::set2_project!();
 }
 
 impl SpannerInstanceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[optional("name"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsList = rt::List<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOutputReference>;
+pub type SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsList = List<SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::spanner_database::{
-    SpannerDatabaseTimeouts as SpannerInstanceTimeouts,
-    SpannerDatabaseTimeoutsOutputReference as SpannerInstanceTimeoutsOutputReference,
+	SpannerDatabaseTimeouts as SpannerInstanceTimeouts,
+	SpannerDatabaseTimeoutsOutputReference as SpannerInstanceTimeoutsOutputReference,
 };
 pub use self::{
-    SpannerInstanceAutoscalingConfigAutoscalingLimits as SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesAutoscalingLimits,
-    SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference as SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesAutoscalingLimitsOutputReference,
+	SpannerInstanceAutoscalingConfigAutoscalingLimits as SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesAutoscalingLimits,
+	SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference as SpannerInstanceAutoscalingConfigAsymmetricAutoscalingOptionsOverridesAutoscalingLimitsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_spanner_instance_config` resource.
 ///
@@ -16,240 +16,196 @@ use super::super::required;
 pub struct SpannerInstanceConfig(rt::Node);
 rt::root!(SpannerInstanceConfig, SpannerInstanceConfigConfig, R0 = required::display_name, R1 = required::replicas);
 
-impl rt::Element for SpannerInstanceConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_spanner_instance_config";
+impl Element for SpannerInstanceConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_spanner_instance_config";
 }
 
 impl rt::Identified for SpannerInstanceConfig {
-    type Identity = SpannerInstanceConfigIdentity;
+	type Identity = SpannerInstanceConfigIdentity;
 }
 
 impl SpannerInstanceConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("base_config"),
-        rt::computed("config_type"),
-        rt::optional("deletion_policy"),
-        rt::required("display_name"),
-        rt::computed("effective_labels").map(),
-        rt::computed("id"),
-        rt::optional("labels").map(),
-        rt::optional("name"),
-        rt::optional("project"),
-        rt::required("replicas").set().block::<SpannerInstanceConfigReplicasOutputReference>().items(1, 0),
-        rt::computed("terraform_labels").map(),
-        rt::optional("timeouts").block::<SpannerInstanceConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("base_config"),
+		computed("config_type"),
+		optional("deletion_policy"),
+		required("display_name"),
+		computed("effective_labels").map(),
+		computed("id"),
+		optional("labels").map(),
+		optional("name"),
+		optional("project"),
+		required("replicas").set().block::<SpannerInstanceConfigReplicasOutputReference>().items(1, 0),
+		computed("terraform_labels").map(),
+		optional("timeouts").block::<SpannerInstanceConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SpannerInstanceConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SpannerInstanceConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Base configuration name, e.g. nam3, based on which this configuration is created.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn base_config(&self) -> rt::Token<String> { rt::get(self, "base_config") }
+	/// Base configuration name, e.g. nam3, based on which this configuration is created.
+	#[inline]
+	pub fn base_config(&self) -> Token<String> { get(self, "base_config") }
 
-    /// Output only. Whether this instance config is a Google or User Managed Configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn config_type(&self) -> rt::Token<String> { rt::get(self, "config_type") }
+	/// Output only. Whether this instance config is a Google or User Managed Configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn config_type(&self) -> Token<String> { get(self, "config_type") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The name of this instance configuration as it appears in UIs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The name of this instance configuration as it appears in UIs.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	common::get_effective_labels!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// An object containing a list of "key": value pairs.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// An object containing a list of "key": value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// A unique identifier for the instance configuration.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// A unique identifier for the instance configuration.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The geographic placement of nodes in this instance configuration and their replication properties.
+	///
+	/// Required, repeatable, unordered.
+	#[inline]
+	pub fn replicas(&self) -> List<SpannerInstanceConfigReplicasOutputReference> { get(self, "replicas") }
 
-    /// The geographic placement of nodes in this instance configuration and their replication properties.
-    ///
-    /// Required, repeatable, unordered.
-    #[inline]
-    pub fn replicas(&self) -> rt::List<SpannerInstanceConfigReplicasOutputReference> { rt::get(self, "replicas") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SpannerInstanceConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SpannerInstanceConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> SpannerInstanceConfigConfig<(R0, R1)> {
-    /// The name of this instance configuration as it appears in UIs.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerInstanceConfigConfig<(rt::Given, R1)> { rt::set(self, "display_name", value) }
+	/// The name of this instance configuration as it appears in UIs.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> SpannerInstanceConfigConfig<(rt::Given, R1)> { set(self, "display_name", value) }
 
-    /// The geographic placement of nodes in this instance configuration and their replication properties.
-    ///
-    /// Required, repeatable, unordered.
-    #[track_caller]
-    pub fn replicas(self, build: impl rt::Build<SpannerInstanceConfigReplicas>) -> SpannerInstanceConfigConfig<(R0, rt::Given)> { rt::nest(self, "replicas", build) }
+	/// The geographic placement of nodes in this instance configuration and their replication properties.
+	///
+	/// Required, repeatable, unordered.
+	#[track_caller]
+	pub fn replicas(self, build: impl Build<SpannerInstanceConfigReplicas>) -> SpannerInstanceConfigConfig<(R0, rt::Given)> { nest(self, "replicas", build) }
 
-    /// Adds one `replicas` for each of `items`.
-    #[track_caller]
-    pub fn replicas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SpannerInstanceConfigReplicas, I>) -> SpannerInstanceConfigConfig<(R0, rt::Given)> { rt::nest_each(self, "replicas", items, build) }
+	/// Adds one `replicas` for each of `items`.
+	#[track_caller]
+	pub fn replicas_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SpannerInstanceConfigReplicas, I>) -> SpannerInstanceConfigConfig<(R0, rt::Given)> { nest_each(self, "replicas", items, build) }
 }
 
 impl<S> SpannerInstanceConfigConfig<S> {
-    /// Base configuration name, e.g. nam3, based on which this configuration is created. Only set for user managed
-    /// configurations. baseConfig must refer to a configuration of type GOOGLE_MANAGED in the same project as this
-    /// configuration.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn base_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "base_config", value) }
+	/// Base configuration name, e.g. nam3, based on which this configuration is created. Only set for user managed
+	/// configurations. baseConfig must refer to a configuration of type GOOGLE_MANAGED in the same project as this
+	/// configuration.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn base_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "base_config", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
-    ///
-    /// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
-    /// Please refer to the field 'effective_labels' for all of the labels present on the resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// An object containing a list of "key": value pairs. Example: { "name": "wrench", "mass": "1.3kg", "count": "3" }.
+	///
+	/// **Note**: This field is non-authoritative, and will only manage the labels present in your configuration.
+	/// Please refer to the field 'effective_labels' for all of the labels present on the resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// A unique identifier for the instance configuration. Values are of the form
-    /// projects/\<project>/instanceConfigs/\[a-z\]\[-a-z0-9\]\*
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// A unique identifier for the instance configuration. Values are of the form
+	/// projects/\<project>/instanceConfigs/\[a-z\]\[-a-z0-9\]\*
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SpannerInstanceConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SpannerInstanceConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(SpannerInstanceConfigReplicasOutputReference, SpannerInstanceConfigReplicas);
 
 impl<S> SpannerInstanceConfigReplicas<S> {
-    /// If true, this location is designated as the default leader location where leader replicas are placed.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_leader_location(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "default_leader_location", value) }
+	/// If true, this location is designated as the default leader location where leader replicas are placed.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_leader_location(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "default_leader_location", value) }
 
-    /// The location of the serving resources, e.g. "us-central1".
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// The location of the serving resources, e.g. "us-central1".
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// Indicates the type of replica. See the [replica types
-    /// documentation](https://cloud.google.com/spanner/docs/replication#replica_types) for more details. Possible
-    /// values: \["READ_WRITE", "READ_ONLY", "WITNESS"\]
-    ///
-    /// Takes a [`SpannerInstanceConfigReplicasType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// Indicates the type of replica. See the [replica types
+	/// documentation](https://cloud.google.com/spanner/docs/replication#replica_types) for more details. Possible
+	/// values: \["READ_WRITE", "READ_ONLY", "WITNESS"\]
+	///
+	/// Takes a [`SpannerInstanceConfigReplicasType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 impl SpannerInstanceConfigReplicasOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("default_leader_location"),
-        rt::optional("location"),
-        rt::optional("type").rules(&[ rt::Rule::Values(SpannerInstanceConfigReplicasType::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("default_leader_location"),
+		optional("location"),
+		optional("type").rules(&[rt::Rule::Values(SpannerInstanceConfigReplicasType::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// If true, this location is designated as the default leader location where leader replicas are placed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_leader_location(&self) -> rt::Token<bool> { rt::get(self, "default_leader_location") }
+	/// If true, this location is designated as the default leader location where leader replicas are placed.
+	#[inline]
+	pub fn default_leader_location(&self) -> Token<bool> { get(self, "default_leader_location") }
 
-    /// The location of the serving resources, e.g. "us-central1".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the serving resources, e.g. "us-central1".
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// Indicates the type of replica.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Indicates the type of replica.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SpannerInstanceConfigReplicasType {
-    /// `READ_ONLY`
-    ReadOnly,
-    /// `READ_WRITE`
-    ReadWrite,
-    /// `WITNESS`
-    Witness,
+	/// `READ_ONLY`
+	ReadOnly,
+	/// `READ_WRITE`
+	ReadWrite,
+	/// `WITNESS`
+	Witness,
 }
 rt::values!(SpannerInstanceConfigReplicasType, ["READ_ONLY", "READ_WRITE", "WITNESS"]);
 
-// What the getters of repeated blocks and objects return.
-pub type SpannerInstanceConfigReplicasList = rt::List<SpannerInstanceConfigReplicasOutputReference>;
+pub type SpannerInstanceConfigReplicasList = List<SpannerInstanceConfigReplicasOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::spanner_database::{
-    SpannerDatabaseTimeouts as SpannerInstanceConfigTimeouts,
-    SpannerDatabaseTimeoutsOutputReference as SpannerInstanceConfigTimeoutsOutputReference,
+	SpannerDatabaseTimeouts as SpannerInstanceConfigTimeouts,
+	SpannerDatabaseTimeoutsOutputReference as SpannerInstanceConfigTimeoutsOutputReference,
 };
 pub use super::spanner_instance::{
-    SpannerInstanceIdentity as SpannerInstanceConfigIdentity,
-    SpannerInstanceIdentityOutputReference as SpannerInstanceConfigIdentityOutputReference,
+	SpannerInstanceIdentity as SpannerInstanceConfigIdentity,
+	SpannerInstanceIdentityOutputReference as SpannerInstanceConfigIdentityOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_spanner_instance_partition` resource.
 ///
@@ -16,238 +16,201 @@ use super::super::required;
 pub struct SpannerInstancePartition(rt::Node);
 rt::root!(SpannerInstancePartition, SpannerInstancePartitionConfig, R0 = required::config, R1 = required::display_name, R2 = required::instance, R3 = required::name);
 
-impl rt::Element for SpannerInstancePartition {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_spanner_instance_partition";
+impl Element for SpannerInstancePartition {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_spanner_instance_partition";
 }
 
 impl rt::Identified for SpannerInstancePartition {
-    type Identity = SpannerInstancePartitionIdentity;
+	type Identity = SpannerInstancePartitionIdentity;
 }
 
 impl SpannerInstancePartition {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_config").list().block::<SpannerInstancePartitionAutoscalingConfigOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["autoscaling_config", "node_count"]), rt::Rule::AtMostOne(&["autoscaling_config", "processing_units"]), rt::Rule::Needs("", &["autoscaling_config", "node_count", "processing_units"]), ]),
-        rt::required("config"),
-        rt::optional("deletion_policy"),
-        rt::required("display_name").rules(&[rt::Rule::Length(4, 30)]),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::required("name").rules(&[ rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 63), ]),
-        rt::optional("node_count").rules(&[ rt::Rule::Range(1.0, f64::INFINITY), rt::Rule::AtMostOne(&["node_count", "processing_units"]), ]),
-        rt::optional("processing_units").rules(&[rt::Rule::Range(1000.0, f64::INFINITY)]),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<SpannerInstancePartitionTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling_config").list().block::<SpannerInstancePartitionAutoscalingConfigOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["autoscaling_config", "node_count"]), rt::Rule::AtMostOne(&["autoscaling_config", "processing_units"]), rt::Rule::Needs("", &["autoscaling_config", "node_count", "processing_units"])]),
+		required("config"),
+		optional("deletion_policy"),
+		required("display_name").rules(&[rt::Rule::Length(4, 30)]),
+		computed("id"),
+		required("instance"),
+		required("name").rules(&[rt::Rule::Without(" !\"#$%&'()*+,./:;<=>?@ABCDEFGHIJKLMNOPQRSTUVWXYZ[\\]^_`{|}~"), rt::Rule::Length(2, 63)]),
+		optional("node_count").rules(&[rt::Rule::Range(1.0, f64::INFINITY), rt::Rule::AtMostOne(&["node_count", "processing_units"])]),
+		optional("processing_units").rules(&[rt::Rule::Range(1000.0, f64::INFINITY)]),
+		optional("project"),
+		computed("state"),
+		optional("timeouts").block::<SpannerInstancePartitionTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SpannerInstancePartitionConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SpannerInstancePartitionConfig>) -> Self { declare(stack, id, build) }
 
-    /// The autoscaling configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_config(&self) -> SpannerInstancePartitionAutoscalingConfigOutputReference { rt::get(self, "autoscaling_config") }
+	/// The autoscaling configuration.
+	#[inline]
+	pub fn autoscaling_config(&self) -> SpannerInstancePartitionAutoscalingConfigOutputReference { get(self, "autoscaling_config") }
 
-    /// The name of the instance partition's configuration (similar to a region) which defines the geographic
-    /// placement and replication of data in this instance partition.
-    ///
-    /// Required.
-    #[inline]
-    pub fn config(&self) -> rt::Token<String> { rt::get(self, "config") }
+	/// The name of the instance partition's configuration (similar to a region) which defines the geographic
+	/// placement and replication of data in this instance partition.
+	#[inline]
+	pub fn config(&self) -> Token<String> { get(self, "config") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The descriptive name for this instance partition as it appears in UIs.
-    ///
-    /// Required.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The descriptive name for this instance partition as it appears in UIs.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The instance to create the instance partition in.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The instance to create the instance partition in.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// A unique identifier for the instance partition, which cannot be changed after the instance partition is
-    /// created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// A unique identifier for the instance partition, which cannot be changed after the instance partition is
+	/// created.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The number of nodes allocated to this instance partition.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "node_count") }
+	/// The number of nodes allocated to this instance partition.
+	#[inline]
+	pub fn node_count(&self) -> Token<Number> { get(self, "node_count") }
 
-    /// The number of processing units allocated to this instance partition.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn processing_units(&self) -> rt::Token<rt::Number> { rt::get(self, "processing_units") }
+	/// The number of processing units allocated to this instance partition.
+	#[inline]
+	pub fn processing_units(&self) -> Token<Number> { get(self, "processing_units") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The current instance partition state. Possible values are: CREATING: The instance partition is being
-    /// created. Resources are being allocated for the instance partition. READY: The instance partition has been
-    /// allocated resources and is ready for use.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// The current instance partition state. Possible values are: CREATING: The instance partition is being
+	/// created. Resources are being allocated for the instance partition. READY: The instance partition has been
+	/// allocated resources and is ready for use.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SpannerInstancePartitionTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SpannerInstancePartitionTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> SpannerInstancePartitionConfig<(R0, R1, R2, R3)> {
-    /// The name of the instance partition's configuration (similar to a region) which defines the geographic
-    /// placement and replication of data in this instance partition.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn config(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerInstancePartitionConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "config", value) }
+	/// The name of the instance partition's configuration (similar to a region) which defines the geographic
+	/// placement and replication of data in this instance partition.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn config(self, value: impl Arg<Token<String>>) -> SpannerInstancePartitionConfig<(rt::Given, R1, R2, R3)> { set(self, "config", value) }
 
-    /// The descriptive name for this instance partition as it appears in UIs. Must be unique per project and
-    /// between 4 and 30 characters in length.
-    ///
-    /// Takes 4 to 30 characters.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerInstancePartitionConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "display_name", value) }
+	/// The descriptive name for this instance partition as it appears in UIs. Must be unique per project and
+	/// between 4 and 30 characters in length.
+	///
+	/// Takes 4 to 30 characters.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>>) -> SpannerInstancePartitionConfig<(R0, rt::Given, R2, R3)> { set(self, "display_name", value) }
 
-    /// The instance to create the instance partition in.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerInstancePartitionConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "instance", value) }
+	/// The instance to create the instance partition in.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> SpannerInstancePartitionConfig<(R0, R1, rt::Given, R3)> { set(self, "instance", value) }
 
-    /// A unique identifier for the instance partition, which cannot be changed after the instance partition is
-    /// created. The name must be between 2 and 64 characters and match the regular expression \[a-z\]\[a-z0-9\\\\-\]{0,61}\[a-z0-9\].
-    ///
-    /// Takes 2 to 63 characters; a match of `^[a-z][a-z0-9-]{0,61}[a-z0-9]$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SpannerInstancePartitionConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "name", value) }
+	/// A unique identifier for the instance partition, which cannot be changed after the instance partition is
+	/// created. The name must be between 2 and 64 characters and match the regular expression \[a-z\]\[a-z0-9\\\\-\]{0,61}\[a-z0-9\].
+	///
+	/// Takes 2 to 63 characters; a match of `^[a-z][a-z0-9-]{0,61}[a-z0-9]$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SpannerInstancePartitionConfig<(R0, R1, R2, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> SpannerInstancePartitionConfig<S> {
-    /// The autoscaling configuration. Autoscaling is enabled if this field is set. Exactly one of either
-    /// node_count, processing_units, or autoscaling_config must be present. When autoscaling is enabled, node_count
-    /// and processing_units are treated as OUTPUT_ONLY fields and reflect the current compute capacity allocated to
-    /// the instance partition.
-    ///
-    /// Rule: at most one of `autoscaling_config`, `node_count`. Rule: at most one of `autoscaling_config`, `processing_units`. Rule: `autoscaling_config` or `node_count` or `processing_units` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling_config(self, build: impl rt::Build<SpannerInstancePartitionAutoscalingConfig>) -> Self { rt::nest(self, "autoscaling_config", build) }
+	/// The autoscaling configuration. Autoscaling is enabled if this field is set. Exactly one of either
+	/// node_count, processing_units, or autoscaling_config must be present. When autoscaling is enabled, node_count
+	/// and processing_units are treated as OUTPUT_ONLY fields and reflect the current compute capacity allocated to
+	/// the instance partition.
+	///
+	/// Rule: at most one of `autoscaling_config`, `node_count`. Rule: at most one of `autoscaling_config`, `processing_units`. Rule: `autoscaling_config` or `node_count` or `processing_units` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling_config(self, build: impl Build<SpannerInstancePartitionAutoscalingConfig>) -> Self { nest(self, "autoscaling_config", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The number of nodes allocated to this instance partition. One node equals 1000 processing units. Exactly one
-    /// of either node_count, processing_units, or autoscaling_config must be present.
-    ///
-    /// Takes at least 1. Rule: at most one of `autoscaling_config`, `node_count`. Rule: `autoscaling_config` or `node_count` or `processing_units` must be set. Rule: at most one of `node_count`, `processing_units`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "node_count", value) }
+	/// The number of nodes allocated to this instance partition. One node equals 1000 processing units. Exactly one
+	/// of either node_count, processing_units, or autoscaling_config must be present.
+	///
+	/// Takes at least 1. Rule: at most one of `autoscaling_config`, `node_count`. Rule: `autoscaling_config` or `node_count` or `processing_units` must be set. Rule: at most one of `node_count`, `processing_units`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "node_count", value) }
 
-    /// The number of processing units allocated to this instance partition. Exactly one of either node_count,
-    /// processing_units, or autoscaling_config must be present.
-    ///
-    /// Takes at least 1000. Rule: at most one of `autoscaling_config`, `processing_units`. Rule: `autoscaling_config` or `node_count` or `processing_units` must be set. Rule: at most one of `node_count`, `processing_units`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn processing_units(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "processing_units", value) }
+	/// The number of processing units allocated to this instance partition. Exactly one of either node_count,
+	/// processing_units, or autoscaling_config must be present.
+	///
+	/// Takes at least 1000. Rule: at most one of `autoscaling_config`, `processing_units`. Rule: `autoscaling_config` or `node_count` or `processing_units` must be set. Rule: at most one of `node_count`, `processing_units`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn processing_units(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "processing_units", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SpannerInstancePartitionTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SpannerInstancePartitionTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(SpannerInstancePartitionAutoscalingConfigOutputReference, SpannerInstancePartitionAutoscalingConfig);
 
 impl<S> SpannerInstancePartitionAutoscalingConfig<S> {
-    /// Defines scale in controls to reduce the risk of response latency and outages due to abrupt scale-in events.
-    /// Users can define the minimum and maximum compute capacity allocated to the instance partition, and the
-    /// autoscaler will only scale within that range. Users can either use nodes or processing units to specify the
-    /// limits, but should use the same unit to set both the min_limit and max_limit.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling_limits(self, build: impl rt::Build<SpannerInstancePartitionAutoscalingConfigAutoscalingLimits>) -> Self { rt::nest(self, "autoscaling_limits", build) }
+	/// Defines scale in controls to reduce the risk of response latency and outages due to abrupt scale-in events.
+	/// Users can define the minimum and maximum compute capacity allocated to the instance partition, and the
+	/// autoscaler will only scale within that range. Users can either use nodes or processing units to specify the
+	/// limits, but should use the same unit to set both the min_limit and max_limit.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling_limits(self, build: impl Build<SpannerInstancePartitionAutoscalingConfigAutoscalingLimits>) -> Self { nest(self, "autoscaling_limits", build) }
 
-    /// Defines scale in controls to reduce the risk of response latency and outages due to abrupt scale-in events
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoscaling_targets(self, build: impl rt::Build<SpannerInstancePartitionAutoscalingConfigAutoscalingTargets>) -> Self { rt::nest(self, "autoscaling_targets", build) }
+	/// Defines scale in controls to reduce the risk of response latency and outages due to abrupt scale-in events
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoscaling_targets(self, build: impl Build<SpannerInstancePartitionAutoscalingConfigAutoscalingTargets>) -> Self { nest(self, "autoscaling_targets", build) }
 }
 
 impl SpannerInstancePartitionAutoscalingConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoscaling_limits").list().block::<SpannerInstancePartitionAutoscalingConfigAutoscalingLimitsOutputReference>().items(0, 1),
-        rt::optional("autoscaling_targets").list().block::<SpannerInstancePartitionAutoscalingConfigAutoscalingTargetsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoscaling_limits").list().block::<SpannerInstancePartitionAutoscalingConfigAutoscalingLimitsOutputReference>().items(0, 1),
+		optional("autoscaling_targets").list().block::<SpannerInstancePartitionAutoscalingConfigAutoscalingTargetsOutputReference>().items(0, 1),
+	];
 
-    /// Defines scale in controls to reduce the risk of response latency and outages due to abrupt scale-in events.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_limits(&self) -> SpannerInstancePartitionAutoscalingConfigAutoscalingLimitsOutputReference { rt::get(self, "autoscaling_limits") }
+	/// Defines scale in controls to reduce the risk of response latency and outages due to abrupt scale-in events.
+	#[inline]
+	pub fn autoscaling_limits(&self) -> SpannerInstancePartitionAutoscalingConfigAutoscalingLimitsOutputReference { get(self, "autoscaling_limits") }
 
-    /// Defines scale in controls to reduce the risk of response latency and outages due to abrupt scale-in events
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoscaling_targets(&self) -> SpannerInstancePartitionAutoscalingConfigAutoscalingTargetsOutputReference { rt::get(self, "autoscaling_targets") }
+	/// Defines scale in controls to reduce the risk of response latency and outages due to abrupt scale-in events
+	#[inline]
+	pub fn autoscaling_targets(&self) -> SpannerInstancePartitionAutoscalingConfigAutoscalingTargetsOutputReference { get(self, "autoscaling_targets") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::spanner_database::{
-    SpannerDatabaseTimeouts as SpannerInstancePartitionTimeouts,
-    SpannerDatabaseTimeoutsOutputReference as SpannerInstancePartitionTimeoutsOutputReference,
-    SpannerDatabaseIdentity as SpannerInstancePartitionIdentity,
-    SpannerDatabaseIdentityOutputReference as SpannerInstancePartitionIdentityOutputReference,
+	SpannerDatabaseTimeouts as SpannerInstancePartitionTimeouts,
+	SpannerDatabaseTimeoutsOutputReference as SpannerInstancePartitionTimeoutsOutputReference,
+	SpannerDatabaseIdentity as SpannerInstancePartitionIdentity,
+	SpannerDatabaseIdentityOutputReference as SpannerInstancePartitionIdentityOutputReference,
 };
 pub use super::spanner_instance::{
-    SpannerInstanceAutoscalingConfigAutoscalingLimits as SpannerInstancePartitionAutoscalingConfigAutoscalingLimits,
-    SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference as SpannerInstancePartitionAutoscalingConfigAutoscalingLimitsOutputReference,
-    SpannerInstanceAutoscalingConfigAutoscalingTargets as SpannerInstancePartitionAutoscalingConfigAutoscalingTargets,
-    SpannerInstanceAutoscalingConfigAutoscalingTargetsOutputReference as SpannerInstancePartitionAutoscalingConfigAutoscalingTargetsOutputReference,
+	SpannerInstanceAutoscalingConfigAutoscalingLimits as SpannerInstancePartitionAutoscalingConfigAutoscalingLimits,
+	SpannerInstanceAutoscalingConfigAutoscalingLimitsOutputReference as SpannerInstancePartitionAutoscalingConfigAutoscalingLimitsOutputReference,
+	SpannerInstanceAutoscalingConfigAutoscalingTargets as SpannerInstancePartitionAutoscalingConfigAutoscalingTargets,
+	SpannerInstanceAutoscalingConfigAutoscalingTargetsOutputReference as SpannerInstancePartitionAutoscalingConfigAutoscalingTargetsOutputReference,
 };

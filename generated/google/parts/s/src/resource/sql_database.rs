@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_sql_database` resource.
 ///
@@ -16,173 +16,130 @@ use super::super::required;
 pub struct SqlDatabase(rt::Node);
 rt::root!(SqlDatabase, SqlDatabaseConfig, R0 = required::instance, R1 = required::name);
 
-impl rt::Element for SqlDatabase {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_sql_database";
+impl Element for SqlDatabase {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_sql_database";
 }
 
 impl rt::Identified for SqlDatabase {
-    type Identity = SqlDatabaseIdentity;
+	type Identity = SqlDatabaseIdentity;
 }
 
 impl SqlDatabase {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("charset"),
-        rt::optional("collation"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("self_link"),
-        rt::optional("timeouts").block::<SqlDatabaseTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("charset"),
+		optional("collation"),
+		optional("deletion_policy"),
+		computed("id"),
+		required("instance"),
+		required("name"),
+		optional("project"),
+		computed("self_link"),
+		optional("timeouts").block::<SqlDatabaseTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SqlDatabaseConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SqlDatabaseConfig>) -> Self { declare(stack, id, build) }
 
-    /// The charset value.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn charset(&self) -> rt::Token<String> { rt::get(self, "charset") }
+	/// The charset value.
+	#[inline]
+	pub fn charset(&self) -> Token<String> { get(self, "charset") }
 
-    /// The collation value.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn collation(&self) -> rt::Token<String> { rt::get(self, "collation") }
+	/// The collation value.
+	#[inline]
+	pub fn collation(&self) -> Token<String> { get(self, "collation") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The name of the Cloud SQL instance.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// The name of the Cloud SQL instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The name of the database in the Cloud SQL instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the database in the Cloud SQL instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_project!();
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SqlDatabaseTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SqlDatabaseTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> SqlDatabaseConfig<(R0, R1)> {
-    /// The name of the Cloud SQL instance. This does not include the project ID.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> SqlDatabaseConfig<(rt::Given, R1)> { rt::set(self, "instance", value) }
+	/// The name of the Cloud SQL instance. This does not include the project ID.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> SqlDatabaseConfig<(rt::Given, R1)> { set(self, "instance", value) }
 
-    /// The name of the database in the Cloud SQL instance. This does not include the project ID or instance name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SqlDatabaseConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the database in the Cloud SQL instance. This does not include the project ID or instance name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SqlDatabaseConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> SqlDatabaseConfig<S> {
-    /// The charset value. See MySQL's [Supported Character Sets and
-    /// Collations](https://dev.mysql.com/doc/refman/5.7/en/charset-charsets.html) and Postgres' [Character Set
-    /// Support](https://www.postgresql.org/docs/9.6/static/multibyte.html) for more details and supported values.
-    /// Postgres databases only support a value of 'UTF8' at creation time.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn charset(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "charset", value) }
+	/// The charset value. See MySQL's [Supported Character Sets and
+	/// Collations](https://dev.mysql.com/doc/refman/5.7/en/charset-charsets.html) and Postgres' [Character Set
+	/// Support](https://www.postgresql.org/docs/9.6/static/multibyte.html) for more details and supported values.
+	/// Postgres databases only support a value of 'UTF8' at creation time.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn charset(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "charset", value) }
 
-    /// The collation value. See MySQL's [Supported Character Sets and
-    /// Collations](https://dev.mysql.com/doc/refman/5.7/en/charset-charsets.html) and Postgres' [Collation
-    /// Support](https://www.postgresql.org/docs/9.6/static/collation.html) for more details and supported values.
-    /// Postgres databases only support a value of 'en_US.UTF8' at creation time.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn collation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "collation", value) }
+	/// The collation value. See MySQL's [Supported Character Sets and
+	/// Collations](https://dev.mysql.com/doc/refman/5.7/en/charset-charsets.html) and Postgres' [Collation
+	/// Support](https://www.postgresql.org/docs/9.6/static/collation.html) for more details and supported values.
+	/// Postgres databases only support a value of 'en_US.UTF8' at creation time.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn collation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "collation", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SqlDatabaseTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SqlDatabaseTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(SqlDatabaseIdentityOutputReference, SqlDatabaseIdentity, R0 = required::instance, R1 = required::name);
 
 impl<R0, R1> SqlDatabaseIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> SqlDatabaseIdentity<(rt::Given, R1)> { rt::set(self, "instance", value) }
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> SqlDatabaseIdentity<(rt::Given, R1)> { set(self, "instance", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SqlDatabaseIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SqlDatabaseIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> SqlDatabaseIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl SqlDatabaseIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("instance"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("instance"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_instance!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::sql_user::{
-    SqlUserTimeouts as SqlDatabaseTimeouts,
-    SqlUserTimeoutsOutputReference as SqlDatabaseTimeoutsOutputReference,
+	SqlUserTimeouts as SqlDatabaseTimeouts,
+	SqlUserTimeoutsOutputReference as SqlDatabaseTimeoutsOutputReference,
 };

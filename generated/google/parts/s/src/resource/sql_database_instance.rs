@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_sql_database_instance` resource.
 ///
@@ -16,2859 +16,2561 @@ use super::super::required;
 pub struct SqlDatabaseInstance(rt::Node);
 rt::root!(SqlDatabaseInstance, SqlDatabaseInstanceConfig, R0 = required::database_version);
 
-impl rt::Element for SqlDatabaseInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_sql_database_instance";
+impl Element for SqlDatabaseInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_sql_database_instance";
 }
 
 impl SqlDatabaseInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("available_maintenance_versions").list(),
-        rt::optional("backupdr_backup"),
-        rt::optional("clone").list().block::<SqlDatabaseInstanceCloneOutputReference>().items(0, 1).rules(&[ rt::Rule::Needs("", &["clone", "point_in_time_restore_context", "settings"]), ]),
-        rt::computed("connection_name"),
-        rt::required("database_version"),
-        rt::optional("deletion_policy"),
-        rt::optional("deletion_protection"),
-        rt::computed("dns_name"),
-        rt::computed("dns_names").list().object::<SqlDatabaseInstanceDnsNamesOutputReference>(),
-        rt::optional("encryption_key_name"),
-        rt::optional("final_backup_description"),
-        rt::computed("first_ip_address"),
-        rt::computed("id"),
-        rt::optional("instance_type"),
-        rt::computed("ip_address").list().object::<SqlDatabaseInstanceIpAddressOutputReference>(),
-        rt::optional("maintenance_version"),
-        rt::optional("master_instance_name"),
-        rt::optional("name"),
-        rt::optional("node_count"),
-        rt::optional("point_in_time_restore_context").list().block::<SqlDatabaseInstancePointInTimeRestoreContextOutputReference>().items(0, 1),
-        rt::computed("private_ip_address"),
-        rt::optional("project"),
-        rt::computed("psc_service_attachment_link"),
-        rt::computed("public_ip_address"),
-        rt::optional("region"),
-        rt::optional("replica_configuration").list().block::<SqlDatabaseInstanceReplicaConfigurationOutputReference>().items(0, 1),
-        rt::optional("replica_names").list(),
-        rt::optional("replication_cluster").list().block::<SqlDatabaseInstanceReplicationClusterOutputReference>().items(0, 1),
-        rt::optional("restore_backup_context").list().block::<SqlDatabaseInstanceRestoreBackupContextOutputReference>().items(0, 1),
-        rt::optional("root_password").sensitive().rules(&[rt::Rule::AtMostOne(&["root_password", "root_password_wo"])]),
-        rt::optional("root_password_wo").rules(&[rt::Rule::Needs("root_password_wo", &["root_password_wo_version"])]),
-        rt::optional("root_password_wo_version").rules(&[rt::Rule::Needs("root_password_wo_version", &["root_password_wo"])]),
-        rt::computed("self_link"),
-        rt::computed("server_ca_cert").list().object::<SqlDatabaseInstanceServerCaCertOutputReference>().sensitive(),
-        rt::computed("service_account_email_address"),
-        rt::optional("settings").list().block::<SqlDatabaseInstanceSettingsOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<SqlDatabaseInstanceTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("available_maintenance_versions").list(),
+		optional("backupdr_backup"),
+		optional("clone").list().block::<SqlDatabaseInstanceCloneOutputReference>().items(0, 1).rules(&[rt::Rule::Needs("", &["clone", "point_in_time_restore_context", "settings"])]),
+		computed("connection_name"),
+		required("database_version"),
+		optional("deletion_policy"),
+		optional("deletion_protection"),
+		computed("dns_name"),
+		computed("dns_names").list().object::<SqlDatabaseInstanceDnsNamesOutputReference>(),
+		optional("encryption_key_name"),
+		optional("final_backup_description"),
+		computed("first_ip_address"),
+		computed("id"),
+		optional("instance_type"),
+		computed("ip_address").list().object::<SqlDatabaseInstanceIpAddressOutputReference>(),
+		optional("maintenance_version"),
+		optional("master_instance_name"),
+		optional("name"),
+		optional("node_count"),
+		optional("point_in_time_restore_context").list().block::<SqlDatabaseInstancePointInTimeRestoreContextOutputReference>().items(0, 1),
+		computed("private_ip_address"),
+		optional("project"),
+		computed("psc_service_attachment_link"),
+		computed("public_ip_address"),
+		optional("region"),
+		optional("replica_configuration").list().block::<SqlDatabaseInstanceReplicaConfigurationOutputReference>().items(0, 1),
+		optional("replica_names").list(),
+		optional("replication_cluster").list().block::<SqlDatabaseInstanceReplicationClusterOutputReference>().items(0, 1),
+		optional("restore_backup_context").list().block::<SqlDatabaseInstanceRestoreBackupContextOutputReference>().items(0, 1),
+		optional("root_password").sensitive().rules(&[rt::Rule::AtMostOne(&["root_password", "root_password_wo"])]),
+		optional("root_password_wo").rules(&[rt::Rule::Needs("root_password_wo", &["root_password_wo_version"])]),
+		optional("root_password_wo_version").rules(&[rt::Rule::Needs("root_password_wo_version", &["root_password_wo"])]),
+		computed("self_link"),
+		computed("server_ca_cert").list().object::<SqlDatabaseInstanceServerCaCertOutputReference>().sensitive(),
+		computed("service_account_email_address"),
+		optional("settings").list().block::<SqlDatabaseInstanceSettingsOutputReference>().items(0, 1),
+		optional("timeouts").block::<SqlDatabaseInstanceTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SqlDatabaseInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SqlDatabaseInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// Available Maintenance versions.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn available_maintenance_versions(&self) -> rt::List<rt::Token<String>> { rt::get(self, "available_maintenance_versions") }
+	/// Available Maintenance versions.
+	///
+	/// Computed.
+	#[inline]
+	pub fn available_maintenance_versions(&self) -> List<Token<String>> { get(self, "available_maintenance_versions") }
 
-    /// The name of the BackupDR backup to restore from.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn backupdr_backup(&self) -> rt::Token<String> { rt::get(self, "backupdr_backup") }
+	/// The name of the BackupDR backup to restore from.
+	#[inline]
+	pub fn backupdr_backup(&self) -> Token<String> { get(self, "backupdr_backup") }
 
-    /// Configuration for creating a new instance as a clone of another instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn clone_(&self) -> SqlDatabaseInstanceCloneOutputReference { rt::get(self, "clone") }
+	/// Configuration for creating a new instance as a clone of another instance.
+	#[inline]
+	pub fn clone_(&self) -> SqlDatabaseInstanceCloneOutputReference { get(self, "clone") }
 
-    /// The connection name of the instance to be used in connection strings. For example, when connecting with
-    /// Cloud SQL Proxy.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn connection_name(&self) -> rt::Token<String> { rt::get(self, "connection_name") }
+	/// The connection name of the instance to be used in connection strings. For example, when connecting with
+	/// Cloud SQL Proxy.
+	///
+	/// Computed.
+	#[inline]
+	pub fn connection_name(&self) -> Token<String> { get(self, "connection_name") }
 
-    /// The MySQL, PostgreSQL or SQL Server version to use.
-    ///
-    /// Required.
-    #[inline]
-    pub fn database_version(&self) -> rt::Token<String> { rt::get(self, "database_version") }
+	/// The MySQL, PostgreSQL or SQL Server version to use.
+	#[inline]
+	pub fn database_version(&self) -> Token<String> { get(self, "database_version") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Used to block Terraform from deleting a SQL Instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection") }
+	/// Used to block Terraform from deleting a SQL Instance.
+	#[inline]
+	pub fn deletion_protection(&self) -> Token<bool> { get(self, "deletion_protection") }
 
-    /// The instance-level dns name of the instance for PSC instances or public IP CAS instances.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dns_name(&self) -> rt::Token<String> { rt::get(self, "dns_name") }
+	/// The instance-level dns name of the instance for PSC instances or public IP CAS instances.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dns_name(&self) -> Token<String> { get(self, "dns_name") }
 
-    /// The list of DNS names used by this instance. Different connection types for an instance may have different
-    /// DNS names. DNS names can apply to an individual instance or a cluster of instances.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dns_names(&self) -> rt::List<SqlDatabaseInstanceDnsNamesOutputReference> { rt::get(self, "dns_names") }
+	/// The list of DNS names used by this instance. Different connection types for an instance may have different
+	/// DNS names. DNS names can apply to an individual instance or a cluster of instances.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dns_names(&self) -> List<SqlDatabaseInstanceDnsNamesOutputReference> { get(self, "dns_names") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn encryption_key_name(&self) -> rt::Token<String> { rt::get(self, "encryption_key_name") }
+	#[inline]
+	pub fn encryption_key_name(&self) -> Token<String> { get(self, "encryption_key_name") }
 
-    /// The description of final backup if instance enable create final backup during instance deletion.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn final_backup_description(&self) -> rt::Token<String> { rt::get(self, "final_backup_description") }
+	/// The description of final backup if instance enable create final backup during instance deletion.
+	#[inline]
+	pub fn final_backup_description(&self) -> Token<String> { get(self, "final_backup_description") }
 
-    /// The first IPv4 address of any type assigned. This is to support accessing the first address in the list in a
-    /// terraform output when the resource is configured with a count.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn first_ip_address(&self) -> rt::Token<String> { rt::get(self, "first_ip_address") }
+	/// The first IPv4 address of any type assigned. This is to support accessing the first address in the list in a
+	/// terraform output when the resource is configured with a count.
+	///
+	/// Computed.
+	#[inline]
+	pub fn first_ip_address(&self) -> Token<String> { get(self, "first_ip_address") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The type of the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn instance_type(&self) -> rt::Token<String> { rt::get(self, "instance_type") }
+	/// The type of the instance.
+	#[inline]
+	pub fn instance_type(&self) -> Token<String> { get(self, "instance_type") }
 
-    /// Computed.
-    #[inline]
-    pub fn ip_address(&self) -> rt::List<SqlDatabaseInstanceIpAddressOutputReference> { rt::get(self, "ip_address") }
+	/// Computed.
+	#[inline]
+	pub fn ip_address(&self) -> List<SqlDatabaseInstanceIpAddressOutputReference> { get(self, "ip_address") }
 
-    /// Maintenance version.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn maintenance_version(&self) -> rt::Token<String> { rt::get(self, "maintenance_version") }
+	/// Maintenance version.
+	#[inline]
+	pub fn maintenance_version(&self) -> Token<String> { get(self, "maintenance_version") }
 
-    /// The name of the instance that will act as the master in the replication setup.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn master_instance_name(&self) -> rt::Token<String> { rt::get(self, "master_instance_name") }
+	/// The name of the instance that will act as the master in the replication setup.
+	#[inline]
+	pub fn master_instance_name(&self) -> Token<String> { get(self, "master_instance_name") }
 
-    /// The name of the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// For a read pool instance, the number of nodes in the read pool.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "node_count") }
+	/// For a read pool instance, the number of nodes in the read pool.
+	#[inline]
+	pub fn node_count(&self) -> Token<Number> { get(self, "node_count") }
 
-    /// Configuration for creating a new instance using point-in-time-restore from backupdr backup.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn point_in_time_restore_context(&self) -> SqlDatabaseInstancePointInTimeRestoreContextOutputReference { rt::get(self, "point_in_time_restore_context") }
+	/// Configuration for creating a new instance using point-in-time-restore from backupdr backup.
+	#[inline]
+	pub fn point_in_time_restore_context(&self) -> SqlDatabaseInstancePointInTimeRestoreContextOutputReference { get(self, "point_in_time_restore_context") }
 
-    /// IPv4 address assigned. This is a workaround for an issue fixed in Terraform 0.12 but also provides a
-    /// convenient way to access an IP of a specific type without performing filtering in a Terraform config.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn private_ip_address(&self) -> rt::Token<String> { rt::get(self, "private_ip_address") }
+	/// IPv4 address assigned. This is a workaround for an issue fixed in Terraform 0.12 but also provides a
+	/// convenient way to access an IP of a specific type without performing filtering in a Terraform config.
+	///
+	/// Computed.
+	#[inline]
+	pub fn private_ip_address(&self) -> Token<String> { get(self, "private_ip_address") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// The link to service attachment of PSC instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn psc_service_attachment_link(&self) -> rt::Token<String> { rt::get(self, "psc_service_attachment_link") }
+	/// The link to service attachment of PSC instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn psc_service_attachment_link(&self) -> Token<String> { get(self, "psc_service_attachment_link") }
 
-    /// IPv4 address assigned. This is a workaround for an issue fixed in Terraform 0.12 but also provides a
-    /// convenient way to access an IP of a specific type without performing filtering in a Terraform config.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn public_ip_address(&self) -> rt::Token<String> { rt::get(self, "public_ip_address") }
+	/// IPv4 address assigned. This is a workaround for an issue fixed in Terraform 0.12 but also provides a
+	/// convenient way to access an IP of a specific type without performing filtering in a Terraform config.
+	///
+	/// Computed.
+	#[inline]
+	pub fn public_ip_address(&self) -> Token<String> { get(self, "public_ip_address") }
 
-    /// The region the instance will sit in.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The region the instance will sit in.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The configuration for replication.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replica_configuration(&self) -> SqlDatabaseInstanceReplicaConfigurationOutputReference { rt::get(self, "replica_configuration") }
+	/// The configuration for replication.
+	#[inline]
+	pub fn replica_configuration(&self) -> SqlDatabaseInstanceReplicaConfigurationOutputReference { get(self, "replica_configuration") }
 
-    /// The replicas of the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn replica_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "replica_names") }
+	/// The replicas of the instance.
+	#[inline]
+	pub fn replica_names(&self) -> List<Token<String>> { get(self, "replica_names") }
 
-    /// A primary instance and disaster recovery replica pair.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn replication_cluster(&self) -> SqlDatabaseInstanceReplicationClusterOutputReference { rt::get(self, "replication_cluster") }
+	/// A primary instance and disaster recovery replica pair.
+	#[inline]
+	pub fn replication_cluster(&self) -> SqlDatabaseInstanceReplicationClusterOutputReference { get(self, "replication_cluster") }
 
-    /// Optional.
-    #[inline]
-    pub fn restore_backup_context(&self) -> SqlDatabaseInstanceRestoreBackupContextOutputReference { rt::get(self, "restore_backup_context") }
+	#[inline]
+	pub fn restore_backup_context(&self) -> SqlDatabaseInstanceRestoreBackupContextOutputReference { get(self, "restore_backup_context") }
 
-    /// Initial root password.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn root_password(&self) -> rt::Token<String> { rt::get(self, "root_password") }
+	/// Initial root password.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn root_password(&self) -> Token<String> { get(self, "root_password") }
 
-    /// Triggers update of root_password_wo write-only.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn root_password_wo_version(&self) -> rt::Token<String> { rt::get(self, "root_password_wo_version") }
+	/// Triggers update of root_password_wo write-only.
+	#[inline]
+	pub fn root_password_wo_version(&self) -> Token<String> { get(self, "root_password_wo_version") }
 
-    /// The URI of the created resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The URI of the created resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// Computed, sensitive.
-    #[inline]
-    pub fn server_ca_cert(&self) -> rt::List<SqlDatabaseInstanceServerCaCertOutputReference> { rt::get(self, "server_ca_cert") }
+	/// Computed, sensitive.
+	#[inline]
+	pub fn server_ca_cert(&self) -> List<SqlDatabaseInstanceServerCaCertOutputReference> { get(self, "server_ca_cert") }
 
-    /// The service account email address assigned to the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn service_account_email_address(&self) -> rt::Token<String> { rt::get(self, "service_account_email_address") }
+	/// The service account email address assigned to the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn service_account_email_address(&self) -> Token<String> { get(self, "service_account_email_address") }
 
-    /// The settings to use for the database.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn settings(&self) -> SqlDatabaseInstanceSettingsOutputReference { rt::get(self, "settings") }
+	/// The settings to use for the database.
+	#[inline]
+	pub fn settings(&self) -> SqlDatabaseInstanceSettingsOutputReference { get(self, "settings") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SqlDatabaseInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SqlDatabaseInstanceTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> SqlDatabaseInstanceConfig<(R0,)> {
-    /// The MySQL, PostgreSQL or SQL Server version to use. Supported values include MYSQL_5_6, MYSQL_5_7,
-    /// MYSQL_8_0, MYSQL_8_4, POSTGRES_9_6, POSTGRES_10, POSTGRES_11, POSTGRES_12, POSTGRES_13, POSTGRES_14,
-    /// POSTGRES_15, POSTGRES_16, POSTGRES_17, POSTGRES_18, SQLSERVER_2022_STANDARD, SQLSERVER_2022_ENTERPRISE,
-    /// SQLSERVER_2022_EXPRESS, SQLSERVER_2022_WEB, SQLSERVER_2025_STANDARD, SQLSERVER_2025_ENTERPRISE,
-    /// SQLSERVER_2025_EXPRESS, SQLSERVER_2025_WEB. Database Version Policies includes an up-to-date reference of
-    /// supported versions.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn database_version(self, value: impl rt::Arg<rt::Token<String>>) -> SqlDatabaseInstanceConfig<(rt::Given,)> { rt::set(self, "database_version", value) }
+	/// The MySQL, PostgreSQL or SQL Server version to use. Supported values include MYSQL_5_6, MYSQL_5_7,
+	/// MYSQL_8_0, MYSQL_8_4, POSTGRES_9_6, POSTGRES_10, POSTGRES_11, POSTGRES_12, POSTGRES_13, POSTGRES_14,
+	/// POSTGRES_15, POSTGRES_16, POSTGRES_17, POSTGRES_18, SQLSERVER_2022_STANDARD, SQLSERVER_2022_ENTERPRISE,
+	/// SQLSERVER_2022_EXPRESS, SQLSERVER_2022_WEB, SQLSERVER_2025_STANDARD, SQLSERVER_2025_ENTERPRISE,
+	/// SQLSERVER_2025_EXPRESS, SQLSERVER_2025_WEB. Database Version Policies includes an up-to-date reference of
+	/// supported versions.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn database_version(self, value: impl Arg<Token<String>>) -> SqlDatabaseInstanceConfig<(rt::Given,)> { set(self, "database_version", value) }
 }
 
 impl<S> SqlDatabaseInstanceConfig<S> {
-    /// The name of the BackupDR backup to restore from.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn backupdr_backup(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "backupdr_backup", value) }
+	/// The name of the BackupDR backup to restore from.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn backupdr_backup(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "backupdr_backup", value) }
 
-    /// Configuration for creating a new instance as a clone of another instance.
-    ///
-    /// Rule: `clone` or `point_in_time_restore_context` or `settings` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn clone_(self, build: impl rt::Build<SqlDatabaseInstanceClone>) -> Self { rt::nest(self, "clone", build) }
+	/// Configuration for creating a new instance as a clone of another instance.
+	///
+	/// Rule: `clone` or `point_in_time_restore_context` or `settings` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn clone_(self, build: impl Build<SqlDatabaseInstanceClone>) -> Self { nest(self, "clone", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Used to block Terraform from deleting a SQL Instance. Defaults to true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection", value) }
+	/// Used to block Terraform from deleting a SQL Instance. Defaults to true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn encryption_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encryption_key_name", value) }
+	/// Optional, computed.
+	#[track_caller]
+	pub fn encryption_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "encryption_key_name", value) }
 
-    /// The description of final backup if instance enable create final backup during instance deletion.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn final_backup_description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "final_backup_description", value) }
+	/// The description of final backup if instance enable create final backup during instance deletion.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn final_backup_description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "final_backup_description", value) }
 
-    /// The type of the instance. See <https://cloud.google.com/sql/docs/mysql/admin-api/rest/v1/instances#SqlInstanceType>
-    /// for supported values.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn instance_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_type", value) }
+	/// The type of the instance. See <https://cloud.google.com/sql/docs/mysql/admin-api/rest/v1/instances#SqlInstanceType>
+	/// for supported values.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn instance_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance_type", value) }
 
-    /// Maintenance version.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn maintenance_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "maintenance_version", value) }
+	/// Maintenance version.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn maintenance_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "maintenance_version", value) }
 
-    /// The name of the instance that will act as the master in the replication setup. Note, this requires the
-    /// master to have binary_log_enabled set, as well as existing backups.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn master_instance_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "master_instance_name", value) }
+	/// The name of the instance that will act as the master in the replication setup. Note, this requires the
+	/// master to have binary_log_enabled set, as well as existing backups.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn master_instance_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "master_instance_name", value) }
 
-    /// The name of the instance. If the name is left blank, Terraform will randomly generate one when the instance
-    /// is first created. This is done because after a name is used, it cannot be reused for up to one week.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	/// The name of the instance. If the name is left blank, Terraform will randomly generate one when the instance
+	/// is first created. This is done because after a name is used, it cannot be reused for up to one week.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "name", value) }
 
-    /// For a read pool instance, the number of nodes in the read pool. For read pools with auto scaling enabled,
-    /// this field is read only.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "node_count", value) }
+	/// For a read pool instance, the number of nodes in the read pool. For read pools with auto scaling enabled,
+	/// this field is read only.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "node_count", value) }
 
-    /// Configuration for creating a new instance using point-in-time-restore from backupdr backup.
-    ///
-    /// Rule: `clone` or `point_in_time_restore_context` or `settings` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn point_in_time_restore_context(self, build: impl rt::Build<SqlDatabaseInstancePointInTimeRestoreContext>) -> Self { rt::nest(self, "point_in_time_restore_context", build) }
+	/// Configuration for creating a new instance using point-in-time-restore from backupdr backup.
+	///
+	/// Rule: `clone` or `point_in_time_restore_context` or `settings` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn point_in_time_restore_context(self, build: impl Build<SqlDatabaseInstancePointInTimeRestoreContext>) -> Self { nest(self, "point_in_time_restore_context", build) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// The region the instance will sit in. Note, Cloud SQL is not available in all regions. A valid region must be
-    /// provided to use this resource. If a region is not provided in the resource definition, the provider region
-    /// will be used instead, but this will be an apply-time error for instances if the provider region is not
-    /// supported with Cloud SQL. If you choose not to provide the region argument for this resource, make sure you
-    /// understand this.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region the instance will sit in. Note, Cloud SQL is not available in all regions. A valid region must be
+	/// provided to use this resource. If a region is not provided in the resource definition, the provider region
+	/// will be used instead, but this will be an apply-time error for instances if the provider region is not
+	/// supported with Cloud SQL. If you choose not to provide the region argument for this resource, make sure you
+	/// understand this.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The configuration for replication.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replica_configuration(self, build: impl rt::Build<SqlDatabaseInstanceReplicaConfiguration>) -> Self { rt::nest(self, "replica_configuration", build) }
+	/// The configuration for replication.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replica_configuration(self, build: impl Build<SqlDatabaseInstanceReplicaConfiguration>) -> Self { nest(self, "replica_configuration", build) }
 
-    /// The replicas of the instance.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn replica_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "replica_names", value) }
+	/// The replicas of the instance.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn replica_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "replica_names", value) }
 
-    /// A primary instance and disaster recovery replica pair. Applicable to MySQL and PostgreSQL. This field can be
-    /// set if the primary has psa_write_endpoint set or both the primary and replica are created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn replication_cluster(self, build: impl rt::Build<SqlDatabaseInstanceReplicationCluster>) -> Self { rt::nest(self, "replication_cluster", build) }
+	/// A primary instance and disaster recovery replica pair. Applicable to MySQL and PostgreSQL. This field can be
+	/// set if the primary has psa_write_endpoint set or both the primary and replica are created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn replication_cluster(self, build: impl Build<SqlDatabaseInstanceReplicationCluster>) -> Self { nest(self, "replication_cluster", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn restore_backup_context(self, build: impl rt::Build<SqlDatabaseInstanceRestoreBackupContext>) -> Self { rt::nest(self, "restore_backup_context", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn restore_backup_context(self, build: impl Build<SqlDatabaseInstanceRestoreBackupContext>) -> Self { nest(self, "restore_backup_context", build) }
 
-    /// Initial root password. Required for MS SQL Server.
-    ///
-    /// Rule: at most one of `root_password`, `root_password_wo`.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn root_password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "root_password", value) }
+	/// Initial root password. Required for MS SQL Server.
+	///
+	/// Rule: at most one of `root_password`, `root_password_wo`.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn root_password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "root_password", value) }
 
-    /// Initial root password. Required for MS SQL Server. Note: This property is write-only and will not be read
-    /// from the API. For more info see \[updating write-only
-    /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
-    ///
-    /// Rule: at most one of `root_password`, `root_password_wo`. Rule: `root_password_wo` needs `root_password_wo_version`. Rule: `root_password_wo_version` needs `root_password_wo`.
-    ///
-    /// Optional, write-only.
-    #[track_caller]
-    pub fn root_password_wo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "root_password_wo", value) }
+	/// Initial root password. Required for MS SQL Server. Note: This property is write-only and will not be read
+	/// from the API. For more info see \[updating write-only
+	/// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
+	///
+	/// Rule: at most one of `root_password`, `root_password_wo`. Rule: `root_password_wo` needs `root_password_wo_version`. Rule: `root_password_wo_version` needs `root_password_wo`.
+	///
+	/// Optional, write-only.
+	#[track_caller]
+	pub fn root_password_wo(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "root_password_wo", value) }
 
-    /// Triggers update of root_password_wo write-only. For more info see \[updating write-only
-    /// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
-    ///
-    /// Rule: `root_password_wo` needs `root_password_wo_version`. Rule: `root_password_wo_version` needs `root_password_wo`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn root_password_wo_version(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "root_password_wo_version", value) }
+	/// Triggers update of root_password_wo write-only. For more info see \[updating write-only
+	/// arguments\](/docs/providers/google/guides/using_write_only_arguments.html#updating-write-only-arguments)
+	///
+	/// Rule: `root_password_wo` needs `root_password_wo_version`. Rule: `root_password_wo_version` needs `root_password_wo`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn root_password_wo_version(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "root_password_wo_version", value) }
 
-    /// The settings to use for the database. The configuration is detailed below.
-    ///
-    /// Rule: `clone` or `point_in_time_restore_context` or `settings` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn settings(self, build: impl rt::Build<SqlDatabaseInstanceSettings>) -> Self { rt::nest(self, "settings", build) }
+	/// The settings to use for the database. The configuration is detailed below.
+	///
+	/// Rule: `clone` or `point_in_time_restore_context` or `settings` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn settings(self, build: impl Build<SqlDatabaseInstanceSettings>) -> Self { nest(self, "settings", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SqlDatabaseInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SqlDatabaseInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(SqlDatabaseInstanceCloneOutputReference, SqlDatabaseInstanceClone, R0 = required::source_instance_name);
 
 impl<R0> SqlDatabaseInstanceClone<(R0,)> {
-    /// The name of the instance from which the point in time should be restored.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn source_instance_name(self, value: impl rt::Arg<rt::Token<String>>) -> SqlDatabaseInstanceClone<(rt::Given,)> { rt::set(self, "source_instance_name", value) }
+	/// The name of the instance from which the point in time should be restored.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn source_instance_name(self, value: impl Arg<Token<String>>) -> SqlDatabaseInstanceClone<(rt::Given,)> { set(self, "source_instance_name", value) }
 }
 
 impl<S> SqlDatabaseInstanceClone<S> {
-    /// The name of the allocated ip range for the private ip CloudSQL instance. For example: "google-managed-services-default".
-    /// If set, the cloned instance ip will be created in the allocated range. The range name must comply with [RFC 1035](https://tools.ietf.org/html/rfc1035).
-    /// Specifically, the name must be 1-63 characters long and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allocated_ip_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "allocated_ip_range", value) }
+	/// The name of the allocated ip range for the private ip CloudSQL instance. For example: "google-managed-services-default".
+	/// If set, the cloned instance ip will be created in the allocated range. The range name must comply with [RFC 1035](https://tools.ietf.org/html/rfc1035).
+	/// Specifically, the name must be 1-63 characters long and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allocated_ip_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "allocated_ip_range", value) }
 
-    /// (SQL Server only, use with point_in_time) clone only the specified databases from the source instance. Clone
-    /// all databases if empty.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "database_names", value) }
+	/// (SQL Server only, use with point_in_time) clone only the specified databases from the source instance. Clone
+	/// all databases if empty.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "database_names", value) }
 
-    /// The timestamp of the point in time that should be restored.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn point_in_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "point_in_time", value) }
+	/// The timestamp of the point in time that should be restored.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn point_in_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "point_in_time", value) }
 
-    /// (Point-in-time recovery for PostgreSQL only) Clone to an instance in the specified zone. If no zone is
-    /// specified, clone to the same zone as the source instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preferred_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "preferred_zone", value) }
+	/// (Point-in-time recovery for PostgreSQL only) Clone to an instance in the specified zone. If no zone is
+	/// specified, clone to the same zone as the source instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preferred_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "preferred_zone", value) }
 
-    /// The timestamp of when the source instance was deleted for a clone from a deleted instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_instance_deletion_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_instance_deletion_time", value) }
+	/// The timestamp of when the source instance was deleted for a clone from a deleted instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_instance_deletion_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_instance_deletion_time", value) }
 
-    /// The project ID of the source project
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_project", value) }
+	/// The project ID of the source project
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_project", value) }
 }
 
 impl SqlDatabaseInstanceCloneOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allocated_ip_range"),
-        rt::optional("database_names").list(),
-        rt::optional("point_in_time"),
-        rt::optional("preferred_zone"),
-        rt::optional("source_instance_deletion_time"),
-        rt::required("source_instance_name"),
-        rt::optional("source_project"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allocated_ip_range"),
+		optional("database_names").list(),
+		optional("point_in_time"),
+		optional("preferred_zone"),
+		optional("source_instance_deletion_time"),
+		required("source_instance_name"),
+		optional("source_project"),
+	];
 
-    /// The name of the allocated ip range for the private ip CloudSQL instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allocated_ip_range(&self) -> rt::Token<String> { rt::get(self, "allocated_ip_range") }
+	/// The name of the allocated ip range for the private ip CloudSQL instance.
+	#[inline]
+	pub fn allocated_ip_range(&self) -> Token<String> { get(self, "allocated_ip_range") }
 
-    /// (SQL Server only, use with point_in_time) clone only the specified databases from the source instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "database_names") }
+	/// (SQL Server only, use with point_in_time) clone only the specified databases from the source instance.
+	#[inline]
+	pub fn database_names(&self) -> List<Token<String>> { get(self, "database_names") }
 
-    /// The timestamp of the point in time that should be restored.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn point_in_time(&self) -> rt::Token<String> { rt::get(self, "point_in_time") }
+	/// The timestamp of the point in time that should be restored.
+	#[inline]
+	pub fn point_in_time(&self) -> Token<String> { get(self, "point_in_time") }
 
-    /// (Point-in-time recovery for PostgreSQL only) Clone to an instance in the specified zone.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preferred_zone(&self) -> rt::Token<String> { rt::get(self, "preferred_zone") }
+	/// (Point-in-time recovery for PostgreSQL only) Clone to an instance in the specified zone.
+	#[inline]
+	pub fn preferred_zone(&self) -> Token<String> { get(self, "preferred_zone") }
 
-    /// The timestamp of when the source instance was deleted for a clone from a deleted instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_instance_deletion_time(&self) -> rt::Token<String> { rt::get(self, "source_instance_deletion_time") }
+	/// The timestamp of when the source instance was deleted for a clone from a deleted instance.
+	#[inline]
+	pub fn source_instance_deletion_time(&self) -> Token<String> { get(self, "source_instance_deletion_time") }
 
-    /// The name of the instance from which the point in time should be restored.
-    ///
-    /// Required.
-    #[inline]
-    pub fn source_instance_name(&self) -> rt::Token<String> { rt::get(self, "source_instance_name") }
+	/// The name of the instance from which the point in time should be restored.
+	#[inline]
+	pub fn source_instance_name(&self) -> Token<String> { get(self, "source_instance_name") }
 
-    /// The project ID of the source project
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_project(&self) -> rt::Token<String> { rt::get(self, "source_project") }
+	/// The project ID of the source project
+	#[inline]
+	pub fn source_project(&self) -> Token<String> { get(self, "source_project") }
 }
 
 rt::shape!(SqlDatabaseInstanceDnsNamesOutputReference);
 
 impl SqlDatabaseInstanceDnsNamesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connection_type"),
-        rt::optional("dns_scope"),
-        rt::optional("name"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("connection_type"), optional("dns_scope"), optional("name")];
 
-    /// Optional.
-    #[inline]
-    pub fn connection_type(&self) -> rt::Token<String> { rt::get(self, "connection_type") }
+	#[inline]
+	pub fn connection_type(&self) -> Token<String> { get(self, "connection_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn dns_scope(&self) -> rt::Token<String> { rt::get(self, "dns_scope") }
+	#[inline]
+	pub fn dns_scope(&self) -> Token<String> { get(self, "dns_scope") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
 rt::shape!(SqlDatabaseInstanceIpAddressOutputReference);
 
 impl SqlDatabaseInstanceIpAddressOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ip_address"),
-        rt::optional("time_to_retire"),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("ip_address"), optional("time_to_retire"), optional("type")];
 
-    /// Optional.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// Optional.
-    #[inline]
-    pub fn time_to_retire(&self) -> rt::Token<String> { rt::get(self, "time_to_retire") }
+	#[inline]
+	pub fn time_to_retire(&self) -> Token<String> { get(self, "time_to_retire") }
 
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(SqlDatabaseInstancePointInTimeRestoreContextOutputReference, SqlDatabaseInstancePointInTimeRestoreContext, R0 = required::datasource);
 
 impl<R0> SqlDatabaseInstancePointInTimeRestoreContext<(R0,)> {
-    /// The Google Cloud Backup and Disaster Recovery Datasource URI. For example: "projects/my-project/locations/us-central1/datasources/my-datasource".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn datasource(self, value: impl rt::Arg<rt::Token<String>>) -> SqlDatabaseInstancePointInTimeRestoreContext<(rt::Given,)> { rt::set(self, "datasource", value) }
+	/// The Google Cloud Backup and Disaster Recovery Datasource URI. For example: "projects/my-project/locations/us-central1/datasources/my-datasource".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn datasource(self, value: impl Arg<Token<String>>) -> SqlDatabaseInstancePointInTimeRestoreContext<(rt::Given,)> { set(self, "datasource", value) }
 }
 
 impl<S> SqlDatabaseInstancePointInTimeRestoreContext<S> {
-    /// The name of the allocated IP range for the internal IP Cloud SQL instance. For example: "google-managed-services-default".
-    /// If you set this, then Cloud SQL creates the IP address for the cloned instance in the allocated range. This
-    /// range must comply with [RFC 1035](https://tools.ietf.org/html/rfc1035) standards. Specifically, the name
-    /// must be 1-63 characters long and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allocated_ip_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "allocated_ip_range", value) }
+	/// The name of the allocated IP range for the internal IP Cloud SQL instance. For example: "google-managed-services-default".
+	/// If you set this, then Cloud SQL creates the IP address for the cloned instance in the allocated range. This
+	/// range must comply with [RFC 1035](https://tools.ietf.org/html/rfc1035) standards. Specifically, the name
+	/// must be 1-63 characters long and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allocated_ip_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "allocated_ip_range", value) }
 
-    /// The date and time to which you want to restore the instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn point_in_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "point_in_time", value) }
+	/// The date and time to which you want to restore the instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn point_in_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "point_in_time", value) }
 
-    /// Point-in-time recovery of an instance to the specified zone. If no zone is specified, then clone to the same
-    /// primary zone as the source instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn preferred_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "preferred_zone", value) }
+	/// Point-in-time recovery of an instance to the specified zone. If no zone is specified, then clone to the same
+	/// primary zone as the source instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn preferred_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "preferred_zone", value) }
 
-    /// The region of the target instance to restore to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The region of the target instance to restore to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// The name of the target instance to restore to.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn target_instance(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "target_instance", value) }
+	/// The name of the target instance to restore to.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn target_instance(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "target_instance", value) }
 }
 
 impl SqlDatabaseInstancePointInTimeRestoreContextOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allocated_ip_range"),
-        rt::required("datasource"),
-        rt::optional("point_in_time"),
-        rt::optional("preferred_zone"),
-        rt::optional("region"),
-        rt::optional("target_instance"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allocated_ip_range"),
+		required("datasource"),
+		optional("point_in_time"),
+		optional("preferred_zone"),
+		optional("region"),
+		optional("target_instance"),
+	];
 
-    /// The name of the allocated IP range for the internal IP Cloud SQL instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allocated_ip_range(&self) -> rt::Token<String> { rt::get(self, "allocated_ip_range") }
+	/// The name of the allocated IP range for the internal IP Cloud SQL instance.
+	#[inline]
+	pub fn allocated_ip_range(&self) -> Token<String> { get(self, "allocated_ip_range") }
 
-    /// The Google Cloud Backup and Disaster Recovery Datasource URI.
-    ///
-    /// Required.
-    #[inline]
-    pub fn datasource(&self) -> rt::Token<String> { rt::get(self, "datasource") }
+	/// The Google Cloud Backup and Disaster Recovery Datasource URI.
+	#[inline]
+	pub fn datasource(&self) -> Token<String> { get(self, "datasource") }
 
-    /// The date and time to which you want to restore the instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn point_in_time(&self) -> rt::Token<String> { rt::get(self, "point_in_time") }
+	/// The date and time to which you want to restore the instance.
+	#[inline]
+	pub fn point_in_time(&self) -> Token<String> { get(self, "point_in_time") }
 
-    /// Point-in-time recovery of an instance to the specified zone.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn preferred_zone(&self) -> rt::Token<String> { rt::get(self, "preferred_zone") }
+	/// Point-in-time recovery of an instance to the specified zone.
+	#[inline]
+	pub fn preferred_zone(&self) -> Token<String> { get(self, "preferred_zone") }
 
-    /// The region of the target instance to restore to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The region of the target instance to restore to.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// The name of the target instance to restore to.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn target_instance(&self) -> rt::Token<String> { rt::get(self, "target_instance") }
+	/// The name of the target instance to restore to.
+	#[inline]
+	pub fn target_instance(&self) -> Token<String> { get(self, "target_instance") }
 }
 
 rt::shape!(SqlDatabaseInstanceReplicaConfigurationOutputReference, SqlDatabaseInstanceReplicaConfiguration);
 
 impl<S> SqlDatabaseInstanceReplicaConfiguration<S> {
-    /// PEM representation of the trusted CA's x509 certificate.
-    ///
-    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ca_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ca_certificate", value) }
+	/// PEM representation of the trusted CA's x509 certificate.
+	///
+	/// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ca_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ca_certificate", value) }
 
-    /// Specifies if a SQL Server replica is a cascadable replica. A cascadable replica is a SQL Server cross region
-    /// replica that supports replica(s) under it.
-    ///
-    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cascadable_replica(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "cascadable_replica", value) }
+	/// Specifies if a SQL Server replica is a cascadable replica. A cascadable replica is a SQL Server cross region
+	/// replica that supports replica(s) under it.
+	///
+	/// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cascadable_replica(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "cascadable_replica", value) }
 
-    /// PEM representation of the replica's x509 certificate.
-    ///
-    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_certificate", value) }
+	/// PEM representation of the replica's x509 certificate.
+	///
+	/// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_certificate", value) }
 
-    /// PEM representation of the replica's private key. The corresponding public key in encoded in the
-    /// client_certificate.
-    ///
-    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_key", value) }
+	/// PEM representation of the replica's private key. The corresponding public key in encoded in the
+	/// client_certificate.
+	///
+	/// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_key", value) }
 
-    /// The number of seconds between connect retries. MySQL's default is 60 seconds.
-    ///
-    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn connect_retry_interval(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "connect_retry_interval", value) }
+	/// The number of seconds between connect retries. MySQL's default is 60 seconds.
+	///
+	/// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn connect_retry_interval(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "connect_retry_interval", value) }
 
-    /// Path to a SQL file in Google Cloud Storage from which replica instances are created. Format is
-    /// gs://bucket/filename.
-    ///
-    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dump_file_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dump_file_path", value) }
+	/// Path to a SQL file in Google Cloud Storage from which replica instances are created. Format is
+	/// gs://bucket/filename.
+	///
+	/// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dump_file_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dump_file_path", value) }
 
-    /// Specifies if the replica is the failover target. If the field is set to true the replica will be designated
-    /// as a failover replica. If the master instance fails, the replica instance will be promoted as the new master
-    /// instance. Not supported for Postgres
-    ///
-    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn failover_target(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "failover_target", value) }
+	/// Specifies if the replica is the failover target. If the field is set to true the replica will be designated
+	/// as a failover replica. If the master instance fails, the replica instance will be promoted as the new master
+	/// instance. Not supported for Postgres
+	///
+	/// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn failover_target(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "failover_target", value) }
 
-    /// Time in ms between replication heartbeats.
-    ///
-    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn master_heartbeat_period(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "master_heartbeat_period", value) }
+	/// Time in ms between replication heartbeats.
+	///
+	/// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn master_heartbeat_period(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "master_heartbeat_period", value) }
 
-    /// Password for the replication connection.
-    ///
-    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// Password for the replication connection.
+	///
+	/// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// Permissible ciphers for use in SSL encryption.
-    ///
-    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ssl_cipher(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ssl_cipher", value) }
+	/// Permissible ciphers for use in SSL encryption.
+	///
+	/// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ssl_cipher(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ssl_cipher", value) }
 
-    /// Username for replication connection.
-    ///
-    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "username", value) }
+	/// Username for replication connection.
+	///
+	/// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "username", value) }
 
-    /// True if the master's common name value is checked during the SSL handshake.
-    ///
-    /// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn verify_server_certificate(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "verify_server_certificate", value) }
+	/// True if the master's common name value is checked during the SSL handshake.
+	///
+	/// Rule: `ca_certificate` or `cascadable_replica` or `client_certificate` or `client_key` or `connect_retry_interval` or `dump_file_path` or `failover_target` or `master_heartbeat_period` or `password` or `ssl_cipher` or `username` or `verify_server_certificate` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn verify_server_certificate(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "verify_server_certificate", value) }
 }
 
 impl SqlDatabaseInstanceReplicaConfigurationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ca_certificate").rules(&[ rt::Rule::Needs("", &[ "ca_certificate", "cascadable_replica", "client_certificate", "client_key", "connect_retry_interval", "dump_file_path", "failover_target", "master_heartbeat_period", "password", "ssl_cipher", "username", "verify_server_certificate", ]), ]),
-        rt::optional("cascadable_replica"),
-        rt::optional("client_certificate"),
-        rt::optional("client_key"),
-        rt::optional("connect_retry_interval"),
-        rt::optional("dump_file_path"),
-        rt::optional("failover_target"),
-        rt::optional("master_heartbeat_period"),
-        rt::optional("password").sensitive(),
-        rt::optional("ssl_cipher"),
-        rt::optional("username"),
-        rt::optional("verify_server_certificate"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ca_certificate").rules(&[rt::Rule::Needs("", &["ca_certificate", "cascadable_replica", "client_certificate", "client_key", "connect_retry_interval", "dump_file_path", "failover_target", "master_heartbeat_period", "password", "ssl_cipher", "username", "verify_server_certificate"])]),
+		optional("cascadable_replica"),
+		optional("client_certificate"),
+		optional("client_key"),
+		optional("connect_retry_interval"),
+		optional("dump_file_path"),
+		optional("failover_target"),
+		optional("master_heartbeat_period"),
+		optional("password").sensitive(),
+		optional("ssl_cipher"),
+		optional("username"),
+		optional("verify_server_certificate"),
+	];
 
-    /// PEM representation of the trusted CA's x509 certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ca_certificate(&self) -> rt::Token<String> { rt::get(self, "ca_certificate") }
+	/// PEM representation of the trusted CA's x509 certificate.
+	#[inline]
+	pub fn ca_certificate(&self) -> Token<String> { get(self, "ca_certificate") }
 
-    /// Specifies if a SQL Server replica is a cascadable replica.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cascadable_replica(&self) -> rt::Token<bool> { rt::get(self, "cascadable_replica") }
+	/// Specifies if a SQL Server replica is a cascadable replica.
+	#[inline]
+	pub fn cascadable_replica(&self) -> Token<bool> { get(self, "cascadable_replica") }
 
-    /// PEM representation of the replica's x509 certificate.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_certificate(&self) -> rt::Token<String> { rt::get(self, "client_certificate") }
+	/// PEM representation of the replica's x509 certificate.
+	#[inline]
+	pub fn client_certificate(&self) -> Token<String> { get(self, "client_certificate") }
 
-    /// PEM representation of the replica's private key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_key(&self) -> rt::Token<String> { rt::get(self, "client_key") }
+	/// PEM representation of the replica's private key.
+	#[inline]
+	pub fn client_key(&self) -> Token<String> { get(self, "client_key") }
 
-    /// The number of seconds between connect retries.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn connect_retry_interval(&self) -> rt::Token<rt::Number> { rt::get(self, "connect_retry_interval") }
+	/// The number of seconds between connect retries.
+	#[inline]
+	pub fn connect_retry_interval(&self) -> Token<Number> { get(self, "connect_retry_interval") }
 
-    /// Path to a SQL file in Google Cloud Storage from which replica instances are created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dump_file_path(&self) -> rt::Token<String> { rt::get(self, "dump_file_path") }
+	/// Path to a SQL file in Google Cloud Storage from which replica instances are created.
+	#[inline]
+	pub fn dump_file_path(&self) -> Token<String> { get(self, "dump_file_path") }
 
-    /// Specifies if the replica is the failover target.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn failover_target(&self) -> rt::Token<bool> { rt::get(self, "failover_target") }
+	/// Specifies if the replica is the failover target.
+	#[inline]
+	pub fn failover_target(&self) -> Token<bool> { get(self, "failover_target") }
 
-    /// Time in ms between replication heartbeats.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn master_heartbeat_period(&self) -> rt::Token<rt::Number> { rt::get(self, "master_heartbeat_period") }
+	/// Time in ms between replication heartbeats.
+	#[inline]
+	pub fn master_heartbeat_period(&self) -> Token<Number> { get(self, "master_heartbeat_period") }
 
-    /// Password for the replication connection.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// Password for the replication connection.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Permissible ciphers for use in SSL encryption.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ssl_cipher(&self) -> rt::Token<String> { rt::get(self, "ssl_cipher") }
+	/// Permissible ciphers for use in SSL encryption.
+	#[inline]
+	pub fn ssl_cipher(&self) -> Token<String> { get(self, "ssl_cipher") }
 
-    /// Username for replication connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// Username for replication connection.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 
-    /// True if the master's common name value is checked during the SSL handshake.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn verify_server_certificate(&self) -> rt::Token<bool> { rt::get(self, "verify_server_certificate") }
+	/// True if the master's common name value is checked during the SSL handshake.
+	#[inline]
+	pub fn verify_server_certificate(&self) -> Token<bool> { get(self, "verify_server_certificate") }
 }
 
 rt::shape!(SqlDatabaseInstanceReplicationClusterOutputReference, SqlDatabaseInstanceReplicationCluster);
 
 impl<S> SqlDatabaseInstanceReplicationCluster<S> {
-    /// If the instance is a primary instance, then this field identifies the disaster recovery (DR) replica. The
-    /// standard format of this field is "your-project:your-instance". You can also set this field to "your-instance",
-    /// but cloud SQL backend will convert it to the aforementioned standard format.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn failover_dr_replica_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "failover_dr_replica_name", value) }
+	/// If the instance is a primary instance, then this field identifies the disaster recovery (DR) replica. The
+	/// standard format of this field is "your-project:your-instance". You can also set this field to "your-instance",
+	/// but cloud SQL backend will convert it to the aforementioned standard format.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn failover_dr_replica_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "failover_dr_replica_name", value) }
 
-    /// If set, this field indicates this instance has a private service access (PSA) DNS endpoint that is pointing
-    /// to the primary instance of the cluster. If this instance is the primary, then the DNS endpoint points to
-    /// this instance. After a switchover or replica failover operation, this DNS endpoint points to the promoted
-    /// instance. This is a read-only field, returned to the user as information. This field can exist even if a
-    /// standalone instance doesn't have a DR replica yet or the DR replica is deleted.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn psa_write_endpoint(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "psa_write_endpoint", value) }
+	/// If set, this field indicates this instance has a private service access (PSA) DNS endpoint that is pointing
+	/// to the primary instance of the cluster. If this instance is the primary, then the DNS endpoint points to
+	/// this instance. After a switchover or replica failover operation, this DNS endpoint points to the promoted
+	/// instance. This is a read-only field, returned to the user as information. This field can exist even if a
+	/// standalone instance doesn't have a DR replica yet or the DR replica is deleted.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn psa_write_endpoint(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "psa_write_endpoint", value) }
 }
 
 impl SqlDatabaseInstanceReplicationClusterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("dr_replica"),
-        rt::optional("failover_dr_replica_name"),
-        rt::optional("psa_write_endpoint"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("dr_replica"),
+		optional("failover_dr_replica_name"),
+		optional("psa_write_endpoint"),
+	];
 
-    /// Read-only field that indicates whether the replica is a DR replica.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dr_replica(&self) -> rt::Token<bool> { rt::get(self, "dr_replica") }
+	/// Read-only field that indicates whether the replica is a DR replica.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dr_replica(&self) -> Token<bool> { get(self, "dr_replica") }
 
-    /// If the instance is a primary instance, then this field identifies the disaster recovery (DR) replica.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn failover_dr_replica_name(&self) -> rt::Token<String> { rt::get(self, "failover_dr_replica_name") }
+	/// If the instance is a primary instance, then this field identifies the disaster recovery (DR) replica.
+	#[inline]
+	pub fn failover_dr_replica_name(&self) -> Token<String> { get(self, "failover_dr_replica_name") }
 
-    /// If set, this field indicates this instance has a private service access (PSA) DNS endpoint that is pointing
-    /// to the primary instance of the cluster.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn psa_write_endpoint(&self) -> rt::Token<String> { rt::get(self, "psa_write_endpoint") }
+	/// If set, this field indicates this instance has a private service access (PSA) DNS endpoint that is pointing
+	/// to the primary instance of the cluster.
+	#[inline]
+	pub fn psa_write_endpoint(&self) -> Token<String> { get(self, "psa_write_endpoint") }
 }
 
 rt::shape!(SqlDatabaseInstanceRestoreBackupContextOutputReference, SqlDatabaseInstanceRestoreBackupContext, R0 = required::backup_run_id);
 
 impl<R0> SqlDatabaseInstanceRestoreBackupContext<(R0,)> {
-    /// The ID of the backup run to restore from.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn backup_run_id(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> SqlDatabaseInstanceRestoreBackupContext<(rt::Given,)> { rt::set(self, "backup_run_id", value) }
+	/// The ID of the backup run to restore from.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn backup_run_id(self, value: impl Arg<Token<Number>>) -> SqlDatabaseInstanceRestoreBackupContext<(rt::Given,)> { set(self, "backup_run_id", value) }
 }
 
 impl<S> SqlDatabaseInstanceRestoreBackupContext<S> {
-    /// The ID of the instance that the backup was taken from.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn instance_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "instance_id", value) }
+	/// The ID of the instance that the backup was taken from.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn instance_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "instance_id", value) }
 
-    /// The full project ID of the source instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The full project ID of the source instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 impl SqlDatabaseInstanceRestoreBackupContextOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("backup_run_id"),
-        rt::optional("instance_id"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("backup_run_id"), optional("instance_id"), optional("project")];
 
-    /// The ID of the backup run to restore from.
-    ///
-    /// Required.
-    #[inline]
-    pub fn backup_run_id(&self) -> rt::Token<rt::Number> { rt::get(self, "backup_run_id") }
+	/// The ID of the backup run to restore from.
+	#[inline]
+	pub fn backup_run_id(&self) -> Token<Number> { get(self, "backup_run_id") }
 
-    /// The ID of the instance that the backup was taken from.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn instance_id(&self) -> rt::Token<String> { rt::get(self, "instance_id") }
+	/// The ID of the instance that the backup was taken from.
+	#[inline]
+	pub fn instance_id(&self) -> Token<String> { get(self, "instance_id") }
 
-    /// The full project ID of the source instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The full project ID of the source instance.
+	#[inline]
+	pub fn project(&self) -> Token<String> { get(self, "project") }
 }
 
 rt::shape!(SqlDatabaseInstanceServerCaCertOutputReference);
 
 impl SqlDatabaseInstanceServerCaCertOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cert"),
-        rt::optional("common_name"),
-        rt::optional("create_time"),
-        rt::optional("expiration_time"),
-        rt::optional("sha1_fingerprint"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cert"),
+		optional("common_name"),
+		optional("create_time"),
+		optional("expiration_time"),
+		optional("sha1_fingerprint"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn cert(&self) -> rt::Token<String> { rt::get(self, "cert") }
+	#[inline]
+	pub fn cert(&self) -> Token<String> { get(self, "cert") }
 
-    /// Optional.
-    #[inline]
-    pub fn common_name(&self) -> rt::Token<String> { rt::get(self, "common_name") }
+	#[inline]
+	pub fn common_name(&self) -> Token<String> { get(self, "common_name") }
 
-    /// Optional.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn expiration_time(&self) -> rt::Token<String> { rt::get(self, "expiration_time") }
+	#[inline]
+	pub fn expiration_time(&self) -> Token<String> { get(self, "expiration_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn sha1_fingerprint(&self) -> rt::Token<String> { rt::get(self, "sha1_fingerprint") }
+	#[inline]
+	pub fn sha1_fingerprint(&self) -> Token<String> { get(self, "sha1_fingerprint") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsOutputReference, SqlDatabaseInstanceSettings, R0 = required::tier);
 
 impl<R0> SqlDatabaseInstanceSettings<(R0,)> {
-    /// The machine type to use. See tiers for more details and supported versions. Postgres supports only
-    /// shared-core machine types, and custom machine types such as db-custom-2-13312. See the Custom Machine Type
-    /// Documentation to learn about specifying custom machine types.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn tier(self, value: impl rt::Arg<rt::Token<String>>) -> SqlDatabaseInstanceSettings<(rt::Given,)> { rt::set(self, "tier", value) }
+	/// The machine type to use. See tiers for more details and supported versions. Postgres supports only
+	/// shared-core machine types, and custom machine types such as db-custom-2-13312. See the Custom Machine Type
+	/// Documentation to learn about specifying custom machine types.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn tier(self, value: impl Arg<Token<String>>) -> SqlDatabaseInstanceSettings<(rt::Given,)> { set(self, "tier", value) }
 }
 
 impl<S> SqlDatabaseInstanceSettings<S> {
-    /// This specifies when the instance should be active. Can be either ALWAYS, NEVER or ON_DEMAND.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn activation_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "activation_policy", value) }
+	/// This specifies when the instance should be active. Can be either ALWAYS, NEVER or ON_DEMAND.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn activation_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "activation_policy", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn active_directory_config(self, build: impl rt::Build<SqlDatabaseInstanceSettingsActiveDirectoryConfig>) -> Self { rt::nest(self, "active_directory_config", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn active_directory_config(self, build: impl Build<SqlDatabaseInstanceSettingsActiveDirectoryConfig>) -> Self { nest(self, "active_directory_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn advanced_machine_features(self, build: impl rt::Build<SqlDatabaseInstanceSettingsAdvancedMachineFeatures>) -> Self { rt::nest(self, "advanced_machine_features", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn advanced_machine_features(self, build: impl Build<SqlDatabaseInstanceSettingsAdvancedMachineFeatures>) -> Self { nest(self, "advanced_machine_features", build) }
 
-    /// Enables Automatic Version Upgrade feature. Can be used with MySQL only.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn auto_upgrade_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "auto_upgrade_enabled", value) }
+	/// Enables Automatic Version Upgrade feature. Can be used with MySQL only.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn auto_upgrade_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "auto_upgrade_enabled", value) }
 
-    /// The availability type of the Cloud SQL instance, high availability (REGIONAL) or single zone (ZONAL). For
-    /// all instances, ensure that settings.backup_configuration.enabled is set to true. For MySQL instances, ensure
-    /// that settings.backup_configuration.binary_log_enabled is set to true. For Postgres instances, ensure that
-    /// settings.backup_configuration.point_in_time_recovery_enabled is set to true. Defaults to ZONAL. For read
-    /// pool instances, this field is read-only. The availability type is changed by specifying the number of nodes (node_count).
-    ///
-    /// Takes a [`SqlDatabaseInstanceSettingsAvailabilityType`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn availability_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "availability_type", value) }
+	/// The availability type of the Cloud SQL instance, high availability (REGIONAL) or single zone (ZONAL). For
+	/// all instances, ensure that settings.backup_configuration.enabled is set to true. For MySQL instances, ensure
+	/// that settings.backup_configuration.binary_log_enabled is set to true. For Postgres instances, ensure that
+	/// settings.backup_configuration.point_in_time_recovery_enabled is set to true. Defaults to ZONAL. For read
+	/// pool instances, this field is read-only. The availability type is changed by specifying the number of nodes (node_count).
+	///
+	/// Takes a [`SqlDatabaseInstanceSettingsAvailabilityType`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn availability_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "availability_type", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn backup_configuration(self, build: impl rt::Build<SqlDatabaseInstanceSettingsBackupConfiguration>) -> Self { rt::nest(self, "backup_configuration", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn backup_configuration(self, build: impl Build<SqlDatabaseInstanceSettingsBackupConfiguration>) -> Self { nest(self, "backup_configuration", build) }
 
-    /// The name of server instance collation.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn collation(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "collation", value) }
+	/// The name of server instance collation.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn collation(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "collation", value) }
 
-    /// The managed connection pool setting for a Cloud SQL instance.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn connection_pool_config(self, build: impl rt::Build<SqlDatabaseInstanceSettingsConnectionPoolConfig>) -> Self { rt::nest(self, "connection_pool_config", build) }
+	/// The managed connection pool setting for a Cloud SQL instance.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn connection_pool_config(self, build: impl Build<SqlDatabaseInstanceSettingsConnectionPoolConfig>) -> Self { nest(self, "connection_pool_config", build) }
 
-    /// Adds one `connection_pool_config` for each of `items`.
-    #[track_caller]
-    pub fn connection_pool_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SqlDatabaseInstanceSettingsConnectionPoolConfig, I>) -> Self { rt::nest_each(self, "connection_pool_config", items, build) }
+	/// Adds one `connection_pool_config` for each of `items`.
+	#[track_caller]
+	pub fn connection_pool_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SqlDatabaseInstanceSettingsConnectionPoolConfig, I>) -> Self { nest_each(self, "connection_pool_config", items, build) }
 
-    /// Enables the enforcement of Cloud SQL Auth Proxy or Cloud SQL connectors for all the connections. If enabled,
-    /// all the direct connections are rejected.
-    ///
-    /// Takes a [`SqlDatabaseInstanceSettingsConnectorEnforcement`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn connector_enforcement(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "connector_enforcement", value) }
+	/// Enables the enforcement of Cloud SQL Auth Proxy or Cloud SQL connectors for all the connections. If enabled,
+	/// all the direct connections are rejected.
+	///
+	/// Takes a [`SqlDatabaseInstanceSettingsConnectorEnforcement`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn connector_enforcement(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "connector_enforcement", value) }
 
-    /// Allows using ExecuteSql API to connect to the instance. Disallowed when unspecified.
-    ///
-    /// Takes a [`SqlDatabaseInstanceSettingsDataApiAccess`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn data_api_access(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "data_api_access", value) }
+	/// Allows using ExecuteSql API to connect to the instance. Disallowed when unspecified.
+	///
+	/// Takes a [`SqlDatabaseInstanceSettingsDataApiAccess`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn data_api_access(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "data_api_access", value) }
 
-    /// Data cache configurations.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn data_cache_config(self, build: impl rt::Build<SqlDatabaseInstanceSettingsDataCacheConfig>) -> Self { rt::nest(self, "data_cache_config", build) }
+	/// Data cache configurations.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn data_cache_config(self, build: impl Build<SqlDatabaseInstanceSettingsDataCacheConfig>) -> Self { nest(self, "data_cache_config", build) }
 
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn database_flags(self, build: impl rt::Build<SqlDatabaseInstanceSettingsDatabaseFlags>) -> Self { rt::nest(self, "database_flags", build) }
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn database_flags(self, build: impl Build<SqlDatabaseInstanceSettingsDatabaseFlags>) -> Self { nest(self, "database_flags", build) }
 
-    /// Adds one `database_flags` for each of `items`.
-    #[track_caller]
-    pub fn database_flags_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SqlDatabaseInstanceSettingsDatabaseFlags, I>) -> Self { rt::nest_each(self, "database_flags", items, build) }
+	/// Adds one `database_flags` for each of `items`.
+	#[track_caller]
+	pub fn database_flags_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SqlDatabaseInstanceSettingsDatabaseFlags, I>) -> Self { nest_each(self, "database_flags", items, build) }
 
-    /// Configuration to protect against accidental instance deletion.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_protection_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "deletion_protection_enabled", value) }
+	/// Configuration to protect against accidental instance deletion.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_protection_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "deletion_protection_enabled", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn deny_maintenance_period(self, build: impl rt::Build<SqlDatabaseInstanceSettingsDenyMaintenancePeriod>) -> Self { rt::nest(self, "deny_maintenance_period", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn deny_maintenance_period(self, build: impl Build<SqlDatabaseInstanceSettingsDenyMaintenancePeriod>) -> Self { nest(self, "deny_maintenance_period", build) }
 
-    /// Enables auto-resizing of the storage size. Defaults to true.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_autoresize(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disk_autoresize", value) }
+	/// Enables auto-resizing of the storage size. Defaults to true.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_autoresize(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disk_autoresize", value) }
 
-    /// The maximum size, in GB, to which storage capacity can be automatically increased. The default value is 0,
-    /// which specifies that there is no limit.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disk_autoresize_limit(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "disk_autoresize_limit", value) }
+	/// The maximum size, in GB, to which storage capacity can be automatically increased. The default value is 0,
+	/// which specifies that there is no limit.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disk_autoresize_limit(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "disk_autoresize_limit", value) }
 
-    /// The size of data disk, in GB. Size of a running instance cannot be reduced but can be increased. The minimum
-    /// value is 10GB for PD_SSD, PD_HDD and 20GB for HYPERDISK_BALANCED.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn disk_size(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "disk_size", value) }
+	/// The size of data disk, in GB. Size of a running instance cannot be reduced but can be increased. The minimum
+	/// value is 10GB for PD_SSD, PD_HDD and 20GB for HYPERDISK_BALANCED.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn disk_size(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "disk_size", value) }
 
-    /// The type of supported data disk is tier dependent and can be PD_SSD or PD_HDD or HYPERDISK_BALANCED.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn disk_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "disk_type", value) }
+	/// The type of supported data disk is tier dependent and can be PD_SSD or PD_HDD or HYPERDISK_BALANCED.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn disk_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "disk_type", value) }
 
-    /// The edition of the instance, can be ENTERPRISE or ENTERPRISE_PLUS.
-    ///
-    /// Takes a [`SqlDatabaseInstanceSettingsEdition`].
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn edition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "edition", value) }
+	/// The edition of the instance, can be ENTERPRISE or ENTERPRISE_PLUS.
+	///
+	/// Takes a [`SqlDatabaseInstanceSettingsEdition`].
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn edition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "edition", value) }
 
-    /// Enables Dataplex Integration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_dataplex_integration(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_dataplex_integration", value) }
+	/// Enables Dataplex Integration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_dataplex_integration(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_dataplex_integration", value) }
 
-    /// Enables Vertex AI Integration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_google_ml_integration(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_google_ml_integration", value) }
+	/// Enables Vertex AI Integration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_google_ml_integration(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_google_ml_integration", value) }
 
-    /// The Microsoft Entra ID configuration for the SQL Server instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn entraid_config(self, build: impl rt::Build<SqlDatabaseInstanceSettingsEntraidConfig>) -> Self { rt::nest(self, "entraid_config", build) }
+	/// The Microsoft Entra ID configuration for the SQL Server instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn entraid_config(self, build: impl Build<SqlDatabaseInstanceSettingsEntraidConfig>) -> Self { nest(self, "entraid_config", build) }
 
-    /// Config used to determine the final backup settings for the instance
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn final_backup_config(self, build: impl rt::Build<SqlDatabaseInstanceSettingsFinalBackupConfig>) -> Self { rt::nest(self, "final_backup_config", build) }
+	/// Config used to determine the final backup settings for the instance
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn final_backup_config(self, build: impl Build<SqlDatabaseInstanceSettingsFinalBackupConfig>) -> Self { nest(self, "final_backup_config", build) }
 
-    /// Configuration of Query Insights.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn insights_config(self, build: impl rt::Build<SqlDatabaseInstanceSettingsInsightsConfig>) -> Self { rt::nest(self, "insights_config", build) }
+	/// Configuration of Query Insights.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn insights_config(self, build: impl Build<SqlDatabaseInstanceSettingsInsightsConfig>) -> Self { nest(self, "insights_config", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn ip_configuration(self, build: impl rt::Build<SqlDatabaseInstanceSettingsIpConfiguration>) -> Self { rt::nest(self, "ip_configuration", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn ip_configuration(self, build: impl Build<SqlDatabaseInstanceSettingsIpConfiguration>) -> Self { nest(self, "ip_configuration", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn location_preference(self, build: impl rt::Build<SqlDatabaseInstanceSettingsLocationPreference>) -> Self { rt::nest(self, "location_preference", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn location_preference(self, build: impl Build<SqlDatabaseInstanceSettingsLocationPreference>) -> Self { nest(self, "location_preference", build) }
 
-    /// Declares a one-hour maintenance window when an Instance can automatically restart to apply updates. The
-    /// maintenance window is specified in UTC time.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn maintenance_window(self, build: impl rt::Build<SqlDatabaseInstanceSettingsMaintenanceWindow>) -> Self { rt::nest(self, "maintenance_window", build) }
+	/// Declares a one-hour maintenance window when an Instance can automatically restart to apply updates. The
+	/// maintenance window is specified in UTC time.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn maintenance_window(self, build: impl Build<SqlDatabaseInstanceSettingsMaintenanceWindow>) -> Self { nest(self, "maintenance_window", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn password_validation_policy(self, build: impl rt::Build<SqlDatabaseInstanceSettingsPasswordValidationPolicy>) -> Self { rt::nest(self, "password_validation_policy", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn password_validation_policy(self, build: impl Build<SqlDatabaseInstanceSettingsPasswordValidationPolicy>) -> Self { nest(self, "password_validation_policy", build) }
 
-    /// Pricing plan for this instance, can only be PER_USE.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn pricing_plan(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "pricing_plan", value) }
+	/// Pricing plan for this instance, can only be PER_USE.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn pricing_plan(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "pricing_plan", value) }
 
-    /// Configuration of Read Pool Auto Scale.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn read_pool_auto_scale_config(self, build: impl rt::Build<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfig>) -> Self { rt::nest(self, "read_pool_auto_scale_config", build) }
+	/// Configuration of Read Pool Auto Scale.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn read_pool_auto_scale_config(self, build: impl Build<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfig>) -> Self { nest(self, "read_pool_auto_scale_config", build) }
 
-    /// When this parameter is set to true, Cloud SQL retains backups of the instance even after the instance is
-    /// deleted. The ON_DEMAND backup will be retained until customer deletes the backup or the project. The
-    /// AUTOMATED backup will be retained based on the backups retention setting.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retain_backups_on_delete(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "retain_backups_on_delete", value) }
+	/// When this parameter is set to true, Cloud SQL retains backups of the instance even after the instance is
+	/// deleted. The ON_DEMAND backup will be retained until customer deletes the backup or the project. The
+	/// AUTOMATED backup will be retained based on the backups retention setting.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retain_backups_on_delete(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "retain_backups_on_delete", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn sql_server_audit_config(self, build: impl rt::Build<SqlDatabaseInstanceSettingsSqlServerAuditConfig>) -> Self { rt::nest(self, "sql_server_audit_config", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn sql_server_audit_config(self, build: impl Build<SqlDatabaseInstanceSettingsSqlServerAuditConfig>) -> Self { nest(self, "sql_server_audit_config", build) }
 
-    /// The time_zone to be used by the database engine (supported only for SQL Server), in SQL Server timezone
-    /// format.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn time_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "time_zone", value) }
+	/// The time_zone to be used by the database engine (supported only for SQL Server), in SQL Server timezone
+	/// format.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn time_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "time_zone", value) }
 
-    /// A set of key/value user label pairs to assign to the instance.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn user_labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "user_labels", value) }
+	/// A set of key/value user label pairs to assign to the instance.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn user_labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "user_labels", value) }
 }
 
 impl SqlDatabaseInstanceSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("activation_policy"),
-        rt::optional("active_directory_config").list().block::<SqlDatabaseInstanceSettingsActiveDirectoryConfigOutputReference>().items(0, 1),
-        rt::optional("advanced_machine_features").list().block::<SqlDatabaseInstanceSettingsAdvancedMachineFeaturesOutputReference>().items(0, 1),
-        rt::optional("auto_upgrade_enabled"),
-        rt::optional("availability_type").rules(&[rt::Rule::Values(SqlDatabaseInstanceSettingsAvailabilityType::VALUES)]),
-        rt::optional("backup_configuration").list().block::<SqlDatabaseInstanceSettingsBackupConfigurationOutputReference>().items(0, 1),
-        rt::optional("collation"),
-        rt::optional("connection_pool_config").set().block::<SqlDatabaseInstanceSettingsConnectionPoolConfigOutputReference>(),
-        rt::optional("connector_enforcement").rules(&[ rt::Rule::Values(SqlDatabaseInstanceSettingsConnectorEnforcement::VALUES), ]),
-        rt::optional("data_api_access").rules(&[rt::Rule::Values(SqlDatabaseInstanceSettingsDataApiAccess::VALUES)]),
-        rt::optional("data_cache_config").list().block::<SqlDatabaseInstanceSettingsDataCacheConfigOutputReference>().items(0, 1),
-        rt::optional("database_flags").set().block::<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference>(),
-        rt::optional("deletion_protection_enabled"),
-        rt::optional("deny_maintenance_period").list().block::<SqlDatabaseInstanceSettingsDenyMaintenancePeriodOutputReference>().items(0, 1),
-        rt::optional("disk_autoresize"),
-        rt::optional("disk_autoresize_limit"),
-        rt::optional("disk_size"),
-        rt::optional("disk_type"),
-        rt::optional("edition").rules(&[rt::Rule::Values(SqlDatabaseInstanceSettingsEdition::VALUES)]),
-        rt::computed("effective_availability_type"),
-        rt::optional("enable_dataplex_integration"),
-        rt::optional("enable_google_ml_integration"),
-        rt::optional("entraid_config").list().block::<SqlDatabaseInstanceSettingsEntraidConfigOutputReference>().items(0, 1),
-        rt::optional("final_backup_config").list().block::<SqlDatabaseInstanceSettingsFinalBackupConfigOutputReference>().items(0, 1),
-        rt::optional("insights_config").list().block::<SqlDatabaseInstanceSettingsInsightsConfigOutputReference>().items(0, 1),
-        rt::optional("ip_configuration").list().block::<SqlDatabaseInstanceSettingsIpConfigurationOutputReference>().items(0, 1),
-        rt::optional("location_preference").list().block::<SqlDatabaseInstanceSettingsLocationPreferenceOutputReference>().items(0, 1),
-        rt::optional("maintenance_window").list().block::<SqlDatabaseInstanceSettingsMaintenanceWindowOutputReference>().items(0, 1),
-        rt::optional("password_validation_policy").list().block::<SqlDatabaseInstanceSettingsPasswordValidationPolicyOutputReference>().items(0, 1),
-        rt::optional("pricing_plan"),
-        rt::optional("read_pool_auto_scale_config").list().block::<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigOutputReference>().items(0, 1),
-        rt::optional("retain_backups_on_delete"),
-        rt::optional("sql_server_audit_config").list().block::<SqlDatabaseInstanceSettingsSqlServerAuditConfigOutputReference>().items(0, 1),
-        rt::required("tier"),
-        rt::optional("time_zone"),
-        rt::optional("user_labels").map(),
-        rt::computed("version"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("activation_policy"),
+		optional("active_directory_config").list().block::<SqlDatabaseInstanceSettingsActiveDirectoryConfigOutputReference>().items(0, 1),
+		optional("advanced_machine_features").list().block::<SqlDatabaseInstanceSettingsAdvancedMachineFeaturesOutputReference>().items(0, 1),
+		optional("auto_upgrade_enabled"),
+		optional("availability_type").rules(&[rt::Rule::Values(SqlDatabaseInstanceSettingsAvailabilityType::VALUES)]),
+		optional("backup_configuration").list().block::<SqlDatabaseInstanceSettingsBackupConfigurationOutputReference>().items(0, 1),
+		optional("collation"),
+		optional("connection_pool_config").set().block::<SqlDatabaseInstanceSettingsConnectionPoolConfigOutputReference>(),
+		optional("connector_enforcement").rules(&[rt::Rule::Values(SqlDatabaseInstanceSettingsConnectorEnforcement::VALUES)]),
+		optional("data_api_access").rules(&[rt::Rule::Values(SqlDatabaseInstanceSettingsDataApiAccess::VALUES)]),
+		optional("data_cache_config").list().block::<SqlDatabaseInstanceSettingsDataCacheConfigOutputReference>().items(0, 1),
+		optional("database_flags").set().block::<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference>(),
+		optional("deletion_protection_enabled"),
+		optional("deny_maintenance_period").list().block::<SqlDatabaseInstanceSettingsDenyMaintenancePeriodOutputReference>().items(0, 1),
+		optional("disk_autoresize"),
+		optional("disk_autoresize_limit"),
+		optional("disk_size"),
+		optional("disk_type"),
+		optional("edition").rules(&[rt::Rule::Values(SqlDatabaseInstanceSettingsEdition::VALUES)]),
+		computed("effective_availability_type"),
+		optional("enable_dataplex_integration"),
+		optional("enable_google_ml_integration"),
+		optional("entraid_config").list().block::<SqlDatabaseInstanceSettingsEntraidConfigOutputReference>().items(0, 1),
+		optional("final_backup_config").list().block::<SqlDatabaseInstanceSettingsFinalBackupConfigOutputReference>().items(0, 1),
+		optional("insights_config").list().block::<SqlDatabaseInstanceSettingsInsightsConfigOutputReference>().items(0, 1),
+		optional("ip_configuration").list().block::<SqlDatabaseInstanceSettingsIpConfigurationOutputReference>().items(0, 1),
+		optional("location_preference").list().block::<SqlDatabaseInstanceSettingsLocationPreferenceOutputReference>().items(0, 1),
+		optional("maintenance_window").list().block::<SqlDatabaseInstanceSettingsMaintenanceWindowOutputReference>().items(0, 1),
+		optional("password_validation_policy").list().block::<SqlDatabaseInstanceSettingsPasswordValidationPolicyOutputReference>().items(0, 1),
+		optional("pricing_plan"),
+		optional("read_pool_auto_scale_config").list().block::<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigOutputReference>().items(0, 1),
+		optional("retain_backups_on_delete"),
+		optional("sql_server_audit_config").list().block::<SqlDatabaseInstanceSettingsSqlServerAuditConfigOutputReference>().items(0, 1),
+		required("tier"),
+		optional("time_zone"),
+		optional("user_labels").map(),
+		computed("version"),
+	];
 
-    /// This specifies when the instance should be active.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn activation_policy(&self) -> rt::Token<String> { rt::get(self, "activation_policy") }
+	/// This specifies when the instance should be active.
+	#[inline]
+	pub fn activation_policy(&self) -> Token<String> { get(self, "activation_policy") }
 
-    /// Optional.
-    #[inline]
-    pub fn active_directory_config(&self) -> SqlDatabaseInstanceSettingsActiveDirectoryConfigOutputReference { rt::get(self, "active_directory_config") }
+	#[inline]
+	pub fn active_directory_config(&self) -> SqlDatabaseInstanceSettingsActiveDirectoryConfigOutputReference { get(self, "active_directory_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn advanced_machine_features(&self) -> SqlDatabaseInstanceSettingsAdvancedMachineFeaturesOutputReference { rt::get(self, "advanced_machine_features") }
+	#[inline]
+	pub fn advanced_machine_features(&self) -> SqlDatabaseInstanceSettingsAdvancedMachineFeaturesOutputReference { get(self, "advanced_machine_features") }
 
-    /// Enables Automatic Version Upgrade feature.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn auto_upgrade_enabled(&self) -> rt::Token<bool> { rt::get(self, "auto_upgrade_enabled") }
+	/// Enables Automatic Version Upgrade feature.
+	#[inline]
+	pub fn auto_upgrade_enabled(&self) -> Token<bool> { get(self, "auto_upgrade_enabled") }
 
-    /// The availability type of the Cloud SQL instance, high availability (REGIONAL) or single zone (ZONAL).
-    ///
-    /// Optional.
-    #[inline]
-    pub fn availability_type(&self) -> rt::Token<String> { rt::get(self, "availability_type") }
+	/// The availability type of the Cloud SQL instance, high availability (REGIONAL) or single zone (ZONAL).
+	#[inline]
+	pub fn availability_type(&self) -> Token<String> { get(self, "availability_type") }
 
-    /// Optional.
-    #[inline]
-    pub fn backup_configuration(&self) -> SqlDatabaseInstanceSettingsBackupConfigurationOutputReference { rt::get(self, "backup_configuration") }
+	#[inline]
+	pub fn backup_configuration(&self) -> SqlDatabaseInstanceSettingsBackupConfigurationOutputReference { get(self, "backup_configuration") }
 
-    /// The name of server instance collation.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn collation(&self) -> rt::Token<String> { rt::get(self, "collation") }
+	/// The name of server instance collation.
+	#[inline]
+	pub fn collation(&self) -> Token<String> { get(self, "collation") }
 
-    /// The managed connection pool setting for a Cloud SQL instance.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn connection_pool_config(&self) -> rt::List<SqlDatabaseInstanceSettingsConnectionPoolConfigOutputReference> { rt::get(self, "connection_pool_config") }
+	/// The managed connection pool setting for a Cloud SQL instance.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn connection_pool_config(&self) -> List<SqlDatabaseInstanceSettingsConnectionPoolConfigOutputReference> { get(self, "connection_pool_config") }
 
-    /// Enables the enforcement of Cloud SQL Auth Proxy or Cloud SQL connectors for all the connections.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn connector_enforcement(&self) -> rt::Token<String> { rt::get(self, "connector_enforcement") }
+	/// Enables the enforcement of Cloud SQL Auth Proxy or Cloud SQL connectors for all the connections.
+	#[inline]
+	pub fn connector_enforcement(&self) -> Token<String> { get(self, "connector_enforcement") }
 
-    /// Allows using ExecuteSql API to connect to the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn data_api_access(&self) -> rt::Token<String> { rt::get(self, "data_api_access") }
+	/// Allows using ExecuteSql API to connect to the instance.
+	#[inline]
+	pub fn data_api_access(&self) -> Token<String> { get(self, "data_api_access") }
 
-    /// Data cache configurations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn data_cache_config(&self) -> SqlDatabaseInstanceSettingsDataCacheConfigOutputReference { rt::get(self, "data_cache_config") }
+	/// Data cache configurations.
+	#[inline]
+	pub fn data_cache_config(&self) -> SqlDatabaseInstanceSettingsDataCacheConfigOutputReference { get(self, "data_cache_config") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn database_flags(&self) -> rt::List<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference> { rt::get(self, "database_flags") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn database_flags(&self) -> List<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference> { get(self, "database_flags") }
 
-    /// Configuration to protect against accidental instance deletion.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_protection_enabled(&self) -> rt::Token<bool> { rt::get(self, "deletion_protection_enabled") }
+	/// Configuration to protect against accidental instance deletion.
+	#[inline]
+	pub fn deletion_protection_enabled(&self) -> Token<bool> { get(self, "deletion_protection_enabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn deny_maintenance_period(&self) -> SqlDatabaseInstanceSettingsDenyMaintenancePeriodOutputReference { rt::get(self, "deny_maintenance_period") }
+	#[inline]
+	pub fn deny_maintenance_period(&self) -> SqlDatabaseInstanceSettingsDenyMaintenancePeriodOutputReference { get(self, "deny_maintenance_period") }
 
-    /// Enables auto-resizing of the storage size.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_autoresize(&self) -> rt::Token<bool> { rt::get(self, "disk_autoresize") }
+	/// Enables auto-resizing of the storage size.
+	#[inline]
+	pub fn disk_autoresize(&self) -> Token<bool> { get(self, "disk_autoresize") }
 
-    /// The maximum size, in GB, to which storage capacity can be automatically increased.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disk_autoresize_limit(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_autoresize_limit") }
+	/// The maximum size, in GB, to which storage capacity can be automatically increased.
+	#[inline]
+	pub fn disk_autoresize_limit(&self) -> Token<Number> { get(self, "disk_autoresize_limit") }
 
-    /// The size of data disk, in GB.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn disk_size(&self) -> rt::Token<rt::Number> { rt::get(self, "disk_size") }
+	/// The size of data disk, in GB.
+	#[inline]
+	pub fn disk_size(&self) -> Token<Number> { get(self, "disk_size") }
 
-    /// The type of supported data disk is tier dependent and can be PD_SSD or PD_HDD or HYPERDISK_BALANCED.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn disk_type(&self) -> rt::Token<String> { rt::get(self, "disk_type") }
+	/// The type of supported data disk is tier dependent and can be PD_SSD or PD_HDD or HYPERDISK_BALANCED.
+	#[inline]
+	pub fn disk_type(&self) -> Token<String> { get(self, "disk_type") }
 
-    /// The edition of the instance, can be ENTERPRISE or ENTERPRISE_PLUS.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn edition(&self) -> rt::Token<String> { rt::get(self, "edition") }
+	/// The edition of the instance, can be ENTERPRISE or ENTERPRISE_PLUS.
+	#[inline]
+	pub fn edition(&self) -> Token<String> { get(self, "edition") }
 
-    /// The availability type of the Cloud SQL instance, high availability (REGIONAL) or single zone (ZONAL). This
-    /// field always contains the value that is reported by the API (for read pools, effective_availability_type may
-    /// differ from availability_type).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_availability_type(&self) -> rt::Token<String> { rt::get(self, "effective_availability_type") }
+	/// The availability type of the Cloud SQL instance, high availability (REGIONAL) or single zone (ZONAL). This
+	/// field always contains the value that is reported by the API (for read pools, effective_availability_type may
+	/// differ from availability_type).
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_availability_type(&self) -> Token<String> { get(self, "effective_availability_type") }
 
-    /// Enables Dataplex Integration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_dataplex_integration(&self) -> rt::Token<bool> { rt::get(self, "enable_dataplex_integration") }
+	/// Enables Dataplex Integration.
+	#[inline]
+	pub fn enable_dataplex_integration(&self) -> Token<bool> { get(self, "enable_dataplex_integration") }
 
-    /// Enables Vertex AI Integration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_google_ml_integration(&self) -> rt::Token<bool> { rt::get(self, "enable_google_ml_integration") }
+	/// Enables Vertex AI Integration.
+	#[inline]
+	pub fn enable_google_ml_integration(&self) -> Token<bool> { get(self, "enable_google_ml_integration") }
 
-    /// The Microsoft Entra ID configuration for the SQL Server instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn entraid_config(&self) -> SqlDatabaseInstanceSettingsEntraidConfigOutputReference { rt::get(self, "entraid_config") }
+	/// The Microsoft Entra ID configuration for the SQL Server instance.
+	#[inline]
+	pub fn entraid_config(&self) -> SqlDatabaseInstanceSettingsEntraidConfigOutputReference { get(self, "entraid_config") }
 
-    /// Config used to determine the final backup settings for the instance
-    ///
-    /// Optional.
-    #[inline]
-    pub fn final_backup_config(&self) -> SqlDatabaseInstanceSettingsFinalBackupConfigOutputReference { rt::get(self, "final_backup_config") }
+	/// Config used to determine the final backup settings for the instance
+	#[inline]
+	pub fn final_backup_config(&self) -> SqlDatabaseInstanceSettingsFinalBackupConfigOutputReference { get(self, "final_backup_config") }
 
-    /// Configuration of Query Insights.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn insights_config(&self) -> SqlDatabaseInstanceSettingsInsightsConfigOutputReference { rt::get(self, "insights_config") }
+	/// Configuration of Query Insights.
+	#[inline]
+	pub fn insights_config(&self) -> SqlDatabaseInstanceSettingsInsightsConfigOutputReference { get(self, "insights_config") }
 
-    /// Optional.
-    #[inline]
-    pub fn ip_configuration(&self) -> SqlDatabaseInstanceSettingsIpConfigurationOutputReference { rt::get(self, "ip_configuration") }
+	#[inline]
+	pub fn ip_configuration(&self) -> SqlDatabaseInstanceSettingsIpConfigurationOutputReference { get(self, "ip_configuration") }
 
-    /// Optional.
-    #[inline]
-    pub fn location_preference(&self) -> SqlDatabaseInstanceSettingsLocationPreferenceOutputReference { rt::get(self, "location_preference") }
+	#[inline]
+	pub fn location_preference(&self) -> SqlDatabaseInstanceSettingsLocationPreferenceOutputReference { get(self, "location_preference") }
 
-    /// Declares a one-hour maintenance window when an Instance can automatically restart to apply updates.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn maintenance_window(&self) -> SqlDatabaseInstanceSettingsMaintenanceWindowOutputReference { rt::get(self, "maintenance_window") }
+	/// Declares a one-hour maintenance window when an Instance can automatically restart to apply updates.
+	#[inline]
+	pub fn maintenance_window(&self) -> SqlDatabaseInstanceSettingsMaintenanceWindowOutputReference { get(self, "maintenance_window") }
 
-    /// Optional.
-    #[inline]
-    pub fn password_validation_policy(&self) -> SqlDatabaseInstanceSettingsPasswordValidationPolicyOutputReference { rt::get(self, "password_validation_policy") }
+	#[inline]
+	pub fn password_validation_policy(&self) -> SqlDatabaseInstanceSettingsPasswordValidationPolicyOutputReference { get(self, "password_validation_policy") }
 
-    /// Pricing plan for this instance, can only be PER_USE.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn pricing_plan(&self) -> rt::Token<String> { rt::get(self, "pricing_plan") }
+	/// Pricing plan for this instance, can only be PER_USE.
+	#[inline]
+	pub fn pricing_plan(&self) -> Token<String> { get(self, "pricing_plan") }
 
-    /// Configuration of Read Pool Auto Scale.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn read_pool_auto_scale_config(&self) -> SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigOutputReference { rt::get(self, "read_pool_auto_scale_config") }
+	/// Configuration of Read Pool Auto Scale.
+	#[inline]
+	pub fn read_pool_auto_scale_config(&self) -> SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigOutputReference { get(self, "read_pool_auto_scale_config") }
 
-    /// When this parameter is set to true, Cloud SQL retains backups of the instance even after the instance is
-    /// deleted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retain_backups_on_delete(&self) -> rt::Token<bool> { rt::get(self, "retain_backups_on_delete") }
+	/// When this parameter is set to true, Cloud SQL retains backups of the instance even after the instance is
+	/// deleted.
+	#[inline]
+	pub fn retain_backups_on_delete(&self) -> Token<bool> { get(self, "retain_backups_on_delete") }
 
-    /// Optional.
-    #[inline]
-    pub fn sql_server_audit_config(&self) -> SqlDatabaseInstanceSettingsSqlServerAuditConfigOutputReference { rt::get(self, "sql_server_audit_config") }
+	#[inline]
+	pub fn sql_server_audit_config(&self) -> SqlDatabaseInstanceSettingsSqlServerAuditConfigOutputReference { get(self, "sql_server_audit_config") }
 
-    /// The machine type to use.
-    ///
-    /// Required.
-    #[inline]
-    pub fn tier(&self) -> rt::Token<String> { rt::get(self, "tier") }
+	/// The machine type to use.
+	#[inline]
+	pub fn tier(&self) -> Token<String> { get(self, "tier") }
 
-    /// The time_zone to be used by the database engine (supported only for SQL Server), in SQL Server timezone
-    /// format.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn time_zone(&self) -> rt::Token<String> { rt::get(self, "time_zone") }
+	/// The time_zone to be used by the database engine (supported only for SQL Server), in SQL Server timezone
+	/// format.
+	#[inline]
+	pub fn time_zone(&self) -> Token<String> { get(self, "time_zone") }
 
-    /// A set of key/value user label pairs to assign to the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn user_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "user_labels") }
+	/// A set of key/value user label pairs to assign to the instance.
+	#[inline]
+	pub fn user_labels(&self) -> Map<Token<String>> { get(self, "user_labels") }
 
-    /// Used to make sure changes to the settings block are atomic.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn version(&self) -> rt::Token<rt::Number> { rt::get(self, "version") }
+	/// Used to make sure changes to the settings block are atomic.
+	///
+	/// Computed.
+	#[inline]
+	pub fn version(&self) -> Token<Number> { get(self, "version") }
 }
 
 /// The values of `availability_type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SqlDatabaseInstanceSettingsAvailabilityType {
-    /// `REGIONAL`
-    Regional,
-    /// `ZONAL`
-    Zonal,
+	/// `REGIONAL`
+	Regional,
+	/// `ZONAL`
+	Zonal,
 }
 rt::values!(SqlDatabaseInstanceSettingsAvailabilityType, ["REGIONAL", "ZONAL"]);
 
 /// The values of `connector_enforcement`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SqlDatabaseInstanceSettingsConnectorEnforcement {
-    /// `NOT_REQUIRED`
-    NotRequired,
-    /// `REQUIRED`
-    Required,
+	/// `NOT_REQUIRED`
+	NotRequired,
+	/// `REQUIRED`
+	Required,
 }
 rt::values!(SqlDatabaseInstanceSettingsConnectorEnforcement, ["NOT_REQUIRED", "REQUIRED"]);
 
 /// The values of `data_api_access`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SqlDatabaseInstanceSettingsDataApiAccess {
-    /// `ALLOW_DATA_API`
-    AllowDataApi,
-    /// `DISALLOW_DATA_API`
-    DisallowDataApi,
+	/// `ALLOW_DATA_API`
+	AllowDataApi,
+	/// `DISALLOW_DATA_API`
+	DisallowDataApi,
 }
 rt::values!(SqlDatabaseInstanceSettingsDataApiAccess, ["ALLOW_DATA_API", "DISALLOW_DATA_API"]);
 
 /// The values of `edition`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SqlDatabaseInstanceSettingsEdition {
-    /// `ENTERPRISE`
-    Enterprise,
-    /// `ENTERPRISE_PLUS`
-    EnterprisePlus,
+	/// `ENTERPRISE`
+	Enterprise,
+	/// `ENTERPRISE_PLUS`
+	EnterprisePlus,
 }
 rt::values!(SqlDatabaseInstanceSettingsEdition, ["ENTERPRISE", "ENTERPRISE_PLUS"]);
 
 rt::shape!(SqlDatabaseInstanceSettingsActiveDirectoryConfigOutputReference, SqlDatabaseInstanceSettingsActiveDirectoryConfig, R0 = required::domain);
 
 impl<R0> SqlDatabaseInstanceSettingsActiveDirectoryConfig<(R0,)> {
-    /// Domain name of the Active Directory for SQL Server (e.g., mydomain.com).
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn domain(self, value: impl rt::Arg<rt::Token<String>>) -> SqlDatabaseInstanceSettingsActiveDirectoryConfig<(rt::Given,)> { rt::set(self, "domain", value) }
+	/// Domain name of the Active Directory for SQL Server (e.g., mydomain.com).
+	///
+	/// Required.
+	#[track_caller]
+	pub fn domain(self, value: impl Arg<Token<String>>) -> SqlDatabaseInstanceSettingsActiveDirectoryConfig<(rt::Given,)> { set(self, "domain", value) }
 }
 
 impl SqlDatabaseInstanceSettingsActiveDirectoryConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("domain")];
+	const TABLE: &[rt::Member] = &[required("domain")];
 
-    /// Domain name of the Active Directory for SQL Server (e.g., mydomain.com).
-    ///
-    /// Required.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	/// Domain name of the Active Directory for SQL Server (e.g., mydomain.com).
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsAdvancedMachineFeaturesOutputReference, SqlDatabaseInstanceSettingsAdvancedMachineFeatures);
 
 impl<S> SqlDatabaseInstanceSettingsAdvancedMachineFeatures<S> {
-    /// The number of threads per physical core. Can be 1 or 2.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.advanced_machine_features`.
-    #[track_caller]
-    pub fn threads_per_core(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "threads_per_core", value) }
+	/// The number of threads per physical core. Can be 1 or 2.
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.advanced_machine_features`.
+	#[track_caller]
+	pub fn threads_per_core(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "threads_per_core", value) }
 }
 
 impl SqlDatabaseInstanceSettingsAdvancedMachineFeaturesOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("threads_per_core")];
+	const TABLE: &[rt::Member] = &[optional("threads_per_core")];
 
-    /// The number of threads per physical core.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.advanced_machine_features`.
-    #[inline]
-    pub fn threads_per_core(&self) -> rt::Token<rt::Number> { rt::get(self, "threads_per_core") }
+	/// The number of threads per physical core.
+	///
+	/// The description is that of `google_sql_database_instance.settings.advanced_machine_features`.
+	#[inline]
+	pub fn threads_per_core(&self) -> Token<Number> { get(self, "threads_per_core") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsBackupConfigurationOutputReference, SqlDatabaseInstanceSettingsBackupConfiguration);
 
 impl<S> SqlDatabaseInstanceSettingsBackupConfiguration<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn backup_retention_settings(self, build: impl rt::Build<SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettings>) -> Self { rt::nest(self, "backup_retention_settings", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn backup_retention_settings(self, build: impl Build<SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettings>) -> Self { nest(self, "backup_retention_settings", build) }
 
-    /// True if binary logging is enabled. If settings.backup_configuration.enabled is false, this must be as well.
-    /// Can only be used with MySQL.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn binary_log_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "binary_log_enabled", value) }
+	/// True if binary logging is enabled. If settings.backup_configuration.enabled is false, this must be as well.
+	/// Can only be used with MySQL.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn binary_log_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "binary_log_enabled", value) }
 
-    /// True if backup configuration is enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// True if backup configuration is enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// Location of the backup configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "location", value) }
+	/// Location of the backup configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "location", value) }
 
-    /// True if Point-in-time recovery is enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn point_in_time_recovery_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "point_in_time_recovery_enabled", value) }
+	/// True if Point-in-time recovery is enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn point_in_time_recovery_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "point_in_time_recovery_enabled", value) }
 
-    /// HH:MM format time indicating when backup configuration starts.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn start_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "start_time", value) }
+	/// HH:MM format time indicating when backup configuration starts.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn start_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "start_time", value) }
 
-    /// The number of days of transaction logs we retain for point in time restore, from 1-7. (For PostgreSQL
-    /// Enterprise Plus instances, from 1 to 35.)
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn transaction_log_retention_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "transaction_log_retention_days", value) }
+	/// The number of days of transaction logs we retain for point in time restore, from 1-7. (For PostgreSQL
+	/// Enterprise Plus instances, from 1 to 35.)
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn transaction_log_retention_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "transaction_log_retention_days", value) }
 }
 
 impl SqlDatabaseInstanceSettingsBackupConfigurationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("backup_retention_settings").list().block::<SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettingsOutputReference>().items(0, 1),
-        rt::computed("backup_tier"),
-        rt::optional("binary_log_enabled"),
-        rt::optional("enabled"),
-        rt::optional("location"),
-        rt::optional("point_in_time_recovery_enabled"),
-        rt::optional("start_time"),
-        rt::optional("transaction_log_retention_days"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("backup_retention_settings").list().block::<SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettingsOutputReference>().items(0, 1),
+		computed("backup_tier"),
+		optional("binary_log_enabled"),
+		optional("enabled"),
+		optional("location"),
+		optional("point_in_time_recovery_enabled"),
+		optional("start_time"),
+		optional("transaction_log_retention_days"),
+	];
 
-    /// Optional.
-    #[inline]
-    pub fn backup_retention_settings(&self) -> SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettingsOutputReference { rt::get(self, "backup_retention_settings") }
+	#[inline]
+	pub fn backup_retention_settings(&self) -> SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettingsOutputReference { get(self, "backup_retention_settings") }
 
-    /// Backup tier that manages the backups for the instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn backup_tier(&self) -> rt::Token<String> { rt::get(self, "backup_tier") }
+	/// Backup tier that manages the backups for the instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn backup_tier(&self) -> Token<String> { get(self, "backup_tier") }
 
-    /// True if binary logging is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn binary_log_enabled(&self) -> rt::Token<bool> { rt::get(self, "binary_log_enabled") }
+	/// True if binary logging is enabled.
+	#[inline]
+	pub fn binary_log_enabled(&self) -> Token<bool> { get(self, "binary_log_enabled") }
 
-    /// True if backup configuration is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// True if backup configuration is enabled.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Location of the backup configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// Location of the backup configuration.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// True if Point-in-time recovery is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn point_in_time_recovery_enabled(&self) -> rt::Token<bool> { rt::get(self, "point_in_time_recovery_enabled") }
+	/// True if Point-in-time recovery is enabled.
+	#[inline]
+	pub fn point_in_time_recovery_enabled(&self) -> Token<bool> { get(self, "point_in_time_recovery_enabled") }
 
-    /// HH:MM format time indicating when backup configuration starts.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn start_time(&self) -> rt::Token<String> { rt::get(self, "start_time") }
+	/// HH:MM format time indicating when backup configuration starts.
+	#[inline]
+	pub fn start_time(&self) -> Token<String> { get(self, "start_time") }
 
-    /// The number of days of transaction logs we retain for point in time restore, from 1-7. (For PostgreSQL
-    /// Enterprise Plus instances, from 1 to 35.)
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn transaction_log_retention_days(&self) -> rt::Token<rt::Number> { rt::get(self, "transaction_log_retention_days") }
+	/// The number of days of transaction logs we retain for point in time restore, from 1-7. (For PostgreSQL
+	/// Enterprise Plus instances, from 1 to 35.)
+	#[inline]
+	pub fn transaction_log_retention_days(&self) -> Token<Number> { get(self, "transaction_log_retention_days") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsConnectionPoolConfigOutputReference, SqlDatabaseInstanceSettingsConnectionPoolConfig);
 
 impl<S> SqlDatabaseInstanceSettingsConnectionPoolConfig<S> {
-    /// Whether Managed Connection Pool is enabled for this instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn connection_pooling_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "connection_pooling_enabled", value) }
+	/// Whether Managed Connection Pool is enabled for this instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn connection_pooling_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "connection_pooling_enabled", value) }
 
-    /// List of connection pool configuration flags
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn flags(self, build: impl rt::Build<SqlDatabaseInstanceSettingsDatabaseFlags>) -> Self { rt::nest(self, "flags", build) }
+	/// List of connection pool configuration flags
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn flags(self, build: impl Build<SqlDatabaseInstanceSettingsDatabaseFlags>) -> Self { nest(self, "flags", build) }
 
-    /// Adds one `flags` for each of `items`.
-    #[track_caller]
-    pub fn flags_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SqlDatabaseInstanceSettingsDatabaseFlags, I>) -> Self { rt::nest_each(self, "flags", items, build) }
+	/// Adds one `flags` for each of `items`.
+	#[track_caller]
+	pub fn flags_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SqlDatabaseInstanceSettingsDatabaseFlags, I>) -> Self { nest_each(self, "flags", items, build) }
 }
 
 impl SqlDatabaseInstanceSettingsConnectionPoolConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("connection_pooling_enabled"),
-        rt::optional("flags").set().block::<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("connection_pooling_enabled"),
+		optional("flags").set().block::<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference>(),
+	];
 
-    /// Whether Managed Connection Pool is enabled for this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn connection_pooling_enabled(&self) -> rt::Token<bool> { rt::get(self, "connection_pooling_enabled") }
+	/// Whether Managed Connection Pool is enabled for this instance.
+	#[inline]
+	pub fn connection_pooling_enabled(&self) -> Token<bool> { get(self, "connection_pooling_enabled") }
 
-    /// List of connection pool configuration flags
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn flags(&self) -> rt::List<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference> { rt::get(self, "flags") }
+	/// List of connection pool configuration flags
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn flags(&self) -> List<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference> { get(self, "flags") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsDataCacheConfigOutputReference, SqlDatabaseInstanceSettingsDataCacheConfig);
 
 impl<S> SqlDatabaseInstanceSettingsDataCacheConfig<S> {
-    /// Whether data cache is enabled for the instance.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.data_cache_config`.
-    #[track_caller]
-    pub fn data_cache_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "data_cache_enabled", value) }
+	/// Whether data cache is enabled for the instance.
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.data_cache_config`.
+	#[track_caller]
+	pub fn data_cache_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "data_cache_enabled", value) }
 }
 
 impl SqlDatabaseInstanceSettingsDataCacheConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("data_cache_enabled")];
+	const TABLE: &[rt::Member] = &[optional("data_cache_enabled")];
 
-    /// Whether data cache is enabled for the instance.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.data_cache_config`.
-    #[inline]
-    pub fn data_cache_enabled(&self) -> rt::Token<bool> { rt::get(self, "data_cache_enabled") }
+	/// Whether data cache is enabled for the instance.
+	///
+	/// The description is that of `google_sql_database_instance.settings.data_cache_config`.
+	#[inline]
+	pub fn data_cache_enabled(&self) -> Token<bool> { get(self, "data_cache_enabled") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference, SqlDatabaseInstanceSettingsDatabaseFlags, R0 = required::name, R1 = required::value);
 
 impl<R0, R1> SqlDatabaseInstanceSettingsDatabaseFlags<(R0, R1)> {
-    /// Name of the flag.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SqlDatabaseInstanceSettingsDatabaseFlags<(rt::Given, R1)> { rt::set(self, "name", value) }
+	/// Name of the flag.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SqlDatabaseInstanceSettingsDatabaseFlags<(rt::Given, R1)> { set(self, "name", value) }
 
-    /// Value of the flag.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> SqlDatabaseInstanceSettingsDatabaseFlags<(R0, rt::Given)> { rt::set(self, "value", value) }
+	/// Value of the flag.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> SqlDatabaseInstanceSettingsDatabaseFlags<(R0, rt::Given)> { set(self, "value", value) }
 }
 
 impl SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::required("value")];
+	const TABLE: &[rt::Member] = &[required("name"), required("value")];
 
-    /// Name of the flag.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the flag.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Value of the flag.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// Value of the flag.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsDenyMaintenancePeriodOutputReference, SqlDatabaseInstanceSettingsDenyMaintenancePeriod, R0 = required::end_date, R1 = required::start_date, R2 = required::time);
 
 impl<R0, R1, R2> SqlDatabaseInstanceSettingsDenyMaintenancePeriod<(R0, R1, R2)> {
-    /// End date before which maintenance will not take place. The date is in format yyyy-mm-dd i.e., 2020-11-01, or
-    /// mm-dd, i.e., 11-01
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn end_date(self, value: impl rt::Arg<rt::Token<String>>) -> SqlDatabaseInstanceSettingsDenyMaintenancePeriod<(rt::Given, R1, R2)> { rt::set(self, "end_date", value) }
+	/// End date before which maintenance will not take place. The date is in format yyyy-mm-dd i.e., 2020-11-01, or
+	/// mm-dd, i.e., 11-01
+	///
+	/// Required.
+	#[track_caller]
+	pub fn end_date(self, value: impl Arg<Token<String>>) -> SqlDatabaseInstanceSettingsDenyMaintenancePeriod<(rt::Given, R1, R2)> { set(self, "end_date", value) }
 
-    /// Start date after which maintenance will not take place. The date is in format yyyy-mm-dd i.e., 2020-11-01,
-    /// or mm-dd, i.e., 11-01
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_date(self, value: impl rt::Arg<rt::Token<String>>) -> SqlDatabaseInstanceSettingsDenyMaintenancePeriod<(R0, rt::Given, R2)> { rt::set(self, "start_date", value) }
+	/// Start date after which maintenance will not take place. The date is in format yyyy-mm-dd i.e., 2020-11-01,
+	/// or mm-dd, i.e., 11-01
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_date(self, value: impl Arg<Token<String>>) -> SqlDatabaseInstanceSettingsDenyMaintenancePeriod<(R0, rt::Given, R2)> { set(self, "start_date", value) }
 
-    /// Time in UTC when the "deny maintenance period" starts on start_date and ends on end_date. The time is in
-    /// format: HH:mm:SS, i.e., 00:00:00
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn time(self, value: impl rt::Arg<rt::Token<String>>) -> SqlDatabaseInstanceSettingsDenyMaintenancePeriod<(R0, R1, rt::Given)> { rt::set(self, "time", value) }
+	/// Time in UTC when the "deny maintenance period" starts on start_date and ends on end_date. The time is in
+	/// format: HH:mm:SS, i.e., 00:00:00
+	///
+	/// Required.
+	#[track_caller]
+	pub fn time(self, value: impl Arg<Token<String>>) -> SqlDatabaseInstanceSettingsDenyMaintenancePeriod<(R0, R1, rt::Given)> { set(self, "time", value) }
 }
 
 impl SqlDatabaseInstanceSettingsDenyMaintenancePeriodOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("end_date"),
-        rt::required("start_date"),
-        rt::required("time"),
-    ];
+	const TABLE: &[rt::Member] = &[required("end_date"), required("start_date"), required("time")];
 
-    /// End date before which maintenance will not take place.
-    ///
-    /// Required.
-    #[inline]
-    pub fn end_date(&self) -> rt::Token<String> { rt::get(self, "end_date") }
+	/// End date before which maintenance will not take place.
+	#[inline]
+	pub fn end_date(&self) -> Token<String> { get(self, "end_date") }
 
-    /// Start date after which maintenance will not take place.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_date(&self) -> rt::Token<String> { rt::get(self, "start_date") }
+	/// Start date after which maintenance will not take place.
+	#[inline]
+	pub fn start_date(&self) -> Token<String> { get(self, "start_date") }
 
-    /// Time in UTC when the "deny maintenance period" starts on start_date and ends on end_date.
-    ///
-    /// Required.
-    #[inline]
-    pub fn time(&self) -> rt::Token<String> { rt::get(self, "time") }
+	/// Time in UTC when the "deny maintenance period" starts on start_date and ends on end_date.
+	#[inline]
+	pub fn time(&self) -> Token<String> { get(self, "time") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsEntraidConfigOutputReference, SqlDatabaseInstanceSettingsEntraidConfig);
 
 impl<S> SqlDatabaseInstanceSettingsEntraidConfig<S> {
-    /// The application ID for the Entra ID configuration.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.entraid_config`.
-    #[track_caller]
-    pub fn application_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "application_id", value) }
+	/// The application ID for the Entra ID configuration.
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.entraid_config`.
+	#[track_caller]
+	pub fn application_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "application_id", value) }
 
-    /// The tenant ID for the Entra ID configuration.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.entraid_config`.
-    #[track_caller]
-    pub fn tenant_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "tenant_id", value) }
+	/// The tenant ID for the Entra ID configuration.
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.entraid_config`.
+	#[track_caller]
+	pub fn tenant_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "tenant_id", value) }
 }
 
 impl SqlDatabaseInstanceSettingsEntraidConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("application_id"),
-        rt::optional("tenant_id"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("application_id"), optional("tenant_id")];
 
-    /// The application ID for the Entra ID configuration.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.entraid_config`.
-    #[inline]
-    pub fn application_id(&self) -> rt::Token<String> { rt::get(self, "application_id") }
+	/// The application ID for the Entra ID configuration.
+	///
+	/// The description is that of `google_sql_database_instance.settings.entraid_config`.
+	#[inline]
+	pub fn application_id(&self) -> Token<String> { get(self, "application_id") }
 
-    /// The tenant ID for the Entra ID configuration.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.entraid_config`.
-    #[inline]
-    pub fn tenant_id(&self) -> rt::Token<String> { rt::get(self, "tenant_id") }
+	/// The tenant ID for the Entra ID configuration.
+	///
+	/// The description is that of `google_sql_database_instance.settings.entraid_config`.
+	#[inline]
+	pub fn tenant_id(&self) -> Token<String> { get(self, "tenant_id") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsFinalBackupConfigOutputReference, SqlDatabaseInstanceSettingsFinalBackupConfig);
 
 impl<S> SqlDatabaseInstanceSettingsFinalBackupConfig<S> {
-    /// When this parameter is set to true, the final backup is enabled for the instance
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.final_backup_config`.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// When this parameter is set to true, the final backup is enabled for the instance
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.final_backup_config`.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// The number of days to retain the final backup after the instance deletion. The valid range is between 1 and 365.
-    /// For instances managed by BackupDR, the valid range is between 1 day and 99 years. The final backup will be
-    /// purged at (time_of_instance_deletion + retention_days).
-    ///
-    /// Takes 1 to 36135.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.final_backup_config`.
-    #[track_caller]
-    pub fn retention_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "retention_days", value) }
+	/// The number of days to retain the final backup after the instance deletion. The valid range is between 1 and 365.
+	/// For instances managed by BackupDR, the valid range is between 1 day and 99 years. The final backup will be
+	/// purged at (time_of_instance_deletion + retention_days).
+	///
+	/// Takes 1 to 36135.
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.final_backup_config`.
+	#[track_caller]
+	pub fn retention_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "retention_days", value) }
 }
 
 impl SqlDatabaseInstanceSettingsFinalBackupConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enabled"),
-        rt::optional("retention_days").rules(&[rt::Rule::Range(1.0, 36135.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enabled"),
+		optional("retention_days").rules(&[rt::Rule::Range(1.0, 36135.0)]),
+	];
 
-    /// When this parameter is set to true, the final backup is enabled for the instance
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.final_backup_config`.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// When this parameter is set to true, the final backup is enabled for the instance
+	///
+	/// The description is that of `google_sql_database_instance.settings.final_backup_config`.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// The number of days to retain the final backup after the instance deletion.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.final_backup_config`.
-    #[inline]
-    pub fn retention_days(&self) -> rt::Token<rt::Number> { rt::get(self, "retention_days") }
+	/// The number of days to retain the final backup after the instance deletion.
+	///
+	/// The description is that of `google_sql_database_instance.settings.final_backup_config`.
+	#[inline]
+	pub fn retention_days(&self) -> Token<Number> { get(self, "retention_days") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsInsightsConfigOutputReference, SqlDatabaseInstanceSettingsInsightsConfig);
 
 impl<S> SqlDatabaseInstanceSettingsInsightsConfig<S> {
-    /// True if Enhanced Query Insights feature is enabled.
-    ///
-    /// Rule: `enhanced_query_insights_enabled` or `query_insights_enabled` or `query_plans_per_minute` or `query_string_length` or `record_application_tags` or `record_client_address` must be set.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
-    #[track_caller]
-    pub fn enhanced_query_insights_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enhanced_query_insights_enabled", value) }
+	/// True if Enhanced Query Insights feature is enabled.
+	///
+	/// Rule: `enhanced_query_insights_enabled` or `query_insights_enabled` or `query_plans_per_minute` or `query_string_length` or `record_application_tags` or `record_client_address` must be set.
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
+	#[track_caller]
+	pub fn enhanced_query_insights_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enhanced_query_insights_enabled", value) }
 
-    /// True if Query Insights feature is enabled.
-    ///
-    /// Rule: `enhanced_query_insights_enabled` or `query_insights_enabled` or `query_plans_per_minute` or `query_string_length` or `record_application_tags` or `record_client_address` must be set.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
-    #[track_caller]
-    pub fn query_insights_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "query_insights_enabled", value) }
+	/// True if Query Insights feature is enabled.
+	///
+	/// Rule: `enhanced_query_insights_enabled` or `query_insights_enabled` or `query_plans_per_minute` or `query_string_length` or `record_application_tags` or `record_client_address` must be set.
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
+	#[track_caller]
+	pub fn query_insights_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "query_insights_enabled", value) }
 
-    /// Number of query execution plans captured by Insights per minute for all queries combined. Between 0 and 20.
-    /// Default to 5. For Enterprise Plus instances, from 0 to 200.
-    ///
-    /// Takes 0 to 200. Rule: `enhanced_query_insights_enabled` or `query_insights_enabled` or `query_plans_per_minute` or `query_string_length` or `record_application_tags` or `record_client_address` must be set.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
-    #[track_caller]
-    pub fn query_plans_per_minute(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "query_plans_per_minute", value) }
+	/// Number of query execution plans captured by Insights per minute for all queries combined. Between 0 and 20.
+	/// Default to 5. For Enterprise Plus instances, from 0 to 200.
+	///
+	/// Takes 0 to 200. Rule: `enhanced_query_insights_enabled` or `query_insights_enabled` or `query_plans_per_minute` or `query_string_length` or `record_application_tags` or `record_client_address` must be set.
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
+	#[track_caller]
+	pub fn query_plans_per_minute(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "query_plans_per_minute", value) }
 
-    /// Maximum query length stored in bytes. Between 256 and 4500. Default to 1024. For Enterprise Plus instances,
-    /// from 1024 to 100000.
-    ///
-    /// Takes 1 to 1048576. Rule: `enhanced_query_insights_enabled` or `query_insights_enabled` or `query_plans_per_minute` or `query_string_length` or `record_application_tags` or `record_client_address` must be set.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
-    #[track_caller]
-    pub fn query_string_length(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "query_string_length", value) }
+	/// Maximum query length stored in bytes. Between 256 and 4500. Default to 1024. For Enterprise Plus instances,
+	/// from 1024 to 100000.
+	///
+	/// Takes 1 to 1048576. Rule: `enhanced_query_insights_enabled` or `query_insights_enabled` or `query_plans_per_minute` or `query_string_length` or `record_application_tags` or `record_client_address` must be set.
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
+	#[track_caller]
+	pub fn query_string_length(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "query_string_length", value) }
 
-    /// True if Query Insights will record application tags from query when enabled.
-    ///
-    /// Rule: `enhanced_query_insights_enabled` or `query_insights_enabled` or `query_plans_per_minute` or `query_string_length` or `record_application_tags` or `record_client_address` must be set.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
-    #[track_caller]
-    pub fn record_application_tags(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "record_application_tags", value) }
+	/// True if Query Insights will record application tags from query when enabled.
+	///
+	/// Rule: `enhanced_query_insights_enabled` or `query_insights_enabled` or `query_plans_per_minute` or `query_string_length` or `record_application_tags` or `record_client_address` must be set.
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
+	#[track_caller]
+	pub fn record_application_tags(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "record_application_tags", value) }
 
-    /// True if Query Insights will record client address when enabled.
-    ///
-    /// Rule: `enhanced_query_insights_enabled` or `query_insights_enabled` or `query_plans_per_minute` or `query_string_length` or `record_application_tags` or `record_client_address` must be set.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
-    #[track_caller]
-    pub fn record_client_address(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "record_client_address", value) }
+	/// True if Query Insights will record client address when enabled.
+	///
+	/// Rule: `enhanced_query_insights_enabled` or `query_insights_enabled` or `query_plans_per_minute` or `query_string_length` or `record_application_tags` or `record_client_address` must be set.
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
+	#[track_caller]
+	pub fn record_client_address(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "record_client_address", value) }
 }
 
 impl SqlDatabaseInstanceSettingsInsightsConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("enhanced_query_insights_enabled").rules(&[ rt::Rule::Needs("", &[ "enhanced_query_insights_enabled", "query_insights_enabled", "query_plans_per_minute", "query_string_length", "record_application_tags", "record_client_address", ]), ]),
-        rt::optional("query_insights_enabled"),
-        rt::optional("query_plans_per_minute").rules(&[rt::Rule::Range(0.0, 200.0)]),
-        rt::optional("query_string_length").rules(&[rt::Rule::Range(1.0, 1048576.0)]),
-        rt::optional("record_application_tags"),
-        rt::optional("record_client_address"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("enhanced_query_insights_enabled").rules(&[rt::Rule::Needs("", &["enhanced_query_insights_enabled", "query_insights_enabled", "query_plans_per_minute", "query_string_length", "record_application_tags", "record_client_address"])]),
+		optional("query_insights_enabled"),
+		optional("query_plans_per_minute").rules(&[rt::Rule::Range(0.0, 200.0)]),
+		optional("query_string_length").rules(&[rt::Rule::Range(1.0, 1048576.0)]),
+		optional("record_application_tags"),
+		optional("record_client_address"),
+	];
 
-    /// True if Enhanced Query Insights feature is enabled.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
-    #[inline]
-    pub fn enhanced_query_insights_enabled(&self) -> rt::Token<bool> { rt::get(self, "enhanced_query_insights_enabled") }
+	/// True if Enhanced Query Insights feature is enabled.
+	///
+	/// The description is that of `google_sql_database_instance.settings.insights_config`.
+	#[inline]
+	pub fn enhanced_query_insights_enabled(&self) -> Token<bool> { get(self, "enhanced_query_insights_enabled") }
 
-    /// True if Query Insights feature is enabled.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
-    #[inline]
-    pub fn query_insights_enabled(&self) -> rt::Token<bool> { rt::get(self, "query_insights_enabled") }
+	/// True if Query Insights feature is enabled.
+	///
+	/// The description is that of `google_sql_database_instance.settings.insights_config`.
+	#[inline]
+	pub fn query_insights_enabled(&self) -> Token<bool> { get(self, "query_insights_enabled") }
 
-    /// Number of query execution plans captured by Insights per minute for all queries combined.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
-    #[inline]
-    pub fn query_plans_per_minute(&self) -> rt::Token<rt::Number> { rt::get(self, "query_plans_per_minute") }
+	/// Number of query execution plans captured by Insights per minute for all queries combined.
+	///
+	/// The description is that of `google_sql_database_instance.settings.insights_config`.
+	#[inline]
+	pub fn query_plans_per_minute(&self) -> Token<Number> { get(self, "query_plans_per_minute") }
 
-    /// Maximum query length stored in bytes.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
-    #[inline]
-    pub fn query_string_length(&self) -> rt::Token<rt::Number> { rt::get(self, "query_string_length") }
+	/// Maximum query length stored in bytes.
+	///
+	/// The description is that of `google_sql_database_instance.settings.insights_config`.
+	#[inline]
+	pub fn query_string_length(&self) -> Token<Number> { get(self, "query_string_length") }
 
-    /// True if Query Insights will record application tags from query when enabled.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
-    #[inline]
-    pub fn record_application_tags(&self) -> rt::Token<bool> { rt::get(self, "record_application_tags") }
+	/// True if Query Insights will record application tags from query when enabled.
+	///
+	/// The description is that of `google_sql_database_instance.settings.insights_config`.
+	#[inline]
+	pub fn record_application_tags(&self) -> Token<bool> { get(self, "record_application_tags") }
 
-    /// True if Query Insights will record client address when enabled.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.insights_config`.
-    #[inline]
-    pub fn record_client_address(&self) -> rt::Token<bool> { rt::get(self, "record_client_address") }
+	/// True if Query Insights will record client address when enabled.
+	///
+	/// The description is that of `google_sql_database_instance.settings.insights_config`.
+	#[inline]
+	pub fn record_client_address(&self) -> Token<bool> { get(self, "record_client_address") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsIpConfigurationOutputReference, SqlDatabaseInstanceSettingsIpConfiguration);
 
 impl<S> SqlDatabaseInstanceSettingsIpConfiguration<S> {
-    /// The name of the allocated ip range for the private ip CloudSQL instance. For example: "google-managed-services-default".
-    /// If set, the instance ip will be created in the allocated range. The range name must comply with RFC 1035.
-    /// Specifically, the name must be 1-63 characters long and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?.
-    ///
-    /// Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allocated_ip_range(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "allocated_ip_range", value) }
+	/// The name of the allocated ip range for the private ip CloudSQL instance. For example: "google-managed-services-default".
+	/// If set, the instance ip will be created in the allocated range. The range name must comply with RFC 1035.
+	/// Specifically, the name must be 1-63 characters long and match the regular expression \[a-z\](\[-a-z0-9\]\*\[a-z0-9\])?.
+	///
+	/// Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allocated_ip_range(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "allocated_ip_range", value) }
 
-    /// Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn authorized_networks(self, build: impl rt::Build<SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworks>) -> Self { rt::nest(self, "authorized_networks", build) }
+	/// Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn authorized_networks(self, build: impl Build<SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworks>) -> Self { nest(self, "authorized_networks", build) }
 
-    /// Adds one `authorized_networks` for each of `items`.
-    #[track_caller]
-    pub fn authorized_networks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworks, I>) -> Self { rt::nest_each(self, "authorized_networks", items, build) }
+	/// Adds one `authorized_networks` for each of `items`.
+	#[track_caller]
+	pub fn authorized_networks_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworks, I>) -> Self { nest_each(self, "authorized_networks", items, build) }
 
-    /// The custom subject alternative names for an instance with "CUSTOMER_MANAGED_CAS_CA" as the "server_ca_mode".
-    ///
-    /// Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn custom_subject_alternative_names(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "custom_subject_alternative_names", value) }
+	/// The custom subject alternative names for an instance with "CUSTOMER_MANAGED_CAS_CA" as the "server_ca_mode".
+	///
+	/// Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn custom_subject_alternative_names(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "custom_subject_alternative_names", value) }
 
-    /// Whether Google Cloud services such as BigQuery are allowed to access data in this Cloud SQL instance over a
-    /// private IP connection. SQLSERVER database type is not supported.
-    ///
-    /// Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_private_path_for_google_cloud_services(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_private_path_for_google_cloud_services", value) }
+	/// Whether Google Cloud services such as BigQuery are allowed to access data in this Cloud SQL instance over a
+	/// private IP connection. SQLSERVER database type is not supported.
+	///
+	/// Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_private_path_for_google_cloud_services(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_private_path_for_google_cloud_services", value) }
 
-    /// Whether this Cloud SQL instance should be assigned a public IPV4 address. At least ipv4_enabled must be
-    /// enabled or a private_network must be configured.
-    ///
-    /// Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ipv4_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ipv4_enabled", value) }
+	/// Whether this Cloud SQL instance should be assigned a public IPV4 address. At least ipv4_enabled must be
+	/// enabled or a private_network must be configured.
+	///
+	/// Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ipv4_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ipv4_enabled", value) }
 
-    /// The VPC network from which the Cloud SQL instance is accessible for private IP. For example,
-    /// projects/myProject/global/networks/default. Specifying a network enables private IP. At least ipv4_enabled
-    /// must be enabled or a private_network must be configured. This setting can be updated, but it cannot be
-    /// removed after it is set.
-    ///
-    /// Takes at least 28 characters; a match of `^(?:http(?:s)?://.+/)?projects/((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)))/global/networks/((?:[a-z](?:[-a-z0-9]*[a-z0-9])?))$`. Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn private_network(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "private_network", value) }
+	/// The VPC network from which the Cloud SQL instance is accessible for private IP. For example,
+	/// projects/myProject/global/networks/default. Specifying a network enables private IP. At least ipv4_enabled
+	/// must be enabled or a private_network must be configured. This setting can be updated, but it cannot be
+	/// removed after it is set.
+	///
+	/// Takes at least 28 characters; a match of `^(?:http(?:s)?://.+/)?projects/((?:(?:[-a-z0-9]{1,63}\.)*(?:[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?):)?(?:[0-9]{1,19}|(?:[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?)))/global/networks/((?:[a-z](?:[-a-z0-9]*[a-z0-9])?))$`. Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn private_network(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "private_network", value) }
 
-    /// PSC settings for a Cloud SQL instance.
-    ///
-    /// Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn psc_config(self, build: impl rt::Build<SqlDatabaseInstanceSettingsIpConfigurationPscConfig>) -> Self { rt::nest(self, "psc_config", build) }
+	/// PSC settings for a Cloud SQL instance.
+	///
+	/// Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn psc_config(self, build: impl Build<SqlDatabaseInstanceSettingsIpConfigurationPscConfig>) -> Self { nest(self, "psc_config", build) }
 
-    /// Adds one `psc_config` for each of `items`.
-    #[track_caller]
-    pub fn psc_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SqlDatabaseInstanceSettingsIpConfigurationPscConfig, I>) -> Self { rt::nest_each(self, "psc_config", items, build) }
+	/// Adds one `psc_config` for each of `items`.
+	#[track_caller]
+	pub fn psc_config_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SqlDatabaseInstanceSettingsIpConfigurationPscConfig, I>) -> Self { nest_each(self, "psc_config", items, build) }
 
-    /// Specify how the server certificate's Certificate Authority is hosted.
-    ///
-    /// Takes a [`SqlDatabaseInstanceSettingsIpConfigurationServerCaMode`]. Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn server_ca_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "server_ca_mode", value) }
+	/// Specify how the server certificate's Certificate Authority is hosted.
+	///
+	/// Takes a [`SqlDatabaseInstanceSettingsIpConfigurationServerCaMode`]. Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn server_ca_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "server_ca_mode", value) }
 
-    /// The resource name of the server CA pool for an instance with "CUSTOMER_MANAGED_CAS_CA" as the "server_ca_mode".
-    ///
-    /// Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn server_ca_pool(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "server_ca_pool", value) }
+	/// The resource name of the server CA pool for an instance with "CUSTOMER_MANAGED_CAS_CA" as the "server_ca_mode".
+	///
+	/// Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn server_ca_pool(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "server_ca_pool", value) }
 
-    /// Settings for how the server certificate gets rotated.
-    ///
-    /// Takes a [`SqlDatabaseInstanceSettingsIpConfigurationServerCertificateRotationMode`]. Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn server_certificate_rotation_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "server_certificate_rotation_mode", value) }
+	/// Settings for how the server certificate gets rotated.
+	///
+	/// Takes a [`SqlDatabaseInstanceSettingsIpConfigurationServerCertificateRotationMode`]. Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn server_certificate_rotation_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "server_certificate_rotation_mode", value) }
 
-    /// Specify how SSL connection should be enforced in DB connections.
-    ///
-    /// Takes a [`SqlDatabaseInstanceSettingsIpConfigurationSslMode`]. Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn ssl_mode(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ssl_mode", value) }
+	/// Specify how SSL connection should be enforced in DB connections.
+	///
+	/// Takes a [`SqlDatabaseInstanceSettingsIpConfigurationSslMode`]. Rule: `allocated_ip_range` or `authorized_networks` or `custom_subject_alternative_names` or `enable_private_path_for_google_cloud_services` or `ipv4_enabled` or `private_network` or `psc_config` or `server_ca_mode` or `server_ca_pool` or `server_certificate_rotation_mode` or `ssl_mode` must be set.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn ssl_mode(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ssl_mode", value) }
 }
 
 impl SqlDatabaseInstanceSettingsIpConfigurationOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allocated_ip_range").rules(&[ rt::Rule::Needs("", &[ "allocated_ip_range", "authorized_networks", "custom_subject_alternative_names", "enable_private_path_for_google_cloud_services", "ipv4_enabled", "private_network", "psc_config", "server_ca_mode", "server_ca_pool", "server_certificate_rotation_mode", "ssl_mode", ]), ]),
-        rt::optional("authorized_networks").set().block::<SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksOutputReference>(),
-        rt::optional("custom_subject_alternative_names").set(),
-        rt::optional("enable_private_path_for_google_cloud_services"),
-        rt::optional("ipv4_enabled"),
-        rt::optional("private_network").rules(&[rt::Rule::Length(28, 0), rt::Rule::MayBeEmpty]),
-        rt::optional("psc_config").set().block::<SqlDatabaseInstanceSettingsIpConfigurationPscConfigOutputReference>(),
-        rt::optional("server_ca_mode").rules(&[ rt::Rule::Values(SqlDatabaseInstanceSettingsIpConfigurationServerCaMode::VALUES), ]),
-        rt::optional("server_ca_pool"),
-        rt::optional("server_certificate_rotation_mode").rules(&[ rt::Rule::Values(SqlDatabaseInstanceSettingsIpConfigurationServerCertificateRotationMode::VALUES), ]),
-        rt::optional("ssl_mode").rules(&[ rt::Rule::Values(SqlDatabaseInstanceSettingsIpConfigurationSslMode::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allocated_ip_range").rules(&[rt::Rule::Needs("", &["allocated_ip_range", "authorized_networks", "custom_subject_alternative_names", "enable_private_path_for_google_cloud_services", "ipv4_enabled", "private_network", "psc_config", "server_ca_mode", "server_ca_pool", "server_certificate_rotation_mode", "ssl_mode"])]),
+		optional("authorized_networks").set().block::<SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksOutputReference>(),
+		optional("custom_subject_alternative_names").set(),
+		optional("enable_private_path_for_google_cloud_services"),
+		optional("ipv4_enabled"),
+		optional("private_network").rules(&[rt::Rule::Length(28, 0), rt::Rule::MayBeEmpty]),
+		optional("psc_config").set().block::<SqlDatabaseInstanceSettingsIpConfigurationPscConfigOutputReference>(),
+		optional("server_ca_mode").rules(&[rt::Rule::Values(SqlDatabaseInstanceSettingsIpConfigurationServerCaMode::VALUES)]),
+		optional("server_ca_pool"),
+		optional("server_certificate_rotation_mode").rules(&[rt::Rule::Values(SqlDatabaseInstanceSettingsIpConfigurationServerCertificateRotationMode::VALUES)]),
+		optional("ssl_mode").rules(&[rt::Rule::Values(SqlDatabaseInstanceSettingsIpConfigurationSslMode::VALUES)]),
+	];
 
-    /// The name of the allocated ip range for the private ip CloudSQL instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allocated_ip_range(&self) -> rt::Token<String> { rt::get(self, "allocated_ip_range") }
+	/// The name of the allocated ip range for the private ip CloudSQL instance.
+	#[inline]
+	pub fn allocated_ip_range(&self) -> Token<String> { get(self, "allocated_ip_range") }
 
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn authorized_networks(&self) -> rt::List<SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksOutputReference> { rt::get(self, "authorized_networks") }
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn authorized_networks(&self) -> List<SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksOutputReference> { get(self, "authorized_networks") }
 
-    /// The custom subject alternative names for an instance with "CUSTOMER_MANAGED_CAS_CA" as the "server_ca_mode".
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn custom_subject_alternative_names(&self) -> rt::List<rt::Token<String>> { rt::get(self, "custom_subject_alternative_names") }
+	/// The custom subject alternative names for an instance with "CUSTOMER_MANAGED_CAS_CA" as the "server_ca_mode".
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn custom_subject_alternative_names(&self) -> List<Token<String>> { get(self, "custom_subject_alternative_names") }
 
-    /// Whether Google Cloud services such as BigQuery are allowed to access data in this Cloud SQL instance over a
-    /// private IP connection.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_private_path_for_google_cloud_services(&self) -> rt::Token<bool> { rt::get(self, "enable_private_path_for_google_cloud_services") }
+	/// Whether Google Cloud services such as BigQuery are allowed to access data in this Cloud SQL instance over a
+	/// private IP connection.
+	#[inline]
+	pub fn enable_private_path_for_google_cloud_services(&self) -> Token<bool> { get(self, "enable_private_path_for_google_cloud_services") }
 
-    /// Whether this Cloud SQL instance should be assigned a public IPV4 address.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ipv4_enabled(&self) -> rt::Token<bool> { rt::get(self, "ipv4_enabled") }
+	/// Whether this Cloud SQL instance should be assigned a public IPV4 address.
+	#[inline]
+	pub fn ipv4_enabled(&self) -> Token<bool> { get(self, "ipv4_enabled") }
 
-    /// The VPC network from which the Cloud SQL instance is accessible for private IP.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn private_network(&self) -> rt::Token<String> { rt::get(self, "private_network") }
+	/// The VPC network from which the Cloud SQL instance is accessible for private IP.
+	#[inline]
+	pub fn private_network(&self) -> Token<String> { get(self, "private_network") }
 
-    /// PSC settings for a Cloud SQL instance.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn psc_config(&self) -> rt::List<SqlDatabaseInstanceSettingsIpConfigurationPscConfigOutputReference> { rt::get(self, "psc_config") }
+	/// PSC settings for a Cloud SQL instance.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn psc_config(&self) -> List<SqlDatabaseInstanceSettingsIpConfigurationPscConfigOutputReference> { get(self, "psc_config") }
 
-    /// Specify how the server certificate's Certificate Authority is hosted.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn server_ca_mode(&self) -> rt::Token<String> { rt::get(self, "server_ca_mode") }
+	/// Specify how the server certificate's Certificate Authority is hosted.
+	#[inline]
+	pub fn server_ca_mode(&self) -> Token<String> { get(self, "server_ca_mode") }
 
-    /// The resource name of the server CA pool for an instance with "CUSTOMER_MANAGED_CAS_CA" as the "server_ca_mode".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn server_ca_pool(&self) -> rt::Token<String> { rt::get(self, "server_ca_pool") }
+	/// The resource name of the server CA pool for an instance with "CUSTOMER_MANAGED_CAS_CA" as the "server_ca_mode".
+	#[inline]
+	pub fn server_ca_pool(&self) -> Token<String> { get(self, "server_ca_pool") }
 
-    /// Settings for how the server certificate gets rotated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn server_certificate_rotation_mode(&self) -> rt::Token<String> { rt::get(self, "server_certificate_rotation_mode") }
+	/// Settings for how the server certificate gets rotated.
+	#[inline]
+	pub fn server_certificate_rotation_mode(&self) -> Token<String> { get(self, "server_certificate_rotation_mode") }
 
-    /// Specify how SSL connection should be enforced in DB connections.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn ssl_mode(&self) -> rt::Token<String> { rt::get(self, "ssl_mode") }
+	/// Specify how SSL connection should be enforced in DB connections.
+	#[inline]
+	pub fn ssl_mode(&self) -> Token<String> { get(self, "ssl_mode") }
 }
 
 /// The values of `server_ca_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SqlDatabaseInstanceSettingsIpConfigurationServerCaMode {
-    /// `CA_MODE_UNSPECIFIED`
-    CaModeUnspecified,
-    /// `CUSTOMER_MANAGED_CAS_CA`
-    CustomerManagedCasCa,
-    /// `GOOGLE_MANAGED_CAS_CA`
-    GoogleManagedCasCa,
-    /// `GOOGLE_MANAGED_INTERNAL_CA`
-    GoogleManagedInternalCa,
+	/// `CA_MODE_UNSPECIFIED`
+	CaModeUnspecified,
+	/// `CUSTOMER_MANAGED_CAS_CA`
+	CustomerManagedCasCa,
+	/// `GOOGLE_MANAGED_CAS_CA`
+	GoogleManagedCasCa,
+	/// `GOOGLE_MANAGED_INTERNAL_CA`
+	GoogleManagedInternalCa,
 }
 rt::values!(SqlDatabaseInstanceSettingsIpConfigurationServerCaMode, ["CA_MODE_UNSPECIFIED", "CUSTOMER_MANAGED_CAS_CA", "GOOGLE_MANAGED_CAS_CA", "GOOGLE_MANAGED_INTERNAL_CA"]);
 
 /// The values of `server_certificate_rotation_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SqlDatabaseInstanceSettingsIpConfigurationServerCertificateRotationMode {
-    /// `AUTOMATIC_ROTATION_DURING_MAINTENANCE`
-    AutomaticRotationDuringMaintenance,
-    /// `NO_AUTOMATIC_ROTATION`
-    NoAutomaticRotation,
+	/// `AUTOMATIC_ROTATION_DURING_MAINTENANCE`
+	AutomaticRotationDuringMaintenance,
+	/// `NO_AUTOMATIC_ROTATION`
+	NoAutomaticRotation,
 }
 rt::values!(SqlDatabaseInstanceSettingsIpConfigurationServerCertificateRotationMode, ["AUTOMATIC_ROTATION_DURING_MAINTENANCE", "NO_AUTOMATIC_ROTATION"]);
 
 /// The values of `ssl_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SqlDatabaseInstanceSettingsIpConfigurationSslMode {
-    /// `ALLOW_UNENCRYPTED_AND_ENCRYPTED`
-    AllowUnencryptedAndEncrypted,
-    /// `ENCRYPTED_ONLY`
-    EncryptedOnly,
-    /// `TRUSTED_CLIENT_CERTIFICATE_REQUIRED`
-    TrustedClientCertificateRequired,
+	/// `ALLOW_UNENCRYPTED_AND_ENCRYPTED`
+	AllowUnencryptedAndEncrypted,
+	/// `ENCRYPTED_ONLY`
+	EncryptedOnly,
+	/// `TRUSTED_CLIENT_CERTIFICATE_REQUIRED`
+	TrustedClientCertificateRequired,
 }
 rt::values!(SqlDatabaseInstanceSettingsIpConfigurationSslMode, ["ALLOW_UNENCRYPTED_AND_ENCRYPTED", "ENCRYPTED_ONLY", "TRUSTED_CLIENT_CERTIFICATE_REQUIRED"]);
 
 rt::shape!(SqlDatabaseInstanceSettingsLocationPreferenceOutputReference, SqlDatabaseInstanceSettingsLocationPreference);
 
 impl<S> SqlDatabaseInstanceSettingsLocationPreference<S> {
-    /// A Google App Engine application whose zone to remain in. Must be in the same region as this instance.
-    ///
-    /// Rule: `follow_gae_application` or `zone` must be set.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.location_preference`.
-    #[track_caller]
-    pub fn follow_gae_application(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "follow_gae_application", value) }
+	/// A Google App Engine application whose zone to remain in. Must be in the same region as this instance.
+	///
+	/// Rule: `follow_gae_application` or `zone` must be set.
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.location_preference`.
+	#[track_caller]
+	pub fn follow_gae_application(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "follow_gae_application", value) }
 
-    /// The preferred Compute Engine zone for the secondary/failover
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.location_preference`.
-    #[track_caller]
-    pub fn secondary_zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "secondary_zone", value) }
+	/// The preferred Compute Engine zone for the secondary/failover
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.location_preference`.
+	#[track_caller]
+	pub fn secondary_zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "secondary_zone", value) }
 
-    /// The preferred compute engine zone.
-    ///
-    /// Rule: `follow_gae_application` or `zone` must be set.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.location_preference`.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "zone", value) }
+	/// The preferred compute engine zone.
+	///
+	/// Rule: `follow_gae_application` or `zone` must be set.
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.location_preference`.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "zone", value) }
 }
 
 impl SqlDatabaseInstanceSettingsLocationPreferenceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("follow_gae_application").rules(&[rt::Rule::Needs("", &["follow_gae_application", "zone"])]),
-        rt::optional("secondary_zone"),
-        rt::optional("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("follow_gae_application").rules(&[rt::Rule::Needs("", &["follow_gae_application", "zone"])]),
+		optional("secondary_zone"),
+		optional("zone"),
+	];
 
-    /// A Google App Engine application whose zone to remain in.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.location_preference`.
-    #[inline]
-    pub fn follow_gae_application(&self) -> rt::Token<String> { rt::get(self, "follow_gae_application") }
+	/// A Google App Engine application whose zone to remain in.
+	///
+	/// The description is that of `google_sql_database_instance.settings.location_preference`.
+	#[inline]
+	pub fn follow_gae_application(&self) -> Token<String> { get(self, "follow_gae_application") }
 
-    /// The preferred Compute Engine zone for the secondary/failover
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.location_preference`.
-    #[inline]
-    pub fn secondary_zone(&self) -> rt::Token<String> { rt::get(self, "secondary_zone") }
+	/// The preferred Compute Engine zone for the secondary/failover
+	///
+	/// The description is that of `google_sql_database_instance.settings.location_preference`.
+	#[inline]
+	pub fn secondary_zone(&self) -> Token<String> { get(self, "secondary_zone") }
 
-    /// The preferred compute engine zone.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.location_preference`.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The preferred compute engine zone.
+	///
+	/// The description is that of `google_sql_database_instance.settings.location_preference`.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsMaintenanceWindowOutputReference, SqlDatabaseInstanceSettingsMaintenanceWindow);
 
 impl<S> SqlDatabaseInstanceSettingsMaintenanceWindow<S> {
-    /// Day of week (1-7), starting on Monday
-    ///
-    /// Takes 1 to 7. Rule: `day` or `hour` or `update_track` must be set.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.maintenance_window`.
-    #[track_caller]
-    pub fn day(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "day", value) }
+	/// Day of week (1-7), starting on Monday
+	///
+	/// Takes 1 to 7. Rule: `day` or `hour` or `update_track` must be set.
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.maintenance_window`.
+	#[track_caller]
+	pub fn day(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "day", value) }
 
-    /// Hour of day (0-23), ignored if day not set
-    ///
-    /// Takes 0 to 23. Rule: `day` or `hour` or `update_track` must be set.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.maintenance_window`.
-    #[track_caller]
-    pub fn hour(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "hour", value) }
+	/// Hour of day (0-23), ignored if day not set
+	///
+	/// Takes 0 to 23. Rule: `day` or `hour` or `update_track` must be set.
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.maintenance_window`.
+	#[track_caller]
+	pub fn hour(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "hour", value) }
 
-    /// Receive updates after one week (canary) or after two weeks (stable) or after five weeks (week5) of
-    /// notification.
-    ///
-    /// Rule: `day` or `hour` or `update_track` must be set.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.maintenance_window`.
-    #[track_caller]
-    pub fn update_track(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update_track", value) }
+	/// Receive updates after one week (canary) or after two weeks (stable) or after five weeks (week5) of
+	/// notification.
+	///
+	/// Rule: `day` or `hour` or `update_track` must be set.
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.maintenance_window`.
+	#[track_caller]
+	pub fn update_track(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "update_track", value) }
 }
 
 impl SqlDatabaseInstanceSettingsMaintenanceWindowOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("day").rules(&[ rt::Rule::Range(1.0, 7.0), rt::Rule::Needs("", &["day", "hour", "update_track"]), ]),
-        rt::optional("hour").rules(&[rt::Rule::Range(0.0, 23.0)]),
-        rt::optional("update_track"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("day").rules(&[rt::Rule::Range(1.0, 7.0), rt::Rule::Needs("", &["day", "hour", "update_track"])]),
+		optional("hour").rules(&[rt::Rule::Range(0.0, 23.0)]),
+		optional("update_track"),
+	];
 
-    /// Day of week (1-7), starting on Monday
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.maintenance_window`.
-    #[inline]
-    pub fn day(&self) -> rt::Token<rt::Number> { rt::get(self, "day") }
+	/// Day of week (1-7), starting on Monday
+	///
+	/// The description is that of `google_sql_database_instance.settings.maintenance_window`.
+	#[inline]
+	pub fn day(&self) -> Token<Number> { get(self, "day") }
 
-    /// Hour of day (0-23), ignored if day not set
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.maintenance_window`.
-    #[inline]
-    pub fn hour(&self) -> rt::Token<rt::Number> { rt::get(self, "hour") }
+	/// Hour of day (0-23), ignored if day not set
+	///
+	/// The description is that of `google_sql_database_instance.settings.maintenance_window`.
+	#[inline]
+	pub fn hour(&self) -> Token<Number> { get(self, "hour") }
 
-    /// Receive updates after one week (canary) or after two weeks (stable) or after five weeks (week5) of
-    /// notification.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.maintenance_window`.
-    #[inline]
-    pub fn update_track(&self) -> rt::Token<String> { rt::get(self, "update_track") }
+	/// Receive updates after one week (canary) or after two weeks (stable) or after five weeks (week5) of
+	/// notification.
+	///
+	/// The description is that of `google_sql_database_instance.settings.maintenance_window`.
+	#[inline]
+	pub fn update_track(&self) -> Token<String> { get(self, "update_track") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsPasswordValidationPolicyOutputReference, SqlDatabaseInstanceSettingsPasswordValidationPolicy, R0 = required::enable_password_policy);
 
 impl<R0> SqlDatabaseInstanceSettingsPasswordValidationPolicy<(R0,)> {
-    /// Whether the password policy is enabled or not.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enable_password_policy(self, value: impl rt::Arg<rt::Token<bool>>) -> SqlDatabaseInstanceSettingsPasswordValidationPolicy<(rt::Given,)> { rt::set(self, "enable_password_policy", value) }
+	/// Whether the password policy is enabled or not.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enable_password_policy(self, value: impl Arg<Token<bool>>) -> SqlDatabaseInstanceSettingsPasswordValidationPolicy<(rt::Given,)> { set(self, "enable_password_policy", value) }
 }
 
 impl<S> SqlDatabaseInstanceSettingsPasswordValidationPolicy<S> {
-    /// Password complexity.
-    ///
-    /// Takes a [`SqlDatabaseInstanceSettingsPasswordValidationPolicyComplexity`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn complexity(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "complexity", value) }
+	/// Password complexity.
+	///
+	/// Takes a [`SqlDatabaseInstanceSettingsPasswordValidationPolicyComplexity`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn complexity(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "complexity", value) }
 
-    /// Disallow username as a part of the password.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disallow_username_substring(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disallow_username_substring", value) }
+	/// Disallow username as a part of the password.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disallow_username_substring(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disallow_username_substring", value) }
 
-    /// Minimum number of characters allowed.
-    ///
-    /// Takes 0 to 2147483647.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_length(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_length", value) }
+	/// Minimum number of characters allowed.
+	///
+	/// Takes 0 to 2147483647.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_length(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_length", value) }
 
-    /// Minimum interval after which the password can be changed. This flag is only supported for PostgresSQL.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn password_change_interval(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password_change_interval", value) }
+	/// Minimum interval after which the password can be changed. This flag is only supported for PostgresSQL.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn password_change_interval(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password_change_interval", value) }
 
-    /// Number of previous passwords that cannot be reused.
-    ///
-    /// Takes 0 to 2147483647.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn reuse_interval(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "reuse_interval", value) }
+	/// Number of previous passwords that cannot be reused.
+	///
+	/// Takes 0 to 2147483647.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn reuse_interval(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "reuse_interval", value) }
 }
 
 impl SqlDatabaseInstanceSettingsPasswordValidationPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("complexity").rules(&[ rt::Rule::Values(SqlDatabaseInstanceSettingsPasswordValidationPolicyComplexity::VALUES), ]),
-        rt::optional("disallow_username_substring"),
-        rt::required("enable_password_policy"),
-        rt::optional("min_length").rules(&[rt::Rule::Range(0.0, 2147483647.0)]),
-        rt::optional("password_change_interval"),
-        rt::optional("reuse_interval").rules(&[rt::Rule::Range(0.0, 2147483647.0)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("complexity").rules(&[rt::Rule::Values(SqlDatabaseInstanceSettingsPasswordValidationPolicyComplexity::VALUES)]),
+		optional("disallow_username_substring"),
+		required("enable_password_policy"),
+		optional("min_length").rules(&[rt::Rule::Range(0.0, 2147483647.0)]),
+		optional("password_change_interval"),
+		optional("reuse_interval").rules(&[rt::Rule::Range(0.0, 2147483647.0)]),
+	];
 
-    /// Password complexity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn complexity(&self) -> rt::Token<String> { rt::get(self, "complexity") }
+	/// Password complexity.
+	#[inline]
+	pub fn complexity(&self) -> Token<String> { get(self, "complexity") }
 
-    /// Disallow username as a part of the password.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disallow_username_substring(&self) -> rt::Token<bool> { rt::get(self, "disallow_username_substring") }
+	/// Disallow username as a part of the password.
+	#[inline]
+	pub fn disallow_username_substring(&self) -> Token<bool> { get(self, "disallow_username_substring") }
 
-    /// Whether the password policy is enabled or not.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enable_password_policy(&self) -> rt::Token<bool> { rt::get(self, "enable_password_policy") }
+	/// Whether the password policy is enabled or not.
+	#[inline]
+	pub fn enable_password_policy(&self) -> Token<bool> { get(self, "enable_password_policy") }
 
-    /// Minimum number of characters allowed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_length(&self) -> rt::Token<rt::Number> { rt::get(self, "min_length") }
+	/// Minimum number of characters allowed.
+	#[inline]
+	pub fn min_length(&self) -> Token<Number> { get(self, "min_length") }
 
-    /// Minimum interval after which the password can be changed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn password_change_interval(&self) -> rt::Token<String> { rt::get(self, "password_change_interval") }
+	/// Minimum interval after which the password can be changed.
+	#[inline]
+	pub fn password_change_interval(&self) -> Token<String> { get(self, "password_change_interval") }
 
-    /// Number of previous passwords that cannot be reused.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn reuse_interval(&self) -> rt::Token<rt::Number> { rt::get(self, "reuse_interval") }
+	/// Number of previous passwords that cannot be reused.
+	#[inline]
+	pub fn reuse_interval(&self) -> Token<Number> { get(self, "reuse_interval") }
 }
 
 /// The values of `complexity`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SqlDatabaseInstanceSettingsPasswordValidationPolicyComplexity {
-    /// `COMPLEXITY_DEFAULT`
-    ComplexityDefault,
-    /// `COMPLEXITY_UNSPECIFIED`
-    ComplexityUnspecified,
+	/// `COMPLEXITY_DEFAULT`
+	ComplexityDefault,
+	/// `COMPLEXITY_UNSPECIFIED`
+	ComplexityUnspecified,
 }
 rt::values!(SqlDatabaseInstanceSettingsPasswordValidationPolicyComplexity, ["COMPLEXITY_DEFAULT", "COMPLEXITY_UNSPECIFIED"]);
 
 rt::shape!(SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigOutputReference, SqlDatabaseInstanceSettingsReadPoolAutoScaleConfig);
 
 impl<S> SqlDatabaseInstanceSettingsReadPoolAutoScaleConfig<S> {
-    /// True if auto scale in is disabled.
-    ///
-    /// Rule: `disable_scale_in` or `enabled` or `max_node_count` or `min_node_count` or `scale_in_cooldown_seconds` or `scale_out_cooldown_seconds` or `target_metrics` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn disable_scale_in(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "disable_scale_in", value) }
+	/// True if auto scale in is disabled.
+	///
+	/// Rule: `disable_scale_in` or `enabled` or `max_node_count` or `min_node_count` or `scale_in_cooldown_seconds` or `scale_out_cooldown_seconds` or `target_metrics` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn disable_scale_in(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "disable_scale_in", value) }
 
-    /// True if Read Pool Auto Scale is enabled.
-    ///
-    /// Rule: `disable_scale_in` or `enabled` or `max_node_count` or `min_node_count` or `scale_in_cooldown_seconds` or `scale_out_cooldown_seconds` or `target_metrics` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enabled", value) }
+	/// True if Read Pool Auto Scale is enabled.
+	///
+	/// Rule: `disable_scale_in` or `enabled` or `max_node_count` or `min_node_count` or `scale_in_cooldown_seconds` or `scale_out_cooldown_seconds` or `target_metrics` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enabled", value) }
 
-    /// Maximum number of nodes in the read pool. If set to lower than current node count, node count will be
-    /// updated.
-    ///
-    /// Takes 1 to 20. Rule: `disable_scale_in` or `enabled` or `max_node_count` or `min_node_count` or `scale_in_cooldown_seconds` or `scale_out_cooldown_seconds` or `target_metrics` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn max_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_node_count", value) }
+	/// Maximum number of nodes in the read pool. If set to lower than current node count, node count will be
+	/// updated.
+	///
+	/// Takes 1 to 20. Rule: `disable_scale_in` or `enabled` or `max_node_count` or `min_node_count` or `scale_in_cooldown_seconds` or `scale_out_cooldown_seconds` or `target_metrics` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn max_node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_node_count", value) }
 
-    /// Minimum number of nodes in the read pool. If set to higher than current node count, node count will be
-    /// updated.
-    ///
-    /// Takes 1 to 20. Rule: `disable_scale_in` or `enabled` or `max_node_count` or `min_node_count` or `scale_in_cooldown_seconds` or `scale_out_cooldown_seconds` or `target_metrics` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn min_node_count(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "min_node_count", value) }
+	/// Minimum number of nodes in the read pool. If set to higher than current node count, node count will be
+	/// updated.
+	///
+	/// Takes 1 to 20. Rule: `disable_scale_in` or `enabled` or `max_node_count` or `min_node_count` or `scale_in_cooldown_seconds` or `scale_out_cooldown_seconds` or `target_metrics` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn min_node_count(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "min_node_count", value) }
 
-    /// The cooldown period for scale in operations.
-    ///
-    /// Rule: `disable_scale_in` or `enabled` or `max_node_count` or `min_node_count` or `scale_in_cooldown_seconds` or `scale_out_cooldown_seconds` or `target_metrics` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scale_in_cooldown_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "scale_in_cooldown_seconds", value) }
+	/// The cooldown period for scale in operations.
+	///
+	/// Rule: `disable_scale_in` or `enabled` or `max_node_count` or `min_node_count` or `scale_in_cooldown_seconds` or `scale_out_cooldown_seconds` or `target_metrics` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scale_in_cooldown_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "scale_in_cooldown_seconds", value) }
 
-    /// The cooldown period for scale out operations.
-    ///
-    /// Rule: `disable_scale_in` or `enabled` or `max_node_count` or `min_node_count` or `scale_in_cooldown_seconds` or `scale_out_cooldown_seconds` or `target_metrics` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn scale_out_cooldown_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "scale_out_cooldown_seconds", value) }
+	/// The cooldown period for scale out operations.
+	///
+	/// Rule: `disable_scale_in` or `enabled` or `max_node_count` or `min_node_count` or `scale_in_cooldown_seconds` or `scale_out_cooldown_seconds` or `target_metrics` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn scale_out_cooldown_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "scale_out_cooldown_seconds", value) }
 
-    /// Target metrics for Read Pool Auto Scale.
-    ///
-    /// Rule: `disable_scale_in` or `enabled` or `max_node_count` or `min_node_count` or `scale_in_cooldown_seconds` or `scale_out_cooldown_seconds` or `target_metrics` must be set.
-    ///
-    /// Optional, repeatable, unordered.
-    #[track_caller]
-    pub fn target_metrics(self, build: impl rt::Build<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetrics>) -> Self { rt::nest(self, "target_metrics", build) }
+	/// Target metrics for Read Pool Auto Scale.
+	///
+	/// Rule: `disable_scale_in` or `enabled` or `max_node_count` or `min_node_count` or `scale_in_cooldown_seconds` or `scale_out_cooldown_seconds` or `target_metrics` must be set.
+	///
+	/// Optional, repeatable, unordered.
+	#[track_caller]
+	pub fn target_metrics(self, build: impl Build<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetrics>) -> Self { nest(self, "target_metrics", build) }
 
-    /// Adds one `target_metrics` for each of `items`.
-    #[track_caller]
-    pub fn target_metrics_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetrics, I>) -> Self { rt::nest_each(self, "target_metrics", items, build) }
+	/// Adds one `target_metrics` for each of `items`.
+	#[track_caller]
+	pub fn target_metrics_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetrics, I>) -> Self { nest_each(self, "target_metrics", items, build) }
 }
 
 impl SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disable_scale_in").rules(&[ rt::Rule::Needs("", &[ "disable_scale_in", "enabled", "max_node_count", "min_node_count", "scale_in_cooldown_seconds", "scale_out_cooldown_seconds", "target_metrics", ]), ]),
-        rt::optional("enabled"),
-        rt::optional("max_node_count").rules(&[rt::Rule::Range(1.0, 20.0)]),
-        rt::optional("min_node_count").rules(&[rt::Rule::Range(1.0, 20.0)]),
-        rt::optional("scale_in_cooldown_seconds"),
-        rt::optional("scale_out_cooldown_seconds"),
-        rt::optional("target_metrics").set().block::<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("disable_scale_in").rules(&[rt::Rule::Needs("", &["disable_scale_in", "enabled", "max_node_count", "min_node_count", "scale_in_cooldown_seconds", "scale_out_cooldown_seconds", "target_metrics"])]),
+		optional("enabled"),
+		optional("max_node_count").rules(&[rt::Rule::Range(1.0, 20.0)]),
+		optional("min_node_count").rules(&[rt::Rule::Range(1.0, 20.0)]),
+		optional("scale_in_cooldown_seconds"),
+		optional("scale_out_cooldown_seconds"),
+		optional("target_metrics").set().block::<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference>(),
+	];
 
-    /// True if auto scale in is disabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn disable_scale_in(&self) -> rt::Token<bool> { rt::get(self, "disable_scale_in") }
+	/// True if auto scale in is disabled.
+	#[inline]
+	pub fn disable_scale_in(&self) -> Token<bool> { get(self, "disable_scale_in") }
 
-    /// True if Read Pool Auto Scale is enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// True if Read Pool Auto Scale is enabled.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// Maximum number of nodes in the read pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn max_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "max_node_count") }
+	/// Maximum number of nodes in the read pool.
+	#[inline]
+	pub fn max_node_count(&self) -> Token<Number> { get(self, "max_node_count") }
 
-    /// Minimum number of nodes in the read pool.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn min_node_count(&self) -> rt::Token<rt::Number> { rt::get(self, "min_node_count") }
+	/// Minimum number of nodes in the read pool.
+	#[inline]
+	pub fn min_node_count(&self) -> Token<Number> { get(self, "min_node_count") }
 
-    /// The cooldown period for scale in operations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scale_in_cooldown_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "scale_in_cooldown_seconds") }
+	/// The cooldown period for scale in operations.
+	#[inline]
+	pub fn scale_in_cooldown_seconds(&self) -> Token<Number> { get(self, "scale_in_cooldown_seconds") }
 
-    /// The cooldown period for scale out operations.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn scale_out_cooldown_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "scale_out_cooldown_seconds") }
+	/// The cooldown period for scale out operations.
+	#[inline]
+	pub fn scale_out_cooldown_seconds(&self) -> Token<Number> { get(self, "scale_out_cooldown_seconds") }
 
-    /// Target metrics for Read Pool Auto Scale.
-    ///
-    /// Optional, repeatable, unordered.
-    #[inline]
-    pub fn target_metrics(&self) -> rt::List<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference> { rt::get(self, "target_metrics") }
+	/// Target metrics for Read Pool Auto Scale.
+	///
+	/// Optional, repeatable, unordered.
+	#[inline]
+	pub fn target_metrics(&self) -> List<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference> { get(self, "target_metrics") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsSqlServerAuditConfigOutputReference, SqlDatabaseInstanceSettingsSqlServerAuditConfig);
 
 impl<S> SqlDatabaseInstanceSettingsSqlServerAuditConfig<S> {
-    /// The name of the destination bucket (e.g., gs://mybucket).
-    ///
-    /// Rule: `bucket` or `retention_interval` or `upload_interval` must be set.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.sql_server_audit_config`.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bucket", value) }
+	/// The name of the destination bucket (e.g., gs://mybucket).
+	///
+	/// Rule: `bucket` or `retention_interval` or `upload_interval` must be set.
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.sql_server_audit_config`.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bucket", value) }
 
-    /// How long to keep generated audit files. A duration in seconds with up to nine fractional digits, terminated
-    /// by 's'. Example: "3.5s"..
-    ///
-    /// Rule: `bucket` or `retention_interval` or `upload_interval` must be set.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.sql_server_audit_config`.
-    #[track_caller]
-    pub fn retention_interval(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "retention_interval", value) }
+	/// How long to keep generated audit files. A duration in seconds with up to nine fractional digits, terminated
+	/// by 's'. Example: "3.5s"..
+	///
+	/// Rule: `bucket` or `retention_interval` or `upload_interval` must be set.
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.sql_server_audit_config`.
+	#[track_caller]
+	pub fn retention_interval(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "retention_interval", value) }
 
-    /// How often to upload generated audit files. A duration in seconds with up to nine fractional digits,
-    /// terminated by 's'. Example: "3.5s".
-    ///
-    /// Rule: `bucket` or `retention_interval` or `upload_interval` must be set.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.sql_server_audit_config`.
-    #[track_caller]
-    pub fn upload_interval(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "upload_interval", value) }
+	/// How often to upload generated audit files. A duration in seconds with up to nine fractional digits,
+	/// terminated by 's'. Example: "3.5s".
+	///
+	/// Rule: `bucket` or `retention_interval` or `upload_interval` must be set.
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.sql_server_audit_config`.
+	#[track_caller]
+	pub fn upload_interval(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "upload_interval", value) }
 }
 
 impl SqlDatabaseInstanceSettingsSqlServerAuditConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bucket").rules(&[ rt::Rule::Needs("", &["bucket", "retention_interval", "upload_interval"]), ]),
-        rt::optional("retention_interval"),
-        rt::optional("upload_interval"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bucket").rules(&[rt::Rule::Needs("", &["bucket", "retention_interval", "upload_interval"])]),
+		optional("retention_interval"),
+		optional("upload_interval"),
+	];
 
-    /// The name of the destination bucket (e.g., gs://mybucket).
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.sql_server_audit_config`.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// The name of the destination bucket (e.g., gs://mybucket).
+	///
+	/// The description is that of `google_sql_database_instance.settings.sql_server_audit_config`.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// How long to keep generated audit files.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.sql_server_audit_config`.
-    #[inline]
-    pub fn retention_interval(&self) -> rt::Token<String> { rt::get(self, "retention_interval") }
+	/// How long to keep generated audit files.
+	///
+	/// The description is that of `google_sql_database_instance.settings.sql_server_audit_config`.
+	#[inline]
+	pub fn retention_interval(&self) -> Token<String> { get(self, "retention_interval") }
 
-    /// How often to upload generated audit files.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.sql_server_audit_config`.
-    #[inline]
-    pub fn upload_interval(&self) -> rt::Token<String> { rt::get(self, "upload_interval") }
+	/// How often to upload generated audit files.
+	///
+	/// The description is that of `google_sql_database_instance.settings.sql_server_audit_config`.
+	#[inline]
+	pub fn upload_interval(&self) -> Token<String> { get(self, "upload_interval") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettingsOutputReference, SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettings, R0 = required::retained_backups);
 
 impl<R0> SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettings<(R0,)> {
-    /// Number of backups to retain.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn retained_backups(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettings<(rt::Given,)> { rt::set(self, "retained_backups", value) }
+	/// Number of backups to retain.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn retained_backups(self, value: impl Arg<Token<Number>>) -> SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettings<(rt::Given,)> { set(self, "retained_backups", value) }
 }
 
 impl<S> SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettings<S> {
-    /// The unit that 'retainedBackups' represents. Defaults to COUNT
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retention_unit(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "retention_unit", value) }
+	/// The unit that 'retainedBackups' represents. Defaults to COUNT
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retention_unit(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "retention_unit", value) }
 }
 
 impl SqlDatabaseInstanceSettingsBackupConfigurationBackupRetentionSettingsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("retained_backups"),
-        rt::optional("retention_unit"),
-    ];
+	const TABLE: &[rt::Member] = &[required("retained_backups"), optional("retention_unit")];
 
-    /// Number of backups to retain.
-    ///
-    /// Required.
-    #[inline]
-    pub fn retained_backups(&self) -> rt::Token<rt::Number> { rt::get(self, "retained_backups") }
+	/// Number of backups to retain.
+	#[inline]
+	pub fn retained_backups(&self) -> Token<Number> { get(self, "retained_backups") }
 
-    /// The unit that 'retainedBackups' represents.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retention_unit(&self) -> rt::Token<String> { rt::get(self, "retention_unit") }
+	/// The unit that 'retainedBackups' represents.
+	#[inline]
+	pub fn retention_unit(&self) -> Token<String> { get(self, "retention_unit") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksOutputReference, SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworks, R0 = required::value);
 
 impl<R0> SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworks<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworks<(rt::Given,)> { rt::set(self, "value", value) }
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworks<(rt::Given,)> { set(self, "value", value) }
 }
 
 impl<S> SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworks<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn expiration_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "expiration_time", value) }
+	#[track_caller]
+	pub fn expiration_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "expiration_time", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "name", value) }
+	common::set_name!();
 }
 
 impl SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("expiration_time"),
-        rt::optional("name"),
-        rt::required("value"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("expiration_time"), optional("name"), required("value")];
 
-    /// Optional.
-    #[inline]
-    pub fn expiration_time(&self) -> rt::Token<String> { rt::get(self, "expiration_time") }
+	#[inline]
+	pub fn expiration_time(&self) -> Token<String> { get(self, "expiration_time") }
 
-    /// Optional.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsIpConfigurationPscConfigOutputReference, SqlDatabaseInstanceSettingsIpConfigurationPscConfig);
 
 impl<S> SqlDatabaseInstanceSettingsIpConfigurationPscConfig<S> {
-    /// List of consumer projects that are allow-listed for PSC connections to this instance. This instance can be
-    /// connected to with PSC from any network in these projects. Each consumer project in this list may be
-    /// represented by a project number (numeric) or by a project id (alphanumeric).
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn allowed_consumer_projects(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "allowed_consumer_projects", value) }
+	/// List of consumer projects that are allow-listed for PSC connections to this instance. This instance can be
+	/// connected to with PSC from any network in these projects. Each consumer project in this list may be
+	/// represented by a project number (numeric) or by a project id (alphanumeric).
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn allowed_consumer_projects(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "allowed_consumer_projects", value) }
 
-    /// Name of network attachment resource used to authorize a producer service to connect a PSC interface to the
-    /// consumer's VPC. For example: "projects/myProject/regions/myRegion/networkAttachments/myNetworkAttachment".
-    /// This is required to enable outbound connection on a PSC instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn network_attachment_uri(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "network_attachment_uri", value) }
+	/// Name of network attachment resource used to authorize a producer service to connect a PSC interface to the
+	/// consumer's VPC. For example: "projects/myProject/regions/myRegion/networkAttachments/myNetworkAttachment".
+	/// This is required to enable outbound connection on a PSC instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn network_attachment_uri(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "network_attachment_uri", value) }
 
-    /// A comma-separated list of networks or a comma-separated list of network-project pairs. Each project in this
-    /// list is represented by a project number (numeric) or by a project ID (alphanumeric). This allows Private
-    /// Service Connect connections to be created automatically for the specified networks.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn psc_auto_connections(self, build: impl rt::Build<SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnections>) -> Self { rt::nest(self, "psc_auto_connections", build) }
+	/// A comma-separated list of networks or a comma-separated list of network-project pairs. Each project in this
+	/// list is represented by a project number (numeric) or by a project ID (alphanumeric). This allows Private
+	/// Service Connect connections to be created automatically for the specified networks.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn psc_auto_connections(self, build: impl Build<SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnections>) -> Self { nest(self, "psc_auto_connections", build) }
 
-    /// Adds one `psc_auto_connections` for each of `items`.
-    #[track_caller]
-    pub fn psc_auto_connections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnections, I>) -> Self { rt::nest_each(self, "psc_auto_connections", items, build) }
+	/// Adds one `psc_auto_connections` for each of `items`.
+	#[track_caller]
+	pub fn psc_auto_connections_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnections, I>) -> Self { nest_each(self, "psc_auto_connections", items, build) }
 
-    /// Whether PSC connectivity is enabled for this instance.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn psc_enabled(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "psc_enabled", value) }
+	/// Whether PSC connectivity is enabled for this instance.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn psc_enabled(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "psc_enabled", value) }
 }
 
 impl SqlDatabaseInstanceSettingsIpConfigurationPscConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_consumer_projects").set(),
-        rt::optional("network_attachment_uri"),
-        rt::optional("psc_auto_connections").list().block::<SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference>(),
-        rt::optional("psc_enabled"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_consumer_projects").set(),
+		optional("network_attachment_uri"),
+		optional("psc_auto_connections").list().block::<SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference>(),
+		optional("psc_enabled"),
+	];
 
-    /// List of consumer projects that are allow-listed for PSC connections to this instance.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn allowed_consumer_projects(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_consumer_projects") }
+	/// List of consumer projects that are allow-listed for PSC connections to this instance.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn allowed_consumer_projects(&self) -> List<Token<String>> { get(self, "allowed_consumer_projects") }
 
-    /// Name of network attachment resource used to authorize a producer service to connect a PSC interface to the
-    /// consumer's VPC.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn network_attachment_uri(&self) -> rt::Token<String> { rt::get(self, "network_attachment_uri") }
+	/// Name of network attachment resource used to authorize a producer service to connect a PSC interface to the
+	/// consumer's VPC.
+	#[inline]
+	pub fn network_attachment_uri(&self) -> Token<String> { get(self, "network_attachment_uri") }
 
-    /// A comma-separated list of networks or a comma-separated list of network-project pairs.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn psc_auto_connections(&self) -> rt::List<SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference> { rt::get(self, "psc_auto_connections") }
+	/// A comma-separated list of networks or a comma-separated list of network-project pairs.
+	#[inline]
+	pub fn psc_auto_connections(&self) -> List<SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference> { get(self, "psc_auto_connections") }
 
-    /// Whether PSC connectivity is enabled for this instance.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn psc_enabled(&self) -> rt::Token<bool> { rt::get(self, "psc_enabled") }
+	/// Whether PSC connectivity is enabled for this instance.
+	#[inline]
+	pub fn psc_enabled(&self) -> Token<bool> { get(self, "psc_enabled") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference, SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetrics);
 
 impl<S> SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetrics<S> {
-    /// Metric name for Read Pool Auto Scale.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.read_pool_auto_scale_config.target_metrics`.
-    #[track_caller]
-    pub fn metric(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "metric", value) }
+	/// Metric name for Read Pool Auto Scale.
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.read_pool_auto_scale_config.target_metrics`.
+	#[track_caller]
+	pub fn metric(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "metric", value) }
 
-    /// Target value for Read Pool Auto Scale.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.read_pool_auto_scale_config.target_metrics`.
-    #[track_caller]
-    pub fn target_value(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "target_value", value) }
+	/// Target value for Read Pool Auto Scale.
+	///
+	/// Optional. The description is that of `google_sql_database_instance.settings.read_pool_auto_scale_config.target_metrics`.
+	#[track_caller]
+	pub fn target_value(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "target_value", value) }
 }
 
 impl SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("metric"), rt::optional("target_value")];
+	const TABLE: &[rt::Member] = &[optional("metric"), optional("target_value")];
 
-    /// Metric name for Read Pool Auto Scale.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.read_pool_auto_scale_config.target_metrics`.
-    #[inline]
-    pub fn metric(&self) -> rt::Token<String> { rt::get(self, "metric") }
+	/// Metric name for Read Pool Auto Scale.
+	///
+	/// The description is that of `google_sql_database_instance.settings.read_pool_auto_scale_config.target_metrics`.
+	#[inline]
+	pub fn metric(&self) -> Token<String> { get(self, "metric") }
 
-    /// Target value for Read Pool Auto Scale.
-    ///
-    /// Optional. The description is that of `google_sql_database_instance.settings.read_pool_auto_scale_config.target_metrics`.
-    #[inline]
-    pub fn target_value(&self) -> rt::Token<rt::Number> { rt::get(self, "target_value") }
+	/// Target value for Read Pool Auto Scale.
+	///
+	/// The description is that of `google_sql_database_instance.settings.read_pool_auto_scale_config.target_metrics`.
+	#[inline]
+	pub fn target_value(&self) -> Token<Number> { get(self, "target_value") }
 }
 
 rt::shape!(SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference, SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnections, R0 = required::consumer_network);
 
 impl<R0> SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnections<(R0,)> {
-    /// The consumer network of this consumer endpoint. This must be a resource path that includes both the host
-    /// project and the network name. The consumer host project of this network might be different from the consumer
-    /// service project.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn consumer_network(self, value: impl rt::Arg<rt::Token<String>>) -> SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnections<(rt::Given,)> { rt::set(self, "consumer_network", value) }
+	/// The consumer network of this consumer endpoint. This must be a resource path that includes both the host
+	/// project and the network name. The consumer host project of this network might be different from the consumer
+	/// service project.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn consumer_network(self, value: impl Arg<Token<String>>) -> SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnections<(rt::Given,)> { set(self, "consumer_network", value) }
 }
 
 impl<S> SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnections<S> {
-    /// The project ID of consumer service project of this consumer endpoint.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn consumer_service_project_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "consumer_service_project_id", value) }
+	/// The project ID of consumer service project of this consumer endpoint.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn consumer_service_project_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "consumer_service_project_id", value) }
 }
 
 impl SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("consumer_network"),
-        rt::computed("consumer_network_status"),
-        rt::optional("consumer_service_project_id"),
-        rt::computed("ip_address"),
-        rt::computed("status"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("consumer_network"),
+		computed("consumer_network_status"),
+		optional("consumer_service_project_id"),
+		computed("ip_address"),
+		computed("status"),
+	];
 
-    /// The consumer network of this consumer endpoint.
-    ///
-    /// Required.
-    #[inline]
-    pub fn consumer_network(&self) -> rt::Token<String> { rt::get(self, "consumer_network") }
+	/// The consumer network of this consumer endpoint.
+	#[inline]
+	pub fn consumer_network(&self) -> Token<String> { get(self, "consumer_network") }
 
-    /// The connection policy status of the consumer network.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn consumer_network_status(&self) -> rt::Token<String> { rt::get(self, "consumer_network_status") }
+	/// The connection policy status of the consumer network.
+	///
+	/// Computed.
+	#[inline]
+	pub fn consumer_network_status(&self) -> Token<String> { get(self, "consumer_network_status") }
 
-    /// The project ID of consumer service project of this consumer endpoint.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn consumer_service_project_id(&self) -> rt::Token<String> { rt::get(self, "consumer_service_project_id") }
+	/// The project ID of consumer service project of this consumer endpoint.
+	#[inline]
+	pub fn consumer_service_project_id(&self) -> Token<String> { get(self, "consumer_service_project_id") }
 
-    /// The IP address of the consumer endpoint.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn ip_address(&self) -> rt::Token<String> { rt::get(self, "ip_address") }
+	/// The IP address of the consumer endpoint.
+	///
+	/// Computed.
+	#[inline]
+	pub fn ip_address(&self) -> Token<String> { get(self, "ip_address") }
 
-    /// The connection status of the consumer endpoint.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::Token<String> { rt::get(self, "status") }
+	/// The connection status of the consumer endpoint.
+	///
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> Token<String> { get(self, "status") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SqlDatabaseInstanceDnsNamesList = rt::List<SqlDatabaseInstanceDnsNamesOutputReference>;
-pub type SqlDatabaseInstanceIpAddressList = rt::List<SqlDatabaseInstanceIpAddressOutputReference>;
-pub type SqlDatabaseInstanceServerCaCertList = rt::List<SqlDatabaseInstanceServerCaCertOutputReference>;
-pub type SqlDatabaseInstanceSettingsConnectionPoolConfigList = rt::List<SqlDatabaseInstanceSettingsConnectionPoolConfigOutputReference>;
-pub type SqlDatabaseInstanceSettingsDatabaseFlagsList = rt::List<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference>;
-pub type SqlDatabaseInstanceSettingsConnectionPoolConfigFlagsList = rt::List<SqlDatabaseInstanceSettingsConnectionPoolConfigFlagsOutputReference>;
-pub type SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksList = rt::List<SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksOutputReference>;
-pub type SqlDatabaseInstanceSettingsIpConfigurationPscConfigList = rt::List<SqlDatabaseInstanceSettingsIpConfigurationPscConfigOutputReference>;
-pub type SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsList = rt::List<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference>;
-pub type SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsList = rt::List<SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference>;
+pub type SqlDatabaseInstanceDnsNamesList = List<SqlDatabaseInstanceDnsNamesOutputReference>;
+pub type SqlDatabaseInstanceIpAddressList = List<SqlDatabaseInstanceIpAddressOutputReference>;
+pub type SqlDatabaseInstanceServerCaCertList = List<SqlDatabaseInstanceServerCaCertOutputReference>;
+pub type SqlDatabaseInstanceSettingsConnectionPoolConfigList = List<SqlDatabaseInstanceSettingsConnectionPoolConfigOutputReference>;
+pub type SqlDatabaseInstanceSettingsDatabaseFlagsList = List<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference>;
+pub type SqlDatabaseInstanceSettingsConnectionPoolConfigFlagsList = List<SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference>;
+pub type SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksList = List<SqlDatabaseInstanceSettingsIpConfigurationAuthorizedNetworksOutputReference>;
+pub type SqlDatabaseInstanceSettingsIpConfigurationPscConfigList = List<SqlDatabaseInstanceSettingsIpConfigurationPscConfigOutputReference>;
+pub type SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsList = List<SqlDatabaseInstanceSettingsReadPoolAutoScaleConfigTargetMetricsOutputReference>;
+pub type SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsList = List<SqlDatabaseInstanceSettingsIpConfigurationPscConfigPscAutoConnectionsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    SqlDatabaseInstanceSettingsDatabaseFlags as SqlDatabaseInstanceSettingsConnectionPoolConfigFlags,
-    SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference as SqlDatabaseInstanceSettingsConnectionPoolConfigFlagsOutputReference,
+	SqlDatabaseInstanceSettingsDatabaseFlags as SqlDatabaseInstanceSettingsConnectionPoolConfigFlags,
+	SqlDatabaseInstanceSettingsDatabaseFlagsOutputReference as SqlDatabaseInstanceSettingsConnectionPoolConfigFlagsOutputReference,
 };
 pub use super::sql_user::{
-    SqlUserTimeouts as SqlDatabaseInstanceTimeouts,
-    SqlUserTimeoutsOutputReference as SqlDatabaseInstanceTimeoutsOutputReference,
+	SqlUserTimeouts as SqlDatabaseInstanceTimeouts,
+	SqlUserTimeoutsOutputReference as SqlDatabaseInstanceTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_sql_provision_script` resource.
 ///
@@ -16,123 +16,107 @@ use super::super::required;
 pub struct SqlProvisionScript(rt::Node);
 rt::root!(SqlProvisionScript, SqlProvisionScriptConfig, R0 = required::instance, R1 = required::script);
 
-impl rt::Element for SqlProvisionScript {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_sql_provision_script";
+impl Element for SqlProvisionScript {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_sql_provision_script";
 }
 
 impl SqlProvisionScript {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("database"),
-        rt::optional("deletion_policy").rules(&[rt::Rule::Values(SqlProvisionScriptDeletionPolicy::VALUES)]),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::optional("project"),
-        rt::required("script"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("database"),
+		optional("deletion_policy").rules(&[rt::Rule::Values(SqlProvisionScriptDeletionPolicy::VALUES)]),
+		optional("description"),
+		computed("id"),
+		required("instance"),
+		optional("project"),
+		required("script"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SqlProvisionScriptConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SqlProvisionScriptConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the database to which Terraform connects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database(&self) -> rt::Token<String> { rt::get(self, "database") }
+	/// The name of the database to which Terraform connects.
+	#[inline]
+	pub fn database(&self) -> Token<String> { get(self, "database") }
 
-    /// The deletion policy for the resources created by the script.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	/// The deletion policy for the resources created by the script.
+	#[inline]
+	pub fn deletion_policy(&self) -> Token<String> { get(self, "deletion_policy") }
 
-    /// The description of the provision script.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// The description of the provision script.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the Cloud SQL instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The name of the Cloud SQL instance.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// The SQL script to provision database resources.
-    ///
-    /// Required.
-    #[inline]
-    pub fn script(&self) -> rt::Token<String> { rt::get(self, "script") }
+	/// The SQL script to provision database resources.
+	#[inline]
+	pub fn script(&self) -> Token<String> { get(self, "script") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> SqlProvisionScriptConfig<(R0, R1)> {
-    /// The name of the Cloud SQL instance. Changing this forces the script to be run on the new instance.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> SqlProvisionScriptConfig<(rt::Given, R1)> { rt::set(self, "instance", value) }
+	/// The name of the Cloud SQL instance. Changing this forces the script to be run on the new instance.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> SqlProvisionScriptConfig<(rt::Given, R1)> { set(self, "instance", value) }
 
-    /// The SQL script to provision database resources. Its execution time limit is 30 s. Changing this forces the
-    /// script to be rerun. Make sure the script is idempotent. You can use statements like "create if not exists …"
-    /// or "if not exists (select …) then … end if" to prevent existence-related errors. If it's not possible to
-    /// make a statement idempotent, you can run it once and then remove it from this script.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn script(self, value: impl rt::Arg<rt::Token<String>>) -> SqlProvisionScriptConfig<(R0, rt::Given)> { rt::set(self, "script", value) }
+	/// The SQL script to provision database resources. Its execution time limit is 30 s. Changing this forces the
+	/// script to be rerun. Make sure the script is idempotent. You can use statements like "create if not exists …"
+	/// or "if not exists (select …) then … end if" to prevent existence-related errors. If it's not possible to
+	/// make a statement idempotent, you can run it once and then remove it from this script.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn script(self, value: impl Arg<Token<String>>) -> SqlProvisionScriptConfig<(R0, rt::Given)> { set(self, "script", value) }
 }
 
 impl<S> SqlProvisionScriptConfig<S> {
-    /// The name of the database to which Terraform connects. Changing this forces Terraform to connect to the new
-    /// database and run the script. This argument is required for Postgres instances. It's optional for MySQL, but
-    /// some of your queries may require a database. You can create and use a database in the script or explicitly
-    /// reference a google_sql_database.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "database", value) }
+	/// The name of the database to which Terraform connects. Changing this forces Terraform to connect to the new
+	/// database and run the script. This argument is required for Postgres instances. It's optional for MySQL, but
+	/// some of your queries may require a database. You can create and use a database in the script or explicitly
+	/// reference a google_sql_database.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "database", value) }
 
-    /// The deletion policy for the resources created by the script. The default is "ABANDON". It must be "ABANDON"
-    /// to allow Terraform to abandon the resources. If you want to delete resources, add statements in the script
-    /// such as "drop … if exists".
-    ///
-    /// Takes a [`SqlProvisionScriptDeletionPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	/// The deletion policy for the resources created by the script. The default is "ABANDON". It must be "ABANDON"
+	/// to allow Terraform to abandon the resources. If you want to delete resources, add statements in the script
+	/// such as "drop … if exists".
+	///
+	/// Takes a [`SqlProvisionScriptDeletionPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn deletion_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "deletion_policy", value) }
 
-    /// The description of the provision script.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// The description of the provision script.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 }
 
 /// The values of `deletion_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum SqlProvisionScriptDeletionPolicy {
-    /// `ABANDON`
-    Abandon,
+	/// `ABANDON`
+	Abandon,
 }
 rt::values!(SqlProvisionScriptDeletionPolicy, ["ABANDON"]);

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_sql_source_representation_instance` resource.
 ///
@@ -16,251 +16,205 @@ use super::super::required;
 pub struct SqlSourceRepresentationInstance(rt::Node);
 rt::root!(SqlSourceRepresentationInstance, SqlSourceRepresentationInstanceConfig, R0 = required::database_version, R1 = required::host, R2 = required::name);
 
-impl rt::Element for SqlSourceRepresentationInstance {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_sql_source_representation_instance";
+impl Element for SqlSourceRepresentationInstance {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_sql_source_representation_instance";
 }
 
 impl rt::Identified for SqlSourceRepresentationInstance {
-    type Identity = SqlSourceRepresentationInstanceIdentity;
+	type Identity = SqlSourceRepresentationInstanceIdentity;
 }
 
 impl SqlSourceRepresentationInstance {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("ca_certificate"),
-        rt::optional("client_certificate"),
-        rt::optional("client_key"),
-        rt::required("database_version"),
-        rt::optional("deletion_policy"),
-        rt::optional("dump_file_path"),
-        rt::required("host"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("password").sensitive(),
-        rt::optional("port").rules(&[rt::Rule::Range(0.0, 65535.0)]),
-        rt::optional("project"),
-        rt::optional("region"),
-        rt::optional("timeouts").block::<SqlSourceRepresentationInstanceTimeoutsOutputReference>(),
-        rt::optional("username"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("ca_certificate"),
+		optional("client_certificate"),
+		optional("client_key"),
+		required("database_version"),
+		optional("deletion_policy"),
+		optional("dump_file_path"),
+		required("host"),
+		computed("id"),
+		required("name"),
+		optional("password").sensitive(),
+		optional("port").rules(&[rt::Rule::Range(0.0, 65535.0)]),
+		optional("project"),
+		optional("region"),
+		optional("timeouts").block::<SqlSourceRepresentationInstanceTimeoutsOutputReference>(),
+		optional("username"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SqlSourceRepresentationInstanceConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SqlSourceRepresentationInstanceConfig>) -> Self { declare(stack, id, build) }
 
-    /// The CA certificate on the external server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ca_certificate(&self) -> rt::Token<String> { rt::get(self, "ca_certificate") }
+	/// The CA certificate on the external server.
+	#[inline]
+	pub fn ca_certificate(&self) -> Token<String> { get(self, "ca_certificate") }
 
-    /// The client certificate on the external server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_certificate(&self) -> rt::Token<String> { rt::get(self, "client_certificate") }
+	/// The client certificate on the external server.
+	#[inline]
+	pub fn client_certificate(&self) -> Token<String> { get(self, "client_certificate") }
 
-    /// The private key file for the client certificate on the external server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn client_key(&self) -> rt::Token<String> { rt::get(self, "client_key") }
+	/// The private key file for the client certificate on the external server.
+	#[inline]
+	pub fn client_key(&self) -> Token<String> { get(self, "client_key") }
 
-    /// The MySQL, PostgreSQL or SQL Server (beta) version to use.
-    ///
-    /// Required.
-    #[inline]
-    pub fn database_version(&self) -> rt::Token<String> { rt::get(self, "database_version") }
+	/// The MySQL, PostgreSQL or SQL Server (beta) version to use.
+	#[inline]
+	pub fn database_version(&self) -> Token<String> { get(self, "database_version") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A file in the bucket that contains the data from the external server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn dump_file_path(&self) -> rt::Token<String> { rt::get(self, "dump_file_path") }
+	/// A file in the bucket that contains the data from the external server.
+	#[inline]
+	pub fn dump_file_path(&self) -> Token<String> { get(self, "dump_file_path") }
 
-    /// The IPv4 address and port for the external server, or the the DNS address for the external server.
-    ///
-    /// Required.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// The IPv4 address and port for the external server, or the the DNS address for the external server.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the source representation instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the source representation instance.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The password for the replication user account.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// The password for the replication user account.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// The externally accessible port for the source database server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn port(&self) -> rt::Token<rt::Number> { rt::get(self, "port") }
+	/// The externally accessible port for the source database server.
+	#[inline]
+	pub fn port(&self) -> Token<Number> { get(self, "port") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// The Region in which the created instance should reside.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn region(&self) -> rt::Token<String> { rt::get(self, "region") }
+	/// The Region in which the created instance should reside.
+	#[inline]
+	pub fn region(&self) -> Token<String> { get(self, "region") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SqlSourceRepresentationInstanceTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SqlSourceRepresentationInstanceTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The replication user account on the external server.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn username(&self) -> rt::Token<String> { rt::get(self, "username") }
+	/// The replication user account on the external server.
+	#[inline]
+	pub fn username(&self) -> Token<String> { get(self, "username") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> SqlSourceRepresentationInstanceConfig<(R0, R1, R2)> {
-    /// The MySQL, PostgreSQL or SQL Server (beta) version to use. Supported values include MYSQL_5_6, MYSQL_5_7,
-    /// MYSQL_8_0, MYSQL_8_4, POSTGRES_9_6, POSTGRES_10, POSTGRES_11, POSTGRES_12, POSTGRES_13, POSTGRES_14,
-    /// POSTGRES_15, POSTGRES_16, POSTGRES_17, POSTGRES_18, SQLSERVER_2022_STANDARD, SQLSERVER_2022_ENTERPRISE,
-    /// SQLSERVER_2022_EXPRESS, SQLSERVER_2022_WEB, SQLSERVER_2025_STANDARD, SQLSERVER_2025_ENTERPRISE,
-    /// SQLSERVER_2025_EXPRESS, SQLSERVER_2025_WEB. Database Version Policies includes an up-to-date reference of
-    /// supported versions.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn database_version(self, value: impl rt::Arg<rt::Token<String>>) -> SqlSourceRepresentationInstanceConfig<(rt::Given, R1, R2)> { rt::set(self, "database_version", value) }
+	/// The MySQL, PostgreSQL or SQL Server (beta) version to use. Supported values include MYSQL_5_6, MYSQL_5_7,
+	/// MYSQL_8_0, MYSQL_8_4, POSTGRES_9_6, POSTGRES_10, POSTGRES_11, POSTGRES_12, POSTGRES_13, POSTGRES_14,
+	/// POSTGRES_15, POSTGRES_16, POSTGRES_17, POSTGRES_18, SQLSERVER_2022_STANDARD, SQLSERVER_2022_ENTERPRISE,
+	/// SQLSERVER_2022_EXPRESS, SQLSERVER_2022_WEB, SQLSERVER_2025_STANDARD, SQLSERVER_2025_ENTERPRISE,
+	/// SQLSERVER_2025_EXPRESS, SQLSERVER_2025_WEB. Database Version Policies includes an up-to-date reference of
+	/// supported versions.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn database_version(self, value: impl Arg<Token<String>>) -> SqlSourceRepresentationInstanceConfig<(rt::Given, R1, R2)> { set(self, "database_version", value) }
 
-    /// The IPv4 address and port for the external server, or the the DNS address for the external server. If the
-    /// external server is hosted on Cloud SQL, the port is 5432.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>>) -> SqlSourceRepresentationInstanceConfig<(R0, rt::Given, R2)> { rt::set(self, "host", value) }
+	/// The IPv4 address and port for the external server, or the the DNS address for the external server. If the
+	/// external server is hosted on Cloud SQL, the port is 5432.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>>) -> SqlSourceRepresentationInstanceConfig<(R0, rt::Given, R2)> { set(self, "host", value) }
 
-    /// The name of the source representation instance. Use any valid Cloud SQL instance name.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SqlSourceRepresentationInstanceConfig<(R0, R1, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the source representation instance. Use any valid Cloud SQL instance name.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SqlSourceRepresentationInstanceConfig<(R0, R1, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> SqlSourceRepresentationInstanceConfig<S> {
-    /// The CA certificate on the external server. Include only if SSL/TLS is used on the external server.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ca_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ca_certificate", value) }
+	/// The CA certificate on the external server. Include only if SSL/TLS is used on the external server.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ca_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ca_certificate", value) }
 
-    /// The client certificate on the external server. Required only for server-client authentication. Include only
-    /// if SSL/TLS is used on the external server.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_certificate(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_certificate", value) }
+	/// The client certificate on the external server. Required only for server-client authentication. Include only
+	/// if SSL/TLS is used on the external server.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_certificate(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_certificate", value) }
 
-    /// The private key file for the client certificate on the external server. Required only for server-client
-    /// authentication. Include only if SSL/TLS is used on the external server.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn client_key(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "client_key", value) }
+	/// The private key file for the client certificate on the external server. Required only for server-client
+	/// authentication. Include only if SSL/TLS is used on the external server.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn client_key(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "client_key", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A file in the bucket that contains the data from the external server.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn dump_file_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "dump_file_path", value) }
+	/// A file in the bucket that contains the data from the external server.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn dump_file_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "dump_file_path", value) }
 
-    /// The password for the replication user account.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// The password for the replication user account.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// The externally accessible port for the source database server. Defaults to 3306.
-    ///
-    /// Takes 0 to 65535.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn port(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "port", value) }
+	/// The externally accessible port for the source database server. Defaults to 3306.
+	///
+	/// Takes 0 to 65535.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn port(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "port", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// The Region in which the created instance should reside. If it is not provided, the provider region is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn region(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "region", value) }
+	/// The Region in which the created instance should reside. If it is not provided, the provider region is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn region(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "region", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SqlSourceRepresentationInstanceTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SqlSourceRepresentationInstanceTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The replication user account on the external server.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn username(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "username", value) }
+	/// The replication user account on the external server.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn username(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "username", value) }
 }
 
 rt::shape!(SqlSourceRepresentationInstanceIdentityOutputReference, SqlSourceRepresentationInstanceIdentity, R0 = required::name);
 
 impl<R0> SqlSourceRepresentationInstanceIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SqlSourceRepresentationInstanceIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SqlSourceRepresentationInstanceIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> SqlSourceRepresentationInstanceIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl SqlSourceRepresentationInstanceIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::sql_ssl_cert::{
-    SqlSslCertTimeouts as SqlSourceRepresentationInstanceTimeouts,
-    SqlSslCertTimeoutsOutputReference as SqlSourceRepresentationInstanceTimeoutsOutputReference,
+	SqlSslCertTimeouts as SqlSourceRepresentationInstanceTimeouts,
+	SqlSslCertTimeoutsOutputReference as SqlSourceRepresentationInstanceTimeoutsOutputReference,
 };

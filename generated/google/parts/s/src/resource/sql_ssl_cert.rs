@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_sql_ssl_cert` resource.
 ///
@@ -16,166 +16,133 @@ use super::super::required;
 pub struct SqlSslCert(rt::Node);
 rt::root!(SqlSslCert, SqlSslCertConfig, R0 = required::common_name, R1 = required::instance);
 
-impl rt::Element for SqlSslCert {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_sql_ssl_cert";
+impl Element for SqlSslCert {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_sql_ssl_cert";
 }
 
 impl SqlSslCert {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("cert").sensitive(),
-        rt::computed("cert_serial_number"),
-        rt::required("common_name"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("expiration_time"),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::computed("private_key").sensitive(),
-        rt::optional("project"),
-        rt::computed("server_ca_cert").sensitive(),
-        rt::computed("sha1_fingerprint"),
-        rt::optional("timeouts").block::<SqlSslCertTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("cert").sensitive(),
+		computed("cert_serial_number"),
+		required("common_name"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("expiration_time"),
+		computed("id"),
+		required("instance"),
+		computed("private_key").sensitive(),
+		optional("project"),
+		computed("server_ca_cert").sensitive(),
+		computed("sha1_fingerprint"),
+		optional("timeouts").block::<SqlSslCertTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SqlSslCertConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SqlSslCertConfig>) -> Self { declare(stack, id, build) }
 
-    /// The actual certificate data for this client certificate.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn cert(&self) -> rt::Token<String> { rt::get(self, "cert") }
+	/// The actual certificate data for this client certificate.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn cert(&self) -> Token<String> { get(self, "cert") }
 
-    /// The serial number extracted from the certificate data.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn cert_serial_number(&self) -> rt::Token<String> { rt::get(self, "cert_serial_number") }
+	/// The serial number extracted from the certificate data.
+	///
+	/// Computed.
+	#[inline]
+	pub fn cert_serial_number(&self) -> Token<String> { get(self, "cert_serial_number") }
 
-    /// The common name to be used in the certificate to identify the client.
-    ///
-    /// Required.
-    #[inline]
-    pub fn common_name(&self) -> rt::Token<String> { rt::get(self, "common_name") }
+	/// The common name to be used in the certificate to identify the client.
+	#[inline]
+	pub fn common_name(&self) -> Token<String> { get(self, "common_name") }
 
-    /// The time when the certificate was created in RFC 3339 format, for example 2012-11-15T16:19:00.094Z.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when the certificate was created in RFC 3339 format, for example 2012-11-15T16:19:00.094Z.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The time when the certificate expires in RFC 3339 format, for example 2012-11-15T16:19:00.094Z.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn expiration_time(&self) -> rt::Token<String> { rt::get(self, "expiration_time") }
+	/// The time when the certificate expires in RFC 3339 format, for example 2012-11-15T16:19:00.094Z.
+	///
+	/// Computed.
+	#[inline]
+	pub fn expiration_time(&self) -> Token<String> { get(self, "expiration_time") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the Cloud SQL instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The name of the Cloud SQL instance.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// The private key associated with the client certificate.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn private_key(&self) -> rt::Token<String> { rt::get(self, "private_key") }
+	/// The private key associated with the client certificate.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn private_key(&self) -> Token<String> { get(self, "private_key") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// The CA cert of the server this client cert was generated from.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn server_ca_cert(&self) -> rt::Token<String> { rt::get(self, "server_ca_cert") }
+	/// The CA cert of the server this client cert was generated from.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn server_ca_cert(&self) -> Token<String> { get(self, "server_ca_cert") }
 
-    /// The SHA1 Fingerprint of the certificate.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn sha1_fingerprint(&self) -> rt::Token<String> { rt::get(self, "sha1_fingerprint") }
+	/// The SHA1 Fingerprint of the certificate.
+	///
+	/// Computed.
+	#[inline]
+	pub fn sha1_fingerprint(&self) -> Token<String> { get(self, "sha1_fingerprint") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SqlSslCertTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SqlSslCertTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> SqlSslCertConfig<(R0, R1)> {
-    /// The common name to be used in the certificate to identify the client. Constrained to \[a-zA-Z.-\_ \]+.
-    /// Changing this forces a new resource to be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn common_name(self, value: impl rt::Arg<rt::Token<String>>) -> SqlSslCertConfig<(rt::Given, R1)> { rt::set(self, "common_name", value) }
+	/// The common name to be used in the certificate to identify the client. Constrained to \[a-zA-Z.-\_ \]+.
+	/// Changing this forces a new resource to be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn common_name(self, value: impl Arg<Token<String>>) -> SqlSslCertConfig<(rt::Given, R1)> { set(self, "common_name", value) }
 
-    /// The name of the Cloud SQL instance. Changing this forces a new resource to be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> SqlSslCertConfig<(R0, rt::Given)> { rt::set(self, "instance", value) }
+	/// The name of the Cloud SQL instance. Changing this forces a new resource to be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> SqlSslCertConfig<(R0, rt::Given)> { set(self, "instance", value) }
 }
 
 impl<S> SqlSslCertConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SqlSslCertTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SqlSslCertTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(SqlSslCertTimeoutsOutputReference, SqlSslCertTimeouts);
 
 impl<S> SqlSslCertTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
+	common::set_create!();
+	common::set_delete!();
 }
 
 impl SqlSslCertTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("create"), rt::optional("delete")];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
+	common::get_create!();
+	common::get_delete!();
 }

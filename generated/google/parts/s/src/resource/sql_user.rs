@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_sql_user` resource.
 ///
@@ -16,337 +16,266 @@ use super::super::required;
 pub struct SqlUser(rt::Node);
 rt::root!(SqlUser, SqlUserConfig, R0 = required::instance, R1 = required::name);
 
-impl rt::Element for SqlUser {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_sql_user";
+impl Element for SqlUser {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_sql_user";
 }
 
 impl SqlUser {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("database_roles").list(),
-        rt::optional("deletion_policy"),
-        rt::optional("host"),
-        rt::computed("iam_email"),
-        rt::computed("id"),
-        rt::required("instance"),
-        rt::required("name"),
-        rt::optional("password").sensitive().rules(&[rt::Rule::AtMostOne(&["password", "password_wo"])]),
-        rt::optional("password_policy").list().block::<SqlUserPasswordPolicyOutputReference>().items(0, 1),
-        rt::optional("password_wo").rules(&[rt::Rule::Needs("password_wo", &["password_wo_version"])]),
-        rt::optional("password_wo_version").rules(&[rt::Rule::Needs("password_wo_version", &["password_wo"])]),
-        rt::optional("project"),
-        rt::computed("sql_server_user_details").list().object::<SqlUserSqlServerUserDetailsOutputReference>(),
-        rt::optional("timeouts").block::<SqlUserTimeoutsOutputReference>(),
-        rt::optional("type"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("database_roles").list(),
+		optional("deletion_policy"),
+		optional("host"),
+		computed("iam_email"),
+		computed("id"),
+		required("instance"),
+		required("name"),
+		optional("password").sensitive().rules(&[rt::Rule::AtMostOne(&["password", "password_wo"])]),
+		optional("password_policy").list().block::<SqlUserPasswordPolicyOutputReference>().items(0, 1),
+		optional("password_wo").rules(&[rt::Rule::Needs("password_wo", &["password_wo_version"])]),
+		optional("password_wo_version").rules(&[rt::Rule::Needs("password_wo_version", &["password_wo"])]),
+		optional("project"),
+		computed("sql_server_user_details").list().object::<SqlUserSqlServerUserDetailsOutputReference>(),
+		optional("timeouts").block::<SqlUserTimeoutsOutputReference>(),
+		optional("type"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<SqlUserConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<SqlUserConfig>) -> Self { declare(stack, id, build) }
 
-    /// A list of database roles to be assigned to the user.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn database_roles(&self) -> rt::List<rt::Token<String>> { rt::get(self, "database_roles") }
+	/// A list of database roles to be assigned to the user.
+	#[inline]
+	pub fn database_roles(&self) -> List<Token<String>> { get(self, "database_roles") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The host the user can connect from.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn host(&self) -> rt::Token<String> { rt::get(self, "host") }
+	/// The host the user can connect from.
+	#[inline]
+	pub fn host(&self) -> Token<String> { get(self, "host") }
 
-    /// The email address for MySQL IAM database users.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn iam_email(&self) -> rt::Token<String> { rt::get(self, "iam_email") }
+	/// The email address for MySQL IAM database users.
+	///
+	/// Computed.
+	#[inline]
+	pub fn iam_email(&self) -> Token<String> { get(self, "iam_email") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the Cloud SQL instance.
-    ///
-    /// Required.
-    #[inline]
-    pub fn instance(&self) -> rt::Token<String> { rt::get(self, "instance") }
+	/// The name of the Cloud SQL instance.
+	#[inline]
+	pub fn instance(&self) -> Token<String> { get(self, "instance") }
 
-    /// The name of the user.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the user.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The password for the user.
-    ///
-    /// Optional, sensitive.
-    #[inline]
-    pub fn password(&self) -> rt::Token<String> { rt::get(self, "password") }
+	/// The password for the user.
+	///
+	/// Optional, sensitive.
+	#[inline]
+	pub fn password(&self) -> Token<String> { get(self, "password") }
 
-    /// Optional.
-    #[inline]
-    pub fn password_policy(&self) -> SqlUserPasswordPolicyOutputReference { rt::get(self, "password_policy") }
+	#[inline]
+	pub fn password_policy(&self) -> SqlUserPasswordPolicyOutputReference { get(self, "password_policy") }
 
-    /// The version of the password_wo.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn password_wo_version(&self) -> rt::Token<rt::Number> { rt::get(self, "password_wo_version") }
+	/// The version of the password_wo.
+	#[inline]
+	pub fn password_wo_version(&self) -> Token<Number> { get(self, "password_wo_version") }
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get2_project!();
 
-    /// Computed.
-    #[inline]
-    pub fn sql_server_user_details(&self) -> rt::List<SqlUserSqlServerUserDetailsOutputReference> { rt::get(self, "sql_server_user_details") }
+	/// Computed.
+	#[inline]
+	pub fn sql_server_user_details(&self) -> List<SqlUserSqlServerUserDetailsOutputReference> { get(self, "sql_server_user_details") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> SqlUserTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> SqlUserTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The user type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The user type.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> SqlUserConfig<(R0, R1)> {
-    /// The name of the Cloud SQL instance. Changing this forces a new resource to be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn instance(self, value: impl rt::Arg<rt::Token<String>>) -> SqlUserConfig<(rt::Given, R1)> { rt::set(self, "instance", value) }
+	/// The name of the Cloud SQL instance. Changing this forces a new resource to be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn instance(self, value: impl Arg<Token<String>>) -> SqlUserConfig<(rt::Given, R1)> { set(self, "instance", value) }
 
-    /// The name of the user. Changing this forces a new resource to be created.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> SqlUserConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the user. Changing this forces a new resource to be created.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> SqlUserConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> SqlUserConfig<S> {
-    /// A list of database roles to be assigned to the user. This option is only available for MySQL and PostgreSQL
-    /// instances.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn database_roles(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "database_roles", value) }
+	/// A list of database roles to be assigned to the user. This option is only available for MySQL and PostgreSQL
+	/// instances.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn database_roles(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "database_roles", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The host the user can connect from. This is only supported for MySQL instances. Don't set this field for
-    /// PostgreSQL instances. Can be an IP address. Changing this forces a new resource to be created.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn host(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "host", value) }
+	/// The host the user can connect from. This is only supported for MySQL instances. Don't set this field for
+	/// PostgreSQL instances. Can be an IP address. Changing this forces a new resource to be created.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn host(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "host", value) }
 
-    /// The password for the user. Can be updated. For Postgres instances this is a Required field, unless type is
-    /// set to either CLOUD_IAM_USER or CLOUD_IAM_SERVICE_ACCOUNT.
-    ///
-    /// Rule: at most one of `password`, `password_wo`.
-    ///
-    /// Optional, sensitive.
-    #[track_caller]
-    pub fn password(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password", value) }
+	/// The password for the user. Can be updated. For Postgres instances this is a Required field, unless type is
+	/// set to either CLOUD_IAM_USER or CLOUD_IAM_SERVICE_ACCOUNT.
+	///
+	/// Rule: at most one of `password`, `password_wo`.
+	///
+	/// Optional, sensitive.
+	#[track_caller]
+	pub fn password(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn password_policy(self, build: impl rt::Build<SqlUserPasswordPolicy>) -> Self { rt::nest(self, "password_policy", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn password_policy(self, build: impl Build<SqlUserPasswordPolicy>) -> Self { nest(self, "password_policy", build) }
 
-    /// The password for the user. Can be updated. For Postgres instances this is a Required field, unless type is
-    /// set to either CLOUD_IAM_USER or CLOUD_IAM_SERVICE_ACCOUNT.
-    ///
-    /// Rule: at most one of `password`, `password_wo`. Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
-    ///
-    /// Optional, write-only.
-    #[track_caller]
-    pub fn password_wo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password_wo", value) }
+	/// The password for the user. Can be updated. For Postgres instances this is a Required field, unless type is
+	/// set to either CLOUD_IAM_USER or CLOUD_IAM_SERVICE_ACCOUNT.
+	///
+	/// Rule: at most one of `password`, `password_wo`. Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
+	///
+	/// Optional, write-only.
+	#[track_caller]
+	pub fn password_wo(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password_wo", value) }
 
-    /// The version of the password_wo.
-    ///
-    /// Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn password_wo_version(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "password_wo_version", value) }
+	/// The version of the password_wo.
+	///
+	/// Rule: `password_wo` needs `password_wo_version`. Rule: `password_wo_version` needs `password_wo`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn password_wo_version(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "password_wo_version", value) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<SqlUserTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<SqlUserTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The user type. It determines the method to authenticate the user during login. The default is the database's
-    /// built-in user type.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "type", value) }
+	/// The user type. It determines the method to authenticate the user during login. The default is the database's
+	/// built-in user type.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "type", value) }
 }
 
 rt::shape!(SqlUserPasswordPolicyOutputReference, SqlUserPasswordPolicy);
 
 impl<S> SqlUserPasswordPolicy<S> {
-    /// Number of failed attempts allowed before the user get locked.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allowed_failed_attempts(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "allowed_failed_attempts", value) }
+	/// Number of failed attempts allowed before the user get locked.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allowed_failed_attempts(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "allowed_failed_attempts", value) }
 
-    /// If true, the check that will lock user after too many failed login attempts will be enabled.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_failed_attempts_check(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_failed_attempts_check", value) }
+	/// If true, the check that will lock user after too many failed login attempts will be enabled.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_failed_attempts_check(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_failed_attempts_check", value) }
 
-    /// If true, the user must specify the current password before changing the password. This flag is supported
-    /// only for MySQL.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_password_verification(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_password_verification", value) }
+	/// If true, the user must specify the current password before changing the password. This flag is supported
+	/// only for MySQL.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_password_verification(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_password_verification", value) }
 
-    /// Password expiration duration with one week grace period.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn password_expiration_duration(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "password_expiration_duration", value) }
+	/// Password expiration duration with one week grace period.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn password_expiration_duration(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "password_expiration_duration", value) }
 }
 
 impl SqlUserPasswordPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allowed_failed_attempts"),
-        rt::optional("enable_failed_attempts_check"),
-        rt::optional("enable_password_verification"),
-        rt::optional("password_expiration_duration"),
-        rt::computed("status").list().object::<SqlUserPasswordPolicyStatusOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allowed_failed_attempts"),
+		optional("enable_failed_attempts_check"),
+		optional("enable_password_verification"),
+		optional("password_expiration_duration"),
+		computed("status").list().object::<SqlUserPasswordPolicyStatusOutputReference>(),
+	];
 
-    /// Number of failed attempts allowed before the user get locked.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allowed_failed_attempts(&self) -> rt::Token<rt::Number> { rt::get(self, "allowed_failed_attempts") }
+	/// Number of failed attempts allowed before the user get locked.
+	#[inline]
+	pub fn allowed_failed_attempts(&self) -> Token<Number> { get(self, "allowed_failed_attempts") }
 
-    /// If true, the check that will lock user after too many failed login attempts will be enabled.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_failed_attempts_check(&self) -> rt::Token<bool> { rt::get(self, "enable_failed_attempts_check") }
+	/// If true, the check that will lock user after too many failed login attempts will be enabled.
+	#[inline]
+	pub fn enable_failed_attempts_check(&self) -> Token<bool> { get(self, "enable_failed_attempts_check") }
 
-    /// If true, the user must specify the current password before changing the password.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_password_verification(&self) -> rt::Token<bool> { rt::get(self, "enable_password_verification") }
+	/// If true, the user must specify the current password before changing the password.
+	#[inline]
+	pub fn enable_password_verification(&self) -> Token<bool> { get(self, "enable_password_verification") }
 
-    /// Password expiration duration with one week grace period.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn password_expiration_duration(&self) -> rt::Token<String> { rt::get(self, "password_expiration_duration") }
+	/// Password expiration duration with one week grace period.
+	#[inline]
+	pub fn password_expiration_duration(&self) -> Token<String> { get(self, "password_expiration_duration") }
 
-    /// Computed.
-    #[inline]
-    pub fn status(&self) -> rt::List<SqlUserPasswordPolicyStatusOutputReference> { rt::get(self, "status") }
+	/// Computed.
+	#[inline]
+	pub fn status(&self) -> List<SqlUserPasswordPolicyStatusOutputReference> { get(self, "status") }
 }
 
 rt::shape!(SqlUserSqlServerUserDetailsOutputReference);
 
 impl SqlUserSqlServerUserDetailsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("disabled"),
-        rt::optional("server_roles").list(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("disabled"), optional("server_roles").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn disabled(&self) -> rt::Token<bool> { rt::get(self, "disabled") }
+	#[inline]
+	pub fn disabled(&self) -> Token<bool> { get(self, "disabled") }
 
-    /// Optional.
-    #[inline]
-    pub fn server_roles(&self) -> rt::List<rt::Token<String>> { rt::get(self, "server_roles") }
+	#[inline]
+	pub fn server_roles(&self) -> List<Token<String>> { get(self, "server_roles") }
 }
 
 rt::shape!(SqlUserTimeoutsOutputReference, SqlUserTimeouts);
 
 impl<S> SqlUserTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn delete(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delete", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_create!();
+	common::set_delete!();
+	common::set_update!();
 }
 
 impl SqlUserTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("delete"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("delete"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
-
-    /// Optional.
-    #[inline]
-    pub fn delete(&self) -> rt::Token<String> { rt::get(self, "delete") }
-
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_create!();
+	common::get_delete!();
+	common::get_update!();
 }
 
 rt::shape!(SqlUserPasswordPolicyStatusOutputReference);
 
 impl SqlUserPasswordPolicyStatusOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("locked"),
-        rt::optional("password_expiration_time"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("locked"), optional("password_expiration_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn locked(&self) -> rt::Token<bool> { rt::get(self, "locked") }
+	#[inline]
+	pub fn locked(&self) -> Token<bool> { get(self, "locked") }
 
-    /// Optional.
-    #[inline]
-    pub fn password_expiration_time(&self) -> rt::Token<String> { rt::get(self, "password_expiration_time") }
+	#[inline]
+	pub fn password_expiration_time(&self) -> Token<String> { get(self, "password_expiration_time") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type SqlUserSqlServerUserDetailsList = rt::List<SqlUserSqlServerUserDetailsOutputReference>;
-pub type SqlUserPasswordPolicyStatusList = rt::List<SqlUserPasswordPolicyStatusOutputReference>;
+pub type SqlUserSqlServerUserDetailsList = List<SqlUserSqlServerUserDetailsOutputReference>;
+pub type SqlUserPasswordPolicyStatusList = List<SqlUserPasswordPolicyStatusOutputReference>;

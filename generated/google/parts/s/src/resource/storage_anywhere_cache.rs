@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_anywhere_cache` resource.
 ///
@@ -16,203 +16,171 @@ use super::super::required;
 pub struct StorageAnywhereCache(rt::Node);
 rt::root!(StorageAnywhereCache, StorageAnywhereCacheConfig, R0 = required::bucket, R1 = required::zone);
 
-impl rt::Element for StorageAnywhereCache {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_anywhere_cache";
+impl Element for StorageAnywhereCache {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_anywhere_cache";
 }
 
 impl rt::Identified for StorageAnywhereCache {
-    type Identity = StorageAnywhereCacheIdentity;
+	type Identity = StorageAnywhereCacheIdentity;
 }
 
 impl StorageAnywhereCache {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("admission_policy").rules(&[ rt::Rule::Values(StorageAnywhereCacheAdmissionPolicy::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::computed("anywhere_cache_id"),
-        rt::required("bucket"),
-        rt::computed("create_time"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("ingest_on_write"),
-        rt::computed("pending_update"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<StorageAnywhereCacheTimeoutsOutputReference>(),
-        rt::optional("ttl"),
-        rt::computed("update_time"),
-        rt::required("zone"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("admission_policy").rules(&[rt::Rule::Values(StorageAnywhereCacheAdmissionPolicy::VALUES), rt::Rule::MayBeEmpty]),
+		computed("anywhere_cache_id"),
+		required("bucket"),
+		computed("create_time"),
+		optional("deletion_policy"),
+		computed("id"),
+		optional("ingest_on_write"),
+		computed("pending_update"),
+		computed("state"),
+		optional("timeouts").block::<StorageAnywhereCacheTimeoutsOutputReference>(),
+		optional("ttl"),
+		computed("update_time"),
+		required("zone"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageAnywhereCacheConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageAnywhereCacheConfig>) -> Self { declare(stack, id, build) }
 
-    /// The cache admission policy dictates whether a block should be inserted upon a cache miss.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn admission_policy(&self) -> rt::Token<String> { rt::get(self, "admission_policy") }
+	/// The cache admission policy dictates whether a block should be inserted upon a cache miss.
+	#[inline]
+	pub fn admission_policy(&self) -> Token<String> { get(self, "admission_policy") }
 
-    /// The ID of the Anywhere cache instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn anywhere_cache_id(&self) -> rt::Token<String> { rt::get(self, "anywhere_cache_id") }
+	/// The ID of the Anywhere cache instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn anywhere_cache_id(&self) -> Token<String> { get(self, "anywhere_cache_id") }
 
-    /// A reference to Bucket resource
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// A reference to Bucket resource
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// The creation time of the cache instance in RFC 3339 format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The creation time of the cache instance in RFC 3339 format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// Whether or not the cache ingests data as the data is written to the bucket.
+	#[inline]
+	pub fn ingest_on_write(&self) -> Token<bool> { get(self, "ingest_on_write") }
 
-    /// Whether or not the cache ingests data as the data is written to the bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ingest_on_write(&self) -> rt::Token<bool> { rt::get(self, "ingest_on_write") }
+	/// True if the cache instance has an active Update long-running operation.
+	///
+	/// Computed.
+	#[inline]
+	pub fn pending_update(&self) -> Token<bool> { get(self, "pending_update") }
 
-    /// True if the cache instance has an active Update long-running operation.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn pending_update(&self) -> rt::Token<bool> { rt::get(self, "pending_update") }
+	/// The current state of the cache instance.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The current state of the cache instance.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn timeouts(&self) -> StorageAnywhereCacheTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> StorageAnywhereCacheTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// The TTL of all cache entries in whole seconds. e.g., "7200s".
+	#[inline]
+	pub fn ttl(&self) -> Token<String> { get(self, "ttl") }
 
-    /// The TTL of all cache entries in whole seconds. e.g., "7200s".
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ttl(&self) -> rt::Token<String> { rt::get(self, "ttl") }
+	/// The modification time of the cache instance metadata in RFC 3339 format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The modification time of the cache instance metadata in RFC 3339 format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
-
-    /// The zone in which the cache instance needs to be created.
-    ///
-    /// Required.
-    #[inline]
-    pub fn zone(&self) -> rt::Token<String> { rt::get(self, "zone") }
+	/// The zone in which the cache instance needs to be created.
+	#[inline]
+	pub fn zone(&self) -> Token<String> { get(self, "zone") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> StorageAnywhereCacheConfig<(R0, R1)> {
-    /// A reference to Bucket resource
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageAnywhereCacheConfig<(rt::Given, R1)> { rt::set(self, "bucket", value) }
+	/// A reference to Bucket resource
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> StorageAnywhereCacheConfig<(rt::Given, R1)> { set(self, "bucket", value) }
 
-    /// The zone in which the cache instance needs to be created. For example, 'us-central1-a.'
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn zone(self, value: impl rt::Arg<rt::Token<String>>) -> StorageAnywhereCacheConfig<(R0, rt::Given)> { rt::set(self, "zone", value) }
+	/// The zone in which the cache instance needs to be created. For example, 'us-central1-a.'
+	///
+	/// Required.
+	#[track_caller]
+	pub fn zone(self, value: impl Arg<Token<String>>) -> StorageAnywhereCacheConfig<(R0, rt::Given)> { set(self, "zone", value) }
 }
 
 impl<S> StorageAnywhereCacheConfig<S> {
-    /// The cache admission policy dictates whether a block should be inserted upon a cache miss. Default value: "admit-on-first-miss"
-    /// Possible values: \["admit-on-first-miss", "admit-on-second-miss"\]
-    ///
-    /// Takes a [`StorageAnywhereCacheAdmissionPolicy`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn admission_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "admission_policy", value) }
+	/// The cache admission policy dictates whether a block should be inserted upon a cache miss. Default value: "admit-on-first-miss"
+	/// Possible values: \["admit-on-first-miss", "admit-on-second-miss"\]
+	///
+	/// Takes a [`StorageAnywhereCacheAdmissionPolicy`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn admission_policy(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "admission_policy", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Whether or not the cache ingests data as the data is written to the bucket.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ingest_on_write(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "ingest_on_write", value) }
+	/// Whether or not the cache ingests data as the data is written to the bucket.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ingest_on_write(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "ingest_on_write", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<StorageAnywhereCacheTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<StorageAnywhereCacheTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// The TTL of all cache entries in whole seconds. e.g., "7200s". It defaults to '86400s'
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ttl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "ttl", value) }
+	/// The TTL of all cache entries in whole seconds. e.g., "7200s". It defaults to '86400s'
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ttl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "ttl", value) }
 }
 
 /// The values of `admission_policy`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageAnywhereCacheAdmissionPolicy {
-    /// `admit-on-first-miss`
-    AdmitOnFirstMiss,
-    /// `admit-on-second-miss`
-    AdmitOnSecondMiss,
+	/// `admit-on-first-miss`
+	AdmitOnFirstMiss,
+	/// `admit-on-second-miss`
+	AdmitOnSecondMiss,
 }
 rt::values!(StorageAnywhereCacheAdmissionPolicy, ["admit-on-first-miss", "admit-on-second-miss"]);
 
 rt::shape!(StorageAnywhereCacheIdentityOutputReference, StorageAnywhereCacheIdentity, R0 = required::anywhere_cache_id, R1 = required::bucket);
 
 impl<R0, R1> StorageAnywhereCacheIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn anywhere_cache_id(self, value: impl rt::Arg<rt::Token<String>>) -> StorageAnywhereCacheIdentity<(rt::Given, R1)> { rt::set(self, "anywhere_cache_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn anywhere_cache_id(self, value: impl Arg<Token<String>>) -> StorageAnywhereCacheIdentity<(rt::Given, R1)> { set(self, "anywhere_cache_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageAnywhereCacheIdentity<(R0, rt::Given)> { rt::set(self, "bucket", value) }
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> StorageAnywhereCacheIdentity<(R0, rt::Given)> { set(self, "bucket", value) }
 }
 
 impl StorageAnywhereCacheIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("anywhere_cache_id"),
-        rt::required("bucket"),
-    ];
+	const TABLE: &[rt::Member] = &[required("anywhere_cache_id"), required("bucket")];
 
-    /// Required.
-    #[inline]
-    pub fn anywhere_cache_id(&self) -> rt::Token<String> { rt::get(self, "anywhere_cache_id") }
+	#[inline]
+	pub fn anywhere_cache_id(&self) -> Token<String> { get(self, "anywhere_cache_id") }
 
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	common::get_bucket!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::storage_folder::{
-    StorageFolderTimeouts as StorageAnywhereCacheTimeouts,
-    StorageFolderTimeoutsOutputReference as StorageAnywhereCacheTimeoutsOutputReference,
+	StorageFolderTimeouts as StorageAnywhereCacheTimeouts,
+	StorageFolderTimeoutsOutputReference as StorageAnywhereCacheTimeoutsOutputReference,
 };

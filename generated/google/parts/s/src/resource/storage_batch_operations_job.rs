@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_batch_operations_job` resource.
 ///
@@ -16,421 +16,362 @@ use super::super::required;
 pub struct StorageBatchOperationsJob(rt::Node);
 rt::root!(StorageBatchOperationsJob, StorageBatchOperationsJobConfig);
 
-impl rt::Element for StorageBatchOperationsJob {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_batch_operations_job";
+impl Element for StorageBatchOperationsJob {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_batch_operations_job";
 }
 
 impl rt::Identified for StorageBatchOperationsJob {
-    type Identity = StorageBatchOperationsJobIdentity;
+	type Identity = StorageBatchOperationsJobIdentity;
 }
 
 impl StorageBatchOperationsJob {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bucket_list").list().block::<StorageBatchOperationsJobBucketListOutputReference>().items(0, 1),
-        rt::computed("complete_time"),
-        rt::computed("create_time"),
-        rt::optional("delete_object").list().block::<StorageBatchOperationsJobDeleteObjectOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "delete_object", "put_metadata", "put_object_hold", "rewrite_object", ]), rt::Rule::Needs("", &[ "delete_object", "put_metadata", "put_object_hold", "rewrite_object", ]), ]),
-        rt::optional("delete_protection"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::computed("id"),
-        rt::optional("job_id").rules(&[rt::Rule::Length(2, 0)]),
-        rt::optional("project"),
-        rt::optional("put_metadata").list().block::<StorageBatchOperationsJobPutMetadataOutputReference>().items(0, 1),
-        rt::optional("put_object_hold").list().block::<StorageBatchOperationsJobPutObjectHoldOutputReference>().items(0, 1),
-        rt::optional("rewrite_object").list().block::<StorageBatchOperationsJobRewriteObjectOutputReference>().items(0, 1),
-        rt::computed("schedule_time"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<StorageBatchOperationsJobTimeoutsOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bucket_list").list().block::<StorageBatchOperationsJobBucketListOutputReference>().items(0, 1),
+		computed("complete_time"),
+		computed("create_time"),
+		optional("delete_object").list().block::<StorageBatchOperationsJobDeleteObjectOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["delete_object", "put_metadata", "put_object_hold", "rewrite_object"]), rt::Rule::Needs("", &["delete_object", "put_metadata", "put_object_hold", "rewrite_object"])]),
+		optional("delete_protection"),
+		optional("deletion_policy"),
+		optional("description"),
+		computed("id"),
+		optional("job_id").rules(&[rt::Rule::Length(2, 0)]),
+		optional("project"),
+		optional("put_metadata").list().block::<StorageBatchOperationsJobPutMetadataOutputReference>().items(0, 1),
+		optional("put_object_hold").list().block::<StorageBatchOperationsJobPutObjectHoldOutputReference>().items(0, 1),
+		optional("rewrite_object").list().block::<StorageBatchOperationsJobRewriteObjectOutputReference>().items(0, 1),
+		computed("schedule_time"),
+		computed("state"),
+		optional("timeouts").block::<StorageBatchOperationsJobTimeoutsOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageBatchOperationsJobConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageBatchOperationsJobConfig>) -> Self { declare(stack, id, build) }
 
-    /// List of buckets and their objects to be transformed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bucket_list(&self) -> StorageBatchOperationsJobBucketListOutputReference { rt::get(self, "bucket_list") }
+	/// List of buckets and their objects to be transformed.
+	#[inline]
+	pub fn bucket_list(&self) -> StorageBatchOperationsJobBucketListOutputReference { get(self, "bucket_list") }
 
-    /// The time that the job was completed.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn complete_time(&self) -> rt::Token<String> { rt::get(self, "complete_time") }
+	/// The time that the job was completed.
+	///
+	/// Computed.
+	#[inline]
+	pub fn complete_time(&self) -> Token<String> { get(self, "complete_time") }
 
-    /// The timestamp at which this storage batch operation was created.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The timestamp at which this storage batch operation was created.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// allows batch operations to delete objects in bucket
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delete_object(&self) -> StorageBatchOperationsJobDeleteObjectOutputReference { rt::get(self, "delete_object") }
+	/// allows batch operations to delete objects in bucket
+	#[inline]
+	pub fn delete_object(&self) -> StorageBatchOperationsJobDeleteObjectOutputReference { get(self, "delete_object") }
 
-    /// If set to 'true', the storage batch operation job will not be deleted and new job will be created.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delete_protection(&self) -> rt::Token<bool> { rt::get(self, "delete_protection") }
+	/// If set to 'true', the storage batch operation job will not be deleted and new job will be created.
+	#[inline]
+	pub fn delete_protection(&self) -> Token<bool> { get(self, "delete_protection") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// A description provided by the user for the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// A description provided by the user for the job.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The ID of the job.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn job_id(&self) -> rt::Token<String> { rt::get(self, "job_id") }
+	/// The ID of the job.
+	#[inline]
+	pub fn job_id(&self) -> Token<String> { get(self, "job_id") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// allows batch operations to update metadata for objects in bucket
-    ///
-    /// Optional.
-    #[inline]
-    pub fn put_metadata(&self) -> StorageBatchOperationsJobPutMetadataOutputReference { rt::get(self, "put_metadata") }
+	/// allows batch operations to update metadata for objects in bucket
+	#[inline]
+	pub fn put_metadata(&self) -> StorageBatchOperationsJobPutMetadataOutputReference { get(self, "put_metadata") }
 
-    /// allows to update temporary hold or eventBased hold for objects in bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn put_object_hold(&self) -> StorageBatchOperationsJobPutObjectHoldOutputReference { rt::get(self, "put_object_hold") }
+	/// allows to update temporary hold or eventBased hold for objects in bucket.
+	#[inline]
+	pub fn put_object_hold(&self) -> StorageBatchOperationsJobPutObjectHoldOutputReference { get(self, "put_object_hold") }
 
-    /// allows to update encryption key for objects in bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn rewrite_object(&self) -> StorageBatchOperationsJobRewriteObjectOutputReference { rt::get(self, "rewrite_object") }
+	/// allows to update encryption key for objects in bucket.
+	#[inline]
+	pub fn rewrite_object(&self) -> StorageBatchOperationsJobRewriteObjectOutputReference { get(self, "rewrite_object") }
 
-    /// The time that the job was scheduled.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn schedule_time(&self) -> rt::Token<String> { rt::get(self, "schedule_time") }
+	/// The time that the job was scheduled.
+	///
+	/// Computed.
+	#[inline]
+	pub fn schedule_time(&self) -> Token<String> { get(self, "schedule_time") }
 
-    /// State of the job.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// State of the job.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> StorageBatchOperationsJobTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> StorageBatchOperationsJobTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The timestamp at which this storage batch operation was most recently updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The timestamp at which this storage batch operation was most recently updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<S> StorageBatchOperationsJobConfig<S> {
-    /// List of buckets and their objects to be transformed. Currently, only one bucket configuration is supported.
-    /// If multiple buckets are specified, an error will be returned
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bucket_list(self, build: impl rt::Build<StorageBatchOperationsJobBucketList>) -> Self { rt::nest(self, "bucket_list", build) }
+	/// List of buckets and their objects to be transformed. Currently, only one bucket configuration is supported.
+	/// If multiple buckets are specified, an error will be returned
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bucket_list(self, build: impl Build<StorageBatchOperationsJobBucketList>) -> Self { nest(self, "bucket_list", build) }
 
-    /// allows batch operations to delete objects in bucket
-    ///
-    /// Rule: at most one of `delete_object`, `put_metadata`, `put_object_hold`, `rewrite_object`. Rule: `delete_object` or `put_metadata` or `put_object_hold` or `rewrite_object` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delete_object(self, build: impl rt::Build<StorageBatchOperationsJobDeleteObject>) -> Self { rt::nest(self, "delete_object", build) }
+	/// allows batch operations to delete objects in bucket
+	///
+	/// Rule: at most one of `delete_object`, `put_metadata`, `put_object_hold`, `rewrite_object`. Rule: `delete_object` or `put_metadata` or `put_object_hold` or `rewrite_object` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delete_object(self, build: impl Build<StorageBatchOperationsJobDeleteObject>) -> Self { nest(self, "delete_object", build) }
 
-    /// If set to 'true', the storage batch operation job will not be deleted and new job will be created.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delete_protection(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "delete_protection", value) }
+	/// If set to 'true', the storage batch operation job will not be deleted and new job will be created.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delete_protection(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "delete_protection", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// A description provided by the user for the job. Its max length is 1024 bytes when Unicode-encoded.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// A description provided by the user for the job. Its max length is 1024 bytes when Unicode-encoded.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// The ID of the job.
-    ///
-    /// Takes at least 2 characters; a match of `^[a-z0-9]([-a-z0-9]*[a-z0-9])?.$`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn job_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "job_id", value) }
+	/// The ID of the job.
+	///
+	/// Takes at least 2 characters; a match of `^[a-z0-9]([-a-z0-9]*[a-z0-9])?.$`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn job_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "job_id", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// allows batch operations to update metadata for objects in bucket
-    ///
-    /// Rule: at most one of `delete_object`, `put_metadata`, `put_object_hold`, `rewrite_object`. Rule: `delete_object` or `put_metadata` or `put_object_hold` or `rewrite_object` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn put_metadata(self, build: impl rt::Build<StorageBatchOperationsJobPutMetadata>) -> Self { rt::nest(self, "put_metadata", build) }
+	/// allows batch operations to update metadata for objects in bucket
+	///
+	/// Rule: at most one of `delete_object`, `put_metadata`, `put_object_hold`, `rewrite_object`. Rule: `delete_object` or `put_metadata` or `put_object_hold` or `rewrite_object` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn put_metadata(self, build: impl Build<StorageBatchOperationsJobPutMetadata>) -> Self { nest(self, "put_metadata", build) }
 
-    /// allows to update temporary hold or eventBased hold for objects in bucket.
-    ///
-    /// Rule: at most one of `delete_object`, `put_metadata`, `put_object_hold`, `rewrite_object`. Rule: `delete_object` or `put_metadata` or `put_object_hold` or `rewrite_object` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn put_object_hold(self, build: impl rt::Build<StorageBatchOperationsJobPutObjectHold>) -> Self { rt::nest(self, "put_object_hold", build) }
+	/// allows to update temporary hold or eventBased hold for objects in bucket.
+	///
+	/// Rule: at most one of `delete_object`, `put_metadata`, `put_object_hold`, `rewrite_object`. Rule: `delete_object` or `put_metadata` or `put_object_hold` or `rewrite_object` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn put_object_hold(self, build: impl Build<StorageBatchOperationsJobPutObjectHold>) -> Self { nest(self, "put_object_hold", build) }
 
-    /// allows to update encryption key for objects in bucket.
-    ///
-    /// Rule: at most one of `delete_object`, `put_metadata`, `put_object_hold`, `rewrite_object`. Rule: `delete_object` or `put_metadata` or `put_object_hold` or `rewrite_object` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn rewrite_object(self, build: impl rt::Build<StorageBatchOperationsJobRewriteObject>) -> Self { rt::nest(self, "rewrite_object", build) }
+	/// allows to update encryption key for objects in bucket.
+	///
+	/// Rule: at most one of `delete_object`, `put_metadata`, `put_object_hold`, `rewrite_object`. Rule: `delete_object` or `put_metadata` or `put_object_hold` or `rewrite_object` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn rewrite_object(self, build: impl Build<StorageBatchOperationsJobRewriteObject>) -> Self { nest(self, "rewrite_object", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<StorageBatchOperationsJobTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<StorageBatchOperationsJobTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(StorageBatchOperationsJobBucketListOutputReference, StorageBatchOperationsJobBucketList, R0 = required::buckets);
 
 impl<R0> StorageBatchOperationsJobBucketList<(R0,)> {
-    /// List of buckets and their objects to be transformed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn buckets(self, build: impl rt::Build<StorageBatchOperationsJobBucketListBuckets>) -> StorageBatchOperationsJobBucketList<(rt::Given,)> { rt::nest(self, "buckets", build) }
+	/// List of buckets and their objects to be transformed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn buckets(self, build: impl Build<StorageBatchOperationsJobBucketListBuckets>) -> StorageBatchOperationsJobBucketList<(rt::Given,)> { nest(self, "buckets", build) }
 }
 
 impl StorageBatchOperationsJobBucketListOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("buckets").list().block::<StorageBatchOperationsJobBucketListBucketsOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[required("buckets").list().block::<StorageBatchOperationsJobBucketListBucketsOutputReference>().items(1, 1)];
 
-    /// List of buckets and their objects to be transformed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn buckets(&self) -> StorageBatchOperationsJobBucketListBucketsOutputReference { rt::get(self, "buckets") }
+	/// List of buckets and their objects to be transformed.
+	#[inline]
+	pub fn buckets(&self) -> StorageBatchOperationsJobBucketListBucketsOutputReference { get(self, "buckets") }
 }
 
 rt::shape!(StorageBatchOperationsJobDeleteObjectOutputReference, StorageBatchOperationsJobDeleteObject, R0 = required::permanent_object_deletion_enabled);
 
 impl<R0> StorageBatchOperationsJobDeleteObject<(R0,)> {
-    /// enable flag to permanently delete object and all object versions if versioning is enabled on bucket.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn permanent_object_deletion_enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> StorageBatchOperationsJobDeleteObject<(rt::Given,)> { rt::set(self, "permanent_object_deletion_enabled", value) }
+	/// enable flag to permanently delete object and all object versions if versioning is enabled on bucket.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn permanent_object_deletion_enabled(self, value: impl Arg<Token<bool>>) -> StorageBatchOperationsJobDeleteObject<(rt::Given,)> { set(self, "permanent_object_deletion_enabled", value) }
 }
 
 impl StorageBatchOperationsJobDeleteObjectOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("permanent_object_deletion_enabled")];
+	const TABLE: &[rt::Member] = &[required("permanent_object_deletion_enabled")];
 
-    /// enable flag to permanently delete object and all object versions if versioning is enabled on bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn permanent_object_deletion_enabled(&self) -> rt::Token<bool> { rt::get(self, "permanent_object_deletion_enabled") }
+	/// enable flag to permanently delete object and all object versions if versioning is enabled on bucket.
+	#[inline]
+	pub fn permanent_object_deletion_enabled(&self) -> Token<bool> { get(self, "permanent_object_deletion_enabled") }
 }
 
 rt::shape!(StorageBatchOperationsJobPutMetadataOutputReference, StorageBatchOperationsJobPutMetadata);
 
 impl<S> StorageBatchOperationsJobPutMetadata<S> {
-    /// Cache-Control directive to specify caching behavior of object data. If omitted and object is accessible to
-    /// all anonymous users, the default will be public, max-age=3600
-    ///
-    /// Rule: `cache_control` or `content_disposition` or `content_encoding` or `content_language` or `content_type` or `custom_metadata` or `custom_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cache_control(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cache_control", value) }
+	/// Cache-Control directive to specify caching behavior of object data. If omitted and object is accessible to
+	/// all anonymous users, the default will be public, max-age=3600
+	///
+	/// Rule: `cache_control` or `content_disposition` or `content_encoding` or `content_language` or `content_type` or `custom_metadata` or `custom_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cache_control(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cache_control", value) }
 
-    /// Content-Disposition of the object data.
-    ///
-    /// Rule: `cache_control` or `content_disposition` or `content_encoding` or `content_language` or `content_type` or `custom_metadata` or `custom_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn content_disposition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content_disposition", value) }
+	/// Content-Disposition of the object data.
+	///
+	/// Rule: `cache_control` or `content_disposition` or `content_encoding` or `content_language` or `content_type` or `custom_metadata` or `custom_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn content_disposition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content_disposition", value) }
 
-    /// Content Encoding of the object data.
-    ///
-    /// Rule: `cache_control` or `content_disposition` or `content_encoding` or `content_language` or `content_type` or `custom_metadata` or `custom_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn content_encoding(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content_encoding", value) }
+	/// Content Encoding of the object data.
+	///
+	/// Rule: `cache_control` or `content_disposition` or `content_encoding` or `content_language` or `content_type` or `custom_metadata` or `custom_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn content_encoding(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content_encoding", value) }
 
-    /// Content-Language of the object data.
-    ///
-    /// Rule: `cache_control` or `content_disposition` or `content_encoding` or `content_language` or `content_type` or `custom_metadata` or `custom_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn content_language(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content_language", value) }
+	/// Content-Language of the object data.
+	///
+	/// Rule: `cache_control` or `content_disposition` or `content_encoding` or `content_language` or `content_type` or `custom_metadata` or `custom_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn content_language(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content_language", value) }
 
-    /// Content-Type of the object data.
-    ///
-    /// Rule: `cache_control` or `content_disposition` or `content_encoding` or `content_language` or `content_type` or `custom_metadata` or `custom_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn content_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content_type", value) }
+	/// Content-Type of the object data.
+	///
+	/// Rule: `cache_control` or `content_disposition` or `content_encoding` or `content_language` or `content_type` or `custom_metadata` or `custom_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn content_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content_type", value) }
 
-    /// User-provided metadata, in key/value pairs.
-    ///
-    /// Rule: `cache_control` or `content_disposition` or `content_encoding` or `content_language` or `content_type` or `custom_metadata` or `custom_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_metadata(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "custom_metadata", value) }
+	/// User-provided metadata, in key/value pairs.
+	///
+	/// Rule: `cache_control` or `content_disposition` or `content_encoding` or `content_language` or `content_type` or `custom_metadata` or `custom_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_metadata(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "custom_metadata", value) }
 
-    /// Updates the objects fixed custom time metadata.
-    ///
-    /// Rule: `cache_control` or `content_disposition` or `content_encoding` or `content_language` or `content_type` or `custom_metadata` or `custom_time` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_time(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "custom_time", value) }
+	/// Updates the objects fixed custom time metadata.
+	///
+	/// Rule: `cache_control` or `content_disposition` or `content_encoding` or `content_language` or `content_type` or `custom_metadata` or `custom_time` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_time(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "custom_time", value) }
 }
 
 impl StorageBatchOperationsJobPutMetadataOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("cache_control").rules(&[ rt::Rule::Needs("", &[ "cache_control", "content_disposition", "content_encoding", "content_language", "content_type", "custom_metadata", "custom_time", ]), ]),
-        rt::optional("content_disposition"),
-        rt::optional("content_encoding"),
-        rt::optional("content_language"),
-        rt::optional("content_type"),
-        rt::optional("custom_metadata").map(),
-        rt::optional("custom_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("cache_control").rules(&[rt::Rule::Needs("", &["cache_control", "content_disposition", "content_encoding", "content_language", "content_type", "custom_metadata", "custom_time"])]),
+		optional("content_disposition"),
+		optional("content_encoding"),
+		optional("content_language"),
+		optional("content_type"),
+		optional("custom_metadata").map(),
+		optional("custom_time"),
+	];
 
-    /// Cache-Control directive to specify caching behavior of object data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cache_control(&self) -> rt::Token<String> { rt::get(self, "cache_control") }
+	/// Cache-Control directive to specify caching behavior of object data.
+	#[inline]
+	pub fn cache_control(&self) -> Token<String> { get(self, "cache_control") }
 
-    /// Content-Disposition of the object data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn content_disposition(&self) -> rt::Token<String> { rt::get(self, "content_disposition") }
+	/// Content-Disposition of the object data.
+	#[inline]
+	pub fn content_disposition(&self) -> Token<String> { get(self, "content_disposition") }
 
-    /// Content Encoding of the object data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn content_encoding(&self) -> rt::Token<String> { rt::get(self, "content_encoding") }
+	/// Content Encoding of the object data.
+	#[inline]
+	pub fn content_encoding(&self) -> Token<String> { get(self, "content_encoding") }
 
-    /// Content-Language of the object data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn content_language(&self) -> rt::Token<String> { rt::get(self, "content_language") }
+	/// Content-Language of the object data.
+	#[inline]
+	pub fn content_language(&self) -> Token<String> { get(self, "content_language") }
 
-    /// Content-Type of the object data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn content_type(&self) -> rt::Token<String> { rt::get(self, "content_type") }
+	/// Content-Type of the object data.
+	#[inline]
+	pub fn content_type(&self) -> Token<String> { get(self, "content_type") }
 
-    /// User-provided metadata, in key/value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "custom_metadata") }
+	/// User-provided metadata, in key/value pairs.
+	#[inline]
+	pub fn custom_metadata(&self) -> Map<Token<String>> { get(self, "custom_metadata") }
 
-    /// Updates the objects fixed custom time metadata.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_time(&self) -> rt::Token<String> { rt::get(self, "custom_time") }
+	/// Updates the objects fixed custom time metadata.
+	#[inline]
+	pub fn custom_time(&self) -> Token<String> { get(self, "custom_time") }
 }
 
 rt::shape!(StorageBatchOperationsJobPutObjectHoldOutputReference, StorageBatchOperationsJobPutObjectHold);
 
 impl<S> StorageBatchOperationsJobPutObjectHold<S> {
-    /// set/unset to update event based hold for objects.
-    ///
-    /// Takes a [`StorageBatchOperationsJobPutObjectHoldEventBasedHold`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn event_based_hold(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "event_based_hold", value) }
+	/// set/unset to update event based hold for objects.
+	///
+	/// Takes a [`StorageBatchOperationsJobPutObjectHoldEventBasedHold`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn event_based_hold(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "event_based_hold", value) }
 
-    /// set/unset to update temporary based hold for objects.
-    ///
-    /// Takes a [`StorageBatchOperationsJobPutObjectHoldTemporaryHold`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn temporary_hold(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "temporary_hold", value) }
+	/// set/unset to update temporary based hold for objects.
+	///
+	/// Takes a [`StorageBatchOperationsJobPutObjectHoldTemporaryHold`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn temporary_hold(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "temporary_hold", value) }
 }
 
 impl StorageBatchOperationsJobPutObjectHoldOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("event_based_hold").rules(&[ rt::Rule::Values(StorageBatchOperationsJobPutObjectHoldEventBasedHold::VALUES), ]),
-        rt::optional("temporary_hold").rules(&[ rt::Rule::Values(StorageBatchOperationsJobPutObjectHoldTemporaryHold::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("event_based_hold").rules(&[rt::Rule::Values(StorageBatchOperationsJobPutObjectHoldEventBasedHold::VALUES)]),
+		optional("temporary_hold").rules(&[rt::Rule::Values(StorageBatchOperationsJobPutObjectHoldTemporaryHold::VALUES)]),
+	];
 
-    /// set/unset to update event based hold for objects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn event_based_hold(&self) -> rt::Token<String> { rt::get(self, "event_based_hold") }
+	/// set/unset to update event based hold for objects.
+	#[inline]
+	pub fn event_based_hold(&self) -> Token<String> { get(self, "event_based_hold") }
 
-    /// set/unset to update temporary based hold for objects.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn temporary_hold(&self) -> rt::Token<String> { rt::get(self, "temporary_hold") }
+	/// set/unset to update temporary based hold for objects.
+	#[inline]
+	pub fn temporary_hold(&self) -> Token<String> { get(self, "temporary_hold") }
 }
 
 /// The values of `event_based_hold`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageBatchOperationsJobPutObjectHoldEventBasedHold {
-    /// `SET`
-    Set,
-    /// `UNSET`
-    Unset,
+	/// `SET`
+	Set,
+	/// `UNSET`
+	Unset,
 }
 rt::values!(StorageBatchOperationsJobPutObjectHoldEventBasedHold, ["SET", "UNSET"]);
 
@@ -440,139 +381,121 @@ pub use self::StorageBatchOperationsJobPutObjectHoldEventBasedHold as StorageBat
 rt::shape!(StorageBatchOperationsJobRewriteObjectOutputReference, StorageBatchOperationsJobRewriteObject, R0 = required::kms_key);
 
 impl<R0> StorageBatchOperationsJobRewriteObject<(R0,)> {
-    /// valid kms key
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn kms_key(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBatchOperationsJobRewriteObject<(rt::Given,)> { rt::set(self, "kms_key", value) }
+	/// valid kms key
+	///
+	/// Required.
+	#[track_caller]
+	pub fn kms_key(self, value: impl Arg<Token<String>>) -> StorageBatchOperationsJobRewriteObject<(rt::Given,)> { set(self, "kms_key", value) }
 }
 
 impl StorageBatchOperationsJobRewriteObjectOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("kms_key")];
+	const TABLE: &[rt::Member] = &[required("kms_key")];
 
-    /// valid kms key
-    ///
-    /// Required.
-    #[inline]
-    pub fn kms_key(&self) -> rt::Token<String> { rt::get(self, "kms_key") }
+	/// valid kms key
+	#[inline]
+	pub fn kms_key(&self) -> Token<String> { get(self, "kms_key") }
 }
 
 rt::shape!(StorageBatchOperationsJobBucketListBucketsOutputReference, StorageBatchOperationsJobBucketListBuckets, R0 = required::bucket);
 
 impl<R0> StorageBatchOperationsJobBucketListBuckets<(R0,)> {
-    /// Bucket name for the objects to be transformed.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBatchOperationsJobBucketListBuckets<(rt::Given,)> { rt::set(self, "bucket", value) }
+	/// Bucket name for the objects to be transformed.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> StorageBatchOperationsJobBucketListBuckets<(rt::Given,)> { set(self, "bucket", value) }
 }
 
 impl<S> StorageBatchOperationsJobBucketListBuckets<S> {
-    /// contain the manifest source file that is a CSV file in a Google Cloud Storage bucket.
-    ///
-    /// Rule: at most one of `manifest`, `prefix_list`. Rule: `manifest` or `prefix_list` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn manifest(self, build: impl rt::Build<StorageBatchOperationsJobBucketListBucketsManifest>) -> Self { rt::nest(self, "manifest", build) }
+	/// contain the manifest source file that is a CSV file in a Google Cloud Storage bucket.
+	///
+	/// Rule: at most one of `manifest`, `prefix_list`. Rule: `manifest` or `prefix_list` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn manifest(self, build: impl Build<StorageBatchOperationsJobBucketListBucketsManifest>) -> Self { nest(self, "manifest", build) }
 
-    /// Specifies objects matching a prefix set.
-    ///
-    /// Rule: at most one of `manifest`, `prefix_list`. Rule: `manifest` or `prefix_list` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn prefix_list(self, build: impl rt::Build<StorageBatchOperationsJobBucketListBucketsPrefixList>) -> Self { rt::nest(self, "prefix_list", build) }
+	/// Specifies objects matching a prefix set.
+	///
+	/// Rule: at most one of `manifest`, `prefix_list`. Rule: `manifest` or `prefix_list` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn prefix_list(self, build: impl Build<StorageBatchOperationsJobBucketListBucketsPrefixList>) -> Self { nest(self, "prefix_list", build) }
 }
 
 impl StorageBatchOperationsJobBucketListBucketsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::optional("manifest").list().block::<StorageBatchOperationsJobBucketListBucketsManifestOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["manifest", "prefix_list"]), rt::Rule::Needs("", &["manifest", "prefix_list"]), ]),
-        rt::optional("prefix_list").list().block::<StorageBatchOperationsJobBucketListBucketsPrefixListOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket"),
+		optional("manifest").list().block::<StorageBatchOperationsJobBucketListBucketsManifestOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["manifest", "prefix_list"]), rt::Rule::Needs("", &["manifest", "prefix_list"])]),
+		optional("prefix_list").list().block::<StorageBatchOperationsJobBucketListBucketsPrefixListOutputReference>().items(0, 1),
+	];
 
-    /// Bucket name for the objects to be transformed.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// Bucket name for the objects to be transformed.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// contain the manifest source file that is a CSV file in a Google Cloud Storage bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn manifest(&self) -> StorageBatchOperationsJobBucketListBucketsManifestOutputReference { rt::get(self, "manifest") }
+	/// contain the manifest source file that is a CSV file in a Google Cloud Storage bucket.
+	#[inline]
+	pub fn manifest(&self) -> StorageBatchOperationsJobBucketListBucketsManifestOutputReference { get(self, "manifest") }
 
-    /// Specifies objects matching a prefix set.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn prefix_list(&self) -> StorageBatchOperationsJobBucketListBucketsPrefixListOutputReference { rt::get(self, "prefix_list") }
+	/// Specifies objects matching a prefix set.
+	#[inline]
+	pub fn prefix_list(&self) -> StorageBatchOperationsJobBucketListBucketsPrefixListOutputReference { get(self, "prefix_list") }
 }
 
 rt::shape!(StorageBatchOperationsJobBucketListBucketsManifestOutputReference, StorageBatchOperationsJobBucketListBucketsManifest);
 
 impl<S> StorageBatchOperationsJobBucketListBucketsManifest<S> {
-    /// Specifies objects in a manifest file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn manifest_location(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "manifest_location", value) }
+	/// Specifies objects in a manifest file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn manifest_location(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "manifest_location", value) }
 }
 
 impl StorageBatchOperationsJobBucketListBucketsManifestOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("manifest_location")];
+	const TABLE: &[rt::Member] = &[optional("manifest_location")];
 
-    /// Specifies objects in a manifest file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn manifest_location(&self) -> rt::Token<String> { rt::get(self, "manifest_location") }
+	/// Specifies objects in a manifest file.
+	#[inline]
+	pub fn manifest_location(&self) -> Token<String> { get(self, "manifest_location") }
 }
 
 rt::shape!(StorageBatchOperationsJobBucketListBucketsPrefixListOutputReference, StorageBatchOperationsJobBucketListBucketsPrefixList);
 
 impl<S> StorageBatchOperationsJobBucketListBucketsPrefixList<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn included_object_prefixes(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "included_object_prefixes", value) }
+	#[track_caller]
+	pub fn included_object_prefixes(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "included_object_prefixes", value) }
 }
 
 impl StorageBatchOperationsJobBucketListBucketsPrefixListOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("included_object_prefixes").list()];
+	const TABLE: &[rt::Member] = &[optional("included_object_prefixes").list()];
 
-    /// Optional.
-    #[inline]
-    pub fn included_object_prefixes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "included_object_prefixes") }
+	#[inline]
+	pub fn included_object_prefixes(&self) -> List<Token<String>> { get(self, "included_object_prefixes") }
 }
 
 rt::shape!(StorageBatchOperationsJobIdentityOutputReference, StorageBatchOperationsJobIdentity);
 
 impl<S> StorageBatchOperationsJobIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn job_id(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "job_id", value) }
+	#[track_caller]
+	pub fn job_id(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "job_id", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl StorageBatchOperationsJobIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("job_id"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[optional("job_id"), optional("project")];
 
-    /// Optional.
-    #[inline]
-    pub fn job_id(&self) -> rt::Token<String> { rt::get(self, "job_id") }
+	#[inline]
+	pub fn job_id(&self) -> Token<String> { get(self, "job_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::storage_folder::{
-    StorageFolderTimeouts as StorageBatchOperationsJobTimeouts,
-    StorageFolderTimeoutsOutputReference as StorageBatchOperationsJobTimeoutsOutputReference,
+	StorageFolderTimeouts as StorageBatchOperationsJobTimeouts,
+	StorageFolderTimeoutsOutputReference as StorageBatchOperationsJobTimeoutsOutputReference,
 };

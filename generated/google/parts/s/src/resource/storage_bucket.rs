@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_bucket` resource.
 ///
@@ -16,1358 +16,1210 @@ use super::super::required;
 pub struct StorageBucket(rt::Node);
 rt::root!(StorageBucket, StorageBucketConfig, R0 = required::location, R1 = required::name);
 
-impl rt::Element for StorageBucket {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_bucket";
+impl Element for StorageBucket {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_bucket";
 }
 
 impl StorageBucket {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("autoclass").list().block::<StorageBucketAutoclassOutputReference>().items(0, 1),
-        rt::optional("cors").list().block::<StorageBucketCorsOutputReference>(),
-        rt::optional("custom_placement_config").list().block::<StorageBucketCustomPlacementConfigOutputReference>().items(0, 1),
-        rt::optional("default_event_based_hold"),
-        rt::optional("deletion_policy"),
-        rt::computed("effective_labels").map(),
-        rt::optional("enable_object_retention"),
-        rt::optional("encryption").list().block::<StorageBucketEncryptionOutputReference>().items(0, 1),
-        rt::optional("force_destroy"),
-        rt::optional("hierarchical_namespace").list().block::<StorageBucketHierarchicalNamespaceOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::optional("ip_filter").list().block::<StorageBucketIpFilterOutputReference>().items(0, 1),
-        rt::optional("labels").map(),
-        rt::optional("lifecycle_rule").list().block::<StorageBucketLifecycleRuleOutputReference>().items(0, 100),
-        rt::required("location"),
-        rt::optional("logging").list().block::<StorageBucketLoggingOutputReference>().items(0, 1),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("project_number"),
-        rt::optional("public_access_prevention"),
-        rt::optional("requester_pays"),
-        rt::optional("retention_policy").list().block::<StorageBucketRetentionPolicyOutputReference>().items(0, 1),
-        rt::optional("rpo"),
-        rt::computed("self_link"),
-        rt::optional("soft_delete_policy").list().block::<StorageBucketSoftDeletePolicyOutputReference>().items(0, 1),
-        rt::optional("storage_class"),
-        rt::computed("terraform_labels").map(),
-        rt::computed("time_created"),
-        rt::optional("timeouts").block::<StorageBucketTimeoutsOutputReference>(),
-        rt::optional("uniform_bucket_level_access"),
-        rt::computed("updated"),
-        rt::computed("url"),
-        rt::optional("versioning").list().block::<StorageBucketHierarchicalNamespaceOutputReference>().items(0, 1),
-        rt::optional("website").list().block::<StorageBucketWebsiteOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("autoclass").list().block::<StorageBucketAutoclassOutputReference>().items(0, 1),
+		optional("cors").list().block::<StorageBucketCorsOutputReference>(),
+		optional("custom_placement_config").list().block::<StorageBucketCustomPlacementConfigOutputReference>().items(0, 1),
+		optional("default_event_based_hold"),
+		optional("deletion_policy"),
+		computed("effective_labels").map(),
+		optional("enable_object_retention"),
+		optional("encryption").list().block::<StorageBucketEncryptionOutputReference>().items(0, 1),
+		optional("force_destroy"),
+		optional("hierarchical_namespace").list().block::<StorageBucketHierarchicalNamespaceOutputReference>().items(0, 1),
+		computed("id"),
+		optional("ip_filter").list().block::<StorageBucketIpFilterOutputReference>().items(0, 1),
+		optional("labels").map(),
+		optional("lifecycle_rule").list().block::<StorageBucketLifecycleRuleOutputReference>().items(0, 100),
+		required("location"),
+		optional("logging").list().block::<StorageBucketLoggingOutputReference>().items(0, 1),
+		required("name"),
+		optional("project"),
+		computed("project_number"),
+		optional("public_access_prevention"),
+		optional("requester_pays"),
+		optional("retention_policy").list().block::<StorageBucketRetentionPolicyOutputReference>().items(0, 1),
+		optional("rpo"),
+		computed("self_link"),
+		optional("soft_delete_policy").list().block::<StorageBucketSoftDeletePolicyOutputReference>().items(0, 1),
+		optional("storage_class"),
+		computed("terraform_labels").map(),
+		computed("time_created"),
+		optional("timeouts").block::<StorageBucketTimeoutsOutputReference>(),
+		optional("uniform_bucket_level_access"),
+		computed("updated"),
+		computed("url"),
+		optional("versioning").list().block::<StorageBucketHierarchicalNamespaceOutputReference>().items(0, 1),
+		optional("website").list().block::<StorageBucketWebsiteOutputReference>().items(0, 1),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageBucketConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageBucketConfig>) -> Self { declare(stack, id, build) }
 
-    /// The bucket's autoclass configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn autoclass(&self) -> StorageBucketAutoclassOutputReference { rt::get(self, "autoclass") }
+	/// The bucket's autoclass configuration.
+	#[inline]
+	pub fn autoclass(&self) -> StorageBucketAutoclassOutputReference { get(self, "autoclass") }
 
-    /// The bucket's Cross-Origin Resource Sharing (CORS) configuration.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn cors(&self) -> rt::List<StorageBucketCorsOutputReference> { rt::get(self, "cors") }
+	/// The bucket's Cross-Origin Resource Sharing (CORS) configuration.
+	#[inline]
+	pub fn cors(&self) -> List<StorageBucketCorsOutputReference> { get(self, "cors") }
 
-    /// The bucket's custom location configuration, which specifies the individual regions that comprise a
-    /// dual-region bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_placement_config(&self) -> StorageBucketCustomPlacementConfigOutputReference { rt::get(self, "custom_placement_config") }
+	/// The bucket's custom location configuration, which specifies the individual regions that comprise a
+	/// dual-region bucket.
+	#[inline]
+	pub fn custom_placement_config(&self) -> StorageBucketCustomPlacementConfigOutputReference { get(self, "custom_placement_config") }
 
-    /// Whether or not to automatically apply an eventBasedHold to new objects added to the bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_event_based_hold(&self) -> rt::Token<bool> { rt::get(self, "default_event_based_hold") }
+	/// Whether or not to automatically apply an eventBasedHold to new objects added to the bucket.
+	#[inline]
+	pub fn default_event_based_hold(&self) -> Token<bool> { get(self, "default_event_based_hold") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_effective_labels!();
 
-    /// All of labels (key/value pairs) present on the resource in GCP, including the labels configured through
-    /// Terraform, other clients and services.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "effective_labels") }
+	/// Enables each object in the bucket to have its own retention policy, which prevents deletion until stored for
+	/// a specific length of time.
+	#[inline]
+	pub fn enable_object_retention(&self) -> Token<bool> { get(self, "enable_object_retention") }
 
-    /// Enables each object in the bucket to have its own retention policy, which prevents deletion until stored for
-    /// a specific length of time.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn enable_object_retention(&self) -> rt::Token<bool> { rt::get(self, "enable_object_retention") }
+	/// The bucket's encryption configuration.
+	#[inline]
+	pub fn encryption(&self) -> StorageBucketEncryptionOutputReference { get(self, "encryption") }
 
-    /// The bucket's encryption configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption(&self) -> StorageBucketEncryptionOutputReference { rt::get(self, "encryption") }
+	/// When true, before deleting a bucket, delete all objects within the bucket, or Anywhere Caches caching data
+	/// for that bucket.
+	#[inline]
+	pub fn force_destroy(&self) -> Token<bool> { get(self, "force_destroy") }
 
-    /// When true, before deleting a bucket, delete all objects within the bucket, or Anywhere Caches caching data
-    /// for that bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force_destroy(&self) -> rt::Token<bool> { rt::get(self, "force_destroy") }
+	/// The bucket's HNS configuration, which defines bucket can organize folders in logical file system structure.
+	#[inline]
+	pub fn hierarchical_namespace(&self) -> StorageBucketHierarchicalNamespaceOutputReference { get(self, "hierarchical_namespace") }
 
-    /// The bucket's HNS configuration, which defines bucket can organize folders in logical file system structure.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn hierarchical_namespace(&self) -> StorageBucketHierarchicalNamespaceOutputReference { rt::get(self, "hierarchical_namespace") }
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The bucket IP filtering configuration.
+	#[inline]
+	pub fn ip_filter(&self) -> StorageBucketIpFilterOutputReference { get(self, "ip_filter") }
 
-    /// The bucket IP filtering configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn ip_filter(&self) -> StorageBucketIpFilterOutputReference { rt::get(self, "ip_filter") }
+	/// A set of key/value label pairs to assign to the bucket.
+	#[inline]
+	pub fn labels(&self) -> Map<Token<String>> { get(self, "labels") }
 
-    /// A set of key/value label pairs to assign to the bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "labels") }
+	/// The bucket's Lifecycle Rules configuration.
+	///
+	/// Optional, repeatable, at most 100.
+	#[inline]
+	pub fn lifecycle_rule(&self) -> List<StorageBucketLifecycleRuleOutputReference> { get(self, "lifecycle_rule") }
 
-    /// The bucket's Lifecycle Rules configuration.
-    ///
-    /// Optional, repeatable, at most 100.
-    #[inline]
-    pub fn lifecycle_rule(&self) -> rt::List<StorageBucketLifecycleRuleOutputReference> { rt::get(self, "lifecycle_rule") }
+	/// The Google Cloud Storage location or region.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The Google Cloud Storage location or region.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The bucket's Access & Storage Logs configuration.
+	#[inline]
+	pub fn logging(&self) -> StorageBucketLoggingOutputReference { get(self, "logging") }
 
-    /// The bucket's Access & Storage Logs configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn logging(&self) -> StorageBucketLoggingOutputReference { rt::get(self, "logging") }
+	/// The name of the bucket.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get2_project!();
 
-    /// The ID of the project in which the resource belongs.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The project number of the project in which the resource belongs.
+	///
+	/// Computed.
+	#[inline]
+	pub fn project_number(&self) -> Token<Number> { get(self, "project_number") }
 
-    /// The project number of the project in which the resource belongs.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn project_number(&self) -> rt::Token<rt::Number> { rt::get(self, "project_number") }
+	/// Prevents public access to a bucket.
+	#[inline]
+	pub fn public_access_prevention(&self) -> Token<String> { get(self, "public_access_prevention") }
 
-    /// Prevents public access to a bucket.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn public_access_prevention(&self) -> rt::Token<String> { rt::get(self, "public_access_prevention") }
+	/// Enables Requester Pays on a storage bucket.
+	#[inline]
+	pub fn requester_pays(&self) -> Token<bool> { get(self, "requester_pays") }
 
-    /// Enables Requester Pays on a storage bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn requester_pays(&self) -> rt::Token<bool> { rt::get(self, "requester_pays") }
+	/// Configuration of the bucket's data retention policy for how long objects in the bucket should be retained.
+	#[inline]
+	pub fn retention_policy(&self) -> StorageBucketRetentionPolicyOutputReference { get(self, "retention_policy") }
 
-    /// Configuration of the bucket's data retention policy for how long objects in the bucket should be retained.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retention_policy(&self) -> StorageBucketRetentionPolicyOutputReference { rt::get(self, "retention_policy") }
+	/// Specifies the RPO setting of bucket.
+	#[inline]
+	pub fn rpo(&self) -> Token<String> { get(self, "rpo") }
 
-    /// Specifies the RPO setting of bucket.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn rpo(&self) -> rt::Token<String> { rt::get(self, "rpo") }
+	/// The URI of the created resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// The URI of the created resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The bucket's soft delete policy, which defines the period of time that soft-deleted objects will be
+	/// retained, and cannot be permanently deleted.
+	#[inline]
+	pub fn soft_delete_policy(&self) -> StorageBucketSoftDeletePolicyOutputReference { get(self, "soft_delete_policy") }
 
-    /// The bucket's soft delete policy, which defines the period of time that soft-deleted objects will be
-    /// retained, and cannot be permanently deleted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn soft_delete_policy(&self) -> StorageBucketSoftDeletePolicyOutputReference { rt::get(self, "soft_delete_policy") }
+	/// The Storage Class of the new bucket.
+	#[inline]
+	pub fn storage_class(&self) -> Token<String> { get(self, "storage_class") }
 
-    /// The Storage Class of the new bucket.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_class(&self) -> rt::Token<String> { rt::get(self, "storage_class") }
+	common::get_terraform_labels!();
 
-    /// The combination of labels configured directly on the resource and default labels configured on the provider.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn terraform_labels(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "terraform_labels") }
+	/// The creation time of the bucket in RFC 3339 format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn time_created(&self) -> Token<String> { get(self, "time_created") }
 
-    /// The creation time of the bucket in RFC 3339 format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn time_created(&self) -> rt::Token<String> { rt::get(self, "time_created") }
+	#[inline]
+	pub fn timeouts(&self) -> StorageBucketTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> StorageBucketTimeoutsOutputReference { rt::get(self, "timeouts") }
+	/// Enables uniform bucket-level access on a bucket.
+	#[inline]
+	pub fn uniform_bucket_level_access(&self) -> Token<bool> { get(self, "uniform_bucket_level_access") }
 
-    /// Enables uniform bucket-level access on a bucket.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn uniform_bucket_level_access(&self) -> rt::Token<bool> { rt::get(self, "uniform_bucket_level_access") }
+	/// The time at which the bucket's metadata or IAM policy was last updated, in RFC 3339 format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn updated(&self) -> Token<String> { get(self, "updated") }
 
-    /// The time at which the bucket's metadata or IAM policy was last updated, in RFC 3339 format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn updated(&self) -> rt::Token<String> { rt::get(self, "updated") }
+	/// The base URL of the bucket, in the format gs://\<bucket-name>.
+	///
+	/// Computed.
+	#[inline]
+	pub fn url(&self) -> Token<String> { get(self, "url") }
 
-    /// The base URL of the bucket, in the format gs://\<bucket-name>.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn url(&self) -> rt::Token<String> { rt::get(self, "url") }
+	/// The bucket's Versioning configuration.
+	#[inline]
+	pub fn versioning(&self) -> StorageBucketHierarchicalNamespaceOutputReference { get(self, "versioning") }
 
-    /// The bucket's Versioning configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn versioning(&self) -> StorageBucketHierarchicalNamespaceOutputReference { rt::get(self, "versioning") }
-
-    /// Configuration if the bucket acts as a website.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn website(&self) -> StorageBucketWebsiteOutputReference { rt::get(self, "website") }
+	/// Configuration if the bucket acts as a website.
+	#[inline]
+	pub fn website(&self) -> StorageBucketWebsiteOutputReference { get(self, "website") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> StorageBucketConfig<(R0, R1)> {
-    /// The Google Cloud Storage location or region.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketConfig<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// The Google Cloud Storage location or region.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> StorageBucketConfig<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// The name of the bucket.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the bucket.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> StorageBucketConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> StorageBucketConfig<S> {
-    /// The bucket's autoclass configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn autoclass(self, build: impl rt::Build<StorageBucketAutoclass>) -> Self { rt::nest(self, "autoclass", build) }
+	/// The bucket's autoclass configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn autoclass(self, build: impl Build<StorageBucketAutoclass>) -> Self { nest(self, "autoclass", build) }
 
-    /// The bucket's Cross-Origin Resource Sharing (CORS) configuration.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn cors(self, build: impl rt::Build<StorageBucketCors>) -> Self { rt::nest(self, "cors", build) }
+	/// The bucket's Cross-Origin Resource Sharing (CORS) configuration.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn cors(self, build: impl Build<StorageBucketCors>) -> Self { nest(self, "cors", build) }
 
-    /// Adds one `cors` for each of `items`.
-    #[track_caller]
-    pub fn cors_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<StorageBucketCors, I>) -> Self { rt::nest_each(self, "cors", items, build) }
+	/// Adds one `cors` for each of `items`.
+	#[track_caller]
+	pub fn cors_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<StorageBucketCors, I>) -> Self { nest_each(self, "cors", items, build) }
 
-    /// The bucket's custom location configuration, which specifies the individual regions that comprise a
-    /// dual-region bucket. If the bucket is designated a single or multi-region, the parameters are empty.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_placement_config(self, build: impl rt::Build<StorageBucketCustomPlacementConfig>) -> Self { rt::nest(self, "custom_placement_config", build) }
+	/// The bucket's custom location configuration, which specifies the individual regions that comprise a
+	/// dual-region bucket. If the bucket is designated a single or multi-region, the parameters are empty.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_placement_config(self, build: impl Build<StorageBucketCustomPlacementConfig>) -> Self { nest(self, "custom_placement_config", build) }
 
-    /// Whether or not to automatically apply an eventBasedHold to new objects added to the bucket.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_event_based_hold(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "default_event_based_hold", value) }
+	/// Whether or not to automatically apply an eventBasedHold to new objects added to the bucket.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_event_based_hold(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "default_event_based_hold", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Enables each object in the bucket to have its own retention policy, which prevents deletion until stored for
-    /// a specific length of time.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn enable_object_retention(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "enable_object_retention", value) }
+	/// Enables each object in the bucket to have its own retention policy, which prevents deletion until stored for
+	/// a specific length of time.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn enable_object_retention(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "enable_object_retention", value) }
 
-    /// The bucket's encryption configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption(self, build: impl rt::Build<StorageBucketEncryption>) -> Self { rt::nest(self, "encryption", build) }
+	/// The bucket's encryption configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption(self, build: impl Build<StorageBucketEncryption>) -> Self { nest(self, "encryption", build) }
 
-    /// When true, before deleting a bucket, delete all objects within the bucket, or Anywhere Caches caching data
-    /// for that bucket. Otherwise, buckets with objects/caches will fail. Anywhere Cache requires additional
-    /// permissions to interact with and will be ignored when those are not present, attempting to delete anyways.
-    /// This may result in the objects in the bucket getting destroyed but not the bucket itself if there is a cache
-    /// in use with the bucket. Force deletion may take a long time to delete buckets with lots of objects or with
-    /// any Anywhere Caches (80m+).
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_destroy", value) }
+	/// When true, before deleting a bucket, delete all objects within the bucket, or Anywhere Caches caching data
+	/// for that bucket. Otherwise, buckets with objects/caches will fail. Anywhere Cache requires additional
+	/// permissions to interact with and will be ignored when those are not present, attempting to delete anyways.
+	/// This may result in the objects in the bucket getting destroyed but not the bucket itself if there is a cache
+	/// in use with the bucket. Force deletion may take a long time to delete buckets with lots of objects or with
+	/// any Anywhere Caches (80m+).
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force_destroy", value) }
 
-    /// The bucket's HNS configuration, which defines bucket can organize folders in logical file system structure.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn hierarchical_namespace(self, build: impl rt::Build<StorageBucketHierarchicalNamespace>) -> Self { rt::nest(self, "hierarchical_namespace", build) }
+	/// The bucket's HNS configuration, which defines bucket can organize folders in logical file system structure.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn hierarchical_namespace(self, build: impl Build<StorageBucketHierarchicalNamespace>) -> Self { nest(self, "hierarchical_namespace", build) }
 
-    /// The bucket IP filtering configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn ip_filter(self, build: impl rt::Build<StorageBucketIpFilter>) -> Self { rt::nest(self, "ip_filter", build) }
+	/// The bucket IP filtering configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn ip_filter(self, build: impl Build<StorageBucketIpFilter>) -> Self { nest(self, "ip_filter", build) }
 
-    /// A set of key/value label pairs to assign to the bucket.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn labels(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "labels", value) }
+	/// A set of key/value label pairs to assign to the bucket.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn labels(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "labels", value) }
 
-    /// The bucket's Lifecycle Rules configuration.
-    ///
-    /// Optional, repeatable, at most 100.
-    #[track_caller]
-    pub fn lifecycle_rule(self, build: impl rt::Build<StorageBucketLifecycleRule>) -> Self { rt::nest(self, "lifecycle_rule", build) }
+	/// The bucket's Lifecycle Rules configuration.
+	///
+	/// Optional, repeatable, at most 100.
+	#[track_caller]
+	pub fn lifecycle_rule(self, build: impl Build<StorageBucketLifecycleRule>) -> Self { nest(self, "lifecycle_rule", build) }
 
-    /// Adds one `lifecycle_rule` for each of `items`.
-    #[track_caller]
-    pub fn lifecycle_rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<StorageBucketLifecycleRule, I>) -> Self { rt::nest_each(self, "lifecycle_rule", items, build) }
+	/// Adds one `lifecycle_rule` for each of `items`.
+	#[track_caller]
+	pub fn lifecycle_rule_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<StorageBucketLifecycleRule, I>) -> Self { nest_each(self, "lifecycle_rule", items, build) }
 
-    /// The bucket's Access & Storage Logs configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn logging(self, build: impl rt::Build<StorageBucketLogging>) -> Self { rt::nest(self, "logging", build) }
+	/// The bucket's Access & Storage Logs configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn logging(self, build: impl Build<StorageBucketLogging>) -> Self { nest(self, "logging", build) }
 
-    /// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The ID of the project in which the resource belongs. If it is not provided, the provider project is used.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn project(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "project", value) }
 
-    /// Prevents public access to a bucket.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn public_access_prevention(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "public_access_prevention", value) }
+	/// Prevents public access to a bucket.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn public_access_prevention(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "public_access_prevention", value) }
 
-    /// Enables Requester Pays on a storage bucket.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn requester_pays(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "requester_pays", value) }
+	/// Enables Requester Pays on a storage bucket.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn requester_pays(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "requester_pays", value) }
 
-    /// Configuration of the bucket's data retention policy for how long objects in the bucket should be retained.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retention_policy(self, build: impl rt::Build<StorageBucketRetentionPolicy>) -> Self { rt::nest(self, "retention_policy", build) }
+	/// Configuration of the bucket's data retention policy for how long objects in the bucket should be retained.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retention_policy(self, build: impl Build<StorageBucketRetentionPolicy>) -> Self { nest(self, "retention_policy", build) }
 
-    /// Specifies the RPO setting of bucket. If set 'ASYNC_TURBO', The Turbo Replication will be enabled for the
-    /// dual-region bucket. Value 'DEFAULT' will set RPO setting to default. Turbo Replication is only for buckets
-    /// in dual-regions.See the docs for more details.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn rpo(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "rpo", value) }
+	/// Specifies the RPO setting of bucket. If set 'ASYNC_TURBO', The Turbo Replication will be enabled for the
+	/// dual-region bucket. Value 'DEFAULT' will set RPO setting to default. Turbo Replication is only for buckets
+	/// in dual-regions.See the docs for more details.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn rpo(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "rpo", value) }
 
-    /// The bucket's soft delete policy, which defines the period of time that soft-deleted objects will be
-    /// retained, and cannot be permanently deleted. If it is not provided, by default Google Cloud Storage sets
-    /// this to default soft delete policy
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn soft_delete_policy(self, build: impl rt::Build<StorageBucketSoftDeletePolicy>) -> Self { rt::nest(self, "soft_delete_policy", build) }
+	/// The bucket's soft delete policy, which defines the period of time that soft-deleted objects will be
+	/// retained, and cannot be permanently deleted. If it is not provided, by default Google Cloud Storage sets
+	/// this to default soft delete policy
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn soft_delete_policy(self, build: impl Build<StorageBucketSoftDeletePolicy>) -> Self { nest(self, "soft_delete_policy", build) }
 
-    /// The Storage Class of the new bucket. Supported values include: STANDARD, MULTI_REGIONAL, REGIONAL, NEARLINE,
-    /// COLDLINE, ARCHIVE.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_class(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_class", value) }
+	/// The Storage Class of the new bucket. Supported values include: STANDARD, MULTI_REGIONAL, REGIONAL, NEARLINE,
+	/// COLDLINE, ARCHIVE.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_class(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_class", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<StorageBucketTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<StorageBucketTimeouts>) -> Self { nest(self, "timeouts", build) }
 
-    /// Enables uniform bucket-level access on a bucket.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn uniform_bucket_level_access(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "uniform_bucket_level_access", value) }
+	/// Enables uniform bucket-level access on a bucket.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn uniform_bucket_level_access(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "uniform_bucket_level_access", value) }
 
-    /// The bucket's Versioning configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn versioning(self, build: impl rt::Build<StorageBucketHierarchicalNamespace>) -> Self { rt::nest(self, "versioning", build) }
+	/// The bucket's Versioning configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn versioning(self, build: impl Build<StorageBucketHierarchicalNamespace>) -> Self { nest(self, "versioning", build) }
 
-    /// Configuration if the bucket acts as a website.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn website(self, build: impl rt::Build<StorageBucketWebsite>) -> Self { rt::nest(self, "website", build) }
+	/// Configuration if the bucket acts as a website.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn website(self, build: impl Build<StorageBucketWebsite>) -> Self { nest(self, "website", build) }
 }
 
 rt::shape!(StorageBucketAutoclassOutputReference, StorageBucketAutoclass, R0 = required::enabled);
 
 impl<R0> StorageBucketAutoclass<(R0,)> {
-    /// While set to true, autoclass automatically transitions objects in your bucket to appropriate storage classes
-    /// based on each object's access pattern.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> StorageBucketAutoclass<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// While set to true, autoclass automatically transitions objects in your bucket to appropriate storage classes
+	/// based on each object's access pattern.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> StorageBucketAutoclass<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl<S> StorageBucketAutoclass<S> {
-    /// The storage class that objects in the bucket eventually transition to if they are not read for a certain
-    /// length of time. Supported values include: NEARLINE, ARCHIVE.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn terminal_storage_class(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "terminal_storage_class", value) }
+	/// The storage class that objects in the bucket eventually transition to if they are not read for a certain
+	/// length of time. Supported values include: NEARLINE, ARCHIVE.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn terminal_storage_class(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "terminal_storage_class", value) }
 }
 
 impl StorageBucketAutoclassOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("enabled"),
-        rt::optional("terminal_storage_class"),
-    ];
+	const TABLE: &[rt::Member] = &[required("enabled"), optional("terminal_storage_class")];
 
-    /// While set to true, autoclass automatically transitions objects in your bucket to appropriate storage classes
-    /// based on each object's access pattern.
-    ///
-    /// Required.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// While set to true, autoclass automatically transitions objects in your bucket to appropriate storage classes
+	/// based on each object's access pattern.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 
-    /// The storage class that objects in the bucket eventually transition to if they are not read for a certain
-    /// length of time.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn terminal_storage_class(&self) -> rt::Token<String> { rt::get(self, "terminal_storage_class") }
+	/// The storage class that objects in the bucket eventually transition to if they are not read for a certain
+	/// length of time.
+	#[inline]
+	pub fn terminal_storage_class(&self) -> Token<String> { get(self, "terminal_storage_class") }
 }
 
 rt::shape!(StorageBucketCorsOutputReference, StorageBucketCors);
 
 impl<S> StorageBucketCors<S> {
-    /// The value, in seconds, to return in the Access-Control-Max-Age header used in preflight responses.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.cors`.
-    #[track_caller]
-    pub fn max_age_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "max_age_seconds", value) }
+	/// The value, in seconds, to return in the Access-Control-Max-Age header used in preflight responses.
+	///
+	/// Optional. The description is that of `google_storage_bucket.cors`.
+	#[track_caller]
+	pub fn max_age_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "max_age_seconds", value) }
 
-    /// The list of HTTP methods on which to include CORS response headers, (GET, OPTIONS, POST, etc) Note: "\*" is
-    /// permitted in the list of methods, and means "any method".
-    ///
-    /// Optional. The description is that of `google_storage_bucket.cors`.
-    #[track_caller]
-    pub fn method(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "method", value) }
+	/// The list of HTTP methods on which to include CORS response headers, (GET, OPTIONS, POST, etc) Note: "\*" is
+	/// permitted in the list of methods, and means "any method".
+	///
+	/// Optional. The description is that of `google_storage_bucket.cors`.
+	#[track_caller]
+	pub fn method(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "method", value) }
 
-    /// The list of Origins eligible to receive CORS response headers. Note: "\*" is permitted in the list of
-    /// origins, and means "any Origin".
-    ///
-    /// Optional. The description is that of `google_storage_bucket.cors`.
-    #[track_caller]
-    pub fn origin(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "origin", value) }
+	/// The list of Origins eligible to receive CORS response headers. Note: "\*" is permitted in the list of
+	/// origins, and means "any Origin".
+	///
+	/// Optional. The description is that of `google_storage_bucket.cors`.
+	#[track_caller]
+	pub fn origin(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "origin", value) }
 
-    /// The list of HTTP headers other than the simple response headers to give permission for the user-agent to
-    /// share across domains.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.cors`.
-    #[track_caller]
-    pub fn response_header(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "response_header", value) }
+	/// The list of HTTP headers other than the simple response headers to give permission for the user-agent to
+	/// share across domains.
+	///
+	/// Optional. The description is that of `google_storage_bucket.cors`.
+	#[track_caller]
+	pub fn response_header(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "response_header", value) }
 }
 
 impl StorageBucketCorsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("max_age_seconds"),
-        rt::optional("method").list(),
-        rt::optional("origin").list(),
-        rt::optional("response_header").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("max_age_seconds"),
+		optional("method").list(),
+		optional("origin").list(),
+		optional("response_header").list(),
+	];
 
-    /// The value, in seconds, to return in the Access-Control-Max-Age header used in preflight responses.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.cors`.
-    #[inline]
-    pub fn max_age_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "max_age_seconds") }
+	/// The value, in seconds, to return in the Access-Control-Max-Age header used in preflight responses.
+	///
+	/// The description is that of `google_storage_bucket.cors`.
+	#[inline]
+	pub fn max_age_seconds(&self) -> Token<Number> { get(self, "max_age_seconds") }
 
-    /// The list of HTTP methods on which to include CORS response headers, (GET, OPTIONS, POST, etc) Note: "\*" is
-    /// permitted in the list of methods, and means "any method".
-    ///
-    /// Optional. The description is that of `google_storage_bucket.cors`.
-    #[inline]
-    pub fn method(&self) -> rt::List<rt::Token<String>> { rt::get(self, "method") }
+	/// The list of HTTP methods on which to include CORS response headers, (GET, OPTIONS, POST, etc) Note: "\*" is
+	/// permitted in the list of methods, and means "any method".
+	///
+	/// The description is that of `google_storage_bucket.cors`.
+	#[inline]
+	pub fn method(&self) -> List<Token<String>> { get(self, "method") }
 
-    /// The list of Origins eligible to receive CORS response headers.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.cors`.
-    #[inline]
-    pub fn origin(&self) -> rt::List<rt::Token<String>> { rt::get(self, "origin") }
+	/// The list of Origins eligible to receive CORS response headers.
+	///
+	/// The description is that of `google_storage_bucket.cors`.
+	#[inline]
+	pub fn origin(&self) -> List<Token<String>> { get(self, "origin") }
 
-    /// The list of HTTP headers other than the simple response headers to give permission for the user-agent to
-    /// share across domains.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.cors`.
-    #[inline]
-    pub fn response_header(&self) -> rt::List<rt::Token<String>> { rt::get(self, "response_header") }
+	/// The list of HTTP headers other than the simple response headers to give permission for the user-agent to
+	/// share across domains.
+	///
+	/// The description is that of `google_storage_bucket.cors`.
+	#[inline]
+	pub fn response_header(&self) -> List<Token<String>> { get(self, "response_header") }
 }
 
 rt::shape!(StorageBucketCustomPlacementConfigOutputReference, StorageBucketCustomPlacementConfig, R0 = required::data_locations);
 
 impl<R0> StorageBucketCustomPlacementConfig<(R0,)> {
-    /// The list of individual regions that comprise a dual-region bucket. See the docs for a list of acceptable
-    /// regions. Note: If any of the data_locations changes, it will recreate the bucket.
-    ///
-    /// Required, unordered.
-    #[track_caller]
-    pub fn data_locations(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> StorageBucketCustomPlacementConfig<(rt::Given,)> { rt::set(self, "data_locations", value) }
+	/// The list of individual regions that comprise a dual-region bucket. See the docs for a list of acceptable
+	/// regions. Note: If any of the data_locations changes, it will recreate the bucket.
+	///
+	/// Required, unordered.
+	#[track_caller]
+	pub fn data_locations(self, value: impl Arg<List<Token<String>>>) -> StorageBucketCustomPlacementConfig<(rt::Given,)> { set(self, "data_locations", value) }
 }
 
 impl StorageBucketCustomPlacementConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("data_locations").set()];
+	const TABLE: &[rt::Member] = &[required("data_locations").set()];
 
-    /// The list of individual regions that comprise a dual-region bucket.
-    ///
-    /// Required, unordered.
-    #[inline]
-    pub fn data_locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "data_locations") }
+	/// The list of individual regions that comprise a dual-region bucket.
+	///
+	/// Required, unordered.
+	#[inline]
+	pub fn data_locations(&self) -> List<Token<String>> { get(self, "data_locations") }
 }
 
 rt::shape!(StorageBucketEncryptionOutputReference, StorageBucketEncryption);
 
 impl<S> StorageBucketEncryption<S> {
-    /// If omitted, then new objects with CMEK encryption-type is allowed. If FullyRestricted, then new objects
-    /// created in this bucket must comply with enforcement config. Changing this has no effect on existing objects;
-    /// it applies to new objects only.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn customer_managed_encryption_enforcement_config(self, build: impl rt::Build<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfig>) -> Self { rt::nest(self, "customer_managed_encryption_enforcement_config", build) }
+	/// If omitted, then new objects with CMEK encryption-type is allowed. If FullyRestricted, then new objects
+	/// created in this bucket must comply with enforcement config. Changing this has no effect on existing objects;
+	/// it applies to new objects only.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn customer_managed_encryption_enforcement_config(self, build: impl Build<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfig>) -> Self { nest(self, "customer_managed_encryption_enforcement_config", build) }
 
-    /// If omitted, then new objects with CSEK encryption-type is allowed. If FullyRestricted, then new objects
-    /// created in this bucket must comply with enforcement config. Changing this has no effect on existing objects;
-    /// it applies to new objects only.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn customer_supplied_encryption_enforcement_config(self, build: impl rt::Build<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfig>) -> Self { rt::nest(self, "customer_supplied_encryption_enforcement_config", build) }
+	/// If omitted, then new objects with CSEK encryption-type is allowed. If FullyRestricted, then new objects
+	/// created in this bucket must comply with enforcement config. Changing this has no effect on existing objects;
+	/// it applies to new objects only.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn customer_supplied_encryption_enforcement_config(self, build: impl Build<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfig>) -> Self { nest(self, "customer_supplied_encryption_enforcement_config", build) }
 
-    /// A Cloud KMS key that will be used to encrypt objects inserted into this bucket, if no encryption method is
-    /// specified. You must pay attention to whether the crypto key is available in the location that this bucket is
-    /// created in. See the docs for more details.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_kms_key_name", value) }
+	/// A Cloud KMS key that will be used to encrypt objects inserted into this bucket, if no encryption method is
+	/// specified. You must pay attention to whether the crypto key is available in the location that this bucket is
+	/// created in. See the docs for more details.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_kms_key_name", value) }
 
-    /// If omitted, then new objects with GMEK encryption-type is allowed. If FullyRestricted, then new objects
-    /// created in this bucket must comply with enforcement config. Changing this has no effect on existing objects;
-    /// it applies to new objects only.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn google_managed_encryption_enforcement_config(self, build: impl rt::Build<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfig>) -> Self { rt::nest(self, "google_managed_encryption_enforcement_config", build) }
+	/// If omitted, then new objects with GMEK encryption-type is allowed. If FullyRestricted, then new objects
+	/// created in this bucket must comply with enforcement config. Changing this has no effect on existing objects;
+	/// it applies to new objects only.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn google_managed_encryption_enforcement_config(self, build: impl Build<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfig>) -> Self { nest(self, "google_managed_encryption_enforcement_config", build) }
 }
 
 impl StorageBucketEncryptionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("customer_managed_encryption_enforcement_config").list().block::<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference>().items(0, 1),
-        rt::optional("customer_supplied_encryption_enforcement_config").list().block::<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference>().items(0, 1),
-        rt::optional("default_kms_key_name"),
-        rt::optional("google_managed_encryption_enforcement_config").list().block::<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("customer_managed_encryption_enforcement_config").list().block::<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference>().items(0, 1),
+		optional("customer_supplied_encryption_enforcement_config").list().block::<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference>().items(0, 1),
+		optional("default_kms_key_name"),
+		optional("google_managed_encryption_enforcement_config").list().block::<StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference>().items(0, 1),
+	];
 
-    /// If omitted, then new objects with CMEK encryption-type is allowed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn customer_managed_encryption_enforcement_config(&self) -> StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference { rt::get(self, "customer_managed_encryption_enforcement_config") }
+	/// If omitted, then new objects with CMEK encryption-type is allowed.
+	#[inline]
+	pub fn customer_managed_encryption_enforcement_config(&self) -> StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference { get(self, "customer_managed_encryption_enforcement_config") }
 
-    /// If omitted, then new objects with CSEK encryption-type is allowed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn customer_supplied_encryption_enforcement_config(&self) -> StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference { rt::get(self, "customer_supplied_encryption_enforcement_config") }
+	/// If omitted, then new objects with CSEK encryption-type is allowed.
+	#[inline]
+	pub fn customer_supplied_encryption_enforcement_config(&self) -> StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference { get(self, "customer_supplied_encryption_enforcement_config") }
 
-    /// A Cloud KMS key that will be used to encrypt objects inserted into this bucket, if no encryption method is
-    /// specified.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_kms_key_name(&self) -> rt::Token<String> { rt::get(self, "default_kms_key_name") }
+	/// A Cloud KMS key that will be used to encrypt objects inserted into this bucket, if no encryption method is
+	/// specified.
+	#[inline]
+	pub fn default_kms_key_name(&self) -> Token<String> { get(self, "default_kms_key_name") }
 
-    /// If omitted, then new objects with GMEK encryption-type is allowed.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn google_managed_encryption_enforcement_config(&self) -> StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference { rt::get(self, "google_managed_encryption_enforcement_config") }
+	/// If omitted, then new objects with GMEK encryption-type is allowed.
+	#[inline]
+	pub fn google_managed_encryption_enforcement_config(&self) -> StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference { get(self, "google_managed_encryption_enforcement_config") }
 }
 
 rt::shape!(StorageBucketHierarchicalNamespaceOutputReference, StorageBucketHierarchicalNamespace, R0 = required::enabled);
 
 impl<R0> StorageBucketHierarchicalNamespace<(R0,)> {
-    /// Set this field true to organize bucket with logical file system structure.
-    ///
-    /// Required. The description is that of `google_storage_bucket.hierarchical_namespace`.
-    #[track_caller]
-    pub fn enabled(self, value: impl rt::Arg<rt::Token<bool>>) -> StorageBucketHierarchicalNamespace<(rt::Given,)> { rt::set(self, "enabled", value) }
+	/// Set this field true to organize bucket with logical file system structure.
+	///
+	/// Required. The description is that of `google_storage_bucket.hierarchical_namespace`.
+	#[track_caller]
+	pub fn enabled(self, value: impl Arg<Token<bool>>) -> StorageBucketHierarchicalNamespace<(rt::Given,)> { set(self, "enabled", value) }
 }
 
 impl StorageBucketHierarchicalNamespaceOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("enabled")];
+	const TABLE: &[rt::Member] = &[required("enabled")];
 
-    /// Set this field true to organize bucket with logical file system structure.
-    ///
-    /// Required. The description is that of `google_storage_bucket.hierarchical_namespace`.
-    #[inline]
-    pub fn enabled(&self) -> rt::Token<bool> { rt::get(self, "enabled") }
+	/// Set this field true to organize bucket with logical file system structure.
+	///
+	/// The description is that of `google_storage_bucket.hierarchical_namespace`.
+	#[inline]
+	pub fn enabled(&self) -> Token<bool> { get(self, "enabled") }
 }
 
 rt::shape!(StorageBucketIpFilterOutputReference, StorageBucketIpFilter, R0 = required::mode);
 
 impl<R0> StorageBucketIpFilter<(R0,)> {
-    /// The mode of the IP filter. Valid values are 'Enabled' and 'Disabled'.
-    ///
-    /// Takes a [`StorageBucketIpFilterMode`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketIpFilter<(rt::Given,)> { rt::set(self, "mode", value) }
+	/// The mode of the IP filter. Valid values are 'Enabled' and 'Disabled'.
+	///
+	/// Takes a [`StorageBucketIpFilterMode`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>>) -> StorageBucketIpFilter<(rt::Given,)> { set(self, "mode", value) }
 }
 
 impl<S> StorageBucketIpFilter<S> {
-    /// Whether to allow all service agents to access the bucket regardless of the IP filter configuration.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_all_service_agent_access(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_all_service_agent_access", value) }
+	/// Whether to allow all service agents to access the bucket regardless of the IP filter configuration.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_all_service_agent_access(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_all_service_agent_access", value) }
 
-    /// Whether to allow cross-org VPCs in the bucket's IP filter configuration.
-    ///
-    /// Rule: `allow_cross_org_vpcs` needs `vpc_network_sources`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn allow_cross_org_vpcs(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "allow_cross_org_vpcs", value) }
+	/// Whether to allow cross-org VPCs in the bucket's IP filter configuration.
+	///
+	/// Rule: `allow_cross_org_vpcs` needs `vpc_network_sources`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn allow_cross_org_vpcs(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "allow_cross_org_vpcs", value) }
 
-    /// The public network IP address ranges that can access the bucket and its data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn public_network_source(self, build: impl rt::Build<StorageBucketIpFilterPublicNetworkSource>) -> Self { rt::nest(self, "public_network_source", build) }
+	/// The public network IP address ranges that can access the bucket and its data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn public_network_source(self, build: impl Build<StorageBucketIpFilterPublicNetworkSource>) -> Self { nest(self, "public_network_source", build) }
 
-    /// The list of VPC networks that can access the bucket.
-    ///
-    /// Rule: `allow_cross_org_vpcs` needs `vpc_network_sources`.
-    ///
-    /// Optional, repeatable.
-    #[track_caller]
-    pub fn vpc_network_sources(self, build: impl rt::Build<StorageBucketIpFilterVpcNetworkSources>) -> Self { rt::nest(self, "vpc_network_sources", build) }
+	/// The list of VPC networks that can access the bucket.
+	///
+	/// Rule: `allow_cross_org_vpcs` needs `vpc_network_sources`.
+	///
+	/// Optional, repeatable.
+	#[track_caller]
+	pub fn vpc_network_sources(self, build: impl Build<StorageBucketIpFilterVpcNetworkSources>) -> Self { nest(self, "vpc_network_sources", build) }
 
-    /// Adds one `vpc_network_sources` for each of `items`.
-    #[track_caller]
-    pub fn vpc_network_sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<StorageBucketIpFilterVpcNetworkSources, I>) -> Self { rt::nest_each(self, "vpc_network_sources", items, build) }
+	/// Adds one `vpc_network_sources` for each of `items`.
+	#[track_caller]
+	pub fn vpc_network_sources_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<StorageBucketIpFilterVpcNetworkSources, I>) -> Self { nest_each(self, "vpc_network_sources", items, build) }
 }
 
 impl StorageBucketIpFilterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("allow_all_service_agent_access"),
-        rt::optional("allow_cross_org_vpcs").rules(&[rt::Rule::Needs("allow_cross_org_vpcs", &["vpc_network_sources"])]),
-        rt::required("mode").rules(&[rt::Rule::Values(StorageBucketIpFilterMode::VALUES)]),
-        rt::optional("public_network_source").list().block::<StorageBucketIpFilterPublicNetworkSourceOutputReference>().items(0, 1),
-        rt::optional("vpc_network_sources").list().block::<StorageBucketIpFilterVpcNetworkSourcesOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("allow_all_service_agent_access"),
+		optional("allow_cross_org_vpcs").rules(&[rt::Rule::Needs("allow_cross_org_vpcs", &["vpc_network_sources"])]),
+		required("mode").rules(&[rt::Rule::Values(StorageBucketIpFilterMode::VALUES)]),
+		optional("public_network_source").list().block::<StorageBucketIpFilterPublicNetworkSourceOutputReference>().items(0, 1),
+		optional("vpc_network_sources").list().block::<StorageBucketIpFilterVpcNetworkSourcesOutputReference>(),
+	];
 
-    /// Whether to allow all service agents to access the bucket regardless of the IP filter configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_all_service_agent_access(&self) -> rt::Token<bool> { rt::get(self, "allow_all_service_agent_access") }
+	/// Whether to allow all service agents to access the bucket regardless of the IP filter configuration.
+	#[inline]
+	pub fn allow_all_service_agent_access(&self) -> Token<bool> { get(self, "allow_all_service_agent_access") }
 
-    /// Whether to allow cross-org VPCs in the bucket's IP filter configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn allow_cross_org_vpcs(&self) -> rt::Token<bool> { rt::get(self, "allow_cross_org_vpcs") }
+	/// Whether to allow cross-org VPCs in the bucket's IP filter configuration.
+	#[inline]
+	pub fn allow_cross_org_vpcs(&self) -> Token<bool> { get(self, "allow_cross_org_vpcs") }
 
-    /// The mode of the IP filter.
-    ///
-    /// Required.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// The mode of the IP filter.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// The public network IP address ranges that can access the bucket and its data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn public_network_source(&self) -> StorageBucketIpFilterPublicNetworkSourceOutputReference { rt::get(self, "public_network_source") }
+	/// The public network IP address ranges that can access the bucket and its data.
+	#[inline]
+	pub fn public_network_source(&self) -> StorageBucketIpFilterPublicNetworkSourceOutputReference { get(self, "public_network_source") }
 
-    /// The list of VPC networks that can access the bucket.
-    ///
-    /// Optional, repeatable.
-    #[inline]
-    pub fn vpc_network_sources(&self) -> rt::List<StorageBucketIpFilterVpcNetworkSourcesOutputReference> { rt::get(self, "vpc_network_sources") }
+	/// The list of VPC networks that can access the bucket.
+	#[inline]
+	pub fn vpc_network_sources(&self) -> List<StorageBucketIpFilterVpcNetworkSourcesOutputReference> { get(self, "vpc_network_sources") }
 }
 
 /// The values of `mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageBucketIpFilterMode {
-    /// `Disabled`
-    Disabled,
-    /// `Enabled`
-    Enabled,
+	/// `Disabled`
+	Disabled,
+	/// `Enabled`
+	Enabled,
 }
 rt::values!(StorageBucketIpFilterMode, ["Disabled", "Enabled"]);
 
 rt::shape!(StorageBucketLifecycleRuleOutputReference, StorageBucketLifecycleRule, R0 = required::action, R1 = required::condition);
 
 impl<R0, R1> StorageBucketLifecycleRule<(R0, R1)> {
-    /// The Lifecycle Rule's action configuration. A single block of this type is supported.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn action(self, build: impl rt::Build<StorageBucketLifecycleRuleAction>) -> StorageBucketLifecycleRule<(rt::Given, R1)> { rt::nest(self, "action", build) }
+	/// The Lifecycle Rule's action configuration. A single block of this type is supported.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn action(self, build: impl Build<StorageBucketLifecycleRuleAction>) -> StorageBucketLifecycleRule<(rt::Given, R1)> { nest(self, "action", build) }
 
-    /// The Lifecycle Rule's condition configuration.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<StorageBucketLifecycleRuleCondition>) -> StorageBucketLifecycleRule<(R0, rt::Given)> { rt::nest(self, "condition", build) }
+	/// The Lifecycle Rule's condition configuration.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<StorageBucketLifecycleRuleCondition>) -> StorageBucketLifecycleRule<(R0, rt::Given)> { nest(self, "condition", build) }
 }
 
 impl StorageBucketLifecycleRuleOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("action").set().block::<StorageBucketLifecycleRuleActionOutputReference>().items(1, 1),
-        rt::required("condition").set().block::<StorageBucketLifecycleRuleConditionOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("action").set().block::<StorageBucketLifecycleRuleActionOutputReference>().items(1, 1),
+		required("condition").set().block::<StorageBucketLifecycleRuleConditionOutputReference>().items(1, 1),
+	];
 
-    /// The Lifecycle Rule's action configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn action(&self) -> StorageBucketLifecycleRuleActionOutputReference { rt::get(self, "action") }
+	/// The Lifecycle Rule's action configuration.
+	#[inline]
+	pub fn action(&self) -> StorageBucketLifecycleRuleActionOutputReference { get(self, "action") }
 
-    /// The Lifecycle Rule's condition configuration.
-    ///
-    /// Required.
-    #[inline]
-    pub fn condition(&self) -> StorageBucketLifecycleRuleConditionOutputReference { rt::get(self, "condition") }
+	/// The Lifecycle Rule's condition configuration.
+	#[inline]
+	pub fn condition(&self) -> StorageBucketLifecycleRuleConditionOutputReference { get(self, "condition") }
 }
 
 rt::shape!(StorageBucketLoggingOutputReference, StorageBucketLogging, R0 = required::log_bucket);
 
 impl<R0> StorageBucketLogging<(R0,)> {
-    /// The bucket that will receive log objects.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn log_bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketLogging<(rt::Given,)> { rt::set(self, "log_bucket", value) }
+	/// The bucket that will receive log objects.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn log_bucket(self, value: impl Arg<Token<String>>) -> StorageBucketLogging<(rt::Given,)> { set(self, "log_bucket", value) }
 }
 
 impl<S> StorageBucketLogging<S> {
-    /// The object prefix for log objects. If it's not provided, by default Google Cloud Storage sets this to this
-    /// bucket's name.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn log_object_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "log_object_prefix", value) }
+	/// The object prefix for log objects. If it's not provided, by default Google Cloud Storage sets this to this
+	/// bucket's name.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn log_object_prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "log_object_prefix", value) }
 }
 
 impl StorageBucketLoggingOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("log_bucket"),
-        rt::optional("log_object_prefix"),
-    ];
+	const TABLE: &[rt::Member] = &[required("log_bucket"), optional("log_object_prefix")];
 
-    /// The bucket that will receive log objects.
-    ///
-    /// Required.
-    #[inline]
-    pub fn log_bucket(&self) -> rt::Token<String> { rt::get(self, "log_bucket") }
+	/// The bucket that will receive log objects.
+	#[inline]
+	pub fn log_bucket(&self) -> Token<String> { get(self, "log_bucket") }
 
-    /// The object prefix for log objects.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn log_object_prefix(&self) -> rt::Token<String> { rt::get(self, "log_object_prefix") }
+	/// The object prefix for log objects.
+	#[inline]
+	pub fn log_object_prefix(&self) -> Token<String> { get(self, "log_object_prefix") }
 }
 
 rt::shape!(StorageBucketRetentionPolicyOutputReference, StorageBucketRetentionPolicy, R0 = required::retention_period);
 
 impl<R0> StorageBucketRetentionPolicy<(R0,)> {
-    /// The period of time, in seconds, that objects in the bucket must be retained and cannot be deleted,
-    /// overwritten, or archived. The value must be less than 3,155,760,000 seconds.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn retention_period(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketRetentionPolicy<(rt::Given,)> { rt::set(self, "retention_period", value) }
+	/// The period of time, in seconds, that objects in the bucket must be retained and cannot be deleted,
+	/// overwritten, or archived. The value must be less than 3,155,760,000 seconds.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn retention_period(self, value: impl Arg<Token<String>>) -> StorageBucketRetentionPolicy<(rt::Given,)> { set(self, "retention_period", value) }
 }
 
 impl<S> StorageBucketRetentionPolicy<S> {
-    /// If set to true, the bucket will be locked and permanently restrict edits to the bucket's retention policy.
-    /// Caution: Locking a bucket is an irreversible action.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn is_locked(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "is_locked", value) }
+	/// If set to true, the bucket will be locked and permanently restrict edits to the bucket's retention policy.
+	/// Caution: Locking a bucket is an irreversible action.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn is_locked(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "is_locked", value) }
 }
 
 impl StorageBucketRetentionPolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("is_locked"),
-        rt::required("retention_period"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("is_locked"), required("retention_period")];
 
-    /// If set to true, the bucket will be locked and permanently restrict edits to the bucket's retention policy.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn is_locked(&self) -> rt::Token<bool> { rt::get(self, "is_locked") }
+	/// If set to true, the bucket will be locked and permanently restrict edits to the bucket's retention policy.
+	#[inline]
+	pub fn is_locked(&self) -> Token<bool> { get(self, "is_locked") }
 
-    /// The period of time, in seconds, that objects in the bucket must be retained and cannot be deleted,
-    /// overwritten, or archived.
-    ///
-    /// Required.
-    #[inline]
-    pub fn retention_period(&self) -> rt::Token<String> { rt::get(self, "retention_period") }
+	/// The period of time, in seconds, that objects in the bucket must be retained and cannot be deleted,
+	/// overwritten, or archived.
+	#[inline]
+	pub fn retention_period(&self) -> Token<String> { get(self, "retention_period") }
 }
 
 rt::shape!(StorageBucketSoftDeletePolicyOutputReference, StorageBucketSoftDeletePolicy);
 
 impl<S> StorageBucketSoftDeletePolicy<S> {
-    /// The duration in seconds that soft-deleted objects in the bucket will be retained and cannot be permanently
-    /// deleted. Default value is 604800.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retention_duration_seconds(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "retention_duration_seconds", value) }
+	/// The duration in seconds that soft-deleted objects in the bucket will be retained and cannot be permanently
+	/// deleted. Default value is 604800.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retention_duration_seconds(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "retention_duration_seconds", value) }
 }
 
 impl StorageBucketSoftDeletePolicyOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("effective_time"),
-        rt::optional("retention_duration_seconds"),
-    ];
+	const TABLE: &[rt::Member] = &[computed("effective_time"), optional("retention_duration_seconds")];
 
-    /// Server-determined value that indicates the time from which the policy, or one with a greater retention, was
-    /// effective. This value is in RFC 3339 format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_time(&self) -> rt::Token<String> { rt::get(self, "effective_time") }
+	/// Server-determined value that indicates the time from which the policy, or one with a greater retention, was
+	/// effective. This value is in RFC 3339 format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_time(&self) -> Token<String> { get(self, "effective_time") }
 
-    /// The duration in seconds that soft-deleted objects in the bucket will be retained and cannot be permanently
-    /// deleted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retention_duration_seconds(&self) -> rt::Token<rt::Number> { rt::get(self, "retention_duration_seconds") }
+	/// The duration in seconds that soft-deleted objects in the bucket will be retained and cannot be permanently
+	/// deleted.
+	#[inline]
+	pub fn retention_duration_seconds(&self) -> Token<Number> { get(self, "retention_duration_seconds") }
 }
 
 rt::shape!(StorageBucketTimeoutsOutputReference, StorageBucketTimeouts);
 
 impl<S> StorageBucketTimeouts<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn create(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "create", value) }
+	common::set_create!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn read(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "read", value) }
+	#[track_caller]
+	pub fn read(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "read", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn update(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "update", value) }
+	common::set_update!();
 }
 
 impl StorageBucketTimeoutsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("create"),
-        rt::optional("read"),
-        rt::optional("update"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("create"), optional("read"), optional("update")];
 
-    /// Optional.
-    #[inline]
-    pub fn create(&self) -> rt::Token<String> { rt::get(self, "create") }
+	common::get_create!();
 
-    /// Optional.
-    #[inline]
-    pub fn read(&self) -> rt::Token<String> { rt::get(self, "read") }
+	#[inline]
+	pub fn read(&self) -> Token<String> { get(self, "read") }
 
-    /// Optional.
-    #[inline]
-    pub fn update(&self) -> rt::Token<String> { rt::get(self, "update") }
+	common::get_update!();
 }
 
 rt::shape!(StorageBucketWebsiteOutputReference, StorageBucketWebsite);
 
 impl<S> StorageBucketWebsite<S> {
-    /// Behaves as the bucket's directory index where missing objects are treated as potential directories.
-    ///
-    /// Rule: `main_page_suffix` or `not_found_page` must be set.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.website`.
-    #[track_caller]
-    pub fn main_page_suffix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "main_page_suffix", value) }
+	/// Behaves as the bucket's directory index where missing objects are treated as potential directories.
+	///
+	/// Rule: `main_page_suffix` or `not_found_page` must be set.
+	///
+	/// Optional. The description is that of `google_storage_bucket.website`.
+	#[track_caller]
+	pub fn main_page_suffix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "main_page_suffix", value) }
 
-    /// The custom object to return when a requested resource is not found.
-    ///
-    /// Rule: `main_page_suffix` or `not_found_page` must be set.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.website`.
-    #[track_caller]
-    pub fn not_found_page(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "not_found_page", value) }
+	/// The custom object to return when a requested resource is not found.
+	///
+	/// Rule: `main_page_suffix` or `not_found_page` must be set.
+	///
+	/// Optional. The description is that of `google_storage_bucket.website`.
+	#[track_caller]
+	pub fn not_found_page(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "not_found_page", value) }
 }
 
 impl StorageBucketWebsiteOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("main_page_suffix").rules(&[rt::Rule::Needs("", &["main_page_suffix", "not_found_page"])]),
-        rt::optional("not_found_page"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("main_page_suffix").rules(&[rt::Rule::Needs("", &["main_page_suffix", "not_found_page"])]),
+		optional("not_found_page"),
+	];
 
-    /// Behaves as the bucket's directory index where missing objects are treated as potential directories.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.website`.
-    #[inline]
-    pub fn main_page_suffix(&self) -> rt::Token<String> { rt::get(self, "main_page_suffix") }
+	/// Behaves as the bucket's directory index where missing objects are treated as potential directories.
+	///
+	/// The description is that of `google_storage_bucket.website`.
+	#[inline]
+	pub fn main_page_suffix(&self) -> Token<String> { get(self, "main_page_suffix") }
 
-    /// The custom object to return when a requested resource is not found.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.website`.
-    #[inline]
-    pub fn not_found_page(&self) -> rt::Token<String> { rt::get(self, "not_found_page") }
+	/// The custom object to return when a requested resource is not found.
+	///
+	/// The description is that of `google_storage_bucket.website`.
+	#[inline]
+	pub fn not_found_page(&self) -> Token<String> { get(self, "not_found_page") }
 }
 
 rt::shape!(StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference, StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfig, R0 = required::restriction_mode);
 
 impl<R0> StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfig<(R0,)> {
-    /// Whether CMEK is restricted for new objects within the bucket. If FullyRestricted, new objects can't be
-    /// created using CMEK encryption. If NotRestricted or unset, creation of new objects with CMEK encryption is
-    /// allowed.
-    ///
-    /// Takes a [`StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigRestrictionMode`].
-    ///
-    /// Required. The description is that of `google_storage_bucket.encryption.customer_managed_encryption_enforcement_config`.
-    #[track_caller]
-    pub fn restriction_mode(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfig<(rt::Given,)> { rt::set(self, "restriction_mode", value) }
+	/// Whether CMEK is restricted for new objects within the bucket. If FullyRestricted, new objects can't be
+	/// created using CMEK encryption. If NotRestricted or unset, creation of new objects with CMEK encryption is
+	/// allowed.
+	///
+	/// Takes a [`StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigRestrictionMode`].
+	///
+	/// Required. The description is that of `google_storage_bucket.encryption.customer_managed_encryption_enforcement_config`.
+	#[track_caller]
+	pub fn restriction_mode(self, value: impl Arg<Token<String>>) -> StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfig<(rt::Given,)> { set(self, "restriction_mode", value) }
 }
 
 impl StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("effective_time"),
-        rt::required("restriction_mode").rules(&[ rt::Rule::Values(StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigRestrictionMode::VALUES), ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("effective_time"),
+		required("restriction_mode").rules(&[rt::Rule::Values(StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigRestrictionMode::VALUES)]),
+	];
 
-    /// Time from which the config was effective. This is service-provided.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_time(&self) -> rt::Token<String> { rt::get(self, "effective_time") }
+	/// Time from which the config was effective. This is service-provided.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_time(&self) -> Token<String> { get(self, "effective_time") }
 
-    /// Whether CMEK is restricted for new objects within the bucket.
-    ///
-    /// Required. The description is that of `google_storage_bucket.encryption.customer_managed_encryption_enforcement_config`.
-    #[inline]
-    pub fn restriction_mode(&self) -> rt::Token<String> { rt::get(self, "restriction_mode") }
+	/// Whether CMEK is restricted for new objects within the bucket.
+	///
+	/// The description is that of `google_storage_bucket.encryption.customer_managed_encryption_enforcement_config`.
+	#[inline]
+	pub fn restriction_mode(&self) -> Token<String> { get(self, "restriction_mode") }
 }
 
 /// The values of `restriction_mode`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigRestrictionMode {
-    /// `FullyRestricted`
-    FullyRestricted,
-    /// `NotRestricted`
-    NotRestricted,
+	/// `FullyRestricted`
+	FullyRestricted,
+	/// `NotRestricted`
+	NotRestricted,
 }
 rt::values!(StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigRestrictionMode, ["FullyRestricted", "NotRestricted"]);
 
 rt::shape!(StorageBucketIpFilterPublicNetworkSourceOutputReference, StorageBucketIpFilterPublicNetworkSource, R0 = required::allowed_ip_cidr_ranges);
 
 impl<R0> StorageBucketIpFilterPublicNetworkSource<(R0,)> {
-    /// The list of public IPv4, IPv6 cidr ranges that are allowed to access the bucket.
-    ///
-    /// Takes a CIDR block.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn allowed_ip_cidr_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> StorageBucketIpFilterPublicNetworkSource<(rt::Given,)> { rt::set(self, "allowed_ip_cidr_ranges", value) }
+	/// The list of public IPv4, IPv6 cidr ranges that are allowed to access the bucket.
+	///
+	/// Takes a CIDR block.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn allowed_ip_cidr_ranges(self, value: impl Arg<List<Token<String>>>) -> StorageBucketIpFilterPublicNetworkSource<(rt::Given,)> { set(self, "allowed_ip_cidr_ranges", value) }
 }
 
 impl StorageBucketIpFilterPublicNetworkSourceOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("allowed_ip_cidr_ranges").list().rules(&[rt::Rule::Is(rt::Format::Cidr)]),
-    ];
+	const TABLE: &[rt::Member] = &[required("allowed_ip_cidr_ranges").list().rules(&[rt::Rule::Is(rt::Format::Cidr)])];
 
-    /// The list of public IPv4, IPv6 cidr ranges that are allowed to access the bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn allowed_ip_cidr_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_ip_cidr_ranges") }
+	/// The list of public IPv4, IPv6 cidr ranges that are allowed to access the bucket.
+	#[inline]
+	pub fn allowed_ip_cidr_ranges(&self) -> List<Token<String>> { get(self, "allowed_ip_cidr_ranges") }
 }
 
 rt::shape!(StorageBucketIpFilterVpcNetworkSourcesOutputReference, StorageBucketIpFilterVpcNetworkSources, R0 = required::allowed_ip_cidr_ranges, R1 = required::network);
 
 impl<R0, R1> StorageBucketIpFilterVpcNetworkSources<(R0, R1)> {
-    /// The list of public or private IPv4 and IPv6 CIDR ranges that can access the bucket.
-    ///
-    /// Takes a CIDR block.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn allowed_ip_cidr_ranges(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> StorageBucketIpFilterVpcNetworkSources<(rt::Given, R1)> { rt::set(self, "allowed_ip_cidr_ranges", value) }
+	/// The list of public or private IPv4 and IPv6 CIDR ranges that can access the bucket.
+	///
+	/// Takes a CIDR block.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn allowed_ip_cidr_ranges(self, value: impl Arg<List<Token<String>>>) -> StorageBucketIpFilterVpcNetworkSources<(rt::Given, R1)> { set(self, "allowed_ip_cidr_ranges", value) }
 
-    /// Name of the network. Format: projects/{PROJECT_ID}/global/networks/{NETWORK_NAME}
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn network(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketIpFilterVpcNetworkSources<(R0, rt::Given)> { rt::set(self, "network", value) }
+	/// Name of the network. Format: projects/{PROJECT_ID}/global/networks/{NETWORK_NAME}
+	///
+	/// Required.
+	#[track_caller]
+	pub fn network(self, value: impl Arg<Token<String>>) -> StorageBucketIpFilterVpcNetworkSources<(R0, rt::Given)> { set(self, "network", value) }
 }
 
 impl StorageBucketIpFilterVpcNetworkSourcesOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("allowed_ip_cidr_ranges").list().rules(&[rt::Rule::Is(rt::Format::Cidr)]),
-        rt::required("network"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("allowed_ip_cidr_ranges").list().rules(&[rt::Rule::Is(rt::Format::Cidr)]),
+		required("network"),
+	];
 
-    /// The list of public or private IPv4 and IPv6 CIDR ranges that can access the bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn allowed_ip_cidr_ranges(&self) -> rt::List<rt::Token<String>> { rt::get(self, "allowed_ip_cidr_ranges") }
+	/// The list of public or private IPv4 and IPv6 CIDR ranges that can access the bucket.
+	#[inline]
+	pub fn allowed_ip_cidr_ranges(&self) -> List<Token<String>> { get(self, "allowed_ip_cidr_ranges") }
 
-    /// Name of the network.
-    ///
-    /// Required.
-    #[inline]
-    pub fn network(&self) -> rt::Token<String> { rt::get(self, "network") }
+	/// Name of the network.
+	#[inline]
+	pub fn network(&self) -> Token<String> { get(self, "network") }
 }
 
 rt::shape!(StorageBucketLifecycleRuleActionOutputReference, StorageBucketLifecycleRuleAction, R0 = required::type_);
 
 impl<R0> StorageBucketLifecycleRuleAction<(R0,)> {
-    /// The type of the action of this Lifecycle Rule. Supported values include: Delete, SetStorageClass and
-    /// AbortIncompleteMultipartUpload.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketLifecycleRuleAction<(rt::Given,)> { rt::set(self, "type", value) }
+	/// The type of the action of this Lifecycle Rule. Supported values include: Delete, SetStorageClass and
+	/// AbortIncompleteMultipartUpload.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> StorageBucketLifecycleRuleAction<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl<S> StorageBucketLifecycleRuleAction<S> {
-    /// The target Storage Class of objects affected by this Lifecycle Rule. Supported values include:
-    /// MULTI_REGIONAL, REGIONAL, NEARLINE, COLDLINE, ARCHIVE.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_class(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_class", value) }
+	/// The target Storage Class of objects affected by this Lifecycle Rule. Supported values include:
+	/// MULTI_REGIONAL, REGIONAL, NEARLINE, COLDLINE, ARCHIVE.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_class(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_class", value) }
 }
 
 impl StorageBucketLifecycleRuleActionOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("storage_class"), rt::required("type")];
+	const TABLE: &[rt::Member] = &[optional("storage_class"), required("type")];
 
-    /// The target Storage Class of objects affected by this Lifecycle Rule.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_class(&self) -> rt::Token<String> { rt::get(self, "storage_class") }
+	/// The target Storage Class of objects affected by this Lifecycle Rule.
+	#[inline]
+	pub fn storage_class(&self) -> Token<String> { get(self, "storage_class") }
 
-    /// The type of the action of this Lifecycle Rule.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// The type of the action of this Lifecycle Rule.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 rt::shape!(StorageBucketLifecycleRuleConditionOutputReference, StorageBucketLifecycleRuleCondition);
 
 impl<S> StorageBucketLifecycleRuleCondition<S> {
-    /// Minimum age of an object in days to satisfy this condition.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[track_caller]
-    pub fn age(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "age", value) }
+	/// Minimum age of an object in days to satisfy this condition.
+	///
+	/// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[track_caller]
+	pub fn age(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "age", value) }
 
-    /// Creation date of an object in RFC 3339 (e.g. 2017-06-13) to satisfy this condition.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[track_caller]
-    pub fn created_before(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "created_before", value) }
+	/// Creation date of an object in RFC 3339 (e.g. 2017-06-13) to satisfy this condition.
+	///
+	/// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[track_caller]
+	pub fn created_before(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "created_before", value) }
 
-    /// Creation date of an object in RFC 3339 (e.g. 2017-06-13) to satisfy this condition.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[track_caller]
-    pub fn custom_time_before(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "custom_time_before", value) }
+	/// Creation date of an object in RFC 3339 (e.g. 2017-06-13) to satisfy this condition.
+	///
+	/// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[track_caller]
+	pub fn custom_time_before(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "custom_time_before", value) }
 
-    /// Number of days elapsed since the user-specified timestamp set on an object.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[track_caller]
-    pub fn days_since_custom_time(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "days_since_custom_time", value) }
+	/// Number of days elapsed since the user-specified timestamp set on an object.
+	///
+	/// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[track_caller]
+	pub fn days_since_custom_time(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "days_since_custom_time", value) }
 
-    /// Number of days elapsed since the noncurrent timestamp of an object. This condition is relevant only for
-    /// versioned objects.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[track_caller]
-    pub fn days_since_noncurrent_time(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "days_since_noncurrent_time", value) }
+	/// Number of days elapsed since the noncurrent timestamp of an object. This condition is relevant only for
+	/// versioned objects.
+	///
+	/// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[track_caller]
+	pub fn days_since_noncurrent_time(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "days_since_noncurrent_time", value) }
 
-    /// One or more matching name prefixes to satisfy this condition.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[track_caller]
-    pub fn matches_prefix(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "matches_prefix", value) }
+	/// One or more matching name prefixes to satisfy this condition.
+	///
+	/// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[track_caller]
+	pub fn matches_prefix(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "matches_prefix", value) }
 
-    /// Storage Class of objects to satisfy this condition. Supported values include: MULTI_REGIONAL, REGIONAL,
-    /// NEARLINE, COLDLINE, ARCHIVE, STANDARD, DURABLE_REDUCED_AVAILABILITY.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[track_caller]
-    pub fn matches_storage_class(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "matches_storage_class", value) }
+	/// Storage Class of objects to satisfy this condition. Supported values include: MULTI_REGIONAL, REGIONAL,
+	/// NEARLINE, COLDLINE, ARCHIVE, STANDARD, DURABLE_REDUCED_AVAILABILITY.
+	///
+	/// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[track_caller]
+	pub fn matches_storage_class(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "matches_storage_class", value) }
 
-    /// One or more matching name suffixes to satisfy this condition.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[track_caller]
-    pub fn matches_suffix(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "matches_suffix", value) }
+	/// One or more matching name suffixes to satisfy this condition.
+	///
+	/// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[track_caller]
+	pub fn matches_suffix(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "matches_suffix", value) }
 
-    /// Creation date of an object in RFC 3339 (e.g. 2017-06-13) to satisfy this condition.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[track_caller]
-    pub fn noncurrent_time_before(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "noncurrent_time_before", value) }
+	/// Creation date of an object in RFC 3339 (e.g. 2017-06-13) to satisfy this condition.
+	///
+	/// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[track_caller]
+	pub fn noncurrent_time_before(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "noncurrent_time_before", value) }
 
-    /// Relevant only for versioned objects. The number of newer versions of an object to satisfy this condition.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[track_caller]
-    pub fn num_newer_versions(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "num_newer_versions", value) }
+	/// Relevant only for versioned objects. The number of newer versions of an object to satisfy this condition.
+	///
+	/// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[track_caller]
+	pub fn num_newer_versions(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "num_newer_versions", value) }
 
-    /// While set true, age value will be sent in the request even for zero value of the field. This field is only
-    /// useful for setting 0 value to the age field. It can be used alone or together with age.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[track_caller]
-    pub fn send_age_if_zero(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "send_age_if_zero", value) }
+	/// While set true, age value will be sent in the request even for zero value of the field. This field is only
+	/// useful for setting 0 value to the age field. It can be used alone or together with age.
+	///
+	/// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[track_caller]
+	pub fn send_age_if_zero(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "send_age_if_zero", value) }
 
-    /// While set true, days_since_custom_time value will be sent in the request even for zero value of the field.
-    /// This field is only useful for setting 0 value to the days_since_custom_time field. It can be used alone or
-    /// together with days_since_custom_time.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[track_caller]
-    pub fn send_days_since_custom_time_if_zero(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "send_days_since_custom_time_if_zero", value) }
+	/// While set true, days_since_custom_time value will be sent in the request even for zero value of the field.
+	/// This field is only useful for setting 0 value to the days_since_custom_time field. It can be used alone or
+	/// together with days_since_custom_time.
+	///
+	/// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[track_caller]
+	pub fn send_days_since_custom_time_if_zero(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "send_days_since_custom_time_if_zero", value) }
 
-    /// While set true, days_since_noncurrent_time value will be sent in the request even for zero value of the
-    /// field. This field is only useful for setting 0 value to the days_since_noncurrent_time field. It can be used
-    /// alone or together with days_since_noncurrent_time.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[track_caller]
-    pub fn send_days_since_noncurrent_time_if_zero(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "send_days_since_noncurrent_time_if_zero", value) }
+	/// While set true, days_since_noncurrent_time value will be sent in the request even for zero value of the
+	/// field. This field is only useful for setting 0 value to the days_since_noncurrent_time field. It can be used
+	/// alone or together with days_since_noncurrent_time.
+	///
+	/// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[track_caller]
+	pub fn send_days_since_noncurrent_time_if_zero(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "send_days_since_noncurrent_time_if_zero", value) }
 
-    /// While set true, num_newer_versions value will be sent in the request even for zero value of the field. This
-    /// field is only useful for setting 0 value to the num_newer_versions field. It can be used alone or together
-    /// with num_newer_versions.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[track_caller]
-    pub fn send_num_newer_versions_if_zero(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "send_num_newer_versions_if_zero", value) }
+	/// While set true, num_newer_versions value will be sent in the request even for zero value of the field. This
+	/// field is only useful for setting 0 value to the num_newer_versions field. It can be used alone or together
+	/// with num_newer_versions.
+	///
+	/// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[track_caller]
+	pub fn send_num_newer_versions_if_zero(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "send_num_newer_versions_if_zero", value) }
 
-    /// Match to live and/or archived objects. Unversioned buckets have only live objects. Supported values include: "LIVE", "ARCHIVED", "ANY".
-    ///
-    /// Takes a [`StorageBucketLifecycleRuleConditionWithState`].
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[track_caller]
-    pub fn with_state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "with_state", value) }
+	/// Match to live and/or archived objects. Unversioned buckets have only live objects. Supported values include: "LIVE", "ARCHIVED", "ANY".
+	///
+	/// Takes a [`StorageBucketLifecycleRuleConditionWithState`].
+	///
+	/// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[track_caller]
+	pub fn with_state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "with_state", value) }
 }
 
 impl StorageBucketLifecycleRuleConditionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("age"),
-        rt::optional("created_before"),
-        rt::optional("custom_time_before"),
-        rt::optional("days_since_custom_time"),
-        rt::optional("days_since_noncurrent_time"),
-        rt::optional("matches_prefix").list(),
-        rt::optional("matches_storage_class").list(),
-        rt::optional("matches_suffix").list(),
-        rt::optional("noncurrent_time_before"),
-        rt::optional("num_newer_versions"),
-        rt::optional("send_age_if_zero"),
-        rt::optional("send_days_since_custom_time_if_zero"),
-        rt::optional("send_days_since_noncurrent_time_if_zero"),
-        rt::optional("send_num_newer_versions_if_zero"),
-        rt::optional("with_state").rules(&[ rt::Rule::Values(StorageBucketLifecycleRuleConditionWithState::VALUES), rt::Rule::MayBeEmpty, ]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("age"),
+		optional("created_before"),
+		optional("custom_time_before"),
+		optional("days_since_custom_time"),
+		optional("days_since_noncurrent_time"),
+		optional("matches_prefix").list(),
+		optional("matches_storage_class").list(),
+		optional("matches_suffix").list(),
+		optional("noncurrent_time_before"),
+		optional("num_newer_versions"),
+		optional("send_age_if_zero"),
+		optional("send_days_since_custom_time_if_zero"),
+		optional("send_days_since_noncurrent_time_if_zero"),
+		optional("send_num_newer_versions_if_zero"),
+		optional("with_state").rules(&[rt::Rule::Values(StorageBucketLifecycleRuleConditionWithState::VALUES), rt::Rule::MayBeEmpty]),
+	];
 
-    /// Minimum age of an object in days to satisfy this condition.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[inline]
-    pub fn age(&self) -> rt::Token<rt::Number> { rt::get(self, "age") }
+	/// Minimum age of an object in days to satisfy this condition.
+	///
+	/// The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[inline]
+	pub fn age(&self) -> Token<Number> { get(self, "age") }
 
-    /// Creation date of an object in RFC 3339 (e.g. 2017-06-13) to satisfy this condition.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[inline]
-    pub fn created_before(&self) -> rt::Token<String> { rt::get(self, "created_before") }
+	/// Creation date of an object in RFC 3339 (e.g. 2017-06-13) to satisfy this condition.
+	///
+	/// The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[inline]
+	pub fn created_before(&self) -> Token<String> { get(self, "created_before") }
 
-    /// Creation date of an object in RFC 3339 (e.g. 2017-06-13) to satisfy this condition.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[inline]
-    pub fn custom_time_before(&self) -> rt::Token<String> { rt::get(self, "custom_time_before") }
+	/// Creation date of an object in RFC 3339 (e.g. 2017-06-13) to satisfy this condition.
+	///
+	/// The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[inline]
+	pub fn custom_time_before(&self) -> Token<String> { get(self, "custom_time_before") }
 
-    /// Number of days elapsed since the user-specified timestamp set on an object.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[inline]
-    pub fn days_since_custom_time(&self) -> rt::Token<rt::Number> { rt::get(self, "days_since_custom_time") }
+	/// Number of days elapsed since the user-specified timestamp set on an object.
+	///
+	/// The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[inline]
+	pub fn days_since_custom_time(&self) -> Token<Number> { get(self, "days_since_custom_time") }
 
-    /// Number of days elapsed since the noncurrent timestamp of an object.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[inline]
-    pub fn days_since_noncurrent_time(&self) -> rt::Token<rt::Number> { rt::get(self, "days_since_noncurrent_time") }
+	/// Number of days elapsed since the noncurrent timestamp of an object.
+	///
+	/// The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[inline]
+	pub fn days_since_noncurrent_time(&self) -> Token<Number> { get(self, "days_since_noncurrent_time") }
 
-    /// One or more matching name prefixes to satisfy this condition.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[inline]
-    pub fn matches_prefix(&self) -> rt::List<rt::Token<String>> { rt::get(self, "matches_prefix") }
+	/// One or more matching name prefixes to satisfy this condition.
+	///
+	/// The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[inline]
+	pub fn matches_prefix(&self) -> List<Token<String>> { get(self, "matches_prefix") }
 
-    /// Storage Class of objects to satisfy this condition.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[inline]
-    pub fn matches_storage_class(&self) -> rt::List<rt::Token<String>> { rt::get(self, "matches_storage_class") }
+	/// Storage Class of objects to satisfy this condition.
+	///
+	/// The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[inline]
+	pub fn matches_storage_class(&self) -> List<Token<String>> { get(self, "matches_storage_class") }
 
-    /// One or more matching name suffixes to satisfy this condition.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[inline]
-    pub fn matches_suffix(&self) -> rt::List<rt::Token<String>> { rt::get(self, "matches_suffix") }
+	/// One or more matching name suffixes to satisfy this condition.
+	///
+	/// The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[inline]
+	pub fn matches_suffix(&self) -> List<Token<String>> { get(self, "matches_suffix") }
 
-    /// Creation date of an object in RFC 3339 (e.g. 2017-06-13) to satisfy this condition.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[inline]
-    pub fn noncurrent_time_before(&self) -> rt::Token<String> { rt::get(self, "noncurrent_time_before") }
+	/// Creation date of an object in RFC 3339 (e.g. 2017-06-13) to satisfy this condition.
+	///
+	/// The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[inline]
+	pub fn noncurrent_time_before(&self) -> Token<String> { get(self, "noncurrent_time_before") }
 
-    /// Relevant only for versioned objects.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[inline]
-    pub fn num_newer_versions(&self) -> rt::Token<rt::Number> { rt::get(self, "num_newer_versions") }
+	/// Relevant only for versioned objects.
+	///
+	/// The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[inline]
+	pub fn num_newer_versions(&self) -> Token<Number> { get(self, "num_newer_versions") }
 
-    /// While set true, age value will be sent in the request even for zero value of the field.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[inline]
-    pub fn send_age_if_zero(&self) -> rt::Token<bool> { rt::get(self, "send_age_if_zero") }
+	/// While set true, age value will be sent in the request even for zero value of the field.
+	///
+	/// The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[inline]
+	pub fn send_age_if_zero(&self) -> Token<bool> { get(self, "send_age_if_zero") }
 
-    /// While set true, days_since_custom_time value will be sent in the request even for zero value of the field.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[inline]
-    pub fn send_days_since_custom_time_if_zero(&self) -> rt::Token<bool> { rt::get(self, "send_days_since_custom_time_if_zero") }
+	/// While set true, days_since_custom_time value will be sent in the request even for zero value of the field.
+	///
+	/// The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[inline]
+	pub fn send_days_since_custom_time_if_zero(&self) -> Token<bool> { get(self, "send_days_since_custom_time_if_zero") }
 
-    /// While set true, days_since_noncurrent_time value will be sent in the request even for zero value of the
-    /// field.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[inline]
-    pub fn send_days_since_noncurrent_time_if_zero(&self) -> rt::Token<bool> { rt::get(self, "send_days_since_noncurrent_time_if_zero") }
+	/// While set true, days_since_noncurrent_time value will be sent in the request even for zero value of the
+	/// field.
+	///
+	/// The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[inline]
+	pub fn send_days_since_noncurrent_time_if_zero(&self) -> Token<bool> { get(self, "send_days_since_noncurrent_time_if_zero") }
 
-    /// While set true, num_newer_versions value will be sent in the request even for zero value of the field.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[inline]
-    pub fn send_num_newer_versions_if_zero(&self) -> rt::Token<bool> { rt::get(self, "send_num_newer_versions_if_zero") }
+	/// While set true, num_newer_versions value will be sent in the request even for zero value of the field.
+	///
+	/// The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[inline]
+	pub fn send_num_newer_versions_if_zero(&self) -> Token<bool> { get(self, "send_num_newer_versions_if_zero") }
 
-    /// Match to live and/or archived objects.
-    ///
-    /// Optional. The description is that of `google_storage_bucket.lifecycle_rule.condition`.
-    #[inline]
-    pub fn with_state(&self) -> rt::Token<String> { rt::get(self, "with_state") }
+	/// Match to live and/or archived objects.
+	///
+	/// The description is that of `google_storage_bucket.lifecycle_rule.condition`.
+	#[inline]
+	pub fn with_state(&self) -> Token<String> { get(self, "with_state") }
 }
 
 /// The values of `with_state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageBucketLifecycleRuleConditionWithState {
-    /// `ANY`
-    Any,
-    /// `ARCHIVED`
-    Archived,
-    /// `LIVE`
-    Live,
+	/// `ANY`
+	Any,
+	/// `ARCHIVED`
+	Archived,
+	/// `LIVE`
+	Live,
 }
 rt::values!(StorageBucketLifecycleRuleConditionWithState, ["ANY", "ARCHIVED", "LIVE"]);
 
-// What the getters of repeated blocks and objects return.
-pub type StorageBucketCorsList = rt::List<StorageBucketCorsOutputReference>;
-pub type StorageBucketLifecycleRuleList = rt::List<StorageBucketLifecycleRuleOutputReference>;
-pub type StorageBucketIpFilterVpcNetworkSourcesList = rt::List<StorageBucketIpFilterVpcNetworkSourcesOutputReference>;
+pub type StorageBucketCorsList = List<StorageBucketCorsOutputReference>;
+pub type StorageBucketLifecycleRuleList = List<StorageBucketLifecycleRuleOutputReference>;
+pub type StorageBucketIpFilterVpcNetworkSourcesList = List<StorageBucketIpFilterVpcNetworkSourcesOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    StorageBucketHierarchicalNamespace as StorageBucketVersioning,
-    StorageBucketHierarchicalNamespaceOutputReference as StorageBucketVersioningOutputReference,
-    StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfig as StorageBucketEncryptionCustomerSuppliedEncryptionEnforcementConfig,
-    StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference as StorageBucketEncryptionCustomerSuppliedEncryptionEnforcementConfigOutputReference,
-    StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigRestrictionMode as StorageBucketEncryptionCustomerSuppliedEncryptionEnforcementConfigRestrictionMode,
-    StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfig as StorageBucketEncryptionGoogleManagedEncryptionEnforcementConfig,
-    StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference as StorageBucketEncryptionGoogleManagedEncryptionEnforcementConfigOutputReference,
-    StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigRestrictionMode as StorageBucketEncryptionGoogleManagedEncryptionEnforcementConfigRestrictionMode,
+	StorageBucketHierarchicalNamespace as StorageBucketVersioning,
+	StorageBucketHierarchicalNamespaceOutputReference as StorageBucketVersioningOutputReference,
+	StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfig as StorageBucketEncryptionCustomerSuppliedEncryptionEnforcementConfig,
+	StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference as StorageBucketEncryptionCustomerSuppliedEncryptionEnforcementConfigOutputReference,
+	StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigRestrictionMode as StorageBucketEncryptionCustomerSuppliedEncryptionEnforcementConfigRestrictionMode,
+	StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfig as StorageBucketEncryptionGoogleManagedEncryptionEnforcementConfig,
+	StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigOutputReference as StorageBucketEncryptionGoogleManagedEncryptionEnforcementConfigOutputReference,
+	StorageBucketEncryptionCustomerManagedEncryptionEnforcementConfigRestrictionMode as StorageBucketEncryptionGoogleManagedEncryptionEnforcementConfigRestrictionMode,
 };

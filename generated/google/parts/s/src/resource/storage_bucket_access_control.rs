@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_bucket_access_control` resource.
 ///
@@ -16,160 +16,136 @@ use super::super::required;
 pub struct StorageBucketAccessControl(rt::Node);
 rt::root!(StorageBucketAccessControl, StorageBucketAccessControlConfig, R0 = required::bucket, R1 = required::entity);
 
-impl rt::Element for StorageBucketAccessControl {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_bucket_access_control";
+impl Element for StorageBucketAccessControl {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_bucket_access_control";
 }
 
 impl rt::Identified for StorageBucketAccessControl {
-    type Identity = StorageBucketAccessControlIdentity;
+	type Identity = StorageBucketAccessControlIdentity;
 }
 
 impl StorageBucketAccessControl {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::optional("deletion_policy"),
-        rt::computed("domain"),
-        rt::computed("email"),
-        rt::required("entity"),
-        rt::computed("id"),
-        rt::optional("role").rules(&[ rt::Rule::Values(StorageBucketAccessControlRole::VALUES), rt::Rule::MayBeEmpty, ]),
-        rt::optional("timeouts").block::<StorageBucketAccessControlTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket"),
+		optional("deletion_policy"),
+		computed("domain"),
+		computed("email"),
+		required("entity"),
+		computed("id"),
+		optional("role").rules(&[rt::Rule::Values(StorageBucketAccessControlRole::VALUES), rt::Rule::MayBeEmpty]),
+		optional("timeouts").block::<StorageBucketAccessControlTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageBucketAccessControlConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageBucketAccessControlConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// The name of the bucket.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The domain associated with the entity.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	/// The domain associated with the entity.
+	///
+	/// Computed.
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// The email address associated with the entity.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	/// The email address associated with the entity.
+	///
+	/// Computed.
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 
-    /// The entity holding the permission, in one of the following forms: user-userId user-email group-groupId
-    /// group-email domain-domain project-team-projectId allUsers allAuthenticatedUsers Examples: The user
-    /// liz@example.com would be user-liz@example.com.
-    ///
-    /// Required.
-    #[inline]
-    pub fn entity(&self) -> rt::Token<String> { rt::get(self, "entity") }
+	/// The entity holding the permission, in one of the following forms: user-userId user-email group-groupId
+	/// group-email domain-domain project-team-projectId allUsers allAuthenticatedUsers Examples: The user
+	/// liz@example.com would be user-liz@example.com.
+	#[inline]
+	pub fn entity(&self) -> Token<String> { get(self, "entity") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The access permission for the entity.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	/// The access permission for the entity.
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> StorageBucketAccessControlTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> StorageBucketAccessControlTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> StorageBucketAccessControlConfig<(R0, R1)> {
-    /// The name of the bucket.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketAccessControlConfig<(rt::Given, R1)> { rt::set(self, "bucket", value) }
+	/// The name of the bucket.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> StorageBucketAccessControlConfig<(rt::Given, R1)> { set(self, "bucket", value) }
 
-    /// The entity holding the permission, in one of the following forms: user-userId user-email group-groupId
-    /// group-email domain-domain project-team-projectId allUsers allAuthenticatedUsers Examples: The user
-    /// liz@example.com would be user-liz@example.com. The group example@googlegroups.com would be
-    /// group-example@googlegroups.com. To refer to all members of the Google Apps for Business domain example.com,
-    /// the entity would be domain-example.com.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn entity(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketAccessControlConfig<(R0, rt::Given)> { rt::set(self, "entity", value) }
+	/// The entity holding the permission, in one of the following forms: user-userId user-email group-groupId
+	/// group-email domain-domain project-team-projectId allUsers allAuthenticatedUsers Examples: The user
+	/// liz@example.com would be user-liz@example.com. The group example@googlegroups.com would be
+	/// group-example@googlegroups.com. To refer to all members of the Google Apps for Business domain example.com,
+	/// the entity would be domain-example.com.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn entity(self, value: impl Arg<Token<String>>) -> StorageBucketAccessControlConfig<(R0, rt::Given)> { set(self, "entity", value) }
 }
 
 impl<S> StorageBucketAccessControlConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The access permission for the entity. Possible values: \["OWNER", "READER", "WRITER"\]
-    ///
-    /// Takes a [`StorageBucketAccessControlRole`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "role", value) }
+	/// The access permission for the entity. Possible values: \["OWNER", "READER", "WRITER"\]
+	///
+	/// Takes a [`StorageBucketAccessControlRole`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "role", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<StorageBucketAccessControlTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<StorageBucketAccessControlTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `role`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageBucketAccessControlRole {
-    /// `OWNER`
-    Owner,
-    /// `READER`
-    Reader,
-    /// `WRITER`
-    Writer,
+	/// `OWNER`
+	Owner,
+	/// `READER`
+	Reader,
+	/// `WRITER`
+	Writer,
 }
 rt::values!(StorageBucketAccessControlRole, ["OWNER", "READER", "WRITER"]);
 
 rt::shape!(StorageBucketAccessControlIdentityOutputReference, StorageBucketAccessControlIdentity, R0 = required::bucket, R1 = required::entity);
 
 impl<R0, R1> StorageBucketAccessControlIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketAccessControlIdentity<(rt::Given, R1)> { rt::set(self, "bucket", value) }
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> StorageBucketAccessControlIdentity<(rt::Given, R1)> { set(self, "bucket", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn entity(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketAccessControlIdentity<(R0, rt::Given)> { rt::set(self, "entity", value) }
+	/// Required.
+	#[track_caller]
+	pub fn entity(self, value: impl Arg<Token<String>>) -> StorageBucketAccessControlIdentity<(R0, rt::Given)> { set(self, "entity", value) }
 }
 
 impl StorageBucketAccessControlIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("bucket"), rt::required("entity")];
+	const TABLE: &[rt::Member] = &[required("bucket"), required("entity")];
 
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	common::get_bucket!();
 
-    /// Required.
-    #[inline]
-    pub fn entity(&self) -> rt::Token<String> { rt::get(self, "entity") }
+	#[inline]
+	pub fn entity(&self) -> Token<String> { get(self, "entity") }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::storage_folder::{
-    StorageFolderTimeouts as StorageBucketAccessControlTimeouts,
-    StorageFolderTimeoutsOutputReference as StorageBucketAccessControlTimeoutsOutputReference,
+	StorageFolderTimeouts as StorageBucketAccessControlTimeouts,
+	StorageFolderTimeoutsOutputReference as StorageBucketAccessControlTimeoutsOutputReference,
 };

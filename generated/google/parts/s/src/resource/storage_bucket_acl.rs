@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_bucket_acl` resource.
 ///
@@ -16,101 +16,78 @@ use super::super::required;
 pub struct StorageBucketAcl(rt::Node);
 rt::root!(StorageBucketAcl, StorageBucketAclConfig, R0 = required::bucket);
 
-impl rt::Element for StorageBucketAcl {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_bucket_acl";
+impl Element for StorageBucketAcl {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_bucket_acl";
 }
 
 impl StorageBucketAcl {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::optional("default_acl"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("predefined_acl").rules(&[rt::Rule::AtMostOne(&["predefined_acl", "role_entity"])]),
-        rt::optional("role_entity").list(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket"),
+		optional("default_acl"),
+		optional("deletion_policy"),
+		computed("id"),
+		optional("predefined_acl").rules(&[rt::Rule::AtMostOne(&["predefined_acl", "role_entity"])]),
+		optional("role_entity").list(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageBucketAclConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageBucketAclConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the bucket it applies to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// The name of the bucket it applies to.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Configure this ACL to be the default ACL.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn default_acl(&self) -> rt::Token<String> { rt::get(self, "default_acl") }
+	/// Configure this ACL to be the default ACL.
+	#[inline]
+	pub fn default_acl(&self) -> Token<String> { get(self, "default_acl") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// The canned GCS ACL to apply.
+	#[inline]
+	pub fn predefined_acl(&self) -> Token<String> { get(self, "predefined_acl") }
 
-    /// The canned GCS ACL to apply.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn predefined_acl(&self) -> rt::Token<String> { rt::get(self, "predefined_acl") }
-
-    /// List of role/entity pairs in the form ROLE:entity.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn role_entity(&self) -> rt::List<rt::Token<String>> { rt::get(self, "role_entity") }
+	/// List of role/entity pairs in the form ROLE:entity.
+	#[inline]
+	pub fn role_entity(&self) -> List<Token<String>> { get(self, "role_entity") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> StorageBucketAclConfig<(R0,)> {
-    /// The name of the bucket it applies to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketAclConfig<(rt::Given,)> { rt::set(self, "bucket", value) }
+	/// The name of the bucket it applies to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> StorageBucketAclConfig<(rt::Given,)> { set(self, "bucket", value) }
 }
 
 impl<S> StorageBucketAclConfig<S> {
-    /// Configure this ACL to be the default ACL.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn default_acl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "default_acl", value) }
+	/// Configure this ACL to be the default ACL.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn default_acl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "default_acl", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The canned GCS ACL to apply. Must be set if role_entity is not.
-    ///
-    /// Rule: at most one of `predefined_acl`, `role_entity`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn predefined_acl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "predefined_acl", value) }
+	/// The canned GCS ACL to apply. Must be set if role_entity is not.
+	///
+	/// Rule: at most one of `predefined_acl`, `role_entity`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn predefined_acl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "predefined_acl", value) }
 
-    /// List of role/entity pairs in the form ROLE:entity. See GCS Bucket ACL documentation for more details. Must
-    /// be set if predefined_acl is not.
-    ///
-    /// Rule: at most one of `predefined_acl`, `role_entity`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn role_entity(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "role_entity", value) }
+	/// List of role/entity pairs in the form ROLE:entity. See GCS Bucket ACL documentation for more details. Must
+	/// be set if predefined_acl is not.
+	///
+	/// Rule: at most one of `predefined_acl`, `role_entity`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn role_entity(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "role_entity", value) }
 }

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_bucket_iam_policy` resource.
 ///
@@ -16,65 +16,53 @@ use super::super::required;
 pub struct StorageBucketIamPolicy(rt::Node);
 rt::root!(StorageBucketIamPolicy, StorageBucketIamPolicyConfig, R0 = required::bucket, R1 = required::policy_data);
 
-impl rt::Element for StorageBucketIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_bucket_iam_policy";
+impl Element for StorageBucketIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_bucket_iam_policy";
 }
 
 impl StorageBucketIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("policy_data"),
-        rt::optional("timeouts").block::<StorageBucketIamPolicyTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket"),
+		computed("etag"),
+		computed("id"),
+		required("policy_data"),
+		optional("timeouts").block::<StorageBucketIamPolicyTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageBucketIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageBucketIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	common::get_bucket!();
+	common::get_etag!();
+	common::get_id!();
+	common::get_policy_data!();
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> StorageBucketIamPolicyTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> StorageBucketIamPolicyTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> StorageBucketIamPolicyConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketIamPolicyConfig<(rt::Given, R1)> { rt::set(self, "bucket", value) }
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> StorageBucketIamPolicyConfig<(rt::Given, R1)> { set(self, "bucket", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketIamPolicyConfig<(R0, rt::Given)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> StorageBucketIamPolicyConfig<(R0, rt::Given)> { set(self, "policy_data", value) }
 }
 
 impl<S> StorageBucketIamPolicyConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<StorageBucketIamPolicyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<StorageBucketIamPolicyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::storage_bucket_iam_member::{
-    StorageBucketIamMemberTimeouts as StorageBucketIamPolicyTimeouts,
-    StorageBucketIamMemberTimeoutsOutputReference as StorageBucketIamPolicyTimeoutsOutputReference,
+	StorageBucketIamMemberTimeouts as StorageBucketIamPolicyTimeouts,
+	StorageBucketIamMemberTimeoutsOutputReference as StorageBucketIamPolicyTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_bucket_object` resource.
 ///
@@ -16,540 +16,466 @@ use super::super::required;
 pub struct StorageBucketObject(rt::Node);
 rt::root!(StorageBucketObject, StorageBucketObjectConfig, R0 = required::bucket, R1 = required::name);
 
-impl rt::Element for StorageBucketObject {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_bucket_object";
+impl Element for StorageBucketObject {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_bucket_object";
 }
 
 impl StorageBucketObject {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::optional("cache_control"),
-        rt::optional("content").sensitive().rules(&[ rt::Rule::AtMostOne(&["content", "source"]), rt::Rule::Needs("", &["content", "source"]), ]),
-        rt::optional("content_disposition"),
-        rt::optional("content_encoding"),
-        rt::optional("content_language"),
-        rt::optional("content_type").rules(&[rt::Rule::AtMostOne(&["content_type", "force_empty_content_type"])]),
-        rt::optional("contexts").list().block::<StorageBucketObjectContextsOutputReference>().items(0, 1),
-        rt::computed("crc32c"),
-        rt::optional("customer_encryption").list().block::<StorageBucketObjectCustomerEncryptionOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["customer_encryption", "kms_key_name"])]),
-        rt::optional("deletion_policy"),
-        rt::optional("detect_md5hash"),
-        rt::optional("event_based_hold").rules(&[rt::Rule::AtMostOne(&["event_based_hold", "retention"])]),
-        rt::optional("force_empty_content_type"),
-        rt::computed("generation"),
-        rt::computed("id"),
-        rt::optional("kms_key_name"),
-        rt::computed("md5hash"),
-        rt::computed("md5hexhash"),
-        rt::computed("media_link"),
-        rt::optional("metadata").map(),
-        rt::required("name"),
-        rt::computed("output_name"),
-        rt::optional("retention").list().block::<StorageBucketObjectRetentionOutputReference>().items(0, 1),
-        rt::computed("self_link"),
-        rt::optional("source"),
-        rt::optional("source_md5hash"),
-        rt::optional("storage_class"),
-        rt::optional("temporary_hold"),
-        rt::optional("timeouts").block::<StorageBucketObjectTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket"),
+		optional("cache_control"),
+		optional("content").sensitive().rules(&[rt::Rule::AtMostOne(&["content", "source"]), rt::Rule::Needs("", &["content", "source"])]),
+		optional("content_disposition"),
+		optional("content_encoding"),
+		optional("content_language"),
+		optional("content_type").rules(&[rt::Rule::AtMostOne(&["content_type", "force_empty_content_type"])]),
+		optional("contexts").list().block::<StorageBucketObjectContextsOutputReference>().items(0, 1),
+		computed("crc32c"),
+		optional("customer_encryption").list().block::<StorageBucketObjectCustomerEncryptionOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["customer_encryption", "kms_key_name"])]),
+		optional("deletion_policy"),
+		optional("detect_md5hash"),
+		optional("event_based_hold").rules(&[rt::Rule::AtMostOne(&["event_based_hold", "retention"])]),
+		optional("force_empty_content_type"),
+		computed("generation"),
+		computed("id"),
+		optional("kms_key_name"),
+		computed("md5hash"),
+		computed("md5hexhash"),
+		computed("media_link"),
+		optional("metadata").map(),
+		required("name"),
+		computed("output_name"),
+		optional("retention").list().block::<StorageBucketObjectRetentionOutputReference>().items(0, 1),
+		computed("self_link"),
+		optional("source"),
+		optional("source_md5hash"),
+		optional("storage_class"),
+		optional("temporary_hold"),
+		optional("timeouts").block::<StorageBucketObjectTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageBucketObjectConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageBucketObjectConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the containing bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// The name of the containing bucket.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Cache-Control directive to specify caching behavior of object data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn cache_control(&self) -> rt::Token<String> { rt::get(self, "cache_control") }
+	/// Cache-Control directive to specify caching behavior of object data.
+	#[inline]
+	pub fn cache_control(&self) -> Token<String> { get(self, "cache_control") }
 
-    /// Data as string to be uploaded.
-    ///
-    /// Optional, computed, sensitive.
-    #[inline]
-    pub fn content(&self) -> rt::Token<String> { rt::get(self, "content") }
+	/// Data as string to be uploaded.
+	///
+	/// Optional, computed, sensitive.
+	#[inline]
+	pub fn content(&self) -> Token<String> { get(self, "content") }
 
-    /// Content-Disposition of the object data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn content_disposition(&self) -> rt::Token<String> { rt::get(self, "content_disposition") }
+	/// Content-Disposition of the object data.
+	#[inline]
+	pub fn content_disposition(&self) -> Token<String> { get(self, "content_disposition") }
 
-    /// Content-Encoding of the object data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn content_encoding(&self) -> rt::Token<String> { rt::get(self, "content_encoding") }
+	/// Content-Encoding of the object data.
+	#[inline]
+	pub fn content_encoding(&self) -> Token<String> { get(self, "content_encoding") }
 
-    /// Content-Language of the object data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn content_language(&self) -> rt::Token<String> { rt::get(self, "content_language") }
+	/// Content-Language of the object data.
+	#[inline]
+	pub fn content_language(&self) -> Token<String> { get(self, "content_language") }
 
-    /// Content-Type of the object data.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn content_type(&self) -> rt::Token<String> { rt::get(self, "content_type") }
+	/// Content-Type of the object data.
+	#[inline]
+	pub fn content_type(&self) -> Token<String> { get(self, "content_type") }
 
-    /// Contexts attached to an object, in key-value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn contexts(&self) -> StorageBucketObjectContextsOutputReference { rt::get(self, "contexts") }
+	/// Contexts attached to an object, in key-value pairs.
+	#[inline]
+	pub fn contexts(&self) -> StorageBucketObjectContextsOutputReference { get(self, "contexts") }
 
-    /// Base 64 CRC32 hash of the uploaded data.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn crc32c(&self) -> rt::Token<String> { rt::get(self, "crc32c") }
+	/// Base 64 CRC32 hash of the uploaded data.
+	///
+	/// Computed.
+	#[inline]
+	pub fn crc32c(&self) -> Token<String> { get(self, "crc32c") }
 
-    /// Encryption key; encoded using base64.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn customer_encryption(&self) -> StorageBucketObjectCustomerEncryptionOutputReference { rt::get(self, "customer_encryption") }
+	/// Encryption key; encoded using base64.
+	#[inline]
+	pub fn customer_encryption(&self) -> StorageBucketObjectCustomerEncryptionOutputReference { get(self, "customer_encryption") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Optional.
-    #[inline]
-    pub fn detect_md5hash(&self) -> rt::Token<String> { rt::get(self, "detect_md5hash") }
+	#[inline]
+	pub fn detect_md5hash(&self) -> Token<String> { get(self, "detect_md5hash") }
 
-    /// Whether an object is under event-based hold.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn event_based_hold(&self) -> rt::Token<bool> { rt::get(self, "event_based_hold") }
+	/// Whether an object is under event-based hold.
+	#[inline]
+	pub fn event_based_hold(&self) -> Token<bool> { get(self, "event_based_hold") }
 
-    /// Flag to set empty Content-Type.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force_empty_content_type(&self) -> rt::Token<bool> { rt::get(self, "force_empty_content_type") }
+	/// Flag to set empty Content-Type.
+	#[inline]
+	pub fn force_empty_content_type(&self) -> Token<bool> { get(self, "force_empty_content_type") }
 
-    /// The content generation of this object. Used for object versioning and soft delete.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<rt::Number> { rt::get(self, "generation") }
+	/// The content generation of this object. Used for object versioning and soft delete.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generation(&self) -> Token<Number> { get(self, "generation") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Resource name of the Cloud KMS key that will be used to encrypt the object.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn kms_key_name(&self) -> rt::Token<String> { rt::get(self, "kms_key_name") }
+	/// Resource name of the Cloud KMS key that will be used to encrypt the object.
+	#[inline]
+	pub fn kms_key_name(&self) -> Token<String> { get(self, "kms_key_name") }
 
-    /// Base 64 MD5 hash of the uploaded data.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn md5hash(&self) -> rt::Token<String> { rt::get(self, "md5hash") }
+	/// Base 64 MD5 hash of the uploaded data.
+	///
+	/// Computed.
+	#[inline]
+	pub fn md5hash(&self) -> Token<String> { get(self, "md5hash") }
 
-    /// Hex value of md5hash
-    ///
-    /// Computed.
-    #[inline]
-    pub fn md5hexhash(&self) -> rt::Token<String> { rt::get(self, "md5hexhash") }
+	/// Hex value of md5hash
+	///
+	/// Computed.
+	#[inline]
+	pub fn md5hexhash(&self) -> Token<String> { get(self, "md5hexhash") }
 
-    /// A url reference to download this object.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn media_link(&self) -> rt::Token<String> { rt::get(self, "media_link") }
+	/// A url reference to download this object.
+	///
+	/// Computed.
+	#[inline]
+	pub fn media_link(&self) -> Token<String> { get(self, "media_link") }
 
-    /// User-provided metadata, in key/value pairs.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn metadata(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "metadata") }
+	/// User-provided metadata, in key/value pairs.
+	#[inline]
+	pub fn metadata(&self) -> Map<Token<String>> { get(self, "metadata") }
 
-    /// The name of the object.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The name of the object.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// The name of the object. Use this field in interpolations with google_storage_object_acl to recreate
-    /// google_storage_object_acl resources when your google_storage_bucket_object is recreated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn output_name(&self) -> rt::Token<String> { rt::get(self, "output_name") }
+	/// The name of the object. Use this field in interpolations with google_storage_object_acl to recreate
+	/// google_storage_object_acl resources when your google_storage_bucket_object is recreated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn output_name(&self) -> Token<String> { get(self, "output_name") }
 
-    /// Object level retention configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn retention(&self) -> StorageBucketObjectRetentionOutputReference { rt::get(self, "retention") }
+	/// Object level retention configuration.
+	#[inline]
+	pub fn retention(&self) -> StorageBucketObjectRetentionOutputReference { get(self, "retention") }
 
-    /// A url reference to this object.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// A url reference to this object.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// A path to the data you want to upload.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source(&self) -> rt::Token<String> { rt::get(self, "source") }
+	/// A path to the data you want to upload.
+	#[inline]
+	pub fn source(&self) -> Token<String> { get(self, "source") }
 
-    /// User-provided md5hash, Base 64 MD5 hash of the object data.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_md5hash(&self) -> rt::Token<String> { rt::get(self, "source_md5hash") }
+	/// User-provided md5hash, Base 64 MD5 hash of the object data.
+	#[inline]
+	pub fn source_md5hash(&self) -> Token<String> { get(self, "source_md5hash") }
 
-    /// The StorageClass of the new bucket object.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn storage_class(&self) -> rt::Token<String> { rt::get(self, "storage_class") }
+	/// The StorageClass of the new bucket object.
+	#[inline]
+	pub fn storage_class(&self) -> Token<String> { get(self, "storage_class") }
 
-    /// Whether an object is under temporary hold.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn temporary_hold(&self) -> rt::Token<bool> { rt::get(self, "temporary_hold") }
+	/// Whether an object is under temporary hold.
+	#[inline]
+	pub fn temporary_hold(&self) -> Token<bool> { get(self, "temporary_hold") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> StorageBucketObjectTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> StorageBucketObjectTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> StorageBucketObjectConfig<(R0, R1)> {
-    /// The name of the containing bucket.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketObjectConfig<(rt::Given, R1)> { rt::set(self, "bucket", value) }
+	/// The name of the containing bucket.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> StorageBucketObjectConfig<(rt::Given, R1)> { set(self, "bucket", value) }
 
-    /// The name of the object. If you're interpolating the name of this object, see output_name instead.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketObjectConfig<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// The name of the object. If you're interpolating the name of this object, see output_name instead.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> StorageBucketObjectConfig<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> StorageBucketObjectConfig<S> {
-    /// Cache-Control directive to specify caching behavior of object data. If omitted and object is accessible to
-    /// all anonymous users, the default will be public, max-age=3600
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn cache_control(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "cache_control", value) }
+	/// Cache-Control directive to specify caching behavior of object data. If omitted and object is accessible to
+	/// all anonymous users, the default will be public, max-age=3600
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn cache_control(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "cache_control", value) }
 
-    /// Data as string to be uploaded. Must be defined if source is not. Note: The content field is marked as
-    /// sensitive. To view the raw contents of the object, please define an output.
-    ///
-    /// Rule: at most one of `content`, `source`. Rule: `content` or `source` must be set.
-    ///
-    /// Optional, computed, sensitive.
-    #[track_caller]
-    pub fn content(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content", value) }
+	/// Data as string to be uploaded. Must be defined if source is not. Note: The content field is marked as
+	/// sensitive. To view the raw contents of the object, please define an output.
+	///
+	/// Rule: at most one of `content`, `source`. Rule: `content` or `source` must be set.
+	///
+	/// Optional, computed, sensitive.
+	#[track_caller]
+	pub fn content(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content", value) }
 
-    /// Content-Disposition of the object data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn content_disposition(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content_disposition", value) }
+	/// Content-Disposition of the object data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn content_disposition(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content_disposition", value) }
 
-    /// Content-Encoding of the object data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn content_encoding(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content_encoding", value) }
+	/// Content-Encoding of the object data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn content_encoding(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content_encoding", value) }
 
-    /// Content-Language of the object data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn content_language(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content_language", value) }
+	/// Content-Language of the object data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn content_language(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content_language", value) }
 
-    /// Content-Type of the object data. Defaults to "application/octet-stream" or "text/plain; charset=utf-8".
-    ///
-    /// Rule: at most one of `content_type`, `force_empty_content_type`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn content_type(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "content_type", value) }
+	/// Content-Type of the object data. Defaults to "application/octet-stream" or "text/plain; charset=utf-8".
+	///
+	/// Rule: at most one of `content_type`, `force_empty_content_type`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn content_type(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "content_type", value) }
 
-    /// Contexts attached to an object, in key-value pairs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn contexts(self, build: impl rt::Build<StorageBucketObjectContexts>) -> Self { rt::nest(self, "contexts", build) }
+	/// Contexts attached to an object, in key-value pairs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn contexts(self, build: impl Build<StorageBucketObjectContexts>) -> Self { nest(self, "contexts", build) }
 
-    /// Encryption key; encoded using base64.
-    ///
-    /// Rule: at most one of `customer_encryption`, `kms_key_name`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn customer_encryption(self, build: impl rt::Build<StorageBucketObjectCustomerEncryption>) -> Self { rt::nest(self, "customer_encryption", build) }
+	/// Encryption key; encoded using base64.
+	///
+	/// Rule: at most one of `customer_encryption`, `kms_key_name`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn customer_encryption(self, build: impl Build<StorageBucketObjectCustomerEncryption>) -> Self { nest(self, "customer_encryption", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn detect_md5hash(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "detect_md5hash", value) }
+	#[track_caller]
+	pub fn detect_md5hash(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "detect_md5hash", value) }
 
-    /// Whether an object is under event-based hold. Event-based hold is a way to retain objects until an event
-    /// occurs, which is signified by the hold's release (i.e. this value is set to false). After being released (set
-    /// to false), such objects will be subject to bucket-level retention (if any).
-    ///
-    /// Rule: at most one of `event_based_hold`, `retention`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn event_based_hold(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "event_based_hold", value) }
+	/// Whether an object is under event-based hold. Event-based hold is a way to retain objects until an event
+	/// occurs, which is signified by the hold's release (i.e. this value is set to false). After being released (set
+	/// to false), such objects will be subject to bucket-level retention (if any).
+	///
+	/// Rule: at most one of `event_based_hold`, `retention`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn event_based_hold(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "event_based_hold", value) }
 
-    /// Flag to set empty Content-Type.
-    ///
-    /// Rule: at most one of `content_type`, `force_empty_content_type`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force_empty_content_type(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_empty_content_type", value) }
+	/// Flag to set empty Content-Type.
+	///
+	/// Rule: at most one of `content_type`, `force_empty_content_type`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force_empty_content_type(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force_empty_content_type", value) }
 
-    /// Resource name of the Cloud KMS key that will be used to encrypt the object. Overrides the object metadata's
-    /// kmsKeyName value, if any.
-    ///
-    /// Rule: at most one of `customer_encryption`, `kms_key_name`.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn kms_key_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "kms_key_name", value) }
+	/// Resource name of the Cloud KMS key that will be used to encrypt the object. Overrides the object metadata's
+	/// kmsKeyName value, if any.
+	///
+	/// Rule: at most one of `customer_encryption`, `kms_key_name`.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn kms_key_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "kms_key_name", value) }
 
-    /// User-provided metadata, in key/value pairs.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn metadata(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "metadata", value) }
+	/// User-provided metadata, in key/value pairs.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn metadata(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "metadata", value) }
 
-    /// Object level retention configuration.
-    ///
-    /// Rule: at most one of `event_based_hold`, `retention`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn retention(self, build: impl rt::Build<StorageBucketObjectRetention>) -> Self { rt::nest(self, "retention", build) }
+	/// Object level retention configuration.
+	///
+	/// Rule: at most one of `event_based_hold`, `retention`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn retention(self, build: impl Build<StorageBucketObjectRetention>) -> Self { nest(self, "retention", build) }
 
-    /// A path to the data you want to upload. Must be defined if content is not.
-    ///
-    /// Rule: at most one of `content`, `source`. Rule: `content` or `source` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source", value) }
+	/// A path to the data you want to upload. Must be defined if content is not.
+	///
+	/// Rule: at most one of `content`, `source`. Rule: `content` or `source` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source", value) }
 
-    /// User-provided md5hash, Base 64 MD5 hash of the object data.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_md5hash(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "source_md5hash", value) }
+	/// User-provided md5hash, Base 64 MD5 hash of the object data.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_md5hash(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "source_md5hash", value) }
 
-    /// The StorageClass of the new bucket object. Supported values include: MULTI_REGIONAL, REGIONAL, NEARLINE,
-    /// COLDLINE, ARCHIVE. If not provided, this defaults to the bucket's default storage class or to a standard
-    /// class.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn storage_class(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "storage_class", value) }
+	/// The StorageClass of the new bucket object. Supported values include: MULTI_REGIONAL, REGIONAL, NEARLINE,
+	/// COLDLINE, ARCHIVE. If not provided, this defaults to the bucket's default storage class or to a standard
+	/// class.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn storage_class(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "storage_class", value) }
 
-    /// Whether an object is under temporary hold. While this flag is set to true, the object is protected against
-    /// deletion and overwrites.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn temporary_hold(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "temporary_hold", value) }
+	/// Whether an object is under temporary hold. While this flag is set to true, the object is protected against
+	/// deletion and overwrites.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn temporary_hold(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "temporary_hold", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<StorageBucketObjectTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<StorageBucketObjectTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(StorageBucketObjectContextsOutputReference, StorageBucketObjectContexts, R0 = required::custom);
 
 impl<R0> StorageBucketObjectContexts<(R0,)> {
-    /// A list of custom context key-value pairs.
-    ///
-    /// Required, repeatable.
-    #[track_caller]
-    pub fn custom(self, build: impl rt::Build<StorageBucketObjectContextsCustom>) -> StorageBucketObjectContexts<(rt::Given,)> { rt::nest(self, "custom", build) }
+	/// A list of custom context key-value pairs.
+	///
+	/// Required, repeatable.
+	#[track_caller]
+	pub fn custom(self, build: impl Build<StorageBucketObjectContextsCustom>) -> StorageBucketObjectContexts<(rt::Given,)> { nest(self, "custom", build) }
 
-    /// Adds one `custom` for each of `items`.
-    #[track_caller]
-    pub fn custom_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<StorageBucketObjectContextsCustom, I>) -> StorageBucketObjectContexts<(rt::Given,)> { rt::nest_each(self, "custom", items, build) }
+	/// Adds one `custom` for each of `items`.
+	#[track_caller]
+	pub fn custom_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<StorageBucketObjectContextsCustom, I>) -> StorageBucketObjectContexts<(rt::Given,)> { nest_each(self, "custom", items, build) }
 }
 
 impl StorageBucketObjectContextsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("custom").list().block::<StorageBucketObjectContextsCustomOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("custom").list().block::<StorageBucketObjectContextsCustomOutputReference>().items(1, 0)];
 
-    /// A list of custom context key-value pairs.
-    ///
-    /// Required, repeatable.
-    #[inline]
-    pub fn custom(&self) -> rt::List<StorageBucketObjectContextsCustomOutputReference> { rt::get(self, "custom") }
+	/// A list of custom context key-value pairs.
+	#[inline]
+	pub fn custom(&self) -> List<StorageBucketObjectContextsCustomOutputReference> { get(self, "custom") }
 }
 
 rt::shape!(StorageBucketObjectCustomerEncryptionOutputReference, StorageBucketObjectCustomerEncryption, R0 = required::encryption_key);
 
 impl<R0> StorageBucketObjectCustomerEncryption<(R0,)> {
-    /// Base64 encoded customer supplied encryption key.
-    ///
-    /// Required, sensitive.
-    #[track_caller]
-    pub fn encryption_key(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketObjectCustomerEncryption<(rt::Given,)> { rt::set(self, "encryption_key", value) }
+	/// Base64 encoded customer supplied encryption key.
+	///
+	/// Required, sensitive.
+	#[track_caller]
+	pub fn encryption_key(self, value: impl Arg<Token<String>>) -> StorageBucketObjectCustomerEncryption<(rt::Given,)> { set(self, "encryption_key", value) }
 }
 
 impl<S> StorageBucketObjectCustomerEncryption<S> {
-    /// The encryption algorithm. Default: AES256
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn encryption_algorithm(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "encryption_algorithm", value) }
+	/// The encryption algorithm. Default: AES256
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn encryption_algorithm(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "encryption_algorithm", value) }
 }
 
 impl StorageBucketObjectCustomerEncryptionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("encryption_algorithm"),
-        rt::required("encryption_key").sensitive(),
-    ];
+	const TABLE: &[rt::Member] = &[optional("encryption_algorithm"), required("encryption_key").sensitive()];
 
-    /// The encryption algorithm.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn encryption_algorithm(&self) -> rt::Token<String> { rt::get(self, "encryption_algorithm") }
+	/// The encryption algorithm.
+	#[inline]
+	pub fn encryption_algorithm(&self) -> Token<String> { get(self, "encryption_algorithm") }
 
-    /// Base64 encoded customer supplied encryption key.
-    ///
-    /// Required, sensitive.
-    #[inline]
-    pub fn encryption_key(&self) -> rt::Token<String> { rt::get(self, "encryption_key") }
+	/// Base64 encoded customer supplied encryption key.
+	///
+	/// Required, sensitive.
+	#[inline]
+	pub fn encryption_key(&self) -> Token<String> { get(self, "encryption_key") }
 }
 
 rt::shape!(StorageBucketObjectRetentionOutputReference, StorageBucketObjectRetention, R0 = required::mode, R1 = required::retain_until_time);
 
 impl<R0, R1> StorageBucketObjectRetention<(R0, R1)> {
-    /// The object retention mode. Supported values include: "Unlocked", "Locked".
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn mode(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketObjectRetention<(rt::Given, R1)> { rt::set(self, "mode", value) }
+	/// The object retention mode. Supported values include: "Unlocked", "Locked".
+	///
+	/// Required.
+	#[track_caller]
+	pub fn mode(self, value: impl Arg<Token<String>>) -> StorageBucketObjectRetention<(rt::Given, R1)> { set(self, "mode", value) }
 
-    /// Time in RFC 3339 (e.g. 2030-01-01T02:03:04Z) until which object retention protects this object.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn retain_until_time(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketObjectRetention<(R0, rt::Given)> { rt::set(self, "retain_until_time", value) }
+	/// Time in RFC 3339 (e.g. 2030-01-01T02:03:04Z) until which object retention protects this object.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn retain_until_time(self, value: impl Arg<Token<String>>) -> StorageBucketObjectRetention<(R0, rt::Given)> { set(self, "retain_until_time", value) }
 }
 
 impl StorageBucketObjectRetentionOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("mode"),
-        rt::required("retain_until_time"),
-    ];
+	const TABLE: &[rt::Member] = &[required("mode"), required("retain_until_time")];
 
-    /// The object retention mode.
-    ///
-    /// Required.
-    #[inline]
-    pub fn mode(&self) -> rt::Token<String> { rt::get(self, "mode") }
+	/// The object retention mode.
+	#[inline]
+	pub fn mode(&self) -> Token<String> { get(self, "mode") }
 
-    /// Time in RFC 3339 (e.g. 2030-01-01T02:03:04Z) until which object retention protects this object.
-    ///
-    /// Required.
-    #[inline]
-    pub fn retain_until_time(&self) -> rt::Token<String> { rt::get(self, "retain_until_time") }
+	/// Time in RFC 3339 (e.g. 2030-01-01T02:03:04Z) until which object retention protects this object.
+	#[inline]
+	pub fn retain_until_time(&self) -> Token<String> { get(self, "retain_until_time") }
 }
 
 rt::shape!(StorageBucketObjectContextsCustomOutputReference, StorageBucketObjectContextsCustom, R0 = required::key, R1 = required::value);
 
 impl<R0, R1> StorageBucketObjectContextsCustom<(R0, R1)> {
-    /// An individual object context. Context keys and their corresponding values must start with an alphanumeric
-    /// character.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn key(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketObjectContextsCustom<(rt::Given, R1)> { rt::set(self, "key", value) }
+	/// An individual object context. Context keys and their corresponding values must start with an alphanumeric
+	/// character.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn key(self, value: impl Arg<Token<String>>) -> StorageBucketObjectContextsCustom<(rt::Given, R1)> { set(self, "key", value) }
 
-    /// The value associated with this context. This field holds the primary information for the given context key.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn value(self, value: impl rt::Arg<rt::Token<String>>) -> StorageBucketObjectContextsCustom<(R0, rt::Given)> { rt::set(self, "value", value) }
+	/// The value associated with this context. This field holds the primary information for the given context key.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn value(self, value: impl Arg<Token<String>>) -> StorageBucketObjectContextsCustom<(R0, rt::Given)> { set(self, "value", value) }
 }
 
 impl StorageBucketObjectContextsCustomOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("create_time"),
-        rt::required("key"),
-        rt::computed("update_time"),
-        rt::required("value"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("create_time"),
+		required("key"),
+		computed("update_time"),
+		required("value"),
+	];
 
-    /// The time when context was first added to the storage#object in RFC 3339 format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The time when context was first added to the storage#object in RFC 3339 format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// An individual object context.
-    ///
-    /// Required.
-    #[inline]
-    pub fn key(&self) -> rt::Token<String> { rt::get(self, "key") }
+	/// An individual object context.
+	#[inline]
+	pub fn key(&self) -> Token<String> { get(self, "key") }
 
-    /// The time when context was last updated in RFC 3339 format.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time when context was last updated in RFC 3339 format.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 
-    /// The value associated with this context.
-    ///
-    /// Required.
-    #[inline]
-    pub fn value(&self) -> rt::Token<String> { rt::get(self, "value") }
+	/// The value associated with this context.
+	#[inline]
+	pub fn value(&self) -> Token<String> { get(self, "value") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type StorageBucketObjectContextsCustomList = rt::List<StorageBucketObjectContextsCustomOutputReference>;
+pub type StorageBucketObjectContextsCustomList = List<StorageBucketObjectContextsCustomOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::storage_folder::{
-    StorageFolderTimeouts as StorageBucketObjectTimeouts,
-    StorageFolderTimeoutsOutputReference as StorageBucketObjectTimeoutsOutputReference,
+	StorageFolderTimeouts as StorageBucketObjectTimeouts,
+	StorageFolderTimeoutsOutputReference as StorageBucketObjectTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_control_folder_intelligence_config` resource.
 ///
@@ -16,254 +16,226 @@ use super::super::required;
 pub struct StorageControlFolderIntelligenceConfig(rt::Node);
 rt::root!(StorageControlFolderIntelligenceConfig, StorageControlFolderIntelligenceConfigConfig, R0 = required::name);
 
-impl rt::Element for StorageControlFolderIntelligenceConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_control_folder_intelligence_config";
+impl Element for StorageControlFolderIntelligenceConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_control_folder_intelligence_config";
 }
 
 impl rt::Identified for StorageControlFolderIntelligenceConfig {
-    type Identity = StorageControlFolderIntelligenceConfigIdentity;
+	type Identity = StorageControlFolderIntelligenceConfigIdentity;
 }
 
 impl StorageControlFolderIntelligenceConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("edition_config"),
-        rt::computed("effective_intelligence_config").list().object::<StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference>(),
-        rt::optional("filter").list().block::<StorageControlFolderIntelligenceConfigFilterOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("timeouts").block::<StorageControlFolderIntelligenceConfigTimeoutsOutputReference>(),
-        rt::computed("trial_config").list().object::<StorageControlFolderIntelligenceConfigTrialConfigOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("edition_config"),
+		computed("effective_intelligence_config").list().object::<StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference>(),
+		optional("filter").list().block::<StorageControlFolderIntelligenceConfigFilterOutputReference>().items(0, 1),
+		computed("id"),
+		required("name"),
+		optional("timeouts").block::<StorageControlFolderIntelligenceConfigTimeoutsOutputReference>(),
+		computed("trial_config").list().object::<StorageControlFolderIntelligenceConfigTrialConfigOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageControlFolderIntelligenceConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageControlFolderIntelligenceConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Edition configuration of the Storage Intelligence resource.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn edition_config(&self) -> rt::Token<String> { rt::get(self, "edition_config") }
+	/// Edition configuration of the Storage Intelligence resource.
+	#[inline]
+	pub fn edition_config(&self) -> Token<String> { get(self, "edition_config") }
 
-    /// The Intelligence config that is effective for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_intelligence_config(&self) -> rt::List<StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference> { rt::get(self, "effective_intelligence_config") }
+	/// The Intelligence config that is effective for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_intelligence_config(&self) -> List<StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference> { get(self, "effective_intelligence_config") }
 
-    /// Filter over location and bucket using include or exclude semantics.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> StorageControlFolderIntelligenceConfigFilterOutputReference { rt::get(self, "filter") }
+	/// Filter over location and bucket using include or exclude semantics.
+	#[inline]
+	pub fn filter(&self) -> StorageControlFolderIntelligenceConfigFilterOutputReference { get(self, "filter") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Identifier of the GCP Folder.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier of the GCP Folder.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> StorageControlFolderIntelligenceConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> StorageControlFolderIntelligenceConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The trial configuration of the Storage Intelligence resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn trial_config(&self) -> rt::List<StorageControlFolderIntelligenceConfigTrialConfigOutputReference> { rt::get(self, "trial_config") }
+	/// The trial configuration of the Storage Intelligence resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn trial_config(&self) -> List<StorageControlFolderIntelligenceConfigTrialConfigOutputReference> { get(self, "trial_config") }
 
-    /// The time at which the Storage Intelligence Config resource is last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time at which the Storage Intelligence Config resource is last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> StorageControlFolderIntelligenceConfigConfig<(R0,)> {
-    /// Identifier of the GCP Folder. For GCP Folder, this field can be folder number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> StorageControlFolderIntelligenceConfigConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Identifier of the GCP Folder. For GCP Folder, this field can be folder number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> StorageControlFolderIntelligenceConfigConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> StorageControlFolderIntelligenceConfigConfig<S> {
-    /// Edition configuration of the Storage Intelligence resource. Valid values are INHERIT, TRIAL, DISABLED and
-    /// STANDARD.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn edition_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "edition_config", value) }
+	/// Edition configuration of the Storage Intelligence resource. Valid values are INHERIT, TRIAL, DISABLED and
+	/// STANDARD.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn edition_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "edition_config", value) }
 
-    /// Filter over location and bucket using include or exclude semantics. Resources that match the include or
-    /// exclude filter are exclusively included or excluded from the Storage Intelligence plan.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, build: impl rt::Build<StorageControlFolderIntelligenceConfigFilter>) -> Self { rt::nest(self, "filter", build) }
+	/// Filter over location and bucket using include or exclude semantics. Resources that match the include or
+	/// exclude filter are exclusively included or excluded from the Storage Intelligence plan.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, build: impl Build<StorageControlFolderIntelligenceConfigFilter>) -> Self { nest(self, "filter", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<StorageControlFolderIntelligenceConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<StorageControlFolderIntelligenceConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference);
 
 impl StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("effective_edition"),
-        rt::optional("intelligence_config"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("effective_edition"), optional("intelligence_config")];
 
-    /// Optional.
-    #[inline]
-    pub fn effective_edition(&self) -> rt::Token<String> { rt::get(self, "effective_edition") }
+	#[inline]
+	pub fn effective_edition(&self) -> Token<String> { get(self, "effective_edition") }
 
-    /// Optional.
-    #[inline]
-    pub fn intelligence_config(&self) -> rt::Token<String> { rt::get(self, "intelligence_config") }
+	#[inline]
+	pub fn intelligence_config(&self) -> Token<String> { get(self, "intelligence_config") }
 }
 
 rt::shape!(StorageControlFolderIntelligenceConfigFilterOutputReference, StorageControlFolderIntelligenceConfigFilter);
 
 impl<S> StorageControlFolderIntelligenceConfigFilter<S> {
-    /// Buckets to exclude from the Storage Intelligence plan.
-    ///
-    /// Rule: at most one of `excluded_cloud_storage_buckets`, `included_cloud_storage_buckets`. Rule: `excluded_cloud_storage_buckets` or `excluded_cloud_storage_locations` or `included_cloud_storage_buckets` or `included_cloud_storage_locations` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn excluded_cloud_storage_buckets(self, build: impl rt::Build<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBuckets>) -> Self { rt::nest(self, "excluded_cloud_storage_buckets", build) }
+	/// Buckets to exclude from the Storage Intelligence plan.
+	///
+	/// Rule: at most one of `excluded_cloud_storage_buckets`, `included_cloud_storage_buckets`. Rule: `excluded_cloud_storage_buckets` or `excluded_cloud_storage_locations` or `included_cloud_storage_buckets` or `included_cloud_storage_locations` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn excluded_cloud_storage_buckets(self, build: impl Build<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBuckets>) -> Self { nest(self, "excluded_cloud_storage_buckets", build) }
 
-    /// Locations to exclude from the Storage Intelligence plan.
-    ///
-    /// Rule: `excluded_cloud_storage_buckets` or `excluded_cloud_storage_locations` or `included_cloud_storage_buckets` or `included_cloud_storage_locations` must be set. Rule: at most one of `excluded_cloud_storage_locations`, `included_cloud_storage_locations`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn excluded_cloud_storage_locations(self, build: impl rt::Build<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocations>) -> Self { rt::nest(self, "excluded_cloud_storage_locations", build) }
+	/// Locations to exclude from the Storage Intelligence plan.
+	///
+	/// Rule: `excluded_cloud_storage_buckets` or `excluded_cloud_storage_locations` or `included_cloud_storage_buckets` or `included_cloud_storage_locations` must be set. Rule: at most one of `excluded_cloud_storage_locations`, `included_cloud_storage_locations`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn excluded_cloud_storage_locations(self, build: impl Build<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocations>) -> Self { nest(self, "excluded_cloud_storage_locations", build) }
 
-    /// Buckets to include in the Storage Intelligence plan.
-    ///
-    /// Rule: at most one of `excluded_cloud_storage_buckets`, `included_cloud_storage_buckets`. Rule: `excluded_cloud_storage_buckets` or `excluded_cloud_storage_locations` or `included_cloud_storage_buckets` or `included_cloud_storage_locations` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn included_cloud_storage_buckets(self, build: impl rt::Build<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBuckets>) -> Self { rt::nest(self, "included_cloud_storage_buckets", build) }
+	/// Buckets to include in the Storage Intelligence plan.
+	///
+	/// Rule: at most one of `excluded_cloud_storage_buckets`, `included_cloud_storage_buckets`. Rule: `excluded_cloud_storage_buckets` or `excluded_cloud_storage_locations` or `included_cloud_storage_buckets` or `included_cloud_storage_locations` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn included_cloud_storage_buckets(self, build: impl Build<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBuckets>) -> Self { nest(self, "included_cloud_storage_buckets", build) }
 
-    /// Locations to include in the Storage Intelligence plan.
-    ///
-    /// Rule: `excluded_cloud_storage_buckets` or `excluded_cloud_storage_locations` or `included_cloud_storage_buckets` or `included_cloud_storage_locations` must be set. Rule: at most one of `excluded_cloud_storage_locations`, `included_cloud_storage_locations`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn included_cloud_storage_locations(self, build: impl rt::Build<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocations>) -> Self { rt::nest(self, "included_cloud_storage_locations", build) }
+	/// Locations to include in the Storage Intelligence plan.
+	///
+	/// Rule: `excluded_cloud_storage_buckets` or `excluded_cloud_storage_locations` or `included_cloud_storage_buckets` or `included_cloud_storage_locations` must be set. Rule: at most one of `excluded_cloud_storage_locations`, `included_cloud_storage_locations`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn included_cloud_storage_locations(self, build: impl Build<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocations>) -> Self { nest(self, "included_cloud_storage_locations", build) }
 }
 
 impl StorageControlFolderIntelligenceConfigFilterOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("excluded_cloud_storage_buckets").list().block::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "excluded_cloud_storage_buckets", "included_cloud_storage_buckets", ]), rt::Rule::Needs("", &[ "excluded_cloud_storage_buckets", "excluded_cloud_storage_locations", "included_cloud_storage_buckets", "included_cloud_storage_locations", ]), ]),
-        rt::optional("excluded_cloud_storage_locations").list().block::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "excluded_cloud_storage_locations", "included_cloud_storage_locations", ]), ]),
-        rt::optional("included_cloud_storage_buckets").list().block::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference>().items(0, 1),
-        rt::optional("included_cloud_storage_locations").list().block::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("excluded_cloud_storage_buckets").list().block::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["excluded_cloud_storage_buckets", "included_cloud_storage_buckets"]), rt::Rule::Needs("", &["excluded_cloud_storage_buckets", "excluded_cloud_storage_locations", "included_cloud_storage_buckets", "included_cloud_storage_locations"])]),
+		optional("excluded_cloud_storage_locations").list().block::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["excluded_cloud_storage_locations", "included_cloud_storage_locations"])]),
+		optional("included_cloud_storage_buckets").list().block::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference>().items(0, 1),
+		optional("included_cloud_storage_locations").list().block::<StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference>().items(0, 1),
+	];
 
-    /// Buckets to exclude from the Storage Intelligence plan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn excluded_cloud_storage_buckets(&self) -> StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference { rt::get(self, "excluded_cloud_storage_buckets") }
+	/// Buckets to exclude from the Storage Intelligence plan.
+	#[inline]
+	pub fn excluded_cloud_storage_buckets(&self) -> StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference { get(self, "excluded_cloud_storage_buckets") }
 
-    /// Locations to exclude from the Storage Intelligence plan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn excluded_cloud_storage_locations(&self) -> StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference { rt::get(self, "excluded_cloud_storage_locations") }
+	/// Locations to exclude from the Storage Intelligence plan.
+	#[inline]
+	pub fn excluded_cloud_storage_locations(&self) -> StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference { get(self, "excluded_cloud_storage_locations") }
 
-    /// Buckets to include in the Storage Intelligence plan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn included_cloud_storage_buckets(&self) -> StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference { rt::get(self, "included_cloud_storage_buckets") }
+	/// Buckets to include in the Storage Intelligence plan.
+	#[inline]
+	pub fn included_cloud_storage_buckets(&self) -> StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference { get(self, "included_cloud_storage_buckets") }
 
-    /// Locations to include in the Storage Intelligence plan.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn included_cloud_storage_locations(&self) -> StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference { rt::get(self, "included_cloud_storage_locations") }
+	/// Locations to include in the Storage Intelligence plan.
+	#[inline]
+	pub fn included_cloud_storage_locations(&self) -> StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference { get(self, "included_cloud_storage_locations") }
 }
 
 rt::shape!(StorageControlFolderIntelligenceConfigTrialConfigOutputReference);
 
 impl StorageControlFolderIntelligenceConfigTrialConfigOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("expire_time")];
+	const TABLE: &[rt::Member] = &[optional("expire_time")];
 
-    /// Optional.
-    #[inline]
-    pub fn expire_time(&self) -> rt::Token<String> { rt::get(self, "expire_time") }
+	#[inline]
+	pub fn expire_time(&self) -> Token<String> { get(self, "expire_time") }
 }
 
 rt::shape!(StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference, StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBuckets, R0 = required::bucket_id_regexes);
 
 impl<R0> StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBuckets<(R0,)> {
-    /// List of bucket id regexes to exclude in the storage intelligence plan.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket_id_regexes(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBuckets<(rt::Given,)> { rt::set(self, "bucket_id_regexes", value) }
+	/// List of bucket id regexes to exclude in the storage intelligence plan.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket_id_regexes(self, value: impl Arg<List<Token<String>>>) -> StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBuckets<(rt::Given,)> { set(self, "bucket_id_regexes", value) }
 }
 
 impl StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("bucket_id_regexes").list()];
+	const TABLE: &[rt::Member] = &[required("bucket_id_regexes").list()];
 
-    /// List of bucket id regexes to exclude in the storage intelligence plan.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket_id_regexes(&self) -> rt::List<rt::Token<String>> { rt::get(self, "bucket_id_regexes") }
+	/// List of bucket id regexes to exclude in the storage intelligence plan.
+	#[inline]
+	pub fn bucket_id_regexes(&self) -> List<Token<String>> { get(self, "bucket_id_regexes") }
 }
 
 rt::shape!(StorageControlFolderIntelligenceConfigIdentityOutputReference, StorageControlFolderIntelligenceConfigIdentity, R0 = required::name);
 
 impl<R0> StorageControlFolderIntelligenceConfigIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> StorageControlFolderIntelligenceConfigIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> StorageControlFolderIntelligenceConfigIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl StorageControlFolderIntelligenceConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name")];
+	const TABLE: &[rt::Member] = &[required("name")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	common::get_name!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigList = rt::List<StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference>;
-pub type StorageControlFolderIntelligenceConfigTrialConfigList = rt::List<StorageControlFolderIntelligenceConfigTrialConfigOutputReference>;
+pub type StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigList = List<StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference>;
+pub type StorageControlFolderIntelligenceConfigTrialConfigList = List<StorageControlFolderIntelligenceConfigTrialConfigOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use self::{
-    StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBuckets as StorageControlFolderIntelligenceConfigFilterIncludedCloudStorageBuckets,
-    StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference as StorageControlFolderIntelligenceConfigFilterIncludedCloudStorageBucketsOutputReference,
+	StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBuckets as StorageControlFolderIntelligenceConfigFilterIncludedCloudStorageBuckets,
+	StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference as StorageControlFolderIntelligenceConfigFilterIncludedCloudStorageBucketsOutputReference,
 };
 pub use super::storage_folder::{
-    StorageFolderTimeouts as StorageControlFolderIntelligenceConfigTimeouts,
-    StorageFolderTimeoutsOutputReference as StorageControlFolderIntelligenceConfigTimeoutsOutputReference,
+	StorageFolderTimeouts as StorageControlFolderIntelligenceConfigTimeouts,
+	StorageFolderTimeoutsOutputReference as StorageControlFolderIntelligenceConfigTimeoutsOutputReference,
 };
 pub use super::storage_insights_dataset_config::{
-    StorageInsightsDatasetConfigExcludeCloudStorageLocations as StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocations,
-    StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference,
-    StorageInsightsDatasetConfigExcludeCloudStorageLocations as StorageControlFolderIntelligenceConfigFilterIncludedCloudStorageLocations,
-    StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageControlFolderIntelligenceConfigFilterIncludedCloudStorageLocationsOutputReference,
+	StorageInsightsDatasetConfigExcludeCloudStorageLocations as StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocations,
+	StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference,
+	StorageInsightsDatasetConfigExcludeCloudStorageLocations as StorageControlFolderIntelligenceConfigFilterIncludedCloudStorageLocations,
+	StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageControlFolderIntelligenceConfigFilterIncludedCloudStorageLocationsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_control_organization_intelligence_config` resource.
 ///
@@ -16,130 +16,120 @@ use super::super::required;
 pub struct StorageControlOrganizationIntelligenceConfig(rt::Node);
 rt::root!(StorageControlOrganizationIntelligenceConfig, StorageControlOrganizationIntelligenceConfigConfig, R0 = required::name);
 
-impl rt::Element for StorageControlOrganizationIntelligenceConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_control_organization_intelligence_config";
+impl Element for StorageControlOrganizationIntelligenceConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_control_organization_intelligence_config";
 }
 
 impl rt::Identified for StorageControlOrganizationIntelligenceConfig {
-    type Identity = StorageControlOrganizationIntelligenceConfigIdentity;
+	type Identity = StorageControlOrganizationIntelligenceConfigIdentity;
 }
 
 impl StorageControlOrganizationIntelligenceConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("edition_config"),
-        rt::computed("effective_intelligence_config").list().object::<StorageControlOrganizationIntelligenceConfigEffectiveIntelligenceConfigOutputReference>(),
-        rt::optional("filter").list().block::<StorageControlOrganizationIntelligenceConfigFilterOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("timeouts").block::<StorageControlOrganizationIntelligenceConfigTimeoutsOutputReference>(),
-        rt::computed("trial_config").list().object::<StorageControlOrganizationIntelligenceConfigTrialConfigOutputReference>(),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("edition_config"),
+		computed("effective_intelligence_config").list().object::<StorageControlOrganizationIntelligenceConfigEffectiveIntelligenceConfigOutputReference>(),
+		optional("filter").list().block::<StorageControlOrganizationIntelligenceConfigFilterOutputReference>().items(0, 1),
+		computed("id"),
+		required("name"),
+		optional("timeouts").block::<StorageControlOrganizationIntelligenceConfigTimeoutsOutputReference>(),
+		computed("trial_config").list().object::<StorageControlOrganizationIntelligenceConfigTrialConfigOutputReference>(),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageControlOrganizationIntelligenceConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageControlOrganizationIntelligenceConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Edition configuration of the Storage Intelligence resource.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn edition_config(&self) -> rt::Token<String> { rt::get(self, "edition_config") }
+	/// Edition configuration of the Storage Intelligence resource.
+	#[inline]
+	pub fn edition_config(&self) -> Token<String> { get(self, "edition_config") }
 
-    /// The Intelligence config that is effective for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn effective_intelligence_config(&self) -> rt::List<StorageControlOrganizationIntelligenceConfigEffectiveIntelligenceConfigOutputReference> { rt::get(self, "effective_intelligence_config") }
+	/// The Intelligence config that is effective for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn effective_intelligence_config(&self) -> List<StorageControlOrganizationIntelligenceConfigEffectiveIntelligenceConfigOutputReference> { get(self, "effective_intelligence_config") }
 
-    /// Filter over location and bucket using include or exclude semantics.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn filter(&self) -> StorageControlOrganizationIntelligenceConfigFilterOutputReference { rt::get(self, "filter") }
+	/// Filter over location and bucket using include or exclude semantics.
+	#[inline]
+	pub fn filter(&self) -> StorageControlOrganizationIntelligenceConfigFilterOutputReference { get(self, "filter") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Identifier of the GCP Organization.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Identifier of the GCP Organization.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> StorageControlOrganizationIntelligenceConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> StorageControlOrganizationIntelligenceConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// The trial configuration of the Storage Intelligence resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn trial_config(&self) -> rt::List<StorageControlOrganizationIntelligenceConfigTrialConfigOutputReference> { rt::get(self, "trial_config") }
+	/// The trial configuration of the Storage Intelligence resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn trial_config(&self) -> List<StorageControlOrganizationIntelligenceConfigTrialConfigOutputReference> { get(self, "trial_config") }
 
-    /// The time at which the Storage Intelligence Config resource is last updated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The time at which the Storage Intelligence Config resource is last updated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> StorageControlOrganizationIntelligenceConfigConfig<(R0,)> {
-    /// Identifier of the GCP Organization. For GCP org, this field should be organization number.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> StorageControlOrganizationIntelligenceConfigConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Identifier of the GCP Organization. For GCP org, this field should be organization number.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> StorageControlOrganizationIntelligenceConfigConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> StorageControlOrganizationIntelligenceConfigConfig<S> {
-    /// Edition configuration of the Storage Intelligence resource. Valid values are INHERIT, DISABLED, TRIAL and
-    /// STANDARD.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn edition_config(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "edition_config", value) }
+	/// Edition configuration of the Storage Intelligence resource. Valid values are INHERIT, DISABLED, TRIAL and
+	/// STANDARD.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn edition_config(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "edition_config", value) }
 
-    /// Filter over location and bucket using include or exclude semantics. Resources that match the include or
-    /// exclude filter are exclusively included or excluded from the Storage Intelligence plan.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn filter(self, build: impl rt::Build<StorageControlOrganizationIntelligenceConfigFilter>) -> Self { rt::nest(self, "filter", build) }
+	/// Filter over location and bucket using include or exclude semantics. Resources that match the include or
+	/// exclude filter are exclusively included or excluded from the Storage Intelligence plan.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn filter(self, build: impl Build<StorageControlOrganizationIntelligenceConfigFilter>) -> Self { nest(self, "filter", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<StorageControlOrganizationIntelligenceConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<StorageControlOrganizationIntelligenceConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type StorageControlOrganizationIntelligenceConfigEffectiveIntelligenceConfigList = rt::List<StorageControlOrganizationIntelligenceConfigEffectiveIntelligenceConfigOutputReference>;
-pub type StorageControlOrganizationIntelligenceConfigTrialConfigList = rt::List<StorageControlOrganizationIntelligenceConfigTrialConfigOutputReference>;
+pub type StorageControlOrganizationIntelligenceConfigEffectiveIntelligenceConfigList = List<StorageControlOrganizationIntelligenceConfigEffectiveIntelligenceConfigOutputReference>;
+pub type StorageControlOrganizationIntelligenceConfigTrialConfigList = List<StorageControlOrganizationIntelligenceConfigTrialConfigOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::storage_control_folder_intelligence_config::{
-    StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference as StorageControlOrganizationIntelligenceConfigEffectiveIntelligenceConfigOutputReference,
-    StorageControlFolderIntelligenceConfigFilter as StorageControlOrganizationIntelligenceConfigFilter,
-    StorageControlFolderIntelligenceConfigFilterOutputReference as StorageControlOrganizationIntelligenceConfigFilterOutputReference,
-    StorageControlFolderIntelligenceConfigTrialConfigOutputReference as StorageControlOrganizationIntelligenceConfigTrialConfigOutputReference,
-    StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBuckets as StorageControlOrganizationIntelligenceConfigFilterExcludedCloudStorageBuckets,
-    StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference as StorageControlOrganizationIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference,
-    StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBuckets as StorageControlOrganizationIntelligenceConfigFilterIncludedCloudStorageBuckets,
-    StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference as StorageControlOrganizationIntelligenceConfigFilterIncludedCloudStorageBucketsOutputReference,
-    StorageControlFolderIntelligenceConfigIdentity as StorageControlOrganizationIntelligenceConfigIdentity,
-    StorageControlFolderIntelligenceConfigIdentityOutputReference as StorageControlOrganizationIntelligenceConfigIdentityOutputReference,
+	StorageControlFolderIntelligenceConfigEffectiveIntelligenceConfigOutputReference as StorageControlOrganizationIntelligenceConfigEffectiveIntelligenceConfigOutputReference,
+	StorageControlFolderIntelligenceConfigFilter as StorageControlOrganizationIntelligenceConfigFilter,
+	StorageControlFolderIntelligenceConfigFilterOutputReference as StorageControlOrganizationIntelligenceConfigFilterOutputReference,
+	StorageControlFolderIntelligenceConfigTrialConfigOutputReference as StorageControlOrganizationIntelligenceConfigTrialConfigOutputReference,
+	StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBuckets as StorageControlOrganizationIntelligenceConfigFilterExcludedCloudStorageBuckets,
+	StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference as StorageControlOrganizationIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference,
+	StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBuckets as StorageControlOrganizationIntelligenceConfigFilterIncludedCloudStorageBuckets,
+	StorageControlFolderIntelligenceConfigFilterExcludedCloudStorageBucketsOutputReference as StorageControlOrganizationIntelligenceConfigFilterIncludedCloudStorageBucketsOutputReference,
+	StorageControlFolderIntelligenceConfigIdentity as StorageControlOrganizationIntelligenceConfigIdentity,
+	StorageControlFolderIntelligenceConfigIdentityOutputReference as StorageControlOrganizationIntelligenceConfigIdentityOutputReference,
 };
 pub use super::storage_folder::{
-    StorageFolderTimeouts as StorageControlOrganizationIntelligenceConfigTimeouts,
-    StorageFolderTimeoutsOutputReference as StorageControlOrganizationIntelligenceConfigTimeoutsOutputReference,
+	StorageFolderTimeouts as StorageControlOrganizationIntelligenceConfigTimeouts,
+	StorageFolderTimeoutsOutputReference as StorageControlOrganizationIntelligenceConfigTimeoutsOutputReference,
 };
 pub use super::storage_insights_dataset_config::{
-    StorageInsightsDatasetConfigExcludeCloudStorageLocations as StorageControlOrganizationIntelligenceConfigFilterExcludedCloudStorageLocations,
-    StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageControlOrganizationIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference,
-    StorageInsightsDatasetConfigExcludeCloudStorageLocations as StorageControlOrganizationIntelligenceConfigFilterIncludedCloudStorageLocations,
-    StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageControlOrganizationIntelligenceConfigFilterIncludedCloudStorageLocationsOutputReference,
+	StorageInsightsDatasetConfigExcludeCloudStorageLocations as StorageControlOrganizationIntelligenceConfigFilterExcludedCloudStorageLocations,
+	StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageControlOrganizationIntelligenceConfigFilterExcludedCloudStorageLocationsOutputReference,
+	StorageInsightsDatasetConfigExcludeCloudStorageLocations as StorageControlOrganizationIntelligenceConfigFilterIncludedCloudStorageLocations,
+	StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageControlOrganizationIntelligenceConfigFilterIncludedCloudStorageLocationsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_default_object_access_control` resource.
 ///
@@ -16,188 +16,166 @@ use super::super::required;
 pub struct StorageDefaultObjectAccessControl(rt::Node);
 rt::root!(StorageDefaultObjectAccessControl, StorageDefaultObjectAccessControlConfig, R0 = required::bucket, R1 = required::entity, R2 = required::role);
 
-impl rt::Element for StorageDefaultObjectAccessControl {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_default_object_access_control";
+impl Element for StorageDefaultObjectAccessControl {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_default_object_access_control";
 }
 
 impl rt::Identified for StorageDefaultObjectAccessControl {
-    type Identity = StorageDefaultObjectAccessControlIdentity;
+	type Identity = StorageDefaultObjectAccessControlIdentity;
 }
 
 impl StorageDefaultObjectAccessControl {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::optional("deletion_policy"),
-        rt::computed("domain"),
-        rt::computed("email"),
-        rt::required("entity"),
-        rt::computed("entity_id"),
-        rt::computed("generation"),
-        rt::computed("id"),
-        rt::optional("object"),
-        rt::computed("project_team").list().object::<StorageDefaultObjectAccessControlProjectTeamOutputReference>(),
-        rt::required("role").rules(&[rt::Rule::Values(StorageDefaultObjectAccessControlRole::VALUES)]),
-        rt::optional("timeouts").block::<StorageDefaultObjectAccessControlTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket"),
+		optional("deletion_policy"),
+		computed("domain"),
+		computed("email"),
+		required("entity"),
+		computed("entity_id"),
+		computed("generation"),
+		computed("id"),
+		optional("object"),
+		computed("project_team").list().object::<StorageDefaultObjectAccessControlProjectTeamOutputReference>(),
+		required("role").rules(&[rt::Rule::Values(StorageDefaultObjectAccessControlRole::VALUES)]),
+		optional("timeouts").block::<StorageDefaultObjectAccessControlTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageDefaultObjectAccessControlConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageDefaultObjectAccessControlConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// The name of the bucket.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The domain associated with the entity.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	/// The domain associated with the entity.
+	///
+	/// Computed.
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// The email address associated with the entity.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	/// The email address associated with the entity.
+	///
+	/// Computed.
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 
-    /// The entity holding the permission, in one of the following forms:
-    ///
-    /// - user-{{userId}}
-    /// - user-{{email}} (such as "user-liz@example.com")
-    /// - group-{{groupId}}
-    /// - group-{{email}} (such as "group-example@googlegroups.com")
-    /// - domain-{{domain}} (such as "domain-example.com")
-    /// - project-team-{{projectId}}
-    /// - allUsers
-    /// - allAuthenticatedUsers
-    ///
-    /// Required.
-    #[inline]
-    pub fn entity(&self) -> rt::Token<String> { rt::get(self, "entity") }
+	/// The entity holding the permission, in one of the following forms:
+	///
+	/// - user-{{userId}}
+	/// - user-{{email}} (such as "user-liz@example.com")
+	/// - group-{{groupId}}
+	/// - group-{{email}} (such as "group-example@googlegroups.com")
+	/// - domain-{{domain}} (such as "domain-example.com")
+	/// - project-team-{{projectId}}
+	/// - allUsers
+	/// - allAuthenticatedUsers
+	#[inline]
+	pub fn entity(&self) -> Token<String> { get(self, "entity") }
 
-    /// The ID for the entity
-    ///
-    /// Computed.
-    #[inline]
-    pub fn entity_id(&self) -> rt::Token<String> { rt::get(self, "entity_id") }
+	/// The ID for the entity
+	///
+	/// Computed.
+	#[inline]
+	pub fn entity_id(&self) -> Token<String> { get(self, "entity_id") }
 
-    /// The content generation of the object, if applied to an object.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<rt::Number> { rt::get(self, "generation") }
+	/// The content generation of the object, if applied to an object.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generation(&self) -> Token<Number> { get(self, "generation") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the object, if applied to an object.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn object(&self) -> rt::Token<String> { rt::get(self, "object") }
+	/// The name of the object, if applied to an object.
+	#[inline]
+	pub fn object(&self) -> Token<String> { get(self, "object") }
 
-    /// The project team associated with the entity
-    ///
-    /// Computed.
-    #[inline]
-    pub fn project_team(&self) -> rt::List<StorageDefaultObjectAccessControlProjectTeamOutputReference> { rt::get(self, "project_team") }
+	/// The project team associated with the entity
+	///
+	/// Computed.
+	#[inline]
+	pub fn project_team(&self) -> List<StorageDefaultObjectAccessControlProjectTeamOutputReference> { get(self, "project_team") }
 
-    /// The access permission for the entity.
-    ///
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	/// The access permission for the entity.
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> StorageDefaultObjectAccessControlTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> StorageDefaultObjectAccessControlTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> StorageDefaultObjectAccessControlConfig<(R0, R1, R2)> {
-    /// The name of the bucket.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageDefaultObjectAccessControlConfig<(rt::Given, R1, R2)> { rt::set(self, "bucket", value) }
+	/// The name of the bucket.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> StorageDefaultObjectAccessControlConfig<(rt::Given, R1, R2)> { set(self, "bucket", value) }
 
-    /// The entity holding the permission, in one of the following forms:
-    ///
-    /// - user-{{userId}}
-    /// - user-{{email}} (such as "user-liz@example.com")
-    /// - group-{{groupId}}
-    /// - group-{{email}} (such as "group-example@googlegroups.com")
-    /// - domain-{{domain}} (such as "domain-example.com")
-    /// - project-team-{{projectId}}
-    /// - allUsers
-    /// - allAuthenticatedUsers
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn entity(self, value: impl rt::Arg<rt::Token<String>>) -> StorageDefaultObjectAccessControlConfig<(R0, rt::Given, R2)> { rt::set(self, "entity", value) }
+	/// The entity holding the permission, in one of the following forms:
+	///
+	/// - user-{{userId}}
+	/// - user-{{email}} (such as "user-liz@example.com")
+	/// - group-{{groupId}}
+	/// - group-{{email}} (such as "group-example@googlegroups.com")
+	/// - domain-{{domain}} (such as "domain-example.com")
+	/// - project-team-{{projectId}}
+	/// - allUsers
+	/// - allAuthenticatedUsers
+	///
+	/// Required.
+	#[track_caller]
+	pub fn entity(self, value: impl Arg<Token<String>>) -> StorageDefaultObjectAccessControlConfig<(R0, rt::Given, R2)> { set(self, "entity", value) }
 
-    /// The access permission for the entity. Possible values: \["OWNER", "READER"\]
-    ///
-    /// Takes a [`StorageDefaultObjectAccessControlRole`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> StorageDefaultObjectAccessControlConfig<(R0, R1, rt::Given)> { rt::set(self, "role", value) }
+	/// The access permission for the entity. Possible values: \["OWNER", "READER"\]
+	///
+	/// Takes a [`StorageDefaultObjectAccessControlRole`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> StorageDefaultObjectAccessControlConfig<(R0, R1, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> StorageDefaultObjectAccessControlConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The name of the object, if applied to an object.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn object(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "object", value) }
+	/// The name of the object, if applied to an object.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn object(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "object", value) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<StorageDefaultObjectAccessControlTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<StorageDefaultObjectAccessControlTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `role`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageDefaultObjectAccessControlRole {
-    /// `OWNER`
-    Owner,
-    /// `READER`
-    Reader,
+	/// `OWNER`
+	Owner,
+	/// `READER`
+	Reader,
 }
 rt::values!(StorageDefaultObjectAccessControlRole, ["OWNER", "READER"]);
 
-// What the getters of repeated blocks and objects return.
-pub type StorageDefaultObjectAccessControlProjectTeamList = rt::List<StorageDefaultObjectAccessControlProjectTeamOutputReference>;
+pub type StorageDefaultObjectAccessControlProjectTeamList = List<StorageDefaultObjectAccessControlProjectTeamOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::storage_bucket_access_control::{
-    StorageBucketAccessControlIdentity as StorageDefaultObjectAccessControlIdentity,
-    StorageBucketAccessControlIdentityOutputReference as StorageDefaultObjectAccessControlIdentityOutputReference,
+	StorageBucketAccessControlIdentity as StorageDefaultObjectAccessControlIdentity,
+	StorageBucketAccessControlIdentityOutputReference as StorageDefaultObjectAccessControlIdentityOutputReference,
 };
 pub use super::storage_folder::{
-    StorageFolderTimeouts as StorageDefaultObjectAccessControlTimeouts,
-    StorageFolderTimeoutsOutputReference as StorageDefaultObjectAccessControlTimeoutsOutputReference,
+	StorageFolderTimeouts as StorageDefaultObjectAccessControlTimeouts,
+	StorageFolderTimeoutsOutputReference as StorageDefaultObjectAccessControlTimeoutsOutputReference,
 };
-pub use super::storage_object_access_control::StorageObjectAccessControlProjectTeamOutputReference as StorageDefaultObjectAccessControlProjectTeamOutputReference;
+pub use super::storage_object_access_control::{
+	StorageObjectAccessControlProjectTeamOutputReference as StorageDefaultObjectAccessControlProjectTeamOutputReference,
+};

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_default_object_acl` resource.
 ///
@@ -16,62 +16,44 @@ use super::super::required;
 pub struct StorageDefaultObjectAcl(rt::Node);
 rt::root!(StorageDefaultObjectAcl, StorageDefaultObjectAclConfig, R0 = required::bucket);
 
-impl rt::Element for StorageDefaultObjectAcl {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_default_object_acl";
+impl Element for StorageDefaultObjectAcl {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_default_object_acl";
 }
 
 impl StorageDefaultObjectAcl {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("role_entity").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket"),
+		optional("deletion_policy"),
+		computed("id"),
+		optional("role_entity").set(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageDefaultObjectAclConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageDefaultObjectAclConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	common::get_bucket!();
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
-
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Optional, computed, unordered.
-    #[inline]
-    pub fn role_entity(&self) -> rt::List<rt::Token<String>> { rt::get(self, "role_entity") }
+	/// Optional, computed, unordered.
+	#[inline]
+	pub fn role_entity(&self) -> List<Token<String>> { get(self, "role_entity") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> StorageDefaultObjectAclConfig<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageDefaultObjectAclConfig<(rt::Given,)> { rt::set(self, "bucket", value) }
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> StorageDefaultObjectAclConfig<(rt::Given,)> { set(self, "bucket", value) }
 }
 
 impl<S> StorageDefaultObjectAclConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional, computed, unordered.
-    #[track_caller]
-    pub fn role_entity(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "role_entity", value) }
+	/// Optional, computed, unordered.
+	#[track_caller]
+	pub fn role_entity(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "role_entity", value) }
 }

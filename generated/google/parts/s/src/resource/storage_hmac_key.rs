@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_hmac_key` resource.
 ///
@@ -16,164 +16,133 @@ use super::super::required;
 pub struct StorageHmacKey(rt::Node);
 rt::root!(StorageHmacKey, StorageHmacKeyConfig, R0 = required::service_account_email);
 
-impl rt::Element for StorageHmacKey {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_hmac_key";
+impl Element for StorageHmacKey {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_hmac_key";
 }
 
 impl rt::Identified for StorageHmacKey {
-    type Identity = StorageHmacKeyIdentity;
+	type Identity = StorageHmacKeyIdentity;
 }
 
 impl StorageHmacKey {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("access_id"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::optional("project"),
-        rt::computed("secret").sensitive(),
-        rt::required("service_account_email"),
-        rt::optional("state").rules(&[rt::Rule::Values(StorageHmacKeyState::VALUES), rt::Rule::MayBeEmpty]),
-        rt::computed("time_created"),
-        rt::optional("timeouts").block::<StorageHmacKeyTimeoutsOutputReference>(),
-        rt::computed("updated"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("access_id"),
+		optional("deletion_policy"),
+		computed("id"),
+		optional("project"),
+		computed("secret").sensitive(),
+		required("service_account_email"),
+		optional("state").rules(&[rt::Rule::Values(StorageHmacKeyState::VALUES), rt::Rule::MayBeEmpty]),
+		computed("time_created"),
+		optional("timeouts").block::<StorageHmacKeyTimeoutsOutputReference>(),
+		computed("updated"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageHmacKeyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageHmacKeyConfig>) -> Self { declare(stack, id, build) }
 
-    /// The access ID of the HMAC Key.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn access_id(&self) -> rt::Token<String> { rt::get(self, "access_id") }
+	/// The access ID of the HMAC Key.
+	///
+	/// Computed.
+	#[inline]
+	pub fn access_id(&self) -> Token<String> { get(self, "access_id") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
+	common::get_id!();
+	common::get_project!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	/// HMAC secret key material.
+	///
+	/// Computed, sensitive.
+	#[inline]
+	pub fn secret(&self) -> Token<String> { get(self, "secret") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	/// The email address of the key's associated service account.
+	#[inline]
+	pub fn service_account_email(&self) -> Token<String> { get(self, "service_account_email") }
 
-    /// HMAC secret key material.
-    ///
-    /// Computed, sensitive.
-    #[inline]
-    pub fn secret(&self) -> rt::Token<String> { rt::get(self, "secret") }
+	/// The state of the key.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// The email address of the key's associated service account.
-    ///
-    /// Required.
-    #[inline]
-    pub fn service_account_email(&self) -> rt::Token<String> { rt::get(self, "service_account_email") }
+	/// 'The creation time of the HMAC key in RFC 3339 format. '
+	///
+	/// Computed.
+	#[inline]
+	pub fn time_created(&self) -> Token<String> { get(self, "time_created") }
 
-    /// The state of the key.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	#[inline]
+	pub fn timeouts(&self) -> StorageHmacKeyTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// 'The creation time of the HMAC key in RFC 3339 format. '
-    ///
-    /// Computed.
-    #[inline]
-    pub fn time_created(&self) -> rt::Token<String> { rt::get(self, "time_created") }
-
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> StorageHmacKeyTimeoutsOutputReference { rt::get(self, "timeouts") }
-
-    /// 'The last modification time of the HMAC key metadata in RFC 3339 format.'
-    ///
-    /// Computed.
-    #[inline]
-    pub fn updated(&self) -> rt::Token<String> { rt::get(self, "updated") }
+	/// 'The last modification time of the HMAC key metadata in RFC 3339 format.'
+	///
+	/// Computed.
+	#[inline]
+	pub fn updated(&self) -> Token<String> { get(self, "updated") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> StorageHmacKeyConfig<(R0,)> {
-    /// The email address of the key's associated service account.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn service_account_email(self, value: impl rt::Arg<rt::Token<String>>) -> StorageHmacKeyConfig<(rt::Given,)> { rt::set(self, "service_account_email", value) }
+	/// The email address of the key's associated service account.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn service_account_email(self, value: impl Arg<Token<String>>) -> StorageHmacKeyConfig<(rt::Given,)> { set(self, "service_account_email", value) }
 }
 
 impl<S> StorageHmacKeyConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
+	common::set_project!();
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	/// The state of the key. Can be set to one of ACTIVE, INACTIVE. Default value: "ACTIVE" Possible values: \["ACTIVE", "INACTIVE"\]
+	///
+	/// Takes a [`StorageHmacKeyState`].
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn state(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "state", value) }
 
-    /// The state of the key. Can be set to one of ACTIVE, INACTIVE. Default value: "ACTIVE" Possible values: \["ACTIVE", "INACTIVE"\]
-    ///
-    /// Takes a [`StorageHmacKeyState`].
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn state(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "state", value) }
-
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<StorageHmacKeyTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<StorageHmacKeyTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `state`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageHmacKeyState {
-    /// `ACTIVE`
-    Active,
-    /// `INACTIVE`
-    Inactive,
+	/// `ACTIVE`
+	Active,
+	/// `INACTIVE`
+	Inactive,
 }
 rt::values!(StorageHmacKeyState, ["ACTIVE", "INACTIVE"]);
 
 rt::shape!(StorageHmacKeyIdentityOutputReference, StorageHmacKeyIdentity, R0 = required::access_id);
 
 impl<R0> StorageHmacKeyIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn access_id(self, value: impl rt::Arg<rt::Token<String>>) -> StorageHmacKeyIdentity<(rt::Given,)> { rt::set(self, "access_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn access_id(self, value: impl Arg<Token<String>>) -> StorageHmacKeyIdentity<(rt::Given,)> { set(self, "access_id", value) }
 }
 
 impl<S> StorageHmacKeyIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl StorageHmacKeyIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("access_id"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("access_id"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn access_id(&self) -> rt::Token<String> { rt::get(self, "access_id") }
+	#[inline]
+	pub fn access_id(&self) -> Token<String> { get(self, "access_id") }
 
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::storage_folder::{
-    StorageFolderTimeouts as StorageHmacKeyTimeouts,
-    StorageFolderTimeoutsOutputReference as StorageHmacKeyTimeoutsOutputReference,
+	StorageFolderTimeouts as StorageHmacKeyTimeouts,
+	StorageFolderTimeoutsOutputReference as StorageHmacKeyTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_insights_dataset_config` resource.
 ///
@@ -16,573 +16,500 @@ use super::super::required;
 pub struct StorageInsightsDatasetConfig(rt::Node);
 rt::root!(StorageInsightsDatasetConfig, StorageInsightsDatasetConfigConfig, R0 = required::dataset_config_id, R1 = required::identity, R2 = required::location, R3 = required::retention_period_days);
 
-impl rt::Element for StorageInsightsDatasetConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_insights_dataset_config";
+impl Element for StorageInsightsDatasetConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_insights_dataset_config";
 }
 
 impl rt::Identified for StorageInsightsDatasetConfig {
-    type Identity = StorageInsightsDatasetConfigIdentity2;
+	type Identity = StorageInsightsDatasetConfigIdentity2;
 }
 
 impl StorageInsightsDatasetConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("activity_data_retention_period_days"),
-        rt::computed("create_time"),
-        rt::required("dataset_config_id"),
-        rt::computed("dataset_config_state"),
-        rt::optional("deletion_policy"),
-        rt::optional("description"),
-        rt::optional("exclude_cloud_storage_buckets").list().block::<StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "exclude_cloud_storage_buckets", "include_cloud_storage_buckets", ]), ]),
-        rt::optional("exclude_cloud_storage_locations").list().block::<StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&[ "exclude_cloud_storage_locations", "include_cloud_storage_locations", ]), ]),
-        rt::computed("id"),
-        rt::required("identity").list().block::<StorageInsightsDatasetConfigIdentityOutputReference>().items(1, 1),
-        rt::optional("include_cloud_storage_buckets").list().block::<StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference>().items(0, 1),
-        rt::optional("include_cloud_storage_locations").list().block::<StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference>().items(0, 1),
-        rt::optional("include_newly_created_buckets"),
-        rt::computed("link").list().object::<StorageInsightsDatasetConfigLinkOutputReference>(),
-        rt::optional("link_dataset"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("organization_number"),
-        rt::optional("organization_scope").rules(&[ rt::Rule::AtMostOne(&["organization_scope", "source_folders", "source_projects"]), rt::Rule::Needs("", &["organization_scope", "source_folders", "source_projects"]), ]),
-        rt::optional("project"),
-        rt::required("retention_period_days"),
-        rt::optional("source_folders").list().block::<StorageInsightsDatasetConfigSourceFoldersOutputReference>().items(0, 1),
-        rt::optional("source_projects").list().block::<StorageInsightsDatasetConfigSourceProjectsOutputReference>().items(0, 1),
-        rt::optional("timeouts").block::<StorageInsightsDatasetConfigTimeoutsOutputReference>(),
-        rt::computed("uid"),
-        rt::computed("update_time"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("activity_data_retention_period_days"),
+		computed("create_time"),
+		required("dataset_config_id"),
+		computed("dataset_config_state"),
+		optional("deletion_policy"),
+		optional("description"),
+		optional("exclude_cloud_storage_buckets").list().block::<StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["exclude_cloud_storage_buckets", "include_cloud_storage_buckets"])]),
+		optional("exclude_cloud_storage_locations").list().block::<StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["exclude_cloud_storage_locations", "include_cloud_storage_locations"])]),
+		computed("id"),
+		required("identity").list().block::<StorageInsightsDatasetConfigIdentityOutputReference>().items(1, 1),
+		optional("include_cloud_storage_buckets").list().block::<StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference>().items(0, 1),
+		optional("include_cloud_storage_locations").list().block::<StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference>().items(0, 1),
+		optional("include_newly_created_buckets"),
+		computed("link").list().object::<StorageInsightsDatasetConfigLinkOutputReference>(),
+		optional("link_dataset"),
+		required("location"),
+		computed("name"),
+		optional("organization_number"),
+		optional("organization_scope").rules(&[rt::Rule::AtMostOne(&["organization_scope", "source_folders", "source_projects"]), rt::Rule::Needs("", &["organization_scope", "source_folders", "source_projects"])]),
+		optional("project"),
+		required("retention_period_days"),
+		optional("source_folders").list().block::<StorageInsightsDatasetConfigSourceFoldersOutputReference>().items(0, 1),
+		optional("source_projects").list().block::<StorageInsightsDatasetConfigSourceProjectsOutputReference>().items(0, 1),
+		optional("timeouts").block::<StorageInsightsDatasetConfigTimeoutsOutputReference>(),
+		computed("uid"),
+		computed("update_time"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageInsightsDatasetConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageInsightsDatasetConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Number of days of activity data that must be retained.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn activity_data_retention_period_days(&self) -> rt::Token<rt::Number> { rt::get(self, "activity_data_retention_period_days") }
+	/// Number of days of activity data that must be retained.
+	#[inline]
+	pub fn activity_data_retention_period_days(&self) -> Token<Number> { get(self, "activity_data_retention_period_days") }
 
-    /// The UTC time at which the DatasetConfig was created. This is auto-populated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn create_time(&self) -> rt::Token<String> { rt::get(self, "create_time") }
+	/// The UTC time at which the DatasetConfig was created. This is auto-populated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn create_time(&self) -> Token<String> { get(self, "create_time") }
 
-    /// The user-defined ID of the DatasetConfig
-    ///
-    /// Required.
-    #[inline]
-    pub fn dataset_config_id(&self) -> rt::Token<String> { rt::get(self, "dataset_config_id") }
+	/// The user-defined ID of the DatasetConfig
+	#[inline]
+	pub fn dataset_config_id(&self) -> Token<String> { get(self, "dataset_config_id") }
 
-    /// State of the DatasetConfig.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn dataset_config_state(&self) -> rt::Token<String> { rt::get(self, "dataset_config_state") }
+	/// State of the DatasetConfig.
+	///
+	/// Computed.
+	#[inline]
+	pub fn dataset_config_state(&self) -> Token<String> { get(self, "dataset_config_state") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// An optional user-provided description for the dataset configuration with a maximum length of 256 characters.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn description(&self) -> rt::Token<String> { rt::get(self, "description") }
+	/// An optional user-provided description for the dataset configuration with a maximum length of 256 characters.
+	#[inline]
+	pub fn description(&self) -> Token<String> { get(self, "description") }
 
-    /// Defined the options for excluding cloud storage buckets for the DatasetConfig.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_cloud_storage_buckets(&self) -> StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference { rt::get(self, "exclude_cloud_storage_buckets") }
+	/// Defined the options for excluding cloud storage buckets for the DatasetConfig.
+	#[inline]
+	pub fn exclude_cloud_storage_buckets(&self) -> StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference { get(self, "exclude_cloud_storage_buckets") }
 
-    /// Defines the options for excluding cloud storage locations for the DatasetConfig.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn exclude_cloud_storage_locations(&self) -> StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference { rt::get(self, "exclude_cloud_storage_locations") }
+	/// Defines the options for excluding cloud storage locations for the DatasetConfig.
+	#[inline]
+	pub fn exclude_cloud_storage_locations(&self) -> StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference { get(self, "exclude_cloud_storage_locations") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// Identity used by DatasetConfig.
-    ///
-    /// Required.
-    #[inline]
-    pub fn identity(&self) -> StorageInsightsDatasetConfigIdentityOutputReference { rt::get(self, "identity") }
+	/// Identity used by DatasetConfig.
+	#[inline]
+	pub fn identity(&self) -> StorageInsightsDatasetConfigIdentityOutputReference { get(self, "identity") }
 
-    /// Defines the options for including cloud storage buckets for the DatasetConfig.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_cloud_storage_buckets(&self) -> StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference { rt::get(self, "include_cloud_storage_buckets") }
+	/// Defines the options for including cloud storage buckets for the DatasetConfig.
+	#[inline]
+	pub fn include_cloud_storage_buckets(&self) -> StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference { get(self, "include_cloud_storage_buckets") }
 
-    /// Defines the options for including cloud storage locations for the DatasetConfig.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_cloud_storage_locations(&self) -> StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference { rt::get(self, "include_cloud_storage_locations") }
+	/// Defines the options for including cloud storage locations for the DatasetConfig.
+	#[inline]
+	pub fn include_cloud_storage_locations(&self) -> StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference { get(self, "include_cloud_storage_locations") }
 
-    /// If set to true, the request includes all the newly created buckets in the dataset that meet the inclusion
-    /// and exclusion rules.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn include_newly_created_buckets(&self) -> rt::Token<bool> { rt::get(self, "include_newly_created_buckets") }
+	/// If set to true, the request includes all the newly created buckets in the dataset that meet the inclusion
+	/// and exclusion rules.
+	#[inline]
+	pub fn include_newly_created_buckets(&self) -> Token<bool> { get(self, "include_newly_created_buckets") }
 
-    /// Details of the linked DatasetConfig.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn link(&self) -> rt::List<StorageInsightsDatasetConfigLinkOutputReference> { rt::get(self, "link") }
+	/// Details of the linked DatasetConfig.
+	///
+	/// Computed.
+	#[inline]
+	pub fn link(&self) -> List<StorageInsightsDatasetConfigLinkOutputReference> { get(self, "link") }
 
-    /// A boolean terraform only flag to link/unlink dataset.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn link_dataset(&self) -> rt::Token<bool> { rt::get(self, "link_dataset") }
+	/// A boolean terraform only flag to link/unlink dataset.
+	#[inline]
+	pub fn link_dataset(&self) -> Token<bool> { get(self, "link_dataset") }
 
-    /// The location of the DatasetConfig.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the DatasetConfig.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The full canonical resource name of the DatasetConfig (e.g., projects/P/locations/L/datasetConfigs/ID).
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The full canonical resource name of the DatasetConfig (e.g., projects/P/locations/L/datasetConfigs/ID).
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Organization resource ID that the source projects should belong to.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn organization_number(&self) -> rt::Token<String> { rt::get(self, "organization_number") }
+	/// Organization resource ID that the source projects should belong to.
+	#[inline]
+	pub fn organization_number(&self) -> Token<String> { get(self, "organization_number") }
 
-    /// Defines the options for providing a source organization for the DatasetConfig.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn organization_scope(&self) -> rt::Token<bool> { rt::get(self, "organization_scope") }
+	/// Defines the options for providing a source organization for the DatasetConfig.
+	#[inline]
+	pub fn organization_scope(&self) -> Token<bool> { get(self, "organization_scope") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Number of days of history that must be retained.
-    ///
-    /// Required.
-    #[inline]
-    pub fn retention_period_days(&self) -> rt::Token<rt::Number> { rt::get(self, "retention_period_days") }
+	/// Number of days of history that must be retained.
+	#[inline]
+	pub fn retention_period_days(&self) -> Token<Number> { get(self, "retention_period_days") }
 
-    /// Defines the options for providing source folders for the DatasetConfig.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_folders(&self) -> StorageInsightsDatasetConfigSourceFoldersOutputReference { rt::get(self, "source_folders") }
+	/// Defines the options for providing source folders for the DatasetConfig.
+	#[inline]
+	pub fn source_folders(&self) -> StorageInsightsDatasetConfigSourceFoldersOutputReference { get(self, "source_folders") }
 
-    /// Defines the options for providing source projects for the DatasetConfig.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn source_projects(&self) -> StorageInsightsDatasetConfigSourceProjectsOutputReference { rt::get(self, "source_projects") }
+	/// Defines the options for providing source projects for the DatasetConfig.
+	#[inline]
+	pub fn source_projects(&self) -> StorageInsightsDatasetConfigSourceProjectsOutputReference { get(self, "source_projects") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> StorageInsightsDatasetConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> StorageInsightsDatasetConfigTimeoutsOutputReference { get(self, "timeouts") }
 
-    /// System generated unique identifier for the resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn uid(&self) -> rt::Token<String> { rt::get(self, "uid") }
+	/// System generated unique identifier for the resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn uid(&self) -> Token<String> { get(self, "uid") }
 
-    /// The UTC time at which the DatasetConfig was updated. This is auto-populated.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn update_time(&self) -> rt::Token<String> { rt::get(self, "update_time") }
+	/// The UTC time at which the DatasetConfig was updated. This is auto-populated.
+	///
+	/// Computed.
+	#[inline]
+	pub fn update_time(&self) -> Token<String> { get(self, "update_time") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> StorageInsightsDatasetConfigConfig<(R0, R1, R2, R3)> {
-    /// The user-defined ID of the DatasetConfig
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn dataset_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> StorageInsightsDatasetConfigConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "dataset_config_id", value) }
+	/// The user-defined ID of the DatasetConfig
+	///
+	/// Required.
+	#[track_caller]
+	pub fn dataset_config_id(self, value: impl Arg<Token<String>>) -> StorageInsightsDatasetConfigConfig<(rt::Given, R1, R2, R3)> { set(self, "dataset_config_id", value) }
 
-    /// Identity used by DatasetConfig.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn identity(self, build: impl rt::Build<StorageInsightsDatasetConfigIdentity>) -> StorageInsightsDatasetConfigConfig<(R0, rt::Given, R2, R3)> { rt::nest(self, "identity", build) }
+	/// Identity used by DatasetConfig.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn identity(self, build: impl Build<StorageInsightsDatasetConfigIdentity>) -> StorageInsightsDatasetConfigConfig<(R0, rt::Given, R2, R3)> { nest(self, "identity", build) }
 
-    /// The location of the DatasetConfig.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> StorageInsightsDatasetConfigConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "location", value) }
+	/// The location of the DatasetConfig.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> StorageInsightsDatasetConfigConfig<(R0, R1, rt::Given, R3)> { set(self, "location", value) }
 
-    /// Number of days of history that must be retained.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn retention_period_days(self, value: impl rt::Arg<rt::Token<rt::Number>>) -> StorageInsightsDatasetConfigConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "retention_period_days", value) }
+	/// Number of days of history that must be retained.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn retention_period_days(self, value: impl Arg<Token<Number>>) -> StorageInsightsDatasetConfigConfig<(R0, R1, R2, rt::Given)> { set(self, "retention_period_days", value) }
 }
 
 impl<S> StorageInsightsDatasetConfigConfig<S> {
-    /// Number of days of activity data that must be retained. If not specified, retentionPeriodDays will be used.
-    /// Set to 0 to turn off the activity data.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn activity_data_retention_period_days(self, value: impl rt::Arg<rt::Token<rt::Number>, rt::Optional>) -> Self { rt::set(self, "activity_data_retention_period_days", value) }
+	/// Number of days of activity data that must be retained. If not specified, retentionPeriodDays will be used.
+	/// Set to 0 to turn off the activity data.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn activity_data_retention_period_days(self, value: impl Arg<Token<Number>, Optional>) -> Self { set(self, "activity_data_retention_period_days", value) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// An optional user-provided description for the dataset configuration with a maximum length of 256 characters.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn description(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "description", value) }
+	/// An optional user-provided description for the dataset configuration with a maximum length of 256 characters.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn description(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "description", value) }
 
-    /// Defined the options for excluding cloud storage buckets for the DatasetConfig.
-    ///
-    /// Rule: at most one of `exclude_cloud_storage_buckets`, `include_cloud_storage_buckets`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_cloud_storage_buckets(self, build: impl rt::Build<StorageInsightsDatasetConfigExcludeCloudStorageBuckets>) -> Self { rt::nest(self, "exclude_cloud_storage_buckets", build) }
+	/// Defined the options for excluding cloud storage buckets for the DatasetConfig.
+	///
+	/// Rule: at most one of `exclude_cloud_storage_buckets`, `include_cloud_storage_buckets`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_cloud_storage_buckets(self, build: impl Build<StorageInsightsDatasetConfigExcludeCloudStorageBuckets>) -> Self { nest(self, "exclude_cloud_storage_buckets", build) }
 
-    /// Defines the options for excluding cloud storage locations for the DatasetConfig.
-    ///
-    /// Rule: at most one of `exclude_cloud_storage_locations`, `include_cloud_storage_locations`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn exclude_cloud_storage_locations(self, build: impl rt::Build<StorageInsightsDatasetConfigExcludeCloudStorageLocations>) -> Self { rt::nest(self, "exclude_cloud_storage_locations", build) }
+	/// Defines the options for excluding cloud storage locations for the DatasetConfig.
+	///
+	/// Rule: at most one of `exclude_cloud_storage_locations`, `include_cloud_storage_locations`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn exclude_cloud_storage_locations(self, build: impl Build<StorageInsightsDatasetConfigExcludeCloudStorageLocations>) -> Self { nest(self, "exclude_cloud_storage_locations", build) }
 
-    /// Defines the options for including cloud storage buckets for the DatasetConfig.
-    ///
-    /// Rule: at most one of `exclude_cloud_storage_buckets`, `include_cloud_storage_buckets`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_cloud_storage_buckets(self, build: impl rt::Build<StorageInsightsDatasetConfigExcludeCloudStorageBuckets>) -> Self { rt::nest(self, "include_cloud_storage_buckets", build) }
+	/// Defines the options for including cloud storage buckets for the DatasetConfig.
+	///
+	/// Rule: at most one of `exclude_cloud_storage_buckets`, `include_cloud_storage_buckets`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_cloud_storage_buckets(self, build: impl Build<StorageInsightsDatasetConfigExcludeCloudStorageBuckets>) -> Self { nest(self, "include_cloud_storage_buckets", build) }
 
-    /// Defines the options for including cloud storage locations for the DatasetConfig.
-    ///
-    /// Rule: at most one of `exclude_cloud_storage_locations`, `include_cloud_storage_locations`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_cloud_storage_locations(self, build: impl rt::Build<StorageInsightsDatasetConfigExcludeCloudStorageLocations>) -> Self { rt::nest(self, "include_cloud_storage_locations", build) }
+	/// Defines the options for including cloud storage locations for the DatasetConfig.
+	///
+	/// Rule: at most one of `exclude_cloud_storage_locations`, `include_cloud_storage_locations`.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_cloud_storage_locations(self, build: impl Build<StorageInsightsDatasetConfigExcludeCloudStorageLocations>) -> Self { nest(self, "include_cloud_storage_locations", build) }
 
-    /// If set to true, the request includes all the newly created buckets in the dataset that meet the inclusion
-    /// and exclusion rules.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn include_newly_created_buckets(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "include_newly_created_buckets", value) }
+	/// If set to true, the request includes all the newly created buckets in the dataset that meet the inclusion
+	/// and exclusion rules.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn include_newly_created_buckets(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "include_newly_created_buckets", value) }
 
-    /// A boolean terraform only flag to link/unlink dataset.
-    ///
-    /// Setting this field to true while creation will automatically link the created dataset as an additional
-    /// functionality. -> **Note** A dataset config resource can only be destroyed once it is unlinked, so users
-    /// must set this field to false to unlink the dataset and destroy the dataset config resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn link_dataset(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "link_dataset", value) }
+	/// A boolean terraform only flag to link/unlink dataset.
+	///
+	/// Setting this field to true while creation will automatically link the created dataset as an additional
+	/// functionality. -> **Note** A dataset config resource can only be destroyed once it is unlinked, so users
+	/// must set this field to false to unlink the dataset and destroy the dataset config resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn link_dataset(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "link_dataset", value) }
 
-    /// Organization resource ID that the source projects should belong to. Projects that do not belong to the
-    /// provided organization are not considered when creating the dataset.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn organization_number(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "organization_number", value) }
+	/// Organization resource ID that the source projects should belong to. Projects that do not belong to the
+	/// provided organization are not considered when creating the dataset.
+	///
+	/// Optional, computed.
+	#[track_caller]
+	pub fn organization_number(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "organization_number", value) }
 
-    /// Defines the options for providing a source organization for the DatasetConfig.
-    ///
-    /// Rule: at most one of `organization_scope`, `source_folders`, `source_projects`. Rule: `organization_scope` or `source_folders` or `source_projects` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn organization_scope(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "organization_scope", value) }
+	/// Defines the options for providing a source organization for the DatasetConfig.
+	///
+	/// Rule: at most one of `organization_scope`, `source_folders`, `source_projects`. Rule: `organization_scope` or `source_folders` or `source_projects` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn organization_scope(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "organization_scope", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Defines the options for providing source folders for the DatasetConfig.
-    ///
-    /// Rule: at most one of `organization_scope`, `source_folders`, `source_projects`. Rule: `organization_scope` or `source_folders` or `source_projects` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_folders(self, build: impl rt::Build<StorageInsightsDatasetConfigSourceFolders>) -> Self { rt::nest(self, "source_folders", build) }
+	/// Defines the options for providing source folders for the DatasetConfig.
+	///
+	/// Rule: at most one of `organization_scope`, `source_folders`, `source_projects`. Rule: `organization_scope` or `source_folders` or `source_projects` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_folders(self, build: impl Build<StorageInsightsDatasetConfigSourceFolders>) -> Self { nest(self, "source_folders", build) }
 
-    /// Defines the options for providing source projects for the DatasetConfig.
-    ///
-    /// Rule: at most one of `organization_scope`, `source_folders`, `source_projects`. Rule: `organization_scope` or `source_folders` or `source_projects` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn source_projects(self, build: impl rt::Build<StorageInsightsDatasetConfigSourceProjects>) -> Self { rt::nest(self, "source_projects", build) }
+	/// Defines the options for providing source projects for the DatasetConfig.
+	///
+	/// Rule: at most one of `organization_scope`, `source_folders`, `source_projects`. Rule: `organization_scope` or `source_folders` or `source_projects` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn source_projects(self, build: impl Build<StorageInsightsDatasetConfigSourceProjects>) -> Self { nest(self, "source_projects", build) }
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<StorageInsightsDatasetConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<StorageInsightsDatasetConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference, StorageInsightsDatasetConfigExcludeCloudStorageBuckets, R0 = required::cloud_storage_buckets);
 
 impl<R0> StorageInsightsDatasetConfigExcludeCloudStorageBuckets<(R0,)> {
-    /// The list of cloud storage buckets/bucket prefix regexes to exclude in the DatasetConfig.
-    ///
-    /// Required, repeatable. The description is that of `google_storage_insights_dataset_config.exclude_cloud_storage_buckets`.
-    #[track_caller]
-    pub fn cloud_storage_buckets(self, build: impl rt::Build<StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBuckets>) -> StorageInsightsDatasetConfigExcludeCloudStorageBuckets<(rt::Given,)> { rt::nest(self, "cloud_storage_buckets", build) }
+	/// The list of cloud storage buckets/bucket prefix regexes to exclude in the DatasetConfig.
+	///
+	/// Required, repeatable. The description is that of `google_storage_insights_dataset_config.exclude_cloud_storage_buckets`.
+	#[track_caller]
+	pub fn cloud_storage_buckets(self, build: impl Build<StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBuckets>) -> StorageInsightsDatasetConfigExcludeCloudStorageBuckets<(rt::Given,)> { nest(self, "cloud_storage_buckets", build) }
 
-    /// Adds one `cloud_storage_buckets` for each of `items`.
-    #[track_caller]
-    pub fn cloud_storage_buckets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBuckets, I>) -> StorageInsightsDatasetConfigExcludeCloudStorageBuckets<(rt::Given,)> { rt::nest_each(self, "cloud_storage_buckets", items, build) }
+	/// Adds one `cloud_storage_buckets` for each of `items`.
+	#[track_caller]
+	pub fn cloud_storage_buckets_each<I: rt::Items>(self, items: I, build: impl rt::BuildEach<StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBuckets, I>) -> StorageInsightsDatasetConfigExcludeCloudStorageBuckets<(rt::Given,)> { nest_each(self, "cloud_storage_buckets", items, build) }
 }
 
 impl StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("cloud_storage_buckets").list().block::<StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsOutputReference>().items(1, 0),
-    ];
+	const TABLE: &[rt::Member] = &[required("cloud_storage_buckets").list().block::<StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsOutputReference>().items(1, 0)];
 
-    /// The list of cloud storage buckets/bucket prefix regexes to exclude in the DatasetConfig.
-    ///
-    /// Required, repeatable. The description is that of `google_storage_insights_dataset_config.exclude_cloud_storage_buckets`.
-    #[inline]
-    pub fn cloud_storage_buckets(&self) -> rt::List<StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsOutputReference> { rt::get(self, "cloud_storage_buckets") }
+	/// The list of cloud storage buckets/bucket prefix regexes to exclude in the DatasetConfig.
+	///
+	/// The description is that of `google_storage_insights_dataset_config.exclude_cloud_storage_buckets`.
+	#[inline]
+	pub fn cloud_storage_buckets(&self) -> List<StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsOutputReference> { get(self, "cloud_storage_buckets") }
 }
 
 rt::shape!(StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference, StorageInsightsDatasetConfigExcludeCloudStorageLocations, R0 = required::locations);
 
 impl<R0> StorageInsightsDatasetConfigExcludeCloudStorageLocations<(R0,)> {
-    /// The list of cloud storage locations to exclude in the DatasetConfig.
-    ///
-    /// Required. The description is that of `google_storage_insights_dataset_config.exclude_cloud_storage_locations`.
-    #[track_caller]
-    pub fn locations(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> StorageInsightsDatasetConfigExcludeCloudStorageLocations<(rt::Given,)> { rt::set(self, "locations", value) }
+	/// The list of cloud storage locations to exclude in the DatasetConfig.
+	///
+	/// Required. The description is that of `google_storage_insights_dataset_config.exclude_cloud_storage_locations`.
+	#[track_caller]
+	pub fn locations(self, value: impl Arg<List<Token<String>>>) -> StorageInsightsDatasetConfigExcludeCloudStorageLocations<(rt::Given,)> { set(self, "locations", value) }
 }
 
 impl StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("locations").list()];
+	const TABLE: &[rt::Member] = &[required("locations").list()];
 
-    /// The list of cloud storage locations to exclude in the DatasetConfig.
-    ///
-    /// Required. The description is that of `google_storage_insights_dataset_config.exclude_cloud_storage_locations`.
-    #[inline]
-    pub fn locations(&self) -> rt::List<rt::Token<String>> { rt::get(self, "locations") }
+	/// The list of cloud storage locations to exclude in the DatasetConfig.
+	///
+	/// The description is that of `google_storage_insights_dataset_config.exclude_cloud_storage_locations`.
+	#[inline]
+	pub fn locations(&self) -> List<Token<String>> { get(self, "locations") }
 }
 
 rt::shape!(StorageInsightsDatasetConfigIdentityOutputReference, StorageInsightsDatasetConfigIdentity, R0 = required::type_);
 
 impl<R0> StorageInsightsDatasetConfigIdentity<(R0,)> {
-    /// Type of identity to use for the DatasetConfig. Possible values: \["IDENTITY_TYPE_PER_CONFIG", "IDENTITY_TYPE_PER_PROJECT"\]
-    ///
-    /// Takes a [`StorageInsightsDatasetConfigIdentityType`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn type_(self, value: impl rt::Arg<rt::Token<String>>) -> StorageInsightsDatasetConfigIdentity<(rt::Given,)> { rt::set(self, "type", value) }
+	/// Type of identity to use for the DatasetConfig. Possible values: \["IDENTITY_TYPE_PER_CONFIG", "IDENTITY_TYPE_PER_PROJECT"\]
+	///
+	/// Takes a [`StorageInsightsDatasetConfigIdentityType`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn type_(self, value: impl Arg<Token<String>>) -> StorageInsightsDatasetConfigIdentity<(rt::Given,)> { set(self, "type", value) }
 }
 
 impl StorageInsightsDatasetConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::computed("name"),
-        rt::required("type").rules(&[rt::Rule::Values(StorageInsightsDatasetConfigIdentityType::VALUES)]),
-    ];
+	const TABLE: &[rt::Member] = &[
+		computed("name"),
+		required("type").rules(&[rt::Rule::Values(StorageInsightsDatasetConfigIdentityType::VALUES)]),
+	];
 
-    /// Name of the identity.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// Name of the identity.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Type of identity to use for the DatasetConfig.
-    ///
-    /// Required.
-    #[inline]
-    pub fn type_(&self) -> rt::Token<String> { rt::get(self, "type") }
+	/// Type of identity to use for the DatasetConfig.
+	#[inline]
+	pub fn type_(&self) -> Token<String> { get(self, "type") }
 }
 
 /// The values of `type`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageInsightsDatasetConfigIdentityType {
-    /// `IDENTITY_TYPE_PER_CONFIG`
-    IdentityTypePerConfig,
-    /// `IDENTITY_TYPE_PER_PROJECT`
-    IdentityTypePerProject,
+	/// `IDENTITY_TYPE_PER_CONFIG`
+	IdentityTypePerConfig,
+	/// `IDENTITY_TYPE_PER_PROJECT`
+	IdentityTypePerProject,
 }
 rt::values!(StorageInsightsDatasetConfigIdentityType, ["IDENTITY_TYPE_PER_CONFIG", "IDENTITY_TYPE_PER_PROJECT"]);
 
 rt::shape!(StorageInsightsDatasetConfigLinkOutputReference);
 
 impl StorageInsightsDatasetConfigLinkOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("dataset"), rt::optional("linked")];
+	const TABLE: &[rt::Member] = &[optional("dataset"), optional("linked")];
 
-    /// Optional.
-    #[inline]
-    pub fn dataset(&self) -> rt::Token<String> { rt::get(self, "dataset") }
+	#[inline]
+	pub fn dataset(&self) -> Token<String> { get(self, "dataset") }
 
-    /// Optional.
-    #[inline]
-    pub fn linked(&self) -> rt::Token<bool> { rt::get(self, "linked") }
+	#[inline]
+	pub fn linked(&self) -> Token<bool> { get(self, "linked") }
 }
 
 rt::shape!(StorageInsightsDatasetConfigSourceFoldersOutputReference, StorageInsightsDatasetConfigSourceFolders);
 
 impl<S> StorageInsightsDatasetConfigSourceFolders<S> {
-    /// The list of folder numbers to include in the DatasetConfig.
-    ///
-    /// Optional. The description is that of `google_storage_insights_dataset_config.source_folders`.
-    #[track_caller]
-    pub fn folder_numbers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "folder_numbers", value) }
+	/// The list of folder numbers to include in the DatasetConfig.
+	///
+	/// Optional. The description is that of `google_storage_insights_dataset_config.source_folders`.
+	#[track_caller]
+	pub fn folder_numbers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "folder_numbers", value) }
 }
 
 impl StorageInsightsDatasetConfigSourceFoldersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("folder_numbers").list()];
+	const TABLE: &[rt::Member] = &[optional("folder_numbers").list()];
 
-    /// The list of folder numbers to include in the DatasetConfig.
-    ///
-    /// Optional. The description is that of `google_storage_insights_dataset_config.source_folders`.
-    #[inline]
-    pub fn folder_numbers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "folder_numbers") }
+	/// The list of folder numbers to include in the DatasetConfig.
+	///
+	/// The description is that of `google_storage_insights_dataset_config.source_folders`.
+	#[inline]
+	pub fn folder_numbers(&self) -> List<Token<String>> { get(self, "folder_numbers") }
 }
 
 rt::shape!(StorageInsightsDatasetConfigSourceProjectsOutputReference, StorageInsightsDatasetConfigSourceProjects);
 
 impl<S> StorageInsightsDatasetConfigSourceProjects<S> {
-    /// The list of project numbers to include in the DatasetConfig.
-    ///
-    /// Optional. The description is that of `google_storage_insights_dataset_config.source_projects`.
-    #[track_caller]
-    pub fn project_numbers(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "project_numbers", value) }
+	/// The list of project numbers to include in the DatasetConfig.
+	///
+	/// Optional. The description is that of `google_storage_insights_dataset_config.source_projects`.
+	#[track_caller]
+	pub fn project_numbers(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "project_numbers", value) }
 }
 
 impl StorageInsightsDatasetConfigSourceProjectsOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("project_numbers").list()];
+	const TABLE: &[rt::Member] = &[optional("project_numbers").list()];
 
-    /// The list of project numbers to include in the DatasetConfig.
-    ///
-    /// Optional. The description is that of `google_storage_insights_dataset_config.source_projects`.
-    #[inline]
-    pub fn project_numbers(&self) -> rt::List<rt::Token<String>> { rt::get(self, "project_numbers") }
+	/// The list of project numbers to include in the DatasetConfig.
+	///
+	/// The description is that of `google_storage_insights_dataset_config.source_projects`.
+	#[inline]
+	pub fn project_numbers(&self) -> List<Token<String>> { get(self, "project_numbers") }
 }
 
 rt::shape!(StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsOutputReference, StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBuckets);
 
 impl<S> StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBuckets<S> {
-    /// The list of cloud storage bucket names to exclude in the DatasetConfig. Exactly one of the bucket_name and
-    /// bucket_prefix_regex should be specified.
-    ///
-    /// Optional. The description is that of `google_storage_insights_dataset_config.exclude_cloud_storage_buckets.cloud_storage_buckets`.
-    #[track_caller]
-    pub fn bucket_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bucket_name", value) }
+	/// The list of cloud storage bucket names to exclude in the DatasetConfig. Exactly one of the bucket_name and
+	/// bucket_prefix_regex should be specified.
+	///
+	/// Optional. The description is that of `google_storage_insights_dataset_config.exclude_cloud_storage_buckets.cloud_storage_buckets`.
+	#[track_caller]
+	pub fn bucket_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bucket_name", value) }
 
-    /// The list of regex patterns for bucket names matching the regex. Regex should follow the syntax specified in
-    /// google/re2 on GitHub. Exactly one of the bucket_name and bucket_prefix_regex should be specified.
-    ///
-    /// Optional. The description is that of `google_storage_insights_dataset_config.exclude_cloud_storage_buckets.cloud_storage_buckets`.
-    #[track_caller]
-    pub fn bucket_prefix_regex(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bucket_prefix_regex", value) }
+	/// The list of regex patterns for bucket names matching the regex. Regex should follow the syntax specified in
+	/// google/re2 on GitHub. Exactly one of the bucket_name and bucket_prefix_regex should be specified.
+	///
+	/// Optional. The description is that of `google_storage_insights_dataset_config.exclude_cloud_storage_buckets.cloud_storage_buckets`.
+	#[track_caller]
+	pub fn bucket_prefix_regex(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bucket_prefix_regex", value) }
 }
 
 impl StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bucket_name"),
-        rt::optional("bucket_prefix_regex"),
-    ];
+	const TABLE: &[rt::Member] = &[optional("bucket_name"), optional("bucket_prefix_regex")];
 
-    /// The list of cloud storage bucket names to exclude in the DatasetConfig.
-    ///
-    /// Optional. The description is that of `google_storage_insights_dataset_config.exclude_cloud_storage_buckets.cloud_storage_buckets`.
-    #[inline]
-    pub fn bucket_name(&self) -> rt::Token<String> { rt::get(self, "bucket_name") }
+	/// The list of cloud storage bucket names to exclude in the DatasetConfig.
+	///
+	/// The description is that of `google_storage_insights_dataset_config.exclude_cloud_storage_buckets.cloud_storage_buckets`.
+	#[inline]
+	pub fn bucket_name(&self) -> Token<String> { get(self, "bucket_name") }
 
-    /// The list of regex patterns for bucket names matching the regex.
-    ///
-    /// Optional. The description is that of `google_storage_insights_dataset_config.exclude_cloud_storage_buckets.cloud_storage_buckets`.
-    #[inline]
-    pub fn bucket_prefix_regex(&self) -> rt::Token<String> { rt::get(self, "bucket_prefix_regex") }
+	/// The list of regex patterns for bucket names matching the regex.
+	///
+	/// The description is that of `google_storage_insights_dataset_config.exclude_cloud_storage_buckets.cloud_storage_buckets`.
+	#[inline]
+	pub fn bucket_prefix_regex(&self) -> Token<String> { get(self, "bucket_prefix_regex") }
 }
 
 rt::shape!(StorageInsightsDatasetConfigIdentityOutputReference2, StorageInsightsDatasetConfigIdentity2, R0 = required::dataset_config_id, R1 = required::location);
 
 impl<R0, R1> StorageInsightsDatasetConfigIdentity2<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn dataset_config_id(self, value: impl rt::Arg<rt::Token<String>>) -> StorageInsightsDatasetConfigIdentity2<(rt::Given, R1)> { rt::set(self, "dataset_config_id", value) }
+	/// Required.
+	#[track_caller]
+	pub fn dataset_config_id(self, value: impl Arg<Token<String>>) -> StorageInsightsDatasetConfigIdentity2<(rt::Given, R1)> { set(self, "dataset_config_id", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> StorageInsightsDatasetConfigIdentity2<(R0, rt::Given)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> StorageInsightsDatasetConfigIdentity2<(R0, rt::Given)> { set(self, "location", value) }
 }
 
 impl<S> StorageInsightsDatasetConfigIdentity2<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl StorageInsightsDatasetConfigIdentityOutputReference2 {
-    const TABLE: &[rt::Member] = &[
-        rt::required("dataset_config_id"),
-        rt::required("location"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("dataset_config_id"), required("location"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn dataset_config_id(&self) -> rt::Token<String> { rt::get(self, "dataset_config_id") }
+	#[inline]
+	pub fn dataset_config_id(&self) -> Token<String> { get(self, "dataset_config_id") }
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_project!();
 }
 
-// What the getters of repeated blocks and objects return.
-pub type StorageInsightsDatasetConfigLinkList = rt::List<StorageInsightsDatasetConfigLinkOutputReference>;
-pub type StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsList = rt::List<StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsOutputReference>;
-pub type StorageInsightsDatasetConfigIncludeCloudStorageBucketsCloudStorageBucketsList = rt::List<StorageInsightsDatasetConfigIncludeCloudStorageBucketsCloudStorageBucketsOutputReference>;
+pub type StorageInsightsDatasetConfigLinkList = List<StorageInsightsDatasetConfigLinkOutputReference>;
+pub type StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsList = List<StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsOutputReference>;
+pub type StorageInsightsDatasetConfigIncludeCloudStorageBucketsCloudStorageBucketsList = List<StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::storage_folder::{
-    StorageFolderTimeouts as StorageInsightsDatasetConfigTimeouts,
-    StorageFolderTimeoutsOutputReference as StorageInsightsDatasetConfigTimeoutsOutputReference,
+	StorageFolderTimeouts as StorageInsightsDatasetConfigTimeouts,
+	StorageFolderTimeoutsOutputReference as StorageInsightsDatasetConfigTimeoutsOutputReference,
 };
 pub use self::{
-    StorageInsightsDatasetConfigExcludeCloudStorageBuckets as StorageInsightsDatasetConfigIncludeCloudStorageBuckets,
-    StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference as StorageInsightsDatasetConfigIncludeCloudStorageBucketsOutputReference,
-    StorageInsightsDatasetConfigExcludeCloudStorageLocations as StorageInsightsDatasetConfigIncludeCloudStorageLocations,
-    StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageInsightsDatasetConfigIncludeCloudStorageLocationsOutputReference,
-    StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBuckets as StorageInsightsDatasetConfigIncludeCloudStorageBucketsCloudStorageBuckets,
-    StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsOutputReference as StorageInsightsDatasetConfigIncludeCloudStorageBucketsCloudStorageBucketsOutputReference,
+	StorageInsightsDatasetConfigExcludeCloudStorageBuckets as StorageInsightsDatasetConfigIncludeCloudStorageBuckets,
+	StorageInsightsDatasetConfigExcludeCloudStorageBucketsOutputReference as StorageInsightsDatasetConfigIncludeCloudStorageBucketsOutputReference,
+	StorageInsightsDatasetConfigExcludeCloudStorageLocations as StorageInsightsDatasetConfigIncludeCloudStorageLocations,
+	StorageInsightsDatasetConfigExcludeCloudStorageLocationsOutputReference as StorageInsightsDatasetConfigIncludeCloudStorageLocationsOutputReference,
+	StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBuckets as StorageInsightsDatasetConfigIncludeCloudStorageBucketsCloudStorageBuckets,
+	StorageInsightsDatasetConfigExcludeCloudStorageBucketsCloudStorageBucketsOutputReference as StorageInsightsDatasetConfigIncludeCloudStorageBucketsCloudStorageBucketsOutputReference,
 };

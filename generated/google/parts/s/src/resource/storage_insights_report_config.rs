@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_insights_report_config` resource.
 ///
@@ -16,441 +16,367 @@ use super::super::required;
 pub struct StorageInsightsReportConfig(rt::Node);
 rt::root!(StorageInsightsReportConfig, StorageInsightsReportConfigConfig, R0 = required::location);
 
-impl rt::Element for StorageInsightsReportConfig {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_insights_report_config";
+impl Element for StorageInsightsReportConfig {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_insights_report_config";
 }
 
 impl rt::Identified for StorageInsightsReportConfig {
-    type Identity = StorageInsightsReportConfigIdentity;
+	type Identity = StorageInsightsReportConfigIdentity;
 }
 
 impl StorageInsightsReportConfig {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("csv_options").list().block::<StorageInsightsReportConfigCsvOptionsOutputReference>().items(0, 1).rules(&[ rt::Rule::AtMostOne(&["csv_options", "parquet_options"]), rt::Rule::Needs("", &["csv_options", "parquet_options"]), ]),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::optional("force_destroy"),
-        rt::optional("frequency_options").list().block::<StorageInsightsReportConfigFrequencyOptionsOutputReference>().items(0, 1),
-        rt::computed("id"),
-        rt::required("location"),
-        rt::computed("name"),
-        rt::optional("object_metadata_report_options").list().block::<StorageInsightsReportConfigObjectMetadataReportOptionsOutputReference>().items(0, 1),
-        rt::optional("parquet_options").list().block::<StorageInsightsReportConfigParquetOptionsOutputReference>().items(0, 1),
-        rt::optional("project"),
-        rt::optional("timeouts").block::<StorageInsightsReportConfigTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("csv_options").list().block::<StorageInsightsReportConfigCsvOptionsOutputReference>().items(0, 1).rules(&[rt::Rule::AtMostOne(&["csv_options", "parquet_options"]), rt::Rule::Needs("", &["csv_options", "parquet_options"])]),
+		optional("deletion_policy"),
+		optional("display_name"),
+		optional("force_destroy"),
+		optional("frequency_options").list().block::<StorageInsightsReportConfigFrequencyOptionsOutputReference>().items(0, 1),
+		computed("id"),
+		required("location"),
+		computed("name"),
+		optional("object_metadata_report_options").list().block::<StorageInsightsReportConfigObjectMetadataReportOptionsOutputReference>().items(0, 1),
+		optional("parquet_options").list().block::<StorageInsightsReportConfigParquetOptionsOutputReference>().items(0, 1),
+		optional("project"),
+		optional("timeouts").block::<StorageInsightsReportConfigTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageInsightsReportConfigConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageInsightsReportConfigConfig>) -> Self { declare(stack, id, build) }
 
-    /// Options for configuring the format of the inventory report CSV file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn csv_options(&self) -> StorageInsightsReportConfigCsvOptionsOutputReference { rt::get(self, "csv_options") }
+	/// Options for configuring the format of the inventory report CSV file.
+	#[inline]
+	pub fn csv_options(&self) -> StorageInsightsReportConfigCsvOptionsOutputReference { get(self, "csv_options") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The editable display name of the inventory report configuration.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// The editable display name of the inventory report configuration.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// If set, all the inventory report details associated with this report configuration are deleted.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn force_destroy(&self) -> rt::Token<bool> { rt::get(self, "force_destroy") }
+	/// If set, all the inventory report details associated with this report configuration are deleted.
+	#[inline]
+	pub fn force_destroy(&self) -> Token<bool> { get(self, "force_destroy") }
 
-    /// Options for configuring how inventory reports are generated.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn frequency_options(&self) -> StorageInsightsReportConfigFrequencyOptionsOutputReference { rt::get(self, "frequency_options") }
+	/// Options for configuring how inventory reports are generated.
+	#[inline]
+	pub fn frequency_options(&self) -> StorageInsightsReportConfigFrequencyOptionsOutputReference { get(self, "frequency_options") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The location of the ReportConfig.
-    ///
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
+	/// The location of the ReportConfig.
+	#[inline]
+	pub fn location(&self) -> Token<String> { get(self, "location") }
 
-    /// The UUID of the inventory report configuration.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The UUID of the inventory report configuration.
+	///
+	/// Computed.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Options for including metadata in an inventory report.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn object_metadata_report_options(&self) -> StorageInsightsReportConfigObjectMetadataReportOptionsOutputReference { rt::get(self, "object_metadata_report_options") }
+	/// Options for including metadata in an inventory report.
+	#[inline]
+	pub fn object_metadata_report_options(&self) -> StorageInsightsReportConfigObjectMetadataReportOptionsOutputReference { get(self, "object_metadata_report_options") }
 
-    /// An option for outputting inventory reports as parquet files.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn parquet_options(&self) -> StorageInsightsReportConfigParquetOptionsOutputReference { rt::get(self, "parquet_options") }
+	/// An option for outputting inventory reports as parquet files.
+	#[inline]
+	pub fn parquet_options(&self) -> StorageInsightsReportConfigParquetOptionsOutputReference { get(self, "parquet_options") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> StorageInsightsReportConfigTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> StorageInsightsReportConfigTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> StorageInsightsReportConfigConfig<(R0,)> {
-    /// The location of the ReportConfig. The source and destination buckets specified in the ReportConfig must be
-    /// in the same location.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> StorageInsightsReportConfigConfig<(rt::Given,)> { rt::set(self, "location", value) }
+	/// The location of the ReportConfig. The source and destination buckets specified in the ReportConfig must be
+	/// in the same location.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> StorageInsightsReportConfigConfig<(rt::Given,)> { set(self, "location", value) }
 }
 
 impl<S> StorageInsightsReportConfigConfig<S> {
-    /// Options for configuring the format of the inventory report CSV file.
-    ///
-    /// Rule: at most one of `csv_options`, `parquet_options`. Rule: `csv_options` or `parquet_options` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn csv_options(self, build: impl rt::Build<StorageInsightsReportConfigCsvOptions>) -> Self { rt::nest(self, "csv_options", build) }
+	/// Options for configuring the format of the inventory report CSV file.
+	///
+	/// Rule: at most one of `csv_options`, `parquet_options`. Rule: `csv_options` or `parquet_options` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn csv_options(self, build: impl Build<StorageInsightsReportConfigCsvOptions>) -> Self { nest(self, "csv_options", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// The editable display name of the inventory report configuration. Has a limit of 256 characters. Can be
-    /// empty.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// The editable display name of the inventory report configuration. Has a limit of 256 characters. Can be
+	/// empty.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// If set, all the inventory report details associated with this report configuration are deleted.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn force_destroy(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "force_destroy", value) }
+	/// If set, all the inventory report details associated with this report configuration are deleted.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn force_destroy(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "force_destroy", value) }
 
-    /// Options for configuring how inventory reports are generated.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn frequency_options(self, build: impl rt::Build<StorageInsightsReportConfigFrequencyOptions>) -> Self { rt::nest(self, "frequency_options", build) }
+	/// Options for configuring how inventory reports are generated.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn frequency_options(self, build: impl Build<StorageInsightsReportConfigFrequencyOptions>) -> Self { nest(self, "frequency_options", build) }
 
-    /// Options for including metadata in an inventory report.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn object_metadata_report_options(self, build: impl rt::Build<StorageInsightsReportConfigObjectMetadataReportOptions>) -> Self { rt::nest(self, "object_metadata_report_options", build) }
+	/// Options for including metadata in an inventory report.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn object_metadata_report_options(self, build: impl Build<StorageInsightsReportConfigObjectMetadataReportOptions>) -> Self { nest(self, "object_metadata_report_options", build) }
 
-    /// An option for outputting inventory reports as parquet files.
-    ///
-    /// Rule: at most one of `csv_options`, `parquet_options`. Rule: `csv_options` or `parquet_options` must be set.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn parquet_options(self, build: impl rt::Build<StorageInsightsReportConfigParquetOptions>) -> Self { rt::nest(self, "parquet_options", build) }
+	/// An option for outputting inventory reports as parquet files.
+	///
+	/// Rule: at most one of `csv_options`, `parquet_options`. Rule: `csv_options` or `parquet_options` must be set.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn parquet_options(self, build: impl Build<StorageInsightsReportConfigParquetOptions>) -> Self { nest(self, "parquet_options", build) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<StorageInsightsReportConfigTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<StorageInsightsReportConfigTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(StorageInsightsReportConfigCsvOptionsOutputReference, StorageInsightsReportConfigCsvOptions);
 
 impl<S> StorageInsightsReportConfigCsvOptions<S> {
-    /// The delimiter used to separate the fields in the inventory report CSV file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn delimiter(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "delimiter", value) }
+	/// The delimiter used to separate the fields in the inventory report CSV file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn delimiter(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "delimiter", value) }
 
-    /// The boolean that indicates whether or not headers are included in the inventory report CSV file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn header_required(self, value: impl rt::Arg<rt::Token<bool>, rt::Optional>) -> Self { rt::set(self, "header_required", value) }
+	/// The boolean that indicates whether or not headers are included in the inventory report CSV file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn header_required(self, value: impl Arg<Token<bool>, Optional>) -> Self { set(self, "header_required", value) }
 
-    /// The character used to separate the records in the inventory report CSV file.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn record_separator(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "record_separator", value) }
+	/// The character used to separate the records in the inventory report CSV file.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn record_separator(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "record_separator", value) }
 }
 
 impl StorageInsightsReportConfigCsvOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("delimiter"),
-        rt::optional("header_required"),
-        rt::optional("record_separator"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("delimiter"),
+		optional("header_required"),
+		optional("record_separator"),
+	];
 
-    /// The delimiter used to separate the fields in the inventory report CSV file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn delimiter(&self) -> rt::Token<String> { rt::get(self, "delimiter") }
+	/// The delimiter used to separate the fields in the inventory report CSV file.
+	#[inline]
+	pub fn delimiter(&self) -> Token<String> { get(self, "delimiter") }
 
-    /// The boolean that indicates whether or not headers are included in the inventory report CSV file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn header_required(&self) -> rt::Token<bool> { rt::get(self, "header_required") }
+	/// The boolean that indicates whether or not headers are included in the inventory report CSV file.
+	#[inline]
+	pub fn header_required(&self) -> Token<bool> { get(self, "header_required") }
 
-    /// The character used to separate the records in the inventory report CSV file.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn record_separator(&self) -> rt::Token<String> { rt::get(self, "record_separator") }
+	/// The character used to separate the records in the inventory report CSV file.
+	#[inline]
+	pub fn record_separator(&self) -> Token<String> { get(self, "record_separator") }
 }
 
 rt::shape!(StorageInsightsReportConfigFrequencyOptionsOutputReference, StorageInsightsReportConfigFrequencyOptions, R0 = required::end_date, R1 = required::frequency, R2 = required::start_date);
 
 impl<R0, R1, R2> StorageInsightsReportConfigFrequencyOptions<(R0, R1, R2)> {
-    /// The date to stop generating inventory reports. For example, {"day": 15, "month": 9, "year": 2022}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn end_date(self, build: impl rt::Build<StorageInsightsReportConfigFrequencyOptionsEndDate>) -> StorageInsightsReportConfigFrequencyOptions<(rt::Given, R1, R2)> { rt::nest(self, "end_date", build) }
+	/// The date to stop generating inventory reports. For example, {"day": 15, "month": 9, "year": 2022}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn end_date(self, build: impl Build<StorageInsightsReportConfigFrequencyOptionsEndDate>) -> StorageInsightsReportConfigFrequencyOptions<(rt::Given, R1, R2)> { nest(self, "end_date", build) }
 
-    /// The frequency in which inventory reports are generated. Values are DAILY or WEEKLY. Possible values: \["DAILY", "WEEKLY"\]
-    ///
-    /// Takes a [`StorageInsightsReportConfigFrequencyOptionsFrequency`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn frequency(self, value: impl rt::Arg<rt::Token<String>>) -> StorageInsightsReportConfigFrequencyOptions<(R0, rt::Given, R2)> { rt::set(self, "frequency", value) }
+	/// The frequency in which inventory reports are generated. Values are DAILY or WEEKLY. Possible values: \["DAILY", "WEEKLY"\]
+	///
+	/// Takes a [`StorageInsightsReportConfigFrequencyOptionsFrequency`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn frequency(self, value: impl Arg<Token<String>>) -> StorageInsightsReportConfigFrequencyOptions<(R0, rt::Given, R2)> { set(self, "frequency", value) }
 
-    /// The date to start generating inventory reports. For example, {"day": 15, "month": 8, "year": 2022}.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn start_date(self, build: impl rt::Build<StorageInsightsReportConfigFrequencyOptionsEndDate>) -> StorageInsightsReportConfigFrequencyOptions<(R0, R1, rt::Given)> { rt::nest(self, "start_date", build) }
+	/// The date to start generating inventory reports. For example, {"day": 15, "month": 8, "year": 2022}.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn start_date(self, build: impl Build<StorageInsightsReportConfigFrequencyOptionsEndDate>) -> StorageInsightsReportConfigFrequencyOptions<(R0, R1, rt::Given)> { nest(self, "start_date", build) }
 }
 
 impl StorageInsightsReportConfigFrequencyOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("end_date").list().block::<StorageInsightsReportConfigFrequencyOptionsEndDateOutputReference>().items(1, 1),
-        rt::required("frequency").rules(&[ rt::Rule::Values(StorageInsightsReportConfigFrequencyOptionsFrequency::VALUES), ]),
-        rt::required("start_date").list().block::<StorageInsightsReportConfigFrequencyOptionsEndDateOutputReference>().items(1, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("end_date").list().block::<StorageInsightsReportConfigFrequencyOptionsEndDateOutputReference>().items(1, 1),
+		required("frequency").rules(&[rt::Rule::Values(StorageInsightsReportConfigFrequencyOptionsFrequency::VALUES)]),
+		required("start_date").list().block::<StorageInsightsReportConfigFrequencyOptionsEndDateOutputReference>().items(1, 1),
+	];
 
-    /// The date to stop generating inventory reports.
-    ///
-    /// Required.
-    #[inline]
-    pub fn end_date(&self) -> StorageInsightsReportConfigFrequencyOptionsEndDateOutputReference { rt::get(self, "end_date") }
+	/// The date to stop generating inventory reports.
+	#[inline]
+	pub fn end_date(&self) -> StorageInsightsReportConfigFrequencyOptionsEndDateOutputReference { get(self, "end_date") }
 
-    /// The frequency in which inventory reports are generated.
-    ///
-    /// Required.
-    #[inline]
-    pub fn frequency(&self) -> rt::Token<String> { rt::get(self, "frequency") }
+	/// The frequency in which inventory reports are generated.
+	#[inline]
+	pub fn frequency(&self) -> Token<String> { get(self, "frequency") }
 
-    /// The date to start generating inventory reports.
-    ///
-    /// Required.
-    #[inline]
-    pub fn start_date(&self) -> StorageInsightsReportConfigFrequencyOptionsEndDateOutputReference { rt::get(self, "start_date") }
+	/// The date to start generating inventory reports.
+	#[inline]
+	pub fn start_date(&self) -> StorageInsightsReportConfigFrequencyOptionsEndDateOutputReference { get(self, "start_date") }
 }
 
 /// The values of `frequency`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageInsightsReportConfigFrequencyOptionsFrequency {
-    /// `DAILY`
-    Daily,
-    /// `WEEKLY`
-    Weekly,
+	/// `DAILY`
+	Daily,
+	/// `WEEKLY`
+	Weekly,
 }
 rt::values!(StorageInsightsReportConfigFrequencyOptionsFrequency, ["DAILY", "WEEKLY"]);
 
 rt::shape!(StorageInsightsReportConfigObjectMetadataReportOptionsOutputReference, StorageInsightsReportConfigObjectMetadataReportOptions, R0 = required::metadata_fields, R1 = required::storage_destination_options);
 
 impl<R0, R1> StorageInsightsReportConfigObjectMetadataReportOptions<(R0, R1)> {
-    /// The metadata fields included in an inventory report.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn metadata_fields(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> StorageInsightsReportConfigObjectMetadataReportOptions<(rt::Given, R1)> { rt::set(self, "metadata_fields", value) }
+	/// The metadata fields included in an inventory report.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn metadata_fields(self, value: impl Arg<List<Token<String>>>) -> StorageInsightsReportConfigObjectMetadataReportOptions<(rt::Given, R1)> { set(self, "metadata_fields", value) }
 
-    /// Options for where the inventory reports are stored.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn storage_destination_options(self, build: impl rt::Build<StorageInsightsReportConfigObjectMetadataReportOptionsStorageDestinationOptions>) -> StorageInsightsReportConfigObjectMetadataReportOptions<(R0, rt::Given)> { rt::nest(self, "storage_destination_options", build) }
+	/// Options for where the inventory reports are stored.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn storage_destination_options(self, build: impl Build<StorageInsightsReportConfigObjectMetadataReportOptionsStorageDestinationOptions>) -> StorageInsightsReportConfigObjectMetadataReportOptions<(R0, rt::Given)> { nest(self, "storage_destination_options", build) }
 }
 
 impl<S> StorageInsightsReportConfigObjectMetadataReportOptions<S> {
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn storage_filters(self, build: impl rt::Build<StorageInsightsReportConfigObjectMetadataReportOptionsStorageFilters>) -> Self { rt::nest(self, "storage_filters", build) }
+	/// A nested object resource.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn storage_filters(self, build: impl Build<StorageInsightsReportConfigObjectMetadataReportOptionsStorageFilters>) -> Self { nest(self, "storage_filters", build) }
 }
 
 impl StorageInsightsReportConfigObjectMetadataReportOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("metadata_fields").list(),
-        rt::required("storage_destination_options").list().block::<StorageInsightsReportConfigObjectMetadataReportOptionsStorageDestinationOptionsOutputReference>().items(1, 1),
-        rt::optional("storage_filters").list().block::<StorageInsightsReportConfigObjectMetadataReportOptionsStorageFiltersOutputReference>().items(0, 1),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("metadata_fields").list(),
+		required("storage_destination_options").list().block::<StorageInsightsReportConfigObjectMetadataReportOptionsStorageDestinationOptionsOutputReference>().items(1, 1),
+		optional("storage_filters").list().block::<StorageInsightsReportConfigObjectMetadataReportOptionsStorageFiltersOutputReference>().items(0, 1),
+	];
 
-    /// The metadata fields included in an inventory report.
-    ///
-    /// Required.
-    #[inline]
-    pub fn metadata_fields(&self) -> rt::List<rt::Token<String>> { rt::get(self, "metadata_fields") }
+	/// The metadata fields included in an inventory report.
+	#[inline]
+	pub fn metadata_fields(&self) -> List<Token<String>> { get(self, "metadata_fields") }
 
-    /// Options for where the inventory reports are stored.
-    ///
-    /// Required.
-    #[inline]
-    pub fn storage_destination_options(&self) -> StorageInsightsReportConfigObjectMetadataReportOptionsStorageDestinationOptionsOutputReference { rt::get(self, "storage_destination_options") }
+	/// Options for where the inventory reports are stored.
+	#[inline]
+	pub fn storage_destination_options(&self) -> StorageInsightsReportConfigObjectMetadataReportOptionsStorageDestinationOptionsOutputReference { get(self, "storage_destination_options") }
 
-    /// A nested object resource.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn storage_filters(&self) -> StorageInsightsReportConfigObjectMetadataReportOptionsStorageFiltersOutputReference { rt::get(self, "storage_filters") }
+	/// A nested object resource.
+	#[inline]
+	pub fn storage_filters(&self) -> StorageInsightsReportConfigObjectMetadataReportOptionsStorageFiltersOutputReference { get(self, "storage_filters") }
 }
 
 rt::shape!(StorageInsightsReportConfigParquetOptionsOutputReference, StorageInsightsReportConfigParquetOptions);
 
 impl StorageInsightsReportConfigParquetOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[];
+	const TABLE: &[rt::Member] = &[];
 }
 
 rt::shape!(StorageInsightsReportConfigObjectMetadataReportOptionsStorageDestinationOptionsOutputReference, StorageInsightsReportConfigObjectMetadataReportOptionsStorageDestinationOptions, R0 = required::bucket);
 
 impl<R0> StorageInsightsReportConfigObjectMetadataReportOptionsStorageDestinationOptions<(R0,)> {
-    /// The destination bucket that stores the generated inventory reports.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageInsightsReportConfigObjectMetadataReportOptionsStorageDestinationOptions<(rt::Given,)> { rt::set(self, "bucket", value) }
+	/// The destination bucket that stores the generated inventory reports.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> StorageInsightsReportConfigObjectMetadataReportOptionsStorageDestinationOptions<(rt::Given,)> { set(self, "bucket", value) }
 }
 
 impl<S> StorageInsightsReportConfigObjectMetadataReportOptionsStorageDestinationOptions<S> {
-    /// The path within the destination bucket to store generated inventory reports.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn destination_path(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "destination_path", value) }
+	/// The path within the destination bucket to store generated inventory reports.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn destination_path(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "destination_path", value) }
 }
 
 impl StorageInsightsReportConfigObjectMetadataReportOptionsStorageDestinationOptionsOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::optional("destination_path"),
-    ];
+	const TABLE: &[rt::Member] = &[required("bucket"), optional("destination_path")];
 
-    /// The destination bucket that stores the generated inventory reports.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// The destination bucket that stores the generated inventory reports.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// The path within the destination bucket to store generated inventory reports.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn destination_path(&self) -> rt::Token<String> { rt::get(self, "destination_path") }
+	/// The path within the destination bucket to store generated inventory reports.
+	#[inline]
+	pub fn destination_path(&self) -> Token<String> { get(self, "destination_path") }
 }
 
 rt::shape!(StorageInsightsReportConfigObjectMetadataReportOptionsStorageFiltersOutputReference, StorageInsightsReportConfigObjectMetadataReportOptionsStorageFilters);
 
 impl<S> StorageInsightsReportConfigObjectMetadataReportOptionsStorageFilters<S> {
-    /// The filter to use when specifying which bucket to generate inventory reports for.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "bucket", value) }
+	/// The filter to use when specifying which bucket to generate inventory reports for.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "bucket", value) }
 }
 
 impl StorageInsightsReportConfigObjectMetadataReportOptionsStorageFiltersOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("bucket")];
+	const TABLE: &[rt::Member] = &[optional("bucket")];
 
-    /// The filter to use when specifying which bucket to generate inventory reports for.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// The filter to use when specifying which bucket to generate inventory reports for.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 }
 
 rt::shape!(StorageInsightsReportConfigIdentityOutputReference, StorageInsightsReportConfigIdentity, R0 = required::location, R1 = required::name);
 
 impl<R0, R1> StorageInsightsReportConfigIdentity<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn location(self, value: impl rt::Arg<rt::Token<String>>) -> StorageInsightsReportConfigIdentity<(rt::Given, R1)> { rt::set(self, "location", value) }
+	/// Required.
+	#[track_caller]
+	pub fn location(self, value: impl Arg<Token<String>>) -> StorageInsightsReportConfigIdentity<(rt::Given, R1)> { set(self, "location", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> StorageInsightsReportConfigIdentity<(R0, rt::Given)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> StorageInsightsReportConfigIdentity<(R0, rt::Given)> { set(self, "name", value) }
 }
 
 impl<S> StorageInsightsReportConfigIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl StorageInsightsReportConfigIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("location"),
-        rt::required("name"),
-        rt::optional("project"),
-    ];
+	const TABLE: &[rt::Member] = &[required("location"), required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn location(&self) -> rt::Token<String> { rt::get(self, "location") }
-
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_location!();
+	common::get_name!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::storage_folder::{
-    StorageFolderTimeouts as StorageInsightsReportConfigTimeouts,
-    StorageFolderTimeoutsOutputReference as StorageInsightsReportConfigTimeoutsOutputReference,
+	StorageFolderTimeouts as StorageInsightsReportConfigTimeouts,
+	StorageFolderTimeoutsOutputReference as StorageInsightsReportConfigTimeoutsOutputReference,
 };
 pub use super::storage_transfer_job::{
-    StorageTransferJobScheduleScheduleEndDate as StorageInsightsReportConfigFrequencyOptionsEndDate,
-    StorageTransferJobScheduleScheduleEndDateOutputReference as StorageInsightsReportConfigFrequencyOptionsEndDateOutputReference,
-    StorageTransferJobScheduleScheduleEndDate as StorageInsightsReportConfigFrequencyOptionsStartDate,
-    StorageTransferJobScheduleScheduleEndDateOutputReference as StorageInsightsReportConfigFrequencyOptionsStartDateOutputReference,
+	StorageTransferJobScheduleScheduleEndDate as StorageInsightsReportConfigFrequencyOptionsEndDate,
+	StorageTransferJobScheduleScheduleEndDateOutputReference as StorageInsightsReportConfigFrequencyOptionsEndDateOutputReference,
+	StorageTransferJobScheduleScheduleEndDate as StorageInsightsReportConfigFrequencyOptionsStartDate,
+	StorageTransferJobScheduleScheduleEndDateOutputReference as StorageInsightsReportConfigFrequencyOptionsStartDateOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_managed_folder_iam_binding` resource.
 ///
@@ -16,85 +16,71 @@ use super::super::required;
 pub struct StorageManagedFolderIamBinding(rt::Node);
 rt::root!(StorageManagedFolderIamBinding, StorageManagedFolderIamBindingConfig, R0 = required::bucket, R1 = required::managed_folder, R2 = required::members, R3 = required::role);
 
-impl rt::Element for StorageManagedFolderIamBinding {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_managed_folder_iam_binding";
+impl Element for StorageManagedFolderIamBinding {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_managed_folder_iam_binding";
 }
 
 impl StorageManagedFolderIamBinding {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::optional("condition").list().block::<StorageManagedFolderIamBindingConditionOutputReference>().items(0, 1),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("managed_folder").rules(&[rt::Rule::Length(1, 0)]),
-        rt::required("members").set(),
-        rt::required("role"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket"),
+		optional("condition").list().block::<StorageManagedFolderIamBindingConditionOutputReference>().items(0, 1),
+		computed("etag"),
+		computed("id"),
+		required("managed_folder").rules(&[rt::Rule::Length(1, 0)]),
+		required("members").set(),
+		required("role"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageManagedFolderIamBindingConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageManagedFolderIamBindingConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	common::get_bucket!();
 
-    /// Optional.
-    #[inline]
-    pub fn condition(&self) -> StorageManagedFolderIamBindingConditionOutputReference { rt::get(self, "condition") }
+	#[inline]
+	pub fn condition(&self) -> StorageManagedFolderIamBindingConditionOutputReference { get(self, "condition") }
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn managed_folder(&self) -> Token<String> { get(self, "managed_folder") }
 
-    /// Required.
-    #[inline]
-    pub fn managed_folder(&self) -> rt::Token<String> { rt::get(self, "managed_folder") }
-
-    /// Required, unordered.
-    #[inline]
-    pub fn members(&self) -> rt::List<rt::Token<String>> { rt::get(self, "members") }
-
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	common::get_members!();
+	common::get_role!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> StorageManagedFolderIamBindingConfig<(R0, R1, R2, R3)> {
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageManagedFolderIamBindingConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "bucket", value) }
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> StorageManagedFolderIamBindingConfig<(rt::Given, R1, R2, R3)> { set(self, "bucket", value) }
 
-    /// Takes a match of `/$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn managed_folder(self, value: impl rt::Arg<rt::Token<String>>) -> StorageManagedFolderIamBindingConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "managed_folder", value) }
+	/// Takes a match of `/$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn managed_folder(self, value: impl Arg<Token<String>>) -> StorageManagedFolderIamBindingConfig<(R0, rt::Given, R2, R3)> { set(self, "managed_folder", value) }
 
-    /// Required, unordered.
-    #[track_caller]
-    pub fn members(self, value: impl rt::Arg<rt::List<rt::Token<String>>>) -> StorageManagedFolderIamBindingConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "members", value) }
+	/// Required, unordered.
+	#[track_caller]
+	pub fn members(self, value: impl Arg<List<Token<String>>>) -> StorageManagedFolderIamBindingConfig<(R0, R1, rt::Given, R3)> { set(self, "members", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> StorageManagedFolderIamBindingConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "role", value) }
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> StorageManagedFolderIamBindingConfig<(R0, R1, R2, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> StorageManagedFolderIamBindingConfig<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn condition(self, build: impl rt::Build<StorageManagedFolderIamBindingCondition>) -> Self { rt::nest(self, "condition", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn condition(self, build: impl Build<StorageManagedFolderIamBindingCondition>) -> Self { nest(self, "condition", build) }
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::storage_bucket_iam_member::{
-    StorageBucketIamMemberCondition as StorageManagedFolderIamBindingCondition,
-    StorageBucketIamMemberConditionOutputReference as StorageManagedFolderIamBindingConditionOutputReference,
+	StorageBucketIamMemberCondition as StorageManagedFolderIamBindingCondition,
+	StorageBucketIamMemberConditionOutputReference as StorageManagedFolderIamBindingConditionOutputReference,
 };

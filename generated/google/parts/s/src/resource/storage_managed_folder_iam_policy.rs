@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_managed_folder_iam_policy` resource.
 ///
@@ -16,59 +16,48 @@ use super::super::required;
 pub struct StorageManagedFolderIamPolicy(rt::Node);
 rt::root!(StorageManagedFolderIamPolicy, StorageManagedFolderIamPolicyConfig, R0 = required::bucket, R1 = required::managed_folder, R2 = required::policy_data);
 
-impl rt::Element for StorageManagedFolderIamPolicy {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_managed_folder_iam_policy";
+impl Element for StorageManagedFolderIamPolicy {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_managed_folder_iam_policy";
 }
 
 impl StorageManagedFolderIamPolicy {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::computed("etag"),
-        rt::computed("id"),
-        rt::required("managed_folder").rules(&[rt::Rule::Length(1, 0)]),
-        rt::required("policy_data"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket"),
+		computed("etag"),
+		computed("id"),
+		required("managed_folder").rules(&[rt::Rule::Length(1, 0)]),
+		required("policy_data"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageManagedFolderIamPolicyConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageManagedFolderIamPolicyConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	common::get_bucket!();
+	common::get_etag!();
+	common::get_id!();
 
-    /// Computed.
-    #[inline]
-    pub fn etag(&self) -> rt::Token<String> { rt::get(self, "etag") }
+	#[inline]
+	pub fn managed_folder(&self) -> Token<String> { get(self, "managed_folder") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
-
-    /// Required.
-    #[inline]
-    pub fn managed_folder(&self) -> rt::Token<String> { rt::get(self, "managed_folder") }
-
-    /// Required.
-    #[inline]
-    pub fn policy_data(&self) -> rt::Token<String> { rt::get(self, "policy_data") }
+	common::get_policy_data!();
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> StorageManagedFolderIamPolicyConfig<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageManagedFolderIamPolicyConfig<(rt::Given, R1, R2)> { rt::set(self, "bucket", value) }
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> StorageManagedFolderIamPolicyConfig<(rt::Given, R1, R2)> { set(self, "bucket", value) }
 
-    /// Takes a match of `/$`.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn managed_folder(self, value: impl rt::Arg<rt::Token<String>>) -> StorageManagedFolderIamPolicyConfig<(R0, rt::Given, R2)> { rt::set(self, "managed_folder", value) }
+	/// Takes a match of `/$`.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn managed_folder(self, value: impl Arg<Token<String>>) -> StorageManagedFolderIamPolicyConfig<(R0, rt::Given, R2)> { set(self, "managed_folder", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn policy_data(self, value: impl rt::Arg<rt::Token<String>>) -> StorageManagedFolderIamPolicyConfig<(R0, R1, rt::Given)> { rt::set(self, "policy_data", value) }
+	/// Required.
+	#[track_caller]
+	pub fn policy_data(self, value: impl Arg<Token<String>>) -> StorageManagedFolderIamPolicyConfig<(R0, R1, rt::Given)> { set(self, "policy_data", value) }
 }

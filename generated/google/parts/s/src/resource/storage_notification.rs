@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_notification` resource.
 ///
@@ -19,151 +19,139 @@ use super::super::required;
 pub struct StorageNotification(rt::Node);
 rt::root!(StorageNotification, StorageNotificationConfig, R0 = required::bucket, R1 = required::payload_format, R2 = required::topic);
 
-impl rt::Element for StorageNotification {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_notification";
+impl Element for StorageNotification {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_notification";
 }
 
 impl StorageNotification {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::optional("custom_attributes").map(),
-        rt::optional("event_types").set().rules(&[rt::Rule::Values(StorageNotificationEventTypes::VALUES)]),
-        rt::computed("id"),
-        rt::computed("notification_id"),
-        rt::optional("object_name_prefix"),
-        rt::required("payload_format").rules(&[rt::Rule::Values(StorageNotificationPayloadFormat::VALUES)]),
-        rt::computed("self_link"),
-        rt::required("topic"),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket"),
+		optional("custom_attributes").map(),
+		optional("event_types").set().rules(&[rt::Rule::Values(StorageNotificationEventTypes::VALUES)]),
+		computed("id"),
+		computed("notification_id"),
+		optional("object_name_prefix"),
+		required("payload_format").rules(&[rt::Rule::Values(StorageNotificationPayloadFormat::VALUES)]),
+		computed("self_link"),
+		required("topic"),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageNotificationConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageNotificationConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// The name of the bucket.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// A set of key/value attribute pairs to attach to each Cloud Pub/Sub message published for this notification
-    /// subscription.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn custom_attributes(&self) -> rt::Map<rt::Token<String>> { rt::get(self, "custom_attributes") }
+	/// A set of key/value attribute pairs to attach to each Cloud Pub/Sub message published for this notification
+	/// subscription.
+	#[inline]
+	pub fn custom_attributes(&self) -> Map<Token<String>> { get(self, "custom_attributes") }
 
-    /// List of event type filters for this notification config.
-    ///
-    /// Optional, unordered.
-    #[inline]
-    pub fn event_types(&self) -> rt::List<rt::Token<String>> { rt::get(self, "event_types") }
+	/// List of event type filters for this notification config.
+	///
+	/// Optional, unordered.
+	#[inline]
+	pub fn event_types(&self) -> List<Token<String>> { get(self, "event_types") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The ID of the created notification.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn notification_id(&self) -> rt::Token<String> { rt::get(self, "notification_id") }
+	/// The ID of the created notification.
+	///
+	/// Computed.
+	#[inline]
+	pub fn notification_id(&self) -> Token<String> { get(self, "notification_id") }
 
-    /// Specifies a prefix path filter for this notification config.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn object_name_prefix(&self) -> rt::Token<String> { rt::get(self, "object_name_prefix") }
+	/// Specifies a prefix path filter for this notification config.
+	#[inline]
+	pub fn object_name_prefix(&self) -> Token<String> { get(self, "object_name_prefix") }
 
-    /// The desired content of the Payload.
-    ///
-    /// Required.
-    #[inline]
-    pub fn payload_format(&self) -> rt::Token<String> { rt::get(self, "payload_format") }
+	/// The desired content of the Payload.
+	#[inline]
+	pub fn payload_format(&self) -> Token<String> { get(self, "payload_format") }
 
-    /// The URI of the created resource.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn self_link(&self) -> rt::Token<String> { rt::get(self, "self_link") }
+	/// The URI of the created resource.
+	///
+	/// Computed.
+	#[inline]
+	pub fn self_link(&self) -> Token<String> { get(self, "self_link") }
 
-    /// The Cloud Pub/Sub topic to which this subscription publishes.
-    ///
-    /// Required.
-    #[inline]
-    pub fn topic(&self) -> rt::Token<String> { rt::get(self, "topic") }
+	/// The Cloud Pub/Sub topic to which this subscription publishes.
+	#[inline]
+	pub fn topic(&self) -> Token<String> { get(self, "topic") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2> StorageNotificationConfig<(R0, R1, R2)> {
-    /// The name of the bucket.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageNotificationConfig<(rt::Given, R1, R2)> { rt::set(self, "bucket", value) }
+	/// The name of the bucket.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> StorageNotificationConfig<(rt::Given, R1, R2)> { set(self, "bucket", value) }
 
-    /// The desired content of the Payload. One of "JSON_API_V1" or "NONE".
-    ///
-    /// Takes a [`StorageNotificationPayloadFormat`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn payload_format(self, value: impl rt::Arg<rt::Token<String>>) -> StorageNotificationConfig<(R0, rt::Given, R2)> { rt::set(self, "payload_format", value) }
+	/// The desired content of the Payload. One of "JSON_API_V1" or "NONE".
+	///
+	/// Takes a [`StorageNotificationPayloadFormat`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn payload_format(self, value: impl Arg<Token<String>>) -> StorageNotificationConfig<(R0, rt::Given, R2)> { set(self, "payload_format", value) }
 
-    /// The Cloud Pub/Sub topic to which this subscription publishes.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn topic(self, value: impl rt::Arg<rt::Token<String>>) -> StorageNotificationConfig<(R0, R1, rt::Given)> { rt::set(self, "topic", value) }
+	/// The Cloud Pub/Sub topic to which this subscription publishes.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn topic(self, value: impl Arg<Token<String>>) -> StorageNotificationConfig<(R0, R1, rt::Given)> { set(self, "topic", value) }
 }
 
 impl<S> StorageNotificationConfig<S> {
-    /// A set of key/value attribute pairs to attach to each Cloud Pub/Sub message published for this notification
-    /// subscription.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn custom_attributes(self, value: impl rt::Arg<rt::Map<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "custom_attributes", value) }
+	/// A set of key/value attribute pairs to attach to each Cloud Pub/Sub message published for this notification
+	/// subscription.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn custom_attributes(self, value: impl Arg<Map<Token<String>>, Optional>) -> Self { set(self, "custom_attributes", value) }
 
-    /// List of event type filters for this notification config. If not specified, Cloud Storage will send
-    /// notifications for all event types. The valid types are: "OBJECT_FINALIZE", "OBJECT_METADATA_UPDATE", "OBJECT_DELETE", "OBJECT_ARCHIVE"
-    ///
-    /// Takes a [`StorageNotificationEventTypes`].
-    ///
-    /// Optional, unordered.
-    #[track_caller]
-    pub fn event_types(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "event_types", value) }
+	/// List of event type filters for this notification config. If not specified, Cloud Storage will send
+	/// notifications for all event types. The valid types are: "OBJECT_FINALIZE", "OBJECT_METADATA_UPDATE", "OBJECT_DELETE", "OBJECT_ARCHIVE"
+	///
+	/// Takes a [`StorageNotificationEventTypes`].
+	///
+	/// Optional, unordered.
+	#[track_caller]
+	pub fn event_types(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "event_types", value) }
 
-    /// Specifies a prefix path filter for this notification config. Cloud Storage will only send notifications for
-    /// objects in this bucket whose names begin with the specified prefix.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn object_name_prefix(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "object_name_prefix", value) }
+	/// Specifies a prefix path filter for this notification config. Cloud Storage will only send notifications for
+	/// objects in this bucket whose names begin with the specified prefix.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn object_name_prefix(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "object_name_prefix", value) }
 }
 
 /// The values of `event_types`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageNotificationEventTypes {
-    /// `OBJECT_ARCHIVE`
-    ObjectArchive,
-    /// `OBJECT_DELETE`
-    ObjectDelete,
-    /// `OBJECT_FINALIZE`
-    ObjectFinalize,
-    /// `OBJECT_METADATA_UPDATE`
-    ObjectMetadataUpdate,
+	/// `OBJECT_ARCHIVE`
+	ObjectArchive,
+	/// `OBJECT_DELETE`
+	ObjectDelete,
+	/// `OBJECT_FINALIZE`
+	ObjectFinalize,
+	/// `OBJECT_METADATA_UPDATE`
+	ObjectMetadataUpdate,
 }
 rt::values!(StorageNotificationEventTypes, ["OBJECT_ARCHIVE", "OBJECT_DELETE", "OBJECT_FINALIZE", "OBJECT_METADATA_UPDATE"]);
 
 /// The values of `payload_format`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageNotificationPayloadFormat {
-    /// `JSON_API_V1`
-    JsonApiV1,
-    /// `NONE`
-    None,
+	/// `JSON_API_V1`
+	JsonApiV1,
+	/// `NONE`
+	None,
 }
 rt::values!(StorageNotificationPayloadFormat, ["JSON_API_V1", "NONE"]);

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_object_access_control` resource.
 ///
@@ -16,166 +16,143 @@ use super::super::required;
 pub struct StorageObjectAccessControl(rt::Node);
 rt::root!(StorageObjectAccessControl, StorageObjectAccessControlConfig, R0 = required::bucket, R1 = required::entity, R2 = required::object, R3 = required::role);
 
-impl rt::Element for StorageObjectAccessControl {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_object_access_control";
+impl Element for StorageObjectAccessControl {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_object_access_control";
 }
 
 impl rt::Identified for StorageObjectAccessControl {
-    type Identity = StorageObjectAccessControlIdentity;
+	type Identity = StorageObjectAccessControlIdentity;
 }
 
 impl StorageObjectAccessControl {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::optional("deletion_policy"),
-        rt::computed("domain"),
-        rt::computed("email"),
-        rt::required("entity"),
-        rt::computed("entity_id"),
-        rt::computed("generation"),
-        rt::computed("id"),
-        rt::required("object"),
-        rt::computed("project_team").list().object::<StorageObjectAccessControlProjectTeamOutputReference>(),
-        rt::required("role").rules(&[rt::Rule::Values(StorageObjectAccessControlRole::VALUES)]),
-        rt::optional("timeouts").block::<StorageObjectAccessControlTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket"),
+		optional("deletion_policy"),
+		computed("domain"),
+		computed("email"),
+		required("entity"),
+		computed("entity_id"),
+		computed("generation"),
+		computed("id"),
+		required("object"),
+		computed("project_team").list().object::<StorageObjectAccessControlProjectTeamOutputReference>(),
+		required("role").rules(&[rt::Rule::Values(StorageObjectAccessControlRole::VALUES)]),
+		optional("timeouts").block::<StorageObjectAccessControlTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageObjectAccessControlConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageObjectAccessControlConfig>) -> Self { declare(stack, id, build) }
 
-    /// The name of the bucket.
-    ///
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	/// The name of the bucket.
+	#[inline]
+	pub fn bucket(&self) -> Token<String> { get(self, "bucket") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// The domain associated with the entity.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn domain(&self) -> rt::Token<String> { rt::get(self, "domain") }
+	/// The domain associated with the entity.
+	///
+	/// Computed.
+	#[inline]
+	pub fn domain(&self) -> Token<String> { get(self, "domain") }
 
-    /// The email address associated with the entity.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn email(&self) -> rt::Token<String> { rt::get(self, "email") }
+	/// The email address associated with the entity.
+	///
+	/// Computed.
+	#[inline]
+	pub fn email(&self) -> Token<String> { get(self, "email") }
 
-    /// The entity holding the permission, in one of the following forms:
-    ///
-    /// - user-{{userId}}
-    /// - user-{{email}} (such as "user-liz@example.com")
-    /// - group-{{groupId}}
-    /// - group-{{email}} (such as "group-example@googlegroups.com")
-    /// - domain-{{domain}} (such as "domain-example.com")
-    /// - project-team-{{projectId}}
-    /// - allUsers
-    /// - allAuthenticatedUsers
-    ///
-    /// Required.
-    #[inline]
-    pub fn entity(&self) -> rt::Token<String> { rt::get(self, "entity") }
+	/// The entity holding the permission, in one of the following forms:
+	///
+	/// - user-{{userId}}
+	/// - user-{{email}} (such as "user-liz@example.com")
+	/// - group-{{groupId}}
+	/// - group-{{email}} (such as "group-example@googlegroups.com")
+	/// - domain-{{domain}} (such as "domain-example.com")
+	/// - project-team-{{projectId}}
+	/// - allUsers
+	/// - allAuthenticatedUsers
+	#[inline]
+	pub fn entity(&self) -> Token<String> { get(self, "entity") }
 
-    /// The ID for the entity
-    ///
-    /// Computed.
-    #[inline]
-    pub fn entity_id(&self) -> rt::Token<String> { rt::get(self, "entity_id") }
+	/// The ID for the entity
+	///
+	/// Computed.
+	#[inline]
+	pub fn entity_id(&self) -> Token<String> { get(self, "entity_id") }
 
-    /// The content generation of the object, if applied to an object.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn generation(&self) -> rt::Token<rt::Number> { rt::get(self, "generation") }
+	/// The content generation of the object, if applied to an object.
+	///
+	/// Computed.
+	#[inline]
+	pub fn generation(&self) -> Token<Number> { get(self, "generation") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The name of the object to apply the access control to.
-    ///
-    /// Required.
-    #[inline]
-    pub fn object(&self) -> rt::Token<String> { rt::get(self, "object") }
+	/// The name of the object to apply the access control to.
+	#[inline]
+	pub fn object(&self) -> Token<String> { get(self, "object") }
 
-    /// The project team associated with the entity
-    ///
-    /// Computed.
-    #[inline]
-    pub fn project_team(&self) -> rt::List<StorageObjectAccessControlProjectTeamOutputReference> { rt::get(self, "project_team") }
+	/// The project team associated with the entity
+	///
+	/// Computed.
+	#[inline]
+	pub fn project_team(&self) -> List<StorageObjectAccessControlProjectTeamOutputReference> { get(self, "project_team") }
 
-    /// The access permission for the entity.
-    ///
-    /// Required.
-    #[inline]
-    pub fn role(&self) -> rt::Token<String> { rt::get(self, "role") }
+	/// The access permission for the entity.
+	#[inline]
+	pub fn role(&self) -> Token<String> { get(self, "role") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> StorageObjectAccessControlTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> StorageObjectAccessControlTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1, R2, R3> StorageObjectAccessControlConfig<(R0, R1, R2, R3)> {
-    /// The name of the bucket.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageObjectAccessControlConfig<(rt::Given, R1, R2, R3)> { rt::set(self, "bucket", value) }
+	/// The name of the bucket.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> StorageObjectAccessControlConfig<(rt::Given, R1, R2, R3)> { set(self, "bucket", value) }
 
-    /// The entity holding the permission, in one of the following forms:
-    ///
-    /// - user-{{userId}}
-    /// - user-{{email}} (such as "user-liz@example.com")
-    /// - group-{{groupId}}
-    /// - group-{{email}} (such as "group-example@googlegroups.com")
-    /// - domain-{{domain}} (such as "domain-example.com")
-    /// - project-team-{{projectId}}
-    /// - allUsers
-    /// - allAuthenticatedUsers
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn entity(self, value: impl rt::Arg<rt::Token<String>>) -> StorageObjectAccessControlConfig<(R0, rt::Given, R2, R3)> { rt::set(self, "entity", value) }
+	/// The entity holding the permission, in one of the following forms:
+	///
+	/// - user-{{userId}}
+	/// - user-{{email}} (such as "user-liz@example.com")
+	/// - group-{{groupId}}
+	/// - group-{{email}} (such as "group-example@googlegroups.com")
+	/// - domain-{{domain}} (such as "domain-example.com")
+	/// - project-team-{{projectId}}
+	/// - allUsers
+	/// - allAuthenticatedUsers
+	///
+	/// Required.
+	#[track_caller]
+	pub fn entity(self, value: impl Arg<Token<String>>) -> StorageObjectAccessControlConfig<(R0, rt::Given, R2, R3)> { set(self, "entity", value) }
 
-    /// The name of the object to apply the access control to.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn object(self, value: impl rt::Arg<rt::Token<String>>) -> StorageObjectAccessControlConfig<(R0, R1, rt::Given, R3)> { rt::set(self, "object", value) }
+	/// The name of the object to apply the access control to.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn object(self, value: impl Arg<Token<String>>) -> StorageObjectAccessControlConfig<(R0, R1, rt::Given, R3)> { set(self, "object", value) }
 
-    /// The access permission for the entity. Possible values: \["OWNER", "READER"\]
-    ///
-    /// Takes a [`StorageObjectAccessControlRole`].
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn role(self, value: impl rt::Arg<rt::Token<String>>) -> StorageObjectAccessControlConfig<(R0, R1, R2, rt::Given)> { rt::set(self, "role", value) }
+	/// The access permission for the entity. Possible values: \["OWNER", "READER"\]
+	///
+	/// Takes a [`StorageObjectAccessControlRole`].
+	///
+	/// Required.
+	#[track_caller]
+	pub fn role(self, value: impl Arg<Token<String>>) -> StorageObjectAccessControlConfig<(R0, R1, R2, rt::Given)> { set(self, "role", value) }
 }
 
 impl<S> StorageObjectAccessControlConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<StorageObjectAccessControlTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<StorageObjectAccessControlTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 /// The values of `role`. Text and tokens fit there too.
@@ -184,58 +161,47 @@ pub use super::storage_default_object_access_control::StorageDefaultObjectAccess
 rt::shape!(StorageObjectAccessControlProjectTeamOutputReference);
 
 impl StorageObjectAccessControlProjectTeamOutputReference {
-    const TABLE: &[rt::Member] = &[rt::optional("project_number"), rt::optional("team")];
+	const TABLE: &[rt::Member] = &[optional("project_number"), optional("team")];
 
-    /// Optional.
-    #[inline]
-    pub fn project_number(&self) -> rt::Token<String> { rt::get(self, "project_number") }
+	#[inline]
+	pub fn project_number(&self) -> Token<String> { get(self, "project_number") }
 
-    /// Optional.
-    #[inline]
-    pub fn team(&self) -> rt::Token<String> { rt::get(self, "team") }
+	#[inline]
+	pub fn team(&self) -> Token<String> { get(self, "team") }
 }
 
 rt::shape!(StorageObjectAccessControlIdentityOutputReference, StorageObjectAccessControlIdentity, R0 = required::bucket, R1 = required::entity, R2 = required::object);
 
 impl<R0, R1, R2> StorageObjectAccessControlIdentity<(R0, R1, R2)> {
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageObjectAccessControlIdentity<(rt::Given, R1, R2)> { rt::set(self, "bucket", value) }
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> StorageObjectAccessControlIdentity<(rt::Given, R1, R2)> { set(self, "bucket", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn entity(self, value: impl rt::Arg<rt::Token<String>>) -> StorageObjectAccessControlIdentity<(R0, rt::Given, R2)> { rt::set(self, "entity", value) }
+	/// Required.
+	#[track_caller]
+	pub fn entity(self, value: impl Arg<Token<String>>) -> StorageObjectAccessControlIdentity<(R0, rt::Given, R2)> { set(self, "entity", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn object(self, value: impl rt::Arg<rt::Token<String>>) -> StorageObjectAccessControlIdentity<(R0, R1, rt::Given)> { rt::set(self, "object", value) }
+	/// Required.
+	#[track_caller]
+	pub fn object(self, value: impl Arg<Token<String>>) -> StorageObjectAccessControlIdentity<(R0, R1, rt::Given)> { set(self, "object", value) }
 }
 
 impl StorageObjectAccessControlIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::required("entity"),
-        rt::required("object"),
-    ];
+	const TABLE: &[rt::Member] = &[required("bucket"), required("entity"), required("object")];
 
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	common::get_bucket!();
 
-    /// Required.
-    #[inline]
-    pub fn entity(&self) -> rt::Token<String> { rt::get(self, "entity") }
+	#[inline]
+	pub fn entity(&self) -> Token<String> { get(self, "entity") }
 
-    /// Required.
-    #[inline]
-    pub fn object(&self) -> rt::Token<String> { rt::get(self, "object") }
+	#[inline]
+	pub fn object(&self) -> Token<String> { get(self, "object") }
 }
 
-// What the getters of repeated blocks and objects return.
-pub type StorageObjectAccessControlProjectTeamList = rt::List<StorageObjectAccessControlProjectTeamOutputReference>;
+pub type StorageObjectAccessControlProjectTeamList = List<StorageObjectAccessControlProjectTeamOutputReference>;
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::storage_folder::{
-    StorageFolderTimeouts as StorageObjectAccessControlTimeouts,
-    StorageFolderTimeoutsOutputReference as StorageObjectAccessControlTimeoutsOutputReference,
+	StorageFolderTimeouts as StorageObjectAccessControlTimeouts,
+	StorageFolderTimeoutsOutputReference as StorageObjectAccessControlTimeoutsOutputReference,
 };

@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_object_acl` resource.
 ///
@@ -16,102 +16,80 @@ use super::super::required;
 pub struct StorageObjectAcl(rt::Node);
 rt::root!(StorageObjectAcl, StorageObjectAclConfig, R0 = required::bucket, R1 = required::object);
 
-impl rt::Element for StorageObjectAcl {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_object_acl";
+impl Element for StorageObjectAcl {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_object_acl";
 }
 
 impl StorageObjectAcl {
-    const TABLE: &[rt::Member] = &[
-        rt::required("bucket"),
-        rt::optional("deletion_policy"),
-        rt::computed("id"),
-        rt::required("object"),
-        rt::optional("predefined_acl").rules(&[ rt::Rule::Values(StorageObjectAclPredefinedAcl::VALUES), rt::Rule::AtMostOne(&["predefined_acl", "role_entity"]), rt::Rule::MayBeEmpty, ]),
-        rt::optional("role_entity").set(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		required("bucket"),
+		optional("deletion_policy"),
+		computed("id"),
+		required("object"),
+		optional("predefined_acl").rules(&[rt::Rule::Values(StorageObjectAclPredefinedAcl::VALUES), rt::Rule::AtMostOne(&["predefined_acl", "role_entity"]), rt::Rule::MayBeEmpty]),
+		optional("role_entity").set(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageObjectAclConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageObjectAclConfig>) -> Self { declare(stack, id, build) }
 
-    /// Required.
-    #[inline]
-    pub fn bucket(&self) -> rt::Token<String> { rt::get(self, "bucket") }
+	common::get_bucket!();
+	common::get_deletion_policy!();
+	common::get_id!();
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	#[inline]
+	pub fn object(&self) -> Token<String> { get(self, "object") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	#[inline]
+	pub fn predefined_acl(&self) -> Token<String> { get(self, "predefined_acl") }
 
-    /// Required.
-    #[inline]
-    pub fn object(&self) -> rt::Token<String> { rt::get(self, "object") }
-
-    /// Optional.
-    #[inline]
-    pub fn predefined_acl(&self) -> rt::Token<String> { rt::get(self, "predefined_acl") }
-
-    /// Optional, computed, unordered.
-    #[inline]
-    pub fn role_entity(&self) -> rt::List<rt::Token<String>> { rt::get(self, "role_entity") }
+	/// Optional, computed, unordered.
+	#[inline]
+	pub fn role_entity(&self) -> List<Token<String>> { get(self, "role_entity") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0, R1> StorageObjectAclConfig<(R0, R1)> {
-    /// Required.
-    #[track_caller]
-    pub fn bucket(self, value: impl rt::Arg<rt::Token<String>>) -> StorageObjectAclConfig<(rt::Given, R1)> { rt::set(self, "bucket", value) }
+	/// Required.
+	#[track_caller]
+	pub fn bucket(self, value: impl Arg<Token<String>>) -> StorageObjectAclConfig<(rt::Given, R1)> { set(self, "bucket", value) }
 
-    /// Required.
-    #[track_caller]
-    pub fn object(self, value: impl rt::Arg<rt::Token<String>>) -> StorageObjectAclConfig<(R0, rt::Given)> { rt::set(self, "object", value) }
+	/// Required.
+	#[track_caller]
+	pub fn object(self, value: impl Arg<Token<String>>) -> StorageObjectAclConfig<(R0, rt::Given)> { set(self, "object", value) }
 }
 
 impl<S> StorageObjectAclConfig<S> {
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Takes a [`StorageObjectAclPredefinedAcl`]. Rule: at most one of `predefined_acl`, `role_entity`.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn predefined_acl(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "predefined_acl", value) }
+	/// Takes a [`StorageObjectAclPredefinedAcl`]. Rule: at most one of `predefined_acl`, `role_entity`.
+	#[track_caller]
+	pub fn predefined_acl(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "predefined_acl", value) }
 
-    /// Rule: at most one of `predefined_acl`, `role_entity`.
-    ///
-    /// Optional, computed, unordered.
-    #[track_caller]
-    pub fn role_entity(self, value: impl rt::Arg<rt::List<rt::Token<String>>, rt::Optional>) -> Self { rt::set(self, "role_entity", value) }
+	/// Rule: at most one of `predefined_acl`, `role_entity`.
+	///
+	/// Optional, computed, unordered.
+	#[track_caller]
+	pub fn role_entity(self, value: impl Arg<List<Token<String>>, Optional>) -> Self { set(self, "role_entity", value) }
 }
 
 /// The values of `predefined_acl`. Text and tokens fit there too.
 #[non_exhaustive]
 pub enum StorageObjectAclPredefinedAcl {
-    /// `authenticatedRead`
-    AuthenticatedRead,
-    /// `bucketOwnerFullControl`
-    BucketOwnerFullControl,
-    /// `bucketOwnerRead`
-    BucketOwnerRead,
-    /// `private`
-    Private,
-    /// `projectPrivate`
-    ProjectPrivate,
-    /// `publicRead`
-    PublicRead,
+	/// `authenticatedRead`
+	AuthenticatedRead,
+	/// `bucketOwnerFullControl`
+	BucketOwnerFullControl,
+	/// `bucketOwnerRead`
+	BucketOwnerRead,
+	/// `private`
+	Private,
+	/// `projectPrivate`
+	ProjectPrivate,
+	/// `publicRead`
+	PublicRead,
 }
 rt::values!(StorageObjectAclPredefinedAcl, ["authenticatedRead", "bucketOwnerFullControl", "bucketOwnerRead", "private", "projectPrivate", "publicRead"]);

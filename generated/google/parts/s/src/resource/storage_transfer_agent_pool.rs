@@ -4,8 +4,8 @@
 
 #![cfg_attr(rustfmt, rustfmt::skip)]
 
-use ::terrabind::__v1 as rt;
-use super::super::required;
+use ::terrabind::__v1::{self as rt, *};
+use crate::{common, required};
 
 /// The `google_storage_transfer_agent_pool` resource.
 ///
@@ -16,175 +16,141 @@ use super::super::required;
 pub struct StorageTransferAgentPool(rt::Node);
 rt::root!(StorageTransferAgentPool, StorageTransferAgentPoolConfig, R0 = required::name);
 
-impl rt::Element for StorageTransferAgentPool {
-    type Kind = rt::Resource;
-    type Provider = super::super::GoogleProvider;
-    const TYPE: &str = "google_storage_transfer_agent_pool";
+impl Element for StorageTransferAgentPool {
+	type Kind = rt::Resource;
+	type Provider = super::super::GoogleProvider;
+	const TYPE: &str = "google_storage_transfer_agent_pool";
 }
 
 impl rt::Identified for StorageTransferAgentPool {
-    type Identity = StorageTransferAgentPoolIdentity;
+	type Identity = StorageTransferAgentPoolIdentity;
 }
 
 impl StorageTransferAgentPool {
-    const TABLE: &[rt::Member] = &[
-        rt::optional("bandwidth_limit").list().block::<StorageTransferAgentPoolBandwidthLimitOutputReference>().items(0, 1),
-        rt::optional("deletion_policy"),
-        rt::optional("display_name"),
-        rt::computed("id"),
-        rt::required("name"),
-        rt::optional("project"),
-        rt::computed("state"),
-        rt::optional("timeouts").block::<StorageTransferAgentPoolTimeoutsOutputReference>(),
-    ];
+	const TABLE: &[rt::Member] = &[
+		optional("bandwidth_limit").list().block::<StorageTransferAgentPoolBandwidthLimitOutputReference>().items(0, 1),
+		optional("deletion_policy"),
+		optional("display_name"),
+		computed("id"),
+		required("name"),
+		optional("project"),
+		computed("state"),
+		optional("timeouts").block::<StorageTransferAgentPoolTimeoutsOutputReference>(),
+	];
 
-    /// Adds one to `stack`, under the name `id`.
-    #[track_caller]
-    pub fn new(stack: &mut rt::Stack, id: impl AsRef<str>, build: impl rt::Build<StorageTransferAgentPoolConfig>) -> Self { rt::declare(stack, id, build) }
+	/// Adds one to `stack`, under the name `id`.
+	#[track_caller]
+	pub fn new(stack: &mut Stack, id: impl AsRef<str>, build: impl Build<StorageTransferAgentPoolConfig>) -> Self { declare(stack, id, build) }
 
-    /// Specifies the bandwidth limit details.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn bandwidth_limit(&self) -> StorageTransferAgentPoolBandwidthLimitOutputReference { rt::get(self, "bandwidth_limit") }
+	/// Specifies the bandwidth limit details.
+	#[inline]
+	pub fn bandwidth_limit(&self) -> StorageTransferAgentPoolBandwidthLimitOutputReference { get(self, "bandwidth_limit") }
 
-    /// Whether Terraform will be prevented from destroying the instance.
-    ///
-    /// Optional, computed.
-    #[inline]
-    pub fn deletion_policy(&self) -> rt::Token<String> { rt::get(self, "deletion_policy") }
+	common::get_deletion_policy!();
 
-    /// Specifies the client-specified AgentPool description.
-    ///
-    /// Optional.
-    #[inline]
-    pub fn display_name(&self) -> rt::Token<String> { rt::get(self, "display_name") }
+	/// Specifies the client-specified AgentPool description.
+	#[inline]
+	pub fn display_name(&self) -> Token<String> { get(self, "display_name") }
 
-    /// Computed.
-    #[inline]
-    pub fn id(&self) -> rt::Token<String> { rt::get(self, "id") }
+	common::get_id!();
 
-    /// The ID of the agent pool to create.
-    ///
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
+	/// The ID of the agent pool to create.
+	#[inline]
+	pub fn name(&self) -> Token<String> { get(self, "name") }
 
-    /// Optional, computed.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_project!();
 
-    /// Specifies the state of the AgentPool.
-    ///
-    /// Computed.
-    #[inline]
-    pub fn state(&self) -> rt::Token<String> { rt::get(self, "state") }
+	/// Specifies the state of the AgentPool.
+	///
+	/// Computed.
+	#[inline]
+	pub fn state(&self) -> Token<String> { get(self, "state") }
 
-    /// Optional.
-    #[inline]
-    pub fn timeouts(&self) -> StorageTransferAgentPoolTimeoutsOutputReference { rt::get(self, "timeouts") }
+	#[inline]
+	pub fn timeouts(&self) -> StorageTransferAgentPoolTimeoutsOutputReference { get(self, "timeouts") }
 }
 
-/// It also has meta-arguments such as `depends_on`, from [`terrabind::MetaArguments`].
+/// It also has [`terrabind::MetaArguments`].
 impl<R0> StorageTransferAgentPoolConfig<(R0,)> {
-    /// The ID of the agent pool to create.
-    ///
-    /// The agentPoolId must meet the following requirements:
-    ///
-    /// - Length of 128 characters or less.
-    /// - Not start with the string goog.
-    /// - Start with a lowercase ASCII character, followed by:
-    /// - Zero or more: lowercase Latin alphabet characters, numerals, hyphens (-), periods (.), underscores (\_), or
-    ///   tildes (\~).
-    /// - One or more numerals or lowercase ASCII characters.
-    ///
-    /// As expressed by the regular expression: ^(?!goog)\[a-z\](\[a-z0-9-.\_\~\]\*\[a-z0-9\])?$.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferAgentPoolConfig<(rt::Given,)> { rt::set(self, "name", value) }
+	/// The ID of the agent pool to create.
+	///
+	/// The agentPoolId must meet the following requirements:
+	///
+	/// - Length of 128 characters or less.
+	/// - Not start with the string goog.
+	/// - Start with a lowercase ASCII character, followed by:
+	/// - Zero or more: lowercase Latin alphabet characters, numerals, hyphens (-), periods (.), underscores (\_), or
+	///   tildes (\~).
+	/// - One or more numerals or lowercase ASCII characters.
+	///
+	/// As expressed by the regular expression: ^(?!goog)\[a-z\](\[a-z0-9-.\_\~\]\*\[a-z0-9\])?$.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> StorageTransferAgentPoolConfig<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> StorageTransferAgentPoolConfig<S> {
-    /// Specifies the bandwidth limit details. If this field is unspecified, the default value is set as 'No Limit'.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn bandwidth_limit(self, build: impl rt::Build<StorageTransferAgentPoolBandwidthLimit>) -> Self { rt::nest(self, "bandwidth_limit", build) }
+	/// Specifies the bandwidth limit details. If this field is unspecified, the default value is set as 'No Limit'.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn bandwidth_limit(self, build: impl Build<StorageTransferAgentPoolBandwidthLimit>) -> Self { nest(self, "bandwidth_limit", build) }
 
-    /// Whether Terraform will be prevented from destroying the instance. Defaults to "DELETE". When a 'terraform
-    /// destroy' or 'terraform apply' would delete the instance, the command will fail if this field is set to "PREVENT"
-    /// in Terraform state. When set to "ABANDON", the command will remove the resource from Terraform management
-    /// without updating or deleting the resource in the API. When set to "DELETE", deleting the resource is
-    /// allowed.
-    ///
-    /// Optional, computed.
-    #[track_caller]
-    pub fn deletion_policy(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "deletion_policy", value) }
+	common::set_deletion_policy!();
 
-    /// Specifies the client-specified AgentPool description.
-    ///
-    /// Optional.
-    #[track_caller]
-    pub fn display_name(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "display_name", value) }
+	/// Specifies the client-specified AgentPool description.
+	///
+	/// Optional.
+	#[track_caller]
+	pub fn display_name(self, value: impl Arg<Token<String>, Optional>) -> Self { set(self, "display_name", value) }
 
-    /// Optional, computed.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set_project!();
 
-    /// Optional.
-    #[track_caller]
-    pub fn timeouts(self, build: impl rt::Build<StorageTransferAgentPoolTimeouts>) -> Self { rt::nest(self, "timeouts", build) }
+	/// Optional.
+	#[track_caller]
+	pub fn timeouts(self, build: impl Build<StorageTransferAgentPoolTimeouts>) -> Self { nest(self, "timeouts", build) }
 }
 
 rt::shape!(StorageTransferAgentPoolBandwidthLimitOutputReference, StorageTransferAgentPoolBandwidthLimit, R0 = required::limit_mbps);
 
 impl<R0> StorageTransferAgentPoolBandwidthLimit<(R0,)> {
-    /// Bandwidth rate in megabytes per second, distributed across all the agents in the pool.
-    ///
-    /// Required.
-    #[track_caller]
-    pub fn limit_mbps(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferAgentPoolBandwidthLimit<(rt::Given,)> { rt::set(self, "limit_mbps", value) }
+	/// Bandwidth rate in megabytes per second, distributed across all the agents in the pool.
+	///
+	/// Required.
+	#[track_caller]
+	pub fn limit_mbps(self, value: impl Arg<Token<String>>) -> StorageTransferAgentPoolBandwidthLimit<(rt::Given,)> { set(self, "limit_mbps", value) }
 }
 
 impl StorageTransferAgentPoolBandwidthLimitOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("limit_mbps")];
+	const TABLE: &[rt::Member] = &[required("limit_mbps")];
 
-    /// Bandwidth rate in megabytes per second, distributed across all the agents in the pool.
-    ///
-    /// Required.
-    #[inline]
-    pub fn limit_mbps(&self) -> rt::Token<String> { rt::get(self, "limit_mbps") }
+	/// Bandwidth rate in megabytes per second, distributed across all the agents in the pool.
+	#[inline]
+	pub fn limit_mbps(&self) -> Token<String> { get(self, "limit_mbps") }
 }
 
 rt::shape!(StorageTransferAgentPoolIdentityOutputReference, StorageTransferAgentPoolIdentity, R0 = required::name);
 
 impl<R0> StorageTransferAgentPoolIdentity<(R0,)> {
-    /// Required.
-    #[track_caller]
-    pub fn name(self, value: impl rt::Arg<rt::Token<String>>) -> StorageTransferAgentPoolIdentity<(rt::Given,)> { rt::set(self, "name", value) }
+	/// Required.
+	#[track_caller]
+	pub fn name(self, value: impl Arg<Token<String>>) -> StorageTransferAgentPoolIdentity<(rt::Given,)> { set(self, "name", value) }
 }
 
 impl<S> StorageTransferAgentPoolIdentity<S> {
-    /// Optional.
-    #[track_caller]
-    pub fn project(self, value: impl rt::Arg<rt::Token<String>, rt::Optional>) -> Self { rt::set(self, "project", value) }
+	common::set2_project!();
 }
 
 impl StorageTransferAgentPoolIdentityOutputReference {
-    const TABLE: &[rt::Member] = &[rt::required("name"), rt::optional("project")];
+	const TABLE: &[rt::Member] = &[required("name"), optional("project")];
 
-    /// Required.
-    #[inline]
-    pub fn name(&self) -> rt::Token<String> { rt::get(self, "name") }
-
-    /// Optional.
-    #[inline]
-    pub fn project(&self) -> rt::Token<String> { rt::get(self, "project") }
+	common::get_name!();
+	common::get_project!();
 }
 
-// Equal shapes are one type, which is defined under its shortest path.
+// Equal shapes are one type.
 pub use super::storage_folder::{
-    StorageFolderTimeouts as StorageTransferAgentPoolTimeouts,
-    StorageFolderTimeoutsOutputReference as StorageTransferAgentPoolTimeoutsOutputReference,
+	StorageFolderTimeouts as StorageTransferAgentPoolTimeouts,
+	StorageFolderTimeoutsOutputReference as StorageTransferAgentPoolTimeoutsOutputReference,
 };
